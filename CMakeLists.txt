@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.25)
+project(schedcheck VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Assertions stay on in every build: a checker that is wrong in silence is worse than a slow one.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(CTest)
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+if(BUILD_TESTING)
+  find_package(GTest CONFIG REQUIRED)
+endif()
+
+# GCC 12 sees an overread, wrongly, in every move of a Boost small_vector.
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-stringop-overread)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# Makes one library of a folder's sources, and one test program of the tests beside them.
+function(layer name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  set(tests ${sources})
+  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+  if(BUILD_TESTING AND tests)
+    add_executable(${name}_test ${tests})
+    target_compile_options(${name}_test PRIVATE -O0)
+    target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock_main)
+    add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endif()
+endfunction()
+
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     model/kinds.yaml reference/plugins/*.yaml)
+add_custom_command(
+  OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
+          -DOUTPUT=${PROJECT_BINARY_DIR}/embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${embedded} cmake/embed.cmake
+  VERBATIM)
+
+layer(model model Boost::headers fmt::fmt nlohmann_json::nlohmann_json yaml-cpp Threads::Threads)
+target_sources(model PRIVATE ${PROJECT_BINARY_DIR}/embedded.cpp)
+layer(reference reference model)
+layer(properties properties reference)
+layer(checker checker properties)
+layer(cli cli checker CLI11::CLI11 pugixml::pugixml)
+
+add_executable(schedcheck cli/main.cpp)
+target_link_libraries(schedcheck PRIVATE cli)

@@ -1,0 +1,14 @@
+# Writes OUTPUT, a C++ source that holds the text of FILES (paths relative to ROOT).
+set(rows "")
+foreach(file IN LISTS FILES)
+  file(READ "${ROOT}/${file}" text)
+  string(APPEND rows "      {\"${file}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "#include \"model/embedded.hpp\"
+
+std::span<const schedcheck::EmbeddedFile> schedcheck::embeddedFiles() {
+  static constexpr EmbeddedFile files[] = {
+${rows}  };
+  return files;
+}
+")

@@ -1,0 +1,69 @@
+// A YAML or JSON file as a tree that remembers where each part stands. What a scalar means is left
+// to its reader, so that `version: 1` is a string in a label and a number in a port.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/error.hpp"
+#include "model/value.hpp"
+
+namespace schedcheck {
+
+constexpr std::size_t maxNesting = 100;
+constexpr std::size_t maxFileBytes = std::size_t{512} << 20U;
+/// How many values the aliases of one file may stand for.
+constexpr std::size_t maxAliasedValues = 1'000'000;
+
+struct Document {
+  enum class Shape : std::uint8_t { Null, Scalar, List, Map };
+
+  Shape shape = Shape::Null;
+  bool quoted = false;
+  std::string scalar;
+  Place place;
+  std::vector<Document> children;
+  /// For the child of a map, its key.
+  std::string key;
+  int keyLine = 0;
+  int keyColumn = 0;
+
+  bool isNull() const { return shape == Shape::Null; }
+  Place keyPlace() const { return {place.source, keyLine, keyColumn}; }
+  [[noreturn]] void fail(const std::string& cause) const;
+
+  // Each of these fails on a document of another shape. Null is an empty list or map.
+  std::span<const Document> list() const;
+  std::span<const Document> map() const;
+  const std::string& text() const;
+  std::int64_t integer(std::int64_t least, std::int64_t most) const;
+  bool boolean() const;
+
+  /// The child of a map, or a null document.
+  const Document& operator[](const std::string& name) const;
+  bool has(const std::string& name) const { return !(*this)[name].isNull(); }
+  const Document& required(const std::string& name) const;
+  /// The text of a child that may be absent.
+  std::string textOr(const std::string& name, const std::string& otherwise = "") const;
+  /// Fails on any other key.
+  void allowKeys(const std::vector<std::string>& names) const;
+
+  /// The tree with no schema: plain scalars that look like numbers or truth values become them.
+  Value value() const;
+};
+
+/// The documents of a text, without the empty ones. A name that ends in ".json" selects JSON.
+std::vector<Document> parseDocuments(const std::string& name, std::string text);
+
+/// Reads a file, or standard input for "-". Fails if it holds no document.
+std::vector<Document> readDocuments(const std::string& path);
+
+Document embeddedDocument(const std::string& path);
+
+/// Checks the apiVersion and the kind of one of our own documents.
+void requireOwnKind(const Document& document, const std::string& kind);
+constexpr const char* ownApiVersion = "schedcheck/v1";
+
+}  // namespace schedcheck

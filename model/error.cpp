@@ -1,0 +1,65 @@
+#include "model/error.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+namespace schedcheck {
+namespace {
+
+constexpr std::size_t longestQuote = 80;
+
+std::size_t editDistance(const std::string& from, const std::string& to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < to.size(); ++j) {
+      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(to[j]));
+      const std::size_t best = std::min({row[j] + 1, row[j + 1] + 1, diagonal + (same ? 0 : 1)});
+      diagonal = row[j + 1];
+      row[j + 1] = best;
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string Place::text() const {
+  if (!source) return "input";
+  if (line == 0) return source->name;
+  return source->name + ":" + std::to_string(line) + ":" + std::to_string(column);
+}
+
+InputError::InputError(const Place& place, const std::string& cause)
+    : std::runtime_error(place.text() + ": " + cause) {}
+
+std::string quote(const std::string& text) {
+  return "'" + text.substr(0, longestQuote) + (text.size() > longestQuote ? "...'" : "'");
+}
+
+std::string join(const std::vector<std::string>& parts, const std::string& separator) {
+  std::string text;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) text += separator;
+    text += part;
+  }
+  return text;
+}
+
+std::string unknown(const std::string& what, const std::string& name,
+                    const std::vector<std::string>& known) {
+  std::string message = "unknown " + what + " " + quote(name);
+  if (known.empty()) return message;
+  const auto distance = [&](const std::string& other) {
+    return editDistance(name.substr(0, longestQuote), other);
+  };
+  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
+  if (name.size() > 4 && distance(nearest) <= std::max<std::size_t>(2, name.size() / 4)) {
+    return message + "; did you mean '" + nearest + "'?";
+  }
+  return message + "; known: " + join(known);
+}
+
+}  // namespace schedcheck

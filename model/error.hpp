@@ -1,0 +1,42 @@
+// Faults in what a user gave us, and where they are.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace schedcheck {
+
+struct Source {
+  std::string name;
+  std::string text;
+};
+
+/// A position in a file. Lines and columns count from 1; line 0 is the file as a whole.
+struct Place {
+  std::shared_ptr<const Source> source;
+  int line = 0;
+  int column = 0;
+
+  /// "file:line:column"
+  std::string text() const;
+};
+
+/// Bad usage or input. The command line turns it into exit code 2.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+  InputError(const Place& place, const std::string& cause);
+};
+
+/// The text in quotes, shortened if it is long.
+std::string quote(const std::string& text);
+
+std::string join(const std::vector<std::string>& parts, const std::string& separator = ", ");
+
+/// "unknown WHAT 'name'", followed by the nearest known name or else by all of them.
+std::string unknown(const std::string& what, const std::string& name,
+                    const std::vector<std::string>& known);
+
+}  // namespace schedcheck

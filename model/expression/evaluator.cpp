@@ -1,0 +1,307 @@
+#include "model/expression/evaluator.hpp"
+
+#include <algorithm>
+#include <boost/container/small_vector.hpp>
+#include <utility>
+
+#include "model/memo.hpp"
+#include "model/requests.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// Equal, as far as that shows without looking inside lists and maps.
+bool identical(const Value& left, const Value& right) {
+  return left.identity() == right.identity() && left.symbol() == right.symbol() &&
+         left.number() == right.number();
+}
+
+Value plus(const Value& left, const Value& right) {
+  if (left.isList() || right.isList()) {
+    std::vector<Value> items(left.items().begin(), left.items().end());
+    items.insert(items.end(), right.items().begin(), right.items().end());
+    return Value::list(std::move(items));
+  }
+  if (left.shape() == Value::Shape::String || right.shape() == Value::Shape::String) {
+    return left.text() + right.text();
+  }
+  return left.isNull() ? right : Value(left.number() + right.number());
+}
+
+Value reduce(Op op, const Value& list) {
+  if (op == Op::Distinct || op == Op::Flatten) {
+    std::vector<Value> items;
+    for (const Value& item : list.items()) {
+      if (op == Op::Flatten) {
+        items.insert(items.end(), item.items().begin(), item.items().end());
+      } else if (std::ranges::none_of(items,
+                                      [&](const Value& seen) { return alike(seen, item); })) {
+        items.push_back(item);
+      }
+    }
+    return Value::list(std::move(items));
+  }
+  Number result = op == Op::Sum || list.size() == 0 ? Number{} : list.items()[0].number();
+  for (const Value& item : list.items()) {
+    if (op == Op::Sum) result = result + item.number();
+    if (op == Op::Min) result = std::min(result, item.number());
+    if (op == Op::Max) result = std::max(result, item.number());
+  }
+  return result;
+}
+
+}  // namespace
+
+Evaluator::Evaluator(const Module& module, Value pod, Value arguments, const Cluster& cluster,
+                     Reads* reads)
+    : module_(module),
+      pod_(std::move(pod)),
+      arguments_(std::move(arguments)),
+      cluster_(cluster),
+      reads_(reads) {}
+
+Value Evaluator::operator()(const Expr& expr, std::span<const Value> parameters) {
+  locals_.assign(parameters.begin(), parameters.end());
+  frame_ = 0;
+  return evaluate(expr);
+}
+
+const Value& Evaluator::member(const Value& map, Symbol key) {
+  if (reads_ != nullptr && map.isMap()) reads_->keys[map.identity()].insert(key);
+  return map[key];
+}
+
+/// Follows a chain of fields without copying. What it returns lasts until the next evaluation.
+const Value& Evaluator::locate(const Expr& expr, Value& holder) {
+  switch (expr.op) {
+    case Op::Literal: return expr.literal;
+    case Op::Local: return locals_[frame_ + expr.index];
+    case Op::Pod: return pod_;
+    case Op::Arguments: return arguments_;
+    case Op::Field: return member(locate(expr.operands[0], holder), expr.name);
+    case Op::Index: {
+      const Symbol key = locate(expr.operands[1], holder).symbol();
+      return member(locate(expr.operands[0], holder), key);
+    }
+    default: return holder = evaluate(expr);
+  }
+}
+
+Value Evaluator::evaluate(const Expr& expr) {
+  const auto operand = [&](std::size_t i) { return evaluate(expr.operands[i]); };
+  switch (expr.op) {
+    case Op::Literal:
+    case Op::Local:
+    case Op::Pod:
+    case Op::Arguments:
+    case Op::Field:
+    case Op::Index: {
+      Value holder;
+      return locate(expr, holder);
+    }
+    case Op::Collection:
+      if (reads_ != nullptr) reads_->collections.insert(static_cast<Kind>(expr.index));
+      return cluster_.all(static_cast<Kind>(expr.index));
+    case Op::AddedPods: return cluster_.added();
+    case Op::RemovedPods: return cluster_.removed();
+    case Op::ListOf:
+    case Op::Filter:
+    case Op::Map: return collect(expr);
+    case Op::Function: return call(expr);
+    case Op::Choose: {
+      const bool first = test(expr.operands[0]);
+      if (reads_ != nullptr) operand(first ? 2 : 1);
+      return operand(first ? 1 : 2);
+    }
+    case Op::Negate: return Number{} - operand(0).number();
+    case Op::Plus: return plus(operand(0), operand(1));
+    case Op::Minus: return operand(0).number() - operand(1).number();
+    case Op::Size: return Value::count(members(expr.operands[0]).size());
+    case Op::Ceil: return operand(0).number().ceiling();
+    case Op::Sum:
+    case Op::Min:
+    case Op::Max:
+    case Op::Distinct:
+    case Op::Flatten: return reduce(expr.op, operand(0));
+    case Op::Named: return named(expr);
+    case Op::Requests: return requests(operand(0));
+    case Op::Int:
+      parsed_ = operand(0).symbol();
+      return parseInteger(parsed_.text()).value_or(Number{});
+    default: return test(expr);
+  }
+}
+
+bool Evaluator::test(const Expr& expr) {
+  Value holder;
+  switch (expr.op) {
+    case Op::Not: return !test(expr.operands[0]);
+    case Op::And:
+    case Op::Or: {
+      const bool first = test(expr.operands[0]);
+      const bool settled = first == (expr.op == Op::Or);
+      if (settled && reads_ != nullptr) test(expr.operands[1]);
+      return settled ? first : test(expr.operands[1]);
+    }
+    case Op::Equal:
+    case Op::NotEqual:
+    case Op::Less:
+    case Op::LessOrEqual:
+    case Op::Greater:
+    case Op::GreaterOrEqual:
+    case Op::StartsWith:
+    case Op::Contains: return compare(expr);
+    case Op::In: return contains(expr);
+    case Op::All:
+    case Op::Exists: return quantify(expr);
+    case Op::IsNull: return locate(expr.operands[0], holder).isNull();
+    case Op::Has: return !locate(expr.operands[0], holder).isNull();
+    case Op::IsInt: return parseInteger(locate(expr.operands[0], holder).text()).has_value();
+    default: return locate(expr, holder).truth();
+  }
+}
+
+bool Evaluator::equal(const Value& left, const Value& right) {
+  if (reads_ != nullptr) {
+    for (const auto& [one, other] : {std::pair{&left, &right}, std::pair{&right, &left}}) {
+      if (one->isMap()) reads_->whole.insert(one->identity());
+      if (one->shape() == Value::Shape::String && !other->symbol().empty()) {
+        reads_->compared[one->symbol()].insert(other->symbol());
+      }
+    }
+  }
+  return alike(left, right);
+}
+
+bool Evaluator::compare(const Expr& expr) {
+  parsed_ = {};
+  const Value left = evaluate(expr.operands[0]);
+  const Symbol leftParsed = std::exchange(parsed_, {});
+  const Value right = evaluate(expr.operands[1]);
+  if (reads_ != nullptr) {
+    for (const auto& [text, bound] : {std::pair{leftParsed, right}, std::pair{parsed_, left}}) {
+      for (int step = -1; step <= 1 && !text.empty(); ++step) {
+        reads_->compared[text].insert(std::to_string((bound.number() + Number::of(step)).whole()));
+      }
+    }
+    if (expr.op >= Op::StartsWith) equal(left, right);
+  }
+  switch (expr.op) {
+    case Op::Equal: return equal(left, right);
+    case Op::NotEqual: return !equal(left, right);
+    case Op::Less: return left.number() < right.number();
+    case Op::LessOrEqual: return left.number() <= right.number();
+    case Op::Greater: return left.number() > right.number();
+    case Op::GreaterOrEqual: return left.number() >= right.number();
+    case Op::StartsWith: return left.text().starts_with(right.text());
+    default: return left.text().find(right.text()) != std::string::npos;
+  }
+}
+
+bool Evaluator::contains(const Expr& expr) {
+  const Value wanted = evaluate(expr.operands[0]);
+  Value holder;
+  const Value& within = locate(expr.operands[1], holder);
+  if (within.isMap()) return !member(within, wanted.symbol()).isNull();
+  return std::ranges::count_if(within.items(),
+                               [&](const Value& item) { return equal(wanted, item); }) > 0;
+}
+
+/// The items of a list, or the keys of a map.
+Value Evaluator::members(const Expr& expr) {
+  Value range = evaluate(expr);
+  if (!range.isMap()) return range;
+  if (reads_ != nullptr) reads_->whole.insert(range.identity());
+  return Value::list({range.keys().begin(), range.keys().end()});
+}
+
+bool Evaluator::quantify(const Expr& expr) {
+  const Value range = members(expr.operands[0]);
+  const bool sought = expr.op == Op::Exists;
+  bool found = false;
+  for (const Value& item : range.items()) {
+    locals_.push_back(item);
+    found = test(expr.operands[1]) == sought || found;
+    locals_.pop_back();
+    if (found && reads_ == nullptr) break;
+  }
+  return found == sought;
+}
+
+Value Evaluator::collect(const Expr& expr) {
+  std::vector<Value> items;
+  if (expr.op == Op::ListOf) {
+    for (const Expr& operand : expr.operands) items.push_back(evaluate(operand));
+  } else {
+    const Value range = members(expr.operands[0]);
+    for (const Value& item : range.items()) {
+      locals_.push_back(item);
+      if (expr.op == Op::Map) {
+        items.push_back(evaluate(expr.operands[1]));
+      } else if (test(expr.operands[1])) {
+        items.push_back(item);
+      }
+      locals_.pop_back();
+    }
+  }
+  return items.empty() ? Value() : Value::list(std::move(items));
+}
+
+Value Evaluator::call(const Expr& expr) {
+  const Function& function = module_.function(expr.index);
+  // A macro inside an argument binds its variable right after the caller's locals, so the
+  // arguments join them only when all have been computed.
+  boost::container::small_vector<Value, 4> arguments;
+  std::uint64_t hash = expr.index + 1;
+  for (const Expr& operand : expr.operands) {
+    const Value& argument = arguments.emplace_back(evaluate(operand));
+    hash =
+        mixHash(hash, std::hash<const void*>{}(argument.identity()) + argument.symbol().number());
+  }
+  if (function.loops) {
+    for (auto [at, end] = results_.equal_range(hash); at != end; ++at) {
+      const Remembered& known = at->second;
+      if (known.function == expr.index &&
+          std::ranges::equal(known.arguments, arguments, identical)) {
+        return known.result;
+      }
+    }
+  }
+  const std::size_t outer = std::exchange(frame_, locals_.size());
+  std::ranges::move(arguments, std::back_inserter(locals_));
+  Value result = evaluate(function.body);
+  if (function.loops) {
+    const auto first = locals_.begin() + static_cast<std::ptrdiff_t>(frame_);
+    results_.emplace(hash, Remembered{expr.index, {first, locals_.end()}, result});
+  }
+  locals_.resize(std::exchange(frame_, outer));
+  return result;
+}
+
+Value Evaluator::named(const Expr& expr) {
+  const Name name{static_cast<Kind>(expr.operands[0].index),
+                  expr.operands.size() == 3 ? evaluate(expr.operands[1]).symbol() : Symbol(),
+                  evaluate(expr.operands.back()).symbol()};
+  if (reads_ != nullptr && !name.name.empty()) reads_->names.insert(name);
+  static const Symbol metadata = "metadata";
+  static const Symbol nameField = "name";
+  static const Symbol spaceField = "namespace";
+  for (const Value& object : cluster_.all(name.kind).items()) {
+    if (object[metadata][nameField].symbol() == name.name &&
+        object[metadata][spaceField].symbol() == name.space) {
+      return object;
+    }
+  }
+  return {};
+}
+
+Value Evaluator::requests(const Value& pod) {
+  if (reads_ != nullptr) {
+    for (const Path& path : requestFields()) member(member(pod, path[0]), path[1]);
+  }
+  const auto [at, fresh] = requests_.try_emplace(pod.identity());
+  if (fresh) at->second = podRequests(pod);
+  return at->second;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,31 @@
+// What an evaluation looked at. The checker derives changes from it, and tells by it whether a
+// change could have mattered to a plugin.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "model/object.hpp"
+
+namespace schedcheck {
+
+struct Reads {
+  /// By the identity of a map, the keys that were asked for, whether it has them or not.
+  std::map<const void*, std::set<Symbol>> keys;
+  /// Maps that were iterated or compared.
+  std::set<const void*> whole;
+  /// Kinds that were listed, and objects that were looked up by name.
+  std::set<Kind> collections;
+  std::set<Name> names;
+  /// For each string, those that it was compared with. A string that was read as an integer is
+  /// given the integers around the one that it was compared with.
+  std::map<Symbol, std::set<Symbol>> compared;
+
+  bool read(const Value& map, Symbol key) const;
+
+  /// Whether two revisions of an object differ in something that was read from either.
+  bool touchedBy(const Value& before, const Value& after) const;
+};
+
+}  // namespace schedcheck

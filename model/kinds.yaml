@@ -1,0 +1,173 @@
+# The Kubernetes kinds and fields that the model knows. Manifests are checked against these types,
+# and plugin files may read exactly these fields. Other fields are carried along unread.
+#
+# A type is string, bool, int, quantity, a name from `types`, "[]T", "map T", "A|B|C" (one of these
+# strings), or a mapping of fields. A type may use only those above it.
+types:
+  Metadata:
+    name: string
+    namespace: string
+    uid: string
+    labels: map string
+    annotations: map string
+    deletionTimestamp: string
+    finalizers: "[]string"
+    ownerReferences:
+      - {apiVersion: string, kind: string, name: string, uid: string, controller: bool}
+  LabelSelector:
+    matchLabels: map string
+    matchExpressions:
+      - {key: string, operator: In|NotIn|Exists|DoesNotExist, values: "[]string"}
+  NodeRequirement: {key: string, operator: In|NotIn|Exists|DoesNotExist|Gt|Lt, values: "[]string"}
+  NodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
+        - {matchExpressions: "[]NodeRequirement", matchFields: "[]NodeRequirement"}
+  PodAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      - labelSelector: LabelSelector
+        namespaces: "[]string"
+        namespaceSelector: LabelSelector
+        topologyKey: string
+        matchLabelKeys: "[]string"
+        mismatchLabelKeys: "[]string"
+  SpreadConstraint:
+    maxSkew: int
+    topologyKey: string
+    whenUnsatisfiable: DoNotSchedule|ScheduleAnyway
+    labelSelector: LabelSelector
+    minDomains: int
+    nodeAffinityPolicy: Honor|Ignore
+    nodeTaintsPolicy: Honor|Ignore
+    matchLabelKeys: "[]string"
+  Effect: NoSchedule|PreferNoSchedule|NoExecute
+  Resources: {requests: map quantity, limits: map quantity}
+  Container:
+    name: string
+    image: string
+    restartPolicy: Always|OnFailure|Never
+    resources: Resources
+    ports:
+      - {containerPort: int, hostPort: int, hostIP: string, protocol: TCP|UDP|SCTP}
+  ContainerStatus: {name: string, resources: Resources, allocatedResources: map quantity}
+  Condition: {type: string, status: string, reason: string}
+  # The ways in which a pod or a PersistentVolume names a disk without CSI.
+  InTreeDisks: &disks
+    awsElasticBlockStore: {volumeID: string}
+    gcePersistentDisk: {pdName: string}
+    azureDisk: {diskURI: string}
+    cinder: {volumeID: string}
+    portworxVolume: {volumeID: string}
+    rbd: {image: string}
+    iscsi: {iqn: string}
+
+kinds:
+  Node:
+    collection: nodes
+    fields:
+      spec:
+        unschedulable: bool
+        taints:
+          - {key: string, value: string, effect: Effect}
+      status: {allocatable: map quantity, capacity: map quantity, conditions: "[]Condition"}
+  Pod:
+    collection: pods
+    namespaced: true
+    fields:
+      spec:
+        nodeName: string
+        schedulerName: string
+        priority: int
+        priorityClassName: string
+        preemptionPolicy: PreemptLowerPriority|Never
+        hostNetwork: bool
+        containers: "[]Container"
+        initContainers: "[]Container"
+        resources: Resources
+        overhead: map quantity
+        nodeSelector: map string
+        affinity: {nodeAffinity: NodeAffinity, podAffinity: PodAffinity, podAntiAffinity: PodAffinity}
+        topologySpreadConstraints: "[]SpreadConstraint"
+        tolerations:
+          - {key: string, operator: Equal|Exists, value: string, effect: Effect, tolerationSeconds: int}
+        schedulingGates:
+          - {name: string}
+        resourceClaims:
+          - {name: string}
+        volumes:
+          - <<: *disks
+            name: string
+            persistentVolumeClaim: {claimName: string}
+            ephemeral: {}
+      status:
+        phase: Pending|Running|Succeeded|Failed|Unknown
+        nominatedNodeName: string
+        startTime: string
+        conditions: "[]Condition"
+        containerStatuses: "[]ContainerStatus"
+        initContainerStatuses: "[]ContainerStatus"
+        resourceClaimStatuses:
+          - {name: string, resourceClaimName: string}
+  Namespace:
+    collection: namespaces
+  PriorityClass:
+    group: scheduling.k8s.io
+    collection: priorityClasses
+    fields: {value: int, globalDefault: bool, preemptionPolicy: PreemptLowerPriority|Never}
+  PodDisruptionBudget:
+    group: policy
+    collection: podDisruptionBudgets
+    namespaced: true
+    fields:
+      spec: {selector: LabelSelector}
+      status: {disruptionsAllowed: int, disruptedPods: map string}
+  CSINode:
+    group: storage.k8s.io
+    collection: csiNodes
+    fields:
+      spec:
+        drivers:
+          - {name: string, allocatable: {count: int}}
+  StorageClass:
+    group: storage.k8s.io
+    collection: storageClasses
+    fields: {provisioner: string}
+  PersistentVolume:
+    collection: persistentVolumes
+    fields:
+      spec:
+        <<: *disks
+        csi: {driver: string, volumeHandle: string}
+  PersistentVolumeClaim:
+    collection: persistentVolumeClaims
+    namespaced: true
+    fields:
+      spec: {volumeName: string, storageClassName: string, accessModes: "[]string"}
+  VolumeAttachment:
+    group: storage.k8s.io
+    collection: volumeAttachments
+    fields:
+      spec: {attacher: string, nodeName: string, source: {persistentVolumeName: string}}
+  # These four give their selectors to the default constraints of PodTopologySpread.
+  Service:
+    collection: services
+    namespaced: true
+    fields:
+      spec: {selector: map string}
+  ReplicationController:
+    collection: replicationControllers
+    namespaced: true
+    fields:
+      spec: {selector: map string}
+  ReplicaSet:
+    group: apps
+    collection: replicaSets
+    namespaced: true
+    fields:
+      spec: {selector: LabelSelector}
+  StatefulSet:
+    group: apps
+    collection: statefulSets
+    namespaced: true
+    fields:
+      spec: {selector: LabelSelector}

@@ -1,0 +1,181 @@
+#include "model/validation.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace schedcheck {
+namespace {
+
+/// The field at fault and the cause; an empty cause if all is well.
+using Complaint = std::pair<std::string, std::string>;
+
+Complaint requirementFlaw(const Value& requirement) {
+  const std::string& operation = requirement["operator"].text();
+  const auto values = requirement["values"].items();
+  if (!requirement.has("key")) return {"key", "is missing"};
+  if (operation.empty()) return {"operator", "is missing"};
+  if ((operation == "In" || operation == "NotIn") && values.empty()) {
+    return {"values", "the operator " + operation + " needs at least one value"};
+  }
+  if ((operation == "Exists" || operation == "DoesNotExist") && !values.empty()) {
+    return {"values", "the operator " + operation + " takes no values"};
+  }
+  if ((operation == "Gt" || operation == "Lt") && values.size() != 1) {
+    return {"values", "the operator " + operation + " takes exactly one value"};
+  }
+  return {};
+}
+
+Complaint nodeTermFlaw(const Value& term) {
+  for (const Value& field : term["matchFields"].items()) {
+    const std::string& operation = field["operator"].text();
+    if (field["key"].text() != "metadata.name" || field["values"].size() != 1 ||
+        (operation != "In" && operation != "NotIn")) {
+      return {"matchFields", "only metadata.name can be matched, with In or NotIn and one value"};
+    }
+  }
+  return {};
+}
+
+Complaint tolerationFlaw(const Value& toleration) {
+  const bool exists = toleration["operator"].text() == "Exists";
+  if (!toleration.has("key") && !exists) return {"operator", "must be Exists when there is no key"};
+  if (toleration.has("value") && exists) return {"value", "the operator Exists takes no value"};
+  return {};
+}
+
+Complaint missingField(const Value& value, const std::vector<std::string>& fields) {
+  for (const std::string& field : fields) {
+    if (!value.has(field)) return {field, "is missing"};
+  }
+  return {};
+}
+
+Complaint spreadFlaw(const Value& constraint) {
+  for (const char* field : {"maxSkew", "minDomains"}) {
+    if (constraint.has(field) && constraint[field].number() < Number::of(1)) {
+      return {field, "must be at least 1"};
+    }
+  }
+  return missingField(constraint, {"maxSkew", "topologyKey", "whenUnsatisfiable"});
+}
+
+Complaint portFlaw(const Value& port) {
+  for (const char* field : {"containerPort", "hostPort"}) {
+    if (port[field].number() < Number{} || port[field].number() > Number::of(65535)) {
+      return {field, "is not a port number"};
+    }
+  }
+  return {};
+}
+
+Complaint flawIn(const Value& value, const std::string& type) {
+  static const std::string required = ".requiredDuringSchedulingIgnoredDuringExecution";
+  if (type == "NodeRequirement" || type == "LabelSelector.matchExpressions[]") {
+    return requirementFlaw(value);
+  }
+  if (type == "NodeAffinity" + required) return missingField(value, {"nodeSelectorTerms"});
+  if (type == "NodeAffinity" + required + ".nodeSelectorTerms[]") return nodeTermFlaw(value);
+  if (type == "PodAffinity" + required + "[]") return missingField(value, {"topologyKey"});
+  if (type == "SpreadConstraint") return spreadFlaw(value);
+  if (type == "Container.ports[]") return portFlaw(value);
+  if (type == "Pod.spec.tolerations[]") return tolerationFlaw(value);
+  if (type == "Pod.spec.schedulingGates[]") return missingField(value, {"name"});
+  if (type == "Node.spec.taints[]") return missingField(value, {"key", "effect"});
+  if (type == "Pod.spec" && value.has("nodeName") && value.has("schedulingGates")) {
+    return {"nodeName", "a pod with scheduling gates cannot have a node"};
+  }
+  return {};
+}
+
+bool isIndex(const std::string& step) {
+  return parseInteger(step).has_value();
+}
+
+/// Whether every item of `part` is in `whole`, apart from one field.
+bool within(const Value& part, const Value& whole, Symbol ignored = {}) {
+  return std::ranges::all_of(part.items(), [&](const Value& item) {
+    return std::ranges::any_of(whole.items(), [&](const Value& other) {
+      return item.with({ignored}, {}) == other.with({ignored}, {});
+    });
+  });
+}
+
+/// The part of a pod's spec that no update may touch.
+Value fixedPart(Value spec, bool gated) {
+  for (const char* field : {"tolerations", "schedulingGates", "activeDeadlineSeconds",
+                            "terminationGracePeriodSeconds"}) {
+    spec = spec.with({field}, {});
+  }
+  for (const char* field : {"containers", "initContainers"}) {
+    std::vector<Value> containers;
+    for (const Value& container : spec[field].items()) {
+      containers.push_back(container.with({"image"}, {}).with({"resources"}, {}));
+    }
+    spec = spec.with({field}, Value::list(std::move(containers)));
+  }
+  if (!gated) return spec;
+  const Value affinity = spec["affinity"].with({"nodeAffinity"}, {});
+  return spec.with({"nodeSelector"}, {})
+      .with({"affinity"}, affinity.size() > 0 ? affinity : Value());
+}
+
+}  // namespace
+
+std::string Flaw::text() const {
+  std::string where;
+  for (const std::string& step : path) {
+    where += isIndex(step) ? "[" + step + "]" : (where.empty() ? "" : ".") + step;
+  }
+  return where + (cause.starts_with("is ") || cause.starts_with("must ") ? " " : ": ") + cause;
+}
+
+const Document& Flaw::locate(const Document& root) const {
+  const Document* at = &root;
+  for (const std::string& step : path) {
+    const Document& next = isIndex(step) ? at->children.at(std::stoul(step)) : (*at)[step];
+    if (next.isNull()) break;
+    at = &next;
+  }
+  return *at;
+}
+
+std::optional<Flaw> findFlaw(const Value& value, const Type& type) {
+  const bool list = type.shape == Type::Shape::List;
+  if (value.isNull() || (!list && type.shape != Type::Shape::Struct)) return std::nullopt;
+  if (auto [field, cause] = flawIn(value, type.name); !cause.empty()) return Flaw{{field}, cause};
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    const TypePtr inner = list ? type.element : type.field(value.keys()[i]);
+    if (auto flaw = inner ? findFlaw(value.items()[i], *inner) : std::nullopt) {
+      flaw->path.insert(flaw->path.begin(), list ? std::to_string(i) : value.keys()[i].text());
+      return flaw;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Flaw> findFlaw(const Object& object) {
+  return findFlaw(object.manifest, *info(object.name.kind).type);
+}
+
+std::optional<std::string> whyImmutable(const Object& before, const Object& after) {
+  if (before.name != after.name ||
+      before.manifest["metadata"]["uid"] != after.manifest["metadata"]["uid"]) {
+    return "an object's kind, name, namespace and UID cannot change";
+  }
+  if (!before.is(Kind::Pod)) return std::nullopt;
+  if (before.terminating != after.terminating) return "only deleting sets a deletion timestamp";
+  if (before.finished && !after.finished) return "a finished pod cannot start again";
+  if (!within(before.spec()["tolerations"], after.spec()["tolerations"], "tolerationSeconds")) {
+    return "tolerations can only be added";
+  }
+  if (!within(after.spec()["schedulingGates"], before.spec()["schedulingGates"])) {
+    return "scheduling gates can only be removed";
+  }
+  const bool gated = before.spec().has("schedulingGates");
+  const Value patch = mergePatch(fixedPart(before.spec(), gated), fixedPart(after.spec(), gated));
+  if (patch.size() > 0) return "spec." + patch.keys()[0].text() + " of a pod cannot change";
+  return std::nullopt;
+}
+
+}  // namespace schedcheck

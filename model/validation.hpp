@@ -1,0 +1,39 @@
+// What an API server refuses.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/object.hpp"
+
+namespace schedcheck {
+
+struct Flaw {
+  /// Field names, and list positions in digits.
+  std::vector<std::string> path;
+  std::string cause;
+
+  std::string text() const;
+  /// The part of the document that is nearest to the flaw.
+  const Document& locate(const Document& root) const;
+};
+
+/// A flaw in a field that decides scheduling. An object that has one has no meaning.
+std::optional<Flaw> findFlaw(const Object& object);
+
+/// The same for a value of any type from kinds.yaml, such as a plugin's arguments.
+std::optional<Flaw> findFlaw(const Value& value, const Type& type);
+
+/// Why an API server would refuse this update, if it would.
+std::optional<std::string> whyImmutable(const Object& before, const Object& after);
+
+/// Whether a real API server is sure to create exactly this pod, node or namespace. It errs
+/// towards no: fields whose rules the model lacks, such as volumes, rule a manifest out.
+bool isPortable(const Object& object);
+
+struct Change;
+/// The same for any change, given a portable object. It rules out a resize.
+bool isPortable(const Change& change);
+
+}  // namespace schedcheck
