@@ -1,0 +1,53 @@
+// The steps of each actor of the reference, one source file each. Scheduler is their only caller
+// from outside.
+#pragma once
+
+#include "reference/context.hpp"
+
+namespace schedcheck {
+
+// informers.cpp: the API server, and the way from it to the listeners.
+void writeToApi(const Context& context, RevId before, RevId after);
+void inform(const Context& context, std::size_t position);
+
+// handlers.cpp
+/// Whether a listener's handler has anything to do for the notification.
+bool needsHandling(const Context& context, const Notification& notification);
+void handle(const Context& context, std::size_t position);
+
+// scheduling_cycle.cpp
+void pop(const Context& context);
+void takeSnapshot(const Context& context, Cycle& cycle);
+const Attempt& attemptFor(const Framework& framework, const State& state, RevId pod,
+                          ViewId snapshot);
+/// The dry run that would follow the cycle's failed attempt, or null if none would.
+const DryRun* dryRunFor(const Framework& framework, const State& state, const Attempt& attempt);
+void finishAttempt(const Context& context, Cycle& cycle, std::size_t choice);
+
+// binding_cycle.cpp
+bool isAssumed(const State& state, SlotId pod);
+/// Assume, Reserve and Permit, which end the scheduling cycle of a pod that fits.
+void assume(const Context& context, Cycle& cycle, Symbol node);
+/// Whether a plugin that the pod waits for has made up its mind.
+bool isPermitDecided(const Framework& framework, const State& state, const Cycle& cycle);
+/// Ends the wait of a pod at Permit; false if it does not wait. `rejectors` may be empty.
+bool rejectWaitingPod(const Context& context, SlotId pod, PluginSet rejectors);
+void continueBinding(const Context& context, Cycle& cycle, Step step);
+
+// failure_handler.cpp
+/// Whether the status patch of the cycle could change the pod, apart from its nomination.
+bool patchesCondition(const Catalog& catalog, const Cycle& cycle);
+void continueFailure(const Context& context, Cycle& cycle);
+
+// eviction.cpp
+/// Whether DefaultPreemption may act for the pod, as the lister has it.
+bool mayPreempt(const Framework& framework, const Attempt& attempt, const Object& pod);
+void startEviction(const Context& context, Cycle& cycle, const Candidate& candidate);
+void continueEviction(const Context& context, Step step);
+
+/// Marks a cycle as over. The scheduler removes it at the end of the step.
+inline void finish(Cycle& cycle) {
+  cycle.pod = RevId::None;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,118 @@
+#include "reference/catalog.hpp"
+
+#include <algorithm>
+
+#include "model/change.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// What a pod went through before it was placed is dropped, so that more states are equal.
+Object placed(const Object& pod, Symbol node) {
+  std::vector<Value> conditions;
+  for (const Value& entry : pod.status()["conditions"].items()) {
+    if (entry["type"].text() != "PodScheduled") conditions.push_back(entry);
+  }
+  const Value status =
+      pod.status()
+          .with({"nominatedNodeName"}, {})
+          .with({"conditions"}, conditions.empty() ? Value() : Value::list(conditions));
+  return Object(pod.manifest.with({"spec", "nodeName"}, node)
+                    .with({"status"}, status.size() == 0 ? Value() : status));
+}
+
+std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
+  switch (what) {
+    case Edit::Place: return placed(pod, detail);
+    case Edit::Nominate:
+      return pod.with({"status", "nominatedNodeName"}, detail.empty() ? Value() : Value(detail));
+    case Edit::Fail: return withCondition(pod, "PodScheduled", "False", detail);
+    case Edit::Evict:
+      return terminated(withCondition(pod, "DisruptionTarget", "True", "PreemptionByScheduler"));
+    case Edit::Stub: break;
+  }
+  return blankObject(pod.name).with({"metadata", "uid"}, pod.manifest["metadata"]["uid"]);
+}
+
+}  // namespace
+
+std::uint64_t Catalog::Hash::operator()(const std::vector<RevId>& view) const {
+  std::uint64_t hash = 1;
+  for (const RevId id : view) hash = mixHash(hash, number(id));
+  return hash;
+}
+
+Catalog::Catalog() {
+  revisions_.intern({});
+  views_.intern({});
+}
+
+RevId Catalog::introduce(const Object& object) {
+  const auto fresh = static_cast<SlotId>(first_.size());
+  Revision revision{object, fresh};
+  if (!object.is(Kind::Pod)) {
+    revision.slot = slots_.emplace(object.name, fresh).first->second;
+  } else if (!object.manifest["metadata"].has("uid")) {
+    revision.manifest =
+        object.manifest.with({"metadata", "uid"}, "#" + std::to_string(first_.size()));
+  }
+  const auto id = static_cast<RevId>(revisions_.intern(revision));
+  if (revision.slot == fresh) first_.push_back(id);
+  return id;
+}
+
+RevId Catalog::revise(RevId old, const Object& object) const {
+  return static_cast<RevId>(revisions_.intern({object, slotOf(old)}));
+}
+
+RevId Catalog::edit(RevId pod, Edit what, Symbol detail) const {
+  return edits_.get({number(pod), number(what), detail.number()}, [&] {
+    const auto result = edited((*this)[pod], what, detail);
+    return result ? revise(pod, *result) : RevId::None;
+  });
+}
+
+std::span<const RevId> Catalog::contents(ViewId view) const {
+  return views_[number(view)];
+}
+
+ViewId Catalog::viewOf(std::vector<RevId> revisions) const {
+  std::ranges::sort(revisions, {}, [&](RevId id) { return slotOf(id); });
+  return static_cast<ViewId>(views_.intern(revisions));
+}
+
+ViewId Catalog::replace(ViewId view, SlotId slot, RevId revision) const {
+  return replacements_.get({number(view), number(slot), number(revision)}, [&] {
+    std::vector<RevId> revisions = views_[number(view)];
+    std::erase_if(revisions, [&](RevId id) { return slotOf(id) == slot; });
+    if (revision != RevId::None) revisions.push_back(revision);
+    return viewOf(std::move(revisions));
+  });
+}
+
+RevId Catalog::lookUp(ViewId view, SlotId slot) const {
+  const auto all = contents(view);
+  const auto at = std::ranges::lower_bound(all, slot, {}, [&](RevId id) { return slotOf(id); });
+  return at != all.end() && slotOf(*at) == slot ? *at : RevId::None;
+}
+
+RevId Catalog::lookUp(ViewId view, const Name& name) const {
+  for (const RevId id : contents(view)) {
+    if ((*this)[id].name == name) return id;
+  }
+  return RevId::None;
+}
+
+std::vector<const Object*> Catalog::objects(ViewId view) const {
+  std::vector<const Object*> all;
+  for (const RevId id : contents(view)) all.push_back(&(*this)[id]);
+  return all;
+}
+
+Cluster Catalog::cluster(ViewId snapshot, ViewId listers) const {
+  std::vector<const Object*> all = objects(snapshot);
+  std::ranges::copy(objects(listers), std::back_inserter(all));
+  return Cluster(all);
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,130 @@
+// Carrying out a preemption: in a goroutine of its own, or while the scheduling cycle waits.
+#include <algorithm>
+#include <cassert>
+
+#include "reference/actors.hpp"
+#include "reference/queue.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// Pods of lower priority that were nominated to the node lose their claim.
+void clearNominations(const Context& context, const Eviction& eviction) {
+  const Catalog& catalog = context.catalog;
+  for (const auto& [slot, node] : context.state.queue.nominations) {
+    const RevId stored = catalog.lookUp(context.state.api, slot);
+    if (node != eviction.node || stored == RevId::None) continue;
+    const Entry* entry = findEntry(catalog, context.state.queue, stored);
+    if (entry != nullptr && catalog[entry->pod].priority < catalog[eviction.preemptor].priority &&
+        !catalog[entry->pod].nominatedNode.empty()) {
+      writeToApi(context, stored, catalog.edit(stored, Edit::Nominate));
+    }
+  }
+}
+
+void evict(const Context& context, Eviction& eviction, CallOutcome outcome) {
+  const Catalog& catalog = context.catalog;
+  const SlotId victim = eviction.victims.front();
+  eviction.victims.erase(eviction.victims.begin());
+  const Profile* profile =
+      context.framework.setup().profileOf(catalog[catalog.firstRevision(victim)]);
+  const bool blamed = profile != nullptr && context.has(Switch::WaitingVictimParks);
+  if (rejectWaitingPod(context, victim, blamed ? only(profile->preemption) : 0)) return;
+  const RevId stored = catalog.lookUp(context.state.api, victim);
+  if (outcome == CallOutcome::Fails) {
+    eviction.failed = context.journal.callFailed = true;
+  } else if (stored != RevId::None) {
+    writeToApi(context, stored, catalog.edit(stored, Edit::Evict));
+  }
+}
+
+/// Opening the gate is no event, so a preemptor that was woken meanwhile has to be activated.
+void unmark(const Context& context, Eviction& eviction) {
+  eviction.marked = false;
+  const Entry* entry = findEntry(context.catalog, context.state.queue, eviction.preemptor);
+  if (eviction.victims.empty() && entry != nullptr && entry->gate != 0) {
+    Queue(context).activate(eviction.preemptor);
+  }
+}
+
+/// None when the goroutine ends.
+std::optional<Action> nextAsync(const Context& context, const Eviction& eviction) {
+  // Upstream removes the mark before the last eviction, whose event is meant to wake the pod.
+  const std::size_t afterMark = context.has(Switch::PreemptorStaysGated) ? 1 : 0;
+  if (eviction.marked && eviction.victims.size() == afterMark) return Action::Unmark;
+  if (!eviction.victims.empty()) return Action::Evict;
+  return eviction.failed ? std::optional(Action::Activate) : std::nullopt;
+}
+
+/// None when the scheduling cycle can go on.
+std::optional<Action> nextSync(const Context& context, const Eviction& eviction) {
+  if (eviction.next == Action::Evict && !eviction.failed) {
+    return eviction.victims.empty() ? Action::ClearNominations : Action::Evict;
+  }
+  const auto cycle = std::ranges::find(context.state.cycles, Action::AwaitEviction, &Cycle::next);
+  assert(cycle != context.state.cycles.end());
+  cycle->next = Action::Lookup;
+  if (eviction.failed) {
+    cycle->keepsNomination = true;
+    cycle->nominate = {};
+    if (!context.has(Switch::FailedEvictionParks)) Queue(context).activate(eviction.preemptor);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool mayPreempt(const Framework& framework, const Attempt& attempt, const Object& pod) {
+  static const Path policy{"spec", "preemptionPolicy"};
+  static const Symbol never = "Never";
+  if (pod.manifest.at(policy).symbol() == never) return false;
+  const Symbol node = pod.nominatedNode;
+  if (node.empty()) return true;
+  const Catalog& catalog = framework.catalog();
+  const bool pending = std::ranges::any_of(attempt.calls, [&](const Call& call) {
+    return call.node == node && call.code == Code::Pending;
+  });
+  const bool hopeless = !pending && std::ranges::count(attempt.resolvable, node) == 0;
+  if (hopeless && !framework.setup().release.has(Switch::UnresolvableNodeStillBars)) return true;
+  // Its earlier victims are still on their way out.
+  return std::ranges::none_of(catalog.contents(attempt.key.snapshot), [&](RevId id) {
+    const Revision& other = catalog[id];
+    return other.node == node && other.evicted && other.priority < pod.priority;
+  });
+}
+
+void startEviction(const Context& context, Cycle& cycle, const Candidate& candidate) {
+  const bool async = context.features().asyncPreemption;
+  Eviction eviction{cycle.pod, Action::ClearNominations, candidate.node, {}, async, false};
+  for (const RevId victim : candidate.victims) {
+    const Revision& pod = context.catalog[victim];
+    if (!pod.terminating) eviction.victims.push_back(pod.slot);
+  }
+  if (async && eviction.victims.empty()) return;
+  if (!async) {
+    cycle.next = Action::AwaitEviction;
+    if (!eviction.victims.empty()) eviction.next = Action::Evict;
+  }
+  insertInOrder(context.state.evictions, std::move(eviction),
+                [&](const Eviction& one) { return context.catalog.slotOf(one.preemptor); });
+}
+
+void continueEviction(const Context& context, Step step) {
+  auto& evictions = context.state.evictions;
+  Eviction& eviction = evictions[step.actor];
+  switch (step.action) {
+    case Action::ClearNominations: clearNominations(context, eviction); break;
+    case Action::Evict: evict(context, eviction, static_cast<CallOutcome>(step.choice)); break;
+    case Action::Unmark: unmark(context, eviction); break;
+    default: eviction.failed = false; Queue(context).activate(eviction.preemptor);
+  }
+  const auto next = context.features().asyncPreemption ? nextAsync(context, eviction)
+                                                       : nextSync(context, eviction);
+  if (next) {
+    eviction.next = *next;
+  } else {
+    evictions.erase(evictions.begin() + step.actor);
+  }
+}
+
+}  // namespace schedcheck

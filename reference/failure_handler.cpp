@@ -1,0 +1,88 @@
+// What follows a failed attempt or a failed binding: the pod goes back to the queue, and the
+// nominator and the API server hear of the failure.
+#include "reference/actors.hpp"
+#include "reference/queue.hpp"
+
+namespace schedcheck {
+namespace {
+
+Symbol reasonOf(const Cycle& cycle) {
+  static const Symbol unschedulable = "Unschedulable";
+  static const Symbol error = "SchedulerError";
+  return cycle.rejected ? unschedulable : error;
+}
+
+/// The unbound pod that has the cycle's name in the view.
+RevId namesake(const Context& context, const Cycle& cycle, ViewId view) {
+  const Revision& popped = context.catalog[cycle.pod];
+  const RevId found = context.catalog.lookUp(view, popped.name);
+  const Revision* pod = context.catalog.find(found);
+  const bool usable = pod != nullptr && pod->node.empty() &&
+                      context.framework.setup().profileOf(*pod) != nullptr &&
+                      (pod->slot == popped.slot || context.has(Switch::RecreatedPodConfused));
+  return usable ? found : RevId::None;
+}
+
+void requeue(const Context& context, Cycle& cycle) {
+  Queue(context).requeue({cycle.requeued, {}, cycle.rejectors, cycle.pending, 0, cycle.backoff, 0});
+  cycle.rejectors = cycle.pending = 0;
+  cycle.backoff = {};
+}
+
+void nominate(const Context& context, const Cycle& cycle) {
+  RevId pod = cycle.requeued == RevId::None ? cycle.pod : cycle.requeued;
+  if (!context.has(Switch::StaleNominationRestored)) {
+    const Entry* entry = findEntry(context.catalog, context.state.queue, pod);
+    if (entry != nullptr && context.catalog.slotOf(entry->pod) == context.catalog.slotOf(pod)) {
+      pod = entry->pod;
+    } else if (cycle.keepsNomination || !cycle.nominate.empty()) {
+      return Queue(context).nominate(pod, {});
+    }
+  }
+  Queue(context).nominate(
+      pod, cycle.keepsNomination ? context.catalog[pod].nominatedNode : cycle.nominate);
+}
+
+/// The patch holds only what differs from the pod as it was popped.
+void patchStatus(const Context& context, const Cycle& cycle) {
+  const Catalog& catalog = context.catalog;
+  const RevId stored = namesake(context, cycle, context.state.api);
+  if (stored == RevId::None) return;
+  RevId patched = stored;
+  if (patchesCondition(catalog, cycle))
+    patched = catalog.edit(patched, Edit::Fail, reasonOf(cycle));
+  const RevId basis = context.has(Switch::StaleStatusPatch) ? cycle.pod : stored;
+  if (!cycle.keepsNomination && catalog[basis].nominatedNode != cycle.nominate) {
+    patched = catalog.edit(patched, Edit::Nominate, cycle.nominate);
+  }
+  writeToApi(context, stored, patched);
+}
+
+}  // namespace
+
+bool patchesCondition(const Catalog& catalog, const Cycle& cycle) {
+  return catalog.edit(cycle.pod, Edit::Fail, reasonOf(cycle)) != cycle.pod;
+}
+
+void continueFailure(const Context& context, Cycle& cycle) {
+  switch (cycle.next) {
+    case Action::Lookup:
+      cycle.requeued = namesake(context, cycle, context.state.podLister);
+      cycle.next = cycle.requeued == RevId::None ? Action::Nominate : Action::Requeue;
+      return;
+    case Action::Requeue:
+      requeue(context, cycle);
+      cycle.next = Action::Nominate;
+      return;
+    case Action::Nominate:
+      nominate(context, cycle);
+      cycle.next = Action::Patch;
+      return;
+    default: patchStatus(context, cycle);
+  }
+  if (cycle.requeued == RevId::None) Queue(context).done(context.catalog.slotOf(cycle.pod));
+  cycle.next = Action::Release;
+  if (cycle.assumed == RevId::None) finish(cycle);
+}
+
+}  // namespace schedcheck

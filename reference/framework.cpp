@@ -1,0 +1,119 @@
+#include "reference/framework.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace schedcheck {
+
+Setup::Setup(Release which, Config configuration, std::vector<Document> files)
+    : release(std::move(which)),
+      config(std::move(configuration)),
+      pluginFiles(std::move(files)),
+      profiles(buildProfiles(config, pluginFiles, release)) {}
+
+const Profile* Setup::profileOf(const Object& pod) const {
+  const auto at = std::ranges::find(profiles, pod.scheduler, &Profile::name);
+  return at == profiles.end() ? nullptr : &*at;
+}
+
+const Profile& Framework::profileOf(RevId pod) const {
+  const Profile* profile = setup_.profileOf(catalog_[pod]);
+  assert(profile != nullptr);
+  return *profile;
+}
+
+const Attempt& Framework::attempt(const AttemptKey& key) const {
+  return attempts_.get(
+      key, [&] { return runAttempt(profileOf(key.pod), setup_.release, catalog_, key); });
+}
+
+const DryRun& Framework::dryRun(const Attempt& attempt) const {
+  return dryRuns_.get(attempt.key,
+                      [&] { return runDryRun(profileOf(attempt.key.pod), catalog_, attempt); });
+}
+
+Status Framework::ask(Point point, PluginId plugin, RevId pod, Symbol node, ViewId snapshot,
+                      ViewId listers) const {
+  const Key<5> key{number(point) << 8U | plugin, number(pod), node.number(), number(snapshot),
+                   number(listers)};
+  return answers_.get(key, [&] {
+    const Cluster cluster = catalog_.cluster(snapshot, listers);
+    const Name name{Kind::Node, {}, node};
+    const RevId known = catalog_.lookUp(snapshot, name);
+    // A pod can wait at Permit on a node that has gone since.
+    const Value manifest =
+        known == RevId::None ? blankObject(name).manifest : catalog_[known].manifest;
+    return profileOf(pod).plugins[plugin]->judge(catalog_[pod], cluster)->answer(point, manifest);
+  });
+}
+
+bool Framework::activates(RevId pod, RevId other, ViewId snapshot, ViewId listers) const {
+  return activations_.get({number(pod), number(other), number(snapshot), number(listers)}, [&] {
+    const Cluster cluster = catalog_.cluster(snapshot, listers);
+    const Profile& profile = profileOf(pod);
+    return std::ranges::any_of(profile.at(Point::Permit), [&](PluginId id) {
+      return profile.plugins[id]->judge(catalog_[pod], cluster)->activates(catalog_[other]);
+    });
+  });
+}
+
+HintAnswers Framework::hints(RevId pod, PluginSet rejectors, const Occurrence& occurrence,
+                             ViewId listers) const {
+  const Key<6> key{number(pod),
+                   rejectors,
+                   std::bit_cast<std::uint32_t>(occurrence.event),
+                   number(occurrence.before),
+                   number(occurrence.after),
+                   number(listers)};
+  return hints_.get(key, [&] {
+    const Cluster cluster = catalog_.cluster(listers);
+    const Profile& profile = profileOf(pod);
+    HintAnswers answers;
+    for (const auto& [id, registration, index] : profile.subscriptions) {
+      if ((rejectors & only(id)) == 0 || !registration.event.matches(occurrence.event)) continue;
+      answers.asked |= only(id);
+      if (!registration.hasFunction) {
+        answers.queue |= only(id);
+      } else if (profile.plugins[id]->hint(index, catalog_[pod],
+                                           catalog_[occurrence.before].manifest,
+                                           catalog_[occurrence.after].manifest, cluster)) {
+        answers.queue |= only(id);
+        answers.byFunction |= only(id);
+      }
+    }
+    return answers;
+  });
+}
+
+bool Framework::isOfInterest(Event event) const {
+  return interests_.get({std::bit_cast<std::uint32_t>(event)}, [&] {
+    return event.isWildcard() || std::ranges::any_of(setup_.profiles, [&](const Profile& profile) {
+             return std::ranges::any_of(profile.subscriptions, [&](const Subscription& one) {
+               return one.registration.event.matches(event);
+             });
+           });
+  });
+}
+
+const std::vector<Event>& Framework::eventsOf(RevId before, RevId after) const {
+  return events_.get({number(before), number(after)}, [&] {
+    const Revision& latest = catalog_[after == RevId::None ? before : after];
+    std::vector<Actions> actions{before == RevId::None ? action::add : action::remove};
+    if (before != RevId::None && after != RevId::None) {
+      const Value& had = catalog_[before].spec()["tolerations"];
+      const Value& has = latest.spec()["tolerations"];
+      const bool tolerationsChanged =
+          setup_.release.has(Switch::TolerationsCounted) ? had.size() != has.size() : had != has;
+      actions = splitUpdate(catalog_[before], latest, tolerationsChanged);
+    }
+    const Scope ofPod = latest.node.empty() ? Scope::UnschedulablePod : Scope::AssignedPod;
+    std::vector<Event> events;
+    events.reserve(actions.size());
+    for (const Actions one : actions) {
+      events.push_back({latest.name.kind, latest.is(Kind::Pod) ? ofPod : Scope::Whole, one});
+    }
+    return events;
+  });
+}
+
+}  // namespace schedcheck

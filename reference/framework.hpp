@@ -1,0 +1,65 @@
+// The plugins of every profile, with their answers remembered by the numbers of a catalog.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "reference/dry_run.hpp"
+#include "reference/journal.hpp"
+
+namespace schedcheck {
+
+/// All that is fixed about a scheduler before it sees an object.
+struct Setup {
+  Setup(Release which, Config configuration, std::vector<Document> files);
+
+  /// Null if the pod is for another scheduler.
+  const Profile* profileOf(const Object& pod) const;
+
+  Release release;
+  Config config;
+  std::vector<Document> pluginFiles;
+  std::vector<Profile> profiles;
+};
+
+class Framework {
+ public:
+  /// Both must outlive it.
+  Framework(const Setup& setup, const Catalog& catalog) : setup_(setup), catalog_(catalog) {}
+
+  const Setup& setup() const { return setup_; }
+  const Catalog& catalog() const { return catalog_; }
+  /// For a pod of this scheduler.
+  const Profile& profileOf(RevId pod) const;
+
+  const Attempt& attempt(const AttemptKey& key) const;
+  const DryRun& dryRun(const Attempt& attempt) const;
+
+  /// One plugin at any point but PreFilter. For a point that concerns a node, `node` names it.
+  Status ask(Point point, PluginId plugin, RevId pod, Symbol node, ViewId snapshot,
+             ViewId listers) const;
+  bool activates(RevId pod, RevId other, ViewId snapshot, ViewId listers) const;
+
+  HintAnswers hints(RevId pod, PluginSet rejectors, const Occurrence& occurrence,
+                    ViewId listers) const;
+  /// Whether any profile has a registration for the event.
+  bool isOfInterest(Event event) const;
+  /// The events of an add, an update or a delete. Those of a pod carry its scope.
+  const std::vector<Event>& eventsOf(RevId before, RevId after) const;
+
+ private:
+  template <std::size_t Size>
+  using Key = std::array<std::uint32_t, Size>;
+
+  const Setup& setup_;
+  const Catalog& catalog_;
+  Memo<AttemptKey, Attempt> attempts_;
+  Memo<AttemptKey, DryRun> dryRuns_;
+  Memo<Key<5>, Status> answers_;
+  Memo<Key<4>, bool> activations_;
+  Memo<Key<6>, HintAnswers> hints_;
+  Memo<Key<1>, bool> interests_;
+  Memo<Key<2>, std::vector<Event>> events_;
+};
+
+}  // namespace schedcheck

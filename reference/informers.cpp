@@ -1,0 +1,91 @@
+// A write reaches the scheduler in two hops: an informer stores it in its lister, and then each
+// listener handles it. Order holds within a FIFO, never across two.
+#include <algorithm>
+
+#include "reference/actors.hpp"
+
+namespace schedcheck {
+namespace {
+
+void enqueue(Small<Notification>& fifos, const Notification& notification) {
+  insertInOrder(fifos, notification, [](const Notification& one) { return one.channel; });
+}
+
+/// A listener that filters objects sees one that starts to pass as added, and the reverse as
+/// deleted.
+template <class Passes>
+Notification filtered(const Catalog& catalog, Notification notification, const Passes& passes) {
+  for (RevId* revision : {&notification.before, &notification.after}) {
+    if (*revision != RevId::None && !passes(catalog[*revision])) *revision = RevId::None;
+  }
+  return notification;
+}
+
+bool isEmpty(const Notification& notification) {
+  return notification.before == RevId::None && notification.after == RevId::None;
+}
+
+const Revision& subject(const Catalog& catalog, const Notification& notification) {
+  return catalog[notification.after == RevId::None ? notification.before : notification.after];
+}
+
+/// No step reads nodes from a lister, nor pods that were created with a node.
+bool isListed(const Catalog& catalog, const Revision& object) {
+  return !object.is(Kind::Node) && catalog[catalog.firstRevision(object.slot)].node.empty();
+}
+
+void deliver(const Context& context, const Notification& notification) {
+  const Catalog& catalog = context.catalog;
+  const Revision& object = subject(catalog, notification);
+  if (isListed(catalog, object)) {
+    ViewId& lister = object.is(Kind::Pod) ? context.state.podLister : context.state.listers;
+    lister = catalog.replace(lister, object.slot, notification.after);
+  }
+  const auto notify = [&](const Notification& one) {
+    if (!isEmpty(one) && needsHandling(context, one)) enqueue(context.state.listeners, one);
+  };
+  if (!object.is(Kind::Pod)) return notify(notification);
+  notify(filtered(catalog, notification, [](const Object& pod) { return !pod.node.empty(); }));
+  notify(filtered(catalog, {unscheduledPods, 0, notification.before, notification.after},
+                  [&](const Object& pod) {
+                    return pod.node.empty() && context.framework.setup().profileOf(pod) != nullptr;
+                  }));
+}
+
+/// Delivering what no lister shows cannot be observed, so it needs no step of its own.
+void deliverUnlisted(const Context& context, Channel channel) {
+  auto& waiting = context.state.informers;
+  for (;;) {
+    const auto head = std::ranges::find(waiting, channel, &Notification::channel);
+    if (head == waiting.end() || isListed(context.catalog, subject(context.catalog, *head))) return;
+    deliver(context, *head);
+    waiting.erase(head);
+  }
+}
+
+}  // namespace
+
+void writeToApi(const Context& context, RevId before, RevId after) {
+  if (before == after) return;
+  const Catalog& catalog = context.catalog;
+  const Revision& object = catalog[after == RevId::None ? before : after];
+  context.state.api = catalog.replace(context.state.api, object.slot, after);
+  context.journal.writes.push_back({before, after});
+
+  const auto channel = static_cast<Channel>(object.name.kind);
+  const Notification watched = filtered(catalog, {channel, 0, before, after},
+                                        [](const Object& one) { return !one.finished; });
+  if (isEmpty(watched)) return;
+  enqueue(context.state.informers, watched);
+  deliverUnlisted(context, channel);
+}
+
+void inform(const Context& context, std::size_t position) {
+  auto& waiting = context.state.informers;
+  const Notification notification = waiting[position];
+  waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(position));
+  deliver(context, notification);
+  deliverUnlisted(context, notification.channel);
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,187 @@
+#include "reference/plugin_file.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "model/embedded.hpp"
+#include "model/validation.hpp"
+#include "reference/rule.hpp"
+
+namespace schedcheck {
+namespace {
+
+constexpr const char* libraryPath = "reference/plugins/library.yaml";
+
+TypePtr argumentType(const Document& file) {
+  static_cast<void>(file["args"].map());
+  return parseType(file["args"], "args", namedTypes());
+}
+
+/// A plugin that lists no events is woken by all of these, as upstream's legacy plugins are.
+std::vector<Registration> defaultRegistrations() {
+  std::vector<Registration> all;
+  for (const Kind kind : {Kind::Pod, Kind::Node, Kind::PersistentVolume,
+                          Kind::PersistentVolumeClaim, Kind::CSINode, Kind::StorageClass}) {
+    all.push_back({{kind, Scope::Whole, action::all}, false});
+  }
+  return all;
+}
+
+class FilePlugin final : public Plugin {
+ public:
+  FilePlugin(const Document& file, const Document& arguments, const Release& release)
+      : name_(file.required("name").text()), module_(argumentType(file)) {
+    static const Document library = embeddedDocument(libraryPath);
+    module_.define(library["functions"]);
+    module_.define(file["functions"]);
+    std::map<std::string, const Document*> actions;
+    for (const Document& overlay : file["defects"].map()) {
+      overlay.allowKeys({"functions", "events"});
+      if (!release.hasDefect(overlay.key)) continue;
+      module_.define(overlay["functions"]);
+      for (const Document& event : overlay["events"].map()) actions[event.key] = &event;
+    }
+    module_.link();
+
+    for (const Document& section : file.map()) {
+      const auto* point = std::ranges::find(pointNames, section.key);
+      if (point == pointNames.end()) continue;
+      const auto which = static_cast<Point>(point - pointNames.begin());
+      rules_[which] = compileRules(section, which, module_);
+    }
+    if (rules_.empty()) file.fail("the plugin has no rules, such as 'filter'");
+    if (file.has("activate")) {
+      if (!rules_.contains(Point::Permit)) file["activate"].fail("'activate' goes with 'permit'");
+      activate_ = module_.compile(file["activate"], {{{"other", info(Kind::Pod).type}}, truth()});
+    }
+    if (!file.has("events")) registrations_ = defaultRegistrations();
+    for (const Document& event : file["events"].list()) addRegistration(event, actions);
+    readArguments(file, arguments);
+  }
+
+  const std::string& name() const override { return name_; }
+  bool implements(Point point) const override { return rules_.contains(point); }
+  const std::vector<Registration>& registrations() const override { return registrations_; }
+
+  std::unique_ptr<Judge> judge(const Object& pod, const Cluster& cluster) const override {
+    return std::make_unique<FileJudge>(*this, pod, cluster);
+  }
+
+  bool hint(std::size_t registration, const Object& pod, const Value& before, const Value& after,
+            const Cluster& listers) const override {
+    const std::array objects{before, after};
+    return Evaluator(module_, pod.manifest, arguments_, listers)(hints_.at(registration), objects)
+        .truth();
+  }
+
+  void noteReads(const Object& pod, const Cluster& cluster, Reads& reads) const override {
+    Evaluator evaluate(module_, pod.manifest, arguments_, cluster, &reads);
+    for (const auto& [point, rules] : rules_) {
+      if (!concernsNode(point)) {
+        applyRules(rules, evaluate, {}, true);
+        continue;
+      }
+      reads.collections.insert(Kind::Node);
+      for (const Value& node : cluster.all(Kind::Node).items()) {
+        applyRules(rules, evaluate, {node}, true);
+      }
+    }
+  }
+
+ private:
+  class FileJudge final : public Judge {
+   public:
+    FileJudge(const FilePlugin& plugin, const Object& pod, const Cluster& cluster)
+        : plugin_(plugin), evaluate_(plugin.module_, pod.manifest, plugin.arguments_, cluster) {}
+
+    PreFilterResult preFilter() override {
+      return applyRules(plugin_.rules_.at(Point::PreFilter), evaluate_, {});
+    }
+
+    Status answer(Point point, const Value& node) override {
+      std::vector<Value> parameters;
+      if (concernsNode(point)) parameters.push_back(node);
+      Status status = applyRules(plugin_.rules_.at(point), evaluate_, std::move(parameters)).status;
+      // A file cannot evict, so its PostFilter never makes a pod schedulable.
+      if (point == Point::PostFilter && status.ok()) status.code = Code::Unschedulable;
+      return status;
+    }
+
+    bool activates(const Object& other) override {
+      return evaluate_(plugin_.activate_, {&other.manifest, 1}).truth();
+    }
+
+   private:
+    const FilePlugin& plugin_;
+    Evaluator evaluate_;
+  };
+
+  static TypePtr truth() { return Type::of(Type::Shape::Bool); }
+
+  /// An overlay gives a named registration other actions, or none.
+  void addRegistration(const Document& source,
+                       const std::map<std::string, const Document*>& overlaid) {
+    source.allowKeys({"name", "resource", "actions", "queue"});
+    const auto overlay = overlaid.find(source.textOr("name"));
+    if (overlay != overlaid.end() && overlay->second->list().empty()) return;
+    const Event event =
+        parseEvent(source.required("resource"),
+                   overlay == overlaid.end() ? source.required("actions") : *overlay->second);
+    if (source.has("queue")) {
+      const TypePtr type = event.scope == Scope::Wildcard
+                               ? parseType({}, "an object of any kind", {})
+                               : info(event.kind).type;
+      hints_[registrations_.size()] =
+          module_.compile(source["queue"], {{{"old", type}, {"new", type}}, truth(), false});
+    }
+    registrations_.push_back({event, source.has("queue")});
+  }
+
+  void readArguments(const Document& file, const Document& arguments) {
+    const TypePtr type = argumentType(file);
+    arguments_ = typed(arguments, *type, name_ + " args");
+    if (const auto flaw = findFlaw(arguments_, *type)) {
+      flaw->locate(arguments).fail(name_ + " args: " + flaw->text());
+    }
+    const Cluster nothing;
+    for (const Document& check : file["invalidArgs"].map()) {
+      const Expr invalid = module_.compile(check, {{}, truth(), false});
+      if (Evaluator(module_, {}, arguments_, nothing)(invalid).truth()) {
+        (arguments.isNull() ? file : arguments).fail(name_ + " args: " + check.key);
+      }
+    }
+  }
+
+  std::string name_;
+  Module module_;
+  Value arguments_;
+  std::map<Point, std::vector<Rule>> rules_;
+  Expr activate_;
+  std::vector<Registration> registrations_;
+  std::map<std::size_t, Expr> hints_;
+};
+
+}  // namespace
+
+PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release) {
+  requireOwnKind(file, "Plugin");
+  file.allowKeys({"apiVersion", "kind", "name", "description", "args", "invalidArgs", "functions",
+                  "preEnqueue", "preFilter", "filter", "postFilter", "reserve", "permit",
+                  "activate", "preBind", "bind", "events", "defects"});
+  return std::make_shared<const FilePlugin>(file, arguments, release);
+}
+
+const std::vector<Document>& inTreePluginFiles() {
+  static const std::vector<Document> files = [] {
+    std::vector<Document> documents;
+    for (const EmbeddedFile& file : embeddedFiles()) {
+      if (file.path.starts_with("reference/plugins/") && file.path != libraryPath) {
+        documents.push_back(embeddedDocument(std::string(file.path)));
+      }
+    }
+    return documents;
+  }();
+  return files;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,20 @@
+// Plugins that are written as files. docs/plugins.md describes the format.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/document.hpp"
+#include "reference/plugin.hpp"
+#include "reference/release.hpp"
+
+namespace schedcheck {
+
+/// Checks and compiles a Plugin document, with the overlays of the release's defects.
+/// `arguments` is the `args` that a profile gives it, or null.
+PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release);
+
+/// The documents of the in-tree plugins, which are embedded in the program.
+const std::vector<Document>& inTreePluginFiles();
+
+}  // namespace schedcheck

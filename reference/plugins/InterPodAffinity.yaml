@@ -1,0 +1,104 @@
+apiVersion: schedcheck/v1
+kind: Plugin
+name: InterPodAffinity
+description: Enforces required pod affinity, and required anti-affinity in both directions.
+functions:
+  wants(p): p.spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution
+  avoids(p): p.spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution
+  keyed(t, n): t.topologyKey in n.metadata.labels
+  domain(t, n): n.metadata.labels[t.topologyKey]
+  near(t, n): nodes.filter(m, keyed(t, m) && keyed(t, n) && domain(t, m) == domain(t, n))
+  podsNear(t, n): near(t, n).map(m, podsOn(m)).flatten()
+
+  # The three ways in which a term covers p's namespace: by name, by its labels, or, for the pod's
+  # own terms, as if it had no labels.
+  byName(t, owner, p): >
+    has(t.namespaces) || has(t.namespaceSelector) ? p.metadata.namespace in t.namespaces
+                                                  : p.metadata.namespace == owner.metadata.namespace
+  byLabels(t, p): selects(t.namespaceSelector, namespaces.named(p.metadata.namespace).metadata.labels)
+  asUnlabelled(t): selects(t.namespaceSelector, {})
+  picks(t, p): selects(t.labelSelector, p.metadata.labels)
+  mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p) || asUnlabelled(t))
+  theirs(t, owner): picks(t, pod) && (byName(t, owner, pod) || byLabels(t, pod))
+  peer(p): wants(pod).all(t, mine(t, p))
+  firstOfGroup(): >
+    peer(pod) && !nodes.exists(m, wants(pod).exists(t, keyed(t, m)) && podsOn(m).exists(p, peer(p)))
+
+  hintMatches(t, p): mine(t, p)
+  hintPeer(p): size(wants(pod)) > 0 && wants(pod).all(t, hintMatches(t, p))
+  hintAvoided(p): avoids(pod).exists(t, hintMatches(t, p))
+  stopsBeingAvoided(before, after): avoids(pod).exists(t, hintMatches(t, before) && !hintMatches(t, after))
+  repels(p): avoids(p).exists(t, theirs(t, p))
+  # Once its last peer is gone, a pod that is its own peer may go anywhere.
+  anchors(p): hintPeer(p) && hintPeer(pod)
+  ownLabelsMatter(): "true"
+  occupies(p): holdsRoom(p)
+  needsNoKey(): size(wants(pod)) == 0
+preFilter:
+  - skip: >
+      size(wants(pod) + avoids(pod)) == 0 &&
+      !nodes.exists(m, podsOn(m).exists(p, avoids(p).exists(t, keyed(t, m) && theirs(t, p))))
+filter:
+  - name: affinity-key-missing
+    reject: wants(pod).exists(t, !keyed(t, node))
+    code: UnschedulableAndUnresolvable
+  - name: affinity
+    reject: wants(pod).exists(t, !podsNear(t, node).exists(p, peer(p))) && !firstOfGroup()
+    code: UnschedulableAndUnresolvable
+  - name: anti-affinity
+    reject: avoids(pod).exists(t, podsNear(t, node).exists(p, mine(t, p)))
+    code: Unschedulable
+  - name: existing-anti-affinity
+    reject: >
+      pods.exists(p, avoids(p).exists(t,
+        theirs(t, p) && near(t, node).exists(m, m.metadata.name == p.spec.nodeName)))
+    code: Unschedulable
+events:
+  - resource: Pod
+    actions: [Add, Delete, UpdatePodLabel]
+    queue: >
+      old == null ? occupies(new) && hintPeer(new) :
+      new == null ? occupies(old) && (hintAvoided(old) || repels(old) || anchors(old)) :
+      isSelf(new) ? ownLabelsMatter() :
+      occupies(old) && occupies(new) && (
+        !hintPeer(old) && hintPeer(new) || anchors(old) && !hintPeer(new) || stopsBeingAvoided(old, new))
+  - resource: Node
+    actions: [Add]
+    queue: wants(pod).exists(t, keyed(t, new)) || size(avoids(pod)) > 0 || needsNoKey()
+  - resource: Node
+    actions: [UpdateNodeLabel]
+    queue: >
+      wants(pod).exists(t, keyed(t, new) && (!keyed(t, old) || domain(t, old) != domain(t, new))) ||
+      avoids(pod).exists(t, keyed(t, old) && (!keyed(t, new) || domain(t, old) != domain(t, new)))
+  # The terms of placed pods can name any topology key, and a hint cannot see those pods.
+  - {name: anyLabel, resource: Node, actions: [UpdateNodeLabel]}
+  - {name: nodeGone, resource: Node, actions: [Delete]}
+  - {name: namespaces, resource: Namespace, actions: [Add, Update]}
+defects:
+  B12:
+    functions:
+      repels(p): "false"
+  B13:
+    functions:
+      hintAvoided(p): size(avoids(pod)) > 0 && avoids(pod).all(t, hintMatches(t, p))
+      stopsBeingAvoided(before, after): hintAvoided(before) && !hintAvoided(after)
+  B14:
+    functions:
+      ownLabelsMatter(): "false"
+  B15:
+    functions:
+      anchors(p): "false"
+  B16:
+    functions:
+      hintMatches(t, p): picks(t, p) && (byName(t, pod, p) || asUnlabelled(t))
+    events: {namespaces: []}
+  B46b:
+    functions:
+      occupies(p): placed(p)
+  N13:
+    functions:
+      needsNoKey(): "false"
+  N14:
+    events: {anyLabel: []}
+  N15:
+    events: {nodeGone: []}

@@ -1,0 +1,25 @@
+apiVersion: schedcheck/v1
+kind: Plugin
+name: NodePorts
+description: Keeps two pods that want one host port off the same node.
+functions:
+  hostPorts(p): >
+    (p.spec.containers + p.spec.initContainers.filter(c, c.restartPolicy == 'Always'))
+      .map(c, c.ports.filter(x, x.hostPort > 0)).flatten()
+  everywhere(x): x.hostIP in ['', '0.0.0.0']
+  clashes(p): >
+    hostPorts(pod).exists(x, hostPorts(p).exists(y,
+      x.hostPort == y.hostPort && x.protocol == y.protocol &&
+      (everywhere(x) || everywhere(y) || x.hostIP == y.hostIP)))
+preFilter:
+  - skip: size(hostPorts(pod)) == 0
+filter:
+  - name: port-in-use
+    reject: podsOn(node).exists(p, clashes(p))
+    code: Unschedulable
+events:
+  - resource: Pod
+    actions: [Delete]
+    queue: holdsRoom(old) && clashes(old)
+  - resource: Node
+    actions: [Add]

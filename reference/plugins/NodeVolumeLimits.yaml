@@ -1,0 +1,125 @@
+apiVersion: schedcheck/v1
+kind: Plugin
+name: NodeVolumeLimits
+description: Keeps the volumes that a node attaches within the limits of its CSI drivers.
+functions:
+  claimed(v): has(v.persistentVolumeClaim) || has(v.ephemeral)
+  claimName(p, v): >
+    has(v.ephemeral) ? p.metadata.name + '-' + v.name : v.persistentVolumeClaim.claimName
+  claims(p): p.spec.volumes.filter(v, claimed(v))
+  claimOf(p, v): persistentVolumeClaims.named(p.metadata.namespace, claimName(p, v))
+  foreign(p, v): >
+    has(v.ephemeral) && claimOf(p, v) != null &&
+    !claimOf(p, v).metadata.ownerReferences.exists(o, o.controller && o.uid == p.metadata.uid)
+
+  # In-tree disks count against the CSI driver that they were migrated to.
+  inTreePlugin(v): >
+    has(v.awsElasticBlockStore) ? 'kubernetes.io/aws-ebs' :
+    has(v.gcePersistentDisk) ? 'kubernetes.io/gce-pd' :
+    has(v.azureDisk) ? 'kubernetes.io/azure-disk' :
+    has(v.cinder) ? 'kubernetes.io/cinder' :
+    has(v.portworxVolume) ? 'kubernetes.io/portworx-volume' : ''
+  inTreeHandle(v): >
+    v.awsElasticBlockStore.volumeID + v.gcePersistentDisk.pdName + v.azureDisk.diskURI +
+    v.cinder.volumeID + v.portworxVolume.volumeID
+  driverFor(plugin): >
+    plugin == 'kubernetes.io/aws-ebs' ? 'ebs.csi.aws.com' :
+    plugin == 'kubernetes.io/gce-pd' ? 'pd.csi.storage.gke.io' :
+    plugin == 'kubernetes.io/azure-disk' ? 'disk.csi.azure.com' :
+    plugin == 'kubernetes.io/cinder' ? 'cinder.csi.openstack.org' :
+    plugin == 'kubernetes.io/portworx-volume' ? 'pxd.portworx.com' : plugin
+  migrations(csi): csi.metadata.annotations['storage.alpha.kubernetes.io/migrated-plugins']
+  driverOn(csi, plugin): >
+    plugin == 'kubernetes.io/portworx-volume' && !migrations(csi).contains(plugin) ? '' : driverFor(plugin)
+  attachable(p): p.spec.volumes.filter(v, claimed(v) || inTreePlugin(v) != '')
+
+  # A claim with no volume yet stands for one volume of its class's provisioner.
+  volumeOf(c): persistentVolumes.named(c.spec.volumeName)
+  classOf(c): >
+    'volume.beta.kubernetes.io/storage-class' in c.metadata.annotations
+      ? c.metadata.annotations['volume.beta.kubernetes.io/storage-class'] : c.spec.storageClassName
+  claimDriver(csi, c): >
+    volumeOf(c) == null ? driverOn(csi, storageClasses.named(classOf(c)).provisioner) :
+    has(volumeOf(c).spec.csi) ? volumeOf(c).spec.csi.driver : driverOn(csi, inTreePlugin(volumeOf(c).spec))
+  claimHandle(c): >
+    volumeOf(c) == null ? 'claim ' + c.metadata.namespace + '/' + c.metadata.name :
+    volumeOf(c).spec.csi.volumeHandle + inTreeHandle(volumeOf(c).spec)
+  handles(p, csi, driver): >
+    claims(p).map(v, claimOf(p, v)).filter(c, claimDriver(csi, c) == driver).map(c, claimHandle(c)) +
+    p.spec.volumes.filter(v, driverOn(csi, inTreePlugin(v)) == driver).map(v, inTreeHandle(v))
+
+  csiOf(n): csiNodes.named(n.metadata.name)
+  limited(csi): csi.spec.drivers.filter(d, has(d.allocatable.count))
+  inUse(n, driver): podsOn(n).map(p, handles(p, csiOf(n), driver)).flatten()
+  attachments(n, driver): >
+    volumeAttachments.filter(a, a.spec.nodeName == n.metadata.name && a.spec.attacher == driver)
+      .map(a, persistentVolumes.named(a.spec.source.persistentVolumeName))
+      .filter(v, has(v.spec.csi)).map(v, v.spec.csi.volumeHandle)
+  needed(n, driver): handles(pod, csiOf(n), driver).distinct().filter(h, !(h in inUse(n, driver)))
+
+  limit(csi, driver): sum(csi.spec.drivers.filter(d, d.name == driver).map(d, d.allocatable.count))
+  raised(before, after): after.spec.drivers.exists(d, d.allocatable.count > limit(before, d.name))
+  lifted(before, after): >
+    limited(before).exists(d, !limited(after).exists(e, e.name == d.name)) ||
+    migrations(before) != migrations(after)
+  freedBy(v): claimed(v)
+preFilter:
+  - skip: size(attachable(pod)) == 0
+filter:
+  - each: v
+    of: claims(pod)
+    rules:
+      - name: claim-missing
+        reject: claimOf(pod, v) == null
+        code: UnschedulableAndUnresolvable
+      - name: foreign-claim
+        reject: foreign(pod, v)
+        code: Error
+  - each: d
+    of: limited(csiOf(node))
+    rules:
+      - name: foreign-claim
+        reject: >
+          size(handles(pod, csiOf(node), d.name)) > 0 &&
+          podsOn(node).exists(p, claims(p).exists(v, foreign(p, v)))
+        code: Error
+      - name: volume-limit
+        reject: >
+          size(needed(node, d.name)) > 0 &&
+          size(needed(node, d.name)) + size((inUse(node, d.name) + attachments(node, d.name)).distinct()) >
+            d.allocatable.count
+        code: Unschedulable
+events:
+  - resource: CSINode
+    actions: [Add]
+  - resource: CSINode
+    actions: [Update]
+    queue: raised(old, new) || lifted(old, new)
+  - resource: Pod
+    actions: [Delete]
+    queue: holdsRoom(old) && size(attachable(old)) > 0
+  - resource: PersistentVolumeClaim
+    actions: [Add]
+    queue: >
+      new.metadata.namespace == pod.metadata.namespace &&
+      claims(pod).exists(v, claimName(pod, v) == new.metadata.name)
+  - resource: VolumeAttachment
+    actions: [Delete]
+    queue: pod.spec.volumes.exists(v, freedBy(v) || driverFor(inTreePlugin(v)) == old.spec.attacher)
+  - {name: nodes, resource: Node, actions: [Add]}
+  - {name: limits, resource: CSINode, actions: [Delete]}
+  - {name: claims, resource: PersistentVolumeClaim, actions: [Update, Delete]}
+  - {name: volumes, resource: PersistentVolume, actions: [All]}
+  - {name: classes, resource: StorageClass, actions: [All]}
+defects:
+  N03:
+    events: {nodes: []}
+  N04:
+    functions:
+      lifted(before, after): "false"
+    events: {limits: []}
+  N05:
+    events: {claims: [], volumes: [], classes: []}
+  N06:
+    functions:
+      freedBy(v): has(v.persistentVolumeClaim)

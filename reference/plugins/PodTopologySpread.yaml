@@ -1,0 +1,128 @@
+apiVersion: schedcheck/v1
+kind: Plugin
+name: PodTopologySpread
+description: Enforces the topology spread constraints that say DoNotSchedule.
+args:
+  defaultingType: System|List
+  defaultConstraints: "[]SpreadConstraint"
+invalidArgs:
+  defaultConstraints need defaultingType List: >
+    has(args.defaultConstraints) && args.defaultingType != 'List'
+  a default constraint cannot have a labelSelector: >
+    args.defaultConstraints.exists(c, has(c.labelSelector))
+functions:
+  strict(constraints): constraints.filter(c, c.whenUnsatisfiable == 'DoNotSchedule')
+
+  # A pod with no constraints gets the profile's, which select what its Services and its
+  # controller select. `inherited` is empty for any other pod, so those kinds go unread.
+  inherited(): strict(args.defaultConstraints).filter(c, !has(pod.spec.topologySpreadConstraints))
+  controllers(kind): >
+    pod.metadata.ownerReferences.filter(o, size(inherited()) > 0 && o.controller && o.kind == kind)
+  labelSets(): >
+    inherited().map(c, services.filter(s, s.metadata.namespace == pod.metadata.namespace &&
+                                          hasLabels(s.spec.selector, pod.metadata.labels)))
+               .flatten().map(s, s.spec.selector) +
+    controllers('ReplicationController')
+      .map(o, replicationControllers.named(pod.metadata.namespace, o.name).spec.selector)
+  selectors(): >
+    (controllers('ReplicaSet').map(o, replicaSets.named(pod.metadata.namespace, o.name).spec.selector) +
+     controllers('StatefulSet').map(o, statefulSets.named(pod.metadata.namespace, o.name).spec.selector))
+      .filter(s, !blankSelector(s))
+  byDefault(): size(selectors()) > 0 || labelSets().exists(set, size(set) > 0)
+  hard(): strict(pod.spec.topologySpreadConstraints) + inherited().filter(c, byDefault())
+
+  ownKeys(c): c.matchLabelKeys.filter(k, k in pod.metadata.labels)
+  picks(c, p): >
+    byDefault() ? labelSets().all(set, hasLabels(set, p.metadata.labels)) &&
+                  selectors().all(s, selects(s, p.metadata.labels))
+                : selects(c.labelSelector, p.metadata.labels) &&
+                  ownKeys(c).all(k, k in p.metadata.labels && p.metadata.labels[k] == pod.metadata.labels[k])
+  blankSelector(s): "!has(s.matchLabels) && !has(s.matchExpressions)"
+  blank(c): "!byDefault() && blankSelector(c.labelSelector) && size(ownKeys(c)) == 0"
+  related(c, p): p.metadata.namespace == pod.metadata.namespace && picks(c, p)
+  counts(c, p): related(c, p) && !blank(c) && !terminating(p)
+
+  hasKeys(n): hard().all(c, c.topologyKey in n.metadata.labels)
+  domain(c, n): n.metadata.labels[c.topologyKey]
+  admits(c, n): c.nodeAffinityPolicy == 'Ignore' || selectsNode(pod, n)
+  honoursTaints(): hard().filter(c, c.nodeTaintsPolicy == 'Honor')
+  tolerated(c, n): "[c].filter(d, d.nodeTaintsPolicy == 'Honor').all(d, toleratesNode(pod, n))"
+  members(c): nodes.filter(n, hasKeys(n) && admits(c, n) && tolerated(c, n))
+  drift(c, n): "0"
+  load(c, value): >
+    sum(members(c).filter(n, domain(c, n) == value)
+                  .map(n, size(podsOn(n).filter(p, counts(c, p))) + drift(c, n)))
+  lowest(c): >
+    size(members(c).map(n, domain(c, n)).distinct()) < c.minDomains
+      ? 0 : min(members(c).map(n, load(c, domain(c, n))))
+
+  occupies(p): holdsRoom(p)
+  involved(p): isSelf(p) || occupies(p) && p.metadata.namespace == pod.metadata.namespace
+  startsTerminating(before, after): >
+    terminating(after) && hard().exists(c, counts(c, before))
+  selectorMoved(before, after): >
+    before.metadata.labels != after.metadata.labels && size(inherited()) > 0 ||
+    hard().exists(c, c.matchLabelKeys.exists(k,
+      before.metadata.labels[k] != after.metadata.labels[k] ||
+      (k in before.metadata.labels) != (k in after.metadata.labels)))
+  admissionChanged(before, after): hard().exists(c, admits(c, before) != admits(c, after))
+  taintsMatter(): size(honoursTaints()) > 0
+preFilter:
+  - skip: size(hard()) == 0
+filter:
+  - each: c
+    of: hard()
+    rules:
+      - name: key-missing
+        reject: "!(c.topologyKey in node.metadata.labels)"
+        code: UnschedulableAndUnresolvable
+      - name: skew
+        reject: "load(c, domain(c, node)) + (picks(c, pod) ? 1 : 0) - lowest(c) > c.maxSkew"
+        code: Unschedulable
+events:
+  - name: pods
+    resource: Pod
+    actions: [Add, Delete, Update]
+    queue: >
+      old == null ? involved(new) && hard().exists(c, picks(c, new)) :
+      new == null ? involved(old) && hard().exists(c, picks(c, old)) :
+      involved(old) && involved(new) && (
+        hard().exists(c, picks(c, old) != picks(c, new)) || startsTerminating(old, new) ||
+        isSelf(new) && (selectorMoved(old, new) ||
+                        size(honoursTaints()) > 0 && old.spec.tolerations != new.spec.tolerations))
+  - resource: Node
+    actions: [Add, Delete, UpdateNodeLabel, UpdateNodeTaint]
+    queue: >
+      old == null ? hasKeys(new) : new == null ? hasKeys(old) :
+      hasKeys(old) != hasKeys(new) ||
+      hasKeys(new) && (hard().exists(c, domain(c, old) != domain(c, new)) || admissionChanged(old, new) ||
+                       taintsMatter() && old.spec.taints != new.spec.taints)
+  - {name: services, resource: Service, actions: [All]}
+  - {name: controllers, resource: ReplicationController, actions: [All]}
+  - {name: replicaSets, resource: ReplicaSet, actions: [All]}
+  - {name: statefulSets, resource: StatefulSet, actions: [All]}
+defects:
+  N07:
+    functions:
+      startsTerminating(before, after): "false"
+    events:
+      pods: [Add, Delete, UpdatePodLabel, UpdatePodToleration]
+  N08:
+    functions:
+      admissionChanged(before, after): "false"
+  N09:
+    functions:
+      selectorMoved(before, after): "false"
+  N10:
+    events: {services: [], controllers: [], replicaSets: [], statefulSets: []}
+  N11:
+    functions:
+      taintsMatter(): "true"
+  N12:
+    functions:
+      uncounted(c, n, altered): >
+        size(altered.filter(p, p.spec.nodeName == n.metadata.name && related(c, p) && !counts(c, p)))
+      drift(c, n): uncounted(c, n, addedPods) - uncounted(c, n, removedPods)
+  B46b:
+    functions:
+      occupies(p): placed(p)

@@ -1,0 +1,277 @@
+#include "reference/profile.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "reference/plugin_file.hpp"
+
+namespace schedcheck {
+namespace {
+
+using Names = std::vector<std::string>;
+
+bool among(const std::string& name, const Names& names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool isDisabled(const std::string& name, const PluginLists& lists) {
+  return among(name, lists.disabled) || among("*", lists.disabled);
+}
+
+/// A plugin whose work the reference does itself. Asked anything, it agrees.
+class NativePlugin final : public Plugin {
+ public:
+  NativePlugin(std::string name, std::vector<Point> points, std::vector<Registration> events = {})
+      : name_(std::move(name)), points_(std::move(points)), events_(std::move(events)) {}
+
+  const std::string& name() const override { return name_; }
+  bool implements(Point point) const override { return std::ranges::count(points_, point) > 0; }
+  std::unique_ptr<Judge> judge(const Object& /*pod*/, const Cluster& /*cluster*/) const override {
+    return std::make_unique<Agreeable>();
+  }
+  const std::vector<Registration>& registrations() const override { return events_; }
+  bool hint(std::size_t /*registration*/, const Object& /*pod*/, const Value& /*before*/,
+            const Value& /*after*/, const Cluster& /*listers*/) const override {
+    return false;
+  }
+  void noteReads(const Object& /*pod*/, const Cluster& /*cluster*/,
+                 Reads& /*reads*/) const override {}
+
+ private:
+  struct Agreeable final : Judge {
+    PreFilterResult preFilter() override { return {}; }
+    Status answer(Point /*point*/, const Value& /*node*/) override { return {}; }
+    bool activates(const Object& /*other*/) override { return false; }
+  };
+
+  std::string name_;
+  std::vector<Point> points_;
+  std::vector<Registration> events_;
+};
+
+PluginPtr nativePlugin(const std::string& name, const Release& release) {
+  const auto make = [&](std::vector<Point> points, std::vector<Registration> events = {}) {
+    return std::make_shared<const NativePlugin>(name, std::move(points), std::move(events));
+  };
+  if (name == "PrioritySort") return make({Point::QueueSort});
+  if (name == "DefaultBinder") return make({Point::Bind});
+  if (name == "NodeResourcesBalancedAllocation" || name == "ImageLocality") return make({});
+  if (name != "DefaultPreemption") return nullptr;
+  if (!release.features().asyncPreemption) return make({Point::PostFilter});
+  // The hint never queues. It lets deletions past the gate, to the hints of the other rejectors.
+  return make({Point::PreEnqueue, Point::PostFilter},
+              {{{Kind::Pod, Scope::Whole, action::remove}, true}});
+}
+
+class ProfileBuilder {
+ public:
+  ProfileBuilder(const ProfileConfig& config, const std::map<std::string, const Document*>& files,
+                 const Release& release)
+      : config_(config), files_(files), release_(release) {
+    profile_.name = config.name;
+  }
+
+  Profile build(const Names& joining) {
+    Names everywhere;
+    const PluginLists multiPoint = listsAt("multiPoint");
+    for (const std::string& name : defaultPluginNames()) {
+      if (!isDisabled(name, multiPoint)) everywhere.push_back(name);
+    }
+    for (const std::string& name : multiPoint.enabled) {
+      if (!among(name, everywhere)) everywhere.push_back(name);
+    }
+    for (const std::string& name : joining) {
+      if (!among(name, multiPoint.disabled)) everywhere.push_back(name);
+    }
+    for (std::size_t point = 0; point < pointNames.size(); ++point) {
+      arrange(static_cast<Point>(point), everywhere);
+    }
+    validate();
+    for (std::size_t id = 0; id < profile_.plugins.size(); ++id)
+      subscribe(static_cast<PluginId>(id));
+    return std::move(profile_);
+  }
+
+ private:
+  PluginLists listsAt(const std::string& point) const {
+    const auto at = config_.plugins.find(point);
+    return at == config_.plugins.end() ? PluginLists{} : at->second;
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw InputError(config_.place, "profile " + config_.name.text() + ": " + cause);
+  }
+
+  /// noPlugin if it is not modelled.
+  PluginId instantiate(const std::string& name) {
+    const auto known = std::ranges::find(profile_.plugins, name, &Plugin::name);
+    const auto id = static_cast<PluginId>(known - profile_.plugins.begin());
+    if (known != profile_.plugins.end()) return id;
+    PluginPtr plugin = nativePlugin(name, release_);
+    if (const auto file = files_.find(name); file != files_.end()) {
+      if (plugin) file->second->fail(name + " is built in, and a file cannot replace it");
+      const auto arguments = config_.arguments.find(name);
+      plugin = loadPlugin(*file->second,
+                          arguments == config_.arguments.end() ? Document{} : arguments->second,
+                          release_);
+    }
+    if (!plugin) return noPlugin;
+    if (id == noPlugin) fail("more than the limit of " + std::to_string(noPlugin) + " plugins");
+    if (name == "DefaultPreemption") profile_.preemption = id;
+    profile_.plugins.push_back(std::move(plugin));
+    return id;
+  }
+
+  /// Upstream's order: those enabled both here and at multiPoint, the rest of multiPoint, and then
+  /// those enabled only here.
+  void arrange(Point point, const Names& everywhere) {
+    const PluginLists here = listsAt(nameOf(point));
+    Names names;
+    std::ranges::copy_if(here.enabled, std::back_inserter(names), [&](const std::string& name) {
+      return among(name, everywhere) && !isDisabled(name, here);
+    });
+    for (const std::string& name : everywhere) {
+      if (!isDisabled(name, here) && !among(name, names)) names.push_back(name);
+    }
+    for (const std::string& name : here.enabled) {
+      if (!among(name, names)) names.push_back(name);
+    }
+    for (const std::string& name : names) {
+      const PluginId id = instantiate(name);
+      if (id == noPlugin) {
+        noteUnmodelled(name, point);
+      } else if (profile_.plugins[id]->implements(point)) {
+        profile_.order.at(static_cast<std::size_t>(point)).push_back(id);
+      } else if (among(name, here.enabled)) {
+        fail(name + " does not implement " + nameOf(point));
+      }
+    }
+  }
+
+  void noteUnmodelled(const std::string& name, Point point) {
+    const bool filters = point == Point::PreFilter || point == Point::Filter;
+    if ((filters || !among(name, defaultPluginNames())) && !among(name, profile_.unmodelled)) {
+      profile_.unmodelled.push_back(name);
+    }
+  }
+
+  void validate() {
+    const bool foreign = std::ranges::any_of(profile_.unmodelled, [](const std::string& name) {
+      return !among(name, defaultPluginNames());
+    });
+    if (!foreign && profile_.at(Point::QueueSort).empty()) fail("no queueSort plugin is enabled");
+    if (!foreign && profile_.at(Point::Bind).empty()) fail("no bind plugin is enabled");
+    for (const PluginId id : profile_.at(Point::Filter)) {
+      if (profile_.plugins[id]->implements(Point::PreFilter) &&
+          !profile_.runs(id, Point::PreFilter)) {
+        profile_.unmodelled.push_back(profile_.nameOf(id) + " without its PreFilter");
+      }
+    }
+  }
+
+  void subscribe(PluginId id) {
+    const auto& registrations = profile_.plugins[id]->registrations();
+    Actions onNodes = 0;
+    for (std::size_t i = 0; i < registrations.size(); ++i) {
+      const Event event = registrations[i].event;
+      profile_.subscriptions.push_back({id, registrations[i], i});
+      if (event.kind == Kind::Node && event.scope == Scope::Whole) onNodes |= event.actions;
+    }
+    // The taint fallback: a node is often born tainted, so its real arrival is the taint's removal.
+    if ((onNodes & action::add) != 0 && (onNodes & action::nodeTaint) == 0) {
+      profile_.subscriptions.push_back({id, {{Kind::Node, Scope::Whole, action::nodeTaint}}, 0});
+    }
+  }
+
+  const ProfileConfig& config_;
+  const std::map<std::string, const Document*>& files_;
+  const Release& release_;
+  Profile profile_;
+};
+
+bool isEnabledAnywhere(const std::string& name, const Config& config) {
+  return std::ranges::any_of(config.profiles, [&](const ProfileConfig& profile) {
+    return std::ranges::any_of(
+        profile.plugins, [&](const auto& point) { return among(name, point.second.enabled); });
+  });
+}
+
+}  // namespace
+
+bool Profile::runs(PluginId plugin, Point point) const {
+  return std::ranges::count(at(point), plugin) > 0;
+}
+
+std::vector<std::string> Profile::namesOf(PluginSet set) const {
+  Names names;
+  for (std::size_t id = 0; id < plugins.size(); ++id) {
+    if ((set & only(static_cast<PluginId>(id))) != 0) names.push_back(plugins[id]->name());
+  }
+  return names;
+}
+
+const std::vector<std::string>& defaultPluginNames() {
+  static const Names names{"SchedulingGates",
+                           "PrioritySort",
+                           "NodeUnschedulable",
+                           "NodeName",
+                           "TaintToleration",
+                           "NodeAffinity",
+                           "NodePorts",
+                           "NodeResourcesFit",
+                           "VolumeRestrictions",
+                           "NodeVolumeLimits",
+                           "VolumeBinding",
+                           "VolumeZone",
+                           "PodTopologySpread",
+                           "InterPodAffinity",
+                           "DynamicResources",
+                           "DefaultPreemption",
+                           "NodeResourcesBalancedAllocation",
+                           "ImageLocality",
+                           "DefaultBinder"};
+  return names;
+}
+
+std::vector<Profile> buildProfiles(const Config& config, std::span<const Document> pluginFiles,
+                                   const Release& release) {
+  std::map<std::string, const Document*> files;
+  Names joining;
+  for (const Document& file : pluginFiles) {
+    requireOwnKind(file, "Plugin");
+    const std::string& name = file.required("name").text();
+    if (!files.emplace(name, &file).second) file.fail("a second plugin named " + quote(name));
+    if (!among(name, defaultPluginNames()) && !isEnabledAnywhere(name, config)) {
+      joining.push_back(name);
+    }
+  }
+  for (const Document& file : inTreePluginFiles()) files.emplace(file["name"].text(), &file);
+
+  std::vector<Profile> profiles;
+  for (const ProfileConfig& one : config.profiles) {
+    profiles.push_back(ProfileBuilder(one, files, release).build(joining));
+    if (config.hasExtenders) profiles.back().unmodelled.emplace_back("extenders");
+  }
+  return profiles;
+}
+
+std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod) {
+  const auto mounts = [&](std::initializer_list<Symbol> sources) {
+    return std::ranges::any_of(pod.spec()["volumes"].items(), [&](const Value& volume) {
+      return std::ranges::any_of(sources, [&](Symbol source) { return volume.has(source); });
+    });
+  };
+  Names names = profile.unmodelled;
+  std::erase_if(names, [&](const std::string& name) {
+    if (name == "VolumeBinding") return !mounts({"persistentVolumeClaim", "ephemeral"});
+    if (name == "VolumeZone") return !mounts({"persistentVolumeClaim"});
+    if (name == "VolumeRestrictions") {
+      return !mounts(
+          {"persistentVolumeClaim", "gcePersistentDisk", "awsElasticBlockStore", "rbd", "iscsi"});
+    }
+    return name == "DynamicResources" && !pod.spec().has("resourceClaims");
+  });
+  return names;
+}
+
+}  // namespace schedcheck

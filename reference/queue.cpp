@@ -1,0 +1,276 @@
+#include "reference/queue.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+
+namespace schedcheck {
+namespace {
+
+/// A gauge that has drifted this far has made its point, and stops so that the search ends.
+constexpr int lowestGauge = -1;
+
+}  // namespace
+
+const Entry* findEntry(const Catalog& catalog, const QueueState& queue, RevId pod) {
+  const Name& name = catalog[pod].name;
+  for (const Entry& entry : queue.entries) {
+    if (catalog[entry.pod].name == name) return &entry;
+  }
+  return nullptr;
+}
+
+Entry* Queue::find(RevId pod) {
+  const Entry* entry = findEntry(catalog_, queue_, pod);
+  return entry == nullptr
+             ? nullptr
+             : &queue_.entries[static_cast<std::size_t>(entry - queue_.entries.data())];
+}
+
+void Queue::count(const Entry& entry, int change) {
+  Gauges& gauges = queue_.gauges;
+  std::int16_t& parked = entry.gate != 0 ? gauges.gated : gauges.unschedulable;
+  std::int16_t& queued = entry.where == SubQueue::Active ? gauges.active : gauges.backoff;
+  std::int16_t& gauge = entry.where == SubQueue::Pool ? parked : queued;
+  gauge = static_cast<std::int16_t>(
+      std::clamp(gauge + change, lowestGauge, static_cast<int>(queue_.entries.size()) + 1));
+}
+
+/// The entry gets the newest timestamp.
+Entry& Queue::insert(const Entry& entry) {
+  Entry& inserted = insertInOrder(queue_.entries, entry,
+                                  [&](const Entry& one) { return -catalog_[one.pod].priority; });
+  count(inserted, +1);
+  return inserted;
+}
+
+void Queue::erase(const Entry* entry) {
+  count(*entry, -1);
+  queue_.entries.erase(queue_.entries.begin() + (entry - queue_.entries.data()));
+}
+
+Queue::Decision Queue::decide(const Entry& entry, const Occurrence& occurrence) {
+  if (entry.rejectors == 0) return Decision::AfterBackoff;
+  if (occurrence.event.isWildcard()) {
+    const bool forIt = occurrence.after == RevId::None ||
+                       catalog_.slotOf(occurrence.after) == catalog_.slotOf(entry.pod);
+    return forIt ? Decision::AfterBackoff : Decision::Skip;
+  }
+  const HintAnswers answers =
+      context_.framework.hints(entry.pod, entry.rejectors, occurrence, context_.state.listers);
+  context_.journal.hints.push_back({entry.pod, occurrence, entry.rejectors, answers});
+  if ((answers.queue & entry.pending) != 0) return Decision::Immediately;
+  return answers.queue != 0 ? Decision::AfterBackoff : Decision::Skip;
+}
+
+/// The plugin that gated the pod last time goes first. Earlier rejectors stay rejectors.
+bool Queue::preEnqueue(Entry& entry) {
+  const Profile& profile = context_.framework.profileOf(entry.pod);
+  const auto admits = [&](PluginId id) {
+    if (id != profile.preemption) return context_.call(Point::PreEnqueue, id, entry.pod).ok();
+    const bool marked = std::ranges::any_of(context_.state.evictions, [&](const Eviction& one) {
+      return one.marked && catalog_.slotOf(one.preemptor) == catalog_.slotOf(entry.pod);
+    });
+    static const Symbol rule = "preempting";
+    return context_
+        .note(Point::PreEnqueue, id, entry.pod, {},
+              marked ? Status{Code::Unresolvable, rule} : Status{})
+        .ok();
+  };
+  if (entry.gate != 0 && !admits(static_cast<PluginId>(std::countr_zero(entry.gate)))) return false;
+  const PluginSet asked = std::exchange(entry.gate, 0);
+  for (const PluginId id : profile.at(Point::PreEnqueue)) {
+    if (only(id) == asked || admits(id)) continue;
+    entry.gate = only(id);
+    entry.rejectors |= only(id);
+    return false;
+  }
+  return true;
+}
+
+/// Chooses the entry's sub-queue. The caller keeps the gauges.
+void Queue::place(Entry& entry, Decision decision) {
+  entry.where = SubQueue::Pool;
+  if (decision == Decision::Skip) return;
+  const bool waits = decision == Decision::AfterBackoff && entry.backoff.secondsLeft > 0;
+  // When Pop takes from backoffQ, that is the last door; otherwise the backoff flush is.
+  if ((!waits || context_.features().popFromBackoffQ) && !preEnqueue(entry)) return;
+  if (waits) {
+    entry.where = entry.rejectors != 0 ? SubQueue::Backoff : SubQueue::Error;
+    return;
+  }
+  // Nothing reads these again before Pop clears them.
+  entry = {
+      entry.pod, SubQueue::Active, 0, 0, 0, {entry.backoff.rejections, entry.backoff.errors, 0}, 0};
+}
+
+void Queue::add(RevId pod) {
+  Entry entry{pod, {}, 0, 0, 0, {}, 0};
+  place(entry, Decision::Immediately);
+  if (const Entry* namesake = find(pod)) {
+    if (entry.gate != 0) return;
+    erase(namesake);
+  }
+  insert(entry);
+  if (entry.gate == 0) nominate(pod, catalog_[pod].nominatedNode);
+}
+
+void Queue::update(RevId before, RevId after) {
+  if (Record* marker = markerOf(catalog_.slotOf(after))) {
+    if (!context_.has(Switch::InFlightUpdateDropped)) marker->after = after;
+    for (const Event event : context_.framework.eventsOf(before, after)) {
+      record({event, before, after});
+    }
+    return announceNomineeUpdate(before, after);
+  }
+  Entry* entry = find(after);
+  if (entry == nullptr) return add(after);
+  entry->pod = after;
+  announceNomineeUpdate(before, after);
+  refreshNomination(before, after);
+  if (entry->where == SubQueue::Pool) updateInPool(*entry, before, after);
+}
+
+void Queue::updateInPool(Entry& entry, RevId before, RevId after) {
+  const Entry counted = entry;
+  for (const Event event : context_.framework.eventsOf(before, after)) {
+    Decision decision = decide(entry, {event, before, after});
+    if (decision != Decision::Skip && context_.has(Switch::UpdateBypassesBackoff)) {
+      decision = Decision::Immediately;
+    }
+    place(entry, decision);
+    if (entry.where != SubQueue::Pool) break;
+  }
+  if (entry.where == SubQueue::Pool && context_.has(Switch::GaugeIgnoresGating)) return;
+  count(counted, -1);
+  count(entry, +1);
+}
+
+void Queue::remove(RevId pod) {
+  nominate(pod, {});
+  if (const Entry* entry = find(pod)) erase(entry);
+  Record* marker = markerOf(catalog_.slotOf(pod));
+  if (marker != nullptr && !context_.has(Switch::DeletedPodRequeued)) {
+    marker->event.actions = action::remove;
+  }
+}
+
+void Queue::activate(RevId pod) {
+  context_.journal.activated.push_back(catalog_.slotOf(pod));
+  if (Entry* entry = find(pod); entry != nullptr && entry->where != SubQueue::Active) {
+    count(*entry, -1);
+    place(*entry, Decision::Immediately);
+    count(*entry, +1);
+    if (entry->where == SubQueue::Active) return;
+  }
+  if (isInFlight(catalog_.slotOf(pod))) record({Event::wildcard(), RevId::None, pod});
+}
+
+void Queue::offer(Entry& entry, const Occurrence& occurrence) {
+  const auto& subscriptions = context_.framework.profileOf(entry.pod).subscriptions;
+  if (entry.gate != 0 && std::ranges::none_of(subscriptions, [&](const Subscription& one) {
+        return only(one.plugin) == entry.gate && one.registration.event.matches(occurrence.event);
+      })) {
+    return;
+  }
+  const Decision decision = decide(entry, occurrence);
+  if (decision == Decision::Skip) return;
+  count(entry, -1);
+  place(entry, decision);
+  count(entry, +1);
+}
+
+void Queue::move(const Occurrence& occurrence, const PreCheck& preCheck) {
+  if (!context_.framework.isOfInterest(occurrence.event)) return;
+  context_.journal.events.push_back(occurrence);
+  for (Entry& entry : queue_.entries) {
+    const Revision& pod = catalog_[entry.pod];
+    if (entry.where == SubQueue::Pool && pod.priority <= preCheck.maxPriority &&
+        pod.slot != preCheck.except) {
+      offer(entry, occurrence);
+    }
+  }
+  record(occurrence);
+}
+
+std::optional<std::size_t> Queue::head(const QueueState& queue, const Features& features) {
+  std::optional<std::size_t> soonest;
+  for (std::size_t i = 0; i < queue.entries.size(); ++i) {
+    const Entry& entry = queue.entries[i];
+    if (entry.where == SubQueue::Active) return i;
+    if (entry.where == SubQueue::Backoff && features.popFromBackoffQ &&
+        (!soonest || entry.backoff.secondsLeft < queue.entries[*soonest].backoff.secondsLeft)) {
+      soonest = i;
+    }
+  }
+  return soonest;
+}
+
+std::optional<Entry> Queue::pop() {
+  const auto position = head(queue_, context_.features());
+  assert(position);
+  const Entry entry = queue_.entries[*position];
+  erase(&queue_.entries[*position]);
+  if (isInFlight(catalog_.slotOf(entry.pod))) return std::nullopt;
+  queue_.log.push_back({true, {}, RevId::None, entry.pod});
+  return entry;
+}
+
+void Queue::startBackoff(Entry& entry) const {
+  Backoff& backoff = entry.backoff;
+  backoff.secondsLeft = 1;
+  if (!context_.state.timed) return;
+  const Config& config = context_.framework.setup().config;
+  const auto delay = [&](int failures) {
+    return std::min(std::int64_t{config.initialBackoffSeconds} << (failures - 1),
+                    std::int64_t{config.maxBackoffSeconds});
+  };
+  if (entry.rejectors != 0) backoff.errors = 0;
+  std::uint8_t& failures = entry.rejectors != 0 ? backoff.rejections : backoff.errors;
+  if (failures == 0 || delay(failures) < config.maxBackoffSeconds) ++failures;
+  // With whole-second flooring, a pod is still backing off during the second of its expiry.
+  backoff.secondsLeft =
+      static_cast<std::uint16_t>(delay(failures) + (context_.features().popFromBackoffQ ? 1 : 0));
+}
+
+void Queue::requeue(Entry entry) {
+  const SlotId slot = catalog_.slotOf(entry.pod);
+  const Record* marker = markerOf(slot);
+  // The listener's copy is the one that agrees with the log; the lister's may be older or newer.
+  if (marker != nullptr && !context_.has(Switch::InFlightUpdateDropped)) entry.pod = marker->after;
+  const bool deleted = marker != nullptr && marker->event.actions == action::remove;
+  if (!deleted && find(entry.pod) == nullptr) {
+    startBackoff(entry);
+    place(entry, decideFromLog(entry));
+    insert(entry);
+  }
+  done(slot);
+}
+
+void Queue::flushBackoff(std::size_t position) {
+  Entry& entry = queue_.entries[position];
+  count(entry, -1);
+  entry.backoff.secondsLeft = 0;
+  if (context_.features().popFromBackoffQ || context_.has(Switch::FlushSkipsPreEnqueue)) {
+    entry = {entry.pod, SubQueue::Active, 0, 0, 0, entry.backoff, 0};
+  } else {
+    place(entry, Decision::Immediately);
+  }
+  count(entry, +1);
+}
+
+void Queue::flushPool() {
+  const Occurrence timeout{Event::wildcard()};
+  bool any = false;
+  for (Entry& entry : queue_.entries) {
+    if (entry.where != SubQueue::Pool || (context_.state.timed && entry.age <= poolSeconds))
+      continue;
+    any = true;
+    offer(entry, timeout);
+  }
+  if (!any) return;
+  context_.journal.events.push_back(timeout);
+  record(timeout);
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,71 @@
+// The queue's nominator: the room that preemptors hold while their victims terminate.
+#include <algorithm>
+
+#include "reference/queue.hpp"
+
+namespace schedcheck {
+
+Symbol Queue::nominatedNode(SlotId pod) const {
+  const auto at = std::ranges::find(queue_.nominations, pod, &Nomination::pod);
+  return at == queue_.nominations.end() ? Symbol() : at->node;
+}
+
+void Queue::nominate(RevId pod, Symbol node, bool announce) {
+  const Revision& nominee = catalog_[pod];
+  const Symbol earlier = nominatedNode(nominee.slot);
+  if (!node.empty()) {
+    const RevId listed = catalog_.lookUp(context_.state.podLister, nominee.name);
+    if (listed == RevId::None || !catalog_[listed].node.empty()) node = {};
+  }
+  if (node == earlier) return;
+  auto& all = queue_.nominations;
+  if (!earlier.empty()) all.erase(std::ranges::find(all, nominee.slot, &Nomination::pod));
+  if (!node.empty()) {
+    insertInOrder(all, {nominee.slot, node}, [](const Nomination& one) { return one.pod; });
+  }
+  if (announce && !earlier.empty() && !context_.has(Switch::NominationEndsSilently)) {
+    move({Event::assignedPod(action::remove), catalog_.edit(pod, Edit::Nominate, earlier)},
+         {nominee.priority, nominee.slot});
+  }
+}
+
+void Queue::assumed(RevId pod, Symbol node) {
+  nominate(pod, {}, node != nominatedNode(catalog_.slotOf(pod)));
+}
+
+/// A nomination that the API server has not echoed yet survives an update.
+void Queue::refreshNomination(RevId before, RevId after) {
+  const Symbol stated = catalog_[after].nominatedNode;
+  const bool unechoed = stated.empty() && catalog_[before].nominatedNode.empty();
+  nominate(after, unechoed ? nominatedNode(catalog_.slotOf(after)) : stated);
+}
+
+/// To the pods that make way for it, a nominee is an assigned pod, and so are its updates.
+void Queue::announceNomineeUpdate(RevId before, RevId after) {
+  const Revision& nominee = catalog_[after];
+  const Symbol node = nominatedNode(nominee.slot);
+  if (node.empty() || context_.has(Switch::NomineeChangesSilently)) return;
+  for (const Event event : context_.framework.eventsOf(before, after)) {
+    if (event.actions == action::update && nominee.terminating == catalog_[before].terminating)
+      continue;
+    move({Event::assignedPod(event.actions), catalog_.edit(before, Edit::Nominate, node),
+          catalog_.edit(after, Edit::Nominate, node)},
+         {nominee.priority, nominee.slot});
+  }
+}
+
+ViewId nomineesFor(const Catalog& catalog, const QueueState& queue, RevId pod) {
+  ViewId view = ViewId::Empty;
+  for (const auto& [slot, node] : queue.nominations) {
+    if (slot == catalog.slotOf(pod)) continue;
+    const RevId first = catalog.firstRevision(slot);
+    const Entry* entry = findEntry(catalog, queue, first);
+    const RevId nominee = entry != nullptr ? entry->pod : catalog.edit(first, Edit::Stub);
+    if (catalog[nominee].priority >= catalog[pod].priority) {
+      view = catalog.with(view, catalog.edit(nominee, Edit::Place, node));
+    }
+  }
+  return view;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,67 @@
+// The reference scheduler: a deterministic state machine with no I/O, threads, clock or randomness.
+// A state gives its enabled steps, and a step gives the next state. Everything that upstream leaves
+// to chance (the order of actors, the choice among feasible nodes, a failing call) is a step.
+#pragma once
+
+#include <optional>
+
+#include "model/scenario.hpp"
+#include "model/world.hpp"
+#include "reference/framework.hpp"
+#include "reference/state.hpp"
+
+namespace schedcheck {
+
+using Steps = Small<Step, 16>;
+
+class Scheduler {
+ public:
+  /// Both must outlive it.
+  Scheduler(const Setup& setup, const Catalog& catalog) : framework_(setup, catalog) {}
+
+  const Framework& framework() const { return framework_; }
+  const Catalog& catalog() const { return framework_.catalog(); }
+  const Setup& setup() const { return framework_.setup(); }
+
+  /// A scheduler that has just started, and has synced with these objects.
+  State start(ViewId objects, bool timed) const;
+
+  /// Someone else writes to the API server. None stands for an absent object.
+  void write(State& state, RevId before, RevId after, Journal& journal) const;
+
+  /// Every step that could come next, at any speed of the clock, injected faults among them.
+  Steps steps(const State& state) const;
+
+  /// The next step when nothing races: handlers finish before the scheduler moves, and time passes
+  /// only when nothing else can. Several steps are the outcomes of one open choice; none is rest.
+  Steps calmSteps(const State& state) const;
+
+  void apply(State& state, Step step, Journal& journal) const;
+
+  /// Whether a step is a fault, which a search has to ration.
+  std::optional<Fault> faultOf(const State& state, Step step) const;
+
+  /// With the pool flush off, all that is left is to repeat attempts that end in the same error.
+  bool atRest(const State& state) const;
+
+  /// Whether a step commutes with every step of the other actors, now and later, so that a search
+  /// may take it at once. That depends on what the world can do at all.
+  struct Possible {
+    bool nomination = true;
+    bool secondPendingPod = true;
+    bool listerChange = true;
+  };
+  std::optional<Step> localStep(const State& state, const Possible& possible) const;
+
+  /// What a scenario calls the step.
+  StepName nameOf(const State& state, Step step) const;
+
+ private:
+  void addCycleSteps(const State& state, std::uint16_t position, Steps& steps) const;
+  bool repeatsItsError(const State& state, const Entry& entry) const;
+  std::string choiceName(const State& state, Step step) const;
+
+  Framework framework_;
+};
+
+}  // namespace schedcheck

@@ -1,0 +1,112 @@
+// The scheduling loop: Pop, the snapshot, and what follows from the attempt.
+#include <algorithm>
+
+#include "reference/actors.hpp"
+#include "reference/queue.hpp"
+
+namespace schedcheck {
+namespace {
+
+using Outcome = Attempt::Outcome;
+
+bool endsPostFilter(Code code) {
+  return code != Code::Unschedulable && code != Code::Pending;
+}
+
+/// DefaultPreemption reads the pod again, from the lister.
+RevId listed(const Catalog& catalog, const State& state, RevId pod) {
+  return catalog.lookUp(state.podLister, catalog[pod].name);
+}
+
+Status preempt(const Context& context, Cycle& cycle, const Attempt& attempt, std::size_t choice) {
+  const DryRun* dryRun = dryRunFor(context.framework, context.state, attempt);
+  context.journal.preemptor = listed(context.catalog, context.state, cycle.pod);
+  if (context.journal.preemptor == RevId::None) return {Code::Error, "pod-gone"};
+  if (dryRun == nullptr) return {Code::Unschedulable, "not-eligible"};
+  context.journal.dryRun = dryRun;
+  if (!context.has(Switch::DryRunRejectorsLost)) cycle.rejectors |= dryRun->rejectors;
+  if (dryRun->failed) return {Code::Error, "dry-run-failed"};
+  cycle.keepsNomination = false;
+  if (dryRun->choices.empty()) return {Code::Unschedulable, {}};
+  const Candidate& candidate = dryRun->choices[choice];
+  context.journal.preempted = &candidate;
+  cycle.nominate = candidate.node;
+  startEviction(context, cycle, candidate);
+  return {};
+}
+
+/// PostFilter decides only the nomination. Whatever it answers, the attempt has failed.
+void postFilter(const Context& context, Cycle& cycle, const Attempt& attempt, std::size_t choice) {
+  const Profile& profile = context.framework.profileOf(cycle.pod);
+  cycle.keepsNomination = true;
+  for (const PluginId id : profile.at(Point::PostFilter)) {
+    const Status status =
+        id == profile.preemption
+            ? context.note(Point::PostFilter, id, cycle.pod, {},
+                           preempt(context, cycle, attempt, choice))
+            : context.call(Point::PostFilter, id, cycle.pod, {}, attempt.key.snapshot);
+    if (endsPostFilter(status.code)) return;
+  }
+}
+
+}  // namespace
+
+void pop(const Context& context) {
+  if (const auto entry = Queue(context).pop()) {
+    Cycle cycle{};
+    cycle.pod = entry->pod;
+    cycle.next = Action::Snapshot;
+    cycle.backoff = {entry->backoff.rejections, entry->backoff.errors, 0};
+    context.state.cycles.push_back(cycle);
+  }
+}
+
+void takeSnapshot(const Context& context, Cycle& cycle) {
+  const Revision& pod = context.catalog[cycle.pod];
+  if (pod.terminating || isAssumed(context.state, pod.slot)) {
+    if (!context.has(Switch::SkippedPodStaysInFlight)) Queue(context).done(pod.slot);
+    return finish(cycle);
+  }
+  cycle.snapshot = context.state.cache;
+  cycle.next = Action::Attempt;
+}
+
+const Attempt& attemptFor(const Framework& framework, const State& state, RevId pod,
+                          ViewId snapshot) {
+  return framework.attempt(
+      {pod, snapshot, state.listers, nomineesFor(framework.catalog(), state.queue, pod)});
+}
+
+const DryRun* dryRunFor(const Framework& framework, const State& state, const Attempt& attempt) {
+  if (attempt.outcome != Outcome::Unschedulable) return nullptr;
+  const AttemptKey& key = attempt.key;
+  const Profile& profile = framework.profileOf(key.pod);
+  for (const PluginId id : profile.at(Point::PostFilter)) {
+    if (id == profile.preemption) {
+      const Revision* pod = framework.catalog().find(listed(framework.catalog(), state, key.pod));
+      return pod != nullptr && mayPreempt(framework, attempt, *pod) ? &framework.dryRun(attempt)
+                                                                    : nullptr;
+    }
+    const Status status =
+        framework.ask(Point::PostFilter, id, key.pod, {}, key.snapshot, key.listers);
+    if (endsPostFilter(status.code)) break;
+  }
+  return nullptr;
+}
+
+void finishAttempt(const Context& context, Cycle& cycle, std::size_t choice) {
+  const Attempt& attempt = attemptFor(context.framework, context.state, cycle.pod, cycle.snapshot);
+  context.journal.attempt = &attempt;
+  cycle.next = Action::Lookup;
+  if (attempt.outcome == Outcome::Feasible) {
+    assume(context, cycle, attempt.feasible[choice]);
+  } else {
+    cycle.rejected = attempt.outcome != Outcome::Error;
+    cycle.rejectors = attempt.rejectors;
+    cycle.pending = attempt.pending;
+    if (attempt.outcome == Outcome::Unschedulable) postFilter(context, cycle, attempt, choice);
+  }
+  cycle.snapshot = ViewId::Empty;
+}
+
+}  // namespace schedcheck
