@@ -1,0 +1,217 @@
+#include "checker/check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "checker/derive.hpp"
+#include "checker/exploration.hpp"
+#include "checker/replay.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// The searches of one world under one setup, from no change up to the bound. Each bound is taken
+/// without races first, so that a finding which needs none is shown without one.
+struct Campaign {
+  Campaign(const World& world, const Setup& setup, const CheckOptions& options, int bound)
+      : testbed(setup), environment(world, setup, testbed.catalog) {
+    for (int changes = 0; changes <= bound; ++changes) {
+      for (const bool isCalm : {true, false}) {
+        const Machine machine(testbed, environment, {changes, isCalm, options.reductions});
+        Exploration found =
+            explore(testbed, machine, options.properties.value_or(allProperties), options.search);
+        (isCalm ? calm : whole.witnesses).merge(found.witnesses);
+        whole.statistics = found.statistics;
+        whole.exercised |= found.exercised;
+        whole.rejectors.merge(found.rejectors);
+        whole.someVictimOrdersUntried |= found.someVictimOrdersUntried;
+        if (found.lagBoundReached) lagBound = machine.lagBound();
+        if (found.statistics.stop != search::Stop::Complete) return;
+      }
+      completedBound = changes;
+    }
+  }
+
+  std::map<Diagnosis, const Execution*> witnesses() const {
+    std::map<Diagnosis, const Execution*> all;
+    for (const auto* some : {&calm, &whole.witnesses}) {
+      for (const auto& [diagnosis, execution] : *some) all.emplace(diagnosis, &execution);
+    }
+    return all;
+  }
+
+  Testbed testbed;
+  Environment environment;
+  std::map<Diagnosis, Execution> calm;
+  Exploration whole;
+  std::optional<int> completedBound;
+  std::optional<std::size_t> lagBound;
+};
+
+void noteLimit(const Campaign& campaign, CheckReport& report) {
+  const search::Stop stop = campaign.whole.statistics.stop;
+  report.completedBound = campaign.completedBound;
+  report.isComplete = stop == search::Stop::Complete;
+  if (report.isComplete) return;
+  const auto& completed = campaign.completedBound;
+  report.caveats.push_back(fmt::format(
+      "the {} limit was reached; {}", stop == search::Stop::TimeLimit ? "time" : "memory",
+      completed ? fmt::format("the search is complete up to --changes {}", *completed)
+                : "no bound was completed"));
+}
+
+void noteGaps(const Campaign& campaign, const CheckOptions& options, CheckReport& report) {
+  const Scheduler& scheduler = campaign.testbed.scheduler;
+  std::vector<std::string>& caveats = report.caveats;
+  noteLimit(campaign, report);
+  for (const RevId id : campaign.environment.pendingPods()) {
+    const Revision& pod = scheduler.catalog()[id];
+    report.pendingPods.push_back(pod.name.text());
+    if (const auto names = unmodelledFor(scheduler.framework().profileOf(id), pod);
+        !names.empty()) {
+      caveats.push_back(pod.name.text() + " needs what is not modelled: " + join(names));
+    }
+  }
+  if (campaign.whole.someVictimOrdersUntried) {
+    caveats.emplace_back(
+        "too many victims tie in priority and start time to try every order of them");
+  }
+  if (report.pendingPods.empty()) {
+    caveats.emplace_back(
+        "the input has no pending pod for this scheduler, so nothing was exercised");
+    return;
+  }
+  if (!options.properties && (report.exercised & only(Property::VerdictSound)) == 0) {
+    caveats.emplace_back("no pod was ever attempted");
+  }
+  for (const PropertyInfo& row : properties()) {
+    if ((options.properties.value_or(0) & ~report.exercised & only(row.property)) != 0) {
+      caveats.push_back(row.name + " was not exercised: in no run " + row.witness);
+    }
+  }
+  for (const Document& plugin : options.plugins) {
+    if (!campaign.whole.rejectors.contains(plugin["name"].text())) {
+      caveats.push_back(plugin["name"].text() +
+                        " never parked a pod, so its hints were not exercised");
+    }
+  }
+}
+
+/// With plugins of the user's, a finding is theirs only if it cannot be laid at the release's door.
+void excuseRelease(const World& world, const CheckOptions& options, std::vector<Finding>& findings,
+                   CheckReport& report) {
+  const Setup without(options.release, world.config, world.plugins);
+  const Setup flawless(options.release.withoutDefects(), world.config,
+                       combinePlugins(options.plugins, world.plugins));
+  std::optional<Campaign> onFlawless;
+  for (Finding& finding : findings) {
+    if (!finding.excuse.empty() || reproduces(flawless, finding.scenario, finding.diagnosis))
+      continue;
+    const bool blamesUser = std::ranges::any_of(options.plugins, [&](const Document& plugin) {
+      return plugin["name"].text() == finding.diagnosis.plugin;
+    });
+    if (reproduces(without, finding.scenario, finding.diagnosis)) {
+      finding.excuse = "it also occurs without your plugins";
+    } else if (finding.race || !blamesUser) {
+      finding.excuse = "it goes away when the release's own defects are off";
+    }
+    if (!finding.excuse.empty() && !onFlawless)
+      onFlawless.emplace(world, flawless, options, report.bound);
+  }
+  if (!onFlawless) return;
+  // A fault of the release may have stood in for one of the same kind that is the plugin's.
+  if (report.isComplete) noteLimit(*onFlawless, report);
+  const auto witnesses = onFlawless->witnesses();
+  for (Finding& finding : findings) {
+    const auto own = witnesses.find(finding.diagnosis);
+    if (finding.excuse.empty() || own == witnesses.end() || isAdvice(own->first.property)) continue;
+    Finding other = makeFinding(onFlawless->testbed, *own->second, own->first);
+    const Setup given(options.release, other.scenario.config, flawless.pluginFiles);
+    if (reproduces(given, other.scenario, other.diagnosis)) finding = std::move(other);
+    finding.excuse.clear();
+  }
+}
+
+void file(std::vector<Finding> findings, CheckReport& report) {
+  std::ranges::stable_sort(findings, {}, [](const Finding& one) {
+    return std::tuple(one.race, one.diagnosis.property, one.scenario.steps.size());
+  });
+  std::map<Property, int> counts;
+  for (Finding& finding : findings) {
+    const Property property = finding.diagnosis.property;
+    finding.scenario.name = info(property).name + "-" + std::to_string(++counts[property]);
+    (finding.excuse.empty() ? report.findings : report.notes).push_back(std::move(finding));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> completeWorld(World& world, const Setup& setup) {
+  std::vector<Name> mentioned;
+  std::vector<Name> created;
+  for (const Object& object : world.objects) {
+    mentioned.push_back(object.name);
+    created.push_back(object.name);
+    for (const Symbol side : {"podAffinity", "podAntiAffinity"}) {
+      const Value& terms =
+          object.spec()["affinity"][side]["requiredDuringSchedulingIgnoredDuringExecution"];
+      for (const Value& term : terms.items()) {
+        for (const Value& space : term["namespaces"].items())
+          mentioned.push_back({Kind::Namespace, {}, space.symbol()});
+      }
+    }
+  }
+  for (const Change& change : world.changes.value_or(std::vector<Change>())) {
+    mentioned.push_back(change.target);
+    if (change.verb == Change::Verb::Create) created.push_back(change.target);
+  }
+  std::ranges::move(impliedNamespaces(mentioned, created), std::back_inserter(world.objects));
+  if (world.changes) return {};
+
+  const Survey reads = survey(world, setup);
+  world.changes = deriveChanges(world, setup, reads);
+  std::vector<std::string> unread;
+  for (const Object& object : world.objects) {
+    if (object.name.kind > Kind::VolumeAttachment && !reads.reads(object.name)) {
+      unread.push_back(info(object.name.kind).name);
+    }
+  }
+  return unread;
+}
+
+CheckReport check(World world, const CheckOptions& options) {
+  const auto started = search::Limits::Clock::now();
+  const Setup setup(options.release, world.config, combinePlugins(options.plugins, world.plugins));
+  CheckReport report;
+  report.release = options.release.name();
+  report.bound = options.bound.value_or(world.bound.value_or(defaultBound));
+  report.derived = !world.changes;
+  report.passedOver = world.passedOver;
+  std::ranges::move(completeWorld(world, setup), std::back_inserter(report.passedOver));
+  for (const Change& change : world.changes.value_or(std::vector<Change>()))
+    report.changes.push_back(change.text());
+  for (const Fault fault : world.faults) report.faults.push_back(faultNames()[number(fault)]);
+
+  const Campaign campaign(world, setup, options, report.bound);
+  report.lagBound = campaign.lagBound;
+  report.statistics = campaign.whole.statistics;
+  report.checked = options.properties.value_or(allProperties);
+  report.exercised = campaign.whole.exercised & report.checked;
+  noteGaps(campaign, options, report);
+
+  std::vector<Finding> findings;
+  for (const auto& [diagnosis, execution] : campaign.witnesses()) {
+    findings.push_back(makeFinding(campaign.testbed, *execution, diagnosis));
+    if (isAdvice(diagnosis.property)) findings.back().excuse = "it is advice";
+  }
+  if (!options.plugins.empty()) excuseRelease(world, options, findings, report);
+  file(std::move(findings), report);
+
+  report.conclusion = report.caveats.empty() ? Conclusion::Holds : Conclusion::Inconclusive;
+  if (!report.findings.empty()) report.conclusion = Conclusion::Violated;
+  report.seconds = std::chrono::duration<double>(search::Limits::Clock::now() - started).count();
+  return report;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,67 @@
+// `check`: explores a world within bounds, and reports what it finds.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "checker/finding.hpp"
+#include "checker/search/breadth_first.hpp"
+#include "model/world.hpp"
+
+namespace schedcheck {
+
+enum class Conclusion : std::uint8_t { Holds, Violated, Inconclusive };
+
+constexpr int defaultBound = 2;
+
+struct CheckOptions {
+  Release release = Release::named(defaultRelease);
+  /// The user's plugin files. With any, the release's own faults are only notes.
+  std::vector<Document> plugins;
+  /// None means all.
+  std::optional<PropertySet> properties;
+  /// None leaves it to the world.
+  std::optional<int> bound;
+  bool reductions = true;
+  search::Options search;
+};
+
+struct CheckReport {
+  Conclusion conclusion{};
+  std::vector<Finding> findings;
+  /// Advice, and findings that are not the fault of the user's plugins.
+  std::vector<Finding> notes;
+  /// Why the absence of findings proves less than was asked.
+  std::vector<std::string> caveats;
+
+  std::string release;
+  int bound = 0;
+  /// The largest bound that was explored to the end.
+  std::optional<int> completedBound;
+  /// Set if some run was held back by it (see Machine::lagBound).
+  std::optional<std::size_t> lagBound;
+  std::vector<std::string> pendingPods;
+  std::vector<std::string> changes;
+  bool derived = false;
+  std::vector<std::string> faults;
+  /// The kind of each object that plays no part.
+  std::vector<std::string> passedOver;
+
+  PropertySet checked = 0;
+  PropertySet exercised = 0;
+  /// No limit cut any search short.
+  bool isComplete = false;
+  /// Of the search with the largest bound.
+  search::Statistics statistics;
+  double seconds = 0;
+};
+
+CheckReport check(World world, const CheckOptions& options);
+
+/// Adds the namespaces that the world implies and, unless it lists them, its changes. Returns the
+/// kinds of those objects that no plugin reads.
+std::vector<std::string> completeWorld(World& world, const Setup& setup);
+
+}  // namespace schedcheck

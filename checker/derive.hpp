@@ -1,0 +1,23 @@
+// The changes worth trying in a world. They come from what the plugins read, never from what they
+// register: a registration that is missing is the very bug that a check looks for.
+#pragma once
+
+#include <vector>
+
+#include "checker/survey.hpp"
+
+namespace schedcheck {
+
+std::vector<Change> deriveChanges(const World& world, const Setup& setup, const Survey& survey);
+
+// The parts, one source file each.
+
+/// Changes to the objects that the world has.
+std::vector<Change> deriveEdits(const World& world, const Setup& setup, const Survey& survey);
+/// Nodes, pods and other objects that could be added, and what could then become of them.
+std::vector<Change> deriveAdditions(const World& world, const Setup& setup, const Survey& survey);
+
+/// The taint that a node is born with in a real cluster.
+Value notReadyTaint();
+
+}  // namespace schedcheck

@@ -1,0 +1,122 @@
+#include "checker/diagnosis.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace schedcheck {
+namespace {
+
+std::string updateKind(const Revision& before, const Revision& after) {
+  if (before.node != after.node) return "bound";
+  if (before.terminating != after.terminating) return "terminating";
+  if (before.finished != after.finished) return "finished";
+  if (before.nominatedNode != after.nominatedNode) return "nomination changed";
+  if (!alike(before.labels(), after.labels())) return "relabelled";
+  if (before.spec()["unschedulable"] != after.spec()["unschedulable"]) return "cordon changed";
+  for (const auto& [path, kind] : std::initializer_list<std::pair<Path, const char*>>{
+           {{"spec", "taints"}, "taints changed"},
+           {{"spec", "tolerations"}, "toleration added"},
+           {{"spec", "schedulingGates"}, "gate removed"},
+           {{"spec", "containers"}, "resized"},
+           {{"spec", "initContainers"}, "resized"},
+           {{"status", "allocatable"}, "resized"},
+           {{"metadata", "annotations"}, "annotated"}}) {
+    if (!alike(before.manifest.at(path), after.manifest.at(path))) return kind;
+  }
+  return "updated";
+}
+
+std::string changeKind(const Catalog& catalog, const Write& write, SlotId pod) {
+  const Revision& object = catalog[write.before == RevId::None ? write.after : write.before];
+  std::string subject = info(object.name.kind).name;
+  if (object.is(Kind::Pod) && write.before != RevId::None && object.isPending()) {
+    subject = object.slot == pod ? "own Pod" : "pending Pod";
+  }
+  if (write.before == RevId::None) return subject + " added";
+  if (write.after == RevId::None) return subject + " deleted";
+  return subject + " " + updateKind(object, catalog[write.after]);
+}
+
+/// Among the calls of one attempt, the one that kept the pod off the node. If the node came later,
+/// that is whichever rejected first.
+const Call* obstacle(const Journal& journal, Symbol node) {
+  const auto rejectsIt = [&](const Call& call) {
+    return isRejection(call.code) && (call.node == node || call.point == Point::PreFilter);
+  };
+  const std::vector<Call>& calls = journal.attempt->calls;
+  auto at = std::ranges::find_if(calls, rejectsIt);
+  if (at == calls.end()) at = std::ranges::find(calls, true, &Call::narrows);
+  if (at == calls.end()) at = std::ranges::find_if(calls, isRejection, &Call::code);
+  return at == calls.end() ? nullptr : &*at;
+}
+
+/// The call that the pod has been parked by since.
+const Call* lastRefusal(const Testbed& testbed, const Execution& execution,
+                        const Violation& violation) {
+  const SlotId pod = testbed.catalog.slotOf(violation.pod);
+  const bool gated = std::ranges::any_of(execution.end.queue.entries, [&](const Entry& entry) {
+    return entry.gate != 0 && testbed.catalog.slotOf(entry.pod) == pod;
+  });
+  for (const Move& move : execution.moves | std::views::reverse) {
+    const Journal& journal = move.journal;
+    for (const Call& call : journal.calls) {
+      const bool parks = call.point == Point::PreEnqueue
+                             ? gated && call.code != Code::Success
+                             : call.point != Point::PostFilter && isRejection(call.code);
+      if (call.pod == pod && parks) return &call;
+    }
+    if (journal.attempt == nullptr || testbed.catalog.slotOf(journal.attempt->key.pod) != pod)
+      continue;
+    if (violation.property == Property::NoLostPreemption && journal.dryRun != nullptr) {
+      for (const Call& call : journal.dryRun->calls) {
+        if (call.node == violation.node && isRejection(call.code)) return &call;
+      }
+    }
+    return obstacle(journal, violation.node);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool dependsOnHistory(Property property) {
+  return property == Property::NoLostWakeup || property == Property::NoLostPreemption;
+}
+
+Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Violation& violation) {
+  Diagnosis diagnosis{violation.property, violation.plugin.text(), violation.clause, ""};
+  if (!dependsOnHistory(violation.property)) return diagnosis;
+
+  const Catalog& catalog = testbed.catalog;
+  const Oracle& oracle = testbed.monitor.oracle();
+  const Profile& profile = testbed.scheduler.framework().profileOf(violation.pod);
+  const SlotId slot = catalog.slotOf(violation.pod);
+  const bool preempts = violation.property == Property::NoLostPreemption;
+  const Call* refusal = lastRefusal(testbed, execution, violation);
+  if (refusal != nullptr) {
+    diagnosis.plugin = profile.nameOf(refusal->plugin);
+    diagnosis.rule = refusal->rule.text();
+  }
+  // The reference's own gate is the cause whatever change came while it was shut.
+  if (refusal != nullptr && refusal->plugin == profile.preemption) return diagnosis;
+
+  const auto accepts = [&](ViewId api) {
+    const RevId stored = catalog.lookUp(api, slot);
+    const RevId pod = stored == RevId::None ? catalog.firstRevision(slot) : stored;
+    if (refusal == nullptr ||
+        (refusal->point != Point::Filter && refusal->point != Point::PreFilter)) {
+      return preempts ? oracle.wouldPreempt(pod, api) : oracle.wouldBind(pod, api);
+    }
+    return oracle.accepts(oracle.onApi(pod, api), violation.node, refusal->plugin, preempts);
+  };
+  for (std::size_t i = execution.moves.size(); i-- > 0;) {
+    const Move& move = execution.moves[i];
+    if (!move.journal.writes.empty() && !accepts(move.before.api)) {
+      diagnosis.change = changeKind(catalog, move.journal.writes.back(), slot);
+      break;
+    }
+  }
+  return diagnosis;
+}
+
+}  // namespace schedcheck

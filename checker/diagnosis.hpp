@@ -1,0 +1,28 @@
+// Sorts a violation into its kind. A check reports one finding per kind.
+#pragma once
+
+#include <string>
+
+#include "checker/execution.hpp"
+
+namespace schedcheck {
+
+struct Diagnosis {
+  Property property{};
+  std::string plugin;
+  /// For a pod that stays parked, the plugin's rule that had rejected it. Otherwise the clause of
+  /// the property.
+  std::string rule;
+  /// For a pod that stays parked, the kind of the change that lifted that rejection.
+  std::string change;
+
+  auto operator<=>(const Diagnosis&) const = default;
+};
+
+/// Whether two violations that look alike can be of different kinds.
+bool dependsOnHistory(Property property);
+
+/// The execution ends at the violation.
+Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Violation& violation);
+
+}  // namespace schedcheck

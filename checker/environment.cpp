@@ -1,0 +1,90 @@
+#include "checker/environment.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace schedcheck {
+
+bool awaitsScheduling(const Object& object, const Setup& setup) {
+  return object.isPending() && !object.terminating && setup.profileOf(object) != nullptr;
+}
+
+Environment::Environment(const World& world, const Setup& setup, Catalog& catalog)
+    : catalog_(catalog), faults_(world.faults) {
+  std::vector<RevId> present;
+  for (const Object& object : world.objects) {
+    if (awaitsScheduling(object, setup)) {
+      // It arrives as it was first created, without what an earlier scheduler wrote on it.
+      addOption(Change::create(object.with({"status"}, {})), false, setup, catalog);
+    } else if (!object.isPending()) {
+      present.push_back(catalog.introduce(object));
+    }
+  }
+  initial_ = catalog.viewOf(present);
+  for (const Change& change : world.changes.value_or(std::vector<Change>())) {
+    addOption(change, true, setup, catalog);
+    possible_.listerChange |= change.target.kind != Kind::Node && change.target.kind != Kind::Pod;
+    possible_.nomination |= change.body["status"].has("nominatedNodeName");
+  }
+
+  std::int64_t highest = std::numeric_limits<std::int64_t>::min();
+  for (const RevId pod : pendingPods_) highest = std::max(highest, catalog[pod].priority);
+  for (const Option& option : options_) present.push_back(option.created);
+  possible_.nomination |= std::ranges::any_of(present, [&](RevId id) {
+    return catalog[id].is(Kind::Pod) && catalog[id].priority < highest;
+  });
+  possible_.secondPendingPod = pendingPods_.size() > 1;
+}
+
+void Environment::addOption(const Change& change, bool isChange, const Setup& setup,
+                            Catalog& catalog) {
+  Option option{change, RevId::None, 0, isChange};
+  if (change.verb == Change::Verb::Create) {
+    const Object object = applyChange(change, nullptr).after.value_or(Object());
+    option.created = catalog.introduce(object);
+    if (object.isPending() && setup.profileOf(object) != nullptr) {
+      if (pendingPods_.size() == maxPendingPods) {
+        throw InputError("the input has more than the limit of " + std::to_string(maxPendingPods) +
+                         " pending pods");
+      }
+      option.arrival = std::uint64_t{1} << pendingPods_.size();
+      allArrivals_ |= option.arrival;
+      pendingPods_.push_back(option.created);
+    }
+  }
+  options_.push_back(std::move(option));
+}
+
+bool Environment::allows(Fault fault) const {
+  return std::ranges::count(faults_, fault) > 0;
+}
+
+/// `current` itself if the change is refused or changes nothing.
+RevId Environment::resultOf(std::size_t option, RevId current) const {
+  const Option& one = options_[option];
+  if (one.created != RevId::None) return current == RevId::None ? one.created : current;
+  return results_.get({static_cast<std::uint32_t>(option), number(current)}, [&] {
+    const ChangeResult result = applyChange(one.change, catalog_.find(current));
+    if (!result.refusal.empty()) return current;
+    return result.after ? catalog_.revise(current, *result.after) : RevId::None;
+  });
+}
+
+const std::vector<Opportunity>& Environment::opportunities(ViewId api) const {
+  return opportunities_.get({number(api)}, [&] {
+    std::vector<Opportunity> all;
+    for (const RevId id : catalog_.contents(api)) {
+      if (catalog_[id].evicted) all.push_back({{id, RevId::None}});
+    }
+    for (std::size_t i = 0; i < options_.size(); ++i) {
+      const RevId before = catalog_.lookUp(api, options_[i].change.target);
+      const RevId after = resultOf(i, before);
+      if (after == before || (after == RevId::None && catalog_[before].evicted)) continue;
+      all.push_back({{before, after}, options_[i].arrival, options_[i].isChange});
+    }
+    all.shrink_to_fit();
+    return all;
+  });
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,63 @@
+// What the world around the scheduler can do next: let a pending pod arrive, let an evicted pod go,
+// or make one of its changes.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/world.hpp"
+#include "reference/scheduler.hpp"
+
+namespace schedcheck {
+
+constexpr std::size_t maxPendingPods = 64;
+
+struct Opportunity {
+  Write write;
+  /// For the creation of a pending pod, its bit in a set of arrivals. Each comes only once.
+  std::uint64_t arrival = 0;
+  /// It counts against the bound.
+  bool isChange = false;
+};
+
+class Environment {
+ public:
+  /// Enters the objects of the world in the catalog. The world's changes must be known.
+  Environment(const World& world, const Setup& setup, Catalog& catalog);
+
+  /// The objects that are there from the start.
+  ViewId initial() const { return initial_; }
+  const std::vector<Opportunity>& opportunities(ViewId api) const;
+  std::uint64_t allArrivals() const { return allArrivals_; }
+  /// The pods that the scheduler may have to place, as they arrive.
+  const std::vector<RevId>& pendingPods() const { return pendingPods_; }
+  bool allows(Fault fault) const;
+  const Scheduler::Possible& possible() const { return possible_; }
+
+ private:
+  struct Option {
+    Change change;
+    /// For a creation.
+    RevId created = RevId::None;
+    std::uint64_t arrival = 0;
+    bool isChange = false;
+  };
+
+  void addOption(const Change& change, bool isChange, const Setup& setup, Catalog& catalog);
+  RevId resultOf(std::size_t option, RevId current) const;
+
+  const Catalog& catalog_;
+  std::vector<Fault> faults_;
+  ViewId initial_{};
+  std::vector<Option> options_;
+  std::vector<RevId> pendingPods_;
+  std::uint64_t allArrivals_ = 0;
+  Scheduler::Possible possible_{false, false, false};
+  Memo<std::array<std::uint32_t, 1>, std::vector<Opportunity>> opportunities_;
+  Memo<std::array<std::uint32_t, 2>, RevId> results_;
+};
+
+/// Whether the pod is one for this scheduler to place.
+bool awaitsScheduling(const Object& object, const Setup& setup);
+
+}  // namespace schedcheck

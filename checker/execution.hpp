@@ -1,0 +1,50 @@
+// One run of the reference, kept step by step so that it can be explained.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "properties/monitor.hpp"
+
+namespace schedcheck {
+
+/// A reference scheduler with objects of its own, and a monitor on it.
+struct Testbed {
+  /// The setup must outlive it.
+  explicit Testbed(const Setup& setup) : scheduler(setup, catalog), monitor(scheduler) {}
+
+  Catalog catalog;
+  Scheduler scheduler;
+  Monitor monitor;
+};
+
+/// A step of the scheduler or, with none, a write by someone else.
+struct Input {
+  std::optional<Step> step;
+  Write write = {};
+};
+
+/// Applies the input, and has the monitor judge the step.
+void advance(const Testbed& testbed, State& state, const Input& input, Observations& seen);
+
+struct Move {
+  State before;
+  Input input;
+  Journal journal;
+};
+
+struct Execution {
+  std::vector<Move> moves;
+  State end;
+
+  void append(const Scheduler& scheduler, const Input& input);
+  const State& after(std::size_t move) const {
+    return move + 1 < moves.size() ? moves[move + 1].before : end;
+  }
+};
+
+/// A Namespace for each one that a name mentions and that is not among those created.
+std::vector<Object> impliedNamespaces(const std::vector<Name>& mentioned,
+                                      const std::vector<Name>& created);
+
+}  // namespace schedcheck

@@ -1,0 +1,151 @@
+#include "checker/exploration.hpp"
+
+#include <algorithm>
+
+namespace schedcheck {
+namespace {
+
+/// Where a violation shows: in a state, or on one of its transitions.
+struct Sighting {
+  search::StateId state = 0;
+  std::optional<std::uint32_t> action;
+  Violation violation;
+};
+
+/// What one thread has seen.
+struct alignas(64) Notes {
+  PropertySet exercised = 0;
+  std::vector<Sighting> firsts;
+  std::vector<Sighting> sightings;
+  std::vector<PluginSet> rejectors;
+  bool lagged = false;
+  bool partial = false;
+  // Reused from state to state.
+  Position position;
+  std::vector<Choice> choices;
+  std::string bytes;
+};
+
+class MachineModel final : public search::Model {
+ public:
+  MachineModel(const Testbed& testbed, const Machine& machine, PropertySet wanted, unsigned threads)
+      : testbed_(testbed), machine_(machine), wanted_(wanted), notes_(threads) {
+    for (Notes& notes : notes_) notes.rejectors.resize(testbed.scheduler.setup().profiles.size());
+  }
+
+  std::string initial() const override { return packed(machine_.initial()); }
+
+  void expand(search::StateId id, std::string_view state, unsigned thread,
+              const search::Emit& emit) override {
+    Notes& notes = notes_[thread];
+    const char* bytes = state.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
+    unpack(notes.position, bytes);
+    survey(notes);
+    Observations seen;
+    testbed_.monitor.checkState(notes.position.state, notes.position.hurried, seen);
+    note(notes, seen, id, std::nullopt);
+
+    notes.lagged |= !machine_.choices(notes.position, notes.choices);
+    for (std::uint32_t i = 0; i < notes.choices.size(); ++i) {
+      notes.bytes.clear();
+      pack(machine_.next(notes.position, notes.choices[i], seen), notes.bytes);
+      note(notes, seen, id, i);
+      emit(notes.bytes);
+    }
+  }
+
+  const std::vector<Notes>& notes() const { return notes_; }
+
+ private:
+  void survey(Notes& notes) const {
+    const Framework& framework = testbed_.scheduler.framework();
+    const State& state = notes.position.state;
+    for (const Entry& entry : state.queue.entries) {
+      const auto profile = &framework.profileOf(entry.pod) - framework.setup().profiles.data();
+      notes.rejectors[static_cast<std::size_t>(profile)] |= entry.rejectors;
+    }
+  }
+
+  /// A thread meets states in the order of their ids, so its first sighting of a kind is its
+  /// shortest. Those whose kind depends on the way there are all kept.
+  void note(Notes& notes, Observations& seen, search::StateId id,
+            std::optional<std::uint32_t> action) const {
+    notes.exercised |= seen.exercised;
+    notes.partial |= seen.partial;
+    for (const Violation& violation : seen.violations) {
+      if ((wanted_ & only(violation.property)) == 0) continue;
+      const auto isSame = [&](const Sighting& other) {
+        return other.violation.clause == violation.clause &&
+               other.violation.property == violation.property &&
+               other.violation.plugin == violation.plugin;
+      };
+      if (dependsOnHistory(violation.property)) {
+        notes.sightings.push_back({id, action, violation});
+      } else if (std::ranges::none_of(notes.firsts, isSame)) {
+        notes.firsts.push_back({id, action, violation});
+      }
+    }
+    seen.violations.clear();
+  }
+
+  const Testbed& testbed_;
+  const Machine& machine_;
+  PropertySet wanted_;
+  std::vector<Notes> notes_;
+};
+
+Execution retrace(const Machine& machine, const search::Store& store, const Sighting& sighting) {
+  std::vector<std::uint32_t> path = store.pathTo(sighting.state);
+  if (sighting.action) path.push_back(*sighting.action);
+  Position position = machine.initial();
+  Execution execution{{}, position.state};
+  execution.moves.reserve(path.size() * 2);
+  std::vector<Choice> choices;
+  Observations ignored;
+  for (const std::uint32_t action : path) {
+    machine.choices(position, choices);
+    position = machine.next(position, choices[action], ignored, &execution);
+  }
+  return execution;
+}
+
+}  // namespace
+
+Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet wanted,
+                    const search::Options& options) {
+  MachineModel model(testbed, machine, wanted, options.threads);
+  search::Store store;
+  Exploration result;
+  result.statistics = search::explore(model, store, options);
+
+  std::vector<Sighting> sightings;
+  for (const Notes& notes : model.notes()) {
+    result.exercised |= notes.exercised;
+    result.lagBoundReached |= notes.lagged;
+    result.someVictimOrdersUntried |= notes.partial;
+    std::ranges::copy(notes.firsts, std::back_inserter(sightings));
+    std::ranges::copy(notes.sightings, std::back_inserter(sightings));
+    for (std::size_t i = 0; i < notes.rejectors.size(); ++i) {
+      const auto names = testbed.scheduler.setup().profiles[i].namesOf(notes.rejectors[i]);
+      result.rejectors.insert(names.begin(), names.end());
+    }
+  }
+  std::ranges::stable_sort(sightings, {},
+                           [](const Sighting& one) { return std::pair(one.state, one.action); });
+
+  // After a limit, sorting the sightings into kinds gets a little time of its own.
+  const auto deadline =
+      std::max(options.limits.deadline, search::Limits::Clock::now() + std::chrono::seconds(1));
+  for (const Sighting& sighting : sightings) {
+    if (search::Limits::Clock::now() > deadline) {
+      result.statistics.stop = search::Stop::TimeLimit;
+      break;
+    }
+    Execution execution = retrace(machine, store, sighting);
+    result.witnesses.try_emplace(diagnose(testbed, execution, sighting.violation),
+                                 std::move(execution));
+  }
+  return result;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,59 @@
+// The reference in its environment, within bounds: the state machine that a check explores.
+#pragma once
+
+#include "checker/environment.hpp"
+#include "checker/execution.hpp"
+
+namespace schedcheck {
+
+// clang-format off
+struct Position {
+  BOOST_HANA_DEFINE_STRUCT(Position,
+    (State, state),
+    (std::uint64_t, arrived),
+    // Changes and faults so far.
+    (std::uint8_t, spent),
+    // A Permit timer has fired early.
+    (bool, hurried));
+};
+// clang-format on
+
+struct Choice {
+  Input input;
+  std::uint64_t arrival = 0;
+  bool spends = false;
+};
+
+struct Bounds {
+  int changes = 2;
+  /// Only the runs of plain scenarios: no faults, and a change only when the scheduler rests.
+  bool calm = false;
+  bool reductions = true;
+};
+
+class Machine {
+ public:
+  Machine(const Testbed& testbed, const Environment& environment, Bounds bounds)
+      : testbed_(testbed), environment_(environment), bounds_(bounds) {}
+
+  Position initial() const;
+  /// False if it left out a Pop because of the lag bound.
+  bool choices(const Position& position, std::vector<Choice>& all) const;
+  /// Also takes the local steps that follow. `execution`, if given, receives every input.
+  Position next(const Position& from, const Choice& choice, Observations& seen,
+                Execution* execution = nullptr) const;
+
+  /// Two pods can keep each other busy for ever while a listener or a goroutine stalls. To keep
+  /// the states finite, Pop waits while more than this many items are outstanding for any one.
+  std::size_t lagBound() const;
+
+ private:
+  bool lags(const State& state) const;
+  bool isOver(const Position& position) const;
+
+  const Testbed& testbed_;
+  const Environment& environment_;
+  Bounds bounds_;
+};
+
+}  // namespace schedcheck

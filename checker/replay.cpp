@@ -1,0 +1,196 @@
+#include "checker/replay.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace schedcheck {
+namespace {
+
+/// Follows the objects through the steps, with no scheduler.
+class Validator {
+ public:
+  explicit Validator(const Scenario& scenario) {
+    Catalog catalog;
+    for (const Object* object : catalog.objects(impliedObjects(scenario, catalog))) {
+      objects_[object->name] = *object;
+    }
+  }
+
+  void operator()(const Change& change) {
+    // Whether a pod outlives `terminate` is up to the scheduler.
+    if (change.verb == Change::Verb::Create && terminated_.erase(change.target) > 0) {
+      objects_.erase(change.target);
+    }
+    const auto at = objects_.find(change.target);
+    const ChangeResult result = applyChange(change, at == objects_.end() ? nullptr : &at->second);
+    if (!result.refusal.empty())
+      throw InputError(change.place, change.text() + ": " + result.refusal);
+    if (result.after) {
+      objects_[change.target] = *result.after;
+    } else if (change.verb == Change::Verb::Terminate) {
+      terminated_.insert(change.target);
+    } else {
+      objects_.erase(change.target);
+    }
+  }
+
+  void operator()(const Expectation& expectation) const {
+    if (objects_.contains(expectation.pod)) return;
+    throw InputError(expectation.place, "expect " + expectation.pod.text() +
+                                            ": there is no such object at this point");
+  }
+
+  void operator()(const Holds& holds) const {
+    try {
+      findProperty(holds.property);
+    } catch (const InputError& error) {
+      throw InputError(holds.place, error.what());
+    }
+  }
+
+  void operator()(const Run& run) const {
+    std::vector<std::string> known(actionNames.begin(), actionNames.begin() + number(Action::Tick));
+    std::erase(known, actionNames.at(number(Action::AwaitEviction)));
+    if (std::ranges::count(known, run.step.action) == 0) {
+      throw InputError(run.place, unknown("step", run.step.action, known));
+    }
+  }
+
+  void operator()(const Pace& /*pace*/) const {}
+  void operator()(const Wait& /*wait*/) const {}
+
+ private:
+  std::map<Name, Object> objects_;
+  std::set<Name> terminated_;
+};
+
+/// What the pod is instead, or nothing if the expectation is met.
+std::string unmet(const Catalog& catalog, ViewId api, const Expectation& expectation) {
+  using Is = Expectation::Is;
+  const Revision* pod = catalog.find(catalog.lookUp(api, expectation.pod));
+  if (pod == nullptr) return expectation.pod.text() + " is gone";
+  Expectation actual{expectation.pod, pod->node.empty() ? Is::Pending : Is::Bound, {}, {}};
+  if (pod->terminating) actual.is = Is::Terminating;
+  if (!pod->node.empty()) actual.on.push_back(pod->node);
+  const bool placedWell =
+      expectation.on.empty() || std::ranges::count(expectation.on, pod->node) > 0;
+  return actual.is == expectation.is && placedWell ? "" : actual.text();
+}
+
+std::string unsupportedBy(const Setup& setup, const Scenario& scenario) {
+  for (const ScenarioStep& step : scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr || change->verb != Change::Verb::Create) continue;
+    const Object pod = applyChange(*change, nullptr).after.value_or(Object());
+    const Profile* profile = pod.isPending() ? setup.profileOf(pod) : nullptr;
+    if (profile == nullptr) continue;
+    if (const auto names = unmodelledFor(*profile, pod); !names.empty()) {
+      return pod.name.text() + " needs what is not modelled: " + join(names);
+    }
+  }
+  return "";
+}
+
+class Replayer {
+ public:
+  Replayer(const Setup& setup, const Scenario& scenario, const RunnerOptions& options)
+      : testbed_(setup),
+        options_(options),
+        runner_(testbed_, impliedObjects(scenario, testbed_.catalog), options) {}
+
+  ReplayResult run(const Scenario& scenario) {
+    bool expects = false;
+    for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
+      const ScenarioStep& step = scenario.steps[i];
+      const std::string where = "step " + std::to_string(i + 1) + ": ";
+      if (const std::string obstacle = runner_.take(step); !obstacle.empty()) {
+        const bool refused = std::holds_alternative<Change>(step);
+        return result(refused ? Outcome::Fail : Outcome::Inconclusive, where + obstacle,
+                      runner_.branches()[0]);
+      }
+      expects = expects || std::holds_alternative<Expectation>(step) ||
+                std::holds_alternative<Holds>(step);
+      const auto fails = [&](const Branch& branch) { return !failureOf(step, branch).empty(); };
+      const auto failing = std::ranges::find_if(runner_.branches(), fails);
+      if (failing == runner_.branches().end()) continue;
+
+      ReplayResult failure = result(Outcome::Fail, where + failureOf(step, *failing), *failing);
+      failure.certain = std::ranges::all_of(runner_.branches(), fails);
+      const auto* expectation = std::get_if<Expectation>(&step);
+      failure.lostWakeup = expectation != nullptr && expectation->is == Expectation::Is::Bound &&
+                           holdsAfterRestart(testbed_, failing->state.api, *expectation, options_);
+      return failure;
+    }
+    return result(expects ? Outcome::Pass : Outcome::Inconclusive,
+                  expects ? "" : "the scenario expects nothing", runner_.branches()[0]);
+  }
+
+ private:
+  std::string failureOf(const ScenarioStep& step, const Branch& branch) const {
+    if (const auto* expectation = std::get_if<Expectation>(&step)) {
+      const std::string actual = unmet(testbed_.catalog, branch.state.api, *expectation);
+      return actual.empty() ? "" : "expected that " + expectation->text() + ", but " + actual;
+    }
+    const auto* holds = std::get_if<Holds>(&step);
+    if (holds == nullptr || (branch.violated & only(findProperty(holds->property))) == 0) return "";
+    return holds->property + " is violated";
+  }
+
+  ReplayResult result(Outcome outcome, std::string reason, const Branch& branch) const {
+    const Execution execution = runner_.executionOf(branch);
+    search::Statistics statistics = runner_.statistics();
+    statistics.depth = execution.moves.size();
+    return {"", outcome, std::move(reason), false, false, tell(testbed_, execution), statistics};
+  }
+
+  Testbed testbed_;
+  RunnerOptions options_;
+  Runner runner_;
+};
+
+}  // namespace
+
+void validate(const Scenario& scenario) {
+  Validator validator(scenario);
+  for (const ScenarioStep& step : scenario.steps) std::visit(validator, step);
+}
+
+bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectation,
+                       const RunnerOptions& options) {
+  try {
+    const Runner runner(testbed, api, {options.racing, options.stateLimit});
+    return std::ranges::all_of(runner.branches(), [&](const Branch& branch) {
+      return unmet(testbed.catalog, branch.state.api, expectation).empty();
+    });
+  } catch (const TooManyStates&) {
+    return false;
+  }
+}
+
+ReplayResult replay(const Setup& setup, const Scenario& scenario, const RunnerOptions& options) {
+  ReplayResult result;
+  result.outcome = Outcome::Unsupported;
+  result.reason = unsupportedBy(setup, scenario);
+  try {
+    if (result.reason.empty()) result = Replayer(setup, scenario, options).run(scenario);
+  } catch (const TooManyStates&) {
+    result.outcome = Outcome::Inconclusive;
+    result.reason = "its open choices are too many to try; the limit is " +
+                    std::to_string(options.stateLimit) + " states";
+  }
+  result.name = scenario.name;
+  return result;
+}
+
+std::vector<Document> combinePlugins(const std::vector<Document>& given,
+                                     const std::vector<Document>& embedded) {
+  std::vector<Document> all = given;
+  std::ranges::copy_if(embedded, std::back_inserter(all), [&](const Document& file) {
+    return std::ranges::none_of(
+        given, [&](const Document& other) { return other.textOr("name") == file.textOr("name"); });
+  });
+  return all;
+}
+
+}  // namespace schedcheck

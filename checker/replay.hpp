@@ -1,0 +1,43 @@
+// Judges a scenario on the reference.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "checker/runner.hpp"
+#include "checker/story.hpp"
+
+namespace schedcheck {
+
+enum class Outcome : std::uint8_t { Pass, Fail, Unsupported, Inconclusive };
+
+struct ReplayResult {
+  std::string name;
+  Outcome outcome{};
+  /// Why it did not pass.
+  std::string reason;
+  /// An expectation failed under every open choice.
+  bool certain = false;
+  /// The pod that should be bound is pending, and a restart of the scheduler would bind it.
+  bool lostWakeup = false;
+  /// One way in which it went: a failing one, if there is any.
+  std::vector<StoryLine> story;
+  search::Statistics statistics;
+};
+
+/// Fails on a step that no scheduler could carry out, such as one that names an absent object.
+void validate(const Scenario& scenario);
+
+ReplayResult replay(const Setup& setup, const Scenario& scenario,
+                    const RunnerOptions& options = {});
+
+/// Whether the expectation is met under every open choice once a scheduler has started afresh.
+bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectation,
+                       const RunnerOptions& options = {});
+
+/// Files from the command line, and those of a scenario or a world that have other names.
+std::vector<Document> combinePlugins(const std::vector<Document>& given,
+                                     const std::vector<Document>& embedded);
+
+}  // namespace schedcheck

@@ -1,0 +1,76 @@
+// Runs the steps of a scenario on the reference, down every open choice at once.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "checker/execution.hpp"
+#include "checker/search/breadth_first.hpp"
+#include "model/scenario.hpp"
+
+namespace schedcheck {
+
+/// One way in which the scenario can have gone so far.
+struct Branch {
+  struct Link {
+    std::shared_ptr<Link> previous;
+    Input input;
+    bool timed = true;
+
+    ~Link();
+  };
+
+  State state;
+  PropertySet violated = 0;
+  bool hurried = false;
+  std::shared_ptr<Link> history;
+};
+
+/// The branches outgrew the runner's limit.
+class TooManyStates : public std::exception {};
+
+struct RunnerOptions {
+  /// Between two changes the actors race, rather than go in their usual order.
+  bool racing = false;
+  std::size_t stateLimit = 200'000;
+  /// Hears of each violation, with the branch that has just come to it.
+  std::function<void(const Branch&, const Violation&)> onViolation = {};
+};
+
+class Runner {
+ public:
+  /// Starts a scheduler on these objects, and lets it come to rest.
+  Runner(Testbed& testbed, ViewId objects, RunnerOptions options);
+
+  /// Why the step could not be taken on some branch; empty if it could. An expectation is no
+  /// concern of the runner's, and does nothing.
+  std::string take(const ScenarioStep& step);
+
+  const std::vector<Branch>& branches() const { return branches_; }
+  Execution executionOf(const Branch& branch) const;
+  const search::Statistics& statistics() const { return statistics_; }
+
+ private:
+  std::string write(const Change& change);
+  std::string run(const Run& run);
+  void wait(int seconds);
+  void setPace(bool manual);
+  /// With `clockRuns` false, it stops where only a timer could go on.
+  void settle(bool clockRuns = true);
+  Steps stepsToSettle(const State& state, bool clockRuns) const;
+  Branch follow(Branch branch, const Input& input);
+
+  Testbed& testbed_;
+  RunnerOptions options_;
+  State start_;
+  std::vector<Branch> branches_;
+  bool manual_ = false;
+  search::Statistics statistics_;
+};
+
+/// The namespaces that a scenario uses without creating them, entered in the catalog.
+ViewId impliedObjects(const Scenario& scenario, Catalog& catalog);
+
+}  // namespace schedcheck

@@ -1,0 +1,49 @@
+// An exact, parallel, breadth-first search over any finite state machine. It knows no scheduler.
+//
+// A model is an initial state and a function from a state to its successors, both as bytes. Two
+// states are the same exactly when their bytes are. States are numbered as one thread would number
+// them, so counts and paths are the same at every thread count.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "checker/search/limits.hpp"
+#include "checker/search/store.hpp"
+
+namespace schedcheck::search {
+
+/// Takes the successors of a state, one per action and always in the same order.
+using Emit = std::function<void(std::string_view successor)>;
+
+class Model {
+ public:
+  virtual ~Model() = default;
+  virtual std::string initial() const = 0;
+  /// Called once for each state, from several threads at a time. `thread` counts from 0, so that a
+  /// model can keep notes without locks.
+  virtual void expand(StateId id, std::string_view state, unsigned thread, const Emit& emit) = 0;
+};
+
+struct Statistics {
+  std::uint64_t states = 0;
+  std::uint64_t transitions = 0;
+  /// The most transitions that any state is away from the initial one.
+  std::uint64_t depth = 0;
+  Stop stop = Stop::Complete;
+
+  bool operator==(const Statistics&) const = default;
+};
+
+struct Options {
+  unsigned threads = 1;
+  Limits limits;
+  /// Called now and then, from the calling thread.
+  std::function<void(const Statistics&)> progress;
+};
+
+/// Fills an empty store with every reachable state, unless a limit stops it.
+Statistics explore(Model& model, Store& store, const Options& options);
+
+}  // namespace schedcheck::search

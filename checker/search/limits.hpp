@@ -1,0 +1,24 @@
+// When a search has to give up.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+namespace schedcheck::search {
+
+enum class Stop : std::uint8_t { Complete, TimeLimit, MemoryLimit };
+
+struct Limits {
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point deadline = Clock::time_point::max();
+  /// For the whole process.
+  std::size_t memoryBytes = std::numeric_limits<std::size_t>::max();
+
+  /// Complete if there is time left, and room for `moreBytes`.
+  Stop reached(std::size_t moreBytes = 0) const;
+};
+
+}  // namespace schedcheck::search

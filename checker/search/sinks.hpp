@@ -1,0 +1,15 @@
+// Where a walk through a finite graph ends up.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace schedcheck::search {
+
+/// For each vertex, its successors.
+using Graph = std::vector<std::vector<std::size_t>>;
+
+/// The strongly connected components that no edge leaves. A vertex with no successor is one.
+std::vector<std::vector<std::size_t>> sinks(const Graph& graph);
+
+}  // namespace schedcheck::search

@@ -1,0 +1,47 @@
+// The commands, each from its parsed arguments to its exit code.
+#pragma once
+
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace schedcheck {
+
+struct Arguments {
+  std::vector<std::string> files;
+  std::string release;
+  std::string featureGates;
+  std::vector<std::string> defects;
+  std::string baselineOf;
+  std::vector<std::string> plugins;
+  std::vector<std::string> properties;
+  std::optional<int> changes;
+  unsigned threads = 1;
+  double timeLimitSeconds = 300;
+  std::size_t memoryLimitBytes = std::size_t{4} << 30U;
+  bool noReductions = false;
+  bool listChanges = false;
+  bool verbose = false;
+  std::string out;
+  std::string junit;
+  bool json = false;
+  /// For `list`.
+  std::string topic;
+};
+
+struct Console {
+  std::ostream& out;
+  std::ostream& err;
+  /// Whether `err` is a terminal, where a progress line can be shown.
+  bool interactive = false;
+};
+
+int runCheck(const Arguments& arguments, const Console& console);
+int runReplay(const Arguments& arguments, const Console& console);
+int runList(const Arguments& arguments, const Console& console);
+
+/// The whole program, given the words after its name.
+int runProgram(std::vector<std::string> words, const Console& console);
+
+}  // namespace schedcheck

@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "cli/report.hpp"
+
+namespace schedcheck {
+namespace {
+
+struct Case {
+  std::string name;
+  /// "failure", "error", "skipped", or empty for a pass.
+  std::string problem;
+  std::string message;
+  std::string detail;
+};
+
+std::string render(const std::string& suiteName, const std::vector<Case>& cases, double seconds) {
+  pugi::xml_document document;
+  pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
+  suite.append_attribute("name") = suiteName.c_str();
+  suite.append_attribute("tests") = cases.size();
+  for (const auto& [attribute, problem] :
+       {std::pair{"failures", "failure"}, {"errors", "error"}, {"skipped", "skipped"}}) {
+    suite.append_attribute(attribute) =
+        std::ranges::count(cases, std::string(problem), &Case::problem);
+  }
+  suite.append_attribute("time") = fmt::format("{:.3f}", seconds).c_str();
+  for (const Case& one : cases) {
+    pugi::xml_node node = suite.append_child("testcase");
+    node.append_attribute("classname") = suiteName.c_str();
+    node.append_attribute("name") = printable(one.name).c_str();
+    if (one.problem.empty()) continue;
+    pugi::xml_node problem = node.append_child(one.problem.c_str());
+    problem.append_attribute("message") = printable(one.message).c_str();
+    problem.text() = one.detail.c_str();
+  }
+  std::ostringstream text;
+  document.save(text, "  ");
+  return text.str();
+}
+
+}  // namespace
+
+std::string toJUnit(const CheckReport& report) {
+  std::vector<Case> cases;
+  for (const PropertyInfo& row : properties()) {
+    if ((report.checked & only(row.property)) == 0) continue;
+    const std::size_t before = cases.size();
+    for (const Finding& finding : report.findings) {
+      if (finding.diagnosis.property != row.property) continue;
+      cases.push_back({headline(finding), "failure", finding.summary, toText(finding.story)});
+    }
+    if (cases.size() > before) continue;
+    if (!report.caveats.empty()) {
+      cases.push_back({row.name, "error", "inconclusive: " + join(report.caveats, "; "), ""});
+    } else {
+      cases.push_back({row.name, (report.exercised & only(row.property)) != 0 ? "" : "skipped",
+                       "not exercised", ""});
+    }
+  }
+  return render("schedcheck check", cases, report.seconds);
+}
+
+std::string toJUnit(const ReplayReport& report) {
+  std::vector<Case> cases;
+  cases.reserve(report.results.size());
+  for (const ReplayResult& result : report.results) {
+    cases.push_back({result.name,
+                     std::array{"", "failure", "skipped", "error"}.at(number(result.outcome)),
+                     result.reason, toText(result.story)});
+  }
+  return render("schedcheck replay", cases, report.seconds);
+}
+
+}  // namespace schedcheck

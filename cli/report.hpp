@@ -1,0 +1,51 @@
+// Results as people and programs read them.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "checker/check.hpp"
+#include "checker/replay.hpp"
+
+namespace schedcheck {
+
+struct ReplayReport {
+  std::string release;
+  std::vector<ReplayResult> results;
+  double seconds = 0;
+
+  Conclusion conclusion() const;
+};
+
+const char* nameOf(Conclusion conclusion);
+const char* nameOf(Outcome outcome);
+int exitCodeOf(Conclusion conclusion);
+
+/// "no-lost-wakeup violated: InterPodAffinity (anti-affinity), Pod deleted"
+std::string headline(const Finding& finding);
+
+struct TextOptions {
+  /// Where the findings' scenarios are written, and the flags that replay them.
+  std::string outDirectory;
+  std::string replayFlags;
+  bool listChanges = false;
+  /// Also tell the story of a scenario that passes.
+  bool verbose = false;
+};
+
+// text_report.cpp
+std::string toText(const CheckReport& report, const TextOptions& options);
+std::string toText(const ReplayReport& report, const TextOptions& options);
+std::string toText(std::span<const StoryLine> story);
+/// Control characters from a user's files must not reach the terminal.
+std::string printable(const std::string& text);
+
+// json_report.cpp
+Value toValue(const CheckReport& report);
+Value toValue(const ReplayReport& report);
+
+// junit_report.cpp
+std::string toJUnit(const CheckReport& report);
+std::string toJUnit(const ReplayReport& report);
+
+}  // namespace schedcheck

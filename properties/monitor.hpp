@@ -1,0 +1,57 @@
+// Judges states and steps of the reference by every property.
+#pragma once
+
+#include "properties/oracle.hpp"
+#include "properties/property.hpp"
+#include "reference/scheduler.hpp"
+
+namespace schedcheck {
+
+struct Transition {
+  const State& before;
+  Step step;
+  const Journal& journal;
+  const State& after;
+};
+
+class Monitor {
+ public:
+  explicit Monitor(const Scheduler& scheduler)
+      : scheduler_(scheduler), catalog_(scheduler.catalog()), oracle_(scheduler.framework()) {}
+
+  /// `hurried` says that a Permit timer has fired while something else could still move. A pod
+  /// that is parked after that has lost no wake-up.
+  void checkState(const State& state, bool hurried, Observations& seen) const;
+  void checkStep(const Transition& transition, Observations& seen) const;
+
+  const Oracle& oracle() const { return oracle_; }
+
+ private:
+  // state_properties.cpp
+  void checkPlaces(const State& state, Observations& seen) const;
+  void checkParkedPods(const State& state, bool hurried, Observations& seen) const;
+  void checkHeldRoom(const State& state, Observations& seen) const;
+
+  // queue_properties.cpp
+  void checkGate(const Transition& transition, const Entry* before, const Entry& after,
+                 Observations& seen) const;
+  void checkWakeup(const Transition& transition, const Entry& before, const Entry& after,
+                   Observations& seen) const;
+  void checkRequeue(const Transition& transition, const Entry& after, Observations& seen) const;
+  void checkRejectors(const Transition& transition, Observations& seen) const;
+
+  // attempt_properties.cpp
+  const Observations& checkAttempt(const Journal& journal) const;
+
+  // waste.cpp
+  void checkWaste(const HintCall& call, ViewId api, Observations& seen) const;
+  bool mayMatter(PluginId plugin, const HintCall& call, ViewId context) const;
+
+  const Scheduler& scheduler_;
+  const Catalog& catalog_;
+  Oracle oracle_;
+  Memo<std::array<std::uint32_t, 7>, Observations> attempts_;
+  Memo<std::array<std::uint32_t, 5>, bool> matters_;
+};
+
+}  // namespace schedcheck

@@ -1,0 +1,264 @@
+#include "properties/oracle.hpp"
+
+#include <algorithm>
+
+namespace schedcheck {
+namespace {
+
+/// What the plugins say of one pod in one cluster.
+class Panel {
+ public:
+  Panel(const Profile& profile, const Object& pod, const Cluster& cluster, PluginSet plugins)
+      : profile_(profile), cluster_(cluster.afresh()), judges_(profile.plugins.size()) {
+    for (const Point point : {Point::PreFilter, Point::Filter}) {
+      for (const PluginId id : profile.at(point)) {
+        if ((plugins & only(id)) != 0 && !judges_[id]) {
+          judges_[id] = profile.plugins[id]->judge(pod, cluster_);
+        }
+      }
+    }
+    for (const PluginId id : profile.at(Point::PreFilter)) {
+      if (!judges_[id]) continue;
+      const PreFilterResult result = judges_[id]->preFilter();
+      const Code code = result.status.code;
+      if (code == Code::Skip) {
+        judges_[id].reset();
+      } else if (code != Code::Success && (refusal_.ok() || refusal_.code == Code::Unschedulable)) {
+        refusal_ = {{}, code == Code::Pending ? Code::Error : code, id, result.status.rule};
+      } else if (result.nodes && !profile.runs(id, Point::Filter)) {
+        // Where there is a Filter, the node set is only a shortcut, and must agree with it.
+        sets_.emplace_back(id, result);
+      }
+    }
+  }
+
+  Verdict judge(const Value& node) {
+    Verdict verdict = refusal_;
+    verdict.node = nameOf(node);
+    if (!verdict.ok()) return verdict;
+    for (const auto& [id, result] : sets_) {
+      if (result.nodes && std::ranges::count(*result.nodes, verdict.node) == 0) {
+        return {verdict.node, Code::Unresolvable, id, result.status.rule};
+      }
+    }
+    return filter(node);
+  }
+
+  Verdict filter(const Value& node) {
+    for (const PluginId id : profile_.at(Point::Filter)) {
+      if (!judges_[id]) continue;
+      const Status status = judges_[id]->answer(Point::Filter, node);
+      if (!status.ok()) return {nameOf(node), status.code, id, status.rule};
+    }
+    return {nameOf(node), Code::Success, noPlugin, {}};
+  }
+
+ private:
+  const Profile& profile_;
+  Cluster cluster_;
+  std::vector<std::unique_ptr<Judge>> judges_;
+  Verdict refusal_;
+  std::vector<std::pair<PluginId, PreFilterResult>> sets_;
+};
+
+/// A pod in a cluster, with and without the nominees of each node.
+class Hearing {
+ public:
+  Hearing(const Framework& framework, const AttemptKey& key, std::span<const RevId> removed,
+          PluginSet plugins)
+      : profile_(framework.profileOf(key.pod)),
+        pod_(framework.catalog()[key.pod]),
+        cluster_(without(framework.catalog(), key, removed)),
+        nominees_(framework.catalog().objects(key.nominees)),
+        plugins_(plugins),
+        alone_(profile_, pod_, cluster_, plugins) {}
+
+  std::span<const Value> nodes() const { return cluster_.all(Kind::Node).items(); }
+
+  Verdict judge(const Value& node) {
+    std::vector<const Object*> here = nominees_;
+    std::erase_if(here, [&](const Object* nominee) { return nominee->node != nameOf(node); });
+    const Verdict verdict = alone_.judge(node);
+    if (here.empty() || (!verdict.ok() && alone_.filter(node).ok())) return verdict;
+    const Verdict crowded =
+        Panel(profile_, pod_, cluster_.altered(here, {}), plugins_).filter(node);
+    return crowded.ok() ? verdict : crowded;
+  }
+
+ private:
+  static Cluster without(const Catalog& catalog, const AttemptKey& key,
+                         std::span<const RevId> removed) {
+    std::vector<const Object*> gone;
+    for (const RevId pod : removed) gone.push_back(&catalog[pod]);
+    const Cluster cluster = catalog.cluster(key.snapshot, key.listers);
+    return gone.empty() ? cluster : cluster.altered({}, gone);
+  }
+
+  const Profile& profile_;
+  const Object& pod_;
+  Cluster cluster_;
+  std::vector<const Object*> nominees_;
+  PluginSet plugins_;
+  Panel alone_;
+};
+
+}  // namespace
+
+const std::vector<RevId>& Oracle::waitingPods(ViewId api) const {
+  return waiting_.get({number(api)}, [&] {
+    std::vector<RevId> pods;
+    for (const RevId id : catalog_.contents(api)) {
+      const Revision& pod = catalog_[id];
+      if (pod.isPending() && !pod.terminating && framework_.setup().profileOf(pod) != nullptr) {
+        pods.push_back(id);
+      }
+    }
+    return pods;
+  });
+}
+
+const AttemptKey& Oracle::onApi(RevId pod, ViewId api) const {
+  return keys_.get({number(pod), number(api)}, [&] {
+    std::vector<RevId> snapshot;
+    std::vector<RevId> listers;
+    std::vector<RevId> nominees;
+    for (const RevId id : catalog_.contents(api)) {
+      const Revision& other = catalog_[id];
+      if (other.finished || other.slot == catalog_.slotOf(pod)) continue;
+      if (!other.isPending()) {
+        (other.is(Kind::Node) || other.is(Kind::Pod) ? snapshot : listers).push_back(id);
+      } else if (!other.nominatedNode.empty() && other.priority >= catalog_[pod].priority &&
+                 framework_.setup().profileOf(other) != nullptr) {
+        nominees.push_back(catalog_.edit(id, Edit::Place, other.nominatedNode));
+      }
+    }
+    return AttemptKey{pod, catalog_.viewOf(snapshot), catalog_.viewOf(listers),
+                      catalog_.viewOf(nominees)};
+  });
+}
+
+const Fit& Oracle::fit(const AttemptKey& key) const {
+  return fits_.get(key, [&] {
+    Hearing hearing(framework_, key, {}, ~PluginSet{0});
+    Fit fit;
+    for (const Value& node : hearing.nodes()) {
+      const Verdict& verdict = fit.nodes.emplace_back(hearing.judge(node));
+      if (verdict.ok()) fit.feasible.push_back(verdict.node);
+      fit.error = fit.error || (!verdict.ok() && !isRejection(verdict.code));
+    }
+    if (fit.error) fit.feasible.clear();
+    return fit;
+  });
+}
+
+Verdict Oracle::judge(const AttemptKey& key, Symbol node, std::span<const RevId> removed,
+                      PluginSet plugins) const {
+  Hearing hearing(framework_, key, removed, plugins);
+  for (const Value& manifest : hearing.nodes()) {
+    if (nameOf(manifest) == node) return hearing.judge(manifest);
+  }
+  return {node, Code::Unresolvable, noPlugin, {}};
+}
+
+bool Oracle::accepts(const AttemptKey& key, Symbol node, PluginId plugin, bool preempting) const {
+  return acceptances_.get({number(key.pod), number(key.snapshot), number(key.listers),
+                           number(key.nominees), node.number(), plugin, number(preempting)},
+                          [&] {
+                            return judge(key, node,
+                                         preempting ? lowerPods(key, node) : std::vector<RevId>(),
+                                         only(plugin))
+                                .ok();
+                          });
+}
+
+std::vector<RevId> Oracle::lowerPods(const AttemptKey& key, Symbol node) const {
+  std::vector<RevId> lower;
+  for (const RevId id : catalog_.contents(key.snapshot)) {
+    if (catalog_[id].node == node && catalog_[id].priority < catalog_[key.pod].priority) {
+      lower.push_back(id);
+    }
+  }
+  return lower;
+}
+
+const std::vector<Cure>& Oracle::cures(const AttemptKey& key) const {
+  return cures_.get(key, [&] {
+    std::vector<Cure> cures;
+    for (const Verdict& verdict : fit(key).nodes) {
+      std::vector<RevId> lower = lowerPods(key, verdict.node);
+      if (verdict.code != Code::Unschedulable || lower.empty() ||
+          !judge(key, verdict.node, lower).ok()) {
+        continue;
+      }
+      std::erase_if(lower, [&](RevId pod) { return !catalog_[pod].terminating; });
+      cures.push_back({verdict.node, lower.empty() || !judge(key, verdict.node, lower).ok()});
+    }
+    return cures;
+  });
+}
+
+bool Oracle::passesPreEnqueue(RevId pod, ViewId api) const {
+  return std::ranges::all_of(framework_.profileOf(pod).at(Point::PreEnqueue), [&](PluginId id) {
+    return framework_.ask(Point::PreEnqueue, id, pod, {}, ViewId::Empty, onApi(pod, api).listers)
+        .ok();
+  });
+}
+
+/// Success, Wait, or the first refusal.
+Code Oracle::admission(RevId pod, Symbol node, ViewId api) const {
+  const AttemptKey& key = onApi(pod, api);
+  Code result = Code::Success;
+  for (const Point point : {Point::Reserve, Point::Permit}) {
+    for (const PluginId id : framework_.profileOf(pod).at(point)) {
+      const Code code = framework_.ask(point, id, pod, node, key.snapshot, key.listers).code;
+      if (code != Code::Success && code != Code::Wait) return code;
+      if (code == Code::Wait) result = code;
+    }
+  }
+  return result;
+}
+
+/// While the pod would wait at Permit, other pending pods may join it, one after another.
+bool Oracle::isAdmitted(RevId pod, Symbol node, ViewId api) const {
+  const Code code = admission(pod, node, api);
+  if (code != Code::Wait) return code == Code::Success;
+  const ViewId waiting = catalog_.with(api, catalog_.edit(pod, Edit::Place, node));
+  for (const RevId other : waitingPods(waiting)) {
+    if (!passesPreEnqueue(other, waiting)) continue;
+    for (const Symbol there : fit(onApi(other, waiting)).feasible) {
+      const Code joins = admission(other, there, waiting);
+      if ((joins == Code::Success || joins == Code::Wait) &&
+          isAdmitted(pod, node, catalog_.with(api, catalog_.edit(other, Edit::Place, there)))) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+bool Oracle::wouldBind(RevId pod, ViewId api) const {
+  return bindings_.get({number(pod), number(api)}, [&] {
+    const std::vector<Symbol>& feasible = fit(onApi(pod, api)).feasible;
+    return !feasible.empty() && passesPreEnqueue(pod, api) &&
+           std::ranges::all_of(feasible, [&](Symbol node) { return isAdmitted(pod, node, api); });
+  });
+}
+
+bool Oracle::wouldPreempt(RevId pod, ViewId api) const {
+  const Profile& profile = framework_.profileOf(pod);
+  const AttemptKey& key = onApi(pod, api);
+  if (fit(key).error || !fit(key).feasible.empty() ||
+      std::ranges::none_of(cures(key), &Cure::needsEviction) || !passesPreEnqueue(pod, api) ||
+      catalog_[pod].spec()["preemptionPolicy"].text() == "Never") {
+    return false;
+  }
+  for (const PluginId id : profile.at(Point::PostFilter)) {
+    if (id == profile.preemption) return true;
+    const Code code =
+        framework_.ask(Point::PostFilter, id, pod, {}, key.snapshot, key.listers).code;
+    if (code != Code::Unschedulable && code != Code::Pending) break;
+  }
+  return false;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,80 @@
+// Whether a pod fits, asked of the plugins directly. The properties judge the framework by this, so
+// it shares no code with the framework's own filtering, and no defect of the framework reaches it.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "reference/framework.hpp"
+
+namespace schedcheck {
+
+struct Verdict {
+  Symbol node;
+  Code code{};
+  /// The first plugin that does not accept the node, and its rule.
+  PluginId plugin = noPlugin;
+  Symbol rule;
+
+  bool ok() const { return code == Code::Success; }
+};
+
+struct Fit {
+  std::vector<Verdict> nodes;
+  /// Empty if some plugin fails.
+  std::vector<Symbol> feasible;
+  bool error = false;
+};
+
+/// A node that rejects the pod now, and accepts it without the pods of lower priority.
+struct Cure {
+  Symbol node;
+  /// It takes more than the going of those that are terminating already.
+  bool needsEviction = false;
+};
+
+class Oracle {
+ public:
+  explicit Oracle(const Framework& framework)
+      : framework_(framework), catalog_(framework.catalog()) {}
+
+  /// The pod among the API server's objects, with the nominations that they state.
+  const AttemptKey& onApi(RevId pod, ViewId api) const;
+
+  const Fit& fit(const AttemptKey& key) const;
+  const std::vector<Cure>& cures(const AttemptKey& key) const;
+  /// One node, without some of its pods, for some of the plugins.
+  Verdict judge(const AttemptKey& key, Symbol node, std::span<const RevId> removed = {},
+                PluginSet plugins = ~PluginSet{0}) const;
+  /// Whether one plugin accepts one node, as it is or without the pods of lower priority.
+  bool accepts(const AttemptKey& key, Symbol node, PluginId plugin, bool preempting) const;
+  /// The pods on the node that this one may preempt.
+  std::vector<RevId> lowerPods(const AttemptKey& key, Symbol node) const;
+
+  /// Whether the pod would get through PreEnqueue, filtering, Reserve and Permit if it were tried
+  /// now: on whichever feasible node, and if need be together with other pending pods.
+  bool wouldBind(RevId pod, ViewId api) const;
+  /// Whether it would fit nowhere, and start to evict.
+  bool wouldPreempt(RevId pod, ViewId api) const;
+
+  /// The pods of this scheduler that have no node and are not terminating.
+  const std::vector<RevId>& waitingPods(ViewId api) const;
+
+ private:
+  using Pair = std::array<std::uint32_t, 2>;
+
+  bool passesPreEnqueue(RevId pod, ViewId api) const;
+  Code admission(RevId pod, Symbol node, ViewId api) const;
+  bool isAdmitted(RevId pod, Symbol node, ViewId api) const;
+
+  const Framework& framework_;
+  const Catalog& catalog_;
+  Memo<Pair, AttemptKey> keys_;
+  Memo<AttemptKey, Fit> fits_;
+  Memo<AttemptKey, std::vector<Cure>> cures_;
+  Memo<Pair, bool> bindings_;
+  Memo<std::array<std::uint32_t, 7>, bool> acceptances_;
+  Memo<std::array<std::uint32_t, 1>, std::vector<RevId>> waiting_;
+};
+
+}  // namespace schedcheck

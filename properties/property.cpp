@@ -1,0 +1,79 @@
+#include "properties/property.hpp"
+
+#include <algorithm>
+
+namespace schedcheck {
+
+const std::vector<PropertyInfo>& properties() {
+  using enum Property;
+  static const std::vector<PropertyInfo> rows{
+      {NoLostWakeup, "no-lost-wakeup",
+       "At rest, no parked or gated pod would be admitted, fit a node, and pass Reserve and "
+       "Permit.",
+       "a pod is parked at rest"},
+      {SkipBypassesFilter, "skip-bypasses-filter",
+       "A plugin that skips at PreFilter is not called again in the attempt; all others filter the "
+       "chosen node.",
+       "a PreFilter answers Skip"},
+      {NoPreemptionWhenUnresolvable, "no-preemption-when-unresolvable",
+       "Preemption leaves alone a node that was unresolvable or outside the PreFilter set.",
+       "a dry run follows an attempt that found such a node"},
+      {PreFilterBeforeFilter, "prefilter-before-filter",
+       "No Filter, AddPod or RemovePod runs unless its PreFilter ran.",
+       "a plugin with a PreFilter filters a node"},
+      {VerdictSound, "verdict-sound",
+       "An attempt places a pod that fits its snapshot, and ends in an error only if a call "
+       "failed.",
+       "a pod is attempted"},
+      {PreemptionHappens, "preemption-happens",
+       "An eligible pod that evictions would make fit is nominated; its victims suffice, and none "
+       "could be spared.",
+       "evictions would make an eligible pod fit"},
+      {NoLostPreemption, "no-lost-preemption",
+       "At rest, no parked pod without a nomination would start to evict if it were tried afresh.",
+       "such a pod is parked at rest while a pod of lower priority runs"},
+      {GateRespected, "gate-respected",
+       "PreEnqueue admits a pod each time it comes within reach of Pop.",
+       "PreEnqueue refuses a pod"},
+      {OnePlace, "one-place",
+       "A pending pod is in exactly one sub-queue or cycle. At rest, a deleted or bound pod is in "
+       "none.",
+       "the queue has heard of a pending pod"},
+      {NoInFlightLeak, "no-in-flight-leak", "With no attempt running, no marker or event is kept.",
+       "an attempt ends"},
+      {RejectorsRecorded, "rejectors-recorded",
+       "A pod's rejectors are the plugins that stood in the way of its latest attempt.",
+       "a plugin rejects a pod"},
+      {HintsRespected, "hints-respected",
+       "A pod leaves the pool exactly for a rejector's Queue, an activation or the flush, and "
+       "serves its backoff.",
+       "a rejected pod is woken"},
+      {NoWastedWakeup, "no-wasted-wakeup",
+       "No hint function says Queue for a change to nothing that its plugin reads. This is advice.",
+       "a hint function says Queue"},
+      {ErrorsRetried, "errors-retried",
+       "An attempt that ends in an error is retried after backoff, with no event.",
+       "an attempt fails with no rejector"},
+      {RoomAccounted, "room-accounted",
+       "An assumed pod fits beside the nominees. At rest, no room is held for a pod that cannot "
+       "use "
+       "it.",
+       "a pod is assumed"},
+      {GaugesMatch, "gauges-match", "The pending-pod gauges equal the sizes of the sub-queues.",
+       "a pod is queued"}};
+  return rows;
+}
+
+const PropertyInfo& info(Property property) {
+  return properties().at(static_cast<std::size_t>(property));
+}
+
+Property findProperty(const std::string& name) {
+  const auto at = std::ranges::find(properties(), name, &PropertyInfo::name);
+  if (at != properties().end()) return at->property;
+  std::vector<std::string> known;
+  for (const PropertyInfo& row : properties()) known.push_back(row.name);
+  throw InputError(unknown("property", name, known));
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,84 @@
+// What must hold of a scheduler, by name. No property knows of any defect.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/pack.hpp"
+#include "reference/catalog.hpp"
+
+namespace schedcheck {
+
+enum class Property : std::uint8_t {
+  NoLostWakeup,
+  SkipBypassesFilter,
+  NoPreemptionWhenUnresolvable,
+  PreFilterBeforeFilter,
+  VerdictSound,
+  PreemptionHappens,
+  NoLostPreemption,
+  GateRespected,
+  OnePlace,
+  NoInFlightLeak,
+  RejectorsRecorded,
+  HintsRespected,
+  NoWastedWakeup,
+  ErrorsRetried,
+  RoomAccounted,
+  GaugesMatch,
+};
+
+struct PropertyInfo {
+  Property property;
+  std::string name;
+  std::string statement;
+  /// What has to happen for the property to count as exercised.
+  std::string witness;
+};
+
+const std::vector<PropertyInfo>& properties();
+const PropertyInfo& info(Property property);
+
+/// Fails with the known names if there is no such property.
+Property findProperty(const std::string& name);
+
+/// A set of properties, as bits.
+using PropertySet = std::uint32_t;
+constexpr PropertySet allProperties = (PropertySet{1} << 16U) - 1;
+
+constexpr PropertySet only(Property property) {
+  return PropertySet{1} << static_cast<unsigned>(property);
+}
+
+/// A breach of it costs time, not correctness, and does not fail a check.
+constexpr bool isAdvice(Property property) {
+  return property == Property::NoWastedWakeup;
+}
+
+struct Violation {
+  Property property{};
+  /// Which part of the property's statement.
+  const char* clause = "";
+  /// A sentence that may speak of {pod}, {node} and {plugin}.
+  const char* message = "";
+  RevId pod{};
+  Symbol plugin = {};
+  Symbol node = {};
+};
+
+struct Observations {
+  PropertySet exercised = 0;
+  Small<Violation, 2> violations;
+  /// The step left out some of its open choices.
+  bool partial = false;
+
+  void exercise(Property property) { exercised |= only(property); }
+  void violate(const Violation& violation) {
+    exercise(violation.property);
+    violations.push_back(violation);
+  }
+};
+
+}  // namespace schedcheck

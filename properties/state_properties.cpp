@@ -1,0 +1,150 @@
+// The properties that speak of one state.
+#include <algorithm>
+
+#include "properties/monitor.hpp"
+
+namespace schedcheck {
+namespace {
+
+using enum Property;
+
+/// After its failure handler has requeued the pod, a cycle only tidies up.
+bool holdsItsPod(const Cycle& cycle) {
+  return cycle.next != Action::Nominate && cycle.next != Action::Patch &&
+         (cycle.next != Action::Release || !cycle.rejected);
+}
+
+void checkGauges(const QueueState& queue, Observations& seen) {
+  Gauges sizes{};
+  for (const Entry& entry : queue.entries) {
+    if (entry.where == SubQueue::Pool) {
+      ++(entry.gate != 0 ? sizes.gated : sizes.unschedulable);
+    } else {
+      ++(entry.where == SubQueue::Active ? sizes.active : sizes.backoff);
+    }
+    seen.exercise(GaugesMatch);
+  }
+  const Gauges& gauges = queue.gauges;
+  if (std::tie(sizes.active, sizes.backoff, sizes.unschedulable, sizes.gated) !=
+      std::tie(gauges.active, gauges.backoff, gauges.unschedulable, gauges.gated)) {
+    seen.violate({GaugesMatch, "drift", "The pending-pod gauges differ from the sub-queues."});
+  }
+}
+
+}  // namespace
+
+void Monitor::checkState(const State& state, bool hurried, Observations& seen) const {
+  checkGauges(state.queue, seen);
+  checkPlaces(state, seen);
+  if (state.cycles.empty() && !state.queue.log.empty()) {
+    seen.violate({NoInFlightLeak, "marker",
+                  "No attempt is running, yet {pod} is in flight, so the log can only grow.",
+                  state.queue.log.front().after});
+  }
+  if (!scheduler_.atRest(state)) return;
+  checkParkedPods(state, hurried, seen);
+  checkHeldRoom(state, seen);
+}
+
+void Monitor::checkPlaces(const State& state, Observations& seen) const {
+  for (const RevId pod : oracle_.waitingPods(state.api)) {
+    const auto isIt = [&](RevId other) { return catalog_.slotOf(other) == catalog_.slotOf(pod); };
+    const auto announces = [&](const Notification& one) {
+      return one.before == RevId::None && isIt(one.after);
+    };
+    if (std::ranges::any_of(state.informers, announces) ||
+        std::ranges::any_of(state.listeners, announces)) {
+      continue;
+    }
+    seen.exercise(OnePlace);
+    const auto places = std::ranges::count_if(state.queue.entries, isIt, &Entry::pod) +
+                        std::ranges::count_if(state.cycles, [&](const Cycle& cycle) {
+                          return holdsItsPod(cycle) && isIt(cycle.pod);
+                        });
+    const bool handedOver = std::ranges::any_of(state.cycles, [&](const Cycle& cycle) {
+      return cycle.next == Action::Requeue && isIt(cycle.requeued);
+    });
+    if (places == 0 && !handedOver) {
+      seen.violate({OnePlace, "nowhere", "{pod} is pending, but in no queue and no cycle.", pod});
+    } else if (places > 1) {
+      seen.violate({OnePlace, "twice", "{pod} is queued while a cycle still holds it.", pod});
+    }
+  }
+}
+
+void Monitor::checkParkedPods(const State& state, bool hurried, Observations& seen) const {
+  for (const Entry& entry : state.queue.entries) {
+    const RevId id = catalog_.lookUp(state.api, catalog_.slotOf(entry.pod));
+    const Revision* pod = catalog_.find(id);
+    if (pod == nullptr || !pod->isPending()) {
+      seen.violate(
+          {OnePlace, "ghost", "{pod} is gone or bound, but stays in the queue.", entry.pod});
+      continue;
+    }
+    if (entry.where != SubQueue::Pool || pod->terminating || hurried) continue;
+    seen.exercise(NoLostWakeup);
+    if (oracle_.wouldBind(id, state.api)) {
+      seen.violate({NoLostWakeup,
+                    "parked",
+                    entry.gate != 0
+                        ? "{pod} now fits {node}, but stays gated, where even the flush misses it."
+                        : "{pod} now fits {node}, but stays parked until the five-minute flush.",
+                    id,
+                    {},
+                    oracle_.fit(oracle_.onApi(id, state.api)).feasible.front()});
+      continue;
+    }
+    const bool outranks = std::ranges::any_of(catalog_.contents(state.cache), [&](RevId other) {
+      return catalog_[other].is(Kind::Pod) && catalog_[other].priority < pod->priority;
+    });
+    if (!outranks || !pod->nominatedNode.empty()) continue;
+    seen.exercise(NoLostPreemption);
+    if (oracle_.wouldPreempt(id, state.api)) {
+      const auto& cures = oracle_.cures(oracle_.onApi(id, state.api));
+      seen.violate({NoLostPreemption,
+                    "parked",
+                    "{pod} could now preempt on {node}, but stays parked.",
+                    id,
+                    {},
+                    std::ranges::find(cures, true, &Cure::needsEviction)->node});
+    }
+  }
+}
+
+void Monitor::checkHeldRoom(const State& state, Observations& seen) const {
+  for (const SlotId slot : state.assumed) {
+    const RevId pod = catalog_.lookUp(state.cache, slot);
+    seen.violate({RoomAccounted,
+                  "still-assumed",
+                  "{pod} stays assumed on {node}, with no binding under way.",
+                  pod,
+                  {},
+                  catalog_[pod].node});
+  }
+  for (const auto& [slot, node] : state.queue.nominations) {
+    const RevId id = catalog_.lookUp(state.api, slot);
+    if (id == RevId::None || !catalog_[id].isPending() || catalog_[id].nominatedNode != node) {
+      seen.violate({RoomAccounted,
+                    "stale-nomination",
+                    "{pod} holds room on {node}, though the API server has no such nomination.",
+                    catalog_.firstRevision(slot),
+                    {},
+                    node});
+      continue;
+    }
+    // A nominee that fits is no-lost-wakeup's to report.
+    const AttemptKey& key = oracle_.onApi(id, state.api);
+    const std::vector<RevId> lower = oracle_.lowerPods(key, node);
+    if (oracle_.fit(key).feasible.empty() &&
+        std::ranges::none_of(lower, [&](RevId other) { return catalog_[other].terminating; })) {
+      seen.violate({RoomAccounted,
+                    "idle-nomination",
+                    "{pod} holds room on {node}, where it does not fit and no victim is leaving.",
+                    id,
+                    {},
+                    node});
+    }
+  }
+}
+
+}  // namespace schedcheck
