@@ -11,25 +11,30 @@
 namespace schedcheck {
 namespace {
 
-/// The searches of one world under one setup, from no change up to the bound. Each bound is taken
-/// without races first, so that a finding which needs none is shown without one.
+/// The searches of one world under one setup, from no change up to the bound. Those without races
+/// come first, so that a finding which needs none is shown without one.
 struct Campaign {
   Campaign(const World& world, const Setup& setup, const CheckOptions& options, int bound)
       : testbed(setup), environment(world, setup, testbed.catalog) {
-    for (int changes = 0; changes <= bound; ++changes) {
-      for (const bool isCalm : {true, false}) {
-        const Machine machine(testbed, environment, {changes, isCalm, options.reductions});
+    for (const bool isCalm : {true, false}) {
+      for (int changes = 0; changes <= bound; ++changes) {
+        // With many pods even the calm search can be endless, and it proves no bound.
+        search::Options limited = options.search;
+        const auto now = search::Limits::Clock::now();
+        if (isCalm) limited.limits.deadline = now + ((limited.limits.deadline - now) / 2);
+        const Machine machine(testbed, environment,
+                              {changes, isCalm, options.reductions, options.lag});
         Exploration found =
-            explore(testbed, machine, options.properties.value_or(allProperties), options.search);
+            explore(testbed, machine, options.properties.value_or(allProperties), limited);
         (isCalm ? calm : whole.witnesses).merge(found.witnesses);
         whole.statistics = found.statistics;
         whole.exercised |= found.exercised;
         whole.rejectors.merge(found.rejectors);
         whole.someVictimOrdersUntried |= found.someVictimOrdersUntried;
-        if (found.lagBoundReached) lagBound = machine.lagBound();
-        if (found.statistics.stop != search::Stop::Complete) return;
+        if (found.lagBoundReached) lagBound = options.lag;
+        if (found.statistics.stop != search::Stop::Complete) break;
+        if (!isCalm) completedBound = changes;
       }
-      completedBound = changes;
     }
   }
 
@@ -46,7 +51,7 @@ struct Campaign {
   std::map<Diagnosis, Execution> calm;
   Exploration whole;
   std::optional<int> completedBound;
-  std::optional<std::size_t> lagBound;
+  std::optional<int> lagBound;
 };
 
 void noteLimit(const Campaign& campaign, CheckReport& report) {

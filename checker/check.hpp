@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "checker/finding.hpp"
+#include "checker/machine.hpp"
 #include "checker/search/breadth_first.hpp"
 #include "model/world.hpp"
 
@@ -24,6 +25,7 @@ struct CheckOptions {
   std::optional<PropertySet> properties;
   /// None leaves it to the world.
   std::optional<int> bound;
+  int lag = defaultLag;
   bool reductions = true;
   search::Options search;
 };
@@ -40,8 +42,8 @@ struct CheckReport {
   int bound = 0;
   /// The largest bound that was explored to the end.
   std::optional<int> completedBound;
-  /// Set if some run was held back by it (see Machine::lagBound).
-  std::optional<std::size_t> lagBound;
+  /// Set if some run was held back by it (see Bounds::lag).
+  std::optional<int> lagBound;
   std::vector<std::string> pendingPods;
   std::vector<std::string> changes;
   bool derived = false;

@@ -1,7 +1,7 @@
 #include "checker/environment.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <set>
 
 namespace schedcheck {
 
@@ -24,15 +24,20 @@ Environment::Environment(const World& world, const Setup& setup, Catalog& catalo
   for (const Change& change : world.changes.value_or(std::vector<Change>())) {
     addOption(change, true, setup, catalog);
     possible_.listerChange |= change.target.kind != Kind::Node && change.target.kind != Kind::Pod;
-    possible_.nomination |= change.body["status"].has("nominatedNodeName");
+    if (change.body["status"].has("nominatedNodeName"))
+      possible_.lowestPriority = Scheduler::Possible().lowestPriority;
   }
 
-  std::int64_t highest = std::numeric_limits<std::int64_t>::min();
-  for (const RevId pod : pendingPods_) highest = std::max(highest, catalog[pod].priority);
+  std::set<Name> names;
+  for (const RevId pod : pendingPods_) {
+    possible_.highestPriority = std::max(possible_.highestPriority, catalog[pod].priority);
+    possible_.recreation |= !names.insert(catalog[pod].name).second;
+  }
   for (const Option& option : options_) present.push_back(option.created);
-  possible_.nomination |= std::ranges::any_of(present, [&](RevId id) {
-    return catalog[id].is(Kind::Pod) && catalog[id].priority < highest;
-  });
+  for (const RevId id : present) {
+    if (catalog[id].is(Kind::Pod))
+      possible_.lowestPriority = std::min(possible_.lowestPriority, catalog[id].priority);
+  }
   possible_.secondPendingPod = pendingPods_.size() > 1;
 }
 

@@ -52,7 +52,8 @@ class Environment {
   std::vector<Option> options_;
   std::vector<RevId> pendingPods_;
   std::uint64_t allArrivals_ = 0;
-  Scheduler::Possible possible_{false, false, false};
+  Scheduler::Possible possible_{std::numeric_limits<std::int64_t>::max(),
+                                std::numeric_limits<std::int64_t>::min(), false, false, false};
   Memo<std::array<std::uint32_t, 1>, std::vector<Opportunity>> opportunities_;
   Memo<std::array<std::uint32_t, 2>, RevId> results_;
 };

@@ -2,23 +2,36 @@
 
 #include <algorithm>
 
+#include "reference/queue.hpp"
+
 namespace schedcheck {
 
 Position Machine::initial() const {
   return {testbed_.scheduler.start(environment_.initial(), bounds_.calm), 0, 0, false};
 }
 
-std::size_t Machine::lagBound() const {
-  // Room for each pod's creation, failure and binding, and for every change.
-  return (3 * environment_.pendingPods().size()) + static_cast<std::size_t>(bounds_.changes);
+bool Machine::lags(const State& state) const {
+  const Catalog& catalog = testbed_.catalog;
+  const auto head = Queue::head(state.queue, testbed_.scheduler.setup().release.features());
+  const SlotId slot = catalog.slotOf(state.queue.entries[head.value_or(0)].pod);
+  const auto isIt = [&](RevId pod) { return catalog.slotOf(pod) == slot; };
+  const auto isOwnPatch = [&](const Notification& one) {
+    return one.before != RevId::None && one.after != RevId::None && isIt(one.after) &&
+           catalog[one.after].isPending() &&
+           catalog[one.before].status() != catalog[one.after].status();
+  };
+  return std::ranges::count_if(state.cycles, isIt, &Cycle::pod) +
+             std::ranges::count_if(state.evictions, isIt, &Eviction::preemptor) +
+             std::ranges::count_if(state.informers, isOwnPatch) +
+             std::ranges::count_if(state.listeners, isOwnPatch) >
+         bounds_.lag;
 }
 
-bool Machine::lags(const State& state) const {
-  const auto outstanding =
-      std::ranges::count(state.informers, Channel{number(Kind::Pod)}, &Notification::channel) +
-      std::ranges::count(state.listeners, unscheduledPods, &Notification::channel);
-  return static_cast<std::size_t>(outstanding) + state.cycles.size() + state.evictions.size() >
-         lagBound();
+/// Only its listener sees a write to a node, so the write may as well wait until the listener is
+/// free, and be handled at once.
+bool Machine::isLazy(const Write& write) const {
+  return bounds_.reductions &&
+         testbed_.catalog[write.after == RevId::None ? write.before : write.after].is(Kind::Node);
 }
 
 bool Machine::choices(const Position& position, std::vector<Choice>& all) const {
@@ -39,8 +52,11 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
   if (state.api == ViewId::Empty && isOver(position)) {
     return complete;
   }
+  const bool nodesWait =
+      !state.listeners.empty() && state.listeners[0].channel == number(Kind::Node);
   for (const Opportunity& one : environment_.opportunities(state.api)) {
-    if ((position.arrived & one.arrival) == 0 && (maySpend || !one.isChange)) {
+    if ((position.arrived & one.arrival) == 0 && (maySpend || !one.isChange) &&
+        !(nodesWait && isLazy(one.write))) {
       all.push_back({{std::nullopt, one.write}, one.arrival, one.isChange});
     }
   }
@@ -71,7 +87,9 @@ Position Machine::next(const Position& from, const Choice& choice, Observations&
     advance(testbed_, position.state, input, seen);
     if (execution != nullptr) execution->append(testbed_.scheduler, input);
     if (!bounds_.reductions) return position;
-    input = {testbed_.scheduler.localStep(position.state, environment_.possible())};
+    const bool handleNow = !input.step && isLazy(input.write);
+    input = {handleNow ? Step{Action::Handle}
+                       : testbed_.scheduler.localStep(position.state, environment_.possible())};
     if (!input.step) break;
   }
   return isOver(position) ? Position{{}, position.arrived, 0, false} : position;

@@ -24,11 +24,17 @@ struct Choice {
   bool spends = false;
 };
 
+constexpr int defaultLag = 1;
+
 struct Bounds {
   int changes = 2;
   /// Only the runs of plain scenarios: no faults, and a change only when the scheduler rests.
   bool calm = false;
   bool reductions = true;
+  /// A pod can be retried for ever while a listener or a goroutine stalls, and each retry can leave
+  /// one more thing outstanding. To keep the states finite, a pod is not popped while more than
+  /// this many of its own status patches and goroutines are.
+  int lag = defaultLag;
 };
 
 class Machine {
@@ -43,12 +49,9 @@ class Machine {
   Position next(const Position& from, const Choice& choice, Observations& seen,
                 Execution* execution = nullptr) const;
 
-  /// Two pods can keep each other busy for ever while a listener or a goroutine stalls. To keep
-  /// the states finite, Pop waits while more than this many items are outstanding for any one.
-  std::size_t lagBound() const;
-
  private:
   bool lags(const State& state) const;
+  bool isLazy(const Write& write) const;
   bool isOver(const Position& position) const;
 
   const Testbed& testbed_;

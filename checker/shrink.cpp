@@ -12,7 +12,8 @@ constexpr int mostCandidates = 3000;
 
 bool isEssential(Symbol key, std::size_t depth, bool inContainer) {
   if (depth == 0) return key == "apiVersion" || key == "kind" || key == "metadata";
-  if (depth == 1) return key == "name" || key == "namespace" || key == "containers";
+  if (depth == 1)
+    return key == "name" || key == "namespace" || key == "containers" || key == "nodeName";
   return inContainer && (key == "name" || key == "image");
 }
 

@@ -165,11 +165,12 @@ std::string describe(const Testbed& testbed, const Move& move, const State& afte
 
 std::vector<StoryLine> tell(const Testbed& testbed, const Execution& execution) {
   std::vector<StoryLine> story;
+  bool racing = false;
   for (std::size_t i = 0; i < execution.moves.size(); ++i) {
     const Move& move = execution.moves[i];
     const std::optional<Step>& step = move.input.step;
     Lines effects = Teller(testbed, move, execution.after(i)).effects();
-    const bool racing = !move.before.timed;
+    racing = racing || !move.before.timed;
     if (!step || racing || step->action == Action::Attempt) {
       story.push_back({describe(testbed, move, execution.after(i)), std::move(effects)});
     } else if (!story.empty()) {

@@ -113,6 +113,7 @@ int runCheck(const Arguments& arguments, const Console& console) {
   options.release = releaseFrom(arguments);
   options.plugins = readPlugins(arguments);
   options.bound = arguments.changes;
+  options.lag = arguments.lag.value_or(defaultLag);
   options.reductions = !arguments.noReductions;
   for (const std::string& name : arguments.properties) {
     options.properties = options.properties.value_or(0) | only(findProperty(name));

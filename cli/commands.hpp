@@ -17,6 +17,7 @@ struct Arguments {
   std::vector<std::string> plugins;
   std::vector<std::string> properties;
   std::optional<int> changes;
+  std::optional<int> lag;
   unsigned threads = 1;
   double timeLimitSeconds = 300;
   std::size_t memoryLimitBytes = std::size_t{4} << 30U;

@@ -42,6 +42,10 @@ void addSearchOptions(CLI::App& command, Arguments& arguments) {
       .add_option("--changes", arguments.changes,
                   "How many changes and faults a run may have (default 2)")
       ->check(CLI::Range(0, maxBound));
+  command
+      .add_option("--lag", arguments.lag,
+                  "How many of its own patches and goroutines a retry may overtake (default 1)")
+      ->check(CLI::Range(0, maxBound));
   addRepeatable(command, "--property", arguments.properties, "NAME", "Check only this property");
   command.add_option("--out", arguments.out, "Write one scenario per finding here")
       ->type_name("DIR");

@@ -64,8 +64,9 @@ std::string boundsOf(const CheckReport& report) {
   if (!report.faults.empty()) bounds[0] += " or faults (" + join(report.faults) + ")";
   bounds.emplace_back("every interleaving");
   if (report.lagBound) {
-    bounds.back() += fmt::format(
-        " in which the scheduler is at most {} items ahead of its listeners", *report.lagBound);
+    bounds.back() +=
+        fmt::format(" in which a retry overtakes at most {} of the pod's patches and goroutines",
+                    *report.lagBound);
   }
   return labelled("Bounds", bounds);
 }

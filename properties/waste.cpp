@@ -22,7 +22,10 @@ bool Monitor::mayMatter(PluginId plugin, const HintCall& call, ViewId context) c
           revisions.push_back(nominee ? revision.with({"spec", "nodeName"}, revision.nominatedNode)
                                       : revision);
         }
-        const Object node = blankObject({Kind::Node, {}, revisions[0].node});
+        // A hint cannot see the nodes, so there may always be one more, and it may have a taint.
+        const Object node =
+            blankObject({Kind::Node, {}, revisions[0].node.empty() ? "?" : revisions[0].node})
+                .with({"spec", "taints"}, Value::list({Value::map({{"key", "?"}})}));
         for (const Object& revision : revisions) {
           auto objects = catalog_.objects(catalog_.replace(context, subject.slot, RevId::None));
           objects.push_back(&revision);
@@ -45,8 +48,8 @@ void Monitor::checkWaste(const HintCall& call, ViewId api, Observations& seen) c
   for (PluginId id = 0; id < noPlugin && call.answers.byFunction >= only(id); ++id) {
     if ((call.answers.byFunction & only(id)) == 0) continue;
     seen.exercise(Property::NoWastedWakeup);
-    // Most changes matter whatever else there is, and that answer is the same in every state.
-    if (mayMatter(id, call, ViewId::Empty) || mayMatter(id, call, api)) continue;
+    // A hint cannot see the cluster, so objects that have gone or are yet to come count as well.
+    if (mayMatter(id, call, catalog_.everything()) || mayMatter(id, call, api)) continue;
     seen.violate({Property::NoWastedWakeup, "unread",
                   "{plugin}'s hint queues {pod} for a change to nothing that the plugin reads.",
                   call.pod, scheduler_.framework().profileOf(call.pod).nameOf(id)});

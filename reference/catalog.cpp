@@ -72,6 +72,11 @@ RevId Catalog::edit(RevId pod, Edit what, Symbol detail) const {
   });
 }
 
+ViewId Catalog::everything() const {
+  return everything_.get({static_cast<std::uint32_t>(first_.size())},
+                         [&] { return viewOf(first_); });
+}
+
 std::span<const RevId> Catalog::contents(ViewId view) const {
   return views_[number(view)];
 }

@@ -54,6 +54,8 @@ class Catalog {
   /// The revision that a slot was introduced with.
   RevId firstRevision(SlotId slot) const { return first_[static_cast<std::size_t>(slot)]; }
 
+  /// The first revision of every slot.
+  ViewId everything() const;
   std::span<const RevId> contents(ViewId view) const;
   ViewId viewOf(std::vector<RevId> revisions) const;
   ViewId with(ViewId view, RevId revision) const {
@@ -77,6 +79,7 @@ class Catalog {
   Interner<std::vector<RevId>, Hash> views_;
   Memo<Triple, RevId> edits_;
   Memo<Triple, ViewId> replacements_;
+  Memo<std::array<std::uint32_t, 1>, ViewId> everything_;
   std::vector<RevId> first_;
   std::map<Name, SlotId> slots_;
 };

@@ -48,7 +48,8 @@ functions:
     claims(p).map(v, claimOf(p, v)).filter(c, claimDriver(csi, c) == driver).map(c, claimHandle(c)) +
     p.spec.volumes.filter(v, driverOn(csi, inTreePlugin(v)) == driver).map(v, inTreeHandle(v))
 
-  csiOf(n): csiNodes.named(n.metadata.name)
+  # For a pod with no volumes it names nothing, so a check derives no change to a CSINode.
+  csiOf(n): "csiNodes.named(size(attachable(pod)) > 0 ? n.metadata.name : '')"
   limited(csi): csi.spec.drivers.filter(d, has(d.allocatable.count))
   inUse(n, driver): podsOn(n).map(p, handles(p, csiOf(n), driver)).flatten()
   attachments(n, driver): >
