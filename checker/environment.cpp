@@ -25,7 +25,7 @@ Environment::Environment(const World& world, const Setup& setup, Catalog& catalo
     addOption(change, true, setup, catalog);
     possible_.listerChange |= change.target.kind != Kind::Node && change.target.kind != Kind::Pod;
     if (change.body["status"].has("nominatedNodeName"))
-      possible_.lowestPriority = Scheduler::Possible().lowestPriority;
+      possible_.lowestPriority = std::numeric_limits<std::int64_t>::min();
   }
 
   std::set<Name> names;

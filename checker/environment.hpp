@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/world.hpp"
-#include "reference/scheduler.hpp"
+#include "reference/independence.hpp"
 
 namespace schedcheck {
 
@@ -32,7 +32,7 @@ class Environment {
   /// The pods that the scheduler may have to place, as they arrive.
   const std::vector<RevId>& pendingPods() const { return pendingPods_; }
   bool allows(Fault fault) const;
-  const Scheduler::Possible& possible() const { return possible_; }
+  const Possible& possible() const { return possible_; }
 
  private:
   struct Option {
@@ -52,8 +52,7 @@ class Environment {
   std::vector<Option> options_;
   std::vector<RevId> pendingPods_;
   std::uint64_t allArrivals_ = 0;
-  Scheduler::Possible possible_{std::numeric_limits<std::int64_t>::max(),
-                                std::numeric_limits<std::int64_t>::min(), false, false, false};
+  Possible possible_;
   Memo<std::array<std::uint32_t, 1>, std::vector<Opportunity>> opportunities_;
   Memo<std::array<std::uint32_t, 2>, RevId> results_;
 };

@@ -89,9 +89,11 @@ Position Machine::next(const Position& from, const Choice& choice, Observations&
     if (!bounds_.reductions) return position;
     const bool handleNow = !input.step && isLazy(input.write);
     input = {handleNow ? Step{Action::Handle}
-                       : testbed_.scheduler.localStep(position.state, environment_.possible())};
+                       : localStep(testbed_.scheduler.framework(), position.state,
+                                   environment_.possible())};
     if (!input.step) break;
   }
+  pruneLog(testbed_.scheduler.framework(), position.state, environment_.possible());
   return isOver(position) ? Position{{}, position.arrived, 0, false} : position;
 }
 

@@ -171,7 +171,7 @@ std::vector<StoryLine> tell(const Testbed& testbed, const Execution& execution) 
     const std::optional<Step>& step = move.input.step;
     Lines effects = Teller(testbed, move, execution.after(i)).effects();
     racing = racing || !move.before.timed;
-    if (!step || racing || step->action == Action::Attempt) {
+    if (!step || (racing && step->action < Action::Tick) || step->action == Action::Attempt) {
       story.push_back({describe(testbed, move, execution.after(i)), std::move(effects)});
     } else if (!story.empty()) {
       std::ranges::move(effects, std::back_inserter(story.back().effects));

@@ -19,7 +19,7 @@ const std::vector<Defect>& defects() {
     {"S15", "PreEnqueue is skipped between backoffQ and activeQ",
      {115583, 117194}, 27, 27, FlushSkipsPreEnqueue, "SchedulerPopFromBackoffQ=false"},
     {"S16", "Filter runs although PreFilter answered Skip",
-     {114125, 112637, 113779}, 23, 26, FilterDespiteSkip},
+     {114125, 112637, 113779}, 0, 0, FilterDespiteSkip},
     {"B08", "A pod whose attempt ended in an error is parked",
      {119105, 104013}, 23, 28, ErrorsPark},
     {"B12", "InterPodAffinity's hint ignores the deleted pod's own anti-affinity",
@@ -101,6 +101,8 @@ const std::vector<Defect>& defects() {
      {}, 34, 34, DryRunRejectorsLost},
     {"N27", "A pod is parked when its synchronous eviction fails",
      {}, 34, 34, FailedEvictionParks, "SchedulerAsyncPreemption=false"},
+    {"N28", "A change to a pod between its assumption and its binding wakes nobody",
+     {}, 34, 34, AssumedPodChangesSilently},
   };
   // clang-format on
   return rows;

@@ -22,6 +22,7 @@ enum class Switch : std::uint8_t {
   NomineeChangesSilently,
   // The handlers.
   AssumedUpdateIgnored,
+  AssumedPodChangesSilently,
   NodeDeleteMovesFirst,
   KindsWithoutHandler,
   LostNominationNotRetried,
@@ -53,7 +54,7 @@ struct Defect {
   std::string title;
   /// Issues and pull requests of kubernetes/kubernetes.
   std::vector<int> upstream;
-  /// The minor releases of 1.x that are known to have it.
+  /// The minor releases of 1.x that are known to have it; 0 if it was never released.
   int firstMinor;
   int lastMinor;
   /// None for an overlay.

@@ -85,14 +85,20 @@ HintAnswers Framework::hints(RevId pod, PluginSet rejectors, const Occurrence& o
   });
 }
 
-bool Framework::isOfInterest(Event event) const {
-  return interests_.get({std::bit_cast<std::uint32_t>(event)}, [&] {
-    return event.isWildcard() || std::ranges::any_of(setup_.profiles, [&](const Profile& profile) {
-             return std::ranges::any_of(profile.subscriptions, [&](const Subscription& one) {
-               return one.registration.event.matches(event);
-             });
-           });
+PluginSet Framework::subscribers(const Profile& profile, Event event) const {
+  return subscribers_.get({profile.name.number(), std::bit_cast<std::uint32_t>(event)}, [&] {
+    PluginSet plugins = 0;
+    for (const Subscription& one : profile.subscriptions) {
+      if (one.registration.event.matches(event)) plugins |= only(one.plugin);
+    }
+    return plugins;
   });
+}
+
+bool Framework::isOfInterest(Event event) const {
+  return event.isWildcard() || std::ranges::any_of(setup_.profiles, [&](const Profile& profile) {
+           return subscribers(profile, event) != 0;
+         });
 }
 
 const std::vector<Event>& Framework::eventsOf(RevId before, RevId after) const {

@@ -42,6 +42,8 @@ class Framework {
 
   HintAnswers hints(RevId pod, PluginSet rejectors, const Occurrence& occurrence,
                     ViewId listers) const;
+  /// The plugins with a registration that matches the event.
+  PluginSet subscribers(const Profile& profile, Event event) const;
   /// Whether any profile has a registration for the event.
   bool isOfInterest(Event event) const;
   /// The events of an add, an update or a delete. Those of a pod carry its scope.
@@ -58,7 +60,7 @@ class Framework {
   Memo<Key<5>, Status> answers_;
   Memo<Key<4>, bool> activations_;
   Memo<Key<6>, HintAnswers> hints_;
-  Memo<Key<1>, bool> interests_;
+  Memo<Key<2>, PluginSet> subscribers_;
   Memo<Key<2>, std::vector<Event>> events_;
 };
 

@@ -35,9 +35,18 @@ void writeCache(const Context& context, const Notification& notification) {
   State& state = context.state;
   const SlotId slot = context.catalog.slotOf(
       notification.after == RevId::None ? notification.before : notification.after);
+  const RevId cached = context.catalog.lookUp(state.cache, slot);
   state.cache = context.catalog.replace(state.cache, slot, notification.after);
-  state.assumed.erase(std::remove(state.assumed.begin(), state.assumed.end(), slot),
-                      state.assumed.end());
+  const auto assumed = std::ranges::find(state.assumed, slot);
+  if (assumed == state.assumed.end()) return;
+  state.assumed.erase(assumed);
+  if (cached == notification.after || context.has(Switch::AssumedPodChangesSilently)) return;
+  // Other pods were judged against the assumed copy, and the bound pod differs from it.
+  const bool elsewhere = context.catalog[cached].node != context.catalog[notification.after].node;
+  const RevId successor = elsewhere ? RevId::None : notification.after;
+  for (const Event event : context.framework.eventsOf(cached, successor)) {
+    Queue(context).move({event, cached, successor});
+  }
 }
 
 /// True when the handler has finished.

@@ -167,10 +167,9 @@ void Queue::activate(RevId pod) {
 }
 
 void Queue::offer(Entry& entry, const Occurrence& occurrence) {
-  const auto& subscriptions = context_.framework.profileOf(entry.pod).subscriptions;
-  if (entry.gate != 0 && std::ranges::none_of(subscriptions, [&](const Subscription& one) {
-        return only(one.plugin) == entry.gate && one.registration.event.matches(occurrence.event);
-      })) {
+  const Framework& framework = context_.framework;
+  if (entry.gate != 0 &&
+      (framework.subscribers(framework.profileOf(entry.pod), occurrence.event) & entry.gate) == 0) {
     return;
   }
   const Decision decision = decide(entry, occurrence);

@@ -50,8 +50,17 @@ void Queue::done(SlotId pod) {
   auto& log = queue_.log;
   const Record* marker = markerOf(pod);
   if (marker == nullptr) return;
-  log.erase(log.begin() + (marker - log.data()));
-  log.erase(log.begin(), std::ranges::find(log, true, &Record::marker));
+  // The events behind the marker join those before it, or go if no pod is in flight for them.
+  const auto at = log.begin() + (marker - log.data());
+  const Small<Record> later(at + 1, log.end());
+  log.erase(at, log.end());
+  for (const Record& item : later) {
+    if (item.marker) {
+      log.push_back(item);
+    } else {
+      record({item.event, item.before, item.after});
+    }
+  }
 }
 
 }  // namespace schedcheck

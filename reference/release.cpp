@@ -25,7 +25,8 @@ Release Release::named(const std::string& name) {
   release.name_ = name;
   release.features_ = row->features;
   for (const Defect& defect : defects()) {
-    if (defect.firstMinor <= row->minor && row->minor <= defect.lastMinor) release.add(defect);
+    if (row->minor != 0 && defect.firstMinor <= row->minor && row->minor <= defect.lastMinor)
+      release.add(defect);
   }
   return release;
 }

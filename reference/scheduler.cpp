@@ -224,28 +224,6 @@ bool Scheduler::atRest(const State& state) const {
          });
 }
 
-std::optional<Step> Scheduler::localStep(const State& state, const Possible& possible) const {
-  for (std::size_t i = 0; i < state.cycles.size(); ++i) {
-    const Cycle& cycle = state.cycles[i];
-    if (catalog()[cycle.pod].priority > possible.lowestPriority || possible.recreation) continue;
-    // For a pod that is never nominated the first two do nothing. Where no pod ever is, the third
-    // reads only its snapshot and writes only its own cycle.
-    if (cycle.next == Action::Nominate ||
-        (cycle.next == Action::Patch && cycle.requeued != RevId::None &&
-         !patchesCondition(catalog(), cycle)) ||
-        (cycle.next == Action::Attempt && !possible.listerChange &&
-         possible.highestPriority <= possible.lowestPriority &&
-         attemptFor(framework_, state, cycle.pod, cycle.snapshot).feasible.empty())) {
-      return Step{cycle.next, narrow(i)};
-    }
-  }
-  for (std::size_t i = 0; i < state.evictions.size() && !possible.secondPendingPod; ++i) {
-    if (state.evictions[i].next == Action::ClearNominations)
-      return Step{Action::ClearNominations, narrow(i)};
-  }
-  return std::nullopt;
-}
-
 std::string Scheduler::choiceName(const State& state, Step step) const {
   if (step.action == Action::Bind || step.action == Action::Evict) {
     return std::array{"", "fails", "reply-lost"}.at(step.choice);

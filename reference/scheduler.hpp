@@ -3,7 +3,6 @@
 // to chance (the order of actors, the choice among feasible nodes, a failing call) is a step.
 #pragma once
 
-#include <limits>
 #include <optional>
 
 #include "model/scenario.hpp"
@@ -44,20 +43,6 @@ class Scheduler {
 
   /// With the pool flush off, all that is left is to repeat attempts that end in the same error.
   bool atRest(const State& state) const;
-
-  /// Whether a step commutes with every step of the other actors, now and later, so that a search
-  /// may take it at once. That depends on what the world can do at all.
-  struct Possible {
-    /// Only pods above this priority can be nominated, for lack of victims.
-    std::int64_t lowestPriority = std::numeric_limits<std::int64_t>::min();
-    /// The highest priority of a pending pod.
-    std::int64_t highestPriority = std::numeric_limits<std::int64_t>::max();
-    bool secondPendingPod = true;
-    bool listerChange = true;
-    /// Two pending pods have one name.
-    bool recreation = true;
-  };
-  std::optional<Step> localStep(const State& state, const Possible& possible) const;
 
   /// What a scenario calls the step.
   StepName nameOf(const State& state, Step step) const;

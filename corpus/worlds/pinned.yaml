@@ -1,0 +1,31 @@
+apiVersion: schedcheck/v1
+kind: World
+name: pinned
+description: >
+  A pod is pinned by name to one node that exists and one that does not.
+bound: 1
+faults: []
+objects:
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n1, labels: {kubernetes.io/hostname: n1}}
+    spec: {taints: [{key: held, effect: NoSchedule}]}
+    status: {allocatable: {cpu: 1, pods: 10}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n2, labels: {kubernetes.io/hostname: n2}}
+    status: {allocatable: {cpu: 1, pods: 10}}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: p}
+    spec:
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchFields: [{key: metadata.name, operator: In, values: [n1]}]
+              - matchFields: [{key: metadata.name, operator: In, values: [absent]}]
+      containers: [{name: app, image: pause}]
+changes:
+  - {patch: Pod/p, merge: {spec: {tolerations: [{key: held, operator: Exists}]}}}
+  - terminate: Pod/p

@@ -1,0 +1,45 @@
+apiVersion: schedcheck/v1
+kind: World
+name: quota
+description: >
+  A plugin refuses at PreEnqueue, PreFilter or Reserve, by a label of the pod's namespace.
+bound: 2
+faults: []
+plugins:
+  - apiVersion: schedcheck/v1
+    kind: Plugin
+    name: Quota
+    functions:
+      state(): namespaces.named(pod.metadata.namespace).metadata.labels['quota']
+    preEnqueue:
+      - {name: frozen, reject: "state() == 'frozen'", code: UnschedulableAndUnresolvable}
+    preFilter:
+      - {name: closed, reject: "state() == 'closed'", code: UnschedulableAndUnresolvable}
+      - {name: tight, reject: "state() == 'tight'"}
+    reserve:
+      - {name: slow, reject: "state() == 'slow'", code: Pending}
+    events:
+      - {resource: Namespace, actions: [Update]}
+objects:
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n1, labels: {kubernetes.io/hostname: n1}}
+    status: {allocatable: {cpu: 1, pods: 10}}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: e}
+    spec:
+      nodeName: n1
+      containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: p}
+    spec:
+      containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
+changes:
+  - {patch: Namespace/default, merge: {metadata: {labels: {quota: frozen}}}}
+  - {patch: Namespace/default, merge: {metadata: {labels: {quota: closed}}}}
+  - {patch: Namespace/default, merge: {metadata: {labels: {quota: tight}}}}
+  - {patch: Namespace/default, merge: {metadata: {labels: {quota: slow}}}}
+  - {patch: Namespace/default, merge: {metadata: {labels: {quota: open}}}}
+  - delete: Pod/e

@@ -1,0 +1,35 @@
+apiVersion: schedcheck/v1
+kind: World
+name: spread-node-gone
+description: >
+  An empty zone holds back a spread pod until its only node is deleted.
+bound: 1
+faults: []
+objects:
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n1, labels: {kubernetes.io/hostname: n1}}
+    status: {allocatable: {cpu: 1, pods: 10}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n2, labels: {kubernetes.io/hostname: n2}}
+    spec: {taints: [{key: held, effect: NoSchedule}]}
+    status: {allocatable: {cpu: 1, pods: 10}}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: e, labels: {app: x}}
+    spec:
+      nodeName: n1
+      containers: [{name: app, image: pause}]
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: p, labels: {app: x}}
+    spec:
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: DoNotSchedule
+          labelSelector: {matchLabels: {app: x}}
+      containers: [{name: app, image: pause}]
+changes:
+  - delete: Node/n2
