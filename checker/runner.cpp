@@ -133,17 +133,17 @@ std::string Runner::run(const Run& run) {
   const Scheduler& scheduler = testbed_.scheduler;
   std::vector<Branch> next;
   for (const Branch& branch : branches_) {
-    std::optional<Step> taken;
+    bool taken = false;
     for (const Step step : scheduler.steps(branch.state)) {
       if (run.step.action != actionNames.at(number(step.action))) continue;
       const StepName name = scheduler.nameOf(branch.state, step);
       const bool open =
           run.step.choice.empty() && step.action != Action::Bind && step.action != Action::Evict;
       if ((!run.step.of.empty() && run.step.of != name.of) ||
-          (!open && run.step.choice != name.choice) || (taken && taken->actor != step.actor)) {
+          (!open && run.step.choice != name.choice)) {
         continue;
       }
-      taken = step;
+      taken = true;
       Branch from = branch;
       from.hurried |= scheduler.faultOf(branch.state, step) == Fault::PermitTimeout;
       next.push_back(follow(std::move(from), {step}));

@@ -17,7 +17,7 @@ objects:
     status: {allocatable: {cpu: 1, pods: 10}}
   - apiVersion: v1
     kind: Pod
-    metadata: {name: p}
+    metadata: {name: p, finalizers: [example.com/keep]}
     spec:
       affinity:
         nodeAffinity:

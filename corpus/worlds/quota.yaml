@@ -3,7 +3,7 @@ kind: World
 name: quota
 description: >
   A plugin refuses at PreEnqueue, PreFilter or Reserve, by a label of the pod's namespace.
-bound: 2
+bound: 3
 faults: []
 plugins:
   - apiVersion: schedcheck/v1
@@ -16,6 +16,8 @@ plugins:
     preFilter:
       - {name: closed, reject: "state() == 'closed'", code: UnschedulableAndUnresolvable}
       - {name: tight, reject: "state() == 'tight'"}
+    filter:
+      - {name: tight, reject: "state() == 'tight'"}
     reserve:
       - {name: slow, reject: "state() == 'slow'", code: Pending}
     events:
@@ -27,12 +29,6 @@ objects:
     status: {allocatable: {cpu: 1, pods: 10}}
   - apiVersion: v1
     kind: Pod
-    metadata: {name: e}
-    spec:
-      nodeName: n1
-      containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
-  - apiVersion: v1
-    kind: Pod
     metadata: {name: p}
     spec:
       containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
@@ -42,4 +38,3 @@ changes:
   - {patch: Namespace/default, merge: {metadata: {labels: {quota: tight}}}}
   - {patch: Namespace/default, merge: {metadata: {labels: {quota: slow}}}}
   - {patch: Namespace/default, merge: {metadata: {labels: {quota: open}}}}
-  - delete: Pod/e

@@ -1,0 +1,175 @@
+#include "checker/check.hpp"
+
+#include <gmock/gmock.h>
+
+#include "checker/testing.hpp"
+
+namespace schedcheck {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::IsSupersetOf;
+using testing::Not;
+using testing::StartsWith;
+
+CheckReport checkOn(const std::string& release, World world, int bound) {
+  CheckOptions options = optionsFor(Release::named(release));
+  options.bound = bound;
+  return check(std::move(world), options);
+}
+
+World worldOf(const std::string& text) {
+  return parseWorld(parseDocuments("test.yaml", text));
+}
+
+constexpr const char* oneNode = "- {kind: Node, metadata: {name: n1}, status: {capacity: {pods: 9}}}\n";
+
+World withPod(const std::string& spec) {
+  return worldOf(std::string(oneNode) + "- {kind: Pod, metadata: {name: p}, spec: {" + spec + "}}");
+}
+
+TEST(Check, EachPropertyCatchesAPlantedFault) {
+  using enum Property;
+  const std::map<Property, std::pair<std::string, std::string>> faults{
+      {NoLostWakeup, {"N21", "spread-node-gone"}},
+      {SkipBypassesFilter, {"S16", "one-slot"}},
+      {NoPreemptionWhenUnresolvable, {"S09", "quota-preemption"}},
+      {PreFilterBeforeFilter, {"S08", "quota-preemption"}},
+      {VerdictSound, {"B19", "pinned"}},
+      {PreemptionHappens, {"B49", "preemption"}},
+      {NoLostPreemption, {"N26", "preemption-blocked"}},
+      {GateRespected, {"S15", "quota"}},
+      {OnePlace, {"B30b", "failing-bind"}},
+      {NoInFlightLeak, {"B31", "pinned"}},
+      {RejectorsRecorded, {"S12", "pinned"}},
+      {HintsRespected, {"B26", "gates"}},
+      {NoWastedWakeup, {"N11", "spread-node-gone"}},
+      {ErrorsRetried, {"B08", "failing-bind"}},
+      {RoomAccounted, {"B38", "quota"}},
+      {GaugesMatch, {"B54b", "permit"}}};
+  for (const PropertyInfo& row : properties()) {
+    const auto& [defect, world] = faults.at(row.property);
+    const CheckReport report = check(shippedWorld(world), optionsFor(withDefect(defect)));
+    EXPECT_THAT(kindsOf(isAdvice(row.property) ? report.notes : report.findings), Contains(StartsWith(row.name + "/")));
+  }
+}
+
+TEST(Check, FindsThatDeletingDb0LeavesCache0Parked) {
+  const CheckReport report = checkOn("1.34", worldAt("corpus/examples/shop.yaml"), 1);
+  ASSERT_EQ(report.conclusion, Conclusion::Violated);
+  const Finding& finding = report.findings.at(0);
+  std::vector<std::string> steps;
+  for (const ScenarioStep& step : finding.scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    steps.push_back(change != nullptr ? change->text() : std::get<Expectation>(step).text());
+  }
+  EXPECT_THAT(steps, ElementsAre("create Namespace/shop", StartsWith("create Node/worker-2"),
+                                 StartsWith("create Pod/shop/db-0 on worker-2"), "create Pod/shop/cache-0",
+                                 "delete Pod/shop/db-0", "Pod/shop/cache-0 is bound"));
+  EXPECT_FALSE(finding.race);
+  EXPECT_TRUE(finding.confirmable);
+  EXPECT_EQ(report.changes.size(), 79);
+}
+
+TEST(Check, FindsEachObservedLossFromTheStartingObjectsAlone) {
+  for (const auto& [name, kind] : std::map<std::string, std::string>{
+           {"affinity-last-peer-deleted", "affinity/Pod deleted"},
+           {"anti-existing-deleted", "existing-anti-affinity/Pod deleted"},
+           {"anti-self-relabel", "existing-anti-affinity/own Pod relabelled"},
+           {"anti-two-terms", "anti-affinity/Pod deleted"},
+           {"namespace-pod-add", "affinity/Pod added"}}) {
+    CheckReport report = checkOn("1.34", worldAt("corpus/scenarios/" + name + ".json"), 1);
+    std::erase_if(report.findings, [](const Finding& finding) { return !finding.confirmable; });
+    EXPECT_THAT(kindsOf(report.findings), Contains("no-lost-wakeup/InterPodAffinity/" + kind)) << name;
+  }
+}
+
+TEST(Check, IdealHoldsOnTheExampleAndOnTheStartOfEveryObservedScenario) {
+  std::vector<std::string> files{"corpus/examples/shop.yaml"};
+  const Document observed = readDocuments("corpus/observed.json").at(0);
+  for (const Document& outcome : observed["runs"].list()[0]["outcomes"].map()) {
+    files.push_back("corpus/scenarios/" + outcome.key + ".json");
+  }
+  for (const std::string& file : files) {
+    const CheckReport report = checkOn("ideal", worldAt(file), 2);
+    EXPECT_EQ(report.conclusion, Conclusion::Holds) << file;
+    EXPECT_THAT(kindsOf(report.notes), IsEmpty()) << file;
+  }
+}
+
+TEST(Check, AFindingThatNeedsARaceSaysSoAndPassesOnIdeal) {
+  const CheckReport report = checkOn("1.34", shippedWorld("spread-node-gone"), 1);
+  const Finding& finding = report.findings.at(0);
+  EXPECT_TRUE(finding.race);
+  EXPECT_FALSE(finding.confirmable);
+  EXPECT_EQ(replay({Release::named("ideal"), {}, {}}, finding.scenario).outcome, Outcome::Pass);
+}
+
+TEST(Check, AVacuousOrUnsupportedRunIsInconclusive) {
+  for (const auto& [world, caveat] : std::vector<std::pair<World, std::string>>{
+           {worldOf(oneNode), "no pending pod"},
+           {withPod("schedulerName: other"), "no pending pod"},
+           {withPod("resourceClaims: [{name: gpu}]"), "not modelled: DynamicResources"},
+           {withPod("volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"), "VolumeBinding"}}) {
+    const CheckReport report = checkOn("ideal", world, 1);
+    EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
+    EXPECT_THAT(report.caveats, Contains(HasSubstr(caveat)));
+  }
+}
+
+TEST(Check, APropertyThatWasAskedForButNotExercisedIsInconclusive) {
+  CheckOptions options = optionsFor(Release::named("ideal"));
+  options.properties = only(Property::PreemptionHappens);
+  EXPECT_EQ(check(shippedWorld("one-slot"), options).conclusion, Conclusion::Inconclusive);
+  EXPECT_EQ(check(shippedWorld("preemption-blocked"), options).conclusion, Conclusion::Holds);
+}
+
+TEST(Check, ALimitIsInconclusiveAndNamesTheBoundThatWasCompleted) {
+  CheckOptions options = optionsFor(Release::named("ideal"));
+  options.search.progress = [&](const search::Statistics& statistics) {
+    if (statistics.states > 100'000) throw std::bad_alloc();
+  };
+  const CheckReport report = check(worldAt("corpus/examples/shop.yaml"), options);
+  EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
+  EXPECT_FALSE(report.isComplete);
+  EXPECT_THAT(report.caveats, ElementsAre("the memory limit was reached; the search is complete up to --changes 1"));
+}
+
+CheckReport checkWithPlugin(const std::string& events, const std::string& reject = "node.metadata.annotations['tier'] != 'gold'") {
+  CheckOptions options = optionsFor(Release::named("1.34"));
+  options.plugins = {pluginFile("Tier", "filter: [{name: tier, reject: \"" + reject + "\"}]\nevents: " + events)};
+  options.bound = 1;
+  return check(withPod(""), options);
+}
+
+TEST(Check, ChangesComeFromWhatAUsersPluginReadsNotFromWhatItRegisters) {
+  const CheckReport report = checkWithPlugin("[{resource: Node, actions: [Add]}]");
+  EXPECT_THAT(report.changes, Contains("patch Node/n1: metadata.annotations.tier=\"gold\""));
+  EXPECT_THAT(kindsOf(report.findings), ElementsAre("no-lost-wakeup/Tier/tier/Node annotated"));
+  EXPECT_FALSE(report.findings.at(0).confirmable);
+}
+
+TEST(Check, TheReleasesOwnFaultsAreNotesBesideASoundPlugin) {
+  const CheckReport report = checkWithPlugin("[{resource: Node, actions: [Add, UpdateNodeAnnotation]}]");
+  EXPECT_EQ(report.conclusion, Conclusion::Holds);
+  EXPECT_THAT(kindsOf(report.notes), Contains("one-place//ghost/"));
+}
+
+TEST(Check, APluginThatNeverRejectsProvesNothing) {
+  EXPECT_EQ(checkWithPlugin("[]", "false").conclusion, Conclusion::Inconclusive);
+}
+
+TEST(Derive, ALabelIsVariedOnlyIfItIsReadAndTakesTheValuesAroundABound) {
+  const auto changes = checkOn("ideal", withPod(R"(affinity: {nodeAffinity: {
+      requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: gen, operator: Gt, values: ['4']}]}]},
+      preferredDuringSchedulingIgnoredDuringExecution: [{preference: {matchExpressions: [{key: soft, operator: Exists}]}}]}})"), 0).changes;
+  EXPECT_THAT(changes, IsSupersetOf({"patch Node/n1: metadata.labels.gen=\"4\"", "patch Node/n1: metadata.labels.gen=\"5\"",
+                                     "create Node/new-node-1 labels {\"gen\":\"5\"}"}));
+  EXPECT_THAT(changes, Not(Contains(HasSubstr("soft"))));
+}
+
+}  // namespace
+}  // namespace schedcheck

@@ -1,0 +1,59 @@
+// Short ways to run the corpus in tests, which start in the root of the source tree.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "checker/check.hpp"
+#include "checker/replay.hpp"
+#include "reference/testing.hpp"
+
+namespace schedcheck {
+
+inline std::vector<std::filesystem::path> filesIn(const std::string& folder) {
+  std::vector<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file()) files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+inline World worldAt(const std::string& path) {
+  return parseWorld(readDocuments(path));
+}
+
+inline World shippedWorld(const std::string& name) {
+  return worldAt("corpus/worlds/" + name + ".yaml");
+}
+
+inline CheckOptions optionsFor(const Release& release, unsigned threads = 2) {
+  CheckOptions options;
+  options.release = release;
+  options.search.threads = threads;
+  return options;
+}
+
+inline Release withDefect(const std::string& id) {
+  return Release::baselineOf(findDefect(id)).with(findDefect(id));
+}
+
+inline ReplayResult replayOn(const Release& release, const Document& document) {
+  const Scenario scenario = parseScenario(document);
+  validate(scenario);
+  return replay(Setup(release, scenario.config, scenario.plugins), scenario);
+}
+
+inline std::vector<std::string> kindsOf(const std::vector<Finding>& findings) {
+  std::vector<std::string> kinds;
+  for (const Finding& finding : findings) {
+    const auto& [property, plugin, rule, change] = finding.diagnosis;
+    kinds.push_back(join({info(property).name, plugin, rule, change}, "/"));
+  }
+  std::ranges::sort(kinds);
+  return kinds;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,154 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "cli/commands.hpp"
+#include "model/document.hpp"
+
+namespace schedcheck {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* example = "corpus/examples/shop.yaml";
+
+class Program : public testing::Test {
+ protected:
+  Program() {
+    if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("no temporary folder");
+  }
+  ~Program() override { std::filesystem::remove_all(folder_); }
+
+  int run(std::vector<std::string> words, bool interactive = false) {
+    out_.str("");
+    err_.str("");
+    return runProgram(std::move(words), {out_, err_, interactive});
+  }
+
+  std::string path(const std::string& name) const { return folder_ + "/" + name; }
+  std::string file(const std::string& name, const std::string& text) const {
+    std::ofstream(path(name)) << text;
+    return path(name);
+  }
+  Document json() const { return parseDocuments("report.json", out_.str()).at(0); }
+
+  std::string folder_ = std::filesystem::temp_directory_path() / "schedcheck-XXXXXX";
+  std::ostringstream out_;
+  std::ostringstream err_;
+};
+
+TEST_F(Program, AFindingIsADiagnosisWithAScenarioThatReplayFails) {
+  EXPECT_EQ(run({"check", example, "--changes", "1", "--out", path("found")}), 1);
+  const std::string scenario = path("found/no-lost-wakeup-1.json");
+  EXPECT_THAT(out_.str(), AllOf(HasSubstr("delete Pod/shop/db-0"), HasSubstr("InterPodAffinity: QueueSkip"),
+                                HasSubstr("Pod/shop/cache-0 now fits worker-2"),
+                                HasSubstr("schedcheck replay " + scenario), HasSubstr("up to 1 of 79 derived changes"),
+                                HasSubstr("Not exercised:")));
+  EXPECT_EQ(err_.str(), "");
+  EXPECT_EQ(run({"replay", scenario}), 1);
+  EXPECT_EQ(run({"replay", "--release", "ideal", scenario}), 0);
+  EXPECT_EQ(run({"replay", "--defect", "B12", "corpus/defects/B12.json"}), 1);
+  EXPECT_EQ(run({"replay", "--baseline-of", "B12", "corpus/defects/B12.json"}), 0);
+}
+
+TEST_F(Program, TheJsonReportHasTheDocumentedKeys) {
+  EXPECT_EQ(run({"check", "--json", "--property", "no-lost-wakeup", example, "--changes", "1"}), 1);
+  const Document report = json();
+  EXPECT_EQ(report["verdict"].text(), "violated");
+  EXPECT_TRUE(report["stats"]["complete"].boolean());
+  for (const Document& finding : report["findings"].list()) EXPECT_EQ(finding["property"].text(), "no-lost-wakeup");
+  const Document& first = report["findings"].list().front();
+  EXPECT_EQ(first["plugin"].text(), "InterPodAffinity");
+  EXPECT_FALSE(first["race"].boolean());
+  EXPECT_TRUE(first["confirmable"].boolean());
+  EXPECT_EQ(first["scenario"]["kind"].text(), "Scenario");
+
+  EXPECT_EQ(run({"replay", "--json", "corpus/scenarios/node-added.json"}), 0);
+  EXPECT_EQ(json()["results"].list().front()["outcome"].text(), "pass");
+}
+
+TEST_F(Program, EitherLimitEndsInExitCode3) {
+  for (const auto& [flag, value] : {std::pair{"--time-limit", "0"}, {"--memory-limit", "1MiB"}}) {
+    EXPECT_EQ(run({"check", "--json", flag, value, example}), 3);
+    EXPECT_EQ(json()["verdict"].text(), "inconclusive");
+    EXPECT_FALSE(json()["stats"]["complete"].boolean());
+  }
+}
+
+TEST_F(Program, BadUsageAndBadInputEndInExitCode2) {
+  const std::string quantity = file("bad.yaml", "kind: Node\nmetadata: {name: n}\nstatus:\n  capacity: {cpu: lots}\n");
+  for (const auto& [words, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
+           {{"check", quantity}, "bad.yaml:4:19: Node/n: status.capacity.cpu: 'lots' is not a quantity"},
+           {{"check", file("empty.yaml", "")}, "empty.yaml: the file is empty"},
+           {{"check", path("absent.yaml")}, "absent.yaml: cannot read"},
+           {{"check", example, example}, "duplicate object Node/worker-1"},
+           {{"check", example, "--release", "1.2"}, "known: 1.34, ideal"},
+           {{"check", example, "--property", "nope"}, "unknown property 'nope'"},
+           {{"check", example, "--changes", "-1"}, "--changes"},
+           {{"check", example, "--plugin", example}, "expected a Plugin"},
+           {{"check", example, "--out", quantity + "/below"}, "cannot write"},
+           {{"replay", example}, "expected a Scenario"},
+           {{"list", "things"}, "releases"},
+           {{}, "subcommand"}}) {
+    EXPECT_EQ(run(words), 2) << message;
+    EXPECT_THAT(err_.str(), HasSubstr(message));
+    EXPECT_EQ(out_.str(), "");
+  }
+}
+
+TEST_F(Program, KindsThatPlayNoPartTakeOneLine) {
+  const std::string more = file("more.yaml", "- {apiVersion: v1, kind: ConfigMap}\n- {kind: Service, metadata: {name: s}}");
+  EXPECT_EQ(run({"check", example, more, "--changes", "0", "--release", "ideal"}), 0);
+  EXPECT_EQ(err_.str(), "schedcheck: passed over, since they play no part: ConfigMap (1), Service (1)\n");
+}
+
+TEST_F(Program, AProgressLineShowsOnATerminalAndIsCleared) {
+  run({"check", example, "--changes", "0"}, true);
+  EXPECT_THAT(err_.str(), AllOf(HasSubstr(" states, "), testing::EndsWith("\r\x1b[K")));
+}
+
+TEST_F(Program, AUsersTextStaysTextInJUnitAndOnTheTerminal) {
+  const std::string scenario = file("odd.yaml", "{apiVersion: schedcheck/v1, kind: Scenario, name: \"<a>&\\e[2J\", steps: "
+                                    "[{create: {kind: Pod, metadata: {name: p}}}, {expect: Pod/p, is: bound}]}");
+  EXPECT_EQ(run({"replay", scenario, "--junit", path("report.xml")}), 1);
+  EXPECT_THAT(out_.str(), Not(HasSubstr("\x1b")));
+  pugi::xml_document report;
+  ASSERT_TRUE(report.load_file(path("report.xml").c_str()));
+  const pugi::xml_node failed = report.select_node("//testcase[failure]").node();
+  EXPECT_STREQ(failed.attribute("name").value(), "<a>&\\x1b[2J");
+}
+
+TEST_F(Program, AFileThatCannotBeWrittenLeavesNothingBehindAndTheReportStillShows) {
+  std::filesystem::create_directories(path("report.xml/taken"));
+  EXPECT_EQ(run({"check", "corpus/worlds/one-slot.yaml", "--junit", path("report.xml")}), 2);
+  EXPECT_THAT(out_.str(), HasSubstr("Verdict:"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_), {}), 1);
+}
+
+TEST_F(Program, ListsWhatItKnows) {
+  for (const auto& [topic, count] : {std::pair{"releases", 2}, {"properties", 16}, {"plugins", 10}}) {
+    EXPECT_EQ(run({"list", topic, "--json"}), 0);
+    EXPECT_EQ(json()[topic].list().size(), count);
+  }
+  EXPECT_EQ(run({"list", "defects"}), 0);
+  EXPECT_THAT(out_.str(), HasSubstr("(#139161)"));
+}
+
+TEST_F(Program, TheExamplePluginLosesAWakeupUntilItsHintIsMended) {
+  const std::string cluster = "corpus/examples/tiers.yaml";
+  EXPECT_EQ(run({"check", cluster, "--plugin", "corpus/examples/tier-plugin.yaml"}), 1);
+  EXPECT_THAT(out_.str(), HasSubstr("no-lost-wakeup violated: NodeTier (wrong-tier), own Pod relabelled"));
+  std::ostringstream text;
+  text << std::ifstream("corpus/examples/tier-plugin.yaml").rdbuf();
+  const std::string mended = file("mended.yaml", text.str() + "  - {resource: Pod, actions: [UpdatePodLabel], queue: isSelf(new)}\n");
+  EXPECT_EQ(run({"check", cluster, "--plugin", mended}), 0);
+}
+
+}  // namespace
+}  // namespace schedcheck
