@@ -50,6 +50,7 @@ class Builder {
         document.fail("a mapping stands where a key should; is this an unrendered template?");
       }
       if (document.shape == Shape::List) document.fail("a list stands where a key should");
+      if (document.isNull()) document.fail("a key is empty or null; put it in quotes");
       open_.back().key = std::move(document);
     } else {
       addEntry(open_.back(), std::move(document));
@@ -62,7 +63,11 @@ class Builder {
     add(anchored);
   }
 
-  std::vector<Document> finish() { return std::move(finished_); }
+  std::vector<Document> finish() {
+    if (dangling_)
+      dangling_->fail("broken YAML: " + quote(dangling_->scalar) + " is not followed by ': '");
+    return std::move(finished_);
+  }
 
  private:
   struct Open {
@@ -76,8 +81,17 @@ class Builder {
     throw InputError(place, "nesting is deeper than the limit of " + std::to_string(maxNesting));
   }
 
-  static void addEntry(Open& map, Document value) {
+  /// The YAML library takes a last line with no colon for a key, and puts its value at the key. In
+  /// {cpu:1} it sees one key and no value.
+  static bool lacksColon(const Document& key, const Document& value) {
+    return value.isNull() &&
+           ((value.place.line == key.place.line && value.place.column == key.place.column) ||
+            (!key.quoted && key.scalar.find(':') != std::string::npos));
+  }
+
+  void addEntry(Open& map, Document value) {
     const Document key = std::exchange(map.key, std::nullopt).value_or(Document{});
+    if (!dangling_ && lacksColon(key, value)) dangling_ = key;
     if (key.scalar == "<<" && !key.quoted) {
       for (const Document& source :
            value.shape == Shape::List ? value.list() : std::span(&value, 1)) {
@@ -105,6 +119,8 @@ class Builder {
   std::vector<Open> open_;
   std::vector<Document> finished_;
   std::size_t aliased_ = 0;
+  /// A key with no colon. It is reported last, since an open bracket also looks like one.
+  std::optional<Document> dangling_;
 };
 
 Document leaf(Shape shape, const Place& place, std::string text = "", bool quoted = false) {
@@ -121,12 +137,17 @@ class YamlReader final : public YAML::EventHandler {
   explicit YamlReader(std::shared_ptr<const Source> source) : source_(std::move(source)) {}
 
   std::vector<Document> read() {
-    std::istringstream stream(source_->text);
+    // The library overlooks a quote that is still open at a final line break. A comment after the
+    // break makes it look.
+    const std::string& text = source_->text;
+    const std::size_t last = text.find_last_not_of(" \t");
+    const bool endsInBreak = last != std::string::npos && text[last] == '\n';
+    std::istringstream stream(endsInBreak ? text.substr(0, last + 1) + "#" : text);
     try {
       YAML::Parser parser(stream);
       while (parser.HandleNextDocument(*this)) anchors_.clear();
     } catch (const YAML::Exception& error) {
-      throw InputError(place(error.mark), "broken YAML: " + error.msg);
+      throw InputError(place(error.mark), "broken YAML: " + explain(error));
     }
     return builder_.finish();
   }
@@ -146,19 +167,19 @@ class YamlReader final : public YAML::EventHandler {
   }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    if (tag.starts_with('!') && tag != "!") {
-      throw InputError(place(mark), "YAML reads " + quote(tag) +
-                                        " as a tag; put a value that starts with ! in quotes");
-    }
+    // The library gives the tag "!" to quoted scalars as well, so only the text tells them apart.
+    if (tag != "!" || from(mark).starts_with("! " + text.substr(0, 2))) refuseTag(mark, tag);
     add(leaf(Shape::Scalar, place(mark), text, tag != "?"), anchor);
   }
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
+    refuseTag(mark, tag);
     builder_.open(Shape::List, place(mark));
     openAnchors_.push_back(anchor);
   }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
+    refuseTag(mark, tag);
     builder_.open(Shape::Map, place(mark));
     openAnchors_.push_back(anchor);
   }
@@ -171,7 +192,44 @@ class YamlReader final : public YAML::EventHandler {
  private:
   Place place(const YAML::Mark& mark) const { return {source_, mark.line + 1, mark.column + 1}; }
 
+  std::string explain(const YAML::Exception& error) const {
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR || error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
+      return "a quote at or after line " + std::to_string(lastLine_) + " is not closed";
+    }
+    // The library's message does not name a character that cannot be seen.
+    const std::string_view text = source_->text;
+    const std::size_t at = text.size() - from(error.mark).size();
+    const std::size_t start = text.substr(0, at).rfind('\n') + 1;
+    const std::string_view line = text.substr(start, text.find('\n', at) - start);
+    if (line.find('\t') < line.find_first_not_of(" \t")) {
+      return "the line is indented with a tab; use spaces";
+    }
+    if (line.substr(0, line.size() - 1).find('\r') != std::string::npos) {
+      return "a line ends in CR alone; use LF or CRLF";
+    }
+    const std::size_t previous = text.substr(0, start == 0 ? 0 : start - 1).rfind('\n') + 1;
+    if (text.substr(previous, at - previous).find(":\u00A0") != std::string::npos) {
+      return "a colon is followed by a no-break space; use a plain one";
+    }
+    return error.msg;
+  }
+
+  /// The text from a mark on. Marks do not count a byte order mark.
+  std::string_view from(const YAML::Mark& mark) const {
+    const std::string_view text = source_->text;
+    const int at = std::max(mark.pos, 0) + (text.starts_with("\uFEFF") ? 3 : 0);
+    return text.substr(std::min(static_cast<std::size_t>(at), text.size()));
+  }
+
+  /// YAML takes the negation that an expression starts with for a tag, and drops it.
+  void refuseTag(const YAML::Mark& mark, const std::string& tag) const {
+    if (!tag.starts_with('!')) return;
+    throw InputError(place(mark), "YAML reads " + quote(tag) +
+                                      " as a tag; put a value that starts with ! in quotes");
+  }
+
   void add(Document document, YAML::anchor_t anchor) {
+    if (document.shape == Shape::Scalar) lastLine_ = document.place.line;
     if (anchor != YAML::NullAnchor) anchors_[anchor] = document;
     builder_.add(std::move(document));
   }
@@ -181,6 +239,7 @@ class YamlReader final : public YAML::EventHandler {
   std::map<YAML::anchor_t, Document> anchors_;
   std::vector<YAML::anchor_t> openAnchors_;
   int lastStart_ = -1;
+  int lastLine_ = 1;
 };
 
 class JsonReader final : public nlohmann::json::json_sax_t {
@@ -189,6 +248,11 @@ class JsonReader final : public nlohmann::json::json_sax_t {
       : stream_(source->text), place_{std::move(source), 1, 1} {}
 
   std::vector<Document> read() {
+    // The library takes a NUL for the end of the text.
+    if (const std::size_t nul = place_.source->text.find('\0'); nul != std::string::npos) {
+      advanceTo(nul);
+      throw InputError(place_, "broken JSON: a NUL byte; the file must be text in UTF-8");
+    }
     nlohmann::json::sax_parse(stream_, this);
     return builder_.finish();
   }

@@ -36,7 +36,11 @@ InputError::InputError(const Place& place, const std::string& cause)
     : std::runtime_error(place.text() + ": " + cause) {}
 
 std::string quote(const std::string& text) {
-  return "'" + text.substr(0, longestQuote) + (text.size() > longestQuote ? "...'" : "'");
+  std::string shown = text.substr(0, longestQuote);
+  // A control character would break the message's line, or end it.
+  std::ranges::replace_if(
+      shown, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+  return "'" + shown + (text.size() > longestQuote ? "...'" : "'");
 }
 
 std::string join(const std::vector<std::string>& parts, const std::string& separator) {

@@ -1,0 +1,44 @@
+// Shorthands for the tests of this folder, which state their input as YAML.
+#pragma once
+
+#include <string>
+
+#include "model/json.hpp"
+#include "model/object.hpp"
+
+namespace schedcheck {
+
+/// One row of a table: some text, and what it should come to.
+struct Example {
+  std::string input;
+  std::string expected;
+};
+
+/// The one document of a text, which messages call "f".
+inline Document yaml(const std::string& text) {
+  return parseDocuments("f", text).at(0);
+}
+
+inline Object objectOf(const std::string& text) {
+  const Document manifest = yaml(text);
+  return parseObject(manifest, kindOf(manifest).value());
+}
+
+/// The pod "p". Its spec starts at line 2, column 7.
+inline Object podWith(const std::string& spec, const std::string& status = "null") {
+  return objectOf("kind: Pod\nspec: " + spec + "\nmetadata: {name: p, labels: {app: web}}\n" +
+                  "status: " + status);
+}
+
+/// The message that the action is refused with, or "accepted".
+template <class Action>
+std::string refusalOf(const Action& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+}  // namespace schedcheck
