@@ -106,7 +106,11 @@ bool Value::operator==(const Value& other) const {
   if (shape_ == Shape::String) return symbol_ == other.symbol_;
   if (children_ == other.children_) return number_ == other.number_;
   if (isList()) return std::ranges::equal(items(), other.items());
-  return std::ranges::all_of(keys(), [&](Symbol key) { return (*this)[key] == other[key]; });
+  return std::ranges::all_of(keys(), [&](Symbol key) {
+    // In a patch, an entry that is null differs from one that is absent.
+    const Value& item = (*this)[key];
+    return item == other[key] && (!item.isNull() || std::ranges::count(other.keys(), key) > 0);
+  });
 }
 
 bool alike(const Value& left, const Value& right) {
@@ -117,8 +121,9 @@ bool alike(const Value& left, const Value& right) {
     };
     return std::ranges::all_of(left.keys(), agrees) && std::ranges::all_of(right.keys(), agrees);
   }
-  if (left.isList() || right.isList())
+  if (left.isList() || right.isList()) {
     return std::ranges::equal(left.items(), right.items(), alike);
+  }
   if (left.shape() == Value::Shape::String || right.shape() == Value::Shape::String) {
     return left.symbol() == right.symbol();
   }
@@ -138,8 +143,12 @@ Value mergePatch(const Value& from, const Value& to) {
   Value::Entries patch;
   for (const auto& [key, item] : from.entries()) {
     if (to.has(key)) continue;
-    // Naming each entry of a map that goes keeps the patch to what it is about.
-    const bool itemize = item.isMap() && item.size() > 0;
+    // Naming each label that goes keeps the patch to what it is about. Anything deeper goes whole,
+    // since an empty selector or affinity is not the same as none.
+    const bool itemize = item.isMap() && item.size() > 0 &&
+                         std::ranges::none_of(item.items(), [](const Value& inner) {
+                           return inner.isMap() || inner.isList();
+                         });
     patch.emplace_back(key, itemize ? mergePatch(item, Value()) : Value());
   }
   for (const auto& [key, item] : to.entries()) {
