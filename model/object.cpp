@@ -1,6 +1,7 @@
 #include "model/object.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <sstream>
 
 #include "model/validation.hpp"
@@ -73,7 +74,15 @@ std::optional<Kind> kindOf(const Document& manifest) {
   if (manifest.shape != Document::Shape::Map) {
     manifest.fail("expected a manifest, a mapping with apiVersion and kind (kubectl get -o yaml)");
   }
-  const auto kind = findKind(manifest.required("kind").text());
+  const std::string& name = manifest.required("kind").text();
+  const auto kind = findKind(name);
+  for (const KindInfo& known : kinds()) {
+    // Passing over a `pod` as one more foreign kind would check another cluster than was meant.
+    if (!kind && boost::iequals(name, known.name) &&
+        manifest.textOr("apiVersion", known.apiVersion()) == known.apiVersion()) {
+      manifest["kind"].fail("the kind " + quote(name) + " is spelled " + known.name);
+    }
+  }
   if (!kind || !manifest.has("apiVersion")) return kind;
   // Custom resources reuse names such as Node and Service in groups of their own.
   const std::string& version = manifest["apiVersion"].text();
@@ -87,10 +96,14 @@ Object parseObject(const Document& manifest, Kind kind) {
   const std::string name = metadata.has("generateName") && !metadata.has("name")
                                ? metadata["generateName"].text() + "generated"
                                : metadata.required("name").text();
+  const std::string space = metadata.textOr("namespace");
   if (name.empty() || name.find('/') != std::string::npos) {
     metadata.fail(quote(name) + " is not a valid name");
   }
-  const std::string what = nameIn(kind, metadata.textOr("namespace"), name).text();
+  if (space.find('/') != std::string::npos) {
+    metadata["namespace"].fail(quote(space) + " is not a valid namespace");
+  }
+  const std::string what = nameIn(kind, space, name).text();
   const Object object(typed(manifest, *info(kind).type, what)
                           .with({"apiVersion"}, info(kind).apiVersion())
                           .with({"kind"}, info(kind).name)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <set>
 #include <sstream>
 
 namespace schedcheck {
@@ -33,9 +35,62 @@ TypePtr parseNotation(const std::string& text, const Document& where, const Name
   where.fail(unknown("type", text, names));
 }
 
+/// The number that Kubernetes, which reads YAML 1.1, sees in a scalar: 0644 is octal, and the 1e+06
+/// that Helm prints is a million. None if a Number cannot hold it exactly.
+std::optional<Number> plainNumber(const Document& document) {
+  if (document.quoted || document.scalar.starts_with('_')) return std::nullopt;
+  std::string text = document.scalar;
+  std::erase(text, '_');
+  const bool negative = text.starts_with('-');
+  const std::string_view digits = std::string_view(text).substr(negative ? 1 : 0);
+  for (const auto& [prefix, base] : {std::pair{"0x", 16}, {"0o", 8}, {"0b", 2}, {"0", 8}}) {
+    if (!digits.starts_with(prefix)) continue;
+    const std::string_view rest = digits.substr(std::string_view(prefix).size());
+    std::uint32_t size = 0;
+    const auto [end, error] = std::from_chars(rest.begin(), rest.end(), size, base);
+    if (error == std::errc{} && end == rest.end()) {
+      return Number::of(negative ? -std::int64_t{size} : size);
+    }
+  }
+  if (const auto whole = parseInteger(text)) return whole;
+  if (text.find_first_not_of("+-.0123456789eE") != std::string::npos || text.ends_with('E')) {
+    return std::nullopt;
+  }
+  double exact = 0;
+  std::from_chars(text.data(), text.data() + text.size(), exact);
+  const auto number = parseQuantity(text);
+  return number && static_cast<double>(number->thousandths) / 1000 == exact ? number : std::nullopt;
+}
+
+/// A field that the type does not know, as Kubernetes reads it.
+Value carried(const Document& document, Reading reading) {
+  static const std::set<std::string> truths{"true", "True", "TRUE", "false", "False", "FALSE",
+                                            "yes",  "Yes",  "YES",  "no",    "No",    "NO",
+                                            "on",   "On",   "ON",   "off",   "Off",   "OFF"};
+  if (document.isNull()) return {};
+  if (document.shape == Document::Shape::Scalar) {
+    if (!document.quoted && truths.contains(document.scalar)) return document.boolean();
+    const auto number = plainNumber(document);
+    return number ? Value(*number) : Value(document.scalar);
+  }
+  if (document.shape == Document::Shape::List) {
+    std::vector<Value> items;
+    items.reserve(document.children.size());
+    for (const Document& child : document.children) items.push_back(carried(child, Reading::Whole));
+    return Value::list(std::move(items));
+  }
+  Value::Entries entries;
+  for (const Document& child : document.children) {
+    if (child.isNull() && reading == Reading::Whole) continue;
+    entries.emplace_back(child.key, carried(child, reading));
+  }
+  return Value::map(std::move(entries));
+}
+
 class Converter {
  public:
-  explicit Converter(std::string what) : path_(std::move(what)), start_(path_.size()) {}
+  Converter(std::string what, Reading reading)
+      : path_(std::move(what)), start_(path_.size()), reading_(reading) {}
 
   Value convert(const Document& document, const Type& type) {
     if (document.isNull()) return {};
@@ -45,15 +100,17 @@ class Converter {
     const std::string& text = document.scalar;
     if (type.shape == Shape::Bool) return document.boolean();
     if (type.shape == Shape::Integer) {
-      const auto number = parseInteger(text);
-      if (!number) fail(document, quote(text) + " is not an integer");
+      const auto number = document.quoted ? parseInteger(text) : plainNumber(document);
+      if (!number || !number->isWhole()) fail(document, quote(text) + " is not an integer");
       return *number;
     }
     if (type.shape == Shape::Quantity) {
-      const auto amount = parseQuantity(text);
+      const auto spelled = parseQuantity(text);
+      const auto plain = plainNumber(document);
+      const auto amount = plain ? plain : spelled;
       if (!amount) fail(document, quote(text) + " is not a quantity (such as 500m, 2 or 1.5Gi)");
       if (*amount < Number{}) fail(document, "the quantity " + quote(text) + " is negative");
-      return Value::quantity(*amount, text);
+      return Value::quantity(*amount, amount == spelled ? Symbol(text) : Symbol());
     }
     if (!type.allowed.empty() && !text.empty() && std::ranges::count(type.allowed, text) == 0) {
       fail(document, quote(text) + " is not one of " + join(type.allowed));
@@ -90,13 +147,15 @@ class Converter {
     for (const Document& child : document.children) {
       const TypePtr inner = type.shape == Shape::Map ? type.element : type.field(child.key);
       const std::string step = (path_.size() == start_ ? ": " : ".") + child.key;
-      entries.emplace_back(child.key, inner ? below(step, child, *inner) : child.value());
+      entries.emplace_back(child.key,
+                           inner ? below(step, child, *inner) : carried(child, reading_));
     }
     return Value::map(std::move(entries));
   }
 
   std::string path_;
   std::size_t start_;
+  Reading reading_;
 };
 
 /// Rebuilds a value bottom up. `field` gives the new value of each field of a struct.
@@ -165,7 +224,7 @@ TypePtr parseType(const Document& document, const std::string& name, const Named
 }
 
 Value typed(const Document& document, const Type& type, const std::string& what, Reading reading) {
-  const Value value = Converter(what).convert(document, type);
+  const Value value = Converter(what, reading).convert(document, type);
   return reading == Reading::Whole ? withoutEmpty(value, type) : value;
 }
 

@@ -1,7 +1,7 @@
 #include "model/validation.hpp"
 
 #include <algorithm>
-#include <set>
+#include <utility>
 
 namespace schedcheck {
 namespace {
@@ -69,6 +69,11 @@ Complaint portFlaw(const Value& port) {
   return {};
 }
 
+Complaint priorityFlaw(const Value& owner, const char* field) {
+  if (std::in_range<std::int32_t>(owner[field].number().whole())) return {};
+  return {field, "must fit in 32 bits"};
+}
+
 Complaint flawIn(const Value& value, const std::string& type) {
   static const std::string required = ".requiredDuringSchedulingIgnoredDuringExecution";
   if (type == "NodeRequirement" || type == "LabelSelector.matchExpressions[]") {
@@ -85,6 +90,8 @@ Complaint flawIn(const Value& value, const std::string& type) {
   if (type == "Pod.spec" && value.has("nodeName") && value.has("schedulingGates")) {
     return {"nodeName", "a pod with scheduling gates cannot have a node"};
   }
+  if (type == "Pod.spec") return priorityFlaw(value, "priority");
+  if (type == "PriorityClass") return priorityFlaw(value, "value");
   return {};
 }
 
@@ -133,7 +140,8 @@ std::string Flaw::text() const {
 const Document& Flaw::locate(const Document& root) const {
   const Document* at = &root;
   for (const std::string& step : path) {
-    const Document& next = isIndex(step) ? at->children.at(std::stoul(step)) : (*at)[step];
+    const bool list = at->shape == Document::Shape::List;
+    const Document& next = list ? at->children.at(std::stoul(step)) : (*at)[step];
     if (next.isNull()) break;
     at = &next;
   }
