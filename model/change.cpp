@@ -56,9 +56,29 @@ std::string createdDetail(const Object& object) {
   std::vector<std::string> parts;
   if (!object.node.empty()) parts.push_back("on " + object.node.text());
   if (object.labels().size() > 0) parts.push_back("labels " + compactJson(object.labels()));
-  if (object.spec().has("taints"))
+  if (object.spec().has("taints")) {
     parts.push_back("taints " + compactJson(object.spec()["taints"]));
+  }
   return parts.empty() ? "" : " " + join(parts);
+}
+
+Change parseCreate(const Document& manifest) {
+  if (const auto kind = kindOf(manifest)) return Change::create(parseObject(manifest, *kind));
+  const std::string& name = manifest["kind"].text();
+  if (const auto kind = findKind(name)) {
+    manifest["apiVersion"].fail("a " + name + " has apiVersion " + info(*kind).apiVersion());
+  }
+  manifest["kind"].fail(unknown("kind", name, kindNames()));
+}
+
+Change parsePatch(const Name& target, const Document& merge) {
+  const Type& type = *info(target.kind).type;
+  const Value patch = typed(merge, type, target.text(), Reading::Patch);
+  // A patch replaces lists whole, so a flaw in it is a flaw in any object that it is applied to.
+  if (const auto flaw = findFlaw(withoutEmpty(merged({}, patch), type), type)) {
+    flaw->locate(merge).fail(target.text() + ": " + flaw->text());
+  }
+  return Change::patch(target, patch);
 }
 
 }  // namespace
@@ -130,18 +150,18 @@ bool isChangeStep(const Document& step) {
 }
 
 Change parseChange(const Document& step) {
+  if (step.map().empty()) step.fail("a step is empty");
+  for (const Document& entry : step.map()) {
+    if (entry.isNull()) throw InputError(entry.keyPlace(), quote(entry.key) + " has no value");
+  }
   Change change;
   if (step.has("create")) {
     step.allowKeys({"create"});
-    const auto kind = kindOf(step["create"]);
-    if (!kind)
-      step["create"]["kind"].fail(unknown("kind", step["create"]["kind"].text(), kindNames()));
-    change = Change::create(parseObject(step["create"], *kind));
+    change = parseCreate(step["create"]);
   } else if (step.has("patch")) {
     step.allowKeys({"patch", "merge"});
     const Name target = parseName(step["patch"]);
-    change = Change::patch(target, typed(step.required("merge"), *info(target.kind).type,
-                                         target.text(), Reading::Patch));
+    change = parsePatch(target, step.required("merge"));
   } else if (step.has("terminate")) {
     step.allowKeys({"terminate"});
     change = Change::terminate(parseName(step["terminate"]));

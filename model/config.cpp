@@ -21,6 +21,7 @@ std::vector<std::string> pluginNames(const Document& list) {
 }
 
 ProfileConfig parseProfile(const Document& document, bool alone) {
+  if (document.isNull()) document.fail("a profile is empty");
   document.allowKeys({"schedulerName", "percentageOfNodesToScore", "plugins", "pluginConfig"});
   ProfileConfig profile;
   profile.place = document.place;
@@ -44,6 +45,20 @@ ProfileConfig parseProfile(const Document& document, bool alone) {
   return profile;
 }
 
+void checkHeader(const Document& document) {
+  static const std::string kind = "KubeSchedulerConfiguration";
+  static const std::string group = "kubescheduler.config.k8s.io/";
+  static const std::vector<std::string> versions{group + "v1", group + "v1beta3",
+                                                 group + "v1beta2"};
+  if (const std::string found = document.textOr("kind", kind); found != kind) {
+    document["kind"].fail("expected a " + kind + ", found kind " + quote(found));
+  }
+  const std::string version = document.textOr("apiVersion", versions[0]);
+  if (std::ranges::count(versions, version) == 0) {
+    document["apiVersion"].fail(unknown("apiVersion", version, versions));
+  }
+}
+
 int seconds(const Document& document, int otherwise) {
   return document.isNull() ? otherwise : static_cast<int>(document.integer(1, longestBackoff));
 }
@@ -56,6 +71,7 @@ Config parseConfig(const Document& document) {
                       "healthzBindAddress", "metricsBindAddress", "percentageOfNodesToScore",
                       "podInitialBackoffSeconds", "podMaxBackoffSeconds", "profiles", "extenders",
                       "delayCacheUntilActive"});
+  checkHeader(document);
   Config config;
   const auto profiles = document["profiles"].list();
   if (!profiles.empty()) config.profiles.clear();

@@ -34,6 +34,10 @@ Expectation parseExpectation(const Document& step) {
 }
 
 ScenarioStep parseStep(const Document& step) {
+  if (step.map().empty()) step.fail("a step is empty");
+  for (const Document& entry : step.map()) {
+    if (entry.isNull()) throw InputError(entry.keyPlace(), quote(entry.key) + " has no value");
+  }
   if (isChangeStep(step)) return parseChange(step);
   if (step.has("expect")) return parseExpectation(step);
   if (step.has("run") || step.has("try")) {
@@ -44,7 +48,7 @@ ScenarioStep parseStep(const Document& step) {
   }
   step.allowKeys(
       {"create", "patch", "terminate", "delete", "expect", "holds", "pace", "run", "try", "wait"});
-  if (step.map().size() != 1 || step.map()[0].isNull()) step.fail("a step does exactly one thing");
+  if (step.map().size() != 1) step.fail("a step does exactly one thing");
   if (step.has("holds")) return Holds{step["holds"].text(), step.place};
   if (step.has("pace")) return Pace{oneOf(step["pace"], {"auto", "manual"}) == 1};
   return Wait{static_cast<int>(step["wait"].integer(1, longestWait))};
@@ -124,7 +128,6 @@ Scenario parseScenario(const Document& document) {
                     {plugins.begin(), plugins.end()},
                     {}};
   for (const Document& step : document.required("steps").list()) {
-    if (step.isNull()) step.fail("a step is empty");
     scenario.steps.push_back(parseStep(step));
   }
   resolvePriorities(scenario.steps);

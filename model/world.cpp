@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "model/defaults.hpp"
 #include "model/scenario.hpp"
@@ -35,7 +36,10 @@ class WorldReader {
     }
     const std::optional<Kind> known = kindOf(document);
     const std::string& kind = document["kind"].text();
-    const bool own = document.textOr("apiVersion", ownApiVersion).starts_with("schedcheck");
+    const std::string version = document.textOr("apiVersion");
+    const bool ownGroup = version.starts_with("schedcheck");
+    // Other groups may have a World or a Plugin of their own, but the core group has none.
+    const bool own = ownGroup || version.find('/') == std::string::npos;
     if (kind.ends_with("List") && (kind == "List" || document.has("items"))) {
       for (const Document& item : document["items"].list()) {
         if (item.isNull()) item.fail("an item of the list is empty");
@@ -49,10 +53,11 @@ class WorldReader {
       addScenario(document);
     } else if (own && kind == "Plugin") {
       world_.plugins.push_back(document);
-    } else if (own && document.has("apiVersion")) {
+    } else if (ownGroup) {
       document["kind"].fail(unknown("kind", kind, {"World", "Scenario", "Plugin"}));
     } else {
-      addManifest(document, known, kind);
+      const bool namesake = !known && findKind(kind);
+      addManifest(document, known, namesake ? kind + " of " + version : kind);
     }
   }
 
@@ -95,6 +100,7 @@ class WorldReader {
     document.allowKeys({"apiVersion", "kind", "name", "description", "config", "plugins", "objects",
                         "changes", "faults", "bound"});
     addHeader(document);
+    static_cast<void>(document.textOr("description"));
     for (const Document& object : document["objects"].list()) {
       if (object.isNull()) object.fail("an item of the list is empty");
       add(object);
@@ -126,13 +132,26 @@ class WorldReader {
     }
   }
 
+  /// The search passes over a change that is refused, so one that always is would go unnoticed.
+  /// What an API server refuses of an object at the start, it refuses for the object's life.
+  void requireAccepted(const Change& patch) const {
+    const auto object = std::ranges::find(world_.objects, patch.target, &Object::name);
+    if (object == world_.objects.end()) return;
+    if (const std::string refusal = applyChange(patch, &*object).refusal; !refusal.empty()) {
+      throw InputError(patch.place, "cannot patch " + patch.target.text() + ": " + refusal);
+    }
+  }
+
   void resolve(std::vector<Change>& changes, std::span<const Object> classes) {
+    std::set<Name> created;
     for (Change& change : changes) {
       if (change.verb != Change::Verb::Create) continue;
       change.body = withPriority(Object(change.body), classes, change.place).manifest;
-      places_.emplace(change.target, change.place);
+      created.insert(change.target);
     }
     for (const Change& change : changes) {
+      if (created.contains(change.target)) continue;
+      if (change.verb == Change::Verb::Patch) requireAccepted(change);
       if (!places_.contains(change.target) && change.target.kind != Kind::Namespace) {
         throw InputError(change.place, "the world has no " + change.target.text());
       }
