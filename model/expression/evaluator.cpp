@@ -300,8 +300,9 @@ Value Evaluator::requests(const Value& pod) {
     for (const Path& path : requestFields()) member(member(pod, path[0]), path[1]);
   }
   const auto [at, fresh] = requests_.try_emplace(pod.identity());
-  if (fresh) at->second = podRequests(pod);
-  return at->second;
+  // The entry holds the pod, so that no other can come to have its identity.
+  if (fresh) at->second = Value::list({podRequests(pod), pod});
+  return at->second.items()[0];
 }
 
 }  // namespace schedcheck

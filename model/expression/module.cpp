@@ -66,7 +66,12 @@ Function parseFunction(const Document& entry) {
     header.fail(quote(call.name.text()) + " is a built-in function");
   }
   Function function{call.name, {}, parseExpression(entry), entry, false};
-  for (const Expr& parameter : call.operands) function.parameters.push_back(parameter.name);
+  for (const Expr& parameter : call.operands) {
+    if (std::ranges::count(function.parameters, parameter.name) > 0) {
+      header.fail("two parameters are named " + quote(parameter.name.text()));
+    }
+    function.parameters.push_back(parameter.name);
+  }
   function.loops = loops(function.body);
   return function;
 }
@@ -272,7 +277,11 @@ class TypeChecker {
         checkAllowed(expr.operands[1], *types[0]);
         allOf(expr, types, any);
         break;
-      case Op::In: require(expr.operands[0], types[0], memberOf(expr.operands[1], types[1])); break;
+      case Op::In:
+        require(expr.operands[0], types[0], memberOf(expr.operands[1], types[1]));
+        if (expr.operands[1].op != Op::ListOf) break;
+        for (const Expr& item : expr.operands[1].operands) checkAllowed(item, *types[0]);
+        break;
       case Op::Plus: {
         TypePtr sum = allOf(expr, types, any);
         if (sum->shape == Shape::Bool || sum->shape >= Shape::Map) {

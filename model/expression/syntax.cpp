@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <functional>
 #include <map>
 
 namespace schedcheck {
@@ -47,7 +48,8 @@ class Parser {
 
   Expr parse() {
     Expr expr = conditional();
-    if (peek() != '\0') unexpected("an operator");
+    peek();
+    if (at_ < text_.size()) unexpected("an operator");
     return expr;
   }
 
@@ -61,13 +63,22 @@ class Parser {
     if (letter == '*' || letter == '/' || letter == '%') {
       fail(at_, "the operator " + std::string(1, letter) + " is not supported");
     }
-    fail(at_, "expected " + expected + ", found " +
-                  (letter == '\0' ? "the end of the expression" : quote(text_.substr(at_, 12))));
+    fail(at_,
+         "expected " + expected + ", found " +
+             (at_ >= text_.size() ? "the end of the expression" : quote(text_.substr(at_, 12))));
+  }
+
+  std::size_t endOfComment() const {
+    const std::size_t end = std::min(text_.find('\n', at_), text_.size());
+    if (placeWithin(source_, at_).line != placeWithin(source_, end - 1).line) {
+      fail(at_, "YAML folds the next line into this comment; write the expression after |");
+    }
+    return end;
   }
 
   char peek() {
     while (at_ < text_.size() && (isSpace(text_[at_]) || text_.compare(at_, 2, "//") == 0)) {
-      at_ = isSpace(text_[at_]) ? at_ + 1 : std::min(text_.find('\n', at_), text_.size());
+      at_ = isSpace(text_[at_]) ? at_ + 1 : endOfComment();
     }
     return at_ < text_.size() ? text_[at_] : '\0';
   }
@@ -269,11 +280,25 @@ Place placeWithin(const Document& source, std::size_t offset) {
     place.line += newline ? 1 : 0;
     place.column = newline ? 1 : place.column + 1;
   };
-  if (source.quoted && at < file.size()) step();  // the quote, or the header of a block
+  const auto skipWhile = [&](const auto& test) {
+    while (at < file.size() && test(file[at])) step();
+  };
+  // An anchor, a tag, the header of a block and an opening quote are no part of the scalar.
+  while (at < file.size() && (file[at] == '&' || file[at] == '!')) {
+    skipWhile(std::not_fn(isSpace));
+    skipWhile(isSpace);
+  }
+  if (source.quoted && at < file.size()) {
+    if (file[at] == '|' || file[at] == '>') skipWhile([](char letter) { return letter != '\n'; });
+    if (at < file.size()) step();
+  }
   // Quoting and folding add characters and change blanks, but keep all others in order.
   for (std::size_t i = 0; i <= offset && i < source.scalar.size(); ++i) {
     if (isSpace(source.scalar[i])) continue;
-    while (at < file.size() && file[at] != source.scalar[i]) step();
+    while (at < file.size() && file[at] != source.scalar[i]) {
+      if (file.compare(at, 2, "\\n") == 0 || file.compare(at, 2, "\\t") == 0) step();
+      step();
+    }
     if (at >= file.size()) return source.place;
     if (i < offset) step();
   }
