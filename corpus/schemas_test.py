@@ -1,0 +1,137 @@
+"""Holds the JSON Schemas against the documents that ship. Run it from the project root."""
+
+import json
+import re
+import unittest
+from pathlib import Path
+
+import jsonschema
+import yaml
+
+SCHEMAS = {path.name: json.loads(path.read_text(encoding="utf-8"))
+           for path in Path("corpus/schemas").glob("*.schema.json")}
+LIBRARY = Path("reference/plugins/library.yaml")
+
+LEAST = {
+    "Scenario": {"steps": []},
+    "World": {},
+    "Plugin": {"filter": [{"reject": "true"}]},
+}
+
+WRONG = {
+    "Scenario": [
+        {"steps": [None]},
+        {"steps": [{"create": {"kind": "Deployment", "metadata": {}}}]},
+        {"steps": [{"patch": "Node/n"}]},
+        {"steps": [{"terminate": "Node/n"}]},
+        {"steps": [{"delete": "p"}]},
+        {"steps": [{"delete": "Pod/p", "wait": 1}]},
+        {"steps": [{"expect": "Pod/p", "is": "running"}]},
+        {"steps": [{"expect": "Pod/p", "is": "bound", "on": []}]},
+        {"config": {"profile": []}},
+        {"plugins": [{"kind": "Plugin"}]},
+    ],
+    "World": [
+        {"objects": {}},
+        {"changes": [{"expect": "Pod/p", "is": "bound"}]},
+        {"changes": [{"delete": "Namespace/shop"}]},
+        {"faults": ["fire"]},
+        {"bound": 101},
+    ],
+    "Plugin": [
+        {"filter": [{"skip": "true"}]},
+        {"filter": [{"reject": "true", "code": "Success"}]},
+        {"filter": [{"each": "x", "of": "[1]", "rules": []}]},
+        {"permit": [{"wait": "true"}]},
+        {"activate": "true"},
+        {"args": {"sizes": ["int", "int"]}},
+        {"events": [{"resource": "Node", "actions": ["Added"]}]},
+        {"events": [{"resource": "Node", "actions": ["Add"], "hint": "true"}]},
+    ],
+}
+
+
+class Loader(yaml.SafeLoader):
+    """Reads the key `on` as schedcheck does, where PyYAML would make it True."""
+
+    yaml_implicit_resolvers = {
+        first: [entry for entry in entries if not entry[0].endswith(":bool")]
+        for first, entries in yaml.SafeLoader.yaml_implicit_resolvers.items()}
+
+
+Loader.add_implicit_resolver("tag:yaml.org,2002:bool", re.compile("^(true|false)$"), "tf")
+
+
+def documents(path):
+    text = path.read_text(encoding="utf-8")
+    return [json.loads(text)] if path.suffix == ".json" else yaml.load_all(text, Loader)
+
+
+def shipped():
+    for path in sorted([*Path("corpus").rglob("*"), *Path("reference/plugins").rglob("*")]):
+        if path.suffix in (".json", ".yaml") and path != LIBRARY:
+            for document in documents(path):
+                if isinstance(document, dict) and document.get("apiVersion") == "schedcheck/v1":
+                    yield path, document
+
+
+def errors(document):
+    name = document["kind"].lower() + ".schema.json"
+    resolver = jsonschema.RefResolver(name, SCHEMAS[name], store=SCHEMAS)
+    validator = jsonschema.Draft7Validator(SCHEMAS[name], resolver=resolver)
+    return [f"{error.json_path}: {error.message}" for error in validator.iter_errors(document)]
+
+
+def least(kind):
+    return {"apiVersion": "schedcheck/v1", "kind": kind, "name": "n", **LEAST[kind]}
+
+
+class Schemas(unittest.TestCase):
+    def test_each_schema_is_valid_draft_7(self):
+        for schema in SCHEMAS.values():
+            jsonschema.Draft7Validator.check_schema(schema)
+
+    def test_every_shipped_document_is_valid(self):
+        kinds = set()
+        for path, document in shipped():
+            kinds.add(document["kind"])
+            with self.subTest(path=str(path)):
+                self.assertEqual(errors(document), [])
+        self.assertLessEqual({"Scenario", "Plugin"}, kinds)
+
+    def test_the_least_document_is_valid_and_needs_each_of_its_keys(self):
+        for kind in LEAST:
+            self.assertEqual(errors(least(kind)), [])
+            for key in least(kind).keys() - {"kind"}:
+                with self.subTest(kind=kind, key=key):
+                    document = least(kind)
+                    del document[key]
+                    self.assertEqual(len(errors(document)), 1)
+
+    def test_a_world_takes_changes_a_config_and_plugins(self):
+        world = least("World") | {"changes": [{"delete": "Pod/shop/p"}], "faults": ["bind"],
+                                  "config": {"profiles": [{}]}, "plugins": [least("Plugin")]}
+        self.assertEqual(errors(world), [])
+
+    def test_an_unknown_key_is_refused(self):
+        for kind in LEAST:
+            self.assertEqual(errors(least(kind) | {"extra": 1}),
+                             ["$: Additional properties are not allowed ('extra' was unexpected)"])
+
+    def test_wrong_documents_are_refused(self):
+        for kind, mistakes in WRONG.items():
+            for mistake in [{"apiVersion": "v1"}, *mistakes]:
+                with self.subTest(kind=kind, mistake=mistake):
+                    self.assertNotEqual(errors(least(kind) | mistake), [])
+
+    def test_the_schemas_list_the_kinds_that_the_model_knows(self):
+        kinds = list(next(documents(Path("model/kinds.yaml")))["kinds"])
+        manifest = SCHEMAS["scenario.schema.json"]["definitions"]["manifest"]
+        event = SCHEMAS["plugin.schema.json"]["definitions"]["event"]
+        self.assertEqual(manifest["properties"]["kind"]["enum"], kinds)
+        self.assertEqual(event["properties"]["resource"]["enum"],
+                         [*kinds, "AssignedPod", "UnschedulablePod", "*"])
+
+
+if __name__ == "__main__":
+    unittest.main()
