@@ -211,7 +211,8 @@ class YamlReader final : public YAML::EventHandler {
     if (text.substr(previous, at - previous).find(":\u00A0") != std::string::npos) {
       return "a colon is followed by a no-break space; use a plain one";
     }
-    return error.msg;
+    const bool token = error.msg == YAML::ErrorMsg::UNKNOWN_TOKEN;
+    return token ? "unexpected " + quote(std::string(line.substr(at - start))) : error.msg;
   }
 
   /// The text from a mark on. Marks do not count a byte order mark.

@@ -70,6 +70,7 @@ TEST(Yaml, ThatIsBrokenIsRefusedWithPlaceAndCause) {
        {"a:\u00A01\nb: 2\n",
         "f:2:2: broken YAML: a colon is followed by a no-break space; use a plain one"},
        {"a: 1\n b: 2\n", "f:2:3: broken YAML: illegal map value"},
+       {"```yaml\na: 1\n```\n", "f:1:1: broken YAML: unexpected '```yaml'"},
        {",", "f:1:1: broken YAML: unexpected character"},
        {"\x7F\x01\xFF: ]", "f:1:6: broken YAML: illegal flow end"},
        {"a: 1\na: 2", "f:2:1: duplicate key 'a'"},

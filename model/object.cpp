@@ -1,6 +1,7 @@
 #include "model/object.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <sstream>
 
@@ -75,6 +76,9 @@ std::optional<Kind> kindOf(const Document& manifest) {
     manifest.fail("expected a manifest, a mapping with apiVersion and kind (kubectl get -o yaml)");
   }
   const std::string& name = manifest.required("kind").text();
+  if (name.empty() || !boost::all(name, boost::is_alnum() || boost::is_any_of("-"))) {
+    manifest["kind"].fail(quote(name) + " is not a kind, which is one word of letters and digits");
+  }
   const auto kind = findKind(name);
   for (const KindInfo& known : kinds()) {
     // Passing over a `pod` as one more foreign kind would check another cluster than was meant.

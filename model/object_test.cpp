@@ -44,6 +44,7 @@ TEST(Manifests, NeedAKindAndAName) {
       {"[a]",
        "f:1:1: expected a manifest, a mapping with apiVersion and kind (kubectl get -o yaml)"},
       {"a: b", "f:1:1: 'kind' is missing"},
+      {"kind: Pod.", "f:1:7: 'Pod.' is not a kind, which is one word of letters and digits"},
       {"kind: pod", "f:1:7: the kind 'pod' is spelled Pod"},
       {"kind: Pod", "f:1:1: 'metadata' is missing"},
       {"kind: Pod\nmetadata: [a]", "f:2:11: metadata: expected a mapping, found a list"},
