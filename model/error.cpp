@@ -12,7 +12,8 @@ constexpr std::size_t longestQuote = 80;
 std::size_t editDistance(const std::string& from, const std::string& to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const unsigned char letter : from) {
+  for (const char character : from) {
+    const auto letter = static_cast<unsigned char>(character);
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 0; j < to.size(); ++j) {
       const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(to[j]));

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <functional>
 #include <map>
 
 namespace schedcheck {
@@ -247,7 +246,9 @@ class Parser {
     const char closing = text_[at_++];
     std::string content;
     for (; at_ < text_.size() && text_[at_] != closing; ++at_) {
-      if (text_[at_] == '\\' && std::string_view("\\'\"").find(text_[++at_]) == std::string::npos) {
+      const bool escape = text_[at_] == '\\';
+      if (escape) ++at_;
+      if (escape && std::string_view("\\'\"").find(text_[at_]) == std::string::npos) {
         fail(at_ - 1, "this escape sequence is not supported");
       }
       content += text_[at_];
@@ -262,6 +263,49 @@ class Parser {
   std::size_t depth_ = 0;
 };
 
+/// Walks through a file from a place in it.
+class Cursor {
+ public:
+  explicit Cursor(Place start) : place_(std::move(start)), rest_(place_.source->text) {
+    for (int line = 1; line < place_.line; ++line) drop(rest_.find('\n') + 1);
+    drop(static_cast<std::size_t>(place_.column - 1));
+  }
+
+  const Place& place() const { return place_; }
+
+  /// Moves past what precedes the content of a scalar: an anchor, a tag, and a quote or the header
+  /// of a block.
+  void enter(bool quoted) {
+    while (rest_.starts_with('&') || rest_.starts_with('!')) {
+      advance(rest_.find_first_of(" \t\r\n"));
+      advance(rest_.find_first_not_of(" \t\r\n"));
+    }
+    if (quoted) advance(rest_.starts_with('|') || rest_.starts_with('>') ? rest_.find('\n') : 1);
+  }
+
+  /// Moves to the next such letter, if there is one.
+  bool seek(char letter) {
+    while (!rest_.empty() && rest_[0] != letter) {
+      advance(rest_.starts_with("\\n") || rest_.starts_with("\\t") ? 2 : 1);
+    }
+    return !rest_.empty();
+  }
+
+  void advance(std::size_t count) {
+    for (const char letter : rest_.substr(0, count)) {
+      place_.line += letter == '\n' ? 1 : 0;
+      place_.column = letter == '\n' ? 1 : place_.column + 1;
+    }
+    drop(count);
+  }
+
+ private:
+  void drop(std::size_t count) { rest_.remove_prefix(std::min(count, rest_.size())); }
+
+  Place place_;
+  std::string_view rest_;
+};
+
 }  // namespace
 
 Expr parseExpression(const Document& source) {
@@ -269,40 +313,16 @@ Expr parseExpression(const Document& source) {
 }
 
 Place placeWithin(const Document& source, std::size_t offset) {
-  Place place = source.place;
-  if (!place.source) return place;
-  const std::string& file = place.source->text;
-  std::size_t at = 0;
-  for (int line = 1; line < place.line && at < file.size(); ++at) line += file[at] == '\n' ? 1 : 0;
-  at += static_cast<std::size_t>(place.column - 1);
-  const auto step = [&] {
-    const bool newline = file[at++] == '\n';
-    place.line += newline ? 1 : 0;
-    place.column = newline ? 1 : place.column + 1;
-  };
-  const auto skipWhile = [&](const auto& test) {
-    while (at < file.size() && test(file[at])) step();
-  };
-  // An anchor, a tag, the header of a block and an opening quote are no part of the scalar.
-  while (at < file.size() && (file[at] == '&' || file[at] == '!')) {
-    skipWhile(std::not_fn(isSpace));
-    skipWhile(isSpace);
-  }
-  if (source.quoted && at < file.size()) {
-    if (file[at] == '|' || file[at] == '>') skipWhile([](char letter) { return letter != '\n'; });
-    if (at < file.size()) step();
-  }
+  if (!source.place.source) return source.place;
+  Cursor cursor(source.place);
+  cursor.enter(source.quoted);
   // Quoting and folding add characters and change blanks, but keep all others in order.
   for (std::size_t i = 0; i <= offset && i < source.scalar.size(); ++i) {
     if (isSpace(source.scalar[i])) continue;
-    while (at < file.size() && file[at] != source.scalar[i]) {
-      if (file.compare(at, 2, "\\n") == 0 || file.compare(at, 2, "\\t") == 0) step();
-      step();
-    }
-    if (at >= file.size()) return source.place;
-    if (i < offset) step();
+    if (!cursor.seek(source.scalar[i])) return source.place;
+    if (i < offset) cursor.advance(1);
   }
-  return place;
+  return cursor.place();
 }
 
 }  // namespace schedcheck
