@@ -103,6 +103,8 @@ const std::vector<Defect>& defects() {
      {}, 34, 34, FailedEvictionParks, "SchedulerAsyncPreemption=false"},
     {"N28", "A change to a pod between its assumption and its binding wakes nobody",
      {}, 34, 34, AssumedPodChangesSilently},
+    {"N30", "NodeVolumeLimits does not hear of a placed pod that shares the pod's volumes",
+     {}, 34, 34},
   };
   // clang-format on
   return rows;

@@ -47,6 +47,9 @@ functions:
   handles(p, csi, driver): >
     claims(p).map(v, claimOf(p, v)).filter(c, claimDriver(csi, c) == driver).map(c, claimHandle(c)) +
     p.spec.volumes.filter(v, driverOn(csi, inTreePlugin(v)) == driver).map(v, inTreeHandle(v))
+  hasDriver(csi): >
+    claims(pod).exists(v, claimDriver(csi, claimOf(pod, v)) != '') ||
+    pod.spec.volumes.exists(v, driverOn(csi, inTreePlugin(v)) != '')
 
   # For a pod with no volumes it names nothing, so a check derives no change to a CSINode.
   csiOf(n): "csiNodes.named(size(attachable(pod)) > 0 ? n.metadata.name : '')"
@@ -81,8 +84,7 @@ filter:
     rules:
       - name: foreign-claim
         reject: >
-          size(handles(pod, csiOf(node), d.name)) > 0 &&
-          podsOn(node).exists(p, claims(p).exists(v, foreign(p, v)))
+          hasDriver(csiOf(node)) && podsOn(node).exists(p, claims(p).exists(v, foreign(p, v)))
         code: Error
       - name: volume-limit
         reject: >
@@ -107,9 +109,11 @@ events:
   - resource: VolumeAttachment
     actions: [Delete]
     queue: pod.spec.volumes.exists(v, freedBy(v) || driverFor(inTreePlugin(v)) == old.spec.attacher)
+  # A volume that the node has in use already costs the pod nothing.
+  - {name: sharers, resource: Pod, actions: [Add]}
   - {name: nodes, resource: Node, actions: [Add]}
   - {name: limits, resource: CSINode, actions: [Delete]}
-  - {name: claims, resource: PersistentVolumeClaim, actions: [Update, Delete]}
+  - {name: claims, resource: PersistentVolumeClaim, actions: [All]}
   - {name: volumes, resource: PersistentVolume, actions: [All]}
   - {name: classes, resource: StorageClass, actions: [All]}
 defects:
@@ -124,3 +128,5 @@ defects:
   N06:
     functions:
       freedBy(v): has(v.persistentVolumeClaim)
+  N30:
+    events: {sharers: []}
