@@ -16,25 +16,33 @@ functions:
   # A pod with no constraints gets the profile's, which select what its Services and its
   # controller select. `inherited` is empty for any other pod, so those kinds go unread.
   inherited(): strict(args.defaultConstraints).filter(c, !has(pod.spec.topologySpreadConstraints))
-  controllers(kind): >
-    pod.metadata.ownerReferences.filter(o, size(inherited()) > 0 && o.controller && o.kind == kind)
-  labelSets(): >
+  controllers(apiVersion, kind): >
+    pod.metadata.ownerReferences.filter(o,
+      size(inherited()) > 0 && o.controller && o.apiVersion == apiVersion && o.kind == kind)
+  serviceSets(): >
     inherited().map(c, services.filter(s, s.metadata.namespace == pod.metadata.namespace &&
                                           hasLabels(s.spec.selector, pod.metadata.labels)))
-               .flatten().map(s, s.spec.selector) +
-    controllers('ReplicationController')
+               .flatten().map(s, s.spec.selector)
+  controllerSets(): >
+    controllers('v1', 'ReplicationController')
       .map(o, replicationControllers.named(pod.metadata.namespace, o.name).spec.selector)
   selectors(): >
-    (controllers('ReplicaSet').map(o, replicaSets.named(pod.metadata.namespace, o.name).spec.selector) +
-     controllers('StatefulSet').map(o, statefulSets.named(pod.metadata.namespace, o.name).spec.selector))
+    (controllers('apps/v1', 'ReplicaSet')
+       .map(o, replicaSets.named(pod.metadata.namespace, o.name).spec.selector) +
+     controllers('apps/v1', 'StatefulSet')
+       .map(o, statefulSets.named(pod.metadata.namespace, o.name).spec.selector))
       .filter(s, !blankSelector(s))
-  byDefault(): size(selectors()) > 0 || labelSets().exists(set, size(set) > 0)
+  byDefault(): size(selectors()) > 0 || (serviceSets() + controllerSets()).exists(set, size(set) > 0)
+  # Where a ReplicationController and a Service name one key, the controller's value stands.
+  picksByDefault(labels): >
+    serviceSets().all(set, set.all(k, k in labels && labels[k] == set[k] ||
+                                      controllerSets().exists(own, k in own))) &&
+    controllerSets().all(set, hasLabels(set, labels)) && selectors().all(s, selects(s, labels))
   hard(): strict(pod.spec.topologySpreadConstraints) + inherited().filter(c, byDefault())
 
   ownKeys(c): c.matchLabelKeys.filter(k, k in pod.metadata.labels)
   picks(c, p): >
-    byDefault() ? labelSets().all(set, hasLabels(set, p.metadata.labels)) &&
-                  selectors().all(s, selects(s, p.metadata.labels))
+    byDefault() ? picksByDefault(p.metadata.labels)
                 : selects(c.labelSelector, p.metadata.labels) &&
                   ownKeys(c).all(k, k in p.metadata.labels && p.metadata.labels[k] == pod.metadata.labels[k])
   blankSelector(s): "!has(s.matchLabels) && !has(s.matchExpressions)"
