@@ -1,0 +1,31 @@
+apiVersion: schedcheck/v1
+kind: World
+name: node-affinity-bounds
+description: >-
+  Two nodes sit exactly on the pod's Gt and Lt bounds, and the third's label is no number.
+bound: 1
+objects:
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n1, labels: {cores: "4"}}
+    status: {allocatable: {pods: "9"}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n2, labels: {cores: "16"}}
+    status: {allocatable: {pods: "9"}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n3, labels: {cores: many}}
+    status: {allocatable: {pods: "9"}}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: p}
+    spec:
+      containers: [{name: app, image: pause}]
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: cores, operator: Gt, values: ["4"]}
+                  - {key: cores, operator: Lt, values: ["16"]}

@@ -1,0 +1,14 @@
+apiVersion: schedcheck/v1
+kind: World
+name: node-name-only
+description: With NodeName as the only filter, a pod waits for nothing but a first node.
+bound: 2
+config:
+  profiles:
+    - schedulerName: default-scheduler
+      plugins: {filter: {disabled: [{name: "*"}], enabled: [{name: NodeName}]}}
+objects:
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: p}
+    spec: {containers: [{name: app, image: pause}]}

@@ -1,0 +1,39 @@
+apiVersion: schedcheck/v1
+kind: World
+name: spread-taints-honored
+description: >-
+  The pod that would level the zones is on a tainted node, which nodeTaintsPolicy leaves out.
+bound: 1
+objects:
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n1, labels: {zone: a}}
+    status: {allocatable: {pods: "9"}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n2, labels: {zone: b}}
+    status: {allocatable: {pods: "0"}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n3, labels: {zone: b}}
+    spec: {taints: [{key: team, effect: NoSchedule}]}
+    status: {allocatable: {pods: "1"}}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: e, labels: {app: web}}
+    spec: {nodeName: n1, containers: [{name: app, image: pause}]}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: f, labels: {app: web}}
+    spec: {nodeName: n3, containers: [{name: app, image: pause}]}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: p, labels: {app: web}}
+    spec:
+      containers: [{name: app, image: pause}]
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: zone
+          whenUnsatisfiable: DoNotSchedule
+          labelSelector: {matchLabels: {app: web}}
+          nodeTaintsPolicy: Honor
