@@ -13,6 +13,7 @@ functions:
       (everywhere(x) || everywhere(y) || x.hostIP == y.hostIP)))
 preFilter:
   - skip: size(hostPorts(pod)) == 0
+# Two placed pods on one port hold it until both are gone; 1.34 frees it when the first one goes.
 filter:
   - name: port-in-use
     reject: podsOn(node).exists(p, clashes(p))

@@ -12,7 +12,8 @@ functions:
     has(v.ephemeral) && claimOf(p, v) != null &&
     !claimOf(p, v).metadata.ownerReferences.exists(o, o.controller && o.uid == p.metadata.uid)
 
-  # In-tree disks count against the CSI driver that they were migrated to.
+  # In-tree disks count against the CSI driver that they were migrated to. Their ids are compared
+  # as written, whereas 1.34 translates them first, so that two spellings can be one disk.
   inTreePlugin(v): >
     has(v.awsElasticBlockStore) ? 'kubernetes.io/aws-ebs' :
     has(v.gcePersistentDisk) ? 'kubernetes.io/gce-pd' :
