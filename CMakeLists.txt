@@ -61,3 +61,8 @@ layer(cli cli checker CLI11::CLI11 pugixml::pugixml)
 
 add_executable(schedcheck cli/main.cpp)
 target_link_libraries(schedcheck PRIVATE cli)
+
+if(BUILD_TESTING)
+  add_test(NAME schemas COMMAND /usr/bin/python3 -B corpus/schemas_test.py
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()

@@ -25,7 +25,8 @@ World worldOf(const std::string& text) {
   return parseWorld(parseDocuments("test.yaml", text));
 }
 
-constexpr const char* oneNode = "- {kind: Node, metadata: {name: n1}, status: {capacity: {pods: 9}}}\n";
+constexpr const char* oneNode =
+    "- {kind: Node, metadata: {name: n1}, status: {capacity: {pods: 9}}}\n";
 
 World withPod(const std::string& spec) {
   return worldOf(std::string(oneNode) + "- {kind: Pod, metadata: {name: p}, spec: {" + spec + "}}");
@@ -53,7 +54,8 @@ TEST(Check, EachPropertyCatchesAPlantedFault) {
   for (const PropertyInfo& row : properties()) {
     const auto& [defect, world] = faults.at(row.property);
     const CheckReport report = check(shippedWorld(world), optionsFor(withDefect(defect)));
-    EXPECT_THAT(kindsOf(isAdvice(row.property) ? report.notes : report.findings), Contains(StartsWith(row.name + "/")));
+    EXPECT_THAT(kindsOf(isAdvice(row.property) ? report.notes : report.findings),
+                Contains(StartsWith(row.name + "/")));
   }
 }
 
@@ -66,9 +68,10 @@ TEST(Check, FindsThatDeletingDb0LeavesCache0Parked) {
     const auto* change = std::get_if<Change>(&step);
     steps.push_back(change != nullptr ? change->text() : std::get<Expectation>(step).text());
   }
-  EXPECT_THAT(steps, ElementsAre("create Namespace/shop", StartsWith("create Node/worker-2"),
-                                 StartsWith("create Pod/shop/db-0 on worker-2"), "create Pod/shop/cache-0",
-                                 "delete Pod/shop/db-0", "Pod/shop/cache-0 is bound"));
+  EXPECT_THAT(steps,
+              ElementsAre("create Namespace/shop", StartsWith("create Node/worker-2"),
+                          StartsWith("create Pod/shop/db-0 on worker-2"), "create Pod/shop/cache-0",
+                          "delete Pod/shop/db-0", "Pod/shop/cache-0 is bound"));
   EXPECT_FALSE(finding.race);
   EXPECT_TRUE(finding.confirmable);
   EXPECT_EQ(report.changes.size(), 79);
@@ -83,7 +86,8 @@ TEST(Check, FindsEachObservedLossFromTheStartingObjectsAlone) {
            {"namespace-pod-add", "affinity/Pod added"}}) {
     CheckReport report = checkOn("1.34", worldAt("corpus/scenarios/" + name + ".json"), 1);
     std::erase_if(report.findings, [](const Finding& finding) { return !finding.confirmable; });
-    EXPECT_THAT(kindsOf(report.findings), Contains("no-lost-wakeup/InterPodAffinity/" + kind)) << name;
+    EXPECT_THAT(kindsOf(report.findings), Contains("no-lost-wakeup/InterPodAffinity/" + kind))
+        << name;
   }
 }
 
@@ -113,7 +117,8 @@ TEST(Check, AVacuousOrUnsupportedRunIsInconclusive) {
            {worldOf(oneNode), "no pending pod"},
            {withPod("schedulerName: other"), "no pending pod"},
            {withPod("resourceClaims: [{name: gpu}]"), "not modelled: DynamicResources"},
-           {withPod("volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"), "VolumeBinding"}}) {
+           {withPod("volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"),
+            "VolumeBinding"}}) {
     const CheckReport report = checkOn("ideal", world, 1);
     EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
     EXPECT_THAT(report.caveats, Contains(HasSubstr(caveat)));
@@ -135,12 +140,17 @@ TEST(Check, ALimitIsInconclusiveAndNamesTheBoundThatWasCompleted) {
   const CheckReport report = check(worldAt("corpus/examples/shop.yaml"), options);
   EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
   EXPECT_FALSE(report.isComplete);
-  EXPECT_THAT(report.caveats, ElementsAre("the memory limit was reached; the search is complete up to --changes 1"));
+  EXPECT_THAT(
+      report.caveats,
+      ElementsAre("the memory limit was reached; the search is complete up to --changes 1"));
 }
 
-CheckReport checkWithPlugin(const std::string& events, const std::string& reject = "node.metadata.annotations['tier'] != 'gold'") {
+CheckReport checkWithPlugin(
+    const std::string& events,
+    const std::string& reject = "node.metadata.annotations['tier'] != 'gold'") {
   CheckOptions options = optionsFor(Release::named("1.34"));
-  options.plugins = {pluginFile("Tier", "filter: [{name: tier, reject: \"" + reject + "\"}]\nevents: " + events)};
+  options.plugins = {
+      pluginFile("Tier", "filter: [{name: tier, reject: \"" + reject + "\"}]\nevents: " + events)};
   options.bound = 1;
   return check(withPod(""), options);
 }
@@ -153,7 +163,8 @@ TEST(Check, ChangesComeFromWhatAUsersPluginReadsNotFromWhatItRegisters) {
 }
 
 TEST(Check, TheReleasesOwnFaultsAreNotesBesideASoundPlugin) {
-  const CheckReport report = checkWithPlugin("[{resource: Node, actions: [Add, UpdateNodeAnnotation]}]");
+  const CheckReport report =
+      checkWithPlugin("[{resource: Node, actions: [Add, UpdateNodeAnnotation]}]");
   EXPECT_EQ(report.conclusion, Conclusion::Holds);
   EXPECT_THAT(kindsOf(report.notes), Contains("one-place//ghost/"));
 }
@@ -165,8 +176,11 @@ TEST(Check, APluginThatNeverRejectsProvesNothing) {
 TEST(Derive, ALabelIsVariedOnlyIfItIsReadAndTakesTheValuesAroundABound) {
   const auto changes = checkOn("ideal", withPod(R"(affinity: {nodeAffinity: {
       requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: gen, operator: Gt, values: ['4']}]}]},
-      preferredDuringSchedulingIgnoredDuringExecution: [{preference: {matchExpressions: [{key: soft, operator: Exists}]}}]}})"), 0).changes;
-  EXPECT_THAT(changes, IsSupersetOf({"patch Node/n1: metadata.labels.gen=\"4\"", "patch Node/n1: metadata.labels.gen=\"5\"",
+      preferredDuringSchedulingIgnoredDuringExecution: [{preference: {matchExpressions: [{key: soft, operator: Exists}]}}]}})"),
+                               0)
+                           .changes;
+  EXPECT_THAT(changes, IsSupersetOf({"patch Node/n1: metadata.labels.gen=\"4\"",
+                                     "patch Node/n1: metadata.labels.gen=\"5\"",
                                      "create Node/new-node-1 labels {\"gen\":\"5\"}"}));
   EXPECT_THAT(changes, Not(Contains(HasSubstr("soft"))));
 }

@@ -57,6 +57,8 @@ class Editor {
       } else if (survey_.reads(object.name) || object.is(Kind::PodDisruptionBudget)) {
         changes_.push_back(Change::remove(object.name));
         if (object.is(Kind::CSINode)) raiseLimits(object);
+        if (object.is(Kind::PersistentVolumeClaim) && !object.spec().has("volumeName"))
+          bindClaim(object);
       }
     }
     return std::move(changes_);
@@ -158,9 +160,7 @@ class Editor {
     }
     if (own.size() > 1) set(node, {"spec", "taints"}, {});
     for (const Value& taint : taints_) {
-      if (std::ranges::none_of(own, [&](const Value& one) { return one["key"] == taint["key"]; })) {
-        edit(node, "taints", {}, taint);
-      }
+      changes_.push_back(Change::editList(node.name, {{"spec", "taints"}, {}, taint, "key"}));
     }
     for (const Object* pod : pending_) grow(node, *pod);
     if (survey_.readsNodeConditions) flipConditions(node);
@@ -178,22 +178,25 @@ class Editor {
         beside = beside.with({name}, beside[name].number() + more[name].number());
     }
     const Value& allocatable = node.status()["allocatable"];
-    const auto raiseTo = [&](const Value& needed) {
+    const auto raiseTo = [&](const Value& needed, bool oneByOne) {
       Value patch;
       for (const auto& [name, amount] : needed.entries()) {
         if (amount.number() > allocatable[name].number())
           patch = patch.with({name}, Value::quantity(amount.number()));
       }
       if (!patch.isNull()) set(node, {"status", "allocatable"}, patch);
+      for (const auto& [name, amount] : patch.entries()) {
+        if (oneByOne) set(node, {"status", "allocatable", name}, amount);
+      }
       return !patch.isNull();
     };
-    raiseTo(alone);
-    if (raiseTo(beside)) return;
+    raiseTo(alone, true);
+    if (raiseTo(beside, true)) return;
     Value doubled;
     for (const Symbol name : alone.keys()) {
       doubled = doubled.with({name}, allocatable[name].number() + allocatable[name].number());
     }
-    raiseTo(doubled);
+    raiseTo(doubled, false);
   }
 
   void flipConditions(const Object& node) {
@@ -209,15 +212,23 @@ class Editor {
     }
   }
 
+  /// A limit cannot change in place: the driver leaves, and registers again.
   void raiseLimits(const Object& csiNode) {
     std::size_t volumes = 1;
     for (const Object* pod : pending_) volumes = std::max(volumes, pod->spec()["volumes"].size());
     for (const Value& driver : csiNode.spec()["drivers"].items()) {
       const Value& count = driver["allocatable"]["count"];
       if (count.isNull()) continue;
-      const Number raised = count.number() + Value::count(volumes).number();
-      edit(csiNode, "drivers", driver, driver.with({"allocatable", "count"}, raised));
-      edit(csiNode, "drivers", driver, driver.with({"allocatable"}, {}));
+      edit(csiNode, "drivers", driver, {});
+      const Value raised =
+          driver.with({"allocatable", "count"}, count.number() + Value::count(volumes).number());
+      changes_.push_back(Change::editList(csiNode.name, {{"spec", "drivers"}, {}, raised, "name"}));
+    }
+  }
+
+  void bindClaim(const Object& claim) {
+    for (const Object& volume : world_.objects) {
+      if (volume.is(Kind::PersistentVolume)) set(claim, {"spec", "volumeName"}, volume.name.name);
     }
   }
 

@@ -37,6 +37,14 @@ std::string changeKind(const Catalog& catalog, const Write& write, SlotId pod) {
   return subject + " " + updateKind(object, catalog[write.after]);
 }
 
+/// A write from before the pod's arrival can only have been missed if it was still on its way.
+bool isOutstanding(const State& state, const Write& write) {
+  const auto isIt = [&](const Notification& one) {
+    return write.after == RevId::None ? one.before == write.before : one.after == write.after;
+  };
+  return std::ranges::any_of(state.informers, isIt) || std::ranges::any_of(state.listeners, isIt);
+}
+
 /// Among the calls of one attempt, the one that kept the pod off the node. If the node came later,
 /// that is whichever rejected first.
 const Call* obstacle(const Journal& journal, Symbol node) {
@@ -109,10 +117,15 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
     }
     return oracle.accepts(oracle.onApi(pod, api), violation.node, refusal->plugin, preempts);
   };
-  for (std::size_t i = execution.moves.size(); i-- > 0;) {
-    const Move& move = execution.moves[i];
-    if (!move.journal.writes.empty() && !accepts(move.before.api)) {
-      diagnosis.change = changeKind(catalog, move.journal.writes.back(), slot);
+  const State* atArrival = nullptr;
+  for (const Move& move : execution.moves | std::views::reverse) {
+    if (move.journal.writes.empty()) continue;
+    const Write& write = move.journal.writes.back();
+    if (write.before == RevId::None && catalog.slotOf(write.after) == slot) {
+      atArrival = &move.before;
+    } else if ((atArrival == nullptr || isOutstanding(*atArrival, write)) &&
+               !accepts(move.before.api)) {
+      diagnosis.change = changeKind(catalog, write, slot);
       break;
     }
   }

@@ -22,7 +22,8 @@ Value countsOf(const CheckReport& report) {
   const search::Statistics& statistics = report.statistics;
   return std::to_string(statistics.states) + " states, " + std::to_string(statistics.transitions) +
          " transitions, depth " + std::to_string(statistics.depth) + ", " +
-         std::to_string(report.changes.size()) + " changes, " + std::to_string(report.findings.size()) + " findings";
+         std::to_string(report.changes.size()) + " changes, " +
+         std::to_string(report.findings.size()) + " findings";
 }
 
 Value scenariosOf(const CheckReport& report) {
@@ -39,8 +40,10 @@ CheckReport checkTwice(const World& world, const std::string& release) {
   EXPECT_EQ(alone.statistics, together.statistics);
   EXPECT_EQ(compactJson(scenariosOf(alone)), compactJson(scenariosOf(together)));
   for (const Finding& finding : together.findings) {
-    const Document saved = parseDocuments("finding.json", compactJson(toValue(finding.scenario))).at(0);
-    EXPECT_EQ(replayOn(Release::named(release), saved).outcome, Outcome::Fail) << finding.scenario.name;
+    const Document saved =
+        parseDocuments("finding.json", compactJson(toValue(finding.scenario))).at(0);
+    EXPECT_EQ(replayOn(Release::named(release), saved).outcome, Outcome::Fail)
+        << finding.scenario.name;
   }
   return together;
 }
@@ -63,7 +66,8 @@ TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
     }
   }
   EXPECT_EQ(exercised, allProperties);
-  if (std::getenv("UPDATE_COUNTS") != nullptr) std::ofstream(countsFile) << indentedJson(counts) << "\n";
+  if (std::getenv("UPDATE_COUNTS") != nullptr)
+    std::ofstream(countsFile) << indentedJson(counts) << "\n";
   EXPECT_EQ(compactJson(mergePatch(readDocuments(countsFile).at(0).value(), counts)), "{}");
 }
 
@@ -115,8 +119,10 @@ TEST_P(SmallWorld, HasTheSameFindingsWithoutReductions) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Worlds, SmallWorld,
-                         testing::Values("one-slot", "two-pending", "gates", "failing-bind", "recreated", "permit",
-                                         "pinned", "quota", "quota-preemption", "preemption-blocked", "spread-node-gone"));
+                         testing::Values("one-slot", "two-pending", "gates", "failing-bind",
+                                         "recreated", "permit", "pinned", "quota",
+                                         "quota-preemption", "preemption-blocked",
+                                         "spread-node-gone"));
 
 }  // namespace
 }  // namespace schedcheck

@@ -20,13 +20,16 @@ std::string observation(const ReplayResult& result) {
   return result.lostWakeup ? "lost" : "fail";
 }
 
-ReplayResult run(const std::string& steps, const std::string& release = "1.34", const std::string& header = "") {
+ReplayResult run(const std::string& steps, const std::string& release = "1.34",
+                 const std::string& header = "") {
   return replayOn(Release::named(release),
-                  yaml("apiVersion: schedcheck/v1\nkind: Scenario\nname: test\n" + header + "steps:\n" + steps));
+                  yaml("apiVersion: schedcheck/v1\nkind: Scenario\nname: test\n" + header +
+                       "steps:\n" + steps));
 }
 
 std::string node(const std::string& name, int pods = 1) {
-  return "- create: {kind: Node, metadata: {name: " + name + "}, status: {capacity: {pods: " + std::to_string(pods) + "}}}\n";
+  return "- create: {kind: Node, metadata: {name: " + name +
+         "}, status: {capacity: {pods: " + std::to_string(pods) + "}}}\n";
 }
 
 std::string pod(const std::string& name, const std::string& spec = "") {
@@ -44,12 +47,14 @@ TEST(Replay, DoesWhatTheRealBinaryDid) {
   ASSERT_EQ(last["outcomes"].map().size(), 16);
   for (const Document& outcome : last["outcomes"].map()) {
     const Document scenario = documentAt("corpus/scenarios/" + outcome.key + ".json");
-    EXPECT_EQ(observation(replayOn(Release::named("1.34"), scenario)), outcome.text()) << outcome.key;
+    EXPECT_EQ(observation(replayOn(Release::named("1.34"), scenario)), outcome.text())
+        << outcome.key;
   }
   const Document ofDefects = documentAt("corpus/defects-observed.json");
   for (const Document& outcome : ofDefects["outcomes"].map()) {
     const Document scenario = documentAt("corpus/defects/" + outcome.key + ".json");
-    EXPECT_EQ(observation(replayOn(Release::named("1.34"), scenario)), outcome.text()) << outcome.key;
+    EXPECT_EQ(observation(replayOn(Release::named("1.34"), scenario)), outcome.text())
+        << outcome.key;
   }
 }
 
@@ -77,43 +82,56 @@ TEST(Replay, AnExpectationHasToHoldUnderEveryOpenChoice) {
 
 TEST(Replay, FreedRoomGoesToTheHigherPriorityAndThenToTheOlderPod) {
   const std::string never = "preemptionPolicy: Never, priority: ";
-  EXPECT_EQ(run(node("n1") + pod("e", "nodeName: n1") + pod("low") + pod("old", never + "1") + pod("young", never + "1") +
-                "- delete: Pod/e\n" + expect("old", "bound") + expect("young", "pending") + expect("low", "pending")).outcome,
+  EXPECT_EQ(run(node("n1") + pod("e", "nodeName: n1") + pod("low") + pod("old", never + "1") +
+                pod("young", never + "1") + "- delete: Pod/e\n" + expect("old", "bound") +
+                expect("young", "pending") + expect("low", "pending"))
+                .outcome,
             Outcome::Pass);
 }
 
 TEST(Replay, APodWithNoNodesAtAllIsPolledUntilOneComes) {
-  EXPECT_EQ(run(pod("p") + expect("p", "pending") + node("n1") + expect("p", "bound")).outcome, Outcome::Pass);
+  EXPECT_EQ(run(pod("p") + expect("p", "pending") + node("n1") + expect("p", "bound")).outcome,
+            Outcome::Pass);
 }
 
 TEST(Replay, AFinishedPodFreesItsRoomAndATerminatingOneDoesNot) {
-  EXPECT_EQ(run(node("n1") + pod("e", "nodeName: n1") + pod("p") + "- terminate: Pod/e\n" + expect("p", "pending") +
-                "- {patch: Pod/e, merge: {status: {phase: Succeeded}}}\n" + expect("p", "bound")).outcome,
+  EXPECT_EQ(run(node("n1") + pod("e", "nodeName: n1") + pod("p") + "- terminate: Pod/e\n" +
+                expect("p", "pending") + "- {patch: Pod/e, merge: {status: {phase: Succeeded}}}\n" +
+                expect("p", "bound"))
+                .outcome,
             Outcome::Pass);
 }
 
 TEST(Replay, APodOfAnotherSchedulerIsLeftAlone) {
-  EXPECT_EQ(run(node("n1") + pod("p", "schedulerName: other") + expect("p", "pending")).outcome, Outcome::Pass);
+  EXPECT_EQ(run(node("n1") + pod("p", "schedulerName: other") + expect("p", "pending")).outcome,
+            Outcome::Pass);
 }
 
 TEST(Replay, ThePoolFlushRescuesALostWakeupAfterFiveMinutes) {
-  const std::string deaf = "plugins: [{apiVersion: schedcheck/v1, kind: Plugin, name: Deaf, events: [], "
-                           "filter: [{reject: size(nodes) < 2}]}]\n";
+  const std::string deaf =
+      "plugins: [{apiVersion: schedcheck/v1, kind: Plugin, name: Deaf, events: [], "
+      "filter: [{reject: size(nodes) < 2}]}]\n";
   const std::string start = node("n1") + pod("p") + node("n2");
-  EXPECT_EQ(run(start + "- wait: 300\n" + expect("p", "pending"), "1.34", deaf).outcome, Outcome::Pass);
-  EXPECT_EQ(run(start + "- wait: 330\n" + expect("p", "bound"), "1.34", deaf).outcome, Outcome::Pass);
+  EXPECT_EQ(run(start + "- wait: 300\n" + expect("p", "pending"), "1.34", deaf).outcome,
+            Outcome::Pass);
+  EXPECT_EQ(run(start + "- wait: 330\n" + expect("p", "bound"), "1.34", deaf).outcome,
+            Outcome::Pass);
 }
 
 TEST(Replay, APodThatAlwaysFailsAtPreBindIsRetriedForEverAndStaysPending) {
-  const std::string broken = "plugins: [{apiVersion: schedcheck/v1, kind: Plugin, name: Broken, "
-                             "preBind: [{reject: size(nodes) < 2, code: Error}]}]\n";
-  EXPECT_EQ(run(node("n1") + pod("p") + expect("p", "pending") + node("n2") + expect("p", "bound"), "1.34", broken).outcome,
+  const std::string broken =
+      "plugins: [{apiVersion: schedcheck/v1, kind: Plugin, name: Broken, "
+      "preBind: [{reject: size(nodes) < 2, code: Error}]}]\n";
+  EXPECT_EQ(run(node("n1") + pod("p") + expect("p", "pending") + node("n2") + expect("p", "bound"),
+                "1.34", broken)
+                .outcome,
             Outcome::Pass);
 }
 
 TEST(Replay, SynchronousPreemptionEvictsAndBindsToo) {
   const Release release = Release::named("1.34").withGates("SchedulerAsyncPreemption=false");
-  EXPECT_EQ(replayOn(release, documentAt("corpus/scenarios/preemption.json")).outcome, Outcome::Pass);
+  EXPECT_EQ(replayOn(release, documentAt("corpus/scenarios/preemption.json")).outcome,
+            Outcome::Pass);
 }
 
 TEST(Replay, AStepThatCannotBeTakenOrNoExpectationIsInconclusive) {
@@ -124,15 +142,18 @@ TEST(Replay, AStepThatCannotBeTakenOrNoExpectationIsInconclusive) {
 }
 
 TEST(Replay, APodThatNeedsAnUnmodelledFilterIsUnsupported) {
-  EXPECT_EQ(run(pod("p", "resourceClaims: [{name: c}]") + expect("p", "pending")).outcome, Outcome::Unsupported);
+  EXPECT_EQ(run(pod("p", "resourceClaims: [{name: c}]") + expect("p", "pending")).outcome,
+            Outcome::Unsupported);
 }
 
 TEST(Replay, AStepThatNoSchedulerCouldCarryOutIsBadInput) {
   for (const auto& [steps, message] : std::vector<std::pair<std::string, std::string>>{
            {"- delete: Pod/x\n", "test.yaml:6:3: delete Pod/x: there is no such object"},
-           {"- delete: Pod/p\n" + expect("p", "bound"), "test.yaml:7:3: expect Pod/p: there is no such object"},
+           {"- delete: Pod/p\n" + expect("p", "bound"),
+            "test.yaml:7:3: expect Pod/p: there is no such object"},
            {pod("p"), "test.yaml:6:3: create Pod/p: it exists already"},
-           {"- {patch: Pod/p, merge: {spec: {priority: 1}}}\n", "spec.priority of a pod cannot change"},
+           {"- {patch: Pod/p, merge: {spec: {priority: 1}}}\n",
+            "spec.priority of a pod cannot change"},
            {"- holds: one-plaice\n", "did you mean 'one-place'?"},
            {"- run: jump\n", "unknown step 'jump'"}}) {
     EXPECT_THAT(refusalOf([&text = steps] { run(pod("p") + text); }), HasSubstr(message));

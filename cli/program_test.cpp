@@ -46,10 +46,11 @@ class Program : public testing::Test {
 TEST_F(Program, AFindingIsADiagnosisWithAScenarioThatReplayFails) {
   EXPECT_EQ(run({"check", example, "--changes", "1", "--out", path("found")}), 1);
   const std::string scenario = path("found/no-lost-wakeup-1.json");
-  EXPECT_THAT(out_.str(), AllOf(HasSubstr("delete Pod/shop/db-0"), HasSubstr("InterPodAffinity: QueueSkip"),
-                                HasSubstr("Pod/shop/cache-0 now fits worker-2"),
-                                HasSubstr("schedcheck replay " + scenario), HasSubstr("up to 1 of 79 derived changes"),
-                                HasSubstr("Not exercised:")));
+  EXPECT_THAT(out_.str(),
+              AllOf(HasSubstr("delete Pod/shop/db-0"), HasSubstr("InterPodAffinity: QueueSkip"),
+                    HasSubstr("Pod/shop/cache-0 now fits worker-2"),
+                    HasSubstr("schedcheck replay " + scenario),
+                    HasSubstr("up to 1 of 79 derived changes"), HasSubstr("Not exercised:")));
   EXPECT_EQ(err_.str(), "");
   EXPECT_EQ(run({"replay", scenario}), 1);
   EXPECT_EQ(run({"replay", "--release", "ideal", scenario}), 0);
@@ -62,7 +63,8 @@ TEST_F(Program, TheJsonReportHasTheDocumentedKeys) {
   const Document report = json();
   EXPECT_EQ(report["verdict"].text(), "violated");
   EXPECT_TRUE(report["stats"]["complete"].boolean());
-  for (const Document& finding : report["findings"].list()) EXPECT_EQ(finding["property"].text(), "no-lost-wakeup");
+  for (const Document& finding : report["findings"].list())
+    EXPECT_EQ(finding["property"].text(), "no-lost-wakeup");
   const Document& first = report["findings"].list().front();
   EXPECT_EQ(first["plugin"].text(), "InterPodAffinity");
   EXPECT_FALSE(first["race"].boolean());
@@ -82,9 +84,11 @@ TEST_F(Program, EitherLimitEndsInExitCode3) {
 }
 
 TEST_F(Program, BadUsageAndBadInputEndInExitCode2) {
-  const std::string quantity = file("bad.yaml", "kind: Node\nmetadata: {name: n}\nstatus:\n  capacity: {cpu: lots}\n");
+  const std::string quantity =
+      file("bad.yaml", "kind: Node\nmetadata: {name: n}\nstatus:\n  capacity: {cpu: lots}\n");
   for (const auto& [words, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
-           {{"check", quantity}, "bad.yaml:4:19: Node/n: status.capacity.cpu: 'lots' is not a quantity"},
+           {{"check", quantity},
+            "bad.yaml:4:19: Node/n: status.capacity.cpu: 'lots' is not a quantity"},
            {{"check", file("empty.yaml", "")}, "empty.yaml: the file is empty"},
            {{"check", path("absent.yaml")}, "absent.yaml: cannot read"},
            {{"check", example, example}, "duplicate object Node/worker-1"},
@@ -103,9 +107,11 @@ TEST_F(Program, BadUsageAndBadInputEndInExitCode2) {
 }
 
 TEST_F(Program, KindsThatPlayNoPartTakeOneLine) {
-  const std::string more = file("more.yaml", "- {apiVersion: v1, kind: ConfigMap}\n- {kind: Service, metadata: {name: s}}");
+  const std::string more = file(
+      "more.yaml", "- {apiVersion: v1, kind: ConfigMap}\n- {kind: Service, metadata: {name: s}}");
   EXPECT_EQ(run({"check", example, more, "--changes", "0", "--release", "ideal"}), 0);
-  EXPECT_EQ(err_.str(), "schedcheck: passed over, since they play no part: ConfigMap (1), Service (1)\n");
+  EXPECT_EQ(err_.str(),
+            "schedcheck: passed over, since they play no part: ConfigMap (1), Service (1)\n");
 }
 
 TEST_F(Program, AProgressLineShowsOnATerminalAndIsCleared) {
@@ -114,8 +120,10 @@ TEST_F(Program, AProgressLineShowsOnATerminalAndIsCleared) {
 }
 
 TEST_F(Program, AUsersTextStaysTextInJUnitAndOnTheTerminal) {
-  const std::string scenario = file("odd.yaml", "{apiVersion: schedcheck/v1, kind: Scenario, name: \"<a>&\\e[2J\", steps: "
-                                    "[{create: {kind: Pod, metadata: {name: p}}}, {expect: Pod/p, is: bound}]}");
+  const std::string scenario =
+      file("odd.yaml",
+           "{apiVersion: schedcheck/v1, kind: Scenario, name: \"<a>&\\e[2J\", steps: "
+           "[{create: {kind: Pod, metadata: {name: p}}}, {expect: Pod/p, is: bound}]}");
   EXPECT_EQ(run({"replay", scenario, "--junit", path("report.xml")}), 1);
   EXPECT_THAT(out_.str(), Not(HasSubstr("\x1b")));
   pugi::xml_document report;
@@ -132,7 +140,8 @@ TEST_F(Program, AFileThatCannotBeWrittenLeavesNothingBehindAndTheReportStillShow
 }
 
 TEST_F(Program, ListsWhatItKnows) {
-  for (const auto& [topic, count] : {std::pair{"releases", 2}, {"properties", 16}, {"plugins", 10}}) {
+  for (const auto& [topic, count] :
+       {std::pair{"releases", 2}, {"properties", 16}, {"plugins", 10}}) {
     EXPECT_EQ(run({"list", topic, "--json"}), 0);
     EXPECT_EQ(json()[topic].list().size(), count);
   }
@@ -143,10 +152,13 @@ TEST_F(Program, ListsWhatItKnows) {
 TEST_F(Program, TheExamplePluginLosesAWakeupUntilItsHintIsMended) {
   const std::string cluster = "corpus/examples/tiers.yaml";
   EXPECT_EQ(run({"check", cluster, "--plugin", "corpus/examples/tier-plugin.yaml"}), 1);
-  EXPECT_THAT(out_.str(), HasSubstr("no-lost-wakeup violated: NodeTier (wrong-tier), own Pod relabelled"));
+  EXPECT_THAT(out_.str(),
+              HasSubstr("no-lost-wakeup violated: NodeTier (wrong-tier), own Pod relabelled"));
   std::ostringstream text;
   text << std::ifstream("corpus/examples/tier-plugin.yaml").rdbuf();
-  const std::string mended = file("mended.yaml", text.str() + "  - {resource: Pod, actions: [UpdatePodLabel], queue: isSelf(new)}\n");
+  const std::string mended =
+      file("mended.yaml",
+           text.str() + "  - {resource: Pod, actions: [UpdatePodLabel], queue: isSelf(new)}\n");
   EXPECT_EQ(run({"check", cluster, "--plugin", mended}), 0);
 }
 

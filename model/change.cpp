@@ -25,6 +25,10 @@ std::optional<Value> edited(const Value& manifest, const ListEdit& edit) {
     if (at == items.end()) return std::nullopt;
     items.erase(at);
   }
+  const auto clashes = [&](const Value& item) {
+    return item[edit.unique] == edit.add[edit.unique];
+  };
+  if (!edit.unique.empty() && std::ranges::any_of(items, clashes)) return std::nullopt;
   if (!edit.add.isNull()) items.push_back(edit.add);
   return manifest.with(edit.path, Value::list(std::move(items)));
 }
@@ -55,7 +59,9 @@ void listLeaves(const Value& patch, const std::string& path, std::vector<std::st
 std::string createdDetail(const Object& object) {
   std::vector<std::string> parts;
   if (!object.node.empty()) parts.push_back("on " + object.node.text());
-  if (object.labels().size() > 0) parts.push_back("labels " + compactJson(object.labels()));
+  // Every namespace has this label.
+  const Value labels = object.labels().with({"kubernetes.io/metadata.name"}, {});
+  if (labels.size() > 0) parts.push_back("labels " + compactJson(labels));
   if (object.spec().has("taints")) {
     parts.push_back("taints " + compactJson(object.spec()["taints"]));
   }

@@ -15,6 +15,8 @@ struct ListEdit {
   Path path;
   Value remove;
   Value add;
+  /// If set, no item may be left that agrees with `add` in this field.
+  Symbol unique = {};
 };
 
 struct Change {

@@ -45,7 +45,7 @@ class Monitor {
 
   // waste.cpp
   void checkWaste(const HintCall& call, ViewId api, Observations& seen) const;
-  bool mayMatter(PluginId plugin, const HintCall& call, ViewId context) const;
+  bool mayMatter(PluginId id, const HintCall& call, ViewId context) const;
 
   const Scheduler& scheduler_;
   const Catalog& catalog_;

@@ -30,7 +30,8 @@ const std::vector<PropertyInfo>& properties() {
        "could be spared.",
        "evictions would make an eligible pod fit"},
       {NoLostPreemption, "no-lost-preemption",
-       "At rest, no parked pod without a nomination would start to evict if it were tried afresh.",
+       "At rest, no parked pod without a nomination would start a preemption if it were tried "
+       "afresh.",
        "such a pod is parked at rest while a pod of lower priority runs"},
       {GateRespected, "gate-respected",
        "PreEnqueue admits a pod each time it comes within reach of Pop.",

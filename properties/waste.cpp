@@ -1,47 +1,59 @@
 // no-wasted-wakeup: whether a change that a hint queued for could have mattered to the plugin.
+#include <algorithm>
+
 #include "model/expression/reads.hpp"
 #include "properties/monitor.hpp"
 
 namespace schedcheck {
 
-/// Evaluates the plugin with each revision in turn among the objects of `context`, and compares
-/// what it read with what differs.
-bool Monitor::mayMatter(PluginId plugin, const HintCall& call, ViewId context) const {
+namespace {
+
+/// Evaluates the plugin with each revision in turn among the other objects, and compares what it
+/// read with what differs.
+bool touches(const Plugin& plugin, const Object* pod, const std::vector<Object>& revisions,
+             std::vector<const Object*> others) {
+  Reads reads;
+  others.push_back(nullptr);
+  for (const Object& revision : revisions) {
+    others.back() = &revision;
+    plugin.noteReads(pod == nullptr ? revision : *pod, Cluster(others), reads);
+  }
+  const Name& name = revisions[0].name;
+  if (revisions.size() == 1)
+    return reads.collections.contains(name.kind) || reads.names.contains(name);
+  // Other pods' selectors can name any label of this one, and a hint cannot see those pods.
+  const bool relabelled = pod == nullptr && !alike(revisions[0].labels(), revisions[1].labels());
+  return (relabelled && reads.collections.contains(Kind::Pod)) ||
+         reads.touchedBy(revisions[0].manifest, revisions[1].manifest);
+}
+
+}  // namespace
+
+/// A hint cannot see the nodes. So there may always be one more, with a taint, and another pod
+/// counts wherever it is.
+bool Monitor::mayMatter(PluginId id, const HintCall& call, ViewId context) const {
   const RevId before = call.occurrence.before;
   const RevId after = call.occurrence.after;
-  return matters_.get(
-      {plugin, number(call.pod), number(before), number(after), number(context)}, [&] {
-        const Revision& subject = catalog_[after == RevId::None ? before : after];
-        const bool self = subject.slot == catalog_.slotOf(call.pod);
-        Reads reads;
-        std::vector<Object> revisions;
-        for (const RevId id : {before, after}) {
-          if (id == RevId::None) continue;
-          const Object& revision = catalog_[id];
-          const bool nominee = !self && revision.isPending();
-          revisions.push_back(nominee ? revision.with({"spec", "nodeName"}, revision.nominatedNode)
-                                      : revision);
-        }
-        // A hint cannot see the nodes, so there may always be one more, and it may have a taint.
-        const Object node =
-            blankObject({Kind::Node, {}, revisions[0].node.empty() ? "?" : revisions[0].node})
-                .with({"spec", "taints"}, Value::list({Value::map({{"key", "?"}})}));
-        for (const Object& revision : revisions) {
-          auto objects = catalog_.objects(catalog_.replace(context, subject.slot, RevId::None));
-          objects.push_back(&revision);
-          if (catalog_.lookUp(context, node.name) == RevId::None) objects.push_back(&node);
-          scheduler_.framework().profileOf(call.pod).plugins[plugin]->noteReads(
-              self ? revision : catalog_[call.pod], Cluster(objects), reads);
-        }
-        if (revisions.size() == 1) {
-          return reads.collections.contains(subject.name.kind) ||
-                 reads.names.contains(subject.name);
-        }
-        // Other pods' selectors can name any label of this one, and a hint cannot see those pods.
-        const bool relabelled = self && !alike(revisions[0].labels(), revisions[1].labels());
-        return (relabelled && reads.collections.contains(Kind::Pod)) ||
-               reads.touchedBy(revisions[0].manifest, revisions[1].manifest);
-      });
+  return matters_.get({id, number(call.pod), number(before), number(after), number(context)}, [&] {
+    const Plugin& plugin = *scheduler_.framework().profileOf(call.pod).plugins[id];
+    const Revision& subject = catalog_[after == RevId::None ? before : after];
+    const Object spare = blankObject({Kind::Node, {}, "?"})
+                             .with({"spec", "taints"}, Value::list({Value::map({{"key", "?"}})}));
+    auto others = catalog_.objects(catalog_.replace(context, subject.slot, RevId::None));
+    others.push_back(&spare);
+    std::vector<Object> revisions;
+    for (const RevId one : {before, after}) {
+      if (one != RevId::None) revisions.push_back(catalog_[one]);
+    }
+    const Object* pod = subject.slot == catalog_.slotOf(call.pod) ? nullptr : &catalog_[call.pod];
+    if (pod == nullptr || !subject.is(Kind::Pod)) return touches(plugin, pod, revisions, others);
+    return std::ranges::any_of(others, [&](const Object* node) {
+      if (!node->is(Kind::Node)) return false;
+      for (Object& revision : revisions)
+        revision = revision.with({"spec", "nodeName"}, node->name.name);
+      return touches(plugin, pod, revisions, others);
+    });
+  });
 }
 
 void Monitor::checkWaste(const HintCall& call, ViewId api, Observations& seen) const {

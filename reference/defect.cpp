@@ -93,8 +93,8 @@ const std::vector<Defect>& defects() {
      {}, 34, 34, KindsWithoutHandler},
     {"N23", "PreFilter decides to Skip without looking at nominated pods",
      {}, 34, 34, SkipIgnoresNominees},
-    {"N24", "The failure handler restores a nomination from a stale copy of the pod",
-     {}, 34, 34, StaleNominationRestored},
+    {"N24", "NodeVolumeLimits does not hear of a placed pod that shares the pod's volumes",
+     {}, 34, 34},
     {"N25", "The status patch is computed from a stale copy of the pod",
      {}, 34, 34, StaleStatusPatch},
     {"N26", "A plugin that rejects only in the preemption dry run is not a rejector",
@@ -103,8 +103,6 @@ const std::vector<Defect>& defects() {
      {}, 34, 34, FailedEvictionParks, "SchedulerAsyncPreemption=false"},
     {"N28", "A change to a pod between its assumption and its binding wakes nobody",
      {}, 34, 34, AssumedPodChangesSilently},
-    {"N30", "NodeVolumeLimits does not hear of a placed pod that shares the pod's volumes",
-     {}, 34, 34},
   };
   // clang-format on
   return rows;

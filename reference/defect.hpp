@@ -38,7 +38,6 @@ enum class Switch : std::uint8_t {
   FailedReserveStaysAssumed,
   DoneBeforeBinding,
   RecreatedPodConfused,
-  StaleNominationRestored,
   StaleStatusPatch,
   // Preemption.
   UnresolvableNodeStillBars,

@@ -30,15 +30,7 @@ void requeue(const Context& context, Cycle& cycle) {
 }
 
 void nominate(const Context& context, const Cycle& cycle) {
-  RevId pod = cycle.requeued == RevId::None ? cycle.pod : cycle.requeued;
-  if (!context.has(Switch::StaleNominationRestored)) {
-    const Entry* entry = findEntry(context.catalog, context.state.queue, pod);
-    if (entry != nullptr && context.catalog.slotOf(entry->pod) == context.catalog.slotOf(pod)) {
-      pod = entry->pod;
-    } else if (cycle.keepsNomination || !cycle.nominate.empty()) {
-      return Queue(context).nominate(pod, {});
-    }
-  }
+  const RevId pod = cycle.requeued == RevId::None ? cycle.pod : cycle.requeued;
   Queue(context).nominate(
       pod, cycle.keepsNomination ? context.catalog[pod].nominatedNode : cycle.nominate);
 }

@@ -37,6 +37,9 @@ class FilePlugin final : public Plugin {
     std::map<std::string, const Document*> actions;
     for (const Document& overlay : file["defects"].map()) {
       overlay.allowKeys({"functions", "events"});
+      if (std::ranges::count(defects(), overlay.key, &Defect::id) == 0) {
+        throw InputError(overlay.keyPlace(), "unknown defect " + quote(overlay.key));
+      }
       if (!release.hasDefect(overlay.key)) continue;
       module_.define(overlay["functions"]);
       for (const Document& event : overlay["events"].map()) actions[event.key] = &event;
@@ -168,6 +171,12 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
   file.allowKeys({"apiVersion", "kind", "name", "description", "args", "invalidArgs", "functions",
                   "preEnqueue", "preFilter", "filter", "postFilter", "reserve", "permit",
                   "activate", "preBind", "bind", "events", "defects"});
+  for (const Document& section : file.map()) {
+    // No events at all and an empty list of them mean opposite things.
+    if (section.isNull())
+      throw InputError(section.keyPlace(), quote(section.key) + " has no value");
+  }
+  static_cast<void>(file.textOr("description"));
   return std::make_shared<const FilePlugin>(file, arguments, release);
 }
 

@@ -24,7 +24,8 @@ class QueueTest : public testing::Test {
 
   PluginSet plugin(const std::string& name) const {
     const auto& plugins = setup_.profiles[0].plugins;
-    return only(static_cast<PluginId>(std::ranges::find(plugins, name, &Plugin::name) - plugins.begin()));
+    return only(
+        static_cast<PluginId>(std::ranges::find(plugins, name, &Plugin::name) - plugins.begin()));
   }
 
   /// Hands a popped pod back with these rejectors.
@@ -40,7 +41,9 @@ class QueueTest : public testing::Test {
   SubQueue where(RevId id) const { return findEntry(catalog_, state_.queue, id)->where; }
 
   Occurrence nodeAdded(const std::string& rest = "") {
-    return {{Kind::Node, Scope::Whole, action::add}, {}, catalog_.introduce(makeObject(Kind::Node, "n", rest))};
+    return {{Kind::Node, Scope::Whole, action::add},
+            {},
+            catalog_.introduce(makeObject(Kind::Node, "n", rest))};
   }
 
   schedcheck::Setup setup_;

@@ -16,7 +16,8 @@ class Counters final : public Model {
   explicit Counters(char top) : top_(top) {}
 
   std::string initial() const override { return {0, 0, 0}; }
-  void expand(StateId /*id*/, std::string_view state, unsigned /*thread*/, const Emit& emit) override {
+  void expand(StateId /*id*/, std::string_view state, unsigned /*thread*/,
+              const Emit& emit) override {
     for (std::size_t i = 0; i < state.size(); ++i) {
       std::string next(state);
       if (next[i]++ < top_) emit(next);
@@ -59,7 +60,8 @@ TEST(BreadthFirst, SaysWhichLimitStoppedIt) {
   Store late;
   EXPECT_EQ(explore(model, late, {2, {Limits::Clock::now()}, {}}).stop, Stop::TimeLimit);
   Store full;
-  EXPECT_EQ(explore(model, full, {2, {Limits::Clock::time_point::max(), 1}, {}}).stop, Stop::MemoryLimit);
+  EXPECT_EQ(explore(model, full, {2, {Limits::Clock::time_point::max(), 1}, {}}).stop,
+            Stop::MemoryLimit);
 }
 
 TEST(Store, KeepsStatesApartWhoseHashesAreEqual) {

@@ -9,6 +9,8 @@ plugins:
   - apiVersion: schedcheck/v1
     kind: Plugin
     name: Approval
+    preEnqueue:
+      - {name: held, reject: "pod.metadata.labels['approval'] == 'held'"}
     permit:
       - {name: denied, reject: "pod.metadata.labels['approval'] == 'denied'"}
       - {name: undecided, wait: "pod.metadata.labels['approval'] == 'asked'", seconds: 10}

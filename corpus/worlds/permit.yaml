@@ -2,13 +2,15 @@ apiVersion: schedcheck/v1
 kind: World
 name: permit
 description: >
-  A pod waits at Permit until it is granted, denied, deleted or timed out.
+  A pod waits at Permit until it is granted, denied, held back, deleted or timed out.
 bound: 2
 faults: [permit-timeout]
 plugins:
   - apiVersion: schedcheck/v1
     kind: Plugin
     name: Approval
+    preEnqueue:
+      - {name: held, reject: "pod.metadata.labels['approval'] == 'held'"}
     permit:
       - {name: denied, reject: "pod.metadata.labels['approval'] == 'denied'"}
       - {name: undecided, wait: "pod.metadata.labels['approval'] == 'asked'", seconds: 10}
@@ -29,4 +31,5 @@ objects:
 changes:
   - {patch: Pod/p, merge: {metadata: {labels: {approval: granted}}}}
   - {patch: Pod/p, merge: {metadata: {labels: {approval: denied}}}}
+  - {patch: Pod/p, merge: {metadata: {labels: {approval: held}}}}
   - delete: Pod/p

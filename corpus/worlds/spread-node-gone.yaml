@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: spread-node-gone
 description: >
-  An empty zone holds back a spread pod until its only node is deleted.
+  An empty zone holds back a spread pod until its only node is deleted or loses its taint.
 bound: 1
 faults: []
 objects:
@@ -33,3 +33,4 @@ objects:
       containers: [{name: app, image: pause}]
 changes:
   - delete: Node/n2
+  - {patch: Node/n2, merge: {spec: {taints: null}}}

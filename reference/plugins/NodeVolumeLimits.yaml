@@ -129,5 +129,5 @@ defects:
   N06:
     functions:
       freedBy(v): has(v.persistentVolumeClaim)
-  N30:
+  N24:
     events: {sharers: []}
