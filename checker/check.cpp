@@ -11,6 +11,9 @@
 namespace schedcheck {
 namespace {
 
+/// A search that runs out of time still owes readable findings.
+constexpr std::chrono::seconds shrinkingGrace{10};
+
 /// The searches of one world under one setup, from no change up to the bound. Those without races
 /// come first, so that a finding which needs none is shown without one.
 struct Campaign {
@@ -79,8 +82,7 @@ void noteGaps(const Campaign& campaign, const CheckOptions& options, CheckReport
     }
   }
   if (campaign.whole.someVictimOrdersUntried) {
-    caveats.emplace_back(
-        "too many victims tie in priority and start time to try every order of them");
+    caveats.emplace_back(tooManyVictimOrders);
   }
   if (report.pendingPods.empty()) {
     caveats.emplace_back(
@@ -152,7 +154,8 @@ void file(std::vector<Finding> findings, CheckReport& report) {
 
 }  // namespace
 
-std::vector<std::string> completeWorld(World& world, const Setup& setup) {
+std::vector<std::string> completeWorld(World& world, const Setup& setup,
+                                       const search::Limits& limits) {
   std::vector<Name> mentioned;
   std::vector<Name> created;
   for (const Object& object : world.objects) {
@@ -172,11 +175,15 @@ std::vector<std::string> completeWorld(World& world, const Setup& setup) {
     if (change.verb == Change::Verb::Create) created.push_back(change.target);
   }
   std::ranges::move(impliedNamespaces(mentioned, created), std::back_inserter(world.objects));
-  if (world.changes) return {};
-
-  const Survey reads = survey(world, setup);
-  world.changes = deriveChanges(world, setup, reads);
   std::vector<std::string> unread;
+  for (const Object& object : world.objects) {
+    if (object.isPending() && setup.profileOf(object) == nullptr)
+      unread.push_back("pending Pod of " + object.scheduler.text());
+  }
+  if (world.changes) return unread;
+
+  const Survey reads = survey(world, setup, limits);
+  world.changes = deriveChanges(world, setup, reads, limits);
   for (const Object& object : world.objects) {
     if (object.name.kind > Kind::VolumeAttachment && !reads.reads(object.name)) {
       unread.push_back(info(object.name.kind).name);
@@ -193,7 +200,8 @@ CheckReport check(World world, const CheckOptions& options) {
   report.bound = options.bound.value_or(world.bound.value_or(defaultBound));
   report.derived = !world.changes;
   report.passedOver = world.passedOver;
-  std::ranges::move(completeWorld(world, setup), std::back_inserter(report.passedOver));
+  std::ranges::move(completeWorld(world, setup, options.search.limits),
+                    std::back_inserter(report.passedOver));
   for (const Change& change : world.changes.value_or(std::vector<Change>()))
     report.changes.push_back(change.text());
   for (const Fault fault : world.faults) report.faults.push_back(faultNames()[number(fault)]);
@@ -205,9 +213,11 @@ CheckReport check(World world, const CheckOptions& options) {
   report.exercised = campaign.whole.exercised & report.checked;
   noteGaps(campaign, options, report);
 
+  search::Limits shrinking = options.search.limits;
+  shrinking.deadline = std::max(shrinking.deadline, search::Limits::Clock::now() + shrinkingGrace);
   std::vector<Finding> findings;
   for (const auto& [diagnosis, execution] : campaign.witnesses()) {
-    findings.push_back(makeFinding(campaign.testbed, *execution, diagnosis));
+    findings.push_back(makeFinding(campaign.testbed, *execution, diagnosis, shrinking));
     if (isAdvice(diagnosis.property)) findings.back().excuse = "it is advice";
   }
   if (!options.plugins.empty()) excuseRelease(world, options, findings, report);

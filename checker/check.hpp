@@ -63,7 +63,9 @@ struct CheckReport {
 CheckReport check(World world, const CheckOptions& options);
 
 /// Adds the namespaces that the world implies and, unless it lists them, its changes. Returns the
-/// kinds of those objects that no plugin reads.
-std::vector<std::string> completeWorld(World& world, const Setup& setup);
+/// kinds of those objects that play no part. At a limit it leaves changes out, but then the search
+/// that follows does not complete either.
+std::vector<std::string> completeWorld(World& world, const Setup& setup,
+                                       const search::Limits& limits = {});
 
 }  // namespace schedcheck

@@ -74,7 +74,7 @@ TEST(Check, FindsThatDeletingDb0LeavesCache0Parked) {
                           "delete Pod/shop/db-0", "Pod/shop/cache-0 is bound"));
   EXPECT_FALSE(finding.race);
   EXPECT_TRUE(finding.confirmable);
-  EXPECT_EQ(report.changes.size(), 79);
+  EXPECT_EQ(report.changes.size(), 80);
 }
 
 TEST(Check, FindsEachObservedLossFromTheStartingObjectsAlone) {
@@ -143,6 +143,37 @@ TEST(Check, ALimitIsInconclusiveAndNamesTheBoundThatWasCompleted) {
   EXPECT_THAT(
       report.caveats,
       ElementsAre("the memory limit was reached; the search is complete up to --changes 1"));
+}
+
+TEST(Check, AFindingAboutVolumesTurnsTheUnmodelledFiltersOffAndSoReplays) {
+  World world = worldAt("corpus/worlds/plugins/volumes-bound-claims.yaml");
+  world.config = {};
+  const CheckReport report = checkOn("1.34", world, 1);
+  EXPECT_THAT(kindsOf(report.findings), Contains(HasSubstr("NodeVolumeLimits")));
+  for (const Finding& finding : report.findings) {
+    EXPECT_EQ(
+        replay({Release::named("1.34"), finding.scenario.config, {}}, finding.scenario).outcome,
+        Outcome::Fail);
+  }
+}
+
+TEST(Check, TooManyTiedVictimsAreACaveatAndLoseNoFinding) {
+  std::string text =
+      "- {kind: Node, metadata: {name: n1}, status: {capacity: {pods: 8}}}\n"
+      "- {kind: Pod, metadata: {name: p}, spec: {priority: 1}}\n";
+  for (const char name : std::string("abcdefgh")) {
+    text += "- {kind: Pod, metadata: {name: " + std::string(1, name) + "}, spec: {nodeName: n1}}\n";
+  }
+  World world = worldOf(text);
+  world.changes = {{Change::remove(world.objects[1].name)}};
+  const CheckReport report = checkOn("1.34", world, 1);
+  EXPECT_THAT(report.caveats, ElementsAre(tooManyVictimOrders));
+  EXPECT_THAT(kindsOf(report.findings), Contains("one-place//ghost/"));
+}
+
+TEST(Check, APendingPodOfAnotherSchedulerIsNamedAsPassedOver) {
+  EXPECT_THAT(checkOn("ideal", withPod("schedulerName: other"), 0).passedOver,
+              ElementsAre("pending Pod of other"));
 }
 
 CheckReport checkWithPlugin(

@@ -10,9 +10,10 @@ Value notReadyTaint() {
   return Value::map({{"key", "node.kubernetes.io/not-ready"}, {"effect", "NoSchedule"}});
 }
 
-std::vector<Change> deriveChanges(const World& world, const Setup& setup, const Survey& survey) {
+std::vector<Change> deriveChanges(const World& world, const Setup& setup, const Survey& survey,
+                                  const search::Limits& limits) {
   std::vector<Change> changes = deriveEdits(world, setup, survey);
-  std::ranges::move(deriveAdditions(world, setup, survey), std::back_inserter(changes));
+  std::ranges::move(deriveAdditions(world, setup, survey, limits), std::back_inserter(changes));
   std::set<std::string> seen;
   std::erase_if(changes, [&](const Change& change) {
     return !seen.insert(change.text() + compactJson(change.body)).second;

@@ -8,14 +8,16 @@
 
 namespace schedcheck {
 
-std::vector<Change> deriveChanges(const World& world, const Setup& setup, const Survey& survey);
+std::vector<Change> deriveChanges(const World& world, const Setup& setup, const Survey& survey,
+                                  const search::Limits& limits);
 
 // The parts, one source file each.
 
 /// Changes to the objects that the world has.
 std::vector<Change> deriveEdits(const World& world, const Setup& setup, const Survey& survey);
 /// Nodes, pods and other objects that could be added, and what could then become of them.
-std::vector<Change> deriveAdditions(const World& world, const Setup& setup, const Survey& survey);
+std::vector<Change> deriveAdditions(const World& world, const Setup& setup, const Survey& survey,
+                                    const search::Limits& limits);
 
 /// The taint that a node is born with in a real cluster.
 Value notReadyTaint();

@@ -27,8 +27,8 @@ Value satisfying(const Value& selector, Value labels) {
 
 class Adder {
  public:
-  Adder(const World& world, const Setup& setup, const Survey& survey)
-      : world_(world), setup_(setup), survey_(survey) {
+  Adder(const World& world, const Setup& setup, const Survey& survey, const search::Limits& limits)
+      : world_(world), setup_(setup), survey_(survey), limits_(limits) {
     for (const Object& object : world.objects) {
       taken_.insert(object.name);
       if (object.is(Kind::Node)) nodes_.push_back(&object);
@@ -98,6 +98,7 @@ class Adder {
 
   /// How many Filter plugins accept the pod on the node, were it added.
   std::ptrdiff_t approval(const Object& pod, const Object& node) const {
+    if (limits_.isLate()) return 0;
     std::vector<const Object*> objects{&node};
     for (const Object& object : world_.objects) objects.push_back(&object);
     const Cluster cluster(objects);
@@ -206,6 +207,7 @@ class Adder {
   const World& world_;
   const Setup& setup_;
   const Survey& survey_;
+  const search::Limits& limits_;
   std::vector<const Object*> nodes_;
   std::vector<const Object*> pending_;
   std::set<Name> taken_;
@@ -217,8 +219,9 @@ class Adder {
 
 }  // namespace
 
-std::vector<Change> deriveAdditions(const World& world, const Setup& setup, const Survey& survey) {
-  return Adder(world, setup, survey).run();
+std::vector<Change> deriveAdditions(const World& world, const Setup& setup, const Survey& survey,
+                                    const search::Limits& limits) {
+  return Adder(world, setup, survey, limits).run();
 }
 
 }  // namespace schedcheck

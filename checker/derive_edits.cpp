@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "checker/derive.hpp"
 #include "checker/environment.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 Value patchAt(const Path& path, const Value& value) {
   Value patch = value;
-  for (auto key = path.rbegin(); key != path.rend(); ++key) patch = Value::map({{*key, patch}});
+  for (const Symbol key : path | std::views::reverse) patch = Value::map({{key, patch}});
   return patch;
 }
 

@@ -75,13 +75,14 @@ RevId Environment::resultOf(std::size_t option, RevId current) const {
   });
 }
 
-const std::vector<Opportunity>& Environment::opportunities(ViewId api) const {
-  return opportunities_.get({number(api)}, [&] {
+const std::vector<Opportunity>& Environment::opportunities(ViewId api, bool changes) const {
+  return opportunities_.get({number(api), number(changes)}, [&] {
     std::vector<Opportunity> all;
     for (const RevId id : catalog_.contents(api)) {
       if (catalog_[id].evicted) all.push_back({{id, RevId::None}});
     }
     for (std::size_t i = 0; i < options_.size(); ++i) {
+      if (options_[i].isChange && !changes) continue;
       const RevId before = catalog_.lookUp(api, options_[i].change.target);
       const RevId after = resultOf(i, before);
       if (after == before || (after == RevId::None && catalog_[before].evicted)) continue;

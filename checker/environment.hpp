@@ -27,7 +27,8 @@ class Environment {
 
   /// The objects that are there from the start.
   ViewId initial() const { return initial_; }
-  const std::vector<Opportunity>& opportunities(ViewId api) const;
+  /// Without `changes`, only those that do not count against the bound.
+  const std::vector<Opportunity>& opportunities(ViewId api, bool changes) const;
   std::uint64_t allArrivals() const { return allArrivals_; }
   /// The pods that the scheduler may have to place, as they arrive.
   const std::vector<RevId>& pendingPods() const { return pendingPods_; }
@@ -53,7 +54,7 @@ class Environment {
   std::vector<RevId> pendingPods_;
   std::uint64_t allArrivals_ = 0;
   Possible possible_;
-  Memo<std::array<std::uint32_t, 1>, std::vector<Opportunity>> opportunities_;
+  Memo<std::array<std::uint32_t, 2>, std::vector<Opportunity>> opportunities_;
   Memo<std::array<std::uint32_t, 2>, RevId> results_;
 };
 

@@ -38,6 +38,7 @@ struct Execution {
   State end;
 
   void append(const Scheduler& scheduler, const Input& input);
+  const State& start() const { return moves.empty() ? end : moves[0].before; }
   const State& after(std::size_t move) const {
     return move + 1 < moves.size() ? moves[move + 1].before : end;
   }

@@ -49,23 +49,22 @@ void addInitialObjects(const Catalog& catalog, ViewId view, std::vector<Scenario
   }
 }
 
-/// The execution, step by step, with no expectation yet.
-Scenario transcribe(const Testbed& testbed, const Execution& execution) {
+/// The execution as a scenario, with no expectation yet. Unless `manual`, only its changes.
+Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual) {
   const Catalog& catalog = testbed.catalog;
   const Setup& setup = testbed.scheduler.setup();
   Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
-  const State& first = execution.moves.empty() ? execution.end : execution.moves[0].before;
-  addInitialObjects(catalog, first.api, scenario.steps);
-  if (!first.timed) scenario.steps.emplace_back(Pace{true});
+  addInitialObjects(catalog, execution.start().api, scenario.steps);
+  if (manual) scenario.steps.emplace_back(Pace{true});
   for (const auto& [before, input, journal] : execution.moves) {
     if (!input.step) {
       scenario.steps.emplace_back(submittable(
           Change::between(catalog.find(input.write.before), catalog.find(input.write.after))));
-    } else if (!first.timed) {
+    } else if (manual && input.step->action < Action::Tick) {
       scenario.steps.emplace_back(Run{testbed.scheduler.nameOf(before, *input.step), true, {}});
     }
   }
-  if (!first.timed) scenario.steps.emplace_back(Pace{false});
+  if (manual) scenario.steps.emplace_back(Pace{false});
   return scenario;
 }
 
@@ -82,7 +81,9 @@ class Reproduction {
     try {
       validate(scenario);
       Runner runner(testbed_, impliedObjects(scenario, testbed_.catalog), options);
-      while (steps_ < scenario.steps.size() && runner.take(scenario.steps[steps_++]).empty()) {
+      for (const ScenarioStep& step : scenario.steps) {
+        ++steps_;
+        if (!runner.take(step).empty()) return;
         for (const auto& [branch, violation] : std::exchange(sightings, {})) {
           execution_ = runner.executionOf(branch);
           violation_ = violation;
@@ -191,12 +192,16 @@ bool reproduces(const Setup& setup, const Scenario& scenario, const Diagnosis& d
   return Reproduction(setup, scenario, diagnosis).found();
 }
 
-Finding makeFinding(const Testbed& testbed, const Execution& execution,
-                    const Diagnosis& diagnosis) {
+Finding makeFinding(const Testbed& testbed, const Execution& execution, const Diagnosis& diagnosis,
+                    const search::Limits& limits) {
   const Setup& given = testbed.scheduler.setup();
+  Scenario scenario = transcribe(testbed, execution, !execution.start().timed);
+  // The search ran without what is not modelled, so the scenario says that it is off.
+  const Setup configured(given.release, withoutPlugins(given.config, unmodelledIn(given, scenario)),
+                         given.pluginFiles);
   const Setup unconfigured(given.release, {}, given.pluginFiles);
   const auto setupFor = [&](const Scenario& one) -> const Setup& {
-    return one.config.body.isNull() ? unconfigured : given;
+    return one.config.body.isNull() ? unconfigured : configured;
   };
   bool race = true;
   const auto keeps = [&](const Scenario& candidate) {
@@ -207,9 +212,17 @@ Finding makeFinding(const Testbed& testbed, const Execution& execution,
     race = races;
     return true;
   };
-  Scenario scenario = transcribe(testbed, execution);
-  if (!keeps(scenario)) throw std::logic_error("a counterexample does not replay");
-  scenario = shrink(std::move(scenario), keeps);
+  scenario.config = configured.config;
+  if (!keeps(scenario)) {
+    // Its open choices can be too many to follow, unless it names the ones that it takes.
+    scenario.steps = transcribe(testbed, execution, true).steps;
+    if (!keeps(scenario)) throw std::logic_error("a counterexample does not replay");
+  }
+  scenario = shrink(std::move(scenario), [&](const Scenario& candidate) {
+    const bool needsConfig = candidate.config.body.isNull() && !configured.config.body.isNull() &&
+                             !unmodelledIn(unconfigured, candidate).empty();
+    return !limits.isLate() && !needsConfig && keeps(candidate);
+  });
   createNamespaces(scenario);
 
   Reproduction reproduction(setupFor(scenario), scenario, diagnosis);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "checker/diagnosis.hpp"
+#include "checker/search/limits.hpp"
 #include "checker/story.hpp"
 #include "model/scenario.hpp"
 
@@ -24,7 +25,9 @@ struct Finding {
 };
 
 /// Shrinks the execution to a scenario, and makes sure that `replay` fails it.
-Finding makeFinding(const Testbed& testbed, const Execution& execution, const Diagnosis& diagnosis);
+/// Past the deadline it shrinks no further.
+Finding makeFinding(const Testbed& testbed, const Execution& execution, const Diagnosis& diagnosis,
+                    const search::Limits& limits = {});
 
 /// Whether the scenario comes to a violation of this kind under the setup.
 bool reproduces(const Setup& setup, const Scenario& scenario, const Diagnosis& diagnosis);

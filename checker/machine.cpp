@@ -54,9 +54,8 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
   }
   const bool nodesWait =
       !state.listeners.empty() && state.listeners[0].channel == number(Kind::Node);
-  for (const Opportunity& one : environment_.opportunities(state.api)) {
-    if ((position.arrived & one.arrival) == 0 && (maySpend || !one.isChange) &&
-        !(nodesWait && isLazy(one.write))) {
+  for (const Opportunity& one : environment_.opportunities(state.api, maySpend)) {
+    if ((position.arrived & one.arrival) == 0 && !(nodesWait && isLazy(one.write))) {
       all.push_back({{std::nullopt, one.write}, one.arrival, one.isChange});
     }
   }

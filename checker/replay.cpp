@@ -78,20 +78,6 @@ std::string unmet(const Catalog& catalog, ViewId api, const Expectation& expecta
   return actual.is == expectation.is && placedWell ? "" : actual.text();
 }
 
-std::string unsupportedBy(const Setup& setup, const Scenario& scenario) {
-  for (const ScenarioStep& step : scenario.steps) {
-    const auto* change = std::get_if<Change>(&step);
-    if (change == nullptr || change->verb != Change::Verb::Create) continue;
-    const Object pod = applyChange(*change, nullptr).after.value_or(Object());
-    const Profile* profile = pod.isPending() ? setup.profileOf(pod) : nullptr;
-    if (profile == nullptr) continue;
-    if (const auto names = unmodelledFor(*profile, pod); !names.empty()) {
-      return pod.name.text() + " needs what is not modelled: " + join(names);
-    }
-  }
-  return "";
-}
-
 class Replayer {
  public:
   Replayer(const Setup& setup, const Scenario& scenario, const RunnerOptions& options)
@@ -101,6 +87,7 @@ class Replayer {
 
   ReplayResult run(const Scenario& scenario) {
     bool expects = false;
+    std::string doubt;
     for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
       const ScenarioStep& step = scenario.steps[i];
       const std::string where = "step " + std::to_string(i + 1) + ": ";
@@ -111,22 +98,32 @@ class Replayer {
       }
       expects = expects || std::holds_alternative<Expectation>(step) ||
                 std::holds_alternative<Holds>(step);
+      if (doubt.empty()) doubt = vacuityOf(step);
       const auto fails = [&](const Branch& branch) { return !failureOf(step, branch).empty(); };
       const auto failing = std::ranges::find_if(runner_.branches(), fails);
       if (failing == runner_.branches().end()) continue;
 
       ReplayResult failure = result(Outcome::Fail, where + failureOf(step, *failing), *failing);
-      failure.certain = std::ranges::all_of(runner_.branches(), fails);
+      failure.certain = !runner_.isPartial() && std::ranges::all_of(runner_.branches(), fails);
       const auto* expectation = std::get_if<Expectation>(&step);
       failure.lostWakeup = expectation != nullptr && expectation->is == Expectation::Is::Bound &&
                            holdsAfterRestart(testbed_, failing->state.api, *expectation, options_);
       return failure;
     }
-    return result(expects ? Outcome::Pass : Outcome::Inconclusive,
-                  expects ? "" : "the scenario expects nothing", runner_.branches()[0]);
+    if (!expects) doubt = "the scenario expects nothing";
+    if (runner_.isPartial()) doubt = tooManyVictimOrders;
+    return result(doubt.empty() ? Outcome::Pass : Outcome::Inconclusive, doubt,
+                  runner_.branches()[0]);
   }
 
  private:
+  /// A correct scheduler may never come to a property's witness in a scenario where a faulty one
+  /// does, so all that is asked is that the queue had a pod to deal with.
+  std::string vacuityOf(const ScenarioStep& step) const {
+    const auto* holds = std::get_if<Holds>(&step);
+    if (holds == nullptr || (runner_.exercised() & only(Property::GaugesMatch)) != 0) return "";
+    return holds->property + " holds only because no pod has been queued";
+  }
   std::string failureOf(const ScenarioStep& step, const Branch& branch) const {
     if (const auto* expectation = std::get_if<Expectation>(&step)) {
       const std::string actual = unmet(testbed_.catalog, branch.state.api, *expectation);
@@ -156,11 +153,24 @@ void validate(const Scenario& scenario) {
   for (const ScenarioStep& step : scenario.steps) std::visit(validator, step);
 }
 
+std::vector<std::string> unmodelledIn(const Setup& setup, const Scenario& scenario) {
+  std::set<std::string> names;
+  for (const ScenarioStep& step : scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr || change->verb != Change::Verb::Create) continue;
+    const Object pod = applyChange(*change, nullptr).after.value_or(Object());
+    if (const Profile* profile = pod.isPending() ? setup.profileOf(pod) : nullptr) {
+      std::ranges::copy(unmodelledFor(*profile, pod), std::inserter(names, names.end()));
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
 bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectation,
                        const RunnerOptions& options) {
   try {
     const Runner runner(testbed, api, {options.racing, options.stateLimit});
-    return std::ranges::all_of(runner.branches(), [&](const Branch& branch) {
+    return !runner.isPartial() && std::ranges::all_of(runner.branches(), [&](const Branch& branch) {
       return unmet(testbed.catalog, branch.state.api, expectation).empty();
     });
   } catch (const TooManyStates&) {
@@ -171,7 +181,9 @@ bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectat
 ReplayResult replay(const Setup& setup, const Scenario& scenario, const RunnerOptions& options) {
   ReplayResult result;
   result.outcome = Outcome::Unsupported;
-  result.reason = unsupportedBy(setup, scenario);
+  if (const auto names = unmodelledIn(setup, scenario); !names.empty()) {
+    result.reason = "it needs what is not modelled: " + join(names);
+  }
   try {
     if (result.reason.empty()) result = Replayer(setup, scenario, options).run(scenario);
   } catch (const TooManyStates&) {

@@ -29,6 +29,9 @@ struct ReplayResult {
 /// Fails on a step that no scheduler could carry out, such as one that names an absent object.
 void validate(const Scenario& scenario);
 
+/// What the scenario's pods need, and the reference lacks.
+std::vector<std::string> unmodelledIn(const Setup& setup, const Scenario& scenario);
+
 ReplayResult replay(const Setup& setup, const Scenario& scenario,
                     const RunnerOptions& options = {});
 

@@ -139,6 +139,7 @@ TEST(Replay, AStepThatCannotBeTakenOrNoExpectationIsInconclusive) {
   EXPECT_EQ(run(start + "- run: pop\n" + expect("p", "pending")).outcome, Outcome::Inconclusive);
   EXPECT_EQ(run(start + "- try: pop\n" + expect("p", "pending")).outcome, Outcome::Pass);
   EXPECT_EQ(run(start).outcome, Outcome::Inconclusive);
+  EXPECT_EQ(run(start + "- holds: one-place\n").outcome, Outcome::Inconclusive);
 }
 
 TEST(Replay, APodThatNeedsAnUnmodelledFilterIsUnsupported) {

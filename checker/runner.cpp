@@ -1,6 +1,7 @@
 #include "checker/runner.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -41,8 +42,9 @@ Branch Runner::follow(Branch branch, const Input& input) {
       std::make_shared<Branch::Link>(std::move(branch.history), input, branch.state.timed);
   Observations seen;
   advance(testbed_, branch.state, input, seen);
-  if (seen.partial) throw TooManyStates();
   testbed_.monitor.checkState(branch.state, branch.hurried, seen);
+  partial_ |= seen.partial;
+  exercised_ |= seen.exercised;
   for (const Violation& violation : seen.violations) {
     branch.violated |= only(violation.property);
     if (options_.onViolation) options_.onViolation(branch, violation);
@@ -57,9 +59,9 @@ Execution Runner::executionOf(const Branch& branch) const {
     links.push_back(link);
   }
   Execution execution{{}, start_};
-  for (auto link = links.rbegin(); link != links.rend(); ++link) {
-    execution.end.timed = (*link)->timed;
-    execution.append(testbed_.scheduler, (*link)->input);
+  for (const Branch::Link* link : links | std::views::reverse) {
+    execution.end.timed = link->timed;
+    execution.append(testbed_.scheduler, link->input);
   }
   return execution;
 }

@@ -51,6 +51,9 @@ class Runner {
   const std::vector<Branch>& branches() const { return branches_; }
   Execution executionOf(const Branch& branch) const;
   const search::Statistics& statistics() const { return statistics_; }
+  /// Some orders of tied victims were left out, so there are more branches than these.
+  bool isPartial() const { return partial_; }
+  PropertySet exercised() const { return exercised_; }
 
  private:
   std::string write(const Change& change);
@@ -67,6 +70,8 @@ class Runner {
   State start_;
   std::vector<Branch> branches_;
   bool manual_ = false;
+  bool partial_ = false;
+  PropertySet exercised_ = 0;
   search::Statistics statistics_;
 };
 

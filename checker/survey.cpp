@@ -30,11 +30,11 @@ class Surveyor {
 
   /// The first round finds keys. The others put a marked value under each key of one role, and
   /// see what it is compared with. Nodes go first: pods on a node without the keys may go unread.
-  void run() {
-    evaluate(nullptr);
-    for (Vocabulary* role : {&result_.ofNodes, &result_.ofPlacedPods, &result_.ofNamespaces,
-                             &result_.ofOwn[pod_.name]}) {
-      evaluate(role);
+  void run(const search::Limits& limits) {
+    for (Vocabulary* role :
+         std::array<Vocabulary*, 5>{nullptr, &result_.ofNodes, &result_.ofPlacedPods,
+                                    &result_.ofNamespaces, &result_.ofOwn[pod_.name]}) {
+      if (!limits.isLate()) evaluate(role);
     }
   }
 
@@ -118,10 +118,10 @@ class Surveyor {
 
 }  // namespace
 
-Survey survey(const World& world, const Setup& setup) {
+Survey survey(const World& world, const Setup& setup, const search::Limits& limits) {
   Survey result;
   for (const Object& object : world.objects) {
-    if (awaitsScheduling(object, setup)) Surveyor(world, setup, object, result).run();
+    if (awaitsScheduling(object, setup)) Surveyor(world, setup, object, result).run(limits);
   }
   return result;
 }

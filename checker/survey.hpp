@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "checker/search/limits.hpp"
 #include "model/world.hpp"
 #include "reference/framework.hpp"
 
@@ -31,6 +32,7 @@ struct Survey {
   }
 };
 
-Survey survey(const World& world, const Setup& setup);
+/// Past the deadline it passes over the remaining pods.
+Survey survey(const World& world, const Setup& setup, const search::Limits& limits);
 
 }  // namespace schedcheck

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/json.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -101,6 +103,35 @@ Config parseConfig(const Document& document) {
                      {"extenders", config.hasExtenders ? document["extenders"].value() : Value()}});
   if (body.size() > 0) config.body = body;
   return config;
+}
+
+Config withoutPlugins(const Config& config, const std::vector<std::string>& names) {
+  if (names.empty()) return config;
+  const auto without = [&](const Value& entries) {
+    std::vector<Value> kept;
+    std::ranges::copy_if(entries.items(), std::back_inserter(kept), [&](const Value& entry) {
+      return std::ranges::count(names, entry["name"].text()) == 0;
+    });
+    return kept.empty() ? Value() : Value::list(kept);
+  };
+  Value profiles;
+  for (std::size_t i = 0; i < config.profiles.size(); ++i) {
+    Value profile = config.body.has("profiles")
+                        ? config.body["profiles"].items()[i]
+                        : Value::map({{"schedulerName", config.profiles[i].name}});
+    for (const auto& [point, lists] : profile["plugins"].entries()) {
+      profile = profile.with({"plugins", point, "enabled"}, without(lists["enabled"]));
+    }
+    const Path disabled{"plugins", "multiPoint", "disabled"};
+    for (const std::string& name : names) {
+      if (name != "extenders")
+        profile =
+            profile.with(disabled, profile.at(disabled).appended(Value::map({{"name", name}})));
+    }
+    profiles = profiles.appended(profile.with({"pluginConfig"}, without(profile["pluginConfig"])));
+  }
+  const Value body = config.body.with({"profiles"}, profiles).with({"extenders"}, {});
+  return parseConfig(parseDocuments("config.json", compactJson(body)).at(0));
 }
 
 }  // namespace schedcheck

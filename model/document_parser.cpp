@@ -84,6 +84,11 @@ class Builder {
   /// The YAML library takes a last line with no colon for a key, and puts its value at the key. In
   /// {cpu:1} it sees one key and no value.
   static bool lacksColon(const Document& key, const Document& value) {
+    // The end of a text has the place of the start of its last line.
+    const std::string& text = key.place.source->text;
+    if (key.place.column == 1 &&
+        text.compare(text.rfind('\n') + 1, key.scalar.size() + 1, key.scalar + ":") == 0)
+      return false;
     return value.isNull() &&
            ((value.place.line == key.place.line && value.place.column == key.place.column) ||
             (!key.quoted && key.scalar.find(':') != std::string::npos));

@@ -68,6 +68,9 @@ struct Violation {
   Symbol node = {};
 };
 
+constexpr const char* tooManyVictimOrders =
+    "too many victims tie in priority and start time to try every order of them";
+
 struct Observations {
   PropertySet exercised = 0;
   Small<Violation, 2> violations;

@@ -50,14 +50,18 @@ Catalog::Catalog() {
 RevId Catalog::introduce(const Object& object) {
   const auto fresh = static_cast<SlotId>(first_.size());
   Revision revision{object, fresh};
-  if (!object.is(Kind::Pod)) {
-    revision.slot = slots_.emplace(object.name, fresh).first->second;
-  } else if (!object.manifest["metadata"].has("uid")) {
+  const auto known = slots_.find(object.name);
+  if (!object.is(Kind::Pod) && known != slots_.end()) {
+    revision.slot = known->second;
+  } else if (object.is(Kind::Pod) && !object.manifest["metadata"].has("uid")) {
     revision.manifest =
         object.manifest.with({"metadata", "uid"}, "#" + std::to_string(first_.size()));
   }
   const auto id = static_cast<RevId>(revisions_.intern(revision));
-  if (revision.slot == fresh) first_.push_back(id);
+  if (revision.slot == fresh) {
+    first_.push_back(id);
+    slots_.emplace(object.name, fresh);
+  }
   return id;
 }
 
@@ -89,9 +93,10 @@ ViewId Catalog::viewOf(std::vector<RevId> revisions) const {
 ViewId Catalog::replace(ViewId view, SlotId slot, RevId revision) const {
   return replacements_.get({number(view), number(slot), number(revision)}, [&] {
     std::vector<RevId> revisions = views_[number(view)];
-    std::erase_if(revisions, [&](RevId id) { return slotOf(id) == slot; });
-    if (revision != RevId::None) revisions.push_back(revision);
-    return viewOf(std::move(revisions));
+    auto at = std::ranges::lower_bound(revisions, slot, {}, [&](RevId id) { return slotOf(id); });
+    if (at != revisions.end() && slotOf(*at) == slot) at = revisions.erase(at);
+    if (revision != RevId::None) revisions.insert(at, revision);
+    return static_cast<ViewId>(views_.intern(revisions));
   });
 }
 
@@ -102,8 +107,9 @@ RevId Catalog::lookUp(ViewId view, SlotId slot) const {
 }
 
 RevId Catalog::lookUp(ViewId view, const Name& name) const {
-  for (const RevId id : contents(view)) {
-    if ((*this)[id].name == name) return id;
+  const auto [first, last] = slots_.equal_range(name);
+  for (auto named = first; named != last; ++named) {
+    if (const RevId id = lookUp(view, named->second); id != RevId::None) return id;
   }
   return RevId::None;
 }

@@ -4,8 +4,8 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "model/cluster.hpp"
@@ -17,9 +17,9 @@ namespace schedcheck {
 /// One object through all its revisions; for pods, one UID. Slots count up in the order of the
 /// input, so they can order things.
 enum class SlotId : std::uint32_t {};
-enum class RevId : std::uint32_t { None };
+enum class RevId : std::uint32_t { None };  // NOLINT(performance-enum-size)
 /// At most one revision per slot: the API server's objects, a lister's, a snapshot.
-enum class ViewId : std::uint32_t { Empty };
+enum class ViewId : std::uint32_t { Empty };  // NOLINT(performance-enum-size)
 
 struct Revision : Object {
   SlotId slot{};
@@ -72,6 +72,9 @@ class Catalog {
   struct Hash {
     std::uint64_t operator()(const Revision& revision) const { return revision.manifest.hash(); }
     std::uint64_t operator()(const std::vector<RevId>& view) const;
+    std::uint64_t operator()(const Name& name) const {
+      return mixHash(name.space.number(), name.name.number());
+    }
   };
   using Triple = std::array<std::uint32_t, 3>;
 
@@ -81,7 +84,8 @@ class Catalog {
   Memo<Triple, ViewId> replacements_;
   Memo<std::array<std::uint32_t, 1>, ViewId> everything_;
   std::vector<RevId> first_;
-  std::map<Name, SlotId> slots_;
+  /// Pods of one name have a slot each.
+  std::unordered_multimap<Name, SlotId, Hash> slots_;
 };
 
 template <class Id>

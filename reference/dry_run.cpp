@@ -37,26 +37,34 @@ struct Option {
 class DryRunner {
  public:
   DryRunner(const Profile& profile, const Catalog& catalog, const Attempt& attempt)
-      : catalog_(catalog),
+      : profile_(profile),
+        catalog_(catalog),
         attempt_(attempt),
         filter_(profile, catalog, attempt.key, result_.calls) {}
 
   DryRun run() {
     std::vector<Option> options;
     std::optional<Cost> ceiling;
+    std::size_t candidates = 0;
     for (const Value& node : filter_.cluster().all(Kind::Node).items()) {
       if (std::ranges::count(attempt_.resolvable, nameOf(node)) == 0) continue;
       const std::vector<Option> here = optionsOn(node);
       if (here.empty()) continue;
+      ++candidates;
       // An option can win if no node is better however that node's ties fall.
       const Cost& worst = std::ranges::max_element(here, std::less{}, &Option::cost)->cost;
       if (!ceiling || worst < *ceiling) ceiling = worst;
       options.insert(options.end(), here.begin(), here.end());
     }
+    // Past its quota upstream compares only the candidates that it happens to meet first.
+    const bool sampled =
+        candidates > std::max(profile_.minCandidates,
+                              attempt_.resolvable.size() * profile_.minCandidatePercent / 100);
     for (const Option& option : options) {
       const bool repeated =
           std::ranges::count(result_.choices, option.candidate.victims, &Candidate::victims) > 0;
-      if (!repeated && !(ceiling < option.cost)) result_.choices.push_back(option.candidate);
+      if (!repeated && (sampled || !(ceiling < option.cost)))
+        result_.choices.push_back(option.candidate);
     }
     result_.failed = result_.failed && result_.choices.empty();
     return std::move(result_);
@@ -171,6 +179,7 @@ class DryRunner {
     return option;
   }
 
+  const Profile& profile_;
   const Catalog& catalog_;
   const Attempt& attempt_;
   DryRun result_;

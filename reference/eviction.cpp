@@ -33,6 +33,7 @@ void evict(const Context& context, Eviction& eviction, CallOutcome outcome) {
   const RevId stored = catalog.lookUp(context.state.api, victim);
   if (outcome == CallOutcome::Fails) {
     eviction.failed = context.journal.callFailed = true;
+    eviction.victims.clear();  // the first failure cancels the other calls
   } else if (stored != RevId::None) {
     writeToApi(context, stored, catalog.edit(stored, Edit::Evict));
   }
@@ -42,7 +43,7 @@ void evict(const Context& context, Eviction& eviction, CallOutcome outcome) {
 void unmark(const Context& context, Eviction& eviction) {
   eviction.marked = false;
   const Entry* entry = findEntry(context.catalog, context.state.queue, eviction.preemptor);
-  if (eviction.victims.empty() && entry != nullptr && entry->gate != 0) {
+  if (eviction.victims.empty() && !eviction.failed && entry != nullptr && entry->gate != 0) {
     Queue(context).activate(eviction.preemptor);
   }
 }
@@ -51,7 +52,7 @@ void unmark(const Context& context, Eviction& eviction) {
 std::optional<Action> nextAsync(const Context& context, const Eviction& eviction) {
   // Upstream removes the mark before the last eviction, whose event is meant to wake the pod.
   const std::size_t afterMark = context.has(Switch::PreemptorStaysGated) ? 1 : 0;
-  if (eviction.marked && eviction.victims.size() == afterMark) return Action::Unmark;
+  if (eviction.marked && eviction.victims.size() <= afterMark) return Action::Unmark;
   if (!eviction.victims.empty()) return Action::Evict;
   return eviction.failed ? std::optional(Action::Activate) : std::nullopt;
 }

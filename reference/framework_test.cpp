@@ -30,8 +30,9 @@ Document rejecting(const std::string& name, const std::string& point, const std:
 
 /// One attempt of a pod among some objects.
 struct Trial {
-  Trial(const Object& pod, const std::vector<Object>& objects, std::vector<Document> plugins = {})
-      : setup(setupOf("", std::move(plugins))) {
+  Trial(const Object& pod, const std::vector<Object>& objects, std::vector<Document> plugins = {},
+        const std::string& profile = "")
+      : setup(setupOf(profile, std::move(plugins))) {
     std::vector<RevId> ids;
     ids.reserve(objects.size());
     for (const Object& object : objects) ids.push_back(catalog.introduce(object));
@@ -195,6 +196,15 @@ TEST(DryRun, PrefersTheNodeWithTheLowestVictimUnlessThatBreaksABudget) {
   objects.push_back(
       makeObject(Kind::PodDisruptionBudget, "b", "spec: {selector: {matchLabels: {app: x}}}"));
   EXPECT_THAT(Trial(pod("p", 1, "priority: 9"), objects).preemptions(), ElementsAre("n2: mid"));
+}
+
+TEST(DryRun, MayTakeAnyCandidateOnceItsArgumentsCutTheSearchShort) {
+  const Trial trial(
+      pod("p", 1, "priority: 9"),
+      {node("n1"), node("n2"), pod("low", 2, "nodeName: n1"),
+       pod("mid", 2, "nodeName: n2, priority: 1")},
+      {}, "pluginConfig: [{name: DefaultPreemption, args: {minCandidateNodesAbsolute: 1}}]");
+  EXPECT_THAT(trial.preemptions(), ElementsAre("n1: low", "n2: mid"));
 }
 
 TEST(DryRun, PrefersFewerVictimsOfEqualPriority) {

@@ -1,6 +1,7 @@
 #include "reference/profile.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "reference/plugin_file.hpp"
@@ -117,9 +118,22 @@ class ProfileBuilder {
     }
     if (!plugin) return noPlugin;
     if (id == noPlugin) fail("more than the limit of " + std::to_string(noPlugin) + " plugins");
-    if (name == "DefaultPreemption") profile_.preemption = id;
+    if (name == "DefaultPreemption") setUpPreemption(id);
     profile_.plugins.push_back(std::move(plugin));
     return id;
+  }
+
+  void setUpPreemption(PluginId id) {
+    profile_.preemption = id;
+    const auto given = config_.arguments.find("DefaultPreemption");
+    if (given == config_.arguments.end()) return;
+    const auto read = [&](const char* key, std::int64_t most, std::size_t& value) {
+      if (given->second.has(key))
+        value = static_cast<std::size_t>(given->second[key].integer(0, most));
+    };
+    read("minCandidateNodesAbsolute", std::numeric_limits<std::int32_t>::max(),
+         profile_.minCandidates);
+    read("minCandidateNodesPercentage", 100, profile_.minCandidatePercent);
   }
 
   /// Upstream's order: those enabled both here and at multiPoint, the rest of multiPoint, and then

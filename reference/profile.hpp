@@ -37,6 +37,9 @@ struct Profile {
   std::vector<Subscription> subscriptions;
   /// DefaultPreemption, which the reference runs itself.
   PluginId preemption = noPlugin;
+  /// Its arguments: it stops looking once it has this many candidates, and this share of the nodes.
+  std::size_t minCandidates = 100;
+  std::size_t minCandidatePercent = 10;
   /// What is enabled and can reject a pod, but is not modelled.
   std::vector<std::string> unmodelled;
 

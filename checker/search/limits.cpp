@@ -17,7 +17,7 @@ std::size_t residentBytes() {
 }  // namespace
 
 Stop Limits::reached(std::size_t moreBytes) const {
-  if (Clock::now() >= deadline) return Stop::TimeLimit;
+  if (isLate()) return Stop::TimeLimit;
   return residentBytes() + moreBytes > memoryBytes ? Stop::MemoryLimit : Stop::Complete;
 }
 

@@ -17,6 +17,7 @@ struct Limits {
   /// For the whole process.
   std::size_t memoryBytes = std::numeric_limits<std::size_t>::max();
 
+  bool isLate() const { return Clock::now() >= deadline; }
   /// Complete if there is time left, and room for `moreBytes`.
   Stop reached(std::size_t moreBytes = 0) const;
 };

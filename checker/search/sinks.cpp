@@ -3,6 +3,7 @@
 #include "checker/search/sinks.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace schedcheck::search {
 namespace {
@@ -35,10 +36,10 @@ std::vector<std::vector<std::size_t>> sinks(const Graph& graph) {
   std::vector<std::vector<std::size_t>> found;
   std::vector<bool> drains(graph.size());
   std::vector<bool> inSink(graph.size());
-  for (auto root = roots.rbegin(); root != roots.rend(); ++root) {
-    if (drains[*root]) continue;
-    found.push_back(flood(graph, *root, inSink));
-    flood(reversed, *root, drains);
+  for (const std::size_t root : roots | std::views::reverse) {
+    if (drains[root]) continue;
+    found.push_back(flood(graph, root, inSink));
+    flood(reversed, root, drains);
   }
   std::ranges::reverse(found);
   return found;
