@@ -7,6 +7,7 @@
 #include "checker/derive.hpp"
 #include "checker/exploration.hpp"
 #include "checker/replay.hpp"
+#include "reference/api_server.hpp"
 
 namespace schedcheck {
 namespace {
@@ -158,7 +159,8 @@ std::vector<std::string> completeWorld(World& world, const Setup& setup,
                                        const search::Limits& limits) {
   std::vector<Name> mentioned;
   std::vector<Name> created;
-  for (const Object& object : world.objects) {
+  for (Object& object : world.objects) {
+    object = storedBy(setup.release, object);
     mentioned.push_back(object.name);
     created.push_back(object.name);
     for (const Symbol side : {"podAffinity", "podAntiAffinity"}) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "reference/api_server.hpp"
+
 namespace schedcheck {
 
 bool awaitsScheduling(const Object& object, const Setup& setup) {
@@ -10,7 +12,7 @@ bool awaitsScheduling(const Object& object, const Setup& setup) {
 }
 
 Environment::Environment(const World& world, const Setup& setup, Catalog& catalog)
-    : catalog_(catalog), faults_(world.faults) {
+    : catalog_(catalog), release_(setup.release), faults_(world.faults) {
   std::vector<RevId> present;
   for (const Object& object : world.objects) {
     if (awaitsScheduling(object, setup)) {
@@ -45,7 +47,7 @@ void Environment::addOption(const Change& change, bool isChange, const Setup& se
                             Catalog& catalog) {
   Option option{change, RevId::None, 0, isChange};
   if (change.verb == Change::Verb::Create) {
-    const Object object = applyChange(change, nullptr).after.value_or(Object());
+    const Object object = applyChange(release_, change, nullptr).after.value_or(Object());
     option.created = catalog.introduce(object);
     if (object.isPending() && setup.profileOf(object) != nullptr) {
       if (pendingPods_.size() == maxPendingPods) {
@@ -69,7 +71,7 @@ RevId Environment::resultOf(std::size_t option, RevId current) const {
   const Option& one = options_[option];
   if (one.created != RevId::None) return current == RevId::None ? one.created : current;
   return results_.get({static_cast<std::uint32_t>(option), number(current)}, [&] {
-    const ChangeResult result = applyChange(one.change, catalog_.find(current));
+    const ChangeResult result = applyChange(release_, one.change, catalog_.find(current));
     if (!result.refusal.empty()) return current;
     return result.after ? catalog_.revise(current, *result.after) : RevId::None;
   });

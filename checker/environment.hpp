@@ -48,6 +48,7 @@ class Environment {
   RevId resultOf(std::size_t option, RevId current) const;
 
   const Catalog& catalog_;
+  const Release& release_;
   std::vector<Fault> faults_;
   ViewId initial_{};
   std::vector<Option> options_;

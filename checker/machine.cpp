@@ -12,7 +12,7 @@ Position Machine::initial() const {
 
 bool Machine::lags(const State& state) const {
   const Catalog& catalog = testbed_.catalog;
-  const auto head = Queue::head(state.queue, testbed_.scheduler.setup().release.features());
+  const auto head = Queue::head(state.queue, testbed_.scheduler.setup().release);
   const SlotId slot = catalog.slotOf(state.queue.entries[head.value_or(0)].pod);
   const auto isIt = [&](RevId pod) { return catalog.slotOf(pod) == slot; };
   const auto isOwnPatch = [&](const Notification& one) {

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "reference/api_server.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -158,7 +160,7 @@ std::vector<std::string> unmodelledIn(const Setup& setup, const Scenario& scenar
   for (const ScenarioStep& step : scenario.steps) {
     const auto* change = std::get_if<Change>(&step);
     if (change == nullptr || change->verb != Change::Verb::Create) continue;
-    const Object pod = applyChange(*change, nullptr).after.value_or(Object());
+    const Object pod = applyChange(setup.release, *change, nullptr).after.value_or(Object());
     if (const Profile* profile = pod.isPending() ? setup.profileOf(pod) : nullptr) {
       std::ranges::copy(unmodelledFor(*profile, pod), std::inserter(names, names.end()));
     }

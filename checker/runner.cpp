@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "checker/search/sinks.hpp"
+#include "reference/api_server.hpp"
 #include "reference/queue.hpp"
 
 namespace schedcheck {
@@ -117,7 +118,8 @@ std::string Runner::write(const Change& change) {
     const RevId before = catalog.lookUp(branch.state.api, change.target);
     // An eviction, or an earlier `terminate`, removes a pod at once if it has no node.
     if (before == RevId::None && change.verb == Change::Verb::Delete) continue;
-    const ChangeResult result = applyChange(change, catalog.find(before));
+    const ChangeResult result =
+        applyChange(testbed_.scheduler.setup().release, change, catalog.find(before));
     if (!result.refusal.empty()) return change.text() + ": " + result.refusal;
     RevId after = RevId::None;
     if (result.after && before != RevId::None) {
@@ -139,8 +141,8 @@ std::string Runner::run(const Run& run) {
     for (const Step step : scheduler.steps(branch.state)) {
       if (run.step.action != actionNames.at(number(step.action))) continue;
       const StepName name = scheduler.nameOf(branch.state, step);
-      const bool open =
-          run.step.choice.empty() && step.action != Action::Bind && step.action != Action::Evict;
+      const bool open = run.step.choice.empty() &&
+                        (step.action == Action::Attempt || step.action == Action::Timeout);
       if ((!run.step.of.empty() && run.step.of != name.of) ||
           (!open && run.step.choice != name.choice)) {
         continue;

@@ -11,10 +11,6 @@ Value listOf(const Items& items, const Convert& convert) {
   return Value::list(std::move(values));
 }
 
-Value strings(const std::vector<std::string>& texts) {
-  return listOf(texts, std::identity{});
-}
-
 Value storyOf(const std::vector<StoryLine>& story) {
   return listOf(story, [](const StoryLine& line) {
     return Value::map({{"step", line.step}, {"effects", strings(line.effects)}});
@@ -44,6 +40,14 @@ Value statisticsOf(const search::Statistics& statistics, double seconds, bool co
 }
 
 }  // namespace
+
+Value strings(const std::vector<std::string>& texts) {
+  return listOf(texts, std::identity{});
+}
+
+Value upstreamOf(const Defect& defect) {
+  return listOf(defect.upstream, Value::count<int>);
+}
 
 Value toValue(const CheckReport& report) {
   std::vector<Value> checked;

@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "cli/commands.hpp"
+#include "cli/report.hpp"
 #include "model/json.hpp"
 #include "properties/property.hpp"
 #include "reference/plugin_file.hpp"
@@ -15,35 +16,46 @@ namespace {
 
 using Rows = std::vector<Value>;
 
+Value releaseRow(const std::string& name, const std::string& description, bool confirmed) {
+  const Release release = Release::named(name);
+  std::vector<std::string> on;
+  Value gates = Value::map({});
+  for (const FeatureRow& row : features()) {
+    if (release.has(row.feature)) on.push_back(row.name);
+    if (release.isAmong(row.gated)) gates = gates.with({row.name}, release.has(row.feature));
+  }
+  return Value::map({{"name", name},
+                     {"description", description},
+                     {"default", name == defaultRelease},
+                     {"confirmed", confirmed},
+                     {"featureGates", gates},
+                     {"features", strings(on)},
+                     {"defects", strings(release.defectIds())}});
+}
+
 Rows releaseList() {
   Rows rows;
   for (const ReleaseRow& row : releaseRows()) {
-    const Release release = Release::named(row.name);
-    std::vector<Value> ids;
-    for (const Defect& defect : defects()) {
-      if (release.hasDefect(defect.id)) ids.emplace_back(defect.id);
-    }
-    rows.push_back(Value::map({{"name", row.name},
-                               {"description", row.description},
-                               {"default", row.name == defaultRelease},
-                               {"defects", Value::list(ids)}}));
+    const std::string description =
+        fmt::format("kube-scheduler {}, with {} defects{}", row.version(),
+                    Release::named(row.name()).defectIds().size(),
+                    row.confirmed ? "" : "; from its source alone, not confirmed by a binary");
+    rows.push_back(releaseRow(row.name(), description, row.confirmed));
   }
+  rows.push_back(releaseRow(idealRelease,
+                            fmt::format("the features of {} with every defect off", defaultRelease),
+                            false));
   return rows;
 }
 
 Rows defectList() {
   Rows rows;
   for (const Defect& defect : defects()) {
-    std::vector<Value> numbers;
-    numbers.reserve(defect.upstream.size());
-    for (const int one : defect.upstream) numbers.push_back(Value::count(one));
-    std::string releases = fmt::format("1.{}", defect.firstMinor);
-    if (defect.lastMinor != defect.firstMinor) releases += fmt::format("..1.{}", defect.lastMinor);
-    if (defect.lastMinor == 0) releases = "none";
     rows.push_back(Value::map({{"name", defect.id},
                                {"description", defect.title},
-                               {"releases", releases},
-                               {"upstream", Value::list(numbers)}}));
+                               {"releases", releasesOf(defect)},
+                               {"needs", defect.needs},
+                               {"upstream", upstreamOf(defect)}}));
   }
   return rows;
 }
@@ -80,8 +92,8 @@ std::string toText(const Rows& rows) {
   std::string text;
   for (const Value& row : rows) {
     text += fmt::format("{:<{}}  ", row["name"].text(), width);
-    if (row.has("releases")) text += fmt::format("{:<12}", row["releases"].text());
     text += row["description"].text();
+    if (row.has("releases")) text += " [" + row["releases"].text() + "]";
     if (row["upstream"].size() > 0) text += " (#" + compactJson(row["upstream"].items()[0]) + ")";
     text += row["default"].truth() ? " (the default)\n" : "\n";
   }

@@ -24,6 +24,10 @@ int exitCodeOf(Conclusion conclusion) {
   return std::array{0, 1, 3}.at(number(conclusion));
 }
 
+std::string releasesOf(const Defect& defect) {
+  return defect.releases.empty() ? "none" : defect.releases;
+}
+
 std::string headline(const Finding& finding) {
   const auto& [property, plugin, rule, change] = finding.diagnosis;
   return info(property).name +

@@ -24,6 +24,8 @@ int exitCodeOf(Conclusion conclusion);
 /// "no-lost-wakeup violated: InterPodAffinity (anti-affinity), Pod deleted"
 std::string headline(const Finding& finding);
 
+std::string releasesOf(const Defect& defect);
+
 struct TextOptions {
   /// Where the findings' scenarios are written, and the flags that replay them.
   std::string outDirectory;
@@ -41,6 +43,8 @@ std::string toText(std::span<const StoryLine> story);
 std::string printable(const std::string& text);
 
 // json_report.cpp
+Value strings(const std::vector<std::string>& texts);
+Value upstreamOf(const Defect& defect);
 Value toValue(const CheckReport& report);
 Value toValue(const ReplayReport& report);
 

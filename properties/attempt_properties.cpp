@@ -1,5 +1,6 @@
 // The properties that speak of the calls within one attempt.
 #include <algorithm>
+#include <ranges>
 
 #include "properties/monitor.hpp"
 
@@ -24,7 +25,10 @@ class AttemptCheck {
     if (!journal_.assumedOn.empty()) checkChosenNode(journal_.assumedOn);
     if (journal_.dryRun != nullptr) checkDryRunNodes();
     checkNomination();
-    if (journal_.preempted != nullptr) checkVictims(*journal_.preempted);
+    if (journal_.preempted != nullptr) {
+      checkVictims(*journal_.preempted);
+      checkRank(*journal_.preempted);
+    }
     return seen_;
   }
 
@@ -167,6 +171,27 @@ class AttemptCheck {
         return violate(PreemptionHappens, "needless-victim",
                        "{pod} takes a victim on {node} that could be spared.", noPlugin,
                        candidate.node);
+      }
+    }
+  }
+
+  void checkRank(const Candidate& chosen) {
+    const auto harm = [&](const Candidate& one) {
+      return std::pair(one.budgetsBroken,
+                       std::ranges::max(one.victims | std::views::transform([&](RevId pod) {
+                                          return catalog_[pod].priority;
+                                        })));
+    };
+    const std::vector<Candidate>& all = journal_.dryRun->compared;
+    for (const Candidate& rival : all) {
+      const bool better = std::ranges::all_of(all, [&](const Candidate& one) {
+        return one.node != rival.node || harm(one) < harm(chosen);
+      });
+      if (better) {
+        return violate(PreemptionHappens, "wrong-node",
+                       "{pod} passes over {node}, where it would break fewer budgets or evict less "
+                       "important pods.",
+                       noPlugin, rival.node);
       }
     }
   }

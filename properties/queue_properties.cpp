@@ -34,12 +34,30 @@ PluginSet rejectorsAt(const Calls& calls, Point point) {
   return plugins;
 }
 
+/// The plugins that rejected a node of which no rejection is among those recorded.
+PluginSet unaccounted(const std::vector<Call>& calls, PluginSet recorded) {
+  const auto rejects = [](const Call& call) {
+    return call.point == Point::Filter && isRejection(call.code);
+  };
+  PluginSet plugins = 0;
+  for (const Call& call : calls) {
+    if (!rejects(call) || (recorded & only(call.plugin)) != 0) continue;
+    const bool covered = std::ranges::any_of(calls, [&](const Call& other) {
+      return other.node == call.node && rejects(other) && (recorded & only(other.plugin)) != 0;
+    });
+    if (!covered) plugins |= only(call.plugin);
+  }
+  return plugins;
+}
+
 /// Whether a pod that comes back from an attempt is owed a retry whatever the hints say.
-bool isForced(const Catalog& catalog, const QueueState& queue, SlotId pod) {
+bool isForced(const Catalog& catalog, const QueueState& queue, SlotId pod, bool hints) {
   const auto isIt = [&](const Record& item) { return catalog.slotOf(item.after) == pod; };
-  const auto marker = std::ranges::find_if(
-      queue.log, [&](const Record& item) { return item.marker && isIt(item); });
-  return marker == queue.log.end() || std::any_of(marker, queue.log.end(), [&](const Record& item) {
+  const auto marker = std::ranges::find_if(queue.log, [&](const Record& item) {
+    return item.isMarker() && item.mark != Mark::Leaked && isIt(item);
+  });
+  return marker == queue.log.end() || (!hints && marker->mark == Mark::Moved) ||
+         std::any_of(marker, queue.log.end(), [&](const Record& item) {
            return item.event.isWildcard() && (item.after == RevId::None || isIt(item));
          });
 }
@@ -81,7 +99,7 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
 
 void Monitor::checkGate(const Transition& transition, const Entry* before, const Entry& after,
                         Observations& seen) const {
-  const bool popsBackoff = scheduler_.setup().release.features().popFromBackoffQ;
+  const bool popsBackoff = scheduler_.setup().release.has(Feature::PopFromBackoffQ);
   const auto isWithinReach = [&](const Entry* entry) {
     return entry != nullptr &&
            (entry->where == SubQueue::Active || (popsBackoff && isBackoff(entry)));
@@ -124,9 +142,10 @@ void Monitor::checkWakeup(const Transition& transition, const Entry& before, con
   seen.exercise(HintsRespected);
   const Action action = transition.step.action;
   const bool activated = std::ranges::count(transition.journal.activated, slot) > 0;
+  const bool hints = scheduler_.setup().release.has(Feature::QueueingHints);
   const bool forced =
-      action == Action::PoolFlush || before.rejectors == 0 ||
-      (action == Action::Requeue && isForced(catalog_, transition.before.queue, slot));
+      action == Action::PoolFlush || before.rejectors == 0 || (!hints && before.pod != after.pod) ||
+      (action == Action::Requeue && isForced(catalog_, transition.before.queue, slot, hints));
   const bool immediate =
       activated || (queued & before.pending) != 0 || before.backoff.secondsLeft == 0;
   if (queued == 0 && !activated && !forced) {
@@ -173,11 +192,12 @@ void Monitor::checkRejectors(const Transition& transition, Observations& seen) c
   PluginSet allowed = required;
   if (journal.attempt != nullptr && journal.attempt->outcome == Attempt::Outcome::Unschedulable) {
     const auto& calls = journal.attempt->calls;
-    required = rejectorsAt(calls, Point::Filter);
+    allowed = rejectorsAt(calls, Point::Filter);
+    required = unaccounted(calls, failed->rejectors);
     for (const Call& call : calls) required |= call.narrows ? only(call.plugin) : 0;
     // Each PreFilter rejection blocks the pod all by itself, so any one of them is enough.
     const PluginSet outright = rejectorsAt(calls, Point::PreFilter);
-    allowed = required | outright;
+    allowed |= required | outright;
     if (outright != 0) required = (failed->rejectors & outright) != 0 ? 0 : outright;
     if (journal.dryRun != nullptr) allowed |= rejectorsAt(journal.dryRun->calls, Point::Filter);
   }

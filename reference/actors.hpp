@@ -22,6 +22,8 @@ const Attempt& attemptFor(const Framework& framework, const State& state, RevId 
                           ViewId snapshot);
 /// The dry run that would follow the cycle's failed attempt, or null if none would.
 const DryRun* dryRunFor(const Framework& framework, const State& state, const Attempt& attempt);
+/// `choice` is a feasible node, or else counts through the rejector sets for each choice of
+/// victims.
 void finishAttempt(const Context& context, Cycle& cycle, std::size_t choice);
 
 // binding_cycle.cpp
@@ -37,7 +39,9 @@ void continueBinding(const Context& context, Cycle& cycle, Step step);
 // failure_handler.cpp
 /// Whether the status patch of the cycle could change the pod, apart from its nomination.
 bool patchesCondition(const Catalog& catalog, const Cycle& cycle);
-void continueFailure(const Context& context, Cycle& cycle);
+/// Whether a Pop can get in between the cycle's requeue and its Done.
+bool popMayOvertakeDone(const Framework& framework, const State& state, const Cycle& cycle);
+void continueFailure(const Context& context, Cycle& cycle, Step step);
 
 // eviction.cpp
 /// Whether DefaultPreemption may act for the pod, as the lister has it.

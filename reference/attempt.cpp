@@ -1,6 +1,7 @@
 #include "reference/attempt.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace schedcheck {
 namespace {
@@ -14,7 +15,7 @@ class AttemptRunner {
       : profile_(profile),
         release_(release),
         pod_(catalog[key.pod]),
-        filter_(profile, catalog, key, attempt_.calls),
+        filter_(profile, release, catalog, key, attempt_.calls),
         nodes_(filter_.cluster().all(Kind::Node).items()) {
     attempt_.key = key;
   }
@@ -22,7 +23,8 @@ class AttemptRunner {
   Attempt run() {
     attempt_.outcome = decide();
     if (attempt_.outcome != Outcome::Unschedulable) {
-      attempt_.rejectors = attempt_.pending = 0;
+      attempt_.rejectors = {0};
+      attempt_.pending = 0;
       attempt_.resolvable.clear();
     }
     if (attempt_.outcome != Outcome::Feasible) attempt_.feasible.clear();
@@ -34,6 +36,7 @@ class AttemptRunner {
     if (nodes_.empty()) return Outcome::NoNodes;
     const Code code = preFilter();
     if (code == Code::Success) return filterNodes();
+    if (release_.has(Switch::SkipSetLost)) attempt_.skipped = 0;
     if (code != Code::Unschedulable && code != Code::Unresolvable) return Outcome::Error;
     if (code == Code::Unschedulable || release_.has(Switch::PreFilterStatusLost)) {
       for (const Value& node : nodes_) attempt_.resolvable.push_back(nameOf(node));
@@ -44,6 +47,8 @@ class AttemptRunner {
   /// A plugin with nothing to say about the snapshot may have something to say about a nominee.
   PreFilterResult askPreFilter(PluginId id) {
     PreFilterResult result = filter_.judge(id).preFilter();
+    if (result.status.code == Code::Skip && !release_.has(Feature::PreFilterSkip))
+      result.status.code = Code::Error;
     if (result.status.code != Code::Skip || filter_.nominees().empty() ||
         release_.has(Switch::SkipIgnoresNominees)) {
       return result;
@@ -67,18 +72,18 @@ class AttemptRunner {
         rejector = id;
         if (release_.has(Switch::PreFilterStopsEarly)) break;
       } else if (!status.ok()) {
-        attempt_.rejectors = only(id);
+        attempt_.rejectors = {only(id)};
         return status.code;
       } else if (nodes) {
         narrowers |= only(id);
         if (!narrowTo(*nodes)) {
-          attempt_.rejectors = narrowers;
+          attempt_.rejectors = {narrowers};
           return Code::Unresolvable;
         }
       }
     }
-    attempt_.rejectors =
-        only(rejector) | (release_.has(Switch::NarrowerNotRecorded) ? 0 : narrowers);
+    attempt_.rejectors = {only(rejector) |
+                          (release_.has(Switch::NarrowerNotRecorded) ? 0 : narrowers)};
     return rejector == noPlugin ? Code::Success : Code::Unschedulable;
   }
 
@@ -95,12 +100,21 @@ class AttemptRunner {
     return at == nodes_.end() ? nullptr : &*at;
   }
 
+  void blameOneOf(PluginSet plugins) {
+    std::set<PluginSet> sets;
+    for (const PluginId id : profile_.at(Point::Filter)) {
+      if ((plugins & only(id)) == 0) continue;
+      for (const PluginSet earlier : attempt_.rejectors) sets.insert(earlier | only(id));
+    }
+    attempt_.rejectors.assign(sets.begin(), sets.end());
+  }
+
   /// False for an answer that Filter may not give.
   bool filterNode(const Value& node) {
     const Call last = filter_.run(node, attempt_.skipped);
     if (last.code == Code::Success) attempt_.feasible.push_back(last.node);
     if (!isRejection(last.code)) return last.code == Code::Success;
-    attempt_.rejectors |= only(last.plugin);
+    blameOneOf(filter_.tied());
     if (last.code == Code::Pending) attempt_.pending |= only(last.plugin);
     if (last.code == Code::Unschedulable &&
         std::ranges::count(attempt_.resolvable, last.node) == 0) {
@@ -119,8 +133,11 @@ class AttemptRunner {
       return Outcome::Error;
     }
     for (const Value& node : nodes_) {
-      if (allowed_ && std::ranges::count(*allowed_, nameOf(node)) == 0) continue;
-      if (!filterNode(node)) return Outcome::Error;
+      if (!allowed_ || std::ranges::count(*allowed_, nameOf(node)) > 0) {
+        if (!filterNode(node)) return Outcome::Error;
+      } else if (release_.has(Switch::ExcludedNodesResolvable)) {
+        attempt_.resolvable.push_back(nameOf(node));
+      }
     }
     return attempt_.feasible.empty() ? Outcome::Unschedulable : Outcome::Feasible;
   }
@@ -141,14 +158,15 @@ Symbol nameOf(const Value& manifest) {
   return manifest.at(path).symbol();
 }
 
-NodeFilter::NodeFilter(const Profile& profile, const Catalog& catalog, const AttemptKey& key,
-                       std::vector<Call>& calls)
+NodeFilter::NodeFilter(const Profile& profile, const Release& release, const Catalog& catalog,
+                       const AttemptKey& key, std::vector<Call>& calls)
     : profile_(profile),
       pod_(catalog[key.pod]),
       cluster_(catalog.cluster(key.snapshot, key.listers)),
       nominees_(catalog.objects(key.nominees)),
       judges_(profile.plugins.size()),
-      calls_(calls) {}
+      calls_(calls),
+      runsAll_(release.has(Feature::AllFiltersRun)) {}
 
 Judge& NodeFilter::judge(PluginId plugin) {
   if (!judges_[plugin]) judges_[plugin] = profile_.plugins[plugin]->judge(pod_, cluster_);
@@ -176,6 +194,7 @@ Call NodeFilter::pass(const Value& node, PluginSet skipped, const Cluster* alter
       calls_.push_back(call(Point::Extension, id, {}));
     }
   }
+  Call worst = call(Point::Filter, noPlugin, {});
   for (const PluginId id : profile_.at(Point::Filter)) {
     if ((skipped & only(id)) != 0) continue;
     const Status status =
@@ -183,9 +202,16 @@ Call NodeFilter::pass(const Value& node, PluginSet skipped, const Cluster* alter
             ? judge(id).answer(Point::Filter, node)
             : profile_.plugins[id]->judge(pod_, *altered)->answer(Point::Filter, node);
     calls_.push_back(call(Point::Filter, id, status));
-    if (!status.ok()) return calls_.back();
+    if (status.ok() || (worst.code == Code::Unresolvable && status.code == Code::Unschedulable))
+      continue;
+    if (status.code != worst.code) {
+      worst = calls_.back();
+      tied_ = 0;
+    }
+    tied_ |= only(id);
+    if (!runsAll_ || !isRejection(status.code)) break;
   }
-  return call(Point::Filter, noPlugin, {});
+  return worst;
 }
 
 Attempt runAttempt(const Profile& profile, const Release& release, const Catalog& catalog,

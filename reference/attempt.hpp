@@ -43,7 +43,9 @@ struct Attempt {
   std::vector<Symbol> feasible;
   /// When none is feasible, the nodes on which an eviction might help.
   std::vector<Symbol> resolvable;
-  PluginSet rejectors = 0;
+  /// Each set of plugins that may be recorded as the rejectors. Only where all Filters run is there
+  /// more than one.
+  std::vector<PluginSet> rejectors{0};
   PluginSet pending = 0;
   PluginSet skipped = 0;
 };
@@ -54,12 +56,15 @@ Attempt runAttempt(const Profile& profile, const Release& release, const Catalog
 /// Runs the Filter plugins on nodes, for an attempt or for a preemption dry run.
 class NodeFilter {
  public:
-  NodeFilter(const Profile& profile, const Catalog& catalog, const AttemptKey& key,
-             std::vector<Call>& calls);
+  NodeFilter(const Profile& profile, const Release& release, const Catalog& catalog,
+             const AttemptKey& key, std::vector<Call>& calls);
 
   /// The call that ended the node, or one with Success. Nominees must not be in the pod's way, but
   /// may yet go elsewhere, so the node has to pass both with and without them.
   Call run(const Value& node, PluginSet skipped, std::span<const Object* const> removed = {});
+
+  /// The plugins that gave the same code as that call.
+  PluginSet tied() const { return tied_; }
 
   const Cluster& cluster() const { return cluster_; }
   const std::vector<const Object*>& nominees() const { return nominees_; }
@@ -74,6 +79,8 @@ class NodeFilter {
   std::vector<const Object*> nominees_;
   std::vector<std::unique_ptr<Judge>> judges_;
   std::vector<Call>& calls_;
+  bool runsAll_;
+  PluginSet tied_ = 0;
 };
 
 /// The name of a manifest.

@@ -19,7 +19,9 @@ bool forget(const Context& context, SlotId pod) {
   return true;
 }
 
-void failWith(Cycle& cycle, Code code, PluginSet rejectors) {
+void failWith(const Context& context, Cycle& cycle, Code code, PluginSet rejectors) {
+  if (context.has(cycle.binding ? Switch::WaitRejectorLost : Switch::DirectRejectorLost))
+    rejectors = 0;
   cycle.rejected = isRejection(code);
   cycle.rejectors = cycle.rejected ? rejectors : 0;
   cycle.pending = code == Code::Pending ? rejectors : 0;
@@ -37,7 +39,7 @@ bool admit(const Context& context, Cycle& cycle, Point point, Symbol node) {
       cycle.waitLeft = cycle.waitingFor == 0 ? seconds : std::min(cycle.waitLeft, seconds);
       cycle.waitingFor |= only(id);
     } else if (!status.ok()) {
-      failWith(cycle, status.code, only(id));
+      failWith(context, cycle, status.code, only(id));
       return false;
     }
   }
@@ -82,7 +84,7 @@ void resolvePermit(const Context& context, Cycle& cycle) {
       cycle.waitingFor ^= only(id);
     } else if (status.code != Code::Wait) {
       context.journal.calls.back().code = Code::Unschedulable;  // all that Reject can say
-      return failWith(cycle, Code::Unschedulable, only(id));
+      return failWith(context, cycle, Code::Unschedulable, only(id));
     }
   }
   if (cycle.waitingFor == 0) passPermit(context, cycle);
@@ -91,7 +93,7 @@ void resolvePermit(const Context& context, Cycle& cycle) {
 void timeOut(const Context& context, Cycle& cycle, PluginId plugin) {
   context.note(Point::Permit, plugin, cycle.pod, context.catalog[cycle.assumed].node,
                {Code::Unschedulable, "timeout"});
-  failWith(cycle, Code::Unschedulable, only(plugin));
+  failWith(context, cycle, Code::Unschedulable, only(plugin));
 }
 
 /// PreBind, and the first Bind plugin that does not Skip.
@@ -114,7 +116,7 @@ void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
   const Catalog& catalog = context.catalog;
   // A rejection this late records no rejector, so the pod is retried as after an error.
   if (const Code code = runBindPlugins(context, cycle); code != Code::Success) {
-    return failWith(cycle, code, 0);
+    return failWith(context, cycle, code, 0);
   }
   const SlotId slot = catalog.slotOf(cycle.pod);
   const RevId stored = catalog.lookUp(context.state.api, slot);
@@ -125,7 +127,7 @@ void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
   }
   if (!accepted || outcome == CallOutcome::ReplyLost) {
     context.journal.callFailed = true;
-    return failWith(cycle, Code::Error, 0);
+    return failWith(context, cycle, Code::Error, 0);
   }
   if (!context.has(Switch::DoneBeforeBinding)) Queue(context).done(slot);
   finish(cycle);
@@ -134,9 +136,12 @@ void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
 /// Tells the other pods that the room is free. A rejected pod must not wake itself, so it is
 /// requeued first and then passed over; after an error the order is the reverse.
 void release(const Context& context, Cycle& cycle) {
-  PreCheck preCheck;
-  if (cycle.rejected) preCheck.except = context.catalog.slotOf(cycle.pod);
-  Queue(context).move({Event::assignedPod(action::remove), cycle.assumed}, preCheck);
+  const auto isOther = [&](const Entry& entry) {
+    return !cycle.rejected ||
+           context.catalog.slotOf(entry.pod) != context.catalog.slotOf(cycle.pod);
+  };
+  if (!context.has(Switch::ForgetSilent))
+    Queue(context).move({Event::assignedPod(action::remove), cycle.assumed}, isOther);
   cycle.assumed = RevId::None;
   cycle.next = Action::Lookup;
   if (cycle.rejected) finish(cycle);
@@ -153,7 +158,7 @@ void assume(const Context& context, Cycle& cycle, Symbol node) {
   const SlotId slot = context.catalog.slotOf(cycle.pod);
   if (context.catalog.lookUp(state.cache, slot) != RevId::None) {
     context.journal.callFailed = true;
-    return failWith(cycle, Code::Error, 0);
+    return failWith(context, cycle, Code::Error, 0);
   }
   const RevId assumed = context.catalog.edit(cycle.pod, Edit::Place, node);
   context.journal.assumedOn = node;
@@ -193,7 +198,7 @@ bool rejectWaitingPod(const Context& context, SlotId pod, PluginSet rejectors) {
       context.note(Point::Permit, static_cast<PluginId>(std::countr_zero(rejectors)), cycle.pod,
                    context.catalog[cycle.assumed].node, {Code::Unschedulable, "preempted"});
     }
-    failWith(cycle, Code::Unschedulable, rejectors);
+    failWith(context, cycle, Code::Unschedulable, rejectors);
     return true;
   }
   return false;

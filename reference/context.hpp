@@ -13,7 +13,7 @@ struct Context {
   Journal& journal;
 
   bool has(Switch toggle) const { return framework.setup().release.has(toggle); }
-  const Features& features() const { return framework.setup().release.features(); }
+  bool has(Feature feature) const { return framework.setup().release.has(feature); }
 
   /// Calls a plugin, and enters the call in the journal.
   Status call(Point point, PluginId plugin, RevId pod, Symbol node = {},

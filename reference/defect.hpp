@@ -11,36 +11,71 @@ namespace schedcheck {
 
 enum class Switch : std::uint8_t {
   // The queue.
+  PopErasesMoves,
+  NoPoolFlush,
+  TimestampKept,
+  FlushKeepsGauges,
+  TwoHintsNeeded,
+  UpdateIgnoresHints,
+  StartingPointPruned,
   ErrorsPark,
+  RejectorsCarried,
+  GatedPodsDeaf,
+  GatedPodsSkipBackoff,
+  FlushMissesGated,
   UpdateBypassesBackoff,
+  UpdateDuplicates,
   FlushSkipsPreEnqueue,
   InFlightUpdateDropped,
+  SecondPopLeaks,
+  DoneAfterInsertion,
   DeletedPodRequeued,
-  TolerationsCounted,
+  ActivationMissesInFlight,
+  GaugeIgnoresUngating,
   GaugeIgnoresGating,
+  // The nominator.
+  DeletedPodNominated,
+  BoundPodNominated,
   NominationEndsSilently,
   NomineeChangesSilently,
-  // The handlers.
+  // Events and their handlers.
+  NoTaintFallback,
+  PreCheckLosesEvents,
+  NodeDeleteSilent,
+  OnlyAffinePodsHear,
+  OnlyAffineOrSpreadPodsHear,
+  FirstNodeEventOnly,
+  TolerationsCounted,
   AssumedUpdateIgnored,
   AssumedPodChangesSilently,
   NodeDeleteMovesFirst,
   KindsWithoutHandler,
+  StatedNominationEndsSilently,
   LostNominationNotRetried,
   // The framework.
   FilterDespiteSkip,
+  SkipSetLost,
   SkipIgnoresNominees,
   PreFilterStopsEarly,
   PreFilterStatusLost,
+  ExcludedNodesResolvable,
   NarrowerNotRecorded,
   AbsentNodeIsError,
   // The cycles.
+  HandBackRaces,
+  WaitRejectorLost,
+  DirectRejectorLost,
   SkippedPodStaysInFlight,
+  ForgetSilent,
   FailedReserveStaysAssumed,
   DoneBeforeBinding,
   RecreatedPodConfused,
   StaleStatusPatch,
   // Preemption.
+  UselessNominationKept,
   UnresolvableNodeStillBars,
+  AnyTerminatingPodBars,
+  FirstVictimRanks,
   DryRunRejectorsLost,
   WaitingVictimParks,
   PreemptorStaysGated,
@@ -51,15 +86,15 @@ struct Defect {
   /// S and B entries are upstream's own reports; N entries were found by this checker.
   std::string id;
   std::string title;
-  /// Issues and pull requests of kubernetes/kubernetes.
+  /// Issues and pull requests of kubernetes/kubernetes, the main one first.
   std::vector<int> upstream;
-  /// The minor releases of 1.x that are known to have it; 0 if it was never released.
-  int firstMinor;
-  int lastMinor;
+  /// Those that have it, in the notation of Release::isAmong. A minor release is the patch that
+  /// its row names, so a bug that only earlier patches had is in none.
+  std::string releases;
   /// None for an overlay.
   std::optional<Switch> toggle = {};
-  /// The feature gates that it needs in order to show.
-  std::string baselineGates = {};
+  /// What its baseline adds to `ideal`: features, as "Name=true", and other defects.
+  std::string needs = {};
 };
 
 const std::vector<Defect>& defects();

@@ -36,11 +36,13 @@ struct Option {
 
 class DryRunner {
  public:
-  DryRunner(const Profile& profile, const Catalog& catalog, const Attempt& attempt)
+  DryRunner(const Profile& profile, const Release& release, const Catalog& catalog,
+            const Attempt& attempt)
       : profile_(profile),
+        release_(release),
         catalog_(catalog),
         attempt_(attempt),
-        filter_(profile, catalog, attempt.key, result_.calls) {}
+        filter_(profile, release, catalog, attempt.key, result_.calls) {}
 
   DryRun run() {
     std::vector<Option> options;
@@ -61,6 +63,7 @@ class DryRunner {
         candidates > std::max(profile_.minCandidates,
                               attempt_.resolvable.size() * profile_.minCandidatePercent / 100);
     for (const Option& option : options) {
+      if (!sampled) result_.compared.push_back(option.candidate);
       const bool repeated =
           std::ranges::count(result_.choices, option.candidate.victims, &Candidate::victims) > 0;
       if (!repeated && (sampled || !(ceiling < option.cost)))
@@ -170,16 +173,19 @@ class DryRunner {
       option.cost.budgetsBroken += guarded.count(pod);
       option.cost.prioritySum += catalog_[pod].priority + (std::int64_t{1} << 31U);
     }
+    if (victims.empty()) return option;
+    const RevId first = victims[0];
     sortByImportance(victims);
+    option.candidate.budgetsBroken = option.cost.budgetsBroken;
     option.cost.victims = victims.size();
-    if (!victims.empty()) {
-      option.cost.topPriority = catalog_[victims[0]].priority;
-      option.cost.earliestStart = startOf(catalog_[victims[0]]);
-    }
+    option.cost.topPriority =
+        catalog_[release_.has(Switch::FirstVictimRanks) ? first : victims[0]].priority;
+    option.cost.earliestStart = startOf(catalog_[victims[0]]);
     return option;
   }
 
   const Profile& profile_;
+  const Release& release_;
   const Catalog& catalog_;
   const Attempt& attempt_;
   DryRun result_;
@@ -189,8 +195,9 @@ class DryRunner {
 
 }  // namespace
 
-DryRun runDryRun(const Profile& profile, const Catalog& catalog, const Attempt& attempt) {
-  return DryRunner(profile, catalog, attempt).run();
+DryRun runDryRun(const Profile& profile, const Release& release, const Catalog& catalog,
+                 const Attempt& attempt) {
+  return DryRunner(profile, release, catalog, attempt).run();
 }
 
 }  // namespace schedcheck

@@ -11,12 +11,15 @@ struct Candidate {
   Symbol node;
   /// Most important first.
   std::vector<RevId> victims;
+  std::size_t budgetsBroken = 0;
 };
 
 struct DryRun {
   std::vector<Call> calls;
   /// Each outcome that some way of breaking ties leads to.
   std::vector<Candidate> choices;
+  /// All that the choice was made among; none if that is itself left to chance.
+  std::vector<Candidate> compared;
   /// The plugins that rejected a node although every pod of lower priority was off it.
   PluginSet rejectors = 0;
   /// There is no choice, and some node ended in an error.
@@ -25,6 +28,7 @@ struct DryRun {
   bool partial = false;
 };
 
-DryRun runDryRun(const Profile& profile, const Catalog& catalog, const Attempt& attempt);
+DryRun runDryRun(const Profile& profile, const Release& release, const Catalog& catalog,
+                 const Attempt& attempt);
 
 }  // namespace schedcheck

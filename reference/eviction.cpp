@@ -24,14 +24,15 @@ void clearNominations(const Context& context, const Eviction& eviction) {
 
 void evict(const Context& context, Eviction& eviction, CallOutcome outcome) {
   const Catalog& catalog = context.catalog;
-  const SlotId victim = eviction.victims.front();
+  const Revision& seen = catalog[eviction.victims.front()];
+  const SlotId victim = seen.slot;
   eviction.victims.erase(eviction.victims.begin());
-  const Profile* profile =
-      context.framework.setup().profileOf(catalog[catalog.firstRevision(victim)]);
+  const Profile* profile = context.framework.setup().profileOf(seen);
   const bool blamed = profile != nullptr && context.has(Switch::WaitingVictimParks);
   if (rejectWaitingPod(context, victim, blamed ? only(profile->preemption) : 0)) return;
   const RevId stored = catalog.lookUp(context.state.api, victim);
-  if (outcome == CallOutcome::Fails) {
+  // Only the delete forgives a victim for being gone; the patch that marks it as one does not.
+  if (outcome == CallOutcome::Fails || (stored == RevId::None && !seen.evicted)) {
     eviction.failed = context.journal.callFailed = true;
     eviction.victims.clear();  // the first failure cancels the other calls
   } else if (stored != RevId::None) {
@@ -90,21 +91,20 @@ bool mayPreempt(const Framework& framework, const Attempt& attempt, const Object
   // Its earlier victims are still on their way out.
   return std::ranges::none_of(catalog.contents(attempt.key.snapshot), [&](RevId id) {
     const Revision& other = catalog[id];
-    return other.node == node && other.evicted && other.priority < pod.priority;
+    const bool bars =
+        other.evicted ||
+        (other.terminating && framework.setup().release.has(Switch::AnyTerminatingPodBars));
+    return other.node == node && bars && other.priority < pod.priority;
   });
 }
 
 void startEviction(const Context& context, Cycle& cycle, const Candidate& candidate) {
-  const bool async = context.features().asyncPreemption;
+  const bool async = context.has(Feature::AsyncPreemption);
   Eviction eviction{cycle.pod, Action::ClearNominations, candidate.node, {}, async, false};
-  for (const RevId victim : candidate.victims) {
-    const Revision& pod = context.catalog[victim];
-    if (!pod.terminating) eviction.victims.push_back(pod.slot);
-  }
-  if (async && eviction.victims.empty()) return;
+  eviction.victims.assign(candidate.victims.begin(), candidate.victims.end());
   if (!async) {
     cycle.next = Action::AwaitEviction;
-    if (!eviction.victims.empty()) eviction.next = Action::Evict;
+    eviction.next = Action::Evict;
   }
   insertInOrder(context.state.evictions, std::move(eviction),
                 [&](const Eviction& one) { return context.catalog.slotOf(one.preemptor); });
@@ -119,8 +119,8 @@ void continueEviction(const Context& context, Step step) {
     case Action::Unmark: unmark(context, eviction); break;
     default: eviction.failed = false; Queue(context).activate(eviction.preemptor);
   }
-  const auto next = context.features().asyncPreemption ? nextAsync(context, eviction)
-                                                       : nextSync(context, eviction);
+  const auto next = context.has(Feature::AsyncPreemption) ? nextAsync(context, eviction)
+                                                          : nextSync(context, eviction);
   if (next) {
     eviction.next = *next;
   } else {

@@ -1,5 +1,7 @@
 // What follows a failed attempt or a failed binding: the pod goes back to the queue, and the
 // nominator and the API server hear of the failure.
+#include <algorithm>
+
 #include "reference/actors.hpp"
 #include "reference/queue.hpp"
 
@@ -23,8 +25,17 @@ RevId namesake(const Context& context, const Cycle& cycle, ViewId view) {
   return usable ? found : RevId::None;
 }
 
-void requeue(const Context& context, Cycle& cycle) {
-  Queue(context).requeue({cycle.requeued, {}, cycle.rejectors, cycle.pending, 0, cycle.backoff, 0});
+void requeue(const Context& context, Cycle& cycle, bool overtaken) {
+  Queue queue(context);
+  // Without hints upstream has no flights to confuse.
+  const SlotId flight =
+      context.catalog.slotOf(context.has(Feature::QueueingHints) ? cycle.requeued : cycle.pod);
+  queue.requeue({cycle.requeued, {}, cycle.rejectors, cycle.pending, 0, cycle.backoff, 0}, flight);
+  const QueueState& queued = context.state.queue;
+  const auto head =
+      overtaken ? Queue::head(queued, context.framework.setup().release) : std::nullopt;
+  if (head && context.catalog.slotOf(queued.entries[*head].pod) == flight) queue.pop();
+  queue.done(flight);
   cycle.rejectors = cycle.pending = 0;
   cycle.backoff = {};
 }
@@ -56,14 +67,28 @@ bool patchesCondition(const Catalog& catalog, const Cycle& cycle) {
   return catalog.edit(cycle.pod, Edit::Fail, reasonOf(cycle)) != cycle.pod;
 }
 
-void continueFailure(const Context& context, Cycle& cycle) {
+// The requeue holds the queue's lock, which keeps out every other call but Pop.
+bool popMayOvertakeDone(const Framework& framework, const State& state, const Cycle& cycle) {
+  const Release& release = framework.setup().release;
+  return release.has(Switch::DoneAfterInsertion) && release.has(Feature::QueueingHints) &&
+         !release.has(Switch::SecondPopLeaks) &&
+         std::ranges::all_of(state.cycles, &Cycle::binding) &&
+         std::ranges::any_of(state.queue.log, [&](const Record& item) {
+           return item.isMarker() && item.mark != Mark::Leaked &&
+                  framework.catalog().slotOf(item.after) ==
+                      framework.catalog().slotOf(cycle.requeued);
+         });
+}
+
+void continueFailure(const Context& context, Cycle& cycle, Step step) {
   switch (cycle.next) {
     case Action::Lookup:
+      cycle.binding |= context.has(Switch::HandBackRaces);
       cycle.requeued = namesake(context, cycle, context.state.podLister);
       cycle.next = cycle.requeued == RevId::None ? Action::Nominate : Action::Requeue;
       return;
     case Action::Requeue:
-      requeue(context, cycle);
+      requeue(context, cycle, step.choice != 0);
       cycle.next = Action::Nominate;
       return;
     case Action::Nominate:

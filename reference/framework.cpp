@@ -3,13 +3,19 @@
 #include <algorithm>
 #include <cassert>
 
+#include "reference/plugin_file.hpp"
+
 namespace schedcheck {
 
 Setup::Setup(Release which, Config configuration, std::vector<Document> files)
     : release(std::move(which)),
       config(std::move(configuration)),
       pluginFiles(std::move(files)),
-      profiles(buildProfiles(config, pluginFiles, release)) {}
+      profiles(buildProfiles(config, pluginFiles, release)) {
+  for (const char* name : {"TaintToleration", "NodeAffinity", "NodePorts", "NodeResourcesFit"}) {
+    if (release.has(Feature::PreCheck)) preCheck.push_back(loadInTreePlugin(name, {}, release));
+  }
+}
 
 const Profile* Setup::profileOf(const Object& pod) const {
   const auto at = std::ranges::find(profiles, pod.scheduler, &Profile::name);
@@ -28,8 +34,9 @@ const Attempt& Framework::attempt(const AttemptKey& key) const {
 }
 
 const DryRun& Framework::dryRun(const Attempt& attempt) const {
-  return dryRuns_.get(attempt.key,
-                      [&] { return runDryRun(profileOf(attempt.key.pod), catalog_, attempt); });
+  return dryRuns_.get(attempt.key, [&] {
+    return runDryRun(profileOf(attempt.key.pod), setup_.release, catalog_, attempt);
+  });
 }
 
 Status Framework::ask(Point point, PluginId plugin, RevId pod, Symbol node, ViewId snapshot,
@@ -57,6 +64,22 @@ bool Framework::activates(RevId pod, RevId other, ViewId snapshot, ViewId lister
   });
 }
 
+bool Framework::passesPreCheck(RevId pod, RevId node, ViewId cache) const {
+  return preChecks_.get({number(pod), number(node), number(cache)}, [&] {
+    // After 1.23 it looks at NoSchedule taints alone.
+    Value taints;
+    for (const Value& taint : catalog_[node].spec()["taints"].items()) {
+      if (setup_.release.minor() <= 23 || taint["effect"].text() == "NoSchedule")
+        taints = taints.appended(taint);
+    }
+    const Value manifest = catalog_[node].manifest.with({"spec", "taints"}, taints);
+    const Cluster cluster = catalog_.cluster(cache);
+    return std::ranges::all_of(setup_.preCheck, [&](const PluginPtr& plugin) {
+      return plugin->judge(catalog_[pod], cluster)->answer(Point::Filter, manifest).ok();
+    });
+  });
+}
+
 HintAnswers Framework::hints(RevId pod, PluginSet rejectors, const Occurrence& occurrence,
                              ViewId listers) const {
   const Key<6> key{number(pod),
@@ -72,7 +95,7 @@ HintAnswers Framework::hints(RevId pod, PluginSet rejectors, const Occurrence& o
     for (const auto& [id, registration, index] : profile.subscriptions) {
       if ((rejectors & only(id)) == 0 || !registration.event.matches(occurrence.event)) continue;
       answers.asked |= only(id);
-      if (!registration.hasFunction) {
+      if (!registration.hasFunction || !setup_.release.has(Feature::QueueingHints)) {
         answers.queue |= only(id);
       } else if (profile.plugins[id]->hint(index, catalog_[pod],
                                            catalog_[occurrence.before].manifest,
@@ -96,7 +119,8 @@ PluginSet Framework::subscribers(const Profile& profile, Event event) const {
 }
 
 bool Framework::isOfInterest(Event event) const {
-  return event.isWildcard() || std::ranges::any_of(setup_.profiles, [&](const Profile& profile) {
+  return event.isWildcard() || !setup_.release.has(Feature::UnheardEventsDropped) ||
+         std::ranges::any_of(setup_.profiles, [&](const Profile& profile) {
            return subscribers(profile, event) != 0;
          });
 }
@@ -112,6 +136,9 @@ const std::vector<Event>& Framework::eventsOf(RevId before, RevId after) const {
           setup_.release.has(Switch::TolerationsCounted) ? had.size() != has.size() : had != has;
       actions = splitUpdate(catalog_[before], latest, tolerationsChanged);
     }
+    if (!setup_.release.has(Feature::AnnotationEvents)) std::erase(actions, action::nodeAnnotation);
+    if (latest.is(Kind::Node) && !actions.empty() && setup_.release.has(Switch::FirstNodeEventOnly))
+      actions.resize(1);
     const Scope ofPod = latest.node.empty() ? Scope::UnschedulablePod : Scope::AssignedPod;
     std::vector<Event> events;
     events.reserve(actions.size());

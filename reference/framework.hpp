@@ -20,6 +20,8 @@ struct Setup {
   Config config;
   std::vector<Document> pluginFiles;
   std::vector<Profile> profiles;
+  /// The tests of the node preCheck, which no configuration changes.
+  std::vector<PluginPtr> preCheck;
 };
 
 class Framework {
@@ -39,12 +41,13 @@ class Framework {
   Status ask(Point point, PluginId plugin, RevId pod, Symbol node, ViewId snapshot,
              ViewId listers) const;
   bool activates(RevId pod, RevId other, ViewId snapshot, ViewId listers) const;
+  bool passesPreCheck(RevId pod, RevId node, ViewId cache) const;
 
   HintAnswers hints(RevId pod, PluginSet rejectors, const Occurrence& occurrence,
                     ViewId listers) const;
   /// The plugins with a registration that matches the event.
   PluginSet subscribers(const Profile& profile, Event event) const;
-  /// Whether any profile has a registration for the event.
+  /// Whether the event gets as far as the queue.
   bool isOfInterest(Event event) const;
   /// The events of an add, an update or a delete. Those of a pod carry its scope.
   const std::vector<Event>& eventsOf(RevId before, RevId after) const;
@@ -59,6 +62,7 @@ class Framework {
   Memo<AttemptKey, DryRun> dryRuns_;
   Memo<Key<5>, Status> answers_;
   Memo<Key<4>, bool> activations_;
+  Memo<Key<3>, bool> preChecks_;
   Memo<Key<6>, HintAnswers> hints_;
   Memo<Key<2>, PluginSet> subscribers_;
   Memo<Key<2>, std::vector<Event>> events_;

@@ -39,7 +39,7 @@ struct Trial {
     attempt = &framework.attempt({catalog.introduce(pod), catalog.viewOf(ids), {}, {}});
   }
 
-  Names rejectors() const { return setup.profiles[0].namesOf(attempt->rejectors); }
+  Names rejectors() const { return setup.profiles[0].namesOf(attempt->rejectors.at(0)); }
 
   /// "node: victim victim" for each open choice.
   Names preemptions() const {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "reference/actors.hpp"
-#include "reference/queue.hpp"
+#include "reference/pre_check.hpp"
 
 namespace schedcheck {
 namespace {
@@ -20,13 +20,14 @@ Plan planFor(const Context& context, const Notification& notification) {
   const auto kind = static_cast<Kind>(notification.channel);
   Plan plan;
   if (!hasHandler(context, kind)) return plan;
+  const bool nodeGoes = kind == Kind::Node && notification.after == RevId::None;
+  if (nodeGoes && context.has(Switch::NodeDeleteSilent)) return {std::nullopt};
   for (const Event event : context.framework.eventsOf(notification.before, notification.after)) {
     if (context.framework.isOfInterest(event)) plan.emplace_back(event);
   }
   if (kind != Kind::Node && kind != Kind::Pod) return plan;
   // The cache is written first, so that a pod which the event wakes sees the change.
-  const bool last = kind == Kind::Node && notification.after == RevId::None &&
-                    context.has(Switch::NodeDeleteMovesFirst);
+  const bool last = nodeGoes && context.has(Switch::NodeDeleteMovesFirst);
   plan.insert(last ? plan.end() : plan.begin(), std::nullopt);
   return plan;
 }
@@ -53,7 +54,8 @@ void writeCache(const Context& context, const Notification& notification) {
 bool handleCluster(const Context& context, Notification& notification) {
   const Plan plan = planFor(context, notification);
   if (const auto event = plan[notification.progress]) {
-    Queue(context).move({*event, notification.before, notification.after});
+    const Occurrence occurrence{*event, notification.before, notification.after};
+    Queue(context).move(occurrence, preCheckFor(context, occurrence));
   } else {
     writeCache(context, notification);
   }
@@ -74,8 +76,12 @@ bool handleUnscheduled(const Context& context, Notification& notification) {
   const Revision& old = context.catalog[before];
   const Symbol nominated = context.catalog[after].nominatedNode;
   if (notification.progress != Start) {
-    queue.move({Event::assignedPod(action::remove), before},
-               notification.progress == AnnounceNomination ? PreCheck{old.priority} : PreCheck{});
+    const Occurrence roomFreed{Event::assignedPod(action::remove), before};
+    if (notification.progress == AnnounceWaitingPod) {
+      queue.move(roomFreed);
+    } else if (!context.has(Switch::StatedNominationEndsSilently)) {
+      queue.moveForNominee(roomFreed, true);
+    }
     if (after != RevId::None && nominated.empty() &&
         !context.has(Switch::LostNominationNotRetried)) {
       queue.activate(after);

@@ -60,7 +60,10 @@ std::optional<Step> localStep(const Framework& framework, const State& state,
 
 void pruneLog(const Framework& framework, State& state, const Possible& possible) {
   auto& log = state.queue.log;
-  if (possible.recreation || log.size() < 2) return;
+  // With this defect it matters that an event is there, even if no hint is asked about it.
+  if (possible.recreation || log.size() < 2 ||
+      framework.setup().release.has(Switch::StartingPointPruned))
+    return;
   Small<std::pair<RevId, PluginSet>> readers;
   const auto isRead = [&](const Record& item) {
     return std::ranges::any_of(readers, [&](const auto& reader) {
@@ -71,9 +74,9 @@ void pruneLog(const Framework& framework, State& state, const Possible& possible
   };
   auto kept = log.begin();
   for (const Record& item : log) {
-    const PluginSet plugins = item.marker ? futureRejectors(framework, state, item.after) : 0;
+    const PluginSet plugins = item.isMarker() ? futureRejectors(framework, state, item.after) : 0;
     if (plugins != 0) readers.emplace_back(item.after, plugins);
-    if (item.marker || isRead(item)) *kept++ = item;
+    if (item.isMarker() || isRead(item)) *kept++ = item;
   }
   log.erase(kept, log.end());
 }

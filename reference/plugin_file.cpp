@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "model/embedded.hpp"
+#include "model/json.hpp"
 #include "model/validation.hpp"
+#include "reference/overlay.hpp"
 #include "reference/rule.hpp"
 
 namespace schedcheck {
@@ -29,21 +32,14 @@ std::vector<Registration> defaultRegistrations() {
 
 class FilePlugin final : public Plugin {
  public:
-  FilePlugin(const Document& file, const Document& arguments, const Release& release)
+  FilePlugin(const Document& file, const Document& arguments,
+             const std::vector<const Document*>& overlays)
       : name_(file.required("name").text()), module_(argumentType(file)) {
     static const Document library = embeddedDocument(libraryPath);
     module_.define(library["functions"]);
     module_.define(file["functions"]);
-    std::map<std::string, const Document*> actions;
-    for (const Document& overlay : file["defects"].map()) {
-      overlay.allowKeys({"functions", "events"});
-      if (std::ranges::count(defects(), overlay.key, &Defect::id) == 0) {
-        throw InputError(overlay.keyPlace(), "unknown defect " + quote(overlay.key));
-      }
-      if (!release.hasDefect(overlay.key)) continue;
-      module_.define(overlay["functions"]);
-      for (const Document& event : overlay["events"].map()) actions[event.key] = &event;
-    }
+    for (const Document* one : overlays) module_.define((*one)["functions"]);
+    const Overlay overlay(overlays);
     module_.link();
 
     for (const Document& section : file.map()) {
@@ -51,6 +47,9 @@ class FilePlugin final : public Plugin {
       if (point == pointNames.end()) continue;
       const auto which = static_cast<Point>(point - pointNames.begin());
       rules_[which] = compileRules(section, which, module_);
+      std::erase_if(rules_[which], [&](const Rule& rule) {
+        return overlay.droppedRules.contains(rule.status.rule);
+      });
     }
     if (rules_.empty()) file.fail("the plugin has no rules, such as 'filter'");
     if (file.has("activate")) {
@@ -58,7 +57,7 @@ class FilePlugin final : public Plugin {
       activate_ = module_.compile(file["activate"], {{{"other", info(Kind::Pod).type}}, truth()});
     }
     if (!file.has("events")) registrations_ = defaultRegistrations();
-    for (const Document& event : file["events"].list()) addRegistration(event, actions);
+    for (const Document& event : file["events"].list()) addRegistration(event, overlay);
     readArguments(file, arguments);
   }
 
@@ -121,15 +120,13 @@ class FilePlugin final : public Plugin {
 
   static TypePtr truth() { return Type::of(Type::Shape::Bool); }
 
-  /// An overlay gives a named registration other actions, or none.
-  void addRegistration(const Document& source,
-                       const std::map<std::string, const Document*>& overlaid) {
+  void addRegistration(const Document& source, const Overlay& overlay) {
     source.allowKeys({"name", "resource", "actions", "queue"});
-    const auto overlay = overlaid.find(source.textOr("name"));
-    if (overlay != overlaid.end() && overlay->second->list().empty()) return;
+    const auto other = overlay.actions.find(source.textOr("name"));
+    if (other != overlay.actions.end() && other->second->list().empty()) return;
     const Event event =
         parseEvent(source.required("resource"),
-                   overlay == overlaid.end() ? source.required("actions") : *overlay->second);
+                   other == overlay.actions.end() ? source.required("actions") : *other->second);
     if (source.has("queue")) {
       const TypePtr type = event.scope == Scope::Wildcard
                                ? parseType({}, "an object of any kind", {})
@@ -137,7 +134,7 @@ class FilePlugin final : public Plugin {
       hints_[registrations_.size()] =
           module_.compile(source["queue"], {{{"old", type}, {"new", type}}, truth(), false});
     }
-    registrations_.push_back({event, source.has("queue")});
+    registrations_.push_back({event, source.has("queue") && !overlay.unhinted});
   }
 
   void readArguments(const Document& file, const Document& arguments) {
@@ -170,14 +167,30 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
   requireOwnKind(file, "Plugin");
   file.allowKeys({"apiVersion", "kind", "name", "description", "args", "invalidArgs", "functions",
                   "preEnqueue", "preFilter", "filter", "postFilter", "reserve", "permit",
-                  "activate", "preBind", "bind", "events", "defects"});
+                  "activate", "preBind", "bind", "events", "history", "defects"});
   for (const Document& section : file.map()) {
     // No events at all and an empty list of them mean opposite things.
     if (section.isNull())
       throw InputError(section.keyPlace(), quote(section.key) + " has no value");
   }
   static_cast<void>(file.textOr("description"));
-  return std::make_shared<const FilePlugin>(file, arguments, release);
+  return std::make_shared<const FilePlugin>(file, arguments, overlaysOf(file, release));
+}
+
+PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,
+                           const Release& release) {
+  const auto& files = inTreePluginFiles();
+  const auto file =
+      std::ranges::find(files, name, [](const Document& one) { return one["name"].text(); });
+  if (file == files.end()) return nullptr;
+  // Naming the defect behind a finding takes dozens of releases that differ in one plugin or none.
+  static std::mutex mutex;
+  static std::map<std::tuple<std::string, std::string, std::vector<const Document*>>, PluginPtr>
+      loaded;
+  const std::scoped_lock lock(mutex);
+  PluginPtr& plugin = loaded[{name, compactJson(arguments.value()), overlaysOf(*file, release)}];
+  if (!plugin) plugin = loadPlugin(*file, arguments, release);
+  return plugin;
 }
 
 const std::vector<Document>& inTreePluginFiles() {

@@ -10,9 +10,13 @@
 
 namespace schedcheck {
 
-/// Checks and compiles a Plugin document, with the overlays of the release's defects.
+/// Checks and compiles a Plugin document, with the release's overlays.
 /// `arguments` is the `args` that a profile gives it, or null.
 PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release);
+
+/// The same for an in-tree plugin; null if there is none of that name.
+PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,
+                           const Release& release);
 
 /// The documents of the in-tree plugins, which are embedded in the program.
 const std::vector<Document>& inTreePluginFiles();

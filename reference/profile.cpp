@@ -58,7 +58,8 @@ PluginPtr nativePlugin(const std::string& name, const Release& release) {
   if (name == "DefaultBinder") return make({Point::Bind});
   if (name == "NodeResourcesBalancedAllocation" || name == "ImageLocality") return make({});
   if (name != "DefaultPreemption") return nullptr;
-  if (!release.features().asyncPreemption) return make({Point::PostFilter});
+  if (!release.has(Feature::AsyncPreemption)) return make({Point::PostFilter});
+  if (!release.has(Feature::GatingFilter)) return make({Point::PreEnqueue, Point::PostFilter});
   // The hint never queues. It lets deletions past the gate, to the hints of the other rejectors.
   return make({Point::PreEnqueue, Point::PostFilter},
               {{{Kind::Pod, Scope::Whole, action::remove}, true}});
@@ -109,12 +110,14 @@ class ProfileBuilder {
     const auto id = static_cast<PluginId>(known - profile_.plugins.begin());
     if (known != profile_.plugins.end()) return id;
     PluginPtr plugin = nativePlugin(name, release_);
+    static const Document none;
+    const auto given = config_.arguments.find(name);
+    const Document& arguments = given == config_.arguments.end() ? none : given->second;
     if (const auto file = files_.find(name); file != files_.end()) {
       if (plugin) file->second->fail(name + " is built in, and a file cannot replace it");
-      const auto arguments = config_.arguments.find(name);
-      plugin = loadPlugin(*file->second,
-                          arguments == config_.arguments.end() ? Document{} : arguments->second,
-                          release_);
+      plugin = loadPlugin(*file->second, arguments, release_);
+    } else if (!plugin) {
+      plugin = loadInTreePlugin(name, arguments, release_);
     }
     if (!plugin) return noPlugin;
     if (id == noPlugin) fail("more than the limit of " + std::to_string(noPlugin) + " plugins");
@@ -191,9 +194,18 @@ class ProfileBuilder {
       profile_.subscriptions.push_back({id, registrations[i], i});
       if (event.kind == Kind::Node && event.scope == Scope::Whole) onNodes |= event.actions;
     }
+    const auto add = [&](Event event) { profile_.subscriptions.push_back({id, {event}, 0}); };
     // The taint fallback: a node is often born tainted, so its real arrival is the taint's removal.
-    if ((onNodes & action::add) != 0 && (onNodes & action::nodeTaint) == 0) {
-      profile_.subscriptions.push_back({id, {{Kind::Node, Scope::Whole, action::nodeTaint}}, 0});
+    if ((onNodes & action::add) != 0 && (onNodes & action::nodeTaint) == 0 &&
+        !release_.has(Switch::NoTaintFallback)) {
+      add({Kind::Node, Scope::Whole, action::nodeTaint});
+    }
+    // An event that preCheck withholds has to be made up for by whatever lets the node pass later.
+    if (onNodes != 0 && release_.has(Feature::PreCheck) &&
+        !release_.has(Switch::PreCheckLosesEvents)) {
+      add({Kind::Node, Scope::Whole,
+           action::nodeAllocatable | action::nodeLabel | action::nodeTaint});
+      add({Kind::Pod, Scope::Whole, action::remove | action::podScaleDown | action::podToleration});
     }
   }
 
@@ -259,7 +271,6 @@ std::vector<Profile> buildProfiles(const Config& config, std::span<const Documen
       joining.push_back(name);
     }
   }
-  for (const Document& file : inTreePluginFiles()) files.emplace(file["name"].text(), &file);
 
   std::vector<Profile> profiles;
   for (const ProfileConfig& one : config.profiles) {

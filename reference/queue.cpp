@@ -10,6 +10,23 @@ namespace {
 /// A gauge that has drifted this far has made its point, and stops so that the search ends.
 constexpr int lowestGauge = -1;
 
+/// Upstream's isPodUpdated.
+bool differsBeyondStatus(const Object& before, const Object& after) {
+  const Value& was = before.manifest["metadata"];
+  const Value& is = after.manifest["metadata"];
+  return before.spec() != after.spec() ||
+         (was != is && was.with({"finalizers"}, {}) != is.with({"finalizers"}, {}));
+}
+
+/// Whether a gated pod hears of the event at all.
+bool passesGate(const Context& context, const Entry& entry, Event event) {
+  if (context.has(Switch::GatedPodsDeaf)) return false;
+  if (event.isWildcard() && !context.has(Switch::FlushMissesGated)) return true;
+  const Framework& framework = context.framework;
+  return !context.has(Feature::GatingFilter) ||
+         (framework.subscribers(framework.profileOf(entry.pod), event) & entry.gate) != 0;
+}
+
 }  // namespace
 
 const Entry* findEntry(const Catalog& catalog, const QueueState& queue, RevId pod) {
@@ -59,6 +76,8 @@ Queue::Decision Queue::decide(const Entry& entry, const Occurrence& occurrence) 
   const HintAnswers answers =
       context_.framework.hints(entry.pod, entry.rejectors, occurrence, context_.state.listers);
   context_.journal.hints.push_back({entry.pod, occurrence, entry.rejectors, answers});
+  if (context_.has(Switch::TwoHintsNeeded) && std::has_single_bit(answers.queue))
+    return Decision::Skip;
   if ((answers.queue & entry.pending) != 0) return Decision::Immediately;
   return answers.queue != 0 ? Decision::AfterBackoff : Decision::Skip;
 }
@@ -92,16 +111,24 @@ bool Queue::preEnqueue(Entry& entry) {
 void Queue::place(Entry& entry, Decision decision) {
   entry.where = SubQueue::Pool;
   if (decision == Decision::Skip) return;
-  const bool waits = decision == Decision::AfterBackoff && entry.backoff.secondsLeft > 0;
+  const bool waits = decision == Decision::AfterBackoff && entry.backoff.secondsLeft > 0 &&
+                     (entry.gate == 0 || !context_.has(Switch::GatedPodsSkipBackoff));
   // When Pop takes from backoffQ, that is the last door; otherwise the backoff flush is.
-  if ((!waits || context_.features().popFromBackoffQ) && !preEnqueue(entry)) return;
+  if ((!waits || context_.has(Feature::PopFromBackoffQ)) && !preEnqueue(entry)) return;
   if (waits) {
     entry.where = entry.rejectors != 0 ? SubQueue::Backoff : SubQueue::Error;
     return;
   }
-  // Nothing reads these again before Pop clears them.
-  entry = {
-      entry.pod, SubQueue::Active, 0, 0, 0, {entry.backoff.rejections, entry.backoff.errors, 0}, 0};
+  entry = asActive(entry);
+}
+
+/// Without all that nothing reads again before Pop clears it.
+Entry Queue::asActive(const Entry& entry) const {
+  const PluginSet rejectors = context_.has(Switch::RejectorsCarried) ? entry.rejectors : 0;
+  return {entry.pod, SubQueue::Active,
+          rejectors, 0,
+          0,         {entry.backoff.rejections, entry.backoff.errors, 0},
+          0};
 }
 
 void Queue::add(RevId pod) {
@@ -116,13 +143,9 @@ void Queue::add(RevId pod) {
 }
 
 void Queue::update(RevId before, RevId after) {
-  if (Record* marker = markerOf(catalog_.slotOf(after))) {
-    if (!context_.has(Switch::InFlightUpdateDropped)) marker->after = after;
-    for (const Event event : context_.framework.eventsOf(before, after)) {
-      record({event, before, after});
-    }
-    return announceNomineeUpdate(before, after);
-  }
+  Record* marker = markerOf(catalog_.slotOf(after));
+  if (marker != nullptr && !context_.has(Switch::UpdateDuplicates))
+    return updateInFlight(*marker, before, after);
   Entry* entry = find(after);
   if (entry == nullptr) return add(after);
   entry->pod = after;
@@ -131,10 +154,25 @@ void Queue::update(RevId before, RevId after) {
   if (entry->where == SubQueue::Pool) updateInPool(*entry, before, after);
 }
 
+void Queue::updateInFlight(Record& marker, RevId before, RevId after) {
+  if (!context_.has(Switch::InFlightUpdateDropped)) marker.after = after;
+  if (context_.has(Feature::QueueingHints)) {
+    for (const Event event : context_.framework.eventsOf(before, after))
+      record({event, before, after});
+  } else if (marker.mark == Mark::InFlight &&
+             differsBeyondStatus(catalog_[before], catalog_[after])) {
+    marker.mark = Mark::Moved;
+  }
+  announceNomineeUpdate(before, after);
+}
+
 void Queue::updateInPool(Entry& entry, RevId before, RevId after) {
-  const Entry counted = entry;
+  Entry counted = entry;
+  const bool hinted =
+      context_.has(Feature::QueueingHints) && !context_.has(Switch::UpdateIgnoresHints);
+  if (!hinted && !differsBeyondStatus(catalog_[before], catalog_[after])) return;
   for (const Event event : context_.framework.eventsOf(before, after)) {
-    Decision decision = decide(entry, {event, before, after});
+    Decision decision = hinted ? decide(entry, {event, before, after}) : Decision::AfterBackoff;
     if (decision != Decision::Skip && context_.has(Switch::UpdateBypassesBackoff)) {
       decision = Decision::Immediately;
     }
@@ -142,6 +180,7 @@ void Queue::updateInPool(Entry& entry, RevId before, RevId after) {
     if (entry.where != SubQueue::Pool) break;
   }
   if (entry.where == SubQueue::Pool && context_.has(Switch::GaugeIgnoresGating)) return;
+  if (entry.gate == 0 && context_.has(Switch::GaugeIgnoresUngating)) counted.gate = 0;
   count(counted, -1);
   count(entry, +1);
 }
@@ -151,7 +190,7 @@ void Queue::remove(RevId pod) {
   if (const Entry* entry = find(pod)) erase(entry);
   Record* marker = markerOf(catalog_.slotOf(pod));
   if (marker != nullptr && !context_.has(Switch::DeletedPodRequeued)) {
-    marker->event.actions = action::remove;
+    marker->mark = Mark::Deleted;
   }
 }
 
@@ -163,15 +202,12 @@ void Queue::activate(RevId pod) {
     count(*entry, +1);
     if (entry->where == SubQueue::Active) return;
   }
-  if (isInFlight(catalog_.slotOf(pod))) record({Event::wildcard(), RevId::None, pod});
+  if (isInFlight(catalog_.slotOf(pod)) && !context_.has(Switch::ActivationMissesInFlight))
+    record({Event::wildcard(), RevId::None, pod});
 }
 
 void Queue::offer(Entry& entry, const Occurrence& occurrence) {
-  const Framework& framework = context_.framework;
-  if (entry.gate != 0 &&
-      (framework.subscribers(framework.profileOf(entry.pod), occurrence.event) & entry.gate) == 0) {
-    return;
-  }
+  if (entry.gate != 0 && !passesGate(context_, entry, occurrence.event)) return;
   const Decision decision = decide(entry, occurrence);
   if (decision == Decision::Skip) return;
   count(entry, -1);
@@ -183,21 +219,17 @@ void Queue::move(const Occurrence& occurrence, const PreCheck& preCheck) {
   if (!context_.framework.isOfInterest(occurrence.event)) return;
   context_.journal.events.push_back(occurrence);
   for (Entry& entry : queue_.entries) {
-    const Revision& pod = catalog_[entry.pod];
-    if (entry.where == SubQueue::Pool && pod.priority <= preCheck.maxPriority &&
-        pod.slot != preCheck.except) {
-      offer(entry, occurrence);
-    }
+    if (entry.where == SubQueue::Pool && (!preCheck || preCheck(entry))) offer(entry, occurrence);
   }
   record(occurrence);
 }
 
-std::optional<std::size_t> Queue::head(const QueueState& queue, const Features& features) {
+std::optional<std::size_t> Queue::head(const QueueState& queue, const Release& release) {
   std::optional<std::size_t> soonest;
   for (std::size_t i = 0; i < queue.entries.size(); ++i) {
     const Entry& entry = queue.entries[i];
     if (entry.where == SubQueue::Active) return i;
-    if (entry.where == SubQueue::Backoff && features.popFromBackoffQ &&
+    if (entry.where == SubQueue::Backoff && release.has(Feature::PopFromBackoffQ) &&
         (!soonest || entry.backoff.secondsLeft < queue.entries[*soonest].backoff.secondsLeft)) {
       soonest = i;
     }
@@ -206,13 +238,11 @@ std::optional<std::size_t> Queue::head(const QueueState& queue, const Features& 
 }
 
 std::optional<Entry> Queue::pop() {
-  const auto position = head(queue_, context_.features());
+  const auto position = head(queue_, context_.framework.setup().release);
   assert(position);
   const Entry entry = queue_.entries[*position];
   erase(&queue_.entries[*position]);
-  if (isInFlight(catalog_.slotOf(entry.pod))) return std::nullopt;
-  queue_.log.push_back({true, {}, RevId::None, entry.pod});
-  return entry;
+  return takeOff(entry.pod) ? std::optional(entry) : std::nullopt;
 }
 
 void Queue::startBackoff(Entry& entry) const {
@@ -224,46 +254,58 @@ void Queue::startBackoff(Entry& entry) const {
     return std::min(std::int64_t{config.initialBackoffSeconds} << (failures - 1),
                     std::int64_t{config.maxBackoffSeconds});
   };
-  if (entry.rejectors != 0) backoff.errors = 0;
-  std::uint8_t& failures = entry.rejectors != 0 ? backoff.rejections : backoff.errors;
+  const bool error = entry.rejectors == 0 && context_.has(Feature::ErrorCounter);
+  if (!error) backoff.errors = 0;
+  std::uint8_t& failures = error ? backoff.errors : backoff.rejections;
   if (failures == 0 || delay(failures) < config.maxBackoffSeconds) ++failures;
   // With whole-second flooring, a pod is still backing off during the second of its expiry.
-  backoff.secondsLeft =
-      static_cast<std::uint16_t>(delay(failures) + (context_.features().popFromBackoffQ ? 1 : 0));
+  backoff.secondsLeft = static_cast<std::uint16_t>(
+      delay(failures) + (context_.has(Feature::PopFromBackoffQ) ? 1 : 0));
 }
 
-void Queue::requeue(Entry entry) {
-  const SlotId slot = catalog_.slotOf(entry.pod);
-  const Record* marker = markerOf(slot);
-  // The listener's copy is the one that agrees with the log; the lister's may be older or newer.
-  if (marker != nullptr && !context_.has(Switch::InFlightUpdateDropped)) entry.pod = marker->after;
-  const bool deleted = marker != nullptr && marker->event.actions == action::remove;
-  if (!deleted && find(entry.pod) == nullptr) {
-    startBackoff(entry);
-    place(entry, decideFromLog(entry));
-    insert(entry);
+void Queue::requeue(Entry entry, SlotId flight) {
+  const Record* marker = markerOf(flight);
+  if (marker != nullptr && marker->mark == Mark::Deleted) return;
+  // Where the marker follows the pod's updates, its copy is the one that agrees with the log; the
+  // lister's may be older or newer.
+  if (marker != nullptr && !context_.has(Switch::InFlightUpdateDropped) &&
+      !context_.has(Switch::UpdateDuplicates)) {
+    entry.pod = marker->after;
   }
-  done(slot);
+  if (find(entry.pod) != nullptr) return;
+  startBackoff(entry);
+  place(entry, decideFromLog(entry, flight));
+  Entry* inserted = &insert(entry);
+  if (context_.has(Switch::TimestampKept)) {
+    Entry* first = std::find_if(queue_.entries.data(), inserted, [&](const Entry& one) {
+      return catalog_[one.pod].priority == catalog_[entry.pod].priority;
+    });
+    std::rotate(first, inserted, inserted + 1);
+  }
 }
 
 void Queue::flushBackoff(std::size_t position) {
   Entry& entry = queue_.entries[position];
-  count(entry, -1);
+  const Entry counted = entry;
   entry.backoff.secondsLeft = 0;
-  if (context_.features().popFromBackoffQ || context_.has(Switch::FlushSkipsPreEnqueue)) {
-    entry = {entry.pod, SubQueue::Active, 0, 0, 0, entry.backoff, 0};
+  if (context_.has(Feature::PopFromBackoffQ) || context_.has(Switch::FlushSkipsPreEnqueue)) {
+    entry = asActive(entry);
   } else {
     place(entry, Decision::Immediately);
   }
+  if (context_.has(Switch::FlushKeepsGauges)) return;
+  count(counted, -1);
   count(entry, +1);
 }
 
 void Queue::flushPool() {
+  if (context_.has(Switch::NoPoolFlush)) return;
+  const int youngest =
+      context_.state.timed ? poolSeconds(context_.framework.setup().release) + 1 : 0;
   const Occurrence timeout{Event::wildcard()};
   bool any = false;
   for (Entry& entry : queue_.entries) {
-    if (entry.where != SubQueue::Pool || (context_.state.timed && entry.age <= poolSeconds))
-      continue;
+    if (entry.where != SubQueue::Pool || entry.age < youngest) continue;
     any = true;
     offer(entry, timeout);
   }

@@ -2,7 +2,7 @@
 // hold of the queue's lock.
 #pragma once
 
-#include <limits>
+#include <functional>
 #include <optional>
 
 #include "reference/context.hpp"
@@ -10,14 +10,13 @@
 namespace schedcheck {
 
 /// How long a pod rests in the pool before the flush takes it, and how often the flush runs.
-constexpr int poolSeconds = 300;
+inline int poolSeconds(const Release& release) {
+  return release.has(Feature::FiveMinutePool) ? 300 : 60;
+}
 constexpr int poolFlushPeriod = 30;
 
-/// Which pods of the pool a move considers.
-struct PreCheck {
-  std::int64_t maxPriority = std::numeric_limits<std::int64_t>::max();
-  std::optional<SlotId> except = {};
-};
+/// Whether a move considers a pod of the pool. Without one, it considers all.
+using PreCheck = std::function<bool(const Entry&)>;
 
 class Queue {
  public:
@@ -29,13 +28,16 @@ class Queue {
   void remove(RevId pod);
   void activate(RevId pod);
   void move(const Occurrence& occurrence, const PreCheck& preCheck = {});
+  /// Tells the pods that make way for a nominee of a change to it.
+  void moveForNominee(const Occurrence& occurrence, bool itselfToo = false);
 
   /// The position of the entry that pop would take.
-  static std::optional<std::size_t> head(const QueueState& queue, const Features& features);
+  static std::optional<std::size_t> head(const QueueState& queue, const Release& release);
   /// None if the head was a duplicate of a pod in flight, and is dropped.
   std::optional<Entry> pop();
-  /// AddUnschedulableIfNotPresent. The entry has the rejectors of the attempt.
-  void requeue(Entry entry);
+  /// AddUnschedulableIfNotPresent, up to its Done. The entry has the rejectors of the attempt,
+  /// which is that of the pod `flight`.
+  void requeue(Entry entry, SlotId flight);
   void done(SlotId pod);
   bool isInFlight(SlotId pod) const { return markerOf(pod) != nullptr; }
 
@@ -52,9 +54,11 @@ class Queue {
   enum class Decision : std::uint8_t { Skip, AfterBackoff, Immediately };
 
   Decision decide(const Entry& entry, const Occurrence& occurrence);
-  Decision decideFromLog(const Entry& entry);
+  Decision decideFromLog(const Entry& entry, SlotId flight);
   bool preEnqueue(Entry& entry);
   void place(Entry& entry, Decision decision);
+  Entry asActive(const Entry& entry) const;
+  void updateInFlight(Record& marker, RevId before, RevId after);
   void updateInPool(Entry& entry, RevId before, RevId after);
   void offer(Entry& entry, const Occurrence& occurrence);
   void startBackoff(Entry& entry) const;
@@ -64,7 +68,10 @@ class Queue {
   void count(const Entry& entry, int change);
   Entry* find(RevId pod);
   Record* markerOf(SlotId pod) const;
+  /// False if the pod is in flight already, and is to be dropped.
+  bool takeOff(RevId pod);
   void record(const Occurrence& occurrence);
+  void append(const Record& fresh);
 
   Symbol nominatedNode(SlotId pod) const;
   void refreshNomination(RevId before, RevId after);
@@ -79,6 +86,6 @@ class Queue {
 const Entry* findEntry(const Catalog& catalog, const QueueState& queue, RevId pod);
 
 /// The other nominees of equal or higher priority, as if placed on their nodes.
-ViewId nomineesFor(const Catalog& catalog, const QueueState& queue, RevId pod);
+ViewId nomineesFor(const Framework& framework, const State& state, RevId pod);
 
 }  // namespace schedcheck

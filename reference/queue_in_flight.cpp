@@ -9,38 +9,70 @@ namespace schedcheck {
 
 Record* Queue::markerOf(SlotId pod) const {
   for (Record& item : queue_.log) {
-    if (item.marker && catalog_.slotOf(item.after) == pod) return &item;
+    if (item.isMarker() && item.mark != Mark::Leaked && catalog_.slotOf(item.after) == pod)
+      return &item;
   }
   return nullptr;
 }
 
+bool Queue::takeOff(RevId pod) {
+  auto& log = queue_.log;
+  Record* earlier = markerOf(catalog_.slotOf(pod));
+  if (earlier != nullptr && context_.has(Feature::QueueingHints)) {
+    if (!context_.has(Switch::SecondPopLeaks)) return false;
+    // One leaked marker holds the whole log, and more of them would make the states endless.
+    if (std::ranges::count(log, Mark::Leaked, &Record::mark) == 0) {
+      earlier->mark = Mark::Leaked;
+    } else {
+      done(catalog_.slotOf(pod));
+    }
+  }
+  for (Record& item : log) {
+    if (item.mark == Mark::Moved && context_.has(Switch::PopErasesMoves))
+      item.mark = Mark::InFlight;
+  }
+  log.push_back({Mark::InFlight, {}, RevId::None, pod});
+  return true;
+}
+
+void Queue::record(const Occurrence& occurrence) {
+  const bool hints = context_.has(Feature::QueueingHints);
+  if (hints) append({Mark::None, occurrence.event, occurrence.before, occurrence.after});
+  if (hints && !context_.has(Switch::ErrorsPark)) return;
+  for (Record& item : queue_.log) {
+    if (item.mark == Mark::InFlight) item.mark = Mark::Moved;
+  }
+}
+
 /// A pod's decision is the greatest over the events after its marker. Their order and their
 /// repeats between two markers make no difference, so they are kept as a sorted set.
-void Queue::record(const Occurrence& occurrence) {
+void Queue::append(const Record& fresh) {
   auto& log = queue_.log;
   if (log.empty()) return;
   const auto key = [&](const Record& item) {
     return std::pair(catalog_.slotOf(item.after == RevId::None ? item.before : item.after),
                      item.event);
   };
-  const Record fresh{false, occurrence.event, occurrence.before, occurrence.after};
   auto at = log.end();
-  for (auto item = log.end() - 1; !item->marker; --item) {
-    if (Occurrence{item->event, item->before, item->after} == occurrence) return;
+  for (auto item = log.end() - 1; !item->isMarker(); --item) {
+    if (item->event == fresh.event && item->before == fresh.before && item->after == fresh.after)
+      return;
     if (key(fresh) < key(*item)) at = item;
   }
   log.insert(at, fresh);
 }
 
-Queue::Decision Queue::decideFromLog(const Entry& entry) {
-  if (entry.rejectors == 0) {
-    return context_.has(Switch::ErrorsPark) ? Decision::Skip : Decision::AfterBackoff;
+Queue::Decision Queue::decideFromLog(const Entry& entry, SlotId flight) {
+  const Record* marker = markerOf(flight);
+  if (marker == nullptr || (entry.rejectors == 0 && !context_.has(Switch::ErrorsPark)))
+    return Decision::AfterBackoff;
+  if (entry.rejectors == 0 || !context_.has(Feature::QueueingHints)) {
+    return marker->mark == Mark::Moved ? Decision::AfterBackoff : Decision::Skip;
   }
-  const Record* marker = markerOf(catalog_.slotOf(entry.pod));
-  if (marker == nullptr) return Decision::AfterBackoff;
   Decision decision = Decision::Skip;
+  if (marker->mark == Mark::Blind) return decision;
   for (const Record& item : std::span(marker, queue_.log.data() + queue_.log.size())) {
-    if (!item.marker)
+    if (!item.isMarker())
       decision = std::max(decision, decide(entry, {item.event, item.before, item.after}));
   }
   return decision;
@@ -55,11 +87,14 @@ void Queue::done(SlotId pod) {
   const Small<Record> later(at + 1, log.end());
   log.erase(at, log.end());
   for (const Record& item : later) {
-    if (item.marker) {
-      log.push_back(item);
-    } else {
-      record({item.event, item.before, item.after});
+    if (!item.isMarker()) {
+      append(item);
+      continue;
     }
+    const bool pruned = log.empty() && &item != later.data();
+    log.push_back(item);
+    if (pruned && item.mark == Mark::InFlight && context_.has(Switch::StartingPointPruned))
+      log.back().mark = Mark::Blind;
   }
 }
 

@@ -15,7 +15,9 @@ void Queue::nominate(RevId pod, Symbol node, bool announce) {
   const Symbol earlier = nominatedNode(nominee.slot);
   if (!node.empty()) {
     const RevId listed = catalog_.lookUp(context_.state.podLister, nominee.name);
-    if (listed == RevId::None || !catalog_[listed].node.empty()) node = {};
+    const bool gone = listed == RevId::None && !context_.has(Switch::DeletedPodNominated);
+    const bool bound = !catalog_[listed].node.empty() && !context_.has(Switch::BoundPodNominated);
+    if (gone || bound) node = {};
   }
   if (node == earlier) return;
   auto& all = queue_.nominations;
@@ -24,9 +26,17 @@ void Queue::nominate(RevId pod, Symbol node, bool announce) {
     insertInOrder(all, {nominee.slot, node}, [](const Nomination& one) { return one.pod; });
   }
   if (announce && !earlier.empty() && !context_.has(Switch::NominationEndsSilently)) {
-    move({Event::assignedPod(action::remove), catalog_.edit(pod, Edit::Nominate, earlier)},
-         {nominee.priority, nominee.slot});
+    moveForNominee(
+        {Event::assignedPod(action::remove), catalog_.edit(pod, Edit::Nominate, earlier)});
   }
+}
+
+void Queue::moveForNominee(const Occurrence& occurrence, bool itselfToo) {
+  const Revision& nominee = catalog_[occurrence.before];
+  move(occurrence, [&](const Entry& entry) {
+    const Revision& pod = catalog_[entry.pod];
+    return pod.priority <= nominee.priority && (itselfToo || pod.slot != nominee.slot);
+  });
 }
 
 void Queue::assumed(RevId pod, Symbol node) {
@@ -48,19 +58,24 @@ void Queue::announceNomineeUpdate(RevId before, RevId after) {
   for (const Event event : context_.framework.eventsOf(before, after)) {
     if (event.actions == action::update && nominee.terminating == catalog_[before].terminating)
       continue;
-    move({Event::assignedPod(event.actions), catalog_.edit(before, Edit::Nominate, node),
-          catalog_.edit(after, Edit::Nominate, node)},
-         {nominee.priority, nominee.slot});
+    moveForNominee({Event::assignedPod(event.actions), catalog_.edit(before, Edit::Nominate, node),
+                    catalog_.edit(after, Edit::Nominate, node)});
   }
 }
 
-ViewId nomineesFor(const Catalog& catalog, const QueueState& queue, RevId pod) {
+ViewId nomineesFor(const Framework& framework, const State& state, RevId pod) {
+  const Catalog& catalog = framework.catalog();
   ViewId view = ViewId::Empty;
-  for (const auto& [slot, node] : queue.nominations) {
+  for (const auto& [slot, node] : state.queue.nominations) {
     if (slot == catalog.slotOf(pod)) continue;
-    const RevId first = catalog.firstRevision(slot);
-    const Entry* entry = findEntry(catalog, queue, first);
-    const RevId nominee = entry != nullptr ? entry->pod : catalog.edit(first, Edit::Stub);
+    RevId nominee = catalog.firstRevision(slot);
+    if (const Entry* entry = findEntry(catalog, state.queue, nominee)) {
+      nominee = entry->pod;
+    } else if (framework.setup().release.has(Feature::NomineeStubs)) {
+      nominee = catalog.edit(nominee, Edit::Stub);
+    } else if (const RevId listed = catalog.lookUp(state.podLister, slot); listed != RevId::None) {
+      nominee = listed;
+    }
     if (catalog[nominee].priority >= catalog[pod].priority) {
       view = catalog.with(view, catalog.edit(nominee, Edit::Place, node));
     }

@@ -32,7 +32,8 @@ class QueueTest : public testing::Test {
   const Entry& fail(Entry entry, PluginSet rejectors, PluginSet pending = 0) {
     entry.rejectors = rejectors;
     entry.pending = pending;
-    queue_.requeue(entry);
+    queue_.requeue(entry, catalog_.slotOf(entry.pod));
+    queue_.done(catalog_.slotOf(entry.pod));
     return *findEntry(catalog_, state_.queue, entry.pod);
   }
 
@@ -87,7 +88,7 @@ TEST_F(QueueTest, PopTakesFromTheBackoffHeapButNeverFromTheErrorHeap) {
   const RevId id = pod("p");
   queue_.add(id);
   EXPECT_EQ(fail(popped(), 0).where, SubQueue::Error);
-  EXPECT_FALSE(Queue::head(state_.queue, {}));
+  EXPECT_FALSE(Queue::head(state_.queue, setup_.release));
   queue_.flushBackoff(0);
   fail(popped(), plugin("NodePorts"));
   queue_.move(nodeAdded());
@@ -138,7 +139,7 @@ TEST_F(QueueTest, ThePoolFlushTakesOldPodsButNotGatedOnes) {
   queue_.add(parked);
   queue_.add(gated);
   fail(popped(), plugin("NodePorts"));
-  for (Entry& entry : state_.queue.entries) entry.age = poolSeconds;
+  for (Entry& entry : state_.queue.entries) entry.age = 300;
   queue_.flushPool();
   EXPECT_EQ(where(parked), SubQueue::Pool);
   for (Entry& entry : state_.queue.entries) ++entry.age;
@@ -155,7 +156,7 @@ TEST_F(QueueTest, APodMakesWayOnlyForNomineesOfItsOwnPriorityOrHigher) {
     queue_.add(id);
     queue_.nominate(id, "n");
   }
-  const auto nominees = catalog_.objects(nomineesFor(catalog_, state_.queue, mid));
+  const auto nominees = catalog_.objects(nomineesFor(framework_, state_, mid));
   ASSERT_EQ(nominees.size(), 1);
   EXPECT_EQ(nominees[0]->name.text(), "Pod/high");
   EXPECT_EQ(nominees[0]->node.text(), "n");
@@ -193,7 +194,7 @@ TEST_F(QueueWithoutPopFromBackoffTest, ARejectedPodServesItsExactBackoff) {
   queue_.add(pod("p"));
   EXPECT_EQ(fail(popped(), plugin("NodePorts")).backoff.secondsLeft, 1);
   queue_.move(nodeAdded());
-  EXPECT_FALSE(Queue::head(state_.queue, setup_.release.features()));
+  EXPECT_FALSE(Queue::head(state_.queue, setup_.release));
 }
 
 }  // namespace

@@ -110,12 +110,14 @@ void Scheduler::addCycleSteps(const State& state, std::uint16_t position, Steps&
     const DryRun* dryRun = dryRunFor(framework_, state, attempt);
     const std::size_t choices =
         dryRun != nullptr ? dryRun->choices.size() : attempt.feasible.size();
-    addChoices(step, std::max<std::size_t>(choices, 1), steps);
+    addChoices(step, std::max<std::size_t>(choices, 1) * attempt.rejectors.size(), steps);
   } else if (cycle.next == Action::Permit) {
     if (isPermitDecided(framework_, state, cycle)) steps.push_back(step);
     for (const PluginId id : framework_.profileOf(cycle.pod).at(Point::Permit)) {
       if ((cycle.waitingFor & only(id)) != 0) steps.push_back({Action::Timeout, position, id});
     }
+  } else if (cycle.next == Action::Requeue) {
+    addChoices(step, popMayOvertakeDone(framework_, state, cycle) ? 2 : 1, steps);
   } else if (cycle.next != Action::AwaitEviction) {
     addChoices(step, cycle.next == Action::Bind ? 3 : 1, steps);
   }
@@ -126,7 +128,7 @@ Steps Scheduler::steps(const State& state) const {
   addHeads(state.informers, Action::Inform, steps);
   addHeads(state.listeners, Action::Handle, steps);
   const bool loopIsFree = std::ranges::all_of(state.cycles, &Cycle::binding);
-  if (loopIsFree && Queue::head(state.queue, setup().release.features())) {
+  if (loopIsFree && Queue::head(state.queue, setup().release)) {
     steps.push_back({Action::Pop});
   }
   for (std::size_t i = 0; i < state.cycles.size(); ++i) addCycleSteps(state, narrow(i), steps);
@@ -168,7 +170,9 @@ Steps Scheduler::calmSteps(const State& state) const {
   }
   Steps all = steps(state);
   const auto faults = std::ranges::remove_if(all, [&](Step step) {
-    return step.action != Action::Timeout && faultOf(state, step).has_value();
+    return step.action == Action::Requeue
+               ? step.choice != 0
+               : step.action != Action::Timeout && faultOf(state, step).has_value();
   });
   all.erase(faults.begin(), faults.end());
   const Step first = *std::ranges::min_element(all, {}, [&](Step step) {
@@ -193,7 +197,7 @@ void Scheduler::apply(State& state, Step step, Journal& journal) const {
     case Action::Tick: return elapse(state, step.choice);
     case Action::Age:
       for (Entry& entry : state.queue.entries) {
-        if (entry.age <= poolSeconds) ++entry.age;
+        if (entry.age <= poolSeconds(setup().release)) ++entry.age;
       }
       return elapse(state, 1);
     case Action::Pop: pop(context); break;
@@ -202,7 +206,7 @@ void Scheduler::apply(State& state, Step step, Journal& journal) const {
     default:
       if (isEvictionAction(step.action)) return continueEviction(context, step);
       if (step.action >= Action::Lookup) {
-        continueFailure(context, state.cycles[step.actor]);
+        continueFailure(context, state.cycles[step.actor], step);
       } else {
         continueBinding(context, state.cycles[step.actor], step);
       }
@@ -232,17 +236,25 @@ std::string Scheduler::choiceName(const State& state, Step step) const {
     return framework_.profileOf(state.cycles[step.actor].pod)
         .nameOf(static_cast<PluginId>(step.choice));
   }
+  if (step.action == Action::Requeue) return step.choice == 0 ? "" : "popped-before-done";
   if (step.action != Action::Attempt) return "";
   const Cycle& cycle = state.cycles[step.actor];
   const Attempt& attempt = attemptFor(framework_, state, cycle.pod, cycle.snapshot);
   if (!attempt.feasible.empty()) return attempt.feasible[step.choice].text();
   const DryRun* dryRun = dryRunFor(framework_, state, attempt);
-  if (dryRun == nullptr || dryRun->choices.empty()) return "";
-  std::vector<std::string> victims;
-  for (const RevId victim : dryRun->choices[step.choice].victims) {
-    victims.push_back(catalog()[victim].name.text());
+  const std::size_t sets = attempt.rejectors.size();
+  std::vector<std::string> parts;
+  if (dryRun != nullptr && !dryRun->choices.empty()) {
+    std::vector<std::string> victims;
+    for (const RevId victim : dryRun->choices[step.choice / sets].victims)
+      victims.push_back(catalog()[victim].name.text());
+    parts.push_back("preempt " + join(victims));
   }
-  return "preempt " + join(victims);
+  if (sets > 1) {
+    parts.push_back("blame " + join(framework_.profileOf(cycle.pod).namesOf(
+                                   attempt.rejectors[step.choice % sets])));
+  }
+  return join(parts, "; ");
 }
 
 StepName Scheduler::nameOf(const State& state, Step step) const {

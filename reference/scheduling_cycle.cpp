@@ -26,7 +26,7 @@ Status preempt(const Context& context, Cycle& cycle, const Attempt& attempt, std
   context.journal.dryRun = dryRun;
   if (!context.has(Switch::DryRunRejectorsLost)) cycle.rejectors |= dryRun->rejectors;
   if (dryRun->failed) return {Code::Error, "dry-run-failed"};
-  cycle.keepsNomination = false;
+  cycle.keepsNomination = dryRun->choices.empty() && context.has(Switch::UselessNominationKept);
   if (dryRun->choices.empty()) return {Code::Unschedulable, {}};
   const Candidate& candidate = dryRun->choices[choice];
   context.journal.preempted = &candidate;
@@ -56,6 +56,7 @@ void pop(const Context& context) {
     Cycle cycle{};
     cycle.pod = entry->pod;
     cycle.next = Action::Snapshot;
+    if (entry->where == SubQueue::Active) cycle.rejectors = entry->rejectors;
     cycle.backoff = {entry->backoff.rejections, entry->backoff.errors, 0};
     context.state.cycles.push_back(cycle);
   }
@@ -73,8 +74,7 @@ void takeSnapshot(const Context& context, Cycle& cycle) {
 
 const Attempt& attemptFor(const Framework& framework, const State& state, RevId pod,
                           ViewId snapshot) {
-  return framework.attempt(
-      {pod, snapshot, state.listers, nomineesFor(framework.catalog(), state.queue, pod)});
+  return framework.attempt({pod, snapshot, state.listers, nomineesFor(framework, state, pod)});
 }
 
 const DryRun* dryRunFor(const Framework& framework, const State& state, const Attempt& attempt) {
@@ -98,13 +98,14 @@ void finishAttempt(const Context& context, Cycle& cycle, std::size_t choice) {
   const Attempt& attempt = attemptFor(context.framework, context.state, cycle.pod, cycle.snapshot);
   context.journal.attempt = &attempt;
   cycle.next = Action::Lookup;
+  cycle.rejected = attempt.outcome == Outcome::Unschedulable || attempt.outcome == Outcome::NoNodes;
   if (attempt.outcome == Outcome::Feasible) {
+    cycle.rejectors = 0;
     assume(context, cycle, attempt.feasible[choice]);
-  } else {
-    cycle.rejected = attempt.outcome != Outcome::Error;
-    cycle.rejectors = attempt.rejectors;
+  } else if (attempt.outcome == Outcome::Unschedulable) {
+    cycle.rejectors = attempt.rejectors[choice % attempt.rejectors.size()];
     cycle.pending = attempt.pending;
-    if (attempt.outcome == Outcome::Unschedulable) postFilter(context, cycle, attempt, choice);
+    postFilter(context, cycle, attempt, choice / attempt.rejectors.size());
   }
   cycle.snapshot = ViewId::Empty;
 }

@@ -17,6 +17,15 @@ namespace schedcheck {
 /// Backoff and Error are the two heaps of backoffQ; Pool is unschedulablePods.
 enum class SubQueue : std::uint8_t { Active, Backoff, Error, Pool };
 
+enum class Mark : std::uint8_t {
+  None,  // the record is an event
+  InFlight,
+  Moved,    // and some move has come since, where that is all that counts
+  Deleted,  // and its deletion has been handled
+  Blind,    // and it will not find the events behind it
+  Leaked,   // nothing refers to it any more
+};
+
 // clang-format off
 
 struct Backoff {
@@ -42,14 +51,16 @@ struct Entry {
     (std::uint16_t, age));
 };
 
-/// An item of the in-flight log: an event, or the marker of the pod in `after`. A marker has no
-/// event, unless the pod was deleted in flight.
+/// An item of the in-flight log: an event, or the marker of the pod in `after`. Without hints
+/// upstream keeps no log, and ours has only markers, one for each cycle.
 struct Record {
   BOOST_HANA_DEFINE_STRUCT(Record,
-    (bool, marker),
+    (Mark, mark),
     (Event, event),
     (RevId, before),
     (RevId, after));
+
+  bool isMarker() const { return mark != Mark::None; }
 };
 
 struct Nomination {
@@ -120,7 +131,8 @@ struct Eviction {
     (RevId, preemptor),
     (Action, next),
     (Symbol, node),
-    (Small<SlotId>, victims),
+    // As the snapshot had them.
+    (Small<RevId>, victims),
     // While this is set, DefaultPreemption's PreEnqueue gates the preemptor.
     (bool, marked),
     (bool, failed));

@@ -34,8 +34,13 @@ functions:
   ownLabelsMatter(): "true"
   occupies(p): holdsRoom(p)
   needsNoKey(): size(wants(pod)) == 0
+  mayHost(n): wants(pod).exists(t, keyed(t, n)) || size(avoids(pod)) > 0
+  domainChanged(before, after): >
+    wants(pod).exists(t, keyed(t, after) && (!keyed(t, before) || domain(t, before) != domain(t, after))) ||
+    avoids(pod).exists(t, keyed(t, before) && (!keyed(t, after) || domain(t, before) != domain(t, after)))
 preFilter:
-  - skip: >
+  - name: skip
+    skip: >
       size(wants(pod) + avoids(pod)) == 0 &&
       !nodes.exists(m, podsOn(m).exists(p, avoids(p).exists(t, keyed(t, m) && theirs(t, p))))
 filter:
@@ -54,7 +59,8 @@ filter:
         theirs(t, p) && near(t, node).exists(m, m.metadata.name == p.spec.nodeName)))
     code: Unschedulable
 events:
-  - resource: Pod
+  - name: pods
+    resource: Pod
     actions: [Add, Delete, UpdatePodLabel]
     queue: >
       old == null ? occupies(new) && hintPeer(new) :
@@ -64,16 +70,25 @@ events:
         !hintPeer(old) && hintPeer(new) || anchors(old) && !hintPeer(new) || stopsBeingAvoided(old, new))
   - resource: Node
     actions: [Add]
-    queue: wants(pod).exists(t, keyed(t, new)) || size(avoids(pod)) > 0 || needsNoKey()
-  - resource: Node
+    queue: mayHost(new) || needsNoKey()
+  - name: labels
+    resource: Node
     actions: [UpdateNodeLabel]
-    queue: >
-      wants(pod).exists(t, keyed(t, new) && (!keyed(t, old) || domain(t, old) != domain(t, new))) ||
-      avoids(pod).exists(t, keyed(t, old) && (!keyed(t, new) || domain(t, old) != domain(t, new)))
+    queue: domainChanged(old, new)
   # The terms of placed pods can name any topology key, and a hint cannot see those pods.
   - {name: anyLabel, resource: Node, actions: [UpdateNodeLabel]}
   - {name: nodeGone, resource: Node, actions: [Delete]}
   - {name: namespaces, resource: Namespace, actions: [Add, Update]}
+history:
+  - {releases: ..1.26, without: [skip]}
+  - releases: ..1.30
+    unhinted: true
+    events: {pods: [All]}
+  - releases: "1.31"
+    events: {labels: [UpdateNodeLabel, UpdateNodeTaint]}
+  - releases: ..1.33
+    functions:
+      mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p))
 defects:
   B12:
     functions:
@@ -102,3 +117,7 @@ defects:
     events: {anyLabel: []}
   N15:
     events: {nodeGone: []}
+  N31:
+    functions:
+      mayHost(n): (wants(pod) + avoids(pod)).exists(t, keyed(t, n))
+      domainChanged(before, after): mayHost(after)

@@ -7,5 +7,14 @@ filter:
     reject: placed(pod) && pod.spec.nodeName != node.metadata.name
     code: UnschedulableAndUnresolvable
 events:
-  - resource: Node
+  - name: nodes
+    resource: Node
     actions: [Add]
+history:
+  - releases: ..1.31
+    events: {nodes: [Add, Update]}
+  - releases: 1.32.. hints off
+    events: {nodes: [Add, UpdateNodeLabel, UpdateNodeTaint]}
+defects:
+  S06:
+    events: {nodes: [Add]}

@@ -17,6 +17,8 @@ functions:
   wanted(): requested().filter(r, !ignored(r))
   tooBig(n, resources): resources.exists(r, request(pod, r) > allocatable(n, r))
   hintResources(): wanted()
+  compared(): wanted()
+  grew(before, after): (hintResources() + ['pods']).exists(r, allocatable(after, r) > allocatable(before, r))
   occupies(p): holdsRoom(p)
 preFilter: []
 filter:
@@ -28,7 +30,7 @@ filter:
     code: Unschedulable
   - name: insufficient
     reject: >
-      wanted().exists(r,
+      compared().exists(r,
         request(pod, r) + sum(podsOn(node).map(p, request(p, r))) > allocatable(node, r))
     code: Unschedulable
 events:
@@ -38,11 +40,28 @@ events:
   - resource: Pod
     actions: [UpdatePodScaleDown]
     queue: isSelf(new) || occupies(new) && requested().exists(r, request(new, r) < request(old, r))
-  - resource: Node
+  - name: nodes
+    resource: Node
     actions: [Add, UpdateNodeAllocatable]
     queue: >
       !tooBig(new, hintResources()) && allocatable(new, 'pods') >= 1 &&
-      (old == null || (hintResources() + ['pods']).exists(r, allocatable(new, r) > allocatable(old, r)))
+      (old == null || grew(old, new))
+history:
+  # A request of zero counts too, so a node that is overcommitted in anything rejects the pod.
+  - releases: ..1.27
+    functions:
+      scalars(): requests(pod).filter(r, known(r) && !(r in ['cpu', 'memory', 'ephemeral-storage']))
+      basics(): "['cpu', 'memory', 'ephemeral-storage'].filter(r, size(requested() + scalars()) > 0)"
+      compared(): basics() + wanted()
+  - releases: ..1.25
+    functions:
+      compared(): basics() + scalars().filter(r, !ignored(r))
+  - {releases: ..1.29, unhinted: true}
+  - releases: ..1.31
+    events: {nodes: [Add, Update]}
+  - releases: 1.32.. hints off
+    events: {nodes: [Add, UpdateNodeLabel, UpdateNodeTaint, UpdateNodeAllocatable]}
+  - {releases: ..1.33, without: [larger-than-node]}
 defects:
   N02:
     functions:
@@ -50,3 +69,8 @@ defects:
   B46b:
     functions:
       occupies(p): placed(p)
+  S06:
+    events: {nodes: [Add, UpdateNodeAllocatable]}
+  N30:
+    functions:
+      grew(before, after): "true"

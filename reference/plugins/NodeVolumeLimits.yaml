@@ -68,12 +68,20 @@ functions:
     limited(before).exists(d, !limited(after).exists(e, e.name == d.name)) ||
     migrations(before) != migrations(after)
   freedBy(v): claimed(v)
+  mounts(c): >
+    c.metadata.namespace == pod.metadata.namespace &&
+    claims(pod).exists(v, claimName(pod, v) == c.metadata.name)
+  failsWithoutClaim(): "false"
 preFilter:
-  - skip: size(attachable(pod)) == 0
+  - name: skip
+    skip: size(attachable(pod)) == 0
 filter:
   - each: v
     of: claims(pod)
     rules:
+      - name: claim-missing
+        reject: claimOf(pod, v) == null && failsWithoutClaim()
+        code: Error
       - name: claim-missing
         reject: claimOf(pod, v) == null
         code: UnschedulableAndUnresolvable
@@ -96,18 +104,19 @@ filter:
 events:
   - resource: CSINode
     actions: [Add]
-  - resource: CSINode
+  - name: drivers
+    resource: CSINode
     actions: [Update]
     queue: raised(old, new) || lifted(old, new)
   - resource: Pod
     actions: [Delete]
     queue: holdsRoom(old) && size(attachable(old)) > 0
-  - resource: PersistentVolumeClaim
+  - name: newClaims
+    resource: PersistentVolumeClaim
     actions: [Add]
-    queue: >
-      new.metadata.namespace == pod.metadata.namespace &&
-      claims(pod).exists(v, claimName(pod, v) == new.metadata.name)
-  - resource: VolumeAttachment
+    queue: mounts(new)
+  - name: attachments
+    resource: VolumeAttachment
     actions: [Delete]
     queue: pod.spec.volumes.exists(v, freedBy(v) || driverFor(inTreePlugin(v)) == old.spec.attacher)
   # A volume that the node has in use already costs the pod nothing.
@@ -117,6 +126,17 @@ events:
   - {name: claims, resource: PersistentVolumeClaim, actions: [All]}
   - {name: volumes, resource: PersistentVolume, actions: [All]}
   - {name: classes, resource: StorageClass, actions: [All]}
+history:
+  - {releases: ..1.27, without: [skip]}
+  - releases: ..1.29
+    functions:
+      failsWithoutClaim(): "true"
+    events: {newClaims: []}
+  - {releases: ..1.30, unhinted: true}
+  - releases: ..1.31
+    functions:
+      attachments(n, driver): "[driver].filter(d, false)"
+    events: {attachments: []}
 defects:
   N03:
     events: {nodes: []}
@@ -131,3 +151,10 @@ defects:
       freedBy(v): has(v.persistentVolumeClaim)
   N24:
     events: {sharers: []}
+  N34:
+    events: {drivers: []}
+  S13:
+    functions:
+      mounts(c): "true"
+  B59:
+    events: {attachments: []}

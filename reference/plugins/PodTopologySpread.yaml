@@ -67,7 +67,7 @@ functions:
   occupies(p): holdsRoom(p)
   involved(p): isSelf(p) || occupies(p) && p.metadata.namespace == pod.metadata.namespace
   startsTerminating(before, after): >
-    terminating(after) && hard().exists(c, counts(c, before))
+    occupies(before) && terminating(after) && hard().exists(c, counts(c, before))
   selectorMoved(before, after): >
     before.metadata.labels != after.metadata.labels && size(inherited()) > 0 ||
     hard().exists(c, c.matchLabelKeys.exists(k,
@@ -75,8 +75,22 @@ functions:
       (k in before.metadata.labels) != (k in after.metadata.labels)))
   admissionChanged(before, after): hard().exists(c, admits(c, before) != admits(c, after))
   taintsMatter(): size(honoursTaints()) > 0
+  podMatters(before, after): >
+    before == null ? involved(after) && hard().exists(c, picks(c, after)) :
+    after == null ? involved(before) && hard().exists(c, picks(c, before)) :
+    involved(before) && involved(after) && (
+      hard().exists(c, picks(c, before) != picks(c, after)) ||
+      isSelf(after) && (selectorMoved(before, after) ||
+                        size(honoursTaints()) > 0 && before.spec.tolerations != after.spec.tolerations))
+  nodeMatters(before, after): >
+    before == null ? hasKeys(after) : after == null ? hasKeys(before) :
+    hasKeys(before) != hasKeys(after) ||
+    hasKeys(after) && (hard().exists(c, domain(c, before) != domain(c, after)) ||
+                       admissionChanged(before, after) ||
+                       taintsMatter() && before.spec.taints != after.spec.taints)
 preFilter:
-  - skip: size(hard()) == 0
+  - name: skip
+    skip: size(hard()) == 0
 filter:
   - each: c
     of: hard()
@@ -88,33 +102,33 @@ filter:
         reject: "load(c, domain(c, node)) + (picks(c, pod) ? 1 : 0) - lowest(c) > c.maxSkew"
         code: Unschedulable
 events:
-  - name: pods
-    resource: Pod
-    actions: [Add, Delete, Update]
-    queue: >
-      old == null ? involved(new) && hard().exists(c, picks(c, new)) :
-      new == null ? involved(old) && hard().exists(c, picks(c, old)) :
-      involved(old) && involved(new) && (
-        hard().exists(c, picks(c, old) != picks(c, new)) || startsTerminating(old, new) ||
-        isSelf(new) && (selectorMoved(old, new) ||
-                        size(honoursTaints()) > 0 && old.spec.tolerations != new.spec.tolerations))
-  - resource: Node
-    actions: [Add, Delete, UpdateNodeLabel, UpdateNodeTaint]
-    queue: >
-      old == null ? hasKeys(new) : new == null ? hasKeys(old) :
-      hasKeys(old) != hasKeys(new) ||
-      hasKeys(new) && (hard().exists(c, domain(c, old) != domain(c, new)) || admissionChanged(old, new) ||
-                       taintsMatter() && old.spec.taints != new.spec.taints)
+  - {name: pods, resource: Pod, actions: [Add, Delete, UpdatePodLabel], queue: "podMatters(old, new)"}
+  - {name: tolerations, resource: Pod, actions: [UpdatePodToleration], queue: "podMatters(old, new)"}
+  - {name: terminations, resource: Pod, actions: [Update], queue: "startsTerminating(old, new)"}
+  - {resource: Node, actions: [Add, Delete, UpdateNodeLabel], queue: "nodeMatters(old, new)"}
+  - {name: taints, resource: Node, actions: [UpdateNodeTaint], queue: "nodeMatters(old, new)"}
   - {name: services, resource: Service, actions: [All]}
   - {name: controllers, resource: ReplicationController, actions: [All]}
   - {name: replicaSets, resource: ReplicaSet, actions: [All]}
   - {name: statefulSets, resource: StatefulSet, actions: [All]}
+history:
+  # A domain's count takes in all its nodes, also those that are no members.
+  - releases: ..1.23
+    functions:
+      load(c, value): >
+        members(c).exists(n, domain(c, n) == value)
+          ? sum(nodes.filter(n, domain(c, n) == value)
+                     .map(n, size(podsOn(n).filter(p, counts(c, p))) + drift(c, n))) : 0
+  - releases: ..1.26
+    functions:
+      blank(c): "false"
+  - {releases: ..1.27, without: [skip]}
+  - {releases: ..1.29, unhinted: true}
+  - releases: 1.31.. hints off
+    events: {tolerations: []}
 defects:
   N07:
-    functions:
-      startsTerminating(before, after): "false"
-    events:
-      pods: [Add, Delete, UpdatePodLabel, UpdatePodToleration]
+    events: {terminations: []}
   N08:
     functions:
       admissionChanged(before, after): "false"
@@ -134,3 +148,13 @@ defects:
   B46b:
     functions:
       occupies(p): placed(p)
+  B01:
+    events: {taints: []}
+  B05:
+    events: {tolerations: []}
+  N30:
+    functions:
+      nodeMatters(before, after): "after != null ? hasKeys(after) : hasKeys(before)"
+  N33:
+    functions:
+      involved(p): occupies(p) && p.metadata.namespace == pod.metadata.namespace

@@ -7,9 +7,22 @@ filter:
     reject: "!toleratesNode(pod, node)"
     code: UnschedulableAndUnresolvable
 events:
-  - resource: Node
+  - name: nodes
+    resource: Node
     actions: [Add, UpdateNodeTaint]
     queue: toleratesNode(pod, new) && (old == null || !toleratesNode(pod, old))
-  - resource: Pod
+  - name: tolerations
+    resource: Pod
     actions: [UpdatePodToleration]
     queue: isSelf(new)
+history:
+  - {releases: ..1.30, unhinted: true}
+  - releases: ..1.31
+    events: {nodes: [Add, Update]}
+  - releases: 1.32.. hints off
+    events: {nodes: [Add, UpdateNodeLabel, UpdateNodeTaint]}
+  - releases: ..1.30, 1.31.. hints off
+    events: {tolerations: []}
+defects:
+  S06:
+    events: {nodes: [Add, UpdateNodeTaint]}

@@ -1,0 +1,87 @@
+#include "reference/api_server.hpp"
+
+#include <span>
+
+#include "model/defaults.hpp"
+
+namespace schedcheck {
+namespace {
+
+constexpr int resizeSince = 33;
+constexpr int spreadKeysMergedSince = 34;
+
+struct Field {
+  /// The first minor release that keeps it, with default gates.
+  int since;
+  /// It leads through lists as if they were not there.
+  Path path;
+};
+
+const std::vector<Field>& newerPodFields() {
+  static const Symbol spread = "topologySpreadConstraints";
+  static const Symbol required = "requiredDuringSchedulingIgnoredDuringExecution";
+  static const std::vector<Field> fields{
+      {26, {"spec", spread, "nodeAffinityPolicy"}},
+      {26, {"spec", spread, "nodeTaintsPolicy"}},
+      {27, {"spec", spread, "minDomains"}},
+      {27, {"spec", spread, "matchLabelKeys"}},
+      {27, {"spec", "schedulingGates"}},
+      {29, {"spec", "initContainers", "restartPolicy"}},
+      {31, {"spec", "affinity", "podAffinity", required, "matchLabelKeys"}},
+      {31, {"spec", "affinity", "podAffinity", required, "mismatchLabelKeys"}},
+      {31, {"spec", "affinity", "podAntiAffinity", required, "matchLabelKeys"}},
+      {31, {"spec", "affinity", "podAntiAffinity", required, "mismatchLabelKeys"}},
+      {resizeSince, {"status", "containerStatuses", "resources"}},
+      {resizeSince, {"status", "containerStatuses", "allocatedResources"}},
+      {resizeSince, {"status", "initContainerStatuses", "resources"}},
+      {resizeSince, {"status", "initContainerStatuses", "allocatedResources"}},
+      {34, {"spec", "resources"}},
+      {34, {"spec", "resourceClaims"}}};
+  return fields;
+}
+
+Value without(const Value& value, std::span<const Symbol> path) {
+  if (path.empty()) return {};
+  if (!value.isList()) {
+    return value.has(path[0]) ? value.with({path[0]}, without(value[path[0]], path.subspan(1)))
+                              : value;
+  }
+  std::vector<Value> items;
+  for (const Value& item : value.items()) items.push_back(without(item, path));
+  return Value::list(std::move(items));
+}
+
+Object withoutNewerFields(const Release& release, const Object& pod) {
+  Value manifest = pod.manifest;
+  for (const Field& field : newerPodFields()) {
+    if (release.minor() < field.since) manifest = without(manifest, field.path);
+  }
+  return Object(manifest);
+}
+
+}  // namespace
+
+Object storedBy(const Release& release, const Object& object) {
+  if (!object.is(Kind::Pod) || release.minor() >= spreadKeysMergedSince) return object;
+  const Path spread{"spec", "topologySpreadConstraints"};
+  const Object submitted = withoutNewerFields(release, asSubmitted(object));
+  return asCreated(submitted).with(spread, submitted.manifest.at(spread));
+}
+
+ChangeResult applyChange(const Release& release, const Change& change, const Object* current) {
+  ChangeResult result = applyChange(change, current);
+  if (!result.after || !result.after->is(Kind::Pod)) return result;
+  if (current == nullptr) return {storedBy(release, *result.after), ""};
+  const Object after = withoutNewerFields(release, *result.after);
+  for (const Symbol list : {"containers", "initContainers"}) {
+    for (std::size_t i = 0; i < after.spec()[list].size() && release.minor() < resizeSince; ++i) {
+      if (!alike(after.spec()[list].items()[i]["resources"],
+                 current->spec()[list].items()[i]["resources"])) {
+        return {std::nullopt, "a pod cannot be resized before 1." + std::to_string(resizeSince)};
+      }
+    }
+  }
+  return {after, ""};
+}
+
+}  // namespace schedcheck

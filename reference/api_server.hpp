@@ -1,0 +1,15 @@
+// The API server of a release, where it differs from that of the model.
+#pragma once
+
+#include "model/change.hpp"
+#include "reference/release.hpp"
+
+namespace schedcheck {
+
+/// A stored object as this release would have stored it: without the fields that it lacks.
+Object storedBy(const Release& release, const Object& object);
+
+/// applyChange, by this release's API server.
+ChangeResult applyChange(const Release& release, const Change& change, const Object* current);
+
+}  // namespace schedcheck

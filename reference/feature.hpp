@@ -1,0 +1,39 @@
+// Intended behaviour that came or went between releases.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace schedcheck {
+
+enum class Feature : std::uint8_t {
+  QueueingHints,
+  PopFromBackoffQ,
+  AsyncPreemption,
+  PreCheck,
+  PreFilterSkip,
+  AllFiltersRun,
+  GatingFilter,
+  ErrorCounter,
+  NomineeStubs,
+  UnheardEventsDropped,
+  AnnotationEvents,
+  FiveMinutePool,
+};
+
+struct FeatureRow {
+  Feature feature;
+  /// For a feature gate, upstream's name.
+  std::string name;
+  std::string description;
+  /// Where it is on by default, in the notation of Release::isAmong.
+  std::string releases;
+  /// Where a feature gate can turn it on and off.
+  std::string gated = {};
+};
+
+/// In the order of Feature. A row may depend on those before it.
+const std::vector<FeatureRow>& features();
+
+}  // namespace schedcheck

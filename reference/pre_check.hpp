@@ -1,0 +1,11 @@
+// Which parked pods an event about a node or a placed pod is offered to.
+#pragma once
+
+#include "reference/queue.hpp"
+
+namespace schedcheck {
+
+/// It refers to the context and to the occurrence, which must outlive it.
+PreCheck preCheckFor(const Context& context, const Occurrence& occurrence);
+
+}  // namespace schedcheck
