@@ -17,6 +17,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 if(BUILD_TESTING)
@@ -38,13 +39,13 @@ function(layer name folder)
   if(BUILD_TESTING AND tests)
     add_executable(${name}_test ${tests})
     target_compile_options(${name}_test PRIVATE -O0)
-    target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock_main)
+    target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock_main rapidcheck)
     add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()
 endfunction()
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     model/kinds.yaml reference/plugins/*.yaml)
+     model/kinds.yaml reference/plugins/*.yaml corpus/worlds/*.yaml)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
@@ -55,7 +56,7 @@ add_custom_command(
 layer(model model Boost::headers fmt::fmt nlohmann_json::nlohmann_json yaml-cpp Threads::Threads)
 target_sources(model PRIVATE ${PROJECT_BINARY_DIR}/embedded.cpp)
 layer(reference reference model)
-layer(properties properties reference)
+layer(properties properties reference rapidcheck)
 layer(checker checker properties)
 layer(cli cli checker CLI11::CLI11 pugixml::pugixml)
 

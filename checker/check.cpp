@@ -12,14 +12,12 @@
 namespace schedcheck {
 namespace {
 
-/// A search that runs out of time still owes readable findings.
-constexpr std::chrono::seconds shrinkingGrace{10};
-
 /// The searches of one world under one setup, from no change up to the bound. Those without races
 /// come first, so that a finding which needs none is shown without one.
 struct Campaign {
   Campaign(const World& world, const Setup& setup, const CheckOptions& options, int bound)
       : testbed(setup), environment(world, setup, testbed.catalog) {
+    const PropertySet wanted = options.properties.value_or(findProperties(world.properties));
     for (const bool isCalm : {true, false}) {
       for (int changes = 0; changes <= bound; ++changes) {
         // With many pods even the calm search can be endless, and it proves no bound.
@@ -27,9 +25,9 @@ struct Campaign {
         const auto now = search::Limits::Clock::now();
         if (isCalm) limited.limits.deadline = now + ((limited.limits.deadline - now) / 2);
         const Machine machine(testbed, environment,
-                              {changes, isCalm, options.reductions, options.lag});
-        Exploration found =
-            explore(testbed, machine, options.properties.value_or(allProperties), limited);
+                              {changes, isCalm, options.reductions, options.lag,
+                               (wanted & only(Property::EventuallyScheduled)) != 0});
+        Exploration found = explore(testbed, machine, wanted, limited);
         (isCalm ? calm : whole.witnesses).merge(found.witnesses);
         whole.statistics = found.statistics;
         whole.exercised |= found.exercised;
@@ -45,14 +43,14 @@ struct Campaign {
   std::map<Diagnosis, const Execution*> witnesses() const {
     std::map<Diagnosis, const Execution*> all;
     for (const auto* some : {&calm, &whole.witnesses}) {
-      for (const auto& [diagnosis, execution] : *some) all.emplace(diagnosis, &execution);
+      for (const auto& [diagnosis, witness] : *some) all.emplace(diagnosis, &witness.execution);
     }
     return all;
   }
 
   Testbed testbed;
   Environment environment;
-  std::map<Diagnosis, Execution> calm;
+  std::map<Diagnosis, Witness> calm;
   Exploration whole;
   std::optional<int> completedBound;
   std::optional<int> lagBound;
@@ -64,10 +62,10 @@ void noteLimit(const Campaign& campaign, CheckReport& report) {
   report.isComplete = stop == search::Stop::Complete;
   if (report.isComplete) return;
   const auto& completed = campaign.completedBound;
-  report.caveats.push_back(fmt::format(
-      "the {} limit was reached; {}", stop == search::Stop::TimeLimit ? "time" : "memory",
-      completed ? fmt::format("the search is complete up to --changes {}", *completed)
-                : "no bound was completed"));
+  report.caveats.push_back(
+      fmt::format("{}; {}", limitText(stop),
+                  completed ? fmt::format("the search is complete up to --changes {}", *completed)
+                            : "no bound was completed"));
 }
 
 void noteGaps(const Campaign& campaign, const CheckOptions& options, CheckReport& report) {
@@ -90,20 +88,8 @@ void noteGaps(const Campaign& campaign, const CheckOptions& options, CheckReport
         "the input has no pending pod for this scheduler, so nothing was exercised");
     return;
   }
-  if (!options.properties && (report.exercised & only(Property::VerdictSound)) == 0) {
-    caveats.emplace_back("no pod was ever attempted");
-  }
-  for (const PropertyInfo& row : properties()) {
-    if ((options.properties.value_or(0) & ~report.exercised & only(row.property)) != 0) {
-      caveats.push_back(row.name + " was not exercised: in no run " + row.witness);
-    }
-  }
-  for (const Document& plugin : options.plugins) {
-    if (!campaign.whole.rejectors.contains(plugin["name"].text())) {
-      caveats.push_back(plugin["name"].text() +
-                        " never parked a pod, so its hints were not exercised");
-    }
-  }
+  noteVacuity(campaign.whole.exercised, options.properties.value_or(0), options.plugins,
+              campaign.whole.rejectors, caveats);
 }
 
 /// With plugins of the user's, a finding is theirs only if it cannot be laid at the release's door.
@@ -134,22 +120,11 @@ void excuseRelease(const World& world, const CheckOptions& options, std::vector<
   for (Finding& finding : findings) {
     const auto own = witnesses.find(finding.diagnosis);
     if (finding.excuse.empty() || own == witnesses.end() || isAdvice(own->first.property)) continue;
-    Finding other = makeFinding(onFlawless->testbed, *own->second, own->first);
+    Finding other = makeFinding(onFlawless->testbed, *own->second, own->first).value();
+    other.release = finding.release;
     const Setup given(options.release, other.scenario.config, flawless.pluginFiles);
     if (reproduces(given, other.scenario, other.diagnosis)) finding = std::move(other);
     finding.excuse.clear();
-  }
-}
-
-void file(std::vector<Finding> findings, CheckReport& report) {
-  std::ranges::stable_sort(findings, {}, [](const Finding& one) {
-    return std::tuple(one.race, one.diagnosis.property, one.scenario.steps.size());
-  });
-  std::map<Property, int> counts;
-  for (Finding& finding : findings) {
-    const Property property = finding.diagnosis.property;
-    finding.scenario.name = info(property).name + "-" + std::to_string(++counts[property]);
-    (finding.excuse.empty() ? report.findings : report.notes).push_back(std::move(finding));
   }
 }
 
@@ -211,23 +186,20 @@ CheckReport check(World world, const CheckOptions& options) {
   const Campaign campaign(world, setup, options, report.bound);
   report.lagBound = campaign.lagBound;
   report.statistics = campaign.whole.statistics;
-  report.checked = options.properties.value_or(allProperties);
+  report.checked = options.properties.value_or(findProperties(world.properties));
   report.exercised = campaign.whole.exercised & report.checked;
   noteGaps(campaign, options, report);
 
-  search::Limits shrinking = options.search.limits;
-  shrinking.deadline = std::max(shrinking.deadline, search::Limits::Clock::now() + shrinkingGrace);
+  const search::Limits shrinking = withGrace(options.search.limits);
   std::vector<Finding> findings;
   for (const auto& [diagnosis, execution] : campaign.witnesses()) {
-    findings.push_back(makeFinding(campaign.testbed, *execution, diagnosis, shrinking));
+    findings.push_back(makeFinding(campaign.testbed, *execution, diagnosis, {shrinking}).value());
     if (isAdvice(diagnosis.property)) findings.back().excuse = "it is advice";
   }
   if (!options.plugins.empty()) excuseRelease(world, options, findings, report);
-  file(std::move(findings), report);
-
-  report.conclusion = report.caveats.empty() ? Conclusion::Holds : Conclusion::Inconclusive;
-  if (!report.findings.empty()) report.conclusion = Conclusion::Violated;
-  report.seconds = std::chrono::duration<double>(search::Limits::Clock::now() - started).count();
+  for (Finding& finding : findings) finding.defects = blame(options.release, finding.scenario);
+  report.conclude(std::move(findings));
+  report.seconds = search::secondsSince(started);
   return report;
 }
 

@@ -6,14 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "checker/finding.hpp"
 #include "checker/machine.hpp"
-#include "checker/search/breadth_first.hpp"
+#include "checker/verdict.hpp"
 #include "model/world.hpp"
 
 namespace schedcheck {
-
-enum class Conclusion : std::uint8_t { Holds, Violated, Inconclusive };
 
 constexpr int defaultBound = 2;
 
@@ -30,15 +27,8 @@ struct CheckOptions {
   search::Options search;
 };
 
-struct CheckReport {
-  Conclusion conclusion{};
-  std::vector<Finding> findings;
-  /// Advice, and findings that are not the fault of the user's plugins.
-  std::vector<Finding> notes;
-  /// Why the absence of findings proves less than was asked.
-  std::vector<std::string> caveats;
-
-  std::string release;
+/// Its statistics are those of the search with the largest bound.
+struct CheckReport : Findings {
   int bound = 0;
   /// The largest bound that was explored to the end.
   std::optional<int> completedBound;
@@ -48,16 +38,8 @@ struct CheckReport {
   std::vector<std::string> changes;
   bool derived = false;
   std::vector<std::string> faults;
-  /// The kind of each object that plays no part.
-  std::vector<std::string> passedOver;
-
-  PropertySet checked = 0;
-  PropertySet exercised = 0;
-  /// No limit cut any search short.
-  bool isComplete = false;
-  /// Of the search with the largest bound.
-  search::Statistics statistics;
-  double seconds = 0;
+  /// When several releases were checked, the verdict on each.
+  std::vector<std::pair<std::string, Conclusion>> verdicts;
 };
 
 CheckReport check(World world, const CheckOptions& options);

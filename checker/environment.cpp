@@ -43,6 +43,16 @@ Environment::Environment(const World& world, const Setup& setup, Catalog& catalo
   possible_.secondPendingPod = pendingPods_.size() > 1;
 }
 
+Environment::Environment(const State& state, const Setup& setup, const Catalog& catalog)
+    : catalog_(catalog), release_(setup.release), initial_(state.api) {
+  // Of its past little is known, so any pod may have been nominated.
+  possible_ = {std::numeric_limits<std::int64_t>::min(), std::numeric_limits<std::int64_t>::max(),
+               true, true, false};
+  std::set<Name> names;
+  for (const Object* object : catalog.objects(catalog.everything()))
+    possible_.recreation |= !names.insert(object->name).second;
+}
+
 void Environment::addOption(const Change& change, bool isChange, const Setup& setup,
                             Catalog& catalog) {
   Option option{change, RevId::None, 0, isChange};

@@ -25,6 +25,9 @@ class Environment {
   /// Enters the objects of the world in the catalog. The world's changes must be known.
   Environment(const World& world, const Setup& setup, Catalog& catalog);
 
+  /// What is left to happen in a state when no change is: evicted pods go.
+  Environment(const State& state, const Setup& setup, const Catalog& catalog);
+
   /// The objects that are there from the start.
   ViewId initial() const { return initial_; }
   /// Without `changes`, only those that do not count against the bound.

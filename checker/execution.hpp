@@ -36,6 +36,8 @@ struct Move {
 struct Execution {
   std::vector<Move> moves;
   State end;
+  /// In a run that never ends, the moves from this one on repeat. There may be none left.
+  std::optional<std::size_t> loop = {};
 
   void append(const Scheduler& scheduler, const Input& input);
   const State& start() const { return moves.empty() ? end : moves[0].before; }

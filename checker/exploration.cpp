@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "checker/starvation.hpp"
+#include "properties/liveness.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -10,6 +13,8 @@ struct Sighting {
   search::StateId state = 0;
   std::optional<std::uint32_t> action;
   Violation violation;
+  /// For starvation, the actions that repeat from there on.
+  std::vector<std::uint32_t> loop = {};
 };
 
 /// What one thread has seen.
@@ -43,6 +48,8 @@ class MachineModel final : public search::Model {
     survey(notes);
     Observations seen;
     testbed_.monitor.checkState(notes.position.state, notes.position.hurried, seen);
+    const Small<RevId> owed = machine_.owed(notes.position.state);
+    if (!owed.empty()) checkDeadEnd(notes.position.state, owed.front(), seen);
     note(notes, seen, id, std::nullopt);
 
     notes.lagged |= !machine_.choices(notes.position, notes.choices);
@@ -50,13 +57,24 @@ class MachineModel final : public search::Model {
       notes.bytes.clear();
       pack(machine_.next(notes.position, notes.choices[i], seen), notes.bytes);
       note(notes, seen, id, i);
-      emit(notes.bytes);
+      emit(notes.bytes, !owed.empty() && !notes.choices[i].spends && notes.choices[i].arrival == 0);
     }
   }
 
   const std::vector<Notes>& notes() const { return notes_; }
 
  private:
+  /// A run that can go no further stays as it is for ever: a loop of no steps.
+  void checkDeadEnd(const State& state, RevId owed, Observations& seen) const {
+    seen.exercise(Property::EventuallyScheduled);
+    const Catalog& catalog = testbed_.catalog;
+    if (state.queue.entries.empty() && testbed_.scheduler.atRest(state) &&
+        std::ranges::none_of(catalog.contents(state.api),
+                             [&](RevId id) { return catalog[id].evicted; })) {
+      seen.violate(starvation(catalog, state, owed, false));
+    }
+  }
+
   void survey(Notes& notes) const {
     const Framework& framework = testbed_.scheduler.framework();
     const State& state = notes.position.state;
@@ -102,10 +120,16 @@ Execution retrace(const Machine& machine, const search::Store& store, const Sigh
   execution.moves.reserve(path.size() * 2);
   std::vector<Choice> choices;
   Observations ignored;
-  for (const std::uint32_t action : path) {
-    machine.choices(position, choices);
-    position = machine.next(position, choices[action], ignored, &execution);
-  }
+  const auto follow = [&](const std::vector<std::uint32_t>& actions) {
+    for (const std::uint32_t action : actions) {
+      machine.choices(position, choices);
+      position = machine.next(position, choices[action], ignored, &execution);
+    }
+  };
+  follow(path);
+  if (sighting.violation.property == Property::EventuallyScheduled)
+    execution.loop = execution.moves.size();
+  follow(sighting.loop);
   return execution;
 }
 
@@ -116,7 +140,8 @@ Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet 
   MachineModel model(testbed, machine, wanted, options.threads);
   search::Store store;
   Exploration result;
-  result.statistics = search::explore(model, store, options);
+  std::vector<search::Arc> arcs;
+  result.statistics = search::explore(model, store, options, &arcs);
 
   std::vector<Sighting> sightings;
   for (const Notes& notes : model.notes()) {
@@ -130,20 +155,29 @@ Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet 
       result.rejectors.insert(names.begin(), names.end());
     }
   }
+
+  // After a limit, making sense of what was explored gets a little time of its own.
+  search::Limits limits = options.limits;
+  limits.deadline =
+      std::max(limits.deadline, search::Limits::Clock::now() + std::chrono::seconds(1));
+  if (result.statistics.stop == search::Stop::MemoryLimit) arcs = {};
+  for (Lasso& lasso : findLassos(testbed, machine, store, std::move(arcs), limits)) {
+    sightings.push_back({lasso.start, std::nullopt, lasso.violation, std::move(lasso.loop)});
+  }
+  if (limits.isLate()) result.statistics.stop = search::Stop::TimeLimit;
+
   std::ranges::stable_sort(sightings, {},
                            [](const Sighting& one) { return std::pair(one.state, one.action); });
-
-  // After a limit, sorting the sightings into kinds gets a little time of its own.
-  const auto deadline =
-      std::max(options.limits.deadline, search::Limits::Clock::now() + std::chrono::seconds(1));
+  limits.deadline =
+      std::max(limits.deadline, search::Limits::Clock::now() + std::chrono::seconds(1));
   for (const Sighting& sighting : sightings) {
-    if (search::Limits::Clock::now() > deadline) {
+    if (limits.isLate()) {
       result.statistics.stop = search::Stop::TimeLimit;
       break;
     }
-    Execution execution = retrace(machine, store, sighting);
-    result.witnesses.try_emplace(diagnose(testbed, execution, sighting.violation),
-                                 std::move(execution));
+    Witness witness{retrace(machine, store, sighting), sighting.violation};
+    const Diagnosis diagnosis = diagnose(testbed, witness.execution, witness.violation);
+    result.witnesses.try_emplace(diagnosis, std::move(witness));
   }
   return result;
 }

@@ -10,11 +10,16 @@
 
 namespace schedcheck {
 
+struct Witness {
+  Execution execution;
+  Violation violation;
+};
+
 struct Exploration {
   search::Statistics statistics;
   PropertySet exercised = 0;
   /// A shortest run to each kind of violation.
-  std::map<Diagnosis, Execution> witnesses;
+  std::map<Diagnosis, Witness> witnesses;
   /// The plugins that a pod was parked by.
   std::set<std::string> rejectors;
   bool lagBoundReached = false;

@@ -1,72 +1,18 @@
 #include "checker/finding.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "checker/replay.hpp"
 #include "checker/shrink.hpp"
-#include "model/defaults.hpp"
-#include "model/validation.hpp"
+#include "checker/transcript.hpp"
+#include "model/json.hpp"
 
 namespace schedcheck {
 namespace {
 
 /// The most states spent on showing that no interleaving saves the pod.
 constexpr std::size_t racingStates = 50'000;
-
-/// Gives a pod what an API server insists on and no scheduler reads, and takes away our own UID.
-Change submittable(Change change) {
-  if (change.verb != Change::Verb::Create || change.target.kind != Kind::Pod) return change;
-  if (change.body["metadata"]["uid"].text().starts_with('#')) {
-    change.body = change.body.with({"metadata", "uid"}, {});
-  }
-  const Value spec = change.body["spec"];
-  for (const std::string list : {"containers", "initContainers"}) {
-    std::vector<Value> containers(spec[list].items().begin(), spec[list].items().end());
-    if (containers.empty() && list == "containers") containers.push_back(Value::map({}));
-    for (std::size_t i = 0; i < containers.size(); ++i) {
-      const std::string name = (list == "containers" ? "app-" : "init-") + std::to_string(i + 1);
-      containers[i] = merged(Value::map({{"name", name}, {"image", "pause"}}), containers[i]);
-    }
-    if (!containers.empty())
-      change.body = change.body.with({"spec", list}, Value::list(containers));
-  }
-  return change;
-}
-
-void addInitialObjects(const Catalog& catalog, ViewId view, std::vector<ScenarioStep>& steps) {
-  std::vector<const Object*> objects = catalog.objects(view);
-  std::ranges::stable_sort(objects, {}, [](const Object* object) {
-    return std::pair(object->is(Kind::Pod), !object->is(Kind::Namespace));
-  });
-  for (const Object* object : objects) {
-    // Only a delete makes a pod terminate, and only an eviction marks it as a victim.
-    const bool terminates = object->terminating && !object->evicted;
-    const Object created =
-        terminates ? object->with({"metadata", "deletionTimestamp"}, {}) : *object;
-    steps.emplace_back(submittable(Change::create(asSubmitted(created))));
-    if (terminates) steps.emplace_back(Change::terminate(object->name));
-  }
-}
-
-/// The execution as a scenario, with no expectation yet. Unless `manual`, only its changes.
-Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual) {
-  const Catalog& catalog = testbed.catalog;
-  const Setup& setup = testbed.scheduler.setup();
-  Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
-  addInitialObjects(catalog, execution.start().api, scenario.steps);
-  if (manual) scenario.steps.emplace_back(Pace{true});
-  for (const auto& [before, input, journal] : execution.moves) {
-    if (!input.step) {
-      scenario.steps.emplace_back(submittable(
-          Change::between(catalog.find(input.write.before), catalog.find(input.write.after))));
-    } else if (manual && input.step->action < Action::Tick) {
-      scenario.steps.emplace_back(Run{testbed.scheduler.nameOf(before, *input.step), true, {}});
-    }
-  }
-  if (manual) scenario.steps.emplace_back(Pace{false});
-  return scenario;
-}
 
 /// A scenario run as far as the first violation of one kind.
 class Reproduction {
@@ -101,56 +47,61 @@ class Reproduction {
   bool found() const { return found_; }
 
   /// Ends the scenario at the violation, with a step that says what should have happened.
-  Finding conclude(Scenario scenario, const Diagnosis& diagnosis) {
+  Finding conclude(Scenario scenario, const Diagnosis& diagnosis, const Setup& sound) {
     scenario.steps.resize(steps_);
-    if (std::ranges::count_if(scenario.steps, [](const ScenarioStep& step) {
-          return std::holds_alternative<Pace>(step);
-        }) == 1) {
-      scenario.steps.emplace_back(Pace{false});
-    }
-    const std::size_t last = scenario.steps.size();
-    scenario.steps.emplace_back(Holds{info(diagnosis.property).name, {}});
-    const std::vector<Expectation> candidates = expectations();
-    const auto right = std::ranges::find_if(candidates, [&](const Expectation& one) {
-      return holdsAfterRestart(testbed_, execution_.end.api, one);
-    });
-    if (right != candidates.end()) scenario.steps[last] = *right;
-
-    const ReplayResult result = replay(testbed_.scheduler.setup(), scenario);
-    if (result.outcome != Outcome::Fail && result.outcome != Outcome::Unsupported) {
-      scenario.steps[last] = Holds{info(diagnosis.property).name, {}};
-    }
-    Finding finding{diagnosis,
-                    summarize(testbed_.catalog, violation_),
-                    std::move(scenario),
-                    tell(testbed_, execution_),
-                    true,
-                    false,
-                    ""};
-    finding.race = !finding.scenario.isPlain() || !result.certain;
-    return finding;
+    const bool certain = !execution_.loop && addExpectation(scenario, sound);
+    const bool race = !scenario.isPlain() || !certain;
+    return {diagnosis, summarize(testbed_.catalog, violation_), std::move(scenario),
+            tell(testbed_, execution_), race};
   }
 
-  /// Whether every interleaving fails the expectation, and every one after a restart meets it.
-  bool isBeyondDoubt(const Scenario& scenario) {
+  /// Whether every interleaving fails the expectation, and every one meets it once the cause is
+  /// gone.
+  bool isBeyondDoubt(const Scenario& scenario, const Setup& sound) {
     const RunnerOptions racing{true, racingStates};
     return replay(testbed_.scheduler.setup(), scenario, racing).certain &&
-           holdsAfterRestart(testbed_, execution_.end.api,
-                             std::get<Expectation>(scenario.steps.back()), racing);
+           isRight(scenario, sound, racing);
   }
 
  private:
-  /// What could be seen from outside if the parked pod were tried again.
+  /// Whether the last step is what should happen. A restart cures a pod that is parked by mistake;
+  /// any other fault takes a sound scheduler.
+  bool isRight(const Scenario& scenario, const Setup& sound, const RunnerOptions& options = {}) {
+    if (!dependsOnHistory(violation_.property))
+      return replay(sound, scenario, options).outcome == Outcome::Pass;
+    return holdsAfterRestart(testbed_, execution_.end.api,
+                             std::get<Expectation>(scenario.steps.back()), options);
+  }
+
+  /// One that can be seen from outside if there is any, or else the property. True if it fails
+  /// under every open choice.
+  bool addExpectation(Scenario& scenario, const Setup& sound) {
+    const auto isPace = [](const ScenarioStep& step) { return std::holds_alternative<Pace>(step); };
+    if (std::ranges::count_if(scenario.steps, isPace) == 1)
+      scenario.steps.emplace_back(Pace{false});
+    scenario.steps.emplace_back();
+    for (const Expectation& expectation : expectations()) {
+      scenario.steps.back() = expectation;
+      if (!isRight(scenario, sound)) continue;
+      const ReplayResult result = replay(testbed_.scheduler.setup(), scenario);
+      if (result.outcome == Outcome::Fail || result.outcome == Outcome::Unsupported)
+        return result.certain;
+    }
+    scenario.steps.back() = Holds{info(violation_.property).name, {}};
+    return false;
+  }
+
+  /// What could be seen from outside if the pod got its due.
   std::vector<Expectation> expectations() const {
     const Catalog& catalog = testbed_.catalog;
+    const Property property = violation_.property;
     std::vector<Expectation> all;
-    if (violation_.property == Property::NoLostWakeup) {
+    if (property == Property::NoLostWakeup || property == Property::VerdictSound) {
       all.push_back({catalog[violation_.pod].name, Expectation::Is::Bound, {}, {}});
-    } else if (violation_.property == Property::NoLostPreemption) {
+    } else if (property == Property::NoLostPreemption || property == Property::PreemptionHappens) {
       for (const Object* other : catalog.objects(execution_.end.api)) {
-        if (!other->node.empty() && !other->terminating) {
+        if (!other->node.empty() && !other->terminating)
           all.push_back({other->name, Expectation::Is::Terminating, {}, {}});
-        }
       }
     }
     return all;
@@ -163,28 +114,79 @@ class Reproduction {
   bool found_ = false;
 };
 
-bool isPortable(const Scenario& scenario) {
-  std::set<Symbol> namespaces{Symbol(), "default"};
-  const auto fine = [&](const ScenarioStep& step) {
-    const auto* change = std::get_if<Change>(&step);
-    if (change == nullptr) return true;
-    if (change->target.kind == Kind::Namespace && change->verb == Change::Verb::Create) {
-      namespaces.insert(change->target.name);
-    }
-    return namespaces.contains(change->target.space) && isPortable(*change);
-  };
-  return scenario.plugins.empty() && !scenario.config.hasExtenders &&
-         std::ranges::all_of(scenario.steps, fine);
-}
+/// The setup of whichever candidate the shrinker is at. It seldom changes.
+class Setups {
+ public:
+  explicit Setups(Release release) : release_(std::move(release)) {}
 
-/// Shrinking drops the creation of a namespace, since the reference can do without it.
-void createNamespaces(Scenario& scenario) {
-  Catalog catalog;
-  for (const Object* space : catalog.objects(impliedObjects(scenario, catalog))) {
-    if (space->name.name == "default") continue;
-    scenario.steps.insert(scenario.steps.begin(), Change::create(blankObject(space->name)));
+  const Setup& of(const Scenario& scenario) {
+    std::vector<std::string> key{compactJson(scenario.config.body)};
+    for (const Document& plugin : scenario.plugins) key.push_back(plugin["name"].text());
+    return setups_.try_emplace(key, release_, scenario.config, scenario.plugins).first->second;
   }
-}
+
+ private:
+  Release release_;
+  std::map<std::vector<std::string>, Setup> setups_;
+};
+
+class FindingMaker {
+ public:
+  FindingMaker(const Release& release, Diagnosis diagnosis, const FindingOptions& options)
+      : diagnosis_(std::move(diagnosis)),
+        options_(options),
+        faulty_(release),
+        sound_(options.baseline.value_or(release.withoutDefects())) {}
+
+  std::optional<Finding> run(const Testbed& testbed, const Execution& execution) {
+    Scenario scenario = transcribe(testbed, execution, !execution.start().timed);
+    // The search ran without what is not modelled, so the scenario says that it is off.
+    scenario.config =
+        withoutPlugins(scenario.config, unmodelledIn(testbed.scheduler.setup(), scenario));
+    unmodelled_ = unmodelledIn(faulty_.of(scenario), scenario).size();
+    // Its open choices can be too many to follow, unless it names the ones that it takes.
+    if (!reproduces(faulty_.of(scenario), scenario, diagnosis_)) {
+      scenario.steps = transcribe(testbed, execution, true).steps;
+      if (!reproduces(faulty_.of(scenario), scenario, diagnosis_))
+        throw std::logic_error("a counterexample does not replay");
+    }
+    if (!keeps(scenario)) return std::nullopt;
+    scenario = shrink(std::move(scenario), [&](const Scenario& candidate) {
+      return !options_.limits.isLate() && keeps(candidate);
+    });
+    createNamespaces(scenario);
+
+    Reproduction reproduction(faulty_.of(scenario), scenario, diagnosis_);
+    if (!reproduction.found()) throw std::logic_error("a shrunk counterexample does not replay");
+    Finding finding = reproduction.conclude(scenario, diagnosis_, sound_.of(scenario));
+    finding.scenario.description = finding.summary;
+    finding.confirmable = !finding.race && isPortable(finding.scenario) &&
+                          reproduction.isBeyondDoubt(finding.scenario, sound_.of(scenario));
+    return finding;
+  }
+
+ private:
+  /// A scenario that has got rid of its race does not take it up again.
+  bool keeps(const Scenario& candidate) {
+    const Setup& setup = faulty_.of(candidate);
+    Reproduction reproduction(setup, candidate, diagnosis_);
+    if (!reproduction.found() || unmodelledIn(setup, candidate).size() > unmodelled_) return false;
+    const Finding finding = reproduction.conclude(candidate, diagnosis_, sound_.of(candidate));
+    if (finding.race && !race_) return false;
+    if (options_.baseline &&
+        replay(sound_.of(candidate), finding.scenario).outcome != Outcome::Pass)
+      return false;
+    race_ = finding.race;
+    return true;
+  }
+
+  Diagnosis diagnosis_;
+  const FindingOptions& options_;
+  Setups faulty_;
+  Setups sound_;
+  std::size_t unmodelled_ = 0;
+  bool race_ = true;
+};
 
 }  // namespace
 
@@ -192,46 +194,24 @@ bool reproduces(const Setup& setup, const Scenario& scenario, const Diagnosis& d
   return Reproduction(setup, scenario, diagnosis).found();
 }
 
-Finding makeFinding(const Testbed& testbed, const Execution& execution, const Diagnosis& diagnosis,
-                    const search::Limits& limits) {
-  const Setup& given = testbed.scheduler.setup();
-  Scenario scenario = transcribe(testbed, execution, !execution.start().timed);
-  // The search ran without what is not modelled, so the scenario says that it is off.
-  const Setup configured(given.release, withoutPlugins(given.config, unmodelledIn(given, scenario)),
-                         given.pluginFiles);
-  const Setup unconfigured(given.release, {}, given.pluginFiles);
-  const auto setupFor = [&](const Scenario& one) -> const Setup& {
-    return one.config.body.isNull() ? unconfigured : configured;
-  };
-  bool race = true;
-  const auto keeps = [&](const Scenario& candidate) {
-    Reproduction reproduction(setupFor(candidate), candidate, diagnosis);
-    if (!reproduction.found()) return false;
-    const bool races = reproduction.conclude(candidate, diagnosis).race;
-    if (races && !race) return false;
-    race = races;
-    return true;
-  };
-  scenario.config = configured.config;
-  if (!keeps(scenario)) {
-    // Its open choices can be too many to follow, unless it names the ones that it takes.
-    scenario.steps = transcribe(testbed, execution, true).steps;
-    if (!keeps(scenario)) throw std::logic_error("a counterexample does not replay");
-  }
-  scenario = shrink(std::move(scenario), [&](const Scenario& candidate) {
-    const bool needsConfig = candidate.config.body.isNull() && !configured.config.body.isNull() &&
-                             !unmodelledIn(unconfigured, candidate).empty();
-    return !limits.isLate() && !needsConfig && keeps(candidate);
-  });
-  createNamespaces(scenario);
-
-  Reproduction reproduction(setupFor(scenario), scenario, diagnosis);
-  if (!reproduction.found()) throw std::logic_error("a shrunk counterexample does not replay");
-  Finding finding = reproduction.conclude(scenario, diagnosis);
-  finding.scenario.description = finding.summary;
-  finding.confirmable =
-      !finding.race && isPortable(finding.scenario) && reproduction.isBeyondDoubt(finding.scenario);
+std::optional<Finding> makeFinding(const Testbed& testbed, const Execution& execution,
+                                   const Diagnosis& diagnosis, const FindingOptions& options) {
+  const Release& release = testbed.scheduler.setup().release;
+  std::optional<Finding> finding =
+      FindingMaker(release, diagnosis, options).run(testbed, execution);
+  if (finding) finding->release = release.name();
   return finding;
+}
+
+void sortAndName(std::vector<Finding>& findings) {
+  std::ranges::stable_sort(findings, {}, [](const Finding& one) {
+    return std::tuple(one.race, one.diagnosis.property, one.scenario.steps.size());
+  });
+  std::map<Property, int> counts;
+  for (Finding& finding : findings) {
+    const Property property = finding.diagnosis.property;
+    finding.scenario.name = info(property).name + "-" + std::to_string(++counts[property]);
+  }
 }
 
 }  // namespace schedcheck

@@ -1,9 +1,11 @@
 // A violation as a user gets it: a small scenario that fails, and the story of why.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "checker/blame.hpp"
 #include "checker/diagnosis.hpp"
 #include "checker/search/limits.hpp"
 #include "checker/story.hpp"
@@ -21,15 +23,30 @@ struct Finding {
   /// A real kube-scheduler can run the scenario, and has to fail it however its actors interleave.
   bool confirmable = false;
   /// Why it does not count against the verdict; empty if it does.
-  std::string excuse;
+  std::string excuse = {};
+  /// The one that fails the scenario, and those of its defects that are to blame.
+  std::string release = {};
+  std::vector<std::string> defects = {};
+  /// When several releases were checked, how each fares.
+  std::vector<Standing> standings = {};
 };
 
-/// Shrinks the execution to a scenario, and makes sure that `replay` fails it.
-/// Past the deadline it shrinks no further.
-Finding makeFinding(const Testbed& testbed, const Execution& execution, const Diagnosis& diagnosis,
-                    const search::Limits& limits = {});
+struct FindingOptions {
+  /// Past the deadline a scenario is shrunk no further.
+  search::Limits limits;
+  /// A release that has to pass the scenario.
+  std::optional<Release> baseline = {};
+};
+
+/// Shrinks the execution to a scenario, and makes sure that `replay` fails it. None if the
+/// baseline fails it too.
+std::optional<Finding> makeFinding(const Testbed& testbed, const Execution& execution,
+                                   const Diagnosis& diagnosis, const FindingOptions& options = {});
 
 /// Whether the scenario comes to a violation of this kind under the setup.
 bool reproduces(const Setup& setup, const Scenario& scenario, const Diagnosis& diagnosis);
+
+/// Orders findings for a reader, and names their scenarios after their properties.
+void sortAndName(std::vector<Finding>& findings);
 
 }  // namespace schedcheck

@@ -2,12 +2,24 @@
 
 #include <algorithm>
 
+#include "properties/liveness.hpp"
 #include "reference/queue.hpp"
 
 namespace schedcheck {
+namespace {
 
-Position Machine::initial() const {
-  return {testbed_.scheduler.start(environment_.initial(), bounds_.calm), 0, 0, false};
+/// No handler or goroutine is at work. Pods may be queued, or wait at Permit.
+bool isLull(const State& state) {
+  return state.informers.empty() && state.listeners.empty() && state.evictions.empty() &&
+         std::ranges::all_of(state.cycles,
+                             [](const Cycle& cycle) { return cycle.next == Action::Permit; });
+}
+
+}  // namespace
+
+Small<RevId> Machine::owed(const State& state) const {
+  if (!bounds_.liveness || bounds_.calm) return {};
+  return podsThatFit(testbed_.monitor.oracle(), testbed_.catalog, state);
 }
 
 bool Machine::lags(const State& state) const {
@@ -41,7 +53,9 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
   const bool maySpend = position.spent < bounds_.changes;
   bool complete = true;
   for (const Step step : bounds_.calm ? scheduler.calmSteps(state) : scheduler.steps(state)) {
-    const auto fault = bounds_.calm ? std::nullopt : scheduler.faultOf(state, step);
+    const bool free =
+        bounds_.calm || (step.action == Action::PoolFlush && isLull(state) && !owed(state).empty());
+    const auto fault = free ? std::nullopt : scheduler.faultOf(state, step);
     if (step.action == Action::Pop && lags(state)) {
       complete = false;
     } else if (!fault || (maySpend && environment_.allows(*fault))) {

@@ -35,14 +35,21 @@ struct Bounds {
   /// one more thing outstanding. To keep the states finite, a pod is not popped while more than
   /// this many of its own status patches and goroutines are.
   int lag = defaultLag;
+  /// While some pod fits, the pool flush may come at each lull, and is no fault there.
+  bool liveness = true;
 };
 
 class Machine {
  public:
   Machine(const Testbed& testbed, const Environment& environment, Bounds bounds)
-      : testbed_(testbed), environment_(environment), bounds_(bounds) {}
+      : Machine(testbed, environment, bounds,
+                testbed.scheduler.start(environment.initial(), bounds.calm)) {}
+  Machine(const Testbed& testbed, const Environment& environment, Bounds bounds, State start)
+      : testbed_(testbed), environment_(environment), bounds_(bounds), start_(std::move(start)) {}
 
-  Position initial() const;
+  Position initial() const { return {start_, 0, 0, false}; }
+  /// The pods that must not wait for ever from here on; none where liveness is not checked.
+  Small<RevId> owed(const State& state) const;
   /// False if it left out a Pop because of the lag bound.
   bool choices(const Position& position, std::vector<Choice>& all) const;
   /// Also takes the local steps that follow. `execution`, if given, receives every input.
@@ -57,6 +64,7 @@ class Machine {
   const Testbed& testbed_;
   const Environment& environment_;
   Bounds bounds_;
+  State start_;
 };
 
 }  // namespace schedcheck

@@ -94,9 +94,10 @@ class Replayer {
       const ScenarioStep& step = scenario.steps[i];
       const std::string where = "step " + std::to_string(i + 1) + ": ";
       if (const std::string obstacle = runner_.take(step); !obstacle.empty()) {
-        const bool refused = std::holds_alternative<Change>(step);
-        return result(refused ? Outcome::Fail : Outcome::Inconclusive, where + obstacle,
-                      runner_.branches()[0]);
+        Outcome outcome =
+            std::holds_alternative<Change>(step) ? Outcome::Fail : Outcome::Inconclusive;
+        if (obstacle.ends_with(noResize)) outcome = Outcome::Unsupported;
+        return result(outcome, where + obstacle, runner_.branches()[0]);
       }
       expects = expects || std::holds_alternative<Expectation>(step) ||
                 std::holds_alternative<Holds>(step);
@@ -194,6 +195,7 @@ ReplayResult replay(const Setup& setup, const Scenario& scenario, const RunnerOp
                     std::to_string(options.stateLimit) + " states";
   }
   result.name = scenario.name;
+  result.release = setup.release.name();
   return result;
 }
 

@@ -5,12 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "checker/blame.hpp"
 #include "checker/runner.hpp"
 #include "checker/story.hpp"
 
 namespace schedcheck {
-
-enum class Outcome : std::uint8_t { Pass, Fail, Unsupported, Inconclusive };
 
 struct ReplayResult {
   std::string name;
@@ -24,6 +23,11 @@ struct ReplayResult {
   /// One way in which it went: a failing one, if there is any.
   std::vector<StoryLine> story;
   search::Statistics statistics;
+  /// The release that all this is about and, after a failure, the defects that are to blame.
+  std::string release = {};
+  std::vector<std::string> defects = {};
+  /// When several releases ran it, how each fares.
+  std::vector<Standing> standings = {};
 };
 
 /// Fails on a step that no scheduler could carry out, such as one that names an absent object.

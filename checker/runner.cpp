@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "checker/exploration.hpp"
 #include "checker/search/sinks.hpp"
 #include "reference/api_server.hpp"
 #include "reference/queue.hpp"
@@ -64,6 +65,7 @@ Execution Runner::executionOf(const Branch& branch) const {
     execution.end.timed = link->timed;
     execution.append(testbed_.scheduler, link->input);
   }
+  if (branch.repeating) execution.loop = execution.moves.size() - *branch.repeating;
   return execution;
 }
 
@@ -174,6 +176,32 @@ void Runner::wait(int seconds) {
   settle();
 }
 
+/// Tries every fair future with no further change. A branch in which a pod starves is taken there.
+void Runner::lookForStarvation() {
+  constexpr Property property = Property::EventuallyScheduled;
+  search::Options options;
+  options.limits.states = options_.stateLimit;
+  for (Branch& branch : branches_) {
+    Branch future = branch;
+    future.state.timed = false;
+    const Environment environment(future.state, testbed_.scheduler.setup(), testbed_.catalog);
+    const Exploration found = explore(testbed_, Machine(testbed_, environment, {0}, future.state),
+                                      only(property), options);
+    statistics_.states += found.statistics.states;
+    partial_ |= found.someVictimOrdersUntried;
+    if (found.witnesses.empty() && found.statistics.stop != search::Stop::Complete)
+      throw TooManyStates();
+    for (const auto& [diagnosis, witness] : found.witnesses) {
+      branch = future;
+      for (const Move& move : witness.execution.moves)
+        branch = follow(std::move(branch), move.input);
+      branch.repeating = witness.execution.moves.size() - witness.execution.loop.value();
+      branch.violated |= only(property);
+      if (options_.onViolation) options_.onViolation(branch, witness.violation);
+    }
+  }
+}
+
 void Runner::setPace(bool manual) {
   manual_ = manual;
   for (Branch& branch : branches_) branch.state.timed = !manual && !options_.racing;
@@ -185,6 +213,9 @@ std::string Runner::take(const ScenarioStep& step) {
   if (const auto* named = std::get_if<Run>(&step)) return run(*named);
   if (const auto* pace = std::get_if<Pace>(&step)) setPace(pace->manual);
   if (const auto* pause = std::get_if<Wait>(&step)) wait(pause->seconds);
+  const auto* holds = std::get_if<Holds>(&step);
+  if (holds != nullptr && findProperty(holds->property) == Property::EventuallyScheduled)
+    lookForStarvation();
   return "";
 }
 

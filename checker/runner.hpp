@@ -26,6 +26,8 @@ struct Branch {
   PropertySet violated = 0;
   bool hurried = false;
   std::shared_ptr<Link> history;
+  /// If a pod starves, how many of the last inputs repeat.
+  std::optional<std::size_t> repeating = {};
 };
 
 /// The branches outgrew the runner's limit.
@@ -45,7 +47,7 @@ class Runner {
   Runner(Testbed& testbed, ViewId objects, RunnerOptions options);
 
   /// Why the step could not be taken on some branch; empty if it could. An expectation is no
-  /// concern of the runner's, and does nothing.
+  /// concern of the runner's, but `holds: eventually-scheduled` takes a search.
   std::string take(const ScenarioStep& step);
 
   const std::vector<Branch>& branches() const { return branches_; }
@@ -59,6 +61,7 @@ class Runner {
   std::string write(const Change& change);
   std::string run(const Run& run);
   void wait(int seconds);
+  void lookForStarvation();
   void setPace(bool manual);
   /// With `clockRuns` false, it stops where only a timer could go on.
   void settle(bool clockRuns = true);

@@ -39,20 +39,26 @@ std::vector<Value> smaller(const Value& value, std::size_t depth = 0) {
   return results;
 }
 
+std::string subjectOf(const ScenarioStep& step) {
+  if (const auto* change = std::get_if<Change>(&step)) return change->target.text();
+  const auto* run = std::get_if<Run>(&step);
+  return run == nullptr ? "" : run->step.of;
+}
+
 class Shrinker {
  public:
   Shrinker(Scenario scenario, const std::function<bool(const Scenario&)>& keeps)
       : best_(std::move(scenario)), keeps_(keeps) {}
 
   Scenario run() {
+    dropSetup();
     for (bool progress = true; progress;) {
       progress = postponeRace();
+      progress |= dropObjects();
       progress |= dropSteps();
       for (std::size_t i = 0; i < best_.steps.size(); ++i) progress |= trimManifest(i);
+      progress |= dropSetup();
     }
-    Scenario plain = best_;
-    plain.config = {};
-    if (!best_.config.body.isNull()) adopt(std::move(plain));
     return std::move(best_);
   }
 
@@ -63,11 +69,50 @@ class Shrinker {
     return true;
   }
 
+  bool dropSetup() {
+    bool progress = false;
+    if (!best_.config.body.isNull()) {
+      Scenario candidate = best_;
+      candidate.config = {};
+      progress = adopt(std::move(candidate));
+    }
+    for (auto at = std::ssize(best_.plugins); at-- > 0;) {
+      Scenario candidate = best_;
+      candidate.plugins.erase(candidate.plugins.begin() + at);
+      progress |= adopt(std::move(candidate));
+    }
+    return progress;
+  }
+
+  /// Takes objects out of the story, each with all its changes and the steps of its cycles.
+  bool dropObjects() {
+    std::vector<std::string> names;
+    for (const ScenarioStep& step : best_.steps) {
+      if (std::holds_alternative<Change>(step) && std::ranges::count(names, subjectOf(step)) == 0)
+        names.push_back(subjectOf(step));
+    }
+    bool progress = false;
+    for (std::size_t size = names.size() / 2; size > 0; size /= 2) {
+      for (std::size_t end = names.size(); end > 0; end -= std::min(end, size)) {
+        const auto last = names.begin() + static_cast<std::ptrdiff_t>(end);
+        const auto first = last - static_cast<std::ptrdiff_t>(std::min(end, size));
+        Scenario candidate = best_;
+        std::erase_if(candidate.steps, [&](const ScenarioStep& step) {
+          return std::find(first, last, subjectOf(step)) != last;
+        });
+        if (!adopt(std::move(candidate))) continue;
+        names.erase(first, last);
+        progress = true;
+      }
+    }
+    return progress;
+  }
+
   /// Lets the scheduler go at its own pace up to the latest change that allows it.
   bool postponeRace() {
     const auto& steps = best_.steps;
     const auto isScheduling = [](const ScenarioStep& step) {
-      return !std::holds_alternative<Change>(step);
+      return std::holds_alternative<Pace>(step) || std::holds_alternative<Run>(step);
     };
     const auto start = std::ranges::find_if(steps, isScheduling);
     if (start == steps.end()) return false;

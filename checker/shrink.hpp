@@ -7,8 +7,8 @@
 
 namespace schedcheck {
 
-/// Drops the race or its beginning, then steps, then fields of manifests. `keeps` is asked about
-/// candidates that may not even be valid.
+/// Drops the configuration, plugins, the race or its beginning, objects, steps, and fields. `keeps`
+/// is asked about candidates that may not even be valid.
 Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& keeps);
 
 }  // namespace schedcheck

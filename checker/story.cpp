@@ -172,11 +172,14 @@ std::vector<StoryLine> tell(const Testbed& testbed, const Execution& execution) 
     Lines effects = Teller(testbed, move, execution.after(i)).effects();
     racing = racing || !move.before.timed;
     if (!step || (racing && step->action < Action::Tick) || step->action == Action::Attempt) {
-      story.push_back({describe(testbed, move, execution.after(i)), std::move(effects)});
+      story.push_back({describe(testbed, move, execution.after(i)), std::move(effects),
+                       i >= execution.loop.value_or(i + 1)});
     } else if (!story.empty()) {
       std::ranges::move(effects, std::back_inserter(story.back().effects));
     }
   }
+  if (execution.loop == execution.moves.size())
+    story.push_back({"nothing is left to do", {}, true});
   return story;
 }
 

@@ -13,6 +13,8 @@ struct StoryLine {
   std::string step;
   /// What came of it.
   std::vector<std::string> effects;
+  /// It is part of the loop that ends the story.
+  bool repeats = false;
 };
 
 /// Where nothing races, the steps between changes and attempts are told only by their effects.

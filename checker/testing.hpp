@@ -26,7 +26,10 @@ inline World worldAt(const std::string& path) {
 }
 
 inline World shippedWorld(const std::string& name) {
-  return worldAt("corpus/worlds/" + name + ".yaml");
+  for (const auto& path : filesIn("corpus/worlds")) {
+    if (path.stem() == name) return worldAt(path);
+  }
+  throw std::invalid_argument("no world " + name);
 }
 
 inline CheckOptions optionsFor(const Release& release, unsigned threads = 2) {

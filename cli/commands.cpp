@@ -5,6 +5,7 @@
 #include <map>
 #include <ostream>
 
+#include "checker/across.hpp"
 #include "cli/output.hpp"
 #include "cli/report.hpp"
 #include "model/json.hpp"
@@ -14,29 +15,67 @@ namespace {
 
 using Clock = search::Limits::Clock;
 
-Release releaseFrom(const Arguments& arguments) {
-  Release release = Release::named(arguments.release.empty() ? defaultRelease : arguments.release);
-  if (!arguments.baselineOf.empty()) {
-    release = Release::baselineOf(findDefect(arguments.baselineOf));
-  } else if (arguments.release.empty() && !arguments.defects.empty()) {
-    release = Release::baselineOf(findDefect(arguments.defects.front()));
-  }
-  for (const std::string& id : arguments.defects) release = release.with(findDefect(id));
-  return release.withGates(arguments.featureGates);
+/// Without --release, --defect goes over its baseline.
+std::optional<Release> baselineFrom(const Arguments& arguments) {
+  if (!arguments.releases.empty() || (arguments.baselineOf.empty() && arguments.defects.empty()))
+    return std::nullopt;
+  const std::string& id =
+      arguments.baselineOf.empty() ? arguments.defects.front() : arguments.baselineOf;
+  return Release::baselineOf(findDefect(id)).withGates(arguments.featureGates);
 }
 
-/// The flags that select the same release again. All of them have been checked to be plain words.
-std::string releaseFlags(const Arguments& arguments) {
-  std::string flags;
-  const auto add = [&](const char* flag, std::string value) {
-    std::erase_if(value, [](unsigned char letter) { return std::isspace(letter) != 0; });
-    if (!value.empty()) flags += fmt::format("{} {} ", flag, value);
-  };
-  add("--release", arguments.release);
-  add("--baseline-of", arguments.baselineOf);
-  for (const std::string& id : arguments.defects) add("--defect", id);
-  add("--feature-gates", arguments.featureGates);
-  return flags;
+/// Among several releases, a gate is set in those that have it.
+std::vector<Release> releasesFrom(const Arguments& arguments, const Console& console) {
+  std::vector<Release> releases;
+  if (const auto baseline = baselineFrom(arguments)) {
+    releases.push_back(*baseline);
+  } else {
+    const auto names =
+        expandReleases(arguments.releases.empty() ? defaultRelease : join(arguments.releases));
+    std::map<std::string, std::vector<std::string>> lacking;
+    for (const std::string& name : names) {
+      std::vector<std::string> passedOver;
+      releases.push_back(Release::named(name).withGates(arguments.featureGates, &passedOver));
+      for (const std::string& setting : passedOver) lacking[setting].push_back(name);
+    }
+    for (const auto& [setting, where] : lacking) {
+      if (where.size() == names.size()) Release::named(where.back()).withGates(setting);
+      console.err << "schedcheck: " << setting << " cannot be set in " << join(where) << "\n";
+    }
+  }
+  for (Release& release : releases) {
+    for (const std::string& id : arguments.defects) release = release.with(findDefect(id));
+  }
+  return releases;
+}
+
+/// By the name of each release, the flags that select it again.
+std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases,
+                                            const Arguments& arguments) {
+  std::map<std::string, std::string> all;
+  for (const Release& release : releases) {
+    // All of these have been checked to be plain words.
+    std::string& flags = all[release.name()];
+    if (!arguments.releases.empty())
+      flags += "--release " + release.name().substr(0, release.name().find(' ')) + " ";
+    if (!arguments.baselineOf.empty()) flags += "--baseline-of " + arguments.baselineOf + " ";
+    for (const std::string& id : arguments.defects) flags += "--defect " + id + " ";
+    if (!release.gates().empty()) flags += "--feature-gates " + join(release.gates(), ",") + " ";
+  }
+  return all;
+}
+
+std::optional<PropertySet> propertiesFrom(const Arguments& arguments) {
+  std::optional<PropertySet> set;
+  for (const std::string& name : arguments.properties)
+    set = set.value_or(0) | only(findProperty(name));
+  return set;
+}
+
+search::Limits limitsFrom(const Arguments& arguments) {
+  const std::chrono::duration<double> seconds(arguments.timeLimitSeconds);
+  return {Clock::now() + std::chrono::duration_cast<Clock::duration>(seconds),
+          arguments.memoryLimitBytes};
 }
 
 std::vector<Document> readAll(const std::vector<std::string>& paths) {
@@ -60,8 +99,9 @@ void prepareOutputs(const Arguments& arguments) {
 
 /// The report goes to the screen first, so that a file that cannot be written does not lose it.
 template <class Report>
-void publish(const Report& report, const Arguments& arguments, const Console& console) {
-  const TextOptions options{arguments.out, releaseFlags(arguments), arguments.listChanges,
+void publish(const Report& report, const Arguments& arguments, const Console& console,
+             const std::vector<Release>& releases = {}) {
+  const TextOptions options{arguments.out, flagsFor(releases, arguments), arguments.listChanges,
                             arguments.verbose};
   console.out << (arguments.json ? indentedJson(toValue(report)) + "\n" : toText(report, options))
               << std::flush;
@@ -101,61 +141,111 @@ class ProgressLine {
   Clock::time_point next_;
 };
 
-}  // namespace
+void save(const Scenario& scenario, const Arguments& arguments) {
+  if (arguments.out.empty()) return;
+  writeWhole(std::filesystem::path(arguments.out) / (scenario.name + ".json"),
+             indentedJson(toValue(scenario)) + "\n");
+}
 
-int runCheck(const Arguments& arguments, const Console& console) {
-  CheckOptions options;
-  options.search.limits = {
-      Clock::now() + std::chrono::duration_cast<Clock::duration>(
-                         std::chrono::duration<double>(arguments.timeLimitSeconds)),
-      arguments.memoryLimitBytes};
-  options.search.threads = arguments.threads;
-  options.release = releaseFrom(arguments);
-  options.plugins = readPlugins(arguments);
-  options.bound = arguments.changes;
-  options.lag = arguments.lag.value_or(defaultLag);
-  options.reductions = !arguments.noReductions;
-  for (const std::string& name : arguments.properties) {
-    options.properties = options.properties.value_or(0) | only(findProperty(name));
-  }
-  World world = parseWorld(readAll(arguments.files));
+/// Runs `check` or `fuzz`, which is given the options of its search.
+template <class Command>
+int find(const Arguments& arguments, const Console& console, const std::vector<Release>& releases,
+         const search::Limits& limits, const Command& command) {
   prepareOutputs(arguments);
-
   ProgressLine progress(console);
-  options.search.progress = [&](const search::Statistics& statistics) {
-    progress.show(statistics);
-  };
-  const CheckReport report = check(std::move(world), options);
+  const auto report =
+      command(search::Options{arguments.threads, limits, [&](const search::Statistics& statistics) {
+                                progress.show(statistics);
+                              }});
   progress.clear();
 
   warnOfPassedOver(report.passedOver, console);
-  publish(report, arguments, console);
-  for (const auto* findings : {&report.findings, &report.notes}) {
-    for (const Finding& finding : *findings) {
-      if (arguments.out.empty()) break;
-      writeWhole(std::filesystem::path(arguments.out) / (finding.scenario.name + ".json"),
-                 indentedJson(toValue(finding.scenario)) + "\n");
-    }
-  }
+  publish(report, arguments, console, releases);
+  for (const Finding& finding : report.findings) save(finding.scenario, arguments);
+  for (const Finding& note : report.notes) save(note.scenario, arguments);
   return exitCodeOf(report.conclusion);
+}
+
+}  // namespace
+
+int runCheck(const Arguments& arguments, const Console& console) {
+  const search::Limits limits = limitsFrom(arguments);
+  const std::vector<Release> releases = releasesFrom(arguments, console);
+  CheckOptions options;
+  options.plugins = readPlugins(arguments);
+  options.properties = propertiesFrom(arguments);
+  options.bound = arguments.changes;
+  options.lag = arguments.lag.value_or(defaultLag);
+  options.reductions = !arguments.noReductions;
+  const World world = parseWorld(readAll(arguments.files));
+  return find(arguments, console, releases, limits, [&](const search::Options& search) {
+    options.search = search;
+    return checkAcross(world, options, releases);
+  });
+}
+
+int runFuzz(const Arguments& arguments, const Console& console) {
+  const search::Limits limits = limitsFrom(arguments);
+  const std::vector<Release> releases = releasesFrom(arguments, console);
+  if (releases.size() > 1) throw InputError("fuzz takes one release");
+  FuzzOptions options;
+  options.release = releases.front();
+  if (!arguments.defects.empty()) options.baseline = baselineFrom(arguments);
+  if (!arguments.files.empty()) options.world = parseWorld(readAll(arguments.files));
+  options.plugins = readPlugins(arguments);
+  options.properties = propertiesFrom(arguments);
+  options.seed = arguments.seed;
+  options.runs = arguments.runs;
+  options.steps = arguments.steps;
+  options.keepGoing = arguments.keepGoing;
+  return find(arguments, console, releases, limits, [&](const search::Options& search) {
+    options.search = search;
+    return fuzz(options);
+  });
+}
+
+int runHunt(const Arguments& arguments, const Console& console) {
+  HuntOptions options{{},
+                      propertiesFrom(arguments).value_or(allProperties),
+                      arguments.changes,
+                      arguments.threads,
+                      limitsFrom(arguments)};
+  std::vector<Defect> wanted;
+  for (const std::string& id : arguments.defects) {
+    if (std::ranges::count(wanted, id, &Defect::id) == 0) wanted.push_back(findDefect(id));
+  }
+  for (const std::string& path : arguments.worlds) {
+    World& world = options.worlds.emplace_back(parseWorld(readDocuments(path)));
+    if (world.name.empty()) world.name = path;
+  }
+  if (options.worlds.empty()) options.worlds = shippedWorlds();
+  prepareOutputs(arguments);
+
+  const HuntReport report = hunt(wanted.empty() ? defects() : wanted, std::move(options));
+  publish(report, arguments, console);
+  for (const HuntResult& result : report.results) {
+    if (result.finding) save(result.finding->scenario, arguments);
+  }
+  return exitCodeOf(report.conclusion());
 }
 
 int runReplay(const Arguments& arguments, const Console& console) {
   const auto started = Clock::now();
-  const Release release = releaseFrom(arguments);
+  const std::vector<Release> releases = releasesFrom(arguments, console);
   const std::vector<Document> plugins = readPlugins(arguments);
   std::vector<Scenario> scenarios;
   for (const Document& document : readAll(arguments.files)) {
-    validate(scenarios.emplace_back(parseScenario(document)));
+    Scenario& scenario = scenarios.emplace_back(parseScenario(document));
+    scenario.plugins = combinePlugins(plugins, scenario.plugins);
+    validate(scenario);
   }
   prepareOutputs(arguments);
 
-  ReplayReport report{release.name(), {}, 0};
-  for (const Scenario& scenario : scenarios) {
-    const Setup setup(release, scenario.config, combinePlugins(plugins, scenario.plugins));
-    report.results.push_back(replay(setup, scenario));
-  }
-  report.seconds = std::chrono::duration<double>(Clock::now() - started).count();
+  ReplayReport report;
+  for (const Release& release : releases) report.releases.push_back(release.name());
+  for (const Scenario& scenario : scenarios)
+    report.results.push_back(replayAcross(scenario, releases));
+  report.seconds = search::secondsSince(started);
   publish(report, arguments, console);
   return exitCodeOf(report.conclusion());
 }

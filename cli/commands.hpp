@@ -1,6 +1,7 @@
 // The commands, each from its parsed arguments to its exit code.
 #pragma once
 
+#include <cstdint>
 #include <iosfwd>
 #include <optional>
 #include <string>
@@ -10,7 +11,7 @@ namespace schedcheck {
 
 struct Arguments {
   std::vector<std::string> files;
-  std::string release;
+  std::vector<std::string> releases;
   std::string featureGates;
   std::vector<std::string> defects;
   std::string baselineOf;
@@ -18,6 +19,13 @@ struct Arguments {
   std::vector<std::string> properties;
   std::optional<int> changes;
   std::optional<int> lag;
+  /// For `hunt`.
+  std::vector<std::string> worlds;
+  /// For `fuzz`.
+  std::uint64_t seed = 1;
+  std::size_t runs = 5000;
+  std::size_t steps = 2000;
+  bool keepGoing = false;
   unsigned threads = 1;
   double timeLimitSeconds = 300;
   std::size_t memoryLimitBytes = std::size_t{4} << 30U;
@@ -40,6 +48,8 @@ struct Console {
 
 int runCheck(const Arguments& arguments, const Console& console);
 int runReplay(const Arguments& arguments, const Console& console);
+int runHunt(const Arguments& arguments, const Console& console);
+int runFuzz(const Arguments& arguments, const Console& console);
 int runList(const Arguments& arguments, const Console& console);
 
 /// The whole program, given the words after its name.

@@ -11,9 +11,21 @@ Value listOf(const Items& items, const Convert& convert) {
   return Value::list(std::move(values));
 }
 
-Value storyOf(const std::vector<StoryLine>& story) {
+/// The prefix of a story, or its loop. The loop is null if there is none.
+Value storyOf(std::vector<StoryLine> story, bool loop = false) {
+  std::erase_if(story, [&](const StoryLine& line) { return line.repeats != loop; });
+  if (loop && story.empty()) return {};
   return listOf(story, [](const StoryLine& line) {
     return Value::map({{"step", line.step}, {"effects", strings(line.effects)}});
+  });
+}
+
+Value standingsOf(const std::vector<Standing>& standings) {
+  if (standings.empty()) return {};
+  return listOf(standings, [](const Standing& one) {
+    return Value::map({{"release", one.release},
+                       {"outcome", nameOf(one.outcome)},
+                       {"defects", strings(one.defects)}});
   });
 }
 
@@ -27,7 +39,11 @@ Value findingOf(const Finding& finding) {
                         {"race", finding.race},
                         {"confirmable", finding.confirmable},
                         {"note", finding.excuse.empty() ? Value() : Value(finding.excuse)},
+                        {"release", finding.release},
+                        {"defects", strings(finding.defects)},
+                        {"releases", standingsOf(finding.standings)},
                         {"trace", storyOf(finding.story)},
+                        {"loop", storyOf(finding.story, true)},
                         {"scenario", toValue(finding.scenario)}});
 }
 
@@ -37,6 +53,39 @@ Value statisticsOf(const search::Statistics& statistics, double seconds, bool co
                      {"depth", Value::count(statistics.depth)},
                      {"seconds", Number{static_cast<std::int64_t>(seconds * 1000)}},
                      {"complete", complete}});
+}
+
+Value reportOf(const Findings& report, const Value& bounds) {
+  std::vector<Value> checked;
+  for (const PropertyInfo& row : properties()) {
+    if ((report.checked & only(row.property)) == 0) continue;
+    checked.push_back(Value::map(
+        {{"name", row.name}, {"exercised", (report.exercised & only(row.property)) != 0}}));
+  }
+  return Value::map(
+      {{"verdict", nameOf(report.conclusion)},
+       {"release", report.release},
+       {"findings", listOf(report.findings, findingOf)},
+       {"notes", listOf(report.notes, findingOf)},
+       {"caveats", strings(report.caveats)},
+       {"results", Value::list({})},
+       {"properties", Value::list(checked)},
+       {"bounds", bounds},
+       {"stats", statisticsOf(report.statistics, report.seconds, report.isComplete)}});
+}
+
+Value resultOf(const HuntResult& result) {
+  const std::optional<Finding>& finding = result.finding;
+  return Value::record({{"name", result.defect.id},
+                        {"outcome", finding ? "found" : "missed"},
+                        {"upstream", upstreamOf(result.defect)},
+                        {"releases", releasesOf(result.defect)},
+                        {"reason", finding ? Value() : missOf(result)},
+                        {"property", finding ? info(finding->diagnosis.property).name : Value()},
+                        {"world", finding ? result.world : Value()},
+                        {"steps", finding ? Value::count(finding->scenario.steps.size()) : Value()},
+                        {"states", Value::count(result.statistics.states)},
+                        {"finding", finding ? findingOf(*finding) : Value()}});
 }
 
 }  // namespace
@@ -50,12 +99,6 @@ Value upstreamOf(const Defect& defect) {
 }
 
 Value toValue(const CheckReport& report) {
-  std::vector<Value> checked;
-  for (const PropertyInfo& row : properties()) {
-    if ((report.checked & only(row.property)) == 0) continue;
-    checked.push_back(Value::map(
-        {{"name", row.name}, {"exercised", (report.exercised & only(row.property)) != 0}}));
-  }
   const Value bounds = Value::map(
       {{"changes", Value::count(report.bound)},
        {"completedChanges", report.completedBound ? Value::count(*report.completedBound) : Value()},
@@ -64,36 +107,53 @@ Value toValue(const CheckReport& report) {
        {"faults", strings(report.faults)},
        {"derived", report.derived},
        {"possibleChanges", strings(report.changes)}});
-  return Value::map(
-      {{"verdict", nameOf(report.conclusion)},
-       {"release", report.release},
-       {"findings", listOf(report.findings, findingOf)},
-       {"notes", listOf(report.notes, findingOf)},
-       {"caveats", strings(report.caveats)},
-       {"results", Value::list({})},
-       {"properties", Value::list(checked)},
-       {"bounds", bounds},
-       {"stats", statisticsOf(report.statistics, report.seconds, report.isComplete)}});
+  const Value verdicts = listOf(report.verdicts, [](const auto& one) {
+    return Value::map({{"release", one.first}, {"verdict", nameOf(one.second)}});
+  });
+  return reportOf(report, bounds).with({"releases"}, report.verdicts.empty() ? Value() : verdicts);
+}
+
+Value toValue(const FuzzReport& report) {
+  // As text, since many readers of JSON would round a large seed.
+  return reportOf(report, Value::map({{"seed", std::to_string(report.seed)},
+                                      {"runs", Value::count(report.runs)},
+                                      {"nodes", Value::count(report.mostNodes)},
+                                      {"pods", Value::count(report.mostPods)}}));
+}
+
+Value toValue(const HuntReport& report) {
+  search::Statistics total;
+  bool complete = true;
+  for (const HuntResult& result : report.results) {
+    total.add(result.statistics);
+    complete = complete && result.statistics.stop == search::Stop::Complete;
+  }
+  return Value::map({{"verdict", nameOf(report.conclusion())},
+                     {"findings", Value::list({})},
+                     {"results", listOf(report.results, resultOf)},
+                     {"stats", statisticsOf(total, report.seconds, complete)}});
 }
 
 Value toValue(const ReplayReport& report) {
   search::Statistics total;
   bool complete = true;
   for (const ReplayResult& result : report.results) {
-    total.states += result.statistics.states;
-    total.transitions += result.statistics.transitions;
-    total.depth = std::max(total.depth, result.statistics.depth);
+    total.add(result.statistics);
     complete = complete && result.outcome != Outcome::Inconclusive;
   }
   const Value results = listOf(report.results, [](const ReplayResult& result) {
-    return Value::map({{"name", result.name},
-                       {"outcome", nameOf(result.outcome)},
-                       {"reason", result.reason},
-                       {"lostWakeup", result.lostWakeup},
-                       {"trace", storyOf(result.story)}});
+    return Value::record({{"name", result.name},
+                          {"outcome", nameOf(result.outcome)},
+                          {"reason", result.reason},
+                          {"lostWakeup", result.lostWakeup},
+                          {"release", result.release},
+                          {"defects", strings(result.defects)},
+                          {"releases", standingsOf(result.standings)},
+                          {"trace", storyOf(result.story)},
+                          {"loop", storyOf(result.story, true)}});
   });
   return Value::map({{"verdict", nameOf(report.conclusion())},
-                     {"release", report.release},
+                     {"release", join(report.releases)},
                      {"findings", Value::list({})},
                      {"results", results},
                      {"stats", statisticsOf(total, report.seconds, complete)}});

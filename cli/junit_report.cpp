@@ -42,9 +42,7 @@ std::string render(const std::string& suiteName, const std::vector<Case>& cases,
   return text.str();
 }
 
-}  // namespace
-
-std::string toJUnit(const CheckReport& report) {
+std::string render(const std::string& suiteName, const Findings& report) {
   std::vector<Case> cases;
   for (const PropertyInfo& row : properties()) {
     if ((report.checked & only(row.property)) == 0) continue;
@@ -61,7 +59,27 @@ std::string toJUnit(const CheckReport& report) {
                        "not exercised", ""});
     }
   }
-  return render("schedcheck check", cases, report.seconds);
+  return render(suiteName, cases, report.seconds);
+}
+
+}  // namespace
+
+std::string toJUnit(const CheckReport& report) {
+  return render("schedcheck check", report);
+}
+
+std::string toJUnit(const FuzzReport& report) {
+  return render("schedcheck fuzz", report);
+}
+
+std::string toJUnit(const HuntReport& report) {
+  std::vector<Case> cases;
+  for (const HuntResult& result : report.results) {
+    const char* problem = result.statistics.stop == search::Stop::Complete ? "failure" : "error";
+    cases.push_back(
+        {result.defect.id, result.finding ? "" : problem, "missed: " + missOf(result), ""});
+  }
+  return render("schedcheck hunt", cases, report.seconds);
 }
 
 std::string toJUnit(const ReplayReport& report) {

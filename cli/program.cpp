@@ -17,13 +17,17 @@ CLI::Option* addRepeatable(CLI::App& command, const std::string& flag,
   return command.add_option(flag, values, help)->allow_extra_args(false)->type_name(type);
 }
 
-void addCommonOptions(CLI::App& command, Arguments& arguments) {
+void addOutputOptions(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--json", arguments.json, "Print the report as one JSON object");
+  command.add_option("--junit", arguments.junit, "Also write it as JUnit XML")->type_name("FILE");
+}
+
+void addReleaseOptions(CLI::App& command, Arguments& arguments) {
   CLI::Option* release =
-      command.add_option("--release", arguments.release, "The scheduler to play (default 1.34)")
-          ->type_name("NAME");
+      addRepeatable(command, "--release", arguments.releases, "LIST",
+                    "The schedulers to play, such as 1.31 or 1.25,1.29..1.34 (default 1.34)");
   command
-      .add_option("--feature-gates", arguments.featureGates,
-                  "Such as SchedulerAsyncPreemption=false")
+      .add_option("--feature-gates", arguments.featureGates, "Such as SchedulerQueueingHints=true")
       ->type_name("LIST");
   addRepeatable(command, "--defect", arguments.defects, "ID",
                 "Turn a defect on; without --release, over its baseline");
@@ -33,23 +37,12 @@ void addCommonOptions(CLI::App& command, Arguments& arguments) {
       ->type_name("ID")
       ->excludes(release);
   addRepeatable(command, "--plugin", arguments.plugins, "FILE", "Add a plugin file of your own");
-  command.add_flag("--json", arguments.json, "Print the report as one JSON object");
-  command.add_option("--junit", arguments.junit, "Also write it as JUnit XML")->type_name("FILE");
 }
 
 void addSearchOptions(CLI::App& command, Arguments& arguments) {
-  command
-      .add_option("--changes", arguments.changes,
-                  "How many changes and faults a run may have (default 2)")
-      ->check(CLI::Range(0, maxBound));
-  command
-      .add_option("--lag", arguments.lag,
-                  "How many of its own patches and goroutines a retry may overtake (default 1)")
-      ->check(CLI::Range(0, maxBound));
   addRepeatable(command, "--property", arguments.properties, "NAME", "Check only this property");
   command.add_option("--out", arguments.out, "Write one scenario per finding here")
       ->type_name("DIR");
-  command.add_flag("--list-changes", arguments.listChanges, "List the changes that were tried");
   command.add_option("--threads", arguments.threads, "Default: all cores")
       ->check(CLI::Range(1, 1024));
   command
@@ -61,8 +54,85 @@ void addSearchOptions(CLI::App& command, Arguments& arguments) {
                   "Give up at this size (default 4GiB)")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE");
-  command.add_flag("--no-reductions", arguments.noReductions, "Keep every step apart");
+  addOutputOptions(command, arguments);
 }
+
+void addBound(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("--changes", arguments.changes,
+                  "How many changes and faults a run may have (default: the world's bound, or 2)")
+      ->check(CLI::Range(0, maxBound));
+}
+
+constexpr const char* aboutFiles = "Manifests, a scheduler configuration or a World; - is stdin";
+
+void describeCheck(CLI::App& command, Arguments& arguments) {
+  command.add_option("files", arguments.files, aboutFiles)->required();
+  addReleaseOptions(command, arguments);
+  addBound(command, arguments);
+  command
+      .add_option("--lag", arguments.lag,
+                  "How many of its own patches and goroutines a retry may overtake (default 1)")
+      ->check(CLI::Range(0, maxBound));
+  command.add_flag("--list-changes", arguments.listChanges, "List the changes that were tried");
+  command.add_flag("--no-reductions", arguments.noReductions, "Keep every step apart");
+  addSearchOptions(command, arguments);
+}
+
+void describeReplay(CLI::App& command, Arguments& arguments) {
+  command.add_option("scenarios", arguments.files, "Scenario files; - is stdin")->required();
+  addReleaseOptions(command, arguments);
+  addOutputOptions(command, arguments);
+  command.add_flag("--verbose", arguments.verbose, "Also show the steps of scenarios that pass");
+}
+
+void describeFuzz(CLI::App& command, Arguments& arguments) {
+  command.add_option("files", arguments.files,
+                     std::string(aboutFiles) + ". With none, random worlds");
+  addReleaseOptions(command, arguments);
+  command.add_option("--seed", arguments.seed, "The same seed gives the same runs")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber.description(""));
+  command.add_option("--runs", arguments.runs, "How many runs")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000'000));
+  command.add_option("--steps", arguments.steps, "The most steps of one run")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100'000));
+  command.add_flag("--keep-going", arguments.keepGoing, "Do not stop at the first finding");
+  addSearchOptions(command, arguments);
+}
+
+void describeHunt(CLI::App& command, Arguments& arguments) {
+  command.add_option("defects,--defect", arguments.defects, "Their ids; with none, all")
+      ->type_name("ID");
+  addRepeatable(command, "--world", arguments.worlds, "FILE",
+                "Search this world instead of the built-in ones");
+  addBound(command, arguments);
+  command.add_flag("--verbose", arguments.verbose, "Also show the steps of each finding");
+  addSearchOptions(command, arguments);
+}
+
+void describeList(CLI::App& command, Arguments& arguments) {
+  command.add_option("topic", arguments.topic)
+      ->required()
+      ->check(CLI::IsMember({"releases", "defects", "properties", "plugins"}));
+  command.add_flag("--json", arguments.json, "Print one JSON object");
+}
+
+struct Command {
+  const char* name;
+  const char* purpose;
+  void (*describe)(CLI::App&, Arguments&);
+  int (*run)(const Arguments&, const Console&);
+};
+
+constexpr std::array<Command, 5> commands{
+    {{"check", "Explore every interleaving of changes to a cluster", describeCheck, runCheck},
+     {"replay", "Run scenarios on the reference, step by step", describeReplay, runReplay},
+     {"fuzz", "Make long random runs, and shrink what fails", describeFuzz, runFuzz},
+     {"hunt", "Rediscover the known bugs of kube-scheduler", describeHunt, runHunt},
+     {"list", "Show what the program knows", describeList, runList}}};
 
 }  // namespace
 
@@ -72,32 +142,15 @@ int runProgram(std::vector<std::string> words, const Console& console) {
   CLI::App app("A model checker for the queue and the framework of kube-scheduler.", "schedcheck");
   app.require_subcommand(1);
   app.footer("Exit codes: 0 holds, 1 violated, 2 bad usage or input, 3 inconclusive.");
-
-  CLI::App& check =
-      *app.add_subcommand("check", "Explore every interleaving of changes to a cluster");
-  check
-      .add_option("files", arguments.files,
-                  "Manifests, a scheduler configuration or a World; - is stdin")
-      ->required();
-  addCommonOptions(check, arguments);
-  addSearchOptions(check, arguments);
-
-  CLI::App& replay = *app.add_subcommand("replay", "Run scenarios on the reference, step by step");
-  replay.add_option("scenarios", arguments.files, "Scenario files; - is stdin")->required();
-  addCommonOptions(replay, arguments);
-  replay.add_flag("--verbose", arguments.verbose, "Also show the steps of scenarios that pass");
-
-  CLI::App& list = *app.add_subcommand("list", "Show what the program knows");
-  list.add_option("topic", arguments.topic)
-      ->required()
-      ->check(CLI::IsMember({"releases", "defects", "properties", "plugins"}));
-  list.add_flag("--json", arguments.json, "Print one JSON object");
+  for (const Command& command : commands)
+    command.describe(*app.add_subcommand(command.name, command.purpose), arguments);
 
   try {
     std::ranges::reverse(words);
     app.parse(words);
-    const auto run = check.parsed() ? runCheck : runReplay;
-    const int code = list.parsed() ? runList(arguments, console) : run(arguments, console);
+    const int code =
+        std::ranges::find(commands, app.get_subcommands().front()->get_name(), &Command::name)
+            ->run(arguments, console);
     if (!console.out.flush()) throw InputError("standard output: cannot write");
     return code;
   } catch (const CLI::ParseError& error) {

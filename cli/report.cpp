@@ -24,6 +24,12 @@ int exitCodeOf(Conclusion conclusion) {
   return std::array{0, 1, 3}.at(number(conclusion));
 }
 
+std::string missOf(const HuntResult& result) {
+  const search::Stop stop = result.statistics.stop;
+  return stop == search::Stop::Complete ? "no world shows a fault that its baseline lacks"
+                                        : limitText(stop);
+}
+
 std::string releasesOf(const Defect& defect) {
   return defect.releases.empty() ? "none" : defect.releases;
 }

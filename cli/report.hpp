@@ -1,16 +1,19 @@
 // Results as people and programs read them.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 
 #include "checker/check.hpp"
+#include "checker/fuzz.hpp"
+#include "checker/hunt.hpp"
 #include "checker/replay.hpp"
 
 namespace schedcheck {
 
 struct ReplayReport {
-  std::string release;
+  std::vector<std::string> releases;
   std::vector<ReplayResult> results;
   double seconds = 0;
 
@@ -24,12 +27,14 @@ int exitCodeOf(Conclusion conclusion);
 /// "no-lost-wakeup violated: InterPodAffinity (anti-affinity), Pod deleted"
 std::string headline(const Finding& finding);
 
+/// Why the hunt came to nothing.
+std::string missOf(const HuntResult& result);
 std::string releasesOf(const Defect& defect);
 
 struct TextOptions {
-  /// Where the findings' scenarios are written, and the flags that replay them.
+  /// Where the findings' scenarios are written, and by release, the flags that replay them.
   std::string outDirectory;
-  std::string replayFlags;
+  std::map<std::string, std::string> replayFlags;
   bool listChanges = false;
   /// Also tell the story of a scenario that passes.
   bool verbose = false;
@@ -38,6 +43,8 @@ struct TextOptions {
 // text_report.cpp
 std::string toText(const CheckReport& report, const TextOptions& options);
 std::string toText(const ReplayReport& report, const TextOptions& options);
+std::string toText(const FuzzReport& report, const TextOptions& options);
+std::string toText(const HuntReport& report, const TextOptions& options);
 std::string toText(std::span<const StoryLine> story);
 /// Control characters from a user's files must not reach the terminal.
 std::string printable(const std::string& text);
@@ -47,9 +54,13 @@ Value strings(const std::vector<std::string>& texts);
 Value upstreamOf(const Defect& defect);
 Value toValue(const CheckReport& report);
 Value toValue(const ReplayReport& report);
+Value toValue(const FuzzReport& report);
+Value toValue(const HuntReport& report);
 
 // junit_report.cpp
 std::string toJUnit(const CheckReport& report);
+std::string toJUnit(const FuzzReport& report);
+std::string toJUnit(const HuntReport& report);
 std::string toJUnit(const ReplayReport& report);
 
 }  // namespace schedcheck

@@ -41,17 +41,61 @@ std::string shellWord(const std::string& word) {
   return quoted + "'";
 }
 
-std::string toText(const Finding& finding, const CheckReport& report, const TextOptions& options) {
-  std::string text =
-      fmt::format("{}{}, release {}\n\n{}\n{}\n",
-                  finding.excuse.empty() ? "" : "note: ", printable(headline(finding)),
-                  report.release, toText(finding.story), printable(finding.summary));
+std::string blameOf(const std::vector<std::string>& ids, const std::string& indent = "") {
+  std::string text = ids.empty() ? indent + "No known defect is responsible.\n" : "";
+  for (const std::string& id : ids) {
+    const Defect& defect = findDefect(id);
+    text += indent +
+            fmt::format("Defect {}{}: {}.\n", id,
+                        defect.upstream.empty() ? "" : fmt::format(" (#{})", defect.upstream[0]),
+                        defect.title);
+  }
+  return text;
+}
+
+/// "absent in 1.29..1.31; appears in 1.32..1.33 (B12); goes away in 1.34"
+std::string historyOf(const std::vector<Standing>& standings, const char* absent) {
+  std::vector<std::string> parts;
+  for (auto first = standings.begin(); first != standings.end();) {
+    const auto end = std::find_if(first, standings.end(), [&](const Standing& one) {
+      return one.outcome != first->outcome || one.defects != first->defects;
+    });
+    const bool failedBefore =
+        first != standings.begin() && std::prev(first)->outcome == Outcome::Fail;
+    std::string verb = first->outcome == Outcome::Pass ? absent : nameOf(first->outcome);
+    if (first->outcome == Outcome::Pass && failedBefore) verb = "goes away";
+    if (first->outcome == Outcome::Fail) verb = failedBefore ? "stays" : "appears";
+    std::vector<std::string> names;
+    for (auto one = first; one != end; ++one)
+      names.push_back(one->release.substr(0, one->release.find(' ')));
+    const std::string range = names.front() + ".." + names.back();
+    const bool runs = names.size() > 2 && std::ranges::count(names, idealRelease) == 0 &&
+                      names.front() < names.back() && expandReleases(range) == names;
+    parts.push_back(verb + " in " + (runs ? range : join(names)));
+    if (first->outcome == Outcome::Fail)
+      parts.back() +=
+          " (" + (first->defects.empty() ? "no known defect" : join(first->defects)) + ")";
+    first = end;
+  }
+  return join(parts, "; ");
+}
+
+std::string toText(const Finding& finding, const TextOptions& options) {
+  std::string text = fmt::format(
+      "{}{}, release {}\n\n{}\n{}\n{}",
+      finding.excuse.empty() ? "" : "note: ", printable(headline(finding)), finding.release,
+      toText(finding.story), printable(finding.summary), blameOf(finding.defects));
+  if (!finding.standings.empty())
+    text += "Releases: " + historyOf(finding.standings, "absent") + ".\n";
   if (!finding.excuse.empty()) text += "This does not fail the check: " + finding.excuse + ".\n";
   if (finding.confirmable) text += "It needs no race: a real kube-scheduler can confirm it.\n";
   if (!options.outDirectory.empty()) {
     const auto path =
         std::filesystem::path(options.outDirectory) / (finding.scenario.name + ".json");
-    text += "Replay it: schedcheck replay " + options.replayFlags +
+    const auto flags = options.replayFlags.find(finding.release);
+    text += "Replay it: schedcheck replay " +
+            (flags != options.replayFlags.end() ? flags->second
+                                                : "--defect " + finding.defects.at(0) + " ") +
             printable(shellWord(path.string())) + "\n";
   }
   return text + "\n";
@@ -69,6 +113,48 @@ std::string boundsOf(const CheckReport& report) {
                     *report.lagBound);
   }
   return labelled("Bounds", bounds);
+}
+
+std::string findingsOf(const Findings& report, const TextOptions& options) {
+  std::string text;
+  for (const Finding& finding : report.findings) text += toText(finding, options);
+  for (const Finding& note : report.notes) text += toText(note, options);
+  return text;
+}
+
+std::string verdictOf(const Findings& report, const TextOptions& options) {
+  std::vector<std::string> exercised;
+  std::vector<std::string> idle;
+  for (const PropertyInfo& row : properties()) {
+    if ((report.checked & only(row.property)) == 0) continue;
+    ((report.exercised & only(row.property)) != 0 ? exercised : idle).push_back(row.name);
+  }
+  std::string text = labelled("Exercised", exercised) + labelled("Not exercised", idle);
+  for (const std::string& caveat : report.caveats) text += labelled("Caveat", {caveat});
+
+  std::vector<std::string> verdict{nameOf(report.conclusion)};
+  if (!report.findings.empty()) {
+    verdict.push_back(counted(report.findings.size(), "finding"));
+    verdict.push_back(fmt::format(
+        "{} confirmable", std::ranges::count(report.findings, true, &Finding::confirmable)));
+    if (options.outDirectory.empty()) verdict.back() += "; --out DIR writes their scenarios";
+  }
+  return text + labelled("Verdict", verdict);
+}
+
+/// Columns as wide as their widest cell.
+std::string table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i + 1 < row.size(); ++i)
+      widths[i] = std::max(widths[i], row[i].size() + 2);
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) text += fmt::format("{:<{}}", row[i], widths[i]);
+    text += "\n";
+  }
+  return text;
 }
 
 }  // namespace
@@ -90,6 +176,8 @@ std::string printable(const std::string& text) {
 std::string toText(std::span<const StoryLine> story) {
   std::string text;
   for (std::size_t i = 0; i < story.size(); ++i) {
+    if (story[i].repeats && (i == 0 || !story[i - 1].repeats))
+      text += "      and then, for ever:\n";
     text += fmt::format("{:>4}  {}\n", i + 1, printable(story[i].step));
     for (const std::string& effect : story[i].effects)
       text += "          " + printable(effect) + "\n";
@@ -98,58 +186,91 @@ std::string toText(std::span<const StoryLine> story) {
 }
 
 std::string toText(const CheckReport& report, const TextOptions& options) {
-  std::string text;
-  for (const Finding& finding : report.findings) text += toText(finding, report, options);
-  for (const Finding& note : report.notes) text += toText(note, report, options);
+  std::string text = findingsOf(report, options);
   if (options.listChanges) {
     text += "Changes:\n";
     for (const std::string& change : report.changes) text += "  " + printable(change) + "\n";
     text += "\n";
   }
-  std::vector<std::string> exercised;
-  std::vector<std::string> idle;
-  for (const PropertyInfo& row : properties()) {
-    if ((report.checked & only(row.property)) == 0) continue;
-    ((report.exercised & only(row.property)) != 0 ? exercised : idle).push_back(row.name);
-  }
+  std::vector<std::string> releases;
+  releases.reserve(report.verdicts.size());
+  for (const auto& [release, conclusion] : report.verdicts)
+    releases.push_back(release + " " + nameOf(conclusion));
   const search::Statistics& statistics = report.statistics;
-  text += labelled("Release", {report.release}) + labelled("Pending pods", report.pendingPods) +
-          boundsOf(report) +
-          labelled("Explored", {counted(statistics.states, "state"),
-                                counted(statistics.transitions, "transition"),
-                                fmt::format("depth {}", statistics.depth),
-                                fmt::format("{:.1f} s", report.seconds)}) +
-          labelled("Exercised", exercised) + labelled("Not exercised", idle);
-  for (const std::string& caveat : report.caveats) text += labelled("Caveat", {caveat});
+  return text +
+         (releases.empty() ? labelled("Release", {report.release})
+                           : labelled("Releases", releases)) +
+         labelled("Pending pods", report.pendingPods) + boundsOf(report) +
+         labelled(
+             "Explored",
+             {counted(statistics.states, "state"), counted(statistics.transitions, "transition"),
+              fmt::format("depth {}", statistics.depth), fmt::format("{:.1f} s", report.seconds)}) +
+         verdictOf(report, options);
+}
 
-  std::vector<std::string> verdict{nameOf(report.conclusion)};
-  if (!report.findings.empty()) {
-    verdict.push_back(counted(report.findings.size(), "finding"));
-    verdict.push_back(fmt::format(
-        "{} confirmable", std::ranges::count(report.findings, true, &Finding::confirmable)));
-    if (options.outDirectory.empty()) verdict.back() += "; --out DIR writes their scenarios";
+std::string toText(const FuzzReport& report, const TextOptions& options) {
+  return findingsOf(report, options) + labelled("Release", {report.release}) +
+         labelled(
+             "Bounds",
+             {fmt::format("{} from --seed {}", counted(report.runs, "random run"), report.seed),
+              fmt::format("each with up to {}, {} and {}", counted(report.mostNodes, "node"),
+                          counted(report.mostPods, "pod"),
+                          counted(report.statistics.depth, "step"))}) +
+         labelled("Sampled", {counted(report.statistics.transitions, "step"),
+                              fmt::format("{:.1f} s", report.seconds)}) +
+         verdictOf(report, options);
+}
+
+std::string toText(const HuntReport& report, const TextOptions& options) {
+  std::string text;
+  std::string misses;
+  std::vector<std::vector<std::string>> rows{
+      {"Defect", "Upstream", "Releases", "Property", "Steps", "States"}};
+  for (const auto& result : report.results) {
+    const auto& [defect, finding, world, statistics] = result;
+    if (finding && (options.verbose || report.results.size() == 1))
+      text += toText(*finding, options);
+    if (!finding) misses += defect.id + " was missed: " + missOf(result) + ".\n";
+    rows.push_back({defect.id,
+                    defect.upstream.empty() ? "-" : fmt::format("#{}", defect.upstream[0]),
+                    releasesOf(defect), finding ? info(finding->diagnosis.property).name : "missed",
+                    finding ? std::to_string(finding->scenario.steps.size()) : "-",
+                    std::to_string(statistics.states)});
   }
-  return text + labelled("Verdict", verdict);
+  const auto found = std::ranges::count_if(
+      report.results, [](const HuntResult& one) { return one.finding.has_value(); });
+  return text + table(rows) + "\n" + misses +
+         fmt::format("{}: {} of {} found in {:.1f} s\n", nameOf(report.conclusion()), found,
+                     counted(report.results.size(), "defect"), report.seconds);
 }
 
 std::string toText(const ReplayReport& report, const TextOptions& options) {
   std::string text;
   for (const ReplayResult& result : report.results) {
     text += fmt::format("{:<13}{}\n", nameOf(result.outcome), printable(result.name));
-    const bool tells =
-        result.outcome == Outcome::Fail || options.verbose || report.results.size() == 1;
+    const bool several = !result.standings.empty();
+    if (several && result.outcome != Outcome::Pass)
+      text += "             " + historyOf(result.standings, "passes") + "\n";
+    const bool tells = options.verbose || report.results.size() == 1 ||
+                       (result.outcome == Outcome::Fail && !several);
+    if (several && !tells) continue;
+    if (several) text += "\nOn " + result.release + ":\n";
     if (tells && !result.story.empty()) text += "\n" + toText(result.story) + "\n";
     if (!result.reason.empty()) text += "  " + printable(result.reason) + "\n";
     if (result.lostWakeup)
       text += "  A restart of the scheduler would bind it: a wake-up was lost.\n";
     if (result.outcome == Outcome::Fail && !result.certain)
       text += "  Under other open choices it passes.\n";
+    if (result.outcome == Outcome::Fail) text += blameOf(result.defects, "  ");
     if (!result.reason.empty()) text += "\n";
   }
   const auto passed = std::ranges::count(report.results, Outcome::Pass, &ReplayResult::outcome);
-  return text + fmt::format("{}: {} of {} passed on release {}, under every open choice\n",
+  return text + fmt::format("{}: {} of {} passed on {}, under every open choice\n",
                             nameOf(report.conclusion()), passed,
-                            counted(report.results.size(), "scenario"), report.release);
+                            counted(report.results.size(), "scenario"),
+                            report.releases.size() == 1
+                                ? "release " + report.releases[0]
+                                : "all " + counted(report.releases.size(), "release"));
 }
 
 }  // namespace schedcheck

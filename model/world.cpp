@@ -98,7 +98,7 @@ class WorldReader {
   void addWorld(const Document& document) {
     requireOwnKind(document, "World");
     document.allowKeys({"apiVersion", "kind", "name", "description", "config", "plugins", "objects",
-                        "changes", "faults", "bound"});
+                        "changes", "faults", "bound", "properties"});
     addHeader(document);
     static_cast<void>(document.textOr("description"));
     for (const Document& object : document["objects"].list()) {
@@ -117,6 +117,7 @@ class WorldReader {
       if (at == faultNames().end()) fault.fail(unknown("fault", fault.text(), faultNames()));
       world_.faults.push_back(static_cast<Fault>(at - faultNames().begin()));
     }
+    for (const Document& name : document["properties"].list()) world_.properties.push_back(name);
     if (document.has("bound")) {
       world_.bound = static_cast<int>(document["bound"].integer(0, maxBound));
     }

@@ -29,6 +29,8 @@ struct World {
   std::vector<Fault> faults{Fault::Bind, Fault::Eviction, Fault::PermitTimeout, Fault::PoolFlush};
   /// How many changes and faults a run may have, unless the command line says otherwise.
   std::optional<int> bound;
+  /// The names of the only properties that make sense in it; none means all.
+  std::vector<Document> properties;
   /// The kind of each manifest that the model does not know.
   std::vector<std::string> passedOver;
 };

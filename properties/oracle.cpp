@@ -244,6 +244,23 @@ bool Oracle::wouldBind(RevId pod, ViewId api) const {
   });
 }
 
+bool Oracle::wouldGetBound(RevId pod, ViewId api) const {
+  return completions_.get({number(pod), number(api)}, [&] {
+    const AttemptKey& key = onApi(pod, api);
+    const auto firstBut = [&](Code passedOver, Point point, Symbol node) {
+      for (const PluginId id : framework_.profileOf(pod).at(point)) {
+        const Code code = framework_.ask(point, id, pod, node, key.snapshot, key.listers).code;
+        if (code != passedOver) return code;
+      }
+      return passedOver;
+    };
+    return wouldBind(pod, api) && std::ranges::all_of(fit(key).feasible, [&](Symbol node) {
+             return firstBut(Code::Success, Point::PreBind, node) == Code::Success &&
+                    firstBut(Code::Skip, Point::Bind, node) == Code::Success;
+           });
+  });
+}
+
 bool Oracle::wouldPreempt(RevId pod, ViewId api) const {
   const Profile& profile = framework_.profileOf(pod);
   const AttemptKey& key = onApi(pod, api);

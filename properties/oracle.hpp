@@ -54,6 +54,8 @@ class Oracle {
   /// Whether the pod would get through PreEnqueue, filtering, Reserve and Permit if it were tried
   /// now: on whichever feasible node, and if need be together with other pending pods.
   bool wouldBind(RevId pod, ViewId api) const;
+  /// The same, and PreBind and Bind would let it through as well.
+  bool wouldGetBound(RevId pod, ViewId api) const;
   /// Whether it would fit nowhere, and start to evict.
   bool wouldPreempt(RevId pod, ViewId api) const;
 
@@ -73,6 +75,7 @@ class Oracle {
   Memo<AttemptKey, Fit> fits_;
   Memo<AttemptKey, std::vector<Cure>> cures_;
   Memo<Pair, bool> bindings_;
+  Memo<Pair, bool> completions_;
   Memo<std::array<std::uint32_t, 7>, bool> acceptances_;
   Memo<std::array<std::uint32_t, 1>, std::vector<RevId>> waiting_;
 };

@@ -26,8 +26,8 @@ const std::vector<PropertyInfo>& properties() {
        "failed.",
        "a pod is attempted"},
       {PreemptionHappens, "preemption-happens",
-       "An eligible pod that evictions would make fit is nominated; its victims suffice, and none "
-       "could be spared.",
+       "An eligible pod that evictions would make fit is nominated, to a node of least harm; its "
+       "victims suffice, and none could be spared.",
        "evictions would make an eligible pod fit"},
       {NoLostPreemption, "no-lost-preemption",
        "At rest, no parked pod without a nomination would start a preemption if it were tried "
@@ -61,7 +61,11 @@ const std::vector<PropertyInfo>& properties() {
        "it.",
        "a pod is assumed"},
       {GaugesMatch, "gauges-match", "The pending-pod gauges equal the sizes of the sub-queues.",
-       "a pod is queued"}};
+       "a pod is queued"},
+      {EventuallyScheduled, "eventually-scheduled",
+       "With the flush on, a pod that fits from some point on is bound, unless a pod of higher "
+       "priority is popped without end.",
+       "a pending pod fits"}};
   return rows;
 }
 
@@ -75,6 +79,19 @@ Property findProperty(const std::string& name) {
   std::vector<std::string> known;
   for (const PropertyInfo& row : properties()) known.push_back(row.name);
   throw InputError(unknown("property", name, known));
+}
+
+PropertySet findProperties(const std::vector<Document>& names) {
+  PropertySet set = 0;
+  for (const Document& name : names) {
+    const std::string& text = name.text();
+    try {
+      set |= only(findProperty(text));
+    } catch (const InputError& error) {
+      name.fail(error.what());
+    }
+  }
+  return names.empty() ? allProperties : set;
 }
 
 }  // namespace schedcheck

@@ -28,6 +28,7 @@ enum class Property : std::uint8_t {
   ErrorsRetried,
   RoomAccounted,
   GaugesMatch,
+  EventuallyScheduled,
 };
 
 struct PropertyInfo {
@@ -46,11 +47,14 @@ Property findProperty(const std::string& name);
 
 /// A set of properties, as bits.
 using PropertySet = std::uint32_t;
-constexpr PropertySet allProperties = (PropertySet{1} << 16U) - 1;
+constexpr PropertySet allProperties = (PropertySet{1} << 17U) - 1;
 
 constexpr PropertySet only(Property property) {
   return PropertySet{1} << static_cast<unsigned>(property);
 }
+
+/// All of them, if there is no name.
+PropertySet findProperties(const std::vector<Document>& names);
 
 /// A breach of it costs time, not correctness, and does not fail a check.
 constexpr bool isAdvice(Property property) {

@@ -77,7 +77,7 @@ ChangeResult applyChange(const Release& release, const Change& change, const Obj
     for (std::size_t i = 0; i < after.spec()[list].size() && release.minor() < resizeSince; ++i) {
       if (!alike(after.spec()[list].items()[i]["resources"],
                  current->spec()[list].items()[i]["resources"])) {
-        return {std::nullopt, "a pod cannot be resized before 1." + std::to_string(resizeSince)};
+        return {std::nullopt, noResize};
       }
     }
   }

@@ -9,6 +9,8 @@ namespace schedcheck {
 /// A stored object as this release would have stored it: without the fields that it lacks.
 Object storedBy(const Release& release, const Object& object);
 
+constexpr const char* noResize = "this release cannot resize a pod";
+
 /// applyChange, by this release's API server.
 ChangeResult applyChange(const Release& release, const Change& change, const Object* current);
 

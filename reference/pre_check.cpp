@@ -32,8 +32,14 @@ PreCheck preCheckFor(const Context& context, const Occurrence& occurrence) {
   if (occurrence.after == RevId::None) return {};
   const Event event = occurrence.event;
   if (event.kind == Kind::Node && context.has(Feature::PreCheck)) {
-    return [&](const Entry& entry) {
-      return context.framework.passesPreCheck(entry.pod, occurrence.after, context.state.cache);
+    return [&](Entry& entry) {
+      if (context.framework.passesPreCheck(entry.pod, occurrence.after, context.state.cache))
+        return true;
+      // Whatever lets the node pass later has to make up for this event, and any event wakes a pod
+      // that has no rejectors.
+      if (entry.gate == 0 && !context.has(Switch::PreCheckLosesEvents))
+        entry.rejectors = entry.pending = 0;
+      return false;
     };
   }
   const bool strictly = context.has(Switch::OnlyAffinePodsHear);

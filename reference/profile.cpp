@@ -194,18 +194,10 @@ class ProfileBuilder {
       profile_.subscriptions.push_back({id, registrations[i], i});
       if (event.kind == Kind::Node && event.scope == Scope::Whole) onNodes |= event.actions;
     }
-    const auto add = [&](Event event) { profile_.subscriptions.push_back({id, {event}, 0}); };
     // The taint fallback: a node is often born tainted, so its real arrival is the taint's removal.
     if ((onNodes & action::add) != 0 && (onNodes & action::nodeTaint) == 0 &&
         !release_.has(Switch::NoTaintFallback)) {
-      add({Kind::Node, Scope::Whole, action::nodeTaint});
-    }
-    // An event that preCheck withholds has to be made up for by whatever lets the node pass later.
-    if (onNodes != 0 && release_.has(Feature::PreCheck) &&
-        !release_.has(Switch::PreCheckLosesEvents)) {
-      add({Kind::Node, Scope::Whole,
-           action::nodeAllocatable | action::nodeLabel | action::nodeTaint});
-      add({Kind::Pod, Scope::Whole, action::remove | action::podScaleDown | action::podToleration});
+      profile_.subscriptions.push_back({id, {{Kind::Node, Scope::Whole, action::nodeTaint}}, 0});
     }
   }
 

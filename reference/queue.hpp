@@ -16,7 +16,7 @@ inline int poolSeconds(const Release& release) {
 constexpr int poolFlushPeriod = 30;
 
 /// Whether a move considers a pod of the pool. Without one, it considers all.
-using PreCheck = std::function<bool(const Entry&)>;
+using PreCheck = std::function<bool(Entry&)>;
 
 class Queue {
  public:

@@ -131,6 +131,7 @@ Release Release::withGates(const std::string& gates, std::vector<std::string>* p
       release.features_[bitOf(row)] = on;
       release.chosen_.set(bitOf(row));
       release.name_ += " " + setting;
+      release.gates_.push_back(setting);
     } else if (passedOver != nullptr) {
       passedOver->push_back(setting);
     } else {

@@ -49,6 +49,8 @@ class Release {
   Release withoutDefects() const;
 
   const std::string& name() const { return name_; }
+  /// The settings that withGates has applied.
+  const std::vector<std::string>& gates() const { return gates_; }
   /// Whose API server and whose plugins it has.
   int minor() const { return minor_; }
   bool has(Feature feature) const { return features_[static_cast<std::size_t>(feature)]; }
@@ -68,6 +70,7 @@ class Release {
   void derive();
 
   std::string name_;
+  std::vector<std::string> gates_;
   int minor_ = 0;
   bool isUpstream_ = false;
   std::bitset<32> features_;

@@ -21,11 +21,13 @@ struct Successor {
   std::size_t offset;
   std::size_t size;
   Edge origin;
+  bool keep;
 };
 
 struct alignas(64) Chunk {
   std::string bytes;
   std::vector<Successor> successors;
+  std::vector<Arc> arcs;
   std::uint64_t transitions = 0;
 
   std::string_view stateOf(const Successor& one) const {
@@ -35,8 +37,8 @@ struct alignas(64) Chunk {
 
 class Search {
  public:
-  Search(Model& model, Store& store, const Options& options)
-      : model_(model), store_(store), options_(options), chunks_(batchChunks) {}
+  Search(Model& model, Store& store, const Options& options, std::vector<Arc>& arcs)
+      : model_(model), store_(store), options_(options), arcs_(arcs), chunks_(batchChunks) {}
 
   Statistics run() {
     const std::string initial = model_.initial();
@@ -60,6 +62,8 @@ class Search {
 
  private:
   void runBatch(std::size_t begin, std::size_t end) {
+    if (store_.size() > options_.limits.states) stop_ = Stop::StateLimit;
+    if (stop_ != Stop::Complete) return;
     const std::size_t count = (end - begin + chunkStates - 1) / chunkStates;
     std::atomic<std::size_t> taken = 0;
     const auto work = [&](unsigned thread) {
@@ -90,11 +94,12 @@ class Search {
   void expand(std::size_t begin, std::size_t end, unsigned thread, Chunk& chunk) {
     chunk.bytes.clear();
     chunk.successors.clear();
+    chunk.arcs.clear();
     Edge edge;
-    const Emit emit = [&](std::string_view state) {
+    const Emit emit = [&](std::string_view state, bool keep) {
       const std::uint64_t hash = Store::hash(state);
       store_.prefetch(hash);
-      chunk.successors.push_back({hash, chunk.bytes.size(), state.size(), edge});
+      chunk.successors.push_back({hash, chunk.bytes.size(), state.size(), edge, keep});
       chunk.bytes += state;
       ++edge.action;
     };
@@ -108,22 +113,27 @@ class Search {
     }
     chunk.transitions = chunk.successors.size();
     std::erase_if(chunk.successors, [&](const Successor& one) {
-      return store_.contains(chunk.stateOf(one), one.hash);
+      const auto known = store_.find(chunk.stateOf(one), one.hash);
+      if (known && one.keep) chunk.arcs.push_back({one.origin, *known});
+      return known.has_value();
     });
   }
 
   void insert(const Chunk& chunk) {
     statistics_.transitions += chunk.transitions;
+    arcs_.insert(arcs_.end(), chunk.arcs.begin(), chunk.arcs.end());
     const auto& all = chunk.successors;
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (i + prefetchDistance < all.size()) store_.prefetch(all[i + prefetchDistance].hash);
-      store_.insert(chunk.stateOf(all[i]), all[i].hash, all[i].origin);
+      const StateId id = store_.insert(chunk.stateOf(all[i]), all[i].hash, all[i].origin);
+      if (all[i].keep) arcs_.push_back({all[i].origin, id});
     }
   }
 
   Model& model_;
   Store& store_;
   const Options& options_;
+  std::vector<Arc>& arcs_;
   std::vector<Chunk> chunks_;
   Statistics statistics_;
   std::atomic<Stop> stop_ = Stop::Complete;
@@ -132,8 +142,9 @@ class Search {
 
 }  // namespace
 
-Statistics explore(Model& model, Store& store, const Options& options) {
-  return Search(model, store, options).run();
+Statistics explore(Model& model, Store& store, const Options& options, std::vector<Arc>* arcs) {
+  std::vector<Arc> unwanted;
+  return Search(model, store, options, arcs != nullptr ? *arcs : unwanted).run();
 }
 
 }  // namespace schedcheck::search

@@ -5,6 +5,7 @@
 // them, so counts and paths are the same at every thread count.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string_view>
@@ -14,8 +15,9 @@
 
 namespace schedcheck::search {
 
-/// Takes the successors of a state, one per action and always in the same order.
-using Emit = std::function<void(std::string_view successor)>;
+/// Takes the successors of a state, one per action and always in the same order. With `keep`, the
+/// transition is kept as an arc, for a later search for loops.
+using Emit = std::function<void(std::string_view successor, bool keep)>;
 
 class Model {
  public:
@@ -33,6 +35,12 @@ struct Statistics {
   std::uint64_t depth = 0;
   Stop stop = Stop::Complete;
 
+  /// Counts another search in, apart from why it stopped.
+  void add(const Statistics& other) {
+    states += other.states;
+    transitions += other.transitions;
+    depth = std::max(depth, other.depth);
+  }
   bool operator==(const Statistics&) const = default;
 };
 
@@ -44,6 +52,7 @@ struct Options {
 };
 
 /// Fills an empty store with every reachable state, unless a limit stops it.
-Statistics explore(Model& model, Store& store, const Options& options);
+Statistics explore(Model& model, Store& store, const Options& options,
+                   std::vector<Arc>* arcs = nullptr);
 
 }  // namespace schedcheck::search

@@ -8,7 +8,7 @@
 
 namespace schedcheck::search {
 
-enum class Stop : std::uint8_t { Complete, TimeLimit, MemoryLimit };
+enum class Stop : std::uint8_t { Complete, TimeLimit, MemoryLimit, StateLimit };
 
 struct Limits {
   using Clock = std::chrono::steady_clock;
@@ -17,9 +17,16 @@ struct Limits {
   /// For the whole process.
   std::size_t memoryBytes = std::numeric_limits<std::size_t>::max();
 
+  /// Unlike the others, it stops a search at the same point in every run.
+  std::size_t states = std::numeric_limits<std::size_t>::max();
+
   bool isLate() const { return Clock::now() >= deadline; }
   /// Complete if there is time left, and room for `moreBytes`.
   Stop reached(std::size_t moreBytes = 0) const;
 };
+
+inline double secondsSince(Limits::Clock::time_point start) {
+  return std::chrono::duration<double>(Limits::Clock::now() - start).count();
+}
 
 }  // namespace schedcheck::search

@@ -20,9 +20,9 @@ std::size_t Store::probe(std::string_view bytes, std::uint64_t hash) const {
   }
 }
 
-bool Store::insert(std::string_view bytes, std::uint64_t hash, Edge origin) {
+StateId Store::insert(std::string_view bytes, std::uint64_t hash, Edge origin) {
   const std::size_t at = probe(bytes, hash);
-  if (slots_[at] != 0) return false;
+  if (slots_[at] != 0) return static_cast<StateId>(slots_[at]) - 1;
   if (blocks_.empty() || blocks_.back().size() + bytes.size() > blocks_.back().capacity()) {
     blocks_.emplace_back().reserve(std::max(blockBytes, bytes.size()));
   }
@@ -32,7 +32,7 @@ bool Store::insert(std::string_view bytes, std::uint64_t hash, Edge origin) {
   block += bytes;
   slots_[at] = (hash & ~idBits) | records_.size();
   if (records_.size() * 2 > slots_.size()) grow();
-  return true;
+  return static_cast<StateId>(records_.size() - 1);
 }
 
 void Store::grow() {

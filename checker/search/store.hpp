@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,16 +21,22 @@ struct Edge {
   auto operator<=>(const Edge&) const = default;
 };
 
+/// A transition, and where it leads.
+struct Arc : Edge {
+  StateId to = 0;
+};
+
 class Store {
  public:
   static std::uint64_t hash(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
 
   void prefetch(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
-  bool contains(std::string_view bytes, std::uint64_t hash) const {
-    return slots_[probe(bytes, hash)] != 0;
+  std::optional<StateId> find(std::string_view bytes, std::uint64_t hash) const {
+    const std::uint64_t slot = slots_[probe(bytes, hash)];
+    return slot == 0 ? std::nullopt : std::optional(static_cast<StateId>(slot) - 1);
   }
-  /// False if the state is known already.
-  bool insert(std::string_view bytes, std::uint64_t hash, Edge origin);
+  /// A state that is known already keeps its id and its origin.
+  StateId insert(std::string_view bytes, std::uint64_t hash, Edge origin);
 
   std::size_t size() const { return records_.size(); }
   std::string_view bytes(StateId id) const;

@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: pinned
 description: >
-  A pod is pinned by name to one node that exists and one that does not.
+  A pod is pinned by name to one node that exists and one that does not. It outranks a pod on a
+  third node.
 bound: 1
 faults: []
 objects:
@@ -17,8 +18,15 @@ objects:
     status: {allocatable: {cpu: 1, pods: 10}}
   - apiVersion: v1
     kind: Pod
+    metadata: {name: e}
+    spec:
+      nodeName: n2
+      containers: [{name: app, image: pause}]
+  - apiVersion: v1
+    kind: Pod
     metadata: {name: p, finalizers: [example.com/keep]}
     spec:
+      priority: 10
       affinity:
         nodeAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:

@@ -35,3 +35,4 @@ objects:
       containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
 changes:
   - {patch: Pod/peer, merge: {metadata: {labels: null}}}
+  - {patch: Node/n1, merge: {metadata: {labels: {rack: r}}}}

@@ -18,6 +18,7 @@ plugins:
       - {name: tight, reject: "state() == 'tight'"}
     filter:
       - {name: tight, reject: "state() == 'tight'"}
+      - {name: broken, reject: "state() == 'broken'", code: Error}
     reserve:
       - {name: slow, reject: "state() == 'slow'", code: Pending}
     events:

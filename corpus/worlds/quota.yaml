@@ -18,6 +18,7 @@ plugins:
       - {name: tight, reject: "state() == 'tight'"}
     filter:
       - {name: tight, reject: "state() == 'tight'"}
+      - {name: broken, reject: "state() == 'broken'", code: Error}
     reserve:
       - {name: slow, reject: "state() == 'slow'", code: Pending}
     events:
@@ -38,3 +39,4 @@ changes:
   - {patch: Namespace/default, merge: {metadata: {labels: {quota: tight}}}}
   - {patch: Namespace/default, merge: {metadata: {labels: {quota: slow}}}}
   - {patch: Namespace/default, merge: {metadata: {labels: {quota: open}}}}
+  - {patch: Namespace/default, merge: {metadata: {labels: {quota: broken}}}}

@@ -2,29 +2,24 @@ apiVersion: schedcheck/v1
 kind: World
 name: two-pending
 description: >
-  Two pending pods compete for a node that one of them may get once a third pod goes.
+  One pending pod avoids another, which may be relabelled or fail to bind.
 bound: 1
-faults: []
+faults: [bind]
 objects:
-  - apiVersion: v1
-    kind: Node
-    metadata: {name: n1, labels: {kubernetes.io/hostname: n1}}
-    status: {allocatable: {cpu: 1, pods: 10}}
-  - apiVersion: v1
-    kind: Pod
-    metadata: {name: e}
+  - kind: Node
+    metadata: {name: n1, labels: {zone: a}}
+    status: {allocatable: {pods: 10}}
+  - kind: Pod
+    metadata: {name: a, labels: {app: x}}
     spec:
-      nodeName: n1
-      containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
-  - apiVersion: v1
-    kind: Pod
-    metadata: {name: a}
-    spec:
-      containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
-  - apiVersion: v1
-    kind: Pod
+      containers: [{name: app, image: pause}]
+  - kind: Pod
     metadata: {name: b}
     spec:
-      containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - {topologyKey: zone, labelSelector: {matchLabels: {app: x}}}
+      containers: [{name: app, image: pause}]
 changes:
-  - delete: Pod/e
+  - {patch: Pod/a, merge: {metadata: {labels: null}}}

@@ -1,0 +1,103 @@
+#include "checker/across.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace schedcheck {
+namespace {
+
+using Clock = search::Limits::Clock;
+
+Standing standingOf(const Finding& finding, const Release& release, const CheckReport& report) {
+  for (const auto* some : {&report.findings, &report.notes}) {
+    const auto same = std::ranges::find(*some, finding.diagnosis, &Finding::diagnosis);
+    if (same != some->end()) return {release.name(), Outcome::Fail, same->defects};
+  }
+  // The same loss can go by another kind where another plugin or rule rejects first.
+  const Scenario& scenario = finding.scenario;
+  if (!finding.race &&
+      replay(Setup(release, scenario.config, scenario.plugins), scenario).lostWakeup) {
+    return {release.name(), Outcome::Fail, blame(release, scenario)};
+  }
+  return {release.name(), report.caveats.empty() ? Outcome::Pass : Outcome::Inconclusive};
+}
+
+/// The bounds of the last report, and the totals and the gaps of all.
+CheckReport summed(const std::vector<CheckReport>& reports) {
+  CheckReport all = reports.back();
+  all.findings.clear();
+  all.notes.clear();
+  all.caveats.clear();
+  all.statistics = {};
+  all.seconds = 0;
+  std::vector<std::string> names;
+  for (const CheckReport& one : reports) {
+    names.push_back(one.release);
+    all.verdicts.emplace_back(one.release, one.conclusion);
+    for (const std::string& caveat : one.caveats)
+      all.caveats.push_back(one.release + ": " + caveat);
+    all.completedBound = std::min(all.completedBound, one.completedBound);
+    all.lagBound = std::max(all.lagBound, one.lagBound);
+    all.exercised |= one.exercised;
+    all.isComplete &= one.isComplete;
+    all.statistics.add(one.statistics);
+    all.seconds += one.seconds;
+  }
+  all.release = join(names);
+  return all;
+}
+
+}  // namespace
+
+CheckReport checkAcross(const World& world, CheckOptions options,
+                        std::span<const Release> releases) {
+  const Clock::time_point deadline = options.search.limits.deadline;
+  std::vector<CheckReport> reports;
+  for (const Release& release : releases) {
+    const Clock::time_point now = Clock::now();
+    options.search.limits.deadline =
+        now + ((deadline - now) / (std::ssize(releases) - std::ssize(reports)));
+    options.release = release;
+    reports.push_back(check(world, options));
+  }
+  if (reports.size() == 1) return std::move(reports.front());
+
+  // One that counts is preferred to a note, and one without a race to one with.
+  std::map<Diagnosis, Finding> kinds;
+  const auto flaws = [](const Finding& one) { return std::pair(!one.excuse.empty(), one.race); };
+  for (const CheckReport& report : reports) {
+    for (const auto* some : {&report.findings, &report.notes}) {
+      for (const Finding& finding : *some) {
+        Finding& shown = kinds.try_emplace(finding.diagnosis, finding).first->second;
+        if (flaws(finding) <= flaws(shown)) shown = finding;
+      }
+    }
+  }
+  std::vector<Finding> findings;
+  for (auto& [diagnosis, finding] : kinds) {
+    for (std::size_t i = 0; i < releases.size(); ++i)
+      finding.standings.push_back(standingOf(finding, releases[i], reports[i]));
+    findings.push_back(std::move(finding));
+  }
+  CheckReport all = summed(reports);
+  all.conclude(std::move(findings));
+  return all;
+}
+
+ReplayResult replayAcross(const Scenario& scenario, std::span<const Release> releases) {
+  const auto gravity = [](const ReplayResult& one) {
+    return std::pair(one.outcome == Outcome::Fail, one.outcome != Outcome::Pass);
+  };
+  ReplayResult shown;
+  std::vector<Standing> standings;
+  for (const Release& release : releases) {
+    ReplayResult result = replay(Setup(release, scenario.config, scenario.plugins), scenario);
+    if (result.outcome == Outcome::Fail) result.defects = blame(release, scenario);
+    standings.push_back({release.name(), result.outcome, result.defects});
+    if (gravity(result) >= gravity(shown)) shown = std::move(result);
+  }
+  if (releases.size() > 1) shown.standings = std::move(standings);
+  return shown;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,217 @@
+// Searches go from cheap to dear: first those without races, which give scenarios that a real
+// scheduler can run, and all of them with a small allowance of states before any gets a larger one.
+#include "checker/hunt.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "checker/exploration.hpp"
+#include "checker/parallel.hpp"
+#include "model/embedded.hpp"
+
+namespace schedcheck {
+namespace {
+
+using search::Stop;
+
+constexpr std::array<std::size_t, 4> allowances{4'000, 25'000, 150'000,
+                                                std::numeric_limits<std::size_t>::max() / 2};
+/// How many findings are worked out in the hope of one that a real scheduler can confirm.
+constexpr int mostTries = 3;
+
+/// One search: a world, with races or without, within bounds.
+struct Rung {
+  std::size_t world;
+  bool calm;
+  int changes;
+  int lag;
+
+  auto operator<=>(const Rung&) const = default;
+};
+
+/// A world under one release.
+struct Ground {
+  Ground(const World& world, const Release& release)
+      : setup(release, world.config, world.plugins),
+        testbed(setup),
+        environment(world, setup, testbed.catalog) {}
+
+  Setup setup;
+  Testbed testbed;
+  Environment environment;
+};
+
+/// What all hunters share.
+class Grounds {
+ public:
+  explicit Grounds(HuntOptions options) : options_(std::move(options)) {
+    for (World& world : options_.worlds) {
+      completeWorld(world, Setup(Release::named(idealRelease), world.config, world.plugins),
+                    options_.limits);
+    }
+  }
+
+  const HuntOptions& options() const { return options_; }
+  int boundOf(std::size_t world) const {
+    return options_.bound.value_or(options_.worlds[world].bound.value_or(defaultBound));
+  }
+
+  Exploration search(const Ground& ground, Rung rung, std::size_t allowance) const {
+    const PropertySet wanted =
+        options_.properties & findProperties(options_.worlds[rung.world].properties);
+    const bool liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
+    search::Options limited{1, options_.limits, {}};
+    limited.limits.states = allowance;
+    return explore(ground.testbed,
+                   Machine(ground.testbed, ground.environment,
+                           {rung.changes, rung.calm, true, rung.lag, liveness}),
+                   wanted, limited);
+  }
+
+  /// The kinds of violation that a baseline has of its own. It is searched a little further.
+  std::set<Diagnosis> faultsOf(const Release& baseline, Rung rung, std::size_t allowance) {
+    const std::tuple key(baseline.name(), rung, allowance);
+    if (const std::scoped_lock lock(mutex_); faults_.contains(key)) return faults_.at(key);
+    const Ground ground(options_.worlds[rung.world], baseline);
+    std::set<Diagnosis> faults;
+    for (const auto& [diagnosis, witness] : search(ground, rung, allowance * 2).witnesses)
+      faults.insert(diagnosis);
+    const std::scoped_lock lock(mutex_);
+    return faults_[key] = faults;
+  }
+
+ private:
+  HuntOptions options_;
+  std::mutex mutex_;
+  std::map<std::tuple<std::string, Rung, std::size_t>, std::set<Diagnosis>> faults_;
+};
+
+class Hunter {
+ public:
+  Hunter(const Defect& defect, Grounds& shared)
+      : shared_(shared), baseline_(Release::baselineOf(defect)), result_{defect, {}, {}, {}} {}
+
+  void search(std::size_t allowance) {
+    if (isOver()) return;
+    for (const World& world : shared_.options().worlds)
+      grounds_.emplace_back(world, baseline_.with(result_.defect));
+    for (std::size_t world = 0; world < grounds_.size() && !isOver(); ++world)
+      climb({world, true, 0, defaultLag}, allowance);
+    followLeads();
+    for (const int lag : {0, defaultLag}) {
+      for (std::size_t world = 0; world < grounds_.size() && !isOver(); ++world) {
+        climb({world, false, 0, lag}, allowance);
+        followLeads();
+      }
+    }
+    grounds_.clear();
+  }
+
+  const HuntResult& result() const { return result_; }
+
+ private:
+  struct Lead {
+    Rung rung;
+    std::size_t allowance;
+    Diagnosis diagnosis;
+    Execution execution;
+  };
+
+  bool isOver() const { return result_.finding || result_.statistics.stop != Stop::Complete; }
+
+  void climb(Rung rung, std::size_t allowance) {
+    for (; rung.changes <= shared_.boundOf(rung.world); ++rung.changes) {
+      if (exhausted_.contains(rung)) continue;
+      Exploration found = shared_.search(grounds_[rung.world], rung, allowance);
+      search::Statistics& total = result_.statistics;
+      total.add(found.statistics);
+      for (auto& [diagnosis, witness] : found.witnesses)
+        leads_.push_back({rung, allowance, diagnosis, std::move(witness.execution)});
+      if (found.statistics.stop != Stop::StateLimit) total.stop = found.statistics.stop;
+      if (found.statistics.stop != Stop::Complete) return;
+      exhausted_.insert(rung);
+      // A bound that held nothing back need not be raised.
+      if (!found.lagBoundReached)
+        exhausted_.insert({rung.world, rung.calm, rung.changes, defaultLag});
+    }
+  }
+
+  /// Whether a user could see it on a real cluster: a pod's fate, with in-tree plugins.
+  bool isVisible(const Lead& lead) const {
+    const Property property = lead.diagnosis.property;
+    return lead.rung.calm && shared_.options().worlds[lead.rung.world].plugins.empty() &&
+           (dependsOnHistory(property) || property == Property::VerdictSound ||
+            property == Property::PreemptionHappens);
+  }
+
+  void followLeads() {
+    std::vector<Lead> leads = std::exchange(leads_, {});
+    std::ranges::stable_sort(leads, {}, [&](const Lead& lead) {
+      return std::pair(!isVisible(lead), lead.execution.moves.size());
+    });
+    const auto flaws = [](const Finding& one) {
+      return std::tuple(!one.confirmable, one.race, one.scenario.steps.size());
+    };
+    std::optional<Finding>& best = result_.finding;
+    int tries = 0;
+    for (const Lead& lead : leads) {
+      if (best && (best->confirmable || !isVisible(lead) || ++tries == mostTries)) return;
+      if (shared_.faultsOf(baseline_, lead.rung, lead.allowance).contains(lead.diagnosis)) continue;
+      auto finding = makeFinding(grounds_[lead.rung.world].testbed, lead.execution, lead.diagnosis,
+                                 {shared_.options().limits, baseline_});
+      if (!finding || (best && flaws(*best) <= flaws(*finding))) continue;
+      best = std::move(finding);
+      best->scenario.name = result_.defect.id;
+      best->defects = {result_.defect.id};
+      result_.world = shared_.options().worlds[lead.rung.world].name;
+    }
+  }
+
+  Grounds& shared_;
+  Release baseline_;
+  HuntResult result_;
+  std::deque<Ground> grounds_;
+  std::set<Rung> exhausted_;
+  std::vector<Lead> leads_;
+};
+
+}  // namespace
+
+Conclusion HuntReport::conclusion() const {
+  Conclusion conclusion = Conclusion::Holds;
+  for (const HuntResult& result : results) {
+    if (result.finding) continue;
+    if (result.statistics.stop == Stop::Complete) return Conclusion::Violated;
+    conclusion = Conclusion::Inconclusive;
+  }
+  return conclusion;
+}
+
+std::vector<World> shippedWorlds() {
+  std::vector<World> worlds;
+  for (const EmbeddedFile& file : embeddedFiles()) {
+    if (file.path.starts_with("corpus/worlds/"))
+      worlds.push_back(parseWorld(std::array{embeddedDocument(std::string(file.path))}));
+  }
+  return worlds;
+}
+
+HuntReport hunt(const std::vector<Defect>& defects, HuntOptions options) {
+  const auto started = search::Limits::Clock::now();
+  Grounds shared(std::move(options));
+  std::deque<Hunter> hunters;
+  for (const Defect& defect : defects) hunters.emplace_back(defect, shared);
+  for (const std::size_t allowance : allowances) {
+    forEachInParallel(hunters.size(), shared.options().threads,
+                      [&](std::size_t i) { hunters[i].search(allowance); });
+  }
+  HuntReport report;
+  for (const Hunter& hunter : hunters) report.results.push_back(hunter.result());
+  report.seconds = search::secondsSince(started);
+  return report;
+}
+
+}  // namespace schedcheck

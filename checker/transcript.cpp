@@ -1,0 +1,96 @@
+#include "checker/transcript.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "checker/runner.hpp"
+#include "model/defaults.hpp"
+#include "model/validation.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// Gives a pod what an API server insists on and no scheduler reads, and takes away our own UID.
+Change submittable(Change change) {
+  if (change.verb != Change::Verb::Create || change.target.kind != Kind::Pod) return change;
+  if (change.body["metadata"]["uid"].text().starts_with('#')) {
+    change.body = change.body.with({"metadata", "uid"}, {});
+  }
+  const Value spec = change.body["spec"];
+  for (const std::string list : {"containers", "initContainers"}) {
+    std::vector<Value> containers(spec[list].items().begin(), spec[list].items().end());
+    if (containers.empty() && list == "containers") containers.push_back(Value::map({}));
+    for (std::size_t i = 0; i < containers.size(); ++i) {
+      const std::string name = (list == "containers" ? "app-" : "init-") + std::to_string(i + 1);
+      containers[i] = merged(Value::map({{"name", name}, {"image", "pause"}}), containers[i]);
+    }
+    if (!containers.empty())
+      change.body = change.body.with({"spec", list}, Value::list(containers));
+  }
+  return change;
+}
+
+void addInitialObjects(const Catalog& catalog, ViewId view, std::vector<ScenarioStep>& steps) {
+  std::vector<const Object*> objects = catalog.objects(view);
+  std::ranges::stable_sort(objects, {}, [](const Object* object) {
+    return std::pair(object->is(Kind::Pod), !object->is(Kind::Namespace));
+  });
+  for (const Object* object : objects) {
+    // Only a delete makes a pod terminate, and only an eviction marks it as a victim.
+    const bool terminates = object->terminating && !object->evicted;
+    const Object created =
+        terminates ? object->with({"metadata", "deletionTimestamp"}, {}) : *object;
+    steps.emplace_back(submittable(Change::create(asSubmitted(created))));
+    if (terminates) steps.emplace_back(Change::terminate(object->name));
+  }
+}
+
+}  // namespace
+
+Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual) {
+  const Catalog& catalog = testbed.catalog;
+  const Setup& setup = testbed.scheduler.setup();
+  Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
+  addInitialObjects(catalog, execution.start().api, scenario.steps);
+  if (manual) scenario.steps.emplace_back(Pace{true});
+  for (const auto& [before, input, journal] :
+       std::span(execution.moves).first(execution.loop.value_or(execution.moves.size()))) {
+    if (!input.step) {
+      scenario.steps.emplace_back(submittable(
+          Change::between(catalog.find(input.write.before), catalog.find(input.write.after))));
+    } else if (manual && input.step->action < Action::Tick) {
+      scenario.steps.emplace_back(Run{testbed.scheduler.nameOf(before, *input.step), true, {}});
+    }
+  }
+  if (execution.loop) {
+    scenario.steps.emplace_back(Holds{info(Property::EventuallyScheduled).name, {}});
+  } else if (manual) {
+    scenario.steps.emplace_back(Pace{false});
+  }
+  return scenario;
+}
+
+bool isPortable(const Scenario& scenario) {
+  std::set<Symbol> namespaces{Symbol(), "default"};
+  const auto fine = [&](const ScenarioStep& step) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr) return true;
+    if (change->target.kind == Kind::Namespace && change->verb == Change::Verb::Create) {
+      namespaces.insert(change->target.name);
+    }
+    return namespaces.contains(change->target.space) && isPortable(*change);
+  };
+  return scenario.plugins.empty() && !scenario.config.hasExtenders &&
+         std::ranges::all_of(scenario.steps, fine);
+}
+
+void createNamespaces(Scenario& scenario) {
+  Catalog catalog;
+  for (const Object* space : catalog.objects(impliedObjects(scenario, catalog))) {
+    if (space->name.name == "default") continue;
+    scenario.steps.insert(scenario.steps.begin(), Change::create(blankObject(space->name)));
+  }
+}
+
+}  // namespace schedcheck

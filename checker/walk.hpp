@@ -1,0 +1,25 @@
+// One random run of the reference in a world, far past the bounds of a search.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "checker/environment.hpp"
+#include "checker/exploration.hpp"
+
+namespace schedcheck {
+
+struct Walk {
+  std::size_t steps = 0;
+  PropertySet exercised = 0;
+  /// The plugins that a pod was parked by.
+  std::set<std::string> rejectors;
+  /// The run up to the first violation of each clause of the wanted properties.
+  std::vector<Witness> witnesses;
+};
+
+/// The same seed gives the same run. It ends early when nothing more can happen.
+Walk walk(const Testbed& testbed, const Environment& environment, PropertySet wanted,
+          std::uint64_t seed, std::size_t mostSteps);
+
+}  // namespace schedcheck

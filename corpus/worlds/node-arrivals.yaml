@@ -1,0 +1,35 @@
+apiVersion: schedcheck/v1
+kind: World
+name: node-arrivals
+description: >
+  A pod needs a node that has room, a label and no taint. Nodes come without one of these, and
+  gain or lose them later.
+bound: 3
+faults: []
+objects:
+  - kind: Node
+    metadata: {name: n1, labels: {pool: a}}
+    status: {allocatable: {cpu: 1, pods: 10}}
+  - kind: Pod
+    metadata: {name: e}
+    spec:
+      nodeName: n1
+      containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
+  - kind: Pod
+    metadata: {name: p}
+    spec:
+      nodeSelector: {pool: a}
+      containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
+changes:
+  - delete: Pod/e
+  - {patch: Node/n1, merge: {metadata: {labels: {pool: null}}}}
+  - {patch: Node/n1, merge: {metadata: {labels: {pool: a}}}}
+  - {patch: Node/n1, merge: {metadata: {labels: {rack: r}}}}
+  - {patch: Node/n1, merge: {metadata: {labels: {pool: a}}, status: {allocatable: {cpu: 2}}}}
+  - create:
+      kind: Node
+      metadata: {name: n2, labels: {pool: a}}
+      spec: {taints: [{key: node.kubernetes.io/not-ready, effect: NoSchedule}]}
+      status: {allocatable: {cpu: 1, pods: 10}}
+  - create: {kind: Node, metadata: {name: n2}, status: {allocatable: {cpu: 1, pods: 10}}}
+  - {patch: Node/n2, merge: {spec: {taints: null}}}

@@ -1,0 +1,34 @@
+apiVersion: schedcheck/v1
+kind: World
+name: unannounced
+description: >
+  A plugin that registers no event holds a pod at PreEnqueue or rejects it, until a label of the
+  namespace changes. Only the flush can help. A second pod never fits.
+bound: 2
+faults: []
+properties: [eventually-scheduled]
+plugins:
+  - apiVersion: schedcheck/v1
+    kind: Plugin
+    name: Silent
+    functions:
+      open(): namespaces.named(pod.metadata.namespace).metadata.labels['open']
+    preEnqueue: [{name: shut, reject: "open() == 'gate'"}]
+    filter: [{name: shut, reject: "open() == 'no'"}]
+    events: []
+objects:
+  - {kind: Namespace, metadata: {name: default, labels: {open: "no"}}}
+  - kind: Node
+    metadata: {name: n1}
+    status: {allocatable: {cpu: 1, pods: 10}}
+  - kind: Pod
+    metadata: {name: p}
+    spec:
+      containers: [{name: app, image: pause}]
+  - kind: Pod
+    metadata: {name: huge}
+    spec:
+      containers: [{name: app, image: pause, resources: {requests: {cpu: 2}}}]
+changes:
+  - {patch: Namespace/default, merge: {metadata: {labels: {open: "yes"}}}}
+  - {patch: Namespace/default, merge: {metadata: {labels: {open: gate}}}}

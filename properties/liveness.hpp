@@ -1,0 +1,20 @@
+// What `eventually-scheduled` asks of a run that never ends: which pods are owed a node, and which
+// actors are owed a turn.
+#pragma once
+
+#include "properties/monitor.hpp"
+
+namespace schedcheck {
+
+/// The pending pods that would be bound if they were tried now. Assumed pods take up their room.
+Small<RevId> podsThatFit(const Oracle& oracle, const Catalog& catalog, const State& state);
+
+/// Who takes the step: one number for each goroutine and timer, the same for as long as it lives.
+std::uint64_t actorOf(const Catalog& catalog, const State& state, Step step);
+/// The kubelet that lets this evicted pod go.
+std::uint64_t actorOf(const Catalog& catalog, RevId evicted);
+
+/// Says how the pod starves, in a loop from this state in which it is popped or is not.
+Violation starvation(const Catalog& catalog, const State& state, RevId pod, bool popped);
+
+}  // namespace schedcheck
