@@ -40,7 +40,7 @@ TEST(Check, EachPropertyCatchesAPlantedFault) {
       {NoPreemptionWhenUnresolvable, {"S09", "quota-preemption"}},
       {PreFilterBeforeFilter, {"S08", "quota-preemption"}},
       {VerdictSound, {"B19", "pinned"}},
-      {PreemptionHappens, {"B49", "preemption"}},
+      {PreemptionHappens, {"B49b", "victims"}},
       {NoLostPreemption, {"N26", "preemption-blocked"}},
       {GateRespected, {"S15", "quota"}},
       {OnePlace, {"B30b", "failing-bind"}},
@@ -50,7 +50,8 @@ TEST(Check, EachPropertyCatchesAPlantedFault) {
       {NoWastedWakeup, {"N11", "spread-node-gone"}},
       {ErrorsRetried, {"B08", "failing-bind"}},
       {RoomAccounted, {"B38", "quota"}},
-      {GaugesMatch, {"B54b", "permit"}}};
+      {GaugesMatch, {"B54b", "permit"}},
+      {EventuallyScheduled, {"S03", "unannounced"}}};
   for (const PropertyInfo& row : properties()) {
     const auto& [defect, world] = faults.at(row.property);
     const CheckReport report = check(shippedWorld(world), optionsFor(withDefect(defect)));

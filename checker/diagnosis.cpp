@@ -113,7 +113,7 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
     const RevId pod = stored == RevId::None ? catalog.firstRevision(slot) : stored;
     if (refusal == nullptr ||
         (refusal->point != Point::Filter && refusal->point != Point::PreFilter)) {
-      return preempts ? oracle.wouldPreempt(pod, api) : oracle.wouldBind(pod, api);
+      return preempts ? !oracle.wouldPreemptOn(pod, api).empty() : oracle.wouldBind(pod, api);
     }
     return oracle.accepts(oracle.onApi(pod, api), violation.node, refusal->plugin, preempts);
   };

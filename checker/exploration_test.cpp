@@ -40,15 +40,14 @@ CheckReport checkTwice(const World& world, const std::string& release) {
   EXPECT_EQ(alone.statistics, together.statistics);
   EXPECT_EQ(compactJson(scenariosOf(alone)), compactJson(scenariosOf(together)));
   for (const Finding& finding : together.findings) {
-    const Document saved =
-        parseDocuments("finding.json", compactJson(toValue(finding.scenario))).at(0);
-    EXPECT_EQ(replayOn(Release::named(release), saved).outcome, Outcome::Fail)
+    EXPECT_EQ(replayOn(Release::named(release), saved(finding.scenario)).outcome, Outcome::Fail)
         << finding.scenario.name;
+    EXPECT_THAT(finding.defects, testing::Not(IsEmpty())) << finding.scenario.name;
   }
   return together;
 }
 
-// UPDATE_COUNTS=1 rewrites the pinned counts, to be reviewed as a diff.
+// UPDATE_PINS=1 rewrites the pinned counts, to be reviewed as a diff.
 TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
   Value counts;
   PropertySet exercised = 0;
@@ -66,7 +65,7 @@ TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
     }
   }
   EXPECT_EQ(exercised, allProperties);
-  if (std::getenv("UPDATE_COUNTS") != nullptr)
+  if (std::getenv("UPDATE_PINS") != nullptr)
     std::ofstream(countsFile) << indentedJson(counts) << "\n";
   EXPECT_EQ(compactJson(mergePatch(readDocuments(countsFile).at(0).value(), counts)), "{}");
 }

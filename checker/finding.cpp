@@ -59,8 +59,13 @@ class Reproduction {
   /// gone.
   bool isBeyondDoubt(const Scenario& scenario, const Setup& sound) {
     const RunnerOptions racing{true, racingStates};
-    return replay(testbed_.scheduler.setup(), scenario, racing).certain &&
-           isRight(scenario, sound, racing);
+    // Without hints any event rescues a pod in flight, and an extender makes every event count.
+    const Setup& setup = testbed_.scheduler.setup();
+    const Setup attentive(setup.release.with(Feature::UnheardEventsDropped, false), setup.config,
+                          setup.pluginFiles);
+    return replay(setup, scenario, racing).certain && isRight(scenario, sound, racing) &&
+           (setup.release.has(Feature::QueueingHints) ||
+            replay(attentive, scenario, racing).certain);
   }
 
  private:

@@ -40,22 +40,35 @@ std::string expect(const std::string& name, const std::string& state) {
   return "- {expect: Pod/" + name + ", is: " + state + "}\n";
 }
 
-TEST(Replay, DoesWhatTheRealBinaryDid) {
-  const Document observed = documentAt("corpus/observed.json");
-  const Document& last = observed["runs"].list().back();
-  ASSERT_EQ(last["binary"].text(), "1.34.3");
-  ASSERT_EQ(last["outcomes"].map().size(), 16);
-  for (const Document& outcome : last["outcomes"].map()) {
-    const Document scenario = documentAt("corpus/scenarios/" + outcome.key + ".json");
-    EXPECT_EQ(observation(replayOn(Release::named("1.34"), scenario)), outcome.text())
-        << outcome.key;
+/// Holds the reference to each outcome in the file, and counts them.
+int compareWith(const std::string& file, const std::string& folder) {
+  const Document observed = documentAt(file);
+  int cells = 0;
+  for (const Document& run : observed["runs"].list()) {
+    const Release release =
+        Release::named(run["binary"].text()).withGates(run["featureGates"].text());
+    for (const Document& outcome : run["outcomes"].map()) {
+      EXPECT_EQ(observation(replayOn(release, documentAt(folder + outcome.key + ".json"))),
+                outcome.text())
+          << outcome.key << " on " << release.name();
+      ++cells;
+    }
   }
-  const Document ofDefects = documentAt("corpus/defects-observed.json");
-  for (const Document& outcome : ofDefects["outcomes"].map()) {
-    const Document scenario = documentAt("corpus/defects/" + outcome.key + ".json");
-    EXPECT_EQ(observation(replayOn(Release::named("1.34"), scenario)), outcome.text())
-        << outcome.key;
-  }
+  return cells;
+}
+
+TEST(Replay, DoesWhatTheRealBinariesDid) {
+  EXPECT_EQ(compareWith("corpus/observed.json", "corpus/scenarios/"), 176);
+  EXPECT_GT(compareWith("corpus/defects-observed.json", "corpus/defects/"), 300);
+}
+
+TEST(Replay, AResizeIsUnsupportedBeforeTheReleaseThatHasIt) {
+  const std::string steps =
+      node("n1") + pod("p", "containers: [{resources: {requests: {cpu: 2}}}]") +
+      "- {patch: Pod/p, merge: {spec: {containers: [{resources: {requests: {cpu: 1}}}]}}}\n" +
+      expect("p", "pending");
+  EXPECT_EQ(run(steps, "1.32").outcome, Outcome::Unsupported);
+  EXPECT_EQ(run(steps, "1.33").outcome, Outcome::Pass);
 }
 
 TEST(Replay, IdealPassesEveryScenario) {
@@ -115,6 +128,8 @@ TEST(Replay, ThePoolFlushRescuesALostWakeupAfterFiveMinutes) {
   EXPECT_EQ(run(start + "- wait: 300\n" + expect("p", "pending"), "1.34", deaf).outcome,
             Outcome::Pass);
   EXPECT_EQ(run(start + "- wait: 330\n" + expect("p", "bound"), "1.34", deaf).outcome,
+            Outcome::Pass);
+  EXPECT_EQ(run(start + "- wait: 90\n" + expect("p", "bound"), "1.23", deaf).outcome,
             Outcome::Pass);
 }
 

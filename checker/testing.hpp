@@ -8,6 +8,7 @@
 
 #include "checker/check.hpp"
 #include "checker/replay.hpp"
+#include "model/json.hpp"
 #include "reference/testing.hpp"
 
 namespace schedcheck {
@@ -47,6 +48,11 @@ inline ReplayResult replayOn(const Release& release, const Document& document) {
   const Scenario scenario = parseScenario(document);
   validate(scenario);
   return replay(Setup(release, scenario.config, scenario.plugins), scenario);
+}
+
+/// The scenario as it is read back from a file.
+inline Document saved(const Scenario& scenario) {
+  return parseDocuments("finding.json", compactJson(toValue(scenario))).at(0);
 }
 
 inline std::vector<std::string> kindsOf(const std::vector<Finding>& findings) {

@@ -92,7 +92,14 @@ TEST_F(Program, BadUsageAndBadInputEndInExitCode2) {
            {{"check", file("empty.yaml", "")}, "empty.yaml: the file is empty"},
            {{"check", path("absent.yaml")}, "absent.yaml: cannot read"},
            {{"check", example, example}, "duplicate object Node/worker-1"},
-           {{"check", example, "--release", "1.2"}, "known: 1.34, ideal"},
+           {{"check", example, "--release", "1.2"}, "1.33, 1.34, ideal"},
+           {{"check", example, "--release", "1.23..1.25", "--feature-gates",
+             "SchedulerQueueingHints=true"},
+            "does not exist in 1.25"},
+           {{"hunt", "S99"}, "unknown defect"},
+           {{"fuzz", "--release", "1.33..1.34"}, "one release"},
+           {{"fuzz", "--seed", "-1"}, "--seed"},
+           {{"fuzz", "--property", "eventually-scheduled"}, "use check"},
            {{"check", example, "--property", "nope"}, "unknown property 'nope'"},
            {{"check", example, "--changes", "-1"}, "--changes"},
            {{"check", example, "--plugin", example}, "expected a Plugin"},
@@ -134,19 +141,70 @@ TEST_F(Program, AUsersTextStaysTextInJUnitAndOnTheTerminal) {
 
 TEST_F(Program, AFileThatCannotBeWrittenLeavesNothingBehindAndTheReportStillShows) {
   std::filesystem::create_directories(path("report.xml/taken"));
-  EXPECT_EQ(run({"check", "corpus/worlds/one-slot.yaml", "--junit", path("report.xml")}), 2);
+  EXPECT_EQ(run({"check", "corpus/worlds/queue/one-slot.yaml", "--junit", path("report.xml")}), 2);
   EXPECT_THAT(out_.str(), HasSubstr("Verdict:"));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_), {}), 1);
 }
 
 TEST_F(Program, ListsWhatItKnows) {
   for (const auto& [topic, count] :
-       {std::pair{"releases", 2}, {"properties", 16}, {"plugins", 10}}) {
+       {std::pair{"releases", 13}, {"properties", 17}, {"plugins", 10}}) {
     EXPECT_EQ(run({"list", topic, "--json"}), 0);
     EXPECT_EQ(json()[topic].list().size(), count);
   }
   EXPECT_EQ(run({"list", "defects"}), 0);
   EXPECT_THAT(out_.str(), HasSubstr("(#139161)"));
+}
+
+TEST_F(Program, ListsWhichReleasesNoBinaryHasConfirmed) {
+  run({"list", "releases", "--json"});
+  const Document listed = json();
+  std::vector<std::string> unconfirmed;
+  for (const Document& row : listed["releases"].list()) {
+    if (row["description"].text().ends_with("not confirmed by a binary"))
+      unconfirmed.push_back(row["name"].text());
+  }
+  EXPECT_THAT(unconfirmed, testing::ElementsAre("1.26", "1.27", "1.28"));
+}
+
+TEST_F(Program, SeveralReleasesShowWhereAFailureAppearsAndGoesAway) {
+  EXPECT_EQ(run({"replay", "--release", "1.25,1.29..1.34", "corpus/scenarios/precheck-anti.json",
+                 "corpus/scenarios/anti-two-terms.json"}),
+            1);
+  EXPECT_THAT(out_.str(),
+              AllOf(HasSubstr("appears in 1.25, 1.29 (B01, N29); goes away in 1.30..1.34"),
+                    HasSubstr("appears in 1.32..1.34 (B13)")));
+  EXPECT_EQ(run({"check", example, "--changes", "1", "--release", "1.27", "--release", "1.31",
+                 "--feature-gates", "SchedulerQueueingHints=true", "--out", path("found")}),
+            1);
+  EXPECT_EQ(err_.str(), "schedcheck: SchedulerQueueingHints=true cannot be set in 1.27\n");
+  EXPECT_THAT(
+      out_.str(),
+      AllOf(HasSubstr("Releases: absent in 1.27; appears in 1.31 (B13)."),
+            HasSubstr("Defect B13 (#139161)"),
+            HasSubstr("replay --release 1.31 --feature-gates SchedulerQueueingHints=true ")));
+}
+
+TEST_F(Program, HuntWritesAScenarioPerDefectAndFailsOnAMiss) {
+  EXPECT_EQ(run({"hunt", "S06", "S04", "--json", "--out", path("found")}), 0);
+  const Document report = json();
+  const Document& first = report["results"].list().front();
+  EXPECT_EQ(first["outcome"].text(), "found");
+  EXPECT_EQ(first["upstream"].list().front().text(), "109442");
+  EXPECT_FALSE(report["results"].list().back()["finding"]["loop"].list().empty());
+  for (const std::string id : {"S06", "S04"}) {
+    EXPECT_EQ(run({"replay", "--defect", id, path("found/" + id + ".json")}), 1);
+    EXPECT_EQ(run({"replay", "--baseline-of", id, path("found/" + id + ".json")}), 0);
+  }
+  EXPECT_EQ(run({"hunt", "B12", "--world", "corpus/worlds/gates.yaml"}), 1);
+  EXPECT_THAT(out_.str(), HasSubstr("B12 was missed"));
+}
+
+TEST_F(Program, FuzzReportsItsSeedAndWritesItsFinding) {
+  EXPECT_EQ(run({"fuzz", "--defect", "S16", "--seed", "7", "--out", path("found")}), 1);
+  EXPECT_THAT(out_.str(), HasSubstr("from --seed 7"));
+  EXPECT_EQ(run({"replay", "--defect", "S16", path("found/skip-bypasses-filter-1.json")}), 1);
+  EXPECT_EQ(run({"fuzz", "--baseline-of", "S16", "--runs", "50"}), 0);
 }
 
 TEST_F(Program, TheExamplePluginLosesAWakeupUntilItsHintIsMended) {

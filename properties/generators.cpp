@@ -7,6 +7,7 @@
 #include <rapidcheck.h>
 
 #include <bitset>
+#include <mutex>
 #include <vector>
 
 #include "model/document.hpp"
@@ -329,6 +330,9 @@ class WorldWriter {
 }  // namespace
 
 std::string randomWorld(std::uint64_t seed, int size) {
+  // RapidCheck keeps the generator at work in a global.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   const rc::Gen<std::string> worlds = rc::gen::exec([size] { return WorldWriter(size).run(); });
   return worlds(rc::Random(seed), size).value();
 }

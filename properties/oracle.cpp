@@ -261,21 +261,27 @@ bool Oracle::wouldGetBound(RevId pod, ViewId api) const {
   });
 }
 
-bool Oracle::wouldPreempt(RevId pod, ViewId api) const {
+Symbol Oracle::wouldPreemptOn(RevId pod, ViewId api) const {
   const Profile& profile = framework_.profileOf(pod);
   const AttemptKey& key = onApi(pod, api);
-  if (fit(key).error || !fit(key).feasible.empty() ||
-      std::ranges::none_of(cures(key), &Cure::needsEviction) || !passesPreEnqueue(pod, api) ||
-      catalog_[pod].spec()["preemptionPolicy"].text() == "Never") {
-    return false;
+  if (fit(key).error || !fit(key).feasible.empty() || cures(key).empty() ||
+      !passesPreEnqueue(pod, api) || catalog_[pod].spec()["preemptionPolicy"].text() == "Never" ||
+      !profile.runs(profile.preemption, Point::PostFilter)) {
+    return {};
   }
   for (const PluginId id : profile.at(Point::PostFilter)) {
-    if (id == profile.preemption) return true;
+    if (id == profile.preemption) break;
     const Code code =
         framework_.ask(Point::PostFilter, id, pod, {}, key.snapshot, key.listers).code;
-    if (code != Code::Unschedulable && code != Code::Pending) break;
+    if (code != Code::Unschedulable && code != Code::Pending) return {};
   }
-  return false;
+  for (const Cure& cure : cures(key)) {
+    ViewId after = api;
+    for (const RevId victim : lowerPods(key, cure.node))
+      after = catalog_.replace(after, catalog_.slotOf(victim), RevId::None);
+    if (cure.needsEviction && isAdmitted(pod, cure.node, after)) return cure.node;
+  }
+  return {};
 }
 
 }  // namespace schedcheck

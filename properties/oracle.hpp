@@ -56,8 +56,8 @@ class Oracle {
   bool wouldBind(RevId pod, ViewId api) const;
   /// The same, and PreBind and Bind would let it through as well.
   bool wouldGetBound(RevId pod, ViewId api) const;
-  /// Whether it would fit nowhere, and start to evict.
-  bool wouldPreempt(RevId pod, ViewId api) const;
+  /// If it would fit nowhere and start to evict, a node where that would get it through Permit.
+  Symbol wouldPreemptOn(RevId pod, ViewId api) const;
 
   /// The pods of this scheduler that have no node and are not terminating.
   const std::vector<RevId>& waitingPods(ViewId api) const;

@@ -34,6 +34,12 @@ PluginSet rejectorsAt(const Calls& calls, Point point) {
   return plugins;
 }
 
+PluginSet objectorsAmong(const std::vector<Call>& calls) {
+  PluginSet plugins = 0;
+  for (const Call& call : calls) plugins |= call.code == Code::Success ? 0 : only(call.plugin);
+  return plugins;
+}
+
 /// The plugins that rejected a node of which no rejection is among those recorded.
 PluginSet unaccounted(const std::vector<Call>& calls, PluginSet recorded) {
   const auto rejects = [](const Call& call) {
@@ -48,6 +54,13 @@ PluginSet unaccounted(const std::vector<Call>& calls, PluginSet recorded) {
     if (!covered) plugins |= only(call.plugin);
   }
   return plugins;
+}
+
+bool handlesOwnUpdate(const Catalog& catalog, const Transition& transition, SlotId pod) {
+  if (transition.step.action != Action::Handle) return false;
+  const Notification& handled = transition.before.listeners[transition.step.actor];
+  return handled.channel == unscheduledPods && handled.after != RevId::None &&
+         catalog.slotOf(handled.after) == pod;
 }
 
 /// Whether a pod that comes back from an attempt is owed a retry whatever the hints say.
@@ -144,7 +157,8 @@ void Monitor::checkWakeup(const Transition& transition, const Entry& before, con
   const bool activated = std::ranges::count(transition.journal.activated, slot) > 0;
   const bool hints = scheduler_.setup().release.has(Feature::QueueingHints);
   const bool forced =
-      action == Action::PoolFlush || before.rejectors == 0 || (!hints && before.pod != after.pod) ||
+      action == Action::PoolFlush || before.rejectors == 0 ||
+      (!hints && handlesOwnUpdate(catalog_, transition, slot)) ||
       (action == Action::Requeue && isForced(catalog_, transition.before.queue, slot, hints));
   const bool immediate =
       activated || (queued & before.pending) != 0 || before.backoff.secondsLeft == 0;
@@ -199,7 +213,8 @@ void Monitor::checkRejectors(const Transition& transition, Observations& seen) c
     const PluginSet outright = rejectorsAt(calls, Point::PreFilter);
     allowed |= required | outright;
     if (outright != 0) required = (failed->rejectors & outright) != 0 ? 0 : outright;
-    if (journal.dryRun != nullptr) allowed |= rejectorsAt(journal.dryRun->calls, Point::Filter);
+    allowed |= rejectorsAt(journal.calls, Point::PostFilter);
+    if (journal.dryRun != nullptr) allowed |= objectorsAmong(journal.dryRun->calls);
   }
   if (allowed != 0) seen.exercise(RejectorsRecorded);
   const Profile& profile = scheduler_.framework().profileOf(pod);

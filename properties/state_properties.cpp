@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "properties/monitor.hpp"
+#include "reference/queue.hpp"
 
 namespace schedcheck {
 namespace {
@@ -99,14 +100,13 @@ void Monitor::checkParkedPods(const State& state, bool hurried, Observations& se
     });
     if (!outranks || !pod->nominatedNode.empty()) continue;
     seen.exercise(NoLostPreemption);
-    if (oracle_.wouldPreempt(id, state.api)) {
-      const auto& cures = oracle_.cures(oracle_.onApi(id, state.api));
+    if (const Symbol node = oracle_.wouldPreemptOn(id, state.api); !node.empty()) {
       seen.violate({NoLostPreemption,
                     "parked",
                     "{pod} could now preempt on {node}, but stays parked.",
                     id,
                     {},
-                    std::ranges::find(cures, true, &Cure::needsEviction)->node});
+                    node});
     }
   }
 }
@@ -132,7 +132,9 @@ void Monitor::checkHeldRoom(const State& state, Observations& seen) const {
                     node});
       continue;
     }
-    // A nominee that fits is no-lost-wakeup's to report.
+    // A gated nominee keeps its claim. One that fits is no-lost-wakeup's to report.
+    const Entry* entry = findEntry(catalog_, state.queue, id);
+    if (entry != nullptr && entry->gate != 0) continue;
     const AttemptKey& key = oracle_.onApi(id, state.api);
     const std::vector<RevId> lower = oracle_.lowerPods(key, node);
     if (oracle_.fit(key).feasible.empty() &&

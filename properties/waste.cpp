@@ -13,6 +13,7 @@ namespace {
 bool touches(const Plugin& plugin, const Object* pod, const std::vector<Object>& revisions,
              std::vector<const Object*> others) {
   Reads reads;
+  reads.anyNode = true;
   others.push_back(nullptr);
   for (const Object& revision : revisions) {
     others.back() = &revision;
@@ -29,8 +30,8 @@ bool touches(const Plugin& plugin, const Object* pod, const std::vector<Object>&
 
 }  // namespace
 
-/// A hint cannot see the nodes. So there may always be one more, with a taint, and another pod
-/// counts wherever it is.
+/// A hint cannot see the nodes. So any node may be one that counts, there may be one more, with a
+/// taint, and another pod may be anywhere.
 bool Monitor::mayMatter(PluginId id, const HintCall& call, ViewId context) const {
   const RevId before = call.occurrence.before;
   const RevId after = call.occurrence.after;

@@ -187,6 +187,10 @@ const std::vector<Defect>& defects() {
      {}, "1.23..1.31", ActivationMissesInFlight},
     {"N33", "PodTopologySpread's hint passes over the pod's own update", {}, "1.31 hints on"},
     {"N34", "NodeVolumeLimits does not hear that a limit has risen", {}, "1.23..1.32"},
+    {"N35", "A nominee that is skipped because it terminates keeps its nomination",
+     {}, "1.23..", SkippedPodStaysNominated},
+    {"N36", "A nominee that waits for its victims is not woken by their going unless a rejector cares",
+     {}, "1.23..", BarredPodMissesVictims},
   };
   // clang-format on
   return rows;

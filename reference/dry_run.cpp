@@ -121,7 +121,7 @@ class DryRunner {
     if (lower.empty()) return {};
     tried_.clear();
     if (const Call& last = without(node, lower); last.code != Code::Success) {
-      if (isRejection(last.code)) result_.rejectors |= only(last.plugin);
+      result_.rejectors |= only(last.plugin);
       result_.failed = result_.failed || !isRejection(last.code);
       return {};
     }

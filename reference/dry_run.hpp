@@ -20,7 +20,7 @@ struct DryRun {
   std::vector<Candidate> choices;
   /// All that the choice was made among; none if that is itself left to chance.
   std::vector<Candidate> compared;
-  /// The plugins that rejected a node although every pod of lower priority was off it.
+  /// The plugins that did not accept a node although every pod of lower priority was off it.
   PluginSet rejectors = 0;
   /// There is no choice, and some node ended in an error.
   bool failed = false;

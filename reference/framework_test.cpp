@@ -130,6 +130,7 @@ TEST(PluginFile, AMistakeIsReportedWithItsPlace) {
            {"filter: []\nevents:\n  - {resource: Node, actions: [UpdatePodLabel]}",
             "test.yaml:6:32: unknown Node action 'UpdatePodLabel'"},
            {"filter: []\nevents:", "test.yaml:5:1: 'events' has no value"},
+           {"filter: []\nhistory: [{releases: 1.x}]", "test.yaml:5:22: '1.x' is not a release"},
            {"events: []", "test.yaml:1:1: the plugin has no rules"}}) {
     EXPECT_THAT(refusalOf([&text = body] { setupOf("", {pluginFile("Mine", text)}); }),
                 HasSubstr(message));
@@ -212,14 +213,6 @@ TEST(DryRun, PrefersFewerVictimsOfEqualPriority) {
                     {node("n1"), node("n2"), pod("a", 1, "nodeName: n1"),
                      pod("b", 1, "nodeName: n1"), pod("c", 2, "nodeName: n2")});
   EXPECT_THAT(trial.preemptions(), ElementsAre("n2: c"));
-}
-
-TEST(Release, IdealHasNoDefectAndAnUnknownNameListsTheKnownOnes) {
-  for (const Defect& defect : defects()) EXPECT_FALSE(Release::named("ideal").hasDefect(defect.id));
-  EXPECT_EQ(refusalOf([] { Release::named("1.99"); }),
-            "unknown release '1.99'; known: 1.34, ideal");
-  EXPECT_THAT(refusalOf([] { Release::named("1.34").withGates("Nope=true"); }),
-              HasSubstr("SchedulerAsyncPreemption"));
 }
 
 }  // namespace

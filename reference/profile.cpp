@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "reference/native_plugin.hpp"
 #include "reference/plugin_file.hpp"
 
 namespace schedcheck {
@@ -17,52 +18,6 @@ bool among(const std::string& name, const Names& names) {
 
 bool isDisabled(const std::string& name, const PluginLists& lists) {
   return among(name, lists.disabled) || among("*", lists.disabled);
-}
-
-/// A plugin whose work the reference does itself. Asked anything, it agrees.
-class NativePlugin final : public Plugin {
- public:
-  NativePlugin(std::string name, std::vector<Point> points, std::vector<Registration> events = {})
-      : name_(std::move(name)), points_(std::move(points)), events_(std::move(events)) {}
-
-  const std::string& name() const override { return name_; }
-  bool implements(Point point) const override { return std::ranges::count(points_, point) > 0; }
-  std::unique_ptr<Judge> judge(const Object& /*pod*/, const Cluster& /*cluster*/) const override {
-    return std::make_unique<Agreeable>();
-  }
-  const std::vector<Registration>& registrations() const override { return events_; }
-  bool hint(std::size_t /*registration*/, const Object& /*pod*/, const Value& /*before*/,
-            const Value& /*after*/, const Cluster& /*listers*/) const override {
-    return false;
-  }
-  void noteReads(const Object& /*pod*/, const Cluster& /*cluster*/,
-                 Reads& /*reads*/) const override {}
-
- private:
-  struct Agreeable final : Judge {
-    PreFilterResult preFilter() override { return {}; }
-    Status answer(Point /*point*/, const Value& /*node*/) override { return {}; }
-    bool activates(const Object& /*other*/) override { return false; }
-  };
-
-  std::string name_;
-  std::vector<Point> points_;
-  std::vector<Registration> events_;
-};
-
-PluginPtr nativePlugin(const std::string& name, const Release& release) {
-  const auto make = [&](std::vector<Point> points, std::vector<Registration> events = {}) {
-    return std::make_shared<const NativePlugin>(name, std::move(points), std::move(events));
-  };
-  if (name == "PrioritySort") return make({Point::QueueSort});
-  if (name == "DefaultBinder") return make({Point::Bind});
-  if (name == "NodeResourcesBalancedAllocation" || name == "ImageLocality") return make({});
-  if (name != "DefaultPreemption") return nullptr;
-  if (!release.has(Feature::AsyncPreemption)) return make({Point::PostFilter});
-  if (!release.has(Feature::GatingFilter)) return make({Point::PreEnqueue, Point::PostFilter});
-  // The hint never queues. It lets deletions past the gate, to the hints of the other rejectors.
-  return make({Point::PreEnqueue, Point::PostFilter},
-              {{{Kind::Pod, Scope::Whole, action::remove}, true}});
 }
 
 class ProfileBuilder {

@@ -114,9 +114,7 @@ Release Release::baselineOf(const Defect& defect) {
       continue;
     }
     const auto [row, on] = parseSetting(need, false);
-    release.features_[bitOf(row)] = on;
-    release.chosen_.set(bitOf(row));
-    release.name_ += " " + need;
+    release = release.with(row.feature, on);
   }
   release.derive();
   return release;
@@ -128,9 +126,7 @@ Release Release::withGates(const std::string& gates, std::vector<std::string>* p
     const auto [row, on] = parseSetting(setting, true);
     // A gate that is locked on still takes the value true.
     if (!isUpstream_ || isAmong(row.gated) || (on && has(row.feature))) {
-      release.features_[bitOf(row)] = on;
-      release.chosen_.set(bitOf(row));
-      release.name_ += " " + setting;
+      release = release.with(row.feature, on);
       release.gates_.push_back(setting);
     } else if (passedOver != nullptr) {
       passedOver->push_back(setting);
@@ -155,6 +151,15 @@ Release Release::with(const Defect& defect) const {
   Release release = *this;
   release.name_ += " +" + defect.id;
   release.set(defect, true);
+  return release;
+}
+
+Release Release::with(Feature feature, bool on) const {
+  const FeatureRow& row = features().at(static_cast<std::size_t>(feature));
+  Release release = *this;
+  release.name_ += " " + row.name + (on ? "=true" : "=false");
+  release.features_[bitOf(row)] = on;
+  release.chosen_.set(bitOf(row));
   return release;
 }
 

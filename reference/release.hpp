@@ -45,6 +45,7 @@ class Release {
   /// `passedOver` is there to receive it.
   Release withGates(const std::string& gates, std::vector<std::string>* passedOver = nullptr) const;
   Release with(const Defect& defect) const;
+  Release with(Feature feature, bool on) const;
   Release without(const std::vector<std::string>& ids) const;
   Release withoutDefects() const;
 

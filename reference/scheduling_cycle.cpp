@@ -22,7 +22,13 @@ Status preempt(const Context& context, Cycle& cycle, const Attempt& attempt, std
   const DryRun* dryRun = dryRunFor(context.framework, context.state, attempt);
   context.journal.preemptor = listed(context.catalog, context.state, cycle.pod);
   if (context.journal.preemptor == RevId::None) return {Code::Error, "pod-gone"};
-  if (dryRun == nullptr) return {Code::Unschedulable, "not-eligible"};
+  if (dryRun == nullptr) {
+    if (!context.catalog[context.journal.preemptor].nominatedNode.empty() &&
+        !context.has(Switch::BarredPodMissesVictims)) {
+      cycle.rejectors |= only(context.framework.profileOf(cycle.pod).preemption);
+    }
+    return {Code::Unschedulable, "not-eligible"};
+  }
   context.journal.dryRun = dryRun;
   if (!context.has(Switch::DryRunRejectorsLost)) cycle.rejectors |= dryRun->rejectors;
   if (dryRun->failed) return {Code::Error, "dry-run-failed"};
@@ -65,6 +71,7 @@ void pop(const Context& context) {
 void takeSnapshot(const Context& context, Cycle& cycle) {
   const Revision& pod = context.catalog[cycle.pod];
   if (pod.terminating || isAssumed(context.state, pod.slot)) {
+    if (!context.has(Switch::SkippedPodStaysNominated)) Queue(context).nominate(cycle.pod, {});
     if (!context.has(Switch::SkippedPodStaysInFlight)) Queue(context).done(pod.slot);
     return finish(cycle);
   }

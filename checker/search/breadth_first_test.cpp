@@ -20,7 +20,7 @@ class Counters final : public Model {
               const Emit& emit) override {
     for (std::size_t i = 0; i < state.size(); ++i) {
       std::string next(state);
-      if (next[i]++ < top_) emit(next);
+      if (next[i]++ < top_) emit(next, i == 0);
     }
   }
 
@@ -62,14 +62,29 @@ TEST(BreadthFirst, SaysWhichLimitStoppedIt) {
   Store full;
   EXPECT_EQ(explore(model, full, {2, {Limits::Clock::time_point::max(), 1}, {}}).stop,
             Stop::MemoryLimit);
+  Store large;
+  EXPECT_EQ(explore(model, large, {2, {.states = 1000}, {}}).stop, Stop::StateLimit);
+}
+
+TEST(BreadthFirst, KeepsTheArcsThatTheModelAsksFor) {
+  Counters model(9);
+  Store store;
+  std::vector<Arc> arcs;
+  explore(model, store, {2, {}, {}}, &arcs);
+  EXPECT_EQ(arcs.size(), 900);
+  for (const Arc& arc : arcs) {
+    std::string next(store.bytes(arc.from));
+    ++next[0];
+    EXPECT_EQ(store.bytes(arc.to), next);
+  }
 }
 
 TEST(Store, KeepsStatesApartWhoseHashesAreEqual) {
   Store store;
-  EXPECT_TRUE(store.insert("one", 7, {}));
-  EXPECT_TRUE(store.insert("two", 7, {}));
-  EXPECT_FALSE(store.insert("two", 7, {}));
-  EXPECT_FALSE(store.contains("six", 7));
+  EXPECT_EQ(store.insert("one", 7, {}), 0);
+  EXPECT_EQ(store.insert("two", 7, {}), 1);
+  EXPECT_EQ(store.insert("two", 7, {}), 1);
+  EXPECT_FALSE(store.find("six", 7));
 }
 
 TEST(Sinks, AreTheDeadEndsAndTheLoopsThatNothingLeaves) {

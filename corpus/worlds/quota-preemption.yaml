@@ -2,9 +2,10 @@ apiVersion: schedcheck/v1
 kind: World
 name: quota-preemption
 description: >
-  A plugin that runs first at PreFilter refuses a pod that could otherwise preempt.
-bound: 1
-faults: []
+  A plugin that runs first at PreFilter refuses a pod that could otherwise preempt. The pod may
+  be retried or terminate while its victim does.
+bound: 2
+faults: [pool-flush]
 plugins:
   - apiVersion: schedcheck/v1
     kind: Plugin
@@ -41,10 +42,11 @@ objects:
       containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
   - apiVersion: v1
     kind: Pod
-    metadata: {name: p}
+    metadata: {name: p, finalizers: [example.com/keep]}
     spec:
       priority: 10
       containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
 changes:
   - {patch: Namespace/default, merge: {metadata: {labels: {quota: closed}}}}
   - {patch: Namespace/default, merge: {metadata: {labels: {quota: tight}}}}
+  - terminate: Pod/p

@@ -238,7 +238,8 @@ Value Evaluator::collect(const Expr& expr) {
       locals_.push_back(item);
       if (expr.op == Op::Map) {
         items.push_back(evaluate(expr.operands[1]));
-      } else if (test(expr.operands[1])) {
+      } else if (test(expr.operands[1]) ||
+                 (reads_ != nullptr && reads_->anyNode && item["kind"].text() == "Node")) {
         items.push_back(item);
       }
       locals_.pop_back();

@@ -11,6 +11,8 @@
 namespace schedcheck {
 
 struct Reads {
+  /// Asks that no filter drop a node, so that all is read which would be on other nodes.
+  bool anyNode = false;
   /// By the identity of a map, the keys that were asked for, whether it has them or not.
   std::map<const void*, std::set<Symbol>> keys;
   /// Maps that were iterated or compared.

@@ -1,0 +1,81 @@
+#include "checker/hunt.hpp"
+
+#include <gmock/gmock.h>
+
+#include "checker/testing.hpp"
+
+namespace schedcheck {
+namespace {
+
+HuntOptions optionsIn(std::vector<World> worlds, PropertySet properties = allProperties) {
+  return {std::move(worlds), properties, std::nullopt, 2, {}};
+}
+
+TEST(Hunt, FindsEveryDefectWithAScenarioThatItsBaselinePasses) {
+  const HuntReport report = hunt(defects(), optionsIn(shippedWorlds()));
+  EXPECT_EQ(report.conclusion(), Conclusion::Holds);
+  for (const auto& [defect, finding, world, statistics] : report.results) {
+    ASSERT_TRUE(finding) << defect.id;
+    EXPECT_EQ(replayOn(withDefect(defect.id), saved(finding->scenario)).outcome, Outcome::Fail)
+        << defect.id;
+    EXPECT_EQ(replayOn(Release::baselineOf(defect), saved(finding->scenario)).outcome,
+              Outcome::Pass)
+        << defect.id;
+  }
+}
+
+TEST(Hunt, MissesASwitchThatDoesNothingAlsoWhereItsBaselineHasFaults) {
+  const auto unread = static_cast<Switch>(255);
+  const HuntReport report =
+      hunt({{"X1", "Nothing", {}, "", unread}, {"X2", "Nothing", {}, "", unread, "B13, N16"}},
+           optionsIn({shippedWorld("anti-affinity"), shippedWorld("gates")}));
+  EXPECT_EQ(report.conclusion(), Conclusion::Violated);
+  for (const HuntResult& result : report.results) {
+    EXPECT_FALSE(result.finding);
+    EXPECT_GT(result.statistics.states, 1000);
+  }
+}
+
+TEST(Hunt, AMissForLackOfTimeIsInconclusive) {
+  HuntOptions options = optionsIn(shippedWorlds());
+  options.limits.deadline = search::Limits::Clock::now();
+  EXPECT_EQ(hunt({findDefect("S01")}, options).conclusion(), Conclusion::Inconclusive);
+}
+
+TEST(Liveness, ReportsAPrefixAndALoopForEachWayOfStarving) {
+  for (const auto& [id, clause, repeated] :
+       std::vector<std::array<std::string, 3>>{{"S03", "never-retried", "pool-flush"},
+                                               {"S04", "overtaken", "attempt Pod/huge"},
+                                               {"B19", "never-placed", "attempt Pod/p"},
+                                               {"B34", "lost", "nothing is left to do"}}) {
+    const HuntReport report =
+        hunt({findDefect(id)}, optionsIn(shippedWorlds(), only(Property::EventuallyScheduled)));
+    const Finding& finding = report.results.at(0).finding.value();
+    EXPECT_EQ(finding.diagnosis.rule, clause);
+    EXPECT_FALSE(finding.story.front().repeats);
+    EXPECT_THAT(finding.story, testing::Contains(testing::FieldsAre(repeated, testing::_, true)))
+        << id;
+  }
+}
+
+TEST(Liveness, APodOfHigherPriorityMayGoFirstForEver) {
+  World world = shippedWorld("unannounced");
+  const CheckOptions options = optionsFor(withDefect("S04"));
+  EXPECT_EQ(check(world, options).conclusion, Conclusion::Violated);
+  world.objects.back() = world.objects.back()
+                             .with({"spec", "priority"}, Value::count(1))
+                             .with({"spec", "preemptionPolicy"}, "Never");
+  EXPECT_EQ(check(world, options).conclusion, Conclusion::Holds);
+}
+
+TEST(Liveness, APodThatPreBindAlwaysFailsDoesNotFit) {
+  World world = shippedWorld("one-slot");
+  world.plugins = {pluginFile("Broken", "preBind: [{reject: 'true', code: Error}]")};
+  CheckOptions options = optionsFor(Release::named("ideal"));
+  options.properties = only(Property::EventuallyScheduled);
+  EXPECT_THAT(check(world, options).caveats,
+              testing::ElementsAre(testing::HasSubstr("was not exercised")));
+}
+
+}  // namespace
+}  // namespace schedcheck

@@ -1,0 +1,48 @@
+// The framework against the oracle, which shares no code with it, on random worlds.
+#include "properties/oracle.hpp"
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <algorithm>
+
+#include "model/world.hpp"
+#include "properties/generators.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// For each pending pod: the same feasible nodes and, with none, preemption where evictions help.
+bool agreeIn(const Release& release, std::uint64_t seed) {
+  const World world = parseWorld(parseDocuments("world", randomWorld(seed, 12)));
+  const Setup setup(release, world.config, world.plugins);
+  Catalog catalog;
+  for (const Object& object : world.objects) catalog.introduce(object);
+  const Framework framework(setup, catalog);
+  const Oracle oracle(framework);
+  return std::ranges::all_of(oracle.waitingPods(catalog.everything()), [&](RevId pod) {
+    const AttemptKey& key = oracle.onApi(pod, catalog.everything());
+    const Attempt& attempt = framework.attempt(key);
+    if (attempt.outcome != Attempt::Outcome::Unschedulable || oracle.fit(key).error)
+      return attempt.feasible == oracle.fit(key).feasible;
+    const std::vector<Candidate>& choices = framework.dryRun(attempt).choices;
+    return oracle.fit(key).feasible.empty() && choices.empty() == oracle.cures(key).empty() &&
+           std::ranges::all_of(choices, [&](const Candidate& one) {
+             return oracle.judge(key, one.node, one.victims).ok();
+           });
+  });
+}
+
+RC_GTEST_PROP(Oracle, AgreesWithTheFramework, (std::uint64_t seed)) {
+  RC_ASSERT(agreeIn(Release::named("ideal"), seed));
+}
+
+TEST(Oracle, NoticesAPlantedFault) {
+  const Release faulty = Release::named("ideal").with(findDefect("B19"));
+  std::uint64_t seed = 0;
+  while (seed < 2000 && agreeIn(faulty, seed)) ++seed;
+  EXPECT_LT(seed, 2000);
+}
+
+}  // namespace
+}  // namespace schedcheck
