@@ -197,7 +197,7 @@ CheckReport check(World world, const CheckOptions& options) {
     if (isAdvice(diagnosis.property)) findings.back().excuse = "it is advice";
   }
   if (!options.plugins.empty()) excuseRelease(world, options, findings, report);
-  for (Finding& finding : findings) finding.defects = blame(options.release, finding.scenario);
+  for (Finding& finding : findings) finding.defects = blame(options.release, finding);
   report.conclude(std::move(findings));
   report.seconds = search::secondsSince(started);
   return report;

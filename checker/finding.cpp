@@ -14,13 +14,19 @@ namespace {
 /// The most states spent on showing that no interleaving saves the pod.
 constexpr std::size_t racingStates = 50'000;
 
+/// A scenario is run thousands of times while it shrinks, so one with many open choices has to be
+/// given up early. Liveness takes a whole search.
+RunnerOptions briefly(Property property) {
+  return property == Property::EventuallyScheduled ? RunnerOptions() : RunnerOptions{false, 2000};
+}
+
 /// A scenario run as far as the first violation of one kind.
 class Reproduction {
  public:
   Reproduction(const Setup& setup, const Scenario& scenario, const Diagnosis& wanted)
       : testbed_(setup) {
     std::vector<std::pair<Branch, Violation>> sightings;
-    RunnerOptions options;
+    RunnerOptions options = briefly(wanted.property);
     options.onViolation = [&](const Branch& branch, const Violation& violation) {
       if (violation.property == wanted.property) sightings.emplace_back(branch, violation);
     };
@@ -71,7 +77,7 @@ class Reproduction {
  private:
   /// Whether the last step is what should happen. A restart cures a pod that is parked by mistake;
   /// any other fault takes a sound scheduler.
-  bool isRight(const Scenario& scenario, const Setup& sound, const RunnerOptions& options = {}) {
+  bool isRight(const Scenario& scenario, const Setup& sound, const RunnerOptions& options) {
     if (!dependsOnHistory(violation_.property))
       return replay(sound, scenario, options).outcome == Outcome::Pass;
     return holdsAfterRestart(testbed_, execution_.end.api,
@@ -82,17 +88,22 @@ class Reproduction {
   /// under every open choice.
   bool addExpectation(Scenario& scenario, const Setup& sound) {
     const auto isPace = [](const ScenarioStep& step) { return std::holds_alternative<Pace>(step); };
-    if (std::ranges::count_if(scenario.steps, isPace) == 1)
-      scenario.steps.emplace_back(Pace{false});
+    const bool manual = std::ranges::count_if(scenario.steps, isPace) == 1;
+    if (manual) scenario.steps.emplace_back(Pace{false});
+    const RunnerOptions options = briefly(violation_.property);
+    const Setup& setup = testbed_.scheduler.setup();
     scenario.steps.emplace_back();
     for (const Expectation& expectation : expectations()) {
       scenario.steps.back() = expectation;
-      if (!isRight(scenario, sound)) continue;
-      const ReplayResult result = replay(testbed_.scheduler.setup(), scenario);
+      if (!isRight(scenario, sound, options)) continue;
+      const ReplayResult result = replay(setup, scenario, options);
       if (result.outcome == Outcome::Fail || result.outcome == Outcome::Unsupported)
         return result.certain;
     }
     scenario.steps.back() = Holds{info(violation_.property).name, {}};
+    // The violation has happened, so the way to rest can be left out if it is too wide to follow.
+    if (manual && replay(setup, scenario, options).outcome == Outcome::Inconclusive)
+      scenario.steps.erase(scenario.steps.end() - 2);
     return false;
   }
 
@@ -179,7 +190,8 @@ class FindingMaker {
     const Finding finding = reproduction.conclude(candidate, diagnosis_, sound_.of(candidate));
     if (finding.race && !race_) return false;
     if (options_.baseline &&
-        replay(sound_.of(candidate), finding.scenario).outcome != Outcome::Pass)
+        replay(sound_.of(candidate), finding.scenario, briefly(diagnosis_.property)).outcome !=
+            Outcome::Pass)
       return false;
     race_ = finding.race;
     return true;
@@ -206,6 +218,15 @@ std::optional<Finding> makeFinding(const Testbed& testbed, const Execution& exec
       FindingMaker(release, diagnosis, options).run(testbed, execution);
   if (finding) finding->release = release.name();
   return finding;
+}
+
+std::vector<std::string> blame(const Release& release, const Finding& finding) {
+  std::vector<std::string> ids = blame(release, finding.scenario);
+  if (!ids.empty() || std::holds_alternative<Holds>(finding.scenario.steps.back())) return ids;
+  // Without the defect the story can take another turn, where the expectation has no place.
+  Scenario scenario = finding.scenario;
+  scenario.steps.back() = Holds{info(finding.diagnosis.property).name, {}};
+  return blame(release, scenario);
 }
 
 void sortAndName(std::vector<Finding>& findings) {

@@ -46,6 +46,9 @@ std::optional<Finding> makeFinding(const Testbed& testbed, const Execution& exec
 /// Whether the scenario comes to a violation of this kind under the setup.
 bool reproduces(const Setup& setup, const Scenario& scenario, const Diagnosis& diagnosis);
 
+/// The defects of the release that are to blame for the finding.
+std::vector<std::string> blame(const Release& release, const Finding& finding);
+
 /// Orders findings for a reader, and names their scenarios after their properties.
 void sortAndName(std::vector<Finding>& findings);
 

@@ -125,7 +125,7 @@ class Fuzzer {
     auto finding = makeFinding(testbed, witness.execution, diagnosis,
                                {withGrace(options_.search.limits), options_.baseline});
     if (!finding) return;
-    finding->defects = blame(options_.release, finding->scenario);
+    finding->defects = blame(options_.release, *finding);
     if (isAdvice(diagnosis.property) && !options_.baseline) {
       finding->excuse = "it is advice";
     } else if (!options_.plugins.empty() && !finding->defects.empty()) {

@@ -22,6 +22,24 @@ void dropDuplicates(std::vector<Branch>& branches) {
   std::erase_if(branches, [&](const Branch& branch) { return !seen.insert(keyOf(branch)).second; });
 }
 
+/// `run` leaves an unnamed choice open. `try` takes one outcome, the named one if it is there, so
+/// that a long scenario stays on course when objects are taken out of it.
+Steps stepsNamed(const Scheduler& scheduler, const State& state, const Run& run) {
+  Steps exact;
+  Steps any;
+  for (const Step step : scheduler.steps(state)) {
+    if (run.step.action != actionNames.at(number(step.action))) continue;
+    const StepName name = scheduler.nameOf(state, step);
+    if (!run.step.of.empty() && run.step.of != name.of) continue;
+    any.push_back(step);
+    const bool open = run.step.choice.empty() &&
+                      (step.action == Action::Attempt || step.action == Action::Timeout);
+    if (open || run.step.choice == name.choice) exact.push_back(step);
+  }
+  if (!run.optional || any.empty()) return exact;
+  return {(exact.empty() ? any : exact).front()};
+}
+
 }  // namespace
 
 // A long history would overflow the stack if each link freed the one before it.
@@ -139,23 +157,15 @@ std::string Runner::run(const Run& run) {
   const Scheduler& scheduler = testbed_.scheduler;
   std::vector<Branch> next;
   for (const Branch& branch : branches_) {
-    bool taken = false;
-    for (const Step step : scheduler.steps(branch.state)) {
-      if (run.step.action != actionNames.at(number(step.action))) continue;
-      const StepName name = scheduler.nameOf(branch.state, step);
-      const bool open = run.step.choice.empty() &&
-                        (step.action == Action::Attempt || step.action == Action::Timeout);
-      if ((!run.step.of.empty() && run.step.of != name.of) ||
-          (!open && run.step.choice != name.choice)) {
-        continue;
-      }
-      taken = true;
+    const Steps steps = stepsNamed(scheduler, branch.state, run);
+    if (steps.empty() && !run.optional)
+      return "the scheduler cannot take the step " + run.step.text();
+    if (steps.empty()) next.push_back(branch);
+    for (const Step step : steps) {
       Branch from = branch;
       from.hurried |= scheduler.faultOf(branch.state, step) == Fault::PermitTimeout;
       next.push_back(follow(std::move(from), {step}));
     }
-    if (!taken && !run.optional) return "the scheduler cannot take the step " + run.step.text();
-    if (!taken) next.push_back(branch);
   }
   branches_ = std::move(next);
   dropDuplicates(branches_);

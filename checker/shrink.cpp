@@ -1,6 +1,7 @@
 #include "checker/shrink.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "model/validation.hpp"
 
@@ -53,11 +54,13 @@ class Shrinker {
   Scenario run() {
     dropSetup();
     for (bool progress = true; progress;) {
+      // The other passes are dear in a large world.
+      while (dropObjects()) {
+      }
       progress = postponeRace();
-      progress |= dropObjects();
       progress |= dropSteps();
       for (std::size_t i = 0; i < best_.steps.size(); ++i) progress |= trimManifest(i);
-      progress |= dropSetup();
+      progress |= dropSetup() || trimConfig();
     }
     return std::move(best_);
   }
@@ -82,6 +85,18 @@ class Shrinker {
       progress |= adopt(std::move(candidate));
     }
     return progress;
+  }
+
+  bool trimConfig() {
+    return std::ranges::any_of(smaller(best_.config.body), [&](const Value& body) {
+      Scenario candidate = best_;
+      try {
+        candidate.config = configOf(body);
+        return candidate.config.body != best_.config.body && adopt(std::move(candidate));
+      } catch (const InputError&) {
+        return false;
+      }
+    });
   }
 
   /// Takes objects out of the story, each with all its changes and the steps of its cycles.
@@ -131,8 +146,11 @@ class Shrinker {
   /// Halves, then quarters, and so on down to single steps. A change of pace stays.
   bool dropSteps() {
     bool progress = false;
-    for (std::size_t size = best_.steps.size() / 2; size > 0; size /= 2) {
-      for (std::size_t end = best_.steps.size(); end > 0; end -= std::min(end, size)) {
+    for (std::size_t size = std::bit_floor(best_.steps.size() / 2); size > 0; size /= 2) {
+      // What a step does, the next one often undoes, so pairs are tried at every position.
+      const std::size_t stride = size > 3 ? size : 1;
+      for (std::size_t end = best_.steps.size(); end > 0;
+           end = std::min(end - std::min(end, stride), best_.steps.size())) {
         Scenario candidate = best_;
         const auto last = candidate.steps.begin() + static_cast<std::ptrdiff_t>(end);
         const auto kept = std::remove_if(

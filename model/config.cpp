@@ -105,6 +105,10 @@ Config parseConfig(const Document& document) {
   return config;
 }
 
+Config configOf(const Value& body) {
+  return parseConfig(parseDocuments("config.json", compactJson(body)).at(0));
+}
+
 Config withoutPlugins(const Config& config, const std::vector<std::string>& names) {
   if (names.empty()) return config;
   const auto without = [&](const Value& entries) {
@@ -130,8 +134,7 @@ Config withoutPlugins(const Config& config, const std::vector<std::string>& name
     }
     profiles = profiles.appended(profile.with({"pluginConfig"}, without(profile["pluginConfig"])));
   }
-  const Value body = config.body.with({"profiles"}, profiles).with({"extenders"}, {});
-  return parseConfig(parseDocuments("config.json", compactJson(body)).at(0));
+  return configOf(config.body.with({"profiles"}, profiles).with({"extenders"}, {}));
 }
 
 }  // namespace schedcheck

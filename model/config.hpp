@@ -36,6 +36,9 @@ struct Config {
 /// Reads a whole KubeSchedulerConfiguration or its body; null gives the defaults.
 Config parseConfig(const Document& document);
 
+/// The configuration that has this body.
+Config configOf(const Value& body);
+
 /// The configuration with these plugins off in every profile. One of the names may be "extenders".
 Config withoutPlugins(const Config& config, const std::vector<std::string>& names);
 

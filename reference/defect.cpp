@@ -191,6 +191,10 @@ const std::vector<Defect>& defects() {
      {}, "1.23..", SkippedPodStaysNominated},
     {"N36", "A nominee that waits for its victims is not woken by their going unless a rejector cares",
      {}, "1.23..", BarredPodMissesVictims},
+    {"N37", "preCheck does not ignore the ignored resources",
+     {}, "1.23..1.31, 1.32..1.33 hints off", PreCheckIgnoresArguments, "PreCheck=true"},
+    {"N38", "preCheck withholds a node's event from a pod that could preempt there",
+     {}, "1.23..1.31, 1.32..1.33 hints off", PreCheckIgnoresPreemption, "PreCheck=true"},
   };
   // clang-format on
   return rows;

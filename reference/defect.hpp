@@ -41,6 +41,8 @@ enum class Switch : std::uint8_t {
   // Events and their handlers.
   NoTaintFallback,
   PreCheckLosesEvents,
+  PreCheckIgnoresArguments,
+  PreCheckIgnoresPreemption,
   NodeDeleteSilent,
   OnlyAffinePodsHear,
   OnlyAffineOrSpreadPodsHear,

@@ -73,9 +73,22 @@ bool Framework::passesPreCheck(RevId pod, RevId node, ViewId cache) const {
         taints = taints.appended(taint);
     }
     const Value manifest = catalog_[node].manifest.with({"spec", "taints"}, taints);
-    const Cluster cluster = catalog_.cluster(cache);
-    return std::ranges::all_of(setup_.preCheck, [&](const PluginPtr& plugin) {
-      return plugin->judge(catalog_[pod], cluster)->answer(Point::Filter, manifest).ok();
+    std::vector<const Object*> objects = catalog_.objects(cache);
+    if (!setup_.release.has(Switch::PreCheckIgnoresPreemption)) {
+      std::erase_if(objects, [&](const Object* other) {
+        return other->is(Kind::Pod) && other->priority < catalog_[pod].priority;
+      });
+    }
+    const Cluster cluster(objects);
+    const auto& configured = profileOf(pod).plugins;
+    return std::ranges::all_of(setup_.preCheck, [&](const PluginPtr& bare) {
+      const auto own = std::ranges::find(configured, bare->name(), &Plugin::name);
+      const bool stock = setup_.release.has(Switch::PreCheckIgnoresArguments);
+      if (!stock && (own == configured.end() || !(*own)->implements(Point::Filter))) return true;
+      return (stock ? bare : *own)
+          ->judge(catalog_[pod], cluster)
+          ->answer(Point::Filter, manifest)
+          .ok();
     });
   });
 }

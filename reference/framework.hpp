@@ -20,7 +20,7 @@ struct Setup {
   Config config;
   std::vector<Document> pluginFiles;
   std::vector<Profile> profiles;
-  /// The tests of the node preCheck, which no configuration changes.
+  /// The tests of the node preCheck, with no arguments.
   std::vector<PluginPtr> preCheck;
 };
 
