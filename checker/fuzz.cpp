@@ -12,13 +12,15 @@
 namespace schedcheck {
 namespace {
 
-/// Runs are made this many at a time, and then looked at in order.
-constexpr std::size_t batchRuns = 50;
+/// Drawing a world costs as much as a run in it, and its runs share what the plugins answered.
+constexpr std::size_t runsPerWorld = 4;
+/// Worlds are run this many at a time, and then looked at in order.
+constexpr std::size_t batchWorlds = 50;
 
 /// Most bugs show in small worlds, where runs are cheap and shrink well.
-int sizeFor(std::size_t run) {
-  if (run % 500 == 499) return largestWorldSize;
-  return run % 50 == 49 ? largestWorldSize / 4 : static_cast<int>(run % 7);
+int sizeFor(std::size_t world) {
+  if (world % 1000 == 299) return largestWorldSize;
+  return world % 100 == 49 ? largestWorldSize / 4 : static_cast<int>(world % 9);
 }
 
 struct Trial {
@@ -30,7 +32,7 @@ struct Trial {
   Setup setup;
   Testbed testbed;
   Environment environment;
-  Walk walk;
+  std::vector<Walk> walks;
 };
 
 class Fuzzer {
@@ -53,10 +55,11 @@ class Fuzzer {
     const search::Options& search = options_.search;
     while (report_.runs < options_.runs && !isOver() &&
            report_.statistics.stop == search::Stop::Complete) {
-      std::vector<std::unique_ptr<Trial>> batch(std::min(batchRuns, options_.runs - report_.runs));
+      std::vector<std::unique_ptr<Trial>> batch(
+          std::min(batchWorlds, (options_.runs - report_.runs + runsPerWorld - 1) / runsPerWorld));
       forEachInParallel(batch.size(), search.threads, [&](std::size_t i) {
         if (search.limits.reached() == search::Stop::Complete)
-          batch[i] = runTrial(report_.runs + i);
+          batch[i] = runTrial(report_.runs + (i * runsPerWorld));
       });
       for (const auto& trial : batch) {
         if (!trial)
@@ -85,22 +88,24 @@ class Fuzzer {
            std::ranges::any_of(findings_, [](const Finding& one) { return one.excuse.empty(); });
   }
 
-  std::unique_ptr<Trial> runTrial(std::size_t run) const {
-    const std::uint64_t seed = mixHash(mixHash(1, options_.seed), run);
+  std::unique_ptr<Trial> runTrial(std::size_t firstRun) const {
+    const auto seedOf = [&](std::size_t run) { return mixHash(mixHash(1, options_.seed), run); };
     World drawn;
     if (!options_.world) {
-      drawn = parseWorld(parseDocuments("random world", randomWorld(seed, sizeFor(run))));
+      drawn = parseWorld(parseDocuments(
+          "random world", randomWorld(seedOf(firstRun), sizeFor(firstRun / runsPerWorld))));
       complete(drawn);
     }
     auto trial = std::make_unique<Trial>(options_.world ? *options_.world : drawn, options_);
-    trial->walk = walk(trial->testbed, trial->environment, report_.checked, seed, options_.steps);
+    for (std::size_t run = firstRun; run < std::min(options_.runs, firstRun + runsPerWorld);
+         ++run) {
+      trial->walks.push_back(
+          walk(trial->testbed, trial->environment, report_.checked, seedOf(run), options_.steps));
+    }
     return trial;
   }
 
   void note(const Trial& trial) {
-    ++report_.runs;
-    report_.statistics.add({trial.walk.steps, trial.walk.steps, trial.walk.steps});
-    exercised_ |= trial.walk.exercised;
     const Catalog& catalog = trial.testbed.catalog;
     const auto count = [&](Kind kind) {
       return static_cast<std::size_t>(std::ranges::count_if(
@@ -113,9 +118,15 @@ class Fuzzer {
           unmodelledFor(trial.testbed.scheduler.framework().profileOf(pod), catalog[pod]),
           std::inserter(unmodelled_, unmodelled_.end()));
     }
-    rejectors_.insert(trial.walk.rejectors.begin(), trial.walk.rejectors.end());
-    for (const Witness& witness : trial.walk.witnesses) {
-      if (!isOver()) investigate(trial.testbed, witness);
+    for (const Walk& one : trial.walks) {
+      if (isOver()) return;
+      ++report_.runs;
+      report_.statistics.add({one.steps, one.steps, one.steps});
+      exercised_ |= one.exercised;
+      rejectors_.insert(one.rejectors.begin(), one.rejectors.end());
+      for (const Witness& witness : one.witnesses) {
+        if (!isOver()) investigate(trial.testbed, witness);
+      }
     }
   }
 

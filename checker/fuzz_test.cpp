@@ -28,7 +28,7 @@ TEST(Fuzz, IdealHoldsAlsoInTheLargestWorldsAndEverySafetyPropertyIsExercised) {
 
 TEST(Fuzz, FindsADefectAndShrinksItsWorld) {
   for (const std::string id : {"S06", "S09", "S16", "B12", "N16"}) {
-    FuzzOptions options = optionsOn(withDefect(id), 5000);
+    FuzzOptions options = optionsOn(withDefect(id), 20000);
     options.baseline = Release::baselineOf(findDefect(id));
     const Finding finding = fuzz(options).findings.at(0);
     EXPECT_THAT(finding.defects, testing::Contains(id));

@@ -71,6 +71,8 @@ class Walker {
 
   std::optional<Input> next() {
     const bool resting = testbed_.scheduler.atRest(state_);
+    if (resting && state_.queue.entries.empty() && arrived_ == environment_.allArrivals())
+      return std::nullopt;
     if (resting || ++quiet_ > longestQuiet) {
       burst_ = below((burstLength_ * 2) + 1) + 1;
       quiet_ = 0;

@@ -18,7 +18,7 @@ struct Walk {
   std::vector<Witness> witnesses;
 };
 
-/// The same seed gives the same run. It ends early when nothing more can happen.
+/// The same seed gives the same run. It ends early once no pod is left to place.
 Walk walk(const Testbed& testbed, const Environment& environment, PropertySet wanted,
           std::uint64_t seed, std::size_t mostSteps);
 

@@ -23,7 +23,7 @@ struct Arguments {
   std::vector<std::string> worlds;
   /// For `fuzz`.
   std::uint64_t seed = 1;
-  std::size_t runs = 5000;
+  std::size_t runs = 20000;
   std::size_t steps = 2000;
   bool keepGoing = false;
   unsigned threads = 1;

@@ -72,13 +72,15 @@ class WorldWriter {
  public:
   explicit WorldWriter(int size)
       : nodes_(1 + below(2) + (size * 18 / largestWorldSize)),
-        pods_(1 + below(3) + (size * 47 / largestWorldSize)) {
+        pods_(2 + below(3) + (size * 46 / largestWorldSize)) {
     if (size == largestWorldSize) std::tie(nodes_, pods_) = std::pair(20, 50);
-    for (int count = 1 + below(4) + (size / 20); count > 0; --count)
+    for (int count = 1 + below(3) + (size / 20); count > 0; --count)
       traits_.set(static_cast<std::size_t>(below(TraitCount)));
     // These two are at the heart of queueing and of preemption.
     if (oneIn(3)) traits_.set(Cpu);
     if (oneIn(3)) traits_.set(Priorities);
+    // These have the most intricate hints.
+    if (oneIn(3)) traits_.set(static_cast<std::size_t>(Affinity + below(3)));
   }
 
   std::string run() {
@@ -102,8 +104,11 @@ class WorldWriter {
 
  private:
   bool has(Trait trait) const { return traits_[trait]; }
-  /// For one object in two.
-  bool uses(Trait trait) const { return has(trait) && oneIn(2); }
+  /// For one object in two; a pending pod that fits at once would show little, so for more of
+  /// those.
+  bool uses(Trait trait, bool pending = false) const {
+    return has(trait) && (oneIn(2) || (pending && oneIn(2)));
+  }
   bool readsPodLabels() const { return has(Affinity) || has(AntiAffinity) || has(Spread); }
   bool readsNodeLabels() const { return readsPodLabels() || has(NodeSelectors) || has(Arguments); }
   std::string anyNode() const { return fmt::format("n{}", below(nodes_)); }
@@ -255,15 +260,15 @@ class WorldWriter {
               when(pending && uses(Approval),
                    "approval: " + anyOf({"asked", "asked", "held", "denied"}))});
     const std::string affinity =
-        flow({nodeAffinity(), when(uses(Affinity), "podAffinity: " + terms()),
-              when(uses(AntiAffinity), "podAntiAffinity: " + terms())});
+        flow({nodeAffinity(), when(uses(Affinity, pending), "podAffinity: " + terms()),
+              when(uses(AntiAffinity, pending), "podAntiAffinity: " + terms())});
     const std::string spec =
         flow({"containers: [" + container() + "]", when(!pending, "nodeName: " + anyNode()),
               when(has(Priorities), "priority: " + anyOf(pending ? Texts{"0", "1", "2", "2"}
                                                                  : Texts{"0", "0", "1"})),
-              when(uses(NodeSelectors), "nodeSelector: {zone: " + anyOf({"a", "b"}) + "}"),
+              when(uses(NodeSelectors, pending), "nodeSelector: {zone: " + anyOf({"a", "b"}) + "}"),
               "tolerations: [" + tolerations + "]", "affinity: " + affinity,
-              when(uses(Spread), "topologySpreadConstraints: [" + constraint(true) + "]"),
+              when(uses(Spread, pending), "topologySpreadConstraints: [" + constraint(true) + "]"),
               when(gated, "schedulingGates: [{name: g}]"),
               when(uses(Volumes), "volumes: [{name: v, persistentVolumeClaim: {claimName: " +
                                       anyOf({"c0", "c1"}) + "}}]")});

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/expression/reads.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -218,10 +220,23 @@ Code Oracle::admission(RevId pod, Symbol node, ViewId api) const {
   return result;
 }
 
+bool Oracle::permitReadsPods(RevId pod, ViewId api) const {
+  return gregarious_.get({number(pod), number(api)}, [&] {
+    const Profile& profile = framework_.profileOf(pod);
+    const Cluster cluster = catalog_.cluster(api);
+    Reads reads;
+    reads.anyNode = true;
+    for (const PluginId id : profile.at(Point::Permit))
+      profile.plugins[id]->noteReads(catalog_[pod], cluster, reads);
+    return reads.collections.contains(Kind::Pod) ||
+           std::ranges::count(reads.names, Kind::Pod, &Name::kind) > 0;
+  });
+}
+
 /// While the pod would wait at Permit, other pending pods may join it, one after another.
 bool Oracle::isAdmitted(RevId pod, Symbol node, ViewId api) const {
   const Code code = admission(pod, node, api);
-  if (code != Code::Wait) return code == Code::Success;
+  if (code != Code::Wait || !permitReadsPods(pod, api)) return code == Code::Success;
   const ViewId waiting = catalog_.with(api, catalog_.edit(pod, Edit::Place, node));
   for (const RevId other : waitingPods(waiting)) {
     if (!passesPreEnqueue(other, waiting)) continue;

@@ -67,6 +67,8 @@ class Oracle {
 
   bool passesPreEnqueue(RevId pod, ViewId api) const;
   Code admission(RevId pod, Symbol node, ViewId api) const;
+  /// If not, trying the other pods in every order would be a waste.
+  bool permitReadsPods(RevId pod, ViewId api) const;
   bool isAdmitted(RevId pod, Symbol node, ViewId api) const;
 
   const Framework& framework_;
@@ -76,6 +78,7 @@ class Oracle {
   Memo<AttemptKey, std::vector<Cure>> cures_;
   Memo<Pair, bool> bindings_;
   Memo<Pair, bool> completions_;
+  Memo<Pair, bool> gregarious_;
   Memo<std::array<std::uint32_t, 7>, bool> acceptances_;
   Memo<std::array<std::uint32_t, 1>, std::vector<RevId>> waiting_;
 };
