@@ -15,7 +15,8 @@ namespace {
 using testing::IsEmpty;
 
 constexpr const char* countsFile = "corpus/counts.json";
-/// Worlds that are larger than this on `ideal` are not also searched on 1.34.
+/// Worlds that are larger than this on `ideal` are not also searched on 1.34, nor is the one that
+/// has 75 times the states there.
 constexpr std::uint64_t smallWorld = 200'000;
 
 Value countsOf(const CheckReport& report) {
@@ -60,7 +61,7 @@ TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
     EXPECT_THAT(ideal.caveats, IsEmpty());
     exercised |= ideal.exercised;
     counts = counts.with({world.name, "ideal"}, countsOf(ideal));
-    if (ideal.statistics.states < smallWorld) {
+    if (ideal.statistics.states < smallWorld && world.name != "namesake") {
       counts = counts.with({world.name, "1.34"}, countsOf(checkTwice(world, "1.34")));
     }
   }
@@ -119,9 +120,8 @@ TEST_P(SmallWorld, HasTheSameFindingsWithoutReductions) {
 
 INSTANTIATE_TEST_SUITE_P(Worlds, SmallWorld,
                          testing::Values("one-slot", "two-pending", "gates", "failing-bind",
-                                         "recreated", "permit", "pinned", "quota",
-                                         "quota-preemption", "preemption-blocked",
-                                         "spread-node-gone"));
+                                         "recreated", "permit", "pinned", "quota", "victims",
+                                         "unannounced", "preemption-blocked", "spread-node-gone"));
 
 }  // namespace
 }  // namespace schedcheck

@@ -1,6 +1,7 @@
 #include "checker/finding.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "checker/replay.hpp"
@@ -193,6 +194,9 @@ class FindingMaker {
         replay(sound_.of(candidate), finding.scenario, briefly(diagnosis_.property)).outcome !=
             Outcome::Pass)
       return false;
+    const int cost = options_.cost ? options_.cost(finding.scenario) : 0;
+    if (cost > cost_) return false;
+    cost_ = cost;
     race_ = finding.race;
     return true;
   }
@@ -203,6 +207,7 @@ class FindingMaker {
   Setups sound_;
   std::size_t unmodelled_ = 0;
   bool race_ = true;
+  int cost_ = std::numeric_limits<int>::max();
 };
 
 }  // namespace

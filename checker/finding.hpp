@@ -1,6 +1,7 @@
 // A violation as a user gets it: a small scenario that fails, and the story of why.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,8 @@ struct FindingOptions {
   search::Limits limits;
   /// A release that has to pass the scenario.
   std::optional<Release> baseline = {};
+  /// Something else that shrinking must not make worse. Less is better.
+  std::function<int(const Scenario&)> cost = {};
 };
 
 /// Shrinks the execution to a scenario, and makes sure that `replay` fails it. None if the

@@ -10,6 +10,7 @@
 
 #include "checker/exploration.hpp"
 #include "checker/parallel.hpp"
+#include "checker/replay.hpp"
 #include "model/embedded.hpp"
 
 namespace schedcheck {
@@ -19,8 +20,35 @@ using search::Stop;
 
 constexpr std::array<std::size_t, 4> allowances{4'000, 25'000, 150'000,
                                                 std::numeric_limits<std::size_t>::max() / 2};
-/// How many findings are worked out in the hope of one that a real scheduler can confirm.
-constexpr int mostTries = 3;
+/// How many findings are worked out in the hope of one that real schedulers can confirm.
+constexpr int mostTries = 6;
+
+/// The releases that there is a binary of, each with hints on and off where it has the gate.
+const std::vector<Release>& binaries() {
+  static const std::vector<Release> all = [] {
+    std::vector<Release> releases;
+    const FeatureRow& hints = features().at(number(Feature::QueueingHints));
+    for (const ReleaseRow& row : releaseRows()) {
+      if (!row.confirmed) continue;
+      const Release release = releases.emplace_back(Release::named(row.name()));
+      if (release.isAmong(hints.gated))
+        releases.push_back(
+            release.withGates(hints.name + (release.has(hints.feature) ? "=false" : "=true")));
+    }
+    return releases;
+  }();
+  return all;
+}
+
+/// How many of them would fail the scenario without having the defect, or the reverse. One that
+/// tells them apart is the better witness.
+int misjudged(const Scenario& scenario, const Defect& defect) {
+  if (!scenario.isPlain() || !scenario.plugins.empty()) return static_cast<int>(binaries().size());
+  return static_cast<int>(std::ranges::count_if(binaries(), [&](const Release& release) {
+    return (replay(Setup(release, scenario.config, {}), scenario).outcome != Outcome::Pass) !=
+           release.hasDefect(defect.id);
+  }));
+}
 
 /// One search: a world, with races or without, within bounds.
 struct Rung {
@@ -128,8 +156,13 @@ class Hunter {
       Exploration found = shared_.search(grounds_[rung.world], rung, allowance);
       search::Statistics& total = result_.statistics;
       total.add(found.statistics);
-      for (auto& [diagnosis, witness] : found.witnesses)
-        leads_.push_back({rung, allowance, diagnosis, std::move(witness.execution)});
+      for (auto& [diagnosis, witness] : found.witnesses) {
+        const auto isAlike = [&, &kind = diagnosis](const Lead& other) {
+          return other.rung.world == rung.world && other.diagnosis == kind;
+        };
+        if (std::ranges::none_of(leads_, isAlike))
+          leads_.push_back({rung, allowance, diagnosis, std::move(witness.execution)});
+      }
       if (found.statistics.stop != Stop::StateLimit) total.stop = found.statistics.stop;
       if (found.statistics.stop != Stop::Complete) return;
       exhausted_.insert(rung);
@@ -152,16 +185,20 @@ class Hunter {
     std::ranges::stable_sort(leads, {}, [&](const Lead& lead) {
       return std::pair(!isVisible(lead), lead.execution.moves.size());
     });
-    const auto flaws = [](const Finding& one) {
-      return std::tuple(!one.confirmable, one.race, one.scenario.steps.size());
+    const auto cost = [&](const Scenario& scenario) { return misjudged(scenario, result_.defect); };
+    const auto flaws = [&](const Finding& one) {
+      return std::tuple(!one.confirmable, one.race, cost(one.scenario), one.scenario.steps.size());
     };
     std::optional<Finding>& best = result_.finding;
     int tries = 0;
     for (const Lead& lead : leads) {
-      if (best && (best->confirmable || !isVisible(lead) || ++tries == mostTries)) return;
+      if (best && (!isVisible(lead) || tries >= mostTries ||
+                   (best->confirmable && cost(best->scenario) == 0)))
+        return;
       if (shared_.faultsOf(baseline_, lead.rung, lead.allowance).contains(lead.diagnosis)) continue;
+      ++tries;
       auto finding = makeFinding(grounds_[lead.rung.world].testbed, lead.execution, lead.diagnosis,
-                                 {shared_.options().limits, baseline_});
+                                 {shared_.options().limits, baseline_, cost});
       if (!finding || (best && flaws(*best) <= flaws(*finding))) continue;
       best = std::move(finding);
       best->scenario.name = result_.defect.id;

@@ -195,6 +195,10 @@ const std::vector<Defect>& defects() {
      {}, "1.23..1.31, 1.32..1.33 hints off", PreCheckIgnoresArguments, "PreCheck=true"},
     {"N38", "preCheck withholds a node's event from a pod that could preempt there",
      {}, "1.23..1.31, 1.32..1.33 hints off", PreCheckIgnoresPreemption, "PreCheck=true"},
+    {"N39", "A nomination outlives a dry run that ends in an error",
+     {}, "1.23..", FailedDryRunKeepsNomination},
+    {"N40", "A deleted preemptor stays nominated if a new pod has its name",
+     {}, "1.23..", NamesakeVouches},
   };
   // clang-format on
   return rows;

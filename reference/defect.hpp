@@ -36,6 +36,7 @@ enum class Switch : std::uint8_t {
   // The nominator.
   DeletedPodNominated,
   BoundPodNominated,
+  NamesakeVouches,
   NominationEndsSilently,
   NomineeChangesSilently,
   // Events and their handlers.
@@ -76,6 +77,7 @@ enum class Switch : std::uint8_t {
   StaleStatusPatch,
   // Preemption.
   UselessNominationKept,
+  FailedDryRunKeepsNomination,
   UnresolvableNodeStillBars,
   AnyTerminatingPodBars,
   BarredPodMissesVictims,

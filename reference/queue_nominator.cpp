@@ -14,7 +14,10 @@ void Queue::nominate(RevId pod, Symbol node, bool announce) {
   const Revision& nominee = catalog_[pod];
   const Symbol earlier = nominatedNode(nominee.slot);
   if (!node.empty()) {
-    const RevId listed = catalog_.lookUp(context_.state.podLister, nominee.name);
+    const ViewId lister = context_.state.podLister;
+    const RevId listed = context_.has(Switch::NamesakeVouches)
+                             ? catalog_.lookUp(lister, nominee.name)
+                             : catalog_.lookUp(lister, nominee.slot);
     const bool gone = listed == RevId::None && !context_.has(Switch::DeletedPodNominated);
     const bool bound = !catalog_[listed].node.empty() && !context_.has(Switch::BoundPodNominated);
     if (gone || bound) node = {};

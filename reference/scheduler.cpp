@@ -61,6 +61,19 @@ std::uint16_t delayOf(const State& state, Step step) {
   return state.queue.entries[step.actor].backoff.secondsLeft;
 }
 
+/// Its pod. Of several for pods of one name that are at the same step, the others are "#2" and so
+/// on.
+template <class Actor>
+std::string actorName(const Catalog& catalog, const Small<Actor>& actors, std::size_t position,
+                      RevId Actor::* pod) {
+  const Actor& actor = actors[position];
+  const Name& name = catalog[actor.*pod].name;
+  const auto earlier = std::count_if(actors.data(), &actor, [&](const Actor& other) {
+    return other.next == actor.next && catalog[other.*pod].name == name;
+  });
+  return name.text() + (earlier == 0 ? "" : " #" + std::to_string(earlier + 1));
+}
+
 std::string channelName(Channel channel, Action action) {
   if (channel == unscheduledPods) return "UnscheduledPod";
   const auto kind = static_cast<Kind>(channel);
@@ -258,17 +271,16 @@ std::string Scheduler::choiceName(const State& state, Step step) const {
 }
 
 StepName Scheduler::nameOf(const State& state, Step step) const {
-  const auto pod = [&](RevId id) { return catalog()[id].name.text(); };
   std::string of;
   if (step.action == Action::Inform || step.action == Action::Handle) {
     const auto& fifos = step.action == Action::Inform ? state.informers : state.listeners;
     of = channelName(fifos[step.actor].channel, step.action);
   } else if (isCycleAction(step.action)) {
-    of = pod(state.cycles[step.actor].pod);
+    of = actorName(catalog(), state.cycles, step.actor, &Cycle::pod);
   } else if (isEvictionAction(step.action)) {
-    of = pod(state.evictions[step.actor].preemptor);
+    of = actorName(catalog(), state.evictions, step.actor, &Eviction::preemptor);
   } else if (step.action == Action::BackoffFlush) {
-    of = pod(state.queue.entries[step.actor].pod);
+    of = catalog()[state.queue.entries[step.actor].pod].name.text();
   }
   return {actionNames.at(static_cast<std::size_t>(step.action)), of, choiceName(state, step)};
 }

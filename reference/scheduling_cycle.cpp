@@ -31,7 +31,10 @@ Status preempt(const Context& context, Cycle& cycle, const Attempt& attempt, std
   }
   context.journal.dryRun = dryRun;
   if (!context.has(Switch::DryRunRejectorsLost)) cycle.rejectors |= dryRun->rejectors;
-  if (dryRun->failed) return {Code::Error, "dry-run-failed"};
+  if (dryRun->failed) {
+    cycle.keepsNomination = context.has(Switch::FailedDryRunKeepsNomination);
+    return {Code::Error, "dry-run-failed"};
+  }
   cycle.keepsNomination = dryRun->choices.empty() && context.has(Switch::UselessNominationKept);
   if (dryRun->choices.empty()) return {Code::Unschedulable, {}};
   const Candidate& candidate = dryRun->choices[choice];

@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: nominee-repels
 description: >
-  A preemptor and a pod of lower priority repel each other, and the preemptor may lose its label.
+  A preemptor and a pod of lower priority repel each other, and the preemptor may lose its label or
+  be deleted.
 bound: 1
 faults: []
 objects:
@@ -33,3 +34,4 @@ objects:
       containers: [{name: app, image: pause}]
 changes:
   - {patch: Pod/big, merge: {metadata: {labels: null}}}
+  - delete: Pod/big

@@ -5,7 +5,7 @@ description: >
   A plugin that runs first at PreFilter refuses a pod that could otherwise preempt. The pod may
   be retried or terminate while its victim does.
 bound: 2
-faults: [pool-flush]
+faults: [pool-flush, eviction]
 plugins:
   - apiVersion: schedcheck/v1
     kind: Plugin
@@ -50,3 +50,4 @@ changes:
   - {patch: Namespace/default, merge: {metadata: {labels: {quota: closed}}}}
   - {patch: Namespace/default, merge: {metadata: {labels: {quota: tight}}}}
   - terminate: Pod/p
+  - {patch: Namespace/default, merge: {metadata: {labels: {quota: broken}}}}

@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: spread-node-gone
 description: >
-  An empty zone holds back a spread pod until its only node is deleted or loses its taint.
+  An empty zone holds back a spread pod until its only node is deleted, loses its taint or gets
+  such a pod.
 bound: 1
 faults: []
 objects:
@@ -34,3 +35,7 @@ objects:
 changes:
   - delete: Node/n2
   - {patch: Node/n2, merge: {spec: {taints: null}}}
+  - create:
+      kind: Pod
+      metadata: {name: peer, labels: {app: x}}
+      spec: {nodeName: n2, containers: [{name: app, image: pause}]}

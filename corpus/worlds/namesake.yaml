@@ -1,0 +1,32 @@
+apiVersion: schedcheck/v1
+kind: World
+name: namesake
+description: >
+  A preemptor is deleted, and a new pod that asks for nothing takes its name.
+bound: 2
+faults: []
+objects:
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: n1, labels: {kubernetes.io/hostname: n1}}
+    status: {allocatable: {cpu: 1, pods: 10}}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: e}
+    spec:
+      nodeName: n1
+      containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: p}
+    spec:
+      priority: 10
+      containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
+changes:
+  - delete: Pod/p
+  - create:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec:
+        containers: [{name: app, image: pause}]
