@@ -80,7 +80,7 @@ class WorldWriter {
     if (oneIn(3)) traits_.set(Cpu);
     if (oneIn(3)) traits_.set(Priorities);
     // These have the most intricate hints.
-    if (oneIn(3)) traits_.set(static_cast<std::size_t>(Affinity + below(3)));
+    if (oneIn(3)) traits_.set(Affinity + static_cast<std::size_t>(below(3)));
   }
 
   std::string run() {

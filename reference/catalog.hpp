@@ -17,9 +17,9 @@ namespace schedcheck {
 /// One object through all its revisions; for pods, one UID. Slots count up in the order of the
 /// input, so they can order things.
 enum class SlotId : std::uint32_t {};
-enum class RevId : std::uint32_t { None };  // NOLINT(performance-enum-size)
+enum class RevId : std::uint32_t { None };
 /// At most one revision per slot: the API server's objects, a lister's, a snapshot.
-enum class ViewId : std::uint32_t { Empty };  // NOLINT(performance-enum-size)
+enum class ViewId : std::uint32_t { Empty };
 
 struct Revision : Object {
   SlotId slot{};

@@ -3,7 +3,7 @@ kind: World
 name: spread-node-gone
 description: >
   An empty zone holds back a spread pod until its only node is deleted, loses its taint or gets
-  such a pod.
+  such a pod, or the pod in the other zone terminates.
 bound: 1
 faults: []
 objects:
@@ -39,3 +39,4 @@ changes:
       kind: Pod
       metadata: {name: peer, labels: {app: x}}
       spec: {nodeName: n2, containers: [{name: app, image: pause}]}
+  - terminate: Pod/e
