@@ -48,7 +48,7 @@ TEST(Check, EachPropertyCatchesAPlantedFault) {
       {RejectorsRecorded, {"S12", "pinned"}},
       {HintsRespected, {"B26", "gates"}},
       {NoWastedWakeup, {"N11", "spread-node-gone"}},
-      {ErrorsRetried, {"B08", "failing-bind"}},
+      {ErrorsRetried, {"B08", "quota"}},
       {RoomAccounted, {"B38", "quota"}},
       {GaugesMatch, {"B54b", "permit"}},
       {EventuallyScheduled, {"S03", "unannounced"}}};
@@ -107,7 +107,10 @@ TEST(Check, IdealHoldsOnTheExampleAndOnTheStartOfEveryObservedScenario) {
 
 TEST(Check, AFindingThatNeedsARaceSaysSoAndPassesOnIdeal) {
   const CheckReport report = checkOn("1.34", shippedWorld("spread-node-gone"), 1);
-  const Finding& finding = report.findings.at(0);
+  const auto racing =
+      std::ranges::find(report.findings, std::vector<std::string>{"N21"}, &Finding::defects);
+  ASSERT_NE(racing, report.findings.end());
+  const Finding& finding = *racing;
   EXPECT_TRUE(finding.race);
   EXPECT_FALSE(finding.confirmable);
   EXPECT_EQ(replay({Release::named("ideal"), {}, {}}, finding.scenario).outcome, Outcome::Pass);
@@ -167,7 +170,10 @@ TEST(Check, TooManyTiedVictimsAreACaveatAndLoseNoFinding) {
   }
   World world = worldOf(text);
   world.changes = {{Change::remove(world.objects[1].name)}};
-  const CheckReport report = checkOn("1.34", world, 1);
+  CheckOptions options = optionsFor(Release::named("ideal").with(findDefect("N16")));
+  options.bound = 1;
+  options.lag = 0;
+  const CheckReport report = check(world, options);
   EXPECT_THAT(report.caveats, ElementsAre(tooManyVictimOrders));
   EXPECT_THAT(kindsOf(report.findings), Contains("one-place//ghost/"));
 }

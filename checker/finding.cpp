@@ -16,18 +16,17 @@ namespace {
 constexpr std::size_t racingStates = 50'000;
 
 /// A scenario is run thousands of times while it shrinks, so one with many open choices has to be
-/// given up early. Liveness takes a whole search.
-RunnerOptions briefly(Property property) {
-  return property == Property::EventuallyScheduled ? RunnerOptions() : RunnerOptions{false, 2000};
-}
+/// given up early.
+constexpr std::size_t shrinkingStates = 2000;
 
 /// A scenario run as far as the first violation of one kind.
 class Reproduction {
  public:
-  Reproduction(const Setup& setup, const Scenario& scenario, const Diagnosis& wanted)
-      : testbed_(setup) {
+  Reproduction(const Setup& setup, const Scenario& scenario, const Diagnosis& wanted,
+               std::size_t stateLimit)
+      : testbed_(setup), stateLimit_(stateLimit) {
     std::vector<std::pair<Branch, Violation>> sightings;
-    RunnerOptions options = briefly(wanted.property);
+    RunnerOptions options{false, stateLimit};
     options.onViolation = [&](const Branch& branch, const Violation& violation) {
       if (violation.property == wanted.property) sightings.emplace_back(branch, violation);
     };
@@ -91,7 +90,7 @@ class Reproduction {
     const auto isPace = [](const ScenarioStep& step) { return std::holds_alternative<Pace>(step); };
     const bool manual = std::ranges::count_if(scenario.steps, isPace) == 1;
     if (manual) scenario.steps.emplace_back(Pace{false});
-    const RunnerOptions options = briefly(violation_.property);
+    const RunnerOptions options{false, stateLimit_};
     const Setup& setup = testbed_.scheduler.setup();
     scenario.steps.emplace_back();
     for (const Expectation& expectation : expectations()) {
@@ -125,6 +124,7 @@ class Reproduction {
   }
 
   Testbed testbed_;
+  std::size_t stateLimit_;
   Execution execution_;
   Violation violation_;
   std::size_t steps_ = 0;
@@ -162,10 +162,12 @@ class FindingMaker {
         withoutPlugins(scenario.config, unmodelledIn(testbed.scheduler.setup(), scenario));
     unmodelled_ = unmodelledIn(faulty_.of(scenario), scenario).size();
     // Its open choices can be too many to follow, unless it names the ones that it takes.
-    if (!reproduces(faulty_.of(scenario), scenario, diagnosis_)) {
-      scenario.steps = transcribe(testbed, execution, true).steps;
-      if (!reproduces(faulty_.of(scenario), scenario, diagnosis_))
+    if (!reproduce(scenario).found()) scenario.steps = transcribe(testbed, execution, true).steps;
+    // The way round a loop can lie further out.
+    while (!reproduce(scenario).found()) {
+      if (stateLimit_ > RunnerOptions().stateLimit)
         throw std::logic_error("a counterexample does not replay");
+      stateLimit_ *= 4;
     }
     if (!keeps(scenario)) return std::nullopt;
     scenario = shrink(std::move(scenario), [&](const Scenario& candidate) {
@@ -173,7 +175,7 @@ class FindingMaker {
     });
     createNamespaces(scenario);
 
-    Reproduction reproduction(faulty_.of(scenario), scenario, diagnosis_);
+    Reproduction reproduction = reproduce(scenario);
     if (!reproduction.found()) throw std::logic_error("a shrunk counterexample does not replay");
     Finding finding = reproduction.conclude(scenario, diagnosis_, sound_.of(scenario));
     finding.scenario.description = finding.summary;
@@ -183,15 +185,19 @@ class FindingMaker {
   }
 
  private:
+  Reproduction reproduce(const Scenario& scenario) {
+    return {faulty_.of(scenario), scenario, diagnosis_, stateLimit_};
+  }
+
   /// A scenario that has got rid of its race does not take it up again.
   bool keeps(const Scenario& candidate) {
     const Setup& setup = faulty_.of(candidate);
-    Reproduction reproduction(setup, candidate, diagnosis_);
+    Reproduction reproduction = reproduce(candidate);
     if (!reproduction.found() || unmodelledIn(setup, candidate).size() > unmodelled_) return false;
     const Finding finding = reproduction.conclude(candidate, diagnosis_, sound_.of(candidate));
     if (finding.race && !race_) return false;
     if (options_.baseline &&
-        replay(sound_.of(candidate), finding.scenario, briefly(diagnosis_.property)).outcome !=
+        replay(sound_.of(candidate), finding.scenario, {false, stateLimit_ * 4}).outcome !=
             Outcome::Pass)
       return false;
     const int cost = options_.cost ? options_.cost(finding.scenario) : 0;
@@ -206,6 +212,7 @@ class FindingMaker {
   Setups faulty_;
   Setups sound_;
   std::size_t unmodelled_ = 0;
+  std::size_t stateLimit_ = shrinkingStates;
   bool race_ = true;
   int cost_ = std::numeric_limits<int>::max();
 };
@@ -213,7 +220,7 @@ class FindingMaker {
 }  // namespace
 
 bool reproduces(const Setup& setup, const Scenario& scenario, const Diagnosis& diagnosis) {
-  return Reproduction(setup, scenario, diagnosis).found();
+  return Reproduction(setup, scenario, diagnosis, RunnerOptions().stateLimit).found();
 }
 
 std::optional<Finding> makeFinding(const Testbed& testbed, const Execution& execution,

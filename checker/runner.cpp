@@ -199,6 +199,7 @@ void Runner::lookForStarvation() {
                                       only(property), options);
     statistics_.states += found.statistics.states;
     partial_ |= found.someVictimOrdersUntried;
+    exercised_ |= found.exercised;
     if (found.witnesses.empty() && found.statistics.stop != search::Stop::Complete)
       throw TooManyStates();
     for (const auto& [diagnosis, witness] : found.witnesses) {

@@ -19,7 +19,8 @@ void addHeads(const Small<Notification>& fifos, Action action, Steps& steps) {
 }
 
 void addChoices(Step step, std::size_t count, Steps& steps) {
-  for (; step.choice < count; ++step.choice) steps.push_back(step);
+  for (std::size_t choice = 0; choice < count; ++choice)
+    steps.push_back({step.action, step.actor, narrow(choice)});
 }
 
 bool isBackingOff(const Entry& entry) {
