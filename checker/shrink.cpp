@@ -40,6 +40,10 @@ std::vector<Value> smaller(const Value& value, std::size_t depth = 0) {
   return results;
 }
 
+bool isScheduling(const ScenarioStep& step) {
+  return std::holds_alternative<Pace>(step) || std::holds_alternative<Run>(step);
+}
+
 std::string subjectOf(const ScenarioStep& step) {
   if (const auto* change = std::get_if<Change>(&step)) return change->target.text();
   const auto* run = std::get_if<Run>(&step);
@@ -61,6 +65,7 @@ class Shrinker {
       progress |= dropSteps();
       for (std::size_t i = 0; i < best_.steps.size(); ++i) progress |= trimManifest(i);
       progress |= dropSetup() || trimConfig();
+      progress = progress || reorderInsteadOfRacing();
     }
     return std::move(best_);
   }
@@ -126,9 +131,7 @@ class Shrinker {
   /// Lets the scheduler go at its own pace up to the latest change that allows it.
   bool postponeRace() {
     const auto& steps = best_.steps;
-    const auto isScheduling = [](const ScenarioStep& step) {
-      return std::holds_alternative<Pace>(step) || std::holds_alternative<Run>(step);
-    };
+
     const auto start = std::ranges::find_if(steps, isScheduling);
     if (start == steps.end()) return false;
     for (auto split = steps.end(); split > start + 1; --split) {
@@ -139,6 +142,21 @@ class Shrinker {
       if (split != steps.end()) candidate.steps.emplace_back(Pace{true});
       candidate.steps.insert(candidate.steps.end(), split, steps.end());
       if (adopt(std::move(candidate))) return true;
+    }
+    return false;
+  }
+
+  /// Often all that a race does is to let one change take effect after a later one.
+  bool reorderInsteadOfRacing() {
+    Scenario plain = best_;
+    if (std::erase_if(plain.steps, isScheduling) == 0) return false;
+    for (std::ptrdiff_t from = 0; from < std::ssize(plain.steps); ++from) {
+      for (std::ptrdiff_t to = from + 1; to < std::ssize(plain.steps); ++to) {
+        Scenario candidate = plain;
+        const auto moved = candidate.steps.begin() + from;
+        std::rotate(moved, moved + 1, candidate.steps.begin() + to + 1);
+        if (adopt(std::move(candidate))) return true;
+      }
     }
     return false;
   }
