@@ -16,10 +16,12 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
+pkg_check_modules(z3 REQUIRED IMPORTED_TARGET z3)
 if(BUILD_TESTING)
   find_package(GTest CONFIG REQUIRED)
 endif()
@@ -51,7 +53,8 @@ function(layer name folder)
 endfunction()
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     model/kinds.yaml reference/plugins/*.yaml corpus/worlds/*.yaml)
+     model/*.yaml reference/*.yaml reference/plugins/*.yaml checker/prover/*.yaml
+     corpus/worlds/*.yaml)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
@@ -63,7 +66,7 @@ layer(model model Boost::headers fmt::fmt nlohmann_json::nlohmann_json yaml-cpp 
 target_sources(model PRIVATE ${PROJECT_BINARY_DIR}/embedded.cpp)
 layer(reference reference model)
 layer(properties properties reference rapidcheck)
-layer(checker checker properties)
+layer(checker checker properties PkgConfig::z3)
 layer(cli cli checker CLI11::CLI11 pugixml::pugixml)
 
 add_executable(schedcheck cli/main.cpp)

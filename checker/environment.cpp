@@ -30,6 +30,8 @@ Environment::Environment(const World& world, const Setup& setup, Catalog& catalo
       possible_.lowestPriority = std::numeric_limits<std::int64_t>::min();
   }
 
+  possible_.listerChange |= setup.listsPendingPods || !setup.copies.empty();
+
   std::set<Name> names;
   for (const RevId pod : pendingPods_) {
     possible_.highestPriority = std::max(possible_.highestPriority, catalog[pod].priority);

@@ -65,7 +65,7 @@ TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
       counts = counts.with({world.name, "1.34"}, countsOf(checkTwice(world, "1.34")));
     }
   }
-  EXPECT_EQ(exercised, allProperties);
+  EXPECT_EQ(exercised, defaultProperties);
   if (std::getenv("UPDATE_PINS") != nullptr)
     std::ofstream(countsFile) << indentedJson(counts) << "\n";
   EXPECT_EQ(compactJson(mergePatch(readDocuments(countsFile).at(0).value(), counts)), "{}");

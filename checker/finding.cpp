@@ -19,7 +19,8 @@ constexpr std::size_t racingStates = 50'000;
 /// given up early.
 constexpr std::size_t shrinkingStates = 2000;
 
-/// A scenario run as far as the first violation of one kind.
+/// A scenario run as far as the first violation of one kind. With no rule in `wanted`, any rule and
+/// any change will do.
 class Reproduction {
  public:
   Reproduction(const Setup& setup, const Scenario& scenario, const Diagnosis& wanted,
@@ -39,7 +40,8 @@ class Reproduction {
         for (const auto& [branch, violation] : std::exchange(sightings, {})) {
           execution_ = runner.executionOf(branch);
           violation_ = violation;
-          found_ = diagnose(testbed_, execution_, violation) == wanted;
+          diagnosis_ = diagnose(testbed_, execution_, violation);
+          found_ = wanted.rule.empty() ? diagnosis_.plugin == wanted.plugin : diagnosis_ == wanted;
           if (found_) return;
         }
       }
@@ -51,13 +53,14 @@ class Reproduction {
   }
 
   bool found() const { return found_; }
+  const Diagnosis& diagnosis() const { return diagnosis_; }
 
   /// Ends the scenario at the violation, with a step that says what should have happened.
-  Finding conclude(Scenario scenario, const Diagnosis& diagnosis, const Setup& sound) {
+  Finding conclude(Scenario scenario, const Setup& sound) {
     scenario.steps.resize(steps_);
     const bool certain = !execution_.loop && addExpectation(scenario, sound);
     const bool race = !scenario.isPlain() || !certain;
-    return {diagnosis, summarize(testbed_.catalog, violation_), std::move(scenario),
+    return {diagnosis_, summarize(testbed_.catalog, violation_), std::move(scenario),
             tell(testbed_, execution_), race};
   }
 
@@ -67,11 +70,13 @@ class Reproduction {
     const RunnerOptions racing{true, racingStates};
     // Without hints any event rescues a pod in flight, and an extender makes every event count.
     const Setup& setup = testbed_.scheduler.setup();
-    const Setup attentive(setup.release.with(Feature::UnheardEventsDropped, false), setup.config,
-                          setup.pluginFiles);
+    const auto attentive = [&] {
+      return Setup(setup.release.with(Feature::UnheardEventsDropped, false), setup.config,
+                   setup.pluginFiles);
+    };
     return replay(setup, scenario, racing).certain && isRight(scenario, sound, racing) &&
            (setup.release.has(Feature::QueueingHints) ||
-            replay(attentive, scenario, racing).certain);
+            replay(attentive(), scenario, racing).certain);
   }
 
  private:
@@ -127,6 +132,7 @@ class Reproduction {
   std::size_t stateLimit_;
   Execution execution_;
   Violation violation_;
+  Diagnosis diagnosis_;
   std::size_t steps_ = 0;
   bool found_ = false;
 };
@@ -157,10 +163,7 @@ class FindingMaker {
 
   std::optional<Finding> run(const Testbed& testbed, const Execution& execution) {
     Scenario scenario = transcribe(testbed, execution, !execution.start().timed);
-    // The search ran without what is not modelled, so the scenario says that it is off.
-    scenario.config =
-        withoutPlugins(scenario.config, unmodelledIn(testbed.scheduler.setup(), scenario));
-    unmodelled_ = unmodelledIn(faulty_.of(scenario), scenario).size();
+    turnOffUnmodelled(scenario);
     // Its open choices can be too many to follow, unless it names the ones that it takes.
     if (!reproduce(scenario).found()) scenario.steps = transcribe(testbed, execution, true).steps;
     // The way round a loop can lie further out.
@@ -169,6 +172,25 @@ class FindingMaker {
         throw std::logic_error("a counterexample does not replay");
       stateLimit_ *= 4;
     }
+    return finish(std::move(scenario));
+  }
+
+  std::optional<Finding> run(Scenario scenario) {
+    turnOffUnmodelled(scenario);
+    const Reproduction first = reproduce(scenario);
+    if (!first.found()) return std::nullopt;
+    diagnosis_ = first.diagnosis();
+    return finish(std::move(scenario));
+  }
+
+ private:
+  /// The violation was found without what is not modelled, so the scenario says that it is off.
+  void turnOffUnmodelled(Scenario& scenario) {
+    scenario.config = withoutPlugins(scenario.config, unmodelledIn(faulty_.of(scenario), scenario));
+    unmodelled_ = unmodelledIn(faulty_.of(scenario), scenario).size();
+  }
+
+  std::optional<Finding> finish(Scenario scenario) {
     if (!keeps(scenario)) return std::nullopt;
     scenario = shrink(std::move(scenario), [&](const Scenario& candidate) {
       return !options_.limits.isLate() && keeps(candidate);
@@ -177,14 +199,14 @@ class FindingMaker {
 
     Reproduction reproduction = reproduce(scenario);
     if (!reproduction.found()) throw std::logic_error("a shrunk counterexample does not replay");
-    Finding finding = reproduction.conclude(scenario, diagnosis_, sound_.of(scenario));
+    Finding finding = reproduction.conclude(scenario, sound_.of(scenario));
     finding.scenario.description = finding.summary;
     finding.confirmable = !finding.race && isPortable(finding.scenario) &&
                           reproduction.isBeyondDoubt(finding.scenario, sound_.of(scenario));
+    finding.release = faulty_.of(scenario).release.name();
     return finding;
   }
 
- private:
   Reproduction reproduce(const Scenario& scenario) {
     return {faulty_.of(scenario), scenario, diagnosis_, stateLimit_};
   }
@@ -194,7 +216,7 @@ class FindingMaker {
     const Setup& setup = faulty_.of(candidate);
     Reproduction reproduction = reproduce(candidate);
     if (!reproduction.found() || unmodelledIn(setup, candidate).size() > unmodelled_) return false;
-    const Finding finding = reproduction.conclude(candidate, diagnosis_, sound_.of(candidate));
+    const Finding finding = reproduction.conclude(candidate, sound_.of(candidate));
     if (finding.race && !race_) return false;
     if (options_.baseline &&
         replay(sound_.of(candidate), finding.scenario, {false, stateLimit_ * 4}).outcome !=
@@ -226,10 +248,12 @@ bool reproduces(const Setup& setup, const Scenario& scenario, const Diagnosis& d
 std::optional<Finding> makeFinding(const Testbed& testbed, const Execution& execution,
                                    const Diagnosis& diagnosis, const FindingOptions& options) {
   const Release& release = testbed.scheduler.setup().release;
-  std::optional<Finding> finding =
-      FindingMaker(release, diagnosis, options).run(testbed, execution);
-  if (finding) finding->release = release.name();
-  return finding;
+  return FindingMaker(release, diagnosis, options).run(testbed, execution);
+}
+
+std::optional<Finding> makeFinding(const Release& release, Scenario scenario, Property property,
+                                   const std::string& plugin, const FindingOptions& options) {
+  return FindingMaker(release, {property, plugin, "", ""}, options).run(std::move(scenario));
 }
 
 std::vector<std::string> blame(const Release& release, const Finding& finding) {

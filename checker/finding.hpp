@@ -30,6 +30,12 @@ struct Finding {
   std::vector<std::string> defects = {};
   /// When several releases were checked, how each fares.
   std::vector<Standing> standings = {};
+  /// From `prove`: where the gap is and, if a registration is missing, which.
+  std::string remedy = {};
+  std::optional<Event> missing = {};
+  /// From `prove`: why the gap shows only with other plugins off, and whose hints hide it.
+  std::string hidden = {};
+  std::vector<std::string> hiddenBy = {};
 };
 
 struct FindingOptions {
@@ -45,6 +51,11 @@ struct FindingOptions {
 /// baseline fails it too.
 std::optional<Finding> makeFinding(const Testbed& testbed, const Execution& execution,
                                    const Diagnosis& diagnosis, const FindingOptions& options = {});
+
+/// The same for a scenario of changes alone. None unless it comes to a violation of the property
+/// that is this plugin's.
+std::optional<Finding> makeFinding(const Release& release, Scenario scenario, Property property,
+                                   const std::string& plugin, const FindingOptions& options = {});
 
 /// Whether the scenario comes to a violation of this kind under the setup.
 bool reproduces(const Setup& setup, const Scenario& scenario, const Diagnosis& diagnosis);

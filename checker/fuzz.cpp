@@ -40,7 +40,7 @@ class Fuzzer {
   explicit Fuzzer(FuzzOptions options) : options_(std::move(options)) {
     report_.release = options_.release.name();
     report_.seed = options_.seed;
-    PropertySet checked = allProperties;
+    PropertySet checked = defaultProperties;
     if (options_.world) {
       report_.passedOver = options_.world->passedOver;
       std::ranges::move(complete(*options_.world), std::back_inserter(report_.passedOver));

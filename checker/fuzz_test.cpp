@@ -20,7 +20,7 @@ TEST(Fuzz, IdealHoldsAlsoInTheLargestWorldsAndEverySafetyPropertyIsExercised) {
   const FuzzReport report = fuzz(optionsOn(Release::named("ideal"), 1500));
   EXPECT_EQ(report.conclusion, Conclusion::Holds);
   EXPECT_THAT(kindsOf(report.notes), testing::IsEmpty());
-  EXPECT_EQ(report.exercised, allProperties & ~only(Property::EventuallyScheduled));
+  EXPECT_EQ(report.exercised, defaultProperties & ~only(Property::EventuallyScheduled));
   EXPECT_EQ(report.mostNodes, 20);
   EXPECT_GE(report.mostPods, 50);
   EXPECT_EQ(report.statistics.depth, 2000);

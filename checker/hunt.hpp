@@ -12,7 +12,7 @@ namespace schedcheck {
 
 struct HuntOptions {
   std::vector<World> worlds;
-  PropertySet properties = allProperties;
+  PropertySet properties = defaultProperties;
   /// None leaves it to each world.
   std::optional<int> bound;
   unsigned threads = 1;

@@ -7,7 +7,7 @@
 namespace schedcheck {
 namespace {
 
-HuntOptions optionsIn(std::vector<World> worlds, PropertySet properties = allProperties) {
+HuntOptions optionsIn(std::vector<World> worlds, PropertySet properties = defaultProperties) {
   return {std::move(worlds), properties, std::nullopt, 2, {}};
 }
 

@@ -39,10 +39,11 @@ bool Machine::lags(const State& state) const {
          bounds_.lag;
 }
 
-/// Only its listener sees a write to a node, so the write may as well wait until the listener is
-/// free, and be handled at once.
+/// Unless a plugin keeps a copy of the nodes, only their listener sees a write to one. So the write
+/// may as well wait until the listener is free, and be handled at once.
 bool Machine::isLazy(const Write& write) const {
-  return bounds_.reductions &&
+  const auto& copies = testbed_.scheduler.setup().copies;
+  return bounds_.reductions && std::ranges::count(copies, Kind::Node, originalOf) == 0 &&
          testbed_.catalog[write.after == RevId::None ? write.before : write.after].is(Kind::Node);
 }
 

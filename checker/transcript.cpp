@@ -11,23 +11,9 @@
 namespace schedcheck {
 namespace {
 
-/// Gives a pod what an API server insists on and no scheduler reads, and takes away our own UID.
 Change submittable(Change change) {
-  if (change.verb != Change::Verb::Create || change.target.kind != Kind::Pod) return change;
-  if (change.body["metadata"]["uid"].text().starts_with('#')) {
-    change.body = change.body.with({"metadata", "uid"}, {});
-  }
-  const Value spec = change.body["spec"];
-  for (const std::string list : {"containers", "initContainers"}) {
-    std::vector<Value> containers(spec[list].items().begin(), spec[list].items().end());
-    if (containers.empty() && list == "containers") containers.push_back(Value::map({}));
-    for (std::size_t i = 0; i < containers.size(); ++i) {
-      const std::string name = (list == "containers" ? "app-" : "init-") + std::to_string(i + 1);
-      containers[i] = merged(Value::map({{"name", name}, {"image", "pause"}}), containers[i]);
-    }
-    if (!containers.empty())
-      change.body = change.body.with({"spec", list}, Value::list(containers));
-  }
+  if (change.verb == Change::Verb::Create)
+    change.body = schedcheck::submittable(Object(change.body)).manifest;
   return change;
 }
 
@@ -36,17 +22,35 @@ void addInitialObjects(const Catalog& catalog, ViewId view, std::vector<Scenario
   std::ranges::stable_sort(objects, {}, [](const Object* object) {
     return std::pair(object->is(Kind::Pod), !object->is(Kind::Namespace));
   });
-  for (const Object* object : objects) {
-    // Only a delete makes a pod terminate, and only an eviction marks it as a victim.
-    const bool terminates = object->terminating && !object->evicted;
-    const Object created =
-        terminates ? object->with({"metadata", "deletionTimestamp"}, {}) : *object;
-    steps.emplace_back(submittable(Change::create(asSubmitted(created))));
-    if (terminates) steps.emplace_back(Change::terminate(object->name));
-  }
+  for (const Object* object : objects) addCreation(*object, steps);
 }
 
 }  // namespace
+
+Object submittable(const Object& object) {
+  if (!object.is(Kind::Pod)) return object;
+  Value pod = object.manifest;
+  if (pod["metadata"]["uid"].text().starts_with('#')) pod = pod.with({"metadata", "uid"}, {});
+  for (const std::string list : {"containers", "initContainers"}) {
+    const auto given = object.spec()[list].items();
+    std::vector<Value> containers(given.begin(), given.end());
+    if (containers.empty() && list == "containers") containers.push_back(Value::map({}));
+    for (std::size_t i = 0; i < containers.size(); ++i) {
+      const std::string name = (list == "containers" ? "app-" : "init-") + std::to_string(i + 1);
+      containers[i] = merged(Value::map({{"name", name}, {"image", "pause"}}), containers[i]);
+    }
+    if (!containers.empty()) pod = pod.with({"spec", list}, Value::list(containers));
+  }
+  return Object(pod);
+}
+
+void addCreation(const Object& object, std::vector<ScenarioStep>& steps) {
+  // Only a delete makes a pod terminate, and only an eviction marks it as a victim.
+  const bool terminates = object.terminating && !object.evicted;
+  const Object created = terminates ? object.with({"metadata", "deletionTimestamp"}, {}) : object;
+  steps.emplace_back(Change::create(submittable(asSubmitted(created))));
+  if (terminates) steps.emplace_back(Change::terminate(object.name));
+}
 
 Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual) {
   const Catalog& catalog = testbed.catalog;

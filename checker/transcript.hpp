@@ -10,6 +10,12 @@ namespace schedcheck {
 /// has the prefix, and then asks for liveness.
 Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual);
 
+/// Gives a pod what an API server insists on and no scheduler reads, and takes away our own UID.
+Object submittable(const Object& object);
+
+/// The steps that bring a stored object about.
+void addCreation(const Object& object, std::vector<ScenarioStep>& steps);
+
 /// Shrinking drops the creation of a namespace, since the reference can do without it.
 void createNamespaces(Scenario& scenario);
 

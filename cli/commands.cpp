@@ -4,6 +4,7 @@
 
 #include <map>
 #include <ostream>
+#include <utility>
 
 #include "checker/across.hpp"
 #include "cli/output.hpp"
@@ -87,7 +88,10 @@ std::vector<Document> readAll(const std::vector<std::string>& paths) {
 
 std::vector<Document> readPlugins(const Arguments& arguments) {
   std::vector<Document> plugins = readAll(arguments.plugins);
-  for (const Document& plugin : plugins) requireOwnKind(plugin, "Plugin");
+  for (const Document& plugin : plugins) {
+    requireOwnKind(plugin, "Plugin");
+    declareKinds(plugin);
+  }
   return plugins;
 }
 
@@ -147,7 +151,7 @@ void save(const Scenario& scenario, const Arguments& arguments) {
              indentedJson(toValue(scenario)) + "\n");
 }
 
-/// Runs `check` or `fuzz`, which is given the options of its search.
+/// Runs `check`, `fuzz` or `prove`, which is given the options of its search.
 template <class Command>
 int find(const Arguments& arguments, const Console& console, const std::vector<Release>& releases,
          const search::Limits& limits, const Command& command) {
@@ -191,8 +195,8 @@ int runFuzz(const Arguments& arguments, const Console& console) {
   FuzzOptions options;
   options.release = releases.front();
   if (!arguments.defects.empty()) options.baseline = baselineFrom(arguments);
-  if (!arguments.files.empty()) options.world = parseWorld(readAll(arguments.files));
   options.plugins = readPlugins(arguments);
+  if (!arguments.files.empty()) options.world = parseWorld(readAll(arguments.files));
   options.properties = propertiesFrom(arguments);
   options.seed = arguments.seed;
   options.runs = arguments.runs;
@@ -204,9 +208,42 @@ int runFuzz(const Arguments& arguments, const Console& console) {
   });
 }
 
+int runProve(const Arguments& arguments, const Console& console) {
+  const search::Limits limits = limitsFrom(arguments);
+  const std::vector<Release> releases = releasesFrom(arguments, console);
+  if (releases.size() > 1) throw InputError("prove takes one release");
+  ProveOptions options{releases.front(), {}, readPlugins(arguments), {}, arguments.bounds,
+                       arguments.threads, limits, {}};
+  std::vector<std::string> paths;
+  for (const std::string& word : arguments.files) {
+    // A word with no dot or slash names a file only if it is no in-tree plugin and the file is there.
+    const bool isName = word != "-" && word.find_first_of("./") == std::string::npos &&
+                        (std::ranges::count(defaultPluginNames(), word) > 0 || !std::filesystem::exists(word));
+    (isName ? options.names : paths).push_back(word);
+  }
+  if (!arguments.config.empty()) paths.push_back(arguments.config);
+  for (Document& document : readAll(paths)) {
+    if (document.textOr("kind") != "KubeSchedulerConfiguration") {
+      requireOwnKind(options.plugins.emplace_back(std::move(document)), "Plugin");
+    } else if (std::exchange(options.config, parseConfig(document))) {
+      document.fail("a second scheduler configuration");
+    }
+  }
+  if (!arguments.config.empty() && !options.config)
+    throw InputError(arguments.config + ": there is no KubeSchedulerConfiguration in it");
+  if (!arguments.smtlib.empty()) {
+    prepareDirectory(arguments.smtlib);
+    options.onQuery = [&](const std::string& name, const std::string& script) {
+      writeWhole(std::filesystem::path(arguments.smtlib) / (name + ".smt2"), script);
+    };
+  }
+  return find(arguments, console, releases, limits,
+              [&](const search::Options& /*search*/) { return prove(options); });
+}
+
 int runHunt(const Arguments& arguments, const Console& console) {
   HuntOptions options{{},
-                      propertiesFrom(arguments).value_or(allProperties),
+                      propertiesFrom(arguments).value_or(defaultProperties),
                       arguments.changes,
                       arguments.threads,
                       limitsFrom(arguments)};

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "checker/prover/bounds.hpp"
+
 namespace schedcheck {
 
 struct Arguments {
@@ -21,6 +23,10 @@ struct Arguments {
   std::optional<int> lag;
   /// For `hunt`.
   std::vector<std::string> worlds;
+  /// For `prove`.
+  prover::Bounds bounds;
+  std::string config;
+  std::string smtlib;
   /// For `fuzz`.
   std::uint64_t seed = 1;
   std::size_t runs = 20000;
@@ -50,6 +56,7 @@ int runCheck(const Arguments& arguments, const Console& console);
 int runReplay(const Arguments& arguments, const Console& console);
 int runHunt(const Arguments& arguments, const Console& console);
 int runFuzz(const Arguments& arguments, const Console& console);
+int runProve(const Arguments& arguments, const Console& console);
 int runList(const Arguments& arguments, const Console& console);
 
 /// The whole program, given the words after its name.

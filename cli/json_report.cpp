@@ -29,6 +29,10 @@ Value standingsOf(const std::vector<Standing>& standings) {
   });
 }
 
+Value registrationOf(Event event) {
+  return Value::map({{"resource", event.resource()}, {"actions", strings(event.actionNames())}});
+}
+
 Value findingOf(const Finding& finding) {
   const Diagnosis& diagnosis = finding.diagnosis;
   return Value::record({{"property", info(diagnosis.property).name},
@@ -39,6 +43,9 @@ Value findingOf(const Finding& finding) {
                         {"race", finding.race},
                         {"confirmable", finding.confirmable},
                         {"note", finding.excuse.empty() ? Value() : Value(finding.excuse)},
+                        {"remedy", finding.remedy.empty() ? Value() : Value(finding.remedy)},
+                        {"registration", finding.missing ? registrationOf(*finding.missing) : Value()},
+                        {"hiddenBy", finding.hidden.empty() ? Value() : strings(finding.hiddenBy)},
                         {"release", finding.release},
                         {"defects", strings(finding.defects)},
                         {"releases", standingsOf(finding.standings)},
@@ -119,6 +126,28 @@ Value toValue(const FuzzReport& report) {
                                       {"runs", Value::count(report.runs)},
                                       {"nodes", Value::count(report.mostNodes)},
                                       {"pods", Value::count(report.mostPods)}}));
+}
+
+Value toValue(const ProveReport& report) {
+  Value bounds = Value::map({{"changes", Value::count(1)}});
+  for (const prover::BoundInfo& bound : prover::boundInfos)
+    bounds = bounds.with({bound.name}, Value::count(report.bounds.*bound.value));
+  const Value results = listOf(report.proofs, [](const Proof& proof) {
+    const Value idle = listOf(proof.idle, [](const Registration& one) {
+      return registrationOf(one.event).with({"place"}, one.place.text());
+    });
+    return Value::map({{"name", proof.name},
+                       {"outcome", nameOf(proof.outcome)},
+                       {"arguments", std::array{"none", "any", "fixed"}.at(number(proof.arguments))},
+                       {"met", strings(proof.met)},
+                       {"vacuous", strings(proof.vacuous)},
+                       {"reason", join(proof.doubts, "; ")},
+                       {"neverHelps", idle}});
+  });
+  return reportOf(report, bounds)
+      .with({"results"}, results)
+      .with({"properties"}, {})
+      .with({"stats", "queries"}, Value::count(report.queries));
 }
 
 Value toValue(const HuntReport& report) {

@@ -82,6 +82,22 @@ std::string toJUnit(const HuntReport& report) {
   return render("schedcheck hunt", cases, report.seconds);
 }
 
+std::string toJUnit(const ProveReport& report) {
+  std::vector<Case> cases;
+  for (const Finding& finding : report.findings) {
+    cases.push_back({headline(finding), "failure", finding.summary,
+                     toText(finding.story) + printable(finding.remedy)});
+  }
+  for (const Proof& proof : report.proofs) {
+    if (proof.outcome == Proof::Outcome::Unknown) {
+      cases.push_back({proof.name, "error", "unknown: " + join(proof.doubts, "; "), ""});
+    } else if (proof.outcome == Proof::Outcome::Proved) {
+      cases.push_back({proof.name, proof.met.empty() ? "skipped" : "", "vacuous", ""});
+    }
+  }
+  return render("schedcheck prove", cases, report.seconds);
+}
+
 std::string toJUnit(const ReplayReport& report) {
   std::vector<Case> cases;
   cases.reserve(report.results.size());

@@ -39,8 +39,7 @@ void addReleaseOptions(CLI::App& command, Arguments& arguments) {
   addRepeatable(command, "--plugin", arguments.plugins, "FILE", "Add a plugin file of your own");
 }
 
-void addSearchOptions(CLI::App& command, Arguments& arguments) {
-  addRepeatable(command, "--property", arguments.properties, "NAME", "Check only this property");
+void addWorkOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("--out", arguments.out, "Write one scenario per finding here")
       ->type_name("DIR");
   command.add_option("--threads", arguments.threads, "Default: all cores")
@@ -55,6 +54,11 @@ void addSearchOptions(CLI::App& command, Arguments& arguments) {
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE");
   addOutputOptions(command, arguments);
+}
+
+void addSearchOptions(CLI::App& command, Arguments& arguments) {
+  addRepeatable(command, "--property", arguments.properties, "NAME", "Check only this property");
+  addWorkOptions(command, arguments);
 }
 
 void addBound(CLI::App& command, Arguments& arguments) {
@@ -113,6 +117,24 @@ void describeHunt(CLI::App& command, Arguments& arguments) {
   addSearchOptions(command, arguments);
 }
 
+void describeProve(CLI::App& command, Arguments& arguments) {
+  command.add_option("plugins", arguments.files,
+                     "Names of in-tree plugins, or plugin files; with none, all in-tree plugins");
+  addReleaseOptions(command, arguments);
+  command
+      .add_option("--config", arguments.config,
+                  "A KubeSchedulerConfiguration, which fixes the plugins' arguments")
+      ->type_name("FILE");
+  for (const prover::BoundInfo& bound : prover::boundInfos) {
+    command.add_option(std::string("--") + bound.name, arguments.bounds.*bound.value, bound.help)
+        ->capture_default_str()
+        ->check(CLI::Range(bound.least, prover::largestBound));
+  }
+  command.add_option("--smtlib", arguments.smtlib, "Write each query here, in SMT-LIB")
+      ->type_name("DIR");
+  addWorkOptions(command, arguments);
+}
+
 void describeList(CLI::App& command, Arguments& arguments) {
   command.add_option("topic", arguments.topic)
       ->required()
@@ -127,11 +149,12 @@ struct Command {
   int (*run)(const Arguments&, const Console&);
 };
 
-constexpr std::array<Command, 5> commands{
+constexpr std::array<Command, 6> commands{
     {{"check", "Explore every interleaving of changes to a cluster", describeCheck, runCheck},
      {"replay", "Run scenarios on the reference, step by step", describeReplay, runReplay},
      {"fuzz", "Make long random runs, and shrink what fails", describeFuzz, runFuzz},
      {"hunt", "Rediscover the known bugs of kube-scheduler", describeHunt, runHunt},
+     {"prove", "Prove or refute the hints of plugins", describeProve, runProve},
      {"list", "Show what the program knows", describeList, runList}}};
 
 }  // namespace

@@ -20,6 +20,10 @@ const char* nameOf(Outcome outcome) {
   return std::array{"pass", "fail", "unsupported", "inconclusive"}.at(number(outcome));
 }
 
+const char* nameOf(Proof::Outcome outcome) {
+  return std::array{"proved", "refuted", "unknown"}.at(number(outcome));
+}
+
 int exitCodeOf(Conclusion conclusion) {
   return std::array{0, 1, 3}.at(number(conclusion));
 }

@@ -8,6 +8,7 @@
 #include "checker/check.hpp"
 #include "checker/fuzz.hpp"
 #include "checker/hunt.hpp"
+#include "checker/prove.hpp"
 #include "checker/replay.hpp"
 
 namespace schedcheck {
@@ -22,6 +23,7 @@ struct ReplayReport {
 
 const char* nameOf(Conclusion conclusion);
 const char* nameOf(Outcome outcome);
+const char* nameOf(Proof::Outcome outcome);
 int exitCodeOf(Conclusion conclusion);
 
 /// "no-lost-wakeup violated: InterPodAffinity (anti-affinity), Pod deleted"
@@ -45,6 +47,7 @@ std::string toText(const CheckReport& report, const TextOptions& options);
 std::string toText(const ReplayReport& report, const TextOptions& options);
 std::string toText(const FuzzReport& report, const TextOptions& options);
 std::string toText(const HuntReport& report, const TextOptions& options);
+std::string toText(const ProveReport& report, const TextOptions& options);
 std::string toText(std::span<const StoryLine> story);
 /// Control characters from a user's files must not reach the terminal.
 std::string printable(const std::string& text);
@@ -56,11 +59,13 @@ Value toValue(const CheckReport& report);
 Value toValue(const ReplayReport& report);
 Value toValue(const FuzzReport& report);
 Value toValue(const HuntReport& report);
+Value toValue(const ProveReport& report);
 
 // junit_report.cpp
 std::string toJUnit(const CheckReport& report);
 std::string toJUnit(const FuzzReport& report);
 std::string toJUnit(const HuntReport& report);
+std::string toJUnit(const ProveReport& report);
 std::string toJUnit(const ReplayReport& report);
 
 }  // namespace schedcheck

@@ -85,6 +85,9 @@ std::string toText(const Finding& finding, const TextOptions& options) {
       "{}{}, release {}\n\n{}\n{}\n{}",
       finding.excuse.empty() ? "" : "note: ", printable(headline(finding)), finding.release,
       toText(finding.story), printable(finding.summary), blameOf(finding.defects));
+  if (!finding.remedy.empty()) text += printable(finding.remedy) + "\n";
+  if (!finding.hidden.empty())
+    text += printable(finding.hidden) + ", so this scenario has them off.\n";
   if (!finding.standings.empty())
     text += "Releases: " + historyOf(finding.standings, "absent") + ".\n";
   if (!finding.excuse.empty()) text += "This does not fail the check: " + finding.excuse + ".\n";
@@ -140,6 +143,19 @@ std::string verdictOf(const Findings& report, const TextOptions& options) {
     if (options.outDirectory.empty()) verdict.back() += "; --out DIR writes their scenarios";
   }
   return text + labelled("Verdict", verdict);
+}
+
+std::string toText(const Proof& proof) {
+  std::string text = fmt::format(
+      "{}: {}{}\n", printable(proof.name), nameOf(proof.outcome),
+      std::array{"", ", over all arguments", ", with the configured arguments"}.at(
+          number(proof.arguments)));
+  text += labelled("  Met", proof.met) + labelled("  Vacuous", proof.vacuous);
+  for (const Registration& one : proof.idle) {
+    text += labelled("  Advice", {fmt::format("{} ({}) can never help: without it, no more is lost",
+                                              one.event.text(), one.place.text())});
+  }
+  return text + "\n";
 }
 
 /// Columns as wide as their widest cell.
@@ -218,6 +234,20 @@ std::string toText(const FuzzReport& report, const TextOptions& options) {
                           counted(report.statistics.depth, "step"))}) +
          labelled("Sampled", {counted(report.statistics.transitions, "step"),
                               fmt::format("{:.1f} s", report.seconds)}) +
+         verdictOf(report, options);
+}
+
+std::string toText(const ProveReport& report, const TextOptions& options) {
+  std::string text = findingsOf(report, options);
+  for (const Proof& proof : report.proofs) text += toText(proof);
+  std::vector<std::string> bounds{"any one change"};
+  for (const prover::BoundInfo& bound : prover::boundInfos) {
+    const int most = report.bounds.*bound.value;
+    bounds.push_back(fmt::format("{} {}", most, most == 1 ? bound.one : bound.several));
+  }
+  return text + labelled("Release", {report.release}) + labelled("Bounds", bounds) +
+         labelled("Solved", {fmt::format("{} queries", report.queries),
+                             fmt::format("{:.1f} s", report.seconds)}) +
          verdictOf(report, options);
 }
 

@@ -72,7 +72,7 @@ Change parseCreate(const Document& manifest) {
   if (const auto kind = kindOf(manifest)) return Change::create(parseObject(manifest, *kind));
   const std::string& name = manifest["kind"].text();
   if (const auto kind = findKind(name)) {
-    manifest["apiVersion"].fail("a " + name + " has apiVersion " + info(*kind).apiVersion());
+    manifest["apiVersion"].fail("a " + name + " has apiVersion " + info(*kind).apiVersion);
   }
   manifest["kind"].fail(unknown("kind", name, kindNames()));
 }

@@ -12,21 +12,43 @@ std::vector<Value> manifests(std::span<const Object* const> objects) {
   return values;
 }
 
+Value listOrNull(std::vector<Value> items) {
+  return items.empty() ? Value() : Value::list(std::move(items));
+}
+
 }  // namespace
 
-Cluster::Cluster(std::span<const Object* const> objects) {
+bool isCopied(const Object& object) {
+  return !object.is(Kind::Pod) || (!object.node.empty() && !object.finished);
+}
+
+Cluster::Cluster(std::span<const Object* const> objects, Copies copies) {
   std::unordered_set<std::uint32_t> nodes;
   for (const Object* object : objects) {
     if (object->is(Kind::Node)) nodes.insert(object->name.name.number());
   }
-  std::vector<std::vector<Value>> lists(kinds().size());
+  std::vector<std::vector<Value>> lists(kindCount());
+  std::vector<Value> pending;
   for (const Object* object : objects) {
-    if (object->is(Kind::Pod) && (object->finished || !nodes.contains(object->node.number()))) {
-      continue;
-    }
-    lists[static_cast<std::size_t>(object->name.kind)].push_back(object->manifest);
+    if (object->isPending()) pending.push_back(object->manifest);
+    if (!object->is(Kind::Pod) || (!object->finished && nodes.contains(object->node.number())))
+      lists[static_cast<std::size_t>(object->name.kind)].push_back(object->manifest);
   }
-  for (auto& list : lists) lists_.push_back(list.empty() ? Value() : Value::list(std::move(list)));
+  for (std::size_t i = builtInKinds().size(); i < lists.size() && copies == Copies::InStep; ++i) {
+    const std::optional<Kind> original = info(static_cast<Kind>(i)).copyOf;
+    for (const Object* object : objects) {
+      if (object->name.kind == original && isCopied(*object)) lists[i].push_back(object->manifest);
+    }
+  }
+  for (auto& list : lists) lists_.push_back(listOrNull(std::move(list)));
+  pending_ = listOrNull(std::move(pending));
+}
+
+const Value& Cluster::all(Kind kind) const {
+  static const Value none;
+  // A kind that was declared after this cluster was made has no objects in it.
+  return static_cast<std::size_t>(kind) < lists_.size() ? lists_[static_cast<std::size_t>(kind)]
+                                                        : none;
 }
 
 Cluster Cluster::altered(std::span<const Object* const> adding,

@@ -10,10 +10,14 @@ namespace schedcheck {
 
 class Cluster {
  public:
-  /// Pods count only if their node is among the objects, as in a scheduler's snapshot.
-  explicit Cluster(std::span<const Object* const> objects = {});
+  /// Whether the plugins' private copies follow their originals, or are among the objects.
+  enum class Copies : std::uint8_t { InStep, Given };
 
-  const Value& all(Kind kind) const { return lists_[static_cast<std::size_t>(kind)]; }
+  /// Pods count only if their node is among the objects, as in a scheduler's snapshot.
+  explicit Cluster(std::span<const Object* const> objects = {}, Copies copies = Copies::InStep);
+
+  const Value& all(Kind kind) const;
+  const Value& pending() const { return pending_; }
 
   /// The cluster that a framework tries out: with nominated pods, or without victims.
   Cluster altered(std::span<const Object* const> adding,
@@ -26,8 +30,12 @@ class Cluster {
 
  private:
   std::vector<Value> lists_;
+  Value pending_;
   Value added_;
   Value removed_;
 };
+
+/// Whether a private copy of the object's kind holds it. A copy of Pod has the placed pods.
+bool isCopied(const Object& object);
 
 }  // namespace schedcheck

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/requests.hpp"
-
 namespace schedcheck {
 namespace {
 
@@ -14,7 +12,7 @@ struct ActionName {
   std::optional<Kind> kind;
 };
 
-const std::vector<ActionName>& actionNames() {
+const std::vector<ActionName>& knownActions() {
   static const std::vector<ActionName> names{
       {"Add", action::add, {}},
       {"Delete", action::remove, {}},
@@ -44,22 +42,6 @@ Event parseResource(const Document& resource) {
   resource.fail(unknown("resource", name, known));
 }
 
-Value conditionStates(const Object& node) {
-  Value states;
-  for (const Value& entry : node.status()["conditions"].items()) {
-    states = states.with({entry["type"].symbol()}, entry["status"]);
-  }
-  return states;
-}
-
-bool scaledDown(const Object& before, const Object& after) {
-  const Value was = podRequests(before.manifest);
-  const Value is = podRequests(after.manifest);
-  return std::ranges::any_of(was.keys(), [&](Symbol name) {
-    return !is.has(name) || is[name].number() < was[name].number();
-  });
-}
-
 }  // namespace
 
 bool Event::matches(Event incoming) const {
@@ -70,65 +52,43 @@ bool Event::matches(Event incoming) const {
   return resource && (actions & incoming.actions) != 0 && incoming.actions <= actions;
 }
 
-std::string Event::text() const {
+std::string Event::resource() const {
+  if (scope == Scope::Whole) return info(kind).name;
   if (scope == Scope::Wildcard) return "*";
+  return scope == Scope::AssignedPod ? "AssignedPod" : "UnschedulablePod";
+}
+
+std::vector<std::string> Event::actionNames() const {
   std::vector<std::string> names;
   Actions left = actions;
-  for (const ActionName& known : actionNames()) {
+  for (const ActionName& known : knownActions()) {
     if ((left & known.bits) != known.bits) continue;
     names.push_back(known.name);
     left = static_cast<Actions>(left ^ known.bits);
   }
-  const char* const narrow = scope == Scope::AssignedPod ? "AssignedPod" : "UnschedulablePod";
-  return (scope == Scope::Whole ? info(kind).name : narrow) + "/" + join(names, "|");
+  return names;
+}
+
+std::string Event::text() const {
+  return scope == Scope::Wildcard ? resource() : resource() + "/" + join(actionNames(), "|");
+}
+
+Actions parseAction(const Document& name, std::optional<Kind> kind) {
+  std::vector<std::string> known;
+  for (const ActionName& one : knownActions()) {
+    if (one.kind && kind && one.kind != kind) continue;
+    if (one.name == name.text()) return one.bits;
+    known.push_back(one.name);
+  }
+  name.fail(unknown((kind ? info(*kind).name + " " : "") + "action", name.text(), known));
 }
 
 Event parseEvent(const Document& resource, const Document& actions) {
   Event event = parseResource(resource);
-  for (const Document& entry : actions.list()) {
-    std::vector<std::string> known;
-    for (const ActionName& one : actionNames()) {
-      if (one.kind && event.scope != Scope::Wildcard && one.kind != event.kind) continue;
-      known.push_back(one.name);
-      if (one.name == entry.text()) event.actions |= one.bits;
-    }
-    if (std::ranges::count(known, entry.text()) == 0) {
-      entry.fail(unknown(resource.text() + " action", entry.text(), known));
-    }
-  }
+  const auto kind = event.scope == Scope::Wildcard ? std::nullopt : std::optional(event.kind);
+  for (const Document& entry : actions.list()) event.actions |= parseAction(entry, kind);
   if (event.actions == 0) actions.fail("a registration needs at least one action");
   return event;
-}
-
-std::vector<Actions> splitUpdate(const Object& before, const Object& after,
-                                 bool tolerationsChanged) {
-  std::vector<Actions> actions;
-  const auto when = [&](bool happened, Actions what) {
-    if (happened) actions.push_back(what);
-  };
-  const auto differs = [&](const Path& path) {
-    return !alike(before.manifest.at(path), after.manifest.at(path));
-  };
-  if (before.is(Kind::Node)) {
-    when(before.spec()["unschedulable"].truth() && !after.spec()["unschedulable"].truth(),
-         action::nodeTaint);
-    when(differs({"status", "allocatable"}), action::nodeAllocatable);
-    when(differs({"metadata", "labels"}), action::nodeLabel);
-    when(differs({"spec", "taints"}), action::nodeTaint);
-    when(conditionStates(before) != conditionStates(after), action::nodeCondition);
-    when(differs({"metadata", "annotations"}), action::nodeAnnotation);
-    return actions;
-  }
-  if (before.is(Kind::Pod)) {
-    when(differs({"metadata", "labels"}), action::podLabel);
-    when(scaledDown(before, after), action::podScaleDown);
-    when(before.spec().has("schedulingGates") && !after.spec().has("schedulingGates"),
-         action::podGatesEliminated);
-    when(tolerationsChanged, action::podToleration);
-    when(differs({"status", "resourceClaimStatuses"}), action::podGeneratedClaim);
-  }
-  when(actions.empty(), action::update);
-  return actions;
 }
 
 }  // namespace schedcheck

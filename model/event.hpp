@@ -44,17 +44,18 @@ struct Event {
   bool isWildcard() const { return *this == wildcard(); }
   /// Whether a registration for this event is asked about the incoming one.
   bool matches(Event incoming) const;
+  /// As a registration names them.
+  std::string resource() const;
+  std::vector<std::string> actionNames() const;
   /// "AssignedPod/Delete"
   std::string text() const;
   auto operator<=>(const Event&) const = default;
 };
 
+/// Reads the name of an action that can happen to this kind or, with none, to any.
+Actions parseAction(const Document& name, std::optional<Kind> kind);
+
 /// Reads a registration's resource ("Node", "AssignedPod", "*") and its list of actions.
 Event parseEvent(const Document& resource, const Document& actions);
-
-/// The actions that an update amounts to, in upstream's order. `tolerationsChanged` is the
-/// release's own test of that. Some updates of a node amount to none.
-std::vector<Actions> splitUpdate(const Object& before, const Object& after,
-                                 bool tolerationsChanged);
 
 }  // namespace schedcheck

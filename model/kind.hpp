@@ -1,8 +1,10 @@
-// The kinds of API object that the model knows, as declared in kinds.yaml.
+// The kinds of API object that the model knows: those of kinds.yaml, and those that plugin files
+// declare. Like a Symbol, a declared kind keeps its number for the life of the process.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,7 +12,7 @@
 
 namespace schedcheck {
 
-/// The position of a kind in kinds.yaml. Those that the code speaks of have a name.
+/// The position of a kind in kinds.yaml, or after those. Those that the code speaks of have a name.
 enum class Kind : std::uint8_t {
   Node,
   Pod,
@@ -24,22 +26,42 @@ enum class Kind : std::uint8_t {
   VolumeAttachment,
 };
 
+/// Built-in kinds, custom kinds and private copies together.
+constexpr std::size_t maxKinds = 120;
+
 struct KindInfo {
   Kind kind{};
   std::string name;
-  std::string group;
+  std::string apiVersion;
   /// What plugin files call the list of all such objects.
   std::string collection;
   bool namespaced = false;
   TypePtr type;
-
-  std::string apiVersion() const { return group.empty() ? "v1" : group + "/v1"; }
+  /// Set if this is no kind of an API server, but a plugin's private copy of that one.
+  std::optional<Kind> copyOf = {};
+  /// Where a plugin file first declared it.
+  Place place = {};
 };
 
-const std::vector<KindInfo>& kinds();
+std::span<const KindInfo> builtInKinds();
+/// Every kind has a number below it.
+std::size_t kindCount();
 const KindInfo& info(Kind kind);
+bool isCustom(Kind kind);
+/// The kind itself, unless it is a private copy.
+inline Kind originalOf(Kind kind) {
+  return info(kind).copyOf.value_or(kind);
+}
 std::optional<Kind> findKind(const std::string& name);
 std::vector<std::string> kindNames();
+
+/// The part of an apiVersion before the slash.
+std::string groupOf(const std::string& apiVersion);
+
+/// Makes the `kinds` and the `copies` of a Plugin document known, which has to precede the reading
+/// of manifests of those kinds, and returns them as that file sees them. Several files may declare
+/// one kind, each with the fields that it reads, as long as they do not contradict each other.
+std::vector<KindInfo> declareKinds(const Document& plugin);
 
 /// The types of kinds.yaml that have a name, the kinds among them.
 const NamedTypes& namedTypes();

@@ -63,6 +63,7 @@ types:
 
 kinds:
   Node:
+    apiVersion: v1
     collection: nodes
     fields:
       spec:
@@ -71,6 +72,7 @@ kinds:
           - {key: string, value: string, effect: Effect}
       status: {allocatable: map quantity, capacity: map quantity, conditions: "[]Condition"}
   Pod:
+    apiVersion: v1
     collection: pods
     namespaced: true
     fields:
@@ -109,64 +111,69 @@ kinds:
         resourceClaimStatuses:
           - {name: string, resourceClaimName: string}
   Namespace:
+    apiVersion: v1
     collection: namespaces
   PriorityClass:
-    group: scheduling.k8s.io
+    apiVersion: scheduling.k8s.io/v1
     collection: priorityClasses
     fields: {value: int, globalDefault: bool, preemptionPolicy: PreemptLowerPriority|Never}
   PodDisruptionBudget:
-    group: policy
+    apiVersion: policy/v1
     collection: podDisruptionBudgets
     namespaced: true
     fields:
       spec: {selector: LabelSelector}
       status: {disruptionsAllowed: int, disruptedPods: map string}
   CSINode:
-    group: storage.k8s.io
+    apiVersion: storage.k8s.io/v1
     collection: csiNodes
     fields:
       spec:
         drivers:
           - {name: string, allocatable: {count: int}}
   StorageClass:
-    group: storage.k8s.io
+    apiVersion: storage.k8s.io/v1
     collection: storageClasses
     fields: {provisioner: string}
   PersistentVolume:
+    apiVersion: v1
     collection: persistentVolumes
     fields:
       spec:
         <<: *disks
         csi: {driver: string, volumeHandle: string}
   PersistentVolumeClaim:
+    apiVersion: v1
     collection: persistentVolumeClaims
     namespaced: true
     fields:
       spec: {volumeName: string, storageClassName: string, accessModes: "[]string"}
   VolumeAttachment:
-    group: storage.k8s.io
+    apiVersion: storage.k8s.io/v1
     collection: volumeAttachments
     fields:
       spec: {attacher: string, nodeName: string, source: {persistentVolumeName: string}}
   # These four give their selectors to the default constraints of PodTopologySpread.
   Service:
+    apiVersion: v1
     collection: services
     namespaced: true
     fields:
       spec: {selector: map string}
   ReplicationController:
+    apiVersion: v1
     collection: replicationControllers
     namespaced: true
     fields:
       spec: {selector: map string}
   ReplicaSet:
-    group: apps
+    apiVersion: apps/v1
     collection: replicaSets
     namespaced: true
     fields:
       spec: {selector: LabelSelector}
   StatefulSet:
-    group: apps
+    apiVersion: apps/v1
     collection: statefulSets
     namespaced: true
     fields:

@@ -66,7 +66,7 @@ Object::Object(Value content) : manifest(std::move(content)) {
 Object blankObject(const Name& name) {
   const Value space = name.space.empty() ? Value() : Value(name.space);
   return Object(
-      Value::map({{"apiVersion", info(name.kind).apiVersion()},
+      Value::map({{"apiVersion", info(name.kind).apiVersion},
                   {"kind", info(name.kind).name},
                   {"metadata", Value::record({{"name", name.name}, {"namespace", space}})}}));
 }
@@ -80,19 +80,17 @@ std::optional<Kind> kindOf(const Document& manifest) {
     manifest["kind"].fail(quote(name) + " is not a kind, which is one word of letters and digits");
   }
   const auto kind = findKind(name);
-  for (const KindInfo& known : kinds()) {
+  for (const KindInfo& known : builtInKinds()) {
     // Passing over a `pod` as one more foreign kind would check another cluster than was meant.
     if (!kind && boost::iequals(name, known.name) &&
-        manifest.textOr("apiVersion", known.apiVersion()) == known.apiVersion()) {
+        manifest.textOr("apiVersion", known.apiVersion) == known.apiVersion) {
       manifest["kind"].fail("the kind " + quote(name) + " is spelled " + known.name);
     }
   }
   if (!kind || !manifest.has("apiVersion")) return kind;
   // Custom resources reuse names such as Node and Service in groups of their own.
-  const std::string& version = manifest["apiVersion"].text();
-  const std::size_t slash = version.find('/');
-  const std::string group = slash == std::string::npos ? "" : version.substr(0, slash);
-  return group == info(*kind).group ? kind : std::nullopt;
+  const bool same = groupOf(manifest["apiVersion"].text()) == groupOf(info(*kind).apiVersion);
+  return same ? kind : std::nullopt;
 }
 
 Object parseObject(const Document& manifest, Kind kind) {
@@ -109,7 +107,7 @@ Object parseObject(const Document& manifest, Kind kind) {
   }
   const std::string what = nameIn(kind, space, name).text();
   const Object object(typed(manifest, *info(kind).type, what)
-                          .with({"apiVersion"}, info(kind).apiVersion())
+                          .with({"apiVersion"}, info(kind).apiVersion)
                           .with({"kind"}, info(kind).name)
                           .with({"metadata", "name"}, name));
   if (const auto flaw = findFlaw(object)) {

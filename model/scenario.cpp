@@ -122,6 +122,7 @@ Scenario parseScenario(const Document& document) {
   requireOwnKind(document, "Scenario");
   document.allowKeys({"apiVersion", "kind", "name", "description", "config", "plugins", "steps"});
   const auto plugins = document["plugins"].list();
+  for (const Document& plugin : plugins) declareKinds(plugin);
   Scenario scenario{document.required("name").text(),
                     document.textOr("description"),
                     parseConfig(document["config"]),

@@ -13,6 +13,7 @@ namespace {
 class WorldReader {
  public:
   World read(std::span<const Document> documents) {
+    for (const Document& document : documents) declareKindsIn(document);
     for (const Document& document : documents) add(document);
     std::vector<Object> classes;
     std::ranges::copy_if(world_.objects, std::back_inserter(classes),
@@ -25,6 +26,17 @@ class WorldReader {
   }
 
  private:
+  /// A plugin may stand after the objects of its kinds.
+  static void declareKindsIn(const Document& document) {
+    if (document.shape == Document::Shape::Map && document["apiVersion"].scalar == ownApiVersion) {
+      if (document["kind"].scalar == "Plugin") declareKinds(document);
+      for (const Document& plugin : document["plugins"].list()) declareKindsIn(plugin);
+    }
+    const Document& items = document.shape == Document::Shape::Map ? document["items"] : document;
+    if (items.shape != Document::Shape::List) return;
+    for (const Document& item : items.children) declareKindsIn(item);
+  }
+
   void add(const Document& document, const std::string& impliedKind = "") {
     if (document.shape == Document::Shape::List) {
       for (const Document& item : document.list()) add(item);

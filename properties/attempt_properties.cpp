@@ -22,6 +22,7 @@ class AttemptCheck {
   Observations run() {
     checkCallOrder();
     checkVerdict();
+    checkUnresolvable();
     if (!journal_.assumedOn.empty()) checkChosenNode(journal_.assumedOn);
     if (journal_.dryRun != nullptr) checkDryRunNodes();
     checkNomination();
@@ -88,9 +89,26 @@ class AttemptCheck {
       violate(VerdictSound, "error",
               "The attempt for {pod} ends in an error, though no call failed.", noPlugin);
     } else if (const Fit& fit = oracle_.fit(key_); !fit.feasible.empty()) {
-      const auto narrower = std::ranges::find(calls_, true, &Call::narrows);
+      auto culprit = std::ranges::find_if(calls_, [&](const Call& call) {
+        return call.node == fit.feasible.front() && isRejection(call.code);
+      });
+      if (culprit == calls_.end()) culprit = std::ranges::find(calls_, true, &Call::narrows);
       violate(VerdictSound, "not-placed", "{pod} passes every Filter on {node}, but is not placed.",
-              narrower == calls_.end() ? noPlugin : narrower->plugin, fit.feasible.front());
+              culprit == calls_.end() ? noPlugin : culprit->plugin, fit.feasible.front());
+    }
+  }
+
+  /// A node that a plugin calls unresolvable is kept from preemption, so no eviction may cure it.
+  void checkUnresolvable() {
+    if (journal_.attempt->outcome != Attempt::Outcome::Unschedulable) return;
+    for (const Verdict& verdict : oracle_.fit(key_).nodes) {
+      if (verdict.code != Code::Unresolvable || oracle_.lowerPods(key_, verdict.node).empty()) continue;
+      seen_.exercise(UnresolvableSound);
+      if (!oracle_.evictionsCure(key_, verdict)) continue;
+      return violate(UnresolvableSound, "curable",
+                     "{plugin} calls {node} unresolvable for {pod}, but would accept it after "
+                     "evictions.",
+                     verdict.plugin, verdict.node);
     }
   }
 
@@ -101,6 +119,13 @@ class AttemptCheck {
     for (const PluginId id : profile_.at(Point::Filter)) {
       if (((accepted | skipped()) & only(id)) == 0) {
         violate(SkipBypassesFilter, "unfiltered", "{pod} is assumed on {node} unseen by {plugin}.",
+                id, node);
+      } else if ((accepted & only(id)) == 0) {
+        seen_.exercise(SkipSound);
+        if (oracle_.passesFilter(key_, node, id)) continue;
+        violate(SkipSound, "filter-rejects",
+                "{plugin} answers Skip for {pod}, which is assumed on {node}, though its Filter "
+                "would not pass there.",
                 id, node);
       }
     }

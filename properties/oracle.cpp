@@ -122,19 +122,18 @@ const std::vector<RevId>& Oracle::waitingPods(ViewId api) const {
 const AttemptKey& Oracle::onApi(RevId pod, ViewId api) const {
   return keys_.get({number(pod), number(api)}, [&] {
     std::vector<RevId> snapshot;
-    std::vector<RevId> listers;
     std::vector<RevId> nominees;
     for (const RevId id : catalog_.contents(api)) {
       const Revision& other = catalog_[id];
       if (other.finished || other.slot == catalog_.slotOf(pod)) continue;
       if (!other.isPending()) {
-        (other.is(Kind::Node) || other.is(Kind::Pod) ? snapshot : listers).push_back(id);
+        if (other.is(Kind::Node) || other.is(Kind::Pod)) snapshot.push_back(id);
       } else if (!other.nominatedNode.empty() && other.priority >= catalog_[pod].priority &&
                  framework_.setup().profileOf(other) != nullptr) {
         nominees.push_back(catalog_.edit(id, Edit::Place, other.nominatedNode));
       }
     }
-    return AttemptKey{pod, catalog_.viewOf(snapshot), catalog_.viewOf(listers),
+    return AttemptKey{pod, catalog_.viewOf(snapshot), framework_.listersInStepWith(api),
                       catalog_.viewOf(nominees)};
   });
 }
@@ -171,6 +170,20 @@ bool Oracle::accepts(const AttemptKey& key, Symbol node, PluginId plugin, bool p
                                          only(plugin))
                                 .ok();
                           });
+}
+
+bool Oracle::passesFilter(const AttemptKey& key, Symbol node, PluginId plugin) const {
+  return framework_.ask(Point::Filter, plugin, key.pod, node, key.snapshot, key.listers).ok();
+}
+
+bool Oracle::evictionsCure(const AttemptKey& key, const Verdict& verdict) const {
+  const std::vector<RevId> lower = lowerPods(key, verdict.node);
+  const auto cures = [&](std::span<const RevId> victims) {
+    return judge(key, verdict.node, victims, only(verdict.plugin)).ok();
+  };
+  return (cures(lower) || std::ranges::any_of(lower, [&](const RevId& one) {
+                              return lower.size() > 1 && cures({&one, 1});
+                            }));
 }
 
 std::vector<RevId> Oracle::lowerPods(const AttemptKey& key, Symbol node) const {
@@ -223,7 +236,7 @@ Code Oracle::admission(RevId pod, Symbol node, ViewId api) const {
 bool Oracle::permitReadsPods(RevId pod, ViewId api) const {
   return gregarious_.get({number(pod), number(api)}, [&] {
     const Profile& profile = framework_.profileOf(pod);
-    const Cluster cluster = catalog_.cluster(api);
+    const Cluster cluster(catalog_.objects(api));
     Reads reads;
     reads.anyNode = true;
     for (const PluginId id : profile.at(Point::Permit))

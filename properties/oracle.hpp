@@ -48,6 +48,11 @@ class Oracle {
                 PluginSet plugins = ~PluginSet{0}) const;
   /// Whether one plugin accepts one node, as it is or without the pods of lower priority.
   bool accepts(const AttemptKey& key, Symbol node, PluginId plugin, bool preempting) const;
+  /// Whether the plugin's Filter passes on the snapshot, whatever its PreFilter says.
+  bool passesFilter(const AttemptKey& key, Symbol node, PluginId plugin) const;
+  /// Whether the plugin that gave the verdict would accept the node without some of the pods of
+  /// lower priority there. Of many such pods, only each alone and all together are tried.
+  bool evictionsCure(const AttemptKey& key, const Verdict& verdict) const;
   /// The pods on the node that this one may preempt.
   std::vector<RevId> lowerPods(const AttemptKey& key, Symbol node) const;
 

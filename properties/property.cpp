@@ -65,7 +65,14 @@ const std::vector<PropertyInfo>& properties() {
       {EventuallyScheduled, "eventually-scheduled",
        "With the flush on, a pod that fits from some point on is bound, unless a pod of higher "
        "priority is popped without end.",
-       "a pending pod fits"}};
+       "a pending pod fits"},
+      {Property::SkipSound, "skip-sound",
+       "A plugin's PreFilter answers Skip only where its Filter would pass.",
+       "a pod is assumed after a Skip"},
+      {Property::UnresolvableSound, "unresolvable-sound",
+       "A plugin answers UnschedulableAndUnresolvable only where no eviction from that node would "
+       "make it accept the pod.",
+       "an unresolvable node has a pod of lower priority"}};
   return rows;
 }
 
@@ -91,7 +98,7 @@ PropertySet findProperties(const std::vector<Document>& names) {
       name.fail(error.what());
     }
   }
-  return names.empty() ? allProperties : set;
+  return names.empty() ? defaultProperties : set;
 }
 
 }  // namespace schedcheck

@@ -29,6 +29,9 @@ enum class Property : std::uint8_t {
   RoomAccounted,
   GaugesMatch,
   EventuallyScheduled,
+  // These two judge a plugin rather than a scheduler, and are checked only on request.
+  SkipSound,
+  UnresolvableSound,
 };
 
 struct PropertyInfo {
@@ -47,13 +50,13 @@ Property findProperty(const std::string& name);
 
 /// A set of properties, as bits.
 using PropertySet = std::uint32_t;
-constexpr PropertySet allProperties = (PropertySet{1} << 17U) - 1;
+constexpr PropertySet defaultProperties = (PropertySet{1} << 17U) - 1;
 
 constexpr PropertySet only(Property property) {
   return PropertySet{1} << static_cast<unsigned>(property);
 }
 
-/// All of them, if there is no name.
+/// The default ones, if there is no name.
 PropertySet findProperties(const std::vector<Document>& names);
 
 /// A breach of it costs time, not correctness, and does not fail a check.

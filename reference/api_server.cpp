@@ -53,13 +53,23 @@ Value without(const Value& value, std::span<const Symbol> path) {
 
 Object withoutNewerFields(const Release& release, const Object& pod) {
   Value manifest = pod.manifest;
-  for (const Field& field : newerPodFields()) {
-    if (release.minor() < field.since) manifest = without(manifest, field.path);
-  }
+  for (const Path& path : droppedPodFields(release)) manifest = without(manifest, path);
   return Object(manifest);
 }
 
 }  // namespace
+
+std::vector<Path> droppedPodFields(const Release& release) {
+  std::vector<Path> dropped;
+  for (const Field& field : newerPodFields()) {
+    if (release.minor() < field.since) dropped.push_back(field.path);
+  }
+  return dropped;
+}
+
+bool allowsResize(const Release& release) {
+  return release.minor() >= resizeSince;
+}
 
 Object storedBy(const Release& release, const Object& object) {
   if (!object.is(Kind::Pod) || release.minor() >= spreadKeysMergedSince) return object;
@@ -74,7 +84,7 @@ ChangeResult applyChange(const Release& release, const Change& change, const Obj
   if (current == nullptr) return {storedBy(release, *result.after), ""};
   const Object after = withoutNewerFields(release, *result.after);
   for (const Symbol list : {"containers", "initContainers"}) {
-    for (std::size_t i = 0; i < after.spec()[list].size() && release.minor() < resizeSince; ++i) {
+    for (std::size_t i = 0; i < after.spec()[list].size() && !allowsResize(release); ++i) {
       if (!alike(after.spec()[list].items()[i]["resources"],
                  current->spec()[list].items()[i]["resources"])) {
         return {std::nullopt, noResize};

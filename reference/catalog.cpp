@@ -76,6 +76,15 @@ RevId Catalog::edit(RevId pod, Edit what, Symbol detail) const {
   });
 }
 
+RevId Catalog::copied(RevId original, Kind copy) const {
+  return copies_.get({number(original), number(copy)}, [&] {
+    Revision revision = (*this)[original];
+    revision.name.kind = copy;
+    revision.slot = static_cast<SlotId>(number(revision.slot) | number(copy) << 24U);
+    return static_cast<RevId>(revisions_.intern(revision));
+  });
+}
+
 ViewId Catalog::everything() const {
   return everything_.get({static_cast<std::uint32_t>(first_.size())},
                          [&] { return viewOf(first_); });
@@ -123,7 +132,7 @@ std::vector<const Object*> Catalog::objects(ViewId view) const {
 Cluster Catalog::cluster(ViewId snapshot, ViewId listers) const {
   std::vector<const Object*> all = objects(snapshot);
   std::ranges::copy(objects(listers), std::back_inserter(all));
-  return Cluster(all);
+  return Cluster(all, Cluster::Copies::Given);
 }
 
 }  // namespace schedcheck

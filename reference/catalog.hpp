@@ -47,6 +47,9 @@ class Catalog {
   RevId revise(RevId old, const Object& object) const;
   RevId edit(RevId pod, Edit what, Symbol detail = {}) const;
 
+  /// The revision as a private copy holds it: under the copy's kind, and in a slot of its own.
+  RevId copied(RevId original, Kind copy) const;
+
   const Revision& operator[](RevId id) const { return revisions_[static_cast<std::uint32_t>(id)]; }
   /// Null for None.
   const Revision* find(RevId id) const { return id == RevId::None ? nullptr : &(*this)[id]; }
@@ -66,6 +69,7 @@ class Catalog {
   RevId lookUp(ViewId view, const Name& name) const;
 
   std::vector<const Object*> objects(ViewId view) const;
+  /// The plugins' private copies are among the listers.
   Cluster cluster(ViewId snapshot, ViewId listers = ViewId::Empty) const;
 
  private:
@@ -81,6 +85,7 @@ class Catalog {
   Interner<Revision, Hash> revisions_;
   Interner<std::vector<RevId>, Hash> views_;
   Memo<Triple, RevId> edits_;
+  Memo<std::array<std::uint32_t, 2>, RevId> copies_;
   Memo<Triple, ViewId> replacements_;
   Memo<std::array<std::uint32_t, 1>, ViewId> everything_;
   std::vector<RevId> first_;

@@ -14,6 +14,7 @@ struct Context {
 
   bool has(Switch toggle) const { return framework.setup().release.has(toggle); }
   bool has(Feature feature) const { return framework.setup().release.has(feature); }
+  const Delivery& delivery() const { return framework.setup().delivery; }
 
   /// Calls a plugin, and enters the call in the journal.
   Status call(Point point, PluginId plugin, RevId pod, Symbol node = {},

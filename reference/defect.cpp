@@ -199,6 +199,8 @@ const std::vector<Defect>& defects() {
      {}, "1.23..", FailedDryRunKeepsNomination},
     {"N40", "A deleted preemptor stays nominated if a new pod has its name",
      {}, "1.23..", NamesakeVouches},
+    {"N41", "PodTopologySpread does not hear that the pod has another controller, and so another default selector",
+     {}, "1.31.. hints on"},
   };
   // clang-format on
   return rows;

@@ -26,6 +26,8 @@ const std::vector<FeatureRow>& features() {
     {AnnotationEvents, "AnnotationEvents", "A change to a node's annotations is an event", "1.30.."},
     {FiveMinutePool, "FiveMinutePool",
      "The flush takes a pod after five minutes, rather than after one", "1.24.."},
+    {PreCheckOfEveryTaint, "PreCheckOfEveryTaint",
+     "preCheck also withholds an event for a NoExecute taint", "..1.23"},
   };
   // clang-format on
   return rows;

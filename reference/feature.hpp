@@ -20,6 +20,7 @@ enum class Feature : std::uint8_t {
   UnheardEventsDropped,
   AnnotationEvents,
   FiveMinutePool,
+  PreCheckOfEveryTaint,
 };
 
 struct FeatureRow {

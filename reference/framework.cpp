@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <cassert>
 
-#include "reference/plugin_file.hpp"
-
 namespace schedcheck {
 
 Setup::Setup(Release which, Config configuration, std::vector<Document> files)
     : release(std::move(which)),
       config(std::move(configuration)),
       pluginFiles(std::move(files)),
-      profiles(buildProfiles(config, pluginFiles, release)) {
-  for (const char* name : {"TaintToleration", "NodeAffinity", "NodePorts", "NodeResourcesFit"}) {
-    if (release.has(Feature::PreCheck)) preCheck.push_back(loadInTreePlugin(name, {}, release));
+      profiles(buildProfiles(config, pluginFiles, release)),
+      delivery(release) {
+  for (const Profile& profile : profiles) {
+    for (const PluginPtr& plugin : profile.plugins) {
+      listsPendingPods |= plugin->readsPendingPods();
+      for (const Kind copy : plugin->copies()) {
+        if (std::ranges::count(copies, copy) == 0) copies.push_back(copy);
+      }
+    }
   }
 }
 
@@ -64,33 +68,66 @@ bool Framework::activates(RevId pod, RevId other, ViewId snapshot, ViewId lister
   });
 }
 
+bool Framework::activatesOnCopy(Kind copy, RevId pod, RevId before, RevId after,
+                                ViewId listers) const {
+  const Key<5> key{number(copy), number(pod), number(before), number(after), number(listers)};
+  return copyActivations_.get(key, [&] {
+    const Cluster cluster = catalog_.cluster(listers);
+    return std::ranges::any_of(profileOf(pod).plugins, [&](const PluginPtr& plugin) {
+      return plugin->activatesOnCopy(copy, catalog_[pod], catalog_[before].manifest,
+                                     catalog_[after].manifest, cluster);
+    });
+  });
+}
+
 bool Framework::passesPreCheck(RevId pod, RevId node, ViewId cache) const {
   return preChecks_.get({number(pod), number(node), number(cache)}, [&] {
-    // After 1.23 it looks at NoSchedule taints alone.
+    const Delivery& delivery = setup_.delivery;
     Value taints;
     for (const Value& taint : catalog_[node].spec()["taints"].items()) {
-      if (setup_.release.minor() <= 23 || taint["effect"].text() == "NoSchedule")
+      if (delivery.preCheckSeesEveryTaint || taint["effect"].text() == "NoSchedule")
         taints = taints.appended(taint);
     }
     const Value manifest = catalog_[node].manifest.with({"spec", "taints"}, taints);
     std::vector<const Object*> objects = catalog_.objects(cache);
-    if (!setup_.release.has(Switch::PreCheckIgnoresPreemption)) {
+    if (!delivery.preCheckSeesVictims) {
       std::erase_if(objects, [&](const Object* other) {
         return other->is(Kind::Pod) && other->priority < catalog_[pod].priority;
       });
     }
     const Cluster cluster(objects);
-    const auto& configured = profileOf(pod).plugins;
-    return std::ranges::all_of(setup_.preCheck, [&](const PluginPtr& bare) {
-      const auto own = std::ranges::find(configured, bare->name(), &Plugin::name);
-      const bool stock = setup_.release.has(Switch::PreCheckIgnoresArguments);
-      if (!stock && (own == configured.end() || !(*own)->implements(Point::Filter))) return true;
-      return (stock ? bare : *own)
-          ->judge(catalog_[pod], cluster)
-          ->answer(Point::Filter, manifest)
-          .ok();
+    return std::ranges::all_of(delivery.preCheck(profileOf(pod)), [&](const PluginPtr& plugin) {
+      return plugin->judge(catalog_[pod], cluster)->answer(Point::Filter, manifest).ok();
     });
   });
+}
+
+bool Framework::isAffine(RevId pod, RevId other, ViewId listers) const {
+  return affinities_.get({number(pod), number(other), number(listers)}, [&] {
+    return Delivery::holds(Delivery::affine(), {}, catalog_[other].manifest, catalog_[pod].manifest,
+                           catalog_.cluster(listers));
+  });
+}
+
+bool Framework::isUpdated(RevId before, RevId after) const {
+  return updates_.get({number(before), number(after)}, [&] {
+    return Delivery::holds(Delivery::podUpdated(), catalog_[before].manifest,
+                           catalog_[after].manifest);
+  });
+}
+
+ViewId Framework::listersInStepWith(ViewId api) const {
+  std::vector<RevId> listed;
+  for (const RevId id : catalog_.contents(api)) {
+    const Revision& object = catalog_[id];
+    const bool inSnapshot = object.is(Kind::Node) || object.is(Kind::Pod);
+    if (!inSnapshot || (object.isPending() && setup_.listsPendingPods)) listed.push_back(id);
+    for (const Kind copy : setup_.copies) {
+      if (object.is(originalOf(copy)) && isCopied(object))
+        listed.push_back(catalog_.copied(id, copy));
+    }
+  }
+  return catalog_.viewOf(std::move(listed));
 }
 
 HintAnswers Framework::hints(RevId pod, PluginSet rejectors, const Occurrence& occurrence,
@@ -108,7 +145,7 @@ HintAnswers Framework::hints(RevId pod, PluginSet rejectors, const Occurrence& o
     for (const auto& [id, registration, index] : profile.subscriptions) {
       if ((rejectors & only(id)) == 0 || !registration.event.matches(occurrence.event)) continue;
       answers.asked |= only(id);
-      if (!registration.hasFunction || !setup_.release.has(Feature::QueueingHints)) {
+      if (!registration.hasFunction || !setup_.delivery.asksHints) {
         answers.queue |= only(id);
       } else if (profile.plugins[id]->hint(index, catalog_[pod],
                                            catalog_[occurrence.before].manifest,
@@ -142,16 +179,8 @@ const std::vector<Event>& Framework::eventsOf(RevId before, RevId after) const {
   return events_.get({number(before), number(after)}, [&] {
     const Revision& latest = catalog_[after == RevId::None ? before : after];
     std::vector<Actions> actions{before == RevId::None ? action::add : action::remove};
-    if (before != RevId::None && after != RevId::None) {
-      const Value& had = catalog_[before].spec()["tolerations"];
-      const Value& has = latest.spec()["tolerations"];
-      const bool tolerationsChanged =
-          setup_.release.has(Switch::TolerationsCounted) ? had.size() != has.size() : had != has;
-      actions = splitUpdate(catalog_[before], latest, tolerationsChanged);
-    }
-    if (!setup_.release.has(Feature::AnnotationEvents)) std::erase(actions, action::nodeAnnotation);
-    if (latest.is(Kind::Node) && !actions.empty() && setup_.release.has(Switch::FirstNodeEventOnly))
-      actions.resize(1);
+    if (before != RevId::None && after != RevId::None)
+      actions = setup_.delivery.split(catalog_[before], latest);
     const Scope ofPod = latest.node.empty() ? Scope::UnschedulablePod : Scope::AssignedPod;
     std::vector<Event> events;
     events.reserve(actions.size());

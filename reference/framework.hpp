@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "reference/delivery.hpp"
 #include "reference/dry_run.hpp"
 #include "reference/journal.hpp"
 
@@ -20,8 +21,11 @@ struct Setup {
   Config config;
   std::vector<Document> pluginFiles;
   std::vector<Profile> profiles;
-  /// The tests of the node preCheck, with no arguments.
-  std::vector<PluginPtr> preCheck;
+  Delivery delivery;
+  /// The private copies of all plugins.
+  std::vector<Kind> copies;
+  /// Some plugin reads the pending pods, so they are among the listers.
+  bool listsPendingPods = false;
 };
 
 class Framework {
@@ -41,7 +45,13 @@ class Framework {
   Status ask(Point point, PluginId plugin, RevId pod, Symbol node, ViewId snapshot,
              ViewId listers) const;
   bool activates(RevId pod, RevId other, ViewId snapshot, ViewId listers) const;
+  bool activatesOnCopy(Kind copy, RevId pod, RevId before, RevId after, ViewId listers) const;
   bool passesPreCheck(RevId pod, RevId node, ViewId cache) const;
+  bool isAffine(RevId pod, RevId other, ViewId listers) const;
+  /// Upstream's isPodUpdated.
+  bool isUpdated(RevId before, RevId after) const;
+  /// What plugins can see beside the snapshot once no informer and no private copy lags.
+  ViewId listersInStepWith(ViewId api) const;
 
   HintAnswers hints(RevId pod, PluginSet rejectors, const Occurrence& occurrence,
                     ViewId listers) const;
@@ -62,7 +72,10 @@ class Framework {
   Memo<AttemptKey, DryRun> dryRuns_;
   Memo<Key<5>, Status> answers_;
   Memo<Key<4>, bool> activations_;
+  Memo<Key<5>, bool> copyActivations_;
   Memo<Key<3>, bool> preChecks_;
+  Memo<Key<3>, bool> affinities_;
+  Memo<Key<2>, bool> updates_;
   Memo<Key<6>, HintAnswers> hints_;
   Memo<Key<2>, PluginSet> subscribers_;
   Memo<Key<2>, std::vector<Event>> events_;

@@ -10,24 +10,17 @@ namespace {
 /// One step of a handler: a move for this event or, with none, the write to the cache.
 using Plan = Small<std::optional<Event>>;
 
-bool hasHandler(const Context& context, Kind kind) {
-  const bool storage = kind >= Kind::CSINode && kind <= Kind::VolumeAttachment;
-  return kind == Kind::Node || kind == Kind::Pod || storage ||
-         !context.has(Switch::KindsWithoutHandler);
-}
-
 Plan planFor(const Context& context, const Notification& notification) {
   const auto kind = static_cast<Kind>(notification.channel);
   Plan plan;
-  if (!hasHandler(context, kind)) return plan;
-  const bool nodeGoes = kind == Kind::Node && notification.after == RevId::None;
-  if (nodeGoes && context.has(Switch::NodeDeleteSilent)) return {std::nullopt};
   for (const Event event : context.framework.eventsOf(notification.before, notification.after)) {
-    if (context.framework.isOfInterest(event)) plan.emplace_back(event);
+    if (context.delivery().announces(event) && context.framework.isOfInterest(event))
+      plan.emplace_back(event);
   }
   if (kind != Kind::Node && kind != Kind::Pod) return plan;
   // The cache is written first, so that a pod which the event wakes sees the change.
-  const bool last = nodeGoes && context.has(Switch::NodeDeleteMovesFirst);
+  const bool last = kind == Kind::Node && notification.after == RevId::None &&
+                    context.has(Switch::NodeDeleteMovesFirst);
   plan.insert(last ? plan.end() : plan.begin(), std::nullopt);
   return plan;
 }
@@ -60,6 +53,27 @@ bool handleCluster(const Context& context, Notification& notification) {
     writeCache(context, notification);
   }
   return ++notification.progress == plan.size();
+}
+
+/// A plugin's own listener stores the change, and then activates the pods that the plugin names.
+bool handleCopy(const Context& context, Notification& notification) {
+  const Catalog& catalog = context.catalog;
+  const auto& [channel, progress, before, after] = notification;
+  const auto copy = static_cast<Kind>(channel);
+  State& state = context.state;
+  if (notification.progress++ == 0) {
+    const RevId latest = catalog.copied(after == RevId::None ? before : after, copy);
+    state.listers = catalog.replace(state.listers, catalog.slotOf(latest),
+                                    after == RevId::None ? after : latest);
+    return false;
+  }
+  for (const RevId pod : catalog.contents(state.podLister)) {
+    if (catalog[pod].isPending() && context.framework.setup().profileOf(catalog[pod]) != nullptr &&
+        context.framework.activatesOnCopy(copy, pod, before, after, state.listers)) {
+      Queue(context).activate(pod);
+    }
+  }
+  return true;
 }
 
 /// After the queue has heard of the pod, the room that the pod held may need announcing.
@@ -114,10 +128,11 @@ bool needsHandling(const Context& context, const Notification& notification) {
 void handle(const Context& context, std::size_t position) {
   auto& waiting = context.state.listeners;
   Notification& notification = waiting[position];
-  const bool finished = notification.channel == unscheduledPods
-                            ? handleUnscheduled(context, notification)
-                            : handleCluster(context, notification);
-  if (finished) waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(position));
+  auto* handler = handleUnscheduled;
+  if (notification.channel != unscheduledPods)
+    handler = info(static_cast<Kind>(notification.channel)).copyOf ? handleCopy : handleCluster;
+  if (handler(context, notification))
+    waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(position));
 }
 
 }  // namespace schedcheck

@@ -1,6 +1,7 @@
 // A write reaches the scheduler in two hops: an informer stores it in its lister, and then each
 // listener handles it. Order holds within a FIFO, never across two.
 #include <algorithm>
+#include <functional>
 
 #include "reference/actors.hpp"
 
@@ -41,15 +42,23 @@ void deliver(const Context& context, const Notification& notification) {
     ViewId& lister = object.is(Kind::Pod) ? context.state.podLister : context.state.listers;
     lister = catalog.replace(lister, object.slot, notification.after);
   }
+  const Setup& setup = context.framework.setup();
+  const Notification pending = filtered(catalog, notification, std::mem_fn(&Object::isPending));
+  if (setup.listsPendingPods && !isEmpty(pending))
+    context.state.listers = catalog.replace(context.state.listers, object.slot, pending.after);
+  for (const Kind copy : setup.copies) {
+    Notification own = filtered(catalog, notification, isCopied);
+    own.channel = static_cast<Channel>(copy);
+    if (object.is(originalOf(copy)) && !isEmpty(own)) enqueue(context.state.listeners, own);
+  }
   const auto notify = [&](const Notification& one) {
     if (!isEmpty(one) && needsHandling(context, one)) enqueue(context.state.listeners, one);
   };
   if (!object.is(Kind::Pod)) return notify(notification);
   notify(filtered(catalog, notification, [](const Object& pod) { return !pod.node.empty(); }));
-  notify(filtered(catalog, {unscheduledPods, 0, notification.before, notification.after},
-                  [&](const Object& pod) {
-                    return pod.node.empty() && context.framework.setup().profileOf(pod) != nullptr;
-                  }));
+  notify(filtered(
+      catalog, {unscheduledPods, 0, notification.before, notification.after},
+      [&](const Object& pod) { return pod.node.empty() && setup.profileOf(pod) != nullptr; }));
 }
 
 /// Delivering what no lister shows cannot be observed, so it needs no step of its own.

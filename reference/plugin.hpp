@@ -13,6 +13,7 @@
 
 namespace schedcheck {
 
+struct Program;
 struct Reads;
 
 struct PreFilterResult {
@@ -37,6 +38,7 @@ struct Registration {
   Event event;
   /// Without a function, every matching event queues the pod.
   bool hasFunction = false;
+  Place place = {};
 };
 
 class Plugin {
@@ -55,6 +57,19 @@ class Plugin {
 
   /// Notes all that its verdicts on the pod could depend on, on any node of the cluster.
   virtual void noteReads(const Object& pod, const Cluster& cluster, Reads& reads) const = 0;
+
+  /// Whether it has to be shown the pod lister's pending pods.
+  virtual bool readsPendingPods() const { return false; }
+  /// The private copies that it keeps, each through a listener of its own.
+  virtual std::vector<Kind> copies() const { return {}; }
+  /// Whether that listener activates the pod once it has stored a change.
+  virtual bool activatesOnCopy(Kind /*copy*/, const Object& /*pod*/, const Value& /*before*/,
+                               const Value& /*after*/, const Cluster& /*listers*/) const {
+    return false;
+  }
+
+  /// Null unless it is a plugin file.
+  virtual const Program* program() const { return nullptr; }
 };
 
 using PluginPtr = std::shared_ptr<const Plugin>;

@@ -3,82 +3,77 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <ranges>
 
 #include "model/embedded.hpp"
 #include "model/json.hpp"
-#include "model/validation.hpp"
 #include "reference/overlay.hpp"
-#include "reference/rule.hpp"
+#include "reference/program.hpp"
 
 namespace schedcheck {
 namespace {
 
-constexpr const char* libraryPath = "reference/plugins/library.yaml";
+class FileJudge final : public Judge {
+ public:
+  FileJudge(const Program& program, const Object& pod, const Cluster& cluster)
+      : program_(program), evaluate_(program.module, pod.manifest, program.arguments, cluster) {}
 
-TypePtr argumentType(const Document& file) {
-  static_cast<void>(file["args"].map());
-  return parseType(file["args"], "args", namedTypes());
-}
-
-/// A plugin that lists no events is woken by all of these, as upstream's legacy plugins are.
-std::vector<Registration> defaultRegistrations() {
-  std::vector<Registration> all;
-  for (const Kind kind : {Kind::Pod, Kind::Node, Kind::PersistentVolume,
-                          Kind::PersistentVolumeClaim, Kind::CSINode, Kind::StorageClass}) {
-    all.push_back({{kind, Scope::Whole, action::all}, false});
+  PreFilterResult preFilter() override {
+    return applyRules(program_.rules.at(Point::PreFilter), evaluate_, {});
   }
-  return all;
-}
+
+  Status answer(Point point, const Value& node) override {
+    std::vector<Value> parameters;
+    if (concernsNode(point)) parameters.push_back(node);
+    Status status = applyRules(program_.rules.at(point), evaluate_, std::move(parameters)).status;
+    // A file cannot evict, so its PostFilter never makes a pod schedulable.
+    if (point == Point::PostFilter && status.ok()) status.code = Code::Unschedulable;
+    return status;
+  }
+
+  bool activates(const Object& other) override {
+    return program_.activate && evaluate_(*program_.activate, {&other.manifest, 1}).truth();
+  }
+
+ private:
+  const Program& program_;
+  Evaluator evaluate_;
+};
 
 class FilePlugin final : public Plugin {
  public:
-  FilePlugin(const Document& file, const Document& arguments,
-             const std::vector<const Document*>& overlays)
-      : name_(file.required("name").text()), module_(argumentType(file)) {
-    static const Document library = embeddedDocument(libraryPath);
-    module_.define(library["functions"]);
-    module_.define(file["functions"]);
-    for (const Document* one : overlays) module_.define((*one)["functions"]);
-    const Overlay overlay(overlays);
-    module_.link();
+  explicit FilePlugin(Program program) : program_(std::move(program)) {}
 
-    for (const Document& section : file.map()) {
-      const auto* point = std::ranges::find(pointNames, section.key);
-      if (point == pointNames.end()) continue;
-      const auto which = static_cast<Point>(point - pointNames.begin());
-      rules_[which] = compileRules(section, which, module_);
-      std::erase_if(rules_[which], [&](const Rule& rule) {
-        return overlay.droppedRules.contains(rule.status.rule);
-      });
-    }
-    if (rules_.empty()) file.fail("the plugin has no rules, such as 'filter'");
-    if (file.has("activate")) {
-      if (!rules_.contains(Point::Permit)) file["activate"].fail("'activate' goes with 'permit'");
-      activate_ = module_.compile(file["activate"], {{{"other", info(Kind::Pod).type}}, truth()});
-    }
-    if (!file.has("events")) registrations_ = defaultRegistrations();
-    for (const Document& event : file["events"].list()) addRegistration(event, overlay);
-    readArguments(file, arguments);
+  const std::string& name() const override { return program_.name; }
+  const Program* program() const override { return &program_; }
+  bool implements(Point point) const override { return program_.rules.contains(point); }
+  const std::vector<Registration>& registrations() const override { return program_.registrations; }
+  bool readsPendingPods() const override { return program_.module.readsPendingPods(); }
+
+  std::vector<Kind> copies() const override {
+    const auto kinds = std::views::keys(program_.copies);
+    return {kinds.begin(), kinds.end()};
   }
 
-  const std::string& name() const override { return name_; }
-  bool implements(Point point) const override { return rules_.contains(point); }
-  const std::vector<Registration>& registrations() const override { return registrations_; }
-
   std::unique_ptr<Judge> judge(const Object& pod, const Cluster& cluster) const override {
-    return std::make_unique<FileJudge>(*this, pod, cluster);
+    return std::make_unique<FileJudge>(program_, pod, cluster);
   }
 
   bool hint(std::size_t registration, const Object& pod, const Value& before, const Value& after,
             const Cluster& listers) const override {
-    const std::array objects{before, after};
-    return Evaluator(module_, pod.manifest, arguments_, listers)(hints_.at(registration), objects)
-        .truth();
+    return ask(program_.hints.at(registration), pod, before, after, listers);
+  }
+
+  bool activatesOnCopy(Kind copy, const Object& pod, const Value& before, const Value& after,
+                       const Cluster& listers) const override {
+    const auto own = program_.copies.find(copy);
+    return own != program_.copies.end() && own->second &&
+           ask(*own->second, pod, before, after, listers);
   }
 
   void noteReads(const Object& pod, const Cluster& cluster, Reads& reads) const override {
-    Evaluator evaluate(module_, pod.manifest, arguments_, cluster, &reads);
-    for (const auto& [point, rules] : rules_) {
+    Evaluator evaluate(program_.module, pod.manifest, program_.arguments, cluster, &reads);
+    for (const auto& [point, rules] : program_.rules) {
       if (!concernsNode(point)) {
         applyRules(rules, evaluate, {}, true);
         continue;
@@ -91,90 +86,30 @@ class FilePlugin final : public Plugin {
   }
 
  private:
-  class FileJudge final : public Judge {
-   public:
-    FileJudge(const FilePlugin& plugin, const Object& pod, const Cluster& cluster)
-        : plugin_(plugin), evaluate_(plugin.module_, pod.manifest, plugin.arguments_, cluster) {}
-
-    PreFilterResult preFilter() override {
-      return applyRules(plugin_.rules_.at(Point::PreFilter), evaluate_, {});
-    }
-
-    Status answer(Point point, const Value& node) override {
-      std::vector<Value> parameters;
-      if (concernsNode(point)) parameters.push_back(node);
-      Status status = applyRules(plugin_.rules_.at(point), evaluate_, std::move(parameters)).status;
-      // A file cannot evict, so its PostFilter never makes a pod schedulable.
-      if (point == Point::PostFilter && status.ok()) status.code = Code::Unschedulable;
-      return status;
-    }
-
-    bool activates(const Object& other) override {
-      return evaluate_(plugin_.activate_, {&other.manifest, 1}).truth();
-    }
-
-   private:
-    const FilePlugin& plugin_;
-    Evaluator evaluate_;
-  };
-
-  static TypePtr truth() { return Type::of(Type::Shape::Bool); }
-
-  void addRegistration(const Document& source, const Overlay& overlay) {
-    source.allowKeys({"name", "resource", "actions", "queue"});
-    const auto other = overlay.actions.find(source.textOr("name"));
-    if (other != overlay.actions.end() && other->second->list().empty()) return;
-    const Event event =
-        parseEvent(source.required("resource"),
-                   other == overlay.actions.end() ? source.required("actions") : *other->second);
-    if (source.has("queue")) {
-      const TypePtr type = event.scope == Scope::Wildcard
-                               ? parseType({}, "an object of any kind", {})
-                               : info(event.kind).type;
-      hints_[registrations_.size()] =
-          module_.compile(source["queue"], {{{"old", type}, {"new", type}}, truth(), false});
-    }
-    registrations_.push_back({event, source.has("queue") && !overlay.unhinted});
+  bool ask(const Expr& question, const Object& pod, const Value& before, const Value& after,
+           const Cluster& listers) const {
+    Evaluator evaluate(program_.module, pod.manifest, program_.arguments, listers);
+    return evaluate(question, std::array{before, after}).truth();
   }
 
-  void readArguments(const Document& file, const Document& arguments) {
-    const TypePtr type = argumentType(file);
-    arguments_ = typed(arguments, *type, name_ + " args");
-    if (const auto flaw = findFlaw(arguments_, *type)) {
-      flaw->locate(arguments).fail(name_ + " args: " + flaw->text());
-    }
-    const Cluster nothing;
-    for (const Document& check : file["invalidArgs"].map()) {
-      const Expr invalid = module_.compile(check, {{}, truth(), false});
-      if (Evaluator(module_, {}, arguments_, nothing)(invalid).truth()) {
-        (arguments.isNull() ? file : arguments).fail(name_ + " args: " + check.key);
-      }
-    }
-  }
-
-  std::string name_;
-  Module module_;
-  Value arguments_;
-  std::map<Point, std::vector<Rule>> rules_;
-  Expr activate_;
-  std::vector<Registration> registrations_;
-  std::map<std::size_t, Expr> hints_;
+  Program program_;
 };
 
 }  // namespace
 
 PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release) {
   requireOwnKind(file, "Plugin");
-  file.allowKeys({"apiVersion", "kind", "name", "description", "args", "invalidArgs", "functions",
-                  "preEnqueue", "preFilter", "filter", "postFilter", "reserve", "permit",
-                  "activate", "preBind", "bind", "events", "history", "defects"});
+  file.allowKeys({"apiVersion", "kind",    "name",      "description", "args",      "invalidArgs",
+                  "kinds",      "copies",  "functions", "preEnqueue",  "preFilter", "filter",
+                  "postFilter", "reserve", "permit",    "activate",    "preBind",   "bind",
+                  "events",     "history", "defects"});
   for (const Document& section : file.map()) {
     // No events at all and an empty list of them mean opposite things.
     if (section.isNull())
       throw InputError(section.keyPlace(), quote(section.key) + " has no value");
   }
   static_cast<void>(file.textOr("description"));
-  return std::make_shared<const FilePlugin>(file, arguments, overlaysOf(file, release));
+  return std::make_shared<const FilePlugin>(Program(file, arguments, overlaysOf(file, release)));
 }
 
 PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,
@@ -197,7 +132,7 @@ const std::vector<Document>& inTreePluginFiles() {
   static const std::vector<Document> files = [] {
     std::vector<Document> documents;
     for (const EmbeddedFile& file : embeddedFiles()) {
-      if (file.path.starts_with("reference/plugins/") && file.path != libraryPath) {
+      if (file.path.starts_with("reference/plugins/") && !file.path.ends_with("/library.yaml")) {
         documents.push_back(embeddedDocument(std::string(file.path)));
       }
     }

@@ -143,17 +143,10 @@ class ProfileBuilder {
 
   void subscribe(PluginId id) {
     const auto& registrations = profile_.plugins[id]->registrations();
-    Actions onNodes = 0;
-    for (std::size_t i = 0; i < registrations.size(); ++i) {
-      const Event event = registrations[i].event;
+    for (std::size_t i = 0; i < registrations.size(); ++i)
       profile_.subscriptions.push_back({id, registrations[i], i});
-      if (event.kind == Kind::Node && event.scope == Scope::Whole) onNodes |= event.actions;
-    }
-    // The taint fallback: a node is often born tainted, so its real arrival is the taint's removal.
-    if ((onNodes & action::add) != 0 && (onNodes & action::nodeTaint) == 0 &&
-        !release_.has(Switch::NoTaintFallback)) {
-      profile_.subscriptions.push_back({id, {{Kind::Node, Scope::Whole, action::nodeTaint}}, 0});
-    }
+    if (const auto fallback = taintFallback(registrations, release_))
+      profile_.subscriptions.push_back({id, *fallback, 0});
   }
 
   const ProfileConfig& config_;
@@ -225,6 +218,19 @@ std::vector<Profile> buildProfiles(const Config& config, std::span<const Documen
     if (config.hasExtenders) profiles.back().unmodelled.emplace_back("extenders");
   }
   return profiles;
+}
+
+std::optional<Registration> taintFallback(std::span<const Registration> registrations,
+                                          const Release& release) {
+  Actions onNodes = 0;
+  for (const Registration& one : registrations) {
+    if (one.event.kind == Kind::Node && one.event.scope == Scope::Whole) onNodes |= one.event.actions;
+  }
+  if ((onNodes & action::add) == 0 || (onNodes & action::nodeTaint) != 0 ||
+      release.has(Switch::NoTaintFallback)) {
+    return std::nullopt;
+  }
+  return Registration{{Kind::Node, Scope::Whole, action::nodeTaint}};
 }
 
 std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod) {

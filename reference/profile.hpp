@@ -56,6 +56,11 @@ struct Profile {
 std::vector<Profile> buildProfiles(const Config& config, std::span<const Document> pluginFiles,
                                    const Release& release);
 
+/// What the release registers on behalf of a plugin with these registrations. A node is often born
+/// tainted, so its real arrival is the taint's removal.
+std::optional<Registration> taintFallback(std::span<const Registration> registrations,
+                                          const Release& release);
+
 /// The profile's unmodelled filters that would not Skip this pod.
 std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod);
 

@@ -10,17 +10,9 @@ namespace {
 /// A gauge that has drifted this far has made its point, and stops so that the search ends.
 constexpr int lowestGauge = -1;
 
-/// Upstream's isPodUpdated.
-bool differsBeyondStatus(const Object& before, const Object& after) {
-  const Value& was = before.manifest["metadata"];
-  const Value& is = after.manifest["metadata"];
-  return before.spec() != after.spec() ||
-         (was != is && was.with({"finalizers"}, {}) != is.with({"finalizers"}, {}));
-}
-
 /// Whether a gated pod hears of the event at all.
 bool passesGate(const Context& context, const Entry& entry, Event event) {
-  if (context.has(Switch::GatedPodsDeaf)) return false;
+  if (!context.delivery().reachesGatedPods) return false;
   if (event.isWildcard() && !context.has(Switch::FlushMissesGated)) return true;
   const Framework& framework = context.framework;
   return !context.has(Feature::GatingFilter) ||
@@ -159,8 +151,7 @@ void Queue::updateInFlight(Record& marker, RevId before, RevId after) {
   if (context_.has(Feature::QueueingHints)) {
     for (const Event event : context_.framework.eventsOf(before, after))
       record({event, before, after});
-  } else if (marker.mark == Mark::InFlight &&
-             differsBeyondStatus(catalog_[before], catalog_[after])) {
+  } else if (marker.mark == Mark::InFlight && context_.framework.isUpdated(before, after)) {
     marker.mark = Mark::Moved;
   }
   announceNomineeUpdate(before, after);
@@ -168,9 +159,8 @@ void Queue::updateInFlight(Record& marker, RevId before, RevId after) {
 
 void Queue::updateInPool(Entry& entry, RevId before, RevId after) {
   Entry counted = entry;
-  const bool hinted =
-      context_.has(Feature::QueueingHints) && !context_.has(Switch::UpdateIgnoresHints);
-  if (!hinted && !differsBeyondStatus(catalog_[before], catalog_[after])) return;
+  const bool hinted = context_.delivery().asksAboutOwnUpdates;
+  if (!hinted && !context_.framework.isUpdated(before, after)) return;
   for (const Event event : context_.framework.eventsOf(before, after)) {
     Decision decision = hinted ? decide(entry, {event, before, after}) : Decision::AfterBackoff;
     if (decision != Decision::Skip && context_.has(Switch::UpdateBypassesBackoff)) {

@@ -57,10 +57,9 @@ void Queue::refreshNomination(RevId before, RevId after) {
 void Queue::announceNomineeUpdate(RevId before, RevId after) {
   const Revision& nominee = catalog_[after];
   const Symbol node = nominatedNode(nominee.slot);
-  if (node.empty() || context_.has(Switch::NomineeChangesSilently)) return;
+  if (node.empty() || !context_.delivery().announcesUpdatesOfNominees) return;
   for (const Event event : context_.framework.eventsOf(before, after)) {
-    if (event.actions == action::update && nominee.terminating == catalog_[before].terminating)
-      continue;
+    if (event.actions == action::update && !context_.framework.isUpdated(before, after)) continue;
     moveForNominee({Event::assignedPod(event.actions), catalog_.edit(before, Edit::Nominate, node),
                     catalog_.edit(after, Edit::Nominate, node)});
   }

@@ -86,7 +86,6 @@ std::string channelName(Channel channel, Action action) {
 State Scheduler::start(ViewId objects, bool timed) const {
   std::vector<RevId> cached;
   std::vector<RevId> pods;
-  std::vector<RevId> others;
   for (const RevId id : catalog().contents(objects)) {
     const Revision& object = catalog()[id];
     if (object.finished) continue;
@@ -94,13 +93,12 @@ State Scheduler::start(ViewId objects, bool timed) const {
     if (object.is(Kind::Pod) && catalog()[catalog().firstRevision(object.slot)].node.empty()) {
       pods.push_back(id);
     }
-    if (!object.is(Kind::Pod) && !object.is(Kind::Node)) others.push_back(id);
   }
   State state{};
   state.api = objects;
   state.cache = catalog().viewOf(cached);
   state.podLister = catalog().viewOf(pods);
-  state.listers = catalog().viewOf(others);
+  state.listers = framework_.listersInStepWith(objects);
   state.timed = timed;
   Journal journal;
   const Context context{framework_, catalog(), state, journal};

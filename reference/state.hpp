@@ -143,7 +143,7 @@ struct State {
     (ViewId, api),
     // The pods that were created without a node; nothing reads the others from a lister.
     (ViewId, podLister),
-    // All kinds but pods and nodes.
+    // All kinds but pods and nodes, the private copies, and the pending pods if a plugin reads them.
     (ViewId, listers),
     // Nodes, and assigned and assumed pods.
     (ViewId, cache),

@@ -4,9 +4,9 @@ name: NodeTier
 description: A pod with a tier label runs only on nodes of that tier. One registration is missing.
 functions:
   tier(object): object.metadata.labels['tier']
-  suits(n): tier(n) == tier(pod)
+  suits(n): tier(pod) == '' || tier(n) == tier(pod)
 preFilter:
-  - skip: "!('tier' in pod.metadata.labels)"
+  - skip: tier(pod) == ''
 filter:
   - name: wrong-tier
     reject: "!suits(node)"

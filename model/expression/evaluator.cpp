@@ -100,8 +100,11 @@ Value Evaluator::evaluate(const Expr& expr) {
       return locate(expr, holder);
     }
     case Op::Collection:
-      if (reads_ != nullptr) reads_->collections.insert(static_cast<Kind>(expr.index));
+      if (reads_ != nullptr) reads_->collections.insert(originalOf(static_cast<Kind>(expr.index)));
       return cluster_.all(static_cast<Kind>(expr.index));
+    case Op::PendingPods:
+      if (reads_ != nullptr) reads_->collections.insert(Kind::Pod);
+      return cluster_.pending();
     case Op::AddedPods: return cluster_.added();
     case Op::RemovedPods: return cluster_.removed();
     case Op::ListOf:
@@ -283,7 +286,8 @@ Value Evaluator::named(const Expr& expr) {
   const Name name{static_cast<Kind>(expr.operands[0].index),
                   expr.operands.size() == 3 ? evaluate(expr.operands[1]).symbol() : Symbol(),
                   evaluate(expr.operands.back()).symbol()};
-  if (reads_ != nullptr && !name.name.empty()) reads_->names.insert(name);
+  if (reads_ != nullptr && !name.name.empty())
+    reads_->names.insert({originalOf(name.kind), name.space, name.name});
   static const Symbol metadata = "metadata";
   static const Symbol nameField = "name";
   static const Symbol spaceField = "namespace";

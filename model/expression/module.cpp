@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/kind.hpp"
-
 namespace schedcheck {
 namespace {
 
@@ -147,13 +145,14 @@ class TypeChecker {
     }
     for (const auto& [name, op] : {std::pair{"pod", Op::Pod},
                                    {"args", Op::Arguments},
+                                   {"pendingPods", Op::PendingPods},
                                    {"addedPods", Op::AddedPods},
                                    {"removedPods", Op::RemovedPods}}) {
       known.emplace_back(name);
       expr.op = op;
       if (expr.name == name) return;
     }
-    for (const KindInfo& kind : kinds()) {
+    for (const KindInfo& kind : module_.kinds_) {
       known.push_back(kind.collection);
       expr.op = Op::Collection;
       expr.index = static_cast<std::size_t>(kind.kind);
@@ -302,14 +301,14 @@ class TypeChecker {
       fail(expr, quote(expr.name.text()) + " is the snapshot, which only a scheduling cycle has; " +
                      "hints and preEnqueue cannot read it");
     }
-    return Type::listOf(info(kind).type);
+    return Type::listOf(module_.find(kind)->type);
   }
 
   TypePtr named(Expr& expr, const Types& types) const {
     if (types.empty() || expr.operands[0].op != Op::Collection) {
       fail(expr, "named looks in a collection, as in namespaces.named('default')");
     }
-    const KindInfo& kind = info(static_cast<Kind>(expr.operands[0].index));
+    const KindInfo& kind = *module_.find(static_cast<Kind>(expr.operands[0].index));
     arity(expr, kind.namespaced ? 3 : 2);
     allOf(expr, types, plain(Shape::String), 1);
     return kind.type;
@@ -321,6 +320,9 @@ class TypeChecker {
       case Op::Local: return locals_[expr.index].second;
       case Op::Pod: return info(Kind::Pod).type;
       case Op::Arguments: return module_.arguments_;
+      case Op::PendingPods:
+        module_.readsPendingPods_ = true;
+        return Type::listOf(info(Kind::Pod).type);
       case Op::Collection:
       case Op::AddedPods:
       case Op::RemovedPods: return global(expr);
@@ -355,6 +357,16 @@ class TypeChecker {
   /// How deep the calls below this expression go.
   std::size_t height_ = 0;
 };
+
+Module::Module(TypePtr arguments, std::span<const KindInfo> declared)
+    : arguments_(std::move(arguments)), kinds_(builtInKinds().begin(), builtInKinds().end()) {
+  kinds_.insert(kinds_.end(), declared.begin(), declared.end());
+}
+
+const KindInfo* Module::find(Kind kind) const {
+  const auto at = std::ranges::find(kinds_, kind, &KindInfo::kind);
+  return at == kinds_.end() ? nullptr : &*at;
+}
 
 void Module::define(const Document& functions) {
   std::vector<Symbol> defined;

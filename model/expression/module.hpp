@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/expression/syntax.hpp"
-#include "model/type.hpp"
+#include "model/kind.hpp"
 
 namespace schedcheck {
 
@@ -29,8 +29,8 @@ struct Signature {
 
 class Module {
  public:
-  /// `arguments` is the type of the global `args`.
-  explicit Module(TypePtr arguments) : arguments_(std::move(arguments)) {}
+  /// `arguments` is the type of the global `args`. `declared` has collections of its own.
+  explicit Module(TypePtr arguments, std::span<const KindInfo> declared = {});
 
   /// Adds the entries of a `functions` mapping ("name(a, b): body"). One with the name of an
   /// earlier one takes its place.
@@ -44,11 +44,16 @@ class Module {
   Expr compile(const Document& source, const Signature& signature, TypePtr* type = nullptr);
 
   const Function& function(std::size_t index) const { return functions_[index]; }
+  /// The kind with the fields that this module may read; null if it does not know the kind.
+  const KindInfo* find(Kind kind) const;
+  bool readsPendingPods() const { return readsPendingPods_; }
 
  private:
   friend class TypeChecker;
 
   TypePtr arguments_;
+  std::vector<KindInfo> kinds_;
+  bool readsPendingPods_ = false;
   std::vector<Function> functions_;
   /// The result type of each call checked so far.
   std::map<std::string, TypePtr> instances_;

@@ -41,6 +41,7 @@ enum class Op : std::uint8_t {
   Pod,
   Arguments,
   Collection,
+  PendingPods,
   AddedPods,
   RemovedPods,
   Function,

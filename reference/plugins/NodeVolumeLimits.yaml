@@ -21,8 +21,10 @@ functions:
     has(v.cinder) ? 'kubernetes.io/cinder' :
     has(v.portworxVolume) ? 'kubernetes.io/portworx-volume' : ''
   inTreeHandle(v): >
-    v.awsElasticBlockStore.volumeID + v.gcePersistentDisk.pdName + v.azureDisk.diskURI +
-    v.cinder.volumeID + v.portworxVolume.volumeID
+    has(v.awsElasticBlockStore) ? v.awsElasticBlockStore.volumeID :
+    has(v.gcePersistentDisk) ? v.gcePersistentDisk.pdName :
+    has(v.azureDisk) ? v.azureDisk.diskURI :
+    has(v.cinder) ? v.cinder.volumeID : v.portworxVolume.volumeID
   driverFor(plugin): >
     plugin == 'kubernetes.io/aws-ebs' ? 'ebs.csi.aws.com' :
     plugin == 'kubernetes.io/gce-pd' ? 'pd.csi.storage.gke.io' :
@@ -44,13 +46,11 @@ functions:
     has(volumeOf(c).spec.csi) ? volumeOf(c).spec.csi.driver : driverOn(csi, inTreePlugin(volumeOf(c).spec))
   claimHandle(c): >
     volumeOf(c) == null ? 'claim ' + c.metadata.namespace + '/' + c.metadata.name :
-    volumeOf(c).spec.csi.volumeHandle + inTreeHandle(volumeOf(c).spec)
-  handles(p, csi, driver): >
-    claims(p).map(v, claimOf(p, v)).filter(c, claimDriver(csi, c) == driver).map(c, claimHandle(c)) +
-    p.spec.volumes.filter(v, driverOn(csi, inTreePlugin(v)) == driver).map(v, inTreeHandle(v))
-  hasDriver(csi): >
-    claims(pod).exists(v, claimDriver(csi, claimOf(pod, v)) != '') ||
-    pod.spec.volumes.exists(v, driverOn(csi, inTreePlugin(v)) != '')
+    has(volumeOf(c).spec.csi) ? volumeOf(c).spec.csi.volumeHandle : inTreeHandle(volumeOf(c).spec)
+  driverOf(p, v, csi): "claimed(v) ? claimDriver(csi, claimOf(p, v)) : driverOn(csi, inTreePlugin(v))"
+  handleOf(p, v): "claimed(v) ? claimHandle(claimOf(p, v)) : inTreeHandle(v)"
+  handles(p, csi, driver): p.spec.volumes.filter(v, driverOf(p, v, csi) == driver).map(v, handleOf(p, v))
+  hasDriver(csi): pod.spec.volumes.exists(v, driverOf(pod, v, csi) != '')
 
   # For a pod with no volumes it names nothing, so a check derives no change to a CSINode.
   csiOf(n): "csiNodes.named(size(attachable(pod)) > 0 ? n.metadata.name : '')"
@@ -88,13 +88,14 @@ filter:
       - name: foreign-claim
         reject: foreign(pod, v)
         code: Error
+  - name: foreign-claim
+    reject: >
+      size(limited(csiOf(node))) > 0 && hasDriver(csiOf(node)) &&
+      podsOn(node).exists(p, claims(p).exists(v, foreign(p, v)))
+    code: Error
   - each: d
     of: limited(csiOf(node))
     rules:
-      - name: foreign-claim
-        reject: >
-          hasDriver(csiOf(node)) && podsOn(node).exists(p, claims(p).exists(v, foreign(p, v)))
-        code: Error
       - name: volume-limit
         reject: >
           size(needed(node, d.name)) > 0 &&

@@ -56,10 +56,11 @@ functions:
   honoursTaints(): hard().filter(c, c.nodeTaintsPolicy == 'Honor')
   tolerated(c, n): "[c].filter(d, d.nodeTaintsPolicy == 'Honor').all(d, toleratesNode(pod, n))"
   members(c): nodes.filter(n, hasKeys(n) && admits(c, n) && tolerated(c, n))
+  weighs(c, p): counts(c, p)
   drift(c, n): "0"
   load(c, value): >
     sum(members(c).filter(n, domain(c, n) == value)
-                  .map(n, size(podsOn(n).filter(p, counts(c, p))) + drift(c, n)))
+                  .map(n, size(podsOn(n).filter(p, weighs(c, p))) + drift(c, n)))
   lowest(c): >
     size(members(c).map(n, domain(c, n)).distinct()) < c.minDomains
       ? 0 : min(members(c).map(n, load(c, domain(c, n))))
@@ -73,6 +74,9 @@ functions:
     hard().exists(c, c.matchLabelKeys.exists(k,
       before.metadata.labels[k] != after.metadata.labels[k] ||
       (k in before.metadata.labels) != (k in after.metadata.labels)))
+  changesOwner(before, after): >
+    isSelf(after) && size(inherited()) > 0 &&
+    before.metadata.ownerReferences != after.metadata.ownerReferences
   admissionChanged(before, after): hard().exists(c, admits(c, before) != admits(c, after))
   taintsMatter(): size(honoursTaints()) > 0
   podMatters(before, after): >
@@ -105,6 +109,7 @@ events:
   - {name: pods, resource: Pod, actions: [Add, Delete, UpdatePodLabel], queue: "podMatters(old, new)"}
   - {name: tolerations, resource: Pod, actions: [UpdatePodToleration], queue: "podMatters(old, new)"}
   - {name: terminations, resource: Pod, actions: [Update], queue: "startsTerminating(old, new)"}
+  - {name: owners, resource: Pod, actions: [Update], queue: "changesOwner(old, new)"}
   - {resource: Node, actions: [Add, Delete, UpdateNodeLabel], queue: "nodeMatters(old, new)"}
   - {name: taints, resource: Node, actions: [UpdateNodeTaint], queue: "nodeMatters(old, new)"}
   - {name: services, resource: Service, actions: [All]}
@@ -118,7 +123,7 @@ history:
       load(c, value): >
         members(c).exists(n, domain(c, n) == value)
           ? sum(nodes.filter(n, domain(c, n) == value)
-                     .map(n, size(podsOn(n).filter(p, counts(c, p))) + drift(c, n))) : 0
+                     .map(n, size(podsOn(n).filter(p, weighs(c, p))) + drift(c, n))) : 0
   - releases: ..1.26
     functions:
       blank(c): "false"
@@ -126,6 +131,8 @@ history:
   - {releases: ..1.29, unhinted: true}
   - releases: 1.31.. hints off
     events: {tolerations: []}
+  - releases: ..1.30, 1.31.. hints off
+    events: {owners: []}
 defects:
   N07:
     events: {terminations: []}
@@ -142,9 +149,10 @@ defects:
       taintsMatter(): "true"
   N12:
     functions:
-      uncounted(c, n, altered): >
-        size(altered.filter(p, p.spec.nodeName == n.metadata.name && related(c, p) && !counts(c, p)))
-      drift(c, n): uncounted(c, n, addedPods) - uncounted(c, n, removedPods)
+      weighs(c, p): >
+        counts(c, p) || related(c, p) && addedPods.exists(q, q.metadata.uid == p.metadata.uid)
+      drift(c, n): >
+        -size(removedPods.filter(p, p.spec.nodeName == n.metadata.name && related(c, p) && !counts(c, p)))
   B46b:
     functions:
       occupies(p): placed(p)
@@ -158,3 +166,5 @@ defects:
   N33:
     functions:
       involved(p): occupies(p) && p.metadata.namespace == pod.metadata.namespace
+  N41:
+    events: {owners: []}

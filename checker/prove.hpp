@@ -1,0 +1,54 @@
+// `prove`: for each plugin, that no one change within the bounds lifts its rejection in silence.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "checker/prover/bounds.hpp"
+#include "checker/verdict.hpp"
+
+namespace schedcheck {
+
+struct ProveOptions {
+  Release release = Release::named(defaultRelease);
+  /// In-tree plugins, and the user's files. With neither, all that the profiles enable.
+  std::vector<std::string> names;
+  std::vector<Document> plugins;
+  /// It fixes the plugins' arguments, and says which others run beside them.
+  std::optional<Config> config;
+  prover::Bounds bounds;
+  unsigned threads = 1;
+  search::Limits limits;
+  /// Is given each query in SMT-LIB, under a name that suits a file, from any of the threads.
+  std::function<void(const std::string& name, const std::string& script)> onQuery;
+};
+
+struct Proof {
+  enum class Outcome : std::uint8_t { Proved, Refuted, Unknown };
+  enum class Arguments : std::uint8_t { None, Any, Fixed };
+
+  /// The plugin and, among several profiles, its profile.
+  std::string name;
+  Outcome outcome{};
+  Arguments arguments{};
+  /// The obligations that are met: kinds of change, and the promises of PreFilter and Filter.
+  std::vector<std::string> met;
+  /// Those that are met only because their premise cannot arise within the bounds.
+  std::vector<std::string> vacuous;
+  /// Why it is not proved, apart from findings.
+  std::vector<std::string> doubts;
+  /// The registrations that can never help.
+  std::vector<Registration> idle;
+};
+
+struct ProveReport : Findings {
+  std::vector<Proof> proofs;
+  prover::Bounds bounds;
+  std::size_t queries = 0;
+};
+
+ProveReport prove(const ProveOptions& options);
+
+}  // namespace schedcheck

@@ -1,0 +1,49 @@
+// How large the clusters are that a proof speaks of. Strings and quantities have no bound.
+#pragma once
+
+#include <array>
+
+namespace schedcheck::prover {
+
+struct Bounds {
+  int nodes = 3;
+  int pods = 3;
+  int nominees = 1;
+  int namespaces = 2;
+  int objects = 2;
+  int terms = 2;
+  int inner = 1;
+  int keys = 2;
+};
+
+constexpr int largestBound = 16;
+
+struct BoundInfo {
+  /// Its flag, and its key in a report.
+  const char* name;
+  int Bounds::* value;
+  int least;
+  /// What it counts, if there is one and if there are several.
+  const char* one;
+  const char* several;
+  const char* help;
+};
+
+/// With fewer than two nodes, no node could join after a rejection.
+constexpr std::array<BoundInfo, 8> boundInfos{
+    {{"nodes", &Bounds::nodes, 2, "node", "nodes", "The most nodes"},
+     {"pods", &Bounds::pods, 1, "placed pod", "placed pods", "The most placed pods"},
+     {"nominees", &Bounds::nominees, 0, "nominated pod", "nominated pods",
+      "The most other pods that are nominated to a node"},
+     {"namespaces", &Bounds::namespaces, 1, "namespace", "namespaces", "The most namespaces"},
+     {"objects", &Bounds::objects, 1, "object of each other kind", "objects of each other kind",
+      "The most objects of each other kind"},
+     {"terms", &Bounds::terms, 1, "term or other item in a list", "terms or other items in a list",
+      "The most items in a list of an object: terms, taints, containers, volumes"},
+     {"inner", &Bounds::inner, 1, "item in a list within an item", "items in a list within an item",
+      "The most items in a list within such an item: expressions, values, ports"},
+     {"keys", &Bounds::keys, 1, "label key and resource beside the named ones",
+      "label keys and resources beside the named ones",
+      "The most label keys, and resources, beside those that the plugin names"}}};
+
+}  // namespace schedcheck::prover

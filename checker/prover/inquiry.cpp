@@ -1,0 +1,244 @@
+#include "checker/prover/inquiry.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "checker/prover/shortcut.hpp"
+#include "checker/prover/witness.hpp"
+#include "checker/verdict.hpp"
+
+namespace schedcheck::prover {
+namespace {
+
+/// The most for a query on which no proof can depend any more.
+constexpr Effort modestEffort = 4'000'000;
+
+class Round {
+ public:
+  Round(Inquiry& inquiry, const Script& script, const Subject& subject,
+        const search::Limits& limits, bool isFinal, QuerySink sink)
+      : inquiry_(inquiry),
+        obligations_(Obligations::build(script, subject, limits)),
+        scene_(obligations_->scene),
+        subject_(subject),
+        limits_(limits),
+        isFinal_(isFinal),
+        sink_(std::move(sink)),
+        solver_(scene_.theory),
+        shortcuts_(*obligations_, limits),
+        witnesses_(*obligations_, subject, limits) {}
+
+  void run() {
+    const std::vector<Claim>& claims = obligations_->claims;
+    if (scene_.change().verb == ChangeKind::Verb::None) {
+      for (const Claim& promise : claims) {
+        settle(promise.name, {promise});
+      }
+      return;
+    }
+    if (settle(scene_.change().text(), claims).arises && !inquiry_.isRefuted) {
+      for (std::size_t i = 0; i < obligations_->helps.size(); ++i) {
+        if (inquiry_.helpful.contains(i)) continue;
+        const Answer answer = arises(claims, obligations_->helps[i]);
+        if (answer == Answer::Possible || (answer == Answer::Unknown && isFinal_)) inquiry_.helpful.insert(i);
+      }
+    }
+    if (isFinal_ && !inquiry_.isRefuted) {
+      const Answer answer = arises(obligations_->recoveries, obligations_->silence);
+      inquiry_.recoversSilently = answer == Answer::Possible;
+      if (answer == Answer::Unknown) giveUp(scene_.change().text());
+    }
+    if (!std::exchange(inquiry_.hasLookedForWaste, true) && obligations_->waste) lookForWaste(*obligations_->waste);
+  }
+
+ private:
+  Answer ask(const Formula& goal, bool forProof = true) {
+    if (goal.is(false)) return Answer::Impossible;
+    ++inquiry_.queries;
+    const auto t0 = search::Limits::Clock::now();
+    const Answer answer = solver_.attempt({goal}, limits_, forProof && isFinal_ && !inquiry_.isRefuted ? 0 : modestEffort);
+    if (getenv("TIM") && search::secondsSince(t0) > 0.2) fprintf(stderr, "%s %s %d q%zu ans %d %.2f\n", subject_.program().name.c_str(), scene_.change().text().c_str(), isFinal_, inquiry_.queries, int(answer), search::secondsSince(t0));
+    return answer;
+  }
+
+  std::optional<Formula> shortcut(const Claim& claim, const Formula& given) {
+    return isFinal_ ? shortcuts_.ruleOut(claim, given) : std::nullopt;
+  }
+
+  /// Whether the premise of some claim can hold together with `given`.
+  Answer arises(const std::vector<Claim>& claims, const Formula& given) {
+    Answer all = Answer::Impossible;
+    for (const Claim& claim : claims) {
+      const Answer answer = shortcut(claim, given) ? Answer::Impossible : ask(given & claim.premise);
+      if (answer == Answer::Possible) return answer;
+      if (answer == Answer::Unknown) all = answer;
+    }
+    return all;
+  }
+
+  const Ruling& rulingOf(const Claim& claim) {
+    return obligations_->scheduler.subject().ruling(claim.rejectedAt, claim.rejectedOn);
+  }
+
+  Formula changeAll(const std::set<std::string>& paths) const {
+    const auto& aspects = scene_.unknowns.aspects();
+    Formula all = true;
+    for (const std::string& path : paths) all &= aspects.contains(path) ? aspects.at(path).changes : false;
+    return all;
+  }
+
+  /// With `exactly`, no other aspect changes.
+  Formula isOfClass(const Claim& claim, const Breach& breach, bool exactly) {
+    Formula is = !dependsOnHistory(claim.property);
+    for (const auto& refusal : rulingOf(claim).refusals())
+      is |= refusal.applies & (refusal.rule == breach.first);
+    is &= changeAll(breach.second);
+    for (const auto& [path, aspect] : scene_.unknowns.aspects()) {
+      if (exactly && !breach.second.contains(path)) is &= !aspect.changes;
+    }
+    return is;
+  }
+
+  /// The class of a breach in which as few aspects change as can.
+  Breach classOf(const Claim& claim, const Formula& goal) {
+    std::vector<Formula> unchanged;
+    for (const auto& [path, aspect] : scene_.unknowns.aspects()) unchanged.push_back(!aspect.changes);
+    solver_.grant(goal, unchanged, limits_, modestEffort);
+    Breach breach;
+    for (const auto& refusal : rulingOf(claim).refusals()) {
+      if (refusal.applies.holdsIn(solver_.model())) breach.first = refusal.rule;
+    }
+    for (const auto& [path, aspect] : scene_.unknowns.aspects()) {
+      if (aspect.changes.holdsIn(solver_.model())) breach.second.insert(path);
+    }
+    return breach;
+  }
+
+  /// Deals with one breach of each class, until none is left.
+  const Inquiry::Obligation& settle(const std::string& name, const std::vector<Claim>& claims) {
+    Inquiry::Obligation& obligation = inquiry_.obligations[name];
+    std::set<Breach> seen = obligation.breaches;
+    // Further classes of a breach are sought in small scenes alone, unless one lacks its scenario.
+    const bool isDone = isFinal_ && !seen.empty() && obligation.unshown.empty();
+    bool answered = true;
+    for (const Claim& claim : claims) {
+      std::optional<Formula> proof;
+      Answer answer = isDone ? Answer::Unknown : Answer::Possible;
+      while (answer == Answer::Possible) {
+        Formula unseen = claim.breach & claim.premise;
+        for (const Breach& breach : seen) unseen &= !isOfClass(claim, breach, false);
+        proof = seen.empty() ? shortcut(claim, claim.breach) : std::nullopt;
+        answer = proof ? Answer::Impossible : ask(unseen, seen.empty());
+        if (answer != Answer::Possible) break;
+        obligation.arises = true;
+        const Breach breach = classOf(claim, unseen);
+        seen.insert(breach);
+        obligation.unshown.erase(breach);
+        (refute(name, claims, breach) ? obligation.breaches : obligation.unshown).insert(breach);
+      }
+      answered = answered && answer == Answer::Impossible;
+      if (!sink_ || claim.premise.is(false)) continue;
+      const bool isProof = seen.empty() && answer == Answer::Impossible;
+      const Formula whole = claim.breach & claim.premise;
+      sink_(claims.size() > 1 ? name + " " + std::to_string(&claim - claims.data() + 1) : name,
+            solver_.toSmtLib(isProof ? proof.value_or(whole) : whole,
+                             isProof ? answer : Answer::Unknown));
+    }
+    if (!obligation.arises && answered) {
+      const Answer answer = arises(claims, true);
+      obligation.arises = answer == Answer::Possible;
+      answered = answer != Answer::Unknown;
+    }
+    obligation.isMet = isFinal_ && answered && seen.empty();
+    if (isFinal_ && !answered && seen.empty()) giveUp(name);
+    return obligation;
+  }
+
+  void giveUp(const std::string& name) {
+    const search::Stop stop = limits_.reached();
+    inquiry_.unsettled[name] =
+        stop == search::Stop::Complete ? "the solver gave up" : limitText(stop);
+  }
+
+  /// False if the next round should try again.
+  bool refute(const std::string& name, std::vector<Claim> claims, const Breach& breach) {
+    for (Claim& claim : claims) claim.premise &= isOfClass(claim, breach, true);
+    std::optional<Finding> finding = witnesses_.find(claims, isFinal_);
+    if (!finding && isFinal_) {
+      inquiry_.doubts.push_back(name + ": the solver sees a breach, but no scenario was found to show it" +
+                                (breach.first.empty() ? "" : " (" + breach.first.text() + ")"));
+    }
+    if (!finding) return isFinal_;
+    if (subject_.isUsers && scene_.change().role == ChangeKind::Role::Nominee &&
+        obligations_->scheduler.events().empty()) {
+      finding->excuse = "the release tells no plugin of such a change to a nominated pod";
+    }
+    inquiry_.isRefuted |= finding->excuse.empty();
+    inquiry_.findings.push_back(std::move(*finding));
+    return true;
+  }
+
+  void lookForWaste(const Claim& claim) {
+    if (ask(claim.breach) != Answer::Possible) return;
+    if (std::optional<Finding> finding = witnesses_.find({claim}, true)) {
+      finding->excuse = "it is advice";
+      inquiry_.findings.push_back(std::move(*finding));
+    }
+  }
+
+  Inquiry& inquiry_;
+  std::unique_ptr<Obligations> obligations_;
+  Scene& scene_;
+  const Subject& subject_;
+  const search::Limits& limits_;
+  bool isFinal_;
+  QuerySink sink_;
+  Solver solver_;
+  Shortcuts shortcuts_;
+  WitnessFinder witnesses_;
+};
+
+/// Why the round did not come to its end; empty if it did.
+std::string play(Inquiry& inquiry, const Script& script, const Subject& subject,
+                 const search::Limits& limits, bool isFinal, const QuerySink& sink) {
+  try {
+    if (limits.isLate()) return limitText(search::Stop::TimeLimit);
+    const auto t0 = search::Limits::Clock::now();
+    double built = 0;
+    {
+    Round round(inquiry, script, subject, limits, isFinal, sink);
+    built = search::secondsSince(t0);
+    round.run();
+    }
+    if (getenv("TIM")) fprintf(stderr, "JOB %s %s %d build %.2f total %.2f\n", subject.program().name.c_str(), script.change.text().c_str(), isFinal, built, search::secondsSince(t0));
+    return "";
+  } catch (const LimitReached& reached) {
+    return limitText(reached.stop);
+  } catch (const z3::exception& error) {
+    return std::string("the solver failed: ") + error.msg();
+  }
+}
+
+}  // namespace
+
+Bounds smallerThan(const Bounds& bounds, bool withLongLists) {
+  const int length = withLongLists ? 2 : 1;
+  Bounds small{2, 2, 1, 2, length, length, length, 2};
+  for (const BoundInfo& one : boundInfos) small.*one.value = std::min(small.*one.value, bounds.*one.value);
+  return small;
+}
+
+void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Subject& subject,
+                    const search::Limits& limits) {
+  Script script = inquiry.script;
+  script.bounds = bounds;
+  play(inquiry, script, subject, limits, false, {});
+}
+
+void inquireFully(Inquiry& inquiry, const Subject& subject, const search::Limits& limits,
+                  const QuerySink& sink) {
+  const std::string cause = play(inquiry, inquiry.script, subject, limits, true, sink);
+  if (!cause.empty()) inquiry.unsettled[inquiry.script.change.text()] = cause;
+}
+
+}  // namespace schedcheck::prover

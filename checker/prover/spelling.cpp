@@ -1,0 +1,71 @@
+#include "checker/prover/spelling.hpp"
+
+#include <algorithm>
+
+namespace schedcheck::prover {
+
+Spelling::Spelling(Strings& strings, const z3::model& model) : strings_(strings), model_(model) {
+  for (const auto& [literal, term] : strings.literals_) {
+    spelled_.emplace(classOf(literal), literal);
+    taken_.insert(literal);
+  }
+}
+
+unsigned Spelling::classOf(const Text& text) {
+  return model_.eval(strings_.termOf(text), true).id();
+}
+
+Symbol Spelling::of(const Text& text) {
+  for (const auto& [when, literal] : text.cases) {
+    if (when.holdsIn(model_)) return literal;
+  }
+  const unsigned value = classOf(text);
+  // The empty entry ends the recursion if a model has a string as a part of itself.
+  if (spelled_.emplace(value, Symbol()).second) {
+    const Symbol invented = invent(value);
+    taken_.insert(spelled_[value] = invented);
+  }
+  return spelled_[value];
+}
+
+std::string Spelling::numbered(const std::string& stem) const {
+  for (int number = 1;; ++number) {
+    if (!taken_.contains(stem + std::to_string(number))) return stem + std::to_string(number);
+  }
+}
+
+std::string Spelling::invent(unsigned value) {
+  for (const auto& [left, right, whole] : strings_.concatenations_) {
+    if (classOf(whole) != value || classOf(left) == value || classOf(right) == value) continue;
+    const std::string first = of(left).text();
+    return first + of(right).text();
+  }
+  for (const auto& [text, valid, number] : strings_.parses_) {
+    if (!text.term || classOf(text) != value || !valid.holdsIn(model_)) continue;
+    std::string digits = std::to_string(number.valueIn(model_).whole());
+    while (taken_.contains(digits)) digits.insert(digits[0] == '-' ? 1 : 0, "0");
+    return digits;
+  }
+
+  const auto variable = std::ranges::find_if(
+      strings_.variables_, [&](const auto& one) { return classOf(one.first) == value; });
+  const std::string plain = numbered(variable == strings_.variables_.end() ? "x" : variable->second);
+  std::string prefix;
+  std::vector<std::string> parts;
+  bool suits = true;
+  for (const auto& [text, part, atStart, holds] : strings_.containments_) {
+    if (!text.term || classOf(text) != value || classOf(part) == value) continue;
+    const std::string spelled = of(part).text();
+    suits = suits && hasPart(plain, spelled, atStart) == holds.holdsIn(model_);
+    if (!holds.holdsIn(model_)) continue;
+    parts.push_back(spelled);
+    if (atStart && spelled.size() > prefix.size()) prefix = spelled;
+  }
+  if (suits) return plain;
+  std::ranges::stable_sort(parts, std::greater{}, &std::string::size);
+  std::string made = prefix + "x";
+  for (const std::string& part : parts) made += hasPart(made, part, false) ? "" : part + "x";
+  return numbered(made);
+}
+
+}  // namespace schedcheck::prover

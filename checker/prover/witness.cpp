@@ -1,0 +1,183 @@
+#include "checker/prover/witness.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "checker/verdict.hpp"
+#include "model/json.hpp"
+
+namespace schedcheck::prover {
+namespace {
+
+constexpr Effort effortPerWitness = 20'000'000;
+constexpr Effort effortPerWish = 3'000'000;
+
+Formula rejectsEarly(const Ruling& ruling) {
+  return ruling.rejectsAt(Point::PreEnqueue) | ruling.rejectsAt(Point::PreFilter);
+}
+
+}  // namespace
+
+WitnessFinder::WitnessFinder(Obligations& obligations, const Subject& subject,
+                             const search::Limits& limits)
+    : obligations_(obligations),
+      scene_(obligations.scene),
+      scheduler_(obligations.scheduler),
+      subject_(subject),
+      limits_(limits),
+      solver_(scene_.theory) {}
+
+Formula WitnessFinder::standsAlone(const Claim& claim) {
+  Formula stands = claim.premise & claim.breach;
+  for (const Moment moment : {claim.rejectedAt, Moment::After}) {
+    for (std::size_t node = 0; node < scene_.nodeCount(); ++node) {
+      stands &= implies(scene_.node(moment, node).present,
+                        !scheduler_.subject().ruling(moment, node).is(Code::Error));
+    }
+  }
+  for (SymbolicPlugin* plugin : scheduler_.behindPreCheck()) {
+    if (plugin != &scheduler_.subject() && claim.property != Property::NoWastedWakeup)
+      stands &= plugin->ruling(Moment::After, claim.node, claim.evicting).accepts();
+  }
+  return stands;
+}
+
+/// Every node is rejected, no preemption begins, and the subject is the one to end its node.
+Formula WitnessFinder::isParked(const Claim& claim) {
+  const Moment moment = claim.rejectedAt;
+  Formula parked = true;
+  for (std::size_t node = 0; node < scene_.nodeCount(); ++node) {
+    Formula rejected;
+    Formula sound = claim.evicting && node == claim.node ? true : !scene_.hasVictim(moment, node);
+    for (SymbolicPlugin* plugin : scheduler_.plugins()) {
+      const Ruling& ruling = plugin->ruling(moment, node);
+      if (plugin != &scheduler_.subject()) sound &= !(ruling.is(Code::Error) | rejectsEarly(ruling));
+      if (plugin == &scheduler_.subject() && node == claim.rejectedOn)
+        sound &= rejectsEarly(ruling) | !rejected;
+      rejected |= ruling.rejects();
+    }
+    parked &= implies(scene_.node(moment, node).present, rejected & sound);
+  }
+  return parked;
+}
+
+Formula WitnessFinder::standsInProfile(const Claim& claim) {
+  Formula stands = standsAlone(claim);
+  if (claim.property != Property::SkipSound) stands &= isParked(claim);
+  if (claim.property == Property::NoWastedWakeup) return stands;
+  for (std::size_t node = 0; node < scene_.nodeCount(); ++node) {
+    Formula fits = scene_.node(Moment::After, node).present;
+    for (SymbolicPlugin* plugin : scheduler_.plugins()) {
+      const Ruling& ruling = plugin->ruling(Moment::After, node);
+      fits &= ruling.accepts();
+      if (plugin == &scheduler_.subject() || node != claim.node) continue;
+      stands &= plugin->ruling(Moment::After, node, claim.evicting).accepts() &
+                (ruling.accepts() | ruling.filtersOut(Code::Unschedulable));
+    }
+    if (claim.evicting) stands &= !fits;
+  }
+  return stands;
+}
+
+std::map<std::string, Formula> WitnessFinder::rescues(const Claim& claim) {
+  std::map<std::string, Formula> rescues;
+  if (!dependsOnHistory(claim.property)) return rescues;
+  std::vector<Formula> open;
+  for (std::size_t node = 0; node < scene_.nodeCount(); ++node)
+    open.push_back(scene_.node(claim.rejectedAt, node).present);
+  for (SymbolicPlugin* plugin : scheduler_.plugins()) {
+    Formula isRejector =
+        plugin->preFilter(scene_.view(claim.rejectedAt), scene_.node(claim.rejectedAt, 0).value)
+            .narrows;
+    for (std::size_t node = 0; node < open.size(); ++node) {
+      const Ruling& ruling = plugin->ruling(claim.rejectedAt, node);
+      isRejector |= open[node] & ruling.rejects();
+      open[node] &= ruling.accepts();
+    }
+    if (plugin != &scheduler_.subject() && !isRejector.is(false))
+      rescues[plugin->program().name] = isRejector & scheduler_.wakes(*plugin);
+  }
+  return rescues;
+}
+
+/// A breach that has been found still owes its scenario, so this may run a little past the limit.
+bool WitnessFinder::findModel(const Formula& goal) {
+  const search::Limits limits = withGrace(limits_);
+  if (goal.is(false) || solver_.attempt({goal}, limits, effortPerWitness) != Answer::Possible)
+    return false;
+  solver_.tidy(goal, limits, effortPerWish);
+  return true;
+}
+
+std::optional<Finding> WitnessFinder::attempt(const Claim& claim, const Formula& goal,
+                                              Company company) {
+  if (!findModel(goal)) return std::nullopt;
+  try {
+    const Scenario scenario = stage(obligations_, subject_, claim, solver_.model(), company);
+    auto finding = makeFinding(subject_.setup->release, scenario, claim.property,
+                               subject_.program().name, {withGrace(limits_)});
+    if (!finding && getenv("DBG")) fprintf(stderr, "NOT REPLAYED %s %s\n%s\n", scene_.change().text().c_str(), info(claim.property).name.c_str(), compactJson(toValue(scenario)).c_str());
+    if (finding && dependsOnHistory(claim.property)) explainGap(*finding);
+    return finding;
+  } catch (const InputError& error) {
+    if (getenv("DBG")) fprintf(stderr, "INVALID %s %s\n", scene_.change().text().c_str(), error.what());
+    return std::nullopt;
+  }
+}
+
+void WitnessFinder::explainGap(Finding& finding) {
+  const z3::model& model = solver_.model();
+  SymbolicPlugin& plugin = scheduler_.subject();
+  for (const Registration& one : plugin.program().registrations) {
+    if (!scheduler_.hears(plugin, one.event).holdsIn(model)) continue;
+    finding.remedy = fmt::format("The hint for {} ({}) has to answer Queue here.", one.event.text(),
+                                 one.place.text());
+    return;
+  }
+  const std::string release = "Release " + subject_.setup->release.name();
+  finding.remedy = release + " makes no event of this, so no registration can close the gap.";
+  for (const auto& [event, when] : scheduler_.events()) {
+    if (!when.holdsIn(model)) continue;
+    if (!scheduler_.hears(plugin, event).holdsIn(model)) {
+      finding.remedy = fmt::format("{} keeps {} from this pod, so no registration can close the gap.",
+                                   release, event.text());
+      continue;
+    }
+    finding.missing = Event{event.kind, Scope::Whole, event.actions};
+    finding.remedy = fmt::format("To close the gap, register {{resource: {}, actions: [{}]}}.",
+                                 finding.missing->resource(), join(event.actionNames()));
+    return;
+  }
+}
+
+void WitnessFinder::explainHiding(const Claim& claim, Finding& finding) {
+  finding.confirmable = false;
+  finding.hidden = "No scenario was found that shows it beside the profile's other plugins";
+  const auto others = rescues(claim);
+  if (!findModel(standsInProfile(claim))) return;
+  for (const auto& [name, rescue] : others) {
+    if (rescue.holdsIn(solver_.model())) finding.hiddenBy.push_back(name);
+  }
+  if (!finding.hiddenBy.empty()) {
+    finding.hidden = "In the whole profile, " + join(finding.hiddenBy, " and ") +
+                     " happens to wake the pod instead";
+  }
+}
+
+std::optional<Finding> WitnessFinder::find(const std::vector<Claim>& claims, bool orAlone) {
+  std::optional<Finding> best;
+  for (const Claim& claim : claims) {
+    Formula goal = standsInProfile(claim);
+    for (const auto& [name, rescue] : rescues(claim)) goal &= !rescue;
+    if ((best = attempt(claim, goal, Company::Profile))) return best;
+  }
+  for (const Claim& claim : claims) {
+    if (!orAlone || !(best = attempt(claim, standsAlone(claim), Company::Alone))) continue;
+    if (isStillAlone(best->scenario)) explainHiding(claim, *best);
+    return best;
+  }
+  return std::nullopt;
+}
+
+}  // namespace schedcheck::prover
