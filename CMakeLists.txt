@@ -75,4 +75,6 @@ target_link_libraries(schedcheck PRIVATE cli)
 if(BUILD_TESTING)
   add_test(NAME schemas COMMAND /usr/bin/python3 -B corpus/schemas_test.py
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME tutorial COMMAND /usr/bin/python3 -B docs/tutorial_test.py $<TARGET_FILE:schedcheck>
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()

@@ -53,6 +53,8 @@ TEST(Check, EachPropertyCatchesAPlantedFault) {
       {GaugesMatch, {"B54b", "permit"}},
       {EventuallyScheduled, {"S03", "unannounced"}}};
   for (const PropertyInfo& row : properties()) {
+    // The others judge plugins, and prove_test.cpp plants their faults.
+    if ((defaultProperties & only(row.property)) == 0) continue;
     const auto& [defect, world] = faults.at(row.property);
     const CheckReport report = check(shippedWorld(world), optionsFor(withDefect(defect)));
     EXPECT_THAT(kindsOf(isAdvice(row.property) ? report.notes : report.findings),

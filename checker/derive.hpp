@@ -19,6 +19,10 @@ std::vector<Change> deriveEdits(const World& world, const Setup& setup, const Su
 std::vector<Change> deriveAdditions(const World& world, const Setup& setup, const Survey& survey,
                                     const search::Limits& limits);
 
+/// Edits, additions and deletions of the objects of custom kinds that are read.
+std::vector<Change> deriveCustom(const World& world, const Setup& setup, const Survey& survey,
+                                 const search::Limits& limits);
+
 /// The taint that a node is born with in a real cluster.
 Value notReadyTaint();
 

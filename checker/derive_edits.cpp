@@ -127,6 +127,12 @@ class Editor {
       scaleDown(pod);
     }
     relabel(pod, survey_.ofOwn.at(pod.name));
+    const auto isRead = [&](const Value& owner) {
+      const auto kind = findKind(owner["kind"].text());
+      return kind && survey_.reads({*kind, pod.name.space, owner["name"].symbol()});
+    };
+    if (std::ranges::any_of(pod.manifest["metadata"]["ownerReferences"].items(), isRead))
+      set(pod, {"metadata", "ownerReferences"}, {});
     const auto gates = pod.spec()["schedulingGates"].items();
     for (const Value& gate : gates) edit(pod, "schedulingGates", gate, {});
     if (gates.size() > 1) set(pod, {"spec", "schedulingGates"}, {});

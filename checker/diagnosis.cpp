@@ -19,7 +19,10 @@ std::string updateKind(const Revision& before, const Revision& after) {
            {{"spec", "schedulingGates"}, "gate removed"},
            {{"spec", "containers"}, "resized"},
            {{"spec", "initContainers"}, "resized"},
+           {{"status", "containerStatuses"}, "resized"},
+           {{"status", "initContainerStatuses"}, "resized"},
            {{"status", "allocatable"}, "resized"},
+           {{"metadata", "ownerReferences"}, "owner changed"},
            {{"metadata", "annotations"}, "annotated"}}) {
     if (!alike(before.manifest.at(path), after.manifest.at(path))) return kind;
   }

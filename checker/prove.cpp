@@ -47,9 +47,10 @@ std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setup
     const auto file = std::ranges::find(options.plugins, name,
                                         [](const Document& one) { return one["name"].text(); });
     const bool isUsers = file != options.plugins.end();
-    const Setup& setup = options.config ? shared
-                                        : setups.emplace_back(options.release, Config(),
-                                                              std::vector(file, file + (isUsers ? 1 : 0)));
+    const Setup& setup = options.config
+                             ? shared
+                             : setups.emplace_back(options.release, Config(),
+                                                   std::vector(file, file + (isUsers ? 1 : 0)));
     const std::size_t before = cases.size();
     for (const Profile& profile : setup.profiles) {
       const auto plugin = std::ranges::find(profile.plugins, name, &Plugin::name);
@@ -163,7 +164,9 @@ Proof conclude(const Case& one) {
     std::ranges::copy(inquiry.doubts, std::back_inserter(proof.doubts));
     for (const auto& [name, cause] : inquiry.unsettled) unsettled[cause].push_back(name);
   }
-  for (const auto& [cause, names] : unsettled) proof.doubts.push_back(cause + " (" + join(names) + ")");
+  for (const auto& [cause, names] : unsettled)
+    proof.doubts.push_back(names.size() == one.inquiries.size() ? cause
+                                                                : cause + " (" + join(names) + ")");
   if (const auto reasons = needsHistory(one); !reasons.empty()) {
     proof.doubts.push_back(join(reasons, " and ") +
                            ", which takes a history or a race: use check --plugin");
@@ -172,12 +175,14 @@ Proof conclude(const Case& one) {
       std::ranges::count(one.subject.profile->unmodelled, lame) > 0) {
     proof.doubts.push_back(lame + " is not modelled");
   }
-  for (std::size_t i = 0; i < program.registrations.size() && proof.doubts.empty() && !refuted; ++i) {
+  for (std::size_t i = 0; i < program.registrations.size() && proof.doubts.empty() && !refuted;
+       ++i) {
     if (!helpful.contains(i) && program.registrations[i].place.source)
       proof.idle.push_back(program.registrations[i]);
   }
   const auto arises = [](const Inquiry& inquiry) {
-    return std::ranges::any_of(std::views::values(inquiry.obligations), &Inquiry::Obligation::arises);
+    return std::ranges::any_of(std::views::values(inquiry.obligations),
+                               &Inquiry::Obligation::arises);
   };
   if (one.subject.isUsers && !refuted && proof.doubts.empty() &&
       std::ranges::none_of(one.inquiries | std::views::drop(1), arises)) {
@@ -189,7 +194,8 @@ Proof conclude(const Case& one) {
 }
 
 std::string fileNameFor(std::string name) {
-  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
   return name;
 }
 
@@ -211,10 +217,14 @@ ProveReport prove(const ProveOptions& options) {
   });
   // Where there is one finding there are often more, and a small scene is the place to find them.
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
-    if (inquiry.isRefuted)
+    if (inquiry.isRefuted && !options.failFast)
       inquireBriefly(inquiry, smallerThan(options.bounds, true), one.subject, options.limits);
   });
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
+    if (inquiry.isRefuted && options.failFast) {
+      inquiry.unsettled[inquiry.script.change.text()] = "--fail-fast left the rest open";
+      return;
+    }
     const prover::QuerySink sink = [&](const std::string& name, const std::string& script) {
       options.onQuery(fileNameFor(one.name + " " + name), script);
     };

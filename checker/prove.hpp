@@ -19,6 +19,8 @@ struct ProveOptions {
   /// It fixes the plugins' arguments, and says which others run beside them.
   std::optional<Config> config;
   prover::Bounds bounds;
+  /// Leaves a plugin alone after the first round that refutes it.
+  bool failFast = false;
   unsigned threads = 1;
   search::Limits limits;
   /// Is given each query in SMT-LIB, under a name that suits a file, from any of the threads.

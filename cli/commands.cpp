@@ -212,13 +212,22 @@ int runProve(const Arguments& arguments, const Console& console) {
   const search::Limits limits = limitsFrom(arguments);
   const std::vector<Release> releases = releasesFrom(arguments, console);
   if (releases.size() > 1) throw InputError("prove takes one release");
-  ProveOptions options{releases.front(), {}, readPlugins(arguments), {}, arguments.bounds,
-                       arguments.threads, limits, {}};
+  ProveOptions options{releases.front(),
+                       {},
+                       readPlugins(arguments),
+                       {},
+                       arguments.bounds,
+                       arguments.failFast,
+                       arguments.threads,
+                       limits,
+                       {}};
   std::vector<std::string> paths;
   for (const std::string& word : arguments.files) {
-    // A word with no dot or slash names a file only if it is no in-tree plugin and the file is there.
-    const bool isName = word != "-" && word.find_first_of("./") == std::string::npos &&
-                        (std::ranges::count(defaultPluginNames(), word) > 0 || !std::filesystem::exists(word));
+    // A word with no dot or slash names a file only if it is no in-tree plugin and the file is
+    // there.
+    const bool isName =
+        word != "-" && word.find_first_of("./") == std::string::npos &&
+        (std::ranges::count(defaultPluginNames(), word) > 0 || !std::filesystem::exists(word));
     (isName ? options.names : paths).push_back(word);
   }
   if (!arguments.config.empty()) paths.push_back(arguments.config);

@@ -27,6 +27,7 @@ struct Arguments {
   prover::Bounds bounds;
   std::string config;
   std::string smtlib;
+  bool failFast = false;
   /// For `fuzz`.
   std::uint64_t seed = 1;
   std::size_t runs = 20000;

@@ -35,23 +35,24 @@ Value registrationOf(Event event) {
 
 Value findingOf(const Finding& finding) {
   const Diagnosis& diagnosis = finding.diagnosis;
-  return Value::record({{"property", info(diagnosis.property).name},
-                        {"plugin", diagnosis.plugin},
-                        {"rule", diagnosis.rule},
-                        {"change", diagnosis.change},
-                        {"summary", finding.summary},
-                        {"race", finding.race},
-                        {"confirmable", finding.confirmable},
-                        {"note", finding.excuse.empty() ? Value() : Value(finding.excuse)},
-                        {"remedy", finding.remedy.empty() ? Value() : Value(finding.remedy)},
-                        {"registration", finding.missing ? registrationOf(*finding.missing) : Value()},
-                        {"hiddenBy", finding.hidden.empty() ? Value() : strings(finding.hiddenBy)},
-                        {"release", finding.release},
-                        {"defects", strings(finding.defects)},
-                        {"releases", standingsOf(finding.standings)},
-                        {"trace", storyOf(finding.story)},
-                        {"loop", storyOf(finding.story, true)},
-                        {"scenario", toValue(finding.scenario)}});
+  return Value::record(
+      {{"property", info(diagnosis.property).name},
+       {"plugin", diagnosis.plugin},
+       {"rule", diagnosis.rule},
+       {"change", diagnosis.change},
+       {"summary", finding.summary},
+       {"race", finding.race},
+       {"confirmable", finding.confirmable},
+       {"note", finding.excuse.empty() ? Value() : Value(finding.excuse)},
+       {"remedy", finding.remedy.empty() ? Value() : Value(finding.remedy)},
+       {"registration", finding.missing ? registrationOf(*finding.missing) : Value()},
+       {"hiddenBy", finding.hidden.empty() ? Value() : strings(finding.hiddenBy)},
+       {"release", finding.release},
+       {"defects", strings(finding.defects)},
+       {"releases", standingsOf(finding.standings)},
+       {"trace", storyOf(finding.story)},
+       {"loop", storyOf(finding.story, true)},
+       {"scenario", toValue(finding.scenario)}});
 }
 
 Value statisticsOf(const search::Statistics& statistics, double seconds, bool complete) {
@@ -136,13 +137,14 @@ Value toValue(const ProveReport& report) {
     const Value idle = listOf(proof.idle, [](const Registration& one) {
       return registrationOf(one.event).with({"place"}, one.place.text());
     });
-    return Value::map({{"name", proof.name},
-                       {"outcome", nameOf(proof.outcome)},
-                       {"arguments", std::array{"none", "any", "fixed"}.at(number(proof.arguments))},
-                       {"met", strings(proof.met)},
-                       {"vacuous", strings(proof.vacuous)},
-                       {"reason", join(proof.doubts, "; ")},
-                       {"neverHelps", idle}});
+    return Value::map(
+        {{"name", proof.name},
+         {"outcome", nameOf(proof.outcome)},
+         {"arguments", std::array{"none", "any", "fixed"}.at(number(proof.arguments))},
+         {"met", strings(proof.met)},
+         {"vacuous", strings(proof.vacuous)},
+         {"reason", join(proof.doubts, "; ")},
+         {"neverHelps", idle}});
   });
   return reportOf(report, bounds)
       .with({"results"}, results)

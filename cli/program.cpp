@@ -130,6 +130,8 @@ void describeProve(CLI::App& command, Arguments& arguments) {
         ->capture_default_str()
         ->check(CLI::Range(bound.least, prover::largestBound));
   }
+  command.add_flag("--fail-fast", arguments.failFast,
+                   "Look no further at a plugin once a small scene has refuted it");
   command.add_option("--smtlib", arguments.smtlib, "Write each query here, in SMT-LIB")
       ->type_name("DIR");
   addWorkOptions(command, arguments);

@@ -207,6 +207,47 @@ TEST_F(Program, FuzzReportsItsSeedAndWritesItsFinding) {
   EXPECT_EQ(run({"fuzz", "--baseline-of", "S16", "--runs", "50"}), 0);
 }
 
+TEST_F(Program, ProveReportsEachPluginWithItsBoundsAndWritesScenariosAndQueries) {
+  EXPECT_EQ(
+      run({"prove", "NodePorts", "corpus/examples/tier-plugin.yaml", "--json", "--nodes", "2",
+           "--out", path("found"), "--smtlib", path("queries"), "--junit", path("junit.xml")}),
+      1);
+  const Document report = json();
+  EXPECT_EQ(report["bounds"]["nodes"].text(), "2");
+  EXPECT_EQ(report["results"].list()[0]["outcome"].text(), "refuted");
+  EXPECT_EQ(report["results"].list()[1]["outcome"].text(), "proved");
+  EXPECT_EQ(report["findings"].list()[0]["registration"]["actions"].list()[0].text(),
+            "UpdatePodLabel");
+  EXPECT_TRUE(std::filesystem::exists(path("queries/NodePorts-Pod-deleted-1.smt2")));
+  pugi::xml_document junit;
+  ASSERT_TRUE(junit.load_file(path("junit.xml").c_str()));
+  EXPECT_EQ(junit.select_nodes("//testcase[failure]").size(), 1);
+  EXPECT_EQ(run({"replay", path("found/no-lost-wakeup-1.json")}), 1);
+
+  EXPECT_EQ(run({"prove", "NodePorts", "--time-limit", "0"}), 3);
+  EXPECT_THAT(out_.str(), HasSubstr("NodePorts: unknown"));
+  EXPECT_EQ(run({"prove", "NodePort"}), 2);
+  EXPECT_THAT(err_.str(), HasSubstr("did you mean 'NodePorts'?"));
+  const std::string config = file("config.yaml", "kind: KubeSchedulerConfiguration\n");
+  EXPECT_EQ(run({"prove", "NodeAffinity", "--config", config}), 0);
+  EXPECT_THAT(out_.str(), HasSubstr("proved, with the configured arguments"));
+}
+
+TEST_F(Program, CheckDerivesChangesToACustomKindFromWhatThePluginReads) {
+  const std::string cluster = file("cluster.yaml", R"(
+{apiVersion: v1, kind: Node, metadata: {name: n}, status: {capacity: {pods: 9, example.com/vram: 9}}}
+---
+{apiVersion: example.com/v1, kind: GPU, metadata: {name: g}, status: {free: 0}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: p}
+spec: {containers: [{name: c, image: x, resources: {limits: {example.com/vram: 2}}}]})");
+  EXPECT_EQ(run({"check", cluster, "--plugin", "corpus/examples/outside/o5-gpu-broken.yaml"}), 1);
+  EXPECT_THAT(out_.str(), HasSubstr("GPUFit (too-little-free), GPU updated"));
+  EXPECT_EQ(run({"check", cluster, "--plugin", "corpus/examples/outside/o5-gpu-mended.yaml"}), 0);
+}
+
 TEST_F(Program, TheExamplePluginLosesAWakeupUntilItsHintIsMended) {
   const std::string cluster = "corpus/examples/tiers.yaml";
   EXPECT_EQ(run({"check", cluster, "--plugin", "corpus/examples/tier-plugin.yaml"}), 1);

@@ -146,10 +146,10 @@ std::string verdictOf(const Findings& report, const TextOptions& options) {
 }
 
 std::string toText(const Proof& proof) {
-  std::string text = fmt::format(
-      "{}: {}{}\n", printable(proof.name), nameOf(proof.outcome),
-      std::array{"", ", over all arguments", ", with the configured arguments"}.at(
-          number(proof.arguments)));
+  std::string text =
+      fmt::format("{}: {}{}\n", printable(proof.name), nameOf(proof.outcome),
+                  std::array{"", ", over all arguments", ", with the configured arguments"}.at(
+                      number(proof.arguments)));
   text += labelled("  Met", proof.met) + labelled("  Vacuous", proof.vacuous);
   for (const Registration& one : proof.idle) {
     text += labelled("  Advice", {fmt::format("{} ({}) can never help: without it, no more is lost",

@@ -44,6 +44,8 @@ WRONG = {
         {"filter": [{"each": "x", "of": "[1]", "rules": []}]},
         {"permit": [{"wait": "true"}]},
         {"activate": "true"},
+        {"kinds": {"GPU": {"apiVersion": "v1", "collection": "gpus"}}},
+        {"copies": {"cached": {"activate": "true"}}},
         {"args": {"sizes": ["int", "int"]}},
         {"events": [{"resource": "Node", "actions": ["Added"]}]},
         {"events": [{"resource": "Node", "actions": ["Add"], "hint": "true"}]},
@@ -127,10 +129,7 @@ class Schemas(unittest.TestCase):
     def test_the_schemas_list_the_kinds_that_the_model_knows(self):
         kinds = list(next(documents(Path("model/kinds.yaml")))["kinds"])
         manifest = SCHEMAS["scenario.schema.json"]["definitions"]["manifest"]
-        event = SCHEMAS["plugin.schema.json"]["definitions"]["event"]
-        self.assertEqual(manifest["properties"]["kind"]["enum"], kinds)
-        self.assertEqual(event["properties"]["resource"]["enum"],
-                         [*kinds, "AssignedPod", "UnschedulablePod", "*"])
+        self.assertEqual(manifest["anyOf"][0]["properties"]["kind"]["enum"], kinds)
 
 
 if __name__ == "__main__":

@@ -61,7 +61,12 @@ std::string unknown(const std::string& what, const std::string& name,
     return editDistance(name.substr(0, longestQuote), other);
   };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (name.size() > 4 && distance(nearest) <= std::max<std::size_t>(2, name.size() / 4)) {
+  // Among short names such as the ids of defects, many are one letter apart.
+  const bool isClose =
+      name.size() > 4
+          ? distance(nearest) <= std::max<std::size_t>(2, name.size() / 4)
+          : distance(nearest) <= 1 && std::ranges::count(known, distance(nearest), distance) == 1;
+  if (isClose) {
     return message + "; did you mean '" + nearest + "'?";
   }
   return message + "; known: " + join(known);

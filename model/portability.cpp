@@ -167,9 +167,11 @@ bool isPortable(const Object& object) {
 bool isPortable(const Change& change) {
   if (change.verb == Change::Verb::Create) return isPortable(Object(change.body));
   const Value& patch = change.body;
-  // A status is written through a call of its own, and that of a pod is the kubelet's.
-  const bool separable =
-      !patch.has("status") || (patch.size() == 1 && change.target.kind == Kind::Node);
+  // A status is written through a call of its own. That of a pod is the kubelet's, but for its
+  // nomination.
+  const bool nominates = std::ranges::equal(patch["status"].keys(), Path{"nominatedNodeName"});
+  const bool separable = !patch.has("status") ||
+                         (patch.size() == 1 && (change.target.kind == Kind::Node || nominates));
   return separable && !patch["spec"].has("containers") && !patch["spec"].has("initContainers") &&
          portableTree(merged({}, patch), *info(change.target.kind).type);
 }

@@ -102,7 +102,8 @@ class AttemptCheck {
   void checkUnresolvable() {
     if (journal_.attempt->outcome != Attempt::Outcome::Unschedulable) return;
     for (const Verdict& verdict : oracle_.fit(key_).nodes) {
-      if (verdict.code != Code::Unresolvable || oracle_.lowerPods(key_, verdict.node).empty()) continue;
+      if (verdict.code != Code::Unresolvable || oracle_.lowerPods(key_, verdict.node).empty())
+        continue;
       seen_.exercise(UnresolvableSound);
       if (!oracle_.evictionsCure(key_, verdict)) continue;
       return violate(UnresolvableSound, "curable",

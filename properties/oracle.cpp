@@ -182,8 +182,8 @@ bool Oracle::evictionsCure(const AttemptKey& key, const Verdict& verdict) const 
     return judge(key, verdict.node, victims, only(verdict.plugin)).ok();
   };
   return (cures(lower) || std::ranges::any_of(lower, [&](const RevId& one) {
-                              return lower.size() > 1 && cures({&one, 1});
-                            }));
+            return lower.size() > 1 && cures({&one, 1});
+          }));
 }
 
 std::vector<RevId> Oracle::lowerPods(const AttemptKey& key, Symbol node) const {

@@ -14,7 +14,8 @@ constexpr const char* noResize = "this release cannot resize a pod";
 /// applyChange, by this release's API server.
 ChangeResult applyChange(const Release& release, const Change& change, const Object* current);
 
-/// The fields of a pod that it does not have yet. They lead through lists as if those were not there.
+/// The fields of a pod that it does not have yet. They lead through lists as if those were not
+/// there.
 std::vector<Path> droppedPodFields(const Release& release);
 bool allowsResize(const Release& release);
 

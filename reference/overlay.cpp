@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/status.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -14,12 +16,34 @@ bool isFor(const Document& releases, const Release& release) {
   }
 }
 
+void collectNames(const Document& list, std::vector<std::string>& names) {
+  for (const Document& entry : list.list()) {
+    if (entry.has("name")) names.push_back(entry["name"].text());
+  }
+}
+
+/// A misspelt name would leave the plugin as it was, in silence.
+void checkNames(const Document& file, const Document& overlay) {
+  std::vector<std::string> events;
+  collectNames(file["events"], events);
+  for (const Document& event : overlay["events"].map()) {
+    if (std::ranges::count(events, event.key) == 0)
+      throw InputError(event.keyPlace(), unknown("registration", event.key, events));
+  }
+  std::vector<std::string> rules;
+  for (const char* point : pointNames) collectNames(file[point], rules);
+  for (const Document& rule : overlay["without"].list()) {
+    if (std::ranges::count(rules, rule.text()) == 0) rule.fail(unknown("rule", rule.text(), rules));
+  }
+}
+
 }  // namespace
 
 std::vector<const Document*> overlaysOf(const Document& file, const Release& release) {
   std::vector<const Document*> overlays;
   for (const Document& overlay : file["history"].list()) {
     overlay.allowKeys({"releases", "functions", "events", "without", "unhinted"});
+    checkNames(file, overlay);
     if (isFor(overlay.required("releases"), release)) overlays.push_back(&overlay);
   }
   for (const Document& overlay : file["defects"].map()) {
@@ -27,6 +51,7 @@ std::vector<const Document*> overlaysOf(const Document& file, const Release& rel
     if (std::ranges::count(defects(), overlay.key, &Defect::id) == 0) {
       throw InputError(overlay.keyPlace(), "unknown defect " + quote(overlay.key));
     }
+    checkNames(file, overlay);
     if (release.hasDefect(overlay.key)) overlays.push_back(&overlay);
   }
   return overlays;

@@ -224,7 +224,8 @@ std::optional<Registration> taintFallback(std::span<const Registration> registra
                                           const Release& release) {
   Actions onNodes = 0;
   for (const Registration& one : registrations) {
-    if (one.event.kind == Kind::Node && one.event.scope == Scope::Whole) onNodes |= one.event.actions;
+    if (one.event.kind == Kind::Node && one.event.scope == Scope::Whole)
+      onNodes |= one.event.actions;
   }
   if ((onNodes & action::add) == 0 || (onNodes & action::nodeTaint) != 0 ||
       release.has(Switch::NoTaintFallback)) {

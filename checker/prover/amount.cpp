@@ -85,7 +85,10 @@ Amount Amount::ceiling() const {
 }
 
 Number Amount::valueIn(const z3::model& model) const {
-  const std::string digits = model.eval(Amount(termIn(model.ctx(), false) * 1000).ceiling().termIn(model.ctx(), true), true).get_decimal_string(0);
+  const std::string digits =
+      model
+          .eval(Amount(termIn(model.ctx(), false) * 1000).ceiling().termIn(model.ctx(), true), true)
+          .get_decimal_string(0);
   Int128 size = 0;
   // No manifest holds more, and a counterexample that needs more will not replay.
   for (const char digit : digits.substr(digits[0] == '-' ? 1 : 0, 30))

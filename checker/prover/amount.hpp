@@ -1,6 +1,7 @@
-// A symbolic number. An integer is a term of sort Int, and a quantity one of sort Real, which spares
-// the solver from reasoning about multiples of a thousand. A count of objects can take only a few values, and is a ladder of formulas "at least 1", "at least 2" and so on:
-// the solver learns clauses over those far more readily than facts about a sum of conditionals.
+// A symbolic number. An integer is a term of sort Int, and a quantity one of sort Real, which
+// spares the solver from reasoning about multiples of a thousand. A count of objects can take only
+// a few values, and is a ladder of formulas "at least 1", "at least 2" and so on: the solver learns
+// clauses over those far more readily than facts about a sum of conditionals.
 #pragma once
 
 #include <vector>
@@ -51,7 +52,8 @@ class Amount {
   /// Of sort Int if `whole`, which it then has to be.
   z3::expr termIn(z3::context& context, bool whole) const;
   /// Both as terms of one sort.
-  static std::pair<z3::expr, z3::expr> terms(z3::context& context, const Amount& left, const Amount& right);
+  static std::pair<z3::expr, z3::expr> terms(z3::context& context, const Amount& left,
+                                             const Amount& right);
 
   /// Ascending, and the first is always reached. Empty if there is a term.
   std::vector<Step> steps_;

@@ -26,7 +26,7 @@ struct Update {
   std::vector<std::string> parts;
   /// "gate", "resize", or nothing.
   std::string needs = {};
-  /// What holds of `old` and `new` then.
+  /// What holds of `old` and `new`, whether they differ in these or not.
   const Expr* only = nullptr;
 };
 

@@ -92,7 +92,7 @@ fixed:
   StorageClass: [provisioner]
   VolumeAttachment: [spec]
 
-# What an update of a pod can change, and what has to hold between `old` and `new` then.
+# What an update of a pod can change, and what holds between `old` and `new` whether it does or not.
 podUpdates:
   - parts: [metadata.labels]
   - parts: [metadata.annotations]
@@ -105,7 +105,9 @@ podUpdates:
     only: new.spec.schedulingGates.all(g, g in old.spec.schedulingGates)
   - parts: [spec.nodeSelector, spec.affinity.nodeAffinity]
     needs: gate
-    only: has(old.spec.schedulingGates)
+    only: >
+      has(old.spec.schedulingGates) || old.spec.nodeSelector == new.spec.nodeSelector &&
+      old.spec.affinity.nodeAffinity == new.spec.affinity.nodeAffinity
   - parts: [spec.containers.resources, spec.initContainers.resources, status.containerStatuses,
             status.initContainerStatuses]
     needs: resize
@@ -114,4 +116,5 @@ podUpdates:
   - parts: [status.nominatedNodeName]
   - parts: [status.startTime]
   - parts: [status.conditions]
+    only: resizable(requests(old), requests(new))
   - parts: [status.resourceClaimStatuses]

@@ -40,7 +40,8 @@ class Round {
       for (std::size_t i = 0; i < obligations_->helps.size(); ++i) {
         if (inquiry_.helpful.contains(i)) continue;
         const Answer answer = arises(claims, obligations_->helps[i]);
-        if (answer == Answer::Possible || (answer == Answer::Unknown && isFinal_)) inquiry_.helpful.insert(i);
+        if (answer == Answer::Possible || (answer == Answer::Unknown && isFinal_))
+          inquiry_.helpful.insert(i);
       }
     }
     if (isFinal_ && !inquiry_.isRefuted) {
@@ -48,17 +49,15 @@ class Round {
       inquiry_.recoversSilently = answer == Answer::Possible;
       if (answer == Answer::Unknown) giveUp(scene_.change().text());
     }
-    if (!std::exchange(inquiry_.hasLookedForWaste, true) && obligations_->waste) lookForWaste(*obligations_->waste);
+    if (!isFinal_ && !std::exchange(inquiry_.hasLookedForWaste, true)) lookForWaste();
   }
 
  private:
   Answer ask(const Formula& goal, bool forProof = true) {
     if (goal.is(false)) return Answer::Impossible;
     ++inquiry_.queries;
-    const auto t0 = search::Limits::Clock::now();
-    const Answer answer = solver_.attempt({goal}, limits_, forProof && isFinal_ && !inquiry_.isRefuted ? 0 : modestEffort);
-    if (getenv("TIM") && search::secondsSince(t0) > 0.2) fprintf(stderr, "%s %s %d q%zu ans %d %.2f\n", subject_.program().name.c_str(), scene_.change().text().c_str(), isFinal_, inquiry_.queries, int(answer), search::secondsSince(t0));
-    return answer;
+    const bool insists = forProof && isFinal_ && !inquiry_.isRefuted;
+    return solver_.attempt({goal}, limits_, insists ? 0 : modestEffort);
   }
 
   std::optional<Formula> shortcut(const Claim& claim, const Formula& given) {
@@ -69,7 +68,8 @@ class Round {
   Answer arises(const std::vector<Claim>& claims, const Formula& given) {
     Answer all = Answer::Impossible;
     for (const Claim& claim : claims) {
-      const Answer answer = shortcut(claim, given) ? Answer::Impossible : ask(given & claim.premise);
+      const Answer answer =
+          shortcut(claim, given) ? Answer::Impossible : ask(given & claim.premise);
       if (answer == Answer::Possible) return answer;
       if (answer == Answer::Unknown) all = answer;
     }
@@ -83,7 +83,8 @@ class Round {
   Formula changeAll(const std::set<std::string>& paths) const {
     const auto& aspects = scene_.unknowns.aspects();
     Formula all = true;
-    for (const std::string& path : paths) all &= aspects.contains(path) ? aspects.at(path).changes : false;
+    for (const std::string& path : paths)
+      all &= aspects.contains(path) ? aspects.at(path).changes : false;
     return all;
   }
 
@@ -102,7 +103,8 @@ class Round {
   /// The class of a breach in which as few aspects change as can.
   Breach classOf(const Claim& claim, const Formula& goal) {
     std::vector<Formula> unchanged;
-    for (const auto& [path, aspect] : scene_.unknowns.aspects()) unchanged.push_back(!aspect.changes);
+    for (const auto& [path, aspect] : scene_.unknowns.aspects())
+      unchanged.push_back(!aspect.changes);
     solver_.grant(goal, unchanged, limits_, modestEffort);
     Breach breach;
     for (const auto& refusal : rulingOf(claim).refusals()) {
@@ -165,7 +167,8 @@ class Round {
     for (Claim& claim : claims) claim.premise &= isOfClass(claim, breach, true);
     std::optional<Finding> finding = witnesses_.find(claims, isFinal_);
     if (!finding && isFinal_) {
-      inquiry_.doubts.push_back(name + ": the solver sees a breach, but no scenario was found to show it" +
+      inquiry_.doubts.push_back(name +
+                                ": the solver sees a breach, but no scenario was found to show it" +
                                 (breach.first.empty() ? "" : " (" + breach.first.text() + ")"));
     }
     if (!finding) return isFinal_;
@@ -178,11 +181,14 @@ class Round {
     return true;
   }
 
-  void lookForWaste(const Claim& claim) {
-    if (ask(claim.breach) != Answer::Possible) return;
-    if (std::optional<Finding> finding = witnesses_.find({claim}, true)) {
-      finding->excuse = "it is advice";
-      inquiry_.findings.push_back(std::move(*finding));
+  void lookForWaste() {
+    for (const Claim& claim : obligations_->waste) {
+      if (ask(claim.breach, false) != Answer::Possible) continue;
+      if (std::optional<Finding> finding = witnesses_.find({claim}, false)) {
+        finding->excuse = "it is advice";
+        inquiry_.findings.push_back(std::move(*finding));
+        return;
+      }
     }
   }
 
@@ -203,14 +209,7 @@ std::string play(Inquiry& inquiry, const Script& script, const Subject& subject,
                  const search::Limits& limits, bool isFinal, const QuerySink& sink) {
   try {
     if (limits.isLate()) return limitText(search::Stop::TimeLimit);
-    const auto t0 = search::Limits::Clock::now();
-    double built = 0;
-    {
-    Round round(inquiry, script, subject, limits, isFinal, sink);
-    built = search::secondsSince(t0);
-    round.run();
-    }
-    if (getenv("TIM")) fprintf(stderr, "JOB %s %s %d build %.2f total %.2f\n", subject.program().name.c_str(), script.change.text().c_str(), isFinal, built, search::secondsSince(t0));
+    Round(inquiry, script, subject, limits, isFinal, sink).run();
     return "";
   } catch (const LimitReached& reached) {
     return limitText(reached.stop);
@@ -224,7 +223,8 @@ std::string play(Inquiry& inquiry, const Script& script, const Subject& subject,
 Bounds smallerThan(const Bounds& bounds, bool withLongLists) {
   const int length = withLongLists ? 2 : 1;
   Bounds small{2, 2, 1, 2, length, length, length, 2};
-  for (const BoundInfo& one : boundInfos) small.*one.value = std::min(small.*one.value, bounds.*one.value);
+  for (const BoundInfo& one : boundInfos)
+    small.*one.value = std::min(small.*one.value, bounds.*one.value);
   return small;
 }
 

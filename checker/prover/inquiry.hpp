@@ -44,7 +44,8 @@ struct Inquiry {
   std::size_t queries = 0;
 };
 
-void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Subject& subject, const search::Limits& limits);
+void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Subject& subject,
+                    const search::Limits& limits);
 void inquireFully(Inquiry& inquiry, const Subject& subject, const search::Limits& limits,
                   const QuerySink& sink);
 

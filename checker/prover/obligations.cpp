@@ -1,7 +1,6 @@
 #include "checker/prover/obligations.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace schedcheck::prover {
 namespace {
@@ -76,17 +75,33 @@ void Obligations::addLifts(std::size_t node, std::size_t rejectedOn, Moment reje
     std::ranges::copy(scheduler.behindPreCheck(), std::back_inserter(plugins));
   const Goal after = goal(plugins, Moment::After, node);
   const Formula hopeless = !goal({&plugin_}, rejectedAt, rejectedOn).curable;
+  // A rejection that only a faulty AddPod causes is a finding of its own.
+  const auto [asAdded, asPlaced] = withNominees(rejectedOn);
+  scene.theory.wish(Wish::Stageable, iff(asAdded, asPlaced));
   const bool same = node == rejectedOn;
-  claims.push_back(
-      {Property::NoLostWakeup, rejected & after.fits, {}, node, rejectedOn, rejectedAt, false, same});
-  claims.push_back({Property::NoLostPreemption, rejected & hopeless & after.curable, {}, node,
-                    rejectedOn, rejectedAt, true, same});
+  claims.push_back({Property::NoLostWakeup,
+                    rejected & after.fits,
+                    {},
+                    node,
+                    rejectedOn,
+                    rejectedAt,
+                    false,
+                    same});
+  claims.push_back({Property::NoLostPreemption,
+                    rejected & hopeless & after.curable,
+                    {},
+                    node,
+                    rejectedOn,
+                    rejectedAt,
+                    true,
+                    same});
   if (!same) return;
   // A rule that no eviction has a bearing on is mostly a cheap one.
   const auto& evicted = plugin_.ruling(Moment::After, node, true).refusals();
   Formula needs = scene.node(Moment::After, node).present;
   for (const Ruling::Refusal& one : plugin_.ruling(Moment::After, node).refusals()) {
-    if (std::ranges::count(evicted, one.condition, &Ruling::Refusal::condition) > 0) needs &= !one.condition;
+    if (std::ranges::count(evicted, one.condition, &Ruling::Refusal::condition) > 0)
+      needs &= !one.condition;
   }
   prospects[node] = {goal({&plugin_}, Moment::Either, node), needs};
   recoveries.push_back({.premise = exists & before.is(Code::Error) & (after.fits | after.curable),
@@ -100,8 +115,6 @@ void Obligations::addChange() {
   if (!ofNode || verb == Verb::Update) addLifts(0, 0, Moment::Before, true);
   if (ofNode) addLifts(1, 1, Moment::Before, true);
   if (ofNode && verb == Verb::Add) addLifts(0, 1, Moment::Before, true);
-  const auto paths = std::views::keys(scene.unknowns.aspects());
-  const std::set<std::string> aspectsRead(paths.begin(), paths.end());
   const std::set<Kind> kindsListed = plugin_.translator().listed();
 
   // A node that preCheck kept from the pod when it joined is new to the pod once it passes.
@@ -118,9 +131,18 @@ void Obligations::addChange() {
   for (std::size_t i = 0; i < all.size(); ++i) {
     // A registration for new nodes can also help through the taint fallback that it brings.
     const Formula without = scheduler.wakes(plugin_, i);
-    helps.push_back(((!without) & !silence) | ((!without) & scheduler.hears(plugin_, all[i].event)));
+    helps.push_back(((!without) & !silence) |
+                    ((!without) & scheduler.hears(plugin_, all[i].event)));
   }
-  addWaste(aspectsRead, kindsListed);
+  addWaste(kindsListed);
+}
+
+std::pair<Formula, Formula> Obligations::withNominees(std::size_t node) {
+  const Sym manifest = scene.node(Moment::Before, node).value;
+  View view = scene.view(Moment::Before, Alteration::WithNominees, node);
+  const Formula asAdded = plugin_.filterAccepts(view, manifest);
+  view.added = null();
+  return {asAdded, plugin_.filterAccepts(view, manifest)};
 }
 
 void Obligations::addPromises() {
@@ -146,37 +168,38 @@ void Obligations::addPromises() {
           node.present & ruling.filtersOut(Code::Unresolvable) & scene.hasVictim(Moment::Before, 0),
           plugin_.ruling(Moment::Before, 0, true).accepts());
 
-  View afresh = scene.view(Moment::Before, Alteration::WithNominees, 0);
-  const Formula asAdded = plugin_.filterAccepts(afresh, node.value);
-  afresh.added = null();
-  if (const Formula asPlaced = plugin_.filterAccepts(afresh, node.value); asPlaced != asAdded) {
+  if (const auto [asAdded, asPlaced] = withNominees(0); asPlaced != asAdded) {
     promise("AddPod", Property::VerdictSound,
             filtered & early.ruling.accepts() & passes & asPlaced & !early.skips, !asAdded);
   }
 }
 
 /// These are only candidates. The reference's own no-wasted-wakeup has the last word on each.
-void Obligations::addWaste(const std::set<std::string>& aspectsRead,
-                           const std::set<Kind>& kindsListed) {
+void Obligations::addWaste(const std::set<Kind>& kindsListed) {
   const auto [verb, kind, role] = scene.change();
   const std::vector<Registration>& all = plugin_.program().registrations;
   Formula queued;
   for (std::size_t i = 0; i < all.size() && delivery_.asksHints; ++i) {
     if (all[i].hasFunction) queued |= scheduler.queues(plugin_, i);
   }
-  if (verb == Verb::Update) {
-    for (const auto& [path, aspect] : scene.unknowns.aspects()) {
-      if (aspectsRead.contains(path))
-        queued &= (!aspect.changes) | scene.unknowns.changesOnlyAStrangeKey(aspect);
-    }
-  } else if (kind == Kind::Node || kindsListed.contains(kind)) {
-    return;
-  } else {
-    queued &= scene.values.strings.isUnique(nameOf(verb == Verb::Add ? scene.after() : scene.before()));
-  }
+  // A hint for a node mostly queues when that node will do, so another has to be the one that
+  // won't.
+  const std::size_t node = kind == Kind::Node ? 1 : 0;
   const Formula parked =
-      scene.node(Moment::Before, 0).present & plugin_.ruling(Moment::Before, 0).rejects();
-  waste = Claim{Property::NoWastedWakeup, parked, queued};
+      scene.node(Moment::Before, node).present & plugin_.ruling(Moment::Before, node).rejects();
+  const auto add = [&](const Formula& how) {
+    waste.push_back({Property::NoWastedWakeup, parked, queued & how, node, node});
+  };
+  if (verb != Verb::Update && kind != Kind::Node && !kindsListed.contains(kind))
+    add(scene.values.strings.isUnique(nameOf(verb == Verb::Add ? scene.after() : scene.before())));
+  for (const auto& [path, aspect] : scene.unknowns.aspects()) {
+    Formula alone = aspect.changes;
+    for (const auto& [otherPath, other] : scene.unknowns.aspects())
+      alone &= otherPath == path ? true : !other.changes;
+    const Formula strange = alone & scene.unknowns.changesOnlyAStrangeKey(aspect);
+    add(strange);
+    add(alone & !strange);
+  }
 }
 
 /// In a whole profile the pod needs room on one node, and something to keep it off the others.

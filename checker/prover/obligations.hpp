@@ -46,8 +46,8 @@ class Obligations {
   Formula silence;
   /// By registration: the pod would not be woken without it, and might be with it.
   std::vector<Formula> helps;
-  /// A hint function says Queue for what the verdict has not read.
-  std::optional<Claim> waste;
+  /// A hint function says Queue for what the verdict may not have read.
+  std::vector<Claim> waste;
   /// The change turns an error into a fit. An earlier one may have turned a rejection into that.
   std::vector<Claim> recoveries;
 
@@ -69,8 +69,10 @@ class Obligations {
   Goal goal(const std::vector<SymbolicPlugin*>& plugins, Moment moment, std::size_t node);
   void addLifts(std::size_t node, std::size_t rejectedOn, Moment rejectedAt, const Formula& given);
   void addChange();
+  /// Whether Filter passes with the nominees added to the snapshot, and with them in it all along.
+  std::pair<Formula, Formula> withNominees(std::size_t node);
   void addPromises();
-  void addWaste(const std::set<std::string>& aspectsRead, const std::set<Kind>& kindsListed);
+  void addWaste(const std::set<Kind>& kindsListed);
   void thawObstacles();
 
   const Delivery& delivery_;

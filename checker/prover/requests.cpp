@@ -52,10 +52,9 @@ class Tally {
     Strings& strings = values_.strings;
     const Share own = requested(field(pod_, Symbol("spec")));
     if (!own.named.is(false)) {
-      const Formula replaces =
-          own.named & (strings.equal(resource, Symbol("cpu")) |
-                       strings.equal(resource, Symbol("memory")) |
-                       strings.startsWith(resource, Symbol("hugepages-")));
+      const Formula replaces = own.named & (strings.equal(resource, Symbol("cpu")) |
+                                            strings.equal(resource, Symbol("memory")) |
+                                            strings.startsWith(resource, Symbol("hugepages-")));
       total = {total.named | replaces, choose(replaces, own.amount, total.amount)};
     }
     return total + in(field(pod_, Path{"spec", "overhead"}));

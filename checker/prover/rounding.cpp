@@ -13,7 +13,9 @@ Amount Rounding::ceiling(const Amount& amount) {
   const z3::expr& exact = *amount.term();
   const auto known = std::ranges::find(uses_, amount.term(), &std::pair<Term, Term>::first);
   if (known != uses_.end()) return Amount(*known->second);
-  const z3::expr rounded = theory_.variable("ceiling", theory_.context.real_sort());
+  // A Sweep has to see that it depends on its argument, so a variable would not do.
+  const z3::expr rounded =
+      theory_.context.function("ceiling", exact.get_sort(), exact.get_sort())(exact);
   uses_.emplace_back(exact, rounded);
   theory_.assume(Formula(exact <= rounded) & Formula(rounded < exact + 1));
   theory_.assume(Formula(rounded <= 0) | Formula(rounded >= 1));
@@ -30,7 +32,8 @@ bool Rounding::refine(const z3::model& model) {
   bool any = false;
   for (std::size_t i = 0; i < uses_.size(); ++i) {
     for (std::size_t j = 0; j < uses_.size(); ++j) {
-      if (i == j || values[i].first > values[j].first || values[i].second < values[j].second) continue;
+      if (i == j || values[i].first > values[j].first || values[i].second < values[j].second)
+        continue;
       const Formula grows = implies(Formula(*uses_[i].first <= *uses_[j].first),
                                     Formula(*uses_[i].second <= *uses_[j].second));
       if (grows.holdsIn(model)) continue;

@@ -80,7 +80,8 @@ Scene::Scene(Script script, const search::Limits& limits)
     theory.assume(!values.strings.isEmpty(node));
     presets["status.nominatedNodeName"] = ofText(node);
     const bool changes = i == 0 && change().role == Role::Nominee;
-    const Item& nominee = nominees_.emplace_back(makeObject(Kind::Pod, "nominee-", changes, presets));
+    const Item& nominee =
+        nominees_.emplace_back(makeObject(Kind::Pod, "nominee-", changes, presets));
     // To this pod, one of lower priority holds no room.
     theory.assume(!less(priorityOf(nominee.value), priorityOf(pod_)));
     theory.wish(Wish::Portable, !nominee.present);
@@ -107,14 +108,16 @@ Item Scene::makeObject(Kind kind, const std::string& stem, bool forCertain, Pres
   const KindInfo& about = kindInfo(kind);
   const std::string label = stem + std::to_string(made_[kind].size());
   const Formula present = forCertain ? true : theory.flag(label + "?");
-  theory.wish(Wish::FewObjects, !present);
+  theory.wish(kind > Kind::Namespace ? Wish::Portable : Wish::FewObjects, !present);
   const auto identifier = [&](const std::string& path, const std::string& itsStem) {
     const Text text = strings.variable(label + "." + path, itsStem);
     theory.assume(!strings.isEmpty(text));
-    if (path != "metadata.namespace") theory.wish(Wish::Plain, implies(present, strings.isFree(text)));
+    if (path != "metadata.namespace")
+      theory.wish(Wish::Plain, implies(present, strings.isFree(text)));
     return (presets[path] = ofText(text))->text;
   };
-  for (const Path& dropped : kind == Kind::Pod ? droppedPodFields(script_.release) : std::vector<Path>()) {
+  for (const Path& dropped :
+       kind == Kind::Pod ? droppedPodFields(script_.release) : std::vector<Path>()) {
     std::vector<std::string> names;
     for (const Symbol name : dropped) names.push_back(name.text());
     presets[join(names, ".")] = null();
@@ -254,8 +257,9 @@ Sym Scene::listFor(Moment moment, Kind kind) {
   const Kind original = originalOf(kind);
   // The snapshot has only the pods whose nodes exist.
   const bool nodesComeOrGo = affects(Kind::Node) && change().verb != Verb::Update;
-  const bool differs = moment == Moment::Earlier ? original == Kind::Node || kind == Kind::Pod
-                                                 : affects(original) || (kind == Kind::Pod && nodesComeOrGo);
+  const bool differs = moment == Moment::Earlier
+                           ? original == Kind::Node || kind == Kind::Pod
+                           : affects(original) || (kind == Kind::Pod && nodesComeOrGo);
   if (!differs) moment = Moment::Before;
   if (const auto known = lists_.find({moment, kind}); known != lists_.end()) return known->second;
   std::vector<Item> all = objects(moment, original);
@@ -285,19 +289,23 @@ const View& Scene::view(Moment moment, Alteration alteration, std::size_t node) 
     pending.push_back(nominee);
     const Sym placed = asPlaced(nominee.value);
     if (alteration == WithNominees || alteration == Both || alteration == WithAllNominees)
-      added.push_back({nominee.present & field(placed, nodeNamePath())->present & isThere(placed), placed});
+      added.push_back(
+          {nominee.present & field(placed, nodeNamePath())->present & isThere(placed), placed});
   }
   Sym pods = listFor(moment, Kind::Pod);
   std::vector<Item> kept = added;
   std::vector<Item> removed;
-  const bool thins = alteration == WithoutVictims || alteration == Both || alteration == WithoutAnyVictim;
+  const bool thins =
+      alteration == WithoutVictims || alteration == Both || alteration == WithoutAnyVictim;
   for (const auto& [present, other, unused] : pods->items) {
     const Formula goes = thins ? isThere(other) & isLower(other) : false;
     removed.push_back({present & goes, other});
     kept.push_back({present & !goes, other});
   }
   if (alteration != None) pods = listOf(std::move(kept));
-  const auto all = [=, this](Kind kind) { return kind == Kind::Pod ? pods : listFor(moment, kind); };
+  const auto all = [=, this](Kind kind) {
+    return kind == Kind::Pod ? pods : listFor(moment, kind);
+  };
   return views_[key] = {pod(moment), all, listOf(std::move(pending)), listOf(std::move(added)),
                         listOf(std::move(removed))};
 }

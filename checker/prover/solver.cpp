@@ -18,8 +18,7 @@ unsigned clamped(std::int64_t value) {
 }  // namespace
 
 // The tactics of the default solver cost far more than they save on these queries.
-Solver::Solver(Theory& theory)
-    : theory_(theory), solver_(theory.context, z3::solver::simple()) {
+Solver::Solver(Theory& theory) : theory_(theory), solver_(theory.context, z3::solver::simple()) {
   // Otherwise Z3 takes over SIGINT, which is not for a library to do.
   solver_.set("ctrl_c", false);
 }

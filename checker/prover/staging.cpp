@@ -70,7 +70,8 @@ class Stager {
     Scenario scenario{"counterexample", "", config(company), subject_.setup->pluginFiles, steps_};
     if (company == Company::Alone) scenario.plugins.push_back(bystanderFile());
     // What a user will read back from a file has to be valid too.
-    scenario = parseScenario(parseDocuments("counterexample.json", compactJson(toValue(scenario))).at(0));
+    scenario =
+        parseScenario(parseDocuments("counterexample.json", compactJson(toValue(scenario))).at(0));
     validate(scenario);
     return scenario;
   }
@@ -162,10 +163,10 @@ class Stager {
   Document bystanderFile() {
     const auto name = [&](const Sym& object) { return compactJson(spelling_.of(nameOf(object))); };
     const Sym pod = scene_.pod(Moment::Before);
-    const std::string unfit = fmt::format(
-        "pod.metadata.name != {} || !(node.metadata.name in [{}, {}])", name(pod),
-        name(scene_.node(Moment::After, claim_.node).value),
-        name(scene_.node(Moment::After, claim_.rejectedOn).value));
+    const std::string unfit =
+        fmt::format("pod.metadata.name != {} || !(node.metadata.name in [{}, {}])", name(pod),
+                    name(scene_.node(Moment::After, claim_.node).value),
+                    name(scene_.node(Moment::After, claim_.rejectedOn).value));
     const Value rule = Value::map({{"reject", unfit}, {"code", nameOf(Code::Unresolvable)}});
     const Value file = Value::map({{"apiVersion", ownApiVersion},
                                    {"kind", "Plugin"},
@@ -194,7 +195,8 @@ Scenario stage(Obligations& obligations, const Subject& subject, const Claim& cl
 bool isStillAlone(const Scenario& scenario) {
   const auto& plugins = scenario.config.profiles.at(0).plugins;
   const auto everywhere = plugins.find("multiPoint");
-  return (everywhere != plugins.end() && std::ranges::count(everywhere->second.disabled, "*") > 0) ||
+  return (everywhere != plugins.end() &&
+          std::ranges::count(everywhere->second.disabled, "*") > 0) ||
          std::ranges::any_of(scenario.plugins,
                              [](const Document& file) { return file["name"].text() == bystander; });
 }

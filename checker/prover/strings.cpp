@@ -56,7 +56,8 @@ Formula Strings::isFree(const Text& text) {
 
 Formula Strings::isUnique(const Text& variable) {
   Formula unique = isFree(variable);
-  for (const auto& [other, stem] : variables_) unique &= other == variable ? true : !equal(other, variable);
+  for (const auto& [other, stem] : variables_)
+    unique &= other == variable ? true : !equal(other, variable);
   for (const Concatenation& one : concatenations_) unique &= !equal(one.whole, variable);
   return unique;
 }
@@ -79,7 +80,8 @@ Text Strings::concatenate(const Text& left, const Text& right) {
     return Symbol(left.literal()->text() + right.literal()->text());
   if (left == Text() || right == Text()) return left == Text() ? right : left;
   z3::context& context = theory_.context;
-  const Text whole(context.function("concatenate", sort_, sort_, sort_)(termOf(left), termOf(right)));
+  const Text whole(
+      context.function("concatenate", sort_, sort_, sort_)(termOf(left), termOf(right)));
   if (std::ranges::count(concatenations_, whole, &Concatenation::whole) > 0) return whole;
   concatenations_.push_back({left, right, whole});
   theory_.assume(iff(isEmpty(left), equal(whole, right)) & iff(isEmpty(right), equal(whole, left)));
@@ -109,7 +111,8 @@ Formula Strings::has(const Text& text, const Text& part, bool atStart) {
   if (const auto at = std::ranges::find(concatenations_, part, &Concatenation::whole);
       at != concatenations_.end()) {
     const Concatenation pieces = *at;
-    theory_.assume(implies(holds, has(text, pieces.left, atStart) & has(text, pieces.right, false)));
+    theory_.assume(
+        implies(holds, has(text, pieces.left, atStart) & has(text, pieces.right, false)));
   }
   return holds;
 }
@@ -194,7 +197,8 @@ class Strings::Refinement {
     }
     for (const Concatenation& other : strings_.concatenations_) {
       if (&other >= &one || classOf(other.whole) != classOf(one.whole)) continue;
-      if ((classOf(one.left) == classOf(other.left)) == (classOf(one.right) == classOf(other.right)))
+      if ((classOf(one.left) == classOf(other.left)) ==
+          (classOf(one.right) == classOf(other.right)))
         continue;
       lemmas.emplace_back([=, this] {
         return implies(

@@ -59,7 +59,9 @@ z3::expr Sweep::rebuild(const z3::expr& expr, const z3::expr_vector& operands) c
 bool Sweep::agree(const Formula& before, const Formula& after) {
   const Formula differ = !iff(before, after);
   const auto refutes = [&](const z3::model& model) { return differ.holdsIn(model); };
-  if (isIdle_ || shared_->hardConditions >= mostHardConditions || std::ranges::any_of(counterexamples_, refutes)) return false;
+  if (isIdle_ || shared_->hardConditions >= mostHardConditions ||
+      std::ranges::any_of(counterexamples_, refutes))
+    return false;
   const Answer answer = solver_.attempt({given_, differ}, limits_, effortPerCondition);
   shared_->hardConditions += answer == Answer::Unknown ? 1 : 0;
   if (answer == Answer::Impossible) shared_->mistake |= given_ & differ;

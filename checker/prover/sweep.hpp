@@ -2,7 +2,8 @@
 // see that of two copies of one adder, so this borrows SAT sweeping from the equivalence checking
 // of circuits. The verdict is translated once, with a variable for "after the change". From the
 // inputs up, each condition is split into its two moments, and if a small query shows that they
-// agree, one stands for both. What is built on it is then one term too, and often so is the verdict.
+// agree, one stands for both. What is built on it is then one term too, and often so is the
+// verdict.
 #pragma once
 
 #include <memory>

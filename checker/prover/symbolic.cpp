@@ -13,7 +13,10 @@ Sym make(Symbolic value) {
 
 Sym collection(Shape shape, std::vector<Item> items, TypePtr pool = nullptr) {
   std::erase_if(items, [](const Item& item) { return item.present.is(false); });
-  return make({.shape = shape, .present = anyPresent(items), .items = std::move(items), .type = std::move(pool)});
+  return make({.shape = shape,
+               .present = anyPresent(items),
+               .items = std::move(items),
+               .type = std::move(pool)});
 }
 
 /// The item that has this very key, which no other item of the map can then have.
@@ -62,7 +65,8 @@ Sym constant(const Value& value, const TypePtr& type) {
   if (value.shape() == Value::Shape::Number) return ofAmount(value.number());
   if (value.shape() == Value::Shape::String) return ofText(value.symbol());
   if (type && type->shape == Type::Shape::Struct)
-    return structOf(true, type, [=](Symbol name) { return constant(value[name], type->field(name)); });
+    return structOf(true, type,
+                    [=](Symbol name) { return constant(value[name], type->field(name)); });
   std::vector<Item> items;
   for (std::size_t i = 0; i < value.size(); ++i) {
     items.push_back({true, constant(value.items()[i], type->element),

@@ -31,7 +31,8 @@ Formula Ruling::rejects() const {
 
 Formula Ruling::rejectsAt(Point point) const {
   Formula any;
-  for (const Refusal& one : refusals_) any |= one.applies & (one.point == point && isRejection(one.code));
+  for (const Refusal& one : refusals_)
+    any |= one.applies & (one.point == point && isRejection(one.code));
   return any;
 }
 
@@ -57,7 +58,8 @@ void SymbolicPlugin::visitRules(std::span<const Rule> rules, const View& view,
                                 const Visit& visit) {
   for (const Rule& rule : rules) {
     const Sym value = translate_(rule.condition, view, parameters);
-    if (rule.inner.empty()) visit(rule, scene_.theory.guarded(reached, scene_.theory.condition(value->truth)));
+    if (rule.inner.empty())
+      visit(rule, scene_.theory.guarded(reached, scene_.theory.condition(value->truth)));
     for (const Item& item : value->items) {
       parameters.push_back(item.value);
       visitRules(rule.inner, view, parameters, reached & item.present, visit);

@@ -120,10 +120,12 @@ Formula SymbolicScheduler::isOfferedTo(SymbolicPlugin& plugin, Event event) {
   const Formula listens = setup_.delivery.reachesGatedPods || !plugin.runs(Point::PreEnqueue)
                               ? true
                               : !plugin.ruling(Moment::Before, 0).rejectsAt(Point::PreEnqueue);
-  const Audience audience = role == Role::Nominee ? Audience::All : setup_.delivery.audienceOf(event);
+  const Audience audience =
+      role == Role::Nominee ? Audience::All : setup_.delivery.audienceOf(event);
   if (audience == Audience::All) return listens;
   if (audience == Audience::PassingPreCheck) return listens & passesPreCheck(Moment::After, 0);
-  const bool bySpread = audience == Audience::AffineOrSpread && nameOfPlugin(&plugin) == spreadPlugin;
+  const bool bySpread =
+      audience == Audience::AffineOrSpread && nameOfPlugin(&plugin) == spreadPlugin;
   const Formula near = scene_.values.strings.equal(namespaceOf(scene_.after()),
                                                    namespaceOf(scene_.pod(Moment::After)));
   return listens & (ask(Delivery::affine()) | (near & bySpread));

@@ -32,7 +32,8 @@ struct Theory {
   z3::expr variable(std::string name, const z3::sort& sort) {
     std::ranges::replace_if(
         name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.'; }, '_');
-    if (name.empty() || std::isalpha(static_cast<unsigned char>(name[0])) == 0) name = std::string("v").append(name);
+    if (name.empty() || std::isalpha(static_cast<unsigned char>(name[0])) == 0)
+      name = std::string("v").append(name);
     return {context, Z3_mk_fresh_const(context, name.c_str(), sort)};
   }
   Formula flag(const std::string& name) { return Formula(variable(name, context.bool_sort())); }

@@ -21,7 +21,8 @@ Amount total(Theory& theory, const std::vector<Item>& items, bool counting) {
     sum = sum + choose(item.present, counting ? Number::of(1) : item.value->amount, {});
     const std::vector<Formula> rungs = sum.rungs();
     for (const Formula& rung : rungs) {
-      if (rungs.size() >= fewestRungsOfACount) theory.counts.emplace(rung.term()->id(), rung.term());
+      if (rungs.size() >= fewestRungsOfACount)
+        theory.counts.emplace(rung.term()->id(), rung.term());
     }
   }
   return sum;
@@ -101,10 +102,12 @@ Sym Translator::translate(const Expr& expr) {
       return values_.choose(condition, first, condition.is(true) ? null() : operand(2));
     }
     case Op::Negate: return ofAmount(-operand(0)->amount);
-    case Op::Plus: return both([&](const Sym& left, const Sym& right) { return plus(left, right); });
+    case Op::Plus:
+      return both([&](const Sym& left, const Sym& right) { return plus(left, right); });
     case Op::Minus:
-      return both(
-          [](const Sym& left, const Sym& right) { return ofAmount(left->amount + -right->amount); });
+      return both([](const Sym& left, const Sym& right) {
+        return ofAmount(left->amount + -right->amount);
+      });
     case Op::Size: return ofAmount(total(values_.theory, operand(0)->items, true));
     case Op::Ceil: return ofAmount(values_.rounding.ceiling(operand(0)->amount));
     case Op::Sum:

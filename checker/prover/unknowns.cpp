@@ -264,8 +264,7 @@ bool Unknowns::applyRules() {
   for (auto& [path, aspect] : aspects_) {
     if (aspect.only == nullptr) continue;
     any = true;
-    const Formula holds = translate_(*std::exchange(aspect.only, nullptr), {}, update_)->truth;
-    theory_.assume(implies(aspect.changes, holds));
+    theory_.assume(translate_(*std::exchange(aspect.only, nullptr), {}, update_)->truth);
   }
   return any;
 }

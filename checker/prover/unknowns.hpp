@@ -20,7 +20,7 @@ struct Aspect {
   Formula changes;
   Sym before = null();
   Sym after = null();
-  /// What has yet to be assumed of the two revisions if it changes.
+  /// What has yet to be assumed of the two revisions.
   const Expr* only = nullptr;
 };
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "checker/verdict.hpp"
-#include "model/json.hpp"
 
 namespace schedcheck::prover {
 namespace {
@@ -52,7 +51,8 @@ Formula WitnessFinder::isParked(const Claim& claim) {
     Formula sound = claim.evicting && node == claim.node ? true : !scene_.hasVictim(moment, node);
     for (SymbolicPlugin* plugin : scheduler_.plugins()) {
       const Ruling& ruling = plugin->ruling(moment, node);
-      if (plugin != &scheduler_.subject()) sound &= !(ruling.is(Code::Error) | rejectsEarly(ruling));
+      if (plugin != &scheduler_.subject())
+        sound &= !(ruling.is(Code::Error) | rejectsEarly(ruling));
       if (plugin == &scheduler_.subject() && node == claim.rejectedOn)
         sound &= rejectsEarly(ruling) | !rejected;
       rejected |= ruling.rejects();
@@ -117,13 +117,22 @@ std::optional<Finding> WitnessFinder::attempt(const Claim& claim, const Formula&
     const Scenario scenario = stage(obligations_, subject_, claim, solver_.model(), company);
     auto finding = makeFinding(subject_.setup->release, scenario, claim.property,
                                subject_.program().name, {withGrace(limits_)});
-    if (!finding && getenv("DBG")) fprintf(stderr, "NOT REPLAYED %s %s\n%s\n", scene_.change().text().c_str(), info(claim.property).name.c_str(), compactJson(toValue(scenario)).c_str());
     if (finding && dependsOnHistory(claim.property)) explainGap(*finding);
+    // To the reference, the change that lifted the rejection is the node's withheld arrival.
+    if (finding && claim.rejectedAt == Moment::Earlier)
+      finding->diagnosis.change += ", then " + describeChange();
     return finding;
-  } catch (const InputError& error) {
-    if (getenv("DBG")) fprintf(stderr, "INVALID %s %s\n", scene_.change().text().c_str(), error.what());
+  } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+std::string WitnessFinder::describeChange() const {
+  std::vector<std::string> paths;
+  for (const auto& [path, aspect] : scene_.unknowns.aspects()) {
+    if (aspect.changes.holdsIn(solver_.model())) paths.push_back(path);
+  }
+  return scene_.change().text() + (paths.empty() ? "" : " in " + join(paths, " and "));
 }
 
 void WitnessFinder::explainGap(Finding& finding) {
@@ -140,8 +149,9 @@ void WitnessFinder::explainGap(Finding& finding) {
   for (const auto& [event, when] : scheduler_.events()) {
     if (!when.holdsIn(model)) continue;
     if (!scheduler_.hears(plugin, event).holdsIn(model)) {
-      finding.remedy = fmt::format("{} keeps {} from this pod, so no registration can close the gap.",
-                                   release, event.text());
+      finding.remedy =
+          fmt::format("{} keeps {} from this pod, so no registration can close the gap.", release,
+                      event.text());
       continue;
     }
     finding.missing = Event{event.kind, Scope::Whole, event.actions};

@@ -25,6 +25,7 @@ class WitnessFinder {
   std::map<std::string, Formula> rescues(const Claim& claim);
   bool findModel(const Formula& goal);
   std::optional<Finding> attempt(const Claim& claim, const Formula& goal, Company company);
+  std::string describeChange() const;
   void explainGap(Finding& finding);
   void explainHiding(const Claim& claim, Finding& finding);
 

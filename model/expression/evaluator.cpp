@@ -187,6 +187,10 @@ bool Evaluator::compare(const Expr& expr) {
         reads_->compared[text].insert(std::to_string((bound.number() + Number::of(step)).whole()));
       }
     }
+    if (left.shape() == Value::Shape::Number || right.shape() == Value::Shape::Number) {
+      const auto [less, more] = std::minmax({left.number(), right.number()});
+      reads_->bounds.insert({less, more, more - less});
+    }
     if (expr.op >= Op::StartsWith) equal(left, right);
   }
   switch (expr.op) {

@@ -1,6 +1,7 @@
 #include "model/expression/module.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace schedcheck {
 namespace {
@@ -27,6 +28,18 @@ const std::map<std::string, Op>& builtins() {
                                                {"contains", Op::Contains},
                                                {"quantity", Op::Literal}};
   return table;
+}
+
+/// The standard functions, and those that Kubernetes adds. None is a slip of the pen.
+bool isOnlyInCel(const std::string& name) {
+  static const std::set<std::string> names{
+      "bool",          "bytes",      "charAt",     "compareTo", "double",    "duration",
+      "dyn",           "endsWith",   "find",       "findAll",   "format",    "indexOf",
+      "isGreaterThan", "isLessThan", "isQuantity", "isSorted",  "join",      "lastIndexOf",
+      "lowerAscii",    "matches",    "orValue",    "replace",   "reverse",   "slice",
+      "sort",          "split",      "string",     "substring", "timestamp", "trim",
+      "type",          "uint",       "upperAscii", "url"};
+  return names.contains(name);
 }
 
 /// The type that covers both, or null.
@@ -170,6 +183,8 @@ class TypeChecker {
       return arity(expr, at->parameters.size());
     }
     const auto builtin = builtins().find(expr.name.text());
+    if (isOnlyInCel(expr.name.text()))
+      fail(expr, "CEL's function " + quote(expr.name.text()) + " is not supported");
     if (builtin == builtins().end()) {
       std::vector<std::string> known;
       for (const auto& [name, op] : builtins()) known.push_back(name);

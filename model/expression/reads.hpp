@@ -23,6 +23,8 @@ struct Reads {
   /// For each string, those that it was compared with. A string that was read as an integer is
   /// given the integers around the one that it was compared with.
   std::map<Symbol, std::set<Symbol>> compared;
+  /// The numbers that were compared with others, and their differences.
+  std::set<Number> bounds;
 
   bool read(const Value& map, Symbol key) const;
 

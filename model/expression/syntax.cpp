@@ -221,6 +221,9 @@ class Parser {
     } else if (!accept("null")) {
       if (!isWordLetter(letter)) unexpected("a value");
       expr.name = word();
+      if (text_[at_] == '\'' || text_[at_] == '"')
+        fail(expr.offset, "raw and byte strings are not supported");
+      if (text_[at_] == '{') fail(at_, "a message literal is not supported");
       expr.op = accept("(") ? Op::Call : Op::Name;
       if (expr.op == Op::Call) items(expr, ")");
     }
@@ -244,6 +247,8 @@ class Parser {
   std::string string() {
     const std::size_t start = at_;
     const char closing = text_[at_++];
+    if (text_.compare(start, 3, std::string(3, closing)) == 0)
+      fail(start, "triple-quoted strings are not supported");
     std::string content;
     for (; at_ < text_.size() && text_[at_] != closing; ++at_) {
       const bool escape = text_[at_] == '\\';

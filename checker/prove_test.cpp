@@ -1,0 +1,357 @@
+#include "checker/prove.hpp"
+
+#include <gmock/gmock.h>
+#include <z3++.h>
+
+#include <mutex>
+
+#include "checker/parallel.hpp"
+#include "checker/testing.hpp"
+#include "reference/plugin_file.hpp"
+
+namespace schedcheck {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using enum Proof::Outcome;
+
+ProveOptions optionsOn(const Release& release, std::vector<std::string> names = {}) {
+  ProveOptions options;
+  options.release = release;
+  options.names = std::move(names);
+  options.threads = 2;
+  return options;
+}
+
+ProveReport proveFile(const Document& file, const std::string& release = defaultRelease) {
+  ProveOptions options = optionsOn(Release::named(release));
+  options.plugins = {file};
+  return prove(options);
+}
+
+ProveReport proveBody(const std::string& body, const std::string& release = defaultRelease) {
+  return proveFile(pluginFile("Mine", body), release);
+}
+
+const ProveReport& onIdeal() {
+  static const ProveReport report = prove(optionsOn(Release::named(idealRelease)));
+  return report;
+}
+
+const Proof& proofOf(const ProveReport& report, const std::string& name) {
+  return *std::ranges::find(report.proofs, name, &Proof::name);
+}
+
+void expectReplayFails(const Release& release, const ProveReport& report) {
+  for (const Finding& finding : report.findings)
+    EXPECT_EQ(replayOn(release, saved(finding.scenario)).outcome, Outcome::Fail) << finding.summary;
+}
+
+TEST(Prove, ProvesAllTenPluginsOfIdeal) {
+  const ProveReport& report = onIdeal();
+  EXPECT_EQ(report.conclusion, Conclusion::Holds);
+  EXPECT_EQ(std::ranges::count(report.proofs, Proved, &Proof::outcome), 10);
+  EXPECT_THAT(report.notes, IsEmpty());
+  EXPECT_THAT(proofOf(report, "NodeName").met, IsEmpty());
+  EXPECT_THAT(proofOf(report, "SchedulingGates").met, ElementsAre("own Pod updated"));
+  EXPECT_THAT(proofOf(report, "NodePorts").met,
+              ElementsAre("Skip", "Node added", "Pod deleted", "nominated Pod deleted",
+                          "nominated Pod moved"));
+  EXPECT_THAT(proofOf(report, "NodePorts").vacuous, Contains("Pod added"));
+  std::vector<std::string> idle;
+  for (const Proof& proof : report.proofs) {
+    for (const Registration& one : proof.idle) idle.push_back(proof.name + " " + one.event.text());
+  }
+  EXPECT_THAT(idle, ElementsAre("NodeName Node/Add", "NodeVolumeLimits CSINode/Add",
+                                "NodeVolumeLimits PersistentVolumeClaim/Add",
+                                "PodTopologySpread Node/UpdateNodeTaint",
+                                "InterPodAffinity Node/UpdateNodeLabel"));
+}
+
+TEST(Prove, RefutesEachPluginThatLosesWakeupsOnTheDefaultReleaseAndNamesTheDefects) {
+  const ProveReport report = prove(optionsOn(Release::named(defaultRelease)));
+  std::vector<std::string> proved;
+  for (const Proof& proof : report.proofs) {
+    if (proof.outcome != Refuted) proved.push_back(proof.name);
+  }
+  EXPECT_THAT(proved, ElementsAre("SchedulingGates", "NodeName", "NodePorts"));
+  EXPECT_THAT(report.caveats, IsEmpty());
+  expectReplayFails(Release::named(defaultRelease), report);
+  for (const Finding& finding : report.findings) {
+    EXPECT_THAT(finding.defects, Not(IsEmpty())) << finding.scenario.name;
+    EXPECT_EQ(replayOn(Release::named(idealRelease), saved(finding.scenario)).outcome,
+              Outcome::Pass);
+  }
+}
+
+/// A plugin file without its overlays, and with one registration dropped or its hint set to skip.
+Document mutated(Document file, std::size_t registration, bool drop) {
+  std::erase_if(file.children, [](const Document& part) {
+    return part.key == "history" || part.key == "defects";
+  });
+  auto& events = std::ranges::find(file.children, "events", &Document::key)->children;
+  const auto at = events.begin() + static_cast<std::ptrdiff_t>(registration);
+  std::erase_if(at->children, [](const Document& part) { return part.key == "queue"; });
+  at->children.push_back(yaml("queue: 'false'")["queue"]);
+  if (drop) events.erase(at);
+  return file;
+}
+
+TEST(Prove, RefutesEveryDroppedRegistrationAndEverySkippingHintUnlessItCanNeverHelp) {
+  std::vector<std::pair<std::string, Document>> mutants;
+  for (const Document& file : inTreePluginFiles()) {
+    const auto& idle = proofOf(onIdeal(), file["name"].text()).idle;
+    const auto events = file["events"].list();
+    for (std::size_t i = 0; i < events.size(); ++i) {
+      const auto line = [](const Registration& one) { return one.place.line; };
+      if (std::ranges::count(idle, events[i].place.line, line) > 0) continue;
+      mutants.emplace_back("without " + events[i].place.text(), mutated(file, i, true));
+      mutants.emplace_back("skipping at " + events[i].place.text(), mutated(file, i, false));
+    }
+  }
+  EXPECT_GE(mutants.size(), 60);
+  forEachInParallel(mutants.size(), 2, [&](std::size_t i) {
+    ProveOptions options;
+    options.release = Release::named(idealRelease);
+    options.plugins = {mutants[i].second};
+    options.failFast = true;
+    EXPECT_EQ(prove(options).proofs.at(0).outcome, Refuted) << mutants[i].first;
+  });
+}
+
+// Their baseline is ideal, which is proved above.
+TEST(Prove, RefutesEachOverlayThatLosesAWakeupAndAdvisesOnEachThatWastesOne) {
+  const std::set<std::string> wasteful{"S13", "S14", "N11", "N30", "N31"};
+  std::vector<std::pair<std::string, std::string>> overlays;
+  for (const Document& file : inTreePluginFiles()) {
+    for (const Document& defect : file["defects"].map()) {
+      if (findDefect(defect.key).needs.empty())
+        overlays.emplace_back(defect.key, file["name"].text());
+    }
+  }
+  forEachInParallel(overlays.size(), 2, [&](std::size_t i) {
+    const auto& [id, plugin] = overlays[i];
+    ProveOptions options = optionsOn(withDefect(id), {plugin});
+    options.threads = 1;
+    options.failFast = true;
+    if (wasteful.contains(id)) options.bounds = {2, 1, 0, 1, 1, 1, 1, 2};
+    const ProveReport report = prove(options);
+    const auto& shown = wasteful.contains(id) ? report.notes : report.findings;
+    ASSERT_THAT(shown, Not(IsEmpty())) << id << " in " << plugin;
+    EXPECT_THAT(shown[0].defects, ElementsAre(id));
+  });
+}
+
+// Their baselines have preCheck, which loses wake-ups of its own.
+TEST(Prove, FindsMoreWithEachOtherOverlayThanOnItsBaseline) {
+  for (const auto& [id, plugin] :
+       {std::pair{"S06", "NodeAffinity"}, {"S11", "NodeAffinity"}, {"B01", "PodTopologySpread"}}) {
+    const auto kindsOn = [&, plugin = plugin](const Release& release) {
+      ProveOptions options = optionsOn(release, {plugin});
+      options.config = Config();
+      options.bounds = {2, 1, 0, 1, 1, 1, 1, 2};
+      options.failFast = true;
+      return kindsOf(prove(options).findings);
+    };
+    EXPECT_THAT(kindsOn(withDefect(id)),
+                Not(testing::IsSubsetOf(kindsOn(Release::baselineOf(findDefect(id))))))
+        << id;
+  }
+}
+
+TEST(Prove, FollowsTheReleasesSplittingFallbackAndPreCheck) {
+  const auto kindsOn = [](const Release& release, const std::string& plugin) {
+    const ProveReport report = prove(optionsOn(release, {plugin}));
+    expectReplayFails(release, report);
+    EXPECT_THAT(report.caveats, IsEmpty());
+    return kindsOf(report.findings);
+  };
+  EXPECT_THAT(kindsOn(withDefect("B06"), "NodeAffinity"),
+              ElementsAre("no-lost-wakeup/NodeAffinity/added-affinity/Node relabelled",
+                          "no-lost-wakeup/NodeAffinity/node-affinity/Node relabelled"));
+  EXPECT_THAT(kindsOn(withDefect("N17"), "TaintToleration"),
+              ElementsAre("no-lost-wakeup/TaintToleration/untolerated/own Pod toleration added"));
+  EXPECT_THAT(kindsOn(Release::baselineOf(findDefect("N29")), "TaintToleration"), IsEmpty());
+  EXPECT_THAT(kindsOn(withDefect("N29"), "TaintToleration"),
+              Contains("no-lost-wakeup/TaintToleration/untolerated/Node added, then Pod deleted"));
+  EXPECT_THAT(kindsOn(withDefect("N38"), "TaintToleration"),
+              Contains("no-lost-preemption/TaintToleration/untolerated/Node taints changed"));
+  EXPECT_THAT(kindsOn(withDefect("N37"), "NodeResourcesFit"), Not(IsEmpty()));
+
+  const std::string body = R"yaml(
+filter: [{reject: has(node.spec.taints)}]
+events: [{resource: Node, actions: [Add]}])yaml";
+  EXPECT_EQ(proveBody(body).conclusion, Conclusion::Holds);
+  ProveOptions options = optionsOn(Release::named(idealRelease).with(findDefect("B01")));
+  options.plugins = {pluginFile("Mine", body)};
+  EXPECT_THAT(kindsOf(prove(options).findings),
+              ElementsAre("no-lost-wakeup/Mine/rule-1/Node taints changed"));
+}
+
+TEST(Prove, TakesArgumentsAsOpenUnlessAConfigurationFixesThem) {
+  ProveOptions options = optionsOn(withDefect("N01"), {"NodeAffinity"});
+  const ProveReport open = prove(options);
+  EXPECT_EQ(open.proofs.at(0).arguments, Proof::Arguments::Any);
+  options.config = Config();
+  EXPECT_EQ(prove(options).proofs.at(0).outcome, Proved);
+  options.config = open.findings.at(0).scenario.config;
+  const ProveReport fixed = prove(options);
+  EXPECT_EQ(fixed.proofs.at(0).outcome, Refuted);
+  EXPECT_EQ(fixed.proofs.at(0).arguments, Proof::Arguments::Fixed);
+}
+
+TEST(Prove, CatchesEachBrokenPromise) {
+  const std::string tail = "\nevents: [{resource: '*', actions: [All]}]";
+  for (const auto& [body, kind] : std::vector<std::pair<std::string, std::string>>{
+           {R"yaml(
+preFilter: [{skip: "!('tier' in pod.metadata.labels)"}]
+filter: [{reject: "node.metadata.labels['tier'] != pod.metadata.labels['tier']"}])yaml",
+            "skip-sound/Mine/filter-rejects/"},
+           {R"yaml(
+preFilter: [{nodes: "[pod.metadata.labels['host']]"}]
+filter: [{reject: "node.metadata.labels['host'] != pod.metadata.labels['host']"}])yaml",
+            "verdict-sound/Mine/not-placed/"},
+           {"filter: [{reject: size(podsOn(node)) > 0, code: UnschedulableAndUnresolvable}]",
+            "unresolvable-sound/Mine/curable/"},
+           {"filter: [{reject: size(addedPods) > 0}]", "verdict-sound/Mine/not-placed/"}}) {
+    const ProveReport report = proveBody(body + tail, idealRelease);
+    EXPECT_THAT(kindsOf(report.findings), ElementsAre(kind));
+    expectReplayFails(Release::named(idealRelease), report);
+  }
+}
+
+TEST(Prove, CatchesAGateThatGoesInSilence) {
+  const ProveReport gate = proveBody(R"yaml(
+preEnqueue: [{name: held, reject: "'hold' in pod.metadata.annotations"}]
+events: [{resource: Pod, actions: [UpdatePodLabel]}])yaml");
+  EXPECT_THAT(kindsOf(gate.findings), ElementsAre("no-lost-wakeup/Mine/held/own Pod annotated"));
+  EXPECT_EQ(gate.findings.at(0).missing->text(), "Pod/Update");
+}
+
+TEST(Prove, SaysWhoseHintHidesAGapAndDoesNotCallThatConfirmable) {
+  // It rejects only beside a cordoned node, which makes NodeUnschedulable a rejector too.
+  const ProveReport report = proveBody(R"yaml(
+filter:
+  - name: maintenance
+    reject: "!has(pod.spec.tolerations) && nodes.exists(n, n.spec.unschedulable && n.metadata.name != node.metadata.name)"
+events:
+  - {resource: Node, actions: [Add, Delete]}
+  - {resource: Node, actions: [UpdateNodeTaint], queue: "false"}
+  - {resource: Pod, actions: [Update]})yaml");
+  ASSERT_THAT(kindsOf(report.findings),
+              ElementsAre("no-lost-wakeup/Mine/maintenance/Node cordon changed"));
+  EXPECT_THAT(report.findings[0].hiddenBy, ElementsAre("NodeUnschedulable"));
+  EXPECT_FALSE(report.findings[0].confirmable);
+  expectReplayFails(Release::named(defaultRelease), report);
+}
+
+TEST(Prove, FindsRealStringsForPrefixesConcatenationsAndIntegers) {
+  for (const char* condition :
+       {"!node.metadata.labels['a'].startsWith('zone-')",
+        "node.metadata.labels['a'] != pod.metadata.namespace + '.' + pod.metadata.name",
+        "int(node.metadata.labels['a']) < 12345",
+        "!node.metadata.labels['a'].contains(pod.metadata.name)"}) {
+    const ProveReport report = proveBody(std::string("filter: [{reject: \"") + condition +
+                                         "\"}]\nevents: [{resource: Node, actions: [Add]}]");
+    EXPECT_THAT(kindsOf(report.findings), ElementsAre("no-lost-wakeup/Mine/rule-1/Node relabelled"))
+        << condition;
+  }
+  EXPECT_EQ(proveBody(R"yaml(
+filter: [{reject: "!node.metadata.labels['a'].startsWith('zone-a')"}]
+events: [{resource: Node, actions: [Add, UpdateNodeLabel], queue: "new.metadata.labels['a'].contains('one')"}])yaml")
+                .conclusion,
+            Conclusion::Holds);
+}
+
+TEST(Prove, HoldsOnlyWithinItsBoundsWhichCanBeRaised) {
+  ProveOptions options = optionsOn(Release::named(idealRelease));
+  options.plugins = {pluginFile("Mine", R"yaml(
+filter: [{reject: "size(nodes) > 3 || !('a' in node.metadata.labels)"}]
+events: [{resource: Node, actions: [Add, Update]}])yaml")};
+  EXPECT_EQ(prove(options).conclusion, Conclusion::Holds);
+  options.bounds.nodes = 4;
+  EXPECT_THAT(kindsOf(prove(options).findings),
+              ElementsAre("no-lost-wakeup/Mine/rule-1/Node deleted"));
+}
+
+TEST(Prove, IsUnknownAtALimitOrWhenNothingIsExercised) {
+  ProveOptions options = optionsOn(Release::named(idealRelease), {"NodePorts"});
+  options.limits.deadline = search::Limits::Clock::now();
+  const ProveReport late = prove(options);
+  EXPECT_EQ(late.proofs.at(0).outcome, Unknown);
+  EXPECT_FALSE(late.isComplete);
+  EXPECT_THAT(late.caveats, ElementsAre(HasSubstr("the time limit was reached")));
+
+  EXPECT_EQ(prove(optionsOn(Release::named(idealRelease), {"NodeName"})).conclusion,
+            Conclusion::Inconclusive);
+  EXPECT_EQ(proveBody("filter: [{reject: size(nodes) > 9}]\nevents: []").proofs.at(0).outcome,
+            Unknown);
+  EXPECT_THAT(proveBody(R"yaml(
+filter:
+  - {reject: "'a' in pod.metadata.labels", code: Error}
+  - {reject: "!('b' in node.metadata.labels)"}
+events: [{resource: Node, actions: [Add, Update]}])yaml")
+                  .caveats,
+              ElementsAre(HasSubstr("an error")));
+}
+
+TEST(Prove, ExportsQueriesThatASolverAnswersAlikeOnItsOwn) {
+  std::mutex mutex;
+  std::map<std::string, std::string> scripts;
+  ProveOptions options = optionsOn(withDefect("B59"), {"NodeVolumeLimits", "NodeAffinity"});
+  options.bounds = {2, 2, 1, 1, 1, 2, 1, 1};
+  options.onQuery = [&](const std::string& name, const std::string& script) {
+    const std::scoped_lock lock(mutex);
+    EXPECT_TRUE(scripts.emplace(name, script).second) << name;
+  };
+  prove(options);
+  for (const auto& [name, answer] : {std::pair{"NodeVolumeLimits-Pod-deleted-1", z3::unsat},
+                                     {"NodeVolumeLimits-VolumeAttachment-deleted-1", z3::sat},
+                                     {"NodeAffinity-Node-updated-1", z3::unsat},
+                                     {"NodeAffinity-node-set", z3::unsat}}) {
+    z3::context context;
+    z3::solver solver(context, z3::solver::simple());
+    solver.from_string(scripts.at(name).c_str());
+    EXPECT_EQ(solver.check(), answer) << name;
+  }
+}
+
+Document outside(const std::string& name) {
+  return readDocuments("corpus/examples/outside/" + name + ".yaml").at(0);
+}
+
+TEST(OutsideBugs, ThatTakeOneChangeAreRefutedAndTheirRepairsProved) {
+  for (const auto& [name, kind] : std::map<std::string, std::string>{
+           {"o1-device", "no-lost-wakeup/DeviceShare/no-slot/Pod deleted"},
+           {"o2-reservation", "no-lost-wakeup/Reservation/no-reservation/own Pod annotated"},
+           {"o5-gpu", "no-lost-wakeup/GPUFit/too-little-free/GPU updated"}}) {
+    const ProveReport broken = proveFile(outside(name + "-broken"));
+    EXPECT_THAT(kindsOf(broken.findings), Contains(kind));
+    expectReplayFails(Release::named(defaultRelease), broken);
+    EXPECT_EQ(proveFile(outside(name + "-mended")).conclusion, Conclusion::Holds) << name;
+  }
+}
+
+TEST(OutsideBugs, ThatTakeAHistoryAreLeftToCheckWhichTellsThemFromTheirRepairs) {
+  for (const auto& [name, kind] : std::map<std::string, std::string>{
+           {"o8-cache", "no-lost-wakeup/CachedReservation/no-reservation/Reservation added"},
+           {"o13-gang", "no-lost-wakeup/Coscheduling/timeout/"}}) {
+    const auto checked = [&, &name = name](const std::string& form) {
+      CheckOptions options = optionsFor(Release::named(defaultRelease));
+      options.plugins = {outside(name + form)};
+      EXPECT_THAT(proveFile(options.plugins[0]).caveats, ElementsAre(HasSubstr("check --plugin")));
+      return check(
+          worldAt("corpus/examples/outside/" + name.substr(0, name.find('-')) + "-cluster.yaml"),
+          options);
+    };
+    EXPECT_THAT(kindsOf(checked("-broken").findings), Contains(kind));
+    EXPECT_EQ(checked("-mended").conclusion, Conclusion::Holds) << name;
+  }
+}
+
+}  // namespace
+}  // namespace schedcheck

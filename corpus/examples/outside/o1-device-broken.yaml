@@ -1,0 +1,22 @@
+# After koordinator-sh/koordinator#2308.
+apiVersion: schedcheck/v1
+kind: Plugin
+name: DeviceShare
+description: >
+  Shares out the slots of the Device that has a node's name.
+  It hears only of its own resource, although deleting a pod frees slots too.
+kinds:
+  Device:
+    apiVersion: example.com/v1
+    collection: devices
+    fields:
+      spec: {slots: int}
+functions:
+  uses(p): requests(p)['example.com/slot']
+  free(n): devices.named(n.metadata.name).spec.slots - sum(podsOn(n).map(p, uses(p)))
+filter:
+  - name: no-slot
+    reject: uses(pod) > 0 && uses(pod) > free(node)
+events:
+  - {resource: Device, actions: [Add, Update, Delete]}
+  - {resource: Node, actions: [Add]}

@@ -1,0 +1,26 @@
+# After koordinator-sh/koordinator#3148.
+apiVersion: schedcheck/v1
+kind: Plugin
+name: CachedReservation
+description: >
+  A pod with a pool label waits for an available Reservation of that pool, read from a cache.
+  The queue's listener can wake the pod before the plugin's own has stored the Reservation.
+kinds:
+  Reservation:
+    apiVersion: example.com/v1
+    collection: reservations
+    fields:
+      status: {phase: Pending|Available|Failed}
+functions:
+  pool(object): object.metadata.labels['pool']
+  serves(r): r.status.phase == 'Available' && pool(r) == pool(pod)
+filter:
+  - name: no-reservation
+    reject: pool(pod) != '' && !cached.exists(r, serves(r))
+    code: UnschedulableAndUnresolvable
+events:
+  - {resource: Reservation, actions: [Add, Update]}
+  - {resource: Pod, actions: [UpdatePodLabel], queue: isSelf(new) && pool(new) != pool(old)}
+copies:
+  cached:
+    of: Reservation
