@@ -148,7 +148,7 @@ TEST_F(Program, AFileThatCannotBeWrittenLeavesNothingBehindAndTheReportStillShow
 
 TEST_F(Program, ListsWhatItKnows) {
   for (const auto& [topic, count] :
-       {std::pair{"releases", 13}, {"properties", 17}, {"plugins", 10}}) {
+       {std::pair{"releases", 13}, {"properties", 19}, {"plugins", 10}}) {
     EXPECT_EQ(run({"list", topic, "--json"}), 0);
     EXPECT_EQ(json()[topic].list().size(), count);
   }

@@ -8,6 +8,7 @@ namespace schedcheck {
 namespace {
 
 constexpr std::size_t longestQuote = 80;
+constexpr std::size_t mostSuggestions = 3;
 
 std::size_t editDistance(const std::string& from, const std::string& to) {
   std::vector<std::size_t> row(to.size() + 1);
@@ -60,15 +61,16 @@ std::string unknown(const std::string& what, const std::string& name,
   const auto distance = [&](const std::string& other) {
     return editDistance(name.substr(0, longestQuote), other);
   };
-  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  // Among short names such as the ids of defects, many are one letter apart.
-  const bool isClose =
-      name.size() > 4
-          ? distance(nearest) <= std::max<std::size_t>(2, name.size() / 4)
-          : distance(nearest) <= 1 && std::ranges::count(known, distance(nearest), distance) == 1;
-  if (isClose) {
-    return message + "; did you mean '" + nearest + "'?";
+  const std::size_t least = distance(*std::ranges::min_element(known, {}, distance));
+  std::vector<std::string> nearest;
+  for (const std::string& other : known) {
+    if (distance(other) == least && std::ranges::count(nearest, quote(other)) == 0)
+      nearest.push_back(quote(other));
   }
+  // Among short names such as the ids of defects, many are one letter apart.
+  const std::size_t reach = name.size() > 4 ? std::max<std::size_t>(2, name.size() / 4) : 1;
+  if (least <= reach && least < name.size() && nearest.size() <= mostSuggestions)
+    return message + "; did you mean " + join(nearest, " or ") + "?";
   return message + "; known: " + join(known);
 }
 

@@ -71,7 +71,7 @@ Scene::Scene(Script script, const search::Limits& limits)
   Presets own = pendingPod();
   own["metadata.deletionTimestamp"] = null();
   pod_ = makeObject(Kind::Pod, "pending-", true, own).value;
-  theory.wish(Wish::Plain, values.strings.equal(namespaceOf(pod_), Symbol("default")));
+  theory.wish(Wish::FewObjects, values.strings.equal(namespaceOf(pod_), Symbol("default")));
   slots(Kind::Pod);
   for (int i = 0; i < script_.bounds.nominees; ++i) {
     Presets presets = pendingPod();
