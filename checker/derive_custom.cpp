@@ -176,7 +176,7 @@ class CustomKind {
   void addEdits(const Object& object) {
     for (const auto& [path, values] : fields_) {
       const Value& current = object.manifest.at(path);
-      const auto set = [&, &path = path](const Value& value) {
+      const auto set = [&](const Value& value) {
         changes_.push_back(Change::patch(
             object.name, mergePatch(object.manifest, object.manifest.with(path, value))));
       };

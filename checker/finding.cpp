@@ -148,6 +148,16 @@ class Setups {
     return setups_.try_emplace(key, release_, scenario.config, scenario.plugins).first->second;
   }
 
+  /// Shrinking can take away arguments that a plugin insists on.
+  bool accepts(const Scenario& scenario) {
+    try {
+      of(scenario);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
  private:
   Release release_;
   std::map<std::vector<std::string>, Setup> setups_;
@@ -193,7 +203,7 @@ class FindingMaker {
   std::optional<Finding> finish(Scenario scenario) {
     if (!keeps(scenario)) return std::nullopt;
     scenario = shrink(std::move(scenario), [&](const Scenario& candidate) {
-      return !options_.limits.isLate() && keeps(candidate);
+      return !options_.limits.isLate() && faulty_.accepts(candidate) && keeps(candidate);
     });
     createNamespaces(scenario);
 

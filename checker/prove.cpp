@@ -28,7 +28,11 @@ std::vector<std::string> namesToProve(const ProveOptions& options) {
     if (loadInTreePlugin(name, {}, options.release)) inTree.push_back(name);
   }
   std::vector<std::string> names;
-  for (const Document& file : options.plugins) names.push_back(file.required("name").text());
+  for (const Document& file : options.plugins) {
+    const std::string& name = file.required("name").text();
+    if (std::ranges::count(names, name) > 0) file.fail("a second plugin named " + quote(name));
+    names.push_back(name);
+  }
   for (const std::string& name : options.names) {
     if (std::ranges::count(names, name) > 0) continue;
     if (std::ranges::count(inTree, name) == 0)
@@ -40,24 +44,25 @@ std::vector<std::string> namesToProve(const ProveOptions& options) {
 
 /// Without a configuration, a plugin is proved beside the in-tree ones and no other of the user's.
 std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setups) {
-  const Setup& shared =
-      setups.emplace_back(options.release, options.config.value_or(Config()), options.plugins);
+  if (options.config) setups.emplace_back(options.release, *options.config, options.plugins);
   std::vector<Case> cases;
   for (const std::string& name : namesToProve(options)) {
     const auto file = std::ranges::find(options.plugins, name,
                                         [](const Document& one) { return one["name"].text(); });
     const bool isUsers = file != options.plugins.end();
-    const Setup& setup = options.config
-                             ? shared
-                             : setups.emplace_back(options.release, Config(),
-                                                   std::vector(file, file + (isUsers ? 1 : 0)));
+    if (!options.config) {
+      setups.emplace_back(options.release, Config(), std::vector(file, file + (isUsers ? 1 : 0)),
+                          ArgumentCheck::Waived);
+    }
+    const Setup& setup = setups.back();
     const std::size_t before = cases.size();
     for (const Profile& profile : setup.profiles) {
       const auto plugin = std::ranges::find(profile.plugins, name, &Plugin::name);
       if (plugin == profile.plugins.end()) continue;
       const auto id = static_cast<PluginId>(plugin - profile.plugins.begin());
-      cases.push_back({name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
-                       {&setup, &profile, id, options.config.has_value(), isUsers}});
+      cases.push_back(
+          {name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
+           {&setup, &profile, id, options.config.has_value(), isUsers, options.properties}});
     }
     if (cases.size() == before && (isUsers || !options.names.empty()))
       throw InputError(options.config.value().profiles[0].place, "no profile enables " + name);
@@ -67,10 +72,9 @@ std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setup
 
 /// A first translation tells which kinds the plugin reads, and which keys it names.
 std::vector<Inquiry> inquiriesFor(const Subject& subject, const ProveOptions& options) {
-  const auto first = prover::Obligations::build(
-      prover::scriptFor(subject, prover::smallerThan(options.bounds)), subject, options.limits);
+  const auto first = prover::Obligations::build(prover::scriptFor(subject, options.bounds), subject,
+                                                options.limits);
   Script script = first->scene.script();
-  script.bounds = options.bounds;
   std::set<Kind> kinds = first->scene.kindsRead();
   for (const Registration& one : subject.program().registrations) {
     if (one.hasFunction && one.event.scope != Scope::Wildcard) kinds.insert(one.event.kind);
@@ -129,6 +133,41 @@ std::vector<std::string> needsHistory(const Case& one) {
   return reasons;
 }
 
+void collectRejections(const std::vector<Rule>& rules, std::set<Symbol>& names) {
+  for (const Rule& rule : rules) {
+    if (isRejection(rule.status.code)) names.insert(rule.status.rule);
+    collectRejections(rule.inner, names);
+  }
+}
+
+/// What the plugin does that the bounds keep a proof from ever meeting.
+std::vector<std::string> beyondBounds(const Case& one) {
+  std::vector<std::string> reasons;
+  std::set<Symbol> rules;
+  for (const auto& [point, itsRules] : one.subject.program().rules) {
+    if (point != Point::PostFilter && point <= Point::Permit &&
+        one.subject.profile->runs(one.subject.id, point)) {
+      collectRejections(itsRules, rules);
+    }
+  }
+  for (const Symbol rule : rules) {
+    // An in-tree rule can be for a field that the release lacks, or for a pod that is not queued.
+    if (one.subject.isUsers && !one.inquiries.front().liveRules.contains(rule))
+      reasons.push_back("the rule " + quote(rule.text()) + " never applies");
+  }
+  prover::Thresholds thresholds;
+  for (const Inquiry& inquiry : one.inquiries) {
+    for (const auto& [threshold, reached] : inquiry.thresholds) thresholds[threshold] |= reached;
+  }
+  std::set<Number> unreached;
+  for (const auto& [threshold, reached] : thresholds) {
+    if (!reached) unreached.insert(threshold.second);
+  }
+  for (const Number number : unreached)
+    reasons.push_back("a count is compared with " + formatQuantity(number) + " and stays short");
+  return reasons;
+}
+
 /// One finding of each kind. A lost preemption says nothing new beside a lost wake-up.
 void addFindings(const Case& one, std::vector<Finding>& all) {
   const auto rank = [](const Finding& it) {
@@ -171,22 +210,28 @@ Proof conclude(const Case& one) {
     proof.doubts.push_back(join(reasons, " and ") +
                            ", which takes a history or a race: use check --plugin");
   }
+  if (std::ranges::any_of(one.inquiries, &Inquiry::dependsOnOrder))
+    proof.doubts.emplace_back(
+        "it depends on the order of a collection or of a map, which have none");
   if (const std::string lame = program.name + " without its PreFilter";
       std::ranges::count(one.subject.profile->unmodelled, lame) > 0) {
     proof.doubts.push_back(lame + " is not modelled");
-  }
-  for (std::size_t i = 0; i < program.registrations.size() && proof.doubts.empty() && !refuted;
-       ++i) {
-    if (!helpful.contains(i) && program.registrations[i].place.source)
-      proof.idle.push_back(program.registrations[i]);
   }
   const auto arises = [](const Inquiry& inquiry) {
     return std::ranges::any_of(std::views::values(inquiry.obligations),
                                &Inquiry::Obligation::arises);
   };
-  if (one.subject.isUsers && !refuted && proof.doubts.empty() &&
+  const bool isAboutWakeups = (one.subject.properties & only(Property::NoLostWakeup)) != 0;
+  if (isAboutWakeups && one.subject.isUsers && !refuted && proof.doubts.empty() &&
       std::ranges::none_of(one.inquiries | std::views::drop(1), arises)) {
     proof.doubts.emplace_back("no change within the bounds lifts a rejection of its own");
+  }
+  if (const auto reasons = beyondBounds(one); !reasons.empty() && !refuted && unsettled.empty())
+    proof.doubts.push_back("within these bounds " + join(reasons, ", and ") + "; raise them");
+  for (std::size_t i = 0; i < program.registrations.size() && proof.doubts.empty() && !refuted;
+       ++i) {
+    if (isAboutWakeups && !helpful.contains(i) && program.registrations[i].place.source)
+      proof.idle.push_back(program.registrations[i]);
   }
   proof.outcome = proof.doubts.empty() ? Proof::Outcome::Proved : Proof::Outcome::Unknown;
   if (refuted) proof.outcome = Proof::Outcome::Refuted;
@@ -203,6 +248,10 @@ std::string fileNameFor(std::string name) {
 
 ProveReport prove(const ProveOptions& options) {
   const auto started = search::Limits::Clock::now();
+  for (const PropertyInfo& row : properties()) {
+    if ((options.properties & ~provableProperties & only(row.property)) != 0)
+      throw InputError(row.name + " is not about one plugin and one change; use check");
+  }
   std::deque<Setup> setups;
   std::vector<Case> cases = casesFor(options, setups);
   forEachInParallel(cases.size(), options.threads, [&](std::size_t i) {
@@ -245,7 +294,7 @@ ProveReport prove(const ProveOptions& options) {
       report.isComplete &= inquiry.unsettled.empty();
     }
   }
-  if (report.caveats.empty() &&
+  if (report.caveats.empty() && std::ranges::count(findings, "", &Finding::excuse) == 0 &&
       std::ranges::all_of(report.proofs, [](const Proof& proof) { return proof.met.empty(); })) {
     report.caveats.emplace_back("every obligation holds only vacuously, so nothing was exercised");
   }

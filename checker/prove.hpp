@@ -11,6 +11,11 @@
 
 namespace schedcheck {
 
+/// Those that a finding of `prove` can have.
+constexpr PropertySet provableProperties =
+    only(Property::NoLostWakeup) | only(Property::NoLostPreemption) | only(Property::VerdictSound) |
+    only(Property::SkipSound) | only(Property::UnresolvableSound) | only(Property::NoWastedWakeup);
+
 struct ProveOptions {
   Release release = Release::named(defaultRelease);
   /// In-tree plugins, and the user's files. With neither, all that the profiles enable.
@@ -18,6 +23,7 @@ struct ProveOptions {
   std::vector<Document> plugins;
   /// It fixes the plugins' arguments, and says which others run beside them.
   std::optional<Config> config;
+  PropertySet properties = provableProperties;
   prover::Bounds bounds;
   /// Leaves a plugin alone after the first round that refutes it.
   bool failFast = false;

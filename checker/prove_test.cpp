@@ -150,7 +150,7 @@ TEST(Prove, RefutesEachOverlayThatLosesAWakeupAndAdvisesOnEachThatWastesOne) {
 TEST(Prove, FindsMoreWithEachOtherOverlayThanOnItsBaseline) {
   for (const auto& [id, plugin] :
        {std::pair{"S06", "NodeAffinity"}, {"S11", "NodeAffinity"}, {"B01", "PodTopologySpread"}}) {
-    const auto kindsOn = [&, plugin = plugin](const Release& release) {
+    const auto kindsOn = [&](const Release& release) {
       ProveOptions options = optionsOn(release, {plugin});
       options.config = Config();
       options.bounds = {2, 1, 0, 1, 1, 1, 1, 2};
@@ -217,6 +217,10 @@ filter: [{reject: "node.metadata.labels['host'] != pod.metadata.labels['host']"}
             "verdict-sound/Mine/not-placed/"},
            {"filter: [{reject: size(podsOn(node)) > 0, code: UnschedulableAndUnresolvable}]",
             "unresolvable-sound/Mine/curable/"},
+           {"filter: [{reject: 'size(podsOn(node).filter(p, p.spec.priority < pod.spec.priority)) "
+            "!= 1', "
+            "code: UnschedulableAndUnresolvable}]",
+            "unresolvable-sound/Mine/curable/"},
            {"filter: [{reject: size(addedPods) > 0}]", "verdict-sound/Mine/not-placed/"}}) {
     const ProveReport report = proveBody(body + tail, idealRelease);
     EXPECT_THAT(kindsOf(report.findings), ElementsAre(kind));
@@ -267,15 +271,61 @@ events: [{resource: Node, actions: [Add, UpdateNodeLabel], queue: "new.metadata.
             Conclusion::Holds);
 }
 
-TEST(Prove, HoldsOnlyWithinItsBoundsWhichCanBeRaised) {
-  ProveOptions options = optionsOn(Release::named(idealRelease));
-  options.plugins = {pluginFile("Mine", R"yaml(
-filter: [{reject: "size(nodes) > 3 || !('a' in node.metadata.labels)"}]
-events: [{resource: Node, actions: [Add, Update]}])yaml")};
-  EXPECT_EQ(prove(options).conclusion, Conclusion::Holds);
-  options.bounds.nodes = 4;
-  EXPECT_THAT(kindsOf(prove(options).findings),
-              ElementsAre("no-lost-wakeup/Mine/rule-1/Node deleted"));
+TEST(Prove, AsksForLargerBoundsWhenARuleOrAThresholdIsOutOfTheirReach) {
+  for (const auto& [rules, caveat] : std::map<std::string, std::string>{
+           {"{reject: \"size(nodes) > 3 || !('a' in node.metadata.labels)\"}", "compared with 3"},
+           {"{reject: \"!('a' in node.metadata.labels)\"}, {name: many, reject: "
+            "'size(nodes) > size(pod.spec.containers) + size(pod.spec.containers) + 1'}",
+            "'many' never applies"}}) {
+    ProveOptions options = optionsOn(Release::named(idealRelease));
+    options.plugins = {pluginFile(
+        "Mine", "filter: [" + rules + "]\nevents: [{resource: Node, actions: [Add, Update]}]")};
+    const ProveReport small = prove(options);
+    EXPECT_THAT(small.caveats, ElementsAre(HasSubstr(caveat)));
+    EXPECT_EQ(small.proofs.at(0).outcome, Unknown);
+    options.bounds.nodes = 4;
+    EXPECT_THAT(kindsOf(prove(options).findings), ElementsAre(testing::EndsWith("/Node deleted")));
+  }
+}
+
+TEST(Prove, MissesNoKindOfChangeAndAssumesNothingOfACustomKind) {
+  const std::string kinds = R"yaml(
+kinds:
+  Allowance:
+    apiVersion: example.com/v1
+    collection: allowances
+    fields: {ready: {}, spec: {room: Resources}}
+events: [{resource: Node, actions: [All]}, {resource: Pod, actions: [Add, Delete]},
+         {resource: Allowance, actions: [Add, Delete]}]
+filter: [{reject: ")yaml";
+  for (const char* condition : {"size(pod.spec.containers) > 1 && size(services) == 0",
+                                "allowances.exists(a, !has(a.ready))",
+                                "allowances.exists(a, 'pods' in a.spec.room.requests)",
+                                "podsOn(node).exists(p, !has(p.status.containerStatuses))"}) {
+    EXPECT_EQ(proveBody(kinds + condition + "\"}]", "1.32").conclusion, Conclusion::Violated)
+        << condition;
+  }
+}
+
+TEST(Prove, IsUnknownOfAPluginThatDependsOnTheOrderOfACollection) {
+  for (const char* rule : {"{reject: \"nodes.map(n, n.spec.unschedulable) == [true, false]\"}",
+                           "{each: n, of: nodes, rules: [{reject: n.spec.unschedulable}, {reject: "
+                           "has(n.spec.taints), code: Error}]}"}) {
+    EXPECT_THAT(proveBody(std::string("filter: [") + rule + "]", idealRelease).caveats,
+                Contains(HasSubstr("depends on the order")));
+  }
+}
+
+TEST(Prove, TakesAPluginThatRefusesToStartWithoutArguments) {
+  const std::string body = R"yaml(
+args: {key: string}
+invalidArgs: {a key is needed: args.key == ''}
+filter: [{reject: "!(args.key in node.metadata.labels)"}]
+events: [{resource: Node, actions: )yaml";
+  EXPECT_EQ(proveBody(body + "[Add, UpdateNodeLabel]}]").conclusion, Conclusion::Holds);
+  const ProveReport broken = proveBody(body + "[Add]}]");
+  EXPECT_EQ(broken.conclusion, Conclusion::Violated);
+  expectReplayFails(Release::named(defaultRelease), broken);
 }
 
 TEST(Prove, IsUnknownAtALimitOrWhenNothingIsExercised) {
@@ -336,11 +386,20 @@ TEST(OutsideBugs, ThatTakeOneChangeAreRefutedAndTheirRepairsProved) {
   }
 }
 
+TEST(Prove, CountsAnActivationByAPrivateCopyAsAWakeup) {
+  EXPECT_THAT(proveBody(R"yaml(
+copies: {known: {of: Service, activate: 'true'}}
+filter: [{reject: size(known) == 0}]
+events: [])yaml")
+                  .caveats,
+              ElementsAre(HasSubstr("private copy can lag")));
+}
+
 TEST(OutsideBugs, ThatTakeAHistoryAreLeftToCheckWhichTellsThemFromTheirRepairs) {
   for (const auto& [name, kind] : std::map<std::string, std::string>{
            {"o8-cache", "no-lost-wakeup/CachedReservation/no-reservation/Reservation added"},
            {"o13-gang", "no-lost-wakeup/Coscheduling/timeout/"}}) {
-    const auto checked = [&, &name = name](const std::string& form) {
+    const auto checked = [&](const std::string& form) {
       CheckOptions options = optionsFor(Release::named(defaultRelease));
       options.plugins = {outside(name + form)};
       EXPECT_THAT(proveFile(options.plugins[0]).caveats, ElementsAre(HasSubstr("check --plugin")));

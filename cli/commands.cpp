@@ -212,15 +212,14 @@ int runProve(const Arguments& arguments, const Console& console) {
   const search::Limits limits = limitsFrom(arguments);
   const std::vector<Release> releases = releasesFrom(arguments, console);
   if (releases.size() > 1) throw InputError("prove takes one release");
-  ProveOptions options{releases.front(),
-                       {},
-                       readPlugins(arguments),
-                       {},
-                       arguments.bounds,
-                       arguments.failFast,
-                       arguments.threads,
-                       limits,
-                       {}};
+  ProveOptions options;
+  options.release = releases.front();
+  options.plugins = readPlugins(arguments);
+  options.properties = propertiesFrom(arguments).value_or(provableProperties);
+  options.bounds = arguments.bounds;
+  options.failFast = arguments.failFast;
+  options.threads = arguments.threads;
+  options.limits = limits;
   std::vector<std::string> paths;
   for (const std::string& word : arguments.files) {
     // A word with no dot or slash names a file only if it is no in-tree plugin and the file is
@@ -230,7 +229,8 @@ int runProve(const Arguments& arguments, const Console& console) {
         (std::ranges::count(defaultPluginNames(), word) > 0 || !std::filesystem::exists(word));
     (isName ? options.names : paths).push_back(word);
   }
-  if (!arguments.config.empty()) paths.push_back(arguments.config);
+  if (!arguments.config.empty())
+    options.config = parseConfig(readDocuments(arguments.config).at(0));
   for (Document& document : readAll(paths)) {
     if (document.textOr("kind") != "KubeSchedulerConfiguration") {
       requireOwnKind(options.plugins.emplace_back(std::move(document)), "Plugin");
@@ -238,8 +238,6 @@ int runProve(const Arguments& arguments, const Console& console) {
       document.fail("a second scheduler configuration");
     }
   }
-  if (!arguments.config.empty() && !options.config)
-    throw InputError(arguments.config + ": there is no KubeSchedulerConfiguration in it");
   if (!arguments.smtlib.empty()) {
     prepareDirectory(arguments.smtlib);
     options.onQuery = [&](const std::string& name, const std::string& script) {

@@ -39,7 +39,8 @@ void addReleaseOptions(CLI::App& command, Arguments& arguments) {
   addRepeatable(command, "--plugin", arguments.plugins, "FILE", "Add a plugin file of your own");
 }
 
-void addWorkOptions(CLI::App& command, Arguments& arguments) {
+void addSearchOptions(CLI::App& command, Arguments& arguments) {
+  addRepeatable(command, "--property", arguments.properties, "NAME", "Check only this property");
   command.add_option("--out", arguments.out, "Write one scenario per finding here")
       ->type_name("DIR");
   command.add_option("--threads", arguments.threads, "Default: all cores")
@@ -54,11 +55,6 @@ void addWorkOptions(CLI::App& command, Arguments& arguments) {
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE");
   addOutputOptions(command, arguments);
-}
-
-void addSearchOptions(CLI::App& command, Arguments& arguments) {
-  addRepeatable(command, "--property", arguments.properties, "NAME", "Check only this property");
-  addWorkOptions(command, arguments);
 }
 
 void addBound(CLI::App& command, Arguments& arguments) {
@@ -134,7 +130,7 @@ void describeProve(CLI::App& command, Arguments& arguments) {
                    "Look no further at a plugin once a small scene has refuted it");
   command.add_option("--smtlib", arguments.smtlib, "Write each query here, in SMT-LIB")
       ->type_name("DIR");
-  addWorkOptions(command, arguments);
+  addSearchOptions(command, arguments);
 }
 
 void describeList(CLI::App& command, Arguments& arguments) {

@@ -226,6 +226,8 @@ TEST_F(Program, ProveReportsEachPluginWithItsBoundsAndWritesScenariosAndQueries)
 
   EXPECT_EQ(run({"prove", "NodePorts", "--time-limit", "0"}), 3);
   EXPECT_THAT(out_.str(), HasSubstr("NodePorts: unknown"));
+  EXPECT_EQ(run({"prove", "corpus/examples/tier-plugin.yaml", "--property", "skip-sound"}), 0);
+  EXPECT_EQ(run({"prove", "--property", "one-place"}), 2);
   EXPECT_EQ(run({"prove", "NodePort"}), 2);
   EXPECT_THAT(err_.str(), HasSubstr("did you mean 'NodePorts'?"));
   const std::string config = file("config.yaml", "kind: KubeSchedulerConfiguration\n");

@@ -40,6 +40,8 @@ struct TextOptions {
   bool listChanges = false;
   /// Also tell the story of a scenario that passes.
   bool verbose = false;
+  /// For findings whose objects the solver made up.
+  bool showsObjects = false;
 };
 
 // text_report.cpp
@@ -47,7 +49,7 @@ std::string toText(const CheckReport& report, const TextOptions& options);
 std::string toText(const ReplayReport& report, const TextOptions& options);
 std::string toText(const FuzzReport& report, const TextOptions& options);
 std::string toText(const HuntReport& report, const TextOptions& options);
-std::string toText(const ProveReport& report, const TextOptions& options);
+std::string toText(const ProveReport& report, TextOptions options);
 std::string toText(std::span<const StoryLine> story);
 /// Control characters from a user's files must not reach the terminal.
 std::string printable(const std::string& text);

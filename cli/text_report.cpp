@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "cli/report.hpp"
+#include "model/json.hpp"
 
 namespace schedcheck {
 namespace {
@@ -80,11 +81,39 @@ std::string historyOf(const std::vector<Standing>& standings, const char* absent
   return join(parts, "; ");
 }
 
+/// What the story does not tell of the objects that a scenario creates.
+std::string contentsOf(const Scenario& scenario) {
+  std::string text;
+  for (const ScenarioStep& step : scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr || change->verb != Change::Verb::Create) continue;
+    Value rest = change->body;
+    for (const Path& told : std::vector<Path>{{"apiVersion"},
+                                              {"kind"},
+                                              {"metadata", "name"},
+                                              {"metadata", "namespace"},
+                                              {"metadata", "labels"},
+                                              {"spec", "nodeName"},
+                                              {"spec", "taints"}}) {
+      rest = rest.with(told, {});
+    }
+    for (const Symbol part : {"metadata", "spec"}) {
+      if (rest[part].size() == 0) rest = rest.with({part}, {});
+    }
+    if (rest.size() > 0)
+      text += "      " + printable(change->target.text() + " " + compactJson(rest)) + "\n";
+  }
+  if (!scenario.config.body.isNull())
+    text += "      config " + printable(compactJson(scenario.config.body)) + "\n";
+  return text.empty() ? "" : "\n" + text;
+}
+
 std::string toText(const Finding& finding, const TextOptions& options) {
   std::string text = fmt::format(
       "{}{}, release {}\n\n{}\n{}\n{}",
       finding.excuse.empty() ? "" : "note: ", printable(headline(finding)), finding.release,
-      toText(finding.story), printable(finding.summary), blameOf(finding.defects));
+      toText(finding.story) + (options.showsObjects ? contentsOf(finding.scenario) : ""),
+      printable(finding.summary), blameOf(finding.defects));
   if (!finding.remedy.empty()) text += printable(finding.remedy) + "\n";
   if (!finding.hidden.empty())
     text += printable(finding.hidden) + ", so this scenario has them off.\n";
@@ -237,7 +266,8 @@ std::string toText(const FuzzReport& report, const TextOptions& options) {
          verdictOf(report, options);
 }
 
-std::string toText(const ProveReport& report, const TextOptions& options) {
+std::string toText(const ProveReport& report, TextOptions options) {
+  options.showsObjects = true;
   std::string text = findingsOf(report, options);
   for (const Proof& proof : report.proofs) text += toText(proof);
   std::vector<std::string> bounds{"any one change"};

@@ -48,7 +48,7 @@ ChangeResult patched(const Change& change, const Object& current) {
 void listLeaves(const Value& patch, const std::string& path, std::vector<std::string>& leaves) {
   for (const auto& [key, item] : patch.entries()) {
     const std::string inner = path + key.text();
-    if (item.isMap()) {
+    if (item.isMap() && item.size() > 0) {
       listLeaves(item, inner + ".", leaves);
     } else {
       leaves.push_back(item.isNull() ? "remove " + inner : inner + "=" + compactJson(item));

@@ -119,7 +119,7 @@ KindInfo parseCustomKind(const Document& entry) {
     throw InputError(kind.place, quote(kind.name) + " is not one word of letters and digits");
   const bool reserved = boost::ends_with(kind.name, "List") || kind.name == "AssignedPod" ||
                         kind.name == "UnschedulablePod";
-  if (reserved || std::ranges::count(builtInKinds(), kind.name, &KindInfo::name) > 0)
+  if (reserved || namedTypes().contains(kind.name))
     throw InputError(kind.place, quote(kind.name) + " is taken; give your kind another name");
   if (groupOf(kind.apiVersion).empty())
     entry["apiVersion"].fail("a custom kind has a group, as in example.com/v1");

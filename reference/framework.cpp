@@ -5,11 +5,11 @@
 
 namespace schedcheck {
 
-Setup::Setup(Release which, Config configuration, std::vector<Document> files)
+Setup::Setup(Release which, Config configuration, std::vector<Document> files, ArgumentCheck check)
     : release(std::move(which)),
       config(std::move(configuration)),
       pluginFiles(std::move(files)),
-      profiles(buildProfiles(config, pluginFiles, release)),
+      profiles(buildProfiles(config, pluginFiles, release, check)),
       delivery(release) {
   for (const Profile& profile : profiles) {
     for (const PluginPtr& plugin : profile.plugins) {

@@ -12,7 +12,8 @@ namespace schedcheck {
 
 /// All that is fixed about a scheduler before it sees an object.
 struct Setup {
-  Setup(Release which, Config configuration, std::vector<Document> files);
+  Setup(Release which, Config configuration, std::vector<Document> files,
+        ArgumentCheck check = ArgumentCheck::Made);
 
   /// Null if the pod is for another scheduler.
   const Profile* profileOf(const Object& pod) const;

@@ -16,6 +16,9 @@ namespace schedcheck {
 struct Program;
 struct Reads;
 
+/// A proof over all arguments has to load a plugin that would refuse to start with none.
+enum class ArgumentCheck : std::uint8_t { Made, Waived };
+
 struct PreFilterResult {
   Status status;
   /// The only nodes worth filtering; none means all.

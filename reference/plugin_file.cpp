@@ -97,7 +97,8 @@ class FilePlugin final : public Plugin {
 
 }  // namespace
 
-PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release) {
+PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release,
+                     ArgumentCheck check) {
   requireOwnKind(file, "Plugin");
   file.allowKeys({"apiVersion", "kind",    "name",      "description", "args",      "invalidArgs",
                   "kinds",      "copies",  "functions", "preEnqueue",  "preFilter", "filter",
@@ -109,7 +110,15 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
       throw InputError(section.keyPlace(), quote(section.key) + " has no value");
   }
   static_cast<void>(file.textOr("description"));
-  return std::make_shared<const FilePlugin>(Program(file, arguments, overlaysOf(file, release)));
+  Program program(file, arguments, overlaysOf(file, release));
+  const Cluster nothing;
+  for (const auto& [message, invalid] : program.invalidArguments) {
+    if (check == ArgumentCheck::Made &&
+        Evaluator(program.module, {}, program.arguments, nothing)(invalid).truth()) {
+      (arguments.isNull() ? file : arguments).fail(program.name + " args: " + message);
+    }
+  }
+  return std::make_shared<const FilePlugin>(std::move(program));
 }
 
 PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,

@@ -12,7 +12,8 @@ namespace schedcheck {
 
 /// Checks and compiles a Plugin document, with the release's overlays.
 /// `arguments` is the `args` that a profile gives it, or null.
-PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release);
+PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release,
+                     ArgumentCheck check = ArgumentCheck::Made);
 
 /// The same for an in-tree plugin; null if there is none of that name.
 PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,

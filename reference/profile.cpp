@@ -23,8 +23,8 @@ bool isDisabled(const std::string& name, const PluginLists& lists) {
 class ProfileBuilder {
  public:
   ProfileBuilder(const ProfileConfig& config, const std::map<std::string, const Document*>& files,
-                 const Release& release)
-      : config_(config), files_(files), release_(release) {
+                 const Release& release, ArgumentCheck check)
+      : config_(config), files_(files), release_(release), check_(check) {
     profile_.name = config.name;
   }
 
@@ -70,7 +70,7 @@ class ProfileBuilder {
     const Document& arguments = given == config_.arguments.end() ? none : given->second;
     if (const auto file = files_.find(name); file != files_.end()) {
       if (plugin) file->second->fail(name + " is built in, and a file cannot replace it");
-      plugin = loadPlugin(*file->second, arguments, release_);
+      plugin = loadPlugin(*file->second, arguments, release_, check_);
     } else if (!plugin) {
       plugin = loadInTreePlugin(name, arguments, release_);
     }
@@ -152,6 +152,7 @@ class ProfileBuilder {
   const ProfileConfig& config_;
   const std::map<std::string, const Document*>& files_;
   const Release& release_;
+  ArgumentCheck check_;
   Profile profile_;
 };
 
@@ -200,7 +201,7 @@ const std::vector<std::string>& defaultPluginNames() {
 }
 
 std::vector<Profile> buildProfiles(const Config& config, std::span<const Document> pluginFiles,
-                                   const Release& release) {
+                                   const Release& release, ArgumentCheck check) {
   std::map<std::string, const Document*> files;
   Names joining;
   for (const Document& file : pluginFiles) {
@@ -214,7 +215,7 @@ std::vector<Profile> buildProfiles(const Config& config, std::span<const Documen
 
   std::vector<Profile> profiles;
   for (const ProfileConfig& one : config.profiles) {
-    profiles.push_back(ProfileBuilder(one, files, release).build(joining));
+    profiles.push_back(ProfileBuilder(one, files, release, check).build(joining));
     if (config.hasExtenders) profiles.back().unmodelled.emplace_back("extenders");
   }
   return profiles;

@@ -54,7 +54,8 @@ struct Profile {
 /// One profile for each of the configuration's. A plugin file with an in-tree name takes that
 /// plugin's place. Any other joins every profile, unless the configuration enables it somewhere.
 std::vector<Profile> buildProfiles(const Config& config, std::span<const Document> pluginFiles,
-                                   const Release& release);
+                                   const Release& release,
+                                   ArgumentCheck check = ArgumentCheck::Made);
 
 /// What the release registers on behalf of a plugin with these registrations. A node is often born
 /// tainted, so its real arrival is the taint's removal.

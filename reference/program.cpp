@@ -73,12 +73,9 @@ void addArguments(Program& program, const Document& file, const Document& given)
   program.arguments = typed(given, *program.argumentType, what);
   if (const auto flaw = findFlaw(program.arguments, *program.argumentType))
     flaw->locate(given).fail(what + ": " + flaw->text());
-  const Cluster nothing;
   for (const Document& check : file["invalidArgs"].map()) {
-    const Expr& invalid =
-        program.invalidArguments.emplace_back(program.module.compile(check, {{}, truth(), false}));
-    if (Evaluator(program.module, {}, program.arguments, nothing)(invalid).truth())
-      (given.isNull() ? file : given).fail(what + ": " + check.key);
+    program.invalidArguments.emplace_back(check.key,
+                                          program.module.compile(check, {{}, truth(), false}));
   }
 }
 

@@ -21,8 +21,8 @@ struct Program {
   TypePtr argumentType;
   Module module;
   Value arguments;
-  /// Each is true of arguments that the plugin refuses.
-  std::vector<Expr> invalidArguments;
+  /// Each is true of arguments that the plugin refuses, with that message.
+  std::vector<std::pair<std::string, Expr>> invalidArguments;
 
   std::map<Point, std::vector<Rule>> rules;
   /// Over `other`.

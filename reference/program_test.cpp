@@ -35,6 +35,11 @@ TEST(PluginFiles, NameThePlaceOfAMistakeAndTheNearestValidName) {
        "6:7: unknown or unsupported function 'siz'; did you mean 'size'?"},
       {"functions:\n  f(x): f(x)\n" + rejecting("true"),
        "5:9: recursion is not supported: 'f' calls itself"},
+      {rejecting("true") +
+           "\nevents: [{resource: Node, actions: [Add], queue: size(podsOn(new)) > 0}]",
+       "7:55: in 'podsOn', at reference/plugins/library.yaml:3:14: 'pods' is the snapshot, which "
+       "only "
+       "a scheduling cycle has; hints and preEnqueue cannot read it"},
       {"filtre: []", "4:1: unknown key 'filtre'; did you mean 'filter'?"},
       {rejecting("true") + "\nevents: [{resource: Node, actions: [UpdateNodeLabels]}]",
        "7:37: unknown Node action 'UpdateNodeLabels'; did you mean 'UpdateNodeLabel'?"},

@@ -20,6 +20,9 @@ class Amount {
   /// The formulas of a ladder, but for the first, which always holds.
   std::vector<Formula> rungs() const;
   Amount ceiling() const;
+  std::optional<Number> constant() const {
+    return steps_.size() == 1 ? std::optional(steps_[0].value) : std::nullopt;
+  }
   /// None for a ladder.
   const Term& term() const { return term_; }
   /// Rounded up to a thousandth.

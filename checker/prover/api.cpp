@@ -27,16 +27,17 @@ Api::Api() : module_(Type::of(Type::Shape::Any)) {
   NamedTypes structs;
   for (const auto& [name, type] : namedTypes()) collectStructs(type, structs);
   const TypePtr truth = Type::of(Type::Shape::Bool);
-  for (const std::string section : {"valid", "portable"}) {
+  using enum ApiRule::Force;
+  for (const auto& [section, force] :
+       {std::pair{"everywhere", Everywhere}, {"valid", InBuiltInKinds}, {"portable", Nowhere}}) {
     for (const Document& rule : file[section].map()) {
       const std::size_t slash = std::min(rule.key.find('/'), rule.key.size());
       const std::string type = rule.key.substr(0, slash);
       Path field;
       std::istringstream names((rule.key + "/").substr(slash + 1, rule.key.size() - slash - 1));
       for (std::string name; std::getline(names, name, '.');) field.emplace_back(name);
-      rules_[type].push_back({field,
-                              module_.compile(rule, {{{"self", structs.at(type)}}, truth, false}),
-                              section == "valid"});
+      rules_[type].push_back(
+          {field, module_.compile(rule, {{{"self", structs.at(type)}}, truth, false}), force});
     }
   }
   for (const Document& key : file["keyed"].map()) keys_[structs.at(key.key)->name] = key.text();
@@ -75,7 +76,7 @@ std::vector<Update> Api::updatesOf(const KindInfo& kind) const {
   };
   for (const auto& [name, type] : kind.type->fields) {
     if (fixed_.contains(kind.name + "." + name.text())) continue;
-    if (type->shape != Type::Shape::Struct) add(name.text());
+    if (type->fields.empty()) add(name.text());
     for (const auto& [inner, itsType] : type->fields) add(name.text() + "." + inner.text());
   }
   return updates;

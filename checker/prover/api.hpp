@@ -16,8 +16,8 @@ struct ApiRule {
   Path field;
   /// Over `self`.
   Expr holds;
-  /// Otherwise it is only a wish.
-  bool binding = false;
+  /// Where it is no fact, it is a wish.
+  enum class Force : std::uint8_t { Everywhere, InBuiltInKinds, Nowhere } force;
 };
 
 /// One way in which an object can be updated.

@@ -21,7 +21,8 @@ functions:
     keys.all(k, has(term.labelSelector) && !(k in term.labelSelector.matchLabels) &&
                 term.labelSelector.matchExpressions.all(r, r.key != k))
 
-valid:
+# Of these types wherever they stand, also in a custom kind or in arguments.
+everywhere:
   LabelSelector.matchExpressions[]: operands(self)
   NodeRequirement: operands(self) && (!(self.operator in ['Gt', 'Lt']) || size(self.values) == 1)
   NodeAffinity.requiredDuringSchedulingIgnoredDuringExecution: has(self.nodeSelectorTerms)
@@ -30,6 +31,9 @@ valid:
   PodAffinity.requiredDuringSchedulingIgnoredDuringExecution[]: self.topologyKey != ''
   SpreadConstraint: self.maxSkew >= 1 && self.topologyKey != '' && self.whenUnsatisfiable != ''
   SpreadConstraint/minDomains: "!has(self.minDomains) || self.minDomains >= 1"
+
+# Of built-in kinds.
+valid:
   Metadata/ownerReferences: atMostOne(self.ownerReferences.map(o, o.controller))
   Resources/requests: spares(self.requests)
   Resources/limits: self.limits.all(r, r in self.requests)
@@ -60,13 +64,14 @@ valid:
     self.drivers.all(d, d.name != '' && d.allocatable.count >= 0)
   PersistentVolume.spec: atMostOne(disks(self) + [has(self.csi)])
 
-# More that an API server enforces, or that keeps it from rewriting a new pod. A counterexample
+# More that an API server enforces, or that keeps a new pod plain and as it is written. A counterexample
 # meets these if it can, but no proof relies on them.
 portable:
   Node.spec/taints: unique(self.taints.map(t, [t.key, t.effect]))
   Pod.spec/topologySpreadConstraints: unique(self.topologySpreadConstraints.map(c, c.topologyKey))
   Pod.spec.tolerations[]/tolerationSeconds: "!has(self.tolerationSeconds)"
   Pod.spec/overhead: "!has(self.overhead)"
+  Pod.spec/initContainers: "!has(self.initContainers)"
   Pod.spec/resources: "!has(self.resources)"
   Pod/spec.topologySpreadConstraints: >
     self.spec.topologySpreadConstraints.all(c, c.matchLabelKeys.all(k, !(k in self.metadata.labels)))
@@ -108,9 +113,10 @@ podUpdates:
     only: >
       has(old.spec.schedulingGates) || old.spec.nodeSelector == new.spec.nodeSelector &&
       old.spec.affinity.nodeAffinity == new.spec.affinity.nodeAffinity
-  - parts: [spec.containers.resources, spec.initContainers.resources, status.containerStatuses,
-            status.initContainerStatuses]
+  - parts: [spec.containers.resources, spec.initContainers.resources]
     needs: resize
+    only: resizable(requests(old), requests(new))
+  - parts: [status.containerStatuses, status.initContainerStatuses]
     only: resizable(requests(old), requests(new))
   - parts: [status.phase]
   - parts: [status.nominatedNodeName]

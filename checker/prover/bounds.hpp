@@ -42,8 +42,8 @@ constexpr std::array<BoundInfo, 8> boundInfos{
       "The most items in a list of an object: terms, taints, containers, volumes"},
      {"inner", &Bounds::inner, 1, "item in a list within an item", "items in a list within an item",
       "The most items in a list within such an item: expressions, values, ports"},
-     {"keys", &Bounds::keys, 1, "label key and resource beside the named ones",
-      "label keys and resources beside the named ones",
-      "The most label keys, and resources, beside those that the plugin names"}}};
+     {"keys", &Bounds::keys, 1, "label key and resource beside those looked up by name",
+      "label keys and resources beside those looked up by name",
+      "The most label keys, and resources, beside those that the plugin looks up by name"}}};
 
 }  // namespace schedcheck::prover

@@ -30,13 +30,15 @@ class Round {
 
   void run() {
     const std::vector<Claim>& claims = obligations_->claims;
+    const Translator& translator = obligations_->scheduler.subject().translator();
+    if (isFinal_) inquiry_.thresholds = translator.thresholds();
+    inquiry_.dependsOnOrder |= translator.dependsOnOrder();
     if (scene_.change().verb == ChangeKind::Verb::None) {
-      for (const Claim& promise : claims) {
-        settle(promise.name, {promise});
-      }
+      for (const Claim& promise : claims) settle(promise.name, {promise});
+      lookForLiveRules();
       return;
     }
-    if (settle(scene_.change().text(), claims).arises && !inquiry_.isRefuted) {
+    if (!claims.empty() && settle(scene_.change().text(), claims).arises && !inquiry_.isRefuted) {
       for (std::size_t i = 0; i < obligations_->helps.size(); ++i) {
         if (inquiry_.helpful.contains(i)) continue;
         const Answer answer = arises(claims, obligations_->helps[i]);
@@ -44,7 +46,7 @@ class Round {
           inquiry_.helpful.insert(i);
       }
     }
-    if (isFinal_ && !inquiry_.isRefuted) {
+    if (isFinal_ && !claims.empty() && !inquiry_.isRefuted) {
       const Answer answer = arises(obligations_->recoveries, obligations_->silence);
       inquiry_.recoversSilently = answer == Answer::Possible;
       if (answer == Answer::Unknown) giveUp(scene_.change().text());
@@ -116,35 +118,39 @@ class Round {
     return breach;
   }
 
-  /// Deals with one breach of each class, until none is left.
+  /// Deals with one breach of each class that is not among those seen, until none is left.
+  Answer exhaust(const std::string& name, const std::vector<Claim>& claims, const Claim& claim,
+                 std::set<Breach>& seen) {
+    Inquiry::Obligation& obligation = inquiry_.obligations[name];
+    for (;;) {
+      Formula unseen = claim.breach & claim.premise;
+      for (const Breach& breach : seen) unseen &= !isOfClass(claim, breach, false);
+      if (const Answer answer = ask(unseen, seen.empty()); answer != Answer::Possible)
+        return answer;
+      obligation.arises = true;
+      const Breach breach = classOf(claim, unseen);
+      seen.insert(breach);
+      obligation.unshown.erase(breach);
+      (refute(name, claims, breach) ? obligation.breaches : obligation.unshown).insert(breach);
+    }
+  }
+
   const Inquiry::Obligation& settle(const std::string& name, const std::vector<Claim>& claims) {
     Inquiry::Obligation& obligation = inquiry_.obligations[name];
     std::set<Breach> seen = obligation.breaches;
     // Further classes of a breach are sought in small scenes alone, unless one lacks its scenario.
     const bool isDone = isFinal_ && !seen.empty() && obligation.unshown.empty();
     bool answered = true;
-    for (const Claim& claim : claims) {
-      std::optional<Formula> proof;
-      Answer answer = isDone ? Answer::Unknown : Answer::Possible;
-      while (answer == Answer::Possible) {
-        Formula unseen = claim.breach & claim.premise;
-        for (const Breach& breach : seen) unseen &= !isOfClass(claim, breach, false);
-        proof = seen.empty() ? shortcut(claim, claim.breach) : std::nullopt;
-        answer = proof ? Answer::Impossible : ask(unseen, seen.empty());
-        if (answer != Answer::Possible) break;
-        obligation.arises = true;
-        const Breach breach = classOf(claim, unseen);
-        seen.insert(breach);
-        obligation.unshown.erase(breach);
-        (refute(name, claims, breach) ? obligation.breaches : obligation.unshown).insert(breach);
-      }
-      answered = answered && answer == Answer::Impossible;
+    for (std::size_t i = 0; i < claims.size(); ++i) {
+      const Claim& claim = claims[i];
+      const auto proof = seen.empty() ? shortcut(claim, claim.breach) : std::nullopt;
+      const bool isExhausted =
+          proof || (!isDone && exhaust(name, claims, claim, seen) == Answer::Impossible);
+      answered = answered && isExhausted;
       if (!sink_ || claim.premise.is(false)) continue;
-      const bool isProof = seen.empty() && answer == Answer::Impossible;
-      const Formula whole = claim.breach & claim.premise;
-      sink_(claims.size() > 1 ? name + " " + std::to_string(&claim - claims.data() + 1) : name,
-            solver_.toSmtLib(isProof ? proof.value_or(whole) : whole,
-                             isProof ? answer : Answer::Unknown));
+      sink_(claims.size() > 1 ? name + " " + std::to_string(i + 1) : name,
+            solver_.toSmtLib(proof.value_or(claim.breach & claim.premise),
+                             isExhausted && seen.empty() ? Answer::Impossible : Answer::Unknown));
     }
     if (!obligation.arises && answered) {
       const Answer answer = arises(claims, true);
@@ -167,9 +173,9 @@ class Round {
     for (Claim& claim : claims) claim.premise &= isOfClass(claim, breach, true);
     std::optional<Finding> finding = witnesses_.find(claims, isFinal_);
     if (!finding && isFinal_) {
-      inquiry_.doubts.push_back(name +
-                                ": the solver sees a breach, but no scenario was found to show it" +
-                                (breach.first.empty() ? "" : " (" + breach.first.text() + ")"));
+      inquiry_.doubts.insert(name +
+                             ": the solver sees a breach, but no scenario was found to show it" +
+                             (breach.first.empty() ? "" : " (" + breach.first.text() + ")"));
     }
     if (!finding) return isFinal_;
     if (subject_.isUsers && scene_.change().role == ChangeKind::Role::Nominee &&
@@ -179,6 +185,17 @@ class Round {
     inquiry_.isRefuted |= finding->excuse.empty();
     inquiry_.findings.push_back(std::move(*finding));
     return true;
+  }
+
+  void lookForLiveRules() {
+    const Formula exists = scene_.node(Moment::Before, 0).present;
+    for (const auto& refusal :
+         obligations_->scheduler.subject().ruling(Moment::Before, 0).refusals()) {
+      if (inquiry_.liveRules.contains(refusal.rule)) continue;
+      const Answer answer = ask(exists & refusal.applies, false);
+      if (answer == Answer::Possible || (answer == Answer::Unknown && isFinal_))
+        inquiry_.liveRules.insert(refusal.rule);
+    }
   }
 
   void lookForWaste() {

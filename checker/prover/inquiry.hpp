@@ -33,13 +33,18 @@ struct Inquiry {
   /// The plugin has a finding, from this inquiry or another.
   bool isRefuted = false;
   /// Breaches that no scenario shows.
-  std::vector<std::string> doubts = {};
+  std::set<std::string> doubts = {};
   /// By the name of an obligation, the limit that it ran into.
   std::map<std::string, std::string> unsettled = {};
   /// The registrations that are, or may be, the only ones to hear of a change that matters.
   std::set<std::size_t> helpful = {};
   /// The change can turn an error into a fit in silence.
   bool recoversSilently = false;
+  /// The rules that have been seen to apply, or that may.
+  std::set<Symbol> liveRules = {};
+  /// Within the full bounds.
+  Thresholds thresholds = {};
+  bool dependsOnOrder = false;
   bool hasLookedForWaste = false;
   std::size_t queries = 0;
 };

@@ -44,6 +44,10 @@ Obligations::Obligations(Script script, const Subject& subject, const search::Li
   } else {
     addChange();
   }
+  for (auto* some : {&claims, &waste}) {
+    std::erase_if(*some,
+                  [&](const Claim& one) { return (subject.properties & only(one.property)) == 0; });
+  }
   thawObstacles();
   scene.unknowns.freeze();
 }

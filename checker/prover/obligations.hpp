@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "checker/prover/symbolic_scheduler.hpp"
-#include "properties/property.hpp"
 
 namespace schedcheck::prover {
 

@@ -240,7 +240,7 @@ class Domain {
              codeOf(catalog, after, node) == Code::Success;
     };
     // The solver looks at one node, and symmetry covers the other unless the change is to a node.
-    if (!isLifted(1) && !(change.kind == Kind::Node && isLifted(2))) return std::nullopt;
+    if (!isLifted(1) && (change.kind != Kind::Node || !isLifted(2))) return std::nullopt;
     return std::ranges::none_of(framework.eventsOf(before[hit], after[hit]), [&](Event event) {
       return setup_.delivery.announces(event) &&
              framework

@@ -96,6 +96,17 @@ const KindInfo& Scene::kindInfo(Kind kind) const {
   return own == script_.declared.end() ? info(kind) : *own;
 }
 
+Presets Scene::droppedFields(Kind kind) const {
+  Presets presets;
+  if (kind != Kind::Pod) return presets;
+  for (const Path& dropped : droppedPodFields(script_.release)) {
+    std::vector<std::string> names;
+    for (const Symbol name : dropped) names.push_back(name.text());
+    presets[join(names, ".")] = null();
+  }
+  return presets;
+}
+
 Presets Scene::pendingPod() const {
   return {{"spec.nodeName", null()},
           {"spec.schedulerName", ofText(script_.scheduler)},
@@ -116,12 +127,7 @@ Item Scene::makeObject(Kind kind, const std::string& stem, bool forCertain, Pres
       theory.wish(Wish::Plain, implies(present, strings.isFree(text)));
     return (presets[path] = ofText(text))->text;
   };
-  for (const Path& dropped :
-       kind == Kind::Pod ? droppedPodFields(script_.release) : std::vector<Path>()) {
-    std::vector<std::string> names;
-    for (const Symbol name : dropped) names.push_back(name.text());
-    presets[join(names, ".")] = null();
-  }
+  presets.merge(droppedFields(kind));
   presets["apiVersion"] = ofText(Symbol(about.apiVersion));
   presets["kind"] = ofText(Symbol(about.name));
   presets["metadata.namespace"] = null();
@@ -194,7 +200,7 @@ void Scene::applyChange() {
       role == Role::Own ? pod_ : (role == Role::Nominee ? nominees_ : slots(kind)).at(0).value;
   (verb == Verb::Add ? after_ : before_) = subject;
   if (verb == Verb::Update) {
-    after_ = unknowns.revise(subject, updates());
+    after_ = unknowns.revise(subject, updates(), droppedFields(kind));
   } else if (verb == Verb::Terminate) {
     const Path stamp{"metadata", "deletionTimestamp"};
     theory.assume(!field(subject, stamp)->present);
@@ -244,8 +250,14 @@ Formula Scene::isOn(const Sym& pod, const Sym& node) {
   return values.strings.equal(field(pod, nodeNamePath())->text, nameOf(node));
 }
 
-Formula Scene::isLower(const Sym& other) const {
-  return less(priorityOf(other), priorityOf(pod_));
+/// After a change, preemption tries all the pods of lower priority. A promise is about any of them.
+Formula Scene::isVictim(const Sym& other) {
+  const auto [at, fresh] = chosen_.try_emplace(other, true);
+  if (fresh && change().verb == Verb::None) {
+    at->second = theory.flag("evicted");
+    theory.wish(Wish::Stageable, at->second);
+  }
+  return at->second & less(priorityOf(other), priorityOf(pod_));
 }
 
 Formula Scene::hasVictim(Moment moment, std::size_t node) {
@@ -298,11 +310,13 @@ const View& Scene::view(Moment moment, Alteration alteration, std::size_t node) 
   const bool thins =
       alteration == WithoutVictims || alteration == Both || alteration == WithoutAnyVictim;
   for (const auto& [present, other, unused] : pods->items) {
-    const Formula goes = thins ? isThere(other) & isLower(other) : false;
+    const Formula goes = thins ? isThere(other) & isVictim(other) : false;
     removed.push_back({present & goes, other});
     kept.push_back({present & !goes, other});
   }
   if (alteration != None) pods = listOf(std::move(kept));
+  // PreFilter is asked afresh.
+  if (alteration == WithAllNominees) added.clear();
   const auto all = [=, this](Kind kind) {
     return kind == Kind::Pod ? pods : listFor(moment, kind);
   };

@@ -90,6 +90,7 @@ class Scene {
   const KindInfo& kindInfo(Kind kind) const;
   const std::vector<Item>& slots(Kind kind);
   Item makeObject(Kind kind, const std::string& stem, bool forCertain, Presets presets = {});
+  Presets droppedFields(Kind kind) const;
   Presets pendingPod() const;
   std::vector<Update> updates() const;
   void applyChange();
@@ -99,13 +100,14 @@ class Scene {
   Sym listFor(Moment moment, Kind kind);
   Formula isOn(const Sym& pod, const Sym& node);
   Formula hasNode(Moment moment, const Sym& pod);
-  Formula isLower(const Sym& other) const;
+  Formula isVictim(const Sym& other);
 
   Script script_;
   std::map<Kind, std::vector<Item>> slots_;
   /// By kind, all that has been made: the slots and, of pods, the pending ones too.
   std::map<Kind, std::vector<Item>> made_;
   std::vector<Item> nominees_;
+  std::map<Sym, Formula> chosen_;
   Sym pod_;
   Formula isAfter_;
   Sym either_;

@@ -49,8 +49,7 @@ std::string Spelling::invent(unsigned value) {
 
   const auto variable = std::ranges::find_if(
       strings_.variables_, [&](const auto& one) { return classOf(one.first) == value; });
-  const std::string plain =
-      numbered(variable == strings_.variables_.end() ? "x" : variable->second);
+  std::string plain = numbered(variable == strings_.variables_.end() ? "x" : variable->second);
   std::string prefix;
   std::vector<std::string> parts;
   bool suits = true;

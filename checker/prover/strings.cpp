@@ -110,7 +110,7 @@ Formula Strings::has(const Text& text, const Text& part, bool atStart) {
   theory_.wish(Wish::Plain, !holds);
   if (const auto at = std::ranges::find(concatenations_, part, &Concatenation::whole);
       at != concatenations_.end()) {
-    const Concatenation pieces = *at;
+    const Concatenation& pieces = *at;
     theory_.assume(
         implies(holds, has(text, pieces.left, atStart) & has(text, pieces.right, false)));
   }

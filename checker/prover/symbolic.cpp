@@ -162,7 +162,7 @@ Formula Values::listsAlike(const std::vector<Item>& left, const std::vector<Item
     const std::vector<Formula> below = row;
     row.back() &= !left[i].present;
     for (std::size_t j = right.size(); j-- > 0;) {
-      const Formula rest = below[j + 1];
+      const Formula& rest = below[j + 1];
       const Formula paired = rest.is(false) ? rest : rest & alike(left[i].value, right[j].value);
       row[j] = prover::choose(left[i].present, prover::choose(right[j].present, paired, row[j + 1]),
                               below[j]);

@@ -3,6 +3,24 @@
 #include <algorithm>
 
 namespace schedcheck::prover {
+namespace {
+
+void collectCodes(const std::vector<Rule>& rules, std::set<Code>& codes) {
+  for (const Rule& rule : rules) {
+    if (rule.inner.empty()) codes.insert(rule.status.code);
+    collectCodes(rule.inner, codes);
+  }
+}
+
+/// Whether it can matter which item is the first that one of these rules applies to. Success
+/// stands for a node set, which differs from item to item.
+bool answersDiffer(const std::vector<Rule>& rules) {
+  std::set<Code> codes;
+  collectCodes(rules, codes);
+  return codes.size() > 1 || codes.contains(Code::Success);
+}
+
+}  // namespace
 
 void Ruling::add(const Formula& condition, Point point, Code code, Symbol rule) {
   const Formula applies = open_ & condition;
@@ -60,6 +78,7 @@ void SymbolicPlugin::visitRules(std::span<const Rule> rules, const View& view,
     const Sym value = translate_(rule.condition, view, parameters);
     if (rule.inner.empty())
       visit(rule, scene_.theory.guarded(reached, scene_.theory.condition(value->truth)));
+    if (answersDiffer(rule.inner)) translate_.relyOnOrderOf(value);
     for (const Item& item : value->items) {
       parameters.push_back(item.value);
       visitRules(rule.inner, view, parameters, reached & item.present, visit);
@@ -139,10 +158,8 @@ Formula SymbolicPlugin::filterAccepts(const View& view, const Sym& node) {
   return ruling.accepts();
 }
 
-Formula SymbolicPlugin::hint(std::size_t registration, const Sym& before, const Sym& after) {
-  return translate_(program().hints.at(registration), scene_.view(Moment::After),
-                    std::array{before, after})
-      ->truth;
+Formula SymbolicPlugin::ask(const Expr& question, const Sym& before, const Sym& after) {
+  return translate_(question, scene_.view(Moment::After), std::array{before, after})->truth;
 }
 
 }  // namespace schedcheck::prover

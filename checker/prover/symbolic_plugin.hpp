@@ -63,8 +63,8 @@ class SymbolicPlugin {
   };
   PreFilter preFilter(const View& view, const Sym& node);
 
-  /// The answer of a registration's function to the scene's change.
-  Formula hint(std::size_t registration, const Sym& before, const Sym& after);
+  /// The answer of a hint, or of a private copy's listener, once the scene's change is stored.
+  Formula ask(const Expr& question, const Sym& before, const Sym& after);
 
  private:
   template <class Visit>

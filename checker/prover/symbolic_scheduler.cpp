@@ -33,7 +33,7 @@ SymbolicScheduler::SymbolicScheduler(Scene& scene, const Subject& subject,
     const Sym arguments =
         open ? scene.unknowns.make(plugin->program()->argumentType, "args", true) : nullptr;
     profile_.push_back(&all_.emplace_back(scene, setup_, &profile, plugin, limits, arguments));
-    for (const Expr& invalid : plugin->program()->invalidArguments) {
+    for (const auto& [message, invalid] : plugin->program()->invalidArguments) {
       if (open) scene.theory.assume(!all_.back().translator()(invalid, {})->truth);
     }
   }
@@ -117,9 +117,9 @@ bool SymbolicScheduler::bypassesHints() const {
 Formula SymbolicScheduler::isOfferedTo(SymbolicPlugin& plugin, Event event) {
   const Role role = scene_.change().role;
   if (role == Role::Own) return !bypassesHints();
-  const Formula listens = setup_.delivery.reachesGatedPods || !plugin.runs(Point::PreEnqueue)
-                              ? true
-                              : !plugin.ruling(Moment::Before, 0).rejectsAt(Point::PreEnqueue);
+  Formula listens = setup_.delivery.reachesGatedPods || !plugin.runs(Point::PreEnqueue)
+                        ? true
+                        : !plugin.ruling(Moment::Before, 0).rejectsAt(Point::PreEnqueue);
   const Audience audience =
       role == Role::Nominee ? Audience::All : setup_.delivery.audienceOf(event);
   if (audience == Audience::All) return listens;
@@ -141,11 +141,12 @@ Formula SymbolicScheduler::hears(SymbolicPlugin& plugin, Event registered) {
 
 Formula SymbolicScheduler::queues(SymbolicPlugin& plugin, std::size_t registration) {
   const Registration& one = plugin.program().registrations.at(registration);
-  const Formula heard = hears(plugin, one.event);
+  Formula heard = hears(plugin, one.event);
   if (heard.is(false) || !one.hasFunction || !setup_.delivery.asksHints) return heard;
   // To other pods, a nomination that moves or ends is a pod that is deleted.
   const bool ends = scene_.change().verb == Verb::Renominate;
-  return heard & plugin.hint(registration, scene_.before(), ends ? null() : scene_.after());
+  return heard & plugin.ask(plugin.program().hints.at(registration), scene_.before(),
+                            ends ? null() : scene_.after());
 }
 
 Formula SymbolicScheduler::wakes(SymbolicPlugin& plugin, std::optional<std::size_t> dropped) {
@@ -157,6 +158,11 @@ Formula SymbolicScheduler::wakes(SymbolicPlugin& plugin, std::optional<std::size
     if (i == dropped) continue;
     kept.push_back(all[i]);
     woken |= queues(plugin, i);
+  }
+  for (const auto& [copy, activates] : plugin.program().copies) {
+    const auto [verb, kind, role] = scene_.change();
+    if (activates && verb != Verb::None && kind == originalOf(copy) && role == Role::Placed)
+      woken |= plugin.ask(*activates, scene_.before(), scene_.after());
   }
   const auto fallback = taintFallback(kept, setup_.release);
   return fallback ? woken | hears(plugin, fallback->event) : woken;

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "checker/prover/symbolic_plugin.hpp"
+#include "properties/property.hpp"
 
 namespace schedcheck::prover {
 
@@ -17,6 +18,8 @@ struct Subject {
   bool hasFixedArguments = false;
   /// It comes from a file of the user's.
   bool isUsers = false;
+  /// Only these are at stake.
+  PropertySet properties = ~PropertySet{0};
 
   const PluginPtr& plugin() const { return profile->plugins.at(id); }
   const Program& program() const { return *plugin()->program(); }

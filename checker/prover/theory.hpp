@@ -46,7 +46,7 @@ struct Theory {
   }
 
   /// A formula that a plugin's author would call a condition. A Sweep tries to merge those.
-  const Formula& condition(const Formula& formula) {
+  Formula condition(const Formula& formula) {
     if (formula.term()) conditions.emplace(formula.term()->id(), formula.term());
     return formula;
   }

@@ -60,6 +60,7 @@ Sym Translator::global(Global which) const {
 
 Sym Translator::read(Global which) {
   Sym value = global(which);
+  if (value->shape == Shape::List) unordered_.insert(value);
   return read_[which] = std::move(value);
 }
 
@@ -99,7 +100,8 @@ Sym Translator::translate(const Expr& expr) {
     case Op::Choose: {
       const Formula condition = values_.theory.condition(operand(0)->truth);
       const Sym first = condition.is(false) ? null() : operand(1);
-      return values_.choose(condition, first, condition.is(true) ? null() : operand(2));
+      const Sym second = condition.is(true) ? null() : operand(2);
+      return madeFrom(first, madeFrom(second, values_.choose(condition, first, second)));
     }
     case Op::Negate: return ofAmount(-operand(0)->amount);
     case Op::Plus:
@@ -135,6 +137,15 @@ Formula Translator::test(const Expr& expr) {
   if ((expr.op == Op::And || expr.op == Op::Or) && left->truth.is(expr.op == Op::Or))
     return left->truth;
   const Sym right = translate(expr.operands[1]);
+  if ((expr.op == Op::Equal || expr.op == Op::NotEqual) && left->items.size() > 1 &&
+      right->items.size() > 1) {
+    relyOnOrderOf(left);
+    relyOnOrderOf(right);
+  }
+  if (expr.op >= Op::Equal && expr.op <= Op::GreaterOrEqual) {
+    noteThreshold(expr, left->amount, right->amount, true);
+    noteThreshold(expr, right->amount, left->amount, false);
+  }
   switch (expr.op) {
     case Op::And: return left->truth & right->truth;
     case Op::Or: return left->truth | right->truth;
@@ -151,6 +162,17 @@ Formula Translator::test(const Expr& expr) {
   }
 }
 
+void Translator::noteThreshold(const Expr& comparison, const Amount& count, const Amount& bound,
+                               bool countIsLeft) {
+  const std::optional<Number> value = bound.constant();
+  if (!value || count.rungs().empty()) return;
+  // Each of these has one answer for all counts up to the bound, and another for the next.
+  const bool needsMore = comparison.op == (countIsLeft ? Op::Greater : Op::Less) ||
+                         comparison.op == (countIsLeft ? Op::LessOrEqual : Op::GreaterOrEqual);
+  thresholds_[{&comparison, *value}] |=
+      !count.atLeast(needsMore ? *value + Number{1} : *value).is(false);
+}
+
 Formula Translator::contains(const Sym& wanted, const Sym& within) {
   if (within->shape == Shape::Map) return values_.lookUp(within, wanted->text)->present;
   Formula found;
@@ -158,16 +180,17 @@ Formula Translator::contains(const Sym& wanted, const Sym& within) {
   return found;
 }
 
-/// The items of a list, or the keys of a map.
-std::vector<Item> Translator::members(const Expr& expr) {
-  std::vector<Item> items = translate(expr)->items;
-  for (Item& item : items) item = {item.present, item.key ? item.key : item.value};
-  return items;
+Sym Translator::madeFrom(const Sym& source, Sym list) {
+  if (list->shape == Shape::List && (source->shape == Shape::Map || unordered_.contains(source)))
+    unordered_.insert(list);
+  return list;
 }
 
 Sym Translator::macro(const Expr& expr) {
-  std::vector<Item> items = members(expr.operands[0]);
+  const Sym range = translate(expr.operands[0]);
+  std::vector<Item> items = range->items;
   for (Item& item : items) {
+    item = {item.present, item.key ? item.key : item.value};
     locals_.push_back(item.value);
     const Sym result = translate(expr.operands[1]);
     locals_.pop_back();
@@ -178,7 +201,7 @@ Sym Translator::macro(const Expr& expr) {
       values_.theory.condition(item.present);
     }
   }
-  if (expr.op == Op::Map || expr.op == Op::Filter) return listOf(std::move(items));
+  if (expr.op == Op::Map || expr.op == Op::Filter) return madeFrom(range, listOf(std::move(items)));
   return ofTruth(expr.op == Op::All ? !anyPresent(items) : anyPresent(items));
 }
 
@@ -227,7 +250,7 @@ Sym Translator::plus(const Sym& left, const Sym& right) {
   if (shape == Shape::Number) return ofAmount(left->amount + right->amount);
   std::vector<Item> items = left->items;
   items.insert(items.end(), right->items.begin(), right->items.end());
-  return listOf(std::move(items));
+  return madeFrom(left, madeFrom(right, listOf(std::move(items))));
 }
 
 Sym Translator::reduce(Op op, const Sym& list) {
@@ -245,7 +268,11 @@ Sym Translator::reduce(Op op, const Sym& list) {
       first &= !(earlier.present & values_.alike(earlier.value, item.value));
     items.push_back({values_.theory.condition(first), item.value});
   }
-  return listOf(std::move(items));
+  Sym result = madeFrom(list, listOf(std::move(items)));
+  for (const Item& item : list->items) {
+    if (op == Op::Flatten) madeFrom(item.value, result);
+  }
+  return result;
 }
 
 }  // namespace schedcheck::prover

@@ -27,6 +27,9 @@ struct LimitReached : std::exception {
   search::Stop stop;
 };
 
+/// By a comparison of a count with a number: whether the count can get far enough to decide it.
+using Thresholds = std::map<std::pair<const Expr*, Number>, bool>;
+
 class Translator {
  public:
   Translator(Values& values, const Module& module, Sym arguments, const search::Limits& limits)
@@ -36,6 +39,12 @@ class Translator {
 
   /// The kinds that were gone through, rather than only looked up by name.
   const std::set<Kind>& listed() const { return listed_; }
+  /// The order of this list matters. Symmetry takes that of a collection to be of no consequence.
+  void relyOnOrderOf(const Sym& list) {
+    dependsOnOrder_ |= list->items.size() > 1 && unordered_.contains(list);
+  }
+  bool dependsOnOrder() const { return dependsOnOrder_; }
+  const Thresholds& thresholds() const { return thresholds_; }
   /// By kind, whether the first lookup by name asks for the first object.
   const std::map<Kind, Formula>& lookUps() const { return lookUps_; }
 
@@ -52,12 +61,14 @@ class Translator {
   Formula test(const Expr& expr);
   Sym global(Global which) const;
   Sym read(Global which);
-  std::vector<Item> members(const Expr& expr);
+  Sym madeFrom(const Sym& source, Sym list);
   Sym macro(const Expr& expr);
   Sym call(const Expr& expr);
   Sym named(const Expr& expr);
   Sym plus(const Sym& left, const Sym& right);
   Sym reduce(Op op, const Sym& list);
+  void noteThreshold(const Expr& comparison, const Amount& count, const Amount& bound,
+                     bool countIsLeft);
   Formula contains(const Sym& wanted, const Sym& within);
 
   Values& values_;
@@ -71,6 +82,10 @@ class Translator {
   std::map<const Expr*, Sym> literals_;
   std::map<Sym, Sym> requests_;
   std::set<Kind> listed_;
+  Thresholds thresholds_;
+  /// The lists that take their order from a collection or from a map.
+  std::set<Sym> unordered_;
+  bool dependsOnOrder_ = false;
   std::map<Kind, Formula> lookUps_;
   std::size_t steps_ = 0;
 };

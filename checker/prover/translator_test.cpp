@@ -133,8 +133,9 @@ Object randomObject(Kind kind, const std::string& name, const std::string& more 
        {"priority: 0", "priority: -2", "nodeSelector: <Labels>", "overhead: <Requests>",
         "resources: {requests: <Requests>}",
         "tolerations: [{key: a}, {operator: Exists, effect: NoExecute}]", "affinity: {}",
-        "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
-        "{nodeSelectorTerms: [{<Term>}]}}}"}},
+        "affinity: {nodeAffinity: <Required>}"}},
+      {"Required",
+       {"{requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{<Term>}]}}"}},
       {"Resize", {"[]", "[{type: PodResizePending, reason: Infeasible}]"}},
       {"Status",
        {"{}", "{}",

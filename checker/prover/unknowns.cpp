@@ -43,8 +43,9 @@ Sym Unknowns::make(const TypePtr& type, const std::string& name, const Formula& 
   return makeStruct(type, {.root = &root, .path = "", .live = live, .isItem = true});
 }
 
-Sym Unknowns::revise(const Sym& object, const std::vector<Update>& updates) {
-  Root& root = roots_.emplace_back(Root{"new", {}, {}, namedTypes().contains(object->type->name)});
+Sym Unknowns::revise(const Sym& object, const std::vector<Update>& updates, Presets presets) {
+  Root& root = roots_.emplace_back(
+      Root{"new", std::move(presets), {}, namedTypes().contains(object->type->name)});
   for (const Update& update : updates) {
     for (const std::string& path : update.parts) root.parts.emplace(path, update);
   }
@@ -227,7 +228,7 @@ Sym Unknowns::makeStruct(const TypePtr& type, const Site& site) {
     const TypePtr itsType = type->field(name);
     return itsType ? child(itsType, inner) : null();
   });
-  structs_.push_back({made, site.live & present});
+  structs_.push_back({made, site.live & present, site.root->builtIn});
   return made;
 }
 
@@ -257,8 +258,12 @@ bool Unknowns::applyRules() {
       if (!wasRead(made.value, rule.field) || !made.applied.insert(&rule).second) continue;
       any = true;
       const Formula holds = translate_(rule.holds, {}, {&made.value, 1})->truth;
-      if (rule.binding) theory_.assume(implies(made.live, holds));
-      if (!rule.binding) theory_.wish(Wish::Portable, implies(made.live, holds));
+      if (rule.force == ApiRule::Force::Everywhere ||
+          (rule.force == ApiRule::Force::InBuiltInKinds && made.inBuiltInKind)) {
+        theory_.assume(implies(made.live, holds));
+      } else {
+        theory_.wish(Wish::Portable, implies(made.live, holds));
+      }
     }
   }
   for (auto& [path, aspect] : aspects_) {

@@ -33,7 +33,7 @@ class Unknowns {
   /// A struct that matters only if `live` holds. In a built-in kind, spec and status are there.
   Sym make(const TypePtr& type, const std::string& name, const Formula& live, Presets presets = {});
   /// The object after any of these updates, or several at once. There is at most one such object.
-  Sym revise(const Sym& object, const std::vector<Update>& updates);
+  Sym revise(const Sym& object, const std::vector<Update>& updates, Presets presets);
   /// Those that have been read so far, by their first path.
   const std::map<std::string, Aspect>& aspects() const { return aspects_; }
   /// The aspect is a map, and changes only under a key that nothing else has or names.
@@ -68,6 +68,7 @@ class Unknowns {
   struct Made {
     Sym value;
     Formula live;
+    bool inBuiltInKind;
     std::set<const ApiRule*> applied = {};
   };
 

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
-#include "checker/verdict.hpp"
-
 namespace schedcheck::prover {
 namespace {
 
+constexpr std::chrono::seconds grace(3);
 constexpr Effort effortPerWitness = 20'000'000;
 constexpr Effort effortPerWish = 3'000'000;
 
@@ -25,7 +24,11 @@ WitnessFinder::WitnessFinder(Obligations& obligations, const Subject& subject,
       scheduler_(obligations.scheduler),
       subject_(subject),
       limits_(limits),
-      solver_(scene_.theory) {}
+      solver_(scene_.theory) {
+  // A breach that has been found still owes its scenario.
+  limits_.deadline =
+      std::min(limits.deadline, search::Limits::Clock::time_point::max() - grace) + grace;
+}
 
 Formula WitnessFinder::standsAlone(const Claim& claim) {
   Formula stands = claim.premise & claim.breach;
@@ -101,12 +104,10 @@ std::map<std::string, Formula> WitnessFinder::rescues(const Claim& claim) {
   return rescues;
 }
 
-/// A breach that has been found still owes its scenario, so this may run a little past the limit.
 bool WitnessFinder::findModel(const Formula& goal) {
-  const search::Limits limits = withGrace(limits_);
-  if (goal.is(false) || solver_.attempt({goal}, limits, effortPerWitness) != Answer::Possible)
+  if (goal.is(false) || solver_.attempt({goal}, limits_, effortPerWitness) != Answer::Possible)
     return false;
-  solver_.tidy(goal, limits, effortPerWish);
+  solver_.tidy(goal, limits_, effortPerWish);
   return true;
 }
 
@@ -116,7 +117,7 @@ std::optional<Finding> WitnessFinder::attempt(const Claim& claim, const Formula&
   try {
     const Scenario scenario = stage(obligations_, subject_, claim, solver_.model(), company);
     auto finding = makeFinding(subject_.setup->release, scenario, claim.property,
-                               subject_.program().name, {withGrace(limits_)});
+                               subject_.program().name, {limits_});
     if (finding && dependsOnHistory(claim.property)) explainGap(*finding);
     // To the reference, the change that lifted the rejection is the node's withheld arrival.
     if (finding && claim.rejectedAt == Moment::Earlier)
@@ -176,16 +177,16 @@ void WitnessFinder::explainHiding(const Claim& claim, Finding& finding) {
 }
 
 std::optional<Finding> WitnessFinder::find(const std::vector<Claim>& claims, bool orAlone) {
-  std::optional<Finding> best;
   for (const Claim& claim : claims) {
     Formula goal = standsInProfile(claim);
     for (const auto& [name, rescue] : rescues(claim)) goal &= !rescue;
-    if ((best = attempt(claim, goal, Company::Profile))) return best;
+    if (auto finding = attempt(claim, goal, Company::Profile)) return finding;
   }
   for (const Claim& claim : claims) {
-    if (!orAlone || !(best = attempt(claim, standsAlone(claim), Company::Alone))) continue;
-    if (isStillAlone(best->scenario)) explainHiding(claim, *best);
-    return best;
+    auto finding = orAlone ? attempt(claim, standsAlone(claim), Company::Alone) : std::nullopt;
+    if (!finding) continue;
+    if (isStillAlone(finding->scenario)) explainHiding(claim, *finding);
+    return finding;
   }
   return std::nullopt;
 }

@@ -134,7 +134,13 @@ class TypeChecker {
     if (!module_.instances_.contains(instance)) {
       module_.calling_.push_back(expr.index);
       TypeChecker inner(module_, callee.source, std::move(signature));
-      module_.instances_[instance] = inner.check(callee.body);
+      try {
+        module_.instances_[instance] = inner.check(callee.body);
+      } catch (const InputError& error) {
+        // The library is right, so the mistake is in the file that calls it.
+        if (callee.source.place.source == source_.place.source) throw;
+        fail(expr, "in " + quote(callee.name.text()) + ", at " + error.what());
+      }
       height = inner.height_;
       module_.calling_.pop_back();
     }
@@ -170,6 +176,10 @@ class TypeChecker {
       expr.op = Op::Collection;
       expr.index = static_cast<std::size_t>(kind.kind);
       if (expr.name == Symbol(kind.collection)) return;
+    }
+    if (expr.name == "node" || expr.name == "old" || expr.name == "new") {
+      fail(expr, quote(expr.name.text()) + " is not known here: a rule about a node has 'node', " +
+                     "a hint has 'old' and 'new', and a function has its parameters");
     }
     fail(expr, unknown("name", expr.name.text(), known));
   }
@@ -324,7 +334,10 @@ class TypeChecker {
       fail(expr, "named looks in a collection, as in namespaces.named('default')");
     }
     const KindInfo& kind = *module_.find(static_cast<Kind>(expr.operands[0].index));
-    arity(expr, kind.namespaced ? 3 : 2);
+    if (expr.operands.size() != (kind.namespaced ? 3 : 2)) {
+      fail(expr, "write " + kind.collection +
+                     (kind.namespaced ? ".named(namespace, name)" : ".named(name)"));
+    }
     allOf(expr, types, plain(Shape::String), 1);
     return kind.type;
   }
