@@ -123,6 +123,15 @@ std::vector<Rule> compileRules(const Document& rules, Point point, Module& modul
   return RuleCompiler(point, module).compileAll(rules);
 }
 
+std::vector<const Rule*> flattened(std::span<const Rule> rules) {
+  std::vector<const Rule*> all;
+  for (const Rule& rule : rules) {
+    if (rule.inner.empty()) all.push_back(&rule);
+    std::ranges::copy(flattened(rule.inner), std::back_inserter(all));
+  }
+  return all;
+}
+
 PreFilterResult applyRules(std::span<const Rule> rules, Evaluator& evaluate,
                            std::vector<Value> parameters, bool exhaustive) {
   Application application{evaluate, std::move(parameters), exhaustive, std::nullopt};

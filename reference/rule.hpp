@@ -25,6 +25,9 @@ bool concernsNode(Point point);
 
 std::vector<Rule> compileRules(const Document& rules, Point point, Module& module);
 
+/// The rules that give an answer, at whatever depth.
+std::vector<const Rule*> flattened(std::span<const Rule> rules);
+
 /// With `exhaustive`, it goes on after the answer is known, so that the evaluator sees every rule.
 PreFilterResult applyRules(std::span<const Rule> rules, Evaluator& evaluate,
                            std::vector<Value> parameters, bool exhaustive = false);

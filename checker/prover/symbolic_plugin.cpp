@@ -5,18 +5,11 @@
 namespace schedcheck::prover {
 namespace {
 
-void collectCodes(const std::vector<Rule>& rules, std::set<Code>& codes) {
-  for (const Rule& rule : rules) {
-    if (rule.inner.empty()) codes.insert(rule.status.code);
-    collectCodes(rule.inner, codes);
-  }
-}
-
 /// Whether it can matter which item is the first that one of these rules applies to. Success
 /// stands for a node set, which differs from item to item.
 bool answersDiffer(const std::vector<Rule>& rules) {
   std::set<Code> codes;
-  collectCodes(rules, codes);
+  for (const Rule* rule : flattened(rules)) codes.insert(rule->status.code);
   return codes.size() > 1 || codes.contains(Code::Success);
 }
 
