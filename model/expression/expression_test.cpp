@@ -123,7 +123,7 @@ TEST(Expressions, OfTheWrongTypeAreRefusedAtThePlace) {
        {"[null]", "f:2:3: null can only be compared with, by == or !="},
        {"has(pod)", "f:2:2: has takes a field, as in has(pod.spec)"},
        {"size()", "f:2:2: 'size' takes 1 argument(s), not 0"},
-       {"pods.named('p')", "f:2:7: 'named' takes 3 argument(s), not 2"},
+       {"pods.named('p')", "f:2:7: write pods.named(namespace, name)"},
        {"quantity('1GB')", "f:2:2: quantity takes a literal such as '500m' or '1Gi'"}});
 }
 
