@@ -21,6 +21,7 @@ find_package(pugixml CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(z3 REQUIRED IMPORTED_TARGET z3)
 if(BUILD_TESTING)
   find_package(GTest CONFIG REQUIRED)
@@ -54,7 +55,7 @@ endfunction()
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      model/*.yaml reference/*.yaml reference/plugins/*.yaml checker/prover/*.yaml
-     corpus/worlds/*.yaml)
+     conformance/*.yaml corpus/capabilities.json corpus/scenarios/*/*.json corpus/worlds/*.yaml)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
@@ -67,7 +68,9 @@ target_sources(model PRIVATE ${PROJECT_BINARY_DIR}/embedded.cpp)
 layer(reference reference model)
 layer(properties properties reference rapidcheck)
 layer(checker checker properties PkgConfig::z3)
-layer(cli cli checker CLI11::CLI11 pugixml::pugixml)
+layer(conformance conformance checker PkgConfig::httplib)
+target_compile_definitions(conformance PRIVATE BOOST_PROCESS_USE_STD_FS)
+layer(cli cli conformance CLI11::CLI11 pugixml::pugixml)
 
 add_executable(schedcheck cli/main.cpp)
 target_link_libraries(schedcheck PRIVATE cli)

@@ -17,7 +17,7 @@ std::vector<Release> releasesIn(const std::string& list) {
 }
 
 Scenario scenarioNamed(const std::string& name) {
-  return parseScenario(readDocuments("corpus/scenarios/" + name + ".json").at(0));
+  return parseScenario(readDocuments("corpus/scenarios/cluster/" + name + ".json").at(0));
 }
 
 /// For each release, the defects to blame or "-".

@@ -87,7 +87,7 @@ TEST(Check, FindsEachObservedLossFromTheStartingObjectsAlone) {
            {"anti-self-relabel", "existing-anti-affinity/own Pod relabelled"},
            {"anti-two-terms", "anti-affinity/Pod deleted"},
            {"namespace-pod-add", "affinity/Pod added"}}) {
-    CheckReport report = checkOn("1.34", worldAt("corpus/scenarios/" + name + ".json"), 1);
+    CheckReport report = checkOn("1.34", worldAt("corpus/scenarios/cluster/" + name + ".json"), 1);
     std::erase_if(report.findings, [](const Finding& finding) { return !finding.confirmable; });
     EXPECT_THAT(kindsOf(report.findings), Contains("no-lost-wakeup/InterPodAffinity/" + kind))
         << name;
@@ -98,7 +98,7 @@ TEST(Check, IdealHoldsOnTheExampleAndOnTheStartOfEveryObservedScenario) {
   std::vector<std::string> files{"corpus/examples/shop.yaml"};
   const Document observed = readDocuments("corpus/observed.json").at(0);
   for (const Document& outcome : observed["runs"].list()[0]["outcomes"].map()) {
-    files.push_back("corpus/scenarios/" + outcome.key + ".json");
+    files.push_back("corpus/scenarios/cluster/" + outcome.key + ".json");
   }
   for (const std::string& file : files) {
     const CheckReport report = checkOn("ideal", worldAt(file), 2);

@@ -36,6 +36,9 @@ struct Finding {
   /// From `prove`: why the gap shows only with other plugins off, and whose hints hide it.
   std::string hidden = {};
   std::vector<std::string> hiddenBy = {};
+  /// If a real scheduler was asked: whether it has the fault too, and what it did.
+  std::optional<bool> confirmed = {};
+  std::string confirmation = {};
 };
 
 struct FindingOptions {

@@ -30,6 +30,7 @@ class Validator {
       throw InputError(change.place, change.text() + ": " + result.refusal);
     if (result.after) {
       objects_[change.target] = *result.after;
+      created_.insert(change.target);
     } else if (change.verb == Change::Verb::Terminate) {
       terminated_.insert(change.target);
     } else {
@@ -59,25 +60,35 @@ class Validator {
     }
   }
 
+  void operator()(const Hold& hold) {
+    const bool isOn =
+        std::erase_if(holds_, [&](const Hold& one) { return one.isSameAs(hold); }) > 0;
+    if (isOn == (hold.verb == Hold::Verb::Begin)) {
+      throw InputError(hold.place, hold.pod.text() + (isOn ? " is held already" : " is not held") +
+                                       " at " + hold.point());
+    }
+    if (!isOn) holds_.push_back(hold);
+  }
+
+  /// A queue has to cope with a pod that has gone, so any pod that ever was will do.
+  void operator()(const TypedStep& step) const {
+    if (!step.pod || created_.contains(*step.pod)) return;
+    throw InputError(step.place, "no step so far has created " + step.pod->text());
+  }
+
   void operator()(const Pace& /*pace*/) const {}
   void operator()(const Wait& /*wait*/) const {}
 
  private:
   std::map<Name, Object> objects_;
+  std::set<Name> created_;
   std::set<Name> terminated_;
+  std::vector<Hold> holds_;
 };
 
-/// What the pod is instead, or nothing if the expectation is met.
 std::string unmet(const Catalog& catalog, ViewId api, const Expectation& expectation) {
-  using Is = Expectation::Is;
   const Revision* pod = catalog.find(catalog.lookUp(api, expectation.pod));
-  if (pod == nullptr) return expectation.pod.text() + " is gone";
-  Expectation actual{expectation.pod, pod->node.empty() ? Is::Pending : Is::Bound, {}, {}};
-  if (pod->terminating) actual.is = Is::Terminating;
-  if (!pod->node.empty()) actual.on.push_back(pod->node);
-  const bool placedWell =
-      expectation.on.empty() || std::ranges::count(expectation.on, pod->node) > 0;
-  return actual.is == expectation.is && placedWell ? "" : actual.text();
+  return unmet(expectation, pod == nullptr ? std::nullopt : std::optional(stateOf(*pod)));
 }
 
 class Replayer {
@@ -128,10 +139,8 @@ class Replayer {
     return holds->property + " holds only because no pod has been queued";
   }
   std::string failureOf(const ScenarioStep& step, const Branch& branch) const {
-    if (const auto* expectation = std::get_if<Expectation>(&step)) {
-      const std::string actual = unmet(testbed_.catalog, branch.state.api, *expectation);
-      return actual.empty() ? "" : "expected that " + expectation->text() + ", but " + actual;
-    }
+    if (const auto* expectation = std::get_if<Expectation>(&step))
+      return unmet(testbed_.catalog, branch.state.api, *expectation);
     const auto* holds = std::get_if<Holds>(&step);
     if (holds == nullptr || (branch.violated & only(findProperty(holds->property))) == 0) return "";
     return holds->property + " is violated";
@@ -167,6 +176,24 @@ std::vector<std::string> unmodelledIn(const Setup& setup, const Scenario& scenar
     }
   }
   return {names.begin(), names.end()};
+}
+
+Expectation stateOf(const Object& pod) {
+  using Is = Expectation::Is;
+  Expectation actual{pod.name, pod.node.empty() ? Is::Pending : Is::Bound, {}, {}};
+  if (pod.terminating) actual.is = Is::Terminating;
+  if (!pod.node.empty()) actual.on.push_back(pod.node);
+  return actual;
+}
+
+std::string unmet(const Expectation& expectation, const std::optional<Expectation>& actual) {
+  const bool placedWell =
+      actual &&
+      (expectation.on.empty() ||
+       (!actual->on.empty() && std::ranges::count(expectation.on, actual->on.front()) > 0));
+  if (placedWell && actual->is == expectation.is) return "";
+  return "expected that " + expectation.text() + ", but " +
+         (actual ? actual->text() : expectation.pod.text() + " is gone");
 }
 
 bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectation,

@@ -39,6 +39,12 @@ std::vector<std::string> unmodelledIn(const Setup& setup, const Scenario& scenar
 ReplayResult replay(const Setup& setup, const Scenario& scenario,
                     const RunnerOptions& options = {});
 
+/// The expectation that says exactly what the pod is.
+Expectation stateOf(const Object& pod);
+
+/// Why a pod in that state, or none, fails the expectation; empty if it does not.
+std::string unmet(const Expectation& expectation, const std::optional<Expectation>& actual);
+
 /// Whether the expectation is met under every open choice once a scheduler has started afresh.
 bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectation,
                        const RunnerOptions& options = {});

@@ -58,7 +58,7 @@ int compareWith(const std::string& file, const std::string& folder) {
 }
 
 TEST(Replay, DoesWhatTheRealBinariesDid) {
-  EXPECT_EQ(compareWith("corpus/observed.json", "corpus/scenarios/"), 176);
+  EXPECT_EQ(compareWith("corpus/observed.json", "corpus/scenarios/cluster/"), 176);
   EXPECT_GT(compareWith("corpus/defects-observed.json", "corpus/defects/"), 300);
 }
 
@@ -145,7 +145,7 @@ TEST(Replay, APodThatAlwaysFailsAtPreBindIsRetriedForEverAndStaysPending) {
 
 TEST(Replay, SynchronousPreemptionEvictsAndBindsToo) {
   const Release release = Release::named("1.34").withGates("SchedulerAsyncPreemption=false");
-  EXPECT_EQ(replayOn(release, documentAt("corpus/scenarios/preemption.json")).outcome,
+  EXPECT_EQ(replayOn(release, documentAt("corpus/scenarios/cluster/preemption.json")).outcome,
             Outcome::Pass);
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "checker/exploration.hpp"
+#include "checker/hold.hpp"
 #include "checker/search/sinks.hpp"
 #include "reference/api_server.hpp"
 #include "reference/queue.hpp"
@@ -89,14 +90,18 @@ Execution Runner::executionOf(const Branch& branch) const {
 
 Steps Runner::stepsToSettle(const State& state, bool clockRuns) const {
   const Scheduler& scheduler = testbed_.scheduler;
+  const auto isHeld = [&](Step step) {
+    return std::ranges::any_of(
+        holds_, [&](const Hold& one) { return keepsBack(one, scheduler, state, step); });
+  };
   if (!options_.racing) {
-    const Steps steps = scheduler.calmSteps(state);
+    const Steps steps = scheduler.calmSteps(state, isHeld);
     return !clockRuns && !steps.empty() && steps[0].action == Action::Tick ? Steps{} : steps;
   }
   Steps steps;
   if (scheduler.atRest(state)) return steps;
   std::ranges::copy_if(scheduler.steps(state), std::back_inserter(steps),
-                       [&](Step step) { return !scheduler.faultOf(state, step); });
+                       [&](Step step) { return !scheduler.faultOf(state, step) && !isHeld(step); });
   return steps;
 }
 
@@ -174,6 +179,25 @@ std::string Runner::run(const Run& run) {
   return "";
 }
 
+std::string Runner::hold(const Hold& hold) {
+  if (hold.verb == Hold::Verb::Begin) {
+    holds_.push_back(hold);
+    return "";
+  }
+  std::erase_if(holds_, [&](const Hold& one) { return one.isSameAs(hold); });
+  for (Branch& branch : branches_) {
+    const Steps steps = testbed_.scheduler.steps(branch.state);
+    const auto held = std::ranges::find_if(
+        steps, [&](Step step) { return keepsBack(hold, testbed_.scheduler, branch.state, step); });
+    if (held == steps.end()) return hold.missed();
+    if (hold.verb == Hold::Verb::Resume) continue;
+    const Step failing{held->action, held->actor, static_cast<std::uint16_t>(CallOutcome::Fails)};
+    branch = follow(std::move(branch), {failing});
+  }
+  settle();
+  return "";
+}
+
 void Runner::wait(int seconds) {
   for (int second = 1; second <= seconds; ++second) {
     for (Branch& branch : branches_) {
@@ -222,6 +246,7 @@ void Runner::setPace(bool manual) {
 std::string Runner::take(const ScenarioStep& step) {
   if (const auto* change = std::get_if<Change>(&step)) return write(*change);
   if (const auto* named = std::get_if<Run>(&step)) return run(*named);
+  if (const auto* held = std::get_if<Hold>(&step)) return hold(*held);
   if (const auto* pace = std::get_if<Pace>(&step)) setPace(pace->manual);
   if (const auto* pause = std::get_if<Wait>(&step)) wait(pause->seconds);
   const auto* holds = std::get_if<Holds>(&step);

@@ -51,6 +51,8 @@ class Runner {
   std::string take(const ScenarioStep& step);
 
   const std::vector<Branch>& branches() const { return branches_; }
+  /// Goes on with some of them only.
+  void keep(std::vector<Branch> branches) { branches_ = std::move(branches); }
   Execution executionOf(const Branch& branch) const;
   const search::Statistics& statistics() const { return statistics_; }
   /// Some orders of tied victims were left out, so there are more branches than these.
@@ -60,6 +62,7 @@ class Runner {
  private:
   std::string write(const Change& change);
   std::string run(const Run& run);
+  std::string hold(const Hold& hold);
   void wait(int seconds);
   void lookForStarvation();
   void setPace(bool manual);
@@ -72,6 +75,7 @@ class Runner {
   RunnerOptions options_;
   State start_;
   std::vector<Branch> branches_;
+  std::vector<Hold> holds_;
   bool manual_ = false;
   bool partial_ = false;
   PropertySet exercised_ = 0;

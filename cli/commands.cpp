@@ -6,65 +6,14 @@
 #include <ostream>
 #include <utility>
 
-#include "checker/across.hpp"
-#include "cli/output.hpp"
-#include "cli/report.hpp"
-#include "model/json.hpp"
+#include "cli/arguments.hpp"
+#include "cli/layout.hpp"
+#include "conformance/corpus.hpp"
 
 namespace schedcheck {
 namespace {
 
 using Clock = search::Limits::Clock;
-
-/// Without --release, --defect goes over its baseline.
-std::optional<Release> baselineFrom(const Arguments& arguments) {
-  if (!arguments.releases.empty() || (arguments.baselineOf.empty() && arguments.defects.empty()))
-    return std::nullopt;
-  const std::string& id =
-      arguments.baselineOf.empty() ? arguments.defects.front() : arguments.baselineOf;
-  return Release::baselineOf(findDefect(id)).withGates(arguments.featureGates);
-}
-
-/// Among several releases, a gate is set in those that have it.
-std::vector<Release> releasesFrom(const Arguments& arguments, const Console& console) {
-  std::vector<Release> releases;
-  if (const auto baseline = baselineFrom(arguments)) {
-    releases.push_back(*baseline);
-  } else {
-    const auto names =
-        expandReleases(arguments.releases.empty() ? defaultRelease : join(arguments.releases));
-    std::map<std::string, std::vector<std::string>> lacking;
-    for (const std::string& name : names) {
-      std::vector<std::string> passedOver;
-      releases.push_back(Release::named(name).withGates(arguments.featureGates, &passedOver));
-      for (const std::string& setting : passedOver) lacking[setting].push_back(name);
-    }
-    for (const auto& [setting, where] : lacking) {
-      if (where.size() == names.size()) Release::named(where.back()).withGates(setting);
-      console.err << "schedcheck: " << setting << " cannot be set in " << join(where) << "\n";
-    }
-  }
-  for (Release& release : releases) {
-    for (const std::string& id : arguments.defects) release = release.with(findDefect(id));
-  }
-  return releases;
-}
-
-/// By the name of each release, the flags that select it again.
-std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases,
-                                            const Arguments& arguments) {
-  std::map<std::string, std::string> all;
-  for (const Release& release : releases) {
-    // All of these have been checked to be plain words.
-    std::string& flags = all[release.name()];
-    if (!arguments.releases.empty())
-      flags += "--release " + release.name().substr(0, release.name().find(' ')) + " ";
-    if (!arguments.baselineOf.empty()) flags += "--baseline-of " + arguments.baselineOf + " ";
-    for (const std::string& id : arguments.defects) flags += "--defect " + id + " ";
-    if (!release.gates().empty()) flags += "--feature-gates " + join(release.gates(), ",") + " ";
-  }
-  return all;
-}
 
 std::optional<PropertySet> propertiesFrom(const Arguments& arguments) {
   std::optional<PropertySet> set;
@@ -79,39 +28,6 @@ search::Limits limitsFrom(const Arguments& arguments) {
           arguments.memoryLimitBytes};
 }
 
-std::vector<Document> readAll(const std::vector<std::string>& paths) {
-  std::vector<Document> all;
-  for (const std::string& path : paths)
-    std::ranges::move(readDocuments(path), std::back_inserter(all));
-  return all;
-}
-
-std::vector<Document> readPlugins(const Arguments& arguments) {
-  std::vector<Document> plugins = readAll(arguments.plugins);
-  for (const Document& plugin : plugins) {
-    requireOwnKind(plugin, "Plugin");
-    declareKinds(plugin);
-  }
-  return plugins;
-}
-
-void prepareOutputs(const Arguments& arguments) {
-  if (!arguments.out.empty()) prepareDirectory(arguments.out);
-  if (!arguments.junit.empty())
-    prepareDirectory(std::filesystem::absolute(arguments.junit).parent_path());
-}
-
-/// The report goes to the screen first, so that a file that cannot be written does not lose it.
-template <class Report>
-void publish(const Report& report, const Arguments& arguments, const Console& console,
-             const std::vector<Release>& releases = {}) {
-  const TextOptions options{arguments.out, flagsFor(releases, arguments), arguments.listChanges,
-                            arguments.verbose};
-  console.out << (arguments.json ? indentedJson(toValue(report)) + "\n" : toText(report, options))
-              << std::flush;
-  if (!arguments.junit.empty()) writeWhole(arguments.junit, toJUnit(report));
-}
-
 void warnOfPassedOver(const std::vector<std::string>& kinds, const Console& console) {
   std::map<std::string, int> counts;
   for (const std::string& kind : kinds) ++counts[kind];
@@ -123,45 +39,21 @@ void warnOfPassedOver(const std::vector<std::string>& kinds, const Console& cons
               << "\n";
 }
 
-/// One line on a terminal, rewritten in place and cleared at the end.
-class ProgressLine {
- public:
-  explicit ProgressLine(const Console& console) : console_(console) {}
-
-  void show(const search::Statistics& statistics) {
-    if (!console_.interactive || Clock::now() < next_) return;
-    next_ = Clock::now() + std::chrono::milliseconds(100);
-    console_.err << fmt::format("\r\x1b[K{} states, {} transitions, depth {}", statistics.states,
-                                statistics.transitions, statistics.depth)
-                 << std::flush;
-  }
-
-  void clear() const {
-    if (console_.interactive) console_.err << "\r\x1b[K" << std::flush;
-  }
-
- private:
-  const Console& console_;
-  Clock::time_point next_;
-};
-
-void save(const Scenario& scenario, const Arguments& arguments) {
-  if (arguments.out.empty()) return;
-  writeWhole(std::filesystem::path(arguments.out) / (scenario.name + ".json"),
-             indentedJson(toValue(scenario)) + "\n");
-}
-
 /// Runs `check`, `fuzz` or `prove`, which is given the options of its search.
 template <class Command>
 int find(const Arguments& arguments, const Console& console, const std::vector<Release>& releases,
          const search::Limits& limits, const Command& command) {
   prepareOutputs(arguments);
-  ProgressLine progress(console);
-  const auto report =
-      command(search::Options{arguments.threads, limits, [&](const search::Statistics& statistics) {
-                                progress.show(statistics);
-                              }});
-  progress.clear();
+  const Confirmer confirm = confirmerFrom(arguments);
+  auto report = [&] {
+    ProgressLine progress(console);
+    return command(search::Options{arguments.threads, limits, [&](const search::Statistics& now) {
+                                     progress.show(
+                                         fmt::format("{} states, {} transitions, depth {}",
+                                                     now.states, now.transitions, now.depth));
+                                   }});
+  }();
+  confirm(report);
 
   warnOfPassedOver(report.passedOver, console);
   publish(report, arguments, console, releases);
@@ -190,8 +82,7 @@ int runCheck(const Arguments& arguments, const Console& console) {
 
 int runFuzz(const Arguments& arguments, const Console& console) {
   const search::Limits limits = limitsFrom(arguments);
-  const std::vector<Release> releases = releasesFrom(arguments, console);
-  if (releases.size() > 1) throw InputError("fuzz takes one release");
+  const std::vector<Release> releases{oneRelease("fuzz", arguments, console)};
   FuzzOptions options;
   options.release = releases.front();
   if (!arguments.defects.empty()) options.baseline = baselineFrom(arguments);
@@ -210,8 +101,7 @@ int runFuzz(const Arguments& arguments, const Console& console) {
 
 int runProve(const Arguments& arguments, const Console& console) {
   const search::Limits limits = limitsFrom(arguments);
-  const std::vector<Release> releases = releasesFrom(arguments, console);
-  if (releases.size() > 1) throw InputError("prove takes one release");
+  const std::vector<Release> releases{oneRelease("prove", arguments, console)};
   ProveOptions options;
   options.release = releases.front();
   options.plugins = readPlugins(arguments);
@@ -279,16 +169,20 @@ int runReplay(const Arguments& arguments, const Console& console) {
   const std::vector<Document> plugins = readPlugins(arguments);
   std::vector<Scenario> scenarios;
   for (const Document& document : readAll(arguments.files)) {
-    Scenario& scenario = scenarios.emplace_back(parseScenario(document));
+    Scenario& scenario = scenarios.emplace_back(conformance::parseCase(document));
     scenario.plugins = combinePlugins(plugins, scenario.plugins);
-    validate(scenario);
   }
   prepareOutputs(arguments);
 
   ReplayReport report;
   for (const Release& release : releases) report.releases.push_back(release.name());
-  for (const Scenario& scenario : scenarios)
-    report.results.push_back(replayAcross(scenario, releases));
+  for (const Scenario& scenario : scenarios) {
+    const bool isInspected = scenario.level != Level::Cluster ||
+                             std::ranges::any_of(scenario.steps, [](const ScenarioStep& step) {
+                               return std::holds_alternative<Inspection>(step);
+                             });
+    report.results.push_back((isInspected ? replayInspected : replayAcross)(scenario, releases));
+  }
   report.seconds = search::secondsSince(started);
   publish(report, arguments, console);
   return exitCodeOf(report.conclusion());

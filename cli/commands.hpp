@@ -42,6 +42,19 @@ struct Arguments {
   std::string out;
   std::string junit;
   bool json = false;
+  bool confirm = false;
+  /// For `conform`, and the first two for `--confirm` too.
+  std::string kubeBin;
+  std::string etcd;
+  std::string target;
+  std::string adapter;
+  double timeoutSeconds = 10;
+  std::vector<std::string> filters;
+  std::vector<std::string> levels;
+  std::vector<std::string> labels;
+  std::optional<std::size_t> random;
+  std::string known;
+  std::string writeKnown;
   /// For `list`.
   std::string topic;
 };
@@ -58,6 +71,8 @@ int runReplay(const Arguments& arguments, const Console& console);
 int runHunt(const Arguments& arguments, const Console& console);
 int runFuzz(const Arguments& arguments, const Console& console);
 int runProve(const Arguments& arguments, const Console& console);
+int runConform(const Arguments& arguments, const Console& console);
+int runServe(const Arguments& arguments, const Console& console);
 int runList(const Arguments& arguments, const Console& console);
 
 /// The whole program, given the words after its name.

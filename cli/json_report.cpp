@@ -43,6 +43,8 @@ Value findingOf(const Finding& finding) {
        {"summary", finding.summary},
        {"race", finding.race},
        {"confirmable", finding.confirmable},
+       {"confirmed", finding.confirmed ? Value(*finding.confirmed) : Value()},
+       {"confirmation", finding.confirmed ? Value(finding.confirmation) : Value()},
        {"note", finding.excuse.empty() ? Value() : Value(finding.excuse)},
        {"remedy", finding.remedy.empty() ? Value() : Value(finding.remedy)},
        {"registration", finding.missing ? registrationOf(*finding.missing) : Value()},
@@ -55,11 +57,15 @@ Value findingOf(const Finding& finding) {
        {"scenario", toValue(finding.scenario)}});
 }
 
+Value secondsOf(double seconds) {
+  return Number{static_cast<std::int64_t>(seconds * 1000)};
+}
+
 Value statisticsOf(const search::Statistics& statistics, double seconds, bool complete) {
   return Value::map({{"states", Value::count(statistics.states)},
                      {"transitions", Value::count(statistics.transitions)},
                      {"depth", Value::count(statistics.depth)},
-                     {"seconds", Number{static_cast<std::int64_t>(seconds * 1000)}},
+                     {"seconds", secondsOf(seconds)},
                      {"complete", complete}});
 }
 
@@ -96,10 +102,67 @@ Value resultOf(const HuntResult& result) {
                         {"finding", finding ? findingOf(*finding) : Value()}});
 }
 
+Value summaryOf(const Tallies& tallies) {
+  Value summary = Value::map({});
+  for (const auto& [name, counts] : tallies) {
+    for (std::size_t i = 0; i < counts.size(); ++i)
+      summary = summary.with({name, tallyColumns.at(i)}, Value::count(counts.at(i)));
+  }
+  return summary;
+}
+
+Value caseOf(const conformance::CaseResult& result, bool isRandom) {
+  const bool isAmiss = result.outcome == Outcome::Fail || result.outcome == Outcome::Inconclusive;
+  return merged(
+             tagsOf(result.scenario),
+             Value::record({{"outcome", nameOf(result.outcome)},
+                            {"reason", result.reason},
+                            {"known", result.isKnown},
+                            {"lostWakeup", result.lostWakeup ? Value(*result.lostWakeup) : Value()},
+                            {"seconds", secondsOf(result.seconds)},
+                            {"trace", isAmiss ? storyOf(result.story) : Value()},
+                            {"log", isAmiss ? Value(result.log) : Value()}}))
+      .with({"scenario"}, isAmiss && isRandom ? toValue(result.scenario) : Value());
+}
+
 }  // namespace
 
-Value strings(const std::vector<std::string>& texts) {
-  return listOf(texts, std::identity{});
+Value tagsOf(const Scenario& scenario) {
+  const Tags& tags = scenario.tags;
+  Value upstream = Value::list({});
+  for (const Document& id : tags.defects) {
+    for (const int issue : findDefect(id.text()).upstream)
+      upstream = upstream.appended(Value::count(issue));
+  }
+  return Value::record(
+      {{"name", scenario.name},
+       {"description", scenario.description},
+       {"level", nameOf(scenario.level)},
+       {"label", tags.label.empty() ? Value() : Value(tags.label)},
+       {"releases", tags.releases.isNull() ? Value() : Value(tags.releases.text())},
+       {"needs", listOf(conformance::needsOf(scenario), std::identity{})},
+       {"defects", listOf(tags.defects, [](const Document& id) { return id.text(); })},
+       {"upstream", upstream}});
+}
+
+Value toValue(const conformance::ConformReport& report) {
+  const auto& random = report.random;
+  const bool complete = !report.isInterrupted && report.count(Outcome::Inconclusive) == 0;
+  return Value::record(
+      {{"verdict", nameOf(report.conclusion())},
+       {"target", report.target},
+       {"findings", Value::list({})},
+       {"results",
+        listOf(report.results, [&](const auto& one) { return caseOf(one, random.has_value()); })},
+       {"levels", summaryOf(talliesOf(report, false))},
+       {"capabilities", summaryOf(talliesOf(report, true))},
+       {"stale", strings(report.stale)},
+       {"random", random ? Value::map({{"release", random->release},
+                                       {"seed", std::to_string(random->seed)},
+                                       {"changedVerdict", Value::count(random->freeing)},
+                                       {"neededRace", Value::count(random->racing)}})
+                         : Value()},
+       {"stats", statisticsOf({}, report.seconds, complete)}});
 }
 
 Value upstreamOf(const Defect& defect) {

@@ -4,6 +4,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "cli/layout.hpp"
 #include "cli/report.hpp"
 
 namespace schedcheck {
@@ -15,7 +16,12 @@ struct Case {
   std::string problem;
   std::string message;
   std::string detail;
+  std::string log = {};
 };
+
+const char* problemOf(Outcome outcome) {
+  return std::array{"", "failure", "skipped", "error"}.at(number(outcome));
+}
 
 std::string render(const std::string& suiteName, const std::vector<Case>& cases, double seconds) {
   pugi::xml_document document;
@@ -36,6 +42,10 @@ std::string render(const std::string& suiteName, const std::vector<Case>& cases,
     pugi::xml_node problem = node.append_child(one.problem.c_str());
     problem.append_attribute("message") = printable(one.message).c_str();
     problem.text() = one.detail.c_str();
+    std::string log;
+    std::istringstream lines(one.log);
+    for (std::string line; std::getline(lines, line);) log += printable(line) + "\n";
+    if (!log.empty()) node.append_child("system-err").text() = log.c_str();
   }
   std::ostringstream text;
   document.save(text, "  ");
@@ -98,13 +108,26 @@ std::string toJUnit(const ProveReport& report) {
   return render("schedcheck prove", cases, report.seconds);
 }
 
+std::string toJUnit(const conformance::ConformReport& report) {
+  std::vector<Case> cases;
+  for (const conformance::CaseResult& result : report.results) {
+    cases.push_back({result.scenario.name, result.isKnown ? "skipped" : problemOf(result.outcome),
+                     (result.isKnown ? "known failure: " : "") + result.reason,
+                     toText(result.story), result.log});
+  }
+  if (!report.stale.empty())
+    cases.push_back({"known failures", "failure", join(report.stale, "; "), ""});
+  if (report.conclusion() == Conclusion::Inconclusive && report.count(Outcome::Inconclusive) == 0)
+    cases.push_back(
+        {"the run", "error", report.isInterrupted ? "interrupted" : "no case passed", ""});
+  return render("schedcheck conform", cases, report.seconds);
+}
+
 std::string toJUnit(const ReplayReport& report) {
   std::vector<Case> cases;
   cases.reserve(report.results.size());
   for (const ReplayResult& result : report.results) {
-    cases.push_back({result.name,
-                     std::array{"", "failure", "skipped", "error"}.at(number(result.outcome)),
-                     result.reason, toText(result.story)});
+    cases.push_back({result.name, problemOf(result.outcome), result.reason, toText(result.story)});
   }
   return render("schedcheck replay", cases, report.seconds);
 }

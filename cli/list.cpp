@@ -1,4 +1,5 @@
-// `list`: the releases, defects, properties and plugins that the program knows.
+// `list`: the releases, defects, properties, plugins, cases and capabilities that the program
+// knows.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -86,6 +87,18 @@ Rows pluginList() {
   return rows;
 }
 
+Rows caseList() {
+  Rows rows;
+  for (const Scenario& scenario : conformance::builtInCases()) rows.push_back(tagsOf(scenario));
+  return rows;
+}
+
+Rows capabilityList() {
+  Rows rows;
+  for (const Document& row : conformance::capabilityRows().list()) rows.push_back(row.value());
+  return rows;
+}
+
 std::string toText(const Rows& rows) {
   std::size_t width = 0;
   for (const Value& row : rows) width = std::max(width, row["name"].text().size());
@@ -103,10 +116,9 @@ std::string toText(const Rows& rows) {
 }  // namespace
 
 int runList(const Arguments& arguments, const Console& console) {
-  const std::map<std::string, Rows (*)()> topics{{"releases", releaseList},
-                                                 {"defects", defectList},
-                                                 {"properties", propertyList},
-                                                 {"plugins", pluginList}};
+  const std::map<std::string, Rows (*)()> topics{
+      {"releases", releaseList}, {"defects", defectList}, {"properties", propertyList},
+      {"plugins", pluginList},   {"cases", caseList},     {"capabilities", capabilityList}};
   const Rows rows = topics.at(arguments.topic)();
   console.out << (arguments.json
                       ? indentedJson(Value::map({{arguments.topic, Value::list(rows)}})) + "\n"

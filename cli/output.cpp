@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -43,6 +44,17 @@ void writeWhole(const std::filesystem::path& path, const std::string& text) {
   if (!error) return;
   std::filesystem::remove(draft, ignored);
   cannotWrite(path, error);
+}
+
+std::filesystem::path fileFor(const std::filesystem::path& directory, const std::string& name,
+                              const std::string& extension) {
+  constexpr std::size_t longest = 200;
+  std::string plain = name.substr(0, longest);
+  std::ranges::replace_if(
+      plain, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '-');
+  // Two names must not share a file.
+  if (plain != name) plain += "-" + std::to_string(std::hash<std::string>()(name) % 1'000'000);
+  return directory / (plain + extension);
 }
 
 void prepareDirectory(const std::filesystem::path& directory) {

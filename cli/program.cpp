@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "cli/commands.hpp"
+#include "cli/layout.hpp"
 #include "cli/report.hpp"
 
 namespace schedcheck {
@@ -36,6 +37,10 @@ void addReleaseOptions(CLI::App& command, Arguments& arguments) {
                   "What a defect needs in order to show, without it")
       ->type_name("ID")
       ->excludes(release);
+}
+
+void addSchedulerOptions(CLI::App& command, Arguments& arguments) {
+  addReleaseOptions(command, arguments);
   addRepeatable(command, "--plugin", arguments.plugins, "FILE", "Add a plugin file of your own");
 }
 
@@ -64,11 +69,34 @@ void addBound(CLI::App& command, Arguments& arguments) {
       ->check(CLI::Range(0, maxBound));
 }
 
+std::array<CLI::Option*, 2> addBinaries(CLI::App& command, Arguments& arguments) {
+  return {
+      command
+          .add_option("--kube-bin", arguments.kubeBin,
+                      "A folder with kube-scheduler and kube-apiserver")
+          ->type_name("DIR"),
+      command.add_option("--etcd", arguments.etcd, "Default: etcd in that folder, or else on PATH")
+          ->type_name("FILE")};
+}
+
+void addConfirmOptions(CLI::App& command, Arguments& arguments) {
+  CLI::Option* confirm = command.add_flag(
+      "--confirm", arguments.confirm,
+      "Run each confirmable finding on a real kube-scheduler, from --kube-bin or PATH");
+  for (CLI::Option* option : addBinaries(command, arguments)) option->needs(confirm);
+}
+
+CLI::Option* addSeed(CLI::App& command, Arguments& arguments) {
+  return command.add_option("--seed", arguments.seed, "The same seed gives the same runs")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber.description(""));
+}
+
 constexpr const char* aboutFiles = "Manifests, a scheduler configuration or a World; - is stdin";
 
 void describeCheck(CLI::App& command, Arguments& arguments) {
   command.add_option("files", arguments.files, aboutFiles)->required();
-  addReleaseOptions(command, arguments);
+  addSchedulerOptions(command, arguments);
   addBound(command, arguments);
   command
       .add_option("--lag", arguments.lag,
@@ -76,12 +104,13 @@ void describeCheck(CLI::App& command, Arguments& arguments) {
       ->check(CLI::Range(0, maxBound));
   command.add_flag("--list-changes", arguments.listChanges, "List the changes that were tried");
   command.add_flag("--no-reductions", arguments.noReductions, "Keep every step apart");
+  addConfirmOptions(command, arguments);
   addSearchOptions(command, arguments);
 }
 
 void describeReplay(CLI::App& command, Arguments& arguments) {
   command.add_option("scenarios", arguments.files, "Scenario files; - is stdin")->required();
-  addReleaseOptions(command, arguments);
+  addSchedulerOptions(command, arguments);
   addOutputOptions(command, arguments);
   command.add_flag("--verbose", arguments.verbose, "Also show the steps of scenarios that pass");
 }
@@ -89,10 +118,8 @@ void describeReplay(CLI::App& command, Arguments& arguments) {
 void describeFuzz(CLI::App& command, Arguments& arguments) {
   command.add_option("files", arguments.files,
                      std::string(aboutFiles) + ". With none, random worlds");
-  addReleaseOptions(command, arguments);
-  command.add_option("--seed", arguments.seed, "The same seed gives the same runs")
-      ->capture_default_str()
-      ->check(CLI::NonNegativeNumber.description(""));
+  addSchedulerOptions(command, arguments);
+  addSeed(command, arguments);
   command.add_option("--runs", arguments.runs, "How many runs")
       ->capture_default_str()
       ->check(CLI::Range(1, 1'000'000'000));
@@ -100,6 +127,7 @@ void describeFuzz(CLI::App& command, Arguments& arguments) {
       ->capture_default_str()
       ->check(CLI::Range(1, 100'000));
   command.add_flag("--keep-going", arguments.keepGoing, "Do not stop at the first finding");
+  addConfirmOptions(command, arguments);
   addSearchOptions(command, arguments);
 }
 
@@ -116,7 +144,7 @@ void describeHunt(CLI::App& command, Arguments& arguments) {
 void describeProve(CLI::App& command, Arguments& arguments) {
   command.add_option("plugins", arguments.files,
                      "Names of in-tree plugins, or plugin files; with none, all in-tree plugins");
-  addReleaseOptions(command, arguments);
+  addSchedulerOptions(command, arguments);
   command
       .add_option("--config", arguments.config,
                   "A KubeSchedulerConfiguration, which fixes the plugins' arguments")
@@ -130,13 +158,67 @@ void describeProve(CLI::App& command, Arguments& arguments) {
                    "Look no further at a plugin once a small scene has refuted it");
   command.add_option("--smtlib", arguments.smtlib, "Write each query here, in SMT-LIB")
       ->type_name("DIR");
+  addConfirmOptions(command, arguments);
   addSearchOptions(command, arguments);
+}
+
+void describeConform(CLI::App& command, Arguments& arguments) {
+  CLI::Option* paths = command.add_option(
+      "paths", arguments.files, "Scenario files or folders; with none, the built-in corpus");
+  const auto [kubeBin, etcd] = addBinaries(command, arguments);
+  CLI::Option* target = command
+                            .add_option("--target", arguments.target,
+                                        "How to run any scheduler that talks to an API server")
+                            ->type_name("FILE");
+  CLI::Option* adapter = command
+                             .add_option("--adapter", arguments.adapter,
+                                         "A shell command that speaks the adapter protocol")
+                             ->type_name("CMD")
+                             ->excludes(kubeBin, etcd, target);
+  command
+      .add_option("--timeout", arguments.timeoutSeconds,
+                  "How many seconds an adapter has for each answer")
+      ->capture_default_str()
+      ->check(CLI::Range(0.001, 1e6))
+      ->needs(adapter);
+  CLI::Option* filter =
+      addRepeatable(command, "--filter", arguments.filters, "TEXT",
+                    "Only cases whose names have this text, or match this pattern");
+  addRepeatable(command, "--level", arguments.levels, "LEVEL", "Only cases of this level")
+      ->delimiter(',')
+      ->check(CLI::IsMember(levelNames()));
+  CLI::Option* label =
+      addRepeatable(command, "--label", arguments.labels, "LABEL", "Only cases with this label")
+          ->delimiter(',')
+          ->check(CLI::IsMember(labelNames()));
+  CLI::Option* known =
+      command.add_option("--known", arguments.known, "The cases that are expected to fail")
+          ->type_name("FILE");
+  CLI::Option* writeKnown = command
+                                .add_option("--write-known", arguments.writeKnown,
+                                            "Write that list, or bring it up to date")
+                                ->type_name("FILE");
+  CLI::Option* random =
+      command
+          .add_option("--random", arguments.random,
+                      "Instead of cases, compare this many random scenarios with the reference")
+          ->check(CLI::Range(1, 1'000'000))
+          ->excludes(paths, filter, label, known, writeKnown);
+  addSeed(command, arguments)->needs(random);
+  addReleaseOptions(command, arguments);
+  command
+      .add_option("--out", arguments.out,
+                  "Write the log of each failure here, and the scenario of each difference")
+      ->type_name("DIR");
+  command.add_flag("--verbose", arguments.verbose, "List every case");
+  addOutputOptions(command, arguments);
 }
 
 void describeList(CLI::App& command, Arguments& arguments) {
   command.add_option("topic", arguments.topic)
       ->required()
-      ->check(CLI::IsMember({"releases", "defects", "properties", "plugins"}));
+      ->check(
+          CLI::IsMember({"releases", "defects", "properties", "plugins", "cases", "capabilities"}));
   command.add_flag("--json", arguments.json, "Print one JSON object");
 }
 
@@ -147,12 +229,15 @@ struct Command {
   int (*run)(const Arguments&, const Console&);
 };
 
-constexpr std::array<Command, 6> commands{
+constexpr std::array<Command, 8> commands{
     {{"check", "Explore every interleaving of changes to a cluster", describeCheck, runCheck},
      {"replay", "Run scenarios on the reference, step by step", describeReplay, runReplay},
      {"fuzz", "Make long random runs, and shrink what fails", describeFuzz, runFuzz},
      {"hunt", "Rediscover the known bugs of kube-scheduler", describeHunt, runHunt},
      {"prove", "Prove or refute the hints of plugins", describeProve, runProve},
+     {"conform", "Run the corpus against a scheduler", describeConform, runConform},
+     {"serve", "Be the reference, as an adapter on stdin and stdout", addSchedulerOptions,
+      runServe},
      {"list", "Show what the program knows", describeList, runList}}};
 
 }  // namespace

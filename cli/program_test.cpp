@@ -71,7 +71,7 @@ TEST_F(Program, TheJsonReportHasTheDocumentedKeys) {
   EXPECT_TRUE(first["confirmable"].boolean());
   EXPECT_EQ(first["scenario"]["kind"].text(), "Scenario");
 
-  EXPECT_EQ(run({"replay", "--json", "corpus/scenarios/node-added.json"}), 0);
+  EXPECT_EQ(run({"replay", "--json", "corpus/scenarios/cluster/node-added.json"}), 0);
   EXPECT_EQ(json()["results"].list().front()["outcome"].text(), "pass");
 }
 
@@ -168,8 +168,8 @@ TEST_F(Program, ListsWhichReleasesNoBinaryHasConfirmed) {
 }
 
 TEST_F(Program, SeveralReleasesShowWhereAFailureAppearsAndGoesAway) {
-  EXPECT_EQ(run({"replay", "--release", "1.25,1.29..1.34", "corpus/scenarios/precheck-anti.json",
-                 "corpus/scenarios/anti-two-terms.json"}),
+  EXPECT_EQ(run({"replay", "--release", "1.25,1.29..1.34", "corpus/scenarios/cluster/precheck-anti.json",
+                 "corpus/scenarios/cluster/anti-two-terms.json"}),
             1);
   EXPECT_THAT(out_.str(),
               AllOf(HasSubstr("appears in 1.25, 1.29 (B01, N29); goes away in 1.30..1.34"),

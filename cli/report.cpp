@@ -38,6 +38,12 @@ std::string releasesOf(const Defect& defect) {
   return defect.releases.empty() ? "none" : defect.releases;
 }
 
+std::string describe(const Defect& defect) {
+  return defect.id +
+         (defect.upstream.empty() ? "" : " (#" + std::to_string(defect.upstream[0]) + ")") + ": " +
+         defect.title;
+}
+
 std::string headline(const Finding& finding) {
   const auto& [property, plugin, rule, change] = finding.diagnosis;
   return info(property).name +

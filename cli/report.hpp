@@ -10,6 +10,7 @@
 #include "checker/hunt.hpp"
 #include "checker/prove.hpp"
 #include "checker/replay.hpp"
+#include "conformance/conform.hpp"
 
 namespace schedcheck {
 
@@ -32,6 +33,8 @@ std::string headline(const Finding& finding);
 /// Why the hunt came to nothing.
 std::string missOf(const HuntResult& result);
 std::string releasesOf(const Defect& defect);
+/// "B13 (#139161): InterPodAffinity's hint ..."
+std::string describe(const Defect& defect);
 
 struct TextOptions {
   /// Where the findings' scenarios are written, and by release, the flags that replay them.
@@ -51,17 +54,26 @@ std::string toText(const FuzzReport& report, const TextOptions& options);
 std::string toText(const HuntReport& report, const TextOptions& options);
 std::string toText(const ProveReport& report, TextOptions options);
 std::string toText(std::span<const StoryLine> story);
-/// Control characters from a user's files must not reach the terminal.
-std::string printable(const std::string& text);
+
+// conform_report.cpp
+/// The outcomes in their order, and then the failures that are known, which `fail` leaves out.
+constexpr std::array<const char*, 5> tallyColumns{"pass", "fail", "unsupported", "inconclusive",
+                                                  "known"};
+using Tallies = std::map<std::string, std::array<std::size_t, tallyColumns.size()>>;
+/// By level, or by capability.
+Tallies talliesOf(const conformance::ConformReport& report, bool byCapability);
+std::string toText(const conformance::ConformReport& report, const TextOptions& options);
 
 // json_report.cpp
-Value strings(const std::vector<std::string>& texts);
 Value upstreamOf(const Defect& defect);
 Value toValue(const CheckReport& report);
 Value toValue(const ReplayReport& report);
 Value toValue(const FuzzReport& report);
 Value toValue(const HuntReport& report);
 Value toValue(const ProveReport& report);
+Value toValue(const conformance::ConformReport& report);
+/// What a case says of itself.
+Value tagsOf(const Scenario& scenario);
 
 // junit_report.cpp
 std::string toJUnit(const CheckReport& report);
@@ -69,5 +81,6 @@ std::string toJUnit(const FuzzReport& report);
 std::string toJUnit(const HuntReport& report);
 std::string toJUnit(const ProveReport& report);
 std::string toJUnit(const ReplayReport& report);
+std::string toJUnit(const conformance::ConformReport& report);
 
 }  // namespace schedcheck

@@ -3,54 +3,16 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/layout.hpp"
 #include "cli/report.hpp"
 #include "model/json.hpp"
 
 namespace schedcheck {
 namespace {
 
-constexpr std::size_t lineWidth = 100;
-
-std::string counted(std::size_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-/// "Label:      one, two, three", wrapped under itself.
-std::string labelled(const std::string& label, const std::vector<std::string>& items) {
-  std::string line = fmt::format("{:<15}", label + ":");
-  std::string text;
-  for (const std::string& item : items) {
-    if (&item != items.data() && line.size() + item.size() + 2 > lineWidth) {
-      text += line + "\n";
-      line.assign(15, ' ');
-    }
-    line += " " + printable(item) + (&item == &items.back() ? "" : ",");
-  }
-  return items.empty() ? "" : text + line + "\n";
-}
-
-/// So that the line can be pasted into a shell.
-std::string shellWord(const std::string& word) {
-  const bool plain = std::ranges::all_of(word, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("./_-").find(static_cast<char>(letter)) != std::string::npos;
-  });
-  if (plain) return word;
-  std::string quoted = "'";
-  for (const char letter : word)
-    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return quoted + "'";
-}
-
 std::string blameOf(const std::vector<std::string>& ids, const std::string& indent = "") {
   std::string text = ids.empty() ? indent + "No known defect is responsible.\n" : "";
-  for (const std::string& id : ids) {
-    const Defect& defect = findDefect(id);
-    text += indent +
-            fmt::format("Defect {}{}: {}.\n", id,
-                        defect.upstream.empty() ? "" : fmt::format(" (#{})", defect.upstream[0]),
-                        defect.title);
-  }
+  for (const std::string& id : ids) text += indent + "Defect " + describe(findDefect(id)) + ".\n";
   return text;
 }
 
@@ -120,7 +82,11 @@ std::string toText(const Finding& finding, const TextOptions& options) {
   if (!finding.standings.empty())
     text += "Releases: " + historyOf(finding.standings, "absent") + ".\n";
   if (!finding.excuse.empty()) text += "This does not fail the check: " + finding.excuse + ".\n";
-  if (finding.confirmable) text += "It needs no race: a real kube-scheduler can confirm it.\n";
+  if (finding.confirmed)
+    text += (*finding.confirmed ? "Confirmed: " : "Not confirmed: ") +
+            printable(finding.confirmation) + ".\n";
+  else if (finding.confirmable)
+    text += "It needs no race: a real kube-scheduler can confirm it.\n";
   if (!options.outDirectory.empty()) {
     const auto path =
         std::filesystem::path(options.outDirectory) / (finding.scenario.name + ".json");
@@ -169,6 +135,11 @@ std::string verdictOf(const Findings& report, const TextOptions& options) {
     verdict.push_back(counted(report.findings.size(), "finding"));
     verdict.push_back(fmt::format(
         "{} confirmable", std::ranges::count(report.findings, true, &Finding::confirmable)));
+    if (std::ranges::any_of(report.findings,
+                            [](const Finding& one) { return one.confirmed.has_value(); }))
+      verdict.push_back(fmt::format(
+          "{} confirmed",
+          std::ranges::count(report.findings, std::optional(true), &Finding::confirmed)));
     if (options.outDirectory.empty()) verdict.back() += "; --out DIR writes their scenarios";
   }
   return text + labelled("Verdict", verdict);
@@ -187,36 +158,7 @@ std::string toText(const Proof& proof) {
   return text + "\n";
 }
 
-/// Columns as wide as their widest cell.
-std::string table(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i + 1 < row.size(); ++i)
-      widths[i] = std::max(widths[i], row[i].size() + 2);
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) text += fmt::format("{:<{}}", row[i], widths[i]);
-    text += "\n";
-  }
-  return text;
-}
-
 }  // namespace
-
-std::string printable(const std::string& text) {
-  std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    // UTF-8 has a second range of control characters, from C2 80 to C2 9F.
-    const bool wide = byte == 0xc2 && (static_cast<unsigned char>(text[i + 1]) & 0xe0U) == 0x80;
-    if (wide) ++i;
-    const bool control = wide || byte < 0x20 || byte == 0x7f;
-    result += control ? fmt::format("\\x{:02x}", static_cast<unsigned char>(text[i]))
-                      : std::string(1, text[i]);
-  }
-  return result;
-}
 
 std::string toText(std::span<const StoryLine> story) {
   std::string text;

@@ -52,6 +52,12 @@ std::int64_t Document::integer(std::int64_t least, std::int64_t most) const {
   return number->whole();
 }
 
+std::size_t Document::oneOf(const std::vector<std::string>& names) const {
+  const auto at = std::ranges::find(names, text());
+  if (at == names.end()) fail(quote(text()) + " is not one of " + join(names));
+  return static_cast<std::size_t>(at - names.begin());
+}
+
 bool Document::boolean() const {
   // Kubernetes reads YAML 1.1.
   static const std::set<std::string> yes{"true", "True", "TRUE", "yes", "Yes", "YES",

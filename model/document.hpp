@@ -40,6 +40,8 @@ struct Document {
   const std::string& text() const;
   std::int64_t integer(std::int64_t least, std::int64_t most) const;
   bool boolean() const;
+  /// The position of the text among the names.
+  std::size_t oneOf(const std::vector<std::string>& names) const;
 
   /// The child of a map, or a null document.
   const Document& operator[](const std::string& name) const;

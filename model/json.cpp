@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/document.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -36,6 +38,11 @@ std::string dump(const Value& value, int indent) {
 
 std::string compactJson(const Value& value) {
   return dump(value, -1);
+}
+
+Value parseJson(const std::string& name, std::string text) {
+  const std::vector<Document> documents = parseDocuments(name + ".json", std::move(text));
+  return documents.empty() ? Value() : documents.front().value();
 }
 
 std::string indentedJson(const Value& value) {

@@ -53,8 +53,7 @@ class Registry {
  public:
   Registry() {
     const Document file = embeddedDocument("model/kinds.yaml");
-    for (const Document& entry : file["types"].map())
-      types[entry.key] = parseType(entry, entry.key, types);
+    types = parseTypes(file["types"]);
     for (const Document& entry : file["kinds"].map()) {
       builtIn.push_back(enter(parseKind(entry, types)));
       types[entry.key] = builtIn.back().type;

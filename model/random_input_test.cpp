@@ -138,7 +138,7 @@ RC_GTEST_PROP(RandomFile, ReadsAsWhatWasWrittenAsJsonAndAsYamlHoweverItWasSaved,
 }
 
 RC_GTEST_PROP(RandomFile, WhenDamagedIsReadOrRefusedWithItsPlace, (bool json)) {
-  const std::string text = damaged(readDocuments(json ? "corpus/scenarios/preemption.json"
+  const std::string text = damaged(readDocuments(json ? "corpus/scenarios/cluster/preemption.json"
                                                       : "corpus/worlds/spread-policies.yaml")
                                        .at(0)
                                        .place.source->text);

@@ -3,56 +3,9 @@
 #include <algorithm>
 
 #include "model/defaults.hpp"
-#include "model/overloaded.hpp"
 
 namespace schedcheck {
 namespace {
-
-constexpr int longestWait = 3600;
-
-const std::vector<std::string>& podStates() {
-  static const std::vector<std::string> names{"pending", "bound", "terminating"};
-  return names;
-}
-
-std::size_t oneOf(const Document& document, const std::vector<std::string>& names) {
-  const auto at = std::ranges::find(names, document.text());
-  if (at == names.end()) document.fail(quote(document.text()) + " is not one of " + join(names));
-  return static_cast<std::size_t>(at - names.begin());
-}
-
-Expectation parseExpectation(const Document& step) {
-  step.allowKeys({"expect", "is", "on"});
-  Expectation expectation{parseName(step["expect"]),
-                          static_cast<Expectation::Is>(oneOf(step.required("is"), podStates())),
-                          {},
-                          step.place};
-  if (expectation.pod.kind != Kind::Pod) step["expect"].fail("an expectation is about a pod");
-  for (const Document& node : step["on"].list()) expectation.on.emplace_back(node.text());
-  if (step.has("on") && expectation.on.empty()) step["on"].fail("'on' names no node");
-  return expectation;
-}
-
-ScenarioStep parseStep(const Document& step) {
-  if (step.map().empty()) step.fail("a step is empty");
-  for (const Document& entry : step.map()) {
-    if (entry.isNull()) throw InputError(entry.keyPlace(), quote(entry.key) + " has no value");
-  }
-  if (isChangeStep(step)) return parseChange(step);
-  if (step.has("expect")) return parseExpectation(step);
-  if (step.has("run") || step.has("try")) {
-    const std::string verb = step.has("run") ? "run" : "try";
-    step.allowKeys({verb, "of", "choice"});
-    return Run{
-        {step[verb].text(), step.textOr("of"), step.textOr("choice")}, verb == "try", step.place};
-  }
-  step.allowKeys(
-      {"create", "patch", "terminate", "delete", "expect", "holds", "pace", "run", "try", "wait"});
-  if (step.map().size() != 1) step.fail("a step does exactly one thing");
-  if (step.has("holds")) return Holds{step["holds"].text(), step.place};
-  if (step.has("pace")) return Pace{oneOf(step["pace"], {"auto", "manual"}) == 1};
-  return Wait{static_cast<int>(step["wait"].integer(1, longestWait))};
-}
 
 /// Gives each created pod its priority, from the classes that exist at that point.
 void resolvePriorities(std::vector<ScenarioStep>& steps) {
@@ -73,43 +26,44 @@ void resolvePriorities(std::vector<ScenarioStep>& steps) {
   }
 }
 
-Value unlessEmpty(const std::string& text) {
-  return text.empty() ? Value() : Value(text);
+/// The lowest level that has all of its steps.
+Level levelOf(const Scenario& scenario) {
+  Level level = scenario.scripts.empty() ? Level::Cluster : Level::Framework;
+  for (const ScenarioStep& step : scenario.steps) {
+    if (std::holds_alternative<Operation>(step)) level = Level::Queue;
+  }
+  return level;
 }
 
-Value toValue(const ScenarioStep& step) {
-  return std::visit(
-      Overloaded{
-          [](const Change& change) { return schedcheck::toValue(change); },
-          [](const Expectation& expectation) {
-            const std::vector<Value> nodes(expectation.on.begin(), expectation.on.end());
-            return Value::record({{"expect", expectation.pod.text()},
-                                  {"is", podStates()[static_cast<std::size_t>(expectation.is)]},
-                                  {"on", nodes.empty() ? Value() : Value::list(nodes)}});
-          },
-          [](const Holds& holds) { return Value::map({{"holds", holds.property}}); },
-          [](const Pace& pace) { return Value::map({{"pace", pace.manual ? "manual" : "auto"}}); },
-          [](const Run& run) {
-            return Value::record({{run.optional ? "try" : "run", run.step.action},
-                                  {"of", unlessEmpty(run.step.of)},
-                                  {"choice", unlessEmpty(run.step.choice)}});
-          },
-          [](const Wait& wait) { return Value::map({{"wait", Value::count(wait.seconds)}}); }},
-      step);
+Tags parseTags(const Document& document) {
+  const auto needs = document["needs"].list();
+  const auto defects = document["defects"].list();
+  return {{needs.begin(), needs.end()},
+          document.has("label") ? labelNames()[document["label"].oneOf(labelNames())] : "",
+          document["releases"],
+          {defects.begin(), defects.end()}};
+}
+
+Value listOrNull(const std::vector<Document>& documents) {
+  Value list;
+  for (const Document& document : documents) list = list.appended(document.value());
+  return list;
 }
 
 }  // namespace
 
-std::string Expectation::text() const {
-  std::vector<std::string> nodes;
-  nodes.reserve(on.size());
-  for (const Symbol node : on) nodes.push_back(node.text());
-  return pod.text() + " is " + podStates()[static_cast<std::size_t>(is)] +
-         (on.empty() ? "" : " on " + join(nodes, " or "));
+const std::vector<std::string>& levelNames() {
+  static const std::vector<std::string> names{"cluster", "framework", "queue"};
+  return names;
 }
 
-std::string StepName::text() const {
-  return action + (of.empty() ? "" : " " + of) + (choice.empty() ? "" : " (" + choice + ")");
+const std::string& nameOf(Level level) {
+  return levelNames().at(static_cast<std::size_t>(level));
+}
+
+const std::vector<std::string>& labelNames() {
+  static const std::vector<std::string> names{"contract", "behaviour", "bug"};
+  return names;
 }
 
 bool Scenario::isPlain() const {
@@ -120,7 +74,8 @@ bool Scenario::isPlain() const {
 
 Scenario parseScenario(const Document& document) {
   requireOwnKind(document, "Scenario");
-  document.allowKeys({"apiVersion", "kind", "name", "description", "config", "plugins", "steps"});
+  document.allowKeys({"apiVersion", "kind", "name", "description", "level", "label", "releases",
+                      "defects", "needs", "config", "plugins", "scripts", "steps"});
   const auto plugins = document["plugins"].list();
   for (const Document& plugin : plugins) declareKinds(plugin);
   Scenario scenario{document.required("name").text(),
@@ -132,13 +87,21 @@ Scenario parseScenario(const Document& document) {
     scenario.steps.push_back(parseStep(step));
   }
   resolvePriorities(scenario.steps);
+  for (const Document& script : document["scripts"].list()) scenario.scripts.push_back(script);
+  scenario.tags = parseTags(document);
+  scenario.level = levelOf(scenario);
+  if (document.has("level")) {
+    const auto stated = static_cast<Level>(document["level"].oneOf(levelNames()));
+    if (stated < scenario.level)
+      document["level"].fail("its scripts or steps are of the level " + nameOf(scenario.level));
+    scenario.level = stated;
+  }
   return scenario;
 }
 
 Value toValue(const Scenario& scenario) {
-  std::vector<Value> plugins;
-  plugins.reserve(scenario.plugins.size());
-  for (const Document& plugin : scenario.plugins) plugins.push_back(plugin.value());
+  const auto& [needs, label, releases, defects] = scenario.tags;
+  const bool isCase = scenario.level != Level::Cluster || !label.empty();
   std::vector<Value> steps;
   steps.reserve(scenario.steps.size());
   for (const ScenarioStep& step : scenario.steps) steps.push_back(toValue(step));
@@ -146,8 +109,14 @@ Value toValue(const Scenario& scenario) {
                         {"kind", "Scenario"},
                         {"name", scenario.name},
                         {"description", scenario.description},
+                        {"level", isCase ? Value(nameOf(scenario.level)) : Value()},
+                        {"label", label.empty() ? Value() : Value(label)},
+                        {"releases", releases.isNull() ? Value() : Value(releases.text())},
+                        {"defects", listOrNull(defects)},
+                        {"needs", listOrNull(needs)},
                         {"config", scenario.config.body},
-                        {"plugins", plugins.empty() ? Value() : Value::list(plugins)},
+                        {"plugins", listOrNull(scenario.plugins)},
+                        {"scripts", listOrNull(scenario.scripts)},
                         {"steps", Value::list(steps)}});
 }
 

@@ -3,62 +3,29 @@
 
 #include <cstdint>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "model/change.hpp"
 #include "model/config.hpp"
+#include "model/steps.hpp"
 
 namespace schedcheck {
 
-struct Expectation {
-  enum class Is : std::uint8_t { Pending, Bound, Terminating };
+/// What a target has to be in order to run a scenario.
+enum class Level : std::uint8_t { Cluster, Framework, Queue };
+const std::vector<std::string>& levelNames();
+const std::string& nameOf(Level level);
+const std::vector<std::string>& labelNames();
 
-  Name pod;
-  Is is{};
-  /// The nodes that the pod may be on; empty allows any.
-  std::vector<Symbol> on;
-  Place place;
-
-  std::string text() const;
+/// What a scenario says of itself as a case of the conformance corpus.
+struct Tags {
+  /// Capabilities of the target.
+  std::vector<Document> needs;
+  /// One of labelNames, or empty.
+  std::string label;
+  /// Whose behaviour it is.
+  Document releases;
+  std::vector<Document> defects;
 };
-
-/// No step so far has violated the property.
-struct Holds {
-  std::string property;
-  Place place;
-};
-
-/// At the manual pace the scheduler takes only the steps that the scenario names.
-struct Pace {
-  bool manual = false;
-};
-
-/// How a scenario names one step of the scheduler.
-struct StepName {
-  std::string action;
-  /// A pod, or a listener.
-  std::string of;
-  /// For a step with several outcomes, which.
-  std::string choice;
-
-  std::string text() const;
-  bool operator==(const StepName&) const = default;
-};
-
-struct Run {
-  StepName step;
-  /// Passed over if the scheduler cannot take it.
-  bool optional = false;
-  Place place;
-};
-
-/// Time passes, with the pool flush on.
-struct Wait {
-  int seconds = 0;
-};
-
-using ScenarioStep = std::variant<Change, Expectation, Holds, Pace, Run, Wait>;
 
 struct Scenario {
   std::string name;
@@ -67,6 +34,10 @@ struct Scenario {
   /// Plugin documents that come with the scenario.
   std::vector<Document> plugins;
   std::vector<ScenarioStep> steps;
+  Level level = Level::Cluster;
+  /// Plugins whose answers are a table, so that any target can play them.
+  std::vector<Document> scripts = {};
+  Tags tags = {};
 
   /// It consists of changes and expectations alone, so any scheduler can run it.
   bool isPlain() const;

@@ -179,6 +179,12 @@ Value rebuilt(const Value& value, const Type& type, const Field& field) {
   return Value::record(std::move(entries));
 }
 
+void refuseUnknownKeys(const Document& document, const Type& type) {
+  if (type.shape == Shape::Struct) document.allowKeys(type.fieldNames());
+  for (const Document& child : document.children)
+    refuseUnknownKeys(child, type.shape == Shape::Struct ? *type.field(child.key) : *type.element);
+}
+
 }  // namespace
 
 TypePtr Type::of(Shape shape) {
@@ -226,6 +232,18 @@ TypePtr parseType(const Document& document, const std::string& name, const Named
 Value typed(const Document& document, const Type& type, const std::string& what, Reading reading) {
   const Value value = Converter(what, reading).convert(document, type);
   return reading == Reading::Whole ? withoutEmpty(value, type) : value;
+}
+
+Value strictlyTyped(const Document& document, const Type& type, const std::string& what) {
+  Value value = typed(document, type, what, Reading::Patch);
+  refuseUnknownKeys(document, type);
+  return value;
+}
+
+NamedTypes parseTypes(const Document& section) {
+  NamedTypes types;
+  for (const Document& one : section.map()) types[one.key] = parseType(one, one.key, types);
+  return types;
 }
 
 Value withoutEmpty(const Value& value, const Type& type) {

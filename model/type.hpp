@@ -41,6 +41,9 @@ using NamedTypes = std::map<std::string, TypePtr>;
 /// Reads a type in the notation of kinds.yaml. A mapping of fields is given `name`.
 TypePtr parseType(const Document& document, const std::string& name, const NamedTypes& known);
 
+/// Reads a mapping of names to types, each of which may use those before it.
+NamedTypes parseTypes(const Document& section);
+
 enum class Reading : std::uint8_t {
   Whole,  // null and empty fields are dropped, as an API server drops them
   Patch,  // they stay, since they remove something
@@ -49,6 +52,9 @@ enum class Reading : std::uint8_t {
 /// Converts a document to a value of the type. `what` names it in errors.
 Value typed(const Document& document, const Type& type, const std::string& what,
             Reading reading = Reading::Whole);
+
+/// The same for a document of our own: an unknown key is an error, and empty fields stay.
+Value strictlyTyped(const Document& document, const Type& type, const std::string& what);
 
 /// The value without fields that are empty.
 Value withoutEmpty(const Value& value, const Type& type);

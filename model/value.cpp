@@ -113,6 +113,16 @@ bool Value::operator==(const Value& other) const {
   });
 }
 
+Value strings(const std::vector<std::string>& texts) {
+  return Value::list({texts.begin(), texts.end()});
+}
+
+std::vector<std::string> textsOf(const Value& list) {
+  std::vector<std::string> texts;
+  for (const Value& item : list.items()) texts.push_back(item.text());
+  return texts;
+}
+
 bool alike(const Value& left, const Value& right) {
   if (left.isMap() || right.isMap()) {
     const auto agrees = [&](Symbol key) {

@@ -95,6 +95,10 @@ inline std::span<const Symbol> Value::keys() const {
   return children_ ? std::span<const Symbol>(children_->keys) : std::span<const Symbol>();
 }
 
+Value strings(const std::vector<std::string>& texts);
+/// The reverse.
+std::vector<std::string> textsOf(const Value& list);
+
 /// Equality that takes null, an absent field and an empty value for the same.
 bool alike(const Value& left, const Value& right);
 

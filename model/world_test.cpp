@@ -88,7 +88,7 @@ TEST(Scenarios, AreWrittenAsTheyWereRead) {
 }
 
 TEST(Scenarios, OfTheCorpusSurviveBeingWrittenAndReadAgain) {
-  for (const auto& file : std::filesystem::directory_iterator("corpus/scenarios")) {
+  for (const auto& file : std::filesystem::recursive_directory_iterator("corpus/scenarios")) {
     if (file.path().extension() != ".json") continue;
     const Value written = toValue(parseScenario(readDocuments(file.path()).at(0)));
     const Document again = parseDocuments("f.json", indentedJson(written)).at(0);

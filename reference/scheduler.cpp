@@ -172,7 +172,7 @@ std::optional<Fault> Scheduler::faultOf(const State& state, Step step) const {
   return early ? std::optional(Fault::PermitTimeout) : std::nullopt;
 }
 
-Steps Scheduler::calmSteps(const State& state) const {
+Steps Scheduler::calmSteps(const State& state, const std::function<bool(Step)>& isHeld) const {
   if (atRest(state)) {
     std::uint16_t longest = 0;
     for (const Entry& entry : state.queue.entries) {
@@ -182,11 +182,13 @@ Steps Scheduler::calmSteps(const State& state) const {
   }
   Steps all = steps(state);
   const auto faults = std::ranges::remove_if(all, [&](Step step) {
+    if (isHeld && isHeld(step)) return true;
     return step.action == Action::Requeue
                ? step.choice != 0
                : step.action != Action::Timeout && faultOf(state, step).has_value();
   });
   all.erase(faults.begin(), faults.end());
+  if (all.empty()) return all;
   const Step first = *std::ranges::min_element(all, {}, [&](Step step) {
     return std::tuple(delayOf(state, step), step.action == Action::Timeout, urgency(state, step));
   });

@@ -3,6 +3,7 @@
 // to chance (the order of actors, the choice among feasible nodes, a failing call) is a step.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "model/scenario.hpp"
@@ -34,7 +35,8 @@ class Scheduler {
 
   /// The next step when nothing races: handlers finish before the scheduler moves, and time passes
   /// only when nothing else can. Several steps are the outcomes of one open choice; none is rest.
-  Steps calmSteps(const State& state) const;
+  /// Steps that are held are left out.
+  Steps calmSteps(const State& state, const std::function<bool(Step)>& isHeld = {}) const;
 
   void apply(State& state, Step step, Journal& journal) const;
 

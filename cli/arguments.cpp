@@ -1,0 +1,99 @@
+#include "cli/arguments.hpp"
+
+#include "cli/layout.hpp"
+
+namespace schedcheck {
+
+std::optional<Release> baselineFrom(const Arguments& arguments) {
+  if (!arguments.releases.empty() || (arguments.baselineOf.empty() && arguments.defects.empty()))
+    return std::nullopt;
+  const std::string& id =
+      arguments.baselineOf.empty() ? arguments.defects.front() : arguments.baselineOf;
+  return Release::baselineOf(findDefect(id)).withGates(arguments.featureGates);
+}
+
+std::vector<Release> releasesFrom(const Arguments& arguments, const Console& console) {
+  std::vector<Release> releases;
+  if (const auto baseline = baselineFrom(arguments)) {
+    releases.push_back(*baseline);
+  } else {
+    const auto names =
+        expandReleases(arguments.releases.empty() ? defaultRelease : join(arguments.releases));
+    std::map<std::string, std::vector<std::string>> lacking;
+    for (const std::string& name : names) {
+      std::vector<std::string> passedOver;
+      releases.push_back(Release::named(name).withGates(arguments.featureGates, &passedOver));
+      for (const std::string& setting : passedOver) lacking[setting].push_back(name);
+    }
+    for (const auto& [setting, where] : lacking) {
+      if (where.size() == names.size()) Release::named(where.back()).withGates(setting);
+      console.err << "schedcheck: " << setting << " cannot be set in " << join(where) << "\n";
+    }
+  }
+  for (Release& release : releases) {
+    for (const std::string& id : arguments.defects) release = release.with(findDefect(id));
+  }
+  return releases;
+}
+
+std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases,
+                                            const Arguments& arguments) {
+  std::map<std::string, std::string> all;
+  for (const Release& release : releases) {
+    // All of these have been checked to be plain words.
+    std::string& flags = all[release.name()];
+    if (!arguments.releases.empty())
+      flags += "--release " + release.name().substr(0, release.name().find(' ')) + " ";
+    if (!arguments.baselineOf.empty()) flags += "--baseline-of " + arguments.baselineOf + " ";
+    for (const std::string& id : arguments.defects) flags += "--defect " + id + " ";
+    if (!release.gates().empty()) flags += "--feature-gates " + join(release.gates(), ",") + " ";
+  }
+  return all;
+}
+
+Release oneRelease(const std::string& command, const Arguments& arguments, const Console& console) {
+  const std::vector<Release> releases = releasesFrom(arguments, console);
+  if (releases.size() > 1) throw InputError(command + " takes one release");
+  return releases.front();
+}
+
+std::vector<Document> readAll(const std::vector<std::string>& paths) {
+  std::vector<Document> all;
+  for (const std::string& path : paths)
+    std::ranges::move(readDocuments(path), std::back_inserter(all));
+  return all;
+}
+
+std::vector<Document> readPlugins(const Arguments& arguments) {
+  std::vector<Document> plugins = readAll(arguments.plugins);
+  for (const Document& plugin : plugins) {
+    requireOwnKind(plugin, "Plugin");
+    declareKinds(plugin);
+  }
+  return plugins;
+}
+
+void prepareOutputs(const Arguments& arguments) {
+  if (!arguments.out.empty()) prepareDirectory(arguments.out);
+  if (!arguments.junit.empty())
+    prepareDirectory(std::filesystem::absolute(arguments.junit).parent_path());
+}
+
+void save(const Scenario& scenario, const Arguments& arguments) {
+  if (arguments.out.empty()) return;
+  writeWhole(fileFor(arguments.out, scenario.name, ".json"),
+             indentedJson(toValue(scenario)) + "\n");
+}
+
+ProgressLine::~ProgressLine() {
+  if (console_.interactive) console_.err << "\r\x1b[K" << std::flush;
+}
+
+void ProgressLine::show(const std::string& text) {
+  const auto now = search::Limits::Clock::now();
+  if (!console_.interactive || now < next_) return;
+  next_ = now + std::chrono::milliseconds(100);
+  console_.err << "\r\x1b[K" << printable(text) << std::flush;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,63 @@
+// What several commands make of their arguments: releases, input files and outputs.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "checker/across.hpp"
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/report.hpp"
+#include "model/json.hpp"
+
+namespace schedcheck {
+
+/// Without --release, --defect goes over its baseline.
+std::optional<Release> baselineFrom(const Arguments& arguments);
+/// Among several releases, a gate is set in those that have it.
+std::vector<Release> releasesFrom(const Arguments& arguments, const Console& console);
+Release oneRelease(const std::string& command, const Arguments& arguments, const Console& console);
+/// By the name of each release, the flags that select it again.
+std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases,
+                                            const Arguments& arguments);
+
+std::vector<Document> readAll(const std::vector<std::string>& paths);
+std::vector<Document> readPlugins(const Arguments& arguments);
+
+void prepareOutputs(const Arguments& arguments);
+void save(const Scenario& scenario, const Arguments& arguments);
+
+/// The report goes to the screen first, so that a file that cannot be written does not lose it.
+template <class Report>
+void publish(const Report& report, const Arguments& arguments, const Console& console,
+             const std::vector<Release>& releases = {}) {
+  const TextOptions options{arguments.out, flagsFor(releases, arguments), arguments.listChanges,
+                            arguments.verbose};
+  console.out << (arguments.json ? indentedJson(toValue(report)) + "\n" : toText(report, options))
+              << std::flush;
+  if (!arguments.junit.empty()) writeWhole(arguments.junit, toJUnit(report));
+}
+
+/// One line on a terminal, rewritten in place and cleared at the end.
+class ProgressLine {
+ public:
+  explicit ProgressLine(const Console& console) : console_(console) {}
+  ~ProgressLine();
+
+  void show(const std::string& text);
+
+ private:
+  const Console& console_;
+  search::Limits::Clock::time_point next_;
+};
+
+// conform_command.cpp
+/// Does what --confirm asks for. The binaries are looked for at once, before a long search.
+using Confirmer = std::function<void(Findings&)>;
+Confirmer confirmerFrom(const Arguments& arguments);
+
+/// For a scenario that looks inside the scheduler, which only a target reports on.
+ReplayResult replayInspected(const Scenario& scenario, std::span<const Release> releases);
+
+}  // namespace schedcheck

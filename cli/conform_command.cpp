@@ -1,0 +1,152 @@
+// `conform` and `serve`, and what other commands need of a target.
+#include <algorithm>
+#include <iostream>
+
+#include "cli/arguments.hpp"
+#include "cli/known.hpp"
+#include "conformance/adapter.hpp"
+#include "conformance/interrupt.hpp"
+#include "conformance/live/live_target.hpp"
+#include "conformance/reference_target.hpp"
+
+namespace schedcheck {
+namespace {
+
+using namespace conformance;
+
+struct Subject {
+  std::unique_ptr<Target> target;
+  /// The release that a real kube-scheduler says it is.
+  std::string version = {};
+};
+
+Subject subjectFrom(const Arguments& arguments) {
+  if (!arguments.adapter.empty())
+    return {adapterTarget(arguments.adapter, arguments.timeoutSeconds)};
+  if (arguments.target.empty() && arguments.kubeBin.empty())
+    throw InputError("conform needs a target: --kube-bin DIR, --target FILE or --adapter CMD");
+  const TargetSpec spec = arguments.target.empty()
+                              ? kubeScheduler(arguments.kubeBin, arguments.featureGates)
+                              : readTarget(arguments.target);
+  return {liveTarget(spec, locateBinaries(arguments.kubeBin, arguments.etcd)), spec.version};
+}
+
+std::vector<Scenario> select(std::vector<Scenario> cases, const Selection& selection) {
+  std::erase_if(cases, [&](const Scenario& one) { return !selection.takes(one); });
+  if (cases.empty())
+    throw InputError("no case matches the filters; `list cases` shows those that are built in");
+  return cases;
+}
+
+ConformReport runAll(const Arguments& arguments, const Console& console,
+                     const std::vector<Scenario>& cases, const Selection& selection) {
+  ProgressLine progress(console);
+  std::size_t done = 0;
+  const auto onResult = [&](const CaseResult& result) {
+    progress.show(fmt::format("{} of {}: {}", ++done, arguments.random.value_or(cases.size()),
+                              result.scenario.name));
+  };
+  const InterruptScope scope;
+  try {
+    const auto [target, version] = subjectFrom(arguments);
+    if (!arguments.random) return runCases(*target, cases, onResult);
+    Arguments chosen = arguments;
+    if (!version.empty() && chosen.releases.empty() && chosen.defects.empty() &&
+        chosen.baselineOf.empty())
+      chosen.releases = {"1." + std::to_string(minorOf(version))};
+    return runRandom(*target, oneRelease("conform", chosen, console), selection, *arguments.random,
+                     arguments.seed, onResult);
+  } catch (const Interrupted&) {
+    return {.target = "a target that was still starting", .isInterrupted = true};
+  }
+}
+
+void keepEvidence(const ConformReport& report, const Arguments& arguments) {
+  for (const CaseResult& result : report.results) {
+    if (arguments.out.empty() || result.outcome == Outcome::Pass ||
+        result.outcome == Outcome::Unsupported)
+      continue;
+    if (report.random) save(result.scenario, arguments);
+    if (!result.log.empty())
+      writeWhole(fileFor(arguments.out, result.scenario.name, ".log"), result.log);
+  }
+}
+
+}  // namespace
+
+int runConform(const Arguments& arguments, const Console& console) {
+  const Selection selection{arguments.filters, arguments.levels, arguments.labels};
+  std::vector<Scenario> cases = arguments.random          ? std::vector<Scenario>()
+                                : arguments.files.empty() ? builtInCases()
+                                                          : readCases(arguments.files);
+  std::set<std::string> names;
+  for (const Scenario& one : cases) names.insert(one.name);
+  const bool hasList = !arguments.known.empty() || !arguments.writeKnown.empty();
+  if (hasList && !arguments.files.empty()) {
+    for (const Scenario& one : builtInCases()) names.insert(one.name);
+  }
+  if (!arguments.random) cases = select(std::move(cases), selection);
+  const KnownFailures known =
+      arguments.known.empty() ? KnownFailures() : readKnownFailures(arguments.known);
+  std::error_code ignored;
+  const KnownFailures earlier = std::filesystem::is_regular_file(arguments.writeKnown, ignored) &&
+                                        std::filesystem::file_size(arguments.writeKnown) > 0
+                                    ? readKnownFailures(arguments.writeKnown)
+                                    : known;
+  prepareOutputs(arguments);
+  if (!arguments.writeKnown.empty())
+    prepareDirectory(std::filesystem::absolute(arguments.writeKnown).parent_path());
+
+  ConformReport report = runAll(arguments, console, cases, selection);
+  applyKnownFailures(known, names, report);
+  publish(report, arguments, console);
+  keepEvidence(report, arguments);
+  if (!arguments.writeKnown.empty() && !report.isInterrupted)
+    writeWhole(arguments.writeKnown, knownFailuresOf(report, earlier, names));
+  return exitCodeOf(report.conclusion());
+}
+
+int runServe(const Arguments& arguments, const Console& console) {
+  serve(*referenceTarget(oneRelease("serve", arguments, console), readPlugins(arguments)), std::cin,
+        console.out);
+  return 0;
+}
+
+Confirmer confirmerFrom(const Arguments& arguments) {
+  if (!arguments.confirm) return [](Findings& /*report*/) {};
+  return [spec = kubeScheduler(arguments.kubeBin, arguments.featureGates),
+          binaries = locateBinaries(arguments.kubeBin, arguments.etcd)](Findings& report) {
+    const InterruptScope scope;
+    std::unique_ptr<Target> target;
+    try {
+      for (auto* some : {&report.findings, &report.notes}) {
+        for (Finding& finding : *some) {
+          if (!finding.confirmable) continue;
+          if (!target) target = liveTarget(spec, binaries);
+          confirm(*target, finding);
+        }
+      }
+    } catch (const InputError& error) {
+      report.caveats.push_back(std::string("--confirm broke off: ") + error.what());
+    } catch (const Interrupted&) {
+      report.caveats.emplace_back("--confirm was interrupted");
+    }
+  };
+}
+
+ReplayResult replayInspected(const Scenario& scenario, std::span<const Release> releases) {
+  return worstOf(releases, [&](const Release& release) {
+    CaseResult result = runCase(*referenceTarget(release), scenario);
+    ReplayResult replayed{scenario.name,
+                          result.outcome,
+                          result.reason,
+                          true,
+                          result.lostWakeup.value_or(false),
+                          std::move(result.story),
+                          {},
+                          release.name()};
+    return replayed;
+  });
+}
+
+}  // namespace schedcheck

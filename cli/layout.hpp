@@ -1,0 +1,23 @@
+// The small parts that every text report is made of.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace schedcheck {
+
+/// Control characters from a user's files must not reach the terminal.
+std::string printable(const std::string& text);
+
+std::string counted(std::size_t count, const std::string& noun);
+
+/// "Label:      one, two, three", wrapped under itself.
+std::string labelled(const std::string& label, const std::vector<std::string>& items);
+
+/// So that the line can be pasted into a shell.
+std::string shellWord(const std::string& word);
+
+/// Columns as wide as their widest cell.
+std::string table(const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace schedcheck

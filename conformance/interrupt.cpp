@@ -1,0 +1,51 @@
+#include "conformance/interrupt.hpp"
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "checker/search/limits.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+constexpr std::array<int, 3> signals{SIGINT, SIGTERM, SIGHUP};
+std::array<struct sigaction, signals.size()> earlier;
+std::atomic<bool> interrupted;
+
+}  // namespace
+
+InterruptScope::InterruptScope() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = SA_RESTART;
+  for (std::size_t i = 0; i < signals.size(); ++i) {
+    sigaction(signals.at(i), &action, &earlier.at(i));
+    // Under nohup a hangup is not meant for us.
+    if (signals.at(i) == SIGHUP && earlier.at(i).sa_handler == SIG_IGN)
+      sigaction(SIGHUP, &earlier.at(i), nullptr);
+  }
+}
+
+InterruptScope::~InterruptScope() {
+  for (std::size_t i = 0; i < signals.size(); ++i)
+    sigaction(signals.at(i), &earlier.at(i), nullptr);
+  interrupted = false;
+}
+
+void checkInterrupt() {
+  if (interrupted) throw Interrupted();
+}
+
+bool await(double seconds, const std::function<bool()>& isReady, double periodSeconds) {
+  const auto started = search::Limits::Clock::now();
+  for (;;) {
+    checkInterrupt();
+    if (isReady()) return true;
+    if (search::secondsSince(started) > seconds) return false;
+    std::this_thread::sleep_for(std::chrono::duration<double>(periodSeconds));
+  }
+}
+
+}  // namespace schedcheck::conformance

@@ -1,0 +1,184 @@
+#include "conformance/live/api_client.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "conformance/interrupt.hpp"
+#include "conformance/target.hpp"
+#include "model/json.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+constexpr int notFound = 404;
+/// How long a new CustomResourceDefinition may take to be served.
+constexpr double discoverySeconds = 10;
+
+/// A name from a user's file stays one segment of a path.
+std::string segment(const std::string& text) {
+  std::string encoded;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    encoded += std::isalnum(byte) != 0 || letter == '-' ? std::string(1, letter)
+                                                        : fmt::format("%{:02X}", byte);
+  }
+  return "/" + encoded;
+}
+
+Value checked(const std::string& method, const std::string& path, Reply reply) {
+  if (reply.ok()) return parseJson(path, std::move(reply.body));
+  const bool isStatus = reply.body.starts_with("{");
+  throw Setback(fmt::format("the API server refused {} {}: {}", method, path,
+                            isStatus ? parseJson(path, reply.body)["message"].text() : reply.body));
+}
+
+Value labelsAndAnnotations(const Value& manifest) {
+  const Value& metadata = manifest["metadata"];
+  return Value::map({{"metadata", Value::record({{"labels", metadata["labels"]},
+                                                 {"annotations", metadata["annotations"]}})}});
+}
+
+}  // namespace
+
+std::string ApiClient::Resource::path(Symbol space, Symbol name) const {
+  const std::string scope =
+      namespaced && !space.empty() ? "/namespaces" + segment(space.text()) : "";
+  return prefix + scope + "/" + plural + (name.empty() ? "" : segment(name.text()));
+}
+
+std::string ApiClient::pathOf(const Name& pod) {
+  return Resource{"/api/v1", "pods", true}.path(pod.space, pod.name);
+}
+
+Value ApiClient::call(const std::string& method, const std::string& path, const Value& body) {
+  return checked(method, path, http_.send(method, path, body.isNull() ? "" : compactJson(body)));
+}
+
+const ApiClient::Resource& ApiClient::resourceOf(const std::string& apiVersion,
+                                                 const std::string& kind) {
+  const std::pair key(apiVersion, kind);
+  const std::string group = groupOf(apiVersion);
+  const std::string prefix =
+      apiVersion.find('/') == std::string::npos
+          ? "/api" + segment(apiVersion)
+          : "/apis" + segment(group) + segment(apiVersion.substr(group.size() + 1));
+  const auto discover = [&] {
+    if (resources_.contains(key) || !answers(prefix)) return resources_.contains(key);
+    const Value rows = call("GET", prefix)["resources"];
+    for (const Value& row : rows.items()) {
+      const std::string& plural = row["name"].text();
+      if (row["kind"].text() != kind || plural.find('/') != std::string::npos) continue;
+      const auto isStatus = [&](const Value& other) {
+        return other["name"].text() == plural + "/status";
+      };
+      resources_[key] = {prefix, plural, row["namespaced"].truth(),
+                         std::ranges::any_of(rows.items(), isStatus)};
+    }
+    return resources_.contains(key);
+  };
+  if (!await(discoverySeconds, discover, 0.05))
+    throw Setback("the API server has no kind " + kind + " in " + apiVersion, Outcome::Unsupported);
+  return resources_.at(key);
+}
+
+std::vector<Object> ApiClient::list(Kind kind) {
+  const Value items = call("GET", resourceOf(kind).path({}))["items"];
+  std::vector<Object> objects;
+  for (const Value& item : items.items())
+    objects.emplace_back(item.with({"kind"}, info(kind).name));
+  return objects;
+}
+
+/// The server gives out the uids, so a reference to one that a manifest has stated is translated.
+Value ApiClient::withRealOwners(const Value& manifest) const {
+  Value owners;
+  for (const Value& owner : manifest["metadata"]["ownerReferences"].items()) {
+    const auto real = uids_.find(owner["uid"].symbol());
+    owners = owners.appended(real == uids_.end() ? owner : owner.with({"uid"}, real->second));
+  }
+  return owners.isNull() ? manifest : manifest.with({"metadata", "ownerReferences"}, owners);
+}
+
+/// Only a node keeps the status that it is created with.
+void ApiClient::create(const Resource& resource, const Value& manifest) {
+  const Value& metadata = manifest["metadata"];
+  const Symbol space = metadata.has("namespace") ? metadata["namespace"].symbol() : "default";
+  const Value stored = call("POST", resource.path(space),
+                            withRealOwners(manifest).with({"metadata", "resourceVersion"}, {}));
+  if (metadata.has("uid")) uids_[metadata["uid"].symbol()] = stored["metadata"]["uid"].symbol();
+  if (resource.hasStatus && resource.plural != "nodes" && !alike(manifest["status"], {}) &&
+      resource.plural != "customresourcedefinitions") {
+    call("PATCH", resource.path(space, metadata["name"].symbol()) + "/status",
+         Value::map({{"status", manifest["status"]}}));
+  }
+}
+
+void ApiClient::install(const Value& manifest) {
+  create(resourceOf(manifest["apiVersion"].text(), manifest["kind"].text()), manifest);
+}
+
+/// A write to the status takes the metadata along, so only a patch of both spec and status has to
+/// be two updates.
+void ApiClient::patch(const Name& name, const Value& merge) {
+  const Resource& resource = resourceOf(name.kind);
+  const std::string path = resource.path(name.space, name.name);
+  Value rest = merge;
+  if (merge.has("status") && resource.hasStatus) {
+    const bool isAll = !merge.has("spec") && name.kind == Kind::Node;
+    call("PATCH", path + "/status", isAll ? merge : Value::map({{"status", merge["status"]}}));
+    rest = isAll ? Value() : merge.with({"status"}, {});
+  }
+  if (name.kind == Kind::Pod &&
+      (merge["spec"].has("containers") || merge["spec"].has("initContainers"))) {
+    if (!answers(path + "/resize"))
+      throw Setback("the API server cannot resize a pod", Outcome::Unsupported);
+    call("PATCH", path + "/resize", rest);
+    rest = rest.with({"spec", "containers"}, {}).with({"spec", "initContainers"}, {});
+    if (rest["spec"].size() == 0) rest = rest.with({"spec"}, {});
+  }
+  if (rest.size() > 0) call("PATCH", path, rest);
+}
+
+/// No controller runs, so nothing else would remove a finalizer.
+void ApiClient::remove(const Name& name) {
+  const std::string path = resourceOf(name.kind).path(name.space, name.name);
+  Reply reply = http_.send("DELETE", path + "?gracePeriodSeconds=0");
+  if (reply.status == notFound) return;
+  const Value left = checked("DELETE", path, std::move(reply));
+  if (left["metadata"].has("finalizers"))
+    call("PATCH", path, Value::map({{"metadata", Value::map({{"finalizers", Value()}})}}));
+  if (name.kind == Kind::Namespace) call("PUT", path + "/finalize", blankObject(name).manifest);
+}
+
+void ApiClient::apply(const Change& change) {
+  const Name& name = change.target;
+  const Resource& resource = resourceOf(name.kind);
+  const std::string path = resource.path(name.space, name.name);
+  switch (change.verb) {
+    case Change::Verb::Patch: return patch(name, withRealOwners(change.body));
+    case Change::Verb::Delete: return remove(name);
+    case Change::Verb::Terminate: call("DELETE", path + "?gracePeriodSeconds=3600"); return;
+    case Change::Verb::Create: break;
+  }
+  if (name.kind == Kind::Namespace && answers(path)) {
+    borrowed_.emplace(name, labelsAndAnnotations(call("GET", path)));
+    return patch(name, labelsAndAnnotations(change.body));
+  }
+  created_.push_back(name);
+  create(resource, change.body);
+}
+
+void ApiClient::clear() {
+  for (const Name& name : created_ | std::views::reverse) remove(name);
+  created_.clear();
+  uids_.clear();
+  for (const auto& [name, earlier] : borrowed_) {
+    const Value now = call("GET", resourceOf(name.kind).path({}, name.name));
+    patch(name, mergePatch(labelsAndAnnotations(now), earlier));
+  }
+  borrowed_.clear();
+}
+
+}  // namespace schedcheck::conformance

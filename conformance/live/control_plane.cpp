@@ -1,0 +1,167 @@
+#include "conformance/live/control_plane.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <random>
+
+#include "conformance/interrupt.hpp"
+#include "conformance/target.hpp"
+#include "model/json.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+constexpr double startSeconds = 120;
+constexpr int portAttempts = 5;
+
+/// A socket in our folder, which no other user can reach. etcd wants the form of an address.
+constexpr const char* etcdClients = "unix://etcd:1";
+constexpr const char* etcdPeers = "unix://etcd:2";
+
+std::string randomToken() {
+  std::random_device source;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
+}
+
+std::string obituary(const Launch& launch, const std::string& ending) {
+  return std::filesystem::path(launch.command[0]).filename().string() + " " + ending + ": " +
+         join(lastLines(contentsOf(launch.log), 3), " | ");
+}
+
+}  // namespace
+
+std::filesystem::path locate(const std::string& name, const std::filesystem::path& folder) {
+  const std::filesystem::path path =
+      folder.empty() ? findProgram(name) : std::filesystem::absolute(folder / name);
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored)) return path;
+  throw InputError(folder.empty() ? name + " is not on PATH; name its folder with --kube-bin"
+                                  : folder.string() + ": there is no " + name + " in it");
+}
+
+Binaries locateBinaries(const std::filesystem::path& folder, const std::filesystem::path& etcd) {
+  Binaries binaries{locate("kube-apiserver", folder), etcd};
+  std::error_code ignored;
+  if (!etcd.empty()) {
+    if (!std::filesystem::is_regular_file(etcd, ignored))
+      throw InputError(etcd.string() + ": there is no such file");
+  } else {
+    binaries.etcd = binaries.apiServer.parent_path() / "etcd";
+    if (!std::filesystem::exists(binaries.etcd, ignored)) binaries.etcd = findProgram("etcd");
+    if (binaries.etcd.empty())
+      throw InputError("etcd is neither beside kube-apiserver nor on PATH; name it with --etcd");
+  }
+  binaries.etcd = std::filesystem::absolute(binaries.etcd);
+  return binaries;
+}
+
+std::string outputOf(const Launch& launch) {
+  const Process process(launch);
+  await(startSeconds, [&] { return !process.ending().empty(); });
+  const std::string ending = process.ending();
+  if (ending != "exited with 0")
+    throw Setback(obituary(launch, ending.empty() ? "did not end" : ending));
+  return contentsOf(launch.log);
+}
+
+Launch ControlPlane::launch(const std::string& name, std::vector<std::string> command) const {
+  const char* path = std::getenv("PATH");
+  const std::string home = folder_.path();
+  return {std::move(command), home,
+          std::vector{"PATH=" + std::string(path == nullptr ? "" : path), "HOME=" + home,
+                      "TMPDIR=" + home, "KUBECONFIG=" + file("kubeconfig").string()},
+          file(name + ".log")};
+}
+
+std::unique_ptr<Process> ControlPlane::startServer(const std::function<Launch(int port)>& launchOn,
+                                                   const std::function<bool()>& isReady,
+                                                   double seconds) const {
+  for (int attempt = 1;; ++attempt) {
+    const Launch launch = launchOn(freePort());
+    auto process = std::make_unique<Process>(launch);
+    const bool inTime =
+        await(seconds, [&] { return !process->ending().empty() || isReady(); }, 0.01);
+    const std::string ending =
+        inTime ? process->ending() : fmt::format("was not ready within {} s", seconds);
+    if (ending.empty()) return process;
+    const bool lostPort =
+        contentsOf(launch.log).find("address already in use") != std::string::npos;
+    if (!lostPort || attempt == portAttempts) throw Setback(obituary(launch, ending));
+  }
+}
+
+void ControlPlane::writeKubeconfig(int port, const std::string& token) const {
+  const auto named = [](Symbol key, Value::Entries entries) {
+    return Value::list(
+        {Value::map({{"name", "schedcheck"}, {key, Value::map(std::move(entries))}})});
+  };
+  folder_.write(
+      "kubeconfig",
+      compactJson(Value::map(
+          {{"apiVersion", "v1"},
+           {"kind", "Config"},
+           {"current-context", "schedcheck"},
+           {"clusters", named("cluster", {{"server", fmt::format("https://{}:{}", loopback, port)},
+                                          {"certificate-authority", file("cert.pem").string()}})},
+           {"users", named("user", {{"token", token}})},
+           {"contexts", named("context", {{"cluster", "schedcheck"}, {"user", "schedcheck"}})}})));
+}
+
+ControlPlane::ControlPlane(const Binaries& binaries) {
+  const std::string token = randomToken();
+  folder_.write("tokens.csv", token + ",schedcheck,schedcheck,system:masters\n");
+  outputOf(launch(
+      "openssl",
+      {"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
+       "-nodes", "-days", "30", "-subj", "/CN=schedcheck", "-addext",
+       fmt::format("subjectAltName=IP:{}", loopback), "-keyout", "key.pem", "-out", "cert.pem"}));
+  etcd_ = startServer(
+      [&](int /*port*/) {
+        return launch("etcd",
+                      {binaries.etcd, "--data-dir=etcd", "--unsafe-no-fsync",
+                       "--heartbeat-interval=10", "--election-timeout=100", "--listen-client-urls",
+                       etcdClients, "--advertise-client-urls", etcdClients, "--listen-peer-urls",
+                       etcdPeers, "--initial-advertise-peer-urls", etcdPeers,
+                       fmt::format("--initial-cluster=default={}", etcdPeers)});
+      },
+      [&] {
+        return contentsOf(file("etcd.log")).find("ready to serve client") != std::string::npos;
+      },
+      startSeconds);
+  apiServer_ = startServer(
+      [&](int port) {
+        writeKubeconfig(port, token);
+        api_.emplace(port, file("cert.pem"), token);
+        // Each of these admission plugins changes an object, or waits for a controller to.
+        return launch("apiserver",
+                      {binaries.apiServer,
+                       "--etcd-servers",
+                       etcdClients,
+                       "--bind-address",
+                       loopback,
+                       "--advertise-address",
+                       loopback,
+                       "--secure-port",
+                       std::to_string(port),
+                       "--endpoint-reconciler-type=none",
+                       "--service-cluster-ip-range=10.0.0.0/24",
+                       "--tls-cert-file=cert.pem",
+                       "--tls-private-key-file=key.pem",
+                       "--service-account-key-file=cert.pem",
+                       "--service-account-signing-key-file=key.pem",
+                       "--service-account-issuer=schedcheck",
+                       "--token-auth-file=tokens.csv",
+                       "--authorization-mode=AlwaysAllow",
+                       "--enable-priority-and-fairness=false",
+                       "--disable-admission-plugins",
+                       join({"ServiceAccount", "TaintNodesByCondition", "Priority",
+                             "DefaultTolerationSeconds", "StorageObjectInUseProtection",
+                             "DefaultStorageClass", "NamespaceLifecycle"},
+                            ",")});
+      },
+      [&] { return api_->answers("/readyz") && api_->answers("/api/v1/namespaces/default"); },
+      startSeconds);
+}
+
+}  // namespace schedcheck::conformance

@@ -1,0 +1,83 @@
+#include "conformance/live/http.hpp"
+
+#include <httplib.h>
+
+#include <thread>
+
+#include "conformance/process.hpp"
+#include "conformance/target.hpp"
+
+namespace schedcheck::conformance {
+
+struct HttpsClient::Parts {
+  httplib::SSLClient client;
+};
+
+HttpsClient::HttpsClient(int port, const std::filesystem::path& certificate,
+                         const std::string& token)
+    : parts_(new Parts{httplib::SSLClient(loopback, port)}) {
+  httplib::SSLClient& client = parts_->client;
+  client.set_ca_cert_path(certificate);
+  client.set_keep_alive(true);
+  client.set_tcp_nodelay(true);
+  client.set_read_timeout(30);
+  client.set_url_encode(false);
+  if (!token.empty()) client.set_bearer_token_auth(token);
+}
+
+HttpsClient::~HttpsClient() = default;
+
+Reply HttpsClient::send(const std::string& method, const std::string& path,
+                        const std::string& body) {
+  httplib::Request request;
+  request.method = method;
+  request.path = path;
+  request.body = body;
+  request.set_header("Content-Type",
+                     method == "PATCH" ? "application/merge-patch+json" : "application/json");
+  const httplib::Result result = parts_->client.send(request);
+  if (!result) return {0, "no answer (" + httplib::to_string(result.error()) + ")"};
+  return {result->status, result->body};
+}
+
+struct HttpServer::Parts {
+  httplib::Server server;
+  int port = 0;
+  std::jthread thread;
+};
+
+HttpServer::HttpServer(Handler handler) : parts_(std::make_unique<Parts>()) {
+  httplib::Server& server = parts_->server;
+  // A request that is held keeps its thread.
+  server.new_task_queue = [] { return new httplib::ThreadPool(16); };
+  server.set_tcp_nodelay(true).set_keep_alive_max_count(1'000'000).set_keep_alive_timeout(3600);
+  server.Post(".*", [handler = std::move(handler)](const httplib::Request& request,
+                                                   httplib::Response& response) {
+    response.set_content(handler(request.path, request.body), "application/octet-stream");
+  });
+  parts_->port = server.bind_to_any_port(loopback);
+  if (parts_->port < 0) throw Setback("cannot listen on loopback");
+  parts_->thread = std::jthread([&server] { server.listen_after_bind(); });
+  while (!server.is_running()) std::this_thread::yield();
+}
+
+HttpServer::~HttpServer() {
+  parts_->server.stop();
+}
+
+int HttpServer::port() const {
+  return parts_->port;
+}
+
+int freePort() {
+  const Descriptor holder(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+  socklen_t size = sizeof address;
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  if (bind(holder.number(), generic, size) != 0 ||
+      getsockname(holder.number(), generic, &size) != 0)
+    throw Setback("cannot listen on loopback");
+  return ntohs(address.sin_port);
+}
+
+}  // namespace schedcheck::conformance

@@ -1,0 +1,183 @@
+#include "conformance/live/live_target.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "conformance/inspection.hpp"
+#include "conformance/interrupt.hpp"
+#include "conformance/live/scheduler_process.hpp"
+#include "model/json.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+constexpr const char* caseLog = "scheduler";
+constexpr const char* controlLog = "control";
+
+/// Fills in what an API server insists on and a scheduler does not read.
+Value completed(Value pod) {
+  std::size_t count = 0;
+  for (const Symbol list : {"containers", "initContainers"}) {
+    Value containers = pod["spec"][list];
+    if (containers.size() == 0 && list == "containers") containers = Value::list({Value::map({})});
+    Value named;
+    for (const Value& one : containers.items())
+      named = named.appended(
+          merged(Value::map({{"name", fmt::format("c{}", ++count)}, {"image", "pause"}}), one));
+    pod = pod.with({"spec", list}, named);
+  }
+  return pod;
+}
+
+class LiveTarget : public Target {
+ public:
+  LiveTarget(TargetSpec spec, Binaries binaries)
+      : spec_(std::move(spec)),
+        binaries_(std::move(binaries)),
+        offer_{spec_.name, {Level::Cluster}, spec_.capabilities} {
+    try {
+      startPlane();
+      startScheduler(caseLog);
+      scheduleCanary();
+    } catch (const Setback& setback) {
+      const std::vector<std::string> words = lastLines(LiveTarget::log(), 1);
+      const bool isTold = words.empty() || std::string(setback.what()).ends_with(words[0]);
+      throw InputError("cannot run " + spec_.name + ": " + setback.what() +
+                       (isTold ? "" : "; its last words: " + words[0]));
+    }
+  }
+
+  const Offer& offer() const override { return offer_; }
+
+  void start(const Scenario& header) override {
+    header_ = header;
+    scheduler_.reset();
+    try {
+      if (plane_) plane_->api().clear();
+    } catch (const Setback&) {
+      plane_.reset();
+    }
+    if (!plane_) startPlane();
+    plane_->folder().write(std::string(caseLog) + ".log", "");
+    if (spec_.hasBarrier) return;
+    startScheduler(caseLog);
+    scheduleCanary();
+  }
+
+  Observation take(const ScenarioStep& step) override {
+    const auto* change = std::get_if<Change>(&step);
+    // Until a pod is pending a scheduler has nothing to do, and it starts with all that is there.
+    const bool isScenery = change != nullptr && change->verb == Change::Verb::Create &&
+                           !Object(change->body).isPending();
+    if (!scheduler_ && !isScenery) {
+      startScheduler(caseLog);
+      scheduler_->settle();
+    }
+    if (change == nullptr) {
+      scheduler_->hold(std::get<Hold>(step));
+    } else {
+      apply(*change);
+    }
+    return observe(scheduler_ ? scheduler_->settle() : plane_->api().list(Kind::Pod));
+  }
+
+  Observation restart() override {
+    startScheduler(controlLog);
+    return observe(scheduler_->settle());
+  }
+
+  Observation lookAgain(const Observation& last,
+                        const std::function<bool(const Observation&)>& isWanted) override {
+    if (!scheduler_) return last;
+    if (spec_.hasBarrier) return observe(scheduler_->settle(), false);
+    Observation seen;
+    const auto look = [&] {
+      scheduler_->checkAlive();
+      return isWanted(seen = observe(plane_->api().list(Kind::Pod)));
+    };
+    await(spec_.retrySeconds, look, 0.05);
+    return seen;
+  }
+
+  /// Without the barrier's own doings.
+  std::string log() override {
+    if (!plane_) return "";
+    std::istringstream lines(contentsOf(plane_->file(std::string(caseLog) + ".log")));
+    std::string kept;
+    for (std::string line; std::getline(lines, line);) {
+      const auto has = [&](const char* part) { return line.find(part) != std::string::npos; };
+      if (!spec_.hasBarrier ||
+          !(has(sentinelNamespace) || has("httplog.go") || has("pathrecorder.go")))
+        kept += line + "\n";
+    }
+    return kept;
+  }
+
+ private:
+  void startPlane() {
+    ApiClient& api = plane_.emplace(binaries_).api();
+    api.install(blankObject({Kind::Namespace, {}, sentinelNamespace}).manifest);
+    for (const Value& object : spec_.objects) api.install(object);
+  }
+
+  void startScheduler(const std::string& logName) {
+    scheduler_.emplace(*plane_, spec_, header_, logName);
+  }
+
+  void apply(Change change) {
+    if (change.verb == Change::Verb::Create && change.target.kind == Kind::Pod)
+      change.body = completed(merged(spec_.podTemplate, change.body));
+    plane_->api().apply(change);
+  }
+
+  /// A scheduler that ignores our pods would pass every case that expects one to stay pending.
+  void scheduleCanary() {
+    const Object pod = blankObject({Kind::Pod, "default", "schedcheck-canary"});
+    const Value room = parseJson("room", R"({"cpu": "64", "memory": "64Gi", "pods": "110"})");
+    apply(Change::create(
+        blankObject({Kind::Node, {}, "schedcheck-canary"}).with({"status", "capacity"}, room)));
+    apply(Change::create(pod));
+    const auto isBound = [&] {
+      scheduler_->checkAlive();
+      return plane_->api().call("GET", ApiClient::pathOf(pod.name))["spec"].has("nodeName");
+    };
+    if (!await(spec_.startSeconds, isBound, 0.02)) {
+      throw Setback(fmt::format(
+          "a plain pod was not bound to an empty node within {} s; does it need a podTemplate?",
+          spec_.startSeconds));
+    }
+    plane_->api().clear();
+    scheduler_->settle();
+  }
+
+  Observation observe(const std::vector<Object>& pods, bool isNewStep = true) {
+    if (isNewStep) attempts_.clear();
+    for (const auto& [pod, count] : scheduler_ ? scheduler_->takeAttempts() : std::map<Name, int>())
+      attempts_[pod] += count;
+    Value reports = Value::map({});
+    for (const Object& pod : pods) {
+      if (pod.name.space != sentinelNamespace)
+        reports = reports.with({pod.name.text()},
+                               reportOf(pod).with({"attempts"}, Value::count(attempts_[pod.name])));
+    }
+    return Value::map({{"pods", reports}});
+  }
+
+  TargetSpec spec_;
+  Binaries binaries_;
+  Offer offer_;
+  Scenario header_;
+  std::map<Name, int> attempts_;
+  std::optional<ControlPlane> plane_;
+  std::optional<SchedulerProcess> scheduler_;
+};
+
+}  // namespace
+
+std::unique_ptr<Target> liveTarget(TargetSpec spec, const Binaries& binaries) {
+  return std::make_unique<LiveTarget>(std::move(spec), binaries);
+}
+
+}  // namespace schedcheck::conformance

@@ -1,0 +1,143 @@
+#include "conformance/live/scheduler_process.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "checker/search/limits.hpp"
+#include "conformance/interrupt.hpp"
+#include "conformance/target.hpp"
+#include "model/json.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+constexpr int flushFlagSince = 24;
+constexpr int configV1Since = 25;
+
+Command barrierFlags(const ControlPlane& plane, int minor) {
+  Command flags{"--config={config}",
+                "-v=5",
+                "--bind-address",
+                loopback,
+                "--secure-port={port}",
+                "--tls-cert-file",
+                plane.file("cert.pem"),
+                "--tls-private-key-file",
+                plane.file("key.pem"),
+                "--authorization-always-allow-paths=/healthz,/metrics,/debug/pprof/goroutine"};
+  if (minor >= flushFlagSince) flags.emplace_back("--pod-max-in-unschedulable-pods-duration=1h");
+  return flags;
+}
+
+}  // namespace
+
+/// A KubeSchedulerConfiguration is always pointed at our API server. Any other is the target's own
+/// business.
+Value SchedulerProcess::configFor(const Scenario& header) const {
+  const Value& own = spec_.config;
+  const bool isForeign =
+      !own.isNull() && !spec_.hasBarrier && own["kind"].text() != "KubeSchedulerConfiguration";
+  if (isForeign)
+    return merged(own, header.config.body.isNull() ? Value::map({}) : header.config.body);
+  const std::string version = minorOf(spec_.version) >= configV1Since ? "v1" : "v1beta3";
+  Value config = Value::map({{"apiVersion", "kubescheduler.config.k8s.io/" + version},
+                             {"kind", "KubeSchedulerConfiguration"}});
+  for (const Value& layer : {own, header.config.body}) {
+    if (!layer.isNull()) config = merged(config, layer);
+  }
+  config = config.with({"leaderElection", "leaderElect"}, false)
+               .with({"clientConnection", "kubeconfig"}, plane_.file("kubeconfig").string());
+  if (!extender_) return config;
+  std::vector<Value> profiles(config["profiles"].items().begin(), config["profiles"].items().end());
+  if (profiles.empty()) profiles.emplace_back();
+  if (!profiles[0].has("schedulerName"))
+    profiles[0] = profiles[0].with({"schedulerName"}, "default-scheduler");
+  profiles.push_back(sentinelProfile());
+  // Rest means that backoff has elapsed, so it may as well be short.
+  return merged(config,
+                parseJson("barrier", R"({"podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1,
+      "percentageOfNodesToScore": 100, "enableProfiling": true, "enableContentionProfiling": false,
+      "clientConnection": {"qps": 5000, "burst": 5000}})"))
+      .with({"profiles"}, Value::list(profiles))
+      .with({"extenders"}, config["extenders"].appended(extender_->config()));
+}
+
+Launch SchedulerProcess::launchOf(const std::string& logName, Command command, int port) const {
+  for (std::string& word : command) {
+    boost::replace_all(word, "{config}", plane_.file("config.json").string());
+    boost::replace_all(word, "{kubeconfig}", plane_.file("kubeconfig").string());
+    boost::replace_all(word, "{port}", std::to_string(port));
+  }
+  Launch launch = plane_.launch(logName, std::move(command));
+  if (!spec_.directory.empty()) launch.directory = spec_.directory;
+  return launch;
+}
+
+SchedulerProcess::SchedulerProcess(ControlPlane& plane, const TargetSpec& spec,
+                                   const Scenario& header, const std::string& logName)
+    : plane_(plane), spec_(spec) {
+  Command command = spec.command;
+  if (spec.hasBarrier) {
+    extender_.emplace(plane.api(), needsOf(header));
+    std::ranges::copy(barrierFlags(plane, minorOf(spec.version)), std::back_inserter(command));
+  }
+  plane.folder().write("config.json", compactJson(configFor(header)));
+  for (const Command& companion : spec.companions) {
+    const std::string name = fmt::format("companion-{}", companions_.size() + 1);
+    companions_.push_back(std::make_unique<Process>(launchOf(name, companion, freePort())));
+  }
+  const auto launchOn = [&](int port) {
+    client_.emplace(port, plane.file("cert.pem"));
+    return launchOf(logName, command, port);
+  };
+  process_ = plane.startServer(
+      launchOn, [&] { return !spec.hasBarrier || client_->send("GET", "/healthz").ok(); },
+      spec.startSeconds);
+  if (spec.hasBarrier)
+    barrier_.emplace(plane.api(), *extender_, *client_, plane.file(logName + ".log"),
+                     [this] { checkAlive(); });
+}
+
+void SchedulerProcess::checkAlive() const {
+  if (const std::string ending = process_->ending(); !ending.empty())
+    throw Setback("the scheduler " + ending, Outcome::Fail);
+  for (std::size_t i = 0; i < companions_.size(); ++i) {
+    const std::string ending = companions_[i]->ending();
+    if (ending.empty()) continue;
+    const std::string log = contentsOf(plane_.file(fmt::format("companion-{}.log", i + 1)));
+    throw Setback(fmt::format("the companion {} {}: {}", spec_.companions[i][0], ending,
+                              join(lastLines(log, 1))));
+  }
+}
+
+/// A scheduler may rewrite a pod's conditions in every round, so only what a case can see counts.
+std::vector<Object> SchedulerProcess::awaitQuiet() {
+  std::vector<Object> pods;
+  const auto isSame = [](const Object& one, const Object& other) {
+    return one.name == other.name && one.node == other.node &&
+           one.nominatedNode == other.nominatedNode && one.terminating == other.terminating;
+  };
+  auto changed = search::Limits::Clock::now();
+  const auto isQuiet = [&] {
+    checkAlive();
+    const std::vector<Object> earlier = std::exchange(pods, plane_.api().list(Kind::Pod));
+    if (!std::ranges::equal(earlier, pods, isSame)) changed = search::Limits::Clock::now();
+    return search::secondsSince(changed) >= spec_.quietSeconds;
+  };
+  if (!await(spec_.restSeconds, isQuiet, spec_.quietSeconds / 10))
+    throw Setback(fmt::format("pods went on changing for {} s", spec_.restSeconds));
+  return pods;
+}
+
+std::vector<Object> SchedulerProcess::settle() {
+  return barrier_ ? barrier_->settle(spec_.restSeconds) : awaitQuiet();
+}
+
+void SchedulerProcess::hold(const Hold& hold) {
+  if (hold.verb == Hold::Verb::Begin) return extender_.value().begin(hold);
+  if (!extender_.value().end(hold)) throw Setback(hold.missed());
+}
+
+}  // namespace schedcheck::conformance

@@ -1,0 +1,158 @@
+#include "conformance/live/target_file.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/split.hpp>
+#include <charconv>
+
+#include "conformance/live/control_plane.hpp"
+#include "conformance/target.hpp"
+#include "model/files.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+Command commandOf(const Document& words) {
+  Command command;
+  for (const Document& word : words.list()) command.push_back(word.text());
+  if (command.empty()) words.fail("a command is a list of words, and this one is empty");
+  return command;
+}
+
+Value carried(const Document& document) {
+  return typed(document, *parseType({}, "an object", {}), "manifest");
+}
+
+std::vector<Document> documentsAt(const Document& reference, const std::filesystem::path& base) {
+  std::vector<Document> all;
+  try {
+    for (const std::string& file : filesAt(base / reference.text()))
+      std::ranges::move(readDocuments(file), std::back_inserter(all));
+  } catch (const InputError& error) {
+    reference.fail(error.what());
+  }
+  if (all.empty()) reference.fail("there is no JSON or YAML in this folder");
+  return all;
+}
+
+/// A folder of CRDs often has a kustomization too.
+void addObjects(const Document& references, bool onlyCrds, TargetSpec& spec) {
+  for (const Document& reference : references.list()) {
+    const std::size_t before = spec.objects.size();
+    for (const Document& document : documentsAt(reference, spec.directory)) {
+      if (onlyCrds && document.textOr("kind") != "CustomResourceDefinition") continue;
+      const bool isList = document.required("kind").text() == "List";
+      for (const Document& one : isList ? document["items"].list() : std::span(&document, 1)) {
+        one.required("apiVersion");
+        one.required("metadata").required("name");
+        spec.objects.push_back(carried(one));
+      }
+    }
+    if (onlyCrds && spec.objects.size() == before)
+      reference.fail("there is no CustomResourceDefinition in it");
+  }
+}
+
+void readDeadlines(const Document& deadlines, TargetSpec& spec) {
+  deadlines.allowKeys({"start", "rest", "retry", "quiet"});
+  for (const auto& [key, seconds] : {std::pair{"start", &spec.startSeconds},
+                                     {"rest", &spec.restSeconds},
+                                     {"retry", &spec.retrySeconds},
+                                     {"quiet", &spec.quietSeconds}}) {
+    if (!deadlines.has(key)) continue;
+    const std::string& text = deadlines[key].text();
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), *seconds);
+    if (error != std::errc() || *end != '\0' || !(*seconds > 0 && *seconds <= longestWait))
+      deadlines[key].fail(quote(text) + " is not a number of seconds, above 0 and up to " +
+                          std::to_string(longestWait));
+  }
+  if (spec.quietSeconds >= spec.restSeconds) deadlines.fail("'quiet' has to be less than 'rest'");
+}
+
+/// "1.34.3"; empty if the program says none.
+std::string versionOf(const TargetSpec& spec) {
+  const TemporaryFolder folder;
+  Command command = spec.command;
+  command.emplace_back("--version");
+  try {
+    const std::string text =
+        outputOf({command, spec.directory.empty() ? folder.path() : spec.directory,
+                  std::vector<std::string>(), folder.path() / "version"});
+    const std::size_t start = text.find(" v1.");
+    if (start == std::string::npos) return "";
+    return text.substr(start + 2, text.find_first_not_of("0123456789.", start + 2) - start - 2);
+  } catch (const Setback& setback) {
+    throw InputError(std::string("cannot ask for the scheduler's version: ") + setback.what());
+  }
+}
+
+/// A binary has more gates than the reference knows, and is the judge of which it takes.
+Release nearestRelease(const std::string& version, const std::string& featureGates) {
+  std::vector<std::string> settings;
+  boost::split(settings, featureGates, [](char letter) { return letter == ','; });
+  std::erase_if(settings, [](const std::string& setting) {
+    return std::ranges::count(features(), setting.substr(0, setting.find('=')),
+                              &FeatureRow::name) == 0;
+  });
+  std::vector<std::string> passedOver;
+  return Release::named("1." +
+                        std::to_string(std::min(minorOf(version), releaseRows().back().minor)))
+      .withGates(join(settings, ","), &passedOver);
+}
+
+}  // namespace
+
+int minorOf(const std::string& version) {
+  int minor = releaseRows().back().minor;
+  if (version.starts_with("1."))
+    std::from_chars(version.data() + 2, version.data() + version.size(), minor);
+  return minor;
+}
+
+TargetSpec readTarget(const std::string& path) {
+  const std::vector<Document> documents = readDocuments(path);
+  if (documents.size() > 1) documents[1].fail("a target's file has one document");
+  const Document& file = documents.front();
+  requireOwnKind(file, "Target");
+  file.allowKeys({"apiVersion", "kind", "name", "description", "command", "companions", "config",
+                  "crds", "objects", "podTemplate", "capabilities", "rest", "deadlines"});
+  TargetSpec spec{file.required("name").text(), commandOf(file.required("command"))};
+  spec.directory = std::filesystem::absolute(path).parent_path();
+  for (const Document& companion : file["companions"].list())
+    spec.companions.push_back(commandOf(companion));
+  const Document& config = file["config"];
+  spec.config =
+      carried(config.shape == Document::Shape::Scalar ? documentsAt(config, spec.directory).front()
+                                                      : config);
+  addObjects(file["crds"], true, spec);
+  addObjects(file["objects"], false, spec);
+  file["podTemplate"].allowKeys({"metadata", "spec"});
+  spec.podTemplate = typed(file["podTemplate"], *info(Kind::Pod).type, "podTemplate");
+  spec.hasBarrier = file.has("rest") && file["rest"].oneOf({"quiet", "barrier"}) == 1;
+  for (const Document& name : file["capabilities"].list())
+    spec.capabilities.insert(parseCapability(name, spec.hasBarrier ? Sight::Barrier : Sight::Api));
+  spec.capabilities.insert("restart");
+  readDeadlines(file["deadlines"], spec);
+  const bool takesConfig =
+      spec.hasBarrier || join(spec.command).find("{config}") != std::string::npos;
+  if (!takesConfig && (!config.isNull() || spec.capabilities.contains("config")))
+    file["command"].fail("the command has no {config}, so it would never see a configuration");
+  if (spec.hasBarrier) spec.version = versionOf(spec);
+  return spec;
+}
+
+TargetSpec kubeScheduler(const std::filesystem::path& folder, const std::string& featureGates) {
+  TargetSpec spec{"", {locate("kube-scheduler", folder)}};
+  spec.hasBarrier = true;
+  spec.version = versionOf(spec);
+  spec.name = "kube-scheduler " + (spec.version.empty() ? "of no known release" : spec.version);
+  if (minorOf(spec.version) < releaseRows().front().minor)
+    throw InputError(spec.name + " is too old; the oldest that can be driven is " +
+                     releaseRows().front().name());
+  spec.capabilities = capabilitiesOf(nearestRelease(spec.version, featureGates), Sight::Barrier);
+  if (featureGates.empty()) return spec;
+  spec.command.push_back("--feature-gates=" + featureGates);
+  spec.name += " with " + featureGates;
+  return spec;
+}
+
+}  // namespace schedcheck::conformance

@@ -1,0 +1,60 @@
+// The adapter's end of the protocol.
+#include <algorithm>
+#include <istream>
+#include <ostream>
+
+#include "conformance/adapter.hpp"
+#include "model/json.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+Value helloOf(const Offer& offer) {
+  Value levels;
+  for (const Level level : offer.levels) levels = levels.appended(nameOf(level));
+  return Value::map(
+      {{"protocol", Value::count(protocolVersion)},
+       {"name", offer.name},
+       {"levels", levels},
+       {"capabilities", strings({offer.capabilities.begin(), offer.capabilities.end()})},
+       {"backoffSeconds", Value::count(offer.backoffSeconds)},
+       {"flushSeconds", Value::count(offer.flushSeconds)}});
+}
+
+Value answer(Target& target, Document request) {
+  std::erase_if(request.children, [](const Document& entry) { return entry.key == "id"; });
+  if (request.has("hello")) return helloOf(target.offer());
+  if (request.has("restart")) return target.restart();
+  if (!request.has("start")) return target.take(parseStep(request));
+  const Value frame = Value::map({{"apiVersion", ownApiVersion},
+                                  {"kind", "Scenario"},
+                                  {"name", ""},
+                                  {"steps", Value::list({})}});
+  request["start"].map();
+  target.start(parseScenario(
+      parseDocuments("start.json", compactJson(merged(frame, request["start"].value()))).at(0)));
+  return Value::map({});
+}
+
+}  // namespace
+
+void serve(Target& target, std::istream& in, std::ostream& out) {
+  for (std::string line; out && std::getline(in, line);) {
+    Value id;
+    Value reply;
+    try {
+      const std::vector<Document> requests = parseDocuments("request.json", line);
+      if (requests.empty()) continue;
+      id = requests.front()["id"].value();
+      reply = answer(target, requests.front());
+    } catch (const Setback& setback) {
+      reply = Value::map(
+          {{setback.outcome == Outcome::Unsupported ? "unsupported" : "error", setback.what()}});
+    } catch (const InputError& error) {
+      reply = Value::map({{"error", error.what()}});
+    }
+    out << compactJson(reply.with({"id"}, id)) << '\n' << std::flush;
+  }
+}
+
+}  // namespace schedcheck::conformance
