@@ -76,7 +76,12 @@ add_executable(schedcheck cli/main.cpp)
 target_link_libraries(schedcheck PRIVATE cli)
 
 if(BUILD_TESTING)
-  add_test(NAME schemas COMMAND /usr/bin/python3 -B corpus/schemas_test.py
+  add_dependencies(cli_test schedcheck)
+  add_test(NAME kube-scheduler
+           COMMAND sh -c [["$0" conform --kube-bin "$SCHEDCHECK_KUBE_BIN" --known "$1"]]
+                   $<TARGET_FILE:schedcheck> corpus/known/kube-scheduler-1.34.3.json
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME schemas COMMAND /usr/bin/python3 -B corpus/schemas_test.py $<TARGET_FILE:schedcheck>
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME tutorial COMMAND /usr/bin/python3 -B docs/tutorial_test.py $<TARGET_FILE:schedcheck>
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -84,8 +84,8 @@ CheckReport checkAcross(const World& world, CheckOptions options,
   return all;
 }
 
-ReplayResult worstOf(std::span<const Release> releases,
-                     const std::function<ReplayResult(const Release&)>& replayOn) {
+ReplayResult replayAcross(std::span<const Release> releases,
+                          const std::function<ReplayResult(const Release&)>& replayOn) {
   const auto gravity = [](const ReplayResult& one) {
     return std::pair(one.outcome == Outcome::Fail, one.outcome != Outcome::Pass);
   };
@@ -93,19 +93,16 @@ ReplayResult worstOf(std::span<const Release> releases,
   std::vector<Standing> standings;
   for (const Release& release : releases) {
     ReplayResult result = replayOn(release);
+    if (result.outcome == Outcome::Fail) {
+      result.defects = blame(release, [&](const Release& mended) {
+        return replayOn(mended).outcome == Outcome::Pass;
+      });
+    }
     standings.push_back({release.name(), result.outcome, result.defects});
     if (gravity(result) >= gravity(shown)) shown = std::move(result);
   }
   if (releases.size() > 1) shown.standings = std::move(standings);
   return shown;
-}
-
-ReplayResult replayAcross(const Scenario& scenario, std::span<const Release> releases) {
-  return worstOf(releases, [&](const Release& release) {
-    ReplayResult result = replay(Setup(release, scenario.config, scenario.plugins), scenario);
-    if (result.outcome == Outcome::Fail) result.defects = blame(release, scenario);
-    return result;
-  });
 }
 
 }  // namespace schedcheck

@@ -13,10 +13,8 @@ namespace schedcheck {
 CheckReport checkAcross(const World& world, CheckOptions options,
                         std::span<const Release> releases);
 
-/// The result on the last release that fails or, with none, does not pass.
-ReplayResult worstOf(std::span<const Release> releases,
-                     const std::function<ReplayResult(const Release&)>& replayOn);
-
-ReplayResult replayAcross(const Scenario& scenario, std::span<const Release> releases);
+/// The result on the last release that fails or, with none, does not pass, and what is to blame.
+ReplayResult replayAcross(std::span<const Release> releases,
+                          const std::function<ReplayResult(const Release&)>& replayOn);
 
 }  // namespace schedcheck

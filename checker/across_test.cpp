@@ -16,10 +16,6 @@ std::vector<Release> releasesIn(const std::string& list) {
   return releases;
 }
 
-Scenario scenarioNamed(const std::string& name) {
-  return parseScenario(readDocuments("corpus/scenarios/cluster/" + name + ".json").at(0));
-}
-
 /// For each release, the defects to blame or "-".
 std::vector<std::string> blamed(const std::vector<Standing>& standings) {
   std::vector<std::string> all;
@@ -30,8 +26,10 @@ std::vector<std::string> blamed(const std::vector<Standing>& standings) {
 }
 
 TEST(Across, AScenarioShowsWhereItFailsAndWhy) {
-  const ReplayResult result =
-      replayAcross(scenarioNamed("spread-node-delete"), releasesIn("1.30..1.33"));
+  const ReplayResult result = replayAcross(releasesIn("1.30..1.33"), [](const Release& release) {
+    return replayOn(release,
+                    readDocuments("corpus/scenarios/cluster/spread-node-delete.json").at(0));
+  });
   EXPECT_EQ(result.outcome, Outcome::Fail);
   EXPECT_EQ(result.release, "1.31");
   EXPECT_THAT(blamed(result.standings), ElementsAre("B02", "B02", "-", "-"));

@@ -11,13 +11,9 @@ using Ids = std::vector<std::string>;
 
 class Bisection {
  public:
-  Bisection(const Release& release, const Scenario& scenario)
-      : release_(release), scenario_(scenario) {}
+  Bisection(const Release& release, const Passes& passes) : release_(release), passes_(passes) {}
 
-  bool cures(const Ids& off) const {
-    return replay(Setup(release_.without(off), scenario_.config, scenario_.plugins), scenario_)
-               .outcome == Outcome::Pass;
-  }
+  bool cures(const Ids& off) const { return passes_(release_.without(off)); }
 
   /// A part of the suspects, which cure it together, from which none can be left out. Each round
   /// finds the shortest run of them that still does, and keeps its last one.
@@ -41,18 +37,25 @@ class Bisection {
 
  private:
   const Release& release_;
-  const Scenario& scenario_;
+  const Passes& passes_;
 };
 
 }  // namespace
 
-std::vector<std::string> blame(const Release& release, const Scenario& scenario) {
-  const Bisection bisection(release, scenario);
+std::vector<std::string> blame(const Release& release, const Passes& passes) {
+  const Bisection bisection(release, passes);
   Ids innocent = release.defectIds();
   while (!innocent.empty() && bisection.cures(innocent)) {
     for (const std::string& id : bisection.needed(innocent)) std::erase(innocent, id);
   }
   return release.without(innocent).defectIds();
+}
+
+std::vector<std::string> blame(const Release& release, const Scenario& scenario) {
+  return blame(release, [&](const Release& mended) {
+    return replay(Setup(mended, scenario.config, scenario.plugins), scenario).outcome ==
+           Outcome::Pass;
+  });
 }
 
 }  // namespace schedcheck

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,5 +23,8 @@ struct Standing {
 /// For a scenario that the release fails: each defect without which it passes, and each group of
 /// them that has to go together. Empty if it fails with all of them off.
 std::vector<std::string> blame(const Release& release, const Scenario& scenario);
+
+using Passes = std::function<bool(const Release&)>;
+std::vector<std::string> blame(const Release& release, const Passes& passes);
 
 }  // namespace schedcheck

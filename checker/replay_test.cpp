@@ -71,10 +71,11 @@ TEST(Replay, AResizeIsUnsupportedBeforeTheReleaseThatHasIt) {
   EXPECT_EQ(run(steps, "1.33").outcome, Outcome::Pass);
 }
 
-TEST(Replay, IdealPassesEveryScenario) {
-  for (const auto& path : filesIn("corpus/scenarios")) {
-    EXPECT_EQ(replayOn(Release::named("ideal"), documentAt(path)).outcome, Outcome::Pass) << path;
-  }
+// As the 1.25.3 and 1.29.4 binaries do.
+TEST(Replay, AnOldReleaseCountsAnInTreeDiskOnlyWhereTheNodeHasMigratedIt) {
+  const Document scenario = documentAt("corpus/defects/N03.json");
+  EXPECT_THAT(replayOn(Release::named("1.25"), scenario).reason, HasSubstr("is bound on n1"));
+  EXPECT_TRUE(replayOn(Release::named("1.29"), scenario).lostWakeup);
 }
 
 TEST(Replay, EachDefectFailsAScenarioThatItsBaselinePasses) {
@@ -83,6 +84,17 @@ TEST(Replay, EachDefectFailsAScenarioThatItsBaselinePasses) {
     EXPECT_EQ(replayOn(withDefect(defect.id), scenario).outcome, Outcome::Fail) << defect.id;
     EXPECT_EQ(replayOn(Release::baselineOf(defect), scenario).outcome, Outcome::Pass) << defect.id;
   }
+}
+
+TEST(Replay, AHoldThatThePodNeverComesToIsInconclusive) {
+  const auto heldAt = [](const std::string& point) {
+    const std::string where = ": Pod/p, at: " + point + "}\n";
+    return run(node("n1") + "- {hold" + where + pod("p") + "- {resume" + where +
+               expect("p", "bound"));
+  };
+  EXPECT_EQ(heldAt("bind").outcome, Outcome::Pass);
+  EXPECT_EQ(heldAt("preempt").outcome, Outcome::Inconclusive);
+  EXPECT_THAT(heldAt("preempt").reason, HasSubstr("the race was not forced"));
 }
 
 TEST(Replay, AnExpectationHasToHoldUnderEveryOpenChoice) {

@@ -57,7 +57,4 @@ class ProgressLine {
 using Confirmer = std::function<void(Findings&)>;
 Confirmer confirmerFrom(const Arguments& arguments);
 
-/// For a scenario that looks inside the scheduler, which only a target reports on.
-ReplayResult replayInspected(const Scenario& scenario, std::span<const Release> releases);
-
 }  // namespace schedcheck

@@ -9,6 +9,7 @@
 #include "cli/arguments.hpp"
 #include "cli/layout.hpp"
 #include "conformance/corpus.hpp"
+#include "conformance/replay_case.hpp"
 
 namespace schedcheck {
 namespace {
@@ -177,11 +178,9 @@ int runReplay(const Arguments& arguments, const Console& console) {
   ReplayReport report;
   for (const Release& release : releases) report.releases.push_back(release.name());
   for (const Scenario& scenario : scenarios) {
-    const bool isInspected = scenario.level != Level::Cluster ||
-                             std::ranges::any_of(scenario.steps, [](const ScenarioStep& step) {
-                               return std::holds_alternative<Inspection>(step);
-                             });
-    report.results.push_back((isInspected ? replayInspected : replayAcross)(scenario, releases));
+    report.results.push_back(replayAcross(releases, [&](const Release& release) {
+      return conformance::replayCase(release, scenario);
+    }));
   }
   report.seconds = search::secondsSince(started);
   publish(report, arguments, console);

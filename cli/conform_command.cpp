@@ -134,19 +134,4 @@ Confirmer confirmerFrom(const Arguments& arguments) {
   };
 }
 
-ReplayResult replayInspected(const Scenario& scenario, std::span<const Release> releases) {
-  return worstOf(releases, [&](const Release& release) {
-    CaseResult result = runCase(*referenceTarget(release), scenario);
-    ReplayResult replayed{scenario.name,
-                          result.outcome,
-                          result.reason,
-                          true,
-                          result.lostWakeup.value_or(false),
-                          std::move(result.story),
-                          {},
-                          release.name()};
-    return replayed;
-  });
-}
-
 }  // namespace schedcheck

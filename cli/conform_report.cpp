@@ -65,6 +65,7 @@ std::string summaryOf(const std::string& heading, const Tallies& tallies) {
 Tallies talliesOf(const ConformReport& report, bool byCapability) {
   Tallies tallies;
   for (const CaseResult& result : report.results) {
+    if (byCapability && !report.levels.contains(result.scenario.level)) continue;
     const std::size_t column = result.isKnown ? tallyColumns.size() - 1 : number(result.outcome);
     for (const std::string& name : byCapability ? conformance::needsOf(result.scenario)
                                                 : std::set{nameOf(result.scenario.level)})

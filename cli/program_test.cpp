@@ -1,13 +1,11 @@
 #include <gmock/gmock.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "cli/commands.hpp"
-#include "model/document.hpp"
+#include "cli/testing.hpp"
 
 namespace schedcheck {
 namespace {
@@ -17,31 +15,6 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr const char* example = "corpus/examples/shop.yaml";
-
-class Program : public testing::Test {
- protected:
-  Program() {
-    if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("no temporary folder");
-  }
-  ~Program() override { std::filesystem::remove_all(folder_); }
-
-  int run(std::vector<std::string> words, bool interactive = false) {
-    out_.str("");
-    err_.str("");
-    return runProgram(std::move(words), {out_, err_, interactive});
-  }
-
-  std::string path(const std::string& name) const { return folder_ + "/" + name; }
-  std::string file(const std::string& name, const std::string& text) const {
-    std::ofstream(path(name)) << text;
-    return path(name);
-  }
-  Document json() const { return parseDocuments("report.json", out_.str()).at(0); }
-
-  std::string folder_ = std::filesystem::temp_directory_path() / "schedcheck-XXXXXX";
-  std::ostringstream out_;
-  std::ostringstream err_;
-};
 
 TEST_F(Program, AFindingIsADiagnosisWithAScenarioThatReplayFails) {
   EXPECT_EQ(run({"check", example, "--changes", "1", "--out", path("found")}), 1);
@@ -143,7 +116,7 @@ TEST_F(Program, AFileThatCannotBeWrittenLeavesNothingBehindAndTheReportStillShow
   std::filesystem::create_directories(path("report.xml/taken"));
   EXPECT_EQ(run({"check", "corpus/worlds/queue/one-slot.yaml", "--junit", path("report.xml")}), 2);
   EXPECT_THAT(out_.str(), HasSubstr("Verdict:"));
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_), {}), 1);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_.path()), {}), 1);
 }
 
 TEST_F(Program, ListsWhatItKnows) {
@@ -168,9 +141,10 @@ TEST_F(Program, ListsWhichReleasesNoBinaryHasConfirmed) {
 }
 
 TEST_F(Program, SeveralReleasesShowWhereAFailureAppearsAndGoesAway) {
-  EXPECT_EQ(run({"replay", "--release", "1.25,1.29..1.34", "corpus/scenarios/cluster/precheck-anti.json",
-                 "corpus/scenarios/cluster/anti-two-terms.json"}),
-            1);
+  EXPECT_EQ(
+      run({"replay", "--release", "1.25,1.29..1.34", "corpus/scenarios/cluster/precheck-anti.json",
+           "corpus/scenarios/cluster/anti-two-terms.json"}),
+      1);
   EXPECT_THAT(out_.str(),
               AllOf(HasSubstr("appears in 1.25, 1.29 (B01, N29); goes away in 1.30..1.34"),
                     HasSubstr("appears in 1.32..1.34 (B13)")));

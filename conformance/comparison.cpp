@@ -18,6 +18,15 @@ Inspection inspection(const Name& pod, Symbol key, const Value& wanted) {
   return {{"inspect", Value::map({{"inspect", pod.text()}, {key, wanted}}), pod}};
 }
 
+bool isDeleted(const Name& pod, std::span<const ScenarioStep> steps) {
+  bool deleted = false;
+  for (const ScenarioStep& step : steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change != nullptr && change->target == pod) deleted = change->verb == Change::Verb::Delete;
+  }
+  return deleted;
+}
+
 std::set<Name> podsOf(const Scenario& scenario, std::size_t steps) {
   std::set<Name> pods;
   for (const ScenarioStep& step : std::span(scenario.steps).first(steps)) {
@@ -46,13 +55,17 @@ std::optional<Difference> firstUnmet(const Scenario& scenario, std::size_t steps
   return std::nullopt;
 }
 
-Claims claimsAboutQueue(const Observation& reference, const std::set<Name>& pods,
+Claims claimsAboutQueue(const Observation& reference, const Scenario& scenario, std::size_t steps,
                         const Offer& offer) {
   Claims claims;
   if (reference.has("popped"))
     claims.emplace_back(Operation{{"pop", Value::map({{"pop", reference["popped"]}})}});
-  for (const Name& pod : pods) {
-    claims.emplace_back(inspection(pod, "in", strings(placesOf(pod, reference))));
+  for (const Name& pod : podsOf(scenario, steps)) {
+    std::vector<std::string> places = placesOf(pod, reference);
+    // A queue may as well forget a pod in flight as soon as it is deleted.
+    if (places.back() == "in-flight" && isDeleted(pod, std::span(scenario.steps).first(steps)))
+      places.emplace_back("nowhere");
+    claims.emplace_back(inspection(pod, "in", strings(places)));
     if (offer.capabilities.contains("nominator"))
       claims.emplace_back(
           inspection(pod, "nominator", reference["queue"]["nominations"][pod.text()].text()));
@@ -76,8 +89,8 @@ Comparison compareQueues(const Release& release, const Offer& offer, const Scena
   Value parked;
   for (std::size_t i = 0; i < seen.size() && !result.difference; ++i) {
     const Observation allowed = reference->take(scenario.steps[i]);
-    result.difference = firstUnmet(
-        scenario, i + 1, claimsAboutQueue(allowed, podsOf(scenario, i + 1), offer), seen[i]);
+    result.difference =
+        firstUnmet(scenario, i + 1, claimsAboutQueue(allowed, scenario, i + 1, offer), seen[i]);
     const Value& queue = allowed["queue"];
     for (const Value& pod : parked.items())
       result.freesParkedPod |= std::ranges::count(queue["active"].items(), pod) +

@@ -108,7 +108,7 @@ Conclusion ConformReport::conclusion() const {
 
 ConformReport runCases(Target& target, const std::vector<Scenario>& cases,
                        const OnResult& onResult) {
-  ConformReport report{target.offer().name};
+  ConformReport report{target.offer().name, target.offer().levels};
   fill(report, cases.size(), onResult, [&](std::size_t i) { return runCase(target, cases[i]); });
   return report;
 }
@@ -120,7 +120,7 @@ ConformReport runRandom(Target& target, const Release& release, const Selection&
   std::ranges::copy_if(offer.levels, std::back_inserter(levels),
                        [&](Level level) { return selection.takes(level); });
   if (levels.empty()) throw InputError(offer.name + " has none of these levels");
-  ConformReport report{offer.name};
+  ConformReport report{offer.name, offer.levels};
   RandomSummary& summary = report.random.emplace(release.name(), seed);
   fill(report, count, onResult, [&](std::size_t i) {
     const auto started = Clock::now();

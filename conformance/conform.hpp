@@ -20,6 +20,8 @@ struct RandomSummary {
 
 struct ConformReport {
   std::string target;
+  /// Those that the target has.
+  std::set<Level> levels = {};
   std::vector<CaseResult> results = {};
   std::optional<RandomSummary> random = {};
   /// What is wrong with the list of known failures.

@@ -16,8 +16,9 @@ namespace {
 /// The whole reference: the cluster and the framework level.
 class ReferenceScheduler {
  public:
-  ReferenceScheduler(Testbed& testbed, const Scenario& header, ViewId objects, std::size_t choice)
-      : testbed_(testbed), header_(header), choice_(choice), runner_(testbed, objects, {}) {}
+  ReferenceScheduler(Testbed& testbed, const Scenario& header, ViewId objects,
+                     const Chooser& choose)
+      : testbed_(testbed), header_(header), choose_(choose), runner_(testbed, objects, {}) {}
 
   ViewId objects() const { return runner_.branches().front().state.api; }
 
@@ -35,7 +36,7 @@ class ReferenceScheduler {
   }
 
   Observation observe() {
-    const Branch branch = runner_.branches()[choice_ % runner_.branches().size()];
+    const Branch branch = runner_.branches().at(choose_ ? choose_(runner_) : 0);
     runner_.keep({branch});
     const Execution execution = runner_.executionOf(branch);
     const Catalog& catalog = testbed_.catalog;
@@ -100,7 +101,7 @@ class ReferenceScheduler {
 
   Testbed& testbed_;
   const Scenario& header_;
-  std::size_t choice_;
+  const Chooser& choose_;
   Runner runner_;
   /// How many moves earlier observations have covered.
   std::size_t told_ = 0;
@@ -109,10 +110,10 @@ class ReferenceScheduler {
 
 class ReferenceTarget : public Target {
  public:
-  ReferenceTarget(const Release& release, std::vector<Document> plugins, std::size_t choice)
+  ReferenceTarget(const Release& release, std::vector<Document> plugins, Chooser choose)
       : release_(release),
         plugins_(std::move(plugins)),
-        choice_(choice),
+        choose_(std::move(choose)),
         offer_{"schedcheck's reference, release " + release.name(),
                {Level::Cluster, Level::Framework, Level::Queue},
                capabilitiesOf(release, Sight::Reference),
@@ -131,7 +132,7 @@ class ReferenceTarget : public Target {
       queue_.emplace(testbed_.emplace(*setup_));
     } else {
       setup_.emplace(release_, header.config, combinePlugins(plugins_, pluginFilesOf(header)));
-      scheduler_.emplace(testbed_.emplace(*setup_), header_, ViewId::Empty, choice_);
+      scheduler_.emplace(testbed_.emplace(*setup_), header_, ViewId::Empty, choose_);
     }
   }
 
@@ -145,7 +146,7 @@ class ReferenceTarget : public Target {
   Observation restart() override {
     return bounded([&] {
       const ViewId objects = scheduler_->objects();
-      return scheduler_.emplace(*testbed_, header_, objects, choice_).observe();
+      return scheduler_.emplace(*testbed_, header_, objects, choose_).observe();
     });
   }
 
@@ -163,7 +164,7 @@ class ReferenceTarget : public Target {
 
   Release release_;
   std::vector<Document> plugins_;
-  std::size_t choice_;
+  Chooser choose_;
   Offer offer_;
   Scenario header_;
   std::optional<Setup> setup_;
@@ -175,8 +176,8 @@ class ReferenceTarget : public Target {
 }  // namespace
 
 std::unique_ptr<Target> referenceTarget(const Release& release, std::vector<Document> plugins,
-                                        std::size_t choice) {
-  return std::make_unique<ReferenceTarget>(release, std::move(plugins), choice);
+                                        Chooser choose) {
+  return std::make_unique<ReferenceTarget>(release, std::move(plugins), std::move(choose));
 }
 
 }  // namespace schedcheck::conformance

@@ -3,13 +3,17 @@
 
 #include <memory>
 
+#include "checker/runner.hpp"
 #include "conformance/target.hpp"
 
 namespace schedcheck::conformance {
 
-/// A target goes one way where the reference leaves a choice open. `choice` says which, counting
-/// round. The plugin files join those of each case.
+/// A target goes one way where the reference leaves a choice open: the position of one of the
+/// runner's branches.
+using Chooser = std::function<std::size_t(const Runner&)>;
+
+/// The plugin files join those of each case. With no chooser it takes the first branch.
 std::unique_ptr<Target> referenceTarget(const Release& release, std::vector<Document> plugins = {},
-                                        std::size_t choice = 0);
+                                        Chooser choose = {});
 
 }  // namespace schedcheck::conformance

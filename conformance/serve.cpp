@@ -40,12 +40,12 @@ Value answer(Target& target, Document request) {
 
 void serve(Target& target, std::istream& in, std::ostream& out) {
   for (std::string line; out && std::getline(in, line);) {
+    if (line.find_first_not_of(" \r") == std::string::npos) continue;
     Value id;
     Value reply;
     try {
       const std::vector<Document> requests = parseDocuments("request.json", line);
-      if (requests.empty()) continue;
-      id = requests.front()["id"].value();
+      id = requests.at(0)["id"].value();
       reply = answer(target, requests.front());
     } catch (const Setback& setback) {
       reply = Value::map(

@@ -1,13 +1,21 @@
-"""Holds the JSON Schemas against the documents that ship. Run it from the project root."""
+"""Holds the JSON Schemas against the documents that ship, and against the protocol as it is spoken.
+
+Run it from the project root: schemas_test.py PROGRAM.
+"""
 
 import json
 import re
+import shlex
+import subprocess
+import sys
+import tempfile
 import unittest
 from pathlib import Path
 
 import jsonschema
 import yaml
 
+PROGRAM = sys.argv.pop()
 SCHEMAS = {path.name: json.loads(path.read_text(encoding="utf-8"))
            for path in Path("corpus/schemas").glob("*.schema.json")}
 LIBRARY = Path("reference/plugins/library.yaml")
@@ -15,6 +23,7 @@ LIBRARY = Path("reference/plugins/library.yaml")
 LEAST = {
     "Scenario": {"steps": []},
     "World": {},
+    "Target": {"command": ["scheduler"]},
     "Plugin": {"filter": [{"reject": "true"}]},
 }
 
@@ -28,6 +37,12 @@ WRONG = {
         {"steps": [{"delete": "Pod/p", "wait": 1}]},
         {"steps": [{"expect": "Pod/p", "is": "running"}]},
         {"steps": [{"expect": "Pod/p", "is": "bound", "on": []}]},
+        {"steps": [{"fail": "Pod/p", "at": "filter"}]},
+        {"steps": [{"pop": "p"}]},
+        {"steps": [{"inspect": "Pod/p"}]},
+        {"steps": [{"notCalled": {}}]},
+        {"scripts": [{"name": "A", "filter": [{"node": "n1"}]}]},
+        {"label": "law"},
         {"config": {"profile": []}},
         {"plugins": [{"kind": "Plugin"}]},
     ],
@@ -37,6 +52,11 @@ WRONG = {
         {"changes": [{"delete": "Namespace/shop"}]},
         {"faults": ["fire"]},
         {"bound": 101},
+    ],
+    "Target": [
+        {"command": "scheduler --flag"},
+        {"deadlines": {"rest": 0}},
+        {"podTemplate": {"schedulerName": "mine"}},
     ],
     "Plugin": [
         {"filter": [{"skip": "true"}]},
@@ -70,17 +90,19 @@ def documents(path):
 
 
 def shipped():
-    for path in sorted([*Path("corpus").rglob("*"), *Path("reference/plugins").rglob("*")]):
+    for path in sorted(path for folder in ("corpus", "reference/plugins", "conformance/example")
+                       for path in Path(folder).rglob("*")):
         if path.suffix in (".json", ".yaml") and path != LIBRARY:
             for document in documents(path):
                 if isinstance(document, dict) and document.get("apiVersion") == "schedcheck/v1":
                     yield path, document
 
 
-def errors(document):
-    name = document["kind"].lower() + ".schema.json"
+def errors(document, definition=None):
+    name = ("protocol" if definition else document["kind"].lower()) + ".schema.json"
+    schema = {"$ref": "#/definitions/" + definition} if definition else SCHEMAS[name]
     resolver = jsonschema.RefResolver(name, SCHEMAS[name], store=SCHEMAS)
-    validator = jsonschema.Draft7Validator(SCHEMAS[name], resolver=resolver)
+    validator = jsonschema.Draft7Validator(schema, resolver=resolver)
     return [f"{error.json_path}: {error.message}" for error in validator.iter_errors(document)]
 
 
@@ -99,7 +121,7 @@ class Schemas(unittest.TestCase):
             kinds.add(document["kind"])
             with self.subTest(path=str(path)):
                 self.assertEqual(errors(document), [])
-        self.assertLessEqual({"Scenario", "Plugin"}, kinds)
+        self.assertLessEqual({"Scenario", "Plugin", "Target", "KnownFailures"}, kinds)
 
     def test_the_least_document_is_valid_and_needs_each_of_its_keys(self):
         for kind in LEAST:
@@ -125,6 +147,21 @@ class Schemas(unittest.TestCase):
             for mistake in [{"apiVersion": "v1"}, *mistakes]:
                 with self.subTest(kind=kind, mistake=mistake):
                     self.assertNotEqual(errors(least(kind) | mistake), [])
+
+    def test_the_runner_and_serve_keep_to_the_protocol_and_no_expectation_is_sent(self):
+        with tempfile.TemporaryDirectory() as folder:
+            adapter = f"tee request | {shlex.quote(PROGRAM)} serve --release ideal | tee reply"
+            subprocess.run([PROGRAM, "conform", "--adapter", adapter], cwd=folder, check=True,
+                           stdout=subprocess.DEVNULL)
+            lines = {side: [json.loads(line) for line in Path(folder, side).open(encoding="utf-8")]
+                     for side in ("request", "reply")}
+        self.assertGreater(len(lines["request"]), 1000)
+        for side, messages in lines.items():
+            for message in messages:
+                self.assertEqual(errors(message, side), [], message)
+        self.assertEqual({one["pop"] for one in lines["request"] if "pop" in one}, {"any"})
+        self.assertNotEqual(errors({"id": 1, "expect": "Pod/p", "is": "bound"}, "request"), [])
+        self.assertNotEqual(errors({"id": 1, "pods": {"Pod/p": {}}}, "reply"), [])
 
     def test_the_schemas_list_the_kinds_that_the_model_knows(self):
         kinds = list(next(documents(Path("model/kinds.yaml")))["kinds"])

@@ -15,6 +15,8 @@ namespace {
 
 /// Between rounds that find the scheduler busy, to leave it the processor.
 constexpr double pauseSeconds = 0.03;
+/// How long to watch the gauge, which costs less than a round, for a backoff to end.
+constexpr double backoffSeconds = 2.5;
 
 using Versions = std::map<Symbol, Symbol>;
 
@@ -83,8 +85,9 @@ bool Barrier::isQuiet(const std::vector<Object>& pods, bool hasNodes, bool holds
     return pod.isPending() && attempts.contains(pod.name) &&
            condition(pod.manifest, "PodScheduled")["reason"].text() == "SchedulerError";
   });
-  return pendingPods(metrics, "active") == 0 &&
-         (!hasNodes || pendingPods(metrics, "backoff") <= erring);
+  const int backingOff = pendingPods(metrics, "backoff");
+  awaited_ = hasNodes && backingOff > erring ? backingOff : 0;
+  return pendingPods(metrics, "active") == 0 && awaited_ == 0;
 }
 
 std::optional<std::vector<Object>> Barrier::round(double seconds) {
@@ -113,6 +116,8 @@ std::optional<std::vector<Object>> Barrier::round(double seconds) {
   const bool isIdle = isInformed && isQuiet(pods, !nodes.empty(), call.has_value());
   hold.verb = Hold::Verb::Resume;
   extender_.end(hold);
+  if (const int count = std::exchange(awaited_, 0); count > 0)
+    await(backoffSeconds, [&] { return pendingPods(get("/metrics"), "backoff") < count; }, 0.1);
   return isIdle ? std::optional(std::move(pods)) : std::nullopt;
 }
 

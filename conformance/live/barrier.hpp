@@ -52,6 +52,8 @@ class Barrier {
   /// Where in the log the scheduler had received the last change to a pod.
   std::size_t informedAt_ = 0;
   std::size_t countedTo_ = 0;
+  /// How many pods this round has found in backoffQ, if it has to wait for them.
+  int awaited_ = 0;
 };
 
 }  // namespace schedcheck::conformance

@@ -32,8 +32,8 @@ functions:
     plugin == 'kubernetes.io/cinder' ? 'cinder.csi.openstack.org' :
     plugin == 'kubernetes.io/portworx-volume' ? 'pxd.portworx.com' : plugin
   migrations(csi): csi.metadata.annotations['storage.alpha.kubernetes.io/migrated-plugins']
-  driverOn(csi, plugin): >
-    plugin == 'kubernetes.io/portworx-volume' && !migrations(csi).contains(plugin) ? '' : driverFor(plugin)
+  alwaysMigrated(plugin): plugin != 'kubernetes.io/portworx-volume'
+  driverOn(csi, plugin): "alwaysMigrated(plugin) || migrations(csi).contains(plugin) ? driverFor(plugin) : ''"
   attachable(p): p.spec.volumes.filter(v, claimed(v) || inTreePlugin(v) != '')
 
   # A claim with no volume yet stands for one volume of its class's provisioner.
@@ -128,6 +128,15 @@ events:
   - {name: volumes, resource: PersistentVolume, actions: [All]}
   - {name: classes, resource: StorageClass, actions: [All]}
 history:
+  - releases: ..1.25
+    functions:
+      alwaysMigrated(plugin): "false"
+  - releases: "1.26"
+    functions:
+      alwaysMigrated(plugin): plugin == 'kubernetes.io/cinder'
+  - releases: "1.27"
+    functions:
+      alwaysMigrated(plugin): plugin != 'kubernetes.io/portworx-volume' && plugin != 'kubernetes.io/gce-pd'
   - {releases: ..1.27, without: [skip]}
   - releases: ..1.29
     functions:

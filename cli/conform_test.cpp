@@ -1,0 +1,161 @@
+#include <csignal>
+#include <pugixml.hpp>
+
+#include "cli/testing.hpp"
+#include "conformance/interrupt.hpp"
+#include "conformance/testing.hpp"
+
+namespace schedcheck {
+namespace {
+
+using conformance::contentsOf;
+using conformance::kubeBin;
+using testing::AllOf;
+using testing::HasSubstr;
+
+std::string program() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "schedcheck";
+}
+
+std::string serve(const std::string& flags) {
+  return "'" + program() + "' serve " + flags;
+}
+
+std::string known(const std::string& names) {
+  return "{apiVersion: schedcheck/v1, kind: KnownFailures, failures: [" + names + "]}";
+}
+
+std::string target(const std::string& keys) {
+  return "{apiVersion: schedcheck/v1, kind: Target, name: mine, " + keys + "}";
+}
+
+TEST_F(Program, ConformSumsUpByLevelAndCapability) {
+  EXPECT_EQ(run({"conform", "--adapter", serve("--release ideal"), "--json"}), 0);
+  const Document report = json();
+  for (const char* level : {"cluster", "framework", "queue"})
+    EXPECT_GE(report["levels"][level]["pass"].integer(0, 1000), 50) << level;
+  EXPECT_EQ(report["capabilities"]["strict-backoff"]["pass"].text(), "0");
+  EXPECT_EQ(report["capabilities"]["strict-backoff"]["unsupported"].text(), "2");
+}
+
+TEST_F(Program, ConformTellsWhatFailedAndKeepsTheLog) {
+  EXPECT_EQ(run({"conform", "--adapter", serve("--defect B13 | tee /dev/stderr"), "--filter",
+                 "anti-*", "--out", path("out"), "--junit", path("junit.xml")}),
+            1);
+  EXPECT_THAT(out_.str(), AllOf(HasSubstr("fail         anti-two-terms"), HasSubstr("#139161"),
+                                HasSubstr("a wake-up was lost"), HasSubstr("1 fail")));
+  EXPECT_THAT(contentsOf(path("out/anti-two-terms.log")), HasSubstr("\"pending\""));
+  pugi::xml_document junit;
+  ASSERT_TRUE(junit.load_file(path("junit.xml").c_str()));
+  EXPECT_EQ(junit.select_nodes("//testcase[@name='anti-two-terms']/failure").size(), 1U);
+  EXPECT_EQ(junit.select_nodes("//failure").size(), 1U);
+  EXPECT_EQ(run({"conform", "--adapter", serve(""), "--filter", "no-such-case"}), 2);
+}
+
+TEST_F(Program, TheListOfKnownFailuresIsStrictBothWays) {
+  const auto runWith = [&](const std::string& flag, const std::string& list) {
+    return run({"conform", "--adapter", serve("--defect B13"), "--filter", "anti-", flag, list});
+  };
+  EXPECT_EQ(runWith("--write-known", path("known.json")), 1);
+  EXPECT_EQ(runWith("--known", path("known.json")), 0);
+  EXPECT_EQ(runWith("--known", file("k.yaml", known(""))), 1);
+  const std::string right = "{name: anti-two-terms, reason: ours}, ";
+  EXPECT_EQ(runWith("--known", file("k.yaml", known(right + "{name: node-added}"))), 0);
+  EXPECT_EQ(runWith("--known", file("k.yaml", known(right + "{name: anti-covers-zone}"))), 1);
+  EXPECT_THAT(out_.str(), HasSubstr("anti-covers-zone is listed, but passes"));
+  EXPECT_EQ(runWith("--known", file("k.yaml", known(right + "{name: gone}"))), 1);
+  EXPECT_THAT(out_.str(), HasSubstr("there is no case 'gone'"));
+  runWith("--write-known", path("k.yaml"));
+  EXPECT_THAT(contentsOf(path("k.yaml")), HasSubstr("ours"));
+  EXPECT_EQ(runWith("--known", path("k.yaml")), 0);
+}
+
+TEST_F(Program, ReplayTakesEveryLevelAndNamesTheDefect) {
+  EXPECT_EQ(run({"replay", "corpus/scenarios/queue/update-in-flight-kept.json",
+                 "corpus/scenarios/framework/permit-waiter-preempted.json"}),
+            1);
+  EXPECT_THAT(out_.str(), AllOf(HasSubstr("Defect B30 "), HasSubstr("Defect B41 ")));
+}
+
+TEST_F(Program, AFaultyTargetFileIsRefusedWithItsPlace) {
+  for (const auto& [keys, message] : std::vector<std::pair<std::string, std::string>>{
+           {"command: []", "t.yaml:1:64: a command is a list of words"},
+           {"command: [s], capabilities: [hold-bind]", "without 'rest: barrier'"},
+           {"command: [s], capabilities: [config]", "the command has no {config}"},
+           {"command: [s], crds: [absent]", "absent"},
+           {"command: [s], deadlines: {rest: 20s}", "is not a number of seconds"},
+           {"command: [s], claims: []", "unknown key 'claims'"}}) {
+    EXPECT_EQ(run({"conform", "--target", file("t.yaml", target(keys))}), 2);
+    EXPECT_THAT(err_.str(), HasSubstr(message));
+  }
+}
+
+TEST_F(Program, AnySchedulerCanBeATargetWithItsOwnKindsAndPods) {
+  file("crd.yaml", R"({apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+    metadata: {name: queues.example.com}, spec: {group: example.com, scope: Cluster,
+    names: {plural: queues, kind: Queue}, versions: [{name: v1, served: true, storage: true,
+    schema: {openAPIV3Schema: {type: object}}}]}})");
+  file("queue.yaml", "{apiVersion: example.com/v1, kind: Queue, metadata: {name: default}}");
+  const std::string keys = "command: [" + kubeBin() + R"(/kube-scheduler, "--config={config}",
+    --secure-port=0], crds: [crd.yaml], objects: [queue.yaml], capabilities: [resources],
+    config: {kind: KubeSchedulerConfiguration, profiles: [{schedulerName: mine}]}, )";
+  const auto runWith = [&](const std::string& more) {
+    return run({"conform", "--kube-bin", kubeBin(), "--target", file("t.yaml", target(keys + more)),
+                "--filter", "fit-node-grows", "--filter", "taint-removed"});
+  };
+  EXPECT_EQ(runWith("podTemplate: {spec: {schedulerName: mine}}"), 0) << err_.str();
+  EXPECT_THAT(out_.str(), HasSubstr("1 pass, 1 unsupported"));
+  EXPECT_EQ(runWith("deadlines: {start: 2}"), 2);
+  EXPECT_THAT(err_.str(), HasSubstr("does it need a podTemplate?"));
+}
+
+TEST_F(Program, ConfirmRunsFindingsOnTheRealScheduler) {
+  EXPECT_EQ(run({"check", "corpus/examples/shop.yaml", "--changes", "1", "--confirm", "--kube-bin",
+                 kubeBin()}),
+            1);
+  EXPECT_THAT(out_.str(),
+              AllOf(HasSubstr("Confirmed: kube-scheduler 1.34.3 leaves the pod pending"),
+                    testing::Not(HasSubstr("Not confirmed"))));
+  EXPECT_EQ(run({"prove", "NodeUnschedulable", "--defect", "B04", "--fail-fast", "--confirm",
+                 "--kube-bin", kubeBin()}),
+            1);
+  EXPECT_THAT(out_.str(), HasSubstr("Not confirmed: kube-scheduler 1.34.3 passes the scenario"));
+}
+
+TEST_F(Program, RandomScenariosGoOnTheRealSchedulerAsOnTheReference) {
+  EXPECT_EQ(run({"conform", "--kube-bin", kubeBin(), "--random", "15"}), 0) << out_.str();
+}
+
+/// The processes that have this folder as their home.
+std::size_t livingIn(const std::string& folder) {
+  std::size_t count = 0;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc"))
+    count +=
+        contentsOf(entry.path() / "environ").find("HOME=" + folder) == std::string::npos ? 0U : 1U;
+  return count;
+}
+
+TEST_F(Program, CtrlCLeavesNoProcessAndNoFileBehind) {
+  const std::string home = path("home");
+  std::filesystem::create_directory(home);
+  // With the program itself: etcd and the two of Kubernetes, or a shell and its two children.
+  for (const std::string& flags :
+       {"--kube-bin " + kubeBin(),
+        std::string("--timeout 600 --adapter 'sleep 600 | sleep 600'")}) {
+    const conformance::Process process(
+        {{"/bin/sh", "-c", "echo $$ >pid; exec '" + program() + "' conform " + flags},
+         folder_.path(),
+         std::vector{"HOME=" + home, "TMPDIR=" + home, std::string("PATH=/usr/bin:/bin")},
+         path("log")});
+    ASSERT_TRUE(conformance::await(120, [&] { return livingIn(home) >= 4; }, 0.05));
+    kill(std::stoi(contentsOf(path("pid"))), SIGINT);
+    ASSERT_TRUE(conformance::await(120, [&] { return !process.ending().empty(); }));
+    EXPECT_EQ(process.ending(), "exited with 3");
+    EXPECT_THAT(contentsOf(path("log")), HasSubstr("the run was interrupted"));
+    EXPECT_TRUE(conformance::await(30, [&] { return livingIn(home) == 0; }));
+    EXPECT_TRUE(std::filesystem::is_empty(home));
+  }
+}
+
+}  // namespace
+}  // namespace schedcheck

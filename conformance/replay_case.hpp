@@ -1,0 +1,12 @@
+// `replay` for a case of any level.
+#pragma once
+
+#include "checker/replay.hpp"
+
+namespace schedcheck::conformance {
+
+/// On the reference, under every open choice. Where two ways end in one state, the calls and the
+/// attempts that a step sees are those of one of them.
+ReplayResult replayCase(const Release& release, const Scenario& scenario);
+
+}  // namespace schedcheck::conformance

@@ -1,0 +1,33 @@
+// Short ways to write cases and to find the real binaries, in tests.
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "checker/testing.hpp"
+#include "conformance/corpus.hpp"
+
+namespace schedcheck::conformance {
+
+inline Scenario caseOf(const std::string& body) {
+  return parseCase(yaml("apiVersion: schedcheck/v1\nkind: Scenario\nname: test\n" + body));
+}
+
+inline const std::vector<Scenario>& corpus() {
+  static const std::vector<Scenario> cases = builtInCases();
+  return cases;
+}
+
+inline const Scenario& caseNamed(const std::string& name) {
+  return corpus().at(static_cast<std::size_t>(std::ranges::find(corpus(), name, &Scenario::name) -
+                                              corpus().begin()));
+}
+
+/// The folder of the 1.34.3 binaries.
+inline std::string kubeBin() {
+  const char* folder = std::getenv("SCHEDCHECK_KUBE_BIN");
+  if (folder == nullptr) throw std::runtime_error("set SCHEDCHECK_KUBE_BIN to $(./dev kube)");
+  return folder;
+}
+
+}  // namespace schedcheck::conformance
