@@ -1,6 +1,7 @@
 // A history is a random world of `fuzz`, with some of its changes in a random order. Most random
 // changes are of no concern to a parked pod, so of several the one that makes it fit is preferred.
 #include <algorithm>
+#include <map>
 
 #include "checker/transcript.hpp"
 #include "conformance/comparison.hpp"
@@ -42,6 +43,25 @@ bool suits(const Scenario& scenario, const Offer& offer) {
          std::ranges::includes(offer.capabilities, featuresOf(scenario));
 }
 
+/// A kubelet refuses the second such pod. Until it has, kube-scheduler's cache takes the port for
+/// free as soon as either has gone, which the reference does not imitate.
+bool givesPortTwice(const Catalog& catalog, ViewId api) {
+  std::map<std::pair<Symbol, std::string>, const Object*> holders;
+  for (const Object* pod : catalog.objects(api)) {
+    for (const Symbol list : {"containers", "initContainers"}) {
+      for (const Value& container : pod->manifest["spec"][list].items()) {
+        for (const Value& port : container["ports"].items()) {
+          const Value key = port.with({"containerPort"}, {}).with({"name"}, {});
+          if (!pod->node.empty() && port.has("hostPort") &&
+              holders.try_emplace({pod->node, compactJson(key)}, pod).first->second != pod)
+            return true;
+        }
+      }
+    }
+  }
+  return false;
+}
+
 class HistoryWriter {
  public:
   HistoryWriter(const Release& release, Scenario start, Dice& dice)
@@ -51,19 +71,26 @@ class HistoryWriter {
         dice_(dice) {}
 
   /// The scenario has all that may happen. Its first `fixed` steps stay as they are.
-  Scenario write(std::size_t fixed) {
+  std::optional<Scenario> write(std::size_t fixed) {
     runner_.emplace(testbed_, impliedObjects(scenario_, testbed_.catalog),
                     RunnerOptions{false, mostStates});
     std::vector<ScenarioStep> pool(scenario_.steps.begin() + static_cast<std::ptrdiff_t>(fixed),
                                    scenario_.steps.end());
     scenario_.steps.resize(fixed);
     for (const ScenarioStep& step : scenario_.steps) runner_->take(step);
+    if (!isRealistic(*runner_)) return std::nullopt;
     for (std::size_t left = 2 + dice_.below(mostChanges - 1); left > 0 && !pool.empty(); --left)
       addOneOf(pool);
     return scenario_;
   }
 
  private:
+  bool isRealistic(const Runner& runner) const {
+    return std::ranges::none_of(runner.branches(), [&](const Branch& branch) {
+      return givesPortTwice(testbed_.catalog, branch.state.api);
+    });
+  }
+
   bool isPossible(const Change& change) const {
     return std::ranges::all_of(runner_->branches(), [&](const Branch& branch) {
       const bool exists = testbed_.catalog.lookUp(branch.state.api, change.target) != RevId::None;
@@ -77,7 +104,7 @@ class HistoryWriter {
     for (std::size_t tried = 0; tried < candidatesPerChange; ++tried) {
       const std::size_t at = dice_.below(pool.size());
       Runner next = *runner_;
-      if (!isPossible(std::get<Change>(pool[at])) || !next.take(pool[at]).empty()) continue;
+      if (!isPossible(std::get<Change>(pool[at])) || !next.take(pool[at]).empty() || !isRealistic(next)) continue;
       const bool frees =
           freesParkedPod(testbed_, runner_->branches()[0].state, next.branches()[0].state);
       if (frees || !chosen) {
@@ -142,7 +169,7 @@ Scenario randomHistory(const Release& release, const Offer& offer, Level level, 
     if (level == Level::Framework) scenario.scripts.push_back(randomScript(offer, dice));
     if (!suits(scenario, offer)) continue;
     try {
-      return HistoryWriter(release, scenario, dice).write(fixed);
+      if (auto history = HistoryWriter(release, scenario, dice).write(fixed)) return *history;
     } catch (const TooManyStates&) {
       continue;
     }
