@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "checker/conduct.hpp"
 #include "checker/derive.hpp"
 #include "checker/exploration.hpp"
 #include "checker/replay.hpp"
@@ -32,6 +33,7 @@ struct Campaign {
         whole.statistics = found.statistics;
         whole.exercised |= found.exercised;
         whole.rejectors.merge(found.rejectors);
+        whole.lifted.merge(found.lifted);
         whole.someVictimOrdersUntried |= found.someVictimOrdersUntried;
         if (found.lagBoundReached) lagBound = options.lag;
         if (found.statistics.stop != search::Stop::Complete) break;
@@ -88,8 +90,17 @@ void noteGaps(const Campaign& campaign, const CheckOptions& options, CheckReport
         "the input has no pending pod for this scheduler, so nothing was exercised");
     return;
   }
-  noteVacuity(campaign.whole.exercised, options.properties.value_or(0), options.plugins,
+  const PropertySet asked = scheduler.setup().hasOpaquePlugin ? only(Property::PluginBehaves) : 0;
+  noteVacuity(campaign.whole.exercised | asked, options.properties.value_or(0), options.plugins,
               campaign.whole.rejectors, caveats);
+  for (const Document& plugin : options.plugins) {
+    const std::string& name = plugin["name"].text();
+    if (remoteOf(plugin) != nullptr && campaign.whole.rejectors.contains(name) &&
+        !campaign.whole.lifted.contains(name)) {
+      caveats.push_back("no change lifted a rejection by " + name +
+                        "; give a sample that it accepts, or vary a field that it reads");
+    }
+  }
 }
 
 /// With plugins of the user's, a finding is theirs only if it cannot be laid at the release's door.
@@ -128,6 +139,32 @@ void excuseRelease(const World& world, const CheckOptions& options, std::vector<
   }
 }
 
+std::vector<Finding> findingsIn(World world, const Setup& setup, const CheckOptions& options,
+                                CheckReport& report) {
+  std::ranges::move(completeWorld(world, setup, options.search.limits),
+                    std::back_inserter(report.passedOver));
+  for (const Change& change : world.changes.value_or(std::vector<Change>())) {
+    report.changes.push_back(change.text());
+    if (!options.search.limits.isLate()) rehearse(setup, world.objects, change);
+  }
+
+  const Campaign campaign(world, setup, options, report.bound);
+  report.lagBound = campaign.lagBound;
+  report.statistics = campaign.whole.statistics;
+  report.exercised = campaign.whole.exercised & report.checked;
+  noteGaps(campaign, options, report);
+
+  const search::Limits shrinking = withGrace(options.search.limits);
+  std::vector<Finding> findings;
+  for (const auto& [diagnosis, execution] : campaign.witnesses()) {
+    findings.push_back(makeFinding(campaign.testbed, *execution, diagnosis, {shrinking}).value());
+    if (isAdvice(diagnosis.property)) findings.back().excuse = "it is advice";
+  }
+  if (!options.plugins.empty()) excuseRelease(world, options, findings, report);
+  for (Finding& finding : findings) finding.defects = blame(options.release, finding);
+  return findings;
+}
+
 }  // namespace
 
 std::vector<std::string> completeWorld(World& world, const Setup& setup,
@@ -162,7 +199,8 @@ std::vector<std::string> completeWorld(World& world, const Setup& setup,
   const Survey reads = survey(world, setup, limits);
   world.changes = deriveChanges(world, setup, reads, limits);
   for (const Object& object : world.objects) {
-    if (object.name.kind > Kind::VolumeAttachment && !reads.reads(object.name)) {
+    if (object.name.kind > Kind::VolumeAttachment && !reads.reads(object.name) &&
+        !setup.hasOpaquePlugin) {
       unread.push_back(info(object.name.kind).name);
     }
   }
@@ -177,27 +215,16 @@ CheckReport check(World world, const CheckOptions& options) {
   report.bound = options.bound.value_or(world.bound.value_or(defaultBound));
   report.derived = !world.changes;
   report.passedOver = world.passedOver;
-  std::ranges::move(completeWorld(world, setup, options.search.limits),
-                    std::back_inserter(report.passedOver));
-  for (const Change& change : world.changes.value_or(std::vector<Change>()))
-    report.changes.push_back(change.text());
-  for (const Fault fault : world.faults) report.faults.push_back(faultNames()[number(fault)]);
-
-  const Campaign campaign(world, setup, options, report.bound);
-  report.lagBound = campaign.lagBound;
-  report.statistics = campaign.whole.statistics;
   report.checked = options.properties.value_or(findProperties(world.properties));
-  report.exercised = campaign.whole.exercised & report.checked;
-  noteGaps(campaign, options, report);
-
-  const search::Limits shrinking = withGrace(options.search.limits);
+  for (const Fault fault : world.faults) report.faults.push_back(faultNames()[number(fault)]);
   std::vector<Finding> findings;
-  for (const auto& [diagnosis, execution] : campaign.witnesses()) {
-    findings.push_back(makeFinding(campaign.testbed, *execution, diagnosis, {shrinking}).value());
-    if (isAdvice(diagnosis.property)) findings.back().excuse = "it is advice";
+  try {
+    findings = findingsIn(std::move(world), setup, options, report);
+  } catch (const RemoteLost&) {
+    report.isComplete = false;
+    report.caveats.emplace_back("the search ended with the adapter");
   }
-  if (!options.plugins.empty()) excuseRelease(world, options, findings, report);
-  for (Finding& finding : findings) finding.defects = blame(options.release, finding);
+  addConduct(setup, findings, report);
   report.conclude(std::move(findings));
   report.seconds = search::secondsSince(started);
   return report;

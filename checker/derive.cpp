@@ -15,6 +15,7 @@ std::vector<Change> deriveChanges(const World& world, const Setup& setup, const 
   std::vector<Change> changes = deriveEdits(world, setup, survey);
   std::ranges::move(deriveAdditions(world, setup, survey, limits), std::back_inserter(changes));
   std::ranges::move(deriveCustom(world, setup, survey, limits), std::back_inserter(changes));
+  std::ranges::move(deriveByProbing(world, setup, limits), std::back_inserter(changes));
   std::set<std::string> seen;
   std::erase_if(changes, [&](const Change& change) {
     return !seen.insert(change.text() + compactJson(change.body)).second;

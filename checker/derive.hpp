@@ -23,6 +23,10 @@ std::vector<Change> deriveAdditions(const World& world, const Setup& setup, cons
 std::vector<Change> deriveCustom(const World& world, const Setup& setup, const Survey& survey,
                                  const search::Limits& limits);
 
+/// What opaque plugins turn out to mind, and what their users want varied.
+std::vector<Change> deriveByProbing(const World& world, const Setup& setup,
+                                    const search::Limits& limits);
+
 /// The taint that a node is born with in a real cluster.
 Value notReadyTaint();
 

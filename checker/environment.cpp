@@ -32,6 +32,12 @@ Environment::Environment(const World& world, const Setup& setup, Catalog& catalo
 
   possible_.listerChange |= setup.listsPendingPods || !setup.copies.empty();
 
+  for (const Profile& profile : setup.profiles) {
+    if (release_.has(Feature::NominationForExpectation) &&
+        !(profile.at(Point::Permit).empty() && profile.at(Point::PreBind).empty()))
+      possible_.lowestPriority = std::numeric_limits<std::int64_t>::min();
+  }
+
   std::set<Name> names;
   for (const RevId pod : pendingPods_) {
     possible_.highestPriority = std::max(possible_.highestPriority, catalog[pod].priority);

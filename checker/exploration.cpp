@@ -23,6 +23,7 @@ struct alignas(64) Notes {
   std::vector<Sighting> firsts;
   std::vector<Sighting> sightings;
   std::vector<PluginSet> rejectors;
+  std::set<std::string> lifted;
   bool lagged = false;
   bool partial = false;
   // Reused from state to state.
@@ -55,7 +56,9 @@ class MachineModel final : public search::Model {
     notes.lagged |= !machine_.choices(notes.position, notes.choices);
     for (std::uint32_t i = 0; i < notes.choices.size(); ++i) {
       notes.bytes.clear();
-      pack(machine_.next(notes.position, notes.choices[i], seen), notes.bytes);
+      const Position next = machine_.next(notes.position, notes.choices[i], seen);
+      pack(next, notes.bytes);
+      if (testbed_.scheduler.setup().hasOpaquePlugin) noteLifts(notes, next.state.api);
       note(notes, seen, id, i);
       emit(notes.bytes, !owed.empty() && !notes.choices[i].spends && notes.choices[i].arrival == 0);
     }
@@ -81,6 +84,22 @@ class MachineModel final : public search::Model {
     for (const Entry& entry : state.queue.entries) {
       const auto profile = &framework.profileOf(entry.pod) - framework.setup().profiles.data();
       notes.rejectors[static_cast<std::size_t>(profile)] |= entry.rejectors;
+    }
+  }
+
+  void noteLifts(Notes& notes, ViewId after) const {
+    const State& state = notes.position.state;
+    for (const Entry& entry : state.queue.entries) {
+      if (entry.where != SubQueue::Pool || after == state.api) continue;
+      const Profile& profile = testbed_.scheduler.framework().profileOf(entry.pod);
+      for (std::size_t i = 0; i < profile.plugins.size(); ++i) {
+        const auto id = static_cast<PluginId>(i);
+        if ((entry.rejectors & only(id)) != 0 && profile.plugins[id]->isOpaque() &&
+            !notes.lifted.contains(profile.nameOf(id)) &&
+            testbed_.monitor.oracle().lifts(id, testbed_.catalog.slotOf(entry.pod), state.api,
+                                            after))
+          notes.lifted.insert(profile.nameOf(id));
+      }
     }
   }
 
@@ -146,6 +165,7 @@ Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet 
   std::vector<Sighting> sightings;
   for (const Notes& notes : model.notes()) {
     result.exercised |= notes.exercised;
+    result.lifted.insert(notes.lifted.begin(), notes.lifted.end());
     result.lagBoundReached |= notes.lagged;
     result.someVictimOrdersUntried |= notes.partial;
     std::ranges::copy(notes.firsts, std::back_inserter(sightings));

@@ -22,6 +22,8 @@ struct Exploration {
   std::map<Diagnosis, Witness> witnesses;
   /// The plugins that a pod was parked by.
   std::set<std::string> rejectors;
+  /// The opaque ones among them whose rejection of a parked pod some change has lifted.
+  std::set<std::string> lifted;
   bool lagBoundReached = false;
   bool someVictimOrdersUntried = false;
 };

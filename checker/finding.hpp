@@ -39,6 +39,8 @@ struct Finding {
   /// If a real scheduler was asked: whether it has the fault too, and what it did.
   std::optional<bool> confirmed = {};
   std::string confirmation = {};
+  /// For a remote plugin's misconduct: the stack, and the input.
+  std::string detail = {};
 };
 
 struct FindingOptions {

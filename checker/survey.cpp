@@ -4,6 +4,7 @@
 
 #include "checker/environment.hpp"
 #include "model/expression/reads.hpp"
+#include "reference/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {
@@ -64,6 +65,20 @@ class Surveyor {
     return all;
   }
 
+  /// An opaque plugin may be a fork of any in-tree one, so those stand in for it.
+  std::vector<PluginPtr> readers() const {
+    const Profile& profile = *setup_.profileOf(pod_);
+    std::vector<PluginPtr> plugins = profile.plugins;
+    if (std::ranges::none_of(plugins, &Plugin::isOpaque)) return plugins;
+    auto arguments =
+        std::ranges::find(setup_.config.profiles, profile.name, &ProfileConfig::name)->arguments;
+    for (const Document& file : inTreePluginFiles()) {
+      const std::string& name = file["name"].text();
+      plugins.push_back(loadInTreePlugin(name, arguments[name], setup_.release));
+    }
+    return plugins;
+  }
+
   void evaluate(Vocabulary* probed) {
     const std::vector<Object> all = objects(probed);
     const Object pod = markedIf(pod_, result_.ofOwn[pod_.name], probed);
@@ -72,8 +87,7 @@ class Surveyor {
     for (const Object& object : all) pointers.push_back(&object);
     const Cluster cluster(pointers);
     Reads reads;
-    for (const PluginPtr& plugin : setup_.profileOf(pod_)->plugins)
-      plugin->noteReads(pod, cluster, reads);
+    for (const PluginPtr& plugin : readers()) plugin->noteReads(pod, cluster, reads);
 
     noteKeys(pod, reads, result_.ofOwn[pod_.name]);
     for (const Object& object : all) {

@@ -33,6 +33,10 @@ inline World shippedWorld(const std::string& name) {
   throw std::invalid_argument("no world " + name);
 }
 
+inline Scenario scenarioNamed(const std::string& name) {
+  return parseScenario(readDocuments("corpus/scenarios/cluster/" + name + ".json").at(0));
+}
+
 inline CheckOptions optionsFor(const Release& release, unsigned threads = 2) {
   CheckOptions options;
   options.release = release;

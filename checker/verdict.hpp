@@ -21,6 +21,8 @@ struct Findings {
   std::vector<Finding> notes;
   /// Why the absence of findings proves less than was asked.
   std::vector<std::string> caveats;
+  /// What of a remote plugin the run has left out, or had no occasion to call.
+  std::vector<std::string> remarks;
   /// The kind of each object that plays no part.
   std::vector<std::string> passedOver;
   std::string release;

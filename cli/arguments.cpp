@@ -40,13 +40,15 @@ std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases
                                             const Arguments& arguments) {
   std::map<std::string, std::string> all;
   for (const Release& release : releases) {
-    // All of these have been checked to be plain words.
+    // All but the last of these have been checked to be plain words.
     std::string& flags = all[release.name()];
     if (!arguments.releases.empty())
       flags += "--release " + release.name().substr(0, release.name().find(' ')) + " ";
     if (!arguments.baselineOf.empty()) flags += "--baseline-of " + arguments.baselineOf + " ";
     for (const std::string& id : arguments.defects) flags += "--defect " + id + " ";
     if (!release.gates().empty()) flags += "--feature-gates " + join(release.gates(), ",") + " ";
+    if (!arguments.adapter.empty())
+      flags += "--adapter " + printable(shellWord(arguments.adapter)) + " ";
   }
   return all;
 }
@@ -71,6 +73,16 @@ std::vector<Document> readPlugins(const Arguments& arguments) {
     declareKinds(plugin);
   }
   return plugins;
+}
+
+std::optional<conformance::RemotePlugins> connect(Arguments& arguments) {
+  if (arguments.adapter.empty()) return std::nullopt;
+  conformance::RemotePlugins remote(arguments.adapter, arguments.timeoutSeconds);
+  if (arguments.releases.empty() && arguments.defects.empty() && arguments.baselineOf.empty() &&
+      !remote.release().empty())
+    arguments.releases = {remote.release()};
+  if (arguments.files.empty()) arguments.files = remote.files();
+  return remote;
 }
 
 void prepareOutputs(const Arguments& arguments) {

@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/report.hpp"
+#include "conformance/remote/plugins.hpp"
 #include "model/json.hpp"
 
 namespace schedcheck {
@@ -24,6 +25,10 @@ std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases
 
 std::vector<Document> readAll(const std::vector<std::string>& paths);
 std::vector<Document> readPlugins(const Arguments& arguments);
+
+/// The plugins of --adapter, if it is given. Their release and their samples fill in what the
+/// arguments leave open.
+std::optional<conformance::RemotePlugins> connect(Arguments& arguments);
 
 void prepareOutputs(const Arguments& arguments);
 void save(const Scenario& scenario, const Arguments& arguments);

@@ -65,8 +65,12 @@ int find(const Arguments& arguments, const Console& console, const std::vector<R
 
 }  // namespace
 
-int runCheck(const Arguments& arguments, const Console& console) {
-  const search::Limits limits = limitsFrom(arguments);
+int runCheck(const Arguments& given, const Console& console) {
+  const search::Limits limits = limitsFrom(given);
+  Arguments arguments = given;
+  const auto remote = connect(arguments);
+  if (arguments.files.empty())
+    throw InputError("check needs files, such as `kubectl get nodes,pods -A -o yaml` writes");
   const std::vector<Release> releases = releasesFrom(arguments, console);
   CheckOptions options;
   options.plugins = readPlugins(arguments);
@@ -74,10 +78,14 @@ int runCheck(const Arguments& arguments, const Console& console) {
   options.bound = arguments.changes;
   options.lag = arguments.lag.value_or(defaultLag);
   options.reductions = !arguments.noReductions;
-  const World world = parseWorld(readAll(arguments.files));
+  const std::vector<Document> inputs = readAll(arguments.files);
+  if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(options.plugins));
+  World world = parseWorld(inputs);
+  if (remote) std::erase(world.passedOver, "CustomResourceDefinition");
   return find(arguments, console, releases, limits, [&](const search::Options& search) {
     options.search = search;
-    return checkAcross(world, options, releases);
+    const auto run = [&] { return checkAcross(world, options, releases); };
+    return remote ? remote->untilHabitsAreKnown(run) : run();
   });
 }
 
@@ -164,12 +172,16 @@ int runHunt(const Arguments& arguments, const Console& console) {
   return exitCodeOf(report.conclusion());
 }
 
-int runReplay(const Arguments& arguments, const Console& console) {
+int runReplay(const Arguments& given, const Console& console) {
   const auto started = Clock::now();
+  Arguments arguments = given;
+  const auto remote = connect(arguments);
   const std::vector<Release> releases = releasesFrom(arguments, console);
-  const std::vector<Document> plugins = readPlugins(arguments);
+  std::vector<Document> plugins = readPlugins(arguments);
+  const std::vector<Document> inputs = readAll(arguments.files);
+  if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(plugins));
   std::vector<Scenario> scenarios;
-  for (const Document& document : readAll(arguments.files)) {
+  for (const Document& document : inputs) {
     Scenario& scenario = scenarios.emplace_back(conformance::parseCase(document));
     scenario.plugins = combinePlugins(plugins, scenario.plugins);
   }
@@ -179,7 +191,8 @@ int runReplay(const Arguments& arguments, const Console& console) {
   for (const Release& release : releases) report.releases.push_back(release.name());
   for (const Scenario& scenario : scenarios) {
     report.results.push_back(replayAcross(releases, [&](const Release& release) {
-      return conformance::replayCase(release, scenario);
+      return remote ? conformance::replayCase(release, scenario, *remote)
+                    : conformance::replayCase(release, scenario);
     }));
   }
   report.seconds = search::secondsSince(started);

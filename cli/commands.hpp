@@ -43,12 +43,14 @@ struct Arguments {
   std::string junit;
   bool json = false;
   bool confirm = false;
+  std::string adapter;
+  double timeoutSeconds = 10;
+  /// For `drift`.
+  std::size_t cases = 10'000;
   /// For `conform`, and the first two for `--confirm` too.
   std::string kubeBin;
   std::string etcd;
   std::string target;
-  std::string adapter;
-  double timeoutSeconds = 10;
   std::vector<std::string> filters;
   std::vector<std::string> levels;
   std::vector<std::string> labels;
@@ -72,6 +74,7 @@ int runHunt(const Arguments& arguments, const Console& console);
 int runFuzz(const Arguments& arguments, const Console& console);
 int runProve(const Arguments& arguments, const Console& console);
 int runConform(const Arguments& arguments, const Console& console);
+int runDrift(const Arguments& arguments, const Console& console);
 int runServe(const Arguments& arguments, const Console& console);
 int runList(const Arguments& arguments, const Console& console);
 

@@ -41,6 +41,7 @@ Value findingOf(const Finding& finding) {
        {"rule", diagnosis.rule},
        {"change", diagnosis.change},
        {"summary", finding.summary},
+       {"detail", finding.detail.empty() ? Value() : Value(finding.detail)},
        {"race", finding.race},
        {"confirmable", finding.confirmable},
        {"confirmed", finding.confirmed ? Value(*finding.confirmed) : Value()},
@@ -82,6 +83,7 @@ Value reportOf(const Findings& report, const Value& bounds) {
        {"findings", listOf(report.findings, findingOf)},
        {"notes", listOf(report.notes, findingOf)},
        {"caveats", strings(report.caveats)},
+       {"remarks", strings(report.remarks)},
        {"results", Value::list({})},
        {"properties", Value::list(checked)},
        {"bounds", bounds},
@@ -163,6 +165,26 @@ Value toValue(const conformance::ConformReport& report) {
                                        {"neededRace", Value::count(random->racing)}})
                          : Value()},
        {"stats", statisticsOf({}, report.seconds, complete)}});
+}
+
+Value toValue(const conformance::DriftReport& report) {
+  const Value results = listOf(report.results, [](const conformance::Drift& one) {
+    return Value::record({{"name", one.plugin},
+                          {"outcome", nameOf(one.outcome)},
+                          {"reason", one.reason},
+                          {"cases", Value::count(one.cases)},
+                          {"rejections", Value::count(one.rejections)},
+                          {"queues", Value::count(one.queues)},
+                          {"skips", Value::count(one.skips)},
+                          {"scenario", one.scenario ? toValue(*one.scenario) : Value()}});
+  });
+  return Value::map(
+      {{"verdict", nameOf(report.conclusion())},
+       {"release", report.release},
+       {"seed", std::to_string(report.seed)},
+       {"findings", Value::list({})},
+       {"results", results},
+       {"stats", statisticsOf({}, report.seconds, report.conclusion() == Conclusion::Holds)}});
 }
 
 Value upstreamOf(const Defect& defect) {

@@ -59,7 +59,8 @@ std::string render(const std::string& suiteName, const Findings& report) {
     const std::size_t before = cases.size();
     for (const Finding& finding : report.findings) {
       if (finding.diagnosis.property != row.property) continue;
-      cases.push_back({headline(finding), "failure", finding.summary, toText(finding.story)});
+      cases.push_back(
+          {headline(finding), "failure", finding.summary, toText(finding.story), finding.detail});
     }
     if (cases.size() > before) continue;
     if (!report.caveats.empty()) {
@@ -121,6 +122,14 @@ std::string toJUnit(const conformance::ConformReport& report) {
     cases.push_back(
         {"the run", "error", report.isInterrupted ? "interrupted" : "no case passed", ""});
   return render("schedcheck conform", cases, report.seconds);
+}
+
+std::string toJUnit(const conformance::DriftReport& report) {
+  std::vector<Case> cases;
+  cases.reserve(report.results.size());
+  for (const conformance::Drift& one : report.results)
+    cases.push_back({one.plugin, problemOf(one.outcome), one.reason, ""});
+  return render("schedcheck drift", cases, report.seconds);
 }
 
 std::string toJUnit(const ReplayReport& report) {

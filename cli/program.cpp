@@ -92,11 +92,25 @@ CLI::Option* addSeed(CLI::App& command, Arguments& arguments) {
       ->check(CLI::NonNegativeNumber.description(""));
 }
 
+CLI::Option* addAdapter(CLI::App& command, Arguments& arguments, const std::string& help) {
+  CLI::Option* adapter = command.add_option("--adapter", arguments.adapter, help)->type_name("CMD");
+  command
+      .add_option("--timeout", arguments.timeoutSeconds,
+                  "How many seconds an adapter has for each answer")
+      ->capture_default_str()
+      ->check(CLI::Range(0.001, 1e6))
+      ->needs(adapter);
+  return adapter;
+}
+
+constexpr const char* aboutRemote =
+    "A shell command that serves real plugins; its release is the default";
 constexpr const char* aboutFiles = "Manifests, a scheduler configuration or a World; - is stdin";
 
 void describeCheck(CLI::App& command, Arguments& arguments) {
-  command.add_option("files", arguments.files, aboutFiles)->required();
+  command.add_option("files", arguments.files, aboutFiles);
   addSchedulerOptions(command, arguments);
+  addAdapter(command, arguments, aboutRemote);
   addBound(command, arguments);
   command
       .add_option("--lag", arguments.lag,
@@ -111,6 +125,7 @@ void describeCheck(CLI::App& command, Arguments& arguments) {
 void describeReplay(CLI::App& command, Arguments& arguments) {
   command.add_option("scenarios", arguments.files, "Scenario files; - is stdin")->required();
   addSchedulerOptions(command, arguments);
+  addAdapter(command, arguments, aboutRemote);
   addOutputOptions(command, arguments);
   command.add_flag("--verbose", arguments.verbose, "Also show the steps of scenarios that pass");
 }
@@ -170,17 +185,8 @@ void describeConform(CLI::App& command, Arguments& arguments) {
                             .add_option("--target", arguments.target,
                                         "How to run any scheduler that talks to an API server")
                             ->type_name("FILE");
-  CLI::Option* adapter = command
-                             .add_option("--adapter", arguments.adapter,
-                                         "A shell command that speaks the adapter protocol")
-                             ->type_name("CMD")
-                             ->excludes(kubeBin, etcd, target);
-  command
-      .add_option("--timeout", arguments.timeoutSeconds,
-                  "How many seconds an adapter has for each answer")
-      ->capture_default_str()
-      ->check(CLI::Range(0.001, 1e6))
-      ->needs(adapter);
+  addAdapter(command, arguments, "A shell command that speaks the adapter protocol")
+      ->excludes(kubeBin, etcd, target);
   CLI::Option* filter =
       addRepeatable(command, "--filter", arguments.filters, "TEXT",
                     "Only cases whose names have this text, or match this pattern");
@@ -214,6 +220,18 @@ void describeConform(CLI::App& command, Arguments& arguments) {
   addOutputOptions(command, arguments);
 }
 
+void describeDrift(CLI::App& command, Arguments& arguments) {
+  addAdapter(command, arguments, aboutRemote)->required();
+  addSchedulerOptions(command, arguments);
+  command.add_option("--cases", arguments.cases, "How many clusters, each with a pod and a change")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000'000));
+  addSeed(command, arguments);
+  command.add_option("--out", arguments.out, "Write the scenario of each difference here")
+      ->type_name("DIR");
+  addOutputOptions(command, arguments);
+}
+
 void describeList(CLI::App& command, Arguments& arguments) {
   command.add_option("topic", arguments.topic)
       ->required()
@@ -229,13 +247,14 @@ struct Command {
   int (*run)(const Arguments&, const Console&);
 };
 
-constexpr std::array<Command, 8> commands{
+constexpr std::array<Command, 9> commands{
     {{"check", "Explore every interleaving of changes to a cluster", describeCheck, runCheck},
      {"replay", "Run scenarios on the reference, step by step", describeReplay, runReplay},
      {"fuzz", "Make long random runs, and shrink what fails", describeFuzz, runFuzz},
      {"hunt", "Rediscover the known bugs of kube-scheduler", describeHunt, runHunt},
      {"prove", "Prove or refute the hints of plugins", describeProve, runProve},
      {"conform", "Run the corpus against a scheduler", describeConform, runConform},
+     {"drift", "Compare plugin files with the real plugins", describeDrift, runDrift},
      {"serve", "Be the reference, as an adapter on stdin and stdout", addSchedulerOptions,
       runServe},
      {"list", "Show what the program knows", describeList, runList}}};

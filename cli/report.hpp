@@ -11,6 +11,7 @@
 #include "checker/prove.hpp"
 #include "checker/replay.hpp"
 #include "conformance/conform.hpp"
+#include "conformance/drift.hpp"
 
 namespace schedcheck {
 
@@ -64,6 +65,9 @@ using Tallies = std::map<std::string, std::array<std::size_t, tallyColumns.size(
 Tallies talliesOf(const conformance::ConformReport& report, bool byCapability);
 std::string toText(const conformance::ConformReport& report, const TextOptions& options);
 
+// drift_command.cpp
+std::string toText(const conformance::DriftReport& report, const TextOptions& options);
+
 // json_report.cpp
 Value upstreamOf(const Defect& defect);
 Value toValue(const CheckReport& report);
@@ -72,6 +76,7 @@ Value toValue(const FuzzReport& report);
 Value toValue(const HuntReport& report);
 Value toValue(const ProveReport& report);
 Value toValue(const conformance::ConformReport& report);
+Value toValue(const conformance::DriftReport& report);
 /// What a case says of itself.
 Value tagsOf(const Scenario& scenario);
 
@@ -81,6 +86,7 @@ std::string toJUnit(const FuzzReport& report);
 std::string toJUnit(const HuntReport& report);
 std::string toJUnit(const ProveReport& report);
 std::string toJUnit(const ReplayReport& report);
+std::string toJUnit(const conformance::DriftReport& report);
 std::string toJUnit(const conformance::ConformReport& report);
 
 }  // namespace schedcheck

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <sstream>
 
 #include "cli/layout.hpp"
 #include "cli/report.hpp"
@@ -75,7 +76,10 @@ std::string toText(const Finding& finding, const TextOptions& options) {
       "{}{}, release {}\n\n{}\n{}\n{}",
       finding.excuse.empty() ? "" : "note: ", printable(headline(finding)), finding.release,
       toText(finding.story) + (options.showsObjects ? contentsOf(finding.scenario) : ""),
-      printable(finding.summary), blameOf(finding.defects));
+      printable(finding.summary), finding.detail.empty() ? blameOf(finding.defects) : "");
+  std::istringstream detail(finding.detail);
+  for (std::string line; std::getline(detail >> std::ws, line);)
+    text += "    " + printable(line) + "\n";
   if (!finding.remedy.empty()) text += printable(finding.remedy) + "\n";
   if (!finding.hidden.empty())
     text += printable(finding.hidden) + ", so this scenario has them off.\n";
@@ -128,6 +132,7 @@ std::string verdictOf(const Findings& report, const TextOptions& options) {
     ((report.exercised & only(row.property)) != 0 ? exercised : idle).push_back(row.name);
   }
   std::string text = labelled("Exercised", exercised) + labelled("Not exercised", idle);
+  for (const std::string& remark : report.remarks) text += labelled("Remark", {remark});
   for (const std::string& caveat : report.caveats) text += labelled("Caveat", {caveat});
 
   std::vector<std::string> verdict{nameOf(report.conclusion)};

@@ -68,7 +68,8 @@ TEST(Corpus, NoReleaseBreaksAContractAndABehaviourIsThatOfTheReleasesItNames) {
       if (one.tags.label == "contract") {
         EXPECT_NE(outcome, Outcome::Fail) << one.name << " on " << release.name();
       } else if (one.tags.label == "behaviour" && release.gates().empty()) {
-        EXPECT_EQ(outcome, release.isAmong(one.tags.releases.text()) ? Outcome::Pass : Outcome::Unsupported)
+        EXPECT_EQ(outcome,
+                  release.isAmong(one.tags.releases.text()) ? Outcome::Pass : Outcome::Unsupported)
             << one.name << " on " << release.name();
       }
     }
@@ -190,8 +191,7 @@ TEST(Cases, OneThatNoTargetCouldRunIsRefusedWithItsPlace) {
            {"defects: [X1]\nsteps: []", ":4:11: unknown defect"},
            {"releases: soon\nsteps: []", ":4:11: "},
            {"level: cluster\nsteps: [{pop: any}]", "of the level queue"},
-           {"steps:\n" + pod + "- pop: any\n- {expect: Pod/p, is: bound}",
-            ":7:3: the queue level"},
+           {"steps:\n" + pod + "- pop: any\n- {expect: Pod/p, is: bound}", ":7:3: the queue level"},
            {"steps:\n" + pod + "- called: [{at: filter}]", "the cluster level has no such step"},
            {"steps:\n" + pod + "- {resume: Pod/p, at: bind}", "is not held at bind"},
            {"steps:\n" + pod + "- inspect: Pod/p", "says nothing"},

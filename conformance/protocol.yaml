@@ -21,3 +21,29 @@ Observation:
     nominations: map string
     gauges: {active: int, backoff: int, unschedulable: int, gated: int}
   violated: "[]string"
+Status:
+  code: Success|Error|Unschedulable|UnschedulableAndUnresolvable|Wait|Skip|Pending
+  reason: string
+  nodes: "[]string"
+  seconds: int
+# To `load` and to `ask`.
+Answer:
+  instance: int
+  points: "[]preEnqueue|queueSort|preFilter|filter|postFilter|reserve|permit|preBind|bind"
+  events:
+    - {registration: int, resource: string, actions: "[]string", hint: bool}
+  unheard: "[]string"
+  preEnqueue: Status
+  preFilter: Status
+  filter: map Status
+  reserve: Status
+  permit: Status
+  activated: "[]string"
+  stranded: bool
+  queues: bool
+  failure: string
+  panic: string
+  stack: string
+  lists: "[]string"
+  watches: "[]string"
+  doubts: "[]string"

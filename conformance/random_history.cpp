@@ -104,7 +104,9 @@ class HistoryWriter {
     for (std::size_t tried = 0; tried < candidatesPerChange; ++tried) {
       const std::size_t at = dice_.below(pool.size());
       Runner next = *runner_;
-      if (!isPossible(std::get<Change>(pool[at])) || !next.take(pool[at]).empty() || !isRealistic(next)) continue;
+      if (!isPossible(std::get<Change>(pool[at])) || !next.take(pool[at]).empty() ||
+          !isRealistic(next))
+        continue;
       const bool frees =
           freesParkedPod(testbed_, runner_->branches()[0].state, next.branches()[0].state);
       if (frees || !chosen) {

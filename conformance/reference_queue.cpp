@@ -171,11 +171,13 @@ void ReferenceQueue::finish(const Operation& operation) {
 void ReferenceQueue::tick() {
   const Scheduler& scheduler = testbed_.scheduler;
   scheduler.apply(state_, {Action::Age}, journal_);
-  for (const Step step : scheduler.steps(state_)) {
-    if (step.action == Action::BackoffFlush &&
-        state_.queue.entries[step.actor].backoff.secondsLeft == 0)
-      scheduler.apply(state_, step, journal_);
-  }
+  const auto& entries = state_.queue.entries;
+  const auto isDue = [](const Entry& one) {
+    return isBackingOff(one) && one.backoff.secondsLeft == 0;
+  };
+  while (std::ranges::any_of(entries, isDue))
+    Queue(context()).flushBackoff(
+        static_cast<std::size_t>(std::ranges::find_if(entries, isDue) - entries.begin()));
   if (++clock_ % poolFlushPeriod == 0) scheduler.apply(state_, {Action::PoolFlush}, journal_);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "checker/conduct.hpp"
 #include "conformance/reference_target.hpp"
 #include "conformance/script.hpp"
 #include "conformance/trial.hpp"
@@ -75,6 +76,34 @@ ReplayResult replayCase(const Release& release, const Scenario& scenario) {
   if (isInspected || scenario.level == Level::Queue || !isSupported)
     return replayAsTarget(release, scenario);
   return replay(Setup(release, scenario.config, pluginFilesOf(scenario)), scenario);
+}
+
+ReplayResult replayCase(const Release& release, const Scenario& scenario,
+                        const RemotePlugins& remote) {
+  remote.forget();
+  return remote.untilHabitsAreKnown([&] {
+    const Setup setup(release, scenario.config, scenario.plugins);
+    ReplayResult result;
+    try {
+      rehearse(setup, scenario);
+      result = replayCase(release, scenario);
+    } catch (const RemoteLost&) {
+      result.name = scenario.name;
+      result.release = release.name();
+      result.outcome = Outcome::Inconclusive;
+    }
+    std::vector<Finding> findings;
+    Findings report;
+    addConduct(setup, findings, report);
+    const auto grave = std::ranges::find(findings, "", &Finding::excuse);
+    if (grave != findings.end() && result.outcome != Outcome::Fail) {
+      std::tie(result.outcome, result.reason) = std::pair(Outcome::Fail, grave->summary);
+    } else if (!report.caveats.empty() && result.outcome != Outcome::Fail) {
+      std::tie(result.outcome, result.reason) =
+          std::pair(Outcome::Inconclusive, report.caveats.front());
+    }
+    return result;
+  });
 }
 
 }  // namespace schedcheck::conformance

@@ -2,11 +2,16 @@
 #pragma once
 
 #include "checker/replay.hpp"
+#include "conformance/remote/plugins.hpp"
 
 namespace schedcheck::conformance {
 
 /// On the reference, under every open choice. Where two ways end in one state, the calls and the
 /// attempts that a step sees are those of one of them.
 ReplayResult replayCase(const Release& release, const Scenario& scenario);
+
+/// The same with remote plugins among the scenario's. Their misconduct fails it.
+ReplayResult replayCase(const Release& release, const Scenario& scenario,
+                        const RemotePlugins& remote);
 
 }  // namespace schedcheck::conformance

@@ -18,8 +18,10 @@ Value listOrNull(std::vector<Value> items) {
 
 }  // namespace
 
-bool isCopied(const Object& object) {
-  return !object.is(Kind::Pod) || (!object.node.empty() && !object.finished);
+bool isCopied(const Object& object, Kind copy) {
+  const KindInfo& kind = info(copy);
+  return object.name.kind == kind.copyOf && !object.finished &&
+         (!object.isPending() || kind.following != Following::Placed);
 }
 
 Cluster::Cluster(std::span<const Object* const> objects, Copies copies) {
@@ -35,9 +37,8 @@ Cluster::Cluster(std::span<const Object* const> objects, Copies copies) {
       lists[static_cast<std::size_t>(object->name.kind)].push_back(object->manifest);
   }
   for (std::size_t i = builtInKinds().size(); i < lists.size() && copies == Copies::InStep; ++i) {
-    const std::optional<Kind> original = info(static_cast<Kind>(i)).copyOf;
     for (const Object* object : objects) {
-      if (object->name.kind == original && isCopied(*object)) lists[i].push_back(object->manifest);
+      if (isCopied(*object, static_cast<Kind>(i))) lists[i].push_back(object->manifest);
     }
   }
   for (auto& list : lists) lists_.push_back(listOrNull(std::move(list)));
@@ -56,6 +57,9 @@ Cluster Cluster::altered(std::span<const Object* const> adding,
   Cluster result = *this;
   result.added_ = Value::list(manifests(adding));
   result.removed_ = Value::list(manifests(removing));
+  for (const Object* pod : adding) result.arrivals_ = result.arrivals_.appended(pod->manifest);
+  for (const Object* pod : removing)
+    result.departures_ = result.departures_.appended(pod->manifest);
   std::vector<Value> pods = manifests(adding);
   for (const Value& pod : all(Kind::Pod).items()) {
     if (std::ranges::count(result.removed_.items(), pod.identity(), &Value::identity) == 0) {

@@ -27,15 +27,25 @@ class Cluster {
 
   const Value& added() const { return added_; }
   const Value& removed() const { return removed_; }
+  /// All that has been added and removed, which even afresh() keeps, and no private copy shows.
+  const Value& arrivals() const { return arrivals_; }
+  const Value& departures() const { return departures_; }
+
+  /// The placed pods that this scheduler has put there. Whoever makes the cluster may know them.
+  const Value& scheduled() const { return scheduled_; }
+  void noteScheduled(const Object& pod) { scheduled_ = scheduled_.appended(pod.manifest); }
 
  private:
   std::vector<Value> lists_;
   Value pending_;
   Value added_;
   Value removed_;
+  Value arrivals_;
+  Value departures_;
+  Value scheduled_;
 };
 
-/// Whether a private copy of the object's kind holds it. A copy of Pod has the placed pods.
-bool isCopied(const Object& object);
+/// Whether the private copy holds the object.
+bool isCopied(const Object& object, Kind copy);
 
 }  // namespace schedcheck

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/crd.hpp"
 #include "model/requests.hpp"
 
 namespace schedcheck {
@@ -89,7 +90,7 @@ Object withDefaults(const Object& object) {
     manifest =
         manifest.with({"metadata", "labels", "kubernetes.io/metadata.name"}, object.name.name);
   }
-  return Object(manifest);
+  return Object(withSchemaDefaults(manifest, info(object.name.kind).schema));
 }
 
 Object asCreated(const Object& object) {

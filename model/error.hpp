@@ -8,9 +8,15 @@
 
 namespace schedcheck {
 
+/// What a text came from, if it is no file. Later layers derive from it.
+struct Origin {
+  virtual ~Origin() = default;
+};
+
 struct Source {
   std::string name;
   std::string text;
+  std::shared_ptr<const Origin> origin = {};
 };
 
 /// A position in a file. Lines and columns count from 1; line 0 is the file as a whole.

@@ -35,19 +35,23 @@ Event parseResource(const Document& resource) {
   const std::string& name = resource.text();
   if (name == "*") return {Kind{}, Scope::Wildcard, 0};
   if (name == "AssignedPod") return {Kind::Pod, Scope::AssignedPod, 0};
-  if (name == "UnschedulablePod") return {Kind::Pod, Scope::UnschedulablePod, 0};
+  // The second is its name from 1.37 on.
+  if (name == "UnschedulablePod" || name == "TargetPod")
+    return {Kind::Pod, Scope::UnschedulablePod, 0};
   if (const auto kind = findKind(name)) return {*kind, Scope::Whole, 0};
   std::vector<std::string> known = kindNames();
-  known.insert(known.end(), {"AssignedPod", "UnschedulablePod", "*"});
+  known.insert(known.end(), {"AssignedPod", "UnschedulablePod", "TargetPod", "*"});
   resource.fail(unknown("resource", name, known));
 }
 
 }  // namespace
 
 bool Event::matches(Event incoming) const {
-  const bool resource =
-      scope == Scope::Wildcard || (incoming.scope != Scope::Wildcard && kind == incoming.kind &&
-                                   (scope == Scope::Whole || scope == incoming.scope));
+  // A custom resource has no informer unless a registration names it.
+  const bool resource = scope == Scope::Wildcard
+                            ? !isCustom(incoming.kind)
+                            : incoming.scope != Scope::Wildcard && kind == incoming.kind &&
+                                  (scope == Scope::Whole || scope == incoming.scope);
   // The comparison keeps a plain Update from a registration for one particular update.
   return resource && (actions & incoming.actions) != 0 && incoming.actions <= actions;
 }

@@ -12,7 +12,7 @@ namespace schedcheck {
 namespace {
 
 KindInfo parseKind(const Document& entry, const NamedTypes& types) {
-  entry.allowKeys({"apiVersion", "collection", "namespaced", "fields"});
+  entry.allowKeys({"apiVersion", "collection", "namespaced", "fields", "plural", "schema"});
   static_cast<void>(entry["fields"].map());
   Type type = *parseType(entry["fields"], entry.key, types);
   const std::vector<std::pair<Symbol, TypePtr>> common{
@@ -85,7 +85,12 @@ class Registry {
       throw InputError(kind.place,
                        quote(kind.name) + " contradicts its declaration at " + entry.place.text());
     }
-    if (earlier != nullptr && entry.type == earlier->type) return kind;
+    if (!kind.plural.empty()) entry.plural = kind.plural;
+    if (!kind.schema.isNull()) entry.schema = kind.schema;
+    entry.following = kind.following;
+    if (earlier != nullptr && entry.type == earlier->type && entry.plural == earlier->plural &&
+        entry.schema == earlier->schema && entry.following == earlier->following)
+      return kind;
     current_.at(static_cast<std::size_t>(kind.kind)) = &kept_.emplace_back(std::move(entry));
     if (earlier == nullptr) ++size_;
     return kind;
@@ -111,16 +116,19 @@ bool isIdentifier(const std::string& text) {
          boost::all(text, boost::is_alnum() || boost::is_any_of("_"));
 }
 
-KindInfo parseCustomKind(const Document& entry) {
+/// A remote plugin can also read built-in kinds that the model lacks, such as ConfigMap.
+KindInfo parseCustomKind(const Document& entry, bool isRemote) {
   KindInfo kind = parseKind(entry, namedTypes());
   kind.place = entry.keyPlace();
+  kind.plural = entry.textOr("plural");
+  kind.schema = entry["schema"].value();
   if (!isIdentifier(kind.name) || kind.name.find('_') != std::string::npos)
     throw InputError(kind.place, quote(kind.name) + " is not one word of letters and digits");
   const bool reserved = boost::ends_with(kind.name, "List") || kind.name == "AssignedPod" ||
-                        kind.name == "UnschedulablePod";
+                        kind.name == "UnschedulablePod" || kind.name == "TargetPod";
   if (reserved || namedTypes().contains(kind.name))
     throw InputError(kind.place, quote(kind.name) + " is taken; give your kind another name");
-  if (groupOf(kind.apiVersion).empty())
+  if (groupOf(kind.apiVersion).empty() && !isRemote)
     entry["apiVersion"].fail("a custom kind has a group, as in example.com/v1");
   return kind;
 }
@@ -194,10 +202,18 @@ std::vector<KindInfo> declareKinds(const Document& plugin) {
     visible.push_back(registry().enter(kind));
   };
   for (const Document& entry : plugin["kinds"].map())
-    add(parseCustomKind(entry), entry["collection"].place);
+    add(parseCustomKind(entry, plugin.has("remote")), entry["collection"].place);
   for (const Document& entry : plugin["copies"].map())
     add(parseCopy(entry, plugin.required("name").text(), visible), entry.keyPlace());
   return {visible.begin() + std::ssize(builtInKinds()), visible.end()};
+}
+
+Kind declareCopy(Kind original, const std::string& plugin, Following following) {
+  KindInfo copy = info(original);
+  copy.name += "@" + (following == Following::Informer ? "informer" : plugin);
+  copy.copyOf = original;
+  copy.following = following;
+  return registry().enter(copy).kind;
 }
 
 const NamedTypes& namedTypes() {

@@ -29,6 +29,16 @@ enum class Kind : std::uint8_t {
 /// Built-in kinds, custom kinds and private copies together.
 constexpr std::size_t maxKinds = 120;
 
+/// How a plugin's private copy of a kind follows its original.
+enum class Following : std::uint8_t {
+  /// Through a listener of its own. A copy of Pod has the placed pods.
+  Placed,
+  /// The same, but with the pending pods too.
+  Listener,
+  /// It is the informer's own store.
+  Informer,
+};
+
 struct KindInfo {
   Kind kind{};
   std::string name;
@@ -41,6 +51,10 @@ struct KindInfo {
   std::optional<Kind> copyOf = {};
   /// Where a plugin file first declared it.
   Place place = {};
+  Following following = Following::Placed;
+  /// What the kind's CustomResourceDefinition says, if it has one; see crd.hpp.
+  std::string plural = {};
+  Value schema = {};
 };
 
 std::span<const KindInfo> builtInKinds();
@@ -62,6 +76,9 @@ std::string groupOf(const std::string& apiVersion);
 /// of manifests of those kinds, and returns them as that file sees them. Several files may declare
 /// one kind, each with the fields that it reads, as long as they do not contradict each other.
 std::vector<KindInfo> declareKinds(const Document& plugin);
+
+/// A private copy for a plugin that has no file to declare it in.
+Kind declareCopy(Kind original, const std::string& plugin, Following following);
 
 /// The types of kinds.yaml that have a name, the kinds among them.
 const NamedTypes& namedTypes();

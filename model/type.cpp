@@ -234,6 +234,10 @@ Value typed(const Document& document, const Type& type, const std::string& what,
   return reading == Reading::Whole ? withoutEmpty(value, type) : value;
 }
 
+Value carried(const Document& document) {
+  return carried(document, Reading::Whole);
+}
+
 Value strictlyTyped(const Document& document, const Type& type, const std::string& what) {
   Value value = typed(document, type, what, Reading::Patch);
   refuseUnknownKeys(document, type);

@@ -53,7 +53,11 @@ enum class Reading : std::uint8_t {
 Value typed(const Document& document, const Type& type, const std::string& what,
             Reading reading = Reading::Whole);
 
-/// The same for a document of our own: an unknown key is an error, and empty fields stay.
+/// Converts a document of no known type, as Kubernetes reads it.
+Value carried(const Document& document);
+
+/// The same as typed() for a document of our own: an unknown key is an error, and empty fields
+/// stay.
 Value strictlyTyped(const Document& document, const Type& type, const std::string& what);
 
 /// The value without fields that are empty.

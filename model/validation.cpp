@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/crd.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -163,7 +165,9 @@ std::optional<Flaw> findFlaw(const Value& value, const Type& type) {
 }
 
 std::optional<Flaw> findFlaw(const Object& object) {
-  return findFlaw(object.manifest, *info(object.name.kind).type);
+  const KindInfo& kind = info(object.name.kind);
+  if (auto flaw = findSchemaFlaw(object.manifest, kind.schema)) return flaw;
+  return findFlaw(object.manifest, *kind.type);
 }
 
 std::optional<std::string> whyImmutable(const Object& before, const Object& after) {

@@ -239,8 +239,10 @@ bool Oracle::permitReadsPods(RevId pod, ViewId api) const {
     const Cluster cluster(catalog_.objects(api));
     Reads reads;
     reads.anyNode = true;
-    for (const PluginId id : profile.at(Point::Permit))
+    for (const PluginId id : profile.at(Point::Permit)) {
+      if (profile.plugins[id]->isOpaque()) return true;
       profile.plugins[id]->noteReads(catalog_[pod], cluster, reads);
+    }
     return reads.collections.contains(Kind::Pod) ||
            std::ranges::count(reads.names, Kind::Pod, &Name::kind) > 0;
   });
@@ -269,6 +271,24 @@ bool Oracle::wouldBind(RevId pod, ViewId api) const {
     const std::vector<Symbol>& feasible = fit(onApi(pod, api)).feasible;
     return !feasible.empty() && passesPreEnqueue(pod, api) &&
            std::ranges::all_of(feasible, [&](Symbol node) { return isAdmitted(pod, node, api); });
+  });
+}
+
+bool Oracle::lifts(PluginId plugin, SlotId pod, ViewId before, ViewId after) const {
+  const RevId old = catalog_.lookUp(before, pod);
+  const RevId now = catalog_.lookUp(after, pod);
+  if (!catalog_[old].isPending() || !catalog_[now].isPending() || wouldBind(old, before) ||
+      !wouldBind(now, after))
+    return false;
+  const AttemptKey& key = onApi(old, before);
+  return std::ranges::any_of(fit(onApi(now, after)).feasible, [&](Symbol node) {
+    const auto refuses = [&](Point point) {
+      return framework_.profileOf(old).runs(plugin, point) &&
+             !framework_.ask(point, plugin, old, node, key.snapshot, key.listers).ok();
+    };
+    return !accepts(key, node, plugin, false) ||
+           std::ranges::any_of(std::array{Point::PreEnqueue, Point::Reserve, Point::Permit},
+                               refuses);
   });
 }
 

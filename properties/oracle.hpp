@@ -64,6 +64,10 @@ class Oracle {
   /// If it would fit nowhere and start to evict, a node where that would get it through Permit.
   Symbol wouldPreemptOn(RevId pod, ViewId api) const;
 
+  /// Whether the pod would be bound afterwards and not before, on a node where this plugin was in
+  /// its way.
+  bool lifts(PluginId plugin, SlotId pod, ViewId before, ViewId after) const;
+
   /// The pods of this scheduler that have no node and are not terminating.
   const std::vector<RevId>& waitingPods(ViewId api) const;
 

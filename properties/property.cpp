@@ -72,7 +72,11 @@ const std::vector<PropertyInfo>& properties() {
       {Property::UnresolvableSound, "unresolvable-sound",
        "A plugin answers UnschedulableAndUnresolvable only where no eviction from that node would "
        "make it accept the pod.",
-       "an unresolvable node has a pod of lower priority"}};
+       "an unresolvable node has a pod of lower priority"},
+      {PluginBehaves, "plugin-behaves",
+       "A remote plugin does not panic, gives one answer to one question, and has no hint that "
+       "always fails.",
+       "a remote plugin is asked"}};
   return rows;
 }
 

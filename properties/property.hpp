@@ -32,6 +32,8 @@ enum class Property : std::uint8_t {
   // These two judge a plugin rather than a scheduler, and are checked only on request.
   SkipSound,
   UnresolvableSound,
+  /// Checked whenever a plugin is remote.
+  PluginBehaves,
 };
 
 struct PropertyInfo {

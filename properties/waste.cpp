@@ -59,7 +59,9 @@ bool Monitor::mayMatter(PluginId id, const HintCall& call, ViewId context) const
 
 void Monitor::checkWaste(const HintCall& call, ViewId api, Observations& seen) const {
   for (PluginId id = 0; id < noPlugin && call.answers.byFunction >= only(id); ++id) {
-    if ((call.answers.byFunction & only(id)) == 0) continue;
+    if ((call.answers.byFunction & only(id)) == 0 ||
+        scheduler_.framework().profileOf(call.pod).plugins[id]->isOpaque())
+      continue;
     seen.exercise(Property::NoWastedWakeup);
     // A hint cannot see the cluster, so objects that have gone or are yet to come count as well.
     if (mayMatter(id, call, catalog_.everything()) || mayMatter(id, call, api)) continue;

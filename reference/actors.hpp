@@ -8,6 +8,10 @@ namespace schedcheck {
 
 // informers.cpp: the API server, and the way from it to the listeners.
 void writeToApi(const Context& context, RevId before, RevId after);
+/// Notifications with the same one are taken in order.
+Channel fifoOf(const Framework& framework, const Notification& notification);
+/// Brings the private copy that is the notification's channel up to date.
+void storeCopy(const Context& context, const Notification& notification);
 void inform(const Context& context, std::size_t position);
 
 // handlers.cpp
@@ -27,6 +31,8 @@ const DryRun* dryRunFor(const Framework& framework, const State& state, const At
 void finishAttempt(const Context& context, Cycle& cycle, std::size_t choice);
 
 // binding_cycle.cpp
+/// False if the pod is not assumed: its binding has been seen already.
+bool forget(const Context& context, SlotId pod);
 bool isAssumed(const State& state, SlotId pod);
 /// Assume, Reserve and Permit, which end the scheduling cycle of a pod that fits.
 void assume(const Context& context, Cycle& cycle, Symbol node);

@@ -9,16 +9,6 @@
 namespace schedcheck {
 namespace {
 
-/// False if the pod is not assumed: its binding has been seen already.
-bool forget(const Context& context, SlotId pod) {
-  State& state = context.state;
-  const auto at = std::ranges::find(state.assumed, pod);
-  if (at == state.assumed.end()) return false;
-  state.assumed.erase(at);
-  state.cache = context.catalog.replace(state.cache, pod, RevId::None);
-  return true;
-}
-
 void failWith(const Context& context, Cycle& cycle, Code code, PluginSet rejectors) {
   if (context.has(cycle.binding ? Switch::WaitRejectorLost : Switch::DirectRejectorLost))
     rejectors = 0;
@@ -55,6 +45,17 @@ void activateOthers(const Context& context, const Cycle& cycle) {
       Queue(context).activate(other);
     }
   }
+}
+
+/// Others, such as an autoscaler, are told where a pod that may take a while is going.
+void stateExpectation(const Context& context, const Cycle& cycle, Symbol node) {
+  if (!context.has(Feature::NominationForExpectation) ||
+      context.catalog[cycle.pod].nominatedNode == node ||
+      (cycle.waitingFor == 0 && context.framework.profileOf(cycle.pod).at(Point::PreBind).empty()))
+    return;
+  const RevId stored = context.catalog.lookUp(context.state.api, context.catalog.slotOf(cycle.pod));
+  if (stored != RevId::None && context.catalog[stored].node.empty())
+    writeToApi(context, stored, context.catalog.edit(stored, Edit::Nominate, node));
 }
 
 void passPermit(const Context& context, Cycle& cycle) {
@@ -149,6 +150,15 @@ void release(const Context& context, Cycle& cycle) {
 
 }  // namespace
 
+bool forget(const Context& context, SlotId pod) {
+  State& state = context.state;
+  const auto at = std::ranges::find(state.assumed, pod);
+  if (at == state.assumed.end()) return false;
+  state.assumed.erase(at);
+  state.cache = context.catalog.replace(state.cache, pod, RevId::None);
+  return true;
+}
+
 bool isAssumed(const State& state, SlotId pod) {
   return std::ranges::count(state.assumed, pod) > 0;
 }
@@ -177,6 +187,7 @@ void assume(const Context& context, Cycle& cycle, Symbol node) {
   cycle.assumed = assumed;
   cycle.binding = true;
   cycle.next = Action::Permit;
+  stateExpectation(context, cycle, node);
   if (cycle.waitingFor == 0) passPermit(context, cycle);
 }
 

@@ -7,6 +7,9 @@
 namespace schedcheck {
 namespace {
 
+/// The slot of a private copy is that of its original, with the copy's kind above these bits.
+constexpr unsigned copyShift = 24;
+
 /// What a pod went through before it was placed is dropped, so that more states are equal.
 Object placed(const Object& pod, Symbol node) {
   std::vector<Value> conditions;
@@ -80,7 +83,7 @@ RevId Catalog::copied(RevId original, Kind copy) const {
   return copies_.get({number(original), number(copy)}, [&] {
     Revision revision = (*this)[original];
     revision.name.kind = copy;
-    revision.slot = static_cast<SlotId>(number(revision.slot) | number(copy) << 24U);
+    revision.slot = static_cast<SlotId>(number(revision.slot) | number(copy) << copyShift);
     return static_cast<RevId>(revisions_.intern(revision));
   });
 }
@@ -132,7 +135,16 @@ std::vector<const Object*> Catalog::objects(ViewId view) const {
 Cluster Catalog::cluster(ViewId snapshot, ViewId listers) const {
   std::vector<const Object*> all = objects(snapshot);
   std::ranges::copy(objects(listers), std::back_inserter(all));
-  return Cluster(all, Cluster::Copies::Given);
+  Cluster cluster(all, Cluster::Copies::Given);
+  for (const ViewId view : {snapshot, listers}) {
+    for (const RevId id : contents(view)) {
+      const Revision& pod = (*this)[id];
+      const auto slot = static_cast<SlotId>(number(pod.slot) & ((1U << copyShift) - 1));
+      if (!pod.node.empty() && (*this)[firstRevision(slot)].node.empty())
+        cluster.noteScheduled(pod);
+    }
+  }
+  return cluster;
 }
 
 }  // namespace schedcheck

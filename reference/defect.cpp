@@ -99,7 +99,7 @@ const std::vector<Defect>& defects() {
     {"B33", "The failure handler takes a new pod of the same name for the old one",
      {138324, 138316, 138435}, "..1.35", RecreatedPodConfused},
     {"B34", "A pod is requeued before Done, and Pop discards it as a duplicate",
-     {139450, 139186}, "1.32..1.36 hints on", DoneAfterInsertion},
+     {139450, 139186}, "1.32.. hints on", DoneAfterInsertion},
     {"B36", "Forgetting an assumed pod wakes nobody", {103805, 96478}, "..1.22", ForgetSilent},
     {"B38", "A pod that fails at Reserve or Permit stays assumed",
      {93831, 93830}, "", FailedReserveStaysAssumed},
@@ -201,6 +201,8 @@ const std::vector<Defect>& defects() {
      {}, "1.23..", NamesakeVouches},
     {"N41", "PodTopologySpread does not hear that the pod has another controller, and so another default selector",
      {}, "1.31.. hints on"},
+    {"N42", "InterPodAffinity's hint misses a pod that leaves one anti-affinity term and still matches another",
+     {}, "1.37.."},
   };
   // clang-format on
   return rows;

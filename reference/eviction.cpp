@@ -31,8 +31,12 @@ void evict(const Context& context, Eviction& eviction, CallOutcome outcome) {
   const bool blamed = profile != nullptr && context.has(Switch::WaitingVictimParks);
   if (rejectWaitingPod(context, victim, blamed ? only(profile->preemption) : 0)) return;
   const RevId stored = catalog.lookUp(context.state.api, victim);
+  const bool patient = context.has(Feature::PatientEviction);
+  // The gate is open as soon as the lister shows the last victim leaving.
+  if (patient && eviction.victims.empty() && context.has(Switch::PreemptorStaysGated))
+    eviction.marked = false;
   // Only the delete forgives a victim for being gone; the patch that marks it as one does not.
-  if (outcome == CallOutcome::Fails || (stored == RevId::None && !seen.evicted)) {
+  if (outcome == CallOutcome::Fails || (stored == RevId::None && !seen.evicted && !patient)) {
     eviction.failed = context.journal.callFailed = true;
     eviction.victims.clear();  // the first failure cancels the other calls
   } else if (stored != RevId::None) {
@@ -44,15 +48,19 @@ void evict(const Context& context, Eviction& eviction, CallOutcome outcome) {
 void unmark(const Context& context, Eviction& eviction) {
   eviction.marked = false;
   const Entry* entry = findEntry(context.catalog, context.state.queue, eviction.preemptor);
-  if (eviction.victims.empty() && !eviction.failed && entry != nullptr && entry->gate != 0) {
+  const bool activates =
+      !context.has(Switch::PreemptorStaysGated) || context.has(Feature::InMemoryVictimActivates);
+  if (activates && eviction.victims.empty() && !eviction.failed && entry != nullptr &&
+      entry->gate != 0) {
     Queue(context).activate(eviction.preemptor);
   }
 }
 
 /// None when the goroutine ends.
 std::optional<Action> nextAsync(const Context& context, const Eviction& eviction) {
-  // Upstream removes the mark before the last eviction, whose event is meant to wake the pod.
-  const std::size_t afterMark = context.has(Switch::PreemptorStaysGated) ? 1 : 0;
+  // 1.34 removes the mark before the last eviction, whose event is meant to wake the pod.
+  const std::size_t afterMark =
+      context.has(Switch::PreemptorStaysGated) && !context.has(Feature::PatientEviction) ? 1 : 0;
   if (eviction.marked && eviction.victims.size() <= afterMark) return Action::Unmark;
   if (!eviction.victims.empty()) return Action::Evict;
   return eviction.failed ? std::optional(Action::Activate) : std::nullopt;
@@ -101,10 +109,13 @@ bool mayPreempt(const Framework& framework, const Attempt& attempt, const Object
 void startEviction(const Context& context, Cycle& cycle, const Candidate& candidate) {
   const bool async = context.has(Feature::AsyncPreemption);
   Eviction eviction{cycle.pod, Action::ClearNominations, candidate.node, {}, async, false};
-  eviction.victims.assign(candidate.victims.begin(), candidate.victims.end());
+  std::ranges::copy_if(candidate.victims, std::back_inserter(eviction.victims), [&](RevId victim) {
+    return !context.catalog[victim].terminating || !context.has(Feature::PatientEviction);
+  });
+  if (async && eviction.victims.empty()) return;
   if (!async) {
     cycle.next = Action::AwaitEviction;
-    eviction.next = Action::Evict;
+    if (!eviction.victims.empty()) eviction.next = Action::Evict;
   }
   insertInOrder(context.state.evictions, std::move(eviction),
                 [&](const Eviction& one) { return context.catalog.slotOf(one.preemptor); });

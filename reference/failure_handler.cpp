@@ -25,6 +25,17 @@ RevId namesake(const Context& context, const Cycle& cycle, ViewId view) {
   return usable ? found : RevId::None;
 }
 
+void followLister(const Context& context, Cycle& cycle) {
+  const Catalog& catalog = context.catalog;
+  const RevId listed = catalog.lookUp(context.state.podLister, catalog[cycle.pod].name);
+  if (listed == RevId::None || !catalog[listed].node.empty()) return;
+  if (catalog.slotOf(listed) == catalog.slotOf(cycle.pod)) {
+    cycle.pod = listed;
+  } else if (cycle.requeued == RevId::None) {
+    cycle.next = Action::Patch;
+  }
+}
+
 void requeue(const Context& context, Cycle& cycle, bool overtaken) {
   Queue queue(context);
   // Without hints upstream has no flights to confuse.
@@ -86,6 +97,7 @@ void continueFailure(const Context& context, Cycle& cycle, Step step) {
       cycle.binding |= context.has(Switch::HandBackRaces);
       cycle.requeued = namesake(context, cycle, context.state.podLister);
       cycle.next = cycle.requeued == RevId::None ? Action::Nominate : Action::Requeue;
+      if (context.has(Feature::FailureFromLister)) followLister(context, cycle);
       return;
     case Action::Requeue:
       requeue(context, cycle, step.choice != 0);

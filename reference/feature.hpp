@@ -21,6 +21,17 @@ enum class Feature : std::uint8_t {
   AnnotationEvents,
   FiveMinutePool,
   PreCheckOfEveryTaint,
+  TaintFallback,
+  NominationForExpectation,
+  OnePodListener,
+  FailureFromLister,
+  ActivationSkipsGate,
+  PatientEviction,
+  InMemoryVictimActivates,
+  GatedNominees,
+  FlushRestartsClock,
+  GatedNamesakeReplaces,
+  NamesakesCoexist,
 };
 
 struct FeatureRow {

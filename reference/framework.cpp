@@ -14,6 +14,7 @@ Setup::Setup(Release which, Config configuration, std::vector<Document> files, A
   for (const Profile& profile : profiles) {
     for (const PluginPtr& plugin : profile.plugins) {
       listsPendingPods |= plugin->readsPendingPods();
+      hasOpaquePlugin |= plugin->isOpaque();
       for (const Kind copy : plugin->copies()) {
         if (std::ranges::count(copies, copy) == 0) copies.push_back(copy);
       }
@@ -68,11 +69,14 @@ bool Framework::activates(RevId pod, RevId other, ViewId snapshot, ViewId lister
   });
 }
 
-bool Framework::activatesOnCopy(Kind copy, RevId pod, RevId before, RevId after,
+bool Framework::activatesOnCopy(Kind copy, RevId pod, RevId before, RevId after, ViewId cache,
                                 ViewId listers) const {
-  const Key<5> key{number(copy), number(pod), number(before), number(after), number(listers)};
+  // A real plugin often activates only the pods that it has rejected, so it has to judge this one.
+  const ViewId snapshot = setup_.hasOpaquePlugin ? cache : ViewId::Empty;
+  const Key<6> key{number(copy),  number(pod),      number(before),
+                   number(after), number(snapshot), number(listers)};
   return copyActivations_.get(key, [&] {
-    const Cluster cluster = catalog_.cluster(listers);
+    const Cluster cluster = catalog_.cluster(snapshot, listers);
     return std::ranges::any_of(profileOf(pod).plugins, [&](const PluginPtr& plugin) {
       return plugin->activatesOnCopy(copy, catalog_[pod], catalog_[before].manifest,
                                      catalog_[after].manifest, cluster);
@@ -123,8 +127,7 @@ ViewId Framework::listersInStepWith(ViewId api) const {
     const bool inSnapshot = object.is(Kind::Node) || object.is(Kind::Pod);
     if (!inSnapshot || (object.isPending() && setup_.listsPendingPods)) listed.push_back(id);
     for (const Kind copy : setup_.copies) {
-      if (object.is(originalOf(copy)) && isCopied(object))
-        listed.push_back(catalog_.copied(id, copy));
+      if (isCopied(object, copy)) listed.push_back(catalog_.copied(id, copy));
     }
   }
   return catalog_.viewOf(std::move(listed));

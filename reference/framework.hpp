@@ -27,6 +27,7 @@ struct Setup {
   std::vector<Kind> copies;
   /// Some plugin reads the pending pods, so they are among the listers.
   bool listsPendingPods = false;
+  bool hasOpaquePlugin = false;
 };
 
 class Framework {
@@ -46,7 +47,8 @@ class Framework {
   Status ask(Point point, PluginId plugin, RevId pod, Symbol node, ViewId snapshot,
              ViewId listers) const;
   bool activates(RevId pod, RevId other, ViewId snapshot, ViewId listers) const;
-  bool activatesOnCopy(Kind copy, RevId pod, RevId before, RevId after, ViewId listers) const;
+  bool activatesOnCopy(Kind copy, RevId pod, RevId before, RevId after, ViewId cache,
+                       ViewId listers) const;
   bool passesPreCheck(RevId pod, RevId node, ViewId cache) const;
   bool isAffine(RevId pod, RevId other, ViewId listers) const;
   /// Upstream's isPodUpdated.
@@ -73,7 +75,7 @@ class Framework {
   Memo<AttemptKey, DryRun> dryRuns_;
   Memo<Key<5>, Status> answers_;
   Memo<Key<4>, bool> activations_;
-  Memo<Key<5>, bool> copyActivations_;
+  Memo<Key<6>, bool> copyActivations_;
   Memo<Key<3>, bool> preChecks_;
   Memo<Key<3>, bool> affinities_;
   Memo<Key<2>, bool> updates_;

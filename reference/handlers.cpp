@@ -62,14 +62,12 @@ bool handleCopy(const Context& context, Notification& notification) {
   const auto copy = static_cast<Kind>(channel);
   State& state = context.state;
   if (notification.progress++ == 0) {
-    const RevId latest = catalog.copied(after == RevId::None ? before : after, copy);
-    state.listers = catalog.replace(state.listers, catalog.slotOf(latest),
-                                    after == RevId::None ? after : latest);
+    storeCopy(context, notification);
     return false;
   }
   for (const RevId pod : catalog.contents(state.podLister)) {
     if (catalog[pod].isPending() && context.framework.setup().profileOf(catalog[pod]) != nullptr &&
-        context.framework.activatesOnCopy(copy, pod, before, after, state.listers)) {
+        context.framework.activatesOnCopy(copy, pod, before, after, state.cache, state.listers)) {
       Queue(context).activate(pod);
     }
   }
@@ -79,6 +77,26 @@ bool handleCopy(const Context& context, Notification& notification) {
 /// After the queue has heard of the pod, the room that the pod held may need announcing.
 enum Progress : std::uint8_t { Start, AnnounceNomination, AnnounceWaitingPod };
 
+/// Ends the hold of an assumed pod that is being deleted. It is announced as the cache had it.
+void dropAssumed(const Context& context, Notification& notification) {
+  const SlotId slot = context.catalog.slotOf(notification.before);
+  notification.before = context.catalog.lookUp(context.state.cache, slot);
+  notification.progress = AnnounceWaitingPod;
+  if (!rejectWaitingPod(context, slot, 0)) forget(context, slot);
+}
+
+void announceRoom(const Context& context, const Notification& notification) {
+  Queue queue(context);
+  const Occurrence roomFreed{Event::assignedPod(action::remove), notification.before};
+  if (notification.progress == AnnounceWaitingPod) return queue.move(roomFreed);
+  if (!context.has(Switch::StatedNominationEndsSilently)) queue.moveForNominee(roomFreed, true);
+  const Revision* pod = context.catalog.find(notification.after);
+  if (pod != nullptr && pod->nominatedNode.empty() &&
+      !context.has(Switch::LostNominationNotRetried)) {
+    queue.activate(notification.after);
+  }
+}
+
 bool handleUnscheduled(const Context& context, Notification& notification) {
   Queue queue(context);
   const RevId before = notification.before;
@@ -87,36 +105,36 @@ bool handleUnscheduled(const Context& context, Notification& notification) {
     queue.add(after);
     return true;
   }
-  const Revision& old = context.catalog[before];
-  const Symbol nominated = context.catalog[after].nominatedNode;
   if (notification.progress != Start) {
-    const Occurrence roomFreed{Event::assignedPod(action::remove), before};
-    if (notification.progress == AnnounceWaitingPod) {
-      queue.move(roomFreed);
-    } else if (!context.has(Switch::StatedNominationEndsSilently)) {
-      queue.moveForNominee(roomFreed, true);
-    }
-    if (after != RevId::None && nominated.empty() &&
-        !context.has(Switch::LostNominationNotRetried)) {
-      queue.activate(after);
-    }
+    announceRoom(context, notification);
     return true;
   }
 
+  const Revision& old = context.catalog[before];
+  const bool assumed = isAssumed(context.state, old.slot);
+  const bool isIgnored = after != RevId::None && assumed &&
+                         (!queue.isInFlight(old.slot) || context.has(Switch::AssumedUpdateIgnored));
   if (after == RevId::None) {
     queue.remove(before);
-    if (rejectWaitingPod(context, old.slot, 0)) {
-      notification.progress = AnnounceWaitingPod;
-      return false;
-    }
-  } else if (isAssumed(context.state, old.slot) &&
-             (!queue.isInFlight(old.slot) || context.has(Switch::AssumedUpdateIgnored))) {
-    return true;
-  } else {
+  } else if (!isIgnored) {
     queue.update(before, after);
   }
+  if (context.has(Feature::OnePodListener)) {
+    if (assumed &&
+        (after == RevId::None || context.catalog[after].terminating != old.terminating)) {
+      dropAssumed(context, notification);
+      return false;
+    }
+    // This listener knows a binding from a deletion.
+    if (!assumed && context.catalog.lookUp(context.state.cache, old.slot) != RevId::None)
+      return true;
+  } else if (after == RevId::None && rejectWaitingPod(context, old.slot, 0)) {
+    notification.progress = AnnounceWaitingPod;
+    return false;
+  }
   notification.progress = AnnounceNomination;
-  return old.nominatedNode.empty() || old.nominatedNode == nominated;
+  return isIgnored || old.nominatedNode.empty() ||
+         old.nominatedNode == context.catalog[after].nominatedNode;
 }
 
 }  // namespace

@@ -8,8 +8,9 @@
 namespace schedcheck {
 namespace {
 
-void enqueue(Small<Notification>& fifos, const Notification& notification) {
-  insertInOrder(fifos, notification, [](const Notification& one) { return one.channel; });
+void enqueue(const Context& context, Small<Notification>& fifos, const Notification& notification) {
+  insertInOrder(fifos, notification,
+                [&](const Notification& one) { return fifoOf(context.framework, one); });
 }
 
 /// A listener that filters objects sees one that starts to pass as added, and the reverse as
@@ -30,7 +31,7 @@ const Revision& subject(const Catalog& catalog, const Notification& notification
   return catalog[notification.after == RevId::None ? notification.before : notification.after];
 }
 
-/// No step reads nodes from a lister, nor pods that were created with a node.
+/// No step of the reference reads nodes from a lister, nor pods that were created with a node.
 bool isListed(const Catalog& catalog, const Revision& object) {
   return !object.is(Kind::Node) && catalog[catalog.firstRevision(object.slot)].node.empty();
 }
@@ -47,12 +48,19 @@ void deliver(const Context& context, const Notification& notification) {
   if (setup.listsPendingPods && !isEmpty(pending))
     context.state.listers = catalog.replace(context.state.listers, object.slot, pending.after);
   for (const Kind copy : setup.copies) {
-    Notification own = filtered(catalog, notification, isCopied);
+    Notification own =
+        filtered(catalog, notification, [&](const Object& one) { return isCopied(one, copy); });
     own.channel = static_cast<Channel>(copy);
-    if (object.is(originalOf(copy)) && !isEmpty(own)) enqueue(context.state.listeners, own);
+    if (isEmpty(own)) continue;
+    if (info(copy).following == Following::Informer) {
+      storeCopy(context, own);
+    } else {
+      enqueue(context, context.state.listeners, own);
+    }
   }
   const auto notify = [&](const Notification& one) {
-    if (!isEmpty(one) && needsHandling(context, one)) enqueue(context.state.listeners, one);
+    if (!isEmpty(one) && needsHandling(context, one))
+      enqueue(context, context.state.listeners, one);
   };
   if (!object.is(Kind::Pod)) return notify(notification);
   notify(filtered(catalog, notification, [](const Object& pod) { return !pod.node.empty(); }));
@@ -64,6 +72,9 @@ void deliver(const Context& context, const Notification& notification) {
 /// Delivering what no lister shows cannot be observed, so it needs no step of its own.
 void deliverUnlisted(const Context& context, Channel channel) {
   auto& waiting = context.state.informers;
+  for (const Kind copy : context.framework.setup().copies) {
+    if (info(copy).following == Following::Informer && number(originalOf(copy)) == channel) return;
+  }
   for (;;) {
     const auto head = std::ranges::find(waiting, channel, &Notification::channel);
     if (head == waiting.end() || isListed(context.catalog, subject(context.catalog, *head))) return;
@@ -73,6 +84,21 @@ void deliverUnlisted(const Context& context, Channel channel) {
 }
 
 }  // namespace
+
+Channel fifoOf(const Framework& framework, const Notification& notification) {
+  const bool isShared = notification.channel == unscheduledPods &&
+                        framework.setup().release.has(Feature::OnePodListener);
+  return isShared ? static_cast<Channel>(Kind::Pod) : notification.channel;
+}
+
+void storeCopy(const Context& context, const Notification& notification) {
+  const Catalog& catalog = context.catalog;
+  const auto& [channel, progress, before, after] = notification;
+  const RevId latest =
+      catalog.copied(after == RevId::None ? before : after, static_cast<Kind>(channel));
+  context.state.listers = catalog.replace(context.state.listers, catalog.slotOf(latest),
+                                          after == RevId::None ? after : latest);
+}
 
 void writeToApi(const Context& context, RevId before, RevId after) {
   if (before == after) return;
@@ -85,7 +111,7 @@ void writeToApi(const Context& context, RevId before, RevId after) {
   const Notification watched = filtered(catalog, {channel, 0, before, after},
                                         [](const Object& one) { return !one.finished; });
   if (isEmpty(watched)) return;
-  enqueue(context.state.informers, watched);
+  enqueue(context, context.state.informers, watched);
   deliverUnlisted(context, channel);
 }
 

@@ -26,9 +26,11 @@ void collectNames(const Document& list, std::vector<std::string>& names) {
 void checkNames(const Document& file, const Document& overlay) {
   std::vector<std::string> events;
   collectNames(file["events"], events);
-  for (const Document& event : overlay["events"].map()) {
-    if (std::ranges::count(events, event.key) == 0)
-      throw InputError(event.keyPlace(), unknown("registration", event.key, events));
+  for (const char* section : {"events", "resources"}) {
+    for (const Document& event : overlay[section].map()) {
+      if (std::ranges::count(events, event.key) == 0)
+        throw InputError(event.keyPlace(), unknown("registration", event.key, events));
+    }
   }
   std::vector<std::string> rules;
   for (const char* point : pointNames) collectNames(file[point], rules);
@@ -42,12 +44,12 @@ void checkNames(const Document& file, const Document& overlay) {
 std::vector<const Document*> overlaysOf(const Document& file, const Release& release) {
   std::vector<const Document*> overlays;
   for (const Document& overlay : file["history"].list()) {
-    overlay.allowKeys({"releases", "functions", "events", "without", "unhinted"});
+    overlay.allowKeys({"releases", "functions", "events", "resources", "without", "unhinted"});
     checkNames(file, overlay);
     if (isFor(overlay.required("releases"), release)) overlays.push_back(&overlay);
   }
   for (const Document& overlay : file["defects"].map()) {
-    overlay.allowKeys({"functions", "events", "without", "unhinted"});
+    overlay.allowKeys({"functions", "events", "resources", "without", "unhinted"});
     if (std::ranges::count(defects(), overlay.key, &Defect::id) == 0) {
       throw InputError(overlay.keyPlace(), "unknown defect " + quote(overlay.key));
     }
@@ -60,6 +62,7 @@ std::vector<const Document*> overlaysOf(const Document& file, const Release& rel
 Overlay::Overlay(const std::vector<const Document*>& overlays) {
   for (const Document* overlay : overlays) {
     for (const Document& event : (*overlay)["events"].map()) actions[event.key] = &event;
+    for (const Document& event : (*overlay)["resources"].map()) resources[event.key] = &event;
     for (const Document& rule : (*overlay)["without"].list()) droppedRules.insert(rule.text());
     if (overlay->has("unhinted")) unhinted = (*overlay)["unhinted"].boolean();
   }

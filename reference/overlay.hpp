@@ -20,6 +20,8 @@ struct Overlay {
 
   /// Other actions for named registrations; an empty list drops the registration.
   std::map<std::string, const Document*> actions;
+  /// And the resource that it has instead.
+  std::map<std::string, const Document*> resources;
   std::set<Symbol> droppedRules;
   /// No registration has a function.
   bool unhinted = false;

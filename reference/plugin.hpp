@@ -61,9 +61,15 @@ class Plugin {
   /// Notes all that its verdicts on the pod could depend on, on any node of the cluster.
   virtual void noteReads(const Object& pod, const Cluster& cluster, Reads& reads) const = 0;
 
+  /// Whether nothing is known of it but its answers, so that noteReads notes nothing.
+  virtual bool isOpaque() const { return false; }
+  /// Lets a plugin with state live through a change, which should leave it where a new one starts.
+  virtual void rehearse(const Object& /*pod*/, const Cluster& /*before*/,
+                        const Cluster& /*after*/) const {}
+
   /// Whether it has to be shown the pod lister's pending pods.
   virtual bool readsPendingPods() const { return false; }
-  /// The private copies that it keeps, each through a listener of its own.
+  /// The private copies that it keeps, most through a listener of their own.
   virtual std::vector<Kind> copies() const { return {}; }
   /// Whether that listener activates the pod once it has stored a change.
   virtual bool activatesOnCopy(Kind /*copy*/, const Object& /*pod*/, const Value& /*before*/,

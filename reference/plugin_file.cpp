@@ -9,6 +9,7 @@
 #include "model/json.hpp"
 #include "reference/overlay.hpp"
 #include "reference/program.hpp"
+#include "reference/remote.hpp"
 
 namespace schedcheck {
 namespace {
@@ -100,6 +101,11 @@ class FilePlugin final : public Plugin {
 PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release,
                      ArgumentCheck check) {
   requireOwnKind(file, "Plugin");
+  if (const Remote* remote = remoteOf(file)) return remote->load(arguments);
+  if (file.has("remote")) {
+    file["remote"].fail(file.textOr("name") +
+                        " runs in a process of its own; give `check` or `replay` its --adapter");
+  }
   file.allowKeys({"apiVersion", "kind",    "name",      "description", "args",      "invalidArgs",
                   "kinds",      "copies",  "functions", "preEnqueue",  "preFilter", "filter",
                   "postFilter", "reserve", "permit",    "activate",    "preBind",   "bind",

@@ -12,6 +12,15 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+constexpr const char* declaredFeatures = "NodeDeclaredFeatures";
+constexpr int declaredFeaturesSince = 36;
+
+/// Whether the value has this key anywhere in it.
+bool mentions(const Value& value, Symbol key) {
+  return value.has(key) ||
+         std::ranges::any_of(value.items(), [&](const Value& item) { return mentions(item, key); });
+}
+
 bool among(const std::string& name, const Names& names) {
   return std::ranges::find(names, name) != names.end();
 }
@@ -32,6 +41,7 @@ class ProfileBuilder {
     Names everywhere;
     const PluginLists multiPoint = listsAt("multiPoint");
     for (const std::string& name : defaultPluginNames()) {
+      if (name == declaredFeatures && release_.minor() < declaredFeaturesSince) continue;
       if (!isDisabled(name, multiPoint)) everywhere.push_back(name);
     }
     for (const std::string& name : multiPoint.enabled) {
@@ -196,7 +206,8 @@ const std::vector<std::string>& defaultPluginNames() {
                            "DefaultPreemption",
                            "NodeResourcesBalancedAllocation",
                            "ImageLocality",
-                           "DefaultBinder"};
+                           "DefaultBinder",
+                           declaredFeatures};
   return names;
 }
 
@@ -229,7 +240,7 @@ std::optional<Registration> taintFallback(std::span<const Registration> registra
       onNodes |= one.event.actions;
   }
   if ((onNodes & action::add) == 0 || (onNodes & action::nodeTaint) != 0 ||
-      release.has(Switch::NoTaintFallback)) {
+      release.has(Switch::NoTaintFallback) || !release.has(Feature::TaintFallback)) {
     return std::nullopt;
   }
   return Registration{{Kind::Node, Scope::Whole, action::nodeTaint}};
@@ -248,6 +259,11 @@ std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod
     if (name == "VolumeRestrictions") {
       return !mounts(
           {"persistentVolumeClaim", "gcePersistentDisk", "awsElasticBlockStore", "rbd", "iscsi"});
+    }
+    if (name == declaredFeatures) {
+      return !mentions(pod.spec(), "restartPolicyRules") &&
+             !mentions(pod.spec(), "bindMountOptions") &&
+             !(pod.spec()["hostNetwork"].truth() && pod.spec()["hostUsers"] == Value(false));
     }
     return name == "DynamicResources" && !pod.spec().has("resourceClaims");
   });

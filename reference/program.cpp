@@ -53,9 +53,10 @@ void addRegistration(Program& program, const Document& source, const Overlay& ov
   source.allowKeys({"name", "resource", "actions", "queue"});
   const auto other = overlay.actions.find(source.textOr("name"));
   if (other != overlay.actions.end() && other->second->list().empty()) return;
-  const Event event =
-      parseEvent(source.required("resource"),
-                 other == overlay.actions.end() ? source.required("actions") : *other->second);
+  const auto narrowed = overlay.resources.find(source.textOr("name"));
+  const Event event = parseEvent(
+      narrowed == overlay.resources.end() ? source.required("resource") : *narrowed->second,
+      other == overlay.actions.end() ? source.required("actions") : *other->second);
   const KindInfo* kind = program.module.find(event.kind);
   if (kind == nullptr)
     source["resource"].fail("declare " + info(event.kind).name + " under 'kinds' in this file");

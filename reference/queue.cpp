@@ -19,14 +19,28 @@ bool passesGate(const Context& context, const Entry& entry, Event event) {
          (framework.subscribers(framework.profileOf(entry.pod), event) & entry.gate) != 0;
 }
 
+bool gates(const Context& context, const Eviction& eviction) {
+  if (!eviction.marked || !context.has(Feature::PatientEviction) ||
+      !context.has(Switch::PreemptorStaysGated) || eviction.next != Action::Evict ||
+      eviction.victims.size() != 1)
+    return eviction.marked;
+  // The last victim may leave before the call that evicts it.
+  const Catalog& catalog = context.catalog;
+  const Revision* last = catalog.find(
+      catalog.lookUp(context.state.podLister, catalog.slotOf(eviction.victims.front())));
+  return last != nullptr && !last->terminating;
+}
+
 }  // namespace
 
 const Entry* findEntry(const Catalog& catalog, const QueueState& queue, RevId pod) {
   const Name& name = catalog[pod].name;
+  const Entry* nearest = nullptr;
   for (const Entry& entry : queue.entries) {
-    if (catalog[entry.pod].name == name) return &entry;
+    if (catalog[entry.pod].name == name && (nearest == nullptr || entry.where < nearest->where))
+      nearest = &entry;
   }
-  return nullptr;
+  return nearest;
 }
 
 Entry* Queue::find(RevId pod) {
@@ -58,6 +72,25 @@ void Queue::erase(const Entry* entry) {
   queue_.entries.erase(queue_.entries.begin() + (entry - queue_.entries.data()));
 }
 
+/// Sub-queues know pods by name. The namesake of a pod that has just been placed is left over from
+/// a deleted pod (N16), or is the very pod that such a remnant pushes out.
+void Queue::displaceNamesakes(RevId pod) {
+  if (!context_.has(Feature::GatedNamesakeReplaces)) return;
+  auto& entries = queue_.entries;
+  const Entry placed = *std::ranges::find(entries, pod, &Entry::pod);
+  for (std::size_t i = entries.size(); i-- > 0;) {
+    Entry& other = entries[i];
+    if (other.pod == pod || catalog_[other.pod].name != catalog_[pod].name) continue;
+    if (other.where == SubQueue::Pool) {
+      other.gate = 0;
+    } else if (context_.has(Feature::NamesakesCoexist) && other.where != placed.where &&
+               !(isBackingOff(other) && isBackingOff(placed))) {
+      continue;
+    }
+    erase(&other);
+  }
+}
+
 Queue::Decision Queue::decide(const Entry& entry, const Occurrence& occurrence) {
   if (entry.rejectors == 0) return Decision::AfterBackoff;
   if (occurrence.event.isWildcard()) {
@@ -80,7 +113,7 @@ bool Queue::preEnqueue(Entry& entry) {
   const auto admits = [&](PluginId id) {
     if (id != profile.preemption) return context_.call(Point::PreEnqueue, id, entry.pod).ok();
     const bool marked = std::ranges::any_of(context_.state.evictions, [&](const Eviction& one) {
-      return one.marked && catalog_.slotOf(one.preemptor) == catalog_.slotOf(entry.pod);
+      return catalog_.slotOf(one.preemptor) == catalog_.slotOf(entry.pod) && gates(context_, one);
     });
     static const Symbol rule = "preempting";
     return context_
@@ -126,12 +159,16 @@ Entry Queue::asActive(const Entry& entry) const {
 void Queue::add(RevId pod) {
   Entry entry{pod, {}, 0, 0, 0, {}, 0};
   place(entry, Decision::Immediately);
-  if (const Entry* namesake = find(pod)) {
-    if (entry.gate != 0) return;
-    erase(namesake);
+  if (const Entry* namesake = find(pod);
+      namesake != nullptr && !context_.has(Feature::NamesakesCoexist)) {
+    const bool replaces = context_.has(Feature::GatedNamesakeReplaces);
+    if (entry.gate != 0 && (!replaces || namesake->where != SubQueue::Pool)) return;
+    if (!replaces) erase(namesake);
   }
   insert(entry);
-  if (entry.gate == 0) nominate(pod, catalog_[pod].nominatedNode);
+  displaceNamesakes(pod);
+  if (entry.gate == 0 || context_.has(Feature::GatedNominees))
+    nominate(pod, catalog_[pod].nominatedNode);
 }
 
 void Queue::update(RevId before, RevId after) {
@@ -139,11 +176,18 @@ void Queue::update(RevId before, RevId after) {
   if (marker != nullptr && !context_.has(Switch::UpdateDuplicates))
     return updateInFlight(*marker, before, after);
   Entry* entry = find(after);
+  if (context_.has(Feature::NamesakesCoexist)) {
+    const auto own = std::ranges::find(queue_.entries, catalog_.slotOf(after),
+                                       [&](const Entry& one) { return catalog_.slotOf(one.pod); });
+    entry = own == queue_.entries.end() ? nullptr : &*own;
+  }
   if (entry == nullptr) return add(after);
   entry->pod = after;
   announceNomineeUpdate(before, after);
   refreshNomination(before, after);
-  if (entry->where == SubQueue::Pool) updateInPool(*entry, before, after);
+  if (entry->where != SubQueue::Pool) return;
+  updateInPool(*entry, before, after);
+  displaceNamesakes(after);
 }
 
 void Queue::updateInFlight(Record& marker, RevId before, RevId after) {
@@ -186,11 +230,21 @@ void Queue::remove(RevId pod) {
 
 void Queue::activate(RevId pod) {
   context_.journal.activated.push_back(catalog_.slotOf(pod));
-  if (Entry* entry = find(pod); entry != nullptr && entry->where != SubQueue::Active) {
+  Entry* entry = find(pod);
+  for (Entry& other : queue_.entries) {
+    if (catalog_[other.pod].name == catalog_[pod].name && other.where > entry->where)
+      entry = &other;
+  }
+  if (entry != nullptr && entry->where != SubQueue::Active) {
     count(*entry, -1);
-    place(*entry, Decision::Immediately);
+    if (entry->where != SubQueue::Pool && context_.has(Feature::ActivationSkipsGate) &&
+        context_.has(Feature::PopFromBackoffQ)) {
+      *entry = asActive(*entry);
+    } else {
+      place(*entry, Decision::Immediately);
+    }
     count(*entry, +1);
-    if (entry->where == SubQueue::Active) return;
+    if (entry->where == SubQueue::Active) return displaceNamesakes(entry->pod);
   }
   if (isInFlight(catalog_.slotOf(pod)) && !context_.has(Switch::ActivationMissesInFlight))
     record({Event::wildcard(), RevId::None, pod});
@@ -208,9 +262,13 @@ void Queue::offer(Entry& entry, const Occurrence& occurrence) {
 void Queue::move(const Occurrence& occurrence, const PreCheck& preCheck) {
   if (!context_.framework.isOfInterest(occurrence.event)) return;
   context_.journal.events.push_back(occurrence);
+  Small<RevId> offered;
   for (Entry& entry : queue_.entries) {
-    if (entry.where == SubQueue::Pool && (!preCheck || preCheck(entry))) offer(entry, occurrence);
+    if (entry.where != SubQueue::Pool || (preCheck && !preCheck(entry))) continue;
+    offer(entry, occurrence);
+    offered.push_back(entry.pod);
   }
+  for (const RevId pod : offered) displaceNamesakes(pod);
   record(occurrence);
 }
 
@@ -286,6 +344,7 @@ void Queue::flushBackoff(std::size_t position) {
   if (context_.has(Switch::FlushKeepsGauges)) return;
   count(counted, -1);
   count(entry, +1);
+  displaceNamesakes(entry.pod);
 }
 
 void Queue::flushPool() {
@@ -293,13 +352,15 @@ void Queue::flushPool() {
   const int youngest =
       context_.state.timed ? poolSeconds(context_.framework.setup().release) + 1 : 0;
   const Occurrence timeout{Event::wildcard()};
-  bool any = false;
+  Small<RevId> offered;
   for (Entry& entry : queue_.entries) {
     if (entry.where != SubQueue::Pool || entry.age < youngest) continue;
-    any = true;
+    offered.push_back(entry.pod);
+    if (context_.has(Feature::FlushRestartsClock)) entry.age = 0;
     offer(entry, timeout);
   }
-  if (!any) return;
+  if (offered.empty()) return;
+  for (const RevId pod : offered) displaceNamesakes(pod);
   context_.journal.events.push_back(timeout);
   record(timeout);
 }

@@ -15,6 +15,10 @@ inline int poolSeconds(const Release& release) {
 }
 constexpr int poolFlushPeriod = 30;
 
+inline bool isBackingOff(const Entry& entry) {
+  return entry.where == SubQueue::Backoff || entry.where == SubQueue::Error;
+}
+
 /// Whether a move considers a pod of the pool. Without one, it considers all.
 using PreCheck = std::function<bool(Entry&)>;
 
@@ -65,6 +69,7 @@ class Queue {
 
   Entry& insert(const Entry& entry);
   void erase(const Entry* entry);
+  void displaceNamesakes(RevId pod);
   void count(const Entry& entry, int change);
   Entry* find(RevId pod);
   Record* markerOf(SlotId pod) const;
@@ -82,7 +87,7 @@ class Queue {
   QueueState& queue_;
 };
 
-/// The queue's entry for a pod of this name, in whichever sub-queue; null if there is none.
+/// The queue's entry for a pod of this name, the one nearest to Pop; null if there is none.
 const Entry* findEntry(const Catalog& catalog, const QueueState& queue, RevId pod);
 
 /// The other nominees of equal or higher priority, as if placed on their nodes.

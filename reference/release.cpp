@@ -67,10 +67,10 @@ std::size_t bitOf(const FeatureRow& row) {
 }  // namespace
 
 const std::vector<ReleaseRow>& releaseRows() {
-  static const std::vector<ReleaseRow> rows{{23, 5, true},   {24, 3, true},   {25, 3, true},
-                                            {26, 15, false}, {27, 16, false}, {28, 15, false},
-                                            {29, 4, true},   {30, 3, true},   {31, 4, true},
-                                            {32, 2, true},   {33, 4, true},   {34, 3, true}};
+  static const std::vector<ReleaseRow> rows{
+      {23, 5, true},   {24, 3, true}, {25, 3, true},  {26, 15, false}, {27, 16, false},
+      {28, 15, false}, {29, 4, true}, {30, 3, true},  {31, 4, true},   {32, 2, true},
+      {33, 4, true},   {34, 3, true}, {36, 3, false}, {37, 2, false}};
   return rows;
 }
 

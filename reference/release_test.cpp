@@ -36,7 +36,7 @@ TEST(Release, AGateBringsItsFeaturesAndItsDefects) {
 TEST(Release, AListTakesRangesPatchNumbersAndIdeal) {
   EXPECT_THAT(expandReleases("v1.25.3, 1.32..1.34,1.33,ideal"),
               ElementsAre("1.25", "1.32", "1.33", "1.34", "ideal"));
-  EXPECT_THAT(expandReleases("..1.24,1.34.."), ElementsAre("1.23", "1.24", "1.34"));
+  EXPECT_THAT(expandReleases("..1.24,1.34.."), ElementsAre("1.23", "1.24", "1.34", "1.36", "1.37"));
 }
 
 TEST(Release, WhatIsUnknownOrCannotBeSetIsRefusedWithTheAlternatives) {

@@ -12,19 +12,17 @@ std::uint16_t narrow(std::size_t position) {
   return static_cast<std::uint16_t>(position);
 }
 
-void addHeads(const Small<Notification>& fifos, Action action, Steps& steps) {
+void addHeads(const Framework& framework, const Small<Notification>& fifos, Action action,
+              Steps& steps) {
   for (std::size_t i = 0; i < fifos.size(); ++i) {
-    if (i == 0 || fifos[i].channel != fifos[i - 1].channel) steps.push_back({action, narrow(i)});
+    if (i == 0 || fifoOf(framework, fifos[i]) != fifoOf(framework, fifos[i - 1]))
+      steps.push_back({action, narrow(i)});
   }
 }
 
 void addChoices(Step step, std::size_t count, Steps& steps) {
   for (std::size_t choice = 0; choice < count; ++choice)
     steps.push_back({step.action, step.actor, narrow(choice)});
-}
-
-bool isBackingOff(const Entry& entry) {
-  return entry.where == SubQueue::Backoff || entry.where == SubQueue::Error;
 }
 
 void elapse(State& state, std::uint16_t seconds) {
@@ -47,8 +45,10 @@ void tidy(const Catalog& catalog, Small<Cycle>& cycles) {
 }
 
 /// The order in which actors go when nothing races.
-int urgency(const State& state, Step step) {
+int urgency(const Release& release, const State& state, Step step) {
   if (step.action == Action::Inform || step.action == Action::Handle) return 0;
+  // A goroutine with no call to make is past this before the failure handler reaches the queue.
+  if (step.action == Action::ClearNominations && release.has(Feature::PatientEviction)) return 0;
   if (isEvictionAction(step.action)) return 2;
   if (step.action == Action::BackoffFlush) return 4;
   if (step.action == Action::Pop) return 5;
@@ -137,8 +137,8 @@ void Scheduler::addCycleSteps(const State& state, std::uint16_t position, Steps&
 
 Steps Scheduler::steps(const State& state) const {
   Steps steps;
-  addHeads(state.informers, Action::Inform, steps);
-  addHeads(state.listeners, Action::Handle, steps);
+  addHeads(framework_, state.informers, Action::Inform, steps);
+  addHeads(framework_, state.listeners, Action::Handle, steps);
   const bool loopIsFree = std::ranges::all_of(state.cycles, &Cycle::binding);
   if (loopIsFree && Queue::head(state.queue, setup().release)) {
     steps.push_back({Action::Pop});
@@ -190,7 +190,8 @@ Steps Scheduler::calmSteps(const State& state, const std::function<bool(Step)>& 
   all.erase(faults.begin(), faults.end());
   if (all.empty()) return all;
   const Step first = *std::ranges::min_element(all, {}, [&](Step step) {
-    return std::tuple(delayOf(state, step), step.action == Action::Timeout, urgency(state, step));
+    return std::tuple(delayOf(state, step), step.action == Action::Timeout,
+                      urgency(setup().release, state, step));
   });
   if (const std::uint16_t delay = delayOf(state, first); delay > 0) {
     return {{Action::Tick, 0, delay}};

@@ -17,6 +17,8 @@ namespace {
 constexpr double pauseSeconds = 0.03;
 /// How long to watch the gauge, which costs less than a round, for a backoff to end.
 constexpr double backoffSeconds = 2.5;
+/// No event that was under way explains so many attempts on an unchanged cluster.
+constexpr int endlessAttempts = 4;
 
 using Versions = std::map<Symbol, Symbol>;
 
@@ -73,7 +75,8 @@ std::string Barrier::get(const std::string& path) {
 }
 
 /// A pod whose attempts end in an error never leaves backoffQ. It is at rest once it has failed
-/// again on the cluster as it is now, and with no node at all that is certain.
+/// again on the cluster as it is now, and with no node at all that is certain. A rejection that
+/// names no plugin goes the same way, and shows by being repeated while nothing changes.
 bool Barrier::isQuiet(const std::vector<Object>& pods, bool hasNodes, bool holdsSentinel) {
   const Activity activity = activityIn(get("/debug/pprof/goroutine?debug=2"));
   if (activity.isHandling || activity.workers > extender_.waiting(Hold::At::Bind)) return false;
@@ -83,7 +86,8 @@ bool Barrier::isQuiet(const std::vector<Object>& pods, bool hasNodes, bool holds
   const std::map<Name, int> attempts = attemptsIn(contentsOf(log_, informedAt_));
   const auto erring = std::ranges::count_if(pods, [&](const Object& pod) {
     return pod.isPending() && attempts.contains(pod.name) &&
-           condition(pod.manifest, "PodScheduled")["reason"].text() == "SchedulerError";
+           (condition(pod.manifest, "PodScheduled")["reason"].text() == "SchedulerError" ||
+            attempts.at(pod.name) >= endlessAttempts);
   });
   const int backingOff = pendingPods(metrics, "backoff");
   awaited_ = hasNodes && backingOff > erring ? backingOff : 0;

@@ -18,8 +18,9 @@ Command commandOf(const Document& words) {
   return command;
 }
 
-Value carried(const Document& document) {
-  return typed(document, *parseType({}, "an object", {}), "manifest");
+Value mappingOf(const Document& document) {
+  static_cast<void>(document.map());
+  return carried(document);
 }
 
 std::vector<Document> documentsAt(const Document& reference, const std::filesystem::path& base) {
@@ -44,7 +45,7 @@ void addObjects(const Document& references, bool onlyCrds, TargetSpec& spec) {
       for (const Document& one : isList ? document["items"].list() : std::span(&document, 1)) {
         one.required("apiVersion");
         one.required("metadata").required("name");
-        spec.objects.push_back(carried(one));
+        spec.objects.push_back(mappingOf(one));
       }
     }
     if (onlyCrds && spec.objects.size() == before)
@@ -94,9 +95,9 @@ Release nearestRelease(const std::string& version, const std::string& featureGat
                               &FeatureRow::name) == 0;
   });
   std::vector<std::string> passedOver;
-  return Release::named("1." +
-                        std::to_string(std::min(minorOf(version), releaseRows().back().minor)))
-      .withGates(join(settings, ","), &passedOver);
+  const auto later = std::ranges::upper_bound(releaseRows().begin() + 1, releaseRows().end(),
+                                              minorOf(version), {}, &ReleaseRow::minor);
+  return Release::named(std::prev(later)->name()).withGates(join(settings, ","), &passedOver);
 }
 
 }  // namespace
@@ -120,9 +121,9 @@ TargetSpec readTarget(const std::string& path) {
   for (const Document& companion : file["companions"].list())
     spec.companions.push_back(commandOf(companion));
   const Document& config = file["config"];
-  spec.config =
-      carried(config.shape == Document::Shape::Scalar ? documentsAt(config, spec.directory).front()
-                                                      : config);
+  spec.config = mappingOf(config.shape == Document::Shape::Scalar
+                              ? documentsAt(config, spec.directory).front()
+                              : config);
   addObjects(file["crds"], true, spec);
   addObjects(file["objects"], false, spec);
   file["podTemplate"].allowKeys({"metadata", "spec"});

@@ -28,7 +28,9 @@ functions:
   hintPeer(p): size(wants(pod)) > 0 && wants(pod).all(t, hintMatches(t, p))
   hintAvoided(p): avoids(pod).exists(t, hintMatches(t, p))
   stopsBeingAvoided(before, after): avoids(pod).exists(t, hintMatches(t, before) && !hintMatches(t, after))
-  repels(p): avoids(p).exists(t, theirs(t, p))
+  hintTheirs(t, owner): theirs(t, owner)
+  hintRepels(p): avoids(p).exists(t, hintTheirs(t, p))
+  repels(p): hintRepels(p)
   # Once its last peer is gone, a pod that is its own peer may go anywhere.
   anchors(p): hintPeer(p) && hintPeer(pod)
   ownLabelsMatter(): "true"
@@ -90,6 +92,10 @@ history:
     functions:
       mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p))
 defects:
+  # B13 takes its place where both are on.
+  N42:
+    functions:
+      stopsBeingAvoided(before, after): hintAvoided(before) && !hintAvoided(after)
   B12:
     functions:
       repels(p): "false"
@@ -97,6 +103,7 @@ defects:
     functions:
       hintAvoided(p): size(avoids(pod)) > 0 && avoids(pod).all(t, hintMatches(t, p))
       stopsBeingAvoided(before, after): hintAvoided(before) && !hintAvoided(after)
+      hintRepels(p): size(avoids(p)) > 0 && avoids(p).all(t, hintTheirs(t, p))
   B14:
     functions:
       ownLabelsMatter(): "false"
@@ -106,6 +113,7 @@ defects:
   B16:
     functions:
       hintMatches(t, p): picks(t, p) && (byName(t, pod, p) || asUnlabelled(t))
+      hintTheirs(t, owner): picks(t, pod) && (byName(t, owner, pod) || asUnlabelled(t))
     events: {namespaces: []}
   B46b:
     functions:

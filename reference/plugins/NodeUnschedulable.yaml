@@ -27,6 +27,8 @@ history:
     events: {nodes: [Add, UpdateNodeLabel, UpdateNodeTaint]}
   - releases: ..1.30, 1.31.. hints off
     events: {tolerations: []}
+  - releases: 1.37..
+    resources: {tolerations: TargetPod}
 defects:
   B04:
     events: {tolerations: []}

@@ -133,6 +133,8 @@ history:
     events: {tolerations: []}
   - releases: ..1.30, 1.31.. hints off
     events: {owners: []}
+  - releases: 1.37..
+    resources: {tolerations: TargetPod}
 defects:
   N07:
     events: {terminations: []}

@@ -23,6 +23,8 @@ history:
     events: {nodes: [Add, UpdateNodeLabel, UpdateNodeTaint]}
   - releases: ..1.30, 1.31.. hints off
     events: {tolerations: []}
+  - releases: 1.37..
+    resources: {tolerations: TargetPod}
 defects:
   S06:
     events: {nodes: [Add, UpdateNodeTaint]}

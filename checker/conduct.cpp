@@ -1,0 +1,104 @@
+#include "checker/conduct.hpp"
+
+#include <algorithm>
+
+#include "checker/environment.hpp"
+#include "checker/transcript.hpp"
+#include "reference/api_server.hpp"
+
+namespace schedcheck {
+
+std::optional<std::vector<Object>> changed(std::vector<Object> objects, const Change& change,
+                                           const Release& release) {
+  const auto at = std::ranges::find(objects, change.target, &Object::name);
+  const auto [after, refusal] = applyChange(release, change, at == objects.end() ? nullptr : &*at);
+  if (!refusal.empty()) return std::nullopt;
+  if (!after) {
+    objects.erase(at);
+  } else if (at == objects.end()) {
+    objects.push_back(*after);
+  } else {
+    *at = *after;
+  }
+  return objects;
+}
+
+Cluster clusterOf(const std::vector<Object>& objects) {
+  std::vector<const Object*> pointers;
+  pointers.reserve(objects.size());
+  for (const Object& object : objects) pointers.push_back(&object);
+  return Cluster(pointers);
+}
+
+void rehearse(const Setup& setup, const std::vector<Object>& objects, const Change& change) {
+  if (!setup.hasOpaquePlugin) return;
+  const auto after = changed(objects, change, setup.release);
+  if (!after) return;
+  for (const Object& pod : objects) {
+    if (!awaitsScheduling(pod, setup) || pod.name == change.target) continue;
+    for (const PluginPtr& plugin : setup.profileOf(pod)->plugins) {
+      if (plugin->isOpaque()) plugin->rehearse(pod, clusterOf(objects), clusterOf(*after));
+    }
+  }
+}
+
+void rehearse(const Setup& setup, const Scenario& scenario) {
+  std::vector<Object> objects;
+  for (const ScenarioStep& step : scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr) continue;
+    rehearse(setup, objects, *change);
+    objects = changed(objects, *change, setup.release).value_or(objects);
+  }
+}
+
+Scenario scenarioOf(const std::vector<Value>& manifests, const Value& before, const Value& after) {
+  std::vector<Object> objects;
+  const auto add = [&](const Value& manifest) {
+    const Object object(manifest);
+    if (std::ranges::count(objects, object.name, &Object::name) == 0) objects.push_back(object);
+  };
+  if (!before.isNull()) add(before);
+  for (const Value& manifest : manifests) {
+    if (after.isNull() || Object(manifest).name != Object(after).name) add(manifest);
+  }
+  std::ranges::stable_sort(objects, {}, [](const Object& object) {
+    return std::tuple(object.isPending(), object.is(Kind::Pod), !object.is(Kind::Namespace));
+  });
+  Scenario scenario;
+  for (const Object& object : objects) addCreation(object, scenario.steps);
+  if (before.isNull() && !after.isNull()) {
+    addCreation(Object(after), scenario.steps);
+  } else if (!before.isNull()) {
+    const Object old(before);
+    const Object next = after.isNull() ? Object() : Object(after);
+    scenario.steps.emplace_back(Change::between(&old, after.isNull() ? nullptr : &next));
+  }
+  return scenario;
+}
+
+void addConduct(const Setup& setup, std::vector<Finding>& findings, Findings& report) {
+  for (const Document& plugin : setup.pluginFiles) {
+    const Remote* remote = remoteOf(plugin);
+    if (remote == nullptr) continue;
+    report.checked |= only(Property::PluginBehaves);
+    report.exercised |= only(Property::PluginBehaves);
+    const Conduct conduct = remote->conduct();
+    std::ranges::copy(conduct.doubts, std::back_inserter(report.caveats));
+    std::ranges::copy(conduct.remarks, std::back_inserter(report.remarks));
+    for (const Incident& incident : conduct.incidents) {
+      Finding& finding = findings.emplace_back(
+          Diagnosis{Property::PluginBehaves, plugin["name"].text(), incident.rule, ""},
+          incident.summary, scenarioOf(incident.objects, incident.before, incident.after));
+      finding.scenario.description = incident.summary;
+      finding.scenario.config = setup.config;
+      finding.scenario.plugins = setup.pluginFiles;
+      finding.scenario.steps.emplace_back(Holds{info(Property::PluginBehaves).name, {}});
+      finding.release = setup.release.name();
+      finding.detail = incident.detail;
+      if (incident.isAdvice) finding.excuse = "it loses no wake-up";
+    }
+  }
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,247 @@
+#include "checker/fields.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <utility>
+
+#include "model/crd.hpp"
+#include "model/requests.hpp"
+
+namespace schedcheck {
+namespace {
+
+using Shape = Value::Shape;
+
+/// So many of the samples' texts and amounts are tried in other fields: the first ones, which are
+/// those of the pending pods.
+constexpr std::size_t mostTexts = 24;
+constexpr std::size_t mostAmounts = 12;
+/// How deep a schema is followed where no sample goes.
+constexpr std::size_t deepestAbsent = 4;
+
+template <class Item>
+void addOnce(std::vector<Item>& items, const Item& item) {
+  if (std::ranges::count(items, item) == 0) items.push_back(item);
+}
+
+std::optional<Number> amountOf(const Value& value) {
+  if (value.shape() == Shape::Number) return value.number();
+  return value.shape() == Shape::String ? parseQuantity(value.text()) : std::nullopt;
+}
+
+/// It can be a label's value. Any other text has a syntax that we do not know.
+bool isWord(const std::string& text) {
+  return !text.empty() && text.size() < 64 && boost::is_alnum()(text.front()) &&
+         boost::all(text, boost::is_alnum() || boost::is_any_of("-_."));
+}
+
+std::optional<std::size_t> positionIn(const Value& list, Symbol step) {
+  const auto position = list.isList() ? parseInteger(step.text()) : std::nullopt;
+  if (!position || position->whole() < 0 || std::cmp_greater_equal(position->whole(), list.size()))
+    return std::nullopt;
+  return position->whole();
+}
+
+Path extended(Path path, Symbol step) {
+  path.push_back(step);
+  return path;
+}
+
+bool isHeader(Symbol key) {
+  return key == "apiVersion" || key == "kind" || key == "metadata";
+}
+
+}  // namespace
+
+Value valueAt(const Value& root, std::span<const Symbol> path) {
+  if (path.empty()) return root;
+  const auto position = positionIn(root, path[0]);
+  return valueAt(position ? root.items()[*position] : root[path[0]], path.subspan(1));
+}
+
+Value withValueAt(const Value& root, std::span<const Symbol> path, const Value& value,
+                  const Value& schema) {
+  if (path.empty()) return value;
+  if (valueAt(root, path) == value) return root;
+  const Value& inner = schemaWithin(schema, path[0]);
+  if (!root.isList()) {
+    const Value base = root.isNull() ? leastValueOf(schema) : root;
+    return base.with({path[0]}, withValueAt(base[path[0]], path.subspan(1), value, inner));
+  }
+  std::vector<Value> items(root.items().begin(), root.items().end());
+  if (const auto position = positionIn(root, path[0]))
+    items[*position] = withValueAt(items[*position], path.subspan(1), value, inner);
+  std::erase(items, Value());
+  return Value::list(std::move(items));
+}
+
+Change settingOf(const Object& object, const Path& path, const Value& value) {
+  const Value wanted = withValueAt(object.manifest, path, value, info(object.name.kind).schema);
+  Path outside;
+  for (const Symbol step : path) {
+    if (wanted.at(outside).isList()) break;
+    outside.push_back(step);
+  }
+  // The field is named even where the sample has that value, so that the patch can restore it.
+  const Value other = wanted.at(outside).isNull() ? Value(true) : Value();
+  return Change::patch(object.name, mergePatch(object.manifest.with(outside, other), wanted));
+}
+
+Samples::Samples(const std::vector<Object>& objects) {
+  std::vector<Object> ordered = objects;
+  std::ranges::stable_sort(ordered, {}, [](const Object& object) {
+    return std::pair(!object.isPending(), !isCustom(object.name.kind));
+  });
+  for (const Object& object : ordered) {
+    for (const Symbol map : {"labels", "annotations"}) {
+      for (const auto& [key, value] : object.manifest["metadata"][map].entries()) {
+        if (key != "kubernetes.io/metadata.name") tags_.insert({"metadata", map, key});
+        collect(value, key);
+      }
+    }
+    collect(object.name.name, "name");
+    for (const auto& [key, amount] : podRequests(object.manifest).entries()) {
+      if (object.is(Kind::Pod)) resources_.insert(key);
+      if (object.is(Kind::Pod)) addOnce(amounts_, amount.number());
+    }
+    for (const auto& [key, value] : object.manifest.entries()) {
+      if (isCustom(object.name.kind) && !isHeader(key)) collect(value, key);
+    }
+  }
+  texts_.resize(std::min(texts_.size(), mostTexts));
+  amounts_.resize(std::min(amounts_.size(), mostAmounts));
+}
+
+void Samples::collect(const Value& value, Symbol key) {
+  if (!value.isMap()) addOnce(seen_[key], value);
+  for (std::size_t i = 0; i < value.size(); ++i)
+    collect(value.items()[i], value.isMap() ? value.keys()[i] : Symbol());
+  if (const auto amount = amountOf(value)) {
+    addOnce(amounts_, *amount);
+  } else if (value.shape() == Shape::String && isWord(value.text())) {
+    addOnce(texts_, value);
+  }
+}
+
+std::vector<Symbol> Samples::names() const {
+  std::vector<Symbol> all;
+  for (const Value& text : texts_) {
+    if (boost::all(text.text(), !boost::is_upper() && !boost::is_any_of("_")))
+      all.push_back(text.symbol());
+  }
+  return all;
+}
+
+/// Each amount of the samples, its neighbours, its half and its double, and each sum of two; and a
+/// ladder, for the thresholds that a plugin has in its code.
+std::vector<Value> Samples::amountsFor(const Value& current, const Value& schema) const {
+  std::set<Number> amounts;
+  for (const std::int64_t rung : {0, 1, 2, 3, 4, 10, 100, 1000, 1 << 30})
+    amounts.insert(Number::of(rung));
+  const Number own = amountOf(current).value_or(Number{});
+  for (const Number one : amounts_) {
+    amounts.insert({one, one - Number::of(1), one + Number::of(1), one + own,
+                    Number{one.thousandths / 2}.ceiling()});
+    for (const Number other : amounts_) amounts.insert(one + other);
+  }
+  amounts.insert({own, own + own});
+  const bool asText = isIntOrString(schema) || schema["type"].text() == "string" ||
+                      current.shape() == Shape::String || !current.symbol().empty();
+  // With no schema to say otherwise, a small number may be one of 32 bits.
+  const bool isNarrow = !asText && schema.isNull() && std::in_range<std::int32_t>(own.whole());
+  std::vector<Value> values;
+  for (const Number amount : amounts) {
+    if (amount < Number{} || (!amount.isWhole() && !asText) ||
+        !std::in_range<std::int64_t>(amount.whole()) ||
+        (isNarrow && !std::in_range<std::int32_t>(amount.whole())))
+      continue;
+    if (amount == own && !current.isNull()) {
+      values.push_back(current);
+    } else if (current.shape() == Shape::Number && !current.symbol().empty()) {
+      values.push_back(Value::quantity(amount));
+    } else if (asText) {
+      const bool isPlain = amount.isWhole() && parseInteger(current.text()).has_value();
+      values.emplace_back(isPlain ? std::to_string(amount.whole()) : formatQuantity(amount));
+    } else {
+      values.emplace_back(amount);
+    }
+  }
+  return values;
+}
+
+Field Samples::leaf(const Path& path, const Value& current, const Value& schema) const {
+  const std::string& type = schema["type"].text();
+  Field field{{}, path, {current}};
+  if (schema.has("enum")) {
+    for (const Value& value : schema["enum"].items()) addOnce(field.values, value);
+  } else if (type == "boolean" || current.shape() == Shape::Bool) {
+    for (const bool truth : {false, true}) addOnce(field.values, Value(truth));
+  } else if (type == "integer" || type == "number" || isIntOrString(schema) || amountOf(current)) {
+    field = {{}, path, amountsFor(current, schema), true};
+  } else {
+    if (const auto known = seen_.find(path.back()); known != seen_.end()) {
+      for (const Value& value : known->second) {
+        if (!value.isList()) addOnce(field.values, value);
+      }
+    }
+    const bool isFree = current.isNull() ? type == "string" : isWord(current.text());
+    if (isFree && !schema.has("format")) {
+      for (const Value& text : texts_) addOnce(field.values, text);
+      addOnce(field.values, Value("other"));
+    }
+  }
+  addOnce(field.values, Value());
+  return field;
+}
+
+void Samples::addFields(const Object& object, const Path& path, const Value& current,
+                        const Value& schema, std::vector<Field>& fields) const {
+  const std::string& type = schema["type"].text();
+  if (current.isNull() && path.size() > deepestAbsent) return;
+  if (current.isList() || type == "array") {
+    Field whole{object.name, path, {current}};
+    const Value& inner = schema["items"];
+    std::vector<Value> items{leastValueOf(inner)};
+    if (inner["type"].text() != "object")
+      items = leaf(path, current.size() > 0 ? current.items()[0] : Value(), inner).values;
+    for (const Value& item : items) {
+      if (!item.isNull() && !(item.isMap() && inner.isNull()))
+        addOnce(whole.values, current.appended(item));
+    }
+    if (const auto known = seen_.find(path.back()); known != seen_.end()) {
+      for (const Value& list : known->second) {
+        if (list.isList()) addOnce(whole.values, list);
+      }
+    }
+    for (std::size_t i = 0; i < current.size(); ++i) {
+      addOnce(whole.values, withValueAt(current, Path{std::to_string(i)}, {}, schema));
+      addFields(object, extended(path, std::to_string(i)), current.items()[i], inner, fields);
+    }
+    fields.push_back(std::move(whole));
+  } else if (current.isMap() || type == "object") {
+    std::set<Symbol> keys(current.keys().begin(), current.keys().end());
+    keys.insert(schema["properties"].keys().begin(), schema["properties"].keys().end());
+    if (isIntOrString(schema["additionalProperties"]))
+      keys.insert(resources_.begin(), resources_.end());
+    for (const Symbol key : keys) {
+      if (!path.empty() || !isHeader(key))
+        addFields(object, extended(path, key), current[key], schemaWithin(schema, key), fields);
+    }
+  } else {
+    fields.push_back(leaf(path, current, schema));
+    fields.back().object = object.name;
+  }
+}
+
+std::vector<Field> Samples::fieldsOf(const Object& object) const {
+  std::vector<Field> fields;
+  if (isCustom(object.name.kind))
+    addFields(object, {}, object.manifest, info(object.name.kind).schema, fields);
+  for (const Path& path : tags_) addFields(object, path, object.manifest.at(path), {}, fields);
+  if (object.is(Kind::Node))
+    addFields(object, {"status", "allocatable"}, object.status()["allocatable"], {}, fields);
+  return fields;
+}
+
+}  // namespace schedcheck

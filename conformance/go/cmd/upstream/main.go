@@ -1,0 +1,117 @@
+// Upstream is an adapter for the scheduler of k8s.io/kubernetes itself: its queue and its framework
+// for `schedcheck conform`, and its in-tree plugins for `schedcheck drift` and `check --adapter`.
+//
+//	upstream [PLUGIN...]
+//
+// With names, it has only those plugins.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"testing"
+	"testing/synctest"
+
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins"
+
+	"schedcheck/internal/host"
+	"schedcheck/internal/wire"
+)
+
+const modelled = `InterPodAffinity NodeAffinity NodeName NodePorts NodeResourcesFit NodeUnschedulable
+	NodeVolumeLimits PodTopologySpread SchedulingGates TaintToleration`
+
+// All but match-label-keys, which takes a real API server.
+const capabilities = `resources sidecars pod-resources resize taints node-affinity host-ports pod-affinity
+	topology-spread spread-policies min-domains scheduling-gates volume-limits volume-attachments
+	priority fifo preemption disruption-budgets nominations config restart queueing-hints
+	precise-wakeups attempts hold-filter hold-preempt hold-bind hold-failure hold-requeue hold-status
+	hold-evict hold-permit pre-enqueue pre-filter-skip node-sets first-filter-ends permit pending-status
+	async-preemption rejectors queue-dump gauges in-flight-log nominator activate flush kube-timing
+	five-minute-pool error-counter gating-filter pop-from-backoff`
+
+// A target runs one case.
+type target interface {
+	take(step wire.Request) (wire.Reply, error)
+	stop()
+}
+
+type adapter struct {
+	plugins *host.Host
+	current target
+}
+
+func (a *adapter) answer(request wire.Request) (wire.Reply, error) {
+	switch {
+	case request.Has("hello"):
+		hello := a.plugins.Hello()
+		hello["name"] = fmt.Sprint("the scheduler of k8s.io/kubernetes ", hello["release"])
+		hello["levels"] = []string{"cluster", "framework", "queue"}
+		hello["capabilities"] = strings.Fields(capabilities)
+		hello["backoffSeconds"], hello["flushSeconds"] = 11, 330
+		return hello, nil
+	case request.Has("load") || request.Has("ask"):
+		return a.plugins.Answer(request)
+	case request.Has("start"):
+		return nil, a.start(request)
+	case a.current == nil:
+		return nil, errors.New("no case has started")
+	}
+	return a.current.take(request)
+}
+
+func (a *adapter) start(request wire.Request) (err error) {
+	if a.current != nil {
+		a.current.stop()
+	}
+	var head header
+	if err = request.Read(map[string]any{"start": &head}); err == nil && head.Level == "queue" {
+		a.current, err = newQueueTarget(head)
+	} else if err == nil {
+		a.current, err = newClusterTarget(head)
+	}
+	if err != nil {
+		a.current = nil
+	}
+	return err
+}
+
+func serve(names []string) error {
+	registry := plugins.NewInTreeRegistry()
+	chosen := map[string]host.Plugin{}
+	for _, name := range names {
+		if registry[name] == nil {
+			return fmt.Errorf("there is no in-tree plugin %q", name)
+		}
+		chosen[name] = host.Plugin{Factory: registry[name]}
+	}
+	return wire.Serve(os.Stdin, os.Stdout, (&adapter{plugins: host.New(chosen)}).answer)
+}
+
+// The scheduler runs in a synctest bubble, where it is known when every goroutine is blocked, and
+// where time passes only then. Only a test can enter one.
+func main() {
+	names := os.Args[1:]
+	if len(names) == 0 {
+		names = strings.Fields(modelled)
+	}
+	os.Args = os.Args[:1]
+	// The first listener for a signal starts a goroutine that never counts as blocked.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGUSR2)
+	// The others limit the rate of errors, from a time that lies in the bubble's future.
+	utilruntime.ErrorHandlers = utilruntime.ErrorHandlers[:1]
+	inBubble := func(*testing.T) {
+		if err := serve(names); err != nil {
+			fmt.Fprintln(os.Stderr, "upstream:", err)
+			os.Exit(2)
+		}
+		os.Exit(0)
+	}
+	always := func(_, _ string) (bool, error) { return true, nil }
+	testing.Main(always, []testing.InternalTest{{Name: "Serve", F: func(t *testing.T) { synctest.Test(t, inBubble) }}}, nil, nil)
+}

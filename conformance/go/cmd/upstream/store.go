@@ -1,0 +1,146 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/client-go/kubernetes"
+	podutil "k8s.io/kubernetes/pkg/api/v1/pod"
+
+	"schedcheck/internal/api"
+	"schedcheck/internal/wire"
+)
+
+var namespaced = sets.New("Pod", "PersistentVolumeClaim", "PodDisruptionBudget", "Service",
+	"ReplicationController", "ReplicaSet", "StatefulSet")
+
+// A store is an API server that takes a case's changes and a scheduler's writes.
+type store struct {
+	*api.Server
+	client kubernetes.Interface
+
+	mutex   sync.Mutex
+	version int
+	names   map[types.UID]string
+}
+
+func newStore() (s *store, err error) {
+	s = &store{Server: &api.Server{}, names: map[types.UID]string{}}
+	s.client, err = kubernetes.NewForConfig(s.Config())
+	return s, err
+}
+
+// put returns what is stored afterwards, which is the old revision if nothing has changed.
+func (s *store) put(object api.Object) api.Object {
+	if stored := s.Get(api.Key(object)); equality.Semantic.DeepEqual(stored, object) {
+		return stored
+	}
+	s.version++
+	object.SetResourceVersion(strconv.Itoa(s.version))
+	s.Set(api.Key(object), object)
+	return object
+}
+
+// terminate is a graceful delete.
+func (s *store) terminate(pod *v1.Pod) api.Object {
+	if pod.Spec.NodeName == "" && len(pod.Finalizers) == 0 {
+		s.Set(api.Key(pod), nil)
+		return nil
+	}
+	if pod = api.Copy(pod); pod.DeletionTimestamp == nil {
+		pod.DeletionTimestamp = new(metav1.Now().Rfc3339Copy())
+	}
+	return s.put(pod)
+}
+
+func (s *store) patch(object api.Object, apply func(manifest []byte) ([]byte, error)) (api.Object, error) {
+	manifest, err := json.Marshal(object)
+	if err == nil {
+		manifest, err = apply(manifest)
+	}
+	if err == nil {
+		object, err = api.Decode(manifest)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.put(object), nil
+}
+
+// apply takes a step of a case, and returns the object before and after it.
+func (s *store) apply(step wire.Request) (before, after api.Object, err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if step.Has("create") {
+		if after, err = api.Decode(step["create"]); err != nil {
+			return nil, nil, err
+		}
+		if namespaced.Has(api.KindOf(after)) && after.GetNamespace() == "" {
+			after.SetNamespace("default")
+		}
+		// A case may have named it, for an owner reference.
+		if after.GetUID() == types.UID(api.KindOf(after)+"//"+after.GetName()) || after.GetUID() == types.UID(api.Key(after)) {
+			after.SetUID(types.UID(fmt.Sprint("uid-", s.version)))
+		}
+		s.names[after.GetUID()] = wire.PodName(after.GetNamespace(), after.GetName())
+		return nil, s.put(after), nil
+	}
+	reference := step.Text("patch") + step.Text("terminate") + step.Text("delete")
+	kind, name := wire.ParseName(reference)
+	if namespaced.Has(kind) && name.Namespace == "" {
+		name.Namespace = "default"
+	}
+	key := kind + "/" + name.String()
+	switch before = s.Get(key); {
+	case step.Has("delete"):
+		s.Set(key, nil)
+	case before == nil:
+		err = fmt.Errorf("there is no such step, or no object %q", reference)
+	case step.Has("terminate"):
+		after = s.terminate(before.(*v1.Pod))
+	default:
+		after, err = s.patch(before, func(manifest []byte) ([]byte, error) { return jsonpatch.MergePatch(manifest, step["merge"]) })
+	}
+	return before, after, err
+}
+
+// write takes a scheduler's binding, status patch or eviction.
+func (s *store) write(kind string, what *request.RequestInfo, body []byte) (any, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	pod, _ := s.Get(kind + "/" + what.Namespace + "/" + what.Name).(*v1.Pod)
+	if pod == nil {
+		return nil, apierrors.NewNotFound(v1.Resource(what.Resource), what.Name)
+	}
+	switch what.Verb {
+	case "delete":
+		s.terminate(pod)
+		return pod, nil
+	case "patch":
+		return s.patch(pod, func(manifest []byte) ([]byte, error) { return strategicpatch.StrategicMergePatch(manifest, body, pod) })
+	}
+	var binding v1.Binding
+	if err := json.Unmarshal(body, &binding); err != nil {
+		return nil, err
+	}
+	if binding.UID != pod.UID || pod.Spec.NodeName != "" || pod.DeletionTimestamp != nil {
+		return nil, apierrors.NewConflict(v1.Resource(what.Resource), what.Name, errors.New("it cannot be bound"))
+	}
+	pod = api.Copy(pod)
+	pod.Spec.NodeName, pod.Status.NominatedNodeName = binding.Target.Name, ""
+	podutil.UpdatePodCondition(&pod.Status, &v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionTrue})
+	s.put(pod)
+	return &binding, nil
+}

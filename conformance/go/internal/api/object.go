@@ -1,0 +1,122 @@
+// Package api is an API server in memory, which clients reach without a socket.
+package api
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/json"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
+)
+
+// An Object has its Go type if its kind is built in, and is unstructured if not.
+type Object interface {
+	runtime.Object
+	metav1.Object
+}
+
+// A Kind is one that the server has.
+type Kind struct {
+	Kind       string
+	APIVersion string
+	// Plural is guessed if it is empty.
+	Plural     string
+	Namespaced bool
+}
+
+// Resource is the kind's place in a URL.
+func (k Kind) Resource() schema.GroupVersionResource {
+	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(k.APIVersion, k.Kind))
+	if k.Plural != "" {
+		resource.Resource = k.Plural
+	}
+	return resource
+}
+
+// Users may add their own types to client-go's scheme, so this one is apart from it.
+var builtIn = sync.OnceValue(func() *runtime.Scheme {
+	all := runtime.NewScheme()
+	utilruntime.Must(scheme.AddToScheme(all))
+	utilruntime.Must(coredefaults.RegisterDefaults(all))
+	return all
+})
+
+var builtInKinds = sync.OnceValue(func() map[schema.GroupVersionResource]Kind {
+	kinds := map[schema.GroupVersionResource]Kind{}
+	for list := range builtIn().AllKnownTypes() {
+		if name, ok := strings.CutSuffix(list.Kind, "List"); ok {
+			kind := Kind{Kind: name, APIVersion: list.GroupVersion().String()}
+			kinds[kind.Resource()] = kind
+		}
+	}
+	return kinds
+})
+
+// Decode reads a manifest, and fills in what an API server would.
+func Decode(manifest []byte) (Object, error) {
+	var header metav1.TypeMeta
+	if err := json.Unmarshal(manifest, &header); err != nil {
+		return nil, err
+	}
+	var object Object = &unstructured.Unstructured{}
+	if typed, err := builtIn().New(header.GroupVersionKind()); err == nil {
+		object = typed.(Object)
+	}
+	if err := json.Unmarshal(manifest, object); err != nil {
+		return nil, fmt.Errorf("an API server would refuse %s: %w", manifest, err)
+	}
+	builtIn().Default(object)
+	if object.GetUID() == "" {
+		object.SetUID(types.UID(Key(object)))
+	}
+	if created := object.GetCreationTimestamp(); created.IsZero() {
+		object.SetCreationTimestamp(metav1.NewTime(time.Unix(0, 0)))
+	}
+	object.SetGeneration(max(1, object.GetGeneration()))
+	if pod, ok := object.(*v1.Pod); ok && pod.Status.Phase == "" {
+		pod.Status.Phase = v1.PodPending
+	}
+	return object, nil
+}
+
+// KindOf is the name of the object's kind.
+func KindOf(object Object) string {
+	return object.GetObjectKind().GroupVersionKind().Kind
+}
+
+// KindOfType is the name of the kind that a built-in Go type stands for.
+func KindOfType(sample runtime.Object) (string, bool) {
+	kinds, _, err := builtIn().ObjectKinds(sample)
+	if err != nil {
+		return "", false
+	}
+	return kinds[0].Kind, true
+}
+
+// Key is what an object is filed under.
+func Key(object Object) string {
+	return KindOf(object) + "/" + object.GetNamespace() + "/" + object.GetName()
+}
+
+// Copy is a deep copy of the same type.
+func Copy[T Object](object T) T {
+	return object.DeepCopyObject().(T)
+}
+
+// Content is a copy of the object as plain JSON values.
+func Content(object Object) map[string]any {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(Copy(object))
+	utilruntime.Must(err)
+	return content
+}

@@ -1,0 +1,134 @@
+package host
+
+import (
+	"fmt"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/klog/v2"
+	fwk "k8s.io/kube-scheduler/framework"
+
+	"schedcheck/internal/api"
+	"schedcheck/internal/wire"
+)
+
+// Actions are those that schedcheck has. Their bits differ between releases.
+var Actions = []fwk.ActionType{
+	fwk.Add, fwk.Delete, fwk.Update, fwk.UpdateNodeAllocatable, fwk.UpdateNodeLabel, fwk.UpdateNodeTaint,
+	fwk.UpdateNodeCondition, fwk.UpdateNodeAnnotation, fwk.UpdatePodLabel, fwk.UpdatePodScaleDown,
+	fwk.UpdatePodToleration, fwk.UpdatePodSchedulingGatesEliminated, fwk.UpdatePodGeneratedResourceClaim,
+}
+
+// Named are the resources, beside pods and nodes, that the scheduler has a typed handler for.
+var Named = []fwk.EventResource{
+	fwk.PersistentVolume, fwk.PersistentVolumeClaim, fwk.CSINode, fwk.CSIDriver, fwk.VolumeAttachment,
+	fwk.CSIStorageCapacity, fwk.StorageClass, fwk.ResourceClaim, fwk.ResourceSlice, fwk.DeviceClass,
+}
+
+// The scheduler takes a resource with two dots for "plural.version.group", and gives it a dynamic
+// informer.
+func isDynamic(resource fwk.EventResource) bool {
+	return !slices.Contains(Named, resource) && strings.Count(string(resource), ".") >= 2
+}
+
+// resourceOf gives schedcheck's name for a resource, or else why no event of it will come. Both are
+// empty if the input merely has no such objects.
+func resourceOf(resource fwk.EventResource, kinds []api.Kind) (name, why string) {
+	switch resource {
+	case fwk.Node, fwk.Pod, fwk.WildCard, "AssignedPod", "TargetPod", "UnschedulablePod":
+		return string(resource), ""
+	case "UnscheduledPod":
+		return "", "the scheduler sends it only with pod groups on"
+	}
+	if slices.Contains(Named, resource) {
+		name = path.Base(string(resource))
+		if !slices.ContainsFunc(kinds, func(kind api.Kind) bool { return kind.Kind == name }) {
+			name = ""
+		}
+		return name, ""
+	}
+	if !isDynamic(resource) {
+		return "", "the scheduler has no handler for it; a custom resource is written plural.version.group"
+	}
+	wanted, _ := schema.ParseResourceArg(string(resource))
+	for _, kind := range kinds {
+		if kind.Resource().GroupResource() == wanted.GroupResource() {
+			return kind.Kind, ""
+		}
+	}
+	return "", "no CRD and no sample has this plural and group"
+}
+
+func actionsOf(resource string, actions fwk.ActionType) (names []string) {
+	subject := "Update" + strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(resource, "Assigned"), "Target"), "Unschedulable")
+	for _, action := range Actions {
+		name := action.String()
+		general := action == fwk.Add || action == fwk.Delete || action == fwk.Update
+		particular := resource == "*" || ((subject == "UpdateNode" || subject == "UpdatePod") && strings.HasPrefix(name, subject))
+		if actions&action == action && (general || particular) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func describeEvents(registered []fwk.ClusterEventWithHint, kinds []api.Kind) (events []wire.Reply, unheard []string) {
+	for index, one := range registered {
+		resource, why := resourceOf(one.Event.Resource, kinds)
+		actions := actionsOf(resource, one.Event.ActionType)
+		if resource != "" && len(actions) > 0 {
+			events = append(events, wire.Reply{"registration": index, "resource": resource, "actions": actions, "hint": one.QueueingHintFn != nil})
+			continue
+		}
+		if resource != "" {
+			why = "none of its actions happens to such an object in the search"
+		}
+		if why != "" {
+			unheard = append(unheard, fmt.Sprintf("%s: %s", one.Event.Resource, why))
+		}
+	}
+	return events, unheard
+}
+
+// successor is the new revision with the generation that an API server would have given it.
+func successor(old, new api.Object) api.Object {
+	if old == nil || new == nil {
+		return new
+	}
+	spec := func(object api.Object) map[string]any {
+		content := api.Content(object)
+		delete(content, "metadata")
+		delete(content, "status")
+		return content
+	}
+	new = api.Copy(new)
+	if !reflect.DeepEqual(spec(old), spec(new)) {
+		new.SetGeneration(old.GetGeneration() + 1)
+	}
+	return new
+}
+
+func (in *instance) hint(q question) (wire.Reply, error) {
+	if q.registration < 0 || q.registration >= len(in.events) || in.events[q.registration].QueueingHintFn == nil {
+		return nil, fmt.Errorf("%s registers other events than it did at first", in.name)
+	}
+	one := in.events[q.registration]
+	delivered := func(object api.Object) any {
+		switch {
+		case object == nil:
+			return nil
+		case isDynamic(one.Event.Resource):
+			return &unstructured.Unstructured{Object: api.Content(object)}
+		}
+		return api.Copy(object)
+	}
+	hint, err := one.QueueingHintFn(klog.Background(), q.pod, delivered(q.old), delivered(successor(q.old, q.new)))
+	if err != nil {
+		return wire.Reply{"queues": true, "failure": err.Error()}, nil
+	}
+	return wire.Reply{"queues": hint != fwk.QueueSkip}, nil
+}

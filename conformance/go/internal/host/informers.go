@@ -1,0 +1,210 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/informers/apps"
+	"k8s.io/client-go/informers/batch"
+	"k8s.io/client-go/informers/core"
+	"k8s.io/client-go/informers/internalinterfaces"
+	"k8s.io/client-go/informers/policy"
+	"k8s.io/client-go/informers/resource"
+	"k8s.io/client-go/informers/scheduling"
+	"k8s.io/client-go/informers/storage"
+	"k8s.io/client-go/tools/cache"
+
+	"schedcheck/internal/api"
+)
+
+// A factory hands out informers that never run. We fill their indexers and call their handlers, so
+// it is known when a plugin has heard of an object. Those of other API groups are real.
+type factory struct {
+	informers.SharedInformerFactory
+	instance *instance
+
+	mutex  sync.Mutex
+	stubs  []*informer
+	listed []api.Object
+}
+
+func newFactory(in *instance) *factory {
+	return &factory{SharedInformerFactory: informers.NewSharedInformerFactory(in.client, 0), instance: in}
+}
+
+func (f *factory) Apps() apps.Interface             { return apps.New(f, "", nil) }
+func (f *factory) Batch() batch.Interface           { return batch.New(f, "", nil) }
+func (f *factory) Core() core.Interface             { return core.New(f, "", nil) }
+func (f *factory) Policy() policy.Interface         { return policy.New(f, "", nil) }
+func (f *factory) Resource() resource.Interface     { return resource.New(f, "", nil) }
+func (f *factory) Scheduling() scheduling.Interface { return scheduling.New(f, "", nil) }
+func (f *factory) Storage() storage.Interface       { return storage.New(f, "", nil) }
+
+func (f *factory) InformerFor(sample runtime.Object, build internalinterfaces.NewInformerFunc) cache.SharedIndexInformer {
+	if kind, ok := api.KindOfType(sample); ok {
+		return f.stub(kind, sample)
+	}
+	return f.SharedInformerFactory.InformerFor(sample, build)
+}
+
+// Informer has the objects of any kind, converted to the type of the sample.
+func (h *Handle) Informer(kind string, sample runtime.Object) cache.SharedIndexInformer {
+	if !slices.ContainsFunc(h.instance.server.Kinds, func(one api.Kind) bool { return one.Kind == kind }) {
+		h.instance.note(h.instance.doubts, "it reads "+kind+", for which there is no CRD and no sample")
+	}
+	return h.instance.factory.stub(kind, sample)
+}
+
+func (f *factory) stub(kind string, sample runtime.Object) *informer {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	for _, stub := range f.stubs {
+		if stub.kind == kind && stub.goType == reflect.TypeOf(sample) {
+			return stub
+		}
+	}
+	indexers := cache.Indexers{}
+	// The scheduler's pod informer lacks this index, and plugins add it.
+	if kind != "Pod" {
+		indexers[cache.NamespaceIndex] = cache.MetaNamespaceIndexFunc
+	}
+	stub := &informer{
+		SharedIndexInformer: cache.NewSharedIndexInformer(&cache.ListWatch{}, sample, 0, indexers),
+		factory:             f, kind: kind, goType: reflect.TypeOf(sample),
+	}
+	stub.fill(f.listed)
+	f.stubs = append(f.stubs, stub)
+	return stub
+}
+
+func (f *factory) fill(listed []api.Object) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.listed = listed
+	for _, stub := range f.stubs {
+		stub.fill(listed)
+	}
+}
+
+// notify calls the handlers. Nil is an absent object.
+func (f *factory) notify(old, new api.Object) {
+	subject := new
+	if new == nil {
+		subject = old
+	}
+	var calls []func()
+	f.mutex.Lock()
+	for _, stub := range f.stubs {
+		if stub.kind != api.KindOf(subject) {
+			continue
+		}
+		for _, handler := range stub.handlers {
+			calls = append(calls, func() {
+				switch {
+				case old == nil:
+					handler.OnAdd(stub.convert(new), false)
+				case new == nil:
+					handler.OnDelete(stub.convert(old))
+				default:
+					handler.OnUpdate(stub.convert(old), stub.convert(new))
+				}
+			})
+		}
+	}
+	f.mutex.Unlock()
+	for _, call := range calls {
+		call()
+	}
+}
+
+type informer struct {
+	cache.SharedIndexInformer
+	factory  *factory
+	kind     string
+	goType   reflect.Type
+	handlers []*registration
+}
+
+type registration struct {
+	cache.ResourceEventHandler
+	synced
+}
+
+func (i *informer) convert(object api.Object) any {
+	if reflect.TypeOf(object) == i.goType {
+		return api.Copy(object)
+	}
+	converted := reflect.New(i.goType.Elem()).Interface()
+	if plain, ok := converted.(*unstructured.Unstructured); ok {
+		plain.Object = api.Content(object)
+	} else if err := runtime.DefaultUnstructuredConverter.FromUnstructured(api.Content(object), converted); err != nil {
+		i.factory.instance.note(i.factory.instance.doubts, fmt.Sprintf("some %s does not fit the type %s; give its CRD", i.kind, i.goType))
+	}
+	return converted
+}
+
+func (i *informer) fill(listed []api.Object) {
+	var own []any
+	for _, object := range listed {
+		if api.KindOf(object) == i.kind {
+			own = append(own, i.convert(object))
+		}
+	}
+	utilruntime.Must(i.SharedIndexInformer.GetIndexer().Replace(own, ""))
+}
+
+func (i *informer) GetIndexer() cache.Indexer {
+	i.factory.instance.note(i.factory.instance.lists, i.kind)
+	return i.SharedIndexInformer.GetIndexer()
+}
+
+func (i *informer) GetStore() cache.Store { return i.GetIndexer() }
+
+func (i *informer) AddEventHandler(handler cache.ResourceEventHandler) (cache.ResourceEventHandlerRegistration, error) {
+	i.factory.instance.note(i.factory.instance.watches, i.kind)
+	i.factory.mutex.Lock()
+	defer i.factory.mutex.Unlock()
+	added := &registration{ResourceEventHandler: handler}
+	i.handlers = append(i.handlers, added)
+	return added, nil
+}
+
+func (i *informer) AddEventHandlerWithResyncPeriod(handler cache.ResourceEventHandler, _ time.Duration) (cache.ResourceEventHandlerRegistration, error) {
+	return i.AddEventHandler(handler)
+}
+
+func (i *informer) AddEventHandlerWithOptions(handler cache.ResourceEventHandler, _ cache.HandlerOptions) (cache.ResourceEventHandlerRegistration, error) {
+	return i.AddEventHandler(handler)
+}
+
+func (i *informer) RemoveEventHandler(added cache.ResourceEventHandlerRegistration) error {
+	i.factory.mutex.Lock()
+	defer i.factory.mutex.Unlock()
+	i.handlers = slices.DeleteFunc(i.handlers, func(one *registration) bool { return added == one })
+	return nil
+}
+
+func (*informer) Run(<-chan struct{})                 {}
+func (*informer) RunWithContext(context.Context)      {}
+func (*informer) HasSynced() bool                     { return true }
+func (*informer) HasSyncedChecker() cache.DoneChecker { return synced{} }
+
+type synced struct{}
+
+func (synced) HasSynced() bool                     { return true }
+func (synced) HasSyncedChecker() cache.DoneChecker { return synced{} }
+func (synced) Name() string                        { return "schedcheck" }
+
+func (synced) Done() <-chan struct{} {
+	done := make(chan struct{})
+	close(done)
+	return done
+}

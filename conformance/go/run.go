@@ -1,0 +1,112 @@
+package schedcheck
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// The child process finds here which of a test's calls it is to serve.
+const servingVariable = "SCHEDCHECK_SERVING"
+
+var (
+	startFolder, _ = os.Getwd()
+	callsMutex     sync.Mutex
+	calls          = map[*testing.T]int{}
+)
+
+// Run checks a plugin. Each finding is a failing subtest. The test also fails if the check is
+// inconclusive, as it is when no change has lifted a rejection.
+func Run(t *testing.T, name string, factory Factory, options ...Option) {
+	t.Helper()
+	s := settingsOf(name, factory, options)
+	adapter := s.adapter(t)
+	if adapter == "" {
+		return
+	}
+	if len(s.files) == 0 {
+		t.Fatal("schedcheck: give Samples, with a node and a pending pod")
+	}
+	if s.out == "" {
+		folder, err := os.MkdirTemp("", "schedcheck-")
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.out = folder
+		t.Cleanup(func() {
+			if !t.Failed() {
+				os.RemoveAll(folder)
+			}
+		})
+	}
+	s.invoke(t, "check", "--adapter", adapter, "--out", s.out).present(t, s)
+}
+
+// Replay runs a scenario, such as that of a finding, with the plugin. It fails unless the scheduler
+// does what the scenario says is right.
+func Replay(t *testing.T, name string, factory Factory, scenario string, options ...Option) {
+	t.Helper()
+	s := settingsOf(name, factory, options)
+	adapter := s.adapter(t)
+	if adapter == "" {
+		return
+	}
+	for _, result := range s.invoke(t, "replay", "--adapter", adapter, scenario).Results {
+		if result.Outcome != "pass" {
+			t.Errorf("%s: %s\n\n%s\n%s", result.Name, result.Outcome, result.Trace, result.Reason)
+		}
+	}
+}
+
+func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+// adapter is the command that runs this test again, up to this call, which then serves the plugin.
+// A plugin that brings its process down can so be reported with its input. In that child it does
+// not return, or is empty for another call.
+func (s *settings) adapter(t *testing.T) string {
+	t.Helper()
+	callsMutex.Lock()
+	calls[t]++
+	call := fmt.Sprintf("%s %d", t.Name(), calls[t])
+	callsMutex.Unlock()
+	if serving := os.Getenv(servingVariable); serving == call {
+		s.serve(os.NewFile(3, "replies"))
+	} else if serving != "" {
+		return ""
+	}
+	program, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+	// Whatever the test prints goes to the log, so the replies have a descriptor of their own.
+	return fmt.Sprintf("cd %s && %s=%s exec %s %s 3>&1 1>&2", shellWord(startFolder),
+		servingVariable, shellWord(call), shellWord(program), shellWord("-test.run="+pattern))
+}
+
+func (s *settings) invoke(t *testing.T, words ...string) (r report) {
+	t.Helper()
+	program, err := exec.LookPath("schedcheck")
+	if err != nil {
+		t.Fatal("schedcheck is not on PATH. Run `./dev build` in its source tree, and add the folder `build` there to PATH.")
+	}
+	var stderr bytes.Buffer
+	command := exec.CommandContext(t.Context(), program, slices.Concat(words, []string{"--json"}, s.changes, s.flags)...)
+	command.Stderr = &stderr
+	stdout, err := command.Output()
+	if parseErr := json.Unmarshal(stdout, &r); parseErr != nil {
+		t.Fatalf("%s%v", stderr.String(), cmp.Or(err, parseErr))
+	}
+	if stderr.Len() > 0 {
+		t.Log(strings.TrimSpace(stderr.String()))
+	}
+	return r
+}

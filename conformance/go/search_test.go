@@ -1,0 +1,196 @@
+package schedcheck
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/cache"
+	fwk "k8s.io/kube-scheduler/framework"
+	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+)
+
+var withQuota = []string{node, pod, quota}
+
+func TestAPluginThatHearsOfAllThatItReadsHolds(t *testing.T) {
+	check(t, needingTwo(on(quotas, fwk.All, nil)), withQuota, Changes(2)).expect(t, "holds")
+}
+
+func TestChangesComeFromTheSamplesAndNotFromTheRegistrations(t *testing.T) {
+	check(t, needingTwo(), withQuota).expect(t, "violated", "no-lost-wakeup:Quota_added:full", "no-lost-wakeup:Quota_updated:full")
+}
+
+func TestAHintThatWantsTheWholeAmountAtOnceIsFound(t *testing.T) {
+	hint := on(quotas, fwk.All, func(old, new any) (bool, error) { return free(new)-free(old) >= 2, nil })
+	check(t, needingTwo(hint), withQuota, Changes(2)).expect(t, "violated", "no-lost-wakeup:Quota_updated:full")
+}
+
+func TestAHintMayGoByTheGeneration(t *testing.T) {
+	hint := on(quotas, fwk.Add|fwk.Update, func(old, new any) (bool, error) {
+		return old == nil || old.(metav1.Object).GetGeneration() < new.(metav1.Object).GetGeneration(), nil
+	})
+	check(t, needingTwo(hint), withQuota).expect(t, "holds")
+}
+
+func TestAResourceThatTheSchedulerCannotWatchWakesNobody(t *testing.T) {
+	r := check(t, needingTwo(on("example.com/Quota", fwk.All, nil), on(fwk.WildCard, fwk.Add, nil)), withQuota)
+	r.expect(t, "violated", "no-lost-wakeup:Quota_added:full", "no-lost-wakeup:Quota_updated:full")
+	expectText(t, strings.Join(r.Remarks, "\n"), "example.com/Quota", "plural.version.group")
+}
+
+func TestAKindWithOnlyACRDGetsObjectsThatItsSchemaAllows(t *testing.T) {
+	crd := written(t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: q}, spec: {
+  group: example.com, scope: Cluster, names: {kind: Quota, plural: quotas}, versions: [{name: v1, storage: true,
+  schema: {openAPIV3Schema: {type: object, required: [spec], properties: {spec: {type: object, required: [free],
+  properties: {free: {type: integer, minimum: 0}}}}}}}]}}`)
+	check(t, needingTwo(), []string{node, pod}, CRDs(crd)).expect(t, "violated", "no-lost-wakeup:Quota_added:full")
+}
+
+// No sample has the value, so only Vary can lift the rejection.
+func byProvider() Factory {
+	return factoryOf(func(fwk.Handle) fwk.Plugin {
+		return &sketch{events: []fwk.ClusterEventWithHint{on(fwk.Node, fwk.All, nil)}, filter: func(_ *v1.Pod, node fwk.NodeInfo) *fwk.Status {
+			return unless(node.Node().Spec.ProviderID == "cloud://1")
+		}}
+	})
+}
+
+func TestARunThatLiftsNoRejectionIsInconclusive(t *testing.T) {
+	r := check(t, byProvider(), []string{node, pod})
+	r.expect(t, "inconclusive")
+	expectText(t, strings.Join(r.Caveats, "\n"), "no change lifted a rejection by Sketch")
+}
+
+func TestAVariedFieldThatTheModelLacksReachesThePlugin(t *testing.T) {
+	check(t, byProvider(), []string{node, pod}, Vary("Node", "spec.providerID", "cloud://1")).
+		expect(t, "violated", "no-lost-wakeup:Node_updated:full")
+}
+
+func TestAScenarioFailsUntilTheHintIsMended(t *testing.T) {
+	out := t.TempDir()
+	check(t, needingTwo(on(quotas, fwk.Add, nil)), withQuota, Flags("--out", out))
+	replay := []string{"replay", filepath.Join(out, "no-lost-wakeup-1.json")}
+	broken := run(t, needingTwo(on(quotas, fwk.Add, nil)), replay)
+	mended := run(t, needingTwo(on(quotas, fwk.All, nil)), replay)
+	broken.expect(t, "violated")
+	mended.expect(t, "holds")
+}
+
+func TestArgumentsComeFromTheConfiguration(t *testing.T) {
+	config := written(t, `{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration,
+  profiles: [{plugins: {multiPoint: {enabled: [{name: Sketch}]}}, pluginConfig: [{name: Sketch, args: {listens: true}}]}]}`)
+	factory := func(ctx context.Context, given runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
+		var args struct{ Listens bool }
+		if err := frameworkruntime.DecodeInto(given, &args); err != nil || !args.Listens {
+			return needingTwo()(ctx, nil, handle)
+		}
+		return needingTwo(on(quotas, fwk.All, nil))(ctx, nil, handle)
+	}
+	check(t, factory, withQuota, Config(config)).expect(t, "holds")
+}
+
+func TestAHintSeesTheNodeListerThoughItAsksForItLate(t *testing.T) {
+	factory := func(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
+		return needingTwo(on(quotas, fwk.All, func(_, _ any) (bool, error) {
+			nodes, err := handle.SharedInformerFactory().Core().V1().Nodes().Lister().List(labels.Everything())
+			return len(nodes) > 0, err
+		}))(ctx, nil, handle)
+	}
+	check(t, factory, withQuota).expect(t, "holds")
+}
+
+// A ledger takes one pod, and learns of it from Reserve alone.
+type ledger struct {
+	sketch
+	taken bool
+}
+
+func (l *ledger) Reserve(context.Context, fwk.CycleState, *v1.Pod, string) *fwk.Status {
+	l.taken = true
+	return nil
+}
+
+func (l *ledger) Unreserve(context.Context, fwk.CycleState, *v1.Pod, string) { l.taken = false }
+
+var twoPods = []string{node, pod, strings.Replace(pod, "job", "mate", 1)}
+
+func TestALedgerThatReserveKeepsIsRebuilt(t *testing.T) {
+	factory := factoryOf(func(fwk.Handle) fwk.Plugin {
+		l := &ledger{}
+		l.filter = func(*v1.Pod, fwk.NodeInfo) *fwk.Status { return unless(!l.taken) }
+		return l
+	})
+	r := check(t, factory, twoPods, Flags("--property", "no-lost-wakeup"))
+	if r.Verdict != "violated" || r.Findings[0].subtest() != "no-lost-wakeup:Pod_deleted:full" {
+		t.Errorf("got %+v", r)
+	}
+}
+
+// A pair lets pods through two at a time.
+type pair struct {
+	sketch
+	handle fwk.Handle
+	allows bool
+	count  int
+}
+
+func (p *pair) Permit(context.Context, fwk.CycleState, *v1.Pod, string) (*fwk.Status, time.Duration) {
+	if p.count++; p.count < 2 {
+		return fwk.NewStatus(fwk.Wait), time.Minute
+	}
+	if p.allows {
+		p.handle.IterateOverWaitingPods(func(other fwk.WaitingPod) { other.Allow(p.Name()) })
+	}
+	return nil, 0
+}
+
+func TestAPermitThatNeverAllowsAWaitingPodIsNotTakenOnTrust(t *testing.T) {
+	for _, allows := range []bool{true, false} {
+		t.Run(map[bool]string{true: "allows", false: "forgets"}[allows], func(t *testing.T) {
+			r := check(t, factoryOf(func(handle fwk.Handle) fwk.Plugin {
+				return &pair{sketch{filter: func(*v1.Pod, fwk.NodeInfo) *fwk.Status { return nil }}, handle, allows, 0}
+			}), twoPods, Changes(0))
+			if strings.Contains(strings.Join(r.Caveats, "\n"), "does not allow it") == allows {
+				t.Errorf("caveats: %q", r.Caveats)
+			}
+		})
+	}
+}
+
+// A tally learns of quotas from its handlers, by way of `later`, and outlives its factory.
+func tally(total *atomic.Int64, later func(func())) Factory {
+	return factoryOf(func(handle fwk.Handle) fwk.Plugin {
+		add := func(amount int64) { later(func() { total.Add(amount) }) }
+		_, _ = Informer(handle, "Quota", &unstructured.Unstructured{}).AddEventHandler(cache.ResourceEventHandlerFuncs{
+			AddFunc:    func(object any) { add(free(object)) },
+			UpdateFunc: func(old, new any) { add(free(new) - free(old)) },
+			DeleteFunc: func(object any) { add(-free(object)) },
+		})
+		return &sketch{
+			events: []fwk.ClusterEventWithHint{on(quotas, fwk.All, nil), on(fwk.Node, fwk.Add, nil)},
+			filter: func(*v1.Pod, fwk.NodeInfo) *fwk.Status { return unless(total.Load() >= 2) },
+		}
+	})
+}
+
+func TestWithItsHooksAPluginThatKeepsStateShowsOnlyItsRace(t *testing.T) {
+	var total atomic.Int64
+	var queued []func()
+	r := check(t, tally(&total, func(work func()) { queued = append(queued, work) }), withQuota,
+		Reset(func(fwk.Plugin) { total.Store(0) }),
+		Settle(func(fwk.Plugin) {
+			for ; len(queued) > 0; queued = queued[1:] {
+				queued[0]()
+			}
+		}))
+	r.expect(t, "violated", "no-lost-wakeup:Quota_added:full", "no-lost-wakeup:Quota_updated:full")
+	expectText(t, r.Findings[0].Trace.String(), "Quota@Sketch")
+}

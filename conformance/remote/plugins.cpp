@@ -1,0 +1,111 @@
+#include "conformance/remote/plugins.hpp"
+
+#include <map>
+
+#include "conformance/remote/host.hpp"
+#include "conformance/remote/remote_plugin.hpp"
+#include "model/crd.hpp"
+#include "model/json.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+/// The first CRD and the first sample of each kind.
+struct Kinds {
+  std::map<std::string, const Document*> crds;
+  std::map<std::string, const Document*> samples;
+
+  void collect(const Document& document) {
+    if (document.shape == Document::Shape::List) {
+      for (const Document& item : document.children) collect(item);
+    }
+    if (document.shape != Document::Shape::Map) return;
+    const std::string& kind = document["kind"].scalar;
+    if (isCrd(document)) {
+      crds.emplace(document.required("spec").required("names").required("kind").text(), &document);
+    } else if (kind.empty() || kind.ends_with("List") ||
+               document["apiVersion"].scalar == ownApiVersion) {
+      for (const char* key : {"items", "objects", "changes", "steps", "create"})
+        collect(document[key]);
+    } else if (kind != "KubeSchedulerConfiguration" && document.has("apiVersion") &&
+               document.has("metadata")) {
+      samples.emplace(kind, &document);
+    }
+  }
+
+  /// As the `kinds` of a Plugin.
+  Value entries() const {
+    const auto isTaken = [](const std::string& name) { return namedTypes().contains(name); };
+    Value all = Value::map({});
+    for (const auto& [name, sample] : samples) {
+      if (isTaken(name) || findKind(name)) continue;
+      all = all.with({name}, Value::map({{"apiVersion", (*sample)["apiVersion"].text()},
+                                         {"namespaced", (*sample)["metadata"].has("namespace")}}));
+    }
+    for (const auto& [name, crd] : crds) {
+      if (isTaken(name))
+        crd->fail("the kind " + quote(name) + " has the name of one of Kubernetes' own types");
+      all = all.with(
+          {name},
+          kindEntryOf(*crd, samples.contains(name) ? samples.at(name)->textOr("apiVersion") : ""));
+    }
+    for (const auto& [name, entry] : all.entries())
+      all = all.with({name, "collection"}, "all" + name.text());
+    return all;
+  }
+};
+
+}  // namespace
+
+RemotePlugins::RemotePlugins(const std::string& command, double timeoutSeconds)
+    : host_(std::make_shared<PluginHost>(command, timeoutSeconds)) {}
+
+std::string RemotePlugins::release() const {
+  return host_->hello().textOr("release");
+}
+
+std::vector<std::string> RemotePlugins::files() const {
+  std::vector<std::string> paths;
+  for (const Document& path : host_->hello()["files"].list()) paths.push_back(path.text());
+  return paths;
+}
+
+std::vector<Document> RemotePlugins::declare(std::span<const Document> inputs) const {
+  const Document& hello = host_->hello();
+  std::vector<Document> own;
+  for (const Document& path : hello["crds"].list())
+    std::ranges::move(readDocuments(path.text()), std::back_inserter(own));
+  Kinds kinds;
+  for (const Document& document : inputs) kinds.collect(document);
+  for (const Document& document : own) {
+    if (isCrd(document) || document["kind"].scalar.ends_with("List")) kinds.collect(document);
+  }
+  const Value entries = kinds.entries();
+  std::vector<Document> plugins;
+  for (const Document& name : hello["plugins"].list()) {
+    const Value declaration = Value::record({{"apiVersion", ownApiVersion},
+                                             {"kind", "Plugin"},
+                                             {"name", name.text()},
+                                             {"remote", true},
+                                             {"kinds", entries.size() > 0 ? entries : Value()},
+                                             {"vary", carried(hello["vary"])}});
+    Document& plugin = plugins.emplace_back(
+        parseDocuments("the declaration of " + name.text() + ".json", indentedJson(declaration))
+            .at(0));
+    declareKinds(plugin);
+    Source source = *plugin.place.source;
+    source.origin = originOf(host_, name.text());
+    plugin.place.source = std::make_shared<const Source>(std::move(source));
+  }
+  return plugins;
+}
+
+void RemotePlugins::forget() const {
+  host_->forget();
+}
+
+void RemotePlugins::repeatQuestions(bool on) const {
+  host_->repeatQuestions(on);
+}
+
+}  // namespace schedcheck::conformance
