@@ -74,6 +74,8 @@ layer(cli cli conformance CLI11::CLI11 pugixml::pugixml)
 
 add_executable(schedcheck cli/main.cpp)
 target_link_libraries(schedcheck PRIVATE cli)
+add_executable(bench-queue-model checker/bench/main.cpp)
+target_link_libraries(bench-queue-model PRIVATE checker CLI11::CLI11)
 
 if(BUILD_TESTING)
   add_dependencies(cli_test schedcheck)
@@ -81,6 +83,11 @@ if(BUILD_TESTING)
            COMMAND sh -c [["$0" conform --kube-bin "$SCHEDCHECK_KUBE_BIN" --known "$1"]]
                    $<TARGET_FILE:schedcheck> corpus/known/kube-scheduler-1.34.3.json
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME bench-counts COMMAND bench-queue-model --threads 2)
+  set_tests_properties(bench-counts PROPERTIES PASS_REGULAR_EXPRESSION
+                       [["states": 3822180, "transitions": 22270010, "depth": 38, "counterexample": null]])
+  add_test(NAME bench-fault COMMAND bench-queue-model --threads 2 --forget-in-flight)
+  set_tests_properties(bench-fault PROPERTIES PASS_REGULAR_EXPRESSION [["counterexample": 12}]])
   add_test(NAME schemas COMMAND /usr/bin/python3 -B corpus/schemas_test.py $<TARGET_FILE:schedcheck>
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME tutorial COMMAND /usr/bin/python3 -B docs/tutorial_test.py $<TARGET_FILE:schedcheck>

@@ -8,6 +8,7 @@
 #include "checker/derive.hpp"
 #include "checker/exploration.hpp"
 #include "checker/replay.hpp"
+#include "checker/search/parallel.hpp"
 #include "reference/api_server.hpp"
 
 namespace schedcheck {
@@ -27,7 +28,7 @@ struct Campaign {
         if (isCalm) limited.limits.deadline = now + ((limited.limits.deadline - now) / 2);
         const Machine machine(testbed, environment,
                               {changes, isCalm, options.reductions, options.lag,
-                               (wanted & only(Property::EventuallyScheduled)) != 0});
+                               (wanted & only(Property::EventuallyScheduled)) != 0, options.shard});
         Exploration found = explore(testbed, machine, wanted, limited);
         (isCalm ? calm : whole.witnesses).merge(found.witnesses);
         whole.statistics = found.statistics;
@@ -155,11 +156,13 @@ std::vector<Finding> findingsIn(World world, const Setup& setup, const CheckOpti
   noteGaps(campaign, options, report);
 
   const search::Limits shrinking = withGrace(options.search.limits);
-  std::vector<Finding> findings;
-  for (const auto& [diagnosis, execution] : campaign.witnesses()) {
-    findings.push_back(makeFinding(campaign.testbed, *execution, diagnosis, {shrinking}).value());
-    if (isAdvice(diagnosis.property)) findings.back().excuse = "it is advice";
-  }
+  const auto witnesses = campaign.witnesses();
+  std::vector<Finding> findings(witnesses.size());
+  search::forEachInParallel(findings.size(), options.search.threads, [&](std::size_t i) {
+    const auto& [diagnosis, execution] = *std::next(witnesses.begin(), static_cast<int>(i));
+    findings[i] = makeFinding(campaign.testbed, *execution, diagnosis, {shrinking}).value();
+    if (isAdvice(diagnosis.property)) findings[i].excuse = "it is advice";
+  });
   if (!options.plugins.empty()) excuseRelease(world, options, findings, report);
   for (Finding& finding : findings) finding.defects = blame(options.release, finding);
   return findings;
@@ -213,6 +216,7 @@ CheckReport check(World world, const CheckOptions& options) {
   CheckReport report;
   report.release = options.release.name();
   report.bound = options.bound.value_or(world.bound.value_or(defaultBound));
+  report.shard = options.shard;
   report.derived = !world.changes;
   report.passedOver = world.passedOver;
   report.checked = options.properties.value_or(findProperties(world.properties));

@@ -23,7 +23,8 @@ struct CheckOptions {
   /// None leaves it to the world.
   std::optional<int> bound;
   int lag = defaultLag;
-  bool reductions = true;
+  Reductions reductions = Reductions::all();
+  Shard shard;
   search::Options search;
 };
 
@@ -37,6 +38,7 @@ struct CheckReport : Findings {
   std::vector<std::string> pendingPods;
   std::vector<std::string> changes;
   bool derived = false;
+  Shard shard;
   std::vector<std::string> faults;
   /// When several releases were checked, the verdict on each.
   std::vector<std::pair<std::string, Conclusion>> verdicts;

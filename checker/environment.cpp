@@ -30,8 +30,6 @@ Environment::Environment(const World& world, const Setup& setup, Catalog& catalo
       possible_.lowestPriority = std::numeric_limits<std::int64_t>::min();
   }
 
-  possible_.listerChange |= setup.listsPendingPods || !setup.copies.empty();
-
   for (const Profile& profile : setup.profiles) {
     if (release_.has(Feature::NominationForExpectation) &&
         !(profile.at(Point::Permit).empty() && profile.at(Point::PreBind).empty()))
@@ -48,14 +46,19 @@ Environment::Environment(const World& world, const Setup& setup, Catalog& catalo
     if (catalog[id].is(Kind::Pod))
       possible_.lowestPriority = std::min(possible_.lowestPriority, catalog[id].priority);
   }
+  possible_.pendingPods = pendingPods_;
   possible_.secondPendingPod = pendingPods_.size() > 1;
+  for (const Option& option : options_) {
+    possible_.ownChange |= option.isChange && names.contains(option.change.target);
+  }
 }
 
 Environment::Environment(const State& state, const Setup& setup, const Catalog& catalog)
     : catalog_(catalog), release_(setup.release), initial_(state.api) {
   // Of its past little is known, so any pod may have been nominated.
-  possible_ = {std::numeric_limits<std::int64_t>::min(), std::numeric_limits<std::int64_t>::max(),
-               true, true, false};
+  possible_.lowestPriority = std::numeric_limits<std::int64_t>::min();
+  possible_.highestPriority = std::numeric_limits<std::int64_t>::max();
+  possible_.secondPendingPod = true;
   std::set<Name> names;
   for (const Object* object : catalog.objects(catalog.everything()))
     possible_.recreation |= !names.insert(object->name).second;
@@ -96,7 +99,7 @@ RevId Environment::resultOf(std::size_t option, RevId current) const {
 }
 
 const std::vector<Opportunity>& Environment::opportunities(ViewId api, bool changes) const {
-  return opportunities_.get({number(api), number(changes)}, [&] {
+  return opportunities_[number(changes)].get(number(api), [&] {
     std::vector<Opportunity> all;
     for (const RevId id : catalog_.contents(api)) {
       if (catalog_[id].evicted) all.push_back({{id, RevId::None}});
@@ -106,7 +109,7 @@ const std::vector<Opportunity>& Environment::opportunities(ViewId api, bool chan
       const RevId before = catalog_.lookUp(api, options_[i].change.target);
       const RevId after = resultOf(i, before);
       if (after == before || (after == RevId::None && catalog_[before].evicted)) continue;
-      all.push_back({{before, after}, options_[i].arrival, options_[i].isChange});
+      all.push_back({{before, after}, static_cast<std::uint32_t>(i)});
     }
     all.shrink_to_fit();
     return all;

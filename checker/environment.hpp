@@ -12,16 +12,26 @@ namespace schedcheck {
 
 constexpr std::size_t maxPendingPods = 64;
 
+constexpr std::uint32_t noOption = ~std::uint32_t{0};
+
 struct Opportunity {
   Write write;
-  /// For the creation of a pending pod, its bit in a set of arrivals. Each comes only once.
-  std::uint64_t arrival = 0;
-  /// It counts against the bound.
-  bool isChange = false;
+  /// Its position among the environment's options; none if an evicted pod goes.
+  std::uint32_t option = noOption;
 };
 
 class Environment {
  public:
+  struct Option {
+    Change change;
+    /// For a creation.
+    RevId created = RevId::None;
+    /// For the creation of a pending pod, its bit in a set of arrivals. Each comes only once.
+    std::uint64_t arrival = 0;
+    /// It counts against the bound.
+    bool isChange = false;
+  };
+
   /// Enters the objects of the world in the catalog. The world's changes must be known.
   Environment(const World& world, const Setup& setup, Catalog& catalog);
 
@@ -32,6 +42,7 @@ class Environment {
   ViewId initial() const { return initial_; }
   /// Without `changes`, only those that do not count against the bound.
   const std::vector<Opportunity>& opportunities(ViewId api, bool changes) const;
+  const std::vector<Option>& options() const { return options_; }
   std::uint64_t allArrivals() const { return allArrivals_; }
   /// The pods that the scheduler may have to place, as they arrive.
   const std::vector<RevId>& pendingPods() const { return pendingPods_; }
@@ -39,14 +50,6 @@ class Environment {
   const Possible& possible() const { return possible_; }
 
  private:
-  struct Option {
-    Change change;
-    /// For a creation.
-    RevId created = RevId::None;
-    std::uint64_t arrival = 0;
-    bool isChange = false;
-  };
-
   void addOption(const Change& change, bool isChange, const Setup& setup, Catalog& catalog);
   RevId resultOf(std::size_t option, RevId current) const;
 
@@ -58,7 +61,8 @@ class Environment {
   std::vector<RevId> pendingPods_;
   std::uint64_t allArrivals_ = 0;
   Possible possible_;
-  Memo<std::array<std::uint32_t, 2>, std::vector<Opportunity>> opportunities_;
+  /// Without changes, and with them.
+  std::array<DenseMemo<std::vector<Opportunity>>, 2> opportunities_;
   Memo<std::array<std::uint32_t, 2>, RevId> results_;
 };
 

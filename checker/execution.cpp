@@ -6,13 +6,17 @@
 
 namespace schedcheck {
 
-void advance(const Testbed& testbed, State& state, const Input& input, Observations& seen) {
+void advance(const Testbed& testbed, const State& before, State& state, const Input& input,
+             Observations& seen) {
   Journal journal;
   if (!input.step)
     return testbed.scheduler.write(state, input.write.before, input.write.after, journal);
-  const State before = state;
   testbed.scheduler.apply(state, *input.step, journal);
   testbed.monitor.checkStep({before, *input.step, journal, state}, seen);
+}
+
+void advance(const Testbed& testbed, State& state, const Input& input, Observations& seen) {
+  advance(testbed, State(state), state, input, seen);
 }
 
 void Execution::append(const Scheduler& scheduler, const Input& input) {

@@ -24,7 +24,10 @@ struct Input {
   Write write = {};
 };
 
-/// Applies the input, and has the monitor judge the step.
+/// Applies the input to a state that is a copy of `before`, and has the monitor judge the step.
+void advance(const Testbed& testbed, const State& before, State& state, const Input& input,
+             Observations& seen);
+/// The same, where there is no such copy yet.
 void advance(const Testbed& testbed, State& state, const Input& input, Observations& seen);
 
 struct Move {

@@ -1,8 +1,13 @@
 #include "checker/exploration.hpp"
 
 #include <algorithm>
+#include <mutex>
 
+#include "checker/search/parallel.hpp"
 #include "checker/starvation.hpp"
+#include "checker/symmetry.hpp"
+#include "checker/trail.hpp"
+#include "model/pack.hpp"
 #include "properties/liveness.hpp"
 
 namespace schedcheck {
@@ -13,7 +18,8 @@ struct Sighting {
   search::StateId state = 0;
   std::optional<std::uint32_t> action;
   Violation violation;
-  /// For starvation, the actions that repeat from there on.
+  /// For starvation, the actions that lead on to a loop, and those that then repeat.
+  std::vector<std::uint32_t> lead = {};
   std::vector<std::uint32_t> loop = {};
 };
 
@@ -42,25 +48,24 @@ class MachineModel final : public search::Model {
   std::string initial() const override { return packed(machine_.initial()); }
 
   void expand(search::StateId id, std::string_view state, unsigned thread,
-              const search::Emit& emit) override {
+              search::Successors& successors) override {
     Notes& notes = notes_[thread];
-    const char* bytes = state.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
-    unpack(notes.position, bytes);
+    unpack(state, notes.position);
     survey(notes);
     Observations seen;
     testbed_.monitor.checkState(notes.position.state, notes.position.hurried, seen);
-    const Small<RevId> owed = machine_.owed(notes.position.state);
+    const Oracle::Pods owed = machine_.owed(notes.position.state);
     if (!owed.empty()) checkDeadEnd(notes.position.state, owed.front(), seen);
     note(notes, seen, id, std::nullopt);
 
     notes.lagged |= !machine_.choices(notes.position, notes.choices);
     for (std::uint32_t i = 0; i < notes.choices.size(); ++i) {
-      notes.bytes.clear();
-      const Position next = machine_.next(notes.position, notes.choices[i], seen);
-      pack(next, notes.bytes);
+      Position next = machine_.next(notes.position, notes.choices[i], seen);
       if (testbed_.scheduler.setup().hasOpaquePlugin) noteLifts(notes, next.state.api);
       note(notes, seen, id, i);
-      emit(notes.bytes, !owed.empty() && !notes.choices[i].spends && notes.choices[i].arrival == 0);
+      if (const Symmetry* symmetry = machine_.symmetry())
+        symmetry->apply(symmetry->folding(next), next);
+      successors.add(pack(next, notes.bytes), !owed.empty() && notes.choices[i].mayRepeat());
     }
   }
 
@@ -132,24 +137,13 @@ class MachineModel final : public search::Model {
 };
 
 Execution retrace(const Machine& machine, const search::Store& store, const Sighting& sighting) {
-  std::vector<std::uint32_t> path = store.pathTo(sighting.state);
-  if (sighting.action) path.push_back(*sighting.action);
-  Position position = machine.initial();
-  Execution execution{{}, position.state};
-  execution.moves.reserve(path.size() * 2);
-  std::vector<Choice> choices;
-  Observations ignored;
-  const auto follow = [&](const std::vector<std::uint32_t>& actions) {
-    for (const std::uint32_t action : actions) {
-      machine.choices(position, choices);
-      position = machine.next(position, choices[action], ignored, &execution);
-    }
-  };
-  follow(path);
+  Trail trail(machine, store, sighting.state);
+  if (sighting.action) trail.take(*sighting.action);
+  for (const std::uint32_t action : sighting.lead) trail.take(action);
   if (sighting.violation.property == Property::EventuallyScheduled)
-    execution.loop = execution.moves.size();
-  follow(sighting.loop);
-  return execution;
+    trail.execution.loop = trail.execution.moves.size();
+  for (const std::uint32_t action : sighting.loop) trail.take(action);
+  return std::move(trail.execution);
 }
 
 }  // namespace
@@ -159,7 +153,7 @@ Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet 
   MachineModel model(testbed, machine, wanted, options.threads);
   search::Store store;
   Exploration result;
-  std::vector<search::Arc> arcs;
+  search::Graph arcs;
   result.statistics = search::explore(model, store, options, &arcs);
 
   std::vector<Sighting> sightings;
@@ -177,28 +171,29 @@ Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet 
   }
 
   // After a limit, making sense of what was explored gets a little time of its own.
-  search::Limits limits = options.limits;
-  limits.deadline =
-      std::max(limits.deadline, search::Limits::Clock::now() + std::chrono::seconds(1));
-  if (result.statistics.stop == search::Stop::MemoryLimit) arcs = {};
-  for (Lasso& lasso : findLassos(testbed, machine, store, std::move(arcs), limits)) {
-    sightings.push_back({lasso.start, std::nullopt, lasso.violation, std::move(lasso.loop)});
-  }
-  if (limits.isLate()) result.statistics.stop = search::Stop::TimeLimit;
+  search::Options later = options;
+  later.limits = options.limits.withAtLeast(std::chrono::seconds(1));
+  search::Stop& stop = result.statistics.stop;
+  if (stop == search::Stop::MemoryLimit) arcs = {};
+  for (Lasso& lasso : findLassos(testbed, machine, store, arcs, later, stop))
+    sightings.push_back({lasso.start, std::nullopt, lasso.violation, lasso.lead, lasso.loop});
 
   std::ranges::stable_sort(sightings, {},
                            [](const Sighting& one) { return std::pair(one.state, one.action); });
-  limits.deadline =
-      std::max(limits.deadline, search::Limits::Clock::now() + std::chrono::seconds(1));
-  for (const Sighting& sighting : sightings) {
-    if (limits.isLate()) {
-      result.statistics.stop = search::Stop::TimeLimit;
-      break;
-    }
-    Witness witness{retrace(machine, store, sighting), sighting.violation};
-    const Diagnosis diagnosis = diagnose(testbed, witness.execution, witness.violation);
-    result.witnesses.try_emplace(diagnosis, std::move(witness));
-  }
+  later.limits = later.limits.withAtLeast(std::chrono::seconds(1));
+  std::mutex mutex;
+  std::map<Diagnosis, std::size_t> firsts;
+  search::forEachInParallel(sightings.size(), options.threads, [&](std::size_t i) {
+    if (later.limits.isLate()) return;
+    const Diagnosis diagnosis =
+        diagnose(testbed, retrace(machine, store, sightings[i]), sightings[i].violation);
+    const std::scoped_lock lock(mutex);
+    std::size_t& first = firsts.try_emplace(diagnosis, i).first->second;
+    first = std::min(first, i);
+  });
+  if (later.limits.isLate()) stop = search::Stop::TimeLimit;
+  for (const auto& [diagnosis, i] : firsts)
+    result.witnesses[diagnosis] = {retrace(machine, store, sightings[i]), sightings[i].violation};
   return result;
 }
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <set>
 
-#include "checker/parallel.hpp"
+#include "checker/search/parallel.hpp"
 #include "checker/replay.hpp"
 #include "checker/walk.hpp"
 #include "properties/generators.hpp"
@@ -57,7 +57,7 @@ class Fuzzer {
            report_.statistics.stop == search::Stop::Complete) {
       std::vector<std::unique_ptr<Trial>> batch(
           std::min(batchWorlds, (options_.runs - report_.runs + runsPerWorld - 1) / runsPerWorld));
-      forEachInParallel(batch.size(), search.threads, [&](std::size_t i) {
+      search::forEachInParallel(batch.size(), search.threads, [&](std::size_t i) {
         if (search.limits.reached() == search::Stop::Complete)
           batch[i] = runTrial(report_.runs + (i * runsPerWorld));
       });

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "checker/exploration.hpp"
-#include "checker/parallel.hpp"
+#include "checker/search/parallel.hpp"
 #include "checker/replay.hpp"
 #include "model/embedded.hpp"
 
@@ -95,7 +95,7 @@ class Grounds {
     limited.limits.states = allowance;
     return explore(ground.testbed,
                    Machine(ground.testbed, ground.environment,
-                           {rung.changes, rung.calm, true, rung.lag, liveness}),
+                           {rung.changes, rung.calm, options_.reductions, rung.lag, liveness}),
                    wanted, limited);
   }
 
@@ -242,7 +242,7 @@ HuntReport hunt(const std::vector<Defect>& defects, HuntOptions options) {
   std::deque<Hunter> hunters;
   for (const Defect& defect : defects) hunters.emplace_back(defect, shared);
   for (const std::size_t allowance : allowances) {
-    forEachInParallel(hunters.size(), shared.options().threads,
+    search::forEachInParallel(hunters.size(), shared.options().threads,
                       [&](std::size_t i) { hunters[i].search(allowance); });
   }
   HuntReport report;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "checker/check.hpp"
+#include "checker/reduction.hpp"
 
 namespace schedcheck {
 
@@ -17,6 +18,7 @@ struct HuntOptions {
   std::optional<int> bound;
   unsigned threads = 1;
   search::Limits limits;
+  Reductions reductions = Reductions::all();
 };
 
 struct HuntResult {

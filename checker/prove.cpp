@@ -4,7 +4,7 @@
 #include <deque>
 #include <ranges>
 
-#include "checker/parallel.hpp"
+#include "checker/search/parallel.hpp"
 #include "checker/prover/case.hpp"
 #include "reference/plugin_file.hpp"
 
@@ -103,7 +103,7 @@ void playRound(std::vector<Case>& cases, unsigned threads, const Play& play) {
       if (inquiry.unsettled.empty()) jobs.emplace_back(&one, &inquiry);
     }
   }
-  forEachInParallel(jobs.size(), threads,
+  search::forEachInParallel(jobs.size(), threads,
                     [&](std::size_t i) { play(*jobs[i].first, *jobs[i].second); });
   for (Case& one : cases) share(one.inquiries);
 }
@@ -124,7 +124,7 @@ ProveReport prove(const ProveOptions& options) {
   }
   std::deque<Setup> setups;
   std::vector<Case> cases = casesFor(options, setups);
-  forEachInParallel(cases.size(), options.threads, [&](std::size_t i) {
+  search::forEachInParallel(cases.size(), options.threads, [&](std::size_t i) {
     try {
       cases[i].inquiries = inquiriesFor(cases[i].subject, options);
     } catch (const prover::LimitReached& reached) {
@@ -168,7 +168,7 @@ ProveReport prove(const ProveOptions& options) {
       std::ranges::all_of(report.proofs, [](const Proof& proof) { return proof.met.empty(); })) {
     report.caveats.emplace_back("every obligation holds only vacuously, so nothing was exercised");
   }
-  forEachInParallel(findings.size(), options.threads, [&](std::size_t i) {
+  search::forEachInParallel(findings.size(), options.threads, [&](std::size_t i) {
     findings[i].defects = blame(options.release, findings[i]);
   });
   report.conclude(std::move(findings));

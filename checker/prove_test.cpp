@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-#include "checker/parallel.hpp"
+#include "checker/search/parallel.hpp"
 #include "checker/testing.hpp"
 #include "reference/plugin_file.hpp"
 
@@ -114,7 +114,7 @@ TEST(Prove, RefutesEveryDroppedRegistrationAndEverySkippingHintUnlessItCanNeverH
     }
   }
   EXPECT_GE(mutants.size(), 60);
-  forEachInParallel(mutants.size(), 2, [&](std::size_t i) {
+  search::forEachInParallel(mutants.size(), 2, [&](std::size_t i) {
     ProveOptions options;
     options.release = Release::named(idealRelease);
     options.plugins = {mutants[i].second};
@@ -133,7 +133,7 @@ TEST(Prove, RefutesEachOverlayThatLosesAWakeupAndAdvisesOnEachThatWastesOne) {
         overlays.emplace_back(defect.key, file["name"].text());
     }
   }
-  forEachInParallel(overlays.size(), 2, [&](std::size_t i) {
+  search::forEachInParallel(overlays.size(), 2, [&](std::size_t i) {
     const auto& [id, plugin] = overlays[i];
     ProveOptions options = optionsOn(withDefect(id), {plugin});
     options.threads = 1;

@@ -8,6 +8,7 @@
 #include "checker/exploration.hpp"
 #include "checker/hold.hpp"
 #include "checker/search/sinks.hpp"
+#include "model/pack.hpp"
 #include "reference/api_server.hpp"
 #include "reference/queue.hpp"
 
@@ -117,7 +118,7 @@ void Runner::settle(bool clockRuns) {
     return at->second;
   };
   for (Branch& branch : branches_) enter(std::move(branch));
-  search::Graph graph;
+  search::Adjacency graph;
   while (graph.size() < reached.size()) {
     const std::size_t from = graph.size();
     graph.emplace_back();

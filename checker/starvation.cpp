@@ -1,9 +1,12 @@
 #include "checker/starvation.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "checker/search/loops.hpp"
+#include "checker/search/parallel.hpp"
+#include "model/pack.hpp"
 #include "properties/liveness.hpp"
 #include "reference/queue.hpp"
 
@@ -17,6 +20,16 @@ class Component {
  public:
   Component(const Testbed& testbed, const Machine& machine, const search::Store& store)
       : testbed_(testbed), catalog_(testbed.catalog), machine_(machine), store_(store) {}
+
+  /// Whether the actors that no permutation touches could all have their turns.
+  bool mayBeFair(const std::vector<Arc>& arcs) {
+    const auto impersonal = [&](search::StateId id) {
+      std::vector<search::Actor> actors = at(id).enabled;
+      std::erase_if(actors, std::not_fn(isImpersonal));
+      return actors;
+    };
+    return !search::fairLoop(arcs, {actors_.taking, impersonal}).empty();
+  }
 
   void search(const std::vector<Arc>& arcs, std::vector<Lasso>& found) {
     // A part of a component is no fairer than the whole, and most components are not fair.
@@ -42,9 +55,7 @@ class Component {
     const auto [known, fresh] = vertices_.try_emplace(id);
     Vertex& vertex = known->second;
     if (!fresh) return vertex;
-    const char* bytes =
-        store_.bytes(id).data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
-    unpack(vertex.position, bytes);
+    unpack(store_.bytes(id), vertex.position);
     machine_.choices(vertex.position, vertex.choices);
     // A step that the bounds hold back is owed its turn all the same.
     const State& state = vertex.position.state;
@@ -86,12 +97,10 @@ class Component {
     });
     Lasso lasso{starvation(catalog_, at(loop.front().from).position.state, pod, tried),
                 loop.front().from,
+                {},
                 {}};
     for (const Arc& arc : loop) lasso.loop.push_back(arc.action);
-    const auto isAlike = [&](const Lasso& other) {
-      return other.violation.clause == lasso.violation.clause;
-    };
-    if (std::ranges::none_of(found, isAlike)) found.push_back(std::move(lasso));
+    found.push_back(std::move(lasso));
   }
 
   const Testbed& testbed_;
@@ -103,16 +112,95 @@ class Component {
                          [this](search::StateId id) { return at(id).enabled; }};
 };
 
+/// The runs from some positions on that could repeat, with no position folded onto another. Its
+/// initial state is no position, and has those for its successors.
+class Unfolding final : public search::Model {
+ public:
+  Unfolding(const Machine& machine, std::vector<std::string_view> seeds)
+      : machine_(machine), seeds_(std::move(seeds)) {}
+
+  std::string initial() const override { return ""; }
+
+  void expand(search::StateId id, std::string_view state, unsigned /*thread*/,
+              search::Successors& successors) override {
+    if (id == 0) {
+      for (const std::string_view seed : seeds_) successors.add(seed);
+      return;
+    }
+    Position position;
+    unpack(state, position);
+    if (machine_.owed(position.state).empty()) return;
+    std::vector<Choice> choices;
+    machine_.choices(position, choices);
+    Observations ignored;
+    for (const Choice& choice : choices) {
+      const bool repeats = choice.mayRepeat();
+      successors.add(repeats ? packed(machine_.next(position, choice, ignored)) : state, repeats);
+    }
+  }
+
+ private:
+  const Machine& machine_;
+  std::vector<std::string_view> seeds_;
+};
+
+/// What `look` finds in each component, in their order.
+template <class Found, class Look>
+std::vector<Found> survey(const search::Graph& arcs, const search::Options& options,
+                          const Look& look) {
+  const std::vector<std::vector<Arc>> components = search::components(arcs);
+  std::vector<std::vector<Found>> found(components.size());
+  search::forEachInParallel(components.size(), options.threads, [&](std::size_t i) {
+    if (!options.limits.isLate()) look(components[i], found[i]);
+  });
+  std::vector<Found> all;
+  for (std::vector<Found>& some : found) std::ranges::move(some, std::back_inserter(all));
+  return all;
+}
+
+std::vector<Lasso> searchLoops(const Testbed& testbed, const Machine& machine,
+                               const search::Store& store, const search::Graph& arcs,
+                               const search::Options& options) {
+  auto lassos = survey<Lasso>(arcs, options, [&](const auto& component, auto& found) {
+    Component(testbed, machine, store).search(component, found);
+  });
+  std::set<std::string_view> clauses;
+  std::erase_if(lassos,
+                [&](const Lasso& one) { return !clauses.insert(one.violation.clause).second; });
+  return lassos;
+}
+
 }  // namespace
 
+// A loop among folded positions need not be one among real ones, nor as fair. But each real loop
+// folds into some component, so the real runs from the components that could be fair have them all.
 std::vector<Lasso> findLassos(const Testbed& testbed, const Machine& machine,
-                              const search::Store& store, std::vector<Arc> arcs,
-                              const search::Limits& limits) {
-  std::vector<Lasso> found;
-  for (const std::vector<Arc>& component : search::components(std::move(arcs))) {
-    if (!limits.isLate()) Component(testbed, machine, store).search(component, found);
+                              const search::Store& store, const search::Graph& arcs,
+                              const search::Options& options, search::Stop& stop) {
+  std::vector<Lasso> lassos;
+  if (machine.symmetry() == nullptr) {
+    lassos = searchLoops(testbed, machine, store, arcs, options);
+  } else {
+    const auto starts = survey<search::StateId>(arcs, options, [&](const auto& part, auto& found) {
+      if (Component(testbed, machine, store).mayBeFair(part)) found.push_back(part.front().from);
+    });
+    std::vector<std::string_view> seeds;
+    for (const search::StateId start : starts) seeds.push_back(store.bytes(start));
+    Unfolding unfolding(machine, std::move(seeds));
+    search::Store real;
+    search::Graph realArcs;
+    const search::Stop ended =
+        search::explore(unfolding, real, {options.threads, options.limits, {}}, &realArcs).stop;
+    if (ended != search::Stop::Complete) stop = ended;
+    lassos = searchLoops(testbed, machine, real, realArcs, options);
+    for (Lasso& lasso : lassos) {
+      const std::vector<search::Edge> path = real.pathTo(lasso.start);
+      lasso.start = starts[path.front().action];
+      for (const search::Edge edge : std::span(path).subspan(1)) lasso.lead.push_back(edge.action);
+    }
   }
-  return found;
+  if (options.limits.isLate()) stop = search::Stop::TimeLimit;
+  return lassos;
 }
 
 }  // namespace schedcheck

@@ -5,22 +5,22 @@
 #include <vector>
 
 #include "checker/machine.hpp"
-#include "checker/search/limits.hpp"
-#include "checker/search/store.hpp"
+#include "checker/search/breadth_first.hpp"
 
 namespace schedcheck {
 
 struct Lasso {
   Violation violation;
   search::StateId start = 0;
-  /// The actions from there back to there.
+  /// The actions from there to where the loop begins, and those of the loop.
+  std::vector<std::uint32_t> lead;
   std::vector<std::uint32_t> loop;
 };
 
-/// One lasso for each way of starving. `arcs` are the transitions that spend nothing, out of the
-/// states where a pod is owed. Past the deadline the result is incomplete.
+/// One lasso for each way of starving. `arcs` are the transitions that may repeat, out of the states
+/// where a pod is owed. At a limit the result is incomplete, and `stop` says so.
 std::vector<Lasso> findLassos(const Testbed& testbed, const Machine& machine,
-                              const search::Store& store, std::vector<search::Arc> arcs,
-                              const search::Limits& limits);
+                              const search::Store& store, const search::Graph& arcs,
+                              const search::Options& options, search::Stop& stop);
 
 }  // namespace schedcheck

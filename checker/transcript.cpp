@@ -7,6 +7,7 @@
 #include "checker/runner.hpp"
 #include "model/defaults.hpp"
 #include "model/validation.hpp"
+#include "reference/actors.hpp"
 
 namespace schedcheck {
 namespace {
@@ -15,6 +16,12 @@ Change submittable(Change change) {
   if (change.verb == Change::Verb::Create)
     change.body = schedcheck::submittable(Object(change.body)).manifest;
   return change;
+}
+
+/// A scenario leaves time to pass by itself, and has no step for what no lister shows.
+bool hasName(const Testbed& testbed, const State& state, Step step) {
+  if (step.action != Action::Inform) return step.action < Action::Tick;
+  return needsInforming(testbed.scheduler.framework(), state.informers[step.actor]);
 }
 
 void addInitialObjects(const Catalog& catalog, ViewId view, std::vector<ScenarioStep>& steps) {
@@ -63,7 +70,7 @@ Scenario transcribe(const Testbed& testbed, const Execution& execution, bool man
     if (!input.step) {
       scenario.steps.emplace_back(submittable(
           Change::between(catalog.find(input.write.before), catalog.find(input.write.after))));
-    } else if (manual && input.step->action < Action::Tick) {
+    } else if (manual && hasName(testbed, before, *input.step)) {
       scenario.steps.emplace_back(Run{testbed.scheduler.nameOf(before, *input.step), true, {}});
     }
   }

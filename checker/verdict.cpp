@@ -17,10 +17,8 @@ std::string limitText(search::Stop stop) {
                                          : "the memory limit was reached";
 }
 
-search::Limits withGrace(search::Limits limits) {
-  limits.deadline =
-      std::max(limits.deadline, search::Limits::Clock::now() + std::chrono::seconds(10));
-  return limits;
+search::Limits withGrace(const search::Limits& limits) {
+  return limits.withAtLeast(std::chrono::seconds(10));
 }
 
 void noteVacuity(PropertySet exercised, PropertySet askedFor, const std::vector<Document>& plugins,

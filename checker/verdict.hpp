@@ -42,7 +42,7 @@ struct Findings {
 std::string limitText(search::Stop stop);
 
 /// A search that runs out of time still owes readable findings, so shrinking gets some more.
-search::Limits withGrace(search::Limits limits);
+search::Limits withGrace(const search::Limits& limits);
 
 /// Adds a caveat for each property that was asked for and each plugin that was given in vain. With
 /// no property asked for, some pod has to have been attempted.

@@ -77,7 +77,8 @@ int runCheck(const Arguments& given, const Console& console) {
   options.properties = propertiesFrom(arguments);
   options.bound = arguments.changes;
   options.lag = arguments.lag.value_or(defaultLag);
-  options.reductions = !arguments.noReductions;
+  options.reductions = arguments.reductions;
+  options.shard = arguments.shard;
   const std::vector<Document> inputs = readAll(arguments.files);
   if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(options.plugins));
   World world = parseWorld(inputs);
@@ -152,7 +153,8 @@ int runHunt(const Arguments& arguments, const Console& console) {
                       propertiesFrom(arguments).value_or(defaultProperties),
                       arguments.changes,
                       arguments.threads,
-                      limitsFrom(arguments)};
+                      limitsFrom(arguments),
+ arguments.reductions};
   std::vector<Defect> wanted;
   for (const std::string& id : arguments.defects) {
     if (std::ranges::count(wanted, id, &Defect::id) == 0) wanted.push_back(findDefect(id));

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "checker/prover/bounds.hpp"
+#include "checker/reduction.hpp"
+#include "model/shard.hpp"
 
 namespace schedcheck {
 
@@ -36,7 +38,8 @@ struct Arguments {
   unsigned threads = 1;
   double timeLimitSeconds = 300;
   std::size_t memoryLimitBytes = std::size_t{4} << 30U;
-  bool noReductions = false;
+  Reductions reductions = Reductions::all();
+  Shard shard;
   bool listChanges = false;
   bool verbose = false;
   std::string out;

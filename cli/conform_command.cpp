@@ -35,15 +35,19 @@ std::vector<Scenario> select(std::vector<Scenario> cases, const Selection& selec
   std::erase_if(cases, [&](const Scenario& one) { return !selection.takes(one); });
   if (cases.empty())
     throw InputError("no case matches the filters; `list cases` shows those that are built in");
-  return cases;
+  std::vector<Scenario> own;
+  for (std::size_t i = 0; i < selection.shard.shareOf(cases.size()); ++i)
+    own.push_back(std::move(cases[selection.shard.item(i)]));
+  return own;
 }
 
 ConformReport runAll(const Arguments& arguments, const Console& console,
                      const std::vector<Scenario>& cases, const Selection& selection) {
   ProgressLine progress(console);
   std::size_t done = 0;
+  const std::size_t total = arguments.random ? selection.shard.shareOf(*arguments.random) : cases.size();
   const auto onResult = [&](const CaseResult& result) {
-    progress.show(fmt::format("{} of {}: {}", ++done, arguments.random.value_or(cases.size()),
+    progress.show(fmt::format("{} of {}: {}", ++done, total,
                               result.scenario.name));
   };
   const InterruptScope scope;
@@ -75,7 +79,7 @@ void keepEvidence(const ConformReport& report, const Arguments& arguments) {
 }  // namespace
 
 int runConform(const Arguments& arguments, const Console& console) {
-  const Selection selection{arguments.filters, arguments.levels, arguments.labels};
+  const Selection selection{arguments.filters, arguments.levels, arguments.labels, arguments.shard};
   std::vector<Scenario> cases = arguments.random          ? std::vector<Scenario>()
                                 : arguments.files.empty() ? builtInCases()
                                                           : readCases(arguments.files);
@@ -98,6 +102,7 @@ int runConform(const Arguments& arguments, const Console& console) {
     prepareDirectory(std::filesystem::absolute(arguments.writeKnown).parent_path());
 
   ConformReport report = runAll(arguments, console, cases, selection);
+  report.shard = arguments.shard;
   applyKnownFailures(known, names, report);
   publish(report, arguments, console);
   keepEvidence(report, arguments);

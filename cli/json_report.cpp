@@ -62,6 +62,11 @@ Value secondsOf(double seconds) {
   return Number{static_cast<std::int64_t>(seconds * 1000)};
 }
 
+Value shardOf(const Shard& shard) {
+  if (shard.isWhole()) return {};
+  return Value::map({{"index", Value::count(shard.index)}, {"count", Value::count(shard.count)}});
+}
+
 Value statisticsOf(const search::Statistics& statistics, double seconds, bool complete) {
   return Value::map({{"states", Value::count(statistics.states)},
                      {"transitions", Value::count(statistics.transitions)},
@@ -153,6 +158,7 @@ Value toValue(const conformance::ConformReport& report) {
   return Value::record(
       {{"verdict", nameOf(report.conclusion())},
        {"target", report.target},
+       {"shard", shardOf(report.shard)},
        {"findings", Value::list({})},
        {"results",
         listOf(report.results, [&](const auto& one) { return caseOf(one, random.has_value()); })},
@@ -203,7 +209,7 @@ Value toValue(const CheckReport& report) {
   const Value verdicts = listOf(report.verdicts, [](const auto& one) {
     return Value::map({{"release", one.first}, {"verdict", nameOf(one.second)}});
   });
-  return reportOf(report, bounds).with({"releases"}, report.verdicts.empty() ? Value() : verdicts);
+  return reportOf(report, bounds).with({"shard"}, shardOf(report.shard)).with({"releases"}, report.verdicts.empty() ? Value() : verdicts);
 }
 
 Value toValue(const FuzzReport& report) {

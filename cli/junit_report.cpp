@@ -23,6 +23,10 @@ const char* problemOf(Outcome outcome) {
   return std::array{"", "failure", "skipped", "error"}.at(number(outcome));
 }
 
+std::string suiteOf(const std::string& command, const Shard& shard) {
+  return "schedcheck " + command + (shard.isWhole() ? "" : " --shard " + shard.text());
+}
+
 std::string render(const std::string& suiteName, const std::vector<Case>& cases, double seconds) {
   pugi::xml_document document;
   pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
@@ -76,7 +80,7 @@ std::string render(const std::string& suiteName, const Findings& report) {
 }  // namespace
 
 std::string toJUnit(const CheckReport& report) {
-  return render("schedcheck check", report);
+  return render(suiteOf("check", report.shard), report);
 }
 
 std::string toJUnit(const FuzzReport& report) {
@@ -121,7 +125,7 @@ std::string toJUnit(const conformance::ConformReport& report) {
   if (report.conclusion() == Conclusion::Inconclusive && report.count(Outcome::Inconclusive) == 0)
     cases.push_back(
         {"the run", "error", report.isInterrupted ? "interrupted" : "no case passed", ""});
-  return render("schedcheck conform", cases, report.seconds);
+  return render(suiteOf("conform", report.shard), cases, report.seconds);
 }
 
 std::string toJUnit(const conformance::DriftReport& report) {

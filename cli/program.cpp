@@ -69,6 +69,40 @@ void addBound(CLI::App& command, Arguments& arguments) {
       ->check(CLI::Range(0, maxBound));
 }
 
+void addReductions(CLI::App& command, Arguments& arguments) {
+  command.add_flag_callback(
+      "--no-reductions", [&] { arguments.reductions = Reductions::none(); },
+      "Keep every state and every step apart");
+  const std::vector<std::string> names(reductionNames.begin(), reductionNames.end());
+  const auto turnOff = [&arguments, names](const std::vector<std::string>& given) {
+    for (const std::string& name : given) {
+      const auto reduction = static_cast<Reduction>(std::ranges::find(names, name) - names.begin());
+      arguments.reductions = arguments.reductions.without(reduction);
+    }
+  };
+  command.add_option_function<std::vector<std::string>>("--no-reduction", turnOff, "Turn this one off")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->type_name("NAME")
+      ->check(CLI::IsMember(names));
+}
+
+void addShard(CLI::App& command, Arguments& arguments, const std::string& what) {
+  const auto parse = [&](const std::string& text) {
+    const std::vector<std::string> parts = CLI::detail::split(text, '/');
+    const auto index = parts.size() == 2 ? parseInteger(parts[0]) : std::nullopt;
+    const auto count = parts.size() == 2 ? parseInteger(parts[1]) : std::nullopt;
+    if (!index || !count || index->whole() < 0 || index->whole() >= count->whole())
+      throw CLI::ValidationError("--shard", quote(text) + " is not I/N with I from 0 to N-1");
+    arguments.shard = {static_cast<std::size_t>(index->whole()),
+                       static_cast<std::size_t>(count->whole())};
+  };
+  command
+      .add_option_function<std::string>("--shard", parse,
+                                        "Only part I, from 0, of N parts of the " + what)
+      ->type_name("I/N");
+}
+
 std::array<CLI::Option*, 2> addBinaries(CLI::App& command, Arguments& arguments) {
   return {
       command
@@ -117,7 +151,8 @@ void describeCheck(CLI::App& command, Arguments& arguments) {
                   "How many of its own patches and goroutines a retry may overtake (default 1)")
       ->check(CLI::Range(0, maxBound));
   command.add_flag("--list-changes", arguments.listChanges, "List the changes that were tried");
-  command.add_flag("--no-reductions", arguments.noReductions, "Keep every step apart");
+  addReductions(command, arguments);
+  addShard(command, arguments, "runs, by pending pod and first change");
   addConfirmOptions(command, arguments);
   addSearchOptions(command, arguments);
 }
@@ -152,6 +187,7 @@ void describeHunt(CLI::App& command, Arguments& arguments) {
   addRepeatable(command, "--world", arguments.worlds, "FILE",
                 "Search this world instead of the built-in ones");
   addBound(command, arguments);
+  addReductions(command, arguments);
   command.add_flag("--verbose", arguments.verbose, "Also show the steps of each finding");
   addSearchOptions(command, arguments);
 }
@@ -211,6 +247,7 @@ void describeConform(CLI::App& command, Arguments& arguments) {
           ->check(CLI::Range(1, 1'000'000))
           ->excludes(paths, filter, label, known, writeKnown);
   addSeed(command, arguments)->needs(random);
+  addShard(command, arguments, "cases");
   addReleaseOptions(command, arguments);
   command
       .add_option("--out", arguments.out,

@@ -49,6 +49,8 @@ struct TextOptions {
 };
 
 // text_report.cpp
+/// Nothing for the whole.
+std::string toText(const Shard& shard);
 std::string toText(const CheckReport& report, const TextOptions& options);
 std::string toText(const ReplayReport& report, const TextOptions& options);
 std::string toText(const FuzzReport& report, const TextOptions& options);

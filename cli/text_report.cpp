@@ -114,7 +114,9 @@ std::string boundsOf(const CheckReport& report) {
         fmt::format(" in which a retry overtakes at most {} of the pod's patches and goroutines",
                     *report.lagBound);
   }
-  return labelled("Bounds", bounds);
+  if ((report.checked & only(Property::EventuallyScheduled)) != 0)
+    bounds.emplace_back("the pool flush counts as a fault unless no handler or goroutine is at work");
+  return labelled("Bounds", bounds) + toText(report.shard);
 }
 
 std::string findingsOf(const Findings& report, const TextOptions& options) {
@@ -175,6 +177,11 @@ std::string toText(std::span<const StoryLine> story) {
       text += "          " + printable(effect) + "\n";
   }
   return text;
+}
+
+std::string toText(const Shard& shard) {
+  if (shard.isWhole()) return "";
+  return labelled("Shard", {shard.text(), fmt::format("the verdict is for one part of {}", shard.count)});
 }
 
 std::string toText(const CheckReport& report, const TextOptions& options) {

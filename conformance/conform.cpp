@@ -122,7 +122,8 @@ ConformReport runRandom(Target& target, const Release& release, const Selection&
   if (levels.empty()) throw InputError(offer.name + " has none of these levels");
   ConformReport report{offer.name, offer.levels};
   RandomSummary& summary = report.random.emplace(release.name(), seed);
-  fill(report, count, onResult, [&](std::size_t i) {
+  fill(report, selection.shard.shareOf(count), onResult, [&](std::size_t position) {
+    const std::size_t i = selection.shard.item(position);
     const auto started = Clock::now();
     const Level level = levels[i % levels.size()];
     Dice dice(seed, i);

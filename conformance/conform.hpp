@@ -28,6 +28,7 @@ struct ConformReport {
   std::vector<std::string> stale = {};
   bool isInterrupted = false;
   double seconds = 0;
+  Shard shard = {};
 
   std::size_t count(Outcome outcome) const;
   Conclusion conclusion() const;

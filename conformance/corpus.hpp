@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/scenario.hpp"
+#include "model/shard.hpp"
 
 namespace schedcheck::conformance {
 
@@ -21,6 +22,8 @@ struct Selection {
   std::vector<std::string> names;
   std::vector<std::string> levels;
   std::vector<std::string> labels;
+  /// Of the cases that the rest takes, or of the random ones.
+  Shard shard = {};
 
   /// An empty list takes everything.
   bool takes(const Scenario& scenario) const;

@@ -6,12 +6,11 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
-#include <cstring>
-#include <deque>
 #include <mutex>
 #include <type_traits>
 #include <utility>
-#include <vector>
+
+#include "model/shelf.hpp"
 
 namespace schedcheck {
 
@@ -37,56 +36,76 @@ struct WordHash {
 template <class Key, class Result, class Hash = WordHash>
 class Memo {
  public:
-  Memo() { slots_ = &generations_.emplace_back(16); }
-
   /// Two threads may both compute a missing result; one of the two is kept.
   template <class Compute>
   const Result& get(const Key& key, const Compute& compute) const {
     const std::uint64_t hash = Hash{}(key);
-    if (const Entry* known = find(key, hash)) return known->result;
+    const std::uint32_t known = find(key, hash);
+    if (known != HashIndex::absent) [[likely]]
+      return entries_[known].result;
     return insert(key, hash, compute());
   }
 
  private:
   struct Entry {
-    std::uint64_t hash;
     Key key;
     Result result;
   };
-  using Slots = std::vector<std::atomic<const Entry*>>;
 
-  const Entry* find(const Key& key, std::uint64_t hash) const {
-    const Slots& slots = *slots_.load(std::memory_order_acquire);
-    for (std::size_t i = hash;; ++i) {
-      const Entry* entry = slots[i & (slots.size() - 1)].load(std::memory_order_acquire);
-      if (entry == nullptr || (entry->hash == hash && entry->key == key)) return entry;
-    }
+  std::uint32_t find(const Key& key, std::uint64_t hash) const {
+    return index_.find(hash, [&](std::uint32_t number) {
+      if constexpr (std::has_unique_object_representations_v<Key>) {
+        return __builtin_memcmp(&entries_[number].key, &key, sizeof key) == 0;
+      } else {
+        return entries_[number].key == key;
+      }
+    });
   }
 
-  static void link(Slots& slots, const Entry& entry) {
-    std::size_t i = entry.hash;
-    while (slots[i & (slots.size() - 1)].load(std::memory_order_relaxed) != nullptr) ++i;
-    slots[i & (slots.size() - 1)].store(&entry, std::memory_order_release);
-  }
-
-  const Result& insert(const Key& key, std::uint64_t hash, Result result) const {
+  [[gnu::noinline]] const Result& insert(const Key& key, std::uint64_t hash, Result result) const {
     const std::scoped_lock lock(mutex_);
-    if (const Entry* known = find(key, hash)) return known->result;
-    if (entries_.size() * 2 >= generations_.back().size()) {
-      // Readers may still be probing the old slots, so those stay allocated.
-      Slots& larger = generations_.emplace_back(generations_.back().size() * 2);
-      for (const Entry& entry : entries_) link(larger, entry);
-      slots_.store(&larger, std::memory_order_release);
+    std::uint32_t number = find(key, hash);
+    if (number == HashIndex::absent) {
+      number = entries_.add(key, std::move(result));
+      index_.add(hash, number);
     }
-    entries_.push_back({hash, key, std::move(result)});
-    link(generations_.back(), entries_.back());
-    return entries_.back().result;
+    return entries_[number].result;
   }
 
-  mutable std::atomic<const Slots*> slots_;
-  alignas(64) mutable std::mutex mutex_;
-  mutable std::deque<Slots> generations_;
-  mutable std::deque<Entry> entries_;
+  mutable HashIndex index_;
+  mutable Shelf<Entry> entries_;
+  mutable std::mutex mutex_;
+};
+
+/// The same for a function of a small number, such as an Interner gives. Numbers that were given
+/// together tend to be asked for together, and here they are neighbours in memory.
+template <class Result>
+class DenseMemo {
+ public:
+  template <class Compute>
+  const Result& get(std::uint32_t number, const Compute& compute) const {
+    if (number < cells_.size() && cells_[number].isKnown.load(std::memory_order_acquire)) [[likely]]
+      return cells_[number].result;
+    return insert(number, compute());
+  }
+
+ private:
+  struct Cell {
+    std::atomic<bool> isKnown = false;
+    Result result = {};
+  };
+
+  [[gnu::noinline]] const Result& insert(std::uint32_t number, Result result) const {
+    const std::scoped_lock lock(mutex_);
+    while (cells_.size() <= number) cells_.add();
+    Cell& cell = cells_[number];
+    if (!cell.isKnown) cell.result = std::move(result);
+    cell.isKnown.store(true, std::memory_order_release);
+    return cell.result;
+  }
+
+  mutable Shelf<Cell> cells_;
+  mutable std::mutex mutex_;
 };
 
 /// Gives equal values one number, counting from 0. Threads race for the numbers, so nothing that
@@ -95,42 +114,25 @@ template <class T, class Hash>
 class Interner {
  public:
   std::uint32_t intern(const T& value) const {
-    const Item& item = items_.get(value, [&] { return Item{value, 0}; });
-    const std::uint32_t known = std::atomic_ref(item.position).load(std::memory_order_acquire);
-    return (known != 0 ? known : enlist(item)) - 1;
+    const std::uint64_t hash = mixHash(1, Hash{}(value));
+    const auto matches = [&](std::uint32_t number) { return values_[number] == value; };
+    std::uint32_t number = index_.find(hash, matches);
+    if (number != HashIndex::absent) return number;
+    const std::scoped_lock lock(mutex_);
+    number = index_.find(hash, matches);
+    if (number == HashIndex::absent) {
+      number = values_.add(value);
+      index_.add(hash, number);
+    }
+    return number;
   }
 
-  const T& operator[](std::uint32_t number) const {
-    const std::uint32_t position = number + 1;
-    return *blocks_[blockOf(position)][position - std::bit_floor(position)];
-  }
+  const T& operator[](std::uint32_t number) const { return values_[number]; }
 
  private:
-  struct Item {
-    T value;
-    mutable std::uint32_t position;  // the number plus one; 0 until it is given
-  };
-
-  static std::size_t blockOf(std::uint32_t position) {
-    return static_cast<std::size_t>(31 - std::countl_zero(position | 1U));
-  }
-
-  std::uint32_t enlist(const Item& item) const {
-    const std::scoped_lock lock(mutex_);
-    if (item.position == 0) {
-      const std::uint32_t position = ++size_;
-      auto& block = blocks_[blockOf(position)];
-      if (block.empty()) block.resize(position);
-      block[position - std::bit_floor(position)] = &item.value;
-      std::atomic_ref(item.position).store(position, std::memory_order_release);
-    }
-    return item.position;
-  }
-
-  Memo<T, Item, Hash> items_;
-  mutable std::array<std::vector<const T*>, 32> blocks_;  // each twice as long as the one before
+  mutable HashIndex index_;
+  mutable Shelf<T> values_;
   mutable std::mutex mutex_;
-  mutable std::uint32_t size_ = 0;
 };
 
 }  // namespace schedcheck

@@ -1,85 +1,116 @@
-// Turns a struct into bytes and back. The fields come from the struct's one declaration
-// (BOOST_HANA_DEFINE_STRUCT), so a field that is added cannot be forgotten here. Two values are
-// equal exactly when their bytes are.
+// Turns a struct into bytes and back. Most fields of a state are zero or empty, so a struct is one
+// bit for each field, and then only the others. Two values are equal exactly when their bytes are.
 #pragma once
 
-#include <boost/container/small_vector.hpp>
-#include <boost/hana/accessors.hpp>
-#include <boost/hana/concept/struct.hpp>
-#include <boost/hana/define_struct.hpp>
-#include <boost/hana/for_each.hpp>
-#include <boost/hana/second.hpp>
+#include <boost/hana/length.hpp>
 #include <cstdint>
 #include <string>
-#include <type_traits>
+#include <string_view>
 
+#include "model/record.hpp"
 #include "model/symbol.hpp"
+#include "model/varint.hpp"
 
 namespace schedcheck {
-
-template <class T, std::size_t Inline = 4>
-using Small = boost::container::small_vector<T, Inline>;
-
-template <class T, class Visit>
-void forEachField(T& value, const Visit& visit) {
-  boost::hana::for_each(boost::hana::accessors<std::remove_const_t<T>>(),
-                        [&](const auto& field) { visit(boost::hana::second(field)(value)); });
-}
+namespace packing {
 
 template <class T>
-concept Plain = std::is_integral_v<T> || std::is_enum_v<T>;
+concept Scalar = Plain<T> || std::is_same_v<T, Symbol>;
 
-/// Appends to `bytes`. Numbers take seven bits a byte, so that small ones take one.
-template <class T>
-void pack(const T& value, std::string& bytes) {
-  if constexpr (std::is_same_v<T, std::int8_t>) {
-    bytes.push_back(static_cast<char>(value));
-  } else if constexpr (Plain<T>) {
-    auto number = static_cast<std::uint64_t>(value);
-    for (; number >= 128; number >>= 7U) bytes.push_back(static_cast<char>(number | 128U));
-    bytes.push_back(static_cast<char>(number));
-  } else if constexpr (std::is_same_v<T, Symbol>) {
-    pack(value.number(), bytes);
-  } else if constexpr (boost::hana::Struct<T>::value) {
-    forEachField(value, [&](const auto& field) { pack(field, bytes); });
+template <Fielded T>
+constexpr std::size_t maskBytes =
+    (decltype(boost::hana::length(boost::hana::accessors<T>()))::value + 7) / 8;
+
+template <Scalar T>
+std::uint64_t numberOf(T value) {
+  if constexpr (std::is_same_v<T, Symbol>) {
+    return value.number();
   } else {
-    pack(value.size(), bytes);
-    for (const auto& item : value) pack(item, bytes);
+    return static_cast<std::uint64_t>(value);
   }
 }
 
-/// Reads what pack wrote, and moves `bytes` past it.
 template <class T>
-void unpack(T& value, const char*& bytes) {
-  if constexpr (std::is_same_v<T, std::int8_t>) {
-    value = static_cast<std::int8_t>(*bytes++);
-  } else if constexpr (Plain<T>) {
-    std::uint64_t number = 0;
-    for (unsigned shift = 0;; shift += 7) {
-      const auto byte = static_cast<unsigned char>(*bytes++);
-      number |= std::uint64_t{byte & 127U} << shift;
-      if (byte < 128) break;
-    }
-    value = static_cast<T>(number);
-  } else if constexpr (std::is_same_v<T, Symbol>) {
-    std::uint32_t number = 0;
-    unpack(number, bytes);
-    value = Symbol::fromNumber(number);
-  } else if constexpr (boost::hana::Struct<T>::value) {
-    forEachField(value, [&](auto& field) { unpack(field, bytes); });
-  } else {
-    std::size_t size = 0;
-    unpack(size, bytes);
-    value.resize(size);
-    for (auto& item : value) unpack(item, bytes);
+std::size_t mostBytes(const T& value) {
+  std::size_t total = longestVarint;
+  if constexpr (Fielded<T>) {
+    forEachField(value, [&](const auto& field) { total += mostBytes(field); });
+  } else if constexpr (!Scalar<T>) {
+    for (const auto& item : value) total += mostBytes(item);
   }
+  return total;
+}
+
+/// False if the value is zero or empty throughout.
+template <class T>
+bool write(const T& value, char*& out) {
+  if constexpr (Scalar<T>) {
+    writeVarint(numberOf(value), out);
+    return numberOf(value) != 0;
+  } else if constexpr (Fielded<T>) {
+    static_assert(maskBytes<T> <= sizeof(unsigned));
+    char* const first = out;
+    out += maskBytes<T>;
+    unsigned mask = 0;
+    unsigned bit = 0;
+    forEachField(value, [&](const auto& field) {
+      char* const before = out;
+      const bool isThere = write(field, out);
+      out = isThere ? out : before;
+      mask |= unsigned{isThere} << bit++;
+    });
+    for (std::size_t i = 0; i < maskBytes<T>; ++i) first[i] = static_cast<char>(mask >> (8 * i));
+    return mask != 0;
+  } else {
+    writeVarint(value.size(), out);
+    for (const auto& item : value) write(item, out);
+    return !value.empty();
+  }
+}
+
+/// Unless it is there, the value becomes zero or empty.
+template <class T>
+void read(T& value, const char*& in, bool isThere) {
+  if constexpr (std::is_same_v<T, Symbol>) {
+    value = Symbol::fromNumber(static_cast<std::uint32_t>(isThere ? readVarint(in) : 0));
+  } else if constexpr (Plain<T>) {
+    value = static_cast<T>(isThere ? readVarint(in) : 0);
+  } else if constexpr (Fielded<T>) {
+    unsigned mask = 0;
+    for (std::size_t i = 0; i < maskBytes<T> && isThere; ++i)
+      mask |= unsigned{static_cast<unsigned char>(*in++)} << (8 * i);
+    forEachField(value, [&](auto& field) {
+      read(field, in, (mask & 1U) != 0);
+      mask >>= 1U;
+    });
+  } else {
+    value.clear();
+    for (auto left = isThere ? readVarint(in) : 0; left > 0; --left)
+      read(value.emplace_back(), in, true);
+  }
+}
+
+}  // namespace packing
+
+/// The result lies in `buffer`, which is only ever enlarged.
+template <class T>
+[[gnu::flatten]] std::string_view pack(const T& value, std::string& buffer) {
+  if (const std::size_t most = packing::mostBytes(value); buffer.size() < most) buffer.resize(most);
+  char* end = buffer.data();
+  packing::write(value, end);
+  return {buffer.data(), end};
 }
 
 template <class T>
 std::string packed(const T& value) {
-  std::string bytes;
-  pack(value, bytes);
-  return bytes;
+  std::string buffer;
+  return std::string(pack(value, buffer));
+}
+
+template <class T>
+void unpack(std::string_view bytes, T& value) {
+  const char* in = &bytes.front();
+  packing::read(value, in, true);
 }
 
 }  // namespace schedcheck

@@ -1,5 +1,8 @@
 #include "model/symbol.hpp"
 
+#include <cstring>
+#include <functional>
+
 #include "model/memo.hpp"
 
 namespace schedcheck {
@@ -17,6 +20,14 @@ const Texts& texts() {
 }  // namespace
 
 Symbol::Symbol(const std::string& text) : number_(texts().intern(text)) {}
+
+// Most of these are literals in the code, so the last answer for an address is tried first.
+Symbol::Symbol(const char* text) {
+  thread_local std::array<std::uint32_t, 512> recent{};
+  std::uint32_t& guess = recent[mixHash(1, std::bit_cast<std::uintptr_t>(text)) % recent.size()];
+  if (std::strcmp(texts()[guess].c_str(), text) != 0) guess = texts().intern(text);
+  number_ = guess;
+}
 
 const std::string& Symbol::text() const {
   return texts()[number_];

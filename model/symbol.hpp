@@ -12,7 +12,7 @@ class Symbol {
  public:
   Symbol() = default;
   Symbol(const std::string& text);
-  Symbol(const char* text) : Symbol(std::string(text)) {}
+  Symbol(const char* text);
 
   static Symbol fromNumber(std::uint32_t number) {
     Symbol symbol;
@@ -26,7 +26,9 @@ class Symbol {
 
   bool operator==(const Symbol&) const = default;
   /// Orders by text, which is the same in every run.
-  std::strong_ordering operator<=>(const Symbol& other) const { return text() <=> other.text(); }
+  std::strong_ordering operator<=>(const Symbol& other) const {
+    return *this == other ? std::strong_ordering::equal : text() <=> other.text();
+  }
 
  private:
   std::uint32_t number_ = 0;

@@ -7,8 +7,6 @@
 namespace schedcheck {
 namespace {
 
-const Value null;
-
 Value replaced(const Value& map, std::span<const Symbol> path, const Value& replacement) {
   if (path.empty()) return replacement;
   if (replacement.isNull() && !map.has(path[0])) return map;
@@ -26,6 +24,8 @@ Value replaced(const Value& map, std::span<const Symbol> path, const Value& repl
 }
 
 }  // namespace
+
+constinit const Value Value::nothing;
 
 Value Value::quantity(Number amount, Symbol spelling) {
   Value value(amount);
@@ -64,14 +64,6 @@ Value::Entries Value::entries() const {
   result.reserve(keys().size());
   for (std::size_t i = 0; i < keys().size(); ++i) result.emplace_back(keys()[i], items()[i]);
   return result;
-}
-
-const Value& Value::operator[](Symbol key) const {
-  const auto names = keys();
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (names[i] == key) return children_->items[i];
-  }
-  return null;
 }
 
 const Value& Value::at(const Path& path) const {

@@ -76,6 +76,8 @@ class Value {
  private:
   struct Children;
 
+  static const Value nothing;
+
   Number number_;
   std::shared_ptr<const Children> children_;
   Symbol symbol_;
@@ -93,6 +95,14 @@ inline std::span<const Value> Value::items() const {
 
 inline std::span<const Symbol> Value::keys() const {
   return children_ ? std::span<const Symbol>(children_->keys) : std::span<const Symbol>();
+}
+
+inline const Value& Value::operator[](Symbol key) const {
+  const auto names = keys();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i] == key) return children_->items[i];
+  }
+  return nothing;
 }
 
 Value strings(const std::vector<std::string>& texts);

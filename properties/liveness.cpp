@@ -13,8 +13,9 @@ std::uint64_t actor(Action role, std::uint32_t subject = 0, std::ptrdiff_t elder
 
 }  // namespace
 
-Small<RevId> podsThatFit(const Oracle& oracle, const Catalog& catalog, const State& state) {
-  Small<RevId> pods;
+Oracle::Pods podsThatFit(const Oracle& oracle, const Catalog& catalog, const State& state) {
+  if (state.assumed.empty()) return oracle.podsThatWouldGetBound(state.api);
+  Oracle::Pods pods;
   for (const RevId pod : oracle.waitingPods(state.api)) {
     ViewId view = state.api;
     for (const SlotId other : state.assumed) {
@@ -45,6 +46,11 @@ std::uint64_t actorOf(const Catalog& catalog, const State& state, Step step) {
   return actor(step.action == Action::Timeout ? Action::Timeout : Action::Bind, slot(at->pod),
                std::count_if(at + 1, state.cycles.end(),
                              [&](const Cycle& other) { return slot(other.pod) == slot(at->pod); }));
+}
+
+bool isImpersonal(std::uint64_t actor) {
+  const auto role = static_cast<Action>(actor & 0xffU);
+  return role <= Action::Pop || role == Action::PoolFlush;
 }
 
 std::uint64_t actorOf(const Catalog& catalog, RevId evicted) {

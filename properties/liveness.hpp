@@ -7,10 +7,12 @@
 namespace schedcheck {
 
 /// The pending pods that would be bound if they were tried now. Assumed pods take up their room.
-Small<RevId> podsThatFit(const Oracle& oracle, const Catalog& catalog, const State& state);
+Oracle::Pods podsThatFit(const Oracle& oracle, const Catalog& catalog, const State& state);
 
 /// Who takes the step: one number for each goroutine and timer, the same for as long as it lives.
 std::uint64_t actorOf(const Catalog& catalog, const State& state, Step step);
+/// Whether the actor is the same whichever pod it works on.
+bool isImpersonal(std::uint64_t actor);
 /// The kubelet that lets this evicted pod go.
 std::uint64_t actorOf(const Catalog& catalog, RevId evicted);
 

@@ -106,15 +106,24 @@ class Hearing {
 
 }  // namespace
 
-const std::vector<RevId>& Oracle::waitingPods(ViewId api) const {
-  return waiting_.get({number(api)}, [&] {
-    std::vector<RevId> pods;
+const Oracle::Pods& Oracle::waitingPods(ViewId api) const {
+  return waiting_.get(number(api), [&] {
+    Pods pods;
     for (const RevId id : catalog_.contents(api)) {
       const Revision& pod = catalog_[id];
       if (pod.isPending() && !pod.terminating && framework_.setup().profileOf(pod) != nullptr) {
         pods.push_back(id);
       }
     }
+    return pods;
+  });
+}
+
+const Oracle::Pods& Oracle::podsThatWouldGetBound(ViewId api) const {
+  return fitting_.get(number(api), [&] {
+    Pods pods;
+    std::ranges::copy_if(waitingPods(api), std::back_inserter(pods),
+                         [&](RevId pod) { return wouldGetBound(pod, api); });
     return pods;
   });
 }

@@ -35,6 +35,8 @@ struct Cure {
 
 class Oracle {
  public:
+  using Pods = Small<RevId, 2>;
+
   explicit Oracle(const Framework& framework)
       : framework_(framework), catalog_(framework.catalog()) {}
 
@@ -69,7 +71,9 @@ class Oracle {
   bool lifts(PluginId plugin, SlotId pod, ViewId before, ViewId after) const;
 
   /// The pods of this scheduler that have no node and are not terminating.
-  const std::vector<RevId>& waitingPods(ViewId api) const;
+  const Pods& waitingPods(ViewId api) const;
+  /// Those of them for which wouldGetBound holds.
+  const Pods& podsThatWouldGetBound(ViewId api) const;
 
  private:
   using Pair = std::array<std::uint32_t, 2>;
@@ -89,7 +93,8 @@ class Oracle {
   Memo<Pair, bool> completions_;
   Memo<Pair, bool> gregarious_;
   Memo<std::array<std::uint32_t, 7>, bool> acceptances_;
-  Memo<std::array<std::uint32_t, 1>, std::vector<RevId>> waiting_;
+  DenseMemo<Pods> waiting_;
+  DenseMemo<Pods> fitting_;
 };
 
 }  // namespace schedcheck

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/pack.hpp"
+#include "model/record.hpp"
 #include "reference/catalog.hpp"
 
 namespace schedcheck {

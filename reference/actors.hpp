@@ -12,11 +12,15 @@ void writeToApi(const Context& context, RevId before, RevId after);
 Channel fifoOf(const Framework& framework, const Notification& notification);
 /// Brings the private copy that is the notification's channel up to date.
 void storeCopy(const Context& context, const Notification& notification);
+/// False if no lister and no private copy would show that the informer has come to it.
+bool needsInforming(const Framework& framework, const Notification& notification);
 void inform(const Context& context, std::size_t position);
 
 // handlers.cpp
 /// Whether a listener's handler has anything to do for the notification.
 bool needsHandling(const Context& context, const Notification& notification);
+/// None unless the handler's next step is to tell the queue of an event, and nothing else.
+std::optional<Occurrence> nextMove(const Framework& framework, const Notification& notification);
 void handle(const Context& context, std::size_t position);
 
 // scheduling_cycle.cpp

@@ -28,6 +28,7 @@ class AttemptRunner {
       attempt_.resolvable.clear();
     }
     if (attempt_.outcome != Outcome::Feasible) attempt_.feasible.clear();
+    attempt_.calls.shrink_to_fit();
     return std::move(attempt_);
   }
 

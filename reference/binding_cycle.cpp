@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "reference/actors.hpp"
+#include "reference/order.hpp"
 #include "reference/queue.hpp"
 
 namespace schedcheck {
@@ -173,7 +174,7 @@ void assume(const Context& context, Cycle& cycle, Symbol node) {
   const RevId assumed = context.catalog.edit(cycle.pod, Edit::Place, node);
   context.journal.assumedOn = node;
   state.cache = context.catalog.with(state.cache, assumed);
-  insertInOrder(state.assumed, slot, std::identity{});
+  insertSorted(context.catalog, state.assumed, slot);
 
   const bool admitted =
       admit(context, cycle, Point::Reserve, node) && admit(context, cycle, Point::Permit, node);

@@ -10,18 +10,23 @@ namespace {
 /// The slot of a private copy is that of its original, with the copy's kind above these bits.
 constexpr unsigned copyShift = 24;
 
-/// What a pod went through before it was placed is dropped, so that more states are equal.
-Object placed(const Object& pod, Symbol node) {
+Object withStatus(const Object& pod, const Value& status) {
+  return pod.with({"status"}, status.size() == 0 ? Value() : status);
+}
+
+Object untried(const Object& pod) {
   std::vector<Value> conditions;
   for (const Value& entry : pod.status()["conditions"].items()) {
     if (entry["type"].text() != "PodScheduled") conditions.push_back(entry);
   }
-  const Value status =
-      pod.status()
-          .with({"nominatedNodeName"}, {})
-          .with({"conditions"}, conditions.empty() ? Value() : Value::list(conditions));
-  return Object(pod.manifest.with({"spec", "nodeName"}, node)
-                    .with({"status"}, status.size() == 0 ? Value() : status));
+  return withStatus(
+      pod, pod.status().with({"conditions"}, conditions.empty() ? Value() : Value::list(conditions)));
+}
+
+/// What a pod went through before it was placed is dropped, so that more states are equal.
+Object placed(const Object& pod, Symbol node) {
+  return untried(withStatus(pod, pod.status().with({"nominatedNodeName"}, {})))
+      .with({"spec", "nodeName"}, node);
 }
 
 std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
@@ -32,6 +37,7 @@ std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
     case Edit::Fail: return withCondition(pod, "PodScheduled", "False", detail);
     case Edit::Evict:
       return terminated(withCondition(pod, "DisruptionTarget", "True", "PreemptionByScheduler"));
+    case Edit::Untried: return untried(pod);
     case Edit::Stub: break;
   }
   return blankObject(pod.name).with({"metadata", "uid"}, pod.manifest["metadata"]["uid"]);
@@ -88,13 +94,13 @@ RevId Catalog::copied(RevId original, Kind copy) const {
   });
 }
 
+SlotId Catalog::originalSlot(SlotId slot) {
+  return static_cast<SlotId>(number(slot) & ((1U << copyShift) - 1));
+}
+
 ViewId Catalog::everything() const {
   return everything_.get({static_cast<std::uint32_t>(first_.size())},
                          [&] { return viewOf(first_); });
-}
-
-std::span<const RevId> Catalog::contents(ViewId view) const {
-  return views_[number(view)];
 }
 
 ViewId Catalog::viewOf(std::vector<RevId> revisions) const {
@@ -139,8 +145,7 @@ Cluster Catalog::cluster(ViewId snapshot, ViewId listers) const {
   for (const ViewId view : {snapshot, listers}) {
     for (const RevId id : contents(view)) {
       const Revision& pod = (*this)[id];
-      const auto slot = static_cast<SlotId>(number(pod.slot) & ((1U << copyShift) - 1));
-      if (!pod.node.empty() && (*this)[firstRevision(slot)].node.empty())
+      if (!pod.node.empty() && (*this)[firstRevision(originalSlot(pod.slot))].node.empty())
         cluster.noteScheduled(pod);
     }
   }

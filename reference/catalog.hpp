@@ -36,6 +36,7 @@ enum class Edit : std::uint8_t {
   Fail,      // PodScheduled=False, for the reason
   Evict,     // terminating through preemption; None if the pod goes at once
   Stub,      // nothing but its identity
+  Untried,   // without PodScheduled
 };
 
 class Catalog {
@@ -50,6 +51,9 @@ class Catalog {
   /// The revision as a private copy holds it: under the copy's kind, and in a slot of its own.
   RevId copied(RevId original, Kind copy) const;
 
+  /// The slot itself, unless it is that of a copy.
+  static SlotId originalSlot(SlotId slot);
+
   const Revision& operator[](RevId id) const { return revisions_[static_cast<std::uint32_t>(id)]; }
   /// Null for None.
   const Revision* find(RevId id) const { return id == RevId::None ? nullptr : &(*this)[id]; }
@@ -59,7 +63,9 @@ class Catalog {
 
   /// The first revision of every slot.
   ViewId everything() const;
-  std::span<const RevId> contents(ViewId view) const;
+  std::span<const RevId> contents(ViewId view) const {
+    return views_[static_cast<std::uint32_t>(view)];
+  }
   ViewId viewOf(std::vector<RevId> revisions) const;
   ViewId with(ViewId view, RevId revision) const {
     return replace(view, slotOf(revision), revision);

@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "reference/actors.hpp"
+#include "reference/order.hpp"
 #include "reference/queue.hpp"
 
 namespace schedcheck {
@@ -117,8 +118,7 @@ void startEviction(const Context& context, Cycle& cycle, const Candidate& candid
     cycle.next = Action::AwaitEviction;
     if (!eviction.victims.empty()) eviction.next = Action::Evict;
   }
-  insertInOrder(context.state.evictions, std::move(eviction),
-                [&](const Eviction& one) { return context.catalog.slotOf(one.preemptor); });
+  insertSorted(context.catalog, context.state.evictions, std::move(eviction));
 }
 
 void continueEviction(const Context& context, Step step) {

@@ -10,17 +10,18 @@ namespace {
 /// One step of a handler: a move for this event or, with none, the write to the cache.
 using Plan = Small<std::optional<Event>>;
 
-Plan planFor(const Context& context, const Notification& notification) {
+Plan planFor(const Framework& framework, const Notification& notification) {
+  const Setup& setup = framework.setup();
   const auto kind = static_cast<Kind>(notification.channel);
   Plan plan;
-  for (const Event event : context.framework.eventsOf(notification.before, notification.after)) {
-    if (context.delivery().announces(event) && context.framework.isOfInterest(event))
+  for (const Event event : framework.eventsOf(notification.before, notification.after)) {
+    if (setup.delivery.announces(event) && framework.isOfInterest(event))
       plan.emplace_back(event);
   }
   if (kind != Kind::Node && kind != Kind::Pod) return plan;
   // The cache is written first, so that a pod which the event wakes sees the change.
   const bool last = kind == Kind::Node && notification.after == RevId::None &&
-                    context.has(Switch::NodeDeleteMovesFirst);
+                    setup.release.has(Switch::NodeDeleteMovesFirst);
   plan.insert(last ? plan.end() : plan.begin(), std::nullopt);
   return plan;
 }
@@ -45,7 +46,7 @@ void writeCache(const Context& context, const Notification& notification) {
 
 /// True when the handler has finished.
 bool handleCluster(const Context& context, Notification& notification) {
-  const Plan plan = planFor(context, notification);
+  const Plan plan = planFor(context.framework, notification);
   if (const auto event = plan[notification.progress]) {
     const Occurrence occurrence{*event, notification.before, notification.after};
     Queue(context).move(occurrence, preCheckFor(context, occurrence));
@@ -140,7 +141,15 @@ bool handleUnscheduled(const Context& context, Notification& notification) {
 }  // namespace
 
 bool needsHandling(const Context& context, const Notification& notification) {
-  return notification.channel == unscheduledPods || !planFor(context, notification).empty();
+  return notification.channel == unscheduledPods || !planFor(context.framework, notification).empty();
+}
+
+std::optional<Occurrence> nextMove(const Framework& framework, const Notification& notification) {
+  if (notification.channel == unscheduledPods || info(static_cast<Kind>(notification.channel)).copyOf)
+    return std::nullopt;
+  const std::optional<Event> event = planFor(framework, notification)[notification.progress];
+  if (!event) return std::nullopt;
+  return Occurrence{*event, notification.before, notification.after};
 }
 
 void handle(const Context& context, std::size_t position) {

@@ -72,12 +72,10 @@ void deliver(const Context& context, const Notification& notification) {
 /// Delivering what no lister shows cannot be observed, so it needs no step of its own.
 void deliverUnlisted(const Context& context, Channel channel) {
   auto& waiting = context.state.informers;
-  for (const Kind copy : context.framework.setup().copies) {
-    if (info(copy).following == Following::Informer && number(originalOf(copy)) == channel) return;
-  }
+  if (context.state.informsOfAll) return;
   for (;;) {
     const auto head = std::ranges::find(waiting, channel, &Notification::channel);
-    if (head == waiting.end() || isListed(context.catalog, subject(context.catalog, *head))) return;
+    if (head == waiting.end() || needsInforming(context.framework, *head)) return;
     deliver(context, *head);
     waiting.erase(head);
   }
@@ -113,6 +111,14 @@ void writeToApi(const Context& context, RevId before, RevId after) {
   if (isEmpty(watched)) return;
   enqueue(context, context.state.informers, watched);
   deliverUnlisted(context, channel);
+}
+
+bool needsInforming(const Framework& framework, const Notification& notification) {
+  return isListed(framework.catalog(), subject(framework.catalog(), notification)) ||
+         std::ranges::any_of(framework.setup().copies, [&](Kind copy) {
+           return info(copy).following == Following::Informer &&
+                  number(originalOf(copy)) == notification.channel;
+         });
 }
 
 void inform(const Context& context, std::size_t position) {

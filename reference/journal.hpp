@@ -1,7 +1,7 @@
 // What could be seen from outside during one step: calls to plugins, and writes to the API server.
 #pragma once
 
-#include "model/pack.hpp"
+#include "model/record.hpp"
 #include "reference/dry_run.hpp"
 
 namespace schedcheck {

@@ -3,6 +3,7 @@
 // case.
 #include <algorithm>
 
+#include "reference/order.hpp"
 #include "reference/queue.hpp"
 
 namespace schedcheck {
@@ -49,15 +50,11 @@ void Queue::record(const Occurrence& occurrence) {
 void Queue::append(const Record& fresh) {
   auto& log = queue_.log;
   if (log.empty()) return;
-  const auto key = [&](const Record& item) {
-    return std::pair(catalog_.slotOf(item.after == RevId::None ? item.before : item.after),
-                     item.event);
-  };
   auto at = log.end();
   for (auto item = log.end() - 1; !item->isMarker(); --item) {
     if (item->event == fresh.event && item->before == fresh.before && item->after == fresh.after)
       return;
-    if (key(fresh) < key(*item)) at = item;
+    if (sortKey(catalog_, fresh) < sortKey(catalog_, *item)) at = item;
   }
   log.insert(at, fresh);
 }

@@ -1,6 +1,7 @@
 // The queue's nominator: the room that preemptors hold while their victims terminate.
 #include <algorithm>
 
+#include "reference/order.hpp"
 #include "reference/queue.hpp"
 
 namespace schedcheck {
@@ -25,9 +26,7 @@ void Queue::nominate(RevId pod, Symbol node, bool announce) {
   if (node == earlier) return;
   auto& all = queue_.nominations;
   if (!earlier.empty()) all.erase(std::ranges::find(all, nominee.slot, &Nomination::pod));
-  if (!node.empty()) {
-    insertInOrder(all, {nominee.slot, node}, [](const Nomination& one) { return one.pod; });
-  }
+  if (!node.empty()) insertSorted(catalog_, all, {nominee.slot, node});
   if (announce && !earlier.empty() && !context_.has(Switch::NominationEndsSilently)) {
     moveForNominee(
         {Event::assignedPod(action::remove), catalog_.edit(pod, Edit::Nominate, earlier)});

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "model/pack.hpp"
 #include "reference/testing.hpp"
 
 namespace schedcheck {
@@ -177,9 +178,9 @@ TEST_F(QueueTest, AStateSurvivesPacking) {
   state_.queue.gauges.gated = -1;
   const std::string bytes = packed(state_);
   State copy{};
-  const char* at = bytes.data();
-  unpack(copy, at);
-  EXPECT_EQ(at, bytes.data() + bytes.size());
+  copy.assumed.emplace_back();
+  copy.timed = !state_.timed;
+  unpack(bytes, copy);
   EXPECT_EQ(copy.queue.log.size(), 2);
   EXPECT_EQ(copy.queue.gauges.gated, -1);
   EXPECT_EQ(packed(copy), bytes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reference/actors.hpp"
+#include "reference/order.hpp"
 #include "reference/queue.hpp"
 
 namespace schedcheck {
@@ -36,12 +37,7 @@ void elapse(State& state, std::uint16_t seconds) {
 void tidy(const Catalog& catalog, Small<Cycle>& cycles) {
   const auto ended = std::ranges::remove(cycles, RevId::None, &Cycle::pod);
   cycles.erase(ended.begin(), ended.end());
-  const auto key = [&](const Cycle& cycle) {
-    return std::pair(cycle.binding, catalog.slotOf(cycle.pod));
-  };
-  for (auto at = cycles.begin(); at != cycles.end(); ++at) {
-    std::rotate(std::ranges::upper_bound(cycles.begin(), at, key(*at), {}, key), at, at + 1);
-  }
+  sortStably(catalog, cycles.begin(), cycles.end());
 }
 
 /// The order in which actors go when nothing races.

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "model/event.hpp"
-#include "model/pack.hpp"
+#include "model/record.hpp"
 #include "reference/catalog.hpp"
 #include "reference/profile.hpp"
 #include "reference/step.hpp"
@@ -155,7 +155,9 @@ struct State {
     (Small<Cycle>, cycles),
     (Small<Eviction>, evictions),
     // Backoff and Permit waits count real seconds. If not, each simply has not run out yet.
-    (bool, timed));
+    (bool, timed),
+    // An informer takes a step even for what no lister shows. It changes nothing but the count.
+    (bool, informsOfAll));
 };
 
 // clang-format on

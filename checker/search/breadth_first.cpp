@@ -4,41 +4,43 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <new>
 #include <utility>
+
+#include "checker/search/parallel.hpp"
 
 namespace schedcheck::search {
 namespace {
 
 constexpr std::size_t chunkStates = 64;
 constexpr std::size_t batchChunks = 256;
-constexpr std::size_t prefetchDistance = 8;
+constexpr std::size_t prefetchDistance = 12;
 constexpr auto limitPeriod = std::chrono::milliseconds(5);
 
-struct Successor {
-  std::uint64_t hash;
-  std::size_t offset;
-  std::size_t size;
-  Edge origin;
-  bool keep;
-};
-
+/// What is left of the successors of some states: those that are new, and those whose arc is kept.
 struct alignas(64) Chunk {
-  std::string bytes;
-  std::vector<Successor> successors;
-  std::vector<Arc> arcs;
-  std::uint64_t transitions = 0;
+  struct Item {
+    std::uint64_t hash;
+    /// It leads to noState if the state is new.
+    Arc arc;
+    std::uint32_t size;
+    bool keep;
+  };
 
-  std::string_view stateOf(const Successor& one) const {
-    return std::string_view(bytes).substr(one.offset, one.size);
-  }
+  std::vector<Item> items;
+  /// The new states, end to end.
+  std::string bytes;
+  std::uint64_t transitions = 0;
 };
+
+}  // namespace
 
 class Search {
  public:
-  Search(Model& model, Store& store, const Options& options, std::vector<Arc>& arcs)
-      : model_(model), store_(store), options_(options), arcs_(arcs), chunks_(batchChunks) {}
+  Search(Model& model, Store& store, const Options& options, Graph& arcs)
+      : model_(model), store_(store), options_(options), arcs_(arcs), chunks_(batchChunks) {
+    for (unsigned i = 0; i < options.threads; ++i) workers_.push_back({Successors(store), {}});
+  }
 
   Statistics run() {
     const std::string initial = model_.initial();
@@ -55,32 +57,30 @@ class Search {
     } catch (const std::bad_alloc&) {
       stop_ = Stop::MemoryLimit;
     }
+    store_.seal();
     statistics_.states = store_.size();
     statistics_.stop = stop_;
     return statistics_;
   }
 
  private:
+  struct alignas(64) Worker {
+    Successors successors;
+    std::vector<Query> queries;
+  };
+
   void runBatch(std::size_t begin, std::size_t end) {
     if (store_.size() > options_.limits.states) stop_ = Stop::StateLimit;
     if (stop_ != Stop::Complete) return;
     const std::size_t count = (end - begin + chunkStates - 1) / chunkStates;
-    std::atomic<std::size_t> taken = 0;
-    const auto work = [&](unsigned thread) {
-      for (std::size_t i = taken++; i < count; i = taken++) {
-        const std::size_t first = begin + (i * chunkStates);
-        expand(first, std::min(end, first + chunkStates), thread, chunks_[i]);
-      }
-    };
-    std::vector<std::future<void>> helpers;
-    for (unsigned thread = 1; thread < options_.threads && thread < count; ++thread) {
-      helpers.push_back(std::async(std::launch::async, work, thread));
-    }
-    work(0);
-    for (auto& helper : helpers) helper.get();
+    forEachInParallel(count, options_.threads, [&](std::size_t i, unsigned thread) {
+      const std::size_t first = begin + (i * chunkStates);
+      expand(first, std::min(end, first + chunkStates), thread);
+      weed(workers_[thread], chunks_[i]);
+    });
 
     std::size_t fresh = 0;
-    for (std::size_t i = 0; i < count; ++i) fresh += chunks_[i].successors.size();
+    for (std::size_t i = 0; i < count; ++i) fresh += chunks_[i].items.size();
     if (const std::size_t growth = store_.growthFor(fresh); growth > 0) checkLimits(growth);
     for (std::size_t i = 0; i < count && stop_ == Stop::Complete; ++i) insert(chunks_[i]);
     statistics_.states = store_.size();
@@ -91,59 +91,70 @@ class Search {
     if (const Stop stop = options_.limits.reached(moreBytes); stop != Stop::Complete) stop_ = stop;
   }
 
-  void expand(std::size_t begin, std::size_t end, unsigned thread, Chunk& chunk) {
-    chunk.bytes.clear();
-    chunk.successors.clear();
-    chunk.arcs.clear();
-    Edge edge;
-    const Emit emit = [&](std::string_view state, bool keep) {
-      const std::uint64_t hash = Store::hash(state);
-      store_.prefetch(hash);
-      chunk.successors.push_back({hash, chunk.bytes.size(), state.size(), edge, keep});
-      chunk.bytes += state;
-      ++edge.action;
-    };
-    for (std::size_t id = begin; id < end && stop_ == Stop::Complete; ++id) {
-      if (thread == 0 && Limits::Clock::now() >= nextCheck_) {
-        nextCheck_ = Limits::Clock::now() + limitPeriod;
-        checkLimits(0);
-      }
-      edge = {static_cast<StateId>(id), 0};
-      model_.expand(edge.from, store_.bytes(edge.from), thread, emit);
+  void expand(std::size_t begin, std::size_t end, unsigned thread) {
+    Successors& successors = workers_[thread].successors;
+    successors.items_.clear();
+    successors.used_ = 0;
+    if (thread == 0 && Limits::Clock::now() >= nextCheck_) {
+      nextCheck_ = Limits::Clock::now() + limitPeriod;
+      checkLimits(0);
     }
-    chunk.transitions = chunk.successors.size();
-    std::erase_if(chunk.successors, [&](const Successor& one) {
-      const auto known = store_.find(chunk.stateOf(one), one.hash);
-      if (known && one.keep) chunk.arcs.push_back({one.origin, *known});
-      return known.has_value();
-    });
+    for (auto id = static_cast<StateId>(begin); id < end && stop_ == Stop::Complete; ++id) {
+      successors.next_ = {id, 0};
+      model_.expand(id, store_.bytes(id), thread, successors);
+    }
+  }
+
+  void weed(Worker& worker, Chunk& chunk) const {
+    const auto& items = worker.successors.items_;
+    std::vector<Query>& queries = worker.queries;
+    queries.resize(items.size());
+    const char* bytes = worker.successors.bytes_.data();
+    for (std::size_t i = 0; i < items.size(); bytes += items[i++].size)
+      queries[i] = {{bytes, items[i].size}, items[i].hash};
+    store_.find(queries);
+
+    chunk.items.clear();
+    chunk.bytes.clear();
+    chunk.transitions = items.size();
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      const auto& [state, hash, id] = queries[i];
+      if (id == noState) chunk.bytes += state;
+      if (id == noState || items[i].keep)
+        chunk.items.push_back({hash, {items[i].edge, id}, items[i].size, items[i].keep});
+    }
   }
 
   void insert(const Chunk& chunk) {
     statistics_.transitions += chunk.transitions;
-    arcs_.insert(arcs_.end(), chunk.arcs.begin(), chunk.arcs.end());
-    const auto& all = chunk.successors;
+    const char* bytes = chunk.bytes.data();
+    const auto& all = chunk.items;
+    for (std::size_t i = 0; i < all.size() && i < prefetchDistance; ++i)
+      store_.prefetch(all[i].hash);
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (i + prefetchDistance < all.size()) store_.prefetch(all[i + prefetchDistance].hash);
-      const StateId id = store_.insert(chunk.stateOf(all[i]), all[i].hash, all[i].origin);
-      if (all[i].keep) arcs_.push_back({all[i].origin, id});
+      Arc arc = all[i].arc;
+      if (arc.to == noState) {
+        arc.to = store_.insert({bytes, all[i].size}, all[i].hash, arc);
+        bytes += all[i].size;
+      }
+      if (all[i].keep) arcs_.add(arc);
     }
   }
 
   Model& model_;
   Store& store_;
   const Options& options_;
-  std::vector<Arc>& arcs_;
+  Graph& arcs_;
+  std::vector<Worker> workers_;
   std::vector<Chunk> chunks_;
   Statistics statistics_;
   std::atomic<Stop> stop_ = Stop::Complete;
   Limits::Clock::time_point nextCheck_;
 };
 
-}  // namespace
-
-Statistics explore(Model& model, Store& store, const Options& options, std::vector<Arc>* arcs) {
-  std::vector<Arc> unwanted;
+Statistics explore(Model& model, Store& store, const Options& options, Graph* arcs) {
+  Graph unwanted;
   return Search(model, store, options, arcs != nullptr ? *arcs : unwanted).run();
 }
 

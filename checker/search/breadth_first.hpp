@@ -15,9 +15,38 @@
 
 namespace schedcheck::search {
 
-/// Takes the successors of a state, one per action and always in the same order. With `keep`, the
-/// transition is kept as an arc, for a later search for loops.
-using Emit = std::function<void(std::string_view successor, bool keep)>;
+/// Takes the successors of a state, one per action and always in the same order.
+class Successors {
+ public:
+  /// With `keep`, the transition is kept as an arc, for a later search for loops.
+  void add(std::string_view state, bool keep = false) {
+    const std::uint64_t hash = Store::hash(state);
+    store_->prefetch(hash);
+    if (used_ + state.size() > bytes_.size()) bytes_.resize(2 * (used_ + state.size()));
+    std::ranges::copy(state, bytes_.data() + used_);
+    used_ += state.size();
+    items_.push_back({hash, next_, static_cast<std::uint32_t>(state.size()), keep});
+    ++next_.action;
+  }
+
+ private:
+  friend class Search;
+
+  struct Item {
+    std::uint64_t hash;
+    Edge edge;
+    std::uint32_t size;
+    bool keep;
+  };
+
+  explicit Successors(const Store& store) : store_(&store) {}
+
+  const Store* store_;
+  Edge next_;
+  std::vector<Item> items_;
+  std::vector<char> bytes_;
+  std::size_t used_ = 0;
+};
 
 class Model {
  public:
@@ -25,7 +54,7 @@ class Model {
   virtual std::string initial() const = 0;
   /// Called once for each state, from several threads at a time. `thread` counts from 0, so that a
   /// model can keep notes without locks.
-  virtual void expand(StateId id, std::string_view state, unsigned thread, const Emit& emit) = 0;
+  virtual void expand(StateId id, std::string_view state, unsigned thread, Successors& successors) = 0;
 };
 
 struct Statistics {
@@ -51,8 +80,8 @@ struct Options {
   std::function<void(const Statistics&)> progress;
 };
 
-/// Fills an empty store with every reachable state, unless a limit stops it.
+/// Fills an empty store with every reachable state, unless a limit stops it, and seals it.
 Statistics explore(Model& model, Store& store, const Options& options,
-                   std::vector<Arc>* arcs = nullptr);
+                   Graph* arcs = nullptr);
 
 }  // namespace schedcheck::search

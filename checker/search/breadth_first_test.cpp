@@ -8,6 +8,7 @@ namespace schedcheck::search {
 namespace {
 
 using testing::ElementsAre;
+using testing::Field;
 using testing::UnorderedElementsAre;
 
 /// Three counters that each count from 0 to `top`, in any order.
@@ -17,10 +18,10 @@ class Counters final : public Model {
 
   std::string initial() const override { return {0, 0, 0}; }
   void expand(StateId /*id*/, std::string_view state, unsigned /*thread*/,
-              const Emit& emit) override {
+              Successors& successors) override {
     for (std::size_t i = 0; i < state.size(); ++i) {
       std::string next(state);
-      if (next[i]++ < top_) emit(next, i == 0);
+      if (next[i]++ < top_) successors.add(next, i == 0);
     }
   }
 
@@ -69,13 +70,13 @@ TEST(BreadthFirst, SaysWhichLimitStoppedIt) {
 TEST(BreadthFirst, KeepsTheArcsThatTheModelAsksFor) {
   Counters model(9);
   Store store;
-  std::vector<Arc> arcs;
+  Graph arcs;
   explore(model, store, {2, {}, {}}, &arcs);
-  EXPECT_EQ(arcs.size(), 900);
-  for (const Arc& arc : arcs) {
-    std::string next(store.bytes(arc.from));
-    ++next[0];
-    EXPECT_EQ(store.bytes(arc.to), next);
+  for (StateId id = 0; id < store.size(); ++id) {
+    std::string next(store.bytes(id));
+    ASSERT_EQ(arcs.actions(id), next[0]++ < 9 ? 1 : 0);
+    if (arcs.actions(id) == 0) continue;
+    EXPECT_EQ(store.bytes(arcs.target({id, 0})), next);
   }
 }
 
@@ -84,12 +85,29 @@ TEST(Store, KeepsStatesApartWhoseHashesAreEqual) {
   EXPECT_EQ(store.insert("one", 7, {}), 0);
   EXPECT_EQ(store.insert("two", 7, {}), 1);
   EXPECT_EQ(store.insert("two", 7, {}), 1);
-  EXPECT_FALSE(store.find("six", 7));
+  std::array<Query, 3> queries{{{"six", 7}, {"two", 7}, {"one", 7}}};
+  store.find(queries);
+  EXPECT_THAT(queries, ElementsAre(Field(&Query::id, noState), Field(&Query::id, 1),
+                                   Field(&Query::id, 0)));
+}
+
+TEST(Store, KeepsStatesOfAnyLengthWithTheirOriginsAsItGrows) {
+  Store store;
+  const auto stateOf = [](StateId id) { return std::string(id % 300, 'x') + std::to_string(id); };
+  const auto originOf = [](StateId id) { return Edge{id / 1000 * 999, id * 77}; };
+  for (int pass = 0; pass < 2; ++pass) {
+    for (StateId id = 0; id < 70'000; ++id)
+      ASSERT_EQ(store.insert(stateOf(id), Store::hash(stateOf(id)), originOf(id)), id);
+  }
+  for (StateId id = 1; id < store.size(); id += 13) {
+    ASSERT_EQ(store.bytes(id), stateOf(id));
+    ASSERT_EQ(store.pathTo(id).back(), originOf(id));
+  }
 }
 
 TEST(Sinks, AreTheDeadEndsAndTheLoopsThatNothingLeaves) {
   // 0 and 1 loop but can leave, to the dead end 2 or to the loop of 4 and 5.
-  const Graph graph{{1}, {0, 2, 3}, {}, {4}, {5}, {4}, {0}};
+  const Adjacency graph{{1}, {0, 2, 3}, {}, {4}, {5}, {4}, {0}};
   EXPECT_THAT(sinks(graph), UnorderedElementsAre(ElementsAre(2), UnorderedElementsAre(4, 5)));
 }
 

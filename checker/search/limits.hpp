@@ -1,6 +1,7 @@
 // When a search has to give up.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +22,10 @@ struct Limits {
   std::size_t states = std::numeric_limits<std::size_t>::max();
 
   bool isLate() const { return Clock::now() >= deadline; }
+  /// The same, with a deadline that is at least this far off.
+  Limits withAtLeast(Clock::duration time) const {
+    return {std::max(deadline, Clock::now() + time), memoryBytes, states};
+  }
   /// Complete if there is time left, and room for `moreBytes`.
   Stop reached(std::size_t moreBytes = 0) const;
 };

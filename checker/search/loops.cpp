@@ -1,82 +1,72 @@
 #include "checker/search/loops.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <map>
-#include <span>
 
 namespace schedcheck::search {
 namespace {
 
-constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
-
-/// Pearce's form of Tarjan's algorithm, without recursion. A vertex goes by the position of its
-/// first arc.
+/// Pearce's form of Tarjan's algorithm, without recursion.
 class Components {
  public:
-  explicit Components(const std::vector<Arc>& arcs) : arcs_(arcs), rank_(arcs.size()) {
-    first_.assign(arcs.empty() ? 0 : std::size_t{arcs.back().from} + 1, none);
-    for (auto at = static_cast<std::uint32_t>(arcs.size()); at-- > 0;) first_[arcs[at].from] = at;
-    for (const std::uint32_t vertex : first_) {
-      if (vertex != none && rank_[vertex] == 0) visit(vertex);
+  explicit Components(const Graph& graph) : graph_(graph), rank_(graph.size()) {
+    for (StateId vertex = 0; vertex < graph.size(); ++vertex) {
+      if (rank_[vertex] == 0) visit(vertex);
     }
   }
 
-  /// None for a state that no arc leaves.
-  std::uint32_t of(StateId state) const {
-    return vertexOf(state) == none ? none : rank_[vertexOf(state)];
-  }
+  std::uint32_t of(StateId state) const { return rank_[state]; }
 
  private:
   struct Frame {
-    std::uint32_t vertex;
-    std::uint32_t next;
+    /// The next one to follow.
+    Edge edge;
     bool root;
   };
 
-  std::uint32_t vertexOf(StateId state) const {
-    return state < first_.size() ? first_[state] : none;
-  }
-
-  void visit(std::uint32_t start) {
-    std::vector<Frame> frames{{start, start, true}};
+  void visit(StateId start) {
+    frames_.push_back({{start, 0}, true});
     rank_[start] = ++visited_;
-    while (!frames.empty()) {
-      Frame& top = frames.back();
-      if (top.next == arcs_.size() || arcs_[top.next].from != arcs_[top.vertex].from) {
-        leave(top);
-        frames.pop_back();
+    while (!frames_.empty()) {
+      Frame& top = frames_.back();
+      const StateId vertex = top.edge.from;
+      if (top.edge.action == graph_.actions(vertex)) {
+        leave(vertex, top.root);
+        frames_.pop_back();
         continue;
       }
-      const std::uint32_t other = vertexOf(arcs_[top.next].to);
-      if (other != none && rank_[other] == 0) {
+      const StateId other = graph_.target(top.edge);
+      if (other < graph_.size() && rank_[other] == 0) {
         rank_[other] = ++visited_;
-        frames.push_back({other, other, true});
+        frames_.push_back({{other, 0}, true});
         continue;
       }
-      ++top.next;
-      if (other != none && rank_[other] < rank_[top.vertex]) {
-        rank_[top.vertex] = rank_[other];
+      ++top.edge.action;
+      if (other < graph_.size() && rank_[other] < rank_[vertex]) {
+        rank_[vertex] = rank_[other];
         top.root = false;
       }
     }
   }
 
   /// A finished component gets a rank above that of any open vertex.
-  void leave(const Frame& frame) {
-    if (!frame.root) return open_.push_back(frame.vertex);
+  void leave(StateId vertex, bool root) {
+    if (!root) return open_.push_back(vertex);
     --finished_;
-    for (; !open_.empty() && rank_[open_.back()] >= rank_[frame.vertex]; open_.pop_back())
+    for (; !open_.empty() && rank_[open_.back()] >= rank_[vertex]; open_.pop_back()) {
       rank_[open_.back()] = finished_;
-    rank_[frame.vertex] = finished_;
+      --visited_;
+    }
+    rank_[vertex] = finished_;
+    --visited_;
   }
 
-  const std::vector<Arc>& arcs_;
-  std::vector<std::uint32_t> first_;
+  const Graph& graph_;
   std::vector<std::uint32_t> rank_;
-  std::vector<std::uint32_t> open_;
+  std::vector<Frame> frames_;
+  std::vector<StateId> open_;
   std::uint32_t visited_ = 0;
-  std::uint32_t finished_ = none;
+  std::uint32_t finished_ = noState;
 };
 
 /// Extends the walk, a shortest way, up to and through an arc that is wanted. False if none is.
@@ -101,27 +91,38 @@ bool extend(const std::vector<Arc>& arcs, std::vector<Arc>& walk,
 
 }  // namespace
 
-std::vector<std::vector<Arc>> components(std::vector<Arc> arcs) {
-  std::ranges::sort(arcs, {}, [](const Edge& edge) { return edge; });
-  // Ids are made dense for the time of the search, since the arcs may be a few among millions.
-  const bool sparse = !arcs.empty() && arcs.back().from / 16 > arcs.size();
-  std::vector<Arc> dense = sparse ? arcs : std::vector<Arc>();
-  const auto densely = [&](StateId state) {
-    const auto at = std::ranges::lower_bound(arcs, state, {}, &Arc::from);
-    return at != arcs.end() && at->from == state ? static_cast<StateId>(at - arcs.begin()) : none;
-  };
-  for (Arc& arc : dense) arc = {{densely(arc.from), arc.action}, densely(arc.to)};
-  const std::vector<Arc>& searched = sparse ? dense : arcs;
-
-  const Components found(searched);
+std::vector<std::vector<Arc>> components(const Graph& graph) {
+  const Components found(graph);
   std::map<std::uint32_t, std::size_t> positions;
   std::vector<std::vector<Arc>> all;
-  for (std::size_t i = 0; i < arcs.size(); ++i) {
-    const std::uint32_t component = found.of(searched[i].from);
-    if (component != found.of(searched[i].to)) continue;
-    const auto [at, fresh] = positions.emplace(component, all.size());
-    if (fresh) all.emplace_back();
-    all[at->second].push_back(arcs[i]);
+  for (StateId from = 0; from < graph.size(); ++from) {
+    for (Edge edge{from, 0}; edge.action < graph.actions(from); ++edge.action) {
+      const StateId to = graph.target(edge);
+      if (to >= graph.size() || found.of(to) != found.of(from)) continue;
+      const auto [at, fresh] = positions.emplace(found.of(from), all.size());
+      if (fresh) all.emplace_back();
+      all[at->second].push_back({edge, to});
+    }
+  }
+  return all;
+}
+
+// The arcs may be a few among millions, so a state goes by the position of its first arc here.
+std::vector<std::vector<Arc>> components(std::vector<Arc> arcs) {
+  std::ranges::sort(arcs, {}, [](const Edge& edge) { return edge; });
+  const auto densely = [&](StateId state) {
+    const auto at = std::ranges::lower_bound(arcs, state, {}, &Arc::from);
+    return at != arcs.end() && at->from == state ? static_cast<StateId>(at - arcs.begin())
+                                                 : noState;
+  };
+  Graph graph;
+  for (std::uint32_t i = 0; i < arcs.size(); ++i) {
+    const StateId from = densely(arcs[i].from);
+    graph.add({{from, i - from}, densely(arcs[i].to)});
+  }
+  std::vector<std::vector<Arc>> all = components(graph);
+  for (std::vector<Arc>& component : all) {
+    for (Arc& arc : component) arc = arcs[arc.from + arc.action];
   }
   return all;
 }

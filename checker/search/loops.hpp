@@ -5,12 +5,13 @@
 #include <functional>
 #include <vector>
 
-#include "checker/search/store.hpp"
+#include "checker/search/graph.hpp"
 
 namespace schedcheck::search {
 
 /// The arcs within each strongly connected component that has any. Arcs and components are in the
 /// order of their states.
+std::vector<std::vector<Arc>> components(const Graph& graph);
 std::vector<std::vector<Arc>> components(std::vector<Arc> arcs);
 
 using Actor = std::uint64_t;

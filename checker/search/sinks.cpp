@@ -9,7 +9,7 @@ namespace schedcheck::search {
 namespace {
 
 /// Marks and returns the unmarked vertices that the root reaches.
-std::vector<std::size_t> flood(const Graph& graph, std::size_t root, std::vector<bool>& marked) {
+std::vector<std::size_t> flood(const Adjacency& graph, std::size_t root, std::vector<bool>& marked) {
   std::vector<std::size_t> reached{root};
   marked[root] = true;
   for (std::size_t i = 0; i < reached.size(); ++i) {
@@ -23,8 +23,8 @@ std::vector<std::size_t> flood(const Graph& graph, std::size_t root, std::vector
 
 }  // namespace
 
-std::vector<std::vector<std::size_t>> sinks(const Graph& graph) {
-  Graph reversed(graph.size());
+std::vector<std::vector<std::size_t>> sinks(const Adjacency& graph) {
+  Adjacency reversed(graph.size());
   for (std::size_t from = 0; from < graph.size(); ++from) {
     for (const std::size_t to : graph[from]) reversed[to].push_back(from);
   }

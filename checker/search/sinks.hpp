@@ -7,9 +7,9 @@
 namespace schedcheck::search {
 
 /// For each vertex, its successors.
-using Graph = std::vector<std::vector<std::size_t>>;
+using Adjacency = std::vector<std::vector<std::size_t>>;
 
 /// The strongly connected components that no edge leaves. A vertex with no successor is one.
-std::vector<std::vector<std::size_t>> sinks(const Graph& graph);
+std::vector<std::vector<std::size_t>> sinks(const Adjacency& graph);
 
 }  // namespace schedcheck::search

@@ -1,68 +1,134 @@
 #include "checker/search/store.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
+#include <cassert>
 #include <limits>
+
+#include "model/varint.hpp"
 
 namespace schedcheck::search {
 namespace {
 
-constexpr std::size_t blockBytes = std::size_t{1} << 20U;
-constexpr std::uint64_t idBits = std::numeric_limits<StateId>::max();
+constexpr std::size_t mostSlots = std::size_t{1} << 32U;
+
+bool isCrowded(std::size_t states, std::size_t slots) {
+  return states * 3 > slots * 2;
+}
 
 }  // namespace
 
-std::size_t Store::probe(std::string_view bytes, std::uint64_t hash) const {
-  for (std::size_t at = home(hash);; at = (at + 1) & (slots_.size() - 1)) {
-    const std::uint64_t slot = slots_[at];
-    if (slot == 0) return at;
-    if ((slot ^ hash) <= idBits && this->bytes(static_cast<StateId>(slot) - 1) == bytes) return at;
+/// The first slot from there on that is empty, or has the bits of this hash.
+std::uint32_t Store::nextCandidate(std::uint32_t position, std::uint64_t hash) const {
+  while (slots_[position] != 0 && (slots_[position] ^ static_cast<std::uint32_t>(hash)) > mask())
+    position = (position + 1) & mask();
+  return position;
+}
+
+std::uint32_t Store::probe(std::string_view state, std::uint64_t hash) const {
+  for (std::uint32_t at = home(hash);; at = (at + 1) & mask()) {
+    at = nextCandidate(at, hash);
+    if (slots_[at] == 0 || bytes(idAt(at)) == state) return at;
   }
 }
 
-StateId Store::insert(std::string_view bytes, std::uint64_t hash, Edge origin) {
-  const std::size_t at = probe(bytes, hash);
-  if (slots_[at] != 0) return static_cast<StateId>(slots_[at]) - 1;
-  if (blocks_.empty() || blocks_.back().size() + bytes.size() > blocks_.back().capacity()) {
-    blocks_.emplace_back().reserve(std::max(blockBytes, bytes.size()));
+// A hit takes three reads from memory, each at an address that the one before gives.
+void Store::find(std::span<Query> queries) const {
+  for (Query& query : queries) {
+    query.id = idAt(nextCandidate(home(query.hash), query.hash));
+    if (query.id != noState)
+      __builtin_prefetch(&segments_[query.id / segmentStates].bounds[query.id % segmentStates]);
   }
-  std::string& block = blocks_.back();
-  records_.push_back(
-      {block.data() + block.size(), static_cast<std::uint32_t>(bytes.size()), origin});
-  block += bytes;
-  slots_[at] = (hash & ~idBits) | records_.size();
-  if (records_.size() * 2 > slots_.size()) grow();
-  return static_cast<StateId>(records_.size() - 1);
+  for (const Query& query : queries) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
+    if (query.id != noState) __builtin_prefetch(bytes(query.id).data());
+  }
+  for (Query& query : queries) {
+    if (query.id != noState && bytes(query.id) != query.state)
+      query.id = idAt(probe(query.state, query.hash));
+  }
 }
 
+void Store::fill(std::uint32_t position, std::uint64_t hash, StateId id) {
+  slots_[position] = (static_cast<std::uint32_t>(hash) & ~mask()) | (id + 1);
+}
+
+StateId Store::insert(std::string_view state, std::uint64_t hash, Edge origin) {
+  const std::uint32_t at = probe(state, hash);
+  if (slots_[at] != 0) return idAt(at);
+  const auto id = static_cast<StateId>(size_);
+  append(state, origin);
+  fill(at, hash, id);
+  if (isCrowded(size_, slots_.size())) grow();
+  return id;
+}
+
+void Store::append(std::string_view state, Edge origin) {
+  assert(origin.from >= lastParent_);
+  if (size_ % segmentStates == 0) {
+    if (!segments_.empty()) {
+      segments_.back().bytes.shrink_to_fit();
+      segments_.back().bounds.shrink_to_fit();
+      segments_.back().origins.shrink_to_fit();
+    }
+    segments_.emplace_back();
+  }
+  Segment& segment = segments_.back();
+  if (size_ % signpostStates == 0)
+    segment.signposts.push_back({static_cast<std::uint32_t>(segment.origins.size()), lastParent_});
+  auto origins = std::back_inserter(segment.origins);
+  writeVarint(origin.from - lastParent_, origins);
+  writeVarint(origin.action, origins);
+  lastParent_ = origin.from;
+  segment.bytes += state;
+  assert(segment.bytes.size() <= std::numeric_limits<std::uint32_t>::max());
+  segment.bounds.push_back(static_cast<std::uint32_t>(segment.bytes.size()));
+  ++size_;
+}
+
+/// The new table is filled from the states, so the old one can go first.
 void Store::grow() {
-  std::vector<std::uint64_t> old(slots_.size() * 2);
-  old.swap(slots_);
-  for (const std::uint64_t slot : old) {
-    if (slot == 0) continue;
-    std::size_t at = home(slot);
-    while (slots_[at] != 0) at = (at + 1) & (slots_.size() - 1);
-    slots_[at] = slot;
+  slots_ = Pages<std::uint32_t>(slots_.size() * 2);
+  std::array<std::uint64_t, 64> hashes{};
+  for (std::size_t first = 0; first < size_; first += hashes.size()) {
+    const std::size_t count = std::min(hashes.size(), size_ - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      hashes[i] = hash(bytes(static_cast<StateId>(first + i)));
+      prefetch(hashes[i]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      std::uint32_t at = home(hashes[i]);
+      while (slots_[at] != 0) at = (at + 1) & mask();
+      fill(at, hashes[i], static_cast<StateId>(first + i));
+    }
   }
 }
 
-std::string_view Store::bytes(StateId id) const {
-  const Record& record = records_[id];
-  return {record.data, record.size};
+Edge Store::originOf(StateId id) const {
+  const Segment& segment = segments_[id / segmentStates];
+  const Signpost& signpost = segment.signposts[id % segmentStates / signpostStates];
+  const char* at = segment.origins.data() + signpost.offset;
+  Edge origin{signpost.from, 0};
+  for (std::size_t i = 0; i <= id % signpostStates; ++i) {
+    origin.from += static_cast<StateId>(readVarint(at));
+    origin.action = static_cast<std::uint32_t>(readVarint(at));
+  }
+  return origin;
 }
 
-std::vector<std::uint32_t> Store::pathTo(StateId id) const {
-  std::vector<std::uint32_t> path;
-  for (; id != 0; id = records_[id].origin.from) path.push_back(records_[id].origin.action);
+std::vector<Edge> Store::pathTo(StateId id) const {
+  std::vector<Edge> path;
+  for (; id != 0; id = path.back().from) path.push_back(originOf(id));
   std::ranges::reverse(path);
   return path;
 }
 
 std::size_t Store::growthFor(std::size_t states) const {
-  const std::size_t needed = (records_.size() + states) * 2;
-  // The ids would run out at this size, which no memory limit allows.
-  if (needed > idBits) return std::numeric_limits<std::size_t>::max() / 2;
-  return needed > slots_.size() ? std::bit_ceil(needed) * sizeof(std::uint64_t) : 0;
+  std::size_t slots = slots_.size();
+  while (isCrowded(size_ + states, slots)) slots *= 2;
+  // The ids would run out, which counts as more than any memory limit allows.
+  if (slots > mostSlots) return std::numeric_limits<std::size_t>::max() / 2;
+  return (slots - slots_.size()) * sizeof(std::uint32_t);
 }
 
 }  // namespace schedcheck::search

@@ -3,27 +3,21 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "checker/search/graph.hpp"
+#include "model/pages.hpp"
+
 namespace schedcheck::search {
 
-using StateId = std::uint32_t;
-
-/// One transition: a state, and the position of an action among those that it enables.
-struct Edge {
-  StateId from = 0;
-  std::uint32_t action = 0;
-
-  auto operator<=>(const Edge&) const = default;
-};
-
-/// A transition, and where it leads.
-struct Arc : Edge {
-  StateId to = 0;
+/// A state to look for, and its id once it is found.
+struct Query {
+  std::string_view state;
+  std::uint64_t hash = 0;
+  StateId id = noState;
 };
 
 class Store {
@@ -31,36 +25,61 @@ class Store {
   static std::uint64_t hash(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
 
   void prefetch(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
-  std::optional<StateId> find(std::string_view bytes, std::uint64_t hash) const {
-    const std::uint64_t slot = slots_[probe(bytes, hash)];
-    return slot == 0 ? std::nullopt : std::optional(static_cast<StateId>(slot) - 1);
+  /// Faster than one at a time, since the reads of one query overlap with those of the others.
+  void find(std::span<Query> queries) const;
+  /// A state that is known already keeps its id and its origin. Origins come in the order of their
+  /// states.
+  StateId insert(std::string_view state, std::uint64_t hash, Edge origin);
+
+  std::size_t size() const { return size_; }
+  std::string_view bytes(StateId id) const {
+    const Segment& segment = segments_[id / segmentStates];
+    const std::uint32_t* bounds = &segment.bounds[id % segmentStates];
+    return {segment.bytes.data() + bounds[0], bounds[1] - bounds[0]};
   }
-  /// A state that is known already keeps its id and its origin.
-  StateId insert(std::string_view bytes, std::uint64_t hash, Edge origin);
+  /// The transitions that lead from the initial state to this one, a shortest way.
+  std::vector<Edge> pathTo(StateId id) const;
 
-  std::size_t size() const { return records_.size(); }
-  std::string_view bytes(StateId id) const;
-  /// The actions that lead from the initial state to this one, a shortest way.
-  std::vector<std::uint32_t> pathTo(StateId id) const;
-
-  /// How much the table would have to grow to take this many more states.
+  /// How many more bytes the table needs to take this many more states.
   std::size_t growthFor(std::size_t states) const;
+  /// Frees the table. States can then be read by their ids, but neither found nor inserted.
+  void seal() { slots_ = Pages<std::uint32_t>(1); }
 
  private:
-  struct Record {
-    const char* data;
-    std::uint32_t size;
-    Edge origin;
+  static constexpr std::size_t segmentStates = std::size_t{1} << 15U;
+  static constexpr std::size_t signpostStates = 32;
+
+  /// Where the origin of a state stands, and that of the state before it.
+  struct Signpost {
+    std::uint32_t offset;
+    StateId from;
   };
 
-  std::size_t home(std::uint64_t hash) const { return (hash >> 32U) & (slots_.size() - 1); }
-  std::size_t probe(std::string_view bytes, std::uint64_t hash) const;
+  struct Segment {
+    std::string bytes;
+    std::vector<std::uint32_t> bounds{0};
+    /// For each state, how far its parent is beyond that of the state before, and the action.
+    std::string origins;
+    std::vector<Signpost> signposts;
+  };
+
+  std::uint32_t mask() const { return static_cast<std::uint32_t>(slots_.size() - 1); }
+  std::uint32_t home(std::uint64_t hash) const {
+    return static_cast<std::uint32_t>(hash >> 32U) & mask();
+  }
+  StateId idAt(std::uint32_t position) const { return (slots_[position] & mask()) - 1; }
+  std::uint32_t nextCandidate(std::uint32_t position, std::uint64_t hash) const;
+  std::uint32_t probe(std::string_view state, std::uint64_t hash) const;
+  void fill(std::uint32_t position, std::uint64_t hash, StateId id);
+  void append(std::string_view state, Edge origin);
+  Edge originOf(StateId id) const;
   void grow();
 
-  /// Linear probing. A slot has the high half of a hash, and the state's id plus one.
-  std::vector<std::uint64_t> slots_ = std::vector<std::uint64_t>(1024);
-  std::deque<Record> records_;
-  std::deque<std::string> blocks_;
+  /// Linear probing. A slot has a state's id plus one, and as much of its hash as then fits.
+  Pages<std::uint32_t> slots_{1024};
+  std::vector<Segment> segments_;
+  std::size_t size_ = 0;
+  StateId lastParent_ = 0;
 };
 
 }  // namespace schedcheck::search

@@ -63,6 +63,28 @@ bool loops(const Expr& expr) {
   return (expr.op >= Op::All && expr.op <= Op::Map) || std::ranges::any_of(expr.operands, loops);
 }
 
+/// Whether a value of the type is or holds one of the other.
+bool includes(const TypePtr& type, const TypePtr& part) {
+  return type->name == part->name || (type->element && includes(type->element, part)) ||
+         std::ranges::any_of(type->fields,
+                             [&](const auto& field) { return includes(field.second, part); });
+}
+
+/// A function is checked once for each set of argument types, and has the traits of all.
+void noteTraits(Expr& expr, const Types& types) {
+  const TypePtr status = info(Kind::Pod).type->field("status");
+  for (const TypePtr& type : types) {
+    expr.joinsText |= expr.op == Op::Plus && type->shape == Shape::String;
+    expr.readsPodConditions |=
+        expr.op == Op::Field && expr.name == "conditions" && type->name == status->name;
+    const bool byItem = expr.op == Op::Distinct || (expr.op == Op::In && &type != types.data());
+    const TypePtr& compared = byItem ? type->element : type;
+    if (!compared || !(byItem || expr.op == Op::Equal || expr.op == Op::NotEqual)) continue;
+    expr.comparesLists |= compared->shape == Shape::List;
+    expr.readsPodConditions |= includes(compared, status);
+  }
+}
+
 Function parseFunction(const Document& entry) {
   Document header;
   header.shape = Document::Shape::Scalar;
@@ -105,6 +127,7 @@ class TypeChecker {
     if (expr.op >= Op::All && expr.op <= Op::Map) return macro(expr);
     Types types;
     for (Expr& operand : expr.operands) types.push_back(check(operand));
+    noteTraits(expr, types);
     if (expr.op == Op::Function) return call(expr, types);
     return expr.op < Op::Local ? operation(expr, types) : builtin(expr, types);
   }

@@ -73,6 +73,11 @@ struct Expr {
   std::size_t index = 0;
   /// For a method, the receiver comes first.
   std::vector<Expr> operands;
+  // What only the type checker knows of it.
+  bool joinsText = false;
+  bool comparesLists = false;
+  /// By name, or by comparing whole pods or their statuses.
+  bool readsPodConditions = false;
 };
 
 constexpr std::size_t maxExpressionDepth = 100;

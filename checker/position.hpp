@@ -1,0 +1,21 @@
+// A state of the search: the scheduler's, and what its environment has used up.
+#pragma once
+
+#include "reference/state.hpp"
+
+namespace schedcheck {
+
+// clang-format off
+struct Position {
+  BOOST_HANA_DEFINE_STRUCT(Position,
+    (State, state),
+    // One bit for each of the environment's pending pods.
+    (std::uint64_t, arrived),
+    // Changes and faults so far.
+    (std::uint8_t, spent),
+    // A Permit timer has fired early.
+    (bool, hurried));
+};
+// clang-format on
+
+}  // namespace schedcheck

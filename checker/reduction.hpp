@@ -1,0 +1,42 @@
+// What a search may leave out because no property could tell. docs/performance.md has the argument
+// for each.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace schedcheck {
+
+enum class Reduction : std::uint8_t {
+  Symmetry,
+  UnreadListers,
+  LocalSteps,
+  UnansweredEvents,
+  EarlyEnd,
+  EarlyArrival,
+  LazyWrites,
+  SilentMoves,
+  IdlePatches,
+};
+
+constexpr std::array<const char*, 9> reductionNames{
+    "symmetry",      "unread-listers", "local-steps",  "unanswered-events", "early-end",
+    "early-arrival", "lazy-writes",    "silent-moves", "idle-patches"};
+
+class Reductions {
+ public:
+  static constexpr Reductions all() { return Reductions((1U << reductionNames.size()) - 1); }
+  static constexpr Reductions none() { return Reductions(0); }
+
+  constexpr bool has(Reduction one) const { return (bits_ & bitOf(one)) != 0; }
+  constexpr Reductions with(Reduction one) const { return Reductions(bits_ | bitOf(one)); }
+  constexpr Reductions without(Reduction one) const { return Reductions(bits_ & ~bitOf(one)); }
+
+ private:
+  explicit constexpr Reductions(unsigned bits) : bits_(bits) {}
+  static constexpr unsigned bitOf(Reduction one) { return 1U << static_cast<unsigned>(one); }
+
+  unsigned bits_;
+};
+
+}  // namespace schedcheck

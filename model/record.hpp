@@ -1,0 +1,30 @@
+// Structs whose fields are declared once (BOOST_HANA_DEFINE_STRUCT), so that code which walks them
+// cannot forget one that is added.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <boost/hana/accessors.hpp>
+#include <boost/hana/concept/struct.hpp>
+#include <boost/hana/define_struct.hpp>
+#include <boost/hana/for_each.hpp>
+#include <boost/hana/second.hpp>
+#include <type_traits>
+
+namespace schedcheck {
+
+template <class T, std::size_t Inline = 4>
+using Small = boost::container::small_vector<T, Inline>;
+
+template <class T>
+concept Plain = std::is_integral_v<T> || std::is_enum_v<T>;
+
+template <class T>
+concept Fielded = boost::hana::Struct<std::remove_const_t<T>>::value;
+
+template <Fielded T, class Visit>
+void forEachField(T& value, const Visit& visit) {
+  boost::hana::for_each(boost::hana::accessors<std::remove_const_t<T>>(),
+                        [&](const auto& field) { visit(boost::hana::second(field)(value)); });
+}
+
+}  // namespace schedcheck
