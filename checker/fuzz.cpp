@@ -4,8 +4,8 @@
 #include <memory>
 #include <set>
 
-#include "checker/search/parallel.hpp"
 #include "checker/replay.hpp"
+#include "checker/search/parallel.hpp"
 #include "checker/walk.hpp"
 #include "properties/generators.hpp"
 

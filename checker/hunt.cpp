@@ -9,8 +9,8 @@
 #include <set>
 
 #include "checker/exploration.hpp"
-#include "checker/search/parallel.hpp"
 #include "checker/replay.hpp"
+#include "checker/search/parallel.hpp"
 #include "model/embedded.hpp"
 
 namespace schedcheck {
@@ -243,7 +243,7 @@ HuntReport hunt(const std::vector<Defect>& defects, HuntOptions options) {
   for (const Defect& defect : defects) hunters.emplace_back(defect, shared);
   for (const std::size_t allowance : allowances) {
     search::forEachInParallel(hunters.size(), shared.options().threads,
-                      [&](std::size_t i) { hunters[i].search(allowance); });
+                              [&](std::size_t i) { hunters[i].search(allowance); });
   }
   HuntReport report;
   for (const Hunter& hunter : hunters) report.results.push_back(hunter.result());

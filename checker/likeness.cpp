@@ -20,12 +20,12 @@ struct ValueHash {
 /// All that tells one option from another.
 Value describe(const Environment::Option& option, const Catalog& catalog) {
   const auto& [verb, target, body, edit, place] = option.change;
-  Value all = Value::list({option.isChange, Value::count(verb), Value::count(target.kind),
-                           target.space, target.name,
-                           option.created == RevId::None ? body : catalog[option.created].manifest});
+  Value all = Value::list(
+      {option.isChange, Value::count(verb), Value::count(target.kind), target.space, target.name,
+       option.created == RevId::None ? body : catalog[option.created].manifest});
   if (!edit) return all;
-  return all.appended(Value::list(
-      {Value::list({edit->path.begin(), edit->path.end()}), edit->remove, edit->add, edit->unique}));
+  return all.appended(Value::list({Value::list({edit->path.begin(), edit->path.end()}),
+                                   edit->remove, edit->add, edit->unique}));
 }
 
 std::vector<Symbol> namesOf(const Object& object) {
@@ -36,7 +36,8 @@ std::vector<Symbol> namesOf(const Object& object) {
 /// The manifest without these names.
 Value shapeOf(const Object& object, const std::vector<Symbol>& names) {
   Renaming blanks;
-  for (const Symbol name : names) if (!name.empty()) blanks.move({{}, {name}}, {{}, {"?"}});
+  for (const Symbol name : names)
+    if (!name.empty()) blanks.move({{}, {name}}, {{}, {"?"}});
   return blanks(object.manifest);
 }
 
@@ -113,8 +114,8 @@ class Finder {
       for (const Environment::Option& option : environment_.options())
         options_.insert(describe(option, catalog_));
     }
-    return std::ranges::all_of(options_,
-                               [&](const Value& option) { return options_.contains(swap(option)); });
+    return std::ranges::all_of(
+        options_, [&](const Value& option) { return options_.contains(swap(option)); });
   }
 
   /// A preemptor evicts the pods of a node, and ends their nominations, in the order of their

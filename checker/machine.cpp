@@ -109,12 +109,13 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
   for (const Step step : bounds_.calm ? scheduler.calmSteps(state) : scheduler.steps(state)) {
     const bool free =
         bounds_.calm || (step.action == Action::PoolFlush && isLull(state) && !owed(state).empty());
-    const auto fault = free ? std::nullopt : scheduler.faultOf(state, step);
     if (step.action == Action::Pop && lags(state)) {
       complete = false;
-    } else if (!fault || (maySpendOn(position, options.size() + number(*fault)) &&
-                          environment_.allows(*fault))) {
-      all.push_back({{step}, 0, fault.has_value()});
+    } else if (const auto fault = scheduler.faultOf(state, step); free || !fault) {
+      all.push_back({{step}, 0, false});
+    } else if (maySpendOn(position, options.size() + number(*fault)) &&
+               environment_.allows(*fault)) {
+      all.push_back({{step}, 0, true});
     }
   }
   if ((bounds_.calm && !all.empty()) || (state.api == ViewId::Empty && isOver(position)))
@@ -140,9 +141,9 @@ bool Machine::isOver(const Position& position) const {
   const State& state = position.state;
   const auto& [active, backoff, unschedulable, gated] = state.queue.gauges;
   return has(Reduction::EarlyEnd) && position.arrived == environment_.allArrivals() &&
-         state.queue.entries.empty() &&
-         state.cycles.empty() && state.evictions.empty() && state.informers.empty() &&
-         state.assumed.empty() && state.queue.nominations.empty() && state.queue.log.empty() &&
+         state.queue.entries.empty() && state.cycles.empty() && state.evictions.empty() &&
+         state.informers.empty() && state.assumed.empty() && state.queue.nominations.empty() &&
+         state.queue.log.empty() &&
          std::ranges::count(state.listeners, unscheduledPods, &Notification::channel) == 0 &&
          (active | backoff | unschedulable | gated) == 0 &&
          testbed_.monitor.oracle().waitingPods(state.api).empty();

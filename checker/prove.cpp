@@ -4,8 +4,8 @@
 #include <deque>
 #include <ranges>
 
-#include "checker/search/parallel.hpp"
 #include "checker/prover/case.hpp"
+#include "checker/search/parallel.hpp"
 #include "reference/plugin_file.hpp"
 
 namespace schedcheck {
@@ -104,7 +104,7 @@ void playRound(std::vector<Case>& cases, unsigned threads, const Play& play) {
     }
   }
   search::forEachInParallel(jobs.size(), threads,
-                    [&](std::size_t i) { play(*jobs[i].first, *jobs[i].second); });
+                            [&](std::size_t i) { play(*jobs[i].first, *jobs[i].second); });
   for (Case& one : cases) share(one.inquiries);
 }
 

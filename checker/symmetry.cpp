@@ -200,8 +200,8 @@ void Symmetry::describe(Symbol text, Fact& fact) const {
     return;
   }
   const auto known = std::ranges::find(fact.units, role->second.unit);
-  fact.hash = mix(fact.hash + static_cast<std::uint64_t>(known - fact.units.begin()),
-                  role->second.hash);
+  fact.hash =
+      mix(fact.hash + static_cast<std::uint64_t>(known - fact.units.begin()), role->second.hash);
   if (known == fact.units.end()) fact.units.push_back(role->second.unit);
 }
 

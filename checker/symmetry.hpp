@@ -1,6 +1,7 @@
 // Folds positions that differ only in which of several alike units is which. Each unit gets a
 // colour from all that the position says of it, names apart, and the units are sorted by colour.
-// Where different units share a colour, an orbit keeps more than one position, which is still exact.
+// Where different units share a colour, an orbit keeps more than one position, which is still
+// exact.
 #pragma once
 
 #include "checker/likeness.hpp"

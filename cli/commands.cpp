@@ -154,7 +154,7 @@ int runHunt(const Arguments& arguments, const Console& console) {
                       arguments.changes,
                       arguments.threads,
                       limitsFrom(arguments),
- arguments.reductions};
+                      arguments.reductions};
   std::vector<Defect> wanted;
   for (const std::string& id : arguments.defects) {
     if (std::ranges::count(wanted, id, &Defect::id) == 0) wanted.push_back(findDefect(id));

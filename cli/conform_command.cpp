@@ -45,10 +45,10 @@ ConformReport runAll(const Arguments& arguments, const Console& console,
                      const std::vector<Scenario>& cases, const Selection& selection) {
   ProgressLine progress(console);
   std::size_t done = 0;
-  const std::size_t total = arguments.random ? selection.shard.shareOf(*arguments.random) : cases.size();
+  const std::size_t total =
+      arguments.random ? selection.shard.shareOf(*arguments.random) : cases.size();
   const auto onResult = [&](const CaseResult& result) {
-    progress.show(fmt::format("{} of {}: {}", ++done, total,
-                              result.scenario.name));
+    progress.show(fmt::format("{} of {}: {}", ++done, total, result.scenario.name));
   };
   const InterruptScope scope;
   try {

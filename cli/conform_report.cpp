@@ -90,7 +90,8 @@ std::string toText(const ConformReport& report, const TextOptions& options) {
   }
   if (!text.empty() && !text.ends_with("\n\n")) text += "\n";
   if (!report.random) text += summaryOf("Capability", talliesOf(report, true));
-  text += summaryOf("Level", talliesOf(report, false)) + labelled("Target", {report.target}) + toText(report.shard);
+  text += summaryOf("Level", talliesOf(report, false)) + labelled("Target", {report.target}) +
+          toText(report.shard);
   if (const auto& random = report.random) {
     text += labelled("Reference", {"release " + random->release}) +
             labelled("Sampled",

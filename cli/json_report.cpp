@@ -209,7 +209,9 @@ Value toValue(const CheckReport& report) {
   const Value verdicts = listOf(report.verdicts, [](const auto& one) {
     return Value::map({{"release", one.first}, {"verdict", nameOf(one.second)}});
   });
-  return reportOf(report, bounds).with({"shard"}, shardOf(report.shard)).with({"releases"}, report.verdicts.empty() ? Value() : verdicts);
+  return reportOf(report, bounds)
+      .with({"shard"}, shardOf(report.shard))
+      .with({"releases"}, report.verdicts.empty() ? Value() : verdicts);
 }
 
 Value toValue(const FuzzReport& report) {

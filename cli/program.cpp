@@ -80,7 +80,8 @@ void addReductions(CLI::App& command, Arguments& arguments) {
       arguments.reductions = arguments.reductions.without(reduction);
     }
   };
-  command.add_option_function<std::vector<std::string>>("--no-reduction", turnOff, "Turn this one off")
+  command
+      .add_option_function<std::vector<std::string>>("--no-reduction", turnOff, "Turn this one off")
       ->allow_extra_args(false)
       ->delimiter(',')
       ->type_name("NAME")

@@ -115,7 +115,8 @@ std::string boundsOf(const CheckReport& report) {
                     *report.lagBound);
   }
   if ((report.checked & only(Property::EventuallyScheduled)) != 0)
-    bounds.emplace_back("the pool flush counts as a fault unless no handler or goroutine is at work");
+    bounds.emplace_back(
+        "the pool flush counts as a fault unless no handler or goroutine is at work");
   return labelled("Bounds", bounds) + toText(report.shard);
 }
 
@@ -181,7 +182,8 @@ std::string toText(std::span<const StoryLine> story) {
 
 std::string toText(const Shard& shard) {
   if (shard.isWhole()) return "";
-  return labelled("Shard", {shard.text(), fmt::format("the verdict is for one part of {}", shard.count)});
+  return labelled("Shard",
+                  {shard.text(), fmt::format("the verdict is for one part of {}", shard.count)});
 }
 
 std::string toText(const CheckReport& report, const TextOptions& options) {

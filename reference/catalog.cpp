@@ -19,8 +19,8 @@ Object untried(const Object& pod) {
   for (const Value& entry : pod.status()["conditions"].items()) {
     if (entry["type"].text() != "PodScheduled") conditions.push_back(entry);
   }
-  return withStatus(
-      pod, pod.status().with({"conditions"}, conditions.empty() ? Value() : Value::list(conditions)));
+  return withStatus(pod, pod.status().with({"conditions"},
+                                           conditions.empty() ? Value() : Value::list(conditions)));
 }
 
 /// What a pod went through before it was placed is dropped, so that more states are equal.

@@ -15,8 +15,7 @@ Plan planFor(const Framework& framework, const Notification& notification) {
   const auto kind = static_cast<Kind>(notification.channel);
   Plan plan;
   for (const Event event : framework.eventsOf(notification.before, notification.after)) {
-    if (setup.delivery.announces(event) && framework.isOfInterest(event))
-      plan.emplace_back(event);
+    if (setup.delivery.announces(event) && framework.isOfInterest(event)) plan.emplace_back(event);
   }
   if (kind != Kind::Node && kind != Kind::Pod) return plan;
   // The cache is written first, so that a pod which the event wakes sees the change.
@@ -141,11 +140,13 @@ bool handleUnscheduled(const Context& context, Notification& notification) {
 }  // namespace
 
 bool needsHandling(const Context& context, const Notification& notification) {
-  return notification.channel == unscheduledPods || !planFor(context.framework, notification).empty();
+  return notification.channel == unscheduledPods ||
+         !planFor(context.framework, notification).empty();
 }
 
 std::optional<Occurrence> nextMove(const Framework& framework, const Notification& notification) {
-  if (notification.channel == unscheduledPods || info(static_cast<Kind>(notification.channel)).copyOf)
+  if (notification.channel == unscheduledPods ||
+      info(static_cast<Kind>(notification.channel)).copyOf)
     return std::nullopt;
   const std::optional<Event> event = planFor(framework, notification)[notification.progress];
   if (!event) return std::nullopt;

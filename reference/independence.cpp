@@ -117,8 +117,9 @@ bool Independence::isLocal(const State& state, const Cycle& cycle, Prospect pros
     }
     // It reads the lister's copy of the pod.
     case Action::Lookup:
-      return arePodsFinal(prospect) && std::ranges::count_if(state.cycles, isIt, &Cycle::pod) == 1 &&
-             !cycle.binding && std::ranges::none_of(state.informers, [&](const Notification& one) {
+      return arePodsFinal(prospect) &&
+             std::ranges::count_if(state.cycles, isIt, &Cycle::pod) == 1 && !cycle.binding &&
+             std::ranges::none_of(state.informers, [&](const Notification& one) {
                return isIt(one.before) || isIt(one.after);
              });
     // It does nothing.
@@ -172,8 +173,9 @@ void Independence::pruneLog(State& state, Prospect prospect) const {
       const PluginSet asked =
           framework_.subscribers(framework_.profileOf(reader.first), item.event) & reader.second;
       return item.event.isWildcard() ||
-             (asked != 0 && !(asksHints && isSkipped(state, prospect,
-                                                     {item.event, item.before, item.after}, asked)));
+             (asked != 0 &&
+              !(asksHints &&
+                isSkipped(state, prospect, {item.event, item.before, item.after}, asked)));
     });
   };
   Small<Record> kept;

@@ -62,7 +62,8 @@ bool mentions(const Value& value, const std::set<Symbol>& names) {
 /// Of the items of a list, the first to which any inner rule applies gives the answer.
 bool answersByOrder(const Rule& rule) {
   const std::vector<const Rule*> inner = flattened(rule.inner);
-  return std::ranges::any_of(inner, [&](const Rule* one) { return inner.size() > 1 || one->nodes; });
+  return std::ranges::any_of(inner,
+                             [&](const Rule* one) { return inner.size() > 1 || one->nodes; });
 }
 
 }  // namespace

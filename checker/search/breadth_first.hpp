@@ -54,7 +54,8 @@ class Model {
   virtual std::string initial() const = 0;
   /// Called once for each state, from several threads at a time. `thread` counts from 0, so that a
   /// model can keep notes without locks.
-  virtual void expand(StateId id, std::string_view state, unsigned thread, Successors& successors) = 0;
+  virtual void expand(StateId id, std::string_view state, unsigned thread,
+                      Successors& successors) = 0;
 };
 
 struct Statistics {
@@ -81,7 +82,6 @@ struct Options {
 };
 
 /// Fills an empty store with every reachable state, unless a limit stops it, and seals it.
-Statistics explore(Model& model, Store& store, const Options& options,
-                   Graph* arcs = nullptr);
+Statistics explore(Model& model, Store& store, const Options& options, Graph* arcs = nullptr);
 
 }  // namespace schedcheck::search

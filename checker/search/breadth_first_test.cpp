@@ -87,8 +87,8 @@ TEST(Store, KeepsStatesApartWhoseHashesAreEqual) {
   EXPECT_EQ(store.insert("two", 7, {}), 1);
   std::array<Query, 3> queries{{{"six", 7}, {"two", 7}, {"one", 7}}};
   store.find(queries);
-  EXPECT_THAT(queries, ElementsAre(Field(&Query::id, noState), Field(&Query::id, 1),
-                                   Field(&Query::id, 0)));
+  EXPECT_THAT(queries,
+              ElementsAre(Field(&Query::id, noState), Field(&Query::id, 1), Field(&Query::id, 0)));
 }
 
 TEST(Store, KeepsStatesOfAnyLengthWithTheirOriginsAsItGrows) {

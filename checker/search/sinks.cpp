@@ -9,7 +9,8 @@ namespace schedcheck::search {
 namespace {
 
 /// Marks and returns the unmarked vertices that the root reaches.
-std::vector<std::size_t> flood(const Adjacency& graph, std::size_t root, std::vector<bool>& marked) {
+std::vector<std::size_t> flood(const Adjacency& graph, std::size_t root,
+                               std::vector<bool>& marked) {
   std::vector<std::size_t> reached{root};
   marked[root] = true;
   for (std::size_t i = 0; i < reached.size(); ++i) {
