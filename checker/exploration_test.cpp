@@ -6,8 +6,10 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "checker/symmetry.hpp"
 #include "checker/testing.hpp"
 #include "model/json.hpp"
+#include "model/pack.hpp"
 
 namespace schedcheck {
 namespace {
@@ -83,7 +85,9 @@ search::Statistics naiveSearch(const Machine& machine) {
       machine.choices(position, choices);
       for (const Choice& choice : choices) {
         Observations ignored;
-        const Position successor = machine.next(position, choice, ignored);
+        Position successor = machine.next(position, choice, ignored);
+        if (const Symmetry* symmetry = machine.symmetry())
+          symmetry->apply(symmetry->folding(successor), successor);
         ++statistics.transitions;
         if (seen.insert(packed(successor)).second) next.push_back(successor);
       }
@@ -108,14 +112,17 @@ TEST_P(SmallWorld, HasTheCountsOfANaiveSearch) {
   EXPECT_EQ(naiveSearch(Machine(testbed, environment, {world.bound.value()})), expected);
 }
 
-TEST_P(SmallWorld, HasTheSameFindingsWithoutReductions) {
+TEST_P(SmallWorld, HasTheFindingsOfItsShardsTogether) {
   CheckOptions options = optionsFor(Release::named("1.34"));
-  const CheckReport reduced = check(shippedWorld(GetParam()), options);
-  options.reductions = false;
   const CheckReport whole = check(shippedWorld(GetParam()), options);
-  EXPECT_EQ(kindsOf(reduced.findings), kindsOf(whole.findings));
-  EXPECT_EQ(reduced.exercised, whole.exercised);
-  EXPECT_LT(reduced.statistics.states, whole.statistics.states);
+  std::set<std::string> kinds;
+  for (std::size_t index = 0; index < 3; ++index) {
+    options.shard = {index, 3};
+    const CheckReport part = check(shippedWorld(GetParam()), options);
+    EXPECT_LT(part.statistics.states, whole.statistics.states);
+    for (const std::string& kind : kindsOf(part.findings)) kinds.insert(kind);
+  }
+  EXPECT_THAT(kinds, testing::ElementsAreArray(kindsOf(whole.findings)));
 }
 
 INSTANTIATE_TEST_SUITE_P(Worlds, SmallWorld,

@@ -157,7 +157,6 @@ std::optional<Step> Machine::localStep(const State& state, Prospect prospect) co
   std::optional<Step> step;
   if (has(Reduction::LocalSteps)) step = independence_.localStep(state, prospect);
   if (!step && has(Reduction::SilentMoves)) step = independence_.silentMove(state, prospect);
-  if (!step && has(Reduction::IdlePatches)) step = independence_.idlePatch(state, prospect);
   return step;
 }
 

@@ -16,12 +16,11 @@ enum class Reduction : std::uint8_t {
   EarlyArrival,
   LazyWrites,
   SilentMoves,
-  IdlePatches,
 };
 
-constexpr std::array<const char*, 9> reductionNames{
-    "symmetry",      "unread-listers", "local-steps",  "unanswered-events", "early-end",
-    "early-arrival", "lazy-writes",    "silent-moves", "idle-patches"};
+constexpr std::array<const char*, 8> reductionNames{
+    "symmetry",  "unread-listers", "local-steps", "unanswered-events",
+    "early-end", "early-arrival",  "lazy-writes", "silent-moves"};
 
 class Reductions {
  public:

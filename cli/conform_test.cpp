@@ -3,6 +3,7 @@
 
 #include "cli/testing.hpp"
 #include "conformance/interrupt.hpp"
+#include "conformance/live/control_plane.hpp"
 #include "conformance/testing.hpp"
 
 namespace schedcheck {
@@ -124,6 +125,43 @@ TEST_F(Program, ConfirmRunsFindingsOnTheRealScheduler) {
 
 TEST_F(Program, RandomScenariosGoOnTheRealSchedulerAsOnTheReference) {
   EXPECT_EQ(run({"conform", "--kube-bin", kubeBin(), "--random", "15"}), 0) << out_.str();
+}
+
+TEST_F(Program, TheShardsOfConformHaveEachCaseOnceAndShareAListOfKnownFailures) {
+  const std::string list = file("k.yaml", known("{name: anti-two-terms}"));
+  const auto casesOf = [&](const std::string& shard) {
+    EXPECT_EQ(run({"conform", "--adapter", serve("--defect B13"), "--filter", "anti-", "--known",
+                   list, "--shard", shard, "--json"}),
+              0);
+    std::multiset<std::string> names;
+    for (const Document& result : json()["results"].list()) names.insert(result["name"].text());
+    return names;
+  };
+  const auto whole = casesOf("0/1");
+  EXPECT_TRUE(json()["shard"].isNull());
+  auto parts = casesOf("0/2");
+  parts.merge(casesOf("1/2"));
+  EXPECT_EQ(compactJson(json()["shard"].value()), R"({"count":2,"index":1})");
+  EXPECT_EQ(parts, whole);
+}
+
+TEST_F(Program, ARealApiServerTakesTheJobOfTheManualWhoseCommandRuns) {
+  const std::string page = contentsOf("docs/performance.md");
+  const std::size_t start = page.find("apiVersion: batch/v1");
+  const Value job = yaml(page.substr(start, page.find("```", start) - start)).value();
+  conformance::ControlPlane plane(conformance::locateBinaries(kubeBin(), {}));
+  const Value stored = plane.api().call(
+      "POST", "/apis/batch/v1/namespaces/default/jobs?fieldValidation=Strict", job);
+  EXPECT_EQ(stored["spec"]["completionMode"].text(), "Indexed");
+
+  std::vector<std::string> words;
+  for (const Value& word : job["spec"]["template"]["spec"]["containers"].items()[0]["args"].items())
+    words.push_back(word.text());
+  const std::string count = compactJson(job["spec"]["completions"]);
+  std::ranges::replace(words, "$(JOB_COMPLETION_INDEX)/" + count, "1/" + count);
+  std::ranges::replace(words, "/input/dump.yaml", "corpus/worlds/gates.yaml");
+  EXPECT_EQ(run(words), 0) << err_.str();
+  EXPECT_EQ(json()["shard"]["index"].text(), "1");
 }
 
 /// The processes that have this folder as their home.

@@ -48,6 +48,23 @@ TEST_F(Program, TheJsonReportHasTheDocumentedKeys) {
   EXPECT_EQ(json()["results"].list().front()["outcome"].text(), "pass");
 }
 
+TEST_F(Program, TheShardsOfACheckSaySoAndTogetherHaveItsFindings) {
+  const auto kindsIn = [&](const std::string& shard) {
+    run({"check", example, "--changes", "1", "--shard", shard, "--json"});
+    std::set<std::string> kinds;
+    for (const Document& one : json()["findings"].list())
+      kinds.insert(one["plugin"].text() + one["rule"].text() + one["change"].text());
+    return kinds;
+  };
+  std::set<std::string> together;
+  for (const char* shard : {"0/3", "1/3", "2/3"}) together.merge(kindsIn(shard));
+  EXPECT_EQ(json()["shard"]["count"].text(), "3");
+  EXPECT_EQ(together, kindsIn("0/1"));
+  EXPECT_GT(together.size(), 1U);
+  EXPECT_EQ(run({"check", example, "--changes", "1", "--shard", "1/3", "--release", "ideal"}), 0);
+  EXPECT_THAT(out_.str(), HasSubstr("the verdict is for one part of 3"));
+}
+
 TEST_F(Program, EitherLimitEndsInExitCode3) {
   for (const auto& [flag, value] : {std::pair{"--time-limit", "0"}, {"--memory-limit", "1MiB"}}) {
     EXPECT_EQ(run({"check", "--json", flag, value, example}), 3);
@@ -65,7 +82,7 @@ TEST_F(Program, BadUsageAndBadInputEndInExitCode2) {
            {{"check", file("empty.yaml", "")}, "empty.yaml: the file is empty"},
            {{"check", path("absent.yaml")}, "absent.yaml: cannot read"},
            {{"check", example, example}, "duplicate object Node/worker-1"},
-           {{"check", example, "--release", "1.2"}, "1.33, 1.34, ideal"},
+           {{"check", example, "--release", "1.2"}, "1.34, 1.36, 1.37, ideal"},
            {{"check", example, "--release", "1.23..1.25", "--feature-gates",
              "SchedulerQueueingHints=true"},
             "does not exist in 1.25"},
@@ -75,6 +92,8 @@ TEST_F(Program, BadUsageAndBadInputEndInExitCode2) {
            {{"fuzz", "--property", "eventually-scheduled"}, "use check"},
            {{"check", example, "--property", "nope"}, "unknown property 'nope'"},
            {{"check", example, "--changes", "-1"}, "--changes"},
+           {{"check", example, "--shard", "2/2"}, "'2/2' is not I/N with I from 0 to N-1"},
+           {{"check", example, "--no-reduction", "mirror"}, "symmetry"},
            {{"check", example, "--plugin", example}, "expected a Plugin"},
            {{"check", example, "--out", quantity + "/below"}, "cannot write"},
            {{"replay", example}, "expected a Scenario"},

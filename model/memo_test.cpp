@@ -50,6 +50,16 @@ TEST(Memo, GivesTwoThreadsTheSameEntryWhichNeverMoves) {
   for (std::uint32_t key = 0; key < keyCount; ++key) ASSERT_EQ(*entries[0][key], key * 3);
 }
 
+TEST(DenseMemo, GivesTwoThreadsTheSameEntryWhateverTheOrderOfNumbers) {
+  const DenseMemo<std::uint32_t> memo;
+  EXPECT_EQ(memo.get(keyCount / 2, [] { return keyCount / 2 * 3; }), keyCount / 2 * 3);
+  const auto entries =
+      askTwice([&](std::uint32_t key) { return &memo.get(key, [&] { return key * 3; }); });
+  EXPECT_EQ(entries[0], entries[1]);
+  for (std::uint32_t key = 0; key < keyCount; ++key) ASSERT_EQ(*entries[0][key], key * 3);
+  EXPECT_EQ(memo.get(1, [] { return 0U; }), 3U);
+}
+
 TEST(Interner, GivesTwoThreadsTheSameNumbersWithNoGaps) {
   const Interner<std::uint32_t, WordHash> interner;
   auto numbers = askTwice([&](std::uint32_t key) { return interner.intern(key * 3); });

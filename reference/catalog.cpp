@@ -37,7 +37,6 @@ std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
     case Edit::Fail: return withCondition(pod, "PodScheduled", "False", detail);
     case Edit::Evict:
       return terminated(withCondition(pod, "DisruptionTarget", "True", "PreemptionByScheduler"));
-    case Edit::Untried: return untried(pod);
     case Edit::Stub: break;
   }
   return blankObject(pod.name).with({"metadata", "uid"}, pod.manifest["metadata"]["uid"]);

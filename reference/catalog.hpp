@@ -36,7 +36,6 @@ enum class Edit : std::uint8_t {
   Fail,      // PodScheduled=False, for the reason
   Evict,     // terminating through preemption; None if the pod goes at once
   Stub,      // nothing but its identity
-  Untried,   // without PodScheduled
 };
 
 class Catalog {

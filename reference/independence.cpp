@@ -157,10 +157,6 @@ std::optional<Step> Independence::silentMove(const State& state, Prospect prospe
   return std::nullopt;
 }
 
-std::optional<Step> Independence::idlePatch(const State&, Prospect) const {
-  return std::nullopt;
-}
-
 void Independence::pruneLog(State& state, Prospect prospect) const {
   auto& log = state.queue.log;
   if (possible_.recreation || log.size() < 2 ||

@@ -43,7 +43,6 @@ class Independence {
   std::optional<Step> localStep(const State& state, Prospect prospect) const;
   /// A handler's move that every hint will skip.
   std::optional<Step> silentMove(const State& state, Prospect prospect) const;
-  std::optional<Step> idlePatch(const State& state, Prospect prospect) const;
 
   /// Drops the events of the in-flight log that will queue no pod.
   void pruneLog(State& state, Prospect prospect) const;

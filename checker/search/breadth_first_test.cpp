@@ -91,6 +91,20 @@ TEST(Store, KeepsStatesApartWhoseHashesAreEqual) {
               ElementsAre(Field(&Query::id, noState), Field(&Query::id, 1), Field(&Query::id, 0)));
 }
 
+TEST(Store, TellsStatesApartByAnyOneByteAndAfterManyOfOneLength) {
+  Store store;
+  StateId next = 0;
+  for (std::size_t size = 24; size > 0; --size) {
+    for (std::size_t at = 0; at < size; ++at) {
+      std::string state(size, 'x');
+      state[at] = 'y';
+      EXPECT_EQ(store.insert(state, 7, {}), next++);
+    }
+  }
+  EXPECT_EQ(store.bytes(1), "xy" + std::string(22, 'x'));
+  EXPECT_EQ(store.bytes(24), "y" + std::string(22, 'x'));
+}
+
 TEST(Store, KeepsStatesOfAnyLengthWithTheirOriginsAsItGrows) {
   Store store;
   const auto stateOf = [](StateId id) { return std::string(id % 300, 'x') + std::to_string(id); };

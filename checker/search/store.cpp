@@ -18,6 +18,16 @@ bool isCrowded(std::size_t states, std::size_t slots) {
 
 }  // namespace
 
+inline bool Store::holds(StateId id, std::string_view state) const {
+  const std::string_view known = bytes(id);
+  if (known.size() != state.size() || state.size() < wordSize) return known == state;
+  const std::size_t last = state.size() - wordSize;
+  for (std::size_t i = 0; i < last; i += wordSize) {
+    if (wordAt(known, i) != wordAt(state, i)) return false;
+  }
+  return wordAt(known, last) == wordAt(state, last);
+}
+
 /// The first slot from there on that is empty, or has the bits of this hash.
 std::uint32_t Store::nextCandidate(std::uint32_t position, std::uint64_t hash) const {
   while (slots_[position] != 0 && (slots_[position] ^ static_cast<std::uint32_t>(hash)) > mask())
@@ -28,23 +38,24 @@ std::uint32_t Store::nextCandidate(std::uint32_t position, std::uint64_t hash) c
 std::uint32_t Store::probe(std::string_view state, std::uint64_t hash) const {
   for (std::uint32_t at = home(hash);; at = (at + 1) & mask()) {
     at = nextCandidate(at, hash);
-    if (slots_[at] == 0 || bytes(idAt(at)) == state) return at;
+    if (slots_[at] == 0 || holds(idAt(at), state)) return at;
   }
 }
 
-// A hit takes three reads from memory, each at an address that the one before gives.
+// A hit takes up to three reads from memory, each at an address that the one before gives.
 void Store::find(std::span<Query> queries) const {
   for (Query& query : queries) {
     query.id = idAt(nextCandidate(home(query.hash), query.hash));
-    if (query.id != noState)
-      __builtin_prefetch(&segments_[query.id / segmentStates].bounds[query.id % segmentStates]);
+    if (query.id == noState) continue;
+    const auto& bounds = segments_[query.id / segmentStates].bounds;
+    if (!bounds.empty()) __builtin_prefetch(&bounds[query.id % segmentStates]);
   }
   for (const Query& query : queries) {
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
     if (query.id != noState) __builtin_prefetch(bytes(query.id).data());
   }
   for (Query& query : queries) {
-    if (query.id != noState && bytes(query.id) != query.state)
+    if (query.id != noState && !holds(query.id, query.state))
       query.id = idAt(probe(query.state, query.hash));
   }
 }
@@ -71,7 +82,7 @@ void Store::append(std::string_view state, Edge origin) {
       segments_.back().bounds.shrink_to_fit();
       segments_.back().origins.shrink_to_fit();
     }
-    segments_.emplace_back();
+    segments_.emplace_back().stride = state.size();
   }
   Segment& segment = segments_.back();
   if (size_ % signpostStates == 0)
@@ -80,9 +91,14 @@ void Store::append(std::string_view state, Edge origin) {
   writeVarint(origin.from - lastParent_, origins);
   writeVarint(origin.action, origins);
   lastParent_ = origin.from;
+  if (segment.bounds.empty() && state.size() != segment.stride) {
+    for (std::size_t i = 0; i <= size_ % segmentStates; ++i)
+      segment.bounds.push_back(static_cast<std::uint32_t>(i * segment.stride));
+  }
   segment.bytes += state;
   assert(segment.bytes.size() <= std::numeric_limits<std::uint32_t>::max());
-  segment.bounds.push_back(static_cast<std::uint32_t>(segment.bytes.size()));
+  if (!segment.bounds.empty())
+    segment.bounds.push_back(static_cast<std::uint32_t>(segment.bytes.size()));
   ++size_;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,7 +23,13 @@ struct Query {
 
 class Store {
  public:
-  static std::uint64_t hash(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
+  static std::uint64_t hash(std::string_view bytes) {
+    if (bytes.size() < wordSize) return std::hash<std::string_view>{}(bytes);
+    const std::size_t last = bytes.size() - wordSize;
+    std::uint64_t hash = last;
+    for (std::size_t i = 0; i < last; i += wordSize) hash = stir(hash ^ wordAt(bytes, i));
+    return stir(stir(hash ^ wordAt(bytes, last)));
+  }
 
   void prefetch(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
   /// Faster than one at a time, since the reads of one query overlap with those of the others.
@@ -34,7 +41,10 @@ class Store {
   std::size_t size() const { return size_; }
   std::string_view bytes(StateId id) const {
     const Segment& segment = segments_[id / segmentStates];
-    const std::uint32_t* bounds = &segment.bounds[id % segmentStates];
+    const std::size_t index = id % segmentStates;
+    if (segment.bounds.empty())
+      return {segment.bytes.data() + (index * segment.stride), segment.stride};
+    const std::uint32_t* bounds = &segment.bounds[index];
     return {segment.bytes.data() + bounds[0], bounds[1] - bounds[0]};
   }
   /// The transitions that lead from the initial state to this one, a shortest way.
@@ -48,6 +58,17 @@ class Store {
  private:
   static constexpr std::size_t segmentStates = std::size_t{1} << 15U;
   static constexpr std::size_t signpostStates = 32;
+  static constexpr std::size_t wordSize = sizeof(std::uint64_t);
+
+  static std::uint64_t wordAt(std::string_view bytes, std::size_t offset) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &bytes[offset], wordSize);
+    return word;
+  }
+  static std::uint64_t stir(std::uint64_t word) {
+    word *= 0x9e3779b97f4a7c15ULL;
+    return word ^ (word >> 32U);
+  }
 
   /// Where the origin of a state stands, and that of the state before it.
   struct Signpost {
@@ -57,7 +78,9 @@ class Store {
 
   struct Segment {
     std::string bytes;
-    std::vector<std::uint32_t> bounds{0};
+    /// Where each state starts, and the last ends. Empty while all have the size `stride`.
+    std::vector<std::uint32_t> bounds;
+    std::size_t stride = 0;
     /// For each state, how far its parent is beyond that of the state before, and the action.
     std::string origins;
     std::vector<Signpost> signposts;
@@ -68,6 +91,7 @@ class Store {
     return static_cast<std::uint32_t>(hash >> 32U) & mask();
   }
   StateId idAt(std::uint32_t position) const { return (slots_[position] & mask()) - 1; }
+  bool holds(StateId id, std::string_view state) const;
   std::uint32_t nextCandidate(std::uint32_t position, std::uint64_t hash) const;
   std::uint32_t probe(std::string_view state, std::uint64_t hash) const;
   void fill(std::uint32_t position, std::uint64_t hash, StateId id);
