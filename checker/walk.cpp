@@ -84,6 +84,10 @@ class Walker {
     return resting ? std::nullopt : std::optional(step());
   }
 
+  std::uint64_t arrivalOf(const Opportunity& one) const {
+    return one.option == noOption ? 0 : environment_.options()[one.option].arrival;
+  }
+
   /// Arrivals and the going of evicted pods are likelier than any one change, or pods would seldom
   /// be pending.
   std::optional<Input> change() {
@@ -91,12 +95,12 @@ class Walker {
     for (const bool anyChange : {below(3) != 0, true}) {
       if (!open.empty()) break;
       for (const Opportunity& one : environment_.opportunities(state_.api, anyChange)) {
-        if ((arrived_ & one.arrival) == 0) open.push_back(&one);
+        if ((arrived_ & arrivalOf(one)) == 0) open.push_back(&one);
       }
     }
     if (open.empty()) return std::nullopt;
     const Opportunity& chosen = *open[below(open.size())];
-    arrived_ |= chosen.arrival;
+    arrived_ |= arrivalOf(chosen);
     return Input{std::nullopt, chosen.write};
   }
 
