@@ -64,7 +64,10 @@ void Monitor::checkWaste(const HintCall& call, ViewId api, Observations& seen) c
       continue;
     seen.exercise(Property::NoWastedWakeup);
     // A hint cannot see the cluster, so objects that have gone or are yet to come count as well.
-    if (mayMatter(id, call, catalog_.everything()) || mayMatter(id, call, api)) continue;
+    // Most changes matter even in an empty cluster, where that is quickest to see.
+    if (std::ranges::any_of(std::array{ViewId::Empty, catalog_.everything(), api},
+                            [&](ViewId context) { return mayMatter(id, call, context); }))
+      continue;
     seen.violate({Property::NoWastedWakeup, "unread",
                   "{plugin}'s hint queues {pod} for a change to nothing that the plugin reads.",
                   call.pod, scheduler_.framework().profileOf(call.pod).nameOf(id)});
