@@ -25,4 +25,5 @@ while read -r module _; do
   edits+=("-replace=$module=$module@v0.${version#1.}")
 done < <(grep ' => \./staging/' "$upstream")
 go mod edit "${edits[@]}"
-go mod tidy
+# The tests of other modules' packages may import what this Kubernetes no longer has.
+go mod tidy -e

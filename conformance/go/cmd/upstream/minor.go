@@ -21,6 +21,9 @@ import (
 
 const ownPod = fwk.TargetPod
 
+// The private fields that lead from the queue to its pool.
+const poolField, poolMapField = "unschedulableEntities", "entityInfoMap"
+
 //go:linkname flushPool k8s.io/kubernetes/pkg/scheduler/backend/queue.(*PriorityQueue).flushUnschedulableEntitiesLeftover
 func flushPool(*queue.PriorityQueue, klog.Logger)
 

@@ -19,6 +19,8 @@ import (
 
 const ownPod = fwk.EventResource("UnschedulablePod")
 
+const poolField, poolMapField = "unschedulablePods", "podInfoMap"
+
 //go:linkname flushPool k8s.io/kubernetes/pkg/scheduler/backend/queue.(*PriorityQueue).flushUnschedulablePodsLeftover
 func flushPool(*queue.PriorityQueue, klog.Logger)
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -126,9 +127,17 @@ func nameOf(pod *v1.Pod) string { return wire.PodName(pod.Namespace, pod.Name) }
 
 // dump is the `queue` of a report. `names` has every pod that there ever was.
 func (r *rig) dump(names map[types.UID]string) (wire.Reply, error) {
+	private := reflect.ValueOf(r.queue).Elem()
+	// GetPod goes by name, and may find a deleted namesake in another sub-queue.
+	isGated := map[types.UID]bool{}
+	for _, entry := range private.FieldByName(poolField).Elem().FieldByName(poolMapField).Seq2() {
+		entry = reflect.Indirect(entry.Elem())
+		uid := entry.FieldByName("Pod").Elem().FieldByName("UID").String()
+		isGated[types.UID(uid)] = entry.FieldByName("GatingPlugin").String() != ""
+	}
 	var parked, gated []*v1.Pod
 	for _, pod := range r.queue.UnschedulablePods() {
-		if entry, _ := r.entryOf(pod); entry.Gated() {
+		if isGated[pod.UID] {
 			gated = append(gated, pod)
 		} else {
 			parked = append(parked, pod)
@@ -147,12 +156,15 @@ func (r *rig) dump(names map[types.UID]string) (wire.Reply, error) {
 		dump[place] = listed
 	}
 
-	private := reflect.ValueOf(r.queue).Elem()
 	log := private.FieldByName("activeQ").Elem().Elem().FieldByName("inFlightEvents").Elem()
 	dump["events"] = int(log.FieldByName("len").Int()) - len(r.queue.InFlightPods())
 	nominations := map[string]string{}
-	for uid, node := range private.FieldByName("nominatedPodToNode").Seq2() {
-		nominations[names[types.UID(uid.String())]] = node.String()
+	nominated := private.FieldByName("nominatedPodToNode")
+	uids := nominated.MapKeys()
+	// Of namesakes the newest counts, and UIDs count up.
+	slices.SortFunc(uids, func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) })
+	for _, uid := range uids {
+		nominations[names[types.UID(uid.String())]] = nominated.MapIndex(uid).String()
 	}
 	dump["nominations"] = nominations
 

@@ -92,7 +92,7 @@ func (s *store) apply(step wire.Request) (before, after api.Object, err error) {
 		}
 		// A case may have named it, for an owner reference.
 		if after.GetUID() == types.UID(api.KindOf(after)+"//"+after.GetName()) || after.GetUID() == types.UID(api.Key(after)) {
-			after.SetUID(types.UID(fmt.Sprint("uid-", s.version)))
+			after.SetUID(types.UID(fmt.Sprintf("uid-%09d", s.version)))
 		}
 		s.names[after.GetUID()] = wire.PodName(after.GetNamespace(), after.GetName())
 		return nil, s.put(after), nil
