@@ -93,8 +93,8 @@ class Bench:
         self.runs = runs
         self.make("spin", "-a", str(HERE / "queue.pml"))
         spins = []
-        for order in ([], ["-DBFS"]):
-            self.make("cc", "-O2", "-w", "-DSAFETY", "-DNOREDUCE", *order, "-o", "pan", "pan.c")
+        for order in ("-UBFS", "-DBFS"):
+            self.make("cc", "-O2", "-w", "-DSAFETY", "-DNOREDUCE", order, "-o", "pan", "pan.c")
             spins.append(measure([str(scratch / "pan"), "-w24", "-m1000000"],
                                  whole_model(r"(\d+) states, stored"), runs))
         self.spin = min(spins, key=lambda one: one.seconds)

@@ -25,5 +25,5 @@ while read -r module _; do
   edits+=("-replace=$module=$module@v0.${version#1.}")
 done < <(grep ' => \./staging/' "$upstream")
 go mod edit "${edits[@]}"
-# The tests of other modules' packages may import what this Kubernetes no longer has.
+# It goes on past modules that only the tests of other modules need, and that cannot be had.
 go mod tidy -e
