@@ -33,7 +33,9 @@ functions:
     plugin == 'kubernetes.io/portworx-volume' ? 'pxd.portworx.com' : plugin
   migrations(csi): csi.metadata.annotations['storage.alpha.kubernetes.io/migrated-plugins']
   alwaysMigrated(plugin): plugin != 'kubernetes.io/portworx-volume'
-  driverOn(csi, plugin): "alwaysMigrated(plugin) || migrations(csi).contains(plugin) ? driverFor(plugin) : ''"
+  driverOn(csi, plugin): >
+    driverFor(plugin) == plugin || alwaysMigrated(plugin) || migrations(csi).contains(plugin)
+      ? driverFor(plugin) : ''
   attachable(p): p.spec.volumes.filter(v, claimed(v) || inTreePlugin(v) != '')
 
   # A claim with no volume yet stands for one volume of its class's provisioner.
@@ -128,6 +130,9 @@ events:
   - {name: volumes, resource: PersistentVolume, actions: [All]}
   - {name: classes, resource: StorageClass, actions: [All]}
 history:
+  - releases: ..1.24
+    functions:
+      driverOf(p, v, csi): "claimed(v) ? claimDriver(csi, claimOf(p, v)) : ''"
   - releases: ..1.25
     functions:
       alwaysMigrated(plugin): "false"

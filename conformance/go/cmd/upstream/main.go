@@ -28,7 +28,7 @@ const modelled = `InterPodAffinity NodeAffinity NodeName NodePorts NodeResources
 
 // All but match-label-keys, which takes a real API server.
 const capabilities = `resources sidecars pod-resources resize taints node-affinity host-ports pod-affinity
-	topology-spread spread-policies min-domains scheduling-gates volume-limits volume-attachments
+	topology-spread spread-policies min-domains scheduling-gates volume-limits volume-attachments inline-disks
 	priority fifo preemption disruption-budgets nominations config restart queueing-hints
 	precise-wakeups attempts hold-filter hold-preempt hold-bind hold-failure hold-requeue hold-status
 	hold-evict hold-permit pre-enqueue pre-filter-skip node-sets first-filter-ends permit pending-status
