@@ -27,8 +27,10 @@ if(BUILD_TESTING)
   find_package(GTest CONFIG REQUIRED)
 endif()
 
-# GCC 12 sees an overread, wrongly, in every move of a Boost small_vector.
-add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-stringop-overread)
+# GCC 12 sees an overread, wrongly, in every move of a Boost small_vector. In a unity build it
+# takes each source for a header, whose private types could differ from unit to unit.
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-stringop-overread
+                    -Wno-subobject-linkage)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # Makes one library of a folder's sources, and one test program of the tests beside them.
@@ -65,6 +67,7 @@ add_custom_command(
 
 layer(model model Boost::headers fmt::fmt nlohmann_json::nlohmann_json yaml-cpp Threads::Threads)
 target_sources(model PRIVATE ${PROJECT_BINARY_DIR}/embedded.cpp)
+set_source_files_properties(${PROJECT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 layer(reference reference model)
 layer(properties properties reference rapidcheck)
 layer(checker checker properties PkgConfig::z3)

@@ -160,9 +160,18 @@ std::vector<Finding> findingsIn(World world, const Setup& setup, const CheckOpti
   std::vector<Finding> findings(witnesses.size());
   search::forEachInParallel(findings.size(), options.search.threads, [&](std::size_t i) {
     const auto& [diagnosis, execution] = *std::next(witnesses.begin(), static_cast<int>(i));
-    findings[i] = makeFinding(campaign.testbed, *execution, diagnosis, {shrinking}).value();
+    try {
+      findings[i] = makeFinding(campaign.testbed, *execution, diagnosis, {shrinking}).value();
+    } catch (const NoReplay&) {
+      if (!setup.hasOpaquePlugin) throw;
+    }
     if (isAdvice(diagnosis.property)) findings[i].excuse = "it is advice";
   });
+  if (std::erase_if(findings, [](const Finding& one) { return one.scenario.steps.empty(); }) > 0) {
+    report.caveats.emplace_back(
+        "a violation did not come up again, so a plugin's answers depend on what it was asked "
+        "before; it may need a Reset or a Settle hook");
+  }
   if (!options.plugins.empty()) excuseRelease(world, options, findings, report);
   for (Finding& finding : findings) finding.defects = blame(options.release, finding);
   return findings;

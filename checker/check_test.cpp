@@ -32,6 +32,13 @@ World withPod(const std::string& spec) {
   return worldOf(std::string(oneNode) + "- {kind: Pod, metadata: {name: p}, spec: {" + spec + "}}");
 }
 
+TEST(Check, NamesTheChangeThatLiftsARejectionForAnAssumedPod) {
+  const auto kinds = kindsOf(checkOn("1.34", shippedWorld("two-pending"), 1).findings);
+  EXPECT_THAT(kinds,
+              Contains("no-lost-wakeup/InterPodAffinity/anti-affinity/pending Pod relabelled"));
+  EXPECT_THAT(kinds, Not(Contains("no-lost-wakeup/InterPodAffinity/existing-anti-affinity/")));
+}
+
 TEST(Check, EachPropertyCatchesAPlantedFault) {
   using enum Property;
   const std::map<Property, std::pair<std::string, std::string>> faults{

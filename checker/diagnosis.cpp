@@ -61,9 +61,15 @@ const Call* obstacle(const Journal& journal, Symbol node) {
   return at == calls.end() ? nullptr : &*at;
 }
 
+struct Refusal {
+  const Call* call = nullptr;
+  /// Null unless the call is one of its own.
+  const Attempt* attempt = nullptr;
+};
+
 /// The call that the pod has been parked by since.
-const Call* lastRefusal(const Testbed& testbed, const Execution& execution,
-                        const Violation& violation) {
+Refusal lastRefusal(const Testbed& testbed, const Execution& execution,
+                    const Violation& violation) {
   const SlotId pod = testbed.catalog.slotOf(violation.pod);
   const bool gated = std::ranges::any_of(execution.end.queue.entries, [&](const Entry& entry) {
     return entry.gate != 0 && testbed.catalog.slotOf(entry.pod) == pod;
@@ -74,18 +80,54 @@ const Call* lastRefusal(const Testbed& testbed, const Execution& execution,
       const bool parks = call.point == Point::PreEnqueue
                              ? gated && call.code != Code::Success
                              : call.point != Point::PostFilter && isRejection(call.code);
-      if (call.pod == pod && parks) return &call;
+      if (call.pod == pod && parks) return {&call};
     }
     if (journal.attempt == nullptr || testbed.catalog.slotOf(journal.attempt->key.pod) != pod)
       continue;
     if (violation.property == Property::NoLostPreemption && journal.dryRun != nullptr) {
       for (const Call& call : journal.dryRun->calls) {
-        if (call.node == violation.node && isRejection(call.code)) return &call;
+        if (call.node == violation.node && isRejection(call.code)) return {&call};
       }
     }
-    return obstacle(journal, violation.node);
+    return {obstacle(journal, violation.node), journal.attempt};
   }
-  return nullptr;
+  return {};
+}
+
+/// What the attempt would have seen, had the write to the pod itself or to an assumed pod come
+/// first.
+AttemptKey withWrite(const Catalog& catalog, AttemptKey key, const Write& write) {
+  if (write.before == RevId::None) return key;
+  const SlotId slot = catalog.slotOf(write.before);
+  if (slot == catalog.slotOf(key.pod)) {
+    if (write.after != RevId::None) key.pod = write.after;
+  } else if (const Revision* held = catalog.find(catalog.lookUp(key.snapshot, slot));
+             held != nullptr && catalog[write.before].isPending()) {
+    key.snapshot = catalog.replace(key.snapshot, slot,
+                                   write.after == RevId::None
+                                       ? write.after
+                                       : catalog.edit(write.after, Edit::Place, held->node));
+  }
+  return key;
+}
+
+/// The API server shows no assumed pod, so a rejection for one has to be judged on its snapshot.
+std::string changeUnseenBy(const Testbed& testbed, const Execution& execution,
+                           const Refusal& refusal, const Violation& violation) {
+  AttemptKey key = refusal.attempt->key;
+  std::string kind;
+  bool accepted = false;
+  for (const Move& move : execution.moves) {
+    if (move.input.step) continue;
+    key = withWrite(testbed.catalog, key, move.input.write);
+    const bool accepts =
+        testbed.monitor.oracle().accepts(key, violation.node, refusal.call->plugin,
+                                         violation.property == Property::NoLostPreemption);
+    if (accepts && !accepted && key != refusal.attempt->key)
+      kind = changeKind(testbed.catalog, move.input.write, testbed.catalog.slotOf(violation.pod));
+    accepted = accepts;
+  }
+  return kind;
 }
 
 }  // namespace
@@ -103,7 +145,8 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
   const Profile& profile = testbed.scheduler.framework().profileOf(violation.pod);
   const SlotId slot = catalog.slotOf(violation.pod);
   const bool preempts = violation.property == Property::NoLostPreemption;
-  const Call* refusal = lastRefusal(testbed, execution, violation);
+  const Refusal last = lastRefusal(testbed, execution, violation);
+  const Call* refusal = last.call;
   if (refusal != nullptr) {
     diagnosis.plugin = profile.nameOf(refusal->plugin);
     diagnosis.rule = refusal->rule.text();
@@ -129,9 +172,11 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
     } else if ((atArrival == nullptr || isOutstanding(*atArrival, write)) &&
                !accepts(move.before.api)) {
       diagnosis.change = changeKind(catalog, write, slot);
-      break;
+      return diagnosis;
     }
   }
+  if (refusal != nullptr && last.attempt != nullptr)
+    diagnosis.change = changeUnseenBy(testbed, execution, last, violation);
   return diagnosis;
 }
 

@@ -1,6 +1,7 @@
 #include "checker/exploration.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <mutex>
 
 #include "checker/search/parallel.hpp"
@@ -38,6 +39,13 @@ struct alignas(64) Notes {
   std::string bytes;
 };
 
+template <class Test>
+void keepViolations(Observations& seen, const Test& test) {
+  const auto rest =
+      std::ranges::remove_if(seen.violations, std::not_fn(test), &Violation::property);
+  seen.violations.erase(rest.begin(), rest.end());
+}
+
 class MachineModel final : public search::Model {
  public:
   MachineModel(const Testbed& testbed, const Machine& machine, PropertySet wanted, unsigned threads)
@@ -54,6 +62,7 @@ class MachineModel final : public search::Model {
     survey(notes);
     Observations seen;
     testbed_.monitor.checkState(notes.position.state, notes.position.hurried, seen);
+    if (id != 0) keepViolations(seen, std::not_fn(dependsOnHistory));
     const Oracle::Pods owed = machine_.owed(notes.position.state);
     if (!owed.empty()) checkDeadEnd(notes.position.state, owed.front(), seen);
     note(notes, seen, id, std::nullopt);
@@ -63,6 +72,12 @@ class MachineModel final : public search::Model {
       Position next = machine_.next(notes.position, notes.choices[i], seen);
       if (testbed_.scheduler.setup().hasOpaquePlugin) noteLifts(notes, next.state.api);
       note(notes, seen, id, i);
+      // Runs of different kinds can end in one state, so each way into it is a sighting.
+      if (!next.state.queue.entries.empty() && testbed_.scheduler.atRest(next.state)) {
+        testbed_.monitor.checkState(next.state, next.hurried, seen);
+        keepViolations(seen, dependsOnHistory);
+        note(notes, seen, id, i);
+      }
       if (const Symmetry* symmetry = machine_.symmetry())
         symmetry->apply(symmetry->folding(next), next);
       successors.add(pack(next, notes.bytes), !owed.empty() && notes.choices[i].mayRepeat());

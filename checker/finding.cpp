@@ -178,8 +178,7 @@ class FindingMaker {
     if (!reproduce(scenario).found()) scenario.steps = transcribe(testbed, execution, true).steps;
     // The way round a loop can lie further out.
     while (!reproduce(scenario).found()) {
-      if (stateLimit_ > RunnerOptions().stateLimit)
-        throw std::logic_error("a counterexample does not replay");
+      if (stateLimit_ > RunnerOptions().stateLimit) throw NoReplay();
       stateLimit_ *= 4;
     }
     return finish(std::move(scenario));
@@ -208,7 +207,7 @@ class FindingMaker {
     createNamespaces(scenario);
 
     Reproduction reproduction = reproduce(scenario);
-    if (!reproduction.found()) throw std::logic_error("a shrunk counterexample does not replay");
+    if (!reproduction.found()) throw NoReplay();
     Finding finding = reproduction.conclude(scenario, sound_.of(scenario));
     finding.scenario.description = finding.summary;
     finding.confirmable = !finding.race && isPortable(finding.scenario) &&

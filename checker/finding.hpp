@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,11 @@ struct Finding {
   std::string confirmation = {};
   /// For a remote plugin's misconduct: the stack, and the input.
   std::string detail = {};
+};
+
+/// An error of ours, unless a plugin in another process has changed its answers.
+struct NoReplay : std::logic_error {
+  NoReplay() : logic_error("a counterexample does not replay") {}
 };
 
 struct FindingOptions {

@@ -12,7 +12,7 @@ HuntOptions optionsIn(std::vector<World> worlds, PropertySet properties = defaul
 }
 
 TEST(Hunt, FindsEveryDefectWithAScenarioThatItsBaselinePasses) {
-  const HuntReport report = hunt(defects(), optionsIn(shippedWorlds()));
+  const HuntReport& report = huntOfAllDefects();
   EXPECT_EQ(report.conclusion(), Conclusion::Holds);
   for (const auto& [defect, finding, world, statistics] : report.results) {
     ASSERT_TRUE(finding) << defect.id;

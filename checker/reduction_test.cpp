@@ -47,9 +47,7 @@ TEST(Reductions, KeepTheFindingsOfEveryShippedWorld) {
 }
 
 TEST(Reductions, KeepTheFindingsOfEveryDefectInTheWorldThatShowsIt) {
-  const HuntReport report =
-      hunt(defects(), {shippedWorlds(), defaultProperties, std::nullopt, 2, {}});
-  for (const HuntResult& result : report.results)
+  for (const HuntResult& result : huntOfAllDefects().results)
     compareOnAndOff(shippedWorld(result.world), withDefect(result.defect.id));
 }
 

@@ -146,8 +146,8 @@ class Unfolding final : public search::Model {
 
 /// What `look` finds in each component, in their order.
 template <class Found, class Look>
-std::vector<Found> survey(const search::Graph& arcs, const search::Options& options,
-                          const Look& look) {
+std::vector<Found> inComponents(const search::Graph& arcs, const search::Options& options,
+                                const Look& look) {
   const std::vector<std::vector<Arc>> components = search::components(arcs);
   std::vector<std::vector<Found>> found(components.size());
   search::forEachInParallel(components.size(), options.threads, [&](std::size_t i) {
@@ -161,7 +161,7 @@ std::vector<Found> survey(const search::Graph& arcs, const search::Options& opti
 std::vector<Lasso> searchLoops(const Testbed& testbed, const Machine& machine,
                                const search::Store& store, const search::Graph& arcs,
                                const search::Options& options) {
-  auto lassos = survey<Lasso>(arcs, options, [&](const auto& component, auto& found) {
+  auto lassos = inComponents<Lasso>(arcs, options, [&](const auto& component, auto& found) {
     Component(testbed, machine, store).search(component, found);
   });
   std::set<std::string_view> clauses;
@@ -181,9 +181,11 @@ std::vector<Lasso> findLassos(const Testbed& testbed, const Machine& machine,
   if (machine.symmetry() == nullptr) {
     lassos = searchLoops(testbed, machine, store, arcs, options);
   } else {
-    const auto starts = survey<search::StateId>(arcs, options, [&](const auto& part, auto& found) {
-      if (Component(testbed, machine, store).mayBeFair(part)) found.push_back(part.front().from);
-    });
+    const auto starts =
+        inComponents<search::StateId>(arcs, options, [&](const auto& part, auto& found) {
+          if (Component(testbed, machine, store).mayBeFair(part))
+            found.push_back(part.front().from);
+        });
     std::vector<std::string_view> seeds;
     for (const search::StateId start : starts) seeds.push_back(store.bytes(start));
     Unfolding unfolding(machine, std::move(seeds));

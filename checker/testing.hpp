@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "checker/check.hpp"
+#include "checker/hunt.hpp"
 #include "checker/replay.hpp"
 #include "model/json.hpp"
 #include "reference/testing.hpp"
@@ -46,6 +47,12 @@ inline CheckOptions optionsFor(const Release& release, unsigned threads = 2) {
 
 inline Release withDefect(const std::string& id) {
   return Release::baselineOf(findDefect(id)).with(findDefect(id));
+}
+
+inline const HuntReport& huntOfAllDefects() {
+  static const HuntReport report =
+      hunt(defects(), {shippedWorlds(), defaultProperties, std::nullopt, 2, {}});
+  return report;
 }
 
 inline ReplayResult replayOn(const Release& release, const Document& document) {

@@ -68,16 +68,21 @@ func (c *configured) build() (in *instance, err error) {
 	return in, nil
 }
 
-// A plugin with a goroutine that never blocks is asked after this long.
-const longestSettling = 100 * time.Millisecond
+// A plugin with a goroutine that never blocks is asked after this long. On a busy machine the time
+// can pass without the goroutines having run, so their turns count too.
+const (
+	longestSettling = 100 * time.Millisecond
+	fewestTurns     = 20
+)
 
 // settle returns once no goroutine can run, and the user's hook has had its say.
 func (in *instance) settle() {
 	runnable := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
-	for started := time.Now(); time.Since(started) < longestSettling; runtime.Gosched() {
+	for started, turns := time.Now(), 0; turns < fewestTurns || time.Since(started) < longestSettling; turns++ {
 		if metrics.Read(runnable); runnable[0].Value.Uint64() == 0 {
 			break
 		}
+		runtime.Gosched()
 	}
 	if in.Settle != nil {
 		in.Settle(in.plugin)
