@@ -79,7 +79,7 @@ void noteTraits(Expr& expr, const Types& types) {
         expr.op == Op::Field && expr.name == "conditions" && type->name == status->name;
     const bool byItem = expr.op == Op::Distinct || (expr.op == Op::In && &type != types.data());
     const TypePtr& compared = byItem ? type->element : type;
-    if (!compared || !(byItem || expr.op == Op::Equal || expr.op == Op::NotEqual)) continue;
+    if (!compared || (!byItem && expr.op != Op::Equal && expr.op != Op::NotEqual)) continue;
     expr.comparesLists |= compared->shape == Shape::List;
     expr.readsPodConditions |= includes(compared, status);
   }
