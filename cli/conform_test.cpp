@@ -30,7 +30,7 @@ std::string target(const std::string& keys) {
   return "{apiVersion: schedcheck/v1, kind: Target, name: mine, " + keys + "}";
 }
 
-TEST_F(Program, ConformSumsUpByLevelAndCapability) {
+TEST_F(WholeProgram, ConformSumsUpByLevelAndCapability) {
   EXPECT_EQ(run({"conform", "--adapter", serve("--release ideal"), "--json"}), 0);
   const Document report = json();
   for (const char* level : {"cluster", "framework", "queue"})
@@ -39,7 +39,7 @@ TEST_F(Program, ConformSumsUpByLevelAndCapability) {
   EXPECT_EQ(report["capabilities"]["strict-backoff"]["unsupported"].text(), "2");
 }
 
-TEST_F(Program, ConformTellsWhatFailedAndKeepsTheLog) {
+TEST_F(WholeProgram, ConformTellsWhatFailedAndKeepsTheLog) {
   EXPECT_EQ(run({"conform", "--adapter", serve("--defect B13 | tee /dev/stderr"), "--filter",
                  "anti-*", "--out", path("out"), "--junit", path("junit.xml")}),
             1);
@@ -53,7 +53,7 @@ TEST_F(Program, ConformTellsWhatFailedAndKeepsTheLog) {
   EXPECT_EQ(run({"conform", "--adapter", serve(""), "--filter", "no-such-case"}), 2);
 }
 
-TEST_F(Program, TheListOfKnownFailuresIsStrictBothWays) {
+TEST_F(WholeProgram, TheListOfKnownFailuresIsStrictBothWays) {
   const auto runWith = [&](const std::string& flag, const std::string& list) {
     return run({"conform", "--adapter", serve("--defect B13"), "--filter", "anti-", flag, list});
   };
@@ -71,14 +71,14 @@ TEST_F(Program, TheListOfKnownFailuresIsStrictBothWays) {
   EXPECT_EQ(runWith("--known", path("k.yaml")), 0);
 }
 
-TEST_F(Program, ReplayTakesEveryLevelAndNamesTheDefect) {
+TEST_F(WholeProgram, ReplayTakesEveryLevelAndNamesTheDefect) {
   EXPECT_EQ(run({"replay", "corpus/scenarios/queue/update-in-flight-kept.json",
                  "corpus/scenarios/framework/permit-waiter-preempted.json"}),
             1);
   EXPECT_THAT(out_.str(), AllOf(HasSubstr("Defect B30 "), HasSubstr("Defect B41 ")));
 }
 
-TEST_F(Program, AFaultyTargetFileIsRefusedWithItsPlace) {
+TEST_F(WholeProgram, AFaultyTargetFileIsRefusedWithItsPlace) {
   for (const auto& [keys, message] : std::vector<std::pair<std::string, std::string>>{
            {"command: []", "t.yaml:1:64: a command is a list of words"},
            {"command: [s], capabilities: [hold-bind]", "without 'rest: barrier'"},
@@ -91,7 +91,7 @@ TEST_F(Program, AFaultyTargetFileIsRefusedWithItsPlace) {
   }
 }
 
-TEST_F(Program, AnySchedulerCanBeATargetWithItsOwnKindsAndPods) {
+TEST_F(WholeProgram, AnySchedulerCanBeATargetWithItsOwnKindsAndPods) {
   file("crd.yaml", R"({apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
     metadata: {name: queues.example.com}, spec: {group: example.com, scope: Cluster,
     names: {plural: queues, kind: Queue}, versions: [{name: v1, served: true, storage: true,
@@ -102,7 +102,7 @@ TEST_F(Program, AnySchedulerCanBeATargetWithItsOwnKindsAndPods) {
     config: {kind: KubeSchedulerConfiguration, profiles: [{schedulerName: mine}]}, )";
   const auto runWith = [&](const std::string& more) {
     return run({"conform", "--kube-bin", kubeBin(), "--target", file("t.yaml", target(keys + more)),
-                "--filter", "fit-node-grows", "--filter", "taint-removed"});
+                "--filter", "fit-node-grows", "--filter", "taint-remove[d]"});
   };
   EXPECT_EQ(runWith("podTemplate: {spec: {schedulerName: mine}}"), 0) << err_.str();
   EXPECT_THAT(out_.str(), HasSubstr("1 pass, 1 unsupported"));
@@ -110,7 +110,7 @@ TEST_F(Program, AnySchedulerCanBeATargetWithItsOwnKindsAndPods) {
   EXPECT_THAT(err_.str(), HasSubstr("does it need a podTemplate?"));
 }
 
-TEST_F(Program, ConfirmRunsFindingsOnTheRealScheduler) {
+TEST_F(WholeProgram, ConfirmRunsFindingsOnTheRealScheduler) {
   EXPECT_EQ(run({"check", "corpus/examples/shop.yaml", "--changes", "1", "--confirm", "--kube-bin",
                  kubeBin()}),
             1);
@@ -123,18 +123,19 @@ TEST_F(Program, ConfirmRunsFindingsOnTheRealScheduler) {
   EXPECT_THAT(out_.str(), HasSubstr("Not confirmed: kube-scheduler 1.34.3 passes the scenario"));
 }
 
-TEST_F(Program, RandomScenariosGoOnTheRealSchedulerAsOnTheReference) {
+TEST_F(WholeProgram, RandomScenariosGoOnTheRealSchedulerAsOnTheReference) {
   EXPECT_EQ(run({"conform", "--kube-bin", kubeBin(), "--random", "15"}), 0) << out_.str();
 }
 
-TEST_F(Program, TheShardsOfConformHaveEachCaseOnceAndShareAListOfKnownFailures) {
+TEST_F(WholeProgram, TheShardsOfConformHaveEachCaseOnceAndShareAListOfKnownFailures) {
   const std::string list = file("k.yaml", known("{name: anti-two-terms}"));
   const auto casesOf = [&](const std::string& shard) {
     EXPECT_EQ(run({"conform", "--adapter", serve("--defect B13"), "--filter", "anti-", "--known",
                    list, "--shard", shard, "--json"}),
               0);
     std::multiset<std::string> names;
-    for (const Document& result : json()["results"].list()) names.insert(result["name"].text());
+    const Document report = json();
+    for (const Document& result : report["results"].list()) names.insert(result["name"].text());
     return names;
   };
   const auto whole = casesOf("0/1");
@@ -145,7 +146,7 @@ TEST_F(Program, TheShardsOfConformHaveEachCaseOnceAndShareAListOfKnownFailures) 
   EXPECT_EQ(parts, whole);
 }
 
-TEST_F(Program, ARealApiServerTakesTheJobOfTheManualWhoseCommandRuns) {
+TEST_F(WholeProgram, ARealApiServerTakesTheJobOfTheManualWhoseCommandRuns) {
   const std::string page = contentsOf("docs/performance.md");
   const std::size_t start = page.find("apiVersion: batch/v1");
   const Value job = yaml(page.substr(start, page.find("```", start) - start)).value();
@@ -160,7 +161,8 @@ TEST_F(Program, ARealApiServerTakesTheJobOfTheManualWhoseCommandRuns) {
   const std::string count = compactJson(job["spec"]["completions"]);
   std::ranges::replace(words, "$(JOB_COMPLETION_INDEX)/" + count, "1/" + count);
   std::ranges::replace(words, "/input/dump.yaml", "corpus/worlds/gates.yaml");
-  EXPECT_EQ(run(words), 0) << err_.str();
+  words.emplace_back("--release=ideal");
+  EXPECT_EQ(run(words), 0) << out_.str() << err_.str();
   EXPECT_EQ(json()["shard"]["index"].text(), "1");
 }
 
@@ -173,7 +175,7 @@ std::size_t livingIn(const std::string& folder) {
   return count;
 }
 
-TEST_F(Program, CtrlCLeavesNoProcessAndNoFileBehind) {
+TEST_F(WholeProgram, CtrlCLeavesNoProcessAndNoFileBehind) {
   const std::string home = path("home");
   std::filesystem::create_directory(home);
   // With the program itself: etcd and the two of Kubernetes, or a shell and its two children.

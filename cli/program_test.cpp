@@ -16,7 +16,7 @@ using testing::Not;
 
 constexpr const char* example = "corpus/examples/shop.yaml";
 
-TEST_F(Program, AFindingIsADiagnosisWithAScenarioThatReplayFails) {
+TEST_F(WholeProgram, AFindingIsADiagnosisWithAScenarioThatReplayFails) {
   EXPECT_EQ(run({"check", example, "--changes", "1", "--out", path("found")}), 1);
   const std::string scenario = path("found/no-lost-wakeup-1.json");
   EXPECT_THAT(out_.str(),
@@ -31,7 +31,7 @@ TEST_F(Program, AFindingIsADiagnosisWithAScenarioThatReplayFails) {
   EXPECT_EQ(run({"replay", "--baseline-of", "B12", "corpus/defects/B12.json"}), 0);
 }
 
-TEST_F(Program, TheJsonReportHasTheDocumentedKeys) {
+TEST_F(WholeProgram, TheJsonReportHasTheDocumentedKeys) {
   EXPECT_EQ(run({"check", "--json", "--property", "no-lost-wakeup", example, "--changes", "1"}), 1);
   const Document report = json();
   EXPECT_EQ(report["verdict"].text(), "violated");
@@ -48,11 +48,12 @@ TEST_F(Program, TheJsonReportHasTheDocumentedKeys) {
   EXPECT_EQ(json()["results"].list().front()["outcome"].text(), "pass");
 }
 
-TEST_F(Program, TheShardsOfACheckSaySoAndTogetherHaveItsFindings) {
+TEST_F(WholeProgram, TheShardsOfACheckSaySoAndTogetherHaveItsFindings) {
   const auto kindsIn = [&](const std::string& shard) {
     run({"check", example, "--changes", "1", "--shard", shard, "--json"});
     std::set<std::string> kinds;
-    for (const Document& one : json()["findings"].list())
+    const Document report = json();
+    for (const Document& one : report["findings"].list())
       kinds.insert(one["plugin"].text() + one["rule"].text() + one["change"].text());
     return kinds;
   };
@@ -65,7 +66,7 @@ TEST_F(Program, TheShardsOfACheckSaySoAndTogetherHaveItsFindings) {
   EXPECT_THAT(out_.str(), HasSubstr("the verdict is for one part of 3"));
 }
 
-TEST_F(Program, EitherLimitEndsInExitCode3) {
+TEST_F(WholeProgram, EitherLimitEndsInExitCode3) {
   for (const auto& [flag, value] : {std::pair{"--time-limit", "0"}, {"--memory-limit", "1MiB"}}) {
     EXPECT_EQ(run({"check", "--json", flag, value, example}), 3);
     EXPECT_EQ(json()["verdict"].text(), "inconclusive");
@@ -73,7 +74,7 @@ TEST_F(Program, EitherLimitEndsInExitCode3) {
   }
 }
 
-TEST_F(Program, BadUsageAndBadInputEndInExitCode2) {
+TEST_F(WholeProgram, BadUsageAndBadInputEndInExitCode2) {
   const std::string quantity =
       file("bad.yaml", "kind: Node\nmetadata: {name: n}\nstatus:\n  capacity: {cpu: lots}\n");
   for (const auto& [words, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
@@ -105,7 +106,7 @@ TEST_F(Program, BadUsageAndBadInputEndInExitCode2) {
   }
 }
 
-TEST_F(Program, KindsThatPlayNoPartTakeOneLine) {
+TEST_F(WholeProgram, KindsThatPlayNoPartTakeOneLine) {
   const std::string more = file(
       "more.yaml", "- {apiVersion: v1, kind: ConfigMap}\n- {kind: Service, metadata: {name: s}}");
   EXPECT_EQ(run({"check", example, more, "--changes", "0", "--release", "ideal"}), 0);
@@ -113,12 +114,12 @@ TEST_F(Program, KindsThatPlayNoPartTakeOneLine) {
             "schedcheck: passed over, since they play no part: ConfigMap (1), Service (1)\n");
 }
 
-TEST_F(Program, AProgressLineShowsOnATerminalAndIsCleared) {
+TEST_F(WholeProgram, AProgressLineShowsOnATerminalAndIsCleared) {
   run({"check", example, "--changes", "0"}, true);
   EXPECT_THAT(err_.str(), AllOf(HasSubstr(" states, "), testing::EndsWith("\r\x1b[K")));
 }
 
-TEST_F(Program, AUsersTextStaysTextInJUnitAndOnTheTerminal) {
+TEST_F(WholeProgram, AUsersTextStaysTextInJUnitAndOnTheTerminal) {
   const std::string scenario =
       file("odd.yaml",
            "{apiVersion: schedcheck/v1, kind: Scenario, name: \"<a>&\\e[2J\", steps: "
@@ -131,16 +132,16 @@ TEST_F(Program, AUsersTextStaysTextInJUnitAndOnTheTerminal) {
   EXPECT_STREQ(failed.attribute("name").value(), "<a>&\\x1b[2J");
 }
 
-TEST_F(Program, AFileThatCannotBeWrittenLeavesNothingBehindAndTheReportStillShows) {
+TEST_F(WholeProgram, AFileThatCannotBeWrittenLeavesNothingBehindAndTheReportStillShows) {
   std::filesystem::create_directories(path("report.xml/taken"));
   EXPECT_EQ(run({"check", "corpus/worlds/queue/one-slot.yaml", "--junit", path("report.xml")}), 2);
   EXPECT_THAT(out_.str(), HasSubstr("Verdict:"));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_.path()), {}), 1);
 }
 
-TEST_F(Program, ListsWhatItKnows) {
+TEST_F(WholeProgram, ListsWhatItKnows) {
   for (const auto& [topic, count] :
-       {std::pair{"releases", 13}, {"properties", 19}, {"plugins", 10}}) {
+       {std::pair{"releases", 15}, {"properties", 20}, {"plugins", 10}}) {
     EXPECT_EQ(run({"list", topic, "--json"}), 0);
     EXPECT_EQ(json()[topic].list().size(), count);
   }
@@ -148,7 +149,7 @@ TEST_F(Program, ListsWhatItKnows) {
   EXPECT_THAT(out_.str(), HasSubstr("(#139161)"));
 }
 
-TEST_F(Program, ListsWhichReleasesNoBinaryHasConfirmed) {
+TEST_F(WholeProgram, ListsWhichReleasesNoBinaryHasConfirmed) {
   run({"list", "releases", "--json"});
   const Document listed = json();
   std::vector<std::string> unconfirmed;
@@ -156,10 +157,10 @@ TEST_F(Program, ListsWhichReleasesNoBinaryHasConfirmed) {
     if (row["description"].text().ends_with("not confirmed by a binary"))
       unconfirmed.push_back(row["name"].text());
   }
-  EXPECT_THAT(unconfirmed, testing::ElementsAre("1.26", "1.27", "1.28"));
+  EXPECT_THAT(unconfirmed, testing::ElementsAre("1.26", "1.27", "1.28", "1.36", "1.37"));
 }
 
-TEST_F(Program, SeveralReleasesShowWhereAFailureAppearsAndGoesAway) {
+TEST_F(WholeProgram, SeveralReleasesShowWhereAFailureAppearsAndGoesAway) {
   EXPECT_EQ(
       run({"replay", "--release", "1.25,1.29..1.34", "corpus/scenarios/cluster/precheck-anti.json",
            "corpus/scenarios/cluster/anti-two-terms.json"}),
@@ -178,7 +179,7 @@ TEST_F(Program, SeveralReleasesShowWhereAFailureAppearsAndGoesAway) {
             HasSubstr("replay --release 1.31 --feature-gates SchedulerQueueingHints=true ")));
 }
 
-TEST_F(Program, HuntWritesAScenarioPerDefectAndFailsOnAMiss) {
+TEST_F(WholeProgram, HuntWritesAScenarioPerDefectAndFailsOnAMiss) {
   EXPECT_EQ(run({"hunt", "S06", "S04", "--json", "--out", path("found")}), 0);
   const Document report = json();
   const Document& first = report["results"].list().front();
@@ -193,14 +194,14 @@ TEST_F(Program, HuntWritesAScenarioPerDefectAndFailsOnAMiss) {
   EXPECT_THAT(out_.str(), HasSubstr("B12 was missed"));
 }
 
-TEST_F(Program, FuzzReportsItsSeedAndWritesItsFinding) {
+TEST_F(WholeProgram, FuzzReportsItsSeedAndWritesItsFinding) {
   EXPECT_EQ(run({"fuzz", "--defect", "S16", "--seed", "7", "--out", path("found")}), 1);
   EXPECT_THAT(out_.str(), HasSubstr("from --seed 7"));
   EXPECT_EQ(run({"replay", "--defect", "S16", path("found/skip-bypasses-filter-1.json")}), 1);
   EXPECT_EQ(run({"fuzz", "--baseline-of", "S16", "--runs", "50"}), 0);
 }
 
-TEST_F(Program, ProveReportsEachPluginWithItsBoundsAndWritesScenariosAndQueries) {
+TEST_F(WholeProgram, ProveReportsEachPluginWithItsBoundsAndWritesScenariosAndQueries) {
   EXPECT_EQ(
       run({"prove", "NodePorts", "corpus/examples/tier-plugin.yaml", "--json", "--nodes", "2",
            "--out", path("found"), "--smtlib", path("queries"), "--junit", path("junit.xml")}),
@@ -228,7 +229,7 @@ TEST_F(Program, ProveReportsEachPluginWithItsBoundsAndWritesScenariosAndQueries)
   EXPECT_THAT(out_.str(), HasSubstr("proved, with the configured arguments"));
 }
 
-TEST_F(Program, CheckDerivesChangesToACustomKindFromWhatThePluginReads) {
+TEST_F(WholeProgram, CheckDerivesChangesToACustomKindFromWhatThePluginReads) {
   const std::string cluster = file("cluster.yaml", R"(
 {apiVersion: v1, kind: Node, metadata: {name: n}, status: {capacity: {pods: 9, example.com/vram: 9}}}
 ---
@@ -243,7 +244,7 @@ spec: {containers: [{name: c, image: x, resources: {limits: {example.com/vram: 2
   EXPECT_EQ(run({"check", cluster, "--plugin", "corpus/examples/outside/o5-gpu-mended.yaml"}), 0);
 }
 
-TEST_F(Program, TheExamplePluginLosesAWakeupUntilItsHintIsMended) {
+TEST_F(WholeProgram, TheExamplePluginLosesAWakeupUntilItsHintIsMended) {
   const std::string cluster = "corpus/examples/tiers.yaml";
   EXPECT_EQ(run({"check", cluster, "--plugin", "corpus/examples/tier-plugin.yaml"}), 1);
   EXPECT_THAT(out_.str(),

@@ -11,7 +11,7 @@
 
 namespace schedcheck {
 
-class Program : public testing::Test {
+class WholeProgram : public testing::Test {
  protected:
   int run(std::vector<std::string> words, bool interactive = false) {
     out_.str("");
