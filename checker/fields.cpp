@@ -195,28 +195,35 @@ Field Samples::leaf(const Path& path, const Value& current, const Value& schema)
   return field;
 }
 
+/// The list itself, each with one item more, and the samples' lists under the same key.
+std::vector<Value> Samples::otherLists(const Path& path, const Value& current,
+                                       const Value& itemSchema) const {
+  std::vector<Value> lists{current};
+  std::vector<Value> items{leastValueOf(itemSchema)};
+  if (itemSchema["type"].text() != "object")
+    items = leaf(path, current.size() > 0 ? current.items()[0] : Value(), itemSchema).values;
+  for (const Value& item : items) {
+    if (!item.isNull() && (!item.isMap() || !itemSchema.isNull()))
+      addOnce(lists, current.appended(item));
+  }
+  if (const auto known = seen_.find(path.back()); known != seen_.end()) {
+    for (const Value& list : known->second) {
+      if (list.isList()) addOnce(lists, list);
+    }
+  }
+  return lists;
+}
+
 void Samples::addFields(const Object& object, const Path& path, const Value& current,
                         const Value& schema, std::vector<Field>& fields) const {
   const std::string& type = schema["type"].text();
   if (current.isNull() && path.size() > deepestAbsent) return;
   if (current.isList() || type == "array") {
-    Field whole{object.name, path, {current}};
-    const Value& inner = schema["items"];
-    std::vector<Value> items{leastValueOf(inner)};
-    if (inner["type"].text() != "object")
-      items = leaf(path, current.size() > 0 ? current.items()[0] : Value(), inner).values;
-    for (const Value& item : items) {
-      if (!item.isNull() && !(item.isMap() && inner.isNull()))
-        addOnce(whole.values, current.appended(item));
-    }
-    if (const auto known = seen_.find(path.back()); known != seen_.end()) {
-      for (const Value& list : known->second) {
-        if (list.isList()) addOnce(whole.values, list);
-      }
-    }
+    Field whole{object.name, path, otherLists(path, current, schema["items"])};
     for (std::size_t i = 0; i < current.size(); ++i) {
       addOnce(whole.values, withValueAt(current, Path{std::to_string(i)}, {}, schema));
-      addFields(object, extended(path, std::to_string(i)), current.items()[i], inner, fields);
+      addFields(object, extended(path, std::to_string(i)), current.items()[i], schema["items"],
+                fields);
     }
     fields.push_back(std::move(whole));
   } else if (current.isMap() || type == "object") {

@@ -39,6 +39,8 @@ class Samples {
 
  private:
   void collect(const Value& value, Symbol key);
+  std::vector<Value> otherLists(const Path& path, const Value& current,
+                                const Value& itemSchema) const;
   void addFields(const Object& object, const Path& path, const Value& current, const Value& schema,
                  std::vector<Field>& fields) const;
   std::vector<Value> amountsFor(const Value& current, const Value& schema) const;

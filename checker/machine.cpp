@@ -123,7 +123,7 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
   const bool nodesWait =
       !state.listeners.empty() && state.listeners[0].channel == number(Kind::Node);
   const bool mayChange =
-      position.spent < bounds_.changes && !(arrivesEarly_ && position.arrived == 0);
+      position.spent < bounds_.changes && (!arrivesEarly_ || position.arrived != 0);
   for (const auto& [write, index] : environment_.opportunities(state.api, mayChange)) {
     if (index == noOption) {
       all.push_back({{std::nullopt, write}});

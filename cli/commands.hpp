@@ -71,13 +71,13 @@ struct Console {
   bool interactive = false;
 };
 
-int runCheck(const Arguments& arguments, const Console& console);
-int runReplay(const Arguments& arguments, const Console& console);
+int runCheck(const Arguments& given, const Console& console);
+int runReplay(const Arguments& given, const Console& console);
 int runHunt(const Arguments& arguments, const Console& console);
 int runFuzz(const Arguments& arguments, const Console& console);
 int runProve(const Arguments& arguments, const Console& console);
 int runConform(const Arguments& arguments, const Console& console);
-int runDrift(const Arguments& arguments, const Console& console);
+int runDrift(const Arguments& given, const Console& console);
 int runServe(const Arguments& arguments, const Console& console);
 int runList(const Arguments& arguments, const Console& console);
 

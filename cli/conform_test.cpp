@@ -142,7 +142,7 @@ TEST_F(WholeProgram, TheShardsOfConformHaveEachCaseOnceAndShareAListOfKnownFailu
   EXPECT_TRUE(json()["shard"].isNull());
   auto parts = casesOf("0/2");
   parts.merge(casesOf("1/2"));
-  EXPECT_EQ(compactJson(json()["shard"].value()), R"({"count":2,"index":1})");
+  EXPECT_EQ(compactJson(json()["shard"].value()), R"({"index":1,"count":2})");
   EXPECT_EQ(parts, whole);
 }
 

@@ -52,6 +52,19 @@ std::vector<std::string> beyondBounds(const Case& one) {
   return reasons;
 }
 
+void addUnmodelled(const Case& one, std::vector<std::string>& doubts) {
+  if (const auto reasons = needsHistory(one); !reasons.empty()) {
+    doubts.push_back(join(reasons, " and ") +
+                     ", which takes a history or a race: use check --plugin");
+  }
+  if (std::ranges::any_of(one.inquiries, &Inquiry::dependsOnOrder))
+    doubts.emplace_back("it depends on the order of a collection or of a map, which have none");
+  if (const std::string lame = one.subject.program().name + " without its PreFilter";
+      std::ranges::count(one.subject.profile->unmodelled, lame) > 0) {
+    doubts.push_back(lame + " is not modelled");
+  }
+}
+
 }  // namespace
 
 void addFindings(const Case& one, std::vector<Finding>& all) {
@@ -91,17 +104,7 @@ Proof conclude(const Case& one) {
   for (const auto& [cause, names] : unsettled)
     proof.doubts.push_back(names.size() == one.inquiries.size() ? cause
                                                                 : cause + " (" + join(names) + ")");
-  if (const auto reasons = needsHistory(one); !reasons.empty()) {
-    proof.doubts.push_back(join(reasons, " and ") +
-                           ", which takes a history or a race: use check --plugin");
-  }
-  if (std::ranges::any_of(one.inquiries, &Inquiry::dependsOnOrder))
-    proof.doubts.emplace_back(
-        "it depends on the order of a collection or of a map, which have none");
-  if (const std::string lame = program.name + " without its PreFilter";
-      std::ranges::count(one.subject.profile->unmodelled, lame) > 0) {
-    proof.doubts.push_back(lame + " is not modelled");
-  }
+  addUnmodelled(one, proof.doubts);
   const auto arises = [](const Inquiry& inquiry) {
     return std::ranges::any_of(std::views::values(inquiry.obligations),
                                &Inquiry::Obligation::arises);

@@ -88,7 +88,9 @@ func TestArgumentsComeFromTheConfiguration(t *testing.T) {
 	config := written(t, `{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration,
   profiles: [{plugins: {multiPoint: {enabled: [{name: Sketch}]}}, pluginConfig: [{name: Sketch, args: {listens: true}}]}]}`)
 	factory := func(ctx context.Context, given runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
-		var args struct{ Listens bool }
+		var args struct {
+			Listens bool `json:"listens"`
+		}
 		if err := frameworkruntime.DecodeInto(given, &args); err != nil || !args.Listens {
 			return needingTwo()(ctx, nil, handle)
 		}

@@ -83,7 +83,8 @@ bool Extender::pass(const Name& pod, Hold::At at, const Value& request) {
   const auto found = std::ranges::find_if(
       gates_, [&](const auto& gate) { return gate->hold.isSameAs({{}, pod, at, {}}); });
   if (found == gates_.end()) return true;
-  const std::shared_ptr<Gate> gate = *found;
+  // The list may drop it during the wait.
+  const std::shared_ptr<Gate> gate = *found;  // NOLINT(performance-unnecessary-copy-*)
   gate->request = request;
   changed_.wait(lock, [&] { return gate->hold.verb != Hold::Verb::Begin; });
   return gate->hold.verb == Hold::Verb::Resume;

@@ -62,7 +62,8 @@ void readDeadlines(const Document& deadlines, TargetSpec& spec) {
     if (!deadlines.has(key)) continue;
     const std::string& text = deadlines[key].text();
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), *seconds);
-    if (error != std::errc() || *end != '\0' || !(*seconds > 0 && *seconds <= longestWait))
+    const bool isInRange = *seconds > 0 && *seconds <= longestWait;
+    if (error != std::errc() || *end != '\0' || !isInRange)
       deadlines[key].fail(quote(text) + " is not a number of seconds, above 0 and up to " +
                           std::to_string(longestWait));
   }

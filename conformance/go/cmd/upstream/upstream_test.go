@@ -26,10 +26,10 @@ func TestMain(m *testing.M) {
 }
 
 type report struct {
-	Verdict  string
-	Stale    []string
-	Findings []struct{ Property, Plugin, Change string }
-	Results  []struct {
+	Verdict         string
+	Stale           []string
+	Findings, Notes []struct{ Property, Plugin, Change string }
+	Results         []struct {
 		Name, Outcome, Reason string
 		Known                 bool
 		Cases                 int
@@ -128,8 +128,12 @@ func TestRealPluginsGiveTheKindsOfFindingThatTheirFilesGive(t *testing.T) {
 		total := 0
 		for _, world := range worlds {
 			kinds := func(flag string) (all []string) {
-				for _, one := range schedcheck(t, "check", root+"corpus/worlds/"+world+".yaml", "--release", release, flag).Findings {
-					all = append(all, one.Property+"/"+one.Plugin+"/"+one.Change)
+				// What a file does for a defect of the release is a note. Only a file gets advice.
+				r := schedcheck(t, "check", root+"corpus/worlds/"+world+".yaml", "--release", release, flag)
+				for _, one := range append(r.Findings, r.Notes...) {
+					if one.Plugin == plugin && one.Property != "no-wasted-wakeup" {
+						all = append(all, one.Property+"/"+one.Change)
+					}
 				}
 				slices.Sort(all)
 				return slices.Compact(all)

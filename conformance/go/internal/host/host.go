@@ -97,12 +97,13 @@ func (h *Host) load(request wire.Request) (wire.Reply, error) {
 		return nil, err
 	}
 	one, err := configure(name, plugin, request["args"], kinds)
-	if err != nil {
-		return nil, err
+	var reply wire.Reply
+	if err == nil {
+		reply, err = one.describe()
 	}
-	reply, err := one.describe()
+	// An error would end the adapter, and shrinking tries arguments that the plugin may refuse.
 	if err != nil {
-		return nil, err
+		return wire.Reply{"unsupported": err.Error()}, nil
 	}
 	reply["instance"] = len(h.loaded)
 	h.loaded = append(h.loaded, one)
