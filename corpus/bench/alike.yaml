@@ -3,7 +3,7 @@ kind: World
 name: alike
 description: >
   Three replicas that avoid each other come to three alike nodes, which can be cordoned or go.
-bound: 1
+bound: 2
 faults: [pool-flush]
 objects:
   - kind: Node

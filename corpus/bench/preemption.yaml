@@ -3,7 +3,7 @@ kind: World
 name: preemption
 description: >
   A pod waits at Permit, and another preempts it or a placed pod, while calls fail and nodes change.
-bound: 2
+bound: 1
 plugins:
   - apiVersion: schedcheck/v1
     kind: Plugin
