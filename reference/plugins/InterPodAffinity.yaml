@@ -91,6 +91,9 @@ history:
   - releases: ..1.33
     functions:
       mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p))
+  - releases: 1.37..
+    functions:
+      mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p))
 defects:
   # B13 takes its place where both are on.
   N42:

@@ -96,7 +96,7 @@ func TestRandomQueueRunsTellOneReleaseFromAnother(t *testing.T) {
 }
 
 func TestThePluginFilesAnswerAsTheRealPlugins(t *testing.T) {
-	if count := schedcheck(t, "drift", adapterWith(""), "--cases", "2000").passed(t); count != 10 {
+	if count := schedcheck(t, "drift", adapterWith(""), "--cases", "3100").passed(t); count != 10 {
 		t.Errorf("%d plugins agree", count)
 	}
 }
