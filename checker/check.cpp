@@ -157,17 +157,22 @@ std::vector<Finding> findingsIn(World world, const Setup& setup, const CheckOpti
 
   const search::Limits shrinking = withGrace(options.search.limits);
   const auto witnesses = campaign.witnesses();
-  std::vector<Finding> findings(witnesses.size());
-  search::forEachInParallel(findings.size(), options.search.threads, [&](std::size_t i) {
+  std::vector<std::optional<Finding>> replayed(witnesses.size());
+  search::forEachInParallel(replayed.size(), options.search.threads, [&](std::size_t i) {
     const auto& [diagnosis, execution] = *std::next(witnesses.begin(), static_cast<int>(i));
     try {
-      findings[i] = makeFinding(campaign.testbed, *execution, diagnosis, {shrinking}).value();
+      replayed[i] = makeFinding(campaign.testbed, *execution, diagnosis, {shrinking}).value();
     } catch (const NoReplay&) {
       if (!setup.hasOpaquePlugin) throw;
     }
-    if (isAdvice(diagnosis.property)) findings[i].excuse = "it is advice";
   });
-  if (std::erase_if(findings, [](const Finding& one) { return one.scenario.steps.empty(); }) > 0) {
+  std::vector<Finding> findings;
+  for (std::optional<Finding>& finding : replayed) {
+    if (!finding) continue;
+    if (isAdvice(finding->diagnosis.property)) finding->excuse = "it is advice";
+    findings.push_back(std::move(*finding));
+  }
+  if (findings.size() < replayed.size()) {
     report.caveats.emplace_back(
         "a violation did not come up again, so a plugin's answers depend on what it was asked "
         "before; it may need a Reset or a Settle hook");

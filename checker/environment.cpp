@@ -26,6 +26,7 @@ Environment::Environment(const World& world, const Setup& setup, Catalog& catalo
   for (const Change& change : world.changes.value_or(std::vector<Change>())) {
     addOption(change, true, setup, catalog);
     possible_.listerChange |= change.target.kind != Kind::Node && change.target.kind != Kind::Pod;
+    possible_.victims |= !condition(change.body, "DisruptionTarget").isNull();
     if (change.body["status"].has("nominatedNodeName"))
       possible_.lowestPriority = std::numeric_limits<std::int64_t>::min();
   }
@@ -45,11 +46,18 @@ Environment::Environment(const World& world, const Setup& setup, Catalog& catalo
   for (const RevId id : present) {
     if (catalog[id].is(Kind::Pod))
       possible_.lowestPriority = std::min(possible_.lowestPriority, catalog[id].priority);
+    possible_.victims |= !condition(catalog[id].manifest, "DisruptionTarget").isNull();
+    possible_.recreation |= !catalog[id].node.empty() && names.contains(catalog[id].name);
   }
   possible_.pendingPods = pendingPods_;
   possible_.secondPendingPod = pendingPods_.size() > 1;
   for (const Option& option : options_) {
-    possible_.ownChange |= option.isChange && names.contains(option.change.target);
+    const Change& change = option.change;
+    possible_.ownChange |= option.isChange && names.contains(change.target);
+    possible_.finishing |=
+        catalog[option.created].finished ||
+        catalog[catalog.lookUp(initial_, change.target)].finished ||
+        (change.verb == Change::Verb::Patch && change.body["status"].has("phase"));
   }
 }
 
@@ -109,7 +117,10 @@ const std::vector<Opportunity>& Environment::opportunities(ViewId api, bool chan
       const RevId before = catalog_.lookUp(api, options_[i].change.target);
       const RevId after = resultOf(i, before);
       if (after == before || (after == RevId::None && catalog_[before].evicted)) continue;
-      all.push_back({{before, after}, static_cast<std::uint32_t>(i)});
+      all.push_back({{before, after},
+                     static_cast<std::uint32_t>(i),
+                     options_[i].isChange,
+                     options_[i].arrival});
     }
     all.shrink_to_fit();
     return all;

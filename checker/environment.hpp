@@ -18,6 +18,9 @@ struct Opportunity {
   Write write;
   /// Its position among the environment's options; none if an evicted pod goes.
   std::uint32_t option = noOption;
+  /// Both are those of the option.
+  bool isChange = false;
+  std::uint64_t arrival = 0;
 };
 
 class Environment {

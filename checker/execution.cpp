@@ -1,5 +1,6 @@
 #include "checker/execution.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "model/defaults.hpp"
@@ -25,6 +26,37 @@ void Execution::append(const Scheduler& scheduler, const Input& input) {
     scheduler.apply(end, *input.step, move.journal);
   } else {
     scheduler.write(end, input.write.before, input.write.after, move.journal);
+  }
+}
+
+void Execution::backdate(const Scheduler& scheduler, const Write& write) {
+  std::size_t first = moves.size();
+  // To the move that put the oldest of them in the FIFO.
+  const auto goBack = [&](Small<Notification> State::* fifos) {
+    const auto waiting = [&](const State& state) {
+      return std::ranges::count(state.*fifos, number(Kind::Pod), &Notification::channel);
+    };
+    for (auto left = waiting(first < moves.size() ? moves[first].before : end); left > 0;) {
+      --first;
+      if (waiting(after(first)) > waiting(moves[first].before)) --left;
+    }
+  };
+  goBack(&State::listeners);
+  goBack(&State::informers);
+  const std::vector<Move> later(moves.begin() + static_cast<std::ptrdiff_t>(first), moves.end());
+  if (!later.empty()) end = later.front().before;
+  moves.resize(first);
+  append(scheduler, {std::nullopt, write});
+  for (const Move& move : later) {
+    Input input = move.input;
+    if (input.step && input.step->action <= Action::Handle) {
+      const auto fifos =
+          input.step->action == Action::Inform ? &State::informers : &State::listeners;
+      const auto head = std::ranges::find(
+          end.*fifos, (move.before.*fifos)[input.step->actor].channel, &Notification::channel);
+      input.step->actor = static_cast<std::uint16_t>(head - (end.*fifos).begin());
+    }
+    append(scheduler, input);
   }
 }
 

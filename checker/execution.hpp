@@ -43,6 +43,9 @@ struct Execution {
   std::optional<std::size_t> loop = {};
 
   void append(const Scheduler& scheduler, const Input& input);
+  /// Inserts a write to a pod that no lister shows, ahead of all those that the pod informer or
+  /// the listener of assigned pods has yet to come to. No step may have been able to see it.
+  void backdate(const Scheduler& scheduler, const Write& write);
   const State& start() const { return moves.empty() ? end : moves[0].before; }
   const State& after(std::size_t move) const {
     return move + 1 < moves.size() ? moves[move + 1].before : end;

@@ -1,7 +1,6 @@
 #include "checker/exploration.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <mutex>
 
 #include "checker/search/parallel.hpp"
@@ -39,13 +38,6 @@ struct alignas(64) Notes {
   std::string bytes;
 };
 
-template <class Test>
-void keepViolations(Observations& seen, const Test& test) {
-  const auto rest =
-      std::ranges::remove_if(seen.violations, std::not_fn(test), &Violation::property);
-  seen.violations.erase(rest.begin(), rest.end());
-}
-
 class MachineModel final : public search::Model {
  public:
   MachineModel(const Testbed& testbed, const Machine& machine, PropertySet wanted, unsigned threads)
@@ -61,8 +53,9 @@ class MachineModel final : public search::Model {
     unpack(state, notes.position);
     survey(notes);
     Observations seen;
-    testbed_.monitor.checkState(notes.position.state, notes.position.hurried, seen);
-    if (id != 0) keepViolations(seen, std::not_fn(dependsOnHistory));
+    const Monitor& monitor = testbed_.monitor;
+    monitor.checkAccounts(notes.position.state, seen);
+    if (id == 0) monitor.checkParkedPods(notes.position.state, notes.position.hurried, seen);
     const Oracle::Pods owed = machine_.owed(notes.position.state);
     if (!owed.empty()) checkDeadEnd(notes.position.state, owed.front(), seen);
     note(notes, seen, id, std::nullopt);
@@ -71,13 +64,9 @@ class MachineModel final : public search::Model {
     for (std::uint32_t i = 0; i < notes.choices.size(); ++i) {
       Position next = machine_.next(notes.position, notes.choices[i], seen);
       if (testbed_.scheduler.setup().hasOpaquePlugin) noteLifts(notes, next.state.api);
-      note(notes, seen, id, i);
       // Runs of different kinds can end in one state, so each way into it is a sighting.
-      if (!next.state.queue.entries.empty() && testbed_.scheduler.atRest(next.state)) {
-        testbed_.monitor.checkState(next.state, next.hurried, seen);
-        keepViolations(seen, dependsOnHistory);
-        note(notes, seen, id, i);
-      }
+      monitor.checkParkedPods(next.state, next.hurried, seen);
+      note(notes, seen, id, i);
       if (const Symmetry* symmetry = machine_.symmetry())
         symmetry->apply(symmetry->folding(next), next);
       successors.add(pack(next, notes.bytes), !owed.empty() && notes.choices[i].mayRepeat());
@@ -131,11 +120,7 @@ class MachineModel final : public search::Model {
     notes.partial |= seen.partial;
     for (const Violation& violation : seen.violations) {
       if ((wanted_ & only(violation.property)) == 0) continue;
-      const auto isSame = [&](const Sighting& other) {
-        return other.violation.clause == violation.clause &&
-               other.violation.property == violation.property &&
-               other.violation.plugin == violation.plugin;
-      };
+      const auto isSame = [&](const Sighting& other) { return violation.isLike(other.violation); };
       if (dependsOnHistory(violation.property)) {
         notes.sightings.push_back({id, action, violation});
       } else if (std::ranges::none_of(notes.firsts, isSame)) {

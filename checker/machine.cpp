@@ -83,12 +83,36 @@ bool Machine::lags(const State& state) const {
          bounds_.lag;
 }
 
-/// Unless a plugin keeps a copy of the nodes, only their listener sees a write to one. So the write
-/// may as well wait until the listener is free, and be handled at once.
-bool Machine::isLazy(const Write& write) const {
-  const auto& copies = testbed_.scheduler.setup().copies;
-  return has(Reduction::LazyWrites) && std::ranges::count(copies, Kind::Node, originalOf) == 0 &&
-         testbed_.catalog[write.after == RevId::None ? write.before : write.after].is(Kind::Node);
+/// A write that only one listener sees may as well wait until that is free, and be handled at once.
+std::optional<Channel> Machine::lazyListenerOf(const Write& write) const {
+  if (!has(Reduction::LazyWrites) || !independence_.isForListenerAlone(write)) return std::nullopt;
+  const Kind kind =
+      testbed_.catalog[write.after == RevId::None ? write.before : write.after].name.kind;
+  if (kind == Kind::Pod && start_.informsOfAll) return std::nullopt;
+  return static_cast<Channel>(kind);
+}
+
+/// Idle echoes are taken only where they would keep the scheduler from resting, or make a loop
+/// unfair. A loop requeues some pod, or has timers alone.
+void Machine::putOffEchoes(const Position& position, std::vector<Choice>& all) const {
+  const State& state = position.state;
+  if (!has(Reduction::LateEchoes) || !independence_.mayEchoesWait(state, prospectOf(position)))
+    return;
+  const auto echo = std::ranges::find_if(all, [&](const Choice& choice) {
+    const std::optional<Step>& step = choice.input.step;
+    return step->action == Action::Handle &&
+           state.listeners[step->actor].channel == unscheduledPods;
+  });
+  const auto waitsForTimer = [](const Entry& entry) {
+    return entry.where == SubQueue::Pool || entry.where == SubQueue::Error || entry.gate != 0;
+  };
+  const bool rests =
+      state.cycles.empty() && std::ranges::all_of(state.queue.entries, waitsForTimer);
+  const bool isQuiet = state.informers.empty() && echo->input.step->actor == 0;
+  echo->closes = true;
+  if (!isQuiet || !(rests || (std::ranges::count(state.cycles, Action::Requeue, &Cycle::next) > 0 &&
+                              !owed(state).empty())))
+    all.erase(echo);
 }
 
 /// An item is an option of the environment or, after those, a kind of fault. The shards take turns
@@ -120,17 +144,31 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
   }
   if ((bounds_.calm && !all.empty()) || (state.api == ViewId::Empty && isOver(position)))
     return complete;
-  const bool nodesWait =
-      !state.listeners.empty() && state.listeners[0].channel == number(Kind::Node);
+  const bool cycleFirst = has(Reduction::CycleFirst) && !bounds_.calm &&
+                          independence_.mayCycleGoFirst(state, prospectOf(position));
+  if (cycleFirst) {
+    std::erase_if(all, [](const Choice& choice) {
+      const Action action = choice.input.step->action;
+      return action != Action::Inform && !isCycleAction(action);
+    });
+  } else if (complete) {
+    putOffEchoes(position, all);
+  }
   const bool mayChange =
       position.spent < bounds_.changes && (!arrivesEarly_ || position.arrived != 0);
-  for (const auto& [write, index] : environment_.opportunities(state.api, mayChange)) {
-    if (index == noOption) {
-      all.push_back({{std::nullopt, write}});
-    } else if ((position.arrived & options[index].arrival) == 0 && !(nodesWait && isLazy(write)) &&
-               (!options[index].isChange || maySpendOn(position, index))) {
-      all.push_back({{std::nullopt, write}, options[index].arrival, options[index].isChange});
-    }
+  const auto waits = [&](const Write& write) {
+    const auto listener =
+        state.listeners.empty() && !cycleFirst ? std::nullopt : lazyListenerOf(write);
+    return listener && (cycleFirst || std::ranges::any_of(state.listeners, [&](const auto& one) {
+                          return one.channel == listener &&
+                                 (one.progress > 0 || listener != number(Kind::Pod));
+                        }));
+  };
+  for (const auto& [write, index, isChange, arrival] :
+       environment_.opportunities(state.api, mayChange)) {
+    if ((position.arrived & arrival) == 0 &&
+        (!isChange || (!waits(write) && maySpendOn(position, index))))
+      all.push_back({{std::nullopt, write}, arrival, isChange});
   }
   return complete;
 }
@@ -155,7 +193,8 @@ Prospect Machine::prospectOf(const Position& position) const {
 
 std::optional<Step> Machine::localStep(const State& state, Prospect prospect) const {
   std::optional<Step> step;
-  if (has(Reduction::LocalSteps)) step = independence_.localStep(state, prospect);
+  if (has(Reduction::LateEchoes)) step = independence_.informingOfEcho(state);
+  if (!step && has(Reduction::LocalSteps)) step = independence_.localStep(state, prospect);
   if (!step && has(Reduction::SilentMoves)) step = independence_.silentMove(state, prospect);
   return step;
 }
@@ -168,17 +207,39 @@ Position Machine::next(const Position& from, const Choice& choice, Observations&
     ++position.spent;
     position.hurried |= choice.input.step && choice.input.step->action == Action::Timeout;
   }
+  if (choice.closes) {
+    position.arrived = environment_.allArrivals();
+    position.spent = static_cast<std::uint8_t>(bounds_.changes);
+  }
   State& state = position.state;
-  advance(testbed_, from.state, state, choice.input, seen);
-  if (execution != nullptr) execution->append(testbed_.scheduler, choice.input);
   const auto take = [&](Step step) {
     advance(testbed_, state, {step}, seen);
     if (execution != nullptr) execution->append(testbed_.scheduler, {step});
   };
-  // Such a write is at the head of the FIFOs that come first.
-  const bool isFirstPod = arrivesEarly_ && from.arrived == 0 && choice.arrival != 0;
-  if (isFirstPod || (!choice.input.step && isLazy(choice.input.write))) {
-    if (isFirstPod || state.informsOfAll) take({Action::Inform});
+  const auto takeHead = [&](Action action, const Small<Notification>& fifos, Channel channel) {
+    const auto head = std::ranges::find(fifos, channel, &Notification::channel);
+    take({action, static_cast<std::uint16_t>(head - fifos.begin())});
+  };
+  const Input& input = choice.input;
+  const auto listener = choice.spends && !input.step ? lazyListenerOf(input.write) : std::nullopt;
+  if (listener == number(Kind::Pod)) {
+    // It was made before the writes to other pods that the listener has yet to come to.
+    Small<Notification> later = std::exchange(state.informers, {});
+    advance(testbed_, from.state, state, input, seen);
+    state.informers = std::move(later);
+    const auto fifo =
+        std::ranges::equal_range(state.listeners, *listener, {}, &Notification::channel);
+    std::ranges::rotate(fifo, fifo.end() - 1);
+    if (execution != nullptr) execution->backdate(testbed_.scheduler, input.write);
+  } else {
+    advance(testbed_, from.state, state, input, seen);
+    if (execution != nullptr) execution->append(testbed_.scheduler, input);
+  }
+  if (listener) {
+    if (state.informsOfAll) takeHead(Action::Inform, state.informers, *listener);
+    takeHead(Action::Handle, state.listeners, *listener);
+  } else if (arrivesEarly_ && from.arrived == 0 && choice.arrival != 0) {
+    take({Action::Inform});
     take({Action::Handle});
   }
   const Prospect prospect = prospectOf(position);

@@ -17,6 +17,8 @@ struct Choice {
   Input input;
   std::uint64_t arrival = 0;
   bool spends = false;
+  /// No change and no arrival follows it: a run that has one can as well have it first.
+  bool closes = false;
 
   /// Whether a run can make it again and again.
   bool mayRepeat() const { return !spends && arrival == 0; }
@@ -62,7 +64,8 @@ class Machine {
  private:
   bool has(Reduction reduction) const { return bounds_.reductions.has(reduction); }
   bool lags(const State& state) const;
-  bool isLazy(const Write& write) const;
+  void putOffEchoes(const Position& position, std::vector<Choice>& all) const;
+  std::optional<Channel> lazyListenerOf(const Write& write) const;
   bool isOver(const Position& position) const;
   bool maySpendOn(const Position& position, std::size_t item) const;
   std::optional<Step> localStep(const State& state, Prospect prospect) const;

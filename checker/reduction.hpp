@@ -16,11 +16,13 @@ enum class Reduction : std::uint8_t {
   EarlyArrival,
   LazyWrites,
   SilentMoves,
+  LateEchoes,
+  CycleFirst,
 };
 
-constexpr std::array<const char*, 8> reductionNames{
-    "symmetry",  "unread-listers", "local-steps", "unanswered-events",
-    "early-end", "early-arrival",  "lazy-writes", "silent-moves"};
+constexpr std::array<const char*, 10> reductionNames{
+    "symmetry",      "unread-listers", "local-steps",  "unanswered-events", "early-end",
+    "early-arrival", "lazy-writes",    "silent-moves", "late-echoes",       "cycle-first"};
 
 class Reductions {
  public:

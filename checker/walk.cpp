@@ -40,13 +40,9 @@ class Walker {
       result.exercised |= seen.exercised;
       if (testbed_.scheduler.atRest(state_)) noteRejectors(result);
       for (const Violation& violation : seen.violations) {
-        const auto isAlike = [&](const Witness& other) {
-          return other.violation.property == violation.property &&
-                 other.violation.clause == violation.clause &&
-                 other.violation.plugin == violation.plugin;
-        };
+        const auto isSame = [&](const Witness& other) { return violation.isLike(other.violation); };
         if ((wanted & only(violation.property)) == 0 ||
-            std::ranges::any_of(result.witnesses, isAlike))
+            std::ranges::any_of(result.witnesses, isSame))
           continue;
         Execution& execution =
             result.witnesses.emplace_back(Witness{{{}, start}, violation}).execution;
@@ -84,10 +80,6 @@ class Walker {
     return resting ? std::nullopt : std::optional(step());
   }
 
-  std::uint64_t arrivalOf(const Opportunity& one) const {
-    return one.option == noOption ? 0 : environment_.options()[one.option].arrival;
-  }
-
   /// Arrivals and the going of evicted pods are likelier than any one change, or pods would seldom
   /// be pending.
   std::optional<Input> change() {
@@ -95,12 +87,12 @@ class Walker {
     for (const bool anyChange : {below(3) != 0, true}) {
       if (!open.empty()) break;
       for (const Opportunity& one : environment_.opportunities(state_.api, anyChange)) {
-        if ((arrived_ & arrivalOf(one)) == 0) open.push_back(&one);
+        if ((arrived_ & one.arrival) == 0) open.push_back(&one);
       }
     }
     if (open.empty()) return std::nullopt;
     const Opportunity& chosen = *open[below(open.size())];
-    arrived_ |= arrivalOf(chosen);
+    arrived_ |= chosen.arrival;
     return Input{std::nullopt, chosen.write};
   }
 

@@ -19,9 +19,16 @@ class Monitor {
   explicit Monitor(const Scheduler& scheduler)
       : scheduler_(scheduler), catalog_(scheduler.catalog()), oracle_(scheduler.framework()) {}
 
-  /// `hurried` says that a Permit timer has fired while something else could still move. A pod
-  /// that is parked after that has lost no wake-up.
-  void checkState(const State& state, bool hurried, Observations& seen) const;
+  void checkState(const State& state, bool hurried, Observations& seen) const {
+    checkAccounts(state, seen);
+    checkParkedPods(state, hurried, seen);
+  }
+  /// Whether the queues, the log, the gauges and the room that is held add up.
+  void checkAccounts(const State& state, Observations& seen) const;
+  /// Whether the pods that are queued at rest should be. `hurried` says that a Permit timer has
+  /// fired while something else could still move. A pod that is parked after that has lost no
+  /// wake-up.
+  void checkParkedPods(const State& state, bool hurried, Observations& seen) const;
   void checkStep(const Transition& transition, Observations& seen) const;
 
   const Oracle& oracle() const { return oracle_; }
@@ -29,7 +36,6 @@ class Monitor {
  private:
   // state_properties.cpp
   void checkPlaces(const State& state, Observations& seen) const;
-  void checkParkedPods(const State& state, bool hurried, Observations& seen) const;
   void checkHeldRoom(const State& state, Observations& seen) const;
 
   // queue_properties.cpp

@@ -142,8 +142,8 @@ const AttemptKey& Oracle::onApi(RevId pod, ViewId api) const {
         nominees.push_back(catalog_.edit(id, Edit::Place, other.nominatedNode));
       }
     }
-    return AttemptKey{pod, catalog_.viewOf(snapshot), framework_.listersInStepWith(api),
-                      catalog_.viewOf(nominees)};
+    return AttemptKey{framework_.asPluginsSee(pod), catalog_.viewOf(snapshot),
+                      framework_.listersInStepWith(api), catalog_.viewOf(nominees)};
   });
 }
 

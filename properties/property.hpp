@@ -75,6 +75,11 @@ struct Violation {
   RevId pod{};
   Symbol plugin = {};
   Symbol node = {};
+
+  /// The same but for the pod and the node.
+  bool isLike(const Violation& other) const {
+    return property == other.property && clause == other.clause && plugin == other.plugin;
+  }
 };
 
 constexpr const char* tooManyVictimOrders =

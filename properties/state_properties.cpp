@@ -34,7 +34,7 @@ void checkGauges(const QueueState& queue, Observations& seen) {
 
 }  // namespace
 
-void Monitor::checkState(const State& state, bool hurried, Observations& seen) const {
+void Monitor::checkAccounts(const State& state, Observations& seen) const {
   checkGauges(state.queue, seen);
   checkPlaces(state, seen);
   if (state.cycles.empty() && !state.queue.log.empty()) {
@@ -42,9 +42,7 @@ void Monitor::checkState(const State& state, bool hurried, Observations& seen) c
                   "No attempt is running, yet {pod} is in flight, so the log can only grow.",
                   state.queue.log.front().after});
   }
-  if (!scheduler_.atRest(state)) return;
-  checkParkedPods(state, hurried, seen);
-  checkHeldRoom(state, seen);
+  if (scheduler_.atRest(state)) checkHeldRoom(state, seen);
 }
 
 void Monitor::checkPlaces(const State& state, Observations& seen) const {
@@ -74,6 +72,7 @@ void Monitor::checkPlaces(const State& state, Observations& seen) const {
 }
 
 void Monitor::checkParkedPods(const State& state, bool hurried, Observations& seen) const {
+  if (!scheduler_.atRest(state)) return;
   for (const Entry& entry : state.queue.entries) {
     const RevId id = catalog_.lookUp(state.api, catalog_.slotOf(entry.pod));
     const Revision* pod = catalog_.find(id);

@@ -35,6 +35,7 @@ std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
     case Edit::Nominate:
       return pod.with({"status", "nominatedNodeName"}, detail.empty() ? Value() : Value(detail));
     case Edit::Fail: return withCondition(pod, "PodScheduled", "False", detail);
+    case Edit::Untry: return untried(pod);
     case Edit::Evict:
       return terminated(withCondition(pod, "DisruptionTarget", "True", "PreemptionByScheduler"));
     case Edit::Stub: break;

@@ -34,6 +34,7 @@ enum class Edit : std::uint8_t {
   Place,     // on the node, as assumed or bound
   Nominate,  // for the node, or for none
   Fail,      // PodScheduled=False, for the reason
+  Untry,     // no PodScheduled condition
   Evict,     // terminating through preemption; None if the pod goes at once
   Stub,      // nothing but its identity
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cassert>
 
+#include "reference/traits.hpp"
+
 namespace schedcheck {
 
 Setup::Setup(Release which, Config configuration, std::vector<Document> files, ArgumentCheck check)
@@ -20,6 +22,7 @@ Setup::Setup(Release which, Config configuration, std::vector<Document> files, A
       }
     }
   }
+  readsScheduledCondition = !ignoresScheduledCondition(*this);
 }
 
 const Profile* Setup::profileOf(const Object& pod) const {
@@ -31,6 +34,11 @@ const Profile& Framework::profileOf(RevId pod) const {
   const Profile* profile = setup_.profileOf(catalog_[pod]);
   assert(profile != nullptr);
   return *profile;
+}
+
+RevId Framework::asPluginsSee(RevId pod) const {
+  if (setup_.readsScheduledCondition) return pod;
+  return asSeen_.get(number(pod), [&] { return catalog_.edit(pod, Edit::Untry); });
 }
 
 const Attempt& Framework::attempt(const AttemptKey& key) const {
@@ -46,6 +54,10 @@ const DryRun& Framework::dryRun(const Attempt& attempt) const {
 
 Status Framework::ask(Point point, PluginId plugin, RevId pod, Symbol node, ViewId snapshot,
                       ViewId listers) const {
+  // The reference's own plugins look at nothing.
+  if (const Plugin& asked = *profileOf(pod).plugins[plugin];
+      asked.program() == nullptr && !asked.isOpaque())
+    snapshot = listers = ViewId::Empty;
   const Key<5> key{number(point) << 8U | plugin, number(pod), node.number(), number(snapshot),
                    number(listers)};
   return answers_.get(key, [&] {
@@ -190,6 +202,16 @@ const std::vector<Event>& Framework::eventsOf(RevId before, RevId after) const {
     for (const Actions one : actions) {
       events.push_back({latest.name.kind, latest.is(Kind::Pod) ? ofPod : Scope::Whole, one});
     }
+    return events;
+  });
+}
+
+const std::vector<Event>& Framework::movesOf(RevId before, RevId after) const {
+  return moves_.get({number(before), number(after)}, [&] {
+    std::vector<Event> events = eventsOf(before, after);
+    std::erase_if(events, [&](Event event) {
+      return !setup_.delivery.announces(event) || !isOfInterest(event);
+    });
     return events;
   });
 }

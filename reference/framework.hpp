@@ -28,6 +28,8 @@ struct Setup {
   /// Some plugin reads the pending pods, so they are among the listers.
   bool listsPendingPods = false;
   bool hasOpaquePlugin = false;
+  /// Some answer may depend on a pod's PodScheduled condition.
+  bool readsScheduledCondition = true;
 };
 
 class Framework {
@@ -39,6 +41,9 @@ class Framework {
   const Catalog& catalog() const { return catalog_; }
   /// For a pod of this scheduler.
   const Profile& profileOf(RevId pod) const;
+
+  /// The revision that stands for all those that no plugin can tell from this pending pod.
+  RevId asPluginsSee(RevId pod) const;
 
   const Attempt& attempt(const AttemptKey& key) const;
   const DryRun& dryRun(const Attempt& attempt) const;
@@ -64,6 +69,8 @@ class Framework {
   bool isOfInterest(Event event) const;
   /// The events of an add, an update or a delete. Those of a pod carry its scope.
   const std::vector<Event>& eventsOf(RevId before, RevId after) const;
+  /// Those of them that a handler tells the queue of.
+  const std::vector<Event>& movesOf(RevId before, RevId after) const;
 
  private:
   template <std::size_t Size>
@@ -82,6 +89,8 @@ class Framework {
   Memo<Key<6>, HintAnswers> hints_;
   Memo<Key<2>, PluginSet> subscribers_;
   Memo<Key<2>, std::vector<Event>> events_;
+  Memo<Key<2>, std::vector<Event>> moves_;
+  DenseMemo<RevId> asSeen_;
 };
 
 }  // namespace schedcheck

@@ -7,23 +7,30 @@
 namespace schedcheck {
 namespace {
 
-/// One step of a handler: a move for this event or, with none, the write to the cache.
-using Plan = Small<std::optional<Event>>;
-
-Plan planFor(const Framework& framework, const Notification& notification) {
-  const Setup& setup = framework.setup();
-  const auto kind = static_cast<Kind>(notification.channel);
-  Plan plan;
-  for (const Event event : framework.eventsOf(notification.before, notification.after)) {
-    if (setup.delivery.announces(event) && framework.isOfInterest(event)) plan.emplace_back(event);
+/// The steps of a handler: its moves and, for a node or a pod, the write to the cache. That comes
+/// first, so that a pod which an event wakes sees the change.
+class Plan {
+ public:
+  Plan(const Framework& framework, const Notification& notification)
+      : moves_(framework.movesOf(notification.before, notification.after)) {
+    const auto kind = static_cast<Kind>(notification.channel);
+    writes_ = kind == Kind::Node || kind == Kind::Pod;
+    writesFirst_ = writes_ && !(kind == Kind::Node && notification.after == RevId::None &&
+                                framework.setup().release.has(Switch::NodeDeleteMovesFirst));
   }
-  if (kind != Kind::Node && kind != Kind::Pod) return plan;
-  // The cache is written first, so that a pod which the event wakes sees the change.
-  const bool last = kind == Kind::Node && notification.after == RevId::None &&
-                    setup.release.has(Switch::NodeDeleteMovesFirst);
-  plan.insert(last ? plan.end() : plan.begin(), std::nullopt);
-  return plan;
-}
+
+  std::size_t size() const { return moves_.size() + (writes_ ? 1 : 0); }
+  /// None for the write.
+  std::optional<Event> operator[](std::size_t step) const {
+    if (step == (writesFirst_ ? 0 : moves_.size())) return std::nullopt;
+    return moves_[writesFirst_ ? step - 1 : step];
+  }
+
+ private:
+  const std::vector<Event>& moves_;
+  bool writes_;
+  bool writesFirst_;
+};
 
 void writeCache(const Context& context, const Notification& notification) {
   State& state = context.state;
@@ -45,7 +52,7 @@ void writeCache(const Context& context, const Notification& notification) {
 
 /// True when the handler has finished.
 bool handleCluster(const Context& context, Notification& notification) {
-  const Plan plan = planFor(context.framework, notification);
+  const Plan plan(context.framework, notification);
   if (const auto event = plan[notification.progress]) {
     const Occurrence occurrence{*event, notification.before, notification.after};
     Queue(context).move(occurrence, preCheckFor(context, occurrence));
@@ -141,14 +148,14 @@ bool handleUnscheduled(const Context& context, Notification& notification) {
 
 bool needsHandling(const Context& context, const Notification& notification) {
   return notification.channel == unscheduledPods ||
-         !planFor(context.framework, notification).empty();
+         Plan(context.framework, notification).size() > 0;
 }
 
 std::optional<Occurrence> nextMove(const Framework& framework, const Notification& notification) {
   if (notification.channel == unscheduledPods ||
       info(static_cast<Kind>(notification.channel)).copyOf)
     return std::nullopt;
-  const std::optional<Event> event = planFor(framework, notification)[notification.progress];
+  const std::optional<Event> event = Plan(framework, notification)[notification.progress];
   if (!event) return std::nullopt;
   return Occurrence{*event, notification.before, notification.after};
 }

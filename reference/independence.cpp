@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "reference/actors.hpp"
-#include "reference/traits.hpp"
 
 namespace schedcheck {
 namespace {
@@ -28,6 +27,20 @@ Step stepOf(Action action, std::size_t actor) {
   return {action, static_cast<std::uint16_t>(actor)};
 }
 
+bool isQueued(const Catalog& catalog, const State& state, SlotId pod) {
+  return std::ranges::any_of(state.queue.entries,
+                             [&](const Entry& entry) { return catalog.slotOf(entry.pod) == pod; });
+}
+
+std::ptrdiff_t cyclesOf(const Catalog& catalog, const State& state, SlotId pod) {
+  return std::ranges::count_if(state.cycles,
+                               [&](const Cycle& one) { return catalog.slotOf(one.pod) == pod; });
+}
+
+SlotId subjectOf(const Catalog& catalog, const Notification& one) {
+  return catalog.slotOf(one.after == RevId::None ? one.before : one.after);
+}
+
 }  // namespace
 
 Independence::Independence(const Framework& framework, const Possible& possible)
@@ -40,7 +53,13 @@ Independence::Independence(const Framework& framework, const Possible& possible)
   hintsDecide_ = !nominates_ && !possible.recreation && release.has(Feature::QueueingHints) &&
                  !release.has(Feature::PreCheck) && !release.has(Switch::ErrorsPark) &&
                  !release.has(Switch::StartingPointPruned) &&
-                 ignoresScheduledCondition(framework.setup());
+                 !framework.setup().readsScheduledCondition;
+  const Setup& setup = framework.setup();
+  isPlain_ = hintsDecide_ && !setup.listsPendingPods && setup.copies.empty() &&
+             !release.has(Switch::HandBackRaces) && !release.has(Switch::UpdateDuplicates) &&
+             std::ranges::all_of(setup.profiles, [](const Profile& profile) {
+               return profile.at(Point::Permit).empty();
+             });
 }
 
 /// What plugins see beside the snapshot will never change.
@@ -62,24 +81,74 @@ bool Independence::areHintsFinal(const State& state, Prospect prospect) const {
   return hintsDecide_ && arePodsFinal(prospect) && areListersFinal(state, prospect);
 }
 
-/// Whether these plugins skip the event for each copy of each pending pod that there is or will be.
-bool Independence::isSkipped(const State& state, Prospect prospect, const Occurrence& occurrence,
-                             PluginSet plugins) const {
-  Small<RevId, 8> asked;
-  const auto queues = [&](RevId pod) {
-    if (std::ranges::count(asked, pod) > 0 || !catalog_[pod].isPending()) return false;
-    asked.push_back(pod);
-    return framework_.setup().profileOf(catalog_[pod]) != nullptr &&
-           framework_.hints(pod, plugins, occurrence, state.listers).queue != 0;
+/// But for the one pending pod itself, which is never requeued once the cache has it for good.
+bool Independence::isCacheFinal(const State& state, Prospect prospect) const {
+  const auto isOwn = [&](const Notification& one) {
+    return !possible_.pendingPods.empty() &&
+           subjectOf(catalog_, one) == catalog_.slotOf(possible_.pendingPods.front());
   };
-  const auto brings = [&](const auto& one) { return queues(one.after); };
-  const auto holds = [&](const Cycle& one) { return queues(one.pod) || queues(one.requeued); };
-  using std::ranges::none_of;
-  return none_of(catalog_.contents(state.podLister), queues) &&
-         none_of(state.queue.entries, queues, &Entry::pod) && none_of(state.cycles, holds) &&
-         none_of(state.queue.log, brings) && none_of(state.informers, brings) &&
-         none_of(state.listeners, brings) &&
-         (!prospect.arrivals || none_of(possible_.pendingPods, queues));
+  const auto isWritten = [&](const Notification& one) {
+    return isOwn(one) || (one.progress > 0 && nextMove(framework_, one) &&
+                          !framework_.setup().release.has(Switch::NodeDeleteMovesFirst));
+  };
+  return isPlain_ && !prospect.changes && !possible_.secondPendingPod && !possible_.victims &&
+         std::ranges::all_of(state.informers, isOwn) &&
+         std::ranges::all_of(state.listeners, isWritten);
+}
+
+/// Each copy of each pending pod that there is or will be, as plugins see it. For use once the
+/// hints are final.
+Independence::Hearers Independence::hearers(const State& state, Prospect prospect) const {
+  Hearers all;
+  const auto add = [&](RevId copy) {
+    if (!catalog_[copy].isPending() || framework_.setup().profileOf(catalog_[copy]) == nullptr)
+      return;
+    const RevId pod = framework_.asPluginsSee(copy);
+    if (std::ranges::count(all, pod, &Hearer::pod) == 0) all.push_back({pod, ~PluginSet{0}});
+  };
+  for (const RevId pod : catalog_.contents(state.podLister)) add(pod);
+  for (const Entry& entry : state.queue.entries) add(entry.pod);
+  for (const Record& item : state.queue.log) add(item.after);
+  for (const Cycle& cycle : state.cycles) {
+    add(cycle.pod);
+    add(cycle.requeued);
+  }
+  for (const auto* fifos : {&state.informers, &state.listeners}) {
+    for (const Notification& one : *fifos) add(one.after);
+  }
+  if (prospect.arrivals) std::ranges::for_each(possible_.pendingPods, add);
+  if (all.empty() || !isCacheFinal(state, prospect)) return all;
+
+  // One copy can be parked by the rejectors of another.
+  const Profile& profile = framework_.profileOf(all.front().pod);
+  PluginSet rejectors = 0;
+  for (const Point point : {Point::PreEnqueue, Point::PostFilter, Point::Reserve}) {
+    for (const PluginId id : profile.at(point)) rejectors |= only(id);
+  }
+  const auto addAttempt = [&](RevId pod, ViewId snapshot) {
+    for (const PluginSet set : attemptFor(framework_, state, pod, snapshot).rejectors)
+      rejectors |= set;
+  };
+  for (const Entry& entry : state.queue.entries) rejectors |= entry.rejectors;
+  for (const Cycle& cycle : state.cycles) {
+    rejectors |= cycle.rejectors;
+    if (cycle.next == Action::Attempt) addAttempt(cycle.pod, cycle.snapshot);
+  }
+  const SlotId slot = catalog_.slotOf(all.front().pod);
+  const ViewId others = catalog_.lookUp(state.cache, slot) == RevId::None
+                            ? state.cache
+                            : catalog_.replace(state.cache, slot, RevId::None);
+  for (const Hearer& one : all) addAttempt(one.pod, others);
+  for (Hearer& one : all) one.rejectors = rejectors;
+  return all;
+}
+
+bool Independence::isSkipped(const State& state, const Hearers& hearers,
+                             const Occurrence& occurrence, PluginSet plugins) const {
+  return std::ranges::all_of(hearers, [&](const Hearer& one) {
+    return (framework_.hints(one.pod, ~PluginSet{0}, occurrence, state.listers).queue &
+            one.rejectors & plugins) == 0;
+  });
 }
 
 bool Independence::isLocal(const State& state, const Cycle& cycle, Prospect prospect) const {
@@ -131,8 +200,87 @@ bool Independence::isLocal(const State& state, const Cycle& cycle, Prospect pros
       const Revision* stored = catalog_.find(catalog_.lookUp(state.api, pod.slot));
       return stored == nullptr || !stored->node.empty() || (!prospect.arrivals && isAlone());
     }
+    case Action::Done:
+    case Action::Bind: return isLocalBinding(state, cycle, prospect);
     default: return false;
   }
+}
+
+/// Done ends a flight that nothing else will look at. Bind also writes the pod, in some order with
+/// all other writes to pods.
+bool Independence::isLocalBinding(const State& state, const Cycle& cycle, Prospect prospect) const {
+  const SlotId slot = catalog_.slotOf(cycle.pod);
+  const auto concerns = [&](const Notification& one) {
+    return subjectOf(catalog_, one) == slot && !isIdle(state, prospect, one);
+  };
+  if (!isPlain_ || !arePodsFinal(prospect) || isQueued(catalog_, state, slot) ||
+      cyclesOf(catalog_, state, slot) > 1 || std::ranges::any_of(state.informers, concerns) ||
+      std::ranges::any_of(state.listeners, concerns))
+    return false;
+  return cycle.next == Action::Done ||
+         (!prospect.changes && !possible_.secondPendingPod && bindsBlindly(cycle));
+}
+
+/// No plugin looks at the cache on the way to the binding.
+bool Independence::bindsBlindly(const Cycle& cycle) const {
+  const Profile& profile = framework_.profileOf(cycle.pod);
+  return profile.at(Point::PreBind).empty() &&
+         std::ranges::all_of(profile.at(Point::Bind), [&](PluginId id) {
+           return profile.plugins[id]->program() == nullptr;
+         });
+}
+
+/// Of a pod that the scheduler has in no queue and no cycle, and cannot get there before the step.
+std::optional<Step> Independence::localDelivery(const State& state) const {
+  const auto isOut = [&](SlotId pod) {
+    return !isQueued(catalog_, state, pod) && cyclesOf(catalog_, state, pod) == 0;
+  };
+  const auto& informers = state.informers;
+  if (const auto head = std::ranges::find_if(informers, isOfPods); head != informers.end()) {
+    const SlotId pod = subjectOf(catalog_, *head);
+    const auto mayQueueIt = [&](const Notification& one) {
+      return subjectOf(catalog_, one) == pod && !(isEcho(one) && isAssumed(state, pod));
+    };
+    if (isOut(pod) && std::ranges::none_of(state.listeners, mayQueueIt))
+      return stepOf(Action::Inform, static_cast<std::size_t>(head - informers.begin()));
+  }
+  // There is nothing to remove.
+  const auto& listeners = state.listeners;
+  const auto head = std::ranges::find(listeners, unscheduledPods, &Notification::channel);
+  if (head != listeners.end() && head->after == RevId::None &&
+      !framework_.setup().release.has(Feature::OnePodListener) && isOut(subjectOf(catalog_, *head)))
+    return stepOf(Action::Handle, static_cast<std::size_t>(head - listeners.begin()));
+  return std::nullopt;
+}
+
+bool Independence::mayCycleGoFirst(const State& state, Prospect prospect) const {
+  if (!isPlain_ || state.cycles.size() != 1 || !areListersFinal(state, prospect) ||
+      framework_.setup().release.has(Feature::OnePodListener))
+    return false;
+  const Cycle& cycle = state.cycles.front();
+  // The scheduling loop must not be free to start another cycle, which would write to pods too.
+  const bool commutes =
+      cycle.binding
+          ? state.queue.entries.empty() &&
+                (cycle.next == Action::Done || (cycle.next == Action::Bind && bindsBlindly(cycle)))
+          : cycle.next == Action::Attempt || cycle.next == Action::Lookup ||
+                (cycle.next == Action::Patch && cycle.requeued != RevId::None);
+  return commutes && std::ranges::all_of(state.listeners, [&](const Notification& one) {
+           return one.channel == unscheduledPods
+                      ? isIdle(state, prospect, one)
+                      : subjectOf(catalog_, one) != catalog_.slotOf(cycle.pod);
+         });
+}
+
+bool Independence::isForListenerAlone(const Write& write) const {
+  const Setup& setup = framework_.setup();
+  const Revision& object = catalog_[write.after == RevId::None ? write.before : write.after];
+  if (std::ranges::count(setup.copies, object.name.kind, originalOf) > 0) return false;
+  if (!object.is(Kind::Pod)) return object.is(Kind::Node);
+  // A preemption reads and writes its victims, and a finished pod may give no notification.
+  return !nominates_ && !possible_.recreation && !possible_.finishing && !possible_.victims &&
+         !setup.release.has(Feature::OnePodListener) &&
+         !catalog_[catalog_.firstRevision(object.slot)].node.empty();
 }
 
 std::optional<Step> Independence::localStep(const State& state, Prospect prospect) const {
@@ -143,16 +291,19 @@ std::optional<Step> Independence::localStep(const State& state, Prospect prospec
     if (state.evictions[i].next == Action::ClearNominations)
       return stepOf(Action::ClearNominations, i);
   }
-  return std::nullopt;
+  return isPlain_ ? localDelivery(state) : std::nullopt;
 }
 
 std::optional<Step> Independence::silentMove(const State& state, Prospect prospect) const {
   const auto& waiting = state.listeners;
   if (waiting.empty() || !areHintsFinal(state, prospect)) return std::nullopt;
+  std::optional<Hearers> pods;
   for (std::size_t i = 0; i < waiting.size(); ++i) {
     if (i > 0 && fifoOf(framework_, waiting[i]) == fifoOf(framework_, waiting[i - 1])) continue;
     const std::optional<Occurrence> move = nextMove(framework_, waiting[i]);
-    if (move && isSkipped(state, prospect, *move, ~PluginSet{0})) return stepOf(Action::Handle, i);
+    if (!move) continue;
+    if (!pods) pods = hearers(state, prospect);
+    if (isSkipped(state, *pods, *move)) return stepOf(Action::Handle, i);
   }
   return std::nullopt;
 }
@@ -163,6 +314,7 @@ void Independence::pruneLog(State& state, Prospect prospect) const {
       framework_.setup().release.has(Switch::StartingPointPruned))
     return;
   const bool asksHints = areHintsFinal(state, prospect);
+  const Hearers pods = asksHints ? hearers(state, prospect) : Hearers();
   Small<std::pair<RevId, PluginSet>> readers;
   const auto isRead = [&](const Record& item) {
     return std::ranges::any_of(readers, [&](const auto& reader) {
@@ -170,8 +322,7 @@ void Independence::pruneLog(State& state, Prospect prospect) const {
           framework_.subscribers(framework_.profileOf(reader.first), item.event) & reader.second;
       return item.event.isWildcard() ||
              (asked != 0 &&
-              !(asksHints &&
-                isSkipped(state, prospect, {item.event, item.before, item.after}, asked)));
+              !(asksHints && isSkipped(state, pods, {item.event, item.before, item.after}, asked)));
     });
   };
   Small<Record> kept;

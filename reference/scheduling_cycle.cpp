@@ -84,7 +84,8 @@ void takeSnapshot(const Context& context, Cycle& cycle) {
 
 const Attempt& attemptFor(const Framework& framework, const State& state, RevId pod,
                           ViewId snapshot) {
-  return framework.attempt({pod, snapshot, state.listers, nomineesFor(framework, state, pod)});
+  return framework.attempt(
+      {framework.asPluginsSee(pod), snapshot, state.listers, nomineesFor(framework, state, pod)});
 }
 
 const DryRun* dryRunFor(const Framework& framework, const State& state, const Attempt& attempt) {

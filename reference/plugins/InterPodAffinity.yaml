@@ -10,15 +10,14 @@ functions:
   near(t, n): nodes.filter(m, keyed(t, m) && keyed(t, n) && domain(t, m) == domain(t, n))
   podsNear(t, n): near(t, n).map(m, podsOn(m)).flatten()
 
-  # The three ways in which a term covers p's namespace: by name, by its labels, or, for the pod's
-  # own terms, as if it had no labels.
+  # A term covers p's namespace by name, by its labels, or as if it had none.
   byName(t, owner, p): >
     has(t.namespaces) || has(t.namespaceSelector) ? p.metadata.namespace in t.namespaces
                                                   : p.metadata.namespace == owner.metadata.namespace
   byLabels(t, p): selects(t.namespaceSelector, namespaces.named(p.metadata.namespace).metadata.labels)
   asUnlabelled(t): selects(t.namespaceSelector, {})
   picks(t, p): selects(t.labelSelector, p.metadata.labels)
-  mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p) || asUnlabelled(t))
+  mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p))
   theirs(t, owner): picks(t, pod) && (byName(t, owner, pod) || byLabels(t, pod))
   peer(p): wants(pod).all(t, mine(t, p))
   firstOfGroup(): >
@@ -88,12 +87,10 @@ history:
     events: {pods: [All]}
   - releases: "1.31"
     events: {labels: [UpdateNodeLabel, UpdateNodeTaint]}
-  - releases: ..1.33
+  # The pod's own terms also cover a namespace as if it had no labels.
+  - releases: 1.34..1.36
     functions:
-      mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p))
-  - releases: 1.37..
-    functions:
-      mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p))
+      mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p) || asUnlabelled(t))
 defects:
   # B13 takes its place where both are on.
   N42:
