@@ -1,0 +1,436 @@
+// Draws the report that is embedded in the page. The whole state is a finding and a step of it.
+//
+// The report holds names from the user's files. They reach the page as text nodes only, and are
+// looked up in arrays and Maps, where a name such as __proto__ means nothing.
+"use strict";
+
+const LANES = ["Cluster", "Informers", "Event handlers", "Scheduling cycle", "Binding cycle",
+  "Preemption", "Timers"];
+
+// How many columns of the timeline a step takes.
+const SPAN = { small: 1, plain: 5, withEffects: 7, culprit: 9 };
+
+const GOOD = { sign: "✓", tone: "good" };
+const BAD = { sign: "✗", tone: "bad" };
+const LOOKS = new Map([
+  ["holds", GOOD], ["violated", BAD], ["inconclusive", { sign: "?", tone: "warn" }],
+  ["Success", GOOD], ["Skip", { sign: "–", tone: "quiet" }],
+]);
+
+const report = JSON.parse(byId("report").textContent);
+const chosen = { finding: -1, step: 0 };
+let hashTimer = 0;
+
+// Elements
+
+function byId(id) {
+  return document.getElementById(id);
+}
+
+// A child that is a string becomes a text node. One that is false or empty is left out.
+function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  element.append(...children.filter(Boolean));
+  return element;
+}
+
+function fill(id, ...children) {
+  byId(id).replaceChildren(...children.filter(Boolean));
+}
+
+function button(className, onClick, ...children) {
+  const element = make("button", className, ...children);
+  element.type = "button";
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+function list(className, items) {
+  return make("ul", className, ...items.map((item) => make("li", "", item)));
+}
+
+function heading(scope, content) {
+  const cell = make("th", "", content);
+  cell.scope = scope;
+  return cell;
+}
+
+function headings(contents) {
+  return make("thead", "", make("tr", "", ...contents.map((one) => heading("col", one))));
+}
+
+function tag(tone, text) {
+  return make("span", "", " ", make("span", `tag ${tone}`, text));
+}
+
+function named(name, subject) {
+  return make(name === subject ? "mark" : "span", "", name);
+}
+
+function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function lookOf(word) {
+  return LOOKS.get(word) ?? BAD;
+}
+
+function byName(items, name) {
+  return items?.find((item) => item.name === name);
+}
+
+function markCurrent(elements, index, value) {
+  elements.forEach((element, i) => {
+    if (i === index) element.setAttribute("aria-current", value);
+    else element.removeAttribute("aria-current");
+  });
+}
+
+// The run and the list of findings
+
+function drawRun() {
+  const { sign, tone } = lookOf(report.verdict);
+  document.title = `schedcheck ${report.command}: ${report.verdict}`;
+  fill("title", `schedcheck ${report.command}`);
+  fill("verdict", `${sign} ${report.verdict}`);
+  byId("verdict").className = tone;
+  fill("version", `version ${report.version}`);
+  fill("summary", report.summary.trimEnd());
+  byId("run").classList.toggle("alone", report.findings.length === 0);
+}
+
+function drawList() {
+  const notes = report.findings.filter((finding) => finding.note).length;
+  const findings = counted(report.findings.length - notes, "finding");
+  fill("count", notes ? `${findings}, ${counted(notes, "note")}` : findings);
+  fill("findings", ...report.findings.map(listEntry));
+}
+
+// Most headlines start alike, so the part that tells them apart gets a line of its own.
+function listEntry(finding, index) {
+  const cut = finding.headline.indexOf(": ") + 1;
+  const words = make("span", "",
+    cut > 0 && make("span", "property quiet", finding.headline.slice(0, cut)),
+    finding.headline.slice(cut), finding.note && tag("warn", "note"));
+  const open = () => {
+    show(index);
+    byId("headline").focus();
+  };
+  return make("li", "", button("", open, make("span", "number quiet", `${index + 1}`), words));
+}
+
+// A finding
+
+function timelineOf(finding) {
+  return finding.timeline?.frames.length ? finding.timeline : null;
+}
+
+function drawFinding(finding) {
+  const timeline = timelineOf(finding);
+  fill("headline", finding.headline,
+    finding.release && make("span", "quiet", `, release ${finding.release}`));
+  fill("outcome", finding.summary);
+  fill("note", finding.note && make("b", "", "A note, not a failure: "), finding.note);
+  fill("remarks", ...finding.remarks.map((remark) => make("li", "", remark)));
+  fill("trace", ...finding.trace.map((one) => make("li", "", one.step, list("quiet", one.effects))));
+  byId("story").hidden = finding.trace.length === 0;
+  byId("story").open = !timeline;
+  byId("scenario").hidden = !finding.scenario;
+  fill("json", finding.scenario && JSON.stringify(finding.scenario, null, 2));
+  byId("player").hidden = !timeline;
+  if (timeline) drawTimeline(timeline);
+}
+
+// The timeline
+
+function spanOf(timeline, index) {
+  const frame = timeline.frames[index];
+  if (index === timeline.culprit) return SPAN.culprit;
+  if (frame.effects.length > 0) return SPAN.withEffects;
+  return frame.lane === "Cluster" ? SPAN.plain : SPAN.small;
+}
+
+// Time is the order of left edges. A step starts right of the one before it, and waits only for
+// room in its own lane, so that a whole story fits on about one screen.
+function placesOf(timeline, lanes) {
+  const free = lanes.map(() => 0);
+  let column = 1;
+  return timeline.frames.map((frame, index) => {
+    const lane = lanes.indexOf(frame.lane);
+    const span = spanOf(timeline, index);
+    column = Math.max(column + 1, free[lane]);
+    free[lane] = column + span;
+    return { row: lane + 1, column, span };
+  });
+}
+
+function placed(element, row, column) {
+  element.style.gridRow = row;
+  element.style.gridColumn = column;
+  return element;
+}
+
+function frameButton(timeline, index, { row, column, span }) {
+  const frame = timeline.frames[index];
+  const isCulprit = index === timeline.culprit;
+  const choose = () => showStep(index);
+  const number = make("b", "", `${isCulprit ? "✗ " : ""}${index + 1} `);
+  const element = span === SPAN.small
+    ? button("frame small", choose, `${index + 1}`)
+    : button("frame card", choose, make("span", "words", number, frame.step),
+      make("span", "words quiet", frame.effects.join("; ")));
+  const label = `Step ${index + 1}${isCulprit ? ", failing" : ""}, ${frame.lane}: ${frame.step}`;
+  element.classList.toggle("culprit", isCulprit);
+  element.setAttribute("aria-label", label);
+  element.title = [frame.step, ...frame.effects].join("\n");
+  return placed(element, row, `${column} / span ${span}`);
+}
+
+// Each step's label names its lane, so a screen reader has no use for this one.
+function laneRow(lane, index) {
+  const element = make("div", "lane", make("span", "", lane));
+  element.setAttribute("aria-hidden", "true");
+  return placed(element, index + 1, "");
+}
+
+function loopText({ loop, frames }) {
+  if (!Number.isInteger(loop)) return "";
+  if (loop >= frames.length) return "↻ After the last step, nothing changes for ever.";
+  if (loop === frames.length - 1) return `↻ Step ${frames.length} repeats for ever.`;
+  return `↻ Steps ${loop + 1} to ${frames.length} repeat for ever.`;
+}
+
+function drawTimeline(timeline) {
+  const occurring = new Set(timeline.frames.map((frame) => frame.lane));
+  const lanes = [...new Set([...LANES, ...occurring])].filter((lane) => occurring.has(lane));
+  const places = placesOf(timeline, lanes);
+  const allRows = `1 / span ${lanes.length}`;
+  const loop = places[timeline.loop];
+  const cursor = placed(make("div"), allRows, "");
+  cursor.id = "cursor";
+  const end = Math.max(...places.map((place) => place.column + place.span));
+  byId("timeline").style.setProperty("--columns", end - 2);
+  fill("timeline", ...lanes.map(laneRow),
+    loop && placed(make("div", "repeats"), allRows, `${loop.column} / -1`), cursor,
+    ...places.map((place, index) => frameButton(timeline, index, place)));
+  byId("timeline").scrollLeft = 0;
+  fill("loop", loopText(timeline));
+  fill("failure", make("b", "bad", `✗ Step ${timeline.culprit + 1}: `), timeline.failure);
+}
+
+// Only the timeline scrolls: scrollIntoView would also pull the page away from the tables.
+function revealFrame(element) {
+  const timeline = byId("timeline");
+  const box = element.getBoundingClientRect();
+  const left = timeline.querySelector(".lane span").getBoundingClientRect().right;
+  const right = timeline.getBoundingClientRect().right;
+  const margin = Math.min(100, Math.max(4, (right - left - box.width) / 2));
+  const shift = Math.max(0, box.right + margin - right);
+  timeline.scrollLeft += Math.min(shift, box.left - margin - left);
+}
+
+// The timeline is one stop for Tab, however many steps it has.
+function moveCursor(index) {
+  const frames = [...byId("timeline").querySelectorAll(".frame")];
+  markCurrent(frames, index, "step");
+  frames.forEach((frame, i) => { frame.tabIndex = i === index ? 0 : -1; });
+  byId("cursor").style.gridColumn = frames[index].style.gridColumnStart;
+  if (byId("timeline").contains(document.activeElement)) {
+    frames[index].focus({ preventScroll: true });
+  }
+  revealFrame(frames[index]);
+}
+
+// The chosen step
+
+function drawStep(timeline, index) {
+  const frame = timeline.frames[index];
+  const before = timeline.frames[index - 1];
+  const isCulprit = index === timeline.culprit;
+  const place = `Step ${index + 1} of ${timeline.frames.length}, ${frame.lane}: `;
+  fill("step",
+    make("h3", "", make("span", "quiet", place), frame.step,
+      isCulprit && tag("bad", "✗ failing step"), index >= timeline.loop && tag("warn", "repeats")),
+    list("", frame.effects),
+    frame.hints.length > 0 && hintTable(frame.hints, timeline, isCulprit));
+  fill("queues", make("table", "", make("tbody", "",
+    ...frame.queues.map((queue) => queueRow(queue, byName(before?.queues, queue.name), timeline)))));
+  fillOr("nodes", "No node exists.", frame.nodes.map((node) => nodeCard(node, timeline)));
+  fillOr("verdicts", "No pod is pending.", frame.verdicts.map((verdict) =>
+    verdictTable(verdict, before?.verdicts.find((one) => one.pod === verdict.pod), timeline)));
+  for (const id of ["first", "previous"]) byId(id).setAttribute("aria-disabled", index === 0);
+  for (const id of ["next", "last"]) {
+    byId(id).setAttribute("aria-disabled", index === timeline.frames.length - 1);
+  }
+  moveCursor(index);
+}
+
+function fillOr(id, otherwise, children) {
+  fill(id, ...children, children.length === 0 && make("p", "quiet", otherwise));
+}
+
+function hintTable(hints, about, isCulprit) {
+  const rows = hints.map((hint) => {
+    const failed = isCulprit && hint.pod === about.pod && hint.plugin === about.plugin &&
+      hint.answer !== "Queue";
+    const cells = [hint.event, named(hint.pod, about.pod), named(hint.plugin, about.plugin),
+      failed ? make("b", "bad", `✗ ${hint.answer}`) : hint.answer];
+    return make("tr", failed ? "failed" : "", ...cells.map((cell) => make("td", "", cell)));
+  });
+  return make("table", "", headings(["Event", "Pod", "Plugin", "Hint"]), make("tbody", "", ...rows));
+}
+
+function queueRow(queue, before, about) {
+  const pods = queue.pods.map((pod) => make("div", "", named(pod.name, about.pod),
+    before && !byName(before.pods, pod.name) && tag("changed", "entered"),
+    pod.rejectors.length > 0 &&
+      make("span", "detail quiet", `rejected by ${pod.rejectors.join(", ")}`)));
+  return make("tr", "", heading("row", queue.name), make("td", "", ...pods));
+}
+
+function nodeCard(node, about) {
+  const pods = node.pods.map((pod) => make("span", "", named(pod.name, about.pod),
+    tag(pod.state === "bound" ? "quiet" : "warn", pod.state)));
+  const facts = [["pods", pods.length > 0 ? pods : ["none"]], ["labels", node.labels],
+    ["taints", node.taints], ["allocatable", node.allocatable]];
+  return make("div", "node",
+    make("h4", "", named(node.name, about.node), node.cordoned && tag("bad", "cordoned"),
+      node.stale && tag("warn", "scheduler's cache is behind")),
+    make("dl", "", ...facts.filter(([, items]) => items.length > 0).flatMap(([term, items]) =>
+      [make("dt", "", term), make("dd", "", list("", items))])));
+}
+
+function verdictCell(cell, before) {
+  const { sign, tone } = lookOf(cell.code);
+  const changed = before && (before.code !== cell.code || before.rule !== cell.rule);
+  const was = changed && `was ${before.code}${before.rule ? ` (${before.rule})` : ""}`;
+  return make("td", changed ? `${tone} changed` : tone, `${sign} ${cell.code}`,
+    changed && tag("", "changed"), cell.rule && make("span", "detail", cell.rule),
+    changed && make("span", "detail quiet", was));
+}
+
+function fitCell(node) {
+  const fits = node.cells.every((cell) => lookOf(cell.code) !== BAD);
+  return fits ? make("td", "good", "✓ fits") : make("td", "bad", "✗ does not fit");
+}
+
+// Plugins are the rows, since a shrunk finding has more of them than nodes.
+function verdictTable(verdict, before, about) {
+  const pod = named(verdict.pod, about.pod);
+  if (verdict.nodes.length === 0) return make("p", "", pod, " has no node to try.");
+  const rows = verdict.plugins.map((plugin, i) => make("tr", "",
+    heading("row", named(plugin, about.plugin)),
+    ...verdict.nodes.map((node) => verdictCell(node.cells[i],
+      byName(before?.nodes, node.name)?.cells[before.plugins.indexOf(plugin)]))));
+  const region = make("div", "scrolls", make("table", "",
+    headings([pod, ...verdict.nodes.map((node) => named(node.name, about.node))]),
+    make("tbody", "", ...rows),
+    make("tfoot", "", make("tr", "", heading("row", "All"), ...verdict.nodes.map(fitCell)))));
+  region.tabIndex = 0;
+  region.setAttribute("role", "region");
+  region.setAttribute("aria-label", `Verdicts for ${verdict.pod}`);
+  return region;
+}
+
+// Moving about
+
+function clamp(index, count) {
+  return Math.max(0, Math.min(index, count - 1));
+}
+
+// Without a step, the finding opens at its failing one.
+function show(index, step) {
+  const finding = clamp(index, report.findings.length);
+  if (finding !== chosen.finding) {
+    chosen.finding = finding;
+    keepingFocus(() => drawFinding(report.findings[finding]));
+    selectEntry(finding);
+  }
+  showStep(step);
+}
+
+function showStep(step) {
+  const timeline = timelineOf(report.findings[chosen.finding]);
+  if (timeline) {
+    chosen.step = clamp(step ?? timeline.culprit, timeline.frames.length);
+    keepingFocus(() => drawStep(timeline, chosen.step));
+  }
+  // Browsers refuse changes of address that come as fast as a held key repeats.
+  clearTimeout(hashTimer);
+  const hash = `#finding=${chosen.finding + 1}${timeline ? `&step=${chosen.step + 1}` : ""}`;
+  hashTimer = setTimeout(() => history.replaceState(null, "", hash), 150);
+}
+
+// Drawing can remove the focused element, and Tab would then start over at the top of the page.
+function keepingFocus(draw) {
+  const focused = document.activeElement;
+  const part = focused.closest("#timeline, #verdicts");
+  draw();
+  if (focused.isConnected || document.activeElement !== document.body) return;
+  const heir = byId("player").hidden ? null : part?.querySelector("button, .scrolls");
+  (heir ?? byId("headline")).focus({ preventScroll: true });
+}
+
+function selectEntry(index) {
+  const findings = byId("findings");
+  const entries = [...findings.querySelectorAll("button")];
+  markCurrent(entries, index, "true");
+  if (findings.contains(document.activeElement)) entries[index].focus({ preventScroll: true });
+  const entry = entries[index].getBoundingClientRect();
+  const view = findings.getBoundingClientRect();
+  const bottom = Math.min(view.bottom, Math.max(innerHeight, view.top + entry.height));
+  findings.scrollTop += Math.min(Math.max(0, entry.bottom + 4 - bottom), entry.top - 4 - view.top);
+}
+
+function followHash() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const indexOf = (name) => (/^\d+$/.test(fields.get(name)) ? fields.get(name) - 1 : undefined);
+  show(indexOf("finding") ?? 0, indexOf("step"));
+}
+
+const STEP_MOVES = [
+  { id: "first", key: "Home", move: () => showStep(0) },
+  { id: "previous", key: "ArrowLeft", move: () => showStep(chosen.step - 1) },
+  { id: "next", key: "ArrowRight", move: () => showStep(chosen.step + 1) },
+  { id: "last", key: "End", move: () => showStep(Infinity) },
+  { id: "failing", key: "f", move: () => showStep() },
+];
+
+// A focused box keeps the keys that scroll it.
+function scrollsWith(key, element) {
+  if (!element.matches(".scrolls")) return false;
+  if (key === "Home" || key === "End") return element.scrollHeight > element.clientHeight;
+  return key.startsWith("Arrow") && element.scrollWidth > element.clientWidth;
+}
+
+// Outside the list, up and down scroll the page as ever.
+function moveFor(key, target) {
+  const inList = byId("findings").contains(target);
+  if (key === "j" || (inList && key === "ArrowDown")) return () => show(chosen.finding + 1);
+  if (key === "k" || (inList && key === "ArrowUp")) return () => show(chosen.finding - 1);
+  if (byId("player").hidden || scrollsWith(key, target)) return undefined;
+  return STEP_MOVES.find((one) => one.key === key)?.move;
+}
+
+function onKey(event) {
+  if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const move = moveFor(event.key, document.activeElement);
+  if (!move) return;
+  event.preventDefault();
+  move();
+}
+
+function start() {
+  drawRun();
+  if (report.findings.length === 0) return;
+  for (const id of ["keys", "list", "finding"]) byId(id).hidden = false;
+  drawList();
+  for (const { id, move } of STEP_MOVES) byId(id).addEventListener("click", move);
+  byId("select").addEventListener("click", () => getSelection().selectAllChildren(byId("json")));
+  document.addEventListener("keydown", onKey);
+  window.addEventListener("hashchange", followHash);
+  followHash();
+}
+
+start();
