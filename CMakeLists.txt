@@ -69,10 +69,9 @@ layer(model model Boost::headers fmt::fmt nlohmann_json::nlohmann_json yaml-cpp 
 target_sources(model PRIVATE ${PROJECT_BINARY_DIR}/embedded.cpp)
 set_source_files_properties(${PROJECT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 layer(reference reference model)
-# A search spends its time here, in small functions that gain from being inlined across files. Then
-# GCC 12 also sees an overrun, wrongly, in a small_vector.
+# A search spends its time here, in small functions that gain from being inlined across files.
 set_target_properties(reference PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(reference PRIVATE $<$<CONFIG:Release>:-O3 -Wno-array-bounds>)
+target_compile_options(reference PRIVATE $<$<CONFIG:Release>:-O3>)
 layer(properties properties reference rapidcheck)
 layer(checker checker properties PkgConfig::z3)
 layer(conformance conformance checker PkgConfig::httplib)

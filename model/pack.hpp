@@ -2,8 +2,10 @@
 // bit for each field, and then only the others. Two values are equal exactly when their bytes are.
 #pragma once
 
+#include <bit>
 #include <boost/hana/length.hpp>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -41,10 +43,26 @@ std::size_t mostBytes(const T& value) {
   return total;
 }
 
+/// A varint, with no branch on its length: for an id that is as good as random. It needs room for
+/// eight bytes.
+inline void writeId(std::uint32_t id, char*& out) {
+  const std::uint64_t wide = id;
+  const std::uint64_t pairs = (wide & 0x3fffU) | (wide & 0xfffc000U) << 2U;
+  const auto more = static_cast<unsigned>(std::bit_width(id | 1U) - 1) / 7;
+  std::uint64_t word = (pairs + (pairs & 0x3f803f80U)) | (wide >> 28U << 32U) |
+                       (0x80808080ULL << (8 * more) >> 32U);
+  if constexpr (std::endian::native == std::endian::big) word = __builtin_bswap64(word);
+  std::memcpy(out, &word, sizeof word);
+  out += more + 1;
+}
+
 /// False if the value is zero or empty throughout.
 template <class T>
 bool write(const T& value, char*& out) {
-  if constexpr (Scalar<T>) {
+  if constexpr (std::is_enum_v<T> && sizeof(T) == sizeof(std::uint32_t)) {
+    writeId(static_cast<std::uint32_t>(value), out);
+    return value != T{};
+  } else if constexpr (Scalar<T>) {
     writeVarint(numberOf(value), out);
     return numberOf(value) != 0;
   } else if constexpr (Fielded<T>) {

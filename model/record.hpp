@@ -2,7 +2,6 @@
 // cannot forget one that is added.
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <boost/hana/accessors.hpp>
 #include <boost/hana/concept/struct.hpp>
 #include <boost/hana/define_struct.hpp>
@@ -10,10 +9,9 @@
 #include <boost/hana/second.hpp>
 #include <type_traits>
 
-namespace schedcheck {
+#include "model/small.hpp"
 
-template <class T, std::size_t Inline = 4>
-using Small = boost::container::small_vector<T, Inline>;
+namespace schedcheck {
 
 template <class T>
 concept Plain = std::is_integral_v<T> || std::is_enum_v<T>;

@@ -1,5 +1,5 @@
-// The known bugs of kube-scheduler. Each is either a switch that the reference reads at one place,
-// or an overlay in the `defects` section of plugin files.
+// The known bugs of kube-scheduler. Each is either an overlay in the `defects` section of plugin
+// files, or a switch, read where upstream goes wrong and by any reduction that it would break.
 #pragma once
 
 #include <cstdint>

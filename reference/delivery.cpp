@@ -98,7 +98,7 @@ std::vector<Actions> Delivery::split(Kind kind, unsigned held) const {
     if ((held >> i & 1U) != 0) actions.push_back(tests(kind)[i].action);
   }
   if (kind != Kind::Node) return actions.empty() ? std::vector{action::update} : actions;
-  if (!actions.empty() && release_.has(Switch::FirstNodeEventOnly)) actions.resize(1);
+  if (!actions.empty() && release_.has(Switch::FirstNodeEventOnly)) return {actions.front()};
   return actions;
 }
 

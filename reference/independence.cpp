@@ -101,10 +101,11 @@ bool Independence::isCacheFinal(const State& state, Prospect prospect) const {
 Independence::Hearers Independence::hearers(const State& state, Prospect prospect) const {
   Hearers all;
   const auto add = [&](RevId copy) {
-    if (!catalog_[copy].isPending() || framework_.setup().profileOf(catalog_[copy]) == nullptr)
+    if (copy == RevId::None || !catalog_[copy].isPending() ||
+        framework_.setup().profileOf(catalog_[copy]) == nullptr)
       return;
     const RevId pod = framework_.asPluginsSee(copy);
-    if (std::ranges::count(all, pod, &Hearer::pod) == 0) all.push_back({pod, ~PluginSet{0}});
+    if (std::ranges::count(all, pod) == 0) all.push_back(pod);
   };
   for (const RevId pod : catalog_.contents(state.podLister)) add(pod);
   for (const Entry& entry : state.queue.entries) add(entry.pod);
@@ -117,10 +118,13 @@ Independence::Hearers Independence::hearers(const State& state, Prospect prospec
     for (const Notification& one : *fifos) add(one.after);
   }
   if (prospect.arrivals) std::ranges::for_each(possible_.pendingPods, add);
-  if (all.empty() || !isCacheFinal(state, prospect)) return all;
+  return all;
+}
 
-  // One copy can be parked by the rejectors of another.
-  const Profile& profile = framework_.profileOf(all.front().pod);
+/// The plugins that may yet park the one pending pod, once the cache is final. One copy of it can
+/// be parked by the rejectors of another.
+PluginSet Independence::finalRejectors(const State& state, const Hearers& pods) const {
+  const Profile& profile = framework_.profileOf(pods.front());
   PluginSet rejectors = 0;
   for (const Point point : {Point::PreEnqueue, Point::PostFilter, Point::Reserve}) {
     for (const PluginId id : profile.at(point)) rejectors |= only(id);
@@ -134,21 +138,22 @@ Independence::Hearers Independence::hearers(const State& state, Prospect prospec
     rejectors |= cycle.rejectors;
     if (cycle.next == Action::Attempt) addAttempt(cycle.pod, cycle.snapshot);
   }
-  const SlotId slot = catalog_.slotOf(all.front().pod);
+  const SlotId slot = catalog_.slotOf(pods.front());
   const ViewId others = catalog_.lookUp(state.cache, slot) == RevId::None
                             ? state.cache
                             : catalog_.replace(state.cache, slot, RevId::None);
-  for (const Hearer& one : all) addAttempt(one.pod, others);
-  for (Hearer& one : all) one.rejectors = rejectors;
-  return all;
+  for (const RevId pod : pods) addAttempt(pod, others);
+  return rejectors;
 }
 
-bool Independence::isSkipped(const State& state, const Hearers& hearers,
-                             const Occurrence& occurrence, PluginSet plugins) const {
-  return std::ranges::all_of(hearers, [&](const Hearer& one) {
-    return (framework_.hints(one.pod, ~PluginSet{0}, occurrence, state.listers).queue &
-            one.rejectors & plugins) == 0;
-  });
+bool Independence::isSkipped(const State& state, Prospect prospect, const Occurrence& occurrence,
+                             PluginSet plugins) const {
+  const Hearers pods = hearers(state, prospect);
+  PluginSet queue = 0;
+  for (const RevId pod : pods)
+    queue |= framework_.hints(pod, ~PluginSet{0}, occurrence, state.listers).queue & plugins;
+  return queue == 0 ||
+         (isCacheFinal(state, prospect) && (queue & finalRejectors(state, pods)) == 0);
 }
 
 bool Independence::isLocal(const State& state, const Cycle& cycle, Prospect prospect) const {
@@ -297,13 +302,10 @@ std::optional<Step> Independence::localStep(const State& state, Prospect prospec
 std::optional<Step> Independence::silentMove(const State& state, Prospect prospect) const {
   const auto& waiting = state.listeners;
   if (waiting.empty() || !areHintsFinal(state, prospect)) return std::nullopt;
-  std::optional<Hearers> pods;
   for (std::size_t i = 0; i < waiting.size(); ++i) {
     if (i > 0 && fifoOf(framework_, waiting[i]) == fifoOf(framework_, waiting[i - 1])) continue;
     const std::optional<Occurrence> move = nextMove(framework_, waiting[i]);
-    if (!move) continue;
-    if (!pods) pods = hearers(state, prospect);
-    if (isSkipped(state, *pods, *move)) return stepOf(Action::Handle, i);
+    if (move && isSkipped(state, prospect, *move)) return stepOf(Action::Handle, i);
   }
   return std::nullopt;
 }
@@ -314,7 +316,6 @@ void Independence::pruneLog(State& state, Prospect prospect) const {
       framework_.setup().release.has(Switch::StartingPointPruned))
     return;
   const bool asksHints = areHintsFinal(state, prospect);
-  const Hearers pods = asksHints ? hearers(state, prospect) : Hearers();
   Small<std::pair<RevId, PluginSet>> readers;
   const auto isRead = [&](const Record& item) {
     return std::ranges::any_of(readers, [&](const auto& reader) {
@@ -322,7 +323,7 @@ void Independence::pruneLog(State& state, Prospect prospect) const {
           framework_.subscribers(framework_.profileOf(reader.first), item.event) & reader.second;
       return item.event.isWildcard() ||
              (asked != 0 &&
-              !(asksHints && isSkipped(state, pods, {item.event, item.before, item.after}, asked)));
+              !(asksHints && isSkipped(state, prospect, {item.event, item.before, item.after}, asked)));
     });
   };
   Small<Record> kept;

@@ -74,16 +74,12 @@ class Independence {
   bool areListersFinal(const State& state, Prospect prospect) const;
   bool arePodsFinal(Prospect prospect) const;
   bool areHintsFinal(const State& state, Prospect prospect) const;
-  /// For a pending pod, the plugins that it may yet be parked by.
-  struct Hearer {
-    RevId pod;
-    PluginSet rejectors;
-  };
-  using Hearers = Small<Hearer, 8>;
+  using Hearers = Small<RevId, 8>;
 
   bool isCacheFinal(const State& state, Prospect prospect) const;
   Hearers hearers(const State& state, Prospect prospect) const;
-  bool isSkipped(const State& state, const Hearers& hearers, const Occurrence& occurrence,
+  PluginSet finalRejectors(const State& state, const Hearers& pods) const;
+  bool isSkipped(const State& state, Prospect prospect, const Occurrence& occurrence,
                  PluginSet plugins = ~PluginSet{0}) const;
 
   const Framework& framework_;

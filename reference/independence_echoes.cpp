@@ -39,7 +39,7 @@ bool Independence::isIdle(const State& state, Prospect prospect, const Notificat
     };
     return std::ranges::any_of(framework_.setup().profiles, subscribes) &&
            !(areHintsFinal(state, prospect) &&
-             isSkipped(state, hearers(state, prospect), {event, echo.before, echo.after}));
+             isSkipped(state, prospect, {event, echo.before, echo.after}));
   };
   using std::ranges::any_of;
   const QueueState& queue = state.queue;

@@ -1,0 +1,153 @@
+// A vector whose first few items lie in the object itself. A search copies a state of eight such
+// lists for every step, so a copy of plain items is one move of a size that the compiler knows.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <iterator>
+#include <memory>
+#include <utility>
+
+namespace schedcheck {
+
+template <class T, std::uint32_t Inline = 4>
+class Small {
+ public:
+  using value_type = T;
+
+  // Not defaulted, since `Small{}` would then zero the room.
+  Small() noexcept {}  // NOLINT(modernize-use-equals-default)
+  explicit Small(std::size_t count) {
+    while (size_ < count) emplace_back();
+  }
+  template <std::input_iterator Iterator>
+  Small(Iterator first, Iterator last) {
+    append(first, last);
+  }
+  Small(std::initializer_list<T> items) { append(items.begin(), items.end()); }
+  Small(const Small& other) { copy(other); }
+  Small(Small&& other) noexcept { take(other); }
+  Small& operator=(const Small& other) {
+    if (this == &other) return *this;
+    reset();
+    copy(other);
+    return *this;
+  }
+  Small& operator=(Small&& other) noexcept {
+    if (this == &other) return *this;
+    reset();
+    take(other);
+    return *this;
+  }
+  ~Small() { reset(); }
+
+  bool operator==(const Small& other) const { return std::ranges::equal(*this, other); }
+
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T* data() { return items_; }
+  const T* data() const { return items_; }
+  T* begin() { return items_; }
+  const T* begin() const { return items_; }
+  T* end() { return items_ + size_; }
+  const T* end() const { return items_ + size_; }
+  T& operator[](std::size_t i) { return *at(i); }
+  const T& operator[](std::size_t i) const { return *at(i); }
+  T& front() { return *at(0); }
+  const T& front() const { return *at(0); }
+  T& back() { return *at(size_ - 1); }
+  const T& back() const { return *at(size_ - 1); }
+
+  /// No part may refer to an item.
+  template <class... Parts>
+  T& emplace_back(Parts&&... parts) {
+    if (size_ == capacity_) grow();
+    T* const item = std::construct_at(end(), std::forward<Parts>(parts)...);
+    ++size_;
+    return *item;
+  }
+  void push_back(T item) { emplace_back(std::move(item)); }
+  T* insert(const T* before, T item) {
+    const std::ptrdiff_t position = before - items_;
+    emplace_back();
+    std::move_backward(items_ + position, end() - 1, end());
+    items_[position] = std::move(item);
+    return items_ + position;
+  }
+  /// Of items from elsewhere.
+  template <class Iterator>
+  void insert(const T* before, Iterator first, Iterator last) {
+    for (; first != last; ++first) before = insert(before, *first) + 1;
+  }
+  T* erase(const T* item) { return erase(item, item + 1); }
+  T* erase(const T* first, const T* last) {
+    assert(items_ <= first && first <= last && last <= end());
+    T* const gap = items_ + (first - items_);
+    if (first == last) return gap;
+    std::destroy(std::move(gap + (last - first), end(), gap), end());
+    size_ -= static_cast<std::uint32_t>(last - first);
+    return gap;
+  }
+  void clear() {
+    std::destroy(begin(), end());
+    size_ = 0;
+  }
+
+ private:
+  T* room() { return reinterpret_cast<T*>(room_.data()); }
+  bool isInline() const { return capacity_ == Inline; }
+  T* at(std::size_t i) const {
+    assert(i < size_);
+    return items_ + i;
+  }
+
+  template <class Iterator>
+  [[gnu::noinline]] void append(Iterator first, Iterator last) {
+    for (; first != last; ++first) emplace_back(*first);
+  }
+
+  /// This and `take` need the list as it is after `reset`.
+  void copy(const Small& other) {
+    if (std::is_trivially_copyable_v<T> && other.isInline()) {
+      std::memcpy(room_.data(), other.room_.data(), sizeof room_);
+      size_ = other.size_;
+    } else if (!other.empty()) {
+      append(other.begin(), other.end());
+    }
+  }
+
+  void take(Small& other) {
+    if (other.isInline()) return copy(other);
+    items_ = std::exchange(other.items_, other.room());
+    size_ = std::exchange(other.size_, 0);
+    capacity_ = std::exchange(other.capacity_, Inline);
+  }
+
+  void reset() {
+    clear();
+    if (isInline()) return;
+    std::allocator<T>().deallocate(std::exchange(items_, room()), std::exchange(capacity_, Inline));
+  }
+
+  [[gnu::noinline]] void grow() {
+    const std::uint32_t size = size_;
+    const std::uint32_t capacity = capacity_ * 2;
+    T* const larger = std::allocator<T>().allocate(capacity);
+    std::uninitialized_move(begin(), end(), larger);
+    reset();
+    items_ = larger;
+    size_ = size;
+    capacity_ = capacity;
+  }
+
+  alignas(T) std::array<std::byte, sizeof(T) * Inline> room_;
+  T* items_ = room();
+  std::uint32_t size_ = 0;
+  std::uint32_t capacity_ = Inline;
+};
+
+}  // namespace schedcheck
