@@ -38,7 +38,7 @@ function(layer name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
-  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|/main)\\.cpp$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
   if(BUILD_TESTING AND tests)
@@ -57,7 +57,8 @@ endfunction()
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      model/*.yaml reference/*.yaml reference/plugins/*.yaml checker/prover/*.yaml
-     conformance/*.yaml corpus/capabilities.json corpus/scenarios/*/*.json corpus/worlds/*.yaml)
+     conformance/*.yaml corpus/capabilities.json corpus/scenarios/*/*.json corpus/worlds/*.yaml
+     cli/*.yaml cli/page/page.*)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
@@ -77,11 +78,22 @@ layer(checker checker properties PkgConfig::z3)
 layer(conformance conformance checker PkgConfig::httplib)
 target_compile_definitions(conformance PRIVATE BOOST_PROCESS_USE_STD_FS)
 layer(cli cli conformance CLI11::CLI11 pugixml::pugixml)
+target_compile_definitions(cli PUBLIC SCHEDCHECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(schedcheck cli/main.cpp)
 target_link_libraries(schedcheck PRIVATE cli)
 add_executable(bench-queue-model checker/bench/main.cpp)
 target_link_libraries(bench-queue-model PRIVATE checker CLI11::CLI11)
+
+# Every build compiles the fuzzer, so that it cannot rot. Only the `fuzz` preset can link it.
+add_library(readers-fuzz-code OBJECT conformance/readers_fuzz.cpp)
+target_link_libraries(readers-fuzz-code PUBLIC conformance)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(readers-fuzz)
+  target_link_libraries(readers-fuzz PRIVATE readers-fuzz-code -fsanitize=fuzzer)
+endif()
+
+include(cmake/package.cmake)
 
 if(BUILD_TESTING)
   add_dependencies(cli_test schedcheck)

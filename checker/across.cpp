@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "model/lists.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -36,6 +38,7 @@ CheckReport summed(const std::vector<CheckReport>& reports) {
     all.verdicts.emplace_back(one.release, one.conclusion);
     for (const std::string& caveat : one.caveats)
       all.caveats.push_back(one.release + ": " + caveat);
+    for (const std::string& gap : one.leftOut) addOnce(all.leftOut, gap);
     all.completedBound = std::min(all.completedBound, one.completedBound);
     all.lagBound = std::max(all.lagBound, one.lagBound);
     all.exercised |= one.exercised;
@@ -62,14 +65,12 @@ CheckReport checkAcross(const World& world, CheckOptions options,
   }
   if (reports.size() == 1) return std::move(reports.front());
 
-  // One that counts is preferred to a note, and one without a race to one with.
   std::map<Diagnosis, Finding> kinds;
-  const auto flaws = [](const Finding& one) { return std::pair(!one.excuse.empty(), one.race); };
   for (const CheckReport& report : reports) {
     for (const auto* some : {&report.findings, &report.notes}) {
       for (const Finding& finding : *some) {
         Finding& shown = kinds.try_emplace(finding.diagnosis, finding).first->second;
-        if (flaws(finding) <= flaws(shown)) shown = finding;
+        if (flawsOf(finding) <= flawsOf(shown)) shown = finding;
       }
     }
   }

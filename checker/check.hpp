@@ -25,7 +25,31 @@ struct CheckOptions {
   int lag = defaultLag;
   Reductions reductions = Reductions::all();
   Shard shard;
+  /// The only pods to check, each as if it were created anew: name, or namespace/name.
+  std::vector<std::string> pods;
+  /// Explore the input as it stands, however large.
+  bool whole = false;
   search::Options search;
+};
+
+/// One of the worlds that an input was explored as.
+struct Part {
+  std::string pod;
+  /// The pod is a placed one, taken as if it were created anew.
+  bool isAnew = false;
+  /// Pods that no plugin can tell from it, and that were not explored themselves.
+  std::vector<std::string> alike;
+  /// How many pending pods were given a node beforehand.
+  std::size_t placedBefore = 0;
+  /// The nodes and the placed pods to which changes were made.
+  std::vector<std::string> nodes;
+  std::vector<std::string> placedPods;
+  /// How many more were there, unchanging, and how many nodes were not there.
+  std::size_t fixedNodes = 0;
+  std::size_t absentNodes = 0;
+  std::size_t changes = 0;
+  std::size_t states = 0;
+  std::optional<int> completedBound;
 };
 
 /// Its statistics are those of the search with the largest bound.
@@ -40,16 +64,14 @@ struct CheckReport : Findings {
   bool derived = false;
   Shard shard;
   std::vector<std::string> faults;
+  /// None if the input was explored as one world.
+  std::vector<Part> parts;
+  /// What of the input the verdict does not speak of.
+  std::vector<std::string> leftOut;
   /// When several releases were checked, the verdict on each.
   std::vector<std::pair<std::string, Conclusion>> verdicts;
 };
 
 CheckReport check(World world, const CheckOptions& options);
-
-/// Adds the namespaces that the world implies and, unless it lists them, its changes. Returns the
-/// kinds of those objects that play no part. At a limit it leaves changes out, but then the search
-/// that follows does not complete either.
-std::vector<std::string> completeWorld(World& world, const Setup& setup,
-                                       const search::Limits& limits = {});
 
 }  // namespace schedcheck

@@ -148,7 +148,7 @@ TEST(Check, APropertyThatWasAskedForButNotExercisedIsInconclusive) {
 TEST(Check, ALimitIsInconclusiveAndNamesTheBoundThatWasCompleted) {
   CheckOptions options = optionsFor(Release::named("ideal"));
   options.search.progress = [&](const search::Statistics& statistics) {
-    if (statistics.states > 100'000) throw std::bad_alloc();
+    if (statistics.states > 30'000) throw std::bad_alloc();
   };
   const CheckReport report = check(worldAt("corpus/examples/shop.yaml"), options);
   EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);

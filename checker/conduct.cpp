@@ -23,13 +23,6 @@ std::optional<std::vector<Object>> changed(std::vector<Object> objects, const Ch
   return objects;
 }
 
-Cluster clusterOf(const std::vector<Object>& objects) {
-  std::vector<const Object*> pointers;
-  pointers.reserve(objects.size());
-  for (const Object& object : objects) pointers.push_back(&object);
-  return Cluster(pointers);
-}
-
 void rehearse(const Setup& setup, const std::vector<Object>& objects, const Change& change) {
   if (!setup.hasOpaquePlugin) return;
   const auto after = changed(objects, change, setup.release);

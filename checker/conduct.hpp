@@ -10,8 +10,6 @@ namespace schedcheck {
 std::optional<std::vector<Object>> changed(std::vector<Object> objects, const Change& change,
                                            const Release& release);
 
-Cluster clusterOf(const std::vector<Object>& objects);
-
 /// Lets each plugin live through the change, with each pod that is pending before and after it.
 void rehearse(const Setup& setup, const std::vector<Object>& objects, const Change& change);
 /// The same for each change of a scenario, as if no pod were ever placed.

@@ -8,6 +8,14 @@
 
 namespace schedcheck {
 
+/// Stores the objects as the release would, and adds the namespaces that the world implies.
+void addImplied(World& world, const Setup& setup);
+
+/// The same and, unless the world lists them, its changes. Returns the kinds of those objects that
+/// play no part. At a limit it leaves changes out, but then no search after it completes either.
+std::vector<std::string> completeWorld(World& world, const Setup& setup,
+                                       const search::Limits& limits = {});
+
 std::vector<Change> deriveChanges(const World& world, const Setup& setup, const Survey& survey,
                                   const search::Limits& limits);
 

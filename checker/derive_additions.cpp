@@ -2,14 +2,12 @@
 
 #include "checker/derive.hpp"
 #include "checker/environment.hpp"
+#include "checker/tailor.hpp"
 #include "model/defaults.hpp"
 #include "model/requests.hpp"
 
 namespace schedcheck {
 namespace {
-
-/// How many sets of labels are tried in the search for a node that suits a pod.
-constexpr std::size_t mostLabelSets = 4096;
 
 /// The labels, with what it takes for the selector to match them.
 Value satisfying(const Value& selector, Value labels) {
@@ -31,7 +29,7 @@ class Adder {
       : world_(world), setup_(setup), survey_(survey), limits_(limits) {
     for (const Object& object : world.objects) {
       taken_.insert(object.name);
-      if (object.is(Kind::Node)) nodes_.push_back(&object);
+      if (object.is(Kind::Node) && !world.fixed.contains(object.name)) nodes_.push_back(&object);
       if (awaitsScheduling(object, setup)) pending_.push_back(&object);
     }
   }
@@ -96,44 +94,6 @@ class Adder {
     changes_.push_back(Change::remove(node.name));
   }
 
-  /// How many Filter plugins accept the pod on the node, were it added.
-  std::ptrdiff_t approval(const Object& pod, const Object& node) const {
-    if (limits_.isLate()) return 0;
-    std::vector<const Object*> objects{&node};
-    for (const Object& object : world_.objects) objects.push_back(&object);
-    const Cluster cluster(objects);
-    const Profile& profile = *setup_.profileOf(pod);
-    return std::ranges::count_if(profile.at(Point::Filter), [&](PluginId id) {
-      return profile.plugins[id]->judge(pod, cluster)->answer(Point::Filter, node.manifest).ok();
-    });
-  }
-
-  /// The node with the labels that most plugins accept, and no label that it can do without.
-  Object bestLabelled(const Object& pod, const Object& bare) const {
-    const std::ptrdiff_t unanimous = std::ssize(setup_.profileOf(pod)->at(Point::Filter));
-    Object best = bare;
-    std::ptrdiff_t most = approval(pod, bare);
-    for (std::size_t index = 0; index < mostLabelSets && most < unanimous; ++index) {
-      Object node = bare;
-      std::size_t rest = index;
-      for (const auto& [path, known] : survey_.ofNodes) {
-        std::vector<Value> values(known.begin(), known.end());
-        values.insert(values.end(), {bare.name.name, Value()});
-        node = node.with(path, values[rest % values.size()]);
-        rest /= values.size();
-      }
-      if (rest > 0) break;
-      if (const std::ptrdiff_t count = approval(pod, node); count > most) {
-        most = count;
-        best = node;
-      }
-    }
-    for (const auto& [path, known] : survey_.ofNodes) {
-      if (const Object less = best.with(path, {}); approval(pod, less) >= most) best = less;
-    }
-    return best;
-  }
-
   /// The least node that suits the pod, also under each name that the world speaks of and lacks.
   void addSuitableNodes(const Object& pod) {
     Value allocatable = Value::map({{"pods", Value::quantity(Number::of(1))}});
@@ -144,7 +104,8 @@ class Adder {
     for (const Symbol name : survey_.nodeNames) names.push_back({Kind::Node, {}, name});
     for (const Name& name : names) {
       if (taken_.contains(name)) continue;
-      addNode(bestLabelled(pod, blankObject(name).with({"status", "allocatable"}, allocatable)));
+      addNode(Tailor{setup_, pod, world_.objects, limits_}.bestLabelled(
+          blankObject(name).with({"status", "allocatable"}, allocatable), survey_.ofNodes));
     }
   }
 

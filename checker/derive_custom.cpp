@@ -9,8 +9,6 @@
 namespace schedcheck {
 namespace {
 
-using Shape = Type::Shape;
-
 /// No name or label can be this, so whatever it is compared with is a value to try.
 constexpr const char* mark = "?";
 /// How many objects are tried in the search for one that matters.
@@ -29,12 +27,12 @@ void collectNumbers(const Value& value, std::set<Number>& numbers) {
 
 /// A value of the type in which every string is the mark, and every collection has one item.
 Value marked(const Type& type) {
-  if (type.shape == Shape::String) return mark;
-  if (type.shape == Shape::List) return Value::list({marked(*type.element)});
-  if (type.shape == Shape::Map) return Value::map({{mark, marked(*type.element)}});
+  if (type.shape == Type::Shape::String) return mark;
+  if (type.shape == Type::Shape::List) return Value::list({marked(*type.element)});
+  if (type.shape == Type::Shape::Map) return Value::map({{mark, marked(*type.element)}});
   Value::Entries fields;
   for (const auto& [name, inner] : type.fields) fields.emplace_back(name, marked(*inner));
-  return type.shape == Shape::Struct ? Value::record(fields) : Value(Number::of(1));
+  return type.shape == Type::Shape::Struct ? Value::record(fields) : Value(Number::of(1));
 }
 
 class CustomKind {
@@ -119,21 +117,22 @@ class CustomKind {
     for (const Object* object : existing_) collectNumbers(object->manifest, numbers);
     std::vector<Value> values;
     for (const Number number : numbers) {
-      if (number < Number{} || (type.shape == Shape::Integer && !number.isWhole())) continue;
-      values.push_back(type.shape == Shape::Quantity ? Value::quantity(number) : Value(number));
+      if (number < Number{} || (type.shape == Type::Shape::Integer && !number.isWhole())) continue;
+      values.push_back(type.shape == Type::Shape::Quantity ? Value::quantity(number)
+                                                           : Value(number));
     }
     return values;
   }
 
   std::vector<Value> valuesOf(const Type& type) const {
     if (type.isNumber()) return numbersFor(type);
-    if (type.shape == Shape::Bool) return {true};
+    if (type.shape == Type::Shape::Bool) return {true};
     if (!type.allowed.empty()) return {type.allowed.begin(), type.allowed.end()};
     std::vector<Value> values;
-    if (type.shape == Shape::String) {
+    if (type.shape == Type::Shape::String) {
       values.assign(strings_.begin(), strings_.end());
       addOnce(values, "other");
-    } else if (type.shape == Shape::Struct) {
+    } else if (type.shape == Type::Shape::Struct) {
       values.push_back(Value::map({}));
       for (const auto& [name, inner] : type.fields) {
         for (std::size_t i = 0, count = values.size(); i < count; ++i) {
@@ -144,8 +143,8 @@ class CustomKind {
       }
     } else {
       for (const Value& item : valuesOf(*type.element)) {
-        values.push_back(type.shape == Shape::List ? Value::list({item})
-                                                   : Value::map({{"other", item}}));
+        values.push_back(type.shape == Type::Shape::List ? Value::list({item})
+                                                         : Value::map({{"other", item}}));
       }
     }
     return values;
@@ -163,12 +162,13 @@ class CustomKind {
     for (const Path& one : read_) {
       if (one.size() != path.size() || !std::equal(parent.begin(), parent.end(), one.begin()))
         continue;
-      const TypePtr inner = type.shape == Shape::Map ? type.element : type.field(one.back());
+      const TypePtr inner = type.shape == Type::Shape::Map ? type.element : type.field(one.back());
       if (!inner || identity.contains(one)) continue;
       path = one;
       if (one.back() == mark) path.back() = "other";
       const std::size_t before = fields_.size();
-      if (inner->shape == Shape::Struct || inner->shape == Shape::Map) collectFields(*inner, one);
+      if (inner->shape == Type::Shape::Struct || inner->shape == Type::Shape::Map)
+        collectFields(*inner, one);
       if (fields_.size() == before) fields_.emplace_back(path, valuesOf(*inner));
     }
   }

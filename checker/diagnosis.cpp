@@ -132,6 +132,14 @@ std::string changeUnseenBy(const Testbed& testbed, const Execution& execution,
 
 }  // namespace
 
+std::string Diagnosis::id() const {
+  std::vector<std::string> parts{info(property).name, plugin, rule, change};
+  std::erase(parts, "");
+  std::string text = join(parts, "/");
+  std::ranges::replace(text, ' ', '-');
+  return text;
+}
+
 bool dependsOnHistory(Property property) {
   return property == Property::NoLostWakeup || property == Property::NoLostPreemption;
 }

@@ -16,6 +16,9 @@ struct Diagnosis {
   /// For a pod that stays parked, the kind of the change that lifted that rejection.
   std::string change;
 
+  /// "no-lost-wakeup/InterPodAffinity/anti-affinity/Pod-deleted". It does not depend on the names
+  /// in the input, on the release, or on the run that shows the violation.
+  std::string id() const;
   auto operator<=>(const Diagnosis&) const = default;
 };
 

@@ -29,6 +29,8 @@ struct Finding {
   /// The one that fails the scenario, and those of its defects that are to blame.
   std::string release = {};
   std::vector<std::string> defects = {};
+  /// The release that the story is a run of.
+  std::optional<Release> toldOn = {};
   /// When several releases were checked, how each fares.
   std::vector<Standing> standings = {};
   /// From `prove`: where the gap is and, if a registration is missing, which.
@@ -42,7 +44,19 @@ struct Finding {
   std::string confirmation = {};
   /// For a remote plugin's misconduct: the stack, and the input.
   std::string detail = {};
+  /// If it was found in a cut of the input: the pod whose run was replayed on the whole input.
+  std::string replayedFor = {};
+  /// Other pods whose parts came to a violation of this kind. Those runs were not replayed.
+  std::vector<std::string> alsoSeenFor = {};
+  /// A list of known failures has it.
+  bool isKnown = false;
 };
+
+/// Of two findings of one kind, the one with less is shown: one that counts before a note, and one
+/// without a race before one with.
+inline std::pair<bool, bool> flawsOf(const Finding& finding) {
+  return {!finding.excuse.empty(), finding.race};
+}
 
 /// An error of ours, unless a plugin in another process has changed its answers.
 struct NoReplay : std::logic_error {

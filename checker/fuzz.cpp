@@ -4,10 +4,13 @@
 #include <memory>
 #include <set>
 
+#include "checker/derive.hpp"
 #include "checker/replay.hpp"
+#include "checker/scope/controllers.hpp"
 #include "checker/search/parallel.hpp"
 #include "checker/walk.hpp"
 #include "properties/generators.hpp"
+#include "reference/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {
@@ -42,7 +45,9 @@ class Fuzzer {
     report_.seed = options_.seed;
     PropertySet checked = defaultProperties;
     if (options_.world) {
-      report_.passedOver = options_.world->passedOver;
+      World& world = *options_.world;
+      report_.remarks = runControllers(world, setupOf(world), options_.search.limits).remarks;
+      report_.passedOver = world.passedOver;
       std::ranges::move(complete(*options_.world), std::back_inserter(report_.passedOver));
       checked = findProperties(options_.world->properties);
     }
@@ -77,10 +82,11 @@ class Fuzzer {
 
  private:
   std::vector<std::string> complete(World& world) const {
-    return completeWorld(
-        world,
-        Setup(options_.release, world.config, combinePlugins(options_.plugins, world.plugins)),
-        options_.search.limits);
+    return completeWorld(world, setupOf(world), options_.search.limits);
+  }
+
+  Setup setupOf(const World& world) const {
+    return {options_.release, world.config, combinePlugins(options_.plugins, world.plugins)};
   }
 
   bool isOver() const {

@@ -8,8 +8,10 @@
 #include <mutex>
 #include <set>
 
+#include "checker/derive.hpp"
 #include "checker/exploration.hpp"
 #include "checker/replay.hpp"
+#include "checker/scope/controllers.hpp"
 #include "checker/search/parallel.hpp"
 #include "model/embedded.hpp"
 
@@ -77,8 +79,9 @@ class Grounds {
  public:
   explicit Grounds(HuntOptions options) : options_(std::move(options)) {
     for (World& world : options_.worlds) {
-      completeWorld(world, Setup(Release::named(idealRelease), world.config, world.plugins),
-                    options_.limits);
+      const Setup setup(Release::named(idealRelease), world.config, world.plugins);
+      runControllers(world, setup, options_.limits);
+      completeWorld(world, setup, options_.limits);
     }
   }
 

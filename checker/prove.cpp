@@ -153,6 +153,7 @@ ProveReport prove(const ProveOptions& options) {
   ProveReport report;
   report.release = options.release.name();
   report.bounds = options.bounds;
+  report.obligations = options.properties;
   report.isComplete = true;
   std::vector<Finding> findings;
   for (const Case& one : cases) {

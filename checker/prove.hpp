@@ -52,6 +52,7 @@ struct Proof {
 };
 
 struct ProveReport : Findings {
+  PropertySet obligations = 0;
   std::vector<Proof> proofs;
   prover::Bounds bounds;
   std::size_t queries = 0;

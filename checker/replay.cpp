@@ -1,90 +1,12 @@
 #include "checker/replay.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "reference/api_server.hpp"
 
 namespace schedcheck {
 namespace {
-
-/// Follows the objects through the steps, with no scheduler.
-class Validator {
- public:
-  explicit Validator(const Scenario& scenario) {
-    Catalog catalog;
-    for (const Object* object : catalog.objects(impliedObjects(scenario, catalog))) {
-      objects_[object->name] = *object;
-    }
-  }
-
-  void operator()(const Change& change) {
-    // Whether a pod outlives `terminate` is up to the scheduler.
-    if (change.verb == Change::Verb::Create && terminated_.erase(change.target) > 0) {
-      objects_.erase(change.target);
-    }
-    const auto at = objects_.find(change.target);
-    const ChangeResult result = applyChange(change, at == objects_.end() ? nullptr : &at->second);
-    if (!result.refusal.empty())
-      throw InputError(change.place, change.text() + ": " + result.refusal);
-    if (result.after) {
-      objects_[change.target] = *result.after;
-      created_.insert(change.target);
-    } else if (change.verb == Change::Verb::Terminate) {
-      terminated_.insert(change.target);
-    } else {
-      objects_.erase(change.target);
-    }
-  }
-
-  void operator()(const Expectation& expectation) const {
-    if (objects_.contains(expectation.pod)) return;
-    throw InputError(expectation.place, "expect " + expectation.pod.text() +
-                                            ": there is no such object at this point");
-  }
-
-  void operator()(const Holds& holds) const {
-    try {
-      findProperty(holds.property);
-    } catch (const InputError& error) {
-      throw InputError(holds.place, error.what());
-    }
-  }
-
-  void operator()(const Run& run) const {
-    std::vector<std::string> known(actionNames.begin(), actionNames.begin() + number(Action::Tick));
-    std::erase(known, actionNames.at(number(Action::AwaitEviction)));
-    if (std::ranges::count(known, run.step.action) == 0) {
-      throw InputError(run.place, unknown("step", run.step.action, known));
-    }
-  }
-
-  void operator()(const Hold& hold) {
-    const bool isOn =
-        std::erase_if(holds_, [&](const Hold& one) { return one.isSameAs(hold); }) > 0;
-    if (isOn == (hold.verb == Hold::Verb::Begin)) {
-      throw InputError(hold.place, hold.pod.text() + (isOn ? " is held already" : " is not held") +
-                                       " at " + hold.point());
-    }
-    if (!isOn) holds_.push_back(hold);
-  }
-
-  /// A queue has to cope with a pod that has gone, so any pod that ever was will do.
-  void operator()(const TypedStep& step) const {
-    if (!step.pod || created_.contains(*step.pod)) return;
-    throw InputError(step.place, "no step so far has created " + step.pod->text());
-  }
-
-  void operator()(const Pace& /*pace*/) const {}
-  void operator()(const Wait& /*wait*/) const {}
-
- private:
-  std::map<Name, Object> objects_;
-  std::set<Name> created_;
-  std::set<Name> terminated_;
-  std::vector<Hold> holds_;
-};
 
 std::string unmet(const Catalog& catalog, ViewId api, const Expectation& expectation) {
   const Revision* pod = catalog.find(catalog.lookUp(api, expectation.pod));
@@ -93,8 +15,10 @@ std::string unmet(const Catalog& catalog, ViewId api, const Expectation& expecta
 
 class Replayer {
  public:
-  Replayer(const Setup& setup, const Scenario& scenario, const RunnerOptions& options)
+  Replayer(const Setup& setup, const Scenario& scenario, const RunnerOptions& options,
+           const Viewer& viewer)
       : testbed_(setup),
+        viewer_(viewer),
         options_(options),
         runner_(testbed_, impliedObjects(scenario, testbed_.catalog), options) {}
 
@@ -148,22 +72,19 @@ class Replayer {
 
   ReplayResult result(Outcome outcome, std::string reason, const Branch& branch) const {
     const Execution execution = runner_.executionOf(branch);
+    if (viewer_) viewer_(testbed_, execution);
     search::Statistics statistics = runner_.statistics();
     statistics.depth = execution.moves.size();
     return {"", outcome, std::move(reason), false, false, tell(testbed_, execution), statistics};
   }
 
   Testbed testbed_;
+  const Viewer& viewer_;
   RunnerOptions options_;
   Runner runner_;
 };
 
 }  // namespace
-
-void validate(const Scenario& scenario) {
-  Validator validator(scenario);
-  for (const ScenarioStep& step : scenario.steps) std::visit(validator, step);
-}
 
 std::vector<std::string> unmodelledIn(const Setup& setup, const Scenario& scenario) {
   std::set<std::string> names;
@@ -208,14 +129,15 @@ bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectat
   }
 }
 
-ReplayResult replay(const Setup& setup, const Scenario& scenario, const RunnerOptions& options) {
+ReplayResult replay(const Setup& setup, const Scenario& scenario, const RunnerOptions& options,
+                    const Viewer& viewer) {
   ReplayResult result;
   result.outcome = Outcome::Unsupported;
   if (const auto names = unmodelledIn(setup, scenario); !names.empty()) {
     result.reason = "it needs what is not modelled: " + join(names);
   }
   try {
-    if (result.reason.empty()) result = Replayer(setup, scenario, options).run(scenario);
+    if (result.reason.empty()) result = Replayer(setup, scenario, options, viewer).run(scenario);
   } catch (const TooManyStates&) {
     result.outcome = Outcome::Inconclusive;
     result.reason = "its open choices are too many to try; the limit is " +
@@ -224,16 +146,6 @@ ReplayResult replay(const Setup& setup, const Scenario& scenario, const RunnerOp
   result.name = scenario.name;
   result.release = setup.release.name();
   return result;
-}
-
-std::vector<Document> combinePlugins(const std::vector<Document>& given,
-                                     const std::vector<Document>& embedded) {
-  std::vector<Document> all = given;
-  std::ranges::copy_if(embedded, std::back_inserter(all), [&](const Document& file) {
-    return std::ranges::none_of(
-        given, [&](const Document& other) { return other.textOr("name") == file.textOr("name"); });
-  });
-  return all;
 }
 
 }  // namespace schedcheck

@@ -36,8 +36,11 @@ void validate(const Scenario& scenario);
 /// What the scenario's pods need, and the reference lacks.
 std::vector<std::string> unmodelledIn(const Setup& setup, const Scenario& scenario);
 
-ReplayResult replay(const Setup& setup, const Scenario& scenario,
-                    const RunnerOptions& options = {});
+/// Is shown the run that the story tells.
+using Viewer = std::function<void(const Testbed&, const Execution&)>;
+
+ReplayResult replay(const Setup& setup, const Scenario& scenario, const RunnerOptions& options = {},
+                    const Viewer& viewer = {});
 
 /// The expectation that says exactly what the pod is.
 Expectation stateOf(const Object& pod);
@@ -48,9 +51,5 @@ std::string unmet(const Expectation& expectation, const std::optional<Expectatio
 /// Whether the expectation is met under every open choice once a scheduler has started afresh.
 bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectation,
                        const RunnerOptions& options = {});
-
-/// Files from the command line, and those of a scenario or a world that have other names.
-std::vector<Document> combinePlugins(const std::vector<Document>& given,
-                                     const std::vector<Document>& embedded);
 
 }  // namespace schedcheck

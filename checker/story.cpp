@@ -9,12 +9,6 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-std::string placeOf(const Entry& entry) {
-  if (entry.gate != 0) return "gated";
-  return std::array{"activeQ", "backoffQ", "backoffQ (error)", "unschedulable pool"}.at(
-      number(entry.where));
-}
-
 class Teller {
  public:
   Teller(const Testbed& testbed, const Move& move, const State& after)
@@ -80,15 +74,9 @@ class Teller {
         call.answers.queue == 0) {
       return;
     }
-    const Profile& profile = framework_.profileOf(call.pod);
     Lines answers;
-    const auto add = [&](PluginSet plugins, const char* answer) {
-      for (const std::string& name : profile.namesOf(plugins))
-        answers.push_back(name + ": " + answer);
-    };
-    add(call.answers.queue, "Queue");
-    add(call.answers.asked & ~call.answers.queue, "QueueSkip");
-    add(call.rejectors & ~call.answers.asked, "not registered");
+    for (const auto& [plugin, answer] : answersOf(framework_.profileOf(call.pod), call))
+      answers.push_back(fmt::format("{}: {}", plugin, answer));
     lines_.push_back(
         fmt::format("{} for {}: {}", event.text(), nameOf(call.pod), join(answers, "; ")));
   }
@@ -163,19 +151,42 @@ std::string describe(const Testbed& testbed, const Move& move, const State& afte
 
 }  // namespace
 
+std::string placeOf(const Entry& entry) {
+  if (entry.gate != 0) return "gated";
+  return std::array{"activeQ", "backoffQ", "backoffQ (error)", "unschedulable pool"}.at(
+      number(entry.where));
+}
+
+std::vector<std::pair<std::string, std::string>> answersOf(const Profile& profile,
+                                                           const HintCall& call) {
+  std::vector<std::pair<std::string, std::string>> answers;
+  const auto add = [&](PluginSet plugins, const char* answer) {
+    for (const std::string& name : profile.namesOf(plugins)) answers.emplace_back(name, answer);
+  };
+  add(call.answers.queue, "Queue");
+  add(call.answers.asked & ~call.answers.queue, "QueueSkip");
+  add(call.rejectors & ~call.answers.asked, "not registered");
+  return answers;
+}
+
+StoryLine tell(const Testbed& testbed, const Execution& execution, std::size_t move) {
+  return {describe(testbed, execution.moves[move], execution.after(move)),
+          Teller(testbed, execution.moves[move], execution.after(move)).effects(),
+          move >= execution.loop.value_or(move + 1)};
+}
+
 std::vector<StoryLine> tell(const Testbed& testbed, const Execution& execution) {
   std::vector<StoryLine> story;
   bool racing = false;
   for (std::size_t i = 0; i < execution.moves.size(); ++i) {
     const Move& move = execution.moves[i];
     const std::optional<Step>& step = move.input.step;
-    Lines effects = Teller(testbed, move, execution.after(i)).effects();
+    StoryLine line = tell(testbed, execution, i);
     racing = racing || !move.before.timed;
     if (!step || (racing && step->action < Action::Tick) || step->action == Action::Attempt) {
-      story.push_back({describe(testbed, move, execution.after(i)), std::move(effects),
-                       i >= execution.loop.value_or(i + 1)});
+      story.push_back(std::move(line));
     } else if (!story.empty()) {
-      std::ranges::move(effects, std::back_inserter(story.back().effects));
+      std::ranges::move(line.effects, std::back_inserter(story.back().effects));
     }
   }
   if (execution.loop == execution.moves.size())

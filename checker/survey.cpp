@@ -82,10 +82,7 @@ class Surveyor {
   void evaluate(Vocabulary* probed) {
     const std::vector<Object> all = objects(probed);
     const Object pod = markedIf(pod_, result_.ofOwn[pod_.name], probed);
-    std::vector<const Object*> pointers;
-    pointers.reserve(all.size());
-    for (const Object& object : all) pointers.push_back(&object);
-    const Cluster cluster(pointers);
+    const Cluster cluster = clusterOf(all);
     Reads reads;
     for (const PluginPtr& plugin : readers()) plugin->noteReads(pod, cluster, reads);
 

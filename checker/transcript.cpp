@@ -59,26 +59,32 @@ void addCreation(const Object& object, std::vector<ScenarioStep>& steps) {
   if (terminates) steps.emplace_back(Change::terminate(object.name));
 }
 
-Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual) {
+std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Execution& execution, bool manual) {
   const Catalog& catalog = testbed.catalog;
-  const Setup& setup = testbed.scheduler.setup();
-  Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
-  addInitialObjects(catalog, execution.start().api, scenario.steps);
-  if (manual) scenario.steps.emplace_back(Pace{true});
+  std::vector<ScenarioStep> steps;
+  if (manual) steps.emplace_back(Pace{true});
   for (const auto& [before, input, journal] :
        std::span(execution.moves).first(execution.loop.value_or(execution.moves.size()))) {
     if (!input.step) {
-      scenario.steps.emplace_back(submittable(
+      steps.emplace_back(submittable(
           Change::between(catalog.find(input.write.before), catalog.find(input.write.after))));
     } else if (manual && hasName(testbed, before, *input.step)) {
-      scenario.steps.emplace_back(Run{testbed.scheduler.nameOf(before, *input.step), true, {}});
+      steps.emplace_back(Run{testbed.scheduler.nameOf(before, *input.step), true, {}});
     }
   }
   if (execution.loop) {
-    scenario.steps.emplace_back(Holds{info(Property::EventuallyScheduled).name, {}});
+    steps.emplace_back(Holds{info(Property::EventuallyScheduled).name, {}});
   } else if (manual) {
-    scenario.steps.emplace_back(Pace{false});
+    steps.emplace_back(Pace{false});
   }
+  return steps;
+}
+
+Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual) {
+  const Setup& setup = testbed.scheduler.setup();
+  Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
+  addInitialObjects(testbed.catalog, execution.start().api, scenario.steps);
+  std::ranges::move(stepsOf(testbed, execution, manual), std::back_inserter(scenario.steps));
   return scenario;
 }
 

@@ -9,6 +9,8 @@ namespace schedcheck {
 /// With no expectation yet. Unless `manual`, it has only the changes. Of a run that never ends it
 /// has the prefix, and then asks for liveness.
 Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual);
+/// Those of its steps that follow the creation of the first objects.
+std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Execution& execution, bool manual);
 
 /// Gives a pod what an API server insists on and no scheduler reads, and takes away our own UID.
 Object submittable(const Object& object);

@@ -8,11 +8,16 @@ void Findings::conclude(std::vector<Finding> all) {
   sortAndName(all);
   for (Finding& finding : all)
     (finding.excuse.empty() ? findings : notes).push_back(std::move(finding));
-  conclusion = caveats.empty() ? Conclusion::Holds : Conclusion::Inconclusive;
-  if (!findings.empty()) conclusion = Conclusion::Violated;
+  conclusion = drawConclusion();
+}
+
+Conclusion Findings::drawConclusion() const {
+  if (!findings.empty() || !stale.empty()) return Conclusion::Violated;
+  return caveats.empty() ? Conclusion::Holds : Conclusion::Inconclusive;
 }
 
 std::string limitText(search::Stop stop) {
+  if (search::isInterrupted()) return "the run was interrupted";
   return stop == search::Stop::TimeLimit ? "the time limit was reached"
                                          : "the memory limit was reached";
 }

@@ -13,7 +13,7 @@ namespace schedcheck {
 
 enum class Conclusion : std::uint8_t { Holds, Violated, Inconclusive };
 
-/// What `check` and `fuzz` both report.
+/// What `check`, `fuzz` and `prove` all report.
 struct Findings {
   Conclusion conclusion{};
   std::vector<Finding> findings;
@@ -21,10 +21,12 @@ struct Findings {
   std::vector<Finding> notes;
   /// Why the absence of findings proves less than was asked.
   std::vector<std::string> caveats;
-  /// What of a remote plugin the run has left out, or had no occasion to call.
+  /// What was made up for the input, and what of a remote plugin the run did not call.
   std::vector<std::string> remarks;
   /// The kind of each object that plays no part.
   std::vector<std::string> passedOver;
+  /// The entries of a list of known failures that are no longer found.
+  std::vector<std::string> stale;
   std::string release;
 
   PropertySet checked = 0;
@@ -36,6 +38,7 @@ struct Findings {
 
   /// Files them as findings and notes, and draws the conclusion.
   void conclude(std::vector<Finding> all);
+  Conclusion drawConclusion() const;
 };
 
 /// "the time limit was reached"

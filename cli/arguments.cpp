@@ -1,6 +1,6 @@
 #include "cli/arguments.hpp"
 
-#include "cli/layout.hpp"
+#include "model/files.hpp"
 
 namespace schedcheck {
 
@@ -59,15 +59,18 @@ Release oneRelease(const std::string& command, const Arguments& arguments, const
   return releases.front();
 }
 
-std::vector<Document> readAll(const std::vector<std::string>& paths) {
-  std::vector<Document> all;
-  for (const std::string& path : paths)
-    std::ranges::move(readDocuments(path), std::back_inserter(all));
-  return all;
+std::vector<Document> readAll(const std::vector<std::string>& paths, const Console& console,
+                              const Taker& taker) {
+  Inputs inputs = readPaths(paths, taker);
+  if (!inputs.skipped.empty()) {
+    console.err << "schedcheck: passed over, since they hold no manifest: "
+                << printable(few(inputs.skipped)) << "\n";
+  }
+  return std::move(inputs.documents);
 }
 
 std::vector<Document> readPlugins(const Arguments& arguments) {
-  std::vector<Document> plugins = readAll(arguments.plugins);
+  std::vector<Document> plugins = readPaths(arguments.plugins).documents;
   for (const Document& plugin : plugins) {
     requireOwnKind(plugin, "Plugin");
     declareKinds(plugin);
@@ -87,8 +90,9 @@ std::optional<conformance::RemotePlugins> connect(Arguments& arguments) {
 
 void prepareOutputs(const Arguments& arguments) {
   if (!arguments.out.empty()) prepareDirectory(arguments.out);
-  if (!arguments.junit.empty())
-    prepareDirectory(std::filesystem::absolute(arguments.junit).parent_path());
+  for (const std::string& file : {arguments.junit, arguments.html, arguments.writeKnown}) {
+    if (!file.empty()) prepareFile(file);
+  }
 }
 
 void save(const Scenario& scenario, const Arguments& arguments) {

@@ -7,6 +7,7 @@
 
 #include "checker/across.hpp"
 #include "cli/commands.hpp"
+#include "cli/layout.hpp"
 #include "cli/output.hpp"
 #include "cli/report.hpp"
 #include "conformance/remote/plugins.hpp"
@@ -23,7 +24,9 @@ Release oneRelease(const std::string& command, const Arguments& arguments, const
 std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases,
                                             const Arguments& arguments);
 
-std::vector<Document> readAll(const std::vector<std::string>& paths);
+/// Paths may be folders. What is no manifest in one is passed over, with a line on `err`.
+std::vector<Document> readAll(const std::vector<std::string>& paths, const Console& console,
+                              const Taker& taker = {});
 std::vector<Document> readPlugins(const Arguments& arguments);
 
 /// The plugins of --adapter, if it is given. Their release and their samples fill in what the
@@ -39,9 +42,16 @@ void publish(const Report& report, const Arguments& arguments, const Console& co
              const std::vector<Release>& releases = {}) {
   const TextOptions options{arguments.out, flagsFor(releases, arguments), arguments.listChanges,
                             arguments.verbose};
-  console.out << (arguments.json ? indentedJson(toValue(report)) + "\n" : toText(report, options))
-              << std::flush;
+  if (arguments.json) {
+    console.out << indentedJson(toValue(report)) << "\n" << std::flush;
+  } else {
+    const std::string text = toText(report, options);
+    console.out << (console.colour ? coloured(text) : text) << std::flush;
+  }
   if (!arguments.junit.empty()) writeWhole(arguments.junit, toJUnit(report));
+  if constexpr (requires { toHtml(report, options); }) {
+    if (!arguments.html.empty()) writeWhole(arguments.html, toHtml(report, options));
+  }
 }
 
 /// One line on a terminal, rewritten in place and cleared at the end.

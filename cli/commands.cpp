@@ -2,14 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <map>
 #include <ostream>
 #include <utility>
 
 #include "cli/arguments.hpp"
-#include "cli/layout.hpp"
+#include "cli/known.hpp"
+#include "cli/timeline.hpp"
 #include "conformance/corpus.hpp"
+#include "conformance/interrupt.hpp"
 #include "conformance/replay_case.hpp"
+#include "reference/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {
@@ -40,12 +44,36 @@ void warnOfPassedOver(const std::vector<std::string>& kinds, const Console& cons
               << "\n";
 }
 
+/// The first signal ends the search, and a partial report follows. Another, once the user has had
+/// time to see that, ends the process.
+void onSignal(int signal) {
+  static std::atomic<Clock::time_point> first;
+  if (!search::isInterrupted()) {
+    first = Clock::now();
+    search::interrupt();
+  } else if (search::secondsSince(first) > 1) {
+    static_cast<void>(std::signal(signal, SIG_DFL));
+    static_cast<void>(std::raise(signal));
+  }
+}
+
+World readWorld(const std::vector<std::string>& paths, const Console& console,
+                const std::function<void(const std::vector<Document>&)>& declare = {}) {
+  WorldReader reader;
+  const std::vector<Document> rest =
+      readAll(paths, console, std::bind_front(&WorldReader::take, &reader));
+  if (declare) declare(rest);
+  return reader.finish(rest);
+}
+
 /// Runs `check`, `fuzz` or `prove`, which is given the options of its search.
 template <class Command>
 int find(const Arguments& arguments, const Console& console, const std::vector<Release>& releases,
          const search::Limits& limits, const Command& command) {
+  const KnownLists known = readKnownLists(arguments);
   prepareOutputs(arguments);
   const Confirmer confirm = confirmerFrom(arguments);
+  const conformance::InterruptScope scope(onSignal);
   auto report = [&] {
     ProgressLine progress(console);
     return command(search::Options{arguments.threads, limits, [&](const search::Statistics& now) {
@@ -54,12 +82,17 @@ int find(const Arguments& arguments, const Console& console, const std::vector<R
                                                      now.states, now.transitions, now.depth));
                                    }});
   }();
-  confirm(report);
+  if (!search::isInterrupted()) confirm(report);
+  const Sought sought = soughtBy(report);
+  const std::string list = knownFailuresOf(report, known.earlier, sought);
+  applyKnownFailures(known.given, sought, report);
 
   warnOfPassedOver(report.passedOver, console);
   publish(report, arguments, console, releases);
   for (const Finding& finding : report.findings) save(finding.scenario, arguments);
   for (const Finding& note : report.notes) save(note.scenario, arguments);
+  if (!arguments.writeKnown.empty() && !search::isInterrupted())
+    writeWhole(arguments.writeKnown, list);
   return exitCodeOf(report.conclusion);
 }
 
@@ -79,9 +112,11 @@ int runCheck(const Arguments& given, const Console& console) {
   options.lag = arguments.lag.value_or(defaultLag);
   options.reductions = arguments.reductions;
   options.shard = arguments.shard;
-  const std::vector<Document> inputs = readAll(arguments.files);
-  if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(options.plugins));
-  World world = parseWorld(inputs);
+  options.pods = arguments.pods;
+  options.whole = arguments.whole;
+  World world = readWorld(arguments.files, console, [&](const std::vector<Document>& inputs) {
+    if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(options.plugins));
+  });
   if (remote) std::erase(world.passedOver, "CustomResourceDefinition");
   return find(arguments, console, releases, limits, [&](const search::Options& search) {
     options.search = search;
@@ -97,7 +132,7 @@ int runFuzz(const Arguments& arguments, const Console& console) {
   options.release = releases.front();
   if (!arguments.defects.empty()) options.baseline = baselineFrom(arguments);
   options.plugins = readPlugins(arguments);
-  if (!arguments.files.empty()) options.world = parseWorld(readAll(arguments.files));
+  if (!arguments.files.empty()) options.world = readWorld(arguments.files, console);
   options.properties = propertiesFrom(arguments);
   options.seed = arguments.seed;
   options.runs = arguments.runs;
@@ -131,7 +166,7 @@ int runProve(const Arguments& arguments, const Console& console) {
   }
   if (!arguments.config.empty())
     options.config = parseConfig(readDocuments(arguments.config).at(0));
-  for (Document& document : readAll(paths)) {
+  for (Document& document : readAll(paths, console)) {
     if (document.textOr("kind") != "KubeSchedulerConfiguration") {
       requireOwnKind(options.plugins.emplace_back(std::move(document)), "Plugin");
     } else if (std::exchange(options.config, parseConfig(document))) {
@@ -160,12 +195,13 @@ int runHunt(const Arguments& arguments, const Console& console) {
     if (std::ranges::count(wanted, id, &Defect::id) == 0) wanted.push_back(findDefect(id));
   }
   for (const std::string& path : arguments.worlds) {
-    World& world = options.worlds.emplace_back(parseWorld(readDocuments(path)));
+    World& world = options.worlds.emplace_back(readWorld({path}, console));
     if (world.name.empty()) world.name = path;
   }
   if (options.worlds.empty()) options.worlds = shippedWorlds();
   prepareOutputs(arguments);
 
+  const conformance::InterruptScope scope(onSignal);
   const HuntReport report = hunt(wanted.empty() ? defects() : wanted, std::move(options));
   publish(report, arguments, console);
   for (const HuntResult& result : report.results) {
@@ -180,7 +216,7 @@ int runReplay(const Arguments& given, const Console& console) {
   const auto remote = connect(arguments);
   const std::vector<Release> releases = releasesFrom(arguments, console);
   std::vector<Document> plugins = readPlugins(arguments);
-  const std::vector<Document> inputs = readAll(arguments.files);
+  const std::vector<Document> inputs = readAll(arguments.files, console);
   if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(plugins));
   std::vector<Scenario> scenarios;
   for (const Document& document : inputs) {
@@ -196,6 +232,10 @@ int runReplay(const Arguments& given, const Console& console) {
       return remote ? conformance::replayCase(release, scenario, *remote)
                     : conformance::replayCase(release, scenario);
     }));
+    if (arguments.html.empty()) continue;
+    const auto release = std::ranges::find(releases, report.results.back().release, &Release::name);
+    const bool isOwn = !remote && scenario.level == Level::Cluster && release != releases.end();
+    report.timelines.push_back(isOwn ? timelineOf(*release, scenario) : Value());
   }
   report.seconds = search::secondsSince(started);
   publish(report, arguments, console);

@@ -23,6 +23,9 @@ struct Arguments {
   std::vector<std::string> properties;
   std::optional<int> changes;
   std::optional<int> lag;
+  /// For `check`.
+  std::vector<std::string> pods;
+  bool whole = false;
   /// For `hunt`.
   std::vector<std::string> worlds;
   /// For `prove`.
@@ -44,6 +47,9 @@ struct Arguments {
   bool verbose = false;
   std::string out;
   std::string junit;
+  std::string html;
+  std::string known;
+  std::string writeKnown;
   bool json = false;
   bool confirm = false;
   std::string adapter;
@@ -58,17 +64,19 @@ struct Arguments {
   std::vector<std::string> levels;
   std::vector<std::string> labels;
   std::optional<std::size_t> random;
-  std::string known;
-  std::string writeKnown;
   /// For `list`.
   std::string topic;
 };
+
+constexpr const char* programVersion = SCHEDCHECK_VERSION;
 
 struct Console {
   std::ostream& out;
   std::ostream& err;
   /// Whether `err` is a terminal, where a progress line can be shown.
   bool interactive = false;
+  /// Whether `out` is a terminal whose user wants colour.
+  bool colour = false;
 };
 
 int runCheck(const Arguments& given, const Console& console);

@@ -90,16 +90,8 @@ int runConform(const Arguments& arguments, const Console& console) {
     for (const Scenario& one : builtInCases()) names.insert(one.name);
   }
   if (!arguments.random) cases = select(std::move(cases), selection);
-  const KnownFailures known =
-      arguments.known.empty() ? KnownFailures() : readKnownFailures(arguments.known);
-  std::error_code ignored;
-  const KnownFailures earlier = std::filesystem::is_regular_file(arguments.writeKnown, ignored) &&
-                                        std::filesystem::file_size(arguments.writeKnown) > 0
-                                    ? readKnownFailures(arguments.writeKnown)
-                                    : known;
+  const auto [known, earlier] = readKnownLists(arguments);
   prepareOutputs(arguments);
-  if (!arguments.writeKnown.empty())
-    prepareDirectory(std::filesystem::absolute(arguments.writeKnown).parent_path());
 
   ConformReport report = runAll(arguments, console, cases, selection);
   report.shard = arguments.shard;

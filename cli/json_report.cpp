@@ -3,14 +3,6 @@
 namespace schedcheck {
 namespace {
 
-template <class Items, class Convert>
-Value listOf(const Items& items, const Convert& convert) {
-  std::vector<Value> values;
-  values.reserve(items.size());
-  for (const auto& item : items) values.emplace_back(convert(item));
-  return Value::list(std::move(values));
-}
-
 /// The prefix of a story, or its loop. The loop is null if there is none.
 Value storyOf(std::vector<StoryLine> story, bool loop = false) {
   std::erase_if(story, [&](const StoryLine& line) { return line.repeats != loop; });
@@ -36,7 +28,8 @@ Value registrationOf(Event event) {
 Value findingOf(const Finding& finding) {
   const Diagnosis& diagnosis = finding.diagnosis;
   return Value::record(
-      {{"property", info(diagnosis.property).name},
+      {{"id", diagnosis.id()},
+       {"property", info(diagnosis.property).name},
        {"plugin", diagnosis.plugin},
        {"rule", diagnosis.rule},
        {"change", diagnosis.change},
@@ -47,6 +40,9 @@ Value findingOf(const Finding& finding) {
        {"confirmed", finding.confirmed ? Value(*finding.confirmed) : Value()},
        {"confirmation", finding.confirmed ? Value(finding.confirmation) : Value()},
        {"note", finding.excuse.empty() ? Value() : Value(finding.excuse)},
+       {"known", finding.isKnown ? Value(true) : Value()},
+       {"replayedFor", finding.replayedFor.empty() ? Value() : Value(finding.replayedFor)},
+       {"alsoSeenFor", finding.alsoSeenFor.empty() ? Value() : strings(finding.alsoSeenFor)},
        {"remedy", finding.remedy.empty() ? Value() : Value(finding.remedy)},
        {"registration", finding.missing ? registrationOf(*finding.missing) : Value()},
        {"hiddenBy", finding.hidden.empty() ? Value() : strings(finding.hiddenBy)},
@@ -89,10 +85,26 @@ Value reportOf(const Findings& report, const Value& bounds) {
        {"notes", listOf(report.notes, findingOf)},
        {"caveats", strings(report.caveats)},
        {"remarks", strings(report.remarks)},
+       {"stale", strings(report.stale)},
        {"results", Value::list({})},
        {"properties", Value::list(checked)},
        {"bounds", bounds},
        {"stats", statisticsOf(report.statistics, report.seconds, report.isComplete)}});
+}
+
+Value partOf(const Part& part) {
+  return Value::map(
+      {{"pod", part.pod},
+       {"anew", part.isAnew},
+       {"alike", strings(part.alike)},
+       {"placedBefore", Value::count(part.placedBefore)},
+       {"watchedNodes", strings(part.nodes)},
+       {"watchedPods", strings(part.placedPods)},
+       {"fixedNodes", Value::count(part.fixedNodes)},
+       {"absentNodes", Value::count(part.absentNodes)},
+       {"possibleChanges", Value::count(part.changes)},
+       {"completedChanges", part.completedBound ? Value::count(*part.completedBound) : Value()},
+       {"states", Value::count(part.states)}});
 }
 
 Value resultOf(const HuntResult& result) {
@@ -203,6 +215,8 @@ Value toValue(const CheckReport& report) {
        {"completedChanges", report.completedBound ? Value::count(*report.completedBound) : Value()},
        {"lag", report.lagBound ? Value::count(*report.lagBound) : Value()},
        {"pendingPods", strings(report.pendingPods)},
+       {"parts", listOf(report.parts, partOf)},
+       {"leftOut", strings(report.leftOut)},
        {"faults", strings(report.faults)},
        {"derived", report.derived},
        {"possibleChanges", strings(report.changes)}});

@@ -56,8 +56,19 @@ std::string render(const std::string& suiteName, const std::vector<Case>& cases,
   return text.str();
 }
 
-std::string render(const std::string& suiteName, const Findings& report) {
+std::vector<Case> knownCasesOf(const Findings& report) {
   std::vector<Case> cases;
+  for (const Finding& note : report.notes) {
+    if (note.isKnown)
+      cases.push_back({headline(note), "skipped", "known failure: " + note.summary, ""});
+  }
+  if (!report.stale.empty())
+    cases.push_back({"known failures", "failure", join(report.stale, "; "), ""});
+  return cases;
+}
+
+std::string render(const std::string& suiteName, const Findings& report) {
+  std::vector<Case> cases = knownCasesOf(report);
   for (const PropertyInfo& row : properties()) {
     if ((report.checked & only(row.property)) == 0) continue;
     const std::size_t before = cases.size();
@@ -66,7 +77,12 @@ std::string render(const std::string& suiteName, const Findings& report) {
       cases.push_back(
           {headline(finding), "failure", finding.summary, toText(finding.story), finding.detail});
     }
-    if (cases.size() > before) continue;
+    const auto isKnownOne = [&](const Finding& note) {
+      return note.isKnown && note.diagnosis.property == row.property;
+    };
+    if (cases.size() > before ||
+        (report.caveats.empty() && std::ranges::any_of(report.notes, isKnownOne)))
+      continue;
     if (!report.caveats.empty()) {
       cases.push_back({row.name, "error", "inconclusive: " + join(report.caveats, "; "), ""});
     } else {
@@ -98,7 +114,7 @@ std::string toJUnit(const HuntReport& report) {
 }
 
 std::string toJUnit(const ProveReport& report) {
-  std::vector<Case> cases;
+  std::vector<Case> cases = knownCasesOf(report);
   for (const Finding& finding : report.findings) {
     cases.push_back({headline(finding), "failure", finding.summary,
                      toText(finding.story) + printable(finding.remedy)});

@@ -1,5 +1,7 @@
 #include "cli/known.hpp"
 
+#include <filesystem>
+
 #include "model/json.hpp"
 
 namespace schedcheck {
@@ -12,8 +14,6 @@ std::string reasonFor(const conformance::CaseResult& result) {
   for (const Document& id : result.scenario.tags.defects) defects.push_back(id.text());
   return result.reason + (defects.empty() ? "" : " (" + join(defects) + ")");
 }
-
-}  // namespace
 
 KnownFailures readKnownFailures(const std::string& path) {
   KnownFailures known;
@@ -28,6 +28,47 @@ KnownFailures readKnownFailures(const std::string& path) {
     }
   }
   return known;
+}
+
+std::string textOf(const KnownFailures& known) {
+  std::vector<Value> failures;
+  for (const auto& [name, entry] : known)
+    failures.push_back(Value::map({{"name", name}, {"reason", entry.reason}}));
+  return indentedJson(Value::map({{"apiVersion", ownApiVersion},
+                                  {"kind", kind},
+                                  {"failures", Value::list(failures)}})) +
+         "\n";
+}
+
+bool never(const std::string& /*id*/) {
+  return false;
+}
+
+/// Its property is a real one that was left out. A misspelt one has to come to light.
+bool isUnchecked(const std::string& id, PropertySet checked) {
+  return std::ranges::any_of(properties(), [&](const PropertyInfo& row) {
+    return id.substr(0, id.find('/')) == row.name && (checked & only(row.property)) == 0;
+  });
+}
+
+std::set<std::string> idsIn(const Findings& report) {
+  std::set<std::string> ids;
+  for (const auto* some : {&report.findings, &report.notes}) {
+    for (const Finding& finding : *some) ids.insert(finding.diagnosis.id());
+  }
+  return ids;
+}
+
+}  // namespace
+
+KnownLists readKnownLists(const Arguments& arguments) {
+  KnownLists lists;
+  if (!arguments.known.empty()) lists.given = readKnownFailures(arguments.known);
+  std::error_code ignored;
+  const bool exists = std::filesystem::is_regular_file(arguments.writeKnown, ignored) &&
+                      std::filesystem::file_size(arguments.writeKnown) > 0;
+  lists.earlier = exists ? readKnownFailures(arguments.writeKnown) : lists.given;
+  return lists;
 }
 
 void applyKnownFailures(const KnownFailures& known, const std::set<std::string>& names,
@@ -54,13 +95,58 @@ std::string knownFailuresOf(const conformance::ConformReport& report, KnownFailu
     if (result.outcome == Outcome::Fail)
       earlier.try_emplace(result.scenario.name, reasonFor(result), Place());
   }
-  std::vector<Value> failures;
-  for (const auto& [name, entry] : earlier)
-    failures.push_back(Value::map({{"name", name}, {"reason", entry.reason}}));
-  return indentedJson(Value::map({{"apiVersion", ownApiVersion},
-                                  {"kind", kind},
-                                  {"failures", Value::list(failures)}})) +
-         "\n";
+  return textOf(earlier);
+}
+
+Sought soughtBy(const CheckReport& report) {
+  if (!report.isComplete || !report.shard.isWhole() || report.pendingPods.empty()) return never;
+  return [checked = report.checked](const std::string& id) { return !isUnchecked(id, checked); };
+}
+
+Sought soughtBy(const ProveReport& report) {
+  std::set<std::string> plugins;
+  for (const Proof& proof : report.proofs) {
+    if (proof.doubts.empty()) plugins.insert(proof.name.substr(0, proof.name.find(' ')));
+  }
+  return [plugins, checked = report.obligations](const std::string& id) {
+    const std::string rest = id.substr(id.find('/') + 1);
+    return !isUnchecked(id, checked) && plugins.contains(rest.substr(0, rest.find('/')));
+  };
+}
+
+Sought soughtBy(const FuzzReport& /*report*/) {
+  return never;
+}
+
+void applyKnownFailures(const KnownFailures& known, const Sought& sought, Findings& report) {
+  if (known.empty()) return;
+  std::vector<Finding> unlisted;
+  for (Finding& finding : report.findings) {
+    const auto entry = known.find(finding.diagnosis.id());
+    finding.isKnown = entry != known.end();
+    if (finding.isKnown) finding.excuse = "it is listed at " + entry->second.place.text();
+    (finding.isKnown ? report.notes : unlisted).push_back(std::move(finding));
+  }
+  report.findings = std::move(unlisted);
+  const std::set<std::string> found = idsIn(report);
+  for (const auto& [id, entry] : known) {
+    if (!found.contains(id) && sought(id))
+      report.stale.push_back(entry.place.text() + ": " + id + " is listed, but was not found");
+  }
+  report.conclusion = report.drawConclusion();
+}
+
+std::string knownFailuresOf(const Findings& report, KnownFailures earlier, const Sought& sought) {
+  const std::set<std::string> found = idsIn(report);
+  std::erase_if(earlier,
+                [&](const auto& one) { return !found.contains(one.first) && sought(one.first); });
+  for (const Finding& finding : report.findings) {
+    earlier.try_emplace(
+        finding.diagnosis.id(),
+        finding.summary + (finding.defects.empty() ? "" : " (" + join(finding.defects) + ")"),
+        Place());
+  }
+  return textOf(earlier);
 }
 
 }  // namespace schedcheck

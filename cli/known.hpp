@@ -5,7 +5,8 @@
 #include <set>
 #include <string>
 
-#include "conformance/conform.hpp"
+#include "cli/commands.hpp"
+#include "cli/report.hpp"
 
 namespace schedcheck {
 
@@ -16,7 +17,16 @@ struct KnownFailure {
 
 using KnownFailures = std::map<std::string, KnownFailure>;
 
-KnownFailures readKnownFailures(const std::string& path);
+struct KnownLists {
+  /// That of --known.
+  KnownFailures given;
+  /// What --write-known brings up to date: its own file if there is one, or else the given list.
+  KnownFailures earlier;
+};
+
+KnownLists readKnownLists(const Arguments& arguments);
+
+// The cases of `conform`, by name.
 
 /// Excuses the listed failures, and notes each entry that passes or is not among the names.
 void applyKnownFailures(const KnownFailures& known, const std::set<std::string>& names,
@@ -26,5 +36,17 @@ void applyKnownFailures(const KnownFailures& known, const std::set<std::string>&
 /// exist and that this run has not seen pass.
 std::string knownFailuresOf(const conformance::ConformReport& report, KnownFailures earlier,
                             const std::set<std::string>& names);
+
+// Findings, by id.
+
+/// Whether the run would have found this id, were it there. Only then can an entry be stale.
+using Sought = std::function<bool(const std::string& id)>;
+Sought soughtBy(const CheckReport& report);
+Sought soughtBy(const ProveReport& report);
+Sought soughtBy(const FuzzReport& report);
+
+/// Turns the listed findings into notes, and draws the conclusion again.
+void applyKnownFailures(const KnownFailures& known, const Sought& sought, Findings& report);
+std::string knownFailuresOf(const Findings& report, KnownFailures earlier, const Sought& sought);
 
 }  // namespace schedcheck

@@ -3,19 +3,58 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/nowide/utf/utf.hpp>
+#include <sstream>
 
 namespace schedcheck {
+namespace {
+
+/// Controls, what reorders or breaks a line unseen, and what XML has no room for.
+bool isUnsafe(char32_t point) {
+  return point < 0x20 || (point >= 0x7f && point <= 0x9f) || (point >= 0x2028 && point <= 0x202e) ||
+         (point >= 0x2066 && point <= 0x2069) || point == 0xfffe || point == 0xffff;
+}
+
+/// The colour of a line, by its first words.
+const char* colourOf(std::string_view line) {
+  constexpr const char* red = "1;31";
+  constexpr const char* green = "1;32";
+  constexpr const char* yellow = "33";
+  if (line.starts_with("Verdict:")) line.remove_prefix(line.find_first_not_of(' ', 8));
+  const std::string_view word = line.substr(0, line.find_first_of(" :,"));
+  if (word == "note" || word == "Caveat" || word == "inconclusive") return yellow;
+  if (word == "holds" || word == "pass") return green;
+  const bool isHeadline = !word.empty() && line.substr(word.size()).starts_with(" violated: ");
+  return isHeadline || word == "violated" || word == "fail" || word == "Stale" ? red : nullptr;
+}
+
+}  // namespace
 
 std::string printable(const std::string& text) {
+  using Utf8 = boost::nowide::utf::utf_traits<char>;
   std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    // UTF-8 has a second range of control characters, from C2 80 to C2 9F.
-    const bool wide = byte == 0xc2 && (static_cast<unsigned char>(text[i + 1]) & 0xe0U) == 0x80;
-    if (wide) ++i;
-    const bool control = wide || byte < 0x20 || byte == 0x7f;
-    result += control ? fmt::format("\\x{:02x}", static_cast<unsigned char>(text[i]))
-                      : std::string(1, text[i]);
+  for (auto at = text.begin(); at != text.end();) {
+    const auto start = at;
+    const char32_t point = Utf8::decode(at, text.end());
+    if (point == boost::nowide::utf::illegal || point == boost::nowide::utf::incomplete) {
+      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(*start));
+      at = start + 1;
+    } else if (!isUnsafe(point)) {
+      result.append(start, at);
+    } else {
+      const auto code = static_cast<std::uint32_t>(point);
+      result += code < 0x100 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
+    }
+  }
+  return result;
+}
+
+std::string coloured(const std::string& report) {
+  std::string result;
+  std::istringstream lines(report);
+  for (std::string line; std::getline(lines, line);) {
+    const char* colour = colourOf(line);
+    result += (colour == nullptr ? line : fmt::format("\x1b[{}m{}\x1b[0m", colour, line)) + "\n";
   }
   return result;
 }

@@ -6,8 +6,11 @@
 
 namespace schedcheck {
 
-/// Control characters from a user's files must not reach the terminal.
+/// Control characters and broken UTF-8 from a user's files must reach no terminal and no XML.
 std::string printable(const std::string& text);
+
+/// A text report with its headlines and its verdict in colour.
+std::string coloured(const std::string& report);
 
 std::string counted(std::size_t count, const std::string& noun);
 

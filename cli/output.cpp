@@ -64,4 +64,12 @@ void prepareDirectory(const std::filesystem::path& directory) {
   if (error) cannotWrite(directory, error);
 }
 
+void prepareFile(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored))
+    cannotWrite(path, std::make_error_code(std::errc::is_a_directory));
+  if (!std::filesystem::is_other(path, ignored))
+    prepareDirectory(std::filesystem::absolute(path).parent_path());
+}
+
 }  // namespace schedcheck

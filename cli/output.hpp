@@ -16,5 +16,7 @@ std::filesystem::path fileFor(const std::filesystem::path& directory, const std:
 /// Creates the directory if need be, and fails unless files can be made in it. A long search
 /// should not find that out at its end.
 void prepareDirectory(const std::filesystem::path& directory);
+/// The same for the folder of a file.
+void prepareFile(const std::filesystem::path& path);
 
 }  // namespace schedcheck

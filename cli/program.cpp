@@ -11,6 +11,16 @@ namespace schedcheck {
 namespace {
 
 constexpr int badInput = 2;
+constexpr const char* exitCodes =
+    "Exit codes: 0 holds, 1 violated, 2 bad usage or input, 3 inconclusive.";
+
+std::string examplesOf(const std::string& command) {
+  static const Document all = embeddedDocument("cli/examples.yaml");
+  std::string text = "Examples:\n";
+  for (const Document& example : all.required(command).map())
+    text += "  # " + example.key + "\n  " + example.text() + "\n";
+  return text;
+}
 
 CLI::Option* addRepeatable(CLI::App& command, const std::string& flag,
                            std::vector<std::string>& values, const std::string& type,
@@ -21,6 +31,20 @@ CLI::Option* addRepeatable(CLI::App& command, const std::string& flag,
 void addOutputOptions(CLI::App& command, Arguments& arguments) {
   command.add_flag("--json", arguments.json, "Print the report as one JSON object");
   command.add_option("--junit", arguments.junit, "Also write it as JUnit XML")->type_name("FILE");
+}
+
+void addPage(CLI::App& command, Arguments& arguments) {
+  command.add_option("--html", arguments.html, "Also write it as one page, with a timeline")
+      ->type_name("FILE");
+}
+
+std::array<CLI::Option*, 2> addKnown(CLI::App& command, Arguments& arguments,
+                                     const std::string& help) {
+  return {command.add_option("--known", arguments.known, help)->type_name("FILE"),
+          command
+              .add_option("--write-known", arguments.writeKnown,
+                          "Write that list, or bring it up to date")
+              ->type_name("FILE")};
 }
 
 void addReleaseOptions(CLI::App& command, Arguments& arguments) {
@@ -60,6 +84,7 @@ void addSearchOptions(CLI::App& command, Arguments& arguments) {
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE");
   addOutputOptions(command, arguments);
+  addPage(command, arguments);
 }
 
 void addBound(CLI::App& command, Arguments& arguments) {
@@ -140,10 +165,16 @@ CLI::Option* addAdapter(CLI::App& command, Arguments& arguments, const std::stri
 
 constexpr const char* aboutRemote =
     "A shell command that serves real plugins; its release is the default";
-constexpr const char* aboutFiles = "Manifests, a scheduler configuration or a World; - is stdin";
+constexpr const char* aboutFiles =
+    "Files or folders of manifests, a scheduler configuration or a World; - is stdin";
+constexpr const char* aboutKnown = "The findings that are expected, by id";
 
 void describeCheck(CLI::App& command, Arguments& arguments) {
   command.add_option("files", arguments.files, aboutFiles);
+  addRepeatable(command, "--pod", arguments.pods, "NAME",
+                "Check only this pod, as if it were created anew; NAME or NAMESPACE/NAME");
+  command.add_flag("--whole", arguments.whole,
+                   "Explore all nodes and pending pods together, however many they are");
   addSchedulerOptions(command, arguments);
   addAdapter(command, arguments, aboutRemote);
   addBound(command, arguments);
@@ -154,15 +185,18 @@ void describeCheck(CLI::App& command, Arguments& arguments) {
   command.add_flag("--list-changes", arguments.listChanges, "List the changes that were tried");
   addReductions(command, arguments);
   addShard(command, arguments, "runs, by pending pod and first change");
+  addKnown(command, arguments, aboutKnown);
   addConfirmOptions(command, arguments);
   addSearchOptions(command, arguments);
 }
 
 void describeReplay(CLI::App& command, Arguments& arguments) {
-  command.add_option("scenarios", arguments.files, "Scenario files; - is stdin")->required();
+  command.add_option("scenarios", arguments.files, "Scenario files or folders; - is stdin")
+      ->required();
   addSchedulerOptions(command, arguments);
   addAdapter(command, arguments, aboutRemote);
   addOutputOptions(command, arguments);
+  addPage(command, arguments);
   command.add_flag("--verbose", arguments.verbose, "Also show the steps of scenarios that pass");
 }
 
@@ -210,6 +244,7 @@ void describeProve(CLI::App& command, Arguments& arguments) {
                    "Look no further at a plugin once a small scene has refuted it");
   command.add_option("--smtlib", arguments.smtlib, "Write each query here, in SMT-LIB")
       ->type_name("DIR");
+  addKnown(command, arguments, aboutKnown);
   addConfirmOptions(command, arguments);
   addSearchOptions(command, arguments);
 }
@@ -234,13 +269,8 @@ void describeConform(CLI::App& command, Arguments& arguments) {
       addRepeatable(command, "--label", arguments.labels, "LABEL", "Only cases with this label")
           ->delimiter(',')
           ->check(CLI::IsMember(labelNames()));
-  CLI::Option* known =
-      command.add_option("--known", arguments.known, "The cases that are expected to fail")
-          ->type_name("FILE");
-  CLI::Option* writeKnown = command
-                                .add_option("--write-known", arguments.writeKnown,
-                                            "Write that list, or bring it up to date")
-                                ->type_name("FILE");
+  const auto [known, writeKnown] =
+      addKnown(command, arguments, "The cases that are expected to fail");
   CLI::Option* random =
       command
           .add_option("--random", arguments.random,
@@ -300,13 +330,18 @@ constexpr std::array<Command, 9> commands{
 }  // namespace
 
 int runProgram(std::vector<std::string> words, const Console& console) {
+  search::forgetInterrupt();
   Arguments arguments;
   arguments.threads = std::max(1U, std::thread::hardware_concurrency());
   CLI::App app("A model checker for the queue and the framework of kube-scheduler.", "schedcheck");
   app.require_subcommand(1);
-  app.footer("Exit codes: 0 holds, 1 violated, 2 bad usage or input, 3 inconclusive.");
-  for (const Command& command : commands)
-    command.describe(*app.add_subcommand(command.name, command.purpose), arguments);
+  app.set_version_flag("--version", std::string("schedcheck ") + programVersion);
+  for (const Command& command : commands) {
+    CLI::App& subcommand = *app.add_subcommand(command.name, command.purpose);
+    command.describe(subcommand, arguments);
+    subcommand.footer(examplesOf(command.name) + "\n" + exitCodes);
+  }
+  app.footer(examplesOf("schedcheck") + "\n" + exitCodes);
 
   try {
     std::ranges::reverse(words);
@@ -314,7 +349,8 @@ int runProgram(std::vector<std::string> words, const Console& console) {
     const int code =
         std::ranges::find(commands, app.get_subcommands().front()->get_name(), &Command::name)
             ->run(arguments, console);
-    if (!console.out.flush()) throw InputError("standard output: cannot write");
+    if (!console.out.flush())
+      throw InputError("standard output: cannot write: the pipe is closed, or the disk is full");
     return code;
   } catch (const CLI::ParseError& error) {
     return app.exit(error, console.out, console.err) == 0 ? 0 : badInput;
@@ -322,7 +358,7 @@ int runProgram(std::vector<std::string> words, const Console& console) {
     console.err << "schedcheck: " << printable(error.what()) << "\n";
     return badInput;
   } catch (const std::bad_alloc&) {
-    console.err << "schedcheck: out of memory\n";
+    console.err << "schedcheck: out of memory; lower --memory-limit to get a partial report\n";
   } catch (const std::exception& error) {
     console.err << "schedcheck: internal error: " << printable(error.what()) << "\n";
   }

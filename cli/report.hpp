@@ -18,6 +18,8 @@ namespace schedcheck {
 struct ReplayReport {
   std::vector<std::string> releases;
   std::vector<ReplayResult> results;
+  /// For a page, that of each result, or null.
+  std::vector<Value> timelines;
   double seconds = 0;
 
   Conclusion conclusion() const;
@@ -46,6 +48,8 @@ struct TextOptions {
   bool verbose = false;
   /// For findings whose objects the solver made up.
   bool showsObjects = false;
+  /// A page shows them in its own way.
+  bool showsFindings = true;
 };
 
 // text_report.cpp
@@ -57,6 +61,8 @@ std::string toText(const FuzzReport& report, const TextOptions& options);
 std::string toText(const HuntReport& report, const TextOptions& options);
 std::string toText(const ProveReport& report, TextOptions options);
 std::string toText(std::span<const StoryLine> story);
+/// The lines that follow its story and its summary.
+std::string remarksOn(const Finding& finding, const TextOptions& options);
 
 // conform_report.cpp
 /// The outcomes in their order, and then the failures that are known, which `fail` leaves out.
@@ -81,6 +87,13 @@ Value toValue(const conformance::ConformReport& report);
 Value toValue(const conformance::DriftReport& report);
 /// What a case says of itself.
 Value tagsOf(const Scenario& scenario);
+
+// html_report.cpp
+std::string toHtml(const CheckReport& report, TextOptions options);
+std::string toHtml(const FuzzReport& report, TextOptions options);
+std::string toHtml(const ProveReport& report, TextOptions options);
+std::string toHtml(const HuntReport& report, TextOptions options);
+std::string toHtml(const ReplayReport& report, TextOptions options);
 
 // junit_report.cpp
 std::string toJUnit(const CheckReport& report);

@@ -72,35 +72,12 @@ std::string contentsOf(const Scenario& scenario) {
 }
 
 std::string toText(const Finding& finding, const TextOptions& options) {
-  std::string text = fmt::format(
-      "{}{}, release {}\n\n{}\n{}\n{}",
+  if (finding.isKnown) return "";
+  return fmt::format(
+      "{}{}, release {}\n\n{}\n{}\n{}\n",
       finding.excuse.empty() ? "" : "note: ", printable(headline(finding)), finding.release,
       toText(finding.story) + (options.showsObjects ? contentsOf(finding.scenario) : ""),
-      printable(finding.summary), finding.detail.empty() ? blameOf(finding.defects) : "");
-  std::istringstream detail(finding.detail);
-  for (std::string line; std::getline(detail >> std::ws, line);)
-    text += "    " + printable(line) + "\n";
-  if (!finding.remedy.empty()) text += printable(finding.remedy) + "\n";
-  if (!finding.hidden.empty())
-    text += printable(finding.hidden) + ", so this scenario has them off.\n";
-  if (!finding.standings.empty())
-    text += "Releases: " + historyOf(finding.standings, "absent") + ".\n";
-  if (!finding.excuse.empty()) text += "This does not fail the check: " + finding.excuse + ".\n";
-  if (finding.confirmed)
-    text += (*finding.confirmed ? "Confirmed: " : "Not confirmed: ") +
-            printable(finding.confirmation) + ".\n";
-  else if (finding.confirmable)
-    text += "It needs no race: a real kube-scheduler can confirm it.\n";
-  if (!options.outDirectory.empty()) {
-    const auto path =
-        std::filesystem::path(options.outDirectory) / (finding.scenario.name + ".json");
-    const auto flags = options.replayFlags.find(finding.release);
-    text += "Replay it: schedcheck replay " +
-            (flags != options.replayFlags.end() ? flags->second
-                                                : "--defect " + finding.defects.at(0) + " ") +
-            printable(shellWord(path.string())) + "\n";
-  }
-  return text + "\n";
+      printable(finding.summary), remarksOn(finding, options));
 }
 
 std::string boundsOf(const CheckReport& report) {
@@ -120,14 +97,39 @@ std::string boundsOf(const CheckReport& report) {
   return labelled("Bounds", bounds) + toText(report.shard);
 }
 
+std::string toText(const Part& part) {
+  std::vector<std::string> facts{part.pod + (part.isAnew ? " as if new" : "")};
+  if (!part.alike.empty()) facts[0] += fmt::format(" (and {} like it)", part.alike.size());
+  if (part.placedBefore > 0)
+    facts.push_back("after " + counted(part.placedBefore, "pending pod") + " found a node");
+  facts.push_back(counted(part.changes, "change"));
+  if (part.absentNodes + part.fixedNodes > 0) {
+    facts.push_back("watched " + join(part.nodes, " and "));
+    if (!part.placedPods.empty()) facts.push_back("with " + join(part.placedPods, " and "));
+    facts.push_back(fmt::format("{} fixed and {} left out", counted(part.fixedNodes, "node"),
+                                part.absentNodes));
+  }
+  facts.push_back(counted(part.states, "state"));
+  return labelled("Part", facts);
+}
+
+std::string scopeOf(const CheckReport& report) {
+  std::string text = report.parts.empty() ? labelled("Pending pods", report.pendingPods) : "";
+  for (const Part& part : report.parts) text += toText(part);
+  for (const std::string& gap : report.leftOut) text += labelled("Left out", {gap});
+  return text;
+}
+
 std::string findingsOf(const Findings& report, const TextOptions& options) {
   std::string text;
+  if (!options.showsFindings) return text;
   for (const Finding& finding : report.findings) text += toText(finding, options);
   for (const Finding& note : report.notes) text += toText(note, options);
   return text;
 }
 
-std::string verdictOf(const Findings& report, const TextOptions& options) {
+std::string verdictOf(const Findings& report, const TextOptions& options,
+                      const std::string& scope = "") {
   std::vector<std::string> exercised;
   std::vector<std::string> idle;
   for (const PropertyInfo& row : properties()) {
@@ -137,8 +139,16 @@ std::string verdictOf(const Findings& report, const TextOptions& options) {
   std::string text = labelled("Exercised", exercised) + labelled("Not exercised", idle);
   for (const std::string& remark : report.remarks) text += labelled("Remark", {remark});
   for (const std::string& caveat : report.caveats) text += labelled("Caveat", {caveat});
+  std::vector<std::string> known;
+  for (const Finding& note : report.notes) {
+    if (note.isKnown) known.push_back(note.diagnosis.id());
+  }
+  text += labelled("Known", known);
+  for (const std::string& entry : report.stale) text += labelled("Stale", {entry});
 
-  std::vector<std::string> verdict{nameOf(report.conclusion)};
+  std::vector<std::string> verdict{nameOf(report.conclusion) + scope};
+  if (!known.empty()) verdict.push_back("apart from " + counted(known.size(), "known finding"));
+  if (!report.stale.empty()) verdict.emplace_back("the list of known failures is stale");
   if (!report.findings.empty()) {
     verdict.push_back(counted(report.findings.size(), "finding"));
     verdict.push_back(fmt::format(
@@ -167,6 +177,41 @@ std::string toText(const Proof& proof) {
 }
 
 }  // namespace
+
+std::string remarksOn(const Finding& finding, const TextOptions& options) {
+  std::string text = finding.detail.empty() ? blameOf(finding.defects) : "";
+  std::istringstream detail(finding.detail);
+  for (std::string line; std::getline(detail >> std::ws, line);)
+    text += "    " + printable(line) + "\n";
+  if (!finding.remedy.empty()) text += printable(finding.remedy) + "\n";
+  if (!finding.hidden.empty())
+    text += printable(finding.hidden) + ", so this scenario has them off.\n";
+  if (!finding.standings.empty())
+    text += "Releases: " + historyOf(finding.standings, "absent") + ".\n";
+  if (!finding.excuse.empty())
+    text += "This does not fail the check: " + printable(finding.excuse) + ".\n";
+  if (!finding.replayedFor.empty())
+    text += "It recurs on the whole input, for " + printable(finding.replayedFor) + ".\n";
+  if (!finding.alsoSeenFor.empty()) {
+    text += "The parts for " + printable(few(finding.alsoSeenFor)) +
+            " have this kind too; --pod NAME shows and replays each.\n";
+  }
+  if (finding.confirmed)
+    text += (*finding.confirmed ? "Confirmed: " : "Not confirmed: ") +
+            printable(finding.confirmation) + ".\n";
+  else if (finding.confirmable)
+    text += "It needs no race: a real kube-scheduler can confirm it.\n";
+  if (!options.outDirectory.empty()) {
+    const auto path =
+        std::filesystem::path(options.outDirectory) / (finding.scenario.name + ".json");
+    const auto flags = options.replayFlags.find(finding.release);
+    text += "Replay it: schedcheck replay " +
+            (flags != options.replayFlags.end() ? flags->second
+                                                : "--defect " + finding.defects.at(0) + " ") +
+            printable(shellWord(path.string())) + "\n";
+  }
+  return text + "Id: " + printable(finding.diagnosis.id()) + "\n";
+}
 
 std::string toText(std::span<const StoryLine> story) {
   std::string text;
@@ -198,15 +243,16 @@ std::string toText(const CheckReport& report, const TextOptions& options) {
   for (const auto& [release, conclusion] : report.verdicts)
     releases.push_back(release + " " + nameOf(conclusion));
   const search::Statistics& statistics = report.statistics;
+  const bool isQualified = report.conclusion == Conclusion::Holds && !report.leftOut.empty();
   return text +
          (releases.empty() ? labelled("Release", {report.release})
                            : labelled("Releases", releases)) +
-         labelled("Pending pods", report.pendingPods) + boundsOf(report) +
+         scopeOf(report) + boundsOf(report) +
          labelled(
              "Explored",
              {counted(statistics.states, "state"), counted(statistics.transitions, "transition"),
               fmt::format("depth {}", statistics.depth), fmt::format("{:.1f} s", report.seconds)}) +
-         verdictOf(report, options);
+         verdictOf(report, options, isQualified ? " for what was explored" : "");
 }
 
 std::string toText(const FuzzReport& report, const TextOptions& options) {
@@ -244,7 +290,7 @@ std::string toText(const HuntReport& report, const TextOptions& options) {
       {"Defect", "Upstream", "Releases", "Property", "Steps", "States"}};
   for (const auto& result : report.results) {
     const auto& [defect, finding, world, statistics] = result;
-    if (finding && (options.verbose || report.results.size() == 1))
+    if (finding && options.showsFindings && (options.verbose || report.results.size() == 1))
       text += toText(*finding, options);
     if (!finding) misses += defect.id + " was missed: " + missOf(result) + ".\n";
     rows.push_back({defect.id,
@@ -267,6 +313,7 @@ std::string toText(const ReplayReport& report, const TextOptions& options) {
     const bool several = !result.standings.empty();
     if (several && result.outcome != Outcome::Pass)
       text += "             " + historyOf(result.standings, "passes") + "\n";
+    if (!options.showsFindings) continue;
     const bool tells = options.verbose || report.results.size() == 1 ||
                        (result.outcome == Outcome::Fail && !several);
     if (several && !tells) continue;

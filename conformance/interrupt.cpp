@@ -1,8 +1,6 @@
 #include "conformance/interrupt.hpp"
 
-#include <array>
 #include <atomic>
-#include <csignal>
 #include <thread>
 
 #include "checker/search/limits.hpp"
@@ -10,27 +8,27 @@
 namespace schedcheck::conformance {
 namespace {
 
-constexpr std::array<int, 3> signals{SIGINT, SIGTERM, SIGHUP};
-std::array<struct sigaction, signals.size()> earlier;
 std::atomic<bool> interrupted;
 
 }  // namespace
 
-InterruptScope::InterruptScope() {
+InterruptScope::InterruptScope() : InterruptScope([](int /*signal*/) { interrupted = true; }) {}
+
+InterruptScope::InterruptScope(void (*handler)(int)) {
   struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
   for (std::size_t i = 0; i < signals.size(); ++i) {
-    sigaction(signals.at(i), &action, &earlier.at(i));
+    sigaction(signals.at(i), &action, &earlier_.at(i));
     // Under nohup a hangup is not meant for us.
-    if (signals.at(i) == SIGHUP && earlier.at(i).sa_handler == SIG_IGN)
-      sigaction(SIGHUP, &earlier.at(i), nullptr);
+    if (signals.at(i) == SIGHUP && earlier_.at(i).sa_handler == SIG_IGN)
+      sigaction(SIGHUP, &earlier_.at(i), nullptr);
   }
 }
 
 InterruptScope::~InterruptScope() {
   for (std::size_t i = 0; i < signals.size(); ++i)
-    sigaction(signals.at(i), &earlier.at(i), nullptr);
+    sigaction(signals.at(i), &earlier_.at(i), nullptr);
   interrupted = false;
 }
 

@@ -2,6 +2,8 @@
 // the children and remove the temporary files.
 #pragma once
 
+#include <array>
+#include <csignal>
 #include <functional>
 
 namespace schedcheck::conformance {
@@ -9,13 +11,18 @@ namespace schedcheck::conformance {
 /// No std::exception, so that nothing takes it for a fault of the target.
 struct Interrupted {};
 
-/// While one lives, SIGINT, SIGTERM and SIGHUP set the flag.
+/// While one lives, SIGINT, SIGTERM and SIGHUP set the flag, or go to the given handler.
 class InterruptScope {
  public:
   InterruptScope();
+  explicit InterruptScope(void (*handler)(int));
   ~InterruptScope();
   InterruptScope(const InterruptScope&) = delete;
   InterruptScope& operator=(const InterruptScope&) = delete;
+
+ private:
+  static constexpr std::array<int, 3> signals{SIGINT, SIGTERM, SIGHUP};
+  std::array<struct sigaction, signals.size()> earlier_{};
 };
 
 void checkInterrupt();

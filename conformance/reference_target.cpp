@@ -8,6 +8,7 @@
 #include "conformance/reference_queue.hpp"
 #include "conformance/script.hpp"
 #include "reference/api_server.hpp"
+#include "reference/plugin_file.hpp"
 #include "reference/queue.hpp"
 
 namespace schedcheck::conformance {

@@ -39,7 +39,15 @@ Value answer(Target& target, Document request) {
 }  // namespace
 
 void serve(Target& target, std::istream& in, std::ostream& out) {
-  for (std::string line; out && std::getline(in, line);) {
+  const auto buffer = std::make_unique_for_overwrite<std::array<char, maxLineBytes + 1>>();
+  while (out && !in.eof()) {
+    in.getline(buffer->data(), std::ssize(*buffer));
+    if (in.fail() && !in.eof()) {
+      throw InputError("standard input: a line is longer than the limit of " +
+                       std::to_string(maxLineBytes >> 20U) + " MiB");
+    }
+    const std::string line(buffer->data(),
+                           static_cast<std::size_t>(in.gcount()) - (in.eof() ? 0 : 1));
     if (line.find_first_not_of(" \r") == std::string::npos) continue;
     Value id;
     Value reply;

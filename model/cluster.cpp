@@ -45,6 +45,13 @@ Cluster::Cluster(std::span<const Object* const> objects, Copies copies) {
   pending_ = listOrNull(std::move(pending));
 }
 
+Cluster clusterOf(std::span<const Object> objects) {
+  std::vector<const Object*> pointers;
+  pointers.reserve(objects.size());
+  for (const Object& object : objects) pointers.push_back(&object);
+  return Cluster(pointers);
+}
+
 const Value& Cluster::all(Kind kind) const {
   static const Value none;
   // A kind that was declared after this cluster was made has no objects in it.

@@ -45,6 +45,8 @@ class Cluster {
   Value scheduled_;
 };
 
+Cluster clusterOf(std::span<const Object> objects);
+
 /// Whether the private copy holds the object.
 bool isCopied(const Object& object, Kind copy);
 

@@ -110,7 +110,7 @@ Object asSubmitted(const Object& object) {
       object, [](std::vector<Value>& all, const Value& merged) { std::erase(all, merged); });
 }
 
-Object withPriority(const Object& pod, std::span<const Object> classes, const Place& place) {
+std::optional<Object> withPriority(const Object& pod, std::span<const Object> classes) {
   if (!pod.is(Kind::Pod) || pod.spec().has("priority")) return pod;
   const Symbol wanted = pod.spec()["priorityClassName"].symbol();
   const Object* chosen = nullptr;
@@ -133,7 +133,13 @@ Object withPriority(const Object& pod, std::span<const Object> classes, const Pl
     const bool node = wanted == "system-node-critical";
     return pod.with({"spec", "priority"}, Value::count(node ? 2'000'001'000 : 2'000'000'000));
   }
-  throw InputError(place, pod.name.text() + ": there is no PriorityClass " + quote(wanted.text()) +
+  return std::nullopt;
+}
+
+Object withPriority(const Object& pod, std::span<const Object> classes, const Place& place) {
+  if (auto ranked = withPriority(pod, classes)) return std::move(*ranked);
+  throw InputError(place, pod.name.text() + ": there is no PriorityClass " +
+                              quote(pod.spec()["priorityClassName"].text()) +
                               "; add it to the input, or set spec.priority");
 }
 

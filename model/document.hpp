@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,14 @@ constexpr std::size_t maxNesting = 100;
 constexpr std::size_t maxFileBytes = std::size_t{512} << 20U;
 /// How many values the aliases of one file may stand for.
 constexpr std::size_t maxAliasedValues = 1'000'000;
+/// How many values of one file may be in memory. What a Taker has taken no longer counts.
+constexpr std::size_t maxHeldValues = 2'000'000;
+/// How many keys and values one collection in YAML's flow style may have.
+constexpr std::size_t maxBracketedValues = 1'000'000;
+
+/// The end of a message about `{{ .Values.x }}` and its like.
+constexpr const char* unrendered =
+    "is part of an unrendered template; render it first (helm template, kustomize build, envsubst)";
 
 struct Document {
   enum class Shape : std::uint8_t { Null, Scalar, List, Map };
@@ -59,9 +68,19 @@ struct Document {
 /// The documents of a text, without the empty ones. A name that ends in ".json" selects JSON.
 std::vector<Document> parseDocuments(const std::string& name, std::string text);
 
-/// Reads a file, or standard input for "-". Fails if it holds no document.
-std::vector<Document> readDocuments(const std::string& path);
+/// Is offered each document, and each item of a list of manifests, as soon as it has been read, so
+/// that a large dump is never in memory whole. The second argument is "Pod" in a PodList.
+using Taker = std::function<bool(const Document&, const std::string& impliedKind)>;
 
+/// The documents of a user's file, without what was taken.
+std::vector<Document> parseFile(const std::string& name, std::string text, const Taker& taker = {});
+/// The same for a path, or standard input for "-".
+std::vector<Document> readFile(const std::string& path, const Taker& taker);
+/// Fails if the file holds no document.
+std::vector<Document> readDocuments(const std::string& path);
+std::string nameOfPath(const std::string& path);
+
+std::string_view embeddedText(const std::string& path);
 Document embeddedDocument(const std::string& path);
 
 /// Checks the apiVersion and the kind of one of our own documents.

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t longestQuote = 80;
 constexpr std::size_t mostSuggestions = 3;
+constexpr std::size_t mostListed = 150;
 
 std::size_t editDistance(const std::string& from, const std::string& to) {
   std::vector<std::size_t> row(to.size() + 1);
@@ -35,7 +36,7 @@ std::string Place::text() const {
 }
 
 InputError::InputError(const Place& place, const std::string& cause)
-    : std::runtime_error(place.text() + ": " + cause) {}
+    : std::runtime_error(place.text() + ": " + cause), line_(place.line) {}
 
 std::string quote(const std::string& text) {
   std::string shown = text.substr(0, longestQuote);
@@ -52,6 +53,12 @@ std::string join(const std::vector<std::string>& parts, const std::string& separ
     text += part;
   }
   return text;
+}
+
+std::string few(const std::vector<std::string>& parts, std::size_t most) {
+  if (parts.size() <= most) return join(parts);
+  return join({parts.begin(), parts.begin() + static_cast<std::ptrdiff_t>(most)}) + " and " +
+         std::to_string(parts.size() - most) + " more";
 }
 
 std::string unknown(const std::string& what, const std::string& name,
@@ -71,7 +78,7 @@ std::string unknown(const std::string& what, const std::string& name,
   const std::size_t reach = name.size() > 4 ? std::max<std::size_t>(2, name.size() / 4) : 1;
   if (least <= reach && least < name.size() && nearest.size() <= mostSuggestions)
     return message + "; did you mean " + join(nearest, " or ") + "?";
-  return message + "; known: " + join(known);
+  return message + "; known: " + few(known, mostListed);
 }
 
 }  // namespace schedcheck

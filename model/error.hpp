@@ -34,12 +34,21 @@ class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
   InputError(const Place& place, const std::string& cause);
+
+  /// 0 if the fault is at no line.
+  int line() const { return line_; }
+
+ private:
+  int line_ = 0;
 };
 
 /// The text in quotes, shortened if it is long.
 std::string quote(const std::string& text);
 
 std::string join(const std::vector<std::string>& parts, const std::string& separator = ", ");
+
+/// The first of them, and how many more there are.
+std::string few(const std::vector<std::string>& parts, std::size_t most = 8);
 
 /// "unknown WHAT 'name'", followed by the nearest known name or else by all of them.
 std::string unknown(const std::string& what, const std::string& name,

@@ -4,9 +4,21 @@
 #include <string>
 #include <vector>
 
+#include "model/document.hpp"
+
 namespace schedcheck {
 
-/// The path itself or, for a folder, its files of JSON and YAML at any depth, in order.
+/// The path itself or, for a folder, its files of JSON and YAML at any depth, in order. Those whose
+/// name or folder starts with a dot are left out.
 std::vector<std::string> filesAt(const std::string& path);
+
+struct Inputs {
+  std::vector<Document> documents;
+  /// The files of a folder that hold no manifest, such as a chart's values.
+  std::vector<std::string> skipped;
+};
+
+/// A path that holds nothing is an error.
+Inputs readPaths(const std::vector<std::string>& paths, const Taker& taker = {});
 
 }  // namespace schedcheck

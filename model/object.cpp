@@ -10,7 +10,7 @@
 namespace schedcheck {
 namespace {
 
-Name nameIn(Kind kind, Symbol space, Symbol name) {
+Name filedAs(Kind kind, Symbol space, Symbol name) {
   if (!info(kind).namespaced) return {kind, {}, name};
   return {kind, space.empty() ? Symbol("default") : space, name};
 }
@@ -43,14 +43,14 @@ Name parseName(const Document& reference) {
   if (parts.size() == 3 && !info(*kind).namespaced) {
     reference.fail("a " + parts[0] + " has no namespace");
   }
-  return nameIn(*kind, parts.size() == 3 ? parts[1] : "", parts.back());
+  return filedAs(*kind, parts.size() == 3 ? parts[1] : "", parts.back());
 }
 
 Object::Object(Value content) : manifest(std::move(content)) {
   const Value& metadata = manifest["metadata"];
   const auto kind = findKind(manifest["kind"].text());
   if (!kind) throw std::logic_error("an object of unknown kind");
-  name = nameIn(*kind, metadata["namespace"].symbol(), metadata["name"].symbol());
+  name = filedAs(*kind, metadata["namespace"].symbol(), metadata["name"].symbol());
   if (!is(Kind::Pod)) return;
   node = spec()["nodeName"].symbol();
   nominatedNode = status()["nominatedNodeName"].symbol();
@@ -93,7 +93,7 @@ std::optional<Kind> kindOf(const Document& manifest) {
   return same ? kind : std::nullopt;
 }
 
-Object parseObject(const Document& manifest, Kind kind) {
+Name nameIn(const Document& manifest, Kind kind) {
   const Document& metadata = manifest.required("metadata");
   const std::string name = metadata.has("generateName") && !metadata.has("name")
                                ? metadata["generateName"].text() + "generated"
@@ -105,15 +105,29 @@ Object parseObject(const Document& manifest, Kind kind) {
   if (space.find('/') != std::string::npos) {
     metadata["namespace"].fail(quote(space) + " is not a valid namespace");
   }
-  const std::string what = nameIn(kind, space, name).text();
-  const Object object(typed(manifest, *info(kind).type, what)
-                          .with({"apiVersion"}, info(kind).apiVersion)
-                          .with({"kind"}, info(kind).name)
-                          .with({"metadata", "name"}, name));
+  return filedAs(kind, space, name);
+}
+
+Object parseObject(const Document& manifest, Kind kind) {
+  const Name name = nameIn(manifest, kind);
+  return parseObject(manifest, name, name.text());
+}
+
+Object parseObject(const Document& manifest, const Name& name, const std::string& what) {
+  const KindInfo& kind = info(name.kind);
+  const Object object(typed(manifest, *kind.type, what)
+                          .with({"apiVersion"}, kind.apiVersion)
+                          .with({"kind"}, kind.name)
+                          .with({"metadata", "name"}, name.name));
   if (const auto flaw = findFlaw(object)) {
     flaw->locate(manifest).fail(what + ": " + flaw->text());
   }
   return object;
+}
+
+Symbol nameOf(const Value& manifest) {
+  static const Path path{"metadata", "name"};
+  return manifest.at(path).symbol();
 }
 
 const Value& condition(const Value& manifest, Symbol type) {

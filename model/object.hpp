@@ -59,6 +59,10 @@ std::optional<Kind> kindOf(const Document& manifest);
 
 /// Reads and validates a manifest of a known kind. Defaults are not applied.
 Object parseObject(const Document& manifest, Kind kind);
+/// The same for one that need not name itself, such as a template. Errors start with `what`.
+Object parseObject(const Document& manifest, const Name& name, const std::string& what);
+Name nameIn(const Document& manifest, Kind kind);
+Symbol nameOf(const Value& manifest);
 
 /// The entry of status.conditions with this type, or null.
 const Value& condition(const Value& manifest, Symbol type);

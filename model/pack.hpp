@@ -49,8 +49,8 @@ inline void writeId(std::uint32_t id, char*& out) {
   const std::uint64_t wide = id;
   const std::uint64_t pairs = (wide & 0x3fffU) | (wide & 0xfffc000U) << 2U;
   const auto more = static_cast<unsigned>(std::bit_width(id | 1U) - 1) / 7;
-  std::uint64_t word = (pairs + (pairs & 0x3f803f80U)) | (wide >> 28U << 32U) |
-                       (0x80808080ULL << (8 * more) >> 32U);
+  std::uint64_t word =
+      (pairs + (pairs & 0x3f803f80U)) | (wide >> 28U << 32U) | (0x80808080ULL << (8 * more) >> 32U);
   if constexpr (std::endian::native == std::endian::big) word = __builtin_bswap64(word);
   std::memcpy(out, &word, sizeof word);
   out += more + 1;

@@ -13,6 +13,11 @@
 
 namespace schedcheck {
 
+template <class Id>
+constexpr std::uint32_t number(Id id) {
+  return static_cast<std::uint32_t>(id);
+}
+
 template <class T>
 concept Plain = std::is_integral_v<T> || std::is_enum_v<T>;
 

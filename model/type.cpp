@@ -6,6 +6,8 @@
 #include <set>
 #include <sstream>
 
+#include "model/kind.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -89,8 +91,8 @@ Value carried(const Document& document, Reading reading) {
 
 class Converter {
  public:
-  Converter(std::string what, Reading reading)
-      : path_(std::move(what)), start_(path_.size()), reading_(reading) {}
+  Converter(std::string what, Reading reading, bool isManifest)
+      : path_(std::move(what)), start_(path_.size()), reading_(reading), isManifest_(isManifest) {}
 
   Value convert(const Document& document, const Type& type) {
     if (document.isNull()) return {};
@@ -98,6 +100,7 @@ class Converter {
     if (type.shape == Shape::Map || type.shape == Shape::Struct) return map(document, type);
     if (document.shape != Document::Shape::Scalar) fail(document, "expected one " + type.name);
     const std::string& text = document.scalar;
+    if (isPlaceholder(text)) fail(document, quote(text) + " " + unrendered);
     if (type.shape == Shape::Bool) return document.boolean();
     if (type.shape == Shape::Integer) {
       const auto number = document.quoted ? parseInteger(text) : plainNumber(document);
@@ -123,6 +126,17 @@ class Converter {
     document.fail(path_ + ": " + cause);
   }
 
+  /// An API server allows no such text in these fields. Annotations and images may hold anything.
+  bool isPlaceholder(const std::string& text) const {
+    const auto within = [](const std::string& all, std::initializer_list<const char*> parts) {
+      return std::ranges::any_of(parts,
+                                 [&](const char* part) { return all.find(part) != all.npos; });
+    };
+    if (!isManifest_ || text.find_first_of("{$") == std::string::npos) return false;
+    return within(text, {"{{", "${", "$("}) &&
+           !within(path_.substr(start_), {"annotations.", ".image", ": status."});
+  }
+
   Value below(const std::string& step, const Document& document, const Type& type) {
     const std::size_t length = path_.size();
     path_ += step;
@@ -145,6 +159,8 @@ class Converter {
     if (document.shape != Document::Shape::Map) fail(document, "expected a mapping");
     Value::Entries entries;
     for (const Document& child : document.children) {
+      // Half the bulk of a dump, and nothing that a scheduler reads.
+      if (child.key == "managedFields" && type.name == "Metadata") continue;
       const TypePtr inner = type.shape == Shape::Map ? type.element : type.field(child.key);
       const std::string step = (path_.size() == start_ ? ": " : ".") + child.key;
       entries.emplace_back(child.key,
@@ -156,6 +172,7 @@ class Converter {
   std::string path_;
   std::size_t start_;
   Reading reading_;
+  bool isManifest_;
 };
 
 /// Rebuilds a value bottom up. `field` gives the new value of each field of a struct.
@@ -230,7 +247,8 @@ TypePtr parseType(const Document& document, const std::string& name, const Named
 }
 
 Value typed(const Document& document, const Type& type, const std::string& what, Reading reading) {
-  const Value value = Converter(what, reading).convert(document, type);
+  const auto kind = findKind(type.name);
+  const Value value = Converter(what, reading, kind && !isCustom(*kind)).convert(document, type);
   return reading == Reading::Whole ? withoutEmpty(value, type) : value;
 }
 

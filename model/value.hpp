@@ -105,6 +105,14 @@ inline const Value& Value::operator[](Symbol key) const {
   return nothing;
 }
 
+template <class Items, class Convert>
+Value listOf(const Items& items, const Convert& convert) {
+  std::vector<Value> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.emplace_back(convert(item));
+  return Value::list(std::move(values));
+}
+
 Value strings(const std::vector<std::string>& texts);
 /// The reverse.
 std::vector<std::string> textsOf(const Value& list);

@@ -2,13 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "model/change.hpp"
 #include "model/config.hpp"
+#include "model/workload.hpp"
 
 namespace schedcheck {
 
@@ -33,12 +36,49 @@ struct World {
   std::vector<Document> properties;
   /// The kind of each manifest that the model does not know.
   std::vector<std::string> passedOver;
+  /// Until the checker has turned them into pods.
+  std::vector<Workload> workloads;
+  /// It is a World or a Scenario, which is explored as it stands.
+  bool isWritten = false;
+  /// No change to these is derived, and no pod is added to them.
+  std::set<Name> fixed;
 };
 
 constexpr int maxBound = 100;
 
+/// Upstream supports 5,000 nodes and 150,000 pods.
+constexpr std::size_t maxObjects = 200'000;
+
 /// Builds one world from manifests, Lists, a KubeSchedulerConfiguration, Plugin documents, and at
 /// most one World or Scenario. Of a scenario it takes the objects that the first steps create.
+class WorldReader {
+ public:
+  /// A Taker. It takes the built-in kinds and the workloads, whose meaning no later file changes.
+  bool take(const Document& document, const std::string& impliedKind);
+  /// With all that was not taken.
+  World finish(std::span<const Document> documents);
+
+ private:
+  void add(const Document& document, const std::string& impliedKind = "");
+  void addManifest(const Document& document, std::optional<Kind> kind, const std::string& name);
+  bool addWorkload(const Document& document, const std::string& kind);
+  void addObject(Object object, const Place& place);
+  void count(const Place& place);
+  void setConfig(const Document& document);
+  void addHeader(const Document& document);
+  void addWorld(const Document& document);
+  void addScenario(const Document& document);
+  void requireAccepted(const Change& patch) const;
+  void resolve(std::vector<Change>& changes, std::span<const Object> classes);
+
+  World world_;
+  std::size_t count_ = 0;
+  std::map<Name, Place> places_;
+  std::map<std::string, Place> workloadPlaces_;
+  std::optional<Place> configPlace_;
+  std::optional<Place> worldPlace_;
+};
+
 World parseWorld(std::span<const Document> documents);
 
 }  // namespace schedcheck

@@ -154,11 +154,6 @@ class AttemptRunner {
 
 }  // namespace
 
-Symbol nameOf(const Value& manifest) {
-  static const Path path{"metadata", "name"};
-  return manifest.at(path).symbol();
-}
-
 NodeFilter::NodeFilter(const Profile& profile, const Release& release, const Catalog& catalog,
                        const AttemptKey& key, std::vector<Call>& calls)
     : profile_(profile),

@@ -83,7 +83,4 @@ class NodeFilter {
   PluginSet tied_ = 0;
 };
 
-/// The name of a manifest.
-Symbol nameOf(const Value& manifest);
-
 }  // namespace schedcheck

@@ -11,6 +11,7 @@
 #include "model/cluster.hpp"
 #include "model/memo.hpp"
 #include "model/object.hpp"
+#include "model/record.hpp"
 
 namespace schedcheck {
 
@@ -98,10 +99,5 @@ class Catalog {
   /// Pods of one name have a slot each.
   std::unordered_multimap<Name, SlotId, Hash> slots_;
 };
-
-template <class Id>
-constexpr std::uint32_t number(Id id) {
-  return static_cast<std::uint32_t>(id);
-}
 
 }  // namespace schedcheck

@@ -323,7 +323,8 @@ void Independence::pruneLog(State& state, Prospect prospect) const {
           framework_.subscribers(framework_.profileOf(reader.first), item.event) & reader.second;
       return item.event.isWildcard() ||
              (asked != 0 &&
-              !(asksHints && isSkipped(state, prospect, {item.event, item.before, item.after}, asked)));
+              !(asksHints &&
+                isSkipped(state, prospect, {item.event, item.before, item.after}, asked)));
     });
   };
   Small<Record> kept;

@@ -156,4 +156,14 @@ const std::vector<Document>& inTreePluginFiles() {
   return files;
 }
 
+std::vector<Document> combinePlugins(const std::vector<Document>& given,
+                                     const std::vector<Document>& embedded) {
+  std::vector<Document> all = given;
+  std::ranges::copy_if(embedded, std::back_inserter(all), [&](const Document& file) {
+    return std::ranges::none_of(
+        given, [&](const Document& other) { return other.textOr("name") == file.textOr("name"); });
+  });
+  return all;
+}
+
 }  // namespace schedcheck

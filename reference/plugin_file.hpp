@@ -22,4 +22,8 @@ PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,
 /// The documents of the in-tree plugins, which are embedded in the program.
 const std::vector<Document>& inTreePluginFiles();
 
+/// Files from the command line, and those of a scenario or a world that have other names.
+std::vector<Document> combinePlugins(const std::vector<Document>& given,
+                                     const std::vector<Document>& embedded);
+
 }  // namespace schedcheck

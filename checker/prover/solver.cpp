@@ -1,8 +1,10 @@
 #include "checker/prover/solver.hpp"
 
 #include <algorithm>
+#include <condition_variable>
 #include <limits>
 #include <set>
+#include <thread>
 
 namespace schedcheck::prover {
 namespace {
@@ -13,6 +15,21 @@ constexpr std::chrono::microseconds longestPerEffort(4);
 
 unsigned clamped(std::int64_t value) {
   return static_cast<unsigned>(std::clamp<std::int64_t>(value, 1, std::numeric_limits<int>::max()));
+}
+
+/// Z3 knows the deadline, but not that the user has given up.
+z3::check_result checkUnlessInterrupted(z3::solver& solver, const z3::expr_vector& assumptions,
+                                        const search::Limits& limits) {
+  const std::jthread watcher([&](const std::stop_token& done) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any woken;
+    while (!woken.wait_for(lock, done, std::chrono::milliseconds(50),
+                           [&] { return done.stop_requested(); })) {
+      if (search::isInterrupted() && limits.isLate()) Z3_solver_interrupt(solver.ctx(), solver);
+    }
+  });
+  return solver.check(assumptions);
 }
 
 }  // namespace
@@ -49,7 +66,7 @@ Answer Solver::attempt(const std::vector<Formula>& goals, const search::Limits& 
     settings.set("max_memory", clamped(static_cast<std::int64_t>(limits.memoryBytes >> 20U)));
     settings.set("rlimit", effort);
     solver_.set(settings);
-    const z3::check_result result = solver_.check(assumptions);
+    const z3::check_result result = checkUnlessInterrupted(solver_, assumptions, limits);
     if (result != z3::sat) return result == z3::unsat ? Answer::Impossible : Answer::Unknown;
     const z3::model model = solver_.get_model();
     if (std::ranges::any_of(theory_.refiners, [&](const auto& refine) { return refine(model); }))

@@ -6,8 +6,6 @@
 namespace schedcheck::prover {
 namespace {
 
-using Shape = Type::Shape;
-
 Sym withPresence(const Sym& value, const Formula& present) {
   Symbolic copy = *value;
   copy.present = present;
@@ -58,7 +56,8 @@ Sym Unknowns::child(const TypePtr& type, Site site) {
   const Root& root = *site.root;
   if (const auto given = root.presets.find(site.path); given != root.presets.end())
     return given->second;
-  const bool topLevel = type->shape == Shape::Struct && site.path.find('.') == std::string::npos;
+  const bool topLevel =
+      type->shape == Type::Shape::Struct && site.path.find('.') == std::string::npos;
   site.isItem = topLevel && (root.builtIn || site.path == "metadata");
   if (frozen_ && !site.isItem) return site.twin ? site.twin : null();
   if (!site.twin || site.stays) return fresh(type, site);
@@ -81,15 +80,15 @@ Sym Unknowns::child(const TypePtr& type, Site site) {
 
 Sym Unknowns::fresh(const TypePtr& type, const Site& site) {
   switch (type->shape) {
-    case Shape::Bool: {
+    case Type::Shape::Bool: {
       const Formula truth = presence(site, site.owned, site.twin ? site.twin->truth : false);
       return withPresence(ofTruth(truth), site.isItem ? true : truth);
     }
-    case Shape::Integer:
-    case Shape::Quantity: return makeNumber(*type, site);
-    case Shape::String: return makeString(*type, site);
-    case Shape::List: return makeList(*type, site);
-    case Shape::Map: return makeMap(*type, site);
+    case Type::Shape::Integer:
+    case Type::Shape::Quantity: return makeNumber(*type, site);
+    case Type::Shape::String: return makeString(*type, site);
+    case Type::Shape::List: return makeList(*type, site);
+    case Type::Shape::Map: return makeMap(*type, site);
     default: return makeStruct(type, site);
   }
 }
@@ -110,7 +109,7 @@ Formula Unknowns::presence(const Site& site, const Formula& needs, const Formula
 Sym Unknowns::makeNumber(const Type& type, const Site& site) {
   const Sym& twin = site.twin ? site.twin : null();
   const Formula present = site.isItem ? true : presence(site, site.owned, twin->present);
-  const bool whole = type.shape == Shape::Integer;
+  const bool whole = type.shape == Type::Shape::Integer;
   z3::context& context = theory_.context;
   const z3::expr variable = theory_.variable(site.root->name + "." + site.path,
                                              whole ? context.int_sort() : context.real_sort());
@@ -151,7 +150,7 @@ Sym Unknowns::makeString(const Type& type, const Site& site) {
 Sym Unknowns::makeItem(const Type& owner, Site site, const Formula& present, const Item& twin) {
   site.live &= present;
   site.owned = true;
-  site.enclosingLists += owner.shape == Shape::List ? 1 : 0;
+  site.enclosingLists += owner.shape == Type::Shape::List ? 1 : 0;
   site.isItem = true;
   site.twin = twin.value;
   if (site.stays) *site.stays &= twin.present;
@@ -184,7 +183,7 @@ const std::vector<Sym>& Unknowns::poolFor(const Type& element) {
   if (!pool.empty()) return pool;
   Strings& strings = values_.strings;
   for (const Symbol literal : literalKeys_[element.name]) pool.push_back(ofText(literal));
-  const bool resources = element.shape == Shape::Quantity;
+  const bool resources = element.shape == Type::Shape::Quantity;
   for (int i = 0; i < bounds_.keys; ++i) {
     const Text key = strings.variable("key", resources ? "example.com/r" : "key-");
     theory_.assume(!strings.isEmpty(key));
@@ -287,7 +286,7 @@ Value concrete(const Sym& value, const z3::model& model, Spelling& spelling, con
   if (value->shape == Form::String) return spelling.of(value->text);
   if (value->shape == Form::Number) {
     const Number number = value->amount.valueIn(model);
-    return type && type->shape == Shape::Quantity ? Value::quantity(number) : Value(number);
+    return type && type->shape == Type::Shape::Quantity ? Value::quantity(number) : Value(number);
   }
   Value::Entries entries;
   std::vector<Value> items;

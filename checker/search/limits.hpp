@@ -21,14 +21,24 @@ struct Limits {
   /// Unlike the others, it stops a search at the same point in every run.
   std::size_t states = std::numeric_limits<std::size_t>::max();
 
-  bool isLate() const { return Clock::now() >= deadline; }
+  /// For how long it may go on after an interrupt.
+  Clock::duration grace{};
+
+  bool isLate() const;
   /// The same, with a deadline that is at least this far off.
   Limits withAtLeast(Clock::duration time) const {
-    return {std::max(deadline, Clock::now() + time), memoryBytes, states};
+    return {std::max(deadline, Clock::now() + time), memoryBytes, states,
+            std::min<Clock::duration>(time, std::chrono::seconds(3))};
   }
   /// Complete if there is time left, and room for `moreBytes`.
   Stop reached(std::size_t moreBytes = 0) const;
 };
+
+/// Makes every deadline pass. A signal handler may call it.
+void interrupt();
+bool isInterrupted();
+/// For a process that runs several commands.
+void forgetInterrupt();
 
 inline double secondsSince(Limits::Clock::time_point start) {
   return std::chrono::duration<double>(Limits::Clock::now() - start).count();

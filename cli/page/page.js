@@ -217,6 +217,7 @@ function drawTimeline(timeline) {
   byId("timeline").scrollLeft = 0;
   fill("loop", loopText(timeline));
   fill("failure", make("b", "bad", `✗ Step ${timeline.culprit + 1}: `), timeline.failure);
+  for (const id of ["failure", "failing"]) byId(id).hidden = timeline.culprit === undefined;
 }
 
 // Only the timeline scrolls: scrollIntoView would also pull the page away from the tables.
@@ -353,7 +354,7 @@ function show(index, step) {
 function showStep(step) {
   const timeline = timelineOf(report.findings[chosen.finding]);
   if (timeline) {
-    chosen.step = clamp(step ?? timeline.culprit, timeline.frames.length);
+    chosen.step = clamp(step ?? timeline.culprit ?? Infinity, timeline.frames.length);
     keepingFocus(() => drawStep(timeline, chosen.step));
   }
   // Browsers refuse changes of address that come as fast as a held key repeats.

@@ -50,7 +50,64 @@ Value reduce(Op op, const Value& list) {
   return result;
 }
 
+bool usesLocal(const Expr& expr, std::size_t local) {
+  return (expr.op == Op::Local && expr.index == local) ||
+         std::ranges::any_of(expr.operands, [&](const Expr& one) { return usesLocal(one, local); });
+}
+
+bool isFieldOf(const Expr& expr, std::size_t local) {
+  return expr.op == Op::Field ? isFieldOf(expr.operands[0], local)
+                              : expr.op == Op::Local && expr.index == local;
+}
+
+/// In a condition `x.a.b == value && ...`, the two sides, if the value does not depend on x.
+std::pair<const Expr*, const Expr*> equalityIn(const Expr& condition, std::size_t local) {
+  if (condition.op == Op::And) return equalityIn(condition.operands[0], local);
+  for (std::size_t side = 0; condition.op == Op::Equal && side < 2; ++side) {
+    const Expr& other = condition.operands[1 - side];
+    if (isFieldOf(condition.operands[side], local) && !usesLocal(other, local))
+      return {&condition.operands[side], &other};
+  }
+  return {};
+}
+
+/// A shorter list is searched faster than it is indexed.
+constexpr std::size_t shortestIndexed = 32;
+
 }  // namespace
+
+template <class Key>
+Value Evaluator::withKey(const Value& list, const void* field, Symbol wanted, const Key& keyOf) {
+  // Many a list is asked only once.
+  const auto [at, fresh] = indexes_.try_emplace({list.identity(), field}, Index{list, {}});
+  if (fresh) return list;
+  auto& items = at->second.items;
+  if (items.empty()) {
+    for (const Value& item : list.items()) items[keyOf(item).number()].push_back(&item);
+  }
+  std::vector<Value> found;
+  for (const Value* item : items[wanted.number()]) found.push_back(*item);
+  return Value::list(std::move(found));
+}
+
+/// The members that a filter has to look at. `pods.filter(p, p.spec.nodeName == ...)` is asked for
+/// every node, which would take quadratic time in a large cluster.
+Value Evaluator::candidates(const Expr& filter) {
+  Value range = members(filter.operands[0]);
+  if (range.size() < shortestIndexed || reads_ != nullptr) return range;
+  const auto [field, other] = equalityIn(filter.operands[1], locals_.size() - frame_);
+  if (field == nullptr) return range;
+  locals_.emplace_back();
+  const Value wanted = evaluate(*other);
+  if (wanted.shape() == Value::Shape::String) {
+    range = withKey(range, field, wanted.symbol(), [this, key = field](const Value& item) {
+      locals_.back() = item;
+      return evaluate(*key).symbol();
+    });
+  }
+  locals_.pop_back();
+  return range;
+}
 
 Evaluator::Evaluator(const Module& module, Value pod, Value arguments, const Cluster& cluster,
                      Reads* reads)
@@ -240,7 +297,7 @@ Value Evaluator::collect(const Expr& expr) {
   if (expr.op == Op::ListOf) {
     for (const Expr& operand : expr.operands) items.push_back(evaluate(operand));
   } else {
-    const Value range = members(expr.operands[0]);
+    const Value range = expr.op == Op::Filter ? candidates(expr) : members(expr.operands[0]);
     for (const Value& item : range.items()) {
       locals_.push_back(item);
       if (expr.op == Op::Map) {
@@ -293,13 +350,13 @@ Value Evaluator::named(const Expr& expr) {
   if (reads_ != nullptr && !name.name.empty())
     reads_->names.insert({originalOf(name.kind), name.space, name.name});
   static const Symbol metadata = "metadata";
-  static const Symbol nameField = "name";
   static const Symbol spaceField = "namespace";
-  for (const Value& object : cluster_.all(name.kind).items()) {
-    if (object[metadata][nameField].symbol() == name.name &&
-        object[metadata][spaceField].symbol() == name.space) {
+  Value objects = cluster_.all(name.kind);
+  if (objects.size() >= shortestIndexed)
+    objects = withKey(objects, nullptr, name.name, [](const Value& one) { return nameOf(one); });
+  for (const Value& object : objects.items()) {
+    if (nameOf(object) == name.name && object[metadata][spaceField].symbol() == name.space)
       return object;
-    }
   }
   return {};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <map>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -28,6 +29,16 @@ class Evaluator {
     Value result;
   };
 
+  /// It holds the list, so that its identity stays unique.
+  struct Index {
+    Value list;
+    std::unordered_map<std::uint32_t, std::vector<const Value*>> items;
+  };
+
+  /// A part of the list, in order, that has all the items with the wanted key.
+  template <class Key>
+  Value withKey(const Value& list, const void* field, Symbol wanted, const Key& keyOf);
+  Value candidates(const Expr& filter);
   Value evaluate(const Expr& expr);
   const Value& locate(const Expr& expr, Value& holder);
   bool test(const Expr& expr);
@@ -52,6 +63,7 @@ class Evaluator {
   /// By a hash of the function and its arguments. It holds them, so their identities stay unique.
   std::unordered_multimap<std::uint64_t, Remembered> results_;
   std::unordered_map<const void*, Value> requests_;
+  std::map<std::pair<const void*, const void*>, Index> indexes_;
   /// With reads, the string that was last read as an integer.
   Symbol parsed_;
 };

@@ -7,8 +7,10 @@ functions:
   avoids(p): p.spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution
   keyed(t, n): t.topologyKey in n.metadata.labels
   domain(t, n): n.metadata.labels[t.topologyKey]
-  near(t, n): nodes.filter(m, keyed(t, m) && keyed(t, n) && domain(t, m) == domain(t, n))
-  podsNear(t, n): near(t, n).map(m, podsOn(m)).flatten()
+  sharing(key, n): >
+    nodes.filter(m, key in m.metadata.labels && key in n.metadata.labels &&
+                    m.metadata.labels[key] == n.metadata.labels[key])
+  near(t, n): sharing(t.topologyKey, n)
 
   # A term covers p's namespace by name, by its labels, or as if it had none.
   byName(t, owner, p): >
@@ -20,8 +22,11 @@ functions:
   mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p))
   theirs(t, owner): picks(t, pod) && (byName(t, owner, pod) || byLabels(t, pod))
   peer(p): wants(pod).all(t, mine(t, p))
-  firstOfGroup(): >
-    peer(pod) && !nodes.exists(m, wants(pod).exists(t, keyed(t, m)) && podsOn(m).exists(p, peer(p)))
+  # A function's answer is remembered, so these go through a large cluster's pods only once.
+  hostsPeer(m): podsOn(m).exists(p, peer(p))
+  hostsAvoided(t, m): podsOn(m).exists(p, mine(t, p))
+  hostsRepeller(m): podsOn(m).exists(p, avoids(p).exists(t, theirs(t, p)))
+  firstOfGroup(): peer(pod) && !nodes.exists(m, wants(pod).exists(t, keyed(t, m)) && hostsPeer(m))
 
   hintMatches(t, p): mine(t, p)
   hintPeer(p): size(wants(pod)) > 0 && wants(pod).all(t, hintMatches(t, p))
@@ -49,15 +54,15 @@ filter:
     reject: wants(pod).exists(t, !keyed(t, node))
     code: UnschedulableAndUnresolvable
   - name: affinity
-    reject: wants(pod).exists(t, !podsNear(t, node).exists(p, peer(p))) && !firstOfGroup()
+    reject: wants(pod).exists(t, !near(t, node).exists(m, hostsPeer(m))) && !firstOfGroup()
     code: UnschedulableAndUnresolvable
   - name: anti-affinity
-    reject: avoids(pod).exists(t, podsNear(t, node).exists(p, mine(t, p)))
+    reject: avoids(pod).exists(t, near(t, node).exists(m, hostsAvoided(t, m)))
     code: Unschedulable
   - name: existing-anti-affinity
     reject: >
-      pods.exists(p, avoids(p).exists(t,
-        theirs(t, p) && near(t, node).exists(m, m.metadata.name == p.spec.nodeName)))
+      nodes.exists(host, hostsRepeller(host) && podsOn(host).exists(p, avoids(p).exists(t,
+        theirs(t, p) && near(t, node).exists(m, m.metadata.name == p.spec.nodeName))))
     code: Unschedulable
 events:
   - name: pods

@@ -1,0 +1,101 @@
+#include "checker/scope/census.hpp"
+
+#include <algorithm>
+
+#include "checker/panel.hpp"
+#include "checker/scope/constraints.hpp"
+#include "model/requests.hpp"
+
+namespace schedcheck {
+namespace {
+
+void noteTie(const Tie& tie, std::vector<Site>& sites, const std::map<Symbol, Site*>& byName) {
+  const auto domainOf = [&](const Site& site) {
+    return tie.key.empty() || tie.counts ? Value(site.node->name.name)
+                                         : site.node->labels()[tie.key];
+  };
+  std::map<Symbol, std::vector<const Object*>> domains;
+  for (const Object* pod : tie.pods) {
+    const Value domain = domainOf(*byName.at(pod->node));
+    if (!domain.isNull()) domains[domain.symbol()].push_back(pod);
+  }
+  for (Site& site : sites) {
+    const auto pods = std::span(domains[domainOf(site).symbol()]);
+    const std::size_t count = domainOf(site).isNull() ? 0 : pods.size();
+    site.kind += " " + std::to_string(std::min(count, tie.counts ? 1 : mostLinchpins + 1));
+    if (count > mostLinchpins && !tie.counts) {
+      site.isEntrenched = true;
+    } else {
+      std::ranges::copy(pods.first(std::min(count, tie.counts ? 1 : mostLinchpins)),
+                        std::back_inserter(site.linchpins));
+    }
+  }
+}
+
+/// The pod whose going makes the most room, where room is lacking.
+void noteRoom(const Object& pod, Site& site) {
+  const Value wanted = podRequests(pod.manifest).with({"pods"}, Value::count(1));
+  std::vector<Value> held;
+  held.reserve(site.pods.size());
+  for (const Object* other : site.pods)
+    held.push_back(podRequests(other->manifest).with({"pods"}, Value::count(1)));
+  for (const auto& [name, amount] : wanted.entries()) {
+    Number lacking = amount.number() - site.node->status()["allocatable"][name].number();
+    for (const Value& one : held) lacking = lacking + one[name].number();
+    if (lacking <= Number{} || held.empty()) continue;
+    const auto largest = std::ranges::max_element(
+        held, {}, [key = name](const Value& one) { return one[key].number(); });
+    const bool suffices = (*largest)[name].number() >= lacking;
+    site.kind += " " + name.text() + (suffices ? "+" : "-");
+    site.isEntrenched |= !suffices;
+    if ((*largest)[name].truth())
+      site.linchpins.push_back(site.pods[static_cast<std::size_t>(largest - held.begin())]);
+  }
+}
+
+}  // namespace
+
+std::string textOf(const std::vector<Status>& verdicts) {
+  std::string text;
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    if (!passes(verdicts[i])) text += std::to_string(i) + verdicts[i].rule.text() + ";";
+  }
+  return text;
+}
+
+std::vector<Site> takeCensus(const Setting& setting, const Setup& setup) {
+  std::vector<Site> sites;
+  for (const Object& object : setting.objects) {
+    if (object.is(Kind::Node)) sites.emplace_back().node = &object;
+  }
+  std::map<Symbol, Site*> byName;
+  for (Site& site : sites) byName[site.node->name.name] = &site;
+  std::vector<const Object*> placed;
+  for (const Object& object : setting.objects) {
+    const auto site = byName.find(object.node);
+    if (site == byName.end() || object.finished) continue;
+    site->second->pods.push_back(&object);
+    placed.push_back(&object);
+  }
+
+  const Cluster cluster = clusterOf(setting.objects);
+  const Panel panel(*setup.profileOf(setting.pod), setting.pod, cluster);
+  for (Site& site : sites) {
+    const std::vector<Status> verdicts = panel.on(site.node->manifest);
+    site.kind = site.verdicts = textOf(verdicts);
+    site.objections =
+        static_cast<std::size_t>(std::ranges::count_if(verdicts, std::not_fn(passes)));
+    const auto first = std::ranges::find_if_not(verdicts, passes);
+    if (first != verdicts.end())
+      site.firstRejector = panel.plugins()[static_cast<std::size_t>(first - verdicts.begin())];
+    noteRoom(setting.pod, site);
+    const auto isLesser = [&](const Object* other) {
+      return other->priority < setting.pod.priority;
+    };
+    if (site.objections > 0 && std::ranges::any_of(site.pods, isLesser)) site.kind += " victims";
+  }
+  for (const Tie& tie : tiesOf(setting.pod, placed)) noteTie(tie, sites, byName);
+  return sites;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,36 @@
+// The nodes of a large input as one pod sees them: what each plugin says of each, and which of the
+// placed pods have a hand in that. Nodes that agree in both are of one kind.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "checker/scope/subjects.hpp"
+
+namespace schedcheck {
+
+struct Site {
+  const Object* node = nullptr;
+  std::vector<const Object*> pods;
+  /// The plugins' verdicts as a text, which is empty if all accept.
+  std::string verdicts;
+  std::size_t objections = 0;
+  /// The plugin that an attempt would record, or none.
+  PluginId firstRejector = noPlugin;
+  /// Pods, here or elsewhere in a domain of this node, whose going or changing may turn a verdict.
+  std::vector<const Object*> linchpins;
+  /// Whether some such group is too large for that.
+  bool isEntrenched = false;
+  std::string kind;
+};
+
+/// Those pods, on one node, that a few changes to them could matter.
+constexpr std::size_t mostLinchpins = 2;
+
+/// In the order of the input. They point into the setting.
+std::vector<Site> takeCensus(const Setting& setting, const Setup& setup);
+
+/// The verdicts as Site has them.
+std::string textOf(const std::vector<Status>& verdicts);
+
+}  // namespace schedcheck

@@ -1,0 +1,33 @@
+// What a pod's manifest says of where it may go, and of the other pods that have a say in that.
+// This only guides the choice of what to explore. Every verdict comes from the plugins.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/object.hpp"
+
+namespace schedcheck {
+
+/// Pods whose presence in a domain of the key bears on one pod.
+struct Tie {
+  Symbol key;
+  /// Their number matters, as in a spread constraint, and not only whether there is one.
+  bool counts = false;
+  std::vector<const Object*> pods;
+};
+
+/// Through the pod's terms and host ports, and through the anti-affinity of the others. A tie by a
+/// port has no key.
+std::vector<Tie> tiesOf(const Object& pod, std::span<const Object* const> others);
+
+/// Of its required affinity and anti-affinity, and of its spread constraints.
+std::vector<Symbol> topologyKeysOf(const Object& pod);
+
+/// It asks for more than room.
+bool hasConstraints(const Object& pod);
+
+/// Equal for two pods that differ only in what names them, and in where they are.
+std::string likenessOf(const Object& pod, bool withAnnotations);
+
+}  // namespace schedcheck

@@ -1,0 +1,22 @@
+// Plays the controllers: turns the workloads of a world into the pods that they would create.
+#pragma once
+
+#include "checker/search/limits.hpp"
+#include "model/world.hpp"
+#include "reference/framework.hpp"
+
+namespace schedcheck {
+
+/// More pods of one workload would be checked as alike, and only make the input larger.
+constexpr int maxReplicas = 50;
+
+struct Preparation {
+  /// What was made up or assumed.
+  std::vector<std::string> remarks;
+  std::vector<std::string> leftOut;
+};
+
+/// Pods that the input has already are not created again. Manifests with no Node get a cluster.
+Preparation runControllers(World& world, const Setup& setup, const search::Limits& limits);
+
+}  // namespace schedcheck

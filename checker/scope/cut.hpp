@@ -1,0 +1,34 @@
+// Cuts a large input down to small worlds for one pod. Each has a few *watched* nodes, of different
+// kinds, to which changes are made. Other nodes and pods stay, *fixed*, only as far as it takes for
+// every plugin to judge the watched nodes as it does in the whole input. The rest of a node's pods
+// become one pod of *ballast* with the sum of their requests.
+#pragma once
+
+#include "checker/scope/subjects.hpp"
+
+namespace schedcheck {
+
+/// An input up to this size is not cut.
+constexpr std::size_t mostUncutNodes = 6;
+constexpr std::size_t mostUncutPods = 20;
+
+bool isSmall(std::span<const Object> objects);
+
+struct Cut {
+  /// With the pod itself.
+  std::vector<Object> objects;
+  std::set<Name> fixed;
+  /// The pods that each pod of ballast stands for.
+  std::map<Name, std::vector<Name>> ballast;
+};
+
+struct Cuts {
+  std::vector<Cut> cuts;
+  /// The kinds of node of which no cut watches one, and how many nodes they have.
+  std::size_t unwatchedKinds = 0;
+  std::size_t unwatchedNodes = 0;
+};
+
+Cuts cutFor(const Setting& setting, const Setup& setup, const search::Limits& limits);
+
+}  // namespace schedcheck

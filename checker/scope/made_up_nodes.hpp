@@ -1,0 +1,19 @@
+// A small cluster for manifests that come with no Node: the fewest nodes on which the pods can be
+// placed, and two for any that has a sibling.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "checker/search/limits.hpp"
+#include "model/world.hpp"
+#include "reference/framework.hpp"
+
+namespace schedcheck {
+
+/// `daemons` has a pod for each DaemonSet, tied to no node. Returns what to tell the user, or
+/// nothing if there is no pod to make nodes for.
+std::string makeUpNodes(World& world, std::span<const Object> daemons, const Setup& setup,
+                        const search::Limits& limits);
+
+}  // namespace schedcheck

@@ -1,0 +1,33 @@
+// Which pods are checked when they are taken one at a time, and among what.
+#pragma once
+
+#include "checker/check.hpp"
+
+namespace schedcheck {
+
+/// A pod that stands for all those like it.
+struct Subject {
+  /// Pending, or to be taken as if it were.
+  const Object* pod = nullptr;
+  std::vector<const Object*> alike;
+};
+
+/// One for each name in `options.pods`; with none, for each likeness among the pending pods; with
+/// none of those, for each workload that has constraints. They point into the world.
+std::vector<Subject> subjectsOf(const World& world, const Setup& setup,
+                                const CheckOptions& options);
+
+struct Setting {
+  /// The subject as it arrives.
+  Object pod;
+  /// Everything else. No pod in it is pending for this scheduler.
+  std::vector<Object> objects;
+  std::size_t placedBefore = 0;
+};
+
+/// Its pending siblings, and the pending pods that it is tied to, are placed where they fit. Other
+/// pending pods are left out.
+Setting settingOf(const Subject& subject, const World& world, const Setup& setup,
+                  const search::Limits& limits);
+
+}  // namespace schedcheck

@@ -1,0 +1,62 @@
+#include "checker/scope/whole_replay.hpp"
+
+#include <algorithm>
+
+#include "checker/runner.hpp"
+#include "checker/transcript.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// Each state of the whole input costs an attempt on all its nodes.
+constexpr std::size_t wholeStates = 2000;
+
+/// A pod of ballast that is evicted takes with it those of its pods that have been.
+std::vector<ScenarioStep> inWhole(const ScenarioStep& step, const Cut& cut, const Catalog& catalog,
+                                  ViewId api) {
+  const auto* change = std::get_if<Change>(&step);
+  const auto ballast = change == nullptr ? cut.ballast.end() : cut.ballast.find(change->target);
+  if (ballast == cut.ballast.end()) return {step};
+  std::vector<ScenarioStep> steps;
+  for (const Name& name : ballast->second) {
+    if (catalog[catalog.lookUp(api, name)].evicted) steps.emplace_back(Change::remove(name));
+  }
+  return steps;
+}
+
+}  // namespace
+
+bool recursInWhole(const Setting& setting, const Cut& cut, const Testbed& testbed,
+                   const Execution& execution, const Diagnosis& diagnosis,
+                   const search::Limits& limits) {
+  const std::vector<ScenarioStep> steps = stepsOf(testbed, execution, true);
+  Testbed whole(testbed.scheduler.setup());
+  std::vector<RevId> present;
+  present.reserve(setting.objects.size());
+  for (const Object& object : setting.objects) present.push_back(whole.catalog.introduce(object));
+  // The cut has the namespaces that its changes imply.
+  for (const Object* object : testbed.catalog.objects(execution.start().api)) {
+    const auto isIt = [&](const Object& other) { return other.name == object->name; };
+    if (object->is(Kind::Namespace) && std::ranges::none_of(setting.objects, isIt))
+      present.push_back(whole.catalog.introduce(*object));
+  }
+  bool recurs = false;
+  RunnerOptions options{false, wholeStates};
+  options.onViolation = [&](const Branch& /*branch*/, const Violation& violation) {
+    recurs |= violation.property == diagnosis.property;
+  };
+  try {
+    Runner runner(whole, whole.catalog.viewOf(present), options);
+    for (const ScenarioStep& step : steps) {
+      for (const ScenarioStep& one :
+           inWhole(step, cut, whole.catalog, runner.branches().front().state.api)) {
+        if (recurs || limits.isLate() || !runner.take(one).empty()) return recurs;
+      }
+    }
+  } catch (const TooManyStates&) {
+    return recurs;
+  }
+  return recurs;
+}
+
+}  // namespace schedcheck

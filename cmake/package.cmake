@@ -1,0 +1,20 @@
+# `cmake --install`, and a .deb from CPack. The program carries its data, so the rest is for people.
+include(GNUInstallDirs)
+install(TARGETS schedcheck)
+install(FILES README.md TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN "*.md" PATTERN "*.png")
+install(DIRECTORY corpus TYPE DOC FILES_MATCHING PATTERN "*.json" PATTERN "*.yaml" PATTERN "*.md")
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The schedcheck maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "model checker for the queue and framework of kube-scheduler")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "It finds pods that stay pending although they fit, proves QueueingHints,
+and tests schedulers against a corpus of scenarios.")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,124 @@
+// From a path to documents, and what to say of a file that is something else than manifests.
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "model/document_builder.hpp"
+#include "model/embedded.hpp"
+
+namespace schedcheck {
+namespace {
+
+std::string readText(const std::string& path, const std::string& name) {
+  const auto failure = [&] {
+    return InputError(name + ": cannot read: " + std::generic_category().message(errno));
+  };
+  const auto limit = [&](std::size_t bytes) {
+    if (bytes <= maxFileBytes) return bytes;
+    throw InputError(name + ": larger than the limit of " + std::to_string(maxFileBytes >> 20U) +
+                     " MiB");
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(
+      path == "-" ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
+  std::FILE* file = path == "-" ? stdin : opened.get();
+  struct stat status{};
+  if (file == nullptr || fstat(fileno(file), &status) != 0) throw failure();
+  std::string text;
+  std::array<char, 65536> block{};
+  // A string that doubles as it grows would need thrice the limit. Untouched room costs nothing.
+  text.reserve(limit(static_cast<std::size_t>(status.st_size)));
+  while (std::feof(file) == 0) {
+    const std::size_t count = std::fread(block.data(), 1, block.size(), file);
+    if (std::ferror(file) != 0) throw failure();
+    if (limit(text.size() + count) > std::max(text.capacity(), maxFileBytes / 8))
+      text.reserve(maxFileBytes);
+    text.append(block.data(), count);
+  }
+  return text;
+}
+
+/// Fails on what kubectl and Helm print for people to read.
+void refuseListing(const std::shared_ptr<const Source>& source) {
+  std::string_view text = source->text;
+  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+  const auto refuse = [&](const std::string& cause) { throw InputError({source, 1, 1}, cause); };
+  if (text.starts_with("NAME  ") || text.starts_with("NAMESPACE  "))
+    refuse("this is a table from `kubectl get`, which lacks the manifests; add -o yaml or -o json");
+  if (text.starts_with("Name:  "))
+    refuse("this is the output of `kubectl describe`; use `kubectl get -o yaml`");
+  if (text.starts_with("\x1f\x8b")) refuse("the file is compressed with gzip; unpack it first");
+}
+
+/// Where a Go or Jinja template has its first action, if that is no later than the line.
+std::optional<int> lineOfAction(std::string_view text, int lastLine) {
+  for (int line = 1; line <= lastLine && !text.empty(); ++line) {
+    const std::string_view one = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), one.size() + 1));
+    // Braces in quotes and comments trouble no parser.
+    const std::string_view bare = one.substr(0, one.find_first_of("\"'#"));
+    if (bare.find("{{") != std::string::npos || bare.find("{%") != std::string::npos) return line;
+  }
+  return std::nullopt;
+}
+
+std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source, const Taker& taker) {
+  try {
+    return readYaml(source, taker);
+  } catch (const InputError& error) {
+    const auto line = lineOfAction(source->text, error.line());
+    if (!line || error.line() > *line + 2) throw;
+    throw InputError(error.what() + ("; line " + std::to_string(*line)) + " " + unrendered);
+  }
+}
+
+}  // namespace
+
+std::vector<Document> parseDocuments(const std::string& name, std::string text) {
+  const auto source = std::make_shared<const Source>(Source{name, std::move(text)});
+  return name.ends_with(".json") ? readJson(source, {}, false) : parseYaml(source, {});
+}
+
+std::vector<Document> parseFile(const std::string& name, std::string text, const Taker& taker) {
+  if (text.find_first_not_of(" \t\r\n") == std::string::npos) return {};
+  const auto source = std::make_shared<const Source>(Source{name, std::move(text)});
+  refuseListing(source);
+  // JSON is YAML, but the YAML library is slower by a factor of ten.
+  return name.ends_with(".json") || isJson(source->text) ? readJson(source, taker, true)
+                                                         : parseYaml(source, taker);
+}
+
+std::string nameOfPath(const std::string& path) {
+  return path == "-" ? "standard input" : path;
+}
+
+std::vector<Document> readFile(const std::string& path, const Taker& taker) {
+  const std::string name = nameOfPath(path);
+  try {
+    return parseFile(name, readText(path, name), taker);
+  } catch (const std::bad_alloc&) {
+    throw InputError(name + ": too large for the memory that this process may use");
+  }
+}
+
+std::vector<Document> readDocuments(const std::string& path) {
+  std::vector<Document> documents = readFile(path, {});
+  if (documents.empty()) throw InputError(nameOfPath(path) + ": the file is empty");
+  return documents;
+}
+
+Document embeddedDocument(const std::string& path) {
+  return parseDocuments(path, std::string(embeddedText(path))).at(0);
+}
+
+std::string_view embeddedText(const std::string& path) {
+  const auto files = embeddedFiles();
+  const auto file = std::ranges::find(files, path, &EmbeddedFile::path);
+  if (file == files.end()) throw std::logic_error(path + " is not embedded");
+  return file->text;
+}
+
+}  // namespace schedcheck
