@@ -33,7 +33,7 @@ std::string whyNothing(const World& world) {
   if (std::ranges::any_of(world.objects, [](const Object& one) { return !one.node.empty(); }))
     return fact + " and no placed one with constraints" + result + "; --pod NAME checks any pod";
   return fact + result +
-         (world.config.body.isNull()
+         (!world.objects.empty() || !world.passedOver.empty()
               ? "; give pods or workloads too"
               : "; give pods or workloads too, or run `prove --config` on the configuration");
 }
@@ -48,8 +48,12 @@ CheckReport check(World world, const CheckOptions& options) {
   CheckReport& report = found.report;
   Preparation preparation;
   try {
+    std::set<std::string> controllers;
+    for (const Workload& workload : world.workloads) controllers.insert(workload.kind);
     preparation = runControllers(world, setup, options.search.limits);
     found = examineInParts(world, setup, options, bound);
+    // No plugin has read them, but they have had their say.
+    std::erase_if(report.passedOver, [&](const auto& kind) { return controllers.contains(kind); });
     if (!report.pendingPods.empty()) {
       noteIdleness(found, setup, options, report.caveats);
     } else if (report.isComplete) {

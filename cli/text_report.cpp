@@ -101,12 +101,14 @@ std::string toText(const Part& part) {
   std::vector<std::string> facts{part.pod + (part.isAnew ? " as if new" : "")};
   if (!part.alike.empty()) facts[0] += fmt::format(" (and {} like it)", part.alike.size());
   if (part.placedBefore > 0)
-    facts.push_back("after " + counted(part.placedBefore, "pending pod") + " found a node");
+    facts.push_back("with " + counted(part.placedBefore, "pending pod") + " placed first");
   facts.push_back(counted(part.changes, "change"));
   if (part.absentNodes + part.fixedNodes > 0) {
-    facts.push_back("watched " + join(part.nodes, " and "));
-    if (!part.placedPods.empty()) facts.push_back("with " + join(part.placedPods, " and "));
-    facts.push_back(fmt::format("{} fixed and {} left out", counted(part.fixedNodes, "node"),
+    const std::size_t first = facts.size();
+    facts.insert(facts.end(), part.nodes.begin(), part.nodes.end());
+    facts.insert(facts.end(), part.placedPods.begin(), part.placedPods.end());
+    if (first < facts.size()) facts[first] = "watching " + facts[first];
+    facts.push_back(fmt::format("{} fixed and {} left out", counted(part.fixedNodes, "more node"),
                                 part.absentNodes));
   }
   facts.push_back(counted(part.states, "state"));

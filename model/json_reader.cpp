@@ -73,17 +73,24 @@ class JsonReader final : public nlohmann::json::json_sax_t {
 
  private:
   void advanceTo(std::size_t offset) {
-    for (; offset_ < offset; ++offset_) {
-      const bool newline = place_.source->text[offset_] == '\n';
-      place_.line += newline ? 1 : 0;
-      place_.column = newline ? 1 : place_.column + 1;
+    if (offset <= offset_) return;
+    const auto passed = std::string_view(place_.source->text).substr(offset_, offset - offset_);
+    std::size_t start = 0;
+    for (std::size_t end = 0; (end = passed.find('\n', start)) != passed.npos; start = end + 1) {
+      ++place_.line;
+      place_.column = 1;
     }
+    place_.column += static_cast<int>(passed.size() - start);
+    offset_ = offset;
   }
 
   /// Where the token that the library has just read starts.
   Place next() {
     const std::string& text = place_.source->text;
-    advanceTo(std::min(text.find_first_not_of(" \t\r\n,:]}", offset_), text.size()));
+    const auto token = std::find_if(text.begin() + static_cast<std::ptrdiff_t>(offset_), text.end(), [](char one) {
+      return static_cast<unsigned char>(one) > ' ' && one != ',' && one != ':' && one != ']' && one != '}';
+    });
+    advanceTo(static_cast<std::size_t>(token - text.begin()));
     Place start = place_;
     advanceTo(consumed());
     return start;

@@ -14,17 +14,20 @@ void noteTie(const Tie& tie, std::vector<Site>& sites, const std::map<Symbol, Si
     return tie.key.empty() || tie.counts ? Value(site.node->name.name)
                                          : site.node->labels()[tie.key];
   };
-  std::map<Symbol, std::vector<const Object*>> domains;
+  using Pods = std::vector<const Object*>;
+  std::map<Symbol, std::shared_ptr<Pods>> domains;
+  for (const Site& site : sites) domains[domainOf(site).symbol()] = std::make_shared<Pods>();
   for (const Object* pod : tie.pods) {
     const Value domain = domainOf(*byName.at(pod->node));
-    if (!domain.isNull()) domains[domain.symbol()].push_back(pod);
+    if (!domain.isNull()) domains[domain.symbol()]->push_back(pod);
   }
   for (Site& site : sites) {
-    const auto pods = std::span(domains[domainOf(site).symbol()]);
+    const auto pods = std::span(*domains[domainOf(site).symbol()]);
     const std::size_t count = domainOf(site).isNull() ? 0 : pods.size();
     site.kind += " " + std::to_string(std::min(count, tie.counts ? 1 : mostLinchpins + 1));
     if (count > mostLinchpins && !tie.counts) {
       site.isEntrenched = true;
+      site.crowds.push_back(domains[domainOf(site).symbol()]);
     } else {
       std::ranges::copy(pods.first(std::min(count, tie.counts ? 1 : mostLinchpins)),
                         std::back_inserter(site.linchpins));

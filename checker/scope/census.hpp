@@ -21,6 +21,8 @@ struct Site {
   std::vector<const Object*> linchpins;
   /// Whether some such group is too large for that.
   bool isEntrenched = false;
+  /// Each such group, if it is tied by a domain.
+  std::vector<std::shared_ptr<const std::vector<const Object*>>> crowds;
   std::string kind;
 };
 

@@ -72,19 +72,13 @@ class Cutter {
 
   Cut run(const Sites& watched) {
     kept_ = watched;
-    for (const Site* site : watched) {
-      for (const Object* pod : site->linchpins) {
-        addOnce(linchpins_, pod);
-        keep(*std::ranges::find(sites_, pod->node,
-                                [](const Site& one) { return one.node->name.name; }));
-      }
-    }
+    for (const Site* site : watched) keepTiedPods(*site, watched);
     keepOutcome();
     keepSupport();
     std::vector<const Object*> spare;
     for (const Site* site : kept_) {
       std::ranges::copy_if(site->pods, std::back_inserter(spare), [&](const Object* pod) {
-        return std::ranges::count(linchpins_, pod) == 0;
+        return std::ranges::count(pinned_, pod) == 0;
       });
     }
     const auto needed = fewest(spare, limits_, [&](const std::vector<const Object*>& some) {
@@ -98,6 +92,26 @@ class Cutter {
 
  private:
   void keep(const Site& site) { addOnce(kept_, &site); }
+
+  /// Of a crowd, one pod is kept where no change can reach it, since some always stays.
+  void keepTiedPods(const Site& site, const Sites& watched) {
+    const auto siteOf = [&](const Object* pod) {
+      return &*std::ranges::find(sites_, pod->node,
+                                 [](const Site& one) { return one.node->name.name; });
+    };
+    for (const Object* pod : site.linchpins) {
+      addOnce(linchpins_, pod);
+      addOnce(pinned_, pod);
+      keep(*siteOf(pod));
+    }
+    for (const auto& crowd : site.crowds) {
+      const auto beyond = std::ranges::find_if(
+          *crowd, [&](const Object* pod) { return std::ranges::count(watched, siteOf(pod)) == 0; });
+      if (beyond == crowd->end()) continue;
+      addOnce(pinned_, *beyond);
+      keep(*siteOf(*beyond));
+    }
+  }
 
   /// An attempt has to end as it does in the whole input: with the same rejectors, or with a node
   /// that is left whatever happens to the watched ones.
@@ -151,7 +165,7 @@ class Cutter {
     }
   }
 
-  /// The kept nodes with the linchpins, these pods, and ballast for the others.
+  /// The kept nodes with the pinned pods, these pods, and ballast for the others.
   Cut assemble(const std::vector<const Object*>& pods) const {
     Cut cut;
     for (const Site* site : kept_) {
@@ -159,7 +173,7 @@ class Cutter {
       // Those that the pod may preempt stay apart from those that it may not.
       std::array<std::vector<const Object*>, 2> merged;
       for (const Object* pod : site->pods) {
-        if (std::ranges::count(linchpins_, pod) + std::ranges::count(pods, pod) > 0) {
+        if (std::ranges::count(pinned_, pod) + std::ranges::count(pods, pod) > 0) {
           cut.objects.push_back(*pod);
         } else {
           merged.at(pod->priority < setting_.pod.priority ? 1 : 0).push_back(pod);
@@ -202,6 +216,8 @@ class Cutter {
   std::vector<const Object*> others_;
   Sites kept_;
   std::vector<const Object*> linchpins_;
+  /// The linchpins, and the other pods that never become ballast.
+  std::vector<const Object*> pinned_;
 };
 
 /// One node of each kind, those first that the fewest changes would let the pod onto. Kinds that
@@ -257,7 +273,6 @@ Cuts cutFor(const Setting& setting, const Setup& setup, const search::Limits& li
         watchedVerdicts.contains((*next)->verdicts))
       break;
   }
-  result.unwatchedKinds = kinds.size() - watchedKinds.size();
   result.unwatchedNodes = static_cast<std::size_t>(std::ranges::count_if(
       sites, [&](const Site& site) { return !watchedKinds.contains(site.kind); }));
   return result;

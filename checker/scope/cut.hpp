@@ -24,8 +24,7 @@ struct Cut {
 
 struct Cuts {
   std::vector<Cut> cuts;
-  /// The kinds of node of which no cut watches one, and how many nodes they have.
-  std::size_t unwatchedKinds = 0;
+  /// Those of a kind of which no cut watches one.
   std::size_t unwatchedNodes = 0;
 };
 

@@ -92,9 +92,8 @@ class Parts {
     }
     const Cuts cuts = cutFor(setting, setup_, limits);
     for (const Cut& cut : cuts.cuts) explore(part, setting, cut, true, options);
-    if (cuts.unwatchedKinds > 0) {
-      unwatched_.push_back(fmt::format("{} ({} nodes of {} kinds)", part.pod, cuts.unwatchedNodes,
-                                       cuts.unwatchedKinds));
+    if (cuts.unwatchedNodes > 0) {
+      unwatched_.push_back(fmt::format("{} ({})", part.pod, cuts.unwatchedNodes));
     }
   }
 
@@ -191,7 +190,7 @@ class Parts {
       leftOut.emplace_back("runs in which two of the pending pods wait at the same time");
     if (wasCut_) leftOut.emplace_back("changes to the nodes and placed pods that no part names");
     if (!unwatched_.empty())
-      leftOut.push_back("nodes that are unlike every watched one, for " + few(unwatched_));
+      leftOut.push_back("the nodes that are unlike every watched one, counted by pod: " + few(unwatched_));
   }
 
   /// The run that was found is not shown, and may have stood in for one that would recur.
