@@ -12,10 +12,12 @@
 namespace schedcheck {
 namespace {
 
-Change submittable(Change change) {
-  if (change.verb == Change::Verb::Create)
-    change.body = schedcheck::submittable(Object(change.body)).manifest;
-  return change;
+/// A patch replaces a list of containers whole, so it has to have the names that they were given.
+Change changeOf(const Catalog& catalog, const Write& write) {
+  const Object before = submittable(catalog[write.before]);
+  const Object after = submittable(catalog[write.after]);
+  return Change::between(write.before == RevId::None ? nullptr : &before,
+                         write.after == RevId::None ? nullptr : &after);
 }
 
 /// A scenario leaves time to pass by itself, and has no step for what no lister shows.
@@ -66,8 +68,7 @@ std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Execution& execu
   for (const auto& [before, input, journal] :
        std::span(execution.moves).first(execution.loop.value_or(execution.moves.size()))) {
     if (!input.step) {
-      steps.emplace_back(submittable(
-          Change::between(catalog.find(input.write.before), catalog.find(input.write.after))));
+      steps.emplace_back(changeOf(catalog, input.write));
     } else if (manual && hasName(testbed, before, *input.step)) {
       steps.emplace_back(Run{testbed.scheduler.nameOf(before, *input.step), true, {}});
     }

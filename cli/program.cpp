@@ -327,6 +327,18 @@ constexpr std::array<Command, 9> commands{
       runServe},
      {"list", "Show what the program knows", describeList, runList}}};
 
+int dispatch(CLI::App& app, std::vector<std::string> words, const Arguments& arguments,
+             const Console& console) {
+  try {
+    std::ranges::reverse(words);
+    app.parse(words);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error, console.out, console.err) == 0 ? 0 : badInput;
+  }
+  return std::ranges::find(commands, app.get_subcommands().front()->get_name(), &Command::name)
+      ->run(arguments, console);
+}
+
 }  // namespace
 
 int runProgram(std::vector<std::string> words, const Console& console) {
@@ -344,16 +356,10 @@ int runProgram(std::vector<std::string> words, const Console& console) {
   app.footer(examplesOf("schedcheck") + "\n" + exitCodes);
 
   try {
-    std::ranges::reverse(words);
-    app.parse(words);
-    const int code =
-        std::ranges::find(commands, app.get_subcommands().front()->get_name(), &Command::name)
-            ->run(arguments, console);
+    const int code = dispatch(app, std::move(words), arguments, console);
     if (!console.out.flush())
       throw InputError("standard output: cannot write: the pipe is closed, or the disk is full");
     return code;
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error, console.out, console.err) == 0 ? 0 : badInput;
   } catch (const InputError& error) {
     console.err << "schedcheck: " << printable(error.what()) << "\n";
     return badInput;

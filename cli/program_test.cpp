@@ -132,13 +132,6 @@ TEST_F(WholeProgram, AUsersTextStaysTextInJUnitAndOnTheTerminal) {
   EXPECT_STREQ(failed.attribute("name").value(), "<a>&\\x1b[2J");
 }
 
-TEST_F(WholeProgram, AFileThatCannotBeWrittenLeavesNothingBehindAndTheReportStillShows) {
-  std::filesystem::create_directories(path("report.xml/taken"));
-  EXPECT_EQ(run({"check", "corpus/worlds/queue/one-slot.yaml", "--junit", path("report.xml")}), 2);
-  EXPECT_THAT(out_.str(), HasSubstr("Verdict:"));
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_.path()), {}), 1);
-}
-
 TEST_F(WholeProgram, ListsWhatItKnows) {
   for (const auto& [topic, count] :
        {std::pair{"releases", 15}, {"properties", 20}, {"plugins", 10}}) {

@@ -77,7 +77,7 @@ TEST(Yaml, ThatIsBrokenIsRefusedWithPlaceAndCause) {
        {"null: 1", "f:1:1: a key is empty or null; put it in quotes"},
        {"[a]: 1", "f:1:1: a list stands where a key should"},
        {"a: {{ .Values.a }}",
-        "f:1:5: a mapping stands where a key should; is this an unrendered template?"},
+        "f:1:5: a mapping stands where a key should; line 1 " + std::string(unrendered)},
        {"a: !ready x",
         "f:1:4: YAML reads '!ready' as a tag; put a value that starts with ! in quotes"},
        {"a: *b", "f:1:4: broken YAML: the referenced anchor is not defined"},

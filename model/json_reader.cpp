@@ -87,9 +87,11 @@ class JsonReader final : public nlohmann::json::json_sax_t {
   /// Where the token that the library has just read starts.
   Place next() {
     const std::string& text = place_.source->text;
-    const auto token = std::find_if(text.begin() + static_cast<std::ptrdiff_t>(offset_), text.end(), [](char one) {
-      return static_cast<unsigned char>(one) > ' ' && one != ',' && one != ':' && one != ']' && one != '}';
-    });
+    const auto token =
+        std::find_if(text.begin() + static_cast<std::ptrdiff_t>(offset_), text.end(), [](char one) {
+          return static_cast<unsigned char>(one) > ' ' && one != ',' && one != ':' && one != ']' &&
+                 one != '}';
+        });
     advanceTo(static_cast<std::size_t>(token - text.begin()));
     Place start = place_;
     advanceTo(consumed());

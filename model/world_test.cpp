@@ -130,7 +130,7 @@ TEST(Worlds, AreGatheredFromManifestsAndListsInAnyOrder) {
 kind: List
 items:
   - {kind: Pod, metadata: {name: p, namespace: shop}, spec: {priorityClassName: c}}
-  - {apiVersion: apps/v1, kind: Deployment, spec: [anything]}
+  - {apiVersion: v1, kind: ConfigMap, spec: [anything]}
   - {apiVersion: longhorn.io/v1, kind: Node}
   - {apiVersion: example.com/v1, kind: Plugin}
 ---
@@ -141,7 +141,7 @@ items:
 {kind: KubeSchedulerConfiguration, podMaxBackoffSeconds: 3})");
   EXPECT_EQ(namesIn(world), "Pod/shop/p, Node/n, PriorityClass/c");
   EXPECT_EQ(world.objects[0].priority, 9);
-  EXPECT_EQ(join(world.passedOver), "Deployment, Node of longhorn.io/v1, Plugin");
+  EXPECT_EQ(join(world.passedOver), "ConfigMap, Node of longhorn.io/v1, Plugin");
   EXPECT_EQ(world.config.maxBackoffSeconds, 3);
   EXPECT_FALSE(world.changes);
 }

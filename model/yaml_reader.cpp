@@ -30,6 +30,8 @@ class Feed final : public std::streambuf {
 
  private:
   int_type underflow() override {
+    // The library reads a few bytes to tell the encoding, and puts them back.
+    if (rest_.empty()) return traits_type::eof();
     piece_ = rest_.substr(0, std::size_t{1} << 16U);
     rest_.remove_prefix(piece_.size());
     if (rest_.empty() && std::exchange(owesComment_, false)) piece_ += '#';
@@ -37,7 +39,7 @@ class Feed final : public std::streambuf {
         piece_, [](char one) { return one == '[' || one == '{' || one == ',' || one == ':'; }));
     if (ahead_ > maxBracketedValues) throw TooFarAhead();
     setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
-    return piece_.empty() ? traits_type::eof() : traits_type::to_int_type(piece_.front());
+    return traits_type::to_int_type(piece_.front());
   }
 
   std::string_view rest_;

@@ -8,6 +8,10 @@ namespace schedcheck {
 namespace {
 
 constexpr std::size_t mostOrders = 5040;
+/// Each question about a snapshot of more objects takes milliseconds. In such a one only one order
+/// of tied pods is tried and, where any candidate may win, only the first few.
+constexpr std::size_t largeSnapshot = 500;
+constexpr std::size_t firstCandidates = 4;
 
 /// Upstream takes a missing start time for now, which is later than any other.
 std::string startOf(const Object& pod) {
@@ -48,9 +52,13 @@ class DryRunner {
     std::vector<Option> options;
     std::optional<Cost> ceiling;
     std::size_t candidates = 0;
+    std::vector<const Value*> nodes;
     for (const Value& node : filter_.cluster().all(Kind::Node).items()) {
-      if (std::ranges::count(attempt_.resolvable, nameOf(node)) == 0) continue;
-      const std::vector<Option> here = optionsOn(node);
+      if (std::ranges::count(attempt_.resolvable, nameOf(node)) > 0) nodes.push_back(&node);
+    }
+    const bool isCutShort = isLarge() && keepFirstIfPastQuota(nodes);
+    for (const Value* node : nodes) {
+      const std::vector<Option> here = optionsOn(*node);
       if (here.empty()) continue;
       ++candidates;
       // An option can win if no node is better however that node's ties fall.
@@ -58,10 +66,7 @@ class DryRunner {
       if (!ceiling || worst < *ceiling) ceiling = worst;
       options.insert(options.end(), here.begin(), here.end());
     }
-    // Past its quota upstream compares only the candidates that it happens to meet first.
-    const bool sampled =
-        candidates > std::max(profile_.minCandidates,
-                              attempt_.resolvable.size() * profile_.minCandidatePercent / 100);
+    const bool sampled = isCutShort || candidates > quota();
     for (const Option& option : options) {
       if (!sampled) result_.compared.push_back(option.candidate);
       const bool repeated =
@@ -74,6 +79,28 @@ class DryRunner {
   }
 
  private:
+  bool isLarge() const { return catalog_.contents(attempt_.key.snapshot).size() > largeSnapshot; }
+
+  /// Past it upstream compares only the candidates that it happens to meet first.
+  std::size_t quota() const {
+    return std::max(profile_.minCandidates,
+                    attempt_.resolvable.size() * profile_.minCandidatePercent / 100);
+  }
+
+  bool keepFirstIfPastQuota(std::vector<const Value*>& nodes) {
+    std::vector<const Value*> candidates;
+    for (const Value* node : nodes) {
+      if (nodes.size() > quota() && !removable(*node).empty()) candidates.push_back(node);
+      if (candidates.size() <= quota()) continue;
+      candidates.resize(std::min(candidates.size(), firstCandidates));
+      nodes = std::move(candidates);
+      result_.partial = true;
+      return true;
+    }
+    if (nodes.size() > quota()) nodes = std::move(candidates);
+    return false;
+  }
+
   auto importance(RevId pod) const {
     return std::pair(-catalog_[pod].priority, startOf(catalog_[pod]));
   }
@@ -110,7 +137,8 @@ class DryRunner {
     return false;
   }
 
-  std::vector<Option> optionsOn(const Value& node) {
+  /// The pods of lower priority, if the pod fits without them.
+  std::vector<RevId> removable(const Value& node) {
     std::vector<RevId> lower;
     for (const RevId id : catalog_.contents(attempt_.key.snapshot)) {
       const Revision& other = catalog_[id];
@@ -125,6 +153,12 @@ class DryRunner {
       result_.failed = result_.failed || !isRejection(last.code);
       return {};
     }
+    return lower;
+  }
+
+  std::vector<Option> optionsOn(const Value& node) {
+    std::vector<RevId> lower = removable(node);
+    if (lower.empty()) return {};
     sortByImportance(lower);
     std::vector<Option> options;
     std::set<std::pair<std::vector<RevId>, std::size_t>> seen;
@@ -136,7 +170,7 @@ class DryRunner {
         options.push_back(std::move(option));
       }
       if (!nextOrder(lower)) return options;
-      if (orders == mostOrders) break;
+      if (orders == mostOrders || isLarge()) break;
     }
     result_.partial = true;
     return options;

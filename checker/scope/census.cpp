@@ -5,6 +5,7 @@
 #include "checker/panel.hpp"
 #include "checker/scope/constraints.hpp"
 #include "model/requests.hpp"
+#include "reference/dry_run.hpp"
 
 namespace schedcheck {
 namespace {
@@ -56,6 +57,31 @@ void noteRoom(const Object& pod, Site& site) {
   }
 }
 
+/// By a dry run on the whole input.
+void noteVictims(const Setting& setting, const Setup& setup,
+                 const std::map<Symbol, Site*>& byName) {
+  const Profile& profile = *setup.profileOf(setting.pod);
+  if (profile.preemption == noPlugin || setting.pod.spec()["preemptionPolicy"].text() == "Never")
+    return;
+  Catalog catalog;
+  std::vector<RevId> cached;
+  std::vector<RevId> listed;
+  for (const Object& object : setting.objects) {
+    if (object.finished) continue;
+    (object.is(Kind::Node) || object.is(Kind::Pod) ? cached : listed)
+        .push_back(catalog.introduce(object));
+  }
+  const AttemptKey key{catalog.introduce(setting.pod), catalog.viewOf(cached),
+                       catalog.viewOf(listed)};
+  const DryRun run =
+      runDryRun(profile, setup.release, catalog, runAttempt(profile, setup.release, catalog, key));
+  if (run.choices.empty()) return;
+  Site& site = *byName.at(run.choices.front().node);
+  site.kind += " chosen";
+  for (const RevId victim : run.choices.front().victims)
+    site.victims.push_back(*std::ranges::find(site.pods, catalog[victim].name, &Object::name));
+}
+
 }  // namespace
 
 std::string textOf(const std::vector<Status>& verdicts) {
@@ -92,11 +118,11 @@ std::vector<Site> takeCensus(const Setting& setting, const Setup& setup) {
     if (first != verdicts.end())
       site.firstRejector = panel.plugins()[static_cast<std::size_t>(first - verdicts.begin())];
     noteRoom(setting.pod, site);
-    const auto isLesser = [&](const Object* other) {
-      return other->priority < setting.pod.priority;
-    };
-    if (site.objections > 0 && std::ranges::any_of(site.pods, isLesser)) site.kind += " victims";
   }
+  const auto isLesser = [&](const Object* other) { return other->priority < setting.pod.priority; };
+  if (std::ranges::count(sites, 0U, &Site::objections) == 0 &&
+      std::ranges::any_of(placed, isLesser))
+    noteVictims(setting, setup, byName);
   for (const Tie& tie : tiesOf(setting.pod, placed)) noteTie(tie, sites, byName);
   return sites;
 }

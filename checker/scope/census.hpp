@@ -23,6 +23,9 @@ struct Site {
   bool isEntrenched = false;
   /// Each such group, if it is tied by a domain.
   std::vector<std::shared_ptr<const std::vector<const Object*>>> crowds;
+  /// On one node that the pod would choose to preempt on, whom it would evict. With a second such
+  /// node a search has fifty times the states.
+  std::vector<const Object*> victims;
   std::string kind;
 };
 

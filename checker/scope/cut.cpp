@@ -39,11 +39,9 @@ std::vector<Item> fewest(std::vector<Item> items, const search::Limits& limits,
   return items;
 }
 
-Object ballastFor(const std::vector<const Object*>& pods, const Name& name) {
+Object ballastFor(const std::vector<const Object*>& pods, const Name& name, std::int64_t priority) {
   Value requests;
-  std::int64_t priority = pods.front()->priority;
   for (const Object* pod : pods) {
-    priority = std::max(priority, pod->priority);
     for (const auto& [resource, amount] : podRequests(pod->manifest).entries()) {
       requests =
           requests.with({resource}, Value::quantity(requests[resource].number() + amount.number()));
@@ -75,6 +73,9 @@ class Cutter {
     for (const Site* site : watched) keepTiedPods(*site, watched);
     keepOutcome();
     keepSupport();
+    for (const Site* site : watched) {
+      for (const Object* victim : site->victims) addOnce(pinned_, victim);
+    }
     std::vector<const Object*> spare;
     for (const Site* site : kept_) {
       std::ranges::copy_if(site->pods, std::back_inserter(spare), [&](const Object* pod) {
@@ -170,13 +171,13 @@ class Cutter {
     Cut cut;
     for (const Site* site : kept_) {
       cut.objects.push_back(*site->node);
-      // Those that the pod may preempt stay apart from those that it may not.
+      // Those that the pod may come to preempt stay apart, unless its victims are known.
       std::array<std::vector<const Object*>, 2> merged;
       for (const Object* pod : site->pods) {
         if (std::ranges::count(pinned_, pod) + std::ranges::count(pods, pod) > 0) {
           cut.objects.push_back(*pod);
         } else {
-          merged.at(pod->priority < setting_.pod.priority ? 1 : 0).push_back(pod);
+          merged.at(pod->priority < setting_.pod.priority && !preempts_ ? 1 : 0).push_back(pod);
         }
       }
       for (std::size_t i = 0; i < merged.size(); ++i) {
@@ -184,7 +185,8 @@ class Cutter {
         const Name name{
             Kind::Pod, "default",
             (i == 0 ? "other-pods-on-" : "lesser-pods-on-") + site->node->name.name.text()};
-        cut.objects.push_back(ballastFor(merged.at(i), name));
+        cut.objects.push_back(
+            ballastFor(merged.at(i), name, setting_.pod.priority - static_cast<std::int64_t>(i)));
         for (const Object* pod : merged.at(i)) cut.ballast[name].push_back(pod->name);
       }
     }
@@ -204,6 +206,10 @@ class Cutter {
     for (const Object& object : cut.objects) cut.fixed.insert(object.name);
     for (const Site* site : watched) cut.fixed.erase(site->node->name);
     for (const Object* pod : changing) cut.fixed.erase(pod->name);
+    // A pod on another node of the domain also goes with its node, or with that node's label.
+    for (const Object* pod : changing) {
+      if (cut.fixed.erase({Kind::Node, {}, pod->node}) > 0) break;
+    }
     cut.objects.push_back(setting_.pod);
     addLookups(cut, others_, setup_, limits_);
     return cut;
@@ -213,6 +219,8 @@ class Cutter {
   const std::vector<Site>& sites_;
   const Setup& setup_;
   const search::Limits& limits_;
+  bool preempts_ =
+      std::ranges::any_of(sites_, [](const Site& one) { return !one.victims.empty(); });
   std::vector<const Object*> others_;
   Sites kept_;
   std::vector<const Object*> linchpins_;
@@ -222,7 +230,8 @@ class Cutter {
 
 /// One node of each kind, those first that the fewest changes would let the pod onto. Kinds that
 /// only repeat an earlier one's verdicts come after all others with as many objections.
-Sites oneOfEachKind(const std::vector<Site>& sites) {
+/// Beside a node to preempt on, none is taken that could become a second one.
+Sites oneOfEachKind(const std::vector<Site>& sites, const Object& pod) {
   Sites all;
   std::set<std::string> kinds;
   for (const Site& site : sites) {
@@ -237,6 +246,14 @@ Sites oneOfEachKind(const std::vector<Site>& sites) {
   const std::set<const Site*> repeated(repeats.begin(), repeats.end());
   std::ranges::stable_sort(all, {}, [&](const Site* site) {
     return std::pair(site->objections, repeated.contains(site));
+  });
+  const auto chosen =
+      std::ranges::find_if(all, [](const Site* one) { return !one->victims.empty(); });
+  if (chosen == all.end()) return all;
+  std::rotate(all.begin(), chosen, chosen + 1);
+  std::erase_if(all, [&](const Site* site) {
+    const auto isLesser = [&](const Object* other) { return other->priority < pod.priority; };
+    return site->victims.empty() && std::ranges::any_of(site->linchpins, isLesser);
   });
   return all;
 }
@@ -255,7 +272,7 @@ bool isSmall(std::span<const Object> objects) {
 
 Cuts cutFor(const Setting& setting, const Setup& setup, const search::Limits& limits) {
   const std::vector<Site> sites = takeCensus(setting, setup);
-  const Sites kinds = oneOfEachKind(sites);
+  const Sites kinds = oneOfEachKind(sites, setting.pod);
   const bool fits = !kinds.empty() && kinds.front()->objections == 0;
   Cuts result;
   std::set<std::string> watchedKinds;

@@ -190,7 +190,8 @@ class Parts {
       leftOut.emplace_back("runs in which two of the pending pods wait at the same time");
     if (wasCut_) leftOut.emplace_back("changes to the nodes and placed pods that no part names");
     if (!unwatched_.empty())
-      leftOut.push_back("the nodes that are unlike every watched one, counted by pod: " + few(unwatched_));
+      leftOut.push_back("the nodes that are unlike every watched one, counted by pod: " +
+                        few(unwatched_));
   }
 
   /// The run that was found is not shown, and may have stood in for one that would recur.

@@ -33,7 +33,17 @@ bool recursInWhole(const Setting& setting, const Cut& cut, const Testbed& testbe
   Testbed whole(testbed.scheduler.setup());
   std::vector<RevId> present;
   present.reserve(setting.objects.size());
-  for (const Object& object : setting.objects) present.push_back(whole.catalog.introduce(object));
+  // Where a dry run stops early, it has to have come to the nodes of the cut.
+  std::set<Name> first;
+  for (const Object& object : cut.objects) {
+    if (object.is(Kind::Node)) first.insert(object.name);
+  }
+  for (const bool isFirst : {true, false}) {
+    for (const Object& object : setting.objects) {
+      if (first.contains(object.name) == isFirst)
+        present.push_back(whole.catalog.introduce(submittable(object)));
+    }
+  }
   // The cut has the namespaces that its changes imply.
   for (const Object* object : testbed.catalog.objects(execution.start().api)) {
     const auto isIt = [&](const Object& other) { return other.name == object->name; };

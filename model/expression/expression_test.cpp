@@ -45,6 +45,29 @@ void expectExpressions(const std::vector<Example>& table) {
   for (const auto& [text, expected] : table) EXPECT_EQ(outcome("e: |\n " + text), expected) << text;
 }
 
+// A filter by equality over a long list is answered from an index, unless reads are noted.
+TEST(Expressions, GiveTheSameWithAnIndexAsWithout) {
+  std::string items = "{k: a, n: 0}";
+  for (std::size_t i = 1; i < 50; ++i)
+    items += ", {k: " + std::array<std::string, 3>{"a", "b", "null"}.at(i % 3) +
+             ", n: " + std::to_string(i) + "}";
+  const Value arguments = yaml("{items: [" + items + "]}").value();
+  Module module(parseType(yaml("{items: [{k: string, n: int}]}"), "args", {}));
+  module.link();
+  for (const std::string condition :
+       {"x.k == key", "key == x.k && x.n > 20", "x.k == key || x.n == 1", "x.k == x.k",
+        "x.k == (args.items.exists(y, y.k == key) ? 'a' : 'b')"}) {
+    const Document source = yaml("|\n ['a', 'b', '', 'c', 'a'].map(key, args.items.filter(x, " +
+                                 condition + ").map(x, x.n))");
+    const Expr expr = module.compile(source, {{}, Type::of(Type::Shape::Any), true});
+    Reads reads;
+    const Value plain = Evaluator(module, {}, arguments, theCluster(), &reads)(expr);
+    EXPECT_EQ(compactJson(Evaluator(module, {}, arguments, theCluster())(expr)),
+              compactJson(plain));
+    EXPECT_GT(plain.items()[4].size(), 5U) << condition;
+  }
+}
+
 TEST(Expressions, BindAsCelDoes) {
   expectExpressions({{"true || false && false", "true"},
                      {"(true || false) && false", "false"},
