@@ -6,7 +6,7 @@ schedcheck:
 check:
   The pending pods of a cluster: kubectl get nodes,pods,namespaces -A -o json | schedcheck check -
   A chart, with a page to pass on: helm template ./chart | schedcheck check - --html report.html
-  A placed pod, on the releases that you run: schedcheck check dump.yaml --pod shop/db-0 --release 1.33..1.35
+  A placed pod, on the releases that you run: schedcheck check dump.yaml --pod shop/db-0 --release 1.33..1.37
   In CI, failing only on new findings: schedcheck check deploy/ --known known.json --junit report.xml
 replay:
   A finding, step by step: schedcheck replay findings/no-lost-wakeup-1.json

@@ -31,7 +31,7 @@ class Page(unittest.TestCase):
         for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
                      "disable-background-networking", "disable-component-update",
                      "disable-dev-shm-usage", "host-resolver-rules=MAP * ~NOTFOUND",
-                     "window-size=1400,1130", f"user-data-dir={cls.folder}/profile",
+                     "window-size=1440,1500", f"user-data-dir={cls.folder}/profile",
                      *(["no-sandbox"] if os.geteuid() == 0 else [])):
             options.add_argument("--" + flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
@@ -72,7 +72,7 @@ class Page(unittest.TestCase):
         self.assertEqual(
             self.browser.execute_script("return performance.getEntriesByType('resource')"), [])
         if os.environ.get("UPDATE_PICTURE"):
-            self.all("#finding")[0].screenshot("docs/trace.png")
+            self.browser.save_screenshot("docs/trace.png")
 
     def test_the_keyboard_reaches_every_step_and_every_finding(self):
         self.open("check", SHOP, "--changes", "1")

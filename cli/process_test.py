@@ -42,7 +42,8 @@ def on_terminal(words, **environment):
 
 
 def catches(pid, number):
-    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").open())
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    status = dict(line.split(":", 1) for line in lines)
     return int(status["SigCgt"], 16) >> (number - 1) & 1
 
 

@@ -107,7 +107,8 @@ TEST(Parts, APreemptorMeetsItsRealVictimsAndItsRunsRecur) {
     const CheckReport report = checked(fleet(nodes) + preemptor);
     EXPECT_NE(report.exercised & only(Property::PreemptionHappens), 0U);
     EXPECT_THAT(kindsOf(report.findings), Contains(HasSubstr("DefaultPreemption")));
-    EXPECT_THAT(report.caveats, IsEmpty());
+    // The whole input has other nodes to preempt on, so there the nomination does not stay idle.
+    EXPECT_THAT(report.caveats, ElementsAre(testing::AllOf(HasSubstr("idle-nomination"), HasSubstr("did not recur"))));
   }
 }
 
