@@ -1,24 +1,15 @@
 // Names the defects behind a failure, by switching defects off until it goes away.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "checker/outcome.hpp"
 #include "model/scenario.hpp"
 #include "reference/release.hpp"
 
 namespace schedcheck {
-
-enum class Outcome : std::uint8_t { Pass, Fail, Unsupported, Inconclusive };
-
-/// How one of several releases fares with a scenario, or with a kind of finding.
-struct Standing {
-  std::string release;
-  Outcome outcome{};
-  std::vector<std::string> defects = {};
-};
 
 /// For a scenario that the release fails: each defect without which it passes, and each group of
 /// them that has to go together. Empty if it fails with all of them off.

@@ -26,16 +26,19 @@ void noteIdleness(const Examination& found, const Setup& setup, const CheckOptio
   }
 }
 
-std::string whyNothing(const World& world) {
-  const std::string fact = "the input has no pending pod for this scheduler";
-  const std::string result = ", so nothing was exercised";
-  if (world.isWritten) return fact + result;
-  if (std::ranges::any_of(world.objects, [](const Object& one) { return !one.node.empty(); }))
-    return fact + " and no placed one with constraints" + result + "; --pod NAME checks any pod";
-  return fact + result +
-         (!world.objects.empty() || !world.passedOver.empty()
-              ? "; give pods or workloads too"
-              : "; give pods or workloads too, or run `prove --config` on the configuration");
+std::string adviceFor(const World& world, const CheckOptions& options, bool hadWorkloads) {
+  const auto has = [&](const auto& test) { return std::ranges::any_of(world.objects, test); };
+  if (world.isWritten) return "";
+  if (has([](const Object& one) { return one.isPending() && !one.terminating; }))
+    return "; for the pods of another scheduler, give a configuration with its profile";
+  if (has([](const Object& one) { return !one.node.empty(); })) {
+    return options.whole ? "; --pod NAME checks a placed pod"
+                         : "; no placed pod has constraints, but --pod NAME checks any";
+  }
+  if (hadWorkloads) return "; its workloads want no pod";
+  return world.objects.empty() && world.passedOver.empty()
+             ? "; give pods or workloads too, or run `prove --config` on the configuration"
+             : "; give pods or workloads too";
 }
 
 }  // namespace
@@ -57,7 +60,9 @@ CheckReport check(World world, const CheckOptions& options) {
     if (!report.pendingPods.empty()) {
       noteIdleness(found, setup, options, report.caveats);
     } else if (report.isComplete) {
-      report.caveats.push_back(whyNothing(world));
+      report.caveats.push_back(
+          "the input has no pending pod for this scheduler, so nothing was exercised" +
+          adviceFor(world, options, !controllers.empty()));
     }
   } catch (const RemoteLost&) {
     report.caveats.emplace_back("the search ended with the adapter");

@@ -8,21 +8,6 @@
 
 namespace schedcheck {
 
-std::optional<std::vector<Object>> changed(std::vector<Object> objects, const Change& change,
-                                           const Release& release) {
-  const auto at = std::ranges::find(objects, change.target, &Object::name);
-  const auto [after, refusal] = applyChange(release, change, at == objects.end() ? nullptr : &*at);
-  if (!refusal.empty()) return std::nullopt;
-  if (!after) {
-    objects.erase(at);
-  } else if (at == objects.end()) {
-    objects.push_back(*after);
-  } else {
-    *at = *after;
-  }
-  return objects;
-}
-
 void rehearse(const Setup& setup, const std::vector<Object>& objects, const Change& change) {
   if (!setup.hasOpaquePlugin) return;
   const auto after = changed(objects, change, setup.release);
@@ -43,31 +28,6 @@ void rehearse(const Setup& setup, const Scenario& scenario) {
     rehearse(setup, objects, *change);
     objects = changed(objects, *change, setup.release).value_or(objects);
   }
-}
-
-Scenario scenarioOf(const std::vector<Value>& manifests, const Value& before, const Value& after) {
-  std::vector<Object> objects;
-  const auto add = [&](const Value& manifest) {
-    const Object object(manifest);
-    if (std::ranges::count(objects, object.name, &Object::name) == 0) objects.push_back(object);
-  };
-  if (!before.isNull()) add(before);
-  for (const Value& manifest : manifests) {
-    if (after.isNull() || Object(manifest).name != Object(after).name) add(manifest);
-  }
-  std::ranges::stable_sort(objects, {}, [](const Object& object) {
-    return std::tuple(object.isPending(), object.is(Kind::Pod), !object.is(Kind::Namespace));
-  });
-  Scenario scenario;
-  for (const Object& object : objects) addCreation(object, scenario.steps);
-  if (before.isNull() && !after.isNull()) {
-    addCreation(Object(after), scenario.steps);
-  } else if (!before.isNull()) {
-    const Object old(before);
-    const Object next = after.isNull() ? Object() : Object(after);
-    scenario.steps.emplace_back(Change::between(&old, after.isNull() ? nullptr : &next));
-  }
-  return scenario;
 }
 
 void addConduct(const Setup& setup, std::vector<Finding>& findings, Findings& report) {

@@ -37,7 +37,7 @@ std::optional<Culprit> culpritOf(const Testbed& testbed, const Execution& execut
   if (!decisive) return std::nullopt;
   const Catalog& catalog = testbed.catalog;
   const Write& write = execution.moves[*decisive].journal.writes.back();
-  const SlotId object = catalog.slotOf(write.after == RevId::None ? write.before : write.after);
+  const SlotId object = catalog.slotOf(latestOf(write.before, write.after));
   const std::string pod = catalog[violation.pod].name.text();
   const std::string change =
       fmt::format("\"{}\" lets {} {}", tell(testbed, execution, *decisive).step, pod,
@@ -47,7 +47,7 @@ std::optional<Culprit> culpritOf(const Testbed& testbed, const Execution& execut
     for (const HintCall& call : execution.moves[i].journal.hints) {
       const auto& [event, before, after] = call.occurrence;
       if (catalog.slotOf(call.pod) != catalog.slotOf(violation.pod) || call.answers.queue != 0 ||
-          catalog.slotOf(after == RevId::None ? before : after) != object)
+          catalog.slotOf(latestOf(before, after)) != object)
         continue;
       for (const auto& [plugin, answer] : answersOf(profile, call)) {
         if (plugin != diagnosis.plugin) continue;

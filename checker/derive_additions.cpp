@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "checker/derive.hpp"
-#include "checker/environment.hpp"
 #include "checker/tailor.hpp"
 #include "model/defaults.hpp"
 #include "model/requests.hpp"

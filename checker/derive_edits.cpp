@@ -2,7 +2,6 @@
 #include <ranges>
 
 #include "checker/derive.hpp"
-#include "checker/environment.hpp"
 #include "model/requests.hpp"
 
 namespace schedcheck {

@@ -10,6 +10,7 @@
 #include "model/crd.hpp"
 #include "model/defaults.hpp"
 #include "model/json.hpp"
+#include "reference/api_server.hpp"
 
 namespace schedcheck {
 namespace {
@@ -99,8 +100,7 @@ class Prober {
       if (info(object.name.kind).name != kind || path.empty()) continue;
       for (const Document& value : entry["values"].list()) {
         const Change loose = settingOf(object, path, carried(value));
-        const Change change =
-            parseChange(parseDocuments("vary.json", compactJson(toValue(loose))).at(0));
+        const Change change = parseChange(documentOf("vary.json", toValue(loose)));
         const auto [after, refusal] = applyChange(change, &object);
         if (!after) fail(refusal);
         if (!alike(carried(value), {}) && valueAt(after->manifest, path).isNull())

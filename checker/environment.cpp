@@ -7,10 +7,6 @@
 
 namespace schedcheck {
 
-bool awaitsScheduling(const Object& object, const Setup& setup) {
-  return object.isPending() && !object.terminating && setup.profileOf(object) != nullptr;
-}
-
 Environment::Environment(const World& world, const Setup& setup, Catalog& catalog)
     : catalog_(catalog), release_(setup.release), faults_(world.faults) {
   std::vector<RevId> present;

@@ -69,7 +69,4 @@ class Environment {
   Memo<std::array<std::uint32_t, 2>, RevId> results_;
 };
 
-/// Whether the pod is one for this scheduler to place.
-bool awaitsScheduling(const Object& object, const Setup& setup);
-
 }  // namespace schedcheck

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "model/crd.hpp"
+#include "model/lists.hpp"
+#include "model/portability.hpp"
 #include "model/requests.hpp"
 
 namespace schedcheck {
@@ -20,11 +22,6 @@ constexpr std::size_t mostAmounts = 12;
 /// How deep a schema is followed where no sample goes.
 constexpr std::size_t deepestAbsent = 4;
 
-template <class Item>
-void addOnce(std::vector<Item>& items, const Item& item) {
-  if (std::ranges::count(items, item) == 0) items.push_back(item);
-}
-
 std::optional<Number> amountOf(const Value& value) {
   if (value.shape() == Shape::Number) return value.number();
   return value.shape() == Shape::String ? parseQuantity(value.text()) : std::nullopt;
@@ -32,8 +29,7 @@ std::optional<Number> amountOf(const Value& value) {
 
 /// It can be a label's value. Any other text has a syntax that we do not know.
 bool isWord(const std::string& text) {
-  return !text.empty() && text.size() < 64 && boost::is_alnum()(text.front()) &&
-         boost::all(text, boost::is_alnum() || boost::is_any_of("-_."));
+  return !text.empty() && isLabelValue(text);
 }
 
 std::optional<std::size_t> positionIn(const Value& list, Symbol step) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "checker/derive.hpp"
+#include "checker/ground.hpp"
 #include "checker/replay.hpp"
 #include "checker/scope/controllers.hpp"
 #include "checker/search/parallel.hpp"
@@ -26,15 +27,9 @@ int sizeFor(std::size_t world) {
   return world % 100 == 49 ? largestWorldSize / 4 : static_cast<int>(world % 9);
 }
 
-struct Trial {
-  Trial(const World& world, const FuzzOptions& options)
-      : setup(options.release, world.config, combinePlugins(options.plugins, world.plugins)),
-        testbed(setup),
-        environment(world, setup, testbed.catalog) {}
+struct Trial : Ground {
+  using Ground::Ground;
 
-  Setup setup;
-  Testbed testbed;
-  Environment environment;
   std::vector<Walk> walks;
 };
 
@@ -102,7 +97,8 @@ class Fuzzer {
           "random world", randomWorld(seedOf(firstRun), sizeFor(firstRun / runsPerWorld))));
       complete(drawn);
     }
-    auto trial = std::make_unique<Trial>(options_.world ? *options_.world : drawn, options_);
+    auto trial = std::make_unique<Trial>(options_.world ? *options_.world : drawn, options_.release,
+                                         options_.plugins);
     for (std::size_t run = firstRun; run < std::min(options_.runs, firstRun + runsPerWorld);
          ++run) {
       trial->walks.push_back(

@@ -12,7 +12,7 @@ struct FuzzOptions {
   Release release = Release::named(defaultRelease);
   /// With one, only what it does not fail counts, and advice counts too.
   std::optional<Release> baseline;
-  /// None draws a world for each run.
+  /// None draws a world for every four runs.
   std::optional<World> world;
   std::vector<Document> plugins;
   std::optional<PropertySet> properties;

@@ -10,6 +10,7 @@
 
 #include "checker/derive.hpp"
 #include "checker/exploration.hpp"
+#include "checker/ground.hpp"
 #include "checker/replay.hpp"
 #include "checker/scope/controllers.hpp"
 #include "checker/search/parallel.hpp"
@@ -60,18 +61,6 @@ struct Rung {
   int lag;
 
   auto operator<=>(const Rung&) const = default;
-};
-
-/// A world under one release.
-struct Ground {
-  Ground(const World& world, const Release& release)
-      : setup(release, world.config, world.plugins),
-        testbed(setup),
-        environment(world, setup, testbed.catalog) {}
-
-  Setup setup;
-  Testbed testbed;
-  Environment environment;
 };
 
 /// What all hunters share.

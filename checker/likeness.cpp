@@ -13,10 +13,6 @@ namespace {
 /// Of nodes beyond this many, none is looked at: each swap is tried on the whole world.
 constexpr std::size_t mostNodes = 64;
 
-struct ValueHash {
-  std::size_t operator()(const Value& value) const { return value.hash(); }
-};
-
 /// All that tells one option from another.
 Value describe(const Environment::Option& option, const Catalog& catalog) {
   const auto& [verb, target, body, edit, place] = option.change;

@@ -86,8 +86,7 @@ bool Machine::lags(const State& state) const {
 /// A write that only one listener sees may as well wait until that is free, and be handled at once.
 std::optional<Channel> Machine::lazyListenerOf(const Write& write) const {
   if (!has(Reduction::LazyWrites) || !independence_.isForListenerAlone(write)) return std::nullopt;
-  const Kind kind =
-      testbed_.catalog[write.after == RevId::None ? write.before : write.after].name.kind;
+  const Kind kind = testbed_.catalog[latestOf(write.before, write.after)].name.kind;
   if (kind == Kind::Pod && start_.informsOfAll) return std::nullopt;
   return static_cast<Channel>(kind);
 }

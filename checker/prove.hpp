@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "checker/prover/bounds.hpp"
+#include "checker/prover/proof.hpp"
 #include "checker/verdict.hpp"
 
 namespace schedcheck {
@@ -31,24 +32,6 @@ struct ProveOptions {
   search::Limits limits;
   /// Is given each query in SMT-LIB, under a name that suits a file, from any of the threads.
   std::function<void(const std::string& name, const std::string& script)> onQuery;
-};
-
-struct Proof {
-  enum class Outcome : std::uint8_t { Proved, Refuted, Unknown };
-  enum class Arguments : std::uint8_t { None, Any, Fixed };
-
-  /// The plugin and, among several profiles, its profile.
-  std::string name;
-  Outcome outcome{};
-  Arguments arguments{};
-  /// The obligations that are met: kinds of change, and the promises of PreFilter and Filter.
-  std::vector<std::string> met;
-  /// Those that are met only because their premise cannot arise within the bounds.
-  std::vector<std::string> vacuous;
-  /// Why it is not proved, apart from findings.
-  std::vector<std::string> doubts;
-  /// The registrations that can never help.
-  std::vector<Registration> idle;
 };
 
 struct ProveReport : Findings {

@@ -29,9 +29,9 @@ class Replayer {
       const ScenarioStep& step = scenario.steps[i];
       const std::string where = "step " + std::to_string(i + 1) + ": ";
       if (const std::string obstacle = runner_.take(step); !obstacle.empty()) {
-        Outcome outcome =
-            std::holds_alternative<Change>(step) ? Outcome::Fail : Outcome::Inconclusive;
-        if (obstacle.ends_with(noResize)) outcome = Outcome::Unsupported;
+        Outcome outcome = outcomeAt(obstacle);
+        if (outcome != Outcome::Unsupported && std::holds_alternative<Change>(step))
+          outcome = Outcome::Fail;
         return result(outcome, where + obstacle, runner_.branches()[0]);
       }
       expects = expects || std::holds_alternative<Expectation>(step) ||
@@ -59,7 +59,7 @@ class Replayer {
   /// does, so all that is asked is that the queue had a pod to deal with.
   std::string vacuityOf(const ScenarioStep& step) const {
     const auto* holds = std::get_if<Holds>(&step);
-    if (holds == nullptr || (runner_.exercised() & only(Property::GaugesMatch)) != 0) return "";
+    if (holds == nullptr || runner_.hasQueuedPod()) return "";
     return holds->property + " holds only because no pod has been queued";
   }
   std::string failureOf(const ScenarioStep& step, const Branch& branch) const {

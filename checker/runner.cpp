@@ -44,6 +44,10 @@ Steps stepsNamed(const Scheduler& scheduler, const State& state, const Run& run)
 
 }  // namespace
 
+Outcome outcomeAt(const std::string& obstacle) {
+  return obstacle.ends_with(noResize) ? Outcome::Unsupported : Outcome::Inconclusive;
+}
+
 // A long history would overflow the stack if each link freed the one before it.
 Branch::Link::~Link() {
   while (previous && previous.use_count() == 1)

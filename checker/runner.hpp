@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "checker/execution.hpp"
+#include "checker/outcome.hpp"
 #include "checker/search/breadth_first.hpp"
 #include "model/scenario.hpp"
 
@@ -29,6 +30,9 @@ struct Branch {
   /// If a pod starves, how many of the last inputs repeat.
   std::optional<std::size_t> repeating = {};
 };
+
+/// A step that this release's API server lacks is unsupported. Any other obstacle leaves it open.
+Outcome outcomeAt(const std::string& obstacle);
 
 /// The branches outgrew the runner's limit.
 class TooManyStates : public std::exception {};
@@ -57,6 +61,7 @@ class Runner {
   const search::Statistics& statistics() const { return statistics_; }
   /// Some orders of tied victims were left out, so there are more branches than these.
   bool isPartial() const { return partial_; }
+  bool hasQueuedPod() const { return (exercised_ & only(Property::GaugesMatch)) != 0; }
   PropertySet exercised() const { return exercised_; }
 
  private:

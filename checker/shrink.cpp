@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "model/portability.hpp"
 #include "model/validation.hpp"
 
 namespace schedcheck {

@@ -89,7 +89,7 @@ class Teller {
     const Write& write = move_.input.write;
     if (move_.input.step ||
         std::ranges::count(after_.queue.entries, SubQueue::Pool, &Entry::where) == 0 ||
-        catalog_[write.after == RevId::None ? write.before : write.after].isPending()) {
+        catalog_[latestOf(write.before, write.after)].isPending()) {
       return;
     }
     const auto& events = framework_.eventsOf(write.before, write.after);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "checker/environment.hpp"
 #include "model/expression/reads.hpp"
 #include "reference/plugin_file.hpp"
 

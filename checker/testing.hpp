@@ -63,7 +63,7 @@ inline ReplayResult replayOn(const Release& release, const Document& document) {
 
 /// The scenario as it is read back from a file.
 inline Document saved(const Scenario& scenario) {
-  return parseDocuments("finding.json", compactJson(toValue(scenario))).at(0);
+  return documentOf("finding.json", toValue(scenario));
 }
 
 inline std::vector<std::string> kindsOf(const std::vector<Finding>& findings) {

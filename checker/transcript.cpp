@@ -6,6 +6,7 @@
 
 #include "checker/runner.hpp"
 #include "model/defaults.hpp"
+#include "model/portability.hpp"
 #include "model/validation.hpp"
 #include "reference/actors.hpp"
 
@@ -86,6 +87,31 @@ Scenario transcribe(const Testbed& testbed, const Execution& execution, bool man
   Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
   addInitialObjects(testbed.catalog, execution.start().api, scenario.steps);
   std::ranges::move(stepsOf(testbed, execution, manual), std::back_inserter(scenario.steps));
+  return scenario;
+}
+
+Scenario scenarioOf(const std::vector<Value>& manifests, const Value& before, const Value& after) {
+  std::vector<Object> objects;
+  const auto add = [&](const Value& manifest) {
+    const Object object(manifest);
+    if (std::ranges::count(objects, object.name, &Object::name) == 0) objects.push_back(object);
+  };
+  if (!before.isNull()) add(before);
+  for (const Value& manifest : manifests) {
+    if (after.isNull() || Object(manifest).name != Object(after).name) add(manifest);
+  }
+  std::ranges::stable_sort(objects, {}, [](const Object& object) {
+    return std::tuple(object.isPending(), object.is(Kind::Pod), !object.is(Kind::Namespace));
+  });
+  Scenario scenario;
+  for (const Object& object : objects) addCreation(object, scenario.steps);
+  if (before.isNull() && !after.isNull()) {
+    addCreation(Object(after), scenario.steps);
+  } else if (!before.isNull()) {
+    const Object old(before);
+    const Object next = after.isNull() ? Object() : Object(after);
+    scenario.steps.emplace_back(Change::between(&old, after.isNull() ? nullptr : &next));
+  }
   return scenario;
 }
 

@@ -18,6 +18,9 @@ Object submittable(const Object& object);
 /// The steps that bring a stored object about.
 void addCreation(const Object& object, std::vector<ScenarioStep>& steps);
 
+/// Creates the objects, the pending pods last, and then turns `before` into `after`.
+Scenario scenarioOf(const std::vector<Value>& manifests, const Value& before, const Value& after);
+
 /// Shrinking drops the creation of a namespace, since the reference can do without it.
 void createNamespaces(Scenario& scenario);
 

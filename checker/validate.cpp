@@ -44,11 +44,7 @@ class Validator {
   }
 
   void operator()(const Holds& holds) const {
-    try {
-      findProperty(holds.property);
-    } catch (const InputError& error) {
-      throw InputError(holds.place, error.what());
-    }
+    blaming(holds.place, [&] { findProperty(holds.property); });
   }
 
   void operator()(const Run& run) const {

@@ -60,8 +60,8 @@ Release oneRelease(const std::string& command, const Arguments& arguments, const
 }
 
 std::vector<Document> readAll(const std::vector<std::string>& paths, const Console& console,
-                              const Taker& taker) {
-  Inputs inputs = readPaths(paths, taker);
+                              const Taker& taker, const std::set<std::string>& ignored) {
+  Inputs inputs = readPaths(paths, taker, ignored);
   if (!inputs.skipped.empty()) {
     console.err << "schedcheck: passed over, since they hold no manifest: "
                 << printable(few(inputs.skipped)) << "\n";
@@ -90,8 +90,20 @@ std::optional<conformance::RemotePlugins> connect(Arguments& arguments) {
 
 void prepareOutputs(const Arguments& arguments) {
   if (!arguments.out.empty()) prepareDirectory(arguments.out);
+  std::vector<std::string> taken = arguments.files;
+  taken.insert(taken.end(), arguments.plugins.begin(), arguments.plugins.end());
   for (const std::string& file : {arguments.junit, arguments.html, arguments.writeKnown}) {
-    if (!file.empty()) prepareFile(file);
+    if (file.empty()) continue;
+    if (file == "-") throw InputError("-: cannot write: standard output has the report");
+    prepareFile(file);
+    const auto isSame = [&](const std::string& other) {
+      std::error_code ignored;
+      return !std::filesystem::is_other(file, ignored) &&
+             (file == other || std::filesystem::equivalent(file, other, ignored));
+    };
+    if (std::ranges::any_of(taken, isSame))
+      throw InputError(file + ": cannot write: it is also an input, or another output");
+    taken.push_back(file);
   }
 }
 

@@ -26,7 +26,8 @@ std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases
 
 /// Paths may be folders. What is no manifest in one is passed over, with a line on `err`.
 std::vector<Document> readAll(const std::vector<std::string>& paths, const Console& console,
-                              const Taker& taker = {});
+                              const Taker& taker = {},
+                              const std::set<std::string>& ignored = {"KnownFailures"});
 std::vector<Document> readPlugins(const Arguments& arguments);
 
 /// The plugins of --adapter, if it is given. Their release and their samples fill in what the

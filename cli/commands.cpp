@@ -61,7 +61,8 @@ World readWorld(const std::vector<std::string>& paths, const Console& console,
                 const std::function<void(const std::vector<Document>&)>& declare = {}) {
   WorldReader reader;
   const std::vector<Document> rest =
-      readAll(paths, console, std::bind_front(&WorldReader::take, &reader));
+      readAll(paths, console, std::bind_front(&WorldReader::take, &reader),
+              {"KnownFailures", "Scenario", "Target"});
   if (declare) declare(rest);
   return reader.finish(rest);
 }
@@ -83,7 +84,7 @@ int find(const Arguments& arguments, const Console& console, const std::vector<R
                                    }});
   }();
   if (!search::isInterrupted()) confirm(report);
-  const Sought sought = soughtBy(report);
+  const Sought sought = arguments.pods.empty() ? soughtBy(report) : neverSought;
   const std::string list = knownFailuresOf(report, known.earlier, sought);
   applyKnownFailures(known.given, sought, report);
 

@@ -104,8 +104,12 @@ TEST_F(Inputs, AFolderIsItsManifestsAndSaysWhatItPassedOver) {
   file("app/values.yaml", "replicas: 2");
   file("app/empty.yaml", "# nothing yet\n");
   file("app/README.md", "{{");
+  file("app/tsconfig.json", "// no JSON");
+  EXPECT_EQ(run({"check", path("app"), "--changes", "1", "--out", path("app/x"), "--write-known",
+                 path("app/x/known.json")}),
+            1);
   EXPECT_EQ(outcomeOf(path("app")), expected);
-  EXPECT_THAT(err_.str(), HasSubstr("empty.yaml, " + path("app/values.yaml")));
+  EXPECT_THAT(err_.str(), HasSubstr("tsconfig.json, " + path("app/values.yaml")));
   EXPECT_THAT(outcomeOf(path("void")), HasSubstr("void: the folder has no"));
   file("app/broken.yaml", "kind: Pod\n  name: [");
   EXPECT_THAT(outcomeOf(path("app")), HasSubstr("broken.yaml:2:"));
@@ -131,6 +135,7 @@ TEST_F(Inputs, KnownFindingsPassAndANewOrAStaleOneFails) {
   EXPECT_EQ(checkWith({"--known", list, "--release", "ideal", "--shard", "0/2"}), 0);
   EXPECT_EQ(checkWith({"--known", list, "--property", "gauges-match"}), 0);
   EXPECT_EQ(checkWith({"--known", list, "--time-limit", "0", "--write-known", list}), 3);
+  EXPECT_EQ(checkWith({"--pod", "web-1", "--release", "ideal", "--write-known", list}), 0);
   EXPECT_EQ(checkWith({"--known", list}), 0) << "a run that was cut short dropped entries";
   EXPECT_EQ(checkWith({"--write-known", list, "--release", "ideal"}), 0);
   EXPECT_EQ(checkWith({"--known", list, "--release", "ideal"}), 0);
@@ -145,6 +150,13 @@ TEST_F(Inputs, KnownFindingsOfProveAreStaleOnlyForAPluginThatWasProved) {
   const std::string stale = file("stale.yaml", R"(
     {apiVersion: schedcheck/v1, kind: KnownFailures, failures: [{name: no-lost-wakeup/NodeUnschedulable/x}]})");
   EXPECT_EQ(run({"prove", "NodeUnschedulable", "--release", "ideal", "--known", stale}), 1);
+}
+
+TEST_F(Inputs, NoOutputTakesThePlaceOfAnInputOrOfAnother) {
+  EXPECT_EQ(checkWith({"--html", path("./all.yaml")}), 2);
+  EXPECT_EQ(checkWith({"--html", path("x"), "--junit", path("x")}), 2);
+  EXPECT_THAT(err_.str(), HasSubstr("another output"));
+  EXPECT_EQ(checkWith({"--html", "-"}), 2);
 }
 
 TEST(Printable, LeavesLettersAndEscapesWhatATerminalOrXmlWouldActOn) {

@@ -40,10 +40,6 @@ std::string textOf(const KnownFailures& known) {
          "\n";
 }
 
-bool never(const std::string& /*id*/) {
-  return false;
-}
-
 /// Its property is a real one that was left out. A misspelt one has to come to light.
 bool isUnchecked(const std::string& id, PropertySet checked) {
   return std::ranges::any_of(properties(), [&](const PropertyInfo& row) {
@@ -98,8 +94,12 @@ std::string knownFailuresOf(const conformance::ConformReport& report, KnownFailu
   return textOf(earlier);
 }
 
+bool neverSought(const std::string& /*id*/) {
+  return false;
+}
+
 Sought soughtBy(const CheckReport& report) {
-  if (!report.isComplete || !report.shard.isWhole() || report.pendingPods.empty()) return never;
+  if (!report.caveats.empty() || !report.shard.isWhole() || report.bound == 0) return neverSought;
   return [checked = report.checked](const std::string& id) { return !isUnchecked(id, checked); };
 }
 
@@ -115,7 +115,7 @@ Sought soughtBy(const ProveReport& report) {
 }
 
 Sought soughtBy(const FuzzReport& /*report*/) {
-  return never;
+  return neverSought;
 }
 
 void applyKnownFailures(const KnownFailures& known, const Sought& sought, Findings& report) {

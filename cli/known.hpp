@@ -41,6 +41,7 @@ std::string knownFailuresOf(const conformance::ConformReport& report, KnownFailu
 
 /// Whether the run would have found this id, were it there. Only then can an entry be stale.
 using Sought = std::function<bool(const std::string& id)>;
+bool neverSought(const std::string& id);
 Sought soughtBy(const CheckReport& report);
 Sought soughtBy(const ProveReport& report);
 Sought soughtBy(const FuzzReport& report);

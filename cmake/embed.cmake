@@ -2,9 +2,11 @@
 set(rows "")
 foreach(file IN LISTS FILES)
   file(READ "${ROOT}/${file}" text)
-  string(APPEND rows "      {\"${file}\", R\"embedded(${text})embedded\"},\n")
+  string(APPEND rows "      {\"${file}\", R\"embedded(${text})embedded\"sv},\n")
 endforeach()
 file(WRITE "${OUTPUT}" "#include \"model/embedded.hpp\"
+
+using namespace std::string_view_literals;
 
 std::span<const schedcheck::EmbeddedFile> schedcheck::embeddedFiles() {
   static constexpr EmbeddedFile files[] = {

@@ -17,11 +17,7 @@ namespace {
 template <class Check>
 void requireAt(const Document& document, const Check& check) {
   const std::string& text = document.text();
-  try {
-    check(text);
-  } catch (const InputError& error) {
-    document.fail(error.what());
-  }
+  blaming(document.place, [&] { check(text); });
 }
 
 void checkTags(const Scenario& scenario) {

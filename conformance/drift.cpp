@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/conduct.hpp"
+#include "checker/transcript.hpp"
 #include "conformance/drift_cases.hpp"
 #include "reference/plugin_file.hpp"
 

@@ -8,6 +8,7 @@
 #include "conformance/generator.hpp"
 #include "model/defaults.hpp"
 #include "properties/generators.hpp"
+#include "reference/api_server.hpp"
 
 namespace schedcheck::conformance {
 namespace {

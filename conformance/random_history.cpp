@@ -9,6 +9,7 @@
 #include "conformance/script.hpp"
 #include "model/defaults.hpp"
 #include "model/json.hpp"
+#include "model/portability.hpp"
 #include "model/validation.hpp"
 #include "model/world.hpp"
 #include "properties/generators.hpp"

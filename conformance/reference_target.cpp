@@ -28,10 +28,8 @@ class ReferenceScheduler {
     if (!names.empty())
       throw Setback("it needs what is not modelled: " + join(names), Outcome::Unsupported);
     if (const std::string obstacle = runner_.take(step); !obstacle.empty())
-      throw Setback(obstacle,
-                    obstacle.ends_with(noResize) ? Outcome::Unsupported : Outcome::Inconclusive);
-    if (std::holds_alternative<Holds>(step) &&
-        (runner_.exercised() & only(Property::GaugesMatch)) == 0)
+      throw Setback(obstacle, outcomeAt(obstacle));
+    if (std::holds_alternative<Holds>(step) && !runner_.hasQueuedPod())
       throw Setback("no pod has been queued");
     return observe();
   }

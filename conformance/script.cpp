@@ -116,7 +116,7 @@ Document pluginFileOf(const Document& script) {
   }
   for (const Document& event : script["events"].list())
     file = file.with({"events"}, file["events"].appended(registrationOf(event)));
-  return parseDocuments(script.place.text() + ", as a plugin file", compactJson(file)).at(0);
+  return documentOf(script.place.text() + ", as a plugin file", file);
 }
 
 }  // namespace

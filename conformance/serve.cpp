@@ -31,8 +31,7 @@ Value answer(Target& target, Document request) {
                                   {"name", ""},
                                   {"steps", Value::list({})}});
   request["start"].map();
-  target.start(parseScenario(
-      parseDocuments("start.json", compactJson(merged(frame, request["start"].value()))).at(0)));
+  target.start(parseScenario(documentOf("start.json", merged(frame, request["start"].value()))));
   return Value::map({});
 }
 

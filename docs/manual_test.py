@@ -96,7 +96,7 @@ class Manual(unittest.TestCase):
         return codes
 
     def test_the_commands_of_each_page_run_and_print_what_it_shows(self):
-        expected = {"proving.md": [1, 1, 1, 0, 0, 0], "check.md": [1, 1, 1, 1, 1, 1, 0]}
+        expected = {"proving.md": [1, 1, 1, 0, 0, 0], "check.md": [1, 1, 1, 1, 1, 1, 0, 0]}
         for page in PAGES:
             with self.subTest(str(page)):
                 codes = self.run_page(page)

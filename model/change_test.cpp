@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "model/defaults.hpp"
+#include "model/portability.hpp"
 #include "model/testing.hpp"
 #include "model/validation.hpp"
 

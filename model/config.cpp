@@ -106,7 +106,7 @@ Config parseConfig(const Document& document) {
 }
 
 Config configOf(const Value& body) {
-  return parseConfig(parseDocuments("config.json", compactJson(body)).at(0));
+  return parseConfig(documentOf("config.json", body));
 }
 
 Config withoutPlugins(const Config& config, const std::vector<std::string>& names) {

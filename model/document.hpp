@@ -74,8 +74,9 @@ using Taker = std::function<bool(const Document&, const std::string& impliedKind
 
 /// The documents of a user's file, without what was taken.
 std::vector<Document> parseFile(const std::string& name, std::string text, const Taker& taker = {});
-/// The same for a path, or standard input for "-".
-std::vector<Document> readFile(const std::string& path, const Taker& taker);
+/// The same for a path, or standard input for "-". A text without the word is not parsed at all.
+std::vector<Document> readFile(const std::string& path, const Taker& taker,
+                               const std::string& word = "");
 /// Fails if the file holds no document.
 std::vector<Document> readDocuments(const std::string& path);
 std::string nameOfPath(const std::string& path);

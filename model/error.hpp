@@ -42,6 +42,16 @@ class InputError : public std::runtime_error {
   int line_ = 0;
 };
 
+/// Gives the action's result, or its InputError with the place in front.
+template <class Action>
+auto blaming(const Place& place, const Action& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError(place, error.what());
+  }
+}
+
 /// The text in quotes, shortened if it is long.
 std::string quote(const std::string& text);
 

@@ -8,10 +8,14 @@
 namespace schedcheck {
 namespace {
 
-bool holdsManifests(const Document& document) {
-  if (document.shape == Document::Shape::List)
-    return std::ranges::any_of(document.children, holdsManifests);
-  return document.shape == Document::Shape::Map && document.has("kind");
+bool holdsAny(const Document& document, const std::set<std::string>& ignored) {
+  if (document.shape == Document::Shape::List) {
+    return std::ranges::any_of(document.children,
+                               [&](const Document& one) { return holdsAny(one, ignored); });
+  }
+  return document.shape == Document::Shape::Map && document.has("kind") &&
+         !(document["apiVersion"].scalar == ownApiVersion &&
+           ignored.contains(document["kind"].scalar));
 }
 
 }  // namespace
@@ -36,7 +40,8 @@ std::vector<std::string> filesAt(const std::string& path) {
   return files;
 }
 
-Inputs readPaths(const std::vector<std::string>& paths, const Taker& taker) {
+Inputs readPaths(const std::vector<std::string>& paths, const Taker& taker,
+                 const std::set<std::string>& ignored) {
   Inputs inputs;
   std::size_t taken = 0;
   const Taker counting = [&](const Document& document, const std::string& impliedKind) {
@@ -50,8 +55,10 @@ Inputs readPaths(const std::vector<std::string>& paths, const Taker& taker) {
     const std::size_t before = taken + inputs.documents.size();
     for (const std::string& file : files) {
       const std::size_t takenBefore = taken;
-      std::vector<Document> documents = readFile(file, counting);
-      if (isFolder && taken == takenBefore && std::ranges::none_of(documents, holdsManifests)) {
+      std::vector<Document> documents = readFile(file, counting, isFolder ? "kind" : "");
+      if (isFolder && taken == takenBefore &&
+          std::ranges::none_of(documents,
+                               [&](const Document& one) { return holdsAny(one, ignored); })) {
         inputs.skipped.push_back(file);
       } else {
         std::ranges::move(documents, std::back_inserter(inputs.documents));

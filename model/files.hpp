@@ -1,6 +1,7 @@
 // The files that a path on the command line stands for.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,9 @@ struct Inputs {
   std::vector<std::string> skipped;
 };
 
-/// A path that holds nothing is an error.
-Inputs readPaths(const std::vector<std::string>& paths, const Taker& taker = {});
+/// A path that holds nothing is an error. In a folder, our own documents of the `ignored` kinds
+/// count as no manifests.
+Inputs readPaths(const std::vector<std::string>& paths, const Taker& taker = {},
+                 const std::set<std::string>& ignored = {});
 
 }  // namespace schedcheck

@@ -40,6 +40,10 @@ std::string compactJson(const Value& value) {
   return dump(value, -1);
 }
 
+Document documentOf(const std::string& name, const Value& value) {
+  return parseDocuments(name, compactJson(value)).at(0);
+}
+
 Value parseJson(const std::string& name, std::string text) {
   const std::vector<Document> documents = parseDocuments(name + ".json", std::move(text));
   return documents.empty() ? Value() : documents.front().value();

@@ -3,12 +3,15 @@
 
 #include <string>
 
-#include "model/value.hpp"
+#include "model/document.hpp"
 
 namespace schedcheck {
 
 std::string compactJson(const Value& value);
 std::string indentedJson(const Value& value);
+
+/// As it would be read from a file of this name.
+Document documentOf(const std::string& name, const Value& value);
 
 /// Null for an empty text. Fails, as for a file of this name, if it is no JSON.
 Value parseJson(const std::string& name, std::string text);

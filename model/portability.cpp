@@ -1,4 +1,5 @@
-// Whether a manifest can go to a real API server as it is.
+#include "model/portability.hpp"
+
 #include <algorithm>
 #include <cctype>
 #include <set>
@@ -29,10 +30,6 @@ bool isDomain(std::string_view text) {
   const std::size_t dot = text.find('.');
   return text.size() <= 253 && isWord(text.substr(0, dot), 253, "-", false) &&
          (dot == std::string_view::npos || isDomain(text.substr(dot + 1)));
-}
-
-bool isLabelValue(std::string_view text) {
-  return text.empty() || isWord(text, 63, "-_.", true);
 }
 
 bool isKey(std::string_view text) {
@@ -156,6 +153,10 @@ bool portablePod(const Object& pod) {
 }
 
 }  // namespace
+
+bool isLabelValue(std::string_view text) {
+  return text.empty() || isWord(text, 63, "-_.", true);
+}
 
 bool isPortable(const Object& object) {
   const bool known = object.is(Kind::Node) || object.is(Kind::Namespace) ||

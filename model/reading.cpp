@@ -50,6 +50,10 @@ void refuseListing(const std::shared_ptr<const Source>& source) {
     refuse("this is a table from `kubectl get`, which lacks the manifests; add -o yaml or -o json");
   if (text.starts_with("Name:  "))
     refuse("this is the output of `kubectl describe`; use `kubectl get -o yaml`");
+  if (text.starts_with("NAME: "))
+    refuse("this is the output of `helm install`; use `helm template` or `helm get manifest`");
+  if (text.starts_with("Pulled: "))
+    refuse("these are Helm's messages about the chart; drop the lines before the first ---");
   if (text.starts_with("\x1f\x8b")) refuse("the file is compressed with gzip; unpack it first");
 }
 
@@ -95,10 +99,14 @@ std::string nameOfPath(const std::string& path) {
   return path == "-" ? "standard input" : path;
 }
 
-std::vector<Document> readFile(const std::string& path, const Taker& taker) {
+std::vector<Document> readFile(const std::string& path, const Taker& taker,
+                               const std::string& word) {
   const std::string name = nameOfPath(path);
   try {
-    return parseFile(name, readText(path, name), taker);
+    std::string text = readText(path, name);
+    // In UTF-16 the word has other bytes.
+    if (text.find(word) == std::string::npos && text.find('\0') == std::string::npos) return {};
+    return parseFile(name, std::move(text), taker);
   } catch (const std::bad_alloc&) {
     throw InputError(name + ": too large for the memory that this process may use");
   }

@@ -5,6 +5,7 @@
 
 #include "model/json.hpp"
 #include "model/object.hpp"
+#include "model/testing_errors.hpp"
 
 namespace schedcheck {
 
@@ -28,17 +29,6 @@ inline Object objectOf(const std::string& text) {
 inline Object podWith(const std::string& spec, const std::string& status = "null") {
   return objectOf("kind: Pod\nspec: " + spec + "\nmetadata: {name: p, labels: {app: web}}\n" +
                   "status: " + status);
-}
-
-/// The message that the action is refused with, or "accepted".
-template <class Action>
-std::string refusalOf(const Action& action) {
-  try {
-    action();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
 }
 
 }  // namespace schedcheck

@@ -28,12 +28,4 @@ std::optional<Flaw> findFlaw(const Value& value, const Type& type);
 /// Why an API server would refuse this update, if it would.
 std::optional<std::string> whyImmutable(const Object& before, const Object& after);
 
-/// Whether a real API server is sure to create exactly this pod, node or namespace. It errs
-/// towards no: fields whose rules the model lacks, such as volumes, rule a manifest out.
-bool isPortable(const Object& object);
-
-struct Change;
-/// The same for any change, given a portable object. It rules out a resize.
-bool isPortable(const Change& change);
-
 }  // namespace schedcheck

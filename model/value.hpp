@@ -84,6 +84,10 @@ class Value {
   Shape shape_ = Shape::Null;
 };
 
+struct ValueHash {
+  std::size_t operator()(const Value& value) const { return value.hash(); }
+};
+
 struct Value::Children {
   std::vector<Symbol> keys;
   std::vector<Value> items;

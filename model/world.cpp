@@ -26,8 +26,8 @@ void once(std::optional<Place>& first, const Document& document, const std::stri
   first = document.place;
 }
 
-[[noreturn]] void refuseDuplicate(const std::string& name, const Place& place, const Place& first) {
-  throw InputError(place, "duplicate object " + name + ", first given at " + first.text());
+bool isStored(const Document& manifest) {
+  return manifest["metadata"].has("uid");
 }
 
 }  // namespace
@@ -48,8 +48,17 @@ World WorldReader::finish(std::span<const Document> documents) {
   std::vector<Object> classes;
   std::ranges::copy_if(world_.objects, std::back_inserter(classes),
                        [](const Object& object) { return object.is(Kind::PriorityClass); });
+  // The class of a chart or of a dump is in the cluster. The checker says what it takes it to be.
+  std::set<Symbol> seen;
+  for (const Object& object : world_.objects) {
+    if (object.spec().has("priority")) seen.insert(object.spec()["priorityClassName"].symbol());
+  }
   for (Object& object : world_.objects) {
-    object = asCreated(withPriority(object, classes, places_.at(object.name)));
+    const bool isElsewhere =
+        !world_.isWritten &&
+        (!world_.workloads.empty() || seen.contains(object.spec()["priorityClassName"].symbol()));
+    object = asCreated(isElsewhere ? withPriority(object, classes).value_or(object)
+                                   : withPriority(object, classes, objects_.at(object.name).place));
   }
   if (world_.changes) resolve(*world_.changes, classes);
   return std::move(world_);
@@ -97,7 +106,7 @@ void WorldReader::addManifest(const Document& document, std::optional<Kind> kind
   if (kind) {
     Object object = parseObject(document, *kind);
     // An API server gives each of these a name of its own.
-    if (!document["metadata"].has("name") && places_.contains(object.name))
+    if (!document["metadata"].has("name") && objects_.contains(object.name))
       object = object.with({"metadata", "name"}, object.name.name.text() + std::to_string(count_));
     addObject(std::move(object), document.place);
   } else if (!isWorkload) {
@@ -108,22 +117,40 @@ void WorldReader::addManifest(const Document& document, std::optional<Kind> kind
 bool WorldReader::addWorkload(const Document& document, const std::string& kind) {
   std::optional<Workload> workload = parseWorkload(document, kind);
   if (!workload) return false;
-  if (!document["metadata"].has("name") && workloadPlaces_.contains(workload->text())) {
+  if (!document["metadata"].has("name") && workloads_.contains(workload->text())) {
     workload->pod = workload->pod.with({"metadata", "name"},
                                        workload->pod.name.name.text() + std::to_string(count_));
   }
-  if (const auto [first, fresh] = workloadPlaces_.emplace(workload->text(), document.place); !fresh)
-    refuseDuplicate(first->first, document.place, first->second);
+  const Seen here{document.place, world_.workloads.size(), isStored(document)};
+  const auto [first, fresh] = workloads_.emplace(workload->text(), here);
   count(document.place);
-  world_.workloads.push_back(std::move(*workload));
+  if (fresh) {
+    world_.workloads.push_back(std::move(*workload));
+  } else if (first->second.givesWayTo(here, first->first)) {
+    world_.workloads[first->second.index] = std::move(*workload);
+  }
   return true;
 }
 
 void WorldReader::addObject(Object object, const Place& place) {
-  if (const auto [first, fresh] = places_.emplace(object.name, place); !fresh)
-    refuseDuplicate(object.name.text(), place, first->second);
+  // A node or a pod of a dump has a status, which no manifest may take away.
+  const bool isOfDump = object.name.kind > Kind::Pod && object.manifest["metadata"].has("uid");
+  const Seen here{place, world_.objects.size(), isOfDump};
+  const auto [first, fresh] = objects_.emplace(object.name, here);
   count(place);
-  world_.objects.push_back(std::move(object));
+  if (fresh) {
+    world_.objects.push_back(std::move(object));
+  } else if (first->second.givesWayTo(here, object.name.text())) {
+    world_.objects[first->second.index] = std::move(object);
+  }
+}
+
+bool WorldReader::Seen::givesWayTo(const Seen& other, const std::string& name) {
+  if (isStored == other.isStored)
+    throw InputError(other.place, "duplicate object " + name + ", first given at " + place.text());
+  if (!isStored) return false;
+  *this = {other.place, index, false};
+  return true;
 }
 
 void WorldReader::count(const Place& place) {
@@ -203,7 +230,7 @@ void WorldReader::resolve(std::vector<Change>& changes, std::span<const Object> 
   for (const Change& change : changes) {
     if (created.contains(change.target)) continue;
     if (change.verb == Change::Verb::Patch) requireAccepted(change);
-    if (!places_.contains(change.target) && change.target.kind != Kind::Namespace) {
+    if (!objects_.contains(change.target) && change.target.kind != Kind::Namespace) {
       throw InputError(change.place, "the world has no " + change.target.text());
     }
   }

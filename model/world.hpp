@@ -38,6 +38,8 @@ struct World {
   std::vector<std::string> passedOver;
   /// Until the checker has turned them into pods.
   std::vector<Workload> workloads;
+  /// The pods that it has made of them.
+  std::set<Name> made;
   /// It is a World or a Scenario, which is explored as it stands.
   bool isWritten = false;
   /// No change to these is derived, and no pod is added to them.
@@ -59,6 +61,16 @@ class WorldReader {
   World finish(std::span<const Document> documents);
 
  private:
+  struct Seen {
+    Place place;
+    std::size_t index = 0;
+    /// It comes from an API server.
+    bool isStored = false;
+
+    /// A manifest takes the place of what a dump has. Any other namesake is an error.
+    bool givesWayTo(const Seen& other, const std::string& name);
+  };
+
   void add(const Document& document, const std::string& impliedKind = "");
   void addManifest(const Document& document, std::optional<Kind> kind, const std::string& name);
   bool addWorkload(const Document& document, const std::string& kind);
@@ -73,8 +85,8 @@ class WorldReader {
 
   World world_;
   std::size_t count_ = 0;
-  std::map<Name, Place> places_;
-  std::map<std::string, Place> workloadPlaces_;
+  std::map<Name, Seen> objects_;
+  std::map<std::string, Seen> workloads_;
   std::optional<Place> configPlace_;
   std::optional<Place> worldPlace_;
 };

@@ -96,11 +96,7 @@ PropertySet findProperties(const std::vector<Document>& names) {
   PropertySet set = 0;
   for (const Document& name : names) {
     const std::string& text = name.text();
-    try {
-      set |= only(findProperty(text));
-    } catch (const InputError& error) {
-      name.fail(error.what());
-    }
+    set |= only(blaming(name.place, [&] { return findProperty(text); }));
   }
   return names.empty() ? defaultProperties : set;
 }

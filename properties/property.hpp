@@ -52,7 +52,7 @@ Property findProperty(const std::string& name);
 
 /// A set of properties, as bits.
 using PropertySet = std::uint32_t;
-constexpr PropertySet defaultProperties = (PropertySet{1} << 17U) - 1;
+constexpr PropertySet defaultProperties = (PropertySet{1} << number(Property::SkipSound)) - 1;
 
 constexpr PropertySet only(Property property) {
   return PropertySet{1} << static_cast<unsigned>(property);

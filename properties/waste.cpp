@@ -37,7 +37,7 @@ bool Monitor::mayMatter(PluginId id, const HintCall& call, ViewId context) const
   const RevId after = call.occurrence.after;
   return matters_.get({id, number(call.pod), number(before), number(after), number(context)}, [&] {
     const Plugin& plugin = *scheduler_.framework().profileOf(call.pod).plugins[id];
-    const Revision& subject = catalog_[after == RevId::None ? before : after];
+    const Revision& subject = catalog_[latestOf(before, after)];
     const Object spare = blankObject({Kind::Node, {}, "?"})
                              .with({"spec", "taints"}, Value::list({Value::map({{"key", "?"}})}));
     auto others = catalog_.objects(catalog_.replace(context, subject.slot, RevId::None));

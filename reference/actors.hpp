@@ -1,5 +1,5 @@
-// The steps of each actor of the reference, one source file each. Scheduler is their only caller
-// from outside.
+// The steps of each actor of the reference, one source file each. Only Scheduler takes them; the
+// reductions and the transcripts ask what they would do.
 #pragma once
 
 #include "reference/context.hpp"

@@ -1,5 +1,6 @@
 #include "reference/api_server.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "model/defaults.hpp"
@@ -92,6 +93,21 @@ ChangeResult applyChange(const Release& release, const Change& change, const Obj
     }
   }
   return {after, ""};
+}
+
+std::optional<std::vector<Object>> changed(std::vector<Object> objects, const Change& change,
+                                           const Release& release) {
+  const auto at = std::ranges::find(objects, change.target, &Object::name);
+  const auto [after, refusal] = applyChange(release, change, at == objects.end() ? nullptr : &*at);
+  if (!refusal.empty()) return std::nullopt;
+  if (!after) {
+    objects.erase(at);
+  } else if (at == objects.end()) {
+    objects.push_back(*after);
+  } else {
+    *at = *after;
+  }
+  return objects;
 }
 
 }  // namespace schedcheck

@@ -14,6 +14,10 @@ constexpr const char* noResize = "this release cannot resize a pod";
 /// applyChange, by this release's API server.
 ChangeResult applyChange(const Release& release, const Change& change, const Object* current);
 
+/// The objects after the change. None if an API server refuses it.
+std::optional<std::vector<Object>> changed(std::vector<Object> objects, const Change& change,
+                                           const Release& release);
+
 /// The fields of a pod that it does not have yet. They lead through lists as if those were not
 /// there.
 std::vector<Path> droppedPodFields(const Release& release);

@@ -22,6 +22,11 @@ enum class RevId : std::uint32_t { None };
 /// At most one revision per slot: the API server's objects, a lister's, a snapshot.
 enum class ViewId : std::uint32_t { Empty };
 
+/// The revision that a write leaves or, if it is a delete, the one that goes.
+constexpr RevId latestOf(RevId before, RevId after) {
+  return after == RevId::None ? before : after;
+}
+
 struct Revision : Object {
   SlotId slot{};
 

@@ -24,7 +24,7 @@ struct DryRun {
   PluginSet rejectors = 0;
   /// There is no choice, and some node ended in an error.
   bool failed = false;
-  /// Victims tie in too many ways, and only one order of them was tried.
+  /// Some choices are left out: victims tie in too many ways, or the snapshot is too large.
   bool partial = false;
 };
 

@@ -38,6 +38,7 @@ struct FeatureRow {
   Feature feature;
   /// For a feature gate, upstream's name.
   std::string name;
+  /// For the reader of the table.
   std::string description;
   /// Where it is on by default, in the notation of Release::isAmong.
   std::string releases;

@@ -3,32 +3,7 @@
 #include <algorithm>
 #include <cassert>
 
-#include "reference/traits.hpp"
-
 namespace schedcheck {
-
-Setup::Setup(Release which, Config configuration, std::vector<Document> files, ArgumentCheck check)
-    : release(std::move(which)),
-      config(std::move(configuration)),
-      pluginFiles(std::move(files)),
-      profiles(buildProfiles(config, pluginFiles, release, check)),
-      delivery(release) {
-  for (const Profile& profile : profiles) {
-    for (const PluginPtr& plugin : profile.plugins) {
-      listsPendingPods |= plugin->readsPendingPods();
-      hasOpaquePlugin |= plugin->isOpaque();
-      for (const Kind copy : plugin->copies()) {
-        if (std::ranges::count(copies, copy) == 0) copies.push_back(copy);
-      }
-    }
-  }
-  readsScheduledCondition = !ignoresScheduledCondition(*this);
-}
-
-const Profile* Setup::profileOf(const Object& pod) const {
-  const auto at = std::ranges::find(profiles, pod.scheduler, &Profile::name);
-  return at == profiles.end() ? nullptr : &*at;
-}
 
 const Profile& Framework::profileOf(RevId pod) const {
   const Profile* profile = setup_.profileOf(catalog_[pod]);
@@ -192,7 +167,7 @@ bool Framework::isOfInterest(Event event) const {
 
 const std::vector<Event>& Framework::eventsOf(RevId before, RevId after) const {
   return events_.get({number(before), number(after)}, [&] {
-    const Revision& latest = catalog_[after == RevId::None ? before : after];
+    const Revision& latest = catalog_[latestOf(before, after)];
     std::vector<Actions> actions{before == RevId::None ? action::add : action::remove};
     if (before != RevId::None && after != RevId::None)
       actions = setup_.delivery.split(catalog_[before], latest);

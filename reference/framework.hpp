@@ -7,30 +7,9 @@
 #include "reference/delivery.hpp"
 #include "reference/dry_run.hpp"
 #include "reference/journal.hpp"
+#include "reference/setup.hpp"
 
 namespace schedcheck {
-
-/// All that is fixed about a scheduler before it sees an object.
-struct Setup {
-  Setup(Release which, Config configuration, std::vector<Document> files,
-        ArgumentCheck check = ArgumentCheck::Made);
-
-  /// Null if the pod is for another scheduler.
-  const Profile* profileOf(const Object& pod) const;
-
-  Release release;
-  Config config;
-  std::vector<Document> pluginFiles;
-  std::vector<Profile> profiles;
-  Delivery delivery;
-  /// The private copies of all plugins.
-  std::vector<Kind> copies;
-  /// Some plugin reads the pending pods, so they are among the listers.
-  bool listsPendingPods = false;
-  bool hasOpaquePlugin = false;
-  /// Some answer may depend on a pod's PodScheduled condition.
-  bool readsScheduledCondition = true;
-};
 
 class Framework {
  public:

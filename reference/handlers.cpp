@@ -34,8 +34,7 @@ class Plan {
 
 void writeCache(const Context& context, const Notification& notification) {
   State& state = context.state;
-  const SlotId slot = context.catalog.slotOf(
-      notification.after == RevId::None ? notification.before : notification.after);
+  const SlotId slot = context.catalog.slotOf(latestOf(notification.before, notification.after));
   const RevId cached = context.catalog.lookUp(state.cache, slot);
   state.cache = context.catalog.replace(state.cache, slot, notification.after);
   const auto assumed = std::ranges::find(state.assumed, slot);

@@ -38,7 +38,7 @@ std::ptrdiff_t cyclesOf(const Catalog& catalog, const State& state, SlotId pod) 
 }
 
 SlotId subjectOf(const Catalog& catalog, const Notification& one) {
-  return catalog.slotOf(one.after == RevId::None ? one.before : one.after);
+  return catalog.slotOf(latestOf(one.before, one.after));
 }
 
 }  // namespace
@@ -279,7 +279,7 @@ bool Independence::mayCycleGoFirst(const State& state, Prospect prospect) const 
 
 bool Independence::isForListenerAlone(const Write& write) const {
   const Setup& setup = framework_.setup();
-  const Revision& object = catalog_[write.after == RevId::None ? write.before : write.after];
+  const Revision& object = catalog_[latestOf(write.before, write.after)];
   if (std::ranges::count(setup.copies, object.name.kind, originalOf) > 0) return false;
   if (!object.is(Kind::Pod)) return object.is(Kind::Node);
   // A preemption reads and writes its victims, and a finished pod may give no notification.

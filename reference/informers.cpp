@@ -28,7 +28,7 @@ bool isEmpty(const Notification& notification) {
 }
 
 const Revision& subject(const Catalog& catalog, const Notification& notification) {
-  return catalog[notification.after == RevId::None ? notification.before : notification.after];
+  return catalog[latestOf(notification.before, notification.after)];
 }
 
 /// No step of the reference reads nodes from a lister, nor pods that were created with a node.
@@ -92,8 +92,7 @@ Channel fifoOf(const Framework& framework, const Notification& notification) {
 void storeCopy(const Context& context, const Notification& notification) {
   const Catalog& catalog = context.catalog;
   const auto& [channel, progress, before, after] = notification;
-  const RevId latest =
-      catalog.copied(after == RevId::None ? before : after, static_cast<Kind>(channel));
+  const RevId latest = catalog.copied(latestOf(before, after), static_cast<Kind>(channel));
   context.state.listers = catalog.replace(context.state.listers, catalog.slotOf(latest),
                                           after == RevId::None ? after : latest);
 }
@@ -101,7 +100,7 @@ void storeCopy(const Context& context, const Notification& notification) {
 void writeToApi(const Context& context, RevId before, RevId after) {
   if (before == after) return;
   const Catalog& catalog = context.catalog;
-  const Revision& object = catalog[after == RevId::None ? before : after];
+  const Revision& object = catalog[latestOf(before, after)];
   context.state.api = catalog.replace(context.state.api, object.slot, after);
   context.journal.writes.push_back({before, after});
 

@@ -27,8 +27,7 @@ inline auto sortKey(const Catalog& catalog, const Cycle& cycle) {
 
 /// For the events between two markers.
 inline auto sortKey(const Catalog& catalog, const Record& item) {
-  return std::pair(catalog.slotOf(item.after == RevId::None ? item.before : item.after),
-                   item.event);
+  return std::pair(catalog.slotOf(latestOf(item.before, item.after)), item.event);
 }
 
 /// For a few items that are nearly in order.

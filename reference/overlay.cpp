@@ -9,11 +9,7 @@ namespace {
 
 bool isFor(const Document& releases, const Release& release) {
   const std::string& text = releases.text();
-  try {
-    return release.isAmong(text);
-  } catch (const InputError& error) {
-    releases.fail(error.what());
-  }
+  return blaming(releases.place, [&] { return release.isAmong(text); });
 }
 
 void collectNames(const Document& list, std::vector<std::string>& names) {

@@ -6,6 +6,7 @@
 
 #include "model/defaults.hpp"
 #include "model/document.hpp"
+#include "model/testing_errors.hpp"
 
 namespace schedcheck {
 
@@ -20,17 +21,6 @@ inline Object makeObject(Kind kind, const std::string& metadata, const std::stri
 
 inline Document pluginFile(const std::string& name, const std::string& body) {
   return yaml("apiVersion: schedcheck/v1\nkind: Plugin\nname: " + name + "\n" + body);
-}
-
-/// The message of the InputError that the function throws, or "accepted".
-template <class Function>
-std::string refusalOf(const Function& function) {
-  try {
-    function();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
 }
 
 }  // namespace schedcheck

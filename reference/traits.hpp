@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "reference/framework.hpp"
+#include "reference/setup.hpp"
 
 namespace schedcheck {
 

@@ -25,7 +25,9 @@ WORLDS = {
 DEEPER = {
     "shop, 3 changes": [SHOP, "--changes", "3"],
     "shop, two pending pods": [SHOP, "corpus/bench/second-pod.yaml"],
+    "alike, 1 change, no reductions": [*WORLDS["alike"], "--changes", "1", "--no-reductions"],
 }
+COLUMNS = ("States", "Seconds", "States/s", "Bytes/state", "Times SPIN")
 
 
 @dataclass
@@ -43,21 +45,35 @@ class Measure:
                 f"{self.peak_bytes / self.states:.0f}"]
 
 
-def measure(command: Sequence[str], states_in: Callable[[str], int], runs: int) -> Measure:
-    """The medians of wall time and of peak resident memory, for the whole process."""
-    samples = []
-    for _ in range(runs):
+@dataclass
+class Job:
+    command: Sequence[str]
+    states_in: Callable[[str], int]
+
+    def run(self) -> Measure:
         started = time.perf_counter()
-        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(self.command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
             assert process.stdout is not None
             output = process.stdout.read()
             usage = os.wait4(process.pid, 0)[2]
             seconds = time.perf_counter() - started
-        samples.append(Measure(states_in(output), seconds, usage.ru_maxrss * 1024))
-    if len({sample.states for sample in samples}) > 1:
-        sys.exit(f"{command[0]} counts differently from run to run")
-    return Measure(samples[0].states, statistics.median(sample.seconds for sample in samples),
-                   statistics.median(sample.peak_bytes for sample in samples))
+        return Measure(self.states_in(output), seconds, usage.ru_maxrss * 1024)
+
+
+def measure(jobs: Sequence[Job], runs: int) -> list[Measure]:
+    """The medians of wall time and of peak resident memory, for the whole process.
+
+    The jobs take turns, so that a slow spell of the machine falls on all of them.
+    """
+    rounds = [[job.run() for job in jobs] for _ in range(runs)]
+    medians = []
+    for job, samples in zip(jobs, zip(*rounds)):
+        if len({sample.states for sample in samples}) > 1:
+            sys.exit(f"{job.command[0]} counts differently from run to run")
+        medians.append(Measure(samples[0].states,
+                               statistics.median(sample.seconds for sample in samples),
+                               statistics.median(sample.peak_bytes for sample in samples)))
+    return medians
 
 
 def whole_model(pattern: str) -> Callable[[str], int]:
@@ -76,6 +92,13 @@ def states_of_check(output: str) -> int:
     return int(stats["states"])
 
 
+def states_if_loss_is_found(output: str) -> int:
+    if not any("B13" in one["defects"] and "ledger" in one["replayedFor"]
+               for one in json.loads(output)["findings"]):
+        sys.exit("the planted loss was not found")
+    return states_of_check(output)
+
+
 def row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
@@ -91,59 +114,87 @@ class Bench:
         self.build = build
         self.scratch = scratch
         self.runs = runs
-        self.make("spin", "-a", str(HERE / "queue.pml"))
-        spins = []
-        for order in ("-UBFS", "-DBFS"):
-            self.make("cc", "-O2", "-w", "-DSAFETY", "-DNOREDUCE", order, "-o", "pan", "pan.c")
-            spins.append(measure([str(scratch / "pan"), "-w24", "-m1000000"],
-                                 whole_model(r"(\d+) states, stored"), runs))
-        self.spin = min(spins, key=lambda one: one.seconds)
+        self.spin: Measure | None = None
 
     def make(self, *command: str) -> None:
         subprocess.run(command, cwd=self.scratch, check=True, stdout=subprocess.DEVNULL)
 
+    def beside_spin(self, jobs: Sequence[Job]) -> list[Measure]:
+        """SPIN runs along with the first table, in both orders of search. The faster counts."""
+        if self.spin is not None:
+            return measure(jobs, self.runs)
+        self.make("spin", "-a", str(HERE / "queue.pml"))
+        spins = []
+        for order in ("-UBFS", "-DBFS"):
+            self.make("cc", "-O2", "-w", "-DSAFETY", "-DNOREDUCE", order, "-o", "pan" + order,
+                      "pan.c")
+            spins.append(Job([str(self.scratch / ("pan" + order)), "-w24", "-m1000000"],
+                             whole_model(r"(\d+) states, stored")))
+        results = measure([*spins, *jobs], self.runs)
+        self.spin = min(results[:2], key=lambda one: one.seconds)
+        return results[2:]
+
     def report(self, name: str, result: Measure, *more: str) -> None:
+        assert self.spin is not None
         row(name, *result.cells(), f"{result.speed / self.spin.speed:.1f}", *more)
 
-    def check(self, *arguments: str) -> Measure:
-        command = [str(self.build / "schedcheck"), "check", "--json", *arguments]
-        return measure(command, states_of_check, self.runs)
+    def check(self, *arguments: str) -> Job:
+        return Job([str(self.build / "schedcheck"), "check", "--json", "--time-limit", "3600",
+                    *arguments], states_of_check)
 
     def model(self) -> None:
-        heading("Checker", "States", "Seconds", "States/s", "Bytes/state", "Times SPIN")
-        self.report("SPIN", self.spin)
+        jobs = {}
         for threads in ("1", "2"):
             self.make("rumur", "--threads", threads, "--deadlock-detection", "off",
                       "--symmetry-reduction", "off", "--output", "rumur.c", str(HERE / "queue.m"))
-            self.make("cc", "-std=c11", "-O3", "-march=native", "-o", "rumur", "rumur.c",
+            self.make("cc", "-std=c11", "-O3", "-march=native", "-o", "rumur" + threads, "rumur.c",
                       "-lpthread", "-latomic")
-            self.report(f"Rumur, --threads {threads}",
-                        measure([str(self.scratch / "rumur")],
-                                whole_model(r"(\d+) states, \d+ rules fired"), self.runs))
+            jobs[f"Rumur, --threads {threads}"] = Job(
+                [str(self.scratch / ("rumur" + threads))],
+                whole_model(r"(\d+) states, \d+ rules fired"))
         for threads in ("1", "2"):
-            self.report(f"schedcheck, --threads {threads}",
-                        measure([str(self.build / "bench-queue-model"), "--threads", threads],
-                                whole_model(r'"states": (\d+), "transitions": 22270010'),
-                                self.runs))
+            jobs[f"schedcheck, --threads {threads}"] = Job(
+                [str(self.build / "bench-queue-model"), "--threads", threads],
+                whole_model(r'"states": (\d+), "transitions": 22270010'))
+        results = self.beside_spin(list(jobs.values()))
+        heading("Checker", *COLUMNS)
+        for name, result in zip(["SPIN", *jobs], [self.spin, *results]):
+            assert result is not None
+            self.report(name, result)
 
     def worlds(self) -> None:
-        heading("World", "States", "Seconds", "States/s", "Bytes/state", "Times SPIN",
-                "On one thread, s", "Reduced states", "Factor", "Reduced, s")
-        for name, files in WORLDS.items():
-            whole = self.check(*files, "--threads", "2", "--no-reductions")
-            alone = self.check(*files, "--threads", "1", "--no-reductions")
-            reduced = self.check(*files, "--threads", "2")
+        ways = (["--threads", "2", "--no-reductions"], ["--threads", "1", "--no-reductions"],
+                ["--threads", "2"])
+        results = iter(self.beside_spin(
+            [self.check(*files, *way) for files in WORLDS.values() for way in ways]))
+        heading("World", *COLUMNS, "On one thread, s", "Reduced states", "Factor", "Reduced, s")
+        for name, whole, alone, reduced in zip(WORLDS, results, results, results):
             self.report(name, whole, f"{alone.seconds:.2f}", f"{reduced.states:,}",
                         f"{whole.states / reduced.states:.1f}", f"{reduced.seconds:.2f}")
 
     def deeper(self) -> None:
-        heading("Check", "States", "Seconds", "States/s", "Bytes/state", "Times SPIN")
-        for name, arguments in DEEPER.items():
-            self.report(name, self.check(*arguments, "--threads", "2"))
+        results = self.beside_spin([self.check(*one, "--threads", "2") for one in DEEPER.values()])
+        heading("Check", *COLUMNS)
+        for name, result in zip(DEEPER, results):
+            self.report(name, result)
+
+    def dumps(self) -> None:
+        heading("Dump", "MB", "Seconds", "Peak MiB", "Reading and cutting, s")
+        for nodes, form in (("50", "json"), ("500", "json"), ("50", "yaml"), ("500", "yaml")):
+            path = self.scratch / f"dump.{form}"
+            with path.open("w") as file:
+                subprocess.run([sys.executable, HERE / "dump.py", "--nodes", nodes,
+                                *(["--yaml"] if form == "yaml" else [])], stdout=file, check=True)
+            whole = self.check(str(path), "--threads", "2")
+            whole.states_in = states_if_loss_is_found
+            checked, cut = measure([whole, self.check(str(path), "--changes", "0")], self.runs)
+            row(f"{nodes} nodes, {form.upper()}", f"{path.stat().st_size / 1e6:.0f}",
+                f"{checked.seconds:.1f}", f"{checked.peak_bytes / 2**20:.0f}", f"{cut.seconds:.1f}")
 
 
 def main() -> None:
-    tables = {"model": Bench.model, "worlds": Bench.worlds, "deeper": Bench.deeper}
+    tables = {"model": Bench.model, "worlds": Bench.worlds, "deeper": Bench.deeper,
+              "dumps": Bench.dumps}
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--runs", type=int, default=3, choices=range(1, 100), metavar="N")
     parser.add_argument("--only", action="append", choices=tables, help="one of the tables")

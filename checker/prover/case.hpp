@@ -1,8 +1,9 @@
 // What the inquiries about one plugin add up to.
 #pragma once
 
-#include "checker/prove.hpp"
+#include "checker/finding.hpp"
 #include "checker/prover/inquiry.hpp"
+#include "checker/prover/proof.hpp"
 
 namespace schedcheck::prover {
 

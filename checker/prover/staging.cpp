@@ -70,8 +70,7 @@ class Stager {
     Scenario scenario{"counterexample", "", config(company), subject_.setup->pluginFiles, steps_};
     if (company == Company::Alone) scenario.plugins.push_back(bystanderFile());
     // What a user will read back from a file has to be valid too.
-    scenario =
-        parseScenario(parseDocuments("counterexample.json", compactJson(toValue(scenario))).at(0));
+    scenario = parseScenario(documentOf("counterexample.json", toValue(scenario)));
     validate(scenario);
     return scenario;
   }
@@ -173,7 +172,7 @@ class Stager {
                                    {"name", bystander},
                                    {"filter", Value::list({rule})},
                                    {"events", Value::list({})}});
-    return parseDocuments("counterexample.json", compactJson(file)).at(0);
+    return documentOf("counterexample.json", file);
   }
 
   Scene& scene_;

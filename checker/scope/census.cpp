@@ -4,6 +4,7 @@
 
 #include "checker/panel.hpp"
 #include "checker/scope/constraints.hpp"
+#include "checker/survey.hpp"
 #include "model/requests.hpp"
 #include "reference/dry_run.hpp"
 
@@ -12,8 +13,7 @@ namespace {
 
 void noteTie(const Tie& tie, std::vector<Site>& sites, const std::map<Symbol, Site*>& byName) {
   const auto domainOf = [&](const Site& site) {
-    return tie.key.empty() || tie.counts ? Value(site.node->name.name)
-                                         : site.node->labels()[tie.key];
+    return tie.key.empty() ? Value(site.node->name.name) : site.node->labels()[tie.key];
   };
   using Pods = std::vector<const Object*>;
   std::map<Symbol, std::shared_ptr<Pods>> domains;
@@ -23,17 +23,63 @@ void noteTie(const Tie& tie, std::vector<Site>& sites, const std::map<Symbol, Si
     if (!domain.isNull()) domains[domain.symbol()]->push_back(pod);
   }
   for (Site& site : sites) {
-    const auto pods = std::span(*domains[domainOf(site).symbol()]);
-    const std::size_t count = domainOf(site).isNull() ? 0 : pods.size();
-    site.kind += " " + std::to_string(std::min(count, tie.counts ? 1 : mostLinchpins + 1));
-    if (count > mostLinchpins && !tie.counts) {
+    const std::shared_ptr<Pods>& pods = domains[domainOf(site).symbol()];
+    const std::size_t count = domainOf(site).isNull() ? 0 : pods->size();
+    const bool counts = tie.sort == Tie::Sort::Counts;
+    site.kind += " " + std::to_string(std::min(count, counts ? 1 : mostLinchpins + 1));
+    if (tie.sort == Tie::Sort::Attracts && tie.pods.size() <= mostLinchpins) {
+      // A pod that is its own peer may go anywhere once the last one has gone.
+      std::ranges::copy(tie.pods, std::back_inserter(site.linchpins));
+    } else if (count > 0 && counts) {
+      site.load += count;
+      const auto own = std::ranges::find(*pods, site.node->name.name, &Object::node);
+      site.linchpins.push_back(own != pods->end() ? *own : pods->front());
+    } else if (count > mostLinchpins) {
       site.isEntrenched = true;
-      site.crowds.push_back(domains[domainOf(site).symbol()]);
-    } else {
-      std::ranges::copy(pods.first(std::min(count, tie.counts ? 1 : mostLinchpins)),
-                        std::back_inserter(site.linchpins));
+      site.crowds.push_back(pods);
+    } else if (count > 0) {
+      std::ranges::copy(*pods, std::back_inserter(site.linchpins));
     }
   }
+}
+
+/// Two nodes that one rule rejects can be one label, or several, away from passing it.
+class Relabeller {
+ public:
+  Relabeller(const Panel& panel, Vocabulary vocabulary)
+      : panel_(panel), vocabulary_(std::move(vocabulary)) {}
+
+  std::string curesOf(const Site& site) {
+    std::string likeness = site.verdicts;
+    for (const auto& [path, values] : vocabulary_) {
+      const Value& own = site.node->manifest.at(path);
+      likeness += own.isNull() ? ";" : ";=" + (values.contains(own.symbol()) ? own.text() : "");
+    }
+    const auto [known, fresh] = cures_.try_emplace(likeness);
+    for (const auto& [path, values] : fresh ? vocabulary_ : Vocabulary()) {
+      std::vector<Value> tried(values.begin(), values.end());
+      tried.insert(tried.end(), {Value(), "other"});
+      const auto cures = [&, at = path](const Value& value) {
+        return panel_.accepts(site.node->manifest.with(at, value));
+      };
+      if (std::ranges::any_of(tried, cures)) known->second += " " + path.back().text();
+    }
+    return known->second;
+  }
+
+ private:
+  const Panel& panel_;
+  Vocabulary vocabulary_;
+  std::map<std::string, std::string> cures_;
+};
+
+/// What is read of a node's labels, and compared with what does not come from other nodes.
+Vocabulary labelsRead(const Setting& setting, const Setup& setup, const search::Limits& limits) {
+  World world;
+  world.objects = {setting.pod};
+  std::ranges::copy_if(setting.objects, std::back_inserter(world.objects),
+                       [](const Object& one) { return isCustom(one.name.kind); });
+  return survey(world, setup, limits).ofNodes;
 }
 
 /// The pod whose going makes the most room, where room is lacking.
@@ -92,7 +138,8 @@ std::string textOf(const std::vector<Status>& verdicts) {
   return text;
 }
 
-std::vector<Site> takeCensus(const Setting& setting, const Setup& setup) {
+std::vector<Site> takeCensus(const Setting& setting, const Setup& setup,
+                             const search::Limits& limits) {
   std::vector<Site> sites;
   for (const Object& object : setting.objects) {
     if (object.is(Kind::Node)) sites.emplace_back().node = &object;
@@ -109,6 +156,7 @@ std::vector<Site> takeCensus(const Setting& setting, const Setup& setup) {
 
   const Cluster cluster = clusterOf(setting.objects);
   const Panel panel(*setup.profileOf(setting.pod), setting.pod, cluster);
+  Relabeller relabeller(panel, labelsRead(setting, setup, limits));
   for (Site& site : sites) {
     const std::vector<Status> verdicts = panel.on(site.node->manifest);
     site.kind = site.verdicts = textOf(verdicts);
@@ -117,6 +165,8 @@ std::vector<Site> takeCensus(const Setting& setting, const Setup& setup) {
     const auto first = std::ranges::find_if_not(verdicts, passes);
     if (first != verdicts.end())
       site.firstRejector = panel.plugins()[static_cast<std::size_t>(first - verdicts.begin())];
+    if (site.objections > 0) site.cures = relabeller.curesOf(site);
+    site.kind += site.cures;
     noteRoom(setting.pod, site);
   }
   const auto isLesser = [&](const Object* other) { return other->priority < setting.pod.priority; };

@@ -26,6 +26,10 @@ struct Site {
   /// On one node that the pod would choose to preempt on, whom it would evict. With a second such
   /// node a search has fifty times the states.
   std::vector<const Object*> victims;
+  /// The labels of which one, if it were changed, would let the pod in.
+  std::string cures;
+  /// How many pods its spread constraints count in the domains of this node.
+  std::size_t load = 0;
   std::string kind;
 };
 
@@ -33,7 +37,8 @@ struct Site {
 constexpr std::size_t mostLinchpins = 2;
 
 /// In the order of the input. They point into the setting.
-std::vector<Site> takeCensus(const Setting& setting, const Setup& setup);
+std::vector<Site> takeCensus(const Setting& setting, const Setup& setup,
+                             const search::Limits& limits);
 
 /// The verdicts as Site has them.
 std::string textOf(const std::vector<Status>& verdicts);

@@ -55,23 +55,23 @@ bool isDefaultToleration(const Value& toleration) {
 
 std::vector<Tie> tiesOf(const Object& pod, std::span<const Object* const> others) {
   std::vector<Tie> ties;
-  const auto add = [&](Symbol key, bool counts, const auto& isTied) {
-    Tie tie{key, counts, {}};
+  const auto add = [&](Symbol key, Tie::Sort sort, const auto& isTied) {
+    Tie tie{key, sort, {}};
     std::ranges::copy_if(others, std::back_inserter(tie.pods),
                          [&](const Object* other) { return isTied(*other); });
     if (!tie.pods.empty()) ties.push_back(std::move(tie));
   };
-  const auto addTerms = [&](std::span<const Value> terms, bool counts) {
+  const auto addTerms = [&](std::span<const Value> terms, Tie::Sort sort) {
     for (const Value& term : terms) {
-      add(term["topologyKey"].symbol(), counts,
+      add(term["topologyKey"].symbol(), sort,
           [&](const Object& other) { return mayPick(term, pod, other); });
     }
   };
-  addTerms(requiredTerms(pod, "podAffinity"), false);
-  addTerms(requiredTerms(pod, "podAntiAffinity"), false);
-  addTerms(strictSpreads(pod), true);
+  addTerms(requiredTerms(pod, "podAffinity"), Tie::Sort::Attracts);
+  addTerms(requiredTerms(pod, "podAntiAffinity"), Tie::Sort::Repels);
+  addTerms(strictSpreads(pod), Tie::Sort::Counts);
   if (const std::set<Number> ports = hostPortsOf(pod); !ports.empty()) {
-    add({}, false, [&](const Object& other) {
+    add({}, Tie::Sort::Repels, [&](const Object& other) {
       return std::ranges::any_of(hostPortsOf(other),
                                  [&](Number one) { return ports.contains(one); });
     });
@@ -82,7 +82,7 @@ std::vector<Tie> tiesOf(const Object& pod, std::span<const Object* const> others
       if (mayPick(term, *other, pod)) repellers[term["topologyKey"].symbol()].push_back(other);
     }
   }
-  for (auto& [key, pods] : repellers) ties.push_back({key, false, std::move(pods)});
+  for (auto& [key, pods] : repellers) ties.push_back({key, Tie::Sort::Repels, std::move(pods)});
   return ties;
 }
 
@@ -93,6 +93,15 @@ std::vector<Symbol> topologyKeysOf(const Object& pod) {
     for (const Value& term : terms) keys.push_back(term["topologyKey"].symbol());
   }
   return keys;
+}
+
+bool looksInto(const Object& pod, const Object& space) {
+  const auto covers = [&](const Value& term) {
+    return selects(term["namespaceSelector"], space.labels()) ||
+           std::ranges::count(term["namespaces"].items(), Value(space.name.name)) > 0;
+  };
+  return std::ranges::any_of(requiredTerms(pod, "podAffinity"), covers) ||
+         std::ranges::any_of(requiredTerms(pod, "podAntiAffinity"), covers);
 }
 
 bool hasConstraints(const Object& pod) {

@@ -12,8 +12,8 @@ namespace schedcheck {
 /// Pods whose presence in a domain of the key bears on one pod.
 struct Tie {
   Symbol key;
-  /// Their number matters, as in a spread constraint, and not only whether there is one.
-  bool counts = false;
+  /// In a spread constraint their number matters, and not only whether there is one.
+  enum class Sort : std::uint8_t { Attracts, Repels, Counts } sort{};
   std::vector<const Object*> pods;
 };
 
@@ -23,6 +23,9 @@ std::vector<Tie> tiesOf(const Object& pod, std::span<const Object* const> others
 
 /// Of its required affinity and anti-affinity, and of its spread constraints.
 std::vector<Symbol> topologyKeysOf(const Object& pod);
+
+/// Whether a term of its required affinity or anti-affinity names the namespace, or selects it.
+bool looksInto(const Object& pod, const Object& space);
 
 /// It asks for more than room.
 bool hasConstraints(const Object& pod);

@@ -4,13 +4,34 @@
 
 #include <algorithm>
 
-#include "checker/environment.hpp"
 #include "checker/scope/made_up_nodes.hpp"
 #include "model/defaults.hpp"
 #include "reference/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {
+
+/// Whether the pod has all that the template has. An API server and its webhooks only add.
+bool covers(const Value& pod, const Value& wanted) {
+  if (wanted.isMap())
+    return std::ranges::all_of(wanted.keys(),
+                               [&](Symbol key) { return covers(pod[key], wanted[key]); });
+  if (!wanted.isList()) return alike(pod, wanted);
+  return std::ranges::all_of(wanted.items(), [&](const Value& item) {
+    return std::ranges::any_of(pod.items(), [&](const Value& one) { return covers(one, item); });
+  });
+}
+
+/// As far as a scheduler can tell.
+bool isOfRevision(const Object& pod, const Workload& workload) {
+  Value spec = knownPart(workload.pod.manifest, *info(Kind::Pod).type)["spec"];
+  for (const Symbol list : {"containers", "initContainers"}) {
+    spec = spec.with({list}, listOf(spec[list].items(),
+                                    [](const Value& one) { return one.with({"image"}, {}); }));
+  }
+  if (workload.kind == "DaemonSet") spec = spec.with({"affinity", "nodeAffinity"}, {});
+  return covers(pod.labels(), workload.pod.labels()) && covers(pod.spec(), spec);
+}
 
 class Controllers {
  public:
@@ -27,6 +48,12 @@ class Controllers {
 
   Preparation run(const search::Limits& limits) {
     const std::vector<Workload> workloads = std::exchange(world_.workloads, {});
+    for (Object& object : world_.objects) {
+      if (object.is(Kind::Pod) && !withPriority(object, classes_))
+        object = created(object, object.name.text());
+    }
+    for (const Workload& workload : workloads) startRollout(workload);
+    std::erase_if(world_.objects, [&](const Object& one) { return replaced_.contains(one.name); });
     // The pods of a StatefulSet have to have their names, and others give way.
     for (const bool isSet : {true, false}) {
       for (const Workload& workload : workloads) {
@@ -36,7 +63,8 @@ class Controllers {
     }
     std::vector<Object> daemons;
     for (const Workload& workload : workloads) {
-      if (isDaemonSet(workload)) daemons.push_back(created(daemonOf(workload, {}), workload));
+      if (isDaemonSet(workload))
+        daemons.push_back(created(daemonOf(workload, {}), workload.text()));
     }
     if (!world_.isWritten && nodes().empty()) {
       const std::string remark = makeUpNodes(world_, daemons, setup_, limits);
@@ -44,6 +72,10 @@ class Controllers {
     }
     for (const Workload& workload : workloads) {
       if (isDaemonSet(workload)) addDaemons(workload);
+    }
+    if (!rolling_.empty()) {
+      result_.remarks.push_back("no pod is of the template of " + few(rolling_) +
+                                ", so the first step of a rollout was taken");
     }
     if (!made_.empty())
       result_.remarks.insert(result_.remarks.begin(), "pods were created for " + few(made_));
@@ -58,10 +90,34 @@ class Controllers {
   void notePod(const Object& pod) {
     if (pod.spec().has("priority"))
       priorities_.emplace(pod.spec()["priorityClassName"].symbol(), pod.spec()["priority"]);
-    if (pod.finished || pod.terminating) return;
-    const Symbol node = pod.node.empty() ? untied(pod).first : pod.node;
+    if (pod.terminating) return;
     for (const std::string& owner : std::set{controllerOf(pod), controllerOf(pod, true)})
-      owned_[owner].push_back(node);
+      (pod.finished ? finished_ : owned_)[owner].push_back(pod);
+  }
+
+  void replace(const Object& pod) {
+    replaced_.insert(pod.name);
+    taken_.erase(pod.name);
+  }
+
+  /// If no pod is of the template, a Deployment adds one, and the others replace their last. A
+  /// StatefulSet also replaces a pod that has ended.
+  void startRollout(const Workload& workload) {
+    if (workload.kind == "StatefulSet") {
+      for (const Object& pod : finished_[workload.text()]) replace(pod);
+    }
+    std::vector<Object>& pods = owned_[workload.text()];
+    const bool rolls = workload.kind == "Deployment" || workload.kind == "StatefulSet" ||
+                       workload.kind == "DaemonSet";
+    if (!rolls || pods.empty() || workload.replicas == 0 ||
+        std::ranges::any_of(pods, [&](const Object& pod) { return isOfRevision(pod, workload); }))
+      return;
+    rolling_.push_back(workload.text());
+    delegating_.erase(workload.text());
+    if (workload.kind != "Deployment") replace(pods.back());
+    pods.resize(workload.kind == "Deployment"
+                    ? std::min(pods.size(), static_cast<std::size_t>(workload.replicas) - 1)
+                    : pods.size() - 1);
   }
 
   std::vector<Object> nodes() const {
@@ -72,20 +128,22 @@ class Controllers {
   }
 
   /// A chart often names a PriorityClass that the cluster is expected to have.
-  Object created(const Object& pod, const Workload& workload) {
+  Object created(const Object& pod, const std::string& owner) {
     if (const auto ranked = withPriority(pod, classes_)) return asCreated(*ranked);
     const Symbol name = pod.spec()["priorityClassName"].symbol();
     const auto [known, isGuess] = priorities_.emplace(name, Value::count(0));
     if (isGuess) {
       result_.remarks.push_back(fmt::format(
-          "{} names the PriorityClass {}, which the input lacks; its value is taken to be 0",
-          workload.text(), quote(name.text())));
+          "{} names the PriorityClass {}, which the input lacks; its value is taken to be 0", owner,
+          quote(name.text())));
     }
     return asCreated(pod.with({"spec", "priority"}, known->second));
   }
 
   void add(const Object& object) {
-    if (taken_.insert(object.name).second) world_.objects.push_back(object);
+    if (!taken_.insert(object.name).second) return;
+    world_.objects.push_back(object);
+    world_.made.insert(object.name);
   }
 
   void noteMade(const Workload& workload, std::size_t count) {
@@ -110,7 +168,7 @@ class Controllers {
       const int first = isSet || workload.isIndexed ? workload.firstOrdinal : 1;
       const Object pod = podOf(workload, first + i);
       if (taken_.contains(pod.name)) continue;
-      add(created(pod, workload));
+      add(created(pod, workload.text()));
       for (const Object& claim : claimsOf(workload, pod)) add(withDefaults(claim));
       ++count;
     }
@@ -125,15 +183,16 @@ class Controllers {
 
   /// The controller asks what these two plugins ask, whatever the scheduler's profile.
   void addDaemons(const Workload& workload) {
-    const Object any = created(daemonOf(workload, {}), workload);
+    const Object any = created(daemonOf(workload, {}), workload.text());
     const Symbol named = any.node;
     const Cluster none;
     if (daemonRules_.empty()) {
       for (const char* name : {"NodeAffinity", "TaintToleration"})
         daemonRules_.push_back(loadInTreePlugin(name, {}, setup_.release));
     }
-    const std::vector<Symbol>& served = owned_[workload.text()];
-    const std::set<Symbol> done(served.begin(), served.end());
+    std::set<Symbol> done;
+    for (const Object& pod : owned_[workload.text()])
+      done.insert(pod.node.empty() ? untied(pod).first : pod.node);
     std::size_t count = 0;
     for (const Object& node : nodes()) {
       const auto admits = [&](const PluginPtr& plugin) {
@@ -146,7 +205,7 @@ class Controllers {
         throw InputError(
             fmt::format("{}: its pods pass the limit of {} objects", workload.text(), maxObjects));
       }
-      add(created(daemonOf(workload, node.name.name), workload));
+      add(created(daemonOf(workload, node.name.name), workload.text()));
       ++count;
     }
     noteMade(workload, count);
@@ -160,8 +219,11 @@ class Controllers {
   std::vector<Object> classes_;
   /// By the name of a class, what the pods of the input say its value is.
   std::map<Symbol, Value> priorities_;
-  /// By controller, the node of each of its live pods.
-  std::map<std::string, std::vector<Symbol>> owned_;
+  /// By controller, its live pods, and those that have ended.
+  std::map<std::string, std::vector<Object>> owned_;
+  std::map<std::string, std::vector<Object>> finished_;
+  std::set<Name> replaced_;
+  std::vector<std::string> rolling_;
   /// Those whose ReplicaSet or Job is in the input, and creates the pods.
   std::set<std::string> delegating_;
   std::vector<PluginPtr> daemonRules_;

@@ -3,7 +3,7 @@
 
 #include "checker/search/limits.hpp"
 #include "model/world.hpp"
-#include "reference/framework.hpp"
+#include "reference/setup.hpp"
 
 namespace schedcheck {
 

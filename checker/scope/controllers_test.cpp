@@ -52,7 +52,10 @@ std::string livePod(const std::string& name, const std::string& metadata,
 }
 
 TEST(Controllers, CreateWhatIsWantedAndNotThere) {
-  const std::string ofSet = ownedBy("ReplicaSet", "w-abc") + ", labels: {pod-template-hash: abc}";
+  const std::string ofSet =
+      ownedBy("ReplicaSet", "w-abc") + ", labels: {app: w, pod-template-hash: abc}";
+  const std::string ofStateful = ownedBy("StatefulSet", "w") + ", labels: {app: w}";
+  const std::string changed = "{nodeSelector: {disk: ssd}}";
   const std::string job =
       "{kind: CronJob, metadata: {name: w}, spec: {jobTemplate: {spec: "
       "{parallelism: 2, template: {spec: {}}}}";
@@ -66,11 +69,19 @@ TEST(Controllers, CreateWhatIsWantedAndNotThere) {
            workload("ReplicaSet", "replicas: 2", "{}",
                     "name: w-abc, " + ownedBy("Deployment", "w")),
        {"w-abc-1"}},
-      {workload("StatefulSet", "replicas: 3") + livePod("w-1", ownedBy("StatefulSet", "w")),
-       {"w-0", "w-2"}},
+      {workload("StatefulSet", "replicas: 3") + livePod("w-1", ofStateful), {"w-0", "w-2"}},
       {workload("StatefulSet", "replicas: 2, ordinals: {start: 5}"), {"w-5", "w-6"}},
       {workload("Deployment", "") + workload("StatefulSet", "replicas: 2"), {"w-0", "w-1", "w-2"}},
       {workload("Job", "parallelism: 3, completions: 2"), {"w-1", "w-2"}},
+      {workload("StatefulSet", "") + livePod("w-0", ofStateful, "Failed"), {"w-0"}},
+      {workload("Deployment", "") + livePod("a", ofSet), {}},
+      {workload("Deployment", "", changed) + livePod("a", ofSet), {"w-1"}},
+      {workload("Deployment", "", "{}", "name: w, uid: u") + workload("Deployment", "", changed) +
+           livePod("a", ofSet),
+       {"w-1"}},
+      {workload("StatefulSet", "", changed) + workload("StatefulSet", "", "{}", "name: w, uid: u") +
+           livePod("w-0", ofStateful),
+       {"w-0"}},
       {workload("Job", "completions: 5"), {"w-1"}},
       {workload("Job", "suspend: true"), {}},
       {"{kind: Job, metadata: {name: w}, spec: {template: {spec: {}}}, status: {succeeded: 1}}",
@@ -100,7 +111,10 @@ TEST(Controllers, GiveAStatefulSetsPodItsClaim) {
 
 TEST(Controllers, TieADaemonToEachNodeThatItSelectsAndToleratesAndHasNoPodOn) {
   const Created created(workload("DaemonSet", "", "{nodeSelector: {os: linux}}") +
-                        livePod("w-x", ownedBy("DaemonSet", "w")) + R"(---
+                        R"(---
+- kind: Pod
+  metadata: {name: w-x, labels: {app: w}, ownerReferences: [{kind: DaemonSet, name: w, controller: true}]}
+  spec: {nodeName: n, nodeSelector: {os: linux}}
 - {kind: Node, metadata: {name: n, labels: {os: linux}}}
 - {kind: Node, metadata: {name: other, labels: {os: windows}}}
 - {kind: Node, metadata: {name: tainted, labels: {os: linux}}, spec: {taints: [{key: k, effect: NoSchedule}]}}
@@ -119,6 +133,9 @@ TEST(Controllers, TakeAMissingClassFromItsPodsOrSayThatTheyGuess) {
       classy +
       "---\n{kind: Pod, metadata: {name: p}, spec: {priorityClassName: high, priority: 9}}");
   EXPECT_EQ(informed["w-1"].priority, 9);
+  const Created hook(classy +
+                     "---\n{kind: Pod, metadata: {name: p}, spec: {priorityClassName: high}}");
+  EXPECT_THAT(hook.preparation.remarks, Contains(HasSubstr("Pod/p names the PriorityClass")));
 }
 
 TEST(MadeUpNodes, AreAsFewAsItTakesAndSuitThePods) {

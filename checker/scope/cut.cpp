@@ -228,24 +228,29 @@ class Cutter {
   std::vector<const Object*> pinned_;
 };
 
+/// About how many changes it takes to let the pod in. One label can answer several plugins.
+std::size_t distanceOf(const Site& site) {
+  return site.cures.empty() ? site.objections : 1;
+}
+
 /// One node of each kind, those first that the fewest changes would let the pod onto. Kinds that
 /// only repeat an earlier one's verdicts come after all others with as many objections.
 /// Beside a node to preempt on, none is taken that could become a second one.
 Sites oneOfEachKind(const std::vector<Site>& sites, const Object& pod) {
   Sites all;
-  std::set<std::string> kinds;
-  for (const Site& site : sites) {
-    if (kinds.insert(site.kind).second) all.push_back(&site);
-  }
+  for (const Site& site : sites) all.push_back(&site);
   std::ranges::stable_sort(all, {}, [](const Site* site) {
-    return std::tuple(site->objections, site->isEntrenched, site->linchpins.size());
+    return std::tuple(site->objections, site->cures.empty(), site->isEntrenched, site->load,
+                      site->linchpins.size());
   });
+  std::set<std::string> kinds;
+  std::erase_if(all, [&](const Site* site) { return !kinds.insert(site->kind).second; });
   std::set<std::string> verdicts;
   const auto repeats = std::ranges::stable_partition(
-      all, [&](const Site* site) { return verdicts.insert(site->verdicts).second; });
+      all, [&](const Site* site) { return verdicts.insert(site->verdicts + site->cures).second; });
   const std::set<const Site*> repeated(repeats.begin(), repeats.end());
   std::ranges::stable_sort(all, {}, [&](const Site* site) {
-    return std::pair(site->objections, repeated.contains(site));
+    return std::pair(distanceOf(*site), repeated.contains(site));
   });
   const auto chosen =
       std::ranges::find_if(all, [](const Site* one) { return !one->victims.empty(); });
@@ -271,7 +276,7 @@ bool isSmall(std::span<const Object> objects) {
 }
 
 Cuts cutFor(const Setting& setting, const Setup& setup, const search::Limits& limits) {
-  const std::vector<Site> sites = takeCensus(setting, setup);
+  const std::vector<Site> sites = takeCensus(setting, setup, limits);
   const Sites kinds = oneOfEachKind(sites, setting.pod);
   const bool fits = !kinds.empty() && kinds.front()->objections == 0;
   Cuts result;
@@ -281,13 +286,13 @@ Cuts cutFor(const Setting& setting, const Setup& setup, const search::Limits& li
     const auto end = next + std::min<std::ptrdiff_t>(watchedPerCut, kinds.end() - next);
     for (const Site* site : std::span(next, end)) {
       watchedKinds.insert(site->kind);
-      watchedVerdicts.insert(site->verdicts);
+      watchedVerdicts.insert(site->verdicts + site->cures);
     }
     result.cuts.push_back(Cutter(setting, sites, setup, limits).run({next, end}));
     next = end;
     // A further cut is worth its time only for a new way in which one change frees the pod.
-    if (fits || next == kinds.end() || (*next)->objections > 1 ||
-        watchedVerdicts.contains((*next)->verdicts))
+    if (fits || next == kinds.end() || distanceOf(**next) > 1 ||
+        watchedVerdicts.contains((*next)->verdicts + (*next)->cures))
       break;
   }
   result.unwatchedNodes = static_cast<std::size_t>(std::ranges::count_if(

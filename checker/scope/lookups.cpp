@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "checker/scope/constraints.hpp"
 #include "checker/survey.hpp"
 
 namespace schedcheck {
@@ -26,6 +27,10 @@ void addLookups(Cut& cut, const std::vector<const Object*>& others, const Setup&
     if (object.is(Kind::Node)) nodes.insert(object.name.name);
     spaces.insert(object.name.space);
   }
+  const auto selected = std::ranges::find_if(others, [&](const Object* one) {
+    return one->is(Kind::Namespace) && one->name.name != pod.name.space && looksInto(pod, *one);
+  });
+  if (selected != others.end()) spaces.insert((*selected)->name.name);
   World all;
   all.objects = own;
   for (const Object* object : others) {
@@ -49,7 +54,8 @@ void addLookups(Cut& cut, const std::vector<const Object*>& others, const Setup&
   std::ranges::copy_if(others, std::back_inserter(kept),
                        [&](const Object* object) { return matters(*object); });
   std::ranges::stable_partition(kept, [&](const Object* object) {
-    return (object->is(Kind::Namespace) ? object->name.name : object->name.space) == pod.name.space;
+    return (selected != others.end() && object == *selected) ||
+           (object->is(Kind::Namespace) ? object->name.name : object->name.space) == pod.name.space;
   });
   std::map<Kind, std::size_t> counts;
   for (const Object* object : kept) {

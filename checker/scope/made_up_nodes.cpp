@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "checker/derive.hpp"
-#include "checker/environment.hpp"
 #include "checker/panel.hpp"
 #include "checker/scope/constraints.hpp"
 #include "checker/tailor.hpp"

@@ -25,7 +25,7 @@ bool isOneWorld(const World& world, const Setup& setup, const CheckOptions& opti
   if (options.whole || world.isWritten) return true;
   const auto pending = std::ranges::count_if(
       world.objects, [&](const Object& one) { return awaitsScheduling(one, setup); });
-  if (pending == 0 || !isSmall(world.objects)) return false;
+  if (pending == 0 || !isSmall(world.objects) || !placedToCheck(world, setup).empty()) return false;
   // The samples of a plugin in another process are chosen to meet.
   if (pending == 1 || setup.hasOpaquePlugin) return true;
   return pending <= mostPodsTogether &&
@@ -180,15 +180,19 @@ class Parts {
       if (!covered.contains(&object)) unchecked.push_back(object.name.text());
     }
     std::vector<std::string>& leftOut = report_.leftOut;
-    if (pending == 0 && options_.pods.empty()) {
+    if (options_.pods.empty() && std::ranges::any_of(report_.parts, &Part::isAnew)) {
       report_.remarks.emplace_back(
-          "no pod is pending, so one pod of each workload with constraints was taken as new");
+          "the input has no pending pod, so one pod of each workload with constraints was taken as "
+          "new");
       leftOut.emplace_back("the other placed pods, as pods to be scheduled");
     }
     if (!unchecked.empty()) leftOut.push_back("the pending pods " + few(unchecked));
     if (pending > 1)
       leftOut.emplace_back("runs in which two of the pending pods wait at the same time");
-    if (wasCut_) leftOut.emplace_back("changes to the nodes and placed pods that no part names");
+    if (wasCut_)
+      leftOut.emplace_back(
+          "changes to the nodes and placed pods that no part names, and to objects that bear only "
+          "on those");
     if (!unwatched_.empty())
       leftOut.push_back("the nodes that are unlike every watched one, counted by pod: " +
                         few(unwatched_));

@@ -100,6 +100,46 @@ TEST(Parts, ACutHasTheFindingsOfTheWhole) {
   }
 }
 
+TEST(Parts, TheOneNodeThatASingleChangeOpensIsWatchedWhereverItStands) {
+  const std::string selfAffine =
+      "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: "
+      "host, "
+      "labelSelector: {matchLabels: {app: new}}}]}}";
+  const std::string last =
+      "- {kind: Node, metadata: {name: last, labels: {host: last, a: x}}, "
+      "status: {capacity: {pods: 9}}";
+  const std::string spread =
+      "topologySpreadConstraints: [{maxSkew: 1, minDomains: 99, topologyKey: host, "
+      "whenUnsatisfiable: "
+      "DoNotSchedule, labelSelector: {matchExpressions: [{key: app, operator: Exists}]}}]";
+  const std::vector<std::pair<std::string, std::string>> table{
+      {last + "}\n" + podLine("p", "") +
+           "- {kind: KubeSchedulerConfiguration, profiles: [{pluginConfig: [{name: NodeAffinity, "
+           "args: "
+           "{addedAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "
+           "[{matchExpressions: [{key: a, operator: Exists}, {key: b, operator: Exists}]}]}}}}]}]}",
+       "NodeAffinity/added-affinity/Node relabelled"},
+      {last + "}\n" + podLine("one", "nodeName: last") + podLine("p", spread),
+       "PodTopologySpread/skew/Pod terminating"},
+      {last + ", spec: {unschedulable: true}}\n" + podLine("peer", "nodeName: last") +
+           podLine("p", selfAffine),
+       "InterPodAffinity/affinity/Pod deleted"}};
+  for (const auto& [rest, kind] : table)
+    EXPECT_THAT(kindsOf(checked(fleet(9) + rest).findings), Contains("no-lost-wakeup/" + kind));
+}
+
+TEST(Parts, ACutKeepsANamespaceThatThePodSelects) {
+  const CheckReport report = checked(
+      fleet(9) + "- {kind: Namespace, metadata: {name: x, labels: {team: x}}}\n" +
+      podLine(
+          "p",
+          "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: "
+          "host, labelSelector: {matchLabels: {app: db}}, namespaceSelector: {matchLabels: {team: "
+          "x}}}]}}"));
+  EXPECT_THAT(kindsOf(report.findings),
+              Contains("no-lost-wakeup/InterPodAffinity/affinity/Pod added"));
+}
+
 TEST(Parts, APreemptorMeetsItsRealVictimsAndItsRunsRecur) {
   const std::string preemptor =
       podLine("p", "priority: 5, containers: [{resources: {requests: {cpu: 3}}}]");
@@ -108,7 +148,8 @@ TEST(Parts, APreemptorMeetsItsRealVictimsAndItsRunsRecur) {
     EXPECT_NE(report.exercised & only(Property::PreemptionHappens), 0U);
     EXPECT_THAT(kindsOf(report.findings), Contains(HasSubstr("DefaultPreemption")));
     // The whole input has other nodes to preempt on, so there the nomination does not stay idle.
-    EXPECT_THAT(report.caveats, ElementsAre(testing::AllOf(HasSubstr("idle-nomination"), HasSubstr("did not recur"))));
+    EXPECT_THAT(report.caveats, ElementsAre(testing::AllOf(HasSubstr("idle-nomination"),
+                                                           HasSubstr("did not recur"))));
   }
 }
 
@@ -171,6 +212,10 @@ TEST(Parts, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
   ASSERT_EQ(report.parts.size(), 1U);
   EXPECT_TRUE(report.parts[0].isAnew);
   EXPECT_THAT(report.parts[0].alike, ElementsAre("Pod/db-0"));
+
+  const std::string cron =
+      "- {kind: CronJob, metadata: {name: c}, spec: {jobTemplate: {spec: {template: {spec: {}}}}}}";
+  EXPECT_THAT(checked(cluster + cron).pendingPods, ElementsAre("Pod/c-1", "Pod/db-1"));
 
   const auto named = [&](const std::string& pod) {
     return checked(cluster, "1.34", [&](CheckOptions& options) { options.pods = {pod}; });

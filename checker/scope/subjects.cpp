@@ -97,6 +97,24 @@ bool place(const Object& pod, const Setup& setup, std::vector<Object>& objects, 
 
 }  // namespace
 
+std::vector<const Object*> placedToCheck(const World& world, const Setup& setup) {
+  std::vector<const Object*> placed;
+  std::set<std::string> covered;
+  for (const Object& pod : world.objects) {
+    if (awaitsScheduling(pod, setup)) {
+      if (!world.made.contains(pod.name)) return {};
+      covered.insert(controllerOf(pod, true));
+    } else if (!pod.node.empty() && !pod.finished && !pod.terminating && !isMirror(pod) &&
+               setup.profileOf(pod) != nullptr &&
+               (!setup.pluginFiles.empty() || hasConstraints(pod))) {
+      placed.push_back(&pod);
+    }
+  }
+  std::erase_if(placed,
+                [&](const Object* pod) { return covered.contains(controllerOf(*pod, true)); });
+  return placed;
+}
+
 std::vector<Subject> subjectsOf(const World& world, const Setup& setup,
                                 const CheckOptions& options) {
   std::vector<Subject> subjects;
@@ -106,28 +124,13 @@ std::vector<Subject> subjectsOf(const World& world, const Setup& setup,
   }
   if (!subjects.empty()) return subjects;
 
-  const bool hasOwnPlugins = !setup.pluginFiles.empty();
   std::vector<const Object*> pending;
-  std::vector<const Object*> placed;
   for (const Object& pod : world.objects) {
     if (awaitsScheduling(pod, setup)) pending.push_back(&pod);
-    if (!pod.node.empty() && !pod.finished && !pod.terminating && !isMirror(pod) &&
-        setup.profileOf(pod) != nullptr && (hasOwnPlugins || hasConstraints(pod)))
-      placed.push_back(&pod);
   }
-  const auto likeness = [&](const Object& pod) { return likenessOf(pod, hasOwnPlugins); };
-  if (pending.empty()) {
-    subjects = grouped(placed, [&](const Object& pod) {
-      const std::string workload = controllerOf(pod, true);
-      return workload.empty() ? likeness(pod) : workload;
-    });
-    // The pods of one workload can be of several revisions.
-    for (Subject& subject : subjects) {
-      const std::string own = likeness(*subject.pod);
-      std::erase_if(subject.alike, [&](const Object* one) { return likeness(*one) != own; });
-    }
-    return subjects;
-  }
+  const auto likeness = [&](const Object& pod) {
+    return likenessOf(pod, !setup.pluginFiles.empty());
+  };
   const Cluster cluster = clusterOf(world.objects);
   for (Subject& group : grouped(pending, likeness)) {
     if (untied(*group.pod).first.empty()) {
@@ -135,6 +138,16 @@ std::vector<Subject> subjectsOf(const World& world, const Setup& setup,
     } else {
       splitDaemons(group, cluster, setup, subjects);
     }
+  }
+  const auto workloadOf = [&](const Object& pod) {
+    const std::string workload = controllerOf(pod, true);
+    return workload.empty() ? likeness(pod) : workload;
+  };
+  for (Subject& subject : grouped(placedToCheck(world, setup), workloadOf)) {
+    // The pods of one workload can be of several revisions.
+    const std::string own = likeness(*subject.pod);
+    std::erase_if(subject.alike, [&](const Object* one) { return likeness(*one) != own; });
+    subjects.push_back(std::move(subject));
   }
   return subjects;
 }

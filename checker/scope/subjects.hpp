@@ -12,8 +12,12 @@ struct Subject {
   std::vector<const Object*> alike;
 };
 
-/// One for each name in `options.pods`; with none, for each likeness among the pending pods; with
-/// none of those, for each workload that has constraints. They point into the world.
+/// Unless the input came with a pending pod: those with constraints, of the workloads for which no
+/// new pod was made.
+std::vector<const Object*> placedToCheck(const World& world, const Setup& setup);
+
+/// One for each name in `options.pods`; with none, one for each likeness among the pending pods and
+/// for each workload among those placed ones. They point into the world.
 std::vector<Subject> subjectsOf(const World& world, const Setup& setup,
                                 const CheckOptions& options);
 

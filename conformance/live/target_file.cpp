@@ -25,12 +25,10 @@ Value mappingOf(const Document& document) {
 
 std::vector<Document> documentsAt(const Document& reference, const std::filesystem::path& base) {
   std::vector<Document> all;
-  try {
+  blaming(reference.place, [&] {
     for (const std::string& file : filesAt(base / reference.text()))
       std::ranges::move(readDocuments(file), std::back_inserter(all));
-  } catch (const InputError& error) {
-    reference.fail(error.what());
-  }
+  });
   if (all.empty()) reference.fail("there is no JSON or YAML in this folder");
   return all;
 }

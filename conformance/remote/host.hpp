@@ -43,9 +43,6 @@ class PluginHost {
   void repeatQuestions(bool on) { repeats_ = on; }
 
  private:
-  struct Hash {
-    std::size_t operator()(const Value& value) const { return value.hash(); }
-  };
   struct State {
     ConductRecord record;
     Habits habits = {};
@@ -61,9 +58,9 @@ class PluginHost {
   Document hello_;
   std::mutex mutex_;
   std::map<std::string, State> plugins_;
-  std::unordered_map<Value, Value, Hash> descriptions_;
-  std::unordered_map<Value, Value, Hash> numbers_;
-  std::unordered_map<Value, Value, Hash> answers_;
+  std::unordered_map<Value, Value, ValueHash> descriptions_;
+  std::unordered_map<Value, Value, ValueHash> numbers_;
+  std::unordered_map<Value, Value, ValueHash> answers_;
   bool repeats_ = true;
   bool hasNewHabit_ = false;
 };

@@ -58,8 +58,7 @@ class RemotePlugin final : public Plugin {
         name_(std::move(name)),
         description_(host_->describe(name_, arguments)) {
     for (const Value& event : description_["events"].items()) {
-      const Document entry =
-          parseDocuments(name_ + "'s registration.json", compactJson(event)).at(0);
+      const Document entry = documentOf(name_ + "'s registration.json", event);
       registrations_.push_back({parseEvent(entry.required("resource"), entry.required("actions")),
                                 event["hint"].truth()});
     }

@@ -1,0 +1,33 @@
+#include "reference/setup.hpp"
+
+#include "model/lists.hpp"
+#include "reference/traits.hpp"
+
+namespace schedcheck {
+
+Setup::Setup(Release which, Config configuration, std::vector<Document> files, ArgumentCheck check)
+    : release(std::move(which)),
+      config(std::move(configuration)),
+      pluginFiles(std::move(files)),
+      profiles(buildProfiles(config, pluginFiles, release, check)),
+      delivery(release) {
+  for (const Profile& profile : profiles) {
+    for (const PluginPtr& plugin : profile.plugins) {
+      listsPendingPods |= plugin->readsPendingPods();
+      hasOpaquePlugin |= plugin->isOpaque();
+      for (const Kind copy : plugin->copies()) addOnce(copies, copy);
+    }
+  }
+  readsScheduledCondition = !ignoresScheduledCondition(*this);
+}
+
+const Profile* Setup::profileOf(const Object& pod) const {
+  const auto at = std::ranges::find(profiles, pod.scheduler, &Profile::name);
+  return at == profiles.end() ? nullptr : &*at;
+}
+
+bool awaitsScheduling(const Object& object, const Setup& setup) {
+  return object.isPending() && !object.terminating && setup.profileOf(object) != nullptr;
+}
+
+}  // namespace schedcheck
