@@ -33,6 +33,17 @@ bool mayArriveEarly(const Testbed& testbed, const Environment& environment, cons
   });
 }
 
+bool isListenerBusy(const State& state, Channel listener) {
+  return std::ranges::any_of(state.listeners, [&](const Notification& one) {
+    return one.channel == listener && (one.progress > 0 || listener != number(Kind::Pod));
+  });
+}
+
+bool yieldsToCycle(const Choice& choice) {
+  return choice.input.step && choice.input.step->action != Action::Inform &&
+         !isCycleAction(choice.input.step->action);
+}
+
 }  // namespace
 
 Machine::Machine(const Testbed& testbed, const Environment& environment, Bounds bounds, State start)
@@ -109,9 +120,10 @@ void Machine::putOffEchoes(const Position& position, std::vector<Choice>& all) c
       state.cycles.empty() && std::ranges::all_of(state.queue.entries, waitsForTimer);
   const bool isQuiet = state.informers.empty() && echo->input.step->actor == 0;
   echo->closes = true;
-  if (!isQuiet || !(rests || (std::ranges::count(state.cycles, Action::Requeue, &Cycle::next) > 0 &&
-                              !owed(state).empty())))
-    all.erase(echo);
+  const bool isDue =
+      isQuiet && (rests || (std::ranges::count(state.cycles, Action::Requeue, &Cycle::next) > 0 &&
+                            !owed(state).empty()));
+  if (!isDue) all.erase(echo);
 }
 
 /// An item is an option of the environment or, after those, a kind of fault. The shards take turns
@@ -146,10 +158,7 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
   const bool cycleFirst = has(Reduction::CycleFirst) && !bounds_.calm &&
                           independence_.mayCycleGoFirst(state, prospectOf(position));
   if (cycleFirst) {
-    std::erase_if(all, [](const Choice& choice) {
-      const Action action = choice.input.step->action;
-      return action != Action::Inform && !isCycleAction(action);
-    });
+    std::erase_if(all, yieldsToCycle);
   } else if (complete) {
     putOffEchoes(position, all);
   }
@@ -158,10 +167,7 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
   const auto waits = [&](const Write& write) {
     const auto listener =
         state.listeners.empty() && !cycleFirst ? std::nullopt : lazyListenerOf(write);
-    return listener && (cycleFirst || std::ranges::any_of(state.listeners, [&](const auto& one) {
-                          return one.channel == listener &&
-                                 (one.progress > 0 || listener != number(Kind::Pod));
-                        }));
+    return listener && (cycleFirst || isListenerBusy(state, *listener));
   };
   for (const auto& [write, index, isChange, arrival] :
        environment_.opportunities(state.api, mayChange)) {

@@ -135,7 +135,7 @@ TEST_F(Inputs, KnownFindingsPassAndANewOrAStaleOneFails) {
   EXPECT_EQ(checkWith({"--known", list, "--release", "ideal", "--shard", "0/2"}), 0);
   EXPECT_EQ(checkWith({"--known", list, "--property", "gauges-match"}), 0);
   EXPECT_EQ(checkWith({"--known", list, "--time-limit", "0", "--write-known", list}), 3);
-  EXPECT_EQ(checkWith({"--pod", "web-1", "--release", "ideal", "--write-known", list}), 0);
+  EXPECT_EQ(checkWith({"--pod", "renamed-1", "--release", "ideal", "--write-known", list}), 0);
   EXPECT_EQ(checkWith({"--known", list}), 0) << "a run that was cut short dropped entries";
   EXPECT_EQ(checkWith({"--write-known", list, "--release", "ideal"}), 0);
   EXPECT_EQ(checkWith({"--known", list, "--release", "ideal"}), 0);

@@ -115,7 +115,8 @@ class Process(unittest.TestCase):
         self.assertTrue((self.folder / "page.html").read_text().endswith("</html>\n"))
 
     def test_the_memory_limit_ends_in_a_report(self):
-        done = run(["check", SHOP, "--changes", "9", "--release", "ideal", "--memory-limit", "60MiB"])
+        done = run(["check", SHOP, "--changes", "9", "--release", "ideal",
+                    "--memory-limit", "60MiB"])
         self.assertEqual(done.returncode, 3)
         self.assertIn(b"the memory limit was reached", done.stdout)
 

@@ -162,7 +162,7 @@ Value timelineOf(const Reproduction& run, const std::string& summary) {
   const Revision* pod = run.testbed().catalog.find(violation.pod);
   const Culprit culprit = culpritOf(run.testbed(), run.execution(), violation, run.diagnosis())
                               .value_or(Culprit{run.execution().moves.size() - 1, summary});
-  const Value timeline = timelineOf(run.testbed(), run.execution(), culprit);
+  Value timeline = timelineOf(run.testbed(), run.execution(), culprit);
   if (timeline.isNull()) return timeline;
   return merged(timeline, Value::map({{"pod", pod == nullptr ? "" : pod->name.text()},
                                       {"node", violation.node},

@@ -18,7 +18,8 @@ def files() -> Iterator[str]:
 
 def expressions() -> Iterator[str]:
     for text in files():
-        yield from re.findall(r"^ +(?:reject|queue|skip|\w+\(.*?\)): \"?([^>\"].*?)\"?$", text, re.M)
+        yield from re.findall(r"^ +(?:reject|queue|skip|\w+\(.*?\)): \"?([^>\"].*?)\"?$",
+                              text, re.M)
 
 
 def protocol() -> Iterator[str]:

@@ -24,7 +24,8 @@ def read(path):
 
 
 def on_binary(defect, cases):
-    run = next(one for one in read("defects-observed.json")["runs"] if BINARY.items() <= one.items())
+    runs = read("defects-observed.json")["runs"]
+    run = next(one for one in runs if BINARY.items() <= one.items())
     if run["outcomes"].get(defect) in ("lost", "fail"):
         return run["outcomes"][defect]
     cluster = read("cluster-observed.json")

@@ -1,7 +1,7 @@
 """Runs the commands of the manual and of --help, and follows its links: manual_test.py PROGRAM.
 
-Each page's `sh` blocks run in order, in a folder of their own. The lines of a `text` block have to be
-among those that the block before it prints, in order. kubectl and helm are stand-ins that print
+Each page's `sh` blocks run in order, in a folder of their own. The lines of a `text` block have to
+be among those that the block before it prints, in order. kubectl and helm are stand-ins that print
 examples, and runs that take minutes are cut short.
 """
 
@@ -57,7 +57,8 @@ class Manual(unittest.TestCase):
         for name, script in STAND_INS.items():
             (self.folder / name).write_text("#!/bin/sh\n" + script + "\n")
             (self.folder / name).chmod(0o755)
-        links = {"corpus": ROOT / "corpus", "conformance": ROOT / "conformance", "build": self.folder}
+        links = {"corpus": ROOT / "corpus", "conformance": ROOT / "conformance",
+                 "build": self.folder}
         if with_manifests:
             (self.folder / "deploy").mkdir()
             links |= {"deploy/shop.yaml": SHOP, "dump.yaml": SHOP, "cluster.yaml": SHOP,

@@ -70,6 +70,11 @@ std::optional<int> lineOfAction(std::string_view text, int lastLine) {
 }
 
 std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source, const Taker& taker) {
+  // To the library, all that follows a comment would be part of it.
+  const std::string& text = source->text;
+  if (text.find('\n') == std::string::npos && text.find('\r') < text.size() - 1 &&
+      text.find('#') != std::string::npos)
+    throw InputError({source, 1, 1}, "broken YAML: a line ends in CR alone; use LF or CRLF");
   try {
     return readYaml(source, taker);
   } catch (const InputError& error) {

@@ -69,6 +69,8 @@ TEST(Reading, NamesTheCauseWhenAFileIsSomethingElse) {
       {"Name:         web\nNamespace:    shop\n", "kubectl describe"},
       {"NAME: web\nLAST DEPLOYED: now\n", "helm template"},
       {"Pulled: charts/web:1\nDigest: sha256:0\n---\n" + pod, "drop the lines"},
+      {"{apiVersion: apps/v1, kind: deployment}", "is spelled Deployment"},
+      {"# a pod\rkind: Pod\r", "CR alone"},
       {"\x1f\x8b\x08", "gzip"},
       {"kind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n", "line 3 is part of an unrendered"},
       {"{{- if .Values.on }}\n" + pod + "{{- end }}\n", "line 1 is part of an unrendered"},

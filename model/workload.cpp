@@ -1,6 +1,7 @@
 #include "model/workload.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <limits>
 #include <map>
 
@@ -101,10 +102,13 @@ std::string Workload::text() const {
 }
 
 std::optional<Workload> parseWorkload(const Document& manifest, const std::string& kind) {
-  const auto version = workloadVersions().find(kind);
+  const auto version = std::ranges::find_if(
+      workloadVersions(), [&](const auto& one) { return boost::iequals(one.first, kind); });
   if (version == workloadVersions().end()) return std::nullopt;
   const std::string group = groupOf(manifest.textOr("apiVersion", version->second));
   if (group != groupOf(version->second) && group != "extensions") return std::nullopt;
+  if (version->first != kind)
+    manifest.fail("the kind " + quote(kind) + " is spelled " + version->first);
   const Document& outer = manifest["spec"];
   const Document& spec = kind == "CronJob" ? outer["jobTemplate"]["spec"] : outer;
   if (!spec["template"].has("spec")) return std::nullopt;

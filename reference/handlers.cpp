@@ -15,8 +15,9 @@ class Plan {
       : moves_(framework.movesOf(notification.before, notification.after)) {
     const auto kind = static_cast<Kind>(notification.channel);
     writes_ = kind == Kind::Node || kind == Kind::Pod;
-    writesFirst_ = writes_ && !(kind == Kind::Node && notification.after == RevId::None &&
-                                framework.setup().release.has(Switch::NodeDeleteMovesFirst));
+    const bool movesFirst = kind == Kind::Node && notification.after == RevId::None &&
+                            framework.setup().release.has(Switch::NodeDeleteMovesFirst);
+    writesFirst_ = writes_ && !movesFirst;
   }
 
   std::size_t size() const { return moves_.size() + (writes_ ? 1 : 0); }

@@ -94,7 +94,8 @@ def pod(app: str, space: str, serial: str, rest: Json, cpu: str = "700m", port: 
     container = {
         "name": app, "image": f"images.example/{app}:1.4", "imagePullPolicy": "IfNotPresent",
         "env": [{"name": f"SETTING_{i}", "value": digest(app + str(i), 16)} for i in range(6)],
-        "ports": [{"containerPort": 8080, "protocol": "TCP", **({"hostPort": port} if port else {})}],
+        "ports": [{"containerPort": 8080, "protocol": "TCP",
+                   **({"hostPort": port} if port else {})}],
         "resources": {"requests": requests, "limits": requests},
         "volumeMounts": [{"mountPath": "/var/run/secrets", "name": token, "readOnly": True}]}
     tolerations = [{"effect": "NoExecute", "key": f"node.kubernetes.io/{key}",
@@ -157,7 +158,7 @@ def objects(nodes: int) -> Iterator[Json]:
 
 def scalar(value: Any) -> str:
     is_plain = isinstance(value, str) and re.fullmatch(r"[a-z.][\w./:@-]*\w|\.", value)
-    return value if is_plain else json.dumps(value)
+    return str(value) if is_plain else json.dumps(value)
 
 
 def block(value: Any, indent: str) -> Iterator[str]:

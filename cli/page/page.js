@@ -28,8 +28,8 @@ function byId(id) {
 }
 
 // A child that is a string becomes a text node. One that is false or empty is left out.
-function make(tag, className, ...children) {
-  const element = document.createElement(tag);
+function make(name, className, ...children) {
+  const element = document.createElement(name);
   if (className) element.className = className;
   element.append(...children.filter(Boolean));
   return element;
@@ -133,7 +133,8 @@ function drawFinding(finding) {
   fill("outcome", finding.summary);
   fill("note", finding.note && make("b", "", "A note, not a failure: "), finding.note);
   fill("remarks", ...finding.remarks.map((remark) => make("li", "", remark)));
-  fill("trace", ...finding.trace.map((one) => make("li", "", one.step, list("quiet", one.effects))));
+  fill("trace",
+    ...finding.trace.map((one) => make("li", "", one.step, list("quiet", one.effects))));
   byId("story").hidden = finding.trace.length === 0;
   byId("story").open = !timeline;
   byId("scenario").hidden = !finding.scenario;
@@ -256,7 +257,8 @@ function drawStep(timeline, index) {
     list("", frame.effects),
     frame.hints.length > 0 && hintTable(frame.hints, timeline, isCulprit));
   fill("queues", make("table", "", make("tbody", "",
-    ...frame.queues.map((queue) => queueRow(queue, byName(before?.queues, queue.name), timeline)))));
+    ...frame.queues.map((queue) =>
+      queueRow(queue, byName(before?.queues, queue.name), timeline)))));
   fillOr("nodes", "No node exists.", frame.nodes.map((node) => nodeCard(node, timeline)));
   fillOr("verdicts", "No pod is pending.", frame.verdicts.map((verdict) =>
     verdictTable(verdict, before?.verdicts.find((one) => one.pod === verdict.pod), timeline)));
@@ -279,7 +281,8 @@ function hintTable(hints, about, isCulprit) {
       failed ? make("b", "bad", `✗ ${hint.answer}`) : hint.answer];
     return make("tr", failed ? "failed" : "", ...cells.map((cell) => make("td", "", cell)));
   });
-  return make("table", "", headings(["Event", "Pod", "Plugin", "Hint"]), make("tbody", "", ...rows));
+  return make("table", "", headings(["Event", "Pod", "Plugin", "Hint"]),
+    make("tbody", "", ...rows));
 }
 
 function queueRow(queue, before, about) {

@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: preemption
 description: >
-  A pod waits at Permit, and another preempts it or a placed pod, while calls fail and nodes change.
+  A pod waits at Permit, and another preempts it, while calls fail and nodes change.
 bound: 1
 plugins:
   - apiVersion: schedcheck/v1
@@ -31,6 +31,7 @@ objects:
     metadata: {name: batch}
     spec:
       nodeName: n2
+      priority: 10
       containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]
   - apiVersion: v1
     kind: Pod
