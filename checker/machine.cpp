@@ -33,10 +33,12 @@ bool mayArriveEarly(const Testbed& testbed, const Environment& environment, cons
   });
 }
 
-bool isListenerBusy(const State& state, Channel listener) {
-  return std::ranges::any_of(state.listeners, [&](const Notification& one) {
-    return one.channel == listener && (one.progress > 0 || listener != number(Kind::Pod));
-  });
+/// A write for one listener alone waits while that is busy, or while a cycle goes first.
+bool mustWait(const State& state, std::optional<Channel> listener, bool cycleFirst) {
+  if (!listener) return false;
+  return cycleFirst || std::ranges::any_of(state.listeners, [&](const Notification& one) {
+           return one.channel == listener && (one.progress > 0 || listener != number(Kind::Pod));
+         });
 }
 
 bool yieldsToCycle(const Choice& choice) {
@@ -164,10 +166,9 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
   }
   const bool mayChange =
       position.spent < bounds_.changes && (!arrivesEarly_ || position.arrived != 0);
+  const bool mayWait = cycleFirst || !state.listeners.empty();
   const auto waits = [&](const Write& write) {
-    const auto listener =
-        state.listeners.empty() && !cycleFirst ? std::nullopt : lazyListenerOf(write);
-    return listener && (cycleFirst || isListenerBusy(state, *listener));
+    return mayWait && mustWait(state, lazyListenerOf(write), cycleFirst);
   };
   for (const auto& [write, index, isChange, arrival] :
        environment_.opportunities(state.api, mayChange)) {
