@@ -49,10 +49,19 @@ void addImplied(World& world, const Setup& setup) {
   std::ranges::move(impliedNamespaces(mentioned, created), std::back_inserter(world.objects));
 }
 
+std::vector<std::string> foreignPods(const World& world, const Setup& setup) {
+  std::vector<std::string> foreign;
+  for (const Object& object : world.objects) {
+    if (object.isPending() && setup.profileOf(object) == nullptr)
+      foreign.push_back("pending Pod of " + object.scheduler.text());
+  }
+  return foreign;
+}
+
 std::vector<std::string> completeWorld(World& world, const Setup& setup,
                                        const search::Limits& limits) {
   addImplied(world, setup);
-  std::vector<std::string> unread;
+  std::vector<std::string> unread = foreignPods(world, setup);
   if (world.changes) return unread;
 
   const Survey reads = survey(world, setup, limits);

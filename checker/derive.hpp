@@ -16,6 +16,9 @@ void addImplied(World& world, const Setup& setup);
 std::vector<std::string> completeWorld(World& world, const Setup& setup,
                                        const search::Limits& limits = {});
 
+/// What to call each pending pod of another scheduler, among the kinds that play no part.
+std::vector<std::string> foreignPods(const World& world, const Setup& setup);
+
 std::vector<Change> deriveChanges(const World& world, const Setup& setup, const Survey& survey,
                                   const search::Limits& limits);
 

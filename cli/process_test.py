@@ -66,6 +66,13 @@ class Process(unittest.TestCase):
         self.assertEqual(json.loads(piped.stdout)["findings"],
                          json.loads(run([*QUICK, "--json"]).stdout)["findings"])
 
+    def test_each_search_names_a_pod_of_another_scheduler_once(self):
+        alien = self.folder / "alien.yaml"
+        alien.write_text("{kind: Pod, metadata: {name: alien}, spec: {schedulerName: other}}")
+        for words in (["check", "--changes", "0"], ["check", "--changes", "0", "--pod", "db-0"],
+                      ["fuzz", "--runs", "1"]):
+            self.assertIn(b"pending Pod of other (1)", run([*words, SHOP, alien]).stderr, words)
+
     def test_an_interrupt_gives_a_partial_report_that_never_holds(self):
         endless = [["check", SHOP, "--changes", "9"], ["fuzz", "--runs", "1000000000"], ["prove"]]
         for words, number in zip(endless, (signal.SIGINT, signal.SIGTERM, signal.SIGINT)):

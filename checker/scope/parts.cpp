@@ -56,6 +56,7 @@ class Parts {
       report_.completedBound.reset();
       report_.caveats.push_back(limitText(search::Stop::TimeLimit) + " before " + few(unreached));
     }
+    std::ranges::move(foreignPods(world_, setup_), std::back_inserter(report_.passedOver));
     noteLeftOut(subjects);
     for (auto& [diagnosis, finding] : findings_) {
       std::erase(seenFor_[diagnosis], shownFor_[diagnosis]);
@@ -229,16 +230,9 @@ class Parts {
 
 Examination examineInParts(World world, const Setup& setup, const CheckOptions& options,
                            int bound) {
-  std::vector<std::string> foreign;
-  for (const Object& object : world.objects) {
-    if (object.isPending() && setup.profileOf(object) == nullptr)
-      foreign.push_back("pending Pod of " + object.scheduler.text());
-  }
-  Examination found = isOneWorld(world, setup, options, bound)
-                          ? examine(std::move(world), setup, options, bound)
-                          : Parts(std::move(world), setup, options, bound).run();
-  std::ranges::move(foreign, std::back_inserter(found.report.passedOver));
-  return found;
+  return isOneWorld(world, setup, options, bound)
+             ? examine(std::move(world), setup, options, bound)
+             : Parts(std::move(world), setup, options, bound).run();
 }
 
 }  // namespace schedcheck
