@@ -177,6 +177,7 @@ func (c *configured) describe() (wire.Reply, error) {
 }
 
 func (c *configured) ask(q question) (wire.Reply, error) {
+	last := c.current
 	in, err := c.acquire(q.afresh)
 	if err != nil {
 		return nil, err
@@ -188,6 +189,12 @@ func (c *configured) ask(q question) (wire.Reply, error) {
 	// A goroutine that is about to panic does so while this question is in hand.
 	in.settle()
 	c.current = in
+	// No event undoes an attempt, so a kept plugin may remember a pod from another question. To
+	// believe such an activation would hide a lost wake-up.
+	if activated, _ := reply["activated"].([]string); len(activated) > 0 && in == last && c.Reset == nil {
+		q.afresh = true
+		return c.ask(q)
+	}
 	return c.withHabits(reply), nil
 }
 
