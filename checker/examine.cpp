@@ -27,7 +27,9 @@ std::vector<Finding> findingsOf(const Campaign& campaign, const CheckOptions& op
   const auto witnesses = campaign.witnesses();
   std::vector<std::optional<Finding>> replayed(witnesses.size());
   std::atomic<bool> isFickle = false;
-  search::forEachInParallel(replayed.size(), options.search.threads, [&](std::size_t i) {
+  // Starvation comes last and takes longest, so it is started first.
+  search::forEachInParallel(replayed.size(), options.search.threads, [&](std::size_t job) {
+    const std::size_t i = replayed.size() - 1 - job;
     const auto& [diagnosis, execution] = *std::next(witnesses.begin(), static_cast<int>(i));
     if (sieve && !sieve(campaign.testbed, *execution, diagnosis, campaign.calm.contains(diagnosis)))
       return;
@@ -75,7 +77,9 @@ Examination examine(World world, const Setup& setup, const CheckOptions& options
 
   result.findings = findingsOf(campaign, options, sieve, report);
   if (!options.plugins.empty()) excuseRelease(world, options, result.findings, report);
-  for (Finding& finding : result.findings) finding.defects = blame(options.release, finding);
+  search::forEachInParallel(result.findings.size(), options.search.threads, [&](std::size_t i) {
+    result.findings[i].defects = blame(options.release, result.findings[i]);
+  });
   return result;
 }
 

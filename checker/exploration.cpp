@@ -7,7 +7,6 @@
 #include "checker/starvation.hpp"
 #include "checker/symmetry.hpp"
 #include "checker/trail.hpp"
-#include "model/pack.hpp"
 #include "properties/liveness.hpp"
 
 namespace schedcheck {
@@ -33,9 +32,9 @@ struct alignas(64) Notes {
   bool lagged = false;
   bool partial = false;
   // Reused from state to state.
-  Position position;
+  PositionDigester::Restored from;
   std::vector<Choice> choices;
-  std::string bytes;
+  PositionDigester::Buffer bytes{};
 };
 
 class MachineModel final : public search::Model {
@@ -45,31 +44,33 @@ class MachineModel final : public search::Model {
     for (Notes& notes : notes_) notes.rejectors.resize(testbed.scheduler.setup().profiles.size());
   }
 
-  std::string initial() const override { return packed(machine_.initial()); }
+  std::string initial() const override { return machine_.digester().digest(machine_.initial()); }
 
   void expand(search::StateId id, std::string_view state, unsigned thread,
               search::Successors& successors) override {
     Notes& notes = notes_[thread];
-    unpack(state, notes.position);
+    machine_.digester().restore(state, notes.from);
+    const Position& position = notes.from.value;
     survey(notes);
     Observations seen;
     const Monitor& monitor = testbed_.monitor;
-    monitor.checkAccounts(notes.position.state, seen);
-    if (id == 0) monitor.checkParkedPods(notes.position.state, notes.position.hurried, seen);
-    const Oracle::Pods owed = machine_.owed(notes.position.state);
-    if (!owed.empty()) checkDeadEnd(notes.position.state, owed.front(), seen);
+    monitor.checkAccounts(position.state, seen);
+    if (id == 0) monitor.checkParkedPods(position.state, position.hurried, seen);
+    const Oracle::Pods owed = machine_.owed(position.state);
+    if (!owed.empty()) checkDeadEnd(position.state, owed.front(), seen);
     note(notes, seen, id, std::nullopt);
 
-    notes.lagged |= !machine_.choices(notes.position, notes.choices);
+    notes.lagged |= !machine_.choices(position, notes.choices);
     for (std::uint32_t i = 0; i < notes.choices.size(); ++i) {
-      Position next = machine_.next(notes.position, notes.choices[i], seen);
+      Position next = machine_.next(position, notes.choices[i], seen);
       if (testbed_.scheduler.setup().hasOpaquePlugin) noteLifts(notes, next.state.api);
       // Runs of different kinds can end in one state, so each way into it is a sighting.
       monitor.checkParkedPods(next.state, next.hurried, seen);
       note(notes, seen, id, i);
       if (const Symmetry* symmetry = machine_.symmetry())
         symmetry->apply(symmetry->folding(next), next);
-      successors.add(pack(next, notes.bytes), !owed.empty() && notes.choices[i].mayRepeat());
+      successors.add(machine_.digester().digest(next, notes.from, notes.bytes),
+                     !owed.empty() && notes.choices[i].mayRepeat());
     }
   }
 
@@ -89,7 +90,7 @@ class MachineModel final : public search::Model {
 
   void survey(Notes& notes) const {
     const Framework& framework = testbed_.scheduler.framework();
-    const State& state = notes.position.state;
+    const State& state = notes.from.value.state;
     for (const Entry& entry : state.queue.entries) {
       const auto profile = &framework.profileOf(entry.pod) - framework.setup().profiles.data();
       notes.rejectors[static_cast<std::size_t>(profile)] |= entry.rejectors;
@@ -97,7 +98,7 @@ class MachineModel final : public search::Model {
   }
 
   void noteLifts(Notes& notes, ViewId after) const {
-    const State& state = notes.position.state;
+    const State& state = notes.from.value.state;
     for (const Entry& entry : state.queue.entries) {
       if (entry.where != SubQueue::Pool || after == state.api) continue;
       const Profile& profile = testbed_.scheduler.framework().profileOf(entry.pod);

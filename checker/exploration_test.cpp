@@ -74,7 +74,7 @@ TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
   EXPECT_EQ(compactJson(mergePatch(readDocuments(countsFile).at(0).value(), counts)), "{}");
 }
 
-/// One thread, an ordered set, and whole positions that never go through unpack.
+/// One thread, an ordered set, and whole positions that never go through a digester.
 search::Statistics naiveSearch(const Machine& machine) {
   search::Statistics statistics;
   std::vector<Position> level{machine.initial()};

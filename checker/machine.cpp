@@ -53,7 +53,8 @@ Machine::Machine(const Testbed& testbed, const Environment& environment, Bounds 
       environment_(environment),
       bounds_(bounds),
       start_(std::move(start)),
-      independence_(testbed.scheduler.framework(), environment.possible()) {
+      independence_(testbed.scheduler.framework(), environment.possible()),
+      digester_(std::make_shared<PositionDigester>()) {
   start_.informsOfAll = !has(Reduction::UnreadListers);
 }
 

@@ -58,6 +58,8 @@ class Machine {
 
   /// Null unless the search may take a position for any other of its orbit.
   const Symmetry* symmetry() const { return symmetry_.get(); }
+  /// For the states of its searches.
+  const PositionDigester& digester() const { return *digester_; }
   /// The same machine with the runs of every shard.
   Machine whole() const;
 
@@ -78,6 +80,7 @@ class Machine {
   Independence independence_;
   bool arrivesEarly_ = false;
   std::shared_ptr<const Symmetry> symmetry_;
+  std::shared_ptr<const PositionDigester> digester_;
 };
 
 }  // namespace schedcheck

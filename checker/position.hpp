@@ -1,6 +1,7 @@
 // A state of the search: the scheduler's, and what its environment has used up.
 #pragma once
 
+#include "model/digest.hpp"
 #include "reference/state.hpp"
 
 namespace schedcheck {
@@ -17,5 +18,8 @@ struct Position {
     (bool, hurried));
 };
 // clang-format on
+
+using PositionDigester = Digester<Position, Small<SlotId>, Small<Notification>, QueueState,
+                                  Small<Cycle>, Small<Eviction>>;
 
 }  // namespace schedcheck

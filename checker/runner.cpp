@@ -16,10 +16,14 @@ namespace schedcheck {
 namespace {
 
 std::string keyOf(const Branch& branch) {
-  return packed(branch.state) + packed(branch.violated) + packed(branch.hurried);
+  std::string key = packed(branch.state);
+  pack(branch.violated, key);
+  pack(branch.hurried, key);
+  return key;
 }
 
 void dropDuplicates(std::vector<Branch>& branches) {
+  if (branches.size() < 2) return;
   std::unordered_set<std::string> seen;
   std::erase_if(branches, [&](const Branch& branch) { return !seen.insert(keyOf(branch)).second; });
 }

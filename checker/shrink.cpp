@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <unordered_set>
 
 #include "model/portability.hpp"
 #include "model/validation.hpp"
@@ -73,7 +74,13 @@ class Shrinker {
 
  private:
   bool adopt(Scenario candidate) {
-    if (++tried_ > mostCandidates || !keeps_(candidate)) return false;
+    if (++tried_ > mostCandidates) return false;
+    Value key = toValue(candidate);
+    if (refused_.contains(key)) return false;
+    if (!keeps_(candidate)) {
+      refused_.insert(std::move(key));
+      return false;
+    }
     best_ = std::move(candidate);
     return true;
   }
@@ -214,6 +221,8 @@ class Shrinker {
   Scenario best_;
   const std::function<bool(const Scenario&)>& keeps_;
   int tried_ = 0;
+  /// The passes come to many a candidate more than once.
+  std::unordered_set<Value, ValueHash> refused_;
 };
 
 }  // namespace

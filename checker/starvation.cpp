@@ -6,7 +6,6 @@
 
 #include "checker/search/loops.hpp"
 #include "checker/search/parallel.hpp"
-#include "model/pack.hpp"
 #include "properties/liveness.hpp"
 #include "reference/queue.hpp"
 
@@ -55,7 +54,7 @@ class Component {
     const auto [known, fresh] = vertices_.try_emplace(id);
     Vertex& vertex = known->second;
     if (!fresh) return vertex;
-    unpack(store_.bytes(id), vertex.position);
+    vertex.position = machine_.digester().restored(store_.bytes(id));
     machine_.choices(vertex.position, vertex.choices);
     // A step that the bounds hold back is owed its turn all the same.
     const State& state = vertex.position.state;
@@ -127,15 +126,16 @@ class Unfolding final : public search::Model {
       for (const std::string_view seed : seeds_) successors.add(seed);
       return;
     }
-    Position position;
-    unpack(state, position);
+    const PositionDigester& digester = machine_.digester();
+    const Position position = digester.restored(state);
     if (machine_.owed(position.state).empty()) return;
     std::vector<Choice> choices;
     machine_.choices(position, choices);
     Observations ignored;
     for (const Choice& choice : choices) {
       const bool repeats = choice.mayRepeat();
-      successors.add(repeats ? packed(machine_.next(position, choice, ignored)) : state, repeats);
+      successors.add(repeats ? digester.digest(machine_.next(position, choice, ignored)) : state,
+                     repeats);
     }
   }
 

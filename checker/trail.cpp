@@ -28,8 +28,7 @@ std::vector<Leg> unfold(const Machine& machine, const search::Store& store,
   Permutation later;
   std::vector<Choice> choices;
   for (const search::Edge edge : path | std::views::reverse) {
-    Position from;
-    unpack(store.bytes(edge.from), from);
+    const Position from = machine.digester().restored(store.bytes(edge.from));
     machine.choices(from, choices);
     Observations ignored;
     Position next = machine.next(from, choices[edge.action], ignored);

@@ -11,12 +11,6 @@
 namespace schedcheck {
 namespace {
 
-Value traceOf(const std::vector<StoryLine>& story) {
-  return listOf(story, [](const StoryLine& line) {
-    return Value::map({{"step", line.step}, {"effects", strings(line.effects)}});
-  });
-}
-
 /// A browser shows markup as text, but would obey a character that turns the line around.
 Value shown(const Value& value) {
   if (value.shape() == Value::Shape::String) return printable(value.text());

@@ -6,10 +6,7 @@ namespace {
 /// The prefix of a story, or its loop. The loop is null if there is none.
 Value storyOf(std::vector<StoryLine> story, bool loop = false) {
   std::erase_if(story, [&](const StoryLine& line) { return line.repeats != loop; });
-  if (loop && story.empty()) return {};
-  return listOf(story, [](const StoryLine& line) {
-    return Value::map({{"step", line.step}, {"effects", strings(line.effects)}});
-  });
+  return loop && story.empty() ? Value() : traceOf(story);
 }
 
 Value standingsOf(const std::vector<Standing>& standings) {
@@ -203,6 +200,12 @@ Value toValue(const conformance::DriftReport& report) {
        {"findings", Value::list({})},
        {"results", results},
        {"stats", statisticsOf({}, report.seconds, report.conclusion() == Conclusion::Holds)}});
+}
+
+Value traceOf(const std::vector<StoryLine>& story) {
+  return listOf(story, [](const StoryLine& line) {
+    return Value::map({{"step", line.step}, {"effects", strings(line.effects)}});
+  });
 }
 
 Value upstreamOf(const Defect& defect) {

@@ -77,6 +77,7 @@ std::string toText(const conformance::ConformReport& report, const TextOptions& 
 std::string toText(const conformance::DriftReport& report, const TextOptions& options);
 
 // json_report.cpp
+Value traceOf(const std::vector<StoryLine>& story);
 Value upstreamOf(const Defect& defect);
 Value toValue(const CheckReport& report);
 Value toValue(const ReplayReport& report);

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <type_traits>
 #include <utility>
@@ -25,8 +26,10 @@ struct WordHash {
   std::uint64_t operator()(const Key& key) const {
     static_assert(std::has_unique_object_representations_v<Key> && sizeof(Key) % 4 == 0);
     std::uint64_t hash = 1;
-    for (const auto word : std::bit_cast<std::array<std::uint32_t, sizeof(Key) / 4>>(key)) {
-      hash = mixHash(hash, word);
+    const auto words = std::bit_cast<std::array<std::uint32_t, sizeof(Key) / 4>>(key);
+    for (std::size_t i = 0; i < words.size(); i += 2) {
+      const std::uint64_t next = i + 1 < words.size() ? words[i + 1] : 0;
+      hash = mixHash(hash, words[i] + (next * 0xd6e8feb86659fd93ULL));
     }
     return hash;
   }
@@ -110,16 +113,25 @@ class DenseMemo {
 
 /// Gives equal values one number, counting from 0. Threads race for the numbers, so nothing that
 /// a user sees may depend on their order.
-template <class T, class Hash>
+template <class T, class Hash, class Equal = std::equal_to<T>>
 class Interner {
  public:
   std::uint32_t intern(const T& value) const {
     const std::uint64_t hash = mixHash(1, Hash{}(value));
-    const auto matches = [&](std::uint32_t number) { return values_[number] == value; };
-    std::uint32_t number = index_.find(hash, matches);
-    if (number != HashIndex::absent) return number;
+    const std::uint32_t number = find(value, hash);
+    return number != HashIndex::absent ? number : insert(value, hash);
+  }
+
+  const T& operator[](std::uint32_t number) const { return values_[number]; }
+
+ private:
+  std::uint32_t find(const T& value, std::uint64_t hash) const {
+    return index_.find(hash, [&](std::uint32_t number) { return Equal{}(values_[number], value); });
+  }
+
+  [[gnu::noinline]] std::uint32_t insert(const T& value, std::uint64_t hash) const {
     const std::scoped_lock lock(mutex_);
-    number = index_.find(hash, matches);
+    std::uint32_t number = find(value, hash);
     if (number == HashIndex::absent) {
       number = values_.add(value);
       index_.add(hash, number);
@@ -127,9 +139,6 @@ class Interner {
     return number;
   }
 
-  const T& operator[](std::uint32_t number) const { return values_[number]; }
-
- private:
   mutable HashIndex index_;
   mutable Shelf<T> values_;
   mutable std::mutex mutex_;

@@ -16,7 +16,7 @@ World streamed(const std::string& text) {
   return reader.finish(rest);
 }
 
-std::vector<std::string> namesIn(const World& world) {
+std::vector<std::string> objectNames(const World& world) {
   std::vector<std::string> names;
   names.reserve(world.objects.size());
   for (const Object& object : world.objects) names.push_back(object.name.text());
@@ -42,7 +42,7 @@ TEST(Reading, EveryShapeOfAListGivesTheSameObjects) {
                                        R"({"kind": "NodeList", "items": )" + bare + "}",
                                        R"({"items": )" + bare + R"(, "kind": "NodeList"})"};
   for (const std::string& text : texts)
-    EXPECT_THAT(namesIn(streamed(text)), ElementsAre("Node/a", "Node/b")) << text;
+    EXPECT_THAT(objectNames(streamed(text)), ElementsAre("Node/a", "Node/b")) << text;
 }
 
 TEST(Reading, TheItemsOfWhatIsNoListAreNotTaken) {

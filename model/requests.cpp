@@ -72,6 +72,12 @@ Value podRequests(const Value& pod) {
   return Value::map(std::move(entries));
 }
 
+Value plusRequests(Value amounts, const Value& pod) {
+  for (const auto& [name, amount] : podRequests(pod).entries())
+    amounts = amounts.with({name}, Value::quantity(amounts[name].number() + amount.number()));
+  return amounts;
+}
+
 const std::vector<Path>& requestFields() {
   static const std::vector<Path> fields{
       {"spec", "containers"},  {"spec", "initContainers"},      {"spec", "resources"},

@@ -7,6 +7,8 @@ namespace schedcheck {
 
 /// The total request per resource, not yet rounded to whole units.
 Value podRequests(const Value& pod);
+/// The amounts, with those added.
+Value plusRequests(Value amounts, const Value& pod);
 
 /// The fields of a pod that podRequests reads.
 const std::vector<Path>& requestFields();

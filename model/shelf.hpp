@@ -22,21 +22,24 @@ class Shelf {
   Shelf& operator=(const Shelf&) = delete;
   ~Shelf() {
     for (std::uint32_t number = 0; number < size(); ++number) std::destroy_at(&(*this)[number]);
-    for (std::size_t i = 0; i < blocks_.size() && blocks_[i] != nullptr; ++i)
-      std::allocator<T>().deallocate(blocks_[i], std::size_t{firstBlock} << i);
+    for (std::size_t top = 0; top < blocks_.size(); ++top) {
+      if (blocks_[top] != nullptr) PageBlock{sizeof(T) << top}(blocks_[top]);
+    }
   }
 
   std::uint32_t size() const { return size_.load(std::memory_order_acquire); }
   T& operator[](std::uint32_t number) const {
-    const unsigned block = blockOf(number);
-    return blocks_[block][number + firstBlock - (firstBlock << block)];
+    const std::size_t shifted = std::size_t{number} + firstBlock;
+    const unsigned top = topBitOf(shifted);
+    return blocks_[top][shifted ^ (std::size_t{1} << top)];
   }
 
   template <class... Parts>
   std::uint32_t add(Parts&&... parts) {
     const std::uint32_t number = size();
-    T*& block = blocks_.at(blockOf(number));
-    if (block == nullptr) block = std::allocator<T>().allocate(std::size_t{number} + firstBlock);
+    T*& block = blocks_.at(topBitOf(std::size_t{number} + firstBlock));
+    if (block == nullptr)
+      block = static_cast<T*>(PageBlock{sizeof(T) * (std::size_t{number} + firstBlock)}.allocate());
     new (&(*this)[number]) T{std::forward<Parts>(parts)...};
     size_.store(number + 1, std::memory_order_release);
     return number;
@@ -45,12 +48,12 @@ class Shelf {
  private:
   static constexpr std::uint32_t firstBlock = 16;
 
-  static unsigned blockOf(std::uint32_t number) {
-    return 31U - static_cast<unsigned>(__builtin_clz((number / firstBlock) + 1));
+  static unsigned topBitOf(std::size_t shifted) {
+    return 63U ^ static_cast<unsigned>(__builtin_clzll(shifted));
   }
 
-  /// Each is twice as long as the one before.
-  std::array<T*, 27> blocks_{};
+  /// Each is twice as long as the one before, and goes by the logarithm of its length.
+  std::array<T*, 33> blocks_{};
   std::atomic<std::uint32_t> size_ = 0;
 };
 

@@ -15,16 +15,10 @@ std::uint64_t actor(Action role, std::uint32_t subject = 0, std::ptrdiff_t elder
 
 Oracle::Pods podsThatFit(const Oracle& oracle, const Catalog& catalog, const State& state) {
   if (state.assumed.empty()) return oracle.podsThatWouldGetBound(state.api);
-  Oracle::Pods pods;
-  for (const RevId pod : oracle.waitingPods(state.api)) {
-    ViewId view = state.api;
-    for (const SlotId other : state.assumed) {
-      if (other != catalog.slotOf(pod))
-        view = catalog.with(view, catalog.lookUp(state.cache, other));
-    }
-    if (oracle.wouldGetBound(pod, view)) pods.push_back(pod);
-  }
-  return pods;
+  ViewId assumed = ViewId::Empty;
+  for (const SlotId slot : state.assumed)
+    assumed = catalog.replace(assumed, slot, catalog.lookUp(state.cache, slot));
+  return oracle.podsThatWouldGetBound(state.api, assumed);
 }
 
 std::uint64_t actorOf(const Catalog& catalog, const State& state, Step step) {

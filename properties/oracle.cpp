@@ -128,6 +128,20 @@ const Oracle::Pods& Oracle::podsThatWouldGetBound(ViewId api) const {
   });
 }
 
+const Oracle::Pods& Oracle::podsThatWouldGetBound(ViewId api, ViewId assumed) const {
+  return fittingBeside_.get({number(api), number(assumed)}, [&] {
+    Pods pods;
+    for (const RevId pod : waitingPods(api)) {
+      ViewId view = api;
+      for (const RevId other : catalog_.contents(assumed)) {
+        if (catalog_.slotOf(other) != catalog_.slotOf(pod)) view = catalog_.with(view, other);
+      }
+      if (wouldGetBound(pod, view)) pods.push_back(pod);
+    }
+    return pods;
+  });
+}
+
 const AttemptKey& Oracle::onApi(RevId pod, ViewId api) const {
   return keys_.get({number(pod), number(api)}, [&] {
     std::vector<RevId> snapshot;

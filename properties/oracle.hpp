@@ -74,6 +74,8 @@ class Oracle {
   const Pods& waitingPods(ViewId api) const;
   /// Those of them for which wouldGetBound holds.
   const Pods& podsThatWouldGetBound(ViewId api) const;
+  /// The same, where each finds the other assumed pods on their nodes.
+  const Pods& podsThatWouldGetBound(ViewId api, ViewId assumed) const;
 
  private:
   using Pair = std::array<std::uint32_t, 2>;
@@ -93,6 +95,7 @@ class Oracle {
   Memo<Pair, bool> completions_;
   Memo<Pair, bool> gregarious_;
   Memo<std::array<std::uint32_t, 7>, bool> acceptances_;
+  Memo<Pair, Pods> fittingBeside_;
   DenseMemo<Pods> waiting_;
   DenseMemo<Pods> fitting_;
 };

@@ -101,11 +101,12 @@ bool Independence::isCacheFinal(const State& state, Prospect prospect) const {
 Independence::Hearers Independence::hearers(const State& state, Prospect prospect) const {
   Hearers all;
   const auto add = [&](RevId copy) {
-    if (copy == RevId::None || !catalog_[copy].isPending() ||
-        framework_.setup().profileOf(catalog_[copy]) == nullptr)
-      return;
-    const RevId pod = framework_.asPluginsSee(copy);
-    if (std::ranges::count(all, pod) == 0) all.push_back(pod);
+    const RevId pod = hearers_->get(number(copy), [&] {
+      const Revision& one = catalog_[copy];
+      const bool hears = one.isPending() && framework_.setup().profileOf(one) != nullptr;
+      return hears ? framework_.asPluginsSee(copy) : RevId::None;
+    });
+    if (pod != RevId::None && std::ranges::count(all, pod) == 0) all.push_back(pod);
   };
   for (const RevId pod : catalog_.contents(state.podLister)) add(pod);
   for (const Entry& entry : state.queue.entries) add(entry.pod);

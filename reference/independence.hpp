@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <memory>
 #include <optional>
 
 #include "reference/framework.hpp"
@@ -90,6 +91,8 @@ class Independence {
   bool hintsDecide_;
   /// Beside that, only a pod's own cycles look for it in a lister, and none waits at Permit.
   bool isPlain_;
+  /// For each revision, the pending pod that plugins take it for, or None.
+  std::shared_ptr<DenseMemo<RevId>> hearers_ = std::make_shared<DenseMemo<RevId>>();
 };
 
 }  // namespace schedcheck

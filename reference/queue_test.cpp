@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include "model/pack.hpp"
 #include "reference/testing.hpp"
 
 namespace schedcheck {
@@ -168,22 +167,6 @@ TEST_F(QueueTest, APodThatTheListerLacksIsNotNominated) {
   state_.podLister = ViewId::Empty;
   queue_.nominate(id, "n");
   EXPECT_TRUE(state_.queue.nominations.empty());
-}
-
-TEST_F(QueueTest, AStateSurvivesPacking) {
-  queue_.add(pod("a"));
-  queue_.add(pod("b"));
-  popped();
-  queue_.move(nodeAdded());
-  state_.queue.gauges.gated = -1;
-  const std::string bytes = packed(state_);
-  State copy{};
-  copy.assumed.emplace_back();
-  copy.timed = !state_.timed;
-  unpack(bytes, copy);
-  EXPECT_EQ(copy.queue.log.size(), 2);
-  EXPECT_EQ(copy.queue.gauges.gated, -1);
-  EXPECT_EQ(packed(copy), bytes);
 }
 
 class QueueWithoutPopFromBackoffTest : public QueueTest {

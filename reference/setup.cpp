@@ -21,11 +21,6 @@ Setup::Setup(Release which, Config configuration, std::vector<Document> files, A
   readsScheduledCondition = !ignoresScheduledCondition(*this);
 }
 
-const Profile* Setup::profileOf(const Object& pod) const {
-  const auto at = std::ranges::find(profiles, pod.scheduler, &Profile::name);
-  return at == profiles.end() ? nullptr : &*at;
-}
-
 bool awaitsScheduling(const Object& object, const Setup& setup) {
   return object.isPending() && !object.terminating && setup.profileOf(object) != nullptr;
 }

@@ -13,7 +13,12 @@ struct Setup {
         ArgumentCheck check = ArgumentCheck::Made);
 
   /// Null if the pod is for another scheduler.
-  const Profile* profileOf(const Object& pod) const;
+  const Profile* profileOf(const Object& pod) const {
+    for (const Profile& profile : profiles) {
+      if (profile.name == pod.scheduler) return &profile;
+    }
+    return nullptr;
+  }
 
   Release release;
   Config config;

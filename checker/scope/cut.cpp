@@ -41,12 +41,7 @@ std::vector<Item> fewest(std::vector<Item> items, const search::Limits& limits,
 
 Object ballastFor(const std::vector<const Object*>& pods, const Name& name, std::int64_t priority) {
   Value requests;
-  for (const Object* pod : pods) {
-    for (const auto& [resource, amount] : podRequests(pod->manifest).entries()) {
-      requests =
-          requests.with({resource}, Value::quantity(requests[resource].number() + amount.number()));
-    }
-  }
+  for (const Object* pod : pods) requests = plusRequests(requests, pod->manifest);
   // An API server wants a limit beside the request for an extended resource.
   const Value container =
       Value::map({{"name", "all"},

@@ -9,6 +9,7 @@
 #include "checker/scope/constraints.hpp"
 #include "checker/tailor.hpp"
 #include "model/json.hpp"
+#include "model/lists.hpp"
 #include "model/requests.hpp"
 
 namespace schedcheck {
@@ -16,26 +17,24 @@ namespace {
 
 class NodeMaker {
  public:
-  NodeMaker(const World& world, std::span<const Object> daemons, const Setup& setup,
+  NodeMaker(World world, std::span<const Object> daemons, const Setup& setup,
             const search::Limits& limits)
-      : setup_(setup), limits_(limits) {
-    World implied = world;
-    implied.objects.insert(implied.objects.end(), daemons.begin(), daemons.end());
-    addImplied(implied, setup);
-    for (const Object& object : implied.objects) {
+      : setup_(setup), limits_(limits), implied_(std::move(world)) {
+    implied_.objects.insert(implied_.objects.end(), daemons.begin(), daemons.end());
+    addImplied(implied_, setup);
+    for (const Object& object : implied_.objects) {
       if (!object.is(Kind::Pod)) {
         rest_.push_back(object);
       } else if (awaitsScheduling(object, setup)) {
-        pending_.push_back(object);
+        pending_.push_back(&object);
       } else if (!object.node.empty() && !object.finished) {
         placed_.push_back(object);
       }
     }
     allocatable_ = Value::map({{"pods", Value::quantity(Number::of(std::max<std::int64_t>(
                                             110, std::ssize(pending_) + std::ssize(placed_))))}});
-    for (const auto* pods : {&pending_, &placed_}) {
-      for (const Object& pod : *pods) note(pod);
-    }
+    for (const Object* pod : pending_) note(*pod);
+    for (const Object& pod : placed_) note(pod);
   }
 
   std::vector<Object> run() {
@@ -43,24 +42,15 @@ class NodeMaker {
     scene_ = rest_;
     scene_.insert(scene_.end(), nodes_.begin(), nodes_.end());
     scene_.insert(scene_.end(), placed_.begin(), placed_.end());
-    std::map<std::string, std::vector<const Object*>> groups;
-    std::vector<std::string> order;
-    for (const Object& pod : pending_) {
-      const auto [group, fresh] = groups.try_emplace(likenessOf(pod, false));
-      if (fresh) order.push_back(group->first);
-      group->second.push_back(&pod);
-    }
-    for (const std::string& likeness : order) accommodate(groups[likeness]);
+    const auto likeness = [](const Object& pod) { return likenessOf(pod, false); };
+    for (const auto& alike : groupsOf(pending_, likeness)) accommodate(alike);
     return std::move(nodes_);
   }
 
  private:
   /// Every node has room for all the pods together, so that only their constraints keep them apart.
   void note(const Object& pod) {
-    for (const auto& [name, amount] : podRequests(pod.manifest).entries()) {
-      allocatable_ =
-          allocatable_.with({name}, Value::quantity(allocatable_[name].number() + amount.number()));
-    }
+    allocatable_ = plusRequests(allocatable_, pod.manifest);
     std::ranges::copy(topologyKeysOf(pod), std::inserter(keys_, keys_.end()));
   }
 
@@ -166,7 +156,8 @@ class NodeMaker {
 
   const Setup& setup_;
   const search::Limits& limits_;
-  std::vector<Object> pending_;
+  World implied_;
+  std::vector<const Object*> pending_;
   std::vector<Object> placed_;
   std::vector<Object> rest_;
   Value allocatable_;

@@ -4,6 +4,7 @@
 
 #include "checker/panel.hpp"
 #include "checker/scope/constraints.hpp"
+#include "model/lists.hpp"
 
 namespace schedcheck {
 namespace {
@@ -55,12 +56,10 @@ const Object& findPod(const World& world, const Setup& setup, const std::string&
 template <class Key>
 std::vector<Subject> grouped(const std::vector<const Object*>& pods, const Key& keyOf) {
   std::vector<Subject> subjects;
-  std::map<std::string, std::size_t> positions;
-  for (const Object* pod : pods) {
-    const auto [at, fresh] = positions.emplace(keyOf(*pod), subjects.size());
-    Subject& subject = fresh ? subjects.emplace_back() : subjects[at->second];
-    if (!fresh) subject.alike.push_back(subject.pod);
-    subject.pod = pod;
+  for (const std::vector<const Object*>& group : groupsOf(pods, keyOf)) {
+    Subject& subject = subjects.emplace_back();
+    subject.pod = group.back();
+    subject.alike.assign(group.begin(), group.end() - 1);
   }
   return subjects;
 }

@@ -1,9 +1,14 @@
-// Each level is taken in batches. The threads expand a batch and weed out the successors that the
-// store already has; then one thread inserts the rest, in the order of their parents.
+// States are expanded in chunks, by any thread, which also weeds out the successors that the store
+// already has. The rest are inserted by one thread at a time, in the order of their parents, while
+// the others go on expanding.
 #include "checker/search/breadth_first.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <memory>
+#include <mutex>
 #include <new>
 #include <utility>
 
@@ -12,145 +17,167 @@
 namespace schedcheck::search {
 namespace {
 
-constexpr std::size_t chunkStates = 64;
-constexpr std::size_t batchChunks = 256;
-constexpr std::size_t prefetchDistance = 12;
+constexpr std::size_t chunkStates = 128;
+/// For each thread, how far expanding may get ahead of inserting.
+constexpr std::size_t chunksAhead = 8;
+constexpr std::size_t progressStates = 4096;
 constexpr auto limitPeriod = std::chrono::milliseconds(5);
 
-/// What is left of the successors of some states: those that are new, and those whose arc is kept.
-struct alignas(64) Chunk {
-  struct Item {
-    std::uint64_t hash;
-    /// It leads to noState if the state is new.
-    Arc arc;
-    std::uint32_t size;
-    bool keep;
-  };
-
-  std::vector<Item> items;
-  /// The new states, end to end.
-  std::string bytes;
-  std::uint64_t transitions = 0;
-};
-
 }  // namespace
+
+void Successors::enlarge(std::size_t more) {
+  std::vector<char> larger(2 * (used_ + more));
+  char* out = larger.data();
+  for (Query& query : queries_) {
+    query.state.copy(out, query.state.size());
+    query.state = {out, query.state.size()};
+    out += query.state.size();
+  }
+  bytes_ = std::move(larger);
+}
 
 class Search {
  public:
   Search(Model& model, Store& store, const Options& options, Graph& arcs)
-      : model_(model), store_(store), options_(options), arcs_(arcs), chunks_(batchChunks) {
-    for (unsigned i = 0; i < options.threads; ++i) workers_.push_back({Successors(store), {}});
-  }
+      : model_(model), store_(store), options_(options), arcs_(arcs) {}
 
   Statistics run() {
     const std::string initial = model_.initial();
     store_.insert(initial, Store::hash(initial), {});
     try {
-      for (std::size_t next = 0; next < store_.size() && stop_ == Stop::Complete;) {
-        const std::size_t levelEnd = store_.size();
-        while (next < levelEnd && stop_ == Stop::Complete) {
-          const std::size_t end = std::min(levelEnd, next + (chunkStates * batchChunks));
-          runBatch(std::exchange(next, end), end);
-        }
-        if (store_.size() > levelEnd) ++statistics_.depth;
-      }
+      forEachInParallel(options_.threads, options_.threads,
+                        [&](std::size_t /*job*/, unsigned thread) { work(thread); });
     } catch (const std::bad_alloc&) {
       stop_ = Stop::MemoryLimit;
     }
     store_.seal();
-    statistics_.states = store_.size();
-    statistics_.stop = stop_;
-    return statistics_;
+    return counted();
   }
 
  private:
-  struct alignas(64) Worker {
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct alignas(64) Chunk {
     Successors successors;
-    std::vector<Query> queries;
+    Demand demand = {};
+    bool isExpanded = false;
   };
 
-  void runBatch(std::size_t begin, std::size_t end) {
-    if (store_.size() > options_.limits.states) stop_ = Stop::StateLimit;
-    if (stop_ != Stop::Complete) return;
-    const std::size_t count = (end - begin + chunkStates - 1) / chunkStates;
-    forEachInParallel(count, options_.threads, [&](std::size_t i, unsigned thread) {
-      const std::size_t first = begin + (i * chunkStates);
-      expand(first, std::min(end, first + chunkStates), thread);
-      weed(workers_[thread], chunks_[i]);
-    });
+  Statistics counted() const {
+    const auto last = static_cast<StateId>(store_.size() - 1);
+    return {store_.size(), transitions_, store_.pathTo(last).size(), stop_};
+  }
 
-    std::size_t fresh = 0;
-    for (std::size_t i = 0; i < count; ++i) fresh += chunks_[i].items.size();
-    if (const std::size_t growth = store_.growthFor(fresh); growth > 0) checkLimits(growth);
-    for (std::size_t i = 0; i < count && stop_ == Stop::Complete; ++i) insert(chunks_[i]);
-    statistics_.states = store_.size();
-    if (options_.progress) options_.progress(statistics_);
+  void work(unsigned thread) {
+    Limits::Clock::time_point nextCheck;
+    Lock lock(mutex_);
+    try {
+      while (!isOver_ && stop_ == Stop::Complete && (next_ < states_ || !waiting_.empty())) {
+        const bool isDue = !isInserting_ && !waiting_.empty() && waiting_.front()->isExpanded;
+        if (isDue && store_.hasRoom(waiting_.front()->demand)) {
+          insert(lock);
+        } else if (isDue && expanding_ == 0) {
+          makeRoom();
+        } else if (!isDue && next_ < states_ && waiting_.size() < chunksAhead * options_.threads) {
+          expand(lock, thread, nextCheck);
+        } else {
+          changed_.wait(lock);
+        }
+      }
+    } catch (...) {
+      if (!lock) lock.lock();
+      end();
+      throw;
+    }
+    end();
+  }
+
+  void end() {
+    isOver_ = true;
+    changed_.notify_all();
   }
 
   void checkLimits(std::size_t moreBytes) {
     if (const Stop stop = options_.limits.reached(moreBytes); stop != Stop::Complete) stop_ = stop;
   }
 
-  void expand(std::size_t begin, std::size_t end, unsigned thread) {
-    Successors& successors = workers_[thread].successors;
-    successors.items_.clear();
-    successors.used_ = 0;
-    if (thread == 0 && Limits::Clock::now() >= nextCheck_) {
-      nextCheck_ = Limits::Clock::now() + limitPeriod;
+  void makeRoom() {
+    const Demand& demand = waiting_.front()->demand;
+    if (const std::size_t growth = store_.growthFor(demand); growth > 0) checkLimits(growth);
+    if (stop_ == Stop::Complete) store_.makeRoom(demand, options_.threads);
+    changed_.notify_all();
+  }
+
+  void expand(Lock& lock, unsigned thread, Limits::Clock::time_point& nextCheck) {
+    if (spare_.empty()) spare_.push_back(std::make_unique<Chunk>(Chunk{Successors(store_)}));
+    Chunk& chunk = *waiting_.emplace_back(std::move(spare_.back()));
+    spare_.pop_back();
+    chunk.isExpanded = false;
+    const std::size_t end = std::min<std::size_t>(states_, next_ + chunkStates);
+    const std::size_t begin = std::exchange(next_, end);
+    ++expanding_;
+    lock.unlock();
+
+    if (const auto now = Limits::Clock::now(); now >= nextCheck) {
+      nextCheck = now + limitPeriod;
       checkLimits(0);
     }
+    Successors& successors = chunk.successors;
+    successors.queries_.clear();
+    successors.used_ = 0;
     for (auto id = static_cast<StateId>(begin); id < end && stop_ == Stop::Complete; ++id) {
-      successors.next_ = {id, 0};
+      successors.from_ = id;
+      successors.action_ = 0;
       model_.expand(id, store_.bytes(id), thread, successors);
     }
+    chunk.demand = store_.find(successors.queries_);
+
+    lock.lock();
+    --expanding_;
+    chunk.isExpanded = true;
   }
 
-  void weed(Worker& worker, Chunk& chunk) const {
-    const auto& items = worker.successors.items_;
-    std::vector<Query>& queries = worker.queries;
-    queries.resize(items.size());
-    const char* bytes = worker.successors.bytes_.data();
-    for (std::size_t i = 0; i < items.size(); bytes += items[i++].size)
-      queries[i] = {{bytes, items[i].size}, items[i].hash};
-    store_.find(queries);
+  void insert(Lock& lock) {
+    Chunk& chunk = *waiting_.front();
+    isInserting_ = true;
+    lock.unlock();
 
-    chunk.items.clear();
-    chunk.bytes.clear();
-    chunk.transitions = items.size();
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      const auto& [state, hash, id] = queries[i];
-      if (id == noState) chunk.bytes += state;
-      if (id == noState || items[i].keep)
-        chunk.items.push_back({hash, {items[i].edge, id}, items[i].size, items[i].keep});
+    store_.insert(chunk.successors.queries_);
+    for (const Query& query : chunk.successors.queries_) {
+      if (query.keep) arcs_.add(query.arc);
     }
-  }
+    if (store_.size() > options_.limits.states) stop_ = Stop::StateLimit;
 
-  void insert(const Chunk& chunk) {
-    statistics_.transitions += chunk.transitions;
-    const char* bytes = chunk.bytes.data();
-    const auto& all = chunk.items;
-    for (std::size_t i = 0; i < all.size() && i < prefetchDistance; ++i)
-      store_.prefetch(all[i].hash);
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (i + prefetchDistance < all.size()) store_.prefetch(all[i + prefetchDistance].hash);
-      Arc arc = all[i].arc;
-      if (arc.to == noState) {
-        arc.to = store_.insert({bytes, all[i].size}, all[i].hash, arc);
-        bytes += all[i].size;
-      }
-      if (all[i].keep) arcs_.add(arc);
-    }
+    lock.lock();
+    isInserting_ = false;
+    const std::size_t before = std::exchange(states_, store_.size());
+    transitions_ += chunk.successors.queries_.size();
+    if (options_.progress && before / progressStates != states_ / progressStates)
+      options_.progress(counted());
+    spare_.push_back(std::move(waiting_.front()));
+    waiting_.pop_front();
+    changed_.notify_all();
   }
 
   Model& model_;
   Store& store_;
   const Options& options_;
   Graph& arcs_;
-  std::vector<Worker> workers_;
-  std::vector<Chunk> chunks_;
-  Statistics statistics_;
   std::atomic<Stop> stop_ = Stop::Complete;
-  Limits::Clock::time_point nextCheck_;
+
+  /// It guards all that follows.
+  alignas(64) std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t states_ = 1;
+  std::size_t transitions_ = 0;
+  /// The first state that is in no chunk yet.
+  std::size_t next_ = 0;
+  /// The chunks that are not inserted yet, in order.
+  std::deque<std::unique_ptr<Chunk>> waiting_;
+  std::vector<std::unique_ptr<Chunk>> spare_;
+  unsigned expanding_ = 0;
+  bool isInserting_ = false;
+  bool isOver_ = false;
 };
 
 Statistics explore(Model& model, Store& store, const Options& options, Graph* arcs) {

@@ -1,6 +1,7 @@
 // An exact, parallel, breadth-first search over any finite state machine. It knows no scheduler.
 //
-// A model is an initial state and a function from a state to its successors, both as bytes. Two
+// A model is an initial state and a function from a state to its successors, both as bytes, of
+// which there are at most Store::longestState. Two
 // states are the same exactly when their bytes are. States are numbered as one thread would number
 // them, so counts and paths are the same at every thread count.
 #pragma once
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include "checker/search/limits.hpp"
@@ -22,28 +24,28 @@ class Successors {
   void add(std::string_view state, bool keep = false) {
     const std::uint64_t hash = Store::hash(state);
     store_->prefetch(hash);
-    if (used_ + state.size() > bytes_.size()) bytes_.resize(2 * (used_ + state.size()));
-    std::ranges::copy(state, bytes_.data() + used_);
+    if (used_ + state.size() > bytes_.size()) enlarge(state.size());
+    char* const copy = bytes_.data() + used_;
+    state.copy(copy, state.size());
     used_ += state.size();
-    items_.push_back({hash, next_, static_cast<std::uint32_t>(state.size()), keep});
-    ++next_.action;
+    Query& query = queries_.emplace_back();
+    query.state = {copy, state.size()};
+    query.hash = hash;
+    query.arc = {{from_, action_++}, noState};
+    query.keep = keep;
   }
 
  private:
   friend class Search;
 
-  struct Item {
-    std::uint64_t hash;
-    Edge edge;
-    std::uint32_t size;
-    bool keep;
-  };
-
   explicit Successors(const Store& store) : store_(&store) {}
+  void enlarge(std::size_t more);
 
   const Store* store_;
-  Edge next_;
-  std::vector<Item> items_;
+  StateId from_ = 0;
+  std::uint32_t action_ = 0;
+  std::vector<Query> queries_;
+  /// What they point into.
   std::vector<char> bytes_;
   std::size_t used_ = 0;
 };
@@ -77,7 +79,7 @@ struct Statistics {
 struct Options {
   unsigned threads = 1;
   Limits limits;
-  /// Called now and then, from the calling thread.
+  /// Called now and then, by one thread at a time.
   std::function<void(const Statistics&)> progress;
 };
 

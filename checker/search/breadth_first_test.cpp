@@ -46,6 +46,47 @@ TEST(BreadthFirst, NumbersStatesAndFindsPathsAlikeAtEveryThreadCount) {
   }
 }
 
+/// Numbers up to a top, in decimal: states that grow longer in the middle of a search.
+class Numerals final : public Model {
+ public:
+  static constexpr unsigned top = 200'000;
+  unsigned failsAt = top;
+
+  std::string initial() const override { return "0"; }
+  void expand(StateId /*id*/, std::string_view state, unsigned /*thread*/,
+              Successors& successors) override {
+    const auto number = static_cast<unsigned>(std::stoul(std::string(state)));
+    if (number == failsAt) throw std::runtime_error("the model fails");
+    for (const unsigned next : {number + 1, number * 3, number / 2})
+      successors.add(std::to_string(next % top), true);
+  }
+};
+
+TEST(BreadthFirst, ManyThreadsFindWhatOneDoesWhileTheStoreChangesShape) {
+  Numerals model;
+  Store alone;
+  explore(model, alone, {});
+  ASSERT_EQ(alone.size(), Numerals::top);
+  for (const unsigned threads : {2U, 3U, 8U}) {
+    Store store;
+    Graph arcs;
+    EXPECT_EQ(explore(model, store, {threads, {}, {}}, &arcs).transitions, 3 * Numerals::top);
+    for (StateId id = 0; id < store.size(); ++id) {
+      ASSERT_EQ(store.bytes(id), alone.bytes(id));
+      ASSERT_EQ(store.bytes(arcs.target({id, 2})),
+                std::to_string(std::stoul(std::string(store.bytes(id))) / 2));
+    }
+  }
+}
+
+TEST(BreadthFirst, PassesOnWhatTheModelThrowsOnAnyThread) {
+  Numerals model;
+  for (model.failsAt = 0; model.failsAt < Numerals::top; model.failsAt += 49'999) {
+    Store store;
+    EXPECT_THROW(explore(model, store, {4, {}, {}}), std::runtime_error);
+  }
+}
+
 TEST(BreadthFirst, APathIsAShortestOne) {
   Counters model(2);
   Store store;
@@ -87,8 +128,8 @@ TEST(Store, KeepsStatesApartWhoseHashesAreEqual) {
   EXPECT_EQ(store.insert("two", 7, {}), 1);
   std::array<Query, 3> queries{{{"six", 7}, {"two", 7}, {"one", 7}}};
   store.find(queries);
-  EXPECT_THAT(queries,
-              ElementsAre(Field(&Query::id, noState), Field(&Query::id, 1), Field(&Query::id, 0)));
+  const auto leadsTo = [](StateId id) { return Field(&Query::arc, Field(&Arc::to, id)); };
+  EXPECT_THAT(queries, ElementsAre(leadsTo(noState), leadsTo(1), leadsTo(0)));
 }
 
 TEST(Store, TellsStatesApartByAnyOneByteAndAfterManyOfOneLength) {

@@ -3,8 +3,9 @@
 
 #include <cassert>
 #include <cstdint>
-#include <deque>
 #include <limits>
+
+#include "model/pages.hpp"
 
 namespace schedcheck::search {
 
@@ -29,25 +30,29 @@ class Graph {
  public:
   /// Arcs come in the order of their edges.
   void add(const Arc& arc) {
-    while (size() <= arc.from) bounds_.push_back(bounds_.back());
-    assert(size() == arc.from + 1 && actions(arc.from) <= arc.action && targets_.size() < noState);
-    targets_.resize(std::size_t{bounds_[arc.from]} + arc.action, noState);
-    targets_.push_back(arc.to);
-    bounds_.back() = static_cast<std::uint32_t>(targets_.size());
+    bounds_.reserve(std::size_t{arc.from} + 2);
+    for (; size_ <= arc.from; ++size_) bounds_[size_ + 1] = bounds_[size_];
+    const std::size_t at = std::size_t{bounds_[arc.from]} + arc.action;
+    assert(size_ == arc.from + 1 && bounds_[size_] <= at && at < noState);
+    targets_.reserve(at + 1);
+    targets_[at] = arc.to + 1;
+    bounds_[size_] = static_cast<std::uint32_t>(at + 1);
   }
 
   /// No arc leaves a state from this one on.
-  StateId size() const { return static_cast<StateId>(bounds_.size() - 1); }
+  StateId size() const { return size_; }
   /// Nor has any arc of the state an action from this one on.
   std::uint32_t actions(StateId from) const {
     return from < size() ? bounds_[from + 1] - bounds_[from] : 0;
   }
   /// noState if the edge is no arc.
-  StateId target(Edge edge) const { return targets_[bounds_[edge.from] + edge.action]; }
+  StateId target(Edge edge) const { return targets_[bounds_[edge.from] + edge.action] - 1; }
 
  private:
-  std::deque<std::uint32_t> bounds_{0};
-  std::deque<StateId> targets_;
+  Pages<std::uint32_t> bounds_;
+  /// Each is one more than the id, so that a gap stands for noState.
+  Pages<StateId> targets_;
+  StateId size_ = 0;
 };
 
 }  // namespace schedcheck::search

@@ -9,15 +9,20 @@ namespace {
 /// Pearce's form of Tarjan's algorithm, without recursion.
 class Components {
  public:
-  explicit Components(const Graph& graph) : graph_(graph), rank_(graph.size()) {
-    for (StateId vertex = 0; vertex < graph.size(); ++vertex) {
+  explicit Components(const Graph& graph) : graph_(graph), rank_(std::size_t{graph.size()} + 1) {
+    // Most arcs lead to a later state, which is then finished and still in the processor's cache.
+    for (StateId vertex = graph.size(); vertex-- > 0;) {
       if (rank_[vertex] == 0) visit(vertex);
     }
   }
 
   std::uint32_t of(StateId state) const { return rank_[state]; }
+  bool isAlone(StateId state) const { return rank_[state] == alone; }
 
  private:
+  /// The rank of every state that is a component by itself, as most are.
+  static constexpr std::uint32_t alone = noState;
+
   struct Frame {
     /// The next one to follow.
     Edge edge;
@@ -52,17 +57,21 @@ class Components {
   /// A finished component gets a rank above that of any open vertex.
   void leave(StateId vertex, bool root) {
     if (!root) return open_.push_back(vertex);
+    --visited_;
+    if (open_.empty() || rank_[open_.back()] < rank_[vertex]) {
+      rank_[vertex] = alone;
+      return;
+    }
     --finished_;
     for (; !open_.empty() && rank_[open_.back()] >= rank_[vertex]; open_.pop_back()) {
       rank_[open_.back()] = finished_;
       --visited_;
     }
     rank_[vertex] = finished_;
-    --visited_;
   }
 
   const Graph& graph_;
-  std::vector<std::uint32_t> rank_;
+  Pages<std::uint32_t> rank_;
   std::vector<Frame> frames_;
   std::vector<StateId> open_;
   std::uint32_t visited_ = 0;
@@ -93,13 +102,16 @@ bool extend(const std::vector<Arc>& arcs, std::vector<Arc>& walk,
 
 std::vector<std::vector<Arc>> components(const Graph& graph) {
   const Components found(graph);
-  std::map<std::uint32_t, std::size_t> positions;
+  std::map<std::pair<std::uint32_t, StateId>, std::size_t> positions;
   std::vector<std::vector<Arc>> all;
   for (StateId from = 0; from < graph.size(); ++from) {
     for (Edge edge{from, 0}; edge.action < graph.actions(from); ++edge.action) {
       const StateId to = graph.target(edge);
-      if (to >= graph.size() || found.of(to) != found.of(from)) continue;
-      const auto [at, fresh] = positions.emplace(found.of(from), all.size());
+      if (to != from &&
+          (found.isAlone(from) || to >= graph.size() || found.of(to) != found.of(from)))
+        continue;
+      const auto [at, fresh] =
+          positions.emplace(std::pair(found.of(from), found.isAlone(from) ? from : 0), all.size());
       if (fresh) all.emplace_back();
       all[at->second].push_back({edge, to});
     }
