@@ -1,5 +1,6 @@
 // The event handlers. Each call to the cache or the queue is a step of its own.
 #include <algorithm>
+#include <utility>
 
 #include "reference/actors.hpp"
 #include "reference/pre_check.hpp"
@@ -36,11 +37,12 @@ class Plan {
 void writeCache(const Context& context, const Notification& notification) {
   State& state = context.state;
   const SlotId slot = context.catalog.slotOf(latestOf(notification.before, notification.after));
-  const RevId cached = context.catalog.lookUp(state.cache, slot);
-  state.cache = context.catalog.replace(state.cache, slot, notification.after);
+  const ViewId earlier =
+      std::exchange(state.cache, context.catalog.replace(state.cache, slot, notification.after));
   const auto assumed = std::ranges::find(state.assumed, slot);
   if (assumed == state.assumed.end()) return;
   state.assumed.erase(assumed);
+  const RevId cached = context.catalog.lookUp(earlier, slot);
   if (cached == notification.after || context.has(Switch::AssumedPodChangesSilently)) return;
   // Other pods were judged against the assumed copy, and the bound pod differs from it.
   const bool elsewhere = context.catalog[cached].node != context.catalog[notification.after].node;

@@ -59,7 +59,7 @@ class Search {
 
   struct alignas(64) Chunk {
     Successors successors;
-    Demand demand = {};
+    Misses misses;
     bool isExpanded = false;
   };
 
@@ -74,7 +74,7 @@ class Search {
     try {
       while (!isOver_ && stop_ == Stop::Complete && (next_ < states_ || !waiting_.empty())) {
         const bool isDue = !isInserting_ && !waiting_.empty() && waiting_.front()->isExpanded;
-        if (isDue && store_.hasRoom(waiting_.front()->demand)) {
+        if (isDue && store_.hasRoom(waiting_.front()->misses)) {
           insert(lock);
         } else if (isDue && expanding_ == 0) {
           makeRoom();
@@ -102,14 +102,14 @@ class Search {
   }
 
   void makeRoom() {
-    const Demand& demand = waiting_.front()->demand;
-    if (const std::size_t growth = store_.growthFor(demand); growth > 0) checkLimits(growth);
-    if (stop_ == Stop::Complete) store_.makeRoom(demand, options_.threads);
+    const Misses& misses = waiting_.front()->misses;
+    if (const std::size_t growth = store_.growthFor(misses); growth > 0) checkLimits(growth);
+    if (stop_ == Stop::Complete) store_.makeRoom(misses, options_.threads);
     changed_.notify_all();
   }
 
   void expand(Lock& lock, unsigned thread, Limits::Clock::time_point& nextCheck) {
-    if (spare_.empty()) spare_.push_back(std::make_unique<Chunk>(Chunk{Successors(store_)}));
+    if (spare_.empty()) spare_.push_back(std::make_unique<Chunk>());
     Chunk& chunk = *waiting_.emplace_back(std::move(spare_.back()));
     spare_.pop_back();
     chunk.isExpanded = false;
@@ -130,7 +130,8 @@ class Search {
       successors.action_ = 0;
       model_.expand(id, store_.bytes(id), thread, successors);
     }
-    chunk.demand = store_.find(successors.queries_);
+    for (Query& query : successors.queries_) query.hash = Store::hash(query.state);
+    store_.find(successors.queries_, chunk.misses);
 
     lock.lock();
     --expanding_;
@@ -142,7 +143,7 @@ class Search {
     isInserting_ = true;
     lock.unlock();
 
-    store_.insert(chunk.successors.queries_);
+    store_.insert(chunk.successors.queries_, chunk.misses);
     for (const Query& query : chunk.successors.queries_) {
       if (query.keep) arcs_.add(query.arc);
     }

@@ -21,16 +21,13 @@ namespace schedcheck::search {
 class Successors {
  public:
   /// With `keep`, the transition is kept as an arc, for a later search for loops.
-  void add(std::string_view state, bool keep = false) {
-    const std::uint64_t hash = Store::hash(state);
-    store_->prefetch(hash);
+  [[gnu::always_inline]] void add(std::string_view state, bool keep = false) {
     if (used_ + state.size() > bytes_.size()) enlarge(state.size());
     char* const copy = bytes_.data() + used_;
     state.copy(copy, state.size());
     used_ += state.size();
     Query& query = queries_.emplace_back();
     query.state = {copy, state.size()};
-    query.hash = hash;
     query.arc = {{from_, action_++}, noState};
     query.keep = keep;
   }
@@ -38,10 +35,8 @@ class Successors {
  private:
   friend class Search;
 
-  explicit Successors(const Store& store) : store_(&store) {}
   void enlarge(std::size_t more);
 
-  const Store* store_;
   StateId from_ = 0;
   std::uint32_t action_ = 0;
   std::vector<Query> queries_;

@@ -127,7 +127,8 @@ TEST(Store, KeepsStatesApartWhoseHashesAreEqual) {
   EXPECT_EQ(store.insert("two", 7, {}), 1);
   EXPECT_EQ(store.insert("two", 7, {}), 1);
   std::array<Query, 3> queries{{{"six", 7}, {"two", 7}, {"one", 7}}};
-  store.find(queries);
+  Misses misses;
+  store.find(queries, misses);
   const auto leadsTo = [](StateId id) { return Field(&Query::arc, Field(&Arc::to, id)); };
   EXPECT_THAT(queries, ElementsAre(leadsTo(noState), leadsTo(1), leadsTo(0)));
 }

@@ -18,7 +18,8 @@ struct Limits {
   /// For the whole process.
   std::size_t memoryBytes = std::numeric_limits<std::size_t>::max();
 
-  /// Unlike the others, it stops a search at the same point in every run.
+  /// Unlike the others, it stops the same searches in every run, and on one thread at the same
+  /// point.
   std::size_t states = std::numeric_limits<std::size_t>::max();
 
   /// For how long it may go on after an interrupt.

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cassert>
 #include <limits>
+#include <tuple>
 
 #include "checker/search/parallel.hpp"
 #include "model/varint.hpp"
@@ -13,6 +14,7 @@ namespace schedcheck::search {
 namespace {
 
 constexpr std::size_t mostSlots = std::size_t{1} << 32U;
+constexpr std::size_t prefetchDistance = 24;
 constexpr std::size_t refillStates = std::size_t{1} << 15U;
 
 }  // namespace
@@ -37,65 +39,79 @@ inline Store::Place Store::nextCandidate(std::uint32_t position, std::uint64_t h
   }
 }
 
-inline Store::Place Store::probe(std::string_view state, std::uint64_t hash) const {
-  Place place = nextCandidate(home(hash), hash);
-  while (place.slot != 0 && !holds(idIn(place), state))
-    place = nextCandidate(place.position + 1, hash);
-  return place;
+[[gnu::always_inline]] inline Store::Place Store::probe(std::uint32_t position,
+                                                        const Query& query) const {
+  for (;;) {
+    const Place place = nextCandidate(position, query.hash);
+    if (place.slot == 0 || holds(idIn(place), query.state)) return place;
+    position = place.position + 1;
+  }
 }
 
-// A hit takes up to three reads from memory, each at an address that the one before gives.
-Demand Store::find(std::span<Query> queries) const {
-  for (Query& query : queries) {
-    const StateId id = idIn(nextCandidate(home(query.hash), query.hash));
-    query.arc.to = id;
-    if (id == noState) continue;
-    if (isRagged_) {
-      __builtin_prefetch(&bounds_[id]);
-    } else {
-      __builtin_prefetch(&bytes_[id * stride_]);
-    }
+// A hit takes up to three reads from memory, each at an address that the one before gives. Hits and
+// misses come as good as at random, so they are sorted into two lists without a branch.
+void Store::find(std::span<Query> queries, Misses& misses) const {
+  auto& [all, slots, size, isRagged, others] = misses;
+  all.resize(queries.size());
+  others.resize(queries.size());
+  Misses::Miss* miss = all.data();
+  Misses::Miss* other = others.data();
+  for (const Query& query : queries.first(std::min(queries.size(), prefetchDistance)))
+    prefetch(query.hash);
+  for (std::uint32_t i = 0; i < queries.size(); ++i) {
+    if (i + prefetchDistance < queries.size()) prefetch(queries[i + prefetchDistance].hash);
+    const Place place = nextCandidate(home(queries[i].hash), queries[i].hash);
+    queries[i].arc.to = idIn(place);
+    *miss = {i, place.position};
+    *other = {i, place.position};
+    miss += static_cast<int>(place.slot == 0);
+    other += static_cast<int>(place.slot != 0);
   }
-  for (const Query& query : queries.first(isRagged_ ? queries.size() : 0)) {
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
-    if (query.arc.to != noState) __builtin_prefetch(bytes(query.arc.to).data());
+  all.resize(static_cast<std::size_t>(miss - all.data()));
+  const std::span<const Misses::Miss> likely(others.data(), other);
+  for (const auto& one : likely.first(isRagged_ ? likely.size() : 0))
+    __builtin_prefetch(&bounds_[queries[one.query].arc.to]);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
+  for (const auto& one : likely) __builtin_prefetch(bytes(queries[one.query].arc.to).data());
+  for (const auto [i, position] : likely) {
+    if (holds(queries[i].arc.to, queries[i].state)) continue;
+    const Place place = probe(position + 1, queries[i]);
+    queries[i].arc.to = idIn(place);
+    if (place.slot == 0)
+      all.insert(std::ranges::lower_bound(all, i, {}, &Misses::Miss::query), {i, place.position});
   }
-  Demand demand;
-  for (auto& [state, hash, arc, keep] : queries) {
-    if (arc.to != noState) {
-      if (holds(arc.to, state)) continue;
-      arc.to = idIn(probe(state, hash));
-      if (arc.to != noState) continue;
-    }
-    ++demand.states;
-    demand.bytes += state.size();
-    demand.isRagged |= state.size() != stride_;
+  std::size_t total = 0;
+  std::size_t difference = 0;
+  for (const auto& one : all) {
+    total += queries[one.query].state.size();
+    difference |= queries[one.query].state.size() ^ stride_;
   }
-  return demand;
+  std::tie(slots, size, isRagged) = std::tuple(slots_.size(), total, difference != 0);
 }
 
-std::size_t Store::slotsFor(const Demand& demand) const {
+std::size_t Store::slotsFor(const Misses& misses) const {
   std::size_t slots = slots_.size();
-  while ((size() + demand.states) * 3 > slots * 2) slots *= 2;
+  while ((size() + misses.all.size()) * 3 > slots * 2) slots *= 2;
   return slots;
 }
 
-bool Store::hasRoom(const Demand& demand) const {
-  return slotsFor(demand) == slots_.size() && tail_.bytes + demand.bytes < bytes_.size() &&
-         (isRagged_ ? bounds_.size() >= slots_.size() : !demand.isRagged);
+bool Store::hasRoom(const Misses& misses) const {
+  return slotsFor(misses) == slots_.size() && tail_.bytes + misses.bytes < bytes_.size() &&
+         (isRagged_ ? bounds_.size() >= slots_.size() : !misses.isRagged);
 }
 
-std::size_t Store::growthFor(const Demand& demand) const {
-  const std::size_t slots = slotsFor(demand);
+std::size_t Store::growthFor(const Misses& misses) const {
+  const std::size_t slots = slotsFor(misses);
   // The ids would run out, which counts as more than any memory limit allows.
   if (slots > mostSlots) return std::numeric_limits<std::size_t>::max() / 2;
-  return (slots - slots_.size()) * sizeof(std::uint32_t);
+  const std::size_t bounds = misses.isRagged && !isRagged_ ? size() : 0;
+  return ((slots - slots_.size()) * sizeof(std::uint32_t)) + (bounds * sizeof(std::uint16_t));
 }
 
-void Store::makeRoom(const Demand& demand, unsigned threads) {
-  bytes_.reserve(tail_.bytes + demand.bytes + 1);
-  const std::size_t slots = slotsFor(demand);
-  if (isRagged_ || demand.isRagged) {
+void Store::makeRoom(const Misses& misses, unsigned threads) {
+  bytes_.reserve(tail_.bytes + misses.bytes + 1);
+  const std::size_t slots = slotsFor(misses);
+  if (isRagged_ || misses.isRagged) {
     bounds_.reserve(slots);
     bases_.reserve((slots / blockStates) + 1);
     for (std::size_t id = 0; id < size() && !isRagged_; ++id)
@@ -154,10 +170,11 @@ inline void Store::append(std::string_view state, Edge origin) {
   ++states;
 }
 
-void Store::insert(std::span<Query> queries) {
-  for (auto& [state, hash, arc, keep] : queries) {
-    if (arc.to != noState) continue;
-    const Place place = probe(state, hash);
+void Store::insert(std::span<Query> queries, const Misses& misses) {
+  const bool hasGrown = misses.slots != slots_.size();
+  for (const auto [i, position] : misses.all) {
+    auto& [state, hash, arc, keep] = queries[i];
+    const Place place = probe(hasGrown ? home(hash) : position, queries[i]);
     arc.to = idIn(place);
     if (arc.to != noState) continue;
     arc.to = static_cast<StateId>(size());
@@ -169,8 +186,10 @@ void Store::insert(std::span<Query> queries) {
 StateId Store::insert(std::string_view state, std::uint64_t hash, Edge origin) {
   if (size() == 0) stride_ = state.size();
   std::array<Query, 1> one{{{state, hash, {origin, noState}}}};
-  makeRoom(find(one));
-  insert(one);
+  Misses misses;
+  find(one, misses);
+  makeRoom(misses);
+  insert(one, misses);
   return one[0].arc.to;
 }
 

@@ -24,12 +24,22 @@ struct Query {
   bool keep = false;
 };
 
-/// What it takes to insert some states.
-struct Demand {
-  std::size_t states = 0;
+/// The queries that were not found, and what it takes to insert them.
+struct Misses {
+  struct Miss {
+    std::uint32_t query;
+    /// Where the search for it has ended, in a table of `slots`.
+    std::uint32_t position;
+  };
+
+  /// In order.
+  std::vector<Miss> all;
+  std::size_t slots = 0;
   std::size_t bytes = 0;
   /// Some differ in size from the first state of the store.
   bool isRagged = false;
+  /// Scratch: those that look as if they were there.
+  std::vector<Miss> others;
 };
 
 class Store {
@@ -44,18 +54,17 @@ class Store {
     return stir(stir(hash ^ wordAt(bytes, last)));
   }
 
-  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
   /// Faster than one at a time, since the reads of one query overlap with those of the others. It
-  /// may miss a state that is being inserted. The result is for those that it has not found.
-  Demand find(std::span<Query> queries) const;
+  /// may miss a state that is being inserted.
+  void find(std::span<Query> queries, Misses& misses) const;
 
-  bool hasRoom(const Demand& demand) const;
+  bool hasRoom(const Misses& misses) const;
   /// How many more bytes the table takes at once, when room is made.
-  std::size_t growthFor(const Demand& demand) const;
-  void makeRoom(const Demand& demand, unsigned threads = 1);
+  std::size_t growthFor(const Misses& misses) const;
+  void makeRoom(const Misses& misses, unsigned threads = 1);
   /// Of those that were not found, once there is room. A state that is known by now keeps its id
   /// and its origin. Origins come in the order of their states.
-  void insert(std::span<Query> queries);
+  void insert(std::span<Query> queries, const Misses& misses);
   /// All of that, for one state.
   StateId insert(std::string_view state, std::uint64_t hash, Edge origin);
 
@@ -114,17 +123,18 @@ class Store {
   std::uint32_t home(std::uint64_t hash) const {
     return static_cast<std::uint32_t>(hash >> 32U) & mask();
   }
+  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
   StateId idIn(Place place) const { return (place.slot & mask()) - 1; }
   std::uint32_t slotFor(std::uint64_t hash, StateId id) const {
     return (static_cast<std::uint32_t>(hash) & ~mask()) | (id + 1);
   }
   bool holds(StateId id, std::string_view state) const;
   Place nextCandidate(std::uint32_t position, std::uint64_t hash) const;
-  Place probe(std::string_view state, std::uint64_t hash) const;
+  Place probe(std::uint32_t position, const Query& query) const;
   void noteBounds(std::size_t id, std::size_t begin, std::size_t end);
   void append(std::string_view state, Edge origin);
   Edge originOf(StateId id) const;
-  std::size_t slotsFor(const Demand& demand) const;
+  std::size_t slotsFor(const Misses& misses) const;
   void refill(std::size_t begin, std::size_t end);
 
   /// Linear probing. A slot has a state's id plus one, and as much of its hash as then fits.
