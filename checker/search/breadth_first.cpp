@@ -153,7 +153,8 @@ class Search {
     isInserting_ = false;
     const std::size_t before = std::exchange(states_, store_.size());
     transitions_ += chunk.successors.queries_.size();
-    if (options_.progress && before / progressStates != states_ / progressStates)
+    // The first chunk counts too, since a long check can consist of small searches.
+    if (options_.progress && (before == 1 || before / progressStates != states_ / progressStates))
       options_.progress(counted());
     spare_.push_back(std::move(waiting_.front()));
     waiting_.pop_front();
