@@ -101,6 +101,8 @@ if(BUILD_TESTING)
            COMMAND sh -c [["$0" conform --kube-bin "$SCHEDCHECK_KUBE_BIN" --known "$1"]]
                    $<TARGET_FILE:schedcheck> corpus/known/kube-scheduler-1.34.3.json
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # On a busy machine the real scheduler can lose the race of N21, and so fail spread-node-delete.
+  set_tests_properties(kube-scheduler PROPERTIES RUN_SERIAL ON)
   add_test(NAME bench-counts COMMAND bench-queue-model --threads 2)
   set_tests_properties(bench-counts PROPERTIES PASS_REGULAR_EXPRESSION
                        [["states": 3822180, "transitions": 22270010, "depth": 38, "counterexample": null]])
