@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include "checker/search/turns.hpp"
 
-#include "model/lists.hpp"
 
 namespace schedcheck {
 namespace {
 
-using Clock = search::Limits::Clock;
+
 
 Standing standingOf(const Finding& finding, const Release& release, const CheckReport& report) {
   for (const auto* some : {&report.findings, &report.notes}) {
@@ -21,7 +21,7 @@ Standing standingOf(const Finding& finding, const Release& release, const CheckR
       replay(Setup(release, scenario.config, scenario.plugins), scenario).lostWakeup) {
     return {release.name(), Outcome::Fail, blame(release, scenario)};
   }
-  return {release.name(), report.caveats.empty() ? Outcome::Pass : Outcome::Inconclusive};
+  return {release.name(), report.isBlocked() ? Outcome::Inconclusive : Outcome::Pass};
 }
 
 /// The bounds of the last report, and the totals and the gaps of all.
@@ -29,16 +29,18 @@ CheckReport summed(const std::vector<CheckReport>& reports) {
   CheckReport all = reports.back();
   all.findings.clear();
   all.notes.clear();
-  all.caveats.clear();
+  std::erase_if(all.limitations, std::mem_fn(&Limitation::blocksVerdict));
   all.statistics = {};
   all.seconds = 0;
   std::vector<std::string> names;
   for (const CheckReport& one : reports) {
     names.push_back(one.release);
     all.verdicts.emplace_back(one.release, one.conclusion);
-    for (const std::string& caveat : one.caveats)
-      all.caveats.push_back(one.release + ": " + caveat);
-    for (const std::string& gap : one.leftOut) addOnce(all.leftOut, gap);
+    for (Limitation limitation : one.limitations) {
+      if (limitation.blocksVerdict())
+        limitation.scope = one.release + (limitation.scope.empty() ? "" : ": " + limitation.scope);
+      if (limitation.effect() != Limitation::Effect::Ignores) all.limit({limitation});
+    }
     all.completedBound = std::min(all.completedBound, one.completedBound);
     all.lagBound = std::max(all.lagBound, one.lagBound);
     all.exercised |= one.exercised;
@@ -54,15 +56,14 @@ CheckReport summed(const std::vector<CheckReport>& reports) {
 
 CheckReport checkAcross(const World& world, CheckOptions options,
                         std::span<const Release> releases) {
-  const Clock::time_point deadline = options.search.limits.deadline;
-  std::vector<CheckReport> reports;
-  for (const Release& release : releases) {
-    const Clock::time_point now = Clock::now();
-    options.search.limits.deadline =
-        now + ((deadline - now) / (std::ssize(releases) - std::ssize(reports)));
-    options.release = release;
-    reports.push_back(check(world, options));
-  }
+  std::vector<CheckReport> reports(releases.size());
+  const search::Limits limits = options.search.limits;
+  search::takeTurns(releases.size(), limits, [&](std::size_t i, const search::Limits& share) {
+    options.search.limits = share;
+    options.release = releases[i];
+    reports[i] = check(world, options);
+    return !share.isLate() || reports[i].isComplete;
+  });
   if (reports.size() == 1) return std::move(reports.front());
 
   std::map<Diagnosis, Finding> kinds;
@@ -70,7 +71,13 @@ CheckReport checkAcross(const World& world, CheckOptions options,
     for (const auto* some : {&report.findings, &report.notes}) {
       for (const Finding& finding : *some) {
         Finding& shown = kinds.try_emplace(finding.diagnosis, finding).first->second;
-        if (flawsOf(finding) <= flawsOf(shown)) shown = finding;
+        std::set<std::string> workloads = shown.workloads;
+        const auto rank = [&](const Finding& one) {
+          return std::pair(options.isKnown(one.diagnosis, one.workload), flawsOf(one));
+        };
+        if (rank(finding) <= rank(shown)) shown = finding;
+        workloads.insert(finding.workloads.begin(), finding.workloads.end());
+        shown.workloads = std::move(workloads);
       }
     }
   }

@@ -1,9 +1,8 @@
 #include "checker/campaign.hpp"
 
-#include <fmt/format.h>
 
-#include "checker/derive.hpp"
-#include "reference/plugin_file.hpp"
+#include "checker/changes/derive.hpp"
+#include "checker/scope/constraints.hpp"
 
 namespace schedcheck {
 
@@ -20,12 +19,11 @@ Campaign::Campaign(const World& world, const Setup& setup, const CheckOptions& o
                             {changes, isCalm, options.reductions, options.lag,
                              (wanted & only(Property::EventuallyScheduled)) != 0, options.shard});
       Exploration found = explore(testbed, machine, wanted, limited);
-      (isCalm ? calm : whole.witnesses).merge(found.witnesses);
+      Exploration& sum = isCalm ? calm : whole;
+      sum.witnesses.merge(found.witnesses);
+      for (auto& [diagnosis, runs] : found.byWorkload) sum.byWorkload[diagnosis].merge(runs);
       whole.statistics = found.statistics;
-      whole.exercised |= found.exercised;
-      whole.rejectors.merge(found.rejectors);
-      whole.lifted.merge(found.lifted);
-      whole.someVictimOrdersUntried |= found.someVictimOrdersUntried;
+      whole.coverage.merge(found.coverage);
       if (found.lagBoundReached) lagBound = options.lag;
       if (found.statistics.stop != search::Stop::Complete) break;
       if (!isCalm) completedBound = changes;
@@ -33,10 +31,29 @@ Campaign::Campaign(const World& world, const Setup& setup, const CheckOptions& o
   }
 }
 
-std::map<Diagnosis, const Execution*> Campaign::witnesses() const {
-  std::map<Diagnosis, const Execution*> all;
-  for (const auto* some : {&calm, &whole.witnesses}) {
-    for (const auto& [diagnosis, witness] : *some) all.emplace(diagnosis, &witness.execution);
+std::map<Diagnosis, Campaign::Run> Campaign::witnesses(const CheckOptions& options) const {
+  std::map<Diagnosis, Run> all;
+  const auto offer = [&](const Diagnosis& diagnosis, const Witness& witness, bool isCalm) {
+    Run& run = all[diagnosis];
+    const Object* pod = testbed.catalog.find(witness.violation.pod);
+    const std::string workload = workloadOf(pod);
+    run.workloads.insert(workload);
+    // The search takes pods that differ only in name for one.
+    for (const RevId id : pod == nullptr ? std::vector<RevId>() : environment.pendingPods()) {
+      const Object& first = testbed.catalog[testbed.catalog.firstRevision(testbed.catalog.slotOf(witness.violation.pod))];
+      if (likenessOf(testbed.catalog[id], true) == likenessOf(first, true))
+        run.workloads.insert(workloadOf(&testbed.catalog[id]));
+    }
+    if (run.execution == nullptr ||
+        (options.isKnown(diagnosis, run.workload) && !options.isKnown(diagnosis, workload)))
+      std::tie(run.execution, run.workload, run.isCalm) = std::tuple(&witness.execution, workload, isCalm);
+  };
+  for (const Exploration* some : {&calm, &whole}) {
+    for (const auto& [diagnosis, witness] : some->witnesses) {
+      offer(diagnosis, witness, some == &calm);
+      for (const auto& [workload, other] : some->byWorkload.at(diagnosis))
+        offer(diagnosis, other, some == &calm);
+    }
   }
   return all;
 }
@@ -46,10 +63,9 @@ void Campaign::noteLimit(CheckReport& report) const {
   report.completedBound = completedBound;
   report.isComplete = stop == search::Stop::Complete;
   if (report.isComplete) return;
-  report.caveats.push_back(fmt::format(
-      "{}; {}", limitText(stop),
-      completedBound ? fmt::format("the search is complete up to --changes {}", *completedBound)
-                     : "no bound was completed"));
+  Limitation limit = limitReached(stop, stage::search);
+  if (completedBound) limit.details = {std::to_string(*completedBound)};
+  report.limit({limit});
 }
 
 bool isWithin(std::size_t states, World world, const Setup& setup, const CheckOptions& options,
@@ -62,41 +78,6 @@ bool isWithin(std::size_t states, World world, const Setup& setup, const CheckOp
   // The answer decides what is explored, so no shard and no choice of reductions may bear on it.
   const Machine machine(testbed, environment, {.changes = bound, .lag = options.lag});
   return explore(testbed, machine, 0, limited).statistics.stop == search::Stop::Complete;
-}
-
-void excuseRelease(const World& world, const CheckOptions& options, std::vector<Finding>& findings,
-                   CheckReport& report) {
-  const Setup without(options.release, world.config, world.plugins);
-  const Setup flawless(options.release.withoutDefects(), world.config,
-                       combinePlugins(options.plugins, world.plugins));
-  std::optional<Campaign> onFlawless;
-  for (Finding& finding : findings) {
-    if (!finding.excuse.empty() || reproduces(flawless, finding.scenario, finding.diagnosis))
-      continue;
-    const bool blamesUser = std::ranges::any_of(options.plugins, [&](const Document& plugin) {
-      return plugin["name"].text() == finding.diagnosis.plugin;
-    });
-    if (reproduces(without, finding.scenario, finding.diagnosis)) {
-      finding.excuse = "it also occurs without your plugins";
-    } else if (finding.race || !blamesUser) {
-      finding.excuse = "it goes away when the release's own defects are off";
-    }
-    if (!finding.excuse.empty() && !onFlawless)
-      onFlawless.emplace(world, flawless, options, report.bound);
-  }
-  if (!onFlawless) return;
-  // A fault of the release may have stood in for one of the same kind that is the plugin's.
-  if (report.isComplete) onFlawless->noteLimit(report);
-  const auto witnesses = onFlawless->witnesses();
-  for (Finding& finding : findings) {
-    const auto own = witnesses.find(finding.diagnosis);
-    if (finding.excuse.empty() || own == witnesses.end() || isAdvice(own->first.property)) continue;
-    Finding other = makeFinding(onFlawless->testbed, *own->second, own->first).value();
-    other.release = finding.release;
-    const Setup given(options.release, other.scenario.config, flawless.pluginFiles);
-    if (reproduces(given, other.scenario, other.diagnosis)) finding = std::move(other);
-    finding.excuse.clear();
-  }
 }
 
 }  // namespace schedcheck

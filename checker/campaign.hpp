@@ -11,14 +11,23 @@ struct Campaign {
   /// The world's changes must be known.
   Campaign(const World& world, const Setup& setup, const CheckOptions& options, int bound);
 
-  /// The shortest run to each kind of violation, without a race if there is such a one.
-  std::map<Diagnosis, const Execution*> witnesses() const;
-  /// Files the completed bound, and a caveat if it is less than was asked.
+  struct Run {
+    const Execution* execution = nullptr;
+    std::string workload;
+    bool isCalm = false;
+    /// All that come to a violation of this kind.
+    std::set<std::string> workloads;
+  };
+
+  /// A run to each kind of violation: in a workload that the user does not know of yet, without a
+  /// race, and short, as far as there is such a one.
+  std::map<Diagnosis, Run> witnesses(const CheckOptions& options) const;
+  /// Files the completed bound, and a limitation if it is less than was asked.
   void noteLimit(CheckReport& report) const;
 
   Testbed testbed;
   Environment environment;
-  std::map<Diagnosis, Witness> calm;
+  Exploration calm;
   Exploration whole;
   std::optional<int> completedBound;
   std::optional<int> lagBound;
@@ -27,9 +36,5 @@ struct Campaign {
 /// Whether the search within this bound has at most so many states.
 bool isWithin(std::size_t states, World world, const Setup& setup, const CheckOptions& options,
               int bound);
-
-/// With plugins of the user's, a finding is theirs only if it cannot be laid at the release's door.
-void excuseRelease(const World& world, const CheckOptions& options, std::vector<Finding>& findings,
-                   CheckReport& report);
 
 }  // namespace schedcheck

@@ -29,6 +29,10 @@ struct CheckOptions {
   std::vector<std::string> pods;
   /// Explore the input as it stands, however large.
   bool whole = false;
+  /// Whether the user knows of this kind of finding in this workload. Another one is shown if there
+  /// is any.
+  std::function<bool(const Diagnosis&, const std::string& workload)> isKnown =
+      [](const Diagnosis& /*diagnosis*/, const std::string& /*workload*/) { return false; };
   search::Options search;
 };
 
@@ -66,8 +70,6 @@ struct CheckReport : Findings {
   std::vector<std::string> faults;
   /// None if the input was explored as one world.
   std::vector<Part> parts;
-  /// What of the input the verdict does not speak of.
-  std::vector<std::string> leftOut;
   /// When several releases were checked, the verdict on each.
   std::vector<std::pair<std::string, Conclusion>> verdicts;
 };

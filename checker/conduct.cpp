@@ -37,8 +37,12 @@ void addConduct(const Setup& setup, std::vector<Finding>& findings, Findings& re
     report.checked |= only(Property::PluginBehaves);
     report.exercised |= only(Property::PluginBehaves);
     const Conduct conduct = remote->conduct();
-    std::ranges::copy(conduct.doubts, std::back_inserter(report.caveats));
-    std::ranges::copy(conduct.remarks, std::back_inserter(report.remarks));
+    using enum Limitation::Kind;
+    for (const auto& [kind, details] : {std::pair{NotFollowed, &conduct.unfollowed},
+                                        {NeverCalled, &conduct.uncalled},
+                                        {UnmatchedRegistration, &conduct.unmatched}}) {
+      for (const std::string& detail : *details) report.limit({{kind, plugin["name"].text(), {detail}}});
+    }
     for (const Incident& incident : conduct.incidents) {
       Finding& finding = findings.emplace_back(
           Diagnosis{Property::PluginBehaves, plugin["name"].text(), incident.rule, ""},
@@ -49,7 +53,7 @@ void addConduct(const Setup& setup, std::vector<Finding>& findings, Findings& re
       finding.scenario.steps.emplace_back(Holds{info(Property::PluginBehaves).name, {}});
       finding.release = setup.release.name();
       finding.detail = incident.detail;
-      if (incident.isAdvice) finding.excuse = "it loses no wake-up";
+      if (incident.isAdvice) finding.excuse = {NoLostWakeup};
     }
   }
 }

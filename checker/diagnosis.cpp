@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <ranges>
+#include "model/workload.hpp"
 
 namespace schedcheck {
 namespace {
 
-std::string updateKind(const Revision& before, const Revision& after) {
+std::string updateKind(const Object& before, const Object& after) {
   if (before.node != after.node) return "bound";
   if (before.terminating != after.terminating) return "terminating";
   if (before.finished != after.finished) return "finished";
@@ -29,15 +30,9 @@ std::string updateKind(const Revision& before, const Revision& after) {
   return "updated";
 }
 
-std::string changeKind(const Catalog& catalog, const Write& write, SlotId pod) {
-  const Revision& object = catalog[write.before == RevId::None ? write.after : write.before];
-  std::string subject = info(object.name.kind).name;
-  if (object.is(Kind::Pod) && write.before != RevId::None && object.isPending()) {
-    subject = object.slot == pod ? "own Pod" : "pending Pod";
-  }
-  if (write.before == RevId::None) return subject + " added";
-  if (write.after == RevId::None) return subject + " deleted";
-  return subject + " " + updateKind(object, catalog[write.after]);
+std::string kindOfWrite(const Catalog& catalog, const Write& write, SlotId pod) {
+  return changeKind(catalog.find(write.before), catalog.find(write.after),
+                    catalog.slotOf(latestOf(write.before, write.after)) == pod);
 }
 
 /// A write from before the pod's arrival can only have been missed if it was still on its way.
@@ -124,7 +119,7 @@ std::string changeUnseenBy(const Testbed& testbed, const Execution& execution,
         testbed.monitor.oracle().accepts(key, violation.node, refusal.call->plugin,
                                          violation.property == Property::NoLostPreemption);
     if (accepts && !accepted && key != refusal.attempt->key)
-      kind = changeKind(testbed.catalog, move.input.write, testbed.catalog.slotOf(violation.pod));
+      kind = kindOfWrite(testbed.catalog, move.input.write, testbed.catalog.slotOf(violation.pod));
     accepted = accepts;
   }
   return kind;
@@ -138,6 +133,20 @@ std::string Diagnosis::id() const {
   std::string text = join(parts, "/");
   std::ranges::replace(text, ' ', '-');
   return text;
+}
+
+std::string changeKind(const Object* before, const Object* after, bool isOwn) {
+  const Object& object = before == nullptr ? *after : *before;
+  std::string subject = info(object.name.kind).name;
+  if (before != nullptr && object.isPending()) subject = isOwn ? "own Pod" : "pending Pod";
+  if (before == nullptr) return subject + " added";
+  return subject + " " + (after == nullptr ? "deleted" : updateKind(object, *after));
+}
+
+std::string workloadOf(const Object* pod) {
+  if (pod == nullptr) return "";
+  const std::string controller = controllerOf(*pod, true);
+  return controller.empty() ? pod->name.text() : controller;
 }
 
 bool dependsOnHistory(Property property) {
@@ -179,7 +188,7 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
       atArrival = &move.before;
     } else if ((atArrival == nullptr || isOutstanding(*atArrival, write)) &&
                !accepts(move.before.api)) {
-      diagnosis.change = changeKind(catalog, write, slot);
+      diagnosis.change = kindOfWrite(catalog, write, slot);
       return diagnosis;
     }
   }

@@ -22,6 +22,12 @@ struct Diagnosis {
   auto operator<=>(const Diagnosis&) const = default;
 };
 
+/// "Node relabelled". An absent object is null, and `isOwn` says that it is the parked pod.
+std::string changeKind(const Object* before, const Object* after, bool isOwn);
+
+/// The controller of the pod, such as "Deployment/shop/web", or else the pod itself.
+std::string workloadOf(const Object* pod);
+
 /// Whether two violations that look alike can be of different kinds.
 bool dependsOnHistory(Property property);
 

@@ -1,9 +1,9 @@
 #include "checker/examine.hpp"
 
-#include "checker/campaign.hpp"
 #include "checker/conduct.hpp"
-#include "checker/derive.hpp"
+#include "checker/changes/derive.hpp"
 #include "checker/search/parallel.hpp"
+#include "checker/attribution.hpp"
 
 namespace schedcheck {
 namespace {
@@ -15,26 +15,29 @@ void noteGaps(const Campaign& campaign, CheckReport& report) {
     const Revision& pod = scheduler.catalog()[id];
     report.pendingPods.push_back(pod.name.text());
     const auto names = unmodelledFor(scheduler.framework().profileOf(id), pod);
-    if (!names.empty())
-      report.caveats.push_back(pod.name.text() + " needs what is not modelled: " + join(names));
+    if (!names.empty()) report.limit({{Limitation::Kind::NotModelled, pod.name.text(), names}});
   }
-  if (campaign.whole.someVictimOrdersUntried) report.caveats.emplace_back(tooManyVictimOrders);
 }
 
 std::vector<Finding> findingsOf(const Campaign& campaign, const CheckOptions& options,
                                 const Sieve& sieve, CheckReport& report) {
   const search::Limits shrinking = withGrace(options.search.limits);
-  const auto witnesses = campaign.witnesses();
+  const auto witnesses = campaign.witnesses(options);
   std::vector<std::optional<Finding>> replayed(witnesses.size());
+  std::vector<std::string> late(witnesses.size());
   std::atomic<bool> isFickle = false;
   // Starvation comes last and takes longest, so it is started first.
   search::forEachInParallel(replayed.size(), options.search.threads, [&](std::size_t job) {
     const std::size_t i = replayed.size() - 1 - job;
-    const auto& [diagnosis, execution] = *std::next(witnesses.begin(), static_cast<int>(i));
-    if (sieve && !sieve(campaign.testbed, *execution, diagnosis, campaign.calm.contains(diagnosis)))
+    const auto& [diagnosis, run] = *std::next(witnesses.begin(), static_cast<int>(i));
+    if (sieve && !sieve(campaign.testbed, diagnosis, run)) return;
+    if (shrinking.isOver()) {
+      late[i] = diagnosis.id();
       return;
+    }
     try {
-      replayed[i] = makeFinding(campaign.testbed, *execution, diagnosis, {shrinking}).value();
+      replayed[i] = makeFinding(campaign.testbed, *run.execution, diagnosis, {shrinking}).value();
+      std::tie(replayed[i]->workload, replayed[i]->workloads) = std::pair(run.workload, run.workloads);
     } catch (const NoReplay&) {
       if (!campaign.testbed.scheduler.setup().hasOpaquePlugin) throw;
       isFickle = true;
@@ -43,15 +46,39 @@ std::vector<Finding> findingsOf(const Campaign& campaign, const CheckOptions& op
   std::vector<Finding> findings;
   for (std::optional<Finding>& finding : replayed) {
     if (!finding) continue;
-    if (isAdvice(finding->diagnosis.property)) finding->excuse = "it is advice";
+    if (isAdvice(finding->diagnosis.property)) finding->excuse = {Limitation::Kind::Advice};
     findings.push_back(std::move(*finding));
   }
-  if (isFickle) {
-    report.caveats.emplace_back(
-        "a violation did not come up again, so a plugin's answers depend on what it was asked "
-        "before; it may need a Reset or a Settle hook");
-  }
+  std::erase(late, "");
+  if (!late.empty()) report.limit({limitReached(search::Stop::TimeLimit, stage::replay, late)});
+  if (isFickle) report.limit({{Limitation::Kind::UnstableAnswers}});
   return findings;
+}
+
+/// A fault of the release may have stood in for one of the same kind that is the plugins'. So if
+/// any finding is excused, the release is also searched without its defects.
+void excuseRelease(const World& world, const CheckOptions& options, std::vector<Finding>& findings,
+                   CheckReport& report) {
+  const Attribution attribution(options.release, world, options.plugins);
+  std::vector<Finding*> excused;
+  for (Finding& finding : findings) {
+    if (finding.excuse) continue;
+    finding.excuse = attribution.excuseFor(finding);
+    if (finding.excuse) excused.push_back(&finding);
+  }
+  if (excused.empty()) return;
+  const Campaign campaign(world, attribution.flawless(), options, report.bound);
+  if (report.isComplete) campaign.noteLimit(report);
+  const auto witnesses = campaign.witnesses(options);
+  for (Finding* finding : excused) {
+    const auto own = witnesses.find(finding->diagnosis);
+    if (own == witnesses.end()) continue;
+    Finding other = makeFinding(campaign.testbed, *own->second.execution, own->first,
+                                {withGrace(options.search.limits)}).value();
+    if (attribution.carriesOver(other)) *finding = std::move(other);
+    std::tie(finding->workload, finding->workloads) = std::pair(own->second.workload, own->second.workloads);
+    finding->excuse.reset();
+  }
 }
 
 }  // namespace
@@ -61,7 +88,7 @@ Examination examine(World world, const Setup& setup, const CheckOptions& options
   Examination result;
   CheckReport& report = result.report;
   report.bound = bound;
-  report.passedOver = completeWorld(world, setup, options.search.limits);
+  report.limit(completeWorld(world, setup, options.search.limits));
   for (const Change& change : world.changes.value_or(std::vector<Change>())) {
     report.changes.push_back(change.text());
     if (!options.search.limits.isLate()) rehearse(setup, world.objects, change);
@@ -70,9 +97,7 @@ Examination examine(World world, const Setup& setup, const CheckOptions& options
   const Campaign campaign(world, setup, options, bound);
   report.lagBound = campaign.lagBound;
   report.statistics = campaign.whole.statistics;
-  report.exercised = campaign.whole.exercised;
-  result.rejectors = campaign.whole.rejectors;
-  result.lifted = campaign.whole.lifted;
+  result.coverage = campaign.whole.coverage;
   noteGaps(campaign, report);
 
   result.findings = findingsOf(campaign, options, sieve, report);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "checker/check.hpp"
+#include "checker/campaign.hpp"
 
 namespace schedcheck {
 
@@ -12,13 +13,11 @@ struct Examination {
   /// With no findings and no conclusion yet.
   CheckReport report;
   std::vector<Finding> findings;
-  /// As in Exploration.
-  std::set<std::string> rejectors;
-  std::set<std::string> lifted;
+  Coverage coverage;
 };
 
 /// Whether a run to a violation is worth a finding. It is asked from several threads.
-using Sieve = std::function<bool(const Testbed&, const Execution&, const Diagnosis&, bool isCalm)>;
+using Sieve = std::function<bool(const Testbed&, const Diagnosis&, const Campaign::Run&)>;
 
 Examination examine(World world, const Setup& setup, const CheckOptions& options, int bound,
                     const Sieve& sieve = {});

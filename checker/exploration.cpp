@@ -8,6 +8,7 @@
 #include "checker/symmetry.hpp"
 #include "checker/trail.hpp"
 #include "properties/liveness.hpp"
+#include <ranges>
 
 namespace schedcheck {
 namespace {
@@ -24,13 +25,12 @@ struct Sighting {
 
 /// What one thread has seen.
 struct alignas(64) Notes {
-  PropertySet exercised = 0;
+  explicit Notes(const Testbed& testbed) : recorder(testbed) {}
+
+  CoverageRecorder recorder;
   std::vector<Sighting> firsts;
   std::vector<Sighting> sightings;
-  std::vector<PluginSet> rejectors;
-  std::set<std::string> lifted;
   bool lagged = false;
-  bool partial = false;
   // Reused from state to state.
   PositionDigester::Restored from;
   std::vector<Choice> choices;
@@ -40,8 +40,8 @@ struct alignas(64) Notes {
 class MachineModel final : public search::Model {
  public:
   MachineModel(const Testbed& testbed, const Machine& machine, PropertySet wanted, unsigned threads)
-      : testbed_(testbed), machine_(machine), wanted_(wanted), notes_(threads) {
-    for (Notes& notes : notes_) notes.rejectors.resize(testbed.scheduler.setup().profiles.size());
+      : testbed_(testbed), machine_(machine), wanted_(wanted) {
+    for (unsigned i = 0; i < threads; ++i) notes_.emplace_back(testbed);
   }
 
   std::string initial() const override { return machine_.digester().digest(machine_.initial()); }
@@ -51,7 +51,7 @@ class MachineModel final : public search::Model {
     Notes& notes = notes_[thread];
     machine_.digester().restore(state, notes.from);
     const Position& position = notes.from.value;
-    survey(notes);
+    notes.recorder.noteState(position.state, machine_.mayChange(position));
     Observations seen;
     const Monitor& monitor = testbed_.monitor;
     monitor.checkAccounts(position.state, seen);
@@ -63,7 +63,7 @@ class MachineModel final : public search::Model {
     notes.lagged |= !machine_.choices(position, notes.choices);
     for (std::uint32_t i = 0; i < notes.choices.size(); ++i) {
       Position next = machine_.next(position, notes.choices[i], seen);
-      if (testbed_.scheduler.setup().hasOpaquePlugin) noteLifts(notes, next.state.api);
+      if (!notes.choices[i].input.step) notes.recorder.noteWrite(position.state, next.state.api);
       // Runs of different kinds can end in one state, so each way into it is a sighting.
       monitor.checkParkedPods(next.state, next.hurried, seen);
       note(notes, seen, id, i);
@@ -88,40 +88,17 @@ class MachineModel final : public search::Model {
     }
   }
 
-  void survey(Notes& notes) const {
-    const Framework& framework = testbed_.scheduler.framework();
-    const State& state = notes.from.value.state;
-    for (const Entry& entry : state.queue.entries) {
-      const auto profile = &framework.profileOf(entry.pod) - framework.setup().profiles.data();
-      notes.rejectors[static_cast<std::size_t>(profile)] |= entry.rejectors;
-    }
-  }
-
-  void noteLifts(Notes& notes, ViewId after) const {
-    const State& state = notes.from.value.state;
-    for (const Entry& entry : state.queue.entries) {
-      if (entry.where != SubQueue::Pool || after == state.api) continue;
-      const Profile& profile = testbed_.scheduler.framework().profileOf(entry.pod);
-      for (std::size_t i = 0; i < profile.plugins.size(); ++i) {
-        const auto id = static_cast<PluginId>(i);
-        if ((entry.rejectors & only(id)) != 0 && profile.plugins[id]->isOpaque() &&
-            !notes.lifted.contains(profile.nameOf(id)) &&
-            testbed_.monitor.oracle().lifts(id, testbed_.catalog.slotOf(entry.pod), state.api,
-                                            after))
-          notes.lifted.insert(profile.nameOf(id));
-      }
-    }
-  }
-
   /// A thread meets states in the order of their ids, so its first sighting of a kind is its
   /// shortest. Those whose kind depends on the way there are all kept.
   void note(Notes& notes, Observations& seen, search::StateId id,
             std::optional<std::uint32_t> action) const {
-    notes.exercised |= seen.exercised;
-    notes.partial |= seen.partial;
+    notes.recorder.note(seen);
     for (const Violation& violation : seen.violations) {
       if ((wanted_ & only(violation.property)) == 0) continue;
-      const auto isSame = [&](const Sighting& other) { return violation.isLike(other.violation); };
+      const auto isSame = [&](const Sighting& other) { 
+        return violation.isLike(other.violation) &&
+               testbed_.catalog[violation.pod].slot == testbed_.catalog[other.violation.pod].slot;
+      };
       if (dependsOnHistory(violation.property)) {
         notes.sightings.push_back({id, action, violation});
       } else if (std::ranges::none_of(notes.firsts, isSame)) {
@@ -159,18 +136,11 @@ Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet 
 
   std::vector<Sighting> sightings;
   for (const Notes& notes : model.notes()) {
-    result.exercised |= notes.exercised;
-    result.lifted.insert(notes.lifted.begin(), notes.lifted.end());
+    result.coverage.merge(notes.recorder.coverage());
     result.lagBoundReached |= notes.lagged;
-    result.someVictimOrdersUntried |= notes.partial;
     std::ranges::copy(notes.firsts, std::back_inserter(sightings));
     std::ranges::copy(notes.sightings, std::back_inserter(sightings));
-    for (std::size_t i = 0; i < notes.rejectors.size(); ++i) {
-      const auto names = testbed.scheduler.setup().profiles[i].namesOf(notes.rejectors[i]);
-      result.rejectors.insert(names.begin(), names.end());
     }
-  }
-
   // After a limit, making sense of what was explored gets a little time of its own.
   search::Options later = options;
   later.limits = options.limits.withAtLeast(std::chrono::seconds(1));
@@ -183,18 +153,25 @@ Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet 
                            [](const Sighting& one) { return std::pair(one.state, one.action); });
   later.limits = later.limits.withAtLeast(std::chrono::seconds(1));
   std::mutex mutex;
-  std::map<Diagnosis, std::size_t> firsts;
+  std::map<Diagnosis, std::map<std::string, std::size_t>> firsts;
   search::forEachInParallel(sightings.size(), options.threads, [&](std::size_t i) {
     if (later.limits.isLate()) return;
     const Diagnosis diagnosis =
         diagnose(testbed, retrace(machine, store, sightings[i]), sightings[i].violation);
     const std::scoped_lock lock(mutex);
-    std::size_t& first = firsts.try_emplace(diagnosis, i).first->second;
+    const std::string workload = workloadOf(testbed.catalog.find(sightings[i].violation.pod));
+    std::size_t& first = firsts[diagnosis].try_emplace(workload, i).first->second;
     first = std::min(first, i);
   });
   if (later.limits.isLate()) stop = search::Stop::TimeLimit;
-  for (const auto& [diagnosis, i] : firsts)
-    result.witnesses[diagnosis] = {retrace(machine, store, sightings[i]), sightings[i].violation};
+  for (const auto& [diagnosis, workloads] : firsts) {
+    const std::size_t shortest = std::ranges::min(std::views::values(workloads));
+    for (const auto& [workload, i] : workloads) {
+      const Witness& witness = result.byWorkload[diagnosis][workload] = {
+          retrace(machine, store, sightings[i]), sightings[i].violation};
+      if (i == shortest) result.witnesses[diagnosis] = witness;
+    }
+  }
   return result;
 }
 

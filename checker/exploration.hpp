@@ -7,6 +7,7 @@
 #include "checker/diagnosis.hpp"
 #include "checker/machine.hpp"
 #include "checker/search/breadth_first.hpp"
+#include "checker/coverage.hpp"
 
 namespace schedcheck {
 
@@ -17,15 +18,11 @@ struct Witness {
 
 struct Exploration {
   search::Statistics statistics;
-  PropertySet exercised = 0;
-  /// A shortest run to each kind of violation.
+  Coverage coverage;
+  /// A shortest run to each kind of violation, and one for each workload that comes to it.
   std::map<Diagnosis, Witness> witnesses;
-  /// The plugins that a pod was parked by.
-  std::set<std::string> rejectors;
-  /// The opaque ones among them whose rejection of a parked pod some change has lifted.
-  std::set<std::string> lifted;
+  std::map<Diagnosis, std::map<std::string, Witness>> byWorkload;
   bool lagBoundReached = false;
-  bool someVictimOrdersUntried = false;
 };
 
 Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet wanted,

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "checker/derive.hpp"
+#include "checker/changes/derive.hpp"
 #include "checker/symmetry.hpp"
 #include "checker/testing.hpp"
 #include "model/json.hpp"

@@ -75,7 +75,8 @@ class FindingMaker {
  private:
   /// The violation was found without what is not modelled, so the scenario says that it is off.
   void turnOffUnmodelled(Scenario& scenario) {
-    scenario.config = withoutPlugins(scenario.config, unmodelledIn(faulty_.of(scenario), scenario));
+    turnedOff_ = unmodelledIn(faulty_.of(scenario), scenario);
+    scenario.config = withoutPlugins(scenario.config, turnedOff_);
     unmodelled_ = unmodelledIn(faulty_.of(scenario), scenario).size();
   }
 
@@ -89,6 +90,8 @@ class FindingMaker {
     Reproduction reproduction = reproduce(scenario);
     if (!reproduction.found()) throw NoReplay();
     Finding finding = reproduction.conclude(scenario, sound_.of(scenario));
+    if (!turnedOff_.empty())
+      finding.summary += " That is without " + join(turnedOff_) + ", which may still reject the pod.";
     finding.scenario.description = finding.summary;
     finding.confirmable = !finding.race && isPortable(finding.scenario) &&
                           reproduction.isBeyondDoubt(finding.scenario, sound_.of(scenario));
@@ -123,6 +126,7 @@ class FindingMaker {
   const FindingOptions& options_;
   Setups faulty_;
   Setups sound_;
+  std::vector<std::string> turnedOff_;
   std::size_t unmodelled_ = 0;
   std::size_t stateLimit_ = shrinkingStates;
   bool race_ = true;

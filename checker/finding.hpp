@@ -12,6 +12,8 @@
 #include "checker/search/limits.hpp"
 #include "checker/story.hpp"
 #include "model/scenario.hpp"
+#include "checker/limitation.hpp"
+#include <set>
 
 namespace schedcheck {
 
@@ -24,8 +26,8 @@ struct Finding {
   bool race = true;
   /// A real kube-scheduler can run the scenario, and has to fail it however its actors interleave.
   bool confirmable = false;
-  /// Why it does not count against the verdict; empty if it does.
-  std::string excuse = {};
+  /// Why it does not count against the verdict; none if it does.
+  std::optional<Limitation> excuse = {};
   /// The one that fails the scenario, and those of its defects that are to blame.
   std::string release = {};
   std::vector<std::string> defects = {};
@@ -48,14 +50,18 @@ struct Finding {
   std::string replayedFor = {};
   /// Other pods whose parts came to a violation of this kind. Those runs were not replayed.
   std::vector<std::string> alsoSeenFor = {};
+  /// The workloads whose pods come to a violation of this kind, and the one that it shows.
+  std::set<std::string> workloads = {};
+  std::string workload = {};
+
   /// A list of known failures has it.
-  bool isKnown = false;
+  bool isKnown() const { return excuse && excuse->kind == Limitation::Kind::Known; }
 };
 
 /// Of two findings of one kind, the one with less is shown: one that counts before a note, and one
 /// without a race before one with.
 inline std::pair<bool, bool> flawsOf(const Finding& finding) {
-  return {!finding.excuse.empty(), finding.race};
+  return {finding.excuse.has_value(), finding.race};
 }
 
 /// An error of ours, unless a plugin in another process has changed its answers.

@@ -4,7 +4,7 @@
 #include <memory>
 #include <set>
 
-#include "checker/derive.hpp"
+#include "checker/changes/derive.hpp"
 #include "checker/ground.hpp"
 #include "checker/replay.hpp"
 #include "checker/scope/controllers.hpp"
@@ -12,6 +12,7 @@
 #include "checker/walk.hpp"
 #include "properties/generators.hpp"
 #include "reference/plugin_file.hpp"
+#include "checker/attribution.hpp"
 
 namespace schedcheck {
 namespace {
@@ -31,6 +32,10 @@ struct Trial : Ground {
   using Ground::Ground;
 
   std::vector<Walk> walks;
+  /// With plugins of the user's: the same world on the release without its defects. A fault of the
+  /// release can come first in a run, and hide one of theirs.
+  std::optional<Attribution> attribution;
+  std::unique_ptr<Trial> flawless;
 };
 
 class Fuzzer {
@@ -38,13 +43,14 @@ class Fuzzer {
   explicit Fuzzer(FuzzOptions options) : options_(std::move(options)) {
     report_.release = options_.release.name();
     report_.seed = options_.seed;
-    PropertySet checked = defaultProperties;
+    tested_ = options_.world ? pluginsUnderTest(options_.plugins, *options_.world) : options_.plugins;
+    PropertySet checked = propertiesFor({}, !tested_.empty());
     if (options_.world) {
       World& world = *options_.world;
-      report_.remarks = runControllers(world, setupOf(world), options_.search.limits).remarks;
-      report_.passedOver = world.passedOver;
-      std::ranges::move(complete(*options_.world), std::back_inserter(report_.passedOver));
-      checked = findProperties(options_.world->properties);
+      report_.limit(runControllers(world, setupOf(world), options_.search.limits));
+      report_.limit(unknownKindsOf(world));
+      report_.limit(complete(world));
+      checked = propertiesFor(world.properties, !tested_.empty());
     }
     report_.checked = options_.properties.value_or(checked) & ~only(Property::EventuallyScheduled);
     if (report_.checked == 0)
@@ -76,7 +82,7 @@ class Fuzzer {
   }
 
  private:
-  std::vector<std::string> complete(World& world) const {
+  Limitations complete(World& world) const {
     return completeWorld(world, setupOf(world), options_.search.limits);
   }
 
@@ -86,7 +92,7 @@ class Fuzzer {
 
   bool isOver() const {
     return !options_.keepGoing &&
-           std::ranges::any_of(findings_, [](const Finding& one) { return one.excuse.empty(); });
+           std::ranges::any_of(findings_, [](const Finding& one) { return !one.excuse; });
   }
 
   std::unique_ptr<Trial> runTrial(std::size_t firstRun) const {
@@ -97,13 +103,19 @@ class Fuzzer {
           "random world", randomWorld(seedOf(firstRun), sizeFor(firstRun / runsPerWorld))));
       complete(drawn);
     }
-    auto trial = std::make_unique<Trial>(options_.world ? *options_.world : drawn, options_.release,
-                                         options_.plugins);
-    for (std::size_t run = firstRun; run < std::min(options_.runs, firstRun + runsPerWorld);
-         ++run) {
-      trial->walks.push_back(
-          walk(trial->testbed, trial->environment, report_.checked, seedOf(run), options_.steps));
-    }
+    const World& world = options_.world ? *options_.world : drawn;
+    const auto runOn = [&](const Release& release) {
+      auto trial = std::make_unique<Trial>(world, release, options_.plugins);
+      for (std::size_t run = firstRun; run < std::min(options_.runs, firstRun + runsPerWorld); ++run) {
+        trial->walks.push_back(
+            walk(trial->testbed, trial->environment, report_.checked, seedOf(run), options_.steps));
+      }
+      return trial;
+    };
+    auto trial = runOn(options_.release);
+    if (options_.plugins.empty()) return trial;
+    trial->attribution.emplace(options_.release, world, options_.plugins);
+    if (!options_.release.defectIds().empty()) trial->flawless = runOn(options_.release.withoutDefects());
     return trial;
   }
 
@@ -124,52 +136,63 @@ class Fuzzer {
       if (isOver()) return;
       ++report_.runs;
       report_.statistics.add({one.steps, one.steps, one.steps});
-      exercised_ |= one.exercised;
-      rejectors_.insert(one.rejectors.begin(), one.rejectors.end());
+      coverage_.merge(one.coverage);
       for (const Witness& witness : one.witnesses) {
-        if (!isOver()) investigate(trial.testbed, witness);
+        if (!isOver()) investigate(trial, witness, false);
+      }
+    }
+    for (const Walk& one : trial.flawless ? trial.flawless->walks : std::vector<Walk>()) {
+      for (const Witness& witness : one.witnesses) {
+        if (!isOver()) investigate(trial, witness, true);
       }
     }
   }
 
-  void investigate(const Testbed& testbed, const Witness& witness) {
+  void investigate(const Trial& trial, const Witness& witness, bool isOnFlawless) {
+    const Testbed& testbed = (isOnFlawless ? *trial.flawless : trial).testbed;
     const Diagnosis diagnosis = diagnose(testbed, witness.execution, witness.violation);
-    if (std::ranges::count(findings_, diagnosis, &Finding::diagnosis) > 0) return;
+    const auto known = std::ranges::find(findings_, diagnosis, &Finding::diagnosis);
+    const bool mayReplace = isOnFlawless && !isAdvice(diagnosis.property);
+    if (known != findings_.end() && !(mayReplace && known->excuse)) return;
     auto finding = makeFinding(testbed, witness.execution, diagnosis,
                                {withGrace(options_.search.limits), options_.baseline});
-    if (!finding) return;
+    if (!finding || (isOnFlawless && !trial.attribution->carriesOver(*finding))) return;
     finding->defects = blame(options_.release, *finding);
     if (isAdvice(diagnosis.property) && !options_.baseline) {
-      finding->excuse = "it is advice";
-    } else if (!options_.plugins.empty() && !finding->defects.empty()) {
-      finding->excuse = "it goes away when the release's own defects are off";
+      finding->excuse = {Limitation::Kind::Advice};
+    } else if (trial.attribution && !isOnFlawless) {
+      finding->excuse = trial.attribution->excuseFor(*finding);
     }
+    if (known != findings_.end()) findings_.erase(known);
     findings_.push_back(std::move(*finding));
   }
 
   void noteGaps() {
-    std::vector<std::string>& caveats = report_.caveats;
     const search::Stop stop = report_.statistics.stop;
-    report_.exercised = exercised_ & report_.checked;
+    report_.exercised = coverage_.exercised & report_.checked;
     report_.isComplete = report_.runs == options_.runs;
     if (stop != search::Stop::Complete && !isOver()) {
-      caveats.push_back(limitText(stop) + " after " + std::to_string(report_.runs) + " of " +
-                        std::to_string(options_.runs) + " runs");
+      report_.limit({limitReached(stop, stage::runs,
+                                  {std::to_string(report_.runs), std::to_string(options_.runs)})});
     }
-    if (!unmodelled_.empty())
-      caveats.push_back("a pod needs what is not modelled: " +
-                        join({unmodelled_.begin(), unmodelled_.end()}));
+    if (!unmodelled_.empty()) {
+      report_.limit(
+          {{Limitation::Kind::NotModelled, "a pod", {unmodelled_.begin(), unmodelled_.end()}}});
+    }
     if (isOver()) return;
-    noteVacuity(exercised_, options_.properties.value_or(0) & report_.checked, options_.plugins,
-                rejectors_, caveats);
+    // The verdict is about the runs that were drawn, so an order of victims that was not is no gap.
+    coverage_.limitations.erase({Limitation::Kind::TooManyVictimOrders});
+    report_.limit({coverage_.limitations.begin(), coverage_.limitations.end()});
+    report_.limit(vacuityOf(coverage_, options_.properties.value_or(0) & report_.checked, tested_));
   }
 
   FuzzOptions options_;
   FuzzReport report_;
   std::vector<Finding> findings_;
-  PropertySet exercised_ = 0;
+  std::vector<Document> tested_;
+  Coverage coverage_;
   std::set<std::string> unmodelled_;
-  std::set<std::string> rejectors_;
+  
 };
 
 }  // namespace

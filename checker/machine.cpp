@@ -220,6 +220,8 @@ Position Machine::next(const Position& from, const Choice& choice, Observations&
   }
   State& state = position.state;
   const auto take = [&](Step step) {
+    // The search never sees the states between fused steps.
+    testbed_.monitor.checkAccounts(state, seen);
     advance(testbed_, state, {step}, seen);
     if (execution != nullptr) execution->append(testbed_.scheduler, {step});
   };

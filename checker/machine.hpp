@@ -48,6 +48,7 @@ class Machine {
   Machine(const Testbed& testbed, const Environment& environment, Bounds bounds, State start);
 
   Position initial() const { return {start_, 0, 0, false}; }
+  bool mayChange(const Position& position) const { return position.spent < bounds_.changes; }
   /// The pods that must not wait for ever from here on; none where liveness is not checked.
   Oracle::Pods owed(const State& state) const;
   /// False if it left out a Pop because of the lag bound.

@@ -39,4 +39,16 @@ bool Panel::accepts(const Value& node) const {
   return true;
 }
 
+PluginSet refusersOf(const Profile& profile, const Object& pod, const Cluster& cluster,
+                     const Value& node) {
+  PluginSet refusers = 0;
+  for (const Point point : {Point::PreEnqueue, Point::Reserve, Point::Permit}) {
+    for (const PluginId id : profile.at(point)) {
+      const auto judge = profile.plugins[id]->judge(pod, cluster);
+      if (!judge->answer(point, point == Point::PreEnqueue ? Value() : node).ok()) refusers |= only(id);
+    }
+  }
+  return refusers;
+}
+
 }  // namespace schedcheck

@@ -28,6 +28,10 @@ class Panel {
   std::vector<PreFilterResult> preFiltered_;
 };
 
+/// The plugins that refuse the pod the node at PreEnqueue, Reserve or Permit.
+PluginSet refusersOf(const Profile& profile, const Object& pod, const Cluster& cluster,
+                     const Value& node);
+
 inline bool passes(const Status& status) {
   return status.ok() || status.code == Code::Skip;
 }

@@ -158,16 +158,16 @@ ProveReport prove(const ProveOptions& options) {
   std::vector<Finding> findings;
   for (const Case& one : cases) {
     const Proof& proof = report.proofs.emplace_back(conclude(one));
-    for (const std::string& doubt : proof.doubts) report.caveats.push_back(one.name + ": " + doubt);
+    for (const std::string& doubt : proof.doubts) report.limit({{Limitation::Kind::NotProved, one.name, {doubt}}});
     addFindings(one, findings);
     for (const Inquiry& inquiry : one.inquiries) {
       report.queries += inquiry.queries;
       report.isComplete &= inquiry.unsettled.empty();
     }
   }
-  if (report.caveats.empty() && std::ranges::count(findings, "", &Finding::excuse) == 0 &&
+  if (!report.isBlocked() && std::ranges::all_of(findings, [](const Finding& one) { return one.excuse.has_value(); }) &&
       std::ranges::all_of(report.proofs, [](const Proof& proof) { return proof.met.empty(); })) {
-    report.caveats.emplace_back("every obligation holds only vacuously, so nothing was exercised");
+    report.limit({{Limitation::Kind::VacuousProof}});
   }
   search::forEachInParallel(findings.size(), options.threads, [&](std::size_t i) {
     findings[i].defects = blame(options.release, findings[i]);

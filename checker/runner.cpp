@@ -122,7 +122,7 @@ void Runner::settle(bool clockRuns) {
   const auto enter = [&](Branch branch) {
     const auto [at, fresh] = numbers.emplace(keyOf(branch), reached.size());
     if (fresh) reached.push_back(std::move(branch));
-    if (reached.size() > options_.stateLimit) throw TooManyStates();
+    if (reached.size() > options_.stateLimit || options_.limits.isLate()) throw TooManyStates();
     return at->second;
   };
   for (Branch& branch : branches_) enter(std::move(branch));
@@ -231,8 +231,8 @@ void Runner::lookForStarvation() {
     const Exploration found = explore(testbed_, Machine(testbed_, environment, {0}, future.state),
                                       only(property), options);
     statistics_.states += found.statistics.states;
-    partial_ |= found.someVictimOrdersUntried;
-    exercised_ |= found.exercised;
+    partial_ |= found.coverage.limitations.contains({Limitation::Kind::TooManyVictimOrders});
+    exercised_ |= found.coverage.exercised;
     if (found.witnesses.empty() && found.statistics.stop != search::Stop::Complete)
       throw TooManyStates();
     for (const auto& [diagnosis, witness] : found.witnesses) {

@@ -43,6 +43,8 @@ struct RunnerOptions {
   std::size_t stateLimit = 200'000;
   /// Hears of each violation, with the branch that has just come to it.
   std::function<void(const Branch&, const Violation&)> onViolation = {};
+  /// Past the deadline it gives up, as it does with too many states.
+  search::Limits limits = {};
 };
 
 class Runner {

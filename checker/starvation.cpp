@@ -164,9 +164,9 @@ std::vector<Lasso> searchLoops(const Testbed& testbed, const Machine& machine,
   auto lassos = inComponents<Lasso>(arcs, options, [&](const auto& component, auto& found) {
     Component(testbed, machine, store).search(component, found);
   });
-  std::set<std::string_view> clauses;
+  std::set<std::pair<std::string_view, SlotId>> clauses;
   std::erase_if(lassos,
-                [&](const Lasso& one) { return !clauses.insert(one.violation.clause).second; });
+                [&](const Lasso& one) { return !clauses.emplace(one.violation.clause, testbed.catalog.slotOf(one.violation.pod)).second; });
   return lassos;
 }
 

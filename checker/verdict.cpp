@@ -1,19 +1,31 @@
 #include "checker/verdict.hpp"
 
 #include <algorithm>
+#include "reference/plugin_file.hpp"
 
 namespace schedcheck {
 
 void Findings::conclude(std::vector<Finding> all) {
   sortAndName(all);
   for (Finding& finding : all)
-    (finding.excuse.empty() ? findings : notes).push_back(std::move(finding));
+    (finding.excuse ? notes : findings).push_back(std::move(finding));
   conclusion = drawConclusion();
 }
 
 Conclusion Findings::drawConclusion() const {
   if (!findings.empty() || !stale.empty()) return Conclusion::Violated;
-  return caveats.empty() ? Conclusion::Holds : Conclusion::Inconclusive;
+  return isBlocked() ? Conclusion::Inconclusive : Conclusion::Holds;
+}
+
+bool Findings::isBlocked() const {
+  return std::ranges::any_of(limitations, &Limitation::blocksVerdict);
+}
+
+void Findings::limit(const Limitations& more) {
+  for (const Limitation& one : more) {
+    if (one.effect() == Limitation::Effect::Ignores || std::ranges::count(limitations, one) == 0)
+      limitations.push_back(one);
+  }
 }
 
 std::string limitText(search::Stop stop) {
@@ -26,19 +38,12 @@ search::Limits withGrace(const search::Limits& limits) {
   return limits.withAtLeast(std::chrono::seconds(10));
 }
 
-void noteVacuity(PropertySet exercised, PropertySet askedFor, const std::vector<Document>& plugins,
-                 const std::set<std::string>& rejectors, std::vector<std::string>& caveats) {
-  if (askedFor == 0 && (exercised & only(Property::VerdictSound)) == 0)
-    caveats.emplace_back("no pod was ever attempted");
-  for (const PropertyInfo& row : properties()) {
-    if ((askedFor & ~exercised & only(row.property)) != 0)
-      caveats.push_back(row.name + " was not exercised: in no run " + row.witness);
-  }
-  for (const Document& plugin : plugins) {
-    const std::string& name = plugin["name"].text();
-    if (!rejectors.contains(name))
-      caveats.push_back(name + " never parked a pod, so its hints were not exercised");
-  }
+PropertySet propertiesFor(const std::vector<Document>& listed, bool hasPlugins) {
+  return findProperties(listed) | (hasPlugins && listed.empty() ? pluginProperties : 0);
+}
+
+std::vector<Document> pluginsUnderTest(const std::vector<Document>& given, const World& world) {
+  return world.changes ? given : combinePlugins(given, world.plugins);
 }
 
 }  // namespace schedcheck

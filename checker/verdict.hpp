@@ -8,6 +8,7 @@
 
 #include "checker/finding.hpp"
 #include "checker/search/breadth_first.hpp"
+#include "model/world.hpp"
 
 namespace schedcheck {
 
@@ -19,12 +20,8 @@ struct Findings {
   std::vector<Finding> findings;
   /// Advice, and findings that are not the fault of the user's plugins.
   std::vector<Finding> notes;
-  /// Why the absence of findings proves less than was asked.
-  std::vector<std::string> caveats;
-  /// What was made up for the input, and what of a remote plugin the run did not call.
-  std::vector<std::string> remarks;
-  /// The kind of each object that plays no part.
-  std::vector<std::string> passedOver;
+  /// All that makes the run prove less, apart from the excuses of its notes.
+  Limitations limitations;
   /// The entries of a list of known failures that are no longer found.
   std::vector<std::string> stale;
   std::string release;
@@ -39,6 +36,10 @@ struct Findings {
   /// Files them as findings and notes, and draws the conclusion.
   void conclude(std::vector<Finding> all);
   Conclusion drawConclusion() const;
+  /// Whether some limitation keeps the run from holding.
+  bool isBlocked() const;
+  /// Adds those that are not there yet. An object that plays no part counts each time.
+  void limit(const Limitations& more);
 };
 
 /// "the time limit was reached"
@@ -47,9 +48,12 @@ std::string limitText(search::Stop stop);
 /// A search that runs out of time still owes readable findings, so shrinking gets some more.
 search::Limits withGrace(const search::Limits& limits);
 
-/// Adds a caveat for each property that was asked for and each plugin that was given in vain. With
-/// no property asked for, some pod has to have been attempted.
-void noteVacuity(PropertySet exercised, PropertySet askedFor, const std::vector<Document>& plugins,
-                 const std::set<std::string>& rejectors, std::vector<std::string>& caveats);
+/// The properties that are checked unless others are asked for. `hasPlugins` says that the run
+/// tests plugins of the user's.
+PropertySet propertiesFor(const std::vector<Document>& listed, bool hasPlugins);
+
+/// The plugins that a run tests: those of the command line and, unless the world lists its changes,
+/// those that come with it.
+std::vector<Document> pluginsUnderTest(const std::vector<Document>& given, const World& world);
 
 }  // namespace schedcheck

@@ -31,14 +31,17 @@ class Walker {
     mostSteps = std::min(mostSteps,
                          stepsPerOpportunity * environment_.opportunities(state_.api, true).size());
     Walk result;
+    CoverageRecorder recorder(testbed_);
     std::vector<Input> inputs;
     for (std::optional<Input> input = next(); input && inputs.size() < mostSteps; input = next()) {
       inputs.push_back(*input);
       Observations seen;
-      advance(testbed_, state_, *input, seen);
+      const State before = state_;
+      advance(testbed_, before, state_, *input, seen);
+      if (!input->step) recorder.noteWrite(before, state_.api);
       testbed_.monitor.checkState(state_, hurried_, seen);
-      result.exercised |= seen.exercised;
-      if (testbed_.scheduler.atRest(state_)) noteRejectors(result);
+      recorder.note(seen);
+      if (testbed_.scheduler.atRest(state_)) recorder.noteState(state_, true);
       for (const Violation& violation : seen.violations) {
         const auto isSame = [&](const Witness& other) { return violation.isLike(other.violation); };
         if ((wanted & only(violation.property)) == 0 ||
@@ -50,20 +53,13 @@ class Walker {
       }
     }
     result.steps = inputs.size();
+    result.coverage = recorder.coverage();
     return result;
   }
 
  private:
   // The standard's distributions differ from library to library; its engines do not.
   std::uint64_t below(std::uint64_t bound) { return random_() % bound; }
-
-  void noteRejectors(Walk& result) const {
-    for (const Entry& entry : state_.queue.entries) {
-      const auto names =
-          testbed_.scheduler.framework().profileOf(entry.pod).namesOf(entry.rejectors);
-      result.rejectors.insert(names.begin(), names.end());
-    }
-  }
 
   std::optional<Input> next() {
     const bool resting = testbed_.scheduler.atRest(state_);

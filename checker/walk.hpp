@@ -11,9 +11,7 @@ namespace schedcheck {
 
 struct Walk {
   std::size_t steps = 0;
-  PropertySet exercised = 0;
-  /// The plugins that a pod was parked by.
-  std::set<std::string> rejectors;
+  Coverage coverage;
   /// The run up to the first violation of each clause of the wanted properties.
   std::vector<Witness> witnesses;
 };

@@ -29,8 +29,8 @@ std::optional<PropertySet> propertiesFrom(const Arguments& arguments) {
 
 search::Limits limitsFrom(const Arguments& arguments) {
   const std::chrono::duration<double> seconds(arguments.timeLimitSeconds);
-  return {Clock::now() + std::chrono::duration_cast<Clock::duration>(seconds),
-          arguments.memoryLimitBytes};
+  return search::Limits::ofCommand(std::chrono::duration_cast<Clock::duration>(seconds),
+                                   arguments.memoryLimitBytes);
 }
 
 void warnOfPassedOver(const std::vector<std::string>& kinds, const Console& console) {
@@ -88,7 +88,7 @@ int find(const Arguments& arguments, const Console& console, const std::vector<R
   const std::string list = knownFailuresOf(report, known.earlier, sought);
   applyKnownFailures(known.given, sought, report);
 
-  warnOfPassedOver(report.passedOver, console);
+  warnOfPassedOver(textsOf(report.limitations, Limitation::Effect::Ignores), console);
   publish(report, arguments, console, releases);
   for (const Finding& finding : report.findings) save(finding.scenario, arguments);
   for (const Finding& note : report.notes) save(note.scenario, arguments);
@@ -115,6 +115,9 @@ int runCheck(const Arguments& given, const Console& console) {
   options.shard = arguments.shard;
   options.pods = arguments.pods;
   options.whole = arguments.whole;
+  options.isKnown = [known = readKnownLists(arguments).given](const Diagnosis& diagnosis, const std::string& workload) {
+    return covers(known, diagnosis.id(), workload);
+  };
   World world = readWorld(arguments.files, console, [&](const std::vector<Document>& inputs) {
     if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(options.plugins));
   });

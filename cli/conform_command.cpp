@@ -124,9 +124,9 @@ Confirmer confirmerFrom(const Arguments& arguments) {
         }
       }
     } catch (const InputError& error) {
-      report.caveats.push_back(std::string("--confirm broke off: ") + error.what());
+      report.limit({{Limitation::Kind::ConfirmationFailed, "", {error.what()}}});
     } catch (const Interrupted&) {
-      report.caveats.emplace_back("--confirm was interrupted");
+      report.limit({{Limitation::Kind::ConfirmationFailed, "", {"it was interrupted"}}});
     }
   };
 }

@@ -28,7 +28,7 @@ Value entryOf(const Finding& finding, const TextOptions& options) {
   return shown(Value::record({{"headline", headline(finding)},
                               {"summary", finding.summary},
                               {"release", finding.release},
-                              {"note", finding.excuse.empty() ? Value() : Value(finding.excuse)},
+                              {"note", finding.excuse ? Value(toText(*finding.excuse)) : Value()},
                               {"remarks", strings(remarks)},
                               {"trace", traceOf(finding.story)},
                               {"timeline", timelineOf(finding)}}))

@@ -1,4 +1,5 @@
 #include "cli/report.hpp"
+#include "model/lists.hpp"
 
 namespace schedcheck {
 namespace {
@@ -36,8 +37,9 @@ Value findingOf(const Finding& finding) {
        {"confirmable", finding.confirmable},
        {"confirmed", finding.confirmed ? Value(*finding.confirmed) : Value()},
        {"confirmation", finding.confirmed ? Value(finding.confirmation) : Value()},
-       {"note", finding.excuse.empty() ? Value() : Value(finding.excuse)},
-       {"known", finding.isKnown ? Value(true) : Value()},
+       {"note", finding.excuse ? Value(toText(*finding.excuse)) : Value()},
+       {"known", finding.isKnown() ? Value(true) : Value()},
+       {"workloads", finding.workloads.empty() ? Value() : listOf(finding.workloads, std::identity{})},
        {"replayedFor", finding.replayedFor.empty() ? Value() : Value(finding.replayedFor)},
        {"alsoSeenFor", finding.alsoSeenFor.empty() ? Value() : strings(finding.alsoSeenFor)},
        {"remedy", finding.remedy.empty() ? Value() : Value(finding.remedy)},
@@ -68,6 +70,18 @@ Value statisticsOf(const search::Statistics& statistics, double seconds, bool co
                      {"complete", complete}});
 }
 
+Value limitationsOf(const Findings& report) {
+  Limitations all;
+  for (const Limitation& one : report.limitations) addOnce(all, one);
+  return listOf(all, [](const Limitation& one) {
+    const bool isIgnored = one.effect() == Limitation::Effect::Ignores;
+    return Value::map({{"kind", nameOf(one.kind)},
+                       {"subject", one.subject},
+                       {"blocksVerdict", one.blocksVerdict()},
+                       {"message", toText(one) + (isIgnored ? " plays no part" : "")}});
+  });
+}
+
 Value reportOf(const Findings& report, const Value& bounds) {
   std::vector<Value> checked;
   for (const PropertyInfo& row : properties()) {
@@ -80,8 +94,9 @@ Value reportOf(const Findings& report, const Value& bounds) {
        {"release", report.release},
        {"findings", listOf(report.findings, findingOf)},
        {"notes", listOf(report.notes, findingOf)},
-       {"caveats", strings(report.caveats)},
-       {"remarks", strings(report.remarks)},
+       {"limitations", limitationsOf(report)},
+       {"caveats", strings(textsOf(report.limitations, Limitation::Effect::Blocks))},
+       {"remarks", strings(textsOf(report.limitations, Limitation::Effect::Assumes))},
        {"stale", strings(report.stale)},
        {"results", Value::list({})},
        {"properties", Value::list(checked)},
@@ -219,7 +234,7 @@ Value toValue(const CheckReport& report) {
        {"lag", report.lagBound ? Value::count(*report.lagBound) : Value()},
        {"pendingPods", strings(report.pendingPods)},
        {"parts", listOf(report.parts, partOf)},
-       {"leftOut", strings(report.leftOut)},
+       {"leftOut", strings(textsOf(report.limitations, Limitation::Effect::Bounds))},
        {"faults", strings(report.faults)},
        {"derived", report.derived},
        {"possibleChanges", strings(report.changes)}});

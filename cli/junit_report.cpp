@@ -59,7 +59,7 @@ std::string render(const std::string& suiteName, const std::vector<Case>& cases,
 std::vector<Case> knownCasesOf(const Findings& report) {
   std::vector<Case> cases;
   for (const Finding& note : report.notes) {
-    if (note.isKnown)
+    if (note.isKnown())
       cases.push_back({headline(note), "skipped", "known failure: " + note.summary, ""});
   }
   if (!report.stale.empty())
@@ -78,13 +78,13 @@ std::string render(const std::string& suiteName, const Findings& report) {
           {headline(finding), "failure", finding.summary, toText(finding.story), finding.detail});
     }
     const auto isKnownOne = [&](const Finding& note) {
-      return note.isKnown && note.diagnosis.property == row.property;
+      return note.isKnown() && note.diagnosis.property == row.property;
     };
     if (cases.size() > before ||
-        (report.caveats.empty() && std::ranges::any_of(report.notes, isKnownOne)))
+        (!report.isBlocked() && std::ranges::any_of(report.notes, isKnownOne)))
       continue;
-    if (!report.caveats.empty()) {
-      cases.push_back({row.name, "error", "inconclusive: " + join(report.caveats, "; "), ""});
+    if (report.isBlocked()) {
+      cases.push_back({row.name, "error", "inconclusive: " + join(textsOf(report.limitations, Limitation::Effect::Blocks), "; "), ""});
     } else {
       cases.push_back({row.name, (report.exercised & only(row.property)) != 0 ? "" : "skipped",
                        "not exercised", ""});

@@ -21,11 +21,14 @@ KnownFailures readKnownFailures(const std::string& path) {
     requireOwnKind(file, kind);
     file.allowKeys({"apiVersion", "kind", "description", "failures"});
     for (const Document& entry : file["failures"].list()) {
-      entry.allowKeys({"name", "reason"});
+      entry.allowKeys({"name", "reason", "workloads"});
       const Document& name = entry.required("name");
-      if (!known.try_emplace(name.text(), entry.textOr("reason"), name.place).second)
-        name.fail(quote(name.text()) + " is listed twice");
-    }
+      const auto [at, fresh] = known.try_emplace(name.text(), entry.textOr("reason"), name.place);
+      if (!fresh) name.fail(quote(name.text()) + " is listed twice");
+      if (entry.has("workloads")) at->second.workloads.emplace();
+      for (const Document& workload : entry["workloads"].list())
+        at->second.workloads->insert(workload.text());
+}
   }
   return known;
 }
@@ -33,7 +36,10 @@ KnownFailures readKnownFailures(const std::string& path) {
 std::string textOf(const KnownFailures& known) {
   std::vector<Value> failures;
   for (const auto& [name, entry] : known)
-    failures.push_back(Value::map({{"name", name}, {"reason", entry.reason}}));
+    {
+    const Value workloads = entry.workloads ? listOf(*entry.workloads, std::identity{}) : Value();
+    failures.push_back(Value::record({{"name", name}, {"reason", entry.reason}, {"workloads", workloads}}));
+  }
   return indentedJson(Value::map({{"apiVersion", ownApiVersion},
                                   {"kind", kind},
                                   {"failures", Value::list(failures)}})) +
@@ -99,7 +105,7 @@ bool neverSought(const std::string& /*id*/) {
 }
 
 Sought soughtBy(const CheckReport& report) {
-  if (!report.caveats.empty() || !report.shard.isWhole() || report.bound == 0) return neverSought;
+  if (report.isBlocked() || !report.shard.isWhole() || report.bound == 0) return neverSought;
   return [checked = report.checked](const std::string& id) { return !isUnchecked(id, checked); };
 }
 
@@ -118,15 +124,23 @@ Sought soughtBy(const FuzzReport& /*report*/) {
   return neverSought;
 }
 
+bool covers(const KnownFailures& known, const std::string& id, const std::string& workload) {
+  const auto entry = known.find(id);
+  return entry != known.end() &&
+         (!entry->second.workloads || entry->second.workloads->contains(workload));
+}
+
 void applyKnownFailures(const KnownFailures& known, const Sought& sought, Findings& report) {
   if (known.empty()) return;
   std::vector<Finding> unlisted;
   for (Finding& finding : report.findings) {
-    const auto entry = known.find(finding.diagnosis.id());
-    finding.isKnown = entry != known.end();
-    if (finding.isKnown) finding.excuse = "it is listed at " + entry->second.place.text();
-    (finding.isKnown ? report.notes : unlisted).push_back(std::move(finding));
-  }
+    const std::string id = finding.diagnosis.id();
+    const bool isKnown = known.contains(id) && std::ranges::all_of(finding.workloads, [&](const auto& one) {
+      return covers(known, id, one);
+    });
+    if (isKnown) finding.excuse = {Limitation::Kind::Known, known.at(id).place.text()};
+    (isKnown ? report.notes : unlisted).push_back(std::move(finding));
+}
   report.findings = std::move(unlisted);
   const std::set<std::string> found = idsIn(report);
   for (const auto& [id, entry] : known) {
@@ -141,10 +155,14 @@ std::string knownFailuresOf(const Findings& report, KnownFailures earlier, const
   std::erase_if(earlier,
                 [&](const auto& one) { return !found.contains(one.first) && sought(one.first); });
   for (const Finding& finding : report.findings) {
-    earlier.try_emplace(
-        finding.diagnosis.id(),
-        finding.summary + (finding.defects.empty() ? "" : " (" + join(finding.defects) + ")"),
-        Place());
+    const std::string id = finding.diagnosis.id();
+    const std::string defects = finding.defects.empty() ? "" : " (" + join(finding.defects) + ")";
+    const auto [at, fresh] = earlier.try_emplace(id, finding.summary + defects, Place());
+    std::optional<std::set<std::string>>& workloads = at->second.workloads;
+    // A finding of `prove`, or of a plugin's conduct, is about no workload.
+    if (finding.workloads.empty()) continue;
+    if (!workloads || sought(id)) workloads.emplace();
+    workloads->insert(finding.workloads.begin(), finding.workloads.end());
   }
   return textOf(earlier);
 }

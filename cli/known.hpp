@@ -13,6 +13,8 @@ namespace schedcheck {
 struct KnownFailure {
   std::string reason;
   Place place;
+  /// Those whose findings of this kind it covers. None means all.
+  std::optional<std::set<std::string>> workloads = {};
 };
 
 using KnownFailures = std::map<std::string, KnownFailure>;
@@ -45,6 +47,8 @@ bool neverSought(const std::string& id);
 Sought soughtBy(const CheckReport& report);
 Sought soughtBy(const ProveReport& report);
 Sought soughtBy(const FuzzReport& report);
+
+bool covers(const KnownFailures& known, const std::string& id, const std::string& workload);
 
 /// Turns the listed findings into notes, and draws the conclusion again.
 void applyKnownFailures(const KnownFailures& known, const Sought& sought, Findings& report);

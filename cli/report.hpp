@@ -52,6 +52,13 @@ struct TextOptions {
   bool showsFindings = true;
 };
 
+// limitation_text.cpp
+/// Its id, such as "time-limit".
+const char* nameOf(Limitation::Kind kind);
+std::string toText(const Limitation& limitation);
+/// The words for those that have this effect.
+std::vector<std::string> textsOf(const Limitations& limitations, Limitation::Effect effect);
+
 // text_report.cpp
 /// Nothing for the whole.
 std::string toText(const Shard& shard);

@@ -150,7 +150,7 @@ Pair pairOf(const Document& remote, const Config& config, const DriftOptions& op
 /// A real plugin that panics or breaks down has not been compared.
 void takeConduct(const Document& remote, Drift& result) {
   const Conduct conduct = remoteOf(remote)->conduct();
-  std::vector<std::string> troubles = conduct.doubts;
+  std::vector<std::string> troubles = conduct.unfollowed;
   for (const Incident& incident : conduct.incidents) {
     if (incident.rule == "panic") troubles.push_back(incident.summary);
   }

@@ -4,7 +4,7 @@
 
 #include "checker/check.hpp"
 #include "checker/conduct.hpp"
-#include "checker/derive.hpp"
+#include "checker/changes/derive.hpp"
 #include "conformance/generator.hpp"
 #include "model/defaults.hpp"
 #include "properties/generators.hpp"

@@ -95,12 +95,16 @@ ReplayResult replayCase(const Release& release, const Scenario& scenario,
     std::vector<Finding> findings;
     Findings report;
     addConduct(setup, findings, report);
-    const auto grave = std::ranges::find(findings, "", &Finding::excuse);
+    const auto grave = std::ranges::find_if(findings, [](const Finding& one) { return !one.excuse; });
+    // A scenario need not reach every hint.
+    const auto unfollowed = std::ranges::find_if(report.limitations, [](const Limitation& one) {
+      return one.kind == Limitation::Kind::NotFollowed;
+    });
     if (grave != findings.end() && result.outcome != Outcome::Fail) {
       std::tie(result.outcome, result.reason) = std::pair(Outcome::Fail, grave->summary);
-    } else if (!report.caveats.empty() && result.outcome != Outcome::Fail) {
+    } else if (unfollowed != report.limitations.end() && result.outcome != Outcome::Fail) {
       std::tie(result.outcome, result.reason) =
-          std::pair(Outcome::Inconclusive, report.caveats.front());
+          std::pair(Outcome::Inconclusive, unfollowed->subject + ": " + unfollowed->details.at(0));
     }
     return result;
   });

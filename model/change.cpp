@@ -23,6 +23,10 @@ std::optional<Value> edited(const Value& manifest, const ListEdit& edit) {
   if (!edit.remove.isNull()) {
     const auto at = std::ranges::find(items, edit.remove);
     if (at == items.end()) return std::nullopt;
+    if (!edit.add.isNull()) {
+      *at = edit.add;
+      return manifest.with(edit.path, Value::list(std::move(items)));
+    }
     items.erase(at);
   }
   const auto clashes = [&](const Value& item) {

@@ -9,7 +9,7 @@
 
 namespace schedcheck {
 
-/// Takes one item out of a list, puts one in, or both. Unlike a merge patch, which replaces the
+/// Takes one item out of a list, appends one, or replaces one. Unlike a merge patch, which replaces the
 /// whole list, two such edits can follow each other in either order.
 struct ListEdit {
   Path path;

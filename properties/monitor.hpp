@@ -25,7 +25,7 @@ class Monitor {
   }
   /// Whether the queues, the log, the gauges and the room that is held add up.
   void checkAccounts(const State& state, Observations& seen) const;
-  /// Whether the pods that are queued at rest should be. `hurried` says that a Permit timer has
+  /// Whether the pods that stay queued for good should be. `hurried` says that a Permit timer has
   /// fired while something else could still move. A pod that is parked after that has lost no
   /// wake-up.
   void checkParkedPods(const State& state, bool hurried, Observations& seen) const;
@@ -38,6 +38,10 @@ class Monitor {
   void checkPlaces(const State& state, Observations& seen) const;
   void checkHeldRoom(const State& state, Observations& seen) const;
 
+  // parked_pods.cpp
+  /// Whether the pod fits and stays parked for ever, while other pods keep the scheduler busy.
+  bool staysParkedBesideLoop(const State& start, SlotId pod) const;
+  Symbol owedNode(const Entry& entry, RevId pod, ViewId api, Observations& seen) const;
   // queue_properties.cpp
   void checkGate(const Transition& transition, const Entry* before, const Entry& after,
                  Observations& seen) const;

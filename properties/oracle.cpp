@@ -297,22 +297,59 @@ bool Oracle::wouldBind(RevId pod, ViewId api) const {
   });
 }
 
-bool Oracle::lifts(PluginId plugin, SlotId pod, ViewId before, ViewId after) const {
+Symbol Oracle::admittingNode(RevId pod, ViewId api) const {
+  for (const Symbol node : fit(onApi(pod, api)).feasible) {
+    if (passesPreEnqueue(pod, api) && isAdmitted(pod, node, api)) return node;
+  }
+  return {};
+}
+
+Status Oracle::refusal(PluginId plugin, RevId pod, Symbol node, ViewId api) const {
+  const AttemptKey& key = onApi(pod, api);
+  const auto ask = [&](Point point, Symbol where, ViewId snapshot) {
+    return framework_.profileOf(pod).runs(plugin, point)
+               ? framework_.ask(point, plugin, pod, where, snapshot, key.listers)
+               : Status{};
+  };
+  if (const Status gate = ask(Point::PreEnqueue, {}, ViewId::Empty); !gate.ok())
+    return {Code::Unresolvable, gate.rule};
+  if (const Verdict verdict = judge(key, node, {}, only(plugin)); !verdict.ok())
+    return {verdict.code, verdict.rule};
+  const Status reserved = ask(Point::Reserve, node, key.snapshot);
+  return reserved.ok() ? ask(Point::Permit, node, key.snapshot) : reserved;
+}
+
+std::set<Symbol> Oracle::soleObstacles(PluginId plugin, SlotId pod, ViewId api) const {
+  const RevId stored = catalog_.lookUp(api, pod);
+  std::set<Symbol> rules;
+  if (stored == RevId::None || !catalog_[stored].isPending() || wouldBind(stored, api)) return rules;
+  const AttemptKey& key = onApi(stored, api);
+  for (const Verdict& verdict : fit(key).nodes) {
+    const Status status = refusal(plugin, stored, verdict.node, api);
+    if (isRejection(status.code) && judge(key, verdict.node, {}, ~only(plugin)).ok())
+      rules.insert(status.rule);
+  }
+  return rules;
+}
+
+std::set<Symbol> Oracle::rulesResolved(PluginId plugin, SlotId pod, ViewId before,
+                                       ViewId after) const {
   const RevId old = catalog_.lookUp(before, pod);
   const RevId now = catalog_.lookUp(after, pod);
+  std::set<Symbol> rules;
   if (!catalog_[old].isPending() || !catalog_[now].isPending() || wouldBind(old, before) ||
       !wouldBind(now, after))
-    return false;
-  const AttemptKey& key = onApi(old, before);
-  return std::ranges::any_of(fit(onApi(now, after)).feasible, [&](Symbol node) {
-    const auto refuses = [&](Point point) {
-      return framework_.profileOf(old).runs(plugin, point) &&
-             !framework_.ask(point, plugin, old, node, key.snapshot, key.listers).ok();
-    };
-    return !accepts(key, node, plugin, false) ||
-           std::ranges::any_of(std::array{Point::PreEnqueue, Point::Reserve, Point::Permit},
-                               refuses);
-  });
+    return rules;
+  const std::vector<Verdict>& earlier = fit(onApi(old, before)).nodes;
+  for (const Symbol node : fit(onApi(now, after)).feasible) {
+    const bool isNew = std::ranges::count(earlier, node, &Verdict::node) == 0;
+    for (const Verdict& verdict : earlier) {
+      if (!isNew && verdict.node != node) continue;
+      if (const Status status = refusal(plugin, old, verdict.node, before); !status.ok())
+        rules.insert(status.rule);
+    }
+  }
+  return rules;
 }
 
 bool Oracle::wouldGetBound(RevId pod, ViewId api) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "reference/framework.hpp"
+#include <set>
 
 namespace schedcheck {
 
@@ -66,10 +67,14 @@ class Oracle {
   /// If it would fit nowhere and start to evict, a node where that would get it through Permit.
   Symbol wouldPreemptOn(RevId pod, ViewId api) const;
 
-  /// Whether the pod would be bound afterwards and not before, on a node where this plugin was in
-  /// its way.
-  bool lifts(PluginId plugin, SlotId pod, ViewId before, ViewId after) const;
-
+  /// A feasible node on which Reserve and Permit would admit it, if it passes PreEnqueue.
+  Symbol admittingNode(RevId pod, ViewId api) const;
+  bool passesPreEnqueue(RevId pod, ViewId api) const;
+  /// The plugin's rules that reject the pod on a node that all other plugins accept.
+  std::set<Symbol> soleObstacles(PluginId plugin, SlotId pod, ViewId api) const;
+  /// If the pod would be bound afterwards and not before: the plugin's rules that were in its way on
+  /// a node that it now fits or, if that node is new, on any node.
+  std::set<Symbol> rulesResolved(PluginId plugin, SlotId pod, ViewId before, ViewId after) const;
   /// The pods of this scheduler that have no node and are not terminating.
   const Pods& waitingPods(ViewId api) const;
   /// Those of them for which wouldGetBound holds.
@@ -80,7 +85,8 @@ class Oracle {
  private:
   using Pair = std::array<std::uint32_t, 2>;
 
-  bool passesPreEnqueue(RevId pod, ViewId api) const;
+  /// The plugin's first refusal of the pod on the node, from PreEnqueue to Permit.
+  Status refusal(PluginId plugin, RevId pod, Symbol node, ViewId api) const;
   Code admission(RevId pod, Symbol node, ViewId api) const;
   /// If not, trying the other pods in every order would be a waste.
   bool permitReadsPods(RevId pod, ViewId api) const;

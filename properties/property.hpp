@@ -29,7 +29,7 @@ enum class Property : std::uint8_t {
   RoomAccounted,
   GaugesMatch,
   EventuallyScheduled,
-  // These two judge a plugin rather than a scheduler, and are checked only on request.
+  // These two judge a plugin rather than a scheduler, and are checked for a user's plugins.
   SkipSound,
   UnresolvableSound,
   /// Checked whenever a plugin is remote.
@@ -57,6 +57,9 @@ constexpr PropertySet defaultProperties = (PropertySet{1} << number(Property::Sk
 constexpr PropertySet only(Property property) {
   return PropertySet{1} << static_cast<unsigned>(property);
 }
+
+constexpr PropertySet pluginProperties =
+    only(Property::SkipSound) | only(Property::UnresolvableSound);
 
 /// The default ones, if there is no name.
 PropertySet findProperties(const std::vector<Document>& names);
@@ -90,6 +93,10 @@ struct Observations {
   Small<Violation, 2> violations;
   /// The step left out some of its open choices.
   bool partial = false;
+  /// A parked pod that no-lost-wakeup cannot judge: Reserve or Permit admits it on only some of its
+  /// feasible nodes, or it fits one node while a Filter errs on another.
+  RevId partlyAdmitted = RevId::None;
+  RevId erring = RevId::None;
 
   void exercise(Property property) { exercised |= only(property); }
   void violate(const Violation& violation) {

@@ -71,45 +71,6 @@ void Monitor::checkPlaces(const State& state, Observations& seen) const {
   }
 }
 
-void Monitor::checkParkedPods(const State& state, bool hurried, Observations& seen) const {
-  if (!scheduler_.atRest(state)) return;
-  for (const Entry& entry : state.queue.entries) {
-    const RevId id = catalog_.lookUp(state.api, catalog_.slotOf(entry.pod));
-    const Revision* pod = catalog_.find(id);
-    if (pod == nullptr || !pod->isPending()) {
-      seen.violate(
-          {OnePlace, "ghost", "{pod} is gone or bound, but stays in the queue.", entry.pod});
-      continue;
-    }
-    if (entry.where != SubQueue::Pool || pod->terminating || hurried) continue;
-    seen.exercise(NoLostWakeup);
-    if (oracle_.wouldBind(id, state.api)) {
-      seen.violate({NoLostWakeup,
-                    "parked",
-                    entry.gate != 0
-                        ? "{pod} now fits {node}, but stays gated, where even the flush misses it."
-                        : "{pod} now fits {node}, but stays parked until the five-minute flush.",
-                    id,
-                    {},
-                    oracle_.fit(oracle_.onApi(id, state.api)).feasible.front()});
-      continue;
-    }
-    const bool outranks = std::ranges::any_of(catalog_.contents(state.cache), [&](RevId other) {
-      return catalog_[other].is(Kind::Pod) && catalog_[other].priority < pod->priority;
-    });
-    if (!outranks || !pod->nominatedNode.empty()) continue;
-    seen.exercise(NoLostPreemption);
-    if (const Symbol node = oracle_.wouldPreemptOn(id, state.api); !node.empty()) {
-      seen.violate({NoLostPreemption,
-                    "parked",
-                    "{pod} could now preempt on {node}, but stays parked.",
-                    id,
-                    {},
-                    node});
-    }
-  }
-}
-
 void Monitor::checkHeldRoom(const State& state, Observations& seen) const {
   for (const SlotId slot : state.assumed) {
     const RevId pod = catalog_.lookUp(state.cache, slot);

@@ -24,9 +24,11 @@ struct Incident {
 struct Conduct {
   std::vector<Incident> incidents;
   /// What it does that the search cannot follow.
-  std::vector<std::string> doubts;
-  /// What of it has not been called.
-  std::vector<std::string> remarks;
+  std::vector<std::string> unfollowed;
+  /// Its extension points and hints that have not been called.
+  std::vector<std::string> uncalled;
+  /// Its registrations that no event can match.
+  std::vector<std::string> unmatched;
 };
 
 /// Thrown by any call once the process has gone. Its conduct says why.

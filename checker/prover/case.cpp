@@ -69,7 +69,7 @@ void addUnmodelled(const Case& one, std::vector<std::string>& doubts) {
 
 void addFindings(const Case& one, std::vector<Finding>& all) {
   const auto rank = [](const Finding& it) {
-    return std::tuple(it.excuse.empty(), it.diagnosis.property != Property::NoLostPreemption,
+    return std::tuple(!it.excuse, it.diagnosis.property != Property::NoLostPreemption,
                       it.confirmable, it.hidden.empty());
   };
   std::map<Diagnosis, const Finding*> best;

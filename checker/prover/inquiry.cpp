@@ -180,9 +180,9 @@ class Round {
     if (!finding) return isFinal_;
     if (subject_.isUsers && scene_.change().role == ChangeKind::Role::Nominee &&
         obligations_->scheduler.events().empty()) {
-      finding->excuse = "the release tells no plugin of such a change to a nominated pod";
+      finding->excuse = {Limitation::Kind::NoEventForNominatedPod};
     }
-    inquiry_.isRefuted |= finding->excuse.empty();
+    inquiry_.isRefuted |= !finding->excuse;
     inquiry_.findings.push_back(std::move(*finding));
     return true;
   }
@@ -202,7 +202,7 @@ class Round {
     for (const Claim& claim : obligations_->waste) {
       if (ask(claim.breach, false) != Answer::Possible) continue;
       if (std::optional<Finding> finding = witnesses_.find({claim}, false)) {
-        finding->excuse = "it is advice";
+        finding->excuse = {Limitation::Kind::Advice};
         inquiry_.findings.push_back(std::move(*finding));
         return;
       }

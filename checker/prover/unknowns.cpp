@@ -200,7 +200,8 @@ Sym Unknowns::makeMap(const Type& type, const Site& site) {
   for (const Sym& key : poolFor(*type.element)) {
     Item twin{false, site.twin ? null() : nullptr};
     if (site.twin) {
-      const auto at = std::ranges::find(site.twin->items, key, &Item::key);
+      const auto at = std::ranges::find(site.twin->items, key->text,
+                                        [](const Item& one) { return one.key->text; });
       if (at != site.twin->items.end()) twin = *at;
     }
     const Formula present = presence(site, site.owned, twin.present);

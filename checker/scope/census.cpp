@@ -4,9 +4,9 @@
 
 #include "checker/panel.hpp"
 #include "checker/scope/constraints.hpp"
-#include "checker/survey.hpp"
 #include "model/requests.hpp"
 #include "reference/dry_run.hpp"
+#include "checker/changes/derive.hpp"
 
 namespace schedcheck {
 namespace {
@@ -43,6 +43,9 @@ void noteTie(const Tie& tie, std::vector<Site>& sites, const std::map<Symbol, Si
   }
 }
 
+/// For each label or annotation that is read, the values that it is compared with.
+using Vocabulary = std::map<Path, std::set<Symbol>>;
+
 /// Two nodes that one rule rejects can be one label, or several, away from passing it.
 class Relabeller {
  public:
@@ -74,33 +77,46 @@ class Relabeller {
 };
 
 /// What is read of a node's labels, and compared with what does not come from other nodes.
-Vocabulary labelsRead(const Setting& setting, const Setup& setup, const search::Limits& limits) {
-  World world;
-  world.objects = {setting.pod};
-  std::ranges::copy_if(setting.objects, std::back_inserter(world.objects),
+Vocabulary labelsRead(const Setting& setting, const Setup& setup) {
+  Objects objects{setting.pod};
+  std::ranges::copy_if(setting.objects, std::back_inserter(objects),
                        [](const Object& one) { return isCustom(one.name.kind); });
-  return survey(world, setup, limits).ofNodes;
+  const ReadSet reads = readsOf(setup, objects);
+  Vocabulary vocabulary;
+  for (const auto& [path, use] : reads.of(Kind::Node)) {
+    if (path.size() != 3 || path[0] != "metadata" || path[2] == anyItem) continue;
+    std::set<Symbol>& values = vocabulary[path];
+    for (const Value& value : use.comparedWith) values.insert(value.symbol());
+  }
+  return vocabulary;
 }
 
-/// The pod whose going makes the most room, where room is lacking.
+/// Where room is lacking: a pod whose going makes enough, or else those that make the most.
 void noteRoom(const Object& pod, Site& site) {
   const Value wanted = podRequests(pod.manifest).with({"pods"}, Value::count(1));
   std::vector<Value> held;
   held.reserve(site.pods.size());
   for (const Object* other : site.pods)
     held.push_back(podRequests(other->manifest).with({"pods"}, Value::count(1)));
-  for (const auto& [name, amount] : wanted.entries()) {
-    Number lacking = amount.number() - site.node->status()["allocatable"][name].number();
+  std::vector<const Object*> largest;
+  std::vector<const Object*> sufficient = site.pods;
+  for (const auto& [name, amount] : wanted.entries()) { Number lacking = amount.number() - site.node->status()["allocatable"][name].number();
     for (const Value& one : held) lacking = lacking + one[name].number();
     if (lacking <= Number{} || held.empty()) continue;
-    const auto largest = std::ranges::max_element(
-        held, {}, [key = name](const Value& one) { return one[key].number(); });
-    const bool suffices = (*largest)[name].number() >= lacking;
-    site.kind += " " + name.text() + (suffices ? "+" : "-");
-    site.isEntrenched |= !suffices;
-    if ((*largest)[name].truth())
-      site.linchpins.push_back(site.pods[static_cast<std::size_t>(largest - held.begin())]);
+    const auto amountOf = [&, key = name](const Object* other) {
+      return held[static_cast<std::size_t>(std::ranges::find(site.pods, other) - site.pods.begin())][key].number();
+    };
+    std::erase_if(sufficient, [&](const Object* other) { return amountOf(other) < lacking; });
+    const Object* most = std::ranges::max(site.pods, {}, amountOf);
+    if (amountOf(most) > Number{}) largest.push_back(most);
+    site.kind += " " + name.text() + (amountOf(most) >= lacking ? "+" : "-");
+    site.isEntrenched |= sufficient.empty();
   }
+  if (largest.empty()) return;
+  if (!sufficient.empty() && std::ranges::find_first_of(largest, sufficient) == largest.end())
+    largest = {sufficient.front()};
+  site.kind += sufficient.empty() ? "-" : "+";
+  site.linchpins.insert(site.linchpins.end(), largest.begin(), largest.end());
 }
 
 /// By a dry run on the whole input.
@@ -156,9 +172,13 @@ std::vector<Site> takeCensus(const Setting& setting, const Setup& setup,
 
   const Cluster cluster = clusterOf(setting.objects);
   const Panel panel(*setup.profileOf(setting.pod), setting.pod, cluster);
-  Relabeller relabeller(panel, labelsRead(setting, setup, limits));
+  Relabeller relabeller(panel, labelsRead(setting, setup));
   for (Site& site : sites) {
+    if (limits.isLate()) return {};
     const std::vector<Status> verdicts = panel.on(site.node->manifest);
+    for (std::size_t i = 0; i < verdicts.size(); ++i)
+      site.rejectors |= passes(verdicts[i]) ? 0 : only(panel.plugins()[i]);
+    site.rejectors |= refusersOf(*setup.profileOf(setting.pod), setting.pod, cluster, site.node->manifest);
     site.kind = site.verdicts = textOf(verdicts);
     site.objections =
         static_cast<std::size_t>(std::ranges::count_if(verdicts, std::not_fn(passes)));

@@ -15,6 +15,8 @@ struct Site {
   /// The plugins' verdicts as a text, which is empty if all accept.
   std::string verdicts;
   std::size_t objections = 0;
+  /// All that keep the pod off the node, also at PreEnqueue, Reserve or Permit.
+  PluginSet rejectors = 0;
   /// The plugin that an attempt would record, or none.
   PluginId firstRejector = noPlugin;
   /// Pods, here or elsewhere in a domain of this node, whose going or changing may turn a verdict.

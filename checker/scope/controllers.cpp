@@ -46,7 +46,7 @@ class Controllers {
     }
   }
 
-  Preparation run(const search::Limits& limits) {
+  Limitations run(const search::Limits& limits) {
     const std::vector<Workload> workloads = std::exchange(world_.workloads, {});
     for (Object& object : world_.objects) {
       if (object.is(Kind::Pod) && !withPriority(object, classes_))
@@ -67,18 +67,14 @@ class Controllers {
         daemons.push_back(created(daemonOf(workload, {}), workload.text()));
     }
     if (!world_.isWritten && nodes().empty()) {
-      const std::string remark = makeUpNodes(world_, daemons, setup_, limits);
-      if (!remark.empty()) result_.remarks.push_back(remark);
+      const std::vector<std::string> names = makeUpNodes(world_, daemons, setup_, limits);
+      if (!names.empty()) result_.push_back({Limitation::Kind::MadeUpNodes, "", names});
     }
     for (const Workload& workload : workloads) {
       if (isDaemonSet(workload)) addDaemons(workload);
     }
-    if (!rolling_.empty()) {
-      result_.remarks.push_back("no pod is of the template of " + few(rolling_) +
-                                ", so the first step of a rollout was taken");
-    }
-    if (!made_.empty())
-      result_.remarks.insert(result_.remarks.begin(), "pods were created for " + few(made_));
+    if (!rolling_.empty()) result_.push_back({Limitation::Kind::RolloutStarted, "", rolling_});
+    if (!made_.empty()) result_.insert(result_.begin(), {Limitation::Kind::CreatedPods, "", made_});
     return std::move(result_);
   }
 
@@ -132,11 +128,7 @@ class Controllers {
     if (const auto ranked = withPriority(pod, classes_)) return asCreated(*ranked);
     const Symbol name = pod.spec()["priorityClassName"].symbol();
     const auto [known, isGuess] = priorities_.emplace(name, Value::count(0));
-    if (isGuess) {
-      result_.remarks.push_back(fmt::format(
-          "{} names the PriorityClass {}, which the input lacks; its value is taken to be 0", owner,
-          quote(name.text())));
-    }
+    if (isGuess) result_.push_back({Limitation::Kind::GuessedPriority, owner, {name.text()}});
     return asCreated(pod.with({"spec", "priority"}, known->second));
   }
 
@@ -176,8 +168,7 @@ class Controllers {
     if (count > 0 && workload.kind == "Deployment" && areControllersRead())
       add(replicaSetOf(workload));
     if (missing > maxReplicas) {
-      result_.leftOut.push_back(fmt::format("{} of the {} new pods of {}", missing - maxReplicas,
-                                            missing, workload.text()));
+      result_.push_back({Limitation::Kind::ExtraReplicas, workload.text(), {std::to_string(missing - maxReplicas)}});
     }
   }
 
@@ -210,7 +201,7 @@ class Controllers {
     }
     noteMade(workload, count);
     if (count == 0 && done.empty())
-      result_.remarks.push_back(workload.text() + " has no pod, since no node is eligible for it");
+      result_.push_back({Limitation::Kind::NoEligibleNode, workload.text()});
   }
 
   World& world_;
@@ -228,12 +219,12 @@ class Controllers {
   std::set<std::string> delegating_;
   std::vector<PluginPtr> daemonRules_;
   std::vector<std::string> made_;
-  Preparation result_;
+  Limitations result_;
 };
 
 }  // namespace
 
-Preparation runControllers(World& world, const Setup& setup, const search::Limits& limits) {
+Limitations runControllers(World& world, const Setup& setup, const search::Limits& limits) {
   return Controllers(world, setup).run(limits);
 }
 

@@ -4,19 +4,15 @@
 #include "checker/search/limits.hpp"
 #include "model/world.hpp"
 #include "reference/setup.hpp"
+#include "checker/limitation.hpp"
 
 namespace schedcheck {
 
 /// More pods of one workload would be checked as alike, and only make the input larger.
 constexpr int maxReplicas = 50;
 
-struct Preparation {
-  /// What was made up or assumed.
-  std::vector<std::string> remarks;
-  std::vector<std::string> leftOut;
-};
-
 /// Pods that the input has already are not created again. Manifests with no Node get a cluster.
-Preparation runControllers(World& world, const Setup& setup, const search::Limits& limits);
+/// Returns what was made up, assumed or left out.
+Limitations runControllers(World& world, const Setup& setup, const search::Limits& limits);
 
 }  // namespace schedcheck

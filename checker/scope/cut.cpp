@@ -86,6 +86,30 @@ class Cutter {
     return finish(assemble(needed), watched, needed);
   }
 
+ Cut runAround(std::span<const Representative> representatives) {
+    Sites watched;
+    for (const Representative& one : representatives) watched.push_back(one.site);
+    kept_ = watched;
+    for (const Site* site : watched) keepTiedPods(*site, watched);
+    keepOutcome();
+    keepSupport();
+    std::vector<const Object*> pods;
+    for (const Site* site : kept_) pods.insert(pods.end(), site->pods.begin(), site->pods.end());
+    Cut cut = assemble(pods);
+    for (const Object& object : cut.objects) cut.fixed.insert(object.name);
+    for (const auto& [site, itsPods] : representatives) {
+      cut.fixed.erase(site->node->name);
+      for (const Object* pod : itsPods) {
+        cut.fixed.erase(pod->name);
+        cut.fixed.erase({Kind::Node, {}, pod->node});
+      }
+    }
+    cut.objects.push_back(setting_.pod);
+    addLookups(cut, others_, setup_, limits_);
+    std::erase_if(cut.fixed, [](const Name& name) { return name.kind > Kind::Pod; });
+    return cut;
+  }
+
  private:
   void keep(const Site& site) { addOnce(kept_, &site); }
 
@@ -260,39 +284,49 @@ Sites oneOfEachKind(const std::vector<Site>& sites, const Object& pod) {
 
 }  // namespace
 
-bool isSmall(std::span<const Object> objects) {
+bool hasAtMost(std::span<const Object> objects, std::size_t mostNodes, std::size_t mostPods) {
   std::size_t nodes = 0;
   std::size_t pods = 0;
   for (const Object& object : objects) {
     nodes += object.is(Kind::Node) ? 1 : 0;
     pods += !object.node.empty() && !object.finished ? 1 : 0;
   }
-  return nodes <= mostUncutNodes && pods <= mostUncutPods;
+  return nodes <= mostNodes && pods <= mostPods;
 }
 
-Cuts cutFor(const Setting& setting, const Setup& setup, const search::Limits& limits) {
-  const std::vector<Site> sites = takeCensus(setting, setup, limits);
+bool isSmall(std::span<const Object> objects) {
+  return hasAtMost(objects, mostUncutNodes, mostUncutPods);
+}
+
+Cut uncut(const Setting& setting) {
+  Cut all{setting.objects, {}, {}};
+  all.objects.push_back(setting.pod);
+  return all;
+}
+
+Cut cutAround(const Setting& setting, const std::vector<Site>& sites,
+              std::span<const Representative> watched, const Setup& setup,
+              const search::Limits& limits) {
+  return Cutter(setting, sites, setup, limits).runAround(watched);
+}
+
+std::vector<Cut> cutsFor(const Setting& setting, const std::vector<Site>& sites, const Setup& setup,
+                         const search::Limits& limits) {
   const Sites kinds = oneOfEachKind(sites, setting.pod);
   const bool fits = !kinds.empty() && kinds.front()->objections == 0;
-  Cuts result;
-  std::set<std::string> watchedKinds;
+  std::vector<Cut> cuts;
   std::set<std::string> watchedVerdicts;
-  for (auto next = kinds.begin(); result.cuts.size() < mostCuts;) {
+  for (auto next = kinds.begin(); cuts.size() < mostCuts && !limits.isLate();) {
     const auto end = next + std::min<std::ptrdiff_t>(watchedPerCut, kinds.end() - next);
-    for (const Site* site : std::span(next, end)) {
-      watchedKinds.insert(site->kind);
-      watchedVerdicts.insert(site->verdicts + site->cures);
-    }
-    result.cuts.push_back(Cutter(setting, sites, setup, limits).run({next, end}));
+    for (const Site* site : std::span(next, end)) watchedVerdicts.insert(site->verdicts + site->cures);
+    cuts.push_back(Cutter(setting, sites, setup, limits).run({next, end}));
     next = end;
     // A further cut is worth its time only for a new way in which one change frees the pod.
     if (fits || next == kinds.end() || distanceOf(**next) > 1 ||
         watchedVerdicts.contains((*next)->verdicts + (*next)->cures))
       break;
   }
-  result.unwatchedNodes = static_cast<std::size_t>(std::ranges::count_if(
-      sites, [&](const Site& site) { return !watchedKinds.contains(site.kind); }));
-  return result;
+  return cuts;
 }
 
 }  // namespace schedcheck

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "checker/scope/subjects.hpp"
+#include "checker/scope/node_classes.hpp"
 
 namespace schedcheck {
 
@@ -12,6 +13,7 @@ namespace schedcheck {
 constexpr std::size_t mostUncutNodes = 6;
 constexpr std::size_t mostUncutPods = 20;
 
+bool hasAtMost(std::span<const Object> objects, std::size_t mostNodes, std::size_t mostPods);
 bool isSmall(std::span<const Object> objects);
 
 struct Cut {
@@ -22,12 +24,16 @@ struct Cut {
   std::map<Name, std::vector<Name>> ballast;
 };
 
-struct Cuts {
-  std::vector<Cut> cuts;
-  /// Those of a kind of which no cut watches one.
-  std::size_t unwatchedNodes = 0;
-};
+/// The whole input.
+Cut uncut(const Setting& setting);
 
-Cuts cutFor(const Setting& setting, const Setup& setup, const search::Limits& limits);
+/// The cuts in which several changes and races are explored. None past the deadline.
+std::vector<Cut> cutsFor(const Setting& setting, const std::vector<Site>& sites, const Setup& setup,
+                         const search::Limits& limits);
+
+/// A cut that watches these nodes and pods, and has no ballast.
+Cut cutAround(const Setting& setting, const std::vector<Site>& sites,
+              std::span<const Representative> watched, const Setup& setup,
+              const search::Limits& limits);
 
 }  // namespace schedcheck

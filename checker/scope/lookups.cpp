@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "checker/scope/constraints.hpp"
-#include "checker/survey.hpp"
+#include "checker/changes/derive.hpp"
 
 namespace schedcheck {
 namespace {
@@ -37,7 +37,7 @@ void addLookups(Cut& cut, const std::vector<const Object*>& others, const Setup&
     if (!object->is(Kind::Namespace) || spaces.contains(object->name.name))
       all.objects.push_back(*object);
   }
-  const Survey reads = survey(all, setup, limits);
+  const ReadSet reads = limits.isLate() ? ReadSet() : readsOf(setup, all.objects);
   const auto matters = [&](const Object& object) {
     if (object.is(Kind::Namespace)) return spaces.contains(object.name.name);
     if (object.is(Kind::VolumeAttachment) && !nodes.contains(object.spec()["nodeName"].symbol()))

@@ -1,16 +1,15 @@
 #include "checker/scope/made_up_nodes.hpp"
 
-#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "checker/derive.hpp"
+#include "checker/changes/derive.hpp"
 #include "checker/panel.hpp"
 #include "checker/scope/constraints.hpp"
-#include "checker/tailor.hpp"
 #include "model/json.hpp"
 #include "model/lists.hpp"
 #include "model/requests.hpp"
+#include "checker/changes/node_synthesis.hpp"
 
 namespace schedcheck {
 namespace {
@@ -61,25 +60,10 @@ class NodeMaker {
     return node;
   }
 
-  Vocabulary vocabularyFor(const Object& pod) const {
-    World alone;
-    alone.objects = {pod};
-    Vocabulary vocabulary = survey(alone, setup_, limits_).ofNodes;
-    // A pod with an affinity may need a new node in the domain of an earlier one.
-    for (const Symbol key :
-         pod.spec()["affinity"].has("podAffinity") ? topologyKeysOf(pod) : std::vector<Symbol>()) {
-      for (const Object& node : nodes_) {
-        if (key != "kubernetes.io/hostname" && node.labels().has(key))
-          vocabulary[{"metadata", "labels", key}].insert(node.labels()[key].symbol());
-      }
-    }
-    return vocabulary;
-  }
-
   /// The nodes that placed pods name, with the labels that those pods select.
   void addNamedNodes() {
     std::map<Symbol, Object> named;
-    std::map<std::string, Vocabulary> vocabularies;
+    
     for (const Object& pod : placed_) {
       const auto [at, fresh] = named.try_emplace(pod.node);
       if (fresh) at->second = bareNode(pod.node);
@@ -90,10 +74,8 @@ class NodeMaker {
                          {"schedulerName", setup_.profiles.front().name}});
       if (!spec.has("nodeSelector") && spec["affinity"].size() == 0) continue;
       const Object chooser = blankObject(pod.name).with({"spec"}, spec);
-      const auto [words, isNew] = vocabularies.try_emplace(compactJson(spec));
-      if (isNew) words->second = vocabularyFor(chooser);
-      at->second = Tailor{setup_, chooser, {}, limits_}.bestLabelled(at->second, words->second);
-    }
+      at->second = NodeSynthesis{setup_, chooser, {}, limits_}.repaired(at->second);
+}
     for (const auto& [name, node] : named) nodes_.push_back(node);
   }
 
@@ -102,11 +84,9 @@ class NodeMaker {
     const auto isFree = [&](Symbol name) {
       return std::ranges::none_of(nodes_, [&](const Object& one) { return one.name.name == name; });
     };
-    World alone;
-    alone.objects = {pod};
-    for (const Symbol name : survey(alone, setup_, limits_).nodeNames) {
-      const Tailor tailor{setup_, pod, {}, limits_};
-      if (isFree(name) && tailor.approval(bareNode(name)) > tailor.approval(bareNode("?")))
+    const NodeSynthesis synthesis{setup_, pod, {}, limits_};
+    for (const Symbol name : synthesis.wantedNames()) {
+      if (isFree(name) && synthesis.approval(bareNode(name)) > synthesis.approval(bareNode("?")))
         return name;
     }
     for (std::size_t i = 1;; ++i) {
@@ -128,9 +108,8 @@ class NodeMaker {
   /// Adds a node unless `wanted` of those that are there suit the pod as well as a new one would.
   void offerNode(const Object& pod, std::ptrdiff_t wanted) {
     if (std::ranges::count(objections(pod), 0) >= wanted) return;
-    const Object node = Tailor{setup_, pod, scene_, limits_}.bestLabelled(bareNode(freshName(pod)),
-                                                                          vocabularyFor(pod));
-    nodes_.push_back(node);
+    const Object node = NodeSynthesis{setup_, pod, scene_, limits_}.repaired(bareNode(freshName(pod)));
+nodes_.push_back(node);
     scene_.push_back(node);
     const std::vector<std::ptrdiff_t> counts = objections(pod);
     if (std::ranges::count_if(counts, [&](auto one) { return one <= counts.back(); }) <= wanted)
@@ -169,18 +148,15 @@ class NodeMaker {
 
 }  // namespace
 
-std::string makeUpNodes(World& world, std::span<const Object> daemons, const Setup& setup,
+std::vector<std::string> makeUpNodes(World& world, std::span<const Object> daemons, const Setup& setup,
                         const search::Limits& limits) {
   const std::vector<Object> nodes = NodeMaker(world, daemons, setup, limits).run();
-  if (nodes.empty()) return "";
+  
   world.objects.insert(world.objects.begin(), nodes.begin(), nodes.end());
   std::vector<std::string> names;
   names.reserve(nodes.size());
   for (const Object& node : nodes) names.push_back(node.name.name.text());
-  return fmt::format(
-      "the input has no Node, so a cluster was made up, with the labels that the pods ask for and "
-      "room for all of them: {}",
-      few(names));
+  return names;
 }
 
 }  // namespace schedcheck

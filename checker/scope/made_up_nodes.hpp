@@ -11,9 +11,8 @@
 
 namespace schedcheck {
 
-/// `daemons` has a pod for each DaemonSet, tied to no node. Returns what to tell the user, or
-/// nothing if there is no pod to make nodes for.
-std::string makeUpNodes(World& world, std::span<const Object> daemons, const Setup& setup,
+/// `daemons` has a pod for each DaemonSet, tied to no node. Returns the names of the new nodes.
+std::vector<std::string> makeUpNodes(World& world, std::span<const Object> daemons, const Setup& setup,
                         const search::Limits& limits);
 
 }  // namespace schedcheck

@@ -1,138 +1,187 @@
 #include "checker/scope/parts.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <mutex>
 
 #include "checker/campaign.hpp"
-#include "checker/derive.hpp"
-#include "checker/scope/whole_replay.hpp"
+#include "checker/changes/derive.hpp"
+#include "checker/scope/dependence.hpp"
+#include "checker/scope/part_findings.hpp"
+#include "checker/scope/single_changes.hpp"
+#include "checker/search/turns.hpp"
 #include "model/lists.hpp"
 
 namespace schedcheck {
 namespace {
 
-using Clock = search::Limits::Clock;
-
 /// Pending pods are explored together if the search with one change less is this small. A change
 /// multiplies the states by fifty or so.
 constexpr std::size_t mostStatesTogether = 60'000;
-constexpr std::ptrdiff_t mostPodsTogether = 4;
+constexpr std::size_t mostPodsTogether = 4;
+/// The search of more pods than that, which a plugin links, stops here. It is then inconclusive.
+constexpr std::size_t mostStatesOfGroup = 1'000'000;
+
+/// The pending pods of an input, and a plugin by which they can depend on each other.
+struct Group {
+  Group(const World& world, const Setup& setup) {
+    for (const Object& pod : world.objects) {
+      if (!awaitsScheduling(pod, setup)) continue;
+      pods.push_back(pod.name.text());
+      if (link.empty()) link = pluginThatLinksPods(setup, pod);
+    }
+    if (pods.size() < 2) link.clear();
+  }
+
+  std::vector<std::string> pods;
+  std::string link;
+};
 
 bool isOneWorld(const World& world, const Setup& setup, const CheckOptions& options, int bound) {
   if (!options.pods.empty()) return false;
   if (options.whole || world.isWritten) return true;
-  const auto pending = std::ranges::count_if(
-      world.objects, [&](const Object& one) { return awaitsScheduling(one, setup); });
-  if (pending == 0 || !isSmall(world.objects) || !placedToCheck(world, setup).empty()) return false;
+  const Group group(world, setup);
+  if (group.pods.empty() || !isSmall(world.objects) || !placedToCheck(world, setup).empty()) return false;
   // The samples of a plugin in another process are chosen to meet.
-  if (pending == 1 || setup.hasOpaquePlugin) return true;
-  return pending <= mostPodsTogether &&
-         isWithin(mostStatesTogether, world, setup, options, std::max(bound - 1, 0));
+  if (group.pods.size() == 1 || setup.hasOpaquePlugin) return true;
+  return group.pods.size() <= mostPodsTogether &&
+         (!group.link.empty() ||
+          isWithin(mostStatesTogether, world, setup, options, std::max(bound - 1, 0)));
 }
 
 class Parts {
  public:
   Parts(World world, const Setup& setup, const CheckOptions& options, int bound)
-      : world_(std::move(world)), setup_(setup), options_(options), bound_(bound) {
+      : world_(std::move(world)), setup_(setup), options_(options), bound_(bound), findings_(options) {
     addImplied(world_, setup);
-    report_.completedBound = bound;
-    report_.isComplete = true;
   }
 
   Examination run() {
     const std::vector<Subject> subjects = subjectsOf(world_, setup_, options_);
+    const Group group(world_, setup_);
+    const bool meets = options_.pods.empty() && group.pods.size() > 1 && isMedium(world_.objects) &&
+                       group.pods.size() <= (group.link.empty() ? mostPodsTogether : maxPendingPods);
+    std::vector<std::optional<Examination>> results(subjects.size() + (meets ? 1 : 0));
+    search::takeTurns(results.size(), options_.search.limits, [&](std::size_t i, const search::Limits& share) {
+      if (share.isLate()) return false;
+      CheckOptions options = options_;
+      options.search.limits = share;
+      results[i] = i < subjects.size() ? take(subjects[i], options) : takeTogether(group, options);
+      return results[i]->report.isComplete || !share.isLate();
+    });
+
+    Examination all = nothingYet();
     std::vector<std::string> unreached;
-    for (const Subject& subject : subjects) {
-      if (options_.search.limits.isLate()) {
-        unreached.push_back(subject.pod->name.text());
-      } else {
-        take(subject, shareOfTime(subjects.data() + subjects.size() - &subject));
-      }
+    for (std::size_t i = 0; i < subjects.size(); ++i) {
+      if (results[i]) add(*results[i], all);
+      if (!results[i]) unreached.push_back(subjects[i].pod->name.text());
     }
+    CheckReport& report = all.report;
     if (!unreached.empty()) {
-      report_.isComplete = false;
-      report_.completedBound.reset();
-      report_.caveats.push_back(limitText(search::Stop::TimeLimit) + " before " + few(unreached));
+      report.isComplete = false;
+      report.completedBound.reset();
+      report.limit({limitReached(search::Stop::TimeLimit, stage::pods, unreached)});
     }
-    std::ranges::move(foreignPods(world_, setup_), std::back_inserter(report_.passedOver));
-    noteLeftOut(subjects);
-    for (auto& [diagnosis, finding] : findings_) {
-      std::erase(seenFor_[diagnosis], shownFor_[diagnosis]);
-      finding.alsoSeenFor = seenFor_[diagnosis];
-      all_.findings.push_back(std::move(finding));
+    report.limit(foreignPods(world_, setup_));
+    if (!report.parts.empty()) {
+      noteUncheckedPods(subjects, report);
+      noteMeeting(group, meets ? results.back() : std::nullopt, all);
     }
-    noteUnconfirmed();
-    return std::move(all_);
+    all.findings = findings_.finish(report);
+    return all;
   }
 
  private:
-  /// Most parts are quick, so one may take more than its even share.
-  CheckOptions shareOfTime(std::ptrdiff_t left) const {
-    CheckOptions options = options_;
-    Clock::time_point& deadline = options.search.limits.deadline;
-    const Clock::time_point now = Clock::now();
-    deadline = now + ((deadline - now) / std::min<std::ptrdiff_t>(left, 4));
-    return options;
+  Examination nothingYet() const {
+    Examination examination;
+    examination.report.completedBound = bound_;
+    examination.report.isComplete = true;
+    return examination;
   }
 
-  void take(const Subject& subject, const CheckOptions& options) {
+  Examination take(const Subject& subject, const CheckOptions& options) {
     const search::Limits& limits = options.search.limits;
-    const Setting setting = settingOf(subject, world_, setup_, limits);
+    Setting setting = settingOf(subject, world_, setup_, limits);
     Part part;
     part.pod = subject.pod->name.text();
     part.isAnew = !subject.pod->isPending();
     part.placedBefore = setting.placedBefore;
-    for (const Object* other : subject.alike) part.alike.push_back(other->name.text());
-    report_.pendingPods.push_back(part.pod);
-    if (options.whole || world_.isWritten || isSmall(setting.objects)) {
-      Cut all{setting.objects, {}, {}};
-      all.objects.push_back(setting.pod);
-      return explore(part, setting, all, false, options);
+    std::set<std::string> workloads{workloadOf(subject.pod)};
+    for (const Object* other : subject.alike) {
+      part.alike.push_back(other->name.text());
+      workloads.insert(workloadOf(other));
     }
-    const Cuts cuts = cutFor(setting, setup_, limits);
-    for (const Cut& cut : cuts.cuts) explore(part, setting, cut, true, options);
-    if (cuts.unwatchedNodes > 0) {
-      unwatched_.push_back(fmt::format("{} ({})", part.pod, cuts.unwatchedNodes));
-    }
-  }
-
-  void explore(Part part, const Setting& setting, const Cut& cut, bool isCut,
-               const CheckOptions& options) {
-    World world = world_;
-    world.objects = cut.objects;
-    world.fixed = cut.fixed;
-    const auto sieve = [&](const Testbed& testbed, const Execution& execution,
-                           const Diagnosis& diagnosis, bool isCalm) {
-      if (!isNews(diagnosis, isCalm, part.pod)) return false;
-      return !isCut || recursInWhole(setting, cut, testbed, execution, diagnosis,
-                                     withGrace(options_.search.limits));
+    Examination sum = nothingYet();
+    const auto explore = [&](const Cut& cut, bool isWhole, const std::vector<Change>* changes) {
+      World world = worldOf(cut);
+      if (changes != nullptr) world.changes = *changes;
+      const auto sieve = [&](const Testbed& testbed, const Diagnosis& diagnosis, const Campaign::Run& run) {
+        return findings_.isNews(diagnosis, run, part.pod, workloads) &&
+               (isWhole || findings_.noteReplay(diagnosis, part.pod,
+                                                recurrenceInWhole(setting, cut, testbed, *run.execution,
+                                                                  diagnosis, withGrace(limits))));
+      };
+      Examination found = examine(std::move(world), setup_, options, changes == nullptr ? bound_ : 1, sieve);
+      for (Finding& finding : found.findings) {
+        if (!isWhole) finding.replayedFor = part.pod;
+        findings_.add(std::move(finding), part.pod);
+      }
+      if (changes == nullptr) found.report.parts = {described(part, setting, cut, found.report)};
+      if (changes != nullptr && found.report.isComplete) found.report.completedBound = bound_;
+      std::erase_if(found.report.limitations, [&](const Limitation& one) {
+        return one.effect() == Limitation::Effect::Ignores && (!isWhole || changes != nullptr || &subject != first_);
+      });
+      add(found, sum);
     };
-    Examination found = examine(std::move(world), setup_, options, bound_, sieve);
-    for (Finding& finding : found.findings) {
-      if (isCut) finding.replayedFor = part.pod;
-      const auto [shown, fresh] = findings_.try_emplace(finding.diagnosis, finding);
-      if (!fresh && flawsOf(finding) >= flawsOf(shown->second)) continue;
-      shownFor_[finding.diagnosis] = part.pod;
-      shown->second = std::move(finding);
+    if (first_ == nullptr) first_ = &subject;
+    if (options.whole || world_.isWritten || isSmall(setting.objects)) {
+      explore(uncut(setting), true, nullptr);
+    } else {
+      const auto started = search::Limits::Clock::now();
+      const std::vector<Site> sites = takeCensus(setting, setup_, limits);
+      setting.attemptTime = search::Limits::Clock::now() - started;
+      for (const Cut& cut : cutsFor(setting, sites, setup_, limits)) explore(cut, false, nullptr);
+      Limitations gaps{{Limitation::Kind::Sliced}};
+      for (const Screening& one : bound_ == 0 ? std::vector<Screening>() : screenSingleChanges(setting, sites, setup_, options.search, gaps))
+        explore(one.cut, one.isWhole, &one.changes);
+      sum.report.limit(gaps);
+      if (limits.isLate()) noteUnscreened(sum.report);
     }
-    describe(part, setting, cut);
-    wasCut_ |= isCut;
-    add(std::move(part), found, isCut);
+    sum.report.pendingPods = {part.pod};
+    for (Limitation& limitation : sum.report.limitations) {
+      if (limitation.blocksVerdict() && limitation.subject != part.pod) limitation.scope = part.pod;
+    }
+    return sum;
   }
 
-  /// A kind of violation is shown once. It is taken up again only if this run may show it better.
-  bool isNews(const Diagnosis& diagnosis, bool isCalm, const std::string& pod) {
-    const std::scoped_lock lock(mutex_);
-    addOnce(seenFor_[diagnosis], pod);
-    const auto shown = findings_.find(diagnosis);
-    if (shown == findings_.end()) return true;
-    const bool isExcused = !shown->second.excuse.empty() && !isAdvice(diagnosis.property);
-    return isExcused || (isCalm && shown->second.race && retried_.insert(diagnosis).second);
+  /// The parts may have completed a bound, but not every single change has been tried.
+  static void noteUnscreened(CheckReport& report) {
+    std::erase_if(report.limitations, [](const Limitation& one) { return one.subject == stage::search; });
+    report.isComplete = false;
+    report.completedBound = std::min<std::optional<int>>(report.completedBound, 0);
+    report.limit({limitReached(search::Stop::TimeLimit, stage::search,
+                               std::vector<std::string>(report.completedBound ? 1 : 0, "0"))});
   }
 
-  static void describe(Part& part, const Setting& setting, const Cut& cut) {
+  /// All pending pods on the whole input: with one change, or with all if a plugin links them.
+  Examination takeTogether(const Group& group, CheckOptions options) {
+    std::size_t& states = options.search.limits.states;
+    states = std::min(states, group.link.empty() ? 2 * mostStatesTogether : mostStatesOfGroup);
+    const auto sieve = [&](const Testbed& /*testbed*/, const Diagnosis& diagnosis, const Campaign::Run& run) {
+      return findings_.isNews(diagnosis, run, "", run.workloads);
+    };
+    Examination found = examine(world_, setup_, options, group.link.empty() ? std::min(bound_, 1) : bound_, sieve);
+    for (Finding& finding : found.findings) findings_.add(std::move(finding), "");
+    return found;
+  }
+
+  World worldOf(const Cut& cut) const {
+    World world;
+    std::tie(world.name, world.config, world.plugins) = std::tie(world_.name, world_.config, world_.plugins);
+    std::tie(world.changes, world.faults, world.properties) = std::tie(world_.changes, world_.faults, world_.properties);
+    std::tie(world.objects, world.fixed) = std::tie(cut.objects, cut.fixed);
+    return world;
+  }
+
+  static Part described(Part part, const Setting& setting, const Cut& cut, const CheckReport& report) {
     for (const Object& object : cut.objects) {
       const bool isFixed = cut.fixed.contains(object.name);
       if (object.is(Kind::Node) && isFixed) ++part.fixedNodes;
@@ -143,87 +192,70 @@ class Parts {
     const auto nodes = std::ranges::count_if(setting.objects,
                                              [](const Object& one) { return one.is(Kind::Node); });
     part.absentNodes = static_cast<std::size_t>(nodes) - part.fixedNodes - part.nodes.size();
+    part.changes = report.changes.size();
+    part.states = report.statistics.states;
+    part.completedBound = report.completedBound;
+    return part;
   }
 
-  void add(Part part, Examination& found, bool isCut) {
+  static void add(const Examination& found, Examination& sum) {
     const CheckReport& one = found.report;
-    part.changes = one.changes.size();
-    part.states = one.statistics.states;
-    part.completedBound = one.completedBound;
-    for (const std::string& caveat : one.caveats)
-      addOnce(report_.caveats, caveat.starts_with(part.pod) ? caveat : part.pod + ": " + caveat);
+    CheckReport& report = sum.report;
+    report.limit(one.limitations);
+    std::set<std::string> changes(report.changes.begin(), report.changes.end());
     for (const std::string& change : one.changes) {
-      if (changes_.insert(change).second) report_.changes.push_back(change);
+      if (changes.insert(change).second) report.changes.push_back(change);
     }
-    if (report_.parts.empty() && !isCut) report_.passedOver = one.passedOver;
-    report_.parts.push_back(std::move(part));
-    report_.completedBound = std::min(report_.completedBound, one.completedBound);
-    report_.lagBound = std::max(report_.lagBound, one.lagBound);
-    report_.exercised |= one.exercised;
-    report_.isComplete &= one.isComplete;
-    report_.statistics.add(one.statistics);
-    all_.rejectors.merge(found.rejectors);
-    all_.lifted.merge(found.lifted);
+    for (const std::string& pod : one.pendingPods) addOnce(report.pendingPods, pod);
+    report.parts.insert(report.parts.end(), one.parts.begin(), one.parts.end());
+    report.completedBound = std::min(report.completedBound, one.completedBound);
+    report.lagBound = std::max(report.lagBound, one.lagBound);
+    report.isComplete &= one.isComplete;
+    report.statistics.add(one.statistics);
+    sum.coverage.merge(found.coverage);
   }
 
-  void noteLeftOut(const std::vector<Subject>& subjects) {
-    if (report_.parts.empty()) return;
+  void noteUncheckedPods(const std::vector<Subject>& subjects, CheckReport& report) const {
+    using enum Limitation::Kind;
     std::set<const Object*> covered;
     for (const Subject& subject : subjects) {
       covered.insert(subject.pod);
       covered.insert(subject.alike.begin(), subject.alike.end());
     }
-    std::size_t pending = 0;
     std::vector<std::string> unchecked;
     for (const Object& object : world_.objects) {
-      if (!awaitsScheduling(object, setup_)) continue;
-      ++pending;
-      if (!covered.contains(&object)) unchecked.push_back(object.name.text());
+      if (awaitsScheduling(object, setup_) && !covered.contains(&object))
+        unchecked.push_back(object.name.text());
     }
-    std::vector<std::string>& leftOut = report_.leftOut;
-    if (options_.pods.empty() && std::ranges::any_of(report_.parts, &Part::isAnew)) {
-      report_.remarks.emplace_back(
-          "the input has no pending pod, so one pod of each workload with constraints was taken as "
-          "new");
-      leftOut.emplace_back("the other placed pods, as pods to be scheduled");
-    }
-    if (!unchecked.empty()) leftOut.push_back("the pending pods " + few(unchecked));
-    if (pending > 1)
-      leftOut.emplace_back("runs in which two of the pending pods wait at the same time");
-    if (wasCut_)
-      leftOut.emplace_back(
-          "changes to the nodes and placed pods that no part names, and to objects that bear only "
-          "on those");
-    if (!unwatched_.empty())
-      leftOut.push_back("the nodes that are unlike every watched one, counted by pod: " +
-                        few(unwatched_));
+    if (options_.pods.empty() && std::ranges::any_of(report.parts, &Part::isAnew))
+      report.limit({{PodsTakenAsNew}, {OtherAssignedPods}});
+    if (!unchecked.empty()) report.limit({{UncheckedPods, "", unchecked}});
   }
 
-  /// The run that was found is not shown, and may have stood in for one that would recur.
-  void noteUnconfirmed() {
-    for (const auto& [diagnosis, pods] : seenFor_) {
-      if (findings_.contains(diagnosis) || !wasCut_ || isAdvice(diagnosis.property)) continue;
-      report_.caveats.push_back(
-          fmt::format("{} was found in the part for {}, but did not recur on the whole input",
-                      diagnosis.id(), few(pods)));
+  /// Says how far the pending pods were explored together.
+  void noteMeeting(const Group& group, const std::optional<Examination>& together, Examination& all) const {
+    using enum Limitation::Kind;
+    if (group.pods.size() < 2) return;
+    const bool isComplete = together && together->report.isComplete;
+    if (together) {
+      all.coverage.merge(together->coverage);
+      all.report.statistics.add(together->report.statistics);
+      for (const Limitation& one : together->report.limitations) {
+        if (one.blocksVerdict() && (one.kind != StateLimit || !group.link.empty())) all.report.limit({one});
+      }
     }
+    if (!group.link.empty() && !isComplete) all.report.limit({{DependentPodsApart, group.link, group.pods}});
+    if (group.link.empty() && (!isComplete || bound_ > 1))
+      all.report.limit({{isComplete ? PodsApartBeyondOneChange : PodsApart}});
   }
 
   World world_;
   const Setup& setup_;
   const CheckOptions& options_;
   int bound_;
-  Examination all_;
-  CheckReport& report_ = all_.report;
-  std::map<Diagnosis, Finding> findings_;
-  std::map<Diagnosis, std::string> shownFor_;
-  std::set<std::string> changes_;
-  std::vector<std::string> unwatched_;
-  bool wasCut_ = false;
-  /// For these two, which `isNews` writes.
-  std::mutex mutex_;
-  std::map<Diagnosis, std::vector<std::string>> seenFor_;
-  std::set<Diagnosis> retried_;
+  PartFindings findings_;
+  /// The objects that play no part are named for this one alone.
+  const Subject* first_ = nullptr;
 };
 
 }  // namespace

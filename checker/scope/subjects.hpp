@@ -27,6 +27,8 @@ struct Setting {
   /// Everything else. No pod in it is pending for this scheduler.
   std::vector<Object> objects;
   std::size_t placedBefore = 0;
+  /// How long the plugins take to judge all its nodes, once a census has shown that.
+  search::Limits::Clock::duration attemptTime{};
 };
 
 /// Its pending siblings, and the pending pods that it is tied to, are placed where they fit. Other

@@ -26,9 +26,14 @@ std::vector<ScenarioStep> inWhole(const ScenarioStep& step, const Cut& cut, cons
 
 }  // namespace
 
-bool recursInWhole(const Setting& setting, const Cut& cut, const Testbed& testbed,
+Recurrence recurrenceInWhole(const Setting& setting, const Cut& cut, const Testbed& testbed,
                    const Execution& execution, const Diagnosis& diagnosis,
                    const search::Limits& limits) {
+  // An attempt cannot be interrupted. It takes about as long as the census did, and so does the
+  // oracle's judgement of it.
+  search::Limits early = limits;
+  early.deadline -= 2 * setting.attemptTime;
+  if (early.isLate()) return Recurrence::OutOfTime;
   const std::vector<ScenarioStep> steps = stepsOf(testbed, execution, true);
   Testbed whole(testbed.scheduler.setup());
   std::vector<RevId> present;
@@ -52,6 +57,7 @@ bool recursInWhole(const Setting& setting, const Cut& cut, const Testbed& testbe
   }
   bool recurs = false;
   RunnerOptions options{false, wholeStates};
+  options.limits = early;
   options.onViolation = [&](const Branch& /*branch*/, const Violation& violation) {
     recurs |= violation.property == diagnosis.property;
   };
@@ -60,13 +66,15 @@ bool recursInWhole(const Setting& setting, const Cut& cut, const Testbed& testbe
     for (const ScenarioStep& step : steps) {
       for (const ScenarioStep& one :
            inWhole(step, cut, whole.catalog, runner.branches().front().state.api)) {
-        if (recurs || limits.isLate() || !runner.take(one).empty()) return recurs;
+        if (recurs) return Recurrence::Recurs;
+        if (early.isLate()) return Recurrence::OutOfTime;
+        if (!runner.take(one).empty()) return recurs ? Recurrence::Recurs : Recurrence::DoesNotRecur;
       }
     }
   } catch (const TooManyStates&) {
-    return recurs;
+    if (!recurs) return early.isLate() ? Recurrence::OutOfTime : Recurrence::TooManyStates;
   }
-  return recurs;
+  return recurs ? Recurrence::Recurs : Recurrence::DoesNotRecur;
 }
 
 }  // namespace schedcheck

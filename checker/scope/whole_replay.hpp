@@ -6,8 +6,10 @@
 
 namespace schedcheck {
 
+enum class Recurrence : std::uint8_t { Recurs, DoesNotRecur, TooManyStates, OutOfTime };
+
 /// Whether the run comes to a violation of the same property there.
-bool recursInWhole(const Setting& setting, const Cut& cut, const Testbed& testbed,
+Recurrence recurrenceInWhole(const Setting& setting, const Cut& cut, const Testbed& testbed,
                    const Execution& execution, const Diagnosis& diagnosis,
                    const search::Limits& limits);
 

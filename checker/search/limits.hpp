@@ -24,13 +24,27 @@ struct Limits {
 
   /// For how long it may go on after an interrupt.
   Clock::duration grace{};
+  /// The end of the whole command. What a search has found is replayed and shrunk before then.
+  Clock::time_point end = Clock::time_point::max();
+
+  /// For a command that has this much time in all. A fifth of it, and at most ten seconds, is kept
+  /// for its findings.
+  static Limits ofCommand(Clock::duration time, std::size_t memoryBytes) {
+    const Clock::time_point end = Clock::now() + time;
+    const auto kept = std::min<Clock::duration>(time / 5, std::chrono::seconds(10));
+    return {.deadline = end - kept, .memoryBytes = memoryBytes, .end = end};
+  }
 
   bool isLate() const;
-  /// The same, with a deadline that is at least this far off.
+  /// The same, with a deadline that is at least this far off, but leaves half of the time that the
+  /// command still has.
   Limits withAtLeast(Clock::duration time) const {
-    return {std::max(deadline, Clock::now() + time), memoryBytes, states,
-            std::min<Clock::duration>(time, std::chrono::seconds(3))};
+    const Clock::time_point now = Clock::now();
+    return {std::max(deadline, now + std::min(time, (end - now) / 2)), memoryBytes, states,
+            std::min<Clock::duration>(time, std::chrono::seconds(3)), end};
   }
+  /// Whether the command is out of time, even for its findings.
+  bool isOver() const { return Clock::now() >= end; }
   /// Complete if there is time left, and room for `moreBytes`.
   Stop reached(std::size_t moreBytes = 0) const;
 };

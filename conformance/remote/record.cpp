@@ -61,10 +61,10 @@ void ConductRecord::noteDescription(const Value& answer) {
           event["resource"].text() + "/" + join(textsOf(event["actions"]), "|");
   }
   for (const std::string& text : textsOf(answer["unheard"]))
-    remarks_.insert(plugin_ + " registers " + text);
+    unmatched_.insert(text);
   for (const Point point : {Point::QueueSort, Point::PostFilter, Point::PreBind, Point::Bind}) {
     if (std::ranges::count(answer["points"].items(), Value(nameOf(point))) > 0)
-      remarks_.insert(plugin_ + "'s " + nameOf(point) + " is never called");
+      uncalled_.insert(nameOf(point));
   }
 }
 
@@ -149,7 +149,7 @@ void ConductRecord::addHints(Conduct& conduct) const {
   for (const auto& [registration, name] : hintNames_) {
     const auto byVerb = hints_.find(registration);
     if (byVerb == hints_.end()) {
-      conduct.remarks.push_back(plugin_ + "'s hint for " + name + " was never asked");
+      conduct.uncalled.push_back("hint for " + name);
       continue;
     }
     std::vector<std::string> verbs;
@@ -174,7 +174,7 @@ void ConductRecord::addHints(Conduct& conduct) const {
 }
 
 Conduct ConductRecord::conduct() const {
-  Conduct conduct{{}, {doubts_.begin(), doubts_.end()}, {remarks_.begin(), remarks_.end()}};
+  Conduct conduct{{}, {unfollowed_.begin(), unfollowed_.end()}, {uncalled_.begin(), uncalled_.end()}, {unmatched_.begin(), unmatched_.end()}};
   for (const auto& [key, incident] : incidents_) conduct.incidents.push_back(incident);
   addHints(conduct);
   return conduct;
@@ -182,7 +182,7 @@ Conduct ConductRecord::conduct() const {
 
 void ConductRecord::clear() {
   incidents_.clear();
-  doubts_.clear();
+  unfollowed_.clear();
   hints_.clear();
 }
 

@@ -22,7 +22,7 @@ class ConductRecord {
   /// The question has an earlier cluster, and `fresh` is the answer without it.
   void noteRehearsal(const Value& question, const Value& experienced, const Value& fresh);
   void noteBreakdown(const Value& question, const std::string& cause, const std::string& log);
-  void noteDoubt(const std::string& doubt) { doubts_.insert(plugin_ + ": " + doubt); }
+  void noteDoubt(const std::string& doubt) { unfollowed_.insert(doubt); }
 
   Conduct conduct() const;
   /// Forgets all but the descriptions.
@@ -42,8 +42,9 @@ class ConductRecord {
 
   std::string plugin_;
   std::map<std::string, Incident> incidents_;
-  std::set<std::string> doubts_;
-  std::set<std::string> remarks_;
+  std::set<std::string> unfollowed_;
+  std::set<std::string> uncalled_;
+  std::set<std::string> unmatched_;
   /// By registration: its name, and its calls for each of Add, Update and Delete.
   std::map<Number, std::string> hintNames_;
   std::map<Number, std::map<std::string, Hint>> hints_;

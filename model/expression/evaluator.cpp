@@ -185,10 +185,8 @@ Value Evaluator::evaluate(const Expr& expr) {
     case Op::Flatten: return reduce(expr.op, operand(0));
     case Op::Named: return named(expr);
     case Op::Requests: return requests(operand(0));
-    case Op::Int:
-      parsed_ = operand(0).symbol();
-      return parseInteger(parsed_.text()).value_or(Number{});
-    default: return test(expr);
+    case Op::Int: return parseInteger(operand(0).text()).value_or(Number{});
+default: return test(expr);
   }
 }
 
@@ -222,35 +220,16 @@ bool Evaluator::test(const Expr& expr) {
 }
 
 bool Evaluator::equal(const Value& left, const Value& right) {
-  if (reads_ != nullptr) {
-    for (const auto& [one, other] : {std::pair{&left, &right}, std::pair{&right, &left}}) {
-      if (one->isMap()) reads_->whole.insert(one->identity());
-      if (one->shape() == Value::Shape::String && !other->symbol().empty()) {
-        reads_->compared[one->symbol()].insert(other->symbol());
-      }
-    }
+  for (const Value* side : {&left, &right}) {
+    if (reads_ != nullptr && side->isMap()) reads_->whole.insert(side->identity());
   }
   return alike(left, right);
 }
 
 bool Evaluator::compare(const Expr& expr) {
-  parsed_ = {};
   const Value left = evaluate(expr.operands[0]);
-  const Symbol leftParsed = std::exchange(parsed_, {});
   const Value right = evaluate(expr.operands[1]);
-  if (reads_ != nullptr) {
-    for (const auto& [text, bound] : {std::pair{leftParsed, right}, std::pair{parsed_, left}}) {
-      for (int step = -1; step <= 1 && !text.empty(); ++step) {
-        reads_->compared[text].insert(std::to_string((bound.number() + Number::of(step)).whole()));
-      }
-    }
-    if (left.shape() == Value::Shape::Number || right.shape() == Value::Shape::Number) {
-      const auto [less, more] = std::minmax({left.number(), right.number()});
-      reads_->bounds.insert({less, more, more - less});
-    }
-    if (expr.op >= Op::StartsWith) equal(left, right);
-  }
-  switch (expr.op) {
+switch (expr.op) {
     case Op::Equal: return equal(left, right);
     case Op::NotEqual: return !equal(left, right);
     case Op::Less: return left.number() < right.number();

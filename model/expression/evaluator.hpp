@@ -64,8 +64,6 @@ class Evaluator {
   std::unordered_multimap<std::uint64_t, Remembered> results_;
   std::unordered_map<const void*, Value> requests_;
   std::map<std::pair<const void*, const void*>, Index> indexes_;
-  /// With reads, the string that was last read as an integer.
-  Symbol parsed_;
-};
+  };
 
 }  // namespace schedcheck

@@ -256,8 +256,6 @@ TEST(Reads, IncludeWhatAnOperatorCouldHaveSkipped) {
             "true");
   const Value& pod = thePod().manifest;
   EXPECT_EQ(reads.collections, std::set{Kind::Node});
-  EXPECT_EQ(reads.compared["web"], std::set<Symbol>{"db"});
-  EXPECT_EQ(reads.compared["8"], (std::set<Symbol>{"3", "4", "5"}));
   EXPECT_TRUE(reads.touchedBy(pod, pod.with({"metadata", "labels", "app"}, "db")));
   EXPECT_FALSE(reads.touchedBy(pod, pod.with({"metadata", "labels", "other"}, "db")));
 }

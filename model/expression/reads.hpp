@@ -1,5 +1,5 @@
-// What an evaluation looked at. The checker derives changes from it, and tells by it whether a
-// change could have mattered to a plugin.
+// What an evaluation looked at. The properties tell by it whether a change could have mattered to a
+// plugin.
 #pragma once
 
 #include <map>
@@ -20,13 +20,8 @@ struct Reads {
   /// Kinds that were listed, and objects that were looked up by name.
   std::set<Kind> collections;
   std::set<Name> names;
-  /// For each string, those that it was compared with. A string that was read as an integer is
-  /// given the integers around the one that it was compared with.
-  std::map<Symbol, std::set<Symbol>> compared;
-  /// The numbers that were compared with others, and their differences.
-  std::set<Number> bounds;
-
-  bool read(const Value& map, Symbol key) const;
+  
+bool read(const Value& map, Symbol key) const;
 
   /// Whether two revisions of an object differ in something that was read from either.
   bool touchedBy(const Value& before, const Value& after) const;

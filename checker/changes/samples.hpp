@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "model/change.hpp"
+#include "checker/changes/field_edit.hpp"
 
 namespace schedcheck {
 
@@ -18,11 +18,6 @@ struct Field {
   bool isAmount = false;
 };
 
-/// Value::at and Value::with for such a path.
-Value valueAt(const Value& root, std::span<const Symbol> path);
-Value withValueAt(const Value& root, std::span<const Symbol> path, const Value& value,
-                  const Value& schema);
-
 /// The patch that gives the object's field this value, whatever other changes have made of it. One
 /// that goes into a list replaces that list.
 Change settingOf(const Object& object, const Path& path, const Value& value);
@@ -31,8 +26,7 @@ class Samples {
  public:
   explicit Samples(const std::vector<Object>& objects);
 
-  /// Every field of a custom resource. Of any other object, its labels and annotations, and what a
-  /// node can allocate.
+  /// Every field that an API server lets change.
   std::vector<Field> fieldsOf(const Object& object) const;
   /// The texts of the samples that could name an object.
   std::vector<Symbol> names() const;
@@ -48,6 +42,7 @@ class Samples {
 
   std::vector<Value> texts_;
   std::vector<Number> amounts_;
+  std::vector<Number> requests_;
   /// By key, what any sample has under it.
   std::map<Symbol, std::vector<Value>> seen_;
   /// The keys of the samples' labels and annotations, and the resources that their pods request.

@@ -1,10 +1,11 @@
-#include "checker/fields.hpp"
+#include "checker/changes/samples.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <utility>
 
+#include "checker/changes/mutability.hpp"
 #include "model/crd.hpp"
 #include "model/lists.hpp"
 #include "model/portability.hpp"
@@ -15,10 +16,6 @@ namespace {
 
 using Shape = Value::Shape;
 
-/// So many of the samples' texts and amounts are tried in other fields: the first ones, which are
-/// those of the pending pods.
-constexpr std::size_t mostTexts = 24;
-constexpr std::size_t mostAmounts = 12;
 /// How deep a schema is followed where no sample goes.
 constexpr std::size_t deepestAbsent = 4;
 
@@ -32,16 +29,36 @@ bool isWord(const std::string& text) {
   return !text.empty() && isLabelValue(text);
 }
 
-std::optional<std::size_t> positionIn(const Value& list, Symbol step) {
-  const auto position = list.isList() ? parseInteger(step.text()) : std::nullopt;
-  if (!position || position->whole() < 0 || std::cmp_greater_equal(position->whole(), list.size()))
-    return std::nullopt;
-  return position->whole();
-}
-
-Path extended(Path path, Symbol step) {
-  path.push_back(step);
-  return path;
+/// The schema of a built-in type, with the fields that can change at or below the path.
+Value schemaOf(const Type& type, const Object& object, const Path& path) {
+  using Form = Type::Shape;
+  if (type.shape == Form::Struct) {
+    Value::Entries fields;
+    for (const auto& [name, inner] : type.fields)
+      fields.emplace_back(name, schemaOf(*inner, object, extended(path, name)));
+    const Value properties = Value::record(std::move(fields));
+    if (properties.size() == 0) return {};
+    return Value::map({{"type", "object"}, {"properties", properties}});
+  }
+  if (type.shape == Form::List) {
+    const Value items = schemaOf(*type.element, object, extended(path, anyItem));
+    return items.isNull() ? items : Value::map({{"type", "array"}, {"items", items}});
+  }
+  if (!mayChange(object.name.kind, path, object.isPending())) return {};
+  if (type.shape == Form::Map) {
+    return Value::map(
+        {{"type", "object"}, {"additionalProperties", schemaOf(*type.element, object, path)}});
+  }
+  if (type.shape == Form::Quantity) return Value::map({{"x-kubernetes-int-or-string", true}});
+  if (type.shape != Form::String)
+    return Value::map({{"type", type.shape == Form::Bool ? "boolean" : "integer"}});
+  std::vector<std::string> texts = type.allowed;
+  // To the scheduler, a pod that finishes is one that is deleted.
+  std::erase_if(texts, [](const std::string& one) { return one == "Succeeded" || one == "Failed"; });
+  if (path.back() == "status") texts = {"True", "False", "Unknown"};
+  if (path.back() == "startTime" || path.back() == "deletionTimestamp")
+    texts = {presentValue(type, path.back()).text()};
+  return Value::record({{"type", "string"}, {"enum", texts.empty() ? Value() : strings(texts)}});
 }
 
 bool isHeader(Symbol key) {
@@ -49,28 +66,6 @@ bool isHeader(Symbol key) {
 }
 
 }  // namespace
-
-Value valueAt(const Value& root, std::span<const Symbol> path) {
-  if (path.empty()) return root;
-  const auto position = positionIn(root, path[0]);
-  return valueAt(position ? root.items()[*position] : root[path[0]], path.subspan(1));
-}
-
-Value withValueAt(const Value& root, std::span<const Symbol> path, const Value& value,
-                  const Value& schema) {
-  if (path.empty()) return value;
-  if (valueAt(root, path) == value) return root;
-  const Value& inner = schemaWithin(schema, path[0]);
-  if (!root.isList()) {
-    const Value base = root.isNull() ? leastValueOf(schema) : root;
-    return base.with({path[0]}, withValueAt(base[path[0]], path.subspan(1), value, inner));
-  }
-  std::vector<Value> items(root.items().begin(), root.items().end());
-  if (const auto position = positionIn(root, path[0]))
-    items[*position] = withValueAt(items[*position], path.subspan(1), value, inner);
-  std::erase(items, Value());
-  return Value::list(std::move(items));
-}
 
 Change settingOf(const Object& object, const Path& path, const Value& value) {
   const Value wanted = withValueAt(object.manifest, path, value, info(object.name.kind).schema);
@@ -100,13 +95,12 @@ Samples::Samples(const std::vector<Object>& objects) {
     for (const auto& [key, amount] : podRequests(object.manifest).entries()) {
       if (object.is(Kind::Pod)) resources_.insert(key);
       if (object.is(Kind::Pod)) addOnce(amounts_, amount.number());
+      if (object.is(Kind::Pod)) addOnce(requests_, amount.number());
     }
     for (const auto& [key, value] : object.manifest.entries()) {
       if (isCustom(object.name.kind) && !isHeader(key)) collect(value, key);
     }
   }
-  texts_.resize(std::min(texts_.size(), mostTexts));
-  amounts_.resize(std::min(amounts_.size(), mostAmounts));
 }
 
 void Samples::collect(const Value& value, Symbol key) {
@@ -129,8 +123,8 @@ std::vector<Symbol> Samples::names() const {
   return all;
 }
 
-/// Each amount of the samples, its neighbours, its half and its double, and each sum of two; and a
-/// ladder, for the thresholds that a plugin has in its code.
+/// Each amount of the samples, its neighbours, its half, and its sums with the field and with each
+/// request; and a ladder, for the thresholds that a plugin has in its code.
 std::vector<Value> Samples::amountsFor(const Value& current, const Value& schema) const {
   std::set<Number> amounts;
   for (const std::int64_t rung : {0, 1, 2, 3, 4, 10, 100, 1000, 1 << 30})
@@ -139,7 +133,7 @@ std::vector<Value> Samples::amountsFor(const Value& current, const Value& schema
   for (const Number one : amounts_) {
     amounts.insert({one, one - Number::of(1), one + Number::of(1), one + own,
                     Number{one.thousandths / 2}.ceiling()});
-    for (const Number other : amounts_) amounts.insert(one + other);
+    for (const Number request : requests_) amounts.insert(one + request);
   }
   amounts.insert({own, own + own});
   const bool asText = isIntOrString(schema) || schema["type"].text() == "string" ||
@@ -239,11 +233,23 @@ void Samples::addFields(const Object& object, const Path& path, const Value& cur
 
 std::vector<Field> Samples::fieldsOf(const Object& object) const {
   std::vector<Field> fields;
-  if (isCustom(object.name.kind))
-    addFields(object, {}, object.manifest, info(object.name.kind).schema, fields);
+  const KindInfo& kind = info(object.name.kind);
+  if (isCustom(kind.kind)) {
+    addFields(object, {}, object.manifest, kind.schema, fields);
+  } else {
+    const Value schema = schemaOf(*kind.type, object, {});
+    addFields(object, {}, knownPart(object.manifest, *kind.type), schema, fields);
+    std::erase_if(fields, [&](const Field& field) {
+      return !mayChange(kind.kind, field.path, object.isPending());
+    });
+  }
   for (const Path& path : tags_) addFields(object, path, object.manifest.at(path), {}, fields);
-  if (object.is(Kind::Node))
-    addFields(object, {"status", "allocatable"}, object.status()["allocatable"], {}, fields);
+  const Value& finalizers = object.manifest["metadata"]["finalizers"];
+  addFields(object, {"metadata", "finalizers"}, finalizers, {}, fields);
+  if (kind.kind > Kind::Namespace && !finalizers.isNull()) {
+    const Path stamp{"metadata", "deletionTimestamp"};
+    fields.push_back({object.name, stamp, {presentValue(*Type::of(Type::Shape::String), stamp[1])}});
+  }
   return fields;
 }
 

@@ -1,0 +1,320 @@
+#include "checker/changes/derive.hpp"
+
+#include <algorithm>
+
+#include "checker/changes/lifecycle.hpp"
+#include "checker/changes/mutability.hpp"
+#include "checker/changes/probing.hpp"
+#include "checker/changes/solving.hpp"
+#include "checker/execution.hpp"
+#include "model/json.hpp"
+#include "model/lists.hpp"
+#include "reference/api_server.hpp"
+#include "reference/plugin_file.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// By name, the plugins of the pods' profiles, each with the pods that it judges.
+using Readers = std::map<std::string, std::vector<std::pair<PluginPtr, const Object*>>>;
+
+Readers readersOf(const Setup& setup, const Objects& objects) {
+  Readers readers;
+  for (const Object& pod : objects) {
+    if (!awaitsScheduling(pod, setup)) continue;
+    const Profile& profile = *setup.profileOf(pod);
+    for (const PluginPtr& plugin : profile.plugins) readers[plugin->name()].emplace_back(plugin, &pod);
+  }
+  return readers;
+}
+
+Depth depthFor(const Setup& setup, const std::string& plugin) {
+  return isTested(setup, plugin) ? Depth::Everything : Depth::Rules;
+}
+
+/// A plugin in another process may be a fork of any in-tree one, so their texts stand in for it.
+std::vector<PluginPtr> textsFor(const Setup& setup, const PluginPtr& plugin, const Object& pod) {
+  if (!plugin->isOpaque()) return {plugin};
+  auto arguments = std::ranges::find(setup.config.profiles, pod.scheduler, &ProfileConfig::name)->arguments;
+  std::vector<PluginPtr> texts;
+  for (const Document& file : inTreePluginFiles()) {
+    const std::string& name = file["name"].text();
+    const auto isIt = [&](const PluginPtr& one) { return one->name() == name && !one->isOpaque(); };
+    if (std::ranges::none_of(setup.profileOf(pod)->plugins, isIt))
+      texts.push_back(loadInTreePlugin(name, arguments[name], setup.release));
+  }
+  return texts;
+}
+
+void addReadsOf(const Setup& setup, const Objects& objects, const std::string& name, ReadSet& reads) {
+  const Cluster cluster = clusterOf(objects);
+  const Readers readers = readersOf(setup, objects);
+  if (!readers.contains(name)) return;
+  for (const auto& [plugin, pod] : readers.at(name)) {
+    for (const PluginPtr& text : textsFor(setup, plugin, *pod))
+      addReads(*text, *pod, cluster, plugin->isOpaque() ? Depth::Rules : depthFor(setup, name), reads);
+  }
+}
+
+/// The part of its object that a change is about, such as "Node metadata.labels".
+std::string aspectOf(const Change& change) {
+  Path path = change.edit ? change.edit->path : Path();
+  while (change.verb == Change::Verb::Patch && path.size() < 2 && change.body.at(path).isMap() &&
+         change.body.at(path).size() > 0)
+    path.push_back(change.body.at(path).keys()[0]);
+  return info(change.target.kind).name + std::to_string(number(change.verb)) + pathText(path);
+}
+
+class Deriver {
+ public:
+  Deriver(const Stage& stage, const search::Limits& limits, const std::set<std::string>* rejectors)
+      : objects_(stage.objects), stage_{stage.setup, objects_, stage.fixed}, limits_(limits), rejectors_(rejectors) {
+    // A pending pod arrives as it was first created, without what an earlier scheduler wrote on it.
+    for (Object& object : objects_) {
+      if (object.isPending()) object = object.with({"status"}, {});
+    }
+  }
+
+  Derivation run() {
+    const Setup& setup = stage_.setup;
+    if (stage_.pendingPods().empty()) return {};
+    const ReadSet all = readsOf(setup, objects_);
+    for (const Change& change : deriveRemovals(stage_, all)) add(change);
+    std::vector<std::string> files;
+    for (const auto& [name, judged] : readersOf(setup, objects_)) {
+      if (rejectors_ != nullptr && !rejectors_->contains(name)) continue;
+      const Plugin& plugin = *judged.front().first;
+      if (plugin.isOpaque()) {
+        const auto file = std::ranges::find(setup.pluginFiles, name,
+                                            [](const Document& one) { return one["name"].text(); });
+        for (const Chosen& one : probe(stage_, *file, limits_, result_.limitations)) addWithUndoing(one);
+      }
+      if (plugin.program() != nullptr && isTested(setup, name)) {
+        files.push_back(name);
+      } else if (plugin.program() != nullptr || plugin.isOpaque()) {
+        deriveFor(name, plugin.isOpaque());
+      }
+    }
+    for (const Object& node : deriveNodes(stage_, all, limits_)) add(Change::create(node));
+    for (const Change& change : deriveReplicas(stage_)) add(change);
+    for (const std::string& name : files) deriveForTested(name);
+    nameNewObjects(result_.changes, objects_);
+    return std::move(result_);
+  }
+
+ private:
+  void add(const Change& change) {
+    if (stage_.fixed.contains(change.target) ||
+        !seen_.insert(change.text() + compactJson(change.body)).second)
+      return;
+    result_.changes.push_back(change);
+    if (change.verb != Change::Verb::Create || rejectors_ != nullptr) return;
+    if (change.target.kind == Kind::Node) {
+      for (const Change& step : arrivalsOf(Object(change.body))) add(step);
+    }
+    add(Change::remove(change.target));
+  }
+
+  /// A change that closes a node to a pod is worth little unless a second change can take it back.
+  void addWithUndoing(const Chosen& chosen) {
+    const Change& change = chosen.change;
+    add(change);
+    const auto before = std::ranges::find(objects_, change.target, &Object::name);
+    if (!chosen.effect.blocks || rejectors_ != nullptr || before == objects_.end()) return;
+    if (change.verb == Change::Verb::Delete) return add(Change::create(*before));
+    const auto after = admitted(stage_.setup.release, change, &*before);
+    if (after && admitted(stage_.setup.release, updateBetween(*after, *before), &*after))
+      add(updateBetween(*after, *before));
+  }
+
+  std::vector<Chosen> chosenFor(const Stage& stage, const ReadSet& reads, const Effects& effects,
+                                Depth depth) const {
+    std::vector<Proposal> proposals = proposeUpdates(stage, reads, depth);
+    std::ranges::move(proposeCreations(stage, reads, depth), std::back_inserter(proposals));
+    std::vector<Chosen> chosen;
+    for (const Proposal& proposal : proposals)
+      std::ranges::move(choose(proposal, effects, limits_), std::back_inserter(chosen));
+    return chosen;
+  }
+
+  void deriveFor(const std::string& name, bool isOpaque) {
+    ReadSet reads;
+    addReadsOf(stage_.setup, objects_, name, reads);
+    const Effects effects(stage_.setup, name, isOpaque, {objects_});
+    for (const Chosen& one : chosenFor(stage_, reads, effects, Depth::Rules)) addWithUndoing(one);
+  }
+
+  /// Takes the changes for one cluster: the input, or a variant that is one change away from it. In
+  /// a variant only those count that resolve a rejection in a way that no earlier change does.
+  void deriveIn(const Objects& objects, const std::string& name, bool isVariant) {
+    const Stage stage{stage_.setup, objects, stage_.fixed};
+    ReadSet reads;
+    addReadsOf(stage.setup, objects, name, reads);
+    const Effects effects(stage.setup, name, true, {objects});
+    const bool rejects = !effects.present().rules.empty();
+    std::set<std::string> ways;
+    std::set<Name> settled;
+    const auto isNewWay = [&](const Change& change, const Effect& effect) {
+      const bool isCreation = change.verb == Change::Verb::Create;
+      if (rejects ? effect.resolves : effect.blocks)
+        settled.insert(isCreation ? Name{change.target.kind, {}, {}} : change.target);
+      return effect.resolves &&
+             ways.insert((isCreation ? "" : change.target.text()) + aspectOf(change) + effect.key).second;
+    };
+    for (const Change& change : result_.changes) {
+      if (const auto effect = effects.of(change)) isNewWay(change, *effect);
+    }
+    for (const Chosen& one : chosenFor(stage, reads, effects, Depth::Everything)) {
+      const bool isNew = isNewWay(one.change, one.effect);
+      if (!isVariant) addWithUndoing(one);
+      if (isVariant && isNew) add(one.change);
+    }
+    const bool mayBlock = !isVariant && rejectors_ == nullptr;
+    for (const Change& change :
+         solveForChanges(stage, name, reads, settled, mayBlock, limits_, result_.limitations)) {
+      const auto effect = effects.of(change);
+      if (!effect) continue;
+      if (!isVariant && effect->blocks) addWithUndoing({change, *effect});
+      if (isNewWay(change, *effect)) add(change);
+    }
+    if (!isVariant) reads_ = std::move(reads);
+  }
+
+  void deriveForTested(const std::string& name) {
+    deriveIn(objects_, name, false);
+    if (rejectors_ != nullptr) return;
+    const Effects effects(stage_.setup, name, true, {objects_});
+    std::set<std::pair<std::set<Symbol>, std::string>> seen;
+    std::vector<Objects> clusters{objects_};
+    for (const Change& change : std::vector(result_.changes)) {
+      const auto effect = effects.of(change);
+      if (!effect || effect->rules.empty() || limits_.isLate()) continue;
+      const bool isNewObject = change.verb == Change::Verb::Create && !effect->resolves;
+      const bool isNewRule = !std::ranges::includes(effects.present().rules, effect->rules);
+      if (effect->blocks && change.verb == Change::Verb::Delete && change.target.kind > Kind::Namespace)
+        addWithUndoing({change, *effect});
+      const std::string way = aspectOf(change) + (effect->accepts ? "+" : "-");
+      if ((effect->blocks || isNewRule || isNewObject) && seen.emplace(effect->rules, way).second) {
+        clusters.push_back(changed(objects_, change, stage_.setup.release).value());
+        deriveIn(clusters.back(), name, true);
+      }
+    }
+    if (stage_.fixed.empty() && !limits_.isLate()) noteUnchangedFields(name, clusters);
+  }
+
+  /// A list counts as one field. Of a pod's spec, most cannot change.
+  void noteUnchangedFields(const std::string& name, const std::vector<Objects>& clusters) {
+    std::map<Kind, FieldUses> unchanged;
+    for (const auto& [kind, uses] : reads_.ofKind) {
+      const bool isRead = reads_.listedKinds.contains(kind) ||
+                          std::ranges::count(reads_.lookedUp, kind, &Name::kind) > 0;
+      for (const auto& [pattern, use] : isRead ? uses : FieldUses()) {
+        const bool isField = use.isWhole || (!use.type->element && use.type->fields.empty());
+        if (isField && mayChange(kind, pattern) && std::ranges::count(pattern, Symbol(anyItem)) == 0 &&
+            (kind != Kind::Pod || pattern[0] == "metadata" || pattern[0] == "status"))
+          unchanged[kind][pattern] = use;
+      }
+    }
+    for (const Objects& objects : clusters) {
+      for (const Change& change : result_.changes) {
+        const auto before = std::ranges::find(objects, change.target, &Object::name);
+        const Object* current = before == objects.end() ? nullptr : &*before;
+        FieldUses& uses = unchanged[change.target.kind];
+        const auto after = uses.empty() ? std::nullopt : admitted(stage_.setup.release, change, current);
+        std::erase_if(uses, [&](const auto& use) {
+          return after && after->manifest.at(use.first) != (current == nullptr ? Value() : current->manifest.at(use.first));
+        });
+      }
+    }
+    std::vector<std::string> fields;
+    for (const auto& [kind, uses] : unchanged) {
+      for (const auto& [pattern, use] : uses) fields.push_back(info(kind).name + " " + pathText(pattern));
+    }
+    if (!fields.empty()) result_.limitations.push_back({Limitation::Kind::FieldNotChanged, name, fields});
+  }
+
+  Objects objects_;
+  Stage stage_;
+  const search::Limits& limits_;
+  const std::set<std::string>* rejectors_;
+  /// Of the tested plugin that is being derived for, in the input.
+  ReadSet reads_;
+  std::set<std::string> seen_;
+  Derivation result_;
+};
+
+}  // namespace
+
+bool isTested(const Setup& setup, const std::string& plugin) {
+  return std::ranges::any_of(setup.pluginFiles,
+                             [&](const Document& file) { return file["name"].text() == plugin; });
+}
+
+ReadSet readsOf(const Setup& setup, const Objects& objects) {
+  ReadSet reads;
+  for (const auto& [name, judged] : readersOf(setup, objects)) addReadsOf(setup, objects, name, reads);
+  return reads;
+}
+
+Derivation deriveChanges(const Stage& stage, const search::Limits& limits,
+                         const std::set<std::string>* rejectors) {
+  return Deriver(stage, limits, rejectors).run();
+}
+
+void addImplied(World& world, const Setup& setup) {
+  std::vector<Name> mentioned;
+  std::vector<Name> created;
+  for (Object& object : world.objects) {
+    object = storedBy(setup.release, object);
+    mentioned.push_back(object.name);
+    created.push_back(object.name);
+    for (const Symbol side : {"podAffinity", "podAntiAffinity"}) {
+      const Value& terms =
+          object.spec()["affinity"][side]["requiredDuringSchedulingIgnoredDuringExecution"];
+      for (const Value& term : terms.items()) {
+        for (const Value& space : term["namespaces"].items())
+          mentioned.push_back({Kind::Namespace, {}, space.symbol()});
+      }
+    }
+  }
+  for (const Change& change : world.changes.value_or(std::vector<Change>())) {
+    mentioned.push_back(change.target);
+    if (change.verb == Change::Verb::Create) created.push_back(change.target);
+  }
+  std::ranges::move(impliedNamespaces(mentioned, created), std::back_inserter(world.objects));
+}
+
+Limitations unknownKindsOf(const World& world) {
+  Limitations unknown;
+  for (const std::string& kind : world.passedOver)
+    unknown.push_back({Limitation::Kind::UnreadObject, kind});
+  return unknown;
+}
+
+Limitations foreignPods(const World& world, const Setup& setup) {
+  Limitations foreign;
+  for (const Object& object : world.objects) {
+    if (object.isPending() && setup.profileOf(object) == nullptr)
+      foreign.push_back({Limitation::Kind::ForeignPod, object.scheduler.text()});
+  }
+  return foreign;
+}
+
+Limitations completeWorld(World& world, const Setup& setup, const search::Limits& limits) {
+  addImplied(world, setup);
+  Limitations limitations = foreignPods(world, setup);
+  if (world.changes) return limitations;
+  Derivation derivation = deriveChanges({setup, world.objects, world.fixed}, limits);
+  world.changes = std::move(derivation.changes);
+  std::ranges::move(derivation.limitations, std::back_inserter(limitations));
+  const auto isOther = [](const Object& one) { return one.name.kind > Kind::VolumeAttachment; };
+  if (setup.hasOpaquePlugin || std::ranges::none_of(world.objects, isOther)) return limitations;
+  const ReadSet reads = readsOf(setup, world.objects);
+  for (const Object& object : world.objects) {
+    if (isOther(object) && !reads.reads(object.name))
+      limitations.push_back({Limitation::Kind::UnreadObject, info(object.name.kind).name});
+  }
+  return limitations;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,83 @@
+#include "checker/changes/node_synthesis.hpp"
+
+#include <algorithm>
+
+#include "checker/changes/effect.hpp"
+#include "checker/changes/mutability.hpp"
+#include "checker/changes/read_set.hpp"
+
+namespace schedcheck {
+namespace {
+
+Cluster joinedBy(const Object& node, std::span<const Object> objects) {
+  std::vector<const Object*> all{&node};
+  for (const Object& object : objects) all.push_back(&object);
+  return Cluster(all);
+}
+
+/// By plugin, its answer on the node. A plugin without a text is not asked.
+std::vector<Status> answersOn(const NodeSynthesis& synthesis, const Object& node) {
+  const Profile& profile = *synthesis.setup.profileOf(synthesis.pod);
+  const Cluster cluster = joinedBy(node, synthesis.objects);
+  std::vector<Status> answers(profile.plugins.size());
+  for (std::size_t id = 0; id < answers.size(); ++id) {
+    if (profile.plugins[id]->program() != nullptr)
+      answers[id] = PluginAnswers(profile, static_cast<PluginId>(id), synthesis.pod, cluster)
+                        .on(node.manifest);
+  }
+  return answers;
+}
+
+std::ptrdiff_t acceptances(const std::vector<Status>& answers) {
+  return std::ranges::count_if(answers, &Status::ok);
+}
+
+/// A label that only has to be present gets the node's name, which puts it in a domain of its own.
+Object withEdit(const Object& node, FieldEdit edit) {
+  for (auto& [path, value] : edit.fields) {
+    if (value == otherText && path[0] == "metadata") value = node.name.name;
+  }
+  return edited(node, edit);
+}
+
+}  // namespace
+
+std::ptrdiff_t NodeSynthesis::approval(const Object& node) const {
+  return acceptances(answersOn(*this, node));
+}
+
+/// A step may also move a plugin on to a rule that has not rejected the node yet, so it ends.
+Object NodeSynthesis::repaired(Object node) const {
+  const Profile& profile = *setup.profileOf(pod);
+  std::vector<Status> answers = answersOn(*this, node);
+  std::set<std::pair<std::size_t, Symbol>> met;
+  const auto improves = [&](std::size_t id) {
+    met.emplace(id, answers[id].rule);
+    for (const FieldEdit& edit :
+         repairsOf(*profile.plugins[id], pod, joinedBy(node, objects), node.name)) {
+      const auto next = admitted(setup.release, updateBetween(node, withEdit(node, edit)), &node);
+      if (!next || limits.isLate()) continue;
+      std::vector<Status> now = answersOn(*this, *next);
+      if (acceptances(now) < acceptances(answers) ||
+          (acceptances(now) == acceptances(answers) &&
+           (now[id].ok() || met.contains({id, now[id].rule}))))
+        continue;
+      std::tie(node, answers) = std::pair(*next, std::move(now));
+      return true;
+    }
+    return false;
+  };
+  for (std::size_t id = 0; id < answers.size() && !limits.isLate();)
+    id = !answers[id].ok() && improves(id) ? 0 : id + 1;
+  return node;
+}
+
+std::set<Symbol> NodeSynthesis::wantedNames() const {
+  ReadSet reads;
+  const Cluster cluster = clusterOf(objects);
+  for (const PluginPtr& plugin : setup.profileOf(pod)->plugins)
+    addReads(*plugin, pod, cluster, Depth::Rules, reads);
+  return namesComparedIn(reads);
+}
+
+}  // namespace schedcheck

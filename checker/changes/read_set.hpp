@@ -1,0 +1,63 @@
+// What a plugin reads when it judges a pod: the fields, the values that it compares them with, and
+// the edits that would make one of its conditions come out the other way. It comes from the text of
+// the plugin's rules and hints, and never from its registrations.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "checker/changes/field_edit.hpp"
+#include "model/cluster.hpp"
+#include "reference/plugin.hpp"
+
+namespace schedcheck {
+
+struct FieldUse {
+  TypePtr type;
+  std::vector<Value> comparedWith;
+  /// It is a list, a map or a struct, and is itself gone through, compared or tested for presence.
+  bool isWhole = false;
+};
+
+/// By pattern.
+using FieldUses = std::map<Path, FieldUse>;
+
+struct ReadSet {
+  /// By pending pod, what is read of it while it is judged.
+  std::map<Name, FieldUses> ofPod;
+  /// By kind, what is read of any other object.
+  std::map<Kind, FieldUses> ofKind;
+  /// Edits that no single string amounts to: amounts, new items, new objects, and several fields.
+  std::vector<FieldEdit> edits;
+  std::set<Kind> listedKinds;
+  std::set<Name> lookedUp;
+
+  bool reads(const Name& name) const {
+    return listedKinds.contains(name.kind) || lookedUp.contains(name);
+  }
+  const FieldUses& of(Kind kind) const;
+};
+
+enum class Depth : std::uint8_t {
+  /// The rules. A new pod gets only metadata, so that it brings no constraint that the input lacks.
+  Rules,
+  /// The hints too, and any field of a new object. This is for the plugins that are being tested.
+  Everything,
+};
+
+/// Adds what the plugin reads. Of a plugin that has no text, it adds the kinds that it lists.
+void addReads(const Plugin& plugin, const Object& pod, const Cluster& cluster, Depth depth,
+              ReadSet& reads);
+
+/// Edits to the node, one of the cluster's, after which a rule that rejects the pod there may not.
+std::vector<FieldEdit> repairsOf(const Plugin& plugin, const Object& pod, const Cluster& cluster,
+                                 const Name& node);
+
+/// The names that a node's name is compared with.
+std::set<Symbol> namesComparedIn(const ReadSet& reads);
+
+/// The values of the fields that are read. Two objects that agree in them look the same to the
+/// plugin.
+Value readPart(const Object& object, const FieldUses& uses);
+
+}  // namespace schedcheck

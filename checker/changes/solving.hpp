@@ -1,0 +1,18 @@
+// The changes that Z3 finds for a plugin file of the user's. Flips are guesses, and a hint can be
+// wrong for values that no rule compares with, so the solver has the last word on each object.
+#pragma once
+
+#include "checker/changes/proposal.hpp"
+#include "checker/limitation.hpp"
+
+namespace schedcheck {
+
+/// Where the plugin rejects a pod: the changes that resolve that while its hints say QueueSkip and,
+/// for the objects that are not `resolving` yet, any that resolve it. With `mayBlock`, where it does
+/// not: the changes that make it reject.
+std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugin,
+                                    const ReadSet& reads, const std::set<Name>& resolving,
+                                    bool mayBlock, const search::Limits& limits,
+                                    Limitations& limitations);
+
+}  // namespace schedcheck

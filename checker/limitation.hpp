@@ -1,0 +1,123 @@
+// Everything that makes a run prove less than it seems to. The kind decides whether a run with no
+// finding can still hold. The words for each kind are in cli/limitation_text.cpp.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "checker/search/limits.hpp"
+
+namespace schedcheck {
+
+struct Limitation {
+  /// A comment names the subject, and after a semicolon the details.
+  enum class Kind : std::uint8_t {
+    // These block the verdict. For the first four the subject is one of the stages below.
+    TimeLimit,
+    MemoryLimit,
+    StateLimit,
+    Interrupted,
+    NoPendingPod,  // one of the contents below
+    NoAttempt,
+    PropertyNotExercised, // the property; what has to happen
+    PluginNeverRejected,   // the plugin
+    RuleNotResolved,       // the plugin; the rules
+
+    FieldNotChanged,       // the plugin; the fields
+    SolverGaveUp,          // the plugin; the kind of the object
+    NotModelled,           // the pod; the plugins
+    TooManyVictimOrders,
+    DependentPodsApart,  // the plugin; the pods
+    PartialAdmission,    // the pod
+    FilterError,         // the pod
+    NotReproduced,       // the id of the finding; the pods
+    UnstableAnswers,
+    AdapterLost,
+    NotFollowed,  // the plugin; what it does, as its adapter reports it
+    NeverCalled,  // the plugin; the extension point or the hint
+    NotProved,    // the plugin; the reason
+    VacuousProof,
+    ConfirmationFailed,  // ; the error
+
+    // These are bounds that the report states.
+    OtherAssignedPods,
+    UncheckedPods,  // ; the pods
+    PodsApart,
+    PodsApartBeyondOneChange,
+ Sliced,
+    ExtraReplicas,    // the workload; how many of its pods are left out
+    UnvariedFields,   // the plugin; the fields
+
+    // These say what was made up for the input, or what of a plugin has no effect.
+    CreatedPods,      // ; the workloads
+    MadeUpNodes,      // ; the nodes
+    RolloutStarted,   // ; the workloads
+    GuessedPriority,  // the workload; the class
+    NoEligibleNode,   // the workload
+    PodsTakenAsNew,
+    UnmatchedRegistration,  // the plugin; the registration, as its adapter reports it
+
+    // An object plays no part.
+    UnreadObject,  // its kind
+    ForeignPod,    // its scheduler
+
+    // These say why a finding is only a note.
+    Advice,
+    AlsoWithoutPlugins,
+    ReleaseDefect,
+    NoEventForNominatedPod,
+    NoLostWakeup,
+    Known,  // the place of the entry
+  };
+
+  enum class Effect : std::uint8_t { Blocks, Bounds, Assumes, Ignores, Excuses };
+
+  Kind kind{};
+  std::string subject = {};
+  std::vector<std::string> details = {};
+  /// The release or the part that it is about, if the run has several.
+  std::string scope = {};
+
+  Effect effect() const {
+    if (kind >= Kind::Advice) return Effect::Excuses;
+    if (kind >= Kind::UnreadObject) return Effect::Ignores;
+    if (kind >= Kind::CreatedPods) return Effect::Assumes;
+    return kind >= Kind::OtherAssignedPods ? Effect::Bounds : Effect::Blocks;
+  }
+  bool blocksVerdict() const { return effect() == Effect::Blocks; }
+
+  auto operator<=>(const Limitation&) const = default;
+};
+
+using Limitations = std::vector<Limitation>;
+
+/// What a limit can cut short. A comment names the details.
+namespace stage {
+constexpr const char* reading = "reading";
+constexpr const char* search = "search";  // the bound that was completed, if any
+constexpr const char* pods = "pods";      // the pods that were not reached
+constexpr const char* replay = "replay";  // the ids of the violations that were not replayed
+constexpr const char* runs = "runs";      // how many were made, and how many were wanted
+}  // namespace stage
+
+/// What an input with no pending pod has instead.
+namespace contents {
+constexpr const char* foreignPods = "foreign-pods";
+constexpr const char* assignedPods = "assigned-pods";
+constexpr const char* plainPods = "assigned-pods-without-constraints";
+constexpr const char* emptyWorkloads = "empty-workloads";
+constexpr const char* configuration = "configuration";
+constexpr const char* otherObjects = "other-objects";
+}  // namespace contents
+
+inline Limitation limitReached(search::Stop stop, const char* stage,
+                               std::vector<std::string> details = {}) {
+  using enum Limitation::Kind;
+  const Limitation::Kind kind = stop == search::Stop::MemoryLimit  ? MemoryLimit
+                                : stop == search::Stop::StateLimit ? StateLimit
+                                                                   : TimeLimit;
+  return {search::isInterrupted() ? Interrupted : kind, stage, std::move(details)};
+}
+
+}  // namespace schedcheck
