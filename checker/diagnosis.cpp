@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include "model/workload.hpp"
+#include <set>
 
 namespace schedcheck {
 namespace {
@@ -180,17 +181,27 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
     }
     return oracle.accepts(oracle.onApi(pod, api), violation.node, refusal->plugin, preempts);
   };
+  // The writes that the attempt had not seen are undone, the last one first.
+  ViewId api = execution.end.api;
   const State* atArrival = nullptr;
+  std::set<SlotId> seen;
   for (const Move& move : execution.moves | std::views::reverse) {
     if (move.journal.writes.empty()) continue;
     const Write& write = move.journal.writes.back();
-    if (write.before == RevId::None && catalog.slotOf(write.after) == slot) {
+    const Revision& object = catalog[latestOf(write.before, write.after)];
+    if (write.before == RevId::None && object.slot == slot) {
       atArrival = &move.before;
-    } else if ((atArrival == nullptr || isOutstanding(*atArrival, write)) &&
-               !accepts(move.before.api)) {
-      diagnosis.change = kindOfWrite(catalog, write, slot);
-      return diagnosis;
+      continue;
     }
+    const bool isCached = last.attempt != nullptr && (object.is(Kind::Node) || !object.node.empty());
+    if (isCached && catalog.lookUp(last.attempt->key.snapshot, object.slot) == write.after)
+      seen.insert(object.slot);
+    if (isCached ? seen.contains(object.slot) : atArrival != nullptr && !isOutstanding(*atArrival, write))
+      continue;
+    api = catalog.replace(api, object.slot, write.before);
+    if (accepts(api)) continue;
+    diagnosis.change = kindOfWrite(catalog, write, slot);
+    return diagnosis;
   }
   if (refusal != nullptr && last.attempt != nullptr)
     diagnosis.change = changeUnseenBy(testbed, execution, last, violation);

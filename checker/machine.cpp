@@ -7,6 +7,7 @@
 #include "properties/liveness.hpp"
 #include "reference/queue.hpp"
 #include "reference/traits.hpp"
+#include "checker/diagnosis.hpp"
 
 namespace schedcheck {
 namespace {
@@ -206,6 +207,21 @@ std::optional<Step> Machine::localStep(const State& state, Prospect prospect) co
   return step;
 }
 
+std::uint8_t Machine::causeAfter(const Position& from, const Choice& choice, const State& state) const {
+  const bool isChange = choice.spends && !choice.input.step;
+  if (!isChange && from.cause == 0) return 0;
+  const Oracle& oracle = testbed_.monitor.oracle();
+  const std::size_t fitting = oracle.podsThatWouldGetBound(state.api).size();
+  // A pod that has been assumed has had its wake-up.
+  if (fitting == 0 || (state.queue.entries.empty() && state.assumed.size() >= oracle.waitingPods(state.api).size()))
+    return 0;
+  if (!isChange || fitting <= oracle.podsThatWouldGetBound(from.state.api).size()) return from.cause;
+  const Write& write = choice.input.write;
+  const std::string kind =
+      changeKind(testbed_.catalog.find(write.before), testbed_.catalog.find(write.after), false);
+  return static_cast<std::uint8_t>(1 + (std::hash<std::string>()(kind) % 255));
+}
+
 Position Machine::next(const Position& from, const Choice& choice, Observations& seen,
                        Execution* execution) const {
   Position position = from;
@@ -254,7 +270,8 @@ Position Machine::next(const Position& from, const Choice& choice, Observations&
   const Prospect prospect = prospectOf(position);
   while (const std::optional<Step> step = localStep(state, prospect)) take(*step);
   if (has(Reduction::UnansweredEvents)) independence_.pruneLog(state, prospect);
-  if (isOver(position)) position = {{}, position.arrived, 0, false};
+  position.cause = causeAfter(from, choice, state);
+  if (isOver(position)) position = {{}, position.arrived, 0, false, 0};
   return position;
 }
 

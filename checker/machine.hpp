@@ -47,7 +47,7 @@ class Machine {
   /// From the middle of a run.
   Machine(const Testbed& testbed, const Environment& environment, Bounds bounds, State start);
 
-  Position initial() const { return {start_, 0, 0, false}; }
+  Position initial() const { return {start_, 0, 0, false, 0}; }
   bool mayChange(const Position& position) const { return position.spent < bounds_.changes; }
   /// The pods that must not wait for ever from here on; none where liveness is not checked.
   Oracle::Pods owed(const State& state) const;
@@ -69,6 +69,7 @@ class Machine {
   bool lags(const State& state) const;
   void putOffEchoes(const Position& position, std::vector<Choice>& all) const;
   std::optional<Channel> lazyListenerOf(const Write& write) const;
+  std::uint8_t causeAfter(const Position& from, const Choice& choice, const State& state) const;
   bool isOver(const Position& position) const;
   bool maySpendOn(const Position& position, std::size_t item) const;
   std::optional<Step> localStep(const State& state, Prospect prospect) const;

@@ -15,7 +15,10 @@ struct Position {
     // Changes and faults so far.
     (std::uint8_t, spent),
     // A Permit timer has fired early.
-    (bool, hurried));
+    (bool, hurried),
+    // While a pending pod fits: a hash of the kind of the change that made it fit. It keeps runs
+    // apart that would be reported as different kinds of lost wake-up.
+    (std::uint8_t, cause));
 };
 // clang-format on
 

@@ -244,6 +244,18 @@ def losses(report):
             if one["plugin"] == "Random" and one["property"].startswith("no-lost")]
 
 
+def cluster_of(scenario):
+    """The objects just before the last change, as a dump."""
+    objects = {}
+    for step in [step for step in scenario["steps"] if "expect" not in step][:-1]:
+        if "create" in step:
+            objects[step["create"]["kind"], step["create"]["metadata"]["name"]] = step["create"]
+        elif "patch" in step:
+            key = step["patch"].split("/")[0], step["patch"].split("/")[-1]
+            objects[key] = merged(objects[key], step["merge"])
+    return {"apiVersion": "v1", "kind": "List", "items": list(objects.values())}
+
+
 def judge(seed):
     """What became of the seed's fault, and each way in which the commands were wrong."""
     correct, faulty, objects, has_events = generate(seed)
@@ -259,7 +271,7 @@ def judge(seed):
         proof = run("prove", plugin)
         outcome = proof["results"][0]["outcome"]
         for finding in losses(proof):
-            if run("check", saved("refutation", finding["scenario"]),
+            if run("check", saved("refutation", cluster_of(finding["scenario"])),
                    "--plugin", plugin)["verdict"] != "violated":
                 errors.append(f"check misses {finding['id']} in the cluster of the refutation")
         if outcome == "proved" and losses(run("check", cluster, "--plugin", plugin, "--changes", 1)):

@@ -11,6 +11,7 @@
 #include "checker/replay.hpp"
 #include "model/json.hpp"
 #include "reference/testing.hpp"
+#include <gmock/gmock.h>
 
 namespace schedcheck {
 
@@ -64,6 +65,23 @@ inline ReplayResult replayOn(const Release& release, const Document& document) {
 /// The scenario as it is read back from a file.
 inline Document saved(const Scenario& scenario) {
   return documentOf("finding.json", toValue(scenario));
+}
+
+/// Its limitations that have this effect.
+inline Limitations limitationsOf(const Findings& report,
+                                 Limitation::Effect effect = Limitation::Effect::Blocks) {
+  Limitations some = report.limitations;
+  std::erase_if(some, [&](const Limitation& one) { return one.effect() != effect; });
+  return some;
+}
+
+inline auto isOfKind(Limitation::Kind kind) {
+  return testing::Field(&Limitation::kind, kind);
+}
+
+inline void PrintTo(const Limitation& limitation, std::ostream* out) {
+  *out << "kind " << number(limitation.kind) << " of " << limitation.subject << ": "
+       << join(limitation.details);
 }
 
 inline std::vector<std::string> kindsOf(const std::vector<Finding>& findings) {

@@ -60,6 +60,15 @@ void listLeaves(const Value& patch, const std::string& path, std::vector<std::st
   }
 }
 
+/// "containers[app]"
+std::string itemName(const ListEdit& edit) {
+  Symbol name;
+  for (const char* field : {"type", "key", "name"}) {
+    if (edit.remove.has(field)) name = edit.remove[field].symbol();
+  }
+  return edit.path.back().text() + "[" + name.text() + "]";
+}
+
 std::string createdDetail(const Object& object) {
   std::vector<std::string> parts;
   if (!object.node.empty()) parts.push_back("on " + object.node.text());
@@ -130,7 +139,9 @@ std::string Change::text() const {
   }
   std::vector<std::string> parts;
   listLeaves(body, "", parts);
-  if (edit) {
+  if (edit && edit->remove.isMap() && edit->add.isMap()) {
+    listLeaves(mergePatch(edit->remove, edit->add), itemName(*edit) + ".", parts);
+  } else if (edit) {
     const std::string list = edit->path.back().text();
     if (!edit->remove.isNull()) parts.push_back("from " + list + " " + compactJson(edit->remove));
     if (!edit->add.isNull()) parts.push_back("to " + list + " " + compactJson(edit->add));

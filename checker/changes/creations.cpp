@@ -56,6 +56,7 @@ class CreationProposer {
   void add(const Object& object, bool isNamed = true) {
     const Name key{object.name.kind, {}, isNamed ? object.name.name : Symbol()};
     others_[key].changes.push_back(Change::create(object));
+    others_[key].keepsIdle = isTested_ || isNamed;
   }
 
   void addFlip(const FieldEdit& edit) {

@@ -71,7 +71,9 @@ class Deriver {
       : objects_(stage.objects), stage_{stage.setup, objects_, stage.fixed}, limits_(limits), rejectors_(rejectors) {
     // A pending pod arrives as it was first created, without what an earlier scheduler wrote on it.
     for (Object& object : objects_) {
-      if (object.isPending()) object = object.with({"status"}, {});
+      if (!object.isPending()) continue;
+      if (!object.nominatedNode.empty() && !stage.setup.pluginFiles.empty()) nominated_.push_back(object);
+      object = object.with({"status"}, {});
     }
   }
 
@@ -97,6 +99,7 @@ class Deriver {
     }
     for (const Object& node : deriveNodes(stage_, all, limits_)) add(Change::create(node));
     for (const Change& change : deriveReplicas(stage_)) add(change);
+    for (const Change& change : deriveNominations(stage_, nominated_)) add(change);
     for (const std::string& name : files) deriveForTested(name);
     nameNewObjects(result_.changes, objects_);
     return std::move(result_);
@@ -105,7 +108,7 @@ class Deriver {
  private:
   void add(const Change& change) {
     if (stage_.fixed.contains(change.target) ||
-        !seen_.insert(change.text() + compactJson(change.body)).second)
+        !seen_.insert(change.text() + compactJson(change.edit ? change.edit->remove : change.body)).second)
       return;
     result_.changes.push_back(change);
     if (change.verb != Change::Verb::Create || rejectors_ != nullptr) return;
@@ -189,7 +192,9 @@ class Deriver {
     for (const Change& change : std::vector(result_.changes)) {
       const auto effect = effects.of(change);
       if (!effect || effect->rules.empty() || limits_.isLate()) continue;
-      const bool isNewObject = change.verb == Change::Verb::Create && !effect->resolves;
+      // An object that has come can be updated, and one that has gone can come back otherwise.
+      const bool isNewObject = !effect->resolves && (change.verb == Change::Verb::Create ||
+                                                     (change.verb == Change::Verb::Delete && change.target.kind > Kind::Namespace));
       const bool isNewRule = !std::ranges::includes(effects.present().rules, effect->rules);
       if (effect->blocks && change.verb == Change::Verb::Delete && change.target.kind > Kind::Namespace)
         addWithUndoing({change, *effect});
@@ -234,6 +239,8 @@ class Deriver {
   }
 
   Objects objects_;
+  /// As the input has them.
+  Objects nominated_;
   Stage stage_;
   const search::Limits& limits_;
   const std::set<std::string>* rejectors_;

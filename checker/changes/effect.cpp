@@ -145,6 +145,8 @@ std::optional<Effect> Effects::of(const Change& change) const {
       add(i, nullptr, nullptr, effect);
     }
   }
+  // To close nodes only sets the stage, so for an in-tree plugin one way to do that is enough.
+  if (!isTested_ && effect.blocks && !effect.resolves) effect.key = effect.accepts ? "some" : "all";
   return applies ? std::optional(std::move(effect)) : std::nullopt;
 }
 

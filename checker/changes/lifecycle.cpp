@@ -55,6 +55,17 @@ std::vector<Change> deriveReplicas(const Stage& stage) {
   return changes;
 }
 
+std::vector<Change> deriveNominations(const Stage& stage, const Objects& nominated) {
+  std::vector<Change> changes;
+  for (const Object& pod : stage.pendingPods().size() > 1 ? nominated : Objects()) {
+    for (const Value& node : {Value(pod.nominatedNode), Value()}) {
+      changes.push_back(Change::patch(
+          pod.name, Value::map({{"status", Value::map({{"nominatedNodeName", node}})}})));
+    }
+  }
+  return changes;
+}
+
 Objects deriveNodes(const Stage& stage, const ReadSet& reads, const search::Limits& limits) {
   std::set<Symbol> names = namesComparedIn(reads);
   for (const Object& object : stage.objects) {

@@ -69,7 +69,8 @@ class UpdateProposer {
       Proposal& proposal = proposals.emplace_back(Proposal{{}, keep});
       for (const FieldEdit& edit : edits) {
         const Object after = edited(object_, edit);
-        if (after.manifest != object_.manifest)
+        const auto isBlank = [](const auto& field) { return field.second == Value::map({}); };
+        if (after.manifest != object_.manifest && (isTested_ || !std::ranges::all_of(edit.fields, isBlank)))
           proposal.changes.push_back(updateBetween(object_, after));
       }
     }

@@ -40,6 +40,7 @@ valid:
   Container.ports[]: >
     self.protocol != '' && self.containerPort >= 1 && self.containerPort <= 65535 &&
     self.hostPort >= 0 && self.hostPort <= 65535
+  Node.spec/taints: unique(self.taints.map(t, [t.key, t.effect]))
   Node.spec.taints[]: self.key != '' && self.effect != ''
   Node.status/capacity: has(self.allocatable) || !has(self.capacity)
   Node.status/conditions: unique(self.conditions.map(c, c.type))
@@ -67,7 +68,6 @@ valid:
 # More that an API server enforces, or that keeps a new pod plain and as it is written. A counterexample
 # meets these if it can, but no proof relies on them.
 portable:
-  Node.spec/taints: unique(self.taints.map(t, [t.key, t.effect]))
   Pod.spec/topologySpreadConstraints: unique(self.topologySpreadConstraints.map(c, c.topologyKey))
   Pod.spec.tolerations[]/tolerationSeconds: "!has(self.tolerationSeconds)"
   Pod.spec/overhead: "!has(self.overhead)"
