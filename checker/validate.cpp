@@ -25,8 +25,11 @@ class Validator {
     }
     const auto at = objects_.find(change.target);
     const ChangeResult result = applyChange(change, at == objects_.end() ? nullptr : &at->second);
-    if (!result.refusal.empty())
-      throw InputError(change.place, change.text() + ": " + result.refusal);
+    if (!result.refusal.empty()) {
+      // The message leaves out the body of the change, which may hold a secret.
+      const std::string verb = toValue(change).keys().front().text();
+      throw InputError(change.place, verb + " " + change.target.text() + ": " + result.refusal);
+    }
     if (result.after) {
       objects_[change.target] = *result.after;
       created_.insert(change.target);

@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 
+#include "cli/output_folder.hpp"
 #include "model/files.hpp"
 
 namespace schedcheck {
@@ -88,11 +89,22 @@ std::optional<conformance::RemotePlugins> connect(Arguments& arguments) {
   return remote;
 }
 
-void prepareOutputs(const Arguments& arguments) {
-  if (!arguments.out.empty()) prepareDirectory(arguments.out);
+void prepareOutputs(const Arguments& arguments, const Console& console) {
+  if (!arguments.out.empty()) {
+    prepareDirectory(arguments.out);
+    if (const std::vector<std::string> others = findingsIn(arguments.out); !others.empty()) {
+      console.err << "schedcheck: left in " << printable(arguments.out)
+                  << ", and not of this run: " << printable(few(others)) << "\n";
+    }
+  }
   std::vector<std::string> taken = arguments.files;
   taken.insert(taken.end(), arguments.plugins.begin(), arguments.plugins.end());
-  for (const std::string& file : {arguments.junit, arguments.html, arguments.writeKnown}) {
+  taken.insert(taken.end(), arguments.worlds.begin(), arguments.worlds.end());
+  taken.insert(taken.end(), {arguments.config, arguments.target});
+  for (const std::string* output : {&arguments.writeKnown, &arguments.junit, &arguments.html}) {
+    // Only --write-known may take the place of the list that is read.
+    if (output == &arguments.junit) taken.push_back(arguments.known);
+    const std::string& file = *output;
     if (file.empty()) continue;
     if (file == "-") throw InputError("-: cannot write: standard output has the report");
     prepareFile(file);
@@ -107,10 +119,18 @@ void prepareOutputs(const Arguments& arguments) {
   }
 }
 
+void nameFiles(const std::vector<Scenario*>& scenarios, const Arguments& arguments) {
+  if (arguments.out.empty()) return;
+  std::vector<std::string> names;
+  for (Scenario* scenario : scenarios) {
+    scenario->name = freeName(arguments.out, scenario->name, ".json", names);
+    names.push_back(scenario->name);
+  }
+}
+
 void save(const Scenario& scenario, const Arguments& arguments) {
   if (arguments.out.empty()) return;
-  writeWhole(fileFor(arguments.out, scenario.name, ".json"),
-             indentedJson(toValue(scenario)) + "\n");
+  addToFolder(arguments.out, scenario.name, ".json", indentedJson(toValue(scenario)) + "\n");
 }
 
 ProgressLine::~ProgressLine() {

@@ -34,7 +34,10 @@ std::vector<Document> readPlugins(const Arguments& arguments);
 /// arguments leave open.
 std::optional<conformance::RemotePlugins> connect(Arguments& arguments);
 
-void prepareOutputs(const Arguments& arguments);
+/// Fails unless all outputs can be written, and warns of findings in --out that are not this run's.
+void prepareOutputs(const Arguments& arguments, const Console& console);
+/// Renames those whose file in --out is taken. It precedes the report, which names the files.
+void nameFiles(const std::vector<Scenario*>& scenarios, const Arguments& arguments);
 void save(const Scenario& scenario, const Arguments& arguments);
 
 /// The report goes to the screen first, so that a file that cannot be written does not lose it.

@@ -9,10 +9,13 @@
 
 #include "cli/arguments.hpp"
 #include "cli/known.hpp"
+#include "cli/output_folder.hpp"
+#include "cli/redaction/remote_reports.hpp"
 #include "cli/timeline.hpp"
 #include "conformance/corpus.hpp"
 #include "conformance/interrupt.hpp"
 #include "conformance/replay_case.hpp"
+#include "model/deadline.hpp"
 #include "reference/plugin_file.hpp"
 
 namespace schedcheck {
@@ -67,95 +70,57 @@ World readWorld(const std::vector<std::string>& paths, const Console& console,
   return reader.finish(rest);
 }
 
-/// Runs `check`, `fuzz` or `prove`, which is given the options of its search.
-template <class Command>
-int find(const Arguments& arguments, const Console& console, const std::vector<Release>& releases,
-         const search::Limits& limits, const Command& command) {
-  const KnownLists known = readKnownLists(arguments);
-  prepareOutputs(arguments);
-  const Confirmer confirm = confirmerFrom(arguments);
-  const conformance::InterruptScope scope(onSignal);
-  auto report = [&] {
-    ProgressLine progress(console);
-    return command(search::Options{arguments.threads, limits, [&](const search::Statistics& now) {
-                                     progress.show(
-                                         fmt::format("{} states, {} transitions, depth {}",
-                                                     now.states, now.transitions, now.depth));
-                                   }});
-  }();
-  if (!search::isInterrupted()) confirm(report);
-  const Sought sought = arguments.pods.empty() ? soughtBy(report) : neverSought;
-  const std::string list = knownFailuresOf(report, known.earlier, sought);
-  applyKnownFailures(known.given, sought, report);
-
-  warnOfPassedOver(report.passedOver, console);
-  publish(report, arguments, console, releases);
-  for (const Finding& finding : report.findings) save(finding.scenario, arguments);
-  for (const Finding& note : report.notes) save(note.scenario, arguments);
-  if (!arguments.writeKnown.empty() && !search::isInterrupted())
-    writeWhole(arguments.writeKnown, list);
-  return exitCodeOf(report.conclusion);
+/// From here on the world has no field that its plugins and the given ones cannot read.
+void redact(World& world, const std::vector<Document>& plugins, std::span<const Release> releases) {
+  redaction::Redactor(world, combinePlugins(plugins, world.plugins), releases).redact(world);
 }
 
-}  // namespace
-
-int runCheck(const Arguments& given, const Console& console) {
-  const search::Limits limits = limitsFrom(given);
-  Arguments arguments = given;
-  const auto remote = connect(arguments);
-  if (arguments.files.empty())
-    throw InputError("check needs files, such as `kubectl get nodes,pods -A -o yaml` writes");
-  const std::vector<Release> releases = releasesFrom(arguments, console);
-  CheckOptions options;
-  options.plugins = readPlugins(arguments);
-  options.properties = propertiesFrom(arguments);
-  options.bound = arguments.changes;
-  options.lag = arguments.lag.value_or(defaultLag);
-  options.reductions = arguments.reductions;
-  options.shard = arguments.shard;
-  options.pods = arguments.pods;
-  options.whole = arguments.whole;
-  World world = readWorld(arguments.files, console, [&](const std::vector<Document>& inputs) {
-    if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(options.plugins));
-  });
-  if (remote) std::erase(world.passedOver, "CustomResourceDefinition");
-  return find(arguments, console, releases, limits, [&](const search::Options& search) {
-    options.search = search;
-    const auto run = [&] { return checkAcross(world, options, releases); };
-    return remote ? remote->untilHabitsAreKnown(run) : run();
-  });
+/// Runs the code that reads a command's input. False if the time limit was reached first.
+bool readInTime(const search::Limits& limits, const std::function<void()>& read) {
+  const ReadingDeadline deadline(limits.deadline);
+  try {
+    read();
+    return true;
+  } catch (const ReadingTimedOut&) {
+    return false;
+  }
 }
 
-int runFuzz(const Arguments& arguments, const Console& console) {
-  const search::Limits limits = limitsFrom(arguments);
-  const std::vector<Release> releases{oneRelease("fuzz", arguments, console)};
-  FuzzOptions options;
-  options.release = releases.front();
-  if (!arguments.defects.empty()) options.baseline = baselineFrom(arguments);
-  options.plugins = readPlugins(arguments);
-  if (!arguments.files.empty()) options.world = readWorld(arguments.files, console);
-  options.properties = propertiesFrom(arguments);
-  options.seed = arguments.seed;
-  options.runs = arguments.runs;
-  options.steps = arguments.steps;
-  options.keepGoing = arguments.keepGoing;
-  return find(arguments, console, releases, limits, [&](const search::Options& search) {
-    options.search = search;
-    return fuzz(options);
-  });
+constexpr const char* unreadInput = "the time limit was reached while the input was being read";
+
+/// The report of a run whose time ran out before it had read its input.
+template <class Report>
+Report timedOut(const Arguments& arguments, const std::vector<Release>& releases,
+                const search::Limits& limits) {
+  Report report;
+  std::vector<std::string> names;
+  names.reserve(releases.size());
+  for (const Release& release : releases) names.push_back(release.name());
+  report.release = join(names);
+  report.caveats.emplace_back(unreadInput);
+  report.statistics.stop = search::Stop::TimeLimit;
+  report.seconds = arguments.timeLimitSeconds + search::secondsSince(limits.deadline);
+  if constexpr (std::is_same_v<Report, ProveReport>) {
+    report.bounds = arguments.bounds;
+    Proof& proof = report.proofs.emplace_back();
+    proof.name = "the input";
+    proof.outcome = Proof::Outcome::Unknown;
+    proof.doubts = {unreadInput};
+  } else {
+    report.checked = propertiesFrom(arguments).value_or(defaultProperties);
+  }
+  if constexpr (std::is_same_v<Report, CheckReport>) {
+    report.bound = arguments.changes.value_or(defaultBound);
+    report.shard = arguments.shard;
+  }
+  if constexpr (std::is_same_v<Report, FuzzReport>) report.seed = arguments.seed;
+  report.conclude({});
+  return report;
 }
 
-int runProve(const Arguments& arguments, const Console& console) {
-  const search::Limits limits = limitsFrom(arguments);
-  const std::vector<Release> releases{oneRelease("prove", arguments, console)};
-  ProveOptions options;
-  options.release = releases.front();
+/// Reads the plugins and the configuration that `prove` is given.
+void readProofInput(const Arguments& arguments, const Console& console, ProveOptions& options) {
   options.plugins = readPlugins(arguments);
-  options.properties = propertiesFrom(arguments).value_or(provableProperties);
-  options.bounds = arguments.bounds;
-  options.failFast = arguments.failFast;
-  options.threads = arguments.threads;
-  options.limits = limits;
   std::vector<std::string> paths;
   for (const std::string& word : arguments.files) {
     // A word with no dot or slash names a file only if it is no in-tree plugin and the file is
@@ -174,14 +139,131 @@ int runProve(const Arguments& arguments, const Console& console) {
       document.fail("a second scheduler configuration");
     }
   }
+  if (!options.config) return;
+  World world;
+  world.config = *options.config;
+  redact(world, options.plugins, {&options.release, 1});
+  options.config = world.config;
+}
+
+/// Runs `check`, `fuzz` or `prove`, which is given the options of its search.
+template <class Command>
+int find(const Arguments& arguments, const Console& console, const std::vector<Release>& releases,
+         const search::Limits& limits, const Command& command) {
+  const KnownLists known = readKnownLists(arguments);
+  prepareOutputs(arguments, console);
+  const Confirmer confirm = confirmerFrom(arguments);
+  const conformance::InterruptScope scope(onSignal);
+  auto report = [&] {
+    ProgressLine progress(console);
+    return command(search::Options{arguments.threads, limits, [&](const search::Statistics& now) {
+                                     progress.show(
+                                         fmt::format("{} states, {} transitions, depth {}",
+                                                     now.states, now.transitions, now.depth));
+                                   }});
+  }();
+  if (!search::isInterrupted()) confirm(report);
+  const Sought sought = arguments.pods.empty() ? soughtBy(report) : neverSought;
+  const std::string list = knownFailuresOf(report, known.earlier, sought);
+  applyKnownFailures(known.given, sought, report);
+
+  std::vector<Scenario*> scenarios;
+  for (auto* some : {&report.findings, &report.notes}) {
+    for (Finding& finding : *some) scenarios.push_back(&finding.scenario);
+  }
+  nameFiles(scenarios, arguments);
+
+  warnOfPassedOver(report.passedOver, console);
+  publish(report, arguments, console, releases);
+  for (const Scenario* scenario : scenarios) save(*scenario, arguments);
+  if (!arguments.writeKnown.empty() && !search::isInterrupted())
+    writeWhole(arguments.writeKnown, list);
+  return exitCodeOf(report.conclusion);
+}
+
+}  // namespace
+
+int runCheck(const Arguments& given, const Console& console) {
+  const search::Limits limits = limitsFrom(given);
+  Arguments arguments = given;
+  const auto remote = connect(arguments);
+  if (arguments.files.empty())
+    throw InputError("check needs files, such as `kubectl get nodes,pods -A -o yaml` writes");
+  const std::vector<Release> releases = releasesFrom(arguments, console);
+  CheckOptions options;
+  options.properties = propertiesFrom(arguments);
+  options.bound = arguments.changes;
+  options.lag = arguments.lag.value_or(defaultLag);
+  options.reductions = arguments.reductions;
+  options.shard = arguments.shard;
+  options.pods = arguments.pods;
+  options.whole = arguments.whole;
+  World world;
+  // A remote plugin has to be shown whole objects, so its report is redacted instead of its input.
+  std::optional<redaction::UnreadTexts> unread;
+  const bool isRead = readInTime(limits, [&] {
+    options.plugins = readPlugins(arguments);
+    world = readWorld(arguments.files, console, [&](const std::vector<Document>& inputs) {
+      if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(options.plugins));
+    });
+    if (!remote) return redact(world, options.plugins, releases);
+    std::erase(world.passedOver, "CustomResourceDefinition");
+    unread.emplace(world, combinePlugins(options.plugins, world.plugins), releases);
+  });
+  return find(arguments, console, releases, limits, [&](const search::Options& search) {
+    if (!isRead) return timedOut<CheckReport>(arguments, releases, limits);
+    options.search = search;
+    const auto run = [&] { return checkAcross(world, options, releases); };
+    if (!remote) return run();
+    CheckReport report = remote->untilHabitsAreKnown(run);
+    redaction::redactReport(report, unread.value(), releases, *remote, limits);
+    return report;
+  });
+}
+
+int runFuzz(const Arguments& arguments, const Console& console) {
+  const search::Limits limits = limitsFrom(arguments);
+  const std::vector<Release> releases{oneRelease("fuzz", arguments, console)};
+  FuzzOptions options;
+  options.release = releases.front();
+  if (!arguments.defects.empty()) options.baseline = baselineFrom(arguments);
+  const bool isRead = readInTime(limits, [&] {
+    options.plugins = readPlugins(arguments);
+    if (arguments.files.empty()) return;
+    options.world = readWorld(arguments.files, console);
+    redact(*options.world, options.plugins, releases);
+  });
+  options.properties = propertiesFrom(arguments);
+  options.seed = arguments.seed;
+  options.runs = arguments.runs;
+  options.steps = arguments.steps;
+  options.keepGoing = arguments.keepGoing;
+  return find(arguments, console, releases, limits, [&](const search::Options& search) {
+    options.search = search;
+    return isRead ? fuzz(options) : timedOut<FuzzReport>(arguments, releases, limits);
+  });
+}
+
+int runProve(const Arguments& arguments, const Console& console) {
+  const search::Limits limits = limitsFrom(arguments);
+  const std::vector<Release> releases{oneRelease("prove", arguments, console)};
+  ProveOptions options;
+  options.release = releases.front();
+  options.properties = propertiesFrom(arguments).value_or(provableProperties);
+  options.bounds = arguments.bounds;
+  options.failFast = arguments.failFast;
+  options.threads = arguments.threads;
+  options.limits = limits;
+  const bool isRead = readInTime(limits, [&] { readProofInput(arguments, console, options); });
   if (!arguments.smtlib.empty()) {
     prepareDirectory(arguments.smtlib);
     options.onQuery = [&](const std::string& name, const std::string& script) {
-      writeWhole(std::filesystem::path(arguments.smtlib) / (name + ".smt2"), script);
+      addToFolder(arguments.smtlib, name, ".smt2", script);
     };
   }
-  return find(arguments, console, releases, limits,
-              [&](const search::Options& /*search*/) { return prove(options); });
+  return find(arguments, console, releases, limits, [&](const search::Options& /*search*/) {
+    return isRead ? prove(options) : timedOut<ProveReport>(arguments, releases, limits);
+  });
 }
 
 int runHunt(const Arguments& arguments, const Console& console) {
@@ -195,19 +277,39 @@ int runHunt(const Arguments& arguments, const Console& console) {
   for (const std::string& id : arguments.defects) {
     if (std::ranges::count(wanted, id, &Defect::id) == 0) wanted.push_back(findDefect(id));
   }
-  for (const std::string& path : arguments.worlds) {
-    World& world = options.worlds.emplace_back(readWorld({path}, console));
-    if (world.name.empty()) world.name = path;
-  }
-  if (options.worlds.empty()) options.worlds = shippedWorlds();
-  prepareOutputs(arguments);
+  if (wanted.empty()) wanted = defects();
+  const bool isRead = readInTime(options.limits, [&] {
+    for (const std::string& path : arguments.worlds) {
+      World& world = options.worlds.emplace_back(readWorld({path}, console));
+      if (world.name.empty()) world.name = path;
+      std::vector<Release> releases;
+      releases.reserve(wanted.size());
+      for (const Defect& defect : wanted)
+        releases.push_back(Release::baselineOf(defect).with(defect));
+      redact(world, {}, releases);
+    }
+  });
+  if (arguments.worlds.empty()) options.worlds = shippedWorlds();
+  prepareOutputs(arguments, console);
 
   const conformance::InterruptScope scope(onSignal);
-  const HuntReport report = hunt(wanted.empty() ? defects() : wanted, std::move(options));
-  publish(report, arguments, console);
-  for (const HuntResult& result : report.results) {
-    if (result.finding) save(result.finding->scenario, arguments);
+  HuntReport report;
+  if (isRead) {
+    report = hunt(wanted, std::move(options));
+  } else {
+    report.seconds = arguments.timeLimitSeconds + search::secondsSince(options.limits.deadline);
+    for (const Defect& defect : wanted) {
+      report.results.push_back({defect, std::nullopt, "", {}});
+      report.results.back().statistics.stop = search::Stop::TimeLimit;
+    }
   }
+  std::vector<Scenario*> scenarios;
+  for (HuntResult& result : report.results) {
+    if (result.finding) scenarios.push_back(&result.finding->scenario);
+  }
+  nameFiles(scenarios, arguments);
+  publish(report, arguments, console);
+  for (const Scenario* scenario : scenarios) save(*scenario, arguments);
   return exitCodeOf(report.conclusion());
 }
 
@@ -223,8 +325,9 @@ int runReplay(const Arguments& given, const Console& console) {
   for (const Document& document : inputs) {
     Scenario& scenario = scenarios.emplace_back(conformance::parseCase(document));
     scenario.plugins = combinePlugins(plugins, scenario.plugins);
+    if (!remote) redaction::Redactor(scenario, releases).redact(scenario);
   }
-  prepareOutputs(arguments);
+  prepareOutputs(arguments, console);
 
   ReplayReport report;
   for (const Release& release : releases) report.releases.push_back(release.name());
@@ -233,6 +336,7 @@ int runReplay(const Arguments& given, const Console& console) {
       return remote ? conformance::replayCase(release, scenario, *remote)
                     : conformance::replayCase(release, scenario);
     }));
+    if (remote) redaction::redactReport(report.results.back(), scenario, releases, *remote);
     if (arguments.html.empty()) continue;
     const auto release = std::ranges::find(releases, report.results.back().release, &Release::name);
     const bool isOwn = !remote && scenario.level == Level::Cluster && release != releases.end();

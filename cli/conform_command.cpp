@@ -4,6 +4,8 @@
 
 #include "cli/arguments.hpp"
 #include "cli/known.hpp"
+#include "cli/output_folder.hpp"
+#include "cli/redaction/remote_reports.hpp"
 #include "conformance/adapter.hpp"
 #include "conformance/interrupt.hpp"
 #include "conformance/live/live_target.hpp"
@@ -71,8 +73,7 @@ void keepEvidence(const ConformReport& report, const Arguments& arguments) {
         result.outcome == Outcome::Unsupported)
       continue;
     if (report.random) save(result.scenario, arguments);
-    if (!result.log.empty())
-      writeWhole(fileFor(arguments.out, result.scenario.name, ".log"), result.log);
+    if (!result.log.empty()) addToFolder(arguments.out, result.scenario.name, ".log", result.log);
   }
 }
 
@@ -91,10 +92,13 @@ int runConform(const Arguments& arguments, const Console& console) {
   }
   if (!arguments.random) cases = select(std::move(cases), selection);
   const auto [known, earlier] = readKnownLists(arguments);
-  prepareOutputs(arguments);
+  prepareOutputs(arguments, console);
 
   ConformReport report = runAll(arguments, console, cases, selection);
   report.shard = arguments.shard;
+  for (CaseResult& result : report.results) {
+    if (!arguments.files.empty()) redaction::redactReport(result);
+  }
   applyKnownFailures(known, names, report);
   publish(report, arguments, console);
   keepEvidence(report, arguments);

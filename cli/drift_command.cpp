@@ -22,7 +22,7 @@ std::string toText(const conformance::DriftReport& report, const TextOptions& /*
 int runDrift(const Arguments& given, const Console& console) {
   Arguments arguments = given;
   const conformance::RemotePlugins remote = connect(arguments).value();
-  prepareOutputs(arguments);
+  prepareOutputs(arguments, console);
   const conformance::DriftReport report = [&] {
     ProgressLine progress(console);
     return drift(remote, {oneRelease("drift", arguments, console), readPlugins(arguments),

@@ -46,6 +46,10 @@ void writeWhole(const std::filesystem::path& path, const std::string& text) {
   cannotWrite(path, error);
 }
 
+void appendTo(const std::filesystem::path& path, const std::string& text) {
+  if (const std::error_code error = writeTo(path, "a", text)) cannotWrite(path, error);
+}
+
 std::filesystem::path fileFor(const std::filesystem::path& directory, const std::string& name,
                               const std::string& extension) {
   constexpr std::size_t longest = 200;

@@ -9,6 +9,8 @@ namespace schedcheck {
 /// Replaces the file in one step, or fails and leaves it as it was.
 void writeWhole(const std::filesystem::path& path, const std::string& text);
 
+void appendTo(const std::filesystem::path& path, const std::string& text);
+
 /// The file in the directory for something of this name, which may come from a user's file.
 std::filesystem::path fileFor(const std::filesystem::path& directory, const std::string& name,
                               const std::string& extension);

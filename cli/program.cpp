@@ -5,7 +5,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/layout.hpp"
+#include "cli/output_folder.hpp"
 #include "cli/report.hpp"
+#include "model/files.hpp"
 
 namespace schedcheck {
 namespace {
@@ -327,14 +329,46 @@ constexpr std::array<Command, 9> commands{
       runServe},
      {"list", "Show what the program knows", describeList, runList}}};
 
+/// Removes what an earlier run wrote to this run's outputs. It is the first thing that a run does,
+/// so that nothing stale is left however the run ends. It goes by the words as they were given,
+/// since after bad usage they have not all become Arguments.
+void clearOutputs(const CLI::App& command) {
+  std::vector<std::string> folders;
+  std::vector<std::string> reports;
+  std::vector<std::string> words = command.remaining();
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string name = option->get_name();
+    std::vector<std::string>& list = name == "--out" || name == "--smtlib"   ? folders
+                                     : name == "--junit" || name == "--html" ? reports
+                                                                             : words;
+    list.insert(list.end(), option->results().begin(), option->results().end());
+  }
+  // The other commands pass over the scenarios in a folder.
+  const bool readsScenarios = command.get_name() == "replay" || command.get_name() == "conform";
+  std::vector<std::filesystem::path> inputs;
+  for (const std::string& word : words) {
+    std::error_code ignored;
+    inputs.emplace_back(word == "-" ? "/dev/stdin" : word);
+    if (readsScenarios && !folders.empty() && std::filesystem::is_directory(word, ignored))
+      std::ranges::copy(filesAt(word), std::back_inserter(inputs));
+  }
+  for (const std::string& report : reports) clearReport(report, inputs);
+  for (const std::string& folder : folders) {
+    if (!folder.empty()) clearFolder(folder, inputs);
+  }
+}
+
 int dispatch(CLI::App& app, std::vector<std::string> words, const Arguments& arguments,
              const Console& console) {
   try {
     std::ranges::reverse(words);
     app.parse(words);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error, console.out, console.err) == 0 ? 0 : badInput;
+    if (app.exit(error, console.out, console.err) == 0) return 0;
+    for (const CLI::App* command : app.get_subcommands()) clearOutputs(*command);
+    return badInput;
   }
+  clearOutputs(*app.get_subcommands().front());
   return std::ranges::find(commands, app.get_subcommands().front()->get_name(), &Command::name)
       ->run(arguments, console);
 }

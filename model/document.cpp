@@ -8,19 +8,22 @@ namespace {
 
 const Document absent;
 
-std::string describe(const Document& document) {
+std::string describe(const Document& document, bool quotesText) {
   switch (document.shape) {
     case Document::Shape::Null: return "nothing";
-    case Document::Shape::Scalar: return quote(document.scalar);
+    case Document::Shape::Scalar: return quotesText ? quote(document.scalar) : "a single value";
     case Document::Shape::List: return "a list";
     case Document::Shape::Map: break;
   }
   return "a mapping";
 }
 
-[[noreturn]] void mismatch(const Document& document, const std::string& expected) {
+/// A text in the place of a list or a mapping can be anything, such as a whole file of passwords,
+/// so only one that stands for a number or a truth value is quoted.
+[[noreturn]] void mismatch(const Document& document, const std::string& expected,
+                           bool quotesText = false) {
   document.fail((document.key.empty() ? "" : document.key + ": ") + "expected " + expected +
-                ", found " + describe(document));
+                ", found " + describe(document, quotesText));
 }
 
 }  // namespace
@@ -47,7 +50,8 @@ const std::string& Document::text() const {
 std::int64_t Document::integer(std::int64_t least, std::int64_t most) const {
   const auto number = parseInteger(scalar);
   if (!number || number->whole() < least || number->whole() > most) {
-    mismatch(*this, "an integer from " + std::to_string(least) + " to " + std::to_string(most));
+    mismatch(*this, "an integer from " + std::to_string(least) + " to " + std::to_string(most),
+             true);
   }
   return number->whole();
 }
@@ -64,7 +68,7 @@ bool Document::boolean() const {
                                          "on",   "On",   "ON",   "y",   "Y"};
   static const std::set<std::string> no{"false", "False", "FALSE", "no", "No", "NO",
                                         "off",   "Off",   "OFF",   "n",  "N"};
-  if (!yes.contains(scalar) && !no.contains(scalar)) mismatch(*this, "true or false");
+  if (!yes.contains(scalar) && !no.contains(scalar)) mismatch(*this, "true or false", true);
   return yes.contains(scalar);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/deadline.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -131,6 +133,7 @@ void DocumentBuilder::addEntry(Open& map, Document value) {
 }
 
 void DocumentBuilder::hold(std::size_t values, const Place& place) {
+  ReadingDeadline::spend(values);
   held_ += values;
   if (held_ <= maxHeldValues) return;
   throw InputError(place, "more than the limit of " + std::to_string(maxHeldValues) +
@@ -155,8 +158,8 @@ void DocumentBuilder::addAlias(const Document& anchored, const Place& place) {
 }
 
 std::vector<Document> DocumentBuilder::finish() {
-  if (dangling_)
-    dangling_->fail("broken YAML: " + quote(dangling_->scalar) + " is not followed by ': '");
+  // What looks like a key here may be a stray line of a secret, so the message does not quote it.
+  if (dangling_) dangling_->fail("broken YAML: the key here is not followed by ': '");
   return std::move(finished_);
 }
 

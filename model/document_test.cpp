@@ -62,9 +62,9 @@ TEST(Yaml, ThatIsBrokenIsRefusedWithPlaceAndCause) {
        {"a: 1\nb: \"x\nc: 2\n", "f:4:2: broken YAML: a quote at or after line 2 is not closed"},
        {"a: 'x\r\nb: 2\r\n  ", "f:3:2: broken YAML: a quote at or after line 1 is not closed"},
        {"a: 'x\n---\nb: 2\n", "f:2:1: broken YAML: a quote at or after line 1 is not closed"},
-       {"a: 1\nspe", "f:2:1: broken YAML: 'spe' is not followed by ': '"},
+       {"a: 1\nspe", "f:2:1: broken YAML: the key here is not followed by ': '"},
        {"a:\n  b: 1\n  c:2\n", "f:3:3: broken YAML: end of map not found"},
-       {"a: {cpu:1}", "f:1:5: broken YAML: 'cpu:1' is not followed by ': '"},
+       {"a: {cpu:1}", "f:1:5: broken YAML: the key here is not followed by ': '"},
        {"a:\n\tb: 1\n", "f:2:3: broken YAML: the line is indented with a tab; use spaces"},
        {"a: 1\rb: 2\r", "f:1:7: broken YAML: a line ends in CR alone; use LF or CRLF"},
        {"a:\u00A01\nb: 2\n",
@@ -78,21 +78,20 @@ TEST(Yaml, ThatIsBrokenIsRefusedWithPlaceAndCause) {
        {"[a]: 1", "f:1:1: a list stands where a key should"},
        {"a: {{ .Values.a }}",
         "f:1:5: a mapping stands where a key should; line 1 " + std::string(unrendered)},
-       {"a: !ready x",
-        "f:1:4: YAML reads '!ready' as a tag; put a value that starts with ! in quotes"},
+       {"a: !ready x", "f:1:4: YAML reads this as a tag; put a value that starts with ! in quotes"},
        {"a: *b", "f:1:4: broken YAML: the referenced anchor is not defined"},
        {"a: &a [*a]", "f:1:8: an alias contains itself"},
-       {"<<: 3", "f:1:5: expected a mapping, found '3'"}});
+       {"<<: 3", "f:1:5: expected a mapping, found a single value"}});
 }
 
 TEST(Yaml, RefusesALoneExclamationMarkWhichWouldDropANegation) {
   expectReadings(
       "f",
       {{"a: ! ready(pod)",
-        "f:1:4: YAML reads '!' as a tag; put a value that starts with ! in quotes"},
-       {"a: !x [b]", "f:1:4: YAML reads '!x' as a tag; put a value that starts with ! in quotes"},
+        "f:1:4: YAML reads this as a tag; put a value that starts with ! in quotes"},
+       {"a: !x [b]", "f:1:4: YAML reads this as a tag; put a value that starts with ! in quotes"},
        {"a: !ready\nb: 1",
-        "f:1:4: YAML reads '!ready' as a tag; put a value that starts with ! in quotes"},
+        "f:1:4: YAML reads this as a tag; put a value that starts with ! in quotes"},
        {"a: '! ready'", R"({"a":"! ready"})"},
        {"a: !!str 1", R"({"a":"1"})"}});
 }
@@ -151,7 +150,8 @@ TEST(Documents, RefuseAliasesThatExpandPastTheLimit) {
 TEST(Documents, SayWhatShapeTheyShouldHave) {
   const Document file = yaml("a: [1]\nb: \"x\\ny\"\nfliter: {}");
   EXPECT_EQ(refusalOf([&] { file["a"].map(); }), "f:1:4: a: expected a mapping, found a list");
-  EXPECT_EQ(refusalOf([&] { file["b"].list(); }), "f:2:4: b: expected a list, found 'x y'");
+  EXPECT_EQ(refusalOf([&] { file["b"].list(); }),
+            "f:2:4: b: expected a list, found a single value");
   EXPECT_EQ(refusalOf([&] { file["fliter"].text(); }),
             "f:3:9: fliter: expected a string, found a mapping");
   EXPECT_EQ(refusalOf([&] { file["a"].list()[0].integer(2, 5); }),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "model/deadline.hpp"
 #include "model/error.hpp"
 
 namespace schedcheck {
@@ -26,6 +27,7 @@ std::vector<std::string> filesAt(const std::string& path) {
   std::vector<std::string> files;
   for (std::filesystem::recursive_directory_iterator entry(path, error), end; entry != end;
        entry.increment(error)) {
+    ReadingDeadline::spend(10);
     const std::string extension = entry->path().extension();
     std::error_code dangling;
     if (entry->path().filename().string().starts_with('.')) {

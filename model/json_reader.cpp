@@ -3,6 +3,7 @@
 #include <boost/interprocess/streams/bufferstream.hpp>
 #include <nlohmann/json.hpp>
 
+#include "model/deadline.hpp"
 #include "model/document_builder.hpp"
 
 namespace schedcheck {
@@ -18,6 +19,29 @@ int peekToken(TextStream& stream) {
 bool parseValue(TextStream& stream, auto& handler, bool toEnd) {
   return nlohmann::json::sax_parse(stream, &handler, nlohmann::json::input_format_t::json, toEnd);
 }
+
+/// The library's message without its position, and without the text that it last read, which may be
+/// a secret.
+std::string causeOf(const nlohmann::json::exception& error) {
+  constexpr int numberOverflow = 406;
+  if (error.id == numberOverflow) return "the number is too large";
+  const std::string message = error.what();
+  const std::string cause = message.substr(0, message.find("; last read: "));
+  const std::size_t start = cause.find(": ");
+  return cause.substr(start == std::string::npos ? 0 : start + 2);
+}
+
+/// Accepts any JSON, within the time limit.
+struct JsonAcceptor : nlohmann::detail::json_sax_acceptor<nlohmann::json> {
+  static bool string(string_t& /*text*/) { return spend(); }
+  static bool key(string_t& /*text*/) { return spend(); }
+  static bool number_unsigned(number_unsigned_t /*number*/) { return spend(); }
+
+  static bool spend() {
+    ReadingDeadline::spend();
+    return true;
+  }
+};
 
 class JsonReader final : public nlohmann::json::json_sax_t {
   using Shape = Document::Shape;
@@ -65,10 +89,7 @@ class JsonReader final : public nlohmann::json::json_sax_t {
   bool parse_error(std::size_t position, const std::string& /*token*/,
                    const nlohmann::json::exception& error) override {
     advanceTo(std::min(start_ + position, place_.source->text.size() + 1) - 1);
-    const std::string cause = error.what();
-    const std::size_t start = cause.find(": ");
-    throw InputError(
-        place_, "broken JSON: " + cause.substr(start == std::string::npos ? 0 : start + 2, 200));
+    throw InputError(place_, "broken JSON: " + causeOf(error));
   }
 
  private:
@@ -130,7 +151,7 @@ std::vector<Document> readJson(std::shared_ptr<const Source> source, const Taker
 
 bool isJson(const std::string& text) {
   TextStream stream(text.data(), text.size());
-  nlohmann::detail::json_sax_acceptor<nlohmann::json> acceptor;
+  JsonAcceptor acceptor;
   if (!parseValue(stream, acceptor, false)) return false;
   const int next = peekToken(stream);
   return next == EOF || next == '{';

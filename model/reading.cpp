@@ -1,17 +1,43 @@
 // From a path to documents, and what to say of a file that is something else than manifests.
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <system_error>
 
+#include "model/deadline.hpp"
 #include "model/document_builder.hpp"
 #include "model/embedded.hpp"
 
 namespace schedcheck {
 namespace {
+
+/// Waits until there is something to read, since a pipe can stay silent past the deadline.
+void awaitInput(int descriptor) {
+  constexpr int periodMilliseconds = 100;
+  pollfd wanted{descriptor, POLLIN, 0};
+  while (poll(&wanted, 1, periodMilliseconds) == 0) {
+    if (ReadingDeadline::hasPassed()) throw ReadingTimedOut();
+  }
+}
+
+struct OpenFile {
+  /// Without O_NONBLOCK, opening a named pipe would wait for its writer.
+  explicit OpenFile(const std::string& path)
+      : descriptor(path == "-" ? dup(STDIN_FILENO)
+                               : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {}
+  ~OpenFile() {
+    if (descriptor >= 0) close(descriptor);
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+
+  int descriptor;
+};
 
 std::string readText(const std::string& path, const std::string& name) {
   const auto failure = [&] {
@@ -22,23 +48,27 @@ std::string readText(const std::string& path, const std::string& name) {
     throw InputError(name + ": larger than the limit of " + std::to_string(maxFileBytes >> 20U) +
                      " MiB");
   };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(
-      path == "-" ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
-  std::FILE* file = path == "-" ? stdin : opened.get();
+  const OpenFile file(path);
   struct stat status{};
-  if (file == nullptr || fstat(fileno(file), &status) != 0) throw failure();
+  if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) throw failure();
   std::string text;
   std::array<char, 65536> block{};
   // A string that doubles as it grows would need thrice the limit. Untouched room costs nothing.
   text.reserve(limit(static_cast<std::size_t>(status.st_size)));
-  while (std::feof(file) == 0) {
-    const std::size_t count = std::fread(block.data(), 1, block.size(), file);
-    if (std::ferror(file) != 0) throw failure();
+  for (;;) {
+    awaitInput(file.descriptor);
+    const ssize_t result = read(file.descriptor, block.data(), block.size());
+    if (result == 0) return text;
+    if (result < 0 && errno != EINTR && errno != EAGAIN) throw failure();
+    const auto count = static_cast<std::size_t>(std::max<ssize_t>(result, 0));
     if (limit(text.size() + count) > std::max(text.capacity(), maxFileBytes / 8))
       text.reserve(maxFileBytes);
     text.append(block.data(), count);
+    ReadingDeadline::spend(100);
+    // A writer that trickles never lets a wait run out, and takes long to fill a batch.
+    if (!S_ISREG(status.st_mode) && text.size() > count && ReadingDeadline::hasPassed())
+      throw ReadingTimedOut();
   }
-  return text;
 }
 
 /// Fails on what kubectl and Helm print for people to read.

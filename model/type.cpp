@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "model/deadline.hpp"
 #include "model/kind.hpp"
 
 namespace schedcheck {
@@ -69,6 +70,7 @@ Value carried(const Document& document, Reading reading) {
   static const std::set<std::string> truths{"true", "True", "TRUE", "false", "False", "FALSE",
                                             "yes",  "Yes",  "YES",  "no",    "No",    "NO",
                                             "on",   "On",   "ON",   "off",   "Off",   "OFF"};
+  ReadingDeadline::spend();
   if (document.isNull()) return {};
   if (document.shape == Document::Shape::Scalar) {
     if (!document.quoted && truths.contains(document.scalar)) return document.boolean();
@@ -95,12 +97,16 @@ class Converter {
       : path_(std::move(what)), start_(path_.size()), reading_(reading), isManifest_(isManifest) {}
 
   Value convert(const Document& document, const Type& type) {
+    ReadingDeadline::spend();
     if (document.isNull()) return {};
     if (type.shape == Shape::List) return list(document, type);
     if (type.shape == Shape::Map || type.shape == Shape::Struct) return map(document, type);
     if (document.shape != Document::Shape::Scalar) fail(document, "expected one " + type.name);
     const std::string& text = document.scalar;
-    if (isPlaceholder(text)) fail(document, quote(text) + " " + unrendered);
+    if (isPlaceholder(text)) {
+      // A free text, such as a label, may be a secret that merely looks like a template.
+      fail(document, (type.shape == Shape::String ? "the value" : quote(text)) + " " + unrendered);
+    }
     if (type.shape == Shape::Bool) return document.boolean();
     if (type.shape == Shape::Integer) {
       const auto number = document.quoted ? parseInteger(text) : plainNumber(document);

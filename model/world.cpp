@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "model/deadline.hpp"
 #include "model/defaults.hpp"
 #include "model/scenario.hpp"
 
@@ -54,6 +55,7 @@ World WorldReader::finish(std::span<const Document> documents) {
     if (object.spec().has("priority")) seen.insert(object.spec()["priorityClassName"].symbol());
   }
   for (Object& object : world_.objects) {
+    ReadingDeadline::spend(10 + classes.size());
     const bool isElsewhere =
         !world_.isWritten &&
         (!world_.workloads.empty() || seen.contains(object.spec()["priorityClassName"].symbol()));
@@ -154,6 +156,7 @@ bool WorldReader::Seen::givesWayTo(const Seen& other, const std::string& name) {
 }
 
 void WorldReader::count(const Place& place) {
+  ReadingDeadline::spend(10);
   if (++count_ > maxObjects)
     throw InputError(place, "more than the limit of " + std::to_string(maxObjects) + " objects");
 }
@@ -213,6 +216,7 @@ void WorldReader::addScenario(const Document& document) {
 /// The search passes over a change that is refused, so one that always is would go unnoticed.
 /// What an API server refuses of an object at the start, it refuses for the object's life.
 void WorldReader::requireAccepted(const Change& patch) const {
+  ReadingDeadline::spend(world_.objects.size() / 10);
   const auto object = std::ranges::find(world_.objects, patch.target, &Object::name);
   if (object == world_.objects.end()) return;
   if (const std::string refusal = applyChange(patch, &*object).refusal; !refusal.empty()) {

@@ -7,6 +7,7 @@
 #include <istream>
 #include <map>
 
+#include "model/deadline.hpp"
 #include "model/document_builder.hpp"
 
 namespace schedcheck {
@@ -32,6 +33,8 @@ class Feed final : public std::streambuf {
   int_type underflow() override {
     // The library reads a few bytes to tell the encoding, and puts them back.
     if (rest_.empty()) return traits_type::eof();
+    // The first piece is asked for by the stream, which would swallow an exception.
+    if (!piece_.empty()) ReadingDeadline::spend(piece_.size() / 16);
     piece_ = rest_.substr(0, std::size_t{1} << 16U);
     rest_.remove_prefix(piece_.size());
     if (rest_.empty() && std::exchange(owesComment_, false)) piece_ += '#';
@@ -131,8 +134,12 @@ class YamlReader final : public YAML::EventHandler {
     if (text.substr(previous, at - previous).find(":\u00A0") != std::string::npos) {
       return "a colon is followed by a no-break space; use a plain one";
     }
-    const bool token = error.msg == YAML::ErrorMsg::UNKNOWN_TOKEN;
-    return token ? "unexpected " + quote(std::string(line.substr(at - start))) : error.msg;
+    // The text may be a secret. The library puts it after a colon, and of a token that cannot start
+    // a value only the first character is at fault, unless it is a fence of Markdown.
+    if (error.msg != YAML::ErrorMsg::UNKNOWN_TOKEN)
+      return error.msg.substr(0, error.msg.find(": "));
+    const std::string_view rest = line.substr(at - start);
+    return "unexpected " + quote(std::string(rest.substr(0, rest == "```yaml" ? rest.size() : 1)));
   }
 
   /// The text from a mark on. Marks do not count a byte order mark.
@@ -145,8 +152,8 @@ class YamlReader final : public YAML::EventHandler {
   /// YAML takes the negation that an expression starts with for a tag, and drops it.
   void refuseTag(const YAML::Mark& mark, const std::string& tag) const {
     if (!tag.starts_with('!')) return;
-    throw InputError(place(mark), "YAML reads " + quote(tag) +
-                                      " as a tag; put a value that starts with ! in quotes");
+    throw InputError(place(mark),
+                     "YAML reads this as a tag; put a value that starts with ! in quotes");
   }
 
   void add(Document document, YAML::anchor_t anchor) {

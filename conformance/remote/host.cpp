@@ -130,6 +130,14 @@ Value PluginHost::ask(const std::string& plugin, const Value& question) {
   }
 }
 
+void PluginHost::revive() {
+  if (connection_.isOpen()) return;
+  connection_.log().clear();
+  connection_.openFirst([](const Document& /*hello*/) {});
+  descriptions_.clear();
+  forget();
+}
+
 void PluginHost::forget() {
   const std::scoped_lock lock(mutex_);
   numbers_.clear();

@@ -40,6 +40,8 @@ class PluginHost {
   }
 
   void forget();
+  /// Starts the process again if it has gone. Plugins that were loaded before are then void.
+  void revive();
   void repeatQuestions(bool on) { repeats_ = on; }
 
  private:

@@ -104,6 +104,10 @@ void RemotePlugins::forget() const {
   host_->forget();
 }
 
+void RemotePlugins::revive() const {
+  host_->revive();
+}
+
 void RemotePlugins::repeatQuestions(bool on) const {
   host_->repeatQuestions(on);
 }

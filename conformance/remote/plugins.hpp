@@ -30,6 +30,8 @@ class RemotePlugins {
 
   /// Drops all answers and all incidents.
   void forget() const;
+  /// Starts the adapter again if it has gone. No Setup from before may be used after that.
+  void revive() const;
   /// Whether some questions are asked twice, to see if the answer is the same.
   void repeatQuestions(bool on) const;
 

@@ -32,6 +32,16 @@ std::string subjectOf(const Value& question) {
   return what == "heard" ? "in an event handler" : "when asked about " + pod;
 }
 
+/// The question with a name in the place of each object. The objects go into the incident's
+/// scenario, from which a report drops what the plugin did not read.
+Value withNamesOnly(const Value& value) {
+  if (value.has("kind")) return Object(value).name.text();
+  if (value.isList()) return listOf(value.items(), withNamesOnly);
+  Value::Entries entries = value.entries();
+  for (auto& [key, item] : entries) item = withNamesOnly(item);
+  return value.isMap() ? Value::map(std::move(entries)) : value;
+}
+
 /// Fills in the cluster, and the change if there is one.
 Incident located(Incident incident, const Value& question) {
   incident.before = question["old"];
@@ -40,7 +50,7 @@ Incident located(Incident incident, const Value& question) {
   for (const Value& list : {cluster["nodes"], cluster["pods"], cluster["heard"], cluster["listed"]})
     std::ranges::copy(list.items(), std::back_inserter(incident.objects));
   if (question.has("pod")) incident.objects.insert(incident.objects.begin(), question["pod"]);
-  incident.detail += "Input: " + compactJson(question) + "\n";
+  incident.detail += "Input: " + compactJson(withNamesOnly(question)) + "\n";
   return incident;
 }
 

@@ -1,0 +1,179 @@
+#include "cli/redaction/model_reads.hpp"
+
+#include <algorithm>
+
+#include "model/defaults.hpp"
+
+namespace schedcheck::redaction {
+namespace {
+
+/// Whether the type is one of kinds.yaml, or a part of one.
+bool isBuiltIn(const Type& type) {
+  return namedTypes().contains(type.name.substr(0, type.name.find_first_of(".[")));
+}
+
+/// The model reads all fields of kinds.yaml but for these free texts.
+Need needOfModelled(const Type& owner, Symbol key) {
+  if (owner.name == "Metadata" && (key == "labels" || key == "annotations")) return Need::Nothing;
+  const bool isFreeText = key == "image" || key == "iqn" || key == "finalizers" ||
+                          (owner.name == "Condition" && key == "reason");
+  return isFreeText ? Need::Presence : Need::Content;
+}
+
+/// Adds what has to be inside a field that stays, for it to be valid and to mean the same.
+void completeField(FieldNode& node, Need ofScalars = Need::Presence) {
+  if (node.isScalar()) return node.require(ofScalars);
+  node.require(Need::Presence);
+  if (node.items) completeField(*node.items, ofScalars);
+  const bool isModelled = node.is(Type::Shape::Struct) && isBuiltIn(*node.type);
+  for (const auto& [number, child] : node.fields) {
+    const Symbol key = Symbol::fromNumber(number);
+    Need need = node.is(Type::Shape::Map) && ofScalars == Need::Content ? ofScalars : Need::Nothing;
+    if (isModelled && child->type) need = needOfModelled(*node.type, key);
+    const bool isRequired = std::ranges::count(node.schema["required"].items(), Value(key)) > 0;
+    if (need != Need::Nothing || child->need != Need::Nothing || isRequired)
+      completeField(*child, std::max(need, Need::Presence));
+  }
+}
+
+void requireKeyAtAnyDepth(FieldNode& node, Symbol key) {
+  if (node.find(key) != nullptr) node.field(key).require(Need::Presence);
+  for (const auto& [name, child] : node.fields) requireKeyAtAnyDepth(*child, key);
+  if (node.items) requireKeyAtAnyDepth(*node.items, key);
+}
+
+void requireNamedLabels(const FieldNode& keys, FieldNode& labels) {
+  for (const std::uint32_t key : keys.texts)
+    labels.field(Symbol::fromNumber(key)).require(Need::Content);
+}
+
+void requirePodLabels(const World& world, FieldTree& tree) {
+  FieldNode& pod = tree.objects(Kind::Pod);
+  FieldNode& labels = pod.at({"metadata", "labels"});
+  // Preemption matches budgets against the labels, and no budget covers a pod that has none.
+  FieldNode& selector = tree.objects(Kind::PodDisruptionBudget).at({"spec", "selector"});
+  for (const auto& [key, value] : selector.field("matchLabels").fields)
+    labels.field(Symbol::fromNumber(key)).require(Need::Content);
+  requireNamedLabels(selector.field("matchExpressions").item().field("key"), labels);
+  if (selector.field("matchExpressions").count > 0) labels.requireEntries(Need::Presence);
+
+  // An API server merges these labels into the selector of the term.
+  for (const Symbol side : {"podAffinity", "podAntiAffinity"}) {
+    FieldNode& terms =
+        pod.at({"spec", "affinity", side, "requiredDuringSchedulingIgnoredDuringExecution"});
+    for (const Symbol list : {"matchLabelKeys", "mismatchLabelKeys"})
+      requireNamedLabels(terms.item().field(list).item(), labels);
+  }
+
+  // A controller tells its pods by the hash, and starts a rollout if they lack the template's
+  // labels.
+  labels.field("pod-template-hash").require(Need::Content);
+  if (std::ranges::all_of(world.objects,
+                          [](const Object& one) { return controllerOf(one).empty(); }))
+    return;
+  for (const Workload& workload : world.workloads) {
+    for (const Symbol key : workload.pod.labels().keys()) labels.field(key).require(Need::Presence);
+  }
+}
+
+/// A patch of an unread field is still an event, or is refused, so what it alters has to stay.
+void requirePatchedFields(const World& world, FieldTree& tree) {
+  if (!world.changes) return;
+  std::multimap<Name, Value> created;
+  for (const Object& object : world.objects) created.emplace(object.name, object.manifest);
+  for (const Change& change : *world.changes) {
+    if (change.verb == Change::Verb::Create) created.emplace(change.target, change.body);
+  }
+  for (const Change& change : *world.changes) {
+    if (change.verb != Change::Verb::Patch) continue;
+    if (!created.contains(change.target))
+      created.emplace(change.target, blankObject(change.target).manifest);
+    for (auto [at, end] = created.equal_range(change.target); at != end; ++at) {
+      tree.objects(change.target.kind)
+          .requireDifferences(at->second, merged(at->second, change.body));
+    }
+  }
+}
+
+void addWorkload(const Workload& workload, FieldTree& tree) {
+  FieldNode& pods = tree.objects(Kind::Pod);
+  const Object pod = workload.kind == "DaemonSet" ? daemonOf(workload, {}) : podOf(workload, 0);
+  pods.add(workload.pod.manifest);
+  pods.add(withDefaults(pod).manifest);
+  const std::string prefix = workload.pod.name.name.text() + "-";
+  pods.at({"metadata", "name"}).madeUpPrefixes.push_back(prefix);
+  if (workload.kind == "StatefulSet") {
+    pods.at({"metadata", "labels", "statefulset.kubernetes.io/pod-name"})
+        .madeUpPrefixes.push_back(prefix);
+  }
+  for (const Object& claim : workload.claims) tree.objects(claim.name.kind).add(claim.manifest);
+  if (workload.kind != "Deployment") return;
+  const Object replicaSet = replicaSetOf(workload);
+  tree.objects(replicaSet.name.kind).add(replicaSet.manifest);
+}
+
+/// The checker makes up nodes, pods and namespaces, and the scheduler puts pods on any node.
+void addMadeUpNames(FieldTree& tree) {
+  FieldNode& pods = tree.objects(Kind::Pod);
+  FieldNode& nodes = tree.objects(Kind::Node);
+  const auto nodeNames = nodes.at({"metadata", "name"}).texts;
+  const auto assigned = pods.at({"spec", "nodeName"}).texts;
+  for (FieldNode* node :
+       {&nodes.at({"metadata", "name"}),
+        &nodes.at({"metadata", "labels", "kubernetes.io/hostname"}), &pods.at({"spec", "nodeName"}),
+        &pods.at({"status", "nominatedNodeName"})}) {
+    node->texts.insert(nodeNames.begin(), nodeNames.end());
+    node->texts.insert(assigned.begin(), assigned.end());
+    node->madeUpPrefixes = {"node-", "new-"};
+  }
+  pods.at({"metadata", "name"}).madeUpPrefixes.emplace_back("new-");
+  const auto& spaces = pods.at({"metadata", "namespace"}).texts;
+  tree.objects(Kind::Namespace).at({"metadata", "name"}).texts.insert(spaces.begin(), spaces.end());
+  for (const Symbol key :
+       {"apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index"}) {
+    for (char digit = '0'; digit <= '9'; ++digit)
+      pods.at({"metadata", "labels", key}).madeUpPrefixes.emplace_back(1, digit);
+  }
+}
+
+}  // namespace
+
+void addWorld(const World& world, FieldTree& tree) {
+  for (const Object& object : world.objects) tree.objects(object.name.kind).add(object.manifest);
+  for (const Change& change : world.changes.value_or(std::vector<Change>())) {
+    FieldNode& root = tree.objects(change.target.kind);
+    root.add(change.body);
+    if (change.verb == Change::Verb::Create) root.add(withDefaults(Object(change.body)).manifest);
+  }
+  for (const Workload& workload : world.workloads) addWorkload(workload, tree);
+  addMadeUpNames(tree);
+}
+
+void requireModelReads(const World& world, FieldTree& tree) {
+  requirePodLabels(world, tree);
+  requirePatchedFields(world, tree);
+  FieldNode& pod = tree.objects(Kind::Pod);
+  pod.at({"metadata", "annotations", "kubernetes.io/config.mirror"}).require(Need::Presence);
+  // These say that a pod needs NodeDeclaredFeatures, which is not modelled.
+  pod.at({"spec", "hostUsers"}).require(Need::Presence);
+  for (const Symbol key : {"restartPolicyRules", "bindMountOptions"})
+    requireKeyAtAnyDepth(pod.field("spec"), key);
+  tree.objects(Kind::Namespace)
+      .at({"metadata", "labels", "kubernetes.io/metadata.name"})
+      .require(Need::Content);
+
+  for (auto& [kind, root] : tree.byKind) {
+    for (const Symbol key : {"apiVersion", "kind"}) root.field(key).require(Need::Content);
+    root.field("metadata").require(Need::Presence);
+    completeField(root);
+  }
+  for (auto& [plugin, root] : tree.byPlugin) completeField(root);
+}
+
+bool isModelText(Symbol text) {
+  static const std::set<Symbol> texts{
+      "", "pause", "Unschedulable", "SchedulerError", "PreemptionByScheduler", "Infeasible"};
+  return texts.contains(text);
+}
+
+}  // namespace schedcheck::redaction
