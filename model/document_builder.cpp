@@ -74,6 +74,7 @@ Document DocumentBuilder::leaf(Document::Shape shape, Place place, std::string t
   const bool isKey =
       !open_.empty() && open_.back().document.shape == Document::Shape::Map && !open_.back().key;
   if (!isKey) hold(1, place);
+  ReadingDeadline::spend(text.size() / 100);
   Document document;
   document.shape = shape;
   document.place = std::move(place);

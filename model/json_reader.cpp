@@ -33,12 +33,12 @@ std::string causeOf(const nlohmann::json::exception& error) {
 
 /// Accepts any JSON, within the time limit.
 struct JsonAcceptor : nlohmann::detail::json_sax_acceptor<nlohmann::json> {
-  static bool string(string_t& /*text*/) { return spend(); }
-  static bool key(string_t& /*text*/) { return spend(); }
-  static bool number_unsigned(number_unsigned_t /*number*/) { return spend(); }
+  static bool string(string_t& text) { return spend(text.size()); }
+  static bool key(string_t& text) { return spend(text.size()); }
+  static bool number_unsigned(number_unsigned_t /*number*/) { return spend(0); }
 
-  static bool spend() {
-    ReadingDeadline::spend();
+  static bool spend(std::size_t bytes) {
+    ReadingDeadline::spend(1 + (bytes / 100));
     return true;
   }
 };

@@ -12,9 +12,13 @@ bool isBuiltIn(const Type& type) {
   return namedTypes().contains(type.name.substr(0, type.name.find_first_of(".[")));
 }
 
-/// The model reads all fields of kinds.yaml but for these free texts.
+/// The model reads all fields of kinds.yaml but for free texts, and the selectors that only default
+/// spread constraints read.
 Need needOfModelled(const Type& owner, Symbol key) {
   if (owner.name == "Metadata" && (key == "labels" || key == "annotations")) return Need::Nothing;
+  static const std::set<std::string> selecting{"Service", "ReplicationController", "ReplicaSet",
+                                               "StatefulSet"};
+  if (key == "spec" && selecting.contains(owner.name)) return Need::Nothing;
   const bool isFreeText = key == "image" || key == "iqn" || key == "finalizers" ||
                           (owner.name == "Condition" && key == "reason");
   return isFreeText ? Need::Presence : Need::Content;

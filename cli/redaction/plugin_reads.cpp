@@ -329,6 +329,15 @@ class ReadAnalysis {
     return results_[key] = result;
   }
 
+  /// Recognizes `size(list) > 0 && ...` of a list that the arguments leave empty.
+  bool isNeverTrue(const Expr& condition, const Frame& frame) {
+    const std::vector<Expr>& operands = condition.operands;
+    if (condition.op == Op::And) return isNeverTrue(operands[0], frame);
+    return condition.op == Op::Greater && operands[0].op == Op::Size &&
+           operands[1].op == Op::Literal && operands[1].literal.number() >= Number{} &&
+           evaluate(operands[0].operands[0], frame) == listOf(0);
+  }
+
   TermsId loop(const Expr& expr, const Frame& frame) {
     const TermsId items = members(evaluate(expr.operands[0], frame));
     const bool givesList = expr.op == Op::Map || expr.op == Op::Filter;
@@ -336,6 +345,7 @@ class ReadAnalysis {
     const Frame inner = extended(frame, items);
     const TermsId body = evaluate(expr.operands[1], inner);
     if (!givesList) return scalar();
+    if (expr.op == Op::Filter && isNeverTrue(expr.operands[1], inner)) return listOf(0);
     return listOf(expr.op == Op::Map ? body : narrowed(inner, expr.operands[1], true).back());
   }
 

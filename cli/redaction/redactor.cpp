@@ -218,6 +218,10 @@ void Redactor::redact(World& world, const Exemption& exemption) {
   for (Workload& workload : world.workloads) {
     redact(workload.pod, exemption);
     for (Object& claim : workload.claims) redact(claim, exemption);
+    if (workload.selector.isNull()) continue;
+    Object replicaSet = replicaSetOf(workload);
+    redact(replicaSet, exemption);
+    workload.selector = replicaSet.spec()["selector"];
   }
   if (!world.changes) return;
   for (Change& change : *world.changes) redact(change, exemption);
