@@ -24,7 +24,8 @@ class Outputs(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.out = self.folder / "out"
         self.first = self.out / "no-lost-wakeup-1.json"
-        self.flags = ["--out", self.out, "--junit", self.out / "j.xml", "--html", self.out / "p.html"]
+        self.flags = ["--out", self.out, "--junit", self.out / "j.xml",
+                      "--html", self.out / "p.html"]
 
     def names(self):
         return sorted(one.name for one in self.out.iterdir())

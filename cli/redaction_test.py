@@ -130,8 +130,8 @@ class Redaction(unittest.TestCase):
                     for one in self.report["findings"]], self.report["stats"]["states"]
         self.outputs("check", SHOP, "--changes", "1", code=1)
         plain = essence()
-        self.outputs("check", self.file("shop.yaml", *self.shop, *SECRETS, CONFIG), "--changes", "1",
-                     "--list-changes", code=1)
+        self.outputs("check", self.file("shop.yaml", *self.shop, *SECRETS, CONFIG),
+                     "--changes", "1", "--list-changes", code=1)
         self.assertEqual(essence(), plain)
         self.assert_findings_replay()
 
@@ -212,15 +212,18 @@ class Redaction(unittest.TestCase):
             "guard": f"{notes}.exists(k, k.startsWith('x/') && {notes}[k] == 'closed')",
             "filter": f"{notes}.filter(k, ours(k)).exists(k, {notes}[k] == 'closed')",
             "negation": f"!{notes}.all(k, !ours(k) || {notes}[k] != 'closed')",
+            "call": f"{notes}.filter(k, ours(k) && shut(k, {notes}[k])) != []",
+            "whole": f"{notes} != {{}} && {notes}['x/p'] == 'closed'",
             "list": f"['x/p', 'x/q'].map(k, {notes}[k]).exists(v, v == 'closed')"}
         config = {"profiles": [{"pluginConfig": [
             {"name": "Mine", "args": {"key": "x/p", "token": MARKER}}]}]}
+        objects = [node(annotations={"x/p": "closed"}), pod(annotations={"key": "x/p"})]
         for route, reject in routes.items():
             mine = plugin(reject, args={"key": "string", "token": "string"},
-                          functions={"ours(k)": "k.startsWith('x/')"})
+                          functions={"ours(k)": "k.startsWith('x/')",
+                                     "shut(k, v)": "v == 'closed'"})
             world = {**OWN, "kind": "World", "name": "w", "config": config, "faults": [],
-                     "objects": [node(annotations={"x/p": "closed"}),
-                                 pod(annotations={"key": "x/p"})],
+                     "objects": objects,
                      "changes": [{"patch": "Node/n1", "merge": {"metadata": {"annotations": {
                          "x/p": "ajar", "note": MARKER + "b"}}}}]}
             with self.subTest(route):
@@ -266,7 +269,8 @@ class Redaction(unittest.TestCase):
             self.assertEqual("first step of a rollout" in text, rolls)
 
     def test_a_remote_plugin_is_shown_whole_objects_and_its_findings_have_what_it_reads(self):
-        objects = [node(labels={"tier": "silver"}), pod(env=[{"name": "TIER", "value": "platinum"}])]
+        objects = [node(labels={"tier": "silver"}),
+                   pod(env=[{"name": "TIER", "value": "platinum"}])]
         for one in objects:
             del one["metadata"]["labels"][MARKER]
         shown = self.folder / "shown"

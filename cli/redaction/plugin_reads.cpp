@@ -220,13 +220,16 @@ class ReadAnalysis {
   /// Placeholders keep the values of one field apart, so they serve for a comparison within that
   /// field. Two revisions differ only where a change touches them, which is kept in any case.
   void compare(TermsId left, TermsId right) {
-    Terms all = termsOf(united(left, right));
-    const auto isLikeFirst = [&](const Term& term) { return term.node == all.begin()->node; };
-    const bool isOneField = std::ranges::all_of(all, isLikeFirst);
-    const bool isOneObject =
-        isOneField && std::ranges::count(all, Form::Revision, &Term::form) == std::ssize(all);
+    const Terms& all = termsOf(united(left, right));
     if (std::ranges::count(all, Form::List, &Term::form) > 0)
       return compare(members(left), members(right));
+    std::set<const FieldNode*> nodes;
+    for (const Term& term : all) {
+      if (term.node != nullptr) nodes.insert(term.node);
+    }
+    const bool isOneField = nodes.size() == 1;
+    const bool isOneObject =
+        isOneField && std::ranges::count(all, Form::Revision, &Term::form) == std::ssize(all);
     for (const auto& [one, other] : {std::pair{left, right}, std::pair{right, left}}) {
       for (const Term& term : termsOf(one)) {
         if (term.node == nullptr) continue;
@@ -242,7 +245,7 @@ class ReadAnalysis {
   /// Whether a test of the text against `other` can come out as `truth`.
   bool mayYield(Op op, std::string_view text, TermsId other, bool truth) {
     const Terms& terms = termsOf(other);
-    const bool isFixed = terms.size() == 1 && terms.begin()->form == Form::Literal;
+    const bool isFixed = terms.size() == 1 && terms.begin()->text != 0;
     if (!truth && !isFixed) return true;
     bool may = op == Op::Equal && mayBe(other, text);
     for (std::size_t start = 0; op != Op::Equal && start <= text.size(); ++start) {
@@ -296,8 +299,10 @@ class ReadAnalysis {
     for (std::size_t local = 0; local < frame.size(); ++local) {
       Terms terms = termsOf(frame[local]);
       const auto isRuledOut = [&](const Term& term) {
-        return term.form == Form::Literal && term.text != 0 &&
-               !mayYield(condition, truth, frame, local, Symbol::fromNumber(term.text).text());
+        if (term.text == 0) return false;
+        Frame withKey = frame;
+        withKey[local] = intern({term});
+        return !mayYield(condition, truth, withKey, local, Symbol::fromNumber(term.text).text());
       };
       if (std::erase_if(terms, isRuledOut) == 0) continue;
       terms.insert(literalTerm({}));
