@@ -29,7 +29,9 @@ class ReadingDeadline {
   /// input of less than one batch is therefore read to its end, and its errors are reported, under
   /// any limit.
   static void spend(std::size_t units = 1) {
-    if (!current || (work += units) < batch) return;
+    if (!current) return;
+    work += units;
+    if (work < batch) return;
     work = 0;
     if (Clock::now() >= *current) throw ReadingTimedOut();
   }
