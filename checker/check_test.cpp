@@ -126,15 +126,16 @@ TEST(Check, AFindingThatNeedsARaceSaysSoAndPassesOnIdeal) {
 }
 
 TEST(Check, AVacuousOrUnsupportedRunIsInconclusive) {
-  for (const auto& [world, caveat] : std::vector<std::pair<World, std::string>>{
-           {worldOf(oneNode), "no pending pod"},
-           {withPod("schedulerName: other"), "no pending pod"},
-           {withPod("resourceClaims: [{name: gpu}]"), "not modelled: DynamicResources"},
+  using enum Limitation::Kind;
+  for (const auto& [world, limitation] : std::vector<std::pair<World, Limitation>>{
+           {worldOf(oneNode), {NoPendingPod, contents::otherObjects}},
+           {withPod("schedulerName: other"), {NoPendingPod, contents::foreignPods}},
+           {withPod("resourceClaims: [{name: gpu}]"), {NotModelled, "Pod/p", {"DynamicResources"}}},
            {withPod("volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"),
-            "VolumeBinding"}}) {
+            {NotModelled, "Pod/p", {"VolumeRestrictions", "VolumeBinding", "VolumeZone"}}}}) {
     const CheckReport report = checkOn("ideal", world, 1);
     EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
-    EXPECT_THAT(report.caveats, Contains(HasSubstr(caveat)));
+    EXPECT_THAT(limitationsOf(report), Contains(limitation));
   }
 }
 
@@ -154,8 +155,7 @@ TEST(Check, ALimitIsInconclusiveAndNamesTheBoundThatWasCompleted) {
   EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
   EXPECT_FALSE(report.isComplete);
   EXPECT_THAT(
-      report.caveats,
-      ElementsAre("the memory limit was reached; the search is complete up to --changes 1"));
+      limitationsOf(report), ElementsAre(Limitation{Limitation::Kind::MemoryLimit, stage::search, {"1"}}));
 }
 
 TEST(Check, AFindingAboutVolumesTurnsTheUnmodelledFiltersOffAndSoReplays) {
@@ -183,13 +183,12 @@ TEST(Check, TooManyTiedVictimsAreACaveatAndLoseNoFinding) {
   options.bound = 1;
   options.lag = 0;
   const CheckReport report = check(world, options);
-  EXPECT_THAT(report.caveats, ElementsAre(tooManyVictimOrders));
+  EXPECT_THAT(limitationsOf(report), ElementsAre(isOfKind(Limitation::Kind::TooManyVictimOrders)));
   EXPECT_THAT(kindsOf(report.findings), Contains("one-place//ghost/"));
 }
 
 TEST(Check, APendingPodOfAnotherSchedulerIsNamedAsPassedOver) {
-  EXPECT_THAT(checkOn("ideal", withPod("schedulerName: other"), 0).passedOver,
-              ElementsAre("pending Pod of other"));
+  EXPECT_THAT(limitationsOf(checkOn("ideal", withPod("schedulerName: other"), 0), Limitation::Effect::Ignores), ElementsAre(Limitation{Limitation::Kind::ForeignPod, "other"}));
 }
 
 CheckReport checkWithPlugin(

@@ -61,7 +61,7 @@ TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
     const CheckReport ideal = checkTwice(world, "ideal");
     EXPECT_THAT(kindsOf(ideal.findings), IsEmpty());
     EXPECT_THAT(kindsOf(ideal.notes), IsEmpty());
-    EXPECT_THAT(ideal.caveats, IsEmpty());
+    EXPECT_THAT(limitationsOf(ideal), IsEmpty());
     exercised |= ideal.exercised;
     counts = counts.with({world.name, "ideal"}, countsOf(ideal));
     if (ideal.statistics.states < smallWorld && world.name != "namesake") {

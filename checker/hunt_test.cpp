@@ -73,8 +73,7 @@ TEST(Liveness, APodThatPreBindAlwaysFailsDoesNotFit) {
   world.plugins = {pluginFile("Broken", "preBind: [{reject: 'true', code: Error}]")};
   CheckOptions options = optionsFor(Release::named("ideal"));
   options.properties = only(Property::EventuallyScheduled);
-  EXPECT_THAT(check(world, options).caveats,
-              testing::ElementsAre(testing::HasSubstr("was not exercised")));
+  EXPECT_THAT(limitationsOf(check(world, options)), testing::ElementsAre(isOfKind(Limitation::Kind::PropertyNotExercised)));
 }
 
 }  // namespace

@@ -56,6 +56,7 @@ struct Limitation {
     GuessedPriority,  // the workload; the class
     NoEligibleNode,   // the workload
     PodsTakenAsNew,
+    UnverifiedRedaction,  // the scenario
     UnmatchedRegistration,  // the plugin; the registration, as its adapter reports it
 
     // An object plays no part.

@@ -51,6 +51,14 @@ void expectReplayFails(const Release& release, const ProveReport& report) {
     EXPECT_EQ(replayOn(release, saved(finding.scenario)).outcome, Outcome::Fail) << finding.summary;
 }
 
+/// Why the proofs do not stand.
+std::vector<std::string> reasonsOf(const ProveReport& report) {
+  std::vector<std::string> reasons;
+  for (const Limitation& one : limitationsOf(report))
+    reasons.push_back(one.subject + ": " + join(one.details));
+  return reasons;
+}
+
 TEST(Prove, ProvesAllTenPluginsOfIdeal) {
   const ProveReport& report = onIdeal();
   EXPECT_EQ(report.conclusion, Conclusion::Holds);
@@ -79,7 +87,7 @@ TEST(Prove, RefutesEachPluginThatLosesWakeupsOnTheDefaultReleaseAndNamesTheDefec
     if (proof.outcome != Refuted) proved.push_back(proof.name);
   }
   EXPECT_THAT(proved, ElementsAre("SchedulingGates", "NodeName", "NodePorts"));
-  EXPECT_THAT(report.caveats, IsEmpty());
+  EXPECT_THAT(reasonsOf(report), IsEmpty());
   expectReplayFails(Release::named(defaultRelease), report);
   for (const Finding& finding : report.findings) {
     EXPECT_THAT(finding.defects, Not(IsEmpty())) << finding.scenario.name;
@@ -167,7 +175,7 @@ TEST(Prove, FollowsTheReleasesSplittingFallbackAndPreCheck) {
   const auto kindsOn = [](const Release& release, const std::string& plugin) {
     const ProveReport report = prove(optionsOn(release, {plugin}));
     expectReplayFails(release, report);
-    EXPECT_THAT(report.caveats, IsEmpty());
+    EXPECT_THAT(reasonsOf(report), IsEmpty());
     return kindsOf(report.findings);
   };
   EXPECT_THAT(kindsOn(withDefect("B06"), "NodeAffinity"),
@@ -281,7 +289,7 @@ TEST(Prove, AsksForLargerBoundsWhenARuleOrAThresholdIsOutOfTheirReach) {
     options.plugins = {pluginFile(
         "Mine", "filter: [" + rules + "]\nevents: [{resource: Node, actions: [Add, Update]}]")};
     const ProveReport small = prove(options);
-    EXPECT_THAT(small.caveats, ElementsAre(HasSubstr(caveat)));
+    EXPECT_THAT(reasonsOf(small), ElementsAre(HasSubstr(caveat)));
     EXPECT_EQ(small.proofs.at(0).outcome, Unknown);
     options.bounds.nodes = 4;
     EXPECT_THAT(kindsOf(prove(options).findings), ElementsAre(testing::EndsWith("/Node deleted")));
@@ -311,7 +319,7 @@ TEST(Prove, IsUnknownOfAPluginThatDependsOnTheOrderOfACollection) {
   for (const char* rule : {"{reject: \"nodes.map(n, n.spec.unschedulable) == [true, false]\"}",
                            "{each: n, of: nodes, rules: [{reject: n.spec.unschedulable}, {reject: "
                            "has(n.spec.taints), code: Error}]}"}) {
-    EXPECT_THAT(proveBody(std::string("filter: [") + rule + "]", idealRelease).caveats,
+    EXPECT_THAT(reasonsOf(proveBody(std::string("filter: [") + rule + "]", idealRelease)),
                 Contains(HasSubstr("depends on the order")));
   }
 }
@@ -334,18 +342,17 @@ TEST(Prove, IsUnknownAtALimitOrWhenNothingIsExercised) {
   const ProveReport late = prove(options);
   EXPECT_EQ(late.proofs.at(0).outcome, Unknown);
   EXPECT_FALSE(late.isComplete);
-  EXPECT_THAT(late.caveats, ElementsAre(HasSubstr("the time limit was reached")));
+  EXPECT_THAT(reasonsOf(late), ElementsAre(HasSubstr("the time limit was reached")));
 
   EXPECT_EQ(prove(optionsOn(Release::named(idealRelease), {"NodeName"})).conclusion,
             Conclusion::Inconclusive);
   EXPECT_EQ(proveBody("filter: [{reject: size(nodes) > 9}]\nevents: []").proofs.at(0).outcome,
             Unknown);
-  EXPECT_THAT(proveBody(R"yaml(
+  EXPECT_THAT(reasonsOf(proveBody(R"yaml(
 filter:
   - {reject: "'a' in pod.metadata.labels", code: Error}
   - {reject: "!('b' in node.metadata.labels)"}
-events: [{resource: Node, actions: [Add, Update]}])yaml")
-                  .caveats,
+events: [{resource: Node, actions: [Add, Update]}])yaml")),
               ElementsAre(HasSubstr("an error")));
 }
 
@@ -387,11 +394,10 @@ TEST(OutsideBugs, ThatTakeOneChangeAreRefutedAndTheirRepairsProved) {
 }
 
 TEST(Prove, CountsAnActivationByAPrivateCopyAsAWakeup) {
-  EXPECT_THAT(proveBody(R"yaml(
+  EXPECT_THAT(reasonsOf(proveBody(R"yaml(
 copies: {known: {of: Service, activate: 'true'}}
 filter: [{reject: size(known) == 0}]
-events: [])yaml")
-                  .caveats,
+events: [])yaml")),
               ElementsAre(HasSubstr("private copy can lag")));
 }
 
@@ -402,7 +408,7 @@ TEST(OutsideBugs, ThatTakeAHistoryAreLeftToCheckWhichTellsThemFromTheirRepairs) 
     const auto checked = [&](const std::string& form) {
       CheckOptions options = optionsFor(Release::named(defaultRelease));
       options.plugins = {outside(name + form)};
-      EXPECT_THAT(proveFile(options.plugins[0]).caveats, ElementsAre(HasSubstr("check --plugin")));
+      EXPECT_THAT(reasonsOf(proveFile(options.plugins[0])), ElementsAre(HasSubstr("check --plugin")));
       return check(
           worldAt("corpus/examples/outside/" + name.substr(0, name.find('-')) + "-cluster.yaml"),
           options);

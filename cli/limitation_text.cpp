@@ -78,6 +78,9 @@ const Wording& wordingOf(LimitKind kind) {
       {PodsTakenAsNew, "pods-taken-as-new",
        "the input has no pending pod, so one pod of each workload with constraints was taken as "
        "new"},
+      {UnverifiedRedaction, "unverified-redaction",
+       "the scenario {0} may lack a field that the plugin reads: replay did not tell which those "
+       "are, so it has only those that the in-tree plugins read"},
       {UnmatchedRegistration, "unmatched-registration", "{0} registers {1}"},
       {UnreadObject, "unread-object", "{0}"},
       {ForeignPod, "foreign-pod", "pending Pod of {0}"},
@@ -96,7 +99,7 @@ const Wording& wordingOf(LimitKind kind) {
 /// How far the run had come.
 std::string progressOf(const Limitation& limit) {
   const std::vector<std::string>& details = limit.details;
-  if (limit.subject == stage::reading) return " while the input was read";
+  if (limit.subject == stage::reading) return " while the input was being read";
   if (limit.subject == stage::pods) return " before " + few(details);
   if (limit.subject == stage::runs) return " after " + join(details, " of ") + " runs";
   if (limit.subject == stage::replay) return " before what was found could be replayed: " + few(details);

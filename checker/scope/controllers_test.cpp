@@ -10,7 +10,7 @@ namespace {
 
 using testing::Contains;
 using testing::ElementsAre;
-using testing::HasSubstr;
+
 
 struct Created {
   explicit Created(const std::string& manifests)
@@ -31,7 +31,7 @@ struct Created {
 
   World world;
   Setup setup;
-  Preparation preparation;
+  Limitations preparation;
 };
 
 std::string workload(const std::string& kind, const std::string& fields,
@@ -98,7 +98,7 @@ TEST(Controllers, CreateWhatIsWantedAndNotThere) {
 TEST(Controllers, SayHowManyReplicasTheyLeftOut) {
   const Created created(workload("Deployment", "replicas: 2000000000"));
   EXPECT_EQ(created.names(Kind::Pod).size(), static_cast<std::size_t>(maxReplicas));
-  EXPECT_THAT(created.preparation.leftOut, ElementsAre(HasSubstr("1999999950 of the 2000000000")));
+  EXPECT_THAT(created.preparation, Contains(testing::Field(&Limitation::details, ElementsAre("1999999950"))));
 }
 
 TEST(Controllers, GiveAStatefulSetsPodItsClaim) {
@@ -128,14 +128,14 @@ TEST(Controllers, TieADaemonToEachNodeThatItSelectsAndToleratesAndHasNoPodOn) {
 
 TEST(Controllers, TakeAMissingClassFromItsPodsOrSayThatTheyGuess) {
   const std::string classy = workload("Deployment", "", "{priorityClassName: high}");
-  EXPECT_THAT(Created(classy).preparation.remarks, Contains(HasSubstr("taken to be 0")));
+  EXPECT_THAT(Created(classy).preparation, Contains(Limitation{Limitation::Kind::GuessedPriority, "Deployment/w", {"high"}}));
   const Created informed(
       classy +
       "---\n{kind: Pod, metadata: {name: p}, spec: {priorityClassName: high, priority: 9}}");
   EXPECT_EQ(informed["w-1"].priority, 9);
   const Created hook(classy +
                      "---\n{kind: Pod, metadata: {name: p}, spec: {priorityClassName: high}}");
-  EXPECT_THAT(hook.preparation.remarks, Contains(HasSubstr("Pod/p names the PriorityClass")));
+  EXPECT_THAT(hook.preparation, Contains(Limitation{Limitation::Kind::GuessedPriority, "Pod/p", {"high"}}));
 }
 
 TEST(MadeUpNodes, AreAsFewAsItTakesAndSuitThePods) {
@@ -160,7 +160,7 @@ TEST(MadeUpNodes, AreAsFewAsItTakesAndSuitThePods) {
   for (const auto& [manifests, count] : table) {
     const Created created(manifests);
     EXPECT_EQ(created.names(Kind::Node).size(), count) << manifests;
-    EXPECT_THAT(created.preparation.remarks, Contains(HasSubstr("a cluster was made up")));
+    EXPECT_THAT(created.preparation, Contains(isOfKind(Limitation::Kind::MadeUpNodes)));
     const Cluster cluster = clusterOf(created.world.objects);
     for (const Value& manifest : cluster.pending().items()) {
       const Object pod(manifest);

@@ -76,7 +76,7 @@ TEST(Parts, ALossOnOneNodeOfManyIsFoundAndRecursOnTheWholeInput) {
   EXPECT_THAT(part.nodes, Contains("n41"));
   EXPECT_THAT(part.placedPods, ElementsAre("Pod/audit"));
   EXPECT_EQ(part.nodes.size() + part.fixedNodes + part.absentNodes, 60U);
-  EXPECT_THAT(report.leftOut, Contains(HasSubstr("changes to the nodes")));
+  EXPECT_THAT(report.limitations, Contains(isOfKind(Limitation::Kind::Sliced)));
 }
 
 TEST(Parts, ACutHasTheFindingsOfTheWhole) {
@@ -95,7 +95,7 @@ TEST(Parts, ACutHasTheFindingsOfTheWhole) {
     EXPECT_THAT(cut.parts, testing::Not(IsEmpty()));
     EXPECT_THAT(whole.parts, IsEmpty());
     EXPECT_EQ(kindsOf(cut.findings), kindsOf(whole.findings)) << pods;
-    EXPECT_THAT(cut.caveats, IsEmpty()) << pods;
+    EXPECT_THAT(limitationsOf(cut), IsEmpty()) << pods;
     EXPECT_EQ(checked(fleet(9) + pods, "ideal").conclusion, Conclusion::Holds) << pods;
   }
 }
@@ -148,8 +148,7 @@ TEST(Parts, APreemptorMeetsItsRealVictimsAndItsRunsRecur) {
     EXPECT_NE(report.exercised & only(Property::PreemptionHappens), 0U);
     EXPECT_THAT(kindsOf(report.findings), Contains(HasSubstr("DefaultPreemption")));
     // The whole input has other nodes to preempt on, so there the nomination does not stay idle.
-    EXPECT_THAT(report.caveats, ElementsAre(testing::AllOf(HasSubstr("idle-nomination"),
-                                                           HasSubstr("did not recur"))));
+    EXPECT_THAT(limitationsOf(report), ElementsAre(testing::AllOf(testing::Field(&Limitation::subject, HasSubstr("idle-nomination")), isOfKind(Limitation::Kind::NotReproduced))));
   }
 }
 
@@ -163,7 +162,7 @@ TEST(Parts, ACutGivesTheVerdictsOfTheWholeInRandomWorlds) {
       const Setting setting = settingOf(subject, world, setup, {});
       const Cluster all = clusterOf(setting.objects);
       const Panel whole(*setup.profileOf(setting.pod), setting.pod, all);
-      for (const Cut& cut : cutFor(setting, setup, {}).cuts) {
+      for (const Cut& cut : cutsFor(setting, takeCensus(setting, setup, {}), setup, {})) {
         const Cluster some = clusterOf(cut.objects);
         const Panel part(*setup.profileOf(setting.pod), setting.pod, some);
         smaller += some.all(Kind::Node).size() < all.all(Kind::Node).size() ? 1 : 0;
@@ -180,16 +179,17 @@ TEST(Parts, ARunThatOnlyTheCutAllowsDoesNotRecur) {
   const schedcheck::Setup setup(Release::named("1.34"), {}, {});
   completeWorld(world, setup);
   const Campaign campaign(world, setup, optionsFor(setup.release), 1);
-  const auto recursAmong = [&](int nodes) {
+  const auto recurrenceAmong = [&](int nodes, const search::Limits& limits = {}) {
     World whole = worldOf(fleet(nodes));
     addImplied(whole, setup);
     const Diagnosis loss{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
                          "Pod deleted"};
-    return recursInWhole({{}, whole.objects, 0}, {}, campaign.testbed,
-                         *campaign.witnesses().at(loss), loss, {});
+    return recurrenceInWhole({{}, whole.objects, 0}, {}, campaign.testbed,
+                             *campaign.witnesses({}).at(loss).execution, loss, limits);
   };
-  EXPECT_TRUE(recursAmong(3));
-  EXPECT_FALSE(recursAmong(4)) << "a second pod in the zone still keeps it out";
+  EXPECT_EQ(recurrenceAmong(3), Recurrence::Recurs);
+  EXPECT_EQ(recurrenceAmong(4), Recurrence::DoesNotRecur) << "a second pod in the zone still keeps it out";
+  EXPECT_EQ(recurrenceAmong(3, {search::Limits::Clock::now()}), Recurrence::OutOfTime);
 }
 
 TEST(Parts, AlikePodsAreCheckedOnceWithTheirSiblingsPlaced) {
@@ -200,7 +200,7 @@ TEST(Parts, AlikePodsAreCheckedOnceWithTheirSiblingsPlaced) {
   EXPECT_EQ(report.parts[0].alike.size(), 69U);
   EXPECT_EQ(report.parts[0].placedBefore, 4U);
   EXPECT_THAT(kindsOf(report.findings), Contains(plantedLoss));
-  EXPECT_THAT(report.leftOut, ElementsAre(HasSubstr("two of the pending pods")));
+  EXPECT_THAT(limitationsOf(report, Limitation::Effect::Bounds), ElementsAre(isOfKind(Limitation::Kind::PodsApart)));
 }
 
 TEST(Parts, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
@@ -227,7 +227,7 @@ TEST(Parts, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
 
   const CheckReport plain = checked(fleet(30));
   EXPECT_EQ(plain.conclusion, Conclusion::Inconclusive);
-  EXPECT_THAT(plain.caveats, ElementsAre(HasSubstr("--pod NAME")));
+  EXPECT_THAT(limitationsOf(plain), ElementsAre(Limitation{Limitation::Kind::NoPendingPod, contents::plainPods}));
 }
 
 TEST(Parts, PodsThatTimeDidNotReachAreNamedAndNothingHolds) {
@@ -235,7 +235,7 @@ TEST(Parts, PodsThatTimeDidNotReachAreNamedAndNothingHolds) {
       fleet(9) + podLine("p", ""), "ideal",
       [](CheckOptions& options) { options.search.limits.deadline = search::Limits::Clock::now(); });
   EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
-  EXPECT_THAT(report.caveats, ElementsAre("the time limit was reached before Pod/p"));
+  EXPECT_THAT(limitationsOf(report), ElementsAre(Limitation{Limitation::Kind::TimeLimit, stage::pods, {"Pod/p"}}));
 }
 
 }  // namespace
