@@ -103,6 +103,11 @@ if(BUILD_TESTING)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   # On a busy machine the real scheduler can lose the race of N21, and so fail spread-node-delete.
   set_tests_properties(kube-scheduler PROPERTIES RUN_SERIAL ON)
+  add_test(NAME cli/conform_rounds
+           COMMAND /usr/bin/python3 -B cli/conform_rounds_test.py Quick $<TARGET_FILE:schedcheck>
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # It runs three API servers at a time, and has short deadlines.
+  set_tests_properties(cli/conform_rounds PROPERTIES RUN_SERIAL ON)
   add_test(NAME bench-counts COMMAND bench-queue-model --threads 2)
   set_tests_properties(bench-counts PROPERTIES PASS_REGULAR_EXPRESSION
                        [["states": 3822180, "transitions": 22270010, "depth": 38, "counterexample": null]])

@@ -6,6 +6,7 @@
 #include "checker/shrink.hpp"
 #include "conformance/comparison.hpp"
 #include "conformance/generator.hpp"
+#include "conformance/inspection.hpp"
 #include "conformance/interrupt.hpp"
 
 namespace schedcheck::conformance {
@@ -38,7 +39,7 @@ struct Sample {
 };
 
 /// A setback late in a scenario is often the effect of an earlier difference, which then counts.
-Sample sample(Target& target, const Release& release, const Scenario& scenario) {
+Sample sampleOnce(Target& target, const Release& release, const Scenario& scenario) {
   Sample taken{{scenario, Outcome::Pass}};
   CaseResult& result = taken.result;
   const auto orSetback = [&](const auto& act) {
@@ -55,6 +56,9 @@ Sample sample(Target& target, const Release& release, const Scenario& scenario) 
     trial.start();
     for (const ScenarioStep& step : scenario.steps) {
       trial.take(step);
+      // Each observation is compared with the reference at rest, so each has to be final.
+      for (bool isFinal = false; !isFinal;)
+        isFinal = !hasPendingPod(trial.seen()) || trial.confirmRest();
       seen.push_back(trial.seen());
     }
   });
@@ -68,6 +72,17 @@ Sample sample(Target& target, const Release& release, const Scenario& scenario) 
   }
   if (result.outcome == Outcome::Fail || result.outcome == Outcome::Inconclusive)
     result.log = target.log();
+  return taken;
+}
+
+/// A probe can wake a pod that the reference leaves parked, so a difference counts only in a run
+/// that no probe has affected.
+Sample sample(Target& target, const Release& release, const Scenario& scenario) {
+  Sample taken = sampleOnce(target, release, scenario);
+  const bool isJudged = taken.result.outcome == Outcome::Pass || taken.comparison.difference;
+  if (!isJudged || !target.repeatWithoutProbes()) return taken;
+  taken = sampleOnce(target, release, scenario);
+  noteRepeat(taken.result);
   return taken;
 }
 

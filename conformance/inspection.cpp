@@ -150,6 +150,31 @@ std::optional<Expectation> stateOf(const Name& pod, const Observation& seen) {
   return actual;
 }
 
+bool isBeyondReach(const ScenarioStep& step, const Observation& seen) {
+  const auto* expectation = std::get_if<Expectation>(&step);
+  if (expectation == nullptr) return false;
+  const auto actual = stateOf(expectation->pod, seen);
+  if (!actual) return true;
+  // A pod passes through the states in the order in which they are declared.
+  return actual->is > expectation->is ||
+         (!actual->on.empty() && !expectation->on.empty() &&
+          std::ranges::count(expectation->on, actual->on.front()) == 0);
+}
+
+bool restsOnInaction(const ScenarioStep& step, const Observation& before, const Observation& seen) {
+  std::optional<Name> pod;
+  if (const auto* expectation = std::get_if<Expectation>(&step)) pod = expectation->pod;
+  if (const auto* inspection = std::get_if<Inspection>(&step)) pod = inspection->pod;
+  if (!pod) return false;
+  const Value report = entryFor(*pod, seen["pods"]);
+  return report["is"].text() == "pending" || report == entryFor(*pod, before["pods"]);
+}
+
+bool hasPendingPod(const Observation& seen) {
+  return std::ranges::any_of(seen["pods"].items(),
+                             [](const Value& pod) { return pod["is"].text() == "pending"; });
+}
+
 std::vector<std::string> placesOf(const Name& pod, const Observation& seen) {
   std::vector<std::string> places;
   for (const char* place : queuePlaces) {

@@ -11,6 +11,15 @@ namespace schedcheck::conformance {
 /// report that lacks what the step is about is a Setback, never a pass.
 std::string failureOf(const ScenarioStep& step, const Observation& seen);
 
+/// Whether no later observation can meet the step, since a binding or a deletion is never undone.
+bool isBeyondReach(const ScenarioStep& step, const Observation& seen);
+
+/// Whether a step that is met could be so because the scheduler has done nothing: it is about a pod
+/// that is pending, or that is as it was before the last action.
+bool restsOnInaction(const ScenarioStep& step, const Observation& before, const Observation& seen);
+
+bool hasPendingPod(const Observation& seen);
+
 /// What every target can say of a pod.
 Value reportOf(const Object& pod);
 

@@ -30,6 +30,12 @@ class Setback : public std::runtime_error {
   Outcome outcome;
 };
 
+/// A target could not show that its scheduler is at work. The case can go on, but cannot pass.
+class NoEvidence : public Setback {
+ public:
+  using Setback::Setback;
+};
+
 /// What a target reports once it is at rest, with the type of that name in protocol.yaml.
 using Observation = Value;
 
@@ -51,6 +57,15 @@ class Target {
                                 const std::function<bool(const Observation&)>& /*isWanted*/) {
     return last;
   }
+
+  /// For a target that cannot be sure of rest: returns `last` once there is evidence that the
+  /// scheduler has attempted every pending pod and left it so, or else an observation that differs.
+  /// Throws NoEvidence if there is neither before its deadline.
+  virtual Observation confirmRest(const Observation& last) { return last; }
+
+  /// Whether the probes of `confirmRest` may have woken a pod in the run that has just ended. If
+  /// so, the caller runs the same scenario again, and the target makes no probes in that run.
+  virtual bool repeatWithoutProbes() { return false; }
 
   /// What it has written during this case.
   virtual std::string log() { return ""; }

@@ -10,6 +10,13 @@
 namespace schedcheck::conformance {
 namespace {
 
+/// After so many changes that follow one action, the scheduler is taken never to come to rest.
+constexpr std::size_t mostLateChanges = 32;
+
+bool isAction(const ScenarioStep& step) {
+  return !std::holds_alternative<Expectation>(step) && !std::holds_alternative<Inspection>(step);
+}
+
 std::string textOf(const ScenarioStep& step) {
   if (const auto* change = std::get_if<Change>(&step)) return change->text();
   std::vector<std::string> words;
@@ -63,25 +70,88 @@ void addControl(Target& target, const ScenarioStep& step, const Observation& see
   }
 }
 
-void judge(Target& target, Trial& trial, CaseResult& result, std::string& where) {
-  const Scenario& scenario = result.scenario;
-  trial.start();
-  for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
-    const ScenarioStep& step = scenario.steps[i];
-    where = "step " + std::to_string(i + 1) + ": ";
-    trial.take(step);
-    const auto isMet = [&](const Observation& one) { return failureOf(step, one).empty(); };
-    if (isMet(trial.seen())) continue;
-    const Observation last = target.lookAgain(trial.seen(), isMet);
-    if (isMet(last)) continue;
-    result.outcome = Outcome::Fail;
-    result.reason = where + failureOf(step, last);
-    result.log = target.log();
-    return addControl(target, step, last, result);
+/// One run of a case. An action and the expectations that follow it are judged together, since all
+/// of them have to hold when the scheduler is at rest.
+class CaseRun {
+ public:
+  CaseRun(Target& target, const Scenario& scenario)
+      : target_(target),
+        steps_(scenario.steps),
+        trial_(target, scenario),
+        result_{scenario, Outcome::Pass} {}
+
+  CaseResult run() && {
+    try {
+      takeSteps();
+    } catch (const Setback& setback) {
+      result_.outcome = setback.outcome;
+      result_.reason = where_ + setback.what();
+      if (result_.outcome != Outcome::Unsupported) result_.log = target_.log();
+    }
+    result_.story = trial_.story();
+    return std::move(result_);
   }
-  where.clear();
-  if (std::ranges::none_of(scenario.steps, expects)) throw Setback("the scenario expects nothing");
-}
+
+ private:
+  void moveTo(std::size_t step) { where_ = "step " + std::to_string(step + 1) + ": "; }
+
+  void takeSteps() {
+    trial_.start();
+    for (std::size_t first = 0, end = 0; first < steps_.size(); first = end) {
+      for (end = first + 1; end < steps_.size() && !isAction(steps_[end]);) ++end;
+      moveTo(first);
+      trial_.take(steps_[first]);
+      do {
+        if (!meetsAll(first, end)) return;
+      } while (!isFinal(first, end));
+    }
+    where_.clear();
+    if (std::ranges::none_of(steps_, expects)) throw Setback("the scenario expects nothing");
+    if (!unconfirmed_.empty()) throw Setback(unconfirmed_);
+  }
+
+  /// While the target is given time for one step, an earlier one may cease to be met.
+  bool meetsAll(std::size_t first, std::size_t end) {
+    for (std::size_t last = first; last < end; ++last) {
+      for (std::size_t i = last + 1; i-- > first;) {
+        moveTo(i);
+        if (i == last ? trial_.meets(steps_[i]) : failureOf(steps_[i], trial_.seen()).empty())
+          continue;
+        result_.outcome = Outcome::Fail;
+        result_.reason = where_ + failureOf(steps_[i], trial_.seen());
+        result_.log = target_.log();
+        addControl(target_, steps_[i], trial_.seen(), result_);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /// An expectation that nothing has happened needs evidence that the scheduler is at rest. So does
+  /// the next action while a pod is pending, or the scheduler would see two steps as one.
+  bool isFinal(std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i) {
+      moveTo(i);
+      if (restsOnInaction(steps_[i], trial_.before(), trial_.seen())) return trial_.confirmRest();
+    }
+    if (end == steps_.size() || !hasPendingPod(trial_.seen())) return true;
+    try {
+      return trial_.confirmRest();
+    } catch (const NoEvidence& lack) {
+      // A scheduler that is stuck behind a pending pod can still fail a later step.
+      if (unconfirmed_.empty()) unconfirmed_ = where_ + lack.what();
+      return true;
+    }
+  }
+
+  Target& target_;
+  const std::vector<ScenarioStep>& steps_;
+  Trial trial_;
+  CaseResult result_;
+  std::string where_;
+  /// Why the case cannot pass, if an action was taken with no evidence of rest.
+  std::string unconfirmed_;
+};
 
 }  // namespace
 
@@ -118,30 +188,50 @@ ScenarioStep Trial::actionOf(const Operation& operation) const {
 
 void Trial::take(const ScenarioStep& step) {
   checkInterrupt();
-  if (std::holds_alternative<Expectation>(step) || std::holds_alternative<Inspection>(step)) return;
+  if (!isAction(step)) return;
   const auto* operation = std::get_if<Operation>(&step);
   const ScenarioStep action = operation == nullptr ? step : actionOf(*operation);
   story_.push_back({textOf(action), {}});
-  const std::vector<std::string> before = linesOf(seen_);
-  seen_ = target_.take(action);
+  before_ = seen_;
+  lateChanges_ = 0;
+  see(target_.take(action));
+}
+
+void Trial::see(Observation next) {
+  const std::vector<std::string> known = linesOf(std::exchange(seen_, std::move(next)));
+  if (story_.empty()) return;
   for (const std::string& line : linesOf(seen_)) {
-    if (std::ranges::count(before, line) == 0) story_.back().effects.push_back(line);
+    if (std::ranges::count(known, line) == 0) story_.back().effects.push_back(line);
   }
+}
+
+bool Trial::meets(const ScenarioStep& step) {
+  const auto isDecided = [&](const Observation& one) {
+    return failureOf(step, one).empty() || isBeyondReach(step, one);
+  };
+  if (!isDecided(seen_)) see(target_.lookAgain(seen_, isDecided));
+  return failureOf(step, seen_).empty();
+}
+
+bool Trial::confirmRest() {
+  Observation next = target_.confirmRest(seen_);
+  if (next == seen_) return true;
+  see(std::move(next));
+  if (++lateChanges_ > mostLateChanges) throw Setback("pods went on changing");
+  return false;
+}
+
+void noteRepeat(CaseResult& result) {
+  if (result.outcome != Outcome::Pass) result.reason += " (in a second run, with no probe pods)";
 }
 
 CaseResult runCase(Target& target, const Scenario& scenario) {
   const auto started = search::Limits::Clock::now();
-  CaseResult result{scenario, Outcome::Pass};
-  Trial trial(target, scenario);
-  std::string where;
-  try {
-    judge(target, trial, result, where);
-  } catch (const Setback& setback) {
-    result.outcome = setback.outcome;
-    result.reason = where + setback.what();
-    if (result.outcome != Outcome::Unsupported) result.log = target.log();
+  CaseResult result = CaseRun(target, scenario).run();
+  if (result.outcome == Outcome::Pass && target.repeatWithoutProbes()) {
+    result = CaseRun(target, scenario).run();
+    noteRepeat(result);
   }
-  result.story = trial.story();
   result.seconds = search::secondsSince(started);
   return result;
 }

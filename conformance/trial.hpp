@@ -33,17 +33,33 @@ class Trial {
   /// Passes over a step that only expects something.
   void take(const ScenarioStep& step);
 
+  /// Gives the target time to meet the step, unless it does already. Returns whether it does.
+  bool meets(const ScenarioStep& step);
+  /// Returns true once the target has evidence that `seen` is final, and false if `seen` changes
+  /// first. Throws NoEvidence if there is neither.
+  bool confirmRest();
+
+  /// What was seen before the last action.
+  const Observation& before() const { return before_; }
   const Observation& seen() const { return seen_; }
   const std::vector<StoryLine>& story() const { return story_; }
 
  private:
   ScenarioStep actionOf(const Operation& operation) const;
+  /// Takes in an observation, and adds what is new in it to the last line of the story.
+  void see(Observation next);
 
   Target& target_;
   const Scenario& scenario_;
+  Observation before_;
   Observation seen_;
+  /// How often `confirmRest` has found a change since the last action.
+  std::size_t lateChanges_ = 0;
   std::vector<StoryLine> story_;
 };
+
+/// Marks a result as that of the second run of its scenario, if it is no pass.
+void noteRepeat(CaseResult& result);
 
 CaseResult runCase(Target& target, const Scenario& scenario);
 

@@ -13,6 +13,7 @@ namespace schedcheck::conformance {
 namespace {
 
 constexpr int notFound = 404;
+constexpr int tooManyRequests = 429;
 /// How long a new CustomResourceDefinition may take to be served.
 constexpr double discoverySeconds = 10;
 
@@ -54,6 +55,29 @@ std::string ApiClient::pathOf(const Name& pod) {
 
 Value ApiClient::call(const std::string& method, const std::string& path, const Value& body) {
   return checked(method, path, http_.send(method, path, body.isNull() ? "" : compactJson(body)));
+}
+
+/// The server answers "too many requests" while the watch cache of a kind is being filled.
+Value ApiClient::read(const std::string& path, const std::string& accept) {
+  Reply reply;
+  const auto isServed = [&] {
+    reply = http_.send("GET", path, "", accept);
+    return reply.status != tooManyRequests;
+  };
+  const bool isAnswered = await(discoverySeconds, isServed, 0.05) && reply.status != 0;
+  return isAnswered && !reply.ok() ? Value() : checked("GET", path, std::move(reply));
+}
+
+Value ApiClient::find(const std::string& path) {
+  return read(path, "");
+}
+
+std::vector<Value> ApiClient::listMetadata(const std::string& path) {
+  const Value list = read(
+      path, "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json");
+  std::vector<Value> all;
+  for (const Value& item : list["items"].items()) all.push_back(item["metadata"]);
+  return all;
 }
 
 const ApiClient::Resource& ApiClient::resourceOf(const std::string& apiVersion,
@@ -101,8 +125,8 @@ Value ApiClient::withRealOwners(const Value& manifest) const {
   return owners.isNull() ? manifest : manifest.with({"metadata", "ownerReferences"}, owners);
 }
 
-/// Only a node keeps the status that it is created with.
-void ApiClient::create(const Resource& resource, const Value& manifest) {
+/// Only a node keeps the status that it is created with. Returns the new object's metadata.
+Value ApiClient::create(const Resource& resource, const Value& manifest) {
   const Value& metadata = manifest["metadata"];
   const Symbol space = metadata.has("namespace") ? metadata["namespace"].symbol() : "default";
   const Value stored = call("POST", resource.path(space),
@@ -113,10 +137,13 @@ void ApiClient::create(const Resource& resource, const Value& manifest) {
     call("PATCH", resource.path(space, metadata["name"].symbol()) + "/status",
          Value::map({{"status", manifest["status"]}}));
   }
+  return stored["metadata"];
 }
 
-void ApiClient::install(const Value& manifest) {
-  create(resourceOf(manifest["apiVersion"].text(), manifest["kind"].text()), manifest);
+std::string ApiClient::install(const Value& manifest) {
+  const Resource& resource = resourceOf(manifest["apiVersion"].text(), manifest["kind"].text());
+  const Value metadata = create(resource, manifest);
+  return resource.path(metadata["namespace"].symbol(), metadata["name"].symbol());
 }
 
 /// A write to the status takes the metadata along, so only a patch of both spec and status has to
@@ -141,15 +168,17 @@ void ApiClient::patch(const Name& name, const Value& merge) {
   if (rest.size() > 0) call("PATCH", path, rest);
 }
 
-/// No controller runs, so nothing else would remove a finalizer.
-void ApiClient::remove(const Name& name) {
-  const std::string path = resourceOf(name.kind).path(name.space, name.name);
+/// No controller runs, so nothing else would remove a finalizer. The exception is that of a
+/// CustomResourceDefinition, which the server removes once the custom objects have gone.
+void ApiClient::remove(const std::string& path) {
   Reply reply = http_.send("DELETE", path + "?gracePeriodSeconds=0");
   if (reply.status == notFound) return;
   const Value left = checked("DELETE", path, std::move(reply));
-  if (left["metadata"].has("finalizers"))
+  const std::string& kind = left["kind"].text();
+  if (left["metadata"].has("finalizers") && kind != "CustomResourceDefinition")
     call("PATCH", path, Value::map({{"metadata", Value::map({{"finalizers", Value()}})}}));
-  if (name.kind == Kind::Namespace) call("PUT", path + "/finalize", blankObject(name).manifest);
+  if (kind == "Namespace")
+    call("PUT", path + "/finalize", blankObject({Kind::Namespace, {}, nameOf(left)}).manifest);
 }
 
 void ApiClient::apply(const Change& change) {
@@ -158,7 +187,7 @@ void ApiClient::apply(const Change& change) {
   const std::string path = resource.path(name.space, name.name);
   switch (change.verb) {
     case Change::Verb::Patch: return patch(name, withRealOwners(change.body));
-    case Change::Verb::Delete: return remove(name);
+    case Change::Verb::Delete: return remove(path);
     case Change::Verb::Terminate: call("DELETE", path + "?gracePeriodSeconds=3600"); return;
     case Change::Verb::Create: break;
   }
@@ -167,12 +196,14 @@ void ApiClient::apply(const Change& change) {
     return patch(name, labelsAndAnnotations(change.body));
   }
   created_.push_back(name);
-  create(resource, change.body);
+  applied_.insert(create(resource, change.body)["uid"].symbol());
 }
 
 void ApiClient::clear() {
-  for (const Name& name : created_ | std::views::reverse) remove(name);
+  for (const Name& name : created_ | std::views::reverse)
+    remove(resourceOf(name.kind).path(name.space, name.name));
   created_.clear();
+  applied_.clear();
   uids_.clear();
   for (const auto& [name, earlier] : borrowed_) {
     const Value now = call("GET", resourceOf(name.kind).path({}, name.name));

@@ -27,9 +27,10 @@ HttpsClient::HttpsClient(int port, const std::filesystem::path& certificate,
 
 HttpsClient::~HttpsClient() = default;
 
-Reply HttpsClient::send(const std::string& method, const std::string& path,
-                        const std::string& body) {
+Reply HttpsClient::send(const std::string& method, const std::string& path, const std::string& body,
+                        const std::string& accept) {
   httplib::Request request;
+  if (!accept.empty()) request.set_header("Accept", accept);
   request.method = method;
   request.path = path;
   request.body = body;

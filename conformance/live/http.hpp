@@ -25,7 +25,8 @@ class HttpsClient {
   ~HttpsClient();
 
   /// The body is JSON; that of a PATCH is a merge patch.
-  Reply send(const std::string& method, const std::string& path, const std::string& body = "");
+  Reply send(const std::string& method, const std::string& path, const std::string& body = "",
+             const std::string& accept = "");
 
  private:
   struct Parts;

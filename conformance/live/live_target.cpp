@@ -7,6 +7,8 @@
 
 #include "conformance/inspection.hpp"
 #include "conformance/interrupt.hpp"
+#include "conformance/live/garbage_collector.hpp"
+#include "conformance/live/quiet_rest.hpp"
 #include "conformance/live/scheduler_process.hpp"
 #include "model/json.hpp"
 
@@ -36,7 +38,9 @@ class LiveTarget : public Target {
   LiveTarget(TargetSpec spec, Binaries binaries)
       : spec_(std::move(spec)),
         binaries_(std::move(binaries)),
-        offer_{spec_.name, {Level::Cluster}, spec_.capabilities} {
+        offer_{spec_.name, {Level::Cluster}, spec_.capabilities},
+        quiet_(spec_, {[this](Kind kind) { return list(kind); },
+                       [this](const Change& change) { apply(change); }}) {
     try {
       startPlane();
       startScheduler(caseLog);
@@ -54,12 +58,16 @@ class LiveTarget : public Target {
   void start(const Scenario& header) override {
     header_ = header;
     scheduler_.reset();
+    quiet_.start();
     try {
-      if (plane_) plane_->api().clear();
+      if (collector_) {
+        plane_->api().clear();
+        collector_->restore();
+      }
     } catch (const Setback&) {
-      plane_.reset();
+      collector_.reset();
     }
-    if (!plane_) startPlane();
+    if (!collector_) startPlane();
     plane_->folder().write(std::string(caseLog) + ".log", "");
     if (spec_.hasBarrier) return;
     startScheduler(caseLog);
@@ -80,26 +88,27 @@ class LiveTarget : public Target {
     } else {
       apply(*change);
     }
-    return observe(scheduler_ ? scheduler_->settle() : plane_->api().list(Kind::Pod));
+    return observe(scheduler_ ? settle() : plane_->api().list(Kind::Pod));
   }
 
   Observation restart() override {
     startScheduler(controlLog);
-    return observe(scheduler_->settle());
+    return observe(settle());
   }
 
   Observation lookAgain(const Observation& last,
                         const std::function<bool(const Observation&)>& isWanted) override {
     if (!scheduler_) return last;
     if (spec_.hasBarrier) return observe(scheduler_->settle(), false);
-    Observation seen;
-    const auto look = [&] {
-      scheduler_->checkAlive();
-      return isWanted(seen = observe(plane_->api().list(Kind::Pod)));
-    };
-    await(spec_.retrySeconds, look, 0.05);
-    return seen;
+    return observe(quiet_.awaitRetry(
+        [&](const std::vector<Object>& pods) { return isWanted(observe(pods)); }));
   }
+
+  Observation confirmRest(const Observation& last) override {
+    return spec_.hasBarrier ? last : observe(quiet_.confirm());
+  }
+
+  bool repeatWithoutProbes() override { return quiet_.repeatWithoutProbes(); }
 
   /// Without the barrier's own doings.
   std::string log() override {
@@ -119,7 +128,14 @@ class LiveTarget : public Target {
   void startPlane() {
     ApiClient& api = plane_.emplace(binaries_).api();
     api.install(blankObject({Kind::Namespace, {}, sentinelNamespace}).manifest);
-    for (const Value& object : spec_.objects) api.install(object);
+    collector_.emplace(api, spec_.objects);
+  }
+
+  std::vector<Object> settle() { return spec_.hasBarrier ? scheduler_->settle() : quiet_.settle(); }
+
+  std::vector<Object> list(Kind kind) {
+    scheduler_->checkAlive();
+    return plane_->api().list(kind);
   }
 
   void startScheduler(const std::string& logName) {
@@ -130,9 +146,11 @@ class LiveTarget : public Target {
     if (change.verb == Change::Verb::Create && change.target.kind == Kind::Pod)
       change.body = completed(merged(spec_.podTemplate, change.body));
     plane_->api().apply(change);
+    if (change.verb == Change::Verb::Delete && change.target.kind == Kind::Pod && !spec_.hasBarrier)
+      collector_->collectOrphans();
   }
 
-  /// A scheduler that ignores our pods would pass every case that expects one to stay pending.
+  /// Waits until the scheduler has started, and shows that it takes our pods for its own.
   void scheduleCanary() {
     const Object pod = blankObject({Kind::Pod, "default", "schedcheck-canary"});
     const Value room = parseJson("room", R"({"cpu": "64", "memory": "64Gi", "pods": "110"})");
@@ -148,8 +166,9 @@ class LiveTarget : public Target {
           "a plain pod was not bound to an empty node within {} s; does it need a podTemplate?",
           spec_.startSeconds));
     }
+    apply(Change::remove(pod.name));
     plane_->api().clear();
-    scheduler_->settle();
+    settle();
   }
 
   Observation observe(const std::vector<Object>& pods, bool isNewStep = true) {
@@ -171,7 +190,10 @@ class LiveTarget : public Target {
   Scenario header_;
   std::map<Name, int> attempts_;
   std::optional<ControlPlane> plane_;
+  /// It exists once the plane is ready for a case.
+  std::optional<GarbageCollector> collector_;
   std::optional<SchedulerProcess> scheduler_;
+  QuietRest quiet_;
 };
 
 }  // namespace

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "checker/search/limits.hpp"
-#include "conformance/interrupt.hpp"
 #include "conformance/target.hpp"
 #include "model/json.hpp"
 
@@ -110,29 +108,6 @@ void SchedulerProcess::checkAlive() const {
     throw Setback(fmt::format("the companion {} {}: {}", spec_.companions[i][0], ending,
                               join(lastLines(log, 1))));
   }
-}
-
-/// A scheduler may rewrite a pod's conditions in every round, so only what a case can see counts.
-std::vector<Object> SchedulerProcess::awaitQuiet() {
-  std::vector<Object> pods;
-  const auto isSame = [](const Object& one, const Object& other) {
-    return one.name == other.name && one.node == other.node &&
-           one.nominatedNode == other.nominatedNode && one.terminating == other.terminating;
-  };
-  auto changed = search::Limits::Clock::now();
-  const auto isQuiet = [&] {
-    checkAlive();
-    const std::vector<Object> earlier = std::exchange(pods, plane_.api().list(Kind::Pod));
-    if (!std::ranges::equal(earlier, pods, isSame)) changed = search::Limits::Clock::now();
-    return search::secondsSince(changed) >= spec_.quietSeconds;
-  };
-  if (!await(spec_.restSeconds, isQuiet, spec_.quietSeconds / 10))
-    throw Setback(fmt::format("pods went on changing for {} s", spec_.restSeconds));
-  return pods;
-}
-
-std::vector<Object> SchedulerProcess::settle() {
-  return barrier_ ? barrier_->settle(spec_.restSeconds) : awaitQuiet();
 }
 
 void SchedulerProcess::hold(const Hold& hold) {

@@ -14,8 +14,8 @@ class SchedulerProcess {
   SchedulerProcess(ControlPlane& plane, const TargetSpec& spec, const Scenario& header,
                    const std::string& logName);
 
-  /// Waits for rest, and returns the pods.
-  std::vector<Object> settle();
+  /// Waits for rest by the barrier, which the target must have, and returns the pods.
+  std::vector<Object> settle() { return barrier_.value().settle(spec_.restSeconds); }
   /// Since the last call. Without a barrier nothing is known of them.
   std::map<Name, int> takeAttempts() {
     return barrier_ ? barrier_->takeAttempts() : std::map<Name, int>();
@@ -28,7 +28,6 @@ class SchedulerProcess {
  private:
   Value configFor(const Scenario& header) const;
   Launch launchOf(const std::string& logName, Command command, int port) const;
-  std::vector<Object> awaitQuiet();
 
   ControlPlane& plane_;
   const TargetSpec& spec_;

@@ -27,11 +27,11 @@ struct TargetSpec {
   bool hasBarrier = false;
   /// That of the kube-scheduler, if it is a release's.
   std::string version = {};
-  /// The deadlines: for a start, for a rest, and for a pod to be retried.
+  /// The deadlines: for a start, for a rest or a probe, and for a pod to be retried.
   double startSeconds = 60;
   double restSeconds = 30;
   double retrySeconds = 20;
-  /// Without a barrier, no pod changing for this long counts as rest.
+  /// Without a barrier, the least time after a step in which no pod may change.
   double quietSeconds = 1;
 };
 

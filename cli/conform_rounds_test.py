@@ -1,0 +1,140 @@
+"""Runs `conform` on schedulers that are slow: conform_rounds_test.py [Quick | Long] PROGRAM.
+
+`Quick` has a case or two for each way in which a scheduler can be slow, with short deadlines.
+`Long` runs every case that needs a Filter on a scheduler that has none, with default deadlines.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+PROGRAM = Path(sys.argv.pop()).resolve()
+KUBE = os.environ["SCHEDCHECK_KUBE_BIN"]
+SCHEDULER = Path("conformance/round_scheduler.py").resolve()
+CAPABILITIES = json.loads(Path("corpus/capabilities.json").read_text(encoding="utf-8"))
+EVERYTHING = [row["name"] for row in CAPABILITIES["capabilities"] if row["seen"] == "api"]
+
+
+def rounds(flags):
+    """The scheduler reads no configuration, but a target that claims `config` has to name it."""
+    return ["env", "CONFIG={config}", sys.executable, "-B", str(SCHEDULER), *flags.split()]
+
+
+def conform(command, capabilities, cases, objects=(), **keys):
+    """Returns the row of the report for each case."""
+    target = {"apiVersion": "schedcheck/v1", "kind": "Target", "name": "rounds",
+              "command": command, "capabilities": capabilities, **keys}
+    with tempfile.TemporaryDirectory() as folder:
+        if objects:
+            target["objects"] = ["objects.json"]
+            Path(folder, "objects.json").write_text(json.dumps({"kind": "List", "items": objects}))
+        Path(folder, "target.json").write_text(json.dumps(target))
+        done = subprocess.run(
+            [PROGRAM, "conform", "--kube-bin", KUBE, "--target", Path(folder, "target.json"),
+             "--json", *(f"corpus/scenarios/cluster/{name}.json" for name in cases)],
+            capture_output=True, text=True, check=False)
+    assert done.returncode in (0, 1, 3), done.stderr
+    return {row["name"]: row for row in json.loads(done.stdout)["results"]}
+
+
+def definition(kind):
+    plural = kind.lower() + "s"
+    version = {"name": "v1", "served": True, "storage": True,
+               "schema": {"openAPIV3Schema": {"type": "object"}}}
+    return {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+            "metadata": {"name": f"{plural}.example.com"},
+            "spec": {"group": "example.com", "scope": "Namespaced", "versions": [version],
+                     "names": {"plural": plural, "kind": kind}}}
+
+
+class Quick(unittest.TestCase):
+    """The runs mostly wait, so they are all started before the first is judged."""
+
+    @classmethod
+    def setUpClass(cls):
+        pool = cls.enterClassContext(ThreadPoolExecutor(3))
+
+        def start(*arguments, rest=30, **keys):
+            return pool.submit(conform, *arguments, deadlines={"quiet": 0.2, "rest": rest}, **keys)
+
+        queue = {"apiVersion": "example.com/v1", "kind": "Queue", "metadata": {"name": "default"}}
+        cls.correct = start(rounds("--period 1 --newest-first --filter resources"), ["resources"],
+                            ["deleted-pod-takes-no-room"])
+        cls.unfiltered = start(rounds("--period 2 --newest-first --one-per-round"), EVERYTHING,
+                               ["fit-one-millicore-over", "preemption-spares-equals"])
+        cls.grouping = start(
+            rounds("--period 0.1 --pod-groups --filter resources --filter taints"),
+            ["resources", "taints"], ["fit-one-millicore-over", "recreated-pod-judged-anew"],
+            [definition("PodGroup"), definition("Queue"), queue])
+        cls.clogged = start(rounds("--period 0.1 --clogged"), EVERYTHING,
+                            ["fit-one-millicore-over"], rest=2)
+        cls.real = pool.submit(
+            conform, [f"{KUBE}/kube-scheduler", "--config={config}", "--secure-port=0"],
+            ["resources", "taints", "pod-affinity"], ["anti-existing-node-added"],
+            deadlines={"quiet": 0.5, "retry": 3})
+
+    def assert_all(self, run, outcome, reason=""):
+        for row in run.result().values():
+            self.assertEqual(row["outcome"], outcome, row)
+            self.assertIn(reason, row.get("reason") or "")
+
+    def test_a_slow_scheduler_with_no_filter_fails_even_if_it_serves_the_probes_first(self):
+        self.assert_all(self.unfiltered, "fail", "Pod/p is bound")
+
+    def test_a_scheduler_that_binds_no_pod_with_requests_is_inconclusive(self):
+        self.assert_all(self.clogged, "inconclusive", "a probe pod with requests")
+
+    def test_a_slow_scheduler_that_is_right_passes_even_if_it_knows_no_taints(self):
+        self.assert_all(self.correct, "pass")
+
+    def test_the_objects_that_a_scheduler_made_go_with_their_pod_or_their_case(self):
+        self.assert_all(self.grouping, "pass")
+
+    def test_a_probe_hides_no_lost_wakeup_of_the_real_scheduler(self):
+        self.assert_all(self.real, "fail")
+        self.assertTrue(self.real.result()["anti-existing-node-added"]["lostWakeup"])
+
+
+def needs_filter(case):
+    """Whether the case expects a pod to wait or to be evicted, or to avoid the first node."""
+    if case["name"] in ("first-node-arrives", "other-scheduler-ignored", "gate-outlasts-events",
+                        "gate-one-of-two-removed", "gate-removed"):
+        return False
+    nodes = [step["create"]["metadata"]["name"] for step in case["steps"]
+             if step.get("create", {}).get("kind") == "Node"]
+    return any(step.get("is") in ("pending", "terminating") or step.get("nominated")
+               or ("on" in step and min(nodes) not in step["on"]) for step in case["steps"])
+
+
+class Long(unittest.TestCase):
+    def test_a_scheduler_with_no_filter_passes_no_case_that_needs_one(self):
+        cases = [json.loads(path.read_text(encoding="utf-8"))
+                 for path in sorted(Path("corpus/scenarios/cluster").glob("*.json"))]
+        names = [case["name"] for case in cases
+                 if needs_filter(case) and set(case.get("needs", [])) <= set(EVERYTHING)]
+        # A run mostly waits, and a longer round gets more API servers to wait side by side.
+        shards = {0.1: 2, 1: 2, 4: 2, 10: 4}
+        with ThreadPoolExecutor(sum(shards.values())) as pool:
+            runs = {period: [pool.submit(conform, rounds(f"--period {period}"), EVERYTHING,
+                                         names[i::count]) for i in range(count)]
+                    for period, count in shards.items()}
+        for period, parts in runs.items():
+            rows = [row for part in parts for row in part.result().values()]
+            outcomes = Counter(row["outcome"] for row in rows)
+            print(f"rounds of {period} s, {len(rows)} cases: {dict(outcomes)}")
+            for row in rows:
+                if row["outcome"] != "fail":
+                    print(f"  {row['outcome']} {row['name']}: {row.get('reason')}")
+            with self.subTest(period=period):
+                self.assertEqual(outcomes["fail"] + outcomes["inconclusive"], len(names))
+                self.assertGreater(outcomes["fail"], outcomes["inconclusive"])
+
+
+if __name__ == "__main__":
+    unittest.main()

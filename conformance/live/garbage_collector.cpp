@@ -1,0 +1,145 @@
+#include "conformance/live/garbage_collector.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "conformance/interrupt.hpp"
+#include "conformance/target.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+/// How long a deleted object may take to go. A CustomResourceDefinition does not go at once.
+constexpr double removalSeconds = 10;
+
+/// The API server creates some objects of its own after it is ready, such as its Lease.
+bool isMadeByApiServer(const Value& metadata) {
+  return std::ranges::any_of(metadata["managedFields"].items(), [](const Value& entry) {
+    const std::string& manager = entry["manager"].text();
+    return !entry.has("subresource") &&
+           (manager == "kube-apiserver" || manager.starts_with("api-priority-and-fairness"));
+  });
+}
+
+}  // namespace
+
+GarbageCollector::GarbageCollector(ApiClient& api, const std::vector<Value>& needed)
+    : api_(api), builtInGroupVersions_(groupVersions()) {
+  for (const std::string& prefix : builtInGroupVersions_) addCollections(prefix, true, builtIn_);
+  for (const Value& manifest : needed) {
+    Needed one = install(manifest);
+    // Deleting either of these kinds would take other needed objects along.
+    const std::string& kind = manifest["kind"].text();
+    if (kind != "CustomResourceDefinition" && kind != "Namespace")
+      needed_.push_back(std::move(one));
+  }
+  for (const Collection& collection : collections()) {
+    for (const Value& metadata : madeByScheduler(collection))
+      original_.insert(metadata["uid"].symbol());
+  }
+}
+
+GarbageCollector::Needed GarbageCollector::install(const Value& manifest) {
+  const std::string path = api_.install(manifest);
+  const Value metadata = api_.call("GET", path)["metadata"];
+  original_.insert(metadata["uid"].symbol());
+  return {manifest, path, metadata};
+}
+
+/// Returns every version of a group, since a kind need not be in the preferred one.
+std::vector<std::string> GarbageCollector::groupVersions() {
+  std::vector<std::string> prefixes{"/api/v1"};
+  const Value groups = api_.call("GET", "/apis")["groups"];
+  for (const Value& group : groups.items()) {
+    for (const Value& version : group["versions"].items())
+      prefixes.push_back("/apis/" + version["groupVersion"].text());
+  }
+  return prefixes;
+}
+
+void GarbageCollector::addCollections(const std::string& prefix, bool isBuiltIn,
+                                      std::vector<Collection>& all) {
+  const Value rows = api_.find(prefix)["resources"];
+  for (const Value& row : rows.items()) {
+    const auto allows = [&](const char* verb) {
+      return std::ranges::count(row["verbs"].items(), Value(verb)) > 0;
+    };
+    if (allows("list") && allows("delete"))
+      all.push_back({{prefix, row["name"].text(), row["namespaced"].truth()}, isBuiltIn});
+  }
+}
+
+/// Custom kinds are discovered each time, since a scheduler may define its own.
+std::vector<GarbageCollector::Collection> GarbageCollector::collections() {
+  std::vector<Collection> all;
+  for (const std::string& prefix : groupVersions()) {
+    if (std::ranges::count(builtInGroupVersions_, prefix) == 0) addCollections(prefix, false, all);
+  }
+  std::ranges::copy(builtIn_, std::back_inserter(all));
+  return all;
+}
+
+/// Built-in kinds are read from the watch cache. There are some sixty of them, and a consistent
+/// read of one that has not changed can wait 0.1 s for a progress notification from etcd.
+std::vector<Value> GarbageCollector::madeByScheduler(const Collection& collection) {
+  std::vector<Value> found = api_.listMetadata(collection.resource.path({}) +
+                                               (collection.isBuiltIn ? "?resourceVersion=0" : ""));
+  std::erase_if(found, [&](const Value& metadata) {
+    const Symbol uid = metadata["uid"].symbol();
+    return original_.contains(uid) || api_.hasApplied(uid) || isMadeByApiServer(metadata);
+  });
+  return found;
+}
+
+void GarbageCollector::remove(const Collection& collection, const Value& metadata) {
+  api_.remove(collection.resource.path(metadata["namespace"].symbol(), metadata["name"].symbol()));
+}
+
+void GarbageCollector::collectOrphans() {
+  std::vector<std::pair<Collection, Value>> dependents;
+  for (const Collection& collection : collections()) {
+    if (!collection.resource.namespaced) continue;
+    for (const Value& metadata : madeByScheduler(collection)) {
+      if (metadata["ownerReferences"].size() > 0) dependents.emplace_back(collection, metadata);
+    }
+  }
+  // The pods are listed last, so that a pod that is absent cannot be one that is new.
+  std::set<Symbol> pods;
+  for (const Value& metadata : api_.listMetadata("/api/v1/pods"))
+    pods.insert(metadata["uid"].symbol());
+  std::set<Symbol> collected;
+  const auto isGone = [&](const Value& owner) {
+    const Symbol uid = owner["uid"].symbol();
+    return collected.contains(uid) || (owner["kind"].text() == "Pod" && !pods.contains(uid));
+  };
+  for (bool hasCollected = true; std::exchange(hasCollected, false);) {
+    for (const auto& [collection, metadata] : dependents) {
+      if (!std::ranges::all_of(metadata["ownerReferences"].items(), isGone) ||
+          !collected.insert(metadata["uid"].symbol()).second)
+        continue;
+      remove(collection, metadata);
+      hasCollected = true;
+    }
+  }
+}
+
+void GarbageCollector::restore() {
+  for (const Collection& collection : collections()) {
+    const auto isSwept = [&] {
+      const std::vector<Value> left = madeByScheduler(collection);
+      for (const Value& metadata : left) remove(collection, metadata);
+      return left.empty();
+    };
+    if (!await(removalSeconds, isSwept))
+      throw Setback(fmt::format("the {} of an earlier case stay", collection.resource.plural));
+  }
+  for (Needed& one : needed_) {
+    if (api_.find(one.path)["metadata"]["resourceVersion"] == one.metadata["resourceVersion"])
+      continue;
+    api_.remove(one.path);
+    one = install(one.manifest);
+  }
+}
+
+}  // namespace schedcheck::conformance

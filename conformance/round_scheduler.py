@@ -1,0 +1,158 @@
+"""A scheduler that works in rounds, for the tests of `conform`. By default it has no Filter.
+
+Each round lists the nodes and the pods, and binds each pending pod to the first node that the
+chosen Filters accept. It reaches the API server of $KUBECONFIG, which `conform` has started.
+"""
+
+import argparse
+import http.client
+import json
+import os
+import re
+import ssl
+import sys
+import time
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+Manifest = dict[str, Any]
+
+GROUPS = "/apis/example.com/v1"
+SUFFIXES = {"": 1, "m": Fraction(1, 1000), "k": 10**3, "M": 10**6, "G": 10**9,
+            "Ki": 2**10, "Mi": 2**20, "Gi": 2**30, "Ti": 2**40}
+
+
+class Api:
+    def __init__(self) -> None:
+        config = json.loads(Path(os.environ["KUBECONFIG"]).read_text(encoding="utf-8"))
+        cluster = config["clusters"][0]["cluster"]
+        self.token = config["users"][0]["user"]["token"]
+        self.connection = http.client.HTTPSConnection(
+            cluster["server"].removeprefix("https://"),
+            context=ssl.create_default_context(cafile=cluster["certificate-authority"]))
+
+    def call(self, method: str, path: str, body: Manifest | None = None) -> Manifest:
+        """Returns the answer even if it is a refusal, since a pod may go at any time."""
+        kind = "merge-patch+json" if method == "PATCH" else "json"
+        self.connection.request(
+            method, path, None if body is None else json.dumps(body),
+            {"Authorization": f"Bearer {self.token}", "Content-Type": f"application/{kind}"})
+        answer: Manifest = json.load(self.connection.getresponse())
+        return answer
+
+    def items(self, path: str) -> list[Manifest]:
+        return list(self.call("GET", path)["items"])
+
+
+def amount(quantity: str) -> Fraction:
+    number, suffix = re.findall(r"([\d.]+)(\w*)", quantity)[0]
+    return Fraction(number) * Fraction(str(SUFFIXES[suffix]))
+
+
+def requests(pod: Manifest) -> dict[str, Fraction]:
+    sums: dict[str, Fraction] = {}
+    for container in pod["spec"]["containers"]:
+        for resource, quantity in container.get("resources", {}).get("requests", {}).items():
+            sums[resource] = sums.get(resource, Fraction(0)) + amount(quantity)
+    return sums
+
+
+def has_room(pod: Manifest, node: Manifest, pods: list[Manifest]) -> bool:
+    assigned = [one for one in pods if one["spec"].get("nodeName") == node["metadata"]["name"]]
+    allocatable = node["status"].get("allocatable", {})
+    return len(assigned) < amount(allocatable.get("pods", "0")) and all(
+        sum(requests(one).get(resource, 0) for one in [pod, *assigned])
+        <= amount(allocatable.get(resource, "0")) for resource in requests(pod))
+
+
+def tolerates(pod: Manifest, node: Manifest) -> bool:
+    keys = {one.get("key") for one in pod["spec"].get("tolerations", [])}
+    return None in keys or all(taint["key"] in keys for taint in node["spec"].get("taints", []))
+
+
+class Scheduler:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.api = Api()
+        self.has_bound = False
+        # A creationTimestamp has whole seconds, so the order of arrival is kept here.
+        self.arrivals: dict[str, int] = {}
+
+    def make_objects(self) -> None:
+        """Leaves objects that no pod owns, and exits if an earlier run has left any."""
+        maps = "/api/v1/namespaces/kube-system/configmaps"
+        queue = f"{GROUPS}/namespaces/default/queues/default"
+        made = self.api.call("POST", maps, {"metadata": {"name": "state", "finalizers": ["a.b/c"]}})
+        if (made["kind"] != "ConfigMap" or self.api.items(f"{GROUPS}/podgroups")
+                or "labels" in self.api.call("GET", queue)["metadata"]):
+            sys.exit("the objects of an earlier case are still there")
+        self.api.call("PATCH", queue, {"metadata": {"labels": {"used": "true"}}})
+        self.api.call("POST", f"{GROUPS}/namespaces/default/podgroups", {
+            "apiVersion": "example.com/v1", "kind": "PodGroup", "metadata": {"name": "unowned"}})
+
+    def admits(self, pod: Manifest, pods: list[Manifest]) -> bool:
+        """Gives the pod a PodGroup. The PodGroup of a pod that is gone blocks every other pod."""
+        metadata = pod["metadata"]
+        owner = {"apiVersion": "v1", "kind": "Pod", "name": metadata["name"],
+                 "uid": metadata["uid"]}
+        self.api.call("POST", f"{GROUPS}/namespaces/{metadata['namespace']}/podgroups", {
+            "apiVersion": "example.com/v1", "kind": "PodGroup",
+            "metadata": {"name": metadata["uid"], "ownerReferences": [owner]}})
+        groups = {group["metadata"]["name"] for group in self.api.items(f"{GROUPS}/podgroups")}
+        return groups <= {"unowned", *(one["metadata"]["uid"] for one in pods)}
+
+    def node_for(self, pod: Manifest, nodes: list[Manifest], pods: list[Manifest]) -> str | None:
+        if self.options.clogged and requests(pod):
+            return None
+        if self.options.pod_groups and not self.admits(pod, pods):
+            return None
+        for node in nodes:
+            if (("resources" not in self.options.filter or has_room(pod, node, pods))
+                    and ("taints" not in self.options.filter or tolerates(pod, node))):
+                return str(node["metadata"]["name"])
+        return None
+
+    def run_round(self) -> None:
+        pods = self.api.items("/api/v1/pods")
+        pending = [pod for pod in pods if "nodeName" not in pod["spec"]
+                   and pod["spec"]["schedulerName"] == "default-scheduler"
+                   and not pod["spec"].get("schedulingGates")]
+        nodes = self.api.items("/api/v1/nodes") if pending else []
+        pending.sort(reverse=self.options.newest_first, key=lambda pod: self.arrivals.setdefault(
+            pod["metadata"]["uid"], int(pod["metadata"]["resourceVersion"])))
+        for pod in pending:
+            node = self.node_for(pod, nodes, pods)
+            if node is None:
+                continue
+            name, space = pod["metadata"]["name"], pod["metadata"]["namespace"]
+            self.api.call("POST", f"/api/v1/namespaces/{space}/pods/{name}/binding",
+                          {"metadata": {"name": name}, "target": {"name": node}})
+            print(f"bound {space}/{name} to {node}", flush=True)
+            pod["spec"]["nodeName"] = node
+            self.has_bound = True
+            if self.options.one_per_round:
+                return
+
+    def run(self) -> None:
+        if self.options.pod_groups:
+            self.make_objects()
+        while True:
+            self.run_round()
+            # The first pod is bound at once, so that it tells nothing about the length of a round.
+            time.sleep(self.options.period if self.has_bound else 0.05)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--period", type=float, required=True, help="seconds between rounds")
+    parser.add_argument("--filter", action="append", default=[], choices=["resources", "taints"])
+    parser.add_argument("--newest-first", action="store_true")
+    parser.add_argument("--one-per-round", action="store_true", help="bind one pod in a round")
+    parser.add_argument("--clogged", action="store_true", help="bind no pod that has requests")
+    parser.add_argument("--pod-groups", action="store_true", help="make objects of its own")
+    Scheduler(parser.parse_args()).run()
+
+
+if __name__ == "__main__":
+    main()
