@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -58,10 +59,10 @@ class Target {
     return last;
   }
 
-  /// For a target that cannot be sure of rest: returns `last` once there is evidence that the
-  /// scheduler has attempted every pending pod and left it so, or else an observation that differs.
-  /// Throws NoEvidence if there is neither before its deadline.
-  virtual Observation confirmRest(const Observation& last) { return last; }
+  /// For a target that cannot be sure of rest: returns nothing once there is evidence that the
+  /// scheduler has attempted every pending pod and left it so, or a new observation if a pod
+  /// changes first. Throws NoEvidence if neither happens before its deadline.
+  virtual std::optional<Observation> confirmRest() { return std::nullopt; }
 
   /// Whether the probes of `confirmRest` may have woken a pod in the run that has just ended. If
   /// so, the caller runs the same scenario again, and the target makes no probes in that run.

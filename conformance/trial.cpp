@@ -214,9 +214,9 @@ bool Trial::meets(const ScenarioStep& step) {
 }
 
 bool Trial::confirmRest() {
-  Observation next = target_.confirmRest(seen_);
-  if (next == seen_) return true;
-  see(std::move(next));
+  std::optional<Observation> next = target_.confirmRest();
+  if (!next) return true;
+  see(std::move(*next));
   if (++lateChanges_ > mostLateChanges) throw Setback("pods went on changing");
   return false;
 }

@@ -14,9 +14,9 @@ class UnsureTarget : public Target {
  public:
   const Offer& offer() const override { return reference->offer(); }
   void start(const Scenario& header) override { reference->start(header); }
-  Observation take(const ScenarioStep& step) override { return reference->take(step); }
+  Observation take(const ScenarioStep& step) override { return last = reference->take(step); }
   Observation restart() override { return reference->restart(); }
-  Observation confirmRest(const Observation& last) override { return confirm(last); }
+  std::optional<Observation> confirmRest() override { return confirm(); }
   bool repeatWithoutProbes() override {
     if (!withoutProbes) return false;
     reference = std::exchange(withoutProbes, nullptr);
@@ -25,7 +25,8 @@ class UnsureTarget : public Target {
 
   std::unique_ptr<Target> reference = referenceTarget(Release::named("ideal"));
   std::unique_ptr<Target> withoutProbes;
-  std::function<Observation(const Observation&)> confirm = [](const Observation&) -> Observation {
+  Observation last;
+  std::function<std::optional<Observation>()> confirm = []() -> std::optional<Observation> {
     throw NoEvidence("no probe was bound");
   };
 };
@@ -37,7 +38,7 @@ TEST(Evidence, NoCasePassesWithoutItIfItExpectsThatSomethingDidNotHappen) {
     const CaseResult result = runCase(target, caseNamed(name));
     EXPECT_EQ(result.outcome, Outcome::Inconclusive) << name;
     EXPECT_THAT(result.reason, testing::HasSubstr("no probe was bound")) << name;
-    target.confirm = [](const Observation& last) { return last; };
+    target.confirm = [] { return std::nullopt; };
     EXPECT_EQ(runCase(target, caseNamed(name)).outcome, Outcome::Pass) << name;
   }
 }
@@ -59,9 +60,7 @@ TEST(Evidence, ALackOfItBetweenTwoActionsHidesNoLaterFailure) {
 
 TEST(Evidence, ALateEvictionFailsAnExpectationThatWasMetBefore) {
   UnsureTarget target;
-  target.confirm = [](const Observation& last) {
-    return last.with({"pods", "Pod/e", "is"}, "terminating");
-  };
+  target.confirm = [&] { return target.last.with({"pods", "Pod/e", "is"}, "terminating"); };
   const CaseResult result = runCase(target, caseNamed("preemption-not-needed"));
   EXPECT_EQ(result.outcome, Outcome::Fail);
   EXPECT_THAT(result.story.back().effects, testing::Contains("Pod/e is terminating on n1"));
@@ -69,7 +68,7 @@ TEST(Evidence, ALateEvictionFailsAnExpectationThatWasMetBefore) {
 
 TEST(Evidence, AWakeupThatNeededAProbeIsLost) {
   UnsureTarget target;
-  target.confirm = [](const Observation& last) { return last; };
+  target.confirm = [] { return std::nullopt; };
   target.withoutProbes = referenceTarget(withDefect("B13"));
   const CaseResult result = runCase(target, caseNamed("anti-two-terms"));
   EXPECT_EQ(result.outcome, Outcome::Fail);

@@ -104,8 +104,9 @@ class LiveTarget : public Target {
         [&](const std::vector<Object>& pods) { return isWanted(observe(pods)); }));
   }
 
-  Observation confirmRest(const Observation& last) override {
-    return spec_.hasBarrier ? last : observe(quiet_.confirm());
+  std::optional<Observation> confirmRest() override {
+    if (spec_.hasBarrier || quiet_.confirm()) return std::nullopt;
+    return observe(quiet_.pods());
   }
 
   bool repeatWithoutProbes() override { return quiet_.repeatWithoutProbes(); }

@@ -61,10 +61,13 @@ Amounts smallerRequests(const std::vector<Object>& pods) {
       least = std::min(least, half);
     }
   }
+  const bool hasRequests = !halves.empty();
   // Half of a request for huge pages need not be a whole number of pages.
   std::erase_if(halves, [](const auto& entry) {
     return entry.second == Number{} || entry.first.starts_with("hugepages-");
   });
+  // A pod that asks for one device and nothing else is still a pod with requests.
+  if (halves.empty() && hasRequests) halves["memory"] = Number::of(std::int64_t{64} << 20);
   return halves;
 }
 

@@ -42,6 +42,11 @@ TEST(Probe, GetsANodeTooSmallForThePendingPodWhereATaintIsNotEnough) {
   }
 }
 
+TEST(Probe, HasRequestsEvenIfThoseOfThePendingPodCannotBeHalved) {
+  const std::string device = R"(containers: [{resources: {requests: {example.com/gpu: "1"}}}])";
+  EXPECT_EQ(requestsOfProbe(probeBeside(device, {"resources"})), R"({"memory":"64Mi"})");
+}
+
 TEST(Probe, GoesToTheNodesOfTheCaseIfNothingBarsItsOwnAndTheyHaveASlot) {
   EXPECT_FALSE(probeBeside("", {"resources", "host-ports"}).node);
   EXPECT_TRUE(probeBeside("", {"resources", "host-ports"}, "0").node);

@@ -44,9 +44,9 @@ bool QuietRest::refresh() {
     if (pod.name.name.text().starts_with(probeName)) {
       probe_ = std::move(pod);
     } else if (pod.node == probeName || pod.nominatedNode == probeName) {
-      throw Setback(fmt::format(
-          "the scheduler chose the probe's node for {}, though a taint keeps that pod off it",
-          pod.name.text()));
+      throw Setback(
+          fmt::format("the scheduler chose the probe's node for {}, despite the node's taint",
+                      pod.name.text()));
     } else {
       pods.push_back(std::move(pod));
     }
@@ -148,14 +148,15 @@ void QuietRest::keepPace() {
   if (changesSeen_ == changesBefore) changesWithin(patienceSeconds());
 }
 
-std::vector<Object> QuietRest::confirm() {
+bool QuietRest::confirm() {
+  const std::size_t changesBefore = changesSeen_;
   if (isRepeat_) {
     keepPace();
   } else {
     if (!refresh()) probe();
     pendingAfter_[step_] = pendingCount();
   }
-  return pods_;
+  return changesSeen_ == changesBefore;
 }
 
 }  // namespace schedcheck::conformance

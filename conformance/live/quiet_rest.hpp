@@ -36,11 +36,13 @@ class QuietRest {
   void start();
   /// Waits until no pod has changed for the `quiet` deadline, and returns the pods.
   std::vector<Object> settle();
-  /// Returns the pods once the scheduler has attempted those that are pending, or once one has
-  /// changed since they were last returned. Throws NoEvidence if a probe is not bound in time.
-  std::vector<Object> confirm();
+  /// Returns true once the scheduler has attempted the pending pods, and false if a pod changes
+  /// first. Throws NoEvidence if a probe is not bound in time.
+  bool confirm();
   /// Returns the pods once they are as wanted, or the `retry` deadline has passed.
   std::vector<Object> awaitRetry(const std::function<bool(const std::vector<Object>&)>& isWanted);
+  /// The pods of the case, as they were last read.
+  const std::vector<Object>& pods() const { return pods_; }
 
   /// Whether a pod has changed after a probe. If so, the next run is one with no probes.
   bool repeatWithoutProbes();
@@ -59,7 +61,6 @@ class QuietRest {
 
   const TargetSpec& spec_;
   Cluster cluster_;
-  /// Without the probe.
   std::vector<Object> pods_;
   std::optional<Object> probe_;
   std::size_t probesMade_ = 0;
