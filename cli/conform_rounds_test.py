@@ -27,7 +27,7 @@ def rounds(flags):
 
 
 def conform(command, capabilities, cases, objects=(), **keys):
-    """Returns the row of the report for each case."""
+    """Returns the row of the report for each case, which is a name in the corpus or a Scenario."""
     target = {"apiVersion": "schedcheck/v1", "kind": "Target", "name": "rounds",
               "command": command, "capabilities": capabilities, **keys}
     with tempfile.TemporaryDirectory() as folder:
@@ -35,10 +35,16 @@ def conform(command, capabilities, cases, objects=(), **keys):
             target["objects"] = ["objects.json"]
             Path(folder, "objects.json").write_text(json.dumps({"kind": "List", "items": objects}))
         Path(folder, "target.json").write_text(json.dumps(target))
+        paths = []
+        for case in cases:
+            if isinstance(case, str):
+                paths.append(Path("corpus/scenarios/cluster", f"{case}.json"))
+            else:
+                paths.append(Path(folder, f"{case['name']}.json"))
+                paths[-1].write_text(json.dumps(case))
         done = subprocess.run(
             [PROGRAM, "conform", "--kube-bin", KUBE, "--target", Path(folder, "target.json"),
-             "--json", *(f"corpus/scenarios/cluster/{name}.json" for name in cases)],
-            capture_output=True, text=True, check=False)
+             "--json", *paths], capture_output=True, text=True, check=False)
     assert done.returncode in (0, 1, 3), done.stderr
     return {row["name"]: row for row in json.loads(done.stdout)["results"]}
 
@@ -53,6 +59,33 @@ def definition(kind):
                      "names": {"plural": plural, "kind": kind}}}
 
 
+def scenario(name, *steps):
+    """A case that starts with one node of one CPU."""
+    node = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n1"},
+            "status": {"allocatable": {"cpu": "1", "pods": "110"}}}
+    return {"apiVersion": "schedcheck/v1", "kind": "Scenario", "name": name,
+            "steps": [{"create": node}, *steps]}
+
+
+def create_pod(name, cpu):
+    container = {"name": "app", "image": "pause", "resources": {"requests": {"cpu": cpu}}}
+    return {"create": {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name},
+                       "spec": {"containers": [container]}}}
+
+
+# A scheduler that serves the newest pod first fails this case if it sees both pods in one round.
+FIRST_COME = scenario(
+    "first-come", create_pod("q", "1"), create_pod("p", "1"),
+    {"expect": "Pod/q", "is": "bound"}, {"expect": "Pod/p", "is": "pending"})
+
+# The probes that follow the node's growth come while the pod fits and is still pending.
+GROWS_EARLY = scenario(
+    "grows-early", create_pod("p", "2"),
+    {"patch": "Node/n1", "merge": {"status": {"allocatable": {"cpu": "2"}}}},
+    {"patch": "Node/n1", "merge": {"metadata": {"labels": {"a": "b"}}}},
+    {"expect": "Pod/p", "is": "bound"})
+
+
 class Quick(unittest.TestCase):
     """The runs mostly wait, so they are all started before the first is judged."""
 
@@ -60,12 +93,12 @@ class Quick(unittest.TestCase):
     def setUpClass(cls):
         pool = cls.enterClassContext(ThreadPoolExecutor(3))
 
-        def start(*arguments, rest=30, **keys):
-            return pool.submit(conform, *arguments, deadlines={"quiet": 0.2, "rest": rest}, **keys)
+        def start(*arguments, **deadlines):
+            return pool.submit(conform, *arguments, deadlines={"quiet": 0.2, **deadlines})
 
         queue = {"apiVersion": "example.com/v1", "kind": "Queue", "metadata": {"name": "default"}}
-        cls.correct = start(rounds("--period 1 --newest-first --filter resources"), ["resources"],
-                            ["deleted-pod-takes-no-room"])
+        cls.correct = start(rounds("--period 1.5 --newest-first --filter resources"),
+                            ["resources"], [FIRST_COME])
         cls.unfiltered = start(rounds("--period 2 --newest-first --one-per-round"), EVERYTHING,
                                ["fit-one-millicore-over", "preemption-spares-equals"])
         cls.grouping = start(
@@ -74,10 +107,8 @@ class Quick(unittest.TestCase):
             [definition("PodGroup"), definition("Queue"), queue])
         cls.clogged = start(rounds("--period 0.1 --clogged"), EVERYTHING,
                             ["fit-one-millicore-over"], rest=2)
-        cls.real = pool.submit(
-            conform, [f"{KUBE}/kube-scheduler", "--config={config}", "--secure-port=0"],
-            ["resources", "taints", "pod-affinity"], ["anti-existing-node-added"],
-            deadlines={"quiet": 0.5, "retry": 3})
+        cls.forgetful = start(rounds("--period 0.1 --forgetful --filter resources --filter taints"),
+                              ["resources", "taints"], [GROWS_EARLY], retry=2)
 
     def assert_all(self, run, outcome, reason=""):
         for row in run.result().values():
@@ -96,9 +127,9 @@ class Quick(unittest.TestCase):
     def test_the_objects_that_a_scheduler_made_go_with_their_pod_or_their_case(self):
         self.assert_all(self.grouping, "pass")
 
-    def test_a_probe_hides_no_lost_wakeup_of_the_real_scheduler(self):
-        self.assert_all(self.real, "fail")
-        self.assertTrue(self.real.result()["anti-existing-node-added"]["lostWakeup"])
+    def test_a_pod_that_only_a_probe_wakes_has_lost_its_wakeup(self):
+        self.assert_all(self.forgetful, "fail", "with no probe pods")
+        self.assertTrue(self.forgetful.result()["grows-early"]["lostWakeup"])
 
 
 def needs_filter(case):

@@ -76,8 +76,11 @@ class Scheduler:
         self.options = options
         self.api = Api()
         self.has_bound = False
+        self.grouped: set[str] = set()
         # A creationTimestamp has whole seconds, so the order of arrival is kept here.
         self.arrivals: dict[str, int] = {}
+        # For each pod, the nodes that there were when it was last attempted.
+        self.attempted_on: dict[str, set[str]] = {}
 
     def make_objects(self) -> None:
         """Leaves objects that no pod owns, and exits if an earlier run has left any."""
@@ -96,15 +99,21 @@ class Scheduler:
         metadata = pod["metadata"]
         owner = {"apiVersion": "v1", "kind": "Pod", "name": metadata["name"],
                  "uid": metadata["uid"]}
-        self.api.call("POST", f"{GROUPS}/namespaces/{metadata['namespace']}/podgroups", {
-            "apiVersion": "example.com/v1", "kind": "PodGroup",
-            "metadata": {"name": metadata["uid"], "ownerReferences": [owner]}})
+        if metadata["uid"] not in self.grouped:
+            self.grouped.add(metadata["uid"])
+            self.api.call("POST", f"{GROUPS}/namespaces/{metadata['namespace']}/podgroups", {
+                "apiVersion": "example.com/v1", "kind": "PodGroup",
+                "metadata": {"name": metadata["uid"], "ownerReferences": [owner]}})
         groups = {group["metadata"]["name"] for group in self.api.items(f"{GROUPS}/podgroups")}
         return groups <= {"unowned", *(one["metadata"]["uid"] for one in pods)}
 
     def node_for(self, pod: Manifest, nodes: list[Manifest], pods: list[Manifest]) -> str | None:
         if self.options.clogged and requests(pod):
             return None
+        names = {node["metadata"]["name"] for node in nodes}
+        if self.options.forgetful and self.attempted_on.get(pod["metadata"]["uid"]) == names:
+            return None
+        self.attempted_on[pod["metadata"]["uid"]] = names
         if self.options.pod_groups and not self.admits(pod, pods):
             return None
         for node in nodes:
@@ -150,6 +159,8 @@ def main() -> None:
     parser.add_argument("--newest-first", action="store_true")
     parser.add_argument("--one-per-round", action="store_true", help="bind one pod in a round")
     parser.add_argument("--clogged", action="store_true", help="bind no pod that has requests")
+    parser.add_argument("--forgetful", action="store_true",
+                        help="retry a pod only when a node comes or goes")
     parser.add_argument("--pod-groups", action="store_true", help="make objects of its own")
     Scheduler(parser.parse_args()).run()
 
