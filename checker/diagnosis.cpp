@@ -44,6 +44,24 @@ bool isOutstanding(const State& state, const Write& write) {
   return std::ranges::any_of(state.informers, isIt) || std::ranges::any_of(state.listeners, isIt);
 }
 
+/// Whether the attempt saw the object as the write left it. None if its views do not tell, as for
+/// another pending pod or a kind of which a plugin has a copy.
+std::optional<bool> isSeenBy(const Testbed& testbed, const AttemptKey& key, const Write& write) {
+  const Catalog& catalog = testbed.catalog;
+  const Framework& framework = testbed.scheduler.framework();
+  const Revision& object = catalog[latestOf(write.before, write.after)];
+  const auto isCopy = [&](Kind copy) { return originalOf(copy) == object.name.kind; };
+  if (std::ranges::any_of(framework.setup().copies, isCopy)) return std::nullopt;
+  if (object.slot == catalog.slotOf(key.pod)) {
+    const auto withoutStatus = [&](RevId pod) { return catalog[pod].manifest.with({"status"}, {}); };
+    return write.after != RevId::None && catalog[write.before].status() == object.status() &&
+           withoutStatus(write.after) == withoutStatus(key.pod);
+  }
+  if (object.isPending()) return std::nullopt;
+  const bool isCached = object.is(Kind::Node) || object.is(Kind::Pod);
+  return catalog.lookUp(isCached ? key.snapshot : key.listers, object.slot) == write.after;
+}
+
 /// Among the calls of one attempt, the one that kept the pod off the node. If the node came later,
 /// that is whichever rejected first.
 const Call* obstacle(const Journal& journal, Symbol node) {
@@ -193,10 +211,10 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
       atArrival = &move.before;
       continue;
     }
-    const bool isCached = last.attempt != nullptr && (object.is(Kind::Node) || !object.node.empty());
-    if (isCached && catalog.lookUp(last.attempt->key.snapshot, object.slot) == write.after)
-      seen.insert(object.slot);
-    if (isCached ? seen.contains(object.slot) : atArrival != nullptr && !isOutstanding(*atArrival, write))
+    const std::optional<bool> sees =
+        last.attempt == nullptr ? std::nullopt : isSeenBy(testbed, last.attempt->key, write);
+    if (sees.value_or(false)) seen.insert(object.slot);
+    if (sees ? seen.contains(object.slot) : atArrival != nullptr && !isOutstanding(*atArrival, write))
       continue;
     api = catalog.replace(api, object.slot, write.before);
     if (accepts(api)) continue;

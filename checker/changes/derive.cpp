@@ -80,7 +80,11 @@ class Deriver {
   Derivation run() {
     const Setup& setup = stage_.setup;
     if (stage_.pendingPods().empty()) return {};
-    const ReadSet all = readsOf(setup, objects_);
+    ReadSet all;
+    for (const auto& [name, judged] : readersOf(setup, objects_)) {
+      addReadsOf(setup, objects_, name, reads_[name]);
+      all.addObjectsOf(reads_[name]);
+    }
     for (const Change& change : deriveRemovals(stage_, all)) add(change);
     std::vector<std::string> files;
     for (const auto& [name, judged] : readersOf(setup, objects_)) {
@@ -141,18 +145,17 @@ class Deriver {
   }
 
   void deriveFor(const std::string& name, bool isOpaque) {
-    ReadSet reads;
-    addReadsOf(stage_.setup, objects_, name, reads);
     const Effects effects(stage_.setup, name, isOpaque, {objects_});
-    for (const Chosen& one : chosenFor(stage_, reads, effects, Depth::Rules)) addWithUndoing(one);
+    for (const Chosen& one : chosenFor(stage_, reads_.at(name), effects, Depth::Rules)) addWithUndoing(one);
   }
 
   /// Takes the changes for one cluster: the input, or a variant that is one change away from it. In
   /// a variant only those count that resolve a rejection in a way that no earlier change does.
   void deriveIn(const Objects& objects, const std::string& name, bool isVariant) {
     const Stage stage{stage_.setup, objects, stage_.fixed};
-    ReadSet reads;
-    addReadsOf(stage.setup, objects, name, reads);
+    ReadSet own;
+    if (isVariant) addReadsOf(stage.setup, objects, name, own);
+    const ReadSet& reads = isVariant ? own : reads_.at(name);
     const Effects effects(stage.setup, name, true, {objects});
     const bool rejects = !effects.present().rules.empty();
     std::set<std::string> ways;
@@ -180,7 +183,7 @@ class Deriver {
       if (!isVariant && effect->blocks) addWithUndoing({change, *effect});
       if (isNewWay(change, *effect)) add(change);
     }
-    if (!isVariant) reads_ = std::move(reads);
+    
   }
 
   void deriveForTested(const std::string& name) {
@@ -209,13 +212,14 @@ class Deriver {
 
   /// A list counts as one field. Of a pod's spec, most cannot change.
   void noteUnchangedFields(const std::string& name, const std::vector<Objects>& clusters) {
+    const ReadSet& reads = reads_.at(name);
     std::map<Kind, FieldUses> unchanged;
-    for (const auto& [kind, uses] : reads_.ofKind) {
-      const bool isRead = reads_.listedKinds.contains(kind) ||
-                          std::ranges::count(reads_.lookedUp, kind, &Name::kind) > 0;
+    for (const auto& [kind, uses] : reads.ofKind) {
+      const bool isRead = reads.listedKinds.contains(kind) ||
+                          std::ranges::count(reads.lookedUp, kind, &Name::kind) > 0;
       for (const auto& [pattern, use] : isRead ? uses : FieldUses()) {
         const bool isField = use.isWhole || (!use.type->element && use.type->fields.empty());
-        if (isField && mayChange(kind, pattern) && std::ranges::count(pattern, Symbol(anyItem)) == 0 &&
+        if (isField && use.isMutable && std::ranges::count(pattern, Symbol(anyItem)) == 0 &&
             (kind != Kind::Pod || pattern[0] == "metadata" || pattern[0] == "status"))
           unchanged[kind][pattern] = use;
       }
@@ -244,8 +248,8 @@ class Deriver {
   Stage stage_;
   const search::Limits& limits_;
   const std::set<std::string>* rejectors_;
-  /// Of the tested plugin that is being derived for, in the input.
-  ReadSet reads_;
+  /// By plugin, in the input.
+  std::map<std::string, ReadSet> reads_;
   std::set<std::string> seen_;
   Derivation result_;
 };

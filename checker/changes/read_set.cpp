@@ -4,6 +4,7 @@
 #include "model/expression/reads.hpp"
 #include "model/requests.hpp"
 #include "reference/program.hpp"
+#include "model/lists.hpp"
 
 namespace schedcheck {
 namespace {
@@ -53,6 +54,17 @@ const FieldUses& ReadSet::of(Kind kind) const {
   static const FieldUses none;
   const auto at = ofKind.find(kind);
   return at == ofKind.end() ? none : at->second;
+}
+
+void ReadSet::addObjectsOf(const ReadSet& other) {
+  listedKinds.insert(other.listedKinds.begin(), other.listedKinds.end());
+  lookedUp.insert(other.lookedUp.begin(), other.lookedUp.end());
+  for (const auto& [kind, uses] : other.ofKind) {
+    for (const auto& [pattern, use] : uses) {
+      FieldUse& own = ofKind[kind].try_emplace(pattern, use).first->second;
+      for (const Value& value : use.comparedWith) addOnce(own.comparedWith, value);
+    }
+  }
 }
 
 void addReads(const Plugin& plugin, const Object& pod, const Cluster& cluster, Depth depth,

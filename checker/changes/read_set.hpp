@@ -17,6 +17,8 @@ struct FieldUse {
   std::vector<Value> comparedWith;
   /// It is a list, a map or a struct, and is itself gone through, compared or tested for presence.
   bool isWhole = false;
+  /// An API server lets it change.
+  bool isMutable = false;
 };
 
 /// By pattern.
@@ -36,6 +38,8 @@ struct ReadSet {
     return listedKinds.contains(name.kind) || lookedUp.contains(name);
   }
   const FieldUses& of(Kind kind) const;
+  /// Adds the kinds, the names and the fields of other objects that another plugin reads.
+  void addObjectsOf(const ReadSet& other);
 };
 
 enum class Depth : std::uint8_t {

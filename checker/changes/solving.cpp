@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "checker/changes/mutability.hpp"
 #include "checker/changes/node_synthesis.hpp"
 #include "checker/panel.hpp"
 #include "checker/prover/change_synthesis.hpp"
@@ -16,17 +15,15 @@ using Goal = prover::ChangeQuestion::Goal;
 
 /// The objects of which something is read that can change, and a new one of each kind that is read.
 std::vector<Name> targetsIn(const Stage& stage, const Object& pod, const ReadSet& reads) {
-  const auto mayMatter = [](const Object& object, const FieldUses& uses) {
-    return std::ranges::any_of(uses, [&](const auto& use) {
-      return mayChange(object.name.kind, use.first, object.isPending());
-    });
+  const auto mayMatter = [](const FieldUses& uses) {
+    return std::ranges::any_of(uses, [](const auto& use) { return use.second.isMutable; });
   };
   std::vector<Name> targets;
   for (const Object& object : stage.objects) {
     const bool isRead = object.name == pod.name
-                            ? reads.ofPod.contains(pod.name) && mayMatter(pod, reads.ofPod.at(pod.name))
+                            ? reads.ofPod.contains(pod.name) && mayMatter(reads.ofPod.at(pod.name))
                             : !object.isPending() && !object.finished && reads.reads(object.name) &&
-                                  mayMatter(object, reads.of(object.name.kind));
+                                  mayMatter(reads.of(object.name.kind));
     if (isRead && !stage.fixed.contains(object.name)) targets.push_back(object.name);
   }
   std::set<Kind> kinds = reads.listedKinds;

@@ -68,11 +68,13 @@ Location& Tracer::childOf(Location& parent, Symbol step, const TypePtr& type, co
                                      extended(parent.pattern, isItem ? Symbol(anyItem) : step),
                                      parent.uses);
   child->use = &(*parent.uses)[child->pattern];
+  if (!child->use->type)
+    child->use->isMutable = mayChange(parent.object.kind, child->pattern, parent.object == pod_.name);
   child->use->type = type;
   child->isNew = parent.isNew || (isItem && step == newItem);
   const Path& path = child->path;
   if (!parent.root->isNew) {
-    child->isMutable = mayChange(parent.object.kind, path, parent.object == pod_.name);
+    child->isMutable = child->use->isMutable;
   } else if (parent.object.kind == Kind::Pod && depth_ == Depth::Rules) {
     child->isMutable = path.size() > 1 && (path[1] == "labels" || path[1] == "annotations" ||
                                            path[1] == "namespace" || path[1] == "nodeName");
@@ -156,7 +158,8 @@ std::vector<Member> Tracer::membersOf(const Traced& range) {
     Location& item = childOf(at, step, at.type->element, value.items()[i]);
     members.push_back({isMap ? Traced{step} : valueOf(item), true, flipper_.setting(item, {})});
   }
-  if (isMap) return members;
+  // What would be read of another item of any other object is read of the unknown one of its kind.
+  if (isMap || (!at.isMutable && !at.isNew)) return members;
   Location& item = childOf(at, newItem, at.type->element, {});
   members.push_back({valueOf(item), false, flipper_.setting(item, presentValue(*item.type))});
   return members;

@@ -2,7 +2,6 @@
 // sides of each comparison that it takes part in.
 #include <algorithm>
 
-#include "checker/changes/mutability.hpp"
 #include "checker/changes/proposal.hpp"
 #include "model/lists.hpp"
 #include "model/requests.hpp"
@@ -44,7 +43,7 @@ class UpdateProposer {
     const Value requests = object_.is(Kind::Pod) ? podRequests(object_.manifest) : Value();
     const Value manifest = object_.manifest.with({requestsField}, requests);
     for (const auto& [pattern, use] : uses) {
-      if (!mayChange(object_.name.kind, pattern, object_.isPending())) continue;
+      if (!use.isMutable) continue;
       for (const Path& path : instancesOf(pattern, manifest))
         addField(pattern, path, use, valueAt(manifest, path));
     }

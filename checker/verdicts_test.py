@@ -1,0 +1,240 @@
+"""Inputs on which a run could wrongly hold, each with its right verdict."""
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAM = sys.argv.pop(1)
+DATA = Path("checker/testdata")
+GANG = "corpus/examples/outside/o13-gang-broken.yaml"
+CONTAINERS = [{"name": "c", "image": "pause"}]
+
+
+def node(name, labels=None, pods=110):
+    return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels or {}},
+            "status": {"allocatable": {"cpu": 4, "pods": pods}}}
+
+
+def pod(name, labels=None, **spec):
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "labels": labels or {}},
+            "spec": {"containers": CONTAINERS, **spec}}
+
+
+def plugin(**body):
+    return {"apiVersion": "schedcheck/v1", "kind": "Plugin", "name": "Mine", **body}
+
+
+def world(objects, changes, bound=1):
+    return {"apiVersion": "schedcheck/v1", "kind": "World", "name": "w", "objects": objects,
+            "changes": changes, "faults": [], "bound": bound}
+
+
+def relabel(target, **labels):
+    return {"patch": target, "merge": {"metadata": {"labels": labels}}}
+
+
+def ids(report):
+    return {one["id"] for one in report["findings"]}
+
+
+def blockers(report):
+    return {one["kind"] for one in report["limitations"] if one["blocksVerdict"]}
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def saved(self, value):
+        path = self.folder / f"{len(list(self.folder.iterdir()))}.json"
+        path.write_text(json.dumps(
+            {"apiVersion": "v1", "kind": "List", "items": value} if isinstance(value, list) else value))
+        return path
+
+    def report(self, *words):
+        """A list or a mapping among the words is written to a file."""
+        words = [self.saved(word) if isinstance(word, (list, dict)) else word for word in words]
+        done = subprocess.run([PROGRAM, *map(str, words), "--json"], capture_output=True, text=True,
+                              check=False)
+        self.assertIn(done.returncode, (0, 1, 3), done.stderr)
+        report = json.loads(done.stdout)
+        self.assertEqual(done.returncode,
+                         {"holds": 0, "violated": 1, "inconclusive": 3}[report["verdict"]])
+        self.assertEqual(report["caveats"],
+                         [one["message"] for one in report["limitations"] if one["blocksVerdict"]])
+        return report
+
+    def on_ideal(self, command, inputs, mine, *words):
+        return self.report(command, inputs, "--plugin", mine, "--release", "ideal", *words)
+
+
+class Changes(Case):
+    def test_come_from_every_field_that_a_rule_reads(self):
+        for cluster, mine, found in [
+                ("underived-cluster", "underived-phase", "SlowStart/one-starting/Pod-updated"),
+                ("underived-cluster", "underived-condition", "GpuReady/driver-missing/Node-updated"),
+                ("underived-cluster", "underived-capacity", "Overcommit/limits/Node-updated"),
+                ("named-quota-cluster", "named-quota", "Q/rule-1/Quota-updated"),
+                ("count-limit-cluster", "count-limit", "Density/full/Pod-deleted"),
+                ("sliced-cluster", "sliced", "Exclusive/taken/Pod-deleted")]:
+            with self.subTest(mine):
+                report = self.report("check", DATA / f"{cluster}.yaml",
+                                     "--plugin", DATA / f"{mine}.yaml")
+                self.assertIn("no-lost-wakeup/" + found, ids(report))
+
+    def test_include_the_one_value_for_which_a_hint_is_wrong(self):
+        mine = plugin(
+            filter=[{"name": "small", "reject": "int(node.metadata.labels['size']) < 10"}],
+            events=[{"resource": "Node", "actions": ["Add"]},
+                    {"resource": "Node", "actions": ["UpdateNodeLabel"], "queue":
+                     "int(new.metadata.labels['size']) - int(old.metadata.labels['size']) != 4321"}])
+        report = self.on_ideal("check", [node("n", {"size": "1"}), pod("p")], mine, "--changes", 1)
+        self.assertEqual(ids(report), {"no-lost-wakeup/Mine/small/Node-relabelled"})
+
+    def test_reach_a_rule_that_does_not_reject_at_first(self):
+        mine = plugin(filter=[{"name": "busy", "reject": "size(node.metadata.finalizers) > 2"}],
+                      events=[{"resource": "Node", "actions": ["All"]}])
+        self.assertEqual(ids(self.on_ideal("check", [node("n"), pod("p")], mine)),
+                         {"no-lost-wakeup/Mine/busy/Node-updated"})
+
+
+class Limitations(Case):
+    def test_a_rule_that_nothing_resolves_blocks_the_verdict(self):
+        mine = plugin(preFilter=[{"name": "host", "reject": "pod.spec.hostNetwork"}], events=[])
+        objects = [node("n"), pod("p", hostNetwork=True)]
+        self.assertEqual(blockers(self.on_ideal("check", objects, mine)), {"rule-not-resolved"})
+        self.assertEqual(blockers(self.on_ideal("fuzz", objects, mine, "--runs", 40)),
+                         {"rule-not-resolved"})
+
+    def test_so_does_one_in_a_plugin_among_the_inputs(self):
+        mine = plugin(preFilter=[{"reject": "pod.spec.hostNetwork"}], events=[])
+        report = self.report("check", [node("n"), pod("p", hostNetwork=True)], mine,
+                             "--release", "ideal")
+        self.assertEqual(blockers(report), {"rule-not-resolved"})
+
+    def test_a_field_that_no_change_touches_blocks_the_verdict(self):
+        mine = plugin(
+            filter=[{"reject": "node.metadata.labels['open'] != 'yes' || "
+                               "size(podsOn(node).filter(p, has(p.status.startTime))) > 5"}],
+            events=[{"resource": "Node", "actions": ["All"]}])
+        report = self.on_ideal("check", [node("n"), pod("p")], mine)
+        self.assertEqual(blockers(report), {"field-not-changed"})
+
+    def test_a_gang_is_explored_together(self):
+        report = self.report("check", DATA / "gang-of-five.yaml", "--plugin", GANG, "--changes", 0)
+        self.assertIn("no-lost-wakeup/Coscheduling/too-few-members/Pod-added", ids(report))
+
+    def test_a_gang_that_is_not_blocks_the_verdict(self):
+        report = self.report("check", DATA / "gang-of-five.yaml", "--plugin", GANG, "--pod", "a",
+                             "--changes", 1)
+        self.assertIn("dependent-pods-apart", blockers(report))
+
+    def test_a_finding_says_which_plugins_it_has_not_asked(self):
+        volume = {"name": "v", "persistentVolumeClaim": {"claimName": "c"}}
+        claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "c"}}
+        mine = plugin(filter=[{"reject": "has(pod.spec.volumes) && !('a' in node.metadata.labels)"}],
+                      events=[])
+        report = self.on_ideal("check", [node("n"), claim, pod("p", volumes=[volume])], mine,
+                               "--changes", 1)
+        self.assertIn("VolumeBinding", report["findings"][0]["summary"])
+
+
+class Properties(Case):
+    def test_a_parked_pod_is_judged_while_another_loops_at_permit(self):
+        mine = plugin(
+            filter=[{"name": "shut", "reject": "pod.metadata.name == 'b' && "
+                                               "!('open' in node.metadata.labels)"}],
+            permit=[{"wait": "pod.metadata.name == 'a'", "seconds": 1}],
+            copies={"seen": {"of": "Pod"}},
+            events=[{"resource": "Pod", "actions": ["Update"], "queue": "pod.metadata.name == 'a'"}])
+        report = self.on_ideal("check", LOOPING, mine)
+        self.assertEqual(ids(report), {"no-lost-wakeup/Mine/shut/Node-relabelled"})
+
+    def test_a_pod_that_reserve_admits_on_some_nodes_is_owed_a_retry_after_a_filter(self):
+        mine = plugin(filter=[{"name": "shut", "reject": "!('open' in pod.metadata.labels)"}],
+                      events=[])
+        picky = {**plugin(reserve=[{"reject": "node.metadata.name == 'a'"}]), "name": "Picky"}
+        objects = [node("a"), node("b"), pod("p")]
+        report = self.on_ideal("check", {**world(objects, [relabel("Pod/p", open="yes")]),
+                                         "plugins": [picky]}, mine)
+        self.assertIn("no-lost-wakeup/Mine/shut/own-Pod-relabelled", ids(report))
+
+    def test_and_cannot_be_judged_after_reserve_has_refused_it(self):
+        mine = plugin(reserve=[{"reject": "!('open' in node.metadata.labels)"}], events=[])
+        report = self.on_ideal("check", world([node("a"), node("b"), pod("p")],
+                                              [relabel("Node/a", open="yes")]), mine)
+        self.assertIn("partial-admission", blockers(report))
+
+    def test_a_pod_that_fits_beside_a_node_that_errs_cannot_be_judged(self):
+        mine = plugin(filter=[{"reject": "node.metadata.name == 'b' && 'open' in pod.metadata.labels",
+                               "code": "Error"},
+                              {"reject": "!('open' in pod.metadata.labels)"}], events=[])
+        report = self.on_ideal("check", world([node("a"), node("b"), pod("p")],
+                                              [relabel("Pod/p", open="yes")]), mine)
+        self.assertIn("filter-error", blockers(report))
+
+    def test_a_users_plugin_has_to_skip_and_call_unresolvable_soundly(self):
+        skips = plugin(preFilter=[{"skip": "true"}], filter=[{"reject": "true"}])
+        final = plugin(filter=[{"reject": "size(podsOn(node)) > 0",
+                                "code": "UnschedulableAndUnresolvable"}])
+        objects = world([node("n"), pod("x", nodeName="n"), pod("p", priority=1)],
+                        [{"delete": "Pod/x"}])
+        for command in ("check", "fuzz"):
+            self.assertIn("skip-sound/Mine/filter-rejects", ids(self.on_ideal(command, objects, skips)))
+            self.assertIn("unresolvable-sound/Mine/curable",
+                          ids(self.on_ideal(command, objects, final)))
+
+    def test_fuzz_does_not_take_a_plugins_fault_for_the_releases(self):
+        mine = plugin(filter=[{"name": "shut", "reject": "!('open' in pod.metadata.labels)"}],
+                      events=[{"resource": "Node", "actions": ["Add"]}])
+        for seed in range(1, 5):
+            report = self.report("fuzz", [node("n"), pod("p")], "--plugin", mine, "--seed", seed,
+                                 "--runs", 400)
+            self.assertIn("no-lost-wakeup/Mine/shut/own-Pod-relabelled", ids(report))
+
+
+class Known(Case):
+    def test_an_entry_covers_only_its_workloads(self):
+        known = self.folder / "known.json"
+        before, after = DATA / "known-before.yaml", DATA / "known-after.yaml"
+        self.report("check", before, "--write-known", known)
+        self.assertEqual(self.report("check", before, "--known", known)["verdict"], "holds")
+        report = self.report("check", after, "--known", known)
+        loss = "no-lost-wakeup/InterPodAffinity/anti-affinity/Pod-deleted"
+        [finding] = [one for one in report["findings"] if one["id"] == loss]
+        self.assertEqual(finding["workloads"], ["Deployment/bank/pay", "Deployment/cache"])
+        self.assertIn("pay", finding["summary"])
+
+    def test_a_list_without_workloads_covers_all_and_is_brought_up_to_date(self):
+        after = DATA / "known-after.yaml"
+        found = self.report("check", after, "--changes", 1)
+        old = self.saved({"apiVersion": "schedcheck/v1", "kind": "KnownFailures",
+                          "failures": [{"name": one, "reason": "ours"} for one in ids(found)]})
+        report = self.report("check", after, "--changes", 1, "--known", old, "--write-known", old)
+        self.assertEqual(report["verdict"], "holds")
+        for entry in json.loads(old.read_text())["failures"]:
+            self.assertEqual((entry["reason"], entry["workloads"]),
+                             ("ours", ["Deployment/bank/pay", "Deployment/cache"]))
+
+    def test_a_pod_like_a_known_one_is_new(self):
+        mine = self.saved(plugin(filter=[{"reject": "!('a' in node.metadata.labels)"}], events=[]))
+        known = self.folder / "known.json"
+        self.on_ideal("check", [node("n"), pod("p")], mine, "--changes", 1, "--write-known", known)
+        report = self.on_ideal("check", [node("n"), pod("p"), pod("q")], mine, "--changes", 1,
+                               "--known", known)
+        self.assertIn(["Pod/p", "Pod/q"], [one["workloads"] for one in report["findings"]])
+
+    def test_the_ids_do_not_depend_on_reductions(self):
+        path = DATA / "ids-differ.yaml"
+        self.assertEqual(ids(self.report("check", path)),
+                         ids(self.report("check", path, "--no-reductions")))
+
+
+LOOPING = world([node("n"), pod("a"), pod("b")], [relabel("Node/n", open="yes")])
+
+if __name__ == "__main__":
+    unittest.main()
