@@ -113,7 +113,13 @@ if(BUILD_TESTING)
                        [["states": 3822180, "transitions": 22270010, "depth": 38, "counterexample": null]])
   add_test(NAME bench-fault COMMAND bench-queue-model --threads 2 --forget-in-flight)
   set_tests_properties(bench-fault PROPERTIES PASS_REGULAR_EXPRESSION [["counterexample": 12}]])
-  foreach(script checker/verdicts checker/random_plugins corpus/schemas cli/output cli/page cli/process cli/redaction docs/faults docs/manual)
+  foreach(inputs large reductions)
+    add_test(NAME checker/random_inputs-${inputs}
+             COMMAND /usr/bin/python3 -B checker/random_inputs_test.py $<TARGET_FILE:schedcheck> ${inputs}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endforeach()
+  foreach(script checker/verdicts checker/random_plugins corpus/schemas cli/output cli/page
+                 cli/process cli/redaction docs/faults docs/manual)
     add_test(NAME ${script} COMMAND /usr/bin/python3 -B ${script}_test.py $<TARGET_FILE:schedcheck>
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()

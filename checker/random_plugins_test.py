@@ -244,6 +244,13 @@ def losses(report):
             if one["plugin"] == "Random" and one["property"].startswith("no-lost")]
 
 
+def verdict_on(cluster, plugin):
+    """That of the default run. It has the findings of a shorter one, which mostly suffices."""
+    if losses(run("check", cluster, "--plugin", plugin, "--time-limit", 1)):
+        return "violated"
+    return run("check", cluster, "--plugin", plugin)["verdict"]
+
+
 def cluster_of(scenario):
     """The objects just before the last change, as a dump."""
     objects = {}
@@ -271,14 +278,13 @@ def judge(seed):
         proof = run("prove", plugin)
         outcome = proof["results"][0]["outcome"]
         for finding in losses(proof):
-            if run("check", saved("refutation", cluster_of(finding["scenario"])),
-                   "--plugin", plugin)["verdict"] != "violated":
+            if verdict_on(saved("refutation", cluster_of(finding["scenario"])), plugin) != "violated":
                 errors.append(f"check misses {finding['id']} in the cluster of the refutation")
         if outcome == "proved" and losses(run("check", cluster, "--plugin", plugin, "--changes", 1)):
             errors.append("check finds a loss of one change in a plugin that is proved")
         result = outcome
         if outcome == "refuted":
-            result = run("check", cluster, "--plugin", plugin)["verdict"]
+            result = verdict_on(cluster, plugin)
         if has_events:
             report = run("check", cluster, "--plugin", saved("correct", correct))
             if report["verdict"] != "holds":

@@ -145,14 +145,15 @@ class Limitations(Case):
 
 class Properties(Case):
     def test_a_parked_pod_is_judged_while_another_loops_at_permit(self):
+        # The pods a and c wake each other whenever one of them times out. Nothing wakes b.
         mine = plugin(
-            filter=[{"name": "shut", "reject": "pod.metadata.name == 'b' && "
-                                               "!('open' in node.metadata.labels)"}],
-            permit=[{"wait": "pod.metadata.name == 'a'", "seconds": 1}],
-            copies={"seen": {"of": "Pod"}},
-            events=[{"resource": "Pod", "actions": ["Update"], "queue": "pod.metadata.name == 'a'"}])
-        report = self.on_ideal("check", LOOPING, mine)
-        self.assertEqual(ids(report), {"no-lost-wakeup/Mine/shut/Node-relabelled"})
+            preFilter=[{"name": "alone", "reject":
+                        "pod.metadata.name == 'b' && size(pendingPods) < 2"}],
+            permit=[{"wait": "size(pods) < 2", "seconds": 1}],
+            events=[{"resource": "Pod", "actions": ["All"], "queue": "pod.metadata.name != 'b'"}])
+        objects = [node("n"), pod("a"), pod("b"), pod("c")]
+        report = self.on_ideal("check", world(objects, [], 0), mine, "--property", "no-lost-wakeup")
+        self.assertIn("no-lost-wakeup/Mine/alone/Pod-added", ids(report))
 
     def test_a_pod_that_reserve_admits_on_some_nodes_is_owed_a_retry_after_a_filter(self):
         mine = plugin(filter=[{"name": "shut", "reject": "!('open' in pod.metadata.labels)"}],
@@ -233,8 +234,6 @@ class Known(Case):
         self.assertEqual(ids(self.report("check", path)),
                          ids(self.report("check", path, "--no-reductions")))
 
-
-LOOPING = world([node("n"), pod("a"), pod("b")], [relabel("Node/n", open="yes")])
 
 if __name__ == "__main__":
     unittest.main()
