@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <deque>
 #include <ranges>
+#include <utility>
 
 #include "checker/prover/case.hpp"
+#include "checker/prover/demand.hpp"
 #include "checker/search/parallel.hpp"
 #include "reference/plugin_file.hpp"
 
@@ -65,17 +67,22 @@ std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setup
 }
 
 /// A first translation tells which kinds the plugin reads, and which keys it names.
-std::vector<Inquiry> inquiriesFor(const Subject& subject, const ProveOptions& options) {
-  const auto first = prover::Obligations::build(prover::scriptFor(subject, options.bounds), subject,
-                                                options.limits);
-  Script script = first->scene.script();
+std::vector<Inquiry> inquiriesFor(const Case& one, const ProveOptions& options) {
+  const Subject& subject = one.subject;
+  // In a smaller scene a condition can be constant, so that what stands behind it is never read.
+  Script script = prover::scriptFor(subject, options.bounds);
+  script.rooms = roomsBeyond(one, options.bounds);
+  const auto first = prover::Obligations::build(script, subject, options.limits);
+  script.literalKeys = first->scene.script().literalKeys;
+  prover::Bounds largest = options.bounds;
+  largest.nominees = roomFor(prover::nominatedPods(), largest, std::exchange(script.rooms, {})).size;
   std::set<Kind> kinds = first->scene.kindsRead();
-  for (const Registration& one : subject.program().registrations) {
-    if (one.hasFunction && one.event.scope != Scope::Wildcard) kinds.insert(one.event.kind);
+  for (const Registration& entry : subject.program().registrations) {
+    if (entry.hasFunction && entry.event.scope != Scope::Wildcard) kinds.insert(entry.event.kind);
   }
   std::vector<Inquiry> inquiries{{script}};
   for (const Kind kind : kinds) {
-    for (const prover::ChangeKind& change : prover::changesOf(kind, options.bounds)) {
+    for (const prover::ChangeKind& change : prover::changesOf(kind, largest)) {
       script.change = change;
       inquiries.push_back({script});
     }
@@ -114,6 +121,13 @@ std::string fileNameFor(std::string name) {
   return name;
 }
 
+prover::QuerySink sinkFor(const std::string& prefix, const ProveOptions& options) {
+  if (!options.onQuery) return nullptr;
+  return [prefix, &options](const std::string& name, const std::string& script) {
+    options.onQuery(fileNameFor(prefix + " " + name), script);
+  };
+}
+
 }  // namespace
 
 ProveReport prove(const ProveOptions& options) {
@@ -125,8 +139,11 @@ ProveReport prove(const ProveOptions& options) {
   std::deque<Setup> setups;
   std::vector<Case> cases = casesFor(options, setups);
   search::forEachInParallel(cases.size(), options.threads, [&](std::size_t i) {
+    const Subject& subject = cases[i].subject;
+    if (subject.isUsers)
+      cases[i].demand = prover::demandOf(subject.program(), subject.hasFixedArguments);
     try {
-      cases[i].inquiries = inquiriesFor(cases[i].subject, options);
+      cases[i].inquiries = inquiriesFor(cases[i], options);
     } catch (const prover::LimitReached& reached) {
       cases[i].inquiries = {{.script = {}, .unsettled = {{"any change", limitText(reached.stop)}}}};
     }
@@ -144,10 +161,12 @@ ProveReport prove(const ProveOptions& options) {
       inquiry.unsettled[inquiry.script.change.text()] = "--fail-fast left the rest open";
       return;
     }
-    const prover::QuerySink sink = [&](const std::string& name, const std::string& script) {
-      options.onQuery(fileNameFor(one.name + " " + name), script);
-    };
-    inquireFully(inquiry, one.subject, options.limits, options.onQuery ? sink : nullptr);
+    inquireFully(inquiry, {}, one.subject, options.limits, sinkFor(one.name, options));
+  });
+  playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
+    const prover::Rooms rooms = roomsBeyond(one, options.bounds);
+    if (rooms.empty() || inquiry.isRefuted) return;
+    inquireFully(inquiry, rooms, one.subject, options.limits, sinkFor(one.name + " raised", options));
   });
 
   ProveReport report;
@@ -157,7 +176,7 @@ ProveReport prove(const ProveOptions& options) {
   report.isComplete = true;
   std::vector<Finding> findings;
   for (const Case& one : cases) {
-    const Proof& proof = report.proofs.emplace_back(conclude(one));
+    const Proof& proof = report.proofs.emplace_back(conclude(one, options.bounds));
     for (const std::string& doubt : proof.doubts) report.caveats.push_back(one.name + ": " + doubt);
     addFindings(one, findings);
     for (const Inquiry& inquiry : one.inquiries) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace schedcheck::prover {
 namespace {
@@ -82,6 +83,20 @@ Amount Amount::ceiling() const {
   std::vector<Number> rounded = values();
   for (Number& value : rounded) value = value.ceiling();
   return ladder(rounded, [&](Number value) { return atLeast(value - Number{999}); });
+}
+
+Amount Amount::ladderTimes(const z3::expr& factor) const {
+  const bool whole = isWhole();
+  const z3::expr scale = whole ? factor : z3::to_real(factor);
+  Amount product;
+  Number below;
+  for (const auto& [value, reached] : steps_) {
+    const Number rise = value - std::exchange(below, value);
+    if (rise == Number{}) continue;
+    const Amount part(rise == Number::of(1) ? scale : numeral(factor.ctx(), rise, whole) * scale);
+    product = product + choose(reached, part, {});
+  }
+  return product;
 }
 
 Number Amount::valueIn(const z3::model& model) const {

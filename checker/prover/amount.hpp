@@ -20,6 +20,8 @@ class Amount {
   /// The formulas of a ladder, but for the first, which always holds.
   std::vector<Formula> rungs() const;
   Amount ceiling() const;
+  /// The product of a ladder and an integer term, which is linear.
+  Amount ladderTimes(const z3::expr& factor) const;
   std::optional<Number> constant() const {
     return steps_.size() == 1 ? std::optional(steps_[0].value) : std::nullopt;
   }

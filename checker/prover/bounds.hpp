@@ -2,6 +2,10 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <string>
+
+#include "model/kind.hpp"
 
 namespace schedcheck::prover {
 
@@ -12,7 +16,7 @@ struct Bounds {
   int namespaces = 2;
   int objects = 2;
   int terms = 2;
-  int inner = 1;
+  int inner = 2;
   int keys = 2;
 };
 
@@ -45,5 +49,33 @@ constexpr std::array<BoundInfo, 8> boundInfos{
      {"keys", &Bounds::keys, 1, "label key and resource beside those looked up by name",
       "label keys and resources beside those looked up by name",
       "The most label keys, and resources, beside those that the plugin looks up by name"}}};
+
+/// The objects of one kind, the lists at one path, or the keys of the maps of one type.
+struct Collection {
+  /// The name of the bound that limits it.
+  std::string bound;
+  std::string name;
+
+  const BoundInfo& info() const;
+  bool hasObjects() const;
+  auto operator<=>(const Collection&) const = default;
+};
+
+Collection objectsOf(Kind kind);
+Collection nominatedPods();
+/// The path leads through lists and maps as if those were not there.
+Collection listAt(const std::string& path, int enclosingLists);
+Collection keysOf(const Type& element);
+
+/// What a scene has of a collection.
+struct Room {
+  int size = 0;
+  /// Its items have multiplicities.
+  bool hasReplicas = false;
+};
+using Rooms = std::map<Collection, Room>;
+
+/// What the bounds give the collection or, if that is more, what `rooms` does.
+Room roomFor(const Collection& collection, const Bounds& bounds, const Rooms& rooms);
 
 }  // namespace schedcheck::prover

@@ -1,10 +1,15 @@
 #include "checker/prover/case.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 
 namespace schedcheck::prover {
 namespace {
+
+/// The most items of one collection in a scene that is made for the demand of a plugin.
+constexpr int largestRoom = 2 * largestBound;
 
 /// What one change at a time, with nothing in flight, cannot settle.
 std::vector<std::string> needsHistory(const Case& one) {
@@ -52,6 +57,25 @@ std::vector<std::string> beyondBounds(const Case& one) {
   return reasons;
 }
 
+/// Why no scene is made for the demand of the plugin.
+std::vector<std::string> unmetDemand(const Case& one, const Bounds& bounds) {
+  std::vector<std::string> reasons;
+  std::map<std::string, std::vector<std::string>> tooSmall;
+  for (const auto& [collection, room] : one.demand) {
+    // With one item `all` is `exists`. One nominated pod is the default, so it is only a start.
+    const int stated = bounds.*collection.info().value;
+    if (stated < (collection == nominatedPods() ? 1 : 2))
+      tooSmall[fmt::format("--{} {}", collection.bound, stated)].push_back(collection.name);
+    if (room.size > largestRoom) {
+      reasons.push_back(fmt::format("its text can tell {} items of {} apart, and a proof has {} at most",
+                                    room.size, collection.name, largestRoom));
+    }
+  }
+  for (const auto& [flag, names] : tooSmall)
+    reasons.push_back(flag + " is too small to tell all from some in " + join(names) + "; raise it");
+  return reasons;
+}
+
 void addUnmodelled(const Case& one, std::vector<std::string>& doubts) {
   if (const auto reasons = needsHistory(one); !reasons.empty()) {
     doubts.push_back(join(reasons, " and ") +
@@ -66,6 +90,14 @@ void addUnmodelled(const Case& one, std::vector<std::string>& doubts) {
 }
 
 }  // namespace
+
+Rooms roomsBeyond(const Case& one, const Bounds& bounds) {
+  Rooms rooms = unmetDemand(one, bounds).empty() ? one.demand : Rooms();
+  std::erase_if(rooms, [&](const auto& entry) {
+    return !entry.second.hasReplicas && entry.second.size <= bounds.*entry.first.info().value;
+  });
+  return rooms;
+}
 
 void addFindings(const Case& one, std::vector<Finding>& all) {
   const auto rank = [](const Finding& it) {
@@ -84,7 +116,7 @@ void addFindings(const Case& one, std::vector<Finding>& all) {
   for (const Finding* finding : std::views::values(best)) all.push_back(*finding);
 }
 
-Proof conclude(const Case& one) {
+Proof conclude(const Case& one, const Bounds& bounds) {
   const Program& program = one.subject.program();
   Proof proof{one.name, {}, {}, {}, {}, {}, {}};
   if (!program.argumentType->fields.empty()) {
@@ -105,6 +137,7 @@ Proof conclude(const Case& one) {
     proof.doubts.push_back(names.size() == one.inquiries.size() ? cause
                                                                 : cause + " (" + join(names) + ")");
   addUnmodelled(one, proof.doubts);
+  if (!refuted) std::ranges::copy(unmetDemand(one, bounds), std::back_inserter(proof.doubts));
   const auto arises = [](const Inquiry& inquiry) {
     return std::ranges::any_of(std::views::values(inquiry.obligations),
                                &Inquiry::Obligation::arises);

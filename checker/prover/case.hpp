@@ -12,11 +12,17 @@ struct Case {
   std::string name;
   Subject subject;
   std::vector<Inquiry> inquiries = {};
+  /// What the text of a user's plugin asks for.
+  Rooms demand = {};
 };
+
+/// The part of the demand that goes beyond the bounds, for a last round. It is empty if no round
+/// can meet the demand, or if a bound is too small for the text; `conclude` then says so.
+Rooms roomsBeyond(const Case& one, const Bounds& bounds);
 
 /// One finding of each kind. A lost preemption says nothing new beside a lost wake-up.
 void addFindings(const Case& one, std::vector<Finding>& all);
 
-Proof conclude(const Case& one);
+Proof conclude(const Case& one, const Bounds& bounds);
 
 }  // namespace schedcheck::prover

@@ -252,9 +252,11 @@ void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Subject& subje
   play(inquiry, script, subject, limits, false, {});
 }
 
-void inquireFully(Inquiry& inquiry, const Subject& subject, const search::Limits& limits,
+void inquireFully(Inquiry& inquiry, const Rooms& rooms, const Subject& subject, const search::Limits& limits,
                   const QuerySink& sink) {
-  const std::string cause = play(inquiry, inquiry.script, subject, limits, true, sink);
+  Script script = inquiry.script;
+  script.rooms = rooms;
+  const std::string cause = play(inquiry, script, subject, limits, true, sink);
   if (!cause.empty()) inquiry.unsettled[inquiry.script.change.text()] = cause;
 }
 

@@ -1,6 +1,7 @@
 // All the queries about one plugin and one kind of change, and what came of them. A first round in
 // a small scene finds most of what is possible, cheaply and with small counterexamples. The round
-// within the full bounds is then left with what is impossible.
+// within the full bounds is then left with what is impossible. Where the text of a plugin asks for
+// more than the bounds give, one more full round follows in a scene with that much room.
 #pragma once
 
 #include <functional>
@@ -42,7 +43,7 @@ struct Inquiry {
   bool recoversSilently = false;
   /// The rules that have been seen to apply, or that may.
   std::set<Symbol> liveRules = {};
-  /// Within the full bounds.
+  /// In the largest scene so far.
   Thresholds thresholds = {};
   bool dependsOnOrder = false;
   bool hasLookedForWaste = false;
@@ -51,7 +52,7 @@ struct Inquiry {
 
 void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Subject& subject,
                     const search::Limits& limits);
-void inquireFully(Inquiry& inquiry, const Subject& subject, const search::Limits& limits,
+void inquireFully(Inquiry& inquiry, const Rooms& rooms, const Subject& subject, const search::Limits& limits,
                   const QuerySink& sink);
 
 /// The bounds of a brief round.

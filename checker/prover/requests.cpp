@@ -30,7 +30,7 @@ class Tally {
   Tally(Values& values, const Sym& pod) : values_(values), pod_(pod) {}
 
   /// Each resource that some part of the pod may name, and the pool that they are from.
-  std::pair<std::vector<Sym>, TypePtr> resources() {
+  std::pair<std::vector<Item>, TypePtr> resources() {
     of(Text());
     return {seen_, pooled_ ? pool_ : nullptr};
   }
@@ -39,13 +39,13 @@ class Tally {
     resource_ = resource;
     Share total;
     for (const Item& container : items({"spec", "containers"}))
-      total = total + when(container.present, held(container.value));
+      total = total + when(container.present, times(container.multiplicity, held(container.value)));
     Share sidecars;
     Share peak;
-    for (const auto& [present, container, key] : items({"spec", "initContainers"})) {
+    for (const auto& [present, container, key, multiplicity] : items({"spec", "initContainers"})) {
       const Formula runsOn = is(field(container, Symbol("restartPolicy")), "Always");
       peak = most(peak, when(present & !runsOn, requested(container) + sidecars));
-      sidecars = sidecars + when(present & runsOn, held(container));
+      sidecars = sidecars + when(present & runsOn, times(multiplicity, held(container)));
     }
     total = most(total + sidecars, peak);
 
@@ -63,14 +63,19 @@ class Tally {
  private:
   std::vector<Item> items(const Path& path) const { return field(pod_, path)->items; }
 
+  Share times(const Term& multiplicity, const Share& share) const {
+    if (share.named.is(false)) return share;
+    return {share.named, values_.multiplicities.times(multiplicity, share.amount)};
+  }
+
   Formula is(const Sym& value, Symbol literal) const {
     return values_.strings.equal(value->text, literal);
   }
 
   Share in(const Sym& map) {
     for (const Item& item : map->items) {
-      const auto same = [&](const Sym& key) { return key->text == item.key->text; };
-      if (std::ranges::none_of(seen_, same)) seen_.push_back(item.key);
+      const auto same = [&](const Item& other) { return other.key->text == item.key->text; };
+      if (std::ranges::none_of(seen_, same)) seen_.push_back(item);
       pooled_ = pooled_ && map->type;
       pool_ = map->type;
     }
@@ -83,7 +88,7 @@ class Tally {
   Formula isInfeasible() const {
     Formula infeasible;
     Formula earlier;
-    for (const auto& [present, condition, key] : items({"status", "conditions"})) {
+    for (const auto& [present, condition, key, multiplicity] : items({"status", "conditions"})) {
       const Formula isIt = present & is(field(condition, Symbol("type")), "PodResizePending");
       infeasible |= isIt & !earlier & is(field(condition, Symbol("reason")), "Infeasible");
       earlier |= isIt;
@@ -94,7 +99,7 @@ class Tally {
   Share held(const Sym& container) {
     Share share = requested(container);
     for (const Symbol list : {"containerStatuses", "initContainerStatuses"}) {
-      for (const auto& [present, status, key] : items({"status", list})) {
+      for (const auto& [present, status, key, multiplicity] : items({"status", list})) {
         const Formula applies =
             present & field(status, Symbol("resources"))->present &
             values_.alike(field(status, Symbol("name")), field(container, Symbol("name")));
@@ -109,7 +114,7 @@ class Tally {
   Values& values_;
   const Sym& pod_;
   Text resource_;
-  std::vector<Sym> seen_;
+  std::vector<Item> seen_;
   TypePtr pool_;
   bool pooled_ = true;
 };
@@ -120,12 +125,13 @@ Sym podRequests(Values& values, const Sym& pod) {
   Tally tally(values, pod);
   const auto [resources, pool] = tally.resources();
   std::vector<Item> items;
-  for (const Sym& resource : resources) {
+  for (const Item& entry : resources) {
+    const Sym& resource = entry.key;
     Share share = tally.of(resource->text);
     for (const Item& earlier : items) {
       if (!pool) share.named &= !values.strings.equal(earlier.key->text, resource->text);
     }
-    items.push_back({share.named, ofAmount(share.amount), resource});
+    items.push_back({share.named, ofAmount(share.amount), resource, entry.multiplicity});
   }
   return mapOf(std::move(items), pool);
 }

@@ -44,6 +44,7 @@ Text namespaceOf(const Sym& object) {
 
 std::string ChangeKind::text() const {
   if (verb == Verb::None) return "no change";
+  if (verb == Verb::Nominate) return "Pod nominated";
   const char* whose = std::array{"", "own ", "nominated "}.at(static_cast<std::size_t>(role));
   return whose + info(kind).name +
          std::array{"", " added", " deleted", " updated", " terminating", " moved"}.at(
@@ -58,12 +59,14 @@ std::vector<ChangeKind> changesOf(Kind kind, const Bounds& bounds) {
   for (const Verb verb : {Verb::Update, Verb::Delete, Verb::Terminate, Verb::Renominate}) {
     if (bounds.nominees > 0) all.push_back({verb, kind, Role::Nominee});
   }
+  // Filter has to pass without the nominated pods too, so the first on a node lifts nothing.
+  if (bounds.nominees > 1) all.push_back({Verb::Nominate, kind, Role::Nominee});
   return all;
 }
 
 Scene::Scene(Script script, const search::Limits& limits)
     : values(theory),
-      unknowns(theory, values, script.bounds, script.literalKeys, limits),
+      unknowns(theory, values, script.bounds, script.literalKeys, limits, script.rooms),
       script_(std::move(script)),
       isAfter_(theory.flag("after")) {
   slots(Kind::Namespace);
@@ -73,15 +76,16 @@ Scene::Scene(Script script, const search::Limits& limits)
   pod_ = makeObject(Kind::Pod, "pending-", true, own).value;
   theory.wish(Wish::FewObjects, values.strings.equal(namespaceOf(pod_), Symbol("default")));
   slots(Kind::Pod);
-  for (int i = 0; i < script_.bounds.nominees; ++i) {
+  const Room room = roomFor(nominatedPods(), script_.bounds, script_.rooms);
+  for (int i = 0; i < room.size; ++i) {
     Presets presets = pendingPod();
     presets["spec.schedulingGates"] = null();
     const Text node = values.strings.variable("nomination", "node-");
     theory.assume(!values.strings.isEmpty(node));
     presets["status.nominatedNodeName"] = ofText(node);
     const bool changes = i == 0 && change().role == Role::Nominee;
-    const Item& nominee =
-        nominees_.emplace_back(makeObject(Kind::Pod, "nominee-", changes, presets));
+    Item& nominee = nominees_.emplace_back(makeObject(Kind::Pod, "nominee-", changes, presets));
+    nominee.multiplicity = multiplicity(room, changes, "nominee");
     // To this pod, one of lower priority holds no room.
     theory.assume(!less(priorityOf(nominee.value), priorityOf(pod_)));
     theory.wish(Wish::Portable, !nominee.present);
@@ -89,6 +93,13 @@ Scene::Scene(Script script, const search::Limits& limits)
   applyChange();
   for (const Item& other : slots(Kind::Pod))
     theory.wish(Wish::Plain, implies(other.present, hasNode(Moment::Before, other.value)));
+  // The replicas of a node get replicas of its pods, which the pod that changes must not have.
+  for (const Item& node : slots(Kind::Node)) {
+    if (node.multiplicity && affects(Kind::Pod)) {
+      theory.assume(
+          implies(isOn(slots(Kind::Pod).front().value, node.value), Formula(*node.multiplicity == 1)));
+    }
+  }
 }
 
 const KindInfo& Scene::kindInfo(Kind kind) const {
@@ -151,23 +162,28 @@ Item Scene::makeObject(Kind kind, const std::string& stem, bool forCertain, Pres
       Item{present, unknowns.make(about.type, label, present, std::move(presets))});
 }
 
+/// The object that changes, and a node that a claim is about, stand only for themselves.
+Term Scene::multiplicity(const Room& room, bool isSingledOut, const std::string& stem) {
+  return room.hasReplicas && !isSingledOut ? values.multiplicities.variable(stem) : Term();
+}
+
 const std::vector<Item>& Scene::slots(Kind kind) {
   static const std::vector<Item> none;
   if (slots_.contains(kind)) return slots_.at(kind);
   if (unknowns.isFrozen()) return none;
-  const Bounds& bounds = script_.bounds;
-  const std::array counts{bounds.nodes, bounds.pods, bounds.namespaces};
-  const auto number = static_cast<std::size_t>(kind);
+  const Room room = roomFor(objectsOf(kind), script_.bounds, script_.rooms);
   std::vector<Item> all;
-  for (int i = 0; i < (number < counts.size() ? counts.at(number) : bounds.objects); ++i) {
+  for (int i = 0; i < room.size; ++i) {
     Presets presets;
     if (kind == Kind::Pod) {
       const Text node = values.strings.variable("nodeName", "node-");
       theory.assume(!values.strings.isEmpty(node));
       presets["spec.nodeName"] = ofText(node);
     }
-    all.push_back(makeObject(kind, boost::to_lower_copy(info(kind).name) + "-",
-                             i == 0 && affects(kind), presets));
+    const std::string stem = boost::to_lower_copy(info(kind).name);
+    const bool changes = i == 0 && affects(kind);
+    all.push_back(makeObject(kind, stem + "-", changes, presets));
+    all.back().multiplicity = multiplicity(room, changes || (kind == Kind::Node && i < 2), stem);
   }
   return slots_[kind] = std::move(all);
 }
@@ -211,6 +227,9 @@ void Scene::applyChange() {
     theory.wish(Wish::Plain, values.strings.isEmpty(node));
     after_ = with(subject, nominationPath(),
                   values.choose(values.strings.isEmpty(node), null(), ofText(node)));
+  } else if (verb == Verb::Nominate) {
+    before_ = with(subject, nominationPath(), null());
+    after_ = subject;
   }
   const bool lasts = verb != Verb::Add && verb != Verb::Delete;
   either_ = lasts ? values.choose(isAfter_, after_, before_) : subject;
@@ -302,17 +321,17 @@ const View& Scene::view(Moment moment, Alteration alteration, std::size_t node) 
     const Sym placed = asPlaced(nominee.value);
     if (alteration == WithNominees || alteration == Both || alteration == WithAllNominees)
       added.push_back(
-          {nominee.present & field(placed, nodeNamePath())->present & isThere(placed), placed});
+          {nominee.present & field(placed, nodeNamePath())->present & isThere(placed), placed, {}, nominee.multiplicity});
   }
   Sym pods = listFor(moment, Kind::Pod);
   std::vector<Item> kept = added;
   std::vector<Item> removed;
   const bool thins =
       alteration == WithoutVictims || alteration == Both || alteration == WithoutAnyVictim;
-  for (const auto& [present, other, unused] : pods->items) {
+  for (const auto& [present, other, unused, replicas] : pods->items) {
     const Formula goes = thins ? isThere(other) & isVictim(other) : false;
-    removed.push_back({present & goes, other});
-    kept.push_back({present & !goes, other});
+    removed.push_back({present & goes, other, {}, replicas});
+    kept.push_back({present & !goes, other, {}, replicas});
   }
   if (alteration != None) pods = listOf(std::move(kept));
   // PreFilter is asked afresh.

@@ -8,7 +8,7 @@
 namespace schedcheck::prover {
 
 struct ChangeKind {
-  enum class Verb : std::uint8_t { None, Add, Delete, Update, Terminate, Renominate };
+  enum class Verb : std::uint8_t { None, Add, Delete, Update, Terminate, Renominate, Nominate };
   /// Which pod, for the kind Pod.
   enum class Role : std::uint8_t { Placed, Own, Nominee };
 
@@ -34,6 +34,8 @@ struct Script {
   Symbol scheduler;
   /// The pod may wait at PreEnqueue, and so still have scheduling gates.
   bool mayBeGated = false;
+  /// The collections that get more than the bounds give them.
+  Rooms rooms = {};
 };
 
 enum class Moment : std::uint8_t {
@@ -90,6 +92,7 @@ class Scene {
   const KindInfo& kindInfo(Kind kind) const;
   const std::vector<Item>& slots(Kind kind);
   Item makeObject(Kind kind, const std::string& stem, bool forCertain, Presets presets = {});
+  Term multiplicity(const Room& room, bool isSingledOut, const std::string& stem);
   Presets droppedFields(Kind kind) const;
   Presets pendingPod() const;
   std::vector<Update> updates() const;

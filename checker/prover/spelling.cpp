@@ -2,9 +2,31 @@
 
 #include <algorithm>
 
-namespace schedcheck::prover {
+#include "model/error.hpp"
 
-Spelling::Spelling(Strings& strings, const z3::model& model) : strings_(strings), model_(model) {
+namespace schedcheck::prover {
+namespace {
+
+/// The value in the replica with this index. `varieties` says how many values a string takes.
+Value varied(const Value& value, const std::map<Symbol, std::size_t>& varieties, std::size_t index) {
+  if (value.shape() == Value::Shape::String) {
+    const auto at = varieties.find(value.symbol());
+    return at != varieties.end() && index < at->second ? replicaName(value.symbol(), index) : value;
+  }
+  if (value.isList())
+    return listOf(value.items(), [&](const Value& item) { return varied(item, varieties, index); });
+  Value::Entries entries = value.entries();
+  for (auto& [key, inner] : entries) inner = varied(inner, varieties, index);
+  return value.isMap() ? Value::map(std::move(entries)) : value;
+}
+
+}  // namespace
+
+Symbol replicaName(Symbol name, std::size_t index) {
+  return index == 0 ? name : Symbol(name.text() + "-" + std::to_string(index + 1));
+}
+
+Spelling::Spelling(Strings& strings, const z3::model& model, std::vector<Multiplicities::Variety> varieties) : strings_(strings), model_(model), varieties_(std::move(varieties)) {
   for (const auto& [literal, term] : strings.literals_) {
     spelled_.emplace(classOf(literal), literal);
     taken_.insert(literal);
@@ -26,6 +48,32 @@ Symbol Spelling::of(const Text& text) {
     taken_.insert(spelled_[value] = invented);
   }
   return spelled_[value];
+}
+
+std::vector<Value> Spelling::replicas(const Value& item, const Term& multiplicity) {
+  if (!multiplicity) return {item};
+  const Number wanted = countOf(multiplicity).valueIn(model_);
+  if (wanted > Number::of(mostStagedReplicas)) throw InputError("too many replicas");
+  const auto count = static_cast<std::size_t>(wanted.whole());
+  std::map<Symbol, std::size_t> varieties;
+  for (const Multiplicities::Variety& one : varieties_) {
+    if (one.multiplicity == multiplicity)
+      varieties[of(one.text)] = static_cast<std::size_t>(one.count.valueIn(model_).whole());
+  }
+  // A string that the plugin spells out has a meaning, which another spelling would not have.
+  for (const Symbol identity : {"name", "key", "type"}) {
+    const Symbol text = item[identity].symbol();
+    if (!text.empty() && !strings_.literals_.contains(text)) varieties.emplace(text, count);
+  }
+  std::vector<Value> all;
+  for (std::size_t i = 0; i < count; ++i) {
+    Value& replica = all.emplace_back(varied(item, varieties, i));
+    for (const Path& identity : {Path{"metadata", "name"}, Path{"metadata", "uid"}}) {
+      if (!item.at(identity).isNull())
+        replica = replica.with(identity, replicaName(item.at(identity).symbol(), i));
+    }
+  }
+  return all;
 }
 
 std::string Spelling::numbered(const std::string& stem) const {

@@ -5,16 +5,23 @@
 
 #include <set>
 
-#include "checker/prover/strings.hpp"
+#include "checker/prover/multiplicity.hpp"
+#include "model/value.hpp"
 
 namespace schedcheck::prover {
 
+/// The name or the key of a replica. The first keeps that of its item.
+Symbol replicaName(Symbol name, std::size_t index);
+
 class Spelling {
  public:
-  Spelling(Strings& strings, const z3::model& model);
+  Spelling(Strings& strings, const z3::model& model, std::vector<Multiplicities::Variety> varieties = {});
 
   /// Strings are numbered in the order in which they are asked for.
   Symbol of(const Text& text);
+  /// The item and its replicas. They differ in what identifies them, and in as many values of a
+  /// string as the model counts. Fails with an InputError if there are too many.
+  std::vector<Value> replicas(const Value& item, const Term& multiplicity);
 
  private:
   unsigned classOf(const Text& text);
@@ -23,6 +30,7 @@ class Spelling {
 
   Strings& strings_;
   const z3::model& model_;
+  std::vector<Multiplicities::Variety> varieties_;
   std::map<unsigned, Symbol> spelled_;
   std::set<Symbol> taken_;
 };

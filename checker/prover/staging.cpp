@@ -47,7 +47,7 @@ class Stager {
         subject_(subject),
         claim_(claim),
         model_(model),
-        spelling_(scene_.values.strings, model) {}
+        spelling_(scene_.values.strings, model, scene_.values.multiplicities.varieties()) {}
 
   Scenario run(Company company) {
     const Moment parked = claim_.rejectedAt;
@@ -61,7 +61,7 @@ class Stager {
     }
     createAll(scene_.objects(parked, Kind::Pod));
     for (const Item& nominee : scene_.nominees(parked)) {
-      if (nominee.present.holdsIn(model_)) createNominee(heldBack(objectOf(nominee.value)));
+      for (const Object& replica : replicasOf(nominee)) createNominee(heldBack(replica));
     }
     addCreation(objectOf(scene_.pod(parked)), steps_);
     if (parked == Moment::Earlier) createAll({scene_.node(Moment::Before, 0)});
@@ -91,9 +91,33 @@ class Stager {
     return manifest;
   }
 
+  std::vector<Object> replicasOf(const Item& item) {
+    if (!item.present.holdsIn(model_)) return {};
+    std::vector<Object> all;
+    for (const Value& one : spelling_.replicas(objectOf(item.value).manifest, item.multiplicity))
+      all.emplace_back(one);
+    return all;
+  }
+
   void createAll(const std::vector<Item>& objects) {
-    for (const Item& object : objects) {
-      if (object.present.holdsIn(model_)) addCreation(objectOf(object.value), steps_);
+    for (const Item& item : objects) {
+      const std::vector<Object> replicas = replicasOf(item);
+      for (const Object& object : replicas) {
+        addCreation(object, steps_);
+        if (object.is(Kind::Node)) nodeReplicas_[object.name.name] = replicas.size();
+        if (object.is(Kind::Pod)) repeatOnReplicasOfNode(object);
+      }
+    }
+  }
+
+  void repeatOnReplicasOfNode(const Object& pod) {
+    const Symbol node = pod.spec()["nodeName"].symbol();
+    for (std::size_t i = 1; i < nodeReplicas_[node]; ++i) {
+      const Symbol host = replicaName(node, i);
+      Value manifest = pod.manifest.with({"spec", "nodeName"}, host);
+      for (const Path& identity : {Path{"metadata", "name"}, Path{"metadata", "uid"}})
+        manifest = manifest.with(identity, manifest.at(identity).text() + "-on-" + host.text());
+      addCreation(Object(manifest), steps_);
     }
   }
 
@@ -110,7 +134,8 @@ class Stager {
     const Path path{"status", "nominatedNodeName"};
     const Object bare = nominee.with(path, {}).with({"metadata", "deletionTimestamp"}, {});
     addCreation(bare.status().size() == 0 ? bare.with({"status"}, {}) : bare, steps_);
-    steps_.emplace_back(Change::patch(nominee.name, Value().with(path, nominee.nominatedNode)));
+    if (!nominee.nominatedNode.empty())
+      steps_.emplace_back(Change::patch(nominee.name, Value().with(path, nominee.nominatedNode)));
     if (nominee.terminating) steps_.emplace_back(Change::terminate(nominee.name));
   }
 
@@ -181,6 +206,7 @@ class Stager {
   const Claim& claim_;
   const z3::model& model_;
   Spelling spelling_;
+  std::map<Symbol, std::size_t> nodeReplicas_;
   std::vector<ScenarioStep> steps_;
 };
 

@@ -44,6 +44,7 @@ class Strings {
   Formula contains(const Text& text, const Text& part) { return has(text, part, false); }
   Formula isInt(const Text& text);
   Amount toInt(const Text& text);
+  z3::expr termOf(const Text& text);
 
  private:
   friend class Spelling;
@@ -67,7 +68,6 @@ class Strings {
   class Refinement;
 
   bool refine(const z3::model& model);
-  z3::expr termOf(const Text& text);
   Formula has(const Text& text, const Text& part, bool atStart);
   const Parse& parse(const Text& text);
 

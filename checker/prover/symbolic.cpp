@@ -114,13 +114,18 @@ std::vector<Item> Values::chooseItems(const Formula& condition, const Sym& first
   std::vector<Item> items;
   for (const Item& item : first->items) {
     const Item* twin = twinIn(second, first, item);
-    items.push_back(twin == nullptr ? Item{condition & item.present, item.value, item.key}
-                                    : Item{prover::choose(condition, item.present, twin->present),
-                                           choose(condition, item.value, twin->value), item.key});
+    if (twin == nullptr) {
+      items.emplace_back(item).present = condition & item.present;
+      continue;
+    }
+    const Amount count =
+        prover::choose(condition, countOf(item.multiplicity), countOf(twin->multiplicity));
+    items.push_back({prover::choose(condition, item.present, twin->present),
+                     choose(condition, item.value, twin->value), item.key, count.term()});
   }
   for (const Item& item : second->items) {
     if (twinIn(first, second, item) == nullptr)
-      items.push_back({(!condition) & item.present, item.value, item.key});
+      items.emplace_back(item).present = (!condition) & item.present;
   }
   return items;
 }
@@ -163,7 +168,7 @@ Formula Values::listsAlike(const std::vector<Item>& left, const std::vector<Item
     row.back() &= !left[i].present;
     for (std::size_t j = right.size(); j-- > 0;) {
       const Formula& rest = below[j + 1];
-      const Formula paired = rest.is(false) ? rest : rest & alike(left[i].value, right[j].value);
+      const Formula paired = rest.is(false) ? rest : rest & alike(left[i].value, right[j].value) & equal(countOf(left[i].multiplicity), countOf(right[j].multiplicity));
       row[j] = prover::choose(left[i].present, prover::choose(right[j].present, paired, row[j + 1]),
                               below[j]);
     }

@@ -8,6 +8,7 @@
 #include <set>
 #include <vector>
 
+#include "checker/prover/multiplicity.hpp"
 #include "checker/prover/rounding.hpp"
 #include "checker/prover/strings.hpp"
 #include "model/type.hpp"
@@ -23,6 +24,7 @@ struct Item {
   Sym value;
   /// In a map. The keys of the items that are present differ.
   Sym key = {};
+  Term multiplicity = {};
 };
 
 /// What is not present has false, 0, "", and no item or field that is.
@@ -65,7 +67,7 @@ using LiteralKeys = std::map<std::string, std::set<Symbol>>;
 /// The operations that have to compare strings.
 class Values {
  public:
-  explicit Values(Theory& itsTheory) : theory(itsTheory), strings(itsTheory), rounding(itsTheory) {}
+  explicit Values(Theory& itsTheory) : theory(itsTheory), strings(itsTheory), rounding(itsTheory), multiplicities(itsTheory, strings) {}
 
   Sym choose(const Formula& condition, const Sym& first, const Sym& second);
   Sym lookUp(const Sym& map, const Text& key);
@@ -75,6 +77,7 @@ class Values {
   Theory& theory;
   Strings strings;
   Rounding rounding;
+  Multiplicities multiplicities;
   /// Those that were looked up so far.
   LiteralKeys literalKeys;
 

@@ -15,14 +15,15 @@ constexpr std::size_t stepsBetweenLooksAtTheClock = 4096;
 /// A shorter ladder mostly counts the terms of one pod, and is as much a condition as a count.
 constexpr std::size_t fewestRungsOfACount = 5;
 
-Amount total(Theory& theory, const std::vector<Item>& items, bool counting) {
+Amount total(Values& values, const std::vector<Item>& items, bool counting) {
   Amount sum;
   for (const Item& item : items) {
-    sum = sum + choose(item.present, counting ? Number::of(1) : item.value->amount, {});
+    const Amount each = counting ? Number::of(1) : item.value->amount;
+    sum = sum + choose(item.present, values.multiplicities.times(item.multiplicity, each), {});
     const std::vector<Formula> rungs = sum.rungs();
     for (const Formula& rung : rungs) {
       if (rungs.size() >= fewestRungsOfACount)
-        theory.counts.emplace(rung.term()->id(), rung.term());
+        values.theory.counts.emplace(rung.term()->id(), rung.term());
     }
   }
   return sum;
@@ -110,13 +111,13 @@ Sym Translator::translate(const Expr& expr) {
       return both([](const Sym& left, const Sym& right) {
         return ofAmount(left->amount + -right->amount);
       });
-    case Op::Size: return ofAmount(total(values_.theory, operand(0)->items, true));
+    case Op::Size: return ofAmount(total(values_, operand(0)->items, true));
     case Op::Ceil: return ofAmount(values_.rounding.ceiling(operand(0)->amount));
     case Op::Sum:
     case Op::Min:
     case Op::Max:
     case Op::Distinct:
-    case Op::Flatten: return reduce(expr.op, operand(0));
+    case Op::Flatten: return reduce(expr, operand(0));
     case Op::Named: return named(expr);
     case Op::Requests: {
       const Sym pod = operand(0);
@@ -190,7 +191,7 @@ Sym Translator::macro(const Expr& expr) {
   const Sym range = translate(expr.operands[0]);
   std::vector<Item> items = range->items;
   for (Item& item : items) {
-    item = {item.present, item.key ? item.key : item.value};
+    if (item.key) item.value = std::exchange(item.key, nullptr);
     locals_.push_back(item.value);
     const Sym result = translate(expr.operands[1]);
     locals_.pop_back();
@@ -253,20 +254,35 @@ Sym Translator::plus(const Sym& left, const Sym& right) {
   return madeFrom(left, madeFrom(right, listOf(std::move(items))));
 }
 
-Sym Translator::reduce(Op op, const Sym& list) {
-  if (op == Op::Sum) return ofAmount(total(values_.theory, list->items, false));
+Amount Translator::varietyOf(const Expr& distinct, const Item& item) {
+  Multiplicities& multiplicities = values_.multiplicities;
+  return item.value->shape == Shape::String
+             ? multiplicities.variety(item.multiplicity, item.value->text)
+             : multiplicities.variety(item.multiplicity, &distinct);
+}
+
+Sym Translator::reduce(const Expr& expr, const Sym& list) {
+  const Op op = expr.op;
+  if (op == Op::Sum) return ofAmount(total(values_, list->items, false));
   if (op == Op::Min || op == Op::Max) return ofAmount(extreme(list->items, op == Op::Max));
   std::vector<Item> items;
   for (const Item& item : list->items) {
     if (op == Op::Flatten) {
-      for (const Item& inner : item.value->items)
-        items.push_back({values_.theory.condition(item.present & inner.present), inner.value});
+      for (const Item& inner : item.value->items) {
+        items.push_back({values_.theory.condition(item.present & inner.present), inner.value, {},
+                         values_.multiplicities.product(item.multiplicity, inner.multiplicity)});
+      }
       continue;
     }
     Formula first = item.present;
     for (const Item& earlier : std::span(list->items.data(), &item))
       first &= !(earlier.present & values_.alike(earlier.value, item.value));
     items.push_back({values_.theory.condition(first), item.value});
+    if (!item.multiplicity) continue;
+    // The further values of its replicas are like no other, and pass the same tests as its own.
+    const Amount further = varietyOf(expr, item) + -Amount(Number::of(1));
+    items.push_back({item.present & further.atLeast(Number::of(1)), item.value, {},
+                     larger(further, Number::of(1)).term()});
   }
   Sym result = madeFrom(list, listOf(std::move(items)));
   for (const Item& item : list->items) {

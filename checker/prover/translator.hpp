@@ -27,7 +27,8 @@ struct LimitReached : std::exception {
   search::Stop stop;
 };
 
-/// By a comparison of a count with a number: whether the count can get far enough to decide it.
+/// By a comparison of a count with a number: whether the count can get far enough to decide it. A
+/// count over items that have multiplicities always can, and is not listed.
 using Thresholds = std::map<std::pair<const Expr*, Number>, bool>;
 
 class Translator {
@@ -66,7 +67,8 @@ class Translator {
   Sym call(const Expr& expr);
   Sym named(const Expr& expr);
   Sym plus(const Sym& left, const Sym& right);
-  Sym reduce(Op op, const Sym& list);
+  Sym reduce(const Expr& expr, const Sym& list);
+  Amount varietyOf(const Expr& distinct, const Item& item);
   void noteThreshold(const Expr& comparison, const Amount& count, const Amount& bound,
                      bool countIsLeft);
   Formula contains(const Sym& wanted, const Sym& within);

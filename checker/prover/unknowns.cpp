@@ -27,10 +27,11 @@ bool hasEntryBelow(const Entries& entries, const std::string& path) {
 }  // namespace
 
 Unknowns::Unknowns(Theory& theory, Values& values, const Bounds& bounds, LiteralKeys literalKeys,
-                   const search::Limits& limits)
+                   const search::Limits& limits, Rooms rooms)
     : theory_(theory),
       values_(values),
       bounds_(bounds),
+      rooms_(std::move(rooms)),
       literalKeys_(std::move(literalKeys)),
       translate_(values, Api::get().module(), null(), limits) {}
 
@@ -157,9 +158,15 @@ Sym Unknowns::makeItem(const Type& owner, Site site, const Formula& present, con
   return fresh(owner.element, site);
 }
 
+Term Unknowns::multiplicity(const Site& site, const Item& twin) {
+  const Term count = values_.multiplicities.variable(site.root->name + "." + site.path);
+  if (site.twin) tie(site, equal(countOf(count), countOf(twin.multiplicity)), true);
+  return count;
+}
+
 Sym Unknowns::makeList(const Type& type, const Site& site) {
-  const auto length =
-      static_cast<std::size_t>(site.enclosingLists == 0 ? bounds_.terms : bounds_.inner);
+  const Room room = roomFor(listAt(site.path, site.enclosingLists), bounds_, rooms_);
+  const auto length = static_cast<std::size_t>(room.size);
   // On the way to an aspect, the list itself cannot change.
   const bool fixed = site.twin && !site.stays;
   const Symbol key = Api::get().keyOf(*type.element);
@@ -173,38 +180,40 @@ Sym Unknowns::makeList(const Type& type, const Site& site) {
     for (const Item& earlier : items) {
       if (!key.empty()) theory_.assume(!values_.alike(field(earlier.value, key), field(item, key)));
     }
-    items.push_back({present, item});
+    const bool isFree = room.hasReplicas && !fixed;
+    items.push_back({present, item, {}, isFree ? multiplicity(site, twin) : twin.multiplicity});
   }
   return site.isItem ? withPresence(listOf(std::move(items)), true) : listOf(std::move(items));
 }
 
-const std::vector<Sym>& Unknowns::poolFor(const Type& element) {
-  std::vector<Sym>& pool = pools_[element.name];
+const std::vector<Item>& Unknowns::poolFor(const Type& element) {
+  std::vector<Item>& pool = pools_[element.name];
   if (!pool.empty()) return pool;
   Strings& strings = values_.strings;
-  for (const Symbol literal : literalKeys_[element.name]) pool.push_back(ofText(literal));
+  for (const Symbol literal : literalKeys_[element.name]) pool.push_back({true, null(), ofText(literal)});
   const bool resources = element.shape == Type::Shape::Quantity;
-  for (int i = 0; i < bounds_.keys; ++i) {
+  const Room room = roomFor(keysOf(element), bounds_, rooms_);
+  for (int i = 0; i < room.size; ++i) {
     const Text key = strings.variable("key", resources ? "example.com/r" : "key-");
     theory_.assume(!strings.isEmpty(key));
-    for (const Sym& other : pool) theory_.assume(!strings.equal(key, other->text));
+    for (const Item& other : pool) theory_.assume(!strings.equal(key, other.key->text));
     theory_.wish(Wish::Plain,
                  resources && i == 0 ? strings.equal(key, Symbol("cpu")) : strings.isFree(key));
-    pool.push_back(ofText(key));
+    pool.push_back({true, null(), ofText(key), room.hasReplicas ? values_.multiplicities.variable("key") : Term()});
   }
   return pool;
 }
 
 Sym Unknowns::makeMap(const Type& type, const Site& site) {
   std::vector<Item> items;
-  for (const Sym& key : poolFor(*type.element)) {
+  for (const auto& [always, none, key, replicas] : poolFor(*type.element)) {
     Item twin{false, site.twin ? null() : nullptr};
     if (site.twin) {
       const auto at = std::ranges::find(site.twin->items, key, &Item::key);
       if (at != site.twin->items.end()) twin = *at;
     }
     const Formula present = presence(site, site.owned, twin.present);
-    items.push_back({present, makeItem(type, site, present, twin), key});
+    items.push_back({present, makeItem(type, site, present, twin), key, replicas});
   }
   const Sym& map = maps_.emplace_back(mapOf(std::move(items), type.element));
   return site.isItem ? withPresence(map, true) : map;
@@ -233,9 +242,9 @@ Sym Unknowns::makeStruct(const TypePtr& type, const Site& site) {
 
 Formula Unknowns::changesOnlyAStrangeKey(const Aspect& aspect) {
   if (aspect.after->shape != Symbolic::Shape::Map) return false;
-  const Sym& strange = poolFor(*aspect.after->type).back();
+  const Sym& strange = poolFor(*aspect.after->type).back().key;
   Formula only = values_.strings.isUnique(strange->text);
-  for (const Sym& key : poolFor(*aspect.after->type)) {
+  for (const auto& [always, none, key, replicas] : poolFor(*aspect.after->type)) {
     const Sym before = values_.lookUp(aspect.before, key->text);
     const Sym after = values_.lookUp(aspect.after, key->text);
     if (key != strange) only &= iff(before->present, after->present) & values_.alike(before, after);
@@ -297,8 +306,10 @@ Value concrete(const Sym& value, const z3::model& model, Spelling& spelling, con
   for (const Item& item : value->items) {
     if (!item.present.holdsIn(model)) continue;
     const Symbol key = item.key ? spelling.of(item.key->text) : Symbol();
-    items.push_back(concrete(item.value, model, spelling, type ? type->element : nullptr));
-    entries.emplace_back(key, items.back());
+    const Value first = concrete(item.value, model, spelling, type ? type->element : nullptr);
+    const std::vector<Value> replicas = spelling.replicas(first, item.multiplicity);
+    for (std::size_t i = 0; i < replicas.size(); ++i)
+      entries.emplace_back(replicaName(key, i), items.emplace_back(replicas[i]));
   }
   return value->shape == Form::List ? Value::list(std::move(items))
                                     : Value::record(std::move(entries));

@@ -26,9 +26,10 @@ struct Aspect {
 
 class Unknowns {
  public:
-  /// Each pool of keys has these literals, and `bounds.keys` unknown ones.
+  /// Each pool of keys has these literals, and `bounds.keys` unknown ones. `rooms` has the
+  /// lists and the pools that get more than the bounds give them.
   Unknowns(Theory& theory, Values& values, const Bounds& bounds, LiteralKeys literalKeys,
-           const search::Limits& limits);
+           const search::Limits& limits, Rooms rooms = {});
 
   /// A struct that matters only if `live` holds. In a built-in kind, spec and status are there.
   Sym make(const TypePtr& type, const std::string& name, const Formula& live, Presets presets = {});
@@ -82,18 +83,21 @@ class Unknowns {
   Sym makeStruct(const TypePtr& type, const Site& site);
   Formula presence(const Site& site, const Formula& needs, const Formula& twin);
   void tie(const Site& site, const Formula& same, const Formula& plain);
-  const std::vector<Sym>& poolFor(const Type& element);
+  Term multiplicity(const Site& site, const Item& twin);
+  /// Each key with its multiplicity, which all the maps share.
+  const std::vector<Item>& poolFor(const Type& element);
   bool applyRules();
 
   Theory& theory_;
   Values& values_;
   Bounds bounds_;
+  Rooms rooms_;
   LiteralKeys literalKeys_;
   Translator translate_;
   std::deque<Root> roots_;
   std::deque<Made> structs_;
   std::vector<Sym> maps_;
-  std::map<std::string, std::vector<Sym>> pools_;
+  std::map<std::string, std::vector<Item>> pools_;
   std::map<std::string, Aspect> aspects_;
   /// The object that is updated, and its revision.
   std::vector<Sym> update_;

@@ -1,0 +1,17 @@
+// How large a cluster the text of a plugin can ask for. This is the count of Skolem constants that
+// gives a small-model bound: an `exists` that holds, or an `all` that fails, takes one item of its
+// collection as a witness; a conjunction takes the witnesses of both sides, and a disjunction those
+// of the side that takes more. A lookup takes the key or the object that it names. A `size` or a
+// `sum` takes one witness, whose multiplicity then supplies any number.
+#pragma once
+
+#include "checker/prover/bounds.hpp"
+#include "reference/program.hpp"
+
+namespace schedcheck::prover {
+
+/// The room that it takes for the rules to reject before a change and to accept after it, while no
+/// hint queues the pod. A collection that the text does not look into is left out.
+Rooms demandOf(const Program& program, bool hasFixedArguments);
+
+}  // namespace schedcheck::prover
