@@ -75,7 +75,8 @@ std::vector<Inquiry> inquiriesFor(const Case& one, const ProveOptions& options) 
   const auto first = prover::Obligations::build(script, subject, options.limits);
   script.literalKeys = first->scene.script().literalKeys;
   prover::Bounds largest = options.bounds;
-  largest.nominees = roomFor(prover::nominatedPods(), largest, std::exchange(script.rooms, {})).size;
+  largest.nominees =
+      roomFor(prover::nominatedPods(), largest, std::exchange(script.rooms, {})).size;
   std::set<Kind> kinds = first->scene.kindsRead();
   for (const Registration& entry : subject.program().registrations) {
     if (entry.hasFunction && entry.event.scope != Scope::Wildcard) kinds.insert(entry.event.kind);
@@ -121,6 +122,17 @@ std::string fileNameFor(std::string name) {
   return name;
 }
 
+/// The rooms with their multiplicities and no further items; empty if that makes none smaller.
+prover::Rooms replicasAlone(const prover::Rooms& rooms, const prover::Bounds& bounds) {
+  prover::Rooms smaller;
+  bool isSmaller = false;
+  for (const auto& [collection, room] : rooms) {
+    isSmaller |= room.size > bounds.*collection.info().value;
+    if (room.hasReplicas) smaller[collection].hasReplicas = true;
+  }
+  return isSmaller ? smaller : prover::Rooms();
+}
+
 prover::QuerySink sinkFor(const std::string& prefix, const ProveOptions& options) {
   if (!options.onQuery) return nullptr;
   return [prefix, &options](const std::string& name, const std::string& script) {
@@ -140,21 +152,22 @@ ProveReport prove(const ProveOptions& options) {
   std::vector<Case> cases = casesFor(options, setups);
   search::forEachInParallel(cases.size(), options.threads, [&](std::size_t i) {
     const Subject& subject = cases[i].subject;
-    if (subject.isUsers)
-      cases[i].demand = prover::demandOf(subject.program(), subject.hasFixedArguments);
     try {
+      if (subject.isUsers)
+        cases[i].demand =
+            prover::demandOf(subject.program(), subject.hasFixedArguments, options.limits);
       cases[i].inquiries = inquiriesFor(cases[i], options);
     } catch (const prover::LimitReached& reached) {
       cases[i].inquiries = {{.script = {}, .unsettled = {{"any change", limitText(reached.stop)}}}};
     }
   });
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
-    inquireBriefly(inquiry, smallerThan(options.bounds), one.subject, options.limits);
+    inquireBriefly(inquiry, smallerThan(options.bounds), {}, one.subject, options.limits);
   });
   // Where there is one finding there are often more, and a small scene is the place to find them.
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
     if (inquiry.isRefuted && !options.failFast)
-      inquireBriefly(inquiry, smallerThan(options.bounds, true), one.subject, options.limits);
+      inquireBriefly(inquiry, smallerThan(options.bounds, true), {}, one.subject, options.limits);
   });
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
     if (inquiry.isRefuted && options.failFast) {
@@ -163,10 +176,17 @@ ProveReport prove(const ProveOptions& options) {
     }
     inquireFully(inquiry, {}, one.subject, options.limits, sinkFor(one.name, options));
   });
+  // Most thresholds take only the multiplicities, and no further items.
+  playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
+    const prover::Rooms rooms = replicasAlone(roomsBeyond(one, options.bounds), options.bounds);
+    if (rooms.empty() || inquiry.isRefuted) return;
+    inquireBriefly(inquiry, options.bounds, rooms, one.subject, options.limits);
+  });
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
     const prover::Rooms rooms = roomsBeyond(one, options.bounds);
     if (rooms.empty() || inquiry.isRefuted) return;
-    inquireFully(inquiry, rooms, one.subject, options.limits, sinkFor(one.name + " raised", options));
+    inquireFully(inquiry, rooms, one.subject, options.limits,
+                 sinkFor(one.name + " raised", options));
   });
 
   ProveReport report;

@@ -4,6 +4,7 @@
 #include <z3++.h>
 
 #include <mutex>
+#include <regex>
 
 #include "checker/search/parallel.hpp"
 #include "checker/testing.hpp"
@@ -271,21 +272,119 @@ events: [{resource: Node, actions: [Add, UpdateNodeLabel], queue: "new.metadata.
             Conclusion::Holds);
 }
 
-TEST(Prove, AsksForLargerBoundsWhenARuleOrAThresholdIsOutOfTheirReach) {
-  for (const auto& [rules, caveat] : std::map<std::string, std::string>{
-           {"{reject: \"size(nodes) > 3 || !('a' in node.metadata.labels)\"}", "compared with 3"},
-           {"{reject: \"!('a' in node.metadata.labels)\"}, {name: many, reject: "
-            "'size(nodes) > size(pod.spec.containers) + size(pod.spec.containers) + 1'}",
-            "'many' never applies"}}) {
-    ProveOptions options = optionsOn(Release::named(idealRelease));
-    options.plugins = {pluginFile(
-        "Mine", "filter: [" + rules + "]\nevents: [{resource: Node, actions: [Add, Update]}]")};
-    const ProveReport small = prove(options);
-    EXPECT_THAT(small.caveats, ElementsAre(HasSubstr(caveat)));
-    EXPECT_EQ(small.proofs.at(0).outcome, Unknown);
-    options.bounds.nodes = 4;
-    EXPECT_THAT(kindsOf(prove(options).findings), ElementsAre(testing::EndsWith("/Node deleted")));
+TEST(Prove, RaisesTheBoundsForAThresholdBeyondThem) {
+  for (const char* condition :
+       {"size(nodes) > 3", "size(nodes) > size(pod.spec.containers + pod.spec.containers) + 1"}) {
+    const ProveReport report =
+        proveBody(std::string("filter: [{reject: \"!('a' in node.metadata.labels)\"}, {reject: ") +
+                      condition + "}]\nevents: [{resource: Node, actions: [Add, Update]}]",
+                  idealRelease);
+    EXPECT_THAT(kindsOf(report.findings), ElementsAre("no-lost-wakeup/Mine/rule-2/Node deleted"));
   }
+}
+
+TEST(Prove, IsUnknownOfARuleThatNeverApplies) {
+  EXPECT_THAT(proveBody(R"yaml(
+filter: [{reject: "'a' in node.metadata.labels"}, {name: never, reject: size(nodes) < 1}]
+events: [{resource: Node, actions: [Add, Update]}])yaml")
+                  .caveats,
+              ElementsAre(HasSubstr("'never' never applies")));
+}
+
+TEST(Prove, IsUnknownOfAnInTreePluginWhoseConfiguredThresholdIsBeyondTheBounds) {
+  ProveOptions options = optionsOn(Release::named(idealRelease), {"PodTopologySpread"});
+  options.bounds = {2, 1, 0, 1, 1, 1, 1, 1};
+  options.config = configOf(carried(yaml(R"yaml(
+profiles:
+  - pluginConfig:
+      - name: PodTopologySpread
+        args:
+          defaultingType: List
+          defaultConstraints: [{maxSkew: 9, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}])yaml")));
+  EXPECT_THAT(prove(options).caveats, ElementsAre(HasSubstr("compared with 9")));
+}
+
+TEST(Prove, TriesANominationThatBeginsBesideAnother) {
+  ProveOptions options = optionsOn(Release::named(idealRelease));
+  options.plugins = {pluginFile("Mine", R"yaml(
+filter: [{reject: size(podsOn(node)) == 1}]
+events: [{resource: Node, actions: [Add]}, {resource: Pod, actions: [All]}])yaml")};
+  options.bounds.nominees = 2;
+  const ProveReport report = prove(options);
+  ASSERT_THAT(report.notes, testing::SizeIs(1));
+  EXPECT_THAT(report.notes[0].excuse, HasSubstr("nominated pod"));
+}
+
+/// The plugins of testdata/planted.yaml, which explains their notation.
+class Planted : public testing::Test {
+ protected:
+  ProveOptions optionsFor(const Document& text, bool isFaulty,
+                          const std::string& release = idealRelease) const {
+    ProveOptions options = optionsOn(Release::named(release));
+    const std::string body =
+        std::regex_replace(text.text(), std::regex("<<(.*?) ~ (.*?)>>"), isFaulty ? "$2" : "$1");
+    options.plugins = {pluginFile("Mine", file_["kinds"].text() + body)};
+    options.threads = 1;
+    options.failFast = true;
+    return options;
+  }
+
+  void expectEach(const std::string& group, Proof::Outcome ofFault,
+                  const std::string& release = idealRelease) const {
+    const auto texts = file_[group].map();
+    ASSERT_THAT(texts, Not(IsEmpty()));
+    search::forEachInParallel(2 * texts.size(), 2, [&](std::size_t i) {
+      const bool isFaulty = i % 2 == 1;
+      const ProveReport report = prove(optionsFor(texts[i / 2], isFaulty, release));
+      EXPECT_EQ(report.proofs.at(0).outcome, isFaulty ? ofFault : Proved) << texts[i / 2].key;
+      expectReplayFails(Release::named(release), report);
+    });
+  }
+
+  Document file_ = readDocuments("checker/prover/testdata/planted.yaml").at(0);
+};
+
+TEST_F(Planted, FaultsBehindACountAreRefutedAndTheirRepairsProved) {
+  expectEach("counts", Refuted);
+}
+
+TEST_F(Planted, FaultsThatTakeManyDifferentItemsAreRefutedAndTheirRepairsProved) {
+  expectEach("witnesses", Refuted);
+}
+
+TEST_F(Planted, FaultsOverAnyFieldAreRefutedAndTheirRepairsProved) {
+  expectEach("fields", Refuted);
+  expectEach("statuses", Refuted, defaultRelease);
+}
+
+TEST_F(Planted, FaultsThatNoScenarioShowsAreUnknownAndTheirRepairsProved) {
+  expectEach("unstaged", Unknown);
+}
+
+TEST_F(Planted, AFaultIsUnknownWhereABoundOfOneMakesAllTheSameAsExists) {
+  using prover::Bounds;
+  for (const auto& [name, bound, flag] :
+       {std::tuple{"all for exists", &Bounds::inner, "--inner 1"},
+        {"three taints between rule and hint", &Bounds::terms, "--terms 1"},
+        {"four roles on a node", &Bounds::pods, "--pods 1"},
+        {"three named objects", &Bounds::objects, "--objects 1"},
+        {"three namespaces", &Bounds::namespaces, "--namespaces 1"},
+        {"three keys by their values", &Bounds::keys, "--keys 1"}}) {
+    ProveOptions options = optionsFor(file_["witnesses"][name], true);
+    options.bounds.*bound = 1;
+    const ProveReport report = prove(options);
+    EXPECT_EQ(report.proofs.at(0).outcome, Unknown) << name;
+    EXPECT_THAT(report.caveats, Contains(HasSubstr(std::string(flag) + " is too small")));
+  }
+}
+
+TEST(Prove, IsUnknownOfATextThatAsksForMoreItemsThanAProofCanHave) {
+  std::vector<std::string> keys;
+  for (int i = 0; i < 40; ++i) keys.push_back("'k" + std::to_string(i) + "'");
+  EXPECT_THAT(proveBody("filter: [{reject: \"node.spec.unschedulable || [" + join(keys) +
+                        "].all(k, node.spec.taints.exists(t, t.key == k))\"}]")
+                  .caveats,
+              ElementsAre(HasSubstr("40 items of spec.taints")));
 }
 
 TEST(Prove, MissesNoKindOfChangeAndAssumesNothingOfACustomKind) {
@@ -338,7 +437,7 @@ TEST(Prove, IsUnknownAtALimitOrWhenNothingIsExercised) {
 
   EXPECT_EQ(prove(optionsOn(Release::named(idealRelease), {"NodeName"})).conclusion,
             Conclusion::Inconclusive);
-  EXPECT_EQ(proveBody("filter: [{reject: size(nodes) > 9}]\nevents: []").proofs.at(0).outcome,
+  EXPECT_EQ(proveBody("filter: [{reject: size(nodes) < 1}]\nevents: []").proofs.at(0).outcome,
             Unknown);
   EXPECT_THAT(proveBody(R"yaml(
 filter:

@@ -67,12 +67,14 @@ std::vector<std::string> unmetDemand(const Case& one, const Bounds& bounds) {
     if (stated < (collection == nominatedPods() ? 1 : 2))
       tooSmall[fmt::format("--{} {}", collection.bound, stated)].push_back(collection.name);
     if (room.size > largestRoom) {
-      reasons.push_back(fmt::format("its text can tell {} items of {} apart, and a proof has {} at most",
-                                    room.size, collection.name, largestRoom));
+      reasons.push_back(
+          fmt::format("its text can tell {} items of {} apart, and a proof has {} at most",
+                      room.size, collection.name, largestRoom));
     }
   }
   for (const auto& [flag, names] : tooSmall)
-    reasons.push_back(flag + " is too small to tell all from some in " + join(names) + "; raise it");
+    reasons.push_back(flag + " is too small to tell all from some in " + join(names) +
+                      "; raise it");
   return reasons;
 }
 

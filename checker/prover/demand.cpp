@@ -5,6 +5,8 @@
 #include <ranges>
 #include <set>
 
+#include "checker/prover/translator.hpp"
+
 namespace schedcheck::prover {
 namespace {
 
@@ -38,6 +40,8 @@ struct Outline {
   bool isLiteral = false;
   /// It is the name of an object of this collection, or a key of it.
   std::optional<Collection> names = {};
+  /// Set for a quantity or a sum of quantities: the collections that it is a sum over.
+  std::optional<std::set<Collection>> quantity = {};
   /// Of a map, where its keys are from.
   std::vector<Collection> pools = {};
   /// Of a struct, the field; of a map, the value under any key.
@@ -72,18 +76,22 @@ bool asksForAny(Op comparison, const Expr& literal) {
 
 class DemandFinder {
  public:
-  DemandFinder(const Program& program, bool hasFixedArguments)
+  DemandFinder(const Program& program, bool hasFixedArguments, const search::Limits& limits)
       : program_(program),
+        limits_(limits),
         arguments_(hasFixedArguments ? given(program.arguments)
                                      : stored(program.argumentType, {fresh()})) {}
 
+  /// A second run knows from the first how many items a condition on all of them is about.
   Rooms run() {
     const std::array pods{object(Kind::Pod), object(Kind::Pod)};
     const std::array nodes{object(Kind::Node), object(Kind::Node)};
-    Witnesses all = verdict({pods[0]}, nodes[0]).ifTrue;
-    all = all + verdict({pods[1]}, nodes[1]).ifFalse;
+    lookUps_.clear();
+    const Witnesses rejected = verdict({pods[0]}, nodes[0]).ifTrue;
+    const Witnesses accepted = verdict({pods[1]}, nodes[1]).ifFalse;
+    Witnesses valid;
     for (const auto& [message, invalid] : program_.invalidArguments)
-      all = all + walk(invalid, {pods[1]})->ifFalse;
+      valid = valid + walk(invalid, {pods[1]})->ifFalse;
     Witnesses ofHints;
     for (const auto& [kind, hints] : hintsByKind()) {
       const auto revisions = kind == Kind::Node ? nodes : std::array{object(kind), object(kind)};
@@ -92,7 +100,11 @@ class DemandFinder {
         silent = silent + walk(*hint, {pods[1], {revisions[0], revisions[1]}})->ifFalse;
       ofHints = oneOf(ofHints, silent);
     }
-    return roomsFor(all + ofHints + lookUps_);
+    for (const Witnesses& part : {rejected, accepted, valid, ofHints}) {
+      for (const auto& [collection, some] : part)
+        widths_[collection] = std::max(widths_[collection], some.size());
+    }
+    return roomsFor(rejected + accepted + valid + ofHints + lookUps_);
   }
 
  private:
@@ -129,15 +141,20 @@ class DemandFinder {
     for (const auto& [collection, some] : all) {
       // The object that changes, and the node in question, need not be among the witnesses.
       const int others = collection == objectsOf(Kind::Node) ? 2 : collection.hasObjects() ? 1 : 0;
-      // Once containers can be told apart, `requests` is a sum that may need many of them.
-      const bool isSummed = readsRequests_ && (collection.name == "spec.containers" ||
-                                               collection.name == "spec.initContainers");
+      const bool isSummed = summed_.contains(collection) ||
+                            (readsRequests_ && (collection.name == "spec.containers" ||
+                                                collection.name == "spec.initContainers"));
       if (!some.empty()) {
-        rooms[collection] = {static_cast<int>(some.size()) + others,
-                             isSummed || counted_.contains(collection)};
+        rooms[collection] = {
+            static_cast<int>(some.size()) + others,
+            counted_.contains(collection) || (isSummed && tested_.contains(collection))};
       }
     }
     return rooms;
+  }
+
+  void checkLimits() const {
+    if (limits_.isLate()) throw LimitReached(search::Stop::TimeLimit);
   }
 
   int fresh() { return ++made_; }
@@ -165,6 +182,35 @@ class DemandFinder {
   Witnesses anyValue(const OutlinePtr& value) { return oneOf(value->ifTrue, value->ifFalse); }
 
   OutlinePtr scalar(int id, const Witnesses& needs) { return shared({id, needs, needs}); }
+
+  /// What `work` gives in a loop, in the turn of this member.
+  template <class Work>
+  auto within(const Member& member, const Work& work) {
+    const std::size_t before = loops_.size();
+    std::ranges::copy(member.origins, std::back_inserter(loops_));
+    auto result = work(member.value);
+    loops_.resize(before);
+    return result;
+  }
+
+  /// Notes that the value is put to another use than a sum, which can limit what an item carries.
+  void test(const OutlinePtr& value) {
+    if (!value->quantity) return;
+    tested_.insert(loops_.begin(), loops_.end());
+    if (std::ranges::any_of(loops_, &Collection::hasObjects))
+      tested_.insert(value->quantity->begin(), value->quantity->end());
+  }
+
+  /// Of a sum of the values, or of a choice between them.
+  std::optional<std::set<Collection>> quantityOf(const std::vector<OutlinePtr>& values) {
+    if (std::ranges::any_of(values, [](const OutlinePtr& one) { return !one->quantity; })) {
+      for (const OutlinePtr& value : values) test(value);
+      return std::nullopt;
+    }
+    std::set<Collection> all;
+    for (const OutlinePtr& one : values) all.insert(one->quantity->begin(), one->quantity->end());
+    return all;
+  }
 
   OutlinePtr partOf(const OutlinePtr& owner, Symbol name) {
     return taking(owner->part ? owner->part(name) : scalar(0, {}), owner->ifTrue);
@@ -209,7 +255,8 @@ class DemandFinder {
     } else if (type->shape == Type::Shape::Map) {
       const Collection pool = keysOf(*type->element);
       outline.pools = {pool};
-      outline.members = anyMemberOf(pool, [=](int id) { return shared({.id = id, .names = pool}); });
+      outline.members =
+          anyMemberOf(pool, [=](int id) { return shared({.id = id, .names = pool}); });
       outline.part = [=, this](Symbol /*key*/) {
         return stored(type->element, {fresh(), spot.path, spot.enclosingLists});
       };
@@ -219,6 +266,8 @@ class DemandFinder {
                                           spot.path + (spot.path.empty() ? "" : ".") + name.text(),
                                           spot.enclosingLists, spot.kind});
       };
+    } else if (type->shape == Type::Shape::Quantity) {
+      outline.quantity.emplace();
     } else if (spot.kind && spot.path == "metadata.name") {
       outline.names = objectsOf(*spot.kind);
     } else if (spot.kind && spot.path == "metadata.namespace") {
@@ -249,6 +298,7 @@ class DemandFinder {
     Outline outline{id, needs + first->ifTrue + second->ifTrue,
                     needs + first->ifFalse + second->ifFalse,
                     first->isLiteral && second->isLiteral};
+    outline.quantity = quantityOf({first, second});
     outline.pools = first->pools;
     std::ranges::copy(second->pools, std::back_inserter(outline.pools));
     if (first->part || second->part) {
@@ -276,15 +326,33 @@ class DemandFinder {
     return shared(std::move(outline));
   }
 
-  /// Whether some member passes the test.
+  /// What a condition on all the items takes beyond what it takes for one. `since` is the last
+  /// number that was given out before that item, so later ones depend on it.
+  Witnesses forOtherItems(const Member& member, const Witnesses& forOne, int since) {
+    std::size_t width = 1;
+    for (const Collection& origin : member.origins) width = std::max(width, widths_[origin]);
+    Witnesses more;
+    for (const auto& [collection, some] : width > 1 ? forOne + lookUps_ : Witnesses()) {
+      if (std::ranges::count(member.origins, collection) > 0) continue;
+      const auto each =
+          static_cast<std::size_t>(std::distance(some.upper_bound(since), some.end()));
+      for (std::size_t i = 0; i < each * (width - 1); ++i) more[collection].insert(fresh());
+      checkLimits();
+    }
+    return more;
+  }
+
+  /// Whether some member meets the condition.
   Outline some(int id, const OutlinePtr& range,
-               const std::function<Outline(const OutlinePtr&)>& test) {
+               const std::function<Outline(const OutlinePtr&)>& condition) {
     Witnesses found;
     Witnesses none;
     for (const Member& member : membersOf(range)) {
-      const Outline passes = test(member.value);
+      const int since = made_;
+      const Outline passes = within(member, condition);
       found = oneOf(found, member.ifPresent + passes.ifTrue);
-      none = none + oneOf(member.ifAbsent, passes.ifFalse);
+      none = none +
+             oneOf(member.ifAbsent, passes.ifFalse + forOtherItems(member, passes.ifFalse, since));
     }
     return {id, range->ifTrue + found, range->ifTrue + none};
   }
@@ -303,8 +371,37 @@ class DemandFinder {
     for (const Member& member : membersOf(list)) {
       all = all + oneOf(member.ifPresent + anyValue(member.value), member.ifAbsent);
       if (counts) counted_.insert(member.origins.begin(), member.origins.end());
+      within(member, [&](const OutlinePtr& value) {
+        test(value);
+        return value;
+      });
     }
     return all;
+  }
+
+  OutlinePtr sum(int id, const OutlinePtr& list) {
+    Witnesses needs = list->ifTrue;
+    std::vector<OutlinePtr> summands;
+    std::set<Collection> origins;
+    for (const Member& member : membersOf(list)) {
+      needs = needs + oneOf(member.ifPresent + member.value->ifTrue, member.ifAbsent);
+      summands.push_back(member.value);
+      origins.insert(member.origins.begin(), member.origins.end());
+    }
+    Outline outline{.id = id, .ifTrue = needs, .ifFalse = needs, .quantity = quantityOf(summands)};
+    (outline.quantity ? summed_ : counted_).insert(origins.begin(), origins.end());
+    if (outline.quantity) outline.quantity->merge(origins);
+    return shared(std::move(outline));
+  }
+
+  OutlinePtr arithmetic(int id, Op op, const std::vector<OutlinePtr>& operands) {
+    Outline outline = *scalar(id, operands.front()->ifTrue + operands.back()->ifTrue);
+    if (op == Op::Plus || op == Op::Ceil) {
+      outline.quantity = quantityOf(operands);
+    } else {
+      for (const OutlinePtr& operand : operands) test(operand);
+    }
+    return shared(std::move(outline));
   }
 
   /// What it takes for a list to equal one that has so many items.
@@ -323,6 +420,8 @@ class DemandFinder {
       const Witnesses differ = gather(left, false);
       return {id, same + match(right, left), differ + gather(right, false)};
     }
+    test(left);
+    test(right);
     Witnesses needs = anyValue(left);
     needs = needs + anyValue(right);
     // A node that a pod is compared with is one that is there already.
@@ -342,7 +441,7 @@ class DemandFinder {
     }
     const OutlinePtr left = walk(expr.operands[0], frame);
     const OutlinePtr right = walk(expr.operands[1], frame);
-    if (!isEquality) return scalar(id, left->ifTrue + right->ifTrue);
+    if (!isEquality) return arithmetic(id, expr.op, {left, right});
     const Outline same = equality(id, left, right);
     return shared(expr.op == Op::Equal ? same : negated(same));
   }
@@ -382,7 +481,7 @@ class DemandFinder {
     list.members = [=, this, maps = expr.op == Op::Map] {
       std::vector<Member> all = membersOf(range);
       for (Member& member : all) {
-        const OutlinePtr result = body(member.value);
+        const OutlinePtr result = within(member, body);
         if (maps) {
           member.value = result;
         } else {
@@ -431,6 +530,7 @@ class DemandFinder {
     for (const Expr& operand : expr.operands)
       parts.push_back(operands.emplace_back(walk(operand, frame))->id);
     if (expr.op != Op::Function) return apply(expr, idOf("", parts), operands, frame);
+    checkLimits();
     parts.push_back(frame.pod->id);
     OutlinePtr& result = calls_[idOf("", parts)];
     if (!result) result = walk(program_.module.function(expr.index).body, {frame.pod, operands});
@@ -462,11 +562,13 @@ class DemandFinder {
       case Op::In:
         if (!last->pools.empty()) return scalar(id, index(last, first, id)->ifTrue);
         return taking(
-            shared(some(id, last, [&](const OutlinePtr& item) { return equality(0, first, item); })),
+            shared(
+                some(id, last, [&](const OutlinePtr& item) { return equality(0, first, item); })),
             first->members ? first->ifTrue : Witnesses());
-      case Op::Has: return first->members ? shared(hasMember(id, first)) : scalar(id, first->ifTrue);
-      case Op::Size:
-      case Op::Sum: return scalar(id, gather(first, true));
+      case Op::Has:
+        return first->members ? shared(hasMember(id, first)) : scalar(id, first->ifTrue);
+      case Op::Size: return scalar(id, gather(first, true));
+      case Op::Sum: return sum(id, first);
       case Op::Min:
       case Op::Max: return scalar(id, gather(first, false));
       case Op::Distinct: return first;
@@ -476,7 +578,7 @@ class DemandFinder {
         return taking(stored(Type::mapOf(Type::of(Type::Shape::Quantity)), {id}), first->ifTrue);
       default:
         return first->members || last->members ? either(id, {}, first, last)
-                                               : scalar(id, first->ifTrue + last->ifTrue);
+                                               : arithmetic(id, expr.op, operands);
     }
   }
 
@@ -513,20 +615,30 @@ class DemandFinder {
   }
 
   const Program& program_;
+  const search::Limits& limits_;
   int made_ = 0;
   std::map<std::pair<std::string, std::vector<int>>, int> ids_;
   std::map<int, OutlinePtr> calls_;
   /// What is looked up by a key or by a name is needed however the conditions come out.
   Witnesses lookUps_;
+  /// Those that are counted, whose quantities are summed, and whose quantities are tested.
   std::set<Collection> counted_;
+  std::set<Collection> summed_;
+  std::set<Collection> tested_;
+  /// Those that the walk is going through.
+  std::vector<Collection> loops_;
+  /// The most witnesses that a collection gives to one verdict, or to the hints.
+  std::map<Collection, std::size_t> widths_;
   bool readsRequests_ = false;
   OutlinePtr arguments_;
 };
 
 }  // namespace
 
-Rooms demandOf(const Program& program, bool hasFixedArguments) {
-  return DemandFinder(program, hasFixedArguments).run();
+Rooms demandOf(const Program& program, bool hasFixedArguments, const search::Limits& limits) {
+  DemandFinder finder(program, hasFixedArguments, limits);
+  finder.run();
+  return finder.run();
 }
 
 }  // namespace schedcheck::prover

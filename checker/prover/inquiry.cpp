@@ -12,6 +12,7 @@ namespace {
 
 /// The most for a query on which no proof can depend any more.
 constexpr Effort modestEffort = 4'000'000;
+constexpr Effort adviceEffort = 500'000;
 
 class Round {
  public:
@@ -41,7 +42,7 @@ class Round {
     if (!claims.empty() && settle(scene_.change().text(), claims).arises && !inquiry_.isRefuted) {
       for (std::size_t i = 0; i < obligations_->helps.size(); ++i) {
         if (inquiry_.helpful.contains(i)) continue;
-        const Answer answer = arises(claims, obligations_->helps[i]);
+        const Answer answer = advises(claims, obligations_->helps[i]);
         if (answer == Answer::Possible || (answer == Answer::Unknown && isFinal_))
           inquiry_.helpful.insert(i);
       }
@@ -76,6 +77,18 @@ class Round {
       if (answer == Answer::Unknown) all = answer;
     }
     return all;
+  }
+
+  /// The same, where no verdict depends on the answer. In a scene beyond the bounds it is dear, so
+  /// what is not soon ruled out there counts as possible.
+  Answer advises(const std::vector<Claim>& claims, const Formula& given) {
+    if (!isFinal_ || scene_.script().rooms.empty()) return arises(claims, given);
+    Formula any;
+    for (const Claim& claim : claims) any |= given & claim.premise;
+    if (any.is(false)) return Answer::Impossible;
+    ++inquiry_.queries;
+    const Answer answer = solver_.attempt({any}, limits_, adviceEffort);
+    return answer == Answer::Unknown && !limits_.isLate() ? Answer::Possible : answer;
   }
 
   const Ruling& rulingOf(const Claim& claim) {
@@ -153,11 +166,12 @@ class Round {
                              isExhausted && seen.empty() ? Answer::Impossible : Answer::Unknown));
     }
     if (!obligation.arises && answered) {
-      const Answer answer = arises(claims, true);
+      const Answer answer = advises(claims, true);
       obligation.arises = answer == Answer::Possible;
       answered = answer != Answer::Unknown;
     }
-    obligation.isMet = isFinal_ && answered && seen.empty();
+    obligation.isMet =
+        (isFinal_ ? answered : obligation.isMet && obligation.unshown.empty()) && seen.empty();
     if (isFinal_ && !answered && seen.empty()) giveUp(name);
     return obligation;
   }
@@ -245,15 +259,16 @@ Bounds smallerThan(const Bounds& bounds, bool withLongLists) {
   return small;
 }
 
-void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Subject& subject,
-                    const search::Limits& limits) {
+void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Rooms& rooms,
+                    const Subject& subject, const search::Limits& limits) {
   Script script = inquiry.script;
   script.bounds = bounds;
+  script.rooms = rooms;
   play(inquiry, script, subject, limits, false, {});
 }
 
-void inquireFully(Inquiry& inquiry, const Rooms& rooms, const Subject& subject, const search::Limits& limits,
-                  const QuerySink& sink) {
+void inquireFully(Inquiry& inquiry, const Rooms& rooms, const Subject& subject,
+                  const search::Limits& limits, const QuerySink& sink) {
   Script script = inquiry.script;
   script.rooms = rooms;
   const std::string cause = play(inquiry, script, subject, limits, true, sink);

@@ -1,7 +1,7 @@
 // All the queries about one plugin and one kind of change, and what came of them. A first round in
 // a small scene finds most of what is possible, cheaply and with small counterexamples. The round
 // within the full bounds is then left with what is impossible. Where the text of a plugin asks for
-// more than the bounds give, one more full round follows in a scene with that much room.
+// more than the bounds give, two such rounds follow in scenes with more room.
 #pragma once
 
 #include <functional>
@@ -50,10 +50,10 @@ struct Inquiry {
   std::size_t queries = 0;
 };
 
-void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Subject& subject,
-                    const search::Limits& limits);
-void inquireFully(Inquiry& inquiry, const Rooms& rooms, const Subject& subject, const search::Limits& limits,
-                  const QuerySink& sink);
+void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Rooms& rooms,
+                    const Subject& subject, const search::Limits& limits);
+void inquireFully(Inquiry& inquiry, const Rooms& rooms, const Subject& subject,
+                  const search::Limits& limits, const QuerySink& sink);
 
 /// The bounds of a brief round.
 Bounds smallerThan(const Bounds& bounds, bool withLongLists = false);

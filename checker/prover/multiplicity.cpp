@@ -21,14 +21,26 @@ Term Multiplicities::variable(const std::string& name) {
   return count;
 }
 
+Term Multiplicities::variableOfObject(const std::string& name) {
+  const Term all = variable(name);
+  const z3::expr some = theory_.variable(name + ".share", theory_.context.int_sort());
+  theory_.wish(Wish::Stageable, Formula(some == *all));
+  return objects_.emplace_back(all, withinMultiplicity(some, all).term()).first;
+}
+
+Term Multiplicities::share(const Term& multiplicity) {
+  const auto at = std::ranges::find(objects_, multiplicity, &std::pair<Term, Term>::first);
+  return at == objects_.end() ? multiplicity : at->second;
+}
+
 Amount Multiplicities::times(const Term& multiplicity, const Amount& amount) {
   if (!multiplicity) return amount;
   if (!amount.term()) return amount.ladderTimes(*multiplicity);
   const z3::expr& count = *multiplicity;
   const z3::expr& each = *amount.term();
-  const z3::expr all = theory_.context.function(each.is_int() ? "timesInt" : "timesReal",
-                                                count.get_sort(), each.get_sort(),
-                                                each.get_sort())(count, each);
+  const z3::expr all =
+      theory_.context.function(each.is_int() ? "timesInt" : "timesReal", count.get_sort(),
+                               each.get_sort(), each.get_sort())(count, each);
   if (std::ranges::count(products_, Term(all), &Product::result) > 0) return Amount(all);
   theory_.assume(implies(Formula(count == 1) | Formula(each == 0), Formula(all == each)));
   theory_.assume(implies(Formula(count > 1) & Formula(each > 0), Formula(all >= 2 * each)));
@@ -47,9 +59,10 @@ void Multiplicities::wishExact(const Product& product) {
     count = count + choose(digit, Amount(theory_.context.int_val(weight)), {});
     all = all + choose(digit, Amount(weight * *product.amount), {});
   }
-  theory_.wish(Wish::Whole,
-               Formula(*product.multiplicity == 1) | (equal(count, countOf(product.multiplicity)) &
-                                                      equal(all, Amount(*product.result))));
+  theory_.wish(
+      Wish::Stageable,
+      Formula(*product.multiplicity == 1) | Formula(*product.amount == 0) |
+          (equal(count, countOf(product.multiplicity)) & equal(all, Amount(*product.result))));
 }
 
 Term Multiplicities::product(const Term& outer, const Term& inner) {

@@ -25,6 +25,12 @@ class Multiplicities {
   Multiplicities(Theory& theory, Strings& strings);
 
   Term variable(const std::string& name);
+  /// The same for an object, whose replicas a plugin can tell apart by name or by node.
+  Term variableOfObject(const std::string& name);
+  bool hasObjects() const { return !objects_.empty(); }
+  /// The replicas that a count within a loop meets. Those of an object need not stay together, as
+  /// when ten pods are on a node each, so this is anything from one to the multiplicity.
+  Term share(const Term& multiplicity);
   /// The sum of the amount over the replicas. A product of two unknowns is not linear, so it is a
   /// function of which the solver knows only the sign and that it grows with both arguments.
   Amount times(const Term& multiplicity, const Amount& amount);
@@ -50,6 +56,8 @@ class Multiplicities {
 
   Theory& theory_;
   Strings& strings_;
+  /// The multiplicity of each object, and its share.
+  std::vector<std::pair<Term, Term>> objects_;
   std::vector<Product> products_;
   std::vector<Variety> varieties_;
   std::map<const void*, std::size_t> places_;

@@ -96,8 +96,8 @@ Scene::Scene(Script script, const search::Limits& limits)
   // The replicas of a node get replicas of its pods, which the pod that changes must not have.
   for (const Item& node : slots(Kind::Node)) {
     if (node.multiplicity && affects(Kind::Pod)) {
-      theory.assume(
-          implies(isOn(slots(Kind::Pod).front().value, node.value), Formula(*node.multiplicity == 1)));
+      theory.assume(implies(isOn(slots(Kind::Pod).front().value, node.value),
+                            Formula(*node.multiplicity == 1)));
     }
   }
 }
@@ -164,7 +164,7 @@ Item Scene::makeObject(Kind kind, const std::string& stem, bool forCertain, Pres
 
 /// The object that changes, and a node that a claim is about, stand only for themselves.
 Term Scene::multiplicity(const Room& room, bool isSingledOut, const std::string& stem) {
-  return room.hasReplicas && !isSingledOut ? values.multiplicities.variable(stem) : Term();
+  return room.hasReplicas && !isSingledOut ? values.multiplicities.variableOfObject(stem) : Term();
 }
 
 const std::vector<Item>& Scene::slots(Kind kind) {
@@ -320,8 +320,10 @@ const View& Scene::view(Moment moment, Alteration alteration, std::size_t node) 
     pending.push_back(nominee);
     const Sym placed = asPlaced(nominee.value);
     if (alteration == WithNominees || alteration == Both || alteration == WithAllNominees)
-      added.push_back(
-          {nominee.present & field(placed, nodeNamePath())->present & isThere(placed), placed, {}, nominee.multiplicity});
+      added.push_back({nominee.present & field(placed, nodeNamePath())->present & isThere(placed),
+                       placed,
+                       {},
+                       nominee.multiplicity});
   }
   Sym pods = listFor(moment, Kind::Pod);
   std::vector<Item> kept = added;

@@ -17,6 +17,19 @@ unsigned clamped(std::int64_t value) {
   return static_cast<unsigned>(std::clamp<std::int64_t>(value, 1, std::numeric_limits<int>::max()));
 }
 
+/// A wish that a number be an integer, as the wish that it be one near its value in the model. Z3
+/// can branch on an unbounded integer without end, also in later queries that do not assume it.
+z3::expr nearModel(const z3::expr& wish, const z3::model& model) {
+  if (wish.is_or()) return wish.arg(0) || nearModel(wish.arg(1), model);
+  if (wish.decl().decl_kind() != Z3_OP_IS_INT) return wish;
+  const z3::expr number = wish.arg(0);
+  const z3::expr below = z3::to_real(z3::expr(wish.ctx(), Z3_mk_real2int(wish.ctx(), number)));
+  z3::expr_vector options(wish.ctx());
+  for (const int offset : {0, 1, -1, 2})
+    options.push_back(number == model.eval(below + offset, true));
+  return z3::mk_or(options);
+}
+
 /// Z3 knows the deadline, but not that the user has given up.
 z3::check_result checkUnlessInterrupted(z3::solver& solver, const z3::expr_vector& assumptions,
                                         const search::Limits& limits) {
@@ -108,8 +121,9 @@ void Solver::tidy(const Formula& goal, const search::Limits& limits, Effort effo
     more = first;
     std::vector<Formula> wishes;
     for (std::size_t i = 0; i < ranked.size(); ++i) {
-      const auto& [rank, wish] = ranked[i];
+      auto& [rank, wish] = ranked[i];
       const bool joins = !asked[i] && (first ? rank != Wish::Whole : !wish.holdsIn(model()));
+      if (joins && rank == Wish::Whole) wish = Formula(nearModel(*wish.term(), model()));
       more = more || joins;
       asked[i] = asked[i] || joins;
       if (asked[i]) wishes.push_back(wish);

@@ -8,7 +8,8 @@ namespace schedcheck::prover {
 namespace {
 
 /// The value in the replica with this index. `varieties` says how many values a string takes.
-Value varied(const Value& value, const std::map<Symbol, std::size_t>& varieties, std::size_t index) {
+Value varied(const Value& value, const std::map<Symbol, std::size_t>& varieties,
+             std::size_t index) {
   if (value.shape() == Value::Shape::String) {
     const auto at = varieties.find(value.symbol());
     return at != varieties.end() && index < at->second ? replicaName(value.symbol(), index) : value;
@@ -26,7 +27,9 @@ Symbol replicaName(Symbol name, std::size_t index) {
   return index == 0 ? name : Symbol(name.text() + "-" + std::to_string(index + 1));
 }
 
-Spelling::Spelling(Strings& strings, const z3::model& model, std::vector<Multiplicities::Variety> varieties) : strings_(strings), model_(model), varieties_(std::move(varieties)) {
+Spelling::Spelling(Strings& strings, const z3::model& model,
+                   std::vector<Multiplicities::Variety> varieties)
+    : strings_(strings), model_(model), varieties_(std::move(varieties)) {
   for (const auto& [literal, term] : strings.literals_) {
     spelled_.emplace(classOf(literal), literal);
     taken_.insert(literal);

@@ -15,7 +15,8 @@ Symbol replicaName(Symbol name, std::size_t index);
 
 class Spelling {
  public:
-  Spelling(Strings& strings, const z3::model& model, std::vector<Multiplicities::Variety> varieties = {});
+  Spelling(Strings& strings, const z3::model& model,
+           std::vector<Multiplicities::Variety> varieties = {});
 
   /// Strings are numbered in the order in which they are asked for.
   Symbol of(const Text& text);

@@ -168,7 +168,10 @@ Formula Values::listsAlike(const std::vector<Item>& left, const std::vector<Item
     row.back() &= !left[i].present;
     for (std::size_t j = right.size(); j-- > 0;) {
       const Formula& rest = below[j + 1];
-      const Formula paired = rest.is(false) ? rest : rest & alike(left[i].value, right[j].value) & equal(countOf(left[i].multiplicity), countOf(right[j].multiplicity));
+      const Formula paired =
+          rest.is(false) ? rest
+                         : rest & alike(left[i].value, right[j].value) &
+                               equal(countOf(left[i].multiplicity), countOf(right[j].multiplicity));
       row[j] = prover::choose(left[i].present, prover::choose(right[j].present, paired, row[j + 1]),
                               below[j]);
     }

@@ -67,7 +67,11 @@ using LiteralKeys = std::map<std::string, std::set<Symbol>>;
 /// The operations that have to compare strings.
 class Values {
  public:
-  explicit Values(Theory& itsTheory) : theory(itsTheory), strings(itsTheory), rounding(itsTheory), multiplicities(itsTheory, strings) {}
+  explicit Values(Theory& itsTheory)
+      : theory(itsTheory),
+        strings(itsTheory),
+        rounding(itsTheory),
+        multiplicities(itsTheory, strings) {}
 
   Sym choose(const Formula& condition, const Sym& first, const Sym& second);
   Sym lookUp(const Sym& map, const Text& key);

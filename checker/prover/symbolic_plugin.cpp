@@ -66,15 +66,15 @@ bool SymbolicPlugin::runs(Point point) const {
 template <class Visit>
 void SymbolicPlugin::visitRules(std::span<const Rule> rules, const View& view,
                                 std::vector<Sym>& parameters, const Formula& reached,
-                                const Visit& visit) {
+                                const Visit& visit, bool isInLoop) {
   for (const Rule& rule : rules) {
-    const Sym value = translate_(rule.condition, view, parameters);
+    const Sym value = translate_(rule.condition, view, parameters, isInLoop);
     if (rule.inner.empty())
       visit(rule, scene_.theory.guarded(reached, scene_.theory.condition(value->truth)));
     if (answersDiffer(rule.inner)) translate_.relyOnOrderOf(value);
     for (const Item& item : value->items) {
       parameters.push_back(item.value);
-      visitRules(rule.inner, view, parameters, reached & item.present, visit);
+      visitRules(rule.inner, view, parameters, reached & item.present, visit, true);
       parameters.pop_back();
     }
   }

@@ -69,7 +69,7 @@ class SymbolicPlugin {
  private:
   template <class Visit>
   void visitRules(std::span<const Rule> rules, const View& view, std::vector<Sym>& parameters,
-                  const Formula& reached, const Visit& visit);
+                  const Formula& reached, const Visit& visit, bool isInLoop = false);
   void apply(Point point, const View& view, const Sym& node, const Formula& asked, Ruling& ruling);
 
   Scene& scene_;

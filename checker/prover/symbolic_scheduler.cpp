@@ -98,7 +98,8 @@ const std::vector<SymbolicScheduler::Emitted>& SymbolicScheduler::events() {
     actions[action::update] = amountsTo(action::update, tests, 0, 0);
     if (role == Role::Nominee) actions[action::update] &= ask(Delivery::podUpdated());
     if (role == Role::Nominee && !delivery.announcesUpdatesOfNominees) actions.clear();
-  } else if (verb != Verb::None && verb != Verb::Nominate && (role != Role::Nominee || delivery.announcesEndOfNomination)) {
+  } else if (verb != Verb::None && verb != Verb::Nominate &&
+             (role != Role::Nominee || delivery.announcesEndOfNomination)) {
     actions[verb == Verb::Add ? action::add : action::remove] = true;
   }
   const Scope ofPod = role == Role::Own ? Scope::UnschedulablePod : Scope::AssignedPod;

@@ -60,7 +60,8 @@ struct Theory {
   }
 
   z3::context context;
-  /// What a Sweep has to know of terms, by their ids. `counts` are the rungs of long ladders.
+  /// What a Sweep has to know of terms, by their ids. `counts` are the rungs of long ladders, and
+  /// the sums over multiplicities.
   std::unordered_map<unsigned, Term> counts;
   std::unordered_map<unsigned, Term> conditions;
   std::unordered_map<unsigned, Term> scopes;

@@ -15,11 +15,14 @@ constexpr std::size_t stepsBetweenLooksAtTheClock = 4096;
 /// A shorter ladder mostly counts the terms of one pod, and is as much a condition as a count.
 constexpr std::size_t fewestRungsOfACount = 5;
 
-Amount total(Values& values, const std::vector<Item>& items, bool counting) {
+Amount total(Values& values, const std::vector<Item>& items, bool counting, bool isInLoop) {
   Amount sum;
   for (const Item& item : items) {
     const Amount each = counting ? Number::of(1) : item.value->amount;
-    sum = sum + choose(item.present, values.multiplicities.times(item.multiplicity, each), {});
+    const Term count =
+        isInLoop ? values.multiplicities.share(item.multiplicity) : item.multiplicity;
+    sum = sum + choose(item.present, values.multiplicities.times(count, each), {});
+    if (item.multiplicity && sum.term()) values.theory.counts.emplace(sum.term()->id(), sum.term());
     const std::vector<Formula> rungs = sum.rungs();
     for (const Formula& rung : rungs) {
       if (rungs.size() >= fewestRungsOfACount)
@@ -43,7 +46,9 @@ Amount extreme(const std::vector<Item>& items, bool largest) {
 
 }  // namespace
 
-Sym Translator::operator()(const Expr& expr, const View& view, std::span<const Sym> parameters) {
+Sym Translator::operator()(const Expr& expr, const View& view, std::span<const Sym> parameters,
+                           bool isInLoop) {
+  isInLoop_ = isInLoop;
   view_ = &view;
   locals_.assign(parameters.begin(), parameters.end());
   return translate(expr);
@@ -111,7 +116,7 @@ Sym Translator::translate(const Expr& expr) {
       return both([](const Sym& left, const Sym& right) {
         return ofAmount(left->amount + -right->amount);
       });
-    case Op::Size: return ofAmount(total(values_, operand(0)->items, true));
+    case Op::Size: return ofAmount(total(values_, operand(0)->items, true, isInLoop_));
     case Op::Ceil: return ofAmount(values_.rounding.ceiling(operand(0)->amount));
     case Op::Sum:
     case Op::Min:
@@ -193,7 +198,9 @@ Sym Translator::macro(const Expr& expr) {
   for (Item& item : items) {
     if (item.key) item.value = std::exchange(item.key, nullptr);
     locals_.push_back(item.value);
+    const bool wasInLoop = std::exchange(isInLoop_, true);
     const Sym result = translate(expr.operands[1]);
+    isInLoop_ = wasInLoop;
     locals_.pop_back();
     if (expr.op == Op::Map) {
       item.value = result;
@@ -207,15 +214,16 @@ Sym Translator::macro(const Expr& expr) {
 }
 
 Sym Translator::call(const Expr& expr) {
-  std::pair<std::size_t, std::vector<Sym>> key{expr.index, {}};
-  for (const Expr& operand : expr.operands) key.second.push_back(translate(operand));
+  std::vector<Sym> arguments;
+  for (const Expr& operand : expr.operands) arguments.push_back(translate(operand));
+  Call key{expr.index, isInLoop_ && values_.multiplicities.hasObjects(), arguments};
   auto [known, end] = results_.equal_range(key);
   known = std::find_if(known, end, [&](const auto& entry) {
     return std::ranges::all_of(entry.second.read,
                                [&](const auto& one) { return global(one.first) == one.second; });
   });
   if (known == end) {
-    auto outerLocals = std::exchange(locals_, key.second);
+    auto outerLocals = std::exchange(locals_, std::move(arguments));
     auto outerRead = std::exchange(read_, {});
     Sym result = translate(module_.function(expr.index).body);
     values_.theory.condition(result->truth);
@@ -263,13 +271,15 @@ Amount Translator::varietyOf(const Expr& distinct, const Item& item) {
 
 Sym Translator::reduce(const Expr& expr, const Sym& list) {
   const Op op = expr.op;
-  if (op == Op::Sum) return ofAmount(total(values_, list->items, false));
+  if (op == Op::Sum) return ofAmount(total(values_, list->items, false, isInLoop_));
   if (op == Op::Min || op == Op::Max) return ofAmount(extreme(list->items, op == Op::Max));
   std::vector<Item> items;
   for (const Item& item : list->items) {
     if (op == Op::Flatten) {
       for (const Item& inner : item.value->items) {
-        items.push_back({values_.theory.condition(item.present & inner.present), inner.value, {},
+        items.push_back({values_.theory.condition(item.present & inner.present),
+                         inner.value,
+                         {},
                          values_.multiplicities.product(item.multiplicity, inner.multiplicity)});
       }
       continue;
@@ -281,7 +291,9 @@ Sym Translator::reduce(const Expr& expr, const Sym& list) {
     if (!item.multiplicity) continue;
     // The further values of its replicas are like no other, and pass the same tests as its own.
     const Amount further = varietyOf(expr, item) + -Amount(Number::of(1));
-    items.push_back({item.present & further.atLeast(Number::of(1)), item.value, {},
+    items.push_back({item.present & further.atLeast(Number::of(1)),
+                     item.value,
+                     {},
                      larger(further, Number::of(1)).term()});
   }
   Sym result = madeFrom(list, listOf(std::move(items)));

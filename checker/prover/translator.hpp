@@ -36,7 +36,9 @@ class Translator {
   Translator(Values& values, const Module& module, Sym arguments, const search::Limits& limits)
       : values_(values), module_(module), arguments_(std::move(arguments)), limits_(limits) {}
 
-  Sym operator()(const Expr& expr, const View& view, std::span<const Sym> parameters = {});
+  /// `isInLoop` says that the caller asks once for each item of a list.
+  Sym operator()(const Expr& expr, const View& view, std::span<const Sym> parameters = {},
+                 bool isInLoop = false);
 
   /// The kinds that were gone through, rather than only looked up by name.
   const std::set<Kind>& listed() const { return listed_; }
@@ -52,6 +54,8 @@ class Translator {
  private:
   /// A part of the view, as the expression that names it.
   using Global = std::pair<Op, std::size_t>;
+  /// A function, whether it counts shares of multiplicities, and its arguments.
+  using Call = std::tuple<std::size_t, bool, std::vector<Sym>>;
   /// A call has the same result in every view that agrees on what the call read.
   struct Remembered {
     std::map<Global, Sym> read;
@@ -80,7 +84,8 @@ class Translator {
   const View* view_ = nullptr;
   std::vector<Sym> locals_;
   std::map<Global, Sym> read_;
-  std::multimap<std::pair<std::size_t, std::vector<Sym>>, Remembered> results_;
+  bool isInLoop_ = false;
+  std::multimap<Call, Remembered> results_;
   std::map<const Expr*, Sym> literals_;
   std::map<Sym, Sym> requests_;
   std::set<Kind> listed_;

@@ -190,7 +190,8 @@ const std::vector<Item>& Unknowns::poolFor(const Type& element) {
   std::vector<Item>& pool = pools_[element.name];
   if (!pool.empty()) return pool;
   Strings& strings = values_.strings;
-  for (const Symbol literal : literalKeys_[element.name]) pool.push_back({true, null(), ofText(literal)});
+  for (const Symbol literal : literalKeys_[element.name])
+    pool.push_back({true, null(), ofText(literal)});
   const bool resources = element.shape == Type::Shape::Quantity;
   const Room room = roomFor(keysOf(element), bounds_, rooms_);
   for (int i = 0; i < room.size; ++i) {
@@ -199,7 +200,8 @@ const std::vector<Item>& Unknowns::poolFor(const Type& element) {
     for (const Item& other : pool) theory_.assume(!strings.equal(key, other.key->text));
     theory_.wish(Wish::Plain,
                  resources && i == 0 ? strings.equal(key, Symbol("cpu")) : strings.isFree(key));
-    pool.push_back({true, null(), ofText(key), room.hasReplicas ? values_.multiplicities.variable("key") : Term()});
+    pool.push_back({true, null(), ofText(key),
+                    room.hasReplicas ? values_.multiplicities.variable("key") : Term()});
   }
   return pool;
 }

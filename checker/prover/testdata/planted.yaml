@@ -108,8 +108,8 @@ counts:
     filter: [{reject: "size(pools.filter(q, q.status.phase == 'Ready')) < 7"}]
     events: [{resource: Pool, actions: [Add<<, Update ~ >>]}]
   namespaces: |
-    filter: [{reject: "size(namespaces) > 6 || 'off' in node.metadata.labels"}]
-    events: [{resource: Node, actions: [Add, Update]}<<, {resource: Namespace, actions: [Delete]} ~ >>]
+    filter: [{reject: "size(namespaces) < 7 || 'off' in node.metadata.labels"}]
+    events: [{resource: Node, actions: [Add, Update]}<<, {resource: Namespace, actions: [Add]} ~ >>]
   a count in a hint: |
     filter: [{reject: "!pools.exists(q, 'gpu' in q.spec.tags)"}]
     events: [{resource: Pool, actions: [Add, Update], queue: "'gpu' in new.spec.tags<< ~ && size(new.spec.tags) < 6>>"}]
@@ -123,6 +123,36 @@ counts:
     events:
       - {resource: Pod, actions: [Update]}
       - {resource: Node, actions: [Add, UpdateNodeLabel<<, UpdateNodeAnnotation ~ >>]}
+  a crowded node beside an empty one: |
+    filter: [{reject: "size(podsOn(node)) >= 12 && nodes.exists(n, size(podsOn(n)) < 3) || 'off' in node.metadata.labels"}]
+    events: [{resource: Node, actions: [All]}, {resource: Pod, actions: [<<Add, ~ >> Delete]}]
+  a count under each: |
+    filter:
+      - each: q
+        of: pools
+        rules: [{reject: "size(q.spec.tags) > 5 || q.status.phase == 'Failed'"}]
+    events:
+      - {resource: Pool, actions: [Delete]}
+      - {resource: Pool, actions: [Update], queue: "old.status.phase == 'Failed' || size(old.spec.tags) <<> 5 ~ > 6>>"}
+  a sum over a map: |
+    filter: [{reject: "pools.exists(q, size(q.spec.shares.filter(k, q.spec.shares[k] > 0)) > 8) || 'off' in node.metadata.labels"}]
+    events: [{resource: Node, actions: [Add, Update]}, {resource: Pool, actions: [Delete<<, Update ~ >>]}]
+  tolerations of the pod: |
+    filter: [{reject: "size(pod.spec.tolerations) < 6 && has(node.spec.taints)"}]
+    events: [{resource: Node, actions: [Add, UpdateNodeTaint]}, {resource: Pod, actions: [<<UpdatePodToleration ~ UpdatePodLabel>>]}]
+  anti-affinity by selector: |
+    functions:
+      avoids(): pod.spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution
+      hit(p): avoids().exists(t, selects(t.labelSelector, p.metadata.labels))
+    filter: [{reject: "podsOn(node).exists(p, hit(p))"}]
+    events:
+      - {resource: Node, actions: [Add]}
+      - {resource: Pod, actions: [Delete, UpdatePodLabel], queue: "hit(old) && (new == null || !hit(new))<< ~ && size(avoids()) < 4>>"}
+  small pods that add up: |
+    functions:
+      limit(p): sum(p.spec.containers.map(c, c.resources.limits['memory']))
+    filter: [{reject: "sum(podsOn(node).filter(p, limit(p) <= 1).map(p, limit(p))) > 7 || 'off' in node.metadata.labels"}]
+    events: [{resource: Node, actions: [Add, Update]}, {resource: Pod, actions: [Update<<, Delete ~ >>]}]
 
 witnesses:
   all for exists: |
@@ -187,7 +217,7 @@ witnesses:
     filter:
       - reject: >
           'off' in node.metadata.labels ||
-          pools.exists(q, ['a', 'b', 'c', 'd', 'e'].all(t, t in q.spec.tags) &&
+          pools.exists(q, ['a', 'b', 'c', 'd'].all(t, t in q.spec.tags) &&
                           q.spec.tags.all(t, podsOn(node).exists(p, p.metadata.labels['tag'] == t)))
     events:
       - {resource: Node, actions: [Add, Update]}
@@ -215,15 +245,9 @@ witnesses:
         queue: "'x' in new.spec.groups['g']<< ~ && !('y' in new.spec.groups['g'] && 'z' in new.spec.groups['g'])>>"
 
 fields:
-  the phase of a pod: |
-    filter: [{reject: "podsOn(node).exists(p, p.status.phase == 'Pending')"}]
-    events: [{resource: Node, actions: [Add]}, {resource: Pod, actions: [Delete<<, Update ~ >>]}]
   a condition of a node: |
     filter: [{reject: "!node.status.conditions.exists(c, c.type == 'GpuReady' && c.status == 'True')"}]
     events: [{resource: Node, actions: [Add<<, UpdateNodeCondition ~ >>]}]
-  a finalizer of a pod: |
-    filter: [{reject: "podsOn(node).exists(p, 'example.com/hold' in p.metadata.finalizers)"}]
-    events: [{resource: Node, actions: [Add]}, {resource: Pod, actions: [Delete, <<Update ~ UpdatePodLabel>>]}]
   an image: |
     filter: [{reject: "podsOn(node).exists(p, p.spec.containers.exists(c, c.image.startsWith('old/')))"}]
     events: [{resource: Node, actions: [Add]}, {resource: Pod, actions: [Delete<<, Update ~ >>]}]
@@ -286,3 +310,30 @@ fields:
     events:
       - {resource: Node, actions: [Add, Delete, UpdateNodeLabel]}
       - {resource: Pod, actions: [<<Add, ~ >> Delete, UpdatePodLabel], queue: "peer(old) || peer(new) || isSelf(new)"}
+
+# No release makes an event of these changes to a nominated pod. On the default release that is a
+# note, so these are proved and refuted there.
+statuses:
+  the phase of a pod: |
+    filter: [{reject: "podsOn(node).exists(p, p.status.phase == 'Pending')"}]
+    events: [{resource: Node, actions: [Add]}, {resource: Pod, actions: [Delete<<, Update ~ >>]}]
+  a finalizer of a pod: |
+    filter: [{reject: "podsOn(node).exists(p, 'example.com/hold' in p.metadata.finalizers)"}]
+    events: [{resource: Node, actions: [Add]}, {resource: Pod, actions: [Delete, <<Update ~ UpdatePodLabel>>]}]
+
+# The loss takes replicas that no scenario is written for, so the second form is unknown.
+unstaged:
+  many pods on a node each: |
+    filter: [{reject: "size(pods) > 10 && nodes.all(n, size(podsOn(n)) <= 1) || 'off' in node.metadata.labels"}]
+    events: [{resource: Node, actions: [All]}, {resource: Pod, actions: [Add<<, Delete ~ >>]}]
+  5000 nodes: |
+    filter: [{reject: "size(nodes) > 5000 || 'off' in node.metadata.labels"}]
+    events: [{resource: Node, actions: [Add, Update<<, Delete ~ >>]}]
+  five priorities: |
+    filter: [{reject: "size(podsOn(node).map(p, p.spec.priority).distinct()) >= 5 || 'off' in node.metadata.labels"}]
+    events: [{resource: Node, actions: [Add, Update]}<<, {resource: Pod, actions: [Delete]} ~ >>]
+  small nodes that add up: |
+    functions:
+      used(some): sum(some.map(p, p.spec.overhead['memory']))
+    filter: [{reject: "used(pods) > 40 && nodes.all(n, used(podsOn(n)) <= 2) || 'off' in node.metadata.labels"}]
+    events: [{resource: Node, actions: [All]}, {resource: Pod, actions: [Add<<, Delete ~ >>]}]
