@@ -38,6 +38,12 @@ std::vector<std::string> namesToProve(const ProveOptions& options) {
   return names.empty() ? inTree : names;
 }
 
+bool isInTree(const Document& file) {
+  const Value text = carried(file);
+  return std::ranges::any_of(inTreePluginFiles(),
+                             [&](const Document& one) { return carried(one) == text; });
+}
+
 /// Without a configuration, a plugin is proved beside the in-tree ones and no other of the user's.
 std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setups) {
   if (options.config) setups.emplace_back(options.release, *options.config, options.plugins);
@@ -58,7 +64,9 @@ std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setup
       const auto id = static_cast<PluginId>(plugin - profile.plugins.begin());
       cases.push_back(
           {name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
-           {&setup, &profile, id, options.config.has_value(), isUsers, options.properties}});
+           {&setup, &profile, id, options.config.has_value(), isUsers, options.properties},
+           {},
+           isUsers && !isInTree(*file)});
     }
     if (cases.size() == before && (isUsers || !options.names.empty()))
       throw InputError(options.config.value().profiles[0].place, "no profile enables " + name);
@@ -153,7 +161,7 @@ ProveReport prove(const ProveOptions& options) {
   search::forEachInParallel(cases.size(), options.threads, [&](std::size_t i) {
     const Subject& subject = cases[i].subject;
     try {
-      if (subject.isUsers)
+      if (cases[i].hasNewText)
         cases[i].demand =
             prover::demandOf(subject.program(), subject.hasFixedArguments, options.limits);
       cases[i].inquiries = inquiriesFor(cases[i], options);

@@ -378,6 +378,13 @@ TEST_F(Planted, AFaultIsUnknownWhereABoundOfOneMakesAllTheSameAsExists) {
   }
 }
 
+TEST(Prove, TakesACopyOfAnInTreeFileForThatPlugin) {
+  ProveOptions options = optionsOn(Release::named(idealRelease));
+  options.bounds = {2, 1, 0, 1, 1, 1, 1, 2};
+  options.plugins = readDocuments("reference/plugins/NodePorts.yaml");
+  EXPECT_EQ(prove(options).proofs.at(0).outcome, Proved);
+}
+
 TEST(Prove, IsUnknownOfATextThatAsksForMoreItemsThanAProofCanHave) {
   std::vector<std::string> keys;
   for (int i = 0; i < 40; ++i) keys.push_back("'k" + std::to_string(i) + "'");

@@ -66,11 +66,12 @@ std::vector<std::string> unmetDemand(const Case& one, const Bounds& bounds) {
     const int stated = bounds.*collection.info().value;
     if (stated < (collection == nominatedPods() ? 1 : 2))
       tooSmall[fmt::format("--{} {}", collection.bound, stated)].push_back(collection.name);
-    if (room.size > largestRoom) {
-      reasons.push_back(
-          fmt::format("its text can tell {} items of {} apart, and a proof has {} at most",
-                      room.size, collection.name, largestRoom));
-    }
+  }
+  const auto largest =
+      std::ranges::max_element(one.demand, {}, [](const auto& entry) { return entry.second.size; });
+  if (largest != one.demand.end() && largest->second.size > largestRoom) {
+    reasons.push_back(fmt::format("its text can ask for {} items of {}, and a proof has {} at most",
+                                  largest->second.size, largest->first.name, largestRoom));
   }
   for (const auto& [flag, names] : tooSmall)
     reasons.push_back(flag + " is too small to tell all from some in " + join(names) +

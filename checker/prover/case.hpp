@@ -12,7 +12,8 @@ struct Case {
   std::string name;
   Subject subject;
   std::vector<Inquiry> inquiries = {};
-  /// What the text of a user's plugin asks for.
+  /// Its text is none of the in-tree ones, and so gets the room that it asks for.
+  bool hasNewText = false;
   Rooms demand = {};
 };
 

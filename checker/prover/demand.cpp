@@ -333,7 +333,11 @@ class DemandFinder {
     for (const Collection& origin : member.origins) width = std::max(width, widths_[origin]);
     Witnesses more;
     for (const auto& [collection, some] : width > 1 ? forOne + lookUps_ : Witnesses()) {
-      if (std::ranges::count(member.origins, collection) > 0) continue;
+      // Each item has lists of its own, so those need not be longer.
+      const auto holds = [&](const Collection& origin) {
+        return collection == origin || collection.name.starts_with(origin.name + ".");
+      };
+      if (std::ranges::any_of(member.origins, holds)) continue;
       const auto each =
           static_cast<std::size_t>(std::distance(some.upper_bound(since), some.end()));
       for (std::size_t i = 0; i < each * (width - 1); ++i) more[collection].insert(fresh());
