@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 #include <ranges>
-#include <utility>
 
 #include "checker/prover/case.hpp"
 #include "checker/prover/demand.hpp"
@@ -74,29 +73,43 @@ std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setup
   return cases;
 }
 
-/// A first translation tells which kinds the plugin reads, and which keys it names.
-std::vector<Inquiry> inquiriesFor(const Case& one, const ProveOptions& options) {
-  const Subject& subject = one.subject;
-  // In a smaller scene a condition can be constant, so that what stands behind it is never read.
-  Script script = prover::scriptFor(subject, options.bounds);
-  script.rooms = roomsBeyond(one, options.bounds);
-  const auto first = prover::Obligations::build(script, subject, options.limits);
-  script.literalKeys = first->scene.script().literalKeys;
-  prover::Bounds largest = options.bounds;
-  largest.nominees =
-      roomFor(prover::nominatedPods(), largest, std::exchange(script.rooms, {})).size;
+/// Adds an inquiry for each change that has none. A first translation tells which kinds the plugin
+/// reads, and which keys it names. With more room it can read more, as fewer conditions are
+/// constant.
+void addInquiries(Case& one, const prover::Rooms& rooms, const ProveOptions& options) {
+  Script script = prover::scriptFor(one.subject, options.bounds);
+  script.rooms = rooms;
+  const auto first = prover::Obligations::build(script, one.subject, options.limits);
+  script = first->scene.script();
+  script.rooms.clear();
   std::set<Kind> kinds = first->scene.kindsRead();
-  for (const Registration& entry : subject.program().registrations) {
+  for (const Registration& entry : one.subject.program().registrations) {
     if (entry.hasFunction && entry.event.scope != Scope::Wildcard) kinds.insert(entry.event.kind);
   }
-  std::vector<Inquiry> inquiries{{script}};
+  if (one.inquiries.empty()) one.inquiries.push_back({script});
+  prover::Bounds bounds = options.bounds;
+  bounds.nominees = roomFor(prover::nominatedPods(), bounds, rooms).size;
+  const auto changeOf = [](const Inquiry& inquiry) { return inquiry.script.change.text(); };
   for (const Kind kind : kinds) {
-    for (const prover::ChangeKind& change : prover::changesOf(kind, largest)) {
+    for (const prover::ChangeKind& change : prover::changesOf(kind, bounds)) {
       script.change = change;
-      inquiries.push_back({script});
+      if (std::ranges::count(one.inquiries, change.text(), changeOf) == 0)
+        one.inquiries.push_back({script});
     }
   }
-  return inquiries;
+}
+
+/// Does the work for each case. One that runs into a limit is left unsettled.
+template <class Work>
+void prepare(std::vector<Case>& cases, unsigned threads, const Work& work) {
+  search::forEachInParallel(cases.size(), threads, [&](std::size_t i) {
+    try {
+      work(cases[i]);
+    } catch (const prover::LimitReached& reached) {
+      if (cases[i].inquiries.empty()) cases[i].inquiries.push_back({.script = {}});
+      cases[i].inquiries.front().unsettled["any change"] = limitText(reached.stop);
+    }
+  });
 }
 
 /// So that no inquiry sets out to show what another has shown.
@@ -158,17 +171,7 @@ ProveReport prove(const ProveOptions& options) {
   }
   std::deque<Setup> setups;
   std::vector<Case> cases = casesFor(options, setups);
-  search::forEachInParallel(cases.size(), options.threads, [&](std::size_t i) {
-    const Subject& subject = cases[i].subject;
-    try {
-      if (cases[i].hasNewText)
-        cases[i].demand =
-            prover::demandOf(subject.program(), subject.hasFixedArguments, options.limits);
-      cases[i].inquiries = inquiriesFor(cases[i], options);
-    } catch (const prover::LimitReached& reached) {
-      cases[i].inquiries = {{.script = {}, .unsettled = {{"any change", limitText(reached.stop)}}}};
-    }
-  });
+  prepare(cases, options.threads, [&](Case& one) { addInquiries(one, {}, options); });
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
     inquireBriefly(inquiry, smallerThan(options.bounds), {}, one.subject, options.limits);
   });
@@ -183,6 +186,13 @@ ProveReport prove(const ProveOptions& options) {
       return;
     }
     inquireFully(inquiry, {}, one.subject, options.limits, sinkFor(one.name, options));
+  });
+  prepare(cases, options.threads, [&](Case& one) {
+    if (!one.hasNewText || one.inquiries.front().isRefuted) return;
+    one.demand =
+        prover::demandOf(one.subject.program(), one.subject.hasFixedArguments, options.limits);
+    const prover::Rooms rooms = roomsBeyond(one, options.bounds);
+    if (!rooms.empty()) addInquiries(one, rooms, options);
   });
   // Most thresholds take only the multiplicities, and no further items.
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {

@@ -119,6 +119,8 @@ TEST(Prove, RefutesEveryDroppedRegistrationAndEverySkippingHintUnlessItCanNeverH
     ProveOptions options;
     options.release = Release::named(idealRelease);
     options.plugins = {mutants[i].second};
+    // What short lists refute, longer ones do too, and those take longer.
+    options.bounds.inner = 1;
     options.failFast = true;
     EXPECT_EQ(prove(options).proofs.at(0).outcome, Refuted) << mutants[i].first;
   });
@@ -139,6 +141,7 @@ TEST(Prove, RefutesEachOverlayThatLosesAWakeupAndAdvisesOnEachThatWastesOne) {
     ProveOptions options = optionsOn(withDefect(id), {plugin});
     options.threads = 1;
     options.failFast = true;
+    options.bounds.inner = 1;
     if (wasteful.contains(id)) options.bounds = {2, 1, 0, 1, 1, 1, 1, 2};
     const ProveReport report = prove(options);
     const auto& shown = wasteful.contains(id) ? report.notes : report.findings;

@@ -12,6 +12,8 @@ namespace {
 
 /// The most for a query on which no proof can depend any more.
 constexpr Effort modestEffort = 4'000'000;
+/// The most for an obligation within the full bounds, once the plugin has a finding.
+constexpr Effort effortOnceRefuted = 16'000'000;
 constexpr Effort adviceEffort = 500'000;
 
 class Round {
@@ -59,8 +61,8 @@ class Round {
   Answer ask(const Formula& goal, bool forProof = true) {
     if (goal.is(false)) return Answer::Impossible;
     ++inquiry_.queries;
-    const bool insists = forProof && isFinal_ && !inquiry_.isRefuted;
-    return solver_.attempt({goal}, limits_, insists ? 0 : modestEffort);
+    if (!forProof || !isFinal_) return solver_.attempt({goal}, limits_, modestEffort);
+    return solver_.attempt({goal}, limits_, inquiry_.isRefuted ? effortOnceRefuted : 0);
   }
 
   std::optional<Formula> shortcut(const Claim& claim, const Formula& given) {
