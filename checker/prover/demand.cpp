@@ -543,7 +543,7 @@ class DemandFinder {
 
   OutlinePtr apply(const Expr& expr, int id, const std::vector<OutlinePtr>& operands,
                    const Frame& frame) {
-    const OutlinePtr first = operands.empty() ? nullptr : operands.front();
+    OutlinePtr first = operands.empty() ? nullptr : operands.front();
     const OutlinePtr last = operands.empty() ? nullptr : operands.back();
     const auto kind = static_cast<Kind>(expr.index);
     switch (expr.op) {
