@@ -189,6 +189,8 @@ ProveReport prove(const ProveOptions& options) {
   });
   prepare(cases, options.threads, [&](Case& one) {
     if (!one.hasNewText || one.inquiries.front().isRefuted) return;
+    // No scene has the other pending pods, so a plugin that reads them is unknown with any room.
+    if (one.subject.program().module.readsPendingPods()) return;
     one.demand =
         prover::demandOf(one.subject.program(), one.subject.hasFixedArguments, options.limits);
     const prover::Rooms rooms = roomsBeyond(one, options.bounds);
