@@ -36,7 +36,18 @@ struct Limitation {
     AdapterLost,
     NotFollowed,  // the plugin; what it does, as its adapter reports it
     NeverCalled,  // the plugin; the extension point or the hint
-    NotProved,    // the plugin; the reason
+    // The scope of these is the plugin that is being proved.
+    Unsettled,           // the solver's error, if any; the obligations
+    FailFast,            // ; the obligations
+    BreachNotShown,      // the obligation; the rule
+    NeedsCheck,          // ; some of the traits below
+    OrderDependent,
+    MissingPreFilter,    // the plugin
+    BoundTooSmall,       // the flag and its value; the collections
+    TooManyItems,        // the collection; how many its text can ask for
+    NothingResolves,
+    RuleNeverApplies,    // ; the rules
+    ThresholdUnreached,  // ; the thresholds
     VacuousProof,
     ConfirmationFailed,  // ; the error
 
@@ -77,7 +88,7 @@ struct Limitation {
   Kind kind{};
   std::string subject = {};
   std::vector<std::string> details = {};
-  /// The release or the part that it is about, if the run has several.
+  /// The release, the part or the proof that it is about.
   std::string scope = {};
 
   Effect effect() const {
@@ -99,6 +110,7 @@ constexpr const char* reading = "reading";
 constexpr const char* search = "search";  // the bound that was completed, if any
 constexpr const char* pods = "pods";      // the pods that were not reached
 constexpr const char* replay = "replay";  // the ids of the violations that were not replayed
+constexpr const char* proof = "proof";    // the obligations that are left open
 constexpr const char* runs = "runs";      // how many were made, and how many were wanted
 }  // namespace stage
 
@@ -111,6 +123,15 @@ constexpr const char* emptyWorkloads = "empty-workloads";
 constexpr const char* configuration = "configuration";
 constexpr const char* otherObjects = "other-objects";
 }  // namespace contents
+
+/// What about a plugin takes a history or a race to judge.
+namespace trait {
+constexpr const char* copies = "copies";
+constexpr const char* waits = "waits";
+constexpr const char* activates = "activates";
+constexpr const char* readsPendingPods = "reads-pending-pods";
+constexpr const char* recoversSilently = "recovers-silently";
+}  // namespace trait
 
 inline Limitation limitReached(search::Stop stop, const char* stage,
                                std::vector<std::string> details = {}) {

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "checker/prover/case.hpp"
+#include "checker/prover/demand.hpp"
 #include "checker/search/parallel.hpp"
 #include "reference/plugin_file.hpp"
 
@@ -36,6 +37,12 @@ std::vector<std::string> namesToProve(const ProveOptions& options) {
   return names.empty() ? inTree : names;
 }
 
+bool isInTree(const Document& file) {
+  const Value text = carried(file);
+  return std::ranges::any_of(inTreePluginFiles(),
+                             [&](const Document& one) { return carried(one) == text; });
+}
+
 /// Without a configuration, a plugin is proved beside the in-tree ones and no other of the user's.
 std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setups) {
   if (options.config) setups.emplace_back(options.release, *options.config, options.plugins);
@@ -56,7 +63,9 @@ std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setup
       const auto id = static_cast<PluginId>(plugin - profile.plugins.begin());
       cases.push_back(
           {name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
-           {&setup, &profile, id, options.config.has_value(), isUsers, options.properties}});
+           {&setup, &profile, id, options.config.has_value(), isUsers, options.properties},
+           {},
+           isUsers && !isInTree(*file)});
     }
     if (cases.size() == before && (isUsers || !options.names.empty()))
       throw InputError(options.config.value().profiles[0].place, "no profile enables " + name);
@@ -64,23 +73,43 @@ std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setup
   return cases;
 }
 
-/// A first translation tells which kinds the plugin reads, and which keys it names.
-std::vector<Inquiry> inquiriesFor(const Subject& subject, const ProveOptions& options) {
-  const auto first = prover::Obligations::build(prover::scriptFor(subject, options.bounds), subject,
-                                                options.limits);
-  Script script = first->scene.script();
+/// Adds an inquiry for each change that has none. A first translation tells which kinds the plugin
+/// reads, and which keys it names. With more room it can read more, as fewer conditions are
+/// constant.
+void addInquiries(Case& one, const prover::Rooms& rooms, const ProveOptions& options) {
+  Script script = prover::scriptFor(one.subject, options.bounds);
+  script.rooms = rooms;
+  const auto first = prover::Obligations::build(script, one.subject, options.limits);
+  script = first->scene.script();
+  script.rooms.clear();
   std::set<Kind> kinds = first->scene.kindsRead();
-  for (const Registration& one : subject.program().registrations) {
-    if (one.hasFunction && one.event.scope != Scope::Wildcard) kinds.insert(one.event.kind);
+  for (const Registration& entry : one.subject.program().registrations) {
+    if (entry.hasFunction && entry.event.scope != Scope::Wildcard) kinds.insert(entry.event.kind);
   }
-  std::vector<Inquiry> inquiries{{script}};
+  if (one.inquiries.empty()) one.inquiries.push_back({script});
+  prover::Bounds bounds = options.bounds;
+  bounds.nominees = roomFor(prover::nominatedPods(), bounds, rooms).size;
+  const auto changeOf = [](const Inquiry& inquiry) { return inquiry.script.change.text(); };
   for (const Kind kind : kinds) {
-    for (const prover::ChangeKind& change : prover::changesOf(kind, options.bounds)) {
+    for (const prover::ChangeKind& change : prover::changesOf(kind, bounds)) {
       script.change = change;
-      inquiries.push_back({script});
+      if (std::ranges::count(one.inquiries, change.text(), changeOf) == 0)
+        one.inquiries.push_back({script});
     }
   }
-  return inquiries;
+}
+
+/// Does the work for each case. One that runs into a limit is left unsettled.
+template <class Work>
+void prepare(std::vector<Case>& cases, unsigned threads, const Work& work) {
+  search::forEachInParallel(cases.size(), threads, [&](std::size_t i) {
+    try {
+      work(cases[i]);
+    } catch (const prover::LimitReached& reached) {
+      if (cases[i].inquiries.empty()) cases[i].inquiries.push_back({.script = {}});
+      cases[i].inquiries.front().unsettled["any change"] = limitReached(reached.stop, stage::proof);
+    }
+  });
 }
 
 /// So that no inquiry sets out to show what another has shown.
@@ -114,6 +143,24 @@ std::string fileNameFor(std::string name) {
   return name;
 }
 
+/// The rooms with their multiplicities and no further items; empty if that makes none smaller.
+prover::Rooms replicasAlone(const prover::Rooms& rooms, const prover::Bounds& bounds) {
+  prover::Rooms smaller;
+  bool isSmaller = false;
+  for (const auto& [collection, room] : rooms) {
+    isSmaller |= room.size > bounds.*collection.info().value;
+    if (room.hasReplicas) smaller[collection].hasReplicas = true;
+  }
+  return isSmaller ? smaller : prover::Rooms();
+}
+
+prover::QuerySink sinkFor(const std::string& prefix, const ProveOptions& options) {
+  if (!options.onQuery) return nullptr;
+  return [prefix, &options](const std::string& name, const std::string& script) {
+    options.onQuery(fileNameFor(prefix + " " + name), script);
+  };
+}
+
 }  // namespace
 
 ProveReport prove(const ProveOptions& options) {
@@ -124,30 +171,42 @@ ProveReport prove(const ProveOptions& options) {
   }
   std::deque<Setup> setups;
   std::vector<Case> cases = casesFor(options, setups);
-  search::forEachInParallel(cases.size(), options.threads, [&](std::size_t i) {
-    try {
-      cases[i].inquiries = inquiriesFor(cases[i].subject, options);
-    } catch (const prover::LimitReached& reached) {
-      cases[i].inquiries = {{.script = {}, .unsettled = {{"any change", limitText(reached.stop)}}}};
-    }
-  });
+  prepare(cases, options.threads, [&](Case& one) { addInquiries(one, {}, options); });
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
-    inquireBriefly(inquiry, smallerThan(options.bounds), one.subject, options.limits);
+    inquireBriefly(inquiry, smallerThan(options.bounds), {}, one.subject, options.limits);
   });
   // Where there is one finding there are often more, and a small scene is the place to find them.
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
     if (inquiry.isRefuted && !options.failFast)
-      inquireBriefly(inquiry, smallerThan(options.bounds, true), one.subject, options.limits);
+      inquireBriefly(inquiry, smallerThan(options.bounds, true), {}, one.subject, options.limits);
   });
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
     if (inquiry.isRefuted && options.failFast) {
-      inquiry.unsettled[inquiry.script.change.text()] = "--fail-fast left the rest open";
+      inquiry.unsettled[inquiry.script.change.text()] = {Limitation::Kind::FailFast};
       return;
     }
-    const prover::QuerySink sink = [&](const std::string& name, const std::string& script) {
-      options.onQuery(fileNameFor(one.name + " " + name), script);
-    };
-    inquireFully(inquiry, one.subject, options.limits, options.onQuery ? sink : nullptr);
+    inquireFully(inquiry, {}, one.subject, options.limits, sinkFor(one.name, options));
+  });
+  prepare(cases, options.threads, [&](Case& one) {
+    if (!one.hasNewText || one.inquiries.front().isRefuted) return;
+    // No scene has the other pending pods, so a plugin that reads them is unknown with any room.
+    if (one.subject.program().module.readsPendingPods()) return;
+    one.demand =
+        prover::demandOf(one.subject.program(), one.subject.hasFixedArguments, options.limits);
+    const prover::Rooms rooms = roomsBeyond(one, options.bounds);
+    if (!rooms.empty()) addInquiries(one, rooms, options);
+  });
+  // Most thresholds take only the multiplicities, and no further items.
+  playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
+    const prover::Rooms rooms = replicasAlone(roomsBeyond(one, options.bounds), options.bounds);
+    if (rooms.empty() || inquiry.isRefuted) return;
+    inquireBriefly(inquiry, options.bounds, rooms, one.subject, options.limits);
+  });
+  playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
+    const prover::Rooms rooms = roomsBeyond(one, options.bounds);
+    if (rooms.empty() || inquiry.isRefuted) return;
+    inquireFully(inquiry, rooms, one.subject, options.limits,
+                 sinkFor(one.name + " raised", options));
   });
 
   ProveReport report;
@@ -157,8 +216,11 @@ ProveReport prove(const ProveOptions& options) {
   report.isComplete = true;
   std::vector<Finding> findings;
   for (const Case& one : cases) {
-    const Proof& proof = report.proofs.emplace_back(conclude(one));
-    for (const std::string& doubt : proof.doubts) report.limit({{Limitation::Kind::NotProved, one.name, {doubt}}});
+    const Proof& proof = report.proofs.emplace_back(conclude(one, options.bounds));
+    for (Limitation limitation : proof.limitations) {
+      limitation.scope = one.name;
+      report.limit({limitation});
+    }
     addFindings(one, findings);
     for (const Inquiry& inquiry : one.inquiries) {
       report.queries += inquiry.queries;

@@ -4,6 +4,7 @@
 #include <z3++.h>
 
 #include <mutex>
+#include <regex>
 
 #include "checker/search/parallel.hpp"
 #include "checker/testing.hpp"
@@ -51,12 +52,8 @@ void expectReplayFails(const Release& release, const ProveReport& report) {
     EXPECT_EQ(replayOn(release, saved(finding.scenario)).outcome, Outcome::Fail) << finding.summary;
 }
 
-/// Why the proofs do not stand.
-std::vector<std::string> reasonsOf(const ProveReport& report) {
-  std::vector<std::string> reasons;
-  for (const Limitation& one : limitationsOf(report))
-    reasons.push_back(one.subject + ": " + join(one.details));
-  return reasons;
+auto isLimitation(Limitation::Kind kind, const std::string& detail) {
+  return testing::AllOf(isOfKind(kind), testing::Field(&Limitation::details, Contains(detail)));
 }
 
 TEST(Prove, ProvesAllTenPluginsOfIdeal) {
@@ -87,7 +84,7 @@ TEST(Prove, RefutesEachPluginThatLosesWakeupsOnTheDefaultReleaseAndNamesTheDefec
     if (proof.outcome != Refuted) proved.push_back(proof.name);
   }
   EXPECT_THAT(proved, ElementsAre("SchedulingGates", "NodeName", "NodePorts"));
-  EXPECT_THAT(reasonsOf(report), IsEmpty());
+  EXPECT_THAT(limitationsOf(report), IsEmpty());
   expectReplayFails(Release::named(defaultRelease), report);
   for (const Finding& finding : report.findings) {
     EXPECT_THAT(finding.defects, Not(IsEmpty())) << finding.scenario.name;
@@ -126,6 +123,8 @@ TEST(Prove, RefutesEveryDroppedRegistrationAndEverySkippingHintUnlessItCanNeverH
     ProveOptions options;
     options.release = Release::named(idealRelease);
     options.plugins = {mutants[i].second};
+    // What short lists refute, longer ones do too, and those take longer.
+    options.bounds.inner = 1;
     options.failFast = true;
     EXPECT_EQ(prove(options).proofs.at(0).outcome, Refuted) << mutants[i].first;
   });
@@ -146,6 +145,7 @@ TEST(Prove, RefutesEachOverlayThatLosesAWakeupAndAdvisesOnEachThatWastesOne) {
     ProveOptions options = optionsOn(withDefect(id), {plugin});
     options.threads = 1;
     options.failFast = true;
+    options.bounds.inner = 1;
     if (wasteful.contains(id)) options.bounds = {2, 1, 0, 1, 1, 1, 1, 2};
     const ProveReport report = prove(options);
     const auto& shown = wasteful.contains(id) ? report.notes : report.findings;
@@ -175,7 +175,7 @@ TEST(Prove, FollowsTheReleasesSplittingFallbackAndPreCheck) {
   const auto kindsOn = [](const Release& release, const std::string& plugin) {
     const ProveReport report = prove(optionsOn(release, {plugin}));
     expectReplayFails(release, report);
-    EXPECT_THAT(reasonsOf(report), IsEmpty());
+    EXPECT_THAT(limitationsOf(report), IsEmpty());
     return kindsOf(report.findings);
   };
   EXPECT_THAT(kindsOn(withDefect("B06"), "NodeAffinity"),
@@ -279,21 +279,124 @@ events: [{resource: Node, actions: [Add, UpdateNodeLabel], queue: "new.metadata.
             Conclusion::Holds);
 }
 
-TEST(Prove, AsksForLargerBoundsWhenARuleOrAThresholdIsOutOfTheirReach) {
-  for (const auto& [rules, caveat] : std::map<std::string, std::string>{
-           {"{reject: \"size(nodes) > 3 || !('a' in node.metadata.labels)\"}", "compared with 3"},
-           {"{reject: \"!('a' in node.metadata.labels)\"}, {name: many, reject: "
-            "'size(nodes) > size(pod.spec.containers) + size(pod.spec.containers) + 1'}",
-            "'many' never applies"}}) {
-    ProveOptions options = optionsOn(Release::named(idealRelease));
-    options.plugins = {pluginFile(
-        "Mine", "filter: [" + rules + "]\nevents: [{resource: Node, actions: [Add, Update]}]")};
-    const ProveReport small = prove(options);
-    EXPECT_THAT(reasonsOf(small), ElementsAre(HasSubstr(caveat)));
-    EXPECT_EQ(small.proofs.at(0).outcome, Unknown);
-    options.bounds.nodes = 4;
-    EXPECT_THAT(kindsOf(prove(options).findings), ElementsAre(testing::EndsWith("/Node deleted")));
+TEST(Prove, RaisesTheBoundsForAThresholdBeyondThem) {
+  for (const char* condition :
+       {"size(nodes) > 3", "size(nodes) > size(pod.spec.containers + pod.spec.containers) + 1"}) {
+    const ProveReport report =
+        proveBody(std::string("filter: [{reject: \"!('a' in node.metadata.labels)\"}, {reject: ") +
+                      condition + "}]\nevents: [{resource: Node, actions: [Add, Update]}]",
+                  idealRelease);
+    EXPECT_THAT(kindsOf(report.findings), ElementsAre("no-lost-wakeup/Mine/rule-2/Node deleted"));
   }
+}
+
+TEST(Prove, IsUnknownOfARuleThatNeverApplies) {
+  EXPECT_THAT(limitationsOf(proveBody(R"yaml(
+filter: [{reject: "'a' in node.metadata.labels"}, {name: never, reject: size(nodes) < 1}]
+events: [{resource: Node, actions: [Add, Update]}])yaml")),
+              ElementsAre(isLimitation(Limitation::Kind::RuleNeverApplies, "'never'")));
+}
+
+TEST(Prove, IsUnknownOfAnInTreePluginWhoseConfiguredThresholdIsBeyondTheBounds) {
+  ProveOptions options = optionsOn(Release::named(idealRelease), {"PodTopologySpread"});
+  options.bounds = {2, 1, 0, 1, 1, 1, 1, 1};
+  options.config = configOf(carried(yaml(R"yaml(
+profiles:
+  - pluginConfig:
+      - name: PodTopologySpread
+        args:
+          defaultingType: List
+          defaultConstraints: [{maxSkew: 9, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}])yaml")));
+  EXPECT_THAT(limitationsOf(prove(options)), ElementsAre(isLimitation(Limitation::Kind::ThresholdUnreached, "9")));
+}
+
+TEST(Prove, TriesANominationThatBeginsBesideAnother) {
+  ProveOptions options = optionsOn(Release::named(idealRelease));
+  options.plugins = {pluginFile("Mine", R"yaml(
+filter: [{reject: size(podsOn(node)) == 1}]
+events: [{resource: Node, actions: [Add]}, {resource: Pod, actions: [All]}])yaml")};
+  options.bounds.nominees = 2;
+  const ProveReport report = prove(options);
+  ASSERT_THAT(report.notes, testing::SizeIs(1));
+  EXPECT_THAT(report.notes[0].excuse.value(), isOfKind(Limitation::Kind::NoEventForNominatedPod));
+}
+
+/// The plugins of testdata/planted.yaml, which explains their notation.
+class Planted : public testing::Test {
+ protected:
+  ProveOptions optionsFor(const Document& text, bool isFaulty,
+                          const std::string& release = idealRelease) const {
+    ProveOptions options = optionsOn(Release::named(release));
+    const std::string body =
+        std::regex_replace(text.text(), std::regex("<<(.*?) ~ (.*?)>>"), isFaulty ? "$2" : "$1");
+    options.plugins = {pluginFile("Mine", file_["kinds"].text() + body)};
+    options.threads = 1;
+    options.failFast = true;
+    return options;
+  }
+
+  void expectEach(const std::string& group, Proof::Outcome ofFault,
+                  const std::string& release = idealRelease) const {
+    const auto texts = file_[group].map();
+    ASSERT_THAT(texts, Not(IsEmpty()));
+    search::forEachInParallel(2 * texts.size(), 2, [&](std::size_t i) {
+      const bool isFaulty = i % 2 == 1;
+      const ProveReport report = prove(optionsFor(texts[i / 2], isFaulty, release));
+      EXPECT_EQ(report.proofs.at(0).outcome, isFaulty ? ofFault : Proved) << texts[i / 2].key;
+      expectReplayFails(Release::named(release), report);
+    });
+  }
+
+  Document file_ = readDocuments("checker/prover/testdata/planted.yaml").at(0);
+};
+
+TEST_F(Planted, FaultsBehindACountAreRefutedAndTheirRepairsProved) {
+  expectEach("counts", Refuted);
+}
+
+TEST_F(Planted, FaultsThatTakeManyDifferentItemsAreRefutedAndTheirRepairsProved) {
+  expectEach("witnesses", Refuted);
+}
+
+TEST_F(Planted, FaultsOverAnyFieldAreRefutedAndTheirRepairsProved) {
+  expectEach("fields", Refuted);
+  expectEach("statuses", Refuted, defaultRelease);
+}
+
+TEST_F(Planted, FaultsThatNoScenarioShowsAreUnknownAndTheirRepairsProved) {
+  expectEach("unstaged", Unknown);
+}
+
+TEST_F(Planted, AFaultIsUnknownWhereABoundOfOneMakesAllTheSameAsExists) {
+  using prover::Bounds;
+  for (const auto& [name, bound, flag] :
+       {std::tuple{"all for exists", &Bounds::inner, "--inner 1"},
+        {"three taints between rule and hint", &Bounds::terms, "--terms 1"},
+        {"four roles on a node", &Bounds::pods, "--pods 1"},
+        {"three named objects", &Bounds::objects, "--objects 1"},
+        {"three namespaces", &Bounds::namespaces, "--namespaces 1"},
+        {"three keys by their values", &Bounds::keys, "--keys 1"}}) {
+    ProveOptions options = optionsFor(file_["witnesses"][name], true);
+    options.bounds.*bound = 1;
+    const ProveReport report = prove(options);
+    EXPECT_EQ(report.proofs.at(0).outcome, Unknown) << name;
+    EXPECT_THAT(limitationsOf(report), Contains(testing::AllOf(isOfKind(Limitation::Kind::BoundTooSmall), testing::Field(&Limitation::subject, flag))));
+  }
+}
+
+TEST(Prove, TakesACopyOfAnInTreeFileForThatPlugin) {
+  ProveOptions options = optionsOn(Release::named(idealRelease));
+  options.bounds = {2, 1, 0, 1, 1, 1, 1, 2};
+  options.plugins = readDocuments("reference/plugins/NodePorts.yaml");
+  EXPECT_EQ(prove(options).proofs.at(0).outcome, Proved);
+}
+
+TEST(Prove, IsUnknownOfATextThatAsksForMoreItemsThanAProofCanHave) {
+  std::vector<std::string> keys;
+  for (int i = 0; i < 40; ++i) keys.push_back("'k" + std::to_string(i) + "'");
+  EXPECT_THAT(limitationsOf(proveBody("filter: [{reject: \"node.spec.unschedulable || [" + join(keys) +
+                        "].all(k, node.spec.taints.exists(t, t.key == k))\"}]")),
+              ElementsAre(isLimitation(Limitation::Kind::TooManyItems, "40")));
 }
 
 TEST(Prove, MissesNoKindOfChangeAndAssumesNothingOfACustomKind) {
@@ -319,8 +422,8 @@ TEST(Prove, IsUnknownOfAPluginThatDependsOnTheOrderOfACollection) {
   for (const char* rule : {"{reject: \"nodes.map(n, n.spec.unschedulable) == [true, false]\"}",
                            "{each: n, of: nodes, rules: [{reject: n.spec.unschedulable}, {reject: "
                            "has(n.spec.taints), code: Error}]}"}) {
-    EXPECT_THAT(reasonsOf(proveBody(std::string("filter: [") + rule + "]", idealRelease)),
-                Contains(HasSubstr("depends on the order")));
+    EXPECT_THAT(limitationsOf(proveBody(std::string("filter: [") + rule + "]", idealRelease)),
+                Contains(isOfKind(Limitation::Kind::OrderDependent)));
   }
 }
 
@@ -342,18 +445,18 @@ TEST(Prove, IsUnknownAtALimitOrWhenNothingIsExercised) {
   const ProveReport late = prove(options);
   EXPECT_EQ(late.proofs.at(0).outcome, Unknown);
   EXPECT_FALSE(late.isComplete);
-  EXPECT_THAT(reasonsOf(late), ElementsAre(HasSubstr("the time limit was reached")));
+  EXPECT_THAT(limitationsOf(late), ElementsAre(isOfKind(Limitation::Kind::TimeLimit)));
 
   EXPECT_EQ(prove(optionsOn(Release::named(idealRelease), {"NodeName"})).conclusion,
             Conclusion::Inconclusive);
-  EXPECT_EQ(proveBody("filter: [{reject: size(nodes) > 9}]\nevents: []").proofs.at(0).outcome,
+  EXPECT_EQ(proveBody("filter: [{reject: size(nodes) < 1}]\nevents: []").proofs.at(0).outcome,
             Unknown);
-  EXPECT_THAT(reasonsOf(proveBody(R"yaml(
+  EXPECT_THAT(limitationsOf(proveBody(R"yaml(
 filter:
   - {reject: "'a' in pod.metadata.labels", code: Error}
   - {reject: "!('b' in node.metadata.labels)"}
 events: [{resource: Node, actions: [Add, Update]}])yaml")),
-              ElementsAre(HasSubstr("an error")));
+              ElementsAre(isLimitation(Limitation::Kind::NeedsCheck, trait::recoversSilently)));
 }
 
 TEST(Prove, ExportsQueriesThatASolverAnswersAlikeOnItsOwn) {
@@ -394,11 +497,11 @@ TEST(OutsideBugs, ThatTakeOneChangeAreRefutedAndTheirRepairsProved) {
 }
 
 TEST(Prove, CountsAnActivationByAPrivateCopyAsAWakeup) {
-  EXPECT_THAT(reasonsOf(proveBody(R"yaml(
+  EXPECT_THAT(limitationsOf(proveBody(R"yaml(
 copies: {known: {of: Service, activate: 'true'}}
 filter: [{reject: size(known) == 0}]
 events: [])yaml")),
-              ElementsAre(HasSubstr("private copy can lag")));
+              ElementsAre(isLimitation(Limitation::Kind::NeedsCheck, trait::copies)));
 }
 
 TEST(OutsideBugs, ThatTakeAHistoryAreLeftToCheckWhichTellsThemFromTheirRepairs) {
@@ -408,7 +511,7 @@ TEST(OutsideBugs, ThatTakeAHistoryAreLeftToCheckWhichTellsThemFromTheirRepairs) 
     const auto checked = [&](const std::string& form) {
       CheckOptions options = optionsFor(Release::named(defaultRelease));
       options.plugins = {outside(name + form)};
-      EXPECT_THAT(reasonsOf(proveFile(options.plugins[0])), ElementsAre(HasSubstr("check --plugin")));
+      EXPECT_THAT(limitationsOf(proveFile(options.plugins[0])), ElementsAre(isOfKind(Limitation::Kind::NeedsCheck)));
       return check(
           worldAt("corpus/examples/outside/" + name.substr(0, name.find('-')) + "-cluster.yaml"),
           options);

@@ -28,12 +28,6 @@ void Findings::limit(const Limitations& more) {
   }
 }
 
-std::string limitText(search::Stop stop) {
-  if (search::isInterrupted()) return "the run was interrupted";
-  return stop == search::Stop::TimeLimit ? "the time limit was reached"
-                                         : "the memory limit was reached";
-}
-
 search::Limits withGrace(const search::Limits& limits) {
   return limits.withAtLeast(std::chrono::seconds(10));
 }

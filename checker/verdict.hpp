@@ -42,9 +42,6 @@ struct Findings {
   void limit(const Limitations& more);
 };
 
-/// "the time limit was reached"
-std::string limitText(search::Stop stop);
-
 /// A search that runs out of time still owes readable findings, so shrinking gets some more.
 search::Limits withGrace(const search::Limits& limits);
 

@@ -105,7 +105,7 @@ Report timedOut(const Arguments& arguments, const std::vector<Release>& releases
     Proof& proof = report.proofs.emplace_back();
     proof.name = "the input";
     proof.outcome = Proof::Outcome::Unknown;
-    proof.doubts = {toText(report.limitations.front())};
+    proof.limitations = report.limitations;
   } else {
     report.checked = propertiesFrom(arguments).value_or(defaultProperties);
   }

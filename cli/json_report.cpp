@@ -268,7 +268,7 @@ Value toValue(const ProveReport& report) {
          {"arguments", std::array{"none", "any", "fixed"}.at(number(proof.arguments))},
          {"met", strings(proof.met)},
          {"vacuous", strings(proof.vacuous)},
-         {"reason", join(proof.doubts, "; ")},
+         {"reason", reasonOf(proof)},
          {"neverHelps", idle}});
   });
   return reportOf(report, bounds)

@@ -121,7 +121,7 @@ std::string toJUnit(const ProveReport& report) {
   }
   for (const Proof& proof : report.proofs) {
     if (proof.outcome == Proof::Outcome::Unknown) {
-      cases.push_back({proof.name, "error", "unknown: " + join(proof.doubts, "; "), ""});
+      cases.push_back({proof.name, "error", "unknown: " + reasonOf(proof), ""});
     } else if (proof.outcome == Proof::Outcome::Proved) {
       cases.push_back({proof.name, proof.met.empty() ? "skipped" : "", "vacuous", ""});
     }

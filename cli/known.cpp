@@ -112,7 +112,7 @@ Sought soughtBy(const CheckReport& report) {
 Sought soughtBy(const ProveReport& report) {
   std::set<std::string> plugins;
   for (const Proof& proof : report.proofs) {
-    if (proof.doubts.empty()) plugins.insert(proof.name.substr(0, proof.name.find(' ')));
+    if (proof.limitations.empty()) plugins.insert(proof.name.substr(0, proof.name.find(' ')));
   }
   return [plugins, checked = report.obligations](const std::string& id) {
     const std::string rest = id.substr(id.find('/') + 1);

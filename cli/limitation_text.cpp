@@ -51,7 +51,17 @@ const Wording& wordingOf(LimitKind kind) {
       {AdapterLost, "adapter-lost", "the search ended with the adapter"},
       {NotFollowed, "not-followed", "{0}: {1}"},
       {NeverCalled, "never-called", "{0}'s {1} was never called, though it can change an outcome"},
-      {NotProved, "not-proved", "{0}: {1}"},
+      {Unsettled, "unsettled", "the solver gave up"},
+      {FailFast, "fail-fast", "--fail-fast left the rest open"},
+      {BreachNotShown, "breach-not-shown", "{0}: the solver sees a breach, but no scenario was found to show it"},
+      {NeedsCheck, "needs-check", ""},
+      {OrderDependent, "order-dependent", "it depends on the order of a collection or of a map, which have none"},
+      {MissingPreFilter, "missing-prefilter", "{0} without its PreFilter is not modelled"},
+      {BoundTooSmall, "bound-too-small", "{0} is too small to tell all from some in {1}; raise it"},
+      {TooManyItems, "too-many-items", "its text can ask for {1} items of {0}, which is more than a proof can have"},
+      {NothingResolves, "nothing-resolves", "no change within the bounds resolves a rejection of its own"},
+      {RuleNeverApplies, "rule-never-applies", "within these bounds the rule {1} never applies; raise them"},
+      {ThresholdUnreached, "threshold-unreached", "within these bounds a count is compared with {1} and stays short; raise them"},
       {VacuousProof, "vacuous-proof",
        "every obligation holds only vacuously, so nothing was exercised"},
       {ConfirmationFailed, "confirmation-failed", "--confirm broke off: {1}"},
@@ -96,6 +106,23 @@ const Wording& wordingOf(LimitKind kind) {
   return *row;
 }
 
+std::string inBrackets(const std::vector<std::string>& details) {
+  return details.empty() ? "" : " (" + few(details) + ")";
+}
+
+std::string traitsOf(const Limitation& limitation) {
+  static const std::map<std::string, std::string> words{
+      {trait::copies, "its private copy can lag behind an event"},
+      {trait::waits, "it makes pods wait at Permit"},
+      {trait::activates, "it activates other pods"},
+      {trait::readsPendingPods, "it reads other pending pods"},
+      {trait::recoversSilently, "a rejection can turn into an error, and that into a fit, in silence"}};
+  std::vector<std::string> texts;
+  texts.reserve(limitation.details.size());
+  for (const std::string& one : limitation.details) texts.push_back(words.at(one));
+  return join(texts, " and ");
+}
+
 /// How far the run had come.
 std::string progressOf(const Limitation& limit) {
   const std::vector<std::string>& details = limit.details;
@@ -103,15 +130,24 @@ std::string progressOf(const Limitation& limit) {
   if (limit.subject == stage::pods) return " before " + few(details);
   if (limit.subject == stage::runs) return " after " + join(details, " of ") + " runs";
   if (limit.subject == stage::replay) return " before what was found could be replayed: " + few(details);
+  if (limit.subject == stage::proof) return inBrackets(details);
   if (limit.subject != stage::search) return "";
   return details.empty() ? "; no bound was completed"
                          : "; the search is complete up to --changes " + details[0];
 }
 
-std::string adviceFor(const Limitation& limitation) {
-  if (limitation.kind == LimitKind::RuleNotResolved) {
-    return (limitation.details.empty() ? "" : " (" + few(limitation.details) + ")") +
-           "; give a sample that it accepts, allow more --changes, or vary a field that it reads";
+/// What follows the words of the table.
+std::string endingOf(const Limitation& limitation) {
+  const std::string details = inBrackets(limitation.details);
+  switch (limitation.kind) {
+    case LimitKind::RuleNotResolved:
+      return details + "; give a sample that it accepts, allow more --changes, or vary a field that it reads";
+    case LimitKind::NeedsCheck:
+      return traitsOf(limitation) + ", which takes a history or a race: use check --plugin";
+    case LimitKind::Unsettled: return (limitation.subject.empty() ? "" : ": " + limitation.subject) + details;
+    case LimitKind::FailFast:
+    case LimitKind::BreachNotShown: return details;
+    default: break;
   }
   static const std::map<std::string, std::string> byContents{
       {contents::foreignPods,
@@ -136,7 +172,11 @@ std::string toText(const Limitation& limitation) {
   const std::string text = fmt::format(fmt::runtime(wordingOf(limitation.kind).text),
                                        limitation.subject, few(limitation.details));
   return (limitation.scope.empty() ? "" : limitation.scope + ": ") + text +
-         (limitation.kind <= LimitKind::Interrupted ? progressOf(limitation) : adviceFor(limitation));
+         (limitation.kind <= LimitKind::Interrupted ? progressOf(limitation) : endingOf(limitation));
+}
+
+std::string reasonOf(const Proof& proof) {
+  return join(textsOf(proof.limitations, Limitation::Effect::Blocks), "; ");
 }
 
 std::vector<std::string> textsOf(const Limitations& limitations, Limitation::Effect effect) {

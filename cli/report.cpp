@@ -31,7 +31,7 @@ int exitCodeOf(Conclusion conclusion) {
 std::string missOf(const HuntResult& result) {
   const search::Stop stop = result.statistics.stop;
   return stop == search::Stop::Complete ? "no world shows a fault that its baseline lacks"
-                                        : limitText(stop);
+                                        : toText(limitReached(stop, ""));
 }
 
 std::string releasesOf(const Defect& defect) {

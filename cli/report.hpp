@@ -56,6 +56,8 @@ struct TextOptions {
 /// Its id, such as "time-limit".
 const char* nameOf(Limitation::Kind kind);
 std::string toText(const Limitation& limitation);
+/// Why the plugin is not proved, apart from findings.
+std::string reasonOf(const Proof& proof);
 /// The words for those that have this effect.
 std::vector<std::string> textsOf(const Limitations& limitations, Limitation::Effect effect);
 

@@ -12,6 +12,9 @@ namespace {
 
 /// The most for a query on which no proof can depend any more.
 constexpr Effort modestEffort = 4'000'000;
+/// The most for an obligation within the full bounds, once the plugin has a finding.
+constexpr Effort effortOnceRefuted = 16'000'000;
+constexpr Effort adviceEffort = 500'000;
 
 class Round {
  public:
@@ -41,7 +44,7 @@ class Round {
     if (!claims.empty() && settle(scene_.change().text(), claims).arises && !inquiry_.isRefuted) {
       for (std::size_t i = 0; i < obligations_->helps.size(); ++i) {
         if (inquiry_.helpful.contains(i)) continue;
-        const Answer answer = arises(claims, obligations_->helps[i]);
+        const Answer answer = advises(claims, obligations_->helps[i]);
         if (answer == Answer::Possible || (answer == Answer::Unknown && isFinal_))
           inquiry_.helpful.insert(i);
       }
@@ -58,8 +61,8 @@ class Round {
   Answer ask(const Formula& goal, bool forProof = true) {
     if (goal.is(false)) return Answer::Impossible;
     ++inquiry_.queries;
-    const bool insists = forProof && isFinal_ && !inquiry_.isRefuted;
-    return solver_.attempt({goal}, limits_, insists ? 0 : modestEffort);
+    if (!forProof || !isFinal_) return solver_.attempt({goal}, limits_, modestEffort);
+    return solver_.attempt({goal}, limits_, inquiry_.isRefuted ? effortOnceRefuted : 0);
   }
 
   std::optional<Formula> shortcut(const Claim& claim, const Formula& given) {
@@ -76,6 +79,18 @@ class Round {
       if (answer == Answer::Unknown) all = answer;
     }
     return all;
+  }
+
+  /// The same, where no verdict depends on the answer. In a scene beyond the bounds it is dear, so
+  /// what is not soon ruled out there counts as possible.
+  Answer advises(const std::vector<Claim>& claims, const Formula& given) {
+    if (!isFinal_ || scene_.script().rooms.empty()) return arises(claims, given);
+    Formula any;
+    for (const Claim& claim : claims) any |= given & claim.premise;
+    if (any.is(false)) return Answer::Impossible;
+    ++inquiry_.queries;
+    const Answer answer = solver_.attempt({any}, limits_, adviceEffort);
+    return answer == Answer::Unknown && !limits_.isLate() ? Answer::Possible : answer;
   }
 
   const Ruling& rulingOf(const Claim& claim) {
@@ -153,11 +168,12 @@ class Round {
                              isExhausted && seen.empty() ? Answer::Impossible : Answer::Unknown));
     }
     if (!obligation.arises && answered) {
-      const Answer answer = arises(claims, true);
+      const Answer answer = advises(claims, true);
       obligation.arises = answer == Answer::Possible;
       answered = answer != Answer::Unknown;
     }
-    obligation.isMet = isFinal_ && answered && seen.empty();
+    obligation.isMet =
+        (isFinal_ ? answered : obligation.isMet && obligation.unshown.empty()) && seen.empty();
     if (isFinal_ && !answered && seen.empty()) giveUp(name);
     return obligation;
   }
@@ -165,7 +181,7 @@ class Round {
   void giveUp(const std::string& name) {
     const search::Stop stop = limits_.reached();
     inquiry_.unsettled[name] =
-        stop == search::Stop::Complete ? "the solver gave up" : limitText(stop);
+        stop == search::Stop::Complete ? Limitation{Limitation::Kind::Unsettled} : limitReached(stop, stage::proof);
   }
 
   /// False if the next round should try again.
@@ -173,10 +189,8 @@ class Round {
     for (Claim& claim : claims) claim.premise &= isOfClass(claim, breach, true);
     std::optional<Finding> finding = witnesses_.find(claims, isFinal_);
     if (!finding && isFinal_) {
-      inquiry_.doubts.insert(name +
-                             ": the solver sees a breach, but no scenario was found to show it" +
-                             (breach.first.empty() ? "" : " (" + breach.first.text() + ")"));
-    }
+      inquiry_.unshown.insert({Limitation::Kind::BreachNotShown, name, std::vector(breach.first.empty() ? 0 : 1, breach.first.text())});
+}
     if (!finding) return isFinal_;
     if (subject_.isUsers && scene_.change().role == ChangeKind::Role::Nominee &&
         obligations_->scheduler.events().empty()) {
@@ -221,17 +235,17 @@ class Round {
   WitnessFinder witnesses_;
 };
 
-/// Why the round did not come to its end; empty if it did.
-std::string play(Inquiry& inquiry, const Script& script, const Subject& subject,
+/// Why the round did not come to its end; none if it did.
+std::optional<Limitation> play(Inquiry& inquiry, const Script& script, const Subject& subject,
                  const search::Limits& limits, bool isFinal, const QuerySink& sink) {
   try {
-    if (limits.isLate()) return limitText(search::Stop::TimeLimit);
+    if (limits.isLate()) return limitReached(search::Stop::TimeLimit, stage::proof);
     Round(inquiry, script, subject, limits, isFinal, sink).run();
-    return "";
+    return std::nullopt;
   } catch (const LimitReached& reached) {
-    return limitText(reached.stop);
+    return limitReached(reached.stop, stage::proof);
   } catch (const z3::exception& error) {
-    return std::string("the solver failed: ") + error.msg();
+    return Limitation{Limitation::Kind::Unsettled, error.msg()};
   }
 }
 
@@ -245,17 +259,20 @@ Bounds smallerThan(const Bounds& bounds, bool withLongLists) {
   return small;
 }
 
-void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Subject& subject,
-                    const search::Limits& limits) {
+void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Rooms& rooms,
+                    const Subject& subject, const search::Limits& limits) {
   Script script = inquiry.script;
   script.bounds = bounds;
+  script.rooms = rooms;
   play(inquiry, script, subject, limits, false, {});
 }
 
-void inquireFully(Inquiry& inquiry, const Subject& subject, const search::Limits& limits,
-                  const QuerySink& sink) {
-  const std::string cause = play(inquiry, inquiry.script, subject, limits, true, sink);
-  if (!cause.empty()) inquiry.unsettled[inquiry.script.change.text()] = cause;
+void inquireFully(Inquiry& inquiry, const Rooms& rooms, const Subject& subject,
+                  const search::Limits& limits, const QuerySink& sink) {
+  Script script = inquiry.script;
+  script.rooms = rooms;
+  const auto cause = play(inquiry, script, subject, limits, true, sink);
+  if (cause) inquiry.unsettled[inquiry.script.change.text()] = *cause;
 }
 
 }  // namespace schedcheck::prover

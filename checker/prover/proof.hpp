@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reference/plugin.hpp"
+#include "checker/limitation.hpp"
 
 namespace schedcheck {
 
@@ -18,7 +19,7 @@ struct Proof {
   /// Those that are met only because their premise cannot arise within the bounds.
   std::vector<std::string> vacuous;
   /// Why it is not proved, apart from findings.
-  std::vector<std::string> doubts;
+  Limitations limitations;
   /// The registrations that can never help.
   std::vector<Registration> idle;
 };

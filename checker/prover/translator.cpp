@@ -15,14 +15,18 @@ constexpr std::size_t stepsBetweenLooksAtTheClock = 4096;
 /// A shorter ladder mostly counts the terms of one pod, and is as much a condition as a count.
 constexpr std::size_t fewestRungsOfACount = 5;
 
-Amount total(Theory& theory, const std::vector<Item>& items, bool counting) {
+Amount total(Values& values, const std::vector<Item>& items, bool counting, bool isInLoop) {
   Amount sum;
   for (const Item& item : items) {
-    sum = sum + choose(item.present, counting ? Number::of(1) : item.value->amount, {});
+    const Amount each = counting ? Number::of(1) : item.value->amount;
+    const Term count =
+        isInLoop ? values.multiplicities.share(item.multiplicity) : item.multiplicity;
+    sum = sum + choose(item.present, values.multiplicities.times(count, each), {});
+    if (item.multiplicity && sum.term()) values.theory.counts.emplace(sum.term()->id(), sum.term());
     const std::vector<Formula> rungs = sum.rungs();
     for (const Formula& rung : rungs) {
       if (rungs.size() >= fewestRungsOfACount)
-        theory.counts.emplace(rung.term()->id(), rung.term());
+        values.theory.counts.emplace(rung.term()->id(), rung.term());
     }
   }
   return sum;
@@ -42,7 +46,9 @@ Amount extreme(const std::vector<Item>& items, bool largest) {
 
 }  // namespace
 
-Sym Translator::operator()(const Expr& expr, const View& view, std::span<const Sym> parameters) {
+Sym Translator::operator()(const Expr& expr, const View& view, std::span<const Sym> parameters,
+                           bool isInLoop) {
+  isInLoop_ = isInLoop;
   view_ = &view;
   locals_.assign(parameters.begin(), parameters.end());
   return translate(expr);
@@ -110,13 +116,13 @@ Sym Translator::translate(const Expr& expr) {
       return both([](const Sym& left, const Sym& right) {
         return ofAmount(left->amount + -right->amount);
       });
-    case Op::Size: return ofAmount(total(values_.theory, operand(0)->items, true));
+    case Op::Size: return ofAmount(total(values_, operand(0)->items, true, isInLoop_));
     case Op::Ceil: return ofAmount(values_.rounding.ceiling(operand(0)->amount));
     case Op::Sum:
     case Op::Min:
     case Op::Max:
     case Op::Distinct:
-    case Op::Flatten: return reduce(expr.op, operand(0));
+    case Op::Flatten: return reduce(expr, operand(0));
     case Op::Named: return named(expr);
     case Op::Requests: {
       const Sym pod = operand(0);
@@ -190,9 +196,11 @@ Sym Translator::macro(const Expr& expr) {
   const Sym range = translate(expr.operands[0]);
   std::vector<Item> items = range->items;
   for (Item& item : items) {
-    item = {item.present, item.key ? item.key : item.value};
+    if (item.key) item.value = std::exchange(item.key, nullptr);
     locals_.push_back(item.value);
+    const bool wasInLoop = std::exchange(isInLoop_, true);
     const Sym result = translate(expr.operands[1]);
+    isInLoop_ = wasInLoop;
     locals_.pop_back();
     if (expr.op == Op::Map) {
       item.value = result;
@@ -206,15 +214,16 @@ Sym Translator::macro(const Expr& expr) {
 }
 
 Sym Translator::call(const Expr& expr) {
-  std::pair<std::size_t, std::vector<Sym>> key{expr.index, {}};
-  for (const Expr& operand : expr.operands) key.second.push_back(translate(operand));
+  std::vector<Sym> arguments;
+  for (const Expr& operand : expr.operands) arguments.push_back(translate(operand));
+  Call key{expr.index, isInLoop_ && values_.multiplicities.hasObjects(), arguments};
   auto [known, end] = results_.equal_range(key);
   known = std::find_if(known, end, [&](const auto& entry) {
     return std::ranges::all_of(entry.second.read,
                                [&](const auto& one) { return global(one.first) == one.second; });
   });
   if (known == end) {
-    auto outerLocals = std::exchange(locals_, key.second);
+    auto outerLocals = std::exchange(locals_, std::move(arguments));
     auto outerRead = std::exchange(read_, {});
     Sym result = translate(module_.function(expr.index).body);
     values_.theory.condition(result->truth);
@@ -253,20 +262,39 @@ Sym Translator::plus(const Sym& left, const Sym& right) {
   return madeFrom(left, madeFrom(right, listOf(std::move(items))));
 }
 
-Sym Translator::reduce(Op op, const Sym& list) {
-  if (op == Op::Sum) return ofAmount(total(values_.theory, list->items, false));
+Amount Translator::varietyOf(const Expr& distinct, const Item& item) {
+  Multiplicities& multiplicities = values_.multiplicities;
+  return item.value->shape == Shape::String
+             ? multiplicities.variety(item.multiplicity, item.value->text)
+             : multiplicities.variety(item.multiplicity, &distinct);
+}
+
+Sym Translator::reduce(const Expr& expr, const Sym& list) {
+  const Op op = expr.op;
+  if (op == Op::Sum) return ofAmount(total(values_, list->items, false, isInLoop_));
   if (op == Op::Min || op == Op::Max) return ofAmount(extreme(list->items, op == Op::Max));
   std::vector<Item> items;
   for (const Item& item : list->items) {
     if (op == Op::Flatten) {
-      for (const Item& inner : item.value->items)
-        items.push_back({values_.theory.condition(item.present & inner.present), inner.value});
+      for (const Item& inner : item.value->items) {
+        items.push_back({values_.theory.condition(item.present & inner.present),
+                         inner.value,
+                         {},
+                         values_.multiplicities.product(item.multiplicity, inner.multiplicity)});
+      }
       continue;
     }
     Formula first = item.present;
     for (const Item& earlier : std::span(list->items.data(), &item))
       first &= !(earlier.present & values_.alike(earlier.value, item.value));
     items.push_back({values_.theory.condition(first), item.value});
+    if (!item.multiplicity) continue;
+    // The further values of its replicas are like no other, and pass the same tests as its own.
+    const Amount further = varietyOf(expr, item) + -Amount(Number::of(1));
+    items.push_back({item.present & further.atLeast(Number::of(1)),
+                     item.value,
+                     {},
+                     larger(further, Number::of(1)).term()});
   }
   Sym result = madeFrom(list, listOf(std::move(items)));
   for (const Item& item : list->items) {
