@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include "checker/search/turns.hpp"
 
+#include "checker/search/turns.hpp"
 
 namespace schedcheck {
 namespace {
-
-
 
 Standing standingOf(const Finding& finding, const Release& release, const CheckReport& report) {
   for (const auto* some : {&report.findings, &report.notes}) {

@@ -1,6 +1,5 @@
 #include "checker/campaign.hpp"
 
-
 #include "checker/changes/derive.hpp"
 #include "checker/scope/constraints.hpp"
 
@@ -40,13 +39,15 @@ std::map<Diagnosis, Campaign::Run> Campaign::witnesses(const CheckOptions& optio
     run.workloads.insert(workload);
     // The search takes pods that differ only in name for one.
     for (const RevId id : pod == nullptr ? std::vector<RevId>() : environment.pendingPods()) {
-      const Object& first = testbed.catalog[testbed.catalog.firstRevision(testbed.catalog.slotOf(witness.violation.pod))];
+      const Object& first = testbed.catalog[testbed.catalog.firstRevision(
+          testbed.catalog.slotOf(witness.violation.pod))];
       if (likenessOf(testbed.catalog[id], true) == likenessOf(first, true))
         run.workloads.insert(workloadOf(&testbed.catalog[id]));
     }
     if (run.execution == nullptr ||
         (options.isKnown(diagnosis, run.workload) && !options.isKnown(diagnosis, workload)))
-      std::tie(run.execution, run.workload, run.isCalm) = std::tuple(&witness.execution, workload, isCalm);
+      std::tie(run.execution, run.workload, run.isCalm) =
+          std::tuple(&witness.execution, workload, isCalm);
   };
   for (const Exploration* some : {&calm, &whole}) {
     for (const auto& [diagnosis, witness] : some->witnesses) {

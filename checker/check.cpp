@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "checker/changes/derive.hpp"
 #include "checker/conduct.hpp"
 #include "checker/scope/controllers.hpp"
 #include "checker/scope/parts.hpp"
 #include "reference/plugin_file.hpp"
-#include "checker/changes/derive.hpp"
 
 namespace schedcheck {
 namespace {
@@ -51,7 +51,8 @@ CheckReport check(World world, const CheckOptions& options) {
     if (!report.pendingPods.empty()) {
       report.limit(vacuityOf(found.coverage, options.properties.value_or(0), tested));
     } else if (report.isComplete) {
-      report.limit({{Limitation::Kind::NoPendingPod, contentsOf(world, options, !controllers.empty())}});
+      report.limit(
+          {{Limitation::Kind::NoPendingPod, contentsOf(world, options, !controllers.empty())}});
     }
   } catch (const RemoteLost&) {
     report.limit({{Limitation::Kind::AdapterLost}});

@@ -84,7 +84,7 @@ TEST(Check, FindsThatDeletingDb0LeavesCache0Parked) {
                           "delete Pod/shop/db-0", "Pod/shop/cache-0 is bound"));
   EXPECT_FALSE(finding.race);
   EXPECT_TRUE(finding.confirmable);
-  EXPECT_EQ(report.changes.size(), 80);
+  EXPECT_EQ(report.changes.size(), 101);
 }
 
 TEST(Check, FindsEachObservedLossFromTheStartingObjectsAlone) {
@@ -154,8 +154,8 @@ TEST(Check, ALimitIsInconclusiveAndNamesTheBoundThatWasCompleted) {
   const CheckReport report = check(worldAt("corpus/examples/shop.yaml"), options);
   EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
   EXPECT_FALSE(report.isComplete);
-  EXPECT_THAT(
-      limitationsOf(report), ElementsAre(Limitation{Limitation::Kind::MemoryLimit, stage::search, {"1"}}));
+  EXPECT_THAT(limitationsOf(report),
+              ElementsAre(Limitation{Limitation::Kind::MemoryLimit, stage::search, {"1"}}));
 }
 
 TEST(Check, AFindingAboutVolumesTurnsTheUnmodelledFiltersOffAndSoReplays) {
@@ -188,7 +188,9 @@ TEST(Check, TooManyTiedVictimsAreACaveatAndLoseNoFinding) {
 }
 
 TEST(Check, APendingPodOfAnotherSchedulerIsNamedAsPassedOver) {
-  EXPECT_THAT(limitationsOf(checkOn("ideal", withPod("schedulerName: other"), 0), Limitation::Effect::Ignores), ElementsAre(Limitation{Limitation::Kind::ForeignPod, "other"}));
+  EXPECT_THAT(limitationsOf(checkOn("ideal", withPod("schedulerName: other"), 0),
+                            Limitation::Effect::Ignores),
+              ElementsAre(Limitation{Limitation::Kind::ForeignPod, "other"}));
 }
 
 CheckReport checkWithPlugin(

@@ -41,7 +41,8 @@ void addConduct(const Setup& setup, std::vector<Finding>& findings, Findings& re
     for (const auto& [kind, details] : {std::pair{NotFollowed, &conduct.unfollowed},
                                         {NeverCalled, &conduct.uncalled},
                                         {UnmatchedRegistration, &conduct.unmatched}}) {
-      for (const std::string& detail : *details) report.limit({{kind, plugin["name"].text(), {detail}}});
+      for (const std::string& detail : *details)
+        report.limit({{kind, plugin["name"].text(), {detail}}});
     }
     for (const Incident& incident : conduct.incidents) {
       Finding& finding = findings.emplace_back(

@@ -30,13 +30,15 @@ void CoverageRecorder::noteUnjudged(const Observations& seen) {
   if (seen.partial) coverage_.limitations.insert({TooManyVictimOrders});
   for (const auto& [kind, pod] :
        {std::pair{PartialAdmission, seen.partlyAdmitted}, {FilterError, seen.erring}}) {
-    if (pod != RevId::None) coverage_.limitations.insert({kind, testbed_->catalog[pod].name.text()});
+    if (pod != RevId::None)
+      coverage_.limitations.insert({kind, testbed_->catalog[pod].name.text()});
   }
 }
 
 std::size_t CoverageRecorder::profileOf(const Entry& entry) const {
   const Framework& framework = testbed_->scheduler.framework();
-  return static_cast<std::size_t>(&framework.profileOf(entry.pod) - framework.setup().profiles.data());
+  return static_cast<std::size_t>(&framework.profileOf(entry.pod) -
+                                  framework.setup().profiles.data());
 }
 
 template <class Visit>

@@ -1,9 +1,11 @@
 #include "checker/diagnosis.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
-#include "model/workload.hpp"
 #include <set>
+
+#include "model/workload.hpp"
 
 namespace schedcheck {
 namespace {
@@ -53,13 +55,39 @@ std::optional<bool> isSeenBy(const Testbed& testbed, const AttemptKey& key, cons
   const auto isCopy = [&](Kind copy) { return originalOf(copy) == object.name.kind; };
   if (std::ranges::any_of(framework.setup().copies, isCopy)) return std::nullopt;
   if (object.slot == catalog.slotOf(key.pod)) {
-    const auto withoutStatus = [&](RevId pod) { return catalog[pod].manifest.with({"status"}, {}); };
+    const auto withoutStatus = [&](RevId pod) {
+      return catalog[pod].manifest.with({"status"}, {});
+    };
     return write.after != RevId::None && catalog[write.before].status() == object.status() &&
            withoutStatus(write.after) == withoutStatus(key.pod);
   }
   if (object.isPending()) return std::nullopt;
   const bool isCached = object.is(Kind::Node) || object.is(Kind::Pod);
   return catalog.lookUp(isCached ? key.snapshot : key.listers, object.slot) == write.after;
+}
+
+/// The moves that write to the API server. A write to a node or an assigned pod stands where its
+/// handler begins, since nothing in the scheduler can tell how much earlier it was made.
+std::vector<const Move*> writesInOrder(const Catalog& catalog, const Execution& execution) {
+  std::multimap<const Move*, const Move*> ordered;
+  const std::span<const Move> moves = execution.moves;
+  for (const Move& move : moves) {
+    if (move.journal.writes.empty()) continue;
+    const Write& write = move.journal.writes.back();
+    const Revision& object = catalog[write.before == RevId::None ? write.after : write.before];
+    const auto handlesIt = [&](const Move& later) {
+      const std::optional<Step>& step = later.input.step;
+      if (!step || step->action != Action::Handle) return false;
+      const Notification& handled = later.before.listeners[step->actor];
+      return handled.before == write.before && handled.after == write.after;
+    };
+    const Move* end = moves.data() + moves.size();
+    const Move* at =
+        object.is(Kind::Node) || !object.node.empty() ? std::find_if(&move, end, handlesIt) : &move;
+    ordered.emplace(at, &move);
+  }
+  const auto inOrder = std::views::values(ordered);
+  return {inOrder.begin(), inOrder.end()};
 }
 
 /// Among the calls of one attempt, the one that kept the pod off the node. If the node came later,
@@ -203,18 +231,19 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
   ViewId api = execution.end.api;
   const State* atArrival = nullptr;
   std::set<SlotId> seen;
-  for (const Move& move : execution.moves | std::views::reverse) {
-    if (move.journal.writes.empty()) continue;
-    const Write& write = move.journal.writes.back();
+  const std::vector<const Move*> writes = writesInOrder(catalog, execution);
+  for (const Move* move : writes | std::views::reverse) {
+    const Write& write = move->journal.writes.back();
     const Revision& object = catalog[latestOf(write.before, write.after)];
     if (write.before == RevId::None && object.slot == slot) {
-      atArrival = &move.before;
+      atArrival = &move->before;
       continue;
     }
     const std::optional<bool> sees =
         last.attempt == nullptr ? std::nullopt : isSeenBy(testbed, last.attempt->key, write);
     if (sees.value_or(false)) seen.insert(object.slot);
-    if (sees ? seen.contains(object.slot) : atArrival != nullptr && !isOutstanding(*atArrival, write))
+    if (sees ? seen.contains(object.slot)
+             : atArrival != nullptr && !isOutstanding(*atArrival, write))
       continue;
     api = catalog.replace(api, object.slot, write.before);
     if (accepts(api)) continue;

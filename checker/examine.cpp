@@ -1,9 +1,9 @@
 #include "checker/examine.hpp"
 
-#include "checker/conduct.hpp"
-#include "checker/changes/derive.hpp"
-#include "checker/search/parallel.hpp"
 #include "checker/attribution.hpp"
+#include "checker/changes/derive.hpp"
+#include "checker/conduct.hpp"
+#include "checker/search/parallel.hpp"
 
 namespace schedcheck {
 namespace {
@@ -37,7 +37,8 @@ std::vector<Finding> findingsOf(const Campaign& campaign, const CheckOptions& op
     }
     try {
       replayed[i] = makeFinding(campaign.testbed, *run.execution, diagnosis, {shrinking}).value();
-      std::tie(replayed[i]->workload, replayed[i]->workloads) = std::pair(run.workload, run.workloads);
+      std::tie(replayed[i]->workload, replayed[i]->workloads) =
+          std::pair(run.workload, run.workloads);
     } catch (const NoReplay&) {
       if (!campaign.testbed.scheduler.setup().hasOpaquePlugin) throw;
       isFickle = true;
@@ -74,9 +75,11 @@ void excuseRelease(const World& world, const CheckOptions& options, std::vector<
     const auto own = witnesses.find(finding->diagnosis);
     if (own == witnesses.end()) continue;
     Finding other = makeFinding(campaign.testbed, *own->second.execution, own->first,
-                                {withGrace(options.search.limits)}).value();
+                                {withGrace(options.search.limits)})
+                        .value();
     if (attribution.carriesOver(other)) *finding = std::move(other);
-    std::tie(finding->workload, finding->workloads) = std::pair(own->second.workload, own->second.workloads);
+    std::tie(finding->workload, finding->workloads) =
+        std::pair(own->second.workload, own->second.workloads);
     finding->excuse.reset();
   }
 }

@@ -4,8 +4,8 @@
 #include <functional>
 #include <set>
 
-#include "checker/check.hpp"
 #include "checker/campaign.hpp"
+#include "checker/check.hpp"
 
 namespace schedcheck {
 

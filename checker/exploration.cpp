@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <mutex>
+#include <ranges>
 
 #include "checker/search/parallel.hpp"
 #include "checker/starvation.hpp"
 #include "checker/symmetry.hpp"
 #include "checker/trail.hpp"
 #include "properties/liveness.hpp"
-#include <ranges>
 
 namespace schedcheck {
 namespace {
@@ -95,7 +95,7 @@ class MachineModel final : public search::Model {
     notes.recorder.note(seen);
     for (const Violation& violation : seen.violations) {
       if ((wanted_ & only(violation.property)) == 0) continue;
-      const auto isSame = [&](const Sighting& other) { 
+      const auto isSame = [&](const Sighting& other) {
         return violation.isLike(other.violation) &&
                testbed_.catalog[violation.pod].slot == testbed_.catalog[other.violation.pod].slot;
       };
@@ -140,7 +140,7 @@ Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet 
     result.lagBoundReached |= notes.lagged;
     std::ranges::copy(notes.firsts, std::back_inserter(sightings));
     std::ranges::copy(notes.sightings, std::back_inserter(sightings));
-    }
+  }
   // After a limit, making sense of what was explored gets a little time of its own.
   search::Options later = options;
   later.limits = options.limits.withAtLeast(std::chrono::seconds(1));

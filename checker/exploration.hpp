@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
+#include "checker/coverage.hpp"
 #include "checker/diagnosis.hpp"
 #include "checker/machine.hpp"
 #include "checker/search/breadth_first.hpp"
-#include "checker/coverage.hpp"
 
 namespace schedcheck {
 

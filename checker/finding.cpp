@@ -91,7 +91,8 @@ class FindingMaker {
     if (!reproduction.found()) throw NoReplay();
     Finding finding = reproduction.conclude(scenario, sound_.of(scenario));
     if (!turnedOff_.empty())
-      finding.summary += " That is without " + join(turnedOff_) + ", which may still reject the pod.";
+      finding.summary +=
+          " That is without " + join(turnedOff_) + ", which may still reject the pod.";
     finding.scenario.description = finding.summary;
     finding.confirmable = !finding.race && isPortable(finding.scenario) &&
                           reproduction.isBeyondDoubt(finding.scenario, sound_.of(scenario));

@@ -3,17 +3,17 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "checker/blame.hpp"
 #include "checker/diagnosis.hpp"
+#include "checker/limitation.hpp"
 #include "checker/search/limits.hpp"
 #include "checker/story.hpp"
 #include "model/scenario.hpp"
-#include "checker/limitation.hpp"
-#include <set>
 
 namespace schedcheck {
 

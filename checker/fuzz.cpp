@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "checker/attribution.hpp"
 #include "checker/changes/derive.hpp"
 #include "checker/ground.hpp"
 #include "checker/replay.hpp"
@@ -12,7 +13,6 @@
 #include "checker/walk.hpp"
 #include "properties/generators.hpp"
 #include "reference/plugin_file.hpp"
-#include "checker/attribution.hpp"
 
 namespace schedcheck {
 namespace {
@@ -43,7 +43,8 @@ class Fuzzer {
   explicit Fuzzer(FuzzOptions options) : options_(std::move(options)) {
     report_.release = options_.release.name();
     report_.seed = options_.seed;
-    tested_ = options_.world ? pluginsUnderTest(options_.plugins, *options_.world) : options_.plugins;
+    tested_ =
+        options_.world ? pluginsUnderTest(options_.plugins, *options_.world) : options_.plugins;
     PropertySet checked = propertiesFor({}, !tested_.empty());
     if (options_.world) {
       World& world = *options_.world;
@@ -106,7 +107,8 @@ class Fuzzer {
     const World& world = options_.world ? *options_.world : drawn;
     const auto runOn = [&](const Release& release) {
       auto trial = std::make_unique<Trial>(world, release, options_.plugins);
-      for (std::size_t run = firstRun; run < std::min(options_.runs, firstRun + runsPerWorld); ++run) {
+      for (std::size_t run = firstRun; run < std::min(options_.runs, firstRun + runsPerWorld);
+           ++run) {
         trial->walks.push_back(
             walk(trial->testbed, trial->environment, report_.checked, seedOf(run), options_.steps));
       }
@@ -115,7 +117,8 @@ class Fuzzer {
     auto trial = runOn(options_.release);
     if (options_.plugins.empty()) return trial;
     trial->attribution.emplace(options_.release, world, options_.plugins);
-    if (!options_.release.defectIds().empty()) trial->flawless = runOn(options_.release.withoutDefects());
+    if (!options_.release.defectIds().empty())
+      trial->flawless = runOn(options_.release.withoutDefects());
     return trial;
   }
 
@@ -192,7 +195,6 @@ class Fuzzer {
   std::vector<Document> tested_;
   Coverage coverage_;
   std::set<std::string> unmodelled_;
-  
 };
 
 }  // namespace

@@ -73,7 +73,8 @@ TEST(Liveness, APodThatPreBindAlwaysFailsDoesNotFit) {
   world.plugins = {pluginFile("Broken", "preBind: [{reject: 'true', code: Error}]")};
   CheckOptions options = optionsFor(Release::named("ideal"));
   options.properties = only(Property::EventuallyScheduled);
-  EXPECT_THAT(limitationsOf(check(world, options)), testing::ElementsAre(isOfKind(Limitation::Kind::PropertyNotExercised)));
+  EXPECT_THAT(limitationsOf(check(world, options)),
+              testing::ElementsAre(isOfKind(Limitation::Kind::PropertyNotExercised)));
 }
 
 }  // namespace

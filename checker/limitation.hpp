@@ -20,13 +20,13 @@ struct Limitation {
     Interrupted,
     NoPendingPod,  // one of the contents below
     NoAttempt,
-    PropertyNotExercised, // the property; what has to happen
+    PropertyNotExercised,  // the property; what has to happen
     PluginNeverRejected,   // the plugin
     RuleNotResolved,       // the plugin; the rules
 
-    FieldNotChanged,       // the plugin; the fields
-    SolverGaveUp,          // the plugin; the kind of the object
-    NotModelled,           // the pod; the plugins
+    FieldNotChanged,  // the plugin; the fields
+    SolverGaveUp,     // the plugin; the kind of the object
+    NotModelled,      // the pod; the plugins
     TooManyVictimOrders,
     DependentPodsApart,  // the plugin; the pods
     PartialAdmission,    // the pod
@@ -37,14 +37,14 @@ struct Limitation {
     NotFollowed,  // the plugin; what it does, as its adapter reports it
     NeverCalled,  // the plugin; the extension point or the hint
     // The scope of these is the plugin that is being proved.
-    Unsettled,           // the solver's error, if any; the obligations
-    FailFast,            // ; the obligations
-    BreachNotShown,      // the obligation; the rule
-    NeedsCheck,          // ; some of the traits below
+    Unsettled,       // the solver's error, if any; the obligations
+    FailFast,        // ; the obligations
+    BreachNotShown,  // the obligation; the rule
+    NeedsCheck,      // ; some of the traits below
     OrderDependent,
-    MissingPreFilter,    // the plugin
-    BoundTooSmall,       // the flag and its value; the collections
-    TooManyItems,        // the collection; how many its text can ask for
+    MissingPreFilter,  // the plugin
+    BoundTooSmall,     // the flag and its value; the collections
+    TooManyItems,      // the collection; how many its text can ask for
     NothingResolves,
     RuleNeverApplies,    // ; the rules
     ThresholdUnreached,  // ; the thresholds
@@ -56,9 +56,9 @@ struct Limitation {
     UncheckedPods,  // ; the pods
     PodsApart,
     PodsApartBeyondOneChange,
- Sliced,
-    ExtraReplicas,    // the workload; how many of its pods are left out
-    UnvariedFields,   // the plugin; the fields
+    Sliced,
+    ExtraReplicas,   // the workload; how many of its pods are left out
+    UnvariedFields,  // the plugin; the fields
 
     // These say what was made up for the input, or what of a plugin has no effect.
     CreatedPods,      // ; the workloads
@@ -67,7 +67,7 @@ struct Limitation {
     GuessedPriority,  // the workload; the class
     NoEligibleNode,   // the workload
     PodsTakenAsNew,
-    UnverifiedRedaction,  // the scenario
+    UnverifiedRedaction,    // the scenario
     UnmatchedRegistration,  // the plugin; the registration, as its adapter reports it
 
     // An object plays no part.

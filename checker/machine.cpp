@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "checker/diagnosis.hpp"
 #include "checker/symmetry.hpp"
 #include "properties/liveness.hpp"
 #include "reference/queue.hpp"
 #include "reference/traits.hpp"
-#include "checker/diagnosis.hpp"
 
 namespace schedcheck {
 namespace {
@@ -207,15 +207,18 @@ std::optional<Step> Machine::localStep(const State& state, Prospect prospect) co
   return step;
 }
 
-std::uint8_t Machine::causeAfter(const Position& from, const Choice& choice, const State& state) const {
+std::uint8_t Machine::causeAfter(const Position& from, const Choice& choice,
+                                 const State& state) const {
   const bool isChange = choice.spends && !choice.input.step;
   if (!isChange && from.cause == 0) return 0;
   const Oracle& oracle = testbed_.monitor.oracle();
   const std::size_t fitting = oracle.podsThatWouldGetBound(state.api).size();
   // A pod that has been assumed has had its wake-up.
-  if (fitting == 0 || (state.queue.entries.empty() && state.assumed.size() >= oracle.waitingPods(state.api).size()))
+  if (fitting == 0 ||
+      (state.queue.entries.empty() && state.assumed.size() >= oracle.waitingPods(state.api).size()))
     return 0;
-  if (!isChange || fitting <= oracle.podsThatWouldGetBound(from.state.api).size()) return from.cause;
+  if (!isChange || fitting <= oracle.podsThatWouldGetBound(from.state.api).size())
+    return from.cause;
   const Write& write = choice.input.write;
   const std::string kind =
       changeKind(testbed_.catalog.find(write.before), testbed_.catalog.find(write.after), false);

@@ -45,7 +45,8 @@ PluginSet refusersOf(const Profile& profile, const Object& pod, const Cluster& c
   for (const Point point : {Point::PreEnqueue, Point::Reserve, Point::Permit}) {
     for (const PluginId id : profile.at(point)) {
       const auto judge = profile.plugins[id]->judge(pod, cluster);
-      if (!judge->answer(point, point == Point::PreEnqueue ? Value() : node).ok()) refusers |= only(id);
+      if (!judge->answer(point, point == Point::PreEnqueue ? Value() : node).ok())
+        refusers |= only(id);
     }
   }
   return refusers;

@@ -227,7 +227,8 @@ ProveReport prove(const ProveOptions& options) {
       report.isComplete &= inquiry.unsettled.empty();
     }
   }
-  if (!report.isBlocked() && std::ranges::all_of(findings, [](const Finding& one) { return one.excuse.has_value(); }) &&
+  if (!report.isBlocked() &&
+      std::ranges::all_of(findings, [](const Finding& one) { return one.excuse.has_value(); }) &&
       std::ranges::all_of(report.proofs, [](const Proof& proof) { return proof.met.empty(); })) {
     report.limit({{Limitation::Kind::VacuousProof}});
   }

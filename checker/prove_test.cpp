@@ -307,7 +307,8 @@ profiles:
         args:
           defaultingType: List
           defaultConstraints: [{maxSkew: 9, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}])yaml")));
-  EXPECT_THAT(limitationsOf(prove(options)), ElementsAre(isLimitation(Limitation::Kind::ThresholdUnreached, "9")));
+  EXPECT_THAT(limitationsOf(prove(options)),
+              ElementsAre(isLimitation(Limitation::Kind::ThresholdUnreached, "9")));
 }
 
 TEST(Prove, TriesANominationThatBeginsBesideAnother) {
@@ -380,7 +381,9 @@ TEST_F(Planted, AFaultIsUnknownWhereABoundOfOneMakesAllTheSameAsExists) {
     options.bounds.*bound = 1;
     const ProveReport report = prove(options);
     EXPECT_EQ(report.proofs.at(0).outcome, Unknown) << name;
-    EXPECT_THAT(limitationsOf(report), Contains(testing::AllOf(isOfKind(Limitation::Kind::BoundTooSmall), testing::Field(&Limitation::subject, flag))));
+    EXPECT_THAT(limitationsOf(report),
+                Contains(testing::AllOf(isOfKind(Limitation::Kind::BoundTooSmall),
+                                        testing::Field(&Limitation::subject, flag))));
   }
 }
 
@@ -394,9 +397,10 @@ TEST(Prove, TakesACopyOfAnInTreeFileForThatPlugin) {
 TEST(Prove, IsUnknownOfATextThatAsksForMoreItemsThanAProofCanHave) {
   std::vector<std::string> keys;
   for (int i = 0; i < 40; ++i) keys.push_back("'k" + std::to_string(i) + "'");
-  EXPECT_THAT(limitationsOf(proveBody("filter: [{reject: \"node.spec.unschedulable || [" + join(keys) +
-                        "].all(k, node.spec.taints.exists(t, t.key == k))\"}]")),
-              ElementsAre(isLimitation(Limitation::Kind::TooManyItems, "40")));
+  EXPECT_THAT(
+      limitationsOf(proveBody("filter: [{reject: \"node.spec.unschedulable || [" + join(keys) +
+                              "].all(k, node.spec.taints.exists(t, t.key == k))\"}]")),
+      ElementsAre(isLimitation(Limitation::Kind::TooManyItems, "40")));
 }
 
 TEST(Prove, MissesNoKindOfChangeAndAssumesNothingOfACustomKind) {
@@ -511,7 +515,8 @@ TEST(OutsideBugs, ThatTakeAHistoryAreLeftToCheckWhichTellsThemFromTheirRepairs) 
     const auto checked = [&](const std::string& form) {
       CheckOptions options = optionsFor(Release::named(defaultRelease));
       options.plugins = {outside(name + form)};
-      EXPECT_THAT(limitationsOf(proveFile(options.plugins[0])), ElementsAre(isOfKind(Limitation::Kind::NeedsCheck)));
+      EXPECT_THAT(limitationsOf(proveFile(options.plugins[0])),
+                  ElementsAre(isOfKind(Limitation::Kind::NeedsCheck)));
       return check(
           worldAt("corpus/examples/outside/" + name.substr(0, name.find('-')) + "-cluster.yaml"),
           options);

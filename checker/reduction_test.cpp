@@ -57,7 +57,7 @@ TEST(Reductions, EachCutsStatesByItself) {
   CheckOptions options = optionsFor(Release::named("1.34"));
   options.bound = 1;
   const CheckReport whole = checkWith(Reductions::none(), world, options);
-  EXPECT_EQ(whole.changes.size(), 80U);
+  EXPECT_EQ(whole.changes.size(), 101U);
   for (std::size_t i = 0; i < reductionNames.size(); ++i) {
     SCOPED_TRACE(reductionNames[i]);
     const auto reduction = static_cast<Reduction>(i);
@@ -83,6 +83,28 @@ const std::string eitherNodeGoes = "changes: [{delete: Node/a}, {delete: Node/b}
 
 World worldWith(const std::string& more) {
   return parseWorld(parseDocuments("test.yaml", twoNodesAndTwoPods + more));
+}
+
+TEST(Reductions, HideNoInvariantThatFailsOnlyBetweenFusedSteps) {
+  World world = worldWith("changes: []");
+  const schedcheck::Setup setup(Release::named("1.34"), world.config, world.plugins);
+  completeWorld(world, setup);
+  Testbed testbed(setup);
+  const Environment environment(world, setup, testbed.catalog);
+  const Machine machine(testbed, environment, {});
+  // The planted fault is an event that has leaked. The fused steps of an arrival end by pruning it.
+  Position start = machine.initial();
+  start.state.queue.log.push_back(
+      {Mark::None, {Kind::Namespace, Scope::Whole, action::add}, {}, {}});
+  std::vector<Choice> choices;
+  machine.choices(start, choices);
+  Observations between;
+  const Position end = machine.next(start, choices.at(0), between);
+  Observations after;
+  testbed.monitor.checkAccounts(end.state, after);
+  EXPECT_TRUE(after.violations.empty());
+  ASSERT_FALSE(between.violations.empty());
+  EXPECT_EQ(between.violations.front().property, Property::NoInFlightLeak);
 }
 
 /// The names in each class.

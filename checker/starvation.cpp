@@ -165,8 +165,9 @@ std::vector<Lasso> searchLoops(const Testbed& testbed, const Machine& machine,
     Component(testbed, machine, store).search(component, found);
   });
   std::set<std::pair<std::string_view, SlotId>> clauses;
-  std::erase_if(lassos,
-                [&](const Lasso& one) { return !clauses.emplace(one.violation.clause, testbed.catalog.slotOf(one.violation.pod)).second; });
+  std::erase_if(lassos, [&](const Lasso& one) {
+    return !clauses.emplace(one.violation.clause, testbed.catalog.slotOf(one.violation.pod)).second;
+  });
   return lassos;
 }
 

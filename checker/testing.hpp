@@ -1,6 +1,8 @@
 // Short ways to run the corpus in tests, which start in the root of the source tree.
 #pragma once
 
+#include <gmock/gmock.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <string>
@@ -11,7 +13,6 @@
 #include "checker/replay.hpp"
 #include "model/json.hpp"
 #include "reference/testing.hpp"
-#include <gmock/gmock.h>
 
 namespace schedcheck {
 

@@ -1,14 +1,14 @@
 #include "checker/verdict.hpp"
 
 #include <algorithm>
+
 #include "reference/plugin_file.hpp"
 
 namespace schedcheck {
 
 void Findings::conclude(std::vector<Finding> all) {
   sortAndName(all);
-  for (Finding& finding : all)
-    (finding.excuse ? notes : findings).push_back(std::move(finding));
+  for (Finding& finding : all) (finding.excuse ? notes : findings).push_back(std::move(finding));
   conclusion = drawConclusion();
 }
 

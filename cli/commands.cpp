@@ -86,8 +86,6 @@ bool readInTime(const search::Limits& limits, const std::function<void()>& read)
   }
 }
 
-
-
 /// The report of a run whose time ran out before it had read its input.
 template <class Report>
 Report timedOut(const Arguments& arguments, const std::vector<Release>& releases,
@@ -241,10 +239,11 @@ int runFuzz(const Arguments& arguments, const Console& console) {
   options.runs = arguments.runs;
   options.steps = arguments.steps;
   options.keepGoing = arguments.keepGoing;
-  return find(arguments, console, releases, limits, readKnownLists(arguments), [&](const search::Options& search) {
-    options.search = search;
-    return isRead ? fuzz(options) : timedOut<FuzzReport>(arguments, releases, limits);
-  });
+  return find(arguments, console, releases, limits, readKnownLists(arguments),
+              [&](const search::Options& search) {
+                options.search = search;
+                return isRead ? fuzz(options) : timedOut<FuzzReport>(arguments, releases, limits);
+              });
 }
 
 int runProve(const Arguments& arguments, const Console& console) {
@@ -264,9 +263,10 @@ int runProve(const Arguments& arguments, const Console& console) {
       addToFolder(arguments.smtlib, name, ".smt2", script);
     };
   }
-  return find(arguments, console, releases, limits, readKnownLists(arguments), [&](const search::Options& /*search*/) {
-    return isRead ? prove(options) : timedOut<ProveReport>(arguments, releases, limits);
-  });
+  return find(arguments, console, releases, limits, readKnownLists(arguments),
+              [&](const search::Options& /*search*/) {
+                return isRead ? prove(options) : timedOut<ProveReport>(arguments, releases, limits);
+              });
 }
 
 int runHunt(const Arguments& arguments, const Console& console) {

@@ -84,7 +84,10 @@ std::string render(const std::string& suiteName, const Findings& report) {
         (!report.isBlocked() && std::ranges::any_of(report.notes, isKnownOne)))
       continue;
     if (report.isBlocked()) {
-      cases.push_back({row.name, "error", "inconclusive: " + join(textsOf(report.limitations, Limitation::Effect::Blocks), "; "), ""});
+      cases.push_back(
+          {row.name, "error",
+           "inconclusive: " + join(textsOf(report.limitations, Limitation::Effect::Blocks), "; "),
+           ""});
     } else {
       cases.push_back({row.name, (report.exercised & only(row.property)) != 0 ? "" : "skipped",
                        "not exercised", ""});

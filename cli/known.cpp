@@ -28,17 +28,17 @@ KnownFailures readKnownFailures(const std::string& path) {
       if (entry.has("workloads")) at->second.workloads.emplace();
       for (const Document& workload : entry["workloads"].list())
         at->second.workloads->insert(workload.text());
-}
+    }
   }
   return known;
 }
 
 std::string textOf(const KnownFailures& known) {
   std::vector<Value> failures;
-  for (const auto& [name, entry] : known)
-    {
+  for (const auto& [name, entry] : known) {
     const Value workloads = entry.workloads ? listOf(*entry.workloads, std::identity{}) : Value();
-    failures.push_back(Value::record({{"name", name}, {"reason", entry.reason}, {"workloads", workloads}}));
+    failures.push_back(
+        Value::record({{"name", name}, {"reason", entry.reason}, {"workloads", workloads}}));
   }
   return indentedJson(Value::map({{"apiVersion", ownApiVersion},
                                   {"kind", kind},
@@ -135,12 +135,13 @@ void applyKnownFailures(const KnownFailures& known, const Sought& sought, Findin
   std::vector<Finding> unlisted;
   for (Finding& finding : report.findings) {
     const std::string id = finding.diagnosis.id();
-    const bool isKnown = known.contains(id) && std::ranges::all_of(finding.workloads, [&](const auto& one) {
-      return covers(known, id, one);
-    });
+    const bool isKnown =
+        known.contains(id) && std::ranges::all_of(finding.workloads, [&](const auto& one) {
+          return covers(known, id, one);
+        });
     if (isKnown) finding.excuse = {Limitation::Kind::Known, known.at(id).place.text()};
     (isKnown ? report.notes : unlisted).push_back(std::move(finding));
-}
+  }
   report.findings = std::move(unlisted);
   const std::set<std::string> found = idsIn(report);
   for (const auto& [id, entry] : known) {

@@ -53,15 +53,21 @@ const Wording& wordingOf(LimitKind kind) {
       {NeverCalled, "never-called", "{0}'s {1} was never called, though it can change an outcome"},
       {Unsettled, "unsettled", "the solver gave up"},
       {FailFast, "fail-fast", "--fail-fast left the rest open"},
-      {BreachNotShown, "breach-not-shown", "{0}: the solver sees a breach, but no scenario was found to show it"},
+      {BreachNotShown, "breach-not-shown",
+       "{0}: the solver sees a breach, but no scenario was found to show it"},
       {NeedsCheck, "needs-check", ""},
-      {OrderDependent, "order-dependent", "it depends on the order of a collection or of a map, which have none"},
+      {OrderDependent, "order-dependent",
+       "it depends on the order of a collection or of a map, which have none"},
       {MissingPreFilter, "missing-prefilter", "{0} without its PreFilter is not modelled"},
       {BoundTooSmall, "bound-too-small", "{0} is too small to tell all from some in {1}; raise it"},
-      {TooManyItems, "too-many-items", "its text can ask for {1} items of {0}, which is more than a proof can have"},
-      {NothingResolves, "nothing-resolves", "no change within the bounds resolves a rejection of its own"},
-      {RuleNeverApplies, "rule-never-applies", "within these bounds the rule {1} never applies; raise them"},
-      {ThresholdUnreached, "threshold-unreached", "within these bounds a count is compared with {1} and stays short; raise them"},
+      {TooManyItems, "too-many-items",
+       "its text can ask for {1} items of {0}, which is more than a proof can have"},
+      {NothingResolves, "nothing-resolves",
+       "no change within the bounds resolves a rejection of its own"},
+      {RuleNeverApplies, "rule-never-applies",
+       "within these bounds the rule {1} never applies; raise them"},
+      {ThresholdUnreached, "threshold-unreached",
+       "within these bounds a count is compared with {1} and stays short; raise them"},
       {VacuousProof, "vacuous-proof",
        "every obligation holds only vacuously, so nothing was exercised"},
       {ConfirmationFailed, "confirmation-failed", "--confirm broke off: {1}"},
@@ -116,7 +122,8 @@ std::string traitsOf(const Limitation& limitation) {
       {trait::waits, "it makes pods wait at Permit"},
       {trait::activates, "it activates other pods"},
       {trait::readsPendingPods, "it reads other pending pods"},
-      {trait::recoversSilently, "a rejection can turn into an error, and that into a fit, in silence"}};
+      {trait::recoversSilently,
+       "a rejection can turn into an error, and that into a fit, in silence"}};
   std::vector<std::string> texts;
   texts.reserve(limitation.details.size());
   for (const std::string& one : limitation.details) texts.push_back(words.at(one));
@@ -129,7 +136,8 @@ std::string progressOf(const Limitation& limit) {
   if (limit.subject == stage::reading) return " while the input was being read";
   if (limit.subject == stage::pods) return " before " + few(details);
   if (limit.subject == stage::runs) return " after " + join(details, " of ") + " runs";
-  if (limit.subject == stage::replay) return " before what was found could be replayed: " + few(details);
+  if (limit.subject == stage::replay)
+    return " before what was found could be replayed: " + few(details);
   if (limit.subject == stage::proof) return inBrackets(details);
   if (limit.subject != stage::search) return "";
   return details.empty() ? "; no bound was completed"
@@ -141,10 +149,12 @@ std::string endingOf(const Limitation& limitation) {
   const std::string details = inBrackets(limitation.details);
   switch (limitation.kind) {
     case LimitKind::RuleNotResolved:
-      return details + "; give a sample that it accepts, allow more --changes, or vary a field that it reads";
+      return details +
+             "; give a sample that it accepts, allow more --changes, or vary a field that it reads";
     case LimitKind::NeedsCheck:
       return traitsOf(limitation) + ", which takes a history or a race: use check --plugin";
-    case LimitKind::Unsettled: return (limitation.subject.empty() ? "" : ": " + limitation.subject) + details;
+    case LimitKind::Unsettled:
+      return (limitation.subject.empty() ? "" : ": " + limitation.subject) + details;
     case LimitKind::FailFast:
     case LimitKind::BreachNotShown: return details;
     default: break;
@@ -159,7 +169,8 @@ std::string endingOf(const Limitation& limitation) {
        "; give pods or workloads too, or run `prove --config` on the configuration"},
       {contents::otherObjects, "; give pods or workloads too"}};
   const auto advice = byContents.find(limitation.subject);
-  return limitation.kind == LimitKind::NoPendingPod && advice != byContents.end() ? advice->second : "";
+  return limitation.kind == LimitKind::NoPendingPod && advice != byContents.end() ? advice->second
+                                                                                  : "";
 }
 
 }  // namespace
@@ -172,7 +183,8 @@ std::string toText(const Limitation& limitation) {
   const std::string text = fmt::format(fmt::runtime(wordingOf(limitation.kind).text),
                                        limitation.subject, few(limitation.details));
   return (limitation.scope.empty() ? "" : limitation.scope + ": ") + text +
-         (limitation.kind <= LimitKind::Interrupted ? progressOf(limitation) : endingOf(limitation));
+         (limitation.kind <= LimitKind::Interrupted ? progressOf(limitation)
+                                                    : endingOf(limitation));
 }
 
 std::string reasonOf(const Proof& proof) {

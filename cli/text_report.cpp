@@ -74,8 +74,8 @@ std::string contentsOf(const Scenario& scenario) {
 std::string toText(const Finding& finding, const TextOptions& options) {
   if (finding.isKnown()) return "";
   return fmt::format(
-      "{}{}, release {}\n\n{}\n{}\n{}\n",
-      finding.excuse ? "note: " : "", printable(headline(finding)), finding.release,
+      "{}{}, release {}\n\n{}\n{}\n{}\n", finding.excuse ? "note: " : "",
+      printable(headline(finding)), finding.release,
       toText(finding.story) + (options.showsObjects ? contentsOf(finding.scenario) : ""),
       printable(finding.summary), remarksOn(finding, options));
 }
@@ -118,7 +118,8 @@ std::string toText(const Part& part) {
 std::string scopeOf(const CheckReport& report) {
   std::string text = report.parts.empty() ? labelled("Pending pods", report.pendingPods) : "";
   for (const Part& part : report.parts) text += toText(part);
-  for (const std::string& gap : textsOf(report.limitations, Limitation::Effect::Bounds)) text += labelled("Left out", {gap});
+  for (const std::string& gap : textsOf(report.limitations, Limitation::Effect::Bounds))
+    text += labelled("Left out", {gap});
   return text;
 }
 
@@ -139,8 +140,10 @@ std::string verdictOf(const Findings& report, const TextOptions& options,
     ((report.exercised & only(row.property)) != 0 ? exercised : idle).push_back(row.name);
   }
   std::string text = labelled("Exercised", exercised) + labelled("Not exercised", idle);
-  for (const std::string& remark : textsOf(report.limitations, Limitation::Effect::Assumes)) text += labelled("Remark", {remark});
-  for (const std::string& caveat : textsOf(report.limitations, Limitation::Effect::Blocks)) text += labelled("Caveat", {caveat});
+  for (const std::string& remark : textsOf(report.limitations, Limitation::Effect::Assumes))
+    text += labelled("Remark", {remark});
+  for (const std::string& caveat : textsOf(report.limitations, Limitation::Effect::Blocks))
+    text += labelled("Caveat", {caveat});
   std::vector<std::string> known;
   for (const Finding& note : report.notes) {
     if (note.isKnown()) known.push_back(note.diagnosis.id());
@@ -199,8 +202,10 @@ std::string remarksOn(const Finding& finding, const TextOptions& options) {
             " have this kind too; --pod NAME shows and replays each.\n";
   }
   if (finding.workloads.size() > 1)
-    text += "Workloads: " + printable(few({finding.workloads.begin(), finding.workloads.end()})) + ".\n";
-  if (finding.confirmed) text += (*finding.confirmed ? "Confirmed: " : "Not confirmed: ") +
+    text += "Workloads: " + printable(few({finding.workloads.begin(), finding.workloads.end()})) +
+            ".\n";
+  if (finding.confirmed)
+    text += (*finding.confirmed ? "Confirmed: " : "Not confirmed: ") +
             printable(finding.confirmation) + ".\n";
   else if (finding.confirmable)
     text += "It needs no race: a real kube-scheduler can confirm it.\n";
@@ -246,7 +251,8 @@ std::string toText(const CheckReport& report, const TextOptions& options) {
   for (const auto& [release, conclusion] : report.verdicts)
     releases.push_back(release + " " + nameOf(conclusion));
   const search::Statistics& statistics = report.statistics;
-  const bool isQualified = report.conclusion == Conclusion::Holds && !textsOf(report.limitations, Limitation::Effect::Bounds).empty();
+  const bool isQualified = report.conclusion == Conclusion::Holds &&
+                           !textsOf(report.limitations, Limitation::Effect::Bounds).empty();
   return text +
          (releases.empty() ? labelled("Release", {report.release})
                            : labelled("Releases", releases)) +

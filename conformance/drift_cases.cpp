@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "checker/changes/derive.hpp"
 #include "checker/check.hpp"
 #include "checker/conduct.hpp"
-#include "checker/changes/derive.hpp"
 #include "conformance/generator.hpp"
 #include "model/defaults.hpp"
 #include "properties/generators.hpp"

@@ -95,7 +95,8 @@ ReplayResult replayCase(const Release& release, const Scenario& scenario,
     std::vector<Finding> findings;
     Findings report;
     addConduct(setup, findings, report);
-    const auto grave = std::ranges::find_if(findings, [](const Finding& one) { return !one.excuse; });
+    const auto grave =
+        std::ranges::find_if(findings, [](const Finding& one) { return !one.excuse; });
     // A scenario need not reach every hint.
     const auto unfollowed = std::ranges::find_if(report.limitations, [](const Limitation& one) {
       return one.kind == Limitation::Kind::NotFollowed;

@@ -9,8 +9,8 @@
 
 namespace schedcheck {
 
-/// Takes one item out of a list, appends one, or replaces one. Unlike a merge patch, which replaces the
-/// whole list, two such edits can follow each other in either order.
+/// Takes one item out of a list, appends one, or replaces one. Unlike a merge patch, which replaces
+/// the whole list, two such edits can follow each other in either order.
 struct ListEdit {
   Path path;
   Value remove;

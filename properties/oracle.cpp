@@ -322,7 +322,8 @@ Status Oracle::refusal(PluginId plugin, RevId pod, Symbol node, ViewId api) cons
 std::set<Symbol> Oracle::soleObstacles(PluginId plugin, SlotId pod, ViewId api) const {
   const RevId stored = catalog_.lookUp(api, pod);
   std::set<Symbol> rules;
-  if (stored == RevId::None || !catalog_[stored].isPending() || wouldBind(stored, api)) return rules;
+  if (stored == RevId::None || !catalog_[stored].isPending() || wouldBind(stored, api))
+    return rules;
   const AttemptKey& key = onApi(stored, api);
   for (const Verdict& verdict : fit(key).nodes) {
     const Status status = refusal(plugin, stored, verdict.node, api);

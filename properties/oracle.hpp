@@ -2,11 +2,11 @@
 // it shares no code with the framework's own filtering, and no defect of the framework reaches it.
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
 #include "reference/framework.hpp"
-#include <set>
 
 namespace schedcheck {
 
@@ -72,8 +72,8 @@ class Oracle {
   bool passesPreEnqueue(RevId pod, ViewId api) const;
   /// The plugin's rules that reject the pod on a node that all other plugins accept.
   std::set<Symbol> soleObstacles(PluginId plugin, SlotId pod, ViewId api) const;
-  /// If the pod would be bound afterwards and not before: the plugin's rules that were in its way on
-  /// a node that it now fits or, if that node is new, on any node.
+  /// If the pod would be bound afterwards and not before: the plugin's rules that were in its way
+  /// on a node that it now fits or, if that node is new, on any node.
   std::set<Symbol> rulesResolved(PluginId plugin, SlotId pod, ViewId before, ViewId after) const;
   /// The pods of this scheduler that have no node and are not terminating.
   const Pods& waitingPods(ViewId api) const;

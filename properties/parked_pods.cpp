@@ -49,7 +49,8 @@ Symbol Monitor::owedNode(const Entry& entry, RevId pod, ViewId api, Observations
   const Fit& fit = oracle_.fit(oracle_.onApi(pod, api));
   if (oracle_.wouldBind(pod, api)) return fit.feasible.front();
   // Whether an attempt gets to the node that errs depends on the order of the nodes.
-  if (fit.error && std::ranges::any_of(fit.nodes, &Verdict::ok) && oracle_.passesPreEnqueue(pod, api))
+  if (fit.error && std::ranges::any_of(fit.nodes, &Verdict::ok) &&
+      oracle_.passesPreEnqueue(pod, api))
     seen.erring = pod;
   const Symbol node = fit.feasible.size() > 1 ? oracle_.admittingNode(pod, api) : Symbol();
   const Profile& profile = scheduler_.framework().profileOf(pod);
@@ -72,7 +73,8 @@ void Monitor::checkParkedPods(const State& state, bool hurried, Observations& se
     const Revision* pod = catalog_.find(id);
     if (pod == nullptr || !pod->isPending()) {
       if (isIdle)
-        seen.violate({OnePlace, "ghost", "{pod} is gone or bound, but stays in the queue.", entry.pod});
+        seen.violate(
+            {OnePlace, "ghost", "{pod} is gone or bound, but stays in the queue.", entry.pod});
       continue;
     }
     if (entry.where != SubQueue::Pool || pod->terminating || hurried ||
@@ -81,8 +83,9 @@ void Monitor::checkParkedPods(const State& state, bool hurried, Observations& se
     seen.exercise(NoLostWakeup);
     if (const Symbol node = owedNode(entry, id, state.api, seen); !node.empty()) {
       const char* message =
-          entry.gate != 0 ? "{pod} now fits {node}, but stays gated, where even the flush misses it."
-                          : "{pod} now fits {node}, but stays parked until the five-minute flush.";
+          entry.gate != 0
+              ? "{pod} now fits {node}, but stays gated, where even the flush misses it."
+              : "{pod} now fits {node}, but stays parked until the five-minute flush.";
       seen.violate({NoLostWakeup, "parked", message, id, {}, node});
       continue;
     }

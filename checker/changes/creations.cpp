@@ -39,7 +39,8 @@ class CreationProposer {
       if (!isTested_ || !reads.listedKinds.contains(object.name.kind) || object.isPending() ||
           object.finished || object.terminating || stage_.fixed.contains(object.name))
         continue;
-      if (object.is(Kind::Pod)) addOnce(pods_, withWorkingName(object.with({"spec", "nodeName"}, {})).manifest);
+      if (object.is(Kind::Pod))
+        addOnce(pods_, withWorkingName(object.with({"spec", "nodeName"}, {})).manifest);
       if (object.name.kind > Kind::Namespace) add(withWorkingName(object));
     }
     std::vector<Proposal> proposals;
@@ -66,7 +67,8 @@ class CreationProposer {
     if (name.name.empty() && info(kind).namespaced) name.space = pod_.name.space;
     Object object = blankObject(name);
     if (kind == Kind::Pod) {
-      // Its priority is the pending pod's, so that it brings no preemption into a world without any.
+      // Its priority is the pending pod's, so that it brings no preemption into a world without
+      // any.
       const Value container = Value::map({{"name", "app"}, {"image", "pause"}});
       object = object.with({"spec"}, Value::record({{"containers", Value::list({container})},
                                                     {"priority", pod_.spec()["priority"]}}));
@@ -114,7 +116,8 @@ class CreationProposer {
         std::vector<Change> changes;
         changes.reserve(pods.size());
         for (const Object& pod : pods)
-          changes.push_back(Change::create(withDefaults(pod.with({"spec", "nodeName"}, node->name.name))));
+          changes.push_back(
+              Change::create(withDefaults(pod.with({"spec", "nodeName"}, node->name.name))));
         return changes;
       };
       proposals.push_back({onNode(likely), Keep::All});

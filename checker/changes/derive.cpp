@@ -23,7 +23,8 @@ Readers readersOf(const Setup& setup, const Objects& objects) {
   for (const Object& pod : objects) {
     if (!awaitsScheduling(pod, setup)) continue;
     const Profile& profile = *setup.profileOf(pod);
-    for (const PluginPtr& plugin : profile.plugins) readers[plugin->name()].emplace_back(plugin, &pod);
+    for (const PluginPtr& plugin : profile.plugins)
+      readers[plugin->name()].emplace_back(plugin, &pod);
   }
   return readers;
 }
@@ -35,7 +36,8 @@ Depth depthFor(const Setup& setup, const std::string& plugin) {
 /// A plugin in another process may be a fork of any in-tree one, so their texts stand in for it.
 std::vector<PluginPtr> textsFor(const Setup& setup, const PluginPtr& plugin, const Object& pod) {
   if (!plugin->isOpaque()) return {plugin};
-  auto arguments = std::ranges::find(setup.config.profiles, pod.scheduler, &ProfileConfig::name)->arguments;
+  auto arguments =
+      std::ranges::find(setup.config.profiles, pod.scheduler, &ProfileConfig::name)->arguments;
   std::vector<PluginPtr> texts;
   for (const Document& file : inTreePluginFiles()) {
     const std::string& name = file["name"].text();
@@ -46,13 +48,15 @@ std::vector<PluginPtr> textsFor(const Setup& setup, const PluginPtr& plugin, con
   return texts;
 }
 
-void addReadsOf(const Setup& setup, const Objects& objects, const std::string& name, ReadSet& reads) {
+void addReadsOf(const Setup& setup, const Objects& objects, const std::string& name,
+                ReadSet& reads) {
   const Cluster cluster = clusterOf(objects);
   const Readers readers = readersOf(setup, objects);
   if (!readers.contains(name)) return;
   for (const auto& [plugin, pod] : readers.at(name)) {
     for (const PluginPtr& text : textsFor(setup, plugin, *pod))
-      addReads(*text, *pod, cluster, plugin->isOpaque() ? Depth::Rules : depthFor(setup, name), reads);
+      addReads(*text, *pod, cluster, plugin->isOpaque() ? Depth::Rules : depthFor(setup, name),
+               reads);
   }
 }
 
@@ -68,11 +72,15 @@ std::string aspectOf(const Change& change) {
 class Deriver {
  public:
   Deriver(const Stage& stage, const search::Limits& limits, const std::set<std::string>* rejectors)
-      : objects_(stage.objects), stage_{stage.setup, objects_, stage.fixed}, limits_(limits), rejectors_(rejectors) {
+      : objects_(stage.objects),
+        stage_{stage.setup, objects_, stage.fixed},
+        limits_(limits),
+        rejectors_(rejectors) {
     // A pending pod arrives as it was first created, without what an earlier scheduler wrote on it.
     for (Object& object : objects_) {
       if (!object.isPending()) continue;
-      if (!object.nominatedNode.empty() && !stage.setup.pluginFiles.empty()) nominated_.push_back(object);
+      if (!object.nominatedNode.empty() && !stage.setup.pluginFiles.empty())
+        nominated_.push_back(object);
       object = object.with({"status"}, {});
     }
   }
@@ -80,6 +88,10 @@ class Deriver {
   Derivation run() {
     const Setup& setup = stage_.setup;
     if (stage_.pendingPods().empty()) return {};
+    const std::int64_t priority = stage_.pendingPods().front()->priority;
+    mayPreempt_ = std::ranges::any_of(objects_, [&](const Object& other) {
+      return !other.node.empty() && other.priority < priority;
+    });
     ReadSet all;
     for (const auto& [name, judged] : readersOf(setup, objects_)) {
       addReadsOf(setup, objects_, name, reads_[name]);
@@ -93,7 +105,8 @@ class Deriver {
       if (plugin.isOpaque()) {
         const auto file = std::ranges::find(setup.pluginFiles, name,
                                             [](const Document& one) { return one["name"].text(); });
-        for (const Chosen& one : probe(stage_, *file, limits_, result_.limitations)) addWithUndoing(one);
+        for (const Chosen& one : probe(stage_, *file, limits_, result_.limitations))
+          addWithUndoing(one);
       }
       if (plugin.program() != nullptr && isTested(setup, name)) {
         files.push_back(name);
@@ -112,7 +125,8 @@ class Deriver {
  private:
   void add(const Change& change) {
     if (stage_.fixed.contains(change.target) ||
-        !seen_.insert(change.text() + compactJson(change.edit ? change.edit->remove : change.body)).second)
+        !seen_.insert(change.text() + compactJson(change.edit ? change.edit->remove : change.body))
+             .second)
       return;
     result_.changes.push_back(change);
     if (change.verb != Change::Verb::Create || rejectors_ != nullptr) return;
@@ -125,6 +139,8 @@ class Deriver {
   /// A change that closes a node to a pod is worth little unless a second change can take it back.
   void addWithUndoing(const Chosen& chosen) {
     const Change& change = chosen.change;
+    // Without victims, a change that resolves no rejection cannot let the pod in.
+    if (rejectors_ != nullptr && !chosen.effect.resolves && !mayPreempt_) return;
     add(change);
     const auto before = std::ranges::find(objects_, change.target, &Object::name);
     if (!chosen.effect.blocks || rejectors_ != nullptr || before == objects_.end()) return;
@@ -146,7 +162,8 @@ class Deriver {
 
   void deriveFor(const std::string& name, bool isOpaque) {
     const Effects effects(stage_.setup, name, isOpaque, {objects_});
-    for (const Chosen& one : chosenFor(stage_, reads_.at(name), effects, Depth::Rules)) addWithUndoing(one);
+    for (const Chosen& one : chosenFor(stage_, reads_.at(name), effects, Depth::Rules))
+      addWithUndoing(one);
   }
 
   /// Takes the changes for one cluster: the input, or a variant that is one change away from it. In
@@ -165,7 +182,8 @@ class Deriver {
       if (rejects ? effect.resolves : effect.blocks)
         settled.insert(isCreation ? Name{change.target.kind, {}, {}} : change.target);
       return effect.resolves &&
-             ways.insert((isCreation ? "" : change.target.text()) + aspectOf(change) + effect.key).second;
+             ways.insert((isCreation ? "" : change.target.text()) + aspectOf(change) + effect.key)
+                 .second;
     };
     for (const Change& change : result_.changes) {
       if (const auto effect = effects.of(change)) isNewWay(change, *effect);
@@ -183,7 +201,6 @@ class Deriver {
       if (!isVariant && effect->blocks) addWithUndoing({change, *effect});
       if (isNewWay(change, *effect)) add(change);
     }
-    
   }
 
   void deriveForTested(const std::string& name) {
@@ -196,10 +213,13 @@ class Deriver {
       const auto effect = effects.of(change);
       if (!effect || effect->rules.empty() || limits_.isLate()) continue;
       // An object that has come can be updated, and one that has gone can come back otherwise.
-      const bool isNewObject = !effect->resolves && (change.verb == Change::Verb::Create ||
-                                                     (change.verb == Change::Verb::Delete && change.target.kind > Kind::Namespace));
+      const bool isNewObject =
+          !effect->resolves &&
+          (change.verb == Change::Verb::Create ||
+           (change.verb == Change::Verb::Delete && change.target.kind > Kind::Namespace));
       const bool isNewRule = !std::ranges::includes(effects.present().rules, effect->rules);
-      if (effect->blocks && change.verb == Change::Verb::Delete && change.target.kind > Kind::Namespace)
+      if (effect->blocks && change.verb == Change::Verb::Delete &&
+          change.target.kind > Kind::Namespace)
         addWithUndoing({change, *effect});
       const std::string way = aspectOf(change) + (effect->accepts ? "+" : "-");
       if ((effect->blocks || isNewRule || isNewObject) && seen.emplace(effect->rules, way).second) {
@@ -229,17 +249,21 @@ class Deriver {
         const auto before = std::ranges::find(objects, change.target, &Object::name);
         const Object* current = before == objects.end() ? nullptr : &*before;
         FieldUses& uses = unchanged[change.target.kind];
-        const auto after = uses.empty() ? std::nullopt : admitted(stage_.setup.release, change, current);
+        const auto after =
+            uses.empty() ? std::nullopt : admitted(stage_.setup.release, change, current);
         std::erase_if(uses, [&](const auto& use) {
-          return after && after->manifest.at(use.first) != (current == nullptr ? Value() : current->manifest.at(use.first));
+          return after && after->manifest.at(use.first) !=
+                              (current == nullptr ? Value() : current->manifest.at(use.first));
         });
       }
     }
     std::vector<std::string> fields;
     for (const auto& [kind, uses] : unchanged) {
-      for (const auto& [pattern, use] : uses) fields.push_back(info(kind).name + " " + pathText(pattern));
+      for (const auto& [pattern, use] : uses)
+        fields.push_back(info(kind).name + " " + pathText(pattern));
     }
-    if (!fields.empty()) result_.limitations.push_back({Limitation::Kind::FieldNotChanged, name, fields});
+    if (!fields.empty())
+      result_.limitations.push_back({Limitation::Kind::FieldNotChanged, name, fields});
   }
 
   Objects objects_;
@@ -248,6 +272,7 @@ class Deriver {
   Stage stage_;
   const search::Limits& limits_;
   const std::set<std::string>* rejectors_;
+  bool mayPreempt_ = false;
   /// By plugin, in the input.
   std::map<std::string, ReadSet> reads_;
   std::set<std::string> seen_;
@@ -263,7 +288,8 @@ bool isTested(const Setup& setup, const std::string& plugin) {
 
 ReadSet readsOf(const Setup& setup, const Objects& objects) {
   ReadSet reads;
-  for (const auto& [name, judged] : readersOf(setup, objects)) addReadsOf(setup, objects, name, reads);
+  for (const auto& [name, judged] : readersOf(setup, objects))
+    addReadsOf(setup, objects, name, reads);
   return reads;
 }
 

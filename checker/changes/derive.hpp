@@ -26,7 +26,8 @@ struct Derivation {
   Limitations limitations;
 };
 
-/// With `rejectors`, it derives only the single changes that may resolve a rejection by one of them.
+/// With `rejectors`, it derives only the single changes that may resolve a rejection by one of
+/// them.
 Derivation deriveChanges(const Stage& stage, const search::Limits& limits,
                          const std::set<std::string>* rejectors = nullptr);
 

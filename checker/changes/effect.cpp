@@ -58,8 +58,8 @@ std::vector<Event> eventsOf(const Setup& setup, const Object& pod, const Object*
   return events;
 }
 
-std::string hintAnswers(const Setup& setup, PluginId plugin, const Object& pod, const Object* before,
-                        const Object* after, const Cluster& listers) {
+std::string hintAnswers(const Setup& setup, PluginId plugin, const Object& pod,
+                        const Object* before, const Object* after, const Cluster& listers) {
   const Profile& profile = *setup.profileOf(pod);
   const Plugin& asked = *profile.plugins[plugin];
   std::string text;
@@ -80,10 +80,14 @@ std::string hintAnswers(const Setup& setup, PluginId plugin, const Object& pod, 
 
 Effects::Effects(const Setup& setup, std::string plugin, bool isTested,
                  std::vector<Objects> clusters)
-    : setup_(setup), plugin_(std::move(plugin)), isTested_(isTested), clusters_(std::move(clusters)) {
+    : setup_(setup),
+      plugin_(std::move(plugin)),
+      isTested_(isTested),
+      clusters_(std::move(clusters)) {
   std::string ignored;
   for (const Objects& objects : clusters_)
-    unchanged_.push_back(answersIn(withReplaced(objects, nullptr, nullptr), nullptr, nullptr, ignored));
+    unchanged_.push_back(
+        answersIn(withReplaced(objects, nullptr, nullptr), nullptr, nullptr, ignored));
   for (std::size_t i = 0; i < clusters_.size(); ++i) add(i, nullptr, nullptr, present_);
 }
 
@@ -125,7 +129,8 @@ void Effects::add(std::size_t cluster, const Object* before, const Object* after
     effect.accepts |= status.ok();
     effect.resolves |= status.ok() && !was.ok();
     effect.blocks |= !status.ok() && was.ok();
-    effect.isIdle &= status.ok() == was.ok() && (!isTested_ || status.ok() || status.rule == was.rule);
+    effect.isIdle &=
+        status.ok() == was.ok() && (!isTested_ || status.ok() || status.rule == was.rule);
     if (!status.ok()) effect.rules.insert(status.rule);
   }
   for (const auto& [question, status] : earlier)

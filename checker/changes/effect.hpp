@@ -35,8 +35,8 @@ std::vector<Event> eventsOf(const Setup& setup, const Object& pod, const Object*
                             const Object* after);
 
 /// Those events, and what each of the plugin's registrations answers, as a text to compare.
-std::string hintAnswers(const Setup& setup, PluginId plugin, const Object& pod, const Object* before,
-                        const Object* after, const Cluster& listers);
+std::string hintAnswers(const Setup& setup, PluginId plugin, const Object& pod,
+                        const Object* before, const Object* after, const Cluster& listers);
 
 struct Effect {
   /// Equal for changes that the plugin cannot tell apart.

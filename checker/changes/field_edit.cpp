@@ -167,9 +167,9 @@ Change updateBetween(const Object& before, const Object& after) {
   if (gone.size() > 1 || come.size() > 1 || gone.size() + come.size() == 0 ||
       (!come.empty() && std::ranges::count(old.items(), come[0]) > 0))
     return Change::patch(before.name, patch);
-  return Change::editList(
-      before.name, {path, gone.empty() ? Value() : gone[0], come.empty() ? Value() : come[0],
-                    gone.empty() ? uniqueFieldOf(before.name.kind, path.back()) : Symbol()});
+  return Change::editList(before.name,
+                          {path, gone.empty() ? Value() : gone[0], come.empty() ? Value() : come[0],
+                           gone.empty() ? uniqueFieldOf(before.name.kind, path.back()) : Symbol()});
 }
 
 Value presentValue(const Type& type, Symbol field) {

@@ -68,9 +68,8 @@ const Flip* Flipper::keep(Flip flip) {
   const auto& [first, value] = kept->fields.front();
   const bool isAmount = first->type->isNumber() || parseInteger(value.text()).has_value();
   const auto isRemoval = [](const auto& field) { return field.first->path.empty(); };
-  if (kept->object->isNew ||
-      ((kept->fields.size() > 1 || isAmount || first->isNew) &&
-       std::ranges::none_of(kept->fields, isRemoval)))
+  if (kept->object->isNew || ((kept->fields.size() > 1 || isAmount || first->isNew) &&
+                              std::ranges::none_of(kept->fields, isRemoval)))
     reads_.edits.push_back(kept->edit());
   return kept;
 }
@@ -140,7 +139,8 @@ Flips Flipper::ofText(Op op, Location& at, bool isLeft, const Value& other, bool
   if (!isEmpty && isAllowed) addOnce(at.use->comparedWith, other);
   if (!matches) return isEmpty || isAllowed ? setting(at, isEmpty ? Value() : other) : Flips();
   if (op >= Op::StartsWith && isLeft && isEmpty) return {};
-  for (const std::string& text : allowed.empty() ? std::vector<std::string>{otherText, "x"} : allowed) {
+  for (const std::string& text :
+       allowed.empty() ? std::vector<std::string>{otherText, "x"} : allowed) {
     if (text != other.text()) return setting(at, text);
   }
   return setting(at, {});

@@ -48,7 +48,8 @@ std::vector<Change> deriveRemovals(const Stage& stage, const ReadSet& reads) {
 std::vector<Change> deriveReplicas(const Stage& stage) {
   std::vector<Change> changes;
   for (const Object* pod : stage.pendingPods()) {
-    const Object replica = withWorkingName(withDefaults(pod->with({"spec", "schedulingGates"}, {})));
+    const Object replica =
+        withWorkingName(withDefaults(pod->with({"spec", "schedulingGates"}, {})));
     for (const Object* node : stage.mutableNodes())
       changes.push_back(Change::create(replica.with({"spec", "nodeName"}, node->name.name)));
   }
@@ -73,7 +74,8 @@ Objects deriveNodes(const Stage& stage, const ReadSet& reads, const search::Limi
   }
   Objects nodes;
   for (const Object* pod : stage.pendingPods()) {
-    const Value room = plusRequests(Value::map({{"pods", Value::quantity(Number::of(1))}}), pod->manifest);
+    const Value room =
+        plusRequests(Value::map({{"pods", Value::quantity(Number::of(1))}}), pod->manifest);
     const auto suited = [&](Symbol name) {
       return NodeSynthesis{stage.setup, *pod, stage.objects, limits}.repaired(
           blankObject({Kind::Node, {}, name}).with({"status", "allocatable"}, room));

@@ -11,8 +11,8 @@ std::vector<Change> deriveRemovals(const Stage& stage, const ReadSet& reads);
 /// A replica of each pending pod, on each node.
 std::vector<Change> deriveReplicas(const Stage& stage);
 
-/// If there is another pending pod to mind it: each of these pods gets the nomination that it has in
-/// the input, and loses it.
+/// If there is another pending pod to mind it: each of these pods gets the nomination that it has
+/// in the input, and loses it.
 std::vector<Change> deriveNominations(const Stage& stage, const Objects& nominated);
 
 /// For each pending pod the least node that suits it, and for each node one like it.

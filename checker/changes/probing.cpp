@@ -85,7 +85,8 @@ class Prober {
   }
 
   Proposal proposalFor(const Field& field) const {
-    Proposal proposal{{}, field.isAmount ? Proposal::Keep::Thresholds : Proposal::Keep::OnePerEffect, false};
+    Proposal proposal{
+        {}, field.isAmount ? Proposal::Keep::Thresholds : Proposal::Keep::OnePerEffect, false};
     for (const Value& value : field.values) {
       const Change change = settingOf(sample(field.object), field.path, value);
       const bool isLoose = field.isAmount && !isCustom(field.object.kind);
@@ -115,7 +116,8 @@ class Prober {
         if (!after) fail(refusal);
         if (!alike(carried(value), {}) && valueAt(after->manifest, path).isNull())
           fail(object.name.text() + " has no such place");
-        chosen_.push_back({change, {}});
+        // The user knows that it matters, whatever it does alone.
+        chosen_.push_back({change, {.key = "", .resolves = true, .rules = {}}});
       }
     }
     if (chosen_.size() == before) fail("there is no value, or no sample of that kind");

@@ -37,8 +37,8 @@ std::vector<Chosen> choose(const Proposal& proposal, const Effects& effects,
     const std::string& key = tried[i].effect.key;
     const bool isFirst = seen.insert(key).second;
     const bool isLast = i + 1 == tried.size() || tried[i + 1].effect.key != key;
-    const bool isWanted = proposal.keepsIdle || !isIdle(tried[i]) ||
-                          tried[i].change.verb != Change::Verb::Create;
+    const bool isWanted =
+        proposal.keepsIdle || !isIdle(tried[i]) || tried[i].change.verb != Change::Verb::Create;
     if (isWanted && (isFirst || proposal.keep == Proposal::Keep::All ||
                      (isLast && proposal.keep == Proposal::Keep::Thresholds)))
       chosen.push_back(tried[i]);
@@ -68,8 +68,9 @@ Object withWorkingName(const Object& object) {
                              .with({"spec", "nodeName"}, {});
   std::map<Symbol, Symbol> names;
   if (object.is(Kind::Node) && !object.name.name.empty()) names[object.name.name] = "";
-  const Symbol name = std::string(workingPrefix) +
-                      std::to_string(std::hash<std::string>()(compactJson(renamed(nameless, names))));
+  const Symbol name =
+      std::string(workingPrefix) +
+      std::to_string(std::hash<std::string>()(compactJson(renamed(nameless, names))));
   // A node's labels can repeat its name.
   for (auto& [old, next] : names) next = name;
   return Object(renamed(object.manifest, names)
@@ -83,7 +84,9 @@ void nameNewObjects(std::vector<Change>& changes, const Objects& objects) {
   std::map<Symbol, Symbol> names;
   for (const Change& change : changes) {
     const auto& [kind, space, name] = change.target;
-    const std::string stem = kind == Kind::Node ? "new-node-" : kind == Kind::Pod ? "new-pod-" : "new-";
+    const std::string stem = kind == Kind::Node  ? "new-node-"
+                             : kind == Kind::Pod ? "new-pod-"
+                                                 : "new-";
     for (int i = 1; name.text().starts_with(workingPrefix) && !names.contains(name); ++i) {
       if (taken.insert(stem + std::to_string(i)).second) names[name] = stem + std::to_string(i);
     }

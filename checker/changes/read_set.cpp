@@ -2,9 +2,9 @@
 
 #include "checker/changes/tracer.hpp"
 #include "model/expression/reads.hpp"
+#include "model/lists.hpp"
 #include "model/requests.hpp"
 #include "reference/program.hpp"
-#include "model/lists.hpp"
 
 namespace schedcheck {
 namespace {
@@ -20,7 +20,8 @@ tracing::Flips traceRules(std::span<const Rule> rules, Tracer& trace,
     const Traced result = trace(rule.condition, parameters);
     if (rule.nodes) trace.compareWithNodeNames(trace(*rule.nodes, parameters));
     if (rule.inner.empty()) {
-      if (result.value.truth() && rule.status.code != Code::Skip) tracing::add(repairs, result.flips);
+      if (result.value.truth() && rule.status.code != Code::Skip)
+        tracing::add(repairs, result.flips);
       continue;
     }
     for (const tracing::Member& member : trace.membersOf(result)) {
@@ -122,9 +123,10 @@ Value readPart(const Object& object, const FieldUses& uses) {
   for (const auto& [pattern, use] : uses) {
     const bool isScalar = !use.type->element && use.type->shape != Type::Shape::Struct;
     if (!isScalar && !use.isWhole) continue;
-    values.push_back(listOf(instancesOf(pattern, manifest), [&, &type = use.type](const Path& path) {
-      return knownPart(valueAt(manifest, path), *type);
-    }));
+    values.push_back(
+        listOf(instancesOf(pattern, manifest), [&, &type = use.type](const Path& path) {
+          return knownPart(valueAt(manifest, path), *type);
+        }));
   }
   return Value::list(std::move(values));
 }

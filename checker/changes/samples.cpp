@@ -54,7 +54,8 @@ Value schemaOf(const Type& type, const Object& object, const Path& path) {
     return Value::map({{"type", type.shape == Form::Bool ? "boolean" : "integer"}});
   std::vector<std::string> texts = type.allowed;
   // To the scheduler, a pod that finishes is one that is deleted.
-  std::erase_if(texts, [](const std::string& one) { return one == "Succeeded" || one == "Failed"; });
+  std::erase_if(texts,
+                [](const std::string& one) { return one == "Succeeded" || one == "Failed"; });
   if (path.back() == "status") texts = {"True", "False", "Unknown"};
   if (path.back() == "startTime" || path.back() == "deletionTimestamp")
     texts = {presentValue(type, path.back()).text()};
@@ -248,7 +249,8 @@ std::vector<Field> Samples::fieldsOf(const Object& object) const {
   addFields(object, {"metadata", "finalizers"}, finalizers, {}, fields);
   if (kind.kind > Kind::Namespace && !finalizers.isNull()) {
     const Path stamp{"metadata", "deletionTimestamp"};
-    fields.push_back({object.name, stamp, {presentValue(*Type::of(Type::Shape::String), stamp[1])}});
+    fields.push_back(
+        {object.name, stamp, {presentValue(*Type::of(Type::Shape::String), stamp[1])}});
   }
   return fields;
 }

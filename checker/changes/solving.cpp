@@ -57,7 +57,8 @@ Change changeTo(Object after, const Stage& stage, const Object& pod, const searc
   if (after.is(Kind::Node))
     after = NodeSynthesis{stage.setup, pod, stage.objects, limits}.repaired(after);
   after = submittable(after);
-  return Change::create(after.name.name.text().starts_with("unnamed-") ? withWorkingName(after) : after);
+  return Change::create(after.name.name.text().starts_with("unnamed-") ? withWorkingName(after)
+                                                                       : after);
 }
 
 }  // namespace
@@ -76,10 +77,12 @@ std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugi
     const prover::ChangeQuestion question{stage.setup, *pod, id, stage.objects,
                                           openNodes(profile, id, *pod, cluster)};
     const PluginAnswers answers(profile, id, *pod, cluster);
-    const bool rejects = std::ranges::none_of(cluster.all(Kind::Node).items(), [&](const Value& node) {
-      return question.nodes.contains(nameOf(node)) && answers.on(node).ok();
-    });
-    for (const Name& target : rejects || mayBlock ? targetsIn(stage, *pod, reads) : std::vector<Name>()) {
+    const bool rejects =
+        std::ranges::none_of(cluster.all(Kind::Node).items(), [&](const Value& node) {
+          return question.nodes.contains(nameOf(node)) && answers.on(node).ok();
+        });
+    for (const Name& target :
+         rejects || mayBlock ? targetsIn(stage, *pod, reads) : std::vector<Name>()) {
       const auto ask = [&](Goal goal) {
         const prover::ChangeAnswer answer = prover::synthesize(question, target, goal, limits);
         if (!answer.isSettled && !limits.isLate())
@@ -89,7 +92,8 @@ std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugi
         return !answer.objects.empty();
       };
       if (limits.isLate()) return changes;
-      if (!ask(rejects ? Goal::ResolvesSilently : Goal::BlocksSilently) && !resolving.contains(target))
+      if (!ask(rejects ? Goal::ResolvesSilently : Goal::BlocksSilently) &&
+          !resolving.contains(target))
         ask(rejects ? Goal::Resolves : Goal::Blocks);
     }
   }

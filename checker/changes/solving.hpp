@@ -8,8 +8,8 @@
 namespace schedcheck {
 
 /// Where the plugin rejects a pod: the changes that resolve that while its hints say QueueSkip and,
-/// for the objects that are not `resolving` yet, any that resolve it. With `mayBlock`, where it does
-/// not: the changes that make it reject.
+/// for the objects that are not `resolving` yet, any that resolve it. With `mayBlock`, where it
+/// does not: the changes that make it reject.
 std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugin,
                                     const ReadSet& reads, const std::set<Name>& resolving,
                                     bool mayBlock, const search::Limits& limits,

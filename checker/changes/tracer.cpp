@@ -40,7 +40,12 @@ Name nameOfObject(Kind kind, const Value& manifest) {
 
 Tracer::Tracer(const Program& program, const Object& pod, const Cluster& cluster, Depth depth,
                ReadSet& reads)
-    : program_(program), pod_(pod), cluster_(cluster), depth_(depth), reads_(reads), flipper_(reads) {}
+    : program_(program),
+      pod_(pod),
+      cluster_(cluster),
+      depth_(depth),
+      reads_(reads),
+      flipper_(reads) {}
 
 Traced Tracer::operator()(const Expr& expr, std::vector<Traced> parameters) {
   locals_ = std::move(parameters);
@@ -63,13 +68,13 @@ Location& Tracer::childOf(Location& parent, Symbol step, const TypePtr& type, co
   std::unique_ptr<Location>& child = parent.children[step.number()];
   if (child) return *child;
   const bool isItem = parent.type->shape == Shape::List;
-  child = std::make_unique<Location>(parent.object, extended(parent.path, step), type, value,
-                                     parent.root,
-                                     extended(parent.pattern, isItem ? Symbol(anyItem) : step),
-                                     parent.uses);
+  child = std::make_unique<Location>(
+      parent.object, extended(parent.path, step), type, value, parent.root,
+      extended(parent.pattern, isItem ? Symbol(anyItem) : step), parent.uses);
   child->use = &(*parent.uses)[child->pattern];
   if (!child->use->type)
-    child->use->isMutable = mayChange(parent.object.kind, child->pattern, parent.object == pod_.name);
+    child->use->isMutable =
+        mayChange(parent.object.kind, child->pattern, parent.object == pod_.name);
   child->use->type = type;
   child->isNew = parent.isNew || (isItem && step == newItem);
   const Path& path = child->path;
@@ -225,7 +230,8 @@ Traced Tracer::test(const Expr& expr) {
   const Traced left = trace(expr.operands[0]);
   if (expr.op == Op::Not) return {.value = !left.value.truth(), .flips = left.flips};
   if (expr.op == Op::Has || expr.op == Op::IsNull)
-    return {.value = left.value.isNull() == (expr.op == Op::IsNull), .flips = presenceOf(left).flips};
+    return {.value = left.value.isNull() == (expr.op == Op::IsNull),
+            .flips = presenceOf(left).flips};
   if (expr.op == Op::IsInt) {
     const bool isInteger = parseInteger(left.value.text()).has_value();
     if (left.at == nullptr) return {isInteger};
@@ -242,9 +248,7 @@ Traced Tracer::test(const Expr& expr) {
       return result;
     }
     case Op::In: return contains(left, right);
-    case Op::Index:
-      contains(right, left);
-      return member(left, right.value.symbol());
+    case Op::Index: contains(right, left); return member(left, right.value.symbol());
     case Op::Plus: return plus(left, right);
     case Op::Minus: return sumOf(left, negated(right));
     default: return flipper_.compare(expr.op, left, right);
@@ -266,18 +270,21 @@ Traced Tracer::choose(const Expr& expr) {
 }
 
 Traced Tracer::contains(const Traced& wanted, const Traced& within) {
-  const bool isMap = within.at != nullptr ? within.at->type->shape == Shape::Map : within.value.isMap();
+  const bool isMap =
+      within.at != nullptr ? within.at->type->shape == Shape::Map : within.value.isMap();
   if (!isMap) {
     const std::vector<Member> members = membersOf(within);
     std::vector<Traced> tests;
     tests.reserve(members.size());
-    for (const Member& one : members) tests.push_back(flipper_.compare(Op::Equal, wanted, one.item));
+    for (const Member& one : members)
+      tests.push_back(flipper_.compare(Op::Equal, wanted, one.item));
     return quantify(members, std::move(tests), true);
   }
   Traced present = presenceOf(member(within, wanted.value.symbol()));
   // A key that comes from a field can become another key of the map.
-  for (const Symbol key : wanted.at != nullptr && wanted.at->isMutable ? within.value.keys()
-                                                                       : std::span<const Symbol>()) {
+  for (const Symbol key : wanted.at != nullptr && wanted.at->isMutable
+                              ? within.value.keys()
+                              : std::span<const Symbol>()) {
     const Traced same = flipper_.compare(Op::Equal, wanted, {key});
     if (same.value.truth() == present.value.truth()) add(present.flips, same.flips);
   }
@@ -285,7 +292,8 @@ Traced Tracer::contains(const Traced& wanted, const Traced& within) {
 }
 
 /// Whether some member is present and has a test that is `sought`.
-Traced Tracer::quantify(const std::vector<Member>& members, std::vector<Traced> tests, bool sought) {
+Traced Tracer::quantify(const std::vector<Member>& members, std::vector<Traced> tests,
+                        bool sought) {
   for (std::size_t i = 0; i < members.size(); ++i) {
     const Traced test{.value = tests[i].value.truth() == sought, .flips = tests[i].flips};
     const Traced fails =
@@ -331,11 +339,13 @@ Traced Tracer::reduce(Op op, const Traced& list) {
   std::optional<Number> extreme;
   for (const Member& member : members) {
     for (Member inner : op == Op::Flatten ? membersOf(member.item) : std::vector<Member>()) {
-      const Traced both = quantify({member}, {{.value = inner.isPresent, .flips = inner.flips}}, true);
+      const Traced both =
+          quantify({member}, {{.value = inner.isPresent, .flips = inner.flips}}, true);
       kept.push_back({std::move(inner.item), both.value.truth(), both.flips});
     }
     const auto repeats = [&](const Member& earlier) {
-      return flipper_.compare(Op::Equal, earlier.item, member.item).value.truth() && earlier.isPresent;
+      return flipper_.compare(Op::Equal, earlier.item, member.item).value.truth() &&
+             earlier.isPresent;
     };
     if (op == Op::Distinct && std::ranges::count_if(kept, repeats) == 0) kept.push_back(member);
     if (!member.isPresent || op == Op::Distinct || op == Op::Flatten) continue;

@@ -69,7 +69,8 @@ class UpdateProposer {
       for (const FieldEdit& edit : edits) {
         const Object after = edited(object_, edit);
         const auto isBlank = [](const auto& field) { return field.second == Value::map({}); };
-        if (after.manifest != object_.manifest && (isTested_ || !std::ranges::all_of(edit.fields, isBlank)))
+        if (after.manifest != object_.manifest &&
+            (isTested_ || !std::ranges::all_of(edit.fields, isBlank)))
           proposal.changes.push_back(updateBetween(object_, after));
       }
     }
@@ -86,14 +87,17 @@ class UpdateProposer {
     if (isTested_ && isOneAmount) keep = Keep::Thresholds;
     if (const auto item = std::ranges::find(group, Symbol(newItem)); item != group.end())
       group.erase(item + 1, group.end());
-    if (!isTested_) group.resize(std::min<std::size_t>(group.size(), group[0] == requestsField ? 1 : 2));
+    if (!isTested_)
+      group.resize(std::min<std::size_t>(group.size(), group[0] == requestsField ? 1 : 2));
     addOnce(groups_[{group, keep}], edit);
   }
 
   void addField(const Path& pattern, const Path& path, const FieldUse& use, const Value& current) {
     const Type& type = *use.type;
     const Keep keep = leadsIntoList(pattern) ? Keep::OnePerEffect : Keep::All;
-    const auto set = [&](const Value& value, Keep how) { add({object_.name, {{path, value}}}, how); };
+    const auto set = [&](const Value& value, Keep how) {
+      add({object_.name, {{path, value}}}, how);
+    };
     if (type.shape == Type::Shape::String) {
       for (const Value& value : textsFor(use, path, current)) set(value, keep);
     } else if (type.shape == Type::Shape::Bool) {
@@ -115,7 +119,8 @@ class UpdateProposer {
     const Number far = path[0] == requestsField ? Number{}
                                                 : std::max(current.number() + current.number(),
                                                            Number::of(isTested_ ? 1 : 0));
-    std::vector<Value> values{use.type->shape == Type::Shape::Quantity ? Value::quantity(far) : far};
+    std::vector<Value> values{use.type->shape == Type::Shape::Quantity ? Value::quantity(far)
+                                                                       : far};
     values.insert(values.end(), use.comparedWith.begin(), use.comparedWith.end());
     if (isTested_) values.emplace_back();
     for (const Value& value : values) add({object_.name, {{path, value}}}, Keep::OnePerEffect);
@@ -149,7 +154,8 @@ class UpdateProposer {
       const bool isNeeded = name == "key" || name == "effect" || name == "name" || name == "type";
       if (std::ranges::count(edit.fields, path, &std::pair<Path, Value>::first) > 0) continue;
       if (isNeeded) complete.fields.emplace_back(path, presentValue(*type));
-      for (const Value& value : read == uses.end() ? std::vector<Value>() : read->second.comparedWith) {
+      for (const Value& value :
+           read == uses.end() ? std::vector<Value>() : read->second.comparedWith) {
         FieldEdit one = edit;
         one.fields.emplace_back(path, value);
         add(one, Keep::OnePerEffect);

@@ -70,16 +70,21 @@ Limitations unmetDemand(const Case& one, const Bounds& bounds) {
   const auto largest =
       std::ranges::max_element(one.demand, {}, [](const auto& entry) { return entry.second.size; });
   if (largest != one.demand.end() && largest->second.size > largestRoom) {
-    reasons.push_back({Limitation::Kind::TooManyItems, largest->first.name, {std::to_string(largest->second.size)}});
+    reasons.push_back({Limitation::Kind::TooManyItems,
+                       largest->first.name,
+                       {std::to_string(largest->second.size)}});
   }
-  for (const auto& [flag, names] : tooSmall) reasons.push_back({Limitation::Kind::BoundTooSmall, flag, names});
+  for (const auto& [flag, names] : tooSmall)
+    reasons.push_back({Limitation::Kind::BoundTooSmall, flag, names});
   return reasons;
 }
 
 void addUnmodelled(const Case& one, Limitations& limitations) {
   using enum Limitation::Kind;
-  if (const auto traits = needsHistory(one); !traits.empty()) limitations.push_back({NeedsCheck, "", traits});
-  if (std::ranges::any_of(one.inquiries, &Inquiry::dependsOnOrder)) limitations.push_back({OrderDependent});
+  if (const auto traits = needsHistory(one); !traits.empty())
+    limitations.push_back({NeedsCheck, "", traits});
+  if (std::ranges::any_of(one.inquiries, &Inquiry::dependsOnOrder))
+    limitations.push_back({OrderDependent});
   const std::string& name = one.subject.program().name;
   if (std::ranges::count(one.subject.profile->unmodelled, name + " without its PreFilter") > 0)
     limitations.push_back({MissingPreFilter, name});
@@ -144,7 +149,8 @@ Proof conclude(const Case& one, const Bounds& bounds) {
       std::ranges::none_of(one.inquiries | std::views::drop(1), arises)) {
     proof.limitations.push_back({Limitation::Kind::NothingResolves});
   }
-  if (!refuted && unsettled.empty()) std::ranges::copy(beyondBounds(one), std::back_inserter(proof.limitations));
+  if (!refuted && unsettled.empty())
+    std::ranges::copy(beyondBounds(one), std::back_inserter(proof.limitations));
   for (std::size_t i = 0; i < program.registrations.size() && proof.limitations.empty() && !refuted;
        ++i) {
     if (isAboutWakeups && !helpful.contains(i) && program.registrations[i].place.source)

@@ -30,7 +30,8 @@ void measure(const Value& value, const Type& type, LiteralKeys& keys, int& longe
 /// The largest small number in the expression. A rule that counts items compares with one.
 int largestCountIn(const Expr& expr, const Module& module) {
   const Number number = expr.literal.number();
-  int most = number.isWhole() && number <= Number::of(largestBound) ? static_cast<int>(number.whole()) : 0;
+  int most =
+      number.isWhole() && number <= Number::of(largestBound) ? static_cast<int>(number.whole()) : 0;
   for (const Expr& operand : expr.operands) most = std::max(most, largestCountIn(operand, module));
   if (expr.op != Op::Function) return most;
   return std::max(most, largestCountIn(module.function(expr.index).body, module));
@@ -71,7 +72,8 @@ class Synthesis {
         deliver_(values_, Delivery::module(), null(), limits) {
     for (const Object& object : question.objects) {
       constants_.push_back(constant(object.manifest, info(object.name.kind).type));
-      if (object.name == target) std::tie(current_, before_) = std::pair(&object, constants_.back());
+      if (object.name == target)
+        std::tie(current_, before_) = std::pair(&object, constants_.back());
     }
     after_ = current_ == nullptr
                  ? newObject()
@@ -144,7 +146,8 @@ class Synthesis {
     }
     for (const Object& other : question_.objects) {
       if (other.is(target_.kind))
-        theory_.assume(!(strings.equal(name, other.name.name) & strings.equal(space, other.name.space)));
+        theory_.assume(
+            !(strings.equal(name, other.name.name) & strings.equal(space, other.name.space)));
     }
     Presets presets{{"apiVersion", ofText(Symbol(kind.apiVersion))},
                     {"kind", ofText(Symbol(kind.name))},
@@ -233,7 +236,8 @@ class Synthesis {
       Formula isPlain = target_.kind != Kind::Node;
       actions.clear();
       for (const Delivery::Test& test : delivery.tests(target_.kind))
-        isPlain &= !actions.emplace_back(test.action, deliver_(*test.when, view, parameters)->truth).second;
+        isPlain &= !actions.emplace_back(test.action, deliver_(*test.when, view, parameters)->truth)
+                        .second;
       actions.emplace_back(action::update, isPlain);
     }
     Scope scope = target_.kind == Kind::Pod ? Scope::AssignedPod : Scope::Whole;
@@ -241,10 +245,12 @@ class Synthesis {
     Formula any;
     for (const auto& [action, happens] : actions) {
       for (const auto& [plugin, registration, index] : profile_.subscriptions) {
-        if (plugin != question_.plugin || !registration.event.matches({target_.kind, scope, action}))
+        if (plugin != question_.plugin ||
+            !registration.event.matches({target_.kind, scope, action}))
           continue;
         const bool isAsked = registration.hasFunction && delivery.asksHints;
-        any |= happens & (isAsked ? translate_(program_.hints.at(index), view, parameters)->truth : true);
+        any |= happens &
+               (isAsked ? translate_(program_.hints.at(index), view, parameters)->truth : true);
       }
     }
     return any;
@@ -255,7 +261,8 @@ class Synthesis {
     const TypePtr& type = info(target_.kind).type;
     const Value after = concrete(after_, model, spelling, type);
     if (current_ == nullptr) return withDefaults(Object(after.with({"metadata", "uid"}, {})));
-    return Object(withDifferences(current_->manifest, withoutEmpty(concrete(before_, model, spelling, type), *type),
+    return Object(withDifferences(current_->manifest,
+                                  withoutEmpty(concrete(before_, model, spelling, type), *type),
                                   withoutEmpty(after, *type)));
   }
 

@@ -180,8 +180,9 @@ class Round {
 
   void giveUp(const std::string& name) {
     const search::Stop stop = limits_.reached();
-    inquiry_.unsettled[name] =
-        stop == search::Stop::Complete ? Limitation{Limitation::Kind::Unsettled} : limitReached(stop, stage::proof);
+    inquiry_.unsettled[name] = stop == search::Stop::Complete
+                                   ? Limitation{Limitation::Kind::Unsettled}
+                                   : limitReached(stop, stage::proof);
   }
 
   /// False if the next round should try again.
@@ -189,8 +190,9 @@ class Round {
     for (Claim& claim : claims) claim.premise &= isOfClass(claim, breach, true);
     std::optional<Finding> finding = witnesses_.find(claims, isFinal_);
     if (!finding && isFinal_) {
-      inquiry_.unshown.insert({Limitation::Kind::BreachNotShown, name, std::vector(breach.first.empty() ? 0 : 1, breach.first.text())});
-}
+      inquiry_.unshown.insert({Limitation::Kind::BreachNotShown, name,
+                               std::vector(breach.first.empty() ? 0 : 1, breach.first.text())});
+    }
     if (!finding) return isFinal_;
     if (subject_.isUsers && scene_.change().role == ChangeKind::Role::Nominee &&
         obligations_->scheduler.events().empty()) {
@@ -237,7 +239,7 @@ class Round {
 
 /// Why the round did not come to its end; none if it did.
 std::optional<Limitation> play(Inquiry& inquiry, const Script& script, const Subject& subject,
-                 const search::Limits& limits, bool isFinal, const QuerySink& sink) {
+                               const search::Limits& limits, bool isFinal, const QuerySink& sink) {
   try {
     if (limits.isLate()) return limitReached(search::Stop::TimeLimit, stage::proof);
     Round(inquiry, script, subject, limits, isFinal, sink).run();

@@ -1,8 +1,8 @@
 // What has been shown of one plugin.
 #pragma once
 
-#include "reference/plugin.hpp"
 #include "checker/limitation.hpp"
+#include "reference/plugin.hpp"
 
 namespace schedcheck {
 

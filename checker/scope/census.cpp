@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "checker/changes/derive.hpp"
 #include "checker/panel.hpp"
 #include "checker/scope/constraints.hpp"
 #include "model/requests.hpp"
 #include "reference/dry_run.hpp"
-#include "checker/changes/derive.hpp"
 
 namespace schedcheck {
 namespace {
@@ -100,11 +100,14 @@ void noteRoom(const Object& pod, Site& site) {
     held.push_back(podRequests(other->manifest).with({"pods"}, Value::count(1)));
   std::vector<const Object*> largest;
   std::vector<const Object*> sufficient = site.pods;
-  for (const auto& [name, amount] : wanted.entries()) { Number lacking = amount.number() - site.node->status()["allocatable"][name].number();
+  for (const auto& [name, amount] : wanted.entries()) {
+    Number lacking = amount.number() - site.node->status()["allocatable"][name].number();
     for (const Value& one : held) lacking = lacking + one[name].number();
     if (lacking <= Number{} || held.empty()) continue;
     const auto amountOf = [&, key = name](const Object* other) {
-      return held[static_cast<std::size_t>(std::ranges::find(site.pods, other) - site.pods.begin())][key].number();
+      return held[static_cast<std::size_t>(std::ranges::find(site.pods, other) - site.pods.begin())]
+                 [key]
+                     .number();
     };
     std::erase_if(sufficient, [&](const Object* other) { return amountOf(other) < lacking; });
     const Object* most = std::ranges::max(site.pods, {}, amountOf);
@@ -178,7 +181,8 @@ std::vector<Site> takeCensus(const Setting& setting, const Setup& setup,
     const std::vector<Status> verdicts = panel.on(site.node->manifest);
     for (std::size_t i = 0; i < verdicts.size(); ++i)
       site.rejectors |= passes(verdicts[i]) ? 0 : only(panel.plugins()[i]);
-    site.rejectors |= refusersOf(*setup.profileOf(setting.pod), setting.pod, cluster, site.node->manifest);
+    site.rejectors |=
+        refusersOf(*setup.profileOf(setting.pod), setting.pod, cluster, site.node->manifest);
     site.kind = site.verdicts = textOf(verdicts);
     site.objections =
         static_cast<std::size_t>(std::ranges::count_if(verdicts, std::not_fn(passes)));

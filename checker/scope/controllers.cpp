@@ -168,7 +168,9 @@ class Controllers {
     if (count > 0 && workload.kind == "Deployment" && areControllersRead())
       add(replicaSetOf(workload));
     if (missing > maxReplicas) {
-      result_.push_back({Limitation::Kind::ExtraReplicas, workload.text(), {std::to_string(missing - maxReplicas)}});
+      result_.push_back({Limitation::Kind::ExtraReplicas,
+                         workload.text(),
+                         {std::to_string(missing - maxReplicas)}});
     }
   }
 

@@ -1,10 +1,10 @@
 // Plays the controllers: turns the workloads of a world into the pods that they would create.
 #pragma once
 
+#include "checker/limitation.hpp"
 #include "checker/search/limits.hpp"
 #include "model/world.hpp"
 #include "reference/setup.hpp"
-#include "checker/limitation.hpp"
 
 namespace schedcheck {
 

@@ -11,7 +11,6 @@ namespace {
 using testing::Contains;
 using testing::ElementsAre;
 
-
 struct Created {
   explicit Created(const std::string& manifests)
       : world(parseWorld(parseDocuments("f", manifests))),
@@ -98,7 +97,8 @@ TEST(Controllers, CreateWhatIsWantedAndNotThere) {
 TEST(Controllers, SayHowManyReplicasTheyLeftOut) {
   const Created created(workload("Deployment", "replicas: 2000000000"));
   EXPECT_EQ(created.names(Kind::Pod).size(), static_cast<std::size_t>(maxReplicas));
-  EXPECT_THAT(created.preparation, Contains(testing::Field(&Limitation::details, ElementsAre("1999999950"))));
+  EXPECT_THAT(created.preparation,
+              Contains(testing::Field(&Limitation::details, ElementsAre("1999999950"))));
 }
 
 TEST(Controllers, GiveAStatefulSetsPodItsClaim) {
@@ -128,14 +128,16 @@ TEST(Controllers, TieADaemonToEachNodeThatItSelectsAndToleratesAndHasNoPodOn) {
 
 TEST(Controllers, TakeAMissingClassFromItsPodsOrSayThatTheyGuess) {
   const std::string classy = workload("Deployment", "", "{priorityClassName: high}");
-  EXPECT_THAT(Created(classy).preparation, Contains(Limitation{Limitation::Kind::GuessedPriority, "Deployment/w", {"high"}}));
+  EXPECT_THAT(Created(classy).preparation,
+              Contains(Limitation{Limitation::Kind::GuessedPriority, "Deployment/w", {"high"}}));
   const Created informed(
       classy +
       "---\n{kind: Pod, metadata: {name: p}, spec: {priorityClassName: high, priority: 9}}");
   EXPECT_EQ(informed["w-1"].priority, 9);
   const Created hook(classy +
                      "---\n{kind: Pod, metadata: {name: p}, spec: {priorityClassName: high}}");
-  EXPECT_THAT(hook.preparation, Contains(Limitation{Limitation::Kind::GuessedPriority, "Pod/p", {"high"}}));
+  EXPECT_THAT(hook.preparation,
+              Contains(Limitation{Limitation::Kind::GuessedPriority, "Pod/p", {"high"}}));
 }
 
 TEST(MadeUpNodes, AreAsFewAsItTakesAndSuitThePods) {

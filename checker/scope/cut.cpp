@@ -86,7 +86,7 @@ class Cutter {
     return finish(assemble(needed), watched, needed);
   }
 
- Cut runAround(std::span<const Representative> representatives) {
+  Cut runAround(std::span<const Representative> representatives) {
     Sites watched;
     for (const Representative& one : representatives) watched.push_back(one.site);
     kept_ = watched;
@@ -318,7 +318,8 @@ std::vector<Cut> cutsFor(const Setting& setting, const std::vector<Site>& sites,
   std::set<std::string> watchedVerdicts;
   for (auto next = kinds.begin(); cuts.size() < mostCuts && !limits.isLate();) {
     const auto end = next + std::min<std::ptrdiff_t>(watchedPerCut, kinds.end() - next);
-    for (const Site* site : std::span(next, end)) watchedVerdicts.insert(site->verdicts + site->cures);
+    for (const Site* site : std::span(next, end))
+      watchedVerdicts.insert(site->verdicts + site->cures);
     cuts.push_back(Cutter(setting, sites, setup, limits).run({next, end}));
     next = end;
     // A further cut is worth its time only for a new way in which one change frees the pod.

@@ -4,8 +4,8 @@
 // become one pod of *ballast* with the sum of their requests.
 #pragma once
 
-#include "checker/scope/subjects.hpp"
 #include "checker/scope/node_classes.hpp"
+#include "checker/scope/subjects.hpp"
 
 namespace schedcheck {
 

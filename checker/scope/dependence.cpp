@@ -15,7 +15,8 @@ bool linksPods(const Plugin& plugin) {
   const Program* program = plugin.program();
   if (program == nullptr || !program->rules.contains(Point::Permit)) return false;
   const auto waits = [](const Rule* rule) { return rule->status.code == Code::Wait; };
-  return program->activate || std::ranges::any_of(flattened(program->rules.at(Point::Permit)), waits);
+  return program->activate ||
+         std::ranges::any_of(flattened(program->rules.at(Point::Permit)), waits);
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "checker/scope/constraints.hpp"
 #include "checker/changes/derive.hpp"
+#include "checker/scope/constraints.hpp"
 
 namespace schedcheck {
 namespace {

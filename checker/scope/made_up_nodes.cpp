@@ -1,15 +1,14 @@
 #include "checker/scope/made_up_nodes.hpp"
 
-
 #include <algorithm>
 
 #include "checker/changes/derive.hpp"
+#include "checker/changes/node_synthesis.hpp"
 #include "checker/panel.hpp"
 #include "checker/scope/constraints.hpp"
 #include "model/json.hpp"
 #include "model/lists.hpp"
 #include "model/requests.hpp"
-#include "checker/changes/node_synthesis.hpp"
 
 namespace schedcheck {
 namespace {
@@ -63,7 +62,7 @@ class NodeMaker {
   /// The nodes that placed pods name, with the labels that those pods select.
   void addNamedNodes() {
     std::map<Symbol, Object> named;
-    
+
     for (const Object& pod : placed_) {
       const auto [at, fresh] = named.try_emplace(pod.node);
       if (fresh) at->second = bareNode(pod.node);
@@ -75,7 +74,7 @@ class NodeMaker {
       if (!spec.has("nodeSelector") && spec["affinity"].size() == 0) continue;
       const Object chooser = blankObject(pod.name).with({"spec"}, spec);
       at->second = NodeSynthesis{setup_, chooser, {}, limits_}.repaired(at->second);
-}
+    }
     for (const auto& [name, node] : named) nodes_.push_back(node);
   }
 
@@ -108,8 +107,9 @@ class NodeMaker {
   /// Adds a node unless `wanted` of those that are there suit the pod as well as a new one would.
   void offerNode(const Object& pod, std::ptrdiff_t wanted) {
     if (std::ranges::count(objections(pod), 0) >= wanted) return;
-    const Object node = NodeSynthesis{setup_, pod, scene_, limits_}.repaired(bareNode(freshName(pod)));
-nodes_.push_back(node);
+    const Object node =
+        NodeSynthesis{setup_, pod, scene_, limits_}.repaired(bareNode(freshName(pod)));
+    nodes_.push_back(node);
     scene_.push_back(node);
     const std::vector<std::ptrdiff_t> counts = objections(pod);
     if (std::ranges::count_if(counts, [&](auto one) { return one <= counts.back(); }) <= wanted)
@@ -148,10 +148,10 @@ nodes_.push_back(node);
 
 }  // namespace
 
-std::vector<std::string> makeUpNodes(World& world, std::span<const Object> daemons, const Setup& setup,
-                        const search::Limits& limits) {
+std::vector<std::string> makeUpNodes(World& world, std::span<const Object> daemons,
+                                     const Setup& setup, const search::Limits& limits) {
   const std::vector<Object> nodes = NodeMaker(world, daemons, setup, limits).run();
-  
+
   world.objects.insert(world.objects.begin(), nodes.begin(), nodes.end());
   std::vector<std::string> names;
   names.reserve(nodes.size());

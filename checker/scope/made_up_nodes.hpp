@@ -12,7 +12,7 @@
 namespace schedcheck {
 
 /// `daemons` has a pod for each DaemonSet, tied to no node. Returns the names of the new nodes.
-std::vector<std::string> makeUpNodes(World& world, std::span<const Object> daemons, const Setup& setup,
-                        const search::Limits& limits);
+std::vector<std::string> makeUpNodes(World& world, std::span<const Object> daemons,
+                                     const Setup& setup, const search::Limits& limits);
 
 }  // namespace schedcheck

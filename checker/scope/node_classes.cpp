@@ -25,7 +25,8 @@ Lens lensOf(const Plugin& plugin, const Setting& setting, const Cluster& others,
   if (!isTested) return lens;
   lens.tellsNodesApart =
       plugin.isOpaque() ||
-      std::ranges::any_of(reads.ofKind, [](const auto& one) { return one.first > Kind::Namespace; }) ||
+      std::ranges::any_of(reads.ofKind,
+                          [](const auto& one) { return one.first > Kind::Namespace; }) ||
       !namesComparedIn(reads).empty();
   // Which keys it looks up can depend on nodes and pods, of which `others` has none.
   for (FieldUses* uses : {&lens.ofNode, &lens.ofPod}) {
@@ -63,7 +64,8 @@ std::vector<Representative> representativesOf(const Setting& setting,
     const Symbol node = site.node->name.name;
     std::string key = site.kind;
     std::map<const Object*, std::string> views;
-    for (const Object* pod : site.pods) views[pod] = pod->name.space == setting.pod.name.space ? "+" : "";
+    for (const Object* pod : site.pods)
+      views[pod] = pod->name.space == setting.pod.name.space ? "+" : "";
     for (std::size_t id = 0; id < lenses.size(); ++id) {
       const auto& [tested, lens] = lenses[id];
       if (!tested && (site.rejectors & only(static_cast<PluginId>(id))) == 0) continue;

@@ -12,9 +12,10 @@ struct Representative {
   std::vector<const Object*> pods;
 };
 
-/// Two nodes are in one class if they are of one kind in the census, and agree in all that the rules
-/// and the hints of the plugins that reject them read of the node and of the pods in the way. A
-/// plugin of the user's may mind any pod, so they have to agree in what it reads of all their pods.
+/// Two nodes are in one class if they are of one kind in the census, and agree in all that the
+/// rules and the hints of the plugins that reject them read of the node and of the pods in the way.
+/// A plugin of the user's may mind any pod, so they have to agree in what it reads of all their
+/// pods.
 std::vector<Representative> representativesOf(const Setting& setting,
                                               const std::vector<Site>& sites, const Setup& setup);
 

@@ -4,9 +4,10 @@
 
 namespace schedcheck {
 
-bool PartFindings::isKnown(const Diagnosis& diagnosis, const std::set<std::string>& workloads) const {
-  return std::ranges::all_of(workloads,
-                             [&](const std::string& one) { return options_.isKnown(diagnosis, one); });
+bool PartFindings::isKnown(const Diagnosis& diagnosis,
+                           const std::set<std::string>& workloads) const {
+  return std::ranges::all_of(
+      workloads, [&](const std::string& one) { return options_.isKnown(diagnosis, one); });
 }
 
 bool PartFindings::isNews(const Diagnosis& diagnosis, const Campaign::Run& run,
@@ -34,7 +35,8 @@ void PartFindings::add(Finding finding, const std::string& pod) {
   Kind& kind = kinds_[finding.diagnosis];
   kind.replays[pod] = Recurrence::Recurs;
   const auto rank = [&](const Finding& one, const std::string& itsPod) {
-    return std::tuple(one.excuse.has_value(), isKnown(one.diagnosis, kind.seenFor[itsPod]), one.race);
+    return std::tuple(one.excuse.has_value(), isKnown(one.diagnosis, kind.seenFor[itsPod]),
+                      one.race);
   };
   if (kind.shown && rank(finding, pod) >= rank(*kind.shown, kind.shownFor)) return;
   kind.shown = std::move(finding);

@@ -1,6 +1,7 @@
 #include "checker/scope/parts.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "checker/campaign.hpp"
 #include "checker/changes/derive.hpp"
@@ -39,7 +40,8 @@ bool isOneWorld(const World& world, const Setup& setup, const CheckOptions& opti
   if (!options.pods.empty()) return false;
   if (options.whole || world.isWritten) return true;
   const Group group(world, setup);
-  if (group.pods.empty() || !isSmall(world.objects) || !placedToCheck(world, setup).empty()) return false;
+  if (group.pods.empty() || !isSmall(world.objects) || !placedToCheck(world, setup).empty())
+    return false;
   // The samples of a plugin in another process are chosen to meet.
   if (group.pods.size() == 1 || setup.hasOpaquePlugin) return true;
   return group.pods.size() <= mostPodsTogether &&
@@ -50,23 +52,30 @@ bool isOneWorld(const World& world, const Setup& setup, const CheckOptions& opti
 class Parts {
  public:
   Parts(World world, const Setup& setup, const CheckOptions& options, int bound)
-      : world_(std::move(world)), setup_(setup), options_(options), bound_(bound), findings_(options) {
+      : world_(std::move(world)),
+        setup_(setup),
+        options_(options),
+        bound_(bound),
+        findings_(options) {
     addImplied(world_, setup);
   }
 
   Examination run() {
     const std::vector<Subject> subjects = subjectsOf(world_, setup_, options_);
     const Group group(world_, setup_);
-    const bool meets = options_.pods.empty() && group.pods.size() > 1 && isMedium(world_.objects) &&
-                       group.pods.size() <= (group.link.empty() ? mostPodsTogether : maxPendingPods);
+    const bool meets =
+        options_.pods.empty() && group.pods.size() > 1 && isMedium(world_.objects) &&
+        group.pods.size() <= (group.link.empty() ? mostPodsTogether : maxPendingPods);
     std::vector<std::optional<Examination>> results(subjects.size() + (meets ? 1 : 0));
-    search::takeTurns(results.size(), options_.search.limits, [&](std::size_t i, const search::Limits& share) {
-      if (share.isLate()) return false;
-      CheckOptions options = options_;
-      options.search.limits = share;
-      results[i] = i < subjects.size() ? take(subjects[i], options) : takeTogether(group, options);
-      return results[i]->report.isComplete || !share.isLate();
-    });
+    search::takeTurns(
+        results.size(), options_.search.limits, [&](std::size_t i, const search::Limits& share) {
+          if (share.isLate()) return false;
+          CheckOptions options = options_;
+          options.search.limits = share;
+          results[i] =
+              i < subjects.size() ? take(subjects[i], options) : takeTogether(group, options);
+          return results[i]->report.isComplete || !share.isLate();
+        });
 
     Examination all = nothingYet();
     std::vector<std::string> unreached;
@@ -113,13 +122,16 @@ class Parts {
     const auto explore = [&](const Cut& cut, bool isWhole, const std::vector<Change>* changes) {
       World world = worldOf(cut);
       if (changes != nullptr) world.changes = *changes;
-      const auto sieve = [&](const Testbed& testbed, const Diagnosis& diagnosis, const Campaign::Run& run) {
+      const auto sieve = [&](const Testbed& testbed, const Diagnosis& diagnosis,
+                             const Campaign::Run& run) {
         return findings_.isNews(diagnosis, run, part.pod, workloads) &&
-               (isWhole || findings_.noteReplay(diagnosis, part.pod,
-                                                recurrenceInWhole(setting, cut, testbed, *run.execution,
-                                                                  diagnosis, withGrace(limits))));
+               (isWhole ||
+                findings_.noteReplay(diagnosis, part.pod,
+                                     recurrenceInWhole(setting, cut, testbed, *run.execution,
+                                                       diagnosis, withGrace(limits))));
       };
-      Examination found = examine(std::move(world), setup_, options, changes == nullptr ? bound_ : 1, sieve);
+      Examination found =
+          examine(std::move(world), setup_, options, changes == nullptr ? bound_ : 1, sieve);
       for (Finding& finding : found.findings) {
         if (!isWhole) finding.replayedFor = part.pod;
         findings_.add(std::move(finding), part.pod);
@@ -127,7 +139,8 @@ class Parts {
       if (changes == nullptr) found.report.parts = {described(part, setting, cut, found.report)};
       if (changes != nullptr && found.report.isComplete) found.report.completedBound = bound_;
       std::erase_if(found.report.limitations, [&](const Limitation& one) {
-        return one.effect() == Limitation::Effect::Ignores && (!isWhole || changes != nullptr || &subject != first_);
+        return one.effect() == Limitation::Effect::Ignores &&
+               (!isWhole || changes != nullptr || &subject != first_);
       });
       add(found, sum);
     };
@@ -138,10 +151,15 @@ class Parts {
       const auto started = search::Limits::Clock::now();
       const std::vector<Site> sites = takeCensus(setting, setup_, limits);
       setting.attemptTime = search::Limits::Clock::now() - started;
-      for (const Cut& cut : cutsFor(setting, sites, setup_, limits)) explore(cut, false, nullptr);
+      // A search seldom keeps all threads busy, so the single changes are screened beside it.
       Limitations gaps{{Limitation::Kind::Sliced}};
-      for (const Screening& one : bound_ == 0 ? std::vector<Screening>() : screenSingleChanges(setting, sites, setup_, options.search, gaps))
-        explore(one.cut, one.isWhole, &one.changes);
+      auto screenings =
+          std::async(options.search.threads > 1 ? std::launch::async : std::launch::deferred, [&] {
+            return bound_ == 0 ? std::vector<Screening>()
+                               : screenSingleChanges(setting, sites, setup_, options.search, gaps);
+          });
+      for (const Cut& cut : cutsFor(setting, sites, setup_, limits)) explore(cut, false, nullptr);
+      for (const Screening& one : screenings.get()) explore(one.cut, one.isWhole, &one.changes);
       sum.report.limit(gaps);
       if (limits.isLate()) noteUnscreened(sum.report);
     }
@@ -154,7 +172,8 @@ class Parts {
 
   /// The parts may have completed a bound, but not every single change has been tried.
   static void noteUnscreened(CheckReport& report) {
-    std::erase_if(report.limitations, [](const Limitation& one) { return one.subject == stage::search; });
+    std::erase_if(report.limitations,
+                  [](const Limitation& one) { return one.subject == stage::search; });
     report.isComplete = false;
     report.completedBound = std::min<std::optional<int>>(report.completedBound, 0);
     report.limit({limitReached(search::Stop::TimeLimit, stage::search,
@@ -165,23 +184,28 @@ class Parts {
   Examination takeTogether(const Group& group, CheckOptions options) {
     std::size_t& states = options.search.limits.states;
     states = std::min(states, group.link.empty() ? 2 * mostStatesTogether : mostStatesOfGroup);
-    const auto sieve = [&](const Testbed& /*testbed*/, const Diagnosis& diagnosis, const Campaign::Run& run) {
+    const auto sieve = [&](const Testbed& /*testbed*/, const Diagnosis& diagnosis,
+                           const Campaign::Run& run) {
       return findings_.isNews(diagnosis, run, "", run.workloads);
     };
-    Examination found = examine(world_, setup_, options, group.link.empty() ? std::min(bound_, 1) : bound_, sieve);
+    Examination found =
+        examine(world_, setup_, options, group.link.empty() ? std::min(bound_, 1) : bound_, sieve);
     for (Finding& finding : found.findings) findings_.add(std::move(finding), "");
     return found;
   }
 
   World worldOf(const Cut& cut) const {
     World world;
-    std::tie(world.name, world.config, world.plugins) = std::tie(world_.name, world_.config, world_.plugins);
-    std::tie(world.changes, world.faults, world.properties) = std::tie(world_.changes, world_.faults, world_.properties);
+    std::tie(world.name, world.config, world.plugins) =
+        std::tie(world_.name, world_.config, world_.plugins);
+    std::tie(world.changes, world.faults, world.properties) =
+        std::tie(world_.changes, world_.faults, world_.properties);
     std::tie(world.objects, world.fixed) = std::tie(cut.objects, cut.fixed);
     return world;
   }
 
-  static Part described(Part part, const Setting& setting, const Cut& cut, const CheckReport& report) {
+  static Part described(Part part, const Setting& setting, const Cut& cut,
+                        const CheckReport& report) {
     for (const Object& object : cut.objects) {
       const bool isFixed = cut.fixed.contains(object.name);
       if (object.is(Kind::Node) && isFixed) ++part.fixedNodes;
@@ -233,7 +257,8 @@ class Parts {
   }
 
   /// Says how far the pending pods were explored together.
-  void noteMeeting(const Group& group, const std::optional<Examination>& together, Examination& all) const {
+  void noteMeeting(const Group& group, const std::optional<Examination>& together,
+                   Examination& all) const {
     using enum Limitation::Kind;
     if (group.pods.size() < 2) return;
     const bool isComplete = together && together->report.isComplete;
@@ -241,10 +266,12 @@ class Parts {
       all.coverage.merge(together->coverage);
       all.report.statistics.add(together->report.statistics);
       for (const Limitation& one : together->report.limitations) {
-        if (one.blocksVerdict() && (one.kind != StateLimit || !group.link.empty())) all.report.limit({one});
+        if (one.blocksVerdict() && (one.kind != StateLimit || !group.link.empty()))
+          all.report.limit({one});
       }
     }
-    if (!group.link.empty() && !isComplete) all.report.limit({{DependentPodsApart, group.link, group.pods}});
+    if (!group.link.empty() && !isComplete)
+      all.report.limit({{DependentPodsApart, group.link, group.pods}});
     if (group.link.empty() && (!isComplete || bound_ > 1))
       all.report.limit({{isComplete ? PodsApartBeyondOneChange : PodsApart}});
   }

@@ -148,7 +148,10 @@ TEST(Parts, APreemptorMeetsItsRealVictimsAndItsRunsRecur) {
     EXPECT_NE(report.exercised & only(Property::PreemptionHappens), 0U);
     EXPECT_THAT(kindsOf(report.findings), Contains(HasSubstr("DefaultPreemption")));
     // The whole input has other nodes to preempt on, so there the nomination does not stay idle.
-    EXPECT_THAT(limitationsOf(report), ElementsAre(testing::AllOf(testing::Field(&Limitation::subject, HasSubstr("idle-nomination")), isOfKind(Limitation::Kind::NotReproduced))));
+    EXPECT_THAT(limitationsOf(report),
+                ElementsAre(testing::AllOf(
+                    testing::Field(&Limitation::subject, HasSubstr("idle-nomination")),
+                    isOfKind(Limitation::Kind::NotReproduced))));
   }
 }
 
@@ -188,7 +191,8 @@ TEST(Parts, ARunThatOnlyTheCutAllowsDoesNotRecur) {
                              *campaign.witnesses({}).at(loss).execution, loss, limits);
   };
   EXPECT_EQ(recurrenceAmong(3), Recurrence::Recurs);
-  EXPECT_EQ(recurrenceAmong(4), Recurrence::DoesNotRecur) << "a second pod in the zone still keeps it out";
+  EXPECT_EQ(recurrenceAmong(4), Recurrence::DoesNotRecur)
+      << "a second pod in the zone still keeps it out";
   EXPECT_EQ(recurrenceAmong(3, {search::Limits::Clock::now()}), Recurrence::OutOfTime);
 }
 
@@ -200,7 +204,8 @@ TEST(Parts, AlikePodsAreCheckedOnceWithTheirSiblingsPlaced) {
   EXPECT_EQ(report.parts[0].alike.size(), 69U);
   EXPECT_EQ(report.parts[0].placedBefore, 4U);
   EXPECT_THAT(kindsOf(report.findings), Contains(plantedLoss));
-  EXPECT_THAT(limitationsOf(report, Limitation::Effect::Bounds), ElementsAre(isOfKind(Limitation::Kind::PodsApart)));
+  EXPECT_THAT(limitationsOf(report, Limitation::Effect::Bounds),
+              ElementsAre(isOfKind(Limitation::Kind::PodsApart)));
 }
 
 TEST(Parts, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
@@ -227,7 +232,8 @@ TEST(Parts, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
 
   const CheckReport plain = checked(fleet(30));
   EXPECT_EQ(plain.conclusion, Conclusion::Inconclusive);
-  EXPECT_THAT(limitationsOf(plain), ElementsAre(Limitation{Limitation::Kind::NoPendingPod, contents::plainPods}));
+  EXPECT_THAT(limitationsOf(plain),
+              ElementsAre(Limitation{Limitation::Kind::NoPendingPod, contents::plainPods}));
 }
 
 TEST(Parts, PodsThatTimeDidNotReachAreNamedAndNothingHolds) {
@@ -235,7 +241,8 @@ TEST(Parts, PodsThatTimeDidNotReachAreNamedAndNothingHolds) {
       fleet(9) + podLine("p", ""), "ideal",
       [](CheckOptions& options) { options.search.limits.deadline = search::Limits::Clock::now(); });
   EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
-  EXPECT_THAT(limitationsOf(report), ElementsAre(Limitation{Limitation::Kind::TimeLimit, stage::pods, {"Pod/p"}}));
+  EXPECT_THAT(limitationsOf(report),
+              ElementsAre(Limitation{Limitation::Kind::TimeLimit, stage::pods, {"Pod/p"}}));
 }
 
 }  // namespace

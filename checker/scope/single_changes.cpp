@@ -27,7 +27,8 @@ struct Opening {
 /// The objects, and the pod, after one change.
 class Aftermath {
  public:
-  Aftermath(const Setup& setup, const Object& pod, std::span<const Object> objects, const Change& change)
+  Aftermath(const Setup& setup, const Object& pod, std::span<const Object> objects,
+            const Change& change)
       : setup_(setup), pod_(&pod) {
     const auto at = std::ranges::find(objects, change.target, &Object::name);
     before_ = change.target == pod.name ? &pod : at == objects.end() ? nullptr : &*at;
@@ -49,8 +50,10 @@ class Aftermath {
   std::vector<std::pair<Symbol, bool>> openNodes(Symbol only = {}) const {
     std::vector<std::pair<Symbol, bool>> open;
     for (const bool evicts : {false, true}) {
-      for (const Value& node : applies_ && open.empty() ? cluster_.all(Kind::Node).items() : std::span<const Value>()) {
-        if ((only.empty() || nameOf(node) == only) && (evicts ? takesAfterEvictions(node) : takes(*panel_, cluster_, node)))
+      for (const Value& node :
+           applies_&& open.empty() ? cluster_.all(Kind::Node).items() : std::span<const Value>()) {
+        if ((only.empty() || nameOf(node) == only) &&
+            (evicts ? takesAfterEvictions(node) : takes(*panel_, cluster_, node)))
           open.emplace_back(nameOf(node), evicts);
       }
     }
@@ -60,13 +63,16 @@ class Aftermath {
   /// The kind of the change, and all that decides whether the scheduler wakes the pod.
   std::string delivery(PluginSet rejectors) const {
     const Object* after = after_ ? &*after_ : nullptr;
-    std::string text = changeKind(before_, after, before_ != nullptr && before_->name == pod_->name);
+    std::string text =
+        changeKind(before_, after, before_ != nullptr && before_->name == pod_->name);
     for (PluginId id = 0; id < noPlugin; ++id) {
-      if ((rejectors & only(id)) != 0) text += hintAnswers(setup_, id, *pod_, before_, after, cluster_);
+      if ((rejectors & only(id)) != 0)
+        text += hintAnswers(setup_, id, *pod_, before_, after, cluster_);
     }
     for (const PluginPtr& plugin : setup_.delivery.preCheck(*setup_.profileOf(*pod_))) {
       if (after != nullptr && after->is(Kind::Node))
-        text += plugin->judge(*pod_, cluster_)->answer(Point::Filter, after->manifest).ok() ? "+" : "-";
+        text +=
+            plugin->judge(*pod_, cluster_)->answer(Point::Filter, after->manifest).ok() ? "+" : "-";
     }
     return text;
   }
@@ -122,7 +128,8 @@ class Screener {
       if (open.empty()) continue;
       const auto& [node, evicts] = open.front();
       const std::string earlier = verdicts_.contains(node) ? verdicts_.at(node) : "";
-      openings.push_back({change, node, earlier + (evicts ? "!" : "") + outcome.delivery(rejectors_)});
+      openings.push_back(
+          {change, node, earlier + (evicts ? "!" : "") + outcome.delivery(rejectors_)});
     }
     return openings;
   }
@@ -163,7 +170,8 @@ std::vector<Screening> screenSingleChanges(const Setting& setting, const std::ve
       cut = uncut(setting);
     } else {
       const std::span<const Representative> rest = std::span(nodes).subspan(i * nodesPerCut);
-      cut = cutAround(setting, sites, rest.first(std::min(rest.size(), nodesPerCut)), setup, limits);
+      cut =
+          cutAround(setting, sites, rest.first(std::min(rest.size(), nodesPerCut)), setup, limits);
     }
     openings[i] = screener.openingsIn(cut, gaps[i]);
   });
@@ -172,7 +180,8 @@ std::vector<Screening> screenSingleChanges(const Setting& setting, const std::ve
     std::ranges::move(gaps[i], std::back_inserter(limitations));
     for (const auto& [change, node, way] : openings[i]) {
       if (ways.contains(way) || limits.isLate() ||
-          (!isWhole && Aftermath(setup, setting.pod, setting.objects, change).openNodes(node).empty()))
+          (!isWhole &&
+           Aftermath(setup, setting.pod, setting.objects, change).openNodes(node).empty()))
         continue;
       ways.insert(way);
       screenings[i].changes.push_back(change);

@@ -1,6 +1,7 @@
-// Tries every single change on a large input. A search cannot take them all, but only those that let
-// a parked pod in can lose a wake-up. So each is applied and the plugins are asked, and the search
-// gets one change for each way in which that happens: each rule, kind of change and set of hints.
+// Tries every single change on a large input. A search cannot take them all, but only those that
+// let a parked pod in can lose a wake-up. So each is applied and the plugins are asked, and the
+// search gets one change for each way in which that happens: each rule, kind of change and set of
+// hints.
 #pragma once
 
 #include "checker/limitation.hpp"

@@ -27,8 +27,8 @@ std::vector<ScenarioStep> inWhole(const ScenarioStep& step, const Cut& cut, cons
 }  // namespace
 
 Recurrence recurrenceInWhole(const Setting& setting, const Cut& cut, const Testbed& testbed,
-                   const Execution& execution, const Diagnosis& diagnosis,
-                   const search::Limits& limits) {
+                             const Execution& execution, const Diagnosis& diagnosis,
+                             const search::Limits& limits) {
   // An attempt cannot be interrupted. It takes about as long as the census did, and so does the
   // oracle's judgement of it.
   search::Limits early = limits;
@@ -68,7 +68,8 @@ Recurrence recurrenceInWhole(const Setting& setting, const Cut& cut, const Testb
            inWhole(step, cut, whole.catalog, runner.branches().front().state.api)) {
         if (recurs) return Recurrence::Recurs;
         if (early.isLate()) return Recurrence::OutOfTime;
-        if (!runner.take(one).empty()) return recurs ? Recurrence::Recurs : Recurrence::DoesNotRecur;
+        if (!runner.take(one).empty())
+          return recurs ? Recurrence::Recurs : Recurrence::DoesNotRecur;
       }
     }
   } catch (const TooManyStates&) {

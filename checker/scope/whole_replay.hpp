@@ -10,7 +10,7 @@ enum class Recurrence : std::uint8_t { Recurs, DoesNotRecur, TooManyStates, OutO
 
 /// Whether the run comes to a violation of the same property there.
 Recurrence recurrenceInWhole(const Setting& setting, const Cut& cut, const Testbed& testbed,
-                   const Execution& execution, const Diagnosis& diagnosis,
-                   const search::Limits& limits);
+                             const Execution& execution, const Diagnosis& diagnosis,
+                             const search::Limits& limits);
 
 }  // namespace schedcheck

@@ -222,7 +222,7 @@ void redactReport(CheckReport& report, UnreadTexts unread, std::span<const Relea
       const Release release = finding.toldOn.value_or(releaseNamed(releases, finding.release));
       if (redactFinding(finding, unread, release, remote, deadline)) continue;
       report.limit({{Limitation::Kind::UnverifiedRedaction, finding.scenario.name}});
-}
+    }
   }
   for (auto* some : {&report.findings, &report.notes}) {
     for (Finding& finding : *some) {

@@ -125,7 +125,7 @@ func TestAsAUserSeesIt(t *testing.T) {
 		{"TestUser/finding", os.Getenv("PATH"), []string{"--- FAIL: TestUser/finding/no-lost-wakeup:Quota_updated:full", "now fits worker", "no-lost-wakeup-1.json"}},
 		{"TestUser/finding/none", os.Getenv("PATH"), []string{"--- FAIL: TestUser/finding"}},
 		{"TestUser/stale", os.Getenv("PATH"), []string{"gone is listed as known, but was not found"}},
-		{"TestUser/vacuous", os.Getenv("PATH"), []string{"inconclusive: no change lifted"}},
+		{"TestUser/vacuous", os.Getenv("PATH"), []string{"inconclusive: no change resolved"}},
 		{"TestUser/typo", os.Getenv("PATH"), []string{"cannot vary spec.free of 'Qouta'"}},
 		{"TestUser/missing", os.Getenv("PATH"), []string{"no-such.yaml"}},
 		{"TestUser/finding", "", []string{"schedcheck is not on PATH. Run `./dev build`"}},

@@ -66,7 +66,7 @@ func byProvider() Factory {
 func TestARunThatLiftsNoRejectionIsInconclusive(t *testing.T) {
 	r := check(t, byProvider(), []string{node, pod})
 	r.expect(t, "inconclusive")
-	expectText(t, strings.Join(r.Caveats, "\n"), "no change lifted a rejection by Sketch")
+	expectText(t, strings.Join(r.Caveats, "\n"), "no change resolved a rejection by Sketch")
 }
 
 func TestAVariedFieldThatTheModelLacksReachesThePlugin(t *testing.T) {
@@ -121,6 +121,52 @@ func (l *ledger) Reserve(context.Context, fwk.CycleState, *v1.Pod, string) *fwk.
 }
 
 func (l *ledger) Unreserve(context.Context, fwk.CycleState, *v1.Pod, string) { l.taken = false }
+
+type leakingLedger struct{ ledger }
+
+func (*leakingLedger) Unreserve(context.Context, fwk.CycleState, *v1.Pod, string) {}
+
+func TestALedgerThatUnreserveDoesNotClearIsStale(t *testing.T) {
+	factory := factoryOf(func(fwk.Handle) fwk.Plugin {
+		l := &leakingLedger{}
+		l.filter = func(*v1.Pod, fwk.NodeInfo) *fwk.Status { return unless(!l.taken) }
+		return l
+	})
+	check(t, factory, []string{node, pod}).expect(t, "violated", "plugin-behaves:stale-state")
+}
+
+type binding struct{ *sketch }
+
+func (binding) Bind(context.Context, fwk.CycleState, *v1.Pod, string) *fwk.Status { return nil }
+
+func TestCodeThatWasNeverCalledIsInconclusive(t *testing.T) {
+	always := func(_, _ any) (bool, error) { return true, nil }
+	sound := needingTwo(on(quotas, fwk.All, nil))
+	for text, factory := range map[string]Factory{
+		"hint for": needingTwo(on(quotas, fwk.All, nil), on(fwk.StorageClass, fwk.Add, always)),
+		"bind was never called": func(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
+			plugin, err := sound(ctx, nil, handle)
+			return binding{plugin.(*sketch)}, err
+		},
+	} {
+		t.Run(text, func(t *testing.T) {
+			r := check(t, factory, withQuota)
+			r.expect(t, "inconclusive")
+			expectText(t, strings.Join(r.Caveats, "\n"), text)
+		})
+	}
+}
+
+func TestTheStatusOfABuiltInKindIsProbed(t *testing.T) {
+	factory := factoryOf(func(fwk.Handle) fwk.Plugin {
+		return &sketch{events: []fwk.ClusterEventWithHint{on(fwk.Node, fwk.Add, nil)}, filter: func(_ *v1.Pod, node fwk.NodeInfo) *fwk.Status {
+			conditions := node.Node().Status.Conditions
+			return unless(len(conditions) > 0 && conditions[0].Status == v1.ConditionTrue)
+		}}
+	})
+	waiting := strings.Replace(node, "status: {", "status: {conditions: [{type: GpuReady, status: 'False'}], ", 1)
+	check(t, factory, []string{waiting, pod}).expect(t, "violated", "no-lost-wakeup:Node_updated:full")
+}
 
 var twoPods = []string{node, pod, strings.Replace(pod, "job", "mate", 1)}
 

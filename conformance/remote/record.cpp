@@ -70,8 +70,7 @@ void ConductRecord::noteDescription(const Value& answer) {
       hintNames_[event["registration"].number()] =
           event["resource"].text() + "/" + join(textsOf(event["actions"]), "|");
   }
-  for (const std::string& text : textsOf(answer["unheard"]))
-    unmatched_.insert(text);
+  for (const std::string& text : textsOf(answer["unheard"])) unmatched_.insert(text);
   for (const Point point : {Point::QueueSort, Point::PostFilter, Point::PreBind, Point::Bind}) {
     if (std::ranges::count(answer["points"].items(), Value(nameOf(point))) > 0)
       uncalled_.insert(nameOf(point));
@@ -184,7 +183,10 @@ void ConductRecord::addHints(Conduct& conduct) const {
 }
 
 Conduct ConductRecord::conduct() const {
-  Conduct conduct{{}, {unfollowed_.begin(), unfollowed_.end()}, {uncalled_.begin(), uncalled_.end()}, {unmatched_.begin(), unmatched_.end()}};
+  Conduct conduct{{},
+                  {unfollowed_.begin(), unfollowed_.end()},
+                  {uncalled_.begin(), uncalled_.end()},
+                  {unmatched_.begin(), unmatched_.end()}};
   for (const auto& [key, incident] : incidents_) conduct.incidents.push_back(incident);
   addHints(conduct);
   return conduct;

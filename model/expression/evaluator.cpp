@@ -60,12 +60,22 @@ bool isFieldOf(const Expr& expr, std::size_t local) {
                               : expr.op == Op::Local && expr.index == local;
 }
 
-/// In a condition `x.a.b == value && ...`, the two sides, if the value does not depend on x.
+/// `x.a.b`, or `x.a.b[key]` with a key that does not depend on x.
+bool isEntryOf(const Expr& expr, std::size_t local) {
+  return expr.op == Op::Index
+             ? isFieldOf(expr.operands[0], local) && !usesLocal(expr.operands[1], local)
+             : isFieldOf(expr, local);
+}
+
+/// In a condition `... && x.a.b == value && ...`, the two sides, if the value does not depend on x.
 std::pair<const Expr*, const Expr*> equalityIn(const Expr& condition, std::size_t local) {
-  if (condition.op == Op::And) return equalityIn(condition.operands[0], local);
+  for (std::size_t side = 0; condition.op == Op::And && side < 2; ++side) {
+    if (const auto found = equalityIn(condition.operands[side], local); found.first != nullptr)
+      return found;
+  }
   for (std::size_t side = 0; condition.op == Op::Equal && side < 2; ++side) {
     const Expr& other = condition.operands[1 - side];
-    if (isFieldOf(condition.operands[side], local) && !usesLocal(other, local))
+    if (isEntryOf(condition.operands[side], local) && !usesLocal(other, local))
       return {&condition.operands[side], &other};
   }
   return {};
@@ -77,9 +87,11 @@ constexpr std::size_t shortestIndexed = 32;
 }  // namespace
 
 template <class Key>
-Value Evaluator::withKey(const Value& list, const void* field, Symbol wanted, const Key& keyOf) {
+Value Evaluator::withKey(const Value& list, const void* field, Symbol entry, Symbol wanted,
+                         const Key& keyOf) {
   // Many a list is asked only once.
-  const auto [at, fresh] = indexes_.try_emplace({list.identity(), field}, Index{list, {}});
+  const auto [at, fresh] =
+      indexes_.try_emplace({list.identity(), field, entry.number()}, Index{list, {}});
   if (fresh) return list;
   auto& items = at->second.items;
   if (items.empty()) {
@@ -100,7 +112,8 @@ Value Evaluator::candidates(const Expr& filter) {
   locals_.emplace_back();
   const Value wanted = evaluate(*other);
   if (wanted.shape() == Value::Shape::String) {
-    range = withKey(range, field, wanted.symbol(), [this, key = field](const Value& item) {
+    const Symbol entry = field->op == Op::Index ? evaluate(field->operands[1]).symbol() : Symbol();
+    range = withKey(range, field, entry, wanted.symbol(), [this, key = field](const Value& item) {
       locals_.back() = item;
       return evaluate(*key).symbol();
     });
@@ -186,7 +199,7 @@ Value Evaluator::evaluate(const Expr& expr) {
     case Op::Named: return named(expr);
     case Op::Requests: return requests(operand(0));
     case Op::Int: return parseInteger(operand(0).text()).value_or(Number{});
-default: return test(expr);
+    default: return test(expr);
   }
 }
 
@@ -229,7 +242,7 @@ bool Evaluator::equal(const Value& left, const Value& right) {
 bool Evaluator::compare(const Expr& expr) {
   const Value left = evaluate(expr.operands[0]);
   const Value right = evaluate(expr.operands[1]);
-switch (expr.op) {
+  switch (expr.op) {
     case Op::Equal: return equal(left, right);
     case Op::NotEqual: return !equal(left, right);
     case Op::Less: return left.number() < right.number();
@@ -332,7 +345,8 @@ Value Evaluator::named(const Expr& expr) {
   static const Symbol spaceField = "namespace";
   Value objects = cluster_.all(name.kind);
   if (objects.size() >= shortestIndexed)
-    objects = withKey(objects, nullptr, name.name, [](const Value& one) { return nameOf(one); });
+    objects =
+        withKey(objects, nullptr, {}, name.name, [](const Value& one) { return nameOf(one); });
   for (const Value& object : objects.items()) {
     if (nameOf(object) == name.name && object[metadata][spaceField].symbol() == name.space)
       return object;

@@ -37,7 +37,8 @@ class Evaluator {
 
   /// A part of the list, in order, that has all the items with the wanted key.
   template <class Key>
-  Value withKey(const Value& list, const void* field, Symbol wanted, const Key& keyOf);
+  Value withKey(const Value& list, const void* field, Symbol entry, Symbol wanted,
+                const Key& keyOf);
   Value candidates(const Expr& filter);
   Value evaluate(const Expr& expr);
   const Value& locate(const Expr& expr, Value& holder);
@@ -63,7 +64,8 @@ class Evaluator {
   /// By a hash of the function and its arguments. It holds them, so their identities stay unique.
   std::unordered_multimap<std::uint64_t, Remembered> results_;
   std::unordered_map<const void*, Value> requests_;
-  std::map<std::pair<const void*, const void*>, Index> indexes_;
-  };
+  /// By the list, the field of its items, and the key within that field.
+  std::map<std::tuple<const void*, const void*, std::uint32_t>, Index> indexes_;
+};
 
 }  // namespace schedcheck

@@ -20,8 +20,8 @@ struct Reads {
   /// Kinds that were listed, and objects that were looked up by name.
   std::set<Kind> collections;
   std::set<Name> names;
-  
-bool read(const Value& map, Symbol key) const;
+
+  bool read(const Value& map, Symbol key) const;
 
   /// Whether two revisions of an object differ in something that was read from either.
   bool touchedBy(const Value& before, const Value& after) const;

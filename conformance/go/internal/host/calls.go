@@ -31,6 +31,9 @@ func (in *instance) answer(q question) (reply wire.Reply, err error) {
 		in.enter(*q.earlier)
 		if in.preEnqueue(q.pod).IsSuccess() {
 			in.filterAll(q.pod)
+			if q.what != "heard" {
+				in.failBindings(q.pod)
+			}
 		}
 		in.takeActivated()
 		in.advance(q.now)
@@ -196,6 +199,23 @@ func (in *instance) admit(pod *v1.Pod, nodeName string) wire.Reply {
 	}
 	in.activate(c.toActivate.Map)
 	return reply
+}
+
+// failBindings reserves the pod on each node that accepts it, and unreserves it as a failed binding
+// would. That should leave the plugin as it was.
+func (in *instance) failBindings(pod *v1.Pod) {
+	plugin, ok := in.plugin.(fwk.ReservePlugin)
+	if !ok {
+		return
+	}
+	for _, node := range in.begin(pod).nodes {
+		if c := in.begin(pod); c.filter(node).IsSuccess() {
+			assumed := api.Copy(pod)
+			assumed.Spec.NodeName = node.Node().Name
+			plugin.Reserve(in.ctx, c.state, assumed, assumed.Spec.NodeName)
+			plugin.Unreserve(in.ctx, c.state, assumed, assumed.Spec.NodeName)
+		}
+	}
 }
 
 // strands lets the pod come first to Permit and those of `added` after it, and reports whether it
