@@ -82,6 +82,11 @@ target_compile_definitions(cli PUBLIC SCHEDCHECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(schedcheck cli/main.cpp)
 target_link_libraries(schedcheck PRIVATE cli)
+# A large input spends a quarter of its time in glibc's allocator. The sanitizers bring their own.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(schedcheck PRIVATE PkgConfig::jemalloc)
+endif()
 add_executable(bench-queue-model checker/bench/main.cpp)
 target_link_libraries(bench-queue-model PRIVATE checker CLI11::CLI11)
 

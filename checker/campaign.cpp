@@ -1,6 +1,6 @@
 #include "checker/campaign.hpp"
 
-#include "checker/changes/derive.hpp"
+#include "checker/changes/complete_world.hpp"
 #include "checker/scope/constraints.hpp"
 
 namespace schedcheck {

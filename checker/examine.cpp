@@ -1,7 +1,7 @@
 #include "checker/examine.hpp"
 
 #include "checker/attribution.hpp"
-#include "checker/changes/derive.hpp"
+#include "checker/changes/complete_world.hpp"
 #include "checker/conduct.hpp"
 #include "checker/search/parallel.hpp"
 

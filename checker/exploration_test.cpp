@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "checker/changes/derive.hpp"
+#include "checker/changes/complete_world.hpp"
 #include "checker/symmetry.hpp"
 #include "checker/testing.hpp"
 #include "model/json.hpp"

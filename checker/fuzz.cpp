@@ -5,7 +5,7 @@
 #include <set>
 
 #include "checker/attribution.hpp"
-#include "checker/changes/derive.hpp"
+#include "checker/changes/complete_world.hpp"
 #include "checker/ground.hpp"
 #include "checker/replay.hpp"
 #include "checker/scope/controllers.hpp"

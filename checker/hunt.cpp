@@ -8,7 +8,7 @@
 #include <mutex>
 #include <set>
 
-#include "checker/changes/derive.hpp"
+#include "checker/changes/complete_world.hpp"
 #include "checker/exploration.hpp"
 #include "checker/ground.hpp"
 #include "checker/replay.hpp"

@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "checker/changes/derive.hpp"
+#include "checker/changes/complete_world.hpp"
 #include "checker/hunt.hpp"
 #include "checker/likeness.hpp"
 #include "checker/testing.hpp"

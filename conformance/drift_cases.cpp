@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "checker/changes/derive.hpp"
+#include "checker/changes/complete_world.hpp"
 #include "checker/check.hpp"
 #include "checker/conduct.hpp"
 #include "conformance/generator.hpp"

@@ -33,7 +33,7 @@ class CreationProposer {
       if (name.kind > Kind::Namespace && !exists(name)) add(blankObject(name));
     }
     for (const FieldEdit& edit : reads.edits) {
-      if (!exists(edit.object)) addFlip(edit);
+      if (!stage_.limits.isLate() && !exists(edit.object)) addFlip(edit);
     }
     for (const Object& object : stage_.objects) {
       if (!isTested_ || !reads.listedKinds.contains(object.name.kind) || object.isPending() ||
@@ -112,6 +112,7 @@ class CreationProposer {
       }
     }
     for (const Object* node : stage_.mutableNodes()) {
+      if (stage_.limits.isLate()) return;
       const auto onNode = [&](const std::vector<Object>& pods) {
         std::vector<Change> changes;
         changes.reserve(pods.size());

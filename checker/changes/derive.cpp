@@ -5,60 +5,14 @@
 #include "checker/changes/lifecycle.hpp"
 #include "checker/changes/mutability.hpp"
 #include "checker/changes/probing.hpp"
+#include "checker/changes/readers.hpp"
 #include "checker/changes/solving.hpp"
-#include "checker/execution.hpp"
+#include "checker/changes/unchanged_fields.hpp"
 #include "model/json.hpp"
-#include "model/lists.hpp"
 #include "reference/api_server.hpp"
-#include "reference/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {
-
-/// By name, the plugins of the pods' profiles, each with the pods that it judges.
-using Readers = std::map<std::string, std::vector<std::pair<PluginPtr, const Object*>>>;
-
-Readers readersOf(const Setup& setup, const Objects& objects) {
-  Readers readers;
-  for (const Object& pod : objects) {
-    if (!awaitsScheduling(pod, setup)) continue;
-    const Profile& profile = *setup.profileOf(pod);
-    for (const PluginPtr& plugin : profile.plugins)
-      readers[plugin->name()].emplace_back(plugin, &pod);
-  }
-  return readers;
-}
-
-Depth depthFor(const Setup& setup, const std::string& plugin) {
-  return isTested(setup, plugin) ? Depth::Everything : Depth::Rules;
-}
-
-/// A plugin in another process may be a fork of any in-tree one, so their texts stand in for it.
-std::vector<PluginPtr> textsFor(const Setup& setup, const PluginPtr& plugin, const Object& pod) {
-  if (!plugin->isOpaque()) return {plugin};
-  auto arguments =
-      std::ranges::find(setup.config.profiles, pod.scheduler, &ProfileConfig::name)->arguments;
-  std::vector<PluginPtr> texts;
-  for (const Document& file : inTreePluginFiles()) {
-    const std::string& name = file["name"].text();
-    const auto isIt = [&](const PluginPtr& one) { return one->name() == name && !one->isOpaque(); };
-    if (std::ranges::none_of(setup.profileOf(pod)->plugins, isIt))
-      texts.push_back(loadInTreePlugin(name, arguments[name], setup.release));
-  }
-  return texts;
-}
-
-void addReadsOf(const Setup& setup, const Objects& objects, const std::string& name,
-                ReadSet& reads) {
-  const Cluster cluster = clusterOf(objects);
-  const Readers readers = readersOf(setup, objects);
-  if (!readers.contains(name)) return;
-  for (const auto& [plugin, pod] : readers.at(name)) {
-    for (const PluginPtr& text : textsFor(setup, plugin, *pod))
-      addReads(*text, *pod, cluster, plugin->isOpaque() ? Depth::Rules : depthFor(setup, name),
-               reads);
-  }
-}
 
 /// The part of its object that a change is about, such as "Node metadata.labels".
 std::string aspectOf(const Change& change) {
@@ -71,10 +25,10 @@ std::string aspectOf(const Change& change) {
 
 class Deriver {
  public:
-  Deriver(const Stage& stage, const search::Limits& limits, const std::set<std::string>* rejectors)
+  Deriver(const Stage& stage, const std::set<std::string>* rejectors)
       : objects_(stage.objects),
-        stage_{stage.setup, objects_, stage.fixed},
-        limits_(limits),
+        stage_{stage.setup, objects_, stage.fixed, stage.limits},
+        limits_(stage.limits),
         rejectors_(rejectors) {
     // A pending pod arrives as it was first created, without what an earlier scheduler wrote on it.
     for (Object& object : objects_) {
@@ -94,7 +48,7 @@ class Deriver {
     });
     ReadSet all;
     for (const auto& [name, judged] : readersOf(setup, objects_)) {
-      addReadsOf(setup, objects_, name, reads_[name]);
+      addReadsOf(setup, objects_, name, reads_[name], limits_);
       all.addObjectsOf(reads_[name]);
     }
     for (const Change& change : deriveRemovals(stage_, all)) add(change);
@@ -105,8 +59,7 @@ class Deriver {
       if (plugin.isOpaque()) {
         const auto file = std::ranges::find(setup.pluginFiles, name,
                                             [](const Document& one) { return one["name"].text(); });
-        for (const Chosen& one : probe(stage_, *file, limits_, result_.limitations))
-          addWithUndoing(one);
+        for (const Chosen& one : probe(stage_, *file, result_.limitations)) addWithUndoing(one);
       }
       if (plugin.program() != nullptr && isTested(setup, name)) {
         files.push_back(name);
@@ -114,7 +67,7 @@ class Deriver {
         deriveFor(name, plugin.isOpaque());
       }
     }
-    for (const Object& node : deriveNodes(stage_, all, limits_)) add(Change::create(node));
+    for (const Object& node : deriveNodes(stage_, all)) add(Change::create(node));
     for (const Change& change : deriveReplicas(stage_)) add(change);
     for (const Change& change : deriveNominations(stage_, nominated_)) add(change);
     for (const std::string& name : files) deriveForTested(name);
@@ -169,9 +122,9 @@ class Deriver {
   /// Takes the changes for one cluster: the input, or a variant that is one change away from it. In
   /// a variant only those count that resolve a rejection in a way that no earlier change does.
   void deriveIn(const Objects& objects, const std::string& name, bool isVariant) {
-    const Stage stage{stage_.setup, objects, stage_.fixed};
+    const Stage stage{stage_.setup, objects, stage_.fixed, limits_};
     ReadSet own;
-    if (isVariant) addReadsOf(stage.setup, objects, name, own);
+    if (isVariant) addReadsOf(stage.setup, objects, name, own, limits_);
     const ReadSet& reads = isVariant ? own : reads_.at(name);
     const Effects effects(stage.setup, name, true, {objects});
     const bool rejects = !effects.present().rules.empty();
@@ -195,7 +148,7 @@ class Deriver {
     }
     const bool mayBlock = !isVariant && rejectors_ == nullptr;
     for (const Change& change :
-         solveForChanges(stage, name, reads, settled, mayBlock, limits_, result_.limitations)) {
+         solveForChanges(stage, name, reads, settled, mayBlock, result_.limitations)) {
       const auto effect = effects.of(change);
       if (!effect) continue;
       if (!isVariant && effect->blocks) addWithUndoing({change, *effect});
@@ -227,41 +180,9 @@ class Deriver {
         deriveIn(clusters.back(), name, true);
       }
     }
-    if (stage_.fixed.empty() && !limits_.isLate()) noteUnchangedFields(name, clusters);
-  }
-
-  /// A list counts as one field. Of a pod's spec, most cannot change.
-  void noteUnchangedFields(const std::string& name, const std::vector<Objects>& clusters) {
-    const ReadSet& reads = reads_.at(name);
-    std::map<Kind, FieldUses> unchanged;
-    for (const auto& [kind, uses] : reads.ofKind) {
-      const bool isRead = reads.listedKinds.contains(kind) ||
-                          std::ranges::count(reads.lookedUp, kind, &Name::kind) > 0;
-      for (const auto& [pattern, use] : isRead ? uses : FieldUses()) {
-        const bool isField = use.isWhole || (!use.type->element && use.type->fields.empty());
-        if (isField && use.isMutable && std::ranges::count(pattern, Symbol(anyItem)) == 0 &&
-            (kind != Kind::Pod || pattern[0] == "metadata" || pattern[0] == "status"))
-          unchanged[kind][pattern] = use;
-      }
-    }
-    for (const Objects& objects : clusters) {
-      for (const Change& change : result_.changes) {
-        const auto before = std::ranges::find(objects, change.target, &Object::name);
-        const Object* current = before == objects.end() ? nullptr : &*before;
-        FieldUses& uses = unchanged[change.target.kind];
-        const auto after =
-            uses.empty() ? std::nullopt : admitted(stage_.setup.release, change, current);
-        std::erase_if(uses, [&](const auto& use) {
-          return after && after->manifest.at(use.first) !=
-                              (current == nullptr ? Value() : current->manifest.at(use.first));
-        });
-      }
-    }
-    std::vector<std::string> fields;
-    for (const auto& [kind, uses] : unchanged) {
-      for (const auto& [pattern, use] : uses)
-        fields.push_back(info(kind).name + " " + pathText(pattern));
-    }
+    if (!stage_.fixed.empty() || limits_.isLate()) return;
+    const auto fields =
+        unchangedFields(reads_.at(name), clusters, result_.changes, stage_.setup.release);
     if (!fields.empty())
       result_.limitations.push_back({Limitation::Kind::FieldNotChanged, name, fields});
   }
@@ -281,77 +202,8 @@ class Deriver {
 
 }  // namespace
 
-bool isTested(const Setup& setup, const std::string& plugin) {
-  return std::ranges::any_of(setup.pluginFiles,
-                             [&](const Document& file) { return file["name"].text() == plugin; });
-}
-
-ReadSet readsOf(const Setup& setup, const Objects& objects) {
-  ReadSet reads;
-  for (const auto& [name, judged] : readersOf(setup, objects))
-    addReadsOf(setup, objects, name, reads);
-  return reads;
-}
-
-Derivation deriveChanges(const Stage& stage, const search::Limits& limits,
-                         const std::set<std::string>* rejectors) {
-  return Deriver(stage, limits, rejectors).run();
-}
-
-void addImplied(World& world, const Setup& setup) {
-  std::vector<Name> mentioned;
-  std::vector<Name> created;
-  for (Object& object : world.objects) {
-    object = storedBy(setup.release, object);
-    mentioned.push_back(object.name);
-    created.push_back(object.name);
-    for (const Symbol side : {"podAffinity", "podAntiAffinity"}) {
-      const Value& terms =
-          object.spec()["affinity"][side]["requiredDuringSchedulingIgnoredDuringExecution"];
-      for (const Value& term : terms.items()) {
-        for (const Value& space : term["namespaces"].items())
-          mentioned.push_back({Kind::Namespace, {}, space.symbol()});
-      }
-    }
-  }
-  for (const Change& change : world.changes.value_or(std::vector<Change>())) {
-    mentioned.push_back(change.target);
-    if (change.verb == Change::Verb::Create) created.push_back(change.target);
-  }
-  std::ranges::move(impliedNamespaces(mentioned, created), std::back_inserter(world.objects));
-}
-
-Limitations unknownKindsOf(const World& world) {
-  Limitations unknown;
-  for (const std::string& kind : world.passedOver)
-    unknown.push_back({Limitation::Kind::UnreadObject, kind});
-  return unknown;
-}
-
-Limitations foreignPods(const World& world, const Setup& setup) {
-  Limitations foreign;
-  for (const Object& object : world.objects) {
-    if (object.isPending() && setup.profileOf(object) == nullptr)
-      foreign.push_back({Limitation::Kind::ForeignPod, object.scheduler.text()});
-  }
-  return foreign;
-}
-
-Limitations completeWorld(World& world, const Setup& setup, const search::Limits& limits) {
-  addImplied(world, setup);
-  Limitations limitations = foreignPods(world, setup);
-  if (world.changes) return limitations;
-  Derivation derivation = deriveChanges({setup, world.objects, world.fixed}, limits);
-  world.changes = std::move(derivation.changes);
-  std::ranges::move(derivation.limitations, std::back_inserter(limitations));
-  const auto isOther = [](const Object& one) { return one.name.kind > Kind::VolumeAttachment; };
-  if (setup.hasOpaquePlugin || std::ranges::none_of(world.objects, isOther)) return limitations;
-  const ReadSet reads = readsOf(setup, world.objects);
-  for (const Object& object : world.objects) {
-    if (isOther(object) && !reads.reads(object.name))
-      limitations.push_back({Limitation::Kind::UnreadObject, info(object.name.kind).name});
-  }
-  return limitations;
+Derivation deriveChanges(const Stage& stage, const std::set<std::string>* rejectors) {
+  return Deriver(stage, rejectors).run();
 }
 
 }  // namespace schedcheck

@@ -67,7 +67,7 @@ std::vector<Change> deriveNominations(const Stage& stage, const Objects& nominat
   return changes;
 }
 
-Objects deriveNodes(const Stage& stage, const ReadSet& reads, const search::Limits& limits) {
+Objects deriveNodes(const Stage& stage, const ReadSet& reads) {
   std::set<Symbol> names = namesComparedIn(reads);
   for (const Object& object : stage.objects) {
     if (object.is(Kind::Node)) names.erase(object.name.name);
@@ -77,7 +77,7 @@ Objects deriveNodes(const Stage& stage, const ReadSet& reads, const search::Limi
     const Value room =
         plusRequests(Value::map({{"pods", Value::quantity(Number::of(1))}}), pod->manifest);
     const auto suited = [&](Symbol name) {
-      return NodeSynthesis{stage.setup, *pod, stage.objects, limits}.repaired(
+      return NodeSynthesis{stage.setup, *pod, stage.objects, stage.limits}.repaired(
           blankObject({Kind::Node, {}, name}).with({"status", "allocatable"}, room));
     };
     nodes.push_back(withWorkingName(suited("unnamed")));

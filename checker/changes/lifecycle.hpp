@@ -16,7 +16,7 @@ std::vector<Change> deriveReplicas(const Stage& stage);
 std::vector<Change> deriveNominations(const Stage& stage, const Objects& nominated);
 
 /// For each pending pod the least node that suits it, and for each node one like it.
-Objects deriveNodes(const Stage& stage, const ReadSet& reads, const search::Limits& limits);
+Objects deriveNodes(const Stage& stage, const ReadSet& reads);
 
 /// The node joins ready, or tainted as not ready. It then loses that taint.
 std::vector<Change> arrivalsOf(const Object& node);

@@ -54,7 +54,7 @@ Object NodeSynthesis::repaired(Object node) const {
   const auto improves = [&](std::size_t id) {
     met.emplace(id, answers[id].rule);
     for (const FieldEdit& edit :
-         repairsOf(*profile.plugins[id], pod, joinedBy(node, objects), node.name)) {
+         repairsOf(*profile.plugins[id], pod, joinedBy(node, objects), node.name, limits)) {
       const auto next = admitted(setup.release, updateBetween(node, withEdit(node, edit)), &node);
       if (!next || limits.isLate()) continue;
       std::vector<Status> now = answersOn(*this, *next);
@@ -76,7 +76,7 @@ std::set<Symbol> NodeSynthesis::wantedNames() const {
   ReadSet reads;
   const Cluster cluster = clusterOf(objects);
   for (const PluginPtr& plugin : setup.profileOf(pod)->plugins)
-    addReads(*plugin, pod, cluster, Depth::Rules, reads);
+    addReads(*plugin, pod, cluster, Depth::Rules, reads, limits);
   return namesComparedIn(reads);
 }
 

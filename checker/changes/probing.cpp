@@ -25,11 +25,11 @@ Change typedChange(const Change& loose) {
 
 class Prober {
  public:
-  Prober(const Stage& stage, const Document& plugin, const search::Limits& limits)
+  Prober(const Stage& stage, const Document& plugin)
       : objects_(stage.objects),
         setup_(stage.setup),
         plugin_(plugin["name"].text()),
-        limits_(limits),
+        limits_(stage.limits),
         samples_(stage.objects) {
     for (const Document& entry : plugin["vary"].list()) addVaried(entry);
     for (const Object& object : objects_) {
@@ -201,9 +201,8 @@ class Prober {
 
 }  // namespace
 
-std::vector<Chosen> probe(const Stage& stage, const Document& plugin, const search::Limits& limits,
-                          Limitations& limitations) {
-  return Prober(stage, plugin, limits).run(limitations);
+std::vector<Chosen> probe(const Stage& stage, const Document& plugin, Limitations& limitations) {
+  return Prober(stage, plugin).run(limitations);
 }
 
 }  // namespace schedcheck

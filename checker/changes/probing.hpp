@@ -9,7 +9,6 @@
 namespace schedcheck {
 
 /// The changes that the plugin's user wants varied, and those that its answers depend on.
-std::vector<Chosen> probe(const Stage& stage, const Document& plugin, const search::Limits& limits,
-                          Limitations& limitations);
+std::vector<Chosen> probe(const Stage& stage, const Document& plugin, Limitations& limitations);
 
 }  // namespace schedcheck

@@ -40,6 +40,8 @@ struct Stage {
   const Objects& objects;
   /// No change to these is proposed, and no pod is added to them.
   const std::set<Name>& fixed;
+  /// Past the deadline nothing more is proposed.
+  const search::Limits& limits;
 
   std::vector<const Object*> pendingPods() const;
   std::vector<const Object*> mutableNodes() const;

@@ -69,14 +69,14 @@ void ReadSet::addObjectsOf(const ReadSet& other) {
 }
 
 void addReads(const Plugin& plugin, const Object& pod, const Cluster& cluster, Depth depth,
-              ReadSet& reads) {
+              ReadSet& reads, const search::Limits& limits) {
   const Program* program = plugin.program();
   if (program == nullptr) {
     Reads noted;
     plugin.noteReads(pod, cluster, noted);
     return reads.listedKinds.merge(noted.collections);
   }
-  Tracer trace(*program, pod, cluster, depth, reads);
+  Tracer trace(*program, pod, cluster, depth, reads, limits);
   for (const auto& [point, rules] : program->rules) {
     if (!concernsNode(point)) {
       traceRules(rules, trace, {});
@@ -90,11 +90,11 @@ void addReads(const Plugin& plugin, const Object& pod, const Cluster& cluster, D
 }
 
 std::vector<FieldEdit> repairsOf(const Plugin& plugin, const Object& pod, const Cluster& cluster,
-                                 const Name& node) {
+                                 const Name& node, const search::Limits& limits) {
   std::vector<FieldEdit> edits;
   if (plugin.program() == nullptr) return edits;
   ReadSet ignored;
-  Tracer trace(*plugin.program(), pod, cluster, Depth::Rules, ignored);
+  Tracer trace(*plugin.program(), pod, cluster, Depth::Rules, ignored, limits);
   for (const auto& [point, rules] : plugin.program()->rules) {
     if (!concernsNode(point)) continue;
     for (const tracing::Flip* flip : traceRules(rules, trace, {trace.object(node)})) {

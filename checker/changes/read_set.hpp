@@ -7,6 +7,7 @@
 #include <set>
 
 #include "checker/changes/field_edit.hpp"
+#include "checker/search/limits.hpp"
 #include "model/cluster.hpp"
 #include "reference/plugin.hpp"
 
@@ -50,12 +51,13 @@ enum class Depth : std::uint8_t {
 };
 
 /// Adds what the plugin reads. Of a plugin that has no text, it adds the kinds that it lists.
+/// Past the deadline it leaves the rest out.
 void addReads(const Plugin& plugin, const Object& pod, const Cluster& cluster, Depth depth,
-              ReadSet& reads);
+              ReadSet& reads, const search::Limits& limits = {});
 
 /// Edits to the node, one of the cluster's, after which a rule that rejects the pod there may not.
 std::vector<FieldEdit> repairsOf(const Plugin& plugin, const Object& pod, const Cluster& cluster,
-                                 const Name& node);
+                                 const Name& node, const search::Limits& limits);
 
 /// The names that a node's name is compared with.
 std::set<Symbol> namesComparedIn(const ReadSet& reads);

@@ -51,11 +51,11 @@ std::set<Symbol> openNodes(const Profile& profile, PluginId plugin, const Object
 }
 
 /// The solver knows of one plugin, so a new node is given what the others ask for.
-Change changeTo(Object after, const Stage& stage, const Object& pod, const search::Limits& limits) {
+Change changeTo(Object after, const Stage& stage, const Object& pod) {
   const auto before = std::ranges::find(stage.objects, after.name, &Object::name);
   if (before != stage.objects.end()) return updateBetween(*before, after);
   if (after.is(Kind::Node))
-    after = NodeSynthesis{stage.setup, pod, stage.objects, limits}.repaired(after);
+    after = NodeSynthesis{stage.setup, pod, stage.objects, stage.limits}.repaired(after);
   after = submittable(after);
   return Change::create(after.name.name.text().starts_with("unnamed-") ? withWorkingName(after)
                                                                        : after);
@@ -65,8 +65,8 @@ Change changeTo(Object after, const Stage& stage, const Object& pod, const searc
 
 std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugin,
                                     const ReadSet& reads, const std::set<Name>& resolving,
-                                    bool mayBlock, const search::Limits& limits,
-                                    Limitations& limitations) {
+                                    bool mayBlock, Limitations& limitations) {
+  const search::Limits& limits = stage.limits;
   const Cluster cluster = clusterOf(stage.objects);
   std::vector<Change> changes;
   for (const Object* pod : stage.pendingPods()) {
@@ -87,8 +87,7 @@ std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugi
         const prover::ChangeAnswer answer = prover::synthesize(question, target, goal, limits);
         if (!answer.isSettled && !limits.isLate())
           addOnce(limitations, {Limitation::Kind::SolverGaveUp, plugin, {info(target.kind).name}});
-        for (const Object& after : answer.objects)
-          changes.push_back(changeTo(after, stage, *pod, limits));
+        for (const Object& after : answer.objects) changes.push_back(changeTo(after, stage, *pod));
         return !answer.objects.empty();
       };
       if (limits.isLate()) return changes;

@@ -12,7 +12,6 @@ namespace schedcheck {
 /// does not: the changes that make it reject.
 std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugin,
                                     const ReadSet& reads, const std::set<Name>& resolving,
-                                    bool mayBlock, const search::Limits& limits,
-                                    Limitations& limitations);
+                                    bool mayBlock, Limitations& limitations);
 
 }  // namespace schedcheck

@@ -13,6 +13,9 @@ namespace {
 
 using Shape = Type::Shape;
 
+/// Before a longer list is gone through, the tracer looks at the clock.
+constexpr std::size_t shortList = 32;
+
 Traced listOfMembers(std::vector<Member> members) {
   std::vector<Value> items;
   for (const Member& member : members) {
@@ -39,12 +42,13 @@ Name nameOfObject(Kind kind, const Value& manifest) {
 }  // namespace
 
 Tracer::Tracer(const Program& program, const Object& pod, const Cluster& cluster, Depth depth,
-               ReadSet& reads)
+               ReadSet& reads, const search::Limits& limits)
     : program_(program),
       pod_(pod),
       cluster_(cluster),
       depth_(depth),
       reads_(reads),
+      limits_(limits),
       flipper_(reads) {}
 
 Traced Tracer::operator()(const Expr& expr, std::vector<Traced> parameters) {
@@ -147,6 +151,7 @@ Traced Tracer::presenceOf(const Traced& value) {
 }
 
 std::vector<Member> Tracer::membersOf(const Traced& range) {
+  if (range.members && range.members->size() > shortList && limits_.isLate()) return {};
   if (range.members) return *range.members;
   std::vector<Member> members;
   const Value& value = range.value;

@@ -12,7 +12,7 @@ class Tracer {
  public:
   /// All of them must outlive it.
   Tracer(const Program& program, const Object& pod, const Cluster& cluster, Depth depth,
-         ReadSet& reads);
+         ReadSet& reads, const search::Limits& limits);
 
   Traced operator()(const Expr& expr, std::vector<Traced> parameters = {});
 
@@ -56,6 +56,7 @@ class Tracer {
   const Cluster& cluster_;
   Depth depth_;
   ReadSet& reads_;
+  const search::Limits& limits_;
   Flipper flipper_;
   std::map<Name, Location> roots_;
   std::map<Kind, Traced> collections_;

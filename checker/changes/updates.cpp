@@ -178,6 +178,7 @@ std::vector<Proposal> proposeUpdates(const Stage& stage, const ReadSet& reads, D
   for (const FieldEdit& edit : reads.edits) edits[edit.object].push_back(&edit);
   std::vector<Proposal> proposals;
   for (const Object& object : stage.objects) {
+    if (stage.limits.isLate()) break;
     const auto own = reads.ofPod.find(object.name);
     const bool isOwn = own != reads.ofPod.end();
     const bool isPending = awaitsScheduling(object, stage.setup);

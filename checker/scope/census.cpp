@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "checker/changes/derive.hpp"
+#include "checker/changes/readers.hpp"
 #include "checker/panel.hpp"
 #include "checker/scope/constraints.hpp"
 #include "model/requests.hpp"
@@ -77,11 +77,11 @@ class Relabeller {
 };
 
 /// What is read of a node's labels, and compared with what does not come from other nodes.
-Vocabulary labelsRead(const Setting& setting, const Setup& setup) {
+Vocabulary labelsRead(const Setting& setting, const Setup& setup, const search::Limits& limits) {
   Objects objects{setting.pod};
   std::ranges::copy_if(setting.objects, std::back_inserter(objects),
                        [](const Object& one) { return isCustom(one.name.kind); });
-  const ReadSet reads = readsOf(setup, objects);
+  const ReadSet reads = readsOf(setup, objects, limits);
   Vocabulary vocabulary;
   for (const auto& [path, use] : reads.of(Kind::Node)) {
     if (path.size() != 3 || path[0] != "metadata" || path[2] == anyItem) continue;
@@ -175,7 +175,7 @@ std::vector<Site> takeCensus(const Setting& setting, const Setup& setup,
 
   const Cluster cluster = clusterOf(setting.objects);
   const Panel panel(*setup.profileOf(setting.pod), setting.pod, cluster);
-  Relabeller relabeller(panel, labelsRead(setting, setup));
+  Relabeller relabeller(panel, labelsRead(setting, setup, limits));
   for (Site& site : sites) {
     if (limits.isLate()) return {};
     const std::vector<Status> verdicts = panel.on(site.node->manifest);

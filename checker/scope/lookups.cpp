@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "checker/changes/derive.hpp"
+#include "checker/changes/readers.hpp"
 #include "checker/scope/constraints.hpp"
 
 namespace schedcheck {
@@ -37,7 +37,7 @@ void addLookups(Cut& cut, const std::vector<const Object*>& others, const Setup&
     if (!object->is(Kind::Namespace) || spaces.contains(object->name.name))
       all.objects.push_back(*object);
   }
-  const ReadSet reads = limits.isLate() ? ReadSet() : readsOf(setup, all.objects);
+  const ReadSet reads = readsOf(setup, all.objects, limits);
   const auto matters = [&](const Object& object) {
     if (object.is(Kind::Namespace)) return spaces.contains(object.name.name);
     if (object.is(Kind::VolumeAttachment) && !nodes.contains(object.spec()["nodeName"].symbol()))

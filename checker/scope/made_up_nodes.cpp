@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "checker/changes/derive.hpp"
+#include "checker/changes/complete_world.hpp"
 #include "checker/changes/node_synthesis.hpp"
 #include "checker/panel.hpp"
 #include "checker/scope/constraints.hpp"

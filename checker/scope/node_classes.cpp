@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "checker/changes/derive.hpp"
+#include "checker/changes/readers.hpp"
 #include "model/json.hpp"
 #include "model/lists.hpp"
 

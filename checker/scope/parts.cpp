@@ -4,7 +4,7 @@
 #include <future>
 
 #include "checker/campaign.hpp"
-#include "checker/changes/derive.hpp"
+#include "checker/changes/complete_world.hpp"
 #include "checker/scope/dependence.hpp"
 #include "checker/scope/part_findings.hpp"
 #include "checker/scope/single_changes.hpp"

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "checker/campaign.hpp"
-#include "checker/changes/derive.hpp"
+#include "checker/changes/complete_world.hpp"
 #include "checker/panel.hpp"
 #include "checker/scope/census.hpp"
 #include "checker/scope/whole_replay.hpp"

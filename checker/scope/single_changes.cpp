@@ -118,7 +118,7 @@ class Screener {
   }
 
   std::vector<Opening> openingsIn(const Cut& cut, Limitations& limitations) const {
-    Derivation derivation = deriveChanges({setup_, cut.objects, cut.fixed}, limits_, &names_);
+    Derivation derivation = deriveChanges({setup_, cut.objects, cut.fixed, limits_}, &names_);
     limitations = std::move(derivation.limitations);
     std::vector<Opening> openings;
     for (const Change& change : derivation.changes) {

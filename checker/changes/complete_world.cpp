@@ -1,0 +1,68 @@
+#include "checker/changes/complete_world.hpp"
+
+#include <algorithm>
+
+#include "checker/changes/derive.hpp"
+#include "checker/changes/readers.hpp"
+#include "checker/execution.hpp"
+#include "reference/api_server.hpp"
+
+namespace schedcheck {
+
+void addImplied(World& world, const Setup& setup) {
+  std::vector<Name> mentioned;
+  std::vector<Name> created;
+  for (Object& object : world.objects) {
+    object = storedBy(setup.release, object);
+    mentioned.push_back(object.name);
+    created.push_back(object.name);
+    for (const Symbol side : {"podAffinity", "podAntiAffinity"}) {
+      const Value& terms =
+          object.spec()["affinity"][side]["requiredDuringSchedulingIgnoredDuringExecution"];
+      for (const Value& term : terms.items()) {
+        for (const Value& space : term["namespaces"].items())
+          mentioned.push_back({Kind::Namespace, {}, space.symbol()});
+      }
+    }
+  }
+  for (const Change& change : world.changes.value_or(std::vector<Change>())) {
+    mentioned.push_back(change.target);
+    if (change.verb == Change::Verb::Create) created.push_back(change.target);
+  }
+  std::ranges::move(impliedNamespaces(mentioned, created), std::back_inserter(world.objects));
+}
+
+Limitations unknownKindsOf(const World& world) {
+  Limitations unknown;
+  for (const std::string& kind : world.passedOver)
+    unknown.push_back({Limitation::Kind::UnreadObject, kind});
+  return unknown;
+}
+
+Limitations foreignPods(const World& world, const Setup& setup) {
+  Limitations foreign;
+  for (const Object& object : world.objects) {
+    if (object.isPending() && setup.profileOf(object) == nullptr)
+      foreign.push_back({Limitation::Kind::ForeignPod, object.scheduler.text()});
+  }
+  return foreign;
+}
+
+Limitations completeWorld(World& world, const Setup& setup, const search::Limits& limits) {
+  addImplied(world, setup);
+  Limitations limitations = foreignPods(world, setup);
+  if (world.changes) return limitations;
+  Derivation derivation = deriveChanges({setup, world.objects, world.fixed, limits});
+  world.changes = std::move(derivation.changes);
+  std::ranges::move(derivation.limitations, std::back_inserter(limitations));
+  const auto isOther = [](const Object& one) { return one.name.kind > Kind::VolumeAttachment; };
+  if (setup.hasOpaquePlugin || std::ranges::none_of(world.objects, isOther)) return limitations;
+  const ReadSet reads = readsOf(setup, world.objects, limits);
+  for (const Object& object : world.objects) {
+    if (isOther(object) && !reads.reads(object.name))
+      limitations.push_back({Limitation::Kind::UnreadObject, info(object.name.kind).name});
+  }
+  return limitations;
+}
+
+}  // namespace schedcheck
