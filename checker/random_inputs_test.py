@@ -105,11 +105,8 @@ def judge(seed):
             words += ["--plugin", Path(folder, "plugin.json")]
             words[-1].write_text(json.dumps(PLUGIN))
         words += ["--release", rng.choice(["1.34", "1.34", "1.37", "1.31"])]
-        if os.environ.get("KEEP"):
-            subprocess.run(["cp", "-r", folder, os.environ["KEEP"]], check=True)
-            print(*words[1:])
         found = ids(*words)
-        wanted = ids(*words, "--whole", "--changes", 1) if is_large else ids(*words, "--no-reductions")
+        wanted = ids(*words, *(["--whole", "--changes", 1] if is_large else ["--no-reductions"]))
     return (sum(one.startswith("no-lost") for one in wanted),
             wanted - found if is_large else wanted ^ found)
 

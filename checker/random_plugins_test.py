@@ -3,8 +3,8 @@
     random_plugins_test.py SCHEDCHECK [COUNT [FIRST_SEED]]
 
 A plugin has one rule, over a random field of a random kind, which it reaches by a random route. It
-comes with a cluster in which the rule rejects a pod. The fault is a dropped registration, a narrowed
-action, or a hint that is too strict.
+comes with a cluster in which the rule rejects a pod. The fault is a dropped registration, a
+narrowed action, or a hint that is too strict.
 """
 import collections
 import concurrent.futures
@@ -130,8 +130,9 @@ def fields_of(kind, rng):
         "PersistentVolumeClaim": [plain("has(o.spec.volumeName)", "spec.volumeName", None, "v")],
         "PodDisruptionBudget": [
             plain("o.status.disruptionsAllowed > 0", "status.disruptionsAllowed", 0, 1)],
-        "CSINode": [plain(f"o.spec.drivers.exists(d, d.name == 'x' && d.allocatable.count >= {far})",
-                          "spec.drivers", None, [{"name": "x", "allocatable": {"count": far}}])],
+        "CSINode": [
+            plain(f"o.spec.drivers.exists(d, d.name == 'x' && d.allocatable.count >= {far})",
+                  "spec.drivers", None, [{"name": "x", "allocatable": {"count": far}}])],
         "Service": [plain("o.spec.selector['app'] == 'web'", "spec.selector.app", "db", "web")]}
     return metadata_fields(rng, "Update", "Update", "Update") + own.get(kind, []) * 3
 
@@ -208,7 +209,8 @@ def generate(seed):
                 **({"kinds": {"Widget": CUSTOM}} if kind == "Widget" else {}),
                 "functions": {"good(o)": field.condition},
                 point: [{"name": "rule", "reject": rule}],
-                "events": [{"resource": resource, "actions": [one], **({"queue": hint} if hint else {})}
+                "events": [{"resource": resource, "actions": [one],
+                            **({"queue": hint} if hint else {})}
                            for resource, one, hint in registrations]}
 
     faulty = list(events)
@@ -278,9 +280,11 @@ def judge(seed):
         proof = run("prove", plugin)
         outcome = proof["results"][0]["outcome"]
         for finding in losses(proof):
-            if verdict_on(saved("refutation", cluster_of(finding["scenario"])), plugin) != "violated":
+            refuting = saved("refutation", cluster_of(finding["scenario"]))
+            if verdict_on(refuting, plugin) != "violated":
                 errors.append(f"check misses {finding['id']} in the cluster of the refutation")
-        if outcome == "proved" and losses(run("check", cluster, "--plugin", plugin, "--changes", 1)):
+        if outcome == "proved" and losses(
+                run("check", cluster, "--plugin", plugin, "--changes", 1)):
             errors.append("check finds a loss of one change in a plugin that is proved")
         result = outcome
         if outcome == "refuted":
@@ -303,11 +307,12 @@ def main():
         for seed, (result, errors) in zip(seeds, pool.map(judge, seeds)):
             results[result] += 1
             failed |= bool(errors)
-            for error in errors + [f"the fault is {result}"] * (result in ("holds", "inconclusive")):
+            misses = [f"the fault is {result}"] if result in ("holds", "inconclusive") else []
+            for error in errors + misses:
                 print(f"seed {seed}: {error}", flush=True)
     real = results["violated"] + results["holds"] + results["inconclusive"]
-    print(f"{count} plugins: {results['violated']} of the {real} faults that can lose a wake-up are "
-          f"findings, {results['inconclusive']} are inconclusive, and {results['holds']} hold; "
+    print(f"{count} plugins: {results['violated']} of the {real} faults that can lose a wake-up "
+          f"are findings, {results['inconclusive']} are inconclusive, {results['holds']} hold; "
           f"{results['proved']} faults are proved harmless, and {results['unknown']} are unknown")
     sys.exit(1 if failed or real == 0 or results["violated"] < 0.95 * real else 0)
 

@@ -51,8 +51,9 @@ class Case(unittest.TestCase):
 
     def saved(self, value):
         path = self.folder / f"{len(list(self.folder.iterdir()))}.json"
-        path.write_text(json.dumps(
-            {"apiVersion": "v1", "kind": "List", "items": value} if isinstance(value, list) else value))
+        if isinstance(value, list):
+            value = {"apiVersion": "v1", "kind": "List", "items": value}
+        path.write_text(json.dumps(value))
         return path
 
     def report(self, *words):
@@ -76,7 +77,8 @@ class Changes(Case):
     def test_come_from_every_field_that_a_rule_reads(self):
         for cluster, mine, found in [
                 ("underived-cluster", "underived-phase", "SlowStart/one-starting/Pod-updated"),
-                ("underived-cluster", "underived-condition", "GpuReady/driver-missing/Node-updated"),
+                ("underived-cluster", "underived-condition",
+                 "GpuReady/driver-missing/Node-updated"),
                 ("underived-cluster", "underived-capacity", "Overcommit/limits/Node-updated"),
                 ("named-quota-cluster", "named-quota", "Q/rule-1/Quota-updated"),
                 ("count-limit-cluster", "count-limit", "Density/full/Pod-deleted"),
@@ -91,7 +93,8 @@ class Changes(Case):
             filter=[{"name": "small", "reject": "int(node.metadata.labels['size']) < 10"}],
             events=[{"resource": "Node", "actions": ["Add"]},
                     {"resource": "Node", "actions": ["UpdateNodeLabel"], "queue":
-                     "int(new.metadata.labels['size']) - int(old.metadata.labels['size']) != 4321"}])
+                     "int(new.metadata.labels['size']) - "
+                     "int(old.metadata.labels['size']) != 4321"}])
         report = self.on_ideal("check", [node("n", {"size": "1"}), pod("p")], mine, "--changes", 1)
         self.assertEqual(ids(report), {"no-lost-wakeup/Mine/small/Node-relabelled"})
 
@@ -136,8 +139,9 @@ class Limitations(Case):
     def test_a_finding_says_which_plugins_it_has_not_asked(self):
         volume = {"name": "v", "persistentVolumeClaim": {"claimName": "c"}}
         claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "c"}}
-        mine = plugin(filter=[{"reject": "has(pod.spec.volumes) && !('a' in node.metadata.labels)"}],
-                      events=[])
+        mine = plugin(
+            filter=[{"reject": "has(pod.spec.volumes) && !('a' in node.metadata.labels)"}],
+            events=[])
         report = self.on_ideal("check", [node("n"), claim, pod("p", volumes=[volume])], mine,
                                "--changes", 1)
         self.assertIn("VolumeBinding", report["findings"][0]["summary"])
@@ -171,8 +175,8 @@ class Properties(Case):
         self.assertIn("partial-admission", blockers(report))
 
     def test_a_pod_that_fits_beside_a_node_that_errs_cannot_be_judged(self):
-        mine = plugin(filter=[{"reject": "node.metadata.name == 'b' && 'open' in pod.metadata.labels",
-                               "code": "Error"},
+        mine = plugin(filter=[{"reject": "node.metadata.name == 'b' && "
+                                         "'open' in pod.metadata.labels", "code": "Error"},
                               {"reject": "!('open' in pod.metadata.labels)"}], events=[])
         report = self.on_ideal("check", world([node("a"), node("b"), pod("p")],
                                               [relabel("Pod/p", open="yes")]), mine)
@@ -185,7 +189,8 @@ class Properties(Case):
         objects = world([node("n"), pod("x", nodeName="n"), pod("p", priority=1)],
                         [{"delete": "Pod/x"}])
         for command in ("check", "fuzz"):
-            self.assertIn("skip-sound/Mine/filter-rejects", ids(self.on_ideal(command, objects, skips)))
+            self.assertIn("skip-sound/Mine/filter-rejects",
+                          ids(self.on_ideal(command, objects, skips)))
             self.assertIn("unresolvable-sound/Mine/curable",
                           ids(self.on_ideal(command, objects, final)))
 
