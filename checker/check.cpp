@@ -6,6 +6,7 @@
 #include "checker/conduct.hpp"
 #include "checker/scope/controllers.hpp"
 #include "checker/scope/parts.hpp"
+#include "model/expression/watch.hpp"
 #include "reference/plugin_file.hpp"
 
 namespace schedcheck {
@@ -56,6 +57,8 @@ CheckReport check(World world, const CheckOptions& options) {
     }
   } catch (const RemoteLost&) {
     report.limit({{Limitation::Kind::AdapterLost}});
+  } catch (const EvaluationTimedOut&) {
+    report.limit({limitReached(search::Stop::TimeLimit, stage::search)});
   }
   report.limitations.insert(report.limitations.begin(), prepared.begin(), prepared.end());
   report.release = options.release.name();

@@ -92,10 +92,10 @@ TEST(Reductions, HideNoInvariantThatFailsOnlyBetweenFusedSteps) {
   Testbed testbed(setup);
   const Environment environment(world, setup, testbed.catalog);
   const Machine machine(testbed, environment, {});
-  // The planted fault is an event that has leaked. The fused steps of an arrival end by pruning it.
+  // The planted fault is a leak of events. The fused steps of an arrival end by pruning them.
   Position start = machine.initial();
-  start.state.queue.log.push_back(
-      {Mark::None, {Kind::Namespace, Scope::Whole, action::add}, {}, {}});
+  for (const Actions what : {action::add, action::remove})
+    start.state.queue.log.push_back({Mark::None, {Kind::Namespace, Scope::Whole, what}, {}, {}});
   std::vector<Choice> choices;
   machine.choices(start, choices);
   Observations between;

@@ -10,6 +10,8 @@ PROGRAM = sys.argv.pop(1)
 DATA = Path("checker/testdata")
 GANG = "corpus/examples/outside/o13-gang-broken.yaml"
 CONTAINERS = [{"name": "c", "image": "pause"}]
+POOLS = {"Pool": {"apiVersion": "x.io/v1", "collection": "pools", "namespaced": False,
+                  "fields": {"spec": {"free": "int"}}}}
 
 
 def node(name, labels=None, pods=110):
@@ -104,8 +106,57 @@ class Changes(Case):
         self.assertEqual(ids(self.on_ideal("check", [node("n"), pod("p")], mine)),
                          {"no-lost-wakeup/Mine/busy/Node-updated"})
 
+    def test_include_pairs_in_which_only_the_second_change_resolves(self):
+        pool = {"apiVersion": "x.io/v1", "kind": "Pool", "metadata": {"name": "a"},
+                "spec": {"free": 0}}
+        every_node = {"resource": "Node", "actions": ["All"]}
+        label = "node.metadata.labels['a'] != 'y'"
+        for reject, events, found in [
+                (label + " && size(pools) < 3", [every_node], "Pool-added"),
+                (label + " && pools.named(node.metadata.labels['pool']).spec.free < 5",
+                 [every_node, {"resource": "Pool", "actions": ["Update"]}], "Pool-added"),
+                ("pools.named('a').spec.free < 500",
+                 [every_node,
+                  {"resource": "Pool", "actions": ["All"], "queue": "old.spec.free != 3"}],
+                 "Pool-updated"),
+                (label, [{**every_node, "queue": "pools.named('a').spec.free != 4711"}],
+                 "Node-relabelled"),
+                (label, [{**every_node, "queue": "int(pod.metadata.annotations['x']) < 900 || "
+                                                 "int(pod.metadata.annotations['y']) < 900"}],
+                 "Node-relabelled")]:
+            with self.subTest(reject=reject, events=events):
+                mine = plugin(kinds=POOLS, filter=[{"name": "r", "reject": reject}], events=events)
+                report = self.on_ideal("check", [node("n"), pool, pod("p")], mine)
+                self.assertIn("no-lost-wakeup/Mine/r/" + found, ids(report))
+
+    def test_resolve_a_rule_that_takes_two_of_them(self):
+        mine = plugin(kinds=POOLS, filter=[{"name": "r", "reject": "size(pools) < 2"}],
+                      events=[{"resource": kind, "actions": ["All"]} for kind in ("Node", "Pool")])
+        self.assertEqual(self.on_ideal("check", [node("n"), pod("p")], mine)["verdict"], "holds")
+
+    def test_keep_an_object_that_only_a_hint_looks_up_in_a_large_input(self):
+        mine = plugin(kinds=POOLS,
+                      filter=[{"name": "r", "reject": "node.metadata.labels['a'] != 'y'"}],
+                      events=[{"resource": "Node", "actions": ["All"], "queue":
+                               "pools.named(new.metadata.labels['pool']).spec.free == 0"}])
+        objects = [node(f"n{i}", {"pool": "b" if i == 33 else "a"}) for i in range(50)]
+        objects += [{"apiVersion": "x.io/v1", "kind": "Pool", "metadata": {"name": name},
+                     "spec": {"free": free}} for name, free in [("a", 0), ("b", 1)]]
+        report = self.on_ideal("check", objects + [pod("p")], mine, "--changes", 1)
+        self.assertIn("no-lost-wakeup/Mine/r/Node-relabelled", ids(report))
+
 
 class Limitations(Case):
+    def test_the_time_limit_ends_an_evaluation_that_would_take_hours(self):
+        reject = "a.spec.priority + b.spec.priority + c.spec.priority > d.spec.priority"
+        for name in "abcd":
+            reject = f"pods.exists({name}, {reject})"
+        mine = plugin(filter=[{"name": "r", "reject": reject}], events=[])
+        objects = [node("n", pods=1000), pod("p")]
+        objects += [pod(f"q{i}", nodeName="n") for i in range(900)]
+        self.assertIn("time-limit",
+                      blockers(self.on_ideal("check", objects, mine, "--time-limit", 2)))
+
     def test_a_rule_that_nothing_resolves_blocks_the_verdict(self):
         mine = plugin(preFilter=[{"name": "host", "reject": "pod.spec.hostNetwork"}], events=[])
         objects = [node("n"), pod("p", hostNetwork=True)]

@@ -16,6 +16,7 @@
 #include "conformance/interrupt.hpp"
 #include "conformance/replay_case.hpp"
 #include "model/deadline.hpp"
+#include "model/expression/watch.hpp"
 #include "reference/plugin_file.hpp"
 
 namespace schedcheck {
@@ -214,7 +215,12 @@ int runCheck(const Arguments& given, const Console& console) {
   return find(arguments, console, releases, limits, known, [&](const search::Options& search) {
     if (!isRead) return timedOut<CheckReport>(arguments, releases, limits);
     options.search = search;
-    const auto run = [&] { return checkAcross(world, options, releases); };
+    const auto run = [&] {
+      // After an interrupt, findings get three seconds.
+      const search::Limits last{.deadline = limits.end, .grace = std::chrono::seconds(4)};
+      const EvaluationWatch watch([last] { return last.isLate(); });
+      return checkAcross(world, options, releases);
+    };
     if (!remote) return run();
     CheckReport report = remote->untilHabitsAreKnown(run);
     redaction::redactReport(report, unread.value(), releases, *remote, limits);

@@ -146,7 +146,7 @@ std::string progressOf(const Limitation& limit) {
 
 /// What follows the words of the table.
 std::string endingOf(const Limitation& limitation) {
-  const std::string details = inBrackets(limitation.details);
+  std::string details = inBrackets(limitation.details);
   switch (limitation.kind) {
     case LimitKind::RuleNotResolved:
       return details +

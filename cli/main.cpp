@@ -6,7 +6,17 @@
 
 #include "cli/commands.hpp"
 
+#ifdef SCHEDCHECK_JEMALLOC
+#include <jemalloc/jemalloc.h>
+#endif
+
 int main(int argc, char** argv) {
+#ifdef SCHEDCHECK_JEMALLOC
+  // Z3 takes and frees tens of megabytes for each query. By default they would go back to the
+  // system at once, and have to be mapped again.
+  std::size_t keptBytes = std::size_t{256} << 20U;
+  mallctl("arena.0.oversize_threshold", nullptr, nullptr, &keptBytes, sizeof keptBytes);
+#endif
   // A closed pipe or a file size limit should be an error that is reported, not a sudden death.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));

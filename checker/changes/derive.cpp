@@ -162,8 +162,10 @@ class Deriver {
     const Effects effects(stage_.setup, name, true, {objects_});
     std::set<std::pair<std::set<Symbol>, std::string>> seen;
     std::vector<Objects> clusters{objects_};
+    bool isResolved = effects.present().rules.empty();
     for (const Change& change : std::vector(result_.changes)) {
       const auto effect = effects.of(change);
+      isResolved |= effect && effect->resolves;
       if (!effect || effect->rules.empty() || limits_.isLate()) continue;
       // An object that has come can be updated, and one that has gone can come back otherwise.
       const bool isNewObject =
@@ -180,6 +182,9 @@ class Deriver {
         deriveIn(clusters.back(), name, true);
       }
     }
+    for (const Change& change :
+         solveForPairs(stage_, name, reads_.at(name), isResolved, result_.limitations))
+      add(change);
     if (!stage_.fixed.empty() || limits_.isLate()) return;
     const auto fields =
         unchangedFields(reads_.at(name), clusters, result_.changes, stage_.setup.release);

@@ -50,15 +50,32 @@ std::set<Symbol> openNodes(const Profile& profile, PluginId plugin, const Object
   return open.empty() ? all : open;
 }
 
-/// The solver knows of one plugin, so a new node is given what the others ask for.
-Change changeTo(Object after, const Stage& stage, const Object& pod) {
-  const auto before = std::ranges::find(stage.objects, after.name, &Object::name);
-  if (before != stage.objects.end()) return updateBetween(*before, after);
+/// The solver knows of one plugin, so a new node is given what the others ask for. An object keeps
+/// its name if a later step may need it.
+Change changeOf(const prover::Write& write, const Stage& stage, const Object& pod, bool isAlone) {
+  if (!write.after) return Change::remove(write.before.value().name);
+  if (write.before) return updateBetween(*write.before, *write.after);
+  Object after = *write.after;
   if (after.is(Kind::Node))
     after = NodeSynthesis{stage.setup, pod, stage.objects, stage.limits}.repaired(after);
   after = submittable(after);
-  return Change::create(after.name.name.text().starts_with("unnamed-") ? withWorkingName(after)
-                                                                       : after);
+  const bool isUnnamed = isAlone && after.name.name.text().starts_with("unnamed-");
+  return Change::create(isUnnamed ? withWorkingName(after) : after);
+}
+
+/// One for each pending pod whose profile has the plugin.
+std::vector<prover::ChangeQuestion> questionsFor(const Stage& stage, const std::string& plugin,
+                                                 const Cluster& cluster) {
+  std::vector<prover::ChangeQuestion> questions;
+  for (const Object* pod : stage.pendingPods()) {
+    const Profile& profile = *stage.setup.profileOf(*pod);
+    const auto at = std::ranges::find(profile.plugins, plugin, &Plugin::name);
+    if (at == profile.plugins.end()) continue;
+    const auto id = static_cast<PluginId>(at - profile.plugins.begin());
+    questions.push_back(
+        {stage.setup, *pod, id, stage.objects, openNodes(profile, id, *pod, cluster)});
+  }
+  return questions;
 }
 
 }  // namespace
@@ -69,31 +86,50 @@ std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugi
   const search::Limits& limits = stage.limits;
   const Cluster cluster = clusterOf(stage.objects);
   std::vector<Change> changes;
-  for (const Object* pod : stage.pendingPods()) {
-    const Profile& profile = *stage.setup.profileOf(*pod);
-    const auto at = std::ranges::find(profile.plugins, plugin, &Plugin::name);
-    if (at == profile.plugins.end()) continue;
-    const auto id = static_cast<PluginId>(at - profile.plugins.begin());
-    const prover::ChangeQuestion question{stage.setup, *pod, id, stage.objects,
-                                          openNodes(profile, id, *pod, cluster)};
-    const PluginAnswers answers(profile, id, *pod, cluster);
+  for (const prover::ChangeQuestion& question : questionsFor(stage, plugin, cluster)) {
+    const Object& pod = question.pod;
+    const PluginAnswers answers(*stage.setup.profileOf(pod), question.plugin, pod, cluster);
     const bool rejects =
         std::ranges::none_of(cluster.all(Kind::Node).items(), [&](const Value& node) {
           return question.nodes.contains(nameOf(node)) && answers.on(node).ok();
         });
     for (const Name& target :
-         rejects || mayBlock ? targetsIn(stage, *pod, reads) : std::vector<Name>()) {
+         rejects || mayBlock ? targetsIn(stage, pod, reads) : std::vector<Name>()) {
       const auto ask = [&](Goal goal) {
-        const prover::ChangeAnswer answer = prover::synthesize(question, target, goal, limits);
+        const prover::ChangeAnswer answer = prover::synthesize(question, {target}, 1, goal, limits);
         if (!answer.isSettled && !limits.isLate())
           addOnce(limitations, {Limitation::Kind::SolverGaveUp, plugin, {info(target.kind).name}});
-        for (const Object& after : answer.objects) changes.push_back(changeTo(after, stage, *pod));
-        return !answer.objects.empty();
+        for (const prover::Route& route : answer.routes)
+          changes.push_back(changeOf(route.front(), stage, pod, true));
+        return !answer.routes.empty();
       };
       if (limits.isLate()) return changes;
       if (!ask(rejects ? Goal::ResolvesSilently : Goal::BlocksSilently) &&
           !resolving.contains(target))
         ask(rejects ? Goal::Resolves : Goal::Blocks);
+    }
+  }
+  return changes;
+}
+
+std::vector<Change> solveForPairs(const Stage& stage, const std::string& plugin,
+                                  const ReadSet& reads, bool isResolved, Limitations& limitations) {
+  std::vector<Change> changes;
+  for (const prover::ChangeQuestion& question :
+       questionsFor(stage, plugin, clusterOf(stage.objects))) {
+    const std::vector<Name> targets = targetsIn(stage, question.pod, reads);
+    if (targets.empty() || stage.limits.isLate()) continue;
+    prover::ChangeAnswer answer =
+        prover::synthesize(question, targets, 2, Goal::ResolvesSilently, stage.limits);
+    if (answer.routes.empty() && !isResolved)
+      answer.routes = prover::synthesize(question, targets, 2, Goal::Resolves, stage.limits).routes;
+    if (!answer.isSettled && !stage.limits.isLate())
+      addOnce(limitations, {Limitation::Kind::SolverGaveUp, plugin, {"pair of objects"}});
+    for (const prover::Route& route : answer.routes) {
+      for (const prover::Write& write : route) {
+        if (!write.before || !write.after || write.before->manifest != write.after->manifest)
+          changes.push_back(changeOf(write, stage, question.pod, false));
+      }
     }
   }
   return changes;

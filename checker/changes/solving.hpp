@@ -14,4 +14,10 @@ std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugi
                                     const ReadSet& reads, const std::set<Name>& resolving,
                                     bool mayBlock, Limitations& limitations);
 
+/// The changes of pairs in which the plugin rejects a pod after the first, and the second resolves
+/// that while its hints say QueueSkip. The first may do nothing but make a hint say so.
+/// Unless the rejection `isResolved` by one change, any pair that resolves it will do.
+std::vector<Change> solveForPairs(const Stage& stage, const std::string& plugin,
+                                  const ReadSet& reads, bool isResolved, Limitations& limitations);
+
 }  // namespace schedcheck

@@ -64,7 +64,7 @@ Location& Tracer::rootFor(const Name& name, const Value& manifest) {
   root.uses = name == pod_.name ? &reads_.ofPod[name] : &reads_.ofKind[name.kind];
   root.isNew = manifest.isNull();
   // New nodes are made to suit all plugins at once, and namespaces neither come nor go.
-  root.isMutable = name.kind != Kind::Namespace && !(root.isNew && name.kind == Kind::Node);
+  root.isMutable = name.kind != Kind::Namespace && (!root.isNew || name.kind != Kind::Node);
   return root;
 }
 
@@ -406,6 +406,9 @@ Traced Tracer::named(const Expr& expr) {
     for (const Value& other : cluster_.all(kind).items())
       flipper_.compare(Op::Equal, name, {nameOf(other)});
   }
+  // A name that is computed, from the object of an event for one, can be that of any object.
+  if (depth_ == Depth::Everything && expr.operands.back().op != Op::Literal)
+    reads_.listedKinds.insert(kind);
   if (name.value.text().empty()) return unknownObject(kind);
   const Name wanted{kind, space.value.symbol(), name.value.symbol()};
   reads_.lookedUp.insert(wanted);

@@ -1,6 +1,8 @@
 #include "checker/prover/change_synthesis.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <functional>
 
 #include "checker/changes/mutability.hpp"
 #include "checker/prover/solver.hpp"
@@ -56,52 +58,83 @@ Value withDifferences(const Value& original, const Value& from, const Value& to)
   return result;
 }
 
+/// An object as it is between two steps.
+struct Revision {
+  /// Of a new object, only the kind.
+  Name name;
+  Formula present = true;
+  Sym value = null();
+  /// As the input has it.
+  const Object* original = nullptr;
+};
+using Snapshot = std::vector<Revision>;
+
+/// What may happen to one object in one step.
+struct Move {
+  /// Of the object, in a snapshot.
+  std::size_t index;
+  Formula happens;
+  Formula deletes;
+  bool creates;
+  Unknowns* unknowns;
+};
+
 class Synthesis {
  public:
-  Synthesis(const ChangeQuestion& question, const Name& target, const Bounds& bounds,
-            const LiteralKeys& keys, const search::Limits& limits)
+  /// In each of the steps, one of the targets changes.
+  Synthesis(const ChangeQuestion& question, const std::vector<Name>& targets, int steps,
+            const Bounds& bounds, const LiteralKeys& keys, const search::Limits& limits)
       : question_(question),
         profile_(*question.setup.profileOf(question.pod)),
         program_(*profile_.plugins[question.plugin]->program()),
-        target_(target),
         limits_(limits),
         values_(theory_),
-        unknowns_(theory_, values_, bounds, keys, limits),
         translate_(values_, program_.module, constant(program_.arguments, program_.argumentType),
                    limits),
         deliver_(values_, Delivery::module(), null(), limits) {
-    for (const Object& object : question.objects) {
-      constants_.push_back(constant(object.manifest, info(object.name.kind).type));
-      if (object.name == target)
-        std::tie(current_, before_) = std::pair(&object, constants_.back());
-    }
-    after_ = current_ == nullptr
-                 ? newObject()
-                 : unknowns_.revise(before_, updatesFor(target.kind, current_->isPending()), {});
-    views_ = {viewWith(before_), viewWith(after_)};
+    Snapshot& start = snapshots_.emplace_back();
+    for (const Object& object : question.objects)
+      start.push_back(
+          {object.name, true, constant(object.manifest, info(object.name.kind).type), &object});
+    const auto more = [&] {
+      return &unknowns_.emplace_back(theory_, values_, bounds, keys, limits);
+    };
+    for (int step = 0; step < steps; ++step) addStep(targets, steps == 1, more);
+    for (const Snapshot& snapshot : snapshots_) views_.push_back(viewOf(snapshot));
   }
 
+  /// Of the last step.
   Formula formulaFor(Goal goal) {
+    const std::size_t end = snapshots_.size() - 1;
     const bool resolves = goal == Goal::Resolves || goal == Goal::ResolvesSilently;
-    Formula some;
-    for (std::size_t i = 0; i < constants_.size(); ++i) {
-      const Object& node = question_.objects[i];
-      if (!node.is(Kind::Node) || !question_.nodes.contains(node.name.name)) continue;
-      const Formula now = accepts(views_[1], &node == current_ ? after_ : constants_[i]);
-      some |= resolves ? now & !accepts(views_[0], constants_[i]) : now;
+    Formula silent = true;
+    for (const Move& move : steps_.back()) {
+      if (goal == Goal::ResolvesSilently) silent &= !(move.happens & queues(move, end - 1, end));
+      if (goal == Goal::BlocksSilently) silent &= !(move.happens & queues(move, end, end - 1));
     }
-    if (current_ == nullptr && target_.kind == Kind::Node) some |= accepts(views_[1], after_);
-    if (goal == Goal::ResolvesSilently) return some & !queues(before_, after_, views_[1]);
-    if (goal == Goal::BlocksSilently) return (!some) & !queues(after_, before_, views_[0]);
-    return resolves ? some : !some;
+    if (silent.is(false)) return false;
+    Formula some;
+    Formula someBefore;
+    for (std::size_t i = 0; i < snapshots_[end].size(); ++i) {
+      const Revision& node = snapshots_[end][i];
+      if (node.name.kind != Kind::Node ||
+          (node.original != nullptr && !question_.nodes.contains(node.name.name)))
+        continue;
+      const Formula before = resolves ? accepts(end - 1, i) : false;
+      some |= accepts(end, i) & !before;
+      someBefore |= before;
+    }
+    if (end > 1) some &= !someBefore;
+    return silent & (resolves ? some : !some);
   }
 
   const LiteralKeys& keysLookedUp() const { return values_.literalKeys; }
 
+  /// One route for each kind of last step, by its object's kind, its verb and the part it changes.
   ChangeAnswer solve(const Formula& goal) {
     ChangeAnswer answer;
     if (goal.is(false)) return answer;
-    unknowns_.freeze();
+    freeze();
     Solver solver(theory_);
     const auto isPossible = [&](const Formula& wanted) {
       const Answer result = solver.attempt({wanted}, limits_, effortPerChange);
@@ -111,71 +144,134 @@ class Synthesis {
     const auto take = [&](const Formula& wanted) {
       if (!isPossible(wanted)) return;
       solver.tidy(wanted, limits_, effortPerChange);
-      answer.objects.push_back(objectIn(solver.model()));
+      answer.routes.push_back(routeIn(solver.model()));
     };
     if (!isPossible(goal)) return answer;
-    for (const auto& [name, aspect] : unknowns_.aspects()) {
-      Formula alone = goal;
-      for (const auto& [otherName, other] : unknowns_.aspects())
-        alone &= otherName == name ? true : !other.changes;
-      take(alone);
-    }
-    if (answer.objects.empty()) take(goal);
+    for (const auto& [name, way] : lastSteps()) take(goal & way);
+    if (answer.routes.empty()) take(goal);
     return answer;
   }
 
  private:
-  Formula isNameOfSome(const Text& text, Kind kind) {
+  void addStep(const std::vector<Name>& targets, bool isAlone,
+               const std::function<Unknowns*()>& more) {
+    const Snapshot before = snapshots_.back();
+    Snapshot after = before;
+    std::vector<Move> moves;
+    const auto flag = [&](bool alone) { return isAlone ? alone : theory_.flag("step"); };
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      const Revision& now = before[i];
+      if (now.original != nullptr && std::ranges::find(targets, now.name) == targets.end())
+        continue;
+      const bool isPending = now.original != nullptr && now.original->isPending();
+      const Move& move = moves.emplace_back(
+          Move{i, flag(true) & now.present, isPending ? false : flag(false), false, more()});
+      after[i].value = move.unknowns->revise(now.value, updatesFor(now.name.kind, isPending), {});
+      after[i].present &= !(move.happens & move.deletes);
+    }
+    for (const Name& target : targets) {
+      // What the other plugins ask of a new node is added later, which a second step would undo.
+      if (!target.name.empty() || (target.kind == Kind::Node && !isAlone && steps_.empty()))
+        continue;
+      const Move& move = moves.emplace_back(Move{after.size(), flag(true), false, true, more()});
+      after.push_back({target, move.happens, newObject(target.kind, before, *move.unknowns)});
+    }
     Formula any;
-    for (const Object& object : question_.objects) {
-      if (object.is(kind)) any |= values_.strings.equal(text, object.name.name);
+    for (const Move& move : moves) {
+      theory_.assume(!(any & move.happens));
+      any |= move.happens;
+    }
+    theory_.assume(any);
+    steps_.push_back(std::move(moves));
+    snapshots_.push_back(std::move(after));
+  }
+
+  /// The rules of the API for a later revision can read fields of an earlier one.
+  void freeze() {
+    for (auto one = unknowns_.rbegin(); one != unknowns_.rend(); ++one) one->freeze();
+    for (const std::vector<Move>& moves : steps_) {
+      for (const Move& move : moves) {
+        for (const auto& [name, aspect] : move.unknowns->aspects())
+          theory_.assume(implies(aspect.changes, move.happens & !move.deletes));
+      }
+    }
+  }
+
+  std::map<std::string, Formula> lastSteps() const {
+    std::map<std::string, Formula> ways;
+    for (const Move& move : steps_.back()) {
+      const Name& name = snapshots_.back()[move.index].name;
+      const std::string subject = name == question_.pod.name ? "" : info(name.kind).name;
+      ways[subject + (move.creates ? "+" : "-")] |= move.happens & (move.deletes | move.creates);
+      for (const auto& [part, aspect] : move.unknowns->aspects()) {
+        Formula alone = move.happens & !move.deletes;
+        for (const auto& [otherPart, other] : move.unknowns->aspects())
+          alone &= otherPart == part ? true : !other.changes;
+        ways[subject + part] |= alone;
+      }
+    }
+    std::erase_if(ways, [](const auto& way) { return way.second.is(false); });
+    return ways;
+  }
+
+  static Text metadataOf(const Revision& object, const char* key) {
+    return field(object.value, Path{"metadata", key})->text;
+  }
+
+  Formula isNameOfSome(const Text& text, Kind kind, const Snapshot& snapshot) {
+    Formula any;
+    for (const Revision& object : snapshot) {
+      if (object.name.kind == kind)
+        any |= object.present & values_.strings.equal(text, metadataOf(object, "name"));
     }
     return any;
   }
 
-  Sym newObject() {
+  Sym newObject(Kind itsKind, const Snapshot& snapshot, Unknowns& unknowns) {
     Strings& strings = values_.strings;
-    const KindInfo& kind = info(target_.kind);
+    const KindInfo& kind = info(itsKind);
     const Text name = strings.variable("name", "unnamed-");
     const Text space = kind.namespaced ? strings.variable("namespace", "namespace-") : Text();
     theory_.assume(!strings.isEmpty(name));
     theory_.wish(Wish::FewObjects, strings.isUnique(name));
     if (kind.namespaced) {
-      theory_.assume(isNameOfSome(space, Kind::Namespace));
+      theory_.assume(isNameOfSome(space, Kind::Namespace, snapshot));
       theory_.wish(Wish::Plain, strings.equal(space, question_.pod.name.space));
     }
-    for (const Object& other : question_.objects) {
-      if (other.is(target_.kind))
-        theory_.assume(
-            !(strings.equal(name, other.name.name) & strings.equal(space, other.name.space)));
+    for (const Revision& other : snapshot) {
+      if (other.name.kind == itsKind)
+        theory_.assume(!(other.present & strings.equal(name, metadataOf(other, "name")) &
+                         strings.equal(space, metadataOf(other, "namespace"))));
     }
     Presets presets{{"apiVersion", ofText(Symbol(kind.apiVersion))},
                     {"kind", ofText(Symbol(kind.name))},
                     {"metadata.name", ofText(name)},
                     {"metadata.namespace", kind.namespaced ? ofText(space) : null()},
-                    {"metadata.uid", ofText(Symbol("new"))},
+                    {"metadata.uid", ofText(Symbol("new-" + std::to_string(snapshots_.size())))},
                     {"metadata.deletionTimestamp", null()}};
-    if (target_.kind == Kind::Pod) {
+    if (itsKind == Kind::Pod) {
       const Text node = strings.variable("nodeName", "node-");
-      theory_.assume(isNameOfSome(node, Kind::Node));
+      theory_.wish(Wish::FewObjects, isNameOfSome(node, Kind::Node, snapshot));
+      theory_.assume(isNameOfSome(node, Kind::Node, snapshots_.front()));
       presets["spec.nodeName"] = ofText(node);
     }
-    return unknowns_.make(kind.type, "new", true, presets);
+    return unknowns.make(kind.type, "new", true, presets);
   }
 
-  /// The cluster in which the target is this value, or is not there if that is null.
-  View viewWith(const Sym& subject) const {
+  View viewOf(const Snapshot& snapshot) {
     std::map<Kind, std::vector<Item>> items;
     std::vector<Item> pending;
     View view;
-    for (std::size_t i = 0; i < constants_.size(); ++i) {
-      const Object& object = question_.objects[i];
-      const Sym& value = &object == current_ ? subject : constants_[i];
-      if (object.name == question_.pod.name) view.pod = value;
-      if (!object.finished)
-        (object.isPending() ? pending : items[object.name.kind]).push_back({true, value});
+    for (const Revision& object : snapshot) {
+      if (object.name == question_.pod.name) view.pod = object.value;
+      if (object.original != nullptr && object.original->finished) continue;
+      const bool isPending = object.original != nullptr && object.original->isPending();
+      Formula isSeen = object.present;
+      if (object.name.kind == Kind::Pod && !isPending)
+        isSeen &=
+            isNameOfSome(field(object.value, Path{"spec", "nodeName"})->text, Kind::Node, snapshot);
+      (isPending ? pending : items[object.name.kind]).push_back({isSeen, object.value});
     }
-    if (current_ == nullptr && subject != null()) items[target_.kind].push_back({true, subject});
     std::map<Kind, Sym> lists;
     for (auto& [kind, list] : items) lists[kind] = listOf(std::move(list));
     view.all = [lists](Kind kind) {
@@ -211,7 +307,10 @@ class Synthesis {
     }
   }
 
-  Formula accepts(const View& view, const Sym& node) {
+  Formula accepts(std::size_t snapshot, std::size_t index) {
+    if (index >= snapshots_[snapshot].size()) return false;
+    const View& view = views_[snapshot];
+    const Sym& node = snapshots_[snapshot][index].value;
     Formula refuses;
     Formula skips;
     for (const auto& [point, rules] : program_.rules) {
@@ -223,30 +322,42 @@ class Synthesis {
       refuses |= point == Point::Filter ? outcome.refuses & !skips : outcome.refuses;
       skips |= outcome.skips;
     }
-    return !refuses;
+    return snapshots_[snapshot][index].present & !refuses;
+  }
+
+  /// Whether the move, taken from one snapshot to the other, queues the pod.
+  Formula queues(const Move& move, std::size_t from, std::size_t to) {
+    const auto at = [&](std::size_t snapshot) {
+      return move.index < snapshots_[snapshot].size() ? snapshots_[snapshot][move.index].value
+                                                      : null();
+    };
+    const Name& name = snapshots_.back()[move.index].name;
+    const Formula written = queues(name, at(from), at(to), views_[to]);
+    if (move.deletes.is(false)) return written;
+    return (move.deletes & queues(name, at(from), null(), views_[to])) |
+           ((!move.deletes) & written);
   }
 
   /// Whether some event of the write reaches a registration of the plugin whose hint says Queue.
-  Formula queues(const Sym& before, const Sym& after, const View& view) {
+  Formula queues(const Name& target, const Sym& before, const Sym& after, const View& view) {
     const Delivery& delivery = question_.setup.delivery;
     const std::array parameters{before, after};
     std::vector<std::pair<Actions, Formula>> actions{
         {after == null() ? action::remove : action::add, true}};
     if (before != null() && after != null()) {
-      Formula isPlain = target_.kind != Kind::Node;
+      Formula isPlain = target.kind != Kind::Node;
       actions.clear();
-      for (const Delivery::Test& test : delivery.tests(target_.kind))
+      for (const Delivery::Test& test : delivery.tests(target.kind))
         isPlain &= !actions.emplace_back(test.action, deliver_(*test.when, view, parameters)->truth)
                         .second;
       actions.emplace_back(action::update, isPlain);
     }
-    Scope scope = target_.kind == Kind::Pod ? Scope::AssignedPod : Scope::Whole;
-    if (target_ == question_.pod.name) scope = Scope::UnschedulablePod;
+    Scope scope = target.kind == Kind::Pod ? Scope::AssignedPod : Scope::Whole;
+    if (target == question_.pod.name) scope = Scope::UnschedulablePod;
     Formula any;
     for (const auto& [action, happens] : actions) {
       for (const auto& [plugin, registration, index] : profile_.subscriptions) {
-        if (plugin != question_.plugin ||
-            !registration.event.matches({target_.kind, scope, action}))
+        if (plugin != question_.plugin || !registration.event.matches({target.kind, scope, action}))
           continue;
         const bool isAsked = registration.hasFunction && delivery.asksHints;
         any |= happens &
@@ -256,60 +367,81 @@ class Synthesis {
     return any;
   }
 
-  Object objectIn(const z3::model& model) {
+  Route routeIn(const z3::model& model) {
     Spelling spelling(values_.strings, model);
-    const TypePtr& type = info(target_.kind).type;
-    const Value after = concrete(after_, model, spelling, type);
-    if (current_ == nullptr) return withDefaults(Object(after.with({"metadata", "uid"}, {})));
-    return Object(withDifferences(current_->manifest,
-                                  withoutEmpty(concrete(before_, model, spelling, type), *type),
-                                  withoutEmpty(after, *type)));
+    std::map<std::size_t, Object> written;
+    Route route;
+    for (std::size_t step = 0; step < steps_.size(); ++step) {
+      const Move& move = *std::ranges::find_if(
+          steps_[step], [&](const Move& one) { return one.happens.holdsIn(model); });
+      const Revision& revision = snapshots_[step + 1][move.index];
+      const TypePtr& type = info(revision.name.kind).type;
+      const Value after = concrete(revision.value, model, spelling, type);
+      Write& write = route.emplace_back();
+      if (move.creates) {
+        write.after = withDefaults(Object(after.with({"metadata", "uid"}, {})));
+      } else {
+        write.before = written.contains(move.index) ? written.at(move.index) : *revision.original;
+        const Value before = concrete(snapshots_[step][move.index].value, model, spelling, type);
+        if (!move.deletes.holdsIn(model))
+          write.after = Object(withDifferences(write.before->manifest, withoutEmpty(before, *type),
+                                               withoutEmpty(after, *type)));
+      }
+      if (write.after) written.insert_or_assign(move.index, *write.after);
+    }
+    return route;
   }
 
   const ChangeQuestion& question_;
   const Profile& profile_;
   const Program& program_;
-  Name target_;
   const search::Limits& limits_;
   // Declared first, they outlive every formula.
   Theory theory_;
   Values values_;
-  Unknowns unknowns_;
+  std::deque<Unknowns> unknowns_;
   Translator translate_;
   Translator deliver_;
-  std::vector<Sym> constants_;
-  const Object* current_ = nullptr;
-  Sym before_ = null();
-  Sym after_;
-  std::array<View, 2> views_;
+  /// There is one more than there are steps. An object has the same position in each.
+  std::vector<Snapshot> snapshots_;
+  std::vector<View> views_;
+  std::vector<std::vector<Move>> steps_;
 };
 
 }  // namespace
 
-ChangeAnswer synthesize(const ChangeQuestion& question, const Name& target, Goal goal,
-                        const search::Limits& limits) {
+ChangeAnswer synthesize(const ChangeQuestion& question, const std::vector<Name>& targets, int steps,
+                        Goal goal, const search::Limits& limits) {
   const Program& program =
       *question.setup.profileOf(question.pod)->plugins[question.plugin]->program();
   LiteralKeys keys;
   int longest = 0;
   for (const Object& object : question.objects) {
-    if (object.name == target) measure(object.manifest, *info(target.kind).type, keys, longest);
+    if (std::ranges::find(targets, object.name) != targets.end())
+      measure(object.manifest, *info(object.name.kind).type, keys, longest);
   }
   int count = 1;
   for (const auto& [point, rules] : program.rules) {
     for (const Rule* rule : flattened(rules))
       count = std::max(count, largestCountIn(rule->condition, program.module));
   }
+  for (const auto& [index, hint] : program.hints)
+    count = std::max(count, largestCountIn(hint, program.module));
   Bounds bounds;
   bounds.terms = std::max(longest + 2, count + 1);
   bounds.inner = std::max(longest, 2);
   try {
     // A first translation tells which keys the plugin looks up in the target's maps.
-    Synthesis first(question, target, bounds, keys, limits);
+    Synthesis first(question, targets, steps, bounds, keys, limits);
     first.formulaFor(goal);
     for (const auto& [pool, literals] : first.keysLookedUp())
       keys[pool].insert(literals.begin(), literals.end());
-    Synthesis second(question, target, bounds, keys, limits);
+    if (steps > 1) {
+      // Two revisions of a map have to agree on its keys, so they get only literal ones.
+      bounds.keys = 0;
+      for (auto& [pool, literals] : keys) literals.insert("example.com/other");
+    }
+    Synthesis second(question, targets, steps, bounds, keys, limits);
     return second.solve(second.formulaFor(goal));
   } catch (const LimitReached&) {
     return {{}, false};

@@ -1,7 +1,8 @@
-// Asks Z3 for changes to one given cluster. Every object is a constant but the one that changes, so
-// a query is small, and there is no bound on the number of objects.
+// Asks Z3 for changes to one given cluster. Every object is a constant but those that may change,
+// so there is no bound on the number of objects.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,15 +32,24 @@ struct ChangeQuestion {
   std::set<Symbol> nodes;
 };
 
+/// A creation has no object before it, and a deletion none after.
+struct Write {
+  std::optional<Object> before;
+  std::optional<Object> after;
+};
+using Route = std::vector<Write>;
+
 struct ChangeAnswer {
-  /// The object after each change that was found: at most one for each part that can change alone.
-  std::vector<Object> objects;
+  /// At most one for each way to take the last step.
+  std::vector<Route> routes;
   /// False if the solver gave up on some query.
   bool isSettled = true;
 };
 
-/// `target` is one of the objects. With no name, it stands for a new object of its kind.
-ChangeAnswer synthesize(const ChangeQuestion& question, const Name& target,
+/// Each step changes one of the targets, and the goal is that of the last step. A target without a
+/// name stands for a new object of its kind. A step that is alone has one target, and deletes
+/// nothing. After an earlier step, the plugin has to reject the pod on every node.
+ChangeAnswer synthesize(const ChangeQuestion& question, const std::vector<Name>& targets, int steps,
                         ChangeQuestion::Goal goal, const search::Limits& limits);
 
 }  // namespace schedcheck::prover

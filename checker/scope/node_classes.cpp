@@ -44,6 +44,35 @@ std::string viewThrough(const FieldUses& uses, const Object& object, Symbol node
   return text;
 }
 
+/// By plugin: whether it is under test, and what it reads.
+using Lenses = std::vector<std::pair<bool, Lens>>;
+
+/// What the plugins can tell of the site. One pod of each kind that they tell apart joins `unlike`.
+std::string classOf(const Site& site, const Lenses& lenses, const Setting& setting,
+                    const Setup& setup, std::vector<const Object*>& unlike) {
+  const Symbol node = site.node->name.name;
+  std::string key = site.kind;
+  std::map<const Object*, std::string> views;
+  for (const Object* pod : site.pods)
+    views[pod] = pod->name.space == setting.pod.name.space ? "+" : "";
+  for (std::size_t id = 0; id < lenses.size(); ++id) {
+    const auto& [tested, lens] = lenses[id];
+    if (!tested && (site.rejectors & only(static_cast<PluginId>(id))) == 0) continue;
+    key += viewThrough(lens.ofNode, *site.node, node) + (lens.tellsNodesApart ? node.text() : "");
+    for (const Object* pod : site.linchpins) key += viewThrough(lens.ofPod, *pod, pod->node);
+    if (!tested) continue;
+    for (const Object* pod : site.pods)
+      views[pod] += lens.tellsNodesApart ? pod->name.text() : viewThrough(lens.ofPod, *pod, node);
+  }
+  std::multiset<std::string> all;
+  for (const Object* pod : site.pods) {
+    if (!all.contains(views[pod])) addOnce(unlike, pod);
+    if (!all.contains(views[pod]) || !setup.pluginFiles.empty()) all.insert(views[pod]);
+  }
+  for (const std::string& view : all) key += "|" + view;
+  return key;
+}
+
 }  // namespace
 
 std::vector<Representative> representativesOf(const Setting& setting,
@@ -53,7 +82,7 @@ std::vector<Representative> representativesOf(const Setting& setting,
     if (!object.is(Kind::Node) && !object.is(Kind::Pod)) rest.push_back(&object);
   }
   const Cluster others(rest);
-  std::vector<std::pair<bool, Lens>> lenses;
+  Lenses lenses;
   for (const PluginPtr& plugin : setup.profileOf(setting.pod)->plugins) {
     const bool tested = isTested(setup, plugin->name());
     lenses.emplace_back(tested, lensOf(*plugin, setting, others, tested));
@@ -61,26 +90,8 @@ std::vector<Representative> representativesOf(const Setting& setting,
   std::vector<Representative> representatives;
   std::set<std::string> classes;
   for (const Site& site : sites) {
-    const Symbol node = site.node->name.name;
-    std::string key = site.kind;
-    std::map<const Object*, std::string> views;
-    for (const Object* pod : site.pods)
-      views[pod] = pod->name.space == setting.pod.name.space ? "+" : "";
-    for (std::size_t id = 0; id < lenses.size(); ++id) {
-      const auto& [tested, lens] = lenses[id];
-      if (!tested && (site.rejectors & only(static_cast<PluginId>(id))) == 0) continue;
-      key += viewThrough(lens.ofNode, *site.node, node) + (lens.tellsNodesApart ? node.text() : "");
-      for (const Object* pod : site.linchpins) key += viewThrough(lens.ofPod, *pod, pod->node);
-      for (const Object* pod : tested ? site.pods : std::vector<const Object*>())
-        views[pod] += lens.tellsNodesApart ? pod->name.text() : viewThrough(lens.ofPod, *pod, node);
-    }
     Representative representative{&site, site.linchpins};
-    std::multiset<std::string> all;
-    for (const Object* pod : site.pods) {
-      if (!all.contains(views[pod])) addOnce(representative.pods, pod);
-      if (!all.contains(views[pod]) || !setup.pluginFiles.empty()) all.insert(views[pod]);
-    }
-    for (const std::string& view : all) key += "|" + view;
+    const std::string key = classOf(site, lenses, setting, setup, representative.pods);
     if (classes.insert(key).second) representatives.push_back(std::move(representative));
   }
   return representatives;

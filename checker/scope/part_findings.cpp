@@ -3,6 +3,18 @@
 #include <algorithm>
 
 namespace schedcheck {
+namespace {
+
+Limitation limitationOf(Recurrence recurrence, const Diagnosis& diagnosis,
+                        const std::vector<std::string>& pods) {
+  if (recurrence == Recurrence::DoesNotRecur)
+    return {Limitation::Kind::NotReproduced, diagnosis.id(), pods};
+  const bool isLate = recurrence == Recurrence::OutOfTime;
+  return limitReached(isLate ? search::Stop::TimeLimit : search::Stop::StateLimit, stage::replay,
+                      {diagnosis.id()});
+}
+
+}  // namespace
 
 bool PartFindings::isKnown(const Diagnosis& diagnosis,
                            const std::set<std::string>& workloads) const {
@@ -59,13 +71,8 @@ std::vector<Finding> PartFindings::finish(Findings& report) {
         if (pod != kind.shownFor && !pod.empty()) kind.shown->alsoSeenFor.push_back(pod);
       }
     }
-    for (const auto& [recurrence, pods] : open) {
-      const bool isLate = recurrence == Recurrence::OutOfTime;
-      report.limit({recurrence == Recurrence::DoesNotRecur
-                        ? Limitation{Limitation::Kind::NotReproduced, diagnosis.id(), pods}
-                        : limitReached(isLate ? search::Stop::TimeLimit : search::Stop::StateLimit,
-                                       stage::replay, {diagnosis.id()})});
-    }
+    for (const auto& [recurrence, pods] : open)
+      report.limit({limitationOf(recurrence, diagnosis, pods)});
     if (kind.shown) findings.push_back(std::move(*kind.shown));
   }
   return findings;

@@ -9,6 +9,7 @@
 #include "checker/scope/part_findings.hpp"
 #include "checker/scope/single_changes.hpp"
 #include "checker/search/turns.hpp"
+#include "model/expression/watch.hpp"
 #include "model/lists.hpp"
 
 namespace schedcheck {
@@ -72,8 +73,14 @@ class Parts {
           if (share.isLate()) return false;
           CheckOptions options = options_;
           options.search.limits = share;
-          results[i] =
-              i < subjects.size() ? take(subjects[i], options) : takeTogether(group, options);
+          try {
+            results[i] =
+                i < subjects.size() ? take(subjects[i], options) : takeTogether(group, options);
+          } catch (const EvaluationTimedOut&) {
+            results[i] = nothingYet();
+            results[i]->report.completedBound.reset();
+            noteUnscreened(results[i]->report);
+          }
           return results[i]->report.isComplete || !share.isLate();
         });
 
@@ -148,26 +155,35 @@ class Parts {
     if (options.whole || world_.isWritten || isSmall(setting.objects)) {
       explore(uncut(setting), true, nullptr);
     } else {
-      const auto started = search::Limits::Clock::now();
-      const std::vector<Site> sites = takeCensus(setting, setup_, limits);
-      setting.attemptTime = search::Limits::Clock::now() - started;
-      // A search seldom keeps all threads busy, so the single changes are screened beside it.
-      Limitations gaps{{Limitation::Kind::Sliced}};
-      auto screenings =
-          std::async(options.search.threads > 1 ? std::launch::async : std::launch::deferred, [&] {
-            return bound_ == 0 ? std::vector<Screening>()
-                               : screenSingleChanges(setting, sites, setup_, options.search, gaps);
-          });
-      for (const Cut& cut : cutsFor(setting, sites, setup_, limits)) explore(cut, false, nullptr);
-      for (const Screening& one : screenings.get()) explore(one.cut, one.isWhole, &one.changes);
-      sum.report.limit(gaps);
-      if (limits.isLate()) noteUnscreened(sum.report);
+      exploreInParts(setting, options.search, explore, sum.report);
     }
     sum.report.pendingPods = {part.pod};
     for (Limitation& limitation : sum.report.limitations) {
       if (limitation.blocksVerdict() && limitation.subject != part.pod) limitation.scope = part.pod;
     }
     return sum;
+  }
+
+  /// A cut, whether it is the whole input, and the single changes to try in it, if not all.
+  using Explore = std::function<void(const Cut&, bool, const std::vector<Change>*)>;
+
+  void exploreInParts(Setting& setting, const search::Options& search, const Explore& explore,
+                      CheckReport& report) const {
+    const search::Limits& limits = search.limits;
+    const auto started = search::Limits::Clock::now();
+    const std::vector<Site> sites = takeCensus(setting, setup_, limits);
+    setting.attemptTime = search::Limits::Clock::now() - started;
+    // A search seldom keeps all threads busy, so the single changes are screened beside it.
+    Limitations gaps{{Limitation::Kind::Sliced}};
+    auto screenings =
+        std::async(search.threads > 1 ? std::launch::async : std::launch::deferred, [&] {
+          return bound_ == 0 ? std::vector<Screening>()
+                             : screenSingleChanges(setting, sites, setup_, search, gaps);
+        });
+    for (const Cut& cut : cutsFor(setting, sites, setup_, limits)) explore(cut, false, nullptr);
+    for (const Screening& one : screenings.get()) explore(one.cut, one.isWhole, &one.changes);
+    report.limit(gaps);
+    if (limits.isLate()) noteUnscreened(report);
   }
 
   /// The parts may have completed a bound, but not every single change has been tried.

@@ -24,6 +24,30 @@ std::vector<ScenarioStep> inWhole(const ScenarioStep& step, const Cut& cut, cons
   return steps;
 }
 
+ViewId startOfWhole(const Setting& setting, const Cut& cut,
+                    const std::vector<const Object*>& startOfCut, Catalog& catalog) {
+  std::vector<RevId> present;
+  present.reserve(setting.objects.size());
+  // Where a dry run stops early, it has to have come to the nodes of the cut.
+  std::set<Name> first;
+  for (const Object& object : cut.objects) {
+    if (object.is(Kind::Node)) first.insert(object.name);
+  }
+  for (const bool isFirst : {true, false}) {
+    for (const Object& object : setting.objects) {
+      if (first.contains(object.name) == isFirst)
+        present.push_back(catalog.introduce(submittable(object)));
+    }
+  }
+  // The cut has the namespaces that its changes imply.
+  for (const Object* object : startOfCut) {
+    const auto isIt = [&](const Object& other) { return other.name == object->name; };
+    if (object->is(Kind::Namespace) && std::ranges::none_of(setting.objects, isIt))
+      present.push_back(catalog.introduce(*object));
+  }
+  return catalog.viewOf(present);
+}
+
 }  // namespace
 
 Recurrence recurrenceInWhole(const Setting& setting, const Cut& cut, const Testbed& testbed,
@@ -36,25 +60,8 @@ Recurrence recurrenceInWhole(const Setting& setting, const Cut& cut, const Testb
   if (early.isLate()) return Recurrence::OutOfTime;
   const std::vector<ScenarioStep> steps = stepsOf(testbed, execution, true);
   Testbed whole(testbed.scheduler.setup());
-  std::vector<RevId> present;
-  present.reserve(setting.objects.size());
-  // Where a dry run stops early, it has to have come to the nodes of the cut.
-  std::set<Name> first;
-  for (const Object& object : cut.objects) {
-    if (object.is(Kind::Node)) first.insert(object.name);
-  }
-  for (const bool isFirst : {true, false}) {
-    for (const Object& object : setting.objects) {
-      if (first.contains(object.name) == isFirst)
-        present.push_back(whole.catalog.introduce(submittable(object)));
-    }
-  }
-  // The cut has the namespaces that its changes imply.
-  for (const Object* object : testbed.catalog.objects(execution.start().api)) {
-    const auto isIt = [&](const Object& other) { return other.name == object->name; };
-    if (object->is(Kind::Namespace) && std::ranges::none_of(setting.objects, isIt))
-      present.push_back(whole.catalog.introduce(*object));
-  }
+  const ViewId start =
+      startOfWhole(setting, cut, testbed.catalog.objects(execution.start().api), whole.catalog);
   bool recurs = false;
   RunnerOptions options{false, wholeStates};
   options.limits = early;
@@ -62,7 +69,7 @@ Recurrence recurrenceInWhole(const Setting& setting, const Cut& cut, const Testb
     recurs |= violation.property == diagnosis.property;
   };
   try {
-    Runner runner(whole, whole.catalog.viewOf(present), options);
+    Runner runner(whole, start, options);
     for (const ScenarioStep& step : steps) {
       for (const ScenarioStep& one :
            inWhole(step, cut, whole.catalog, runner.branches().front().state.api)) {

@@ -4,6 +4,7 @@
 #include <boost/container/small_vector.hpp>
 #include <utility>
 
+#include "model/expression/watch.hpp"
 #include "model/memo.hpp"
 #include "model/requests.hpp"
 
@@ -275,6 +276,7 @@ bool Evaluator::quantify(const Expr& expr) {
   const Value range = members(expr.operands[0]);
   const bool sought = expr.op == Op::Exists;
   bool found = false;
+  EvaluationWatch::spend(range.size());
   for (const Value& item : range.items()) {
     locals_.push_back(item);
     found = test(expr.operands[1]) == sought || found;
@@ -290,6 +292,7 @@ Value Evaluator::collect(const Expr& expr) {
     for (const Expr& operand : expr.operands) items.push_back(evaluate(operand));
   } else {
     const Value range = expr.op == Op::Filter ? candidates(expr) : members(expr.operands[0]);
+    EvaluationWatch::spend(range.size());
     for (const Value& item : range.items()) {
       locals_.push_back(item);
       if (expr.op == Op::Map) {
