@@ -109,6 +109,7 @@ class Changes(Case):
     def test_include_pairs_in_which_only_the_second_change_resolves(self):
         pool = {"apiVersion": "x.io/v1", "kind": "Pool", "metadata": {"name": "a"},
                 "spec": {"free": 0}}
+        small = pod("p", containers=[{**CONTAINERS[0], "resources": {"requests": {"cpu": "100m"}}}])
         every_node = {"resource": "Node", "actions": ["All"]}
         label = "node.metadata.labels['a'] != 'y'"
         for reject, events, found in [
@@ -121,12 +122,12 @@ class Changes(Case):
                  "Pool-updated"),
                 (label, [{**every_node, "queue": "pools.named('a').spec.free != 4711"}],
                  "Node-relabelled"),
-                (label, [{**every_node, "queue": "int(pod.metadata.annotations['x']) < 900 || "
-                                                 "int(pod.metadata.annotations['y']) < 900"}],
+                (label, [{**every_node, "queue": "int(pod.metadata.annotations['x']) <= 900 || "
+                                                 "int(pod.metadata.annotations['y']) <= 900"}],
                  "Node-relabelled")]:
             with self.subTest(reject=reject, events=events):
                 mine = plugin(kinds=POOLS, filter=[{"name": "r", "reject": reject}], events=events)
-                report = self.on_ideal("check", [node("n"), pool, pod("p")], mine)
+                report = self.on_ideal("check", [node("n"), pool, small], mine)
                 self.assertIn("no-lost-wakeup/Mine/r/" + found, ids(report))
 
     def test_resolve_a_rule_that_takes_two_of_them(self):

@@ -191,8 +191,11 @@ class Synthesis {
     for (auto one = unknowns_.rbegin(); one != unknowns_.rend(); ++one) one->freeze();
     for (const std::vector<Move>& moves : steps_) {
       for (const Move& move : moves) {
-        for (const auto& [name, aspect] : move.unknowns->aspects())
+        for (const auto& [name, aspect] : move.unknowns->aspects()) {
           theory_.assume(implies(aspect.changes, move.happens & !move.deletes));
+          // A needless change to another part could make another plugin reject the pod.
+          theory_.wish(Wish::Stageable, !aspect.changes);
+        }
       }
     }
   }
