@@ -103,6 +103,9 @@ include(cmake/package.cmake)
 
 if(BUILD_TESTING)
   add_dependencies(cli_test schedcheck)
+  # These two take four minutes, so `./dev verdicts` runs them.
+  set_property(TEST checker APPEND PROPERTY ENVIRONMENT
+               "GTEST_FILTER=-Prove.RefutesEveryDropped*:Prove.RefutesEachOverlay*")
   add_test(NAME kube-scheduler
            COMMAND sh -c [["$0" conform --kube-bin "$SCHEDCHECK_KUBE_BIN" --known "$1"]]
                    $<TARGET_FILE:schedcheck> corpus/known/kube-scheduler-1.34.3.json

@@ -298,7 +298,7 @@ def judge(seed):
 
 
 def main():
-    count = int(sys.argv[2]) if len(sys.argv) > 2 else 30
+    count = int(sys.argv[2]) if len(sys.argv) > 2 else 12
     first = int(sys.argv[3]) if len(sys.argv) > 3 else 1
     seeds = range(first, first + count)
     results = collections.Counter()

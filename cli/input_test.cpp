@@ -125,7 +125,9 @@ TEST_F(Inputs, KnownFindingsPassAndANewOrAStaleOneFails) {
   EXPECT_THAT(xml.select_node("//skipped/@message").attribute().value(), HasSubstr("known"));
 
   boost::replace_all(clean_, "web", "renamed");
-  EXPECT_EQ(checkWith({"--known", list, "--json"}), 0);
+  EXPECT_EQ(checkWith({"--known", list}), 1) << "an entry covers only the workloads that it names";
+  EXPECT_EQ(checkWith({"--write-known", list}), 1);
+  ASSERT_EQ(checkWith({"--known", list, "--json"}), 0);
   EXPECT_EQ(json()["notes"].list().back()["known"].text(), "true");
   EXPECT_EQ(checkWith({"--known", list, "--defect", "S05", "--release", "1.34"}), 1);
   EXPECT_THAT(out_.str(), HasSubstr("gauges-match violated"));
