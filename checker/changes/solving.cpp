@@ -78,6 +78,14 @@ std::vector<prover::ChangeQuestion> questionsFor(const Stage& stage, const std::
   return questions;
 }
 
+bool isRejected(const prover::ChangeQuestion& question, const Cluster& cluster) {
+  const PluginAnswers answers(*question.setup.profileOf(question.pod), question.plugin,
+                              question.pod, cluster);
+  return std::ranges::none_of(cluster.all(Kind::Node).items(), [&](const Value& node) {
+    return question.nodes.contains(nameOf(node)) && answers.on(node).ok();
+  });
+}
+
 }  // namespace
 
 std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugin,
@@ -88,11 +96,7 @@ std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugi
   std::vector<Change> changes;
   for (const prover::ChangeQuestion& question : questionsFor(stage, plugin, cluster)) {
     const Object& pod = question.pod;
-    const PluginAnswers answers(*stage.setup.profileOf(pod), question.plugin, pod, cluster);
-    const bool rejects =
-        std::ranges::none_of(cluster.all(Kind::Node).items(), [&](const Value& node) {
-          return question.nodes.contains(nameOf(node)) && answers.on(node).ok();
-        });
+    const bool rejects = isRejected(question, cluster);
     for (const Name& target :
          rejects || mayBlock ? targetsIn(stage, pod, reads) : std::vector<Name>()) {
       const auto ask = [&](Goal goal) {

@@ -188,7 +188,7 @@ class Synthesis {
 
   /// The rules of the API for a later revision can read fields of an earlier one.
   void freeze() {
-    for (auto one = unknowns_.rbegin(); one != unknowns_.rend(); ++one) one->freeze();
+    std::for_each(unknowns_.rbegin(), unknowns_.rend(), std::mem_fn(&Unknowns::freeze));
     for (const std::vector<Move>& moves : steps_) {
       for (const Move& move : moves) {
         for (const auto& [name, aspect] : move.unknowns->aspects()) {
@@ -335,7 +335,7 @@ class Synthesis {
                                                       : null();
     };
     const Name& name = snapshots_.back()[move.index].name;
-    const Formula written = queues(name, at(from), at(to), views_[to]);
+    Formula written = queues(name, at(from), at(to), views_[to]);
     if (move.deletes.is(false)) return written;
     return (move.deletes & queues(name, at(from), null(), views_[to])) |
            ((!move.deletes) & written);
