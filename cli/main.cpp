@@ -8,12 +8,15 @@
 
 #ifdef SCHEDCHECK_JEMALLOC
 #include <jemalloc/jemalloc.h>
+
+// Z3 takes and frees tens of megabytes for each query. By default jemalloc would give them back to
+// the system at once, and they would have to be mapped again.
+const char* malloc_conf = "oversize_threshold:268435456";  // NOLINT: jemalloc declares it.
 #endif
 
 int main(int argc, char** argv) {
 #ifdef SCHEDCHECK_JEMALLOC
-  // Z3 takes and frees tens of megabytes for each query. By default they would go back to the
-  // system at once, and have to be mapped again.
+  // The first arena is made before that option takes effect.
   std::size_t keptBytes = std::size_t{256} << 20U;
   mallctl("arena.0.oversize_threshold", nullptr, nullptr, &keptBytes, sizeof keptBytes);
 #endif
