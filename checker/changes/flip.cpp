@@ -2,24 +2,12 @@
 
 #include <algorithm>
 
+#include "model/expression/comparison.hpp"
 #include "model/lists.hpp"
 #include "model/memo.hpp"
 
 namespace schedcheck::tracing {
 namespace {
-
-bool holds(Op op, const Value& left, const Value& right) {
-  switch (op) {
-    case Op::Equal: return alike(left, right);
-    case Op::NotEqual: return !alike(left, right);
-    case Op::Less: return left.number() < right.number();
-    case Op::LessOrEqual: return left.number() <= right.number();
-    case Op::Greater: return left.number() > right.number();
-    case Op::GreaterOrEqual: return left.number() >= right.number();
-    case Op::StartsWith: return left.text().starts_with(right.text());
-    default: return left.text().find(right.text()) != std::string::npos;
-  }
-}
 
 /// Null if the field cannot hold the amount.
 Value amountFor(const Source& source, Number amount) {

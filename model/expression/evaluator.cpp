@@ -4,6 +4,7 @@
 #include <boost/container/small_vector.hpp>
 #include <utility>
 
+#include "model/expression/comparison.hpp"
 #include "model/expression/watch.hpp"
 #include "model/memo.hpp"
 #include "model/requests.hpp"
@@ -246,12 +247,7 @@ bool Evaluator::compare(const Expr& expr) {
   switch (expr.op) {
     case Op::Equal: return equal(left, right);
     case Op::NotEqual: return !equal(left, right);
-    case Op::Less: return left.number() < right.number();
-    case Op::LessOrEqual: return left.number() <= right.number();
-    case Op::Greater: return left.number() > right.number();
-    case Op::GreaterOrEqual: return left.number() >= right.number();
-    case Op::StartsWith: return left.text().starts_with(right.text());
-    default: return left.text().find(right.text()) != std::string::npos;
+    default: return holds(expr.op, left, right);
   }
 }
 

@@ -1,0 +1,21 @@
+// The operators that compare two values.
+#pragma once
+
+#include "model/expression/module.hpp"
+
+namespace schedcheck {
+
+inline bool holds(Op op, const Value& left, const Value& right) {
+  switch (op) {
+    case Op::Equal: return alike(left, right);
+    case Op::NotEqual: return !alike(left, right);
+    case Op::Less: return left.number() < right.number();
+    case Op::LessOrEqual: return left.number() <= right.number();
+    case Op::Greater: return left.number() > right.number();
+    case Op::GreaterOrEqual: return left.number() >= right.number();
+    case Op::StartsWith: return left.text().starts_with(right.text());
+    default: return left.text().find(right.text()) != std::string::npos;
+  }
+}
+
+}  // namespace schedcheck
