@@ -162,9 +162,10 @@ std::string changeUnseenBy(const Testbed& testbed, const Execution& execution,
   for (const Move& move : execution.moves) {
     if (move.input.step) continue;
     key = withWrite(testbed.catalog, key, move.input.write);
-    const bool accepts =
-        testbed.monitor.oracle().accepts(key, violation.node, refusal.call->plugin,
-                                         violation.property == Property::NoLostPreemption);
+    const bool accepts = testbed.monitor.oracle()
+                             .verdictOf(key, violation.node, refusal.call->plugin,
+                                        violation.property == Property::NoLostPreemption)
+                             .ok();
     if (accepts && !accepted && key != refusal.attempt->key)
       kind = kindOfWrite(testbed.catalog, move.input.write, testbed.catalog.slotOf(violation.pod));
     accepted = accepts;
@@ -218,14 +219,19 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
   // The reference's own gate is the cause whatever change came while it was shut.
   if (refusal != nullptr && refusal->plugin == profile.preemption) return diagnosis;
 
-  const auto accepts = [&](ViewId api) {
+  // None if the pod gets through. Otherwise the plugin's rule, if it names one.
+  const auto obstacleIn = [&](ViewId api) -> std::optional<Symbol> {
     const RevId stored = catalog.lookUp(api, slot);
     const RevId pod = stored == RevId::None ? catalog.firstRevision(slot) : stored;
     if (refusal == nullptr ||
         (refusal->point != Point::Filter && refusal->point != Point::PreFilter)) {
-      return preempts ? !oracle.wouldPreemptOn(pod, api).empty() : oracle.wouldBind(pod, api);
+      const bool passes =
+          preempts ? !oracle.wouldPreemptOn(pod, api).empty() : oracle.wouldBind(pod, api);
+      return passes ? std::nullopt : std::optional(Symbol());
     }
-    return oracle.accepts(oracle.onApi(pod, api), violation.node, refusal->plugin, preempts);
+    const Verdict& verdict =
+        oracle.verdictOf(oracle.onApi(pod, api), violation.node, refusal->plugin, preempts);
+    return verdict.ok() ? std::nullopt : std::optional(verdict.rule);
   };
   // The writes that the attempt had not seen are undone, the last one first.
   ViewId api = execution.end.api;
@@ -246,7 +252,11 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
              : atArrival != nullptr && !isOutstanding(*atArrival, write))
       continue;
     api = catalog.replace(api, object.slot, write.before);
-    if (accepts(api)) continue;
+    const std::optional<Symbol> rule = obstacleIn(api);
+    if (!rule) continue;
+    // An earlier change may have resolved the rule that the attempt met. Runs with an attempt
+    // before and after that change end in one state, so they have to be of one kind.
+    if (!rule->empty()) diagnosis.rule = rule->text();
     diagnosis.change = kindOfWrite(catalog, write, slot);
     return diagnosis;
   }

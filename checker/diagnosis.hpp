@@ -10,8 +10,8 @@ namespace schedcheck {
 struct Diagnosis {
   Property property{};
   std::string plugin;
-  /// For a pod that stays parked, the plugin's rule that had rejected it. Otherwise the clause of
-  /// the property.
+  /// For a pod that stays parked, the plugin's rule that the change resolved. Otherwise the clause
+  /// of the property.
   std::string rule;
   /// For a pod that stays parked, the kind of the change that lifted that rejection.
   std::string change;

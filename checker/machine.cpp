@@ -42,6 +42,14 @@ bool mustWait(const State& state, std::optional<Channel> listener, bool cycleFir
          });
 }
 
+/// The number of pairs of a pending pod and a node to which it could be bound.
+std::size_t placements(const Oracle& oracle, ViewId api) {
+  std::size_t count = 0;
+  for (const RevId pod : oracle.podsThatWouldGetBound(api))
+    count += oracle.fit(oracle.onApi(pod, api)).feasible.size();
+  return count;
+}
+
 bool yieldsToCycle(const Choice& choice) {
   return choice.input.step && choice.input.step->action != Action::Inform &&
          !isCycleAction(choice.input.step->action);
@@ -212,12 +220,11 @@ std::uint8_t Machine::causeAfter(const Position& from, const Choice& choice,
   const bool isChange = choice.spends && !choice.input.step;
   if (!isChange && from.cause == 0) return 0;
   const Oracle& oracle = testbed_.monitor.oracle();
-  const std::size_t fitting = oracle.podsThatWouldGetBound(state.api).size();
   // A pod that has been assumed has had its wake-up.
-  if (fitting == 0 ||
+  if (oracle.podsThatWouldGetBound(state.api).empty() ||
       (state.queue.entries.empty() && state.assumed.size() >= oracle.waitingPods(state.api).size()))
     return 0;
-  if (!isChange || fitting <= oracle.podsThatWouldGetBound(from.state.api).size())
+  if (!isChange || placements(oracle, state.api) <= placements(oracle, from.state.api))
     return from.cause;
   const Write& write = choice.input.write;
   const std::string kind =

@@ -16,8 +16,8 @@ struct Position {
     (std::uint8_t, spent),
     // A Permit timer has fired early.
     (bool, hurried),
-    // While a pending pod fits: a hash of the kind of the change that made it fit. It keeps runs
-    // apart that would be reported as different kinds of lost wake-up.
+    // While a pending pod fits: a hash of the kind of the last change that opened a node to it.
+    // It keeps runs apart that would be reported as different kinds of lost wake-up.
     (std::uint8_t, cause));
 };
 // clang-format on

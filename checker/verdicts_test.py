@@ -291,6 +291,12 @@ class Known(Case):
         self.assertEqual(ids(self.report("check", path)),
                          ids(self.report("check", path, "--no-reductions")))
 
+    def test_an_id_names_the_rule_that_its_change_resolved(self):
+        for flags in [], ["--no-reductions"]:
+            found = ids(self.report("check", DATA / "two-rules.yaml", *flags))
+            self.assertEqual({one for one in found if one.endswith("/Pod-deleted")},
+                             {"no-lost-wakeup/InterPodAffinity/anti-affinity/Pod-deleted"})
+
 
 if __name__ == "__main__":
     unittest.main()

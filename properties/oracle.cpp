@@ -184,15 +184,15 @@ Verdict Oracle::judge(const AttemptKey& key, Symbol node, std::span<const RevId>
   return {node, Code::Unresolvable, noPlugin, {}};
 }
 
-bool Oracle::accepts(const AttemptKey& key, Symbol node, PluginId plugin, bool preempting) const {
-  return acceptances_.get({number(key.pod), number(key.snapshot), number(key.listers),
-                           number(key.nominees), node.number(), plugin, number(preempting)},
-                          [&] {
-                            return judge(key, node,
-                                         preempting ? lowerPods(key, node) : std::vector<RevId>(),
-                                         only(plugin))
-                                .ok();
-                          });
+const Verdict& Oracle::verdictOf(const AttemptKey& key, Symbol node, PluginId plugin,
+                                 bool preempting) const {
+  return verdicts_.get({number(key.pod), number(key.snapshot), number(key.listers),
+                        number(key.nominees), node.number(), plugin, number(preempting)},
+                       [&] {
+                         return judge(key, node,
+                                      preempting ? lowerPods(key, node) : std::vector<RevId>(),
+                                      only(plugin));
+                       });
 }
 
 bool Oracle::passesFilter(const AttemptKey& key, Symbol node, PluginId plugin) const {

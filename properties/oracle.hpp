@@ -49,8 +49,9 @@ class Oracle {
   /// One node, without some of its pods, for some of the plugins.
   Verdict judge(const AttemptKey& key, Symbol node, std::span<const RevId> removed = {},
                 PluginSet plugins = ~PluginSet{0}) const;
-  /// Whether one plugin accepts one node, as it is or without the pods of lower priority.
-  bool accepts(const AttemptKey& key, Symbol node, PluginId plugin, bool preempting) const;
+  /// What one plugin says of one node, as it is or without the pods of lower priority.
+  const Verdict& verdictOf(const AttemptKey& key, Symbol node, PluginId plugin,
+                           bool preempting) const;
   /// Whether the plugin's Filter passes on the snapshot, whatever its PreFilter says.
   bool passesFilter(const AttemptKey& key, Symbol node, PluginId plugin) const;
   /// Whether the plugin that gave the verdict would accept the node without some of the pods of
@@ -100,7 +101,7 @@ class Oracle {
   Memo<Pair, bool> bindings_;
   Memo<Pair, bool> completions_;
   Memo<Pair, bool> gregarious_;
-  Memo<std::array<std::uint32_t, 7>, bool> acceptances_;
+  Memo<std::array<std::uint32_t, 7>, Verdict> verdicts_;
   Memo<Pair, Pods> fittingBeside_;
   DenseMemo<Pods> waiting_;
   DenseMemo<Pods> fitting_;
