@@ -70,7 +70,8 @@ Environment::Environment(const State& state, const Setup& setup, const Catalog& 
 
 void Environment::addOption(const Change& change, bool isChange, const Setup& setup,
                             Catalog& catalog) {
-  Option option{change, RevId::None, 0, isChange};
+  Option option{change, RevId::None, 0, isChange && !change.isFollowUp};
+  hasFollowUps_ |= change.isFollowUp;
   if (change.verb == Change::Verb::Create) {
     const Object object = applyChange(release_, change, nullptr).after.value_or(Object());
     option.created = catalog.introduce(object);
@@ -89,6 +90,10 @@ void Environment::addOption(const Change& change, bool isChange, const Setup& se
 
 bool Environment::allows(Fault fault) const {
   return std::ranges::count(faults_, fault) > 0;
+}
+
+bool Environment::owesFollowUp(ViewId api) const {
+  return hasFollowUps_ && std::ranges::any_of(opportunities(api, false), &Opportunity::isFollowUp);
 }
 
 /// `current` itself if the change is refused or changes nothing.
@@ -116,7 +121,8 @@ const std::vector<Opportunity>& Environment::opportunities(ViewId api, bool chan
       all.push_back({{before, after},
                      static_cast<std::uint32_t>(i),
                      options_[i].isChange,
-                     options_[i].arrival});
+                     options_[i].arrival,
+                     options_[i].change.isFollowUp});
     }
     all.shrink_to_fit();
     return all;

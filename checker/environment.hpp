@@ -21,6 +21,7 @@ struct Opportunity {
   /// Both are those of the option.
   bool isChange = false;
   std::uint64_t arrival = 0;
+  bool isFollowUp = false;
 };
 
 class Environment {
@@ -45,6 +46,8 @@ class Environment {
   ViewId initial() const { return initial_; }
   /// Without `changes`, only those that do not count against the bound.
   const std::vector<Opportunity>& opportunities(ViewId api, bool changes) const;
+  /// Whether a controller has yet to answer a change.
+  bool owesFollowUp(ViewId api) const;
   const std::vector<Option>& options() const { return options_; }
   std::uint64_t allArrivals() const { return allArrivals_; }
   /// The pods that the scheduler may have to place, as they arrive.
@@ -63,6 +66,7 @@ class Environment {
   std::vector<Option> options_;
   std::vector<RevId> pendingPods_;
   std::uint64_t allArrivals_ = 0;
+  bool hasFollowUps_ = false;
   Possible possible_;
   /// Without changes, and with them.
   std::array<DenseMemo<std::vector<Opportunity>>, 2> opportunities_;

@@ -27,6 +27,7 @@ struct Limitation {
     FieldNotChanged,  // the plugin; the fields
     SolverGaveUp,     // the plugin; the kind of the object
     NotModelled,      // the pod; the plugins
+    NotUnderstood,    // the object; what of it can create or steer pods
     TooManyVictimOrders,
     DependentPodsApart,  // the plugin; the pods
     PartialAdmission,    // the pod
@@ -57,13 +58,19 @@ struct Limitation {
     PodsApart,
     PodsApartBeyondOneChange,
     Sliced,
-    ExtraReplicas,   // the workload; how many of its pods are left out
-    UnvariedFields,  // the plugin; the fields
+    ExtraReplicas,      // the workload; how many of its pods are left out
+    UnvariedFields,     // the plugin; the fields
+    LaterRolloutSteps,  // ; the workloads
 
     // These say what was made up for the input, or what of a plugin has no effect.
     CreatedPods,      // ; the workloads
     MadeUpNodes,      // ; the nodes
-    RolloutStarted,   // ; the workloads
+    RolloutStarted,   // the workload; the controller's writes, in order
+    RolloutHeld,      // the workload; why
+    IdleWorkload,     // the workload; why
+    OtherScheduler,   // the scheduler; the workloads
+    GuessedWorkload,  // the workload
+    IgnoredInput,     // the object; what of it is not known
     GuessedPriority,  // the workload; the class
     NoEligibleNode,   // the workload
     PodsTakenAsNew,

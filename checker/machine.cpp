@@ -180,11 +180,12 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
   const auto waits = [&](const Write& write) {
     return mayWait && mustWait(state, lazyListenerOf(write), cycleFirst);
   };
-  for (const auto& [write, index, isChange, arrival] :
+  for (const auto& [write, index, isChange, arrival, isFollowUp] :
        environment_.opportunities(state.api, mayChange)) {
-    if ((position.arrived & arrival) == 0 &&
-        (!isChange || (!waits(write) && maySpendOn(position, index))))
-      all.push_back({{std::nullopt, write}, arrival, isChange});
+    if ((position.arrived & arrival) != 0 || ((isChange || isFollowUp) && waits(write)) ||
+        (isChange && !maySpendOn(position, index)))
+      continue;
+    all.push_back({{std::nullopt, write}, arrival, isChange, false, isFollowUp});
   }
   return complete;
 }
@@ -204,7 +205,7 @@ bool Machine::isOver(const Position& position) const {
 }
 
 Prospect Machine::prospectOf(const Position& position) const {
-  return {position.spent < bounds_.changes, position.arrived != environment_.allArrivals()};
+  return {mayChange(position), position.arrived != environment_.allArrivals()};
 }
 
 std::optional<Step> Machine::localStep(const State& state, Prospect prospect) const {
@@ -217,7 +218,7 @@ std::optional<Step> Machine::localStep(const State& state, Prospect prospect) co
 
 std::uint8_t Machine::causeAfter(const Position& from, const Choice& choice,
                                  const State& state) const {
-  const bool isChange = choice.spends && !choice.input.step;
+  const bool isChange = choice.isChange();
   if (!isChange && from.cause == 0) return 0;
   const Oracle& oracle = testbed_.monitor.oracle();
   // A pod that has been assumed has had its wake-up.
@@ -256,7 +257,7 @@ Position Machine::next(const Position& from, const Choice& choice, Observations&
     take({action, static_cast<std::uint16_t>(head - fifos.begin())});
   };
   const Input& input = choice.input;
-  const auto listener = choice.spends && !input.step ? lazyListenerOf(input.write) : std::nullopt;
+  const auto listener = choice.isChange() ? lazyListenerOf(input.write) : std::nullopt;
   if (listener == number(Kind::Pod)) {
     // It was made before the writes to other pods that the listener has yet to come to.
     Small<Notification> later = std::exchange(state.informers, {});

@@ -19,9 +19,13 @@ struct Choice {
   bool spends = false;
   /// No change and no arrival follows it: a run that has one can as well have it first.
   bool closes = false;
+  /// It is a change that costs nothing, since it follows from an earlier one.
+  bool followsUp = false;
+
+  bool isChange() const { return (spends || followsUp) && !input.step; }
 
   /// Whether a run can make it again and again.
-  bool mayRepeat() const { return !spends && arrival == 0; }
+  bool mayRepeat() const { return !spends && !followsUp && arrival == 0; }
 };
 
 constexpr int defaultLag = 1;
@@ -48,7 +52,9 @@ class Machine {
   Machine(const Testbed& testbed, const Environment& environment, Bounds bounds, State start);
 
   Position initial() const { return {start_, 0, 0, false, 0}; }
-  bool mayChange(const Position& position) const { return position.spent < bounds_.changes; }
+  bool mayChange(const Position& position) const {
+    return position.spent < bounds_.changes || environment_.owesFollowUp(position.state.api);
+  }
   /// The pods that must not wait for ever from here on; none where liveness is not checked.
   Oracle::Pods owed(const State& state) const;
   /// False if it left out a Pop because of the lag bound.

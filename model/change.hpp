@@ -28,6 +28,8 @@ struct Change {
   Value body;
   std::optional<ListEdit> edit;
   Place place;
+  /// A controller makes it in answer to an earlier change, so it does not count against a bound.
+  bool isFollowUp = false;
 
   static Change create(const Object& object);
   static Change patch(const Name& target, Value merge);

@@ -93,6 +93,10 @@ std::optional<Kind> kindOf(const Document& manifest) {
   return same ? kind : std::nullopt;
 }
 
+bool isStored(const Document& manifest) {
+  return manifest["metadata"].has("uid");
+}
+
 Name nameIn(const Document& manifest, Kind kind) {
   const Document& metadata = manifest.required("metadata");
   const std::string name = metadata.has("generateName") && !metadata.has("name")

@@ -57,6 +57,9 @@ Object blankObject(const Name& name);
 /// The kind of a manifest, if the model knows it. Fails if the document is no manifest at all.
 std::optional<Kind> kindOf(const Document& manifest);
 
+/// Whether an API server has stored the object, so that it is part of a dump.
+bool isStored(const Document& manifest);
+
 /// Reads and validates a manifest of a known kind. Defaults are not applied.
 Object parseObject(const Document& manifest, Kind kind);
 /// The same for one that need not name itself, such as a template. Errors start with `what`.

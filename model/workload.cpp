@@ -101,42 +101,44 @@ std::string Workload::text() const {
   return workloadText(kind, pod.name.space, pod.name.name.text());
 }
 
-std::optional<Workload> parseWorkload(const Document& manifest, const std::string& kind) {
+std::vector<Workload> parseWorkloads(const Document& manifest, const std::string& kind) {
   const auto version = std::ranges::find_if(
       workloadVersions(), [&](const auto& one) { return boost::iequals(one.first, kind); });
-  if (version == workloadVersions().end()) return std::nullopt;
+  if (version == workloadVersions().end()) return {};
   const std::string group = groupOf(manifest.textOr("apiVersion", version->second));
-  if (group != groupOf(version->second) && group != "extensions") return std::nullopt;
+  if (group != groupOf(version->second) && group != "extensions") return {};
   if (version->first != kind)
     manifest.fail("the kind " + quote(kind) + " is spelled " + version->first);
   const Document& outer = manifest["spec"];
   const Document& spec = kind == "CronJob" ? outer["jobTemplate"]["spec"] : outer;
-  if (!spec["template"].has("spec")) return std::nullopt;
+  if (!spec["template"].has("spec")) return {};
 
   const Name name = nameIn(manifest, Kind::Pod);
   const std::string what = workloadText(kind, name.space, name.name.text());
   Workload workload;
   workload.kind = kind;
+  workload.place = spec["template"].place;
+  workload.isStored = isStored(manifest);
   workload.pod = parseObject(spec["template"], name, what + ", in its template")
                      .with({"metadata", "namespace"}, name.space);
   workload.controller = controllerIn(
       typed(manifest["metadata"], *namedTypes().at("Metadata"), what), name.space, false);
   if (kind.ends_with("Job")) {
     workload.replicas = isSuspended(outer) ? 0 : podsOfJob(spec, manifest["status"]);
-    workload.isIndexed = spec.textOr("completionMode") == "Indexed";
+    if (spec.textOr("completionMode") == "Indexed") workload.firstOrdinal = 0;
   } else {
     workload.replicas = countIn(spec, "replicas", 1);
   }
   if (manifest["metadata"].has("deletionTimestamp")) workload.replicas = 0;
   if (kind == "Deployment")
     workload.selector = typed(spec["selector"], *namedTypes().at("LabelSelector"), what);
-  if (kind != "StatefulSet") return workload;
+  if (kind != "StatefulSet") return {workload};
   workload.firstOrdinal = std::min(countIn(spec["ordinals"], "start", 0), 1'000'000'000);
   for (const Document& claim : spec["volumeClaimTemplates"].list()) {
     workload.claims.push_back(parseObject(claim, Kind::PersistentVolumeClaim)
                                   .with({"metadata", "namespace"}, name.space));
   }
-  return workload;
+  return {workload};
 }
 
 std::string controllerOf(const Object& pod, bool throughReplicaSet) {
@@ -159,7 +161,8 @@ Object podOf(const Workload& workload, int ordinal) {
   }
   if (!workload.kind.ends_with("Job")) return ownedBy(pod, workload.kind, owner);
   Value::Entries labels{{"job-name", owner}, {"batch.kubernetes.io/job-name", owner}};
-  if (workload.isIndexed) labels.emplace_back("batch.kubernetes.io/job-completion-index", index);
+  if (workload.firstOrdinal == 0)
+    labels.emplace_back("batch.kubernetes.io/job-completion-index", index);
   return ownedBy(labelled(pod, labels), "Job", owner);
 }
 

@@ -6,6 +6,7 @@
 
 #include "model/deadline.hpp"
 #include "model/defaults.hpp"
+#include "model/pod_sources.hpp"
 #include "model/scenario.hpp"
 
 namespace schedcheck {
@@ -27,10 +28,6 @@ void once(std::optional<Place>& first, const Document& document, const std::stri
   first = document.place;
 }
 
-bool isStored(const Document& manifest) {
-  return manifest["metadata"].has("uid");
-}
-
 }  // namespace
 
 bool WorldReader::take(const Document& document, const std::string& impliedKind) {
@@ -46,6 +43,8 @@ bool WorldReader::take(const Document& document, const std::string& impliedKind)
 World WorldReader::finish(std::span<const Document> documents) {
   for (const Document& document : documents) declareKindsIn(document);
   for (const Document& document : documents) add(document);
+  world_.taintsNewNodes = !world_.isWritten;
+  linkWorkloads(world_);
   std::vector<Object> classes;
   std::ranges::copy_if(world_.objects, std::back_inserter(classes),
                        [](const Object& object) { return object.is(Kind::PriorityClass); });
@@ -113,25 +112,28 @@ void WorldReader::addManifest(const Document& document, std::optional<Kind> kind
     addObject(std::move(object), document.place);
   } else if (!isWorkload) {
     world_.passedOver.push_back(name);
+    notePodSources(document, name, {}, world_);
   }
 }
 
 bool WorldReader::addWorkload(const Document& document, const std::string& kind) {
-  std::optional<Workload> workload = parseWorkload(document, kind);
-  if (!workload) return false;
-  if (!document["metadata"].has("name") && workloads_.contains(workload->text())) {
-    workload->pod = workload->pod.with({"metadata", "name"},
-                                       workload->pod.name.name.text() + std::to_string(count_));
+  std::vector<Workload> workloads = parseWorkloads(document, kind);
+  if (!workloads.empty()) notePodSources(document, kind, workloads, world_);
+  for (Workload& workload : workloads) {
+    if (!document["metadata"].has("name") && workloads_.contains(workload.text() + workload.role)) {
+      workload.pod = workload.pod.with({"metadata", "name"},
+                                       workload.pod.name.name.text() + std::to_string(count_));
+    }
+    const Seen here{document.place, world_.workloads.size(), workload.isStored};
+    const auto [first, fresh] = workloads_.emplace(workload.text() + workload.role, here);
+    count(document.place);
+    if (fresh) {
+      world_.workloads.push_back(std::move(workload));
+    } else if (first->second.givesWayTo(here, workload.text())) {
+      world_.workloads[first->second.index] = std::move(workload);
+    }
   }
-  const Seen here{document.place, world_.workloads.size(), isStored(document)};
-  const auto [first, fresh] = workloads_.emplace(workload->text(), here);
-  count(document.place);
-  if (fresh) {
-    world_.workloads.push_back(std::move(*workload));
-  } else if (first->second.givesWayTo(here, first->first)) {
-    world_.workloads[first->second.index] = std::move(*workload);
-  }
-  return true;
+  return !workloads.empty();
 }
 
 void WorldReader::addObject(Object object, const Place& place) {

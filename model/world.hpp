@@ -20,6 +20,16 @@ enum class Fault : std::uint8_t { Bind, Eviction, PermitTimeout, PoolFlush };
 
 const std::vector<std::string>& faultNames();
 
+/// A part of the input that the model does not follow.
+struct UnknownInput {
+  /// "Pod/shop/db-0"
+  std::string object;
+  /// "the field spec.foo"
+  std::string what;
+  /// It can create pods or steer them, so a run that leaves it out cannot hold.
+  bool affectsPods = false;
+};
+
 struct World {
   std::string name;
   Config config;
@@ -36,12 +46,17 @@ struct World {
   std::vector<Document> properties;
   /// The kind of each manifest that the model does not know.
   std::vector<std::string> passedOver;
+  std::vector<UnknownInput> unknown;
+  /// By workload, the minReplicas of its HorizontalPodAutoscaler.
+  std::map<std::string, int> leastReplicas;
   /// Until the checker has turned them into pods.
   std::vector<Workload> workloads;
   /// The pods that it has made of them.
   std::set<Name> made;
   /// It is a World or a Scenario, which is explored as it stands.
   bool isWritten = false;
+  /// A node that a change creates has the not-ready taint at first, as with default admission.
+  bool taintsNewNodes = false;
   /// No change to these is derived, and no pod is added to them.
   std::set<Name> fixed;
 };

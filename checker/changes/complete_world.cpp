@@ -5,6 +5,7 @@
 #include "checker/changes/derive.hpp"
 #include "checker/changes/readers.hpp"
 #include "checker/execution.hpp"
+#include "model/lists.hpp"
 #include "reference/api_server.hpp"
 
 namespace schedcheck {
@@ -36,6 +37,14 @@ Limitations unknownKindsOf(const World& world) {
   Limitations unknown;
   for (const std::string& kind : world.passedOver)
     unknown.push_back({Limitation::Kind::UnreadObject, kind});
+  std::map<std::pair<std::string, bool>, std::vector<std::string>> parts;
+  for (const auto& [object, what, affectsPods] : world.unknown)
+    addOnce(parts[{object, affectsPods}], what);
+  for (const auto& [key, details] : parts) {
+    unknown.push_back(
+        {key.second ? Limitation::Kind::NotUnderstood : Limitation::Kind::IgnoredInput, key.first,
+         details});
+  }
   return unknown;
 }
 

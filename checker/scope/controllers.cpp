@@ -157,7 +157,7 @@ class Controllers {
     int count = 0;
     for (int i = 0; count < std::min(missing, maxReplicas); ++i) {
       if (isSet && i == workload.replicas) break;
-      const int first = isSet || workload.isIndexed ? workload.firstOrdinal : 1;
+      const int first = workload.firstOrdinal;
       const Object pod = podOf(workload, first + i);
       if (taken_.contains(pod.name)) continue;
       add(created(pod, workload.text()));
