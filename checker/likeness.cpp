@@ -15,10 +15,10 @@ constexpr std::size_t mostNodes = 64;
 
 /// All that tells one option from another.
 Value describe(const Environment::Option& option, const Catalog& catalog) {
-  const auto& [verb, target, body, edit, place] = option.change;
+  const auto& [verb, target, body, edit, place, isFollowUp] = option.change;
   Value all = Value::list(
-      {option.isChange, Value::count(verb), Value::count(target.kind), target.space, target.name,
-       option.created == RevId::None ? body : catalog[option.created].manifest});
+      {option.isChange, isFollowUp, Value::count(verb), Value::count(target.kind), target.space,
+       target.name, option.created == RevId::None ? body : catalog[option.created].manifest});
   if (!edit) return all;
   return all.appended(Value::list({Value::list({edit->path.begin(), edit->path.end()}),
                                    edit->remove, edit->add, edit->unique}));
