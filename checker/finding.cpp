@@ -9,6 +9,7 @@
 #include "checker/shrink.hpp"
 #include "checker/transcript.hpp"
 #include "model/json.hpp"
+#include "model/node_arrival.hpp"
 
 namespace schedcheck {
 namespace {
@@ -105,8 +106,11 @@ class FindingMaker {
     return {faulty_.of(scenario), scenario, diagnosis_, stateLimit_};
   }
 
-  /// A scenario that has got rid of its race does not take it up again.
+  /// A scenario that has got rid of its race does not take it up again. Nor does it gain a node
+  /// that is ready from the start, which an API server would not create.
   bool keeps(const Scenario& candidate) {
+    const int readyArrivals = countReadyArrivals(candidate);
+    if (readyArrivals > readyArrivals_) return false;
     const Setup& setup = faulty_.of(candidate);
     Reproduction reproduction = reproduce(candidate);
     if (!reproduction.found() || unmodelledIn(setup, candidate).size() > unmodelled_) return false;
@@ -119,6 +123,7 @@ class FindingMaker {
     const int cost = options_.cost ? options_.cost(finding.scenario) : 0;
     if (cost > cost_) return false;
     cost_ = cost;
+    readyArrivals_ = readyArrivals;
     race_ = finding.race;
     return true;
   }
@@ -131,6 +136,7 @@ class FindingMaker {
   std::size_t unmodelled_ = 0;
   std::size_t stateLimit_ = shrinkingStates;
   bool race_ = true;
+  int readyArrivals_ = std::numeric_limits<int>::max();
   int cost_ = std::numeric_limits<int>::max();
 };
 

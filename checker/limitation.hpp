@@ -67,7 +67,7 @@ struct Limitation {
     MadeUpNodes,      // ; the nodes
     RolloutStarted,   // the workload; the controller's writes, in order
     RolloutHeld,      // the workload; why
-    IdleWorkload,     // the workload; why
+    IdleWorkload,     // why no pod was created; the workloads
     OtherScheduler,   // the scheduler; the workloads
     GuessedWorkload,  // the workload
     IgnoredInput,     // the object; what of it is not known

@@ -10,6 +10,7 @@
 #include "conformance/interrupt.hpp"
 #include "conformance/live/live_target.hpp"
 #include "conformance/reference_target.hpp"
+#include "model/node_arrival.hpp"
 
 namespace schedcheck {
 namespace {
@@ -118,13 +119,19 @@ Confirmer confirmerFrom(const Arguments& arguments) {
   return [spec = kubeScheduler(arguments.kubeBin, arguments.featureGates),
           binaries = locateBinaries(arguments.kubeBin, arguments.etcd)](Findings& report) {
     const InterruptScope scope;
-    std::unique_ptr<Target> target;
+    // Without the default admission plugins, and with them.
+    std::array<std::unique_ptr<Target>, 2> targets;
     try {
       for (auto* some : {&report.findings, &report.notes}) {
         for (Finding& finding : *some) {
           if (!finding.confirmable) continue;
-          if (!target) target = liveTarget(spec, binaries);
+          TargetSpec wanted = spec;
+          wanted.hasAdmission = countReadyArrivals(finding.scenario) == 0;
+          std::unique_ptr<Target>& target = targets.at(wanted.hasAdmission ? 1 : 0);
+          if (!target) target = liveTarget(wanted, binaries);
           confirm(*target, finding);
+          if (!wanted.hasAdmission)
+            finding.confirmation += ", if its API server does not taint new nodes";
         }
       }
     } catch (const InputError& error) {

@@ -78,6 +78,7 @@ Value limitationsOf(const Findings& report) {
     const bool isIgnored = one.effect() == Limitation::Effect::Ignores;
     return Value::map({{"kind", nameOf(one.kind)},
                        {"subject", one.subject},
+                       {"details", strings(one.details)},
                        {"blocksVerdict", one.blocksVerdict()},
                        {"message", toText(one) + (isIgnored ? " plays no part" : "")}});
   });

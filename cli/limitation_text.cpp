@@ -79,8 +79,8 @@ const Wording& wordingOf(LimitKind kind) {
       {PodsApartBeyondOneChange, "pods-apart-beyond-one-change",
        "runs with more than one change in which two of the pending pods wait at the same time"},
       {Sliced, "sliced",
-       "runs with more than one change, or with a race, that involve a node or a placed pod which "
-       "no part names"},
+       "runs with more than one change, or with a race, that involve an object which no part "
+       "names"},
       {ExtraReplicas, "extra-replicas", "{1} of the new pods of {0}"},
       {UnvariedFields, "unvaried-fields",
        "changes to fields that no answer of {0} depends on, unless Vary names them: {1}"},
@@ -92,7 +92,7 @@ const Wording& wordingOf(LimitKind kind) {
       {RolloutStarted, "rollout-started",
        "{0} has pods of another template, so the next step of its rollout was taken: {1}"},
       {RolloutHeld, "rollout-held", "the template of {0} was not checked, since {1}"},
-      {IdleWorkload, "idle-workload", "{0} was not checked, since {1}"},
+      {IdleWorkload, "idle-workload", "no pod was created for {1}, since {0}"},
       {OtherScheduler, "other-scheduler",
        "the pods of {1} were not checked, since no profile has their schedulerName '{0}'"},
       {GuessedWorkload, "guessed-workload",
@@ -120,6 +120,11 @@ const Wording& wordingOf(LimitKind kind) {
   const auto row = std::ranges::find(table, kind, &Wording::kind);
   if (row == table.end()) throw std::logic_error("a limitation has no words");
   return *row;
+}
+
+/// A report names every workload that was not checked, unless there are as many as in a dump.
+std::size_t mostDetailsOf(LimitKind kind) {
+  return kind == LimitKind::IdleWorkload || kind == LimitKind::OtherScheduler ? 50 : 8;
 }
 
 std::string inBrackets(const std::vector<std::string>& details) {
@@ -190,8 +195,9 @@ const char* nameOf(Limitation::Kind kind) {
 }
 
 std::string toText(const Limitation& limitation) {
-  const std::string text = fmt::format(fmt::runtime(wordingOf(limitation.kind).text),
-                                       limitation.subject, few(limitation.details));
+  const std::string text =
+      fmt::format(fmt::runtime(wordingOf(limitation.kind).text), limitation.subject,
+                  few(limitation.details, mostDetailsOf(limitation.kind)));
   return (limitation.scope.empty() ? "" : limitation.scope + ": ") + text +
          (limitation.kind <= LimitKind::Interrupted ? progressOf(limitation)
                                                     : endingOf(limitation));

@@ -1,23 +1,13 @@
 #include "model/workload.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <limits>
-#include <map>
+
+#include "model/workload_kinds.hpp"
 
 namespace schedcheck {
 namespace {
-
-/// Stands for the hash of a template, which only has to be the same for all its pods.
-constexpr const char* templateHash = "current";
-
-const std::map<std::string, std::string>& workloadVersions() {
-  static const std::map<std::string, std::string> versions{
-      {"Deployment", "apps/v1"},      {"ReplicaSet", "apps/v1"}, {"StatefulSet", "apps/v1"},
-      {"DaemonSet", "apps/v1"},       {"Job", "batch/v1"},       {"CronJob", "batch/v1"},
-      {"ReplicationController", "v1"}};
-  return versions;
-}
 
 const Path& nodeTermsPath() {
   static const Path path{"spec", "affinity", "nodeAffinity",
@@ -25,58 +15,21 @@ const Path& nodeTermsPath() {
   return path;
 }
 
-std::string workloadText(const std::string& kind, Symbol space, const std::string& name) {
-  return kind + "/" + (space == "default" ? "" : space.text() + "/") + name;
-}
-
-std::string controllerIn(const Value& metadata, Symbol space, bool throughReplicaSet) {
-  for (const Value& owner : metadata["ownerReferences"].items()) {
-    if (!owner["controller"].truth()) continue;
-    const std::string& name = owner["name"].text();
-    const std::string suffix = "-" + metadata["labels"]["pod-template-hash"].text();
-    if (throughReplicaSet && owner["kind"].text() == "ReplicaSet" && name.ends_with(suffix))
-      return workloadText("Deployment", space, name.substr(0, name.size() - suffix.size()));
-    return workloadText(owner["kind"].text(), space, name);
+/// A Deployment has its pods through a ReplicaSet, and a CronJob through a Job.
+Object owned(const Object& pod, const Workload& workload) {
+  std::string kind = workload.kind;
+  std::string name = workload.pod.name.name.text();
+  if (workload.isBuiltIn() && kind == "CronJob") kind = "Job";
+  if (workload.isBuiltIn() && kind == "Deployment") {
+    kind = "ReplicaSet";
+    name = replicaSetOf(workload).name.name.text();
   }
-  return "";
-}
-
-int countIn(const Document& section, const std::string& key, int otherwise) {
-  if (!section.has(key)) return otherwise;
-  const Value count = typed(section[key], *Type::of(Type::Shape::Integer), key);
-  const std::int64_t whole = count.number().whole();
-  if (whole < 0 || whole > std::numeric_limits<std::int32_t>::max())
-    section[key].fail(key + ": " + quote(section[key].scalar) + " is not a count");
-  return static_cast<int>(whole);
-}
-
-bool isSuspended(const Document& spec) {
-  return spec.has("suspend") && spec["suspend"].boolean();
-}
-
-int podsOfJob(const Document& spec, const Document& status) {
-  const bool isOver = std::ranges::any_of(status["conditions"].list(), [](const Document& one) {
-    return one.textOr("status") == "True" && one.textOr("type") != "Suspended";
-  });
-  if (isOver || isSuspended(spec)) return 0;
-  const int parallelism = countIn(spec, "parallelism", 1);
-  const int succeeded = countIn(status, "succeeded", 0);
-  // With no number of completions, the first success ends the work.
-  if (!spec.has("completions")) return succeeded > 0 ? 0 : parallelism;
-  return std::clamp(countIn(spec, "completions", 1) - succeeded, 0, parallelism);
-}
-
-Object ownedBy(const Object& pod, const std::string& kind, const std::string& name) {
   return pod.with({"metadata", "ownerReferences"},
-                  Value::list({Value::map({{"apiVersion", workloadVersions().at(kind)},
+                  Value::list({Value::map({{"apiVersion", workload.apiVersion},
                                            {"kind", kind},
                                            {"name", name},
                                            {"uid", name},
                                            {"controller", true}})}));
-}
-
-Object labelled(const Object& pod, const Value::Entries& labels) {
-  return pod.with({"metadata", "labels"}, merged(pod.labels(), Value::map(labels)));
 }
 
 Symbol claimName(const Object& claim, const Object& pod) {
@@ -101,44 +54,14 @@ std::string Workload::text() const {
   return workloadText(kind, pod.name.space, pod.name.name.text());
 }
 
-std::vector<Workload> parseWorkloads(const Document& manifest, const std::string& kind) {
-  const auto version = std::ranges::find_if(
-      workloadVersions(), [&](const auto& one) { return boost::iequals(one.first, kind); });
-  if (version == workloadVersions().end()) return {};
-  const std::string group = groupOf(manifest.textOr("apiVersion", version->second));
-  if (group != groupOf(version->second) && group != "extensions") return {};
-  if (version->first != kind)
-    manifest.fail("the kind " + quote(kind) + " is spelled " + version->first);
-  const Document& outer = manifest["spec"];
-  const Document& spec = kind == "CronJob" ? outer["jobTemplate"]["spec"] : outer;
-  if (!spec["template"].has("spec")) return {};
+bool Workload::isBuiltIn() const {
+  return isKubernetesGroup(groupOf(apiVersion));
+}
 
-  const Name name = nameIn(manifest, Kind::Pod);
-  const std::string what = workloadText(kind, name.space, name.name.text());
-  Workload workload;
-  workload.kind = kind;
-  workload.place = spec["template"].place;
-  workload.isStored = isStored(manifest);
-  workload.pod = parseObject(spec["template"], name, what + ", in its template")
-                     .with({"metadata", "namespace"}, name.space);
-  workload.controller = controllerIn(
-      typed(manifest["metadata"], *namedTypes().at("Metadata"), what), name.space, false);
-  if (kind.ends_with("Job")) {
-    workload.replicas = isSuspended(outer) ? 0 : podsOfJob(spec, manifest["status"]);
-    if (spec.textOr("completionMode") == "Indexed") workload.firstOrdinal = 0;
-  } else {
-    workload.replicas = countIn(spec, "replicas", 1);
-  }
-  if (manifest["metadata"].has("deletionTimestamp")) workload.replicas = 0;
-  if (kind == "Deployment")
-    workload.selector = typed(spec["selector"], *namedTypes().at("LabelSelector"), what);
-  if (kind != "StatefulSet") return {workload};
-  workload.firstOrdinal = std::min(countIn(spec["ordinals"], "start", 0), 1'000'000'000);
-  for (const Document& claim : spec["volumeClaimTemplates"].list()) {
-    workload.claims.push_back(parseObject(claim, Kind::PersistentVolumeClaim)
-                                  .with({"metadata", "namespace"}, name.space));
-  }
-  return {workload};
+int IntOrPercent::of(int replicas, bool roundsUp) const {
+  if (!isPercent) return amount;
+  const std::int64_t share = ((std::int64_t{amount} * replicas) + (roundsUp ? 99 : 0)) / 100;
+  return static_cast<int>(std::min<std::int64_t>(share, std::numeric_limits<int>::max()));
 }
 
 std::string controllerOf(const Object& pod, bool throughReplicaSet) {
@@ -146,28 +69,22 @@ std::string controllerOf(const Object& pod, bool throughReplicaSet) {
 }
 
 Object podOf(const Workload& workload, int ordinal) {
-  const std::string& owner = workload.pod.name.name.text();
-  const std::string index = std::to_string(ordinal);
-  const Object pod = workload.pod.with({"metadata", "name"}, owner + "-" + index);
-  if (workload.kind == "Deployment") {
-    return ownedBy(labelled(pod, {{"pod-template-hash", templateHash}}), "ReplicaSet",
-                   owner + "-" + templateHash);
-  }
-  if (workload.kind == "StatefulSet") {
-    const Object named = labelled(pod, {{"controller-revision-hash", templateHash},
-                                        {"statefulset.kubernetes.io/pod-name", pod.name.name},
-                                        {"apps.kubernetes.io/pod-index", index}});
-    return ownedBy(withClaims(workload, named), workload.kind, owner);
-  }
-  if (!workload.kind.ends_with("Job")) return ownedBy(pod, workload.kind, owner);
-  Value::Entries labels{{"job-name", owner}, {"batch.kubernetes.io/job-name", owner}};
-  if (workload.firstOrdinal == 0)
-    labels.emplace_back("batch.kubernetes.io/job-completion-index", index);
-  return ownedBy(labelled(pod, labels), "Job", owner);
+  const int size = std::max(workload.groupSize, 1);
+  const auto filled = [&](std::string text) {
+    boost::replace_all(text, "{pod}", workload.podName);
+    boost::replace_all(text, "{index}", std::to_string(ordinal));
+    boost::replace_all(text, "{group}", std::to_string(ordinal / size));
+    boost::replace_all(text, "{member}", std::to_string(ordinal % size));
+    boost::replace_all(text, "{member+1}", std::to_string((ordinal % size) + 1));
+    return text;
+  };
+  Object pod = workload.pod.with({"metadata", "name"}, filled(workload.podName));
+  for (const auto& [key, pattern] : workload.podLabels.entries())
+    pod = pod.with({"metadata", "labels", key}, filled(pattern.text()));
+  return owned(withClaims(workload, pod), workload);
 }
 
-Object daemonOf(const Workload& workload, Symbol node) {
-  Object pod = ownedBy(workload.pod, workload.kind, workload.pod.name.name.text());
+Object withDaemonTolerations(const Object& pod) {
   Value tolerations = pod.spec()["tolerations"];
   for (const std::string key : {"not-ready", "unreachable", "disk-pressure", "memory-pressure",
                                 "pid-pressure", "unschedulable", "network-unavailable"}) {
@@ -179,7 +96,11 @@ Object daemonOf(const Workload& workload, Symbol node) {
     if (std::ranges::count(tolerations.items(), toleration) == 0)
       tolerations = tolerations.appended(toleration);
   }
-  pod = pod.with({"spec", "tolerations"}, tolerations);
+  return pod.with({"spec", "tolerations"}, tolerations);
+}
+
+Object daemonOf(const Workload& workload, Symbol node) {
+  Object pod = withDaemonTolerations(owned(workload.pod, workload));
   if (node.empty()) return pod;
   // The controller has judged the template's terms already, and puts the node's name in their
   // place.
@@ -208,10 +129,11 @@ std::vector<Object> claimsOf(const Workload& workload, const Object& pod) {
 
 Object replicaSetOf(const Workload& deployment) {
   const Name& name = deployment.pod.name;
+  const Value& hash = deployment.pod.labels()["pod-template-hash"];
   return blankObject(
-             {findKind("ReplicaSet").value(), name.space, name.name.text() + "-" + templateHash})
+             {findKind("ReplicaSet").value(), name.space, name.name.text() + "-" + hash.text()})
       .with({"spec", "selector"},
-            deployment.selector.with({"matchLabels", "pod-template-hash"}, templateHash));
+            deployment.selector.with({"matchLabels", "pod-template-hash"}, hash));
 }
 
 }  // namespace schedcheck

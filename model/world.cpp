@@ -8,6 +8,7 @@
 #include "model/defaults.hpp"
 #include "model/pod_sources.hpp"
 #include "model/scenario.hpp"
+#include "model/workload_kinds.hpp"
 
 namespace schedcheck {
 namespace {
@@ -35,7 +36,8 @@ bool WorldReader::take(const Document& document, const std::string& impliedKind)
   const std::string& name = isBare ? impliedKind : document["kind"].scalar;
   if (name.empty()) return false;
   const std::optional<Kind> kind = isBare ? findKind(name) : kindOf(document);
-  if (!kind || isCustom(*kind)) return addWorkload(document, name);
+  if (!kind || isCustom(*kind))
+    return isBuiltInWorkload(document, name) && addWorkload(document, name);
   addManifest(document, kind, name);
   return true;
 }

@@ -6,6 +6,7 @@
 #include "checker/changes/readers.hpp"
 #include "checker/execution.hpp"
 #include "model/lists.hpp"
+#include "model/node_arrival.hpp"
 #include "reference/api_server.hpp"
 
 namespace schedcheck {
@@ -60,10 +61,15 @@ Limitations foreignPods(const World& world, const Setup& setup) {
 Limitations completeWorld(World& world, const Setup& setup, const search::Limits& limits) {
   addImplied(world, setup);
   Limitations limitations = foreignPods(world, setup);
-  if (world.changes) return limitations;
-  Derivation derivation = deriveChanges({setup, world.objects, world.fixed, limits});
-  world.changes = std::move(derivation.changes);
-  std::ranges::move(derivation.limitations, std::back_inserter(limitations));
+  const bool derives = !world.changes;
+  if (derives) {
+    Derivation derivation = deriveChanges({setup, world.objects, world.fixed, limits});
+    world.changes = std::move(derivation.changes);
+    std::ranges::move(derivation.limitations, std::back_inserter(limitations));
+  }
+  if (world.taintsNewNodes && world.changes)
+    world.changes = withNewNodesNotReady(*world.changes, world.objects);
+  if (!derives) return limitations;
   const auto isOther = [](const Object& one) { return one.name.kind > Kind::VolumeAttachment; };
   if (setup.hasOpaquePlugin || std::ranges::none_of(world.objects, isOther)) return limitations;
   const ReadSet reads = readsOf(setup, world.objects, limits);

@@ -4,6 +4,7 @@
 
 #include "checker/changes/node_synthesis.hpp"
 #include "model/defaults.hpp"
+#include "model/node_arrival.hpp"
 #include "model/requests.hpp"
 
 namespace schedcheck {
@@ -89,13 +90,9 @@ Objects deriveNodes(const Stage& stage, const ReadSet& reads) {
 }
 
 std::vector<Change> arrivalsOf(const Object& node) {
-  const Value notReady =
-      Value::map({{"key", "node.kubernetes.io/not-ready"}, {"effect", "NoSchedule"}});
-  const Value& taints = node.spec()["taints"];
   std::vector<Change> changes{Change::create(node)};
-  if (std::ranges::count(taints.items(), notReady) == 0)
-    changes.push_back(Change::create(node.with({"spec", "taints"}, taints.appended(notReady))));
-  changes.push_back(Change::editList(node.name, {{"spec", "taints"}, notReady, {}}));
+  if (!isNotReady(node)) changes.push_back(Change::create(asNotReady(node)));
+  changes.push_back(removalOfNotReady(node.name));
   return changes;
 }
 

@@ -7,6 +7,7 @@
 #include "model/json.hpp"
 #include "model/requests.hpp"
 #include "model/workload.hpp"
+#include "model/workload_kinds.hpp"
 
 namespace schedcheck {
 namespace {
@@ -118,9 +119,7 @@ bool hasConstraints(const Object& pod) {
 std::string likenessOf(const Object& pod, bool withAnnotations) {
   const Value known = knownPart(untied(pod).second.manifest, *info(Kind::Pod).type);
   Value labels = pod.labels();
-  for (const Symbol own : {"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
-                           "batch.kubernetes.io/job-completion-index"})
-    labels = labels.with({own}, {});
+  for (const Symbol own : labelsThatDifferByPod()) labels = labels.with({own}, {});
   // A token's volume has a random name, and a StatefulSet's claim that of its pod.
   std::vector<Value> volumes;
   for (Value volume : known["spec"]["volumes"].items()) {

@@ -4,123 +4,74 @@
 
 #include <algorithm>
 
+#include "checker/diagnosis.hpp"
 #include "checker/scope/made_up_nodes.hpp"
 #include "model/defaults.hpp"
+#include "model/lists.hpp"
 #include "reference/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// Whether the pod has all that the template has. An API server and its webhooks only add.
-bool covers(const Value& pod, const Value& wanted) {
-  if (wanted.isMap())
-    return std::ranges::all_of(wanted.keys(),
-                               [&](Symbol key) { return covers(pod[key], wanted[key]); });
-  if (!wanted.isList()) return alike(pod, wanted);
-  return std::ranges::all_of(wanted.items(), [&](const Value& item) {
-    return std::ranges::any_of(pod.items(), [&](const Value& one) { return covers(one, item); });
-  });
-}
-
-/// As far as a scheduler can tell.
-bool isOfRevision(const Object& pod, const Workload& workload) {
-  Value spec = knownPart(workload.pod.manifest, *info(Kind::Pod).type)["spec"];
-  for (const Symbol list : {"containers", "initContainers"}) {
-    spec = spec.with({list}, listOf(spec[list].items(),
-                                    [](const Value& one) { return one.with({"image"}, {}); }));
-  }
-  if (workload.kind == "DaemonSet") spec = spec.with({"affinity", "nodeAffinity"}, {});
-  return covers(pod.labels(), workload.pod.labels()) && covers(pod.spec(), spec);
-}
-
 class Controllers {
+  using enum Limitation::Kind;
+
  public:
-  Controllers(World& world, const Setup& setup) : world_(world), setup_(setup) {
+  Controllers(World& world, const Setup& setup)
+      : world_(world), setup_(setup), workloads_(std::exchange(world.workloads, {})) {
     for (const Object& object : world.objects) {
       taken_.insert(object.name);
       if (object.is(Kind::PriorityClass)) classes_.push_back(object);
-      if (object.is(Kind::Pod)) notePod(object);
+      if (object.is(Kind::Pod) && object.spec().has("priority"))
+        priorities_.emplace(object.spec()["priorityClassName"].symbol(), object.spec()["priority"]);
     }
-    for (const Workload& workload : world.workloads) {
-      if (workload.replicas > 0) delegating_.insert(workload.controller);
-    }
+    for (const Workload& workload : workloads_)
+      delegated_[workload.controller] += workload.replicas;
   }
 
   Limitations run(const search::Limits& limits) {
-    const std::vector<Workload> workloads = std::exchange(world_.workloads, {});
     for (Object& object : world_.objects) {
-      if (object.is(Kind::Pod) && !withPriority(object, classes_))
-        object = created(object, object.name.text());
+      if (!object.is(Kind::Pod)) continue;
+      if (!withPriority(object, classes_)) object = created(object, object.name.text());
+      if (!workloads_.empty()) pods_.emplace(object.name, object);
     }
-    for (const Workload& workload : workloads) startRollout(workload);
-    std::erase_if(world_.objects, [&](const Object& one) { return replaced_.contains(one.name); });
     // The pods of a StatefulSet have to have their names, and others give way.
     for (const bool isSet : {true, false}) {
-      for (const Workload& workload : workloads) {
+      for (const Workload& workload : workloads_) {
         if ((workload.kind == "StatefulSet") == isSet && workload.kind != "DaemonSet")
-          addReplicas(workload);
+          takeStep(workload);
       }
     }
-    std::vector<Object> daemons;
-    for (const Workload& workload : workloads) {
-      if (isDaemonSet(workload))
-        daemons.push_back(created(daemonOf(workload, {}), workload.text()));
+    commit();
+    if (!world_.isWritten && nodes().empty()) addMadeUpNodes(limits);
+    for (const Workload& workload : workloads_) {
+      if (workload.kind == "DaemonSet") takeStep(workload);
     }
-    if (!world_.isWritten && nodes().empty()) {
-      const std::vector<std::string> names = makeUpNodes(world_, daemons, setup_, limits);
-      if (!names.empty()) result_.push_back({Limitation::Kind::MadeUpNodes, "", names});
-    }
-    for (const Workload& workload : workloads) {
-      if (isDaemonSet(workload)) addDaemons(workload);
-    }
-    if (!rolling_.empty()) result_.push_back({Limitation::Kind::RolloutStarted, "", rolling_});
-    if (!made_.empty()) result_.insert(result_.begin(), {Limitation::Kind::CreatedPods, "", made_});
+    commit();
+    for (const auto& [why, names] : idle_) result_.push_back({IdleWorkload, why, names});
+    noteOtherSchedulers();
+    if (!rolling_.empty()) result_.push_back({LaterRolloutSteps, "", rolling_});
+    if (!made_.empty()) result_.insert(result_.begin(), {CreatedPods, "", made_});
     return std::move(result_);
   }
 
  private:
-  static bool isDaemonSet(const Workload& one) {
-    return one.kind == "DaemonSet" && one.replicas > 0;
-  }
-
-  void notePod(const Object& pod) {
-    if (pod.spec().has("priority"))
-      priorities_.emplace(pod.spec()["priorityClassName"].symbol(), pod.spec()["priority"]);
-    if (pod.terminating) return;
-    for (const std::string& owner : std::set{controllerOf(pod), controllerOf(pod, true)})
-      (pod.finished ? finished_ : owned_)[owner].push_back(pod);
-  }
-
-  void replace(const Object& pod) {
-    replaced_.insert(pod.name);
-    taken_.erase(pod.name);
-  }
-
-  /// If no pod is of the template, a Deployment adds one, and the others replace their last. A
-  /// StatefulSet also replaces a pod that has ended.
-  void startRollout(const Workload& workload) {
-    if (workload.kind == "StatefulSet") {
-      for (const Object& pod : finished_[workload.text()]) replace(pod);
+  std::vector<const Object*> nodes() const {
+    std::vector<const Object*> all;
+    for (const Object& one : world_.objects) {
+      if (one.is(Kind::Node)) all.push_back(&one);
     }
-    std::vector<Object>& pods = owned_[workload.text()];
-    const bool rolls = workload.kind == "Deployment" || workload.kind == "StatefulSet" ||
-                       workload.kind == "DaemonSet";
-    if (!rolls || pods.empty() || workload.replicas == 0 ||
-        std::ranges::any_of(pods, [&](const Object& pod) { return isOfRevision(pod, workload); }))
-      return;
-    rolling_.push_back(workload.text());
-    delegating_.erase(workload.text());
-    if (workload.kind != "Deployment") replace(pods.back());
-    pods.resize(workload.kind == "Deployment"
-                    ? std::min(pods.size(), static_cast<std::size_t>(workload.replicas) - 1)
-                    : pods.size() - 1);
+    return all;
   }
 
-  std::vector<Object> nodes() const {
-    std::vector<Object> all;
-    std::ranges::copy_if(world_.objects, std::back_inserter(all),
-                         [](const Object& one) { return one.is(Kind::Node); });
-    return all;
+  void addMadeUpNodes(const search::Limits& limits) {
+    std::vector<Object> daemons;
+    for (const Workload& workload : workloads_) {
+      if (workload.kind == "DaemonSet" && workload.replicas > 0)
+        daemons.push_back(created(daemonOf(workload, {}), workload.text()));
+    }
+    const std::vector<std::string> names = makeUpNodes(world_, daemons, setup_, limits);
+    if (!names.empty()) result_.push_back({MadeUpNodes, "", names});
   }
 
   /// A chart often names a PriorityClass that the cluster is expected to have.
@@ -128,18 +79,32 @@ class Controllers {
     if (const auto ranked = withPriority(pod, classes_)) return asCreated(*ranked);
     const Symbol name = pod.spec()["priorityClassName"].symbol();
     const auto [known, isGuess] = priorities_.emplace(name, Value::count(0));
-    if (isGuess) result_.push_back({Limitation::Kind::GuessedPriority, owner, {name.text()}});
+    if (isGuess) result_.push_back({GuessedPriority, owner, {name.text()}});
     return asCreated(pod.with({"spec", "priority"}, known->second));
   }
 
   void add(const Object& object) {
     if (!taken_.insert(object.name).second) return;
-    world_.objects.push_back(object);
+    added_.push_back(object);
     world_.made.insert(object.name);
   }
 
-  void noteMade(const Workload& workload, std::size_t count) {
-    if (count > 0) made_.push_back(fmt::format("{} ({})", workload.text(), count));
+  /// Applies the writes so far to the world.
+  void commit() {
+    std::vector<Object> objects;
+    objects.reserve(world_.objects.size() + added_.size());
+    for (Object& object : world_.objects) {
+      const auto after = deleted_.find(object.name);
+      if (after == deleted_.end()) {
+        objects.push_back(std::move(object));
+      } else if (const std::optional<Object>& terminating = after->second) {
+        objects.push_back(*terminating);
+      }
+    }
+    std::ranges::move(added_, std::back_inserter(objects));
+    world_.objects = std::move(objects);
+    added_.clear();
+    deleted_.clear();
   }
 
   /// Only default spread constraints, and plugins of the user's, can read a ReplicaSet.
@@ -150,77 +115,130 @@ class Controllers {
            });
   }
 
-  void addReplicas(const Workload& workload) {
-    if (delegating_.contains(workload.text())) return;
-    const bool isSet = workload.kind == "StatefulSet";
-    const int missing = workload.replicas - static_cast<int>(owned_[workload.text()].size());
-    int count = 0;
-    for (int i = 0; count < std::min(missing, maxReplicas); ++i) {
-      if (isSet && i == workload.replicas) break;
-      const int first = workload.firstOrdinal;
-      const Object pod = podOf(workload, first + i);
-      if (taken_.contains(pod.name)) continue;
-      add(created(pod, workload.text()));
-      for (const Object& claim : claimsOf(workload, pod)) add(withDefaults(claim));
-      ++count;
-    }
-    noteMade(workload, static_cast<std::size_t>(count));
-    if (count > 0 && workload.kind == "Deployment" && areControllersRead())
-      add(replicaSetOf(workload));
-    if (missing > maxReplicas) {
-      result_.push_back({Limitation::Kind::ExtraReplicas,
-                         workload.text(),
-                         {std::to_string(missing - maxReplicas)}});
-    }
-  }
-
   /// The controller asks what these two plugins ask, whatever the scheduler's profile.
-  void addDaemons(const Workload& workload) {
-    const Object any = created(daemonOf(workload, {}), workload.text());
-    const Symbol named = any.node;
+  std::vector<Symbol> eligibleNodes(const Workload& workload) {
+    const Object pod = withDaemonTolerations(workload.written);
     const Cluster none;
     if (daemonRules_.empty()) {
       for (const char* name : {"NodeAffinity", "TaintToleration"})
         daemonRules_.push_back(loadInTreePlugin(name, {}, setup_.release));
     }
-    std::set<Symbol> done;
-    for (const Object& pod : owned_[workload.text()])
-      done.insert(pod.node.empty() ? untied(pod).first : pod.node);
-    std::size_t count = 0;
-    for (const Object& node : nodes()) {
+    std::vector<Symbol> eligible;
+    for (const Object* node : nodes()) {
       const auto admits = [&](const PluginPtr& plugin) {
-        return plugin->judge(any, none)->answer(Point::Filter, node.manifest).ok();
+        return plugin->judge(pod, none)->answer(Point::Filter, node->manifest).ok();
       };
-      if (done.contains(node.name.name) || (!named.empty() && named != node.name.name) ||
-          !std::ranges::all_of(daemonRules_, admits))
-        continue;
-      if (world_.objects.size() >= maxObjects) {
-        throw InputError(
-            fmt::format("{}: its pods pass the limit of {} objects", workload.text(), maxObjects));
-      }
-      add(created(daemonOf(workload, node.name.name), workload.text()));
-      ++count;
+      if ((pod.node.empty() || pod.node == node->name.name) &&
+          std::ranges::all_of(daemonRules_, admits))
+        eligible.push_back(node->name.name);
     }
-    noteMade(workload, count);
-    if (count == 0 && done.empty())
-      result_.push_back({Limitation::Kind::NoEligibleNode, workload.text()});
+    return eligible;
+  }
+
+  /// Returns the name of the new pod.
+  Name create(const Workload& workload, const ControllerWrite& write) {
+    if (world_.objects.size() + added_.size() >= maxObjects) {
+      throw InputError(
+          fmt::format("{}: its pods pass the limit of {} objects", workload.text(), maxObjects));
+    }
+    const bool isSet = workload.kind == "StatefulSet";
+    int ordinal = isSet ? write.ordinal : workload.firstOrdinal;
+    Object pod = write.node.empty() ? podOf(workload, ordinal) : daemonOf(workload, write.node);
+    while (!isSet && taken_.contains(pod.name)) {
+      pod = write.node.empty() ? podOf(workload, ++ordinal)
+                               : pod.with({"metadata", "name"}, pod.name.name.text() + "-new");
+    }
+    add(created(pod, workload.text()));
+    for (const Object& claim : claimsOf(workload, pod)) add(withDefaults(claim));
+    return pod.name;
+  }
+
+  /// Returns the write in words.
+  std::string apply(const Workload& workload, const ControllerWrite& write) {
+    using enum ControllerWrite::Verb;
+    if (write.verb == Create) return "create " + create(workload, write).text();
+    deleted_[write.pod] = write.verb == Delete ? std::nullopt : terminated(pods_.at(write.pod));
+    if (write.verb == Delete) taken_.erase(write.pod);
+    return (write.verb == Delete ? "delete " : "terminate ") + write.pod.text();
+  }
+
+  void takeStep(const Workload& workload) {
+    const std::string name = workload.text();
+    if (workload.replicas == 0) {
+      // The old ReplicaSets of a Deployment and the past Jobs of a CronJob are not worth a word.
+      if (!workload.whyIdle.empty() && workload.controller.empty())
+        addOnce(idle_[workload.whyIdle], name);
+      return;
+    }
+    ControllerView view{workload, {}, delegated_[name], {}, setup_.release.minor()};
+    for (const Name& pod : workload.pods) view.pods.push_back(&pods_.at(pod));
+    if (workload.kind == "DaemonSet") view.nodes = eligibleNodes(workload);
+    const RolloutStep step = nextStep(view);
+    std::vector<std::string> writes;
+    writes.reserve(step.writes.size());
+    for (const ControllerWrite& write : step.writes) writes.push_back(apply(workload, write));
+    const auto count =
+        std::ranges::count(step.writes, ControllerWrite::Verb::Create, &ControllerWrite::verb);
+    if (count > 0 && !workload.selector.isNull() && areControllersRead())
+      add(replicaSetOf(workload));
+
+    if (count > 0) made_.push_back(fmt::format("{} ({})", name, count));
+    if (step.leftOut > 0) result_.push_back({ExtraReplicas, name, {std::to_string(step.leftOut)}});
+    if (!workload.isKnown) addOnce(result_, {GuessedWorkload, name});
+    if (!workload.outdated.empty()) noteRollout(workload, step, writes);
+    if (!writes.empty() || !workload.outdated.empty()) return;
+    if (!step.whyHeld.empty()) {
+      addOnce(idle_[step.whyHeld], name);
+    } else if (workload.kind == "DaemonSet" && workload.pods.empty()) {
+      result_.push_back({NoEligibleNode, name});
+    } else if (!workload.isStored && workload.controller.empty()) {
+      addOnce(idle_["its pods exist already"], name);
+    }
+  }
+
+  void noteRollout(const Workload& workload, const RolloutStep& step,
+                   const std::vector<std::string>& writes) {
+    const std::string name = workload.text();
+    if (!writes.empty()) result_.push_back({RolloutStarted, name, writes});
+    if (workload.strategy.type == UpdateStrategy::Type::Unknown) {
+      addOnce(result_,
+              {NotUnderstood, name, {"its controller replaces the pods of another template"}});
+    } else if (!step.whyHeld.empty()) {
+      result_.push_back({RolloutHeld, name, {step.whyHeld}});
+    } else if (workload.strategy.type != UpdateStrategy::Type::Recreate) {
+      addOnce(rolling_, name);
+    }
+  }
+
+  void noteOtherSchedulers() {
+    std::map<std::string, std::set<std::string>> workloads;
+    for (const Object& pod : world_.objects) {
+      if (pod.isPending() && setup_.profileOf(pod) == nullptr)
+        workloads[pod.scheduler.text()].insert(workloadOf(&pod));
+    }
+    for (const auto& [scheduler, names] : workloads)
+      result_.push_back({OtherScheduler, scheduler, {names.begin(), names.end()}});
   }
 
   World& world_;
   const Setup& setup_;
+  std::vector<Workload> workloads_;
+  /// The pods of the input.
+  std::map<Name, Object> pods_;
   std::set<Name> taken_;
   std::vector<Object> classes_;
   /// By the name of a class, what the pods of the input say its value is.
   std::map<Symbol, Value> priorities_;
-  /// By controller, its live pods, and those that have ended.
-  std::map<std::string, std::vector<Object>> owned_;
-  std::map<std::string, std::vector<Object>> finished_;
-  std::set<Name> replaced_;
-  std::vector<std::string> rolling_;
-  /// Those whose ReplicaSet or Job is in the input, and creates the pods.
-  std::set<std::string> delegating_;
+  /// By workload, how many pods the ReplicaSets or Jobs that it owns want.
+  std::map<std::string, std::int64_t> delegated_;
   std::vector<PluginPtr> daemonRules_;
+  /// The writes since the last commit. A deleted pod may still be there, terminating.
+  std::vector<Object> added_;
+  std::map<Name, std::optional<Object>> deleted_;
   std::vector<std::string> made_;
+  std::vector<std::string> rolling_;
+  /// By the reason, the workloads for which no pod was created.
+  std::map<std::string, std::vector<std::string>> idle_;
   Limitations result_;
 };
 

@@ -1,15 +1,13 @@
-// Plays the controllers: turns the workloads of a world into the pods that they would create.
+// Models the controllers: turns the workloads of a world into the pods that they would create.
 #pragma once
 
 #include "checker/limitation.hpp"
+#include "checker/scope/rollout.hpp"
 #include "checker/search/limits.hpp"
 #include "model/world.hpp"
 #include "reference/setup.hpp"
 
 namespace schedcheck {
-
-/// More pods of one workload would be checked as alike, and only make the input larger.
-constexpr int maxReplicas = 50;
 
 /// Pods that the input has already are not created again. Manifests with no Node get a cluster.
 /// Returns what was made up, assumed or left out.

@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t watchedPerCut = 3;
 constexpr std::size_t mostCuts = 4;
 constexpr std::size_t mostWatchedPods = 4;
+constexpr std::size_t mostUncutOthers = 40;
 
 using Sites = std::vector<const Site*>;
 
@@ -287,11 +288,17 @@ Sites oneOfEachKind(const std::vector<Site>& sites, const Object& pod) {
 bool hasAtMost(std::span<const Object> objects, std::size_t mostNodes, std::size_t mostPods) {
   std::size_t nodes = 0;
   std::size_t pods = 0;
+  std::size_t others = 0;
   for (const Object& object : objects) {
     nodes += object.is(Kind::Node) ? 1 : 0;
     pods += !object.node.empty() && !object.finished ? 1 : 0;
+    // Each of these can bring changes of its own, and the states grow with their square.
+    others += object.is(Kind::Namespace) || object.is(Kind::PodDisruptionBudget) ||
+                      isCustom(object.name.kind)
+                  ? 1
+                  : 0;
   }
-  return nodes <= mostNodes && pods <= mostPods;
+  return nodes <= mostNodes && pods <= mostPods && others <= std::max(mostPods, mostUncutOthers);
 }
 
 bool isSmall(std::span<const Object> objects) {

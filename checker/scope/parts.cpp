@@ -217,6 +217,7 @@ class Parts {
     std::tie(world.changes, world.faults, world.properties) =
         std::tie(world_.changes, world_.faults, world_.properties);
     std::tie(world.objects, world.fixed) = std::tie(cut.objects, cut.fixed);
+    world.taintsNewNodes = world_.taintsNewNodes;
     return world;
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/defaults.hpp"
+#include "model/lists.hpp"
 
 namespace schedcheck::redaction {
 namespace {
@@ -51,7 +52,7 @@ void requireNamedLabels(const FieldNode& keys, FieldNode& labels) {
     labels.field(Symbol::fromNumber(key)).require(Need::Content);
 }
 
-void requirePodLabels(const World& world, FieldTree& tree) {
+void requirePodLabels(FieldTree& tree) {
   FieldNode& pod = tree.objects(Kind::Pod);
   FieldNode& labels = pod.at({"metadata", "labels"});
   // Preemption matches budgets against the labels, and no budget covers a pod that has none.
@@ -69,15 +70,8 @@ void requirePodLabels(const World& world, FieldTree& tree) {
       requireNamedLabels(terms.item().field(list).item(), labels);
   }
 
-  // A controller tells its pods by the hash, and starts a rollout if they lack the template's
-  // labels.
+  // It tells the Deployment of a pod.
   labels.field("pod-template-hash").require(Need::Content);
-  if (std::ranges::all_of(world.objects,
-                          [](const Object& one) { return controllerOf(one).empty(); }))
-    return;
-  for (const Workload& workload : world.workloads) {
-    for (const Symbol key : workload.pod.labels().keys()) labels.field(key).require(Need::Presence);
-  }
 }
 
 /// A patch of an unread field is still an event, or is refused, so what it alters has to stay.
@@ -106,12 +100,14 @@ void addWorkload(const Workload& workload, FieldTree& tree) {
   pods.add(withDefaults(pod).manifest);
   const std::string prefix = workload.pod.name.name.text() + "-";
   pods.at({"metadata", "name"}).madeUpPrefixes.push_back(prefix);
-  if (workload.kind == "StatefulSet") {
-    pods.at({"metadata", "labels", "statefulset.kubernetes.io/pod-name"})
-        .madeUpPrefixes.push_back(prefix);
+  for (const auto& [key, pattern] : workload.podLabels.entries()) {
+    std::vector<std::string>& prefixes = pods.at({"metadata", "labels", key}).madeUpPrefixes;
+    const std::string start = pattern.text().substr(0, pattern.text().find('{'));
+    addOnce(prefixes, start.empty() ? prefix : start);
+    for (char digit = '0'; digit <= '9'; ++digit) addOnce(prefixes, std::string(1, digit));
   }
   for (const Object& claim : workload.claims) tree.objects(claim.name.kind).add(claim.manifest);
-  if (workload.kind != "Deployment") return;
+  if (workload.selector.isNull()) return;
   const Object replicaSet = replicaSetOf(workload);
   tree.objects(replicaSet.name.kind).add(replicaSet.manifest);
 }
@@ -133,11 +129,6 @@ void addMadeUpNames(FieldTree& tree) {
   pods.at({"metadata", "name"}).madeUpPrefixes.emplace_back("new-");
   const auto& spaces = pods.at({"metadata", "namespace"}).texts;
   tree.objects(Kind::Namespace).at({"metadata", "name"}).texts.insert(spaces.begin(), spaces.end());
-  for (const Symbol key :
-       {"apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index"}) {
-    for (char digit = '0'; digit <= '9'; ++digit)
-      pods.at({"metadata", "labels", key}).madeUpPrefixes.emplace_back(1, digit);
-  }
 }
 
 }  // namespace
@@ -154,7 +145,7 @@ void addWorld(const World& world, FieldTree& tree) {
 }
 
 void requireModelReads(const World& world, FieldTree& tree) {
-  requirePodLabels(world, tree);
+  requirePodLabels(tree);
   requirePatchedFields(world, tree);
   FieldNode& pod = tree.objects(Kind::Pod);
   pod.at({"metadata", "annotations", "kubernetes.io/config.mirror"}).require(Need::Presence);

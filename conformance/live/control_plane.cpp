@@ -108,7 +108,11 @@ void ControlPlane::writeKubeconfig(int port, const std::string& token) const {
            {"contexts", named("context", {{"cluster", "schedcheck"}, {"user", "schedcheck"}})}})));
 }
 
-ControlPlane::ControlPlane(const Binaries& binaries) {
+ControlPlane::ControlPlane(const Binaries& binaries, bool hasAdmission) {
+  // Each of these admission plugins changes an object, or waits for a controller to.
+  const std::string plugins =
+      "ServiceAccount,TaintNodesByCondition,Priority,DefaultTolerationSeconds,"
+      "StorageObjectInUseProtection,DefaultStorageClass,NamespaceLifecycle";
   const std::string token = randomToken();
   folder_.write("tokens.csv", token + ",schedcheck,schedcheck,system:masters\n");
   outputOf(launch(
@@ -133,7 +137,6 @@ ControlPlane::ControlPlane(const Binaries& binaries) {
       [&](int port) {
         writeKubeconfig(port, token);
         api_.emplace(port, file("cert.pem"), token);
-        // Each of these admission plugins changes an object, or waits for a controller to.
         return launch("apiserver",
                       {binaries.apiServer,
                        "--etcd-servers",
@@ -154,11 +157,7 @@ ControlPlane::ControlPlane(const Binaries& binaries) {
                        "--token-auth-file=tokens.csv",
                        "--authorization-mode=AlwaysAllow",
                        "--enable-priority-and-fairness=false",
-                       "--disable-admission-plugins",
-                       join({"ServiceAccount", "TaintNodesByCondition", "Priority",
-                             "DefaultTolerationSeconds", "StorageObjectInUseProtection",
-                             "DefaultStorageClass", "NamespaceLifecycle"},
-                            ",")});
+                       "--disable-admission-plugins=" + (hasAdmission ? "" : plugins)});
       },
       [&] { return api_->answers("/readyz") && api_->answers("/api/v1/namespaces/default"); },
       startSeconds);

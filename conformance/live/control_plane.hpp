@@ -24,7 +24,8 @@ Binaries locateBinaries(const std::filesystem::path& folder, const std::filesyst
 
 class ControlPlane {
  public:
-  explicit ControlPlane(const Binaries& binaries);
+  /// Without `hasAdmission`, the admission plugins that would change an object are off.
+  explicit ControlPlane(const Binaries& binaries, bool hasAdmission = false);
 
   ApiClient& api() { return *api_; }
   const TemporaryFolder& folder() const { return folder_; }

@@ -7,6 +7,7 @@
 
 #include "conformance/inspection.hpp"
 #include "conformance/interrupt.hpp"
+#include "conformance/live/default_admission.hpp"
 #include "conformance/live/garbage_collector.hpp"
 #include "conformance/live/quiet_rest.hpp"
 #include "conformance/live/scheduler_process.hpp"
@@ -127,8 +128,9 @@ class LiveTarget : public Target {
 
  private:
   void startPlane() {
-    ApiClient& api = plane_.emplace(binaries_).api();
+    ApiClient& api = plane_.emplace(binaries_, spec_.hasAdmission).api();
     api.install(blankObject({Kind::Namespace, {}, sentinelNamespace}).manifest);
+    if (spec_.hasAdmission) addServiceAccount(api, sentinelNamespace);
     collector_.emplace(api, spec_.objects);
   }
 
@@ -146,7 +148,11 @@ class LiveTarget : public Target {
   void apply(Change change) {
     if (change.verb == Change::Verb::Create && change.target.kind == Kind::Pod)
       change.body = completed(merged(spec_.podTemplate, change.body));
-    plane_->api().apply(change);
+    if (spec_.hasAdmission) {
+      applyWithAdmission(plane_->api(), change);
+    } else {
+      plane_->api().apply(change);
+    }
     if (change.verb == Change::Verb::Delete && change.target.kind == Kind::Pod && !spec_.hasBarrier)
       collector_->collectOrphans();
   }

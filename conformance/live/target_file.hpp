@@ -25,6 +25,8 @@ struct TargetSpec {
   Capabilities capabilities = {};
   /// It is built from kube-scheduler, so the barrier works on it.
   bool hasBarrier = false;
+  /// Its API server has the default admission plugins.
+  bool hasAdmission = false;
   /// That of the kube-scheduler, if it is a release's.
   std::string version = {};
   /// The deadlines: for a start, for a rest or a probe, and for a pod to be retried.

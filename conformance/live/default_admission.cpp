@@ -1,0 +1,86 @@
+#include "conformance/live/default_admission.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "conformance/interrupt.hpp"
+#include "conformance/target.hpp"
+#include "model/node_arrival.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+/// How long the admission plugins' informers may take to see a new object.
+constexpr double cacheSeconds = 10;
+
+/// The name of a class that has the pod's priority and preemption policy.
+Symbol classFor(ApiClient& api, const Object& pod) {
+  if (pod.priority == 2'000'000'000) return "system-cluster-critical";
+  if (pod.priority == 2'000'001'000) return "system-node-critical";
+  const Value& policy = pod.spec()["preemptionPolicy"];
+  const bool preempts = policy.text() != "Never";
+  if (pod.priority == 0 && preempts) return {};
+  const std::string name = fmt::format("priority-{}{}", pod.priority, preempts ? "" : "-never");
+  if (!api.answers("/apis/scheduling.k8s.io/v1/priorityclasses/" + name)) {
+    api.install(blankObject({Kind::PriorityClass, {}, name})
+                    .with({"value"}, Value::count(pod.priority))
+                    .with({"preemptionPolicy"}, policy)
+                    .manifest);
+  }
+  return name;
+}
+
+Value submittedPod(ApiClient& api, const Object& pod) {
+  addServiceAccount(api, pod.name.space);
+  const Symbol name = classFor(api, pod);
+  if (name.empty()) return pod.with({"spec", "priorityClassName"}, {}).manifest;
+  Value manifest = pod.with({"spec", "priorityClassName"}, name).manifest;
+  const std::string path = ApiClient::pathOf({Kind::Pod, pod.name.space, {}}) + "?dryRun=All";
+  const auto isAdmitted = [&] {
+    try {
+      api.call("POST", path, manifest);
+      return true;
+    } catch (const Setback&) {
+      return false;
+    }
+  };
+  // If it never is, the creation itself says why.
+  await(cacheSeconds, isAdmitted, 0.02);
+  return manifest;
+}
+
+/// A patch replaces the whole list, and may not take away what admission has added to it.
+Value withDefaultTolerations(ApiClient& api, const Change& patch) {
+  Value tolerations = patch.body["spec"]["tolerations"];
+  const Value stored = api.call("GET", ApiClient::pathOf(patch.target));
+  for (const Value& one : stored["spec"]["tolerations"].items()) {
+    if (one.has("tolerationSeconds") && std::ranges::count(tolerations.items(), one) == 0)
+      tolerations = tolerations.appended(one);
+  }
+  return tolerations;
+}
+
+}  // namespace
+
+void addServiceAccount(ApiClient& api, Symbol space) {
+  const ApiClient::Resource accounts{"/api/v1", "serviceaccounts", true};
+  if (api.answers(accounts.path(space, "default"))) return;
+  api.call("POST", accounts.path(space),
+           Value::map({{"metadata", Value::map({{"name", "default"}})}}));
+}
+
+void applyWithAdmission(ApiClient& api, Change change) {
+  if (change.verb == Change::Verb::Patch && change.body["spec"].has("tolerations"))
+    change.body = change.body.with({"spec", "tolerations"}, withDefaultTolerations(api, change));
+  if (change.verb != Change::Verb::Create) return api.apply(change);
+  const Object object(change.body);
+  if (object.is(Kind::Pod)) change.body = submittedPod(api, object);
+  api.apply(change);
+  if (object.is(Kind::Node) && !isNotReady(object)) {
+    api.apply(Change::patch(
+        object.name, Value::map({{"spec", Value::map({{"taints", object.spec()["taints"]}})}})));
+  }
+}
+
+}  // namespace schedcheck::conformance
