@@ -19,6 +19,18 @@ void noteGaps(const Campaign& campaign, CheckReport& report) {
   }
 }
 
+/// A derived change can put back a nomination of the input at any time, also when no victim is
+/// leaving. That such a nomination is idle is no fault of the scheduler.
+bool isOfDerivedNomination(const Catalog& catalog, const Diagnosis& diagnosis,
+                           const Execution& execution) {
+  return diagnosis.rule == "idle-nomination" &&
+         std::ranges::any_of(execution.moves, [&](const Move& move) {
+           const Write& write = move.input.write;
+           return !move.input.step && write.before != RevId::None && write.after != RevId::None &&
+                  catalog[write.before].nominatedNode != catalog[write.after].nominatedNode;
+         });
+}
+
 std::vector<Finding> findingsOf(const Campaign& campaign, const CheckOptions& options,
                                 const Sieve& sieve, CheckReport& report) {
   const search::Limits shrinking = withGrace(options.search.limits);
@@ -30,7 +42,10 @@ std::vector<Finding> findingsOf(const Campaign& campaign, const CheckOptions& op
   search::forEachInParallel(replayed.size(), options.search.threads, [&](std::size_t job) {
     const std::size_t i = replayed.size() - 1 - job;
     const auto& [diagnosis, run] = *std::next(witnesses.begin(), static_cast<int>(i));
-    if (sieve && !sieve(campaign.testbed, diagnosis, run)) return;
+    if ((report.derived &&
+         isOfDerivedNomination(campaign.testbed.catalog, diagnosis, *run.execution)) ||
+        (sieve && !sieve(campaign.testbed, diagnosis, run)))
+      return;
     if (shrinking.isOver()) {
       late[i] = diagnosis.id();
       return;
@@ -91,6 +106,7 @@ Examination examine(World world, const Setup& setup, const CheckOptions& options
   Examination result;
   CheckReport& report = result.report;
   report.bound = bound;
+  report.derived = !world.changes;
   report.limit(completeWorld(world, setup, options.search.limits));
   for (const Change& change : world.changes.value_or(std::vector<Change>())) {
     report.changes.push_back(change.text());

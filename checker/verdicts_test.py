@@ -90,6 +90,28 @@ class Changes(Case):
                                      "--plugin", DATA / f"{mine}.yaml")
                 self.assertIn("no-lost-wakeup/" + found, ids(report))
 
+    def test_include_a_namespace_that_a_rule_looks_up_unless_every_cluster_has_it(self):
+        def mine(name):
+            return plugin(filter=[{"name": "absent",
+                                   "reject": f"namespaces.named('{name}') == null"}],
+                          events=[{"resource": "Node", "actions": ["Add"]},
+                                  {"resource": "Namespace", "actions": ["Update"]}])
+
+        found = {"no-lost-wakeup/Mine/absent/Namespace-added"}
+        self.assertEqual(ids(self.on_ideal("check", [node("n"), pod("p")], mine("shared"))), found)
+        self.assertEqual(ids(self.report("prove", mine("shared"), "--release", "ideal")), found)
+        self.assertEqual(ids(self.report("prove", mine("default"), "--release", "ideal")), set())
+
+    def test_blame_no_scheduler_for_a_nomination_that_they_make_themselves(self):
+        mine = plugin(filter=[{"name": "taken", "reject": "size(podsOn(node)) > 0"}],
+                      events=[{"resource": "Node", "actions": ["Add"]},
+                              {"resource": "Pod", "actions": ["Delete", "Update"]}])
+        nominated = {**pod("q", nodeSelector={"no": "where"}), "status": {"nominatedNodeName": "n"}}
+        report = self.on_ideal("check", [node("n"), nominated, pod("p")], mine, "--changes", 1)
+        self.assertIn('patch Pod/q: status.nominatedNodeName="n"',
+                      report["bounds"]["possibleChanges"])
+        self.assertEqual(ids(report), set())
+
     def test_include_the_one_value_for_which_a_hint_is_wrong(self):
         mine = plugin(
             filter=[{"name": "small", "reject": "int(node.metadata.labels['size']) < 10"}],

@@ -5,6 +5,7 @@
 #include "checker/changes/proposal.hpp"
 #include "model/defaults.hpp"
 #include "model/lists.hpp"
+#include "model/namespaces.hpp"
 
 namespace schedcheck {
 namespace {
@@ -30,7 +31,7 @@ class CreationProposer {
 
   std::vector<Proposal> run(const ReadSet& reads) {
     for (const Name& name : reads.lookedUp) {
-      if (name.kind > Kind::Namespace && !exists(name)) add(blankObject(name));
+      if (isCreatable(name) && !exists(name)) add(blankObject(name));
     }
     for (const FieldEdit& edit : reads.edits) {
       if (!stage_.limits.isLate() && !exists(edit.object)) addFlip(edit);
@@ -54,6 +55,13 @@ class CreationProposer {
     return std::ranges::count(stage_.objects, name, &Object::name) > 0;
   }
 
+  /// Nodes and pods come in ways of their own. A namespace comes only if a tested plugin asks for
+  /// it by a name that not every cluster has.
+  bool isCreatable(const Name& name) const {
+    if (name.kind != Kind::Namespace) return name.kind > Kind::Namespace;
+    return isTested_ && !name.name.empty() && !isLastingNamespace(name.name);
+  }
+
   void add(const Object& object, bool isNamed = true) {
     const Name key{object.name.kind, {}, isNamed ? object.name.name : Symbol()};
     others_[key].changes.push_back(Change::create(object));
@@ -62,7 +70,7 @@ class CreationProposer {
 
   void addFlip(const FieldEdit& edit) {
     const Kind kind = edit.object.kind;
-    if (kind == Kind::Node || kind == Kind::Namespace) return;
+    if (kind != Kind::Pod && !isCreatable(edit.object)) return;
     Name name = edit.object;
     if (name.name.empty() && info(kind).namespaced) name.space = pod_.name.space;
     Object object = blankObject(name);

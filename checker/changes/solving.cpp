@@ -118,15 +118,20 @@ std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugi
 
 std::vector<Change> solveForPairs(const Stage& stage, const std::string& plugin,
                                   const ReadSet& reads, bool isResolved, Limitations& limitations) {
+  // The solver can take minutes over a pair, while the search may need none to find a fault.
+  constexpr int shares = 20;
+  search::Limits limits = stage.limits;
+  const auto now = search::Limits::Clock::now();
+  limits.deadline = std::min(limits.deadline, now + ((limits.end - now) / shares));
   std::vector<Change> changes;
   for (const prover::ChangeQuestion& question :
        questionsFor(stage, plugin, clusterOf(stage.objects))) {
     const std::vector<Name> targets = targetsIn(stage, question.pod, reads);
     if (targets.empty() || stage.limits.isLate()) continue;
     prover::ChangeAnswer answer =
-        prover::synthesize(question, targets, 2, Goal::ResolvesSilently, stage.limits);
+        prover::synthesize(question, targets, 2, Goal::ResolvesSilently, limits);
     if (answer.routes.empty() && !isResolved)
-      answer.routes = prover::synthesize(question, targets, 2, Goal::Resolves, stage.limits).routes;
+      answer.routes = prover::synthesize(question, targets, 2, Goal::Resolves, limits).routes;
     if (!answer.isSettled && !stage.limits.isLate())
       addOnce(limitations, {Limitation::Kind::SolverGaveUp, plugin, {"pair of objects"}});
     for (const prover::Route& route : answer.routes) {

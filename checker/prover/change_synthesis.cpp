@@ -16,6 +16,8 @@ namespace {
 using Goal = ChangeQuestion::Goal;
 
 constexpr Effort effortPerChange = 5'000'000;
+/// Making a model plain takes dozens of queries, so it is left out where one takes more than this.
+constexpr Effort effortIfEasy = 250'000;
 
 /// The keys of every map in the value, and the length of its longest list.
 void measure(const Value& value, const Type& type, LiteralKeys& keys, int& longest) {
@@ -136,14 +138,17 @@ class Synthesis {
     if (goal.is(false)) return answer;
     freeze();
     Solver solver(theory_);
+    bool isEasy = true;
     const auto isPossible = [&](const Formula& wanted) {
-      const Answer result = solver.attempt({wanted}, limits_, effortPerChange);
+      Answer result = isEasy ? solver.attempt({wanted}, limits_, effortIfEasy) : Answer::Unknown;
+      isEasy = result != Answer::Unknown;
+      if (!isEasy) result = solver.attempt({wanted}, limits_, effortPerChange);
       answer.isSettled &= result != Answer::Unknown;
       return result == Answer::Possible;
     };
     const auto take = [&](const Formula& wanted) {
       if (!isPossible(wanted)) return;
-      solver.tidy(wanted, limits_, effortPerChange);
+      if (isEasy) solver.tidy(wanted, limits_, effortIfEasy);
       answer.routes.push_back(routeIn(solver.model()));
     };
     if (!isPossible(goal)) return answer;

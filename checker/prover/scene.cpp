@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <ranges>
 
+#include "model/namespaces.hpp"
 #include "reference/api_server.hpp"
 
 namespace schedcheck::prover {
@@ -145,9 +146,12 @@ Item Scene::makeObject(Kind kind, const std::string& stem, bool forCertain, Pres
   const Text name = identifier("metadata.name", stem);
   const Text uid = identifier("metadata.uid", "uid-");
   const Text space = about.namespaced ? identifier("metadata.namespace", "namespace-") : Text();
+  const bool fleeting = affects(Kind::Namespace) && change().verb != Verb::Update;
+  if (kind == Kind::Namespace && fleeting && made_[kind].empty()) {
+    for (const Symbol lasting : lastingNamespaces) theory.assume(!strings.equal(name, lasting));
+  }
   if (about.namespaced) {
     // A namespace outlasts what is in it, so one that comes or goes is empty.
-    const bool fleeting = affects(Kind::Namespace) && change().verb != Verb::Update;
     Formula exists = !present;
     for (const Item& one : slots_.at(Kind::Namespace) | std::views::drop(fleeting ? 1 : 0))
       exists |= one.present & strings.equal(space, nameOf(one.value));
