@@ -127,7 +127,8 @@ if(BUILD_TESTING)
              COMMAND /usr/bin/python3 -B checker/random_inputs_test.py $<TARGET_FILE:schedcheck> ${inputs}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
-  foreach(script checker/verdicts checker/random_plugins corpus/schemas cli/output cli/page
+  foreach(script checker/verdicts checker/workloads checker/random_plugins
+                 conformance/api/rollouts corpus/schemas cli/output cli/page
                  cli/process cli/redaction docs/faults docs/manual)
     add_test(NAME ${script} COMMAND /usr/bin/python3 -B ${script}_test.py $<TARGET_FILE:schedcheck>
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

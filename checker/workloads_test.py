@@ -1,0 +1,204 @@
+"""What `check` makes of workloads, rollouts and new nodes, and what it says of the rest."""
+import json
+import os
+import unittest
+
+from verdicts_test import CONTAINERS, Case, blockers, ids, node, pod
+
+HOSTNAME = "kubernetes.io/hostname"
+NOT_READY = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
+
+
+def host(name):
+    return node(name, {HOSTNAME: name})
+
+
+def avoiding(*apps, **more):
+    terms = [{"topologyKey": HOSTNAME, "labelSelector": {"matchLabels": {"app": app}}, **more}
+             for app in apps]
+    return {"affinity": {"podAntiAffinity": {
+        "requiredDuringSchedulingIgnoredDuringExecution": terms}}}
+
+
+def workload(name, pod_spec=None, kind="Deployment", version="apps/v1", app=None, **spec):
+    labels = {"app": app or name}
+    selector = {} if kind == "Job" else {"selector": {"matchLabels": labels}}
+    template = {"metadata": {"labels": labels},
+                "spec": {"containers": CONTAINERS, **(pod_spec or {})}}
+    return {"apiVersion": version, "kind": kind, "metadata": {"name": name},
+            "spec": {**selector, "template": template, **spec}}
+
+
+def job(name, pod_spec=None, **spec):
+    return workload(name, {"restartPolicy": "Never", **(pod_spec or {})}, "Job", "batch/v1", **spec)
+
+
+def old_pod(name, on, owner=("ReplicaSet", "web-old"), **spec):
+    result = pod(name, {"app": "web", "pod-template-hash": "old"}, nodeName=on, **spec)
+    result["metadata"]["ownerReferences"] = [
+        {"apiVersion": "apps/v1", "kind": owner[0], "name": owner[1], "uid": "u",
+         "controller": True}]
+    result["spec"]["containers"] = [{"name": "c", "image": "older"}]
+    return result
+
+
+def listed(report, kind):
+    return [(one["subject"], one["details"]) for one in report["limitations"]
+            if one["kind"] == kind]
+
+
+def created_nodes(scenario):
+    """Those that come after the pending pod."""
+    objects = [step["create"] for step in scenario["steps"] if "create" in step]
+    first = next(i for i, one in enumerate(objects)
+                 if one["kind"] == "Pod" and "nodeName" not in one["spec"])
+    return [one for one in objects[first:] if one["kind"] == "Node"]
+
+
+class Workloads(Case):
+    def test_the_pods_of_a_custom_resource_are_checked(self):
+        rollout = workload("cache", avoiding("cache", "kafka"), "Rollout", "argoproj.io/v1alpha1")
+        findings = self.report("check", [rollout])["findings"]
+        self.assertIn(["B13"], [one["defects"] for one in findings])
+
+    def test_the_pods_of_two_jobs_differ_in_their_controller_uid(self):
+        def parks(*keys):
+            spec = avoiding("batch", **({"matchLabelKeys": list(keys)} if keys else {}))
+            jobs = [job(name, spec, app="batch") for name in ("one", "two")]
+            report = self.report("check", [host("a"), *jobs], "--changes", 0)
+            return next(one["exercised"] for one in report["properties"]
+                        if one["name"] == "no-lost-wakeup")
+
+        self.assertTrue(parks())
+        self.assertFalse(parks("batch.kubernetes.io/controller-uid"))
+
+    def test_a_manifest_with_more_replicas_than_the_dump_gets_new_pods(self):
+        stored = workload("web-old", kind="ReplicaSet", app="web")
+        stored["metadata"].update(uid="u", ownerReferences=[
+            {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web", "uid": "d",
+             "controller": True}])
+        current = old_pod("web-a", "a")
+        current["spec"]["containers"] = CONTAINERS
+        report = self.report("check", [host("a"), current, stored, workload("web", replicas=3)],
+                             "--changes", 0)
+        self.assertEqual(listed(report, "created-pods"), [("", ["Deployment/web (2)"])])
+
+
+class Rollouts(Case):
+    def rollout(self, *flags, **spec):
+        old = [old_pod(f"web-{name}", name, **avoiding("web")) for name in "ab"]
+        web = workload("web", avoiding("web"), replicas=2, **spec)
+        return self.report("check", [host("a"), host("b"), *old, web], *flags)
+
+    def test_recreate_leaves_no_old_pod_to_wait_behind(self):
+        report = self.rollout("--changes", 1, strategy={"type": "Recreate"})
+        self.assertEqual(listed(report, "rollout-started"), [("Deployment/web", [
+            "delete Pod/web-a", "delete Pod/web-b", "create Pod/web-1", "create Pod/web-2"])])
+        self.assertNotIn("web-a", json.dumps(report["findings"] + [report["bounds"]]))
+
+    def test_with_no_surge_the_new_pod_waits_for_a_terminating_one(self):
+        report = self.rollout("--changes", 1,
+                              strategy={"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}})
+        self.assertEqual(listed(report, "rollout-started"),
+                         [("Deployment/web", ["terminate Pod/web-b", "create Pod/web-1"])])
+        changes = report["bounds"]["possibleChanges"]
+        self.assertIn("delete Pod/web-b", changes)
+        self.assertNotIn("terminate Pod/web-b", changes)
+
+    def test_a_paused_one_is_named(self):
+        report = self.rollout("--changes", 0, paused=True)
+        self.assertEqual(listed(report, "rollout-held"), [("Deployment/web", ["it is paused"])])
+        self.assertEqual(listed(report, "created-pods"), [])
+
+    def test_one_that_waits_for_an_unready_pod_is_checked_all_the_same(self):
+        old = old_pod("web-0", "a", ("StatefulSet", "web"))
+        old["status"] = {"conditions": [{"type": "Ready", "status": "False"}]}
+        report = self.report("check", [host("a"), old, workload("web", kind="StatefulSet")],
+                             "--changes", 0)
+        self.assertEqual(listed(report, "rollout-started"),
+                         [("StatefulSet/web", ["delete Pod/web-0", "create Pod/web-0"])])
+
+    def test_that_of_a_custom_resource_does_not_hold(self):
+        old = old_pod("web-a", "a")
+        old["metadata"]["labels"]["rollouts-pod-template-hash"] = "old"
+        web = workload("web", kind="Rollout", version="argoproj.io/v1alpha1")
+        report = self.report("check", [host("a"), old, web, pod("p")], "--changes", 0)
+        self.assertEqual(blockers(report), {"not-understood"})
+
+
+class NewNodes(Case):
+    CLUSTER = [host("a"), pod("loner", nodeName="a", **avoiding("web")), pod("p", {"app": "web"})]
+    ADDED = "no-lost-wakeup/InterPodAffinity/existing-anti-affinity/Node-added"
+
+    def test_are_not_ready_at_first_and_becoming_ready_costs_no_change(self):
+        self.assertNotIn(self.ADDED, ids(self.report("check", self.CLUSTER, "--changes", 1)))
+        report = self.report("check", self.CLUSTER, "--changes", 1, "--release", "1.37")
+        scenario = next(one["scenario"] for one in report["findings"] if one["id"] == self.ADDED)
+        self.assertEqual(scenario["steps"][-2]["merge"], {"spec": {"taints": None}})
+
+    def test_no_finding_needs_a_ready_one(self):
+        findings = self.report("check", self.CLUSTER)["findings"]
+        nodes = [one for finding in findings for one in created_nodes(finding["scenario"])]
+        self.assertTrue(nodes)
+        for one in nodes:
+            self.assertIn(NOT_READY, one["spec"]["taints"])
+
+    def test_can_be_ready_in_a_world(self):
+        world = {"apiVersion": "schedcheck/v1", "kind": "World", "name": "w",
+                 "objects": self.CLUSTER}
+        self.assertIn(self.ADDED, ids(self.report("check", world, "--changes", 1)))
+
+    def test_findings_are_confirmed_with_default_admission(self):
+        important = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass",
+                     "metadata": {"name": "high"}, "value": 7, "globalDefault": True}
+        report = self.report("check", [*self.CLUSTER, important], "--confirm", "--kube-bin",
+                             os.environ["SCHEDCHECK_KUBE_BIN"])
+        confirmed = {one["id"]: one for one in report["findings"] if one["confirmable"]}
+        self.assertIn(self.ADDED, confirmed)
+        for one in confirmed.values():
+            self.assertTrue(one["confirmed"], one["confirmation"])
+            self.assertNotIn("taint", one["confirmation"])
+
+
+class LeftOut(Case):
+    def beside_a_pod(self, *objects):
+        return self.report("check", [host("a"), pod("p"), *objects], "--changes", 0)
+
+    def test_workloads_that_give_this_scheduler_no_pod_are_named(self):
+        report = self.beside_a_pod(workload("cache", {"schedulerName": "default-schedular"}),
+                                   workload("none", replicas=0), job("later", suspend=True))
+        self.assertEqual(report["verdict"], "holds")
+        self.assertEqual(listed(report, "other-scheduler"),
+                         [("default-schedular", ["Deployment/cache"])])
+        self.assertEqual(listed(report, "idle-workload"),
+                         [("it is suspended", ["Job/later"]),
+                          ("it wants no replicas", ["Deployment/none"])])
+
+    def test_a_pod_group_never_holds(self):
+        group = {"schedulingGroup": {"podGroupName": "gang"}}
+        for member, name in (pod("q", **group), "Pod/q"), (job("train", group), "Job/train"):
+            report = self.beside_a_pod(member)
+            self.assertEqual(report["verdict"], "inconclusive")
+            self.assertEqual(listed(report, "not-understood"),
+                             [(name, ["its pods are in a pod group"])])
+            self.assertEqual(report["bounds"]["pendingPods"], ["Pod/p"])
+
+    def test_an_unknown_kind_that_makes_pods_never_holds(self):
+        report = self.beside_a_pod({"apiVersion": "example.com/v1", "kind": "Database",
+                                    "metadata": {"name": "db"}, "spec": {"instances": 3}})
+        self.assertEqual(report["verdict"], "inconclusive")
+        self.assertEqual([name for name, _ in listed(report, "not-understood")], ["Database/db"])
+
+    def test_many_namespaces_do_not_multiply_the_states(self):
+        def states(count):
+            spaces = [{"apiVersion": "v1", "kind": "Namespace",
+                       "metadata": {"name": f"n{i}", "labels": {"team": f"t{i}"}}}
+                      for i in range(count)]
+            picky = pod("p", **avoiding("web", namespaceSelector={"matchLabels": {"team": "t1"}}))
+            return self.report("check", [host("a"), picky, *spaces])["stats"]["states"]
+
+        self.assertEqual(states(1000), states(100))
+
+
+if __name__ == "__main__":
+    unittest.main()
