@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <memory>
 
 #include "checker/changes/mutability.hpp"
 #include "checker/prover/solver.hpp"
@@ -137,19 +138,24 @@ class Synthesis {
     ChangeAnswer answer;
     if (goal.is(false)) return answer;
     freeze();
-    Solver solver(theory_);
+    auto solver = std::make_unique<Solver>(theory_);
     bool isEasy = true;
     const auto isPossible = [&](const Formula& wanted) {
-      Answer result = isEasy ? solver.attempt({wanted}, limits_, effortIfEasy) : Answer::Unknown;
-      isEasy = result != Answer::Unknown;
-      if (!isEasy) result = solver.attempt({wanted}, limits_, effortPerChange);
+      Answer result = solver->attempt({wanted}, limits_, isEasy ? effortIfEasy : effortPerChange);
+      if (result == Answer::Unknown && std::exchange(isEasy, false)) {
+        // A solver that is stopped while it takes in the facts forgets some of them.
+        solver = std::make_unique<Solver>(theory_);
+        result = solver->attempt({wanted}, limits_, effortPerChange);
+      }
       answer.isSettled &= result != Answer::Unknown;
       return result == Answer::Possible;
     };
     const auto take = [&](const Formula& wanted) {
       if (!isPossible(wanted)) return;
-      if (isEasy) solver.tidy(wanted, limits_, effortIfEasy);
-      answer.routes.push_back(routeIn(solver.model()));
+      if (isEasy) solver->tidy(wanted, limits_, effortIfEasy);
+      std::optional<Route> route = routeIn(solver->model());
+      if (route) answer.routes.push_back(std::move(*route));
+      answer.isSettled &= route.has_value();
     };
     if (!isPossible(goal)) return answer;
     for (const auto& [name, way] : lastSteps()) take(goal & way);
@@ -375,13 +381,16 @@ class Synthesis {
     return any;
   }
 
-  Route routeIn(const z3::model& model) {
+  /// None if the model breaks the facts, as that of a solver that was once stopped can.
+  std::optional<Route> routeIn(const z3::model& model) {
     Spelling spelling(values_.strings, model);
     std::map<std::size_t, Object> written;
     Route route;
     for (std::size_t step = 0; step < steps_.size(); ++step) {
-      const Move& move = *std::ranges::find_if(
+      const auto happening = std::ranges::find_if(
           steps_[step], [&](const Move& one) { return one.happens.holdsIn(model); });
+      if (happening == steps_[step].end()) return std::nullopt;
+      const Move& move = *happening;
       const Revision& revision = snapshots_[step + 1][move.index];
       const TypePtr& type = info(revision.name.kind).type;
       const Value after = concrete(revision.value, model, spelling, type);
