@@ -102,6 +102,18 @@ class Changes(Case):
         self.assertEqual(ids(self.report("prove", mine("shared"), "--release", "ideal")), found)
         self.assertEqual(ids(self.report("prove", mine("default"), "--release", "ideal")), set())
 
+    def test_reach_a_pod_that_the_input_has_nominated(self):
+        mine = plugin(filter=[{"name": "busy", "reject":
+                               "size(podsOn(node).filter(p, p.status.phase != 'Running')) > 1"}],
+                      events=[{"resource": "Node", "actions": ["Add"]},
+                              {"resource": "Pod", "actions": ["Delete"]},
+                              {"resource": "Pod", "actions": ["Update"],
+                               "queue": "new.status.phase == 'Running'"}])
+        nominated = {**pod("q", nodeSelector={"no": "where"}), "status": {"nominatedNodeName": "n"}}
+        report = self.on_ideal("check", [node("n"), pod("x", nodeName="n"), nominated, pod("p")],
+                               mine)
+        self.assertIn("no-lost-wakeup/Mine/busy/pending-Pod-updated", ids(report))
+
     def test_blame_no_scheduler_for_a_nomination_that_they_make_themselves(self):
         mine = plugin(filter=[{"name": "taken", "reject": "size(podsOn(node)) > 0"}],
                       events=[{"resource": "Node", "actions": ["Add"]},

@@ -29,12 +29,15 @@ struct Group {
       if (!awaitsScheduling(pod, setup)) continue;
       pods.push_back(pod.name.text());
       if (link.empty()) link = pluginThatLinksPods(setup, pod);
+      hasNominations |= !pod.nominatedNode.empty() && !setup.pluginFiles.empty();
     }
     if (pods.size() < 2) link.clear();
   }
 
   std::vector<std::string> pods;
   std::string link;
+  /// A pod arrives without its nomination, and it takes one of the changes to give that back.
+  bool hasNominations = false;
 };
 
 bool isOneWorld(const World& world, const Setup& setup, const CheckOptions& options, int bound) {
@@ -204,8 +207,8 @@ class Parts {
                            const Campaign::Run& run) {
       return findings_.isNews(diagnosis, run, "", run.workloads);
     };
-    Examination found =
-        examine(world_, setup_, options, group.link.empty() ? std::min(bound_, 1) : bound_, sieve);
+    const int few = std::min(bound_, group.hasNominations ? 2 : 1);
+    Examination found = examine(world_, setup_, options, group.link.empty() ? few : bound_, sieve);
     for (Finding& finding : found.findings) findings_.add(std::move(finding), "");
     return found;
   }
