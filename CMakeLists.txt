@@ -56,7 +56,8 @@ function(layer name folder)
 endfunction()
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     model/*.yaml reference/*.yaml reference/plugins/*.yaml checker/prover/*.yaml
+     model/*.yaml model/api/*.yaml model/api/*.json
+     reference/*.yaml reference/plugins/*.yaml checker/prover/*.yaml
      conformance/*.yaml corpus/capabilities.json corpus/scenarios/*/*.json corpus/worlds/*.yaml
      cli/*.yaml cli/page/page.*)
 add_custom_command(
@@ -117,6 +118,11 @@ if(BUILD_TESTING)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   # It runs three API servers at a time, and has short deadlines.
   set_tests_properties(cli/conform_rounds PROPERTIES RUN_SERIAL ON)
+  add_executable(api-answers conformance/api/main.cpp)
+  target_link_libraries(api-answers PRIVATE reference)
+  add_test(NAME conformance/api
+           COMMAND /usr/bin/python3 -B conformance/api/differential_test.py $<TARGET_FILE:api-answers> 300
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME bench-counts COMMAND bench-queue-model --threads 2)
   set_tests_properties(bench-counts PROPERTIES PASS_REGULAR_EXPRESSION
                        [["states": 3822180, "transitions": 22270010, "depth": 38, "counterexample": null]])

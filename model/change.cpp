@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/api/rules.hpp"
+#include "model/api/updates.hpp"
 #include "model/defaults.hpp"
 #include "model/json.hpp"
 #include "model/validation.hpp"
@@ -45,6 +47,7 @@ ChangeResult patched(const Change& change, const Object& current) {
   Object after = withDefaults(Object(*manifest));
   if (const auto flaw = findFlaw(after)) return refuse(flaw->text());
   if (const auto cause = whyImmutable(current, after)) return refuse(*cause);
+  if (const auto flaw = findNewFlaw(&current, after)) return refuse(flaw->text());
   return {std::move(after), ""};
 }
 

@@ -31,23 +31,6 @@ Value containerDefaults(Value container, bool hostNetwork) {
   });
 }
 
-Value podDefaults(Value pod) {
-  const bool hostNetwork = pod["spec"]["hostNetwork"].truth();
-  for (const char* list : {"containers", "initContainers"}) {
-    pod = eachAt(pod, {"spec", list},
-                 [&](const Value& container) { return containerDefaults(container, hostNetwork); });
-  }
-  // A pod-level limit stands for the request only where no container asks for the resource.
-  const Value ofContainers = podRequests(
-      pod.with({"spec", "resources"}, {}).with({"spec", "overhead"}, {}).with({"status"}, {}));
-  for (const auto& [name, limit] : pod["spec"]["resources"]["limits"].entries()) {
-    if (!ofContainers.has(name) || name.text().starts_with("hugepages-")) {
-      pod = orElse(pod, {"spec", "resources", "requests", name}, limit);
-    }
-  }
-  return orElse(pod, {"spec", "schedulerName"}, "default-scheduler");
-}
-
 /// Edits the requirements of each selector with one requirement per label key of its term.
 template <class Edit>
 Object editLabelKeys(const Object& pod, const Edit& edit) {
@@ -79,11 +62,28 @@ Object editLabelKeys(const Object& pod, const Edit& edit) {
 
 }  // namespace
 
+Value withPodDefaults(Value pod) {
+  const bool hostNetwork = pod["spec"]["hostNetwork"].truth();
+  for (const char* list : {"containers", "initContainers"}) {
+    pod = eachAt(pod, {"spec", list},
+                 [&](const Value& container) { return containerDefaults(container, hostNetwork); });
+  }
+  // A pod-level limit stands for the request only where no container asks for the resource.
+  const Value ofContainers = podRequests(
+      pod.with({"spec", "resources"}, {}).with({"spec", "overhead"}, {}).with({"status"}, {}));
+  for (const auto& [name, limit] : pod["spec"]["resources"]["limits"].entries()) {
+    if (!ofContainers.has(name) || name.text().starts_with("hugepages-")) {
+      pod = orElse(pod, {"spec", "resources", "requests", name}, limit);
+    }
+  }
+  return orElse(pod, {"spec", "schedulerName"}, "default-scheduler");
+}
+
 Object withDefaults(const Object& object) {
   Value manifest = withoutEmpty(object.manifest, *info(object.name.kind).type);
   manifest = manifest.with({"metadata", "namespace"},
                            object.name.space.empty() ? Value() : Value(object.name.space));
-  if (object.is(Kind::Pod)) return Object(podDefaults(manifest));
+  if (object.is(Kind::Pod)) return Object(withPodDefaults(manifest));
   if (object.is(Kind::Node)) {
     manifest = orElse(manifest, {"status", "allocatable"}, manifest["status"]["capacity"]);
   } else if (object.is(Kind::Namespace)) {

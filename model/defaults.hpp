@@ -10,7 +10,10 @@ namespace schedcheck {
 /// The defaults of every write. Applying them twice changes nothing.
 Object withDefaults(const Object& object);
 
-/// Those, and what happens only at creation: matchLabelKeys are merged into their selectors.
+/// The part of them that is for a pod, which may also be a template.
+Value withPodDefaults(Value pod);
+
+/// The defaults, and what happens only at creation: matchLabelKeys are merged into their selectors.
 Object asCreated(const Object& object);
 
 /// Undoes that merge, so that an object from a dump can be created again.

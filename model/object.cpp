@@ -1,6 +1,7 @@
 #include "model/object.hpp"
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <sstream>
@@ -94,7 +95,10 @@ std::optional<Kind> kindOf(const Document& manifest) {
 }
 
 bool isStored(const Document& manifest) {
-  return manifest["metadata"].has("uid");
+  const Document& metadata = manifest["metadata"];
+  return metadata.shape == Document::Shape::Map &&
+         std::ranges::any_of(std::array{"uid", "resourceVersion", "creationTimestamp"},
+                             [&](const char* key) { return !metadata[key].scalar.empty(); });
 }
 
 Name nameIn(const Document& manifest, Kind kind) {

@@ -1,7 +1,6 @@
 #include "model/portability.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "model/change.hpp"
@@ -11,32 +10,6 @@
 
 namespace schedcheck {
 namespace {
-
-bool isWord(std::string_view text, std::size_t longest, std::string_view punctuation, bool upper) {
-  const auto plain = [&](unsigned char letter) {
-    return std::isdigit(letter) != 0 || std::islower(letter) != 0 ||
-           (upper && std::isupper(letter) != 0);
-  };
-  return !text.empty() && text.size() <= longest &&
-         plain(static_cast<unsigned char>(text.front())) &&
-         plain(static_cast<unsigned char>(text.back())) &&
-         std::ranges::all_of(text, [&](char letter) {
-           return plain(static_cast<unsigned char>(letter)) ||
-                  punctuation.find(letter) != std::string_view::npos;
-         });
-}
-
-bool isDomain(std::string_view text) {
-  const std::size_t dot = text.find('.');
-  return text.size() <= 253 && isWord(text.substr(0, dot), 253, "-", false) &&
-         (dot == std::string_view::npos || isDomain(text.substr(dot + 1)));
-}
-
-bool isKey(std::string_view text) {
-  const std::size_t slash = text.find('/');
-  if (slash == std::string_view::npos) return isWord(text, 63, "-_.", true);
-  return isDomain(text.substr(0, slash)) && isWord(text.substr(slash + 1), 63, "-_.", true);
-}
 
 bool distinctBy(const Value& list, const std::vector<Symbol>& fields) {
   std::set<std::string> seen;
@@ -83,17 +56,18 @@ bool portableField(const std::string& field, const Value& value) {
   const auto every = [&](const auto& test) { return std::ranges::all_of(value.items(), test); };
   const auto labelValue = [](const Value& item) { return isLabelValue(item.text()); };
   const auto keyed = [&] {
-    return std::ranges::all_of(value.keys(), [](Symbol key) { return isKey(key.text()); });
+    return std::ranges::all_of(value.keys(),
+                               [](Symbol key) { return isQualifiedName(key.text()); });
   };
   if (field == "labels" || field == "matchLabels" || field == "nodeSelector") {
     return keyed() && every(labelValue);
   }
   if (field == "annotations") return keyed();
-  if (field == "key" || field == "topologyKey") return isKey(value.text());
+  if (field == "key" || field == "topologyKey") return isQualifiedName(value.text());
   if (field == "value") return labelValue(value);
   if (field == "values") return every(labelValue);
-  if (field == "namespace") return isWord(value.text(), 63, "-", false);
-  if (field == "nodeName" || field == "schedulerName") return isDomain(value.text());
+  if (field == "namespace") return isDnsLabel(value.text());
+  if (field == "nodeName" || field == "schedulerName") return isDnsSubdomain(value.text());
   if (field == "resources") return portableResources(value);
   if (field == "taints") return distinctBy(value, {"key", "effect"});
   if (field == "schedulingGates") return distinctBy(value, {"name"});
@@ -111,7 +85,7 @@ bool portableField(const std::string& field, const Value& value) {
   }
   if (field == "containers" || field == "initContainers") {
     return distinctBy(value, {"name"}) && every([](const Value& container) {
-             return container.has("image") && isWord(container["name"].text(), 63, "-", false);
+             return container.has("image") && isDnsLabel(container["name"].text());
            });
   }
   static const std::set<std::string> ruledOut{"uid",     "deletionTimestamp", "ownerReferences",
@@ -154,14 +128,10 @@ bool portablePod(const Object& pod) {
 
 }  // namespace
 
-bool isLabelValue(std::string_view text) {
-  return text.empty() || isWord(text, 63, "-_.", true);
-}
-
 bool isPortable(const Object& object) {
   const bool known = object.is(Kind::Node) || object.is(Kind::Namespace) ||
                      (object.is(Kind::Pod) && portablePod(object));
-  return known && isDomain(object.name.name.text()) &&
+  return known && isDnsSubdomain(object.name.name.text()) &&
          portableTree(object.manifest, *info(object.name.kind).type);
 }
 

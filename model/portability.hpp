@@ -1,11 +1,10 @@
 // What a real API server is sure to accept.
 #pragma once
 
+#include "model/api/formats.hpp"
 #include "model/change.hpp"
 
 namespace schedcheck {
-
-bool isLabelValue(std::string_view text);
 
 /// Whether a real API server is sure to create exactly this pod, node or namespace. It errs
 /// towards no: fields whose rules the model lacks, such as volumes, rule a manifest out.

@@ -101,34 +101,6 @@ bool isIndex(const std::string& step) {
   return parseInteger(step).has_value();
 }
 
-/// Whether every item of `part` is in `whole`, apart from one field.
-bool within(const Value& part, const Value& whole, Symbol ignored = {}) {
-  return std::ranges::all_of(part.items(), [&](const Value& item) {
-    return std::ranges::any_of(whole.items(), [&](const Value& other) {
-      return item.with({ignored}, {}) == other.with({ignored}, {});
-    });
-  });
-}
-
-/// The part of a pod's spec that no update may touch.
-Value fixedPart(Value spec, bool gated) {
-  for (const char* field : {"tolerations", "schedulingGates", "activeDeadlineSeconds",
-                            "terminationGracePeriodSeconds"}) {
-    spec = spec.with({field}, {});
-  }
-  for (const char* field : {"containers", "initContainers"}) {
-    std::vector<Value> containers;
-    for (const Value& container : spec[field].items()) {
-      containers.push_back(container.with({"image"}, {}).with({"resources"}, {}));
-    }
-    spec = spec.with({field}, Value::list(std::move(containers)));
-  }
-  if (!gated) return spec;
-  const Value affinity = spec["affinity"].with({"nodeAffinity"}, {});
-  return spec.with({"nodeSelector"}, {})
-      .with({"affinity"}, affinity.size() > 0 ? affinity : Value());
-}
-
 }  // namespace
 
 std::string Flaw::text() const {
@@ -143,7 +115,9 @@ const Document& Flaw::locate(const Document& root) const {
   const Document* at = &root;
   for (const std::string& step : path) {
     const bool list = at->shape == Document::Shape::List;
-    const Document& next = list ? at->children.at(std::stoul(step)) : (*at)[step];
+    // A default may have added to a list, and a null stands for an empty mapping.
+    if (list ? std::stoul(step) >= at->children.size() : at->shape != Document::Shape::Map) break;
+    const Document& next = list ? at->children[std::stoul(step)] : (*at)[step];
     if (next.isNull()) break;
     at = &next;
   }
@@ -168,26 +142,6 @@ std::optional<Flaw> findFlaw(const Object& object) {
   const KindInfo& kind = info(object.name.kind);
   if (auto flaw = findSchemaFlaw(object.manifest, kind.schema)) return flaw;
   return findFlaw(object.manifest, *kind.type);
-}
-
-std::optional<std::string> whyImmutable(const Object& before, const Object& after) {
-  if (before.name != after.name ||
-      before.manifest["metadata"]["uid"] != after.manifest["metadata"]["uid"]) {
-    return "an object's kind, name, namespace and UID cannot change";
-  }
-  if (!before.is(Kind::Pod)) return std::nullopt;
-  if (before.terminating != after.terminating) return "only deleting sets a deletion timestamp";
-  if (before.finished && !after.finished) return "a finished pod cannot start again";
-  if (!within(before.spec()["tolerations"], after.spec()["tolerations"], "tolerationSeconds")) {
-    return "tolerations can only be added";
-  }
-  if (!within(after.spec()["schedulingGates"], before.spec()["schedulingGates"])) {
-    return "scheduling gates can only be removed";
-  }
-  const bool gated = before.spec().has("schedulingGates");
-  const Value patch = mergePatch(fixedPart(before.spec(), gated), fixedPart(after.spec(), gated));
-  if (patch.size() > 0) return "spec." + patch.keys()[0].text() + " of a pod cannot change";
-  return std::nullopt;
 }
 
 }  // namespace schedcheck

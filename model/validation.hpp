@@ -1,4 +1,5 @@
-// What an API server refuses.
+// The flaws that leave an object without a meaning, and are refused even in a Scenario. api/ has
+// all else that an API server refuses.
 #pragma once
 
 #include <optional>
@@ -24,8 +25,5 @@ std::optional<Flaw> findFlaw(const Object& object);
 
 /// The same for a value of any type from kinds.yaml, such as a plugin's arguments.
 std::optional<Flaw> findFlaw(const Value& value, const Type& type);
-
-/// Why an API server would refuse this update, if it would.
-std::optional<std::string> whyImmutable(const Object& before, const Object& after);
 
 }  // namespace schedcheck

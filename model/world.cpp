@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "model/api/decoding.hpp"
+#include "model/api/reader.hpp"
 #include "model/deadline.hpp"
 #include "model/defaults.hpp"
 #include "model/pod_sources.hpp"
@@ -31,13 +33,20 @@ void once(std::optional<Place>& first, const Document& document, const std::stri
 
 }  // namespace
 
+WorldReader::WorldReader() : api_(std::make_unique<ApiReader>()) {}
+
+WorldReader::~WorldReader() = default;
+
 bool WorldReader::take(const Document& document, const std::string& impliedKind) {
+  refuseMisspeltKind(document);
   const bool isBare = !document.has("kind");
   const std::string& name = isBare ? impliedKind : document["kind"].scalar;
   if (name.empty()) return false;
-  const std::optional<Kind> kind = isBare ? findKind(name) : kindOf(document);
-  if (!kind || isCustom(*kind))
-    return isBuiltInWorkload(document, name) && addWorkload(document, name);
+  std::optional<Kind> kind = isBare ? findKind(name) : kindOf(document);
+  if (kind && isCustom(*kind)) kind.reset();
+  // A plugin may yet declare any other kind, and then reads its objects.
+  const ApiType* type = apiKindOf(document, name);
+  if (!kind && (type == nullptr || configuresAdmission(*type))) return false;
   addManifest(document, kind, name);
   return true;
 }
@@ -55,13 +64,16 @@ World WorldReader::finish(std::span<const Document> documents) {
   for (const Object& object : world_.objects) {
     if (object.spec().has("priority")) seen.insert(object.spec()["priorityClassName"].symbol());
   }
+  api_->admit(world_);
   for (Object& object : world_.objects) {
     ReadingDeadline::spend(10 + classes.size());
+    const Seen& source = objects_.at(object.name);
     const bool isElsewhere =
-        !world_.isWritten &&
-        (!world_.workloads.empty() || seen.contains(object.spec()["priorityClassName"].symbol()));
+        source.isStored ||
+        (!world_.isWritten &&
+         (!world_.workloads.empty() || seen.contains(object.spec()["priorityClassName"].symbol())));
     object = asCreated(isElsewhere ? withPriority(object, classes).value_or(object)
-                                   : withPriority(object, classes, objects_.at(object.name).place));
+                                   : withPriority(object, classes, source.place));
   }
   if (world_.changes) resolve(*world_.changes, classes);
   return std::move(world_);
@@ -76,6 +88,7 @@ void WorldReader::add(const Document& document, const std::string& impliedKind) 
     // The items of a PodList or a NodeList do not repeat their kind.
     return addManifest(document, findKind(impliedKind), impliedKind);
   }
+  if (document.shape == Document::Shape::Map && !isInWorld_) refuseMisspeltKind(document);
   const std::optional<Kind> known = kindOf(document);
   const std::string& kind = document["kind"].text();
   const std::string version = document.textOr("apiVersion");
@@ -98,52 +111,56 @@ void WorldReader::add(const Document& document, const std::string& impliedKind) 
   } else if (ownGroup) {
     document["kind"].fail(unknown("kind", kind, {"World", "Scenario", "Plugin"}));
   } else {
-    const bool namesake = !known && findKind(kind);
-    addManifest(document, known, namesake ? kind + " of " + version : kind);
+    addManifest(document, known, kind);
   }
 }
 
 void WorldReader::addManifest(const Document& document, std::optional<Kind> kind,
                               const std::string& name) {
-  const bool isWorkload = addWorkload(document, name);
-  if (kind) {
-    Object object = parseObject(document, *kind);
-    // An API server gives each of these a name of its own.
-    if (!document["metadata"].has("name") && objects_.contains(object.name))
-      object = object.with({"metadata", "name"}, object.name.name.text() + std::to_string(count_));
-    addObject(std::move(object), document.place);
-  } else if (!isWorkload) {
-    world_.passedOver.push_back(name);
-    notePodSources(document, name, {}, world_);
+  Parsed parsed =
+      isInWorld_ ? parseAsWritten(document, kind, name) : api_->read(document, kind, name);
+  if (!parsed.workloads.empty() || !parsed.isRead)
+    notePodSources(document, name, parsed.workloads, world_);
+  if (!parsed.isRead) {
+    const bool namesake = findKind(name).has_value();
+    world_.passedOver.push_back(namesake ? name + " of " + document.textOr("apiVersion") : name);
+  }
+  addParsed(parsed, document);
+  if (!isInWorld_) api_->expect(parsed, document.place);
+}
+
+void WorldReader::addParsed(Parsed& parsed, const Document& document) {
+  // An API server gives each object that has only a generateName a name of its own.
+  const auto renamed = [&](const Object& object) {
+    if (document["metadata"].has("name")) return object;
+    return object.with({"metadata", "name"}, object.name.name.text() + std::to_string(count_));
+  };
+  for (Workload& workload : parsed.workloads) {
+    if (workloads_.contains(workload.text() + workload.role)) workload.pod = renamed(workload.pod);
+    addWorkload(workload, document.place);
+  }
+  if (!parsed.object) return;
+  if (objects_.contains(parsed.object->name)) parsed.object = renamed(*parsed.object);
+  addObject(*parsed.object, document.place, !isInWorld_ && isStored(document));
+}
+
+void WorldReader::addWorkload(const Workload& workload, const Place& place) {
+  const Seen here{place, world_.workloads.size(), workload.isStored};
+  const auto [first, fresh] = workloads_.emplace(workload.text() + workload.role, here);
+  count(place);
+  if (fresh) {
+    world_.workloads.push_back(workload);
+  } else if (first->second.givesWayTo(here, workload.text())) {
+    world_.workloads[first->second.index] = workload;
   }
 }
 
-bool WorldReader::addWorkload(const Document& document, const std::string& kind) {
-  std::vector<Workload> workloads = parseWorkloads(document, kind);
-  if (!workloads.empty()) notePodSources(document, kind, workloads, world_);
-  for (Workload& workload : workloads) {
-    if (!document["metadata"].has("name") && workloads_.contains(workload.text() + workload.role)) {
-      workload.pod = workload.pod.with({"metadata", "name"},
-                                       workload.pod.name.name.text() + std::to_string(count_));
-    }
-    const Seen here{document.place, world_.workloads.size(), workload.isStored};
-    const auto [first, fresh] = workloads_.emplace(workload.text() + workload.role, here);
-    count(document.place);
-    if (fresh) {
-      world_.workloads.push_back(std::move(workload));
-    } else if (first->second.givesWayTo(here, workload.text())) {
-      world_.workloads[first->second.index] = std::move(workload);
-    }
-  }
-  return !workloads.empty();
-}
-
-void WorldReader::addObject(Object object, const Place& place) {
-  // A node or a pod of a dump has a status, which no manifest may take away.
-  const bool isOfDump = object.name.kind > Kind::Pod && object.manifest["metadata"].has("uid");
-  const Seen here{place, world_.objects.size(), isOfDump};
+void WorldReader::addObject(Object object, const Place& place, bool isStored) {
+  Seen here{place, world_.objects.size(), isStored};
   const auto [first, fresh] = objects_.emplace(object.name, here);
   count(place);
+  // A node or a pod of a dump has a status, which no manifest may take away.
+  if (!fresh && object.name.kind <= Kind::Pod) here.isStored = first->second.isStored;
   if (fresh) {
     world_.objects.push_back(std::move(object));
   } else if (first->second.givesWayTo(here, object.name.text())) {
@@ -185,10 +202,12 @@ void WorldReader::addWorld(const Document& document) {
                       "changes", "faults", "bound", "properties"});
   addHeader(document);
   static_cast<void>(document.textOr("description"));
+  isInWorld_ = true;
   for (const Document& object : document["objects"].list()) {
     if (object.isNull()) object.fail("an item of the list is empty");
     add(object);
   }
+  isInWorld_ = false;
   if (document.has("changes")) {
     world_.changes.emplace();
     for (const Document& step : document["changes"].list()) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -47,6 +48,8 @@ struct World {
   /// The kind of each manifest that the model does not know.
   std::vector<std::string> passedOver;
   std::vector<UnknownInput> unknown;
+  /// By namespace. The pods and the templates of the input have been through them already.
+  std::map<Symbol, std::vector<Value>> limitRanges;
   /// By workload, the minReplicas of its HorizontalPodAutoscaler.
   std::map<std::string, int> leastReplicas;
   /// Until the checker has turned them into pods.
@@ -66,10 +69,16 @@ constexpr int maxBound = 100;
 /// Upstream supports 5,000 nodes and 150,000 pods.
 constexpr std::size_t maxObjects = 200'000;
 
+class ApiReader;
+struct Parsed;
+
 /// Builds one world from manifests, Lists, a KubeSchedulerConfiguration, Plugin documents, and at
 /// most one World or Scenario. Of a scenario it takes the objects that the first steps create.
 class WorldReader {
  public:
+  WorldReader();
+  ~WorldReader();
+
   /// A Taker. It takes the built-in kinds and the workloads, whose meaning no later file changes.
   bool take(const Document& document, const std::string& impliedKind);
   /// With all that was not taken.
@@ -88,8 +97,9 @@ class WorldReader {
 
   void add(const Document& document, const std::string& impliedKind = "");
   void addManifest(const Document& document, std::optional<Kind> kind, const std::string& name);
-  bool addWorkload(const Document& document, const std::string& kind);
-  void addObject(Object object, const Place& place);
+  void addParsed(Parsed& parsed, const Document& document);
+  void addWorkload(const Workload& workload, const Place& place);
+  void addObject(Object object, const Place& place, bool isStored = false);
   void count(const Place& place);
   void setConfig(const Document& document);
   void addHeader(const Document& document);
@@ -99,6 +109,9 @@ class WorldReader {
   void resolve(std::vector<Change>& changes, std::span<const Object> classes);
 
   World world_;
+  std::unique_ptr<ApiReader> api_;
+  /// The objects of a World are being added, which are taken as they are written.
+  bool isInWorld_ = false;
   std::size_t count_ = 0;
   std::map<Name, Seen> objects_;
   std::map<std::string, Seen> workloads_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "model/api/updates.hpp"
 #include "model/defaults.hpp"
 
 namespace schedcheck {
@@ -10,6 +11,9 @@ namespace {
 
 constexpr int resizeSince = 33;
 constexpr int spreadKeysMergedSince = 34;
+constexpr int volumeLimitMutableSince = 35;
+/// An init container that is no sidecar, or a pod that has resources of its own.
+constexpr int anyResizeSince = 36;
 
 struct Field {
   /// The first minor release that keeps it, with default gates.
@@ -58,6 +62,29 @@ Object withoutNewerFields(const Release& release, const Object& pod) {
   return Object(manifest);
 }
 
+std::string whyReleaseRefusesResize(const Release& release, const Object& before,
+                                    const Object& after) {
+  if (!isResize(before, after) || release.minor() >= anyResizeSince) return "";
+  if (!allowsResize(release)) return noResize;
+  if (before.spec().has("resources"))
+    return "this release cannot resize a pod that has spec.resources";
+  const auto isAllowed = [](const Value& old, const Value& now) {
+    return old["restartPolicy"].text() == "Always" || alike(old["resources"], now["resources"]);
+  };
+  return std::ranges::equal(before.spec()["initContainers"].items(),
+                            after.spec()["initContainers"].items(), isAllowed)
+             ? ""
+             : "this release cannot resize an init container that is no sidecar";
+}
+
+bool changesVolumeLimit(const Object& before, const Object& after) {
+  return std::ranges::any_of(before.spec()["drivers"].items(), [&](const Value& old) {
+    return std::ranges::any_of(after.spec()["drivers"].items(), [&](const Value& now) {
+      return old["name"] == now["name"] && !alike(old["allocatable"], now["allocatable"]);
+    });
+  });
+}
+
 }  // namespace
 
 std::vector<Path> droppedPodFields(const Release& release) {
@@ -81,17 +108,14 @@ Object storedBy(const Release& release, const Object& object) {
 
 ChangeResult applyChange(const Release& release, const Change& change, const Object* current) {
   ChangeResult result = applyChange(change, current);
+  if (result.after && current != nullptr && current->is(Kind::CSINode) &&
+      release.minor() < volumeLimitMutableSince && changesVolumeLimit(*current, *result.after))
+    return {std::nullopt, "this release cannot change the volume limit of a driver"};
   if (!result.after || !result.after->is(Kind::Pod)) return result;
   if (current == nullptr) return {storedBy(release, *result.after), ""};
   const Object after = withoutNewerFields(release, *result.after);
-  for (const Symbol list : {"containers", "initContainers"}) {
-    for (std::size_t i = 0; i < after.spec()[list].size() && !allowsResize(release); ++i) {
-      if (!alike(after.spec()[list].items()[i]["resources"],
-                 current->spec()[list].items()[i]["resources"])) {
-        return {std::nullopt, noResize};
-      }
-    }
-  }
+  if (std::string cause = whyReleaseRefusesResize(release, *current, after); !cause.empty())
+    return {std::nullopt, std::move(cause)};
   return {after, ""};
 }
 

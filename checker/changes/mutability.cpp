@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "checker/changes/field_edit.hpp"
+#include "model/api/rules.hpp"
+#include "model/defaults.hpp"
 #include "model/expression/evaluator.hpp"
-#include "model/portability.hpp"
 #include "model/validation.hpp"
 #include "reference/api_server.hpp"
 
@@ -43,13 +44,6 @@ bool keepsRules(const Value& before, const Value& after, const Type& type, bool 
   });
 }
 
-bool hasValidLabels(const Object& after, const Object* before) {
-  return std::ranges::all_of(after.labels().keys(), [&](Symbol key) {
-    return (before != nullptr && before->labels()[key] == after.labels()[key]) ||
-           isLabelValue(after.labels()[key].text());
-  });
-}
-
 }  // namespace
 
 std::vector<prover::Update> updatesFor(Kind kind, bool isPending) {
@@ -81,8 +75,9 @@ std::optional<Object> admitted(const Release& release, const Change& change,
                                const Object* current) {
   std::optional<Object> after = applyChange(release, change, current).after;
   const Value before = current == nullptr ? Value() : current->manifest;
-  if (!after || after->manifest == before || !hasValidLabels(*after, current)) return std::nullopt;
-  if (current == nullptr && findFlaw(*after)) return std::nullopt;
+  if (!after || after->manifest == before) return std::nullopt;
+  if (current == nullptr && (findFlaw(*after) || findNewFlaw(nullptr, asSubmitted(*after))))
+    return std::nullopt;
   const Kind kind = after->name.kind;
   if (change.verb == Change::Verb::Terminate) return after;
   // A new pod may be a copy of one of the input, which need not have containers.

@@ -91,6 +91,7 @@ keyed:
 # An update can change all of an object but its name, its namespace, its UID and these.
 fixed:
   PersistentVolume: [spec]
+  PersistentVolumeClaim: [spec.accessModes]
   PriorityClass: [value, preemptionPolicy]
   ReplicaSet: [spec.selector]
   StatefulSet: [spec.selector]

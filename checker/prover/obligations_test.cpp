@@ -6,8 +6,8 @@
 
 #include "checker/prover/shortcut.hpp"
 #include "checker/prover/testing.hpp"
+#include "model/api/updates.hpp"
 #include "model/change.hpp"
-#include "model/validation.hpp"
 #include "reference/testing.hpp"
 
 namespace schedcheck::prover {
