@@ -155,6 +155,10 @@ class Converter {
     if (document.shape != Document::Shape::List) fail(document, "expected a list");
     std::vector<Value> items;
     for (const Document& child : document.children) {
+      if (child.isNull() && isManifest_ && type.element->shape == Shape::String) {
+        items.emplace_back("");
+        continue;
+      }
       if (child.isNull()) fail(child, "an item of the list is empty");
       items.push_back(below("[" + std::to_string(items.size()) + "]", child, *type.element));
     }
@@ -197,6 +201,8 @@ Value rebuilt(const Value& value, const Type& type, const Field& field) {
       item = field(inner ? rebuilt(item, *inner, field) : item, inner.get());
     } else if (item.isNull() && type.element->shape == Shape::String) {
       item = "";  // `key:` with nothing after it is an empty label
+    } else if (item.isNull() && type.element->shape == Shape::Quantity) {
+      item = Value::quantity({});  // and a limit of zero
     }
   }
   return Value::record(std::move(entries));

@@ -10,7 +10,6 @@
 #include "model/defaults.hpp"
 #include "model/pod_sources.hpp"
 #include "model/scenario.hpp"
-#include "model/workload_kinds.hpp"
 
 namespace schedcheck {
 namespace {

@@ -173,6 +173,22 @@ bool isSchedule(Text text) {
   });
 }
 
+bool isGroupVersion(Text text) {
+  return std::ranges::count(text, '/') <= 1 && !text.ends_with('/');
+}
+
+bool isSysctlName(Text text) {
+  const auto isSegment = [](Text part) { return isWordOf(part, 253, isLowerOrDigit, "-_"); };
+  return text.size() <= 253 &&
+         std::ranges::all_of(partsOf(boost::replace_all_copy(std::string(text), "/", "."), '.'),
+                             isSegment);
+}
+
+bool isSearchDomain(Text text) {
+  if (text.ends_with('.')) text.remove_suffix(1);
+  return text.empty() || isDnsSubdomain(boost::replace_all_copy(std::string(text), "_", "x"));
+}
+
 template <bool (*test)(Text)>
 bool ofText(const Value& value) {
   return test(value.text());
@@ -194,6 +210,12 @@ const Format* findFormat(const std::string& name) {
         "must be at most 63 letters, digits, '-', '_' and '.', with a letter or a digit at each "
         "end, after an optional prefix such as example.com/"}},
       {"caselessName", {ofText<isCaselessName>, "must be a name such as example.com/name"}},
+      {"pathSegment",
+       {[](const Value& value) { return value.text().find_first_of("/%") == Text::npos; },
+        "must not contain '/' or '%'"}},
+      {"groupVersion", {ofText<isGroupVersion>, "must be a version, or a group and a version"}},
+      {"sysctlName", {ofText<isSysctlName>, "must be a name such as net.core.somaxconn"}},
+      {"searchDomain", {ofText<isSearchDomain>, "must be a domain name"}},
       {"optionalName",
        {[](const Value& value) { return value.text().empty() || isDnsSubdomain(value.text()); },
         "must be empty or the name of an object"}},

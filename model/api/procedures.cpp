@@ -47,21 +47,27 @@ Flaws flawsOfJobSelector(const Value& spec) {
   return isGiven ? flawsOfTemplateSelector(spec) : Flaws();
 }
 
-/// A preferred term may have any values, and a required one only those that a node can have.
+Flaws flawsOfValuesIn(const Value& term, const char* list, const Format& format) {
+  Flaws flaws;
+  for (std::size_t i = 0; i < term[list].size(); ++i) {
+    if (!std::ranges::all_of(term[list].items()[i]["values"].items(), format.accepts))
+      flaws.push_back({{list, std::to_string(i), "values"}, format.cause});
+  }
+  return flaws;
+}
+
+Flaws flawsOfNodeNames(const Value& term) {
+  return flawsOfValuesIn(term, "matchFields", *findFormat("dnsSubdomain"));
+}
+
+/// A preferred term may have any values, and a required one only those that a label can have.
 Flaws flawsOfRequiredNodeValues(const Value& selector) {
   Flaws flaws;
   const auto terms = selector["nodeSelectorTerms"].items();
   for (std::size_t i = 0; i < terms.size(); ++i) {
-    for (const auto& [list, name] :
-         {std::pair{"matchExpressions", "labelValue"}, {"matchFields", "dnsSubdomain"}}) {
-      const Format& format = *findFormat(name);
-      for (std::size_t j = 0; j < terms[i][list].size(); ++j) {
-        if (std::ranges::all_of(terms[i][list].items()[j]["values"].items(), format.accepts))
-          continue;
-        flaws.push_back(
-            {{"nodeSelectorTerms", std::to_string(i), list, std::to_string(j), "values"},
-             format.cause});
-      }
+    for (Flaw& flaw : flawsOfValuesIn(terms[i], "matchExpressions", *findFormat("labelValue"))) {
+      flaw.path.insert(flaw.path.begin(), {"nodeSelectorTerms", std::to_string(i)});
+      flaws.push_back(std::move(flaw));
     }
   }
   return flaws;
@@ -103,6 +109,7 @@ Procedure procedureNamed(const std::string& name) {
       {"hostPorts", flawsOfHostPorts},
       {"templateSelector", flawsOfTemplateSelector},
       {"jobSelector", flawsOfJobSelector},
+      {"nodeNames", flawsOfNodeNames},
       {"requiredNodeValues", flawsOfRequiredNodeValues},
       {"deploymentPace", flawsOfDeploymentPace},
       {"daemonSetPace", flawsOfDaemonSetPace},

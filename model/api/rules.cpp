@@ -103,10 +103,11 @@ FieldCheck uniqueBy(const std::vector<std::string>& fields) {
       const Value key = listOf(fields, [&](const std::string& field) {
         return field == "protocol" && !item.has(field) ? Value("TCP") : item[field];
       });
-      const bool hasKey = !std::ranges::all_of(key.items(), &Value::isNull);
-      if (hasKey && !seen.insert(compactJson(key)).second)
-        flaws.push_back(
-            {{std::to_string(i)}, "an earlier item has the same " + join(fields, " and ")});
+      const bool hasKey = fields.empty() || !std::ranges::all_of(key.items(), &Value::isNull);
+      if (!hasKey || seen.insert(compactJson(fields.empty() ? item : key)).second) continue;
+      flaws.push_back({{std::to_string(i)},
+                       fields.empty() ? "is there twice"
+                                      : "an earlier item has the same " + join(fields, " and ")});
     }
     return flaws;
   };
@@ -169,8 +170,10 @@ class RuleBook {
         addRules(entry, apiStruct(name), ofStructs[&apiStruct(name)]);
     }
     for (const ApiType* kind : apiKinds()) {
-      for (const std::string& key : {std::string("all"), kind->name})
-        addRules(file["manifests"][key], *kind, ofManifests[kind]);
+      for (const Document& entry : file["manifests"].map()) {
+        if (entry.key == "all" || std::ranges::count(wordsOf(entry.key, ' '), kind->name) > 0)
+          addRules(entry, *kind, ofManifests[kind]);
+      }
     }
   }
 
@@ -324,6 +327,8 @@ Value asValidated(Value manifest, const std::string& kind) {
     manifest = manifest.with({"metadata", "name"},
                              metadata["generateName"].text().substr(0, longestPrefix) + "xxxxx");
   }
+  // Unlike other optional enums, this one may be empty.
+  if (manifest["reclaimPolicy"] == Value("")) return manifest.with({"reclaimPolicy"}, {});
   if (kind == "Pod") return withPodLevelDefaults(withPodDefaults(manifest));
   const Path path = kind == "CronJob" ? Path{"spec", "jobTemplate", "spec", "template"}
                                       : Path{"spec", "template"};

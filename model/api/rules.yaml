@@ -8,7 +8,7 @@
 #   1..100, 0..          It is a number in this range.
 #   is A|B               It is one of these.
 #   dnsLabel, port, ...  It has this format of formats.cpp; `keys FORMAT` is for the keys of a map.
-#   unique F G           No two items agree in these fields.
+#   unique F G           No two items agree in these fields or, without any, are equal.
 #   oneSource F G        Exactly one optional struct is set, apart from these; or atMostOneSource.
 #   podResources, ...    A procedure of procedures.cpp finds nothing.
 #   CAUSE: EXPRESSION    The expression is false. It sees the struct as `self`, the pod or template
@@ -21,21 +21,31 @@ functions:
   runsOnce(c, p): isInit(c, p) && c.restartPolicy != 'Always'
   # An API server adds a requirement for each label key that the pod has a label for. That has
   # happened already in a pod that has been admitted.
-  requirements(key, selector, p): >
-    size(selector.matchExpressions.filter(r, r.key == key)) + (key in selector.matchLabels ? 1 : 0) +
-    (key in p.metadata.labels && !has(p.spec.priority) && !has(p.status) ? 1 : 0)
+  isAdmitted(p): p.kind == 'Pod' && (has(p.spec.priority) || has(p.status))
+  requirements(key, term, p): >
+    size(term.labelSelector.matchExpressions.filter(r, r.key == key)) +
+    (key in term.labelSelector.matchLabels ? 1 : 0) +
+    (key in p.metadata.labels && !isAdmitted(p) ? size(term.matchLabelKeys.filter(k, k == key)) : 0)
+  repeats(items): size(items.distinct()) < size(items)
   isHeadless(service): service.clusterIP == 'None' || 'None' in service.clusterIPs
   isExposed(service): service.type in ['NodePort', 'LoadBalancer']
 
 # These hold only at the top of a manifest, and so not in a template.
 manifests:
   all:
-    metadata.name: [required, dnsSubdomain]
     metadata.namespace: dnsLabel
+  Pod Node PersistentVolume PersistentVolumeClaim StorageClass CSINode VolumeAttachment:
+    metadata.name: [required, dnsSubdomain]
+  Deployment ReplicaSet DaemonSet ReplicationController Job CronJob PriorityClass RuntimeClass:
+    metadata.name: [required, dnsSubdomain]
+  Namespace Service StatefulSet: {metadata.name: [required, dnsLabel]}
+  PodDisruptionBudget: {metadata.name: [required, pathSegment]}
+  LimitRange: {metadata.name: dnsSubdomain}
+  Namespace: {spec.finalizers: finalizer}
+  Pod Node Namespace Service PersistentVolume PersistentVolumeClaim ReplicationController LimitRange:
     metadata.finalizers: finalizer
-  Namespace: {metadata.name: dnsLabel, spec.finalizers: finalizer}
-  Service: {metadata.name: dnsLabel}
-  StatefulSet: {metadata.name: dnsLabel}
+  Deployment ReplicaSet StatefulSet DaemonSet Job CronJob PriorityClass StorageClass CSINode VolumeAttachment:
+    metadata.finalizers: finalizer
   Job:
     metadata.name: labelValue
     spec.selector:
@@ -63,8 +73,8 @@ structs:
     annotations: keys caselessName
     finalizers: qualifiedName
     ownerReferences:
-      must have at most one controller: size(self.ownerReferences.filter(o, o.controller)) > 1
-  OwnerReference: {apiVersion kind name uid: required}
+      must have at most one controller: size(self.ownerReferences.distinct().filter(o, o.controller)) > 1
+  OwnerReference: {apiVersion kind name uid: required, apiVersion: groupVersion}
   LabelSelector:
     matchLabels: [keys qualifiedName, labelValue]
   LabelSelectorRequirement:
@@ -83,6 +93,7 @@ structs:
     nodeSelectorTerms: required
     .: requiredNodeValues
   NodeSelectorTerm:
+    .: nodeNames
     matchFields:
       only metadata.name can be matched, with In or NotIn and one value: >
         self.matchFields.exists(r, r.key != 'metadata.name' || !(r.operator in ['In', 'NotIn']) || size(r.values) != 1)
@@ -100,8 +111,8 @@ structs:
     matchLabelKeys:
       - qualifiedName
       - must not be set without a labelSelector: has(self.matchLabelKeys) && !has(self.labelSelector)
-        must not have a key of the labelSelector: >
-          self.matchLabelKeys.exists(k, requirements(k, self.labelSelector, owner) > 1)
+        must not have a key twice, or one of the labelSelector: >
+          self.matchLabelKeys.exists(k, requirements(k, self, owner) > 1)
   TopologySpreadConstraint:
     maxSkew: [required, 1..]
     whenUnsatisfiable: required
@@ -154,7 +165,9 @@ structs:
     nameservers:
       - ipAddress
       - must be at most three: size(self.nameservers) > 3
-  PodDNSConfigOption Sysctl: {name: required}
+    searches: searchDomain
+  PodDNSConfigOption: {name: required}
+  Sysctl: {name: [required, sysctlName]}
   HostAlias: {ip: [required, ipAddress], hostnames: dnsSubdomain}
   PodResourceClaim:
     name: [required, dnsLabel]
@@ -255,6 +268,11 @@ structs:
   # Volumes
   Volume: {name: [required, dnsLabel], .: atMostOneSource}
   VolumeProjection: {.: atMostOneSource}
+  ProjectedVolumeSource:
+    sources:
+      must not have a path twice: >
+        repeats(self.sources.map(s, (s.configMap.items + s.secret.items).map(i, i.path) +
+                                    s.downwardAPI.items.map(i, i.path)).flatten())
   EmptyDirVolumeSource: {sizeLimit: 0..}
   HostPathVolumeSource LocalVolumeSource: {path: [required, noBackstep]}
   SecretVolumeSource: {secretName: required}
@@ -303,12 +321,19 @@ structs:
       - storage
       - must have nothing but storage: size(self.spec.capacity) > 1
   VolumeNodeAffinity: {required: required}
-  StorageClass: {provisioner: [required, caselessName], reclaimPolicy: is Delete|Retain}
-  TopologySelectorTerm: {matchLabelExpressions: unique key}
-  TopologySelectorLabelRequirement: {key: [required, qualifiedName], values: required}
+  StorageClass:
+    provisioner: [required, caselessName]
+    reclaimPolicy: is Delete|Retain
+    allowedTopologies: unique
+  TopologySelectorTerm: {matchLabelExpressions: [required, unique key]}
+  TopologySelectorLabelRequirement: {key: [required, qualifiedName], values: [required, unique]}
   CSINodeSpec: {drivers: unique name}
-  CSINodeDriver: {name: [required, driverName], nodeID: required, topologyKeys: qualifiedName, allocatable.count: 0..}
-  VolumeAttachmentSpec: {attacher: required, nodeName: [required, dnsSubdomain]}
+  CSINodeDriver:
+    name: [required, driverName]
+    nodeID: required
+    topologyKeys: [qualifiedName, unique]
+    allocatable.count: 0..
+  VolumeAttachmentSpec: {attacher: [required, driverName], nodeName: [required, dnsSubdomain]}
   VolumeAttachmentSource:
     persistentVolumeName:
       - dnsSubdomain
@@ -344,7 +369,8 @@ structs:
       - must not be None in a Service of this type: isHeadless(self) && isExposed(self)
     externalIPs: ipAddress
     externalName:
-      is missing: self.type == 'ExternalName' && !has(self.externalName)
+      - searchDomain
+      - is missing: self.type == 'ExternalName' && !has(self.externalName)
     loadBalancerSourceRanges:
       - cidr
       - must not be set unless the type is LoadBalancer: has(self.loadBalancerSourceRanges) && self.type != 'LoadBalancer'

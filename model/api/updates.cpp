@@ -100,10 +100,9 @@ Value fixedPart(Value spec, bool gated) {
   for (const char* field : {"tolerations", "schedulingGates", "activeDeadlineSeconds"})
     spec = spec.with({field}, {});
   for (const char* field : {"containers", "initContainers"}) {
-    spec = spec.with(
-        {field}, listOf(spec[field].items(), [](const Value& container) {
-          return container.with({"image"}, {}).with({"resources"}, {}).with({"resizePolicy"}, {});
-        }));
+    spec = spec.with({field}, listOf(spec[field].items(), [](const Value& container) {
+                       return container.with({"image"}, {}).with({"resources"}, {});
+                     }));
   }
   if (!gated) return spec;
   const Value affinity = spec["affinity"].with({"nodeAffinity"}, {});
