@@ -121,7 +121,7 @@ if(BUILD_TESTING)
   add_executable(api-answers conformance/api/main.cpp)
   target_link_libraries(api-answers PRIVATE reference)
   add_test(NAME conformance/api
-           COMMAND /usr/bin/python3 -B conformance/api/differential_test.py $<TARGET_FILE:api-answers> 300
+           COMMAND /usr/bin/python3 -B conformance/api/differential_test.py $<TARGET_FILE:api-answers> 600
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME bench-counts COMMAND bench-queue-model --threads 2)
   set_tests_properties(bench-counts PROPERTIES PASS_REGULAR_EXPRESSION
