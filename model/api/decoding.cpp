@@ -32,7 +32,6 @@ bool isInexactNumber(const std::string& text) {
 Value jsonScalarOf(const Document& scalar) {
   const std::string& text = scalar.scalar;
   if (scalar.quoted) return text;
-  if (boost::iequals(text, "y") || boost::iequals(text, "n")) return scalar.boolean();
   const Value value = carried(scalar);
   // The amount is not needed, and half a unit keeps it from passing for an integer.
   return value.shape() == Value::Shape::String && isInexactNumber(text) ? Number{500} : value;
@@ -88,6 +87,9 @@ class StrictDecoder {
     const bool isTruth = value.shape() == Value::Shape::Bool;
     switch (shape) {
       case ApiShape::Bool:
+        // A single letter is left a string elsewhere, since nobody means a boolean by it there.
+        if (!document.quoted && (boost::iequals(text, "y") || boost::iequals(text, "n")))
+          return document.boolean();
         return isTruth ? value : refuse(document, "expected true or false, without quotes");
       case ApiShape::Quantity: return quantity(document, value);
       case ApiShape::IntOrString: return isText ? value : integer(document, value, false);

@@ -51,6 +51,13 @@ bool isAdmittedAlready(const Value& pod) {
   return pod["spec"].has("priority") || pod["status"].size() > 0;
 }
 
+/// Many projects publish a base that gets both its selector and its labels from Kustomize.
+bool isLeftToKustomize(const Flaw& flaw, const Value& manifest) {
+  const Value& spec = manifest["spec"];
+  return flaw.path == std::vector<std::string>{"spec", "selector"} && !spec.has("selector") &&
+         !spec["template"]["metadata"].has("labels") && manifest["kind"].text() != "Job";
+}
+
 /// A controller fills in what the template of a custom resource leaves out, so the template is held
 /// to the rules only as an object of a Scenario is.
 void checkCustomTemplates(const Document& document, std::span<const Workload> workloads) {
@@ -138,6 +145,10 @@ Parsed ApiReader::readManifest(const Document& document, std::optional<Kind> kin
   const bool isNewPod = type.name == "Pod" && !isAdmittedAlready(content);
   parsed.isNew = isNewPod || type.name == "PersistentVolumeClaim";
   for (const Flaw& flaw : flawsOfManifest(content, type)) {
+    if (isLeftToKustomize(flaw, content)) {
+      note(what, {"its selector and the labels of its pods, which Kustomize would add", false});
+      continue;
+    }
     if (!isNewPod || !isOfRequestOrLimit(flaw)) throw errorAt(document, what, flaw);
     if (!parsed.resourceFlaw) parsed.resourceFlaw = errorAt(document, what, flaw);
   }

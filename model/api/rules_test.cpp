@@ -28,6 +28,16 @@ TEST(Validation, AcceptsWhatALaterReleaseAccepts) {
         "accepted"}});
 }
 
+TEST(Validation, TakesAWorkloadWithNeitherSelectorNorLabelsForABaseOfKustomize) {
+  const auto deployment = [](const std::string& labels) {
+    return "{apiVersion: apps/v1, kind: Deployment, metadata: {name: w}, spec: {template: "
+           "{metadata: {labels: {" + labels + "}}, spec: {containers: [{name: a, image: i}]}}}}";
+  };
+  EXPECT_THAT(unknownInputOf(readManifests(deployment(""))),
+              testing::ElementsAre(testing::StartsWith("Deployment/w: its selector")));
+  expectRefusals({{deployment("app: w"), "spec.selector is missing"}});
+}
+
 TEST(Validation, CountsTheRequirementThatALabelKeyBecomesUnlessThePodHasItAlready) {
   const std::string spread =
       "topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, "
