@@ -21,15 +21,12 @@ CheckReport checkOn(const std::string& release, World world, int bound) {
   return check(std::move(world), options);
 }
 
-World worldOf(const std::string& text) {
-  return parseWorld(parseDocuments("test.yaml", text));
-}
-
 constexpr const char* oneNode =
     "- {kind: Node, metadata: {name: n1}, status: {capacity: {pods: 9}}}\n";
 
 World withPod(const std::string& spec) {
-  return worldOf(std::string(oneNode) + "- {kind: Pod, metadata: {name: p}, spec: {" + spec + "}}");
+  return sketchedWorld(std::string(oneNode) + "- {kind: Pod, metadata: {name: p}, spec: {" + spec +
+                       "}}");
 }
 
 TEST(Check, NamesTheChangeThatLiftsARejectionForAnAssumedPod) {
@@ -128,7 +125,7 @@ TEST(Check, AFindingThatNeedsARaceSaysSoAndPassesOnIdeal) {
 TEST(Check, AVacuousOrUnsupportedRunIsInconclusive) {
   using enum Limitation::Kind;
   for (const auto& [world, limitation] : std::vector<std::pair<World, Limitation>>{
-           {worldOf(oneNode), {NoPendingPod, contents::otherObjects}},
+           {sketchedWorld(oneNode), {NoPendingPod, contents::otherObjects}},
            {withPod("schedulerName: other"), {NoPendingPod, contents::foreignPods}},
            {withPod("resourceClaims: [{name: gpu}]"), {NotModelled, "Pod/p", {"DynamicResources"}}},
            {withPod("volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"),
@@ -177,7 +174,7 @@ TEST(Check, TooManyTiedVictimsAreACaveatAndLoseNoFinding) {
   for (const char name : std::string("abcdefgh")) {
     text += "- {kind: Pod, metadata: {name: " + std::string(1, name) + "}, spec: {nodeName: n1}}\n";
   }
-  World world = worldOf(text);
+  World world = sketchedWorld(text);
   world.changes = {{Change::remove(world.objects[1].name)}};
   CheckOptions options = optionsFor(Release::named("ideal").with(findDefect("N16")));
   options.bound = 1;

@@ -29,6 +29,17 @@ inline World worldAt(const std::string& path) {
   return parseWorld(readDocuments(path));
 }
 
+/// An input of manifests that may leave out what no scheduler needs, and that get no admission.
+inline World sketchedWorld(const std::string& text) {
+  Document file =
+      parseDocuments("f", "{apiVersion: schedcheck/v1, kind: World, name: '', objects: []}").at(0);
+  file.children.back().children = parseDocuments("f", text);
+  World world = parseWorld(std::array{file});
+  world.isWritten = false;
+  world.taintsNewNodes = true;
+  return world;
+}
+
 inline World shippedWorld(const std::string& name) {
   for (const auto& path : filesIn("corpus/worlds")) {
     if (path.stem() == name) return worldAt(path);

@@ -28,6 +28,7 @@ kind: Deployment
 metadata: {name: web}
 spec:
   replicas: 2
+  selector: {matchLabels: {app: web}}
   template:
     metadata:
       labels: {app: web}
@@ -35,6 +36,7 @@ spec:
       nodeSelector: {rack: "7"}
       containers:
         - name: web
+          image: pause
           resources:
             requests: {cpu: "1", memory: 512Mi}
       affinity:
@@ -82,7 +84,7 @@ TEST_F(Inputs, EveryWayOfSavingAFileGivesTheFindingsOfTheCleanOne) {
       "\uFEFF" + clean_,
       "\uFEFF" + with({{"\n", "\r\n"}}),
       "---\n# Source: chart/empty.yaml\n---\n" + with({{"\n", " # why\n"}}) + "---\n...\n",
-      with({{"\"", ""}}),
+      with({{"\"1\"", "1"}, {"\"2\"", "2"}, {"\"10\"", "10"}}),
       with({{"\"1\"", "1000m"}, {"\"2\"", "2.0"}, {"512Mi", "0.5Gi"}, {"1Gi", "1073741824"}}),
       with({{"\"1\"", "1e0"}, {"\"2\"", "0.002k"}, {"512Mi", "524288Ki"}}),
       with({{"labels: {app: web}", "labels: &own {app: web}"},

@@ -110,7 +110,8 @@ class Outputs(unittest.TestCase):
 
     def test_the_time_limit_ends_the_reading_of_a_large_input(self):
         # A run that read the file to its end would refuse it.
-        nodes = [{"kind": "Node", "metadata": {"name": f"n{i}"}} for i in range(20_000)]
+        nodes = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": f"n{i}"}}
+                 for i in range(20_000)]
         texts = {"a.json": json.dumps(nodes), "json": json.dumps(nodes),
                  "a.yaml": "".join(f"---\n{json.dumps(one)}\n" for one in nodes)}
         for name, text in texts.items():

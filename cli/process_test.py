@@ -68,7 +68,8 @@ class Process(unittest.TestCase):
 
     def test_each_search_names_a_pod_of_another_scheduler_once(self):
         alien = self.folder / "alien.yaml"
-        alien.write_text("{kind: Pod, metadata: {name: alien}, spec: {schedulerName: other}}")
+        alien.write_text("{apiVersion: v1, kind: Pod, metadata: {name: alien}, spec: "
+                         "{schedulerName: other, containers: [{name: a, image: pause}]}}")
         for words in (["check", "--changes", "0"], ["check", "--changes", "0", "--pod", "db-0"],
                       ["fuzz", "--runs", "1"]):
             self.assertIn(b"pending Pod of other (1)", run([*words, SHOP, alien]).stderr, words)
@@ -130,7 +131,8 @@ class Process(unittest.TestCase):
     def test_input_past_each_limit_is_refused_in_little_memory(self):
         laughs = "a0: &a0 [x, x]\n" + "".join(
             f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40))
-        nodes = "".join(f'{{"kind":"Node","metadata":{{"name":"n{i}"}}}}' for i in range(200_001))
+        nodes = "".join(f'{{"apiVersion":"v1","kind":"Node","metadata":{{"name":"n{i}"}}}}'
+                        for i in range(200_001))
         cases = {"nest.json": "[" * 10**7, "nest.yaml": "- " * 10**5, "brackets.yaml": "{" * 10**7,
                  "laughs.yaml": laughs, "values.json": "[" + "0," * 10**7 + "0]",
                  "flow.yaml": "[" + "a," * 10**7 + "]", "objects.json": nodes, "size.yaml": ""}

@@ -67,7 +67,7 @@ TEST(Changes, LeaveAPlacedPodTerminatingButRemoveAPendingOne) {
 TEST(Changes, BetweenTwoRevisionsLeadFromOneToTheOther) {
   const Object before =
       asCreated(podWith(R"({schedulingGates: [{name: g}], affinity: {nodeAffinity: {
-      requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{}]}}}})"));
+      preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1}]}}})"));
   const Object after = withDefaults(podWith("{}").with({"metadata", "labels"}, {}));
   EXPECT_EQ(applyChange(Change::between(&before, &after), &before).after.value().manifest,
             after.manifest);

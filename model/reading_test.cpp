@@ -30,8 +30,8 @@ std::string repeated(const std::string& text, std::size_t times) {
 }
 
 TEST(Reading, EveryShapeOfAListGivesTheSameObjects) {
-  const std::string a = R"({"kind": "Node", "metadata": {"name": "a"}})";
-  const std::string b = R"({"kind": "Node", "metadata": {"name": "b"}})";
+  const std::string a = R"({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"}})";
+  const std::string b = R"({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "b"}})";
   const std::string bare = R"([{"metadata": {"name": "a"}}, {"metadata": {"name": "b"}}])";
   const std::vector<std::string> texts{a + "\n" + b,
                                        "\uFEFF" + a + b + "\r\n",
@@ -54,7 +54,8 @@ TEST(Reading, TheItemsOfWhatIsNoListAreNotTaken) {
 
 TEST(Reading, JsonWithNoExtensionIsReadAsJson) {
   const World world = streamed(
-      "{\n\t\"kind\": \"Node\", \"metadata\": {\"name\": \"a\", \"annotations\": "
+      "{\n\t\"apiVersion\": \"v1\", \"kind\": \"Node\", \"metadata\": {\"name\": \"a\", "
+      "\"annotations\": "
       "{\"x\": \"\\ud83d\\ude00\"}, \"managedFields\": [{}]}}");
   EXPECT_EQ(compactJson(world.objects.at(0).manifest["metadata"]),
             "{\"name\":\"a\",\"annotations\":{\"x\":\"\U0001F600\"}}");
@@ -69,7 +70,7 @@ TEST(Reading, NamesTheCauseWhenAFileIsSomethingElse) {
       {"Name:         web\nNamespace:    shop\n", "kubectl describe"},
       {"NAME: web\nLAST DEPLOYED: now\n", "helm template"},
       {"Pulled: charts/web:1\nDigest: sha256:0\n---\n" + pod, "drop the lines"},
-      {"{apiVersion: apps/v1, kind: deployment}", "is spelled Deployment"},
+      {"{apiVersion: apps/v1, kind: deployment}", "did you mean 'Deployment'?"},
       {"# a pod\rkind: Pod\r", "CR alone"},
       {"\x1f\x8b\x08", "gzip"},
       {"kind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n", "line 3 is part of an unrendered"},
@@ -81,7 +82,7 @@ TEST(Reading, NamesTheCauseWhenAFileIsSomethingElse) {
       {pod + "spec:\n  nodeSelector:\n    zone: ${ZONE}\n",
        "f:6:11: Pod/p: spec.nodeSelector.zone"},
       {"kind: Deployment\nmetadata: {name: d}\nspec:\n  replicas: $(N)\n  template: {spec: {}}",
-       "f:4:13: replicas: '$(N)'"}};
+       "f:4:13: Deployment/d: spec.replicas: the value is part of an unrendered"}};
   for (const auto& [text, message] : table)
     EXPECT_THAT(refusalOf([&, input = text] { streamed(input); }), HasSubstr(message)) << text;
 }
@@ -89,6 +90,7 @@ TEST(Reading, NamesTheCauseWhenAFileIsSomethingElse) {
 TEST(Reading, BracesInWhatNoSchedulerReadsAreNoTemplate) {
   EXPECT_EQ(refusalOf([] {
               streamed(R"yaml(
+apiVersion: v1
 kind: Pod
 metadata: {name: p, annotations: {vault: "{{ with secret }}"}}
 spec: {containers: [{name: a, image: "${IMAGE}", args: ["$(POD)", "{{.Name}}"]}]})yaml");
@@ -110,7 +112,9 @@ TEST(Reading, RefusesBracketsThatTheYamlLibraryWouldHoldWhole) {
 }
 
 TEST(Reading, ObjectsThatLeaveTheirNameToTheServerAreDistinct) {
-  const std::string pod = "{kind: Pod, metadata: {generateName: job-}}\n---\n";
+  const std::string pod =
+      "{apiVersion: v1, kind: Pod, metadata: {generateName: job-}, spec: {containers: [{name: a, "
+      "image: i}]}}\n---\n";
   EXPECT_EQ(streamed(repeated(pod, 3)).objects.size(), 3U);
 }
 

@@ -129,14 +129,17 @@ TEST(Worlds, AreGatheredFromManifestsAndListsInAnyOrder) {
   const World world = worldOf(R"(
 kind: List
 items:
-  - {kind: Pod, metadata: {name: p, namespace: shop}, spec: {priorityClassName: c}}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: p, namespace: shop}
+    spec: {priorityClassName: c, containers: [{name: a, image: i}]}
   - {apiVersion: v1, kind: ConfigMap, spec: [anything]}
   - {apiVersion: longhorn.io/v1, kind: Node}
   - {apiVersion: example.com/v1, kind: Plugin}
 ---
 {kind: NodeList, items: [{metadata: {name: n}}]}
 ---
-{kind: PriorityClass, metadata: {name: c}, value: 9}
+{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: c}, value: 9}
 ---
 {kind: KubeSchedulerConfiguration, podMaxBackoffSeconds: 3})");
   EXPECT_EQ(namesIn(world), "Pod/shop/p, Node/n, PriorityClass/c");
@@ -177,7 +180,8 @@ TEST(Worlds, ThatAreMalformedAreRefusedWithPlaceAndCause) {
       {"changes: [{delete: Pod/p}]", "f:2:11: the world has no Pod/p"},
       {withPod + "changes: [{patch: Pod/p, merge: {spec: {priority: 1}}}]",
        "f:3:11: cannot patch Pod/p: spec.priority of a pod cannot change"},
-      {withPod + "---\n" + aPod, "f:4:1: duplicate object Pod/p, first given at f:2:11"},
+      {withPod + "---\n{kind: Pod, metadata: {name: p, uid: u}}",
+       "f:4:1: duplicate object Pod/p, first given at f:2:11"},
       {"---\n" + worldHeader, "f:3:1: a second World or Scenario; the first is at f:1:1"},
       {"config: {}\n---\nkind: KubeSchedulerConfiguration",
        "f:4:1: a second scheduler configuration; the first is at f:2:9"}};

@@ -12,8 +12,9 @@ using testing::Contains;
 using testing::ElementsAre;
 
 struct Created {
-  explicit Created(const std::string& manifests)
-      : world(parseWorld(parseDocuments("f", manifests))),
+  explicit Created(const std::string& manifests) : Created(sketchedWorld(manifests)) {}
+  explicit Created(World input)
+      : world(std::move(input)),
         setup(Release::named("ideal"), world.config, {}),
         preparation(runControllers(world, setup, {})) {}
 
@@ -134,8 +135,10 @@ TEST(Controllers, TakeAMissingClassFromItsPodsOrSayThatTheyGuess) {
       classy +
       "---\n{kind: Pod, metadata: {name: p}, spec: {priorityClassName: high, priority: 9}}");
   EXPECT_EQ(informed["w-1"].priority, 9);
-  const Created hook(classy +
-                     "---\n{kind: Pod, metadata: {name: p}, spec: {priorityClassName: high}}");
+  const Created hook(parseWorld(parseDocuments(
+      "f", workload("Deployment", "", "{}", "name: w, uid: u") +
+               "---\n{apiVersion: v1, kind: Pod, metadata: {name: p}, "
+               "spec: {priorityClassName: high, containers: [{name: a, image: i}]}}")));
   EXPECT_THAT(hook.preparation,
               Contains(Limitation{Limitation::Kind::GuessedPriority, "Pod/p", {"high"}}));
 }

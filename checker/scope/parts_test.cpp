@@ -53,16 +53,12 @@ std::string avoiding(const std::string& app, const std::string& key) {
       app, key);
 }
 
-World worldOf(const std::string& text) {
-  return parseWorld(parseDocuments("f", text));
-}
-
 CheckReport checked(const std::string& text, const std::string& release = "1.34",
                     const std::function<void(CheckOptions&)>& adjust = {}) {
   CheckOptions options = optionsFor(Release::named(release));
   options.bound = 1;
   if (adjust) adjust(options);
-  return check(worldOf(text), options);
+  return check(sketchedWorld(text), options);
 }
 
 TEST(Parts, ALossOnOneNodeOfManyIsFoundAndRecursOnTheWholeInput) {
@@ -158,7 +154,7 @@ TEST(Parts, APreemptorMeetsItsRealVictimsAndItsRunsRecur) {
 TEST(Parts, ACutGivesTheVerdictsOfTheWholeInRandomWorlds) {
   std::size_t smaller = 0;
   for (std::uint64_t seed = 1; seed <= 60; ++seed) {
-    World world = worldOf(randomWorld(seed, 60));
+    World world = sketchedWorld(randomWorld(seed, 60));
     const schedcheck::Setup setup(Release::named("ideal"), world.config, world.plugins);
     addImplied(world, setup);
     for (const Subject& subject : subjectsOf(world, setup, {})) {
@@ -178,12 +174,12 @@ TEST(Parts, ACutGivesTheVerdictsOfTheWholeInRandomWorlds) {
 }
 
 TEST(Parts, ARunThatOnlyTheCutAllowsDoesNotRecur) {
-  World world = worldOf(fleet(1) + podLine("p", avoiding("web", "zone")));
+  World world = sketchedWorld(fleet(1) + podLine("p", avoiding("web", "zone")));
   const schedcheck::Setup setup(Release::named("1.34"), {}, {});
   completeWorld(world, setup);
   const Campaign campaign(world, setup, optionsFor(setup.release), 1);
   const auto recurrenceAmong = [&](int nodes, const search::Limits& limits = {}) {
-    World whole = worldOf(fleet(nodes));
+    World whole = sketchedWorld(fleet(nodes));
     addImplied(whole, setup);
     const Diagnosis loss{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
                          "Pod deleted"};

@@ -139,8 +139,8 @@ Parsed ApiReader::readManifest(const Document& document, std::optional<Kind> kin
   const std::string what = describeObject(document, type.name);
   // A misspelt field comes first, since it is the likely cause of a missing one.
   const Value content = decodeStrictly(document, type, what);
-  requireApiVersion(document, type, what);
   Parsed parsed = parseAsWritten(document, kind, type.name);
+  requireApiVersion(document, type, what);
   parsed.isRead = true;
   const bool isNewPod = type.name == "Pod" && !isAdmittedAlready(content);
   parsed.isNew = isNewPod || type.name == "PersistentVolumeClaim";
