@@ -224,7 +224,9 @@ class Limitations(Case):
 
     def test_a_finding_says_which_plugins_it_has_not_asked(self):
         volume = {"name": "v", "persistentVolumeClaim": {"claimName": "c"}}
-        claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "c"}}
+        claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "c"},
+                 "spec": {"accessModes": ["ReadWriteOnce"],
+                          "resources": {"requests": {"storage": "1Gi"}}}}
         mine = plugin(
             filter=[{"reject": "has(pod.spec.volumes) && !('a' in node.metadata.labels)"}],
             events=[])

@@ -55,6 +55,10 @@ def node(name="n1", **metadata):
                    "status": {"allocatable": {"cpu": "2", "pods": "9"}}})
 
 
+def template_of(manifest, **spec):
+    return {"metadata": manifest["metadata"], "spec": manifest["spec"] | spec}
+
+
 def pod(name="p", cpu="1", env=(), **metadata):
     container = {"name": "c", "image": "i", "env": list(env),
                  "resources": {"requests": {"cpu": cpu}}}
@@ -156,12 +160,11 @@ class Redaction(unittest.TestCase):
         self.assertIn("cache-0", self.outputs("conform", scenario, "--adapter", adapter, code=1))
 
     def test_a_workload_and_its_extenders_show_nothing(self):
-        template = pod()
-        template["spec"]["tolerations"] = [{"operator": "Exists"}]
+        template = template_of(pod(), tolerations=[{"operator": "Exists"}])
         deployment = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "api"},
                       "spec": {"template": template, "selector": {"matchLabels": {"team": MARKER}}}}
-        service = {"kind": "Service", "metadata": {"name": "api"},
-                   "spec": {"selector": {"team": MARKER}}}
+        service = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "api"},
+                   "spec": {"selector": {"team": MARKER}, "clusterIP": "None"}}
         config = {**CONFIG, "extenders": EXTENDERS}
         self.outputs("check", self.file("api.yaml", deployment, service, config), "--list-changes",
                      code=1)
@@ -234,7 +237,7 @@ class Redaction(unittest.TestCase):
 
     def test_a_key_may_be_the_name_of_a_pod_that_a_controller_creates(self):
         job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "job"},
-               "spec": {"template": pod()}}
+               "spec": {"template": template_of(pod(), restartPolicy="Never")}}
         mine = plugin("node.metadata.annotations[pod.metadata.name] == 'barred'")
         self.outputs("check", self.file("in.yaml", job, node(annotations={"job-1": "barred"})),
                      "--plugin", self.file("plugin.yaml", mine), "--changes", "1", code=1)
@@ -257,13 +260,14 @@ class Redaction(unittest.TestCase):
     def test_an_unread_label_still_starts_a_rollout(self):
         live = pod("web-a", ownerReferences=[], labels={"version": MARKER + "a"})
         live["metadata"]["ownerReferences"] = [
-            {"kind": "StatefulSet", "name": "web", "controller": True}]
+            {"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "web", "uid": "u",
+             "controller": True}]
         live["spec"]["nodeName"] = "n1"
         for version, rolls in (("a", False), ("b", True)):
-            template = pod(labels={"version": MARKER + version})
+            template = template_of(pod(labels={"version": MARKER + version}))
             del template["metadata"]["labels"][MARKER]
             web = {"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": {"name": "web"},
-                   "spec": {"template": template}}
+                   "spec": {"template": template, "selector": {"matchLabels": {"team": MARKER}}}}
             text = self.outputs("check", self.file("in.yaml", node(), live, web), "--changes", "0",
                                 "--release", "ideal", code=0 if rolls else 3)
             self.assertEqual("first step of a rollout" in text, rolls)
