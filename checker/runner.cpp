@@ -49,7 +49,8 @@ Steps stepsNamed(const Scheduler& scheduler, const State& state, const Run& run)
 }  // namespace
 
 Outcome outcomeAt(const std::string& obstacle) {
-  return obstacle.ends_with(noResize) ? Outcome::Unsupported : Outcome::Inconclusive;
+  return obstacle.find(releaseCannot) != std::string::npos ? Outcome::Unsupported
+                                                           : Outcome::Inconclusive;
 }
 
 // A long history would overflow the stack if each link freed the one before it.

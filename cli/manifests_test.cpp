@@ -120,9 +120,20 @@ steps:
   - {patch: CSINode/a, merge: {spec: {drivers: [{name: d, allocatable: {count: 2}}]}}}
   - {expect: Pod/p, is: pending}
 )");
-  EXPECT_EQ(run({"replay", scenario, "--release", "1.34"}), 2);
-  EXPECT_THAT(err_.str(), testing::AllOf(HasSubstr("s.yaml:8:"), HasSubstr("the volume limit")));
+  EXPECT_EQ(run({"replay", scenario, "--release", "1.34"}), 3);
+  EXPECT_THAT(out_.str(), HasSubstr("this release cannot change the volume limit"));
   EXPECT_EQ(run({"replay", scenario, "--release", "1.36"}), 0);
+  const std::string never = file("never.yaml", R"(
+apiVersion: schedcheck/v1
+kind: Scenario
+name: s
+steps:
+  - create: {kind: PriorityClass, metadata: {name: c}, value: 1}
+  - {patch: PriorityClass/c, merge: {value: 2}}
+)");
+  EXPECT_EQ(run({"replay", never}), 2);
+  EXPECT_THAT(err_.str(), testing::AllOf(HasSubstr("never.yaml:7:"),
+                                         HasSubstr("value of a PriorityClass cannot change")));
 }
 
 }  // namespace

@@ -107,8 +107,9 @@ TEST_F(WholeProgram, BadUsageAndBadInputEndInExitCode2) {
 }
 
 TEST_F(WholeProgram, KindsThatPlayNoPartTakeOneLine) {
-  const std::string more = file(
-      "more.yaml", "- {apiVersion: v1, kind: ConfigMap}\n- {kind: Service, metadata: {name: s}}");
+  const std::string more = file("more.yaml",
+                                "- {apiVersion: v1, kind: ConfigMap}\n- {apiVersion: v1, kind: "
+                                "Service, metadata: {name: s}, spec: {clusterIP: None}}");
   EXPECT_EQ(run({"check", example, more, "--changes", "0", "--release", "ideal"}), 0);
   EXPECT_EQ(err_.str(),
             "schedcheck: passed over, since they play no part: ConfigMap (1), Service (1)\n");

@@ -140,7 +140,8 @@ void WorldReader::addParsed(Parsed& parsed, const Document& document) {
   }
   if (!parsed.object) return;
   if (objects_.contains(parsed.object->name)) parsed.object = renamed(*parsed.object);
-  addObject(*parsed.object, document.place, !isInWorld_ && isStored(document));
+  addObject(*parsed.object, document.place,
+            isStored(document) && (!isInWorld_ || parsed.object->name.kind > Kind::Pod));
 }
 
 void WorldReader::addWorkload(const Workload& workload, const Place& place) {

@@ -65,16 +65,16 @@ Object withoutNewerFields(const Release& release, const Object& pod) {
 std::string whyReleaseRefusesResize(const Release& release, const Object& before,
                                     const Object& after) {
   if (!isResize(before, after) || release.minor() >= anyResizeSince) return "";
-  if (!allowsResize(release)) return noResize;
+  if (!allowsResize(release)) return std::string(releaseCannot) + "resize a pod";
   if (before.spec().has("resources"))
-    return "this release cannot resize a pod that has spec.resources";
+    return std::string(releaseCannot) + "resize a pod that has spec.resources";
   const auto isAllowed = [](const Value& old, const Value& now) {
     return old["restartPolicy"].text() == "Always" || alike(old["resources"], now["resources"]);
   };
   return std::ranges::equal(before.spec()["initContainers"].items(),
                             after.spec()["initContainers"].items(), isAllowed)
              ? ""
-             : "this release cannot resize an init container that is no sidecar";
+             : std::string(releaseCannot) + "resize an init container that is no sidecar";
 }
 
 bool changesVolumeLimit(const Object& before, const Object& after) {
@@ -99,6 +99,10 @@ bool allowsResize(const Release& release) {
   return release.minor() >= resizeSince;
 }
 
+bool allowsNewVolumeLimit(const Release& release) {
+  return release.minor() >= volumeLimitMutableSince;
+}
+
 Object storedBy(const Release& release, const Object& object) {
   if (!object.is(Kind::Pod) || release.minor() >= spreadKeysMergedSince) return object;
   const Path spread{"spec", "topologySpreadConstraints"};
@@ -109,8 +113,8 @@ Object storedBy(const Release& release, const Object& object) {
 ChangeResult applyChange(const Release& release, const Change& change, const Object* current) {
   ChangeResult result = applyChange(change, current);
   if (result.after && current != nullptr && current->is(Kind::CSINode) &&
-      release.minor() < volumeLimitMutableSince && changesVolumeLimit(*current, *result.after))
-    return {std::nullopt, "this release cannot change the volume limit of a driver"};
+      !allowsNewVolumeLimit(release) && changesVolumeLimit(*current, *result.after))
+    return {std::nullopt, std::string(releaseCannot) + "change the volume limit of a driver"};
   if (!result.after || !result.after->is(Kind::Pod)) return result;
   if (current == nullptr) return {storedBy(release, *result.after), ""};
   const Object after = withoutNewerFields(release, *result.after);

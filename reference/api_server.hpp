@@ -9,7 +9,8 @@ namespace schedcheck {
 /// A stored object as this release would have stored it: without the fields that it lacks.
 Object storedBy(const Release& release, const Object& object);
 
-constexpr const char* noResize = "this release cannot resize a pod";
+/// How the refusal of a change starts that another release accepts.
+constexpr const char* releaseCannot = "this release cannot ";
 
 /// applyChange, by this release's API server.
 ChangeResult applyChange(const Release& release, const Change& change, const Object* current);
@@ -22,5 +23,6 @@ std::optional<std::vector<Object>> changed(std::vector<Object> objects, const Ch
 /// there.
 std::vector<Path> droppedPodFields(const Release& release);
 bool allowsResize(const Release& release);
+bool allowsNewVolumeLimit(const Release& release);
 
 }  // namespace schedcheck

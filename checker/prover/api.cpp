@@ -44,13 +44,23 @@ Api::Api() : module_(Type::of(Type::Shape::Any)) {
   for (const Document& kind : file["fixed"].map()) {
     for (const Document& path : kind.list()) fixed_.insert(kind.key + "." + path.text());
   }
+  const auto relation = [&](const Document& text, const TypePtr& kind) -> const Expr* {
+    if (text.isNull()) return nullptr;
+    return &conditions_.emplace_back(
+        module_.compile(text, {{{"old", kind}, {"new", kind}}, truth, false}));
+  };
+  for (const Document& entry : file["restricted"].map()) {
+    const std::size_t dot = entry.key.find('.');
+    restricted_[entry.key] = {{entry.key.substr(dot + 1)},
+                              entry.textOr("needs"),
+                              relation(entry["only"], namedTypes().at(entry.key.substr(0, dot)))};
+  }
   const TypePtr pod = info(Kind::Pod).type;
   for (const Document& entry : file["podUpdates"].list()) {
     Update& update = podUpdates_.emplace_back(Update{{}, entry.textOr("needs")});
     for (const Document& part : entry["parts"].list()) update.parts.push_back(part.text());
-    if (!entry.has("only")) continue;
-    update.only = &conditions_.emplace_back(
-        module_.compile(entry["only"], {{{"old", pod}, {"new", pod}}, truth, false}));
+    update.only = relation(entry["only"], pod);
+    update.wish = relation(entry["wish"], pod);
   }
 }
 
@@ -71,8 +81,9 @@ std::vector<Update> Api::updatesOf(const KindInfo& kind) const {
                                               "metadata.namespace", "metadata.uid"};
   std::vector<Update> updates;
   const auto add = [&](const std::string& path) {
-    if (!identity.contains(path) && !fixed_.contains(kind.name + "." + path))
-      updates.push_back({{path}});
+    if (identity.contains(path) || fixed_.contains(kind.name + "." + path)) return;
+    const auto restricted = restricted_.find(kind.name + "." + path);
+    updates.push_back(restricted == restricted_.end() ? Update{{path}} : restricted->second);
   };
   for (const auto& [name, type] : kind.type->fields) {
     if (fixed_.contains(kind.name + "." + name.text())) continue;

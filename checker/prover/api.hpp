@@ -24,10 +24,12 @@ struct ApiRule {
 struct Update {
   /// The paths that it changes. They lead through lists as if those were not there.
   std::vector<std::string> parts;
-  /// "gate", "resize", or nothing.
+  /// "gate", "resize", "fixedLimits", or nothing.
   std::string needs = {};
   /// What holds of `old` and `new`, whether they differ in these or not.
   const Expr* only = nullptr;
+  /// What a counterexample meets as well, if it can.
+  const Expr* wish = nullptr;
 };
 
 class Api {
@@ -48,6 +50,7 @@ class Api {
   std::map<std::string, Symbol> keys_;
   /// As "Kind.path".
   std::set<std::string> fixed_;
+  std::map<std::string, Update> restricted_;
   std::vector<Update> podUpdates_;
   std::deque<Expr> conditions_;
 };

@@ -15,8 +15,11 @@ functions:
   spares(resources): "!('pods' in resources)"
   fixedIn(before, after): before.all(r, r in ['cpu', 'memory'] || r in after && after[r] == before[r])
   resizable(before, after): fixedIn(before, after) && fixedIn(after, before)
+  asks(requests): requests['cpu'] > 0 || requests['memory'] > 0
+  staysInClass(before, after): before.all(r, r in after) && asks(before) == asks(after)
   sameToleration(t, u): >
     t.key == u.key && t.operator == u.operator && t.value == u.value && t.effect == u.effect
+  annotatedClass(claim): claim.metadata.annotations['volume.beta.kubernetes.io/storage-class']
   fresh(term, keys): >
     keys.all(k, has(term.labelSelector) && !(k in term.labelSelector.matchLabels) &&
                 term.labelSelector.matchExpressions.all(r, r.key != k))
@@ -98,7 +101,23 @@ fixed:
   StorageClass: [provisioner]
   VolumeAttachment: [spec]
 
+# What holds between `old` and `new` of another kind, by the field that it is about. With `needs:
+# fixedLimits` it holds only in the releases that cannot change the volume limit of a driver.
+restricted:
+  PersistentVolumeClaim.spec.volumeName:
+    only: old.spec.volumeName in ['', new.spec.volumeName]
+  PersistentVolumeClaim.spec.storageClassName:
+    only: old.spec.storageClassName in ['', new.spec.storageClassName]
+  PersistentVolumeClaim.metadata.annotations:
+    only: annotatedClass(old) == annotatedClass(new)
+  CSINode.spec.drivers:
+    needs: fixedLimits
+    only: >
+      old.spec.drivers.all(d, new.spec.drivers.all(e, d.name != e.name || d.allocatable == e.allocatable))
+
 # What an update of a pod can change, and what holds between `old` and `new` whether it does or not.
+# A counterexample meets a `wish` if it can, but no proof relies on it. That of a resize makes it
+# one that an API server accepts; as an exact fact it would triple the time of a proof.
 podUpdates:
   - parts: [metadata.labels]
   - parts: [metadata.annotations]
@@ -117,6 +136,7 @@ podUpdates:
   - parts: [spec.containers.resources, spec.initContainers.resources]
     needs: resize
     only: resizable(requests(old), requests(new))
+    wish: staysInClass(requests(old), requests(new))
   - parts: [status.containerStatuses, status.initContainerStatuses]
     only: resizable(requests(old), requests(new))
   - parts: [status.phase]

@@ -206,6 +206,8 @@ std::vector<Update> Scene::updates() const {
     return role == Role::Nominee && update.parts[0] == "status.nominatedNodeName";
   });
   for (Update& update : all) {
+    if (update.needs == "fixedLimits" && allowsNewVolumeLimit(script_.release))
+      update.only = nullptr;
     std::erase_if(update.parts, [&](const std::string& path) {
       return change().kind == Kind::Pod && role != Role::Placed && pendingPod().contains(path);
     });

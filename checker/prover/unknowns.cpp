@@ -72,7 +72,8 @@ Sym Unknowns::child(const TypePtr& type, Site site) {
   const Update& update = root.parts.at(site.path);
   const std::string& name = update.parts.front();
   if (!aspects_.contains(name))
-    aspects_[name] = {.changes = theory_.flag(name + " changes"), .only = update.only};
+    aspects_[name] = {
+        .changes = theory_.flag(name + " changes"), .only = update.only, .wish = update.wish};
   Aspect& aspect = aspects_[name];
   site.stays = !aspect.changes;
   aspect.before = site.twin;
@@ -281,6 +282,8 @@ bool Unknowns::applyRules() {
     if (aspect.only == nullptr) continue;
     any = true;
     theory_.assume(translate_(*std::exchange(aspect.only, nullptr), {}, update_)->truth);
+    if (aspect.wish != nullptr)
+      theory_.wish(Wish::Stageable, translate_(*aspect.wish, {}, update_)->truth);
   }
   return any;
 }

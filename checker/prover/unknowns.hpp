@@ -22,6 +22,7 @@ struct Aspect {
   Sym after = null();
   /// What has yet to be assumed of the two revisions.
   const Expr* only = nullptr;
+  const Expr* wish = nullptr;
 };
 
 class Unknowns {

@@ -154,7 +154,7 @@ TEST(Parts, APreemptorMeetsItsRealVictimsAndItsRunsRecur) {
 TEST(Parts, ACutGivesTheVerdictsOfTheWholeInRandomWorlds) {
   std::size_t smaller = 0;
   for (std::uint64_t seed = 1; seed <= 60; ++seed) {
-    World world = sketchedWorld(randomWorld(seed, 60));
+    World world = parseWorld(parseDocuments("f", randomWorld(seed, 60)));
     const schedcheck::Setup setup(Release::named("ideal"), world.config, world.plugins);
     addImplied(world, setup);
     for (const Subject& subject : subjectsOf(world, setup, {})) {
