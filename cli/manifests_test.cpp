@@ -136,5 +136,19 @@ steps:
                                          HasSubstr("value of a PriorityClass cannot change")));
 }
 
+TEST_F(Manifests, OfACounterexampleAreResizedInAWayThatAnApiServerAccepts) {
+  // The plainest way to meet this rule is to remove the request, which no resize can do.
+  const std::string plugin = file("p.yaml", R"yaml(
+apiVersion: schedcheck/v1
+kind: Plugin
+name: Idle
+filter: [{name: busy, reject: "podsOn(node).exists(p, request(p, 'cpu') > 0)"}]
+events: [{resource: Pod, actions: [Delete]}, {resource: Node, actions: [Add]}]
+)yaml");
+  EXPECT_EQ(run({"prove", plugin}), 1);
+  EXPECT_THAT(out_.str(), HasSubstr("no-lost-wakeup/Idle/busy/Pod-resized"));
+  EXPECT_THAT(out_.str(), testing::Not(HasSubstr("no scenario was found")));
+}
+
 }  // namespace
 }  // namespace schedcheck

@@ -15,7 +15,8 @@ functions:
   spares(resources): "!('pods' in resources)"
   fixedIn(before, after): before.all(r, r in ['cpu', 'memory'] || r in after && after[r] == before[r])
   resizable(before, after): fixedIn(before, after) && fixedIn(after, before)
-  asks(requests): requests['cpu'] > 0 || requests['memory'] > 0
+  # To look these two up by name would add them to the resources of every proof.
+  asks(requests): requests.exists(r, r in ['cpu', 'memory'] && requests[r] > 0)
   staysInClass(before, after): before.all(r, r in after) && asks(before) == asks(after)
   sameToleration(t, u): >
     t.key == u.key && t.operator == u.operator && t.value == u.value && t.effect == u.effect

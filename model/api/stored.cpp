@@ -52,7 +52,7 @@ class UnknownFieldFinder {
       const ApiField* field = isList ? nullptr : type.field(child.key);
       if (!isList && field == nullptr) {
         if (!child.isNull()) note(child.key);
-      } else if (!child.children.empty()) {
+      } else if (!child.children.empty() && child.key != "managedFields") {
         steps_.push_back({&child, &type});
         visit(child, isList ? *type.element : *field->type);
         steps_.pop_back();
