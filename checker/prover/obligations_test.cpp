@@ -6,8 +6,8 @@
 
 #include "checker/prover/shortcut.hpp"
 #include "checker/prover/testing.hpp"
-#include "model/api/updates.hpp"
 #include "model/change.hpp"
+#include "reference/api_server.hpp"
 #include "reference/testing.hpp"
 
 namespace schedcheck::prover {
@@ -59,6 +59,7 @@ NodeVolumeLimits:
     - {}
   Pod: *disks
   CSINode:
+    - {spec: {drivers: []}}
     - {spec: {drivers: [{name: cinder.csi.openstack.org}]}}
     - {spec: {drivers: [{name: cinder.csi.openstack.org, allocatable: {count: 0}}]}}
     - {spec: {drivers: [{name: cinder.csi.openstack.org, allocatable: {count: 1}}]}}
@@ -226,7 +227,9 @@ class Domain {
       before.push_back(catalog.introduce(slots_[i].variants[choice[i]]));
     std::vector<RevId> after = before;
     const Object& revision = slots_[hit].variants[choice.back()];
-    if (change.verb == Verb::Update && whyImmutable(catalog[before[hit]], revision))
+    const Object& old = catalog[before[hit]];
+    if (change.verb == Verb::Update &&
+        !applyChange(setup_.release, Change::between(&old, &revision), &old).refusal.empty())
       return std::nullopt;
     if (change.verb == Verb::Update) after[hit] = catalog.revise(before[hit], revision);
     if (change.verb == Verb::Terminate)

@@ -105,21 +105,23 @@ Parsed ApiReader::readStored(const Document& document, std::optional<Kind> kind,
   const ApiType* type = apiKindOf(document, name);
   std::vector<UnknownPart> parts;
   std::optional<Parsed> parsed;
-  const auto tryToParse = [&](const Document& version) {
+  const auto attempt = [&](const auto& parse) {
     try {
-      parsed = parseAsWritten(version, kind, name);
+      parsed = parse();
     } catch (const InputError&) {
       parsed.reset();
     }
   };
   if (type != nullptr) parts = unknownFieldsOf(document, *type);
   // Most objects are readable as they are, and to clean one takes a copy of it.
-  tryToParse(document);
+  attempt([&] { return parseAsWritten(document, kind, name); });
   if (!parsed || (!parsed->isRead && !podTemplatesIn(document).empty())) {
-    Document copy = document;
-    std::ranges::move(removeUnreadable(copy, kind ? info(*kind).type.get() : nullptr),
-                      std::back_inserter(parts));
-    tryToParse(copy);
+    attempt([&] {
+      Document copy = document;
+      std::ranges::move(removeUnreadable(copy, kind ? info(*kind).type.get() : nullptr),
+                        std::back_inserter(parts));
+      return parseAsWritten(copy, kind, name);
+    });
   }
   if (!parsed) {
     parts = {{"a " + name + " that cannot be read", true}};

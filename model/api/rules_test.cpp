@@ -31,7 +31,8 @@ TEST(Validation, AcceptsWhatALaterReleaseAccepts) {
 TEST(Validation, TakesAWorkloadWithNeitherSelectorNorLabelsForABaseOfKustomize) {
   const auto deployment = [](const std::string& labels) {
     return "{apiVersion: apps/v1, kind: Deployment, metadata: {name: w}, spec: {template: "
-           "{metadata: {labels: {" + labels + "}}, spec: {containers: [{name: a, image: i}]}}}}";
+           "{metadata: {labels: {" +
+           labels + "}}, spec: {containers: [{name: a, image: i}]}}}}";
   };
   EXPECT_THAT(unknownInputOf(readManifests(deployment(""))),
               testing::ElementsAre(testing::StartsWith("Deployment/w: its selector")));
