@@ -8,8 +8,8 @@
 
 namespace schedcheck {
 
-/// Of one item of spec.limits.
-Flaws flawsOfLimitRangeItem(const Value& item);
+/// Of one item of spec.limits, as it is written.
+Flaws flawsOfLimitRangeItem(const Value& written);
 
 /// The pod with the default requests and limits of the ranges, which are those of its namespace.
 /// Where two have a default for one resource, the first wins.
