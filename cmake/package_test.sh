@@ -9,7 +9,9 @@ cd "$scratch"
 cmake --install "$build" --prefix installed >/dev/null
 cpack --config "$build/CPackConfig.cmake" -B packed >/dev/null
 dpkg -x packed/schedcheck_*.deb unpacked
-dpkg -f packed/schedcheck_*.deb Depends | grep -q libz3
+for library in libicu libyaml-0 libz3; do
+  dpkg -f packed/schedcheck_*.deb Depends | grep -q $library
+done
 
 expect() {
   local wanted=$1 code=0

@@ -1,6 +1,7 @@
 #include "model/document_builder.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "model/deadline.hpp"
@@ -12,19 +13,6 @@ constexpr std::size_t longestSearchedMap = 32;
 
 [[noreturn]] void tooDeep(const Place& place) {
   throw InputError(place, "nesting is deeper than the limit of " + std::to_string(maxNesting));
-}
-
-/// The YAML library takes a last line with no colon for a key, and puts its value at the key. In
-/// {cpu:1} it sees one key and no value.
-bool lacksColon(const Document& key, const Document& value) {
-  if (!value.isNull()) return false;
-  // The end of a text has the place of the start of its last line.
-  const std::string& text = key.place.source->text;
-  if (key.place.column == 1 &&
-      text.compare(text.rfind('\n') + 1, key.scalar.size() + 1, key.scalar + ":") == 0)
-    return false;
-  return (value.place.line == key.place.line && value.place.column == key.place.column) ||
-         (!key.quoted && key.scalar.find(':') != std::string::npos);
 }
 
 struct Extent {
@@ -45,14 +33,38 @@ Extent extentOf(const Document& document) {
 
 }  // namespace
 
-bool DocumentBuilder::Open::isNewKey(const std::string& name) {
-  const auto& entries = document.children;
-  if (entries.size() < longestSearchedMap)
-    return std::ranges::find(entries, name, &Document::key) == entries.end();
-  if (keys.empty()) {
-    for (const Document& entry : entries) keys.insert(entry.key);
+void DocumentBuilder::Open::set(Document entry, bool isMerged) {
+  auto& entries = document.children;
+  std::size_t at = 0;
+  if (entries.size() < longestSearchedMap) {
+    at = static_cast<std::size_t>(std::ranges::find(entries, entry.key, &Document::key) -
+                                  entries.begin());
+  } else {
+    while (positions.size() < entries.size())
+      positions.emplace(entries[positions.size()].key, positions.size());
+    at = positions.emplace(entry.key, entries.size()).first->second;
   }
-  return keys.insert(name).second;
+  const bool wasMerged = !merged.empty() && merged.erase(entry.key) > 0;
+  if (isMerged) merged.insert(entry.key);
+  if (at == entries.size()) return entries.push_back(std::move(entry));
+  const std::string cause = "duplicate key " + quote(entry.key);
+  // The first items are in the world already, so the later ones cannot take their place.
+  if (hasTakenItems && entry.key == "items")
+    throw InputError(entry.keyPlace(), cause + "; put a line with --- between two lists");
+  if (isMerged || wasMerged) {
+    note(Leniency::OverwrittenByMerge, entry.keyPlace(), cause + ", through a merge key");
+  } else {
+    note(Leniency::DuplicateKey, entry.keyPlace(), cause);
+  }
+  entries[at] = std::move(entry);
+}
+
+void DocumentBuilder::Open::note(Leniency leniency, const Place& place, const std::string& cause) {
+  leniencies.try_emplace(leniency, place, cause);
+}
+
+void DocumentBuilder::Open::refuse(Leniency leniency) const {
+  if (leniencies.contains(leniency)) throw InputError(leniencies.at(leniency));
 }
 
 void DocumentBuilder::open(Document::Shape shape, const Place& place) {
@@ -63,11 +75,38 @@ void DocumentBuilder::open(Document::Shape shape, const Place& place) {
 Document DocumentBuilder::close() {
   Open top = std::move(open_.back());
   open_.pop_back();
-  // A mapping's own keys win over merged ones, and earlier merges over later ones.
-  for (Document& entry : top.merges) {
-    if (top.isNewKey(entry.key)) top.document.children.push_back(std::move(entry));
-  }
+  if (!top.leniencies.empty()) settleLeniencies(top);
   return std::move(top.document);
+}
+
+void DocumentBuilder::settleLeniencies(Open& closed) {
+  const auto has = [&](const char* key, const char* text) {
+    return closed.document.shape == Document::Shape::Map && closed.document[key].scalar == text;
+  };
+  if (has("apiVersion", ownApiVersion) || (open_.empty() && author_ == Author::Program)) {
+    closed.refuse(Leniency::DroppedTag);
+    closed.refuse(Leniency::DuplicateKey);
+  } else if (has("kind", "KubeSchedulerConfiguration")) {
+    closed.refuse(Leniency::DuplicateKey);
+    closed.refuse(Leniency::OverwrittenByMerge);
+  }
+  // Under these keys our own documents have manifests, which are read as kubectl reads them.
+  static const std::set<std::string> manifestKeys{"create", "merge", "objects", "crds",
+                                                  "podTemplate"};
+  if (open_.empty() || (pendingKey() != nullptr && manifestKeys.contains(pendingKey()->scalar)))
+    return;
+  open_.back().leniencies.merge(closed.leniencies);
+}
+
+void DocumentBuilder::noteDroppedTag(const Place& place) {
+  if (open_.empty()) return;
+  // Dropping the "tag" of the expression `!ready(node)` would negate a rule.
+  open_.back().note(Leniency::DroppedTag, place,
+                    "YAML reads this as a tag; put a value that starts with ! in quotes");
+}
+
+const Document* DocumentBuilder::pendingKey() const {
+  return open_.empty() || !open_.back().key ? nullptr : &*open_.back().key;
 }
 
 Document DocumentBuilder::leaf(Document::Shape shape, Place place, std::string text, bool quoted) {
@@ -100,7 +139,7 @@ void DocumentBuilder::add(Document document) {
 }
 
 bool DocumentBuilder::isTaken(const Document& document) {
-  if (!taker_ || dangling_ || open_.size() > 2 || document.shape != Document::Shape::Map)
+  if (!taker_ || open_.size() > 2 || document.shape != Document::Shape::Map)
     return false;
   std::string impliedKind;
   if (open_.size() == 2) {
@@ -112,25 +151,26 @@ bool DocumentBuilder::isTaken(const Document& document) {
     if (!kind.empty()) impliedKind = kind.substr(0, kind.size() - 4);
   }
   if (!taker_(document, impliedKind)) return false;
+  if (open_.size() == 2) open_.front().hasTakenItems = true;
   held_ -= std::min(held_, extentOf(document).values);
   return true;
 }
 
 void DocumentBuilder::addEntry(Open& map, Document value) {
   Document key = std::exchange(map.key, std::nullopt).value_or(Document{});
-  if (!dangling_ && lacksColon(key, value)) dangling_ = key;
   if (key.scalar == "<<" && !key.quoted) {
-    for (const Document& source :
-         value.shape == Document::Shape::List ? value.list() : std::span(&value, 1)) {
-      map.merges.insert(map.merges.end(), source.map().begin(), source.map().end());
+    // A merge overwrites the keys before it. In a list of mappings the earlier ones win.
+    const std::span<const Document> sources =
+        value.shape == Document::Shape::List ? value.list() : std::span(&value, 1);
+    for (const Document& source : std::views::reverse(sources)) {
+      for (const Document& entry : source.map()) map.set(entry, true);
     }
     return;
   }
-  if (!map.isNewKey(key.scalar)) key.fail("duplicate key " + quote(key.scalar));
   value.key = std::move(key.scalar);
   value.keyLine = key.place.line;
   value.keyColumn = key.place.column;
-  map.document.children.push_back(std::move(value));
+  map.set(std::move(value), false);
 }
 
 void DocumentBuilder::hold(std::size_t values, const Place& place) {
@@ -156,12 +196,6 @@ void DocumentBuilder::addAlias(const Document& anchored, const Place& place) {
   }
   hold(extent.values, place);
   add(anchored);
-}
-
-std::vector<Document> DocumentBuilder::finish() {
-  // What looks like a key here may be a stray line of a secret, so the message does not quote it.
-  if (dangling_) dangling_->fail("broken YAML: the key here is not followed by ': '");
-  return std::move(finished_);
 }
 
 }  // namespace schedcheck

@@ -1,6 +1,8 @@
 #include "model/files.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <deque>
 #include <filesystem>
 
 #include "model/deadline.hpp"
@@ -19,27 +21,63 @@ bool holdsAny(const Document& document, const std::set<std::string>& ignored) {
            ignored.contains(document["kind"].scalar));
 }
 
+/// Lists a folder at any depth, through symbolic links. Each folder and file is taken once, which
+/// also ends a loop of links.
+class FolderWalk {
+  using Path = std::filesystem::path;
+
+ public:
+  std::vector<std::string> filesUnder(const Path& folder) {
+    visit(folder);
+    // Links come last, so that what has a name of its own in the folder goes by that name.
+    for (; !links_.empty(); links_.pop_front()) visit(links_.front());
+    std::ranges::sort(files_);
+    return std::move(files_);
+  }
+
+ private:
+  void visit(const Path& path) {
+    static const std::set<std::string> extensions{".json", ".yaml", ".yml"};
+    std::error_code error;
+    const bool isFolder = std::filesystem::is_directory(path, error);
+    if (!isFolder && !extensions.contains(boost::to_lower_copy(path.extension().string()))) return;
+    // A link that leads nowhere is kept, so that reading it says so.
+    const Path real = std::filesystem::canonical(path, error);
+    if (!error && !seen_.insert(real).second) return;
+    if (!isFolder) return files_.push_back(path);
+    for (const Path& entry : entriesOf(path)) {
+      if (std::filesystem::is_symlink(entry, error)) {
+        links_.push_back(entry);
+      } else {
+        visit(entry);
+      }
+    }
+  }
+
+  /// Leaving out names with a dot also leaves out the `..data` of a mounted ConfigMap.
+  static std::set<Path> entriesOf(const Path& folder) {
+    std::set<Path> entries;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
+         entry.increment(error)) {
+      ReadingDeadline::spend(10);
+      if (!entry->path().filename().string().starts_with('.')) entries.insert(entry->path());
+    }
+    if (error) throw InputError(folder.string() + ": " + error.message());
+    return entries;
+  }
+
+  std::set<Path> seen_;
+  std::deque<Path> links_;
+  std::vector<std::string> files_;
+};
+
 }  // namespace
 
 std::vector<std::string> filesAt(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::is_directory(path, error)) return {path};
-  std::vector<std::string> files;
-  for (std::filesystem::recursive_directory_iterator entry(path, error), end; entry != end;
-       entry.increment(error)) {
-    ReadingDeadline::spend(10);
-    const std::string extension = entry->path().extension();
-    std::error_code dangling;
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if ((extension == ".json" || extension == ".yaml" || extension == ".yml") &&
-               !entry->is_directory(dangling)) {
-      files.push_back(entry->path());
-    }
-  }
-  if (error) throw InputError(path + ": " + error.message());
-  std::ranges::sort(files);
-  return files;
+  return FolderWalk().filesUnder(path);
 }
 
 Inputs readPaths(const std::vector<std::string>& paths, const Taker& taker,

@@ -47,16 +47,16 @@ class JsonReader final : public nlohmann::json::json_sax_t {
   using Shape = Document::Shape;
 
  public:
-  JsonReader(std::shared_ptr<const Source> source, const Taker& taker)
+  JsonReader(std::shared_ptr<const Source> source, const Taker& taker, Author author)
       : stream_(source->text.data(), source->text.size()),
         place_{std::move(source), 1, 1},
-        builder_(taker) {}
+        builder_(taker, author) {}
 
   std::vector<Document> read(bool several) {
     // The library takes a NUL for the end of the text.
     if (const std::size_t nul = place_.source->text.find('\0'); nul != std::string::npos) {
       advanceTo(nul);
-      throw InputError(place_, "broken JSON: a NUL byte; the file must be text in UTF-8");
+      throw InputError(place_, "broken JSON: a NUL byte; UTF-16 needs a byte-order mark");
     }
     parseValue(stream_, *this, !several);
     while (peekToken(stream_) != EOF) {
@@ -145,8 +145,8 @@ class JsonReader final : public nlohmann::json::json_sax_t {
 }  // namespace
 
 std::vector<Document> readJson(std::shared_ptr<const Source> source, const Taker& taker,
-                               bool several) {
-  return JsonReader(std::move(source), taker).read(several);
+                               Author author) {
+  return JsonReader(std::move(source), taker, author).read(author == Author::User);
 }
 
 bool isJson(const std::string& text) {

@@ -6,12 +6,14 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cerrno>
 #include <system_error>
 
 #include "model/deadline.hpp"
 #include "model/document_builder.hpp"
 #include "model/embedded.hpp"
+#include "model/encoding.hpp"
 
 namespace schedcheck {
 namespace {
@@ -73,8 +75,7 @@ std::string readText(const std::string& path, const std::string& name) {
 
 /// Fails on what kubectl and Helm print for people to read.
 void refuseListing(const std::shared_ptr<const Source>& source) {
-  std::string_view text = source->text;
-  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+  const std::string& text = source->text;
   const auto refuse = [&](const std::string& cause) { throw InputError({source, 1, 1}, cause); };
   if (text.starts_with("NAME  ") || text.starts_with("NAMESPACE  "))
     refuse("this is a table from `kubectl get`, which lacks the manifests; add -o yaml or -o json");
@@ -84,50 +85,75 @@ void refuseListing(const std::shared_ptr<const Source>& source) {
     refuse("this is the output of `helm install`; use `helm template` or `helm get manifest`");
   if (text.starts_with("Pulled: "))
     refuse("these are Helm's messages about the chart; drop the lines before the first ---");
-  if (text.starts_with("\x1f\x8b")) refuse("the file is compressed with gzip; unpack it first");
+  if (text.starts_with("\x1f\uFFFD")) refuse("the file is compressed with gzip; unpack it first");
 }
 
-/// Where a Go or Jinja template has its first action, if that is no later than the line.
-std::optional<int> lineOfAction(std::string_view text, int lastLine) {
-  for (int line = 1; line <= lastLine && !text.empty(); ++line) {
+/// Something in a line that makes a parser stumble there, or a little later.
+struct Stumble {
+  std::vector<std::string_view> marks;
+  /// How many lines later.
+  int reach;
+  std::string advice;
+};
+
+/// What to add to a message about this line, since a parser only says what it expected.
+std::string adviceFor(std::string_view text, int faultyLine, bool isSyntaxError) {
+  std::vector<Stumble> stumbles{{{"{{", "{%"}, 2, unrendered}};
+  if (isSyntaxError) {
+    stumbles.insert(stumbles.end(),
+                    {{{":\u00A0"}, 2, "has a no-break space after a colon; use a plain one"},
+                     {{"\t"}, 0, "has a tab; use spaces"},
+                     {{": !", "- !"}, 0, "has a tag; put a value that starts with ! in quotes"}});
+  }
+  for (int line = 1; line <= faultyLine && !text.empty(); ++line) {
     const std::string_view one = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), one.size() + 1));
-    // Braces in quotes and comments trouble no parser.
-    const std::string_view bare = one.substr(0, one.find_first_of("\"'#"));
-    if (bare.find("{{") != std::string::npos || bare.find("{%") != std::string::npos) return line;
+    for (const Stumble& stumble : stumbles) {
+      const auto isThere = [&](std::string_view mark) {
+        // What stands in quotes and comments troubles no parser.
+        return one.find(mark) < one.find_first_of("\"'#");
+      };
+      if (faultyLine - line <= stumble.reach && std::ranges::any_of(stumble.marks, isThere))
+        return "; line " + std::to_string(line) + " " + stumble.advice;
+    }
   }
-  return std::nullopt;
+  return "";
 }
 
-std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source, const Taker& taker) {
-  // To the library, all that follows a comment would be part of it.
-  const std::string& text = source->text;
-  if (text.find('\n') == std::string::npos && text.find('\r') < text.size() - 1 &&
-      text.find('#') != std::string::npos)
-    throw InputError({source, 1, 1}, "broken YAML: a line ends in CR alone; use LF or CRLF");
+std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source, const Taker& taker,
+                                Author author) {
   try {
-    return readYaml(source, taker);
+    return readYaml(source, taker, author);
   } catch (const InputError& error) {
-    const auto line = lineOfAction(source->text, error.line());
-    if (!line || error.line() > *line + 2) throw;
-    throw InputError(error.what() + ("; line " + std::to_string(*line)) + " " + unrendered);
+    const std::string message = error.what();
+    const std::string advice =
+        adviceFor(source->text, error.line(), boost::contains(message, "broken YAML"));
+    if (advice.empty()) throw;
+    throw InputError(message + advice);
   }
+}
+
+std::vector<Document> parseDecoded(const std::string& name, std::string text, const Taker& taker) {
+  if (text.find_first_not_of(" \t\r\n") == std::string::npos) return {};
+  const auto source = std::make_shared<const Source>(Source{name, std::move(text)});
+  refuseListing(source);
+  // YAML has neither JSON's escapes for surrogates nor one object after another.
+  return boost::iends_with(name, ".json") || isJson(source->text)
+             ? readJson(source, taker, Author::User)
+             : parseYaml(source, taker, Author::User);
 }
 
 }  // namespace
 
 std::vector<Document> parseDocuments(const std::string& name, std::string text) {
   const auto source = std::make_shared<const Source>(Source{name, std::move(text)});
-  return name.ends_with(".json") ? readJson(source, {}, false) : parseYaml(source, {});
+  return name.ends_with(".json") ? readJson(source, {}, Author::Program)
+                                 : parseYaml(source, {}, Author::Program);
 }
 
 std::vector<Document> parseFile(const std::string& name, std::string text, const Taker& taker) {
-  if (text.find_first_not_of(" \t\r\n") == std::string::npos) return {};
-  const auto source = std::make_shared<const Source>(Source{name, std::move(text)});
-  refuseListing(source);
-  // JSON is YAML, but the YAML library is slower by a factor of ten.
-  return name.ends_with(".json") || isJson(source->text) ? readJson(source, taker, true)
-                                                         : parseYaml(source, taker);
+  text = decoded(text);
+  return parseDecoded(name, std::move(text), taker);
 }
 
 std::string nameOfPath(const std::string& path) {
@@ -138,10 +164,9 @@ std::vector<Document> readFile(const std::string& path, const Taker& taker,
                                const std::string& word) {
   const std::string name = nameOfPath(path);
   try {
-    std::string text = readText(path, name);
-    // In UTF-16 the word has other bytes.
-    if (text.find(word) == std::string::npos && text.find('\0') == std::string::npos) return {};
-    return parseFile(name, std::move(text), taker);
+    std::string text = decoded(readText(path, name));
+    if (text.find(word) == std::string::npos) return {};
+    return parseDecoded(name, std::move(text), taker);
   } catch (const std::bad_alloc&) {
     throw InputError(name + ": too large for the memory that this process may use");
   }

@@ -1,184 +1,169 @@
-// YAML through yaml-cpp's events, with its messages made to name their cause.
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/parser.h>
+// YAML through the events of libyaml, of which kubectl's parser is a port.
+#include <yaml.h>
 
 #include <algorithm>
-#include <istream>
 #include <map>
 
-#include "model/deadline.hpp"
 #include "model/document_builder.hpp"
+#include "model/encoding.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// Hands a text to the library piece by piece. The library keeps every token of a collection in
-/// brackets until it has seen whether a colon follows, so this is where their number is limited.
-class Feed final : public std::streambuf {
- public:
-  struct TooFarAhead {};
+std::string_view viewOf(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
 
-  explicit Feed(std::string_view text) : rest_(text) {
-    // The library overlooks a quote that is still open at a final line break. A comment after the
-    // break makes it look.
-    const std::size_t last = text.find_last_not_of(" \t");
-    owesComment_ = last != std::string::npos && text[last] == '\n';
-    if (owesComment_) rest_ = text.substr(0, last + 1);
-  }
+bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
 
-  void noteEvent() { ahead_ = 0; }
+/// "str" for `!!str`, and so on. A user's own tag gives nothing.
+std::string_view standardName(std::string_view tag) {
+  constexpr std::string_view prefix = "tag:yaml.org,2002:";
+  return tag.starts_with(prefix) ? tag.substr(prefix.size()) : "";
+}
 
- private:
-  int_type underflow() override {
-    // The library reads a few bytes to tell the encoding, and puts them back.
-    if (rest_.empty()) return traits_type::eof();
-    // The first piece is asked for by the stream, which would swallow an exception.
-    if (!piece_.empty()) ReadingDeadline::spend(piece_.size() / 16);
-    piece_ = rest_.substr(0, std::size_t{1} << 16U);
-    rest_.remove_prefix(piece_.size());
-    if (rest_.empty() && std::exchange(owesComment_, false)) piece_ += '#';
-    ahead_ += static_cast<std::size_t>(std::ranges::count_if(
-        piece_, [](char one) { return one == '[' || one == '{' || one == ',' || one == ':'; }));
-    if (ahead_ > maxBracketedValues) throw TooFarAhead();
-    setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
-    return traits_type::to_int_type(piece_.front());
-  }
-
-  std::string_view rest_;
-  std::string piece_;
-  bool owesComment_ = false;
-  std::size_t ahead_ = 0;
-};
-
-class YamlReader final : public YAML::EventHandler {
+class YamlReader {
   using Shape = Document::Shape;
 
  public:
-  YamlReader(std::shared_ptr<const Source> source, const Taker& taker)
-      : source_(std::move(source)), feed_(source_->text), builder_(taker) {}
+  YamlReader(std::shared_ptr<const Source> source, const Taker& taker, Author author)
+      : source_(std::move(source)), builder_(taker, author) {
+    if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
+    yaml_parser_set_input_string(&parser_,
+                                 reinterpret_cast<const unsigned char*>(source_->text.data()),
+                                 source_->text.size());
+  }
+  ~YamlReader() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+  YamlReader(const YamlReader&) = delete;
+  YamlReader& operator=(const YamlReader&) = delete;
 
   std::vector<Document> read() {
-    std::istream stream(&feed_);
-    try {
-      YAML::Parser parser(stream);
-      while (parser.HandleNextDocument(*this)) anchors_.clear();
-    } catch (const YAML::Exception& error) {
-      throw InputError(place(error.mark), "broken YAML: " + explain(error));
-    } catch (const Feed::TooFarAhead&) {
-      throw InputError({source_, lastLine_, 1},
-                       "the brackets at or after this line hold more than the limit of " +
-                           std::to_string(maxBracketedValues) +
-                           " values; use JSON, or YAML in block style");
+    while (event_.type != YAML_STREAM_END_EVENT) {
+      yaml_event_delete(&event_);
+      if (yaml_parser_parse(&parser_, &event_) == 0) fail();
+      handle(placeOf(event_.start_mark));
     }
     return builder_.finish();
   }
 
-  void OnDocumentStart(const YAML::Mark& mark) override {
-    // The library starts documents for ever at a token that it cannot consume.
-    if (mark.pos == lastStart_) throw InputError(place(mark), "broken YAML: unexpected character");
-    lastStart_ = mark.pos;
-  }
-  void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    add(builder_.leaf(Shape::Null, place(mark)), anchor);
-  }
-  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (!anchors_.contains(anchor)) throw InputError(place(mark), "an alias contains itself");
-    feed_.noteEvent();
-    builder_.addAlias(anchors_.at(anchor), place(mark));
-  }
-  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                const std::string& text) override {
-    // The library gives the tag "!" to quoted scalars as well, so only the text tells them apart.
-    if (tag != "!" || from(mark).starts_with("! " + text.substr(0, 2))) refuseTag(mark, tag);
-    add(builder_.leaf(Shape::Scalar, place(mark), text, tag != "?"), anchor);
-  }
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    refuseTag(mark, tag);
-    builder_.open(Shape::List, place(mark));
-    openAnchors_.push_back(anchor);
-  }
-  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    refuseTag(mark, tag);
-    builder_.open(Shape::Map, place(mark));
-    openAnchors_.push_back(anchor);
-  }
-  void OnSequenceEnd() override { OnMapEnd(); }
-  void OnMapEnd() override {
-    add(builder_.close(), openAnchors_.back());
-    openAnchors_.pop_back();
-  }
-
  private:
-  Place place(const YAML::Mark& mark) const { return {source_, mark.line + 1, mark.column + 1}; }
+  struct Collection {
+    std::string anchor;
+    bool isInBraces = false;
+  };
 
-  std::string explain(const YAML::Exception& error) const {
-    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR || error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
-      return "a quote at or after line " + std::to_string(lastLine_) + " is not closed";
+  void handle(Place place) {
+    const auto& data = event_.data;
+    switch (event_.type) {
+      case YAML_SCALAR_EVENT: return add(scalar(std::move(place)), viewOf(data.scalar.anchor));
+      case YAML_ALIAS_EVENT: return addAlias(std::string(viewOf(data.alias.anchor)), place);
+      case YAML_SEQUENCE_START_EVENT:
+        return open(Shape::List, place, data.sequence_start.tag, data.sequence_start.anchor);
+      case YAML_MAPPING_START_EVENT:
+        open(Shape::Map, place, data.mapping_start.tag, data.mapping_start.anchor);
+        collections_.back().isInBraces = data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
+        return;
+      case YAML_SEQUENCE_END_EVENT:
+      case YAML_MAPPING_END_EVENT:
+        add(builder_.close(), collections_.back().anchor);
+        return collections_.pop_back();
+      default: return anchors_.clear();
     }
-    // The library's message does not name a character that cannot be seen.
-    const std::string_view text = source_->text;
-    const std::size_t at = text.size() - from(error.mark).size();
-    const std::size_t start = text.substr(0, at).rfind('\n') + 1;
-    const std::string_view line = text.substr(start, text.find('\n', at) - start);
-    if (line.find('\t') < line.find_first_not_of(" \t")) {
-      return "the line is indented with a tab; use spaces";
-    }
-    if (line.substr(0, line.size() - 1).find('\r') != std::string::npos) {
-      return "a line ends in CR alone; use LF or CRLF";
-    }
-    const std::size_t previous = text.substr(0, start == 0 ? 0 : start - 1).rfind('\n') + 1;
-    if (text.substr(previous, at - previous).find(":\u00A0") != std::string::npos) {
-      return "a colon is followed by a no-break space; use a plain one";
-    }
-    // The text may be a secret. The library puts it after a colon, and of a token that cannot start
-    // a value only the first character is at fault, unless it is a fence of Markdown.
-    if (error.msg != YAML::ErrorMsg::UNKNOWN_TOKEN)
-      return error.msg.substr(0, error.msg.find(": "));
-    const std::string_view rest = line.substr(at - start);
-    return "unexpected " + quote(std::string(rest.substr(0, rest == "```yaml" ? rest.size() : 1)));
   }
 
-  /// The text from a mark on. Marks do not count a byte order mark.
-  std::string_view from(const YAML::Mark& mark) const {
-    const std::string_view text = source_->text;
-    const int at = std::max(mark.pos, 0) + (text.starts_with("\uFEFF") ? 3 : 0);
-    return text.substr(std::min(static_cast<std::size_t>(at), text.size()));
+  void open(Shape shape, const Place& place, const yaml_char_t* tag, const yaml_char_t* anchor) {
+    builder_.open(shape, place);
+    if (tag != nullptr && !isOneOf(standardName(viewOf(tag)), {"map", "seq"}))
+      builder_.noteDroppedTag(place);
+    collections_.push_back({std::string(viewOf(anchor))});
+    if (anchor != nullptr) anchors_.erase(collections_.back().anchor);
   }
 
-  /// YAML takes the negation that an expression starts with for a tag, and drops it.
-  void refuseTag(const YAML::Mark& mark, const std::string& tag) const {
-    if (!tag.starts_with('!')) return;
-    throw InputError(place(mark),
-                     "YAML reads this as a tag; put a value that starts with ! in quotes");
+  /// As in kubectl, a tag that names a type overrules the quotes, and any other makes a string.
+  Document scalar(Place place) {
+    const auto& scalar = event_.data.scalar;
+    std::string text(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    bool isString = scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    if (scalar.tag != nullptr) {
+      const std::string_view type = standardName(viewOf(scalar.tag));
+      isString = !isOneOf(type, {"null", "bool", "int", "float", "merge"});
+      if (type == "binary") {
+        const auto bytes = fromBase64(text);
+        if (!bytes) throw InputError(place, "broken YAML: the !!binary value is not in base64");
+        text = *bytes;
+      } else if (isString && !isOneOf(type, {"str", "timestamp"})) {
+        builder_.noteDroppedTag(place);
+      }
+    }
+    if (isString || !isOneOf(text, {"", "~", "null", "Null", "NULL"}))
+      return builder_.leaf(Shape::Scalar, std::move(place), std::move(text), isString);
+    if (text.empty()) refuseMissingSpace();
+    return builder_.leaf(Shape::Null, std::move(place));
   }
 
-  void add(Document document, YAML::anchor_t anchor) {
-    if (document.shape == Shape::Scalar) lastLine_ = document.place.line;
-    feed_.noteEvent();
-    if (anchor != YAML::NullAnchor) {
+  /// To YAML, {cpu:1} has the key "cpu:1" and no value, which would be dropped in silence.
+  void refuseMissingSpace() const {
+    const Document* key = builder_.pendingKey();
+    if (key != nullptr && collections_.back().isInBraces && !key->quoted &&
+        key->scalar.find(':') != std::string::npos)
+      key->fail("broken YAML: the key here is not followed by ': '");
+  }
+
+  void addAlias(const std::string& name, const Place& place) {
+    if (const auto anchor = anchors_.find(name); anchor != anchors_.end())
+      return builder_.addAlias(anchor->second, place);
+    const bool isOpen = std::ranges::count(collections_, name, &Collection::anchor) > 0;
+    throw InputError(place, isOpen ? "an alias contains itself"
+                                   : "broken YAML: the referenced anchor is not defined");
+  }
+
+  void add(Document document, std::string_view anchor) {
+    if (!anchor.empty()) {
       builder_.noteAnchor(document);
-      anchors_[anchor] = document;
+      anchors_[std::string(anchor)] = document;
     }
     builder_.add(std::move(document));
   }
 
+  Place placeOf(const yaml_mark_t& mark) const {
+    return {source_, static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1};
+  }
+
+  /// The library's messages never quote the text, which may be a secret.
+  [[noreturn]] void fail() const {
+    if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
+    yaml_mark_t mark = parser_.problem_mark;
+    if (parser_.error == YAML_READER_ERROR) {
+      // For a character that YAML forbids, the library has only the offset.
+      const auto before = std::string_view(source_->text).substr(0, parser_.problem_offset);
+      mark.line = static_cast<std::size_t>(std::ranges::count(before, '\n'));
+      mark.column = before.size() - (before.rfind('\n') + 1);
+    }
+    std::string cause = std::string("broken YAML: ") + parser_.problem;
+    if (parser_.context != nullptr) cause += std::string(" ") + parser_.context;
+    if (parser_.context != nullptr && parser_.context_mark.line != mark.line)
+      cause += " that starts at line " + std::to_string(parser_.context_mark.line + 1);
+    throw InputError(placeOf(mark), cause);
+  }
+
   std::shared_ptr<const Source> source_;
-  Feed feed_;
   DocumentBuilder builder_;
-  std::map<YAML::anchor_t, Document> anchors_;
-  std::vector<YAML::anchor_t> openAnchors_;
-  int lastStart_ = -1;
-  int lastLine_ = 1;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+  std::map<std::string, Document> anchors_;
+  std::vector<Collection> collections_;
 };
 
 }  // namespace
 
-std::vector<Document> readYaml(std::shared_ptr<const Source> source, const Taker& taker) {
-  return YamlReader(std::move(source), taker).read();
+std::vector<Document> readYaml(std::shared_ptr<const Source> source, const Taker& taker,
+                               Author author) {
+  return YamlReader(std::move(source), taker, author).read();
 }
 
 }  // namespace schedcheck
