@@ -60,7 +60,7 @@ file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      model/*.yaml model/api/*.yaml model/api/*.json
      reference/*.yaml reference/plugins/*.yaml checker/prover/*.yaml
      conformance/*.yaml corpus/capabilities.json corpus/scenarios/*/*.json corpus/worlds/*.yaml
-     cli/*.yaml cli/page/page.*)
+     cli/*.yaml cli/page/page.* model/scheduler_config/*.json model/scheduler_config/*.yaml)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"

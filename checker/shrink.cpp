@@ -4,7 +4,9 @@
 #include <bit>
 #include <unordered_set>
 
+#include "model/json.hpp"
 #include "model/portability.hpp"
+#include "model/scheduler_config/acceptance.hpp"
 #include "model/validation.hpp"
 
 namespace schedcheck {
@@ -104,6 +106,8 @@ class Shrinker {
     return std::ranges::any_of(smaller(best_.config.body), [&](const Value& body) {
       Scenario candidate = best_;
       try {
+        // A saved scenario has to open again.
+        scheduler_config::requireAccepted(documentOf("config.json", body), best_.plugins, {});
         candidate.config = configOf(body);
         return candidate.config.body != best_.config.body && adopt(std::move(candidate));
       } catch (const InputError&) {

@@ -17,6 +17,7 @@
 #include "conformance/replay_case.hpp"
 #include "model/deadline.hpp"
 #include "model/expression/watch.hpp"
+#include "model/scheduler_config/acceptance.hpp"
 #include "reference/plugin_file.hpp"
 
 namespace schedcheck {
@@ -61,13 +62,24 @@ void onSignal(int signal) {
   }
 }
 
+/// Fails unless kube-scheduler would start, in each release, with the inputs' configuration.
+void requireAcceptedConfig(std::span<const Document> inputs, const std::vector<Document>& plugins,
+                           std::span<const Release> releases) {
+  std::vector<int> minors;
+  for (const Release& release : releases) minors.push_back(release.minor());
+  scheduler_config::requireAllAccepted(inputs, plugins, minors);
+}
+
+/// `declare` may add to the plugins.
 World readWorld(const std::vector<std::string>& paths, const Console& console,
+                const std::vector<Document>& plugins, std::span<const Release> releases,
                 const std::function<void(const std::vector<Document>&)>& declare = {}) {
   WorldReader reader;
   const std::vector<Document> rest =
       readAll(paths, console, std::bind_front(&WorldReader::take, &reader),
               {"KnownFailures", "Scenario", "Target"});
   if (declare) declare(rest);
+  requireAcceptedConfig(rest, plugins, releases);
   return reader.finish(rest);
 }
 
@@ -129,18 +141,23 @@ void readProofInput(const Arguments& arguments, const Console& console, ProveOpt
         (std::ranges::count(defaultPluginNames(), word) > 0 || !std::filesystem::exists(word));
     (isName ? options.names : paths).push_back(word);
   }
-  if (!arguments.config.empty())
-    options.config = parseConfig(readDocuments(arguments.config).at(0));
+  std::vector<Document> configs;
+  if (!arguments.config.empty()) {
+    configs.push_back(readDocuments(arguments.config).at(0));
+    configs.back().required("kind").oneOf({"KubeSchedulerConfiguration"});
+  }
   for (Document& document : readAll(paths, console)) {
-    if (document.textOr("kind") != "KubeSchedulerConfiguration") {
+    if (document.textOr("kind") == "KubeSchedulerConfiguration") {
+      configs.push_back(std::move(document));
+    } else {
       requireOwnKind(options.plugins.emplace_back(std::move(document)), "Plugin");
-    } else if (std::exchange(options.config, parseConfig(document))) {
-      document.fail("a second scheduler configuration");
     }
   }
-  if (!options.config) return;
+  if (configs.empty()) return;
+  if (configs.size() > 1) configs[1].fail("a second scheduler configuration");
+  requireAcceptedConfig(configs, options.plugins, {&options.release, 1});
   World world;
-  world.config = *options.config;
+  world.config = parseConfig(configs.front());
   redact(world, options.plugins, {&options.release, 1});
   options.config = world.config;
 }
@@ -205,9 +222,10 @@ int runCheck(const Arguments& given, const Console& console) {
   std::optional<redaction::UnreadTexts> unread;
   const bool isRead = readInTime(limits, [&] {
     options.plugins = readPlugins(arguments);
-    world = readWorld(arguments.files, console, [&](const std::vector<Document>& inputs) {
+    const auto declare = [&](const std::vector<Document>& inputs) {
       if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(options.plugins));
-    });
+    };
+    world = readWorld(arguments.files, console, options.plugins, releases, declare);
     if (!remote) return redact(world, options.plugins, releases);
     std::erase(world.passedOver, "CustomResourceDefinition");
     unread.emplace(world, combinePlugins(options.plugins, world.plugins), releases);
@@ -237,7 +255,7 @@ int runFuzz(const Arguments& arguments, const Console& console) {
   const bool isRead = readInTime(limits, [&] {
     options.plugins = readPlugins(arguments);
     if (arguments.files.empty()) return;
-    options.world = readWorld(arguments.files, console);
+    options.world = readWorld(arguments.files, console, options.plugins, releases);
     redact(*options.world, options.plugins, releases);
   });
   options.properties = propertiesFrom(arguments);
@@ -289,12 +307,12 @@ int runHunt(const Arguments& arguments, const Console& console) {
   if (wanted.empty()) wanted = defects();
   const bool isRead = readInTime(options.limits, [&] {
     for (const std::string& path : arguments.worlds) {
-      World& world = options.worlds.emplace_back(readWorld({path}, console));
-      if (world.name.empty()) world.name = path;
       std::vector<Release> releases;
       releases.reserve(wanted.size());
       for (const Defect& defect : wanted)
         releases.push_back(Release::baselineOf(defect).with(defect));
+      World& world = options.worlds.emplace_back(readWorld({path}, console, {}, releases));
+      if (world.name.empty()) world.name = path;
       redact(world, {}, releases);
     }
   });
@@ -332,6 +350,7 @@ int runReplay(const Arguments& given, const Console& console) {
   if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(plugins));
   std::vector<Scenario> scenarios;
   for (const Document& document : inputs) {
+    requireAcceptedConfig({&document, 1}, plugins, releases);
     Scenario& scenario = scenarios.emplace_back(conformance::parseCase(document));
     scenario.plugins = combinePlugins(plugins, scenario.plugins);
     if (!remote) redaction::Redactor(scenario, releases).redact(scenario);

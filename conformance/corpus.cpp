@@ -10,6 +10,7 @@
 #include "conformance/script.hpp"
 #include "model/embedded.hpp"
 #include "model/files.hpp"
+#include "model/scheduler_config/acceptance.hpp"
 
 namespace schedcheck::conformance {
 namespace {
@@ -103,6 +104,7 @@ std::vector<Scenario> readCases(const std::vector<std::string>& paths) {
         if (file != path && (document.shape != Document::Shape::Map ||
                              (document.textOr("kind") != "Scenario" && !document.has("steps"))))
           continue;
+        scheduler_config::requireAllAccepted({&document, 1}, {}, {});
         const std::string& name = cases.emplace_back(parseCase(document)).name;
         if (const auto [first, fresh] = places.emplace(name, document["name"].place); !fresh)
           document["name"].fail("another case has this name, at " + first->second.text());

@@ -11,6 +11,7 @@
 #include "conformance/corpus.hpp"
 #include "conformance/reference_target.hpp"
 #include "model/json.hpp"
+#include "model/scheduler_config/acceptance.hpp"
 #include "reference/plugin_file.hpp"
 
 namespace schedcheck {
@@ -34,6 +35,7 @@ void fuzzFile(const std::string& text) {
   WorldReader reader;
   const std::vector<Document> rest =
       parseFile("input", text, std::bind_front(&WorldReader::take, &reader));
+  scheduler_config::requireAllAccepted(rest, {}, {});
   for (const Document& document : rest) {
     if (document.shape == Document::Shape::Map && document["kind"].scalar == "Scenario")
       validate(conformance::parseCase(document));

@@ -5,6 +5,7 @@
 
 #include "conformance/adapter.hpp"
 #include "model/json.hpp"
+#include "model/scheduler_config/acceptance.hpp"
 
 namespace schedcheck::conformance {
 namespace {
@@ -31,7 +32,9 @@ Value answer(Target& target, Document request) {
                                   {"name", ""},
                                   {"steps", Value::list({})}});
   request["start"].map();
-  target.start(parseScenario(documentOf("start.json", merged(frame, request["start"].value()))));
+  const Document header = documentOf("start.json", merged(frame, request["start"].value()));
+  scheduler_config::requireAllAccepted({&header, 1}, {}, {});
+  target.start(parseScenario(header));
   return Value::map({});
 }
 

@@ -139,8 +139,7 @@ void DocumentBuilder::add(Document document) {
 }
 
 bool DocumentBuilder::isTaken(const Document& document) {
-  if (!taker_ || open_.size() > 2 || document.shape != Document::Shape::Map)
-    return false;
+  if (!taker_ || open_.size() > 2 || document.shape != Document::Shape::Map) return false;
   std::string impliedKind;
   if (open_.size() == 2) {
     const Open& list = open_.front();

@@ -124,7 +124,9 @@ class ProfileBuilder {
         noteUnmodelled(name, point);
       } else if (profile_.plugins[id]->implements(point)) {
         profile_.order.at(static_cast<std::size_t>(point)).push_back(id);
-      } else if (among(name, here.enabled)) {
+      } else if (among(name, here.enabled) && files_.contains(name)) {
+        // An in-tree plugin may have a point that its model has no use for, such as a PreFilter
+        // that only skips. Its real points were checked as the configuration was read.
         fail(name + " does not implement " + nameOf(point));
       }
     }

@@ -1,0 +1,116 @@
+#include "model/scheduler_config/acceptance.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "model/scheduler_config/rules.hpp"
+
+namespace schedcheck::scheduler_config {
+namespace {
+
+std::optional<InputError> refusalBy(const Dialect& dialect, const Document& config,
+                                    const UserPlugins& own) {
+  try {
+    const Dialect used =
+        config.has("apiVersion") ? Dialect::named(dialect.minor, config["apiVersion"]) : dialect;
+    requireFields(config, used.fieldsOf(rootKind), used);
+    checkSettings(config, used);
+    checkProfiles(config, used, own);
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return error;
+  }
+}
+
+/// As --release takes them: "1.23..1.27, 1.31".
+std::string rangesOf(const std::vector<int>& minors) {
+  const auto isAmong = [&](int minor) { return std::ranges::count(minors, minor) > 0; };
+  const std::vector<int> known = knownMinors();
+  std::vector<std::string> ranges;
+  for (auto first = std::ranges::find_if(known, isAmong); first != known.end();) {
+    const auto end = std::find_if_not(first, known.end(), isAmong);
+    ranges.push_back("1." + std::to_string(*first) +
+                     (end == first + 1 ? "" : "..1." + std::to_string(*(end - 1))));
+    first = std::find_if(end, known.end(), isAmong);
+  }
+  return join(ranges);
+}
+
+void requireHeader(const Document& config) {
+  if (config.has("kind") && config["kind"].text() != rootKind) {
+    config["kind"].fail(std::string("expected a ") + rootKind + ", found kind " +
+                        quote(config["kind"].text()));
+  }
+}
+
+void requireAcceptedWith(const Document& config, const UserPlugins& own,
+                         std::span<const int> minors) {
+  if (config.isNull()) return;
+  requireHeader(config);
+  const auto refusal = [&](int minor) { return refusalBy(Dialect::allOf(minor)[0], config, own); };
+  const std::vector<int> known = knownMinors();
+  std::vector<int> refusing;
+  std::ranges::copy_if(minors, std::back_inserter(refusing),
+                       [&](int minor) { return refusal(minor).has_value(); });
+  if (refusing.empty() && !minors.empty()) return;
+  std::vector<int> accepting;
+  std::ranges::copy_if(known, std::back_inserter(accepting), [&](int minor) {
+    return std::ranges::any_of(Dialect::allOf(minor), [&](const Dialect& dialect) {
+      return !refusalBy(dialect, config, own);
+    });
+  });
+  if (!accepting.empty() && (refusing.empty() || !config.has("apiVersion"))) return;
+  const InputError error = refusal(refusing.empty() ? known.back() : refusing.front()).value();
+  if (accepting.empty()) throw InputError(error);
+  throw InputError(error.what() + ("; kube-scheduler " + rangesOf(refusing)) +
+                   " refuses this configuration, and " + rangesOf(accepting) + " takes it");
+}
+
+void addPlugins(std::span<const Document> plugins, UserPlugins& own) {
+  for (const Document& plugin : plugins) own.emplace(plugin.textOr("name"), &plugin);
+}
+
+/// The documents, with each List replaced by its items.
+void flatten(std::span<const Document> documents, std::vector<const Document*>& flat) {
+  for (const Document& document : documents) {
+    if (document.shape == Document::Shape::List) flatten(document.children, flat);
+    if (document.shape != Document::Shape::Map) continue;
+    flat.push_back(&document);
+    if (document["kind"].scalar.ends_with("List")) flatten(document["items"].children, flat);
+    if (document["apiVersion"].scalar == ownApiVersion) flatten(document["objects"].children, flat);
+  }
+}
+
+}  // namespace
+
+void requireAccepted(const Document& config, std::span<const Document> plugins,
+                     std::span<const int> minors) {
+  UserPlugins own;
+  addPlugins(plugins, own);
+  requireAcceptedWith(config, own, minors);
+}
+
+void requireAllAccepted(std::span<const Document> inputs, std::span<const Document> plugins,
+                        std::span<const int> minors) {
+  std::vector<const Document*> flat;
+  flatten(inputs, flat);
+  UserPlugins own;
+  addPlugins(plugins, own);
+  std::vector<const Document*> configs;
+  for (const Document* input : flat) {
+    const Document& document = *input;
+    if (document["kind"].scalar == rootKind) {
+      document.required("apiVersion");
+      configs.push_back(input);
+    }
+    if (document["apiVersion"].scalar != ownApiVersion) continue;
+    if (document["kind"].scalar == "Plugin") addPlugins({input, 1}, own);
+    if (document["kind"].scalar != "World" && document["kind"].scalar != "Scenario") continue;
+    addPlugins(document["plugins"].list(), own);
+    addPlugins(document["scripts"].list(), own);
+    configs.push_back(&document["config"]);
+  }
+  for (const Document* config : configs) requireAcceptedWith(*config, own, minors);
+}
+
+}  // namespace schedcheck::scheduler_config
