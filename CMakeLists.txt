@@ -145,5 +145,8 @@ if(BUILD_TESTING)
     add_test(NAME ${script} COMMAND /usr/bin/python3 -B ${script}_test.py $<TARGET_FILE:schedcheck>
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
+  add_test(NAME cli/configuration
+           COMMAND /usr/bin/python3 -B cli/configuration_test.py $<TARGET_FILE:schedcheck>
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME package COMMAND ${PROJECT_SOURCE_DIR}/cmake/package_test.sh ${PROJECT_BINARY_DIR})
 endif()

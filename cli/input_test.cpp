@@ -8,6 +8,7 @@
 #include "cli/layout.hpp"
 #include "cli/testing.hpp"
 #include "model/json.hpp"
+#include "model/scheduler_config/dialect.hpp"
 
 namespace schedcheck {
 namespace {
@@ -85,6 +86,7 @@ TEST_F(Inputs, EveryWayOfSavingAFileGivesTheFindingsOfTheCleanOne) {
       "\uFEFF" + with({{"\n", "\r\n"}}),
       "---\n# Source: chart/empty.yaml\n---\n" + with({{"\n", " # why\n"}}) + "---\n...\n",
       with({{"\"1\"", "1"}, {"\"2\"", "2"}, {"\"10\"", "10"}}),
+      with({{"replicas: 2", "replicas: 0\n  replicas: 2"}, {"name: n1", "name: !Ref n1"}}),
       with({{"\"1\"", "1000m"}, {"\"2\"", "2.0"}, {"512Mi", "0.5Gi"}, {"1Gi", "1073741824"}}),
       with({{"\"1\"", "1e0"}, {"\"2\"", "0.002k"}, {"512Mi", "524288Ki"}}),
       with({{"labels: {app: web}", "labels: &own {app: web}"},
@@ -115,6 +117,110 @@ TEST_F(Inputs, AFolderIsItsManifestsAndSaysWhatItPassedOver) {
   EXPECT_THAT(outcomeOf(path("void")), HasSubstr("void: the folder has no"));
   file("app/broken.yaml", "kind: Pod\n  name: [");
   EXPECT_THAT(outcomeOf(path("app")), HasSubstr("broken.yaml:2:"));
+}
+
+TEST_F(Inputs, AFolderIsReadThroughLinksAndEachFileOnce) {
+  namespace fs = std::filesystem;
+  const std::string expected = outcomeOf(file("clean.yaml", clean_));
+  for (const char* folder : {"app", "base", "mount/..2026_01_01"})
+    fs::create_directories(path(folder));
+  file("app/NODE.YAML", cleanNode);
+  file("base/web.Yml", cleanWorkload);
+  fs::create_directory_symlink("../base", path("app/base"));
+  fs::create_directory_symlink("../base", path("app/again"));
+  fs::create_directory_symlink("../app", path("base/loop"));
+  fs::create_symlink("NODE.YAML", path("app/alias.yaml"));
+  EXPECT_EQ(outcomeOf(path("app")), expected);
+  fs::create_symlink("gone", path("app/dangling.yaml"));
+  EXPECT_THAT(outcomeOf(path("app")), HasSubstr("dangling.yaml: cannot read"));
+
+  // This is how a kubelet lays out a ConfigMap.
+  file("mount/..2026_01_01/all.yaml", clean_);
+  fs::create_directory_symlink("..2026_01_01", path("mount/..data"));
+  fs::create_symlink("..data/all.yaml", path("mount/all.yaml"));
+  EXPECT_EQ(outcomeOf(path("mount")), expected);
+}
+
+TEST_F(Inputs, AMergeKeyThatStandsLastOverwritesTheSelector) {
+  EXPECT_EQ(run({"replay", file("case.yaml", R"(
+apiVersion: schedcheck/v1
+kind: Scenario
+name: merge-key-last
+steps:
+  - create: {kind: Node, metadata: {name: a, labels: &red {pool: red}}, status: {capacity: {pods: 9}}}
+  - create: {kind: Pod, metadata: {name: p}, spec: {nodeSelector: {pool: blue, <<: *red}}}
+  - {expect: Pod/p, is: bound})")}),
+            0);
+}
+
+constexpr const char* configHead =
+    "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n";
+
+TEST_F(Inputs, EveryCommandRefusesAMisspeltArgument) {
+  const std::string profiles =
+      "profiles: [{pluginConfig: [{name: NodeAffinity, args: {addAffinity: {}}}]}]";
+  const std::string config = file("config.yaml", configHead + profiles);
+  const std::string cluster = file("all.yaml", clean_);
+  const std::string own = "apiVersion: schedcheck/v1\nname: a\nconfig: {" + profiles + "}\n";
+  const std::string world = file("world.yaml", own + "kind: World");
+  const std::string scenario = file("case.yaml", own + "kind: Scenario\nsteps: []");
+  const std::vector<std::vector<std::string>> commands{
+      {"check", cluster, config},
+      {"fuzz", cluster, config},
+      {"hunt", "B13", "--world", world},
+      {"prove", "NodeAffinity", "--config", config},
+      {"prove", "NodeAffinity", config},
+      {"replay", scenario},
+      {"conform", scenario, "--adapter", "false"}};
+  for (const auto& words : commands) {
+    EXPECT_EQ(run(words), 2) << join(words, " ");
+    EXPECT_THAT(err_.str(), HasSubstr("unknown key 'addAffinity'; did you mean 'addedAffinity'?"));
+  }
+}
+
+TEST_F(Inputs, AConfigurationHasToSuitEveryReleaseOfARun) {
+  const std::string config =
+      file("config.yaml", boost::replace_all_copy(std::string(configHead), "v1", "v1beta2"));
+  EXPECT_EQ(checkWith({config, "--release", "1.27"}), 1);
+  EXPECT_EQ(checkWith({config, "--release", "1.25..1.34"}), 2);
+  EXPECT_THAT(err_.str(), HasSubstr("kube-scheduler 1.28..1.34 refuses this configuration, and "
+                                    "1.23..1.27 takes it"));
+}
+
+TEST_F(Inputs, APointThatAReleaseAddsToAPluginIsAcceptedThere) {
+  const std::string config =
+      file("config.yaml",
+           configHead +
+               std::string("profiles: [{plugins: {preFilter: {enabled: [{name: NodeName}]}}}]"));
+  EXPECT_EQ(checkWith({config, "--release", "1.37"}), 1);
+  EXPECT_EQ(checkWith({config, "--release", "1.36"}), 2);
+}
+
+TEST_F(Inputs, AResourceThatAnExtenderManagesIsIgnoredInASavedScenarioToo) {
+  boost::replace_all(clean_, "memory: 512Mi}", "memory: 512Mi}\n            limits: {x.io/gpu: 1}");
+  const std::string config = file("config.yaml", configHead + std::string(R"(extenders:
+  - {urlPrefix: 'http://a.invalid', managedResources: [{name: x.io/gpu, ignoredByScheduler: true}]})"));
+  ASSERT_EQ(checkWith({config, "--json"}), 1);
+  EXPECT_THAT(out_.str(), HasSubstr("InterPodAffinity/anti-affinity/Pod-deleted"));
+
+  const std::string scenario = file("case.yaml", R"(
+apiVersion: schedcheck/v1
+kind: Scenario
+name: extender-ignored-resource
+config: {extenders: [{managedResources: [{name: x.io/gpu, ignoredByScheduler: true}]}]}
+steps:
+  - create: {kind: Node, metadata: {name: a}, status: {capacity: {pods: 9}}}
+  - create: {kind: Pod, metadata: {name: p}, spec: {containers: [{resources: {limits: {x.io/gpu: 1}}}]}}
+  - {expect: Pod/p, is: bound})");
+  EXPECT_EQ(run({"replay", scenario}), 0);
+  const Value saved = toValue(parseScenario(readDocuments(scenario).at(0)));
+  EXPECT_EQ(run({"replay", file("saved.json", compactJson(saved))}), 0);
+}
+
+TEST(ConfigurationTable, HasEveryReleaseThatIsModelled) {
+  std::vector<int> minors;
+  for (const ReleaseRow& row : releaseRows()) minors.push_back(row.minor);
+  EXPECT_EQ(scheduler_config::knownMinors(), minors);
 }
 
 TEST_F(Inputs, KnownFindingsPassAndANewOrAStaleOneFails) {

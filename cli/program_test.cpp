@@ -218,7 +218,9 @@ TEST_F(WholeProgram, ProveReportsEachPluginWithItsBoundsAndWritesScenariosAndQue
   EXPECT_EQ(run({"prove", "--property", "one-place"}), 2);
   EXPECT_EQ(run({"prove", "NodePort"}), 2);
   EXPECT_THAT(err_.str(), HasSubstr("did you mean 'NodePorts'?"));
-  const std::string config = file("config.yaml", "kind: KubeSchedulerConfiguration\n");
+  const std::string config =
+      file("config.yaml",
+           "{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration}");
   EXPECT_EQ(run({"prove", "NodeAffinity", "--config", config}), 0);
   EXPECT_THAT(out_.str(), HasSubstr("proved, with the configured arguments"));
 }

@@ -83,9 +83,9 @@ SECRETS = [{"apiVersion": "v1", "kind": kind, "metadata": {"name": "s"}, "data":
 CONFIG = {"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
           "clientConnection": {"kubeconfig": MARKER},
           "profiles": [{"pluginConfig": [{"name": "Other", "args": {"kubeConfig": MARKER}},
-                                         {"name": "NodeAffinity", "args": {"token": MARKER}}]}]}
+                                         {"name": "NodePorts", "args": {"token": MARKER}}]}]}
 EXTENDERS = [{"urlPrefix": f"https://me:{MARKER}@extender.invalid", "filterVerb": MARKER,
-              "tlsConfig": {"keyData": MARKER}}]
+              "tlsConfig": {"keyData": MARKER + "="}}]
 
 
 class Redaction(unittest.TestCase):
@@ -307,7 +307,7 @@ class Redaction(unittest.TestCase):
             "bare.json": f'{{"kind": "Secret", "a": "{MARKER}", x}}',
             "number.json": f'{{"kind": "Secret", "a": {PIN}e999}}',
             "token.yaml": f"kind: Secret\na: @{MARKER}\n",
-            "tag.yaml": f"kind: Secret\na: !{MARKER}\n",
+            "tag.yaml": f"apiVersion: schedcheck/v1\na: !{MARKER}\n",
             "alias.yaml": f"kind: Secret\na: *{MARKER}\n",
             "stray.yaml": f"kind: Secret\n{MARKER}",
             "flow.yaml": f"kind: Secret\na: {{b:{MARKER}}}\n",

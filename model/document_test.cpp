@@ -1,6 +1,6 @@
 #include "model/document.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "model/testing.hpp"
 
@@ -29,12 +29,7 @@ TEST(Yaml, ReadsTheSameHoweverItIsSaved) {
         "\xEF\xBB\xBF"
         "a: [1, b]\n"s,
         "a:\r\n- 1\r\n- b\r\n"s, "%YAML 1.1\n---\n# none\n---\na: [1, 'b'] # two\n...\n---\n"s,
-        "a:\t[1, b]\n\n \t"s, "{\n\t\"a\": [1, \"b\"]\n}\n"s,
-        "\xFF\xFE"
-        "a\0:\0 \0[\0"
-        "1\0,\0b\0]\0\n\0"s,
-        "\xFE\xFF\0a\0:\0 \0[\0"
-        "1\0,\0b\0]\0\n"s}) {
+        "a:\t[1, b]\n\n \t"s, "{\n\t\"a\": [1, \"b\"]\n}\n"s, "# one\ra:\r- 1\r- b\r"s}) {
     EXPECT_EQ(reading("f", text), R"({"a":[1,"b"]})") << text;
   }
 }
@@ -48,40 +43,45 @@ TEST(Yaml, KeepsDocumentsAndTheEndsOfBlocks) {
                        {"{a: , b: 1}", R"({"b":1})"}});
 }
 
-TEST(Yaml, ExpandsAliasesAndLetsOwnAndEarlierKeysWinAMerge) {
+TEST(Yaml, LetsAMergeOverwriteTheKeysBeforeItAndYieldToThoseAfterIt) {
   expectReadings("f", {{"[&x {a: 1}, *x]", R"([{"a":1},{"a":1}])"},
-                       {"- &x {a: 1, b: 1}\n- {<<: [*x, {b: 2, c: 2}], a: 3}",
-                        R"([{"a":1,"b":1},{"a":3,"b":1,"c":2}])"}});
+                       {"{a: 1, b: 1, <<: {a: 2, c: 2}, c: 3}", R"({"a":2,"b":1,"c":3})"},
+                       {"<<: [{a: 1}, {a: 2, b: 2}]", R"({"a":1,"b":2})"},
+                       {"{<<: {a: 1}, <<: {a: 2}}", R"({"a":2})"},
+                       {"'<<': {a: 1}", R"({"<<":{"a":1}})"}});
+}
+
+TEST(Yaml, HonoursTheStandardTags) {
+  expectReadings("f", {{"[!!str 1, !!int '1', !!bool 'true', !!null '', !!str ~, !!binary aGk=]",
+                        R"(["1",1,true,null,"~","hi"])"},
+                       {"!!map {!!merge <<: {a: !!seq [1]}}", R"({"a":[1]})"}});
 }
 
 TEST(Yaml, ThatIsBrokenIsRefusedWithPlaceAndCause) {
-  expectReadings(
-      "f",
-      {{"a: [1, 2", "f:1:1: broken YAML: end of sequence flow not found"},
-       {"a: 1\nb: \"x", "f:2:6: broken YAML: a quote at or after line 2 is not closed"},
-       {"a: 1\nb: \"x\nc: 2\n", "f:4:2: broken YAML: a quote at or after line 2 is not closed"},
-       {"a: 'x\r\nb: 2\r\n  ", "f:3:2: broken YAML: a quote at or after line 1 is not closed"},
-       {"a: 'x\n---\nb: 2\n", "f:2:1: broken YAML: a quote at or after line 1 is not closed"},
-       {"a: 1\nspe", "f:2:1: broken YAML: the key here is not followed by ': '"},
-       {"a:\n  b: 1\n  c:2\n", "f:3:3: broken YAML: end of map not found"},
-       {"a: {cpu:1}", "f:1:5: broken YAML: the key here is not followed by ': '"},
-       {"a:\n\tb: 1\n", "f:2:3: broken YAML: the line is indented with a tab; use spaces"},
-       {"a: 1\rb: 2\r", "f:1:7: broken YAML: a line ends in CR alone; use LF or CRLF"},
-       {"a:\u00A01\nb: 2\n",
-        "f:2:2: broken YAML: a colon is followed by a no-break space; use a plain one"},
-       {"a: 1\n b: 2\n", "f:2:3: broken YAML: illegal map value"},
-       {"```yaml\na: 1\n```\n", "f:1:1: broken YAML: unexpected '```yaml'"},
-       {",", "f:1:1: broken YAML: unexpected character"},
-       {"\x7F\x01\xFF: ]", "f:1:6: broken YAML: illegal flow end"},
-       {"a: 1\na: 2", "f:2:1: duplicate key 'a'"},
-       {"null: 1", "f:1:1: a key is empty or null; put it in quotes"},
-       {"[a]: 1", "f:1:1: a list stands where a key should"},
-       {"a: {{ .Values.a }}",
-        "f:1:5: a mapping stands where a key should; line 1 " + std::string(unrendered)},
-       {"a: !ready x", "f:1:4: YAML reads this as a tag; put a value that starts with ! in quotes"},
-       {"a: *b", "f:1:4: broken YAML: the referenced anchor is not defined"},
-       {"a: &a [*a]", "f:1:8: an alias contains itself"},
-       {"<<: 3", "f:1:5: expected a mapping, found a single value"}});
+  const std::vector<Example> table{
+      {"a: [1, 2", "f:2:1: broken YAML: did not find expected ',' or ']' while parsing a flow"},
+      {"a: 1\nb: \"x\nc: 2\n", "while scanning a quoted scalar that starts at line 2"},
+      {"a: 1\nspe",
+       "could not find expected ':' while scanning a simple key that starts at line 2"},
+      {"a: {cpu:1}", "f:1:5: broken YAML: the key here is not followed by ': '"},
+      {"a:\n\tb: 1\n", "; line 2 has a tab; use spaces"},
+      {"a:\u00A01\nb: 2\n", "; line 1 has a no-break space after a colon; use a plain one"},
+      {"a: !(b && c)", "; line 1 has a tag; put a value that starts with ! in quotes"},
+      {"a: 1\n b: 2\n", "f:2:3: broken YAML: mapping values are not allowed"},
+      {"```yaml\na: 1\n```\n", "f:1:1: broken YAML: found character that cannot start any token"},
+      {"a: 1\nb: \x1b[0m", "f:2:4: broken YAML: control characters are not allowed"},
+      {"a: !!binary a", "f:1:4: broken YAML: the !!binary value is not in base64"},
+      {"a: 1\na: 2", "f:2:1: duplicate key 'a'"},
+      {"null: 1", "f:1:1: a key is empty or null; put it in quotes"},
+      {"[a]: 1", "f:1:1: a list stands where a key should"},
+      {"a: {{ .Values.a }}",
+       "f:1:5: a mapping stands where a key should; line 1 " + std::string(unrendered)},
+      {"a: *b", "f:1:4: broken YAML: the referenced anchor is not defined"},
+      {"a: &b 1\n---\na: *b", "f:3:4: broken YAML: the referenced anchor is not defined"},
+      {"a: &a [*a]", "f:1:8: an alias contains itself"},
+      {"<<: 3", "f:1:5: expected a mapping, found a single value"}};
+  for (const auto& [text, message] : table)
+    EXPECT_THAT(reading("f", text), testing::HasSubstr(message)) << text;
 }
 
 TEST(Yaml, RefusesALoneExclamationMarkWhichWouldDropANegation) {
@@ -105,7 +105,7 @@ TEST(Json, IsReadWithOrWithoutAByteOrderMark) {
 TEST(Json, ThatIsBrokenIsRefusedWithPlaceAndCause) {
   expectReadings("f.json",
                  {{"{\"a\": 1,\n \"a\": 2}", "f.json:2:2: duplicate key 'a'"},
-                  {"{}\0{"s, "f.json:1:3: broken JSON: a NUL byte; the file must be text in UTF-8"},
+                  {"{}\0{"s, "f.json:1:3: broken JSON: a NUL byte; UTF-16 needs a byte-order mark"},
                   {"{}\n{}",
                    "f.json:2:1: broken JSON: syntax error while parsing value - unexpected '{'; "
                    "expected end of input"},

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <cerrno>
 #include <system_error>
 
@@ -135,6 +136,8 @@ std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source, con
 
 std::vector<Document> parseDecoded(const std::string& name, std::string text, const Taker& taker) {
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) return {};
+  // Each of several files that were joined may have brought its own byte-order mark.
+  if (text.find("\uFEFF") != std::string::npos) boost::replace_all(text, "\n\uFEFF", "\n");
   const auto source = std::make_shared<const Source>(Source{name, std::move(text)});
   refuseListing(source);
   // YAML has neither JSON's escapes for surrogates nor one object after another.

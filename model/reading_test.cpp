@@ -29,6 +29,77 @@ std::string repeated(const std::string& text, std::size_t times) {
   return all;
 }
 
+std::string inUtf16(std::u16string_view text, bool isBigEndian = false) {
+  std::string bytes;
+  for (const char16_t unit : u"\uFEFF" + std::u16string(text)) {
+    bytes += static_cast<char>(isBigEndian ? unit >> 8U : unit);
+    bytes += static_cast<char>(isBigEndian ? unit : unit >> 8U);
+  }
+  return bytes;
+}
+
+/// The documents of a user's file as JSON, or why they are refused.
+std::string asRead(const std::string& text, const std::string& name = "f") {
+  std::vector<std::string> parts;
+  const std::string refusal = refusalOf([&] {
+    for (const Document& one : parseFile(name, text)) parts.push_back(compactJson(one.value()));
+  });
+  return refusal == "accepted" ? join(parts, " ") : refusal;
+}
+
+TEST(Reading, DecodesAsKubectlDoes) {
+  for (const bool isBigEndian : {false, true}) {
+    EXPECT_EQ(asRead(inUtf16(u"a: \u65E5\u672C\u8A9E\u65E5\u672C\u8A9E\u65E5\u672C", isBigEndian)),
+              "{\"a\":\"\u65E5\u672C\u8A9E\u65E5\u672C\u8A9E\u65E5\u672C\"}");
+    EXPECT_EQ(asRead(inUtf16(u"{\"a\": \"\\ud83d\\ude00\"}\r\n{}", isBigEndian), "f.JSON"),
+              "{\"a\":\"\U0001F600\"} {}");
+  }
+  EXPECT_EQ(asRead("a: caf\xe9 # Latin-1"), "{\"a\":\"caf\uFFFD\"}");
+  EXPECT_EQ(asRead("\uFEFFa: 1\n---\n\uFEFFb: 1\nc: 2"), R"({"a":1} {"b":1,"c":2})");
+}
+
+TEST(Reading, TheLaterOfTwoEqualKeysCounts) {
+  EXPECT_EQ(asRead("a: {b: 1}\nc: 1\na: {d: 2}"), R"({"a":{"d":2},"c":1})");
+  EXPECT_EQ(asRead(R"({"a": 1, "a": 2})", "f.json"), R"({"a":2})");
+  std::string many;
+  for (int i = 0; i < 150; ++i)
+    many += "k" + std::to_string(i % 50) + ": " + std::to_string(i) + "\n";
+  const Document map = parseFile("f", many).at(0);
+  EXPECT_EQ(map.children.size(), 50U);
+  EXPECT_EQ(map["k0"].text() + " " + map["k49"].text(), "100 149");
+}
+
+TEST(Reading, TwoListsThatRunTogetherAreRefusedSinceTheFirstIsTakenAlready) {
+  const std::string list = "items:\n- {kind: Node, metadata: {generateName: a}}\nkind: List\n";
+  EXPECT_EQ(refusalOf([&] { streamed(list + list); }),
+            "f:4:1: duplicate key 'items'; put a line with --- between two lists");
+}
+
+TEST(Reading, AnUnknownTagIsDroppedAndLeavesAString) {
+  EXPECT_EQ(asRead("{a: !Ref 1, b: !Join [1], c: !x {d: ! 2}, e: !Empty }"),
+            R"({"a":"1","b":[1],"c":{"d":"2"},"e":""})");
+}
+
+TEST(Reading, OurOwnDocumentsAreStrictButTheManifestsInThemAreNot) {
+  const std::string own = "apiVersion: schedcheck/v1";
+  const std::string tag = "YAML reads this as a tag";
+  const std::vector<Example> refused{
+      {"filter: [{reject: !ready }]\n" + own, "f:1:19: " + tag},
+      {"functions: {f(): !!has(x) }\n" + own, tag},
+      {"plugins: [{filter: [{reject: ! ready}]}]\n" + own, tag},
+      {"kind: List\nitems: [{filter: [{reject: !a || b}], " + own + "}]", tag},
+      {"steps: []\nsteps: []\n" + own, "f:2:1: duplicate key 'steps'"},
+      {"steps: [{create: {}, create: {}}]\n" + own, "duplicate key 'create'"},
+      {"profiles: [{a: 1, a: 1}]\nkind: KubeSchedulerConfiguration", "duplicate key 'a'"},
+      {"<<: {a: 1}\na: 2\nkind: KubeSchedulerConfiguration", "'a', through a merge key"}};
+  for (const auto& [text, message] : refused) EXPECT_THAT(asRead(text), HasSubstr(message)) << text;
+  const std::vector<std::string> accepted{
+      "steps: [{create: {a: 1, a: !x 2}}, {merge: {b: {a: 1, a: 2}}}]\n" + own,
+      "objects: [{a: 1, a: !x 2}]\n" + own, "<<: {a: 1}\na: 2\n" + own,
+      "kind: List\nitems: [{a: 1, a: !x 2}, {" + own + "}]"};
+  for (const std::string& text : accepted) EXPECT_THAT(asRead(text), HasSubstr("\"a\":")) << text;
+}
+
 TEST(Reading, EveryShapeOfAListGivesTheSameObjects) {
   const std::string a = R"({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"}})";
   const std::string b = R"({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "b"}})";
@@ -71,7 +142,7 @@ TEST(Reading, NamesTheCauseWhenAFileIsSomethingElse) {
       {"NAME: web\nLAST DEPLOYED: now\n", "helm template"},
       {"Pulled: charts/web:1\nDigest: sha256:0\n---\n" + pod, "drop the lines"},
       {"{apiVersion: apps/v1, kind: deployment}", "did you mean 'Deployment'?"},
-      {"# a pod\rkind: Pod\r", "CR alone"},
+      {inUtf16(u"NAME   READY\r\n"), "this is a table"},
       {"\x1f\x8b\x08", "gzip"},
       {"kind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n", "line 3 is part of an unrendered"},
       {"{{- if .Values.on }}\n" + pod + "{{- end }}\n", "line 1 is part of an unrendered"},
@@ -106,9 +177,10 @@ TEST(Reading, WhatIsTakenDoesNotCountAsHeld) {
               testing::IsEmpty());
 }
 
-TEST(Reading, RefusesBracketsThatTheYamlLibraryWouldHoldWhole) {
-  EXPECT_THAT(refusalOf([] { parseFile("f", repeated("[", 2 * maxBracketedValues) + "x"); }),
-              HasSubstr("the limit of"));
+TEST(Reading, AListInBracketsIsStreamedLikeAnyOther) {
+  const std::string item = "{a: [" + repeated("0,", 1000) + "0]},";
+  const std::string text = "{items: [" + repeated(item, maxHeldValues / 1000) + "{}]}";
+  EXPECT_THAT(parseFile("f", text, [](auto&&...) { return true; }), testing::IsEmpty());
 }
 
 TEST(Reading, ObjectsThatLeaveTheirNameToTheServerAreDistinct) {

@@ -56,25 +56,6 @@ TEST(Configs, KeepWhatBearsOnTheQueue) {
   EXPECT_TRUE(parseConfig(yaml("extenders: [{filterVerb: filter}]")).hasExtenders);
 }
 
-TEST(Configs, ThatTheSchedulerRefusesAreRefused) {
-  const std::vector<Example> table{
-      {"profile: []", "f:1:1: unknown key 'profile'; did you mean 'profiles'?"},
-      {"kind: Policy", "f:1:7: expected a KubeSchedulerConfiguration, found kind 'Policy'"},
-      {"apiVersion: kubescheduler.config.k8s.io/v9",
-       "f:1:13: unknown apiVersion 'kubescheduler.config.k8s.io/v9'; did you mean "
-       "'kubescheduler.config.k8s.io/v1'?"},
-      {"profiles: {a: b}", "f:1:11: profiles: expected a list, found a mapping"},
-      {"profiles: [~]", "f:1:12: a profile is empty"},
-      {"profiles: [{}, {}]", "f:1:12: 'schedulerName' is missing"},
-      {"profiles: [&a {schedulerName: a}, *a]", "f:1:12: two profiles are named 'a'"},
-      {"profiles: [{pluginConfig: [{name: A}, {name: A}]}]",
-       "f:1:39: the plugin 'A' is configured twice"},
-      {"podInitialBackoffSeconds: 11",
-       "f:1:1: podMaxBackoffSeconds is less than podInitialBackoffSeconds"}};
-  for (const Example& row : table)
-    EXPECT_EQ(refusalOf([&] { parseConfig(yaml(row.input)); }), row.expected);
-}
-
 TEST(Scenarios, AreWrittenAsTheyWereRead) {
   const std::string steps =
       R"([{"delete":"Node/n"},{"expect":"Pod/p","is":"bound","on":["a","b"]},)"

@@ -108,8 +108,6 @@ TEST(Profile, OnlyFiltersThatWouldNotSkipThePodCountAsUnmodelled) {
 TEST(Profile, AConfigurationThatUpstreamRefusesIsRefused) {
   for (const auto& [profile, cause] : std::vector<std::pair<std::string, std::string>>{
            {"plugins: {bind: {disabled: [{name: '*'}]}}", "no bind plugin"},
-           {"plugins: {permit: {enabled: [{name: NodePorts}]}}",
-            "NodePorts does not implement permit"},
            {"pluginConfig: [{name: NodeResourcesFit, args: {ignoredResources: x}}]",
             "expected a list"},
            {"pluginConfig: [{name: PodTopologySpread, args: {defaultConstraints: "
@@ -117,6 +115,14 @@ TEST(Profile, AConfigurationThatUpstreamRefusesIsRefused) {
             "need defaultingType List"}}) {
     EXPECT_THAT(refusalOf([&text = profile] { setupOf(text); }), HasSubstr(cause));
   }
+}
+
+TEST(Profile, AUsersPluginCannotBeEnabledAtAPointThatItLacks) {
+  EXPECT_THAT(refusalOf([] {
+                setupOf("plugins: {permit: {enabled: [{name: Mine}]}}",
+                        {rejecting("Mine", "reserve", "Unschedulable")});
+              }),
+              HasSubstr("Mine does not implement permit"));
 }
 
 TEST(PluginFile, AMistakeIsReportedWithItsPlace) {
