@@ -126,7 +126,7 @@ def misspell_field(rng, config):
 def mistype_field(rng, config):
     owner, key = rng.choice(list(fields_of(config)))
     value = owner[key]
-    others = [[value], {"name": value}, 1.5, 3 * 10**9, True]
+    others = [[value], {"name": value}, 1.5, 10**20, True]
     owner[key] = rng.choice(others + [str(value)] * 3 * isinstance(value, (int, float)))
 
 
@@ -158,7 +158,7 @@ def misspell_plugin(rng, config):
 
 
 def enable_out_of_tree(rng, config):
-    plugins(multiPoint={"enabled": named(rng.choice(OUT_OF_TREE))})(rng, config)
+    plugins(filter={"enabled": named(rng.choice(OUT_OF_TREE))})(rng, config)
 
 
 def setting(**fields):
@@ -222,6 +222,7 @@ EDITS = [
     *[misplace_field, misspell_plugin, repeat_key, overwrite_by_merge, enable_out_of_tree] * 2,
     *(setting(apiVersion=GROUP + one) for one in ("v1", "v1beta3", "v1beta2", "v1beta1")),
     setting(apiVersion=None), setting(metadata={"name": "mine"}), setting(parallelism=0),
+    setting(parallelism=3 * 10**9),
     setting(percentageOfNodesToScore=101), setting(percentageOfNodesToScore=-1),
     setting(podInitialBackoffSeconds=0), setting(podInitialBackoffSeconds=100),
     setting(podMaxBackoffSeconds=20.0), setting(delayCacheUntilActive=True),

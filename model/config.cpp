@@ -45,9 +45,9 @@ Value addProfile(Config& config, const Document& document, const Document& whole
   profile.name = document.textOr("schedulerName", profile.name.text());
   Value body = document.value();
   if (document.has("plugins")) body = body.with({"plugins"}, carried(document["plugins"]));
-  // v1beta2 has the default plugins at each point, so multiPoint has none to disable.
+  // kube-scheduler ignores multiPoint in v1beta2.
   if (whole.textOr("apiVersion").ends_with("/v1beta2") && document["plugins"].has("multiPoint"))
-    body = body.with({"plugins", "multiPoint", "disabled"}, {});
+    body = body.with({"plugins", "multiPoint"}, {});
   for (const auto& [point, lists] : body["plugins"].entries())
     profile.plugins[point.text()] = {pluginNames(lists["enabled"]), pluginNames(lists["disabled"])};
   for (const Document& entry : document["pluginConfig"].list())

@@ -29,7 +29,7 @@ TEST(Yaml, ReadsTheSameHoweverItIsSaved) {
         "\xEF\xBB\xBF"
         "a: [1, b]\n"s,
         "a:\r\n- 1\r\n- b\r\n"s, "%YAML 1.1\n---\n# none\n---\na: [1, 'b'] # two\n...\n---\n"s,
-        "a:\t[1, b]\n\n \t"s, "{\n\t\"a\": [1, \"b\"]\n}\n"s, "# one\ra:\r- 1\r- b\r"s}) {
+        "a:\t[1, b]\n\n  "s, "{\n\t\"a\": [1, \"b\"]\n}\n"s, "# one\ra:\r- 1\r- b\r"s}) {
     EXPECT_EQ(reading("f", text), R"({"a":[1,"b"]})") << text;
   }
 }

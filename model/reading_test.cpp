@@ -87,7 +87,7 @@ TEST(Reading, OurOwnDocumentsAreStrictButTheManifestsInThemAreNot) {
       {"filter: [{reject: !ready }]\n" + own, "f:1:19: " + tag},
       {"functions: {f(): !!has(x) }\n" + own, tag},
       {"plugins: [{filter: [{reject: ! ready}]}]\n" + own, tag},
-      {"kind: List\nitems: [{filter: [{reject: !a || b}], " + own + "}]", tag},
+      {"kind: List\nitems: [{filter: [{reject: !a == b}], " + own + "}]", tag},
       {"steps: []\nsteps: []\n" + own, "f:2:1: duplicate key 'steps'"},
       {"steps: [{create: {}, create: {}}]\n" + own, "duplicate key 'create'"},
       {"profiles: [{a: 1, a: 1}]\nkind: KubeSchedulerConfiguration", "duplicate key 'a'"},

@@ -8,11 +8,11 @@
 namespace schedcheck::scheduler_config {
 namespace {
 
-std::optional<InputError> refusalBy(const Dialect& dialect, const Document& config,
-                                    const UserPlugins& own) {
+/// A body is in the release's newest version, as `conform` gives it to a real scheduler.
+std::optional<InputError> refusalBy(int minor, const Document& config, const UserPlugins& own) {
   try {
-    const Dialect used =
-        config.has("apiVersion") ? Dialect::named(dialect.minor, config["apiVersion"]) : dialect;
+    const Dialect used = config.has("apiVersion") ? Dialect::named(minor, config["apiVersion"])
+                                                  : Dialect::allOf(minor).at(0);
     requireFields(config, used.fieldsOf(rootKind), used);
     checkSettings(config, used);
     checkProfiles(config, used, own);
@@ -47,18 +47,15 @@ void requireAcceptedWith(const Document& config, const UserPlugins& own,
                          std::span<const int> minors) {
   if (config.isNull()) return;
   requireHeader(config);
-  const auto refusal = [&](int minor) { return refusalBy(Dialect::allOf(minor)[0], config, own); };
+  const auto refusal = [&](int minor) { return refusalBy(minor, config, own); };
   const std::vector<int> known = knownMinors();
   std::vector<int> refusing;
   std::ranges::copy_if(minors, std::back_inserter(refusing),
                        [&](int minor) { return refusal(minor).has_value(); });
   if (refusing.empty() && !minors.empty()) return;
   std::vector<int> accepting;
-  std::ranges::copy_if(known, std::back_inserter(accepting), [&](int minor) {
-    return std::ranges::any_of(Dialect::allOf(minor), [&](const Dialect& dialect) {
-      return !refusalBy(dialect, config, own);
-    });
-  });
+  std::ranges::copy_if(known, std::back_inserter(accepting),
+                       [&](int minor) { return !refusal(minor); });
   if (!accepting.empty() && (refusing.empty() || !config.has("apiVersion"))) return;
   const InputError error = refusal(refusing.empty() ? known.back() : refusing.front()).value();
   if (accepting.empty()) throw InputError(error);

@@ -72,7 +72,7 @@ TEST(SchedulerConfig, ABodyIsRefusedOnlyIfNoReleaseTakesIt) {
     return "{apiVersion: schedcheck/v1, kind: World, config: {" + body + "}}";
   };
   EXPECT_EQ(verdictOn(world(enabling("preEnqueue", "SchedulingGates")), 23), "accepted");
-  EXPECT_EQ(verdictOn(world("healthzBindAddress: ''")), "accepted");
+  EXPECT_EQ(verdictOn(world(enabling("filter", "EBSLimits"))), "accepted");
   EXPECT_THAT(verdictOn(world(enabling("bind", "SchedulingGates"))),
               HasSubstr("does not implement"));
 }
@@ -109,11 +109,11 @@ TEST(SchedulerConfig, TheIgnoredResourcesOfExtendersReplaceThoseOfAProfileAndOut
   }
 }
 
-TEST(SchedulerConfig, InV1beta2MultiPointDisablesNoDefaultPlugin) {
+TEST(SchedulerConfig, InV1beta2MultiPointHasNoEffect) {
   const Config config = parseConfig(yaml(R"(
     apiVersion: kubescheduler.config.k8s.io/v1beta2
     profiles: [{plugins: {multiPoint: {disabled: [{name: NodePorts}]}}}])"));
-  EXPECT_THAT(config.profiles.at(0).plugins.at("multiPoint").disabled, testing::IsEmpty());
+  EXPECT_THAT(config.profiles.at(0).plugins, testing::IsEmpty());
 }
 
 }  // namespace

@@ -161,15 +161,13 @@ void checkArguments(const Document& entry, bool runsFit, const Dialect& dialect,
   if (!dialect.hasStruct(kind)) return;
   const Document& args = entry["args"];
   if (!args.textOr("kind").empty()) args["kind"].oneOf({kind});
-  const Dialect ofArgs = args.textOr("apiVersion").empty()
-                             ? dialect
-                             : Dialect::named(dialect.minor, args["apiVersion"]);
-  Fields fields = ofArgs.fieldsOf(kind);
+  if (!args.textOr("apiVersion").empty()) args["apiVersion"].oneOf({apiGroup + dialect.version});
+  Fields fields = dialect.fieldsOf(kind);
   // A file that takes an in-tree plugin's place may add arguments, which loading it checks.
   if (own.contains(name)) {
     for (const Document& added : (*own.at(name))["args"].map()) fields.emplace(added.key, "any");
   }
-  requireFields(args, fields, ofArgs);
+  requireFields(args, fields, dialect);
   // The values for NodeResourcesFit are looked at only when the plugin is built.
   if (name != "NodeResourcesFit" || runsFit) checks.at(name)(args, dialect);
 }

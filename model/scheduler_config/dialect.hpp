@@ -28,6 +28,9 @@ struct Dialect {
   /// The one that an `apiVersion` names. Fails if the release does not read that version.
   static Dialect named(int minor, const Document& apiVersion);
 
+  /// v1beta2 decodes multiPoint and then ignores it. Its default plugins stand at each point.
+  bool hasMultiPoint() const { return version != "v1beta2"; }
+
   /// Whether a condition of the table holds. One that is absent does not.
   bool meets(const Document& condition) const;
   /// The keys of a mapping of conditions whose conditions hold.

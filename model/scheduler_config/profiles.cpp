@@ -34,8 +34,8 @@ class ProfileRules {
 
   void check() const {
     requireWithin(profile_["percentageOfNodesToScore"], 0, 100);
-    for (const Document& point : plugins_.map()) checkEnabled(point);
-    checkScoreWeights();
+    for (const Document& point : plugins_.map()) checkEnabled(listsAt(point.key));
+    if (dialect_.hasMultiPoint()) checkScoreWeights();
     const bool isFitEnabled = runsFit();
     std::set<std::string> configured;
     for (const Document& entry : profile_["pluginConfig"].list()) {
@@ -66,8 +66,8 @@ class ProfileRules {
     }
     const Document& lists = plugins_["queueSort"];
     Value settings = Value::record({{"plugin", queueSort()}, {"args", arguments}});
-    // v1beta2 has its defaults at each point, so the comparison is of the merged lists.
-    if (dialect_.version == "v1beta2") return settings;
+    // Where the defaults stand at each point, the scheduler compares the merged lists.
+    if (!dialect_.hasMultiPoint()) return settings;
     for (const Document& entry : lists["enabled"].list())
       settings = settings.with({"enabled"}, Value::count(integerOf(entry["weight"])));
     for (const Document& entry : lists["disabled"].list())
@@ -76,6 +76,11 @@ class ProfileRules {
   }
 
  private:
+  const Document& listsAt(const std::string& point) const {
+    static const Document ignored;
+    return point == multiPoint && !dialect_.hasMultiPoint() ? ignored : plugins_[point];
+  }
+
   /// The row of an in-tree plugin; null for one of the user's, or one that is out of tree.
   const Document& rowOf(const std::string& name) const {
     return releaseTable()["plugins"][own_.contains(name) ? "" : name];
@@ -137,25 +142,22 @@ class ProfileRules {
 
   /// Whether multiPoint, with its defaults, has a plugin of the default profile.
   bool isAtMultiPoint(const std::string& name) const {
-    const Document& lists = plugins_[multiPoint];
-    return namesIn(lists["enabled"]).contains(name) ||
-           (dialect_.version != "v1beta2" && !excludes(namesIn(lists["disabled"]), name));
+    const Document& lists = listsAt(multiPoint);
+    return namesIn(lists["enabled"]).contains(name) || !excludes(namesIn(lists["disabled"]), name);
   }
 
   /// Whether a plugin of the default profile runs at a point that does not enable it.
   bool runsByDefault(const std::string& name, const std::string& point) const {
-    const bool isDisabled = excludes(namesIn(plugins_[point]["disabled"]), name);
-    // v1beta2 has its defaults at each point, where `disabled` removes only those.
-    if (dialect_.version == "v1beta2") return !isDisabled || isAtMultiPoint(name);
-    return !isDisabled && isAtMultiPoint(name);
+    return isAtMultiPoint(name) && !excludes(namesIn(plugins_[point]["disabled"]), name);
   }
 
   bool runsFit() const {
     const auto enables = [&](const Document& point) {
-      return namesIn(point["enabled"]).contains(fitPlugin);
+      return namesIn(listsAt(point.key)["enabled"]).contains(fitPlugin);
     };
     const auto runsAt = [&](const char* point) { return runsByDefault(fitPlugin, point); };
-    return isAtMultiPoint(fitPlugin) || std::ranges::any_of(plugins_.map(), enables) ||
+    return (dialect_.hasMultiPoint() && isAtMultiPoint(fitPlugin)) ||
+           std::ranges::any_of(plugins_.map(), enables) ||
            std::ranges::any_of(std::array{"preFilter", "filter", "score"}, runsAt);
   }
 
@@ -171,7 +173,7 @@ class ProfileRules {
       return rowOf(name).isNull() && !excludes(disabled, name);
     };
     if (plugins_[point]["enabled"].list().empty() && !runsByDefault(inTree, point) &&
-        own_.empty() && std::ranges::none_of(namesIn(plugins_[multiPoint]["enabled"]), mayRun))
+        own_.empty() && std::ranges::none_of(namesIn(listsAt(multiPoint)["enabled"]), mayRun))
       profile_.fail("no " + point + " plugin is enabled");
   }
 
