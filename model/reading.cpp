@@ -56,20 +56,22 @@ std::string readText(const std::string& path, const std::string& name) {
   if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) throw failure();
   std::string text;
   std::array<char, 65536> block{};
+  Decoder decoder;
   // A string that doubles as it grows would need thrice the limit. Untouched room costs nothing.
   text.reserve(limit(static_cast<std::size_t>(status.st_size)));
   for (;;) {
     awaitInput(file.descriptor);
     const ssize_t result = read(file.descriptor, block.data(), block.size());
-    if (result == 0) return text;
     if (result < 0 && errno != EINTR && errno != EAGAIN) throw failure();
     const auto count = static_cast<std::size_t>(std::max<ssize_t>(result, 0));
-    if (limit(text.size() + count) > std::max(text.capacity(), maxFileBytes / 8))
+    const std::string piece = decoder.decode({block.data(), count}, result == 0);
+    if (limit(text.size() + piece.size()) > std::max(text.capacity(), maxFileBytes / 8))
       text.reserve(maxFileBytes);
-    text.append(block.data(), count);
+    text += piece;
+    if (result == 0) return text;
     ReadingDeadline::spend(100);
     // A writer that trickles never lets a wait run out, and takes long to fill a batch.
-    if (!S_ISREG(status.st_mode) && text.size() > count && ReadingDeadline::hasPassed())
+    if (!S_ISREG(status.st_mode) && text.size() > piece.size() && ReadingDeadline::hasPassed())
       throw ReadingTimedOut();
   }
 }
@@ -155,7 +157,7 @@ std::vector<Document> parseDocuments(const std::string& name, std::string text) 
 }
 
 std::vector<Document> parseFile(const std::string& name, std::string text, const Taker& taker) {
-  text = decoded(text);
+  text = Decoder().decode(text, true);
   return parseDecoded(name, std::move(text), taker);
 }
 
@@ -167,7 +169,7 @@ std::vector<Document> readFile(const std::string& path, const Taker& taker,
                                const std::string& word) {
   const std::string name = nameOfPath(path);
   try {
-    std::string text = decoded(readText(path, name));
+    std::string text = readText(path, name);
     if (text.find(word) == std::string::npos) return {};
     return parseDecoded(name, std::move(text), taker);
   } catch (const std::bad_alloc&) {

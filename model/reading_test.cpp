@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "model/encoding.hpp"
 #include "model/json.hpp"
 #include "model/testing.hpp"
 #include "model/world.hpp"
@@ -56,6 +57,20 @@ TEST(Reading, DecodesAsKubectlDoes) {
   }
   EXPECT_EQ(asRead("a: caf\xe9 # Latin-1"), "{\"a\":\"caf\uFFFD\"}");
   EXPECT_EQ(asRead("\uFEFFa: 1\n---\n\uFEFFb: 1\nc: 2"), R"({"a":1} {"b":1,"c":2})");
+}
+
+TEST(Reading, ACharacterOrAMarkMayBeSplitBetweenBlocks) {
+  const std::string text = "a\u00E9\U0001F600\u65E5\U0001F600b";
+  for (const std::string& bytes :
+       {text, "\uFEFF" + text, inUtf16(u"a\u00E9\U0001F600\u65E5\U0001F600b")}) {
+    for (std::size_t size = 1; size < bytes.size(); ++size) {
+      Decoder decoder;
+      std::string all;
+      for (std::size_t at = 0; at < bytes.size(); at += size)
+        all += decoder.decode(bytes.substr(at, size), false);
+      EXPECT_EQ(all + decoder.decode("", true), text) << size;
+    }
+  }
 }
 
 TEST(Reading, TheLaterOfTwoEqualKeysCounts) {

@@ -35,7 +35,7 @@ class ProfileRules {
   void check() const {
     requireWithin(profile_["percentageOfNodesToScore"], 0, 100);
     for (const Document& point : plugins_.map()) checkEnabled(listsAt(point.key));
-    if (dialect_.hasMultiPoint()) checkScoreWeights();
+    checkScoreWeights();
     const bool isFitEnabled = runsFit();
     std::set<std::string> configured;
     for (const Document& entry : profile_["pluginConfig"].list()) {
@@ -131,7 +131,9 @@ class ProfileRules {
   }
 
   /// The scheduler's test for an overflow of the total score fails once the total is negative.
+  /// Without multiPoint the default plugins come first, and keep it positive.
   void checkScoreWeights() const {
+    if (!dialect_.hasMultiPoint()) return;
     std::int64_t total = 0;
     for (const Document& entry : plugins_["score"]["enabled"].list()) {
       const std::int64_t weight = integerOf(entry["weight"]);
