@@ -222,7 +222,7 @@ EDITS = [
     *[misplace_field, misspell_plugin, repeat_key, overwrite_by_merge, enable_out_of_tree] * 2,
     *(setting(apiVersion=GROUP + one) for one in ("v1", "v1beta3", "v1beta2", "v1beta1")),
     setting(apiVersion=None), setting(metadata={"name": "mine"}), setting(parallelism=0),
-    setting(parallelism=3 * 10**9),
+    setting(parallelism=3 * 10**9), setting(kind="KubeSchedulerConfig"),
     setting(percentageOfNodesToScore=101), setting(percentageOfNodesToScore=-1),
     setting(podInitialBackoffSeconds=0), setting(podInitialBackoffSeconds=100),
     setting(podMaxBackoffSeconds=20.0), setting(delayCacheUntilActive=True),

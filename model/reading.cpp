@@ -88,6 +88,7 @@ void refuseListing(const std::shared_ptr<const Source>& source) {
     refuse("this is the output of `helm install`; use `helm template` or `helm get manifest`");
   if (text.starts_with("Pulled: "))
     refuse("these are Helm's messages about the chart; drop the lines before the first ---");
+  if (text.starts_with("```")) refuse("this is a fence of Markdown; drop the lines with ```");
   if (text.starts_with("\x1f\uFFFD")) refuse("the file is compressed with gzip; unpack it first");
 }
 

@@ -158,6 +158,7 @@ TEST(Reading, NamesTheCauseWhenAFileIsSomethingElse) {
       {"Pulled: charts/web:1\nDigest: sha256:0\n---\n" + pod, "drop the lines"},
       {"{apiVersion: apps/v1, kind: deployment}", "did you mean 'Deployment'?"},
       {inUtf16(u"NAME   READY\r\n"), "this is a table"},
+      {"```yaml\n" + pod + "```\n", "a fence of Markdown"},
       {"\x1f\x8b\x08", "gzip"},
       {"kind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n", "line 3 is part of an unrendered"},
       {"{{- if .Values.on }}\n" + pod + "{{- end }}\n", "line 1 is part of an unrendered"},

@@ -96,8 +96,10 @@ void requireAllAccepted(std::span<const Document> inputs, std::span<const Docume
   std::vector<const Document*> configs;
   for (const Document* input : flat) {
     const Document& document = *input;
-    if (document["kind"].scalar == rootKind) {
+    if (document["kind"].scalar == rootKind ||
+        document["apiVersion"].scalar.starts_with(apiGroup)) {
       document.required("apiVersion");
+      document.required("kind");
       configs.push_back(input);
     }
     if (document["apiVersion"].scalar != ownApiVersion) continue;

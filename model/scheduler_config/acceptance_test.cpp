@@ -50,6 +50,8 @@ TEST(SchedulerConfig, ThatEveryReleaseRefusesIsRefusedWithPlaceAndCause) {
        "f:1:60: unknown key 'ignoreResources'; did you mean 'ignoredResources'?"}};
   for (const Example& row : table) EXPECT_EQ(verdictOn(whole(row.input)), row.expected);
   EXPECT_EQ(verdictOn("kind: KubeSchedulerConfiguration"), "f:1:1: 'apiVersion' is missing");
+  EXPECT_EQ(verdictOn("kind: Policy\napiVersion: kubescheduler.config.k8s.io/v1"),
+            "f:1:7: expected a KubeSchedulerConfiguration, found kind 'Policy'");
 }
 
 TEST(SchedulerConfig, ThatOnlySomeReleasesTakeNamesThem) {
