@@ -85,8 +85,9 @@ TEST(Reading, TheLaterOfTwoEqualKeysCounts) {
 }
 
 TEST(Reading, TwoListsThatRunTogetherAreRefusedSinceTheFirstIsTakenAlready) {
-  const std::string list = "items:\n- {kind: Node, metadata: {generateName: a}}\nkind: List\n";
-  EXPECT_EQ(refusalOf([&] { streamed(list + list); }),
+  const std::string list =
+      "items:\n- {apiVersion: v1, kind: Node, metadata: {name: a}}\nkind: List\n";
+  EXPECT_EQ(refusalOf([&] { streamed(list + "items: []"); }),
             "f:4:1: duplicate key 'items'; put a line with --- between two lists");
 }
 

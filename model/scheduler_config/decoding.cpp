@@ -81,6 +81,7 @@ void requireScalar(const Document& value, const std::string& type) {
   if (type == "bytes") return expect(isString && fromBase64(value.scalar), "a string in base64");
   if (type == "duration")
     return expect(isString && parseDuration(value.scalar), "a duration such as 15s or 1m30s");
+  // An enum is a string too. The plugins' rules check those that the scheduler checks.
   expect(isString, isScalar ? "a string; put the value in quotes" : "a string");
 }
 

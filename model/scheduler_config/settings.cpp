@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/scheduler_config/label_syntax.hpp"
+#include "model/api/formats.hpp"
 #include "model/scheduler_config/rules.hpp"
 
 namespace schedcheck::scheduler_config {

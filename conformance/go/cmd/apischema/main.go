@@ -1,7 +1,9 @@
 // Command apischema prints model/api/schema.json: the fields of the kinds that schedcheck reads, as
-// k8s.io/api has them. Run it in this module:
+// k8s.io/api has them. With the argument "config" it prints those of the scheduler's configuration.
+// Run it in this module:
 //
 //	go run ./cmd/apischema > ../../model/api/schema.json
+//	go run ./cmd/apischema config > ../../model/scheduler_config/fields.json
 package main
 
 import (
@@ -49,10 +51,13 @@ var kinds = map[schema.GroupVersion][]runtime.Object{
 
 // These types decode themselves, so their Go fields say nothing about their JSON.
 var scalars = map[reflect.Type]string{
-	reflect.TypeFor[resource.Quantity]():  "quantity",
-	reflect.TypeFor[intstr.IntOrString](): "int-or-string",
-	reflect.TypeFor[meta.Time]():          "time",
-	reflect.TypeFor[meta.FieldsV1]():      "any",
+	reflect.TypeFor[resource.Quantity]():    "quantity",
+	reflect.TypeFor[intstr.IntOrString]():   "int-or-string",
+	reflect.TypeFor[meta.Time]():            "time",
+	reflect.TypeFor[meta.FieldsV1]():        "any",
+	reflect.TypeFor[meta.Duration]():        "duration",
+	reflect.TypeFor[runtime.RawExtension](): "any",
+	reflect.TypeFor[[]byte]():               "bytes",
 }
 
 // A field's type is a scalar, the name of a struct or an enum, "[]T", "map T" or "*T".
@@ -76,7 +81,7 @@ func (d *description) notation(t reflect.Type) string {
 		return "[]" + d.notation(t.Elem())
 	case reflect.Map:
 		return "map " + d.notation(t.Elem())
-	case reflect.Bool, reflect.Int32, reflect.Int64:
+	case reflect.Bool, reflect.Int32, reflect.Int64, reflect.Float32:
 		return t.Kind().String()
 	case reflect.String:
 		values := d.enumsOf(t.PkgPath())[t.Name()]
@@ -187,7 +192,11 @@ func generate() []byte {
 	for _, t := range types {
 		d.notation(t)
 	}
-	text, err := json.MarshalIndent(d, "", " ")
+	return indented(d)
+}
+
+func indented(value any) []byte {
+	text, err := json.MarshalIndent(value, "", " ")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -195,7 +204,11 @@ func generate() []byte {
 }
 
 func main() {
-	if _, err := os.Stdout.Write(generate()); err != nil {
+	content := generate
+	if slices.Equal(os.Args[1:], []string{"config"}) {
+		content = generateConfig
+	}
+	if _, err := os.Stdout.Write(content()); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -17,3 +17,14 @@ func TestTheEmbeddedSchemaIsThatOfOurDependency(t *testing.T) {
 		t.Error("the schema is stale; run: go run ./cmd/apischema > ../../model/api/schema.json")
 	}
 }
+
+func TestTheEmbeddedConfigFieldsAreThoseOfOurDependency(t *testing.T) {
+	const path = "../../model/scheduler_config/fields.json"
+	embedded, err := os.ReadFile("../../" + path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(embedded, generateConfig()) {
+		t.Errorf("the fields are stale; run: go run ./cmd/apischema config > %s", path)
+	}
+}
