@@ -33,7 +33,8 @@ struct Config {
   Value body;
 };
 
-/// Reads a whole KubeSchedulerConfiguration or its body; null gives the defaults.
+/// Reads a whole KubeSchedulerConfiguration or its body; null gives the defaults. Whether a
+/// scheduler would take it is for scheduler_config/acceptance.hpp to say.
 Config parseConfig(const Document& document);
 
 /// The configuration that has this body.

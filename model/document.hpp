@@ -19,8 +19,6 @@ constexpr std::size_t maxFileBytes = std::size_t{512} << 20U;
 constexpr std::size_t maxAliasedValues = 1'000'000;
 /// How many values of one file may be in memory. What a Taker has taken no longer counts.
 constexpr std::size_t maxHeldValues = 2'000'000;
-/// How many keys and values one collection in YAML's flow style may have.
-constexpr std::size_t maxBracketedValues = 1'000'000;
 
 /// The end of a message about `{{ .Values.x }}` and its like.
 constexpr const char* unrendered =

@@ -10,7 +10,7 @@
 namespace schedcheck {
 
 /// The path itself or, for a folder, its files of JSON and YAML at any depth, in order. Those whose
-/// name or folder starts with a dot are left out.
+/// name or folder starts with a dot are left out. Links are followed, and no file comes twice.
 std::vector<std::string> filesAt(const std::string& path);
 
 struct Inputs {
