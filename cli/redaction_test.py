@@ -270,7 +270,7 @@ class Redaction(unittest.TestCase):
                    "spec": {"template": template, "selector": {"matchLabels": {"team": MARKER}}}}
             text = self.outputs("check", self.file("in.yaml", node(), live, web), "--changes", "0",
                                 "--release", "ideal", code=0 if rolls else 3)
-            self.assertEqual("first step of a rollout" in text, rolls)
+            self.assertEqual("next step of its rollout" in text, rolls)
 
     def test_a_remote_plugin_is_shown_whole_objects_and_its_findings_have_what_it_reads(self):
         objects = [node(labels={"tier": "silver"}),

@@ -15,6 +15,7 @@
 #include "model/document_builder.hpp"
 #include "model/embedded.hpp"
 #include "model/encoding.hpp"
+#include "model/yaml_migration.hpp"
 
 namespace schedcheck {
 namespace {
@@ -137,16 +138,20 @@ std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source, con
   }
 }
 
+/// A larger file was not written by hand.
+constexpr std::size_t mostMigratedBytes = std::size_t{4} << 20U;
+
 std::vector<Document> parseDecoded(const std::string& name, std::string text, const Taker& taker) {
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) return {};
   // Each of several files that were joined may have brought its own byte-order mark.
   if (text.find("\uFEFF") != std::string::npos) boost::replace_all(text, "\n\uFEFF", "\n");
+  // YAML has neither JSON's escapes for surrogates nor one object after another.
+  const bool isYaml = !boost::iends_with(name, ".json") && !isJson(text);
+  if (isYaml && text.size() <= mostMigratedBytes && text.find(ownApiVersion) != std::string::npos)
+    text = migratedYaml(std::move(text));
   const auto source = std::make_shared<const Source>(Source{name, std::move(text)});
   refuseListing(source);
-  // YAML has neither JSON's escapes for surrogates nor one object after another.
-  return boost::iends_with(name, ".json") || isJson(source->text)
-             ? readJson(source, taker, Author::User)
-             : parseYaml(source, taker, Author::User);
+  return isYaml ? parseYaml(source, taker, Author::User) : readJson(source, taker, Author::User);
 }
 
 }  // namespace
