@@ -95,10 +95,14 @@ Object withDefaults(const Object& object) {
 
 Object asCreated(const Object& object) {
   if (!object.is(Kind::Pod)) return withDefaults(object);
-  return editLabelKeys(withDefaults(object), [](std::vector<Value>& all, const Value& merged) {
-    // A pod from a dump has been through this already, perhaps under another label value.
+  const bool isOfDump = object.manifest["metadata"].has("uid");
+  return editLabelKeys(withDefaults(object), [&](std::vector<Value>& all, const Value& merged) {
+    // A pod from a dump has been through this already, perhaps under another label value. In a new
+    // pod only a key of mismatchLabelKeys may have a requirement of the author's as well.
+    const bool mayDiffer = isOfDump || merged["operator"].text() == "In";
     const bool done = std::ranges::any_of(all, [&](const Value& other) {
-      return other["key"] == merged["key"] && other["operator"] == merged["operator"];
+      return other["key"] == merged["key"] && other["operator"] == merged["operator"] &&
+             (mayDiffer || other == merged);
     });
     if (!done) all.push_back(merged);
   });

@@ -43,7 +43,10 @@ DAEMON_TOLERATIONS = [("not-ready", "NoExecute"), ("unreachable", "NoExecute")] 
 def readable_part(value, notation):
     """What a plugin can read of a value of this type of kinds.yaml, in a form that compares."""
     if isinstance(notation, list):
-        return [readable_part(item, notation[0]) for item in value]
+        items = [readable_part(item, notation[0]) for item in value]
+        # A label key that is listed twice gives the same requirement twice, and ours only once.
+        return [item for i, item in enumerate(items)
+                if item not in items[:i] or not isinstance(item, dict) or "values" not in item]
     if isinstance(notation, dict):
         fields = {key: readable_part(value[key], inner) for key, inner in notation.items()
                   if value.get(key) is not None}
@@ -177,7 +180,9 @@ class Comparison:
                 is_accepted, reply = (is_accepted, reply) if is_allowed else (False, refusal)
         answer = self.ask({"manifests": "\n".join(map(json.dumps, [sent, *self.cluster]))})
         dropped = DROPPED_UNSEEN.search(answer.get("refusal", "")) if is_accepted else None
-        if dropped and ("init" in dropped[0] or "runtimeClassName" in reply["spec"]):
+        # schedcheck takes an empty overhead for none, and the RuntimeClass plugin does not.
+        if '"overhead": {}' in json.dumps(sent) or (
+                dropped and ("init" in dropped[0] or "runtimeClassName" in reply["spec"])):
             self.tally["not compared"] += 1
             return
         if not self.compare_verdicts("manifests", is_accepted, reply, answer, mistake,

@@ -47,7 +47,8 @@ class Manifests:
         return result
 
     def labels(self):
-        return {"app": "web", **self.some(0.5, tier="front", track="v1.2_b")}
+        return {"app": "web", **self.some(0.5, tier="front", track="v1.2_b",
+                                          **{"example.com/x": "b"})}
 
     def selector(self):
         return self.one({"matchLabels": {"app": "web"}}, {"matchExpressions": self.few(
@@ -67,7 +68,7 @@ class Manifests:
         return {"topologyKey": self.one(ZONE, HOSTNAME), "labelSelector": self.selector(),
                 **self.some(namespaces=["shop"], namespaceSelector=self.one({}, self.selector()),
                             matchLabelKeys=self.one(["tier"], ["tier", "absent"], ["app"]),
-                            mismatchLabelKeys=["track"])}
+                            mismatchLabelKeys=self.one(["track"], ["example.com/x"]))}
 
     def affinity(self):
         def pods():

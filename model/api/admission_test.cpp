@@ -106,6 +106,16 @@ TEST(Admission, AddsNoTimeLimitToTheTolerationsOfADaemon) {
               testing::Not(testing::HasSubstr("300")));
 }
 
+TEST(Admission, MergesALabelKeyBesideARequirementOfTheAuthors) {
+  const std::string affinity =
+      "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: z, "
+      "mismatchLabelKeys: [app], "
+      "labelSelector: {matchExpressions: [{key: app, operator: NotIn, values: [db]}]}}]}}";
+  const auto merges = testing::HasSubstr(R"("values":["web"])");
+  EXPECT_THAT(admittedField(podManifest(affinity), "affinity"), merges);
+  EXPECT_THAT(admittedField(podManifest(affinity, "", "uid: u"), "affinity"), testing::Not(merges));
+}
+
 TEST(Admission, KeepsDerivedChangesWithinTheLimitRanges) {
   const World world = readManifests(podManifest("", "resources: {requests: {cpu: 1}}") +
                                     limitRange("min: {cpu: 500m}, max: {cpu: 2}"));
