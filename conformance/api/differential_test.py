@@ -21,7 +21,7 @@ import yaml
 
 import mistakes
 import updates
-from manifests import GLOBAL, NAMESPACED, WORKLOADS, Manifests, manifest
+from manifests import GLOBAL, NAMESPACED, PREFERRED, WORKLOADS, Manifests, manifest
 from server import api_server, path_of, wait_until
 
 KINDS = yaml.safe_load((pathlib.Path(__file__).parents[2] / "model/kinds.yaml").read_text())
@@ -203,9 +203,10 @@ class Comparison:
             is_created, stored = self.server.send("POST", path_of(drawn), drawn)
         del stored["metadata"]["managedFields"]
         after, subresource = updates.updated(stored, self.make)
+        # In a Scenario only the fields of kinds.yaml are validated. A resize needs a subresource.
         fields = KINDS["kinds"][kind].get("fields", {}).get("spec", {})
         paths = [path for path in mistakes.places(stored) if path[0] == "spec" and len(path) > 1
-                 and path[1] in fields and "resources" not in path
+                 and path[1] in fields and "resources" not in path and PREFERRED not in path
                  and mistakes.at(stored, path) is not None]
         if paths and self.dice.random() < 0.25:
             after, subresource = mistakes.with_other_value(self.dice, stored, paths, stored)[0], ""

@@ -185,8 +185,9 @@ bool isSysctlName(Text text) {
 }
 
 bool isSearchDomain(Text text) {
+  if (text == ".") return true;
   if (text.ends_with('.')) text.remove_suffix(1);
-  return text.empty() || isDnsSubdomain(boost::replace_all_copy(std::string(text), "_", "x"));
+  return isDnsSubdomain(boost::replace_all_copy(std::string(text), "_", "x"));
 }
 
 template <bool (*test)(Text)>

@@ -16,8 +16,8 @@ std::string whyNoPodResource(Symbol name) {
 
 std::string whyNoAmountOf(Symbol name, Number amount) {
   if (amount < Number{}) return "must not be negative";
-  if ((isExtendedResource(name) || name == "pods") && !amount.isWhole())
-    return "must be a whole number";
+  const bool isDevice = isExtendedResource(name) && !name.text().starts_with("requests.");
+  if ((isDevice || name == "pods") && !amount.isWhole()) return "must be a whole number";
   return "";
 }
 
