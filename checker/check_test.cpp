@@ -81,7 +81,7 @@ TEST(Check, FindsThatDeletingDb0LeavesCache0Parked) {
                           "delete Pod/shop/db-0", "Pod/shop/cache-0 is bound"));
   EXPECT_FALSE(finding.race);
   EXPECT_TRUE(finding.confirmable);
-  EXPECT_EQ(report.changes.size(), 101);
+  EXPECT_EQ(report.changes.size(), 98);
 }
 
 TEST(Check, FindsEachObservedLossFromTheStartingObjectsAlone) {
@@ -225,8 +225,8 @@ TEST(Derive, ALabelIsVariedOnlyIfItIsReadAndTakesTheValuesAroundABound) {
                                0)
                            .changes;
   EXPECT_THAT(changes, IsSupersetOf({"patch Node/n1: metadata.labels.gen=\"4\"",
-                                     "patch Node/n1: metadata.labels.gen=\"5\"",
-                                     "create Node/new-node-1 labels {\"gen\":\"5\"}"}));
+                                     "patch Node/n1: metadata.labels.gen=\"5\""}));
+  EXPECT_THAT(changes, Contains(HasSubstr(R"(create Node/new-node-1 labels {"gen":"5"}, taints)")));
   EXPECT_THAT(changes, Not(Contains(HasSubstr("soft"))));
 }
 

@@ -57,7 +57,7 @@ TEST(Reductions, EachCutsStatesByItself) {
   CheckOptions options = optionsFor(Release::named("1.34"));
   options.bound = 1;
   const CheckReport whole = checkWith(Reductions::none(), world, options);
-  EXPECT_EQ(whole.changes.size(), 101U);
+  EXPECT_EQ(whole.changes.size(), 98U);
   for (std::size_t i = 0; i < reductionNames.size(); ++i) {
     SCOPED_TRACE(reductionNames[i]);
     const auto reduction = static_cast<Reduction>(i);

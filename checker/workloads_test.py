@@ -126,6 +126,22 @@ class Rollouts(Case):
         self.assertEqual(blockers(report), {"not-understood"})
 
 
+class Admission(Case):
+    def test_no_derived_resize_leaves_a_limit_range(self):
+        def resizes(*ranges):
+            big = pod("big", nodeName="a")
+            big["spec"]["containers"] = [{**CONTAINERS[0], "resources": {"requests": {"cpu": 4}}}]
+            new = pod("p")
+            new["spec"]["containers"] = big["spec"]["containers"]
+            report = self.report("check", [host("a"), big, new, *ranges], "--changes", 0)
+            return [one for one in report["bounds"]["possibleChanges"] if 'cpu="1m"' in one]
+
+        self.assertTrue(resizes())
+        self.assertFalse(resizes({"apiVersion": "v1", "kind": "LimitRange",
+                                  "metadata": {"name": "r"},
+                                  "spec": {"limits": [{"type": "Container", "min": {"cpu": 1}}]}}))
+
+
 class NewNodes(Case):
     CLUSTER = [host("a"), pod("loner", nodeName="a", **avoiding("web")), pod("p", {"app": "web"})]
     ADDED = "no-lost-wakeup/InterPodAffinity/existing-anti-affinity/Node-added"

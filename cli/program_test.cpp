@@ -23,7 +23,7 @@ TEST_F(WholeProgram, AFindingIsADiagnosisWithAScenarioThatReplayFails) {
               AllOf(HasSubstr("delete Pod/shop/db-0"), HasSubstr("InterPodAffinity: QueueSkip"),
                     HasSubstr("Pod/shop/cache-0 now fits worker-2"),
                     HasSubstr("schedcheck replay " + scenario),
-                    HasSubstr("up to 1 of 101 derived changes"), HasSubstr("Not exercised:")));
+                    HasSubstr("up to 1 of 98 derived changes"), HasSubstr("Not exercised:")));
   EXPECT_EQ(err_.str(), "");
   EXPECT_EQ(run({"replay", scenario}), 1);
   EXPECT_EQ(run({"replay", "--release", "ideal", scenario}), 0);

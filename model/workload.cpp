@@ -93,6 +93,11 @@ Object withDaemonTolerations(const Object& pod) {
     const Value toleration = Value::map({{"key", "node.kubernetes.io/" + key},
                                          {"operator", "Exists"},
                                          {"effect", evicts ? "NoExecute" : "NoSchedule"}});
+    // It takes the place of one that differs only in its seconds.
+    const auto replaced = [&](const Value& one) {
+      return one.with({"tolerationSeconds"}, {}) == toleration ? toleration : one;
+    };
+    tolerations = listOf(tolerations.items(), replaced);
     if (std::ranges::count(tolerations.items(), toleration) == 0)
       tolerations = tolerations.appended(toleration);
   }

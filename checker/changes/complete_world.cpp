@@ -5,6 +5,7 @@
 #include "checker/changes/derive.hpp"
 #include "checker/changes/readers.hpp"
 #include "checker/execution.hpp"
+#include "model/api/admission.hpp"
 #include "model/lists.hpp"
 #include "model/node_arrival.hpp"
 #include "reference/api_server.hpp"
@@ -64,7 +65,8 @@ Limitations completeWorld(World& world, const Setup& setup, const search::Limits
   const bool derives = !world.changes;
   if (derives) {
     Derivation derivation = deriveChanges({setup, world.objects, world.fixed, limits});
-    world.changes = std::move(derivation.changes);
+    world.changes =
+        withinLimitRanges(std::move(derivation.changes), world.objects, world.limitRanges);
     std::ranges::move(derivation.limitations, std::back_inserter(limitations));
   }
   if (world.taintsNewNodes && world.changes)

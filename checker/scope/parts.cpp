@@ -220,7 +220,8 @@ class Parts {
     std::tie(world.changes, world.faults, world.properties) =
         std::tie(world_.changes, world_.faults, world_.properties);
     std::tie(world.objects, world.fixed) = std::tie(cut.objects, cut.fixed);
-    world.taintsNewNodes = world_.taintsNewNodes;
+    std::tie(world.taintsNewNodes, world.limitRanges) =
+        std::tie(world_.taintsNewNodes, world_.limitRanges);
     return world;
   }
 

@@ -7,6 +7,7 @@
 #include "checker/panel.hpp"
 #include "checker/scope/node_classes.hpp"
 #include "checker/search/parallel.hpp"
+#include "model/api/admission.hpp"
 #include "reference/api_server.hpp"
 
 namespace schedcheck {
@@ -107,7 +108,7 @@ class Screener {
  public:
   Screener(const Setting& setting, const std::vector<Site>& sites, const Setup& setup,
            const search::Limits& limits)
-      : pod_(setting.pod), setup_(setup), limits_(limits) {
+      : pod_(setting.pod), limitRanges_(setting.limitRanges), setup_(setup), limits_(limits) {
     const Profile& profile = *setup.profileOf(pod_);
     for (const Site& site : sites) {
       verdicts_[site.node->name.name] = site.verdicts;
@@ -121,7 +122,8 @@ class Screener {
     Derivation derivation = deriveChanges({setup_, cut.objects, cut.fixed, limits_}, &names_);
     limitations = std::move(derivation.limitations);
     std::vector<Opening> openings;
-    for (const Change& change : derivation.changes) {
+    for (const Change& change :
+         withinLimitRanges(std::move(derivation.changes), cut.objects, limitRanges_)) {
       if (limits_.isLate()) break;
       const Aftermath outcome(setup_, pod_, cut.objects, change);
       const auto open = outcome.openNodes();
@@ -136,6 +138,7 @@ class Screener {
 
  private:
   const Object& pod_;
+  const LimitRanges& limitRanges_;
   const Setup& setup_;
   const search::Limits& limits_;
   std::map<Symbol, std::string> verdicts_;

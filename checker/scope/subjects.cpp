@@ -153,7 +153,7 @@ std::vector<Subject> subjectsOf(const World& world, const Setup& setup,
 
 Setting settingOf(const Subject& subject, const World& world, const Setup& setup,
                   const search::Limits& limits) {
-  Setting setting{anew(*subject.pod), {}, 0};
+  Setting setting{anew(*subject.pod), {}, 0, {}, world.limitRanges};
   std::vector<const Object*> waiting;
   for (const Object& object : world.objects) {
     if (&object == subject.pod) continue;

@@ -29,6 +29,8 @@ struct Setting {
   std::size_t placedBefore = 0;
   /// How long the plugins take to judge all its nodes, once a census has shown that.
   search::Limits::Clock::duration attemptTime{};
+  /// Those of the world.
+  decltype(World::limitRanges) limitRanges = {};
 };
 
 /// Its pending siblings, and the pending pods that it is tied to, are placed where they fit. Other
