@@ -253,8 +253,14 @@ def verdict_on(cluster, plugin):
     return run("check", cluster, "--plugin", plugin)["verdict"]
 
 
+def dump_of(objects):
+    """With a UID an object counts as stored, so it need not have all that a manifest must."""
+    return {"apiVersion": "v1", "kind": "List", "items": [
+        merged({"metadata": {"uid": f"uid-{i}"}}, one) for i, one in enumerate(objects)]}
+
+
 def cluster_of(scenario):
-    """The objects just before the last change, as a dump."""
+    """The objects just before the last change."""
     objects = {}
     for step in [step for step in scenario["steps"] if "expect" not in step][:-1]:
         if "create" in step:
@@ -262,7 +268,7 @@ def cluster_of(scenario):
         elif "patch" in step:
             key = step["patch"].split("/")[0], step["patch"].split("/")[-1]
             objects[key] = merged(objects[key], step["merge"])
-    return {"apiVersion": "v1", "kind": "List", "items": list(objects.values())}
+    return dump_of(objects.values())
 
 
 def judge(seed):
@@ -275,7 +281,7 @@ def judge(seed):
             path.write_text(json.dumps(value))
             return path
 
-        cluster = saved("cluster", {"apiVersion": "v1", "kind": "List", "items": objects})
+        cluster = saved("cluster", dump_of(objects))
         plugin = saved("faulty", faulty)
         proof = run("prove", plugin)
         outcome = proof["results"][0]["outcome"]

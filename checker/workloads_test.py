@@ -1,9 +1,10 @@
 """What `check` makes of workloads, rollouts and new nodes, and what it says of the rest."""
 import json
 import os
+import subprocess
 import unittest
 
-from verdicts_test import CONTAINERS, Case, blockers, ids, node, pod
+from verdicts_test import CONTAINERS, PROGRAM, Case, blockers, ids, node, pod
 
 HOSTNAME = "kubernetes.io/hostname"
 NOT_READY = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
@@ -82,6 +83,8 @@ class Workloads(Case):
         report = self.report("check", [host("a"), current, stored, workload("web", replicas=3)],
                              "--changes", 0)
         self.assertEqual(listed(report, "created-pods"), [("", ["Deployment/web (2)"])])
+        report = self.report("check", [host("a"), stored, workload("web")], "--changes", 0)
+        self.assertIn("Deployment/web (1)", listed(report, "created-pods")[0][1])
 
 
 class Rollouts(Case):
@@ -105,6 +108,19 @@ class Rollouts(Case):
         self.assertIn("delete Pod/web-b", changes)
         self.assertNotIn("terminate Pod/web-b", changes)
 
+    def test_start_when_the_template_has_only_lost_something(self):
+        def rolls(labels=None, **spec):
+            live = old_pod("web-a", "a", **spec)
+            live["spec"]["containers"] = CONTAINERS
+            live["metadata"]["labels"].update(labels or {})
+            report = self.report("check", [host("a"), live, workload("web")], "--changes", 0)
+            return bool(listed(report, "rollout-started"))
+
+        self.assertFalse(rolls())
+        self.assertTrue(rolls(tolerations=[{"key": "spot", "operator": "Exists"}]))
+        self.assertTrue(rolls(nodeSelector={HOSTNAME: "a"}))
+        self.assertTrue(rolls({"tier": "gold"}))
+
     def test_a_paused_one_is_named(self):
         report = self.rollout("--changes", 0, paused=True)
         self.assertEqual(listed(report, "rollout-held"), [("Deployment/web", ["it is paused"])])
@@ -127,6 +143,19 @@ class Rollouts(Case):
 
 
 class Admission(Case):
+    def test_a_pending_pod_with_a_priority_needs_its_runtime_class(self):
+        report = self.report("check", [host("a"), pod("p", priority=5, runtimeClassName="gone")],
+                             "--changes", 0)
+        self.assertEqual(blockers(report), {"not-understood"})
+
+    def test_an_error_does_not_quote_the_rest_of_an_unquoted_value(self):
+        path = self.folder / "pod.yaml"
+        path.write_text("{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: "
+                        "[{name: c, image: i, env: [{name: A, value: abc,SECRET}]}]}}")
+        done = subprocess.run([PROGRAM, "check", path], capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 2)
+        self.assertNotIn("SECRET", done.stderr)
+
     def test_no_derived_resize_leaves_a_limit_range(self):
         def resizes(*ranges):
             big = pod("big", nodeName="a")
@@ -204,6 +233,39 @@ class LeftOut(Case):
                                     "metadata": {"name": "db"}, "spec": {"instances": 3}})
         self.assertEqual(report["verdict"], "inconclusive")
         self.assertEqual([name for name, _ in listed(report, "not-understood")], ["Database/db"])
+
+    def test_what_a_custom_resource_says_beside_its_template_never_holds(self):
+        claims = [{"metadata": {"name": "data"}}]
+        anti = {"canary": {"antiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {}}}}
+        for kind, version, spec in [
+                ("CloneSet", "apps.kruise.io/v1alpha1", {"volumeClaimTemplates": claims}),
+                ("Rollout", "argoproj.io/v1alpha1", {"strategy": anti}),
+                ("Rollout", "argoproj.io/v1alpha1", {"template": {"containers": CONTAINERS}}),
+                ("Queue", "example.com/v1", {"nodeSelector": {"disk": "ssd"}}),
+                ("Queue", "example.com/v1", {"workers": {"replicas": 4}})]:
+            with self.subTest(spec):
+                report = self.beside_a_pod(workload("w", kind=kind, version=version, **spec))
+                self.assertEqual(report["verdict"], "inconclusive")
+        plain = workload("w", kind="Queue", version="example.com/v1", replicas=1)
+        self.assertEqual(self.beside_a_pod(plain)["verdict"], "holds")
+
+    def test_default_spread_constraints_for_a_custom_resource_never_hold(self):
+        arguments = {"defaultingType": "List", "defaultConstraints": [
+            {"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedule"}]}
+        config = {"apiVersion": "kubescheduler.config.k8s.io/v1",
+                  "kind": "KubeSchedulerConfiguration",
+                  "profiles": [{"pluginConfig": [{"name": "PodTopologySpread",
+                                                  "args": arguments}]}]}
+        rollout = workload("w", kind="Rollout", version="argoproj.io/v1alpha1")
+        self.assertEqual(blockers(self.beside_a_pod(config, rollout)), {"not-understood"})
+
+    def test_a_manifest_with_no_kind_in_a_folder_is_an_error(self):
+        self.saved([host("a"), pod("p")])
+        self.saved({key: value for key, value in workload("w").items() if key != "kind"})
+        done = subprocess.run([PROGRAM, "check", self.folder], capture_output=True, text=True,
+                              check=False)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("'kind' is missing", done.stderr)
 
     def test_many_namespaces_do_not_multiply_the_states(self):
         def states(count):

@@ -16,9 +16,12 @@ bool holdsAny(const Document& document, const std::set<std::string>& ignored) {
     return std::ranges::any_of(document.children,
                                [&](const Document& one) { return holdsAny(one, ignored); });
   }
-  return document.shape == Document::Shape::Map && document.has("kind") &&
-         !(document["apiVersion"].scalar == ownApiVersion &&
-           ignored.contains(document["kind"].scalar));
+  if (document.shape != Document::Shape::Map) return false;
+  // A manifest that lacks its kind is an error, while a chart's Chart.yaml is no manifest.
+  const bool lacksKind =
+      document.has("apiVersion") && (document.has("metadata") || document.has("spec"));
+  return (document.has("kind") || lacksKind) && !(document["apiVersion"].scalar == ownApiVersion &&
+                                                  ignored.contains(document["kind"].scalar));
 }
 
 /// Lists a folder at any depth, through symbolic links. Each folder and file is taken once, which

@@ -176,7 +176,10 @@ std::vector<Document> readFile(const std::string& path, const Taker& taker,
   const std::string name = nameOfPath(path);
   try {
     std::string text = readText(path, name);
-    if (text.find(word) == std::string::npos) return {};
+    // A manifest may lack the word by mistake, or be in UTF-16 with no byte-order mark.
+    if (text.find(word) == std::string::npos && text.find("apiVersion") == std::string::npos &&
+        text.find('\0') == std::string::npos)
+      return {};
     return parseDecoded(name, std::move(text), taker);
   } catch (const std::bad_alloc&) {
     throw InputError(name + ": too large for the memory that this process may use");

@@ -51,6 +51,12 @@ bool isBuiltInWorkload(const Document& manifest, const std::string& kind) {
          });
 }
 
+bool isPodTemplate(const Document& document) {
+  const auto isMap = [](const Document& one) { return one.shape == Document::Shape::Map; };
+  return isMap(document) && isMap(document["spec"]) &&
+         document["spec"]["containers"].shape == Document::Shape::List;
+}
+
 bool differsByPod(const std::string& pattern) {
   return std::ranges::any_of(std::array{"{pod}", "{index}", "{group}", "{member"},
                              [&](const char* part) { return boost::contains(pattern, part); });

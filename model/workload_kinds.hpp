@@ -21,6 +21,8 @@ bool isKubernetesGroup(const std::string& group);
 /// one that a plugin declares.
 bool isBuiltInWorkload(const Document& manifest, const std::string& kind);
 
+bool isPodTemplate(const Document& document);
+
 /// Whether a name or a label of workloads.yaml differs among the pods of one template.
 bool differsByPod(const std::string& pattern);
 /// The keys of all such labels.

@@ -8,6 +8,7 @@
 #include <boost/crc.hpp>
 
 #include "model/deadline.hpp"
+#include "model/defaults.hpp"
 #include "model/pod_sources.hpp"
 #include "model/workload_kinds.hpp"
 
@@ -35,6 +36,38 @@ std::vector<Value> podTermsOf(const Object& pod) {
   return terms;
 }
 
+/// What a scheduler reads of a pod, without what its controller or default admission has added.
+Value authorsPart(const Object& pod, const Workload& workload) {
+  const auto keeping = [](const Value& list, const auto& test) {
+    Value kept;
+    for (const Value& item : list.items()) kept = test(item) ? kept.appended(item) : kept;
+    return kept;
+  };
+  const auto isOwnToleration = [](const Value& one) {
+    return !one["key"].text().starts_with("node.kubernetes.io/");
+  };
+  const auto isOwnVolume = [&](const Value& one) {
+    return one.size() > 1 && std::ranges::none_of(workload.claims, [&](const Object& claim) {
+             return one["name"] == claim.name.name;
+           });
+  };
+  Value spec = knownPart(withDefaults(asSubmitted(pod)).manifest, *info(Kind::Pod).type)["spec"];
+  for (const Symbol field : {"nodeName", "priority", "preemptionPolicy"})
+    spec = spec.with({field}, {});
+  if (workload.kind == "DaemonSet") spec = spec.with({"affinity", "nodeAffinity"}, {});
+  Value labels;
+  for (const auto& [key, label] : pod.labels().entries()) {
+    if (!workload.podLabels.has(key) && !boost::contains(key.text(), "kubernetes.io/"))
+      labels = labels.with({key}, label);
+  }
+  return spec.with({"tolerations"}, keeping(spec["tolerations"], isOwnToleration))
+      .with({"volumes"}, keeping(spec["volumes"], isOwnVolume))
+      .with({"labels"}, labels);
+}
+
+/// A manifest has to agree with the pod both ways. If a webhook has added to the pod, that starts a
+/// rollout which a cluster would not have, and the template is judged once more.
+///
 /// The controller of a stored workload has already acted on it, so there only a difference that a
 /// scheduler can see counts. Any other one is likelier to come from a webhook.
 bool isOfTemplate(const Object& pod, const Workload& workload) {
@@ -46,7 +79,10 @@ bool isOfTemplate(const Object& pod, const Workload& workload) {
       spec = spec.with({list}, listOf(spec[list].items(),
                                       [](const Value& one) { return one.with({"image"}, {}); }));
     }
-  } else if (podTermsOf(pod).size() != podTermsOf(wanted).size() ||
+  } else if ((workload.isBuiltIn() &&
+              !covers(authorsPart(wanted, workload), authorsPart(pod, workload))) ||
+             !covers(authorsPart(wanted, workload)["affinity"],
+                     authorsPart(pod, workload)["affinity"]) ||
              !covers(pod.manifest["metadata"]["annotations"],
                      wanted.manifest["metadata"]["annotations"])) {
     return false;
@@ -75,6 +111,9 @@ class WorkloadLinker {
       labelKeys_.insert(pod.labels().keys().begin(), pod.labels().keys().end());
     }
     for (Workload& workload : world_.workloads) link(workload);
+    std::erase_if(world_.passedOver, [&](const std::string& kind) {
+      return isScaled_ && (kind == "HorizontalPodAutoscaler" || kind == "ScaledObject");
+    });
     for (const Workload& workload : world_.workloads) {
       if (!workload.isBuiltIn() && workload.replicas > 0) noteMissingLabels(workload);
     }
@@ -132,11 +171,15 @@ class WorkloadLinker {
 
   void link(Workload& workload) {
     if (const auto least = world_.leastReplicas.find(workload.text());
-        least != world_.leastReplicas.end() && workload.replicas > 0)
+        least != world_.leastReplicas.end()) {
       workload.replicas = std::max(workload.replicas, least->second);
-    if (!workload.isBuiltIn() && workload.isStored && !byNamespace_.empty()) {
+      isScaled_ = true;
+    }
+    // A job may have ended, and the pods of an unknown kind cannot be told for certain.
+    const bool isCounted = workload.isKnown && !boost::contains(workload.kind, "Job");
+    if (!workload.isBuiltIn() && workload.isStored && !isCounted && !byNamespace_.empty()) {
       workload.replicas = 0;
-      workload.whyIdle = "its controller has created them";
+      workload.whyIdle = "it is from a dump, and the pods of the dump stand for it";
     }
     const Object* current = nullptr;
     for (const Object* pod :
@@ -149,7 +192,8 @@ class WorkloadLinker {
         workload.outdated.insert(pod->name);
       }
     }
-    if (workload.isStored && current != nullptr) workload.outdated.clear();
+    if (workload.isStored && (current != nullptr || !workload.isBuiltIn()))
+      workload.outdated.clear();
     workload.written = blankObject(workload.pod.name);
     for (const Symbol field :
          {"nodeName", "nodeSelector", "affinity", "tolerations", "hostNetwork"})
@@ -206,6 +250,7 @@ class WorkloadLinker {
   std::map<Symbol, std::vector<const Object*>> byNamespace_;
   /// Those of all pods and templates.
   std::set<Symbol> labelKeys_;
+  bool isScaled_ = false;
 };
 
 }  // namespace

@@ -124,6 +124,9 @@ std::vector<Workload> parseBuiltIn(const Document& manifest, const std::string& 
   const auto& [name, version] = *std::ranges::find_if(
       versions, [&](const auto& one) { return boost::iequals(one.first, kind); });
   if (name != kind) manifest.fail("the kind " + quote(kind) + " is spelled " + name);
+  if (const std::string group = groupOf(manifest.textOr("apiVersion"));
+      group.ends_with(".k8s.io") && !isStored(manifest))
+    manifest["apiVersion"].fail("a " + kind + " has apiVersion " + version);
   const Document& outer = manifest["spec"];
   const Document& spec = kind == "CronJob" ? outer["jobTemplate"]["spec"] : outer;
   if (!spec["template"].has("spec")) return {};
@@ -145,12 +148,6 @@ std::vector<Workload> parseBuiltIn(const Document& manifest, const std::string& 
 
 /// The documents from a resource's `spec` down to one of its pod templates.
 using Ancestry = std::vector<const Document*>;
-
-bool isPodTemplate(const Document& document) {
-  const auto isMap = [](const Document& one) { return one.shape == Document::Shape::Map; };
-  return isMap(document) && isMap(document["spec"]) &&
-         document["spec"]["containers"].shape == Document::Shape::List;
-}
 
 void findTemplates(const Document& document, Ancestry& ancestry, std::vector<Ancestry>& found) {
   ancestry.push_back(&document);
@@ -229,7 +226,10 @@ Workload parseCustom(const Document& manifest, const std::string& kind, const An
         workload.pod.with({"spec", "schedulerName"},
                           manifest["spec"].textOr("schedulerName", entry["scheduler"].text()));
   }
-  if (kind == "StatefulSet") readClaims(manifest["spec"], workload);
+  for (const Document* around : ancestry) {
+    if (around->shape == Document::Shape::Map && around->has("volumeClaimTemplates"))
+      readClaims(*around, workload);
+  }
   return workload;
 }
 

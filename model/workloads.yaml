@@ -35,6 +35,7 @@ workloads:
 
   - group: argoproj.io
     kinds: [Rollout]
+    unmodelled: [antiAffinity]
     labels: {rollouts-pod-template-hash: "{hash}"}
   - group: jobset.x-k8s.io
     kinds: [JobSet]
@@ -69,6 +70,7 @@ workloads:
         labels: {leaderworkerset.sigs.k8s.io/worker-index: "{member}"}
   - group: ray.io
     kinds: [RayCluster, RayJob, RayService]
+    unmodelled: [ray.io/scheduler-name, ray.io/priority-class-name]
     templates:
       headGroupSpec:
         labels:
@@ -120,6 +122,9 @@ others:
            namespace, components, helmCharts]
   - {group: autoscaling.k8s.io, kinds: [VerticalPodAutoscaler]}
   - {group: argoproj.io, kinds: [Application, ApplicationSet, Workflow, CronWorkflow]}
+  - {group: kubevirt.io, kinds: [VirtualMachine, VirtualMachineInstance]}
+  - {group: serving.kserve.io, kinds: [InferenceService]}
+  - {group: elasticsearch.k8s.elastic.co, kinds: [Elasticsearch]}
   - {group: helm.toolkit.fluxcd.io}
   - {group: kustomize.toolkit.fluxcd.io}
   - {group: helm.cattle.io, kinds: [HelmChart]}
@@ -135,8 +140,8 @@ others:
   - {group: constraints.gatekeeper.sh, when: []}
   - {group: karpenter.sh, when: []}
 
-# A custom resource of any other kind that has no pod template creates or steers pods if it has one of
-# these keys.
+# A custom resource of any other kind creates or steers pods if it has one of these keys outside its pod
+# templates.
 podFields: [containers, image, imageName, replicas, instances, affinity, nodeAffinity, podAffinity,
             podAntiAffinity, nodeSelector, tolerations, topologySpreadConstraints, schedulerName,
-            priorityClassName, runtimeClassName, podTemplate, podSpec]
+            priorityClassName, runtimeClassName, podTemplate, podSpec, numberOfInstances, requests]

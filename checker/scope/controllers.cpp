@@ -115,6 +115,18 @@ class Controllers {
            });
   }
 
+  bool mayGetDefaultConstraints(const Object& pod) const {
+    return !pod.spec().has("topologySpreadConstraints") &&
+           std::ranges::any_of(setup_.config.profiles, [&](const ProfileConfig& profile) {
+             const auto at = profile.arguments.find("PodTopologySpread");
+             return at != profile.arguments.end() &&
+                    std::ranges::any_of(at->second["defaultConstraints"].list(),
+                                        [](const Document& one) {
+                                          return one.textOr("whenUnsatisfiable") == "DoNotSchedule";
+                                        });
+           });
+  }
+
   /// The controller asks what these two plugins ask, whatever the scheduler's profile.
   std::vector<Symbol> eligibleNodes(const Workload& workload) {
     const Object pod = withDaemonTolerations(workload.written);
@@ -184,6 +196,9 @@ class Controllers {
 
     if (count > 0) made_.push_back(fmt::format("{} ({})", name, count));
     if (step.leftOut > 0) result_.push_back({ExtraReplicas, name, {std::to_string(step.leftOut)}});
+    if (count > 0 && !workload.isBuiltIn() && mayGetDefaultConstraints(workload.pod))
+      addOnce(result_,
+              {NotUnderstood, name, {"default spread constraints go by the owner of its pods"}});
     if (!workload.isKnown) addOnce(result_, {GuessedWorkload, name});
     if (!workload.outdated.empty()) noteRollout(workload, step, writes);
     if (!writes.empty() || !workload.outdated.empty()) return;

@@ -78,10 +78,10 @@ class RolloutPlanner {
       create(workload_.replicas - std::ssize(new_));
     } else if (replaces && !old_.empty()) {
       planRollingUpdate();
-    } else if (!workload_.isStored || view_.delegated == 0) {
-      // The next Job of a CronJob is a new one.
-      create(workload_.replicas -
-             std::max(live, workload_.kind == "CronJob" ? 0 : view_.delegated));
+    } else if (workload_.kind != "CronJob" || !workload_.isStored || view_.delegated == 0) {
+      // Without a pod to show it, a stored ReplicaSet or Job need not be of a manifest's template.
+      const bool delegates = workload_.isStored || !new_.empty();
+      create(workload_.replicas - std::max(live, delegates ? view_.delegated : 0));
     }
   }
 

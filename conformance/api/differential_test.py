@@ -81,6 +81,9 @@ def pod_of(workload):
         on_host = [("network-unavailable", "NoSchedule")] * pod["spec"].get("hostNetwork", False)
         for key, effect in DAEMON_TOLERATIONS + on_host:
             new = {"key": "node.kubernetes.io/" + key, "operator": "Exists", "effect": effect}
+            timeless = {"tolerationSeconds": 0}
+            tolerations[:] = [new if one | timeless == new | timeless else one
+                              for one in tolerations]
             tolerations += [] if new in tolerations else [new]
     return pod
 

@@ -176,6 +176,8 @@ class StrictDecoder {
       cause = "unknown field " + quote(child.key) + "; it belongs " +
               (owner->empty() ? "at the top level" : "in " + join(*owner, "."));
     }
+    // In braces, what follows a comma in an unquoted secret is a key with no value.
+    if (child.isNull() && !suggestsAName(cause)) cause = "unknown field with no value";
     throw InputError(child.keyPlace(),
                      what_ + (path_.empty() ? "" : ": ") + Flaw{path_, cause}.text());
   }

@@ -48,7 +48,7 @@ bool isOfRequestOrLimit(const Flaw& flaw) {
 /// A pod that is written by hand stands for one that is in the cluster already if it has what only
 /// admission or a kubelet would have given it.
 bool isAdmittedAlready(const Value& pod) {
-  return pod["spec"].has("priority") || pod["status"].size() > 0;
+  return (pod["spec"].has("priority") && pod["spec"].has("nodeName")) || pod["status"].size() > 0;
 }
 
 /// Many projects publish a base that gets both its selector and its labels from Kustomize.
@@ -203,13 +203,22 @@ void ApiReader::admitObject(Object& object, const Arrival& arrival, const Admiss
   ReadingDeadline::spend(100 + admission.priorityClasses.size());
   const std::span<const Value> ranges = rangesIn(admission.limitRanges, object.name.space);
   if (arrival.resourceFlaw && ranges.empty()) throw InputError(*arrival.resourceFlaw);
+  // A pending pod that states its priority keeps it, whatever the classes say.
+  const Value given = object.spec();
+  const bool keepsPriority = given.has("priority");
+  if (keepsPriority && ranges.empty() && !given.has("runtimeClassName")) return;
+  const auto withPriorityOf = [&](Object pod, const Value& spec) {
+    for (const Symbol field : {"priority", "priorityClassName", "preemptionPolicy"})
+      pod = keepsPriority ? pod.with({"spec", field}, spec[field]) : pod;
+    return pod;
+  };
   const Admitted admitted = object.is(Kind::Pod)
-                                ? admission.admit(object)
+                                ? admission.admit(withPriorityOf(object, {}))
                                 : Admitted{object, whyOutOfRange(object.manifest, ranges)};
   if (!admitted.refusal.empty())
     throw InputError(arrival.place, object.name.text() + ": " + admitted.refusal);
   noteRuntimeClass(object.name.text(), admitted);
-  object = admitted.pod;
+  object = withPriorityOf(admitted.pod, given);
 }
 
 void ApiReader::admitTemplate(Workload& workload, const Admission& admission) {
