@@ -258,7 +258,8 @@ class Redaction(unittest.TestCase):
         self.assert_findings_replay()
 
     def test_an_unread_label_still_starts_a_rollout(self):
-        live = pod("web-a", ownerReferences=[], labels={"version": MARKER + "a"})
+        live = pod("web-0", ownerReferences=[], labels={"version": MARKER + "a"})
+        del live["metadata"]["labels"][MARKER]
         live["metadata"]["ownerReferences"] = [
             {"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "web", "uid": "u",
              "controller": True}]
