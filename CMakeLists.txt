@@ -135,10 +135,6 @@ if(BUILD_TESTING)
              COMMAND /usr/bin/python3 -B checker/random_inputs_test.py $<TARGET_FILE:schedcheck> ${inputs}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
-  # This seed makes the solver stop at its limit of effort, and go on.
-  add_test(NAME checker/random_plugins-hard
-           COMMAND /usr/bin/python3 -B checker/random_plugins_test.py $<TARGET_FILE:schedcheck> 1 229
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   foreach(script checker/verdicts checker/workloads checker/random_plugins
                  conformance/api/rollouts corpus/schemas cli/output cli/page
                  cli/process cli/redaction docs/faults docs/manual)

@@ -173,6 +173,26 @@ std::string changeUnseenBy(const Testbed& testbed, const Execution& execution,
   return kind;
 }
 
+/// None if the pod gets past the plugin that refused it. Otherwise the plugin's rule, if it names
+/// one.
+std::optional<Symbol> obstacleIn(const Testbed& testbed, const Violation& violation,
+                                 const Call* refusal, ViewId api) {
+  const Oracle& oracle = testbed.monitor.oracle();
+  const SlotId slot = testbed.catalog.slotOf(violation.pod);
+  const RevId stored = testbed.catalog.lookUp(api, slot);
+  const RevId pod = stored == RevId::None ? testbed.catalog.firstRevision(slot) : stored;
+  const bool preempts = violation.property == Property::NoLostPreemption;
+  if (refusal == nullptr ||
+      (refusal->point != Point::Filter && refusal->point != Point::PreFilter)) {
+    const bool passes =
+        preempts ? !oracle.wouldPreemptOn(pod, api).empty() : oracle.wouldBind(pod, api);
+    return passes ? std::nullopt : std::optional(Symbol());
+  }
+  const Verdict& verdict =
+      oracle.verdictOf(oracle.onApi(pod, api), violation.node, refusal->plugin, preempts);
+  return verdict.ok() ? std::nullopt : std::optional(verdict.rule);
+}
+
 }  // namespace
 
 std::string Diagnosis::id() const {
@@ -206,10 +226,8 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
   if (!dependsOnHistory(violation.property)) return diagnosis;
 
   const Catalog& catalog = testbed.catalog;
-  const Oracle& oracle = testbed.monitor.oracle();
   const Profile& profile = testbed.scheduler.framework().profileOf(violation.pod);
   const SlotId slot = catalog.slotOf(violation.pod);
-  const bool preempts = violation.property == Property::NoLostPreemption;
   const Refusal last = lastRefusal(testbed, execution, violation);
   const Call* refusal = last.call;
   if (refusal != nullptr) {
@@ -219,20 +237,6 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
   // The reference's own gate is the cause whatever change came while it was shut.
   if (refusal != nullptr && refusal->plugin == profile.preemption) return diagnosis;
 
-  // None if the pod gets through. Otherwise the plugin's rule, if it names one.
-  const auto obstacleIn = [&](ViewId api) -> std::optional<Symbol> {
-    const RevId stored = catalog.lookUp(api, slot);
-    const RevId pod = stored == RevId::None ? catalog.firstRevision(slot) : stored;
-    if (refusal == nullptr ||
-        (refusal->point != Point::Filter && refusal->point != Point::PreFilter)) {
-      const bool passes =
-          preempts ? !oracle.wouldPreemptOn(pod, api).empty() : oracle.wouldBind(pod, api);
-      return passes ? std::nullopt : std::optional(Symbol());
-    }
-    const Verdict& verdict =
-        oracle.verdictOf(oracle.onApi(pod, api), violation.node, refusal->plugin, preempts);
-    return verdict.ok() ? std::nullopt : std::optional(verdict.rule);
-  };
   // The writes that the attempt had not seen are undone, the last one first.
   ViewId api = execution.end.api;
   const State* atArrival = nullptr;
@@ -252,7 +256,7 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
              : atArrival != nullptr && !isOutstanding(*atArrival, write))
       continue;
     api = catalog.replace(api, object.slot, write.before);
-    const std::optional<Symbol> rule = obstacleIn(api);
+    const std::optional<Symbol> rule = obstacleIn(testbed, violation, refusal, api);
     if (!rule) continue;
     // An earlier change may have resolved the rule that the attempt met. Runs with an attempt
     // before and after that change end in one state, so they have to be of one kind.

@@ -102,6 +102,20 @@ class Changes(Case):
         self.assertEqual(ids(self.report("prove", mine("shared"), "--release", "ideal")), found)
         self.assertEqual(ids(self.report("prove", mine("default"), "--release", "ideal")), set())
 
+    def test_are_found_though_the_solver_reaches_its_limit_of_effort_on_the_way(self):
+        starting = "podsOn(node).filter(p, p.status.phase != 'Running')"
+        mine = plugin(
+            filter=[{"name": "busy", "reject": f"sum({starting}.map(p, 2)) >= 5"}],
+            events=[{"resource": "Node", "actions": ["Add"],
+                     "queue": "new.metadata.labels['notify'] == 'yes'"},
+                    {"resource": "Pod", "actions": ["Delete"],
+                     "queue": "old.status.phase != 'Running'"},
+                    {"resource": "Pod", "actions": ["Update"],
+                     "queue": "new.status.phase == 'Running' && old.status.phase != 'Running'"}])
+        others = [{**pod(f"x{i}", nodeName="n"), "status": {"phase": "Pending"}} for i in range(3)]
+        report = self.on_ideal("check", [node("n"), pod("p"), *others], mine)
+        self.assertIn("no-lost-wakeup/Mine/busy/Node-added", ids(report))
+
     def test_reach_a_pod_that_the_input_has_nominated(self):
         mine = plugin(filter=[{"name": "busy", "reject":
                                "size(podsOn(node).filter(p, p.status.phase != 'Running')) > 1"}],

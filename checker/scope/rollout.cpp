@@ -14,6 +14,12 @@ Symbol nodeOfDaemon(const Object& pod) {
   return pod.node.empty() ? untied(pod).first : pod.node;
 }
 
+std::map<Symbol, const Object*> daemonsByNode(const std::vector<const Object*>& pods) {
+  std::map<Symbol, const Object*> byNode;
+  for (const Object* pod : pods) byNode[nodeOfDaemon(*pod)] = pod;
+  return byNode;
+}
+
 class RolloutPlanner {
   using Verb = ControllerWrite::Verb;
   using Strategy = UpdateStrategy::Type;
@@ -206,10 +212,9 @@ class RolloutPlanner {
 
   /// Follows rollingUpdate in pkg/controller/daemon/update.go, which takes the nodes in any order.
   void planDaemonSet() {
-    std::map<Symbol, const Object*> olds;
-    std::map<Symbol, const Object*> news;
-    for (const Object* pod : old_) olds[nodeOfDaemon(*pod)] = pod;
-    for (const Object* pod : new_) news[nodeOfDaemon(*pod)] = pod;
+    std::map<Symbol, const Object*> olds = daemonsByNode(old_);
+    std::map<Symbol, const Object*> news = daemonsByNode(new_);
+
     const int desired = static_cast<int>(view_.nodes.size());
     const int surge = strategy_.maxSurge.of(desired, true);
     int budget = surge > 0 ? surge : std::max(strategy_.maxUnavailable.of(desired, true), 1);
@@ -219,18 +224,18 @@ class RolloutPlanner {
     };
     const bool rolls = strategy_.type == Strategy::RollingUpdate;
     std::vector<const Object*> candidates;
+    const auto advance = [&](const Object& old, bool hasSuccessor, bool isUp) {
+      if (hasSuccessor && isUp) step_.writes.push_back({Verb::Terminate, old.name});
+      if (!hasSuccessor && isUp) candidates.push_back(&old);
+      if (!hasSuccessor && !isUp) replace(old);
+    };
     for (const Symbol node : view_.nodes) {
-      const Object* old = olds.contains(node) ? olds.extract(node).mapped() : nullptr;
-      const Object* next = news.contains(node) ? news.at(node) : nullptr;
-      const bool isUp = isAvailable(next != nullptr  ? *next
-                                    : old != nullptr ? *old
-                                                     : workload_.pod);
-      if (old == nullptr && next == nullptr) createOn(node);
-      if (rolls && old != nullptr && next != nullptr && isUp)
-        step_.writes.push_back({Verb::Terminate, old->name});
-      if (rolls && old != nullptr && next == nullptr) {
-        isUp ? candidates.push_back(old) : replace(*old);
-      }
+      const Object* old = olds[node];
+      const Object* next = news[node];
+      const Object* newest = next != nullptr ? next : old;
+      const bool isUp = newest != nullptr && isAvailable(*newest);
+      if (newest == nullptr) createOn(node);
+      if (rolls && old != nullptr) advance(*old, next != nullptr, isUp);
       // With a surge, the budget is for nodes with two pods. Without, it is for nodes with none.
       if (!isUp && (surge == 0 || (old != nullptr && next != nullptr))) --budget;
     }
