@@ -47,7 +47,8 @@ TEST(Admission, LeavesAPodThatHasBeenThroughItAlone) {
   for (const std::string& pod :
        {podManifest(named, "", "uid: u"), podManifest(named, "", "resourceVersion: '7'"),
         podManifest(named, "", "creationTimestamp: '2030-01-31T12:00:00Z'"),
-        podManifest(named + ", priority: 7"), podManifest(named + "}, status: {phase: Running")}) {
+        podManifest(named + ", priority: 7, nodeName: a"),
+        podManifest(named + "}, status: {phase: Running")}) {
     EXPECT_EQ(admittedField(pod + policies, "tolerations"), "null") << pod;
     EXPECT_EQ(admittedField(pod + policies, "containers"), R"([{"name":"a","image":"i"}])");
   }
