@@ -23,6 +23,18 @@ Change typedChange(const Change& loose) {
   return parseChange(documentOf("vary.json", toValue(loose)));
 }
 
+/// An API server takes a new selector of a ReplicationController only if its template matches.
+Change withTemplateInStep(Change change, const Object& object) {
+  const Value selector = change.body["spec"]["selector"];
+  if (info(object.name.kind).name != "ReplicationController" || !object.spec().has("template"))
+    return change;
+  for (const auto& [key, value] : selector.entries()) {
+    if (!value.isNull())
+      change.body = change.body.with({"spec", "template", "metadata", "labels", key}, value);
+  }
+  return change;
+}
+
 class Prober {
  public:
   Prober(const Stage& stage, const Document& plugin)
@@ -88,7 +100,8 @@ class Prober {
     Proposal proposal{
         {}, field.isAmount ? Proposal::Keep::Thresholds : Proposal::Keep::OnePerEffect, false};
     for (const Value& value : field.values) {
-      const Change change = settingOf(sample(field.object), field.path, value);
+      const Object& object = sample(field.object);
+      const Change change = withTemplateInStep(settingOf(object, field.path, value), object);
       const bool isLoose = field.isAmount && !isCustom(field.object.kind);
       try {
         proposal.changes.push_back(isLoose ? typedChange(change) : change);
