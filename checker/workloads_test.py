@@ -181,6 +181,18 @@ class NewNodes(Case):
         scenario = next(one["scenario"] for one in report["findings"] if one["id"] == self.ADDED)
         self.assertEqual(scenario["steps"][-2]["merge"], {"spec": {"taints": None}})
 
+    def test_wake_the_pod_by_becoming_ready_up_to_1_36(self):
+        steps = [*({"create": one} for one in self.CLUSTER), {"expect": "Pod/p", "is": "pending"},
+                 {"create": {**host("b"), "spec": {"taints": [NOT_READY]}}},
+                 {"patch": "Node/b", "merge": {"spec": {"taints": None}}},
+                 {"expect": "Pod/p", "is": "bound"}]
+        path = self.saved({"apiVersion": "schedcheck/v1", "kind": "Scenario", "name": "joins",
+                           "steps": steps})
+        codes = [subprocess.run([PROGRAM, "replay", path, "--release", release],
+                                capture_output=True, check=False).returncode
+                 for release in ("1.34", "1.36", "1.37")]
+        self.assertEqual(codes, [0, 0, 1])
+
     def test_no_finding_needs_a_ready_one(self):
         findings = self.report("check", self.CLUSTER)["findings"]
         nodes = [one for finding in findings for one in created_nodes(finding["scenario"])]
