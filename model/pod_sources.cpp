@@ -1,7 +1,5 @@
 #include "model/pod_sources.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <functional>
 

@@ -121,8 +121,8 @@ void WorldReader::addManifest(const Document& document, std::optional<Kind> kind
   if (!parsed.workloads.empty() || !parsed.isRead)
     notePodSources(document, name, parsed.workloads, world_);
   if (!parsed.isRead) {
-    const bool namesake = findKind(name).has_value();
-    world_.passedOver.push_back(namesake ? name + " of " + document.textOr("apiVersion") : name);
+    const bool isNameTaken = findKind(name).has_value();
+    world_.passedOver.push_back(isNameTaken ? name + " of " + document.textOr("apiVersion") : name);
   }
   addParsed(parsed, document);
   if (!isInWorld_) api_->expect(parsed, document.place);
