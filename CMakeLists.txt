@@ -95,7 +95,7 @@ add_executable(bench-queue-model checker/bench/main.cpp)
 target_link_libraries(bench-queue-model PRIVATE checker CLI11::CLI11)
 
 # Every build compiles the fuzzer, so that it cannot rot. Only the `fuzz` preset can link it.
-add_library(readers-fuzz-code OBJECT conformance/readers_fuzz.cpp)
+add_library(readers-fuzz-code OBJECT cli/fuzz/readers_fuzz.cpp)
 target_link_libraries(readers-fuzz-code PUBLIC conformance)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(readers-fuzz)

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "checker/changes/complete_world.hpp"
-#include "checker/conduct.hpp"
-#include "checker/scope/controllers.hpp"
-#include "checker/scope/parts.hpp"
+#include "checker/findings/plugin_contract.hpp"
+#include "checker/workloads/controllers.hpp"
+#include "checker/check_sliced.hpp"
 #include "model/expression/watch.hpp"
-#include "reference/plugin_file.hpp"
+#include "reference/plugins/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {

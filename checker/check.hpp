@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "checker/machine.hpp"
-#include "checker/verdict.hpp"
-#include "model/world.hpp"
+#include "checker/explore/transition_system.hpp"
+#include "checker/findings/verdict.hpp"
+#include "model/scenario/world.hpp"
 
 namespace schedcheck {
 

@@ -4,15 +4,15 @@
 #include <memory>
 #include <set>
 
-#include "checker/attribution.hpp"
+#include "checker/findings/attribution.hpp"
 #include "checker/changes/complete_world.hpp"
-#include "checker/ground.hpp"
-#include "checker/replay.hpp"
-#include "checker/scope/controllers.hpp"
-#include "checker/search/parallel.hpp"
-#include "checker/walk.hpp"
-#include "properties/generators.hpp"
-#include "reference/plugin_file.hpp"
+#include "checker/explore/instance.hpp"
+#include "checker/replay/replay.hpp"
+#include "checker/workloads/controllers.hpp"
+#include "support/parallel.hpp"
+#include "checker/explore/random_walk.hpp"
+#include "properties/random_world.hpp"
+#include "reference/plugins/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {

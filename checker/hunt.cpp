@@ -9,12 +9,12 @@
 #include <set>
 
 #include "checker/changes/complete_world.hpp"
-#include "checker/exploration.hpp"
-#include "checker/ground.hpp"
-#include "checker/replay.hpp"
-#include "checker/scope/controllers.hpp"
-#include "checker/search/parallel.hpp"
-#include "model/embedded.hpp"
+#include "checker/explore/explore.hpp"
+#include "checker/explore/instance.hpp"
+#include "checker/replay/replay.hpp"
+#include "checker/workloads/controllers.hpp"
+#include "support/parallel.hpp"
+#include "support/embedded.hpp"
 
 namespace schedcheck {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "checker/check.hpp"
-#include "checker/reduction.hpp"
+#include "checker/explore/reductions.hpp"
 
 namespace schedcheck {
 

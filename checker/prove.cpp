@@ -4,10 +4,10 @@
 #include <deque>
 #include <ranges>
 
-#include "checker/prover/case.hpp"
-#include "checker/prover/demand.hpp"
-#include "checker/search/parallel.hpp"
-#include "reference/plugin_file.hpp"
+#include "checker/prover/plugin_proof.hpp"
+#include "checker/prover/small_model_bound.hpp"
+#include "support/parallel.hpp"
+#include "reference/plugins/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "checker/prover/bounds.hpp"
-#include "checker/prover/proof.hpp"
-#include "checker/verdict.hpp"
+#include "checker/prover/proof_result.hpp"
+#include "checker/findings/verdict.hpp"
 
 namespace schedcheck {
 

@@ -6,9 +6,9 @@
 #include <mutex>
 #include <regex>
 
-#include "checker/search/parallel.hpp"
+#include "support/parallel.hpp"
 #include "checker/testing.hpp"
-#include "reference/plugin_file.hpp"
+#include "reference/plugins/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {
@@ -390,7 +390,7 @@ TEST_F(Planted, AFaultIsUnknownWhereABoundOfOneMakesAllTheSameAsExists) {
 TEST(Prove, TakesACopyOfAnInTreeFileForThatPlugin) {
   ProveOptions options = optionsOn(Release::named(idealRelease));
   options.bounds = {2, 1, 0, 1, 1, 1, 1, 2};
-  options.plugins = readDocuments("reference/plugins/NodePorts.yaml");
+  options.plugins = readDocuments("reference/plugins/in_tree/NodePorts.yaml");
   EXPECT_EQ(prove(options).proofs.at(0).outcome, Proved);
 }
 

@@ -10,8 +10,8 @@
 
 #include "checker/check.hpp"
 #include "checker/hunt.hpp"
-#include "checker/replay.hpp"
-#include "model/json.hpp"
+#include "checker/replay/replay.hpp"
+#include "model/data/json.hpp"
 #include "reference/testing.hpp"
 
 namespace schedcheck {

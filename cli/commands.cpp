@@ -7,18 +7,18 @@
 #include <ostream>
 #include <utility>
 
-#include "cli/arguments.hpp"
-#include "cli/known.hpp"
+#include "cli/inputs.hpp"
+#include "cli/known_failures.hpp"
 #include "cli/output_folder.hpp"
 #include "cli/redaction/remote_reports.hpp"
-#include "cli/timeline.hpp"
-#include "conformance/corpus.hpp"
-#include "conformance/interrupt.hpp"
-#include "conformance/replay_case.hpp"
-#include "model/deadline.hpp"
+#include "cli/report/timeline.hpp"
+#include "conformance/cases/corpus.hpp"
+#include "conformance/process/interrupt.hpp"
+#include "conformance/reference/replay_case.hpp"
+#include "support/deadline.hpp"
 #include "model/expression/watch.hpp"
 #include "model/scheduler_config/acceptance.hpp"
-#include "reference/plugin_file.hpp"
+#include "reference/plugins/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "checker/prover/bounds.hpp"
-#include "checker/reduction.hpp"
-#include "model/shard.hpp"
+#include "checker/explore/reductions.hpp"
+#include "support/shard.hpp"
 
 namespace schedcheck {
 

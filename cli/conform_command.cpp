@@ -2,15 +2,15 @@
 #include <algorithm>
 #include <iostream>
 
-#include "cli/arguments.hpp"
-#include "cli/known.hpp"
+#include "cli/inputs.hpp"
+#include "cli/known_failures.hpp"
 #include "cli/output_folder.hpp"
 #include "cli/redaction/remote_reports.hpp"
-#include "conformance/adapter.hpp"
-#include "conformance/interrupt.hpp"
+#include "conformance/adapter/adapter_target.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "conformance/live/live_target.hpp"
-#include "conformance/reference_target.hpp"
-#include "model/node_arrival.hpp"
+#include "conformance/reference/reference_target.hpp"
+#include "model/scenario/node_arrival.hpp"
 
 namespace schedcheck {
 namespace {

@@ -2,7 +2,7 @@
 #include <pugixml.hpp>
 
 #include "cli/testing.hpp"
-#include "conformance/interrupt.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "conformance/live/control_plane.hpp"
 #include "conformance/testing.hpp"
 

@@ -1,6 +1,6 @@
 // `drift`, and its report as text.
-#include "cli/arguments.hpp"
-#include "cli/layout.hpp"
+#include "cli/inputs.hpp"
+#include "cli/report/text_format.hpp"
 
 namespace schedcheck {
 

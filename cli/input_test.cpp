@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <pugixml.hpp>
 
-#include "cli/layout.hpp"
+#include "cli/report/text_format.hpp"
 #include "cli/testing.hpp"
-#include "model/json.hpp"
+#include "model/data/json.hpp"
 #include "model/scheduler_config/dialect.hpp"
 
 namespace schedcheck {

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <mutex>
 
-#include "cli/output.hpp"
-#include "model/error.hpp"
+#include "cli/atomic_write.hpp"
+#include "support/error.hpp"
 #include "properties/property.hpp"
 
 namespace schedcheck {

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
-#include "conformance/process.hpp"
-#include "model/document.hpp"
+#include "conformance/process/process.hpp"
+#include "model/data/document.hpp"
 
 namespace schedcheck {
 

@@ -4,7 +4,7 @@ foreach(file IN LISTS FILES)
   file(READ "${ROOT}/${file}" text)
   string(APPEND rows "      {\"${file}\", R\"embedded(${text})embedded\"sv},\n")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"model/embedded.hpp\"
+file(WRITE "${OUTPUT}" "#include \"support/embedded.hpp\"
 
 using namespace std::string_view_literals;
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "checker/replay.hpp"
-#include "checker/shrink.hpp"
-#include "conformance/comparison.hpp"
-#include "conformance/generator.hpp"
-#include "conformance/inspection.hpp"
-#include "conformance/interrupt.hpp"
+#include "checker/replay/replay.hpp"
+#include "checker/findings/shrink.hpp"
+#include "conformance/differential/refinement_check.hpp"
+#include "conformance/differential/generator.hpp"
+#include "conformance/cases/assertions.hpp"
+#include "conformance/process/interrupt.hpp"
 
 namespace schedcheck::conformance {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "checker/verdict.hpp"
-#include "conformance/corpus.hpp"
-#include "conformance/trial.hpp"
+#include "checker/findings/verdict.hpp"
+#include "conformance/cases/corpus.hpp"
+#include "conformance/cases/case_runner.hpp"
 
 namespace schedcheck::conformance {
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "conformance/reference_target.hpp"
+#include "conformance/reference/reference_target.hpp"
 #include "conformance/testing.hpp"
 
 namespace schedcheck::conformance {

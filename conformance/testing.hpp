@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "checker/testing.hpp"
-#include "conformance/corpus.hpp"
+#include "conformance/cases/corpus.hpp"
 
 namespace schedcheck::conformance {
 

@@ -164,7 +164,7 @@ class Schemas(unittest.TestCase):
         self.assertNotEqual(errors({"id": 1, "pods": {"Pod/p": {}}}, "reply"), [])
 
     def test_the_schemas_list_the_kinds_that_the_model_knows(self):
-        kinds = list(next(documents(Path("model/kinds.yaml")))["kinds"])
+        kinds = list(next(documents(Path("model/api/kinds.yaml")))["kinds"])
         manifest = SCHEMAS["scenario.schema.json"]["definitions"]["manifest"]
         self.assertEqual(manifest["anyOf"][0]["properties"]["kind"]["enum"], kinds)
 

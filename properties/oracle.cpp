@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/expression/reads.hpp"
+#include "model/expression/read_set.hpp"
 
 namespace schedcheck {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "reference/framework.hpp"
+#include "reference/framework/framework.hpp"
 
 namespace schedcheck {
 

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "model/world.hpp"
-#include "properties/generators.hpp"
+#include "model/scenario/world.hpp"
+#include "properties/random_world.hpp"
 
 namespace schedcheck {
 namespace {

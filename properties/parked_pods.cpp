@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "model/pack.hpp"
+#include "support/serialize.hpp"
 #include "properties/monitor.hpp"
-#include "reference/queue.hpp"
+#include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "model/record.hpp"
-#include "reference/catalog.hpp"
+#include "support/reflect.hpp"
+#include "model/api_server/revision_store.hpp"
 
 namespace schedcheck {
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "properties/monitor.hpp"
-#include "reference/queue.hpp"
+#include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
 namespace {

@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "reference/actors.hpp"
-#include "reference/order.hpp"
-#include "reference/queue.hpp"
+#include "reference/canonical_order.hpp"
+#include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
 namespace {

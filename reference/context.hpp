@@ -1,7 +1,7 @@
 // What the parts of the reference work on while they take one step.
 #pragma once
 
-#include "reference/framework.hpp"
+#include "reference/framework/framework.hpp"
 #include "reference/state.hpp"
 
 namespace schedcheck {

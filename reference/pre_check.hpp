@@ -1,7 +1,7 @@
 // Which parked pods an event about a node or a placed pod is offered to.
 #pragma once
 
-#include "reference/queue.hpp"
+#include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "reference/actors.hpp"
-#include "reference/order.hpp"
-#include "reference/queue.hpp"
+#include "reference/canonical_order.hpp"
+#include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
 namespace {

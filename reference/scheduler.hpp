@@ -6,9 +6,9 @@
 #include <functional>
 #include <optional>
 
-#include "model/scenario.hpp"
-#include "model/world.hpp"
-#include "reference/framework.hpp"
+#include "model/scenario/scenario.hpp"
+#include "model/scenario/world.hpp"
+#include "reference/framework/framework.hpp"
 #include "reference/state.hpp"
 
 namespace schedcheck {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "reference/actors.hpp"
-#include "reference/queue.hpp"
+#include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
 namespace {

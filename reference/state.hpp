@@ -4,10 +4,10 @@
 #include <boost/hana/adapt_struct.hpp>
 #include <cstdint>
 
-#include "model/event.hpp"
-#include "model/record.hpp"
-#include "reference/catalog.hpp"
-#include "reference/profile.hpp"
+#include "model/framework/cluster_event.hpp"
+#include "support/reflect.hpp"
+#include "model/api_server/revision_store.hpp"
+#include "reference/framework/profile.hpp"
 #include "reference/step.hpp"
 
 BOOST_HANA_ADAPT_STRUCT(schedcheck::Event, kind, scope, actions);

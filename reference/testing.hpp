@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "model/defaults.hpp"
-#include "model/document.hpp"
-#include "model/testing_errors.hpp"
+#include "model/api/defaults.hpp"
+#include "model/data/document.hpp"
+#include "support/testing.hpp"
 
 namespace schedcheck {
 

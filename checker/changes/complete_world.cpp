@@ -4,11 +4,11 @@
 
 #include "checker/changes/derive.hpp"
 #include "checker/changes/readers.hpp"
-#include "checker/execution.hpp"
-#include "model/api/admission.hpp"
-#include "model/lists.hpp"
-#include "model/node_arrival.hpp"
-#include "reference/api_server.hpp"
+#include "checker/trace/trace.hpp"
+#include "model/api_server/admission.hpp"
+#include "support/algorithm.hpp"
+#include "model/scenario/node_arrival.hpp"
+#include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
 

@@ -1,9 +1,9 @@
 // Makes a world ready for a search: with the objects that it implies, and with its changes.
 #pragma once
 
-#include "checker/limitation.hpp"
-#include "model/world.hpp"
-#include "reference/setup.hpp"
+#include "checker/trace/limitation.hpp"
+#include "model/scenario/world.hpp"
+#include "reference/framework/configured_scheduler.hpp"
 
 namespace schedcheck {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "checker/changes/proposal.hpp"
-#include "model/defaults.hpp"
-#include "model/lists.hpp"
-#include "model/namespaces.hpp"
+#include "model/api/defaults.hpp"
+#include "support/algorithm.hpp"
+#include "model/api/namespaces.hpp"
 
 namespace schedcheck {
 namespace {

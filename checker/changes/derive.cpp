@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "checker/changes/lifecycle.hpp"
-#include "checker/changes/mutability.hpp"
+#include "checker/prover/mutability.hpp"
 #include "checker/changes/probing.hpp"
 #include "checker/changes/readers.hpp"
 #include "checker/changes/solving.hpp"
 #include "checker/changes/unchanged_fields.hpp"
-#include "model/json.hpp"
-#include "reference/api_server.hpp"
+#include "model/data/json.hpp"
+#include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
 namespace {

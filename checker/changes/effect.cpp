@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "checker/changes/mutability.hpp"
-#include "reference/api_server.hpp"
+#include "checker/prover/mutability.hpp"
+#include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
 namespace {

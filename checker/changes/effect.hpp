@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "model/change.hpp"
-#include "reference/setup.hpp"
+#include "model/api_server/change.hpp"
+#include "reference/framework/configured_scheduler.hpp"
 
 namespace schedcheck {
 

@@ -4,8 +4,8 @@
 #include <ranges>
 #include <utility>
 
-#include "model/crd.hpp"
-#include "model/requests.hpp"
+#include "model/api/crd.hpp"
+#include "model/api/pod_requests.hpp"
 
 namespace schedcheck {
 namespace {

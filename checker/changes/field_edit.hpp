@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "model/change.hpp"
+#include "model/api_server/change.hpp"
 
 namespace schedcheck {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model/expression/comparison.hpp"
-#include "model/lists.hpp"
-#include "model/memo.hpp"
+#include "support/algorithm.hpp"
+#include "support/memo.hpp"
 
 namespace schedcheck::tracing {
 namespace {

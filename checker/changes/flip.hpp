@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "checker/changes/read_set.hpp"
-#include "model/expression/syntax.hpp"
+#include "model/expression/parser.hpp"
 
 namespace schedcheck::tracing {
 

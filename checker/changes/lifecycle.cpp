@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "checker/changes/node_synthesis.hpp"
-#include "model/defaults.hpp"
-#include "model/node_arrival.hpp"
-#include "model/requests.hpp"
+#include "model/api/defaults.hpp"
+#include "model/scenario/node_arrival.hpp"
+#include "model/api/pod_requests.hpp"
 
 namespace schedcheck {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "checker/changes/effect.hpp"
-#include "checker/changes/mutability.hpp"
+#include "checker/prover/mutability.hpp"
 #include "checker/changes/read_set.hpp"
 
 namespace schedcheck {

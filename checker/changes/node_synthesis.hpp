@@ -4,7 +4,7 @@
 #include <span>
 
 #include "checker/search/limits.hpp"
-#include "reference/setup.hpp"
+#include "reference/framework/configured_scheduler.hpp"
 
 namespace schedcheck {
 

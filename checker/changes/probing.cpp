@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "checker/changes/samples.hpp"
-#include "model/crd.hpp"
-#include "model/defaults.hpp"
-#include "model/json.hpp"
-#include "model/lists.hpp"
-#include "model/memo.hpp"
-#include "reference/api_server.hpp"
+#include "model/api/crd.hpp"
+#include "model/api/defaults.hpp"
+#include "model/data/json.hpp"
+#include "support/algorithm.hpp"
+#include "support/memo.hpp"
+#include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
 namespace {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "checker/changes/proposal.hpp"
-#include "checker/limitation.hpp"
+#include "checker/trace/limitation.hpp"
 
 namespace schedcheck {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/json.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck {
 namespace {

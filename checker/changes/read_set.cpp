@@ -1,10 +1,10 @@
 #include "checker/changes/read_set.hpp"
 
 #include "checker/changes/tracer.hpp"
-#include "model/expression/reads.hpp"
-#include "model/lists.hpp"
-#include "model/requests.hpp"
-#include "reference/program.hpp"
+#include "model/expression/read_set.hpp"
+#include "support/algorithm.hpp"
+#include "model/api/pod_requests.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
 
 namespace schedcheck {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "checker/changes/field_edit.hpp"
 #include "checker/search/limits.hpp"
-#include "model/cluster.hpp"
-#include "reference/plugin.hpp"
+#include "model/api/snapshot.hpp"
+#include "reference/plugins/plugin.hpp"
 
 namespace schedcheck {
 

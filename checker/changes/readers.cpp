@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reference/plugin_file.hpp"
+#include "reference/plugins/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {

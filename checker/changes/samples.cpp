@@ -5,11 +5,11 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <utility>
 
-#include "checker/changes/mutability.hpp"
-#include "model/crd.hpp"
-#include "model/lists.hpp"
-#include "model/portability.hpp"
-#include "model/requests.hpp"
+#include "checker/prover/mutability.hpp"
+#include "model/api/crd.hpp"
+#include "support/algorithm.hpp"
+#include "model/api_server/strict_validation.hpp"
+#include "model/api/pod_requests.hpp"
 
 namespace schedcheck {
 namespace {

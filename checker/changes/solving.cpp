@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "checker/changes/node_synthesis.hpp"
-#include "checker/panel.hpp"
+#include "properties/node_verdicts.hpp"
 #include "checker/prover/change_synthesis.hpp"
-#include "checker/transcript.hpp"
-#include "model/lists.hpp"
+#include "checker/replay/trace_to_scenario.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {

@@ -4,9 +4,9 @@
 #include <bit>
 #include <utility>
 
-#include "checker/changes/mutability.hpp"
-#include "model/lists.hpp"
-#include "model/requests.hpp"
+#include "checker/prover/mutability.hpp"
+#include "support/algorithm.hpp"
+#include "model/api/pod_requests.hpp"
 
 namespace schedcheck::tracing {
 namespace {

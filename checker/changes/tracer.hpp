@@ -4,7 +4,7 @@
 #pragma once
 
 #include "checker/changes/flip.hpp"
-#include "reference/program.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
 
 namespace schedcheck::tracing {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "checker/changes/mutability.hpp"
+#include "checker/prover/mutability.hpp"
 
 namespace schedcheck {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "checker/changes/proposal.hpp"
-#include "model/lists.hpp"
-#include "model/requests.hpp"
+#include "support/algorithm.hpp"
+#include "model/api/pod_requests.hpp"
 
 namespace schedcheck {
 namespace {

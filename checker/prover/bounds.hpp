@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "model/kind.hpp"
+#include "model/api/kind.hpp"
 
 namespace schedcheck::prover {
 

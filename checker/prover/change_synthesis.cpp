@@ -5,11 +5,11 @@
 #include <functional>
 #include <memory>
 
-#include "checker/changes/mutability.hpp"
-#include "checker/prover/solver.hpp"
-#include "checker/prover/unknowns.hpp"
-#include "model/defaults.hpp"
-#include "reference/program.hpp"
+#include "checker/prover/mutability.hpp"
+#include "checker/prover/smt/solver.hpp"
+#include "checker/prover/symbolic_object.hpp"
+#include "model/api/defaults.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
 
 namespace schedcheck::prover {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "checker/search/limits.hpp"
-#include "reference/setup.hpp"
+#include "reference/framework/configured_scheduler.hpp"
 
 namespace schedcheck::prover {
 

@@ -4,10 +4,10 @@
 
 #include <gtest/gtest.h>
 
-#include "checker/prover/shortcut.hpp"
+#include "checker/prover/equivalence_check.hpp"
 #include "checker/prover/testing.hpp"
-#include "model/change.hpp"
-#include "reference/api_server.hpp"
+#include "model/api_server/change.hpp"
+#include "reference/releases/api_server.hpp"
 #include "reference/testing.hpp"
 
 namespace schedcheck::prover {

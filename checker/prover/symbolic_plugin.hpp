@@ -1,9 +1,9 @@
 // A plugin file in a scene: what it says of each node, as the framework would ask it.
 #pragma once
 
-#include "checker/prover/scene.hpp"
-#include "reference/framework.hpp"
-#include "reference/program.hpp"
+#include "checker/prover/symbolic_cluster.hpp"
+#include "reference/framework/framework.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
 
 namespace schedcheck::prover {
 

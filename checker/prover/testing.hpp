@@ -1,7 +1,7 @@
 // Holds a symbolic value to a concrete one, for tests that compare the two.
 #pragma once
 
-#include "checker/prover/symbolic.hpp"
+#include "checker/prover/symbolic_value.hpp"
 
 namespace schedcheck::prover {
 

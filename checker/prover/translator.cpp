@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "checker/prover/requests.hpp"
+#include "checker/prover/symbolic_requests.hpp"
 
 namespace schedcheck::prover {
 namespace {

@@ -5,9 +5,9 @@
 #include <set>
 #include <span>
 
-#include "checker/prover/symbolic.hpp"
+#include "checker/prover/symbolic_value.hpp"
 #include "checker/search/limits.hpp"
-#include "model/expression/module.hpp"
+#include "model/expression/type_checker.hpp"
 
 namespace schedcheck::prover {
 

@@ -3,12 +3,12 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "checker/prover/scene.hpp"
-#include "checker/prover/solver.hpp"
+#include "checker/prover/symbolic_cluster.hpp"
+#include "checker/prover/smt/solver.hpp"
 #include "checker/prover/testing.hpp"
 #include "model/expression/evaluator.hpp"
-#include "model/json.hpp"
-#include "reference/program.hpp"
+#include "model/data/json.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
 #include "reference/testing.hpp"
 
 namespace schedcheck::prover {

@@ -12,7 +12,7 @@
 #include <new>
 #include <utility>
 
-#include "checker/search/parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace schedcheck::search {
 namespace {

@@ -13,7 +13,7 @@
 #include <string_view>
 
 #include "checker/search/limits.hpp"
-#include "checker/search/store.hpp"
+#include "checker/search/state_store.hpp"
 
 namespace schedcheck::search {
 

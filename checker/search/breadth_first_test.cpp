@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "checker/search/sinks.hpp"
+#include "checker/search/terminal_sccs.hpp"
 
 namespace schedcheck::search {
 namespace {

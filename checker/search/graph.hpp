@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "model/pages.hpp"
+#include "support/paged_array.hpp"
 
 namespace schedcheck::search {
 

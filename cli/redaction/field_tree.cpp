@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "model/crd.hpp"
-#include "model/deadline.hpp"
-#include "model/json.hpp"
+#include "model/api/crd.hpp"
+#include "support/deadline.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck::redaction {
 

@@ -7,7 +7,7 @@
 #include <memory>
 #include <unordered_set>
 
-#include "model/kind.hpp"
+#include "model/api/kind.hpp"
 
 namespace schedcheck::redaction {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/defaults.hpp"
-#include "model/lists.hpp"
+#include "model/api/defaults.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck::redaction {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/redaction/field_tree.hpp"
-#include "model/world.hpp"
+#include "model/scenario/world.hpp"
 
 namespace schedcheck::redaction {
 

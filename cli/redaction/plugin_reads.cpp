@@ -4,8 +4,8 @@
 #include <deque>
 #include <set>
 
-#include "model/deadline.hpp"
-#include "reference/program.hpp"
+#include "support/deadline.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
 
 namespace schedcheck::redaction {
 namespace {

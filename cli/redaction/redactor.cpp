@@ -5,12 +5,12 @@
 
 #include "cli/redaction/model_reads.hpp"
 #include "cli/redaction/plugin_reads.hpp"
-#include "conformance/script.hpp"
-#include "model/crd.hpp"
-#include "model/deadline.hpp"
-#include "reference/overlay.hpp"
-#include "reference/plugin_file.hpp"
-#include "reference/program.hpp"
+#include "conformance/cases/scripted_plugin.hpp"
+#include "model/api/crd.hpp"
+#include "support/deadline.hpp"
+#include "reference/plugins/overlay.hpp"
+#include "reference/plugins/plugin_file.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
 
 namespace schedcheck::redaction {
 namespace {

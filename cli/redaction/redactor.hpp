@@ -7,8 +7,8 @@
 #include <unordered_map>
 
 #include "cli/redaction/field_tree.hpp"
-#include "model/scenario.hpp"
-#include "model/world.hpp"
+#include "model/scenario/scenario.hpp"
+#include "model/scenario/world.hpp"
 
 namespace schedcheck {
 class Release;

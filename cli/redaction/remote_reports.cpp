@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "checker/reproduction.hpp"
-#include "conformance/replay_case.hpp"
-#include "conformance/script.hpp"
-#include "model/json.hpp"
-#include "reference/remote.hpp"
+#include "checker/findings/reproduce.hpp"
+#include "conformance/reference/replay_case.hpp"
+#include "conformance/cases/scripted_plugin.hpp"
+#include "model/data/json.hpp"
+#include "reference/plugins/remote_plugin.hpp"
 
 namespace schedcheck::redaction {
 namespace {

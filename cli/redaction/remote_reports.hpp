@@ -6,7 +6,7 @@
 #include <span>
 
 #include "cli/redaction/unread_texts.hpp"
-#include "cli/report.hpp"
+#include "cli/report/report.hpp"
 #include "conformance/remote/plugins.hpp"
 
 namespace schedcheck::redaction {

@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "cli/redaction/model_reads.hpp"
-#include "model/json.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck::redaction {
 namespace {

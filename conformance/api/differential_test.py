@@ -24,7 +24,7 @@ import updates
 from manifests import GLOBAL, NAMESPACED, PREFERRED, WORKLOADS, Manifests, manifest
 from server import api_server, path_of, wait_until
 
-KINDS = yaml.safe_load((pathlib.Path(__file__).parents[2] / "model/kinds.yaml").read_text())
+KINDS = yaml.safe_load((pathlib.Path(__file__).parents[2] / "model/api/kinds.yaml").read_text())
 SUFFIXES = {"m": fractions.Fraction(1, 1000), "": 1, "k": 10**3, "M": 10**6, "G": 10**9,
             "Ki": 2**10, "Mi": 2**20, "Gi": 2**30}
 # The input need not have what the cluster has, so schedcheck reports these and refuses nothing.

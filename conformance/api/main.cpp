@@ -5,9 +5,9 @@
 //   {"create": STEP, "patch": STEP}      no pods; the two steps are taken as in a Scenario
 #include <iostream>
 
-#include "model/json.hpp"
-#include "model/world.hpp"
-#include "reference/api_server.hpp"
+#include "model/data/json.hpp"
+#include "model/scenario/world.hpp"
+#include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
 namespace {

@@ -89,7 +89,7 @@ def name_of(pod):
 
 
 def controller_labels(kind):
-    table = yaml.safe_load(Path("model/workloads.yaml").read_text())["workloads"]
+    table = yaml.safe_load(Path("model/api/workloads.yaml").read_text())["workloads"]
     return next(set(entry["labels"]) for entry in table
                 if entry["group"] == "apps" and kind in entry["kinds"])
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "conformance/live/http.hpp"
-#include "model/change.hpp"
+#include "model/api_server/change.hpp"
 
 namespace schedcheck::conformance {
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "conformance/interrupt.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "conformance/live/telemetry.hpp"
-#include "conformance/process.hpp"
-#include "conformance/target.hpp"
-#include "model/json.hpp"
+#include "conformance/process/process.hpp"
+#include "conformance/cases/target.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
 namespace {

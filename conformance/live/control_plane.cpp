@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <random>
 
-#include "conformance/interrupt.hpp"
-#include "conformance/target.hpp"
-#include "model/json.hpp"
+#include "conformance/process/interrupt.hpp"
+#include "conformance/cases/target.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
 namespace {

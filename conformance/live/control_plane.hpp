@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "conformance/live/api_client.hpp"
-#include "conformance/process.hpp"
+#include "conformance/process/process.hpp"
 
 namespace schedcheck::conformance {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "conformance/interrupt.hpp"
-#include "conformance/target.hpp"
-#include "model/node_arrival.hpp"
+#include "conformance/process/interrupt.hpp"
+#include "conformance/cases/target.hpp"
+#include "model/scenario/node_arrival.hpp"
 
 namespace schedcheck::conformance {
 namespace {

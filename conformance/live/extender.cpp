@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "conformance/target.hpp"
-#include "model/json.hpp"
+#include "conformance/cases/target.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
 namespace {

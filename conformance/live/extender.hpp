@@ -7,7 +7,7 @@
 #include <mutex>
 #include <optional>
 
-#include "conformance/capability.hpp"
+#include "conformance/cases/capability.hpp"
 #include "conformance/live/api_client.hpp"
 
 namespace schedcheck::conformance {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "conformance/interrupt.hpp"
-#include "conformance/target.hpp"
+#include "conformance/process/interrupt.hpp"
+#include "conformance/cases/target.hpp"
 
 namespace schedcheck::conformance {
 namespace {

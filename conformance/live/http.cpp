@@ -4,8 +4,8 @@
 
 #include <thread>
 
-#include "conformance/process.hpp"
-#include "conformance/target.hpp"
+#include "conformance/process/process.hpp"
+#include "conformance/cases/target.hpp"
 
 namespace schedcheck::conformance {
 

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <sstream>
 
-#include "conformance/inspection.hpp"
-#include "conformance/interrupt.hpp"
+#include "conformance/cases/assertions.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "conformance/live/default_admission.hpp"
 #include "conformance/live/garbage_collector.hpp"
 #include "conformance/live/quiet_rest.hpp"
 #include "conformance/live/scheduler_process.hpp"
-#include "model/json.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "conformance/live/control_plane.hpp"
 #include "conformance/live/target_file.hpp"
-#include "conformance/target.hpp"
+#include "conformance/cases/target.hpp"
 
 namespace schedcheck::conformance {
 

@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include "conformance/capability.hpp"
-#include "model/object.hpp"
+#include "conformance/cases/capability.hpp"
+#include "model/api/object.hpp"
 
 namespace schedcheck::conformance {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "conformance/interrupt.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "conformance/live/probe.hpp"
-#include "conformance/target.hpp"
+#include "conformance/cases/target.hpp"
 
 namespace schedcheck::conformance {
 namespace {

@@ -17,7 +17,7 @@
 
 #include "checker/search/limits.hpp"
 #include "conformance/live/target_file.hpp"
-#include "model/change.hpp"
+#include "model/api_server/change.hpp"
 
 namespace schedcheck::conformance {
 

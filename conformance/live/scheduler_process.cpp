@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "conformance/target.hpp"
-#include "model/json.hpp"
+#include "conformance/cases/target.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
 namespace {

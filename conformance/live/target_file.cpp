@@ -5,8 +5,8 @@
 #include <charconv>
 
 #include "conformance/live/control_plane.hpp"
-#include "conformance/target.hpp"
-#include "model/files.hpp"
+#include "conformance/cases/target.hpp"
+#include "model/data/input_paths.hpp"
 
 namespace schedcheck::conformance {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/capability.hpp"
+#include "conformance/cases/capability.hpp"
 
 namespace schedcheck::conformance {
 

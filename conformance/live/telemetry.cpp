@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "conformance/target.hpp"
+#include "conformance/cases/target.hpp"
 
 namespace schedcheck::conformance {
 namespace {

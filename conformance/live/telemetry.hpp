@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "model/object.hpp"
+#include "model/api/object.hpp"
 
 namespace schedcheck::conformance {
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "conformance/target.hpp"
+#include "conformance/cases/target.hpp"
 
 namespace schedcheck::conformance {
 namespace {

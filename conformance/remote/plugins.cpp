@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "conformance/remote/host.hpp"
+#include "conformance/remote/client.hpp"
 #include "conformance/remote/remote_plugin.hpp"
-#include "model/crd.hpp"
-#include "model/json.hpp"
+#include "model/api/crd.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
 namespace {

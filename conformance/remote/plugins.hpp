@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "model/document.hpp"
+#include "model/data/document.hpp"
 
 namespace schedcheck::conformance {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "model/json.hpp"
-#include "reference/attempt.hpp"
+#include "model/data/json.hpp"
+#include "reference/framework/find_nodes.hpp"
 
 namespace schedcheck::conformance {
 namespace {

@@ -3,7 +3,7 @@
 // and the pods that have been through its Reserve and Permit. Each question names all of those.
 #pragma once
 
-#include "conformance/remote/host.hpp"
+#include "conformance/remote/client.hpp"
 
 namespace schedcheck::conformance {
 

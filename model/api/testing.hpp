@@ -1,52 +1,34 @@
-// Shorthands for the tests of this folder.
+// Shorthands for the tests of this folder, which state their input as YAML.
 #pragma once
 
-#include <gmock/gmock.h>
+#include <string>
 
-#include "model/testing.hpp"
-#include "model/world.hpp"
+#include "model/data/json.hpp"
+#include "model/api/object.hpp"
+#include "support/testing.hpp"
 
 namespace schedcheck {
 
-/// As `check` reads a file named "f".
-inline World readManifests(const std::string& text) {
-  WorldReader reader;
-  const auto rest = parseFile("f", text, std::bind_front(&WorldReader::take, &reader));
-  return reader.finish(rest);
+/// One row of a table: some text, and what it should come to.
+struct Example {
+  std::string input;
+  std::string expected;
+};
+
+/// The one document of a text, which messages call "f".
+inline Document yaml(const std::string& text) {
+  return parseDocuments("f", text).at(0);
 }
 
-inline std::string refusalOfManifests(const std::string& text) {
-  return refusalOf([&] { readManifests(text); });
+inline Object objectOf(const std::string& text) {
+  const Document manifest = yaml(text);
+  return parseObject(manifest, kindOf(manifest).value());
 }
 
-/// The pod "p", with one container. `spec` and `container` are more fields.
-inline std::string podManifest(const std::string& spec, const std::string& container = "",
-                               const std::string& metadata = "") {
-  return "---\n{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {app: web}, " + metadata +
-         "},\n spec: {containers: [{name: a, image: i, " + container + "}],\n " + spec + "}}\n";
-}
-
-/// The workload "w" of the group apps. `spec` and `podSpec` are more fields.
-inline std::string appManifest(const std::string& kind, const std::string& spec,
-                               const std::string& podSpec = "", const std::string& metadata = "") {
-  return "---\n{apiVersion: apps/v1, kind: " + kind + ", metadata: {name: w, " + metadata +
-         "}, spec: {selector: {matchLabels: {app: w}},\n template: {metadata: {labels: {app: w}}, "
-         "spec: {containers: [{name: a, image: i}],\n " +
-         podSpec + "}},\n " + spec + "}}\n";
-}
-
-/// Each is "OBJECT: WHAT", with a "!" in front if it affects pods.
-inline std::vector<std::string> unknownInputOf(const World& world) {
-  std::vector<std::string> lines;
-  for (const auto& [object, what, affectsPods] : world.unknown)
-    lines.push_back((affectsPods ? "!" : "") + object + ": " + what);
-  return lines;
-}
-
-/// Each input is refused with a message that has the expected text, or is "accepted".
-inline void expectRefusals(const std::vector<Example>& table) {
-  for (const auto& [input, expected] : table)
-    EXPECT_THAT(refusalOfManifests(input), testing::HasSubstr(expected)) << input;
+/// The pod "p". Its spec starts at line 2, column 7.
+inline Object podWith(const std::string& spec, const std::string& status = "null") {
+  return objectOf("kind: Pod\nspec: " + spec + "\nmetadata: {name: p, labels: {app: web}}\n" +
+                  "status: " + status);
 }
 
 }  // namespace schedcheck

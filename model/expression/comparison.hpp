@@ -1,7 +1,7 @@
 // The operators that compare two values.
 #pragma once
 
-#include "model/expression/module.hpp"
+#include "model/expression/type_checker.hpp"
 
 namespace schedcheck {
 

@@ -6,8 +6,8 @@
 
 #include "model/expression/comparison.hpp"
 #include "model/expression/watch.hpp"
-#include "model/memo.hpp"
-#include "model/requests.hpp"
+#include "support/memo.hpp"
+#include "model/api/pod_requests.hpp"
 
 namespace schedcheck {
 namespace {

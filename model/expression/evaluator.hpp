@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/cluster.hpp"
-#include "model/expression/module.hpp"
-#include "model/expression/reads.hpp"
+#include "model/api/snapshot.hpp"
+#include "model/expression/type_checker.hpp"
+#include "model/expression/read_set.hpp"
 
 namespace schedcheck {
 

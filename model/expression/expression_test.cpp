@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "model/defaults.hpp"
+#include "model/api/defaults.hpp"
 #include "model/expression/evaluator.hpp"
-#include "model/testing.hpp"
+#include "model/api/testing.hpp"
 
 namespace schedcheck {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "model/document.hpp"
+#include "model/data/document.hpp"
 
 namespace schedcheck::scheduler_config {
 

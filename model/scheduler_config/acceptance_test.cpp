@@ -4,8 +4,8 @@
 
 #include <gmock/gmock.h>
 
-#include "model/config.hpp"
-#include "model/testing.hpp"
+#include "model/framework/scheduler_config.hpp"
+#include "model/api/testing.hpp"
 
 namespace schedcheck::scheduler_config {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/api/formats.hpp"
+#include "model/api_server/formats.hpp"
 #include "model/scheduler_config/rules.hpp"
 
 namespace schedcheck::scheduler_config {

@@ -6,9 +6,9 @@
 #include <optional>
 #include <ranges>
 
-#include "model/deadline.hpp"
-#include "model/encoding.hpp"
-#include "model/type.hpp"
+#include "support/deadline.hpp"
+#include "model/data/encoding.hpp"
+#include "model/data/type.hpp"
 
 namespace schedcheck::scheduler_config {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/document.hpp"
+#include "model/data/document.hpp"
 
 namespace schedcheck::scheduler_config {
 

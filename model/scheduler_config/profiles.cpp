@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <set>
 
-#include "model/deadline.hpp"
-#include "model/edit_distance.hpp"
+#include "support/deadline.hpp"
+#include "support/edit_distance.hpp"
 #include "model/scheduler_config/rules.hpp"
-#include "model/type.hpp"
+#include "model/data/type.hpp"
 
 namespace schedcheck::scheduler_config {
 namespace {

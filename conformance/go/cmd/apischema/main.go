@@ -1,8 +1,8 @@
-// Command apischema prints model/api/schema.json: the fields of the kinds that schedcheck reads, as
+// Command apischema prints model/api_server/schema.json: the fields of the kinds that schedcheck reads, as
 // k8s.io/api has them. With the argument "config" it prints those of the scheduler's configuration.
 // Run it in this module:
 //
-//	go run ./cmd/apischema > ../../model/api/schema.json
+//	go run ./cmd/apischema > ../../model/api_server/schema.json
 //	go run ./cmd/apischema config > ../../model/scheduler_config/fields.json
 package main
 

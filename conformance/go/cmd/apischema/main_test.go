@@ -9,12 +9,12 @@ import (
 )
 
 func TestTheEmbeddedSchemaIsThatOfOurDependency(t *testing.T) {
-	embedded, err := os.ReadFile("../../../../model/api/schema.json")
+	embedded, err := os.ReadFile("../../../../model/api_server/schema.json")
 	if err != nil {
 		t.Fatal(err)
 	}
 	if !bytes.Equal(embedded, generate()) {
-		t.Error("the schema is stale; run: go run ./cmd/apischema > ../../model/api/schema.json")
+		t.Error("the schema is stale; run: go run ./cmd/apischema > ../../model/api_server/schema.json")
 	}
 }
 

@@ -1,0 +1,114 @@
+#include "checker/check_releases.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "checker/search/time_sharing.hpp"
+
+namespace schedcheck {
+namespace {
+
+Standing standingOf(const Finding& finding, const Release& release, const CheckReport& report) {
+  for (const auto* some : {&report.findings, &report.notes}) {
+    const auto same = std::ranges::find(*some, finding.diagnosis, &Finding::diagnosis);
+    if (same != some->end()) return {release.name(), Outcome::Fail, same->defects};
+  }
+  // The same loss can go by another kind where another plugin or rule rejects first.
+  const Scenario& scenario = finding.scenario;
+  if (!finding.race &&
+      replay(Setup(release, scenario.config, scenario.plugins), scenario).lostWakeup) {
+    return {release.name(), Outcome::Fail, blame(release, scenario)};
+  }
+  return {release.name(), report.isBlocked() ? Outcome::Inconclusive : Outcome::Pass};
+}
+
+/// The bounds of the last report, and the totals and the gaps of all.
+CheckReport summed(const std::vector<CheckReport>& reports) {
+  CheckReport all = reports.back();
+  all.findings.clear();
+  all.notes.clear();
+  std::erase_if(all.limitations, std::mem_fn(&Limitation::blocksVerdict));
+  all.statistics = {};
+  all.seconds = 0;
+  std::vector<std::string> names;
+  for (const CheckReport& one : reports) {
+    names.push_back(one.release);
+    all.verdicts.emplace_back(one.release, one.conclusion);
+    for (Limitation limitation : one.limitations) {
+      if (limitation.blocksVerdict())
+        limitation.scope = one.release + (limitation.scope.empty() ? "" : ": " + limitation.scope);
+      if (limitation.effect() != Limitation::Effect::Ignores) all.limit({limitation});
+    }
+    all.completedBound = std::min(all.completedBound, one.completedBound);
+    all.lagBound = std::max(all.lagBound, one.lagBound);
+    all.exercised |= one.exercised;
+    all.isComplete &= one.isComplete;
+    all.statistics.add(one.statistics);
+    all.seconds += one.seconds;
+  }
+  all.release = join(names);
+  return all;
+}
+
+}  // namespace
+
+CheckReport checkAcross(const World& world, CheckOptions options,
+                        std::span<const Release> releases) {
+  std::vector<CheckReport> reports(releases.size());
+  const search::Limits limits = options.search.limits;
+  search::takeTurns(releases.size(), limits, [&](std::size_t i, const search::Limits& share) {
+    options.search.limits = share;
+    options.release = releases[i];
+    reports[i] = check(world, options);
+    return !share.isLate() || reports[i].isComplete;
+  });
+  if (reports.size() == 1) return std::move(reports.front());
+
+  std::map<Diagnosis, Finding> kinds;
+  for (const CheckReport& report : reports) {
+    for (const auto* some : {&report.findings, &report.notes}) {
+      for (const Finding& finding : *some) {
+        Finding& shown = kinds.try_emplace(finding.diagnosis, finding).first->second;
+        std::set<std::string> workloads = shown.workloads;
+        const auto rank = [&](const Finding& one) {
+          return std::pair(options.isKnown(one.diagnosis, one.workload), flawsOf(one));
+        };
+        if (rank(finding) <= rank(shown)) shown = finding;
+        workloads.insert(finding.workloads.begin(), finding.workloads.end());
+        shown.workloads = std::move(workloads);
+      }
+    }
+  }
+  std::vector<Finding> findings;
+  for (auto& [diagnosis, finding] : kinds) {
+    for (std::size_t i = 0; i < releases.size(); ++i)
+      finding.standings.push_back(standingOf(finding, releases[i], reports[i]));
+    findings.push_back(std::move(finding));
+  }
+  CheckReport all = summed(reports);
+  all.conclude(std::move(findings));
+  return all;
+}
+
+ReplayResult replayAcross(std::span<const Release> releases,
+                          const std::function<ReplayResult(const Release&)>& replayOn) {
+  const auto gravity = [](const ReplayResult& one) {
+    return std::pair(one.outcome == Outcome::Fail, one.outcome != Outcome::Pass);
+  };
+  ReplayResult shown;
+  std::vector<Standing> standings;
+  for (const Release& release : releases) {
+    ReplayResult result = replayOn(release);
+    if (result.outcome == Outcome::Fail) {
+      result.defects = blame(release, [&](const Release& mended) {
+        return replayOn(mended).outcome == Outcome::Pass;
+      });
+    }
+    standings.push_back({release.name(), result.outcome, result.defects});
+    if (gravity(result) >= gravity(shown)) shown = std::move(result);
+  }
+  if (releases.size() > 1) shown.standings = std::move(standings);
+  return shown;
+}
+
+}  // namespace schedcheck

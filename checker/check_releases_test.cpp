@@ -1,0 +1,68 @@
+#include "checker/check_releases.hpp"
+
+#include <gmock/gmock.h>
+
+#include "checker/testing.hpp"
+
+namespace schedcheck {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+std::vector<Release> releasesIn(const std::string& list) {
+  std::vector<Release> releases;
+  for (const std::string& name : expandReleases(list)) releases.push_back(Release::named(name));
+  return releases;
+}
+
+/// For each release, the defects to blame or "-".
+std::vector<std::string> blamed(const std::vector<Standing>& standings) {
+  std::vector<std::string> all;
+  all.reserve(standings.size());
+  for (const Standing& one : standings)
+    all.push_back(one.outcome == Outcome::Pass ? "-" : join(one.defects));
+  return all;
+}
+
+TEST(Across, AScenarioShowsWhereItFailsAndWhy) {
+  const ReplayResult result = replayAcross(releasesIn("1.30..1.33"), [](const Release& release) {
+    return replayOn(release,
+                    readDocuments("corpus/scenarios/cluster/spread-node-delete.json").at(0));
+  });
+  EXPECT_EQ(result.outcome, Outcome::Fail);
+  EXPECT_EQ(result.release, "1.31");
+  EXPECT_THAT(blamed(result.standings), ElementsAre("B02", "B02", "-", "-"));
+}
+
+TEST(Across, AFindingShowsWhereItAppears) {
+  CheckOptions options = optionsFor(Release::named("ideal"));
+  options.bound = 1;
+  const CheckReport report =
+      checkAcross(worldAt("corpus/examples/shop.yaml"), options, releasesIn("1.31..1.33,ideal"));
+  const Diagnosis deleted{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
+                          "Pod deleted"};
+  ASSERT_EQ(std::ranges::count(report.findings, deleted, &Finding::diagnosis), 1);
+  const Finding& finding = *std::ranges::find(report.findings, deleted, &Finding::diagnosis);
+  EXPECT_THAT(blamed(finding.standings), ElementsAre("-", "B13", "B13", "-"));
+  EXPECT_EQ(finding.release, "1.33");
+  EXPECT_EQ(report.verdicts.back().second, Conclusion::Holds);
+}
+
+TEST(Blame, NamesEachDefectThatTheFailureNeeds) {
+  EXPECT_THAT(blame(Release::named("1.23"), scenarioNamed("precheck-fit")),
+              ElementsAre("S06", "B01", "N29"));
+}
+
+TEST(Blame, NamesTwoDefectsThatHaveToGoTogether) {
+  const Release release = Release::named("ideal").with(findDefect("B02")).with(findDefect("N15"));
+  EXPECT_THAT(blame(release, parseScenario(readDocuments("corpus/defects/N15.json").at(0))),
+              ElementsAre("B02", "N15"));
+}
+
+TEST(Blame, NamesNoneWhereTheApiServerLacksAField) {
+  EXPECT_THAT(blame(Release::named("1.25"), scenarioNamed("gate-removed")), IsEmpty());
+}
+
+}  // namespace
+}  // namespace schedcheck

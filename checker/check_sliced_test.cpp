@@ -1,0 +1,245 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "checker/check_deepening.hpp"
+#include "checker/changes/complete_world.hpp"
+#include "properties/node_verdicts.hpp"
+#include "checker/slicing/node_profiles.hpp"
+#include "checker/slicing/spurious_check.hpp"
+#include "checker/testing.hpp"
+#include "properties/random_world.hpp"
+
+namespace schedcheck {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+constexpr const char* plantedLoss = "no-lost-wakeup/InterPodAffinity/anti-affinity/Pod deleted";
+
+/// Nodes n0, n1, ... in three zones, each with four of its six cpus taken by two pods.
+std::string fleet(int nodes) {
+  std::string text;
+  for (int i = 0; i < nodes; ++i) {
+    text += fmt::format(
+        "- {{kind: Node, metadata: {{name: n{0}, labels: {{host: n{0}, zone: z{1}}}}}, "
+        "status: {{capacity: {{cpu: 6, pods: 10}}}}}}\n",
+        i, i % 3);
+    for (const char* app : {"web", "log"}) {
+      text += fmt::format(
+          "- {{kind: Pod, metadata: {{name: {1}-{0}, labels: {{app: {1}}}}}, spec: {{nodeName: "
+          "n{0}, "
+          "containers: [{{resources: {{requests: {{cpu: 2}}}}}}]}}}}\n",
+          i, app);
+    }
+  }
+  return text;
+}
+
+std::string podLine(const std::string& name, const std::string& spec,
+                    const std::string& app = "new") {
+  return fmt::format("- {{kind: Pod, metadata: {{name: {}, labels: {{app: {}}}}}, spec: {{{}}}}}\n",
+                     name, app, spec);
+}
+
+/// Two terms, so that 1.34 does not wake the pod when one of these goes.
+std::string avoiding(const std::string& app, const std::string& key) {
+  return fmt::format(
+      "affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: ["
+      "{{topologyKey: {1}, labelSelector: {{matchLabels: {{app: {0}}}}}}}, "
+      "{{topologyKey: {1}, labelSelector: {{matchLabels: {{app: none}}}}}}]}}}}",
+      app, key);
+}
+
+CheckReport checked(const std::string& text, const std::string& release = "1.34",
+                    const std::function<void(CheckOptions&)>& adjust = {}) {
+  CheckOptions options = optionsFor(Release::named(release));
+  options.bound = 1;
+  if (adjust) adjust(options);
+  return check(sketchedWorld(text), options);
+}
+
+TEST(Parts, ALossOnOneNodeOfManyIsFoundAndRecursOnTheWholeInput) {
+  const CheckReport report =
+      checked(fleet(60) + podLine("audit", "nodeName: n41", "audit") +
+              podLine("p", "nodeSelector: {host: n41}, " + avoiding("audit", "host")));
+  EXPECT_THAT(kindsOf(report.findings), Contains(plantedLoss));
+  for (const Finding& finding : report.findings) EXPECT_EQ(finding.replayedFor, "Pod/p");
+  ASSERT_EQ(report.parts.size(), 1U);
+  const Part& part = report.parts[0];
+  EXPECT_THAT(part.nodes, Contains("n41"));
+  EXPECT_THAT(part.placedPods, ElementsAre("Pod/audit"));
+  EXPECT_EQ(part.nodes.size() + part.fixedNodes + part.absentNodes, 60U);
+  EXPECT_THAT(report.limitations, Contains(isOfKind(Limitation::Kind::Sliced)));
+}
+
+TEST(Parts, ACutHasTheFindingsOfTheWhole) {
+  const std::string spread =
+      "topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: "
+      "DoNotSchedule, labelSelector: {matchLabels: {app: web}}}], nodeSelector: {zone: z0}";
+  const std::string big = "containers: [{resources: {requests: {cpu: 3}}}]";
+  for (const std::string& pods :
+       {podLine("p", avoiding("web", "host")), podLine("p", avoiding("web", "zone")),
+        podLine("p", big), podLine("p", spread, "web"), podLine("p", avoiding("none", "host")),
+        podLine("p", avoiding("one", "zone") + ", nodeSelector: {host: n0}") +
+            podLine("far", "nodeName: n6", "one")}) {
+    const CheckReport cut = checked(fleet(9) + pods);
+    const CheckReport whole =
+        checked(fleet(9) + pods, "1.34", [](CheckOptions& options) { options.whole = true; });
+    EXPECT_THAT(cut.parts, testing::Not(IsEmpty()));
+    EXPECT_THAT(whole.parts, IsEmpty());
+    EXPECT_EQ(kindsOf(cut.findings), kindsOf(whole.findings)) << pods;
+    EXPECT_THAT(limitationsOf(cut), IsEmpty()) << pods;
+    EXPECT_EQ(checked(fleet(9) + pods, "ideal").conclusion, Conclusion::Holds) << pods;
+  }
+}
+
+TEST(Parts, TheOneNodeThatASingleChangeOpensIsWatchedWhereverItStands) {
+  const std::string selfAffine =
+      "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: "
+      "host, "
+      "labelSelector: {matchLabels: {app: new}}}]}}";
+  const std::string last =
+      "- {kind: Node, metadata: {name: last, labels: {host: last, a: x}}, "
+      "status: {capacity: {pods: 9}}";
+  const std::string spread =
+      "topologySpreadConstraints: [{maxSkew: 1, minDomains: 99, topologyKey: host, "
+      "whenUnsatisfiable: "
+      "DoNotSchedule, labelSelector: {matchExpressions: [{key: app, operator: Exists}]}}]";
+  const std::vector<std::pair<std::string, std::string>> table{
+      {last + "}\n" + podLine("p", "") +
+           "- {kind: KubeSchedulerConfiguration, profiles: [{pluginConfig: [{name: NodeAffinity, "
+           "args: "
+           "{addedAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "
+           "[{matchExpressions: [{key: a, operator: Exists}, {key: b, operator: Exists}]}]}}}}]}]}",
+       "NodeAffinity/added-affinity/Node relabelled"},
+      {last + "}\n" + podLine("one", "nodeName: last") + podLine("p", spread),
+       "PodTopologySpread/skew/Pod terminating"},
+      {last + ", spec: {unschedulable: true}}\n" + podLine("peer", "nodeName: last") +
+           podLine("p", selfAffine),
+       "InterPodAffinity/affinity/Pod deleted"}};
+  for (const auto& [rest, kind] : table)
+    EXPECT_THAT(kindsOf(checked(fleet(9) + rest).findings), Contains("no-lost-wakeup/" + kind));
+}
+
+TEST(Parts, ACutKeepsANamespaceThatThePodSelects) {
+  const CheckReport report = checked(
+      fleet(9) + "- {kind: Namespace, metadata: {name: x, labels: {team: x}}}\n" +
+      podLine(
+          "p",
+          "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: "
+          "host, labelSelector: {matchLabels: {app: db}}, namespaceSelector: {matchLabels: {team: "
+          "x}}}]}}"));
+  EXPECT_THAT(kindsOf(report.findings),
+              Contains("no-lost-wakeup/InterPodAffinity/affinity/Pod added"));
+}
+
+TEST(Parts, APreemptorMeetsItsRealVictimsAndItsRunsRecur) {
+  const std::string preemptor =
+      podLine("p", "priority: 5, containers: [{resources: {requests: {cpu: 3}}}]");
+  for (const int nodes : {9, 180}) {
+    const CheckReport report = checked(fleet(nodes) + preemptor);
+    EXPECT_NE(report.exercised & only(Property::PreemptionHappens), 0U);
+    EXPECT_THAT(kindsOf(report.findings), Contains(HasSubstr("DefaultPreemption")));
+    // The whole input has other nodes to preempt on, so there the nomination does not stay idle.
+    EXPECT_THAT(limitationsOf(report),
+                ElementsAre(testing::AllOf(
+                    testing::Field(&Limitation::subject, HasSubstr("idle-nomination")),
+                    isOfKind(Limitation::Kind::NotReproduced))));
+  }
+}
+
+TEST(Parts, ACutGivesTheVerdictsOfTheWholeInRandomWorlds) {
+  std::size_t smaller = 0;
+  for (std::uint64_t seed = 1; seed <= 60; ++seed) {
+    World world = parseWorld(parseDocuments("f", randomWorld(seed, 60)));
+    const schedcheck::Setup setup(Release::named("ideal"), world.config, world.plugins);
+    addImplied(world, setup);
+    for (const Subject& subject : subjectsOf(world, setup, {})) {
+      const Setting setting = settingOf(subject, world, setup, {});
+      const Cluster all = clusterOf(setting.objects);
+      const Panel whole(*setup.profileOf(setting.pod), setting.pod, all);
+      for (const Cut& cut : cutsFor(setting, takeCensus(setting, setup, {}), setup, {})) {
+        const Cluster some = clusterOf(cut.objects);
+        const Panel part(*setup.profileOf(setting.pod), setting.pod, some);
+        smaller += some.all(Kind::Node).size() < all.all(Kind::Node).size() ? 1 : 0;
+        for (const Value& node : some.all(Kind::Node).items())
+          EXPECT_EQ(textOf(part.on(node)), textOf(whole.on(node))) << "seed " << seed;
+      }
+    }
+  }
+  EXPECT_GT(smaller, 50U);
+}
+
+TEST(Parts, ARunThatOnlyTheCutAllowsDoesNotRecur) {
+  World world = sketchedWorld(fleet(1) + podLine("p", avoiding("web", "zone")));
+  const schedcheck::Setup setup(Release::named("1.34"), {}, {});
+  completeWorld(world, setup);
+  const Campaign campaign(world, setup, optionsFor(setup.release), 1);
+  const auto recurrenceAmong = [&](int nodes, const search::Limits& limits = {}) {
+    World whole = sketchedWorld(fleet(nodes));
+    addImplied(whole, setup);
+    const Diagnosis loss{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
+                         "Pod deleted"};
+    return recurrenceInWhole({{}, whole.objects, 0}, {}, campaign.testbed,
+                             *campaign.witnesses({}).at(loss).execution, loss, limits);
+  };
+  EXPECT_EQ(recurrenceAmong(3), Recurrence::Recurs);
+  EXPECT_EQ(recurrenceAmong(4), Recurrence::DoesNotRecur)
+      << "a second pod in the zone still keeps it out";
+  EXPECT_EQ(recurrenceAmong(3, {search::Limits::Clock::now()}), Recurrence::OutOfTime);
+}
+
+TEST(Parts, AlikePodsAreCheckedOnceWithTheirSiblingsPlaced) {
+  std::string pods;
+  for (int i = 0; i < 70; ++i) pods += podLine(fmt::format("p{}", i), avoiding("new", "host"));
+  const CheckReport report = checked(fleet(4) + pods + podLine("other", "", "other"));
+  ASSERT_EQ(report.parts.size(), 2U);
+  EXPECT_EQ(report.parts[0].alike.size(), 69U);
+  EXPECT_EQ(report.parts[0].placedBefore, 4U);
+  EXPECT_THAT(kindsOf(report.findings), Contains(plantedLoss));
+  EXPECT_THAT(limitationsOf(report, Limitation::Effect::Bounds),
+              ElementsAre(isOfKind(Limitation::Kind::PodsApart)));
+}
+
+TEST(Parts, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
+  const std::string apart = avoiding("db", "host");
+  const std::string cluster = fleet(2) + podLine("db-0", "nodeName: n0, " + apart, "db") +
+                              podLine("db-1", "nodeName: n1, " + apart, "db") +
+                              podLine("alien", "nodeName: n1, schedulerName: x, " + apart);
+  const CheckReport report = checked(cluster);
+  ASSERT_EQ(report.parts.size(), 1U);
+  EXPECT_TRUE(report.parts[0].isAnew);
+  EXPECT_THAT(report.parts[0].alike, ElementsAre("Pod/db-0"));
+
+  const std::string cron =
+      "- {kind: CronJob, metadata: {name: c}, spec: {jobTemplate: {spec: {template: {spec: {}}}}}}";
+  EXPECT_THAT(checked(cluster + cron).pendingPods, ElementsAre("Pod/c-1", "Pod/db-1"));
+
+  const auto named = [&](const std::string& pod) {
+    return checked(cluster, "1.34", [&](CheckOptions& options) { options.pods = {pod}; });
+  };
+  for (const char* spelling : {"web-1", "default/web-1", "Pod/web-1", "Pod/default/web-1"})
+    EXPECT_THAT(named(spelling).pendingPods, ElementsAre("Pod/web-1"));
+  EXPECT_THAT([&] { named("web-11"); }, testing::ThrowsMessage<InputError>(HasSubstr("'web-1'")));
+  EXPECT_THAT([&] { named("alien"); }, testing::ThrowsMessage<InputError>(HasSubstr("scheduler")));
+
+  const CheckReport plain = checked(fleet(30));
+  EXPECT_EQ(plain.conclusion, Conclusion::Inconclusive);
+  EXPECT_THAT(limitationsOf(plain),
+              ElementsAre(Limitation{Limitation::Kind::NoPendingPod, contents::plainPods}));
+}
+
+TEST(Parts, PodsThatTimeDidNotReachAreNamedAndNothingHolds) {
+  const CheckReport report = checked(
+      fleet(9) + podLine("p", ""), "ideal",
+      [](CheckOptions& options) { options.search.limits.deadline = search::Limits::Clock::now(); });
+  EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
+  EXPECT_THAT(limitationsOf(report),
+              ElementsAre(Limitation{Limitation::Kind::TimeLimit, stage::pods, {"Pod/p"}}));
+}
+
+}  // namespace
+}  // namespace schedcheck

@@ -1,0 +1,31 @@
+// One search of a machine, and the distinct violations that it comes upon.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "checker/trace/coverage.hpp"
+#include "checker/trace/violation_id.hpp"
+#include "checker/explore/transition_system.hpp"
+#include "checker/search/breadth_first.hpp"
+
+namespace schedcheck {
+
+struct Witness {
+  Execution execution;
+  Violation violation;
+};
+
+struct Exploration {
+  search::Statistics statistics;
+  Coverage coverage;
+  /// A shortest run to each kind of violation, and one for each workload that comes to it.
+  std::map<Diagnosis, Witness> witnesses;
+  std::map<Diagnosis, std::map<std::string, Witness>> byWorkload;
+  bool lagBoundReached = false;
+};
+
+Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet wanted,
+                    const search::Options& options);
+
+}  // namespace schedcheck

@@ -1,0 +1,259 @@
+#include "checker/explore/symmetry.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "reference/canonical_order.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// The place of an item in such a list follows from slots, which a permutation changes.
+template <class T>
+concept Sorted = requires(const Catalog& catalog, const T& item) { sortKey(catalog, item); };
+
+std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
+  return mixHash(mixHash(1, seed), value);
+}
+
+}  // namespace
+
+/// Gathers the facts of a position. Any colours would be sound; these are the same for the units
+/// that a permutation maps to each other.
+class Symmetry::Colouring {
+ public:
+  Colouring(const Symmetry& symmetry, const Position& position)
+      : symmetry_(symmetry), colours_(symmetry.units_.size()) {
+    for (std::size_t i = 0; i < colours_.size(); ++i)
+      colours_[i] = (position.arrived & symmetry.units_[i].arrival) != 0 ? 1 : 0;
+    walk(position.state);
+  }
+
+  /// Each class is sorted in turn, and the places of its units then colour the rest.
+  Permutation sort() {
+    Permutation places(colours_.size());
+    std::size_t first = 0;
+    for (const std::size_t end : symmetry_.ends_) {
+      Small<std::uint64_t, 16> refined = colours_;
+      for (const auto& [tag, links] : views_) {
+        for (const Fact& link : *links) refine(link, tag, refined);
+      }
+      for (const Fact& link : links_) refine(link, 0, refined);
+      for (std::size_t unit = first; unit < end; ++unit) {
+        std::size_t place = first;
+        for (std::size_t other = first; other < end; ++other)
+          place += std::tie(refined[other], other) < std::tie(refined[unit], unit) ? 1U : 0U;
+        colours_[unit] = places[unit] = static_cast<std::uint8_t>(place);
+      }
+      first = end;
+    }
+    return places;
+  }
+
+ private:
+  template <class T>
+  void walk(const T& value) {
+    ++field_;
+    if constexpr (std::is_same_v<T, ViewId>) {
+      const Summary& summary = symmetry_.summaryOf(value);
+      for (std::size_t i = 0; i < colours_.size(); ++i)
+        colours_[i] += mixHash(summary.colours[i], field_);
+      views_.push_back({field_, &summary.links});
+    } else if constexpr (Fielded<T>) {
+      forEachField(value, [&](const auto& field) { walk(field); });
+    } else if constexpr (!Plain<T>) {
+      std::uint64_t place = 0;
+      for (const auto& item : value) {
+        if constexpr (std::is_same_v<typename T::value_type, Record>)
+          place += item.isMarker() ? 1U : 0U;
+        if constexpr (!Sorted<typename T::value_type>) ++place;
+        Fact fact{mix(field_, place), {}};
+        describe(item, fact);
+        for (std::size_t i = 0; i < fact.units.size(); ++i)
+          colours_[fact.units[i]] += mixHash(fact.hash, i);
+        if (fact.units.size() > 1) links_.push_back(std::move(fact));
+      }
+    }
+  }
+
+  template <class T>
+  void describe(const T& value, Fact& fact) {
+    if constexpr (std::is_same_v<T, RevId>) {
+      const Fact& known = symmetry_.factOf(value);
+      fact.hash = mixHash(fact.hash, known.hash);
+      for (const std::uint8_t unit : known.units) {
+        if (std::ranges::count(fact.units, unit) == 0) fact.units.push_back(unit);
+      }
+    } else if constexpr (std::is_same_v<T, SlotId>) {
+      describe(symmetry_.catalog_.firstRevision(value), fact);
+    } else if constexpr (std::is_same_v<T, ViewId>) {
+      const Summary& summary = symmetry_.summaryOf(value);
+      for (std::size_t i = 0; i < colours_.size(); ++i)
+        colours_[i] += mixHash(summary.colours[i], fact.hash);
+    } else if constexpr (std::is_same_v<T, Symbol>) {
+      if (!value.empty()) symmetry_.describe(value, fact);
+    } else if constexpr (Plain<T>) {
+      fact.hash = (fact.hash * 31) + static_cast<std::uint64_t>(value);
+    } else if constexpr (Fielded<T>) {
+      forEachField(value, [&](const auto& field) { describe(field, fact); });
+    } else {
+      for (const auto& item : value) describe(item, fact);
+    }
+  }
+
+  void refine(const Fact& link, std::uint64_t tag, Small<std::uint64_t, 16>& refined) const {
+    std::uint64_t hash = link.hash + tag;
+    for (const std::uint8_t unit : link.units) hash = mixHash(hash, colours_[unit]);
+    for (std::size_t i = 0; i < link.units.size(); ++i) refined[link.units[i]] += mixHash(hash, i);
+  }
+
+  const Symmetry& symmetry_;
+  Small<std::uint64_t, 16> colours_;
+  Small<Fact, 8> links_;
+  Small<std::pair<std::uint64_t, const std::vector<Fact>*>> views_;
+  std::uint64_t field_ = 0;
+};
+
+/// Renames every field of a state under one permutation.
+class Symmetry::Mover {
+ public:
+  Mover(const Symmetry& symmetry, const Permutation& permutation)
+      : symmetry_(symmetry),
+        catalog_(symmetry.catalog_),
+        id_(symmetry.permutations_.intern(permutation)),
+        renaming_(symmetry.renamings_.get(id_, [&] {
+          Renaming renaming;
+          for (std::size_t i = 0; i < permutation.size(); ++i)
+            renaming.move(symmetry.units_[i], symmetry.units_[permutation[i]]);
+          return renaming;
+        })) {}
+
+  template <class T>
+  void move(T& value) const {
+    if constexpr (std::is_same_v<T, RevId> || std::is_same_v<T, ViewId>) {
+      if (value != T{}) value = imageOf(value);
+    } else if constexpr (std::is_same_v<T, SlotId>) {
+      value = renaming_(value);
+    } else if constexpr (std::is_same_v<T, Symbol>) {
+      if (!value.empty()) value = renaming_(value);
+    } else if constexpr (Fielded<T>) {
+      forEachField(value, [&](auto& field) { move(field); });
+    } else if constexpr (!Plain<T>) {
+      for (auto& item : value) move(item);
+    }
+  }
+
+ private:
+  RevId imageOf(RevId id) const {
+    return symmetry_.revisions_.get({id_, number(id)}, [&] {
+      const Revision& revision = catalog_[id];
+      const SlotId slot = Catalog::originalSlot(revision.slot);
+      const RevId image = catalog_.revise(catalog_.firstRevision(renaming_(slot)),
+                                          Object(renaming_(revision.manifest)));
+      return slot == revision.slot ? image : catalog_.copied(image, revision.name.kind);
+    });
+  }
+
+  ViewId imageOf(ViewId view) const {
+    return symmetry_.views_.get({id_, number(view)}, [&] {
+      std::vector<RevId> images;
+      for (const RevId id : catalog_.contents(view)) images.push_back(imageOf(id));
+      return catalog_.viewOf(std::move(images));
+    });
+  }
+
+  const Symmetry& symmetry_;
+  const Catalog& catalog_;
+  std::uint32_t id_;
+  const Renaming& renaming_;
+};
+
+Permutation compose(const Permutation& outer, const Permutation& inner) {
+  Permutation both;
+  for (const std::uint8_t unit : inner) both.push_back(outer[unit]);
+  return both;
+}
+
+std::uint64_t Symmetry::PermutationHash::operator()(const Permutation& permutation) const {
+  return std::accumulate(permutation.begin(), permutation.end(), std::uint64_t{1}, mixHash);
+}
+
+Symmetry::Symmetry(const Catalog& catalog, const std::vector<std::vector<Unit>>& classes)
+    : catalog_(catalog) {
+  for (const std::vector<Unit>& units : classes) {
+    for (const Unit& unit : units) {
+      for (std::size_t i = 0; i < unit.names.size(); ++i) {
+        if (units[0].names[i] == units[1].names[i]) continue;
+        roles_.try_emplace(unit.names[i].number(),
+                           Role{static_cast<std::uint8_t>(units_.size()), mix(ends_.size(), i)});
+      }
+      units_.push_back(unit);
+    }
+    ends_.push_back(units_.size());
+  }
+}
+
+void Symmetry::describe(Symbol text, Fact& fact) const {
+  const auto role = roles_.find(text.number());
+  if (role == roles_.end()) {
+    fact.hash = mixHash(fact.hash, std::hash<std::string>{}(text.text()));
+    return;
+  }
+  const auto known = std::ranges::find(fact.units, role->second.unit);
+  fact.hash =
+      mix(fact.hash + static_cast<std::uint64_t>(known - fact.units.begin()), role->second.hash);
+  if (known == fact.units.end()) fact.units.push_back(role->second.unit);
+}
+
+void Symmetry::describe(const Value& value, Fact& fact) const {
+  fact.hash = mix(fact.hash + value.size(), static_cast<std::uint64_t>(value.number().thousandths));
+  if (value.shape() == Value::Shape::String) describe(value.symbol(), fact);
+  if (value.isList()) {
+    for (const Value& item : value.items()) describe(item, fact);
+  }
+  Value::Entries entries = value.entries();
+  std::ranges::sort(entries, {}, &Value::Entries::value_type::first);
+  for (const auto& [key, item] : entries) {
+    describe(key, fact);
+    describe(item, fact);
+  }
+}
+
+const Symmetry::Fact& Symmetry::factOf(RevId revision) const {
+  return facts_.get(number(revision), [&] {
+    Fact fact;
+    describe(catalog_[revision].manifest, fact);
+    return fact;
+  });
+}
+
+const Symmetry::Summary& Symmetry::summaryOf(ViewId view) const {
+  return summaries_.get(number(view), [&] {
+    Summary summary{Small<std::uint64_t, 8>(units_.size()), {}};
+    for (const RevId id : catalog_.contents(view)) {
+      const Fact& fact = factOf(id);
+      for (std::size_t i = 0; i < fact.units.size(); ++i)
+        summary.colours[fact.units[i]] += mixHash(fact.hash, i);
+      if (fact.units.size() > 1) summary.links.push_back(fact);
+    }
+    return summary;
+  });
+}
+
+Permutation Symmetry::folding(const Position& position) const {
+  return Colouring(*this, position).sort();
+}
+
+void Symmetry::apply(const Permutation& permutation, Position& position) const {
+  if (std::ranges::is_sorted(permutation)) return;
+  Mover(*this, permutation).move(position.state);
+  sortLists(catalog_, position.state);
+  const std::uint64_t arrived = position.arrived;
+  for (std::size_t i = 0; i < units_.size(); ++i) {
+    const std::uint64_t bit = units_[permutation[i]].arrival;
+    position.arrived &= ~bit;
+    if ((arrived & units_[i].arrival) != 0) position.arrived |= bit;
+  }
+}
+
+}  // namespace schedcheck

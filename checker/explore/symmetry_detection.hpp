@@ -1,0 +1,41 @@
+// Finds the nodes, and the pending pods, that differ in nothing but their names, so that swapping
+// two of them turns each run of a world into another of its runs.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "checker/explore/environment.hpp"
+
+namespace schedcheck {
+
+/// What moves as one: a pending pod, or a node with the objects that belong to it. Alike units
+/// have their parts in the same order.
+struct Unit {
+  std::vector<SlotId> slots;
+  std::vector<Symbol> names;
+  /// A pending pod's bit among the arrivals.
+  std::uint64_t arrival = 0;
+};
+
+/// Gives units the names and the slots of others.
+class Renaming {
+ public:
+  /// False if that contradicts an earlier move.
+  bool move(const Unit& from, const Unit& to);
+
+  Symbol operator()(Symbol name) const;
+  SlotId operator()(SlotId slot) const;
+  Value operator()(const Value& value) const;
+
+ private:
+  std::unordered_map<std::uint32_t, Symbol> names_;
+  std::unordered_map<SlotId, SlotId> slots_;
+};
+
+/// Classes of two or more units, any permutation within which maps the world to itself. Pods come
+/// before nodes.
+std::vector<std::vector<Unit>> findAlike(const Environment& environment, const Setup& setup,
+                                         const Catalog& catalog);
+
+}  // namespace schedcheck

@@ -1,0 +1,34 @@
+#include "checker/findings/attribution.hpp"
+
+#include <algorithm>
+
+#include "reference/plugins/plugin_file.hpp"
+
+namespace schedcheck {
+
+Attribution::Attribution(const Release& release, const World& world,
+                         const std::vector<Document>& plugins)
+    : release_(release),
+      plugins_(plugins),
+      without_(release, world.config, world.plugins),
+      flawless_(release.withoutDefects(), world.config, combinePlugins(plugins, world.plugins)) {}
+
+std::optional<Limitation> Attribution::excuseFor(const Finding& finding) const {
+  if (reproduces(flawless_, finding.scenario, finding.diagnosis)) return std::nullopt;
+  if (reproduces(without_, finding.scenario, finding.diagnosis))
+    return Limitation{Limitation::Kind::AlsoWithoutPlugins};
+  const bool namesPlugin = std::ranges::any_of(plugins_, [&](const Document& plugin) {
+    return plugin["name"].text() == finding.diagnosis.plugin;
+  });
+  if (namesPlugin && !finding.race) return std::nullopt;
+  return Limitation{Limitation::Kind::ReleaseDefect};
+}
+
+bool Attribution::carriesOver(Finding& finding) const {
+  const Setup given(release_, finding.scenario.config, flawless_.pluginFiles);
+  if (!reproduces(given, finding.scenario, finding.diagnosis)) return false;
+  finding.release = release_.name();
+  return true;
+}
+
+}  // namespace schedcheck

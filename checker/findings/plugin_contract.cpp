@@ -1,0 +1,62 @@
+#include "checker/findings/plugin_contract.hpp"
+
+#include <algorithm>
+
+#include "checker/explore/environment.hpp"
+#include "checker/replay/trace_to_scenario.hpp"
+#include "reference/releases/api_server.hpp"
+
+namespace schedcheck {
+
+void rehearse(const Setup& setup, const std::vector<Object>& objects, const Change& change) {
+  if (!setup.hasOpaquePlugin) return;
+  const auto after = changed(objects, change, setup.release);
+  if (!after) return;
+  for (const Object& pod : objects) {
+    if (!awaitsScheduling(pod, setup) || pod.name == change.target) continue;
+    for (const PluginPtr& plugin : setup.profileOf(pod)->plugins) {
+      if (plugin->isOpaque()) plugin->rehearse(pod, clusterOf(objects), clusterOf(*after));
+    }
+  }
+}
+
+void rehearse(const Setup& setup, const Scenario& scenario) {
+  std::vector<Object> objects;
+  for (const ScenarioStep& step : scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr) continue;
+    rehearse(setup, objects, *change);
+    objects = changed(objects, *change, setup.release).value_or(objects);
+  }
+}
+
+void addConduct(const Setup& setup, std::vector<Finding>& findings, Findings& report) {
+  for (const Document& plugin : setup.pluginFiles) {
+    const Remote* remote = remoteOf(plugin);
+    if (remote == nullptr) continue;
+    report.checked |= only(Property::PluginBehaves);
+    report.exercised |= only(Property::PluginBehaves);
+    const Conduct conduct = remote->conduct();
+    using enum Limitation::Kind;
+    for (const auto& [kind, details] : {std::pair{NotFollowed, &conduct.unfollowed},
+                                        {NeverCalled, &conduct.uncalled},
+                                        {UnmatchedRegistration, &conduct.unmatched}}) {
+      for (const std::string& detail : *details)
+        report.limit({{kind, plugin["name"].text(), {detail}}});
+    }
+    for (const Incident& incident : conduct.incidents) {
+      Finding& finding = findings.emplace_back(
+          Diagnosis{Property::PluginBehaves, plugin["name"].text(), incident.rule, ""},
+          incident.summary, scenarioOf(incident.objects, incident.before, incident.after));
+      finding.scenario.description = incident.summary;
+      finding.scenario.config = setup.config;
+      finding.scenario.plugins = setup.pluginFiles;
+      finding.scenario.steps.emplace_back(Holds{info(Property::PluginBehaves).name, {}});
+      finding.release = setup.release.name();
+      finding.detail = incident.detail;
+      if (incident.isAdvice) finding.excuse = {NoLostWakeup};
+    }
+  }
+}
+
+}  // namespace schedcheck

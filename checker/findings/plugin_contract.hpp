@@ -1,0 +1,16 @@
+// plugin-behaves: what remote plugins have done wrong, as findings.
+#pragma once
+
+#include "checker/findings/verdict.hpp"
+#include "reference/plugins/remote_plugin.hpp"
+
+namespace schedcheck {
+
+/// Lets each plugin live through the change, with each pod that is pending before and after it.
+void rehearse(const Setup& setup, const std::vector<Object>& objects, const Change& change);
+/// The same for each change of a scenario, as if no pod were ever placed.
+void rehearse(const Setup& setup, const Scenario& scenario);
+
+void addConduct(const Setup& setup, std::vector<Finding>& findings, Findings& report);
+
+}  // namespace schedcheck

@@ -1,0 +1,238 @@
+#include "checker/findings/shrink.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <unordered_set>
+
+#include "model/data/json.hpp"
+#include "model/api_server/strict_validation.hpp"
+#include "model/scheduler_config/acceptance.hpp"
+#include "model/api/validation.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// Bounds the work on a huge input by a count, so that the result does not depend on the clock.
+constexpr int mostCandidates = 3000;
+
+bool isEssential(Symbol key, std::size_t depth, bool inContainer) {
+  if (depth == 0) return key == "apiVersion" || key == "kind" || key == "metadata";
+  if (depth == 1)
+    return key == "name" || key == "namespace" || key == "containers" || key == "nodeName";
+  return inContainer && (key == "name" || key == "image");
+}
+
+/// Every value that lacks one entry or one item of this one, those near the root first.
+std::vector<Value> smaller(const Value& value, std::size_t depth = 0) {
+  std::vector<Value> results;
+  const auto replaced = [&](std::size_t i, const Value& child) {
+    if (value.isMap()) return value.with({value.keys()[i]}, child);
+    std::vector<Value> items(value.items().begin(), value.items().end());
+    items[i] = child;
+    std::erase(items, Value());
+    return Value::list(std::move(items));
+  };
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    const bool essential =
+        value.isMap() ? isEssential(value.keys()[i], depth, value.has("image")) : value.size() == 1;
+    if (!essential && !value.items()[i].has("containers")) results.push_back(replaced(i, {}));
+  }
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    for (const Value& child : smaller(value.items()[i], depth + 1))
+      results.push_back(replaced(i, child));
+  }
+  return results;
+}
+
+bool isScheduling(const ScenarioStep& step) {
+  return std::holds_alternative<Pace>(step) || std::holds_alternative<Run>(step);
+}
+
+std::string subjectOf(const ScenarioStep& step) {
+  if (const auto* change = std::get_if<Change>(&step)) return change->target.text();
+  const auto* run = std::get_if<Run>(&step);
+  return run == nullptr ? "" : run->step.of;
+}
+
+class Shrinker {
+ public:
+  Shrinker(Scenario scenario, const std::function<bool(const Scenario&)>& keeps)
+      : best_(std::move(scenario)), keeps_(keeps) {}
+
+  Scenario run() {
+    dropSetup();
+    for (bool progress = true; progress;) {
+      // The other passes are dear in a large world.
+      while (dropObjects()) {
+      }
+      progress = postponeRace();
+      progress |= dropSteps();
+      for (std::size_t i = 0; i < best_.steps.size(); ++i) progress |= trimManifest(i);
+      progress |= dropSetup() || trimConfig();
+      progress = progress || reorderInsteadOfRacing();
+    }
+    return std::move(best_);
+  }
+
+ private:
+  bool adopt(Scenario candidate) {
+    if (++tried_ > mostCandidates) return false;
+    Value key = toValue(candidate);
+    if (refused_.contains(key)) return false;
+    if (!keeps_(candidate)) {
+      refused_.insert(std::move(key));
+      return false;
+    }
+    best_ = std::move(candidate);
+    return true;
+  }
+
+  bool dropSetup() {
+    bool progress = false;
+    if (!best_.config.body.isNull()) {
+      Scenario candidate = best_;
+      candidate.config = {};
+      progress = adopt(std::move(candidate));
+    }
+    for (auto at = std::ssize(best_.plugins); at-- > 0;) {
+      Scenario candidate = best_;
+      candidate.plugins.erase(candidate.plugins.begin() + at);
+      progress |= adopt(std::move(candidate));
+    }
+    return progress;
+  }
+
+  bool trimConfig() {
+    return std::ranges::any_of(smaller(best_.config.body), [&](const Value& body) {
+      Scenario candidate = best_;
+      try {
+        // A saved scenario has to open again.
+        scheduler_config::requireAccepted(documentOf("config.json", body), best_.plugins, {});
+        candidate.config = configOf(body);
+        return candidate.config.body != best_.config.body && adopt(std::move(candidate));
+      } catch (const InputError&) {
+        return false;
+      }
+    });
+  }
+
+  /// Takes objects out of the story, each with all its changes and the steps of its cycles.
+  bool dropObjects() {
+    std::vector<std::string> names;
+    for (const ScenarioStep& step : best_.steps) {
+      if (std::holds_alternative<Change>(step) && std::ranges::count(names, subjectOf(step)) == 0)
+        names.push_back(subjectOf(step));
+    }
+    bool progress = false;
+    for (std::size_t size = names.size() / 2; size > 0; size /= 2) {
+      for (std::size_t end = names.size(); end > 0; end -= std::min(end, size)) {
+        const auto last = names.begin() + static_cast<std::ptrdiff_t>(end);
+        const auto first = last - static_cast<std::ptrdiff_t>(std::min(end, size));
+        Scenario candidate = best_;
+        std::erase_if(candidate.steps, [&](const ScenarioStep& step) {
+          return std::find(first, last, subjectOf(step)) != last;
+        });
+        if (!adopt(std::move(candidate))) continue;
+        names.erase(first, last);
+        progress = true;
+      }
+    }
+    return progress;
+  }
+
+  /// Lets the scheduler go at its own pace up to the latest change that allows it.
+  bool postponeRace() {
+    const auto& steps = best_.steps;
+
+    const auto start = std::ranges::find_if(steps, isScheduling);
+    if (start == steps.end()) return false;
+    for (auto split = steps.end(); split > start + 1; --split) {
+      if (split != steps.end() && isScheduling(*split)) continue;
+      Scenario candidate = best_;
+      candidate.steps.clear();
+      std::remove_copy_if(steps.begin(), split, std::back_inserter(candidate.steps), isScheduling);
+      if (split != steps.end()) candidate.steps.emplace_back(Pace{true});
+      candidate.steps.insert(candidate.steps.end(), split, steps.end());
+      if (adopt(std::move(candidate))) return true;
+    }
+    return false;
+  }
+
+  /// Often all that a race does is to let one change take effect after a later one.
+  bool reorderInsteadOfRacing() {
+    Scenario plain = best_;
+    if (std::erase_if(plain.steps, isScheduling) == 0) return false;
+    for (std::ptrdiff_t from = 0; from < std::ssize(plain.steps); ++from) {
+      for (std::ptrdiff_t to = from + 1; to < std::ssize(plain.steps); ++to) {
+        Scenario candidate = plain;
+        const auto moved = candidate.steps.begin() + from;
+        std::rotate(moved, moved + 1, candidate.steps.begin() + to + 1);
+        if (adopt(std::move(candidate))) return true;
+      }
+    }
+    return false;
+  }
+
+  /// Halves, then quarters, and so on down to single steps. A change of pace stays.
+  bool dropSteps() {
+    bool progress = false;
+    for (std::size_t size = std::bit_floor(best_.steps.size() / 2); size > 0; size /= 2) {
+      // What a step does, the next one often undoes, so pairs are tried at every position.
+      const std::size_t stride = size > 3 ? size : 1;
+      for (std::size_t end = best_.steps.size(); end > 0;
+           end = std::min(end - std::min(end, stride), best_.steps.size())) {
+        Scenario candidate = best_;
+        const auto last = candidate.steps.begin() + static_cast<std::ptrdiff_t>(end);
+        const auto kept = std::remove_if(
+            last - static_cast<std::ptrdiff_t>(std::min(end, size)), last,
+            [](const ScenarioStep& step) { return !std::holds_alternative<Pace>(step); });
+        if (kept == last) continue;
+        candidate.steps.erase(kept, last);
+        progress |= adopt(std::move(candidate));
+      }
+    }
+    return progress;
+  }
+
+  bool tryManifest(std::size_t step, const Value& manifest) {
+    const Object before(std::get<Change>(best_.steps[step]).body);
+    const Object after(withoutEmpty(manifest, *info(before.name.kind).type));
+    if (after.manifest == before.manifest || findFlaw(after) ||
+        (isPortable(before) && !isPortable(after))) {
+      return false;
+    }
+    Scenario candidate = best_;
+    std::get<Change>(candidate.steps[step]).body = after.manifest;
+    return adopt(std::move(candidate));
+  }
+
+  bool trimManifest(std::size_t step) {
+    const auto* change = std::get_if<Change>(&best_.steps[step]);
+    if (change == nullptr || change->verb != Change::Verb::Create) return false;
+    bool progress = tryManifest(step, knownPart(change->body, *info(change->target.kind).type));
+    std::vector<Value> candidates = smaller(std::get<Change>(best_.steps[step]).body);
+    for (std::size_t i = 0; i < candidates.size();) {
+      if (tryManifest(step, candidates[i])) {
+        progress = true;
+        candidates = smaller(std::get<Change>(best_.steps[step]).body);
+      } else {
+        ++i;
+      }
+    }
+    return progress;
+  }
+
+  Scenario best_;
+  const std::function<bool(const Scenario&)>& keeps_;
+  int tried_ = 0;
+  /// The passes come to many a candidate more than once.
+  std::unordered_set<Value, ValueHash> refused_;
+};
+
+}  // namespace
+
+Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& keeps) {
+  return Shrinker(std::move(scenario), keeps).run();
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,151 @@
+#include "checker/replay/replay.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "reference/releases/api_server.hpp"
+
+namespace schedcheck {
+namespace {
+
+std::string unmet(const Catalog& catalog, ViewId api, const Expectation& expectation) {
+  const Revision* pod = catalog.find(catalog.lookUp(api, expectation.pod));
+  return unmet(expectation, pod == nullptr ? std::nullopt : std::optional(stateOf(*pod)));
+}
+
+class Replayer {
+ public:
+  Replayer(const Setup& setup, const Scenario& scenario, const RunnerOptions& options,
+           const Viewer& viewer)
+      : testbed_(setup),
+        viewer_(viewer),
+        options_(options),
+        runner_(testbed_, impliedObjects(scenario, testbed_.catalog), options) {}
+
+  ReplayResult run(const Scenario& scenario) {
+    bool expects = false;
+    std::string doubt;
+    for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
+      const ScenarioStep& step = scenario.steps[i];
+      const std::string where = "step " + std::to_string(i + 1) + ": ";
+      if (const std::string obstacle = runner_.take(step); !obstacle.empty()) {
+        Outcome outcome = outcomeAt(obstacle);
+        if (outcome != Outcome::Unsupported && std::holds_alternative<Change>(step))
+          outcome = Outcome::Fail;
+        return result(outcome, where + obstacle, runner_.branches()[0]);
+      }
+      expects = expects || std::holds_alternative<Expectation>(step) ||
+                std::holds_alternative<Holds>(step);
+      if (doubt.empty()) doubt = vacuityOf(step);
+      const auto fails = [&](const Branch& branch) { return !failureOf(step, branch).empty(); };
+      const auto failing = std::ranges::find_if(runner_.branches(), fails);
+      if (failing == runner_.branches().end()) continue;
+
+      ReplayResult failure = result(Outcome::Fail, where + failureOf(step, *failing), *failing);
+      failure.certain = !runner_.isPartial() && std::ranges::all_of(runner_.branches(), fails);
+      const auto* expectation = std::get_if<Expectation>(&step);
+      failure.lostWakeup = expectation != nullptr && expectation->is == Expectation::Is::Bound &&
+                           holdsAfterRestart(testbed_, failing->state.api, *expectation, options_);
+      return failure;
+    }
+    if (!expects) doubt = "the scenario expects nothing";
+    if (runner_.isPartial()) doubt = tooManyVictimOrders;
+    return result(doubt.empty() ? Outcome::Pass : Outcome::Inconclusive, doubt,
+                  runner_.branches()[0]);
+  }
+
+ private:
+  /// A correct scheduler may never come to a property's witness in a scenario where a faulty one
+  /// does, so all that is asked is that the queue had a pod to deal with.
+  std::string vacuityOf(const ScenarioStep& step) const {
+    const auto* holds = std::get_if<Holds>(&step);
+    if (holds == nullptr || runner_.hasQueuedPod()) return "";
+    return holds->property + " holds only because no pod has been queued";
+  }
+  std::string failureOf(const ScenarioStep& step, const Branch& branch) const {
+    if (const auto* expectation = std::get_if<Expectation>(&step))
+      return unmet(testbed_.catalog, branch.state.api, *expectation);
+    const auto* holds = std::get_if<Holds>(&step);
+    if (holds == nullptr || (branch.violated & only(findProperty(holds->property))) == 0) return "";
+    return holds->property + " is violated";
+  }
+
+  ReplayResult result(Outcome outcome, std::string reason, const Branch& branch) const {
+    const Execution execution = runner_.executionOf(branch);
+    if (viewer_) viewer_(testbed_, execution);
+    search::Statistics statistics = runner_.statistics();
+    statistics.depth = execution.moves.size();
+    return {"", outcome, std::move(reason), false, false, tell(testbed_, execution), statistics};
+  }
+
+  Testbed testbed_;
+  const Viewer& viewer_;
+  RunnerOptions options_;
+  Runner runner_;
+};
+
+}  // namespace
+
+std::vector<std::string> unmodelledIn(const Setup& setup, const Scenario& scenario) {
+  std::set<std::string> names;
+  for (const ScenarioStep& step : scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr || change->verb != Change::Verb::Create) continue;
+    const Object pod = applyChange(setup.release, *change, nullptr).after.value_or(Object());
+    if (const Profile* profile = pod.isPending() ? setup.profileOf(pod) : nullptr) {
+      std::ranges::copy(unmodelledFor(*profile, pod), std::inserter(names, names.end()));
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+Expectation stateOf(const Object& pod) {
+  using Is = Expectation::Is;
+  Expectation actual{pod.name, pod.node.empty() ? Is::Pending : Is::Bound, {}, {}};
+  if (pod.terminating) actual.is = Is::Terminating;
+  if (!pod.node.empty()) actual.on.push_back(pod.node);
+  return actual;
+}
+
+std::string unmet(const Expectation& expectation, const std::optional<Expectation>& actual) {
+  const bool placedWell =
+      actual &&
+      (expectation.on.empty() ||
+       (!actual->on.empty() && std::ranges::count(expectation.on, actual->on.front()) > 0));
+  if (placedWell && actual->is == expectation.is) return "";
+  return "expected that " + expectation.text() + ", but " +
+         (actual ? actual->text() : expectation.pod.text() + " is gone");
+}
+
+bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectation,
+                       const RunnerOptions& options) {
+  try {
+    const Runner runner(testbed, api, {options.racing, options.stateLimit});
+    return !runner.isPartial() && std::ranges::all_of(runner.branches(), [&](const Branch& branch) {
+      return unmet(testbed.catalog, branch.state.api, expectation).empty();
+    });
+  } catch (const TooManyStates&) {
+    return false;
+  }
+}
+
+ReplayResult replay(const Setup& setup, const Scenario& scenario, const RunnerOptions& options,
+                    const Viewer& viewer) {
+  ReplayResult result;
+  result.outcome = Outcome::Unsupported;
+  if (const auto names = unmodelledIn(setup, scenario); !names.empty()) {
+    result.reason = "it needs what is not modelled: " + join(names);
+  }
+  try {
+    if (result.reason.empty()) result = Replayer(setup, scenario, options, viewer).run(scenario);
+  } catch (const TooManyStates&) {
+    result.outcome = Outcome::Inconclusive;
+    result.reason = "its open choices are too many to try; the limit is " +
+                    std::to_string(options.stateLimit) + " states";
+  }
+  result.name = scenario.name;
+  result.release = setup.release.name();
+  return result;
+}
+
+}  // namespace schedcheck

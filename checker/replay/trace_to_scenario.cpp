@@ -1,0 +1,140 @@
+#include "checker/replay/trace_to_scenario.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "checker/replay/scenario_runner.hpp"
+#include "model/api/defaults.hpp"
+#include "model/api_server/strict_validation.hpp"
+#include "model/api/validation.hpp"
+#include "reference/actors.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// A patch replaces a list of containers whole, so it has to have the names that they were given.
+Change changeOf(const Catalog& catalog, const Write& write) {
+  const Object before = submittable(catalog[write.before]);
+  const Object after = submittable(catalog[write.after]);
+  return Change::between(write.before == RevId::None ? nullptr : &before,
+                         write.after == RevId::None ? nullptr : &after);
+}
+
+/// A scenario leaves time to pass by itself, and has no step for what no lister shows.
+bool hasName(const Testbed& testbed, const State& state, Step step) {
+  if (step.action != Action::Inform) return step.action < Action::Tick;
+  return needsInforming(testbed.scheduler.framework(), state.informers[step.actor]);
+}
+
+void addInitialObjects(const Catalog& catalog, ViewId view, std::vector<ScenarioStep>& steps) {
+  std::vector<const Object*> objects = catalog.objects(view);
+  std::ranges::stable_sort(objects, {}, [](const Object* object) {
+    return std::pair(object->is(Kind::Pod), !object->is(Kind::Namespace));
+  });
+  for (const Object* object : objects) addCreation(*object, steps);
+}
+
+}  // namespace
+
+Object submittable(const Object& object) {
+  if (!object.is(Kind::Pod)) return object;
+  Value pod = object.manifest;
+  if (pod["metadata"]["uid"].text().starts_with('#')) pod = pod.with({"metadata", "uid"}, {});
+  for (const std::string list : {"containers", "initContainers"}) {
+    const auto given = object.spec()[list].items();
+    std::vector<Value> containers(given.begin(), given.end());
+    if (containers.empty() && list == "containers") containers.push_back(Value::map({}));
+    for (std::size_t i = 0; i < containers.size(); ++i) {
+      const std::string name = (list == "containers" ? "app-" : "init-") + std::to_string(i + 1);
+      containers[i] = merged(Value::map({{"name", name}, {"image", "pause"}}), containers[i]);
+    }
+    if (!containers.empty()) pod = pod.with({"spec", list}, Value::list(containers));
+  }
+  return Object(pod);
+}
+
+void addCreation(const Object& object, std::vector<ScenarioStep>& steps) {
+  // Only a delete makes a pod terminate, and only an eviction marks it as a victim.
+  const bool terminates = object.terminating && !object.evicted;
+  const Object created = terminates ? object.with({"metadata", "deletionTimestamp"}, {}) : object;
+  steps.emplace_back(Change::create(submittable(asSubmitted(created))));
+  if (terminates) steps.emplace_back(Change::terminate(object.name));
+}
+
+std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Execution& execution, bool manual) {
+  const Catalog& catalog = testbed.catalog;
+  std::vector<ScenarioStep> steps;
+  if (manual) steps.emplace_back(Pace{true});
+  for (const auto& [before, input, journal] :
+       std::span(execution.moves).first(execution.loop.value_or(execution.moves.size()))) {
+    if (!input.step) {
+      steps.emplace_back(changeOf(catalog, input.write));
+    } else if (manual && hasName(testbed, before, *input.step)) {
+      steps.emplace_back(Run{testbed.scheduler.nameOf(before, *input.step), true, {}});
+    }
+  }
+  if (execution.loop) {
+    steps.emplace_back(Holds{info(Property::EventuallyScheduled).name, {}});
+  } else if (manual) {
+    steps.emplace_back(Pace{false});
+  }
+  return steps;
+}
+
+Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual) {
+  const Setup& setup = testbed.scheduler.setup();
+  Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
+  addInitialObjects(testbed.catalog, execution.start().api, scenario.steps);
+  std::ranges::move(stepsOf(testbed, execution, manual), std::back_inserter(scenario.steps));
+  return scenario;
+}
+
+Scenario scenarioOf(const std::vector<Value>& manifests, const Value& before, const Value& after) {
+  std::vector<Object> objects;
+  const auto add = [&](const Value& manifest) {
+    const Object object(manifest);
+    if (std::ranges::count(objects, object.name, &Object::name) == 0) objects.push_back(object);
+  };
+  if (!before.isNull()) add(before);
+  for (const Value& manifest : manifests) {
+    if (after.isNull() || Object(manifest).name != Object(after).name) add(manifest);
+  }
+  std::ranges::stable_sort(objects, {}, [](const Object& object) {
+    return std::tuple(object.isPending(), object.is(Kind::Pod), !object.is(Kind::Namespace));
+  });
+  Scenario scenario;
+  for (const Object& object : objects) addCreation(object, scenario.steps);
+  if (before.isNull() && !after.isNull()) {
+    addCreation(Object(after), scenario.steps);
+  } else if (!before.isNull()) {
+    const Object old(before);
+    const Object next = after.isNull() ? Object() : Object(after);
+    scenario.steps.emplace_back(Change::between(&old, after.isNull() ? nullptr : &next));
+  }
+  return scenario;
+}
+
+bool isPortable(const Scenario& scenario) {
+  std::set<Symbol> namespaces{Symbol(), "default"};
+  const auto fine = [&](const ScenarioStep& step) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr) return true;
+    if (change->target.kind == Kind::Namespace && change->verb == Change::Verb::Create) {
+      namespaces.insert(change->target.name);
+    }
+    return namespaces.contains(change->target.space) && isPortable(*change);
+  };
+  return scenario.plugins.empty() && !scenario.config.hasExtenders &&
+         std::ranges::all_of(scenario.steps, fine);
+}
+
+void createNamespaces(Scenario& scenario) {
+  Catalog catalog;
+  for (const Object* space : catalog.objects(impliedObjects(scenario, catalog))) {
+    if (space->name.name == "default") continue;
+    scenario.steps.insert(scenario.steps.begin(), Change::create(blankObject(space->name)));
+  }
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,214 @@
+#include "checker/search/state_store.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cassert>
+#include <limits>
+#include <tuple>
+
+#include "support/parallel.hpp"
+#include "support/varint.hpp"
+
+namespace schedcheck::search {
+namespace {
+
+constexpr std::size_t mostSlots = std::size_t{1} << 32U;
+constexpr std::size_t prefetchDistance = 24;
+constexpr std::size_t refillStates = std::size_t{1} << 15U;
+
+}  // namespace
+
+inline bool Store::holds(StateId id, std::string_view state) const {
+  const std::string_view known = bytes(id);
+  if (known.size() != state.size() || state.size() < wordSize) return known == state;
+  const std::size_t last = state.size() - wordSize;
+  for (std::size_t i = 0; i < last; i += wordSize) {
+    if (wordAt(known, i) != wordAt(state, i)) return false;
+  }
+  return wordAt(known, last) == wordAt(state, last);
+}
+
+/// The first slot from there on that is empty, or has the bits of this hash.
+inline Store::Place Store::nextCandidate(std::uint32_t position, std::uint64_t hash) const {
+  std::uint32_t* const slots = &slots_[0];
+  for (const std::uint32_t last = mask();; ++position) {
+    position &= last;
+    const std::uint32_t slot = std::atomic_ref(slots[position]).load(std::memory_order_acquire);
+    if (slot == 0 || (slot ^ static_cast<std::uint32_t>(hash)) <= last) return {position, slot};
+  }
+}
+
+[[gnu::always_inline]] inline Store::Place Store::probe(std::uint32_t position,
+                                                        const Query& query) const {
+  for (;;) {
+    const Place place = nextCandidate(position, query.hash);
+    if (place.slot == 0 || holds(idIn(place), query.state)) return place;
+    position = place.position + 1;
+  }
+}
+
+// A hit takes up to three reads from memory, each at an address that the one before gives. Hits and
+// misses come as good as at random, so they are sorted into two lists without a branch.
+void Store::find(std::span<Query> queries, Misses& misses) const {
+  auto& [all, slots, size, isRagged, others] = misses;
+  all.resize(queries.size());
+  others.resize(queries.size());
+  Misses::Miss* miss = all.data();
+  Misses::Miss* other = others.data();
+  for (const Query& query : queries.first(std::min(queries.size(), prefetchDistance)))
+    prefetch(query.hash);
+  for (std::uint32_t i = 0; i < queries.size(); ++i) {
+    if (i + prefetchDistance < queries.size()) prefetch(queries[i + prefetchDistance].hash);
+    const Place place = nextCandidate(home(queries[i].hash), queries[i].hash);
+    queries[i].arc.to = idIn(place);
+    *miss = {i, place.position};
+    *other = {i, place.position};
+    miss += static_cast<int>(place.slot == 0);
+    other += static_cast<int>(place.slot != 0);
+  }
+  all.resize(static_cast<std::size_t>(miss - all.data()));
+  const std::span<const Misses::Miss> likely(others.data(), other);
+  for (const auto& one : likely.first(isRagged_ ? likely.size() : 0))
+    __builtin_prefetch(&bounds_[queries[one.query].arc.to]);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
+  for (const auto& one : likely) __builtin_prefetch(bytes(queries[one.query].arc.to).data());
+  for (const auto [i, position] : likely) {
+    if (holds(queries[i].arc.to, queries[i].state)) continue;
+    const Place place = probe(position + 1, queries[i]);
+    queries[i].arc.to = idIn(place);
+    if (place.slot == 0)
+      all.insert(std::ranges::lower_bound(all, i, {}, &Misses::Miss::query), {i, place.position});
+  }
+  std::size_t total = 0;
+  std::size_t difference = 0;
+  for (const auto& one : all) {
+    total += queries[one.query].state.size();
+    difference |= queries[one.query].state.size() ^ stride_;
+  }
+  std::tie(slots, size, isRagged) = std::tuple(slots_.size(), total, difference != 0);
+}
+
+std::size_t Store::slotsFor(const Misses& misses) const {
+  std::size_t slots = slots_.size();
+  while ((size() + misses.all.size()) * 3 > slots * 2) slots *= 2;
+  return slots;
+}
+
+bool Store::hasRoom(const Misses& misses) const {
+  return slotsFor(misses) == slots_.size() && tail_.bytes + misses.bytes < bytes_.size() &&
+         (isRagged_ ? bounds_.size() >= slots_.size() : !misses.isRagged);
+}
+
+std::size_t Store::growthFor(const Misses& misses) const {
+  const std::size_t slots = slotsFor(misses);
+  // The ids would run out, which counts as more than any memory limit allows.
+  if (slots > mostSlots) return std::numeric_limits<std::size_t>::max() / 2;
+  const std::size_t bounds = misses.isRagged && !isRagged_ ? size() : 0;
+  return ((slots - slots_.size()) * sizeof(std::uint32_t)) + (bounds * sizeof(std::uint16_t));
+}
+
+void Store::makeRoom(const Misses& misses, unsigned threads) {
+  bytes_.reserve(tail_.bytes + misses.bytes + 1);
+  const std::size_t slots = slotsFor(misses);
+  if (isRagged_ || misses.isRagged) {
+    bounds_.reserve(slots);
+    bases_.reserve((slots / blockStates) + 1);
+    for (std::size_t id = 0; id < size() && !isRagged_; ++id)
+      noteBounds(id, id * stride_, (id + 1) * stride_);
+    isRagged_ = true;
+  }
+  if (slots == slots_.size()) return;
+  // The new table is filled from the states, so the old one can go first.
+  slots_ = Pages<std::uint32_t>(slots);
+  forEachInParallel((size() + refillStates - 1) / refillStates, threads, [&](std::size_t i) {
+    refill(i * refillStates, std::min(size(), (i + 1) * refillStates));
+  });
+}
+
+void Store::refill(std::size_t begin, std::size_t end) {
+  std::array<std::uint64_t, 64> hashes{};
+  for (std::size_t first = begin; first < end; first += hashes.size()) {
+    const std::size_t count = std::min(hashes.size(), end - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      hashes[i] = hash(bytes(static_cast<StateId>(first + i)));
+      prefetch(hashes[i]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::uint32_t at = home(hashes[i]);; at = (at + 1) & mask()) {
+        const std::atomic_ref slot(slots_[at]);
+        std::uint32_t old = slot.load(std::memory_order_relaxed);
+        if (old == 0 &&
+            slot.compare_exchange_strong(old, slotFor(hashes[i], static_cast<StateId>(first + i))))
+          break;
+      }
+    }
+  }
+}
+
+inline void Store::noteBounds(std::size_t id, std::size_t begin, std::size_t end) {
+  if (id % blockStates == 0) bases_[id / blockStates] = begin;
+  assert(end - begin <= longestState);
+  bounds_[id + 1] = static_cast<std::uint16_t>(end);
+}
+
+inline void Store::append(std::string_view state, Edge origin) {
+  auto& [states, used, last, origins, signposts] = tail_;
+  assert(origin.from >= last.from);
+  if (states % signpostStates == 0) {
+    signposts.reserve((states / signpostStates) + 1);
+    origins.reserve(last.offset + (signpostStates * 2 * longestVarint));
+    signposts[states / signpostStates] = last;
+  }
+  char* out = &origins[last.offset];
+  writeVarint(origin.from - last.from, out);
+  writeVarint(origin.action, out);
+  last = {static_cast<std::size_t>(out - &origins[0]), origin.from};
+  state.copy(&bytes_[used], state.size());
+  if (isRagged_) noteBounds(states, used, used + state.size());
+  used += state.size();
+  ++states;
+}
+
+void Store::insert(std::span<Query> queries, const Misses& misses) {
+  const bool hasGrown = misses.slots != slots_.size();
+  for (const auto [i, position] : misses.all) {
+    auto& [state, hash, arc, keep] = queries[i];
+    const Place place = probe(hasGrown ? home(hash) : position, queries[i]);
+    arc.to = idIn(place);
+    if (arc.to != noState) continue;
+    arc.to = static_cast<StateId>(size());
+    append(state, arc);
+    std::atomic_ref(slots_[place.position]).store(slotFor(hash, arc.to), std::memory_order_release);
+  }
+}
+
+StateId Store::insert(std::string_view state, std::uint64_t hash, Edge origin) {
+  if (size() == 0) stride_ = state.size();
+  std::array<Query, 1> one{{{state, hash, {origin, noState}}}};
+  Misses misses;
+  find(one, misses);
+  makeRoom(misses);
+  insert(one, misses);
+  return one[0].arc.to;
+}
+
+Edge Store::originOf(StateId id) const {
+  const Signpost& signpost = tail_.signposts[id / signpostStates];
+  const char* at = &tail_.origins[signpost.offset];
+  Edge origin{signpost.from, 0};
+  for (std::size_t i = 0; i <= id % signpostStates; ++i) {
+    origin.from += static_cast<StateId>(readVarint(at));
+    origin.action = static_cast<std::uint32_t>(readVarint(at));
+  }
+  return origin;
+}
+
+std::vector<Edge> Store::pathTo(StateId id) const {
+  std::vector<Edge> path;
+  for (; id != 0; id = path.back().from) path.push_back(originOf(id));
+  std::ranges::reverse(path);
+  return path;
+}
+
+}  // namespace schedcheck::search

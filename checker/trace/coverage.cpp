@@ -1,0 +1,113 @@
+#include "checker/trace/coverage.hpp"
+
+#include <algorithm>
+
+#include "checker/changes/readers.hpp"
+
+namespace schedcheck {
+
+void Coverage::merge(const Coverage& other) {
+  exercised |= other.exercised;
+  rejectors.insert(other.rejectors.begin(), other.rejectors.end());
+  rejecting.insert(other.rejecting.begin(), other.rejecting.end());
+  resolved.insert(other.resolved.begin(), other.resolved.end());
+  limitations.insert(other.limitations.begin(), other.limitations.end());
+}
+
+CoverageRecorder::CoverageRecorder(const Testbed& testbed) : testbed_(&testbed) {
+  const Setup& setup = testbed.scheduler.setup();
+  for (const Profile& profile : setup.profiles) {
+    PluginSet& tested = tested_.emplace_back();
+    for (std::size_t id = 0; id < profile.plugins.size(); ++id) {
+      if (isTested(setup, profile.plugins[id]->name())) tested |= only(static_cast<PluginId>(id));
+    }
+  }
+  rejectors_.resize(tested_.size());
+}
+
+void CoverageRecorder::noteUnjudged(const Observations& seen) {
+  using enum Limitation::Kind;
+  if (seen.partial) coverage_.limitations.insert({TooManyVictimOrders});
+  for (const auto& [kind, pod] :
+       {std::pair{PartialAdmission, seen.partlyAdmitted}, {FilterError, seen.erring}}) {
+    if (pod != RevId::None)
+      coverage_.limitations.insert({kind, testbed_->catalog[pod].name.text()});
+  }
+}
+
+std::size_t CoverageRecorder::profileOf(const Entry& entry) const {
+  const Framework& framework = testbed_->scheduler.framework();
+  return static_cast<std::size_t>(&framework.profileOf(entry.pod) -
+                                  framework.setup().profiles.data());
+}
+
+template <class Visit>
+void CoverageRecorder::forEachRejection(const State& state, ViewId after, const Visit& visit) {
+  for (const Entry& entry : state.queue.entries) {
+    if (entry.where != SubQueue::Pool) continue;
+    const PluginSet plugins = (entry.rejectors | entry.gate) & tested_[profileOf(entry)];
+    const SlotId slot = testbed_->catalog.slotOf(entry.pod);
+    for (PluginId id = 0; id < noPlugin && plugins >= only(id); ++id) {
+      if ((plugins & only(id)) != 0 &&
+          visited_.insert({number(slot), id, number(state.api), number(after)}).second)
+        visit(slot, id, testbed_->scheduler.framework().profileOf(entry.pod).nameOf(id));
+    }
+  }
+}
+
+void CoverageRecorder::noteState(const State& state, bool mayChange) {
+  for (const Entry& entry : state.queue.entries)
+    rejectors_[profileOf(entry)] |= entry.rejectors | entry.gate;
+  if (!mayChange) return;
+  forEachRejection(state, state.api, [&](SlotId pod, PluginId id, const std::string& name) {
+    for (const Symbol rule : testbed_->monitor.oracle().soleObstacles(id, pod, state.api))
+      coverage_.rejecting.emplace(name, rule.text());
+  });
+}
+
+void CoverageRecorder::noteWrite(const State& state, ViewId after) {
+  if (after == state.api) return;
+  forEachRejection(state, after, [&](SlotId pod, PluginId id, const std::string& name) {
+    for (const Symbol rule : testbed_->monitor.oracle().rulesResolved(id, pod, state.api, after))
+      coverage_.resolved.emplace(name, rule.text());
+  });
+}
+
+Coverage CoverageRecorder::coverage() const {
+  Coverage coverage = coverage_;
+  for (std::size_t i = 0; i < rejectors_.size(); ++i) {
+    const auto names = testbed_->scheduler.setup().profiles[i].namesOf(rejectors_[i]);
+    coverage.rejectors.insert(names.begin(), names.end());
+  }
+  return coverage;
+}
+
+Limitations vacuityOf(const Coverage& coverage, PropertySet askedFor,
+                      const std::vector<Document>& plugins) {
+  using enum Limitation::Kind;
+  Limitations limitations;
+  if (askedFor == 0 && (coverage.exercised & only(Property::VerdictSound)) == 0)
+    limitations.push_back({NoAttempt});
+  for (const PropertyInfo& row : properties()) {
+    if ((askedFor & ~coverage.exercised & only(row.property)) != 0)
+      limitations.push_back({PropertyNotExercised, row.name, {row.witness}});
+  }
+  const PropertySet wakeups = only(Property::NoLostWakeup) | only(Property::NoLostPreemption);
+  for (const Document& plugin : plugins) {
+    const std::string& name = plugin["name"].text();
+    const auto isOwn = [&](const auto& rule) { return rule.first == name; };
+    if (!coverage.rejectors.contains(name)) {
+      limitations.push_back({PluginNeverRejected, name});
+    } else if (askedFor == 0 || (askedFor & wakeups) != 0) {
+      std::vector<std::string> unresolved;
+      for (const auto& rule : coverage.rejecting) {
+        if (isOwn(rule) && !coverage.resolved.contains(rule)) unresolved.push_back(rule.second);
+      }
+      if (!unresolved.empty() || std::ranges::none_of(coverage.resolved, isOwn))
+        limitations.push_back({RuleNotResolved, name, unresolved});
+    }
+  }
+  return limitations;
+}
+
+}  // namespace schedcheck

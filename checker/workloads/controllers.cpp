@@ -1,0 +1,266 @@
+#include "checker/workloads/controllers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "checker/trace/violation_id.hpp"
+#include "checker/workloads/synthetic_nodes.hpp"
+#include "model/api/defaults.hpp"
+#include "support/algorithm.hpp"
+#include "reference/plugins/plugin_file.hpp"
+
+namespace schedcheck {
+namespace {
+
+class Controllers {
+  using enum Limitation::Kind;
+
+ public:
+  Controllers(World& world, const Setup& setup)
+      : world_(world), setup_(setup), workloads_(std::exchange(world.workloads, {})) {
+    for (const Object& object : world.objects) {
+      taken_.insert(object.name);
+      if (object.is(Kind::PriorityClass)) classes_.push_back(object);
+      if (object.is(Kind::Pod) && object.spec().has("priority"))
+        priorities_.emplace(object.spec()["priorityClassName"].symbol(), object.spec()["priority"]);
+    }
+    for (const Workload& workload : workloads_)
+      delegated_[workload.controller] += workload.replicas;
+  }
+
+  Limitations run(const search::Limits& limits) {
+    for (Object& object : world_.objects) {
+      if (!object.is(Kind::Pod)) continue;
+      if (!withPriority(object, classes_)) object = created(object, object.name.text());
+      if (!workloads_.empty()) pods_.emplace(object.name, object);
+    }
+    // The pods of a StatefulSet have to have their names, and others give way.
+    for (const bool isSet : {true, false}) {
+      for (const Workload& workload : workloads_) {
+        if ((workload.kind == "StatefulSet") == isSet && workload.kind != "DaemonSet")
+          takeStep(workload);
+      }
+    }
+    commit();
+    if (!world_.isWritten && nodes().empty()) addMadeUpNodes(limits);
+    for (const Workload& workload : workloads_) {
+      if (workload.kind == "DaemonSet") takeStep(workload);
+    }
+    commit();
+    for (const auto& [why, names] : idle_) result_.push_back({IdleWorkload, why, names});
+    noteOtherSchedulers();
+    if (!rolling_.empty()) result_.push_back({LaterRolloutSteps, "", rolling_});
+    if (!made_.empty()) result_.insert(result_.begin(), {CreatedPods, "", made_});
+    return std::move(result_);
+  }
+
+ private:
+  std::vector<const Object*> nodes() const {
+    std::vector<const Object*> all;
+    for (const Object& one : world_.objects) {
+      if (one.is(Kind::Node)) all.push_back(&one);
+    }
+    return all;
+  }
+
+  void addMadeUpNodes(const search::Limits& limits) {
+    std::vector<Object> daemons;
+    for (const Workload& workload : workloads_) {
+      if (workload.kind == "DaemonSet" && workload.replicas > 0)
+        daemons.push_back(created(daemonOf(workload, {}), workload.text()));
+    }
+    const std::vector<std::string> names = makeUpNodes(world_, daemons, setup_, limits);
+    if (!names.empty()) result_.push_back({MadeUpNodes, "", names});
+  }
+
+  /// A chart often names a PriorityClass that the cluster is expected to have.
+  Object created(const Object& pod, const std::string& owner) {
+    if (const auto ranked = withPriority(pod, classes_)) return asCreated(*ranked);
+    const Symbol name = pod.spec()["priorityClassName"].symbol();
+    const auto [known, isGuess] = priorities_.emplace(name, Value::count(0));
+    if (isGuess) result_.push_back({GuessedPriority, owner, {name.text()}});
+    return asCreated(pod.with({"spec", "priority"}, known->second));
+  }
+
+  void add(const Object& object) {
+    if (!taken_.insert(object.name).second) return;
+    added_.push_back(object);
+    world_.made.insert(object.name);
+  }
+
+  /// Applies the writes so far to the world.
+  void commit() {
+    std::vector<Object> objects;
+    objects.reserve(world_.objects.size() + added_.size());
+    for (Object& object : world_.objects) {
+      const auto after = deleted_.find(object.name);
+      if (after == deleted_.end()) {
+        objects.push_back(std::move(object));
+      } else if (const std::optional<Object>& terminating = after->second) {
+        objects.push_back(*terminating);
+      }
+    }
+    std::ranges::move(added_, std::back_inserter(objects));
+    world_.objects = std::move(objects);
+    added_.clear();
+    deleted_.clear();
+  }
+
+  /// Only default spread constraints, and plugins of the user's, can read a ReplicaSet.
+  bool areControllersRead() const {
+    return !setup_.pluginFiles.empty() ||
+           std::ranges::any_of(setup_.config.profiles, [](const ProfileConfig& profile) {
+             return profile.arguments.contains("PodTopologySpread");
+           });
+  }
+
+  bool mayGetDefaultConstraints(const Object& pod) const {
+    return !pod.spec().has("topologySpreadConstraints") &&
+           std::ranges::any_of(setup_.config.profiles, [&](const ProfileConfig& profile) {
+             const auto at = profile.arguments.find("PodTopologySpread");
+             return at != profile.arguments.end() &&
+                    std::ranges::any_of(at->second["defaultConstraints"].list(),
+                                        [](const Document& one) {
+                                          return one.textOr("whenUnsatisfiable") == "DoNotSchedule";
+                                        });
+           });
+  }
+
+  /// The controller asks what these two plugins ask, whatever the scheduler's profile.
+  std::vector<Symbol> eligibleNodes(const Workload& workload) {
+    const Object pod = withDaemonTolerations(workload.written);
+    const Cluster none;
+    if (daemonRules_.empty()) {
+      for (const char* name : {"NodeAffinity", "TaintToleration"})
+        daemonRules_.push_back(loadInTreePlugin(name, {}, setup_.release));
+    }
+    std::vector<Symbol> eligible;
+    for (const Object* node : nodes()) {
+      const auto admits = [&](const PluginPtr& plugin) {
+        return plugin->judge(pod, none)->answer(Point::Filter, node->manifest).ok();
+      };
+      if ((pod.node.empty() || pod.node == node->name.name) &&
+          std::ranges::all_of(daemonRules_, admits))
+        eligible.push_back(node->name.name);
+    }
+    return eligible;
+  }
+
+  /// Returns the name of the new pod.
+  Name create(const Workload& workload, const ControllerWrite& write) {
+    if (world_.objects.size() + added_.size() >= maxObjects) {
+      throw InputError(
+          fmt::format("{}: its pods pass the limit of {} objects", workload.text(), maxObjects));
+    }
+    const bool isSet = workload.kind == "StatefulSet";
+    int ordinal = isSet ? write.ordinal : workload.firstOrdinal;
+    Object pod = write.node.empty() ? podOf(workload, ordinal) : daemonOf(workload, write.node);
+    while (!isSet && taken_.contains(pod.name)) {
+      pod = write.node.empty() ? podOf(workload, ++ordinal)
+                               : pod.with({"metadata", "name"}, pod.name.name.text() + "-new");
+    }
+    add(created(pod, workload.text()));
+    for (const Object& claim : claimsOf(workload, pod)) add(withDefaults(claim));
+    return pod.name;
+  }
+
+  /// Returns the write in words.
+  std::string apply(const Workload& workload, const ControllerWrite& write) {
+    using enum ControllerWrite::Verb;
+    if (write.verb == Create) return "create " + create(workload, write).text();
+    deleted_[write.pod] = write.verb == Delete ? std::nullopt : terminated(pods_.at(write.pod));
+    if (write.verb == Delete) taken_.erase(write.pod);
+    return (write.verb == Delete ? "delete " : "terminate ") + write.pod.text();
+  }
+
+  void takeStep(const Workload& workload) {
+    const std::string name = workload.text();
+    if (workload.replicas == 0) {
+      // The old ReplicaSets of a Deployment and the past Jobs of a CronJob are not worth a word.
+      if (!workload.whyIdle.empty() && workload.controller.empty())
+        addOnce(idle_[workload.whyIdle], name);
+      return;
+    }
+    ControllerView view{workload, {}, delegated_[name], {}, setup_.release.minor()};
+    for (const Name& pod : workload.pods) view.pods.push_back(&pods_.at(pod));
+    if (workload.kind == "DaemonSet") view.nodes = eligibleNodes(workload);
+    const RolloutStep step = nextStep(view);
+    std::vector<std::string> writes;
+    writes.reserve(step.writes.size());
+    for (const ControllerWrite& write : step.writes) writes.push_back(apply(workload, write));
+    const auto count =
+        std::ranges::count(step.writes, ControllerWrite::Verb::Create, &ControllerWrite::verb);
+    if (count > 0 && !workload.selector.isNull() && areControllersRead())
+      add(replicaSetOf(workload));
+
+    if (count > 0) made_.push_back(fmt::format("{} ({})", name, count));
+    if (step.leftOut > 0) result_.push_back({ExtraReplicas, name, {std::to_string(step.leftOut)}});
+    if (count > 0 && !workload.isBuiltIn() && mayGetDefaultConstraints(workload.pod))
+      addOnce(result_,
+              {NotUnderstood, name, {"default spread constraints go by the owner of its pods"}});
+    if (!workload.isKnown) addOnce(result_, {GuessedWorkload, name});
+    if (!workload.outdated.empty()) noteRollout(workload, step, writes);
+    if (!writes.empty() || !workload.outdated.empty()) return;
+    if (!step.whyHeld.empty()) {
+      addOnce(idle_[step.whyHeld], name);
+    } else if (workload.kind == "DaemonSet" && workload.pods.empty()) {
+      result_.push_back({NoEligibleNode, name});
+    } else if (!workload.isStored && workload.controller.empty()) {
+      addOnce(idle_["its pods exist already"], name);
+    }
+  }
+
+  void noteRollout(const Workload& workload, const RolloutStep& step,
+                   const std::vector<std::string>& writes) {
+    const std::string name = workload.text();
+    if (!writes.empty()) result_.push_back({RolloutStarted, name, writes});
+    if (workload.strategy.type == UpdateStrategy::Type::Unknown) {
+      addOnce(result_,
+              {NotUnderstood, name, {"its controller replaces the pods of another template"}});
+    } else if (!step.whyHeld.empty()) {
+      result_.push_back({RolloutHeld, name, {step.whyHeld}});
+    } else if (workload.strategy.type != UpdateStrategy::Type::Recreate) {
+      addOnce(rolling_, name);
+    }
+  }
+
+  void noteOtherSchedulers() {
+    std::map<std::string, std::set<std::string>> workloads;
+    for (const Object& pod : world_.objects) {
+      if (pod.isPending() && setup_.profileOf(pod) == nullptr)
+        workloads[pod.scheduler.text()].insert(workloadOf(&pod));
+    }
+    for (const auto& [scheduler, names] : workloads)
+      result_.push_back({OtherScheduler, scheduler, {names.begin(), names.end()}});
+  }
+
+  World& world_;
+  const Setup& setup_;
+  std::vector<Workload> workloads_;
+  /// The pods of the input.
+  std::map<Name, Object> pods_;
+  std::set<Name> taken_;
+  std::vector<Object> classes_;
+  /// By the name of a class, what the pods of the input say its value is.
+  std::map<Symbol, Value> priorities_;
+  /// By workload, how many pods the ReplicaSets or Jobs that it owns want.
+  std::map<std::string, std::int64_t> delegated_;
+  std::vector<PluginPtr> daemonRules_;
+  /// The writes since the last commit. A deleted pod may still be there, terminating.
+  std::vector<Object> added_;
+  std::map<Name, std::optional<Object>> deleted_;
+  std::vector<std::string> made_;
+  std::vector<std::string> rolling_;
+  /// By the reason, the workloads for which no pod was created.
+  std::map<std::string, std::vector<std::string>> idle_;
+  Limitations result_;
+};
+
+}  // namespace
+
+Limitations runControllers(World& world, const Setup& setup, const search::Limits& limits) {
+  return Controllers(world, setup).run(limits);
+}
+
+}  // namespace schedcheck

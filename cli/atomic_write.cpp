@@ -1,0 +1,79 @@
+#include "cli/atomic_write.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+
+#include "support/error.hpp"
+
+namespace schedcheck {
+namespace {
+
+[[noreturn]] void cannotWrite(const std::filesystem::path& path, const std::error_code& cause) {
+  throw InputError(path.string() + ": cannot write: " + cause.message());
+}
+
+std::error_code lastError() {
+  return {errno, std::generic_category()};
+}
+
+std::error_code writeTo(const std::filesystem::path& path, const char* mode,
+                        const std::string& text) {
+  std::FILE* file = std::fopen(path.c_str(), mode);
+  if (file == nullptr) return lastError();
+  std::error_code error;
+  if (std::fwrite(text.data(), 1, text.size(), file) != text.size()) error = lastError();
+  if (std::fclose(file) != 0 && !error) error = lastError();
+  return error;
+}
+
+}  // namespace
+
+void writeWhole(const std::filesystem::path& path, const std::string& text) {
+  std::error_code ignored;
+  // A device or a pipe, such as /dev/stdout, must be written to, not replaced.
+  if (std::filesystem::is_other(path, ignored)) {
+    if (const std::error_code error = writeTo(path, "w", text)) cannotWrite(path, error);
+    return;
+  }
+  const std::filesystem::path draft = path.string() + "." + std::to_string(getpid()) + ".tmp";
+  std::error_code error = writeTo(draft, "wx", text);
+  if (!error) std::filesystem::rename(draft, path, error);
+  if (!error) return;
+  std::filesystem::remove(draft, ignored);
+  cannotWrite(path, error);
+}
+
+void appendTo(const std::filesystem::path& path, const std::string& text) {
+  if (const std::error_code error = writeTo(path, "a", text)) cannotWrite(path, error);
+}
+
+std::filesystem::path fileFor(const std::filesystem::path& directory, const std::string& name,
+                              const std::string& extension) {
+  constexpr std::size_t longest = 200;
+  std::string plain = name.substr(0, longest);
+  std::ranges::replace_if(
+      plain, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '-');
+  // Two names must not share a file.
+  if (plain != name) plain += "-" + std::to_string(std::hash<std::string>()(name) % 1'000'000);
+  return directory / (plain + extension);
+}
+
+void prepareDirectory(const std::filesystem::path& directory) {
+  std::error_code error;
+  std::filesystem::create_directories(directory, error);
+  if (!error && access(directory.c_str(), W_OK | X_OK) != 0) error = lastError();
+  if (error) cannotWrite(directory, error);
+}
+
+void prepareFile(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored))
+    cannotWrite(path, std::make_error_code(std::errc::is_a_directory));
+  if (!std::filesystem::is_other(path, ignored))
+    prepareDirectory(std::filesystem::absolute(path).parent_path());
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,408 @@
+// The command line's grammar, and what becomes of errors.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <thread>
+
+#include "cli/commands.hpp"
+#include "cli/report/text_format.hpp"
+#include "cli/output_folder.hpp"
+#include "cli/report/report.hpp"
+#include "model/data/input_paths.hpp"
+
+namespace schedcheck {
+namespace {
+
+constexpr int badInput = 2;
+constexpr const char* exitCodes =
+    "Exit codes: 0 holds, 1 violated, 2 bad usage or input, 3 inconclusive.";
+
+std::string examplesOf(const std::string& command) {
+  static const Document all = embeddedDocument("cli/help_examples.yaml");
+  std::string text = "Examples:\n";
+  for (const Document& example : all.required(command).map())
+    text += "  # " + example.key + "\n  " + example.text() + "\n";
+  return text;
+}
+
+CLI::Option* addRepeatable(CLI::App& command, const std::string& flag,
+                           std::vector<std::string>& values, const std::string& type,
+                           const std::string& help) {
+  return command.add_option(flag, values, help)->allow_extra_args(false)->type_name(type);
+}
+
+void addOutputOptions(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--json", arguments.json, "Print the report as one JSON object");
+  command.add_option("--junit", arguments.junit, "Also write it as JUnit XML")->type_name("FILE");
+}
+
+void addPage(CLI::App& command, Arguments& arguments) {
+  command.add_option("--html", arguments.html, "Also write it as one page, with a timeline")
+      ->type_name("FILE");
+}
+
+std::array<CLI::Option*, 2> addKnown(CLI::App& command, Arguments& arguments,
+                                     const std::string& help) {
+  return {command.add_option("--known", arguments.known, help)->type_name("FILE"),
+          command
+              .add_option("--write-known", arguments.writeKnown,
+                          "Write that list, or bring it up to date")
+              ->type_name("FILE")};
+}
+
+void addReleaseOptions(CLI::App& command, Arguments& arguments) {
+  CLI::Option* release =
+      addRepeatable(command, "--release", arguments.releases, "LIST",
+                    "The schedulers to play, such as 1.31 or 1.25,1.29..1.34 (default 1.34)");
+  command
+      .add_option("--feature-gates", arguments.featureGates, "Such as SchedulerQueueingHints=true")
+      ->type_name("LIST");
+  addRepeatable(command, "--defect", arguments.defects, "ID",
+                "Turn a defect on; without --release, over its baseline");
+  command
+      .add_option("--baseline-of", arguments.baselineOf,
+                  "What a defect needs in order to show, without it")
+      ->type_name("ID")
+      ->excludes(release);
+}
+
+void addSchedulerOptions(CLI::App& command, Arguments& arguments) {
+  addReleaseOptions(command, arguments);
+  addRepeatable(command, "--plugin", arguments.plugins, "FILE", "Add a plugin file of your own");
+}
+
+void addSearchOptions(CLI::App& command, Arguments& arguments) {
+  addRepeatable(command, "--property", arguments.properties, "NAME", "Check only this property");
+  command.add_option("--out", arguments.out, "Write one scenario per finding here")
+      ->type_name("DIR");
+  command.add_option("--threads", arguments.threads, "Default: all cores")
+      ->check(CLI::Range(1, 1024));
+  command
+      .add_option("--time-limit", arguments.timeLimitSeconds,
+                  "Give up after this many seconds (default 300)")
+      ->check(CLI::Range(0.0, 1e8));
+  command
+      .add_option("--memory-limit", arguments.memoryLimitBytes,
+                  "Give up at this size (default 4GiB)")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+  addOutputOptions(command, arguments);
+  addPage(command, arguments);
+}
+
+void addBound(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("--changes", arguments.changes,
+                  "How many changes and faults a run may have (default: the world's bound, or 2)")
+      ->check(CLI::Range(0, maxBound));
+}
+
+void addReductions(CLI::App& command, Arguments& arguments) {
+  command.add_flag_callback(
+      "--no-reductions", [&] { arguments.reductions = Reductions::none(); },
+      "Keep every state and every step apart");
+  const std::vector<std::string> names(reductionNames.begin(), reductionNames.end());
+  const auto turnOff = [&arguments, names](const std::vector<std::string>& given) {
+    for (const std::string& name : given) {
+      const auto reduction = static_cast<Reduction>(std::ranges::find(names, name) - names.begin());
+      arguments.reductions = arguments.reductions.without(reduction);
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--no-reduction", turnOff, "Turn this one off")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->type_name("NAME")
+      ->check(CLI::IsMember(names));
+}
+
+void addShard(CLI::App& command, Arguments& arguments, const std::string& what) {
+  const auto parse = [&](const std::string& text) {
+    const std::vector<std::string> parts = CLI::detail::split(text, '/');
+    const auto index = parts.size() == 2 ? parseInteger(parts[0]) : std::nullopt;
+    const auto count = parts.size() == 2 ? parseInteger(parts[1]) : std::nullopt;
+    if (!index || !count || index->whole() < 0 || index->whole() >= count->whole())
+      throw CLI::ValidationError("--shard", quote(text) + " is not I/N with I from 0 to N-1");
+    arguments.shard = {static_cast<std::size_t>(index->whole()),
+                       static_cast<std::size_t>(count->whole())};
+  };
+  command
+      .add_option_function<std::string>("--shard", parse,
+                                        "Only part I, from 0, of N parts of the " + what)
+      ->type_name("I/N");
+}
+
+std::array<CLI::Option*, 2> addBinaries(CLI::App& command, Arguments& arguments) {
+  return {
+      command
+          .add_option("--kube-bin", arguments.kubeBin,
+                      "A folder with kube-scheduler and kube-apiserver")
+          ->type_name("DIR"),
+      command.add_option("--etcd", arguments.etcd, "Default: etcd in that folder, or else on PATH")
+          ->type_name("FILE")};
+}
+
+void addConfirmOptions(CLI::App& command, Arguments& arguments) {
+  CLI::Option* confirm = command.add_flag(
+      "--confirm", arguments.confirm,
+      "Run each confirmable finding on a real kube-scheduler, from --kube-bin or PATH");
+  for (CLI::Option* option : addBinaries(command, arguments)) option->needs(confirm);
+}
+
+CLI::Option* addSeed(CLI::App& command, Arguments& arguments) {
+  return command.add_option("--seed", arguments.seed, "The same seed gives the same runs")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber.description(""));
+}
+
+CLI::Option* addAdapter(CLI::App& command, Arguments& arguments, const std::string& help) {
+  CLI::Option* adapter = command.add_option("--adapter", arguments.adapter, help)->type_name("CMD");
+  command
+      .add_option("--timeout", arguments.timeoutSeconds,
+                  "How many seconds an adapter has for each answer")
+      ->capture_default_str()
+      ->check(CLI::Range(0.001, 1e6))
+      ->needs(adapter);
+  return adapter;
+}
+
+constexpr const char* aboutRemote =
+    "A shell command that serves real plugins; its release is the default";
+constexpr const char* aboutFiles =
+    "Files or folders of manifests, a scheduler configuration or a World; - is stdin";
+constexpr const char* aboutKnown = "The findings that are expected, by id";
+
+void describeCheck(CLI::App& command, Arguments& arguments) {
+  command.add_option("files", arguments.files, aboutFiles);
+  addRepeatable(command, "--pod", arguments.pods, "NAME",
+                "Check only this pod, as if it were created anew; NAME or NAMESPACE/NAME");
+  command.add_flag("--whole", arguments.whole,
+                   "Explore all nodes and pending pods together, however many they are");
+  addSchedulerOptions(command, arguments);
+  addAdapter(command, arguments, aboutRemote);
+  addBound(command, arguments);
+  command
+      .add_option("--lag", arguments.lag,
+                  "How many of its own patches and goroutines a retry may overtake (default 1)")
+      ->check(CLI::Range(0, maxBound));
+  command.add_flag("--list-changes", arguments.listChanges, "List the changes that were tried");
+  addReductions(command, arguments);
+  addShard(command, arguments, "runs, by pending pod and first change");
+  addKnown(command, arguments, aboutKnown);
+  addConfirmOptions(command, arguments);
+  addSearchOptions(command, arguments);
+}
+
+void describeReplay(CLI::App& command, Arguments& arguments) {
+  command.add_option("scenarios", arguments.files, "Scenario files or folders; - is stdin")
+      ->required();
+  addSchedulerOptions(command, arguments);
+  addAdapter(command, arguments, aboutRemote);
+  addOutputOptions(command, arguments);
+  addPage(command, arguments);
+  command.add_flag("--verbose", arguments.verbose, "Also show the steps of scenarios that pass");
+}
+
+void describeFuzz(CLI::App& command, Arguments& arguments) {
+  command.add_option("files", arguments.files,
+                     std::string(aboutFiles) + ". With none, random worlds");
+  addSchedulerOptions(command, arguments);
+  addSeed(command, arguments);
+  command.add_option("--runs", arguments.runs, "How many runs")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000'000));
+  command.add_option("--steps", arguments.steps, "The most steps of one run")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100'000));
+  command.add_flag("--keep-going", arguments.keepGoing, "Do not stop at the first finding");
+  addConfirmOptions(command, arguments);
+  addSearchOptions(command, arguments);
+}
+
+void describeHunt(CLI::App& command, Arguments& arguments) {
+  command.add_option("defects,--defect", arguments.defects, "Their ids; with none, all")
+      ->type_name("ID");
+  addRepeatable(command, "--world", arguments.worlds, "FILE",
+                "Search this world instead of the built-in ones");
+  addBound(command, arguments);
+  addReductions(command, arguments);
+  command.add_flag("--verbose", arguments.verbose, "Also show the steps of each finding");
+  addSearchOptions(command, arguments);
+}
+
+void describeProve(CLI::App& command, Arguments& arguments) {
+  command.add_option("plugins", arguments.files,
+                     "Names of in-tree plugins, or plugin files; with none, all in-tree plugins");
+  addSchedulerOptions(command, arguments);
+  command
+      .add_option("--config", arguments.config,
+                  "A KubeSchedulerConfiguration, which fixes the plugins' arguments")
+      ->type_name("FILE");
+  for (const prover::BoundInfo& bound : prover::boundInfos) {
+    command.add_option(std::string("--") + bound.name, arguments.bounds.*bound.value, bound.help)
+        ->capture_default_str()
+        ->check(CLI::Range(bound.least, prover::largestBound));
+  }
+  command.add_flag("--fail-fast", arguments.failFast,
+                   "Look no further at a plugin once a small scene has refuted it");
+  command.add_option("--smtlib", arguments.smtlib, "Write each query here, in SMT-LIB")
+      ->type_name("DIR");
+  addKnown(command, arguments, aboutKnown);
+  addConfirmOptions(command, arguments);
+  addSearchOptions(command, arguments);
+}
+
+void describeConform(CLI::App& command, Arguments& arguments) {
+  CLI::Option* paths = command.add_option(
+      "paths", arguments.files, "Scenario files or folders; with none, the built-in corpus");
+  const auto [kubeBin, etcd] = addBinaries(command, arguments);
+  CLI::Option* target = command
+                            .add_option("--target", arguments.target,
+                                        "How to run any scheduler that talks to an API server")
+                            ->type_name("FILE");
+  addAdapter(command, arguments, "A shell command that speaks the adapter protocol")
+      ->excludes(kubeBin, etcd, target);
+  CLI::Option* filter =
+      addRepeatable(command, "--filter", arguments.filters, "TEXT",
+                    "Only cases whose names have this text, or match this pattern");
+  addRepeatable(command, "--level", arguments.levels, "LEVEL", "Only cases of this level")
+      ->delimiter(',')
+      ->check(CLI::IsMember(levelNames()));
+  CLI::Option* label =
+      addRepeatable(command, "--label", arguments.labels, "LABEL", "Only cases with this label")
+          ->delimiter(',')
+          ->check(CLI::IsMember(labelNames()));
+  const auto [known, writeKnown] =
+      addKnown(command, arguments, "The cases that are expected to fail");
+  CLI::Option* random =
+      command
+          .add_option("--random", arguments.random,
+                      "Instead of cases, compare this many random scenarios with the reference")
+          ->check(CLI::Range(1, 1'000'000))
+          ->excludes(paths, filter, label, known, writeKnown);
+  addSeed(command, arguments)->needs(random);
+  addShard(command, arguments, "cases");
+  addReleaseOptions(command, arguments);
+  command
+      .add_option("--out", arguments.out,
+                  "Write the log of each failure here, and the scenario of each difference")
+      ->type_name("DIR");
+  command.add_flag("--verbose", arguments.verbose, "List every case");
+  addOutputOptions(command, arguments);
+}
+
+void describeDrift(CLI::App& command, Arguments& arguments) {
+  addAdapter(command, arguments, aboutRemote)->required();
+  addSchedulerOptions(command, arguments);
+  command.add_option("--cases", arguments.cases, "How many clusters, each with a pod and a change")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000'000));
+  addSeed(command, arguments);
+  command.add_option("--out", arguments.out, "Write the scenario of each difference here")
+      ->type_name("DIR");
+  addOutputOptions(command, arguments);
+}
+
+void describeList(CLI::App& command, Arguments& arguments) {
+  command.add_option("topic", arguments.topic)
+      ->required()
+      ->check(
+          CLI::IsMember({"releases", "defects", "properties", "plugins", "cases", "capabilities"}));
+  command.add_flag("--json", arguments.json, "Print one JSON object");
+}
+
+struct Command {
+  const char* name;
+  const char* purpose;
+  void (*describe)(CLI::App&, Arguments&);
+  int (*run)(const Arguments&, const Console&);
+};
+
+constexpr std::array<Command, 9> commands{
+    {{"check", "Explore every interleaving of changes to a cluster", describeCheck, runCheck},
+     {"replay", "Run scenarios on the reference, step by step", describeReplay, runReplay},
+     {"fuzz", "Make long random runs, and shrink what fails", describeFuzz, runFuzz},
+     {"hunt", "Rediscover the known bugs of kube-scheduler", describeHunt, runHunt},
+     {"prove", "Prove or refute the hints of plugins", describeProve, runProve},
+     {"conform", "Run the corpus against a scheduler", describeConform, runConform},
+     {"drift", "Compare plugin files with the real plugins", describeDrift, runDrift},
+     {"serve", "Be the reference, as an adapter on stdin and stdout", addSchedulerOptions,
+      runServe},
+     {"list", "Show what the program knows", describeList, runList}}};
+
+/// Removes what an earlier run wrote to this run's outputs. It is the first thing that a run does,
+/// so that nothing stale is left however the run ends. It goes by the words as they were given,
+/// since after bad usage they have not all become Arguments.
+void clearOutputs(const CLI::App& command) {
+  std::vector<std::string> folders;
+  std::vector<std::string> reports;
+  std::vector<std::string> words = command.remaining();
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string name = option->get_name();
+    std::vector<std::string>& list = name == "--out" || name == "--smtlib"   ? folders
+                                     : name == "--junit" || name == "--html" ? reports
+                                                                             : words;
+    list.insert(list.end(), option->results().begin(), option->results().end());
+  }
+  // The other commands pass over the scenarios in a folder.
+  const bool readsScenarios = command.get_name() == "replay" || command.get_name() == "conform";
+  std::vector<std::filesystem::path> inputs;
+  for (const std::string& word : words) {
+    std::error_code ignored;
+    inputs.emplace_back(word == "-" ? "/dev/stdin" : word);
+    if (readsScenarios && !folders.empty() && std::filesystem::is_directory(word, ignored))
+      std::ranges::copy(filesAt(word), std::back_inserter(inputs));
+  }
+  for (const std::string& report : reports) clearReport(report, inputs);
+  for (const std::string& folder : folders) {
+    if (!folder.empty()) clearFolder(folder, inputs);
+  }
+}
+
+int dispatch(CLI::App& app, std::vector<std::string> words, const Arguments& arguments,
+             const Console& console) {
+  try {
+    std::ranges::reverse(words);
+    app.parse(words);
+  } catch (const CLI::ParseError& error) {
+    if (app.exit(error, console.out, console.err) == 0) return 0;
+    for (const CLI::App* command : app.get_subcommands()) clearOutputs(*command);
+    return badInput;
+  }
+  clearOutputs(*app.get_subcommands().front());
+  return std::ranges::find(commands, app.get_subcommands().front()->get_name(), &Command::name)
+      ->run(arguments, console);
+}
+
+}  // namespace
+
+int runProgram(std::vector<std::string> words, const Console& console) {
+  search::forgetInterrupt();
+  Arguments arguments;
+  arguments.threads = std::max(1U, std::thread::hardware_concurrency());
+  CLI::App app("A model checker for the queue and the framework of kube-scheduler.", "schedcheck");
+  app.require_subcommand(1);
+  app.set_version_flag("--version", std::string("schedcheck ") + programVersion);
+  for (const Command& command : commands) {
+    CLI::App& subcommand = *app.add_subcommand(command.name, command.purpose);
+    command.describe(subcommand, arguments);
+    subcommand.footer(examplesOf(command.name) + "\n" + exitCodes);
+  }
+  app.footer(examplesOf("schedcheck") + "\n" + exitCodes);
+
+  try {
+    const int code = dispatch(app, std::move(words), arguments, console);
+    if (!console.out.flush())
+      throw InputError("standard output: cannot write: the pipe is closed, or the disk is full");
+    return code;
+  } catch (const InputError& error) {
+    console.err << "schedcheck: " << printable(error.what()) << "\n";
+    return badInput;
+  } catch (const std::bad_alloc&) {
+    console.err << "schedcheck: out of memory; lower --memory-limit to get a partial report\n";
+  } catch (const std::exception& error) {
+    console.err << "schedcheck: internal error: " << printable(error.what()) << "\n";
+  }
+  return exitCodeOf(Conclusion::Inconclusive);
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,91 @@
+// libFuzzer's way into everything that reads a user's bytes. SCHEDCHECK_FUZZ names the reader. Bad
+// input has to end in an InputError; any other exception is a fault.
+#include <cstdlib>
+#include <map>
+#include <sstream>
+
+#include "properties/node_verdicts.hpp"
+#include "checker/replay/replay.hpp"
+#include "checker/workloads/controllers.hpp"
+#include "conformance/adapter/adapter_target.hpp"
+#include "conformance/cases/corpus.hpp"
+#include "conformance/reference/reference_target.hpp"
+#include "model/data/json.hpp"
+#include "model/scheduler_config/acceptance.hpp"
+#include "reference/plugins/plugin_file.hpp"
+
+namespace schedcheck {
+namespace {
+
+const Release& fuzzedRelease() {
+  static const Release release = Release::named(defaultRelease);
+  return release;
+}
+
+void judgeAll(const World& world, const Setup& setup) {
+  const Cluster cluster = clusterOf(world.objects);
+  for (const Object& pod : world.objects) {
+    if (!pod.isPending() || setup.profileOf(pod) == nullptr) continue;
+    const Panel panel(*setup.profileOf(pod), pod, cluster);
+    for (const Value& node : cluster.all(Kind::Node).items()) panel.on(node);
+  }
+}
+
+void fuzzFile(const std::string& text) {
+  WorldReader reader;
+  const std::vector<Document> rest =
+      parseFile("input", text, std::bind_front(&WorldReader::take, &reader));
+  scheduler_config::requireAllAccepted(rest, {}, {});
+  for (const Document& document : rest) {
+    if (document.shape == Document::Shape::Map && document["kind"].scalar == "Scenario")
+      validate(conformance::parseCase(document));
+  }
+  World world = reader.finish(rest);
+  static const Setup plain(fuzzedRelease(), {}, {});
+  std::optional<Setup> own;
+  if (!world.config.body.isNull() || !world.plugins.empty())
+    own.emplace(fuzzedRelease(), world.config, world.plugins);
+  runControllers(world, own ? *own : plain,
+                 {search::Limits::Clock::now() + std::chrono::seconds(1)});
+  judgeAll(world, own ? *own : plain);
+}
+
+void fuzzExpression(const std::string& text) {
+  static const World world =
+      parseWorld(std::vector{embeddedDocument("corpus/worlds/affinity.yaml")});
+  static const Document frame = parseDocuments("plugin", R"(
+    {apiVersion: schedcheck/v1, kind: Plugin, name: Fuzzed, filter: [{name: rule, reject: "true"}]})")
+                                    .at(0);
+  Document file = frame;
+  file.children.back().children.at(0).children.back().scalar = text;
+  const PluginPtr plugin = loadPlugin(file, {}, fuzzedRelease());
+  const Cluster cluster = clusterOf(world.objects);
+  for (const Object& pod : world.objects) {
+    if (pod.isPending())
+      plugin->judge(pod, cluster)->answer(Point::Filter, cluster.all(Kind::Node).items()[0]);
+  }
+}
+
+void fuzzProtocol(const std::string& text) {
+  std::istringstream in(text);
+  std::ostringstream out;
+  conformance::serve(*conformance::referenceTarget(fuzzedRelease(), {}), in, out);
+}
+
+}  // namespace
+}  // namespace schedcheck
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace schedcheck;
+  static const std::map<std::string, void (*)(const std::string&)> readers{
+      {"files", fuzzFile}, {"expressions", fuzzExpression}, {"protocol", fuzzProtocol}};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets a variable
+  static const char* const name = std::getenv("SCHEDCHECK_FUZZ");
+  try {
+    readers.at(name == nullptr ? "files" : name)(std::string(data, data + size));
+  } catch (const InputError&) {
+    return 0;
+  }
+  return 0;
+}

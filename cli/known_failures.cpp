@@ -1,0 +1,171 @@
+#include "cli/known_failures.hpp"
+
+#include <filesystem>
+
+#include "model/data/json.hpp"
+
+namespace schedcheck {
+namespace {
+
+constexpr const char* kind = "KnownFailures";
+
+std::string reasonFor(const conformance::CaseResult& result) {
+  std::vector<std::string> defects;
+  for (const Document& id : result.scenario.tags.defects) defects.push_back(id.text());
+  return result.reason + (defects.empty() ? "" : " (" + join(defects) + ")");
+}
+
+KnownFailures readKnownFailures(const std::string& path) {
+  KnownFailures known;
+  for (const Document& file : readDocuments(path)) {
+    requireOwnKind(file, kind);
+    file.allowKeys({"apiVersion", "kind", "description", "failures"});
+    for (const Document& entry : file["failures"].list()) {
+      entry.allowKeys({"name", "reason", "workloads"});
+      const Document& name = entry.required("name");
+      const auto [at, fresh] = known.try_emplace(name.text(), entry.textOr("reason"), name.place);
+      if (!fresh) name.fail(quote(name.text()) + " is listed twice");
+      if (entry.has("workloads")) at->second.workloads.emplace();
+      for (const Document& workload : entry["workloads"].list())
+        at->second.workloads->insert(workload.text());
+    }
+  }
+  return known;
+}
+
+std::string textOf(const KnownFailures& known) {
+  std::vector<Value> failures;
+  for (const auto& [name, entry] : known) {
+    const Value workloads = entry.workloads ? listOf(*entry.workloads, std::identity{}) : Value();
+    failures.push_back(
+        Value::record({{"name", name}, {"reason", entry.reason}, {"workloads", workloads}}));
+  }
+  return indentedJson(Value::map({{"apiVersion", ownApiVersion},
+                                  {"kind", kind},
+                                  {"failures", Value::list(failures)}})) +
+         "\n";
+}
+
+/// Its property is a real one that was left out. A misspelt one has to come to light.
+bool isUnchecked(const std::string& id, PropertySet checked) {
+  return std::ranges::any_of(properties(), [&](const PropertyInfo& row) {
+    return id.substr(0, id.find('/')) == row.name && (checked & only(row.property)) == 0;
+  });
+}
+
+std::set<std::string> idsIn(const Findings& report) {
+  std::set<std::string> ids;
+  for (const auto* some : {&report.findings, &report.notes}) {
+    for (const Finding& finding : *some) ids.insert(finding.diagnosis.id());
+  }
+  return ids;
+}
+
+}  // namespace
+
+KnownLists readKnownLists(const Arguments& arguments) {
+  KnownLists lists;
+  if (!arguments.known.empty()) lists.given = readKnownFailures(arguments.known);
+  std::error_code ignored;
+  const bool exists = std::filesystem::is_regular_file(arguments.writeKnown, ignored) &&
+                      std::filesystem::file_size(arguments.writeKnown) > 0;
+  lists.earlier = exists ? readKnownFailures(arguments.writeKnown) : lists.given;
+  return lists;
+}
+
+void applyKnownFailures(const KnownFailures& known, const std::set<std::string>& names,
+                        conformance::ConformReport& report) {
+  for (const auto& [name, entry] : known) {
+    if (!names.contains(name))
+      report.stale.push_back(entry.place.text() + ": there is no case " + quote(name));
+  }
+  for (conformance::CaseResult& result : report.results) {
+    const auto entry = known.find(result.scenario.name);
+    if (entry == known.end()) continue;
+    result.isKnown = result.outcome == Outcome::Fail;
+    if (result.outcome == Outcome::Pass)
+      report.stale.push_back(entry->second.place.text() + ": " + entry->first +
+                             " is listed, but passes");
+  }
+}
+
+std::string knownFailuresOf(const conformance::ConformReport& report, KnownFailures earlier,
+                            const std::set<std::string>& names) {
+  std::erase_if(earlier, [&](const auto& entry) { return !names.contains(entry.first); });
+  for (const conformance::CaseResult& result : report.results) {
+    if (result.outcome == Outcome::Pass) earlier.erase(result.scenario.name);
+    if (result.outcome == Outcome::Fail)
+      earlier.try_emplace(result.scenario.name, reasonFor(result), Place());
+  }
+  return textOf(earlier);
+}
+
+bool neverSought(const std::string& /*id*/) {
+  return false;
+}
+
+Sought soughtBy(const CheckReport& report) {
+  if (report.isBlocked() || !report.shard.isWhole() || report.bound == 0) return neverSought;
+  return [checked = report.checked](const std::string& id) { return !isUnchecked(id, checked); };
+}
+
+Sought soughtBy(const ProveReport& report) {
+  std::set<std::string> plugins;
+  for (const Proof& proof : report.proofs) {
+    if (proof.limitations.empty()) plugins.insert(proof.name.substr(0, proof.name.find(' ')));
+  }
+  return [plugins, checked = report.obligations](const std::string& id) {
+    const std::string rest = id.substr(id.find('/') + 1);
+    return !isUnchecked(id, checked) && plugins.contains(rest.substr(0, rest.find('/')));
+  };
+}
+
+Sought soughtBy(const FuzzReport& /*report*/) {
+  return neverSought;
+}
+
+bool covers(const KnownFailures& known, const std::string& id, const std::string& workload) {
+  const auto entry = known.find(id);
+  return entry != known.end() &&
+         (!entry->second.workloads || entry->second.workloads->contains(workload));
+}
+
+void applyKnownFailures(const KnownFailures& known, const Sought& sought, Findings& report) {
+  if (known.empty()) return;
+  std::vector<Finding> unlisted;
+  for (Finding& finding : report.findings) {
+    const std::string id = finding.diagnosis.id();
+    const bool isKnown =
+        known.contains(id) && std::ranges::all_of(finding.workloads, [&](const auto& one) {
+          return covers(known, id, one);
+        });
+    if (isKnown) finding.excuse = {Limitation::Kind::Known, known.at(id).place.text()};
+    (isKnown ? report.notes : unlisted).push_back(std::move(finding));
+  }
+  report.findings = std::move(unlisted);
+  const std::set<std::string> found = idsIn(report);
+  for (const auto& [id, entry] : known) {
+    if (!found.contains(id) && sought(id))
+      report.stale.push_back(entry.place.text() + ": " + id + " is listed, but was not found");
+  }
+  report.conclusion = report.drawConclusion();
+}
+
+std::string knownFailuresOf(const Findings& report, KnownFailures earlier, const Sought& sought) {
+  const std::set<std::string> found = idsIn(report);
+  std::erase_if(earlier,
+                [&](const auto& one) { return !found.contains(one.first) && sought(one.first); });
+  for (const Finding& finding : report.findings) {
+    const std::string id = finding.diagnosis.id();
+    const std::string defects = finding.defects.empty() ? "" : " (" + join(finding.defects) + ")";
+    const auto [at, fresh] = earlier.try_emplace(id, finding.summary + defects, Place());
+    std::optional<std::set<std::string>>& workloads = at->second.workloads;
+    // A finding of `prove`, or of a plugin's conduct, is about no workload.
+    if (finding.workloads.empty()) continue;
+    if (!workloads || sought(id)) workloads.emplace();
+    workloads->insert(finding.workloads.begin(), finding.workloads.end());
+  }
+  return textOf(earlier);
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,129 @@
+// `list`: the releases, defects, properties, plugins, cases and capabilities that the program
+// knows.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "cli/commands.hpp"
+#include "cli/report/report.hpp"
+#include "model/data/json.hpp"
+#include "properties/property.hpp"
+#include "reference/plugins/plugin_file.hpp"
+#include "reference/framework/profile.hpp"
+
+namespace schedcheck {
+namespace {
+
+using Rows = std::vector<Value>;
+
+Value releaseRow(const std::string& name, const std::string& description, bool confirmed) {
+  const Release release = Release::named(name);
+  std::vector<std::string> on;
+  Value gates = Value::map({});
+  for (const FeatureRow& row : features()) {
+    if (release.has(row.feature)) on.push_back(row.name);
+    if (release.isAmong(row.gated)) gates = gates.with({row.name}, release.has(row.feature));
+  }
+  return Value::map({{"name", name},
+                     {"description", description},
+                     {"default", name == defaultRelease},
+                     {"confirmed", confirmed},
+                     {"featureGates", gates},
+                     {"features", strings(on)},
+                     {"defects", strings(release.defectIds())}});
+}
+
+Rows releaseList() {
+  Rows rows;
+  for (const ReleaseRow& row : releaseRows()) {
+    const std::string description =
+        fmt::format("kube-scheduler {}, with {} defects{}", row.version(),
+                    Release::named(row.name()).defectIds().size(),
+                    row.confirmed ? "" : "; from its source alone, not confirmed by a binary");
+    rows.push_back(releaseRow(row.name(), description, row.confirmed));
+  }
+  rows.push_back(releaseRow(idealRelease,
+                            fmt::format("the features of {} with every defect off", defaultRelease),
+                            false));
+  return rows;
+}
+
+Rows defectList() {
+  Rows rows;
+  for (const Defect& defect : defects()) {
+    rows.push_back(Value::map({{"name", defect.id},
+                               {"description", defect.title},
+                               {"releases", releasesOf(defect)},
+                               {"needs", defect.needs},
+                               {"upstream", upstreamOf(defect)}}));
+  }
+  return rows;
+}
+
+Rows propertyList() {
+  Rows rows;
+  for (const PropertyInfo& row : properties()) {
+    rows.push_back(
+        Value::map({{"name", row.name}, {"description", row.statement}, {"witness", row.witness}}));
+  }
+  return rows;
+}
+
+Rows pluginList() {
+  const Release release = Release::named(defaultRelease);
+  Rows rows;
+  for (const std::string& name : defaultPluginNames()) {
+    for (const Document& file : inTreePluginFiles()) {
+      if (file["name"].text() != name) continue;
+      const PluginPtr plugin = loadPlugin(file, {}, release);
+      std::vector<Value> events;
+      for (const Registration& one : plugin->registrations()) events.emplace_back(one.event.text());
+      rows.push_back(Value::map({{"name", name},
+                                 {"description", file["description"].text()},
+                                 {"events", Value::list(events)}}));
+    }
+  }
+  return rows;
+}
+
+Rows caseList() {
+  Rows rows;
+  for (const Scenario& scenario : conformance::builtInCases()) rows.push_back(tagsOf(scenario));
+  return rows;
+}
+
+Rows capabilityList() {
+  Rows rows;
+  for (const Document& row : conformance::capabilityRows().list()) rows.push_back(row.value());
+  return rows;
+}
+
+std::string toText(const Rows& rows) {
+  std::size_t width = 0;
+  for (const Value& row : rows) width = std::max(width, row["name"].text().size());
+  std::string text;
+  for (const Value& row : rows) {
+    text += fmt::format("{:<{}}  ", row["name"].text(), width);
+    text += row["description"].text();
+    if (row.has("releases")) text += " [" + row["releases"].text() + "]";
+    if (row["upstream"].size() > 0) text += " (#" + compactJson(row["upstream"].items()[0]) + ")";
+    text += row["default"].truth() ? " (the default)\n" : "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+int runList(const Arguments& arguments, const Console& console) {
+  const std::map<std::string, Rows (*)()> topics{
+      {"releases", releaseList}, {"defects", defectList}, {"properties", propertyList},
+      {"plugins", pluginList},   {"cases", caseList},     {"capabilities", capabilityList}};
+  const Rows rows = topics.at(arguments.topic)();
+  console.out << (arguments.json
+                      ? indentedJson(Value::map({{arguments.topic, Value::list(rows)}})) + "\n"
+                      : toText(rows));
+  return 0;
+}
+
+}  // namespace schedcheck

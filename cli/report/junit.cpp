@@ -1,0 +1,167 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "cli/report/text_format.hpp"
+#include "cli/report/report.hpp"
+
+namespace schedcheck {
+namespace {
+
+struct Case {
+  std::string name;
+  /// "failure", "error", "skipped", or empty for a pass.
+  std::string problem;
+  std::string message;
+  std::string detail;
+  std::string log = {};
+};
+
+const char* problemOf(Outcome outcome) {
+  return std::array{"", "failure", "skipped", "error"}.at(number(outcome));
+}
+
+std::string suiteOf(const std::string& command, const Shard& shard) {
+  return "schedcheck " + command + (shard.isWhole() ? "" : " --shard " + shard.text());
+}
+
+std::string render(const std::string& suiteName, const std::vector<Case>& cases, double seconds) {
+  pugi::xml_document document;
+  pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
+  suite.append_attribute("name") = suiteName.c_str();
+  suite.append_attribute("tests") = cases.size();
+  for (const auto& [attribute, problem] :
+       {std::pair{"failures", "failure"}, {"errors", "error"}, {"skipped", "skipped"}}) {
+    suite.append_attribute(attribute) =
+        std::ranges::count(cases, std::string(problem), &Case::problem);
+  }
+  suite.append_attribute("time") = fmt::format("{:.3f}", seconds).c_str();
+  for (const Case& one : cases) {
+    pugi::xml_node node = suite.append_child("testcase");
+    node.append_attribute("classname") = suiteName.c_str();
+    node.append_attribute("name") = printable(one.name).c_str();
+    if (one.problem.empty()) continue;
+    pugi::xml_node problem = node.append_child(one.problem.c_str());
+    problem.append_attribute("message") = printable(one.message).c_str();
+    problem.text() = one.detail.c_str();
+    std::string log;
+    std::istringstream lines(one.log);
+    for (std::string line; std::getline(lines, line);) log += printable(line) + "\n";
+    if (!log.empty()) node.append_child("system-err").text() = log.c_str();
+  }
+  std::ostringstream text;
+  document.save(text, "  ");
+  return text.str();
+}
+
+std::vector<Case> knownCasesOf(const Findings& report) {
+  std::vector<Case> cases;
+  for (const Finding& note : report.notes) {
+    if (note.isKnown())
+      cases.push_back({headline(note), "skipped", "known failure: " + note.summary, ""});
+  }
+  if (!report.stale.empty())
+    cases.push_back({"known failures", "failure", join(report.stale, "; "), ""});
+  return cases;
+}
+
+std::string render(const std::string& suiteName, const Findings& report) {
+  std::vector<Case> cases = knownCasesOf(report);
+  for (const PropertyInfo& row : properties()) {
+    if ((report.checked & only(row.property)) == 0) continue;
+    const std::size_t before = cases.size();
+    for (const Finding& finding : report.findings) {
+      if (finding.diagnosis.property != row.property) continue;
+      cases.push_back(
+          {headline(finding), "failure", finding.summary, toText(finding.story), finding.detail});
+    }
+    const auto isKnownOne = [&](const Finding& note) {
+      return note.isKnown() && note.diagnosis.property == row.property;
+    };
+    if (cases.size() > before ||
+        (!report.isBlocked() && std::ranges::any_of(report.notes, isKnownOne)))
+      continue;
+    if (report.isBlocked()) {
+      cases.push_back(
+          {row.name, "error",
+           "inconclusive: " + join(textsOf(report.limitations, Limitation::Effect::Blocks), "; "),
+           ""});
+    } else {
+      cases.push_back({row.name, (report.exercised & only(row.property)) != 0 ? "" : "skipped",
+                       "not exercised", ""});
+    }
+  }
+  return render(suiteName, cases, report.seconds);
+}
+
+}  // namespace
+
+std::string toJUnit(const CheckReport& report) {
+  return render(suiteOf("check", report.shard), report);
+}
+
+std::string toJUnit(const FuzzReport& report) {
+  return render("schedcheck fuzz", report);
+}
+
+std::string toJUnit(const HuntReport& report) {
+  std::vector<Case> cases;
+  for (const HuntResult& result : report.results) {
+    const char* problem = result.statistics.stop == search::Stop::Complete ? "failure" : "error";
+    cases.push_back(
+        {result.defect.id, result.finding ? "" : problem, "missed: " + missOf(result), ""});
+  }
+  return render("schedcheck hunt", cases, report.seconds);
+}
+
+std::string toJUnit(const ProveReport& report) {
+  std::vector<Case> cases = knownCasesOf(report);
+  for (const Finding& finding : report.findings) {
+    cases.push_back({headline(finding), "failure", finding.summary,
+                     toText(finding.story) + printable(finding.remedy)});
+  }
+  for (const Proof& proof : report.proofs) {
+    if (proof.outcome == Proof::Outcome::Unknown) {
+      cases.push_back({proof.name, "error", "unknown: " + reasonOf(proof), ""});
+    } else if (proof.outcome == Proof::Outcome::Proved) {
+      cases.push_back({proof.name, proof.met.empty() ? "skipped" : "", "vacuous", ""});
+    }
+  }
+  return render("schedcheck prove", cases, report.seconds);
+}
+
+std::string toJUnit(const conformance::ConformReport& report) {
+  std::vector<Case> cases;
+  for (const conformance::CaseResult& result : report.results) {
+    cases.push_back({result.scenario.name, result.isKnown ? "skipped" : problemOf(result.outcome),
+                     (result.isKnown ? "known failure: " : "") + result.reason,
+                     toText(result.story), result.log});
+  }
+  if (!report.stale.empty())
+    cases.push_back({"known failures", "failure", join(report.stale, "; "), ""});
+  if (report.conclusion() == Conclusion::Inconclusive && report.count(Outcome::Inconclusive) == 0)
+    cases.push_back(
+        {"the run", "error", report.isInterrupted ? "interrupted" : "no case passed", ""});
+  return render(suiteOf("conform", report.shard), cases, report.seconds);
+}
+
+std::string toJUnit(const conformance::DriftReport& report) {
+  std::vector<Case> cases;
+  cases.reserve(report.results.size());
+  for (const conformance::Drift& one : report.results)
+    cases.push_back({one.plugin, problemOf(one.outcome), one.reason, ""});
+  return render("schedcheck drift", cases, report.seconds);
+}
+
+std::string toJUnit(const ReplayReport& report) {
+  std::vector<Case> cases;
+  cases.reserve(report.results.size());
+  for (const ReplayResult& result : report.results) {
+    cases.push_back({result.name, problemOf(result.outcome), result.reason, toText(result.story)});
+  }
+  return render("schedcheck replay", cases, report.seconds);
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,112 @@
+#include "conformance/cases/capability.hpp"
+
+#include <algorithm>
+
+#include "support/overloaded.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+Sight sightOf(const Document& row) {
+  return static_cast<Sight>(row["seen"].oneOf({"api", "barrier", "inside", "reference"}));
+}
+
+bool hasFeature(const Release& release, const Document& name) {
+  std::vector<std::string> names;
+  for (const FeatureRow& row : features()) names.push_back(row.name);
+  return release.has(features()[name.oneOf(names)].feature);
+}
+
+void addNeeds(const Inspection& inspection, Level level, Capabilities& needs) {
+  const Value& body = inspection.body;
+  for (const auto& [key, need] : {std::pair{"nominated", "nominations"},
+                                  {"nominator", "nominator"},
+                                  {"attempts", "attempts"},
+                                  {"rejectors", "rejectors"}}) {
+    if (body.has(key)) needs.insert(need);
+  }
+  if (body.has("invariant"))
+    needs.insert(body["invariant"].text() == "gauges-match" ? "gauges" : "in-flight-log");
+  if (level != Level::Queue && (body.has("in") || body.has("nominator") || body.has("invariant")))
+    needs.insert("queue-dump");
+}
+
+void collectKeys(const Value& value, std::set<Symbol>& keys) {
+  keys.insert(value["kind"].symbol());
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    const Value& item = value.items()[i];
+    if (value.isMap() && !alike(item, {})) keys.insert(value.keys()[i]);
+    collectKeys(item, keys);
+  }
+}
+
+}  // namespace
+
+const Document& capabilityRows() {
+  static const Document file = embeddedDocument("corpus/capabilities.json");
+  return file["capabilities"];
+}
+
+std::string parseCapability(const Document& name, Sight sight) {
+  std::vector<std::string> known;
+  for (const Document& row : capabilityRows().list()) {
+    known.push_back(row["name"].text());
+    if (known.back() != name.text()) continue;
+    if (sightOf(row) <= sight) return known.back();
+    name.fail(quote(name.text()) + " cannot be tested " +
+              (sightOf(row) == Sight::Barrier ? "without 'rest: barrier'" : "from outside"));
+  }
+  name.fail(unknown("capability", name.text(), known));
+}
+
+Capabilities capabilitiesOf(const Release& release, Sight sight) {
+  Capabilities all;
+  for (const Document& row : capabilityRows().list()) {
+    if (sightOf(row) <= sight &&
+        (!row.has("releases") || release.isAmong(row["releases"].text())) &&
+        (!row.has("with") || hasFeature(release, row["with"])) &&
+        (!row.has("without") || !hasFeature(release, row["without"]))) {
+      all.insert(row["name"].text());
+    }
+  }
+  return all;
+}
+
+Capabilities needsOf(const Scenario& scenario) {
+  Capabilities needs;
+  for (const Document& name : scenario.tags.needs) needs.insert(parseCapability(name));
+  if (!scenario.config.body.isNull()) needs.insert("config");
+  if (!scenario.plugins.empty()) needs.insert("plugin-files");
+  const Overloaded add{
+      [](const Change& /*change*/) {},
+      [](const Expectation& /*expectation*/) {},
+      [&](const Hold& hold) { needs.insert("hold-" + hold.point()); },
+      [&](const Inspection& inspection) { addNeeds(inspection, scenario.level, needs); },
+      [&](const Operation& operation) {
+        if (operation.verb == "activate") needs.insert("activate");
+        if (operation.verb == "nominate") needs.insert("nominator");
+        if (operation.body["await"].text() == "flush") needs.insert("flush");
+      },
+      [&](const Wait& /*wait*/) {
+        if (scenario.level != Level::Queue) needs.insert("reference-steps");
+      },
+      [&](const auto& /*other*/) { needs.insert("reference-steps"); }};
+  for (const ScenarioStep& step : scenario.steps) std::visit(add, step);
+  return needs;
+}
+
+Capabilities featuresOf(const Scenario& scenario) {
+  std::set<Symbol> keys;
+  collectKeys(toValue(scenario), keys);
+  // A queue orders pods by priority, and evicts none.
+  if (scenario.level == Level::Queue) keys.erase("priority");
+  Capabilities used;
+  for (const Document& row : capabilityRows().list()) {
+    if (std::ranges::any_of(row["keys"].list(),
+                            [&](const Document& key) { return keys.contains(key.text()); }))
+      used.insert(row["name"].text());
+  }
+  return used;
+}
+
+}  // namespace schedcheck::conformance

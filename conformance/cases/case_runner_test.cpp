@@ -1,0 +1,87 @@
+#include "conformance/cases/case_runner.hpp"
+
+#include <gmock/gmock.h>
+
+#include "conformance/conform.hpp"
+#include "conformance/reference/reference_target.hpp"
+#include "conformance/testing.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+/// The reference, as a target that has to be asked for evidence of rest.
+class UnsureTarget : public Target {
+ public:
+  const Offer& offer() const override { return reference->offer(); }
+  void start(const Scenario& header) override { reference->start(header); }
+  Observation take(const ScenarioStep& step) override { return last = reference->take(step); }
+  Observation restart() override { return reference->restart(); }
+  std::optional<Observation> confirmRest() override { return confirm(); }
+  bool repeatWithoutProbes() override {
+    if (!withoutProbes) return false;
+    reference = std::exchange(withoutProbes, nullptr);
+    return true;
+  }
+
+  std::unique_ptr<Target> reference = referenceTarget(Release::named("ideal"));
+  std::unique_ptr<Target> withoutProbes;
+  Observation last;
+  std::function<std::optional<Observation>()> confirm = []() -> std::optional<Observation> {
+    throw NoEvidence("no probe was bound");
+  };
+};
+
+TEST(Evidence, NoCasePassesWithoutItIfItExpectsThatSomethingDidNotHappen) {
+  for (const char* name : {"fit-one-millicore-over", "node-added", "preemption-not-needed",
+                           "nomination-stripped", "deleted-pod-takes-no-room"}) {
+    UnsureTarget target;
+    const CaseResult result = runCase(target, caseNamed(name));
+    EXPECT_EQ(result.outcome, Outcome::Inconclusive) << name;
+    EXPECT_THAT(result.reason, testing::HasSubstr("no probe was bound")) << name;
+    target.confirm = [] { return std::nullopt; };
+    EXPECT_EQ(runCase(target, caseNamed(name)).outcome, Outcome::Pass) << name;
+  }
+}
+
+TEST(Evidence, WhatTheSchedulerHasDoneNeedsNone) {
+  UnsureTarget target;
+  for (const char* name : {"plain-pod-binds", "preemption-by-priority-class"})
+    EXPECT_EQ(runCase(target, caseNamed(name)).outcome, Outcome::Pass) << name;
+}
+
+TEST(Evidence, ALackOfItBetweenTwoActionsHidesNoLaterFailure) {
+  UnsureTarget target;
+  const Scenario blocked = caseOf(R"(steps:
+- create: {kind: Pod, metadata: {name: p}}
+- create: {kind: Pod, metadata: {name: q}}
+- {expect: Pod/q, is: bound})");
+  EXPECT_EQ(runCase(target, blocked).outcome, Outcome::Fail);
+}
+
+TEST(Evidence, ALateEvictionFailsAnExpectationThatWasMetBefore) {
+  UnsureTarget target;
+  target.confirm = [&] { return target.last.with({"pods", "Pod/e", "is"}, "terminating"); };
+  const CaseResult result = runCase(target, caseNamed("preemption-not-needed"));
+  EXPECT_EQ(result.outcome, Outcome::Fail);
+  EXPECT_THAT(result.story.back().effects, testing::Contains("Pod/e is terminating on n1"));
+}
+
+TEST(Evidence, AWakeupThatNeededAProbeIsLost) {
+  UnsureTarget target;
+  target.confirm = [] { return std::nullopt; };
+  target.withoutProbes = referenceTarget(withDefect("B13"));
+  const CaseResult result = runCase(target, caseNamed("anti-two-terms"));
+  EXPECT_EQ(result.outcome, Outcome::Fail);
+  EXPECT_EQ(result.lostWakeup, true);
+}
+
+TEST(Evidence, ARandomScenarioWithAPendingPodNeedsItToo) {
+  UnsureTarget target;
+  const ConformReport report =
+      runRandom(target, Release::named("ideal"), {{}, {"cluster"}, {}}, 10, 1);
+  EXPECT_GT(report.count(Outcome::Inconclusive), 0U);
+  EXPECT_EQ(report.count(Outcome::Fail), 0U);
+}
+
+}  // namespace
+}  // namespace schedcheck::conformance

@@ -1,0 +1,30 @@
+// The cases of `drift`: a walk through a random world, by its own changes and by derived ones.
+#pragma once
+
+#include "model/framework/scheduler_config.hpp"
+#include "model/framework/cluster_event.hpp"
+#include "reference/releases/release.hpp"
+
+namespace schedcheck::conformance {
+
+struct DriftCase {
+  /// After the change.
+  std::vector<Object> objects;
+  Object pod;
+  /// The change as a hint is shown it, and the events that the pod hears of it.
+  Value before;
+  Value after;
+  std::vector<Event> events;
+  /// For AddPod and RemovePod: another pod, as if placed, and one of the objects.
+  std::optional<Object> nominee = {};
+  std::optional<Name> victim = {};
+};
+
+/// Those of one world, which depends on the seed and the index alone.
+std::pair<Config, std::vector<DriftCase>> driftCases(const Release& release, std::uint64_t seed,
+                                                     std::size_t index);
+
+/// All that can reach a pod of the reference, of the built-in kinds.
+std::vector<Event> deliverableEvents();
+
+}  // namespace schedcheck::conformance

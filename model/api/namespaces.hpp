@@ -1,0 +1,17 @@
+// The namespaces that every cluster has, and that an API server refuses to delete.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "support/symbol.hpp"
+
+namespace schedcheck {
+
+constexpr std::array lastingNamespaces{"default", "kube-system", "kube-public"};
+
+inline bool isLastingNamespace(Symbol name) {
+  return std::ranges::count(lastingNamespaces, name.text()) > 0;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,168 @@
+#include "model/api/object.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <sstream>
+
+#include "model/api/validation.hpp"
+
+namespace schedcheck {
+namespace {
+
+Name filedAs(Kind kind, Symbol space, Symbol name) {
+  if (!info(kind).namespaced) return {kind, {}, name};
+  return {kind, space.empty() ? Symbol("default") : space, name};
+}
+
+bool meets(const Value& requirement, const Value& labels) {
+  const Value& label = labels[requirement["key"].symbol()];
+  const std::string& operation = requirement["operator"].text();
+  if (operation == "Exists" || operation == "DoesNotExist") {
+    return label.isNull() == (operation == "DoesNotExist");
+  }
+  return (std::ranges::count(requirement["values"].items(), label) > 0) == (operation == "In");
+}
+
+}  // namespace
+
+std::string Name::text() const {
+  const bool plain = space.empty() || space == Symbol("default");
+  return info(kind).name + "/" + (plain ? "" : space.text() + "/") + name.text();
+}
+
+Name parseName(const Document& reference) {
+  std::vector<std::string> parts;
+  std::istringstream stream(reference.text() + "/");
+  for (std::string part; std::getline(stream, part, '/');) parts.push_back(part);
+  if (parts.size() < 2 || parts.size() > 3 || std::ranges::count(parts, "") > 0) {
+    reference.fail(quote(reference.text()) + " is not Kind/name or Kind/namespace/name");
+  }
+  const auto kind = findKind(parts[0]);
+  if (!kind) reference.fail(unknown("kind", parts[0], kindNames()));
+  if (parts.size() == 3 && !info(*kind).namespaced) {
+    reference.fail("a " + parts[0] + " has no namespace");
+  }
+  return filedAs(*kind, parts.size() == 3 ? parts[1] : "", parts.back());
+}
+
+Object::Object(Value content) : manifest(std::move(content)) {
+  const Value& metadata = manifest["metadata"];
+  const auto kind = findKind(manifest["kind"].text());
+  if (!kind) throw std::logic_error("an object of unknown kind");
+  name = filedAs(*kind, metadata["namespace"].symbol(), metadata["name"].symbol());
+  if (!is(Kind::Pod)) return;
+  node = spec()["nodeName"].symbol();
+  nominatedNode = status()["nominatedNodeName"].symbol();
+  scheduler = spec()["schedulerName"].symbol();
+  priority = spec()["priority"].number().whole();
+  terminating = metadata.has("deletionTimestamp");
+  const Value& disruption = condition(manifest, "DisruptionTarget");
+  evicted = terminating && disruption["status"].text() == "True" &&
+            disruption["reason"].text() == "PreemptionByScheduler";
+  finished = status()["phase"].text() == "Succeeded" || status()["phase"].text() == "Failed";
+}
+
+Object blankObject(const Name& name) {
+  const Value space = name.space.empty() ? Value() : Value(name.space);
+  return Object(
+      Value::map({{"apiVersion", info(name.kind).apiVersion},
+                  {"kind", info(name.kind).name},
+                  {"metadata", Value::record({{"name", name.name}, {"namespace", space}})}}));
+}
+
+std::optional<Kind> kindOf(const Document& manifest) {
+  if (manifest.shape != Document::Shape::Map) {
+    manifest.fail("expected a manifest, a mapping with apiVersion and kind (kubectl get -o yaml)");
+  }
+  const std::string& name = manifest.required("kind").text();
+  if (name.empty() || !boost::all(name, boost::is_alnum() || boost::is_any_of("-"))) {
+    manifest["kind"].fail(quote(name) + " is not a kind, which is one word of letters and digits");
+  }
+  const auto kind = findKind(name);
+  for (const KindInfo& known : builtInKinds()) {
+    // Passing over a `pod` as one more foreign kind would check another cluster than was meant.
+    if (!kind && boost::iequals(name, known.name) &&
+        manifest.textOr("apiVersion", known.apiVersion) == known.apiVersion) {
+      manifest["kind"].fail("the kind " + quote(name) + " is spelled " + known.name);
+    }
+  }
+  if (!kind || !manifest.has("apiVersion")) return kind;
+  // Custom resources reuse names such as Node and Service in groups of their own.
+  const bool same = groupOf(manifest["apiVersion"].text()) == groupOf(info(*kind).apiVersion);
+  return same ? kind : std::nullopt;
+}
+
+bool isStored(const Document& manifest) {
+  const Document& metadata = manifest["metadata"];
+  return metadata.shape == Document::Shape::Map &&
+         std::ranges::any_of(std::array{"uid", "resourceVersion", "creationTimestamp"},
+                             [&](const char* key) { return !metadata[key].scalar.empty(); });
+}
+
+Name nameIn(const Document& manifest, Kind kind) {
+  const Document& metadata = manifest.required("metadata");
+  const std::string name = metadata.has("generateName") && !metadata.has("name")
+                               ? metadata["generateName"].text() + "generated"
+                               : metadata.required("name").text();
+  const std::string space = metadata.textOr("namespace");
+  if (name.empty() || name.find('/') != std::string::npos) {
+    metadata.fail(quote(name) + " is not a valid name");
+  }
+  if (space.find('/') != std::string::npos) {
+    metadata["namespace"].fail(quote(space) + " is not a valid namespace");
+  }
+  return filedAs(kind, space, name);
+}
+
+Object parseObject(const Document& manifest, Kind kind) {
+  const Name name = nameIn(manifest, kind);
+  return parseObject(manifest, name, name.text());
+}
+
+Object parseObject(const Document& manifest, const Name& name, const std::string& what) {
+  const KindInfo& kind = info(name.kind);
+  const Object object(typed(manifest, *kind.type, what)
+                          .with({"apiVersion"}, kind.apiVersion)
+                          .with({"kind"}, kind.name)
+                          .with({"metadata", "name"}, name.name));
+  if (const auto flaw = findFlaw(object)) {
+    flaw->locate(manifest).fail(what + ": " + flaw->text());
+  }
+  return object;
+}
+
+Symbol nameOf(const Value& manifest) {
+  static const Path path{"metadata", "name"};
+  return manifest.at(path).symbol();
+}
+
+const Value& condition(const Value& manifest, Symbol type) {
+  static const Value none;
+  for (const Value& entry : manifest["status"]["conditions"].items()) {
+    if (entry["type"].symbol() == type) return entry;
+  }
+  return none;
+}
+
+Object withCondition(const Object& object, Symbol type, Symbol status, Symbol reason) {
+  std::vector<Value> conditions;
+  for (const Value& entry : object.status()["conditions"].items()) {
+    if (entry["type"].symbol() != type) conditions.push_back(entry);
+  }
+  conditions.push_back(Value::record(
+      {{"type", type}, {"status", status}, {"reason", reason.empty() ? Value() : Value(reason)}}));
+  return object.with({"status", "conditions"}, Value::list(std::move(conditions)));
+}
+
+bool selects(const Value& selector, const Value& labels) {
+  const Value& wanted = selector["matchLabels"];
+  return !selector.isNull() && std::ranges::all_of(wanted.keys(), [&](Symbol key) {
+    return labels[key] == wanted[key];
+  }) && std::ranges::all_of(selector["matchExpressions"].items(), [&](const Value& requirement) {
+    return meets(requirement, labels);
+  });
+}
+
+}  // namespace schedcheck

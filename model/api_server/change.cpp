@@ -1,0 +1,213 @@
+#include "model/api_server/change.hpp"
+
+#include <algorithm>
+
+#include "model/api_server/rules.hpp"
+#include "model/api_server/updates.hpp"
+#include "model/api/defaults.hpp"
+#include "model/data/json.hpp"
+#include "model/api/validation.hpp"
+
+namespace schedcheck {
+namespace {
+
+using Verb = Change::Verb;
+
+ChangeResult refuse(std::string cause) {
+  return {std::nullopt, std::move(cause)};
+}
+
+/// None if the list lacks what should go, or already has what should come.
+std::optional<Value> edited(const Value& manifest, const ListEdit& edit) {
+  const auto old = manifest.at(edit.path).items();
+  std::vector<Value> items(old.begin(), old.end());
+  if (std::ranges::count(items, edit.add) > 0) return std::nullopt;
+  if (!edit.remove.isNull()) {
+    const auto at = std::ranges::find(items, edit.remove);
+    if (at == items.end()) return std::nullopt;
+    if (!edit.add.isNull()) {
+      *at = edit.add;
+      return manifest.with(edit.path, Value::list(std::move(items)));
+    }
+    items.erase(at);
+  }
+  const auto clashes = [&](const Value& item) {
+    return item[edit.unique] == edit.add[edit.unique];
+  };
+  if (!edit.unique.empty() && std::ranges::any_of(items, clashes)) return std::nullopt;
+  if (!edit.add.isNull()) items.push_back(edit.add);
+  return manifest.with(edit.path, Value::list(std::move(items)));
+}
+
+ChangeResult patched(const Change& change, const Object& current) {
+  const auto manifest =
+      change.edit ? edited(current.manifest, *change.edit) : merged(current.manifest, change.body);
+  if (!manifest) return refuse("the edit does not apply");
+  if ((*manifest)["kind"] != current.manifest["kind"]) return refuse("a kind cannot change");
+  Object after = withDefaults(Object(*manifest));
+  if (const auto flaw = findFlaw(after)) return refuse(flaw->text());
+  if (const auto cause = whyImmutable(current, after)) return refuse(*cause);
+  if (const auto flaw = findNewFlaw(&current, after)) return refuse(flaw->text());
+  return {std::move(after), ""};
+}
+
+/// One "path=value" for each leaf of a merge patch.
+void listLeaves(const Value& patch, const std::string& path, std::vector<std::string>& leaves) {
+  for (const auto& [key, item] : patch.entries()) {
+    const std::string inner = path + key.text();
+    if (item.isMap() && item.size() > 0) {
+      listLeaves(item, inner + ".", leaves);
+    } else {
+      leaves.push_back(item.isNull() ? "remove " + inner : inner + "=" + compactJson(item));
+    }
+  }
+}
+
+/// "containers[app]"
+std::string itemName(const ListEdit& edit) {
+  Symbol name;
+  for (const char* field : {"type", "key", "name"}) {
+    if (edit.remove.has(field)) name = edit.remove[field].symbol();
+  }
+  return edit.path.back().text() + "[" + name.text() + "]";
+}
+
+std::string createdDetail(const Object& object) {
+  std::vector<std::string> parts;
+  if (!object.node.empty()) parts.push_back("on " + object.node.text());
+  // Every namespace has this label.
+  const Value labels = object.labels().with({"kubernetes.io/metadata.name"}, {});
+  if (labels.size() > 0) parts.push_back("labels " + compactJson(labels));
+  if (object.spec().has("taints")) {
+    parts.push_back("taints " + compactJson(object.spec()["taints"]));
+  }
+  return parts.empty() ? "" : " " + join(parts);
+}
+
+Change parseCreate(const Document& manifest) {
+  if (const auto kind = kindOf(manifest)) return Change::create(parseObject(manifest, *kind));
+  const std::string& name = manifest["kind"].text();
+  if (const auto kind = findKind(name)) {
+    manifest["apiVersion"].fail("a " + name + " has apiVersion " + info(*kind).apiVersion);
+  }
+  manifest["kind"].fail(unknown("kind", name, kindNames()));
+}
+
+Change parsePatch(const Name& target, const Document& merge) {
+  const Type& type = *info(target.kind).type;
+  const Value patch = typed(merge, type, target.text(), Reading::Patch);
+  // A patch replaces lists whole, so a flaw in it is a flaw in any object that it is applied to.
+  if (const auto flaw = findFlaw(withoutEmpty(merged({}, patch), type), type)) {
+    flaw->locate(merge).fail(target.text() + ": " + flaw->text());
+  }
+  return Change::patch(target, patch);
+}
+
+}  // namespace
+
+Change Change::create(const Object& object) {
+  return {Verb::Create, object.name, object.manifest, std::nullopt, {}};
+}
+
+Change Change::patch(const Name& target, Value merge) {
+  return {Verb::Patch, target, std::move(merge), std::nullopt, {}};
+}
+
+Change Change::editList(const Name& target, ListEdit edit) {
+  return {Verb::Patch, target, {}, std::move(edit), {}};
+}
+
+Change Change::terminate(const Name& target) {
+  return {Verb::Terminate, target, {}, std::nullopt, {}};
+}
+
+Change Change::remove(const Name& target) {
+  return {Verb::Delete, target, {}, std::nullopt, {}};
+}
+
+Change Change::between(const Object* before, const Object* after) {
+  if (before == nullptr && after == nullptr) throw std::logic_error("a change of nothing");
+  if (before == nullptr) return create(asSubmitted(*after));
+  if (after == nullptr) return remove(before->name);
+  if (after->terminating && !before->terminating) return terminate(before->name);
+  return patch(before->name, mergePatch(before->manifest, after->manifest));
+}
+
+std::string Change::text() const {
+  switch (verb) {
+    case Verb::Create: return "create " + target.text() + createdDetail(Object(body));
+    case Verb::Terminate: return "terminate " + target.text();
+    case Verb::Delete: return "delete " + target.text();
+    case Verb::Patch: break;
+  }
+  std::vector<std::string> parts;
+  listLeaves(body, "", parts);
+  if (edit && edit->remove.isMap() && edit->add.isMap()) {
+    listLeaves(mergePatch(edit->remove, edit->add), itemName(*edit) + ".", parts);
+  } else if (edit) {
+    const std::string list = edit->path.back().text();
+    if (!edit->remove.isNull()) parts.push_back("from " + list + " " + compactJson(edit->remove));
+    if (!edit->add.isNull()) parts.push_back("to " + list + " " + compactJson(edit->add));
+  }
+  return "patch " + target.text() + ": " + join(parts);
+}
+
+std::optional<Object> terminated(const Object& pod) {
+  if (pod.terminating) return pod;
+  if (pod.node.empty() && !pod.manifest["metadata"].has("finalizers")) return std::nullopt;
+  return pod.with({"metadata", "deletionTimestamp"}, "1970-01-01T00:00:00Z");
+}
+
+ChangeResult applyChange(const Change& change, const Object* current) {
+  if (change.verb == Verb::Create) {
+    if (current != nullptr) return refuse("it exists already");
+    return {asCreated(Object(change.body)), ""};
+  }
+  if (current == nullptr) return refuse("there is no such object at this point");
+  if (change.verb == Verb::Patch) return patched(change, *current);
+  if (change.verb == Verb::Terminate) return {terminated(*current), ""};
+  return {};
+}
+
+bool isChangeStep(const Document& step) {
+  return step.has("create") || step.has("patch") || step.has("terminate") || step.has("delete");
+}
+
+Change parseChange(const Document& step) {
+  if (step.map().empty()) step.fail("a step is empty");
+  for (const Document& entry : step.map()) {
+    if (entry.isNull()) throw InputError(entry.keyPlace(), quote(entry.key) + " has no value");
+  }
+  Change change;
+  if (step.has("create")) {
+    step.allowKeys({"create"});
+    change = parseCreate(step["create"]);
+  } else if (step.has("patch")) {
+    step.allowKeys({"patch", "merge"});
+    const Name target = parseName(step["patch"]);
+    change = parsePatch(target, step.required("merge"));
+  } else if (step.has("terminate")) {
+    step.allowKeys({"terminate"});
+    change = Change::terminate(parseName(step["terminate"]));
+    if (change.target.kind != Kind::Pod) step["terminate"].fail("only a pod can terminate");
+  } else {
+    step.allowKeys({"create", "patch", "terminate", "delete"});
+    change = Change::remove(parseName(step.required("delete")));
+    if (change.target.kind == Kind::Namespace) step.fail("deleting a namespace is not modelled");
+  }
+  change.place = step.place;
+  return change;
+}
+
+Value toValue(const Change& change) {
+  const Value target = change.target.text();
+  switch (change.verb) {
+    case Verb::Create: return Value::map({{"create", change.body}});
+    case Verb::Patch: return Value::map({{"patch", target}, {"merge", change.body}});
+    case Verb::Terminate: return Value::map({{"terminate", target}});
+    case Verb::Delete: break;
+  }
+  return Value::map({{"delete", target}});
+}
+
+}  // namespace schedcheck

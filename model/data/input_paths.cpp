@@ -1,0 +1,118 @@
+#include "model/data/input_paths.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <deque>
+#include <filesystem>
+
+#include "support/deadline.hpp"
+#include "support/error.hpp"
+
+namespace schedcheck {
+namespace {
+
+bool holdsAny(const Document& document, const std::set<std::string>& ignored) {
+  if (document.shape == Document::Shape::List) {
+    return std::ranges::any_of(document.children,
+                               [&](const Document& one) { return holdsAny(one, ignored); });
+  }
+  if (document.shape != Document::Shape::Map) return false;
+  // A manifest that lacks its kind is an error, while a chart's Chart.yaml is no manifest.
+  const bool lacksKind =
+      document.has("apiVersion") && (document.has("metadata") || document.has("spec"));
+  return (document.has("kind") || lacksKind) && !(document["apiVersion"].scalar == ownApiVersion &&
+                                                  ignored.contains(document["kind"].scalar));
+}
+
+/// Lists a folder at any depth, through symbolic links. Each folder and file is taken once, which
+/// also ends a loop of links.
+class FolderWalk {
+  using Path = std::filesystem::path;
+
+ public:
+  std::vector<std::string> filesUnder(const Path& folder) {
+    visit(folder);
+    // Links come last, so that what has a name of its own in the folder goes by that name.
+    for (; !links_.empty(); links_.pop_front()) visit(links_.front());
+    std::ranges::sort(files_);
+    return std::move(files_);
+  }
+
+ private:
+  void visit(const Path& path) {
+    static const std::set<std::string> extensions{".json", ".yaml", ".yml"};
+    std::error_code error;
+    const bool isFolder = std::filesystem::is_directory(path, error);
+    if (!isFolder && !extensions.contains(boost::to_lower_copy(path.extension().string()))) return;
+    // A link that leads nowhere is kept, so that reading it says so.
+    const Path real = std::filesystem::canonical(path, error);
+    if (!error && !seen_.insert(real).second) return;
+    if (!isFolder) return files_.push_back(path);
+    for (const Path& entry : entriesOf(path)) {
+      if (std::filesystem::is_symlink(entry, error)) {
+        links_.push_back(entry);
+      } else {
+        visit(entry);
+      }
+    }
+  }
+
+  /// Leaving out names with a dot also leaves out the `..data` of a mounted ConfigMap.
+  static std::set<Path> entriesOf(const Path& folder) {
+    std::set<Path> entries;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
+         entry.increment(error)) {
+      ReadingDeadline::spend(10);
+      if (!entry->path().filename().string().starts_with('.')) entries.insert(entry->path());
+    }
+    if (error) throw InputError(folder.string() + ": " + error.message());
+    return entries;
+  }
+
+  std::set<Path> seen_;
+  std::deque<Path> links_;
+  std::vector<std::string> files_;
+};
+
+}  // namespace
+
+std::vector<std::string> filesAt(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_directory(path, error)) return {path};
+  return FolderWalk().filesUnder(path);
+}
+
+Inputs readPaths(const std::vector<std::string>& paths, const Taker& taker,
+                 const std::set<std::string>& ignored) {
+  Inputs inputs;
+  std::size_t taken = 0;
+  const Taker counting = [&](const Document& document, const std::string& impliedKind) {
+    const bool takes = taker && taker(document, impliedKind);
+    taken += takes ? 1 : 0;
+    return takes;
+  };
+  for (const std::string& path : paths) {
+    const std::vector<std::string> files = filesAt(path);
+    const bool isFolder = files != std::vector{path};
+    const std::size_t before = taken + inputs.documents.size();
+    for (const std::string& file : files) {
+      const std::size_t takenBefore = taken;
+      std::vector<Document> documents = readFile(file, counting, isFolder ? "kind" : "");
+      if (isFolder && taken == takenBefore &&
+          std::ranges::none_of(documents,
+                               [&](const Document& one) { return holdsAny(one, ignored); })) {
+        inputs.skipped.push_back(file);
+      } else {
+        std::ranges::move(documents, std::back_inserter(inputs.documents));
+      }
+    }
+    if (taken + inputs.documents.size() > before) continue;
+    throw InputError(nameOfPath(path) +
+                     (isFolder ? ": the folder has no .yaml, .yml or .json file with a manifest"
+                               : ": the file is empty"));
+  }
+  return inputs;
+}
+
+}  // namespace schedcheck

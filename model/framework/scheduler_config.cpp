@@ -1,0 +1,132 @@
+#include "model/framework/scheduler_config.hpp"
+
+#include <algorithm>
+
+#include "model/data/json.hpp"
+#include "model/data/type.hpp"
+
+namespace schedcheck {
+namespace {
+
+constexpr int longestBackoff = 60'000;
+
+std::vector<std::string> pluginNames(const Value& entries) {
+  std::vector<std::string> names;
+  for (const Value& entry : entries.items()) names.push_back(entry["name"].text());
+  return names;
+}
+
+/// The entries of a list that have none of the names; null if none is left.
+Value without(const Value& entries, const std::vector<std::string>& names) {
+  std::vector<Value> kept;
+  std::ranges::copy_if(entries.items(), std::back_inserter(kept), [&](const Value& entry) {
+    return std::ranges::count(names, entry["name"].text()) == 0;
+  });
+  return kept.empty() ? Value() : Value::list(kept);
+}
+
+/// The resources that the extenders take off the scheduler's hands.
+Value ignoredResourcesOf(const Document& extenders) {
+  Value names;
+  for (const Document& extender : extenders.list()) {
+    for (const Document& resource : extender["managedResources"].list()) {
+      if (resource.has("ignoredByScheduler") && resource["ignoredByScheduler"].boolean())
+        names = names.appended(resource.textOr("name"));
+    }
+  }
+  return names;
+}
+
+/// Adds a profile to the configuration, and gives it as it stands in a body. A body has no API
+/// version and may lose its extenders, so what those mean for the profile is written into it.
+Value addProfile(Config& config, const Document& document, const Document& whole) {
+  ProfileConfig& profile = config.profiles.emplace_back();
+  profile.place = document.place;
+  profile.name = document.textOr("schedulerName", profile.name.text());
+  Value body = document.value();
+  if (document.has("plugins")) body = body.with({"plugins"}, carried(document["plugins"]));
+  // kube-scheduler ignores multiPoint in v1beta2.
+  if (whole.textOr("apiVersion").ends_with("/v1beta2") && document["plugins"].has("multiPoint"))
+    body = body.with({"plugins", "multiPoint"}, {});
+  for (const auto& [point, lists] : body["plugins"].entries())
+    profile.plugins[point.text()] = {pluginNames(lists["enabled"]), pluginNames(lists["disabled"])};
+  for (const Document& entry : document["pluginConfig"].list())
+    profile.arguments.emplace(entry.textOr("name"), entry["args"]);
+
+  // As upstream, the extenders' list replaces the profile's own.
+  if (const Value ignored = ignoredResourcesOf(whole["extenders"]); !ignored.isNull()) {
+    const std::string fit = "NodeResourcesFit";
+    const Value arguments = profile.arguments[fit].value().with({"ignoredResources"}, ignored);
+    profile.arguments[fit] = documentOf("extenders.json", arguments);
+    body = body.with({"pluginConfig"},
+                     without(body["pluginConfig"], {fit})
+                         .appended(Value::map({{"name", fit}, {"args", arguments}})));
+  }
+  return body.with({"schedulerName"}, profile.name);
+}
+
+int seconds(const Document& document, int otherwise) {
+  if (document.isNull()) return otherwise;
+  const Number number = carried(document).number();
+  if (number < Number::of(1) || number > Number::of(longestBackoff)) {
+    document.fail(document.key + ": must be from 1 to the limit of " +
+                  std::to_string(longestBackoff));
+  }
+  return static_cast<int>(number.whole());
+}
+
+}  // namespace
+
+Config parseConfig(const Document& document) {
+  Config config;
+  config.profiles.clear();
+  std::vector<Value> named;
+  for (const Document& entry : document["profiles"].list())
+    named.push_back(addProfile(config, entry, document));
+  if (named.empty()) {
+    if (const Value only = addProfile(config, {}, document); only.has("pluginConfig"))
+      named.push_back(only);
+  }
+
+  config.initialBackoffSeconds = seconds(document["podInitialBackoffSeconds"], 1);
+  config.maxBackoffSeconds = seconds(document["podMaxBackoffSeconds"], 10);
+  config.hasExtenders = std::ranges::any_of(document["extenders"].list(), [](const Document& one) {
+    return !(one.textOr("filterVerb") + one.textOr("preemptVerb") + one.textOr("bindVerb")).empty();
+  });
+
+  const Value body =
+      Value::record({{"podInitialBackoffSeconds", carried(document["podInitialBackoffSeconds"])},
+                     {"podMaxBackoffSeconds", carried(document["podMaxBackoffSeconds"])},
+                     {"profiles", named.empty() ? Value() : Value::list(named)},
+                     {"extenders", config.hasExtenders ? document["extenders"].value() : Value()}});
+  if (body.size() > 0) config.body = body;
+  return config;
+}
+
+Config configOf(const Value& body) {
+  return parseConfig(documentOf("config.json", body));
+}
+
+Config withoutPlugins(const Config& config, const std::vector<std::string>& names) {
+  if (names.empty()) return config;
+  Value profiles;
+  for (std::size_t i = 0; i < config.profiles.size(); ++i) {
+    Value profile = config.body.has("profiles")
+                        ? config.body["profiles"].items()[i]
+                        : Value::map({{"schedulerName", config.profiles[i].name}});
+    for (const auto& [point, lists] : profile["plugins"].entries()) {
+      profile = profile.with({"plugins", point, "enabled"}, without(lists["enabled"], names));
+    }
+    const Path disabled{"plugins", "multiPoint", "disabled"};
+    for (const std::string& name : names) {
+      if (name != "extenders")
+        profile =
+            profile.with(disabled, profile.at(disabled).appended(Value::map({{"name", name}})));
+    }
+    profiles =
+        profiles.appended(profile.with({"pluginConfig"}, without(profile["pluginConfig"], names)));
+  }
+  return configOf(config.body.with({"profiles"}, profiles).with({"extenders"}, {}));
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,59 @@
+// The extension points of the framework, and what a plugin can answer at them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "support/symbol.hpp"
+
+namespace schedcheck {
+
+enum class Point : std::uint8_t {
+  PreEnqueue,
+  QueueSort,
+  PreFilter,
+  Filter,
+  PostFilter,
+  Reserve,
+  Permit,
+  PreBind,
+  Bind,
+  /// AddPod and RemovePod, which come with PreFilter.
+  Extension,
+};
+
+/// The points that a configuration can name, in the order of Point.
+constexpr std::array<const char*, 9> pointNames{"preEnqueue", "queueSort",  "preFilter",
+                                                "filter",     "postFilter", "reserve",
+                                                "permit",     "preBind",    "bind"};
+
+enum class Code : std::uint8_t { Success, Error, Unschedulable, Unresolvable, Wait, Skip, Pending };
+
+constexpr std::array<const char*, 7> codeNames{
+    "Success", "Error", "Unschedulable", "UnschedulableAndUnresolvable", "Wait", "Skip", "Pending"};
+
+constexpr const char* nameOf(Code code) {
+  return codeNames.at(static_cast<std::size_t>(code));
+}
+
+constexpr const char* nameOf(Point point) {
+  return point == Point::Extension ? "addPod/removePod"
+                                   : pointNames.at(static_cast<std::size_t>(point));
+}
+
+constexpr bool isRejection(Code code) {
+  return code == Code::Unschedulable || code == Code::Unresolvable || code == Code::Pending;
+}
+
+struct Status {
+  Code code = Code::Success;
+  /// The name of the rule that answered.
+  Symbol rule;
+  /// With Wait, the timeout.
+  std::uint16_t seconds = 0;
+
+  bool ok() const { return code == Code::Success; }
+};
+
+}  // namespace schedcheck

@@ -1,0 +1,123 @@
+#include "model/scenario/scenario.hpp"
+
+#include <algorithm>
+
+#include "model/api/defaults.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// Gives each created pod its priority, from the classes that exist at that point.
+void resolvePriorities(std::vector<ScenarioStep>& steps) {
+  std::vector<Object> classes;
+  for (ScenarioStep& step : steps) {
+    auto* change = std::get_if<Change>(&step);
+    if (change == nullptr) continue;
+    if (change->verb == Change::Verb::Create) {
+      const Object object = withPriority(Object(change->body), classes, change->place);
+      change->body = object.manifest;
+      if (object.is(Kind::PriorityClass)) classes.push_back(object);
+    } else if (const auto at = std::ranges::find(classes, change->target, &Object::name);
+               at != classes.end()) {
+      const auto after = applyChange(*change, &*at).after;
+      classes.erase(at);
+      if (after) classes.push_back(*after);
+    }
+  }
+}
+
+/// The lowest level that has all of its steps.
+Level levelOf(const Scenario& scenario) {
+  Level level = scenario.scripts.empty() ? Level::Cluster : Level::Framework;
+  for (const ScenarioStep& step : scenario.steps) {
+    if (std::holds_alternative<Operation>(step)) level = Level::Queue;
+  }
+  return level;
+}
+
+Tags parseTags(const Document& document) {
+  const auto needs = document["needs"].list();
+  const auto defects = document["defects"].list();
+  return {{needs.begin(), needs.end()},
+          document.has("label") ? labelNames()[document["label"].oneOf(labelNames())] : "",
+          document["releases"],
+          {defects.begin(), defects.end()}};
+}
+
+Value listOrNull(const std::vector<Document>& documents) {
+  Value list;
+  for (const Document& document : documents) list = list.appended(document.value());
+  return list;
+}
+
+}  // namespace
+
+const std::vector<std::string>& levelNames() {
+  static const std::vector<std::string> names{"cluster", "framework", "queue"};
+  return names;
+}
+
+const std::string& nameOf(Level level) {
+  return levelNames().at(static_cast<std::size_t>(level));
+}
+
+const std::vector<std::string>& labelNames() {
+  static const std::vector<std::string> names{"contract", "behaviour", "bug"};
+  return names;
+}
+
+bool Scenario::isPlain() const {
+  return std::ranges::all_of(steps, [](const ScenarioStep& step) {
+    return std::holds_alternative<Change>(step) || std::holds_alternative<Expectation>(step);
+  });
+}
+
+Scenario parseScenario(const Document& document) {
+  requireOwnKind(document, "Scenario");
+  document.allowKeys({"apiVersion", "kind", "name", "description", "level", "label", "releases",
+                      "defects", "needs", "config", "plugins", "scripts", "steps"});
+  const auto plugins = document["plugins"].list();
+  for (const Document& plugin : plugins) declareKinds(plugin);
+  Scenario scenario{document.required("name").text(),
+                    document.textOr("description"),
+                    parseConfig(document["config"]),
+                    {plugins.begin(), plugins.end()},
+                    {}};
+  for (const Document& step : document.required("steps").list()) {
+    scenario.steps.push_back(parseStep(step));
+  }
+  resolvePriorities(scenario.steps);
+  for (const Document& script : document["scripts"].list()) scenario.scripts.push_back(script);
+  scenario.tags = parseTags(document);
+  scenario.level = levelOf(scenario);
+  if (document.has("level")) {
+    const auto stated = static_cast<Level>(document["level"].oneOf(levelNames()));
+    if (stated < scenario.level)
+      document["level"].fail("its scripts or steps are of the level " + nameOf(scenario.level));
+    scenario.level = stated;
+  }
+  return scenario;
+}
+
+Value toValue(const Scenario& scenario) {
+  const auto& [needs, label, releases, defects] = scenario.tags;
+  const bool isCase = scenario.level != Level::Cluster || !label.empty();
+  std::vector<Value> steps;
+  steps.reserve(scenario.steps.size());
+  for (const ScenarioStep& step : scenario.steps) steps.push_back(toValue(step));
+  return Value::record({{"apiVersion", ownApiVersion},
+                        {"kind", "Scenario"},
+                        {"name", scenario.name},
+                        {"description", scenario.description},
+                        {"level", isCase ? Value(nameOf(scenario.level)) : Value()},
+                        {"label", label.empty() ? Value() : Value(label)},
+                        {"releases", releases.isNull() ? Value() : Value(releases.text())},
+                        {"defects", listOrNull(defects)},
+                        {"needs", listOrNull(needs)},
+                        {"config", scenario.config.body},
+                        {"plugins", listOrNull(scenario.plugins)},
+                        {"scripts", listOrNull(scenario.scripts)},
+                        {"steps", Value::list(steps)}});
+}
+
+}  // namespace schedcheck

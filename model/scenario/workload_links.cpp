@@ -1,0 +1,262 @@
+// Relates the workloads of an input to its pods. This precedes the dropping of unread fields, since
+// a changed image or variable starts a rollout as well.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/crc.hpp>
+
+#include "support/deadline.hpp"
+#include "model/api/defaults.hpp"
+#include "model/scenario/pod_sources.hpp"
+#include "model/api/workload_kinds.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// Whether the pod has all that the template has. An API server and its webhooks only add.
+bool covers(const Value& pod, const Value& wanted) {
+  if (wanted.isMap())
+    return std::ranges::all_of(wanted.keys(),
+                               [&](Symbol key) { return covers(pod[key], wanted[key]); });
+  if (!wanted.isList()) return alike(pod, wanted);
+  return std::ranges::all_of(wanted.items(), [&](const Value& item) {
+    return std::ranges::any_of(pod.items(), [&](const Value& one) { return covers(one, item); });
+  });
+}
+
+std::vector<Value> podTermsOf(const Object& pod) {
+  static const Symbol required = "requiredDuringSchedulingIgnoredDuringExecution";
+  std::vector<Value> terms;
+  for (const Value& list : {pod.spec()["affinity"]["podAffinity"][required],
+                            pod.spec()["affinity"]["podAntiAffinity"][required],
+                            pod.spec()["topologySpreadConstraints"]})
+    terms.insert(terms.end(), list.items().begin(), list.items().end());
+  return terms;
+}
+
+/// What a scheduler reads of a pod, without what its controller or default admission has added.
+Value authorsPart(const Object& pod, const Workload& workload) {
+  const auto keeping = [](const Value& list, const auto& test) {
+    Value kept;
+    for (const Value& item : list.items()) kept = test(item) ? kept.appended(item) : kept;
+    return kept;
+  };
+  const auto isOwnToleration = [](const Value& one) {
+    return !one["key"].text().starts_with("node.kubernetes.io/");
+  };
+  const auto isOwnVolume = [&](const Value& one) {
+    return one.size() > 1 && std::ranges::none_of(workload.claims, [&](const Object& claim) {
+             return one["name"] == claim.name.name;
+           });
+  };
+  Value spec = knownPart(withDefaults(asSubmitted(pod)).manifest, *info(Kind::Pod).type)["spec"];
+  for (const Symbol field : {"nodeName", "priority", "preemptionPolicy"})
+    spec = spec.with({field}, {});
+  if (workload.kind == "DaemonSet") spec = spec.with({"affinity", "nodeAffinity"}, {});
+  Value labels;
+  for (const auto& [key, label] : pod.labels().entries()) {
+    if (!workload.podLabels.has(key) && !boost::contains(key.text(), "kubernetes.io/"))
+      labels = labels.with({key}, label);
+  }
+  return spec.with({"tolerations"}, keeping(spec["tolerations"], isOwnToleration))
+      .with({"volumes"}, keeping(spec["volumes"], isOwnVolume))
+      .with({"labels"}, labels);
+}
+
+/// A manifest has to agree with the pod both ways. If a webhook has added to the pod, that starts a
+/// rollout which a cluster would not have, and the template is judged once more.
+///
+/// The controller of a stored workload has already acted on it, so there only a difference that a
+/// scheduler can see counts. Any other one is likelier to come from a webhook.
+bool isOfTemplate(const Object& pod, const Workload& workload) {
+  const Object& wanted = workload.pod;
+  Value spec = wanted.spec();
+  if (workload.isStored) {
+    spec = knownPart(wanted.manifest, *info(Kind::Pod).type)["spec"];
+    for (const Symbol list : {"containers", "initContainers"}) {
+      spec = spec.with({list}, listOf(spec[list].items(),
+                                      [](const Value& one) { return one.with({"image"}, {}); }));
+    }
+  } else if ((workload.isBuiltIn() &&
+              !covers(authorsPart(wanted, workload), authorsPart(pod, workload))) ||
+             !covers(authorsPart(wanted, workload)["affinity"],
+                     authorsPart(pod, workload)["affinity"]) ||
+             !covers(pod.manifest["metadata"]["annotations"],
+                     wanted.manifest["metadata"]["annotations"])) {
+    return false;
+  }
+  if (workload.kind == "DaemonSet") spec = spec.with({"affinity", "nodeAffinity"}, {});
+  return covers(pod.labels(), wanted.labels()) && covers(pod.spec(), spec);
+}
+
+bool isInPodGroup(const Object& pod) {
+  return pod.spec().has("schedulingGroup") || pod.spec().has("workloadRef");
+}
+
+class WorkloadLinker {
+ public:
+  explicit WorkloadLinker(World& world) : world_(world) {}
+
+  void run() {
+    leaveOutPodGroups();
+    if (world_.workloads.empty()) return;
+    for (const Object& pod : world_.objects) {
+      if (!pod.is(Kind::Pod)) continue;
+      ReadingDeadline::spend(10);
+      for (const std::string& owner : std::set{controllerOf(pod), controllerOf(pod, true)})
+        byController_[owner].push_back(&pod);
+      byNamespace_[pod.name.space].push_back(&pod);
+      labelKeys_.insert(pod.labels().keys().begin(), pod.labels().keys().end());
+    }
+    for (Workload& workload : world_.workloads) link(workload);
+    std::erase_if(world_.passedOver, [&](const std::string& kind) {
+      return isScaled_ && (kind == "HorizontalPodAutoscaler" || kind == "ScaledObject");
+    });
+    for (const Workload& workload : world_.workloads) {
+      if (!workload.isBuiltIn() && workload.replicas > 0) noteMissingLabels(workload);
+    }
+  }
+
+ private:
+  /// The pods of a group are scheduled together, so nothing that the model says of one would hold.
+  void leaveOutPodGroups() {
+    const auto note = [&](const std::string& what) {
+      world_.unknown.push_back({what, "its pods are in a pod group", true});
+    };
+    std::erase_if(world_.objects, [&](const Object& pod) {
+      if (!pod.is(Kind::Pod) || pod.finished || !isInPodGroup(pod)) return false;
+      const std::string owner = controllerOf(pod, true);
+      note(owner.empty() ? pod.name.text() : owner);
+      return pod.isPending();
+    });
+    for (Workload& workload : world_.workloads) {
+      if (workload.replicas == 0 || !isInPodGroup(workload.pod)) continue;
+      note(workload.text());
+      workload.replicas = 0;
+    }
+  }
+
+  static std::string filled(std::string pattern, const Workload& workload) {
+    boost::crc_32_type hash;
+    const std::string text = workload.text();
+    hash.process_bytes(text.data(), text.size());
+    boost::replace_all(pattern, "{name}", workload.pod.name.name.text());
+    boost::replace_all(pattern, "{role}", workload.role);
+    boost::replace_all(pattern, "{hash}", fmt::format("h{:08x}", hash.checksum()));
+    return pattern;
+  }
+
+  /// The pods of a custom resource often belong to a ReplicaSet or a Job in between, which the
+  /// input may lack. They are told by their labels.
+  std::vector<const Object*> podsOf(const Workload& workload) {
+    if (workload.isBuiltIn()) return byController_[workload.text()];
+    Value labels = workload.pod.labels();
+    for (const auto& [key, pattern] : workload.podLabels.entries()) {
+      if (!differsByPod(pattern.text()) && !boost::contains(pattern.text(), "{hash}"))
+        labels = labels.with({key}, filled(pattern.text(), workload));
+    }
+    if (labels.size() == 0) return byController_[workload.text()];
+    std::vector<const Object*> pods;
+    for (const Object* pod : byNamespace_[workload.pod.name.space]) {
+      ReadingDeadline::spend();
+      const auto hasKey = [&](Symbol key) { return pod->labels().has(key); };
+      if (!controllerOf(*pod).empty() && covers(pod->labels(), labels) &&
+          std::ranges::all_of(workload.podLabels.keys(), hasKey))
+        pods.push_back(pod);
+    }
+    return pods;
+  }
+
+  void link(Workload& workload) {
+    if (const auto least = world_.leastReplicas.find(workload.text());
+        least != world_.leastReplicas.end()) {
+      workload.replicas = std::max(workload.replicas, least->second);
+      isScaled_ = true;
+    }
+    // A job may have ended, and the pods of an unknown kind cannot be told for certain.
+    const bool isCounted = workload.isKnown && !boost::contains(workload.kind, "Job");
+    if (!workload.isBuiltIn() && workload.isStored && !isCounted && !byNamespace_.empty()) {
+      workload.replicas = 0;
+      workload.whyIdle = "it is from a dump, and the pods of the dump stand for it";
+    }
+    const Object* current = nullptr;
+    for (const Object* pod :
+         workload.replicas > 0 ? podsOf(workload) : std::vector<const Object*>()) {
+      ReadingDeadline::spend(100);
+      workload.pods.insert(pod->name);
+      if (workload.strategy.type == UpdateStrategy::Type::None || isOfTemplate(*pod, workload)) {
+        current = pod;
+      } else {
+        workload.outdated.insert(pod->name);
+      }
+    }
+    if (workload.isStored && (current != nullptr || !workload.isBuiltIn()))
+      workload.outdated.clear();
+    workload.written = blankObject(workload.pod.name);
+    for (const Symbol field :
+         {"nodeName", "nodeSelector", "affinity", "tolerations", "hostNetwork"})
+      workload.written = workload.written.with({"spec", field}, workload.pod.spec()[field]);
+    applyLabels(workload, current);
+  }
+
+  /// The labels that all its pods share go into the template. A new pod has the hash of those that
+  /// are there, or `matchLabelKeys` would tell them apart.
+  void applyLabels(Workload& workload, const Object* current) {
+    workload.podName = filled(workload.podName, workload);
+    Value perPod;
+    for (const auto& [key, pattern] : workload.podLabels.entries()) {
+      Value label = filled(pattern.text(), workload);
+      if (differsByPod(label.text())) {
+        perPod = perPod.with({key}, label);
+        continue;
+      }
+      if (workload.isStored && workload.pod.labels().has(key)) continue;
+      if (current != nullptr && current->labels().has(key)) label = current->labels()[key];
+      workload.pod = workload.pod.with({"metadata", "labels", key}, label);
+    }
+    workload.podLabels = perPod;
+    const Value labels = podOf(workload, 0).labels();
+    labelKeys_.insert(labels.keys().begin(), labels.keys().end());
+  }
+
+  /// A constraint may go by a label that the controller of a custom resource adds, and we do not.
+  void noteMissingLabels(const Workload& workload) {
+    const Object pod = podOf(workload, 0);
+    const auto note = [&](Symbol key) {
+      world_.unknown.push_back(
+          {workload.text(), "its controller may add the label " + quote(key.text()), true});
+    };
+    for (const Value& term : podTermsOf(pod)) {
+      for (const Symbol list : {"matchLabelKeys", "mismatchLabelKeys"}) {
+        for (const Value& key : term[list].items()) {
+          if (!pod.labels().has(key.symbol())) note(key.symbol());
+        }
+      }
+      const Value& selector = term["labelSelector"];
+      std::vector<Symbol> keys(selector["matchLabels"].keys().begin(),
+                               selector["matchLabels"].keys().end());
+      for (const Value& one : selector["matchExpressions"].items())
+        keys.push_back(one["key"].symbol());
+      for (const Symbol key : keys) {
+        if (!workload.isKnown && !labelKeys_.contains(key)) note(key);
+      }
+    }
+  }
+
+  World& world_;
+  std::map<std::string, std::vector<const Object*>> byController_;
+  std::map<Symbol, std::vector<const Object*>> byNamespace_;
+  /// Those of all pods and templates.
+  std::set<Symbol> labelKeys_;
+  bool isScaled_ = false;
+};
+
+}  // namespace
+
+void linkWorkloads(World& world) {
+  WorkloadLinker(world).run();
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,275 @@
+#include "model/scenario/world.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "model/api_server/decoding.hpp"
+#include "model/scenario/manifest_reader.hpp"
+#include "support/deadline.hpp"
+#include "model/api/defaults.hpp"
+#include "model/scenario/pod_sources.hpp"
+#include "model/scenario/scenario.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// A plugin may stand after the objects of its kinds.
+void declareKindsIn(const Document& document) {
+  if (document.shape == Document::Shape::Map && document["apiVersion"].scalar == ownApiVersion) {
+    if (document["kind"].scalar == "Plugin") declareKinds(document);
+    for (const Document& plugin : document["plugins"].list()) declareKindsIn(plugin);
+  }
+  const Document& items = document.shape == Document::Shape::Map ? document["items"] : document;
+  if (items.shape != Document::Shape::List) return;
+  for (const Document& item : items.children) declareKindsIn(item);
+}
+
+void once(std::optional<Place>& first, const Document& document, const std::string& what) {
+  if (first) document.fail("a second " + what + "; the first is at " + first->text());
+  first = document.place;
+}
+
+}  // namespace
+
+WorldReader::WorldReader() : api_(std::make_unique<ApiReader>()) {}
+
+WorldReader::~WorldReader() = default;
+
+bool WorldReader::take(const Document& document, const std::string& impliedKind) {
+  refuseMisspeltKind(document);
+  const bool isBare = !document.has("kind");
+  const std::string& name = isBare ? impliedKind : document["kind"].scalar;
+  if (name.empty()) return false;
+  std::optional<Kind> kind = isBare ? findKind(name) : kindOf(document);
+  if (kind && isCustom(*kind)) kind.reset();
+  // A plugin may yet declare any other kind, and then reads its objects.
+  const ApiType* type = apiKindOf(document, name);
+  if (!kind && (type == nullptr || configuresAdmission(*type))) return false;
+  addManifest(document, kind, name);
+  return true;
+}
+
+World WorldReader::finish(std::span<const Document> documents) {
+  for (const Document& document : documents) declareKindsIn(document);
+  for (const Document& document : documents) add(document);
+  world_.taintsNewNodes = !world_.isWritten;
+  linkWorkloads(world_);
+  std::vector<Object> classes;
+  std::ranges::copy_if(world_.objects, std::back_inserter(classes),
+                       [](const Object& object) { return object.is(Kind::PriorityClass); });
+  // The class of a chart or of a dump is in the cluster. The checker says what it takes it to be.
+  std::set<Symbol> seen;
+  for (const Object& object : world_.objects) {
+    if (object.spec().has("priority")) seen.insert(object.spec()["priorityClassName"].symbol());
+  }
+  api_->admit(world_);
+  for (Object& object : world_.objects) {
+    ReadingDeadline::spend(10 + classes.size());
+    const Seen& source = objects_.at(object.name);
+    const bool isElsewhere =
+        source.isStored ||
+        (!world_.isWritten &&
+         (!world_.workloads.empty() || seen.contains(object.spec()["priorityClassName"].symbol())));
+    object = asCreated(isElsewhere ? withPriority(object, classes).value_or(object)
+                                   : withPriority(object, classes, source.place));
+  }
+  if (world_.changes) resolve(*world_.changes, classes);
+  return std::move(world_);
+}
+
+void WorldReader::add(const Document& document, const std::string& impliedKind) {
+  if (document.shape == Document::Shape::List) {
+    for (const Document& item : document.list()) add(item);
+    return;
+  }
+  if (document.shape == Document::Shape::Map && !document.has("kind") && !impliedKind.empty()) {
+    // The items of a PodList or a NodeList do not repeat their kind.
+    return addManifest(document, findKind(impliedKind), impliedKind);
+  }
+  if (document.shape == Document::Shape::Map && !isInWorld_) refuseMisspeltKind(document);
+  const std::optional<Kind> known = kindOf(document);
+  const std::string& kind = document["kind"].text();
+  const std::string version = document.textOr("apiVersion");
+  const bool ownGroup = version.starts_with("schedcheck");
+  // Other groups may have a World or a Plugin of their own, but the core group has none.
+  const bool own = ownGroup || version.find('/') == std::string::npos;
+  if (kind.ends_with("List") && (kind == "List" || document.has("items"))) {
+    for (const Document& item : document["items"].list()) {
+      if (item.isNull()) item.fail("an item of the list is empty");
+      add(item, kind.substr(0, kind.size() - 4));
+    }
+  } else if (kind == "KubeSchedulerConfiguration") {
+    setConfig(document);
+  } else if (own && kind == "World") {
+    addWorld(document);
+  } else if (own && kind == "Scenario") {
+    addScenario(document);
+  } else if (own && kind == "Plugin") {
+    world_.plugins.push_back(document);
+  } else if (ownGroup) {
+    document["kind"].fail(unknown("kind", kind, {"World", "Scenario", "Plugin"}));
+  } else {
+    addManifest(document, known, kind);
+  }
+}
+
+void WorldReader::addManifest(const Document& document, std::optional<Kind> kind,
+                              const std::string& name) {
+  Parsed parsed =
+      isInWorld_ ? parseAsWritten(document, kind, name) : api_->read(document, kind, name);
+  if (!parsed.workloads.empty() || !parsed.isRead)
+    notePodSources(document, name, parsed.workloads, world_);
+  if (!parsed.isRead) {
+    const bool isNameTaken = findKind(name).has_value();
+    world_.passedOver.push_back(isNameTaken ? name + " of " + document.textOr("apiVersion") : name);
+  }
+  addParsed(parsed, document);
+  if (!isInWorld_) api_->expect(parsed, document.place);
+}
+
+void WorldReader::addParsed(Parsed& parsed, const Document& document) {
+  // An API server gives each object that has only a generateName a name of its own.
+  const auto renamed = [&](const Object& object) {
+    if (document["metadata"].has("name")) return object;
+    return object.with({"metadata", "name"}, object.name.name.text() + std::to_string(count_));
+  };
+  for (Workload& workload : parsed.workloads) {
+    if (workloads_.contains(workload.text() + workload.role)) workload.pod = renamed(workload.pod);
+    addWorkload(workload, document.place);
+  }
+  if (!parsed.object) return;
+  if (objects_.contains(parsed.object->name)) parsed.object = renamed(*parsed.object);
+  addObject(*parsed.object, document.place,
+            isStored(document) && (!isInWorld_ || parsed.object->name.kind > Kind::Pod));
+}
+
+void WorldReader::addWorkload(const Workload& workload, const Place& place) {
+  const Seen here{place, world_.workloads.size(), workload.isStored};
+  const auto [first, fresh] = workloads_.emplace(workload.text() + workload.role, here);
+  count(place);
+  if (fresh) {
+    world_.workloads.push_back(workload);
+  } else if (first->second.givesWayTo(here, workload.text())) {
+    world_.workloads[first->second.index] = workload;
+  }
+}
+
+void WorldReader::addObject(Object object, const Place& place, bool isStored) {
+  Seen here{place, world_.objects.size(), isStored};
+  const auto [first, fresh] = objects_.emplace(object.name, here);
+  count(place);
+  // A node or a pod of a dump has a status, which no manifest may take away.
+  if (!fresh && object.name.kind <= Kind::Pod) here.isStored = first->second.isStored;
+  if (fresh) {
+    world_.objects.push_back(std::move(object));
+  } else if (first->second.givesWayTo(here, object.name.text())) {
+    world_.objects[first->second.index] = std::move(object);
+  }
+}
+
+bool WorldReader::Seen::givesWayTo(const Seen& other, const std::string& name) {
+  if (isStored == other.isStored)
+    throw InputError(other.place, "duplicate object " + name + ", first given at " + place.text());
+  if (!isStored) return false;
+  *this = {other.place, index, false};
+  return true;
+}
+
+void WorldReader::count(const Place& place) {
+  ReadingDeadline::spend(10);
+  if (++count_ > maxObjects)
+    throw InputError(place, "more than the limit of " + std::to_string(maxObjects) + " objects");
+}
+
+void WorldReader::setConfig(const Document& document) {
+  if (document.isNull()) return;
+  once(configPlace_, document, "scheduler configuration");
+  world_.config = parseConfig(document);
+}
+
+void WorldReader::addHeader(const Document& document) {
+  once(worldPlace_, document, "World or Scenario");
+  world_.isWritten = true;
+  world_.name = document.required("name").text();
+  setConfig(document["config"]);
+  for (const Document& plugin : document["plugins"].list()) world_.plugins.push_back(plugin);
+}
+
+void WorldReader::addWorld(const Document& document) {
+  requireOwnKind(document, "World");
+  document.allowKeys({"apiVersion", "kind", "name", "description", "config", "plugins", "objects",
+                      "changes", "faults", "bound", "properties"});
+  addHeader(document);
+  static_cast<void>(document.textOr("description"));
+  isInWorld_ = true;
+  for (const Document& object : document["objects"].list()) {
+    if (object.isNull()) object.fail("an item of the list is empty");
+    add(object);
+  }
+  isInWorld_ = false;
+  if (document.has("changes")) {
+    world_.changes.emplace();
+    for (const Document& step : document["changes"].list()) {
+      world_.changes->push_back(parseChange(step));
+    }
+  }
+  if (document.has("faults")) world_.faults.clear();
+  for (const Document& fault : document["faults"].list()) {
+    const auto at = std::ranges::find(faultNames(), fault.text());
+    if (at == faultNames().end()) fault.fail(unknown("fault", fault.text(), faultNames()));
+    world_.faults.push_back(static_cast<Fault>(at - faultNames().begin()));
+  }
+  for (const Document& name : document["properties"].list()) world_.properties.push_back(name);
+  if (document.has("bound")) {
+    world_.bound = static_cast<int>(document["bound"].integer(0, maxBound));
+  }
+}
+
+void WorldReader::addScenario(const Document& document) {
+  const Scenario scenario = parseScenario(document);
+  addHeader(document);
+  for (const ScenarioStep& step : scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr || change->verb != Change::Verb::Create) break;
+    addObject(Object(change->body), change->place);
+  }
+}
+
+/// The search passes over a change that is refused, so one that always is would go unnoticed.
+/// What an API server refuses of an object at the start, it refuses for the object's life.
+void WorldReader::requireAccepted(const Change& patch) const {
+  ReadingDeadline::spend(world_.objects.size() / 10);
+  const auto object = std::ranges::find(world_.objects, patch.target, &Object::name);
+  if (object == world_.objects.end()) return;
+  if (const std::string refusal = applyChange(patch, &*object).refusal; !refusal.empty()) {
+    throw InputError(patch.place, "cannot patch " + patch.target.text() + ": " + refusal);
+  }
+}
+
+void WorldReader::resolve(std::vector<Change>& changes, std::span<const Object> classes) {
+  std::set<Name> created;
+  for (Change& change : changes) {
+    if (change.verb != Change::Verb::Create) continue;
+    change.body = withPriority(Object(change.body), classes, change.place).manifest;
+    created.insert(change.target);
+  }
+  for (const Change& change : changes) {
+    if (created.contains(change.target)) continue;
+    if (change.verb == Change::Verb::Patch) requireAccepted(change);
+    if (!objects_.contains(change.target) && change.target.kind != Kind::Namespace) {
+      throw InputError(change.place, "the world has no " + change.target.text());
+    }
+  }
+}
+
+const std::vector<std::string>& faultNames() {
+  static const std::vector<std::string> names{"bind", "eviction", "permit-timeout", "pool-flush"};
+  return names;
+}
+
+World parseWorld(std::span<const Document> documents) {
+  return WorldReader().finish(documents);
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,55 @@
+#include "properties/node_verdicts.hpp"
+
+#include <algorithm>
+
+namespace schedcheck {
+
+Panel::Panel(const Profile& profile, const Object& pod, const Cluster& cluster)
+    : profile_(profile), plugins_(profile.at(Point::Filter)) {
+  for (const PluginId id : profile.at(Point::PreFilter)) {
+    if (!profile.runs(id, Point::Filter)) plugins_.push_back(id);
+  }
+  for (const PluginId id : plugins_) {
+    Judge& judge = *judges_.emplace_back(profile.plugins[id]->judge(pod, cluster));
+    preFiltered_.push_back(profile.runs(id, Point::PreFilter) ? judge.preFilter()
+                                                              : PreFilterResult{});
+  }
+}
+
+Status Panel::ask(std::size_t i, const Value& node) const {
+  const auto& [status, nodes] = preFiltered_[i];
+  if (!status.ok()) return status;
+  if (nodes && std::ranges::count(*nodes, nameOf(node)) == 0)
+    return {Code::Unresolvable, "outside-node-set"};
+  return profile_.runs(plugins_[i], Point::Filter) ? judges_[i]->answer(Point::Filter, node)
+                                                   : Status{};
+}
+
+std::vector<Status> Panel::on(const Value& node) const {
+  std::vector<Status> verdicts;
+  verdicts.reserve(plugins_.size());
+  for (std::size_t i = 0; i < plugins_.size(); ++i) verdicts.push_back(ask(i, node));
+  return verdicts;
+}
+
+bool Panel::accepts(const Value& node) const {
+  for (std::size_t i = 0; i < plugins_.size(); ++i) {
+    if (!passes(ask(i, node))) return false;
+  }
+  return true;
+}
+
+PluginSet refusersOf(const Profile& profile, const Object& pod, const Cluster& cluster,
+                     const Value& node) {
+  PluginSet refusers = 0;
+  for (const Point point : {Point::PreEnqueue, Point::Reserve, Point::Permit}) {
+    for (const PluginId id : profile.at(point)) {
+      const auto judge = profile.plugins[id]->judge(pod, cluster);
+      if (!judge->answer(point, point == Point::PreEnqueue ? Value() : node).ok())
+        refusers |= only(id);
+    }
+  }
+  return refusers;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,142 @@
+#include "reference/framework/event_rules.hpp"
+
+#include <algorithm>
+
+#include "model/expression/evaluator.hpp"
+#include "reference/plugins/plugin_file.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
+
+namespace schedcheck {
+namespace {
+
+struct Questions {
+  Questions() {
+    const Document file = embeddedDocument("reference/framework/event_rules.yaml");
+    module.define(libraryFunctions());
+    module.define(file["functions"]);
+    module.link();
+    const auto compile = [&](const Document& source, Kind kind) {
+      const TypePtr type = info(kind).type;
+      return module.compile(source,
+                            {{{"old", type}, {"new", type}}, Type::of(Type::Shape::Bool), false});
+    };
+    for (const Document& tests : file["updates"].map()) {
+      const Kind kind = findKind(tests.key).value();
+      for (const Document& test : tests.list())
+        updates[kind].emplace_back(parseAction(test["action"], kind), compile(test["when"], kind));
+    }
+    tolerationsCounted = compile(file["tolerationsCounted"], Kind::Pod);
+    podUpdated = compile(file["podUpdated"], Kind::Pod);
+    affine = compile(file["affine"], Kind::Pod);
+  }
+
+  Module module{Type::of(Type::Shape::Any)};
+  std::map<Kind, std::vector<std::pair<Actions, Expr>>> updates;
+  Expr tolerationsCounted;
+  Expr podUpdated;
+  Expr affine;
+};
+
+const Questions& questions() {
+  static const Questions compiled;
+  return compiled;
+}
+
+}  // namespace
+
+Delivery::Delivery(const Release& release)
+    : asksHints(release.has(Feature::QueueingHints)),
+      asksAboutOwnUpdates(asksHints && !release.has(Switch::UpdateIgnoresHints)),
+      reachesGatedPods(!release.has(Switch::GatedPodsDeaf)),
+      announcesEndOfNomination(!release.has(Switch::NominationEndsSilently) ||
+                               !release.has(Switch::StatedNominationEndsSilently)),
+      announcesUpdatesOfNominees(!release.has(Switch::NomineeChangesSilently)),
+      skipMindsNominees(!release.has(Switch::SkipIgnoresNominees)),
+      preCheckSeesEveryTaint(release.has(Feature::PreCheckOfEveryTaint)),
+      preCheckFollowsProfile(!release.has(Switch::PreCheckIgnoresArguments)),
+      preCheckSeesVictims(release.has(Switch::PreCheckIgnoresPreemption)),
+      preCheckLosesEvents(release.has(Switch::PreCheckLosesEvents)),
+      release_(release) {
+  for (const auto& [what, when] : questions().updates.at(Kind::Node)) {
+    if (what != action::nodeAnnotation || release.has(Feature::AnnotationEvents))
+      ofNodes_.push_back({what, &when});
+  }
+  for (const auto& [what, when] : questions().updates.at(Kind::Pod)) {
+    const bool counted = what == action::podToleration && release.has(Switch::TolerationsCounted);
+    ofPods_.push_back({what, counted ? &questions().tolerationsCounted : &when});
+  }
+  for (const char* name : {"TaintToleration", "NodeAffinity", "NodePorts", "NodeResourcesFit"}) {
+    if (release.has(Feature::PreCheck)) preCheck_.push_back(loadInTreePlugin(name, {}, release));
+  }
+}
+
+const Module& Delivery::module() {
+  return questions().module;
+}
+
+const Expr& Delivery::podUpdated() {
+  return questions().podUpdated;
+}
+
+const Expr& Delivery::affine() {
+  return questions().affine;
+}
+
+bool Delivery::holds(const Expr& expr, const Value& before, const Value& after, const Value& pod,
+                     const Cluster& listers) {
+  return Evaluator(module(), pod, {}, listers)(expr, std::array{before, after}).truth();
+}
+
+std::span<const Delivery::Test> Delivery::tests(Kind kind) const {
+  if (kind == Kind::Node) return ofNodes_;
+  return kind == Kind::Pod ? ofPods_ : std::span<const Test>();
+}
+
+std::vector<Actions> Delivery::split(Kind kind, unsigned held) const {
+  std::vector<Actions> actions;
+  for (std::size_t i = 0; i < tests(kind).size(); ++i) {
+    if ((held >> i & 1U) != 0) actions.push_back(tests(kind)[i].action);
+  }
+  if (kind != Kind::Node) return actions.empty() ? std::vector{action::update} : actions;
+  if (!actions.empty() && release_.has(Switch::FirstNodeEventOnly)) return {actions.front()};
+  return actions;
+}
+
+std::vector<Actions> Delivery::split(const Object& before, const Object& after) const {
+  const Kind kind = before.name.kind;
+  unsigned held = 0;
+  for (std::size_t i = 0; i < tests(kind).size(); ++i)
+    held |= holds(*tests(kind)[i].when, before.manifest, after.manifest) ? 1U << i : 0;
+  return split(kind, held);
+}
+
+bool Delivery::announces(Event event) const {
+  if (event.kind == Kind::Node)
+    return event.actions != action::remove || !release_.has(Switch::NodeDeleteSilent);
+  const bool storage = event.kind >= Kind::CSINode && event.kind <= Kind::VolumeAttachment;
+  // A custom resource gets an informer of its own as soon as a plugin registers for it.
+  return event.kind == Kind::Pod || storage || isCustom(event.kind) ||
+         !release_.has(Switch::KindsWithoutHandler);
+}
+
+Audience Delivery::audienceOf(Event event) const {
+  if (event.actions == action::remove) return Audience::All;
+  if (event.kind == Kind::Node && release_.has(Feature::PreCheck)) return Audience::PassingPreCheck;
+  if (event.kind != Kind::Pod || event.actions == action::podScaleDown) return Audience::All;
+  if (release_.has(Switch::OnlyAffinePodsHear)) return Audience::Affine;
+  return release_.has(Switch::OnlyAffineOrSpreadPodsHear) ? Audience::AffineOrSpread
+                                                          : Audience::All;
+}
+
+std::vector<PluginPtr> Delivery::preCheck(const Profile& profile) const {
+  if (!preCheckFollowsProfile) return preCheck_;
+  std::vector<PluginPtr> configured;
+  for (const PluginPtr& bare : preCheck_) {
+    const auto own = std::ranges::find(profile.plugins, bare->name(), &Plugin::name);
+    if (own != profile.plugins.end() && (*own)->implements(Point::Filter))
+      configured.push_back(*own);
+  }
+  return configured;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,102 @@
+#include "reference/framework/plugin_analysis.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <ranges>
+
+#include "reference/plugins/compiled_plugin.hpp"
+
+namespace schedcheck {
+namespace {
+
+using Test = std::function<bool(const Expr&)>;
+
+/// Looks through expressions of one program, and through the functions that they call.
+class Finder {
+ public:
+  Finder(const Program& program, Test test) : program_(program), test_(std::move(test)) {}
+
+  bool in(const Expr& expr) {
+    return test_(expr) ||
+           std::ranges::any_of(expr.operands, [&](const Expr& inner) { return in(inner); }) ||
+           (expr.op == Op::Function && entered_.insert(expr.index).second &&
+            in(program_.module.function(expr.index).body));
+  }
+
+  bool in(const std::optional<Expr>& expr) { return expr && in(*expr); }
+
+  bool in(const std::vector<Rule>& rules) {
+    return std::ranges::any_of(rules, [&](const Rule& rule) {
+      return in(rule.condition) || in(rule.nodes) || in(rule.inner);
+    });
+  }
+
+  bool anywhere() {
+    const auto inAny = [&](const auto& map) {
+      return std::ranges::any_of(map, [&](const auto& entry) { return in(entry.second); });
+    };
+    return inAny(program_.rules) || inAny(program_.hints) || inAny(program_.copies) ||
+           in(program_.activate);
+  }
+
+ private:
+  const Program& program_;
+  Test test_;
+  std::set<std::size_t> entered_;
+};
+
+bool holdsOfEveryFile(const Setup& setup, const std::function<bool(const Program&)>& test) {
+  return !setup.hasOpaquePlugin && std::ranges::all_of(setup.profiles, [&](const Profile& profile) {
+    return std::ranges::all_of(profile.plugins, [&](const PluginPtr& plugin) {
+      return plugin->program() == nullptr || test(*plugin->program());
+    });
+  });
+}
+
+bool mentions(const Value& value, const std::set<Symbol>& names) {
+  return names.contains(value.symbol()) ||
+         std::ranges::any_of(value.keys(), [&](Symbol key) { return names.contains(key); }) ||
+         std::ranges::any_of(value.items(), [&](const Value& one) { return mentions(one, names); });
+}
+
+/// Of the items of a list, the first to which any inner rule applies gives the answer.
+bool answersByOrder(const Rule& rule) {
+  const std::vector<const Rule*> inner = flattened(rule.inner);
+  return std::ranges::any_of(inner,
+                             [&](const Rule* one) { return inner.size() > 1 || one->nodes; });
+}
+
+}  // namespace
+
+bool gatesByPodAlone(const Setup& setup) {
+  return holdsOfEveryFile(setup, [](const Program& program) {
+    const auto rules = program.rules.find(Point::PreEnqueue);
+    return rules == program.rules.end() || !Finder(program, [](const Expr& expr) {
+                                              return expr.op == Op::Collection ||
+                                                     expr.op == Op::PendingPods;
+                                            }).in(rules->second);
+  });
+}
+
+bool isBlindTo(const Setup& setup, const std::set<Symbol>& names) {
+  return holdsOfEveryFile(setup, [&](const Program& program) {
+    const bool isInTree = std::ranges::none_of(setup.pluginFiles, [&](const Document& file) {
+      return file["name"].text() == program.name;
+    });
+    const auto tells = [&](const Expr& expr) {
+      return mentions(expr.literal, names) ||
+             (!isInTree && (expr.op >= Op::IsInt || expr.joinsText || expr.comparesLists));
+    };
+    return !mentions(program.arguments, names) && !Finder(program, tells).anywhere() &&
+           (isInTree || std::ranges::none_of(program.rules | std::views::values | std::views::join,
+                                             answersByOrder));
+  });
+}
+
+bool ignoresScheduledCondition(const Setup& setup) {
+  return holdsOfEveryFile(setup, [](const Program& program) {
+    return !Finder(program, [](const Expr& expr) { return expr.readsPodConditions; }).anywhere();
+  });
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,275 @@
+#include "reference/framework/profile.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "reference/plugins/builtin_plugins.hpp"
+#include "reference/plugins/plugin_file.hpp"
+
+namespace schedcheck {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr const char* declaredFeatures = "NodeDeclaredFeatures";
+constexpr int declaredFeaturesSince = 36;
+
+/// Whether the value has this key anywhere in it.
+bool mentions(const Value& value, Symbol key) {
+  return value.has(key) ||
+         std::ranges::any_of(value.items(), [&](const Value& item) { return mentions(item, key); });
+}
+
+bool among(const std::string& name, const Names& names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool isDisabled(const std::string& name, const PluginLists& lists) {
+  return among(name, lists.disabled) || among("*", lists.disabled);
+}
+
+class ProfileBuilder {
+ public:
+  ProfileBuilder(const ProfileConfig& config, const std::map<std::string, const Document*>& files,
+                 const Release& release, ArgumentCheck check)
+      : config_(config), files_(files), release_(release), check_(check) {
+    profile_.name = config.name;
+  }
+
+  Profile build(const Names& joining) {
+    Names everywhere;
+    const PluginLists multiPoint = listsAt("multiPoint");
+    for (const std::string& name : defaultPluginNames()) {
+      if (name == declaredFeatures && release_.minor() < declaredFeaturesSince) continue;
+      if (!isDisabled(name, multiPoint)) everywhere.push_back(name);
+    }
+    for (const std::string& name : multiPoint.enabled) {
+      if (!among(name, everywhere)) everywhere.push_back(name);
+    }
+    for (const std::string& name : joining) {
+      if (!among(name, multiPoint.disabled)) everywhere.push_back(name);
+    }
+    for (std::size_t point = 0; point < pointNames.size(); ++point) {
+      arrange(static_cast<Point>(point), everywhere);
+    }
+    validate();
+    for (std::size_t id = 0; id < profile_.plugins.size(); ++id)
+      subscribe(static_cast<PluginId>(id));
+    return std::move(profile_);
+  }
+
+ private:
+  PluginLists listsAt(const std::string& point) const {
+    const auto at = config_.plugins.find(point);
+    return at == config_.plugins.end() ? PluginLists{} : at->second;
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw InputError(config_.place, "profile " + config_.name.text() + ": " + cause);
+  }
+
+  /// noPlugin if it is not modelled.
+  PluginId instantiate(const std::string& name) {
+    const auto known = std::ranges::find(profile_.plugins, name, &Plugin::name);
+    const auto id = static_cast<PluginId>(known - profile_.plugins.begin());
+    if (known != profile_.plugins.end()) return id;
+    PluginPtr plugin = nativePlugin(name, release_);
+    static const Document none;
+    const auto given = config_.arguments.find(name);
+    const Document& arguments = given == config_.arguments.end() ? none : given->second;
+    if (const auto file = files_.find(name); file != files_.end()) {
+      if (plugin) file->second->fail(name + " is built in, and a file cannot replace it");
+      plugin = loadPlugin(*file->second, arguments, release_, check_);
+    } else if (!plugin) {
+      plugin = loadInTreePlugin(name, arguments, release_);
+    }
+    if (!plugin) return noPlugin;
+    if (id == noPlugin) fail("more than the limit of " + std::to_string(noPlugin) + " plugins");
+    if (name == "DefaultPreemption") setUpPreemption(id);
+    profile_.plugins.push_back(std::move(plugin));
+    return id;
+  }
+
+  void setUpPreemption(PluginId id) {
+    profile_.preemption = id;
+    const auto given = config_.arguments.find("DefaultPreemption");
+    if (given == config_.arguments.end()) return;
+    const auto read = [&](const char* key, std::int64_t most, std::size_t& value) {
+      if (given->second.has(key))
+        value = static_cast<std::size_t>(given->second[key].integer(0, most));
+    };
+    read("minCandidateNodesAbsolute", std::numeric_limits<std::int32_t>::max(),
+         profile_.minCandidates);
+    read("minCandidateNodesPercentage", 100, profile_.minCandidatePercent);
+  }
+
+  /// Upstream's order: those enabled both here and at multiPoint, the rest of multiPoint, and then
+  /// those enabled only here.
+  void arrange(Point point, const Names& everywhere) {
+    const PluginLists here = listsAt(nameOf(point));
+    Names names;
+    std::ranges::copy_if(here.enabled, std::back_inserter(names), [&](const std::string& name) {
+      return among(name, everywhere) && !isDisabled(name, here);
+    });
+    for (const std::string& name : everywhere) {
+      if (!isDisabled(name, here) && !among(name, names)) names.push_back(name);
+    }
+    for (const std::string& name : here.enabled) {
+      if (!among(name, names)) names.push_back(name);
+    }
+    for (const std::string& name : names) {
+      const PluginId id = instantiate(name);
+      if (id == noPlugin) {
+        noteUnmodelled(name, point);
+      } else if (profile_.plugins[id]->implements(point)) {
+        profile_.order.at(static_cast<std::size_t>(point)).push_back(id);
+      } else if (among(name, here.enabled) && files_.contains(name)) {
+        // An in-tree plugin may have a point that its model has no use for, such as a PreFilter
+        // that only skips. Its real points were checked as the configuration was read.
+        fail(name + " does not implement " + nameOf(point));
+      }
+    }
+  }
+
+  void noteUnmodelled(const std::string& name, Point point) {
+    const bool filters = point == Point::PreFilter || point == Point::Filter;
+    if ((filters || !among(name, defaultPluginNames())) && !among(name, profile_.unmodelled)) {
+      profile_.unmodelled.push_back(name);
+    }
+  }
+
+  void validate() {
+    const bool foreign = std::ranges::any_of(profile_.unmodelled, [](const std::string& name) {
+      return !among(name, defaultPluginNames());
+    });
+    if (!foreign && profile_.at(Point::QueueSort).empty()) fail("no queueSort plugin is enabled");
+    if (!foreign && profile_.at(Point::Bind).empty()) fail("no bind plugin is enabled");
+    for (const PluginId id : profile_.at(Point::Filter)) {
+      if (profile_.plugins[id]->implements(Point::PreFilter) &&
+          !profile_.runs(id, Point::PreFilter)) {
+        profile_.unmodelled.push_back(profile_.nameOf(id) + " without its PreFilter");
+      }
+    }
+  }
+
+  void subscribe(PluginId id) {
+    const auto& registrations = profile_.plugins[id]->registrations();
+    for (std::size_t i = 0; i < registrations.size(); ++i)
+      profile_.subscriptions.push_back({id, registrations[i], i});
+    if (const auto fallback = taintFallback(registrations, release_))
+      profile_.subscriptions.push_back({id, *fallback, 0});
+  }
+
+  const ProfileConfig& config_;
+  const std::map<std::string, const Document*>& files_;
+  const Release& release_;
+  ArgumentCheck check_;
+  Profile profile_;
+};
+
+bool isEnabledAnywhere(const std::string& name, const Config& config) {
+  return std::ranges::any_of(config.profiles, [&](const ProfileConfig& profile) {
+    return std::ranges::any_of(
+        profile.plugins, [&](const auto& point) { return among(name, point.second.enabled); });
+  });
+}
+
+}  // namespace
+
+bool Profile::runs(PluginId plugin, Point point) const {
+  return std::ranges::count(at(point), plugin) > 0;
+}
+
+std::vector<std::string> Profile::namesOf(PluginSet set) const {
+  Names names;
+  for (std::size_t id = 0; id < plugins.size(); ++id) {
+    if ((set & only(static_cast<PluginId>(id))) != 0) names.push_back(plugins[id]->name());
+  }
+  return names;
+}
+
+const std::vector<std::string>& defaultPluginNames() {
+  static const Names names{"SchedulingGates",
+                           "PrioritySort",
+                           "NodeUnschedulable",
+                           "NodeName",
+                           "TaintToleration",
+                           "NodeAffinity",
+                           "NodePorts",
+                           "NodeResourcesFit",
+                           "VolumeRestrictions",
+                           "NodeVolumeLimits",
+                           "VolumeBinding",
+                           "VolumeZone",
+                           "PodTopologySpread",
+                           "InterPodAffinity",
+                           "DynamicResources",
+                           "DefaultPreemption",
+                           "NodeResourcesBalancedAllocation",
+                           "ImageLocality",
+                           "DefaultBinder",
+                           declaredFeatures};
+  return names;
+}
+
+std::vector<Profile> buildProfiles(const Config& config, std::span<const Document> pluginFiles,
+                                   const Release& release, ArgumentCheck check) {
+  std::map<std::string, const Document*> files;
+  Names joining;
+  for (const Document& file : pluginFiles) {
+    requireOwnKind(file, "Plugin");
+    const std::string& name = file.required("name").text();
+    if (!files.emplace(name, &file).second) file.fail("a second plugin named " + quote(name));
+    if (!among(name, defaultPluginNames()) && !isEnabledAnywhere(name, config)) {
+      joining.push_back(name);
+    }
+  }
+
+  std::vector<Profile> profiles;
+  for (const ProfileConfig& one : config.profiles) {
+    profiles.push_back(ProfileBuilder(one, files, release, check).build(joining));
+    if (config.hasExtenders) profiles.back().unmodelled.emplace_back("extenders");
+  }
+  return profiles;
+}
+
+std::optional<Registration> taintFallback(std::span<const Registration> registrations,
+                                          const Release& release) {
+  Actions onNodes = 0;
+  for (const Registration& one : registrations) {
+    if (one.event.kind == Kind::Node && one.event.scope == Scope::Whole)
+      onNodes |= one.event.actions;
+  }
+  if ((onNodes & action::add) == 0 || (onNodes & action::nodeTaint) != 0 ||
+      release.has(Switch::NoTaintFallback) || !release.has(Feature::TaintFallback)) {
+    return std::nullopt;
+  }
+  return Registration{{Kind::Node, Scope::Whole, action::nodeTaint}};
+}
+
+std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod) {
+  const auto mounts = [&](std::initializer_list<Symbol> sources) {
+    return std::ranges::any_of(pod.spec()["volumes"].items(), [&](const Value& volume) {
+      return std::ranges::any_of(sources, [&](Symbol source) { return volume.has(source); });
+    });
+  };
+  Names names = profile.unmodelled;
+  std::erase_if(names, [&](const std::string& name) {
+    if (name == "VolumeBinding") return !mounts({"persistentVolumeClaim", "ephemeral"});
+    if (name == "VolumeZone") return !mounts({"persistentVolumeClaim"});
+    if (name == "VolumeRestrictions") {
+      return !mounts(
+          {"persistentVolumeClaim", "gcePersistentDisk", "awsElasticBlockStore", "rbd", "iscsi"});
+    }
+    if (name == declaredFeatures) {
+      return !mentions(pod.spec(), "restartPolicyRules") &&
+             !mentions(pod.spec(), "bindMountOptions") &&
+             !(pod.spec()["hostNetwork"].truth() && pod.spec()["hostUsers"] == Value(false));
+    }
+    return name == "DynamicResources" && !pod.spec().has("resourceClaims");
+  });
+  return names;
+}
+
+}  // namespace schedcheck

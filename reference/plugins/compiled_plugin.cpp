@@ -1,0 +1,115 @@
+#include "reference/plugins/compiled_plugin.hpp"
+
+#include <algorithm>
+
+#include "model/api/validation.hpp"
+#include "reference/plugins/overlay.hpp"
+
+namespace schedcheck {
+namespace {
+
+TypePtr argumentTypeOf(const Document& file) {
+  static_cast<void>(file["args"].map());
+  return parseType(file["args"], "args", namedTypes());
+}
+
+TypePtr truth() {
+  return Type::of(Type::Shape::Bool);
+}
+
+Signature aboutChangeOf(const TypePtr& type) {
+  return {{{"old", type}, {"new", type}}, truth(), false};
+}
+
+/// A plugin that lists no events is woken by all of these, as upstream's legacy plugins are.
+std::vector<Registration> defaultRegistrations() {
+  std::vector<Registration> all;
+  for (const Kind kind : {Kind::Pod, Kind::Node, Kind::PersistentVolume,
+                          Kind::PersistentVolumeClaim, Kind::CSINode, Kind::StorageClass}) {
+    all.push_back({{kind, Scope::Whole, action::all}, false});
+  }
+  return all;
+}
+
+void addRules(Program& program, const Document& file, const Overlay& overlay) {
+  for (const Document& section : file.map()) {
+    const auto* name = std::ranges::find(pointNames, section.key);
+    if (name == pointNames.end()) continue;
+    const auto point = static_cast<Point>(name - pointNames.begin());
+    program.rules[point] = compileRules(section, point, program.module);
+    std::erase_if(program.rules[point], [&](const Rule& rule) {
+      return overlay.droppedRules.contains(rule.status.rule);
+    });
+  }
+  if (program.rules.empty()) file.fail("the plugin has no rules, such as 'filter'");
+  if (!file.has("activate")) return;
+  if (!program.rules.contains(Point::Permit))
+    file["activate"].fail("'activate' goes with 'permit'");
+  program.activate =
+      program.module.compile(file["activate"], {{{"other", info(Kind::Pod).type}}, truth()});
+}
+
+void addRegistration(Program& program, const Document& source, const Overlay& overlay) {
+  source.allowKeys({"name", "resource", "actions", "queue"});
+  const auto other = overlay.actions.find(source.textOr("name"));
+  if (other != overlay.actions.end() && other->second->list().empty()) return;
+  const auto narrowed = overlay.resources.find(source.textOr("name"));
+  const Event event = parseEvent(
+      narrowed == overlay.resources.end() ? source.required("resource") : *narrowed->second,
+      other == overlay.actions.end() ? source.required("actions") : *other->second);
+  const KindInfo* kind = program.module.find(event.kind);
+  if (kind == nullptr)
+    source["resource"].fail("declare " + info(event.kind).name + " under 'kinds' in this file");
+  if (source.has("queue")) {
+    const TypePtr type =
+        event.scope == Scope::Wildcard ? parseType({}, "an object of any kind", {}) : kind->type;
+    program.hints[program.registrations.size()] =
+        program.module.compile(source["queue"], aboutChangeOf(type));
+  }
+  program.registrations.push_back({event, source.has("queue") && !overlay.unhinted, source.place});
+}
+
+void addArguments(Program& program, const Document& file, const Document& given) {
+  const std::string what = program.name + " args";
+  program.arguments = typed(given, *program.argumentType, what);
+  if (const auto flaw = findFlaw(program.arguments, *program.argumentType))
+    flaw->locate(given).fail(what + ": " + flaw->text());
+  for (const Document& check : file["invalidArgs"].map()) {
+    program.invalidArguments.emplace_back(check.key,
+                                          program.module.compile(check, {{}, truth(), false}));
+  }
+}
+
+}  // namespace
+
+Program::Program(const Document& file, const Document& given,
+                 const std::vector<const Document*>& overlays)
+    : name(file.required("name").text()),
+      declared(declareKinds(file)),
+      argumentType(argumentTypeOf(file)),
+      module(argumentType, declared) {
+  module.define(libraryFunctions());
+  module.define(file["functions"]);
+  for (const Document* one : overlays) module.define((*one)["functions"]);
+  const Overlay overlay(overlays);
+  module.link();
+
+  addRules(*this, file, overlay);
+  if (!file.has("events")) registrations = defaultRegistrations();
+  for (const Document& event : file["events"].list()) addRegistration(*this, event, overlay);
+  for (const KindInfo& kind : declared) {
+    if (!kind.copyOf) continue;
+    const Document& source = file["copies"][kind.collection]["activate"];
+    copies[kind.kind] = source.isNull()
+                            ? std::nullopt
+                            : std::optional(module.compile(source, aboutChangeOf(kind.type)));
+  }
+  addArguments(*this, file, given);
+}
+
+const Document& libraryFunctions() {
+  static const Document library = embeddedDocument("reference/plugins/library.yaml");
+  return library["functions"];
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,169 @@
+#include "reference/plugins/plugin_file.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <ranges>
+
+#include "support/embedded.hpp"
+#include "model/data/json.hpp"
+#include "reference/plugins/overlay.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
+#include "reference/plugins/remote_plugin.hpp"
+
+namespace schedcheck {
+namespace {
+
+class FileJudge final : public Judge {
+ public:
+  FileJudge(const Program& program, const Object& pod, const Cluster& cluster)
+      : program_(program), evaluate_(program.module, pod.manifest, program.arguments, cluster) {}
+
+  PreFilterResult preFilter() override {
+    return applyRules(program_.rules.at(Point::PreFilter), evaluate_, {});
+  }
+
+  Status answer(Point point, const Value& node) override {
+    std::vector<Value> parameters;
+    if (concernsNode(point)) parameters.push_back(node);
+    Status status = applyRules(program_.rules.at(point), evaluate_, std::move(parameters)).status;
+    // A file cannot evict, so its PostFilter never makes a pod schedulable.
+    if (point == Point::PostFilter && status.ok()) status.code = Code::Unschedulable;
+    return status;
+  }
+
+  bool activates(const Object& other) override {
+    return program_.activate && evaluate_(*program_.activate, {&other.manifest, 1}).truth();
+  }
+
+ private:
+  const Program& program_;
+  Evaluator evaluate_;
+};
+
+class FilePlugin final : public Plugin {
+ public:
+  explicit FilePlugin(Program program) : program_(std::move(program)) {}
+
+  const std::string& name() const override { return program_.name; }
+  const Program* program() const override { return &program_; }
+  bool implements(Point point) const override { return program_.rules.contains(point); }
+  const std::vector<Registration>& registrations() const override { return program_.registrations; }
+  bool readsPendingPods() const override { return program_.module.readsPendingPods(); }
+
+  std::vector<Kind> copies() const override {
+    const auto kinds = std::views::keys(program_.copies);
+    return {kinds.begin(), kinds.end()};
+  }
+
+  std::unique_ptr<Judge> judge(const Object& pod, const Cluster& cluster) const override {
+    return std::make_unique<FileJudge>(program_, pod, cluster);
+  }
+
+  bool hint(std::size_t registration, const Object& pod, const Value& before, const Value& after,
+            const Cluster& listers) const override {
+    return ask(program_.hints.at(registration), pod, before, after, listers);
+  }
+
+  bool activatesOnCopy(Kind copy, const Object& pod, const Value& before, const Value& after,
+                       const Cluster& listers) const override {
+    const auto own = program_.copies.find(copy);
+    return own != program_.copies.end() && own->second &&
+           ask(*own->second, pod, before, after, listers);
+  }
+
+  void noteReads(const Object& pod, const Cluster& cluster, Reads& reads) const override {
+    Evaluator evaluate(program_.module, pod.manifest, program_.arguments, cluster, &reads);
+    for (const auto& [point, rules] : program_.rules) {
+      if (!concernsNode(point)) {
+        applyRules(rules, evaluate, {}, true);
+        continue;
+      }
+      reads.collections.insert(Kind::Node);
+      for (const Value& node : cluster.all(Kind::Node).items()) {
+        applyRules(rules, evaluate, {node}, true);
+      }
+    }
+  }
+
+ private:
+  bool ask(const Expr& question, const Object& pod, const Value& before, const Value& after,
+           const Cluster& listers) const {
+    Evaluator evaluate(program_.module, pod.manifest, program_.arguments, listers);
+    return evaluate(question, std::array{before, after}).truth();
+  }
+
+  Program program_;
+};
+
+}  // namespace
+
+PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release,
+                     ArgumentCheck check) {
+  requireOwnKind(file, "Plugin");
+  if (const Remote* remote = remoteOf(file)) return remote->load(arguments);
+  if (file.has("remote")) {
+    file["remote"].fail(file.textOr("name") +
+                        " runs in a process of its own; give `check` or `replay` its --adapter");
+  }
+  file.allowKeys({"apiVersion", "kind",    "name",      "description", "args",      "invalidArgs",
+                  "kinds",      "copies",  "functions", "preEnqueue",  "preFilter", "filter",
+                  "postFilter", "reserve", "permit",    "activate",    "preBind",   "bind",
+                  "events",     "history", "defects"});
+  for (const Document& section : file.map()) {
+    // No events at all and an empty list of them mean opposite things.
+    if (section.isNull())
+      throw InputError(section.keyPlace(), quote(section.key) + " has no value");
+  }
+  static_cast<void>(file.textOr("description"));
+  Program program(file, arguments, overlaysOf(file, release));
+  const Cluster nothing;
+  for (const auto& [message, invalid] : program.invalidArguments) {
+    if (check == ArgumentCheck::Made &&
+        Evaluator(program.module, {}, program.arguments, nothing)(invalid).truth()) {
+      (arguments.isNull() ? file : arguments).fail(program.name + " args: " + message);
+    }
+  }
+  return std::make_shared<const FilePlugin>(std::move(program));
+}
+
+PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,
+                           const Release& release) {
+  const auto& files = inTreePluginFiles();
+  const auto file =
+      std::ranges::find(files, name, [](const Document& one) { return one["name"].text(); });
+  if (file == files.end()) return nullptr;
+  // Naming the defect behind a finding takes dozens of releases that differ in one plugin or none.
+  static std::mutex mutex;
+  static std::map<std::tuple<std::string, std::string, std::vector<const Document*>>, PluginPtr>
+      loaded;
+  const std::scoped_lock lock(mutex);
+  PluginPtr& plugin = loaded[{name, compactJson(arguments.value()), overlaysOf(*file, release)}];
+  if (!plugin) plugin = loadPlugin(*file, arguments, release);
+  return plugin;
+}
+
+const std::vector<Document>& inTreePluginFiles() {
+  static const std::vector<Document> files = [] {
+    std::vector<Document> documents;
+    for (const EmbeddedFile& file : embeddedFiles()) {
+      if (file.path.starts_with("reference/plugins/") && !file.path.ends_with("/library.yaml")) {
+        documents.push_back(embeddedDocument(std::string(file.path)));
+      }
+    }
+    return documents;
+  }();
+  return files;
+}
+
+std::vector<Document> combinePlugins(const std::vector<Document>& given,
+                                     const std::vector<Document>& embedded) {
+  std::vector<Document> all = given;
+  std::ranges::copy_if(embedded, std::back_inserter(all), [&](const Document& file) {
+    return std::ranges::none_of(
+        given, [&](const Document& other) { return other.textOr("name") == file.textOr("name"); });
+  });
+  return all;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,141 @@
+#include "reference/releases/api_server.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "model/api_server/updates.hpp"
+#include "model/api/defaults.hpp"
+
+namespace schedcheck {
+namespace {
+
+constexpr int resizeSince = 33;
+constexpr int spreadKeysMergedSince = 34;
+constexpr int volumeLimitMutableSince = 35;
+/// An init container that is no sidecar, or a pod that has resources of its own.
+constexpr int anyResizeSince = 36;
+
+struct Field {
+  /// The first minor release that keeps it, with default gates.
+  int since;
+  /// It leads through lists as if they were not there.
+  Path path;
+};
+
+const std::vector<Field>& newerPodFields() {
+  static const Symbol spread = "topologySpreadConstraints";
+  static const Symbol required = "requiredDuringSchedulingIgnoredDuringExecution";
+  static const std::vector<Field> fields{
+      {26, {"spec", spread, "nodeAffinityPolicy"}},
+      {26, {"spec", spread, "nodeTaintsPolicy"}},
+      {27, {"spec", spread, "minDomains"}},
+      {27, {"spec", spread, "matchLabelKeys"}},
+      {27, {"spec", "schedulingGates"}},
+      {29, {"spec", "initContainers", "restartPolicy"}},
+      {31, {"spec", "affinity", "podAffinity", required, "matchLabelKeys"}},
+      {31, {"spec", "affinity", "podAffinity", required, "mismatchLabelKeys"}},
+      {31, {"spec", "affinity", "podAntiAffinity", required, "matchLabelKeys"}},
+      {31, {"spec", "affinity", "podAntiAffinity", required, "mismatchLabelKeys"}},
+      {resizeSince, {"status", "containerStatuses", "resources"}},
+      {resizeSince, {"status", "containerStatuses", "allocatedResources"}},
+      {resizeSince, {"status", "initContainerStatuses", "resources"}},
+      {resizeSince, {"status", "initContainerStatuses", "allocatedResources"}},
+      {34, {"spec", "resources"}},
+      {34, {"spec", "resourceClaims"}}};
+  return fields;
+}
+
+Value without(const Value& value, std::span<const Symbol> path) {
+  if (path.empty()) return {};
+  if (!value.isList()) {
+    return value.has(path[0]) ? value.with({path[0]}, without(value[path[0]], path.subspan(1)))
+                              : value;
+  }
+  std::vector<Value> items;
+  for (const Value& item : value.items()) items.push_back(without(item, path));
+  return Value::list(std::move(items));
+}
+
+Object withoutNewerFields(const Release& release, const Object& pod) {
+  Value manifest = pod.manifest;
+  for (const Path& path : droppedPodFields(release)) manifest = without(manifest, path);
+  return Object(manifest);
+}
+
+std::string whyReleaseRefusesResize(const Release& release, const Object& before,
+                                    const Object& after) {
+  if (!isResize(before, after) || release.minor() >= anyResizeSince) return "";
+  if (!allowsResize(release)) return std::string(releaseCannot) + "resize a pod";
+  if (before.spec().has("resources"))
+    return std::string(releaseCannot) + "resize a pod that has spec.resources";
+  const auto isAllowed = [](const Value& old, const Value& now) {
+    return old["restartPolicy"].text() == "Always" || alike(old["resources"], now["resources"]);
+  };
+  return std::ranges::equal(before.spec()["initContainers"].items(),
+                            after.spec()["initContainers"].items(), isAllowed)
+             ? ""
+             : std::string(releaseCannot) + "resize an init container that is no sidecar";
+}
+
+bool changesVolumeLimit(const Object& before, const Object& after) {
+  return std::ranges::any_of(before.spec()["drivers"].items(), [&](const Value& old) {
+    return std::ranges::any_of(after.spec()["drivers"].items(), [&](const Value& now) {
+      return old["name"] == now["name"] && !alike(old["allocatable"], now["allocatable"]);
+    });
+  });
+}
+
+}  // namespace
+
+std::vector<Path> droppedPodFields(const Release& release) {
+  std::vector<Path> dropped;
+  for (const Field& field : newerPodFields()) {
+    if (release.minor() < field.since) dropped.push_back(field.path);
+  }
+  return dropped;
+}
+
+bool allowsResize(const Release& release) {
+  return release.minor() >= resizeSince;
+}
+
+bool allowsNewVolumeLimit(const Release& release) {
+  return release.minor() >= volumeLimitMutableSince;
+}
+
+Object storedBy(const Release& release, const Object& object) {
+  if (!object.is(Kind::Pod) || release.minor() >= spreadKeysMergedSince) return object;
+  const Path spread{"spec", "topologySpreadConstraints"};
+  const Object submitted = withoutNewerFields(release, asSubmitted(object));
+  return asCreated(submitted).with(spread, submitted.manifest.at(spread));
+}
+
+ChangeResult applyChange(const Release& release, const Change& change, const Object* current) {
+  ChangeResult result = applyChange(change, current);
+  if (result.after && current != nullptr && current->is(Kind::CSINode) &&
+      !allowsNewVolumeLimit(release) && changesVolumeLimit(*current, *result.after))
+    return {std::nullopt, std::string(releaseCannot) + "change the volume limit of a driver"};
+  if (!result.after || !result.after->is(Kind::Pod)) return result;
+  if (current == nullptr) return {storedBy(release, *result.after), ""};
+  const Object after = withoutNewerFields(release, *result.after);
+  if (std::string cause = whyReleaseRefusesResize(release, *current, after); !cause.empty())
+    return {std::nullopt, std::move(cause)};
+  return {after, ""};
+}
+
+std::optional<std::vector<Object>> changed(std::vector<Object> objects, const Change& change,
+                                           const Release& release) {
+  const auto at = std::ranges::find(objects, change.target, &Object::name);
+  const auto [after, refusal] = applyChange(release, change, at == objects.end() ? nullptr : &*at);
+  if (!refusal.empty()) return std::nullopt;
+  if (!after) {
+    objects.erase(at);
+  } else if (at == objects.end()) {
+    objects.push_back(*after);
+  } else {
+    *at = *after;
+  }
+  return objects;
+}
+
+}  // namespace schedcheck

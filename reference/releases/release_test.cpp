@@ -1,0 +1,99 @@
+#include "reference/releases/release.hpp"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "reference/releases/api_server.hpp"
+#include "reference/testing.hpp"
+
+namespace schedcheck {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+TEST(Release, IdealHasTheFeaturesOfTheDefaultAndNoDefectWhateverItsGates) {
+  const Release ideal = Release::named("ideal");
+  for (const FeatureRow& row : features())
+    EXPECT_EQ(ideal.has(row.feature), Release::named(defaultRelease).has(row.feature)) << row.name;
+  EXPECT_THAT(ideal.withGates("SchedulerQueueingHints=false").defectIds(), IsEmpty());
+}
+
+TEST(Release, AGateBringsItsFeaturesAndItsDefects) {
+  const Release on = Release::named("1.32");
+  const Release off = on.withGates("SchedulerQueueingHints=false");
+  EXPECT_TRUE(on.hasDefect("B12") && !on.hasDefect("B29") && !on.has(Feature::PreCheck));
+  EXPECT_TRUE(!off.hasDefect("B12") && off.hasDefect("B29") && off.has(Feature::PreCheck));
+  EXPECT_TRUE(
+      Release::named("1.31").withGates("SchedulerQueueingHints=true").has(Feature::PreCheck));
+}
+
+TEST(Release, AListTakesRangesPatchNumbersAndIdeal) {
+  EXPECT_THAT(expandReleases("v1.25.3, 1.32..1.34,1.33,ideal"),
+              ElementsAre("1.25", "1.32", "1.33", "1.34", "ideal"));
+  EXPECT_THAT(expandReleases("..1.24,1.34.."), ElementsAre("1.23", "1.24", "1.34", "1.36", "1.37"));
+}
+
+TEST(Release, WhatIsUnknownOrCannotBeSetIsRefusedWithTheAlternatives) {
+  for (const auto& [list, gates, message] : std::vector<std::array<std::string, 3>>{
+           {"1.22", "", "unknown release '1.22'; known: 1.23, 1.24,"},
+           {"1.30.1", "", "unknown release '1.30.1'"},
+           {"", "", "unknown release ''"},
+           {"1.30..1.25", "", "start with the older"},
+           {"1.34", "Nope=true",
+            "known: SchedulerQueueingHints, SchedulerPopFromBackoffQ, SchedulerAsyncPreemption"},
+           {"1.34", "PreCheck=true", "unknown feature gate"},
+           {"1.34", "SchedulerQueueingHints", "is not Name=true or Name=false"},
+           {"1.34", "SchedulerQueueingHints=true", "accepted"},
+           {"1.34", "SchedulerQueueingHints=false",
+            "is locked on in 1.34; it can be set in 1.28..1.33"},
+           {"1.31", "SchedulerAsyncPreemption=false", "does not exist in 1.31"}}) {
+    EXPECT_THAT(refusalOf([&names = list, &set = gates] {
+                  Release::named(expandReleases(names).at(0)).withGates(set);
+                }),
+                HasSubstr(message));
+  }
+}
+
+TEST(ApiServer, DropsTheFieldsThatItsReleaseLacks) {
+  const Object pod = makeObject(
+      Kind::Pod, "p, labels: {rev: a}",
+      "spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: "
+      "DoNotSchedule, minDomains: 2, labelSelector: {}, matchLabelKeys: [rev]}]}");
+  const auto constraintIn = [&](const char* release) {
+    return storedBy(Release::named(release), pod).spec()["topologySpreadConstraints"].items()[0];
+  };
+  EXPECT_FALSE(constraintIn("1.26").has("minDomains") ||
+               constraintIn("1.26").has("matchLabelKeys"));
+  EXPECT_TRUE(constraintIn("1.27").has("minDomains") && constraintIn("1.27").has("matchLabelKeys"));
+  EXPECT_FALSE(constraintIn("1.33")["labelSelector"].has("matchExpressions"));
+  EXPECT_TRUE(constraintIn("1.34")["labelSelector"].has("matchExpressions"));
+}
+
+std::string tableOfDefects() {
+  std::string table = "| Id | Defect | Releases | Upstream | Baseline |\n|---|---|---|---|---|\n";
+  for (const Defect& defect : defects()) {
+    table += fmt::format("| {} | {} | {} | {} | {} |\n", defect.id, defect.title,
+                         defect.releases.empty() ? "none" : defect.releases,
+                         fmt::join(defect.upstream, ", "), defect.needs);
+  }
+  return table;
+}
+
+// UPDATE_PINS=1 rewrites the table, which ends its page.
+TEST(Defects, TheManualHasTheTableOfTheirRows) {
+  const char* path = "docs/defects.md";
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  const std::string page = text.str().substr(0, text.str().find("| Id |")) + tableOfDefects();
+  if (std::getenv("UPDATE_PINS") != nullptr) std::ofstream(path) << page;
+  EXPECT_EQ(text.str(), page);
+}
+
+}  // namespace
+}  // namespace schedcheck

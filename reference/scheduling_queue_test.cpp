@@ -1,0 +1,185 @@
+#include "reference/scheduling_queue.hpp"
+
+#include <gmock/gmock.h>
+
+#include "reference/testing.hpp"
+
+namespace schedcheck {
+namespace {
+
+using testing::ElementsAre;
+
+class QueueTest : public testing::Test {
+ protected:
+  explicit QueueTest(const std::string& gates = "")
+      : setup_(Release::named("1.34").withGates(gates), {}, {}) {
+    state_.timed = true;
+  }
+
+  RevId pod(const std::string& name, const std::string& spec = "") {
+    const RevId id = catalog_.introduce(makeObject(Kind::Pod, name, "spec: {" + spec + "}"));
+    state_.podLister = catalog_.with(state_.podLister, id);
+    return id;
+  }
+
+  PluginSet plugin(const std::string& name) const {
+    const auto& plugins = setup_.profiles[0].plugins;
+    return only(
+        static_cast<PluginId>(std::ranges::find(plugins, name, &Plugin::name) - plugins.begin()));
+  }
+
+  /// Hands a popped pod back with these rejectors.
+  const Entry& fail(Entry entry, PluginSet rejectors, PluginSet pending = 0) {
+    entry.rejectors = rejectors;
+    entry.pending = pending;
+    queue_.requeue(entry, catalog_.slotOf(entry.pod));
+    queue_.done(catalog_.slotOf(entry.pod));
+    return *findEntry(catalog_, state_.queue, entry.pod);
+  }
+
+  Entry popped() { return queue_.pop().value(); }
+  std::string popName() { return catalog_[popped().pod].name.name.text(); }
+  SubQueue where(RevId id) const { return findEntry(catalog_, state_.queue, id)->where; }
+
+  Occurrence nodeAdded(const std::string& rest = "") {
+    return {{Kind::Node, Scope::Whole, action::add},
+            {},
+            catalog_.introduce(makeObject(Kind::Node, "n", rest))};
+  }
+
+  schedcheck::Setup setup_;
+  Catalog catalog_;
+  Framework framework_{setup_, catalog_};
+  State state_{};
+  Journal journal_;
+  Context context_{framework_, catalog_, state_, journal_};
+  Queue queue_{context_};
+};
+
+TEST_F(QueueTest, PopsByPriorityAndThenByAge) {
+  for (const RevId id : {pod("old"), pod("high", "priority: 5"), pod("young")}) queue_.add(id);
+  const std::vector<std::string> order{popName(), popName(), popName()};
+  EXPECT_THAT(order, ElementsAre("high", "old", "young"));
+}
+
+TEST_F(QueueTest, BackoffDoublesUpToTheMaximumPlusTheSecondOfFlooring) {
+  const RevId id = pod("p");
+  queue_.add(id);
+  std::vector<int> delays;
+  for (int i = 0; i < 6; ++i) {
+    delays.push_back(fail(popped(), plugin("NodePorts")).backoff.secondsLeft);
+    queue_.activate(id);
+  }
+  EXPECT_THAT(delays, ElementsAre(2, 3, 5, 9, 11, 11));
+}
+
+TEST_F(QueueTest, ErrorsBackOffOnACountOfTheirOwnThatARejectionResets) {
+  const RevId id = pod("p");
+  queue_.add(id);
+  std::vector<int> delays;
+  for (const PluginSet rejectors : {0U, 0U, plugin("NodePorts"), 0U}) {
+    delays.push_back(fail(popped(), rejectors).backoff.secondsLeft);
+    queue_.activate(id);
+  }
+  EXPECT_THAT(delays, ElementsAre(2, 3, 2, 2));
+}
+
+TEST_F(QueueTest, PopTakesFromTheBackoffHeapButNeverFromTheErrorHeap) {
+  const RevId id = pod("p");
+  queue_.add(id);
+  EXPECT_EQ(fail(popped(), 0).where, SubQueue::Error);
+  EXPECT_FALSE(Queue::head(state_.queue, setup_.release));
+  queue_.flushBackoff(0);
+  fail(popped(), plugin("NodePorts"));
+  queue_.move(nodeAdded());
+  EXPECT_EQ(where(id), SubQueue::Backoff);
+  EXPECT_EQ(popName(), "p");
+}
+
+TEST_F(QueueTest, OnlyARejectorsHintWakesAPod) {
+  const RevId id = pod("p");
+  queue_.add(id);
+  fail(popped(), plugin("NodeUnschedulable"));
+  queue_.move(nodeAdded("spec: {unschedulable: true}"));
+  EXPECT_EQ(where(id), SubQueue::Pool);
+  queue_.move(nodeAdded());
+  EXPECT_EQ(where(id), SubQueue::Backoff);
+}
+
+TEST_F(QueueTest, AQueueFromAPendingPluginSkipsBackoff) {
+  const RevId id = pod("p");
+  queue_.add(id);
+  fail(popped(), plugin("NodePorts"), plugin("NodePorts"));
+  queue_.move(nodeAdded());
+  EXPECT_EQ(where(id), SubQueue::Active);
+}
+
+TEST_F(QueueTest, AnEventCountsForThePodsThatWereInFlightWhenItCame) {
+  queue_.add(pod("early"));
+  queue_.add(pod("late"));
+  const Entry early = popped();
+  queue_.move(nodeAdded());
+  const Entry late = popped();
+  EXPECT_EQ(fail(late, plugin("NodePorts")).where, SubQueue::Pool);
+  EXPECT_EQ(fail(early, plugin("NodePorts")).where, SubQueue::Backoff);
+  EXPECT_TRUE(state_.queue.log.empty());
+}
+
+TEST_F(QueueTest, ActivatingAPodInFlightEarnsItARetryAfterBackoff) {
+  const RevId id = pod("p");
+  queue_.add(id);
+  const Entry entry = popped();
+  queue_.activate(id);
+  EXPECT_EQ(fail(entry, plugin("NodePorts")).where, SubQueue::Backoff);
+}
+
+TEST_F(QueueTest, ThePoolFlushTakesOldPodsButNotGatedOnes) {
+  const RevId parked = pod("parked");
+  const RevId gated = pod("gated", "schedulingGates: [{name: g}]");
+  queue_.add(parked);
+  queue_.add(gated);
+  fail(popped(), plugin("NodePorts"));
+  for (Entry& entry : state_.queue.entries) entry.age = 300;
+  queue_.flushPool();
+  EXPECT_EQ(where(parked), SubQueue::Pool);
+  for (Entry& entry : state_.queue.entries) ++entry.age;
+  queue_.flushPool();
+  EXPECT_EQ(where(parked), SubQueue::Backoff);
+  EXPECT_EQ(where(gated), SubQueue::Pool);
+}
+
+TEST_F(QueueTest, APodMakesWayOnlyForNomineesOfItsOwnPriorityOrHigher) {
+  const RevId low = pod("low");
+  const RevId mid = pod("mid", "priority: 1");
+  const RevId high = pod("high", "priority: 2");
+  for (const RevId id : {low, mid, high}) {
+    queue_.add(id);
+    queue_.nominate(id, "n");
+  }
+  const auto nominees = catalog_.objects(nomineesFor(framework_, state_, mid));
+  ASSERT_EQ(nominees.size(), 1);
+  EXPECT_EQ(nominees[0]->name.text(), "Pod/high");
+  EXPECT_EQ(nominees[0]->node.text(), "n");
+}
+
+TEST_F(QueueTest, APodThatTheListerLacksIsNotNominated) {
+  const RevId id = pod("p");
+  state_.podLister = ViewId::Empty;
+  queue_.nominate(id, "n");
+  EXPECT_TRUE(state_.queue.nominations.empty());
+}
+
+class QueueWithoutPopFromBackoffTest : public QueueTest {
+ protected:
+  QueueWithoutPopFromBackoffTest() : QueueTest("SchedulerPopFromBackoffQ=false") {}
+};
+
+TEST_F(QueueWithoutPopFromBackoffTest, ARejectedPodServesItsExactBackoff) {
+  queue_.add(pod("p"));
+  EXPECT_EQ(fail(popped(), plugin("NodePorts")).backoff.secondsLeft, 1);
+  queue_.move(nodeAdded());
+  EXPECT_FALSE(Queue::head(state_.queue, setup_.release));
+}
+
+}  // namespace
+}  // namespace schedcheck

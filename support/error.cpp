@@ -1,0 +1,69 @@
+#include "support/error.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "support/edit_distance.hpp"
+
+namespace schedcheck {
+namespace {
+
+constexpr std::size_t longestQuote = 80;
+constexpr std::size_t mostSuggestions = 3;
+constexpr std::size_t mostListed = 150;
+
+}  // namespace
+
+std::string Place::text() const {
+  if (!source) return "input";
+  if (line == 0) return source->name;
+  return source->name + ":" + std::to_string(line) + ":" + std::to_string(column);
+}
+
+InputError::InputError(const Place& place, const std::string& cause)
+    : std::runtime_error(place.text() + ": " + cause), line_(place.line) {}
+
+std::string quote(const std::string& text) {
+  std::string shown = text.substr(0, longestQuote);
+  // A control character would break the message's line, or end it.
+  std::ranges::replace_if(
+      shown, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+  return "'" + shown + (text.size() > longestQuote ? "...'" : "'");
+}
+
+std::string join(const std::vector<std::string>& parts, const std::string& separator) {
+  std::string text;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) text += separator;
+    text += part;
+  }
+  return text;
+}
+
+std::string few(const std::vector<std::string>& parts, std::size_t most) {
+  if (parts.size() <= most) return join(parts);
+  return join({parts.begin(), parts.begin() + static_cast<std::ptrdiff_t>(most)}) + " and " +
+         std::to_string(parts.size() - most) + " more";
+}
+
+std::string unknown(const std::string& what, const std::string& name,
+                    const std::vector<std::string>& known) {
+  std::string message = "unknown " + what + " " + quote(name);
+  if (known.empty()) return message;
+  const auto distance = [&](const std::string& other) {
+    return editDistance(name.substr(0, longestQuote), other);
+  };
+  const std::size_t least = distance(*std::ranges::min_element(known, {}, distance));
+  std::vector<std::string> nearest;
+  for (const std::string& other : known) {
+    if (distance(other) == least && std::ranges::count(nearest, quote(other)) == 0)
+      nearest.push_back(quote(other));
+  }
+  // Among short names such as the ids of defects, many are one letter apart.
+  const std::size_t reach = name.size() > 4 ? std::max<std::size_t>(2, name.size() / 4) : 1;
+  if (least <= reach && least < name.size() && nearest.size() <= mostSuggestions)
+    return message + "; did you mean " + join(nearest, " or ") + "?";
+  return message + "; known: " + few(known, mostListed);
+}
+
+}  // namespace schedcheck

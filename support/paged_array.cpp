@@ -1,0 +1,59 @@
+#include "support/paged_array.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+namespace schedcheck {
+namespace {
+
+constexpr std::size_t leastMapped = std::size_t{1} << 18U;
+/// An array that is filled from its start wastes half a huge page, which a small one cannot afford.
+constexpr std::size_t leastGrowingHugely = std::size_t{1} << 24U;
+
+void* checked(void* first) {
+  if (first == nullptr || first == MAP_FAILED) throw std::bad_alloc();
+  return first;
+}
+
+void* zeroed(std::size_t bytes) {
+  return checked(bytes < leastMapped ? std::calloc(bytes, 1)
+                                     : mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+}
+
+}  // namespace
+
+void* PageBlock::allocate() const {
+  void* first = zeroed(bytes);
+  if (bytes >= leastMapped) madvise(first, bytes, MADV_HUGEPAGE);
+  return first;
+}
+
+void* PageBlock::enlarge(void* first, PageBlock larger) const {
+  void* moved = nullptr;
+  if (bytes < leastMapped) {
+    moved = std::memcpy(zeroed(larger.bytes), first, bytes);
+    std::free(first);
+  } else {
+    moved = checked(mremap(first, bytes, larger.bytes, MREMAP_MAYMOVE));
+  }
+  if (larger.bytes >= leastGrowingHugely) madvise(moved, larger.bytes, MADV_HUGEPAGE);
+  return moved;
+}
+
+void PageBlock::discard(void* first) const {
+  if (bytes >= leastMapped) madvise(first, bytes, MADV_DONTNEED);
+}
+
+void PageBlock::operator()(void* first) const {
+  if (bytes < leastMapped) {
+    std::free(first);
+  } else {
+    munmap(first, bytes);
+  }
+}
+
+}  // namespace schedcheck

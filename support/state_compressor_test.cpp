@@ -1,0 +1,75 @@
+#include "support/state_compressor.hpp"
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include "support/serialize.hpp"
+
+namespace schedcheck {
+namespace {
+
+enum class Ticket : std::uint32_t {};
+
+// clang-format off
+struct Parcel {
+  BOOST_HANA_DEFINE_STRUCT(Parcel, (std::int16_t, weight), (Small<Ticket>, stamps));
+};
+
+struct Cart {
+  BOOST_HANA_DEFINE_STRUCT(Cart, (Small<Parcel>, front), (Ticket, ticket), (Small<Parcel>, back));
+};
+
+struct Convoy {
+  BOOST_HANA_DEFINE_STRUCT(Convoy, (bool, moves), (Cart, cart), (std::int64_t, miles));
+};
+// clang-format on
+
+using ConvoyDigester = Digester<Convoy, Small<Parcel>>;
+
+/// With one field changed, to one of few values, so that equal convoys come up by different ways.
+Convoy altered(Convoy convoy, std::uint8_t field, std::uint8_t to) {
+  Small<Parcel>& parcels = to % 2 == 0 ? convoy.cart.front : convoy.cart.back;
+  switch (field % 7) {
+    case 0: convoy.moves = to % 2 == 0; break;
+    case 1: convoy.miles = (to % 3) - 1; break;
+    case 2: convoy.cart.ticket = static_cast<Ticket>((1U << (to % 31U)) - 1); break;
+    case 3: parcels.clear(); break;
+    case 4: std::swap(convoy.cart.front, convoy.cart.back); break;
+    case 5: parcels.push_back({static_cast<std::int16_t>((to % 3) - 1), {}}); break;
+    default:
+      if (!parcels.empty()) parcels.back().stamps.push_back(static_cast<Ticket>(to % 3));
+  }
+  return convoy;
+}
+
+RC_GTEST_PROP(Digester, GivesEqualValuesEqualBytesAndRestoresThem,
+              (const std::vector<std::pair<std::uint8_t, std::uint8_t>>& changes)) {
+  const ConvoyDigester digester;
+  ConvoyDigester::Restored last;
+  ConvoyDigester::Buffer buffer;
+  for (const auto& [field, to] : changes) {
+    const Convoy next = altered(last.value, field, to);
+    const std::string bytes(digester.digest(next, last, buffer));
+    RC_ASSERT(bytes == digester.digest(next));
+    RC_ASSERT(packed(digester.restored(bytes)) == packed(next));
+    digester.restore(bytes, last);
+    RC_ASSERT(packed(last.value) == packed(next));
+  }
+}
+
+TEST(Digester, KeepsIdsOfEveryLengthAndManyParts) {
+  const ConvoyDigester digester;
+  for (std::uint32_t i = 0; i < 20'000; ++i) {
+    Convoy convoy{};
+    convoy.cart.ticket = static_cast<Ticket>((1U << (i % 30)) - (i / 30 % 2));
+    convoy.cart.back.push_back({1, {static_cast<Ticket>(i)}});
+    ASSERT_EQ(packed(digester.restored(digester.digest(convoy))), packed(convoy));
+  }
+}
+
+TEST(Digester, TakesNoMoreThanItsMaskForWhatIsEmpty) {
+  EXPECT_EQ(ConvoyDigester().digest({}).size(), 2);
+}
+
+}  // namespace
+}  // namespace schedcheck
