@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "checker/changes/complete_world.hpp"
+#include "checker/check_sliced.hpp"
 #include "checker/findings/plugin_contract.hpp"
 #include "checker/workloads/controllers.hpp"
-#include "checker/check_sliced.hpp"
 #include "model/expression/watch.hpp"
 #include "reference/plugins/plugin_file.hpp"
 
@@ -29,12 +29,13 @@ const char* contentsOf(const World& world, const CheckOptions& options, bool had
 
 CheckReport check(World world, const CheckOptions& options) {
   const auto started = search::Limits::Clock::now();
-  const Setup setup(options.release, world.config, combinePlugins(options.plugins, world.plugins));
+  const SchedulerSetup setup(options.release, world.config,
+                             combinePlugins(options.plugins, world.plugins));
   const int bound = options.bound.value_or(world.bound.value_or(defaultBound));
   const std::vector<Document> tested = pluginsUnderTest(options.plugins, world);
   CheckOptions given = options;
   given.properties = options.properties.value_or(propertiesFor(world.properties, !tested.empty()));
-  Examination found;
+  WorldResult found;
   CheckReport& report = found.report;
   Limitations prepared = unknownKindsOf(world);
   try {
@@ -42,13 +43,13 @@ CheckReport check(World world, const CheckOptions& options) {
     for (const Workload& workload : world.workloads) controllers.insert(workload.kind);
     std::ranges::move(runControllers(world, setup, options.search.limits),
                       std::back_inserter(prepared));
-    found = examineInParts(world, setup, given, bound);
+    found = checkSliced(world, setup, given, bound);
     // No plugin has read them, but they have had their say.
     std::erase_if(report.limitations, [&](const Limitation& one) {
       return one.kind == Limitation::Kind::UnreadObject && controllers.contains(one.subject);
     });
     report.limit({found.coverage.limitations.begin(), found.coverage.limitations.end()});
-    if (setup.hasOpaquePlugin) found.coverage.exercised |= only(Property::PluginBehaves);
+    if (setup.hasOutOfProcessPlugin) found.coverage.exercised |= only(Property::PluginBehaves);
     if (!report.pendingPods.empty()) {
       report.limit(vacuityOf(found.coverage, options.properties.value_or(0), tested));
     } else if (report.isComplete) {
@@ -68,7 +69,7 @@ CheckReport check(World world, const CheckOptions& options) {
   report.checked = *given.properties;
   report.exercised = found.coverage.exercised & report.checked;
   for (const Fault fault : world.faults) report.faults.push_back(faultNames()[number(fault)]);
-  addConduct(setup, found.findings, report);
+  addContractViolations(setup, found.findings, report);
   report.conclude(std::move(found.findings));
   report.seconds = search::secondsSince(started);
   return std::move(report);

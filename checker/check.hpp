@@ -31,8 +31,8 @@ struct CheckOptions {
   bool whole = false;
   /// Whether the user knows of this kind of finding in this workload. Another one is shown if there
   /// is any.
-  std::function<bool(const Diagnosis&, const std::string& workload)> isKnown =
-      [](const Diagnosis& /*diagnosis*/, const std::string& /*workload*/) { return false; };
+  std::function<bool(const ViolationId&, const std::string& workload)> isKnown =
+      [](const ViolationId& /*diagnosis*/, const std::string& /*workload*/) { return false; };
   search::Options search;
 };
 

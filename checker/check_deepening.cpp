@@ -5,8 +5,9 @@
 
 namespace schedcheck {
 
-Campaign::Campaign(const World& world, const Setup& setup, const CheckOptions& options, int bound)
-    : testbed(setup), environment(world, setup, testbed.catalog) {
+IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup& setup,
+                                       const CheckOptions& options, int bound)
+    : testbed(setup), environment(world, setup, testbed.revisions) {
   const PropertySet wanted = options.properties.value_or(findProperties(world.properties));
   for (const bool isCalm : {true, false}) {
     for (int changes = 0; changes <= bound; ++changes) {
@@ -14,9 +15,10 @@ Campaign::Campaign(const World& world, const Setup& setup, const CheckOptions& o
       search::Options limited = options.search;
       const auto now = search::Limits::Clock::now();
       if (isCalm) limited.limits.deadline = now + ((limited.limits.deadline - now) / 2);
-      const Machine machine(testbed, environment,
-                            {changes, isCalm, options.reductions, options.lag,
-                             (wanted & only(Property::EventuallyScheduled)) != 0, options.shard});
+      const TransitionSystem machine(
+          testbed, environment,
+          {changes, isCalm, options.reductions, options.lag,
+           (wanted & only(Property::EventuallyScheduled)) != 0, options.shard});
       Exploration found = explore(testbed, machine, wanted, limited);
       Exploration& sum = isCalm ? calm : whole;
       sum.witnesses.merge(found.witnesses);
@@ -30,19 +32,21 @@ Campaign::Campaign(const World& world, const Setup& setup, const CheckOptions& o
   }
 }
 
-std::map<Diagnosis, Campaign::Run> Campaign::witnesses(const CheckOptions& options) const {
-  std::map<Diagnosis, Run> all;
-  const auto offer = [&](const Diagnosis& diagnosis, const Witness& witness, bool isCalm) {
+std::map<ViolationId, IterativeDeepening::Run> IterativeDeepening::witnesses(
+    const CheckOptions& options) const {
+  std::map<ViolationId, Run> all;
+  const auto offer = [&](const ViolationId& diagnosis, const Counterexample& witness, bool isCalm) {
     Run& run = all[diagnosis];
-    const Object* pod = testbed.catalog.find(witness.violation.pod);
+    const Object* pod = testbed.revisions.find(witness.violation.pod);
     const std::string workload = workloadOf(pod);
     run.workloads.insert(workload);
     // The search takes pods that differ only in name for one.
-    for (const RevId id : pod == nullptr ? std::vector<RevId>() : environment.pendingPods()) {
-      const Object& first = testbed.catalog[testbed.catalog.firstRevision(
-          testbed.catalog.slotOf(witness.violation.pod))];
-      if (likenessOf(testbed.catalog[id], true) == likenessOf(first, true))
-        run.workloads.insert(workloadOf(&testbed.catalog[id]));
+    for (const RevisionId id :
+         pod == nullptr ? std::vector<RevisionId>() : environment.pendingPods()) {
+      const Object& first = testbed.revisions[testbed.revisions.firstRevision(
+          testbed.revisions.objectIdOf(witness.violation.pod))];
+      if (likenessOf(testbed.revisions[id], true) == likenessOf(first, true))
+        run.workloads.insert(workloadOf(&testbed.revisions[id]));
     }
     if (run.execution == nullptr ||
         (options.isKnown(diagnosis, run.workload) && !options.isKnown(diagnosis, workload)))
@@ -59,7 +63,7 @@ std::map<Diagnosis, Campaign::Run> Campaign::witnesses(const CheckOptions& optio
   return all;
 }
 
-void Campaign::noteLimit(CheckReport& report) const {
+void IterativeDeepening::noteLimit(CheckReport& report) const {
   const search::Stop stop = whole.statistics.stop;
   report.completedBound = completedBound;
   report.isComplete = stop == search::Stop::Complete;
@@ -69,15 +73,15 @@ void Campaign::noteLimit(CheckReport& report) const {
   report.limit({limit});
 }
 
-bool isWithin(std::size_t states, World world, const Setup& setup, const CheckOptions& options,
-              int bound) {
+bool isWithin(std::size_t states, World world, const SchedulerSetup& setup,
+              const CheckOptions& options, int bound) {
   completeWorld(world, setup, options.search.limits);
   Testbed testbed(setup);
-  const Environment environment(world, setup, testbed.catalog);
+  const Environment environment(world, setup, testbed.revisions);
   search::Options limited = options.search;
   limited.limits.states = states;
   // The answer decides what is explored, so no shard and no choice of reductions may bear on it.
-  const Machine machine(testbed, environment, {.changes = bound, .lag = options.lag});
+  const TransitionSystem machine(testbed, environment, {.changes = bound, .lag = options.lag});
   return explore(testbed, machine, 0, limited).statistics.stop == search::Stop::Complete;
 }
 

@@ -7,12 +7,13 @@
 
 namespace schedcheck {
 
-struct Campaign {
+struct IterativeDeepening {
   /// The world's changes must be known.
-  Campaign(const World& world, const Setup& setup, const CheckOptions& options, int bound);
+  IterativeDeepening(const World& world, const SchedulerSetup& setup, const CheckOptions& options,
+                     int bound);
 
   struct Run {
-    const Execution* execution = nullptr;
+    const Trace* execution = nullptr;
     std::string workload;
     bool isCalm = false;
     /// All that come to a violation of this kind.
@@ -21,7 +22,7 @@ struct Campaign {
 
   /// A run to each kind of violation: in a workload that the user does not know of yet, without a
   /// race, and short, as far as there is such a one.
-  std::map<Diagnosis, Run> witnesses(const CheckOptions& options) const;
+  std::map<ViolationId, Run> witnesses(const CheckOptions& options) const;
   /// Files the completed bound, and a limitation if it is less than was asked.
   void noteLimit(CheckReport& report) const;
 
@@ -34,7 +35,7 @@ struct Campaign {
 };
 
 /// Whether the search within this bound has at most so many states.
-bool isWithin(std::size_t states, World world, const Setup& setup, const CheckOptions& options,
-              int bound);
+bool isWithin(std::size_t states, World world, const SchedulerSetup& setup,
+              const CheckOptions& options, int bound);
 
 }  // namespace schedcheck

@@ -8,7 +8,8 @@
 namespace schedcheck {
 namespace {
 
-Standing standingOf(const Finding& finding, const Release& release, const CheckReport& report) {
+ReleaseOutcome standingOf(const Finding& finding, const Release& release,
+                          const CheckReport& report) {
   for (const auto* some : {&report.findings, &report.notes}) {
     const auto same = std::ranges::find(*some, finding.diagnosis, &Finding::diagnosis);
     if (same != some->end()) return {release.name(), Outcome::Fail, same->defects};
@@ -16,7 +17,7 @@ Standing standingOf(const Finding& finding, const Release& release, const CheckR
   // The same loss can go by another kind where another plugin or rule rejects first.
   const Scenario& scenario = finding.scenario;
   if (!finding.race &&
-      replay(Setup(release, scenario.config, scenario.plugins), scenario).lostWakeup) {
+      replay(SchedulerSetup(release, scenario.config, scenario.plugins), scenario).lostWakeup) {
     return {release.name(), Outcome::Fail, blame(release, scenario)};
   }
   return {release.name(), report.isBlocked() ? Outcome::Inconclusive : Outcome::Pass};
@@ -52,19 +53,19 @@ CheckReport summed(const std::vector<CheckReport>& reports) {
 
 }  // namespace
 
-CheckReport checkAcross(const World& world, CheckOptions options,
-                        std::span<const Release> releases) {
+CheckReport checkReleases(const World& world, CheckOptions options,
+                          std::span<const Release> releases) {
   std::vector<CheckReport> reports(releases.size());
   const search::Limits limits = options.search.limits;
   search::takeTurns(releases.size(), limits, [&](std::size_t i, const search::Limits& share) {
     options.search.limits = share;
     options.release = releases[i];
     reports[i] = check(world, options);
-    return !share.isLate() || reports[i].isComplete;
+    return !share.isExpired() || reports[i].isComplete;
   });
   if (reports.size() == 1) return std::move(reports.front());
 
-  std::map<Diagnosis, Finding> kinds;
+  std::map<ViolationId, Finding> kinds;
   for (const CheckReport& report : reports) {
     for (const auto* some : {&report.findings, &report.notes}) {
       for (const Finding& finding : *some) {
@@ -90,13 +91,13 @@ CheckReport checkAcross(const World& world, CheckOptions options,
   return all;
 }
 
-ReplayResult replayAcross(std::span<const Release> releases,
-                          const std::function<ReplayResult(const Release&)>& replayOn) {
+ReplayResult replayReleases(std::span<const Release> releases,
+                            const std::function<ReplayResult(const Release&)>& replayOn) {
   const auto gravity = [](const ReplayResult& one) {
     return std::pair(one.outcome == Outcome::Fail, one.outcome != Outcome::Pass);
   };
   ReplayResult shown;
-  std::vector<Standing> standings;
+  std::vector<ReleaseOutcome> standings;
   for (const Release& release : releases) {
     ReplayResult result = replayOn(release);
     if (result.outcome == Outcome::Fail) {

@@ -17,16 +17,16 @@ std::vector<Release> releasesIn(const std::string& list) {
 }
 
 /// For each release, the defects to blame or "-".
-std::vector<std::string> blamed(const std::vector<Standing>& standings) {
+std::vector<std::string> blamed(const std::vector<ReleaseOutcome>& standings) {
   std::vector<std::string> all;
   all.reserve(standings.size());
-  for (const Standing& one : standings)
+  for (const ReleaseOutcome& one : standings)
     all.push_back(one.outcome == Outcome::Pass ? "-" : join(one.defects));
   return all;
 }
 
 TEST(Across, AScenarioShowsWhereItFailsAndWhy) {
-  const ReplayResult result = replayAcross(releasesIn("1.30..1.33"), [](const Release& release) {
+  const ReplayResult result = replayReleases(releasesIn("1.30..1.33"), [](const Release& release) {
     return replayOn(release,
                     readDocuments("corpus/scenarios/cluster/spread-node-delete.json").at(0));
   });
@@ -39,9 +39,9 @@ TEST(Across, AFindingShowsWhereItAppears) {
   CheckOptions options = optionsFor(Release::named("ideal"));
   options.bound = 1;
   const CheckReport report =
-      checkAcross(worldAt("corpus/examples/shop.yaml"), options, releasesIn("1.31..1.33,ideal"));
-  const Diagnosis deleted{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
-                          "Pod deleted"};
+      checkReleases(worldAt("corpus/examples/shop.yaml"), options, releasesIn("1.31..1.33,ideal"));
+  const ViolationId deleted{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
+                            "Pod deleted"};
   ASSERT_EQ(std::ranges::count(report.findings, deleted, &Finding::diagnosis), 1);
   const Finding& finding = *std::ranges::find(report.findings, deleted, &Finding::diagnosis);
   EXPECT_THAT(blamed(finding.standings), ElementsAre("-", "B13", "B13", "-"));

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <future>
 
-#include "checker/check_deepening.hpp"
 #include "checker/changes/complete_world.hpp"
-#include "checker/slicing/dependence.hpp"
-#include "checker/slicing/part_findings.hpp"
-#include "checker/slicing/single_changes.hpp"
+#include "checker/check_deepening.hpp"
+#include "checker/check_sliced_findings.hpp"
 #include "checker/search/time_sharing.hpp"
+#include "checker/slicing/dependence.hpp"
+#include "checker/slicing/single_changes.hpp"
 #include "model/expression/watch.hpp"
 #include "support/algorithm.hpp"
 
@@ -24,7 +24,7 @@ constexpr std::size_t mostStatesOfGroup = 1'000'000;
 
 /// The pending pods of an input, and a plugin by which they can depend on each other.
 struct Group {
-  Group(const World& world, const Setup& setup) {
+  Group(const World& world, const SchedulerSetup& setup) {
     for (const Object& pod : world.objects) {
       if (!awaitsScheduling(pod, setup)) continue;
       pods.push_back(pod.name.text());
@@ -40,14 +40,15 @@ struct Group {
   bool hasNominations = false;
 };
 
-bool isOneWorld(const World& world, const Setup& setup, const CheckOptions& options, int bound) {
+bool isOneWorld(const World& world, const SchedulerSetup& setup, const CheckOptions& options,
+                int bound) {
   if (!options.pods.empty()) return false;
   if (options.whole || world.isWritten) return true;
   const Group group(world, setup);
   if (group.pods.empty() || !isSmall(world.objects) || !placedToCheck(world, setup).empty())
     return false;
   // The samples of a plugin in another process are chosen to meet.
-  if (group.pods.size() == 1 || setup.hasOpaquePlugin) return true;
+  if (group.pods.size() == 1 || setup.hasOutOfProcessPlugin) return true;
   return group.pods.size() <= mostPodsTogether &&
          (!group.link.empty() ||
           isWithin(mostStatesTogether, world, setup, options, std::max(bound - 1, 0)));
@@ -55,7 +56,7 @@ bool isOneWorld(const World& world, const Setup& setup, const CheckOptions& opti
 
 class Parts {
  public:
-  Parts(World world, const Setup& setup, const CheckOptions& options, int bound)
+  Parts(World world, const SchedulerSetup& setup, const CheckOptions& options, int bound)
       : world_(std::move(world)),
         setup_(setup),
         options_(options),
@@ -64,16 +65,16 @@ class Parts {
     addImplied(world_, setup);
   }
 
-  Examination run() {
-    const std::vector<Subject> subjects = subjectsOf(world_, setup_, options_);
+  WorldResult run() {
+    const std::vector<PodClass> subjects = subjectsOf(world_, setup_, options_.pods);
     const Group group(world_, setup_);
     const bool meets =
         options_.pods.empty() && group.pods.size() > 1 && isMedium(world_.objects) &&
         group.pods.size() <= (group.link.empty() ? mostPodsTogether : maxPendingPods);
-    std::vector<std::optional<Examination>> results(subjects.size() + (meets ? 1 : 0));
+    std::vector<std::optional<WorldResult>> results(subjects.size() + (meets ? 1 : 0));
     search::takeTurns(
         results.size(), options_.search.limits, [&](std::size_t i, const search::Limits& share) {
-          if (share.isLate()) return false;
+          if (share.isExpired()) return false;
           CheckOptions options = options_;
           options.search.limits = share;
           try {
@@ -84,10 +85,10 @@ class Parts {
             results[i]->report.completedBound.reset();
             noteUnscreened(results[i]->report);
           }
-          return results[i]->report.isComplete || !share.isLate();
+          return results[i]->report.isComplete || !share.isExpired();
         });
 
-    Examination all = nothingYet();
+    WorldResult all = nothingYet();
     std::vector<std::string> unreached;
     for (std::size_t i = 0; i < subjects.size(); ++i) {
       if (results[i]) add(*results[i], all);
@@ -109,16 +110,16 @@ class Parts {
   }
 
  private:
-  Examination nothingYet() const {
-    Examination examination;
+  WorldResult nothingYet() const {
+    WorldResult examination;
     examination.report.completedBound = bound_;
     examination.report.isComplete = true;
     return examination;
   }
 
-  Examination take(const Subject& subject, const CheckOptions& options) {
+  WorldResult take(const PodClass& subject, const CheckOptions& options) {
     const search::Limits& limits = options.search.limits;
-    Setting setting = settingOf(subject, world_, setup_, limits);
+    PodContext setting = settingOf(subject, world_, setup_, limits);
     Part part;
     part.pod = subject.pod->name.text();
     part.isAnew = !subject.pod->isPending();
@@ -128,20 +129,20 @@ class Parts {
       part.alike.push_back(other->name.text());
       workloads.insert(workloadOf(other));
     }
-    Examination sum = nothingYet();
-    const auto explore = [&](const Cut& cut, bool isWhole, const std::vector<Change>* changes) {
+    WorldResult sum = nothingYet();
+    const auto explore = [&](const Slice& cut, bool isWhole, const std::vector<Change>* changes) {
       World world = worldOf(cut);
       if (changes != nullptr) world.changes = *changes;
-      const auto sieve = [&](const Testbed& testbed, const Diagnosis& diagnosis,
-                             const Campaign::Run& run) {
+      const auto sieve = [&](const Testbed& testbed, const ViolationId& diagnosis,
+                             const IterativeDeepening::Run& run) {
         return findings_.isNews(diagnosis, run, part.pod, workloads) &&
                (isWhole ||
                 findings_.noteReplay(diagnosis, part.pod,
                                      recurrenceInWhole(setting, cut, testbed, *run.execution,
                                                        diagnosis, withGrace(limits))));
       };
-      Examination found =
-          examine(std::move(world), setup_, options, changes == nullptr ? bound_ : 1, sieve);
+      WorldResult found =
+          checkWorld(std::move(world), setup_, options, changes == nullptr ? bound_ : 1, sieve);
       for (Finding& finding : found.findings) {
         if (!isWhole) finding.replayedFor = part.pod;
         findings_.add(std::move(finding), part.pod);
@@ -168,9 +169,9 @@ class Parts {
   }
 
   /// A cut, whether it is the whole input, and the single changes to try in it, if not all.
-  using Explore = std::function<void(const Cut&, bool, const std::vector<Change>*)>;
+  using Explore = std::function<void(const Slice&, bool, const std::vector<Change>*)>;
 
-  void exploreInParts(Setting& setting, const search::Options& search, const Explore& explore,
+  void exploreInParts(PodContext& setting, const search::Options& search, const Explore& explore,
                       CheckReport& report) const {
     const search::Limits& limits = search.limits;
     const auto started = search::Limits::Clock::now();
@@ -183,10 +184,10 @@ class Parts {
           return bound_ == 0 ? std::vector<Screening>()
                              : screenSingleChanges(setting, sites, setup_, search, gaps);
         });
-    for (const Cut& cut : cutsFor(setting, sites, setup_, limits)) explore(cut, false, nullptr);
+    for (const Slice& cut : cutsFor(setting, sites, setup_, limits)) explore(cut, false, nullptr);
     for (const Screening& one : screenings.get()) explore(one.cut, one.isWhole, &one.changes);
     report.limit(gaps);
-    if (limits.isLate()) noteUnscreened(report);
+    if (limits.isExpired()) noteUnscreened(report);
   }
 
   /// The parts may have completed a bound, but not every single change has been tried.
@@ -200,20 +201,21 @@ class Parts {
   }
 
   /// All pending pods on the whole input: with one change, or with all if a plugin links them.
-  Examination takeTogether(const Group& group, CheckOptions options) {
+  WorldResult takeTogether(const Group& group, CheckOptions options) {
     std::size_t& states = options.search.limits.states;
     states = std::min(states, group.link.empty() ? 2 * mostStatesTogether : mostStatesOfGroup);
-    const auto sieve = [&](const Testbed& /*testbed*/, const Diagnosis& diagnosis,
-                           const Campaign::Run& run) {
+    const auto sieve = [&](const Testbed& /*testbed*/, const ViolationId& diagnosis,
+                           const IterativeDeepening::Run& run) {
       return findings_.isNews(diagnosis, run, "", run.workloads);
     };
     const int few = std::min(bound_, group.hasNominations ? 2 : 1);
-    Examination found = examine(world_, setup_, options, group.link.empty() ? few : bound_, sieve);
+    WorldResult found =
+        checkWorld(world_, setup_, options, group.link.empty() ? few : bound_, sieve);
     for (Finding& finding : found.findings) findings_.add(std::move(finding), "");
     return found;
   }
 
-  World worldOf(const Cut& cut) const {
+  World worldOf(const Slice& cut) const {
     World world;
     std::tie(world.name, world.config, world.plugins) =
         std::tie(world_.name, world_.config, world_.plugins);
@@ -225,7 +227,7 @@ class Parts {
     return world;
   }
 
-  static Part described(Part part, const Setting& setting, const Cut& cut,
+  static Part described(Part part, const PodContext& setting, const Slice& cut,
                         const CheckReport& report) {
     for (const Object& object : cut.objects) {
       const bool isFixed = cut.fixed.contains(object.name);
@@ -243,7 +245,7 @@ class Parts {
     return part;
   }
 
-  static void add(const Examination& found, Examination& sum) {
+  static void add(const WorldResult& found, WorldResult& sum) {
     const CheckReport& one = found.report;
     CheckReport& report = sum.report;
     report.limit(one.limitations);
@@ -251,7 +253,7 @@ class Parts {
     for (const std::string& change : one.changes) {
       if (changes.insert(change).second) report.changes.push_back(change);
     }
-    for (const std::string& pod : one.pendingPods) addOnce(report.pendingPods, pod);
+    for (const std::string& pod : one.pendingPods) appendUnique(report.pendingPods, pod);
     report.parts.insert(report.parts.end(), one.parts.begin(), one.parts.end());
     report.completedBound = std::min(report.completedBound, one.completedBound);
     report.lagBound = std::max(report.lagBound, one.lagBound);
@@ -260,10 +262,10 @@ class Parts {
     sum.coverage.merge(found.coverage);
   }
 
-  void noteUncheckedPods(const std::vector<Subject>& subjects, CheckReport& report) const {
+  void noteUncheckedPods(const std::vector<PodClass>& subjects, CheckReport& report) const {
     using enum Limitation::Kind;
     std::set<const Object*> covered;
-    for (const Subject& subject : subjects) {
+    for (const PodClass& subject : subjects) {
       covered.insert(subject.pod);
       covered.insert(subject.alike.begin(), subject.alike.end());
     }
@@ -278,8 +280,8 @@ class Parts {
   }
 
   /// Says how far the pending pods were explored together.
-  void noteMeeting(const Group& group, const std::optional<Examination>& together,
-                   Examination& all) const {
+  void noteMeeting(const Group& group, const std::optional<WorldResult>& together,
+                   WorldResult& all) const {
     using enum Limitation::Kind;
     if (group.pods.size() < 2) return;
     const bool isComplete = together && together->report.isComplete;
@@ -298,20 +300,20 @@ class Parts {
   }
 
   World world_;
-  const Setup& setup_;
+  const SchedulerSetup& setup_;
   const CheckOptions& options_;
   int bound_;
   PartFindings findings_;
   /// The objects that play no part are named for this one alone.
-  const Subject* first_ = nullptr;
+  const PodClass* first_ = nullptr;
 };
 
 }  // namespace
 
-Examination examineInParts(World world, const Setup& setup, const CheckOptions& options,
-                           int bound) {
+WorldResult checkSliced(World world, const SchedulerSetup& setup, const CheckOptions& options,
+                        int bound) {
   return isOneWorld(world, setup, options, bound)
-             ? examine(std::move(world), setup, options, bound)
+             ? checkWorld(std::move(world), setup, options, bound)
              : Parts(std::move(world), setup, options, bound).run();
 }
 

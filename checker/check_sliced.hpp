@@ -6,6 +6,7 @@
 namespace schedcheck {
 
 /// The world's workloads must have been turned into pods.
-Examination examineInParts(World world, const Setup& setup, const CheckOptions& options, int bound);
+WorldResult checkSliced(World world, const SchedulerSetup& setup, const CheckOptions& options,
+                        int bound);
 
 }  // namespace schedcheck

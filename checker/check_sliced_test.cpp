@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "checker/check_deepening.hpp"
 #include "checker/changes/complete_world.hpp"
-#include "properties/node_verdicts.hpp"
+#include "checker/check_deepening.hpp"
 #include "checker/slicing/node_profiles.hpp"
 #include "checker/slicing/spurious_check.hpp"
 #include "checker/testing.hpp"
+#include "properties/node_verdicts.hpp"
 #include "properties/random_world.hpp"
 
 namespace schedcheck {
@@ -155,14 +155,14 @@ TEST(Parts, ACutGivesTheVerdictsOfTheWholeInRandomWorlds) {
   std::size_t smaller = 0;
   for (std::uint64_t seed = 1; seed <= 60; ++seed) {
     World world = parseWorld(parseDocuments("f", randomWorld(seed, 60)));
-    const schedcheck::Setup setup(Release::named("ideal"), world.config, world.plugins);
+    const schedcheck::SchedulerSetup setup(Release::named("ideal"), world.config, world.plugins);
     addImplied(world, setup);
-    for (const Subject& subject : subjectsOf(world, setup, {})) {
-      const Setting setting = settingOf(subject, world, setup, {});
-      const Cluster all = clusterOf(setting.objects);
+    for (const PodClass& subject : subjectsOf(world, setup, {})) {
+      const PodContext setting = settingOf(subject, world, setup, {});
+      const Snapshot all = snapshotOf(setting.objects);
       const Panel whole(*setup.profileOf(setting.pod), setting.pod, all);
-      for (const Cut& cut : cutsFor(setting, takeCensus(setting, setup, {}), setup, {})) {
-        const Cluster some = clusterOf(cut.objects);
+      for (const Slice& cut : cutsFor(setting, takeCensus(setting, setup, {}), setup, {})) {
+        const Snapshot some = snapshotOf(cut.objects);
         const Panel part(*setup.profileOf(setting.pod), setting.pod, some);
         smaller += some.all(Kind::Node).size() < all.all(Kind::Node).size() ? 1 : 0;
         for (const Value& node : some.all(Kind::Node).items())
@@ -175,14 +175,14 @@ TEST(Parts, ACutGivesTheVerdictsOfTheWholeInRandomWorlds) {
 
 TEST(Parts, ARunThatOnlyTheCutAllowsDoesNotRecur) {
   World world = sketchedWorld(fleet(1) + podLine("p", avoiding("web", "zone")));
-  const schedcheck::Setup setup(Release::named("1.34"), {}, {});
+  const schedcheck::SchedulerSetup setup(Release::named("1.34"), {}, {});
   completeWorld(world, setup);
-  const Campaign campaign(world, setup, optionsFor(setup.release), 1);
+  const IterativeDeepening campaign(world, setup, optionsFor(setup.release), 1);
   const auto recurrenceAmong = [&](int nodes, const search::Limits& limits = {}) {
     World whole = sketchedWorld(fleet(nodes));
     addImplied(whole, setup);
-    const Diagnosis loss{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
-                         "Pod deleted"};
+    const ViolationId loss{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
+                           "Pod deleted"};
     return recurrenceInWhole({{}, whole.objects, 0}, {}, campaign.testbed,
                              *campaign.witnesses({}).at(loss).execution, loss, limits);
   };

@@ -1,18 +1,18 @@
 #include "checker/check_world.hpp"
 
-#include "checker/findings/attribution.hpp"
 #include "checker/changes/complete_world.hpp"
+#include "checker/findings/attribution.hpp"
 #include "checker/findings/plugin_contract.hpp"
 #include "support/parallel.hpp"
 
 namespace schedcheck {
 namespace {
 
-void noteGaps(const Campaign& campaign, CheckReport& report) {
+void noteGaps(const IterativeDeepening& campaign, CheckReport& report) {
   const Scheduler& scheduler = campaign.testbed.scheduler;
   campaign.noteLimit(report);
-  for (const RevId id : campaign.environment.pendingPods()) {
-    const Revision& pod = scheduler.catalog()[id];
+  for (const RevisionId id : campaign.environment.pendingPods()) {
+    const Revision& pod = scheduler.revisions()[id];
     report.pendingPods.push_back(pod.name.text());
     const auto names = unmodelledFor(scheduler.framework().profileOf(id), pod);
     if (!names.empty()) report.limit({{Limitation::Kind::NotModelled, pod.name.text(), names}});
@@ -21,18 +21,19 @@ void noteGaps(const Campaign& campaign, CheckReport& report) {
 
 /// A derived change can put back a nomination of the input at any time, also when no victim is
 /// leaving. That such a nomination is idle is no fault of the scheduler.
-bool isOfDerivedNomination(const Catalog& catalog, const Diagnosis& diagnosis,
-                           const Execution& execution) {
+bool isOfDerivedNomination(const RevisionStore& revisions, const ViolationId& diagnosis,
+                           const Trace& execution) {
   return diagnosis.rule == "idle-nomination" &&
-         std::ranges::any_of(execution.moves, [&](const Move& move) {
+         std::ranges::any_of(execution.moves, [&](const TraceStep& move) {
            const Write& write = move.input.write;
-           return !move.input.step && write.before != RevId::None && write.after != RevId::None &&
-                  catalog[write.before].nominatedNode != catalog[write.after].nominatedNode;
+           return !move.input.step && write.before != RevisionId::None &&
+                  write.after != RevisionId::None &&
+                  revisions[write.before].nominatedNode != revisions[write.after].nominatedNode;
          });
 }
 
-std::vector<Finding> findingsOf(const Campaign& campaign, const CheckOptions& options,
-                                const Sieve& sieve, CheckReport& report) {
+std::vector<Finding> findingsOf(const IterativeDeepening& campaign, const CheckOptions& options,
+                                const CounterexampleFilter& sieve, CheckReport& report) {
   const search::Limits shrinking = withGrace(options.search.limits);
   const auto witnesses = campaign.witnesses(options);
   std::vector<std::optional<Finding>> replayed(witnesses.size());
@@ -43,7 +44,7 @@ std::vector<Finding> findingsOf(const Campaign& campaign, const CheckOptions& op
     const std::size_t i = replayed.size() - 1 - job;
     const auto& [diagnosis, run] = *std::next(witnesses.begin(), static_cast<int>(i));
     if ((report.derived &&
-         isOfDerivedNomination(campaign.testbed.catalog, diagnosis, *run.execution)) ||
+         isOfDerivedNomination(campaign.testbed.revisions, diagnosis, *run.execution)) ||
         (sieve && !sieve(campaign.testbed, diagnosis, run)))
       return;
     if (shrinking.isOver()) {
@@ -55,7 +56,7 @@ std::vector<Finding> findingsOf(const Campaign& campaign, const CheckOptions& op
       std::tie(replayed[i]->workload, replayed[i]->workloads) =
           std::pair(run.workload, run.workloads);
     } catch (const NoReplay&) {
-      if (!campaign.testbed.scheduler.setup().hasOpaquePlugin) throw;
+      if (!campaign.testbed.scheduler.setup().hasOutOfProcessPlugin) throw;
       isFickle = true;
     }
   });
@@ -83,7 +84,7 @@ void excuseRelease(const World& world, const CheckOptions& options, std::vector<
     if (finding.excuse) excused.push_back(&finding);
   }
   if (excused.empty()) return;
-  const Campaign campaign(world, attribution.flawless(), options, report.bound);
+  const IterativeDeepening campaign(world, attribution.flawless(), options, report.bound);
   if (report.isComplete) campaign.noteLimit(report);
   const auto witnesses = campaign.witnesses(options);
   for (Finding* finding : excused) {
@@ -101,19 +102,19 @@ void excuseRelease(const World& world, const CheckOptions& options, std::vector<
 
 }  // namespace
 
-Examination examine(World world, const Setup& setup, const CheckOptions& options, int bound,
-                    const Sieve& sieve) {
-  Examination result;
+WorldResult checkWorld(World world, const SchedulerSetup& setup, const CheckOptions& options,
+                       int bound, const CounterexampleFilter& sieve) {
+  WorldResult result;
   CheckReport& report = result.report;
   report.bound = bound;
   report.derived = !world.changes;
   report.limit(completeWorld(world, setup, options.search.limits));
   for (const Change& change : world.changes.value_or(std::vector<Change>())) {
     report.changes.push_back(change.text());
-    if (!options.search.limits.isLate()) rehearse(setup, world.objects, change);
+    if (!options.search.limits.isExpired()) checkStaleState(setup, world.objects, change);
   }
 
-  const Campaign campaign(world, setup, options, bound);
+  const IterativeDeepening campaign(world, setup, options, bound);
   report.lagBound = campaign.lagBound;
   report.statistics = campaign.whole.statistics;
   result.coverage = campaign.whole.coverage;

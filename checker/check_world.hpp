@@ -4,12 +4,12 @@
 #include <functional>
 #include <set>
 
-#include "checker/check_deepening.hpp"
 #include "checker/check.hpp"
+#include "checker/check_deepening.hpp"
 
 namespace schedcheck {
 
-struct Examination {
+struct WorldResult {
   /// With no findings and no conclusion yet.
   CheckReport report;
   std::vector<Finding> findings;
@@ -17,9 +17,10 @@ struct Examination {
 };
 
 /// Whether a run to a violation is worth a finding. It is asked from several threads.
-using Sieve = std::function<bool(const Testbed&, const Diagnosis&, const Campaign::Run&)>;
+using CounterexampleFilter =
+    std::function<bool(const Testbed&, const ViolationId&, const IterativeDeepening::Run&)>;
 
-Examination examine(World world, const Setup& setup, const CheckOptions& options, int bound,
-                    const Sieve& sieve = {});
+WorldResult checkWorld(World world, const SchedulerSetup& setup, const CheckOptions& options,
+                       int bound, const CounterexampleFilter& sieve = {});
 
 }  // namespace schedcheck

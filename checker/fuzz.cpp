@@ -4,15 +4,15 @@
 #include <memory>
 #include <set>
 
-#include "checker/findings/attribution.hpp"
 #include "checker/changes/complete_world.hpp"
 #include "checker/explore/instance.hpp"
+#include "checker/explore/random_walk.hpp"
+#include "checker/findings/attribution.hpp"
 #include "checker/replay/replay.hpp"
 #include "checker/workloads/controllers.hpp"
-#include "support/parallel.hpp"
-#include "checker/explore/random_walk.hpp"
 #include "properties/random_world.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "support/parallel.hpp"
 
 namespace schedcheck {
 namespace {
@@ -28,8 +28,8 @@ int sizeFor(std::size_t world) {
   return world % 100 == 49 ? largestWorldSize / 4 : static_cast<int>(world % 9);
 }
 
-struct Trial : Ground {
-  using Ground::Ground;
+struct Trial : ModelInstance {
+  using ModelInstance::ModelInstance;
 
   std::vector<Walk> walks;
   /// With plugins of the user's: the same world on the release without its defects. A fault of the
@@ -71,7 +71,7 @@ class Fuzzer {
       for (const auto& trial : batch) {
         if (!trial)
           report_.statistics.stop =
-              search.limits.isLate() ? search::Stop::TimeLimit : search::Stop::MemoryLimit;
+              search.limits.isExpired() ? search::Stop::TimeLimit : search::Stop::MemoryLimit;
         if (!trial || isOver()) break;
         note(*trial);
       }
@@ -87,7 +87,7 @@ class Fuzzer {
     return completeWorld(world, setupOf(world), options_.search.limits);
   }
 
-  Setup setupOf(const World& world) const {
+  SchedulerSetup setupOf(const World& world) const {
     return {options_.release, world.config, combinePlugins(options_.plugins, world.plugins)};
   }
 
@@ -123,16 +123,17 @@ class Fuzzer {
   }
 
   void note(const Trial& trial) {
-    const Catalog& catalog = trial.testbed.catalog;
+    const RevisionStore& revisions = trial.testbed.revisions;
     const auto count = [&](Kind kind) {
-      return static_cast<std::size_t>(std::ranges::count_if(
-          catalog.contents(catalog.everything()), [&](RevId id) { return catalog[id].is(kind); }));
+      return static_cast<std::size_t>(
+          std::ranges::count_if(revisions.contents(revisions.everything()),
+                                [&](RevisionId id) { return revisions[id].is(kind); }));
     };
     report_.mostNodes = std::max(report_.mostNodes, count(Kind::Node));
     report_.mostPods = std::max(report_.mostPods, count(Kind::Pod));
-    for (const RevId pod : trial.environment.pendingPods()) {
+    for (const RevisionId pod : trial.environment.pendingPods()) {
       std::ranges::copy(
-          unmodelledFor(trial.testbed.scheduler.framework().profileOf(pod), catalog[pod]),
+          unmodelledFor(trial.testbed.scheduler.framework().profileOf(pod), revisions[pod]),
           std::inserter(unmodelled_, unmodelled_.end()));
     }
     for (const Walk& one : trial.walks) {
@@ -140,20 +141,20 @@ class Fuzzer {
       ++report_.runs;
       report_.statistics.add({one.steps, one.steps, one.steps});
       coverage_.merge(one.coverage);
-      for (const Witness& witness : one.witnesses) {
+      for (const Counterexample& witness : one.witnesses) {
         if (!isOver()) investigate(trial, witness, false);
       }
     }
     for (const Walk& one : trial.flawless ? trial.flawless->walks : std::vector<Walk>()) {
-      for (const Witness& witness : one.witnesses) {
+      for (const Counterexample& witness : one.witnesses) {
         if (!isOver()) investigate(trial, witness, true);
       }
     }
   }
 
-  void investigate(const Trial& trial, const Witness& witness, bool isOnFlawless) {
+  void investigate(const Trial& trial, const Counterexample& witness, bool isOnFlawless) {
     const Testbed& testbed = (isOnFlawless ? *trial.flawless : trial).testbed;
-    const Diagnosis diagnosis = diagnose(testbed, witness.execution, witness.violation);
+    const ViolationId diagnosis = classify(testbed, witness.execution, witness.violation);
     const auto known = std::ranges::find(findings_, diagnosis, &Finding::diagnosis);
     const bool mayReplace = isOnFlawless && !isAdvice(diagnosis.property);
     if (known != findings_.end() && !(mayReplace && known->excuse)) return;

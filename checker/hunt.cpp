@@ -13,8 +13,8 @@
 #include "checker/explore/instance.hpp"
 #include "checker/replay/replay.hpp"
 #include "checker/workloads/controllers.hpp"
-#include "support/parallel.hpp"
 #include "support/embedded.hpp"
+#include "support/parallel.hpp"
 
 namespace schedcheck {
 namespace {
@@ -48,8 +48,8 @@ const std::vector<Release>& binaries() {
 int misjudged(const Scenario& scenario, const Defect& defect) {
   if (!scenario.isPlain() || !scenario.plugins.empty()) return static_cast<int>(binaries().size());
   return static_cast<int>(std::ranges::count_if(binaries(), [&](const Release& release) {
-    return (replay(Setup(release, scenario.config, {}), scenario).outcome != Outcome::Pass) !=
-           release.hasDefect(defect.id);
+    return (replay(SchedulerSetup(release, scenario.config, {}), scenario).outcome !=
+            Outcome::Pass) != release.hasDefect(defect.id);
   }));
 }
 
@@ -68,7 +68,7 @@ class Grounds {
  public:
   explicit Grounds(HuntOptions options) : options_(std::move(options)) {
     for (World& world : options_.worlds) {
-      const Setup setup(Release::named(idealRelease), world.config, world.plugins);
+      const SchedulerSetup setup(Release::named(idealRelease), world.config, world.plugins);
       runControllers(world, setup, options_.limits);
       completeWorld(world, setup, options_.limits);
     }
@@ -79,24 +79,25 @@ class Grounds {
     return options_.bound.value_or(options_.worlds[world].bound.value_or(defaultBound));
   }
 
-  Exploration search(const Ground& ground, Rung rung, std::size_t allowance) const {
+  Exploration search(const ModelInstance& ground, Rung rung, std::size_t allowance) const {
     const PropertySet wanted =
         options_.properties & findProperties(options_.worlds[rung.world].properties);
     const bool liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
     search::Options limited{1, options_.limits, {}};
     limited.limits.states = allowance;
-    return explore(ground.testbed,
-                   Machine(ground.testbed, ground.environment,
-                           {rung.changes, rung.calm, options_.reductions, rung.lag, liveness}),
-                   wanted, limited);
+    return explore(
+        ground.testbed,
+        TransitionSystem(ground.testbed, ground.environment,
+                         {rung.changes, rung.calm, options_.reductions, rung.lag, liveness}),
+        wanted, limited);
   }
 
   /// The kinds of violation that a baseline has of its own. It is searched a little further.
-  std::set<Diagnosis> faultsOf(const Release& baseline, Rung rung, std::size_t allowance) {
+  std::set<ViolationId> faultsOf(const Release& baseline, Rung rung, std::size_t allowance) {
     const std::tuple key(baseline.name(), rung, allowance);
     if (const std::scoped_lock lock(mutex_); faults_.contains(key)) return faults_.at(key);
-    const Ground ground(options_.worlds[rung.world], baseline);
-    std::set<Diagnosis> faults;
+    const ModelInstance ground(options_.worlds[rung.world], baseline);
+    std::set<ViolationId> faults;
     for (const auto& [diagnosis, witness] : search(ground, rung, allowance * 2).witnesses)
       faults.insert(diagnosis);
     const std::scoped_lock lock(mutex_);
@@ -106,7 +107,7 @@ class Grounds {
  private:
   HuntOptions options_;
   std::mutex mutex_;
-  std::map<std::tuple<std::string, Rung, std::size_t>, std::set<Diagnosis>> faults_;
+  std::map<std::tuple<std::string, Rung, std::size_t>, std::set<ViolationId>> faults_;
 };
 
 class Hunter {
@@ -136,8 +137,8 @@ class Hunter {
   struct Lead {
     Rung rung;
     std::size_t allowance;
-    Diagnosis diagnosis;
-    Execution execution;
+    ViolationId diagnosis;
+    Trace execution;
   };
 
   bool isOver() const { return result_.finding || result_.statistics.stop != Stop::Complete; }
@@ -202,7 +203,7 @@ class Hunter {
   Grounds& shared_;
   Release baseline_;
   HuntResult result_;
-  std::deque<Ground> grounds_;
+  std::deque<ModelInstance> grounds_;
   std::set<Rung> exhausted_;
   std::vector<Lead> leads_;
 };

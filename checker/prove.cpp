@@ -6,8 +6,8 @@
 
 #include "checker/prover/plugin_proof.hpp"
 #include "checker/prover/small_model_bound.hpp"
-#include "support/parallel.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "support/parallel.hpp"
 
 namespace schedcheck {
 namespace {
@@ -38,13 +38,13 @@ std::vector<std::string> namesToProve(const ProveOptions& options) {
 }
 
 bool isInTree(const Document& file) {
-  const Value text = carried(file);
+  const Value text = untyped(file);
   return std::ranges::any_of(inTreePluginFiles(),
-                             [&](const Document& one) { return carried(one) == text; });
+                             [&](const Document& one) { return untyped(one) == text; });
 }
 
 /// Without a configuration, a plugin is proved beside the in-tree ones and no other of the user's.
-std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setups) {
+std::vector<Case> casesFor(const ProveOptions& options, std::deque<SchedulerSetup>& setups) {
   if (options.config) setups.emplace_back(options.release, *options.config, options.plugins);
   std::vector<Case> cases;
   for (const std::string& name : namesToProve(options)) {
@@ -52,10 +52,10 @@ std::vector<Case> casesFor(const ProveOptions& options, std::deque<Setup>& setup
                                         [](const Document& one) { return one["name"].text(); });
     const bool isUsers = file != options.plugins.end();
     if (!options.config) {
-      setups.emplace_back(options.release, Config(), std::vector(file, file + (isUsers ? 1 : 0)),
-                          ArgumentCheck::Waived);
+      setups.emplace_back(options.release, SchedulerConfig(),
+                          std::vector(file, file + (isUsers ? 1 : 0)), ArgumentCheck::Waived);
     }
-    const Setup& setup = setups.back();
+    const SchedulerSetup& setup = setups.back();
     const std::size_t before = cases.size();
     for (const Profile& profile : setup.profiles) {
       const auto plugin = std::ranges::find(profile.plugins, name, &Plugin::name);
@@ -169,7 +169,7 @@ ProveReport prove(const ProveOptions& options) {
     if ((options.properties & ~provableProperties & only(row.property)) != 0)
       throw InputError(row.name + " is not about one plugin and one change; use check");
   }
-  std::deque<Setup> setups;
+  std::deque<SchedulerSetup> setups;
   std::vector<Case> cases = casesFor(options, setups);
   prepare(cases, options.threads, [&](Case& one) { addInquiries(one, {}, options); });
   playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "checker/findings/verdict.hpp"
 #include "checker/prover/bounds.hpp"
 #include "checker/prover/proof_result.hpp"
-#include "checker/findings/verdict.hpp"
 
 namespace schedcheck {
 
@@ -23,7 +23,7 @@ struct ProveOptions {
   std::vector<std::string> names;
   std::vector<Document> plugins;
   /// It fixes the plugins' arguments, and says which others run beside them.
-  std::optional<Config> config;
+  std::optional<SchedulerConfig> config;
   PropertySet properties = provableProperties;
   prover::Bounds bounds;
   /// Leaves a plugin alone after the first round that refutes it.

@@ -6,9 +6,9 @@
 #include <mutex>
 #include <regex>
 
-#include "support/parallel.hpp"
 #include "checker/testing.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "support/parallel.hpp"
 
 namespace schedcheck {
 namespace {
@@ -160,7 +160,7 @@ TEST(Prove, FindsMoreWithEachOtherOverlayThanOnItsBaseline) {
        {std::pair{"S06", "NodeAffinity"}, {"S11", "NodeAffinity"}, {"B01", "PodTopologySpread"}}) {
     const auto kindsOn = [&](const Release& release) {
       ProveOptions options = optionsOn(release, {plugin});
-      options.config = Config();
+      options.config = SchedulerConfig();
       options.bounds = {2, 1, 0, 1, 1, 1, 1, 2};
       options.failFast = true;
       return kindsOf(prove(options).findings);
@@ -204,7 +204,7 @@ TEST(Prove, TakesArgumentsAsOpenUnlessAConfigurationFixesThem) {
   ProveOptions options = optionsOn(withDefect("N01"), {"NodeAffinity"});
   const ProveReport open = prove(options);
   EXPECT_EQ(open.proofs.at(0).arguments, Proof::Arguments::Any);
-  options.config = Config();
+  options.config = SchedulerConfig();
   EXPECT_EQ(prove(options).proofs.at(0).outcome, Proved);
   options.config = open.findings.at(0).scenario.config;
   const ProveReport fixed = prove(options);
@@ -300,7 +300,7 @@ events: [{resource: Node, actions: [Add, Update]}])yaml")),
 TEST(Prove, IsUnknownOfAnInTreePluginWhoseConfiguredThresholdIsBeyondTheBounds) {
   ProveOptions options = optionsOn(Release::named(idealRelease), {"PodTopologySpread"});
   options.bounds = {2, 1, 0, 1, 1, 1, 1, 1};
-  options.config = configOf(carried(yaml(R"yaml(
+  options.config = configOf(untyped(yaml(R"yaml(
 profiles:
   - pluginConfig:
       - name: PodTopologySpread

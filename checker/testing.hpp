@@ -71,7 +71,7 @@ inline const HuntReport& huntOfAllDefects() {
 inline ReplayResult replayOn(const Release& release, const Document& document) {
   const Scenario scenario = parseScenario(document);
   validate(scenario);
-  return replay(Setup(release, scenario.config, scenario.plugins), scenario);
+  return replay(SchedulerSetup(release, scenario.config, scenario.plugins), scenario);
 }
 
 /// The scenario as it is read back from a file.

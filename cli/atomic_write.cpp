@@ -50,17 +50,6 @@ void appendTo(const std::filesystem::path& path, const std::string& text) {
   if (const std::error_code error = writeTo(path, "a", text)) cannotWrite(path, error);
 }
 
-std::filesystem::path fileFor(const std::filesystem::path& directory, const std::string& name,
-                              const std::string& extension) {
-  constexpr std::size_t longest = 200;
-  std::string plain = name.substr(0, longest);
-  std::ranges::replace_if(
-      plain, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '-');
-  // Two names must not share a file.
-  if (plain != name) plain += "-" + std::to_string(std::hash<std::string>()(name) % 1'000'000);
-  return directory / (plain + extension);
-}
-
 void prepareDirectory(const std::filesystem::path& directory) {
   std::error_code error;
   std::filesystem::create_directories(directory, error);

@@ -11,10 +11,6 @@ void writeWhole(const std::filesystem::path& path, const std::string& text);
 
 void appendTo(const std::filesystem::path& path, const std::string& text);
 
-/// The file in the directory for something of this name, which may come from a user's file.
-std::filesystem::path fileFor(const std::filesystem::path& directory, const std::string& name,
-                              const std::string& extension);
-
 /// Creates the directory if need be, and fails unless files can be made in it. A long search
 /// should not find that out at its end.
 void prepareDirectory(const std::filesystem::path& directory);

@@ -4,9 +4,9 @@
 #include <thread>
 
 #include "cli/commands.hpp"
-#include "cli/report/text_format.hpp"
 #include "cli/output_folder.hpp"
 #include "cli/report/report.hpp"
+#include "cli/report/text_format.hpp"
 #include "model/data/input_paths.hpp"
 
 namespace schedcheck {

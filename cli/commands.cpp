@@ -15,10 +15,10 @@
 #include "conformance/cases/corpus.hpp"
 #include "conformance/process/interrupt.hpp"
 #include "conformance/reference/replay_case.hpp"
-#include "support/deadline.hpp"
 #include "model/expression/watch.hpp"
 #include "model/scheduler_config/acceptance.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "support/deadline.hpp"
 
 namespace schedcheck {
 namespace {
@@ -214,7 +214,7 @@ int runCheck(const Arguments& given, const Console& console) {
   options.pods = arguments.pods;
   options.whole = arguments.whole;
   const KnownLists known = readKnownLists(arguments);
-  options.isKnown = [&](const Diagnosis& diagnosis, const std::string& workload) {
+  options.isKnown = [&](const ViolationId& diagnosis, const std::string& workload) {
     return covers(known.given, diagnosis.id(), workload);
   };
   World world;
@@ -236,8 +236,8 @@ int runCheck(const Arguments& given, const Console& console) {
     const auto run = [&] {
       // After an interrupt, findings get three seconds.
       const search::Limits last{.deadline = limits.end, .grace = std::chrono::seconds(4)};
-      const EvaluationWatch watch([last] { return last.isLate(); });
-      return checkAcross(world, options, releases);
+      const EvaluationWatch watch([last] { return last.isExpired(); });
+      return checkReleases(world, options, releases);
     };
     if (!remote) return run();
     CheckReport report = remote->untilHabitsAreKnown(run);
@@ -360,7 +360,7 @@ int runReplay(const Arguments& given, const Console& console) {
   ReplayReport report;
   for (const Release& release : releases) report.releases.push_back(release.name());
   for (const Scenario& scenario : scenarios) {
-    report.results.push_back(replayAcross(releases, [&](const Release& release) {
+    report.results.push_back(replayReleases(releases, [&](const Release& release) {
       return remote ? conformance::replayCase(release, scenario, *remote)
                     : conformance::replayCase(release, scenario);
     }));

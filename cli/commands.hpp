@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "checker/prover/bounds.hpp"
 #include "checker/explore/reductions.hpp"
+#include "checker/prover/bounds.hpp"
 #include "support/shard.hpp"
 
 namespace schedcheck {
@@ -67,8 +67,6 @@ struct Arguments {
   /// For `list`.
   std::string topic;
 };
-
-constexpr const char* programVersion = SCHEDCHECK_VERSION;
 
 struct Console {
   std::ostream& out;

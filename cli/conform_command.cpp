@@ -7,8 +7,8 @@
 #include "cli/output_folder.hpp"
 #include "cli/redaction/remote_reports.hpp"
 #include "conformance/adapter/adapter_target.hpp"
-#include "conformance/process/interrupt.hpp"
 #include "conformance/live/live_target.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "conformance/reference/reference_target.hpp"
 #include "model/scenario/node_arrival.hpp"
 

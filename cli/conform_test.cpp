@@ -2,8 +2,8 @@
 #include <pugixml.hpp>
 
 #include "cli/testing.hpp"
-#include "conformance/process/interrupt.hpp"
 #include "conformance/live/control_plane.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "conformance/testing.hpp"
 
 namespace schedcheck {

@@ -61,11 +61,12 @@ Release oneRelease(const std::string& command, const Arguments& arguments, const
 }
 
 std::vector<Document> readAll(const std::vector<std::string>& paths, const Console& console,
-                              const Taker& taker, const std::set<std::string>& ignored) {
+                              const StreamingConsumer& taker,
+                              const std::set<std::string>& ignored) {
   Inputs inputs = readPaths(paths, taker, ignored);
   if (!inputs.skipped.empty()) {
     console.err << "schedcheck: passed over, since they hold no manifest: "
-                << printable(few(inputs.skipped)) << "\n";
+                << printable(joinTruncated(inputs.skipped)) << "\n";
   }
   return std::move(inputs.documents);
 }
@@ -94,7 +95,7 @@ void prepareOutputs(const Arguments& arguments, const Console& console) {
     prepareDirectory(arguments.out);
     if (const std::vector<std::string> others = findingsIn(arguments.out); !others.empty()) {
       console.err << "schedcheck: left in " << printable(arguments.out)
-                  << ", and not of this run: " << printable(few(others)) << "\n";
+                  << ", and not of this run: " << printable(joinTruncated(others)) << "\n";
     }
   }
   std::vector<std::string> taken = arguments.files;

@@ -6,10 +6,10 @@
 #include <ostream>
 
 #include "checker/check_releases.hpp"
-#include "cli/commands.hpp"
-#include "cli/report/text_format.hpp"
 #include "cli/atomic_write.hpp"
+#include "cli/commands.hpp"
 #include "cli/report/report.hpp"
+#include "cli/report/text_format.hpp"
 #include "conformance/remote/plugins.hpp"
 #include "model/data/json.hpp"
 
@@ -26,7 +26,7 @@ std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases
 
 /// Paths may be folders. What is no manifest in one is passed over, with a line on `err`.
 std::vector<Document> readAll(const std::vector<std::string>& paths, const Console& console,
-                              const Taker& taker = {},
+                              const StreamingConsumer& taker = {},
                               const std::set<std::string>& ignored = {"KnownFailures"});
 std::vector<Document> readPlugins(const Arguments& arguments);
 

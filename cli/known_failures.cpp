@@ -95,7 +95,7 @@ std::string knownFailuresOf(const conformance::ConformReport& report, KnownFailu
   for (const conformance::CaseResult& result : report.results) {
     if (result.outcome == Outcome::Pass) earlier.erase(result.scenario.name);
     if (result.outcome == Outcome::Fail)
-      earlier.try_emplace(result.scenario.name, reasonFor(result), Place());
+      earlier.try_emplace(result.scenario.name, reasonFor(result), SourceLocation());
   }
   return textOf(earlier);
 }
@@ -158,7 +158,7 @@ std::string knownFailuresOf(const Findings& report, KnownFailures earlier, const
   for (const Finding& finding : report.findings) {
     const std::string id = finding.diagnosis.id();
     const std::string defects = finding.defects.empty() ? "" : " (" + join(finding.defects) + ")";
-    const auto [at, fresh] = earlier.try_emplace(id, finding.summary + defects, Place());
+    const auto [at, fresh] = earlier.try_emplace(id, finding.summary + defects, SourceLocation());
     std::optional<std::set<std::string>>& workloads = at->second.workloads;
     // A finding of `prove`, or of a plugin's conduct, is about no workload.
     if (finding.workloads.empty()) continue;

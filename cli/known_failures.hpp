@@ -12,7 +12,7 @@ namespace schedcheck {
 
 struct KnownFailure {
   std::string reason;
-  Place place;
+  SourceLocation place;
   /// Those whose findings of this kind it covers. None means all.
   std::optional<std::set<std::string>> workloads = {};
 };

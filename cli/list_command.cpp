@@ -9,8 +9,8 @@
 #include "cli/report/report.hpp"
 #include "model/data/json.hpp"
 #include "properties/property.hpp"
-#include "reference/plugins/plugin_file.hpp"
 #include "reference/framework/profile.hpp"
+#include "reference/plugins/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {

@@ -7,8 +7,9 @@
 #include <mutex>
 
 #include "cli/atomic_write.hpp"
-#include "support/error.hpp"
+#include "cli/report/text_format.hpp"
 #include "properties/property.hpp"
+#include "support/error.hpp"
 
 namespace schedcheck {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "checker/replay/replay.hpp"
 #include "checker/findings/shrink.hpp"
-#include "conformance/differential/refinement_check.hpp"
-#include "conformance/differential/generator.hpp"
+#include "checker/replay/replay.hpp"
 #include "conformance/cases/assertions.hpp"
+#include "conformance/differential/generator.hpp"
+#include "conformance/differential/refinement_check.hpp"
 #include "conformance/process/interrupt.hpp"
 
 namespace schedcheck::conformance {
@@ -45,12 +45,12 @@ Sample sampleOnce(Target& target, const Release& release, const Scenario& scenar
   const auto orSetback = [&](const auto& act) {
     try {
       act();
-    } catch (const Setback& setback) {
+    } catch (const TargetError& setback) {
       if (result.outcome == Outcome::Pass)
         std::tie(result.outcome, result.reason) = std::pair(setback.outcome, setback.what());
     }
   };
-  Trial trial(target, scenario);
+  CaseRunner trial(target, scenario);
   std::vector<Observation> seen;
   orSetback([&] {
     trial.start();
@@ -130,7 +130,7 @@ ConformReport runCases(Target& target, const std::vector<Scenario>& cases,
 
 ConformReport runRandom(Target& target, const Release& release, const Selection& selection,
                         std::size_t count, std::uint64_t seed, const OnResult& onResult) {
-  const Offer& offer = target.offer();
+  const TargetInfo& offer = target.offer();
   std::vector<Level> levels;
   std::ranges::copy_if(offer.levels, std::back_inserter(levels),
                        [&](Level level) { return selection.takes(level); });
@@ -141,7 +141,7 @@ ConformReport runRandom(Target& target, const Release& release, const Selection&
     const std::size_t i = selection.shard.item(position);
     const auto started = Clock::now();
     const Level level = levels[i % levels.size()];
-    Dice dice(seed, i);
+    Rng dice(seed, i);
     Scenario scenario = level == Level::Queue ? randomQueueRun(release, offer, dice)
                                               : randomHistory(release, offer, level, dice);
     scenario.name = "random-" + std::to_string(seed) + "-" + std::to_string(i + 1);

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "checker/findings/verdict.hpp"
-#include "conformance/cases/corpus.hpp"
 #include "conformance/cases/case_runner.hpp"
+#include "conformance/cases/corpus.hpp"
 
 namespace schedcheck::conformance {
 

@@ -11,7 +11,7 @@ namespace {
 TEST(Random, TheReferenceAgreesWithItselfWhicheverWayItChooses) {
   for (const std::string name : {"1.25", "1.31", "1.34", "ideal"}) {
     const Release release = Release::named(name);
-    const auto last = [](const Runner& runner) { return runner.branches().size() - 1; };
+    const auto last = [](const ScenarioRunner& runner) { return runner.branches().size() - 1; };
     const ConformReport report = runRandom(*referenceTarget(release, {}, last), release, {}, 90, 1);
     EXPECT_EQ(report.count(Outcome::Pass), 90U) << name;
     EXPECT_GT(report.random.value().freeing, 30U) << name;

@@ -11,24 +11,24 @@ using enum Property;
 
 class AttemptCheck {
  public:
-  AttemptCheck(const Framework& framework, const Oracle& oracle, const Journal& journal)
-      : catalog_(framework.catalog()),
+  AttemptCheck(const Framework& framework, const Oracle& oracle, const StepLog& stepLog)
+      : revisions_(framework.revisions()),
         oracle_(oracle),
-        journal_(journal),
-        key_(journal.attempt->key),
+        stepLog_(stepLog),
+        key_(stepLog.attempt->key),
         profile_(framework.profileOf(key_.pod)),
-        calls_(journal.attempt->calls) {}
+        calls_(stepLog.attempt->calls) {}
 
   Observations run() {
     checkCallOrder();
     checkVerdict();
     checkUnresolvable();
-    if (!journal_.assumedOn.empty()) checkChosenNode(journal_.assumedOn);
-    if (journal_.dryRun != nullptr) checkDryRunNodes();
+    if (!stepLog_.assumedOn.empty()) checkChosenNode(stepLog_.assumedOn);
+    if (stepLog_.dryRun != nullptr) checkDryRunNodes();
     checkNomination();
-    if (journal_.preempted != nullptr) {
-      checkVictims(*journal_.preempted);
-      checkRank(*journal_.preempted);
+    if (stepLog_.preempted != nullptr) {
+      checkVictims(*stepLog_.preempted);
+      checkRank(*stepLog_.preempted);
     }
     return seen_;
   }
@@ -48,21 +48,23 @@ class AttemptCheck {
   }
 
   PluginSet skipped() const {
-    return pluginsWhere(
-        [](const Call& call) { return call.point == Point::PreFilter && call.code == Code::Skip; });
+    return pluginsWhere([](const Call& call) {
+      return call.point == ExtensionPoint::PreFilter && call.code == Code::Skip;
+    });
   }
 
   void checkCallOrder() {
     const PluginSet prepared =
-        pluginsWhere([](const Call& call) { return call.point == Point::PreFilter; });
+        pluginsWhere([](const Call& call) { return call.point == ExtensionPoint::PreFilter; });
     const PluginSet off = skipped();
     if (off != 0) seen_.exercise(SkipBypassesFilter);
     std::vector<Call> all = calls_;
-    if (journal_.dryRun != nullptr)
-      std::ranges::copy(journal_.dryRun->calls, std::back_inserter(all));
+    if (stepLog_.dryRun != nullptr)
+      std::ranges::copy(stepLog_.dryRun->calls, std::back_inserter(all));
     PluginSet reported = 0;
     for (const Call& call : all) {
-      if (call.point == Point::PreFilter || !profile_.runs(call.plugin, Point::PreFilter) ||
+      if (call.point == ExtensionPoint::PreFilter ||
+          !profile_.runs(call.plugin, ExtensionPoint::PreFilter) ||
           (reported & only(call.plugin)) != 0) {
         continue;
       }
@@ -82,10 +84,10 @@ class AttemptCheck {
     seen_.exercise(VerdictSound);
     const bool pluginFailed = std::ranges::any_of(calls_, [](const Call& call) {
       return call.code == Code::Error ||
-             (call.point == Point::PreFilter && call.code == Code::Pending);
+             (call.point == ExtensionPoint::PreFilter && call.code == Code::Pending);
     });
-    if (pluginFailed || !journal_.assumedOn.empty() || journal_.callFailed) return;
-    if (journal_.attempt->outcome == Attempt::Outcome::Error) {
+    if (pluginFailed || !stepLog_.assumedOn.empty() || stepLog_.callFailed) return;
+    if (stepLog_.attempt->outcome == Attempt::Outcome::Error) {
       violate(VerdictSound, "error",
               "The attempt for {pod} ends in an error, though no call failed.", noPlugin);
     } else if (const Fit& fit = oracle_.fit(key_); !fit.feasible.empty()) {
@@ -100,7 +102,7 @@ class AttemptCheck {
 
   /// A node that a plugin calls unresolvable is kept from preemption, so no eviction may cure it.
   void checkUnresolvable() {
-    if (journal_.attempt->outcome != Attempt::Outcome::Unschedulable) return;
+    if (stepLog_.attempt->outcome != Attempt::Outcome::Unschedulable) return;
     for (const Verdict& verdict : oracle_.fit(key_).nodes) {
       if (verdict.code != Code::Unresolvable || oracle_.lowerPods(key_, verdict.node).empty())
         continue;
@@ -115,9 +117,10 @@ class AttemptCheck {
 
   void checkChosenNode(Symbol node) {
     const PluginSet accepted = pluginsWhere([&](const Call& call) {
-      return call.point == Point::Filter && call.node == node && call.code == Code::Success;
+      return call.point == ExtensionPoint::Filter && call.node == node &&
+             call.code == Code::Success;
     });
-    for (const PluginId id : profile_.at(Point::Filter)) {
+    for (const PluginId id : profile_.at(ExtensionPoint::Filter)) {
       if (((accepted | skipped()) & only(id)) == 0) {
         violate(SkipBypassesFilter, "unfiltered", "{pod} is assumed on {node} unseen by {plugin}.",
                 id, node);
@@ -143,7 +146,7 @@ class AttemptCheck {
   bool wasResolvable(Symbol node) const {
     bool rejected = false;
     for (const Call& call : calls_) {
-      if (call.point != Point::PreFilter && call.node != node) continue;
+      if (call.point != ExtensionPoint::PreFilter && call.node != node) continue;
       if (call.code == Code::Unresolvable) return false;
       rejected = rejected || call.code == Code::Unschedulable;
     }
@@ -154,7 +157,7 @@ class AttemptCheck {
     for (const Verdict& verdict : oracle_.fit(key_).nodes) {
       if (wasResolvable(verdict.node)) continue;
       seen_.exercise(NoPreemptionWhenUnresolvable);
-      if (std::ranges::count(journal_.dryRun->calls, verdict.node, &Call::node) > 0) {
+      if (std::ranges::count(stepLog_.dryRun->calls, verdict.node, &Call::node) > 0) {
         return violate(NoPreemptionWhenUnresolvable, "dry-run",
                        "Preemption for {pod} tries {node}, where no eviction can help.",
                        verdict.plugin, verdict.node);
@@ -165,17 +168,18 @@ class AttemptCheck {
   bool isEligible(const Object& pod) const {
     if (pod.spec()["preemptionPolicy"].text() == "Never") return false;
     if (pod.nominatedNode.empty()) return true;
-    const std::vector<RevId> lower = oracle_.lowerPods(key_, pod.nominatedNode);
+    const std::vector<RevisionId> lower = oracle_.lowerPods(key_, pod.nominatedNode);
     return oracle_.judge(key_, pod.nominatedNode).code == Code::Unresolvable ||
-           std::ranges::none_of(lower, [&](RevId other) { return catalog_[other].evicted; });
+           std::ranges::none_of(lower, [&](RevisionId other) { return revisions_[other].evicted; });
   }
 
   void checkNomination() {
-    if (journal_.preemptor == RevId::None || !isEligible(catalog_[journal_.preemptor])) return;
-    const std::vector<Cure>& cures = oracle_.cures(key_);
+    if (stepLog_.preemptor == RevisionId::None || !isEligible(revisions_[stepLog_.preemptor]))
+      return;
+    const std::vector<PreemptionOption>& cures = oracle_.cures(key_);
     if (cures.empty()) return;
     seen_.exercise(PreemptionHappens);
-    if (journal_.preempted == nullptr) {
+    if (stepLog_.preempted == nullptr) {
       violate(PreemptionHappens, "not-nominated",
               "Evictions would make {pod} fit {node}, but it is not nominated.",
               oracle_.judge(key_, cures.front().node).plugin, cures.front().node);
@@ -190,8 +194,8 @@ class AttemptCheck {
           "{pod} is nominated to {node}, which {plugin} will reject without the victims too.",
           verdict.plugin, candidate.node);
     }
-    for (const RevId victim : candidate.victims) {
-      std::vector<RevId> others = candidate.victims;
+    for (const RevisionId victim : candidate.victims) {
+      std::vector<RevisionId> others = candidate.victims;
       std::erase(others, victim);
       if (oracle_.judge(key_, candidate.node, others).ok()) {
         return violate(PreemptionHappens, "needless-victim",
@@ -204,11 +208,11 @@ class AttemptCheck {
   void checkRank(const Candidate& chosen) {
     const auto harm = [&](const Candidate& one) {
       return std::pair(one.budgetsBroken,
-                       std::ranges::max(one.victims | std::views::transform([&](RevId pod) {
-                                          return catalog_[pod].priority;
+                       std::ranges::max(one.victims | std::views::transform([&](RevisionId pod) {
+                                          return revisions_[pod].priority;
                                         })));
     };
-    const std::vector<Candidate>& all = journal_.dryRun->compared;
+    const std::vector<Candidate>& all = stepLog_.dryRun->compared;
     for (const Candidate& rival : all) {
       const bool better = std::ranges::all_of(all, [&](const Candidate& one) {
         return one.node != rival.node || harm(one) < harm(chosen);
@@ -222,9 +226,9 @@ class AttemptCheck {
     }
   }
 
-  const Catalog& catalog_;
+  const RevisionStore& revisions_;
   const Oracle& oracle_;
-  const Journal& journal_;
+  const StepLog& stepLog_;
   const AttemptKey& key_;
   const Profile& profile_;
   const std::vector<Call>& calls_;
@@ -233,14 +237,14 @@ class AttemptCheck {
 
 }  // namespace
 
-const Observations& Monitor::checkAttempt(const Journal& journal) const {
-  const AttemptKey& key = journal.attempt->key;
+const Observations& Monitor::checkAttempt(const StepLog& stepLog) const {
+  const AttemptKey& key = stepLog.attempt->key;
   const auto choice = static_cast<std::uint32_t>(
-      journal.preempted == nullptr ? 0 : journal.preempted - journal.dryRun->choices.data());
+      stepLog.preempted == nullptr ? 0 : stepLog.preempted - stepLog.dryRun->choices.data());
   return attempts_.get(
       {number(key.pod), number(key.snapshot), number(key.listers), number(key.nominees),
-       journal.assumedOn.number(), number(journal.preemptor), choice},
-      [&] { return AttemptCheck(scheduler_.framework(), oracle_, journal).run(); });
+       stepLog.assumedOn.number(), number(stepLog.preemptor), choice},
+      [&] { return AttemptCheck(scheduler_.framework(), oracle_, stepLog).run(); });
 }
 
 }  // namespace schedcheck

@@ -10,14 +10,14 @@ namespace schedcheck {
 struct Transition {
   const State& before;
   Step step;
-  const Journal& journal;
+  const StepLog& stepLog;
   const State& after;
 };
 
 class Monitor {
  public:
   explicit Monitor(const Scheduler& scheduler)
-      : scheduler_(scheduler), catalog_(scheduler.catalog()), oracle_(scheduler.framework()) {}
+      : scheduler_(scheduler), revisions_(scheduler.revisions()), oracle_(scheduler.framework()) {}
 
   void checkState(const State& state, bool hurried, Observations& seen) const {
     checkAccounts(state, seen);
@@ -40,25 +40,27 @@ class Monitor {
 
   // parked_pods.cpp
   /// Whether the pod fits and stays parked for ever, while other pods keep the scheduler busy.
-  bool staysParkedBesideLoop(const State& start, SlotId pod) const;
-  Symbol owedNode(const Entry& entry, RevId pod, ViewId api, Observations& seen) const;
+  bool staysParkedBesideLoop(const State& start, ObjectId pod) const;
+  Symbol owedNode(const QueuedPodInfo& entry, RevisionId pod, ObjectSetId api,
+                  Observations& seen) const;
   // queue_properties.cpp
-  void checkGate(const Transition& transition, const Entry* before, const Entry& after,
-                 Observations& seen) const;
-  void checkWakeup(const Transition& transition, const Entry& before, const Entry& after,
-                   Observations& seen) const;
-  void checkRequeue(const Transition& transition, const Entry& after, Observations& seen) const;
+  void checkGate(const Transition& transition, const QueuedPodInfo* before,
+                 const QueuedPodInfo& after, Observations& seen) const;
+  void checkWakeup(const Transition& transition, const QueuedPodInfo& before,
+                   const QueuedPodInfo& after, Observations& seen) const;
+  void checkRequeue(const Transition& transition, const QueuedPodInfo& after,
+                    Observations& seen) const;
   void checkRejectors(const Transition& transition, Observations& seen) const;
 
   // attempt_properties.cpp
-  const Observations& checkAttempt(const Journal& journal) const;
+  const Observations& checkAttempt(const StepLog& stepLog) const;
 
   // waste.cpp
-  void checkWaste(const HintCall& call, ViewId api, Observations& seen) const;
-  bool mayMatter(PluginId id, const HintCall& call, ViewId context) const;
+  void checkWaste(const HintCall& call, ObjectSetId api, Observations& seen) const;
+  bool mayMatter(PluginId id, const HintCall& call, ObjectSetId context) const;
 
   const Scheduler& scheduler_;
-  const Catalog& catalog_;
+  const RevisionStore& revisions_;
   Oracle oracle_;
   Memo<std::array<std::uint32_t, 7>, Observations> attempts_;
   Memo<std::array<std::uint32_t, 5>, bool> matters_;

@@ -4,15 +4,15 @@
 
 namespace schedcheck {
 
-Panel::Panel(const Profile& profile, const Object& pod, const Cluster& cluster)
-    : profile_(profile), plugins_(profile.at(Point::Filter)) {
-  for (const PluginId id : profile.at(Point::PreFilter)) {
-    if (!profile.runs(id, Point::Filter)) plugins_.push_back(id);
+Panel::Panel(const Profile& profile, const Object& pod, const Snapshot& cluster)
+    : profile_(profile), plugins_(profile.at(ExtensionPoint::Filter)) {
+  for (const PluginId id : profile.at(ExtensionPoint::PreFilter)) {
+    if (!profile.runs(id, ExtensionPoint::Filter)) plugins_.push_back(id);
   }
   for (const PluginId id : plugins_) {
-    Judge& judge = *judges_.emplace_back(profile.plugins[id]->judge(pod, cluster));
-    preFiltered_.push_back(profile.runs(id, Point::PreFilter) ? judge.preFilter()
-                                                              : PreFilterResult{});
+    PluginCycle& judge = *judges_.emplace_back(profile.plugins[id]->judge(pod, cluster));
+    preFiltered_.push_back(profile.runs(id, ExtensionPoint::PreFilter) ? judge.preFilter()
+                                                                       : PreFilterResult{});
   }
 }
 
@@ -21,8 +21,9 @@ Status Panel::ask(std::size_t i, const Value& node) const {
   if (!status.ok()) return status;
   if (nodes && std::ranges::count(*nodes, nameOf(node)) == 0)
     return {Code::Unresolvable, "outside-node-set"};
-  return profile_.runs(plugins_[i], Point::Filter) ? judges_[i]->answer(Point::Filter, node)
-                                                   : Status{};
+  return profile_.runs(plugins_[i], ExtensionPoint::Filter)
+             ? judges_[i]->answer(ExtensionPoint::Filter, node)
+             : Status{};
 }
 
 std::vector<Status> Panel::on(const Value& node) const {
@@ -39,13 +40,14 @@ bool Panel::accepts(const Value& node) const {
   return true;
 }
 
-PluginSet refusersOf(const Profile& profile, const Object& pod, const Cluster& cluster,
+PluginSet refusersOf(const Profile& profile, const Object& pod, const Snapshot& cluster,
                      const Value& node) {
   PluginSet refusers = 0;
-  for (const Point point : {Point::PreEnqueue, Point::Reserve, Point::Permit}) {
+  for (const ExtensionPoint point :
+       {ExtensionPoint::PreEnqueue, ExtensionPoint::Reserve, ExtensionPoint::Permit}) {
     for (const PluginId id : profile.at(point)) {
       const auto judge = profile.plugins[id]->judge(pod, cluster);
-      if (!judge->answer(point, point == Point::PreEnqueue ? Value() : node).ok())
+      if (!judge->answer(point, point == ExtensionPoint::PreEnqueue ? Value() : node).ok())
         refusers |= only(id);
     }
   }

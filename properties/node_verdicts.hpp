@@ -11,7 +11,7 @@ namespace schedcheck {
 class Panel {
  public:
   /// All three must outlive it.
-  Panel(const Profile& profile, const Object& pod, const Cluster& cluster);
+  Panel(const Profile& profile, const Object& pod, const Snapshot& cluster);
 
   /// Those that run at PreFilter or Filter, in the order of Filter.
   const std::vector<PluginId>& plugins() const { return plugins_; }
@@ -24,12 +24,12 @@ class Panel {
 
   const Profile& profile_;
   std::vector<PluginId> plugins_;
-  std::vector<std::unique_ptr<Judge>> judges_;
+  std::vector<std::unique_ptr<PluginCycle>> judges_;
   std::vector<PreFilterResult> preFiltered_;
 };
 
 /// The plugins that refuse the pod the node at PreEnqueue, Reserve or Permit.
-PluginSet refusersOf(const Profile& profile, const Object& pod, const Cluster& cluster,
+PluginSet refusersOf(const Profile& profile, const Object& pod, const Snapshot& cluster,
                      const Value& node);
 
 inline bool passes(const Status& status) {

@@ -10,16 +10,16 @@ namespace {
 /// What the plugins say of one pod in one cluster.
 class Panel {
  public:
-  Panel(const Profile& profile, const Object& pod, const Cluster& cluster, PluginSet plugins)
+  Panel(const Profile& profile, const Object& pod, const Snapshot& cluster, PluginSet plugins)
       : profile_(profile), cluster_(cluster.afresh()), judges_(profile.plugins.size()) {
-    for (const Point point : {Point::PreFilter, Point::Filter}) {
+    for (const ExtensionPoint point : {ExtensionPoint::PreFilter, ExtensionPoint::Filter}) {
       for (const PluginId id : profile.at(point)) {
         if ((plugins & only(id)) != 0 && !judges_[id]) {
           judges_[id] = profile.plugins[id]->judge(pod, cluster_);
         }
       }
     }
-    for (const PluginId id : profile.at(Point::PreFilter)) {
+    for (const PluginId id : profile.at(ExtensionPoint::PreFilter)) {
       if (!judges_[id]) continue;
       const PreFilterResult result = judges_[id]->preFilter();
       const Code code = result.status.code;
@@ -27,7 +27,7 @@ class Panel {
         judges_[id].reset();
       } else if (code != Code::Success && (refusal_.ok() || refusal_.code == Code::Unschedulable)) {
         refusal_ = {{}, code == Code::Pending ? Code::Error : code, id, result.status.rule};
-      } else if (result.nodes && !profile.runs(id, Point::Filter)) {
+      } else if (result.nodes && !profile.runs(id, ExtensionPoint::Filter)) {
         // Where there is a Filter, the node set is only a shortcut, and must agree with it.
         sets_.emplace_back(id, result);
       }
@@ -47,9 +47,9 @@ class Panel {
   }
 
   Verdict filter(const Value& node) {
-    for (const PluginId id : profile_.at(Point::Filter)) {
+    for (const PluginId id : profile_.at(ExtensionPoint::Filter)) {
       if (!judges_[id]) continue;
-      const Status status = judges_[id]->answer(Point::Filter, node);
+      const Status status = judges_[id]->answer(ExtensionPoint::Filter, node);
       if (!status.ok()) return {nameOf(node), status.code, id, status.rule};
     }
     return {nameOf(node), Code::Success, noPlugin, {}};
@@ -57,8 +57,8 @@ class Panel {
 
  private:
   const Profile& profile_;
-  Cluster cluster_;
-  std::vector<std::unique_ptr<Judge>> judges_;
+  Snapshot cluster_;
+  std::vector<std::unique_ptr<PluginCycle>> judges_;
   Verdict refusal_;
   std::vector<std::pair<PluginId, PreFilterResult>> sets_;
 };
@@ -66,12 +66,12 @@ class Panel {
 /// A pod in a cluster, with and without the nominees of each node.
 class Hearing {
  public:
-  Hearing(const Framework& framework, const AttemptKey& key, std::span<const RevId> removed,
+  Hearing(const Framework& framework, const AttemptKey& key, std::span<const RevisionId> removed,
           PluginSet plugins)
       : profile_(framework.profileOf(key.pod)),
-        pod_(framework.catalog()[key.pod]),
-        cluster_(without(framework.catalog(), key, removed)),
-        nominees_(framework.catalog().objects(key.nominees)),
+        pod_(framework.revisions()[key.pod]),
+        cluster_(without(framework.revisions(), key, removed)),
+        nominees_(framework.revisions().objects(key.nominees)),
         plugins_(plugins),
         alone_(profile_, pod_, cluster_, plugins) {}
 
@@ -88,17 +88,17 @@ class Hearing {
   }
 
  private:
-  static Cluster without(const Catalog& catalog, const AttemptKey& key,
-                         std::span<const RevId> removed) {
+  static Snapshot without(const RevisionStore& revisions, const AttemptKey& key,
+                          std::span<const RevisionId> removed) {
     std::vector<const Object*> gone;
-    for (const RevId pod : removed) gone.push_back(&catalog[pod]);
-    const Cluster cluster = catalog.cluster(key.snapshot, key.listers);
+    for (const RevisionId pod : removed) gone.push_back(&revisions[pod]);
+    const Snapshot cluster = revisions.cluster(key.snapshot, key.listers);
     return gone.empty() ? cluster : cluster.altered({}, gone);
   }
 
   const Profile& profile_;
   const Object& pod_;
-  Cluster cluster_;
+  Snapshot cluster_;
   std::vector<const Object*> nominees_;
   PluginSet plugins_;
   Panel alone_;
@@ -106,11 +106,11 @@ class Hearing {
 
 }  // namespace
 
-const Oracle::Pods& Oracle::waitingPods(ViewId api) const {
+const Oracle::Pods& Oracle::waitingPods(ObjectSetId api) const {
   return waiting_.get(number(api), [&] {
     Pods pods;
-    for (const RevId id : catalog_.contents(api)) {
-      const Revision& pod = catalog_[id];
+    for (const RevisionId id : revisions_.contents(api)) {
+      const Revision& pod = revisions_[id];
       if (pod.isPending() && !pod.terminating && framework_.setup().profileOf(pod) != nullptr) {
         pods.push_back(id);
       }
@@ -119,22 +119,23 @@ const Oracle::Pods& Oracle::waitingPods(ViewId api) const {
   });
 }
 
-const Oracle::Pods& Oracle::podsThatWouldGetBound(ViewId api) const {
+const Oracle::Pods& Oracle::podsThatWouldGetBound(ObjectSetId api) const {
   return fitting_.get(number(api), [&] {
     Pods pods;
     std::ranges::copy_if(waitingPods(api), std::back_inserter(pods),
-                         [&](RevId pod) { return wouldGetBound(pod, api); });
+                         [&](RevisionId pod) { return wouldGetBound(pod, api); });
     return pods;
   });
 }
 
-const Oracle::Pods& Oracle::podsThatWouldGetBound(ViewId api, ViewId assumed) const {
+const Oracle::Pods& Oracle::podsThatWouldGetBound(ObjectSetId api, ObjectSetId assumed) const {
   return fittingBeside_.get({number(api), number(assumed)}, [&] {
     Pods pods;
-    for (const RevId pod : waitingPods(api)) {
-      ViewId view = api;
-      for (const RevId other : catalog_.contents(assumed)) {
-        if (catalog_.slotOf(other) != catalog_.slotOf(pod)) view = catalog_.with(view, other);
+    for (const RevisionId pod : waitingPods(api)) {
+      ObjectSetId view = api;
+      for (const RevisionId other : revisions_.contents(assumed)) {
+        if (revisions_.objectIdOf(other) != revisions_.objectIdOf(pod))
+          view = revisions_.with(view, other);
       }
       if (wouldGetBound(pod, view)) pods.push_back(pod);
     }
@@ -142,22 +143,22 @@ const Oracle::Pods& Oracle::podsThatWouldGetBound(ViewId api, ViewId assumed) co
   });
 }
 
-const AttemptKey& Oracle::onApi(RevId pod, ViewId api) const {
+const AttemptKey& Oracle::onApi(RevisionId pod, ObjectSetId api) const {
   return keys_.get({number(pod), number(api)}, [&] {
-    std::vector<RevId> snapshot;
-    std::vector<RevId> nominees;
-    for (const RevId id : catalog_.contents(api)) {
-      const Revision& other = catalog_[id];
-      if (other.finished || other.slot == catalog_.slotOf(pod)) continue;
+    std::vector<RevisionId> snapshot;
+    std::vector<RevisionId> nominees;
+    for (const RevisionId id : revisions_.contents(api)) {
+      const Revision& other = revisions_[id];
+      if (other.finished || other.slot == revisions_.objectIdOf(pod)) continue;
       if (!other.isPending()) {
         if (other.is(Kind::Node) || other.is(Kind::Pod)) snapshot.push_back(id);
-      } else if (!other.nominatedNode.empty() && other.priority >= catalog_[pod].priority &&
+      } else if (!other.nominatedNode.empty() && other.priority >= revisions_[pod].priority &&
                  framework_.setup().profileOf(other) != nullptr) {
-        nominees.push_back(catalog_.edit(id, Edit::Place, other.nominatedNode));
+        nominees.push_back(revisions_.edit(id, Edit::SourceLocation, other.nominatedNode));
       }
     }
-    return AttemptKey{framework_.asPluginsSee(pod), catalog_.viewOf(snapshot),
-                      framework_.listersInStepWith(api), catalog_.viewOf(nominees)};
+    return AttemptKey{framework_.asPluginsSee(pod), revisions_.viewOf(snapshot),
+                      framework_.listersInStepWith(api), revisions_.viewOf(nominees)};
   });
 }
 
@@ -175,7 +176,7 @@ const Fit& Oracle::fit(const AttemptKey& key) const {
   });
 }
 
-Verdict Oracle::judge(const AttemptKey& key, Symbol node, std::span<const RevId> removed,
+Verdict Oracle::judge(const AttemptKey& key, Symbol node, std::span<const RevisionId> removed,
                       PluginSet plugins) const {
   Hearing hearing(framework_, key, removed, plugins);
   for (const Value& manifest : hearing.nodes()) {
@@ -190,63 +191,67 @@ const Verdict& Oracle::verdictOf(const AttemptKey& key, Symbol node, PluginId pl
                         number(key.nominees), node.number(), plugin, number(preempting)},
                        [&] {
                          return judge(key, node,
-                                      preempting ? lowerPods(key, node) : std::vector<RevId>(),
+                                      preempting ? lowerPods(key, node) : std::vector<RevisionId>(),
                                       only(plugin));
                        });
 }
 
 bool Oracle::passesFilter(const AttemptKey& key, Symbol node, PluginId plugin) const {
-  return framework_.ask(Point::Filter, plugin, key.pod, node, key.snapshot, key.listers).ok();
+  return framework_.ask(ExtensionPoint::Filter, plugin, key.pod, node, key.snapshot, key.listers)
+      .ok();
 }
 
 bool Oracle::evictionsCure(const AttemptKey& key, const Verdict& verdict) const {
-  const std::vector<RevId> lower = lowerPods(key, verdict.node);
-  const auto cures = [&](std::span<const RevId> victims) {
+  const std::vector<RevisionId> lower = lowerPods(key, verdict.node);
+  const auto cures = [&](std::span<const RevisionId> victims) {
     return judge(key, verdict.node, victims, only(verdict.plugin)).ok();
   };
-  return (cures(lower) || std::ranges::any_of(lower, [&](const RevId& one) {
+  return (cures(lower) || std::ranges::any_of(lower, [&](const RevisionId& one) {
             return lower.size() > 1 && cures({&one, 1});
           }));
 }
 
-std::vector<RevId> Oracle::lowerPods(const AttemptKey& key, Symbol node) const {
-  std::vector<RevId> lower;
-  for (const RevId id : catalog_.contents(key.snapshot)) {
-    if (catalog_[id].node == node && catalog_[id].priority < catalog_[key.pod].priority) {
+std::vector<RevisionId> Oracle::lowerPods(const AttemptKey& key, Symbol node) const {
+  std::vector<RevisionId> lower;
+  for (const RevisionId id : revisions_.contents(key.snapshot)) {
+    if (revisions_[id].node == node && revisions_[id].priority < revisions_[key.pod].priority) {
       lower.push_back(id);
     }
   }
   return lower;
 }
 
-const std::vector<Cure>& Oracle::cures(const AttemptKey& key) const {
+const std::vector<PreemptionOption>& Oracle::cures(const AttemptKey& key) const {
   return cures_.get(key, [&] {
-    std::vector<Cure> cures;
+    std::vector<PreemptionOption> cures;
     for (const Verdict& verdict : fit(key).nodes) {
-      std::vector<RevId> lower = lowerPods(key, verdict.node);
+      std::vector<RevisionId> lower = lowerPods(key, verdict.node);
       if (verdict.code != Code::Unschedulable || lower.empty() ||
           !judge(key, verdict.node, lower).ok()) {
         continue;
       }
-      std::erase_if(lower, [&](RevId pod) { return !catalog_[pod].terminating; });
+      std::erase_if(lower, [&](RevisionId pod) { return !revisions_[pod].terminating; });
       cures.push_back({verdict.node, lower.empty() || !judge(key, verdict.node, lower).ok()});
     }
     return cures;
   });
 }
 
-bool Oracle::passesPreEnqueue(RevId pod, ViewId api) const {
-  return std::ranges::all_of(framework_.profileOf(pod).at(Point::PreEnqueue), [&](PluginId id) {
-    return framework_.ask(Point::PreEnqueue, id, pod, {}, ViewId::Empty, onApi(pod, api).listers)
-        .ok();
-  });
+bool Oracle::passesPreEnqueue(RevisionId pod, ObjectSetId api) const {
+  return std::ranges::all_of(framework_.profileOf(pod).at(ExtensionPoint::PreEnqueue),
+                             [&](PluginId id) {
+                               return framework_
+                                   .ask(ExtensionPoint::PreEnqueue, id, pod, {}, ObjectSetId::Empty,
+                                        onApi(pod, api).listers)
+                                   .ok();
+                             });
 }
 
 /// Success, Wait, or the first refusal.
-Code Oracle::admission(RevId pod, Symbol node, ViewId api) const {
+Code Oracle::admission(RevisionId pod, Symbol node, ObjectSetId api) const {
   const AttemptKey& key = onApi(pod, api);
   Code result = Code::Success;
-  for (const Point point : {Point::Reserve, Point::Permit}) {
+  for (const ExtensionPoint point : {ExtensionPoint::Reserve, ExtensionPoint::Permit}) {
     for (const PluginId id : framework_.profileOf(pod).at(point)) {
       const Code code = framework_.ask(point, id, pod, node, key.snapshot, key.listers).code;
       if (code != Code::Success && code != Code::Wait) return code;
@@ -256,32 +261,34 @@ Code Oracle::admission(RevId pod, Symbol node, ViewId api) const {
   return result;
 }
 
-bool Oracle::permitReadsPods(RevId pod, ViewId api) const {
+bool Oracle::permitReadsPods(RevisionId pod, ObjectSetId api) const {
   return gregarious_.get({number(pod), number(api)}, [&] {
     const Profile& profile = framework_.profileOf(pod);
-    const Cluster cluster(catalog_.objects(api));
+    const Snapshot cluster(revisions_.objects(api));
     Reads reads;
     reads.anyNode = true;
-    for (const PluginId id : profile.at(Point::Permit)) {
-      if (profile.plugins[id]->isOpaque()) return true;
-      profile.plugins[id]->noteReads(catalog_[pod], cluster, reads);
+    for (const PluginId id : profile.at(ExtensionPoint::Permit)) {
+      if (profile.plugins[id]->isOutOfProcess()) return true;
+      profile.plugins[id]->noteReads(revisions_[pod], cluster, reads);
     }
     return reads.collections.contains(Kind::Pod) ||
-           std::ranges::count(reads.names, Kind::Pod, &Name::kind) > 0;
+           std::ranges::count(reads.names, Kind::Pod, &ObjectKey::kind) > 0;
   });
 }
 
 /// While the pod would wait at Permit, other pending pods may join it, one after another.
-bool Oracle::isAdmitted(RevId pod, Symbol node, ViewId api) const {
+bool Oracle::isAdmitted(RevisionId pod, Symbol node, ObjectSetId api) const {
   const Code code = admission(pod, node, api);
   if (code != Code::Wait || !permitReadsPods(pod, api)) return code == Code::Success;
-  const ViewId waiting = catalog_.with(api, catalog_.edit(pod, Edit::Place, node));
-  for (const RevId other : waitingPods(waiting)) {
+  const ObjectSetId waiting =
+      revisions_.with(api, revisions_.edit(pod, Edit::SourceLocation, node));
+  for (const RevisionId other : waitingPods(waiting)) {
     if (!passesPreEnqueue(other, waiting)) continue;
     for (const Symbol there : fit(onApi(other, waiting)).feasible) {
       const Code joins = admission(other, there, waiting);
       if ((joins == Code::Success || joins == Code::Wait) &&
-          isAdmitted(pod, node, catalog_.with(api, catalog_.edit(other, Edit::Place, there)))) {
+          isAdmitted(pod, node,
+                     revisions_.with(api, revisions_.edit(other, Edit::SourceLocation, there)))) {
         return true;
       }
     }
@@ -289,7 +296,7 @@ bool Oracle::isAdmitted(RevId pod, Symbol node, ViewId api) const {
   return false;
 }
 
-bool Oracle::wouldBind(RevId pod, ViewId api) const {
+bool Oracle::wouldBind(RevisionId pod, ObjectSetId api) const {
   return bindings_.get({number(pod), number(api)}, [&] {
     const std::vector<Symbol>& feasible = fit(onApi(pod, api)).feasible;
     return !feasible.empty() && passesPreEnqueue(pod, api) &&
@@ -297,32 +304,32 @@ bool Oracle::wouldBind(RevId pod, ViewId api) const {
   });
 }
 
-Symbol Oracle::admittingNode(RevId pod, ViewId api) const {
+Symbol Oracle::admittingNode(RevisionId pod, ObjectSetId api) const {
   for (const Symbol node : fit(onApi(pod, api)).feasible) {
     if (passesPreEnqueue(pod, api) && isAdmitted(pod, node, api)) return node;
   }
   return {};
 }
 
-Status Oracle::refusal(PluginId plugin, RevId pod, Symbol node, ViewId api) const {
+Status Oracle::refusal(PluginId plugin, RevisionId pod, Symbol node, ObjectSetId api) const {
   const AttemptKey& key = onApi(pod, api);
-  const auto ask = [&](Point point, Symbol where, ViewId snapshot) {
+  const auto ask = [&](ExtensionPoint point, Symbol where, ObjectSetId snapshot) {
     return framework_.profileOf(pod).runs(plugin, point)
                ? framework_.ask(point, plugin, pod, where, snapshot, key.listers)
                : Status{};
   };
-  if (const Status gate = ask(Point::PreEnqueue, {}, ViewId::Empty); !gate.ok())
+  if (const Status gate = ask(ExtensionPoint::PreEnqueue, {}, ObjectSetId::Empty); !gate.ok())
     return {Code::Unresolvable, gate.rule};
   if (const Verdict verdict = judge(key, node, {}, only(plugin)); !verdict.ok())
     return {verdict.code, verdict.rule};
-  const Status reserved = ask(Point::Reserve, node, key.snapshot);
-  return reserved.ok() ? ask(Point::Permit, node, key.snapshot) : reserved;
+  const Status reserved = ask(ExtensionPoint::Reserve, node, key.snapshot);
+  return reserved.ok() ? ask(ExtensionPoint::Permit, node, key.snapshot) : reserved;
 }
 
-std::set<Symbol> Oracle::soleObstacles(PluginId plugin, SlotId pod, ViewId api) const {
-  const RevId stored = catalog_.lookUp(api, pod);
+std::set<Symbol> Oracle::soleObstacles(PluginId plugin, ObjectId pod, ObjectSetId api) const {
+  const RevisionId stored = revisions_.lookUp(api, pod);
   std::set<Symbol> rules;
-  if (stored == RevId::None || !catalog_[stored].isPending() || wouldBind(stored, api))
+  if (stored == RevisionId::None || !revisions_[stored].isPending() || wouldBind(stored, api))
     return rules;
   const AttemptKey& key = onApi(stored, api);
   for (const Verdict& verdict : fit(key).nodes) {
@@ -333,12 +340,12 @@ std::set<Symbol> Oracle::soleObstacles(PluginId plugin, SlotId pod, ViewId api) 
   return rules;
 }
 
-std::set<Symbol> Oracle::rulesResolved(PluginId plugin, SlotId pod, ViewId before,
-                                       ViewId after) const {
-  const RevId old = catalog_.lookUp(before, pod);
-  const RevId now = catalog_.lookUp(after, pod);
+std::set<Symbol> Oracle::rulesResolved(PluginId plugin, ObjectId pod, ObjectSetId before,
+                                       ObjectSetId after) const {
+  const RevisionId old = revisions_.lookUp(before, pod);
+  const RevisionId now = revisions_.lookUp(after, pod);
   std::set<Symbol> rules;
-  if (!catalog_[old].isPending() || !catalog_[now].isPending() || wouldBind(old, before) ||
+  if (!revisions_[old].isPending() || !revisions_[now].isPending() || wouldBind(old, before) ||
       !wouldBind(now, after))
     return rules;
   const std::vector<Verdict>& earlier = fit(onApi(old, before)).nodes;
@@ -353,10 +360,10 @@ std::set<Symbol> Oracle::rulesResolved(PluginId plugin, SlotId pod, ViewId befor
   return rules;
 }
 
-bool Oracle::wouldGetBound(RevId pod, ViewId api) const {
+bool Oracle::wouldGetBound(RevisionId pod, ObjectSetId api) const {
   return completions_.get({number(pod), number(api)}, [&] {
     const AttemptKey& key = onApi(pod, api);
-    const auto firstBut = [&](Code passedOver, Point point, Symbol node) {
+    const auto firstBut = [&](Code passedOver, ExtensionPoint point, Symbol node) {
       for (const PluginId id : framework_.profileOf(pod).at(point)) {
         const Code code = framework_.ask(point, id, pod, node, key.snapshot, key.listers).code;
         if (code != passedOver) return code;
@@ -364,30 +371,30 @@ bool Oracle::wouldGetBound(RevId pod, ViewId api) const {
       return passedOver;
     };
     return wouldBind(pod, api) && std::ranges::all_of(fit(key).feasible, [&](Symbol node) {
-             return firstBut(Code::Success, Point::PreBind, node) == Code::Success &&
-                    firstBut(Code::Skip, Point::Bind, node) == Code::Success;
+             return firstBut(Code::Success, ExtensionPoint::PreBind, node) == Code::Success &&
+                    firstBut(Code::Skip, ExtensionPoint::Bind, node) == Code::Success;
            });
   });
 }
 
-Symbol Oracle::wouldPreemptOn(RevId pod, ViewId api) const {
+Symbol Oracle::wouldPreemptOn(RevisionId pod, ObjectSetId api) const {
   const Profile& profile = framework_.profileOf(pod);
   const AttemptKey& key = onApi(pod, api);
   if (fit(key).error || !fit(key).feasible.empty() || cures(key).empty() ||
-      !passesPreEnqueue(pod, api) || catalog_[pod].spec()["preemptionPolicy"].text() == "Never" ||
-      !profile.runs(profile.preemption, Point::PostFilter)) {
+      !passesPreEnqueue(pod, api) || revisions_[pod].spec()["preemptionPolicy"].text() == "Never" ||
+      !profile.runs(profile.preemption, ExtensionPoint::PostFilter)) {
     return {};
   }
-  for (const PluginId id : profile.at(Point::PostFilter)) {
+  for (const PluginId id : profile.at(ExtensionPoint::PostFilter)) {
     if (id == profile.preemption) break;
     const Code code =
-        framework_.ask(Point::PostFilter, id, pod, {}, key.snapshot, key.listers).code;
+        framework_.ask(ExtensionPoint::PostFilter, id, pod, {}, key.snapshot, key.listers).code;
     if (code != Code::Unschedulable && code != Code::Pending) return {};
   }
-  for (const Cure& cure : cures(key)) {
-    ViewId after = api;
-    for (const RevId victim : lowerPods(key, cure.node))
-      after = catalog_.replace(after, catalog_.slotOf(victim), RevId::None);
+  for (const PreemptionOption& cure : cures(key)) {
+    ObjectSetId after = api;
+    for (const RevisionId victim : lowerPods(key, cure.node))
+      after = revisions_.replace(after, revisions_.objectIdOf(victim), RevisionId::None);
     if (cure.needsEviction && isAdmitted(pod, cure.node, after)) return cure.node;
   }
   return {};

@@ -15,13 +15,13 @@ namespace {
 /// For each pending pod: the same feasible nodes and, with none, preemption where evictions help.
 bool agreeIn(const Release& release, std::uint64_t seed) {
   const World world = parseWorld(parseDocuments("world", randomWorld(seed, 12)));
-  const Setup setup(release, world.config, world.plugins);
-  Catalog catalog;
-  for (const Object& object : world.objects) catalog.introduce(object);
-  const Framework framework(setup, catalog);
+  const SchedulerSetup setup(release, world.config, world.plugins);
+  RevisionStore revisions;
+  for (const Object& object : world.objects) revisions.introduce(object);
+  const Framework framework(setup, revisions);
   const Oracle oracle(framework);
-  return std::ranges::all_of(oracle.waitingPods(catalog.everything()), [&](RevId pod) {
-    const AttemptKey& key = oracle.onApi(pod, catalog.everything());
+  return std::ranges::all_of(oracle.waitingPods(revisions.everything()), [&](RevisionId pod) {
+    const AttemptKey& key = oracle.onApi(pod, revisions.everything());
     const Attempt& attempt = framework.attempt(key);
     if (attempt.outcome != Attempt::Outcome::Unschedulable || oracle.fit(key).error)
       return attempt.feasible == oracle.fit(key).feasible;

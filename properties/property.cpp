@@ -96,7 +96,7 @@ PropertySet findProperties(const std::vector<Document>& names) {
   PropertySet set = 0;
   for (const Document& name : names) {
     const std::string& text = name.text();
-    set |= only(blaming(name.place, [&] { return findProperty(text); }));
+    set |= only(withLocation(name.place, [&] { return findProperty(text); }));
   }
   return names.empty() ? defaultProperties : set;
 }

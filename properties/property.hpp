@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "support/reflect.hpp"
 #include "model/api_server/revision_store.hpp"
+#include "support/reflect.hpp"
 
 namespace schedcheck {
 
@@ -75,7 +75,7 @@ struct Violation {
   const char* clause = "";
   /// A sentence that may speak of {pod}, {node} and {plugin}.
   const char* message = "";
-  RevId pod{};
+  RevisionId pod{};
   Symbol plugin = {};
   Symbol node = {};
 
@@ -90,13 +90,13 @@ constexpr const char* tooManyVictimOrders =
 
 struct Observations {
   PropertySet exercised = 0;
-  Small<Violation, 2> violations;
+  SmallVector<Violation, 2> violations;
   /// The step left out some of its open choices.
   bool partial = false;
   /// A parked pod that no-lost-wakeup cannot judge: Reserve or Permit admits it on only some of its
   /// feasible nodes, or it fits one node while a Filter errs on another.
-  RevId partlyAdmitted = RevId::None;
-  RevId erring = RevId::None;
+  RevisionId partlyAdmitted = RevisionId::None;
+  RevisionId erring = RevisionId::None;
 
   void exercise(Property property) { exercised |= only(property); }
   void violate(const Violation& violation) {

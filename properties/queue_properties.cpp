@@ -9,14 +9,14 @@ namespace {
 
 using enum Property;
 
-const Entry* entryOf(const Catalog& catalog, const State& state, SlotId pod) {
-  for (const Entry& entry : state.queue.entries) {
-    if (catalog.slotOf(entry.pod) == pod) return &entry;
+const QueuedPodInfo* entryOf(const RevisionStore& revisions, const State& state, ObjectId pod) {
+  for (const QueuedPodInfo& entry : state.queue.entries) {
+    if (revisions.objectIdOf(entry.pod) == pod) return &entry;
   }
   return nullptr;
 }
 
-bool isBackoff(const Entry* entry) {
+bool isBackoff(const QueuedPodInfo* entry) {
   return entry != nullptr && (entry->where == SubQueue::Backoff || entry->where == SubQueue::Error);
 }
 
@@ -26,7 +26,7 @@ Symbol firstOf(const Profile& profile, PluginSet plugins) {
 }
 
 template <class Calls>
-PluginSet rejectorsAt(const Calls& calls, Point point) {
+PluginSet rejectorsAt(const Calls& calls, ExtensionPoint point) {
   PluginSet plugins = 0;
   for (const Call& call : calls) {
     if (call.point == point && isRejection(call.code)) plugins |= only(call.plugin);
@@ -43,7 +43,7 @@ PluginSet objectorsAmong(const std::vector<Call>& calls) {
 /// The plugins that rejected a node of which no rejection is among those recorded.
 PluginSet unaccounted(const std::vector<Call>& calls, PluginSet recorded) {
   const auto rejects = [](const Call& call) {
-    return call.point == Point::Filter && isRejection(call.code);
+    return call.point == ExtensionPoint::Filter && isRejection(call.code);
   };
   PluginSet plugins = 0;
   for (const Call& call : calls) {
@@ -56,76 +56,80 @@ PluginSet unaccounted(const std::vector<Call>& calls, PluginSet recorded) {
   return plugins;
 }
 
-bool handlesOwnUpdate(const Catalog& catalog, const Transition& transition, SlotId pod) {
-  if (transition.step.action != Action::Handle) return false;
+bool handlesOwnUpdate(const RevisionStore& revisions, const Transition& transition, ObjectId pod) {
+  if (transition.step.action != StepKind::Handle) return false;
   const Notification& handled = transition.before.listeners[transition.step.actor];
-  return handled.channel == unscheduledPods && handled.after != RevId::None &&
-         catalog.slotOf(handled.after) == pod;
+  return handled.channel == unscheduledPods && handled.after != RevisionId::None &&
+         revisions.objectIdOf(handled.after) == pod;
 }
 
 /// Whether a pod that comes back from an attempt is owed a retry whatever the hints say.
-bool isForced(const Catalog& catalog, const QueueState& queue, SlotId pod, bool hints) {
-  const auto isIt = [&](const Record& item) { return catalog.slotOf(item.after) == pod; };
-  const auto marker = std::ranges::find_if(queue.log, [&](const Record& item) {
+bool isForced(const RevisionStore& revisions, const QueueState& queue, ObjectId pod, bool hints) {
+  const auto isIt = [&](const InFlightItem& item) {
+    return revisions.objectIdOf(item.after) == pod;
+  };
+  const auto marker = std::ranges::find_if(queue.log, [&](const InFlightItem& item) {
     return item.isMarker() && item.mark != Mark::Leaked && isIt(item);
   });
   return marker == queue.log.end() || (!hints && marker->mark == Mark::Moved) ||
-         std::any_of(marker, queue.log.end(), [&](const Record& item) {
-           return item.event.isWildcard() && (item.after == RevId::None || isIt(item));
+         std::any_of(marker, queue.log.end(), [&](const InFlightItem& item) {
+           return item.event.isWildcard() && (item.after == RevisionId::None || isIt(item));
          });
 }
 
 }  // namespace
 
 void Monitor::checkStep(const Transition& transition, Observations& seen) const {
-  const auto& [before, step, journal, after] = transition;
-  if (journal.attempt != nullptr) {
-    const Observations& found = checkAttempt(journal);
+  const auto& [before, step, stepLog, after] = transition;
+  if (stepLog.attempt != nullptr) {
+    const Observations& found = checkAttempt(stepLog);
     seen.exercised |= found.exercised;
-    seen.partial |= journal.dryRun != nullptr && journal.dryRun->partial;
+    seen.partial |= stepLog.dryRun != nullptr && stepLog.dryRun->partial;
     seen.violations.insert(seen.violations.end(), found.violations.begin(), found.violations.end());
   }
-  if (step.action == Action::Attempt || step.action == Action::Permit ||
-      step.action == Action::Timeout) {
+  if (step.action == StepKind::Attempt || step.action == StepKind::Permit ||
+      step.action == StepKind::Timeout) {
     checkRejectors(transition, seen);
   }
   if (after.cycles.size() < before.cycles.size()) seen.exercise(NoInFlightLeak);
-  for (const HintCall& call : journal.hints) checkWaste(call, after.api, seen);
-  for (const Call& call : journal.calls) {
-    if (call.point == Point::PreEnqueue && call.code != Code::Success) seen.exercise(GateRespected);
+  for (const HintCall& call : stepLog.hints) checkWaste(call, after.api, seen);
+  for (const Call& call : stepLog.calls) {
+    if (call.point == ExtensionPoint::PreEnqueue && call.code != Code::Success)
+      seen.exercise(GateRespected);
   }
 
   // The pod's own Add replaces whatever entry it has.
-  const bool adds = step.action == Action::Handle &&
+  const bool adds = step.action == StepKind::Handle &&
                     before.listeners[step.actor].channel == unscheduledPods &&
-                    before.listeners[step.actor].before == RevId::None;
-  for (const Entry& entry : after.queue.entries) {
-    const Entry* earlier = entryOf(catalog_, before, catalog_.slotOf(entry.pod));
+                    before.listeners[step.actor].before == RevisionId::None;
+  for (const QueuedPodInfo& entry : after.queue.entries) {
+    const QueuedPodInfo* earlier = entryOf(revisions_, before, revisions_.objectIdOf(entry.pod));
     checkGate(transition, earlier, entry, seen);
-    if (earlier == nullptr && step.action == Action::Requeue) {
+    if (earlier == nullptr && step.action == StepKind::Requeue) {
       checkRequeue(transition, entry, seen);
-    } else if (earlier != nullptr && earlier->where == SubQueue::Pool && !adds) {
+    } else if (earlier != nullptr && earlier->where == SubQueue::Unschedulable && !adds) {
       checkWakeup(transition, *earlier, entry, seen);
     }
   }
 }
 
-void Monitor::checkGate(const Transition& transition, const Entry* before, const Entry& after,
-                        Observations& seen) const {
+void Monitor::checkGate(const Transition& transition, const QueuedPodInfo* before,
+                        const QueuedPodInfo& after, Observations& seen) const {
   const bool popsBackoff = scheduler_.setup().release.has(Feature::PopFromBackoffQ);
-  const auto isWithinReach = [&](const Entry* entry) {
+  const auto isWithinReach = [&](const QueuedPodInfo* entry) {
     return entry != nullptr &&
            (entry->where == SubQueue::Active || (popsBackoff && isBackoff(entry)));
   };
   // An update can swap a queued pod for a new one of the same name, as upstream's does.
-  const bool swapped = before == nullptr && transition.step.action == Action::Handle &&
-                       transition.journal.calls.empty();
+  const bool swapped = before == nullptr && transition.step.action == StepKind::Handle &&
+                       transition.stepLog.calls.empty();
   if (!isWithinReach(&after) || isWithinReach(before) || swapped) return;
   const Profile& profile = scheduler_.framework().profileOf(after.pod);
   PluginSet missing = 0;
-  for (const PluginId id : profile.at(Point::PreEnqueue)) missing |= only(id);
-  for (const Call& call : transition.journal.calls) {
-    if (call.point != Point::PreEnqueue || call.pod != catalog_.slotOf(after.pod)) continue;
+  for (const PluginId id : profile.at(ExtensionPoint::PreEnqueue)) missing |= only(id);
+  for (const Call& call : transition.stepLog.calls) {
+    if (call.point != ExtensionPoint::PreEnqueue || call.pod != revisions_.objectIdOf(after.pod))
+      continue;
     missing =
         call.code == Code::Success ? missing & ~only(call.plugin) : missing | only(call.plugin);
   }
@@ -137,14 +141,14 @@ void Monitor::checkGate(const Transition& transition, const Entry* before, const
 }
 
 /// `before` is the entry in the pool, or the entry as the failure handler hands it back.
-void Monitor::checkWakeup(const Transition& transition, const Entry& before, const Entry& after,
-                          Observations& seen) const {
-  const SlotId slot = catalog_.slotOf(after.pod);
+void Monitor::checkWakeup(const Transition& transition, const QueuedPodInfo& before,
+                          const QueuedPodInfo& after, Observations& seen) const {
+  const ObjectId slot = revisions_.objectIdOf(after.pod);
   PluginSet queued = 0;
-  for (const HintCall& call : transition.journal.hints) {
-    if (catalog_.slotOf(call.pod) == slot) queued |= call.answers.queue & before.rejectors;
+  for (const HintCall& call : transition.stepLog.hints) {
+    if (revisions_.objectIdOf(call.pod) == slot) queued |= call.answers.queue & before.rejectors;
   }
-  if (after.where == SubQueue::Pool) {
+  if (after.where == SubQueue::Unschedulable) {
     if (queued != 0 && after.gate == 0) {
       seen.violate({HintsRespected, "queue-ignored",
                     "{plugin}'s hint said Queue, yet {pod} stays parked.", after.pod,
@@ -153,13 +157,13 @@ void Monitor::checkWakeup(const Transition& transition, const Entry& before, con
     return;
   }
   seen.exercise(HintsRespected);
-  const Action action = transition.step.action;
-  const bool activated = std::ranges::count(transition.journal.activated, slot) > 0;
+  const StepKind action = transition.step.action;
+  const bool activated = std::ranges::count(transition.stepLog.activated, slot) > 0;
   const bool hints = scheduler_.setup().release.has(Feature::QueueingHints);
   const bool forced =
-      action == Action::PoolFlush || before.rejectors == 0 ||
-      (!hints && handlesOwnUpdate(catalog_, transition, slot)) ||
-      (action == Action::Requeue && isForced(catalog_, transition.before.queue, slot, hints));
+      action == StepKind::PoolFlush || before.rejectors == 0 ||
+      (!hints && handlesOwnUpdate(revisions_, transition, slot)) ||
+      (action == StepKind::Requeue && isForced(revisions_, transition.before.queue, slot, hints));
   const bool immediate =
       activated || (queued & before.pending) != 0 || before.backoff.secondsLeft == 0;
   if (queued == 0 && !activated && !forced) {
@@ -173,7 +177,7 @@ void Monitor::checkWakeup(const Transition& transition, const Entry& before, con
   }
 }
 
-void Monitor::checkRequeue(const Transition& transition, const Entry& after,
+void Monitor::checkRequeue(const Transition& transition, const QueuedPodInfo& after,
                            Observations& seen) const {
   const Cycle& cycle = transition.before.cycles[transition.step.actor];
   if (!cycle.rejected || cycle.rejectors == 0) {
@@ -193,28 +197,28 @@ void Monitor::checkRequeue(const Transition& transition, const Entry& after,
 }
 
 void Monitor::checkRejectors(const Transition& transition, Observations& seen) const {
-  const Journal& journal = transition.journal;
-  const RevId pod = transition.before.cycles[transition.step.actor].pod;
+  const StepLog& stepLog = transition.stepLog;
+  const RevisionId pod = transition.before.cycles[transition.step.actor].pod;
   const auto failed = std::ranges::find_if(transition.after.cycles, [&](const Cycle& cycle) {
-    return journal.attempt != nullptr ? !cycle.binding
-                                      : cycle.pod == pod && cycle.next == Action::Forget;
+    return stepLog.attempt != nullptr ? !cycle.binding
+                                      : cycle.pod == pod && cycle.next == StepKind::Forget;
   });
   if (failed == transition.after.cycles.end()) return;
 
-  PluginSet required =
-      rejectorsAt(journal.calls, Point::Reserve) | rejectorsAt(journal.calls, Point::Permit);
+  PluginSet required = rejectorsAt(stepLog.calls, ExtensionPoint::Reserve) |
+                       rejectorsAt(stepLog.calls, ExtensionPoint::Permit);
   PluginSet allowed = required;
-  if (journal.attempt != nullptr && journal.attempt->outcome == Attempt::Outcome::Unschedulable) {
-    const auto& calls = journal.attempt->calls;
-    allowed = rejectorsAt(calls, Point::Filter);
+  if (stepLog.attempt != nullptr && stepLog.attempt->outcome == Attempt::Outcome::Unschedulable) {
+    const auto& calls = stepLog.attempt->calls;
+    allowed = rejectorsAt(calls, ExtensionPoint::Filter);
     required = unaccounted(calls, failed->rejectors);
     for (const Call& call : calls) required |= call.narrows ? only(call.plugin) : 0;
     // Each PreFilter rejection blocks the pod all by itself, so any one of them is enough.
-    const PluginSet outright = rejectorsAt(calls, Point::PreFilter);
+    const PluginSet outright = rejectorsAt(calls, ExtensionPoint::PreFilter);
     allowed |= required | outright;
     if (outright != 0) required = (failed->rejectors & outright) != 0 ? 0 : outright;
-    allowed |= rejectorsAt(journal.calls, Point::PostFilter);
-    if (journal.dryRun != nullptr) allowed |= objectorsAmong(journal.dryRun->calls);
+    allowed |= rejectorsAt(stepLog.calls, ExtensionPoint::PostFilter);
+    if (stepLog.dryRun != nullptr) allowed |= objectorsAmong(stepLog.dryRun->calls);
   }
   if (allowed != 0) seen.exercise(RejectorsRecorded);
   const Profile& profile = scheduler_.framework().profileOf(pod);

@@ -9,49 +9,52 @@
 
 namespace schedcheck {
 
-inline SlotId sortKey(const Catalog& /*catalog*/, SlotId assumed) {
+inline ObjectId sortKey(const RevisionStore& /*catalog*/, ObjectId assumed) {
   return assumed;
 }
 
-inline SlotId sortKey(const Catalog& /*catalog*/, const Nomination& nomination) {
+inline ObjectId sortKey(const RevisionStore& /*catalog*/, const Nomination& nomination) {
   return nomination.pod;
 }
 
-inline SlotId sortKey(const Catalog& catalog, const Eviction& eviction) {
-  return catalog.slotOf(eviction.preemptor);
+inline ObjectId sortKey(const RevisionStore& revisions, const Preemption& eviction) {
+  return revisions.objectIdOf(eviction.preemptor);
 }
 
-inline auto sortKey(const Catalog& catalog, const Cycle& cycle) {
-  return std::pair(cycle.binding, catalog.slotOf(cycle.pod));
+inline auto sortKey(const RevisionStore& revisions, const Cycle& cycle) {
+  return std::pair(cycle.binding, revisions.objectIdOf(cycle.pod));
 }
 
 /// For the events between two markers.
-inline auto sortKey(const Catalog& catalog, const Record& item) {
-  return std::pair(catalog.slotOf(latestOf(item.before, item.after)), item.event);
+inline auto sortKey(const RevisionStore& revisions, const InFlightItem& item) {
+  return std::pair(revisions.objectIdOf(latestOf(item.before, item.after)), item.event);
 }
 
 /// For a few items that are nearly in order.
 template <class Iterator>
-void sortStably(const Catalog& catalog, Iterator first, Iterator last) {
+void sortStably(const RevisionStore& revisions, Iterator first, Iterator last) {
   for (auto next = first; next != last; ++next) {
-    for (auto at = next; at != first && sortKey(catalog, *at) < sortKey(catalog, *(at - 1)); --at)
+    for (auto at = next; at != first && sortKey(revisions, *at) < sortKey(revisions, *(at - 1));
+         --at)
       std::iter_swap(at, at - 1);
   }
 }
 
 template <class T>
-void insertSorted(const Catalog& catalog, Small<T>& list, T item) {
-  insertInOrder(list, std::move(item), [&](const T& one) { return sortKey(catalog, one); });
+void insertSorted(const RevisionStore& revisions, SmallVector<T>& list, T item) {
+  insertInOrder(list, std::move(item), [&](const T& one) { return sortKey(revisions, one); });
 }
 
 /// Sorts them all, after objects have changed places.
-inline void sortLists(const Catalog& catalog, State& state) {
-  const auto sort = [&](auto&... lists) { (sortStably(catalog, lists.begin(), lists.end()), ...); };
+inline void sortLists(const RevisionStore& revisions, State& state) {
+  const auto sort = [&](auto&... lists) {
+    (sortStably(revisions, lists.begin(), lists.end()), ...);
+  };
   sort(state.assumed, state.queue.nominations, state.evictions, state.cycles);
   auto& log = state.queue.log;
   for (auto first = log.begin(); first != log.end();) {
     const auto last = std::find_if(++first, log.end(), [](auto& one) { return one.isMarker(); });
-    sortStably(catalog, std::exchange(first, last), last);
+    sortStably(revisions, std::exchange(first, last), last);
   }
 }
 

@@ -8,25 +8,26 @@ namespace schedcheck {
 
 struct Context {
   const Framework& framework;
-  const Catalog& catalog;
+  const RevisionStore& revisions;
   State& state;
-  Journal& journal;
+  StepLog& stepLog;
 
   bool has(Switch toggle) const { return framework.setup().release.has(toggle); }
   bool has(Feature feature) const { return framework.setup().release.has(feature); }
-  const Delivery& delivery() const { return framework.setup().delivery; }
+  const EventRules& delivery() const { return framework.setup().delivery; }
 
   /// Calls a plugin, and enters the call in the journal.
-  Status call(Point point, PluginId plugin, RevId pod, Symbol node = {},
-              ViewId snapshot = ViewId::Empty) const {
+  Status call(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node = {},
+              ObjectSetId snapshot = ObjectSetId::Empty) const {
     return note(point, plugin, pod, node,
                 framework.ask(point, plugin, pod, node, snapshot, state.listers));
   }
 
   /// Enters the answer of a plugin that the reference runs itself.
-  Status note(Point point, PluginId plugin, RevId pod, Symbol node, Status status) const {
-    journal.calls.push_back(
-        {point, plugin, status.code, false, catalog.slotOf(pod), node, status.rule});
+  Status note(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
+              Status status) const {
+    stepLog.calls.push_back(
+        {point, plugin, status.code, false, revisions.objectIdOf(pod), node, status.rule});
     return status;
   }
 };

@@ -16,38 +16,40 @@ class Plan {
       : moves_(framework.movesOf(notification.before, notification.after)) {
     const auto kind = static_cast<Kind>(notification.channel);
     writes_ = kind == Kind::Node || kind == Kind::Pod;
-    const bool movesFirst = kind == Kind::Node && notification.after == RevId::None &&
+    const bool movesFirst = kind == Kind::Node && notification.after == RevisionId::None &&
                             framework.setup().release.has(Switch::NodeDeleteMovesFirst);
     writesFirst_ = writes_ && !movesFirst;
   }
 
   std::size_t size() const { return moves_.size() + (writes_ ? 1 : 0); }
   /// None for the write.
-  std::optional<Event> operator[](std::size_t step) const {
+  std::optional<ClusterEvent> operator[](std::size_t step) const {
     if (step == (writesFirst_ ? 0 : moves_.size())) return std::nullopt;
     return moves_[writesFirst_ ? step - 1 : step];
   }
 
  private:
-  const std::vector<Event>& moves_;
+  const std::vector<ClusterEvent>& moves_;
   bool writes_;
   bool writesFirst_;
 };
 
 void writeCache(const Context& context, const Notification& notification) {
   State& state = context.state;
-  const SlotId slot = context.catalog.slotOf(latestOf(notification.before, notification.after));
-  const ViewId earlier =
-      std::exchange(state.cache, context.catalog.replace(state.cache, slot, notification.after));
+  const ObjectId slot =
+      context.revisions.objectIdOf(latestOf(notification.before, notification.after));
+  const ObjectSetId earlier =
+      std::exchange(state.cache, context.revisions.replace(state.cache, slot, notification.after));
   const auto assumed = std::ranges::find(state.assumed, slot);
   if (assumed == state.assumed.end()) return;
   state.assumed.erase(assumed);
-  const RevId cached = context.catalog.lookUp(earlier, slot);
+  const RevisionId cached = context.revisions.lookUp(earlier, slot);
   if (cached == notification.after || context.has(Switch::AssumedPodChangesSilently)) return;
   // Other pods were judged against the assumed copy, and the bound pod differs from it.
-  const bool elsewhere = context.catalog[cached].node != context.catalog[notification.after].node;
-  const RevId successor = elsewhere ? RevId::None : notification.after;
-  for (const Event event : context.framework.eventsOf(cached, successor)) {
+  const bool elsewhere =
+      context.revisions[cached].node != context.revisions[notification.after].node;
+  const RevisionId successor = elsewhere ? RevisionId::None : notification.after;
+  for (const ClusterEvent event : context.framework.eventsOf(cached, successor)) {
     Queue(context).move({event, cached, successor});
   }
 }
@@ -56,7 +58,7 @@ void writeCache(const Context& context, const Notification& notification) {
 bool handleCluster(const Context& context, Notification& notification) {
   const Plan plan(context.framework, notification);
   if (const auto event = plan[notification.progress]) {
-    const Occurrence occurrence{*event, notification.before, notification.after};
+    const EventInstance occurrence{*event, notification.before, notification.after};
     Queue(context).move(occurrence, preCheckFor(context, occurrence));
   } else {
     writeCache(context, notification);
@@ -66,7 +68,7 @@ bool handleCluster(const Context& context, Notification& notification) {
 
 /// A plugin's own listener stores the change, and then activates the pods that the plugin names.
 bool handleCopy(const Context& context, Notification& notification) {
-  const Catalog& catalog = context.catalog;
+  const RevisionStore& revisions = context.revisions;
   const auto& [channel, progress, before, after] = notification;
   const auto copy = static_cast<Kind>(channel);
   State& state = context.state;
@@ -74,8 +76,9 @@ bool handleCopy(const Context& context, Notification& notification) {
     storeCopy(context, notification);
     return false;
   }
-  for (const RevId pod : catalog.contents(state.podLister)) {
-    if (catalog[pod].isPending() && context.framework.setup().profileOf(catalog[pod]) != nullptr &&
+  for (const RevisionId pod : revisions.contents(state.podLister)) {
+    if (revisions[pod].isPending() &&
+        context.framework.setup().profileOf(revisions[pod]) != nullptr &&
         context.framework.activatesOnCopy(copy, pod, before, after, state.cache, state.listers)) {
       Queue(context).activate(pod);
     }
@@ -88,18 +91,18 @@ enum Progress : std::uint8_t { Start, AnnounceNomination, AnnounceWaitingPod };
 
 /// Ends the hold of an assumed pod that is being deleted. It is announced as the cache had it.
 void dropAssumed(const Context& context, Notification& notification) {
-  const SlotId slot = context.catalog.slotOf(notification.before);
-  notification.before = context.catalog.lookUp(context.state.cache, slot);
+  const ObjectId slot = context.revisions.objectIdOf(notification.before);
+  notification.before = context.revisions.lookUp(context.state.cache, slot);
   notification.progress = AnnounceWaitingPod;
   if (!rejectWaitingPod(context, slot, 0)) forget(context, slot);
 }
 
 void announceRoom(const Context& context, const Notification& notification) {
   Queue queue(context);
-  const Occurrence roomFreed{Event::assignedPod(action::remove), notification.before};
+  const EventInstance roomFreed{ClusterEvent::assignedPod(action::remove), notification.before};
   if (notification.progress == AnnounceWaitingPod) return queue.move(roomFreed);
   if (!context.has(Switch::StatedNominationEndsSilently)) queue.moveForNominee(roomFreed, true);
-  const Revision* pod = context.catalog.find(notification.after);
+  const Revision* pod = context.revisions.find(notification.after);
   if (pod != nullptr && pod->nominatedNode.empty() &&
       !context.has(Switch::LostNominationNotRetried)) {
     queue.activate(notification.after);
@@ -108,9 +111,9 @@ void announceRoom(const Context& context, const Notification& notification) {
 
 bool handleUnscheduled(const Context& context, Notification& notification) {
   Queue queue(context);
-  const RevId before = notification.before;
-  const RevId after = notification.after;
-  if (before == RevId::None) {
+  const RevisionId before = notification.before;
+  const RevisionId after = notification.after;
+  if (before == RevisionId::None) {
     queue.add(after);
     return true;
   }
@@ -119,31 +122,31 @@ bool handleUnscheduled(const Context& context, Notification& notification) {
     return true;
   }
 
-  const Revision& old = context.catalog[before];
+  const Revision& old = context.revisions[before];
   const bool assumed = isAssumed(context.state, old.slot);
-  const bool isIgnored = after != RevId::None && assumed &&
+  const bool isIgnored = after != RevisionId::None && assumed &&
                          (!queue.isInFlight(old.slot) || context.has(Switch::AssumedUpdateIgnored));
-  if (after == RevId::None) {
+  if (after == RevisionId::None) {
     queue.remove(before);
   } else if (!isIgnored) {
     queue.update(before, after);
   }
   if (context.has(Feature::OnePodListener)) {
     if (assumed &&
-        (after == RevId::None || context.catalog[after].terminating != old.terminating)) {
+        (after == RevisionId::None || context.revisions[after].terminating != old.terminating)) {
       dropAssumed(context, notification);
       return false;
     }
     // This listener knows a binding from a deletion.
-    if (!assumed && context.catalog.lookUp(context.state.cache, old.slot) != RevId::None)
+    if (!assumed && context.revisions.lookUp(context.state.cache, old.slot) != RevisionId::None)
       return true;
-  } else if (after == RevId::None && rejectWaitingPod(context, old.slot, 0)) {
+  } else if (after == RevisionId::None && rejectWaitingPod(context, old.slot, 0)) {
     notification.progress = AnnounceWaitingPod;
     return false;
   }
   notification.progress = AnnounceNomination;
   return isIgnored || old.nominatedNode.empty() ||
-         old.nominatedNode == context.catalog[after].nominatedNode;
+         old.nominatedNode == context.revisions[after].nominatedNode;
 }
 
 }  // namespace
@@ -153,13 +156,14 @@ bool needsHandling(const Context& context, const Notification& notification) {
          Plan(context.framework, notification).size() > 0;
 }
 
-std::optional<Occurrence> nextMove(const Framework& framework, const Notification& notification) {
+std::optional<EventInstance> nextMove(const Framework& framework,
+                                      const Notification& notification) {
   if (notification.channel == unscheduledPods ||
       info(static_cast<Kind>(notification.channel)).copyOf)
     return std::nullopt;
-  const std::optional<Event> event = Plan(framework, notification)[notification.progress];
+  const std::optional<ClusterEvent> event = Plan(framework, notification)[notification.progress];
   if (!event) return std::nullopt;
-  return Occurrence{*event, notification.before, notification.after};
+  return EventInstance{*event, notification.before, notification.after};
 }
 
 void handle(const Context& context, std::size_t position) {

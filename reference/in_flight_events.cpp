@@ -8,59 +8,59 @@
 
 namespace schedcheck {
 
-Record* Queue::markerOf(SlotId pod) const {
-  for (Record& item : queue_.log) {
-    if (item.isMarker() && item.mark != Mark::Leaked && catalog_.slotOf(item.after) == pod)
+InFlightItem* Queue::markerOf(ObjectId pod) const {
+  for (InFlightItem& item : queue_.log) {
+    if (item.isMarker() && item.mark != Mark::Leaked && revisions_.objectIdOf(item.after) == pod)
       return &item;
   }
   return nullptr;
 }
 
-bool Queue::takeOff(RevId pod) {
+bool Queue::takeOff(RevisionId pod) {
   auto& log = queue_.log;
-  Record* earlier = markerOf(catalog_.slotOf(pod));
+  InFlightItem* earlier = markerOf(revisions_.objectIdOf(pod));
   if (earlier != nullptr && context_.has(Feature::QueueingHints)) {
     if (!context_.has(Switch::SecondPopLeaks)) return false;
     // One leaked marker holds the whole log, and more of them would make the states endless.
-    if (std::ranges::count(log, Mark::Leaked, &Record::mark) == 0) {
+    if (std::ranges::count(log, Mark::Leaked, &InFlightItem::mark) == 0) {
       earlier->mark = Mark::Leaked;
     } else {
-      done(catalog_.slotOf(pod));
+      done(revisions_.objectIdOf(pod));
     }
   }
-  for (Record& item : log) {
+  for (InFlightItem& item : log) {
     if (item.mark == Mark::Moved && context_.has(Switch::PopErasesMoves))
       item.mark = Mark::InFlight;
   }
-  log.push_back({Mark::InFlight, {}, RevId::None, pod});
+  log.push_back({Mark::InFlight, {}, RevisionId::None, pod});
   return true;
 }
 
-void Queue::record(const Occurrence& occurrence) {
+void Queue::record(const EventInstance& occurrence) {
   const bool hints = context_.has(Feature::QueueingHints);
   if (hints) append({Mark::None, occurrence.event, occurrence.before, occurrence.after});
   if (hints && !context_.has(Switch::ErrorsPark)) return;
-  for (Record& item : queue_.log) {
+  for (InFlightItem& item : queue_.log) {
     if (item.mark == Mark::InFlight) item.mark = Mark::Moved;
   }
 }
 
 /// A pod's decision is the greatest over the events after its marker. Their order and their
 /// repeats between two markers make no difference, so they are kept as a sorted set.
-void Queue::append(const Record& fresh) {
+void Queue::append(const InFlightItem& fresh) {
   auto& log = queue_.log;
   if (log.empty()) return;
   auto at = log.end();
   for (auto item = log.end() - 1; !item->isMarker(); --item) {
     if (item->event == fresh.event && item->before == fresh.before && item->after == fresh.after)
       return;
-    if (sortKey(catalog_, fresh) < sortKey(catalog_, *item)) at = item;
+    if (sortKey(revisions_, fresh) < sortKey(revisions_, *item)) at = item;
   }
   log.insert(at, fresh);
 }
 
-Queue::Decision Queue::decideFromLog(const Entry& entry, SlotId flight) {
-  const Record* marker = markerOf(flight);
+Queue::Decision Queue::decideFromLog(const QueuedPodInfo& entry, ObjectId flight) {
+  const InFlightItem* marker = markerOf(flight);
   if (marker == nullptr || (entry.rejectors == 0 && !context_.has(Switch::ErrorsPark)))
     return Decision::AfterBackoff;
   if (entry.rejectors == 0 || !context_.has(Feature::QueueingHints)) {
@@ -68,22 +68,22 @@ Queue::Decision Queue::decideFromLog(const Entry& entry, SlotId flight) {
   }
   Decision decision = Decision::Skip;
   if (marker->mark == Mark::Blind) return decision;
-  for (const Record& item : std::span(marker, queue_.log.data() + queue_.log.size())) {
+  for (const InFlightItem& item : std::span(marker, queue_.log.data() + queue_.log.size())) {
     if (!item.isMarker())
       decision = std::max(decision, decide(entry, {item.event, item.before, item.after}));
   }
   return decision;
 }
 
-void Queue::done(SlotId pod) {
+void Queue::done(ObjectId pod) {
   auto& log = queue_.log;
-  const Record* marker = markerOf(pod);
+  const InFlightItem* marker = markerOf(pod);
   if (marker == nullptr) return;
   // The events behind the marker join those before it, or go if no pod is in flight for them.
   const auto at = log.begin() + (marker - log.data());
-  const Small<Record> later(at + 1, log.end());
+  const SmallVector<InFlightItem> later(at + 1, log.end());
   log.erase(at, log.end());
-  for (const Record& item : later) {
+  for (const InFlightItem& item : later) {
     if (!item.isMarker()) {
       append(item);
       continue;

@@ -8,7 +8,8 @@
 namespace schedcheck {
 namespace {
 
-void enqueue(const Context& context, Small<Notification>& fifos, const Notification& notification) {
+void enqueue(const Context& context, SmallVector<Notification>& fifos,
+             const Notification& notification) {
   insertInOrder(fifos, notification,
                 [&](const Notification& one) { return fifoOf(context.framework, one); });
 }
@@ -16,43 +17,45 @@ void enqueue(const Context& context, Small<Notification>& fifos, const Notificat
 /// A listener that filters objects sees one that starts to pass as added, and the reverse as
 /// deleted.
 template <class Passes>
-Notification filtered(const Catalog& catalog, Notification notification, const Passes& passes) {
-  for (RevId* revision : {&notification.before, &notification.after}) {
-    if (*revision != RevId::None && !passes(catalog[*revision])) *revision = RevId::None;
+Notification filtered(const RevisionStore& revisions, Notification notification,
+                      const Passes& passes) {
+  for (RevisionId* revision : {&notification.before, &notification.after}) {
+    if (*revision != RevisionId::None && !passes(revisions[*revision]))
+      *revision = RevisionId::None;
   }
   return notification;
 }
 
 bool isEmpty(const Notification& notification) {
-  return notification.before == RevId::None && notification.after == RevId::None;
+  return notification.before == RevisionId::None && notification.after == RevisionId::None;
 }
 
-const Revision& subject(const Catalog& catalog, const Notification& notification) {
-  return catalog[latestOf(notification.before, notification.after)];
+const Revision& subject(const RevisionStore& revisions, const Notification& notification) {
+  return revisions[latestOf(notification.before, notification.after)];
 }
 
 /// No step of the reference reads nodes from a lister, nor pods that were created with a node.
-bool isListed(const Catalog& catalog, const Revision& object) {
-  return !object.is(Kind::Node) && catalog[catalog.firstRevision(object.slot)].node.empty();
+bool isListed(const RevisionStore& revisions, const Revision& object) {
+  return !object.is(Kind::Node) && revisions[revisions.firstRevision(object.slot)].node.empty();
 }
 
 void deliver(const Context& context, const Notification& notification) {
-  const Catalog& catalog = context.catalog;
-  const Revision& object = subject(catalog, notification);
-  if (isListed(catalog, object)) {
-    ViewId& lister = object.is(Kind::Pod) ? context.state.podLister : context.state.listers;
-    lister = catalog.replace(lister, object.slot, notification.after);
+  const RevisionStore& revisions = context.revisions;
+  const Revision& object = subject(revisions, notification);
+  if (isListed(revisions, object)) {
+    ObjectSetId& lister = object.is(Kind::Pod) ? context.state.podLister : context.state.listers;
+    lister = revisions.replace(lister, object.slot, notification.after);
   }
-  const Setup& setup = context.framework.setup();
-  const Notification pending = filtered(catalog, notification, std::mem_fn(&Object::isPending));
+  const SchedulerSetup& setup = context.framework.setup();
+  const Notification pending = filtered(revisions, notification, std::mem_fn(&Object::isPending));
   if (setup.listsPendingPods && !isEmpty(pending))
-    context.state.listers = catalog.replace(context.state.listers, object.slot, pending.after);
+    context.state.listers = revisions.replace(context.state.listers, object.slot, pending.after);
   for (const Kind copy : setup.copies) {
     Notification own =
-        filtered(catalog, notification, [&](const Object& one) { return isCopied(one, copy); });
+        filtered(revisions, notification, [&](const Object& one) { return isCopied(one, copy); });
     own.channel = static_cast<Channel>(copy);
     if (isEmpty(own)) continue;
-    if (info(copy).following == Following::Informer) {
+    if (info(copy).following == CacheSource::Informer) {
       storeCopy(context, own);
     } else {
       enqueue(context, context.state.listeners, own);
@@ -63,9 +66,9 @@ void deliver(const Context& context, const Notification& notification) {
       enqueue(context, context.state.listeners, one);
   };
   if (!object.is(Kind::Pod)) return notify(notification);
-  notify(filtered(catalog, notification, [](const Object& pod) { return !pod.node.empty(); }));
+  notify(filtered(revisions, notification, [](const Object& pod) { return !pod.node.empty(); }));
   notify(filtered(
-      catalog, {unscheduledPods, 0, notification.before, notification.after},
+      revisions, {unscheduledPods, 0, notification.before, notification.after},
       [&](const Object& pod) { return pod.node.empty() && setup.profileOf(pod) != nullptr; }));
 }
 
@@ -90,22 +93,22 @@ Channel fifoOf(const Framework& framework, const Notification& notification) {
 }
 
 void storeCopy(const Context& context, const Notification& notification) {
-  const Catalog& catalog = context.catalog;
+  const RevisionStore& revisions = context.revisions;
   const auto& [channel, progress, before, after] = notification;
-  const RevId latest = catalog.copied(latestOf(before, after), static_cast<Kind>(channel));
-  context.state.listers = catalog.replace(context.state.listers, catalog.slotOf(latest),
-                                          after == RevId::None ? after : latest);
+  const RevisionId latest = revisions.copied(latestOf(before, after), static_cast<Kind>(channel));
+  context.state.listers = revisions.replace(context.state.listers, revisions.objectIdOf(latest),
+                                            after == RevisionId::None ? after : latest);
 }
 
-void writeToApi(const Context& context, RevId before, RevId after) {
+void writeToApi(const Context& context, RevisionId before, RevisionId after) {
   if (before == after) return;
-  const Catalog& catalog = context.catalog;
-  const Revision& object = catalog[latestOf(before, after)];
-  context.state.api = catalog.replace(context.state.api, object.slot, after);
-  context.journal.writes.push_back({before, after});
+  const RevisionStore& revisions = context.revisions;
+  const Revision& object = revisions[latestOf(before, after)];
+  context.state.api = revisions.replace(context.state.api, object.slot, after);
+  context.stepLog.writes.push_back({before, after});
 
   const auto channel = static_cast<Channel>(object.name.kind);
-  const Notification watched = filtered(catalog, {channel, 0, before, after},
+  const Notification watched = filtered(revisions, {channel, 0, before, after},
                                         [](const Object& one) { return !one.finished; });
   if (isEmpty(watched)) return;
   enqueue(context, context.state.informers, watched);
@@ -113,9 +116,9 @@ void writeToApi(const Context& context, RevId before, RevId after) {
 }
 
 bool needsInforming(const Framework& framework, const Notification& notification) {
-  return isListed(framework.catalog(), subject(framework.catalog(), notification)) ||
+  return isListed(framework.revisions(), subject(framework.revisions(), notification)) ||
          std::ranges::any_of(framework.setup().copies, [&](Kind copy) {
-           return info(copy).following == Following::Informer &&
+           return info(copy).following == CacheSource::Informer &&
                   number(originalOf(copy)) == notification.channel;
          });
 }

@@ -5,19 +5,19 @@
 namespace schedcheck {
 namespace {
 
-bool isHeldBySpread(const Context& context, const Entry& entry, const Object& other) {
-  return context.catalog[entry.pod].name.space == other.name.space &&
+bool isHeldBySpread(const Context& context, const QueuedPodInfo& entry, const Object& other) {
+  return context.revisions[entry.pod].name.space == other.name.space &&
          std::ranges::count(context.framework.profileOf(entry.pod).namesOf(entry.rejectors),
                             spreadPlugin) > 0;
 }
 
 }  // namespace
 
-PreCheck preCheckFor(const Context& context, const Occurrence& occurrence) {
-  const Audience audience = context.delivery().audienceOf(occurrence.event);
-  if (audience == Audience::All) return {};
-  if (audience == Audience::PassingPreCheck) {
-    return [&](Entry& entry) {
+PreCheck preCheckFor(const Context& context, const EventInstance& occurrence) {
+  const EventFilter audience = context.delivery().audienceOf(occurrence.event);
+  if (audience == EventFilter::All) return {};
+  if (audience == EventFilter::PassingPreCheck) {
+    return [&](QueuedPodInfo& entry) {
       if (context.framework.passesPreCheck(entry.pod, occurrence.after, context.state.cache))
         return true;
       // Whatever lets the node pass later has to make up for this event, and any event wakes a pod
@@ -27,10 +27,10 @@ PreCheck preCheckFor(const Context& context, const Occurrence& occurrence) {
       return false;
     };
   }
-  return [&, audience](const Entry& entry) {
+  return [&, audience](const QueuedPodInfo& entry) {
     return context.framework.isAffine(entry.pod, occurrence.after, context.state.listers) ||
-           (audience == Audience::AffineOrSpread &&
-            isHeldBySpread(context, entry, context.catalog[occurrence.after]));
+           (audience == EventFilter::AffineOrSpread &&
+            isHeldBySpread(context, entry, context.revisions[occurrence.after]));
   };
 }
 

@@ -6,6 +6,6 @@
 namespace schedcheck {
 
 /// It refers to the context and to the occurrence, which must outlive it.
-PreCheck preCheckFor(const Context& context, const Occurrence& occurrence);
+PreCheck preCheckFor(const Context& context, const EventInstance& occurrence);
 
 }  // namespace schedcheck

@@ -13,22 +13,23 @@
 
 namespace schedcheck {
 
-using Steps = Small<Step, 16>;
+using Steps = SmallVector<Step, 16>;
 
 class Scheduler {
  public:
   /// Both must outlive it.
-  Scheduler(const Setup& setup, const Catalog& catalog) : framework_(setup, catalog) {}
+  Scheduler(const SchedulerSetup& setup, const RevisionStore& revisions)
+      : framework_(setup, revisions) {}
 
   const Framework& framework() const { return framework_; }
-  const Catalog& catalog() const { return framework_.catalog(); }
-  const Setup& setup() const { return framework_.setup(); }
+  const RevisionStore& revisions() const { return framework_.revisions(); }
+  const SchedulerSetup& setup() const { return framework_.setup(); }
 
   /// A scheduler that has just started, and has synced with these objects.
-  State start(ViewId objects, bool timed) const;
+  State start(ObjectSetId objects, bool timed) const;
 
   /// Someone else writes to the API server. None stands for an absent object.
-  void write(State& state, RevId before, RevId after, Journal& journal) const;
+  void write(State& state, RevisionId before, RevisionId after, StepLog& stepLog) const;
 
   /// Every step that could come next, at any speed of the clock, injected faults among them.
   Steps steps(const State& state) const;
@@ -36,22 +37,22 @@ class Scheduler {
   /// The next step when nothing races: handlers finish before the scheduler moves, and time passes
   /// only when nothing else can. Several steps are the outcomes of one open choice; none is rest.
   /// Steps that are held are left out.
-  Steps calmSteps(const State& state, const std::function<bool(Step)>& isHeld = {}) const;
+  Steps sequentialSteps(const State& state, const std::function<bool(Step)>& isHeld = {}) const;
 
-  void apply(State& state, Step step, Journal& journal) const;
+  void apply(State& state, Step step, StepLog& stepLog) const;
 
   /// Whether a step is a fault, which a search has to ration.
   std::optional<Fault> faultOf(const State& state, Step step) const;
 
   /// With the pool flush off, all that is left is to repeat attempts that end in the same error.
-  bool atRest(const State& state) const;
+  bool isQuiescent(const State& state) const;
 
   /// What a scenario calls the step.
   StepName nameOf(const State& state, Step step) const;
 
  private:
   void addCycleSteps(const State& state, std::uint16_t position, Steps& steps) const;
-  bool repeatsItsError(const State& state, const Entry& entry) const;
+  bool repeatsItsError(const State& state, const QueuedPodInfo& entry) const;
   std::string choiceName(const State& state, Step step) const;
 
   Framework framework_;

@@ -14,22 +14,22 @@ bool endsPostFilter(Code code) {
 }
 
 /// DefaultPreemption reads the pod again, from the lister.
-RevId listed(const Catalog& catalog, const State& state, RevId pod) {
-  return catalog.lookUp(state.podLister, catalog[pod].name);
+RevisionId listed(const RevisionStore& revisions, const State& state, RevisionId pod) {
+  return revisions.lookUp(state.podLister, revisions[pod].name);
 }
 
 Status preempt(const Context& context, Cycle& cycle, const Attempt& attempt, std::size_t choice) {
   const DryRun* dryRun = dryRunFor(context.framework, context.state, attempt);
-  context.journal.preemptor = listed(context.catalog, context.state, cycle.pod);
-  if (context.journal.preemptor == RevId::None) return {Code::Error, "pod-gone"};
+  context.stepLog.preemptor = listed(context.revisions, context.state, cycle.pod);
+  if (context.stepLog.preemptor == RevisionId::None) return {Code::Error, "pod-gone"};
   if (dryRun == nullptr) {
-    if (!context.catalog[context.journal.preemptor].nominatedNode.empty() &&
+    if (!context.revisions[context.stepLog.preemptor].nominatedNode.empty() &&
         !context.has(Switch::BarredPodMissesVictims)) {
       cycle.rejectors |= only(context.framework.profileOf(cycle.pod).preemption);
     }
     return {Code::Unschedulable, "not-eligible"};
   }
-  context.journal.dryRun = dryRun;
+  context.stepLog.dryRun = dryRun;
   if (!context.has(Switch::DryRunRejectorsLost)) cycle.rejectors |= dryRun->rejectors;
   if (dryRun->failed) {
     cycle.keepsNomination = context.has(Switch::FailedDryRunKeepsNomination);
@@ -38,7 +38,7 @@ Status preempt(const Context& context, Cycle& cycle, const Attempt& attempt, std
   cycle.keepsNomination = dryRun->choices.empty() && context.has(Switch::UselessNominationKept);
   if (dryRun->choices.empty()) return {Code::Unschedulable, {}};
   const Candidate& candidate = dryRun->choices[choice];
-  context.journal.preempted = &candidate;
+  context.stepLog.preempted = &candidate;
   cycle.nominate = candidate.node;
   startEviction(context, cycle, candidate);
   return {};
@@ -48,12 +48,12 @@ Status preempt(const Context& context, Cycle& cycle, const Attempt& attempt, std
 void postFilter(const Context& context, Cycle& cycle, const Attempt& attempt, std::size_t choice) {
   const Profile& profile = context.framework.profileOf(cycle.pod);
   cycle.keepsNomination = true;
-  for (const PluginId id : profile.at(Point::PostFilter)) {
+  for (const PluginId id : profile.at(ExtensionPoint::PostFilter)) {
     const Status status =
         id == profile.preemption
-            ? context.note(Point::PostFilter, id, cycle.pod, {},
+            ? context.note(ExtensionPoint::PostFilter, id, cycle.pod, {},
                            preempt(context, cycle, attempt, choice))
-            : context.call(Point::PostFilter, id, cycle.pod, {}, attempt.key.snapshot);
+            : context.call(ExtensionPoint::PostFilter, id, cycle.pod, {}, attempt.key.snapshot);
     if (endsPostFilter(status.code)) return;
   }
 }
@@ -64,7 +64,7 @@ void pop(const Context& context) {
   if (const auto entry = Queue(context).pop()) {
     Cycle cycle{};
     cycle.pod = entry->pod;
-    cycle.next = Action::Snapshot;
+    cycle.next = StepKind::Snapshot;
     if (entry->where == SubQueue::Active) cycle.rejectors = entry->rejectors;
     cycle.backoff = {entry->backoff.rejections, entry->backoff.errors, 0};
     context.state.cycles.push_back(cycle);
@@ -72,18 +72,18 @@ void pop(const Context& context) {
 }
 
 void takeSnapshot(const Context& context, Cycle& cycle) {
-  const Revision& pod = context.catalog[cycle.pod];
+  const Revision& pod = context.revisions[cycle.pod];
   if (pod.terminating || isAssumed(context.state, pod.slot)) {
     if (!context.has(Switch::SkippedPodStaysNominated)) Queue(context).nominate(cycle.pod, {});
     if (!context.has(Switch::SkippedPodStaysInFlight)) Queue(context).done(pod.slot);
     return finish(cycle);
   }
   cycle.snapshot = context.state.cache;
-  cycle.next = Action::Attempt;
+  cycle.next = StepKind::Attempt;
 }
 
-const Attempt& attemptFor(const Framework& framework, const State& state, RevId pod,
-                          ViewId snapshot) {
+const Attempt& attemptFor(const Framework& framework, const State& state, RevisionId pod,
+                          ObjectSetId snapshot) {
   return framework.attempt(
       {framework.asPluginsSee(pod), snapshot, state.listers, nomineesFor(framework, state, pod)});
 }
@@ -92,14 +92,15 @@ const DryRun* dryRunFor(const Framework& framework, const State& state, const At
   if (attempt.outcome != Outcome::Unschedulable) return nullptr;
   const AttemptKey& key = attempt.key;
   const Profile& profile = framework.profileOf(key.pod);
-  for (const PluginId id : profile.at(Point::PostFilter)) {
+  for (const PluginId id : profile.at(ExtensionPoint::PostFilter)) {
     if (id == profile.preemption) {
-      const Revision* pod = framework.catalog().find(listed(framework.catalog(), state, key.pod));
+      const Revision* pod =
+          framework.revisions().find(listed(framework.revisions(), state, key.pod));
       return pod != nullptr && mayPreempt(framework, attempt, *pod) ? &framework.dryRun(attempt)
                                                                     : nullptr;
     }
     const Status status =
-        framework.ask(Point::PostFilter, id, key.pod, {}, key.snapshot, key.listers);
+        framework.ask(ExtensionPoint::PostFilter, id, key.pod, {}, key.snapshot, key.listers);
     if (endsPostFilter(status.code)) break;
   }
   return nullptr;
@@ -107,8 +108,8 @@ const DryRun* dryRunFor(const Framework& framework, const State& state, const At
 
 void finishAttempt(const Context& context, Cycle& cycle, std::size_t choice) {
   const Attempt& attempt = attemptFor(context.framework, context.state, cycle.pod, cycle.snapshot);
-  context.journal.attempt = &attempt;
-  cycle.next = Action::Lookup;
+  context.stepLog.attempt = &attempt;
+  cycle.next = StepKind::Lookup;
   cycle.rejected = attempt.outcome == Outcome::Unschedulable || attempt.outcome == Outcome::NoNodes;
   if (attempt.outcome == Outcome::Feasible) {
     cycle.rejectors = 0;
@@ -118,7 +119,7 @@ void finishAttempt(const Context& context, Cycle& cycle, std::size_t choice) {
     cycle.pending = attempt.pending;
     postFilter(context, cycle, attempt, choice / attempt.rejectors.size());
   }
-  cycle.snapshot = ViewId::Empty;
+  cycle.snapshot = ObjectSetId::Empty;
 }
 
 }  // namespace schedcheck

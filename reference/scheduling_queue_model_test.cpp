@@ -12,10 +12,10 @@ namespace {
 
 /// Each pod by itself: where it is, since when, and whether it has missed a wake-up in flight.
 struct Model {
-  enum Place : std::uint8_t { Nowhere, Active, BackingOff, Failed, Parked, InFlight };
+  enum SourceLocation : std::uint8_t { Nowhere, Active, BackingOff, Failed, Parked, InFlight };
   struct Pod {
     int priority = 0;
-    Place place = Nowhere;
+    SourceLocation place = Nowhere;
     int stamp = 0;
     bool wokenInFlight = false;
   };
@@ -54,9 +54,9 @@ class Harness {
     model_.popsBackoff = release.has(Feature::PopFromBackoffQ);
     model_.sharedFlag = !release.has(Feature::QueueingHints);
     for (const Model::Pod& pod : model_.pods) {
-      pods_.push_back(
-          catalog_.introduce(makeObject(Kind::Pod, "p" + std::to_string(pods_.size()),
-                                        "spec: {priority: " + std::to_string(pod.priority) + "}")));
+      pods_.push_back(revisions_.introduce(
+          makeObject(Kind::Pod, "p" + std::to_string(pods_.size()),
+                     "spec: {priority: " + std::to_string(pod.priority) + "}")));
     }
     const auto& plugins = setup_.profiles[0].plugins;
     rejector_ = only(static_cast<PluginId>(std::ranges::find(plugins, "NodePorts", &Plugin::name) -
@@ -91,20 +91,21 @@ class Harness {
   }
 
   /// It is bound, or fails with an error, or is rejected.
-  void land(Model::Pod& pod, RevId id, int operation) {
-    const Model::Place rejected = pod.wokenInFlight ? Model::BackingOff : Model::Parked;
+  void land(Model::Pod& pod, RevisionId id, int operation) {
+    const Model::SourceLocation rejected = pod.wokenInFlight ? Model::BackingOff : Model::Parked;
     pod.place = operation == 4 ? Model::Failed : rejected;
     pod.stamp = ++model_.clock;
     if (operation == 3) {
       pod.place = Model::Nowhere;
     } else {
-      queue_.requeue({id, {}, operation == 4 ? 0 : rejector_, 0, 0, {}, 0}, catalog_.slotOf(id));
+      queue_.requeue({id, {}, operation == 4 ? 0 : rejector_, 0, 0, {}, 0},
+                     revisions_.objectIdOf(id));
     }
-    queue_.done(catalog_.slotOf(id));
+    queue_.done(revisions_.objectIdOf(id));
   }
 
   /// It is deleted, or activated, or its backoff runs out.
-  void touch(Model::Pod& pod, RevId id, int operation) {
+  void touch(Model::Pod& pod, RevisionId id, int operation) {
     if (operation == 3) {
       pod.place = Model::Nowhere;
       queue_.remove(id);
@@ -113,21 +114,22 @@ class Harness {
       queue_.activate(id);
     } else if (pod.place == Model::BackingOff || pod.place == Model::Failed) {
       pod.place = Model::Active;
-      queue_.flushBackoff(static_cast<std::size_t>(findEntry(catalog_, state_.queue, id) -
+      queue_.flushBackoff(static_cast<std::size_t>(findEntry(revisions_, state_.queue, id) -
                                                    state_.queue.entries.data()));
     }
   }
 
   bool agrees() const {
     for (std::size_t i = 0; i < pods_.size(); ++i) {
-      const Entry* entry = findEntry(catalog_, state_.queue, pods_[i]);
-      const Model::Place outside =
-          queue_.isInFlight(catalog_.slotOf(pods_[i])) ? Model::InFlight : Model::Nowhere;
+      const QueuedPodInfo* entry = findEntry(revisions_, state_.queue, pods_[i]);
+      const Model::SourceLocation outside =
+          queue_.isInFlight(revisions_.objectIdOf(pods_[i])) ? Model::InFlight : Model::Nowhere;
       if (model_.pods.at(i).place !=
-          (entry == nullptr ? outside : static_cast<Model::Place>(number(entry->where) + 1)))
+          (entry == nullptr ? outside
+                            : static_cast<Model::SourceLocation>(number(entry->where) + 1)))
         return false;
     }
-    const auto count = [&](Model::Place place) {
+    const auto count = [&](Model::SourceLocation place) {
       return std::ranges::count(model_.pods, place, &Model::Pod::place);
     };
     const Gauges& gauges = state_.queue.gauges;
@@ -137,15 +139,15 @@ class Harness {
   }
 
   Model model_;
-  Setup setup_;
-  Catalog catalog_;
-  RevId node_ = catalog_.introduce(makeObject(Kind::Node, "n"));
-  std::vector<RevId> pods_;
+  SchedulerSetup setup_;
+  RevisionStore revisions_;
+  RevisionId node_ = revisions_.introduce(makeObject(Kind::Node, "n"));
+  std::vector<RevisionId> pods_;
   PluginSet rejector_ = 0;
-  Framework framework_{setup_, catalog_};
+  Framework framework_{setup_, revisions_};
   State state_{};
-  Journal journal_;
-  Context context_{framework_, catalog_, state_, journal_};
+  StepLog stepLog_;
+  Context context_{framework_, revisions_, state_, stepLog_};
   Queue queue_{context_};
 };
 

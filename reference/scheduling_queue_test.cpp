@@ -16,9 +16,9 @@ class QueueTest : public testing::Test {
     state_.timed = true;
   }
 
-  RevId pod(const std::string& name, const std::string& spec = "") {
-    const RevId id = catalog_.introduce(makeObject(Kind::Pod, name, "spec: {" + spec + "}"));
-    state_.podLister = catalog_.with(state_.podLister, id);
+  RevisionId pod(const std::string& name, const std::string& spec = "") {
+    const RevisionId id = revisions_.introduce(makeObject(Kind::Pod, name, "spec: {" + spec + "}"));
+    state_.podLister = revisions_.with(state_.podLister, id);
     return id;
   }
 
@@ -29,41 +29,41 @@ class QueueTest : public testing::Test {
   }
 
   /// Hands a popped pod back with these rejectors.
-  const Entry& fail(Entry entry, PluginSet rejectors, PluginSet pending = 0) {
+  const QueuedPodInfo& fail(QueuedPodInfo entry, PluginSet rejectors, PluginSet pending = 0) {
     entry.rejectors = rejectors;
     entry.pending = pending;
-    queue_.requeue(entry, catalog_.slotOf(entry.pod));
-    queue_.done(catalog_.slotOf(entry.pod));
-    return *findEntry(catalog_, state_.queue, entry.pod);
+    queue_.requeue(entry, revisions_.objectIdOf(entry.pod));
+    queue_.done(revisions_.objectIdOf(entry.pod));
+    return *findEntry(revisions_, state_.queue, entry.pod);
   }
 
-  Entry popped() { return queue_.pop().value(); }
-  std::string popName() { return catalog_[popped().pod].name.name.text(); }
-  SubQueue where(RevId id) const { return findEntry(catalog_, state_.queue, id)->where; }
+  QueuedPodInfo popped() { return queue_.pop().value(); }
+  std::string popName() { return revisions_[popped().pod].name.name.text(); }
+  SubQueue where(RevisionId id) const { return findEntry(revisions_, state_.queue, id)->where; }
 
-  Occurrence nodeAdded(const std::string& rest = "") {
+  EventInstance nodeAdded(const std::string& rest = "") {
     return {{Kind::Node, Scope::Whole, action::add},
             {},
-            catalog_.introduce(makeObject(Kind::Node, "n", rest))};
+            revisions_.introduce(makeObject(Kind::Node, "n", rest))};
   }
 
-  schedcheck::Setup setup_;
-  Catalog catalog_;
-  Framework framework_{setup_, catalog_};
+  schedcheck::SchedulerSetup setup_;
+  RevisionStore revisions_;
+  Framework framework_{setup_, revisions_};
   State state_{};
-  Journal journal_;
-  Context context_{framework_, catalog_, state_, journal_};
+  StepLog stepLog_;
+  Context context_{framework_, revisions_, state_, stepLog_};
   Queue queue_{context_};
 };
 
 TEST_F(QueueTest, PopsByPriorityAndThenByAge) {
-  for (const RevId id : {pod("old"), pod("high", "priority: 5"), pod("young")}) queue_.add(id);
+  for (const RevisionId id : {pod("old"), pod("high", "priority: 5"), pod("young")}) queue_.add(id);
   const std::vector<std::string> order{popName(), popName(), popName()};
   EXPECT_THAT(order, ElementsAre("high", "old", "young"));
 }
 
 TEST_F(QueueTest, BackoffDoublesUpToTheMaximumPlusTheSecondOfFlooring) {
-  const RevId id = pod("p");
+  const RevisionId id = pod("p");
   queue_.add(id);
   std::vector<int> delays;
   for (int i = 0; i < 6; ++i) {
@@ -74,7 +74,7 @@ TEST_F(QueueTest, BackoffDoublesUpToTheMaximumPlusTheSecondOfFlooring) {
 }
 
 TEST_F(QueueTest, ErrorsBackOffOnACountOfTheirOwnThatARejectionResets) {
-  const RevId id = pod("p");
+  const RevisionId id = pod("p");
   queue_.add(id);
   std::vector<int> delays;
   for (const PluginSet rejectors : {0U, 0U, plugin("NodePorts"), 0U}) {
@@ -85,7 +85,7 @@ TEST_F(QueueTest, ErrorsBackOffOnACountOfTheirOwnThatARejectionResets) {
 }
 
 TEST_F(QueueTest, PopTakesFromTheBackoffHeapButNeverFromTheErrorHeap) {
-  const RevId id = pod("p");
+  const RevisionId id = pod("p");
   queue_.add(id);
   EXPECT_EQ(fail(popped(), 0).where, SubQueue::Error);
   EXPECT_FALSE(Queue::head(state_.queue, setup_.release));
@@ -97,17 +97,17 @@ TEST_F(QueueTest, PopTakesFromTheBackoffHeapButNeverFromTheErrorHeap) {
 }
 
 TEST_F(QueueTest, OnlyARejectorsHintWakesAPod) {
-  const RevId id = pod("p");
+  const RevisionId id = pod("p");
   queue_.add(id);
   fail(popped(), plugin("NodeUnschedulable"));
   queue_.move(nodeAdded("spec: {unschedulable: true}"));
-  EXPECT_EQ(where(id), SubQueue::Pool);
+  EXPECT_EQ(where(id), SubQueue::Unschedulable);
   queue_.move(nodeAdded());
   EXPECT_EQ(where(id), SubQueue::Backoff);
 }
 
 TEST_F(QueueTest, AQueueFromAPendingPluginSkipsBackoff) {
-  const RevId id = pod("p");
+  const RevisionId id = pod("p");
   queue_.add(id);
   fail(popped(), plugin("NodePorts"), plugin("NodePorts"));
   queue_.move(nodeAdded());
@@ -117,54 +117,54 @@ TEST_F(QueueTest, AQueueFromAPendingPluginSkipsBackoff) {
 TEST_F(QueueTest, AnEventCountsForThePodsThatWereInFlightWhenItCame) {
   queue_.add(pod("early"));
   queue_.add(pod("late"));
-  const Entry early = popped();
+  const QueuedPodInfo early = popped();
   queue_.move(nodeAdded());
-  const Entry late = popped();
-  EXPECT_EQ(fail(late, plugin("NodePorts")).where, SubQueue::Pool);
+  const QueuedPodInfo late = popped();
+  EXPECT_EQ(fail(late, plugin("NodePorts")).where, SubQueue::Unschedulable);
   EXPECT_EQ(fail(early, plugin("NodePorts")).where, SubQueue::Backoff);
   EXPECT_TRUE(state_.queue.log.empty());
 }
 
 TEST_F(QueueTest, ActivatingAPodInFlightEarnsItARetryAfterBackoff) {
-  const RevId id = pod("p");
+  const RevisionId id = pod("p");
   queue_.add(id);
-  const Entry entry = popped();
+  const QueuedPodInfo entry = popped();
   queue_.activate(id);
   EXPECT_EQ(fail(entry, plugin("NodePorts")).where, SubQueue::Backoff);
 }
 
 TEST_F(QueueTest, ThePoolFlushTakesOldPodsButNotGatedOnes) {
-  const RevId parked = pod("parked");
-  const RevId gated = pod("gated", "schedulingGates: [{name: g}]");
+  const RevisionId parked = pod("parked");
+  const RevisionId gated = pod("gated", "schedulingGates: [{name: g}]");
   queue_.add(parked);
   queue_.add(gated);
   fail(popped(), plugin("NodePorts"));
-  for (Entry& entry : state_.queue.entries) entry.age = 300;
+  for (QueuedPodInfo& entry : state_.queue.entries) entry.age = 300;
   queue_.flushPool();
-  EXPECT_EQ(where(parked), SubQueue::Pool);
-  for (Entry& entry : state_.queue.entries) ++entry.age;
+  EXPECT_EQ(where(parked), SubQueue::Unschedulable);
+  for (QueuedPodInfo& entry : state_.queue.entries) ++entry.age;
   queue_.flushPool();
   EXPECT_EQ(where(parked), SubQueue::Backoff);
-  EXPECT_EQ(where(gated), SubQueue::Pool);
+  EXPECT_EQ(where(gated), SubQueue::Unschedulable);
 }
 
 TEST_F(QueueTest, APodMakesWayOnlyForNomineesOfItsOwnPriorityOrHigher) {
-  const RevId low = pod("low");
-  const RevId mid = pod("mid", "priority: 1");
-  const RevId high = pod("high", "priority: 2");
-  for (const RevId id : {low, mid, high}) {
+  const RevisionId low = pod("low");
+  const RevisionId mid = pod("mid", "priority: 1");
+  const RevisionId high = pod("high", "priority: 2");
+  for (const RevisionId id : {low, mid, high}) {
     queue_.add(id);
     queue_.nominate(id, "n");
   }
-  const auto nominees = catalog_.objects(nomineesFor(framework_, state_, mid));
+  const auto nominees = revisions_.objects(nomineesFor(framework_, state_, mid));
   ASSERT_EQ(nominees.size(), 1);
   EXPECT_EQ(nominees[0]->name.text(), "Pod/high");
   EXPECT_EQ(nominees[0]->node.text(), "n");
 }
 
 TEST_F(QueueTest, APodThatTheListerLacksIsNotNominated) {
-  const RevId id = pod("p");
-  state_.podLister = ViewId::Empty;
+  const RevisionId id = pod("p");
+  state_.podLister = ObjectSetId::Empty;
   queue_.nominate(id, "n");
   EXPECT_TRUE(state_.queue.nominations.empty());
 }

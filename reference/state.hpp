@@ -4,18 +4,18 @@
 #include <boost/hana/adapt_struct.hpp>
 #include <cstdint>
 
-#include "model/framework/cluster_event.hpp"
-#include "support/reflect.hpp"
 #include "model/api_server/revision_store.hpp"
+#include "model/framework/cluster_event.hpp"
 #include "reference/framework/profile.hpp"
 #include "reference/step.hpp"
+#include "support/reflect.hpp"
 
-BOOST_HANA_ADAPT_STRUCT(schedcheck::Event, kind, scope, actions);
+BOOST_HANA_ADAPT_STRUCT(schedcheck::ClusterEvent, kind, scope, actions);
 
 namespace schedcheck {
 
 /// Backoff and Error are the two heaps of backoffQ; Pool is unschedulablePods.
-enum class SubQueue : std::uint8_t { Active, Backoff, Error, Pool };
+enum class SubQueue : std::uint8_t { Active, Backoff, Error, Unschedulable };
 
 enum class Mark : std::uint8_t {
   None,  // the record is an event
@@ -37,9 +37,9 @@ struct Backoff {
 };
 
 /// Upstream's QueuedPodInfo.
-struct Entry {
-  BOOST_HANA_DEFINE_STRUCT(Entry,
-    (RevId, pod),
+struct QueuedPodInfo {
+  BOOST_HANA_DEFINE_STRUCT(QueuedPodInfo,
+    (RevisionId, pod),
     (SubQueue, where),
     (PluginSet, rejectors),
     // The rejectors that answered Pending.
@@ -53,19 +53,19 @@ struct Entry {
 
 /// An item of the in-flight log: an event, or the marker of the pod in `after`. Without hints
 /// upstream keeps no log, and ours has only markers, one for each cycle.
-struct Record {
-  BOOST_HANA_DEFINE_STRUCT(Record,
+struct InFlightItem {
+  BOOST_HANA_DEFINE_STRUCT(InFlightItem,
     (Mark, mark),
-    (Event, event),
-    (RevId, before),
-    (RevId, after));
+    (ClusterEvent, event),
+    (RevisionId, before),
+    (RevisionId, after));
 
   bool isMarker() const { return mark != Mark::None; }
 };
 
 struct Nomination {
   BOOST_HANA_DEFINE_STRUCT(Nomination,
-    (SlotId, pod),
+    (ObjectId, pod),
     (Symbol, node));
 };
 
@@ -82,9 +82,9 @@ struct QueueState {
   BOOST_HANA_DEFINE_STRUCT(QueueState,
     // The pods of all sub-queues, by higher priority and then by older timestamp. That order is all
     // that PrioritySort needs of a timestamp, so none is kept.
-    (Small<Entry>, entries),
-    (Small<Record>, log),
-    (Small<Nomination>, nominations),
+    (SmallVector<QueuedPodInfo>, entries),
+    (SmallVector<InFlightItem>, log),
+    (SmallVector<Nomination>, nominations),
     (Gauges, gauges));
 };
 
@@ -98,21 +98,21 @@ struct Notification {
     (Channel, channel),
     // How many steps its handler has taken.
     (std::uint8_t, progress),
-    (RevId, before),
-    (RevId, after));
+    (RevisionId, before),
+    (RevisionId, after));
 };
 
 /// A pod between Pop and the end of its binding or of its failure handler.
 struct Cycle {
   BOOST_HANA_DEFINE_STRUCT(Cycle,
-    (RevId, pod),
-    (Action, next),
+    (RevisionId, pod),
+    (StepKind, next),
     // It has left the scheduling loop for a goroutine of its own.
     (bool, binding),
     (Backoff, backoff),
-    (ViewId, snapshot),
+    (ObjectSetId, snapshot),
     // The assumed pod, for as long as its room is held or its release is not announced.
-    (RevId, assumed),
+    (RevisionId, assumed),
     (PluginSet, waitingFor),
     (std::uint16_t, waitLeft),
     // The rest is the failure: a rejection or an error, who rejected, and what to nominate.
@@ -122,17 +122,17 @@ struct Cycle {
     (bool, keepsNomination),
     (Symbol, nominate),
     // The lister's copy of the pod, which goes back to the queue.
-    (RevId, requeued));
+    (RevisionId, requeued));
 };
 
 /// One preemption, from the choice of victims to the last eviction.
-struct Eviction {
-  BOOST_HANA_DEFINE_STRUCT(Eviction,
-    (RevId, preemptor),
-    (Action, next),
+struct Preemption {
+  BOOST_HANA_DEFINE_STRUCT(Preemption,
+    (RevisionId, preemptor),
+    (StepKind, next),
     (Symbol, node),
     // As the snapshot had them.
-    (Small<RevId>, victims),
+    (SmallVector<RevisionId>, victims),
     // While this is set, DefaultPreemption's PreEnqueue gates the preemptor.
     (bool, marked),
     (bool, failed));
@@ -140,20 +140,20 @@ struct Eviction {
 
 struct State {
   BOOST_HANA_DEFINE_STRUCT(State,
-    (ViewId, api),
+    (ObjectSetId, api),
     // The pods that were created without a node; nothing reads the others from a lister.
-    (ViewId, podLister),
+    (ObjectSetId, podLister),
     // All kinds but pods and nodes, the private copies, and the pending pods if a plugin reads them.
-    (ViewId, listers),
+    (ObjectSetId, listers),
     // Nodes, and assigned and assumed pods.
-    (ViewId, cache),
-    (Small<SlotId>, assumed),
+    (ObjectSetId, cache),
+    (SmallVector<ObjectId>, assumed),
     // One FIFO per channel, laid end to end.
-    (Small<Notification>, informers),
-    (Small<Notification>, listeners),
+    (SmallVector<Notification>, informers),
+    (SmallVector<Notification>, listeners),
     (QueueState, queue),
-    (Small<Cycle>, cycles),
-    (Small<Eviction>, evictions),
+    (SmallVector<Cycle>, cycles),
+    (SmallVector<Preemption>, evictions),
     // Backoff and Permit waits count real seconds. If not, each simply has not run out yet.
     (bool, timed),
     // An informer takes a step even for what no lister shows. It changes nothing but the count.

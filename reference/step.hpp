@@ -6,7 +6,7 @@
 
 namespace schedcheck {
 
-enum class Action : std::uint8_t {
+enum class StepKind : std::uint8_t {
   // An informer writes its lister; a listener takes one step of its handler.
   Inform,
   Handle,
@@ -70,19 +70,19 @@ constexpr std::array<const char*, 24> actionNames{"inform",
 enum class CallOutcome : std::uint8_t { Succeeds, Fails, ReplyLost };
 
 struct Step {
-  Action action{};
+  StepKind action{};
   /// The position in the state of the notification, cycle, eviction or entry that moves.
   std::uint16_t actor = 0;
   /// Which feasible node or victims, which CallOutcome, or how many seconds.
   std::uint16_t choice = 0;
 };
 
-constexpr bool isCycleAction(Action action) {
-  return action >= Action::Snapshot && action <= Action::Patch;
+constexpr bool isCycleAction(StepKind action) {
+  return action >= StepKind::Snapshot && action <= StepKind::Patch;
 }
 
-constexpr bool isEvictionAction(Action action) {
-  return action >= Action::ClearNominations && action <= Action::Activate;
+constexpr bool isEvictionAction(StepKind action) {
+  return action >= StepKind::ClearNominations && action <= StepKind::Activate;
 }
 
 }  // namespace schedcheck

@@ -10,7 +10,7 @@ namespace schedcheck {
 
 /// False if it was there already.
 template <class List>
-bool addOnce(List& list, const typename List::value_type& item) {
+bool appendUnique(List& list, const typename List::value_type& item) {
   if (std::ranges::find(list, item) != list.end()) return false;
   list.push_back(item);
   return true;
@@ -18,8 +18,8 @@ bool addOnce(List& list, const typename List::value_type& item) {
 
 /// The objects that share a key, with the groups in the order of their first ones.
 template <class Item, class KeyOf>
-std::vector<std::vector<const Item*>> groupsOf(const std::vector<const Item*>& items,
-                                               const KeyOf& keyOf) {
+std::vector<std::vector<const Item*>> groupBy(const std::vector<const Item*>& items,
+                                              const KeyOf& keyOf) {
   std::vector<std::vector<const Item*>> groups;
   std::map<std::string, std::size_t> positions;
   for (const Item* item : items) {

@@ -15,12 +15,12 @@ namespace schedcheck {
 
 /// Items by number. None ever moves.
 template <class T>
-class Shelf {
+class AppendOnlyVector {
  public:
-  Shelf() = default;
-  Shelf(const Shelf&) = delete;
-  Shelf& operator=(const Shelf&) = delete;
-  ~Shelf() {
+  AppendOnlyVector() = default;
+  AppendOnlyVector(const AppendOnlyVector&) = delete;
+  AppendOnlyVector& operator=(const AppendOnlyVector&) = delete;
+  ~AppendOnlyVector() {
     for (std::uint32_t number = 0; number < size(); ++number) std::destroy_at(&(*this)[number]);
     for (std::size_t top = 0; top < blocks_.size(); ++top) {
       if (blocks_[top] != nullptr) PageBlock{sizeof(T) << top}(blocks_[top]);
@@ -91,7 +91,7 @@ class HashIndex {
 
  private:
   /// Linear probing. A slot has the high half of a hash, and a number plus one.
-  using Slots = Pages<std::uint64_t>;
+  using Slots = PagedArray<std::uint64_t>;
 
   void link(std::uint64_t slot) {
     const Slots& slots = generations_.front();

@@ -14,13 +14,13 @@ constexpr std::size_t mostListed = 150;
 
 }  // namespace
 
-std::string Place::text() const {
+std::string SourceLocation::text() const {
   if (!source) return "input";
   if (line == 0) return source->name;
   return source->name + ":" + std::to_string(line) + ":" + std::to_string(column);
 }
 
-InputError::InputError(const Place& place, const std::string& cause)
+InputError::InputError(const SourceLocation& place, const std::string& cause)
     : std::runtime_error(place.text() + ": " + cause), line_(place.line) {}
 
 std::string quote(const std::string& text) {
@@ -40,7 +40,7 @@ std::string join(const std::vector<std::string>& parts, const std::string& separ
   return text;
 }
 
-std::string few(const std::vector<std::string>& parts, std::size_t most) {
+std::string joinTruncated(const std::vector<std::string>& parts, std::size_t most) {
   if (parts.size() <= most) return join(parts);
   return join({parts.begin(), parts.begin() + static_cast<std::ptrdiff_t>(most)}) + " and " +
          std::to_string(parts.size() - most) + " more";
@@ -63,7 +63,7 @@ std::string unknown(const std::string& what, const std::string& name,
   const std::size_t reach = name.size() > 4 ? std::max<std::size_t>(2, name.size() / 4) : 1;
   if (least <= reach && least < name.size() && nearest.size() <= mostSuggestions)
     return message + "; did you mean " + join(nearest, " or ") + "?";
-  return message + "; known: " + few(known, mostListed);
+  return message + "; known: " + joinTruncated(known, mostListed);
 }
 
 }  // namespace schedcheck

@@ -20,7 +20,7 @@ struct Source {
 };
 
 /// A position in a file. Lines and columns count from 1; line 0 is the file as a whole.
-struct Place {
+struct SourceLocation {
   std::shared_ptr<const Source> source;
   int line = 0;
   int column = 0;
@@ -33,7 +33,7 @@ struct Place {
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
-  InputError(const Place& place, const std::string& cause);
+  InputError(const SourceLocation& place, const std::string& cause);
 
   /// 0 if the fault is at no line.
   int line() const { return line_; }
@@ -44,7 +44,7 @@ class InputError : public std::runtime_error {
 
 /// Gives the action's result, or its InputError with the place in front.
 template <class Action>
-auto blaming(const Place& place, const Action& action) {
+auto withLocation(const SourceLocation& place, const Action& action) {
   try {
     return action();
   } catch (const InputError& error) {
@@ -58,7 +58,7 @@ std::string quote(const std::string& text);
 std::string join(const std::vector<std::string>& parts, const std::string& separator = ", ");
 
 /// The first of them, and how many more there are.
-std::string few(const std::vector<std::string>& parts, std::size_t most = 8);
+std::string joinTruncated(const std::vector<std::string>& parts, std::size_t most = 8);
 
 /// "unknown WHAT 'name'", followed by the nearest known name or else by all of them.
 std::string unknown(const std::string& what, const std::string& name,

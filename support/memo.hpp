@@ -76,7 +76,7 @@ class Memo {
   }
 
   mutable HashIndex index_;
-  mutable Shelf<Entry> entries_;
+  mutable AppendOnlyVector<Entry> entries_;
   mutable std::mutex mutex_;
 };
 
@@ -107,7 +107,7 @@ class DenseMemo {
     return cell.result;
   }
 
-  mutable Shelf<Cell> cells_;
+  mutable AppendOnlyVector<Cell> cells_;
   mutable std::mutex mutex_;
 };
 
@@ -140,7 +140,7 @@ class Interner {
   }
 
   mutable HashIndex index_;
-  mutable Shelf<T> values_;
+  mutable AppendOnlyVector<T> values_;
   mutable std::mutex mutex_;
 };
 

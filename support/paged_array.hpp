@@ -20,9 +20,9 @@ struct PageBlock {
 };
 
 template <class Word>
-class Pages {
+class PagedArray {
  public:
-  explicit Pages(std::size_t size = 64)
+  explicit PagedArray(std::size_t size = 64)
       : words_(static_cast<Word*>(PageBlock{size * sizeof(Word)}.allocate()),
                {size * sizeof(Word)}) {}
 

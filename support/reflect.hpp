@@ -35,16 +35,16 @@ std::uint64_t bitsOf(T value) {
 }
 
 template <class T>
-concept Fielded = boost::hana::Struct<std::remove_const_t<T>>::value;
+concept Reflected = boost::hana::Struct<std::remove_const_t<T>>::value;
 
-template <Fielded T, class Visit>
+template <Reflected T, class Visit>
 void forEachField(T& value, const Visit& visit) {
   boost::hana::for_each(boost::hana::accessors<std::remove_const_t<T>>(),
                         [&](const auto& field) { visit(boost::hana::second(field)(value)); });
 }
 
 /// Of two structs, side by side.
-template <Fielded T, class Visit>
+template <Reflected T, class Visit>
 void forEachField(const T& one, const T& other, const Visit& visit) {
   boost::hana::for_each(boost::hana::accessors<T>(), [&](const auto& field) {
     visit(boost::hana::second(field)(one), boost::hana::second(field)(other));

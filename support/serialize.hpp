@@ -15,7 +15,7 @@ void pack(const T& value, std::string& bytes) {
   if constexpr (Scalar<T>) {
     auto out = std::back_inserter(bytes);
     writeVarint(bitsOf(value), out);
-  } else if constexpr (Fielded<T>) {
+  } else if constexpr (Reflected<T>) {
     forEachField(value, [&](const auto& field) { pack(field, bytes); });
   } else {
     pack(value.size(), bytes);

@@ -15,37 +15,37 @@
 namespace schedcheck {
 
 template <class T, std::uint32_t Inline = 4>
-class Small {
+class SmallVector {
  public:
   using value_type = T;
 
   // Not defaulted, since `Small{}` would then zero the room.
-  Small() noexcept {}  // NOLINT(modernize-use-equals-default)
-  explicit Small(std::size_t count) {
+  SmallVector() noexcept {}  // NOLINT(modernize-use-equals-default)
+  explicit SmallVector(std::size_t count) {
     while (size_ < count) emplace_back();
   }
   template <std::input_iterator Iterator>
-  Small(Iterator first, Iterator last) {
+  SmallVector(Iterator first, Iterator last) {
     append(first, last);
   }
-  Small(std::initializer_list<T> items) { append(items.begin(), items.end()); }
-  Small(const Small& other) { copy(other); }
-  Small(Small&& other) noexcept { take(other); }
-  Small& operator=(const Small& other) {
+  SmallVector(std::initializer_list<T> items) { append(items.begin(), items.end()); }
+  SmallVector(const SmallVector& other) { copy(other); }
+  SmallVector(SmallVector&& other) noexcept { take(other); }
+  SmallVector& operator=(const SmallVector& other) {
     if (this == &other) return *this;
     reset();
     copy(other);
     return *this;
   }
-  Small& operator=(Small&& other) noexcept {
+  SmallVector& operator=(SmallVector&& other) noexcept {
     if (this == &other) return *this;
     reset();
     take(other);
     return *this;
   }
-  ~Small() { reset(); }
+  ~SmallVector() { reset(); }
 
-  bool operator==(const Small& other) const { return std::ranges::equal(*this, other); }
+  bool operator==(const SmallVector& other) const { return std::ranges::equal(*this, other); }
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
@@ -111,7 +111,7 @@ class Small {
   }
 
   /// This and `take` need the list as it is after `reset`.
-  void copy(const Small& other) {
+  void copy(const SmallVector& other) {
     if (std::is_trivially_copyable_v<T> && other.isInline()) {
       std::memcpy(room_.data(), other.room_.data(), sizeof room_);
       size_ = other.size_;
@@ -120,7 +120,7 @@ class Small {
     }
   }
 
-  void take(Small& other) {
+  void take(SmallVector& other) {
     if (other.isInline()) return copy(other);
     items_ = std::exchange(other.items_, other.room());
     size_ = std::exchange(other.size_, 0);

@@ -30,7 +30,7 @@ struct Same {
     std::uint64_t bits = 0;
     if constexpr (Scalar<T>) {
       bits = bitsOf(one) ^ bitsOf(other);
-    } else if constexpr (Fielded<T>) {
+    } else if constexpr (Reflected<T>) {
       forEachField(one, other, [&](const auto& a, const auto& b) { bits |= difference(a, b); });
     } else {
       if (one.size() != other.size()) return 1;
@@ -47,7 +47,7 @@ struct Hash {
     std::uint64_t hash = 0;
     if constexpr (Scalar<T>) {
       hash = bitsOf(value);
-    } else if constexpr (Fielded<T>) {
+    } else if constexpr (Reflected<T>) {
       // The factors are constants, so no product waits for another.
       std::uint64_t factor = 1;
       forEachField(value, [&](const auto& field) {
@@ -87,7 +87,7 @@ inline std::uint32_t readId(const char*& in) {
 /// and then the numbers of those that are not zero or empty. A scalar of four bytes is an id, and
 /// below 2^30. Any thread may use it.
 template <class T, class... Parts>
-class Digester {
+class StateCompressor {
   using Mask = std::uint16_t;
   static constexpr std::size_t mostFields = 8 * sizeof(Mask);
 
@@ -100,7 +100,7 @@ class Digester {
     std::array<std::uint32_t, mostFields> numbers{};
   };
 
-  Digester() {
+  StateCompressor() {
     static_assert(fieldsOf<T>() <= mostFields);
     (tableOf<Parts>().intern({}), ...);
   }
@@ -178,7 +178,7 @@ class Digester {
       write(digesting::Same{}(value, near) ? writer.near.numbers[writer.field]
                                            : tableOf<Field>().intern(value),
             std::uint32_t{}, writer);
-    } else if constexpr (Fielded<Field>) {
+    } else if constexpr (Reflected<Field>) {
       forEachField(value, near, [&](const auto& a, const auto& b) { write(a, b, writer); });
     } else {
       const std::uint64_t bits = bitsOf(value);
@@ -198,7 +198,7 @@ class Digester {
       const std::uint32_t earlier = number;
       read(number, reader);
       if (number != earlier) value = tableOf<Field>()[number];
-    } else if constexpr (Fielded<Field>) {
+    } else if constexpr (Reflected<Field>) {
       forEachField(value, [&](auto& field) { read(field, reader); });
     } else {
       const bool isThere = (reader.mask >> reader.field++ & 1U) != 0;

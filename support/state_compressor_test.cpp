@@ -12,11 +12,11 @@ enum class Ticket : std::uint32_t {};
 
 // clang-format off
 struct Parcel {
-  BOOST_HANA_DEFINE_STRUCT(Parcel, (std::int16_t, weight), (Small<Ticket>, stamps));
+  BOOST_HANA_DEFINE_STRUCT(Parcel, (std::int16_t, weight), (SmallVector<Ticket>, stamps));
 };
 
 struct Cart {
-  BOOST_HANA_DEFINE_STRUCT(Cart, (Small<Parcel>, front), (Ticket, ticket), (Small<Parcel>, back));
+  BOOST_HANA_DEFINE_STRUCT(Cart, (SmallVector<Parcel>, front), (Ticket, ticket), (SmallVector<Parcel>, back));
 };
 
 struct Convoy {
@@ -24,11 +24,11 @@ struct Convoy {
 };
 // clang-format on
 
-using ConvoyDigester = Digester<Convoy, Small<Parcel>>;
+using ConvoyDigester = StateCompressor<Convoy, SmallVector<Parcel>>;
 
 /// With one field changed, to one of few values, so that equal convoys come up by different ways.
 Convoy altered(Convoy convoy, std::uint8_t field, std::uint8_t to) {
-  Small<Parcel>& parcels = to % 2 == 0 ? convoy.cart.front : convoy.cart.back;
+  SmallVector<Parcel>& parcels = to % 2 == 0 ? convoy.cart.front : convoy.cart.back;
   switch (field % 7) {
     case 0: convoy.moves = to % 2 == 0; break;
     case 1: convoy.miles = (to % 3) - 1; break;
@@ -42,7 +42,7 @@ Convoy altered(Convoy convoy, std::uint8_t field, std::uint8_t to) {
   return convoy;
 }
 
-RC_GTEST_PROP(Digester, GivesEqualValuesEqualBytesAndRestoresThem,
+RC_GTEST_PROP(StateCompressor, GivesEqualValuesEqualBytesAndRestoresThem,
               (const std::vector<std::pair<std::uint8_t, std::uint8_t>>& changes)) {
   const ConvoyDigester digester;
   ConvoyDigester::Restored last;
@@ -57,7 +57,7 @@ RC_GTEST_PROP(Digester, GivesEqualValuesEqualBytesAndRestoresThem,
   }
 }
 
-TEST(Digester, KeepsIdsOfEveryLengthAndManyParts) {
+TEST(StateCompressor, KeepsIdsOfEveryLengthAndManyParts) {
   const ConvoyDigester digester;
   for (std::uint32_t i = 0; i < 20'000; ++i) {
     Convoy convoy{};
@@ -67,7 +67,7 @@ TEST(Digester, KeepsIdsOfEveryLengthAndManyParts) {
   }
 }
 
-TEST(Digester, TakesNoMoreThanItsMaskForWhatIsEmpty) {
+TEST(StateCompressor, TakesNoMoreThanItsMaskForWhatIsEmpty) {
   EXPECT_EQ(ConvoyDigester().digest({}).size(), 2);
 }
 

@@ -15,7 +15,7 @@ constexpr unsigned pods = 4;
 constexpr unsigned nodes = 3;
 constexpr unsigned fifoLength = 3;
 
-enum Place : std::uint8_t { Absent, Active, Backoff, Parked, InFlight, Bound };
+enum SourceLocation : std::uint8_t { Absent, Active, Backoff, Parked, InFlight, Bound };
 enum Kind : std::uint8_t { Block, Unblock, Freed };
 enum Phase : std::uint8_t { Idle, Popped, Rejected };
 
@@ -161,7 +161,7 @@ int main(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   QueueModel model(!forgetful);
-  Store store;
+  StateStore store;
   const Statistics counts = explore(model, store, options);
   const bool holds = model.firstViolation() == noState;
   fmt::print(R"({{"states": {}, "transitions": {}, "depth": {}, "counterexample": {}}})"

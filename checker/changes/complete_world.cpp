@@ -6,15 +6,15 @@
 #include "checker/changes/readers.hpp"
 #include "checker/trace/trace.hpp"
 #include "model/api_server/admission.hpp"
-#include "support/algorithm.hpp"
 #include "model/scenario/node_arrival.hpp"
 #include "reference/releases/api_server.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 
-void addImplied(World& world, const Setup& setup) {
-  std::vector<Name> mentioned;
-  std::vector<Name> created;
+void addImplied(World& world, const SchedulerSetup& setup) {
+  std::vector<ObjectKey> mentioned;
+  std::vector<ObjectKey> created;
   for (Object& object : world.objects) {
     object = storedBy(setup.release, object);
     mentioned.push_back(object.name);
@@ -41,7 +41,7 @@ Limitations unknownKindsOf(const World& world) {
     unknown.push_back({Limitation::Kind::UnreadObject, kind});
   std::map<std::pair<std::string, bool>, std::vector<std::string>> parts;
   for (const auto& [object, what, affectsPods] : world.unknown)
-    addOnce(parts[{object, affectsPods}], what);
+    appendUnique(parts[{object, affectsPods}], what);
   for (const auto& [key, details] : parts) {
     unknown.push_back(
         {key.second ? Limitation::Kind::NotUnderstood : Limitation::Kind::IgnoredInput, key.first,
@@ -50,7 +50,7 @@ Limitations unknownKindsOf(const World& world) {
   return unknown;
 }
 
-Limitations foreignPods(const World& world, const Setup& setup) {
+Limitations foreignPods(const World& world, const SchedulerSetup& setup) {
   Limitations foreign;
   for (const Object& object : world.objects) {
     if (object.isPending() && setup.profileOf(object) == nullptr)
@@ -59,7 +59,7 @@ Limitations foreignPods(const World& world, const Setup& setup) {
   return foreign;
 }
 
-Limitations completeWorld(World& world, const Setup& setup, const search::Limits& limits) {
+Limitations completeWorld(World& world, const SchedulerSetup& setup, const search::Limits& limits) {
   addImplied(world, setup);
   Limitations limitations = foreignPods(world, setup);
   const bool derives = !world.changes;
@@ -73,7 +73,8 @@ Limitations completeWorld(World& world, const Setup& setup, const search::Limits
     world.changes = withNewNodesNotReady(*world.changes, world.objects);
   if (!derives) return limitations;
   const auto isOther = [](const Object& one) { return one.name.kind > Kind::VolumeAttachment; };
-  if (setup.hasOpaquePlugin || std::ranges::none_of(world.objects, isOther)) return limitations;
+  if (setup.hasOutOfProcessPlugin || std::ranges::none_of(world.objects, isOther))
+    return limitations;
   const ReadSet reads = readsOf(setup, world.objects, limits);
   for (const Object& object : world.objects) {
     if (isOther(object) && !reads.reads(object.name))

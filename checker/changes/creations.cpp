@@ -4,8 +4,8 @@
 
 #include "checker/changes/proposal.hpp"
 #include "model/api/defaults.hpp"
-#include "support/algorithm.hpp"
 #include "model/api/namespaces.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -30,18 +30,18 @@ class CreationProposer {
       : stage_(stage), isTested_(depth == Depth::Everything), pod_(*stage.pendingPods().front()) {}
 
   std::vector<Proposal> run(const ReadSet& reads) {
-    for (const Name& name : reads.lookedUp) {
+    for (const ObjectKey& name : reads.lookedUp) {
       if (isCreatable(name) && !exists(name)) add(blankObject(name));
     }
     for (const FieldEdit& edit : reads.edits) {
-      if (!stage_.limits.isLate() && !exists(edit.object)) addFlip(edit);
+      if (!stage_.limits.isExpired() && !exists(edit.object)) addFlip(edit);
     }
     for (const Object& object : stage_.objects) {
       if (!isTested_ || !reads.listedKinds.contains(object.name.kind) || object.isPending() ||
           object.finished || object.terminating || stage_.fixed.contains(object.name))
         continue;
       if (object.is(Kind::Pod))
-        addOnce(pods_, withWorkingName(object.with({"spec", "nodeName"}, {})).manifest);
+        appendUnique(pods_, withWorkingName(object.with({"spec", "nodeName"}, {})).manifest);
       if (object.name.kind > Kind::Namespace) add(withWorkingName(object));
     }
     std::vector<Proposal> proposals;
@@ -51,19 +51,19 @@ class CreationProposer {
   }
 
  private:
-  bool exists(const Name& name) const {
+  bool exists(const ObjectKey& name) const {
     return std::ranges::count(stage_.objects, name, &Object::name) > 0;
   }
 
   /// Nodes and pods come in ways of their own. A namespace comes only if a tested plugin asks for
   /// it by a name that not every cluster has.
-  bool isCreatable(const Name& name) const {
+  bool isCreatable(const ObjectKey& name) const {
     if (name.kind != Kind::Namespace) return name.kind > Kind::Namespace;
     return isTested_ && !name.name.empty() && !isLastingNamespace(name.name);
   }
 
   void add(const Object& object, bool isNamed = true) {
-    const Name key{object.name.kind, {}, isNamed ? object.name.name : Symbol()};
+    const ObjectKey key{object.name.kind, {}, isNamed ? object.name.name : Symbol()};
     others_[key].changes.push_back(Change::create(object));
     others_[key].keepsIdle = isTested_ || isNamed;
   }
@@ -71,7 +71,7 @@ class CreationProposer {
   void addFlip(const FieldEdit& edit) {
     const Kind kind = edit.object.kind;
     if (kind != Kind::Pod && !isCreatable(edit.object)) return;
-    Name name = edit.object;
+    ObjectKey name = edit.object;
     if (name.name.empty() && info(kind).namespaced) name.space = pod_.name.space;
     Object object = blankObject(name);
     if (kind == Kind::Pod) {
@@ -89,7 +89,7 @@ class CreationProposer {
         (!object.name.space.empty() && !exists({Kind::Namespace, {}, object.name.space})))
       return;
     if (kind == Kind::Pod) {
-      addOnce(pods_, object.manifest);
+      appendUnique(pods_, object.manifest);
     } else {
       add(object, isNamed);
     }
@@ -120,7 +120,7 @@ class CreationProposer {
       }
     }
     for (const Object* node : stage_.mutableNodes()) {
-      if (stage_.limits.isLate()) return;
+      if (stage_.limits.isExpired()) return;
       const auto onNode = [&](const std::vector<Object>& pods) {
         std::vector<Change> changes;
         changes.reserve(pods.size());
@@ -140,7 +140,7 @@ class CreationProposer {
   /// They have no node yet.
   std::vector<Value> pods_;
   /// By kind and, if a plugin asks for it, by name.
-  std::map<Name, Proposal> others_;
+  std::map<ObjectKey, Proposal> others_;
 };
 
 }  // namespace

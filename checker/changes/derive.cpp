@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "checker/changes/lifecycle.hpp"
-#include "checker/prover/mutability.hpp"
 #include "checker/changes/probing.hpp"
 #include "checker/changes/readers.hpp"
 #include "checker/changes/solving.hpp"
 #include "checker/changes/unchanged_fields.hpp"
+#include "checker/prover/mutability.hpp"
 #include "model/data/json.hpp"
 #include "reference/releases/api_server.hpp"
 
@@ -40,7 +40,7 @@ class Deriver {
   }
 
   Derivation run() {
-    const Setup& setup = stage_.setup;
+    const SchedulerSetup& setup = stage_.setup;
     if (stage_.pendingPods().empty()) return {};
     const std::int64_t priority = stage_.pendingPods().front()->priority;
     mayPreempt_ = std::ranges::any_of(objects_, [&](const Object& other) {
@@ -56,15 +56,15 @@ class Deriver {
     for (const auto& [name, judged] : readersOf(setup, objects_)) {
       if (rejectors_ != nullptr && !rejectors_->contains(name)) continue;
       const Plugin& plugin = *judged.front().first;
-      if (plugin.isOpaque()) {
+      if (plugin.isOutOfProcess()) {
         const auto file = std::ranges::find(setup.pluginFiles, name,
                                             [](const Document& one) { return one["name"].text(); });
         for (const Chosen& one : probe(stage_, *file, result_.limitations)) addWithUndoing(one);
       }
       if (plugin.program() != nullptr && isTested(setup, name)) {
         files.push_back(name);
-      } else if (plugin.program() != nullptr || plugin.isOpaque()) {
-        deriveFor(name, plugin.isOpaque());
+      } else if (plugin.program() != nullptr || plugin.isOutOfProcess()) {
+        deriveFor(name, plugin.isOutOfProcess());
       }
     }
     for (const Object& node : deriveNodes(stage_, all)) add(Change::create(node));
@@ -113,8 +113,8 @@ class Deriver {
     return chosen;
   }
 
-  void deriveFor(const std::string& name, bool isOpaque) {
-    const Effects effects(stage_.setup, name, isOpaque, {objects_});
+  void deriveFor(const std::string& name, bool isOutOfProcess) {
+    const Effects effects(stage_.setup, name, isOutOfProcess, {objects_});
     for (const Chosen& one : chosenFor(stage_, reads_.at(name), effects, Depth::Rules))
       addWithUndoing(one);
   }
@@ -129,11 +129,11 @@ class Deriver {
     const Effects effects(stage.setup, name, true, {objects});
     const bool rejects = !effects.present().rules.empty();
     std::set<std::string> ways;
-    std::set<Name> settled;
+    std::set<ObjectKey> settled;
     const auto isNewWay = [&](const Change& change, const Effect& effect) {
       const bool isCreation = change.verb == Change::Verb::Create;
       if (rejects ? effect.resolves : effect.blocks)
-        settled.insert(isCreation ? Name{change.target.kind, {}, {}} : change.target);
+        settled.insert(isCreation ? ObjectKey{change.target.kind, {}, {}} : change.target);
       return effect.resolves &&
              ways.insert((isCreation ? "" : change.target.text()) + aspectOf(change) + effect.key)
                  .second;
@@ -166,7 +166,7 @@ class Deriver {
     for (const Change& change : std::vector(result_.changes)) {
       const auto effect = effects.of(change);
       isResolved |= effect && effect->resolves;
-      if (!effect || effect->rules.empty() || limits_.isLate()) continue;
+      if (!effect || effect->rules.empty() || limits_.isExpired()) continue;
       // An object that has come can be updated, and one that has gone can come back otherwise.
       const bool isNewObject =
           !effect->resolves &&
@@ -185,7 +185,7 @@ class Deriver {
     for (const Change& change :
          solveForPairs(stage_, name, reads_.at(name), isResolved, result_.limitations))
       add(change);
-    if (!stage_.fixed.empty() || limits_.isLate()) return;
+    if (!stage_.fixed.empty() || limits_.isExpired()) return;
     const auto fields =
         unchangedFields(reads_.at(name), clusters, result_.changes, stage_.setup.release);
     if (!fields.empty())

@@ -8,7 +8,7 @@
 namespace schedcheck {
 namespace {
 
-const Object* objectNamed(const Objects& objects, const Name& name) {
+const Object* objectNamed(const Objects& objects, const ObjectKey& name) {
   const auto at = std::ranges::find(objects, name, &Object::name);
   return at == objects.end() ? nullptr : &*at;
 }
@@ -25,10 +25,12 @@ std::vector<const Object*> withReplaced(const Objects& objects, const Object* be
 }  // namespace
 
 PluginAnswers::PluginAnswers(const Profile& profile, PluginId plugin, const Object& pod,
-                             const Cluster& cluster)
+                             const Snapshot& cluster)
     : profile_(profile), plugin_(plugin), judge_(profile.plugins[plugin]->judge(pod, cluster)) {
-  if (profile.runs(plugin, Point::PreEnqueue)) gate_ = judge_->answer(Point::PreEnqueue, {});
-  if (gate_.ok() && profile.runs(plugin, Point::PreFilter)) preFiltered_ = judge_->preFilter();
+  if (profile.runs(plugin, ExtensionPoint::PreEnqueue))
+    gate_ = judge_->answer(ExtensionPoint::PreEnqueue, {});
+  if (gate_.ok() && profile.runs(plugin, ExtensionPoint::PreFilter))
+    preFiltered_ = judge_->preFilter();
 }
 
 Status PluginAnswers::on(const Value& node) const {
@@ -37,38 +39,40 @@ Status PluginAnswers::on(const Value& node) const {
   if (!early.ok() && early.code != Code::Skip) return early;
   if (nodes && std::ranges::count(*nodes, nameOf(node)) == 0)
     return {Code::Unresolvable, early.rule};
-  for (const Point point : {Point::Filter, Point::Reserve, Point::Permit}) {
-    if (!profile_.runs(plugin_, point) || (point == Point::Filter && !early.ok())) continue;
+  for (const ExtensionPoint point :
+       {ExtensionPoint::Filter, ExtensionPoint::Reserve, ExtensionPoint::Permit}) {
+    if (!profile_.runs(plugin_, point) || (point == ExtensionPoint::Filter && !early.ok()))
+      continue;
     if (const Status status = judge_->answer(point, node); !status.ok()) return status;
   }
   return {};
 }
 
-std::vector<Event> eventsOf(const Setup& setup, const Object& pod, const Object* before,
-                            const Object* after) {
+std::vector<ClusterEvent> eventsOf(const SchedulerSetup& setup, const Object& pod,
+                                   const Object* before, const Object* after) {
   const Object& subject = after == nullptr ? *before : *after;
   Scope scope = Scope::Whole;
   if (subject.is(Kind::Pod))
     scope = subject.name == pod.name ? Scope::UnschedulablePod : Scope::AssignedPod;
-  std::vector<Actions> actions{after == nullptr ? action::remove : action::add};
+  std::vector<ActionType> actions{after == nullptr ? action::remove : action::add};
   if (before != nullptr && after != nullptr) actions = setup.delivery.split(*before, *after);
-  std::vector<Event> events;
+  std::vector<ClusterEvent> events;
   events.reserve(actions.size());
-  for (const Actions one : actions) events.push_back({subject.name.kind, scope, one});
+  for (const ActionType one : actions) events.push_back({subject.name.kind, scope, one});
   return events;
 }
 
-std::string hintAnswers(const Setup& setup, PluginId plugin, const Object& pod,
-                        const Object* before, const Object* after, const Cluster& listers) {
+std::string hintAnswers(const SchedulerSetup& setup, PluginId plugin, const Object& pod,
+                        const Object* before, const Object* after, const Snapshot& listers) {
   const Profile& profile = *setup.profileOf(pod);
   const Plugin& asked = *profile.plugins[plugin];
   std::string text;
-  for (const Event event : eventsOf(setup, pod, before, after)) {
+  for (const ClusterEvent event : eventsOf(setup, pod, before, after)) {
     text += event.text();
     for (const Subscription& one : profile.subscriptions) {
       // A hint in another process counts as exercised once it is asked, which only a run may do.
       if (one.plugin != plugin || !one.registration.event.matches(event) ||
-          !one.registration.hasFunction || asked.isOpaque())
+          !one.registration.hasFunction || asked.isOutOfProcess())
         continue;
       const bool queues = asked.hint(one.index, pod, before == nullptr ? Value() : before->manifest,
                                      after == nullptr ? Value() : after->manifest, listers);
@@ -78,7 +82,7 @@ std::string hintAnswers(const Setup& setup, PluginId plugin, const Object& pod,
   return text;
 }
 
-Effects::Effects(const Setup& setup, std::string plugin, bool isTested,
+Effects::Effects(const SchedulerSetup& setup, std::string plugin, bool isTested,
                  std::vector<Objects> clusters)
     : setup_(setup),
       plugin_(std::move(plugin)),
@@ -91,13 +95,13 @@ Effects::Effects(const Setup& setup, std::string plugin, bool isTested,
   for (std::size_t i = 0; i < clusters_.size(); ++i) add(i, nullptr, nullptr, present_);
 }
 
-const Object* Effects::find(const Name& name) const {
+const Object* Effects::find(const ObjectKey& name) const {
   return objectNamed(objects(), name);
 }
 
 Effects::Answers Effects::answersIn(const std::vector<const Object*>& objects, const Object* before,
                                     const Object* after, std::string& hints) const {
-  const Cluster cluster(objects);
+  const Snapshot cluster(objects);
   Answers answers;
   for (const Object* pod : objects) {
     if (!awaitsScheduling(*pod, setup_)) continue;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/api_server/change.hpp"
-#include "reference/framework/configured_scheduler.hpp"
+#include "reference/framework/scheduler_setup.hpp"
 
 namespace schedcheck {
 
@@ -17,7 +17,8 @@ using Objects = std::vector<Object>;
 class PluginAnswers {
  public:
   /// All three must outlive it.
-  PluginAnswers(const Profile& profile, PluginId plugin, const Object& pod, const Cluster& cluster);
+  PluginAnswers(const Profile& profile, PluginId plugin, const Object& pod,
+                const Snapshot& cluster);
 
   /// The first status that does not let the pod onto the node, or Success.
   Status on(const Value& node) const;
@@ -25,18 +26,18 @@ class PluginAnswers {
  private:
   const Profile& profile_;
   PluginId plugin_;
-  std::unique_ptr<Judge> judge_;
+  std::unique_ptr<PluginCycle> judge_;
   Status gate_;
   PreFilterResult preFiltered_;
 };
 
 /// The events that the release makes of a write to an object, as a parked pod's hints get them.
-std::vector<Event> eventsOf(const Setup& setup, const Object& pod, const Object* before,
-                            const Object* after);
+std::vector<ClusterEvent> eventsOf(const SchedulerSetup& setup, const Object& pod,
+                                   const Object* before, const Object* after);
 
 /// Those events, and what each of the plugin's registrations answers, as a text to compare.
-std::string hintAnswers(const Setup& setup, PluginId plugin, const Object& pod,
-                        const Object* before, const Object* after, const Cluster& listers);
+std::string hintAnswers(const SchedulerSetup& setup, PluginId plugin, const Object& pod,
+                        const Object* before, const Object* after, const Snapshot& listers);
 
 struct Effect {
   /// Equal for changes that the plugin cannot tell apart.
@@ -56,23 +57,24 @@ class Effects {
  public:
   /// Each change is tried in each of the clusters, which must have it in the first. For a plugin
   /// that `isTested`, the rules that reject and the answers of its hints count too.
-  Effects(const Setup& setup, std::string plugin, bool isTested, std::vector<Objects> clusters);
+  Effects(const SchedulerSetup& setup, std::string plugin, bool isTested,
+          std::vector<Objects> clusters);
 
   const Objects& objects() const { return clusters_.front(); }
   /// Null if there is none of that name.
-  const Object* find(const Name& name) const;
+  const Object* find(const ObjectKey& name) const;
   /// That of no change.
   const Effect& present() const { return present_; }
   /// None if an API server refuses the change, or if it leaves every cluster as it is.
   std::optional<Effect> of(const Change& change) const;
 
  private:
-  using Answers = std::map<std::pair<Name, Symbol>, Status>;
+  using Answers = std::map<std::pair<ObjectKey, Symbol>, Status>;
   void add(std::size_t cluster, const Object* before, const Object* after, Effect& effect) const;
   Answers answersIn(const std::vector<const Object*>& objects, const Object* before,
                     const Object* after, std::string& hints) const;
 
-  const Setup& setup_;
+  const SchedulerSetup& setup_;
   std::string plugin_;
   bool isTested_;
   std::vector<Objects> clusters_;

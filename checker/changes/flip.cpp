@@ -41,7 +41,7 @@ FieldEdit Flip::edit() const {
 }
 
 void add(Flips& flips, const Flips& more) {
-  for (const Flip* flip : more) addOnce(flips, flip);
+  for (const Flip* flip : more) appendUnique(flips, flip);
 }
 
 const Flip* Flipper::keep(Flip flip) {
@@ -70,7 +70,7 @@ Flips Flipper::setting(const Location& at, const Value& value) {
 Flips Flipper::both(const Flips& first, const Flips& second) {
   Flips result;
   std::vector<const Location*> objects;
-  for (const Flip* flip : first) addOnce(objects, flip->object);
+  for (const Flip* flip : first) appendUnique(objects, flip->object);
   for (const Location* object : objects) {
     const auto on = [&](Flips flips) {
       std::erase_if(flips, [&](const Flip* flip) { return flip->object != object; });
@@ -80,7 +80,7 @@ Flips Flipper::both(const Flips& first, const Flips& second) {
     const Flips those = on(second);
     // Each flip is used at least once. All pairs would be exponentially many in a long condition.
     for (std::size_t i = 0; !those.empty() && i < std::max(these.size(), those.size()); ++i)
-      addOnce(result, keep(joined(*these[i % these.size()], *those[i % those.size()])));
+      appendUnique(result, keep(joined(*these[i % these.size()], *those[i % those.size()])));
   }
   return result;
 }
@@ -112,7 +112,7 @@ Flips Flipper::ofAmount(Op op, const Source& source, bool isLeft, const Value& l
   for (const Number shift : {middle, middle + step, middle - step}) {
     const Value value = amountFor(source, isLeft != source.isNegated ? own + shift : own - shift);
     if (value.isNull()) continue;
-    if (at.isNew) addOnce(at.use->comparedWith, value);
+    if (at.isNew) appendUnique(at.use->comparedWith, value);
     const Flips edit = setting(at, value);
     if (flips.empty() && holds(op, left.number() + shift, right) != holds(op, left, right))
       flips = edit;
@@ -124,7 +124,7 @@ Flips Flipper::ofText(Op op, Location& at, bool isLeft, const Value& other, bool
   const std::vector<std::string>& allowed = at.type->allowed;
   const bool isEmpty = other.text().empty();
   const bool isAllowed = allowed.empty() || std::ranges::count(allowed, other.text()) > 0;
-  if (!isEmpty && isAllowed) addOnce(at.use->comparedWith, other);
+  if (!isEmpty && isAllowed) appendUnique(at.use->comparedWith, other);
   if (!matches) return isEmpty || isAllowed ? setting(at, isEmpty ? Value() : other) : Flips();
   if (op >= Op::StartsWith && isLeft && isEmpty) return {};
   for (const std::string& text :
@@ -150,7 +150,7 @@ Traced Flipper::compare(Op op, const Traced& left, const Traced& right) {
         side.at->type->shape == Type::Shape::Bool)
       continue;
     side.at->use->isWhole = true;
-    if (!other.isNull()) addOnce(side.at->use->comparedWith, other);
+    if (!other.isNull()) appendUnique(side.at->use->comparedWith, other);
     add(result.flips, setting(*side.at, matches ? Value() : other));
   }
   return result;

@@ -14,7 +14,7 @@ namespace schedcheck::tracing {
 
 /// An object, or a field of one. Neither has to exist.
 struct Location {
-  Name object;
+  ObjectKey object;
   Path path;
   TypePtr type;
   Value value;

@@ -4,8 +4,8 @@
 
 #include "checker/changes/node_synthesis.hpp"
 #include "model/api/defaults.hpp"
-#include "model/scenario/node_arrival.hpp"
 #include "model/api/pod_requests.hpp"
+#include "model/scenario/node_arrival.hpp"
 
 namespace schedcheck {
 namespace {

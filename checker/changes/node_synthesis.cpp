@@ -3,22 +3,22 @@
 #include <algorithm>
 
 #include "checker/changes/effect.hpp"
-#include "checker/prover/mutability.hpp"
 #include "checker/changes/read_set.hpp"
+#include "checker/prover/mutability.hpp"
 
 namespace schedcheck {
 namespace {
 
-Cluster joinedBy(const Object& node, std::span<const Object> objects) {
+Snapshot joinedBy(const Object& node, std::span<const Object> objects) {
   std::vector<const Object*> all{&node};
   for (const Object& object : objects) all.push_back(&object);
-  return Cluster(all);
+  return Snapshot(all);
 }
 
 /// By plugin, its answer on the node. A plugin without a text is not asked.
 std::vector<Status> answersOn(const NodeSynthesis& synthesis, const Object& node) {
   const Profile& profile = *synthesis.setup.profileOf(synthesis.pod);
-  const Cluster cluster = joinedBy(node, synthesis.objects);
+  const Snapshot cluster = joinedBy(node, synthesis.objects);
   std::vector<Status> answers(profile.plugins.size());
   for (std::size_t id = 0; id < answers.size(); ++id) {
     if (profile.plugins[id]->program() != nullptr)
@@ -56,7 +56,7 @@ Object NodeSynthesis::repaired(Object node) const {
     for (const FieldEdit& edit :
          repairsOf(*profile.plugins[id], pod, joinedBy(node, objects), node.name, limits)) {
       const auto next = admitted(setup.release, updateBetween(node, withEdit(node, edit)), &node);
-      if (!next || limits.isLate()) continue;
+      if (!next || limits.isExpired()) continue;
       std::vector<Status> now = answersOn(*this, *next);
       if (acceptances(now) < acceptances(answers) ||
           (acceptances(now) == acceptances(answers) &&
@@ -67,14 +67,14 @@ Object NodeSynthesis::repaired(Object node) const {
     }
     return false;
   };
-  for (std::size_t id = 0; id < answers.size() && !limits.isLate();)
+  for (std::size_t id = 0; id < answers.size() && !limits.isExpired();)
     id = !answers[id].ok() && improves(id) ? 0 : id + 1;
   return node;
 }
 
 std::set<Symbol> NodeSynthesis::wantedNames() const {
   ReadSet reads;
-  const Cluster cluster = clusterOf(objects);
+  const Snapshot cluster = snapshotOf(objects);
   for (const PluginPtr& plugin : setup.profileOf(pod)->plugins)
     addReads(*plugin, pod, cluster, Depth::Rules, reads, limits);
   return namesComparedIn(reads);

@@ -4,12 +4,12 @@
 #include <span>
 
 #include "checker/search/limits.hpp"
-#include "reference/framework/configured_scheduler.hpp"
+#include "reference/framework/scheduler_setup.hpp"
 
 namespace schedcheck {
 
 struct NodeSynthesis {
-  const Setup& setup;
+  const SchedulerSetup& setup;
   const Object& pod;
   /// The cluster that the node would join.
   std::span<const Object> objects;

@@ -6,9 +6,9 @@
 #include "model/api/crd.hpp"
 #include "model/api/defaults.hpp"
 #include "model/data/json.hpp"
+#include "reference/releases/api_server.hpp"
 #include "support/algorithm.hpp"
 #include "support/memo.hpp"
-#include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
 namespace {
@@ -72,7 +72,7 @@ class Prober {
       if (i < mostIdleFields) {
         take({proposalFor(*idle[i]).changes});
       } else {
-        addOnce(unvaried, info(idle[i]->object.kind).name + " " + pathText(idle[i]->path));
+        appendUnique(unvaried, info(idle[i]->object.kind).name + " " + pathText(idle[i]->path));
       }
     }
     if (!unvaried.empty())
@@ -92,7 +92,7 @@ class Prober {
   }
 
  private:
-  const Object& sample(const Name& name) const {
+  const Object& sample(const ObjectKey& name) const {
     return *std::ranges::find(objects_, name, &Object::name);
   }
 
@@ -124,10 +124,10 @@ class Prober {
     for (const Object& object : objects_) {
       if (info(object.name.kind).name != kind || path.empty()) continue;
       for (const Document& value : entry["values"].list()) {
-        const Change change = typedChange(settingOf(object, path, carried(value)));
+        const Change change = typedChange(settingOf(object, path, untyped(value)));
         const auto [after, refusal] = applyChange(change, &object);
         if (!after) fail(refusal);
-        if (!alike(carried(value), {}) && valueAt(after->manifest, path).isNull())
+        if (!alike(untyped(value), {}) && valueAt(after->manifest, path).isNull())
           fail(object.name.text() + " has no such place");
         // The user knows that it matters, whatever it does alone.
         chosen_.push_back({change, {.key = "", .resolves = true, .rules = {}}});
@@ -155,7 +155,7 @@ class Prober {
       return Effects(setup_, plugin_, true, {objects}).present().key;
     };
     std::map<std::string, Objects> kinds;
-    for (std::uint64_t seed = 1; seed <= variantsTried && !limits_.isLate(); ++seed) {
+    for (std::uint64_t seed = 1; seed <= variantsTried && !limits_.isExpired(); ++seed) {
       Objects objects = scrambled(objects_, fields_, seed);
       for (std::size_t i = 0; i < chosen_.size(); ++i) {
         if (mixHash(seed, i) % 2 == 0)
@@ -204,7 +204,7 @@ class Prober {
   }
 
   const Objects& objects_;
-  const Setup& setup_;
+  const SchedulerSetup& setup_;
   std::string plugin_;
   const search::Limits& limits_;
   Samples samples_;

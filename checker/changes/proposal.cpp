@@ -25,7 +25,7 @@ std::vector<Chosen> choose(const Proposal& proposal, const Effects& effects,
                            const search::Limits& limits) {
   std::vector<Chosen> tried;
   for (const Change& change : proposal.changes) {
-    if (limits.isLate()) break;
+    if (limits.isExpired()) break;
     if (std::optional<Effect> effect = effects.of(change))
       tried.push_back({change, std::move(*effect)});
   }

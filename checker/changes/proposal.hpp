@@ -36,10 +36,10 @@ std::vector<Chosen> choose(const Proposal& proposal, const Effects& effects,
 
 /// The cluster that proposals are made for.
 struct Stage {
-  const Setup& setup;
+  const SchedulerSetup& setup;
   const Objects& objects;
   /// No change to these is proposed, and no pod is added to them.
-  const std::set<Name>& fixed;
+  const std::set<ObjectKey>& fixed;
   /// Past the deadline nothing more is proposed.
   const search::Limits& limits;
 

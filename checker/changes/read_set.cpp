@@ -1,10 +1,10 @@
 #include "checker/changes/read_set.hpp"
 
 #include "checker/changes/tracer.hpp"
-#include "model/expression/read_set.hpp"
-#include "support/algorithm.hpp"
 #include "model/api/pod_requests.hpp"
+#include "model/expression/read_set.hpp"
 #include "reference/plugins/compiled_plugin.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -35,13 +35,13 @@ tracing::Flips traceRules(std::span<const Rule> rules, Tracer& trace,
 }
 
 /// A hint is asked about an object that may be any of its kind, or the pod itself.
-void traceHints(const Program& program, Tracer& trace) {
+void traceHints(const CompiledPlugin& program, Tracer& trace) {
   const auto traceOn = [&](const Expr& hint, Kind kind) {
     trace(hint, std::vector(2, trace.unknownObject(kind)));
     if (kind == Kind::Pod) trace(hint, std::vector(2, trace.pod()));
   };
   for (const auto& [index, hint] : program.hints) {
-    const Event event = program.registrations[index].event;
+    const ClusterEvent event = program.registrations[index].event;
     if (event.scope != Scope::Wildcard) traceOn(hint, event.kind);
   }
   for (const auto& [copy, activation] : program.copies) {
@@ -63,14 +63,14 @@ void ReadSet::addObjectsOf(const ReadSet& other) {
   for (const auto& [kind, uses] : other.ofKind) {
     for (const auto& [pattern, use] : uses) {
       FieldUse& own = ofKind[kind].try_emplace(pattern, use).first->second;
-      for (const Value& value : use.comparedWith) addOnce(own.comparedWith, value);
+      for (const Value& value : use.comparedWith) appendUnique(own.comparedWith, value);
     }
   }
 }
 
-void addReads(const Plugin& plugin, const Object& pod, const Cluster& cluster, Depth depth,
+void addReads(const Plugin& plugin, const Object& pod, const Snapshot& cluster, Depth depth,
               ReadSet& reads, const search::Limits& limits) {
-  const Program* program = plugin.program();
+  const CompiledPlugin* program = plugin.program();
   if (program == nullptr) {
     Reads noted;
     plugin.noteReads(pod, cluster, noted);
@@ -89,8 +89,8 @@ void addReads(const Plugin& plugin, const Object& pod, const Cluster& cluster, D
   if (depth == Depth::Everything) traceHints(*program, trace);
 }
 
-std::vector<FieldEdit> repairsOf(const Plugin& plugin, const Object& pod, const Cluster& cluster,
-                                 const Name& node, const search::Limits& limits) {
+std::vector<FieldEdit> repairsOf(const Plugin& plugin, const Object& pod, const Snapshot& cluster,
+                                 const ObjectKey& node, const search::Limits& limits) {
   std::vector<FieldEdit> edits;
   if (plugin.program() == nullptr) return edits;
   ReadSet ignored;
@@ -110,7 +110,7 @@ std::set<Symbol> namesComparedIn(const ReadSet& reads) {
   if (const auto use = uses.find({"metadata", "name"}); use != uses.end()) {
     for (const Value& name : use->second.comparedWith) names.insert(name.symbol());
   }
-  for (const Name& name : reads.lookedUp) {
+  for (const ObjectKey& name : reads.lookedUp) {
     if (name.kind == Kind::Node) names.insert(name.name);
   }
   return names;

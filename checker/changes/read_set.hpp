@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
-#include "checker/changes/field_edit.hpp"
 #include "checker/search/limits.hpp"
 #include "model/api/snapshot.hpp"
+#include "model/api_server/field_edit.hpp"
 #include "reference/plugins/plugin.hpp"
 
 namespace schedcheck {
@@ -27,15 +27,15 @@ using FieldUses = std::map<Path, FieldUse>;
 
 struct ReadSet {
   /// By pending pod, what is read of it while it is judged.
-  std::map<Name, FieldUses> ofPod;
+  std::map<ObjectKey, FieldUses> ofPod;
   /// By kind, what is read of any other object.
   std::map<Kind, FieldUses> ofKind;
   /// Edits that no single string amounts to: amounts, new items, new objects, and several fields.
   std::vector<FieldEdit> edits;
   std::set<Kind> listedKinds;
-  std::set<Name> lookedUp;
+  std::set<ObjectKey> lookedUp;
 
-  bool reads(const Name& name) const {
+  bool reads(const ObjectKey& name) const {
     return listedKinds.contains(name.kind) || lookedUp.contains(name);
   }
   const FieldUses& of(Kind kind) const;
@@ -52,12 +52,12 @@ enum class Depth : std::uint8_t {
 
 /// Adds what the plugin reads. Of a plugin that has no text, it adds the kinds that it lists.
 /// Past the deadline it leaves the rest out.
-void addReads(const Plugin& plugin, const Object& pod, const Cluster& cluster, Depth depth,
+void addReads(const Plugin& plugin, const Object& pod, const Snapshot& cluster, Depth depth,
               ReadSet& reads, const search::Limits& limits = {});
 
 /// Edits to the node, one of the cluster's, after which a rule that rejects the pod there may not.
-std::vector<FieldEdit> repairsOf(const Plugin& plugin, const Object& pod, const Cluster& cluster,
-                                 const Name& node, const search::Limits& limits);
+std::vector<FieldEdit> repairsOf(const Plugin& plugin, const Object& pod, const Snapshot& cluster,
+                                 const ObjectKey& node, const search::Limits& limits);
 
 /// The names that a node's name is compared with.
 std::set<Symbol> namesComparedIn(const ReadSet& reads);

@@ -7,19 +7,22 @@
 namespace schedcheck {
 namespace {
 
-Depth depthFor(const Setup& setup, const std::string& plugin) {
+Depth depthFor(const SchedulerSetup& setup, const std::string& plugin) {
   return isTested(setup, plugin) ? Depth::Everything : Depth::Rules;
 }
 
 /// A plugin in another process may be a fork of any in-tree one, so their texts stand in for it.
-std::vector<PluginPtr> textsFor(const Setup& setup, const PluginPtr& plugin, const Object& pod) {
-  if (!plugin->isOpaque()) return {plugin};
+std::vector<PluginPtr> textsFor(const SchedulerSetup& setup, const PluginPtr& plugin,
+                                const Object& pod) {
+  if (!plugin->isOutOfProcess()) return {plugin};
   auto arguments =
       std::ranges::find(setup.config.profiles, pod.scheduler, &ProfileConfig::name)->arguments;
   std::vector<PluginPtr> texts;
   for (const Document& file : inTreePluginFiles()) {
     const std::string& name = file["name"].text();
-    const auto isIt = [&](const PluginPtr& one) { return one->name() == name && !one->isOpaque(); };
+    const auto isIt = [&](const PluginPtr& one) {
+      return one->name() == name && !one->isOutOfProcess();
+    };
     if (std::ranges::none_of(setup.profileOf(pod)->plugins, isIt))
       texts.push_back(loadInTreePlugin(name, arguments[name], setup.release));
   }
@@ -28,7 +31,7 @@ std::vector<PluginPtr> textsFor(const Setup& setup, const PluginPtr& plugin, con
 
 }  // namespace
 
-Readers readersOf(const Setup& setup, const Objects& objects) {
+Readers readersOf(const SchedulerSetup& setup, const Objects& objects) {
   Readers readers;
   for (const Object& pod : objects) {
     if (!awaitsScheduling(pod, setup)) continue;
@@ -39,24 +42,19 @@ Readers readersOf(const Setup& setup, const Objects& objects) {
   return readers;
 }
 
-void addReadsOf(const Setup& setup, const Objects& objects, const std::string& name, ReadSet& reads,
-                const search::Limits& limits) {
-  const Cluster cluster = clusterOf(objects);
+void addReadsOf(const SchedulerSetup& setup, const Objects& objects, const std::string& name,
+                ReadSet& reads, const search::Limits& limits) {
+  const Snapshot cluster = snapshotOf(objects);
   const Readers readers = readersOf(setup, objects);
   if (!readers.contains(name)) return;
   for (const auto& [plugin, pod] : readers.at(name)) {
     for (const PluginPtr& text : textsFor(setup, plugin, *pod))
-      addReads(*text, *pod, cluster, plugin->isOpaque() ? Depth::Rules : depthFor(setup, name),
-               reads, limits);
+      addReads(*text, *pod, cluster,
+               plugin->isOutOfProcess() ? Depth::Rules : depthFor(setup, name), reads, limits);
   }
 }
 
-bool isTested(const Setup& setup, const std::string& plugin) {
-  return std::ranges::any_of(setup.pluginFiles,
-                             [&](const Document& file) { return file["name"].text() == plugin; });
-}
-
-ReadSet readsOf(const Setup& setup, const Objects& objects, const search::Limits& limits) {
+ReadSet readsOf(const SchedulerSetup& setup, const Objects& objects, const search::Limits& limits) {
   ReadSet reads;
   for (const auto& [name, judged] : readersOf(setup, objects))
     addReadsOf(setup, objects, name, reads, limits);

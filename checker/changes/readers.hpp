@@ -9,16 +9,13 @@ namespace schedcheck {
 /// By name, the plugins of the pods' profiles, each with the pods that it judges.
 using Readers = std::map<std::string, std::vector<std::pair<PluginPtr, const Object*>>>;
 
-Readers readersOf(const Setup& setup, const Objects& objects);
-
-/// Whether the plugin comes from the user's files or from an adapter, and so is what a run tests.
-bool isTested(const Setup& setup, const std::string& plugin);
+Readers readersOf(const SchedulerSetup& setup, const Objects& objects);
 
 /// Adds what the plugin of this name reads when it judges the pending pods among the objects.
-void addReadsOf(const Setup& setup, const Objects& objects, const std::string& name, ReadSet& reads,
-                const search::Limits& limits);
+void addReadsOf(const SchedulerSetup& setup, const Objects& objects, const std::string& name,
+                ReadSet& reads, const search::Limits& limits);
 
 /// The same for all plugins.
-ReadSet readsOf(const Setup& setup, const Objects& objects, const search::Limits& limits);
+ReadSet readsOf(const SchedulerSetup& setup, const Objects& objects, const search::Limits& limits);
 
 }  // namespace schedcheck

@@ -7,9 +7,9 @@
 
 #include "checker/prover/mutability.hpp"
 #include "model/api/crd.hpp"
-#include "support/algorithm.hpp"
-#include "model/api_server/strict_validation.hpp"
 #include "model/api/pod_requests.hpp"
+#include "model/api_server/strict_validation.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -95,8 +95,8 @@ Samples::Samples(const std::vector<Object>& objects) {
     collect(object.name.name, "name");
     for (const auto& [key, amount] : podRequests(object.manifest).entries()) {
       if (object.is(Kind::Pod)) resources_.insert(key);
-      if (object.is(Kind::Pod)) addOnce(amounts_, amount.number());
-      if (object.is(Kind::Pod)) addOnce(requests_, amount.number());
+      if (object.is(Kind::Pod)) appendUnique(amounts_, amount.number());
+      if (object.is(Kind::Pod)) appendUnique(requests_, amount.number());
     }
     for (const auto& [key, value] : object.manifest.entries()) {
       if (isCustom(object.name.kind) && !isHeader(key)) collect(value, key);
@@ -105,13 +105,13 @@ Samples::Samples(const std::vector<Object>& objects) {
 }
 
 void Samples::collect(const Value& value, Symbol key) {
-  if (!value.isMap()) addOnce(seen_[key], value);
+  if (!value.isMap()) appendUnique(seen_[key], value);
   for (std::size_t i = 0; i < value.size(); ++i)
     collect(value.items()[i], value.isMap() ? value.keys()[i] : Symbol());
   if (const auto amount = amountOf(value)) {
-    addOnce(amounts_, *amount);
+    appendUnique(amounts_, *amount);
   } else if (value.shape() == Shape::String && isWord(value.text())) {
-    addOnce(texts_, value);
+    appendUnique(texts_, value);
   }
 }
 
@@ -165,24 +165,24 @@ Field Samples::leaf(const Path& path, const Value& current, const Value& schema)
   const std::string& type = schema["type"].text();
   Field field{{}, path, {current}};
   if (schema.has("enum")) {
-    for (const Value& value : schema["enum"].items()) addOnce(field.values, value);
+    for (const Value& value : schema["enum"].items()) appendUnique(field.values, value);
   } else if (type == "boolean" || current.shape() == Shape::Bool) {
-    for (const bool truth : {false, true}) addOnce(field.values, Value(truth));
+    for (const bool truth : {false, true}) appendUnique(field.values, Value(truth));
   } else if (type == "integer" || type == "number" || isIntOrString(schema) || amountOf(current)) {
     field = {{}, path, amountsFor(current, schema), true};
   } else {
     if (const auto known = seen_.find(path.back()); known != seen_.end()) {
       for (const Value& value : known->second) {
-        if (!value.isList()) addOnce(field.values, value);
+        if (!value.isList()) appendUnique(field.values, value);
       }
     }
     const bool isFree = current.isNull() ? type == "string" : isWord(current.text());
     if (isFree && !schema.has("format")) {
-      for (const Value& text : texts_) addOnce(field.values, text);
-      addOnce(field.values, Value("other"));
+      for (const Value& text : texts_) appendUnique(field.values, text);
+      appendUnique(field.values, Value("other"));
     }
   }
-  addOnce(field.values, Value());
+  appendUnique(field.values, Value());
   return field;
 }
 
@@ -195,11 +195,11 @@ std::vector<Value> Samples::otherLists(const Path& path, const Value& current,
     items = leaf(path, current.size() > 0 ? current.items()[0] : Value(), itemSchema).values;
   for (const Value& item : items) {
     if (!item.isNull() && (!item.isMap() || !itemSchema.isNull()))
-      addOnce(lists, current.appended(item));
+      appendUnique(lists, current.appended(item));
   }
   if (const auto known = seen_.find(path.back()); known != seen_.end()) {
     for (const Value& list : known->second) {
-      if (list.isList()) addOnce(lists, list);
+      if (list.isList()) appendUnique(lists, list);
     }
   }
   return lists;
@@ -212,7 +212,7 @@ void Samples::addFields(const Object& object, const Path& path, const Value& cur
   if (current.isList() || type == "array") {
     Field whole{object.name, path, otherLists(path, current, schema["items"])};
     for (std::size_t i = 0; i < current.size(); ++i) {
-      addOnce(whole.values, withValueAt(current, Path{std::to_string(i)}, {}, schema));
+      appendUnique(whole.values, withValueAt(current, Path{std::to_string(i)}, {}, schema));
       addFields(object, extended(path, std::to_string(i)), current.items()[i], schema["items"],
                 fields);
     }

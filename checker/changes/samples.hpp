@@ -5,12 +5,12 @@
 #include <map>
 #include <set>
 
-#include "checker/changes/field_edit.hpp"
+#include "model/api_server/field_edit.hpp"
 
 namespace schedcheck {
 
 struct Field {
-  Name object;
+  ObjectKey object;
   /// A position in a list is a step in digits.
   Path path;
   /// Null removes the field. Amounts ascend.

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "checker/changes/node_synthesis.hpp"
-#include "properties/node_verdicts.hpp"
 #include "checker/prover/change_synthesis.hpp"
 #include "checker/replay/trace_to_scenario.hpp"
+#include "properties/node_verdicts.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
@@ -14,11 +14,11 @@ namespace {
 using Goal = prover::ChangeQuestion::Goal;
 
 /// The objects of which something is read that can change, and a new one of each kind that is read.
-std::vector<Name> targetsIn(const Stage& stage, const Object& pod, const ReadSet& reads) {
+std::vector<ObjectKey> targetsIn(const Stage& stage, const Object& pod, const ReadSet& reads) {
   const auto mayMatter = [](const FieldUses& uses) {
     return std::ranges::any_of(uses, [](const auto& use) { return use.second.isMutable; });
   };
-  std::vector<Name> targets;
+  std::vector<ObjectKey> targets;
   for (const Object& object : stage.objects) {
     const bool isRead = object.name == pod.name
                             ? reads.ofPod.contains(pod.name) && mayMatter(reads.ofPod.at(pod.name))
@@ -27,7 +27,7 @@ std::vector<Name> targetsIn(const Stage& stage, const Object& pod, const ReadSet
     if (isRead && !stage.fixed.contains(object.name)) targets.push_back(object.name);
   }
   std::set<Kind> kinds = reads.listedKinds;
-  for (const Name& name : reads.lookedUp) kinds.insert(name.kind);
+  for (const ObjectKey& name : reads.lookedUp) kinds.insert(name.kind);
   kinds.erase(Kind::Namespace);
   for (const Kind kind : kinds) targets.push_back({kind, {}, {}});
   return targets;
@@ -35,7 +35,7 @@ std::vector<Name> targetsIn(const Stage& stage, const Object& pod, const ReadSet
 
 /// The nodes that the other plugins accept, or all nodes if there is none.
 std::set<Symbol> openNodes(const Profile& profile, PluginId plugin, const Object& pod,
-                           const Cluster& cluster) {
+                           const Snapshot& cluster) {
   const Panel panel(profile, pod, cluster);
   std::set<Symbol> all;
   std::set<Symbol> open;
@@ -65,7 +65,7 @@ Change changeOf(const prover::Write& write, const Stage& stage, const Object& po
 
 /// One for each pending pod whose profile has the plugin.
 std::vector<prover::ChangeQuestion> questionsFor(const Stage& stage, const std::string& plugin,
-                                                 const Cluster& cluster) {
+                                                 const Snapshot& cluster) {
   std::vector<prover::ChangeQuestion> questions;
   for (const Object* pod : stage.pendingPods()) {
     const Profile& profile = *stage.setup.profileOf(*pod);
@@ -78,7 +78,7 @@ std::vector<prover::ChangeQuestion> questionsFor(const Stage& stage, const std::
   return questions;
 }
 
-bool isRejected(const prover::ChangeQuestion& question, const Cluster& cluster) {
+bool isRejected(const prover::ChangeQuestion& question, const Snapshot& cluster) {
   const PluginAnswers answers(*question.setup.profileOf(question.pod), question.plugin,
                               question.pod, cluster);
   return std::ranges::none_of(cluster.all(Kind::Node).items(), [&](const Value& node) {
@@ -89,25 +89,26 @@ bool isRejected(const prover::ChangeQuestion& question, const Cluster& cluster) 
 }  // namespace
 
 std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugin,
-                                    const ReadSet& reads, const std::set<Name>& resolving,
+                                    const ReadSet& reads, const std::set<ObjectKey>& resolving,
                                     bool mayBlock, Limitations& limitations) {
   const search::Limits& limits = stage.limits;
-  const Cluster cluster = clusterOf(stage.objects);
+  const Snapshot cluster = snapshotOf(stage.objects);
   std::vector<Change> changes;
   for (const prover::ChangeQuestion& question : questionsFor(stage, plugin, cluster)) {
     const Object& pod = question.pod;
     const bool rejects = isRejected(question, cluster);
-    for (const Name& target :
-         rejects || mayBlock ? targetsIn(stage, pod, reads) : std::vector<Name>()) {
+    for (const ObjectKey& target :
+         rejects || mayBlock ? targetsIn(stage, pod, reads) : std::vector<ObjectKey>()) {
       const auto ask = [&](Goal goal) {
         const prover::ChangeAnswer answer = prover::synthesize(question, {target}, 1, goal, limits);
-        if (!answer.isSettled && !limits.isLate())
-          addOnce(limitations, {Limitation::Kind::SolverGaveUp, plugin, {info(target.kind).name}});
+        if (!answer.isSettled && !limits.isExpired())
+          appendUnique(limitations,
+                       {Limitation::Kind::SolverGaveUp, plugin, {info(target.kind).name}});
         for (const prover::Route& route : answer.routes)
           changes.push_back(changeOf(route.front(), stage, pod, true));
         return !answer.routes.empty();
       };
-      if (limits.isLate()) return changes;
+      if (limits.isExpired()) return changes;
       if (!ask(rejects ? Goal::ResolvesSilently : Goal::BlocksSilently) &&
           !resolving.contains(target))
         ask(rejects ? Goal::Resolves : Goal::Blocks);
@@ -125,15 +126,15 @@ std::vector<Change> solveForPairs(const Stage& stage, const std::string& plugin,
   limits.deadline = std::min(limits.deadline, now + ((limits.end - now) / shares));
   std::vector<Change> changes;
   for (const prover::ChangeQuestion& question :
-       questionsFor(stage, plugin, clusterOf(stage.objects))) {
-    const std::vector<Name> targets = targetsIn(stage, question.pod, reads);
-    if (targets.empty() || stage.limits.isLate()) continue;
+       questionsFor(stage, plugin, snapshotOf(stage.objects))) {
+    const std::vector<ObjectKey> targets = targetsIn(stage, question.pod, reads);
+    if (targets.empty() || stage.limits.isExpired()) continue;
     prover::ChangeAnswer answer =
         prover::synthesize(question, targets, 2, Goal::ResolvesSilently, limits);
     if (answer.routes.empty() && !isResolved)
       answer.routes = prover::synthesize(question, targets, 2, Goal::Resolves, limits).routes;
-    if (!answer.isSettled && !stage.limits.isLate())
-      addOnce(limitations, {Limitation::Kind::SolverGaveUp, plugin, {"pair of objects"}});
+    if (!answer.isSettled && !stage.limits.isExpired())
+      appendUnique(limitations, {Limitation::Kind::SolverGaveUp, plugin, {"pair of objects"}});
     for (const prover::Route& route : answer.routes) {
       for (const prover::Write& write : route) {
         if (!write.before || !write.after || write.before->manifest != write.after->manifest)

@@ -11,7 +11,7 @@ namespace schedcheck {
 /// for the objects that are not `resolving` yet, any that resolve it. With `mayBlock`, where it
 /// does not: the changes that make it reject.
 std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugin,
-                                    const ReadSet& reads, const std::set<Name>& resolving,
+                                    const ReadSet& reads, const std::set<ObjectKey>& resolving,
                                     bool mayBlock, Limitations& limitations);
 
 /// The changes of pairs in which the plugin rejects a pod after the first, and the second resolves

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "checker/prover/mutability.hpp"
-#include "support/algorithm.hpp"
 #include "model/api/pod_requests.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck::tracing {
 namespace {
@@ -35,14 +35,14 @@ Traced sumOf(Traced left, const Traced& right) {
   return {.value = left.value.number() + right.value.number(), .sources = std::move(left.sources)};
 }
 
-Name nameOfObject(Kind kind, const Value& manifest) {
+ObjectKey nameOfObject(Kind kind, const Value& manifest) {
   return {kind, manifest["metadata"]["namespace"].symbol(), nameOf(manifest)};
 }
 
 }  // namespace
 
-Tracer::Tracer(const Program& program, const Object& pod, const Cluster& cluster, Depth depth,
-               ReadSet& reads, const search::Limits& limits)
+Tracer::Tracer(const CompiledPlugin& program, const Object& pod, const Snapshot& cluster,
+               Depth depth, ReadSet& reads, const search::Limits& limits)
     : program_(program),
       pod_(pod),
       cluster_(cluster),
@@ -56,7 +56,7 @@ Traced Tracer::operator()(const Expr& expr, std::vector<Traced> parameters) {
   return trace(expr);
 }
 
-Location& Tracer::rootFor(const Name& name, const Value& manifest) {
+Location& Tracer::rootFor(const ObjectKey& name, const Value& manifest) {
   const auto [at, fresh] = roots_.try_emplace(name, name, Path(), info(name.kind).type, manifest);
   Location& root = at->second;
   if (!fresh) return root;
@@ -107,7 +107,7 @@ Traced Tracer::pod() {
   return valueOf(rootFor(pod_.name, pod_.manifest));
 }
 
-Traced Tracer::object(const Name& name) {
+Traced Tracer::object(const ObjectKey& name) {
   if (const auto known = roots_.find(name); known != roots_.end()) return valueOf(known->second);
   for (const Value& manifest : cluster_.all(name.kind).items()) {
     if (nameOfObject(name.kind, manifest) == name) return valueOf(rootFor(name, manifest));
@@ -151,7 +151,7 @@ Traced Tracer::presenceOf(const Traced& value) {
 }
 
 std::vector<Member> Tracer::membersOf(const Traced& range) {
-  if (range.members && range.members->size() > shortList && limits_.isLate()) return {};
+  if (range.members && range.members->size() > shortList && limits_.isExpired()) return {};
   if (range.members) return *range.members;
   std::vector<Member> members;
   const Value& value = range.value;
@@ -240,7 +240,7 @@ Traced Tracer::test(const Expr& expr) {
   if (expr.op == Op::IsInt) {
     const bool isInteger = parseInteger(left.value.text()).has_value();
     if (left.at == nullptr) return {isInteger};
-    addOnce(left.at->use->comparedWith, "0");
+    appendUnique(left.at->use->comparedWith, "0");
     // Where a comparison of `int` follows, its value takes the place of this one.
     return {.value = isInteger, .flips = flipper_.setting(*left.at, isInteger ? otherText : "0")};
   }
@@ -410,7 +410,7 @@ Traced Tracer::named(const Expr& expr) {
   if (depth_ == Depth::Everything && expr.operands.back().op != Op::Literal)
     reads_.listedKinds.insert(kind);
   if (name.value.text().empty()) return unknownObject(kind);
-  const Name wanted{kind, space.value.symbol(), name.value.symbol()};
+  const ObjectKey wanted{kind, space.value.symbol(), name.value.symbol()};
   reads_.lookedUp.insert(wanted);
   return object(wanted);
 }

@@ -11,14 +11,14 @@ namespace schedcheck::tracing {
 class Tracer {
  public:
   /// All of them must outlive it.
-  Tracer(const Program& program, const Object& pod, const Cluster& cluster, Depth depth,
+  Tracer(const CompiledPlugin& program, const Object& pod, const Snapshot& cluster, Depth depth,
          ReadSet& reads, const search::Limits& limits);
 
   Traced operator()(const Expr& expr, std::vector<Traced> parameters = {});
 
   Traced pod();
   /// It is null if the cluster has no such object.
-  Traced object(const Name& name);
+  Traced object(const ObjectKey& name);
   /// An object of the kind that the cluster does not have.
   Traced unknownObject(Kind kind) { return object({kind, {}, {}}); }
   Traced collection(Kind kind);
@@ -33,7 +33,7 @@ class Tracer {
     Traced result;
   };
 
-  Location& rootFor(const Name& name, const Value& manifest);
+  Location& rootFor(const ObjectKey& name, const Value& manifest);
   Location& childOf(Location& parent, Symbol step, const TypePtr& type, const Value& value);
   Traced valueOf(Location& at);
   Traced listOfObjects(Kind kind, const Value& manifests);
@@ -51,14 +51,14 @@ class Tracer {
   Traced call(const Expr& expr);
   Traced named(const Expr& expr);
 
-  const Program& program_;
+  const CompiledPlugin& program_;
   const Object& pod_;
-  const Cluster& cluster_;
+  const Snapshot& cluster_;
   Depth depth_;
   ReadSet& reads_;
   const search::Limits& limits_;
   Flipper flipper_;
-  std::map<Name, Location> roots_;
+  std::map<ObjectKey, Location> roots_;
   std::map<Kind, Traced> collections_;
   std::vector<Traced> locals_;
   /// By the function and what identifies its arguments.

@@ -11,7 +11,7 @@ std::map<Kind, FieldUses> mutableFieldsIn(const ReadSet& reads) {
   std::map<Kind, FieldUses> fields;
   for (const auto& [kind, uses] : reads.ofKind) {
     const bool isRead = reads.listedKinds.contains(kind) ||
-                        std::ranges::count(reads.lookedUp, kind, &Name::kind) > 0;
+                        std::ranges::count(reads.lookedUp, kind, &ObjectKey::kind) > 0;
     for (const auto& [pattern, use] : isRead ? uses : FieldUses()) {
       const bool isField = use.isWhole || (!use.type->element && use.type->fields.empty());
       if (isField && use.isMutable && std::ranges::count(pattern, Symbol(anyItem)) == 0 &&

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "checker/changes/proposal.hpp"
-#include "support/algorithm.hpp"
 #include "model/api/pod_requests.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -89,7 +89,7 @@ class UpdateProposer {
       group.erase(item + 1, group.end());
     if (!isTested_)
       group.resize(std::min<std::size_t>(group.size(), group[0] == requestsField ? 1 : 2));
-    addOnce(groups_[{group, keep}], edit);
+    appendUnique(groups_[{group, keep}], edit);
   }
 
   void addField(const Path& pattern, const Path& path, const FieldUse& use, const Value& current) {
@@ -174,11 +174,11 @@ class UpdateProposer {
 
 std::vector<Proposal> proposeUpdates(const Stage& stage, const ReadSet& reads, Depth depth) {
   const bool podsMeet = stage.pendingPods().size() > 1;
-  std::map<Name, std::vector<const FieldEdit*>> edits;
+  std::map<ObjectKey, std::vector<const FieldEdit*>> edits;
   for (const FieldEdit& edit : reads.edits) edits[edit.object].push_back(&edit);
   std::vector<Proposal> proposals;
   for (const Object& object : stage.objects) {
-    if (stage.limits.isLate()) break;
+    if (stage.limits.isExpired()) break;
     const auto own = reads.ofPod.find(object.name);
     const bool isOwn = own != reads.ofPod.end();
     const bool isPending = awaitsScheduling(object, stage.setup);

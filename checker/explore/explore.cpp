@@ -4,17 +4,17 @@
 #include <mutex>
 #include <ranges>
 
-#include "support/parallel.hpp"
 #include "checker/explore/liveness_search.hpp"
 #include "checker/explore/symmetry.hpp"
 #include "checker/explore/trace_reconstruction.hpp"
 #include "properties/liveness.hpp"
+#include "support/parallel.hpp"
 
 namespace schedcheck {
 namespace {
 
 /// Where a violation shows: in a state, or on one of its transitions.
-struct Sighting {
+struct ViolationSite {
   search::StateId state = 0;
   std::optional<std::uint32_t> action;
   Violation violation;
@@ -28,8 +28,8 @@ struct alignas(64) Notes {
   explicit Notes(const Testbed& testbed) : recorder(testbed) {}
 
   CoverageRecorder recorder;
-  std::vector<Sighting> firsts;
-  std::vector<Sighting> sightings;
+  std::vector<ViolationSite> firsts;
+  std::vector<ViolationSite> sightings;
   bool lagged = false;
   // Reused from state to state.
   PositionDigester::Restored from;
@@ -39,7 +39,8 @@ struct alignas(64) Notes {
 
 class MachineModel final : public search::Model {
  public:
-  MachineModel(const Testbed& testbed, const Machine& machine, PropertySet wanted, unsigned threads)
+  MachineModel(const Testbed& testbed, const TransitionSystem& machine, PropertySet wanted,
+               unsigned threads)
       : testbed_(testbed), machine_(machine), wanted_(wanted) {
     for (unsigned i = 0; i < threads; ++i) notes_.emplace_back(testbed);
   }
@@ -50,7 +51,7 @@ class MachineModel final : public search::Model {
               search::Successors& successors) override {
     Notes& notes = notes_[thread];
     machine_.digester().restore(state, notes.from);
-    const Position& position = notes.from.value;
+    const SearchState& position = notes.from.value;
     notes.recorder.noteState(position.state, machine_.mayChange(position));
     Observations seen;
     const Monitor& monitor = testbed_.monitor;
@@ -62,7 +63,7 @@ class MachineModel final : public search::Model {
 
     notes.lagged |= !machine_.choices(position, notes.choices);
     for (std::uint32_t i = 0; i < notes.choices.size(); ++i) {
-      Position next = machine_.next(position, notes.choices[i], seen);
+      SearchState next = machine_.next(position, notes.choices[i], seen);
       if (!notes.choices[i].input.step) notes.recorder.noteWrite(position.state, next.state.api);
       // Runs of different kinds can end in one state, so each way into it is a sighting.
       monitor.checkParkedPods(next.state, next.hurried, seen);
@@ -78,13 +79,13 @@ class MachineModel final : public search::Model {
 
  private:
   /// A run that can go no further stays as it is for ever: a loop of no steps.
-  void checkDeadEnd(const State& state, RevId owed, Observations& seen) const {
+  void checkDeadEnd(const State& state, RevisionId owed, Observations& seen) const {
     seen.exercise(Property::EventuallyScheduled);
-    const Catalog& catalog = testbed_.catalog;
-    if (state.queue.entries.empty() && testbed_.scheduler.atRest(state) &&
-        std::ranges::none_of(catalog.contents(state.api),
-                             [&](RevId id) { return catalog[id].evicted; })) {
-      seen.violate(starvation(catalog, state, owed, false));
+    const RevisionStore& revisions = testbed_.revisions;
+    if (state.queue.entries.empty() && testbed_.scheduler.isQuiescent(state) &&
+        std::ranges::none_of(revisions.contents(state.api),
+                             [&](RevisionId id) { return revisions[id].evicted; })) {
+      seen.violate(starvation(revisions, state, owed, false));
     }
   }
 
@@ -95,9 +96,10 @@ class MachineModel final : public search::Model {
     notes.recorder.note(seen);
     for (const Violation& violation : seen.violations) {
       if ((wanted_ & only(violation.property)) == 0) continue;
-      const auto isSame = [&](const Sighting& other) {
+      const auto isSame = [&](const ViolationSite& other) {
         return violation.isLike(other.violation) &&
-               testbed_.catalog[violation.pod].slot == testbed_.catalog[other.violation.pod].slot;
+               testbed_.revisions[violation.pod].slot ==
+                   testbed_.revisions[other.violation.pod].slot;
       };
       if (dependsOnHistory(violation.property)) {
         notes.sightings.push_back({id, action, violation});
@@ -109,13 +111,14 @@ class MachineModel final : public search::Model {
   }
 
   const Testbed& testbed_;
-  const Machine& machine_;
+  const TransitionSystem& machine_;
   PropertySet wanted_;
   std::vector<Notes> notes_;
 };
 
-Execution retrace(const Machine& machine, const search::Store& store, const Sighting& sighting) {
-  Trail trail(machine, store, sighting.state);
+Trace retrace(const TransitionSystem& machine, const search::StateStore& store,
+              const ViolationSite& sighting) {
+  TraceBuilder trail(machine, store, sighting.state);
   if (sighting.action) trail.take(*sighting.action);
   for (const std::uint32_t action : sighting.lead) trail.take(action);
   if (sighting.violation.property == Property::EventuallyScheduled)
@@ -126,15 +129,15 @@ Execution retrace(const Machine& machine, const search::Store& store, const Sigh
 
 }  // namespace
 
-Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet wanted,
+Exploration explore(const Testbed& testbed, const TransitionSystem& machine, PropertySet wanted,
                     const search::Options& options) {
   MachineModel model(testbed, machine, wanted, options.threads);
-  search::Store store;
+  search::StateStore store;
   Exploration result;
   search::Graph arcs;
   result.statistics = search::explore(model, store, options, &arcs);
 
-  std::vector<Sighting> sightings;
+  std::vector<ViolationSite> sightings;
   for (const Notes& notes : model.notes()) {
     result.coverage.merge(notes.recorder.coverage());
     result.lagBoundReached |= notes.lagged;
@@ -149,25 +152,25 @@ Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet 
   for (Lasso& lasso : findLassos(testbed, machine, store, arcs, later, stop))
     sightings.push_back({lasso.start, std::nullopt, lasso.violation, lasso.lead, lasso.loop});
 
-  std::ranges::stable_sort(sightings, {},
-                           [](const Sighting& one) { return std::pair(one.state, one.action); });
+  std::ranges::stable_sort(
+      sightings, {}, [](const ViolationSite& one) { return std::pair(one.state, one.action); });
   later.limits = later.limits.withAtLeast(std::chrono::seconds(1));
   std::mutex mutex;
-  std::map<Diagnosis, std::map<std::string, std::size_t>> firsts;
+  std::map<ViolationId, std::map<std::string, std::size_t>> firsts;
   search::forEachInParallel(sightings.size(), options.threads, [&](std::size_t i) {
-    if (later.limits.isLate()) return;
-    const Diagnosis diagnosis =
-        diagnose(testbed, retrace(machine, store, sightings[i]), sightings[i].violation);
+    if (later.limits.isExpired()) return;
+    const ViolationId diagnosis =
+        classify(testbed, retrace(machine, store, sightings[i]), sightings[i].violation);
     const std::scoped_lock lock(mutex);
-    const std::string workload = workloadOf(testbed.catalog.find(sightings[i].violation.pod));
+    const std::string workload = workloadOf(testbed.revisions.find(sightings[i].violation.pod));
     std::size_t& first = firsts[diagnosis].try_emplace(workload, i).first->second;
     first = std::min(first, i);
   });
-  if (later.limits.isLate()) stop = search::Stop::TimeLimit;
+  if (later.limits.isExpired()) stop = search::Stop::TimeLimit;
   for (const auto& [diagnosis, workloads] : firsts) {
     const std::size_t shortest = std::ranges::min(std::views::values(workloads));
     for (const auto& [workload, i] : workloads) {
-      const Witness& witness = result.byWorkload[diagnosis][workload] = {
+      const Counterexample& witness = result.byWorkload[diagnosis][workload] = {
           retrace(machine, store, sightings[i]), sightings[i].violation};
       if (i == shortest) result.witnesses[diagnosis] = witness;
     }

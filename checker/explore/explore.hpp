@@ -4,15 +4,15 @@
 #include <map>
 #include <set>
 
-#include "checker/trace/coverage.hpp"
-#include "checker/trace/violation_id.hpp"
 #include "checker/explore/transition_system.hpp"
 #include "checker/search/breadth_first.hpp"
+#include "checker/trace/coverage.hpp"
+#include "checker/trace/violation_id.hpp"
 
 namespace schedcheck {
 
-struct Witness {
-  Execution execution;
+struct Counterexample {
+  Trace execution;
   Violation violation;
 };
 
@@ -20,12 +20,12 @@ struct Exploration {
   search::Statistics statistics;
   Coverage coverage;
   /// A shortest run to each kind of violation, and one for each workload that comes to it.
-  std::map<Diagnosis, Witness> witnesses;
-  std::map<Diagnosis, std::map<std::string, Witness>> byWorkload;
+  std::map<ViolationId, Counterexample> witnesses;
+  std::map<ViolationId, std::map<std::string, Counterexample>> byWorkload;
   bool lagBoundReached = false;
 };
 
-Exploration explore(const Testbed& testbed, const Machine& machine, PropertySet wanted,
+Exploration explore(const Testbed& testbed, const TransitionSystem& machine, PropertySet wanted,
                     const search::Options& options);
 
 }  // namespace schedcheck

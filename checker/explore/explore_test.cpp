@@ -75,18 +75,18 @@ TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
 }
 
 /// One thread, an ordered set, and whole positions that never go through a digester.
-search::Statistics naiveSearch(const Machine& machine) {
+search::Statistics naiveSearch(const TransitionSystem& machine) {
   search::Statistics statistics;
-  std::vector<Position> level{machine.initial()};
+  std::vector<SearchState> level{machine.initial()};
   std::set<std::string> seen{packed(level[0])};
   for (;; ++statistics.depth) {
-    std::vector<Position> next;
-    for (const Position& position : level) {
+    std::vector<SearchState> next;
+    for (const SearchState& position : level) {
       std::vector<Choice> choices;
       machine.choices(position, choices);
       for (const Choice& choice : choices) {
         Observations ignored;
-        Position successor = machine.next(position, choice, ignored);
+        SearchState successor = machine.next(position, choice, ignored);
         if (const Symmetry* symmetry = machine.symmetry())
           symmetry->apply(symmetry->folding(successor), successor);
         ++statistics.transitions;
@@ -106,11 +106,11 @@ TEST_P(SmallWorld, HasTheCountsOfANaiveSearch) {
   World world = shippedWorld(GetParam());
   const Release release = Release::named("1.34");
   const search::Statistics expected = check(world, optionsFor(release)).statistics;
-  const schedcheck::Setup setup(release, world.config, world.plugins);
+  const schedcheck::SchedulerSetup setup(release, world.config, world.plugins);
   completeWorld(world, setup);
   Testbed testbed(setup);
-  const Environment environment(world, setup, testbed.catalog);
-  EXPECT_EQ(naiveSearch(Machine(testbed, environment, {world.bound.value()})), expected);
+  const Environment environment(world, setup, testbed.revisions);
+  EXPECT_EQ(naiveSearch(TransitionSystem(testbed, environment, {world.bound.value()})), expected);
 }
 
 TEST_P(SmallWorld, HasTheFindingsOfItsShardsTogether) {

@@ -7,14 +7,15 @@
 
 namespace schedcheck {
 
-struct Ground {
+struct ModelInstance {
   /// The world's changes must be known. `plugins` are those of the command line.
-  Ground(const World& world, const Release& release, const std::vector<Document>& plugins = {})
+  ModelInstance(const World& world, const Release& release,
+                const std::vector<Document>& plugins = {})
       : setup(release, world.config, combinePlugins(plugins, world.plugins)),
         testbed(setup),
-        environment(world, setup, testbed.catalog) {}
+        environment(world, setup, testbed.revisions) {}
 
-  Setup setup;
+  SchedulerSetup setup;
   Testbed testbed;
   Environment environment;
 };

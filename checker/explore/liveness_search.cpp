@@ -5,9 +5,9 @@
 #include <unordered_map>
 
 #include "checker/search/fair_cycles.hpp"
-#include "support/parallel.hpp"
 #include "properties/liveness.hpp"
 #include "reference/scheduling_queue.hpp"
+#include "support/parallel.hpp"
 
 namespace schedcheck {
 namespace {
@@ -17,8 +17,9 @@ using search::Arc;
 /// The states of one component, unpacked as they are needed.
 class Component {
  public:
-  Component(const Testbed& testbed, const Machine& machine, const search::Store& store)
-      : testbed_(testbed), catalog_(testbed.catalog), machine_(machine), store_(store) {}
+  Component(const Testbed& testbed, const TransitionSystem& machine,
+            const search::StateStore& store)
+      : testbed_(testbed), revisions_(testbed.revisions), machine_(machine), store_(store) {}
 
   /// Whether the actors that no permutation touches could all have their turns.
   bool mayBeFair(const std::vector<Arc>& arcs) {
@@ -27,25 +28,26 @@ class Component {
       std::erase_if(actors, std::not_fn(isImpersonal));
       return actors;
     };
-    return !search::fairLoop(arcs, {actors_.taking, impersonal}).empty();
+    return !search::findFairCycle(arcs, {actors_.taking, impersonal}).empty();
   }
 
   void search(const std::vector<Arc>& arcs, std::vector<Lasso>& found) {
     // A part of a component is no fairer than the whole, and most components are not fair.
-    if (search::fairLoop(arcs, actors_).empty()) return;
-    for (const RevId pod :
+    if (search::findFairCycle(arcs, actors_).empty()) return;
+    for (const RevisionId pod :
          testbed_.monitor.oracle().waitingPods(at(arcs.front().from).position.state.api)) {
       std::vector<Arc> starving = arcs;
       std::erase_if(starving, [&](const Arc& arc) { return !starves(pod, arc); });
       for (const std::vector<Arc>& part : search::components(std::move(starving))) {
-        if (const auto loop = search::fairLoop(part, actors_); !loop.empty()) add(pod, loop, found);
+        if (const auto loop = search::findFairCycle(part, actors_); !loop.empty())
+          add(pod, loop, found);
       }
     }
   }
 
  private:
   struct Vertex {
-    Position position;
+    SearchState position;
     std::vector<Choice> choices;
     std::vector<search::Actor> enabled;
   };
@@ -59,9 +61,9 @@ class Component {
     // A step that the bounds hold back is owed its turn all the same.
     const State& state = vertex.position.state;
     for (const Step step : testbed_.scheduler.steps(state))
-      vertex.enabled.push_back(actorOf(catalog_, state, step));
-    for (const RevId object : catalog_.contents(state.api)) {
-      if (catalog_[object].evicted) vertex.enabled.push_back(actorOf(catalog_, object));
+      vertex.enabled.push_back(actorOf(revisions_, state, step));
+    for (const RevisionId object : revisions_.contents(state.api)) {
+      if (revisions_[object].evicted) vertex.enabled.push_back(actorOf(revisions_, object));
     }
     return vertex;
   }
@@ -69,32 +71,33 @@ class Component {
   search::Actor taking(const Arc& arc) {
     const Vertex& from = at(arc.from);
     const Input& input = from.choices[arc.action].input;
-    return input.step ? actorOf(catalog_, from.position.state, *input.step)
-                      : actorOf(catalog_, input.write.before);
+    return input.step ? actorOf(revisions_, from.position.state, *input.step)
+                      : actorOf(revisions_, input.write.before);
   }
 
   /// Null unless the arc is a Pop.
   const Revision* popped(const Arc& arc) {
     const Vertex& from = at(arc.from);
     const std::optional<Step>& step = from.choices[arc.action].input.step;
-    if (!step || step->action != Action::Pop) return nullptr;
+    if (!step || step->action != StepKind::Pop) return nullptr;
     const QueueState& queue = from.position.state.queue;
-    return &catalog_[queue.entries[Queue::head(queue, testbed_.scheduler.setup().release).value()]
-                         .pod];
+    return &revisions_[queue.entries[Queue::head(queue, testbed_.scheduler.setup().release).value()]
+                           .pod];
   }
 
-  bool starves(RevId pod, const Arc& arc) {
+  bool starves(RevisionId pod, const Arc& arc) {
     const Revision* first = popped(arc);
-    return (first == nullptr || first->priority <= catalog_[pod].priority) &&
-           std::ranges::count(machine_.owed(at(arc.from).position.state), catalog_.slotOf(pod),
-                              [&](RevId other) { return catalog_.slotOf(other); }) > 0;
+    return (first == nullptr || first->priority <= revisions_[pod].priority) &&
+           std::ranges::count(machine_.owed(at(arc.from).position.state),
+                              revisions_.objectIdOf(pod),
+                              [&](RevisionId other) { return revisions_.objectIdOf(other); }) > 0;
   }
 
-  void add(RevId pod, const std::vector<Arc>& loop, std::vector<Lasso>& found) {
+  void add(RevisionId pod, const std::vector<Arc>& loop, std::vector<Lasso>& found) {
     const bool tried = std::ranges::any_of(loop, [&](const Arc& arc) {
-      return popped(arc) != nullptr && popped(arc)->slot == catalog_.slotOf(pod);
+      return popped(arc) != nullptr && popped(arc)->slot == revisions_.objectIdOf(pod);
     });
-    Lasso lasso{starvation(catalog_, at(loop.front().from).position.state, pod, tried),
+    Lasso lasso{starvation(revisions_, at(loop.front().from).position.state, pod, tried),
                 loop.front().from,
                 {},
                 {}};
@@ -103,9 +106,9 @@ class Component {
   }
 
   const Testbed& testbed_;
-  const Catalog& catalog_;
-  const Machine& machine_;
-  const search::Store& store_;
+  const RevisionStore& revisions_;
+  const TransitionSystem& machine_;
+  const search::StateStore& store_;
   std::unordered_map<search::StateId, Vertex> vertices_;
   search::Actors actors_{[this](const Arc& arc) { return taking(arc); },
                          [this](search::StateId id) { return at(id).enabled; }};
@@ -115,7 +118,7 @@ class Component {
 /// initial state is no position, and has those for its successors.
 class Unfolding final : public search::Model {
  public:
-  Unfolding(const Machine& machine, std::vector<std::string_view> seeds)
+  Unfolding(const TransitionSystem& machine, std::vector<std::string_view> seeds)
       : machine_(machine), seeds_(std::move(seeds)) {}
 
   std::string initial() const override { return ""; }
@@ -127,7 +130,7 @@ class Unfolding final : public search::Model {
       return;
     }
     const PositionDigester& digester = machine_.digester();
-    const Position position = digester.restored(state);
+    const SearchState position = digester.restored(state);
     if (machine_.owed(position.state).empty()) return;
     std::vector<Choice> choices;
     machine_.choices(position, choices);
@@ -140,7 +143,7 @@ class Unfolding final : public search::Model {
   }
 
  private:
-  const Machine& machine_;
+  const TransitionSystem& machine_;
   std::vector<std::string_view> seeds_;
 };
 
@@ -151,22 +154,23 @@ std::vector<Found> inComponents(const search::Graph& arcs, const search::Options
   const std::vector<std::vector<Arc>> components = search::components(arcs);
   std::vector<std::vector<Found>> found(components.size());
   search::forEachInParallel(components.size(), options.threads, [&](std::size_t i) {
-    if (!options.limits.isLate()) look(components[i], found[i]);
+    if (!options.limits.isExpired()) look(components[i], found[i]);
   });
   std::vector<Found> all;
   for (std::vector<Found>& some : found) std::ranges::move(some, std::back_inserter(all));
   return all;
 }
 
-std::vector<Lasso> searchLoops(const Testbed& testbed, const Machine& machine,
-                               const search::Store& store, const search::Graph& arcs,
+std::vector<Lasso> searchLoops(const Testbed& testbed, const TransitionSystem& machine,
+                               const search::StateStore& store, const search::Graph& arcs,
                                const search::Options& options) {
   auto lassos = inComponents<Lasso>(arcs, options, [&](const auto& component, auto& found) {
     Component(testbed, machine, store).search(component, found);
   });
-  std::set<std::pair<std::string_view, SlotId>> clauses;
+  std::set<std::pair<std::string_view, ObjectId>> clauses;
   std::erase_if(lassos, [&](const Lasso& one) {
-    return !clauses.emplace(one.violation.clause, testbed.catalog.slotOf(one.violation.pod)).second;
+    return !clauses.emplace(one.violation.clause, testbed.revisions.objectIdOf(one.violation.pod))
+                .second;
   });
   return lassos;
 }
@@ -175,8 +179,8 @@ std::vector<Lasso> searchLoops(const Testbed& testbed, const Machine& machine,
 
 // A loop among folded positions need not be one among real ones, nor as fair. But each real loop
 // folds into some component, so the real runs from the components that could be fair have them all.
-std::vector<Lasso> findLassos(const Testbed& testbed, const Machine& machine,
-                              const search::Store& store, const search::Graph& arcs,
+std::vector<Lasso> findLassos(const Testbed& testbed, const TransitionSystem& machine,
+                              const search::StateStore& store, const search::Graph& arcs,
                               const search::Options& options, search::Stop& stop) {
   std::vector<Lasso> lassos;
   if (machine.symmetry() == nullptr) {
@@ -190,7 +194,7 @@ std::vector<Lasso> findLassos(const Testbed& testbed, const Machine& machine,
     std::vector<std::string_view> seeds;
     for (const search::StateId start : starts) seeds.push_back(store.bytes(start));
     Unfolding unfolding(machine, std::move(seeds));
-    search::Store real;
+    search::StateStore real;
     search::Graph realArcs;
     const search::Stop ended =
         search::explore(unfolding, real, {options.threads, options.limits, {}}, &realArcs).stop;
@@ -202,7 +206,7 @@ std::vector<Lasso> findLassos(const Testbed& testbed, const Machine& machine,
       for (const search::Edge edge : std::span(path).subspan(1)) lasso.lead.push_back(edge.action);
     }
   }
-  if (options.limits.isLate()) stop = search::Stop::TimeLimit;
+  if (options.limits.isExpired()) stop = search::Stop::TimeLimit;
   return lassos;
 }
 

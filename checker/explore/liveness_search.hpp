@@ -19,8 +19,8 @@ struct Lasso {
 
 /// One lasso for each way of starving. `arcs` are the transitions that may repeat, out of the
 /// states where a pod is owed. At a limit the result is incomplete, and `stop` says so.
-std::vector<Lasso> findLassos(const Testbed& testbed, const Machine& machine,
-                              const search::Store& store, const search::Graph& arcs,
+std::vector<Lasso> findLassos(const Testbed& testbed, const TransitionSystem& machine,
+                              const search::StateStore& store, const search::Graph& arcs,
                               const search::Options& options, search::Stop& stop);
 
 }  // namespace schedcheck

@@ -3,37 +3,40 @@
 // a pod that the queue has lost track of. Until one of those can happen, it is idle.
 #include <algorithm>
 
-#include "reference/actors.hpp"
 #include "checker/explore/partial_order.hpp"
+#include "reference/actors.hpp"
 
 namespace schedcheck {
 
 bool Independence::isEcho(const Notification& notification) const {
   const auto& [channel, progress, before, after] = notification;
-  return before != RevId::None && after != RevId::None && before != after &&
-         catalog_[after].isPending() && !catalog_[after].terminating &&
+  return before != RevisionId::None && after != RevisionId::None && before != after &&
+         revisions_[after].isPending() && !revisions_[after].terminating &&
          framework_.asPluginsSee(after) == before;
 }
 
-bool Independence::isIdle(const State& state, Prospect prospect, const Notification& echo) const {
+bool Independence::isIdle(const State& state, RemainingBudget prospect,
+                          const Notification& echo) const {
   if (!isEcho(echo)) return false;
-  const SlotId slot = catalog_.slotOf(echo.after);
-  const auto isIt = [&](RevId pod) { return pod != RevId::None && catalog_.slotOf(pod) == slot; };
-  const auto isStale = [&](RevId pod) {
+  const ObjectId slot = revisions_.objectIdOf(echo.after);
+  const auto isIt = [&](RevisionId pod) {
+    return pod != RevisionId::None && revisions_.objectIdOf(pod) == slot;
+  };
+  const auto isStale = [&](RevisionId pod) {
     return isIt(pod) && pod != echo.before && pod != echo.after;
   };
-  const auto isMarked = [&](const Record& item) {
+  const auto isMarked = [&](const InFlightItem& item) {
     return item.mark == Mark::InFlight && isIt(item.after);
   };
-  const auto isStaleMarker = [&](const Record& item) {
+  const auto isStaleMarker = [&](const InFlightItem& item) {
     return item.isMarker() && isStale(item.after);
   };
   // On the way back from a binding, the pod is neither assumed nor in flight for a while.
   const auto isUnsettled = [&](const Cycle& cycle) {
     return isStale(cycle.requeued) ||
-           (isIt(cycle.pod) && cycle.binding && cycle.next >= Action::Forget);
+           (isIt(cycle.pod) && cycle.binding && cycle.next >= StepKind::Forget);
   };
-  const auto isAnswered = [&](Event event) {
+  const auto isAnswered = [&](ClusterEvent event) {
     const auto subscribes = [&](const Profile& profile) {
       return framework_.subscribers(profile, event) != 0;
     };
@@ -43,20 +46,20 @@ bool Independence::isIdle(const State& state, Prospect prospect, const Notificat
   };
   using std::ranges::any_of;
   const QueueState& queue = state.queue;
-  return (any_of(queue.entries, isIt, &Entry::pod) || any_of(queue.log, isMarked) ||
+  return (any_of(queue.entries, isIt, &QueuedPodInfo::pod) || any_of(queue.log, isMarked) ||
           isAssumed(state, slot)) &&
-         !any_of(queue.entries, isStale, &Entry::pod) && !any_of(queue.log, isStaleMarker) &&
-         !any_of(state.cycles, isUnsettled) &&
+         !any_of(queue.entries, isStale, &QueuedPodInfo::pod) &&
+         !any_of(queue.log, isStaleMarker) && !any_of(state.cycles, isUnsettled) &&
          !any_of(framework_.eventsOf(echo.before, echo.after), isAnswered);
 }
 
 std::optional<Step> Independence::informingOfEcho(const State& state) const {
   const auto head = std::ranges::find(state.informers, number(Kind::Pod), &Notification::channel);
   if (!isPlain_ || head == state.informers.end() || !isEcho(*head)) return std::nullopt;
-  return Step{Action::Inform, static_cast<std::uint16_t>(head - state.informers.begin())};
+  return Step{StepKind::Inform, static_cast<std::uint16_t>(head - state.informers.begin())};
 }
 
-bool Independence::mayEchoesWait(const State& state, Prospect prospect) const {
+bool Independence::mayEchoesWait(const State& state, RemainingBudget prospect) const {
   const auto& waiting = state.listeners;
   return isPlain_ && !waiting.empty() && waiting.back().channel == unscheduledPods &&
          !framework_.setup().release.has(Feature::OnePodListener) &&

@@ -41,14 +41,16 @@ class Walker {
       if (!input->step) recorder.noteWrite(before, state_.api);
       testbed_.monitor.checkState(state_, hurried_, seen);
       recorder.note(seen);
-      if (testbed_.scheduler.atRest(state_)) recorder.noteState(state_, true);
+      if (testbed_.scheduler.isQuiescent(state_)) recorder.noteState(state_, true);
       for (const Violation& violation : seen.violations) {
-        const auto isSame = [&](const Witness& other) { return violation.isLike(other.violation); };
+        const auto isSame = [&](const Counterexample& other) {
+          return violation.isLike(other.violation);
+        };
         if ((wanted & only(violation.property)) == 0 ||
             std::ranges::any_of(result.witnesses, isSame))
           continue;
-        Execution& execution =
-            result.witnesses.emplace_back(Witness{{{}, start}, violation}).execution;
+        Trace& execution =
+            result.witnesses.emplace_back(Counterexample{{{}, start}, violation}).execution;
         for (const Input& one : inputs) execution.append(testbed_.scheduler, one);
       }
     }
@@ -62,7 +64,7 @@ class Walker {
   std::uint64_t below(std::uint64_t bound) { return random_() % bound; }
 
   std::optional<Input> next() {
-    const bool resting = testbed_.scheduler.atRest(state_);
+    const bool resting = testbed_.scheduler.isQuiescent(state_);
     if (resting && state_.queue.entries.empty() && arrived_ == environment_.allArrivals())
       return std::nullopt;
     if (resting || ++quiet_ > longestQuiet) {
@@ -79,15 +81,15 @@ class Walker {
   /// Arrivals and the going of evicted pods are likelier than any one change, or pods would seldom
   /// be pending.
   std::optional<Input> change() {
-    std::vector<const Opportunity*> open;
+    std::vector<const EnabledWrite*> open;
     for (const bool anyChange : {below(3) != 0, true}) {
       if (!open.empty()) break;
-      for (const Opportunity& one : environment_.opportunities(state_.api, anyChange)) {
+      for (const EnabledWrite& one : environment_.opportunities(state_.api, anyChange)) {
         if ((arrived_ & one.arrival) == 0) open.push_back(&one);
       }
     }
     if (open.empty()) return std::nullopt;
-    const Opportunity& chosen = *open[below(open.size())];
+    const EnabledWrite& chosen = *open[below(open.size())];
     arrived_ |= chosen.arrival;
     return Input{std::nullopt, chosen.write};
   }

@@ -13,7 +13,7 @@ struct Walk {
   std::size_t steps = 0;
   Coverage coverage;
   /// The run up to the first violation of each clause of the wanted properties.
-  std::vector<Witness> witnesses;
+  std::vector<Counterexample> witnesses;
 };
 
 /// The same seed gives the same run. It ends early once no pod is left to place.

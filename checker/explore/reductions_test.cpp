@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "checker/changes/complete_world.hpp"
-#include "checker/hunt.hpp"
 #include "checker/explore/symmetry_detection.hpp"
+#include "checker/hunt.hpp"
 #include "checker/testing.hpp"
 
 namespace schedcheck {
@@ -87,19 +87,19 @@ World worldWith(const std::string& more) {
 
 TEST(Reductions, HideNoInvariantThatFailsOnlyBetweenFusedSteps) {
   World world = worldWith("changes: []");
-  const schedcheck::Setup setup(Release::named("1.34"), world.config, world.plugins);
+  const schedcheck::SchedulerSetup setup(Release::named("1.34"), world.config, world.plugins);
   completeWorld(world, setup);
   Testbed testbed(setup);
-  const Environment environment(world, setup, testbed.catalog);
-  const Machine machine(testbed, environment, {});
+  const Environment environment(world, setup, testbed.revisions);
+  const TransitionSystem machine(testbed, environment, {});
   // The planted fault is a leak of events. The fused steps of an arrival end by pruning them.
-  Position start = machine.initial();
-  for (const Actions what : {action::add, action::remove})
+  SearchState start = machine.initial();
+  for (const ActionType what : {action::add, action::remove})
     start.state.queue.log.push_back({Mark::None, {Kind::Namespace, Scope::Whole, what}, {}, {}});
   std::vector<Choice> choices;
   machine.choices(start, choices);
   Observations between;
-  const Position end = machine.next(start, choices.at(0), between);
+  const SearchState end = machine.next(start, choices.at(0), between);
   Observations after;
   testbed.monitor.checkAccounts(end.state, after);
   EXPECT_TRUE(after.violations.empty());
@@ -109,15 +109,16 @@ TEST(Reductions, HideNoInvariantThatFailsOnlyBetweenFusedSteps) {
 
 /// The names in each class.
 std::vector<std::string> alikeIn(World world) {
-  const schedcheck::Setup setup(Release::named("1.34"), world.config, world.plugins);
+  const schedcheck::SchedulerSetup setup(Release::named("1.34"), world.config, world.plugins);
   completeWorld(world, setup);
   Testbed testbed(setup);
-  const Environment environment(world, setup, testbed.catalog);
+  const Environment environment(world, setup, testbed.revisions);
   std::vector<std::string> classes;
-  for (const std::vector<Unit>& units : findAlike(environment, setup, testbed.catalog)) {
+  for (const std::vector<Unit>& units :
+       findSymmetryClasses(environment, setup, testbed.revisions)) {
     std::string& names = classes.emplace_back();
     for (const Unit& unit : units)
-      names += testbed.catalog[testbed.catalog.firstRevision(unit.slots[0])].name.name.text();
+      names += testbed.revisions[testbed.revisions.firstRevision(unit.slots[0])].name.name.text();
   }
   return classes;
 }

@@ -1,14 +1,14 @@
 // A state of the search: the scheduler's, and what its environment has used up.
 #pragma once
 
-#include "support/state_compressor.hpp"
 #include "reference/state.hpp"
+#include "support/state_compressor.hpp"
 
 namespace schedcheck {
 
 // clang-format off
-struct Position {
-  BOOST_HANA_DEFINE_STRUCT(Position,
+struct SearchState {
+  BOOST_HANA_DEFINE_STRUCT(SearchState,
     (State, state),
     // One bit for each of the environment's pending pods.
     (std::uint64_t, arrived),
@@ -22,7 +22,8 @@ struct Position {
 };
 // clang-format on
 
-using PositionDigester = Digester<Position, Small<SlotId>, Small<Notification>, QueueState,
-                                  Small<Cycle>, Small<Eviction>>;
+using PositionDigester =
+    StateCompressor<SearchState, SmallVector<ObjectId>, SmallVector<Notification>, QueueState,
+                    SmallVector<Cycle>, SmallVector<Preemption>>;
 
 }  // namespace schedcheck

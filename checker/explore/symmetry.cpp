@@ -10,7 +10,8 @@ namespace {
 
 /// The place of an item in such a list follows from slots, which a permutation changes.
 template <class T>
-concept Sorted = requires(const Catalog& catalog, const T& item) { sortKey(catalog, item); };
+concept Sorted =
+    requires(const RevisionStore& revisions, const T& item) { sortKey(revisions, item); };
 
 std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
   return mixHash(mixHash(1, seed), value);
@@ -22,7 +23,7 @@ std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
 /// that a permutation maps to each other.
 class Symmetry::Colouring {
  public:
-  Colouring(const Symmetry& symmetry, const Position& position)
+  Colouring(const Symmetry& symmetry, const SearchState& position)
       : symmetry_(symmetry), colours_(symmetry.units_.size()) {
     for (std::size_t i = 0; i < colours_.size(); ++i)
       colours_[i] = (position.arrived & symmetry.units_[i].arrival) != 0 ? 1 : 0;
@@ -34,7 +35,7 @@ class Symmetry::Colouring {
     Permutation places(colours_.size());
     std::size_t first = 0;
     for (const std::size_t end : symmetry_.ends_) {
-      Small<std::uint64_t, 16> refined = colours_;
+      SmallVector<std::uint64_t, 16> refined = colours_;
       for (const auto& [tag, links] : views_) {
         for (const Fact& link : *links) refine(link, tag, refined);
       }
@@ -54,17 +55,17 @@ class Symmetry::Colouring {
   template <class T>
   void walk(const T& value) {
     ++field_;
-    if constexpr (std::is_same_v<T, ViewId>) {
+    if constexpr (std::is_same_v<T, ObjectSetId>) {
       const Summary& summary = symmetry_.summaryOf(value);
       for (std::size_t i = 0; i < colours_.size(); ++i)
         colours_[i] += mixHash(summary.colours[i], field_);
       views_.push_back({field_, &summary.links});
-    } else if constexpr (Fielded<T>) {
+    } else if constexpr (Reflected<T>) {
       forEachField(value, [&](const auto& field) { walk(field); });
     } else if constexpr (!Plain<T>) {
       std::uint64_t place = 0;
       for (const auto& item : value) {
-        if constexpr (std::is_same_v<typename T::value_type, Record>)
+        if constexpr (std::is_same_v<typename T::value_type, InFlightItem>)
           place += item.isMarker() ? 1U : 0U;
         if constexpr (!Sorted<typename T::value_type>) ++place;
         Fact fact{mix(field_, place), {}};
@@ -78,15 +79,15 @@ class Symmetry::Colouring {
 
   template <class T>
   void describe(const T& value, Fact& fact) {
-    if constexpr (std::is_same_v<T, RevId>) {
+    if constexpr (std::is_same_v<T, RevisionId>) {
       const Fact& known = symmetry_.factOf(value);
       fact.hash = mixHash(fact.hash, known.hash);
       for (const std::uint8_t unit : known.units) {
         if (std::ranges::count(fact.units, unit) == 0) fact.units.push_back(unit);
       }
-    } else if constexpr (std::is_same_v<T, SlotId>) {
-      describe(symmetry_.catalog_.firstRevision(value), fact);
-    } else if constexpr (std::is_same_v<T, ViewId>) {
+    } else if constexpr (std::is_same_v<T, ObjectId>) {
+      describe(symmetry_.revisions_.firstRevision(value), fact);
+    } else if constexpr (std::is_same_v<T, ObjectSetId>) {
       const Summary& summary = symmetry_.summaryOf(value);
       for (std::size_t i = 0; i < colours_.size(); ++i)
         colours_[i] += mixHash(summary.colours[i], fact.hash);
@@ -94,23 +95,23 @@ class Symmetry::Colouring {
       if (!value.empty()) symmetry_.describe(value, fact);
     } else if constexpr (Plain<T>) {
       fact.hash = (fact.hash * 31) + static_cast<std::uint64_t>(value);
-    } else if constexpr (Fielded<T>) {
+    } else if constexpr (Reflected<T>) {
       forEachField(value, [&](const auto& field) { describe(field, fact); });
     } else {
       for (const auto& item : value) describe(item, fact);
     }
   }
 
-  void refine(const Fact& link, std::uint64_t tag, Small<std::uint64_t, 16>& refined) const {
+  void refine(const Fact& link, std::uint64_t tag, SmallVector<std::uint64_t, 16>& refined) const {
     std::uint64_t hash = link.hash + tag;
     for (const std::uint8_t unit : link.units) hash = mixHash(hash, colours_[unit]);
     for (std::size_t i = 0; i < link.units.size(); ++i) refined[link.units[i]] += mixHash(hash, i);
   }
 
   const Symmetry& symmetry_;
-  Small<std::uint64_t, 16> colours_;
-  Small<Fact, 8> links_;
-  Small<std::pair<std::uint64_t, const std::vector<Fact>*>> views_;
+  SmallVector<std::uint64_t, 16> colours_;
+  SmallVector<Fact, 8> links_;
+  SmallVector<std::pair<std::uint64_t, const std::vector<Fact>*>> views_;
   std::uint64_t field_ = 0;
 };
 
@@ -119,7 +120,7 @@ class Symmetry::Mover {
  public:
   Mover(const Symmetry& symmetry, const Permutation& permutation)
       : symmetry_(symmetry),
-        catalog_(symmetry.catalog_),
+        revisions_(symmetry.revisions_),
         id_(symmetry.permutations_.intern(permutation)),
         renaming_(symmetry.renamings_.get(id_, [&] {
           Renaming renaming;
@@ -130,13 +131,13 @@ class Symmetry::Mover {
 
   template <class T>
   void move(T& value) const {
-    if constexpr (std::is_same_v<T, RevId> || std::is_same_v<T, ViewId>) {
+    if constexpr (std::is_same_v<T, RevisionId> || std::is_same_v<T, ObjectSetId>) {
       if (value != T{}) value = imageOf(value);
-    } else if constexpr (std::is_same_v<T, SlotId>) {
+    } else if constexpr (std::is_same_v<T, ObjectId>) {
       value = renaming_(value);
     } else if constexpr (std::is_same_v<T, Symbol>) {
       if (!value.empty()) value = renaming_(value);
-    } else if constexpr (Fielded<T>) {
+    } else if constexpr (Reflected<T>) {
       forEachField(value, [&](auto& field) { move(field); });
     } else if constexpr (!Plain<T>) {
       for (auto& item : value) move(item);
@@ -144,26 +145,26 @@ class Symmetry::Mover {
   }
 
  private:
-  RevId imageOf(RevId id) const {
-    return symmetry_.revisions_.get({id_, number(id)}, [&] {
-      const Revision& revision = catalog_[id];
-      const SlotId slot = Catalog::originalSlot(revision.slot);
-      const RevId image = catalog_.revise(catalog_.firstRevision(renaming_(slot)),
-                                          Object(renaming_(revision.manifest)));
-      return slot == revision.slot ? image : catalog_.copied(image, revision.name.kind);
+  RevisionId imageOf(RevisionId id) const {
+    return symmetry_.permuted_.get({id_, number(id)}, [&] {
+      const Revision& revision = revisions_[id];
+      const ObjectId slot = RevisionStore::originalSlot(revision.slot);
+      const RevisionId image = revisions_.revise(revisions_.firstRevision(renaming_(slot)),
+                                                 Object(renaming_(revision.manifest)));
+      return slot == revision.slot ? image : revisions_.copied(image, revision.name.kind);
     });
   }
 
-  ViewId imageOf(ViewId view) const {
+  ObjectSetId imageOf(ObjectSetId view) const {
     return symmetry_.views_.get({id_, number(view)}, [&] {
-      std::vector<RevId> images;
-      for (const RevId id : catalog_.contents(view)) images.push_back(imageOf(id));
-      return catalog_.viewOf(std::move(images));
+      std::vector<RevisionId> images;
+      for (const RevisionId id : revisions_.contents(view)) images.push_back(imageOf(id));
+      return revisions_.viewOf(std::move(images));
     });
   }
 
   const Symmetry& symmetry_;
-  const Catalog& catalog_;
+  const RevisionStore& revisions_;
   std::uint32_t id_;
   const Renaming& renaming_;
 };
@@ -178,8 +179,8 @@ std::uint64_t Symmetry::PermutationHash::operator()(const Permutation& permutati
   return std::accumulate(permutation.begin(), permutation.end(), std::uint64_t{1}, mixHash);
 }
 
-Symmetry::Symmetry(const Catalog& catalog, const std::vector<std::vector<Unit>>& classes)
-    : catalog_(catalog) {
+Symmetry::Symmetry(const RevisionStore& revisions, const std::vector<std::vector<Unit>>& classes)
+    : revisions_(revisions) {
   for (const std::vector<Unit>& units : classes) {
     for (const Unit& unit : units) {
       for (std::size_t i = 0; i < unit.names.size(); ++i) {
@@ -219,18 +220,18 @@ void Symmetry::describe(const Value& value, Fact& fact) const {
   }
 }
 
-const Symmetry::Fact& Symmetry::factOf(RevId revision) const {
+const Symmetry::Fact& Symmetry::factOf(RevisionId revision) const {
   return facts_.get(number(revision), [&] {
     Fact fact;
-    describe(catalog_[revision].manifest, fact);
+    describe(revisions_[revision].manifest, fact);
     return fact;
   });
 }
 
-const Symmetry::Summary& Symmetry::summaryOf(ViewId view) const {
+const Symmetry::Summary& Symmetry::summaryOf(ObjectSetId view) const {
   return summaries_.get(number(view), [&] {
-    Summary summary{Small<std::uint64_t, 8>(units_.size()), {}};
-    for (const RevId id : catalog_.contents(view)) {
+    Summary summary{SmallVector<std::uint64_t, 8>(units_.size()), {}};
+    for (const RevisionId id : revisions_.contents(view)) {
       const Fact& fact = factOf(id);
       for (std::size_t i = 0; i < fact.units.size(); ++i)
         summary.colours[fact.units[i]] += mixHash(fact.hash, i);
@@ -240,14 +241,14 @@ const Symmetry::Summary& Symmetry::summaryOf(ViewId view) const {
   });
 }
 
-Permutation Symmetry::folding(const Position& position) const {
+Permutation Symmetry::folding(const SearchState& position) const {
   return Colouring(*this, position).sort();
 }
 
-void Symmetry::apply(const Permutation& permutation, Position& position) const {
+void Symmetry::apply(const Permutation& permutation, SearchState& position) const {
   if (std::ranges::is_sorted(permutation)) return;
   Mover(*this, permutation).move(position.state);
-  sortLists(catalog_, position.state);
+  sortLists(revisions_, position.state);
   const std::uint64_t arrived = position.arrived;
   for (std::size_t i = 0; i < units_.size(); ++i) {
     const std::uint64_t bit = units_[permutation[i]].arrival;

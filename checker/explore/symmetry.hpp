@@ -4,24 +4,24 @@
 // exact.
 #pragma once
 
-#include "checker/explore/symmetry_detection.hpp"
 #include "checker/explore/search_state.hpp"
+#include "checker/explore/symmetry_detection.hpp"
 
 namespace schedcheck {
 
 /// For each unit, the one whose place it takes.
-using Permutation = Small<std::uint8_t, 16>;
+using Permutation = SmallVector<std::uint8_t, 16>;
 
 /// First `inner`, and then `outer`.
 Permutation compose(const Permutation& outer, const Permutation& inner);
 
 class Symmetry {
  public:
-  Symmetry(const Catalog& catalog, const std::vector<std::vector<Unit>>& classes);
+  Symmetry(const RevisionStore& revisions, const std::vector<std::vector<Unit>>& classes);
 
   /// The permutation that takes the position to the representative of its orbit.
-  Permutation folding(const Position& position) const;
-  void apply(const Permutation& permutation, Position& position) const;
+  Permutation folding(const SearchState& position) const;
+  void apply(const Permutation& permutation, SearchState& position) const;
 
  private:
   class Colouring;
@@ -30,12 +30,12 @@ class Symmetry {
   /// A statement about some units. Hashes come from texts, so they are the same in every run.
   struct Fact {
     std::uint64_t hash = 0;
-    Small<std::uint8_t, 8> units;
+    SmallVector<std::uint8_t, 8> units;
   };
 
   /// What a view says of each unit alone, and its facts about several.
   struct Summary {
-    Small<std::uint64_t, 8> colours;
+    SmallVector<std::uint64_t, 8> colours;
     std::vector<Fact> links;
   };
 
@@ -51,10 +51,10 @@ class Symmetry {
 
   void describe(Symbol text, Fact& fact) const;
   void describe(const Value& value, Fact& fact) const;
-  const Fact& factOf(RevId revision) const;
-  const Summary& summaryOf(ViewId view) const;
+  const Fact& factOf(RevisionId revision) const;
+  const Summary& summaryOf(ObjectSetId view) const;
 
-  const Catalog& catalog_;
+  const RevisionStore& revisions_;
   std::vector<Unit> units_;
   /// Where each class ends among them.
   std::vector<std::size_t> ends_;
@@ -63,8 +63,8 @@ class Symmetry {
   DenseMemo<Summary> summaries_;
   Interner<Permutation, PermutationHash> permutations_;
   DenseMemo<Renaming> renamings_;
-  Memo<std::array<std::uint32_t, 2>, RevId> revisions_;
-  Memo<std::array<std::uint32_t, 2>, ViewId> views_;
+  Memo<std::array<std::uint32_t, 2>, RevisionId> permuted_;
+  Memo<std::array<std::uint32_t, 2>, ObjectSetId> views_;
 };
 
 }  // namespace schedcheck

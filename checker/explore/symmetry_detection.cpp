@@ -14,11 +14,12 @@ namespace {
 constexpr std::size_t mostNodes = 64;
 
 /// All that tells one option from another.
-Value describe(const Environment::Option& option, const Catalog& catalog) {
+Value describe(const Environment::Option& option, const RevisionStore& revisions) {
   const auto& [verb, target, body, edit, place, isFollowUp] = option.change;
-  Value all = Value::list(
-      {option.isChange, isFollowUp, Value::count(verb), Value::count(target.kind), target.space,
-       target.name, option.created == RevId::None ? body : catalog[option.created].manifest});
+  Value all =
+      Value::list({option.isChange, isFollowUp, Value::count(verb), Value::count(target.kind),
+                   target.space, target.name,
+                   option.created == RevisionId::None ? body : revisions[option.created].manifest});
   if (!edit) return all;
   return all.appended(Value::list({Value::list({edit->path.begin(), edit->path.end()}),
                                    edit->remove, edit->add, edit->unique}));
@@ -39,19 +40,20 @@ Value shapeOf(const Object& object, const std::vector<Symbol>& names) {
 
 class Finder {
  public:
-  Finder(const Environment& environment, const Setup& setup, const Catalog& catalog)
+  Finder(const Environment& environment, const SchedulerSetup& setup,
+         const RevisionStore& revisions)
       : environment_(environment),
         setup_(setup),
-        catalog_(catalog),
-        firsts_(catalog.contents(catalog.everything())) {}
+        revisions_(revisions),
+        firsts_(revisions.contents(revisions.everything())) {}
 
   std::vector<std::vector<Unit>> run() {
     for (const Environment::Option& option : environment_.options()) {
-      const Revision& pod = catalog_[option.created];
+      const Revision& pod = revisions_[option.created];
       if (option.arrival != 0 && !environment_.possible().recreation)
         file({{pod.slot}, namesOf(pod), option.arrival});
     }
-    std::vector<const Object*> nodes = catalog_.objects(environment_.initial());
+    std::vector<const Object*> nodes = revisions_.objects(environment_.initial());
     std::erase_if(nodes, [](const Object* one) { return !one->is(Kind::Node); });
     if (nodes.size() > mostNodes) nodes.clear();
     for (const Object* node : nodes) file(unitOf(*node));
@@ -60,12 +62,12 @@ class Finder {
   }
 
  private:
-  const Revision& first(SlotId slot) const { return catalog_[catalog_.firstRevision(slot)]; }
+  const Revision& first(ObjectId slot) const { return revisions_[revisions_.firstRevision(slot)]; }
 
   Unit unitOf(const Object& node) const {
-    std::vector<std::pair<std::string, SlotId>> members;
-    for (const RevId id : firsts_) {
-      const Revision& object = catalog_[id];
+    std::vector<std::pair<std::string, ObjectId>> members;
+    for (const RevisionId id : firsts_) {
+      const Revision& object = revisions_[id];
       const bool isNamesake = object.is(Kind::Node) || object.is(Kind::CSINode);
       if ((isNamesake ? object.name.name : object.node) != node.name.name) continue;
       std::vector<Symbol> names = namesOf(node);
@@ -93,22 +95,23 @@ class Finder {
     Renaming swap;
     if (one.slots.size() != other.slots.size() || !swap.move(one, other) || !swap.move(other, one))
       return false;
-    const auto isKept = [&](SlotId slot) {
-      const auto isThere = [&](SlotId which) {
-        return catalog_.lookUp(environment_.initial(), which) != RevId::None;
+    const auto isKept = [&](ObjectId slot) {
+      const auto isThere = [&](ObjectId which) {
+        return revisions_.lookUp(environment_.initial(), which) != RevisionId::None;
       };
       return swap(first(slot).manifest) == first(swap(slot)).manifest &&
              isThere(slot) == isThere(swap(slot));
     };
-    const auto slotOf = [&](RevId id) { return catalog_.slotOf(id); };
-    return std::ranges::all_of(one.slots, isKept) && std::ranges::all_of(firsts_, isKept, slotOf) &&
-           keepsOptions(swap) && keepsOrderOfVictims(swap) && goesUnnoticed(swap, one);
+    const auto objectIdOf = [&](RevisionId id) { return revisions_.objectIdOf(id); };
+    return std::ranges::all_of(one.slots, isKept) &&
+           std::ranges::all_of(firsts_, isKept, objectIdOf) && keepsOptions(swap) &&
+           keepsOrderOfVictims(swap) && goesUnnoticed(swap, one);
   }
 
   bool keepsOptions(const Renaming& swap) {
     if (options_.empty()) {
       for (const Environment::Option& option : environment_.options())
-        options_.insert(describe(option, catalog_));
+        options_.insert(describe(option, revisions_));
     }
     return std::ranges::all_of(
         options_, [&](const Value& option) { return options_.contains(swap(option)); });
@@ -118,10 +121,10 @@ class Finder {
   /// slots.
   bool keepsOrderOfVictims(const Renaming& swap) const {
     std::vector<const Revision*> outranked;
-    for (const RevId id : firsts_) {
-      if (catalog_[id].is(Kind::Pod) &&
-          catalog_[id].priority < environment_.possible().highestPriority)
-        outranked.push_back(&catalog_[id]);
+    for (const RevisionId id : firsts_) {
+      if (revisions_[id].is(Kind::Pod) &&
+          revisions_[id].priority < environment_.possible().highestPriority)
+        outranked.push_back(&revisions_[id]);
     }
     for (auto early = outranked.begin(); early != outranked.end(); ++early) {
       const auto changesPlaces = [&, &one = **early](const Revision* late) {
@@ -139,18 +142,18 @@ class Finder {
       if (swap(name) != name) names.insert({name, swap(name)});
     }
     const auto isNumber = [](Symbol name) { return parseInteger(name.text()).has_value(); };
-    const auto namesClaims = [&](SlotId slot) {
+    const auto namesClaims = [&](ObjectId slot) {
       return std::ranges::any_of(first(slot).spec()["volumes"].items(),
                                  [](const Value& volume) { return volume.has("ephemeral"); });
     };
     return std::ranges::none_of(names, isNumber) && std::ranges::none_of(unit.slots, namesClaims) &&
-           isBlindTo(setup_, names);
+           isSymmetricIn(setup_, names);
   }
 
   const Environment& environment_;
-  const Setup& setup_;
-  const Catalog& catalog_;
-  std::span<const RevId> firsts_;
+  const SchedulerSetup& setup_;
+  const RevisionStore& revisions_;
+  std::span<const RevisionId> firsts_;
   std::unordered_set<Value, ValueHash> options_;
   std::vector<std::vector<Unit>> classes_;
 };
@@ -172,7 +175,7 @@ Symbol Renaming::operator()(Symbol name) const {
   return at == names_.end() ? name : at->second;
 }
 
-SlotId Renaming::operator()(SlotId slot) const {
+ObjectId Renaming::operator()(ObjectId slot) const {
   const auto at = slots_.find(slot);
   return at == slots_.end() ? slot : at->second;
 }
@@ -190,10 +193,11 @@ Value Renaming::operator()(const Value& value) const {
   return entries == value.entries() ? value : Value::map(std::move(entries));
 }
 
-std::vector<std::vector<Unit>> findAlike(const Environment& environment, const Setup& setup,
-                                         const Catalog& catalog) {
-  if (setup.hasOpaquePlugin) return {};
-  return Finder(environment, setup, catalog).run();
+std::vector<std::vector<Unit>> findSymmetryClasses(const Environment& environment,
+                                                   const SchedulerSetup& setup,
+                                                   const RevisionStore& revisions) {
+  if (setup.hasOutOfProcessPlugin) return {};
+  return Finder(environment, setup, revisions).run();
 }
 
 }  // namespace schedcheck

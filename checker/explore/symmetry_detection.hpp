@@ -12,7 +12,7 @@ namespace schedcheck {
 /// What moves as one: a pending pod, or a node with the objects that belong to it. Alike units
 /// have their parts in the same order.
 struct Unit {
-  std::vector<SlotId> slots;
+  std::vector<ObjectId> slots;
   std::vector<Symbol> names;
   /// A pending pod's bit among the arrivals.
   std::uint64_t arrival = 0;
@@ -25,17 +25,18 @@ class Renaming {
   bool move(const Unit& from, const Unit& to);
 
   Symbol operator()(Symbol name) const;
-  SlotId operator()(SlotId slot) const;
+  ObjectId operator()(ObjectId slot) const;
   Value operator()(const Value& value) const;
 
  private:
   std::unordered_map<std::uint32_t, Symbol> names_;
-  std::unordered_map<SlotId, SlotId> slots_;
+  std::unordered_map<ObjectId, ObjectId> slots_;
 };
 
 /// Classes of two or more units, any permutation within which maps the world to itself. Pods come
 /// before nodes.
-std::vector<std::vector<Unit>> findAlike(const Environment& environment, const Setup& setup,
-                                         const Catalog& catalog);
+std::vector<std::vector<Unit>> findSymmetryClasses(const Environment& environment,
+                                                   const SchedulerSetup& setup,
+                                                   const RevisionStore& revisions);
 
 }  // namespace schedcheck

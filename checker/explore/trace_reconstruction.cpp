@@ -11,27 +11,27 @@ namespace {
 
 /// A transition of a real run: what kind of input it takes, and where it ends.
 struct Leg {
-  std::optional<Action> action;
+  std::optional<StepKind> action;
   std::string end;
 };
 
-std::optional<Action> actionOf(const Choice& choice) {
+std::optional<StepKind> actionOf(const Choice& choice) {
   return choice.input.step ? std::optional(choice.input.step->action) : std::nullopt;
 }
 
 /// Each position of the path goes through all the permutations that the search applied after it.
 /// The initial one is left as it is by any.
-std::vector<Leg> unfold(const Machine& machine, const search::Store& store,
+std::vector<Leg> unfold(const TransitionSystem& machine, const search::StateStore& store,
                         const std::vector<search::Edge>& path) {
   const Symmetry& symmetry = *machine.symmetry();
   std::vector<Leg> legs;
   Permutation later;
   std::vector<Choice> choices;
   for (const search::Edge edge : path | std::views::reverse) {
-    const Position from = machine.digester().restored(store.bytes(edge.from));
+    const SearchState from = machine.digester().restored(store.bytes(edge.from));
     machine.choices(from, choices);
     Observations ignored;
-    Position next = machine.next(from, choices[edge.action], ignored);
+    SearchState next = machine.next(from, choices[edge.action], ignored);
     const Permutation folding = symmetry.folding(next);
     later = later.empty() ? folding : compose(later, folding);
     symmetry.apply(later, next);
@@ -43,7 +43,8 @@ std::vector<Leg> unfold(const Machine& machine, const search::Store& store,
 
 }  // namespace
 
-Trail::Trail(const Machine& machine, const search::Store& store, search::StateId end)
+TraceBuilder::TraceBuilder(const TransitionSystem& machine, const search::StateStore& store,
+                           search::StateId end)
     : machine_(machine), position_(machine.initial()) {
   const std::vector<search::Edge> path = store.pathTo(end);
   execution.end = position_.state;
@@ -53,7 +54,7 @@ Trail::Trail(const Machine& machine, const search::Store& store, search::StateId
     return;
   }
   // The image of a shard's first change may fall to another shard.
-  const Machine whole = machine.whole();
+  const TransitionSystem whole = machine.whole();
   Observations ignored;
   for (const Leg& leg : unfold(machine, store, path)) {
     whole.choices(position_, choices_);
@@ -65,7 +66,7 @@ Trail::Trail(const Machine& machine, const search::Store& store, search::StateId
   }
 }
 
-void Trail::take(std::uint32_t action) {
+void TraceBuilder::take(std::uint32_t action) {
   machine_.choices(position_, choices_);
   Observations ignored;
   position_ = machine_.next(position_, choices_[action], ignored, &execution);

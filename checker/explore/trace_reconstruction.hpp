@@ -6,18 +6,19 @@
 
 namespace schedcheck {
 
-class Trail {
+class TraceBuilder {
  public:
   /// A shortest run that ends in exactly that state, even where the search has folded positions.
-  Trail(const Machine& machine, const search::Store& store, search::StateId end);
+  TraceBuilder(const TransitionSystem& machine, const search::StateStore& store,
+               search::StateId end);
 
   void take(std::uint32_t action);
 
-  Execution execution;
+  Trace execution;
 
  private:
-  const Machine& machine_;
-  Position position_;
+  const TransitionSystem& machine_;
+  SearchState position_;
   std::vector<Choice> choices_;
 };
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "checker/trace/violation_id.hpp"
 #include "checker/explore/symmetry.hpp"
+#include "checker/trace/violation_id.hpp"
 #include "properties/liveness.hpp"
-#include "reference/scheduling_queue.hpp"
 #include "reference/framework/plugin_analysis.hpp"
+#include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 bool isLull(const State& state) {
   return state.informers.empty() && state.listeners.empty() && state.evictions.empty() &&
          std::ranges::all_of(state.cycles,
-                             [](const Cycle& cycle) { return cycle.next == Action::Permit; });
+                             [](const Cycle& cycle) { return cycle.next == StepKind::Permit; });
 }
 
 /// Whether any pod that comes first enters activeQ, whatever has changed by then. It can wait there
@@ -26,11 +26,13 @@ bool mayArriveEarly(const Testbed& testbed, const Environment& environment, cons
   if (!gatesByPodAlone(framework.setup())) return false;
   return std::ranges::all_of(environment.options(), [&](const Environment::Option& option) {
     const auto admits = [&](PluginId id) {
-      return framework.ask(Point::PreEnqueue, id, option.created, {}, {}, start.listers).ok();
+      return framework.ask(ExtensionPoint::PreEnqueue, id, option.created, {}, {}, start.listers)
+          .ok();
     };
     return option.arrival == 0 ||
            (!option.isChange &&
-            std::ranges::all_of(framework.profileOf(option.created).at(Point::PreEnqueue), admits));
+            std::ranges::all_of(framework.profileOf(option.created).at(ExtensionPoint::PreEnqueue),
+                                admits));
   });
 }
 
@@ -43,21 +45,22 @@ bool mustWait(const State& state, std::optional<Channel> listener, bool cycleFir
 }
 
 /// The number of pairs of a pending pod and a node to which it could be bound.
-std::size_t placements(const Oracle& oracle, ViewId api) {
+std::size_t placements(const Oracle& oracle, ObjectSetId api) {
   std::size_t count = 0;
-  for (const RevId pod : oracle.podsThatWouldGetBound(api))
+  for (const RevisionId pod : oracle.podsThatWouldGetBound(api))
     count += oracle.fit(oracle.onApi(pod, api)).feasible.size();
   return count;
 }
 
 bool yieldsToCycle(const Choice& choice) {
-  return choice.input.step && choice.input.step->action != Action::Inform &&
+  return choice.input.step && choice.input.step->action != StepKind::Inform &&
          !isCycleAction(choice.input.step->action);
 }
 
 }  // namespace
 
-Machine::Machine(const Testbed& testbed, const Environment& environment, Bounds bounds, State start)
+TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& environment,
+                                   Bounds bounds, State start)
     : testbed_(testbed),
       environment_(environment),
       bounds_(bounds),
@@ -68,95 +71,98 @@ Machine::Machine(const Testbed& testbed, const Environment& environment, Bounds 
 }
 
 // A calm run has no pod wait in activeQ, and breaks ties between its actors by their slots.
-Machine::Machine(const Testbed& testbed, const Environment& environment, Bounds bounds)
-    : Machine(testbed, environment, bounds,
-              testbed.scheduler.start(environment.initial(), bounds.calm)) {
+TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& environment,
+                                   Bounds bounds)
+    : TransitionSystem(testbed, environment, bounds,
+                       testbed.scheduler.start(environment.initial(), bounds.calm)) {
   if (bounds.calm) return;
   arrivesEarly_ = has(Reduction::EarlyArrival) && mayArriveEarly(testbed, environment, start_);
   if (!has(Reduction::Symmetry)) return;
-  const auto classes = findAlike(environment, testbed.scheduler.setup(), testbed.catalog);
-  if (!classes.empty()) symmetry_ = std::make_shared<Symmetry>(testbed.catalog, classes);
+  const auto classes =
+      findSymmetryClasses(environment, testbed.scheduler.setup(), testbed.revisions);
+  if (!classes.empty()) symmetry_ = std::make_shared<Symmetry>(testbed.revisions, classes);
 }
 
-Machine Machine::whole() const {
-  Machine machine = *this;
+TransitionSystem TransitionSystem::whole() const {
+  TransitionSystem machine = *this;
   machine.bounds_.shard = {};
   return machine;
 }
 
-Oracle::Pods Machine::owed(const State& state) const {
+Oracle::Pods TransitionSystem::owed(const State& state) const {
   if (!bounds_.liveness || bounds_.calm) return {};
-  return podsThatFit(testbed_.monitor.oracle(), testbed_.catalog, state);
+  return podsThatFit(testbed_.monitor.oracle(), testbed_.revisions, state);
 }
 
-bool Machine::lags(const State& state) const {
-  const Catalog& catalog = testbed_.catalog;
+bool TransitionSystem::lags(const State& state) const {
+  const RevisionStore& revisions = testbed_.revisions;
   const auto head = Queue::head(state.queue, testbed_.scheduler.setup().release);
-  const SlotId slot = catalog.slotOf(state.queue.entries[head.value_or(0)].pod);
-  const auto isIt = [&](RevId pod) { return catalog.slotOf(pod) == slot; };
+  const ObjectId slot = revisions.objectIdOf(state.queue.entries[head.value_or(0)].pod);
+  const auto isIt = [&](RevisionId pod) { return revisions.objectIdOf(pod) == slot; };
   const auto isOwnPatch = [&](const Notification& one) {
-    return one.before != RevId::None && one.after != RevId::None && isIt(one.after) &&
-           catalog[one.after].isPending() &&
-           catalog[one.before].status() != catalog[one.after].status();
+    return one.before != RevisionId::None && one.after != RevisionId::None && isIt(one.after) &&
+           revisions[one.after].isPending() &&
+           revisions[one.before].status() != revisions[one.after].status();
   };
   return std::ranges::count_if(state.cycles, isIt, &Cycle::pod) +
-             std::ranges::count_if(state.evictions, isIt, &Eviction::preemptor) +
+             std::ranges::count_if(state.evictions, isIt, &Preemption::preemptor) +
              std::ranges::count_if(state.informers, isOwnPatch) +
              std::ranges::count_if(state.listeners, isOwnPatch) >
          bounds_.lag;
 }
 
 /// A write that only one listener sees may as well wait until that is free, and be handled at once.
-std::optional<Channel> Machine::lazyListenerOf(const Write& write) const {
+std::optional<Channel> TransitionSystem::lazyListenerOf(const Write& write) const {
   if (!has(Reduction::LazyWrites) || !independence_.isForListenerAlone(write)) return std::nullopt;
-  const Kind kind = testbed_.catalog[latestOf(write.before, write.after)].name.kind;
+  const Kind kind = testbed_.revisions[latestOf(write.before, write.after)].name.kind;
   if (kind == Kind::Pod && start_.informsOfAll) return std::nullopt;
   return static_cast<Channel>(kind);
 }
 
 /// Idle echoes are taken only where they would keep the scheduler from resting, or make a loop
 /// unfair. A loop requeues some pod, or has timers alone.
-void Machine::putOffEchoes(const Position& position, std::vector<Choice>& all) const {
+void TransitionSystem::putOffEchoes(const SearchState& position, std::vector<Choice>& all) const {
   const State& state = position.state;
   if (!has(Reduction::LateEchoes) || !independence_.mayEchoesWait(state, prospectOf(position)))
     return;
   const auto echo = std::ranges::find_if(all, [&](const Choice& choice) {
     const std::optional<Step>& step = choice.input.step;
-    return step->action == Action::Handle &&
+    return step->action == StepKind::Handle &&
            state.listeners[step->actor].channel == unscheduledPods;
   });
-  const auto waitsForTimer = [](const Entry& entry) {
-    return entry.where == SubQueue::Pool || entry.where == SubQueue::Error || entry.gate != 0;
+  const auto waitsForTimer = [](const QueuedPodInfo& entry) {
+    return entry.where == SubQueue::Unschedulable || entry.where == SubQueue::Error ||
+           entry.gate != 0;
   };
   const bool rests =
       state.cycles.empty() && std::ranges::all_of(state.queue.entries, waitsForTimer);
   const bool isQuiet = state.informers.empty() && echo->input.step->actor == 0;
   echo->closes = true;
   const bool isDue =
-      isQuiet && (rests || (std::ranges::count(state.cycles, Action::Requeue, &Cycle::next) > 0 &&
+      isQuiet && (rests || (std::ranges::count(state.cycles, StepKind::Requeue, &Cycle::next) > 0 &&
                             !owed(state).empty()));
   if (!isDue) all.erase(echo);
 }
 
 /// An item is an option of the environment or, after those, a kind of fault. The shards take turns
 /// with them, for each pod that can be the first of those that have come.
-bool Machine::maySpendOn(const Position& position, std::size_t item) const {
+bool TransitionSystem::maySpendOn(const SearchState& position, std::size_t item) const {
   if (position.spent > 0 || bounds_.shard.isWhole()) return position.spent < bounds_.changes;
   const auto pod = static_cast<std::size_t>(std::countr_zero(position.arrived)) % maxPendingPods;
   return bounds_.changes > 0 &&
          bounds_.shard.owns((pod * (environment_.options().size() + faultNames().size())) + item);
 }
 
-bool Machine::choices(const Position& position, std::vector<Choice>& all) const {
+bool TransitionSystem::choices(const SearchState& position, std::vector<Choice>& all) const {
   all.clear();
   const Scheduler& scheduler = testbed_.scheduler;
   const State& state = position.state;
   const auto& options = environment_.options();
   bool complete = true;
-  for (const Step step : bounds_.calm ? scheduler.calmSteps(state) : scheduler.steps(state)) {
-    const bool free =
-        bounds_.calm || (step.action == Action::PoolFlush && isLull(state) && !owed(state).empty());
-    if (step.action == Action::Pop && lags(state)) {
+  for (const Step step : bounds_.calm ? scheduler.sequentialSteps(state) : scheduler.steps(state)) {
+    const bool free = bounds_.calm ||
+                      (step.action == StepKind::PoolFlush && isLull(state) && !owed(state).empty());
+    if (step.action == StepKind::Pop && lags(state)) {
       complete = false;
     } else if (const auto fault = scheduler.faultOf(state, step); free || !fault) {
       all.push_back({{step}, 0, false});
@@ -165,7 +171,7 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
       all.push_back({{step}, 0, true});
     }
   }
-  if ((bounds_.calm && !all.empty()) || (state.api == ViewId::Empty && isOver(position)))
+  if ((bounds_.calm && !all.empty()) || (state.api == ObjectSetId::Empty && isOver(position)))
     return complete;
   const bool cycleFirst = has(Reduction::CycleFirst) && !bounds_.calm &&
                           independence_.mayCycleGoFirst(state, prospectOf(position));
@@ -192,7 +198,7 @@ bool Machine::choices(const Position& position, std::vector<Choice>& all) const 
 
 /// No pod is or will be pending, and the scheduler has forgotten those that were. All that can
 /// still happen is that handlers write the cache, which no property looks at.
-bool Machine::isOver(const Position& position) const {
+bool TransitionSystem::isOver(const SearchState& position) const {
   const State& state = position.state;
   const auto& [active, backoff, unschedulable, gated] = state.queue.gauges;
   return has(Reduction::EarlyEnd) && position.arrived == environment_.allArrivals() &&
@@ -204,11 +210,12 @@ bool Machine::isOver(const Position& position) const {
          testbed_.monitor.oracle().waitingPods(state.api).empty();
 }
 
-Prospect Machine::prospectOf(const Position& position) const {
+RemainingBudget TransitionSystem::prospectOf(const SearchState& position) const {
   return {mayChange(position), position.arrived != environment_.allArrivals()};
 }
 
-std::optional<Step> Machine::localStep(const State& state, Prospect prospect) const {
+std::optional<Step> TransitionSystem::localStep(const State& state,
+                                                RemainingBudget prospect) const {
   std::optional<Step> step;
   if (has(Reduction::LateEchoes)) step = independence_.informingOfEcho(state);
   if (!step && has(Reduction::LocalSteps)) step = independence_.localStep(state, prospect);
@@ -216,8 +223,8 @@ std::optional<Step> Machine::localStep(const State& state, Prospect prospect) co
   return step;
 }
 
-std::uint8_t Machine::causeAfter(const Position& from, const Choice& choice,
-                                 const State& state) const {
+std::uint8_t TransitionSystem::causeAfter(const SearchState& from, const Choice& choice,
+                                          const State& state) const {
   const bool isChange = choice.isChange();
   if (!isChange && from.cause == 0) return 0;
   const Oracle& oracle = testbed_.monitor.oracle();
@@ -228,18 +235,18 @@ std::uint8_t Machine::causeAfter(const Position& from, const Choice& choice,
   if (!isChange || placements(oracle, state.api) <= placements(oracle, from.state.api))
     return from.cause;
   const Write& write = choice.input.write;
-  const std::string kind =
-      changeKind(testbed_.catalog.find(write.before), testbed_.catalog.find(write.after), false);
+  const std::string kind = changeKind(testbed_.revisions.find(write.before),
+                                      testbed_.revisions.find(write.after), false);
   return static_cast<std::uint8_t>(1 + (std::hash<std::string>()(kind) % 255));
 }
 
-Position Machine::next(const Position& from, const Choice& choice, Observations& seen,
-                       Execution* execution) const {
-  Position position = from;
+SearchState TransitionSystem::next(const SearchState& from, const Choice& choice,
+                                   Observations& seen, Trace* execution) const {
+  SearchState position = from;
   position.arrived |= choice.arrival;
   if (choice.spends) {
     ++position.spent;
-    position.hurried |= choice.input.step && choice.input.step->action == Action::Timeout;
+    position.hurried |= choice.input.step && choice.input.step->action == StepKind::Timeout;
   }
   if (choice.closes) {
     position.arrived = environment_.allArrivals();
@@ -252,7 +259,8 @@ Position Machine::next(const Position& from, const Choice& choice, Observations&
     advance(testbed_, state, {step}, seen);
     if (execution != nullptr) execution->append(testbed_.scheduler, {step});
   };
-  const auto takeHead = [&](Action action, const Small<Notification>& fifos, Channel channel) {
+  const auto takeHead = [&](StepKind action, const SmallVector<Notification>& fifos,
+                            Channel channel) {
     const auto head = std::ranges::find(fifos, channel, &Notification::channel);
     take({action, static_cast<std::uint16_t>(head - fifos.begin())});
   };
@@ -260,7 +268,7 @@ Position Machine::next(const Position& from, const Choice& choice, Observations&
   const auto listener = choice.isChange() ? lazyListenerOf(input.write) : std::nullopt;
   if (listener == number(Kind::Pod)) {
     // It was made before the writes to other pods that the listener has yet to come to.
-    Small<Notification> later = std::exchange(state.informers, {});
+    SmallVector<Notification> later = std::exchange(state.informers, {});
     advance(testbed_, from.state, state, input, seen);
     state.informers = std::move(later);
     const auto fifo =
@@ -272,13 +280,13 @@ Position Machine::next(const Position& from, const Choice& choice, Observations&
     if (execution != nullptr) execution->append(testbed_.scheduler, input);
   }
   if (listener) {
-    if (state.informsOfAll) takeHead(Action::Inform, state.informers, *listener);
-    takeHead(Action::Handle, state.listeners, *listener);
+    if (state.informsOfAll) takeHead(StepKind::Inform, state.informers, *listener);
+    takeHead(StepKind::Handle, state.listeners, *listener);
   } else if (arrivesEarly_ && from.arrived == 0 && choice.arrival != 0) {
-    take({Action::Inform});
-    take({Action::Handle});
+    take({StepKind::Inform});
+    take({StepKind::Handle});
   }
-  const Prospect prospect = prospectOf(position);
+  const RemainingBudget prospect = prospectOf(position);
   while (const std::optional<Step> step = localStep(state, prospect)) take(*step);
   if (has(Reduction::UnansweredEvents)) independence_.pruneLog(state, prospect);
   position.cause = causeAfter(from, choice, state);

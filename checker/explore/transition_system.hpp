@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "checker/explore/environment.hpp"
-#include "checker/trace/trace.hpp"
-#include "checker/explore/search_state.hpp"
 #include "checker/explore/reductions.hpp"
+#include "checker/explore/search_state.hpp"
+#include "checker/trace/trace.hpp"
 #include "support/shard.hpp"
 
 namespace schedcheck {
@@ -45,41 +45,42 @@ struct Bounds {
   Shard shard = {};
 };
 
-class Machine {
+class TransitionSystem {
  public:
-  Machine(const Testbed& testbed, const Environment& environment, Bounds bounds);
+  TransitionSystem(const Testbed& testbed, const Environment& environment, Bounds bounds);
   /// From the middle of a run.
-  Machine(const Testbed& testbed, const Environment& environment, Bounds bounds, State start);
+  TransitionSystem(const Testbed& testbed, const Environment& environment, Bounds bounds,
+                   State start);
 
-  Position initial() const { return {start_, 0, 0, false, 0}; }
-  bool mayChange(const Position& position) const {
+  SearchState initial() const { return {start_, 0, 0, false, 0}; }
+  bool mayChange(const SearchState& position) const {
     return position.spent < bounds_.changes || environment_.owesFollowUp(position.state.api);
   }
   /// The pods that must not wait for ever from here on; none where liveness is not checked.
   Oracle::Pods owed(const State& state) const;
   /// False if it left out a Pop because of the lag bound.
-  bool choices(const Position& position, std::vector<Choice>& all) const;
+  bool choices(const SearchState& position, std::vector<Choice>& all) const;
   /// Also takes the local steps that follow. `execution`, if given, receives every input.
-  Position next(const Position& from, const Choice& choice, Observations& seen,
-                Execution* execution = nullptr) const;
+  SearchState next(const SearchState& from, const Choice& choice, Observations& seen,
+                   Trace* execution = nullptr) const;
 
   /// Null unless the search may take a position for any other of its orbit.
   const Symmetry* symmetry() const { return symmetry_.get(); }
   /// For the states of its searches.
   const PositionDigester& digester() const { return *digester_; }
   /// The same machine with the runs of every shard.
-  Machine whole() const;
+  TransitionSystem whole() const;
 
  private:
   bool has(Reduction reduction) const { return bounds_.reductions.has(reduction); }
   bool lags(const State& state) const;
-  void putOffEchoes(const Position& position, std::vector<Choice>& all) const;
+  void putOffEchoes(const SearchState& position, std::vector<Choice>& all) const;
   std::optional<Channel> lazyListenerOf(const Write& write) const;
-  std::uint8_t causeAfter(const Position& from, const Choice& choice, const State& state) const;
-  bool isOver(const Position& position) const;
-  bool maySpendOn(const Position& position, std::size_t item) const;
-  std::optional<Step> localStep(const State& state, Prospect prospect) const;
-  Prospect prospectOf(const Position& position) const;
+  std::uint8_t causeAfter(const SearchState& from, const Choice& choice, const State& state) const;
+  bool isOver(const SearchState& position) const;
+  bool maySpendOn(const SearchState& position, std::size_t item) const;
+  std::optional<Step> localStep(const State& state, RemainingBudget prospect) const;
+  RemainingBudget prospectOf(const SearchState& position) const;
 
   const Testbed& testbed_;
   const Environment& environment_;

@@ -25,7 +25,7 @@ std::optional<Limitation> Attribution::excuseFor(const Finding& finding) const {
 }
 
 bool Attribution::carriesOver(Finding& finding) const {
-  const Setup given(release_, finding.scenario.config, flawless_.pluginFiles);
+  const SchedulerSetup given(release_, finding.scenario.config, flawless_.pluginFiles);
   if (!reproduces(given, finding.scenario, finding.diagnosis)) return false;
   finding.release = release_.name();
   return true;

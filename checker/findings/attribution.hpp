@@ -12,7 +12,7 @@ class Attribution {
   Attribution(const Release& release, const World& world, const std::vector<Document>& plugins);
 
   /// The user's plugins on the release without its defects. What goes wrong there is their fault.
-  const Setup& flawless() const { return flawless_; }
+  const SchedulerSetup& flawless() const { return flawless_; }
   /// None if the finding is the plugins' fault.
   std::optional<Limitation> excuseFor(const Finding& finding) const;
   /// Whether a finding on the flawless release fails the real one too. If so, it is said to be of
@@ -22,8 +22,8 @@ class Attribution {
  private:
   Release release_;
   const std::vector<Document>& plugins_;
-  Setup without_;
-  Setup flawless_;
+  SchedulerSetup without_;
+  SchedulerSetup flawless_;
 };
 
 }  // namespace schedcheck

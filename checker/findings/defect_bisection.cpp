@@ -53,7 +53,7 @@ std::vector<std::string> blame(const Release& release, const Passes& passes) {
 
 std::vector<std::string> blame(const Release& release, const Scenario& scenario) {
   return blame(release, [&](const Release& mended) {
-    return replay(Setup(mended, scenario.config, scenario.plugins), scenario).outcome ==
+    return replay(SchedulerSetup(mended, scenario.config, scenario.plugins), scenario).outcome ==
            Outcome::Pass;
   });
 }

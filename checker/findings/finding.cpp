@@ -4,9 +4,9 @@
 #include <limits>
 #include <map>
 
-#include "checker/replay/replay.hpp"
 #include "checker/findings/reproduce.hpp"
 #include "checker/findings/shrink.hpp"
+#include "checker/replay/replay.hpp"
 #include "checker/replay/trace_to_scenario.hpp"
 #include "model/data/json.hpp"
 #include "model/scenario/node_arrival.hpp"
@@ -23,7 +23,7 @@ class Setups {
  public:
   explicit Setups(Release release) : release_(std::move(release)) {}
 
-  const Setup& of(const Scenario& scenario) {
+  const SchedulerSetup& of(const Scenario& scenario) {
     std::vector<std::string> key{compactJson(scenario.config.body)};
     for (const Document& plugin : scenario.plugins) key.push_back(plugin["name"].text());
     return setups_.try_emplace(key, release_, scenario.config, scenario.plugins).first->second;
@@ -41,22 +41,22 @@ class Setups {
 
  private:
   Release release_;
-  std::map<std::vector<std::string>, Setup> setups_;
+  std::map<std::vector<std::string>, SchedulerSetup> setups_;
 };
 
 class FindingMaker {
  public:
-  FindingMaker(const Release& release, Diagnosis diagnosis, const FindingOptions& options)
+  FindingMaker(const Release& release, ViolationId diagnosis, const FindingOptions& options)
       : diagnosis_(std::move(diagnosis)),
         options_(options),
         faulty_(release),
         sound_(options.baseline.value_or(release.withoutDefects())) {}
 
-  std::optional<Finding> run(const Testbed& testbed, const Execution& execution) {
-    Scenario scenario = transcribe(testbed, execution, !execution.start().timed);
+  std::optional<Finding> run(const Testbed& testbed, const Trace& execution) {
+    Scenario scenario = toScenario(testbed, execution, !execution.start().timed);
     turnOffUnmodelled(scenario);
     // Its open choices can be too many to follow, unless it names the ones that it takes.
-    if (!reproduce(scenario).found()) scenario.steps = transcribe(testbed, execution, true).steps;
+    if (!reproduce(scenario).found()) scenario.steps = toScenario(testbed, execution, true).steps;
     // The way round a loop can lie further out.
     while (!reproduce(scenario).found()) {
       if (stateLimit_ > RunnerOptions().stateLimit) throw NoReplay();
@@ -84,7 +84,7 @@ class FindingMaker {
   std::optional<Finding> finish(Scenario scenario) {
     if (!keeps(scenario)) return std::nullopt;
     scenario = shrink(std::move(scenario), [&](const Scenario& candidate) {
-      return !options_.limits.isLate() && faulty_.accepts(candidate) && keeps(candidate);
+      return !options_.limits.isExpired() && faulty_.accepts(candidate) && keeps(candidate);
     });
     createNamespaces(scenario);
 
@@ -95,7 +95,7 @@ class FindingMaker {
       finding.summary +=
           " That is without " + join(turnedOff_) + ", which may still reject the pod.";
     finding.scenario.description = finding.summary;
-    finding.confirmable = !finding.race && isPortable(finding.scenario) &&
+    finding.confirmable = !finding.race && passesRealValidation(finding.scenario) &&
                           reproduction.isBeyondDoubt(finding.scenario, sound_.of(scenario));
     finding.toldOn = faulty_.of(scenario).release;
     finding.release = finding.toldOn->name();
@@ -111,7 +111,7 @@ class FindingMaker {
   bool keeps(const Scenario& candidate) {
     const int readyArrivals = countReadyArrivals(candidate);
     if (readyArrivals > readyArrivals_) return false;
-    const Setup& setup = faulty_.of(candidate);
+    const SchedulerSetup& setup = faulty_.of(candidate);
     Reproduction reproduction = reproduce(candidate);
     if (!reproduction.found() || unmodelledIn(setup, candidate).size() > unmodelled_) return false;
     const Finding finding = reproduction.conclude(candidate, sound_.of(candidate));
@@ -128,7 +128,7 @@ class FindingMaker {
     return true;
   }
 
-  Diagnosis diagnosis_;
+  ViolationId diagnosis_;
   const FindingOptions& options_;
   Setups faulty_;
   Setups sound_;
@@ -142,12 +142,13 @@ class FindingMaker {
 
 }  // namespace
 
-bool reproduces(const Setup& setup, const Scenario& scenario, const Diagnosis& diagnosis) {
+bool reproduces(const SchedulerSetup& setup, const Scenario& scenario,
+                const ViolationId& diagnosis) {
   return Reproduction(setup, scenario, diagnosis).found();
 }
 
-std::optional<Finding> makeFinding(const Testbed& testbed, const Execution& execution,
-                                   const Diagnosis& diagnosis, const FindingOptions& options) {
+std::optional<Finding> makeFinding(const Testbed& testbed, const Trace& execution,
+                                   const ViolationId& diagnosis, const FindingOptions& options) {
   const Release& release = testbed.scheduler.setup().release;
   return FindingMaker(release, diagnosis, options).run(testbed, execution);
 }

@@ -9,19 +9,19 @@
 #include <vector>
 
 #include "checker/findings/defect_bisection.hpp"
-#include "checker/trace/violation_id.hpp"
-#include "checker/trace/limitation.hpp"
 #include "checker/search/limits.hpp"
+#include "checker/trace/limitation.hpp"
 #include "checker/trace/trace_text.hpp"
+#include "checker/trace/violation_id.hpp"
 #include "model/scenario/scenario.hpp"
 
 namespace schedcheck {
 
 struct Finding {
-  Diagnosis diagnosis;
+  ViolationId diagnosis;
   std::string summary;
   Scenario scenario;
-  std::vector<StoryLine> story;
+  std::vector<TraceLine> story;
   /// False if the scenario is plain, and fails under every open choice.
   bool race = true;
   /// A real kube-scheduler can run the scenario, and has to fail it however its actors interleave.
@@ -34,10 +34,10 @@ struct Finding {
   /// The release that the story is a run of.
   std::optional<Release> toldOn = {};
   /// When several releases were checked, how each fares.
-  std::vector<Standing> standings = {};
+  std::vector<ReleaseOutcome> standings = {};
   /// From `prove`: where the gap is and, if a registration is missing, which.
   std::string remedy = {};
-  std::optional<Event> missing = {};
+  std::optional<ClusterEvent> missing = {};
   /// From `prove`: why the gap shows only with other plugins off, and whose hints hide it.
   std::string hidden = {};
   std::vector<std::string> hiddenBy = {};
@@ -80,8 +80,9 @@ struct FindingOptions {
 
 /// Shrinks the execution to a scenario, and makes sure that `replay` fails it. None if the
 /// baseline fails it too.
-std::optional<Finding> makeFinding(const Testbed& testbed, const Execution& execution,
-                                   const Diagnosis& diagnosis, const FindingOptions& options = {});
+std::optional<Finding> makeFinding(const Testbed& testbed, const Trace& execution,
+                                   const ViolationId& diagnosis,
+                                   const FindingOptions& options = {});
 
 /// The same for a scenario of changes alone. None unless it comes to a violation of the property
 /// that is this plugin's.
@@ -89,7 +90,8 @@ std::optional<Finding> makeFinding(const Release& release, Scenario scenario, Pr
                                    const std::string& plugin, const FindingOptions& options = {});
 
 /// Whether the scenario comes to a violation of this kind under the setup.
-bool reproduces(const Setup& setup, const Scenario& scenario, const Diagnosis& diagnosis);
+bool reproduces(const SchedulerSetup& setup, const Scenario& scenario,
+                const ViolationId& diagnosis);
 
 /// The defects of the release that are to blame for the finding.
 std::vector<std::string> blame(const Release& release, const Finding& finding);

@@ -8,35 +8,38 @@
 
 namespace schedcheck {
 
-void rehearse(const Setup& setup, const std::vector<Object>& objects, const Change& change) {
-  if (!setup.hasOpaquePlugin) return;
+void checkStaleState(const SchedulerSetup& setup, const std::vector<Object>& objects,
+                     const Change& change) {
+  if (!setup.hasOutOfProcessPlugin) return;
   const auto after = changed(objects, change, setup.release);
   if (!after) return;
   for (const Object& pod : objects) {
     if (!awaitsScheduling(pod, setup) || pod.name == change.target) continue;
     for (const PluginPtr& plugin : setup.profileOf(pod)->plugins) {
-      if (plugin->isOpaque()) plugin->rehearse(pod, clusterOf(objects), clusterOf(*after));
+      if (plugin->isOutOfProcess())
+        plugin->checkStaleState(pod, snapshotOf(objects), snapshotOf(*after));
     }
   }
 }
 
-void rehearse(const Setup& setup, const Scenario& scenario) {
+void checkStaleState(const SchedulerSetup& setup, const Scenario& scenario) {
   std::vector<Object> objects;
   for (const ScenarioStep& step : scenario.steps) {
     const auto* change = std::get_if<Change>(&step);
     if (change == nullptr) continue;
-    rehearse(setup, objects, *change);
+    checkStaleState(setup, objects, *change);
     objects = changed(objects, *change, setup.release).value_or(objects);
   }
 }
 
-void addConduct(const Setup& setup, std::vector<Finding>& findings, Findings& report) {
+void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& findings,
+                           Findings& report) {
   for (const Document& plugin : setup.pluginFiles) {
     const Remote* remote = remoteOf(plugin);
     if (remote == nullptr) continue;
     report.checked |= only(Property::PluginBehaves);
     report.exercised |= only(Property::PluginBehaves);
-    const Conduct conduct = remote->conduct();
+    const PluginDiagnostics conduct = remote->conduct();
     using enum Limitation::Kind;
     for (const auto& [kind, details] : {std::pair{NotFollowed, &conduct.unfollowed},
                                         {NeverCalled, &conduct.uncalled},
@@ -44,9 +47,9 @@ void addConduct(const Setup& setup, std::vector<Finding>& findings, Findings& re
       for (const std::string& detail : *details)
         report.limit({{kind, plugin["name"].text(), {detail}}});
     }
-    for (const Incident& incident : conduct.incidents) {
+    for (const ContractViolation& incident : conduct.incidents) {
       Finding& finding = findings.emplace_back(
-          Diagnosis{Property::PluginBehaves, plugin["name"].text(), incident.rule, ""},
+          ViolationId{Property::PluginBehaves, plugin["name"].text(), incident.rule, ""},
           incident.summary, scenarioOf(incident.objects, incident.before, incident.after));
       finding.scenario.description = incident.summary;
       finding.scenario.config = setup.config;

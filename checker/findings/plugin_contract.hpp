@@ -7,10 +7,12 @@
 namespace schedcheck {
 
 /// Lets each plugin live through the change, with each pod that is pending before and after it.
-void rehearse(const Setup& setup, const std::vector<Object>& objects, const Change& change);
+void checkStaleState(const SchedulerSetup& setup, const std::vector<Object>& objects,
+                     const Change& change);
 /// The same for each change of a scenario, as if no pod were ever placed.
-void rehearse(const Setup& setup, const Scenario& scenario);
+void checkStaleState(const SchedulerSetup& setup, const Scenario& scenario);
 
-void addConduct(const Setup& setup, std::vector<Finding>& findings, Findings& report);
+void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& findings,
+                           Findings& report);
 
 }  // namespace schedcheck

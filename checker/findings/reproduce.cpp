@@ -12,8 +12,8 @@ constexpr std::size_t racingStates = 50'000;
 
 }  // namespace
 
-Reproduction::Reproduction(const Setup& setup, const Scenario& scenario, const Diagnosis& wanted,
-                           std::size_t stateLimit)
+Reproduction::Reproduction(const SchedulerSetup& setup, const Scenario& scenario,
+                           const ViolationId& wanted, std::size_t stateLimit)
     : testbed_(setup), stateLimit_(stateLimit) {
   std::vector<std::pair<Branch, Violation>> sightings;
   RunnerOptions options{false, stateLimit};
@@ -22,14 +22,14 @@ Reproduction::Reproduction(const Setup& setup, const Scenario& scenario, const D
   };
   try {
     validate(scenario);
-    Runner runner(testbed_, impliedObjects(scenario, testbed_.catalog), options);
+    ScenarioRunner runner(testbed_, impliedObjects(scenario, testbed_.revisions), options);
     for (const ScenarioStep& step : scenario.steps) {
       ++steps_;
       if (!runner.take(step).empty()) return;
       for (const auto& [branch, violation] : std::exchange(sightings, {})) {
         execution_ = runner.executionOf(branch);
         violation_ = violation;
-        diagnosis_ = diagnose(testbed_, execution_, violation);
+        diagnosis_ = classify(testbed_, execution_, violation);
         found_ = wanted.rule.empty() ? diagnosis_.plugin == wanted.plugin : diagnosis_ == wanted;
         if (found_) return;
       }
@@ -41,21 +41,21 @@ Reproduction::Reproduction(const Setup& setup, const Scenario& scenario, const D
   }
 }
 
-Finding Reproduction::conclude(Scenario scenario, const Setup& sound) {
+Finding Reproduction::conclude(Scenario scenario, const SchedulerSetup& sound) {
   scenario.steps.resize(steps_);
   const bool certain = !execution_.loop && addExpectation(scenario, sound);
   const bool race = !scenario.isPlain() || !certain;
-  return {diagnosis_, summarize(testbed_.catalog, violation_), std::move(scenario),
+  return {diagnosis_, summarize(testbed_.revisions, violation_), std::move(scenario),
           tell(testbed_, execution_), race};
 }
 
-bool Reproduction::isBeyondDoubt(const Scenario& scenario, const Setup& sound) {
+bool Reproduction::isBeyondDoubt(const Scenario& scenario, const SchedulerSetup& sound) {
   const RunnerOptions racing{true, racingStates};
   // Without hints any event rescues a pod in flight, and an extender makes every event count.
-  const Setup& setup = testbed_.scheduler.setup();
+  const SchedulerSetup& setup = testbed_.scheduler.setup();
   const auto attentive = [&] {
-    return Setup(setup.release.with(Feature::UnheardEventsDropped, false), setup.config,
-                 setup.pluginFiles);
+    return SchedulerSetup(setup.release.with(Feature::UnheardEventsDropped, false), setup.config,
+                          setup.pluginFiles);
   };
   return replay(setup, scenario, racing).certain && isRight(scenario, sound, racing) &&
          (setup.release.has(Feature::QueueingHints) ||
@@ -64,7 +64,7 @@ bool Reproduction::isBeyondDoubt(const Scenario& scenario, const Setup& sound) {
 
 /// Whether the last step is what should happen. A restart cures a pod that is parked by mistake;
 /// any other fault takes a sound scheduler.
-bool Reproduction::isRight(const Scenario& scenario, const Setup& sound,
+bool Reproduction::isRight(const Scenario& scenario, const SchedulerSetup& sound,
                            const RunnerOptions& options) {
   if (!dependsOnHistory(violation_.property))
     return replay(sound, scenario, options).outcome == Outcome::Pass;
@@ -74,12 +74,14 @@ bool Reproduction::isRight(const Scenario& scenario, const Setup& sound,
 
 /// One that can be seen from outside if there is any, or else the property. True if it fails
 /// under every open choice.
-bool Reproduction::addExpectation(Scenario& scenario, const Setup& sound) {
-  const auto isPace = [](const ScenarioStep& step) { return std::holds_alternative<Pace>(step); };
+bool Reproduction::addExpectation(Scenario& scenario, const SchedulerSetup& sound) {
+  const auto isPace = [](const ScenarioStep& step) {
+    return std::holds_alternative<SteppingMode>(step);
+  };
   const bool manual = std::ranges::count_if(scenario.steps, isPace) == 1;
-  if (manual) scenario.steps.emplace_back(Pace{false});
+  if (manual) scenario.steps.emplace_back(SteppingMode{false});
   const RunnerOptions options{false, stateLimit_};
-  const Setup& setup = testbed_.scheduler.setup();
+  const SchedulerSetup& setup = testbed_.scheduler.setup();
   scenario.steps.emplace_back();
   for (const Expectation& expectation : expectations()) {
     scenario.steps.back() = expectation;
@@ -97,13 +99,13 @@ bool Reproduction::addExpectation(Scenario& scenario, const Setup& sound) {
 
 /// What could be seen from outside if the pod got its due.
 std::vector<Expectation> Reproduction::expectations() const {
-  const Catalog& catalog = testbed_.catalog;
+  const RevisionStore& revisions = testbed_.revisions;
   const Property property = violation_.property;
   std::vector<Expectation> all;
   if (property == Property::NoLostWakeup || property == Property::VerdictSound) {
-    all.push_back({catalog[violation_.pod].name, Expectation::Is::Bound, {}, {}});
+    all.push_back({revisions[violation_.pod].name, Expectation::Is::Bound, {}, {}});
   } else if (property == Property::NoLostPreemption || property == Property::PreemptionHappens) {
-    for (const Object* other : catalog.objects(execution_.end.api)) {
+    for (const Object* other : revisions.objects(execution_.end.api)) {
       if (!other->node.empty() && !other->terminating)
         all.push_back({other->name, Expectation::Is::Terminating, {}, {}});
     }

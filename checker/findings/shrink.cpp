@@ -4,10 +4,10 @@
 #include <bit>
 #include <unordered_set>
 
-#include "model/data/json.hpp"
-#include "model/api_server/strict_validation.hpp"
-#include "model/scheduler_config/acceptance.hpp"
 #include "model/api/validation.hpp"
+#include "model/api_server/strict_validation.hpp"
+#include "model/data/json.hpp"
+#include "model/scheduler_config/acceptance.hpp"
 
 namespace schedcheck {
 namespace {
@@ -45,7 +45,7 @@ std::vector<Value> smaller(const Value& value, std::size_t depth = 0) {
 }
 
 bool isScheduling(const ScenarioStep& step) {
-  return std::holds_alternative<Pace>(step) || std::holds_alternative<Run>(step);
+  return std::holds_alternative<SteppingMode>(step) || std::holds_alternative<Run>(step);
 }
 
 std::string subjectOf(const ScenarioStep& step) {
@@ -151,7 +151,7 @@ class Shrinker {
       Scenario candidate = best_;
       candidate.steps.clear();
       std::remove_copy_if(steps.begin(), split, std::back_inserter(candidate.steps), isScheduling);
-      if (split != steps.end()) candidate.steps.emplace_back(Pace{true});
+      if (split != steps.end()) candidate.steps.emplace_back(SteppingMode{true});
       candidate.steps.insert(candidate.steps.end(), split, steps.end());
       if (adopt(std::move(candidate))) return true;
     }
@@ -185,7 +185,7 @@ class Shrinker {
         const auto last = candidate.steps.begin() + static_cast<std::ptrdiff_t>(end);
         const auto kept = std::remove_if(
             last - static_cast<std::ptrdiff_t>(std::min(end, size)), last,
-            [](const ScenarioStep& step) { return !std::holds_alternative<Pace>(step); });
+            [](const ScenarioStep& step) { return !std::holds_alternative<SteppingMode>(step); });
         if (kept == last) continue;
         candidate.steps.erase(kept, last);
         progress |= adopt(std::move(candidate));
@@ -197,8 +197,8 @@ class Shrinker {
   bool tryManifest(std::size_t step, const Value& manifest) {
     const Object before(std::get<Change>(best_.steps[step]).body);
     const Object after(withoutEmpty(manifest, *info(before.name.kind).type));
-    if (after.manifest == before.manifest || findFlaw(after) ||
-        (isPortable(before) && !isPortable(after))) {
+    if (after.manifest == before.manifest || findFieldError(after) ||
+        (passesRealValidation(before) && !passesRealValidation(after))) {
       return false;
     }
     Scenario candidate = best_;

@@ -64,7 +64,7 @@ Value withDifferences(const Value& original, const Value& from, const Value& to)
 /// An object as it is between two steps.
 struct Revision {
   /// Of a new object, only the kind.
-  Name name;
+  ObjectKey name;
   Formula present = true;
   Sym value = null();
   /// As the input has it.
@@ -85,7 +85,7 @@ struct Move {
 class Synthesis {
  public:
   /// In each of the steps, one of the targets changes.
-  Synthesis(const ChangeQuestion& question, const std::vector<Name>& targets, int steps,
+  Synthesis(const ChangeQuestion& question, const std::vector<ObjectKey>& targets, int steps,
             const Bounds& bounds, const LiteralKeys& keys, const search::Limits& limits)
       : question_(question),
         profile_(*question.setup.profileOf(question.pod)),
@@ -94,7 +94,7 @@ class Synthesis {
         values_(theory_),
         translate_(values_, program_.module, constant(program_.arguments, program_.argumentType),
                    limits),
-        deliver_(values_, Delivery::module(), null(), limits) {
+        deliver_(values_, EventRules::module(), null(), limits) {
     Snapshot& start = snapshots_.emplace_back();
     for (const Object& object : question.objects)
       start.push_back(
@@ -164,7 +164,7 @@ class Synthesis {
   }
 
  private:
-  void addStep(const std::vector<Name>& targets, bool isAlone,
+  void addStep(const std::vector<ObjectKey>& targets, bool isAlone,
                const std::function<Unknowns*()>& more) {
     const Snapshot before = snapshots_.back();
     Snapshot after = before;
@@ -180,7 +180,7 @@ class Synthesis {
       after[i].value = move.unknowns->revise(now.value, updatesFor(now.name.kind, isPending), {});
       after[i].present &= !(move.happens & move.deletes);
     }
-    for (const Name& target : targets) {
+    for (const ObjectKey& target : targets) {
       // What the other plugins ask of a new node is added later, which a second step would undo.
       if (!target.name.empty() || (target.kind == Kind::Node && !isAlone && steps_.empty()))
         continue;
@@ -214,7 +214,7 @@ class Synthesis {
   std::map<std::string, Formula> lastSteps() const {
     std::map<std::string, Formula> ways;
     for (const Move& move : steps_.back()) {
-      const Name& name = snapshots_.back()[move.index].name;
+      const ObjectKey& name = snapshots_.back()[move.index].name;
       const std::string subject = name == question_.pod.name ? "" : info(name.kind).name;
       ways[subject + (move.creates ? "+" : "-")] |= move.happens & (move.deletes | move.creates);
       for (const auto& [part, aspect] : move.unknowns->aspects()) {
@@ -328,12 +328,12 @@ class Synthesis {
     Formula refuses;
     Formula skips;
     for (const auto& [point, rules] : program_.rules) {
-      if (point == Point::PostFilter || point > Point::Permit ||
+      if (point == ExtensionPoint::PostFilter || point > ExtensionPoint::Permit ||
           !profile_.runs(question_.plugin, point))
         continue;
       Outcome outcome;
       apply(rules, view, node, std::vector(concernsNode(point) ? 1 : 0, node), true, outcome);
-      refuses |= point == Point::Filter ? outcome.refuses & !skips : outcome.refuses;
+      refuses |= point == ExtensionPoint::Filter ? outcome.refuses & !skips : outcome.refuses;
       skips |= outcome.skips;
     }
     return snapshots_[snapshot][index].present & !refuses;
@@ -345,7 +345,7 @@ class Synthesis {
       return move.index < snapshots_[snapshot].size() ? snapshots_[snapshot][move.index].value
                                                       : null();
     };
-    const Name& name = snapshots_.back()[move.index].name;
+    const ObjectKey& name = snapshots_.back()[move.index].name;
     Formula written = queues(name, at(from), at(to), views_[to]);
     if (move.deletes.is(false)) return written;
     return (move.deletes & queues(name, at(from), null(), views_[to])) |
@@ -353,15 +353,15 @@ class Synthesis {
   }
 
   /// Whether some event of the write reaches a registration of the plugin whose hint says Queue.
-  Formula queues(const Name& target, const Sym& before, const Sym& after, const View& view) {
-    const Delivery& delivery = question_.setup.delivery;
+  Formula queues(const ObjectKey& target, const Sym& before, const Sym& after, const View& view) {
+    const EventRules& delivery = question_.setup.delivery;
     const std::array parameters{before, after};
-    std::vector<std::pair<Actions, Formula>> actions{
+    std::vector<std::pair<ActionType, Formula>> actions{
         {after == null() ? action::remove : action::add, true}};
     if (before != null() && after != null()) {
       Formula isPlain = target.kind != Kind::Node;
       actions.clear();
-      for (const Delivery::Test& test : delivery.tests(target.kind))
+      for (const EventRules::Test& test : delivery.tests(target.kind))
         isPlain &= !actions.emplace_back(test.action, deliver_(*test.when, view, parameters)->truth)
                         .second;
       actions.emplace_back(action::update, isPlain);
@@ -411,10 +411,10 @@ class Synthesis {
 
   const ChangeQuestion& question_;
   const Profile& profile_;
-  const Program& program_;
+  const CompiledPlugin& program_;
   const search::Limits& limits_;
   // Declared first, they outlive every formula.
-  Theory theory_;
+  SmtContext theory_;
   Values values_;
   std::deque<Unknowns> unknowns_;
   Translator translate_;
@@ -427,9 +427,9 @@ class Synthesis {
 
 }  // namespace
 
-ChangeAnswer synthesize(const ChangeQuestion& question, const std::vector<Name>& targets, int steps,
-                        Goal goal, const search::Limits& limits) {
-  const Program& program =
+ChangeAnswer synthesize(const ChangeQuestion& question, const std::vector<ObjectKey>& targets,
+                        int steps, Goal goal, const search::Limits& limits) {
+  const CompiledPlugin& program =
       *question.setup.profileOf(question.pod)->plugins[question.plugin]->program();
   LiteralKeys keys;
   int longest = 0;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "checker/search/limits.hpp"
-#include "reference/framework/configured_scheduler.hpp"
+#include "reference/framework/scheduler_setup.hpp"
 
 namespace schedcheck::prover {
 
@@ -23,7 +23,7 @@ struct ChangeQuestion {
     BlocksSilently,
   };
 
-  const Setup& setup;
+  const SchedulerSetup& setup;
   const Object& pod;
   /// One of the pod's profile. It has to be a plugin file.
   PluginId plugin;
@@ -49,7 +49,7 @@ struct ChangeAnswer {
 /// Each step changes one of the targets, and the goal is that of the last step. A target without a
 /// name stands for a new object of its kind. A step that is alone has one target, and deletes
 /// nothing. After an earlier step, the plugin has to reject the pod on every node.
-ChangeAnswer synthesize(const ChangeQuestion& question, const std::vector<Name>& targets, int steps,
-                        ChangeQuestion::Goal goal, const search::Limits& limits);
+ChangeAnswer synthesize(const ChangeQuestion& question, const std::vector<ObjectKey>& targets,
+                        int steps, ChangeQuestion::Goal goal, const search::Limits& limits);
 
 }  // namespace schedcheck::prover

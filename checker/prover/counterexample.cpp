@@ -12,7 +12,7 @@ constexpr Effort effortPerWitness = 20'000'000;
 constexpr Effort effortPerWish = 3'000'000;
 
 Formula rejectsEarly(const Ruling& ruling) {
-  return ruling.rejectsAt(Point::PreEnqueue) | ruling.rejectsAt(Point::PreFilter);
+  return ruling.rejectsAt(ExtensionPoint::PreEnqueue) | ruling.rejectsAt(ExtensionPoint::PreFilter);
 }
 
 }  // namespace
@@ -155,7 +155,7 @@ void WitnessFinder::explainGap(Finding& finding) {
                       event.text());
       continue;
     }
-    finding.missing = Event{event.kind, Scope::Whole, event.actions};
+    finding.missing = ClusterEvent{event.kind, Scope::Whole, event.actions};
     finding.remedy = fmt::format("To close the gap, register {{resource: {}, actions: [{}]}}.",
                                  finding.missing->resource(), join(event.actionNames()));
     return;

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "checker/findings/finding.hpp"
-#include "checker/prover/smt/solver.hpp"
 #include "checker/prover/model_to_scenario.hpp"
+#include "checker/prover/smt/solver.hpp"
 
 namespace schedcheck::prover {
 
@@ -30,7 +30,7 @@ class WitnessFinder {
   void explainHiding(const Claim& claim, Finding& finding);
 
   Obligations& obligations_;
-  Scene& scene_;
+  SymbolicCluster& scene_;
   SymbolicScheduler& scheduler_;
   const Subject& subject_;
   search::Limits limits_;

@@ -24,7 +24,7 @@ class Shortcuts {
   std::optional<Formula> sweep(const Obligations::Goal& goal, const Formula& given, bool insist);
 
   Obligations& obligations_;
-  Scene& scene_;
+  SymbolicCluster& scene_;
   const search::Limits& limits_;
   /// It sees only small queries, and so stays quick at them.
   Solver ofConditions_;

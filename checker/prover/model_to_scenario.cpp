@@ -6,8 +6,8 @@
 
 #include "checker/replay/replay.hpp"
 #include "checker/replay/trace_to_scenario.hpp"
-#include "model/data/json.hpp"
 #include "model/api/pod_requests.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck::prover {
 namespace {
@@ -157,8 +157,8 @@ class Stager {
     }
   }
 
-  Config config(Company company) {
-    const Program& program = subject_.program();
+  SchedulerConfig config(Company company) {
+    const CompiledPlugin& program = subject_.program();
     if (company == Company::Profile && subject_.hasFixedArguments) return subject_.setup->config;
     const Value arguments =
         concrete(scheduler_.subject().arguments(), model_, spelling_, program.argumentType);
@@ -180,7 +180,7 @@ class Stager {
           Value::map({{"disabled", Value::list({entryFor("*")})}, {"enabled", enabled}}));
     }
     return profile.size() == 1 && subject_.profile->name == ProfileConfig().name
-               ? Config()
+               ? SchedulerConfig()
                : configOf(Value::map({{"profiles", Value::list({profile})}}));
   }
 
@@ -200,7 +200,7 @@ class Stager {
     return documentOf("counterexample.json", file);
   }
 
-  Scene& scene_;
+  SymbolicCluster& scene_;
   SymbolicScheduler& scheduler_;
   const Subject& subject_;
   const Claim& claim_;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "checker/changes/field_edit.hpp"
-#include "model/api_server/rules.hpp"
 #include "model/api/defaults.hpp"
-#include "model/expression/evaluator.hpp"
 #include "model/api/validation.hpp"
+#include "model/api_server/field_edit.hpp"
+#include "model/api_server/rules.hpp"
+#include "model/expression/evaluator.hpp"
 #include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
@@ -15,7 +15,7 @@ namespace {
 using prover::Api;
 
 bool isTrue(const Expr& expr, std::span<const Value> parameters) {
-  static const Cluster none;
+  static const Snapshot none;
   return Evaluator(Api::get().module(), {}, {}, none)(expr, parameters).truth();
 }
 
@@ -76,7 +76,8 @@ std::optional<Object> admitted(const Release& release, const Change& change,
   std::optional<Object> after = applyChange(release, change, current).after;
   const Value before = current == nullptr ? Value() : current->manifest;
   if (!after || after->manifest == before) return std::nullopt;
-  if (current == nullptr && (findFlaw(*after) || findNewFlaw(nullptr, asSubmitted(*after))))
+  if (current == nullptr &&
+      (findFieldError(*after) || findNewFieldError(nullptr, asSubmitted(*after))))
     return std::nullopt;
   const Kind kind = after->name.kind;
   if (change.verb == Change::Verb::Terminate) return after;

@@ -17,7 +17,7 @@ Script scriptFor(const Subject& subject, const Bounds& bounds) {
           {{Type::of(Type::Shape::Quantity)->name, {"pods"}}},
           subject.program().declared,
           subject.profile->name,
-          subject.profile->runs(subject.id, Point::PreEnqueue)};
+          subject.profile->runs(subject.id, ExtensionPoint::PreEnqueue)};
 }
 
 std::unique_ptr<Obligations> Obligations::build(Script script, const Subject& subject,
@@ -155,7 +155,7 @@ void Obligations::addPromises() {
   const Ruling& ruling = plugin_.ruling(Moment::Before, 0);
   const auto early = plugin_.preFilter(view, node.value);
   const Formula passes = plugin_.filterAccepts(view, node.value);
-  const Formula filtered = node.present & !ruling.rejectsAt(Point::PreEnqueue);
+  const Formula filtered = node.present & !ruling.rejectsAt(ExtensionPoint::PreEnqueue);
   const auto promise = [&](const char* name, Property property, const Formula& premise,
                            const Formula& breach) {
     claims.push_back({.property = property,
@@ -167,7 +167,7 @@ void Obligations::addPromises() {
   promise("Skip", Property::SkipSound, filtered & early.skips, !passes);
   // Without a Filter, the node set is the verdict.
   promise("node set", Property::VerdictSound,
-          filtered & early.leavesOut & plugin_.runs(Point::Filter), passes);
+          filtered & early.leavesOut & plugin_.runs(ExtensionPoint::Filter), passes);
   promise("unresolvable", Property::UnresolvableSound,
           node.present & ruling.filtersOut(Code::Unresolvable) & scene.hasVictim(Moment::Before, 0),
           plugin_.ruling(Moment::Before, 0, true).accepts());

@@ -35,7 +35,7 @@ class Obligations {
 
   Obligations(Script script, const Subject& subject, const search::Limits& limits);
 
-  Scene scene;
+  SymbolicCluster scene;
   SymbolicScheduler scheduler;
 
   /// For a change, the ways in which it can lift a rejection. With no change, the promises of
@@ -74,7 +74,7 @@ class Obligations {
   void addWaste(const std::set<Kind>& kindsListed);
   void thawObstacles();
 
-  const Delivery& delivery_;
+  const EventRules& delivery_;
   SymbolicPlugin& plugin_;
 };
 

@@ -83,7 +83,7 @@ InterPodAffinity:
 )";
 
 struct Slot {
-  Name name;
+  ObjectKey name;
   /// The key of its variants in a domain, and what they are applied to.
   std::string key;
   std::string base = {};
@@ -127,7 +127,7 @@ class Domain {
 
   Lifts enumerate(const ChangeKind& change, std::size_t hit) const {
     Lifts lifts;
-    const std::size_t revisions = change.verb == Verb::Update ? slots_[hit].variants.size() : 1;
+    const std::size_t numRevisions = change.verb == Verb::Update ? slots_[hit].variants.size() : 1;
     for (std::size_t index = 0;; ++index) {
       Choice choice;
       std::size_t rest = index;
@@ -136,7 +136,7 @@ class Domain {
         rest /= slot.variants.size();
       }
       choice.push_back(rest);
-      if (rest == revisions) return lifts;
+      if (rest == numRevisions) return lifts;
       if (const auto silent = judge(change, hit, choice)) lifts[choice] = *silent;
     }
   }
@@ -145,7 +145,7 @@ class Domain {
     Script script = scriptFor(subject_, bounds);
     script.change = change;
     const auto obligations = Obligations::build(script, subject_, limits_);
-    Scene& scene = obligations->scene;
+    SymbolicCluster& scene = obligations->scene;
     const std::vector<std::vector<Formula>> options = restrict(scene, hit);
     Formula lifted;
     for (const Claim& claim : obligations->claims) lifted |= claim.premise & !claim.evicting;
@@ -185,7 +185,7 @@ class Domain {
   }
 
   /// For each slot and the revision, a variable per variant, of which exactly one holds.
-  std::vector<std::vector<Formula>> restrict(Scene& scene, std::size_t hit) const {
+  std::vector<std::vector<Formula>> restrict(SymbolicCluster& scene, std::size_t hit) const {
     swept_ = nullptr;
     std::vector<std::vector<Formula>> options;
     const auto offer = [&](const Item& item, const std::vector<Object>& variants) {
@@ -220,57 +220,61 @@ class Domain {
 
   /// None if the change is illegal, or lifts no rejection.
   std::optional<bool> judge(const ChangeKind& change, std::size_t hit, const Choice& choice) const {
-    Catalog catalog;
-    const Framework framework(setup_, catalog);
-    std::vector<RevId> before;
+    RevisionStore revisions;
+    const Framework framework(setup_, revisions);
+    std::vector<RevisionId> before;
     for (std::size_t i = 0; i < slots_.size(); ++i)
-      before.push_back(catalog.introduce(slots_[i].variants[choice[i]]));
-    std::vector<RevId> after = before;
+      before.push_back(revisions.introduce(slots_[i].variants[choice[i]]));
+    std::vector<RevisionId> after = before;
     const Object& revision = slots_[hit].variants[choice.back()];
-    const Object& old = catalog[before[hit]];
+    const Object& old = revisions[before[hit]];
     if (change.verb == Verb::Update &&
         !applyChange(setup_.release, Change::between(&old, &revision), &old).refusal.empty())
       return std::nullopt;
-    if (change.verb == Verb::Update) after[hit] = catalog.revise(before[hit], revision);
+    if (change.verb == Verb::Update) after[hit] = revisions.revise(before[hit], revision);
     if (change.verb == Verb::Terminate)
-      after[hit] = catalog.revise(before[hit], terminated(catalog[before[hit]]).value());
-    if (change.verb == Verb::Add) before[hit] = RevId::None;
-    if (change.verb == Verb::Delete) after[hit] = RevId::None;
+      after[hit] = revisions.revise(before[hit], terminated(revisions[before[hit]]).value());
+    if (change.verb == Verb::Add) before[hit] = RevisionId::None;
+    if (change.verb == Verb::Delete) after[hit] = RevisionId::None;
 
     const auto isLifted = [&](std::size_t node) {
-      const std::size_t rejectedOn = before[node] == RevId::None ? 2 : node;
-      return after[node] != RevId::None && isRejection(codeOf(catalog, before, rejectedOn)) &&
-             codeOf(catalog, after, node) == Code::Success;
+      const std::size_t rejectedOn = before[node] == RevisionId::None ? 2 : node;
+      return after[node] != RevisionId::None &&
+             isRejection(codeOf(revisions, before, rejectedOn)) &&
+             codeOf(revisions, after, node) == Code::Success;
     };
     // The solver looks at one node, and symmetry covers the other unless the change is to a node.
     if (!isLifted(1) && (change.kind != Kind::Node || !isLifted(2))) return std::nullopt;
-    return std::ranges::none_of(framework.eventsOf(before[hit], after[hit]), [&](Event event) {
-      return setup_.delivery.announces(event) &&
-             framework
-                     .hints(after[0], only(subject_.id), {event, before[hit], after[hit]},
-                            ViewId::Empty)
-                     .queue != 0;
-    });
+    return std::ranges::none_of(
+        framework.eventsOf(before[hit], after[hit]), [&](ClusterEvent event) {
+          return setup_.delivery.announces(event) &&
+                 framework
+                         .hints(after[0], only(subject_.id), {event, before[hit], after[hit]},
+                                ObjectSetId::Empty)
+                         .queue != 0;
+        });
   }
 
-  Code codeOf(const Catalog& catalog, const std::vector<RevId>& world, std::size_t node) const {
+  Code codeOf(const RevisionStore& revisions, const std::vector<RevisionId>& world,
+              std::size_t node) const {
     std::vector<const Object*> objects;
-    for (const RevId id : world) {
-      if (id != RevId::None) objects.push_back(&catalog[id]);
+    for (const RevisionId id : world) {
+      if (id != RevisionId::None) objects.push_back(&revisions[id]);
     }
-    const Cluster cluster(objects);
+    const Snapshot cluster(objects);
     const Plugin& plugin = *subject_.plugin();
-    const auto judge = plugin.judge(catalog[world[0]], cluster);
-    if (plugin.implements(Point::PreEnqueue)) return judge->answer(Point::PreEnqueue, {}).code;
+    const auto judge = plugin.judge(revisions[world[0]], cluster);
+    if (plugin.implements(ExtensionPoint::PreEnqueue))
+      return judge->answer(ExtensionPoint::PreEnqueue, {}).code;
     const auto [early, nodes] =
-        plugin.implements(Point::PreFilter) ? judge->preFilter() : PreFilterResult{};
+        plugin.implements(ExtensionPoint::PreFilter) ? judge->preFilter() : PreFilterResult{};
     if (!early.ok()) return early.code == Code::Skip ? Code::Success : early.code;
-    if (nodes && std::ranges::count(*nodes, catalog[world[node]].name.name) == 0)
+    if (nodes && std::ranges::count(*nodes, revisions[world[node]].name.name) == 0)
       return Code::Unresolvable;
-    return judge->answer(Point::Filter, catalog[world[node]].manifest).code;
+    return judge->answer(ExtensionPoint::Filter, revisions[world[node]].manifest).code;
   }
 
-  Setup setup_;
+  SchedulerSetup setup_;
   Subject subject_;
   std::vector<Slot> slots_;
   search::Limits limits_;

@@ -13,12 +13,12 @@ constexpr int largestRoom = 2 * largestBound;
 
 /// What one change at a time, with nothing in flight, cannot settle.
 std::vector<std::string> needsHistory(const Case& one) {
-  const Program& program = one.subject.program();
+  const CompiledPlugin& program = one.subject.program();
   std::vector<std::string> reasons;
   if (!program.copies.empty()) reasons.emplace_back(trait::copies);
   const auto waits = [](const Rule* rule) { return rule->status.code == Code::Wait; };
-  if (program.rules.contains(Point::Permit) &&
-      std::ranges::any_of(flattened(program.rules.at(Point::Permit)), waits))
+  if (program.rules.contains(ExtensionPoint::Permit) &&
+      std::ranges::any_of(flattened(program.rules.at(ExtensionPoint::Permit)), waits))
     reasons.emplace_back(trait::waits);
   if (program.activate) reasons.emplace_back(trait::activates);
   if (program.module.readsPendingPods()) reasons.emplace_back(trait::readsPendingPods);
@@ -32,7 +32,7 @@ Limitations beyondBounds(const Case& one) {
   Limitations reasons;
   std::set<Symbol> rules;
   for (const auto& [point, itsRules] : one.subject.program().rules) {
-    if (point != Point::PostFilter && point <= Point::Permit &&
+    if (point != ExtensionPoint::PostFilter && point <= ExtensionPoint::Permit &&
         one.subject.profile->runs(one.subject.id, point)) {
       for (const Rule* rule : flattened(itsRules)) {
         if (isRejection(rule->status.code)) rules.insert(rule->status.rule);
@@ -105,10 +105,10 @@ void addFindings(const Case& one, std::vector<Finding>& all) {
     return std::tuple(!it.excuse, it.diagnosis.property != Property::NoLostPreemption,
                       it.confirmable, it.hidden.empty());
   };
-  std::map<Diagnosis, const Finding*> best;
+  std::map<ViolationId, const Finding*> best;
   for (const Inquiry& inquiry : one.inquiries) {
     for (const Finding& finding : inquiry.findings) {
-      Diagnosis kind = finding.diagnosis;
+      ViolationId kind = finding.diagnosis;
       if (kind.property == Property::NoLostPreemption) kind.property = Property::NoLostWakeup;
       const Finding*& known = best[kind];
       if (known == nullptr || rank(finding) > rank(*known)) known = &finding;
@@ -118,7 +118,7 @@ void addFindings(const Case& one, std::vector<Finding>& all) {
 }
 
 Proof conclude(const Case& one, const Bounds& bounds) {
-  const Program& program = one.subject.program();
+  const CompiledPlugin& program = one.subject.program();
   Proof proof{one.name, {}, {}, {}, {}, {}, {}};
   if (!program.argumentType->fields.empty()) {
     proof.arguments =

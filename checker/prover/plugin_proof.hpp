@@ -2,8 +2,8 @@
 #pragma once
 
 #include "checker/findings/finding.hpp"
-#include "checker/prover/proof_task.hpp"
 #include "checker/prover/proof_result.hpp"
+#include "checker/prover/proof_task.hpp"
 
 namespace schedcheck::prover {
 

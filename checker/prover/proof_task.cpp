@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "checker/prover/equivalence_check.hpp"
-#include "checker/prover/counterexample.hpp"
 #include "checker/findings/verdict.hpp"
+#include "checker/prover/counterexample.hpp"
+#include "checker/prover/equivalence_check.hpp"
 
 namespace schedcheck::prover {
 namespace {
@@ -90,7 +90,7 @@ class Round {
     if (any.is(false)) return Answer::Impossible;
     ++inquiry_.queries;
     const Answer answer = solver_.attempt({any}, limits_, adviceEffort);
-    return answer == Answer::Unknown && !limits_.isLate() ? Answer::Possible : answer;
+    return answer == Answer::Unknown && !limits_.isExpired() ? Answer::Possible : answer;
   }
 
   const Ruling& rulingOf(const Claim& claim) {
@@ -227,7 +227,7 @@ class Round {
 
   Inquiry& inquiry_;
   std::unique_ptr<Obligations> obligations_;
-  Scene& scene_;
+  SymbolicCluster& scene_;
   const Subject& subject_;
   const search::Limits& limits_;
   bool isFinal_;
@@ -241,7 +241,7 @@ class Round {
 std::optional<Limitation> play(Inquiry& inquiry, const Script& script, const Subject& subject,
                                const search::Limits& limits, bool isFinal, const QuerySink& sink) {
   try {
-    if (limits.isLate()) return limitReached(search::Stop::TimeLimit, stage::proof);
+    if (limits.isExpired()) return limitReached(search::Stop::TimeLimit, stage::proof);
     Round(inquiry, script, subject, limits, isFinal, sink).run();
     return std::nullopt;
   } catch (const LimitReached& reached) {

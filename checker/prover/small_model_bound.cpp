@@ -76,7 +76,7 @@ bool asksForAny(Op comparison, const Expr& literal) {
 
 class DemandFinder {
  public:
-  DemandFinder(const Program& program, bool hasFixedArguments, const search::Limits& limits)
+  DemandFinder(const CompiledPlugin& program, bool hasFixedArguments, const search::Limits& limits)
       : program_(program),
         limits_(limits),
         arguments_(hasFixedArguments ? given(program.arguments)
@@ -154,7 +154,7 @@ class DemandFinder {
   }
 
   void checkLimits() const {
-    if (limits_.isLate()) throw LimitReached(search::Stop::TimeLimit);
+    if (limits_.isExpired()) throw LimitReached(search::Stop::TimeLimit);
   }
 
   int fresh() { return ++made_; }
@@ -612,13 +612,13 @@ class DemandFinder {
   Outline verdict(const Frame& frame, const OutlinePtr& node) {
     Outline outcome;
     for (const auto& [point, rules] : program_.rules) {
-      if (point != Point::PostFilter && point <= Point::Permit)
+      if (point != ExtensionPoint::PostFilter && point <= ExtensionPoint::Permit)
         addRules(rules, concernsNode(point) ? frame.with(node) : frame, outcome);
     }
     return outcome;
   }
 
-  const Program& program_;
+  const CompiledPlugin& program_;
   const search::Limits& limits_;
   int made_ = 0;
   std::map<std::pair<std::string, std::vector<int>>, int> ids_;
@@ -639,7 +639,8 @@ class DemandFinder {
 
 }  // namespace
 
-Rooms demandOf(const Program& program, bool hasFixedArguments, const search::Limits& limits) {
+Rooms demandOf(const CompiledPlugin& program, bool hasFixedArguments,
+               const search::Limits& limits) {
   DemandFinder finder(program, hasFixedArguments, limits);
   finder.run();
   return finder.run();

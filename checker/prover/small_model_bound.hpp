@@ -15,6 +15,6 @@ namespace schedcheck::prover {
 /// The room that it takes for the rules to reject before a change and to accept after it, while no
 /// hint queues the pod. A collection that the text does not look into is left out. Throws
 /// LimitReached.
-Rooms demandOf(const Program& program, bool hasFixedArguments, const search::Limits& limits);
+Rooms demandOf(const CompiledPlugin& program, bool hasFixedArguments, const search::Limits& limits);
 
 }  // namespace schedcheck::prover

@@ -65,7 +65,7 @@ std::vector<ChangeKind> changesOf(Kind kind, const Bounds& bounds) {
   return all;
 }
 
-Scene::Scene(Script script, const search::Limits& limits)
+SymbolicCluster::SymbolicCluster(Script script, const search::Limits& limits)
     : values(theory),
       unknowns(theory, values, script.bounds, script.literalKeys, limits, script.rooms),
       script_(std::move(script)),
@@ -103,12 +103,12 @@ Scene::Scene(Script script, const search::Limits& limits)
   }
 }
 
-const KindInfo& Scene::kindInfo(Kind kind) const {
+const KindInfo& SymbolicCluster::kindInfo(Kind kind) const {
   const auto own = std::ranges::find(script_.declared, kind, &KindInfo::kind);
   return own == script_.declared.end() ? info(kind) : *own;
 }
 
-Presets Scene::droppedFields(Kind kind) const {
+Presets SymbolicCluster::droppedFields(Kind kind) const {
   Presets presets;
   if (kind != Kind::Pod) return presets;
   for (const Path& dropped : droppedPodFields(script_.release)) {
@@ -119,14 +119,15 @@ Presets Scene::droppedFields(Kind kind) const {
   return presets;
 }
 
-Presets Scene::pendingPod() const {
+Presets SymbolicCluster::pendingPod() const {
   return {{"spec.nodeName", null()},
           {"spec.schedulerName", ofText(script_.scheduler)},
           {"status.containerStatuses", null()},
           {"status.initContainerStatuses", null()}};
 }
 
-Item Scene::makeObject(Kind kind, const std::string& stem, bool forCertain, Presets presets) {
+Item SymbolicCluster::makeObject(Kind kind, const std::string& stem, bool forCertain,
+                                 Presets presets) {
   Strings& strings = values.strings;
   const KindInfo& about = kindInfo(kind);
   const std::string label = stem + std::to_string(made_[kind].size());
@@ -167,11 +168,11 @@ Item Scene::makeObject(Kind kind, const std::string& stem, bool forCertain, Pres
 }
 
 /// The object that changes, and a node that a claim is about, stand only for themselves.
-Term Scene::multiplicity(const Room& room, bool isSingledOut, const std::string& stem) {
+Term SymbolicCluster::multiplicity(const Room& room, bool isSingledOut, const std::string& stem) {
   return room.hasReplicas && !isSingledOut ? values.multiplicities.variableOfObject(stem) : Term();
 }
 
-const std::vector<Item>& Scene::slots(Kind kind) {
+const std::vector<Item>& SymbolicCluster::slots(Kind kind) {
   static const std::vector<Item> none;
   if (slots_.contains(kind)) return slots_.at(kind);
   if (unknowns.isFrozen()) return none;
@@ -192,11 +193,11 @@ const std::vector<Item>& Scene::slots(Kind kind) {
   return slots_[kind] = std::move(all);
 }
 
-bool Scene::affects(Kind kind) const {
+bool SymbolicCluster::affects(Kind kind) const {
   return change().verb != Verb::None && change().kind == kind && change().role == Role::Placed;
 }
 
-std::vector<Update> Scene::updates() const {
+std::vector<Update> SymbolicCluster::updates() const {
   const Role role = change().role;
   std::vector<Update> all = Api::get().updatesOf(kindInfo(change().kind));
   std::erase_if(all, [&](const Update& update) {
@@ -215,7 +216,7 @@ std::vector<Update> Scene::updates() const {
   return all;
 }
 
-void Scene::applyChange() {
+void SymbolicCluster::applyChange() {
   const auto [verb, kind, role] = change();
   if (verb == Verb::None) return;
   const Sym subject =
@@ -241,42 +242,42 @@ void Scene::applyChange() {
   either_ = lasts ? values.choose(isAfter_, after_, before_) : subject;
 }
 
-Item Scene::subjectAt(Moment moment) const {
+Item SymbolicCluster::subjectAt(Moment moment) const {
   if (moment == Moment::Either)
     return {choose(isAfter_, after_ != null(), before_ != null()), either_};
   const Sym& subject = moment == Moment::After ? after_ : before_;
   return subject == null() ? Item{false, either_} : Item{true, subject};
 }
 
-Sym Scene::pod(Moment moment) const {
+Sym SymbolicCluster::pod(Moment moment) const {
   return change().role == Role::Own ? subjectAt(moment).value : pod_;
 }
 
-std::vector<Item> Scene::objects(Moment moment, Kind kind) {
+std::vector<Item> SymbolicCluster::objects(Moment moment, Kind kind) {
   std::vector<Item> all = slots(kind);
   if (affects(kind)) all[0] = subjectAt(moment);
   if (moment == Moment::Earlier && kind == Kind::Node) all[0].present = false;
   return all;
 }
 
-std::vector<Item> Scene::nominees(Moment moment) const {
+std::vector<Item> SymbolicCluster::nominees(Moment moment) const {
   std::vector<Item> all = nominees_;
   if (change().role == Role::Nominee) all[0] = subjectAt(moment);
   return all;
 }
 
-std::set<Kind> Scene::kindsRead() const {
+std::set<Kind> SymbolicCluster::kindsRead() const {
   std::set<Kind> kinds{Kind::Node, Kind::Pod};
   for (const auto& [moment, kind] : std::views::keys(lists_)) kinds.insert(originalOf(kind));
   return kinds;
 }
 
-Formula Scene::isOn(const Sym& pod, const Sym& node) {
+Formula SymbolicCluster::isOn(const Sym& pod, const Sym& node) {
   return values.strings.equal(field(pod, nodeNamePath())->text, nameOf(node));
 }
 
 /// After a change, preemption tries all the pods of lower priority. A promise is about any of them.
-Formula Scene::isVictim(const Sym& other) {
+Formula SymbolicCluster::isVictim(const Sym& other) {
   const auto [at, fresh] = chosen_.try_emplace(other, true);
   if (fresh && change().verb == Verb::None) {
     at->second = theory.flag("evicted");
@@ -285,12 +286,12 @@ Formula Scene::isVictim(const Sym& other) {
   return at->second & less(priorityOf(other), priorityOf(pod_));
 }
 
-Formula Scene::hasVictim(Moment moment, std::size_t node) {
+Formula SymbolicCluster::hasVictim(Moment moment, std::size_t node) {
   return view(moment, Alteration::WithoutVictims, node).removed->present;
 }
 
 /// The moments share a list that is the same in them, so that what is made of it is shared too.
-Sym Scene::listFor(Moment moment, Kind kind) {
+Sym SymbolicCluster::listFor(Moment moment, Kind kind) {
   const Kind original = originalOf(kind);
   // The snapshot has only the pods whose nodes exist.
   const bool nodesComeOrGo = affects(Kind::Node) && change().verb != Verb::Update;
@@ -306,13 +307,13 @@ Sym Scene::listFor(Moment moment, Kind kind) {
   return lists_[{moment, kind}] = listOf(std::move(all));
 }
 
-Formula Scene::hasNode(Moment moment, const Sym& pod) {
+Formula SymbolicCluster::hasNode(Moment moment, const Sym& pod) {
   Formula any;
   for (const Item& node : objects(moment, Kind::Node)) any |= node.present & isOn(pod, node.value);
   return any;
 }
 
-const View& Scene::view(Moment moment, Alteration alteration, std::size_t node) {
+const View& SymbolicCluster::view(Moment moment, Alteration alteration, std::size_t node) {
   using enum Alteration;
   const bool everywhere = alteration == None || alteration > Both;
   const std::tuple key(moment, alteration, everywhere ? 0 : node);

@@ -43,7 +43,7 @@ enum class Moment : std::uint8_t {
   Earlier,
   Before,
   After,
-  /// Whichever of the two Scene::isAfter says.
+  /// Whichever of the two SymbolicCluster::isAfter says.
   Either,
 };
 
@@ -58,9 +58,9 @@ enum class Alteration : std::uint8_t {
   WithoutAnyVictim = 5,
 };
 
-class Scene {
+class SymbolicCluster {
  public:
-  Scene(Script script, const search::Limits& limits);
+  SymbolicCluster(Script script, const search::Limits& limits);
 
   const Script& script() const { return script_; }
   const ChangeKind& change() const { return script_.change; }
@@ -84,7 +84,7 @@ class Scene {
   Formula hasVictim(Moment moment, std::size_t node);
 
   // Declared first, they outlive every formula.
-  Theory theory;
+  SmtContext theory;
   Values values;
   Unknowns unknowns;
 

@@ -26,8 +26,8 @@ bool hasEntryBelow(const Entries& entries, const std::string& path) {
 
 }  // namespace
 
-Unknowns::Unknowns(Theory& theory, Values& values, const Bounds& bounds, LiteralKeys literalKeys,
-                   const search::Limits& limits, Rooms rooms)
+Unknowns::Unknowns(SmtContext& theory, Values& values, const Bounds& bounds,
+                   LiteralKeys literalKeys, const search::Limits& limits, Rooms rooms)
     : theory_(theory),
       values_(values),
       bounds_(bounds),

@@ -29,7 +29,7 @@ class Unknowns {
  public:
   /// Each pool of keys has these literals, and `bounds.keys` unknown ones. `rooms` has the
   /// lists and the pools that get more than the bounds give them.
-  Unknowns(Theory& theory, Values& values, const Bounds& bounds, LiteralKeys literalKeys,
+  Unknowns(SmtContext& theory, Values& values, const Bounds& bounds, LiteralKeys literalKeys,
            const search::Limits& limits, Rooms rooms = {});
 
   /// A struct that matters only if `live` holds. In a built-in kind, spec and status are there.
@@ -89,7 +89,7 @@ class Unknowns {
   const std::vector<Item>& poolFor(const Type& element);
   bool applyRules();
 
-  Theory& theory_;
+  SmtContext& theory_;
   Values& values_;
   Bounds bounds_;
   Rooms rooms_;

@@ -15,7 +15,7 @@ bool answersDiffer(const std::vector<Rule>& rules) {
 
 }  // namespace
 
-void Ruling::add(const Formula& condition, Point point, Code code, Symbol rule) {
+void Ruling::add(const Formula& condition, ExtensionPoint point, Code code, Symbol rule) {
   const Formula applies = open_ & condition;
   if (!applies.is(false)) refusals_.push_back({condition, applies, point, code, rule});
   open_ &= !condition;
@@ -30,7 +30,7 @@ Formula Ruling::is(Code code) const {
 Formula Ruling::filtersOut(Code code) const {
   Formula any;
   for (const Refusal& one : refusals_) {
-    if (one.point == Point::PreFilter || one.point == Point::Filter)
+    if (one.point == ExtensionPoint::PreFilter || one.point == ExtensionPoint::Filter)
       any |= one.applies & (one.code == code);
   }
   return any;
@@ -40,15 +40,16 @@ Formula Ruling::rejects() const {
   return !(open_ | is(Code::Error) | is(Code::Wait));
 }
 
-Formula Ruling::rejectsAt(Point point) const {
+Formula Ruling::rejectsAt(ExtensionPoint point) const {
   Formula any;
   for (const Refusal& one : refusals_)
     any |= one.applies & (one.point == point && isRejection(one.code));
   return any;
 }
 
-SymbolicPlugin::SymbolicPlugin(Scene& scene, const Setup& setup, const Profile* profile,
-                               PluginPtr plugin, const search::Limits& limits, const Sym& arguments)
+SymbolicPlugin::SymbolicPlugin(SymbolicCluster& scene, const SchedulerSetup& setup,
+                               const Profile* profile, PluginPtr plugin,
+                               const search::Limits& limits, const Sym& arguments)
     : scene_(scene),
       setup_(setup),
       profile_(profile),
@@ -56,7 +57,7 @@ SymbolicPlugin::SymbolicPlugin(Scene& scene, const Setup& setup, const Profile* 
       arguments_(arguments ? arguments : constant(program().arguments, program().argumentType)),
       translate_(scene.values, program().module, arguments_, limits) {}
 
-bool SymbolicPlugin::runs(Point point) const {
+bool SymbolicPlugin::runs(ExtensionPoint point) const {
   if (profile_ == nullptr) return plugin_->implements(point);
   return std::ranges::any_of(profile_->at(point),
                              [&](PluginId id) { return profile_->plugins[id] == plugin_; });
@@ -80,22 +81,23 @@ void SymbolicPlugin::visitRules(std::span<const Rule> rules, const View& view,
   }
 }
 
-void SymbolicPlugin::apply(Point point, const View& view, const Sym& node, const Formula& asked,
-                           Ruling& ruling) {
+void SymbolicPlugin::apply(ExtensionPoint point, const View& view, const Sym& node,
+                           const Formula& asked, Ruling& ruling) {
   if (!runs(point) || asked.is(false)) return;
   std::vector<Sym> parameters;
   if (concernsNode(point)) parameters.push_back(node);
   visitRules(program().rules.at(point), view, parameters, asked,
              [&](const Rule& rule, const Formula& holds) {
                // Whatever PreEnqueue answers but Success gates the pod.
-               const Code code = point == Point::PreEnqueue ? Code::Unresolvable : rule.status.code;
+               const Code code =
+                   point == ExtensionPoint::PreEnqueue ? Code::Unresolvable : rule.status.code;
                ruling.add(holds, point, code, rule.status.rule);
              });
 }
 
 SymbolicPlugin::PreFilter SymbolicPlugin::preFilter(const View& view, const Sym& node) {
   PreFilter result;
-  if (!runs(Point::PreFilter)) return result;
+  if (!runs(ExtensionPoint::PreFilter)) return result;
   std::vector<Sym> parameters;
   Formula open = true;
   const auto visit = [&](const Rule& rule, const Formula& holds) {
@@ -109,15 +111,15 @@ SymbolicPlugin::PreFilter SymbolicPlugin::preFilter(const View& view, const Sym&
         named |= one.present & scene_.values.strings.equal(one.value->text, nameOf(node));
       result.narrows |= answers;
       result.leavesOut |= answers & !named;
-      result.ruling.add(answers & !named, Point::PreFilter, Code::Unresolvable, name);
+      result.ruling.add(answers & !named, ExtensionPoint::PreFilter, Code::Unresolvable, name);
     } else if (code == Code::Skip && setup_.release.has(Feature::PreFilterSkip)) {
       result.skips |= answers;
     } else {
       const bool fails = code == Code::Skip || code == Code::Pending;
-      result.ruling.add(answers, Point::PreFilter, fails ? Code::Error : code, name);
+      result.ruling.add(answers, ExtensionPoint::PreFilter, fails ? Code::Error : code, name);
     }
   };
-  visitRules(program().rules.at(Point::PreFilter), view, parameters, true, visit);
+  visitRules(program().rules.at(ExtensionPoint::PreFilter), view, parameters, true, visit);
   return result;
 }
 
@@ -131,23 +133,24 @@ const Ruling& SymbolicPlugin::ruling(Moment moment, std::size_t node, bool evict
   const View& crowded =
       scene_.view(moment, evicting ? Alteration::Both : Alteration::WithNominees, node);
 
-  apply(Point::PreEnqueue, alone, manifest, true, ruling);
+  apply(ExtensionPoint::PreEnqueue, alone, manifest, true, ruling);
   const PreFilter early = preFilter(alone, manifest);
   for (const auto& [condition, applies, point, code, rule] : early.ruling.refusals())
     ruling.add(condition, point, code, rule);
   Formula skips = early.skips;
   if (setup_.delivery.skipMindsNominees && !skips.is(false))
     skips &= preFilter(scene_.view(moment, Alteration::WithAllNominees), manifest).skips;
-  if (scene_.script().bounds.nominees > 0) apply(Point::Filter, crowded, manifest, !skips, ruling);
-  apply(Point::Filter, alone, manifest, !skips, ruling);
-  apply(Point::Reserve, alone, manifest, true, ruling);
-  apply(Point::Permit, alone, manifest, true, ruling);
+  if (scene_.script().bounds.nominees > 0)
+    apply(ExtensionPoint::Filter, crowded, manifest, !skips, ruling);
+  apply(ExtensionPoint::Filter, alone, manifest, !skips, ruling);
+  apply(ExtensionPoint::Reserve, alone, manifest, true, ruling);
+  apply(ExtensionPoint::Permit, alone, manifest, true, ruling);
   return ruling;
 }
 
 Formula SymbolicPlugin::filterAccepts(const View& view, const Sym& node) {
   Ruling ruling;
-  apply(Point::Filter, view, node, true, ruling);
+  apply(ExtensionPoint::Filter, view, node, true, ruling);
   return ruling.accepts();
 }
 

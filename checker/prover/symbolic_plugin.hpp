@@ -14,13 +14,13 @@ class Ruling {
     /// Whether it would apply if it were reached, and whether it does.
     Formula condition;
     Formula applies;
-    Point point;
+    ExtensionPoint point;
     Code code;
     Symbol rule;
   };
 
   /// It applies if the condition holds, and none of the earlier ones does.
-  void add(const Formula& condition, Point point, Code code, Symbol rule);
+  void add(const Formula& condition, ExtensionPoint point, Code code, Symbol rule);
 
   const Formula& accepts() const { return open_; }
   const std::vector<Refusal>& refusals() const { return refusals_; }
@@ -28,7 +28,7 @@ class Ruling {
   /// With this code at PreFilter or Filter, where the code decides about preemption.
   Formula filtersOut(Code code) const;
   Formula rejects() const;
-  Formula rejectsAt(Point point) const;
+  Formula rejectsAt(ExtensionPoint point) const;
 
  private:
   Formula open_ = true;
@@ -39,13 +39,13 @@ class SymbolicPlugin {
  public:
   /// With no arguments given, those of the plugin as it was loaded. Without a profile, it runs at
   /// every point that it has rules for.
-  SymbolicPlugin(Scene& scene, const Setup& setup, const Profile* profile, PluginPtr plugin,
-                 const search::Limits& limits, const Sym& arguments = nullptr);
+  SymbolicPlugin(SymbolicCluster& scene, const SchedulerSetup& setup, const Profile* profile,
+                 PluginPtr plugin, const search::Limits& limits, const Sym& arguments = nullptr);
 
-  const Program& program() const { return *plugin_->program(); }
+  const CompiledPlugin& program() const { return *plugin_->program(); }
   const Sym& arguments() const { return arguments_; }
   Translator& translator() { return translate_; }
-  bool runs(Point point) const;
+  bool runs(ExtensionPoint point) const;
 
   /// From PreEnqueue to Permit, with the node's nominees and without them. With `evicting`, as it
   /// would be once the node's pods of lower priority were gone.
@@ -70,10 +70,11 @@ class SymbolicPlugin {
   template <class Visit>
   void visitRules(std::span<const Rule> rules, const View& view, std::vector<Sym>& parameters,
                   const Formula& reached, const Visit& visit, bool isInLoop = false);
-  void apply(Point point, const View& view, const Sym& node, const Formula& asked, Ruling& ruling);
+  void apply(ExtensionPoint point, const View& view, const Sym& node, const Formula& asked,
+             Ruling& ruling);
 
-  Scene& scene_;
-  const Setup& setup_;
+  SymbolicCluster& scene_;
+  const SchedulerSetup& setup_;
   const Profile* profile_;
   PluginPtr plugin_;
   Sym arguments_;

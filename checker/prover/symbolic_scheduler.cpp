@@ -14,15 +14,15 @@ const std::string& nameOfPlugin(const SymbolicPlugin* plugin) {
 
 }  // namespace
 
-SymbolicScheduler::SymbolicScheduler(Scene& scene, const Subject& subject,
+SymbolicScheduler::SymbolicScheduler(SymbolicCluster& scene, const Subject& subject,
                                      const search::Limits& limits)
     : scene_(scene),
       setup_(*subject.setup),
-      translate_(scene.values, Delivery::module(), null(), limits) {
+      translate_(scene.values, EventRules::module(), null(), limits) {
   const Profile& profile = *subject.profile;
-  std::vector<PluginId> order = profile.at(Point::Filter);
+  std::vector<PluginId> order = profile.at(ExtensionPoint::Filter);
   for (std::size_t id = 0; id < profile.plugins.size(); ++id) {
-    if (!profile.runs(static_cast<PluginId>(id), Point::Filter))
+    if (!profile.runs(static_cast<PluginId>(id), ExtensionPoint::Filter))
       order.push_back(static_cast<PluginId>(id));
   }
   for (const PluginId id : order) {
@@ -53,7 +53,7 @@ std::vector<SymbolicPlugin*> SymbolicScheduler::behindPreCheck() const {
 }
 
 Formula SymbolicScheduler::passesPreCheck(Moment moment, std::size_t node) {
-  const Delivery& delivery = setup_.delivery;
+  const EventRules& delivery = setup_.delivery;
   const Path path{"spec", "taints"};
   const Sym whole = scene_.node(moment, node).value;
   std::vector<Item> taints = field(whole, path)->items;
@@ -77,7 +77,7 @@ Formula SymbolicScheduler::ask(const Expr& question) {
 }
 
 /// Asks the reference how it splits an update, for each way in which the tests can come out.
-Formula SymbolicScheduler::amountsTo(Actions action, const std::vector<Formula>& tests,
+Formula SymbolicScheduler::amountsTo(ActionType action, const std::vector<Formula>& tests,
                                      std::size_t next, unsigned held) const {
   if (next == tests.size())
     return std::ranges::count(setup_.delivery.split(scene_.change().kind, held), action) > 0;
@@ -87,16 +87,16 @@ Formula SymbolicScheduler::amountsTo(Actions action, const std::vector<Formula>&
 
 const std::vector<SymbolicScheduler::Emitted>& SymbolicScheduler::events() {
   if (events_) return *events_;
-  const Delivery& delivery = setup_.delivery;
+  const EventRules& delivery = setup_.delivery;
   const auto [verb, kind, role] = scene_.change();
-  std::map<Actions, Formula> actions;
+  std::map<ActionType, Formula> actions;
   if (verb == Verb::Update || verb == Verb::Terminate) {
     std::vector<Formula> tests;
-    for (const Delivery::Test& test : delivery.tests(kind)) tests.push_back(ask(*test.when));
-    for (const Delivery::Test& test : delivery.tests(kind))
+    for (const EventRules::Test& test : delivery.tests(kind)) tests.push_back(ask(*test.when));
+    for (const EventRules::Test& test : delivery.tests(kind))
       actions[test.action] = amountsTo(test.action, tests, 0, 0);
     actions[action::update] = amountsTo(action::update, tests, 0, 0);
-    if (role == Role::Nominee) actions[action::update] &= ask(Delivery::podUpdated());
+    if (role == Role::Nominee) actions[action::update] &= ask(EventRules::podUpdated());
     if (role == Role::Nominee && !delivery.announcesUpdatesOfNominees) actions.clear();
   } else if (verb != Verb::None && verb != Verb::Nominate &&
              (role != Role::Nominee || delivery.announcesEndOfNomination)) {
@@ -105,7 +105,7 @@ const std::vector<SymbolicScheduler::Emitted>& SymbolicScheduler::events() {
   const Scope ofPod = role == Role::Own ? Scope::UnschedulablePod : Scope::AssignedPod;
   events_.emplace();
   for (const auto& [what, when] : actions) {
-    const Event event{kind, kind == Kind::Pod ? ofPod : Scope::Whole, what};
+    const ClusterEvent event{kind, kind == Kind::Pod ? ofPod : Scope::Whole, what};
     if (delivery.announces(event) && !when.is(false)) events_->push_back({event, when});
   }
   return *events_;
@@ -115,24 +115,24 @@ bool SymbolicScheduler::bypassesHints() const {
   return scene_.change().role == Role::Own && !setup_.delivery.asksAboutOwnUpdates;
 }
 
-Formula SymbolicScheduler::isOfferedTo(SymbolicPlugin& plugin, Event event) {
+Formula SymbolicScheduler::isOfferedTo(SymbolicPlugin& plugin, ClusterEvent event) {
   const Role role = scene_.change().role;
   if (role == Role::Own) return !bypassesHints();
-  Formula listens = setup_.delivery.reachesGatedPods || !plugin.runs(Point::PreEnqueue)
+  Formula listens = setup_.delivery.reachesGatedPods || !plugin.runs(ExtensionPoint::PreEnqueue)
                         ? true
-                        : !plugin.ruling(Moment::Before, 0).rejectsAt(Point::PreEnqueue);
-  const Audience audience =
-      role == Role::Nominee ? Audience::All : setup_.delivery.audienceOf(event);
-  if (audience == Audience::All) return listens;
-  if (audience == Audience::PassingPreCheck) return listens & passesPreCheck(Moment::After, 0);
+                        : !plugin.ruling(Moment::Before, 0).rejectsAt(ExtensionPoint::PreEnqueue);
+  const EventFilter audience =
+      role == Role::Nominee ? EventFilter::All : setup_.delivery.audienceOf(event);
+  if (audience == EventFilter::All) return listens;
+  if (audience == EventFilter::PassingPreCheck) return listens & passesPreCheck(Moment::After, 0);
   const bool bySpread =
-      audience == Audience::AffineOrSpread && nameOfPlugin(&plugin) == spreadPlugin;
+      audience == EventFilter::AffineOrSpread && nameOfPlugin(&plugin) == spreadPlugin;
   const Formula near = scene_.values.strings.equal(namespaceOf(scene_.after()),
                                                    namespaceOf(scene_.pod(Moment::After)));
-  return listens & (ask(Delivery::affine()) | (near & bySpread));
+  return listens & (ask(EventRules::affine()) | (near & bySpread));
 }
 
-Formula SymbolicScheduler::hears(SymbolicPlugin& plugin, Event registered) {
+Formula SymbolicScheduler::hears(SymbolicPlugin& plugin, ClusterEvent registered) {
   Formula heard;
   for (const auto& [event, when] : events()) {
     if (registered.matches(event)) heard |= when & isOfferedTo(plugin, event);
@@ -151,7 +151,7 @@ Formula SymbolicScheduler::queues(SymbolicPlugin& plugin, std::size_t registrati
 }
 
 Formula SymbolicScheduler::wakes(SymbolicPlugin& plugin, std::optional<std::size_t> dropped) {
-  if (bypassesHints()) return ask(Delivery::podUpdated());
+  if (bypassesHints()) return ask(EventRules::podUpdated());
   const std::vector<Registration>& all = plugin.program().registrations;
   std::vector<Registration> kept;
   Formula woken;

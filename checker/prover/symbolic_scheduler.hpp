@@ -11,7 +11,7 @@ namespace schedcheck::prover {
 
 /// The plugin that a proof is about.
 struct Subject {
-  const Setup* setup = nullptr;
+  const SchedulerSetup* setup = nullptr;
   const Profile* profile = nullptr;
   PluginId id = noPlugin;
   /// Otherwise they are the solver's to choose.
@@ -22,12 +22,12 @@ struct Subject {
   PropertySet properties = ~PropertySet{0};
 
   const PluginPtr& plugin() const { return profile->plugins.at(id); }
-  const Program& program() const { return *plugin()->program(); }
+  const CompiledPlugin& program() const { return *plugin()->program(); }
 };
 
 class SymbolicScheduler {
  public:
-  SymbolicScheduler(Scene& scene, const Subject& subject, const search::Limits& limits);
+  SymbolicScheduler(SymbolicCluster& scene, const Subject& subject, const search::Limits& limits);
 
   SymbolicPlugin& subject() { return *profile_.at(subjectAt_); }
   /// The profile's plugin files, in the order of their Filters.
@@ -37,13 +37,13 @@ class SymbolicScheduler {
   Formula passesPreCheck(Moment moment, std::size_t node);
 
   struct Emitted {
-    Event event;
+    ClusterEvent event;
     Formula when;
   };
   /// The events that reach the queue, whoever is registered for them.
   const std::vector<Emitted>& events();
   /// One of them matches, and is offered to a pod that this plugin has parked.
-  Formula hears(SymbolicPlugin& plugin, Event registered);
+  Formula hears(SymbolicPlugin& plugin, ClusterEvent registered);
   /// And the registration's hint says Queue.
   Formula queues(SymbolicPlugin& plugin, std::size_t registration);
   /// The change takes the pod out of the pool; with `dropped`, it would without that registration.
@@ -51,13 +51,13 @@ class SymbolicScheduler {
 
  private:
   Formula ask(const Expr& question);
-  Formula amountsTo(Actions action, const std::vector<Formula>& tests, std::size_t next,
+  Formula amountsTo(ActionType action, const std::vector<Formula>& tests, std::size_t next,
                     unsigned held) const;
-  Formula isOfferedTo(SymbolicPlugin& plugin, Event event);
+  Formula isOfferedTo(SymbolicPlugin& plugin, ClusterEvent event);
   bool bypassesHints() const;
 
-  Scene& scene_;
-  const Setup& setup_;
+  SymbolicCluster& scene_;
+  const SchedulerSetup& setup_;
   Translator translate_;
   std::deque<SymbolicPlugin> all_;
   std::vector<SymbolicPlugin*> profile_;

@@ -67,7 +67,7 @@ using LiteralKeys = std::map<std::string, std::set<Symbol>>;
 /// The operations that have to compare strings.
 class Values {
  public:
-  explicit Values(Theory& itsTheory)
+  explicit Values(SmtContext& itsTheory)
       : theory(itsTheory),
         strings(itsTheory),
         rounding(itsTheory),
@@ -78,7 +78,7 @@ class Values {
   /// As `alike` for a Value.
   Formula alike(const Sym& left, const Sym& right);
 
-  Theory& theory;
+  SmtContext& theory;
   Strings strings;
   Rounding rounding;
   Multiplicities multiplicities;

@@ -3,11 +3,11 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "checker/prover/symbolic_cluster.hpp"
 #include "checker/prover/smt/solver.hpp"
+#include "checker/prover/symbolic_cluster.hpp"
 #include "checker/prover/testing.hpp"
-#include "model/expression/evaluator.hpp"
 #include "model/data/json.hpp"
+#include "model/expression/evaluator.hpp"
 #include "reference/plugins/compiled_plugin.hpp"
 #include "reference/testing.hpp"
 
@@ -166,20 +166,20 @@ RC_GTEST_PROP(Translator, AgreesWithTheEvaluatorOnRandomExpressionsAndClusters, 
   }
   std::vector<const Object*> pointers;
   for (const Object& object : objects) pointers.push_back(&object);
-  const Cluster cluster(pointers);
+  const Snapshot cluster(pointers);
 
   Module module(Type::of(Type::Shape::Any));
   module.define(libraryFunctions());
   module.link();
   const search::Limits limits;
   // Some keys are the pool's literals, and the solver has to find the others.
-  Scene scene({{},
-               Release::named(idealRelease),
-               {2, 2, 0, 1, 1, 2, 1, 2},
-               {{"string", {"a"}}},
-               {},
-               "default-scheduler"},
-              limits);
+  SymbolicCluster scene({{},
+                         Release::named(idealRelease),
+                         {2, 2, 0, 1, 1, 2, 1, 2},
+                         {{"string", {"a"}}},
+                         {},
+                         "default-scheduler"},
+                        limits);
   Translator translate(scene.values, module, null(), limits);
   struct Case {
     std::string text;

@@ -5,6 +5,6 @@
 
 namespace schedcheck {
 
-bool keepsBack(const Hold& hold, const Scheduler& scheduler, const State& state, Step step);
+bool isBlockedBy(const Breakpoint& hold, const Scheduler& scheduler, const State& state, Step step);
 
 }  // namespace schedcheck

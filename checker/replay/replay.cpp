@@ -8,19 +8,19 @@
 namespace schedcheck {
 namespace {
 
-std::string unmet(const Catalog& catalog, ViewId api, const Expectation& expectation) {
-  const Revision* pod = catalog.find(catalog.lookUp(api, expectation.pod));
+std::string unmet(const RevisionStore& revisions, ObjectSetId api, const Expectation& expectation) {
+  const Revision* pod = revisions.find(revisions.lookUp(api, expectation.pod));
   return unmet(expectation, pod == nullptr ? std::nullopt : std::optional(stateOf(*pod)));
 }
 
 class Replayer {
  public:
-  Replayer(const Setup& setup, const Scenario& scenario, const RunnerOptions& options,
+  Replayer(const SchedulerSetup& setup, const Scenario& scenario, const RunnerOptions& options,
            const Viewer& viewer)
       : testbed_(setup),
         viewer_(viewer),
         options_(options),
-        runner_(testbed_, impliedObjects(scenario, testbed_.catalog), options) {}
+        runner_(testbed_, impliedObjects(scenario, testbed_.revisions), options) {}
 
   ReplayResult run(const Scenario& scenario) {
     bool expects = false;
@@ -35,7 +35,7 @@ class Replayer {
         return result(outcome, where + obstacle, runner_.branches()[0]);
       }
       expects = expects || std::holds_alternative<Expectation>(step) ||
-                std::holds_alternative<Holds>(step);
+                std::holds_alternative<PropertyAssertion>(step);
       if (doubt.empty()) doubt = vacuityOf(step);
       const auto fails = [&](const Branch& branch) { return !failureOf(step, branch).empty(); };
       const auto failing = std::ranges::find_if(runner_.branches(), fails);
@@ -58,20 +58,20 @@ class Replayer {
   /// A correct scheduler may never come to a property's witness in a scenario where a faulty one
   /// does, so all that is asked is that the queue had a pod to deal with.
   std::string vacuityOf(const ScenarioStep& step) const {
-    const auto* holds = std::get_if<Holds>(&step);
+    const auto* holds = std::get_if<PropertyAssertion>(&step);
     if (holds == nullptr || runner_.hasQueuedPod()) return "";
     return holds->property + " holds only because no pod has been queued";
   }
   std::string failureOf(const ScenarioStep& step, const Branch& branch) const {
     if (const auto* expectation = std::get_if<Expectation>(&step))
-      return unmet(testbed_.catalog, branch.state.api, *expectation);
-    const auto* holds = std::get_if<Holds>(&step);
+      return unmet(testbed_.revisions, branch.state.api, *expectation);
+    const auto* holds = std::get_if<PropertyAssertion>(&step);
     if (holds == nullptr || (branch.violated & only(findProperty(holds->property))) == 0) return "";
     return holds->property + " is violated";
   }
 
   ReplayResult result(Outcome outcome, std::string reason, const Branch& branch) const {
-    const Execution execution = runner_.executionOf(branch);
+    const Trace execution = runner_.executionOf(branch);
     if (viewer_) viewer_(testbed_, execution);
     search::Statistics statistics = runner_.statistics();
     statistics.depth = execution.moves.size();
@@ -81,12 +81,12 @@ class Replayer {
   Testbed testbed_;
   const Viewer& viewer_;
   RunnerOptions options_;
-  Runner runner_;
+  ScenarioRunner runner_;
 };
 
 }  // namespace
 
-std::vector<std::string> unmodelledIn(const Setup& setup, const Scenario& scenario) {
+std::vector<std::string> unmodelledIn(const SchedulerSetup& setup, const Scenario& scenario) {
   std::set<std::string> names;
   for (const ScenarioStep& step : scenario.steps) {
     const auto* change = std::get_if<Change>(&step);
@@ -117,20 +117,20 @@ std::string unmet(const Expectation& expectation, const std::optional<Expectatio
          (actual ? actual->text() : expectation.pod.text() + " is gone");
 }
 
-bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectation,
+bool holdsAfterRestart(Testbed& testbed, ObjectSetId api, const Expectation& expectation,
                        const RunnerOptions& options) {
   try {
-    const Runner runner(testbed, api, {options.racing, options.stateLimit});
+    const ScenarioRunner runner(testbed, api, {options.racing, options.stateLimit});
     return !runner.isPartial() && std::ranges::all_of(runner.branches(), [&](const Branch& branch) {
-      return unmet(testbed.catalog, branch.state.api, expectation).empty();
+      return unmet(testbed.revisions, branch.state.api, expectation).empty();
     });
   } catch (const TooManyStates&) {
     return false;
   }
 }
 
-ReplayResult replay(const Setup& setup, const Scenario& scenario, const RunnerOptions& options,
-                    const Viewer& viewer) {
+ReplayResult replay(const SchedulerSetup& setup, const Scenario& scenario,
+                    const RunnerOptions& options, const Viewer& viewer) {
   ReplayResult result;
   result.outcome = Outcome::Unsupported;
   if (const auto names = unmodelledIn(setup, scenario); !names.empty()) {

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "checker/findings/defect_bisection.hpp"
 #include "checker/replay/scenario_runner.hpp"
 #include "checker/trace/trace_text.hpp"
 
@@ -21,26 +20,26 @@ struct ReplayResult {
   /// The pod that should be bound is pending, and a restart of the scheduler would bind it.
   bool lostWakeup = false;
   /// One way in which it went: a failing one, if there is any.
-  std::vector<StoryLine> story;
+  std::vector<TraceLine> story;
   search::Statistics statistics;
   /// The release that all this is about and, after a failure, the defects that are to blame.
   std::string release = {};
   std::vector<std::string> defects = {};
   /// When several releases ran it, how each fares.
-  std::vector<Standing> standings = {};
+  std::vector<ReleaseOutcome> standings = {};
 };
 
 /// Fails on a step that no scheduler could carry out, such as one that names an absent object.
 void validate(const Scenario& scenario);
 
 /// What the scenario's pods need, and the reference lacks.
-std::vector<std::string> unmodelledIn(const Setup& setup, const Scenario& scenario);
+std::vector<std::string> unmodelledIn(const SchedulerSetup& setup, const Scenario& scenario);
 
 /// Is shown the run that the story tells.
-using Viewer = std::function<void(const Testbed&, const Execution&)>;
+using Viewer = std::function<void(const Testbed&, const Trace&)>;
 
-ReplayResult replay(const Setup& setup, const Scenario& scenario, const RunnerOptions& options = {},
-                    const Viewer& viewer = {});
+ReplayResult replay(const SchedulerSetup& setup, const Scenario& scenario,
+                    const RunnerOptions& options = {}, const Viewer& viewer = {});
 
 /// The expectation that says exactly what the pod is.
 Expectation stateOf(const Object& pod);
@@ -49,7 +48,7 @@ Expectation stateOf(const Object& pod);
 std::string unmet(const Expectation& expectation, const std::optional<Expectation>& actual);
 
 /// Whether the expectation is met under every open choice once a scheduler has started afresh.
-bool holdsAfterRestart(Testbed& testbed, ViewId api, const Expectation& expectation,
+bool holdsAfterRestart(Testbed& testbed, ObjectSetId api, const Expectation& expectation,
                        const RunnerOptions& options = {});
 
 }  // namespace schedcheck

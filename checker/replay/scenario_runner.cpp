@@ -8,9 +8,9 @@
 #include "checker/explore/explore.hpp"
 #include "checker/replay/breakpoint.hpp"
 #include "checker/search/terminal_sccs.hpp"
-#include "support/serialize.hpp"
 #include "reference/releases/api_server.hpp"
 #include "reference/scheduling_queue.hpp"
+#include "support/serialize.hpp"
 
 namespace schedcheck {
 namespace {
@@ -39,7 +39,7 @@ Steps stepsNamed(const Scheduler& scheduler, const State& state, const Run& run)
     if (!run.step.of.empty() && run.step.of != name.of) continue;
     any.push_back(step);
     const bool open = run.step.choice.empty() &&
-                      (step.action == Action::Attempt || step.action == Action::Timeout);
+                      (step.action == StepKind::Attempt || step.action == StepKind::Timeout);
     if (open || run.step.choice == name.choice) exact.push_back(step);
   }
   if (!run.optional || any.empty()) return exact;
@@ -59,7 +59,7 @@ Branch::Link::~Link() {
     previous = std::exchange(previous->previous, nullptr);
 }
 
-Runner::Runner(Testbed& testbed, ViewId objects, RunnerOptions options)
+ScenarioRunner::ScenarioRunner(Testbed& testbed, ObjectSetId objects, RunnerOptions options)
     : testbed_(testbed),
       options_(std::move(options)),
       start_(testbed.scheduler.start(objects, !options_.racing)),
@@ -67,7 +67,7 @@ Runner::Runner(Testbed& testbed, ViewId objects, RunnerOptions options)
   settle();
 }
 
-Branch Runner::follow(Branch branch, const Input& input) {
+Branch ScenarioRunner::follow(Branch branch, const Input& input) {
   ++statistics_.transitions;
   branch.history =
       std::make_shared<Branch::Link>(std::move(branch.history), input, branch.state.timed);
@@ -83,13 +83,13 @@ Branch Runner::follow(Branch branch, const Input& input) {
   return branch;
 }
 
-Execution Runner::executionOf(const Branch& branch) const {
+Trace ScenarioRunner::executionOf(const Branch& branch) const {
   std::vector<const Branch::Link*> links;
   for (const Branch::Link* link = branch.history.get(); link != nullptr;
        link = link->previous.get()) {
     links.push_back(link);
   }
-  Execution execution{{}, start_};
+  Trace execution{{}, start_};
   for (const Branch::Link* link : links | std::views::reverse) {
     execution.end.timed = link->timed;
     execution.append(testbed_.scheduler, link->input);
@@ -98,32 +98,32 @@ Execution Runner::executionOf(const Branch& branch) const {
   return execution;
 }
 
-Steps Runner::stepsToSettle(const State& state, bool clockRuns) const {
+Steps ScenarioRunner::stepsToSettle(const State& state, bool clockRuns) const {
   const Scheduler& scheduler = testbed_.scheduler;
   const auto isHeld = [&](Step step) {
     return std::ranges::any_of(
-        holds_, [&](const Hold& one) { return keepsBack(one, scheduler, state, step); });
+        holds_, [&](const Breakpoint& one) { return isBlockedBy(one, scheduler, state, step); });
   };
   if (!options_.racing) {
-    const Steps steps = scheduler.calmSteps(state, isHeld);
-    return !clockRuns && !steps.empty() && steps[0].action == Action::Tick ? Steps{} : steps;
+    const Steps steps = scheduler.sequentialSteps(state, isHeld);
+    return !clockRuns && !steps.empty() && steps[0].action == StepKind::Tick ? Steps{} : steps;
   }
   Steps steps;
-  if (scheduler.atRest(state)) return steps;
+  if (scheduler.isQuiescent(state)) return steps;
   std::ranges::copy_if(scheduler.steps(state), std::back_inserter(steps),
                        [&](Step step) { return !scheduler.faultOf(state, step) && !isHeld(step); });
   return steps;
 }
 
 /// A scheduler that never rests, because it retries for ever, ends up anywhere in that loop.
-void Runner::settle(bool clockRuns) {
+void ScenarioRunner::settle(bool clockRuns) {
   if (manual_) return;
   std::vector<Branch> reached;
   std::unordered_map<std::string, std::size_t> numbers;
   const auto enter = [&](Branch branch) {
     const auto [at, fresh] = numbers.emplace(keyOf(branch), reached.size());
     if (fresh) reached.push_back(std::move(branch));
-    if (reached.size() > options_.stateLimit || options_.limits.isLate()) throw TooManyStates();
+    if (reached.size() > options_.stateLimit || options_.limits.isExpired()) throw TooManyStates();
     return at->second;
   };
   for (Branch& branch : branches_) enter(std::move(branch));
@@ -146,21 +146,21 @@ void Runner::settle(bool clockRuns) {
   }
 }
 
-std::string Runner::write(const Change& change) {
-  Catalog& catalog = testbed_.catalog;
-  RevId created = RevId::None;
+std::string ScenarioRunner::write(const Change& change) {
+  RevisionStore& revisions = testbed_.revisions;
+  RevisionId created = RevisionId::None;
   for (Branch& branch : branches_) {
-    const RevId before = catalog.lookUp(branch.state.api, change.target);
+    const RevisionId before = revisions.lookUp(branch.state.api, change.target);
     // An eviction, or an earlier `terminate`, removes a pod at once if it has no node.
-    if (before == RevId::None && change.verb == Change::Verb::Delete) continue;
+    if (before == RevisionId::None && change.verb == Change::Verb::Delete) continue;
     const ChangeResult result =
-        applyChange(testbed_.scheduler.setup().release, change, catalog.find(before));
+        applyChange(testbed_.scheduler.setup().release, change, revisions.find(before));
     if (!result.refusal.empty()) return change.text() + ": " + result.refusal;
-    RevId after = RevId::None;
-    if (result.after && before != RevId::None) {
-      after = catalog.revise(before, *result.after);
+    RevisionId after = RevisionId::None;
+    if (result.after && before != RevisionId::None) {
+      after = revisions.revise(before, *result.after);
     } else if (result.after) {
-      after = created = created == RevId::None ? catalog.introduce(*result.after) : created;
+      after = created = created == RevisionId::None ? revisions.introduce(*result.after) : created;
     }
     if (before != after) branch = follow(std::move(branch), {std::nullopt, {before, after}});
   }
@@ -168,7 +168,7 @@ std::string Runner::write(const Change& change) {
   return "";
 }
 
-std::string Runner::run(const Run& run) {
+std::string ScenarioRunner::run(const Run& run) {
   const Scheduler& scheduler = testbed_.scheduler;
   std::vector<Branch> next;
   for (const Branch& branch : branches_) {
@@ -189,18 +189,19 @@ std::string Runner::run(const Run& run) {
   return "";
 }
 
-std::string Runner::hold(const Hold& hold) {
-  if (hold.verb == Hold::Verb::Begin) {
+std::string ScenarioRunner::hold(const Breakpoint& hold) {
+  if (hold.verb == Breakpoint::Verb::Begin) {
     holds_.push_back(hold);
     return "";
   }
-  std::erase_if(holds_, [&](const Hold& one) { return one.isSameAs(hold); });
+  std::erase_if(holds_, [&](const Breakpoint& one) { return one.isSameAs(hold); });
   for (Branch& branch : branches_) {
     const Steps steps = testbed_.scheduler.steps(branch.state);
-    const auto held = std::ranges::find_if(
-        steps, [&](Step step) { return keepsBack(hold, testbed_.scheduler, branch.state, step); });
+    const auto held = std::ranges::find_if(steps, [&](Step step) {
+      return isBlockedBy(hold, testbed_.scheduler, branch.state, step);
+    });
     if (held == steps.end()) return hold.missed();
-    if (hold.verb == Hold::Verb::Resume) continue;
+    if (hold.verb == Breakpoint::Verb::Resume) continue;
     const Step failing{held->action, held->actor, static_cast<std::uint16_t>(CallOutcome::Fails)};
     branch = follow(std::move(branch), {failing});
   }
@@ -208,12 +209,12 @@ std::string Runner::hold(const Hold& hold) {
   return "";
 }
 
-void Runner::wait(int seconds) {
+void ScenarioRunner::wait(int seconds) {
   for (int second = 1; second <= seconds; ++second) {
     for (Branch& branch : branches_) {
-      branch = follow(std::move(branch), {Step{Action::Age}});
+      branch = follow(std::move(branch), {Step{StepKind::Age}});
       if (second % poolFlushPeriod == 0)
-        branch = follow(std::move(branch), {Step{Action::PoolFlush}});
+        branch = follow(std::move(branch), {Step{StepKind::PoolFlush}});
     }
     settle(false);
   }
@@ -221,16 +222,17 @@ void Runner::wait(int seconds) {
 }
 
 /// Tries every fair future with no further change. A branch in which a pod starves is taken there.
-void Runner::lookForStarvation() {
+void ScenarioRunner::lookForStarvation() {
   constexpr Property property = Property::EventuallyScheduled;
   search::Options options;
   options.limits.states = options_.stateLimit;
   for (Branch& branch : branches_) {
     Branch future = branch;
     future.state.timed = false;
-    const Environment environment(future.state, testbed_.scheduler.setup(), testbed_.catalog);
-    const Exploration found = explore(testbed_, Machine(testbed_, environment, {0}, future.state),
-                                      only(property), options);
+    const Environment environment(future.state, testbed_.scheduler.setup(), testbed_.revisions);
+    const Exploration found =
+        explore(testbed_, TransitionSystem(testbed_, environment, {0}, future.state),
+                only(property), options);
     statistics_.states += found.statistics.states;
     partial_ |= found.coverage.limitations.contains({Limitation::Kind::TooManyVictimOrders});
     exercised_ |= found.coverage.exercised;
@@ -238,7 +240,7 @@ void Runner::lookForStarvation() {
       throw TooManyStates();
     for (const auto& [diagnosis, witness] : found.witnesses) {
       branch = future;
-      for (const Move& move : witness.execution.moves)
+      for (const TraceStep& move : witness.execution.moves)
         branch = follow(std::move(branch), move.input);
       branch.repeating = witness.execution.moves.size() - witness.execution.loop.value();
       branch.violated |= only(property);
@@ -247,38 +249,38 @@ void Runner::lookForStarvation() {
   }
 }
 
-void Runner::setPace(bool manual) {
+void ScenarioRunner::setPace(bool manual) {
   manual_ = manual;
   for (Branch& branch : branches_) branch.state.timed = !manual && !options_.racing;
   settle();
 }
 
-std::string Runner::take(const ScenarioStep& step) {
+std::string ScenarioRunner::take(const ScenarioStep& step) {
   if (const auto* change = std::get_if<Change>(&step)) return write(*change);
   if (const auto* named = std::get_if<Run>(&step)) return run(*named);
-  if (const auto* held = std::get_if<Hold>(&step)) return hold(*held);
-  if (const auto* pace = std::get_if<Pace>(&step)) setPace(pace->manual);
+  if (const auto* held = std::get_if<Breakpoint>(&step)) return hold(*held);
+  if (const auto* pace = std::get_if<SteppingMode>(&step)) setPace(pace->manual);
   if (const auto* pause = std::get_if<Wait>(&step)) wait(pause->seconds);
-  const auto* holds = std::get_if<Holds>(&step);
+  const auto* holds = std::get_if<PropertyAssertion>(&step);
   if (holds != nullptr && findProperty(holds->property) == Property::EventuallyScheduled)
     lookForStarvation();
   return "";
 }
 
-ViewId impliedObjects(const Scenario& scenario, Catalog& catalog) {
-  std::vector<Name> mentioned;
-  std::vector<Name> created;
+ObjectSetId impliedObjects(const Scenario& scenario, RevisionStore& revisions) {
+  std::vector<ObjectKey> mentioned;
+  std::vector<ObjectKey> created;
   for (const ScenarioStep& step : scenario.steps) {
     const auto* change = std::get_if<Change>(&step);
     if (change == nullptr) continue;
     mentioned.push_back(change->target);
     if (change->verb == Change::Verb::Create) created.push_back(change->target);
   }
-  std::vector<RevId> namespaces;
+  std::vector<RevisionId> namespaces;
   for (const Object& object : impliedNamespaces(mentioned, created)) {
-    namespaces.push_back(catalog.introduce(object));
+    namespaces.push_back(revisions.introduce(object));
   }
-  return catalog.viewOf(namespaces);
+  return revisions.viewOf(namespaces);
 }
 
 }  // namespace schedcheck

@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "checker/trace/trace.hpp"
-#include "checker/trace/outcome.hpp"
 #include "checker/search/breadth_first.hpp"
+#include "checker/trace/outcome.hpp"
+#include "checker/trace/trace.hpp"
 #include "model/scenario/scenario.hpp"
 
 namespace schedcheck {
@@ -47,10 +47,10 @@ struct RunnerOptions {
   search::Limits limits = {};
 };
 
-class Runner {
+class ScenarioRunner {
  public:
   /// Starts a scheduler on these objects, and lets it come to rest.
-  Runner(Testbed& testbed, ViewId objects, RunnerOptions options);
+  ScenarioRunner(Testbed& testbed, ObjectSetId objects, RunnerOptions options);
 
   /// Why the step could not be taken on some branch; empty if it could. An expectation is no
   /// concern of the runner's, but `holds: eventually-scheduled` takes a search.
@@ -59,7 +59,7 @@ class Runner {
   const std::vector<Branch>& branches() const { return branches_; }
   /// Goes on with some of them only.
   void keep(std::vector<Branch> branches) { branches_ = std::move(branches); }
-  Execution executionOf(const Branch& branch) const;
+  Trace executionOf(const Branch& branch) const;
   const search::Statistics& statistics() const { return statistics_; }
   /// Some orders of tied victims were left out, so there are more branches than these.
   bool isPartial() const { return partial_; }
@@ -69,7 +69,7 @@ class Runner {
  private:
   std::string write(const Change& change);
   std::string run(const Run& run);
-  std::string hold(const Hold& hold);
+  std::string hold(const Breakpoint& hold);
   void wait(int seconds);
   void lookForStarvation();
   void setPace(bool manual);
@@ -82,7 +82,7 @@ class Runner {
   RunnerOptions options_;
   State start_;
   std::vector<Branch> branches_;
-  std::vector<Hold> holds_;
+  std::vector<Breakpoint> holds_;
   bool manual_ = false;
   bool partial_ = false;
   PropertySet exercised_ = 0;
@@ -90,6 +90,6 @@ class Runner {
 };
 
 /// The namespaces that a scenario uses without creating them, entered in the catalog.
-ViewId impliedObjects(const Scenario& scenario, Catalog& catalog);
+ObjectSetId impliedObjects(const Scenario& scenario, RevisionStore& revisions);
 
 }  // namespace schedcheck

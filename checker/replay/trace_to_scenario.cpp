@@ -6,29 +6,30 @@
 
 #include "checker/replay/scenario_runner.hpp"
 #include "model/api/defaults.hpp"
-#include "model/api_server/strict_validation.hpp"
 #include "model/api/validation.hpp"
+#include "model/api_server/strict_validation.hpp"
 #include "reference/actors.hpp"
 
 namespace schedcheck {
 namespace {
 
 /// A patch replaces a list of containers whole, so it has to have the names that they were given.
-Change changeOf(const Catalog& catalog, const Write& write) {
-  const Object before = submittable(catalog[write.before]);
-  const Object after = submittable(catalog[write.after]);
-  return Change::between(write.before == RevId::None ? nullptr : &before,
-                         write.after == RevId::None ? nullptr : &after);
+Change changeOf(const RevisionStore& revisions, const Write& write) {
+  const Object before = submittable(revisions[write.before]);
+  const Object after = submittable(revisions[write.after]);
+  return Change::between(write.before == RevisionId::None ? nullptr : &before,
+                         write.after == RevisionId::None ? nullptr : &after);
 }
 
 /// A scenario leaves time to pass by itself, and has no step for what no lister shows.
 bool hasName(const Testbed& testbed, const State& state, Step step) {
-  if (step.action != Action::Inform) return step.action < Action::Tick;
+  if (step.action != StepKind::Inform) return step.action < StepKind::Tick;
   return needsInforming(testbed.scheduler.framework(), state.informers[step.actor]);
 }
 
-void addInitialObjects(const Catalog& catalog, ViewId view, std::vector<ScenarioStep>& steps) {
-  std::vector<const Object*> objects = catalog.objects(view);
+void addInitialObjects(const RevisionStore& revisions, ObjectSetId view,
+                       std::vector<ScenarioStep>& steps) {
+  std::vector<const Object*> objects = revisions.objects(view);
   std::ranges::stable_sort(objects, {}, [](const Object* object) {
     return std::pair(object->is(Kind::Pod), !object->is(Kind::Namespace));
   });
@@ -62,30 +63,30 @@ void addCreation(const Object& object, std::vector<ScenarioStep>& steps) {
   if (terminates) steps.emplace_back(Change::terminate(object.name));
 }
 
-std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Execution& execution, bool manual) {
-  const Catalog& catalog = testbed.catalog;
+std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& execution, bool manual) {
+  const RevisionStore& revisions = testbed.revisions;
   std::vector<ScenarioStep> steps;
-  if (manual) steps.emplace_back(Pace{true});
-  for (const auto& [before, input, journal] :
+  if (manual) steps.emplace_back(SteppingMode{true});
+  for (const auto& [before, input, stepLog] :
        std::span(execution.moves).first(execution.loop.value_or(execution.moves.size()))) {
     if (!input.step) {
-      steps.emplace_back(changeOf(catalog, input.write));
+      steps.emplace_back(changeOf(revisions, input.write));
     } else if (manual && hasName(testbed, before, *input.step)) {
       steps.emplace_back(Run{testbed.scheduler.nameOf(before, *input.step), true, {}});
     }
   }
   if (execution.loop) {
-    steps.emplace_back(Holds{info(Property::EventuallyScheduled).name, {}});
+    steps.emplace_back(PropertyAssertion{info(Property::EventuallyScheduled).name, {}});
   } else if (manual) {
-    steps.emplace_back(Pace{false});
+    steps.emplace_back(SteppingMode{false});
   }
   return steps;
 }
 
-Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual) {
-  const Setup& setup = testbed.scheduler.setup();
+Scenario toScenario(const Testbed& testbed, const Trace& execution, bool manual) {
+  const SchedulerSetup& setup = testbed.scheduler.setup();
   Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
-  addInitialObjects(testbed.catalog, execution.start().api, scenario.steps);
+  addInitialObjects(testbed.revisions, execution.start().api, scenario.steps);
   std::ranges::move(stepsOf(testbed, execution, manual), std::back_inserter(scenario.steps));
   return scenario;
 }
@@ -115,7 +116,7 @@ Scenario scenarioOf(const std::vector<Value>& manifests, const Value& before, co
   return scenario;
 }
 
-bool isPortable(const Scenario& scenario) {
+bool passesRealValidation(const Scenario& scenario) {
   std::set<Symbol> namespaces{Symbol(), "default"};
   const auto fine = [&](const ScenarioStep& step) {
     const auto* change = std::get_if<Change>(&step);
@@ -123,15 +124,15 @@ bool isPortable(const Scenario& scenario) {
     if (change->target.kind == Kind::Namespace && change->verb == Change::Verb::Create) {
       namespaces.insert(change->target.name);
     }
-    return namespaces.contains(change->target.space) && isPortable(*change);
+    return namespaces.contains(change->target.space) && passesRealValidation(*change);
   };
   return scenario.plugins.empty() && !scenario.config.hasExtenders &&
          std::ranges::all_of(scenario.steps, fine);
 }
 
 void createNamespaces(Scenario& scenario) {
-  Catalog catalog;
-  for (const Object* space : catalog.objects(impliedObjects(scenario, catalog))) {
+  RevisionStore revisions;
+  for (const Object* space : revisions.objects(impliedObjects(scenario, revisions))) {
     if (space->name.name == "default") continue;
     scenario.steps.insert(scenario.steps.begin(), Change::create(blankObject(space->name)));
   }

@@ -8,9 +8,9 @@ namespace schedcheck {
 
 /// With no expectation yet. Unless `manual`, it has only the changes. Of a run that never ends it
 /// has the prefix, and then asks for liveness.
-Scenario transcribe(const Testbed& testbed, const Execution& execution, bool manual);
+Scenario toScenario(const Testbed& testbed, const Trace& execution, bool manual);
 /// Those of its steps that follow the creation of the first objects.
-std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Execution& execution, bool manual);
+std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& execution, bool manual);
 
 /// Gives a pod what an API server insists on and no scheduler reads, and takes away our own UID.
 Object submittable(const Object& object);
@@ -24,6 +24,6 @@ Scenario scenarioOf(const std::vector<Value>& manifests, const Value& before, co
 /// Shrinking drops the creation of a namespace, since the reference can do without it.
 void createNamespaces(Scenario& scenario);
 
-bool isPortable(const Scenario& scenario);
+bool passesRealValidation(const Scenario& scenario);
 
 }  // namespace schedcheck

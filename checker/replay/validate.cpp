@@ -12,8 +12,8 @@ namespace {
 class Validator {
  public:
   explicit Validator(const Scenario& scenario) {
-    Catalog catalog;
-    for (const Object* object : catalog.objects(impliedObjects(scenario, catalog))) {
+    RevisionStore revisions;
+    for (const Object* object : revisions.objects(impliedObjects(scenario, revisions))) {
       objects_[object->name] = *object;
     }
   }
@@ -46,22 +46,23 @@ class Validator {
                                             ": there is no such object at this point");
   }
 
-  void operator()(const Holds& holds) const {
-    blaming(holds.place, [&] { findProperty(holds.property); });
+  void operator()(const PropertyAssertion& holds) const {
+    withLocation(holds.place, [&] { findProperty(holds.property); });
   }
 
   void operator()(const Run& run) const {
-    std::vector<std::string> known(actionNames.begin(), actionNames.begin() + number(Action::Tick));
-    std::erase(known, actionNames.at(number(Action::AwaitEviction)));
+    std::vector<std::string> known(actionNames.begin(),
+                                   actionNames.begin() + number(StepKind::Tick));
+    std::erase(known, actionNames.at(number(StepKind::AwaitEviction)));
     if (std::ranges::count(known, run.step.action) == 0) {
       throw InputError(run.place, unknown("step", run.step.action, known));
     }
   }
 
-  void operator()(const Hold& hold) {
+  void operator()(const Breakpoint& hold) {
     const bool isOn =
-        std::erase_if(holds_, [&](const Hold& one) { return one.isSameAs(hold); }) > 0;
-    if (isOn == (hold.verb == Hold::Verb::Begin)) {
+        std::erase_if(holds_, [&](const Breakpoint& one) { return one.isSameAs(hold); }) > 0;
+    if (isOn == (hold.verb == Breakpoint::Verb::Begin)) {
       throw InputError(hold.place, hold.pod.text() + (isOn ? " is held already" : " is not held") +
                                        " at " + hold.point());
     }
@@ -74,14 +75,14 @@ class Validator {
     throw InputError(step.place, "no step so far has created " + step.pod->text());
   }
 
-  void operator()(const Pace& /*pace*/) const {}
+  void operator()(const SteppingMode& /*pace*/) const {}
   void operator()(const Wait& /*wait*/) const {}
 
  private:
-  std::map<Name, Object> objects_;
-  std::set<Name> created_;
-  std::set<Name> terminated_;
-  std::vector<Hold> holds_;
+  std::map<ObjectKey, Object> objects_;
+  std::set<ObjectKey> created_;
+  std::set<ObjectKey> terminated_;
+  std::vector<Breakpoint> holds_;
 };
 
 }  // namespace

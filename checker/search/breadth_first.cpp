@@ -38,12 +38,12 @@ void Successors::enlarge(std::size_t more) {
 
 class Search {
  public:
-  Search(Model& model, Store& store, const Options& options, Graph& arcs)
+  Search(Model& model, StateStore& store, const Options& options, Graph& arcs)
       : model_(model), store_(store), options_(options), arcs_(arcs) {}
 
   Statistics run() {
     const std::string initial = model_.initial();
-    store_.insert(initial, Store::hash(initial), {});
+    store_.insert(initial, StateStore::hash(initial), {});
     try {
       forEachInParallel(options_.threads, options_.threads,
                         [&](std::size_t /*job*/, unsigned thread) { work(thread); });
@@ -130,7 +130,7 @@ class Search {
       successors.action_ = 0;
       model_.expand(id, store_.bytes(id), thread, successors);
     }
-    for (Query& query : successors.queries_) query.hash = Store::hash(query.state);
+    for (Query& query : successors.queries_) query.hash = StateStore::hash(query.state);
     store_.find(successors.queries_, chunk.misses);
 
     lock.lock();
@@ -162,7 +162,7 @@ class Search {
   }
 
   Model& model_;
-  Store& store_;
+  StateStore& store_;
   const Options& options_;
   Graph& arcs_;
   std::atomic<Stop> stop_ = Stop::Complete;
@@ -182,7 +182,7 @@ class Search {
   bool isOver_ = false;
 };
 
-Statistics explore(Model& model, Store& store, const Options& options, Graph* arcs) {
+Statistics explore(Model& model, StateStore& store, const Options& options, Graph* arcs) {
   Graph unwanted;
   return Search(model, store, options, arcs != nullptr ? *arcs : unwanted).run();
 }

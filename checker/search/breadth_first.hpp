@@ -1,7 +1,7 @@
 // An exact, parallel, breadth-first search over any finite state machine. It knows no scheduler.
 //
 // A model is an initial state and a function from a state to its successors, both as bytes, of
-// which there are at most Store::longestState. Two
+// which there are at most StateStore::longestState. Two
 // states are the same exactly when their bytes are. States are numbered as one thread would number
 // them, so counts and paths are the same at every thread count.
 #pragma once
@@ -79,6 +79,6 @@ struct Options {
 };
 
 /// Fills an empty store with every reachable state, unless a limit stops it, and seals it.
-Statistics explore(Model& model, Store& store, const Options& options, Graph* arcs = nullptr);
+Statistics explore(Model& model, StateStore& store, const Options& options, Graph* arcs = nullptr);
 
 }  // namespace schedcheck::search

@@ -31,14 +31,14 @@ class Counters final : public Model {
 
 TEST(BreadthFirst, CountsEveryStateAndTransitionOnce) {
   Counters model(59);
-  Store store;
+  StateStore store;
   EXPECT_EQ(explore(model, store, {}), (Statistics{216'000, 637'200, 177, Stop::Complete}));
 }
 
 TEST(BreadthFirst, NumbersStatesAndFindsPathsAlikeAtEveryThreadCount) {
   Counters model(40);
-  Store alone;
-  Store together;
+  StateStore alone;
+  StateStore together;
   EXPECT_EQ(explore(model, alone, {1, {}, {}}), explore(model, together, {4, {}, {}}));
   for (StateId id = 0; id < alone.size(); id += 97) {
     ASSERT_EQ(alone.bytes(id), together.bytes(id));
@@ -64,11 +64,11 @@ class Numerals final : public Model {
 
 TEST(BreadthFirst, ManyThreadsFindWhatOneDoesWhileTheStoreChangesShape) {
   Numerals model;
-  Store alone;
+  StateStore alone;
   explore(model, alone, {});
   ASSERT_EQ(alone.size(), Numerals::top);
   for (const unsigned threads : {2U, 3U, 8U}) {
-    Store store;
+    StateStore store;
     Graph arcs;
     EXPECT_EQ(explore(model, store, {threads, {}, {}}, &arcs).transitions, 3 * Numerals::top);
     for (StateId id = 0; id < store.size(); ++id) {
@@ -82,14 +82,14 @@ TEST(BreadthFirst, ManyThreadsFindWhatOneDoesWhileTheStoreChangesShape) {
 TEST(BreadthFirst, PassesOnWhatTheModelThrowsOnAnyThread) {
   Numerals model;
   for (model.failsAt = 0; model.failsAt < Numerals::top; model.failsAt += 49'999) {
-    Store store;
+    StateStore store;
     EXPECT_THROW(explore(model, store, {4, {}, {}}), std::runtime_error);
   }
 }
 
 TEST(BreadthFirst, APathIsAShortestOne) {
   Counters model(2);
-  Store store;
+  StateStore store;
   explore(model, store, {});
   for (StateId id = 0; id < store.size(); ++id) {
     const std::string_view state = store.bytes(id);
@@ -99,18 +99,18 @@ TEST(BreadthFirst, APathIsAShortestOne) {
 
 TEST(BreadthFirst, SaysWhichLimitStoppedIt) {
   Counters model(100);
-  Store late;
+  StateStore late;
   EXPECT_EQ(explore(model, late, {2, {Limits::Clock::now()}, {}}).stop, Stop::TimeLimit);
-  Store full;
+  StateStore full;
   EXPECT_EQ(explore(model, full, {2, {Limits::Clock::time_point::max(), 1}, {}}).stop,
             Stop::MemoryLimit);
-  Store large;
+  StateStore large;
   EXPECT_EQ(explore(model, large, {2, {.states = 1000}, {}}).stop, Stop::StateLimit);
 }
 
 TEST(BreadthFirst, KeepsTheArcsThatTheModelAsksFor) {
   Counters model(9);
-  Store store;
+  StateStore store;
   Graph arcs;
   explore(model, store, {2, {}, {}}, &arcs);
   for (StateId id = 0; id < store.size(); ++id) {
@@ -121,8 +121,8 @@ TEST(BreadthFirst, KeepsTheArcsThatTheModelAsksFor) {
   }
 }
 
-TEST(Store, KeepsStatesApartWhoseHashesAreEqual) {
-  Store store;
+TEST(StateStore, KeepsStatesApartWhoseHashesAreEqual) {
+  StateStore store;
   EXPECT_EQ(store.insert("one", 7, {}), 0);
   EXPECT_EQ(store.insert("two", 7, {}), 1);
   EXPECT_EQ(store.insert("two", 7, {}), 1);
@@ -133,8 +133,8 @@ TEST(Store, KeepsStatesApartWhoseHashesAreEqual) {
   EXPECT_THAT(queries, ElementsAre(leadsTo(noState), leadsTo(1), leadsTo(0)));
 }
 
-TEST(Store, TellsStatesApartByAnyOneByteAndAfterManyOfOneLength) {
-  Store store;
+TEST(StateStore, TellsStatesApartByAnyOneByteAndAfterManyOfOneLength) {
+  StateStore store;
   StateId next = 0;
   for (std::size_t size = 24; size > 0; --size) {
     for (std::size_t at = 0; at < size; ++at) {
@@ -147,13 +147,13 @@ TEST(Store, TellsStatesApartByAnyOneByteAndAfterManyOfOneLength) {
   EXPECT_EQ(store.bytes(24), "y" + std::string(22, 'x'));
 }
 
-TEST(Store, KeepsStatesOfAnyLengthWithTheirOriginsAsItGrows) {
-  Store store;
+TEST(StateStore, KeepsStatesOfAnyLengthWithTheirOriginsAsItGrows) {
+  StateStore store;
   const auto stateOf = [](StateId id) { return std::string(id % 300, 'x') + std::to_string(id); };
   const auto originOf = [](StateId id) { return Edge{id / 1000 * 999, id * 77}; };
   for (int pass = 0; pass < 2; ++pass) {
     for (StateId id = 0; id < 70'000; ++id)
-      ASSERT_EQ(store.insert(stateOf(id), Store::hash(stateOf(id)), originOf(id)), id);
+      ASSERT_EQ(store.insert(stateOf(id), StateStore::hash(stateOf(id)), originOf(id)), id);
   }
   for (StateId id = 1; id < store.size(); id += 13) {
     ASSERT_EQ(store.bytes(id), stateOf(id));

@@ -71,7 +71,7 @@ class Components {
   }
 
   const Graph& graph_;
-  Pages<std::uint32_t> rank_;
+  PagedArray<std::uint32_t> rank_;
   std::vector<Frame> frames_;
   std::vector<StateId> open_;
   std::uint32_t visited_ = 0;
@@ -139,7 +139,7 @@ std::vector<std::vector<Arc>> components(std::vector<Arc> arcs) {
   return all;
 }
 
-std::vector<Arc> fairLoop(const std::vector<Arc>& component, const Actors& actors) {
+std::vector<Arc> findFairCycle(const std::vector<Arc>& component, const Actors& actors) {
   const StateId start = component.front().from;
   std::vector<Arc> walk;
   for (const Actor actor : actors.enabledIn(start)) {

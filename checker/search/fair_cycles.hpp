@@ -23,6 +23,6 @@ struct Actors {
 
 /// A walk from the component's first state back to it, on which each actor moves or is at some
 /// point unable to: weak fairness. Empty if the component has no such walk.
-std::vector<Arc> fairLoop(const std::vector<Arc>& component, const Actors& actors);
+std::vector<Arc> findFairCycle(const std::vector<Arc>& component, const Actors& actors);
 
 }  // namespace schedcheck::search

@@ -45,8 +45,8 @@ std::vector<Actor> fairActors(const std::vector<Arc>& arcs,
                               std::vector<std::vector<Actor>> enabled) {
   std::vector<Actor> actors;
   for (const Arc& arc :
-       fairLoop(components(arcs).at(0), {[](const Arc& one) { return one.action; },
-                                         [&](StateId state) { return enabled[state]; }})) {
+       findFairCycle(components(arcs).at(0), {[](const Arc& one) { return one.action; },
+                                              [&](StateId state) { return enabled[state]; }})) {
     actors.push_back(arc.action);
   }
   return actors;

@@ -49,9 +49,9 @@ class Graph {
   StateId target(Edge edge) const { return targets_[bounds_[edge.from] + edge.action] - 1; }
 
  private:
-  Pages<std::uint32_t> bounds_;
+  PagedArray<std::uint32_t> bounds_;
   /// Each is one more than the id, so that a gap stands for noState.
-  Pages<StateId> targets_;
+  PagedArray<StateId> targets_;
   StateId size_ = 0;
 };
 

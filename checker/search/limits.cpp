@@ -33,13 +33,13 @@ void forgetInterrupt() {
   interruptedAt = never;
 }
 
-bool Limits::isLate() const {
+bool Limits::isExpired() const {
   const Clock::time_point now = Clock::now();
   return now >= deadline || now - grace >= interruptedAt.load(std::memory_order_relaxed);
 }
 
 Stop Limits::reached(std::size_t moreBytes) const {
-  if (isLate()) return Stop::TimeLimit;
+  if (isExpired()) return Stop::TimeLimit;
   return residentBytes() + moreBytes > memoryBytes ? Stop::MemoryLimit : Stop::Complete;
 }
 

@@ -35,7 +35,7 @@ struct Limits {
     return {.deadline = end - kept, .memoryBytes = memoryBytes, .end = end};
   }
 
-  bool isLate() const;
+  bool isExpired() const;
   /// The same, with a deadline that is at least this far off, but leaves half of the time that the
   /// command still has.
   Limits withAtLeast(Clock::duration time) const {

@@ -19,7 +19,7 @@ constexpr std::size_t refillStates = std::size_t{1} << 15U;
 
 }  // namespace
 
-inline bool Store::holds(StateId id, std::string_view state) const {
+inline bool StateStore::holds(StateId id, std::string_view state) const {
   const std::string_view known = bytes(id);
   if (known.size() != state.size() || state.size() < wordSize) return known == state;
   const std::size_t last = state.size() - wordSize;
@@ -30,7 +30,8 @@ inline bool Store::holds(StateId id, std::string_view state) const {
 }
 
 /// The first slot from there on that is empty, or has the bits of this hash.
-inline Store::Place Store::nextCandidate(std::uint32_t position, std::uint64_t hash) const {
+inline StateStore::Place StateStore::nextCandidate(std::uint32_t position,
+                                                   std::uint64_t hash) const {
   std::uint32_t* const slots = &slots_[0];
   for (const std::uint32_t last = mask();; ++position) {
     position &= last;
@@ -39,8 +40,8 @@ inline Store::Place Store::nextCandidate(std::uint32_t position, std::uint64_t h
   }
 }
 
-[[gnu::always_inline]] inline Store::Place Store::probe(std::uint32_t position,
-                                                        const Query& query) const {
+[[gnu::always_inline]] inline StateStore::Place StateStore::probe(std::uint32_t position,
+                                                                  const Query& query) const {
   for (;;) {
     const Place place = nextCandidate(position, query.hash);
     if (place.slot == 0 || holds(idIn(place), query.state)) return place;
@@ -50,7 +51,7 @@ inline Store::Place Store::nextCandidate(std::uint32_t position, std::uint64_t h
 
 // A hit takes up to three reads from memory, each at an address that the one before gives. Hits and
 // misses come as good as at random, so they are sorted into two lists without a branch.
-void Store::find(std::span<Query> queries, Misses& misses) const {
+void StateStore::find(std::span<Query> queries, Misses& misses) const {
   auto& [all, slots, size, isRagged, others] = misses;
   all.resize(queries.size());
   others.resize(queries.size());
@@ -89,18 +90,18 @@ void Store::find(std::span<Query> queries, Misses& misses) const {
   std::tie(slots, size, isRagged) = std::tuple(slots_.size(), total, difference != 0);
 }
 
-std::size_t Store::slotsFor(const Misses& misses) const {
+std::size_t StateStore::slotsFor(const Misses& misses) const {
   std::size_t slots = slots_.size();
   while ((size() + misses.all.size()) * 3 > slots * 2) slots *= 2;
   return slots;
 }
 
-bool Store::hasRoom(const Misses& misses) const {
+bool StateStore::hasRoom(const Misses& misses) const {
   return slotsFor(misses) == slots_.size() && tail_.bytes + misses.bytes < bytes_.size() &&
          (isRagged_ ? bounds_.size() >= slots_.size() : !misses.isRagged);
 }
 
-std::size_t Store::growthFor(const Misses& misses) const {
+std::size_t StateStore::growthFor(const Misses& misses) const {
   const std::size_t slots = slotsFor(misses);
   // The ids would run out, which counts as more than any memory limit allows.
   if (slots > mostSlots) return std::numeric_limits<std::size_t>::max() / 2;
@@ -108,7 +109,7 @@ std::size_t Store::growthFor(const Misses& misses) const {
   return ((slots - slots_.size()) * sizeof(std::uint32_t)) + (bounds * sizeof(std::uint16_t));
 }
 
-void Store::makeRoom(const Misses& misses, unsigned threads) {
+void StateStore::makeRoom(const Misses& misses, unsigned threads) {
   bytes_.reserve(tail_.bytes + misses.bytes + 1);
   const std::size_t slots = slotsFor(misses);
   if (isRagged_ || misses.isRagged) {
@@ -120,13 +121,13 @@ void Store::makeRoom(const Misses& misses, unsigned threads) {
   }
   if (slots == slots_.size()) return;
   // The new table is filled from the states, so the old one can go first.
-  slots_ = Pages<std::uint32_t>(slots);
+  slots_ = PagedArray<std::uint32_t>(slots);
   forEachInParallel((size() + refillStates - 1) / refillStates, threads, [&](std::size_t i) {
     refill(i * refillStates, std::min(size(), (i + 1) * refillStates));
   });
 }
 
-void Store::refill(std::size_t begin, std::size_t end) {
+void StateStore::refill(std::size_t begin, std::size_t end) {
   std::array<std::uint64_t, 64> hashes{};
   for (std::size_t first = begin; first < end; first += hashes.size()) {
     const std::size_t count = std::min(hashes.size(), end - first);
@@ -146,13 +147,13 @@ void Store::refill(std::size_t begin, std::size_t end) {
   }
 }
 
-inline void Store::noteBounds(std::size_t id, std::size_t begin, std::size_t end) {
+inline void StateStore::noteBounds(std::size_t id, std::size_t begin, std::size_t end) {
   if (id % blockStates == 0) bases_[id / blockStates] = begin;
   assert(end - begin <= longestState);
   bounds_[id + 1] = static_cast<std::uint16_t>(end);
 }
 
-inline void Store::append(std::string_view state, Edge origin) {
+inline void StateStore::append(std::string_view state, Edge origin) {
   auto& [states, used, last, origins, signposts] = tail_;
   assert(origin.from >= last.from);
   if (states % signpostStates == 0) {
@@ -170,7 +171,7 @@ inline void Store::append(std::string_view state, Edge origin) {
   ++states;
 }
 
-void Store::insert(std::span<Query> queries, const Misses& misses) {
+void StateStore::insert(std::span<Query> queries, const Misses& misses) {
   const bool hasGrown = misses.slots != slots_.size();
   for (const auto [i, position] : misses.all) {
     auto& [state, hash, arc, keep] = queries[i];
@@ -183,7 +184,7 @@ void Store::insert(std::span<Query> queries, const Misses& misses) {
   }
 }
 
-StateId Store::insert(std::string_view state, std::uint64_t hash, Edge origin) {
+StateId StateStore::insert(std::string_view state, std::uint64_t hash, Edge origin) {
   if (size() == 0) stride_ = state.size();
   std::array<Query, 1> one{{{state, hash, {origin, noState}}}};
   Misses misses;
@@ -193,7 +194,7 @@ StateId Store::insert(std::string_view state, std::uint64_t hash, Edge origin) {
   return one[0].arc.to;
 }
 
-Edge Store::originOf(StateId id) const {
+Edge StateStore::originOf(StateId id) const {
   const Signpost& signpost = tail_.signposts[id / signpostStates];
   const char* at = &tail_.origins[signpost.offset];
   Edge origin{signpost.from, 0};
@@ -204,7 +205,7 @@ Edge Store::originOf(StateId id) const {
   return origin;
 }
 
-std::vector<Edge> Store::pathTo(StateId id) const {
+std::vector<Edge> StateStore::pathTo(StateId id) const {
   std::vector<Edge> path;
   for (; id != 0; id = path.back().from) path.push_back(originOf(id));
   std::ranges::reverse(path);

@@ -42,7 +42,7 @@ struct Misses {
   std::vector<Miss> others;
 };
 
-class Store {
+class StateStore {
  public:
   static constexpr std::size_t longestState = 512;
 
@@ -80,7 +80,7 @@ class Store {
   std::vector<Edge> pathTo(StateId id) const;
 
   /// Frees the table. States can then be read by their ids, but neither found nor inserted.
-  void seal() { slots_ = Pages<std::uint32_t>(); }
+  void seal() { slots_ = PagedArray<std::uint32_t>(); }
 
  private:
   static constexpr std::size_t blockStates = (std::size_t{1} << 16U) / longestState;
@@ -109,8 +109,8 @@ class Store {
     std::size_t bytes = 0;
     Signpost origin = {0, 0};
     /// For each state, how far its parent is beyond that of the state before, and the action.
-    Pages<char> origins;
-    Pages<Signpost> signposts;
+    PagedArray<char> origins;
+    PagedArray<Signpost> signposts;
   };
 
   /// A slot and its position.
@@ -138,15 +138,15 @@ class Store {
   void refill(std::size_t begin, std::size_t end);
 
   /// Linear probing. A slot has a state's id plus one, and as much of its hash as then fits.
-  Pages<std::uint32_t> slots_{1024};
-  Pages<char> bytes_;
+  PagedArray<std::uint32_t> slots_{1024};
+  PagedArray<char> bytes_;
   /// The size of the first state, which all have unless the store is ragged.
   std::size_t stride_ = 0;
   bool isRagged_ = false;
   /// If it is: the low bits of where each state starts and the last ends, and all the bits of where
   /// each block starts.
-  Pages<std::uint16_t> bounds_;
-  Pages<std::size_t> bases_;
+  PagedArray<std::uint16_t> bounds_;
+  PagedArray<std::size_t> bases_;
   Tail tail_;
 };
 

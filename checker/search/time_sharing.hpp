@@ -19,7 +19,7 @@ void takeTurns(std::size_t jobs, const Limits& limits, const Run& run) {
     if (!run(job, share)) unfinished.push_back(job);
   }
   for (const std::size_t job : unfinished) {
-    if (!limits.isLate()) run(job, limits);
+    if (!limits.isExpired()) run(job, limits);
   }
 }
 

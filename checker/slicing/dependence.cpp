@@ -10,18 +10,18 @@ namespace {
 bool linksPods(const Plugin& plugin) {
   const auto isOfPods = [](Kind copy) { return originalOf(copy) == Kind::Pod; };
   if (plugin.readsPendingPods() || std::ranges::any_of(plugin.copies(), isOfPods)) return true;
-  if (plugin.isOpaque())
-    return plugin.implements(Point::Reserve) || plugin.implements(Point::Permit);
-  const Program* program = plugin.program();
-  if (program == nullptr || !program->rules.contains(Point::Permit)) return false;
+  if (plugin.isOutOfProcess())
+    return plugin.implements(ExtensionPoint::Reserve) || plugin.implements(ExtensionPoint::Permit);
+  const CompiledPlugin* program = plugin.program();
+  if (program == nullptr || !program->rules.contains(ExtensionPoint::Permit)) return false;
   const auto waits = [](const Rule* rule) { return rule->status.code == Code::Wait; };
   return program->activate ||
-         std::ranges::any_of(flattened(program->rules.at(Point::Permit)), waits);
+         std::ranges::any_of(flattened(program->rules.at(ExtensionPoint::Permit)), waits);
 }
 
 }  // namespace
 
-std::string pluginThatLinksPods(const Setup& setup, const Object& pod) {
+std::string pluginThatLinksPods(const SchedulerSetup& setup, const Object& pod) {
   for (const PluginPtr& plugin : setup.profileOf(pod)->plugins) {
     if (linksPods(*plugin)) return plugin->name();
   }

@@ -17,14 +17,15 @@ struct Lens {
   bool tellsNodesApart = false;
 };
 
-Lens lensOf(const Plugin& plugin, const Setting& setting, const Cluster& others, bool isTested) {
+Lens lensOf(const Plugin& plugin, const PodContext& setting, const Snapshot& others,
+            bool isTested) {
   ReadSet reads;
   addReads(plugin, setting.pod, others, Depth::Everything, reads);
   Lens lens{reads.of(Kind::Node), reads.of(Kind::Pod)};
   lens.ofPod.erase({"metadata", "uid"});
   if (!isTested) return lens;
   lens.tellsNodesApart =
-      plugin.isOpaque() ||
+      plugin.isOutOfProcess() ||
       std::ranges::any_of(reads.ofKind,
                           [](const auto& one) { return one.first > Kind::Namespace; }) ||
       !namesComparedIn(reads).empty();
@@ -48,8 +49,8 @@ std::string viewThrough(const FieldUses& uses, const Object& object, Symbol node
 using Lenses = std::vector<std::pair<bool, Lens>>;
 
 /// What the plugins can tell of the site. One pod of each kind that they tell apart joins `unlike`.
-std::string classOf(const Site& site, const Lenses& lenses, const Setting& setting,
-                    const Setup& setup, std::vector<const Object*>& unlike) {
+std::string classOf(const Site& site, const Lenses& lenses, const PodContext& setting,
+                    const SchedulerSetup& setup, std::vector<const Object*>& unlike) {
   const Symbol node = site.node->name.name;
   std::string key = site.kind;
   std::map<const Object*, std::string> views;
@@ -66,7 +67,7 @@ std::string classOf(const Site& site, const Lenses& lenses, const Setting& setti
   }
   std::multiset<std::string> all;
   for (const Object* pod : site.pods) {
-    if (!all.contains(views[pod])) addOnce(unlike, pod);
+    if (!all.contains(views[pod])) appendUnique(unlike, pod);
     if (!all.contains(views[pod]) || !setup.pluginFiles.empty()) all.insert(views[pod]);
   }
   for (const std::string& view : all) key += "|" + view;
@@ -75,13 +76,14 @@ std::string classOf(const Site& site, const Lenses& lenses, const Setting& setti
 
 }  // namespace
 
-std::vector<Representative> representativesOf(const Setting& setting,
-                                              const std::vector<Site>& sites, const Setup& setup) {
+std::vector<Representative> representativesOf(const PodContext& setting,
+                                              const std::vector<Site>& sites,
+                                              const SchedulerSetup& setup) {
   std::vector<const Object*> rest;
   for (const Object& object : setting.objects) {
     if (!object.is(Kind::Node) && !object.is(Kind::Pod)) rest.push_back(&object);
   }
-  const Cluster others(rest);
+  const Snapshot others(rest);
   Lenses lenses;
   for (const PluginPtr& plugin : setup.profileOf(setting.pod)->plugins) {
     const bool tested = isTested(setup, plugin->name());

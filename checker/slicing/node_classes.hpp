@@ -16,7 +16,8 @@ struct Representative {
 /// rules and the hints of the plugins that reject them read of the node and of the pods in the way.
 /// A plugin of the user's may mind any pod, so they have to agree in what it reads of all their
 /// pods.
-std::vector<Representative> representativesOf(const Setting& setting,
-                                              const std::vector<Site>& sites, const Setup& setup);
+std::vector<Representative> representativesOf(const PodContext& setting,
+                                              const std::vector<Site>& sites,
+                                              const SchedulerSetup& setup);
 
 }  // namespace schedcheck

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "checker/changes/readers.hpp"
-#include "properties/node_verdicts.hpp"
 #include "checker/workloads/pod_constraints.hpp"
 #include "model/api/pod_requests.hpp"
+#include "properties/node_verdicts.hpp"
 #include "reference/framework/dry_run_preemption.hpp"
 
 namespace schedcheck {
@@ -77,7 +77,8 @@ class Relabeller {
 };
 
 /// What is read of a node's labels, and compared with what does not come from other nodes.
-Vocabulary labelsRead(const Setting& setting, const Setup& setup, const search::Limits& limits) {
+Vocabulary labelsRead(const PodContext& setting, const SchedulerSetup& setup,
+                      const search::Limits& limits) {
   Objects objects{setting.pod};
   std::ranges::copy_if(setting.objects, std::back_inserter(objects),
                        [](const Object& one) { return isCustom(one.name.kind); });
@@ -123,28 +124,28 @@ void noteRoom(const Object& pod, Site& site) {
 }
 
 /// By a dry run on the whole input.
-void noteVictims(const Setting& setting, const Setup& setup,
+void noteVictims(const PodContext& setting, const SchedulerSetup& setup,
                  const std::map<Symbol, Site*>& byName) {
   const Profile& profile = *setup.profileOf(setting.pod);
   if (profile.preemption == noPlugin || setting.pod.spec()["preemptionPolicy"].text() == "Never")
     return;
-  Catalog catalog;
-  std::vector<RevId> cached;
-  std::vector<RevId> listed;
+  RevisionStore revisions;
+  std::vector<RevisionId> cached;
+  std::vector<RevisionId> listed;
   for (const Object& object : setting.objects) {
     if (object.finished) continue;
     (object.is(Kind::Node) || object.is(Kind::Pod) ? cached : listed)
-        .push_back(catalog.introduce(object));
+        .push_back(revisions.introduce(object));
   }
-  const AttemptKey key{catalog.introduce(setting.pod), catalog.viewOf(cached),
-                       catalog.viewOf(listed)};
-  const DryRun run =
-      runDryRun(profile, setup.release, catalog, runAttempt(profile, setup.release, catalog, key));
+  const AttemptKey key{revisions.introduce(setting.pod), revisions.viewOf(cached),
+                       revisions.viewOf(listed)};
+  const DryRun run = runDryRun(profile, setup.release, revisions,
+                               runAttempt(profile, setup.release, revisions, key));
   if (run.choices.empty()) return;
   Site& site = *byName.at(run.choices.front().node);
   site.kind += " chosen";
-  for (const RevId victim : run.choices.front().victims)
-    site.victims.push_back(*std::ranges::find(site.pods, catalog[victim].name, &Object::name));
+  for (const RevisionId victim : run.choices.front().victims)
+    site.victims.push_back(*std::ranges::find(site.pods, revisions[victim].name, &Object::name));
 }
 
 }  // namespace
@@ -157,7 +158,7 @@ std::string textOf(const std::vector<Status>& verdicts) {
   return text;
 }
 
-std::vector<Site> takeCensus(const Setting& setting, const Setup& setup,
+std::vector<Site> takeCensus(const PodContext& setting, const SchedulerSetup& setup,
                              const search::Limits& limits) {
   std::vector<Site> sites;
   for (const Object& object : setting.objects) {
@@ -173,11 +174,11 @@ std::vector<Site> takeCensus(const Setting& setting, const Setup& setup,
     placed.push_back(&object);
   }
 
-  const Cluster cluster = clusterOf(setting.objects);
+  const Snapshot cluster = snapshotOf(setting.objects);
   const Panel panel(*setup.profileOf(setting.pod), setting.pod, cluster);
   Relabeller relabeller(panel, labelsRead(setting, setup, limits));
   for (Site& site : sites) {
-    if (limits.isLate()) return {};
+    if (limits.isExpired()) return {};
     const std::vector<Status> verdicts = panel.on(site.node->manifest);
     for (std::size_t i = 0; i < verdicts.size(); ++i)
       site.rejectors |= passes(verdicts[i]) ? 0 : only(panel.plugins()[i]);

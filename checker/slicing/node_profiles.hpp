@@ -39,7 +39,7 @@ struct Site {
 constexpr std::size_t mostLinchpins = 2;
 
 /// In the order of the input. They point into the setting.
-std::vector<Site> takeCensus(const Setting& setting, const Setup& setup,
+std::vector<Site> takeCensus(const PodContext& setting, const SchedulerSetup& setup,
                              const search::Limits& limits);
 
 /// The verdicts as Site has them.

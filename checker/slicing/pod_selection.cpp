@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "properties/node_verdicts.hpp"
 #include "checker/workloads/pod_constraints.hpp"
+#include "properties/node_verdicts.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
@@ -24,7 +24,7 @@ bool isMirror(const Object& pod) {
          controllerOf(pod).starts_with("Node/");
 }
 
-const Object& findPod(const World& world, const Setup& setup, const std::string& given) {
+const Object& findPod(const World& world, const SchedulerSetup& setup, const std::string& given) {
   const std::string wanted =
       given.starts_with("Pod/") || given.starts_with("pod/") ? given.substr(4) : given;
   std::vector<const Object*> found;
@@ -40,7 +40,7 @@ const Object& findPod(const World& world, const Setup& setup, const std::string&
   if (found.size() > 1) {
     names.clear();
     for (const Object* pod : found) names.push_back(pod->name.space.text() + "/" + wanted);
-    throw InputError("--pod: " + quote(given) + " could be any of " + few(names));
+    throw InputError("--pod: " + quote(given) + " could be any of " + joinTruncated(names));
   }
   const Object& pod = *found.front();
   if (isMirror(pod))
@@ -54,10 +54,10 @@ const Object& findPod(const World& world, const Setup& setup, const std::string&
 
 /// In the order of the input. The last pod of a group stands for it.
 template <class Key>
-std::vector<Subject> grouped(const std::vector<const Object*>& pods, const Key& keyOf) {
-  std::vector<Subject> subjects;
-  for (const std::vector<const Object*>& group : groupsOf(pods, keyOf)) {
-    Subject& subject = subjects.emplace_back();
+std::vector<PodClass> grouped(const std::vector<const Object*>& pods, const Key& keyOf) {
+  std::vector<PodClass> subjects;
+  for (const std::vector<const Object*>& group : groupBy(pods, keyOf)) {
+    PodClass& subject = subjects.emplace_back();
     subject.pod = group.back();
     subject.alike.assign(group.begin(), group.end() - 1);
   }
@@ -65,24 +65,26 @@ std::vector<Subject> grouped(const std::vector<const Object*>& pods, const Key& 
 }
 
 /// The pods of a DaemonSet are each tied to a node. Two are alike if their nodes treat them alike.
-void splitDaemons(const Subject& group, const Cluster& cluster, const Setup& setup,
-                  std::vector<Subject>& subjects) {
+void splitDaemons(const PodClass& group, const Snapshot& cluster, const SchedulerSetup& setup,
+                  std::vector<PodClass>& subjects) {
   std::vector<const Object*> pods = group.alike;
   pods.push_back(group.pod);
-  const Object loose = untied(*group.pod).second;
+  const Object loose = withoutNodePin(*group.pod).second;
   const Panel panel(*setup.profileOf(loose), loose, cluster);
   std::map<Symbol, std::string> treatments;
   for (const Value& node : cluster.all(Kind::Node).items()) {
     for (const Status& status : panel.on(node))
       treatments[nameOf(node)] += passes(status) ? "+" : status.rule.text();
   }
-  std::ranges::move(grouped(pods, [&](const Object& pod) { return treatments[untied(pod).first]; }),
-                    std::back_inserter(subjects));
+  std::ranges::move(
+      grouped(pods, [&](const Object& pod) { return treatments[withoutNodePin(pod).first]; }),
+      std::back_inserter(subjects));
 }
 
 /// False if it fits nowhere. Nodes take turns, as scoring tends to make them.
-bool place(const Object& pod, const Setup& setup, std::vector<Object>& objects, std::size_t& turn) {
-  const Cluster cluster = clusterOf(objects);
+bool place(const Object& pod, const SchedulerSetup& setup, std::vector<Object>& objects,
+           std::size_t& turn) {
+  const Snapshot cluster = snapshotOf(objects);
   const Panel panel(*setup.profileOf(pod), pod, cluster);
   const auto nodes = cluster.all(Kind::Node).items();
   for (std::size_t tried = 0; tried < nodes.size(); ++tried) {
@@ -96,7 +98,7 @@ bool place(const Object& pod, const Setup& setup, std::vector<Object>& objects, 
 
 }  // namespace
 
-std::vector<const Object*> placedToCheck(const World& world, const Setup& setup) {
+std::vector<const Object*> placedToCheck(const World& world, const SchedulerSetup& setup) {
   std::vector<const Object*> placed;
   std::set<std::string> covered;
   for (const Object& pod : world.objects) {
@@ -114,12 +116,12 @@ std::vector<const Object*> placedToCheck(const World& world, const Setup& setup)
   return placed;
 }
 
-std::vector<Subject> subjectsOf(const World& world, const Setup& setup,
-                                const CheckOptions& options) {
-  std::vector<Subject> subjects;
-  for (const std::string& name : options.pods) {
+std::vector<PodClass> subjectsOf(const World& world, const SchedulerSetup& setup,
+                                 const std::vector<std::string>& names) {
+  std::vector<PodClass> subjects;
+  for (const std::string& name : names) {
     const Object* pod = &findPod(world, setup, name);
-    if (std::ranges::count(subjects, pod, &Subject::pod) == 0) subjects.push_back({pod, {}});
+    if (std::ranges::count(subjects, pod, &PodClass::pod) == 0) subjects.push_back({pod, {}});
   }
   if (!subjects.empty()) return subjects;
 
@@ -130,9 +132,9 @@ std::vector<Subject> subjectsOf(const World& world, const Setup& setup,
   const auto likeness = [&](const Object& pod) {
     return likenessOf(pod, !setup.pluginFiles.empty());
   };
-  const Cluster cluster = clusterOf(world.objects);
-  for (Subject& group : grouped(pending, likeness)) {
-    if (untied(*group.pod).first.empty()) {
+  const Snapshot cluster = snapshotOf(world.objects);
+  for (PodClass& group : grouped(pending, likeness)) {
+    if (withoutNodePin(*group.pod).first.empty()) {
       subjects.push_back(std::move(group));
     } else {
       splitDaemons(group, cluster, setup, subjects);
@@ -142,7 +144,7 @@ std::vector<Subject> subjectsOf(const World& world, const Setup& setup,
     const std::string workload = controllerOf(pod, true);
     return workload.empty() ? likeness(pod) : workload;
   };
-  for (Subject& subject : grouped(placedToCheck(world, setup), workloadOf)) {
+  for (PodClass& subject : grouped(placedToCheck(world, setup), workloadOf)) {
     // The pods of one workload can be of several revisions.
     const std::string own = likeness(*subject.pod);
     std::erase_if(subject.alike, [&](const Object* one) { return likeness(*one) != own; });
@@ -151,9 +153,9 @@ std::vector<Subject> subjectsOf(const World& world, const Setup& setup,
   return subjects;
 }
 
-Setting settingOf(const Subject& subject, const World& world, const Setup& setup,
-                  const search::Limits& limits) {
-  Setting setting{anew(*subject.pod), {}, 0, {}, world.limitRanges};
+PodContext settingOf(const PodClass& subject, const World& world, const SchedulerSetup& setup,
+                     const search::Limits& limits) {
+  PodContext setting{anew(*subject.pod), {}, 0, {}, world.limitRanges};
   std::vector<const Object*> waiting;
   for (const Object& object : world.objects) {
     if (&object == subject.pod) continue;
@@ -167,11 +169,11 @@ Setting settingOf(const Subject& subject, const World& world, const Setup& setup
   const std::string own = likenessOf(setting.pod, false);
   const std::string workload = controllerOf(setting.pod);
   // Those of a DaemonSet never meet on a node.
-  const bool isDaemon = !untied(setting.pod).first.empty();
+  const bool isDaemon = !withoutNodePin(setting.pod).first.empty();
   std::set<std::string> stuck;
   std::size_t turn = 0;
   for (const Object* pod : waiting) {
-    if (setting.placedBefore == mostPlacedBefore || limits.isLate()) break;
+    if (setting.placedBefore == mostPlacedBefore || limits.isExpired()) break;
     if (!wanted.contains(pod) && controllerOf(*pod) != workload) continue;
     const std::string likeness = likenessOf(*pod, false);
     const bool isSibling = !workload.empty() || likeness == own;

@@ -17,7 +17,7 @@ bool guards(const Object& budget, const Object& pod) {
 
 }  // namespace
 
-void addLookups(Cut& cut, const std::vector<const Object*>& others, const Setup& setup,
+void addLookups(Slice& cut, const std::vector<const Object*>& others, const SchedulerSetup& setup,
                 const search::Limits& limits) {
   const std::vector<Object> own = cut.objects;
   const Object& pod = own.back();
@@ -48,7 +48,7 @@ void addLookups(Cut& cut, const std::vector<const Object*>& others, const Setup&
       });
     }
     // Nothing is known of what a plugin in another process reads.
-    return reads.reads(object.name) || (setup.hasOpaquePlugin && isCustom(object.name.kind));
+    return reads.reads(object.name) || (setup.hasOutOfProcessPlugin && isCustom(object.name.kind));
   };
   std::vector<const Object*> kept;
   std::ranges::copy_if(others, std::back_inserter(kept),

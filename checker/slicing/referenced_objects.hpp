@@ -6,7 +6,7 @@
 namespace schedcheck {
 
 /// Adds those of `others` that bear on the cut's pods. Where they are many, most are fixed.
-void addLookups(Cut& cut, const std::vector<const Object*>& others, const Setup& setup,
+void addLookups(Slice& cut, const std::vector<const Object*>& others, const SchedulerSetup& setup,
                 const search::Limits& limits);
 
 }  // namespace schedcheck

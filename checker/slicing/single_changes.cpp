@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "checker/changes/derive.hpp"
-#include "checker/trace/violation_id.hpp"
-#include "properties/node_verdicts.hpp"
 #include "checker/slicing/node_classes.hpp"
-#include "support/parallel.hpp"
+#include "checker/trace/violation_id.hpp"
 #include "model/api_server/admission.hpp"
+#include "properties/node_verdicts.hpp"
 #include "reference/releases/api_server.hpp"
+#include "support/parallel.hpp"
 
 namespace schedcheck {
 namespace {
@@ -28,7 +28,7 @@ struct Opening {
 /// The objects, and the pod, after one change.
 class Aftermath {
  public:
-  Aftermath(const Setup& setup, const Object& pod, std::span<const Object> objects,
+  Aftermath(const SchedulerSetup& setup, const Object& pod, std::span<const Object> objects,
             const Change& change)
       : setup_(setup), pod_(&pod) {
     const auto at = std::ranges::find(objects, change.target, &Object::name);
@@ -43,7 +43,7 @@ class Aftermath {
     }
     objects_.push_back(pod_);
     if (after_ && before_ != &pod) objects_.push_back(&*after_);
-    cluster_ = Cluster(objects_);
+    cluster_ = Snapshot(objects_);
     panel_.emplace(*setup.profileOf(pod), *pod_, cluster_);
   }
 
@@ -72,14 +72,15 @@ class Aftermath {
     }
     for (const PluginPtr& plugin : setup_.delivery.preCheck(*setup_.profileOf(*pod_))) {
       if (after != nullptr && after->is(Kind::Node))
-        text +=
-            plugin->judge(*pod_, cluster_)->answer(Point::Filter, after->manifest).ok() ? "+" : "-";
+        text += plugin->judge(*pod_, cluster_)->answer(ExtensionPoint::Filter, after->manifest).ok()
+                    ? "+"
+                    : "-";
     }
     return text;
   }
 
  private:
-  bool takes(const Panel& panel, const Cluster& cluster, const Value& node) const {
+  bool takes(const Panel& panel, const Snapshot& cluster, const Value& node) const {
     return panel.accepts(node) && refusersOf(*setup_.profileOf(*pod_), *pod_, cluster, node) == 0;
   }
 
@@ -90,23 +91,23 @@ class Aftermath {
     if (std::ranges::none_of(objects_, isVictim)) return false;
     std::vector<const Object*> rest = objects_;
     std::erase_if(rest, isVictim);
-    const Cluster cluster(rest);
+    const Snapshot cluster(rest);
     return takes(Panel(*setup_.profileOf(*pod_), *pod_, cluster), cluster, node);
   }
 
-  const Setup& setup_;
+  const SchedulerSetup& setup_;
   const Object* pod_;
   const Object* before_ = nullptr;
   std::optional<Object> after_;
   bool applies_ = false;
   std::vector<const Object*> objects_;
-  Cluster cluster_;
+  Snapshot cluster_;
   std::optional<Panel> panel_;
 };
 
 class Screener {
  public:
-  Screener(const Setting& setting, const std::vector<Site>& sites, const Setup& setup,
+  Screener(const PodContext& setting, const std::vector<Site>& sites, const SchedulerSetup& setup,
            const search::Limits& limits)
       : pod_(setting.pod), limitRanges_(setting.limitRanges), setup_(setup), limits_(limits) {
     const Profile& profile = *setup.profileOf(pod_);
@@ -118,13 +119,13 @@ class Screener {
     names_.insert(names.begin(), names.end());
   }
 
-  std::vector<Opening> openingsIn(const Cut& cut, Limitations& limitations) const {
+  std::vector<Opening> openingsIn(const Slice& cut, Limitations& limitations) const {
     Derivation derivation = deriveChanges({setup_, cut.objects, cut.fixed, limits_}, &names_);
     limitations = std::move(derivation.limitations);
     std::vector<Opening> openings;
     for (const Change& change :
          withinLimitRanges(std::move(derivation.changes), cut.objects, limitRanges_)) {
-      if (limits_.isLate()) break;
+      if (limits_.isExpired()) break;
       const Aftermath outcome(setup_, pod_, cut.objects, change);
       const auto open = outcome.openNodes();
       if (open.empty()) continue;
@@ -139,7 +140,7 @@ class Screener {
  private:
   const Object& pod_;
   const LimitRanges& limitRanges_;
-  const Setup& setup_;
+  const SchedulerSetup& setup_;
   const search::Limits& limits_;
   std::map<Symbol, std::string> verdicts_;
   PluginSet rejectors_ = 0;
@@ -152,8 +153,10 @@ bool isMedium(std::span<const Object> objects) {
   return hasAtMost(objects, mostMediumNodes, mostMediumPods);
 }
 
-std::vector<Screening> screenSingleChanges(const Setting& setting, const std::vector<Site>& sites,
-                                           const Setup& setup, const search::Options& options,
+std::vector<Screening> screenSingleChanges(const PodContext& setting,
+                                           const std::vector<Site>& sites,
+                                           const SchedulerSetup& setup,
+                                           const search::Options& options,
                                            Limitations& limitations) {
   const auto isOpen = [](const Site& site) { return site.rejectors == 0 || !site.victims.empty(); };
   if (std::ranges::any_of(sites, isOpen)) return {};
@@ -166,8 +169,8 @@ std::vector<Screening> screenSingleChanges(const Setting& setting, const std::ve
   std::vector<Limitations> gaps(screenings.size());
   const Screener screener(setting, sites, setup, limits);
   search::forEachInParallel(screenings.size(), options.threads, [&](std::size_t i) {
-    if (limits.isLate()) return;
-    Cut& cut = screenings[i].cut;
+    if (limits.isExpired()) return;
+    Slice& cut = screenings[i].cut;
     screenings[i].isWhole = isWhole;
     if (isWhole) {
       cut = uncut(setting);
@@ -182,7 +185,7 @@ std::vector<Screening> screenSingleChanges(const Setting& setting, const std::ve
   for (std::size_t i = 0; i < screenings.size(); ++i) {
     std::ranges::move(gaps[i], std::back_inserter(limitations));
     for (const auto& [change, node, way] : openings[i]) {
-      if (ways.contains(way) || limits.isLate() ||
+      if (ways.contains(way) || limits.isExpired() ||
           (!isWhole &&
            Aftermath(setup, setting.pod, setting.objects, change).openNodes(node).empty()))
         continue;

@@ -4,8 +4,8 @@
 // hints.
 #pragma once
 
-#include "checker/trace/limitation.hpp"
 #include "checker/slicing/slice.hpp"
+#include "checker/trace/limitation.hpp"
 
 namespace schedcheck {
 
@@ -13,15 +13,17 @@ namespace schedcheck {
 bool isMedium(std::span<const Object> objects);
 
 struct Screening {
-  Cut cut;
+  Slice cut;
   std::vector<Change> changes;
   /// The cut is the whole input.
   bool isWhole = false;
 };
 
 /// None if the pod fits some node, or would preempt on one.
-std::vector<Screening> screenSingleChanges(const Setting& setting, const std::vector<Site>& sites,
-                                           const Setup& setup, const search::Options& options,
+std::vector<Screening> screenSingleChanges(const PodContext& setting,
+                                           const std::vector<Site>& sites,
+                                           const SchedulerSetup& setup,
+                                           const search::Options& options,
                                            Limitations& limitations);
 
 }  // namespace schedcheck

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "properties/node_verdicts.hpp"
 #include "checker/slicing/node_profiles.hpp"
 #include "checker/slicing/referenced_objects.hpp"
 #include "model/api/defaults.hpp"
-#include "support/algorithm.hpp"
 #include "model/api/pod_requests.hpp"
+#include "properties/node_verdicts.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -24,9 +24,9 @@ using Sites = std::vector<const Site*>;
 template <class Item, class Suffices>
 std::vector<Item> fewest(std::vector<Item> items, const search::Limits& limits,
                          const Suffices& suffices) {
-  for (std::size_t run = items.size(); run > 0 && !limits.isLate();
+  for (std::size_t run = items.size(); run > 0 && !limits.isExpired();
        run = run == 1 ? 0 : (run + 1) / 2) {
-    for (std::size_t at = 0; at < items.size() && !limits.isLate();) {
+    for (std::size_t at = 0; at < items.size() && !limits.isExpired();) {
       std::vector<Item> rest = items;
       const auto first = rest.begin() + static_cast<std::ptrdiff_t>(at);
       rest.erase(first, first + static_cast<std::ptrdiff_t>(std::min(run, items.size() - at)));
@@ -40,7 +40,8 @@ std::vector<Item> fewest(std::vector<Item> items, const search::Limits& limits,
   return items;
 }
 
-Object ballastFor(const std::vector<const Object*>& pods, const Name& name, std::int64_t priority) {
+Object ballastFor(const std::vector<const Object*>& pods, const ObjectKey& name,
+                  std::int64_t priority) {
   Value requests;
   for (const Object* pod : pods) requests = plusRequests(requests, pod->manifest);
   // An API server wants a limit beside the request for an extended resource.
@@ -56,7 +57,7 @@ Object ballastFor(const std::vector<const Object*>& pods, const Name& name, std:
 
 class Cutter {
  public:
-  Cutter(const Setting& setting, const std::vector<Site>& sites, const Setup& setup,
+  Cutter(const PodContext& setting, const std::vector<Site>& sites, const SchedulerSetup& setup,
          const search::Limits& limits)
       : setting_(setting), sites_(sites), setup_(setup), limits_(limits) {
     for (const Object& object : setting.objects) {
@@ -64,13 +65,13 @@ class Cutter {
     }
   }
 
-  Cut run(const Sites& watched) {
+  Slice run(const Sites& watched) {
     kept_ = watched;
     for (const Site* site : watched) keepTiedPods(*site, watched);
     keepOutcome();
     keepSupport();
     for (const Site* site : watched) {
-      for (const Object* victim : site->victims) addOnce(pinned_, victim);
+      for (const Object* victim : site->victims) appendUnique(pinned_, victim);
     }
     std::vector<const Object*> spare;
     for (const Site* site : kept_) {
@@ -79,7 +80,7 @@ class Cutter {
       });
     }
     const auto needed = fewest(spare, limits_, [&](const std::vector<const Object*>& some) {
-      const Cut cut = assemble(some);
+      const Slice cut = assemble(some);
       std::vector<const Object*> objects = others_;
       for (const Object& object : cut.objects) objects.push_back(&object);
       return errors(objects, kept_) == 0;
@@ -87,7 +88,7 @@ class Cutter {
     return finish(assemble(needed), watched, needed);
   }
 
-  Cut runAround(std::span<const Representative> representatives) {
+  Slice runAround(std::span<const Representative> representatives) {
     Sites watched;
     for (const Representative& one : representatives) watched.push_back(one.site);
     kept_ = watched;
@@ -96,7 +97,7 @@ class Cutter {
     keepSupport();
     std::vector<const Object*> pods;
     for (const Site* site : kept_) pods.insert(pods.end(), site->pods.begin(), site->pods.end());
-    Cut cut = assemble(pods);
+    Slice cut = assemble(pods);
     for (const Object& object : cut.objects) cut.fixed.insert(object.name);
     for (const auto& [site, itsPods] : representatives) {
       cut.fixed.erase(site->node->name);
@@ -107,12 +108,12 @@ class Cutter {
     }
     cut.objects.push_back(setting_.pod);
     addLookups(cut, others_, setup_, limits_);
-    std::erase_if(cut.fixed, [](const Name& name) { return name.kind > Kind::Pod; });
+    std::erase_if(cut.fixed, [](const ObjectKey& name) { return name.kind > Kind::Pod; });
     return cut;
   }
 
  private:
-  void keep(const Site& site) { addOnce(kept_, &site); }
+  void keep(const Site& site) { appendUnique(kept_, &site); }
 
   /// Of a crowd, one pod is kept where no change can reach it, since some always stays.
   void keepTiedPods(const Site& site, const Sites& watched) {
@@ -121,15 +122,15 @@ class Cutter {
                                  [](const Site& one) { return one.node->name.name; });
     };
     for (const Object* pod : site.linchpins) {
-      addOnce(linchpins_, pod);
-      addOnce(pinned_, pod);
+      appendUnique(linchpins_, pod);
+      appendUnique(pinned_, pod);
       keep(*siteOf(pod));
     }
     for (const auto& crowd : site.crowds) {
       const auto beyond = std::ranges::find_if(
           *crowd, [&](const Object* pod) { return std::ranges::count(watched, siteOf(pod)) == 0; });
       if (beyond == crowd->end()) continue;
-      addOnce(pinned_, *beyond);
+      appendUnique(pinned_, *beyond);
       keep(*siteOf(*beyond));
     }
   }
@@ -150,7 +151,7 @@ class Cutter {
 
   /// On how many of the nodes the verdicts differ from those in the whole input.
   std::size_t errors(const std::vector<const Object*>& objects, const Sites& sites) const {
-    const Cluster cluster(objects);
+    const Snapshot cluster(objects);
     const Panel panel(*setup_.profileOf(setting_.pod), setting_.pod, cluster);
     return static_cast<std::size_t>(std::ranges::count_if(sites, [&](const Site* site) {
       return textOf(panel.on(site->node->manifest)) != site->verdicts;
@@ -175,8 +176,9 @@ class Cutter {
       for (const Site& site : sites_) {
         if (std::ranges::count(kept_, &site) == 0) rest.push_back(&site);
       }
-      const auto helper = std::ranges::find_if(
-          rest, [&](const Site* site) { return !limits_.isLate() && errorsWith({site}) < left; });
+      const auto helper = std::ranges::find_if(rest, [&](const Site* site) {
+        return !limits_.isExpired() && errorsWith({site}) < left;
+      });
       const Sites added =
           helper != rest.end()
               ? Sites{*helper}
@@ -187,8 +189,8 @@ class Cutter {
   }
 
   /// The kept nodes with the pinned pods, these pods, and ballast for the others.
-  Cut assemble(const std::vector<const Object*>& pods) const {
-    Cut cut;
+  Slice assemble(const std::vector<const Object*>& pods) const {
+    Slice cut;
     for (const Site* site : kept_) {
       cut.objects.push_back(*site->node);
       // Those that the pod may come to preempt stay apart, unless its victims are known.
@@ -202,7 +204,7 @@ class Cutter {
       }
       for (std::size_t i = 0; i < merged.size(); ++i) {
         if (merged.at(i).empty()) continue;
-        const Name name{
+        const ObjectKey name{
             Kind::Pod, "default",
             (i == 0 ? "other-pods-on-" : "lesser-pods-on-") + site->node->name.name.text()};
         cut.objects.push_back(
@@ -213,7 +215,7 @@ class Cutter {
     return cut;
   }
 
-  Cut finish(Cut cut, const Sites& watched, const std::vector<const Object*>& needed) const {
+  Slice finish(Slice cut, const Sites& watched, const std::vector<const Object*>& needed) const {
     std::vector<const Object*> changing = linchpins_;
     // A plugin of the user's can mind pods for reasons that no tie shows.
     for (const Object* pod : needed) {
@@ -235,9 +237,9 @@ class Cutter {
     return cut;
   }
 
-  const Setting& setting_;
+  const PodContext& setting_;
   const std::vector<Site>& sites_;
-  const Setup& setup_;
+  const SchedulerSetup& setup_;
   const search::Limits& limits_;
   bool preempts_ =
       std::ranges::any_of(sites_, [](const Site& one) { return !one.victims.empty(); });
@@ -305,25 +307,25 @@ bool isSmall(std::span<const Object> objects) {
   return hasAtMost(objects, mostUncutNodes, mostUncutPods);
 }
 
-Cut uncut(const Setting& setting) {
-  Cut all{setting.objects, {}, {}};
+Slice uncut(const PodContext& setting) {
+  Slice all{setting.objects, {}, {}};
   all.objects.push_back(setting.pod);
   return all;
 }
 
-Cut cutAround(const Setting& setting, const std::vector<Site>& sites,
-              std::span<const Representative> watched, const Setup& setup,
-              const search::Limits& limits) {
+Slice cutAround(const PodContext& setting, const std::vector<Site>& sites,
+                std::span<const Representative> watched, const SchedulerSetup& setup,
+                const search::Limits& limits) {
   return Cutter(setting, sites, setup, limits).runAround(watched);
 }
 
-std::vector<Cut> cutsFor(const Setting& setting, const std::vector<Site>& sites, const Setup& setup,
-                         const search::Limits& limits) {
+std::vector<Slice> cutsFor(const PodContext& setting, const std::vector<Site>& sites,
+                           const SchedulerSetup& setup, const search::Limits& limits) {
   const Sites kinds = oneOfEachKind(sites, setting.pod);
   const bool fits = !kinds.empty() && kinds.front()->objections == 0;
-  std::vector<Cut> cuts;
+  std::vector<Slice> cuts;
   std::set<std::string> watchedVerdicts;
-  for (auto next = kinds.begin(); cuts.size() < mostCuts && !limits.isLate();) {
+  for (auto next = kinds.begin(); cuts.size() < mostCuts && !limits.isExpired();) {
     const auto end = next + std::min<std::ptrdiff_t>(watchedPerCut, kinds.end() - next);
     for (const Site* site : std::span(next, end))
       watchedVerdicts.insert(site->verdicts + site->cures);

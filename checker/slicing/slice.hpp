@@ -16,24 +16,24 @@ constexpr std::size_t mostUncutPods = 20;
 bool hasAtMost(std::span<const Object> objects, std::size_t mostNodes, std::size_t mostPods);
 bool isSmall(std::span<const Object> objects);
 
-struct Cut {
+struct Slice {
   /// With the pod itself.
   std::vector<Object> objects;
-  std::set<Name> fixed;
+  std::set<ObjectKey> fixed;
   /// The pods that each pod of ballast stands for.
-  std::map<Name, std::vector<Name>> ballast;
+  std::map<ObjectKey, std::vector<ObjectKey>> ballast;
 };
 
 /// The whole input.
-Cut uncut(const Setting& setting);
+Slice uncut(const PodContext& setting);
 
 /// The cuts in which several changes and races are explored. None past the deadline.
-std::vector<Cut> cutsFor(const Setting& setting, const std::vector<Site>& sites, const Setup& setup,
-                         const search::Limits& limits);
+std::vector<Slice> cutsFor(const PodContext& setting, const std::vector<Site>& sites,
+                           const SchedulerSetup& setup, const search::Limits& limits);
 
 /// A cut that watches these nodes and pods, and has no ballast.
-Cut cutAround(const Setting& setting, const std::vector<Site>& sites,
-              std::span<const Representative> watched, const Setup& setup,
-              const search::Limits& limits);
+Slice cutAround(const PodContext& setting, const std::vector<Site>& sites,
+                std::span<const Representative> watched, const SchedulerSetup& setup,
+                const search::Limits& limits);
 
 }  // namespace schedcheck

@@ -9,8 +9,8 @@ namespace schedcheck {
 enum class Recurrence : std::uint8_t { Recurs, DoesNotRecur, TooManyStates, OutOfTime };
 
 /// Whether the run comes to a violation of the same property there.
-Recurrence recurrenceInWhole(const Setting& setting, const Cut& cut, const Testbed& testbed,
-                             const Execution& execution, const Diagnosis& diagnosis,
+Recurrence recurrenceInWhole(const PodContext& setting, const Slice& cut, const Testbed& testbed,
+                             const Trace& execution, const ViolationId& diagnosis,
                              const search::Limits& limits);
 
 }  // namespace schedcheck

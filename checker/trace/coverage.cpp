@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "checker/changes/readers.hpp"
-
 namespace schedcheck {
 
 void Coverage::merge(const Coverage& other) {
@@ -15,7 +13,7 @@ void Coverage::merge(const Coverage& other) {
 }
 
 CoverageRecorder::CoverageRecorder(const Testbed& testbed) : testbed_(&testbed) {
-  const Setup& setup = testbed.scheduler.setup();
+  const SchedulerSetup& setup = testbed.scheduler.setup();
   for (const Profile& profile : setup.profiles) {
     PluginSet& tested = tested_.emplace_back();
     for (std::size_t id = 0; id < profile.plugins.size(); ++id) {
@@ -30,23 +28,23 @@ void CoverageRecorder::noteUnjudged(const Observations& seen) {
   if (seen.partial) coverage_.limitations.insert({TooManyVictimOrders});
   for (const auto& [kind, pod] :
        {std::pair{PartialAdmission, seen.partlyAdmitted}, {FilterError, seen.erring}}) {
-    if (pod != RevId::None)
-      coverage_.limitations.insert({kind, testbed_->catalog[pod].name.text()});
+    if (pod != RevisionId::None)
+      coverage_.limitations.insert({kind, testbed_->revisions[pod].name.text()});
   }
 }
 
-std::size_t CoverageRecorder::profileOf(const Entry& entry) const {
+std::size_t CoverageRecorder::profileOf(const QueuedPodInfo& entry) const {
   const Framework& framework = testbed_->scheduler.framework();
   return static_cast<std::size_t>(&framework.profileOf(entry.pod) -
                                   framework.setup().profiles.data());
 }
 
 template <class Visit>
-void CoverageRecorder::forEachRejection(const State& state, ViewId after, const Visit& visit) {
-  for (const Entry& entry : state.queue.entries) {
-    if (entry.where != SubQueue::Pool) continue;
+void CoverageRecorder::forEachRejection(const State& state, ObjectSetId after, const Visit& visit) {
+  for (const QueuedPodInfo& entry : state.queue.entries) {
+    if (entry.where != SubQueue::Unschedulable) continue;
     const PluginSet plugins = (entry.rejectors | entry.gate) & tested_[profileOf(entry)];
-    const SlotId slot = testbed_->catalog.slotOf(entry.pod);
+    const ObjectId slot = testbed_->revisions.objectIdOf(entry.pod);
     for (PluginId id = 0; id < noPlugin && plugins >= only(id); ++id) {
       if ((plugins & only(id)) != 0 &&
           visited_.insert({number(slot), id, number(state.api), number(after)}).second)
@@ -56,18 +54,18 @@ void CoverageRecorder::forEachRejection(const State& state, ViewId after, const 
 }
 
 void CoverageRecorder::noteState(const State& state, bool mayChange) {
-  for (const Entry& entry : state.queue.entries)
+  for (const QueuedPodInfo& entry : state.queue.entries)
     rejectors_[profileOf(entry)] |= entry.rejectors | entry.gate;
   if (!mayChange) return;
-  forEachRejection(state, state.api, [&](SlotId pod, PluginId id, const std::string& name) {
+  forEachRejection(state, state.api, [&](ObjectId pod, PluginId id, const std::string& name) {
     for (const Symbol rule : testbed_->monitor.oracle().soleObstacles(id, pod, state.api))
       coverage_.rejecting.emplace(name, rule.text());
   });
 }
 
-void CoverageRecorder::noteWrite(const State& state, ViewId after) {
+void CoverageRecorder::noteWrite(const State& state, ObjectSetId after) {
   if (after == state.api) return;
-  forEachRejection(state, after, [&](SlotId pod, PluginId id, const std::string& name) {
+  forEachRejection(state, after, [&](ObjectId pod, PluginId id, const std::string& name) {
     for (const Symbol rule : testbed_->monitor.oracle().rulesResolved(id, pod, state.api, after))
       coverage_.resolved.emplace(name, rule.text());
   });

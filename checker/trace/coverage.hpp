@@ -4,8 +4,8 @@
 #include <set>
 #include <string>
 
-#include "checker/trace/trace.hpp"
 #include "checker/trace/limitation.hpp"
+#include "checker/trace/trace.hpp"
 
 namespace schedcheck {
 
@@ -33,23 +33,23 @@ class CoverageRecorder {
 
   void note(const Observations& seen) {
     coverage_.exercised |= seen.exercised;
-    if (seen.partial || seen.partlyAdmitted != RevId::None || seen.erring != RevId::None)
+    if (seen.partial || seen.partlyAdmitted != RevisionId::None || seen.erring != RevisionId::None)
       noteUnjudged(seen);
   }
   /// `mayChange` says that a change can still come.
   void noteState(const State& state, bool mayChange);
   /// Someone else has written to the API server, which then has the objects of `after`.
-  void noteWrite(const State& state, ViewId after);
+  void noteWrite(const State& state, ObjectSetId after);
 
   Coverage coverage() const;
 
  private:
   void noteUnjudged(const Observations& seen);
-  std::size_t profileOf(const Entry& entry) const;
+  std::size_t profileOf(const QueuedPodInfo& entry) const;
   /// Calls `visit` with each parked pod and each of the user's plugins that has parked it, once for
   /// each pair of views.
   template <class Visit>
-  void forEachRejection(const State& state, ViewId after, const Visit& visit);
+  void forEachRejection(const State& state, ObjectSetId after, const Visit& visit);
 
   const Testbed* testbed_;
   /// By profile.

@@ -6,13 +6,13 @@
 
 namespace schedcheck {
 
-struct Culprit {
+struct FailingStep {
   std::size_t move = 0;
   std::string text;
 };
 
 /// None for a violation of another property, which lies in the last move.
-std::optional<Culprit> culpritOf(const Testbed& testbed, const Execution& execution,
-                                 const Violation& violation, const Diagnosis& diagnosis);
+std::optional<FailingStep> culpritOf(const Testbed& testbed, const Trace& execution,
+                                     const Violation& violation, const ViolationId& diagnosis);
 
 }  // namespace schedcheck

@@ -10,7 +10,7 @@ namespace schedcheck {
 enum class Outcome : std::uint8_t { Pass, Fail, Unsupported, Inconclusive };
 
 /// How one of several releases fares with a scenario, or with a kind of finding.
-struct Standing {
+struct ReleaseOutcome {
   std::string release;
   Outcome outcome{};
   std::vector<std::string> defects = {};

@@ -11,9 +11,9 @@ namespace schedcheck {
 /// A reference scheduler with objects of its own, and a monitor on it.
 struct Testbed {
   /// The setup must outlive it.
-  explicit Testbed(const Setup& setup) : scheduler(setup, catalog), monitor(scheduler) {}
+  explicit Testbed(const SchedulerSetup& setup) : scheduler(setup, revisions), monitor(scheduler) {}
 
-  Catalog catalog;
+  RevisionStore revisions;
   Scheduler scheduler;
   Monitor monitor;
 };
@@ -30,14 +30,14 @@ void advance(const Testbed& testbed, const State& before, State& state, const In
 /// The same, where there is no such copy yet.
 void advance(const Testbed& testbed, State& state, const Input& input, Observations& seen);
 
-struct Move {
+struct TraceStep {
   State before;
   Input input;
-  Journal journal;
+  StepLog stepLog;
 };
 
-struct Execution {
-  std::vector<Move> moves;
+struct Trace {
+  std::vector<TraceStep> moves;
   State end;
   /// In a run that never ends, the moves from this one on repeat. There may be none left.
   std::optional<std::size_t> loop = {};
@@ -53,7 +53,7 @@ struct Execution {
 };
 
 /// A Namespace for each one that a name mentions and that is not among those created.
-std::vector<Object> impliedNamespaces(const std::vector<Name>& mentioned,
-                                      const std::vector<Name>& created);
+std::vector<Object> impliedNamespaces(const std::vector<ObjectKey>& mentioned,
+                                      const std::vector<ObjectKey>& created);
 
 }  // namespace schedcheck

@@ -8,7 +8,7 @@
 
 namespace schedcheck {
 
-struct StoryLine {
+struct TraceLine {
   /// Who did what: "delete Pod/shop/db-0", "attempt Pod/shop/cache-0".
   std::string step;
   /// What came of it.
@@ -18,19 +18,19 @@ struct StoryLine {
 };
 
 /// Where nothing races, the steps between changes and attempts are told only by their effects.
-std::vector<StoryLine> tell(const Testbed& testbed, const Execution& execution);
+std::vector<TraceLine> tell(const Testbed& testbed, const Trace& execution);
 
 /// One move alone.
-StoryLine tell(const Testbed& testbed, const Execution& execution, std::size_t move);
+TraceLine tell(const Testbed& testbed, const Trace& execution, std::size_t move);
 
 /// For each rejector, by name: "Queue", "QueueSkip" or "not registered".
 std::vector<std::pair<std::string, std::string>> answersOf(const Profile& profile,
                                                            const HintCall& call);
 
 /// "activeQ", "unschedulable pool", "gated" and so on.
-std::string placeOf(const Entry& entry);
+std::string placeOf(const QueuedPodInfo& entry);
 
 /// The violation as a sentence.
-std::string summarize(const Catalog& catalog, const Violation& violation);
+std::string summarize(const RevisionStore& revisions, const Violation& violation);
 
 }  // namespace schedcheck

@@ -33,15 +33,15 @@ std::string updateKind(const Object& before, const Object& after) {
   return "updated";
 }
 
-std::string kindOfWrite(const Catalog& catalog, const Write& write, SlotId pod) {
-  return changeKind(catalog.find(write.before), catalog.find(write.after),
-                    catalog.slotOf(latestOf(write.before, write.after)) == pod);
+std::string kindOfWrite(const RevisionStore& revisions, const Write& write, ObjectId pod) {
+  return changeKind(revisions.find(write.before), revisions.find(write.after),
+                    revisions.objectIdOf(latestOf(write.before, write.after)) == pod);
 }
 
 /// A write from before the pod's arrival can only have been missed if it was still on its way.
 bool isOutstanding(const State& state, const Write& write) {
   const auto isIt = [&](const Notification& one) {
-    return write.after == RevId::None ? one.before == write.before : one.after == write.after;
+    return write.after == RevisionId::None ? one.before == write.before : one.after == write.after;
   };
   return std::ranges::any_of(state.informers, isIt) || std::ranges::any_of(state.listeners, isIt);
 }
@@ -49,40 +49,42 @@ bool isOutstanding(const State& state, const Write& write) {
 /// Whether the attempt saw the object as the write left it. None if its views do not tell, as for
 /// another pending pod or a kind of which a plugin has a copy.
 std::optional<bool> isSeenBy(const Testbed& testbed, const AttemptKey& key, const Write& write) {
-  const Catalog& catalog = testbed.catalog;
+  const RevisionStore& revisions = testbed.revisions;
   const Framework& framework = testbed.scheduler.framework();
-  const Revision& object = catalog[latestOf(write.before, write.after)];
+  const Revision& object = revisions[latestOf(write.before, write.after)];
   const auto isCopy = [&](Kind copy) { return originalOf(copy) == object.name.kind; };
   if (std::ranges::any_of(framework.setup().copies, isCopy)) return std::nullopt;
-  if (object.slot == catalog.slotOf(key.pod)) {
-    const auto withoutStatus = [&](RevId pod) {
-      return catalog[pod].manifest.with({"status"}, {});
+  if (object.slot == revisions.objectIdOf(key.pod)) {
+    const auto withoutStatus = [&](RevisionId pod) {
+      return revisions[pod].manifest.with({"status"}, {});
     };
-    return write.after != RevId::None && catalog[write.before].status() == object.status() &&
+    return write.after != RevisionId::None && revisions[write.before].status() == object.status() &&
            withoutStatus(write.after) == withoutStatus(key.pod);
   }
   if (object.isPending()) return std::nullopt;
   const bool isCached = object.is(Kind::Node) || object.is(Kind::Pod);
-  return catalog.lookUp(isCached ? key.snapshot : key.listers, object.slot) == write.after;
+  return revisions.lookUp(isCached ? key.snapshot : key.listers, object.slot) == write.after;
 }
 
 /// The moves that write to the API server. A write to a node or an assigned pod stands where its
 /// handler begins, since nothing in the scheduler can tell how much earlier it was made.
-std::vector<const Move*> writesInOrder(const Catalog& catalog, const Execution& execution) {
-  std::multimap<const Move*, const Move*> ordered;
-  const std::span<const Move> moves = execution.moves;
-  for (const Move& move : moves) {
-    if (move.journal.writes.empty()) continue;
-    const Write& write = move.journal.writes.back();
-    const Revision& object = catalog[write.before == RevId::None ? write.after : write.before];
-    const auto handlesIt = [&](const Move& later) {
+std::vector<const TraceStep*> writesInOrder(const RevisionStore& revisions,
+                                            const Trace& execution) {
+  std::multimap<const TraceStep*, const TraceStep*> ordered;
+  const std::span<const TraceStep> moves = execution.moves;
+  for (const TraceStep& move : moves) {
+    if (move.stepLog.writes.empty()) continue;
+    const Write& write = move.stepLog.writes.back();
+    const Revision& object =
+        revisions[write.before == RevisionId::None ? write.after : write.before];
+    const auto handlesIt = [&](const TraceStep& later) {
       const std::optional<Step>& step = later.input.step;
-      if (!step || step->action != Action::Handle) return false;
+      if (!step || step->action != StepKind::Handle) return false;
       const Notification& handled = later.before.listeners[step->actor];
       return handled.before == write.before && handled.after == write.after;
     };
-    const Move* end = moves.data() + moves.size();
-    const Move* at =
+    const TraceStep* end = moves.data() + moves.size();
+    const TraceStep* at =
         object.is(Kind::Node) || !object.node.empty() ? std::find_if(&move, end, handlesIt) : &move;
     ordered.emplace(at, &move);
   }
@@ -92,11 +94,11 @@ std::vector<const Move*> writesInOrder(const Catalog& catalog, const Execution& 
 
 /// Among the calls of one attempt, the one that kept the pod off the node. If the node came later,
 /// that is whichever rejected first.
-const Call* obstacle(const Journal& journal, Symbol node) {
+const Call* obstacle(const StepLog& stepLog, Symbol node) {
   const auto rejectsIt = [&](const Call& call) {
-    return isRejection(call.code) && (call.node == node || call.point == Point::PreFilter);
+    return isRejection(call.code) && (call.node == node || call.point == ExtensionPoint::PreFilter);
   };
-  const std::vector<Call>& calls = journal.attempt->calls;
+  const std::vector<Call>& calls = stepLog.attempt->calls;
   auto at = std::ranges::find_if(calls, rejectsIt);
   if (at == calls.end()) at = std::ranges::find(calls, true, &Call::narrows);
   if (at == calls.end()) at = std::ranges::find_if(calls, isRejection, &Call::code);
@@ -110,64 +112,66 @@ struct Refusal {
 };
 
 /// The call that the pod has been parked by since.
-Refusal lastRefusal(const Testbed& testbed, const Execution& execution,
-                    const Violation& violation) {
-  const SlotId pod = testbed.catalog.slotOf(violation.pod);
-  const bool gated = std::ranges::any_of(execution.end.queue.entries, [&](const Entry& entry) {
-    return entry.gate != 0 && testbed.catalog.slotOf(entry.pod) == pod;
-  });
-  for (const Move& move : execution.moves | std::views::reverse) {
-    const Journal& journal = move.journal;
-    for (const Call& call : journal.calls) {
-      const bool parks = call.point == Point::PreEnqueue
+Refusal lastRefusal(const Testbed& testbed, const Trace& execution, const Violation& violation) {
+  const ObjectId pod = testbed.revisions.objectIdOf(violation.pod);
+  const bool gated =
+      std::ranges::any_of(execution.end.queue.entries, [&](const QueuedPodInfo& entry) {
+        return entry.gate != 0 && testbed.revisions.objectIdOf(entry.pod) == pod;
+      });
+  for (const TraceStep& move : execution.moves | std::views::reverse) {
+    const StepLog& stepLog = move.stepLog;
+    for (const Call& call : stepLog.calls) {
+      const bool parks = call.point == ExtensionPoint::PreEnqueue
                              ? gated && call.code != Code::Success
-                             : call.point != Point::PostFilter && isRejection(call.code);
+                             : call.point != ExtensionPoint::PostFilter && isRejection(call.code);
       if (call.pod == pod && parks) return {&call};
     }
-    if (journal.attempt == nullptr || testbed.catalog.slotOf(journal.attempt->key.pod) != pod)
+    if (stepLog.attempt == nullptr || testbed.revisions.objectIdOf(stepLog.attempt->key.pod) != pod)
       continue;
-    if (violation.property == Property::NoLostPreemption && journal.dryRun != nullptr) {
-      for (const Call& call : journal.dryRun->calls) {
+    if (violation.property == Property::NoLostPreemption && stepLog.dryRun != nullptr) {
+      for (const Call& call : stepLog.dryRun->calls) {
         if (call.node == violation.node && isRejection(call.code)) return {&call};
       }
     }
-    return {obstacle(journal, violation.node), journal.attempt};
+    return {obstacle(stepLog, violation.node), stepLog.attempt};
   }
   return {};
 }
 
 /// What the attempt would have seen, had the write to the pod itself or to an assumed pod come
 /// first.
-AttemptKey withWrite(const Catalog& catalog, AttemptKey key, const Write& write) {
-  if (write.before == RevId::None) return key;
-  const SlotId slot = catalog.slotOf(write.before);
-  if (slot == catalog.slotOf(key.pod)) {
-    if (write.after != RevId::None) key.pod = write.after;
-  } else if (const Revision* held = catalog.find(catalog.lookUp(key.snapshot, slot));
-             held != nullptr && catalog[write.before].isPending()) {
-    key.snapshot = catalog.replace(key.snapshot, slot,
-                                   write.after == RevId::None
-                                       ? write.after
-                                       : catalog.edit(write.after, Edit::Place, held->node));
+AttemptKey withWrite(const RevisionStore& revisions, AttemptKey key, const Write& write) {
+  if (write.before == RevisionId::None) return key;
+  const ObjectId slot = revisions.objectIdOf(write.before);
+  if (slot == revisions.objectIdOf(key.pod)) {
+    if (write.after != RevisionId::None) key.pod = write.after;
+  } else if (const Revision* held = revisions.find(revisions.lookUp(key.snapshot, slot));
+             held != nullptr && revisions[write.before].isPending()) {
+    key.snapshot =
+        revisions.replace(key.snapshot, slot,
+                          write.after == RevisionId::None
+                              ? write.after
+                              : revisions.edit(write.after, Edit::SourceLocation, held->node));
   }
   return key;
 }
 
 /// The API server shows no assumed pod, so a rejection for one has to be judged on its snapshot.
-std::string changeUnseenBy(const Testbed& testbed, const Execution& execution,
-                           const Refusal& refusal, const Violation& violation) {
+std::string changeUnseenBy(const Testbed& testbed, const Trace& execution, const Refusal& refusal,
+                           const Violation& violation) {
   AttemptKey key = refusal.attempt->key;
   std::string kind;
   bool accepted = false;
-  for (const Move& move : execution.moves) {
+  for (const TraceStep& move : execution.moves) {
     if (move.input.step) continue;
-    key = withWrite(testbed.catalog, key, move.input.write);
+    key = withWrite(testbed.revisions, key, move.input.write);
     const bool accepts = testbed.monitor.oracle()
                              .verdictOf(key, violation.node, refusal.call->plugin,
                                         violation.property == Property::NoLostPreemption)
                              .ok();
     if (accepts && !accepted && key != refusal.attempt->key)
-      kind = kindOfWrite(testbed.catalog, move.input.write, testbed.catalog.slotOf(violation.pod));
+      kind = kindOfWrite(testbed.revisions, move.input.write,
+                         testbed.revisions.objectIdOf(violation.pod));
     accepted = accepts;
   }
   return kind;
@@ -176,14 +180,15 @@ std::string changeUnseenBy(const Testbed& testbed, const Execution& execution,
 /// None if the pod gets past the plugin that refused it. Otherwise the plugin's rule, if it names
 /// one.
 std::optional<Symbol> obstacleIn(const Testbed& testbed, const Violation& violation,
-                                 const Call* refusal, ViewId api) {
+                                 const Call* refusal, ObjectSetId api) {
   const Oracle& oracle = testbed.monitor.oracle();
-  const SlotId slot = testbed.catalog.slotOf(violation.pod);
-  const RevId stored = testbed.catalog.lookUp(api, slot);
-  const RevId pod = stored == RevId::None ? testbed.catalog.firstRevision(slot) : stored;
+  const ObjectId slot = testbed.revisions.objectIdOf(violation.pod);
+  const RevisionId stored = testbed.revisions.lookUp(api, slot);
+  const RevisionId pod =
+      stored == RevisionId::None ? testbed.revisions.firstRevision(slot) : stored;
   const bool preempts = violation.property == Property::NoLostPreemption;
   if (refusal == nullptr ||
-      (refusal->point != Point::Filter && refusal->point != Point::PreFilter)) {
+      (refusal->point != ExtensionPoint::Filter && refusal->point != ExtensionPoint::PreFilter)) {
     const bool passes =
         preempts ? !oracle.wouldPreemptOn(pod, api).empty() : oracle.wouldBind(pod, api);
     return passes ? std::nullopt : std::optional(Symbol());
@@ -195,7 +200,7 @@ std::optional<Symbol> obstacleIn(const Testbed& testbed, const Violation& violat
 
 }  // namespace
 
-std::string Diagnosis::id() const {
+std::string ViolationId::id() const {
   std::vector<std::string> parts{info(property).name, plugin, rule, change};
   std::erase(parts, "");
   std::string text = join(parts, "/");
@@ -221,13 +226,13 @@ bool dependsOnHistory(Property property) {
   return property == Property::NoLostWakeup || property == Property::NoLostPreemption;
 }
 
-Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Violation& violation) {
-  Diagnosis diagnosis{violation.property, violation.plugin.text(), violation.clause, ""};
+ViolationId classify(const Testbed& testbed, const Trace& execution, const Violation& violation) {
+  ViolationId diagnosis{violation.property, violation.plugin.text(), violation.clause, ""};
   if (!dependsOnHistory(violation.property)) return diagnosis;
 
-  const Catalog& catalog = testbed.catalog;
+  const RevisionStore& revisions = testbed.revisions;
   const Profile& profile = testbed.scheduler.framework().profileOf(violation.pod);
-  const SlotId slot = catalog.slotOf(violation.pod);
+  const ObjectId slot = revisions.objectIdOf(violation.pod);
   const Refusal last = lastRefusal(testbed, execution, violation);
   const Call* refusal = last.call;
   if (refusal != nullptr) {
@@ -238,14 +243,14 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
   if (refusal != nullptr && refusal->plugin == profile.preemption) return diagnosis;
 
   // The writes that the attempt had not seen are undone, the last one first.
-  ViewId api = execution.end.api;
+  ObjectSetId api = execution.end.api;
   const State* atArrival = nullptr;
-  std::set<SlotId> seen;
-  const std::vector<const Move*> writes = writesInOrder(catalog, execution);
-  for (const Move* move : writes | std::views::reverse) {
-    const Write& write = move->journal.writes.back();
-    const Revision& object = catalog[latestOf(write.before, write.after)];
-    if (write.before == RevId::None && object.slot == slot) {
+  std::set<ObjectId> seen;
+  const std::vector<const TraceStep*> writes = writesInOrder(revisions, execution);
+  for (const TraceStep* move : writes | std::views::reverse) {
+    const Write& write = move->stepLog.writes.back();
+    const Revision& object = revisions[latestOf(write.before, write.after)];
+    if (write.before == RevisionId::None && object.slot == slot) {
       atArrival = &move->before;
       continue;
     }
@@ -255,13 +260,13 @@ Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Vio
     if (sees ? seen.contains(object.slot)
              : atArrival != nullptr && !isOutstanding(*atArrival, write))
       continue;
-    api = catalog.replace(api, object.slot, write.before);
+    api = revisions.replace(api, object.slot, write.before);
     const std::optional<Symbol> rule = obstacleIn(testbed, violation, refusal, api);
     if (!rule) continue;
     // An earlier change may have resolved the rule that the attempt met. Runs with an attempt
     // before and after that change end in one state, so they have to be of one kind.
     if (!rule->empty()) diagnosis.rule = rule->text();
-    diagnosis.change = kindOfWrite(catalog, write, slot);
+    diagnosis.change = kindOfWrite(revisions, write, slot);
     return diagnosis;
   }
   if (refusal != nullptr && last.attempt != nullptr)

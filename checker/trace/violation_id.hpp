@@ -7,7 +7,7 @@
 
 namespace schedcheck {
 
-struct Diagnosis {
+struct ViolationId {
   Property property{};
   std::string plugin;
   /// For a pod that stays parked, the plugin's rule that the change resolved. Otherwise the clause
@@ -19,7 +19,7 @@ struct Diagnosis {
   /// "no-lost-wakeup/InterPodAffinity/anti-affinity/Pod-deleted". It does not depend on the names
   /// in the input, on the release, or on the run that shows the violation.
   std::string id() const;
-  auto operator<=>(const Diagnosis&) const = default;
+  auto operator<=>(const ViolationId&) const = default;
 };
 
 /// "Node relabelled". An absent object is null, and `isOwn` says that it is the parked pod.
@@ -32,6 +32,6 @@ std::string workloadOf(const Object* pod);
 bool dependsOnHistory(Property property);
 
 /// The execution ends at the violation.
-Diagnosis diagnose(const Testbed& testbed, const Execution& execution, const Violation& violation);
+ViolationId classify(const Testbed& testbed, const Trace& execution, const Violation& violation);
 
 }  // namespace schedcheck

@@ -7,8 +7,8 @@
 #include "checker/trace/violation_id.hpp"
 #include "checker/workloads/synthetic_nodes.hpp"
 #include "model/api/defaults.hpp"
-#include "support/algorithm.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -17,7 +17,7 @@ class Controllers {
   using enum Limitation::Kind;
 
  public:
-  Controllers(World& world, const Setup& setup)
+  Controllers(World& world, const SchedulerSetup& setup)
       : world_(world), setup_(setup), workloads_(std::exchange(world.workloads, {})) {
     for (const Object& object : world.objects) {
       taken_.insert(object.name);
@@ -130,7 +130,7 @@ class Controllers {
   /// The controller asks what these two plugins ask, whatever the scheduler's profile.
   std::vector<Symbol> eligibleNodes(const Workload& workload) {
     const Object pod = withDaemonTolerations(workload.written);
-    const Cluster none;
+    const Snapshot none;
     if (daemonRules_.empty()) {
       for (const char* name : {"NodeAffinity", "TaintToleration"})
         daemonRules_.push_back(loadInTreePlugin(name, {}, setup_.release));
@@ -138,7 +138,7 @@ class Controllers {
     std::vector<Symbol> eligible;
     for (const Object* node : nodes()) {
       const auto admits = [&](const PluginPtr& plugin) {
-        return plugin->judge(pod, none)->answer(Point::Filter, node->manifest).ok();
+        return plugin->judge(pod, none)->answer(ExtensionPoint::Filter, node->manifest).ok();
       };
       if ((pod.node.empty() || pod.node == node->name.name) &&
           std::ranges::all_of(daemonRules_, admits))
@@ -148,7 +148,7 @@ class Controllers {
   }
 
   /// Returns the name of the new pod.
-  Name create(const Workload& workload, const ControllerWrite& write) {
+  ObjectKey create(const Workload& workload, const ControllerWrite& write) {
     if (world_.objects.size() + added_.size() >= maxObjects) {
       throw InputError(
           fmt::format("{}: its pods pass the limit of {} objects", workload.text(), maxObjects));
@@ -179,11 +179,11 @@ class Controllers {
     if (workload.replicas == 0) {
       // The old ReplicaSets of a Deployment and the past Jobs of a CronJob are not worth a word.
       if (!workload.whyIdle.empty() && workload.controller.empty())
-        addOnce(idle_[workload.whyIdle], name);
+        appendUnique(idle_[workload.whyIdle], name);
       return;
     }
     ControllerView view{workload, {}, delegated_[name], {}, setup_.release.minor()};
-    for (const Name& pod : workload.pods) view.pods.push_back(&pods_.at(pod));
+    for (const ObjectKey& pod : workload.pods) view.pods.push_back(&pods_.at(pod));
     if (workload.kind == "DaemonSet") view.nodes = eligibleNodes(workload);
     const RolloutStep step = nextStep(view);
     std::vector<std::string> writes;
@@ -197,17 +197,18 @@ class Controllers {
     if (count > 0) made_.push_back(fmt::format("{} ({})", name, count));
     if (step.leftOut > 0) result_.push_back({ExtraReplicas, name, {std::to_string(step.leftOut)}});
     if (count > 0 && !workload.isBuiltIn() && mayGetDefaultConstraints(workload.pod))
-      addOnce(result_,
-              {NotUnderstood, name, {"default spread constraints go by the owner of its pods"}});
-    if (!workload.isKnown) addOnce(result_, {GuessedWorkload, name});
+      appendUnique(
+          result_,
+          {NotUnderstood, name, {"default spread constraints go by the owner of its pods"}});
+    if (!workload.isKnown) appendUnique(result_, {GuessedWorkload, name});
     if (!workload.outdated.empty()) noteRollout(workload, step, writes);
     if (!writes.empty() || !workload.outdated.empty()) return;
     if (!step.whyHeld.empty()) {
-      addOnce(idle_[step.whyHeld], name);
+      appendUnique(idle_[step.whyHeld], name);
     } else if (workload.kind == "DaemonSet" && workload.pods.empty()) {
       result_.push_back({NoEligibleNode, name});
     } else if (!workload.isStored && workload.controller.empty()) {
-      addOnce(idle_["its pods exist already"], name);
+      appendUnique(idle_["its pods exist already"], name);
     }
   }
 
@@ -216,12 +217,12 @@ class Controllers {
     const std::string name = workload.text();
     if (!writes.empty()) result_.push_back({RolloutStarted, name, writes});
     if (workload.strategy.type == UpdateStrategy::Type::Unknown) {
-      addOnce(result_,
-              {NotUnderstood, name, {"its controller replaces the pods of another template"}});
+      appendUnique(result_,
+                   {NotUnderstood, name, {"its controller replaces the pods of another template"}});
     } else if (!step.whyHeld.empty()) {
       result_.push_back({RolloutHeld, name, {step.whyHeld}});
     } else if (workload.strategy.type != UpdateStrategy::Type::Recreate) {
-      addOnce(rolling_, name);
+      appendUnique(rolling_, name);
     }
   }
 
@@ -236,11 +237,11 @@ class Controllers {
   }
 
   World& world_;
-  const Setup& setup_;
+  const SchedulerSetup& setup_;
   std::vector<Workload> workloads_;
   /// The pods of the input.
-  std::map<Name, Object> pods_;
-  std::set<Name> taken_;
+  std::map<ObjectKey, Object> pods_;
+  std::set<ObjectKey> taken_;
   std::vector<Object> classes_;
   /// By the name of a class, what the pods of the input say its value is.
   std::map<Symbol, Value> priorities_;
@@ -249,7 +250,7 @@ class Controllers {
   std::vector<PluginPtr> daemonRules_;
   /// The writes since the last commit. A deleted pod may still be there, terminating.
   std::vector<Object> added_;
-  std::map<Name, std::optional<Object>> deleted_;
+  std::map<ObjectKey, std::optional<Object>> deleted_;
   std::vector<std::string> made_;
   std::vector<std::string> rolling_;
   /// By the reason, the workloads for which no pod was created.
@@ -259,7 +260,8 @@ class Controllers {
 
 }  // namespace
 
-Limitations runControllers(World& world, const Setup& setup, const search::Limits& limits) {
+Limitations runControllers(World& world, const SchedulerSetup& setup,
+                           const search::Limits& limits) {
   return Controllers(world, setup).run(limits);
 }
 

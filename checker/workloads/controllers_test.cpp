@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "properties/node_verdicts.hpp"
 #include "checker/testing.hpp"
+#include "properties/node_verdicts.hpp"
 
 namespace schedcheck {
 namespace {
@@ -30,7 +30,7 @@ struct Created {
   }
 
   World world;
-  Setup setup;
+  SchedulerSetup setup;
   Limitations preparation;
 };
 
@@ -124,7 +124,7 @@ TEST(Controllers, TieADaemonToEachNodeThatItSelectsAndToleratesAndHasNoPodOn) {
   spec: {unschedulable: true, taints: [{key: node.kubernetes.io/unschedulable, effect: NoSchedule}]}
 )");
   EXPECT_THAT(created.names(Kind::Pod), ElementsAre("w-cordoned"));
-  EXPECT_EQ(untied(created["w-cordoned"]).first.text(), "cordoned");
+  EXPECT_EQ(withoutNodePin(created["w-cordoned"]).first.text(), "cordoned");
 }
 
 TEST(Controllers, TakeAMissingClassFromItsPodsOrSayThatTheyGuess) {
@@ -166,7 +166,7 @@ TEST(MadeUpNodes, AreAsFewAsItTakesAndSuitThePods) {
     const Created created(manifests);
     EXPECT_EQ(created.names(Kind::Node).size(), count) << manifests;
     EXPECT_THAT(created.preparation, Contains(isOfKind(Limitation::Kind::MadeUpNodes)));
-    const Cluster cluster = clusterOf(created.world.objects);
+    const Snapshot cluster = snapshotOf(created.world.objects);
     for (const Value& manifest : cluster.pending().items()) {
       const Object pod(manifest);
       const Panel panel(created.setup.profiles.front(), pod, cluster);

@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "model/data/json.hpp"
 #include "model/api/pod_requests.hpp"
 #include "model/api/workload.hpp"
 #include "model/api/workload_kinds.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck {
 namespace {
@@ -117,7 +117,7 @@ bool hasConstraints(const Object& pod) {
 }
 
 std::string likenessOf(const Object& pod, bool withAnnotations) {
-  const Value known = knownPart(untied(pod).second.manifest, *info(Kind::Pod).type);
+  const Value known = knownPart(withoutNodePin(pod).second.manifest, *info(Kind::Pod).type);
   Value labels = pod.labels();
   for (const Symbol own : labelsThatDifferByPod()) labels = labels.with({own}, {});
   // A token's volume has a random name, and a StatefulSet's claim that of its pod.

@@ -11,7 +11,7 @@ namespace {
 constexpr int statefulMaxUnavailableSince = 37;
 
 Symbol nodeOfDaemon(const Object& pod) {
-  return pod.node.empty() ? untied(pod).first : pod.node;
+  return pod.node.empty() ? withoutNodePin(pod).first : pod.node;
 }
 
 std::map<Symbol, const Object*> daemonsByNode(const std::vector<const Object*>& pods) {

@@ -19,7 +19,7 @@ struct ControllerWrite {
 
   Verb verb{};
   /// The pod that goes.
-  Name pod = {};
+  ObjectKey pod = {};
   /// The number of a StatefulSet's new pod, or the node of a DaemonSet's.
   int ordinal = 0;
   Symbol node = {};

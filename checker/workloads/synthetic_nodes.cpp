@@ -4,18 +4,18 @@
 
 #include "checker/changes/complete_world.hpp"
 #include "checker/changes/node_synthesis.hpp"
-#include "properties/node_verdicts.hpp"
 #include "checker/workloads/pod_constraints.hpp"
-#include "model/data/json.hpp"
-#include "support/algorithm.hpp"
 #include "model/api/pod_requests.hpp"
+#include "model/data/json.hpp"
+#include "properties/node_verdicts.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
 class NodeMaker {
  public:
-  NodeMaker(World world, std::span<const Object> daemons, const Setup& setup,
+  NodeMaker(World world, std::span<const Object> daemons, const SchedulerSetup& setup,
             const search::Limits& limits)
       : setup_(setup), limits_(limits), implied_(std::move(world)) {
     implied_.objects.insert(implied_.objects.end(), daemons.begin(), daemons.end());
@@ -41,7 +41,7 @@ class NodeMaker {
     scene_.insert(scene_.end(), nodes_.begin(), nodes_.end());
     scene_.insert(scene_.end(), placed_.begin(), placed_.end());
     const auto likeness = [](const Object& pod) { return likenessOf(pod, false); };
-    for (const auto& alike : groupsOf(pending_, likeness)) accommodate(alike);
+    for (const auto& alike : groupBy(pending_, likeness)) accommodate(alike);
     return std::move(nodes_);
   }
 
@@ -66,7 +66,7 @@ class NodeMaker {
     for (const Object& pod : placed_) {
       const auto [at, fresh] = named.try_emplace(pod.node);
       if (fresh) at->second = bareNode(pod.node);
-      const Value affinity = untied(pod).second.spec()["affinity"];
+      const Value affinity = withoutNodePin(pod).second.spec()["affinity"];
       const Value spec =
           Value::record({{"nodeSelector", pod.spec()["nodeSelector"]},
                          {"affinity", Value::record({{"nodeAffinity", affinity["nodeAffinity"]}})},
@@ -95,7 +95,7 @@ class NodeMaker {
 
   /// For each node, how many plugins reject the pod.
   std::vector<std::ptrdiff_t> objections(const Object& pod) const {
-    const Cluster cluster = clusterOf(scene_);
+    const Snapshot cluster = snapshotOf(scene_);
     const Panel panel(*setup_.profileOf(pod), pod, cluster);
     std::vector<std::ptrdiff_t> counts;
     counts.reserve(nodes_.size());
@@ -123,7 +123,7 @@ class NodeMaker {
     offerNode(*alike.front(), 1);
     if (alike.size() > 1 || isDaemon) offerNode(*alike.front(), 2);
     for (const Object* pod : alike) {
-      if (limits_.isLate()) return;
+      if (limits_.isExpired()) return;
       offerNode(*pod, 1);
       const std::vector<std::ptrdiff_t> counts = objections(*pod);
       const auto fit = std::ranges::find(counts, 0);
@@ -133,7 +133,7 @@ class NodeMaker {
     }
   }
 
-  const Setup& setup_;
+  const SchedulerSetup& setup_;
   const search::Limits& limits_;
   World implied_;
   std::vector<const Object*> pending_;
@@ -149,7 +149,7 @@ class NodeMaker {
 }  // namespace
 
 std::vector<std::string> makeUpNodes(World& world, std::span<const Object> daemons,
-                                     const Setup& setup, const search::Limits& limits) {
+                                     const SchedulerSetup& setup, const search::Limits& limits) {
   const std::vector<Object> nodes = NodeMaker(world, daemons, setup, limits).run();
 
   world.objects.insert(world.objects.begin(), nodes.begin(), nodes.end());

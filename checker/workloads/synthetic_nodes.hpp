@@ -7,12 +7,12 @@
 
 #include "checker/search/limits.hpp"
 #include "model/scenario/world.hpp"
-#include "reference/framework/configured_scheduler.hpp"
+#include "reference/framework/scheduler_setup.hpp"
 
 namespace schedcheck {
 
 /// `daemons` has a pod for each DaemonSet, tied to no node. Returns the names of the new nodes.
 std::vector<std::string> makeUpNodes(World& world, std::span<const Object> daemons,
-                                     const Setup& setup, const search::Limits& limits);
+                                     const SchedulerSetup& setup, const search::Limits& limits);
 
 }  // namespace schedcheck

@@ -4,7 +4,6 @@
 #include <map>
 #include <sstream>
 
-#include "properties/node_verdicts.hpp"
 #include "checker/replay/replay.hpp"
 #include "checker/workloads/controllers.hpp"
 #include "conformance/adapter/adapter_target.hpp"
@@ -12,6 +11,7 @@
 #include "conformance/reference/reference_target.hpp"
 #include "model/data/json.hpp"
 #include "model/scheduler_config/acceptance.hpp"
+#include "properties/node_verdicts.hpp"
 #include "reference/plugins/plugin_file.hpp"
 
 namespace schedcheck {
@@ -22,8 +22,8 @@ const Release& fuzzedRelease() {
   return release;
 }
 
-void judgeAll(const World& world, const Setup& setup) {
-  const Cluster cluster = clusterOf(world.objects);
+void judgeAll(const World& world, const SchedulerSetup& setup) {
+  const Snapshot cluster = snapshotOf(world.objects);
   for (const Object& pod : world.objects) {
     if (!pod.isPending() || setup.profileOf(pod) == nullptr) continue;
     const Panel panel(*setup.profileOf(pod), pod, cluster);
@@ -41,8 +41,8 @@ void fuzzFile(const std::string& text) {
       validate(conformance::parseCase(document));
   }
   World world = reader.finish(rest);
-  static const Setup plain(fuzzedRelease(), {}, {});
-  std::optional<Setup> own;
+  static const SchedulerSetup plain(fuzzedRelease(), {}, {});
+  std::optional<SchedulerSetup> own;
   if (!world.config.body.isNull() || !world.plugins.empty())
     own.emplace(fuzzedRelease(), world.config, world.plugins);
   runControllers(world, own ? *own : plain,
@@ -59,10 +59,11 @@ void fuzzExpression(const std::string& text) {
   Document file = frame;
   file.children.back().children.at(0).children.back().scalar = text;
   const PluginPtr plugin = loadPlugin(file, {}, fuzzedRelease());
-  const Cluster cluster = clusterOf(world.objects);
+  const Snapshot cluster = snapshotOf(world.objects);
   for (const Object& pod : world.objects) {
     if (pod.isPending())
-      plugin->judge(pod, cluster)->answer(Point::Filter, cluster.all(Kind::Node).items()[0]);
+      plugin->judge(pod, cluster)
+          ->answer(ExtensionPoint::Filter, cluster.all(Kind::Node).items()[0]);
   }
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model/api/crd.hpp"
-#include "support/deadline.hpp"
 #include "model/data/json.hpp"
+#include "support/deadline.hpp"
 
 namespace schedcheck::redaction {
 

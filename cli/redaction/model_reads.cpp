@@ -77,7 +77,7 @@ void requirePodLabels(FieldTree& tree) {
 /// A patch of an unread field is still an event, or is refused, so what it alters has to stay.
 void requirePatchedFields(const World& world, FieldTree& tree) {
   if (!world.changes) return;
-  std::multimap<Name, Value> created;
+  std::multimap<ObjectKey, Value> created;
   for (const Object& object : world.objects) created.emplace(object.name, object.manifest);
   for (const Change& change : *world.changes) {
     if (change.verb == Change::Verb::Create) created.emplace(change.target, change.body);
@@ -103,8 +103,8 @@ void addWorkload(const Workload& workload, FieldTree& tree) {
   for (const auto& [key, pattern] : workload.podLabels.entries()) {
     std::vector<std::string>& prefixes = pods.at({"metadata", "labels", key}).madeUpPrefixes;
     const std::string start = pattern.text().substr(0, pattern.text().find('{'));
-    addOnce(prefixes, start.empty() ? prefix : start);
-    for (char digit = '0'; digit <= '9'; ++digit) addOnce(prefixes, std::string(1, digit));
+    appendUnique(prefixes, start.empty() ? prefix : start);
+    for (char digit = '0'; digit <= '9'; ++digit) appendUnique(prefixes, std::string(1, digit));
   }
   for (const Object& claim : workload.claims) tree.objects(claim.name.kind).add(claim.manifest);
   if (workload.selector.isNull()) return;

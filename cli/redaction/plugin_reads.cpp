@@ -4,8 +4,8 @@
 #include <deque>
 #include <set>
 
-#include "support/deadline.hpp"
 #include "reference/plugins/compiled_plugin.hpp"
+#include "support/deadline.hpp"
 
 namespace schedcheck::redaction {
 namespace {
@@ -57,7 +57,7 @@ class ReadAnalysis {
   void run(const PluginText& plugin) {
     plugin_ = plugin;
     results_.clear();
-    const Program& program = *plugin.program;
+    const CompiledPlugin& program = *plugin.program;
     for (const auto& [point, rules] : program.rules)
       apply(rules, concernsNode(point) ? Frame{object(Kind::Node)} : Frame());
     if (program.activate) evaluate(*program.activate, {object(Kind::Pod)});

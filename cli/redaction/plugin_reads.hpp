@@ -9,13 +9,13 @@
 #include "cli/redaction/field_tree.hpp"
 
 namespace schedcheck {
-struct Program;
+struct CompiledPlugin;
 }
 
 namespace schedcheck::redaction {
 
 struct PluginText {
-  const Program* program;
+  const CompiledPlugin* program;
   FieldNode* arguments;
 };
 

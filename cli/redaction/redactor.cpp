@@ -7,10 +7,10 @@
 #include "cli/redaction/plugin_reads.hpp"
 #include "conformance/cases/scripted_plugin.hpp"
 #include "model/api/crd.hpp"
-#include "support/deadline.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
 #include "reference/plugins/overlay.hpp"
 #include "reference/plugins/plugin_file.hpp"
-#include "reference/plugins/compiled_plugin.hpp"
+#include "support/deadline.hpp"
 
 namespace schedcheck::redaction {
 namespace {
@@ -22,9 +22,9 @@ std::string inTreeName(const std::string& plugin) {
 
 /// All of them count, whatever the profile, since the controllers and the event handlers ask some,
 /// and a finding may run with other plugins than its input. Their overlays read no other fields.
-const std::deque<Program>& inTreePrograms() {
-  static const std::deque<Program> programs = [] {
-    std::deque<Program> all;
+const std::deque<CompiledPlugin>& inTreePrograms() {
+  static const std::deque<CompiledPlugin> programs = [] {
+    std::deque<CompiledPlugin> all;
     for (const Document& file : inTreePluginFiles())
       all.emplace_back(file, Document(), std::vector<const Document*>());
     return all;
@@ -34,7 +34,7 @@ const std::deque<Program>& inTreePrograms() {
 
 /// The texts that the file has on the releases, and as their defects are turned off one by one.
 void compileVariants(const Document& file, std::span<const Release> releases,
-                     std::deque<Program>& programs) {
+                     std::deque<CompiledPlugin>& programs) {
   std::set<std::vector<const Document*>> variants;
   const auto add = [&](const std::vector<const Document*>& overlays) {
     if (variants.insert(overlays).second) programs.emplace_back(file, Document(), overlays);
@@ -56,7 +56,7 @@ void compileVariants(const Document& file, std::span<const Release> releases,
   }
 }
 
-FieldNode& addArguments(const Config& config, const std::string& plugin, FieldNode& root) {
+FieldNode& addArguments(const SchedulerConfig& config, const std::string& plugin, FieldNode& root) {
   if (root.count > 0) return root;
   for (const ProfileConfig& profile : config.profiles) {
     const auto given = profile.arguments.find(plugin);
@@ -138,13 +138,13 @@ class Redactor::Walk {
 
 Redactor::Redactor(const World& world, const std::vector<Document>& plugins,
                    std::span<const Release> releases) {
-  std::deque<Program> own;
+  std::deque<CompiledPlugin> own;
   for (const Document& file : plugins) {
     if (!file.has("remote")) compileVariants(file, releases, own);
   }
   addWorld(world, tree_);
   std::vector<PluginText> texts;
-  for (const Program& program : inTreePrograms()) {
+  for (const CompiledPlugin& program : inTreePrograms()) {
     FieldNode& root = tree_.arguments(inTreeName(program.name), program.argumentType);
     texts.push_back({&program, &addArguments(world.config, program.name, root)});
     // A real kube-scheduler validates them together.
@@ -152,7 +152,7 @@ Redactor::Redactor(const World& world, const std::vector<Document>& plugins,
       if (root.find(key) != nullptr) root.field(key).require(Need::Content);
     }
   }
-  for (const Program& program : own) {
+  for (const CompiledPlugin& program : own) {
     FieldNode& root = tree_.arguments(program.name, program.argumentType);
     texts.push_back({&program, &addArguments(world.config, program.name, root)});
   }
@@ -194,7 +194,7 @@ void Redactor::redact(Change& change, const Exemption& exemption) {
 }
 
 /// Only the body gets into a report. The parsed arguments stay, with their places for errors.
-void Redactor::redact(Config& config, const Exemption& exemption) {
+void Redactor::redact(SchedulerConfig& config, const Exemption& exemption) {
   const auto redactedEntry = [&](const Value& entry) {
     const std::string name = textOf(entry["name"]).text();
     const bool isInTree =

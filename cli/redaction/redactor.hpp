@@ -45,7 +45,7 @@ class Redactor {
  private:
   class Walk;
 
-  void redact(Config& config, const Exemption& exemption);
+  void redact(SchedulerConfig& config, const Exemption& exemption);
   void redact(Change& change, const Exemption& exemption);
   void redact(Object& object, const Exemption& exemption);
   Value placeholderFor(const Value& scalar, const FieldNode& node);

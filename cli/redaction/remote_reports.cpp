@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "checker/findings/reproduce.hpp"
-#include "conformance/reference/replay_case.hpp"
 #include "conformance/cases/scripted_plugin.hpp"
+#include "conformance/reference/replay_case.hpp"
 #include "model/data/json.hpp"
 #include "reference/plugins/remote_plugin.hpp"
 
@@ -158,7 +158,7 @@ Experiment misconductOf(const Finding& finding, const Release& release,
     for (const Document& plugin : scenario.plugins) {
       if (remoteOf(plugin) == nullptr || plugin["name"].text() != finding.diagnosis.plugin)
         continue;
-      for (const Incident& incident : remoteOf(plugin)->conduct().incidents) {
+      for (const ContractViolation& incident : remoteOf(plugin)->conduct().incidents) {
         if (incident.rule == finding.diagnosis.rule) return openingOf(incident.summary);
       }
     }
@@ -168,30 +168,30 @@ Experiment misconductOf(const Finding& finding, const Release& release,
 
 /// `story` receives that of each run that comes to the violation.
 Experiment violationOf(const Finding& finding, const Release& release, const RemotePlugins& remote,
-                       std::vector<StoryLine>& story) {
+                       std::vector<TraceLine>& story) {
   return [&](const Scenario& scenario) {
     remote.revive();
     return remote.untilHabitsAreKnown([&]() -> std::string {
-      const Setup setup(release, scenario.config, scenario.plugins);
+      const SchedulerSetup setup(release, scenario.config, scenario.plugins);
       const Reproduction run(setup, scenario, finding.diagnosis);
       if (!run.found()) return "";
       story = tell(run.testbed(), run.execution());
       const ReplayResult result = replay(setup, scenario);
-      return summarize(run.testbed().catalog, run.violation()) + nameOf(result.outcome) +
+      return summarize(run.testbed().revisions, run.violation()) + nameOf(result.outcome) +
              (result.certain ? " always" : "");
     });
   };
 }
 
-void redactStory(std::vector<StoryLine>& story, const UnreadTexts& unread) {
-  for (StoryLine& line : story) line.step = unread.withoutQuoted(line.step);
+void redactStory(std::vector<TraceLine>& story, const UnreadTexts& unread) {
+  for (TraceLine& line : story) line.step = unread.withoutQuoted(line.step);
 }
 
 /// Returns whether the scenario is known to show the finding still.
 bool redactFinding(Finding& finding, UnreadTexts& unread, const Release& release,
                    const RemotePlugins& remote, Clock::time_point deadline) {
   const bool isMisconduct = finding.diagnosis.property == Property::PluginBehaves;
-  std::vector<StoryLine> story;
+  std::vector<TraceLine> story;
   const Experiment experiment = isMisconduct ? misconductOf(finding, release, remote)
                                              : violationOf(finding, release, remote, story);
   const Scenario whole = finding.scenario;
@@ -245,11 +245,11 @@ void redactReport(ReplayResult& result, const Scenario& scenario, std::span<cons
     remote.revive();
     const ReplayResult run = conformance::replayCase(release, candidate, remote);
     std::string text = nameOf(run.outcome) + openingOf(run.reason);
-    for (const StoryLine& line : run.story) text += "\n" + join(line.effects);
+    for (const TraceLine& line : run.story) text += "\n" + join(line.effects);
     return text;
   };
   const bool showsUnread = unread.withoutAny(result.reason) != result.reason ||
-                           std::ranges::any_of(result.story, [&](const StoryLine& line) {
+                           std::ranges::any_of(result.story, [&](const TraceLine& line) {
                              return unread.withoutQuoted(line.step) != line.step;
                            });
   if (!showsUnread) return;

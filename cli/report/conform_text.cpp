@@ -3,9 +3,8 @@
 
 #include <algorithm>
 
-#include "cli/report/text_format.hpp"
-#include "cli/atomic_write.hpp"
 #include "cli/report/report.hpp"
+#include "cli/report/text_format.hpp"
 #include "conformance/process/process.hpp"
 
 namespace schedcheck {

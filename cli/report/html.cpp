@@ -2,9 +2,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <sstream>
 
-#include "cli/commands.hpp"
-#include "cli/report/text_format.hpp"
 #include "cli/report/report.hpp"
+#include "cli/report/text_format.hpp"
 #include "cli/report/timeline.hpp"
 #include "model/data/json.hpp"
 

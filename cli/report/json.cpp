@@ -5,26 +5,26 @@ namespace schedcheck {
 namespace {
 
 /// The prefix of a story, or its loop. The loop is null if there is none.
-Value storyOf(std::vector<StoryLine> story, bool loop = false) {
-  std::erase_if(story, [&](const StoryLine& line) { return line.repeats != loop; });
+Value storyOf(std::vector<TraceLine> story, bool loop = false) {
+  std::erase_if(story, [&](const TraceLine& line) { return line.repeats != loop; });
   return loop && story.empty() ? Value() : traceOf(story);
 }
 
-Value standingsOf(const std::vector<Standing>& standings) {
+Value standingsOf(const std::vector<ReleaseOutcome>& standings) {
   if (standings.empty()) return {};
-  return listOf(standings, [](const Standing& one) {
+  return listOf(standings, [](const ReleaseOutcome& one) {
     return Value::map({{"release", one.release},
                        {"outcome", nameOf(one.outcome)},
                        {"defects", strings(one.defects)}});
   });
 }
 
-Value registrationOf(Event event) {
+Value registrationOf(ClusterEvent event) {
   return Value::map({{"resource", event.resource()}, {"actions", strings(event.actionNames())}});
 }
 
 Value findingOf(const Finding& finding) {
-  const Diagnosis& diagnosis = finding.diagnosis;
+  const ViolationId& diagnosis = finding.diagnosis;
   return Value::record(
       {{"id", diagnosis.id()},
        {"property", info(diagnosis.property).name},
@@ -73,7 +73,7 @@ Value statisticsOf(const search::Statistics& statistics, double seconds, bool co
 
 Value limitationsOf(const Findings& report) {
   Limitations all;
-  for (const Limitation& one : report.limitations) addOnce(all, one);
+  for (const Limitation& one : report.limitations) appendUnique(all, one);
   return listOf(all, [](const Limitation& one) {
     const bool isIgnored = one.effect() == Limitation::Effect::Ignores;
     return Value::map({{"kind", nameOf(one.kind)},
@@ -219,8 +219,8 @@ Value toValue(const conformance::DriftReport& report) {
        {"stats", statisticsOf({}, report.seconds, report.conclusion() == Conclusion::Holds)}});
 }
 
-Value traceOf(const std::vector<StoryLine>& story) {
-  return listOf(story, [](const StoryLine& line) {
+Value traceOf(const std::vector<TraceLine>& story) {
+  return listOf(story, [](const TraceLine& line) {
     return Value::map({{"step", line.step}, {"effects", strings(line.effects)}});
   });
 }

@@ -4,8 +4,8 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "cli/report/text_format.hpp"
 #include "cli/report/report.hpp"
+#include "cli/report/text_format.hpp"
 
 namespace schedcheck {
 namespace {

@@ -128,7 +128,7 @@ std::size_t mostDetailsOf(LimitKind kind) {
 }
 
 std::string inBrackets(const std::vector<std::string>& details) {
-  return details.empty() ? "" : " (" + few(details) + ")";
+  return details.empty() ? "" : " (" + joinTruncated(details) + ")";
 }
 
 std::string traitsOf(const Limitation& limitation) {
@@ -149,10 +149,10 @@ std::string traitsOf(const Limitation& limitation) {
 std::string progressOf(const Limitation& limit) {
   const std::vector<std::string>& details = limit.details;
   if (limit.subject == stage::reading) return " while the input was being read";
-  if (limit.subject == stage::pods) return " before " + few(details);
+  if (limit.subject == stage::pods) return " before " + joinTruncated(details);
   if (limit.subject == stage::runs) return " after " + join(details, " of ") + " runs";
   if (limit.subject == stage::replay)
-    return " before what was found could be replayed: " + few(details);
+    return " before what was found could be replayed: " + joinTruncated(details);
   if (limit.subject == stage::proof) return inBrackets(details);
   if (limit.subject != stage::search) return "";
   return details.empty() ? "; no bound was completed"
@@ -197,7 +197,7 @@ const char* nameOf(Limitation::Kind kind) {
 std::string toText(const Limitation& limitation) {
   const std::string text =
       fmt::format(fmt::runtime(wordingOf(limitation.kind).text), limitation.subject,
-                  few(limitation.details, mostDetailsOf(limitation.kind)));
+                  joinTruncated(limitation.details, mostDetailsOf(limitation.kind)));
   return (limitation.scope.empty() ? "" : limitation.scope + ": ") + text +
          (limitation.kind <= LimitKind::Interrupted ? progressOf(limitation)
                                                     : endingOf(limitation));

@@ -15,6 +15,8 @@
 
 namespace schedcheck {
 
+constexpr const char* programVersion = SCHEDCHECK_VERSION;
+
 struct ReplayReport {
   std::vector<std::string> releases;
   std::vector<ReplayResult> results;
@@ -69,7 +71,7 @@ std::string toText(const ReplayReport& report, const TextOptions& options);
 std::string toText(const FuzzReport& report, const TextOptions& options);
 std::string toText(const HuntReport& report, const TextOptions& options);
 std::string toText(const ProveReport& report, TextOptions options);
-std::string toText(std::span<const StoryLine> story);
+std::string toText(std::span<const TraceLine> story);
 /// The lines that follow its story and its summary.
 std::string remarksOn(const Finding& finding, const TextOptions& options);
 
@@ -86,7 +88,7 @@ std::string toText(const conformance::ConformReport& report, const TextOptions& 
 std::string toText(const conformance::DriftReport& report, const TextOptions& options);
 
 // json_report.cpp
-Value traceOf(const std::vector<StoryLine>& story);
+Value traceOf(const std::vector<TraceLine>& story);
 Value upstreamOf(const Defect& defect);
 Value toValue(const CheckReport& report);
 Value toValue(const ReplayReport& report);

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <sstream>
 
-#include "cli/report/text_format.hpp"
 #include "cli/report/report.hpp"
+#include "cli/report/text_format.hpp"
 #include "model/data/json.hpp"
 
 namespace schedcheck {
@@ -18,10 +18,10 @@ std::string blameOf(const std::vector<std::string>& ids, const std::string& inde
 }
 
 /// "absent in 1.29..1.31; appears in 1.32..1.33 (B12); goes away in 1.34"
-std::string historyOf(const std::vector<Standing>& standings, const char* absent) {
+std::string historyOf(const std::vector<ReleaseOutcome>& standings, const char* absent) {
   std::vector<std::string> parts;
   for (auto first = standings.begin(); first != standings.end();) {
-    const auto end = std::find_if(first, standings.end(), [&](const Standing& one) {
+    const auto end = std::find_if(first, standings.end(), [&](const ReleaseOutcome& one) {
       return one.outcome != first->outcome || one.defects != first->defects;
     });
     const bool failedBefore =
@@ -198,12 +198,12 @@ std::string remarksOn(const Finding& finding, const TextOptions& options) {
   if (!finding.replayedFor.empty())
     text += "It recurs on the whole input, for " + printable(finding.replayedFor) + ".\n";
   if (!finding.alsoSeenFor.empty()) {
-    text += "The parts for " + printable(few(finding.alsoSeenFor)) +
+    text += "The parts for " + printable(joinTruncated(finding.alsoSeenFor)) +
             " have this kind too; --pod NAME shows and replays each.\n";
   }
   if (finding.workloads.size() > 1)
-    text += "Workloads: " + printable(few({finding.workloads.begin(), finding.workloads.end()})) +
-            ".\n";
+    text += "Workloads: " +
+            printable(joinTruncated({finding.workloads.begin(), finding.workloads.end()})) + ".\n";
   if (finding.confirmed)
     text += (*finding.confirmed ? "Confirmed: " : "Not confirmed: ") +
             printable(finding.confirmation) + ".\n";
@@ -221,7 +221,7 @@ std::string remarksOn(const Finding& finding, const TextOptions& options) {
   return text + "Id: " + printable(finding.diagnosis.id()) + "\n";
 }
 
-std::string toText(std::span<const StoryLine> story) {
+std::string toText(std::span<const TraceLine> story) {
   std::string text;
   for (std::size_t i = 0; i < story.size(); ++i) {
     if (story[i].repeats && (i == 0 || !story[i - 1].repeats))

@@ -103,4 +103,15 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
   return text;
 }
 
+std::filesystem::path fileFor(const std::filesystem::path& directory, const std::string& name,
+                              const std::string& extension) {
+  constexpr std::size_t longest = 200;
+  std::string plain = name.substr(0, longest);
+  std::ranges::replace_if(
+      plain, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '-');
+  // Two names must not share a file.
+  if (plain != name) plain += "-" + std::to_string(std::hash<std::string>()(name) % 1'000'000);
+  return directory / (plain + extension);
+}
+
 }  // namespace schedcheck

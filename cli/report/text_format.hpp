@@ -1,6 +1,7 @@
 // The small parts that every text report is made of.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -22,5 +23,9 @@ std::string shellWord(const std::string& word);
 
 /// Columns as wide as their widest cell.
 std::string table(const std::vector<std::vector<std::string>>& rows);
+
+/// The file in the directory for something of this name, which may come from a user's file.
+std::filesystem::path fileFor(const std::filesystem::path& directory, const std::string& name,
+                              const std::string& extension);
 
 }  // namespace schedcheck

@@ -2,22 +2,22 @@
 
 #include <algorithm>
 
+#include "checker/findings/reproduce.hpp"
+#include "checker/replay/replay.hpp"
 #include "checker/trace/failing_step.hpp"
 #include "properties/node_verdicts.hpp"
-#include "checker/replay/replay.hpp"
-#include "checker/findings/reproduce.hpp"
 #include "reference/plugins/remote_plugin.hpp"
 
 namespace schedcheck {
 namespace {
 
-const char* laneOf(const Move& move) {
+const char* laneOf(const TraceStep& move) {
   if (!move.input.step) return "Cluster";
   const Step step = *move.input.step;
-  if (step.action == Action::Inform) return "Informers";
-  if (step.action == Action::Handle) return "Event handlers";
+  if (step.action == StepKind::Inform) return "Informers";
+  if (step.action == StepKind::Handle) return "Event handlers";
   if (isEvictionAction(step.action)) return "Preemption";
-  if (step.action >= Action::BackoffFlush) return "Timers";
+  if (step.action >= StepKind::BackoffFlush) return "Timers";
   const bool binds = isCycleAction(step.action) && move.before.cycles[step.actor].binding;
   return binds ? "Binding cycle" : "Scheduling cycle";
 }
@@ -35,22 +35,22 @@ std::string taintText(const Value& taint) {
 class Picture {
  public:
   Picture(const Testbed& testbed, const State& state)
-      : catalog_(testbed.catalog), framework_(testbed.scheduler.framework()), state_(state) {}
+      : revisions_(testbed.revisions), framework_(testbed.scheduler.framework()), state_(state) {}
 
   Value queues() const {
     std::vector<std::pair<std::string, Value>> rows;
     for (const char* name :
          {"activeQ", "backoffQ", "unschedulable pool", "gated", "in flight", "binding"})
       rows.emplace_back(name, Value::list({}));
-    const auto add = [&](const std::string& place, RevId pod, PluginSet rejectors) {
+    const auto add = [&](const std::string& place, RevisionId pod, PluginSet rejectors) {
       Value& pods = std::ranges::find_if(rows, [&](const auto& row) {
                       return place.starts_with(row.first);
                     })->second;
       pods = pods.appended(
-          Value::map({{"name", catalog_[pod].name.text()},
+          Value::map({{"name", revisions_[pod].name.text()},
                       {"rejectors", strings(framework_.profileOf(pod).namesOf(rejectors))}}));
     };
-    for (const Entry& entry : state_.queue.entries)
+    for (const QueuedPodInfo& entry : state_.queue.entries)
       add(placeOf(entry), entry.pod, entry.rejectors | entry.gate);
     for (const Cycle& cycle : state_.cycles)
       add(cycle.binding ? "binding" : "in flight", cycle.pod, cycle.rejectors);
@@ -61,15 +61,15 @@ class Picture {
 
   Value nodes() const {
     std::vector<Value> all;
-    for (const RevId id : catalog_.contents(state_.api)) {
-      const Revision& node = catalog_[id];
+    for (const RevisionId id : revisions_.contents(state_.api)) {
+      const Revision& node = revisions_[id];
       if (!node.is(Kind::Node)) continue;
       all.push_back(Value::map({{"name", node.name.name},
                                 {"labels", pairsOf(node.labels())},
                                 {"taints", listOf(node.spec()["taints"].items(), taintText)},
                                 {"allocatable", pairsOf(node.status()["allocatable"])},
                                 {"cordoned", node.spec()["unschedulable"].truth()},
-                                {"stale", catalog_.lookUp(state_.cache, node.slot) != id},
+                                {"stale", revisions_.lookUp(state_.cache, node.slot) != id},
                                 {"pods", podsOn(node.name.name)}}));
     }
     return Value::list(std::move(all));
@@ -77,8 +77,8 @@ class Picture {
 
   Value verdicts() const {
     std::vector<Value> all;
-    const std::vector<const Object*> objects = catalog_.objects(state_.api);
-    const Cluster cluster(objects);
+    const std::vector<const Object*> objects = revisions_.objects(state_.api);
+    const Snapshot cluster(objects);
     for (const Object* pod : objects) {
       const Profile* profile = pod->isPending() ? framework_.setup().profileOf(*pod) : nullptr;
       if (profile == nullptr) continue;
@@ -104,32 +104,32 @@ class Picture {
     const auto add = [&](const Revision& pod, const char* standing) {
       pods.push_back(Value::map({{"name", pod.name.text()}, {"state", standing}}));
     };
-    for (const RevId id : catalog_.contents(state_.api)) {
-      const Revision& pod = catalog_[id];
+    for (const RevisionId id : revisions_.contents(state_.api)) {
+      const Revision& pod = revisions_[id];
       if (pod.node == node && !pod.finished) add(pod, pod.terminating ? "terminating" : "bound");
       if (pod.isPending() && pod.nominatedNode == node) add(pod, "nominated");
     }
-    for (const RevId id : catalog_.contents(state_.cache)) {
-      const Revision& pod = catalog_[id];
-      const Revision* stored = catalog_.find(catalog_.lookUp(state_.api, pod.slot));
+    for (const RevisionId id : revisions_.contents(state_.cache)) {
+      const Revision& pod = revisions_[id];
+      const Revision* stored = revisions_.find(revisions_.lookUp(state_.api, pod.slot));
       if (pod.node != node || (stored != nullptr && stored->node == node)) continue;
       add(pod, std::ranges::count(state_.assumed, pod.slot) > 0 ? "assumed" : "gone, but cached");
     }
     return Value::list(std::move(pods));
   }
 
-  const Catalog& catalog_;
+  const RevisionStore& revisions_;
   const Framework& framework_;
   const State& state_;
 };
 
-Value hintsOf(const Testbed& testbed, const Journal& journal) {
+Value hintsOf(const Testbed& testbed, const StepLog& stepLog) {
   std::vector<Value> rows;
-  for (const HintCall& call : journal.hints) {
+  for (const HintCall& call : stepLog.hints) {
     const Profile& profile = testbed.scheduler.framework().profileOf(call.pod);
     for (const auto& [plugin, answer] : answersOf(profile, call)) {
       rows.push_back(Value::map({{"event", call.occurrence.event.text()},
-                                 {"pod", testbed.catalog[call.pod].name.text()},
+                                 {"pod", testbed.revisions[call.pod].name.text()},
                                  {"plugin", plugin},
                                  {"answer", answer}}));
     }
@@ -137,15 +137,15 @@ Value hintsOf(const Testbed& testbed, const Journal& journal) {
   return Value::list(std::move(rows));
 }
 
-Value timelineOf(const Testbed& testbed, const Execution& execution, const Culprit& culprit) {
+Value timelineOf(const Testbed& testbed, const Trace& execution, const FailingStep& culprit) {
   std::vector<Value> frames;
   for (std::size_t i = 0; i < execution.moves.size(); ++i) {
-    const StoryLine line = tell(testbed, execution, i);
+    const TraceLine line = tell(testbed, execution, i);
     const Picture picture(testbed, execution.after(i));
     frames.push_back(Value::map({{"lane", laneOf(execution.moves[i])},
                                  {"step", line.step},
                                  {"effects", strings(line.effects)},
-                                 {"hints", hintsOf(testbed, execution.moves[i].journal)},
+                                 {"hints", hintsOf(testbed, execution.moves[i].stepLog)},
                                  {"queues", picture.queues()},
                                  {"nodes", picture.nodes()},
                                  {"verdicts", picture.verdicts()}}));
@@ -159,9 +159,9 @@ Value timelineOf(const Testbed& testbed, const Execution& execution, const Culpr
 
 Value timelineOf(const Reproduction& run, const std::string& summary) {
   const Violation& violation = run.violation();
-  const Revision* pod = run.testbed().catalog.find(violation.pod);
-  const Culprit culprit = culpritOf(run.testbed(), run.execution(), violation, run.diagnosis())
-                              .value_or(Culprit{run.execution().moves.size() - 1, summary});
+  const Revision* pod = run.testbed().revisions.find(violation.pod);
+  const FailingStep culprit = culpritOf(run.testbed(), run.execution(), violation, run.diagnosis())
+                                  .value_or(FailingStep{run.execution().moves.size() - 1, summary});
   Value timeline = timelineOf(run.testbed(), run.execution(), culprit);
   if (timeline.isNull()) return timeline;
   return merged(timeline, Value::map({{"pod", pod == nullptr ? "" : pod->name.text()},
@@ -174,7 +174,7 @@ Value timelineOf(const Reproduction& run, const std::string& summary) {
 Value timelineOf(const Finding& finding) {
   if (!finding.toldOn) return {};
   try {
-    const Setup setup(*finding.toldOn, finding.scenario.config, finding.scenario.plugins);
+    const SchedulerSetup setup(*finding.toldOn, finding.scenario.config, finding.scenario.plugins);
     const Reproduction run(setup, finding.scenario, finding.diagnosis);
     return run.found() ? timelineOf(run, finding.summary) : Value();
   } catch (const RemoteLost&) {
@@ -183,16 +183,16 @@ Value timelineOf(const Finding& finding) {
 }
 
 Value timelineOf(const Release& release, const Scenario& scenario) {
-  const Setup setup(release, scenario.config, scenario.plugins);
+  const SchedulerSetup setup(release, scenario.config, scenario.plugins);
   Value timeline;
-  std::optional<Diagnosis> loss;
+  std::optional<ViolationId> loss;
   const ReplayResult result =
-      replay(setup, scenario, {}, [&](const Testbed& testbed, const Execution& execution) {
+      replay(setup, scenario, {}, [&](const Testbed& testbed, const Trace& execution) {
         timeline = timelineOf(testbed, execution, {execution.moves.size() - 1, ""});
         Observations seen;
         testbed.monitor.checkState(execution.end, false, seen);
         for (const Violation& violation : seen.violations)
-          loss = diagnose(testbed, execution, violation);
+          loss = classify(testbed, execution, violation);
       });
   if (timeline.isNull()) return timeline;
   if (result.outcome != Outcome::Fail) return timeline.with({"culprit"}, {});

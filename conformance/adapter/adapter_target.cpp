@@ -8,8 +8,8 @@
 namespace schedcheck::conformance {
 namespace {
 
-Offer offerOf(const Document& hello) {
-  Offer offer{hello.required("name").text(), {}, {}};
+TargetInfo offerOf(const Document& hello) {
+  TargetInfo offer{hello.required("name").text(), {}, {}};
   for (const Document& level : hello.required("levels").list())
     offer.levels.insert(static_cast<Level>(level.oneOf(levelNames())));
   for (const Document& name : hello["capabilities"].list())
@@ -28,7 +28,7 @@ class Adapter : public Target {
     connection_.openFirst([&](const Document& hello) { offer_ = offerOf(hello); });
   }
 
-  const Offer& offer() const override { return offer_; }
+  const TargetInfo& offer() const override { return offer_; }
 
   void start(const Scenario& header) override {
     connection_.log().clear();
@@ -53,7 +53,7 @@ class Adapter : public Target {
   }
 
   Connection connection_;
-  Offer offer_;
+  TargetInfo offer_;
 };
 
 }  // namespace

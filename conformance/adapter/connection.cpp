@@ -10,8 +10,8 @@ void Connection::open(const Reader& readHello) {
   ask(Value::map({{"hello", Value::map({{"protocol", Value::count(protocolVersion)}})}}),
       [&](const Document& hello) {
         if (hello.required("protocol").text() != std::to_string(protocolVersion)) {
-          throw Setback("the adapter speaks protocol " + quote(hello["protocol"].text()) +
-                        ", and schedcheck " + std::to_string(protocolVersion));
+          throw TargetError("the adapter speaks protocol " + quote(hello["protocol"].text()) +
+                            ", and schedcheck " + std::to_string(protocolVersion));
         }
         readHello(hello);
       });
@@ -20,7 +20,7 @@ void Connection::open(const Reader& readHello) {
 void Connection::openFirst(const Reader& readHello) {
   try {
     open(readHello);
-  } catch (const Setback& setback) {
+  } catch (const TargetError& setback) {
     std::string message = "no handshake with " + quote(command_) + ": " + setback.what();
     for (const std::string& line : lastLines(log_, 1)) message += "; its last words: " + line;
     throw InputError(message);
@@ -28,7 +28,7 @@ void Connection::openFirst(const Reader& readHello) {
 }
 
 void Connection::ask(const Value& request, const Reader& read) {
-  if (!channel_) throw Setback("the adapter has broken down");
+  if (!channel_) throw TargetError("the adapter has broken down");
   const std::string id = std::to_string(++requests_);
   std::string line;
   try {
@@ -38,13 +38,14 @@ void Connection::ask(const Value& request, const Reader& read) {
     if (replies.size() != 1) throw InputError("it is not one object");
     const Document& reply = replies.front();
     if (reply.textOr("id") != id) throw InputError("it lacks the id of the request, " + id);
-    if (reply.has("unsupported")) throw Setback(reply["unsupported"].text(), Outcome::Unsupported);
-    if (reply.has("error")) throw Setback("the adapter says: " + reply["error"].text());
+    if (reply.has("unsupported"))
+      throw TargetError(reply["unsupported"].text(), Outcome::Unsupported);
+    if (reply.has("error")) throw TargetError("the adapter says: " + reply["error"].text());
     read(reply);
   } catch (const InputError& error) {
     channel_.reset();
-    throw Setback("the adapter wrote " + quote(line) + ", which is no answer: " + error.what());
-  } catch (const Setback& setback) {
+    throw TargetError("the adapter wrote " + quote(line) + ", which is no answer: " + error.what());
+  } catch (const TargetError& setback) {
     if (setback.outcome != Outcome::Unsupported) channel_.reset();
     throw;
   }

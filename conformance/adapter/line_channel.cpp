@@ -65,16 +65,16 @@ std::string LineChannel::exchange(std::string line, double timeoutSeconds) {
     if (received_.find('\n', std::exchange(searched, received_.size())) != std::string::npos)
       return true;
     if (received_.size() > maxLineBytes)
-      throw Setback(fmt::format("the adapter wrote more than {} MiB without ending a line",
-                                maxLineBytes >> 20U));
+      throw TargetError(fmt::format("the adapter wrote more than {} MiB without ending a line",
+                                    maxLineBytes >> 20U));
     if (pump(line)) return false;
     await(graceSeconds, [&] { return !process_.ending().empty(); });
     const std::string ending = process_.ending();
-    throw Setback("the adapter " + (ending.empty() ? "closed its output" : ending) +
-                  " before it answered");
+    throw TargetError("the adapter " + (ending.empty() ? "closed its output" : ending) +
+                      " before it answered");
   };
   if (!await(timeoutSeconds, hasLine, 0))
-    throw Setback(fmt::format("the adapter did not answer within {} s", timeoutSeconds));
+    throw TargetError(fmt::format("the adapter did not answer within {} s", timeoutSeconds));
   std::string answer = received_.substr(0, received_.find('\n'));
   received_.erase(0, answer.size() + 1);
   return answer;

@@ -10,7 +10,7 @@
 namespace schedcheck::conformance {
 namespace {
 
-Value helloOf(const Offer& offer) {
+Value helloOf(const TargetInfo& offer) {
   Value levels;
   for (const Level level : offer.levels) levels = levels.appended(nameOf(level));
   return Value::map(
@@ -57,7 +57,7 @@ void serve(Target& target, std::istream& in, std::ostream& out) {
       const std::vector<Document> requests = parseDocuments("request.json", line);
       id = requests.at(0)["id"].value();
       reply = answer(target, requests.front());
-    } catch (const Setback& setback) {
+    } catch (const TargetError& setback) {
       reply = Value::map(
           {{setback.outcome == Outcome::Unsupported ? "unsupported" : "error", setback.what()}});
     } catch (const InputError& error) {

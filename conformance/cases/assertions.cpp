@@ -10,7 +10,7 @@ namespace schedcheck::conformance {
 namespace {
 
 const Value& reported(const Value& report, Symbol key) {
-  if (!report.has(key)) throw Setback("the target's report lacks " + quote(key.text()));
+  if (!report.has(key)) throw TargetError("the target's report lacks " + quote(key.text()));
   return report[key];
 }
 
@@ -20,7 +20,7 @@ std::string shortened(const std::string& reference) {
   return reference.starts_with(prefix) ? "Pod/" + reference.substr(prefix.size()) : reference;
 }
 
-Value entryFor(const Name& pod, const Value& byPod) {
+Value entryFor(const ObjectKey& pod, const Value& byPod) {
   for (const auto& [key, value] : byPod.entries()) {
     if (shortened(key.text()) == pod.text()) return value;
   }
@@ -39,7 +39,7 @@ Value sorted(const Value& list) {
   return strings(texts);
 }
 
-std::string inspect(const Name& pod, const std::string& key, const Value& wanted,
+std::string inspect(const ObjectKey& pod, const std::string& key, const Value& wanted,
                     const Observation& seen) {
   if (key == "in") {
     const std::vector<std::string> places = placesOf(pod, seen);
@@ -106,7 +106,7 @@ std::string breachOf(const std::string& invariant, const Value& queue) {
   return "";
 }
 
-std::string failureOf(const Inspection& inspection, const Observation& seen) {
+std::string failureOf(const StateAssertion& inspection, const Observation& seen) {
   const Value& subject = inspection.body[inspection.verb];
   if (inspection.verb == "called") return missingCall(subject, seen);
   if (inspection.verb == "notCalled") return forbiddenCall(subject, seen);
@@ -139,12 +139,12 @@ Value reportOf(const Object& pod) {
        {"nominated", pod.node.empty() ? unlessEmpty(pod.nominatedNode) : Value()}});
 }
 
-std::optional<Expectation> stateOf(const Name& pod, const Observation& seen) {
+std::optional<Expectation> stateOf(const ObjectKey& pod, const Observation& seen) {
   const Value state = entryFor(pod, reported(seen, "pods"));
   if (state.isNull()) return std::nullopt;
   const auto is = std::ranges::find(podStateNames(), state["is"].text());
   if (is == podStateNames().end())
-    throw Setback("the target's report does not say what " + pod.text() + " is");
+    throw TargetError("the target's report does not say what " + pod.text() + " is");
   Expectation actual{pod, static_cast<Expectation::Is>(is - podStateNames().begin()), {}, {}};
   if (!state["node"].text().empty()) actual.on.push_back(state["node"].symbol());
   return actual;
@@ -162,9 +162,9 @@ bool isBeyondReach(const ScenarioStep& step, const Observation& seen) {
 }
 
 bool restsOnInaction(const ScenarioStep& step, const Observation& before, const Observation& seen) {
-  std::optional<Name> pod;
+  std::optional<ObjectKey> pod;
   if (const auto* expectation = std::get_if<Expectation>(&step)) pod = expectation->pod;
-  if (const auto* inspection = std::get_if<Inspection>(&step)) pod = inspection->pod;
+  if (const auto* inspection = std::get_if<StateAssertion>(&step)) pod = inspection->pod;
   if (!pod) return false;
   const Value report = entryFor(*pod, seen["pods"]);
   return report["is"].text() == "pending" || report == entryFor(*pod, before["pods"]);
@@ -175,7 +175,7 @@ bool hasPendingPod(const Observation& seen) {
                              [](const Value& pod) { return pod["is"].text() == "pending"; });
 }
 
-std::vector<std::string> placesOf(const Name& pod, const Observation& seen) {
+std::vector<std::string> placesOf(const ObjectKey& pod, const Observation& seen) {
   std::vector<std::string> places;
   for (const char* place : queuePlaces) {
     for (const Value& other : reported(seen, "queue")[place].items()) {
@@ -189,9 +189,10 @@ std::vector<std::string> placesOf(const Name& pod, const Observation& seen) {
 std::string failureOf(const ScenarioStep& step, const Observation& seen) {
   if (const auto* expectation = std::get_if<Expectation>(&step))
     return unmet(*expectation, stateOf(expectation->pod, seen));
-  if (const auto* inspection = std::get_if<Inspection>(&step)) return failureOf(*inspection, seen);
+  if (const auto* inspection = std::get_if<StateAssertion>(&step))
+    return failureOf(*inspection, seen);
   if (const auto* operation = std::get_if<Operation>(&step)) return failureOf(*operation, seen);
-  const auto* holds = std::get_if<Holds>(&step);
+  const auto* holds = std::get_if<PropertyAssertion>(&step);
   if (holds == nullptr ||
       std::ranges::count(reported(seen, "violated").items(), Value(holds->property)) == 0)
     return "";

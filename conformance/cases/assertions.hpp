@@ -24,13 +24,13 @@ bool hasPendingPod(const Observation& seen);
 Value reportOf(const Object& pod);
 
 /// None if the pod is gone.
-std::optional<Expectation> stateOf(const Name& pod, const Observation& seen);
+std::optional<Expectation> stateOf(const ObjectKey& pod, const Observation& seen);
 
 /// The parts of a queue's report that list pods.
 constexpr std::array<const char*, 5> queuePlaces{"active", "backoff", "unschedulable", "gated",
                                                  "in-flight"};
 
 /// Each place of the queue that has the pod, as often as it does; or "nowhere".
-std::vector<std::string> placesOf(const Name& pod, const Observation& seen);
+std::vector<std::string> placesOf(const ObjectKey& pod, const Observation& seen);
 
 }  // namespace schedcheck::conformance

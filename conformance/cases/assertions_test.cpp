@@ -17,7 +17,7 @@ struct Row {
   const char* fails;
 };
 
-TEST(Inspection, EachExpectationTellsARightReportFromAWrongOneAndFromSilence) {
+TEST(StateAssertion, EachExpectationTellsARightReportFromAWrongOneAndFromSilence) {
   const char* filterThenBind = R"({"calls": [{"at": "filter"}, {"at": "permit"}, {"at": "bind"}]})";
   for (
       const auto& [step, meets, fails] : std::vector<Row>{
@@ -50,7 +50,7 @@ TEST(Inspection, EachExpectationTellsARightReportFromAWrongOneAndFromSilence) {
     const std::string text = step;
     EXPECT_EQ(judged(text, meets), "");
     EXPECT_NE(judged(text, fails), "");
-    EXPECT_THROW(judged(text, "{}"), Setback);
+    EXPECT_THROW(judged(text, "{}"), TargetError);
   }
 }
 

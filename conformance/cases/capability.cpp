@@ -7,8 +7,8 @@
 namespace schedcheck::conformance {
 namespace {
 
-Sight sightOf(const Document& row) {
-  return static_cast<Sight>(row["seen"].oneOf({"api", "barrier", "inside", "reference"}));
+Visibility sightOf(const Document& row) {
+  return static_cast<Visibility>(row["seen"].oneOf({"api", "barrier", "inside", "reference"}));
 }
 
 bool hasFeature(const Release& release, const Document& name) {
@@ -17,7 +17,7 @@ bool hasFeature(const Release& release, const Document& name) {
   return release.has(features()[name.oneOf(names)].feature);
 }
 
-void addNeeds(const Inspection& inspection, Level level, Capabilities& needs) {
+void addNeeds(const StateAssertion& inspection, Level level, Capabilities& needs) {
   const Value& body = inspection.body;
   for (const auto& [key, need] : {std::pair{"nominated", "nominations"},
                                   {"nominator", "nominator"},
@@ -47,19 +47,19 @@ const Document& capabilityRows() {
   return file["capabilities"];
 }
 
-std::string parseCapability(const Document& name, Sight sight) {
+std::string parseCapability(const Document& name, Visibility sight) {
   std::vector<std::string> known;
   for (const Document& row : capabilityRows().list()) {
     known.push_back(row["name"].text());
     if (known.back() != name.text()) continue;
     if (sightOf(row) <= sight) return known.back();
     name.fail(quote(name.text()) + " cannot be tested " +
-              (sightOf(row) == Sight::Barrier ? "without 'rest: barrier'" : "from outside"));
+              (sightOf(row) == Visibility::Barrier ? "without 'rest: barrier'" : "from outside"));
   }
   name.fail(unknown("capability", name.text(), known));
 }
 
-Capabilities capabilitiesOf(const Release& release, Sight sight) {
+Capabilities capabilitiesOf(const Release& release, Visibility sight) {
   Capabilities all;
   for (const Document& row : capabilityRows().list()) {
     if (sightOf(row) <= sight &&
@@ -80,8 +80,8 @@ Capabilities needsOf(const Scenario& scenario) {
   const Overloaded add{
       [](const Change& /*change*/) {},
       [](const Expectation& /*expectation*/) {},
-      [&](const Hold& hold) { needs.insert("hold-" + hold.point()); },
-      [&](const Inspection& inspection) { addNeeds(inspection, scenario.level, needs); },
+      [&](const Breakpoint& hold) { needs.insert("hold-" + hold.point()); },
+      [&](const StateAssertion& inspection) { addNeeds(inspection, scenario.level, needs); },
       [&](const Operation& operation) {
         if (operation.verb == "activate") needs.insert("activate");
         if (operation.verb == "nominate") needs.insert("nominator");

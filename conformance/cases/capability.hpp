@@ -13,13 +13,13 @@ namespace schedcheck::conformance {
 using Capabilities = std::set<std::string>;
 
 /// How far into a scheduler a harness sees. Each sees all that those before it do.
-enum class Sight : std::uint8_t { Api, Barrier, Inside, Reference };
+enum class Visibility : std::uint8_t { Api, Barrier, Inside, Reference };
 
 const Document& capabilityRows();
 /// Fails on a name that is no capability, or one that takes more sight.
-std::string parseCapability(const Document& name, Sight sight = Sight::Reference);
+std::string parseCapability(const Document& name, Visibility sight = Visibility::Reference);
 
-Capabilities capabilitiesOf(const Release& release, Sight sight);
+Capabilities capabilitiesOf(const Release& release, Visibility sight);
 
 /// Those that the scenario names, and those without which its steps cannot be taken.
 Capabilities needsOf(const Scenario& scenario);

@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t mostLateChanges = 32;
 
 bool isAction(const ScenarioStep& step) {
-  return !std::holds_alternative<Expectation>(step) && !std::holds_alternative<Inspection>(step);
+  return !std::holds_alternative<Expectation>(step) &&
+         !std::holds_alternative<StateAssertion>(step);
 }
 
 std::string textOf(const ScenarioStep& step) {
@@ -47,8 +48,9 @@ bool expects(const ScenarioStep& step) {
   const auto* operation = std::get_if<Operation>(&step);
   if (operation != nullptr)
     return operation->verb == "pop" && operation->body["pop"].text() != "any";
-  return std::holds_alternative<Expectation>(step) || std::holds_alternative<Inspection>(step) ||
-         std::holds_alternative<Holds>(step);
+  return std::holds_alternative<Expectation>(step) ||
+         std::holds_alternative<StateAssertion>(step) ||
+         std::holds_alternative<PropertyAssertion>(step);
 }
 
 /// Stray pods and a cluster that is simply full look like a lost wake-up, but for this control.
@@ -65,7 +67,7 @@ void addControl(Target& target, const ScenarioStep& step, const Observation& see
   try {
     const Observation afresh = target.restart();
     result.lostWakeup = isMet(afresh) || isMet(target.lookAgain(afresh, isMet));
-  } catch (const Setback& setback) {
+  } catch (const TargetError& setback) {
     result.reason += std::string("; the control broke off: ") + setback.what();
   }
 }
@@ -83,7 +85,7 @@ class CaseRun {
   CaseResult run() && {
     try {
       takeSteps();
-    } catch (const Setback& setback) {
+    } catch (const TargetError& setback) {
       result_.outcome = setback.outcome;
       result_.reason = where_ + setback.what();
       if (result_.outcome != Outcome::Unsupported) result_.log = target_.log();
@@ -106,8 +108,8 @@ class CaseRun {
       } while (!isFinal(first, end));
     }
     where_.clear();
-    if (std::ranges::none_of(steps_, expects)) throw Setback("the scenario expects nothing");
-    if (!unconfirmed_.empty()) throw Setback(unconfirmed_);
+    if (std::ranges::none_of(steps_, expects)) throw TargetError("the scenario expects nothing");
+    if (!unconfirmed_.empty()) throw TargetError(unconfirmed_);
   }
 
   /// While the target is given time for one step, an earlier one may cease to be met.
@@ -146,7 +148,7 @@ class CaseRun {
 
   Target& target_;
   const std::vector<ScenarioStep>& steps_;
-  Trial trial_;
+  CaseRunner trial_;
   CaseResult result_;
   std::string where_;
   /// Why the case cannot pass, if an action was taken with no evidence of rest.
@@ -155,12 +157,13 @@ class CaseRun {
 
 }  // namespace
 
-void Trial::start() {
-  const Offer& offer = target_.offer();
+void CaseRunner::start() {
+  const TargetInfo& offer = target_.offer();
   if (!offer.levels.contains(scenario_.level))
-    throw Setback("the target has no " + nameOf(scenario_.level) + " level", Outcome::Unsupported);
+    throw TargetError("the target has no " + nameOf(scenario_.level) + " level",
+                      Outcome::Unsupported);
   if (scenario_.config.hasExtenders)
-    throw Setback("no target runs a case's extenders", Outcome::Unsupported);
+    throw TargetError("no target runs a case's extenders", Outcome::Unsupported);
   Scenario header{scenario_.name,   "", scenario_.config, scenario_.plugins, {}, scenario_.level,
                   scenario_.scripts};
   std::vector<std::string> lacking;
@@ -168,25 +171,26 @@ void Trial::start() {
     if (!offer.capabilities.contains(need)) lacking.push_back(need);
     header.tags.needs.push_back(parseDocuments("needs", need).at(0));
   }
-  if (!lacking.empty()) throw Setback("the target lacks " + join(lacking), Outcome::Unsupported);
+  if (!lacking.empty())
+    throw TargetError("the target lacks " + join(lacking), Outcome::Unsupported);
   target_.start(header);
   if (scenario_.level == Level::Queue) return;
-  Catalog catalog;
-  for (const Object* space : catalog.objects(impliedObjects(scenario_, catalog)))
+  RevisionStore revisions;
+  for (const Object* space : revisions.objects(impliedObjects(scenario_, revisions)))
     seen_ = target_.take(Change::create(blankObject(space->name)));
 }
 
-ScenarioStep Trial::actionOf(const Operation& operation) const {
+ScenarioStep CaseRunner::actionOf(const Operation& operation) const {
   if (operation.verb == "pop") return Operation{{"pop", Value::map({{"pop", "any"}})}};
   if (operation.verb == "await") {
-    const Offer& offer = target_.offer();
+    const TargetInfo& offer = target_.offer();
     return Wait{operation.body["await"].text() == "backoff" ? offer.backoffSeconds
                                                             : offer.flushSeconds};
   }
   return operation;
 }
 
-void Trial::take(const ScenarioStep& step) {
+void CaseRunner::take(const ScenarioStep& step) {
   checkInterrupt();
   if (!isAction(step)) return;
   const auto* operation = std::get_if<Operation>(&step);
@@ -197,7 +201,7 @@ void Trial::take(const ScenarioStep& step) {
   see(target_.take(action));
 }
 
-void Trial::see(Observation next) {
+void CaseRunner::see(Observation next) {
   const std::vector<std::string> known = linesOf(std::exchange(seen_, std::move(next)));
   if (story_.empty()) return;
   for (const std::string& line : linesOf(seen_)) {
@@ -205,7 +209,7 @@ void Trial::see(Observation next) {
   }
 }
 
-bool Trial::meets(const ScenarioStep& step) {
+bool CaseRunner::meets(const ScenarioStep& step) {
   const auto isDecided = [&](const Observation& one) {
     return failureOf(step, one).empty() || isBeyondReach(step, one);
   };
@@ -213,11 +217,11 @@ bool Trial::meets(const ScenarioStep& step) {
   return failureOf(step, seen_).empty();
 }
 
-bool Trial::confirmRest() {
+bool CaseRunner::confirmRest() {
   std::optional<Observation> next = target_.confirmRest();
   if (!next) return true;
   see(std::move(*next));
-  if (++lateChanges_ > mostLateChanges) throw Setback("pods went on changing");
+  if (++lateChanges_ > mostLateChanges) throw TargetError("pods went on changing");
   return false;
 }
 

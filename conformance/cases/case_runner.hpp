@@ -15,7 +15,7 @@ struct CaseResult {
   std::string reason = {};
   /// For a pod that should be bound and is pending: whether a restart of the target bound it.
   std::optional<bool> lostWakeup = {};
-  std::vector<StoryLine> story = {};
+  std::vector<TraceLine> story = {};
   /// The target's, unless the case passed.
   std::string log = {};
   double seconds = 0;
@@ -24,9 +24,9 @@ struct CaseResult {
 };
 
 /// Leads a target through the actions of a scenario, and keeps the story.
-class Trial {
+class CaseRunner {
  public:
-  Trial(Target& target, const Scenario& scenario) : target_(target), scenario_(scenario) {}
+  CaseRunner(Target& target, const Scenario& scenario) : target_(target), scenario_(scenario) {}
 
   /// A Setback says `unsupported` if the target lacks something.
   void start();
@@ -42,7 +42,7 @@ class Trial {
   /// What was seen before the last action.
   const Observation& before() const { return before_; }
   const Observation& seen() const { return seen_; }
-  const std::vector<StoryLine>& story() const { return story_; }
+  const std::vector<TraceLine>& story() const { return story_; }
 
  private:
   ScenarioStep actionOf(const Operation& operation) const;
@@ -55,7 +55,7 @@ class Trial {
   Observation seen_;
   /// How often `confirmRest` has found a change since the last action.
   std::size_t lateChanges_ = 0;
-  std::vector<StoryLine> story_;
+  std::vector<TraceLine> story_;
 };
 
 /// Marks a result as that of the second run of its scenario, if it is no pass.

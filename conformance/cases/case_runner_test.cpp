@@ -12,7 +12,7 @@ namespace {
 /// The reference, as a target that has to be asked for evidence of rest.
 class UnsureTarget : public Target {
  public:
-  const Offer& offer() const override { return reference->offer(); }
+  const TargetInfo& offer() const override { return reference->offer(); }
   void start(const Scenario& header) override { reference->start(header); }
   Observation take(const ScenarioStep& step) override { return last = reference->take(step); }
   Observation restart() override { return reference->restart(); }

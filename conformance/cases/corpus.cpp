@@ -8,9 +8,9 @@
 #include "checker/replay/replay.hpp"
 #include "conformance/cases/capability.hpp"
 #include "conformance/cases/scripted_plugin.hpp"
-#include "support/embedded.hpp"
 #include "model/data/input_paths.hpp"
 #include "model/scheduler_config/acceptance.hpp"
+#include "support/embedded.hpp"
 
 namespace schedcheck::conformance {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 template <class Check>
 void requireAt(const Document& document, const Check& check) {
   const std::string& text = document.text();
-  blaming(document.place, [&] { check(text); });
+  withLocation(document.place, [&] { check(text); });
 }
 
 void checkTags(const Scenario& scenario) {
@@ -30,7 +30,7 @@ void checkTags(const Scenario& scenario) {
 }
 
 bool fitsLevel(const ScenarioStep& step, Level level) {
-  if (const auto* inspection = std::get_if<Inspection>(&step)) {
+  if (const auto* inspection = std::get_if<StateAssertion>(&step)) {
     const Value& body = inspection->body;
     if (body.has("called") || body.has("notCalled")) return level == Level::Framework;
     return level != Level::Queue ||
@@ -48,7 +48,7 @@ bool fitsLevel(const ScenarioStep& step, Level level) {
 void checkCall(const Scenario& scenario, const Document& call) {
   if (call.has("plugin") && !isScripted(scenario, call["plugin"].text()))
     call["plugin"].fail("no script is named " + quote(call["plugin"].text()));
-  const auto isCreated = [&](const Name& name) {
+  const auto isCreated = [&](const ObjectKey& name) {
     return std::ranges::any_of(scenario.steps, [&](const ScenarioStep& step) {
       const auto* change = std::get_if<Change>(&step);
       return change != nullptr && change->target == name;
@@ -78,7 +78,7 @@ Scenario parseCase(const Document& document) {
   validate(scenario);
   checkTags(scenario);
   if (!scenario.scripts.empty())
-    Setup(Release::named(idealRelease), scenario.config, pluginFilesOf(scenario));
+    SchedulerSetup(Release::named(idealRelease), scenario.config, pluginFilesOf(scenario));
   for (std::size_t i = 0; i < scenario.steps.size(); ++i)
     checkStep(scenario, scenario.steps[i], document["steps"].list()[i]);
   return scenario;
@@ -95,7 +95,7 @@ std::vector<Scenario> builtInCases() {
 
 std::vector<Scenario> readCases(const std::vector<std::string>& paths) {
   std::vector<Scenario> cases;
-  std::map<std::string, Place> places;
+  std::map<std::string, SourceLocation> places;
   for (const std::string& path : paths) {
     const std::size_t before = cases.size();
     for (const std::string& file : filesAt(path)) {

@@ -3,11 +3,11 @@
 
 #include <fstream>
 
+#include "conformance/cases/case_runner.hpp"
 #include "conformance/process/process.hpp"
 #include "conformance/reference/reference_target.hpp"
 #include "conformance/reference/replay_case.hpp"
 #include "conformance/testing.hpp"
-#include "conformance/cases/case_runner.hpp"
 
 namespace schedcheck::conformance {
 namespace {

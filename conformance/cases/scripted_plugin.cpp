@@ -27,7 +27,7 @@ std::string literals(const Document& list) {
   return "[" + join(items) + "]";
 }
 
-std::string conditionOf(const Document& rule, Point point) {
+std::string conditionOf(const Document& rule, ExtensionPoint point) {
   struct Test {
     const char* key;
     const char* before;
@@ -44,7 +44,8 @@ std::string conditionOf(const Document& rule, Point point) {
   std::string condition = "true";
   for (const auto& [key, before, after, needsNode] : tests) {
     if (!rule.has(key)) continue;
-    if (needsNode ? !concernsNode(point) : point == Point::PreEnqueue && rule[key].key == "placed")
+    if (needsNode ? !concernsNode(point)
+                  : point == ExtensionPoint::PreEnqueue && rule[key].key == "placed")
       rule[key].fail(quote(key) + " has no meaning at " + nameOf(point));
     condition += " && " + (before + literal(rule[key]) + after);
   }
@@ -52,17 +53,18 @@ std::string conditionOf(const Document& rule, Point point) {
 }
 
 /// A plugin file has no rule for Success, so the later rules exclude its condition.
-Value rulesOf(const Document& rules, Point point) {
+Value rulesOf(const Document& rules, ExtensionPoint point) {
   Value translated = Value::list({});
   std::string unless;
   for (const Document& rule : rules.list()) {
     const std::string own = conditionOf(rule, point);
     const Value condition = own + unless;
     const std::string& answer = rule.required("answer").text();
-    const bool fits = rule.has("nodes")  ? point == Point::PreFilter && answer == "Success"
-                      : answer == "Wait" ? point == Point::Permit
-                      : answer == "Skip" ? point == Point::PreFilter || point == Point::Bind
-                                         : answer != "Success" || point != Point::PostFilter;
+    const bool fits = rule.has("nodes")  ? point == ExtensionPoint::PreFilter && answer == "Success"
+                      : answer == "Wait" ? point == ExtensionPoint::Permit
+                      : answer == "Skip"
+                          ? point == ExtensionPoint::PreFilter || point == ExtensionPoint::Bind
+                          : answer != "Success" || point != ExtensionPoint::PostFilter;
     if (!fits) rule.fail(std::string("a script cannot answer this at ") + nameOf(point));
     if (rule.has("nodes")) {
       translated = translated.appended(
@@ -82,7 +84,7 @@ Value rulesOf(const Document& rules, Point point) {
 }
 
 Value registrationOf(const Document& event) {
-  const Event parsed = parseEvent(event.required("resource"), event.required("actions"));
+  const ClusterEvent parsed = parseEvent(event.required("resource"), event.required("actions"));
   if (event.has("label") && (event.has("hint") || parsed.scope == Scope::Wildcard))
     event["label"].fail("'label' goes with one resource, and with no 'hint'");
   Value hint;
@@ -106,7 +108,8 @@ Document pluginFileOf(const Document& script) {
   const std::size_t bare = file.size();
   for (std::size_t i = 0; i < pointNames.size(); ++i) {
     const char* point = pointNames.at(i);
-    if (script.has(point)) file = file.with({point}, rulesOf(script[point], static_cast<Point>(i)));
+    if (script.has(point))
+      file = file.with({point}, rulesOf(script[point], static_cast<ExtensionPoint>(i)));
   }
   // At the queue level a script may be no more than its registrations.
   if (file.size() == bare) file = file.with({"filter"}, Value::list({}));

@@ -13,7 +13,7 @@
 namespace schedcheck::conformance {
 
 /// What a target declares.
-struct Offer {
+struct TargetInfo {
   std::string name;
   std::set<Level> levels;
   Capabilities capabilities;
@@ -23,18 +23,18 @@ struct Offer {
 };
 
 /// Ends the case in hand.
-class Setback : public std::runtime_error {
+class TargetError : public std::runtime_error {
  public:
-  explicit Setback(const std::string& why, Outcome result = Outcome::Inconclusive)
+  explicit TargetError(const std::string& why, Outcome result = Outcome::Inconclusive)
       : std::runtime_error(why), outcome(result) {}
 
   Outcome outcome;
 };
 
 /// A target could not show that its scheduler is at work. The case can go on, but cannot pass.
-class NoEvidence : public Setback {
+class NoEvidence : public TargetError {
  public:
-  using Setback::Setback;
+  using TargetError::TargetError;
 };
 
 /// What a target reports once it is at rest, with the type of that name in protocol.yaml.
@@ -44,7 +44,7 @@ class Target {
  public:
   virtual ~Target() = default;
 
-  virtual const Offer& offer() const = 0;
+  virtual const TargetInfo& offer() const = 0;
 
   /// Forgets the last case. The scenario has no steps, and its tags have only all its needs.
   virtual void start(const Scenario& header) = 0;

@@ -24,13 +24,13 @@ struct Testimony {
 };
 
 void addFiltering(const Plugin& plugin, const DriftCase& one, Testimony& said) {
-  const Cluster cluster = clusterOf(one.objects);
+  const Snapshot cluster = snapshotOf(one.objects);
   const auto judge = plugin.judge(one.pod, cluster);
-  if (plugin.implements(Point::PreEnqueue))
-    said.add("PreEnqueue", judge->answer(Point::PreEnqueue, {}).code);
-  if (!plugin.implements(Point::Filter)) return;
+  if (plugin.implements(ExtensionPoint::PreEnqueue))
+    said.add("PreEnqueue", judge->answer(ExtensionPoint::PreEnqueue, {}).code);
+  if (!plugin.implements(ExtensionPoint::Filter)) return;
   auto [status, nodes] =
-      plugin.implements(Point::PreFilter) ? judge->preFilter() : PreFilterResult{};
+      plugin.implements(ExtensionPoint::PreFilter) ? judge->preFilter() : PreFilterResult{};
   said.add("PreFilter", status.code);
   if (!status.ok()) return;
   const std::set<Symbol> allowed =
@@ -40,7 +40,7 @@ void addFiltering(const Plugin& plugin, const DriftCase& one, Testimony& said) {
   for (const Value& node : cluster.all(Kind::Node).items()) {
     const std::string call = "Filter on " + nameOf(node).text();
     if (nodes && !allowed.contains(nameOf(node))) continue;
-    said.add(call, judge->answer(Point::Filter, node).code);
+    said.add(call, judge->answer(ExtensionPoint::Filter, node).code);
     std::vector<const Object*> added;
     std::vector<const Object*> removed;
     if (one.nominee && one.nominee->node == nameOf(node)) added.push_back(&*one.nominee);
@@ -48,10 +48,10 @@ void addFiltering(const Plugin& plugin, const DriftCase& one, Testimony& said) {
       if (other.name == one.victim && other.node == nameOf(node)) removed.push_back(&other);
     }
     if (added.empty() && removed.empty()) continue;
-    const Cluster altered = cluster.altered(added, removed);
+    const Snapshot altered = cluster.altered(added, removed);
     said.add(call + (added.empty() ? "" : " with " + added[0]->name.text()) +
                  (removed.empty() ? "" : " without " + removed[0]->name.text()),
-             plugin.judge(one.pod, altered)->answer(Point::Filter, node).code);
+             plugin.judge(one.pod, altered)->answer(ExtensionPoint::Filter, node).code);
   }
 }
 
@@ -59,7 +59,7 @@ Testimony testimonyOf(const Plugin& plugin, const DriftCase& one) {
   Testimony said;
   addFiltering(plugin, one, said);
   const auto& registrations = plugin.registrations();
-  for (const Event event : one.events) {
+  for (const ClusterEvent event : one.events) {
     std::vector<const Object*> listed;
     for (const Object& object : one.objects) {
       if (!object.is(Kind::Pod) && !object.is(Kind::Node)) listed.push_back(&object);
@@ -68,7 +68,8 @@ Testimony testimonyOf(const Plugin& plugin, const DriftCase& one) {
     for (std::size_t i = 0; i < registrations.size(); ++i) {
       if (!registrations[i].event.matches(event)) continue;
       const bool asked = registrations[i].hasFunction;
-      const bool answer = !asked || plugin.hint(i, one.pod, one.before, one.after, Cluster(listed));
+      const bool answer =
+          !asked || plugin.hint(i, one.pod, one.before, one.after, Snapshot(listed));
       (answer ? said.queues : said.skips) |= asked;
       queues = queues || answer;
     }
@@ -80,7 +81,7 @@ Testimony testimonyOf(const Plugin& plugin, const DriftCase& one) {
 /// A line for each event that a scheduler can send.
 std::vector<std::string> registrationsOf(const Plugin& plugin) {
   std::vector<std::string> lines;
-  for (const Event event : deliverableEvents()) {
+  for (const ClusterEvent event : deliverableEvents()) {
     const char* how = " is not registered";
     for (const Registration& one : plugin.registrations()) {
       if (!one.event.matches(event)) continue;
@@ -109,7 +110,7 @@ struct Pair {
     return differenceOf(testimonyOf(*file, one).lines, testimonyOf(*real, one).lines);
   }
 
-  void compare(DriftCase one, const Config& config, Drift& result) const {
+  void compare(DriftCase one, const SchedulerConfig& config, Drift& result) const {
     const Testimony said = testimonyOf(*real, one);
     if (testimonyOf(*file, one).lines == said.lines) {
       ++result.cases;
@@ -135,7 +136,7 @@ struct Pair {
   }
 };
 
-Pair pairOf(const Document& remote, const Config& config, const DriftOptions& options) {
+Pair pairOf(const Document& remote, const SchedulerConfig& config, const DriftOptions& options) {
   const std::string& name = remote["name"].text();
   auto arguments = config.profiles.front().arguments;
   PluginPtr file = loadInTreePlugin(name, arguments[name], options.release);
@@ -149,9 +150,9 @@ Pair pairOf(const Document& remote, const Config& config, const DriftOptions& op
 
 /// A real plugin that panics or breaks down has not been compared.
 void takeConduct(const Document& remote, Drift& result) {
-  const Conduct conduct = remoteOf(remote)->conduct();
+  const PluginDiagnostics conduct = remoteOf(remote)->conduct();
   std::vector<std::string> troubles = conduct.unfollowed;
-  for (const Incident& incident : conduct.incidents) {
+  for (const ContractViolation& incident : conduct.incidents) {
     if (incident.rule == "panic") troubles.push_back(incident.summary);
   }
   if (troubles.empty()) return;

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t worldSizes = 16;
 constexpr std::size_t stepsPerWorld = 24;
 
-void enrich(World& world, Dice& dice) {
+void enrich(World& world, Rng& dice) {
   static const Document file = embeddedDocument("conformance/differential/drift.yaml");
   for (const Document& manifest : file["objects"].list()) {
     if (dice.below(2) == 0)
@@ -34,7 +34,7 @@ void enrich(World& world, Dice& dice) {
 }
 
 template <class Wanted>
-const Object* anyOf(const std::vector<Object>& objects, Dice& dice, const Wanted& isWanted) {
+const Object* anyOf(const std::vector<Object>& objects, Rng& dice, const Wanted& isWanted) {
   std::vector<const Object*> some;
   for (const Object& object : objects) {
     if (isWanted(object)) some.push_back(&object);
@@ -42,14 +42,14 @@ const Object* anyOf(const std::vector<Object>& objects, Dice& dice, const Wanted
   return some.empty() ? nullptr : dice.anyOf(some);
 }
 
-Value manifestIn(const std::vector<Object>& objects, const Name& name) {
+Value manifestIn(const std::vector<Object>& objects, const ObjectKey& name) {
   const auto at = std::ranges::find(objects, name, &Object::name);
   return at == objects.end() ? Value() : at->manifest;
 }
 
-void addEvents(DriftCase& one, const Delivery& delivery, Dice& dice) {
+void addEvents(DriftCase& one, const EventRules& delivery, Rng& dice) {
   const Object subject(one.after.isNull() ? one.before : one.after);
-  std::vector<Actions> actions{one.before.isNull() ? action::add : action::remove};
+  std::vector<ActionType> actions{one.before.isNull() ? action::add : action::remove};
   if (!one.before.isNull() && !one.after.isNull())
     actions = delivery.split(Object(one.before), subject);
   Scope scope = subject.is(Kind::Pod) ? Scope::AssignedPod : Scope::Whole;
@@ -61,7 +61,7 @@ void addEvents(DriftCase& one, const Delivery& delivery, Dice& dice) {
     if (!one.after.isNull()) return;
     if (dice.below(2) == 0) one.before = one.before.with({"status", "nominatedNodeName"}, "n0");
   }
-  for (const Actions what : actions) one.events.push_back({subject.name.kind, scope, what});
+  for (const ActionType what : actions) one.events.push_back({subject.name.kind, scope, what});
 }
 
 /// Taking one of two pods off a port frees it upstream, which the reference does not imitate.
@@ -76,7 +76,7 @@ bool sharesPorts(const std::vector<Object>& objects, const Object& pod) {
          });
 }
 
-void addAlteration(DriftCase& one, Dice& dice) {
+void addAlteration(DriftCase& one, Rng& dice) {
   const Object* node = anyOf(one.objects, dice, [](const Object& it) { return it.is(Kind::Node); });
   if (node == nullptr) return;
   const Object* nominee = anyOf(one.objects, dice, [&](const Object& it) {
@@ -92,13 +92,14 @@ void addAlteration(DriftCase& one, Dice& dice) {
 
 }  // namespace
 
-std::pair<Config, std::vector<DriftCase>> driftCases(const Release& release, std::uint64_t seed,
-                                                     std::size_t index) {
-  Dice dice(seed, index);
+std::pair<SchedulerConfig, std::vector<DriftCase>> driftCases(const Release& release,
+                                                              std::uint64_t seed,
+                                                              std::size_t index) {
+  Rng dice(seed, index);
   const auto size = static_cast<int>(dice.below(worldSizes));
   World world = parseWorld(parseDocuments("world", randomWorld(dice.next(), size)));
   enrich(world, dice);
-  const Setup setup(release, world.config, world.plugins);
+  const SchedulerSetup setup(release, world.config, world.plugins);
   const std::vector<Change> listed = std::exchange(world.changes, std::nullopt).value();
   completeWorld(world, setup);
   const std::vector<Change> derived = world.changes.value_or(listed);
@@ -125,11 +126,11 @@ std::pair<Config, std::vector<DriftCase>> driftCases(const Release& release, std
   return {world.config, cases};
 }
 
-std::vector<Event> deliverableEvents() {
+std::vector<ClusterEvent> deliverableEvents() {
   using namespace action;
-  std::vector<Event> events;
-  const auto each = [&](Kind kind, Scope scope, std::initializer_list<Actions> actions) {
-    for (const Actions what : actions) events.push_back({kind, scope, what});
+  std::vector<ClusterEvent> events;
+  const auto each = [&](Kind kind, Scope scope, std::initializer_list<ActionType> actions) {
+    for (const ActionType what : actions) events.push_back({kind, scope, what});
   };
   each(Kind::Node, Scope::Whole,
        {add, action::remove, nodeAllocatable, nodeLabel, nodeTaint, nodeCondition, nodeAnnotation});

@@ -9,9 +9,9 @@
 namespace schedcheck::conformance {
 
 /// A generator whose numbers are the same with every standard library.
-class Dice {
+class Rng {
  public:
-  Dice(std::uint64_t seed, std::size_t index)
+  Rng(std::uint64_t seed, std::size_t index)
       : seeds_{seed, seed >> 32U, std::uint64_t{index}}, engine_(seeds_) {}
 
   std::uint64_t next() { return engine_(); }
@@ -27,8 +27,8 @@ class Dice {
 };
 
 /// For the cluster or the framework level, with no feature that the target lacks.
-Scenario randomHistory(const Release& release, const Offer& offer, Level level, Dice& dice);
+Scenario randomHistory(const Release& release, const TargetInfo& offer, Level level, Rng& dice);
 
-Scenario randomQueueRun(const Release& release, const Offer& offer, Dice& dice);
+Scenario randomQueueRun(const Release& release, const TargetInfo& offer, Rng& dice);
 
 }  // namespace schedcheck::conformance

@@ -4,13 +4,13 @@
 #include <map>
 
 #include "checker/replay/trace_to_scenario.hpp"
-#include "conformance/differential/refinement_check.hpp"
-#include "conformance/differential/generator.hpp"
 #include "conformance/cases/scripted_plugin.hpp"
+#include "conformance/differential/generator.hpp"
+#include "conformance/differential/refinement_check.hpp"
 #include "model/api/defaults.hpp"
-#include "model/data/json.hpp"
-#include "model/api_server/strict_validation.hpp"
 #include "model/api/validation.hpp"
+#include "model/api_server/strict_validation.hpp"
+#include "model/data/json.hpp"
 #include "model/scenario/world.hpp"
 #include "properties/random_world.hpp"
 
@@ -23,7 +23,7 @@ constexpr std::size_t worldSizes = 12;
 constexpr std::size_t mostStates = 20'000;
 constexpr int mostWorlds = 10'000;
 
-Document randomScript(const Offer& offer, Dice& dice) {
+Document randomScript(const TargetInfo& offer, Rng& dice) {
   using Texts = std::vector<std::string>;
   Texts parts{"name: Scripted"};
   if (offer.capabilities.contains("pre-filter-skip") && dice.below(2) == 0)
@@ -39,16 +39,16 @@ Document randomScript(const Offer& offer, Dice& dice) {
   return parseDocuments("script", "{" + join(parts) + "}").at(0);
 }
 
-bool suits(const Scenario& scenario, const Offer& offer) {
+bool suits(const Scenario& scenario, const TargetInfo& offer) {
   return std::ranges::includes(offer.capabilities, needsOf(scenario)) &&
          std::ranges::includes(offer.capabilities, featuresOf(scenario));
 }
 
 /// A kubelet refuses the second such pod. Until it has, kube-scheduler's cache takes the port for
 /// free as soon as either has gone, which the reference does not imitate.
-bool givesPortTwice(const Catalog& catalog, ViewId api) {
+bool givesPortTwice(const RevisionStore& revisions, ObjectSetId api) {
   std::map<std::pair<Symbol, std::string>, const Object*> holders;
-  for (const Object* pod : catalog.objects(api)) {
+  for (const Object* pod : revisions.objects(api)) {
     for (const Symbol list : {"containers", "initContainers"}) {
       for (const Value& container : pod->manifest["spec"][list].items()) {
         for (const Value& port : container["ports"].items()) {
@@ -65,7 +65,7 @@ bool givesPortTwice(const Catalog& catalog, ViewId api) {
 
 class HistoryWriter {
  public:
-  HistoryWriter(const Release& release, Scenario start, Dice& dice)
+  HistoryWriter(const Release& release, Scenario start, Rng& dice)
       : scenario_(std::move(start)),
         setup_(release, scenario_.config, pluginFilesOf(scenario_)),
         testbed_(setup_),
@@ -73,7 +73,7 @@ class HistoryWriter {
 
   /// The scenario has all that may happen. Its first `fixed` steps stay as they are.
   std::optional<Scenario> write(std::size_t fixed) {
-    runner_.emplace(testbed_, impliedObjects(scenario_, testbed_.catalog),
+    runner_.emplace(testbed_, impliedObjects(scenario_, testbed_.revisions),
                     RunnerOptions{false, mostStates});
     std::vector<ScenarioStep> pool(scenario_.steps.begin() + static_cast<std::ptrdiff_t>(fixed),
                                    scenario_.steps.end());
@@ -86,25 +86,26 @@ class HistoryWriter {
   }
 
  private:
-  bool isRealistic(const Runner& runner) const {
+  bool isRealistic(const ScenarioRunner& runner) const {
     return std::ranges::none_of(runner.branches(), [&](const Branch& branch) {
-      return givesPortTwice(testbed_.catalog, branch.state.api);
+      return givesPortTwice(testbed_.revisions, branch.state.api);
     });
   }
 
   bool isPossible(const Change& change) const {
     return std::ranges::all_of(runner_->branches(), [&](const Branch& branch) {
-      const bool exists = testbed_.catalog.lookUp(branch.state.api, change.target) != RevId::None;
+      const bool exists =
+          testbed_.revisions.lookUp(branch.state.api, change.target) != RevisionId::None;
       return exists != (change.verb == Change::Verb::Create);
     });
   }
 
   void addOneOf(std::vector<ScenarioStep>& pool) {
-    std::optional<Runner> chosen;
+    std::optional<ScenarioRunner> chosen;
     std::size_t position = 0;
     for (std::size_t tried = 0; tried < candidatesPerChange; ++tried) {
       const std::size_t at = dice_.below(pool.size());
-      Runner next = *runner_;
+      ScenarioRunner next = *runner_;
       if (!isPossible(std::get<Change>(pool[at])) || !next.take(pool[at]).empty() ||
           !isRealistic(next))
         continue;
@@ -123,23 +124,23 @@ class HistoryWriter {
   }
 
   Scenario scenario_;
-  Setup setup_;
+  SchedulerSetup setup_;
   Testbed testbed_;
-  Dice& dice_;
-  std::optional<Runner> runner_;
+  Rng& dice_;
+  std::optional<ScenarioRunner> runner_;
 };
 
 /// The scenery and the first pending pods, how many steps they are, and then all else. None if a
 /// real API server might not take the world's pods and nodes.
-std::optional<std::pair<Scenario, std::size_t>> stepsOf(const World& world, Dice& dice) {
+std::optional<std::pair<Scenario, std::size_t>> stepsOf(const World& world, Rng& dice) {
   if (!world.plugins.empty()) return std::nullopt;
   Scenario scenario{"", "", world.config, {}, {}};
   std::vector<ScenarioStep> early;
   std::vector<ScenarioStep> late;
   for (const Object& stored : world.objects) {
     const Object object = asSubmitted(stored);
-    if (!isPortable(object) && object.is(Kind::Pod)) return std::nullopt;
-    if (!isPortable(object)) continue;
+    if (!passesRealValidation(object) && object.is(Kind::Pod)) return std::nullopt;
+    if (!passesRealValidation(object)) continue;
     const bool isEarly = early.empty() || dice.below(2) == 0;
     (!object.isPending() ? scenario.steps
      : isEarly           ? early
@@ -154,7 +155,8 @@ std::optional<std::pair<Scenario, std::size_t>> stepsOf(const World& world, Dice
   std::ranges::copy(late, std::back_inserter(scenario.steps));
   for (const Change& change : world.changes.value()) {
     const Kind kind = change.target.kind;
-    if ((kind == Kind::Pod || kind == Kind::Node || kind == Kind::Namespace) && isPortable(change))
+    if ((kind == Kind::Pod || kind == Kind::Node || kind == Kind::Namespace) &&
+        passesRealValidation(change))
       scenario.steps.emplace_back(change);
   }
   return std::pair(std::move(scenario), fixed);
@@ -162,7 +164,7 @@ std::optional<std::pair<Scenario, std::size_t>> stepsOf(const World& world, Dice
 
 }  // namespace
 
-Scenario randomHistory(const Release& release, const Offer& offer, Level level, Dice& dice) {
+Scenario randomHistory(const Release& release, const TargetInfo& offer, Level level, Rng& dice) {
   for (int tried = 0; tried < mostWorlds; ++tried) {
     const auto size = static_cast<int>(dice.below(worldSizes));
     auto steps = stepsOf(parseWorld(parseDocuments("world", randomWorld(dice.next(), size))), dice);

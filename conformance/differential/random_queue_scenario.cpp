@@ -30,7 +30,7 @@ constexpr const char* scripts = R"(
 
 class QueueRunWriter {
  public:
-  QueueRunWriter(const Release& release, const Offer& offer, Dice& dice)
+  QueueRunWriter(const Release& release, const TargetInfo& offer, Rng& dice)
       : reference_(referenceTarget(release)), dice_(dice) {
     std::ranges::set_intersection(offer.capabilities, reference_->offer().capabilities,
                                   std::inserter(shared_, shared_.end()));
@@ -110,7 +110,7 @@ class QueueRunWriter {
   }
 
   std::unique_ptr<Target> reference_;
-  Dice& dice_;
+  Rng& dice_;
   Capabilities shared_;
   Scenario scenario_;
   std::set<std::string> live_;
@@ -119,7 +119,7 @@ class QueueRunWriter {
 
 }  // namespace
 
-Scenario randomQueueRun(const Release& release, const Offer& offer, Dice& dice) {
+Scenario randomQueueRun(const Release& release, const TargetInfo& offer, Rng& dice) {
   return QueueRunWriter(release, offer, dice).write();
 }
 

@@ -5,8 +5,8 @@
 
 #include "checker/replay/replay.hpp"
 #include "conformance/cases/assertions.hpp"
-#include "conformance/reference/reference_target.hpp"
 #include "conformance/cases/scripted_plugin.hpp"
+#include "conformance/reference/reference_target.hpp"
 #include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
@@ -14,11 +14,11 @@ namespace {
 
 using Claims = std::vector<ScenarioStep>;
 
-Inspection inspection(const Name& pod, Symbol key, const Value& wanted) {
+StateAssertion inspection(const ObjectKey& pod, Symbol key, const Value& wanted) {
   return {{"inspect", Value::map({{"inspect", pod.text()}, {key, wanted}}), pod}};
 }
 
-bool isDeleted(const Name& pod, std::span<const ScenarioStep> steps) {
+bool isDeleted(const ObjectKey& pod, std::span<const ScenarioStep> steps) {
   bool deleted = false;
   for (const ScenarioStep& step : steps) {
     const auto* change = std::get_if<Change>(&step);
@@ -27,8 +27,8 @@ bool isDeleted(const Name& pod, std::span<const ScenarioStep> steps) {
   return deleted;
 }
 
-std::set<Name> podsOf(const Scenario& scenario, std::size_t steps) {
-  std::set<Name> pods;
+std::set<ObjectKey> podsOf(const Scenario& scenario, std::size_t steps) {
+  std::set<ObjectKey> pods;
   for (const ScenarioStep& step : std::span(scenario.steps).first(steps)) {
     const auto* change = std::get_if<Change>(&step);
     if (change != nullptr && change->target.kind == Kind::Pod) pods.insert(change->target);
@@ -56,11 +56,11 @@ std::optional<Difference> firstUnmet(const Scenario& scenario, std::size_t steps
 }
 
 Claims claimsAboutQueue(const Observation& reference, const Scenario& scenario, std::size_t steps,
-                        const Offer& offer) {
+                        const TargetInfo& offer) {
   Claims claims;
   if (reference.has("popped"))
     claims.emplace_back(Operation{{"pop", Value::map({{"pop", reference["popped"]}})}});
-  for (const Name& pod : podsOf(scenario, steps)) {
+  for (const ObjectKey& pod : podsOf(scenario, steps)) {
     std::vector<std::string> places = placesOf(pod, reference);
     // A queue may as well forget a pod in flight as soon as it is deleted.
     if (places.back() == "in-flight" && isDeleted(pod, std::span(scenario.steps).first(steps)))
@@ -73,7 +73,7 @@ Claims claimsAboutQueue(const Observation& reference, const Scenario& scenario, 
   for (const auto& [need, invariant] :
        {std::pair{"gauges", "gauges-match"}, {"in-flight-log", "no-in-flight-leak"}}) {
     if (offer.capabilities.contains(need))
-      claims.emplace_back(Inspection{{"invariant", Value::map({{"invariant", invariant}})}});
+      claims.emplace_back(StateAssertion{{"invariant", Value::map({{"invariant", invariant}})}});
   }
   // No step can say that a pod is in two places, as it is in a faulty release.
   std::erase_if(claims,
@@ -81,7 +81,7 @@ Claims claimsAboutQueue(const Observation& reference, const Scenario& scenario, 
   return claims;
 }
 
-Comparison compareQueues(const Release& release, const Offer& offer, const Scenario& scenario,
+Comparison compareQueues(const Release& release, const TargetInfo& offer, const Scenario& scenario,
                          const std::vector<Observation>& seen) {
   const auto reference = referenceTarget(release);
   reference->start(scenario);
@@ -102,9 +102,9 @@ Comparison compareQueues(const Release& release, const Offer& offer, const Scena
 }
 
 /// Follows the target through the reference's branches, and drops those that it has not taken.
-class Follower {
+class TraceMatcher {
  public:
-  Follower(const Release& release, const Offer& offer, const Scenario& scenario)
+  TraceMatcher(const Release& release, const TargetInfo& offer, const Scenario& scenario)
       : scenario_(scenario),
         seesNominations_(offer.capabilities.contains("nominations")),
         setup_(release, scenario.config, pluginFilesOf(scenario)),
@@ -112,14 +112,14 @@ class Follower {
 
   /// How many steps some branch explains.
   std::size_t follow(const std::vector<Observation>& seen, bool racing, Comparison& result) {
-    Runner runner(testbed_, impliedObjects(scenario_, testbed_.catalog), {racing});
+    ScenarioRunner runner(testbed_, impliedObjects(scenario_, testbed_.revisions), {racing});
     for (std::size_t i = 0; i < seen.size(); ++i) {
       const State before = runner.branches()[0].state;
       if (const std::string obstacle = runner.take(scenario_.steps[i]); !obstacle.empty())
-        throw Setback("the reference cannot follow: " + obstacle);
+        throw TargetError("the reference cannot follow: " + obstacle);
       std::vector<Branch> alike = runner.branches();
       std::erase_if(alike, [&](const Branch& branch) { return !explains(branch, i + 1, seen[i]); });
-      if (alike.empty() && runner.isPartial()) throw Setback(tooManyVictimOrders);
+      if (alike.empty() && runner.isPartial()) throw TargetError(tooManyVictimOrders);
       if (alike.empty()) return i;
       result.freesParkedPod =
           result.freesParkedPod || freesParkedPod(testbed_, before, alike[0].state);
@@ -129,10 +129,10 @@ class Follower {
   }
 
   Difference differenceAt(std::size_t steps, const Observation& seen) {
-    Runner runner(testbed_, impliedObjects(scenario_, testbed_.catalog), {});
+    ScenarioRunner runner(testbed_, impliedObjects(scenario_, testbed_.revisions), {});
     for (std::size_t i = 0; i < steps; ++i) runner.take(scenario_.steps[i]);
     Claims claims;
-    for (const Name& pod : podsOf(scenario_, steps))
+    for (const ObjectKey& pod : podsOf(scenario_, steps))
       addCommonClaims(pod, runner.branches(), claims);
     return firstUnmet(scenario_, steps, claims, seen)
         .value_or(Difference{
@@ -144,12 +144,12 @@ class Follower {
   }
 
  private:
-  const Revision* find(const Branch& branch, const Name& pod) const {
-    return testbed_.catalog.find(testbed_.catalog.lookUp(branch.state.api, pod));
+  const Revision* find(const Branch& branch, const ObjectKey& pod) const {
+    return testbed_.revisions.find(testbed_.revisions.lookUp(branch.state.api, pod));
   }
 
   bool explains(const Branch& branch, std::size_t steps, const Observation& seen) const {
-    return std::ranges::all_of(podsOf(scenario_, steps), [&](const Name& name) {
+    return std::ranges::all_of(podsOf(scenario_, steps), [&](const ObjectKey& name) {
       const Revision* pod = find(branch, name);
       const auto actual = stateOf(name, seen);
       if (pod == nullptr || !actual) return pod == nullptr && !actual;
@@ -161,7 +161,7 @@ class Follower {
   }
 
   /// What is true of the pod under every open choice.
-  void addCommonClaims(const Name& name, const std::vector<Branch>& branches,
+  void addCommonClaims(const ObjectKey& name, const std::vector<Branch>& branches,
                        Claims& claims) const {
     std::set<Expectation::Is> states;
     std::set<Symbol> nodes;
@@ -181,26 +181,26 @@ class Follower {
 
   const Scenario& scenario_;
   bool seesNominations_;
-  Setup setup_;
+  SchedulerSetup setup_;
   Testbed testbed_;
 };
 
 }  // namespace
 
 bool freesParkedPod(Testbed& testbed, const State& before, const State& after) {
-  return std::ranges::any_of(before.queue.entries, [&](const Entry& entry) {
-    const Revision& pod = testbed.catalog[entry.pod];
-    return entry.where == SubQueue::Pool && entry.gate == 0 &&
-           testbed.catalog.lookUp(after.api, pod.slot) != RevId::None &&
+  return std::ranges::any_of(before.queue.entries, [&](const QueuedPodInfo& entry) {
+    const Revision& pod = testbed.revisions[entry.pod];
+    return entry.where == SubQueue::Unschedulable && entry.gate == 0 &&
+           testbed.revisions.lookUp(after.api, pod.slot) != RevisionId::None &&
            holdsAfterRestart(testbed, after.api, {pod.name, Expectation::Is::Bound, {}, {}});
   });
 }
 
-Comparison compare(const Release& release, const Offer& offer, const Scenario& scenario,
+Comparison compare(const Release& release, const TargetInfo& offer, const Scenario& scenario,
                    const std::vector<Observation>& seen) {
   if (scenario.level == Level::Queue) return compareQueues(release, offer, scenario, seen);
   try {
-    Follower follower(release, offer, scenario);
+    TraceMatcher follower(release, offer, scenario);
     Comparison result;
     if (follower.follow(seen, false, result) == seen.size()) return result;
     const std::size_t explained = follower.follow(seen, true, result);
@@ -209,7 +209,7 @@ Comparison compare(const Release& release, const Offer& offer, const Scenario& s
       result.difference = follower.differenceAt(explained + 1, seen[explained]);
     return result;
   } catch (const TooManyStates&) {
-    throw Setback("the reference's open choices are too many to try");
+    throw TargetError("the reference's open choices are too many to try");
   }
 }
 

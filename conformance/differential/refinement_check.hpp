@@ -27,7 +27,7 @@ struct Comparison {
 
 /// There is an observation for each step, or for the first few. A Setback if the reference cannot
 /// follow.
-Comparison compare(const Release& release, const Offer& offer, const Scenario& scenario,
+Comparison compare(const Release& release, const TargetInfo& offer, const Scenario& scenario,
                    const std::vector<Observation>& seen);
 
 /// Whether a pod that was rejected and parked is bound afterwards, or would be after a restart.

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "conformance/process/interrupt.hpp"
 #include "conformance/cases/target.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
@@ -31,8 +31,9 @@ std::string segment(const std::string& text) {
 Value checked(const std::string& method, const std::string& path, Reply reply) {
   if (reply.ok()) return parseJson(path, std::move(reply.body));
   const bool isStatus = reply.body.starts_with("{");
-  throw Setback(fmt::format("the API server refused {} {}: {}", method, path,
-                            isStatus ? parseJson(path, reply.body)["message"].text() : reply.body));
+  throw TargetError(
+      fmt::format("the API server refused {} {}: {}", method, path,
+                  isStatus ? parseJson(path, reply.body)["message"].text() : reply.body));
 }
 
 Value labelsAndAnnotations(const Value& manifest) {
@@ -49,7 +50,7 @@ std::string ApiClient::Resource::path(Symbol space, Symbol name) const {
   return prefix + scope + "/" + plural + (name.empty() ? "" : segment(name.text()));
 }
 
-std::string ApiClient::pathOf(const Name& pod) {
+std::string ApiClient::pathOf(const ObjectKey& pod) {
   return Resource{"/api/v1", "pods", true}.path(pod.space, pod.name);
 }
 
@@ -103,7 +104,8 @@ const ApiClient::Resource& ApiClient::resourceOf(const std::string& apiVersion,
     return resources_.contains(key);
   };
   if (!await(discoverySeconds, discover, 0.05))
-    throw Setback("the API server has no kind " + kind + " in " + apiVersion, Outcome::Unsupported);
+    throw TargetError("the API server has no kind " + kind + " in " + apiVersion,
+                      Outcome::Unsupported);
   return resources_.at(key);
 }
 
@@ -148,7 +150,7 @@ std::string ApiClient::install(const Value& manifest) {
 
 /// A write to the status takes the metadata along, so only a patch of both spec and status has to
 /// be two updates.
-void ApiClient::patch(const Name& name, const Value& merge) {
+void ApiClient::patch(const ObjectKey& name, const Value& merge) {
   const Resource& resource = resourceOf(name.kind);
   const std::string path = resource.path(name.space, name.name);
   Value rest = merge;
@@ -160,7 +162,7 @@ void ApiClient::patch(const Name& name, const Value& merge) {
   if (name.kind == Kind::Pod &&
       (merge["spec"].has("containers") || merge["spec"].has("initContainers"))) {
     if (!answers(path + "/resize"))
-      throw Setback("the API server cannot resize a pod", Outcome::Unsupported);
+      throw TargetError("the API server cannot resize a pod", Outcome::Unsupported);
     call("PATCH", path + "/resize", rest);
     rest = rest.with({"spec", "containers"}, {}).with({"spec", "initContainers"}, {});
     if (rest["spec"].size() == 0) rest = rest.with({"spec"}, {});
@@ -182,7 +184,7 @@ void ApiClient::remove(const std::string& path) {
 }
 
 void ApiClient::apply(const Change& change) {
-  const Name& name = change.target;
+  const ObjectKey& name = change.target;
   const Resource& resource = resourceOf(name.kind);
   const std::string path = resource.path(name.space, name.name);
   switch (change.verb) {
@@ -200,7 +202,7 @@ void ApiClient::apply(const Change& change) {
 }
 
 void ApiClient::clear() {
-  for (const Name& name : created_ | std::views::reverse)
+  for (const ObjectKey& name : created_ | std::views::reverse)
     remove(resourceOf(name.kind).path(name.space, name.name));
   created_.clear();
   applied_.clear();

@@ -44,7 +44,7 @@ class ApiClient {
   /// Undoes all that `apply` has done.
   void clear();
 
-  static std::string pathOf(const Name& pod);
+  static std::string pathOf(const ObjectKey& pod);
 
  private:
   const Resource& resourceOf(const std::string& apiVersion, const std::string& kind);
@@ -54,15 +54,15 @@ class ApiClient {
   Value read(const std::string& path, const std::string& accept);
   Value withRealOwners(const Value& manifest) const;
   Value create(const Resource& resource, const Value& manifest);
-  void patch(const Name& name, const Value& merge);
+  void patch(const ObjectKey& name, const Value& merge);
 
   HttpsClient http_;
   std::map<std::pair<std::string, std::string>, Resource> resources_;
-  std::vector<Name> created_;
+  std::vector<ObjectKey> created_;
   std::set<Symbol> applied_;
   std::map<Symbol, Symbol> uids_;
   /// The namespaces that were there before the case, each with its metadata then.
-  std::map<Name, Value> borrowed_;
+  std::map<ObjectKey, Value> borrowed_;
 };
 
 }  // namespace schedcheck::conformance

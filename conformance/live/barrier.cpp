@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "conformance/process/interrupt.hpp"
-#include "conformance/live/telemetry.hpp"
-#include "conformance/process/process.hpp"
 #include "conformance/cases/target.hpp"
+#include "conformance/live/telemetry.hpp"
+#include "conformance/process/interrupt.hpp"
+#include "conformance/process/process.hpp"
 #include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
@@ -53,7 +53,7 @@ std::size_t Barrier::logSize() const {
 }
 
 bool Barrier::isLoopHeld() const {
-  return extender_.waiting(Hold::At::Filter) + extender_.waiting(Hold::At::Preempt) > 0;
+  return extender_.waiting(Breakpoint::At::Filter) + extender_.waiting(Breakpoint::At::Preempt) > 0;
 }
 
 void Barrier::waitFor(const std::string& what, double seconds,
@@ -63,7 +63,7 @@ void Barrier::waitFor(const std::string& what, double seconds,
     return isReady();
   };
   if (!await(seconds, isDone, 0.001))
-    throw Setback(fmt::format("the scheduler did not {} within {} s", what, seconds));
+    throw TargetError(fmt::format("the scheduler did not {} within {} s", what, seconds));
 }
 
 std::string Barrier::get(const std::string& path) {
@@ -71,7 +71,7 @@ std::string Barrier::get(const std::string& path) {
   if (reply.ok()) return std::move(reply.body);
   // A process that is dying closes its sockets first.
   await(1, [&] { return checkAlive_(), false; });
-  throw Setback("the scheduler's " + path + ": " + quote(reply.body));
+  throw TargetError("the scheduler's " + path + ": " + quote(reply.body));
 }
 
 /// A pod whose attempts end in an error never leaves backoffQ. It is at rest once it has failed
@@ -79,11 +79,12 @@ std::string Barrier::get(const std::string& path) {
 /// names no plugin goes the same way, and shows by being repeated while nothing changes.
 bool Barrier::isQuiet(const std::vector<Object>& pods, bool hasNodes, bool holdsSentinel) {
   const Activity activity = activityIn(get("/debug/pprof/goroutine?debug=2"));
-  if (activity.isHandling || activity.workers > extender_.waiting(Hold::At::Bind)) return false;
+  if (activity.isHandling || activity.workers > extender_.waiting(Breakpoint::At::Bind))
+    return false;
   if (isLoopHeld()) return true;
   if (!holdsSentinel && (hasNodes || !activity.isLoopIdle)) return false;
   const std::string metrics = get("/metrics");
-  const std::map<Name, int> attempts = attemptsIn(contentsOf(log_, informedAt_));
+  const std::map<ObjectKey, int> attempts = attemptsIn(contentsOf(log_, informedAt_));
   const auto erring = std::ranges::count_if(pods, [&](const Object& pod) {
     return pod.isPending() && attempts.contains(pod.name) &&
            (condition(pod.manifest, "PodScheduled")["reason"].text() == "SchedulerError" ||
@@ -97,7 +98,7 @@ bool Barrier::isQuiet(const std::vector<Object>& pods, bool hasNodes, bool holds
 std::optional<std::vector<Object>> Barrier::round(double seconds) {
   const std::vector<Object> nodes = api_.list(Kind::Node);
   const Object sentinel = newSentinel();
-  Hold hold{Hold::Verb::Begin, sentinel.name, Hold::At::Filter, {}};
+  Breakpoint hold{Breakpoint::Verb::Begin, sentinel.name, Breakpoint::At::Filter, {}};
   extender_.begin(hold);
   const std::size_t start = logSize();
   api_.apply(Change::create(sentinel));
@@ -118,7 +119,7 @@ std::optional<std::vector<Object>> Barrier::round(double seconds) {
   const bool isInformed = !call || cached == versionsOf(nodes);
   if (!isInformed || informedAt_ == 0) informedAt_ = logSize();
   const bool isIdle = isInformed && isQuiet(pods, !nodes.empty(), call.has_value());
-  hold.verb = Hold::Verb::Resume;
+  hold.verb = Breakpoint::Verb::Resume;
   extender_.end(hold);
   if (const int count = std::exchange(awaited_, 0); count > 0)
     await(backoffSeconds, [&] { return pendingPods(get("/metrics"), "backoff") < count; }, 0.1);
@@ -139,11 +140,11 @@ std::vector<Object> Barrier::settle(double seconds) {
     }
   };
   if (!await(seconds, isAtRest, pauseSeconds))
-    throw Setback(fmt::format("the scheduler did not come to rest within {} s", seconds));
+    throw TargetError(fmt::format("the scheduler did not come to rest within {} s", seconds));
   return std::move(last).value();
 }
 
-std::map<Name, int> Barrier::takeAttempts() {
+std::map<ObjectKey, int> Barrier::takeAttempts() {
   std::string news = contentsOf(log_, countedTo_);
   news.erase(news.rfind('\n') + 1);
   countedTo_ += news.size();

@@ -33,7 +33,7 @@ class Barrier {
   std::vector<Object> settle(double seconds);
 
   /// How often each pod has been attempted since the last call.
-  std::map<Name, int> takeAttempts();
+  std::map<ObjectKey, int> takeAttempts();
 
  private:
   /// The pods, if nothing was at work.

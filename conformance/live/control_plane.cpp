@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <random>
 
-#include "conformance/process/interrupt.hpp"
 #include "conformance/cases/target.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
@@ -61,7 +61,7 @@ std::string outputOf(const Launch& launch) {
   await(startSeconds, [&] { return !process.ending().empty(); });
   const std::string ending = process.ending();
   if (ending != "exited with 0")
-    throw Setback(obituary(launch, ending.empty() ? "did not end" : ending));
+    throw TargetError(obituary(launch, ending.empty() ? "did not end" : ending));
   return contentsOf(launch.log);
 }
 
@@ -87,7 +87,7 @@ std::unique_ptr<Process> ControlPlane::startServer(const std::function<Launch(in
     if (ending.empty()) return process;
     const bool lostPort =
         contentsOf(launch.log).find("address already in use") != std::string::npos;
-    if (!lostPort || attempt == portAttempts) throw Setback(obituary(launch, ending));
+    if (!lostPort || attempt == portAttempts) throw TargetError(obituary(launch, ending));
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "conformance/process/interrupt.hpp"
 #include "conformance/cases/target.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "model/scenario/node_arrival.hpp"
 
 namespace schedcheck::conformance {
@@ -41,7 +41,7 @@ Value submittedPod(ApiClient& api, const Object& pod) {
     try {
       api.call("POST", path, manifest);
       return true;
-    } catch (const Setback&) {
+    } catch (const TargetError&) {
       return false;
     }
   };

@@ -34,7 +34,7 @@ Extender::Extender(ApiClient& api, const Capabilities& needs)
 
 Extender::~Extender() {
   const std::scoped_lock lock(mutex_);
-  for (const auto& gate : gates_) gate->hold.verb = Hold::Verb::Fail;
+  for (const auto& gate : gates_) gate->hold.verb = Breakpoint::Verb::Fail;
   gates_.clear();
   changed_.notify_all();
 }
@@ -47,12 +47,12 @@ Value Extender::config() const {
                         {"bindVerb", binds_ ? Value("bind") : Value()}});
 }
 
-void Extender::begin(const Hold& hold) {
+void Extender::begin(const Breakpoint& hold) {
   const std::scoped_lock lock(mutex_);
   gates_.push_back(std::make_shared<Gate>(hold));
 }
 
-bool Extender::end(const Hold& hold) {
+bool Extender::end(const Breakpoint& hold) {
   const std::scoped_lock lock(mutex_);
   const auto at =
       std::ranges::find_if(gates_, [&](const auto& gate) { return gate->hold.isSameAs(hold); });
@@ -64,21 +64,21 @@ bool Extender::end(const Hold& hold) {
   return wasWaiting;
 }
 
-std::optional<Value> Extender::waitingAt(const Hold& hold) const {
+std::optional<Value> Extender::waitingAt(const Breakpoint& hold) const {
   const std::scoped_lock lock(mutex_);
   const auto at =
       std::ranges::find_if(gates_, [&](const auto& gate) { return gate->hold.isSameAs(hold); });
   return at == gates_.end() ? std::nullopt : (*at)->request;
 }
 
-std::size_t Extender::waiting(Hold::At at) const {
+std::size_t Extender::waiting(Breakpoint::At at) const {
   const std::scoped_lock lock(mutex_);
   return static_cast<std::size_t>(std::ranges::count_if(gates_, [&](const auto& gate) {
     return gate->request && gate->hold.at == at && gate->hold.pod.space != sentinelNamespace;
   }));
 }
 
-bool Extender::pass(const Name& pod, Hold::At at, const Value& request) {
+bool Extender::pass(const ObjectKey& pod, Breakpoint::At at, const Value& request) {
   std::unique_lock lock(mutex_);
   const auto found = std::ranges::find_if(
       gates_, [&](const auto& gate) { return gate->hold.isSameAs({{}, pod, at, {}}); });
@@ -86,28 +86,28 @@ bool Extender::pass(const Name& pod, Hold::At at, const Value& request) {
   // The list may drop it during the wait.
   const std::shared_ptr<Gate> gate = *found;  // NOLINT(performance-unnecessary-copy-*)
   gate->request = request;
-  changed_.wait(lock, [&] { return gate->hold.verb != Hold::Verb::Begin; });
-  return gate->hold.verb == Hold::Verb::Resume;
+  changed_.wait(lock, [&] { return gate->hold.verb != Breakpoint::Verb::Begin; });
+  return gate->hold.verb == Breakpoint::Verb::Resume;
 }
 
 Value Extender::answer(const std::string& path, const Value& request) {
   if (path != "/bind") {
     const Value& metadata = request["Pod"]["metadata"];
-    const Name pod{Kind::Pod, metadata["namespace"].symbol(), metadata["name"].symbol()};
-    pass(pod, path == "/filter" ? Hold::At::Filter : Hold::At::Preempt, request);
+    const ObjectKey pod{Kind::Pod, metadata["namespace"].symbol(), metadata["name"].symbol()};
+    pass(pod, path == "/filter" ? Breakpoint::At::Filter : Breakpoint::At::Preempt, request);
     if (path != "/filter") return sameVictims(request);
     const Value none = Value::map({{"items", Value::list({})}});
     return Value::map({{"Nodes", pod.space == sentinelNamespace ? none : request["Nodes"]}});
   }
-  const Name pod{Kind::Pod, request["PodNamespace"].symbol(), request["PodName"].symbol()};
+  const ObjectKey pod{Kind::Pod, request["PodNamespace"].symbol(), request["PodName"].symbol()};
   try {
-    if (!pass(pod, Hold::At::Bind, request)) throw Setback("the case fails this binding");
+    if (!pass(pod, Breakpoint::At::Bind, request)) throw TargetError("the case fails this binding");
     api_.call(
         "POST", ApiClient::pathOf(pod) + "/binding",
         Value::map({{"metadata", Value::map({{"name", pod.name}, {"uid", request["PodUID"]}})},
                     {"target", Value::map({{"kind", "Node"}, {"name", request["Node"]}})}}));
     return Value::map({});
-  } catch (const Setback& setback) {
+  } catch (const TargetError& setback) {
     return Value::map({{"Error", setback.what()}});
   }
 }

@@ -24,24 +24,24 @@ class Extender {
   /// Its entry in a scheduler's configuration.
   Value config() const;
 
-  void begin(const Hold& hold);
+  void begin(const Breakpoint& hold);
   /// False if no call was waiting.
-  bool end(const Hold& hold);
+  bool end(const Breakpoint& hold);
 
   /// The request that waits at the hold, if one does.
-  std::optional<Value> waitingAt(const Hold& hold) const;
+  std::optional<Value> waitingAt(const Breakpoint& hold) const;
   /// How many calls wait, of pods other than sentinels.
-  std::size_t waiting(Hold::At at) const;
+  std::size_t waiting(Breakpoint::At at) const;
 
  private:
   struct Gate {
-    Hold hold;
+    Breakpoint hold;
     std::optional<Value> request = {};
   };
 
   Value answer(const std::string& path, const Value& request);
   /// Returns once the hold, if there is one, has ended. False if the call is to fail.
-  bool pass(const Name& pod, Hold::At at, const Value& request);
+  bool pass(const ObjectKey& pod, Breakpoint::At at, const Value& request);
 
   ApiClient& api_;
   bool preempts_;

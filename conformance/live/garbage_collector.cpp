@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "conformance/process/interrupt.hpp"
 #include "conformance/cases/target.hpp"
+#include "conformance/process/interrupt.hpp"
 
 namespace schedcheck::conformance {
 namespace {
@@ -132,7 +132,7 @@ void GarbageCollector::restore() {
       return left.empty();
     };
     if (!await(removalSeconds, isSwept))
-      throw Setback(fmt::format("the {} of an earlier case stay", collection.resource.plural));
+      throw TargetError(fmt::format("the {} of an earlier case stay", collection.resource.plural));
   }
   for (Needed& one : needed_) {
     if (api_.find(one.path)["metadata"]["resourceVersion"] == one.metadata["resourceVersion"])

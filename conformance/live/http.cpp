@@ -4,8 +4,8 @@
 
 #include <thread>
 
-#include "conformance/process/process.hpp"
 #include "conformance/cases/target.hpp"
+#include "conformance/process/process.hpp"
 
 namespace schedcheck::conformance {
 
@@ -57,7 +57,7 @@ HttpServer::HttpServer(Handler handler) : parts_(std::make_unique<Parts>()) {
     response.set_content(handler(request.path, request.body), "application/octet-stream");
   });
   parts_->port = server.bind_to_any_port(loopback);
-  if (parts_->port < 0) throw Setback("cannot listen on loopback");
+  if (parts_->port < 0) throw TargetError("cannot listen on loopback");
   parts_->thread = std::jthread([&server] { server.listen_after_bind(); });
   while (!server.is_running()) std::this_thread::yield();
 }
@@ -77,7 +77,7 @@ int freePort() {
   auto* generic = reinterpret_cast<sockaddr*>(&address);
   if (bind(holder.number(), generic, size) != 0 ||
       getsockname(holder.number(), generic, &size) != 0)
-    throw Setback("cannot listen on loopback");
+    throw TargetError("cannot listen on loopback");
   return ntohs(address.sin_port);
 }
 

@@ -6,11 +6,11 @@
 #include <sstream>
 
 #include "conformance/cases/assertions.hpp"
-#include "conformance/process/interrupt.hpp"
 #include "conformance/live/default_admission.hpp"
 #include "conformance/live/garbage_collector.hpp"
 #include "conformance/live/quiet_rest.hpp"
 #include "conformance/live/scheduler_process.hpp"
+#include "conformance/process/interrupt.hpp"
 #include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
@@ -46,7 +46,7 @@ class LiveTarget : public Target {
       startPlane();
       startScheduler(caseLog);
       scheduleCanary();
-    } catch (const Setback& setback) {
+    } catch (const TargetError& setback) {
       const std::vector<std::string> words = lastLines(LiveTarget::log(), 1);
       const bool isTold = words.empty() || std::string(setback.what()).ends_with(words[0]);
       throw InputError("cannot run " + spec_.name + ": " + setback.what() +
@@ -54,7 +54,7 @@ class LiveTarget : public Target {
     }
   }
 
-  const Offer& offer() const override { return offer_; }
+  const TargetInfo& offer() const override { return offer_; }
 
   void start(const Scenario& header) override {
     header_ = header;
@@ -65,7 +65,7 @@ class LiveTarget : public Target {
         plane_->api().clear();
         collector_->restore();
       }
-    } catch (const Setback&) {
+    } catch (const TargetError&) {
       collector_.reset();
     }
     if (!collector_) startPlane();
@@ -85,7 +85,7 @@ class LiveTarget : public Target {
       scheduler_->settle();
     }
     if (change == nullptr) {
-      scheduler_->hold(std::get<Hold>(step));
+      scheduler_->hold(std::get<Breakpoint>(step));
     } else {
       apply(*change);
     }
@@ -169,7 +169,7 @@ class LiveTarget : public Target {
       return plane_->api().call("GET", ApiClient::pathOf(pod.name))["spec"].has("nodeName");
     };
     if (!await(spec_.startSeconds, isBound, 0.02)) {
-      throw Setback(fmt::format(
+      throw TargetError(fmt::format(
           "a plain pod was not bound to an empty node within {} s; does it need a podTemplate?",
           spec_.startSeconds));
     }
@@ -180,7 +180,8 @@ class LiveTarget : public Target {
 
   Observation observe(const std::vector<Object>& pods, bool isNewStep = true) {
     if (isNewStep) attempts_.clear();
-    for (const auto& [pod, count] : scheduler_ ? scheduler_->takeAttempts() : std::map<Name, int>())
+    for (const auto& [pod, count] :
+         scheduler_ ? scheduler_->takeAttempts() : std::map<ObjectKey, int>())
       attempts_[pod] += count;
     Value reports = Value::map({});
     for (const Object& pod : pods) {
@@ -193,9 +194,9 @@ class LiveTarget : public Target {
 
   TargetSpec spec_;
   Binaries binaries_;
-  Offer offer_;
+  TargetInfo offer_;
   Scenario header_;
-  std::map<Name, int> attempts_;
+  std::map<ObjectKey, int> attempts_;
   std::optional<ControlPlane> plane_;
   /// It exists once the plane is ready for a case.
   std::optional<GarbageCollector> collector_;

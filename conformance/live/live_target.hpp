@@ -3,9 +3,9 @@
 
 #include <memory>
 
+#include "conformance/cases/target.hpp"
 #include "conformance/live/control_plane.hpp"
 #include "conformance/live/target_file.hpp"
-#include "conformance/cases/target.hpp"
 
 namespace schedcheck::conformance {
 

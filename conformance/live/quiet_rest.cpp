@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "conformance/process/interrupt.hpp"
-#include "conformance/live/probe.hpp"
 #include "conformance/cases/target.hpp"
+#include "conformance/live/probe.hpp"
+#include "conformance/process/interrupt.hpp"
 
 namespace schedcheck::conformance {
 namespace {
@@ -44,7 +44,7 @@ bool QuietRest::refresh() {
     if (pod.name.name.text().starts_with(probeName)) {
       probe_ = std::move(pod);
     } else if (pod.node == probeName || pod.nominatedNode == probeName) {
-      throw Setback(
+      throw TargetError(
           fmt::format("the scheduler chose the probe's node for {}, despite the node's taint",
                       pod.name.text()));
     } else {
@@ -74,7 +74,7 @@ std::vector<Object> QuietRest::settle() {
     return search::secondsSince(changedAt_) >= spec_.quietSeconds;
   };
   if (!await(spec_.restSeconds, isQuiet, spec_.quietSeconds / 10))
-    throw Setback(fmt::format("pods went on changing for {} s", spec_.restSeconds));
+    throw TargetError(fmt::format("pods went on changing for {} s", spec_.restSeconds));
   return pods_;
 }
 

@@ -100,19 +100,19 @@ SchedulerProcess::SchedulerProcess(ControlPlane& plane, const TargetSpec& spec,
 
 void SchedulerProcess::checkAlive() const {
   if (const std::string ending = process_->ending(); !ending.empty())
-    throw Setback("the scheduler " + ending, Outcome::Fail);
+    throw TargetError("the scheduler " + ending, Outcome::Fail);
   for (std::size_t i = 0; i < companions_.size(); ++i) {
     const std::string ending = companions_[i]->ending();
     if (ending.empty()) continue;
     const std::string log = contentsOf(plane_.file(fmt::format("companion-{}.log", i + 1)));
-    throw Setback(fmt::format("the companion {} {}: {}", spec_.companions[i][0], ending,
-                              join(lastLines(log, 1))));
+    throw TargetError(fmt::format("the companion {} {}: {}", spec_.companions[i][0], ending,
+                                  join(lastLines(log, 1))));
   }
 }
 
-void SchedulerProcess::hold(const Hold& hold) {
-  if (hold.verb == Hold::Verb::Begin) return extender_.value().begin(hold);
-  if (!extender_.value().end(hold)) throw Setback(hold.missed());
+void SchedulerProcess::hold(const Breakpoint& hold) {
+  if (hold.verb == Breakpoint::Verb::Begin) return extender_.value().begin(hold);
+  if (!extender_.value().end(hold)) throw TargetError(hold.missed());
 }
 
 }  // namespace schedcheck::conformance

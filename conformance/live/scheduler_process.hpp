@@ -17,10 +17,10 @@ class SchedulerProcess {
   /// Waits for rest by the barrier, which the target must have, and returns the pods.
   std::vector<Object> settle() { return barrier_.value().settle(spec_.restSeconds); }
   /// Since the last call. Without a barrier nothing is known of them.
-  std::map<Name, int> takeAttempts() {
-    return barrier_ ? barrier_->takeAttempts() : std::map<Name, int>();
+  std::map<ObjectKey, int> takeAttempts() {
+    return barrier_ ? barrier_->takeAttempts() : std::map<ObjectKey, int>();
   }
-  void hold(const Hold& hold);
+  void hold(const Breakpoint& hold);
 
   /// A Setback that fails the case, if the scheduler has gone.
   void checkAlive() const;

@@ -4,8 +4,8 @@
 #include <boost/algorithm/string/split.hpp>
 #include <charconv>
 
-#include "conformance/live/control_plane.hpp"
 #include "conformance/cases/target.hpp"
+#include "conformance/live/control_plane.hpp"
 #include "model/data/input_paths.hpp"
 
 namespace schedcheck::conformance {
@@ -20,12 +20,12 @@ Command commandOf(const Document& words) {
 
 Value mappingOf(const Document& document) {
   static_cast<void>(document.map());
-  return carried(document);
+  return untyped(document);
 }
 
 std::vector<Document> documentsAt(const Document& reference, const std::filesystem::path& base) {
   std::vector<Document> all;
-  blaming(reference.place, [&] {
+  withLocation(reference.place, [&] {
     for (const std::string& file : filesAt(base / reference.text()))
       std::ranges::move(readDocuments(file), std::back_inserter(all));
   });
@@ -80,7 +80,7 @@ std::string versionOf(const TargetSpec& spec) {
     const std::size_t start = text.find(" v1.");
     if (start == std::string::npos) return "";
     return text.substr(start + 2, text.find_first_not_of("0123456789.", start + 2) - start - 2);
-  } catch (const Setback& setback) {
+  } catch (const TargetError& setback) {
     throw InputError(std::string("cannot ask for the scheduler's version: ") + setback.what());
   }
 }
@@ -129,7 +129,8 @@ TargetSpec readTarget(const std::string& path) {
   spec.podTemplate = typed(file["podTemplate"], *info(Kind::Pod).type, "podTemplate");
   spec.hasBarrier = file.has("rest") && file["rest"].oneOf({"quiet", "barrier"}) == 1;
   for (const Document& name : file["capabilities"].list())
-    spec.capabilities.insert(parseCapability(name, spec.hasBarrier ? Sight::Barrier : Sight::Api));
+    spec.capabilities.insert(
+        parseCapability(name, spec.hasBarrier ? Visibility::Barrier : Visibility::Api));
   spec.capabilities.insert("restart");
   readDeadlines(file["deadlines"], spec);
   const bool takesConfig =
@@ -148,7 +149,8 @@ TargetSpec kubeScheduler(const std::filesystem::path& folder, const std::string&
   if (minorOf(spec.version) < releaseRows().front().minor)
     throw InputError(spec.name + " is too old; the oldest that can be driven is " +
                      releaseRows().front().name());
-  spec.capabilities = capabilitiesOf(nearestRelease(spec.version, featureGates), Sight::Barrier);
+  spec.capabilities =
+      capabilitiesOf(nearestRelease(spec.version, featureGates), Visibility::Barrier);
   if (featureGates.empty()) return spec;
   spec.command.push_back("--feature-gates=" + featureGates);
   spec.name += " with " + featureGates;

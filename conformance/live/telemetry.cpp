@@ -32,8 +32,8 @@ std::string_view between(std::string_view text, std::string_view opening, char c
 }
 
 /// The pod of each line with this message.
-std::vector<Name> podsOf(const std::string& log, std::string_view message) {
-  std::vector<Name> pods;
+std::vector<ObjectKey> podsOf(const std::string& log, std::string_view message) {
+  std::vector<ObjectKey> pods;
   for (const std::string_view line : split(log, "\n")) {
     if (!has(line, message)) continue;
     const auto parts = split(between(line, " pod=\"", '"'), "/");
@@ -45,13 +45,13 @@ std::vector<Name> podsOf(const std::string& log, std::string_view message) {
 
 }  // namespace
 
-std::map<Name, int> attemptsIn(const std::string& log) {
-  std::map<Name, int> attempts;
-  for (const Name& pod : podsOf(log, "\"Attempting to schedule pod\"")) ++attempts[pod];
+std::map<ObjectKey, int> attemptsIn(const std::string& log) {
+  std::map<ObjectKey, int> attempts;
+  for (const ObjectKey& pod : podsOf(log, "\"Attempting to schedule pod\"")) ++attempts[pod];
   return attempts;
 }
 
-bool showsDeletion(const std::string& log, const Name& pod) {
+bool showsDeletion(const std::string& log, const ObjectKey& pod) {
   return std::ranges::count(podsOf(log, "\"Delete event for unscheduled pod\""), pod) > 0;
 }
 
@@ -59,7 +59,7 @@ int pendingPods(const std::string& metrics, const std::string& queue) {
   const std::string_view count =
       between(metrics, "\nscheduler_pending_pods{queue=\"" + queue + "\"} ", '\n');
   if (count.empty())
-    throw Setback("the scheduler has no gauge of the pods in its " + queue + " queue");
+    throw TargetError("the scheduler has no gauge of the pods in its " + queue + " queue");
   return std::stoi(std::string(count));
 }
 

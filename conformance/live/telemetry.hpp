@@ -9,10 +9,10 @@
 namespace schedcheck::conformance {
 
 /// How often the log says that each pod was attempted.
-std::map<Name, int> attemptsIn(const std::string& log);
+std::map<ObjectKey, int> attemptsIn(const std::string& log);
 
 /// Whether the log says that the handler has come to the deletion of a pod that had no node.
-bool showsDeletion(const std::string& log, const Name& pod);
+bool showsDeletion(const std::string& log, const ObjectKey& pod);
 
 /// The scheduler_pending_pods gauge of a queue.
 int pendingPods(const std::string& metrics, const std::string& queue);

@@ -12,8 +12,8 @@ TEST(Telemetry, ALogLineCountsOnlyOnceItsPodIsWhole) {
 I1 a.go:1] "Delete event for unscheduled pod" pod="shop/q"
 I1 a.go:1] "Attempting to schedule pod" pod="default/p"
 I1 a.go:1] "Attempting to schedule pod" pod="default/p)";
-  const Name p{Kind::Pod, "default", "p"};
-  EXPECT_EQ(attemptsIn(log), (std::map<Name, int>{{p, 2}}));
+  const ObjectKey p{Kind::Pod, "default", "p"};
+  EXPECT_EQ(attemptsIn(log), (std::map<ObjectKey, int>{{p, 2}}));
   EXPECT_TRUE(showsDeletion(log, {Kind::Pod, "shop", "q"}));
   EXPECT_FALSE(showsDeletion(log, p));
 }
@@ -21,7 +21,7 @@ I1 a.go:1] "Attempting to schedule pod" pod="default/p)";
 TEST(Telemetry, AMissingGaugeIsNotAnEmptyQueue) {
   const std::string metrics = "# HELP\nscheduler_pending_pods{queue=\"active\"} 3\n";
   EXPECT_EQ(pendingPods(metrics, "active"), 3);
-  EXPECT_THROW(pendingPods(metrics, "backoff"), Setback);
+  EXPECT_THROW(pendingPods(metrics, "backoff"), TargetError);
 }
 
 TEST(Telemetry, AWaitAtPermitIsRestAndABindingIsNot) {

@@ -9,8 +9,8 @@
 namespace schedcheck::conformance {
 namespace {
 
-const char* placeOf(const Entry& entry) {
-  if (entry.where == SubQueue::Pool) return entry.gate != 0 ? "gated" : "unschedulable";
+const char* placeOf(const QueuedPodInfo& entry) {
+  if (entry.where == SubQueue::Unschedulable) return entry.gate != 0 ? "gated" : "unschedulable";
   return entry.where == SubQueue::Active ? "active" : "backoff";
 }
 
@@ -18,7 +18,7 @@ PluginSet pluginsNamed(const Profile& profile, const Value& names) {
   PluginSet set = 0;
   for (const Value& name : names.items()) {
     const auto at = std::ranges::find(profile.plugins, name.text(), &Plugin::name);
-    if (at == profile.plugins.end()) throw Setback("no script is named " + quote(name.text()));
+    if (at == profile.plugins.end()) throw TargetError("no script is named " + quote(name.text()));
     set |= only(static_cast<PluginId>(at - profile.plugins.begin()));
   }
   return set;
@@ -26,22 +26,23 @@ PluginSet pluginsNamed(const Profile& profile, const Value& names) {
 
 }  // namespace
 
-Value dumpOf(const Catalog& catalog, const QueueState& queue) {
+Value dumpOf(const RevisionStore& revisions, const QueueState& queue) {
   Value dump;
   for (const char* place : queuePlaces) dump = dump.with({place}, Value::list({}));
-  const auto add = [&](Symbol place, RevId pod) {
-    dump = dump.with({place}, dump[place].appended(catalog[pod].name.text()));
+  const auto add = [&](Symbol place, RevisionId pod) {
+    dump = dump.with({place}, dump[place].appended(revisions[pod].name.text()));
   };
-  for (const Entry& entry : queue.entries) add(placeOf(entry), entry.pod);
-  for (const Record& item : queue.log) {
+  for (const QueuedPodInfo& entry : queue.entries) add(placeOf(entry), entry.pod);
+  for (const InFlightItem& item : queue.log) {
     if (item.isMarker() && item.mark != Mark::Leaked) add("in-flight", item.after);
   }
   Value nominations = Value::map({});
   for (const auto& [pod, node] : queue.nominations)
-    nominations = nominations.with({catalog[catalog.firstRevision(pod)].name.text()}, node);
+    nominations = nominations.with({revisions[revisions.firstRevision(pod)].name.text()}, node);
   const auto& [active, backoff, unschedulable, gated] = queue.gauges;
   return dump
-      .with({"events"}, Value::count(std::ranges::count(queue.log, Mark::None, &Record::mark)))
+      .with({"events"},
+            Value::count(std::ranges::count(queue.log, Mark::None, &InFlightItem::mark)))
       .with({"nominations"}, nominations)
       .with({"gauges"}, Value::map({{"active", Value::count(active)},
                                     {"backoff", Value::count(backoff)},
@@ -49,7 +50,7 @@ Value dumpOf(const Catalog& catalog, const QueueState& queue) {
                                     {"gated", Value::count(gated)}}));
 }
 
-Config queueConfigOf(const Scenario& scenario) {
+SchedulerConfig queueConfigOf(const Scenario& scenario) {
   std::vector<std::string> names = defaultPluginNames();
   std::erase(names, "PrioritySort");
   std::erase(names, "DefaultBinder");
@@ -57,7 +58,7 @@ Config queueConfigOf(const Scenario& scenario) {
 }
 
 Observation ReferenceQueue::take(const ScenarioStep& step) {
-  journal_ = {};
+  stepLog_ = {};
   Value popped;
   if (const auto* changed = std::get_if<Change>(&step)) {
     change(*changed);
@@ -65,36 +66,37 @@ Observation ReferenceQueue::take(const ScenarioStep& step) {
     for (int second = 0; second < wait->seconds; ++second) tick();
   } else if (const auto* operation = std::get_if<Operation>(&step);
              operation == nullptr || operation->verb == "await") {
-    throw Setback("the queue level has no such request");
+    throw TargetError("the queue level has no such request");
   } else if (operation->verb == "pop") {
     popped = pop();
   } else {
     operate(*operation);
   }
-  return Value::record({{"popped", popped}, {"queue", dumpOf(testbed_.catalog, state_.queue)}});
+  return Value::record({{"popped", popped}, {"queue", dumpOf(testbed_.revisions, state_.queue)}});
 }
 
 void ReferenceQueue::change(const Change& change) {
-  Catalog& catalog = testbed_.catalog;
-  const Setup& setup = testbed_.scheduler.setup();
-  const RevId before = catalog.lookUp(state_.podLister, change.target);
-  const auto [object, refusal] = applyChange(setup.release, change, catalog.find(before));
-  if (!refusal.empty()) throw Setback(change.text() + ": " + refusal);
+  RevisionStore& revisions = testbed_.revisions;
+  const SchedulerSetup& setup = testbed_.scheduler.setup();
+  const RevisionId before = revisions.lookUp(state_.podLister, change.target);
+  const auto [object, refusal] = applyChange(setup.release, change, revisions.find(before));
+  if (!refusal.empty()) throw TargetError(change.text() + ": " + refusal);
   if (object && (!object->isPending() || setup.profileOf(*object) == nullptr))
-    throw Setback(change.text() + ": a queue takes only its own pending pods");
+    throw TargetError(change.text() + ": a queue takes only its own pending pods");
   const Context now = context();
   if (!object) {
-    state_.podLister = catalog.replace(state_.podLister, catalog.slotOf(before), RevId::None);
+    state_.podLister =
+        revisions.replace(state_.podLister, revisions.objectIdOf(before), RevisionId::None);
     return Queue(now).remove(before);
   }
-  const RevId after =
-      before == RevId::None ? catalog.introduce(*object) : catalog.revise(before, *object);
-  state_.podLister = catalog.with(state_.podLister, after);
+  const RevisionId after =
+      before == RevisionId::None ? revisions.introduce(*object) : revisions.revise(before, *object);
+  state_.podLister = revisions.with(state_.podLister, after);
   latest_[change.target] = after;
   for (Flight& flight : flights_) {
-    if (catalog.slotOf(flight.latest) == catalog.slotOf(after)) flight.latest = after;
+    if (revisions.objectIdOf(flight.latest) == revisions.objectIdOf(after)) flight.latest = after;
   }
-  if (before == RevId::None) return Queue(now).add(after);
+  if (before == RevisionId::None) return Queue(now).add(after);
   if (before != after) Queue(now).update(before, after);
 }
 
@@ -104,7 +106,7 @@ Value ReferenceQueue::pop() {
     const auto entry = Queue(now).pop();
     if (!entry) continue;
     flights_.push_back({*entry, entry->pod});
-    return testbed_.catalog[entry->pod].name.text();
+    return testbed_.revisions[entry->pod].name.text();
   }
   return "nothing";
 }
@@ -112,39 +114,39 @@ Value ReferenceQueue::pop() {
 void ReferenceQueue::operate(const Operation& operation) {
   if (operation.verb == "event") return announce(operation);
   if (operation.verb == "reject" || operation.verb == "done") return finish(operation);
-  const Name& name = operation.pod.value();
-  if (!latest_.contains(name)) throw Setback("there never was a " + name.text());
+  const ObjectKey& name = operation.pod.value();
+  if (!latest_.contains(name)) throw TargetError("there never was a " + name.text());
   const Context now = context();
   if (operation.verb == "activate") return Queue(now).activate(latest_[name]);
   const auto flight = std::ranges::find(
-      flights_, name, [&](const Flight& one) { return now.catalog[one.latest].name; });
+      flights_, name, [&](const Flight& one) { return now.revisions[one.latest].name; });
   Queue(now).nominate(flight == flights_.end() ? latest_[name] : flight->latest,
                       operation.body["node"].symbol());
 }
 
 void ReferenceQueue::announce(const Operation& operation) {
-  Catalog& catalog = testbed_.catalog;
-  const Event event = operation.event;
+  RevisionStore& revisions = testbed_.revisions;
+  const ClusterEvent event = operation.event;
   const Object bare =
       blankObject({event.kind, info(event.kind).namespaced ? "default" : "", "other"});
-  const RevId first = catalog.introduce(bare);
-  const RevId labelled =
-      catalog.revise(first, catalog[first].with({"metadata", "labels"}, operation.body["labels"]));
+  const RevisionId first = revisions.introduce(bare);
+  const RevisionId labelled = revisions.revise(
+      first, revisions[first].with({"metadata", "labels"}, operation.body["labels"]));
   const Context now = context();
-  if (event.actions == action::remove) return Queue(now).move({event, labelled, RevId::None});
-  Queue(now).move({event, event.actions == action::add ? RevId::None : first, labelled});
+  if (event.actions == action::remove) return Queue(now).move({event, labelled, RevisionId::None});
+  Queue(now).move({event, event.actions == action::add ? RevisionId::None : first, labelled});
 }
 
 void ReferenceQueue::finish(const Operation& operation) {
   const Context now = context();
-  const Catalog& catalog = testbed_.catalog;
+  const RevisionStore& revisions = testbed_.revisions;
   const Value& body = operation.body;
   const auto at = std::ranges::find(flights_, operation.pod.value(),
-                                    [&](const Flight& one) { return catalog[one.latest].name; });
-  if (at == flights_.end()) throw Setback(operation.pod->text() + " has not been popped");
+                                    [&](const Flight& one) { return revisions[one.latest].name; });
+  if (at == flights_.end()) throw TargetError(operation.pod->text() + " has not been popped");
   const auto [popped, latest] = *at;
   flights_.erase(at);
-  const SlotId slot = catalog.slotOf(latest);
+  const ObjectId slot = revisions.objectIdOf(latest);
   Queue queue(now);
   if (operation.verb == "reject") {
     const Profile& profile = now.framework.profileOf(latest);
@@ -162,23 +164,23 @@ void ReferenceQueue::finish(const Operation& operation) {
                   slot);
   }
   queue.done(slot);
-  if (!body.has("node") || catalog.lookUp(state_.podLister, slot) == RevId::None) return;
-  state_.podLister =
-      catalog.with(state_.podLister, catalog.edit(latest, Edit::Place, body["node"].symbol()));
+  if (!body.has("node") || revisions.lookUp(state_.podLister, slot) == RevisionId::None) return;
+  state_.podLister = revisions.with(
+      state_.podLister, revisions.edit(latest, Edit::SourceLocation, body["node"].symbol()));
   queue.remove(latest);
 }
 
 void ReferenceQueue::tick() {
   const Scheduler& scheduler = testbed_.scheduler;
-  scheduler.apply(state_, {Action::Age}, journal_);
+  scheduler.apply(state_, {StepKind::Age}, stepLog_);
   const auto& entries = state_.queue.entries;
-  const auto isDue = [](const Entry& one) {
+  const auto isDue = [](const QueuedPodInfo& one) {
     return isBackingOff(one) && one.backoff.secondsLeft == 0;
   };
   while (std::ranges::any_of(entries, isDue))
     Queue(context()).flushBackoff(
         static_cast<std::size_t>(std::ranges::find_if(entries, isDue) - entries.begin()));
-  if (++clock_ % poolFlushPeriod == 0) scheduler.apply(state_, {Action::PoolFlush}, journal_);
+  if (++clock_ % poolFlushPeriod == 0) scheduler.apply(state_, {StepKind::PoolFlush}, stepLog_);
 }
 
 }  // namespace schedcheck::conformance

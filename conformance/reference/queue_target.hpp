@@ -10,27 +10,29 @@
 namespace schedcheck::conformance {
 
 /// The `queue` of an observation.
-Value dumpOf(const Catalog& catalog, const QueueState& queue);
+Value dumpOf(const RevisionStore& revisions, const QueueState& queue);
 
 /// The case's configuration with no plugins but its scripts.
-Config queueConfigOf(const Scenario& scenario);
+SchedulerConfig queueConfigOf(const Scenario& scenario);
 
 class ReferenceQueue {
  public:
   /// The testbed must outlive it.
   explicit ReferenceQueue(Testbed& testbed)
-      : testbed_(testbed), state_(testbed.scheduler.start(ViewId::Empty, true)) {}
+      : testbed_(testbed), state_(testbed.scheduler.start(ObjectSetId::Empty, true)) {}
 
   Observation take(const ScenarioStep& step);
 
  private:
   /// A pod that has been popped, and has not come back.
   struct Flight {
-    Entry popped;
-    RevId latest;
+    QueuedPodInfo popped;
+    RevisionId latest;
   };
 
-  Context context() { return {testbed_.scheduler.framework(), testbed_.catalog, state_, journal_}; }
+  Context context() {
+    return {testbed_.scheduler.framework(), testbed_.revisions, state_, stepLog_};
+  }
   void change(const Change& change);
   Value pop();
   void operate(const Operation& operation);
@@ -40,10 +42,10 @@ class ReferenceQueue {
 
   Testbed& testbed_;
   State state_;
-  Journal journal_;
+  StepLog stepLog_;
   std::vector<Flight> flights_;
   /// The last revision of the last pod of each name, even if it has gone.
-  std::map<Name, RevId> latest_;
+  std::map<ObjectKey, RevisionId> latest_;
   int clock_ = 0;
 };
 

@@ -5,10 +5,10 @@
 
 #include "checker/replay/replay.hpp"
 #include "conformance/cases/assertions.hpp"
-#include "conformance/reference/queue_target.hpp"
 #include "conformance/cases/scripted_plugin.hpp"
-#include "reference/releases/api_server.hpp"
+#include "conformance/reference/queue_target.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "reference/releases/api_server.hpp"
 #include "reference/scheduling_queue.hpp"
 
 namespace schedcheck::conformance {
@@ -17,41 +17,42 @@ namespace {
 /// The whole reference: the cluster and the framework level.
 class ReferenceScheduler {
  public:
-  ReferenceScheduler(Testbed& testbed, const Scenario& header, ViewId objects,
+  ReferenceScheduler(Testbed& testbed, const Scenario& header, ObjectSetId objects,
                      const Chooser& choose)
       : testbed_(testbed), header_(header), choose_(choose), runner_(testbed, objects, {}) {}
 
-  ViewId objects() const { return runner_.branches().front().state.api; }
+  ObjectSetId objects() const { return runner_.branches().front().state.api; }
 
   Observation take(const ScenarioStep& step) {
     const auto names = unmodelledIn(testbed_.scheduler.setup(), {"", "", {}, {}, {step}});
     if (!names.empty())
-      throw Setback("it needs what is not modelled: " + join(names), Outcome::Unsupported);
+      throw TargetError("it needs what is not modelled: " + join(names), Outcome::Unsupported);
     if (const std::string obstacle = runner_.take(step); !obstacle.empty())
-      throw Setback(obstacle, outcomeAt(obstacle));
-    if (std::holds_alternative<Holds>(step) && !runner_.hasQueuedPod())
-      throw Setback("no pod has been queued");
+      throw TargetError(obstacle, outcomeAt(obstacle));
+    if (std::holds_alternative<PropertyAssertion>(step) && !runner_.hasQueuedPod())
+      throw TargetError("no pod has been queued");
     return observe();
   }
 
   Observation observe() {
     const Branch branch = runner_.branches().at(choose_ ? choose_(runner_) : 0);
     runner_.keep({branch});
-    const Execution execution = runner_.executionOf(branch);
-    const Catalog& catalog = testbed_.catalog;
-    std::map<Name, int> attempts;
+    const Trace execution = runner_.executionOf(branch);
+    const RevisionStore& revisions = testbed_.revisions;
+    std::map<ObjectKey, int> attempts;
     calls_.clear();
-    for (const Move& move : std::span(execution.moves).subspan(told_)) {
-      if (move.journal.attempt != nullptr) ++attempts[catalog[move.journal.attempt->key.pod].name];
-      addCalls(move.journal);
+    for (const TraceStep& move : std::span(execution.moves).subspan(told_)) {
+      if (move.stepLog.attempt != nullptr)
+        ++attempts[revisions[move.stepLog.attempt->key.pod].name];
+      addCalls(move.stepLog);
     }
     told_ = execution.moves.size();
 
     Value pods = Value::map({});
-    for (const RevId id : catalog.contents(branch.state.api)) {
-      const Revision& pod = catalog[id];
+    for (const RevisionId id : revisions.contents(branch.state.api)) {
+      const Revision& pod = revisions[id];
       if (!pod.is(Kind::Pod)) continue;
-      const Entry* entry = findEntry(catalog, branch.state.queue, id);
+      const QueuedPodInfo* entry = findEntry(revisions, branch.state.queue, id);
       const Value rejectors =
           entry == nullptr
               ? Value::list({})
@@ -66,42 +67,43 @@ class ReferenceScheduler {
     }
     return Value::map({{"pods", pods},
                        {"calls", Value::list(calls_)},
-                       {"queue", dumpOf(catalog, branch.state.queue)},
+                       {"queue", dumpOf(revisions, branch.state.queue)},
                        {"violated", violated}});
   }
 
  private:
-  void addCall(RevId pod, PluginId plugin, const char* at, Symbol node) {
+  void addCall(RevisionId pod, PluginId plugin, const char* at, Symbol node) {
     const std::string& name = testbed_.scheduler.framework().profileOf(pod).nameOf(plugin);
     if (!isScripted(header_, name)) return;
     calls_.push_back(Value::record({{"plugin", name},
                                     {"at", at},
-                                    {"pod", testbed_.catalog[pod].name.text()},
+                                    {"pod", testbed_.revisions[pod].name.text()},
                                     {"node", node.empty() ? Value() : Value(node)}}));
   }
 
   void addCalls(std::span<const Call> calls) {
     for (const Call& call : calls) {
-      addCall(testbed_.catalog.firstRevision(call.pod), call.plugin,
-              call.point == Point::Extension ? "extension" : nameOf(call.point), call.node);
+      addCall(testbed_.revisions.firstRevision(call.pod), call.plugin,
+              call.point == ExtensionPoint::Extension ? "extension" : nameOf(call.point),
+              call.node);
     }
   }
 
-  void addCalls(const Journal& journal) {
-    if (journal.attempt != nullptr) addCalls(journal.attempt->calls);
-    if (journal.dryRun != nullptr) addCalls(journal.dryRun->calls);
-    for (const HintCall& hint : journal.hints) {
+  void addCalls(const StepLog& stepLog) {
+    if (stepLog.attempt != nullptr) addCalls(stepLog.attempt->calls);
+    if (stepLog.dryRun != nullptr) addCalls(stepLog.dryRun->calls);
+    for (const HintCall& hint : stepLog.hints) {
       for (PluginId id = 0; id < noPlugin && testbed_.scheduler.setup().delivery.asksHints; ++id) {
         if ((hint.answers.asked & only(id)) != 0) addCall(hint.pod, id, "hint", {});
       }
     }
-    addCalls({journal.calls.data(), journal.calls.size()});
+    addCalls({stepLog.calls.data(), stepLog.calls.size()});
   }
 
   Testbed& testbed_;
   const Scenario& header_;
   const Chooser& choose_;
-  Runner runner_;
+  ScenarioRunner runner_;
   /// How many moves earlier observations have covered.
   std::size_t told_ = 0;
   std::vector<Value> calls_;
@@ -115,11 +117,11 @@ class ReferenceTarget : public Target {
         choose_(std::move(choose)),
         offer_{"schedcheck's reference, release " + release.name(),
                {Level::Cluster, Level::Framework, Level::Queue},
-               capabilitiesOf(release, Sight::Reference),
-               Config().maxBackoffSeconds + 1,
+               capabilitiesOf(release, Visibility::Reference),
+               SchedulerConfig().maxBackoffSeconds + 1,
                poolSeconds(release) + poolFlushPeriod} {}
 
-  const Offer& offer() const override { return offer_; }
+  const TargetInfo& offer() const override { return offer_; }
 
   void start(const Scenario& header) override {
     queue_.reset();
@@ -131,20 +133,20 @@ class ReferenceTarget : public Target {
       queue_.emplace(testbed_.emplace(*setup_));
     } else {
       setup_.emplace(release_, header.config, combinePlugins(plugins_, pluginFilesOf(header)));
-      scheduler_.emplace(testbed_.emplace(*setup_), header_, ViewId::Empty, choose_);
+      scheduler_.emplace(testbed_.emplace(*setup_), header_, ObjectSetId::Empty, choose_);
     }
   }
 
   Observation take(const ScenarioStep& step) override {
     if (queue_) return queue_->take(step);
     if (std::holds_alternative<Operation>(step))
-      throw Setback("only the queue level has this request");
+      throw TargetError("only the queue level has this request");
     return bounded([&] { return scheduler_->take(step); });
   }
 
   Observation restart() override {
     return bounded([&] {
-      const ViewId objects = scheduler_->objects();
+      const ObjectSetId objects = scheduler_->objects();
       return scheduler_.emplace(*testbed_, header_, objects, choose_).observe();
     });
   }
@@ -152,21 +154,21 @@ class ReferenceTarget : public Target {
  private:
   template <class Act>
   Observation bounded(const Act& act) {
-    if (!scheduler_) throw Setback("no case of the cluster or the framework level has started");
+    if (!scheduler_) throw TargetError("no case of the cluster or the framework level has started");
     try {
       return act();
     } catch (const TooManyStates&) {
       scheduler_.reset();
-      throw Setback("its open choices are too many to try");
+      throw TargetError("its open choices are too many to try");
     }
   }
 
   Release release_;
   std::vector<Document> plugins_;
   Chooser choose_;
-  Offer offer_;
+  TargetInfo offer_;
   Scenario header_;
-  std::optional<Setup> setup_;
+  std::optional<SchedulerSetup> setup_;
   std::optional<Testbed> testbed_;
   std::optional<ReferenceScheduler> scheduler_;
   std::optional<ReferenceQueue> queue_;

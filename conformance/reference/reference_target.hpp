@@ -10,7 +10,7 @@ namespace schedcheck::conformance {
 
 /// A target goes one way where the reference leaves a choice open: the position of one of the
 /// runner's branches.
-using Chooser = std::function<std::size_t(const Runner&)>;
+using Chooser = std::function<std::size_t(const ScenarioRunner&)>;
 
 /// The plugin files join those of each case. With no chooser it takes the first branch.
 std::unique_ptr<Target> referenceTarget(const Release& release, std::vector<Document> plugins = {},

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "checker/findings/plugin_contract.hpp"
-#include "conformance/reference/reference_target.hpp"
-#include "conformance/cases/scripted_plugin.hpp"
 #include "conformance/cases/case_runner.hpp"
+#include "conformance/cases/scripted_plugin.hpp"
+#include "conformance/reference/reference_target.hpp"
 
 namespace schedcheck::conformance {
 namespace {
@@ -41,7 +41,7 @@ class Odometer {
 ReplayResult replayAsTarget(const Release& release, const Scenario& scenario) {
   Odometer odometer;
   std::string doubt;
-  const auto target = referenceTarget(release, {}, [&](const Runner& runner) {
+  const auto target = referenceTarget(release, {}, [&](const ScenarioRunner& runner) {
     if (runner.isPartial()) doubt = tooManyVictimOrders;
     return odometer.choose(runner.branches().size());
   });
@@ -69,23 +69,23 @@ ReplayResult replayAsTarget(const Release& release, const Scenario& scenario) {
 
 ReplayResult replayCase(const Release& release, const Scenario& scenario) {
   const bool isInspected = std::ranges::any_of(scenario.steps, [](const ScenarioStep& step) {
-    return std::holds_alternative<Inspection>(step);
+    return std::holds_alternative<StateAssertion>(step);
   });
   const bool isSupported =
-      std::ranges::includes(capabilitiesOf(release, Sight::Reference), needsOf(scenario));
+      std::ranges::includes(capabilitiesOf(release, Visibility::Reference), needsOf(scenario));
   if (isInspected || scenario.level == Level::Queue || !isSupported)
     return replayAsTarget(release, scenario);
-  return replay(Setup(release, scenario.config, pluginFilesOf(scenario)), scenario);
+  return replay(SchedulerSetup(release, scenario.config, pluginFilesOf(scenario)), scenario);
 }
 
 ReplayResult replayCase(const Release& release, const Scenario& scenario,
                         const RemotePlugins& remote) {
   remote.forget();
   return remote.untilHabitsAreKnown([&] {
-    const Setup setup(release, scenario.config, scenario.plugins);
+    const SchedulerSetup setup(release, scenario.config, scenario.plugins);
     ReplayResult result;
     try {
-      rehearse(setup, scenario);
+      checkStaleState(setup, scenario);
       result = replayCase(release, scenario);
     } catch (const RemoteLost&) {
       result.name = scenario.name;
@@ -94,7 +94,7 @@ ReplayResult replayCase(const Release& release, const Scenario& scenario,
     }
     std::vector<Finding> findings;
     Findings report;
-    addConduct(setup, findings, report);
+    addContractViolations(setup, findings, report);
     const auto grave =
         std::ranges::find_if(findings, [](const Finding& one) { return !one.excuse; });
     // A scenario need not reach every hint.

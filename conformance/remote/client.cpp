@@ -37,19 +37,19 @@ Habits extended(Habits habits, const Value& answer) {
 
 }  // namespace
 
-PluginHost::PluginHost(const std::string& command, double timeoutSeconds)
+PluginClient::PluginClient(const std::string& command, double timeoutSeconds)
     : connection_(command, timeoutSeconds) {
   connection_.openFirst([&](const Document& hello) { hello_ = hello; });
   if (hello_["plugins"].list().empty())
     throw InputError(quote(command) + " has no plugins; an adapter with levels is for `conform`");
 }
 
-PluginHost::State& PluginHost::stateOf(const std::string& plugin) {
+PluginClient::State& PluginClient::stateOf(const std::string& plugin) {
   if (!plugins_.contains(plugin)) plugins_.emplace(plugin, State{ConductRecord(plugin)});
   return plugins_.at(plugin);
 }
 
-Value PluginHost::send(const Value& request) {
+Value PluginClient::send(const Value& request) {
   Value answer;
   connection_.ask(request, [&](const Document& reply) {
     answer = typed(reply, protocolType("Answer"), "answer", Reading::Patch);
@@ -57,7 +57,7 @@ Value PluginHost::send(const Value& request) {
   return answer;
 }
 
-Value PluginHost::describe(const std::string& plugin, const Value& arguments) {
+Value PluginClient::describe(const std::string& plugin, const Value& arguments) {
   const std::scoped_lock lock(mutex_);
   const Value request = Value::record({{"load", plugin}, {"args", arguments}});
   if (const auto known = descriptions_.find(request); known != descriptions_.end())
@@ -65,7 +65,7 @@ Value PluginHost::describe(const std::string& plugin, const Value& arguments) {
   Value answer;
   try {
     answer = send(request.with({"kinds"}, knownKinds()));
-  } catch (const Setback& setback) {
+  } catch (const TargetError& setback) {
     throw InputError("cannot load " + plugin + ": " + setback.what() +
                      (connection_.log().empty()
                           ? ""
@@ -80,12 +80,12 @@ Value PluginHost::describe(const std::string& plugin, const Value& arguments) {
   return descriptions_[request] = answer;
 }
 
-Habits PluginHost::habitsOf(const std::string& plugin) {
+Habits PluginClient::habitsOf(const std::string& plugin) {
   const std::scoped_lock lock(mutex_);
   return stateOf(plugin).habits;
 }
 
-Value PluginHost::numbered(const Value& value, Value::Entries& unsent) {
+Value PluginClient::numbered(const Value& value, Value::Entries& unsent) {
   if (value.has("kind")) {
     const auto [at, isNew] = numbers_.try_emplace(value, Value::count(numbers_.size() + 1));
     if (isNew) unsent.emplace_back(std::to_string(numbers_.size()), value);
@@ -101,7 +101,7 @@ Value PluginHost::numbered(const Value& value, Value::Entries& unsent) {
   return value.isMap() ? Value::map(std::move(entries)) : value;
 }
 
-Value PluginHost::ask(const std::string& plugin, const Value& question) {
+Value PluginClient::ask(const std::string& plugin, const Value& question) {
   const std::scoped_lock lock(mutex_);
   if (hasNewHabit_) throw NewHabit();
   if (!connection_.isOpen()) throw RemoteLost();
@@ -124,13 +124,13 @@ Value PluginHost::ask(const std::string& plugin, const Value& question) {
       state.record.noteRepeat(question, answer,
                               send(request.with({"afresh"}, std::has_single_bit(count))));
     return answers_[request] = answer;
-  } catch (const Setback& setback) {
+  } catch (const TargetError& setback) {
     state.record.noteBreakdown(question, setback.what(), connection_.log());
     throw RemoteLost();
   }
 }
 
-void PluginHost::revive() {
+void PluginClient::revive() {
   if (connection_.isOpen()) return;
   connection_.log().clear();
   connection_.openFirst([](const Document& /*hello*/) {});
@@ -138,7 +138,7 @@ void PluginHost::revive() {
   forget();
 }
 
-void PluginHost::forget() {
+void PluginClient::forget() {
   const std::scoped_lock lock(mutex_);
   numbers_.clear();
   answers_.clear();

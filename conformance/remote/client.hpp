@@ -20,9 +20,9 @@ struct Habits {
   bool operator==(const Habits&) const = default;
 };
 
-class PluginHost {
+class PluginClient {
  public:
-  PluginHost(const std::string& command, double timeoutSeconds);
+  PluginClient(const std::string& command, double timeoutSeconds);
 
   const Document& hello() const { return hello_; }
 

@@ -43,7 +43,7 @@ Value withNamesOnly(const Value& value) {
 }
 
 /// Fills in the cluster, and the change if there is one.
-Incident located(Incident incident, const Value& question) {
+ContractViolation located(ContractViolation incident, const Value& question) {
   incident.before = question["old"];
   incident.after = question["new"];
   const Value& cluster = question["cluster"];
@@ -60,7 +60,7 @@ bool accepts(const Value& answer, Symbol node) {
 
 }  // namespace
 
-void ConductRecord::add(const std::string& key, Incident incident, const Value& question) {
+void ConductRecord::add(const std::string& key, ContractViolation incident, const Value& question) {
   if (!incidents_.contains(key)) incidents_.emplace(key, located(std::move(incident), question));
 }
 
@@ -71,7 +71,8 @@ void ConductRecord::noteDescription(const Value& answer) {
           event["resource"].text() + "/" + join(textsOf(event["actions"]), "|");
   }
   for (const std::string& text : textsOf(answer["unheard"])) unmatched_.insert(text);
-  for (const Point point : {Point::QueueSort, Point::PostFilter, Point::PreBind, Point::Bind}) {
+  for (const ExtensionPoint point : {ExtensionPoint::QueueSort, ExtensionPoint::PostFilter,
+                                     ExtensionPoint::PreBind, ExtensionPoint::Bind}) {
     if (std::ranges::count(answer["points"].items(), Value(nameOf(point))) > 0)
       uncalled_.insert(nameOf(point));
   }
@@ -154,7 +155,7 @@ void ConductRecord::noteBreakdown(const Value& question, const std::string& caus
 }
 
 /// The scheduler takes a failure for Queue, so a hint that always fails is never seen to be wrong.
-void ConductRecord::addHints(Conduct& conduct) const {
+void ConductRecord::addHints(PluginDiagnostics& conduct) const {
   for (const auto& [registration, name] : hintNames_) {
     const auto byVerb = hints_.find(registration);
     if (byVerb == hints_.end()) {
@@ -182,11 +183,11 @@ void ConductRecord::addHints(Conduct& conduct) const {
   }
 }
 
-Conduct ConductRecord::conduct() const {
-  Conduct conduct{{},
-                  {unfollowed_.begin(), unfollowed_.end()},
-                  {uncalled_.begin(), uncalled_.end()},
-                  {unmatched_.begin(), unmatched_.end()}};
+PluginDiagnostics ConductRecord::conduct() const {
+  PluginDiagnostics conduct{{},
+                            {unfollowed_.begin(), unfollowed_.end()},
+                            {uncalled_.begin(), uncalled_.end()},
+                            {unmatched_.begin(), unmatched_.end()}};
   for (const auto& [key, incident] : incidents_) conduct.incidents.push_back(incident);
   addHints(conduct);
   return conduct;

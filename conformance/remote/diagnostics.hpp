@@ -24,7 +24,7 @@ class ConductRecord {
   void noteBreakdown(const Value& question, const std::string& cause, const std::string& log);
   void noteDoubt(const std::string& doubt) { unfollowed_.insert(doubt); }
 
-  Conduct conduct() const;
+  PluginDiagnostics conduct() const;
   /// Forgets all but the descriptions.
   void clear();
 
@@ -37,11 +37,11 @@ class ConductRecord {
   };
 
   /// One incident is kept for each key.
-  void add(const std::string& key, Incident incident, const Value& question);
-  void addHints(Conduct& conduct) const;
+  void add(const std::string& key, ContractViolation incident, const Value& question);
+  void addHints(PluginDiagnostics& conduct) const;
 
   std::string plugin_;
-  std::map<std::string, Incident> incidents_;
+  std::map<std::string, ContractViolation> incidents_;
   std::set<std::string> unfollowed_;
   std::set<std::string> uncalled_;
   std::set<std::string> unmatched_;

@@ -58,7 +58,7 @@ struct Kinds {
 }  // namespace
 
 RemotePlugins::RemotePlugins(const std::string& command, double timeoutSeconds)
-    : host_(std::make_shared<PluginHost>(command, timeoutSeconds)) {}
+    : host_(std::make_shared<PluginClient>(command, timeoutSeconds)) {}
 
 std::string RemotePlugins::release() const {
   return host_->hello().textOr("release");
@@ -88,7 +88,7 @@ std::vector<Document> RemotePlugins::declare(std::span<const Document> inputs) c
                                              {"name", name.text()},
                                              {"remote", true},
                                              {"kinds", entries.size() > 0 ? entries : Value()},
-                                             {"vary", carried(hello["vary"])}});
+                                             {"vary", untyped(hello["vary"])}});
     Document& plugin = plugins.emplace_back(
         parseDocuments("the declaration of " + name.text() + ".json", indentedJson(declaration))
             .at(0));

@@ -8,7 +8,7 @@
 
 namespace schedcheck::conformance {
 
-class PluginHost;
+class PluginClient;
 
 /// Thrown by any call to a remote plugin that turns out to read pods or nodes, or to listen to a
 /// kind. What was explored without that is void, and a new Setup takes it into account.
@@ -47,7 +47,7 @@ class RemotePlugins {
   }
 
  private:
-  std::shared_ptr<PluginHost> host_;
+  std::shared_ptr<PluginClient> host_;
 };
 
 }  // namespace schedcheck::conformance

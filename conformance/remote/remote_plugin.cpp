@@ -53,7 +53,7 @@ Symbol ruleOf(const std::string& reason, Symbol pod, Symbol node) {
 
 class RemotePlugin final : public Plugin {
  public:
-  RemotePlugin(std::shared_ptr<PluginHost> host, std::string name, const Value& arguments)
+  RemotePlugin(std::shared_ptr<PluginClient> host, std::string name, const Value& arguments)
       : host_(std::move(host)),
         name_(std::move(name)),
         description_(host_->describe(name_, arguments)) {
@@ -64,24 +64,24 @@ class RemotePlugin final : public Plugin {
     }
     const Habits habits = host_->habitsOf(name_);
     for (const Kind kind : habits.lists)
-      copies_.push_back(declareCopy(kind, name_, Following::Informer));
+      copies_.push_back(declareCopy(kind, name_, CacheSource::Informer));
     for (const Kind kind : habits.watches)
-      copies_.push_back(declareCopy(kind, name_, Following::Listener));
+      copies_.push_back(declareCopy(kind, name_, CacheSource::Listener));
   }
 
   const std::string& name() const override { return name_; }
-  bool implements(Point point) const override {
+  bool implements(ExtensionPoint point) const override {
     return std::ranges::count(description_["points"].items(), Value(nameOf(point))) > 0;
   }
   const std::vector<Registration>& registrations() const override { return registrations_; }
-  bool isOpaque() const override { return true; }
-  void noteReads(const Object& /*pod*/, const Cluster& /*cluster*/,
+  bool isOutOfProcess() const override { return true; }
+  void noteReads(const Object& /*pod*/, const Snapshot& /*cluster*/,
                  Reads& /*reads*/) const override {}
   std::vector<Kind> copies() const override { return copies_; }
-  std::unique_ptr<Judge> judge(const Object& pod, const Cluster& cluster) const override;
+  std::unique_ptr<PluginCycle> judge(const Object& pod, const Snapshot& cluster) const override;
 
   bool hint(std::size_t registration, const Object& pod, const Value& before, const Value& after,
-            const Cluster& listers) const override {
+            const Snapshot& listers) const override {
     const Value answer =
         ask("hint", pod, viewOf(listers, pod),
             {{"registration", description_["events"].items()[registration]["registration"]},
@@ -91,7 +91,7 @@ class RemotePlugin final : public Plugin {
   }
 
   bool activatesOnCopy(Kind copy, const Object& pod, const Value& before, const Value& after,
-                       const Cluster& listers) const override {
+                       const Snapshot& listers) const override {
     if (std::ranges::count(copies_, copy) == 0) return false;
     const Value now = viewOf(listers, pod);
     const Value earlier =
@@ -100,10 +100,11 @@ class RemotePlugin final : public Plugin {
                  pod);
   }
 
-  void rehearse(const Object& pod, const Cluster& before, const Cluster& after) const override {
+  void checkStaleState(const Object& pod, const Snapshot& before,
+                       const Snapshot& after) const override {
     Value::Entries change{{"earlier", viewOf(before, pod)}};
     for (std::size_t kind = 0; kind < kindCount(); ++kind) {
-      const auto add = [&](Symbol key, const Cluster& one, const Cluster& other) {
+      const auto add = [&](Symbol key, const Snapshot& one, const Snapshot& other) {
         for (const Value& object : objectsOf(one, static_cast<Kind>(kind))) {
           if (std::ranges::count(objectsOf(other, static_cast<Kind>(kind)), object) == 0 &&
               std::ranges::count(change, key, &Value::Entries::value_type::first) == 0)
@@ -113,8 +114,9 @@ class RemotePlugin final : public Plugin {
       add("old", before, after);
       add("new", after, before);
     }
-    for (const Point point : {Point::PreEnqueue, Point::Filter}) {
-      if (change.size() == 1 || (point == Point::PreEnqueue && !implements(point))) continue;
+    for (const ExtensionPoint point : {ExtensionPoint::PreEnqueue, ExtensionPoint::Filter}) {
+      if (change.size() == 1 || (point == ExtensionPoint::PreEnqueue && !implements(point)))
+        continue;
       const Value question = questionOf(nameOf(point), pod, viewOf(after, pod), change);
       const Value experienced = host_->ask(name_, question);
       const Value fresh = ask(nameOf(point), pod, viewOf(after, pod));
@@ -125,7 +127,7 @@ class RemotePlugin final : public Plugin {
   }
 
   /// The `cluster` of a question. That of an altered cluster is what it was altered from.
-  Value viewOf(const Cluster& cluster, const Object& pod) const {
+  Value viewOf(const Snapshot& cluster, const Object& pod) const {
     const bool isAltered = cluster.added().size() + cluster.removed().size() > 0;
     const Value come = isAltered ? Value() : cluster.arrivals();
     const Value gone = isAltered ? Value() : cluster.departures();
@@ -139,7 +141,7 @@ class RemotePlugin final : public Plugin {
         continue;
       const Value objects =
           about.copyOf == Kind::Pod ? exchanged(cluster.all(kind), gone, come) : cluster.all(kind);
-      const bool isHeard = about.copyOf && about.following != Following::Informer;
+      const bool isHeard = about.copyOf && about.following != CacheSource::Informer;
       std::ranges::copy(objects.items(), std::back_inserter(isHeard ? heard : listed));
     }
     Value scheduled;
@@ -171,7 +173,7 @@ class RemotePlugin final : public Plugin {
   }
 
  private:
-  static std::vector<Value> objectsOf(const Cluster& cluster, Kind kind) {
+  static std::vector<Value> objectsOf(const Snapshot& cluster, Kind kind) {
     std::vector<Value> all(cluster.all(kind).items().begin(), cluster.all(kind).items().end());
     if (kind == Kind::Pod) std::ranges::copy(cluster.pending().items(), std::back_inserter(all));
     return all;
@@ -186,7 +188,7 @@ class RemotePlugin final : public Plugin {
     return Value::record(std::move(more));
   }
 
-  std::shared_ptr<PluginHost> host_;
+  std::shared_ptr<PluginClient> host_;
   std::string name_;
   Value description_;
   std::vector<Registration> registrations_;
@@ -194,9 +196,9 @@ class RemotePlugin final : public Plugin {
 };
 
 /// One question brings PreFilter and Filter on every node; another, Reserve and Permit on one.
-class RemoteJudge final : public Judge {
+class RemoteJudge final : public PluginCycle {
  public:
-  RemoteJudge(const RemotePlugin& plugin, const Object& pod, const Cluster& cluster)
+  RemoteJudge(const RemotePlugin& plugin, const Object& pod, const Snapshot& cluster)
       : plugin_(plugin), pod_(pod), cluster_(cluster), view_(plugin.viewOf(cluster, pod)) {}
 
   PreFilterResult preFilter() override {
@@ -210,15 +212,15 @@ class RemoteJudge final : public Judge {
     return result;
   }
 
-  Status answer(Point point, const Value& manifest) override {
+  Status answer(ExtensionPoint point, const Value& manifest) override {
     const Symbol node = nameOf(manifest);
     switch (point) {
-      case Point::PreEnqueue:
+      case ExtensionPoint::PreEnqueue:
         return statusOf(plugin_.ask("preEnqueue", pod_, view_)["preEnqueue"], {});
-      case Point::Filter: return filter(node);
-      case Point::Reserve:
-      case Point::Permit: return admit(point, node);
-      case Point::PostFilter: return {Code::Unschedulable, {}};
+      case ExtensionPoint::Filter: return filter(node);
+      case ExtensionPoint::Reserve:
+      case ExtensionPoint::Permit: return admit(point, node);
+      case ExtensionPoint::PostFilter: return {Code::Unschedulable, {}};
       default: return {};
     }
   }
@@ -259,14 +261,15 @@ class RemoteJudge final : public Judge {
     return statusOf(answer["filter"][node], node);
   }
 
-  Status admit(Point point, Symbol node) {
+  Status admit(ExtensionPoint point, Symbol node) {
     const Value answer = plugin_.ask("admit", pod_, view_, {{"node", node}});
     // A pod that waits is asked about again, when PreFilter or Filter may no longer let it get
     // here.
     if (!answer.has(nameOf(point)) && !answer.has("panic"))
-      return point == Point::Permit ? Status{Code::Wait, "not reached", 1} : Status{};
+      return point == ExtensionPoint::Permit ? Status{Code::Wait, "not reached", 1} : Status{};
     const Status status = statusOf(answer[nameOf(point)], node);
-    if (point == Point::Permit && status.ok() && view_.has("scheduled")) checkRelease(node);
+    if (point == ExtensionPoint::Permit && status.ok() && view_.has("scheduled"))
+      checkRelease(node);
     return status;
   }
 
@@ -285,35 +288,35 @@ class RemoteJudge final : public Judge {
 
   const RemotePlugin& plugin_;
   const Object& pod_;
-  const Cluster& cluster_;
+  const Snapshot& cluster_;
   Value view_;
   Value filtering_;
 };
 
-std::unique_ptr<Judge> RemotePlugin::judge(const Object& pod, const Cluster& cluster) const {
+std::unique_ptr<PluginCycle> RemotePlugin::judge(const Object& pod, const Snapshot& cluster) const {
   return std::make_unique<RemoteJudge>(*this, pod, cluster);
 }
 
 class HostedPlugin final : public Remote {
  public:
-  HostedPlugin(std::shared_ptr<PluginHost> host, std::string name)
+  HostedPlugin(std::shared_ptr<PluginClient> host, std::string name)
       : host_(std::move(host)), name_(std::move(name)) {}
 
   PluginPtr load(const Document& arguments) const override {
-    return std::make_shared<const RemotePlugin>(host_, name_, carried(arguments));
+    return std::make_shared<const RemotePlugin>(host_, name_, untyped(arguments));
   }
-  Conduct conduct() const override {
+  PluginDiagnostics conduct() const override {
     return host_->withRecord(name_, [](const ConductRecord& record) { return record.conduct(); });
   }
 
  private:
-  std::shared_ptr<PluginHost> host_;
+  std::shared_ptr<PluginClient> host_;
   std::string name_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Remote> originOf(std::shared_ptr<PluginHost> host, std::string plugin) {
+std::shared_ptr<const Remote> originOf(std::shared_ptr<PluginClient> host, std::string plugin) {
   return std::make_shared<const HostedPlugin>(std::move(host), std::move(plugin));
 }
 

@@ -7,6 +7,6 @@
 
 namespace schedcheck::conformance {
 
-std::shared_ptr<const Remote> originOf(std::shared_ptr<PluginHost> host, std::string plugin);
+std::shared_ptr<const Remote> originOf(std::shared_ptr<PluginClient> host, std::string plugin);
 
 }  // namespace schedcheck::conformance

@@ -43,34 +43,34 @@ bool hasType(const Value& value, const Value& schema) {
          (type == "boolean" && value.shape() == Value::Shape::Bool);
 }
 
-std::optional<Flaw> ownFlaw(const Value& value, const Value& schema) {
+std::optional<FieldError> ownFlaw(const Value& value, const Value& schema) {
   if (!hasType(value, schema)) {
     const std::string type = isIntOrString(schema) ? "integer or string" : schema["type"].text();
-    return Flaw{{}, "must be of type " + type + ", as its CRD says"};
+    return FieldError{{}, "must be of type " + type + ", as its CRD says"};
   }
   if (schema.has("enum") && std::ranges::count(schema["enum"].items(), value) == 0)
-    return Flaw{{}, "must be one of " + compactJson(schema["enum"])};
+    return FieldError{{}, "must be one of " + compactJson(schema["enum"])};
   if (value.shape() == Value::Shape::Number) {
     const Number number = value.number();
     if (number < limitOf(schema["minimum"]).value_or(number) ||
         number > limitOf(schema["maximum"]).value_or(number) ||
         (schema["format"].text() == "int32" && !std::in_range<std::int32_t>(number.whole())))
-      return Flaw{{}, "is outside the range that its CRD gives"};
+      return FieldError{{}, "is outside the range that its CRD gives"};
   }
   for (const Value& name : schema["required"].items()) {
     if (!value.has(name.symbol()) && !schemaWithin(schema, name.symbol()).has("default"))
-      return Flaw{{name.text()}, "is missing"};
+      return FieldError{{name.text()}, "is missing"};
   }
   return std::nullopt;
 }
 
-std::optional<Flaw> flawWithin(const Value& value, const Value& schema) {
+std::optional<FieldError> flawWithin(const Value& value, const Value& schema) {
   if (auto flaw = ownFlaw(value, schema)) return flaw;
   for (std::size_t i = 0; i < value.size(); ++i) {
     const std::string step = value.isMap() ? value.keys()[i].text() : std::to_string(i);
     const Value& inner = schemaWithin(schema, value.isMap() ? value.keys()[i] : Symbol());
     if (inner.isNull() && schema.has("properties") && !schema[keepsUnknown].truth())
-      return Flaw{{step}, "is not in the schema of its CRD"};
+      return FieldError{{step}, "is not in the schema of its CRD"};
     if (auto flaw = inner.isNull() ? std::nullopt : flawWithin(value.items()[i], inner)) {
       flaw->path.insert(flaw->path.begin(), step);
       return flaw;
@@ -149,7 +149,7 @@ Value withSchemaDefaults(const Value& value, const Value& schema) {
   return result;
 }
 
-std::optional<Flaw> findSchemaFlaw(const Value& manifest, const Value& schema) {
+std::optional<FieldError> findSchemaFlaw(const Value& manifest, const Value& schema) {
   return schema.isNull() ? std::nullopt : flawWithin(manifest, schema);
 }
 

@@ -140,7 +140,8 @@ std::optional<Object> withPriority(const Object& pod, std::span<const Object> cl
   return std::nullopt;
 }
 
-Object withPriority(const Object& pod, std::span<const Object> classes, const Place& place) {
+Object withPriority(const Object& pod, std::span<const Object> classes,
+                    const SourceLocation& place) {
   if (auto ranked = withPriority(pod, classes)) return std::move(*ranked);
   throw InputError(place, pod.name.text() + ": there is no PriorityClass " +
                               quote(pod.spec()["priorityClassName"].text()) +

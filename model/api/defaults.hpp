@@ -21,7 +21,8 @@ Object asSubmitted(const Object& object);
 
 /// Gives a pod the priority and the preemption policy of its class, or of the default class.
 /// Fails at `place` if the pod has no priority and names a class that does not exist.
-Object withPriority(const Object& pod, std::span<const Object> classes, const Place& place);
+Object withPriority(const Object& pod, std::span<const Object> classes,
+                    const SourceLocation& place);
 /// The same, or none if the class is missing.
 std::optional<Object> withPriority(const Object& pod, std::span<const Object> classes);
 

@@ -11,10 +11,11 @@
 namespace schedcheck {
 namespace {
 
-KindInfo parseKind(const Document& entry, const NamedTypes& types) {
+KindInfo parseKind(const Document& entry, const NamedTypes& types, bool isBuiltIn = false) {
   entry.allowKeys({"apiVersion", "collection", "namespaced", "fields", "plural", "schema"});
   static_cast<void>(entry["fields"].map());
   Type type = *parseType(entry["fields"], entry.key, types);
+  type.isBuiltInKind = isBuiltIn;
   const std::vector<std::pair<Symbol, TypePtr>> common{
       {"apiVersion", Type::of(Type::Shape::String)},
       {"kind", Type::of(Type::Shape::String)},
@@ -55,7 +56,7 @@ class Registry {
     const Document file = embeddedDocument("model/api/kinds.yaml");
     types = parseTypes(file["types"]);
     for (const Document& entry : file["kinds"].map()) {
-      builtIn.push_back(enter(parseKind(entry, types)));
+      builtIn.push_back(enter(parseKind(entry, types, true)));
       types[entry.key] = builtIn.back().type;
     }
   }
@@ -190,7 +191,7 @@ std::string groupOf(const std::string& apiVersion) {
 
 std::vector<KindInfo> declareKinds(const Document& plugin) {
   std::vector<KindInfo> visible = registry().builtIn;
-  const auto add = [&](const KindInfo& kind, const Place& named) {
+  const auto add = [&](const KindInfo& kind, const SourceLocation& named) {
     const std::vector<std::string> globals{"pod", "args",      "node",        "old",
                                            "new", "addedPods", "removedPods", "pendingPods"};
     if (!isIdentifier(kind.collection))
@@ -208,9 +209,9 @@ std::vector<KindInfo> declareKinds(const Document& plugin) {
   return {visible.begin() + std::ssize(builtInKinds()), visible.end()};
 }
 
-Kind declareCopy(Kind original, const std::string& plugin, Following following) {
+Kind declareCopy(Kind original, const std::string& plugin, CacheSource following) {
   KindInfo copy = info(original);
-  copy.name += "@" + (following == Following::Informer ? "informer" : plugin);
+  copy.name += "@" + (following == CacheSource::Informer ? "informer" : plugin);
   copy.copyOf = original;
   copy.following = following;
   return registry().enter(copy).kind;

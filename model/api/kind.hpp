@@ -30,7 +30,7 @@ enum class Kind : std::uint8_t {
 constexpr std::size_t maxKinds = 120;
 
 /// How a plugin's private copy of a kind follows its original.
-enum class Following : std::uint8_t {
+enum class CacheSource : std::uint8_t {
   /// Through a listener of its own. A copy of Pod has the placed pods.
   Placed,
   /// The same, but with the pending pods too.
@@ -50,8 +50,8 @@ struct KindInfo {
   /// Set if this is no kind of an API server, but a plugin's private copy of that one.
   std::optional<Kind> copyOf = {};
   /// Where a plugin file first declared it.
-  Place place = {};
-  Following following = Following::Placed;
+  SourceLocation place = {};
+  CacheSource following = CacheSource::Placed;
   /// What the kind's CustomResourceDefinition says, if it has one; see crd.hpp.
   std::string plural = {};
   Value schema = {};
@@ -78,7 +78,7 @@ std::string groupOf(const std::string& apiVersion);
 std::vector<KindInfo> declareKinds(const Document& plugin);
 
 /// A private copy for a plugin that has no file to declare it in.
-Kind declareCopy(Kind original, const std::string& plugin, Following following);
+Kind declareCopy(Kind original, const std::string& plugin, CacheSource following);
 
 /// The types of kinds.yaml that have a name, the kinds among them.
 const NamedTypes& namedTypes();

@@ -11,7 +11,7 @@
 namespace schedcheck {
 namespace {
 
-Name filedAs(Kind kind, Symbol space, Symbol name) {
+ObjectKey filedAs(Kind kind, Symbol space, Symbol name) {
   if (!info(kind).namespaced) return {kind, {}, name};
   return {kind, space.empty() ? Symbol("default") : space, name};
 }
@@ -27,12 +27,12 @@ bool meets(const Value& requirement, const Value& labels) {
 
 }  // namespace
 
-std::string Name::text() const {
+std::string ObjectKey::text() const {
   const bool plain = space.empty() || space == Symbol("default");
   return info(kind).name + "/" + (plain ? "" : space.text() + "/") + name.text();
 }
 
-Name parseName(const Document& reference) {
+ObjectKey parseName(const Document& reference) {
   std::vector<std::string> parts;
   std::istringstream stream(reference.text() + "/");
   for (std::string part; std::getline(stream, part, '/');) parts.push_back(part);
@@ -64,7 +64,7 @@ Object::Object(Value content) : manifest(std::move(content)) {
   finished = status()["phase"].text() == "Succeeded" || status()["phase"].text() == "Failed";
 }
 
-Object blankObject(const Name& name) {
+Object blankObject(const ObjectKey& name) {
   const Value space = name.space.empty() ? Value() : Value(name.space);
   return Object(
       Value::map({{"apiVersion", info(name.kind).apiVersion},
@@ -101,7 +101,7 @@ bool isStored(const Document& manifest) {
                              [&](const char* key) { return !metadata[key].scalar.empty(); });
 }
 
-Name nameIn(const Document& manifest, Kind kind) {
+ObjectKey nameIn(const Document& manifest, Kind kind) {
   const Document& metadata = manifest.required("metadata");
   const std::string name = metadata.has("generateName") && !metadata.has("name")
                                ? metadata["generateName"].text() + "generated"
@@ -117,17 +117,17 @@ Name nameIn(const Document& manifest, Kind kind) {
 }
 
 Object parseObject(const Document& manifest, Kind kind) {
-  const Name name = nameIn(manifest, kind);
+  const ObjectKey name = nameIn(manifest, kind);
   return parseObject(manifest, name, name.text());
 }
 
-Object parseObject(const Document& manifest, const Name& name, const std::string& what) {
+Object parseObject(const Document& manifest, const ObjectKey& name, const std::string& what) {
   const KindInfo& kind = info(name.kind);
   const Object object(typed(manifest, *kind.type, what)
                           .with({"apiVersion"}, kind.apiVersion)
                           .with({"kind"}, kind.name)
                           .with({"metadata", "name"}, name.name));
-  if (const auto flaw = findFlaw(object)) {
+  if (const auto flaw = findFieldError(object)) {
     flaw->locate(manifest).fail(what + ": " + flaw->text());
   }
   return object;

@@ -5,31 +5,31 @@
 #include <optional>
 #include <string>
 
-#include "model/data/document.hpp"
 #include "model/api/kind.hpp"
+#include "model/data/document.hpp"
 #include "model/data/value.hpp"
 
 namespace schedcheck {
 
 /// What an API server files an object under.
-struct Name {
+struct ObjectKey {
   Kind kind{};
   Symbol space;  // the namespace, for kinds that have one
   Symbol name;
 
   /// "Kind/name" or "Kind/namespace/name"; the namespace "default" is left out.
   std::string text() const;
-  auto operator<=>(const Name&) const = default;
+  auto operator<=>(const ObjectKey&) const = default;
 };
 
-Name parseName(const Document& reference);
+ObjectKey parseName(const Document& reference);
 
 struct Object {
   Object() = default;
   explicit Object(Value content);
 
   Value manifest;
-  Name name;
+  ObjectKey name;
   // The rest describes pods.
   Symbol node;
   Symbol nominatedNode;
@@ -52,7 +52,7 @@ struct Object {
 };
 
 /// An object with a name and nothing else.
-Object blankObject(const Name& name);
+Object blankObject(const ObjectKey& name);
 
 /// The kind of a manifest, if the model knows it. Fails if the document is no manifest at all.
 std::optional<Kind> kindOf(const Document& manifest);
@@ -63,8 +63,8 @@ bool isStored(const Document& manifest);
 /// Reads and validates a manifest of a known kind. Defaults are not applied.
 Object parseObject(const Document& manifest, Kind kind);
 /// The same for one that need not name itself, such as a template. Errors start with `what`.
-Object parseObject(const Document& manifest, const Name& name, const std::string& what);
-Name nameIn(const Document& manifest, Kind kind);
+Object parseObject(const Document& manifest, const ObjectKey& name, const std::string& what);
+ObjectKey nameIn(const Document& manifest, Kind kind);
 Symbol nameOf(const Value& manifest);
 
 /// The entry of status.conditions with this type, or null.

@@ -3,10 +3,10 @@
 #include <gtest/gtest.h>
 
 #include "model/api/defaults.hpp"
-#include "model/api_server/strict_validation.hpp"
 #include "model/api/pod_requests.hpp"
 #include "model/api/testing.hpp"
 #include "model/api/validation.hpp"
+#include "model/api_server/strict_validation.hpp"
 
 namespace schedcheck {
 namespace {
@@ -220,7 +220,8 @@ TEST(Requests, DuringAResizeAreTheLargerOnesUnlessItIsInfeasible) {
 
 TEST(Portability, IsOnlyForWhatARealApiServerIsSureToTake) {
   const auto portable = [](const std::string& container, const std::string& more = "") {
-    return isPortable(podWith("{containers: [{name: a, " + container + "}], " + more + "}"));
+    return passesRealValidation(
+        podWith("{containers: [{name: a, " + container + "}], " + more + "}"));
   };
   EXPECT_TRUE(portable("image: i"));
   EXPECT_TRUE(portable("image: i, resources: {limits: {a.io/gpu: 1}}"));
@@ -231,9 +232,9 @@ TEST(Portability, IsOnlyForWhatARealApiServerIsSureToTake) {
        {"nodeSelector: {a: 'b c'}", "volumes: [{name: v}]", "unknown: 1", "priorityClassName: a"}) {
     EXPECT_FALSE(portable("image: i", more)) << more;
   }
-  EXPECT_TRUE(isPortable(objectOf("{kind: Node, metadata: {name: n.1}}")));
-  EXPECT_FALSE(isPortable(objectOf("{kind: Node, metadata: {name: N_1}}")));
-  EXPECT_FALSE(isPortable(objectOf("{kind: CSINode, metadata: {name: n}}")));
+  EXPECT_TRUE(passesRealValidation(objectOf("{kind: Node, metadata: {name: n.1}}")));
+  EXPECT_FALSE(passesRealValidation(objectOf("{kind: Node, metadata: {name: N_1}}")));
+  EXPECT_FALSE(passesRealValidation(objectOf("{kind: CSINode, metadata: {name: n}}")));
 }
 
 }  // namespace

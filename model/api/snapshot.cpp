@@ -21,10 +21,10 @@ Value listOrNull(std::vector<Value> items) {
 bool isCopied(const Object& object, Kind copy) {
   const KindInfo& kind = info(copy);
   return object.name.kind == kind.copyOf && !object.finished &&
-         (!object.isPending() || kind.following != Following::Placed);
+         (!object.isPending() || kind.following != CacheSource::Placed);
 }
 
-Cluster::Cluster(std::span<const Object* const> objects, Copies copies) {
+Snapshot::Snapshot(std::span<const Object* const> objects, Copies copies) {
   std::unordered_set<std::uint32_t> nodes;
   for (const Object* object : objects) {
     if (object->is(Kind::Node)) nodes.insert(object->name.name.number());
@@ -45,23 +45,23 @@ Cluster::Cluster(std::span<const Object* const> objects, Copies copies) {
   pending_ = listOrNull(std::move(pending));
 }
 
-Cluster clusterOf(std::span<const Object> objects) {
+Snapshot snapshotOf(std::span<const Object> objects) {
   std::vector<const Object*> pointers;
   pointers.reserve(objects.size());
   for (const Object& object : objects) pointers.push_back(&object);
-  return Cluster(pointers);
+  return Snapshot(pointers);
 }
 
-const Value& Cluster::all(Kind kind) const {
+const Value& Snapshot::all(Kind kind) const {
   static const Value none;
   // A kind that was declared after this cluster was made has no objects in it.
   return static_cast<std::size_t>(kind) < lists_.size() ? lists_[static_cast<std::size_t>(kind)]
                                                         : none;
 }
 
-Cluster Cluster::altered(std::span<const Object* const> adding,
-                         std::span<const Object* const> removing) const {
-  Cluster result = *this;
+Snapshot Snapshot::altered(std::span<const Object* const> adding,
+                           std::span<const Object* const> removing) const {
+  Snapshot result = *this;
   result.added_ = Value::list(manifests(adding));
   result.removed_ = Value::list(manifests(removing));
   for (const Object* pod : adding) result.arrivals_ = result.arrivals_.appended(pod->manifest);
@@ -77,8 +77,8 @@ Cluster Cluster::altered(std::span<const Object* const> adding,
   return result;
 }
 
-Cluster Cluster::afresh() const {
-  Cluster result = *this;
+Snapshot Snapshot::afresh() const {
+  Snapshot result = *this;
   result.added_ = result.removed_ = {};
   return result;
 }

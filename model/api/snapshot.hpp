@@ -8,22 +8,22 @@
 
 namespace schedcheck {
 
-class Cluster {
+class Snapshot {
  public:
   /// Whether the plugins' private copies follow their originals, or are among the objects.
   enum class Copies : std::uint8_t { InStep, Given };
 
   /// Pods count only if their node is among the objects, as in a scheduler's snapshot.
-  explicit Cluster(std::span<const Object* const> objects = {}, Copies copies = Copies::InStep);
+  explicit Snapshot(std::span<const Object* const> objects = {}, Copies copies = Copies::InStep);
 
   const Value& all(Kind kind) const;
   const Value& pending() const { return pending_; }
 
   /// The cluster that a framework tries out: with nominated pods, or without victims.
-  Cluster altered(std::span<const Object* const> adding,
-                  std::span<const Object* const> removing) const;
+  Snapshot altered(std::span<const Object* const> adding,
+                   std::span<const Object* const> removing) const;
   /// The same, but with no memory of what was altered.
-  Cluster afresh() const;
+  Snapshot afresh() const;
 
   const Value& added() const { return added_; }
   const Value& removed() const { return removed_; }
@@ -45,7 +45,7 @@ class Cluster {
   Value scheduled_;
 };
 
-Cluster clusterOf(std::span<const Object> objects);
+Snapshot snapshotOf(std::span<const Object> objects);
 
 /// Whether the private copy holds the object.
 bool isCopied(const Object& object, Kind copy);

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "model/data/json.hpp"
 #include "model/api/object.hpp"
+#include "model/data/json.hpp"
 #include "support/testing.hpp"
 
 namespace schedcheck {

@@ -103,7 +103,7 @@ bool isIndex(const std::string& step) {
 
 }  // namespace
 
-std::string Flaw::text() const {
+std::string FieldError::text() const {
   std::string where;
   for (const std::string& step : path) {
     where += isIndex(step) ? "[" + step + "]" : (where.empty() ? "" : ".") + step;
@@ -111,7 +111,7 @@ std::string Flaw::text() const {
   return where + (cause.starts_with("is ") || cause.starts_with("must ") ? " " : ": ") + cause;
 }
 
-const Document& Flaw::locate(const Document& root) const {
+const Document& FieldError::locate(const Document& root) const {
   const Document* at = &root;
   for (const std::string& step : path) {
     const bool list = at->shape == Document::Shape::List;
@@ -124,13 +124,14 @@ const Document& Flaw::locate(const Document& root) const {
   return *at;
 }
 
-std::optional<Flaw> findFlaw(const Value& value, const Type& type) {
+std::optional<FieldError> findFieldError(const Value& value, const Type& type) {
   const bool list = type.shape == Type::Shape::List;
   if (value.isNull() || (!list && type.shape != Type::Shape::Struct)) return std::nullopt;
-  if (auto [field, cause] = flawIn(value, type.name); !cause.empty()) return Flaw{{field}, cause};
+  if (auto [field, cause] = flawIn(value, type.name); !cause.empty())
+    return FieldError{{field}, cause};
   for (std::size_t i = 0; i < value.size(); ++i) {
     const TypePtr inner = list ? type.element : type.field(value.keys()[i]);
-    if (auto flaw = inner ? findFlaw(value.items()[i], *inner) : std::nullopt) {
+    if (auto flaw = inner ? findFieldError(value.items()[i], *inner) : std::nullopt) {
       flaw->path.insert(flaw->path.begin(), list ? std::to_string(i) : value.keys()[i].text());
       return flaw;
     }
@@ -138,10 +139,10 @@ std::optional<Flaw> findFlaw(const Value& value, const Type& type) {
   return std::nullopt;
 }
 
-std::optional<Flaw> findFlaw(const Object& object) {
+std::optional<FieldError> findFieldError(const Object& object) {
   const KindInfo& kind = info(object.name.kind);
   if (auto flaw = findSchemaFlaw(object.manifest, kind.schema)) return flaw;
-  return findFlaw(object.manifest, *kind.type);
+  return findFieldError(object.manifest, *kind.type);
 }
 
 }  // namespace schedcheck

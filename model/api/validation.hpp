@@ -10,7 +10,7 @@
 
 namespace schedcheck {
 
-struct Flaw {
+struct FieldError {
   /// Field names, and list positions in digits.
   std::vector<std::string> path;
   std::string cause;
@@ -21,9 +21,9 @@ struct Flaw {
 };
 
 /// A flaw in a field that decides scheduling. An object that has one has no meaning.
-std::optional<Flaw> findFlaw(const Object& object);
+std::optional<FieldError> findFieldError(const Object& object);
 
 /// The same for a value of any type from kinds.yaml, such as a plugin's arguments.
-std::optional<Flaw> findFlaw(const Value& value, const Type& type);
+std::optional<FieldError> findFieldError(const Value& value, const Type& type);
 
 }  // namespace schedcheck

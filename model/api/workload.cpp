@@ -115,7 +115,7 @@ Object daemonOf(const Workload& workload, Symbol node) {
       .with(nodeTermsPath(), Value::list({Value::map({{"matchFields", Value::list({tie})}})}));
 }
 
-std::pair<Symbol, Object> untied(const Object& pod) {
+std::pair<Symbol, Object> withoutNodePin(const Object& pod) {
   const auto terms = pod.manifest.at(nodeTermsPath()).items();
   if (!controllerOf(pod).starts_with("DaemonSet/") || terms.size() != 1 ||
       terms[0]["matchFields"].size() != 1 || terms[0].has("matchExpressions"))
@@ -133,7 +133,7 @@ std::vector<Object> claimsOf(const Workload& workload, const Object& pod) {
 }
 
 Object replicaSetOf(const Workload& deployment) {
-  const Name& name = deployment.pod.name;
+  const ObjectKey& name = deployment.pod.name;
   const Value& hash = deployment.pod.labels()["pod-template-hash"];
   return blankObject(
              {findKind("ReplicaSet").value(), name.space, name.name.text() + "-" + hash.text()})

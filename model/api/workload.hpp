@@ -67,10 +67,10 @@ struct Workload {
   /// It comes from an API server.
   bool isStored = false;
   /// Where its template stands.
-  Place place;
+  SourceLocation place;
   /// Its pods in the input, and those of them that are of another template.
-  std::set<Name> pods;
-  std::set<Name> outdated;
+  std::set<ObjectKey> pods;
+  std::set<ObjectKey> outdated;
 
   /// "Deployment/shop/web"
   std::string text() const;
@@ -92,7 +92,7 @@ Object daemonOf(const Workload& workload, Symbol node);
 /// The pod with the tolerations that the DaemonSet controller adds.
 Object withDaemonTolerations(const Object& pod);
 /// The node that a DaemonSet's pod is tied to, if any, and the pod without that tie.
-std::pair<Symbol, Object> untied(const Object& pod);
+std::pair<Symbol, Object> withoutNodePin(const Object& pod);
 /// The claims that a StatefulSet creates for its pod.
 std::vector<Object> claimsOf(const Workload& workload, const Object& pod);
 /// What a Deployment creates its pods through.

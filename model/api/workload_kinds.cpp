@@ -67,7 +67,7 @@ const std::vector<Symbol>& labelsThatDifferByPod() {
     std::vector<Symbol> all;
     const auto add = [&](const Value& owner) {
       for (const auto& [key, pattern] : owner["labels"].entries()) {
-        if (differsByPod(pattern.text())) addOnce(all, key);
+        if (differsByPod(pattern.text())) appendUnique(all, key);
       }
     };
     for (const Value& entry : workloadTable()["workloads"].items()) {

@@ -51,7 +51,7 @@ void idle(Workload& workload, const char* why) {
 /// What all kinds have in common. `entry` is that of workloads.yaml.
 Workload startWorkload(const Document& manifest, const std::string& kind,
                        const Document& podTemplate, const Value& entry) {
-  const Name name = nameIn(manifest, Kind::Pod);
+  const ObjectKey name = nameIn(manifest, Kind::Pod);
   const std::string what = workloadText(kind, name.space, name.name.text());
   Workload workload;
   workload.kind = kind;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "model/api/defaults.hpp"
 #include "model/api_server/limit_range.hpp"
 #include "model/api_server/updates.hpp"
-#include "model/api/defaults.hpp"
 
 namespace schedcheck {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "model/api/defaults.hpp"
+#include "model/api/validation.hpp"
 #include "model/api_server/rules.hpp"
 #include "model/api_server/updates.hpp"
-#include "model/api/defaults.hpp"
 #include "model/data/json.hpp"
-#include "model/api/validation.hpp"
 
 namespace schedcheck {
 namespace {
@@ -45,9 +45,9 @@ ChangeResult patched(const Change& change, const Object& current) {
   if (!manifest) return refuse("the edit does not apply");
   if ((*manifest)["kind"] != current.manifest["kind"]) return refuse("a kind cannot change");
   Object after = withDefaults(Object(*manifest));
-  if (const auto flaw = findFlaw(after)) return refuse(flaw->text());
+  if (const auto flaw = findFieldError(after)) return refuse(flaw->text());
   if (const auto cause = whyImmutable(current, after)) return refuse(*cause);
-  if (const auto flaw = findNewFlaw(&current, after)) return refuse(flaw->text());
+  if (const auto flaw = findNewFieldError(&current, after)) return refuse(flaw->text());
   return {std::move(after), ""};
 }
 
@@ -93,11 +93,11 @@ Change parseCreate(const Document& manifest) {
   manifest["kind"].fail(unknown("kind", name, kindNames()));
 }
 
-Change parsePatch(const Name& target, const Document& merge) {
+Change parsePatch(const ObjectKey& target, const Document& merge) {
   const Type& type = *info(target.kind).type;
   const Value patch = typed(merge, type, target.text(), Reading::Patch);
   // A patch replaces lists whole, so a flaw in it is a flaw in any object that it is applied to.
-  if (const auto flaw = findFlaw(withoutEmpty(merged({}, patch), type), type)) {
+  if (const auto flaw = findFieldError(withoutEmpty(merged({}, patch), type), type)) {
     flaw->locate(merge).fail(target.text() + ": " + flaw->text());
   }
   return Change::patch(target, patch);
@@ -109,19 +109,19 @@ Change Change::create(const Object& object) {
   return {Verb::Create, object.name, object.manifest, std::nullopt, {}};
 }
 
-Change Change::patch(const Name& target, Value merge) {
+Change Change::patch(const ObjectKey& target, Value merge) {
   return {Verb::Patch, target, std::move(merge), std::nullopt, {}};
 }
 
-Change Change::editList(const Name& target, ListEdit edit) {
+Change Change::editList(const ObjectKey& target, ListEdit edit) {
   return {Verb::Patch, target, {}, std::move(edit), {}};
 }
 
-Change Change::terminate(const Name& target) {
+Change Change::terminate(const ObjectKey& target) {
   return {Verb::Terminate, target, {}, std::nullopt, {}};
 }
 
-Change Change::remove(const Name& target) {
+Change Change::remove(const ObjectKey& target) {
   return {Verb::Delete, target, {}, std::nullopt, {}};
 }
 
@@ -184,7 +184,7 @@ Change parseChange(const Document& step) {
     change = parseCreate(step["create"]);
   } else if (step.has("patch")) {
     step.allowKeys({"patch", "merge"});
-    const Name target = parseName(step["patch"]);
+    const ObjectKey target = parseName(step["patch"]);
     change = parsePatch(target, step.required("merge"));
   } else if (step.has("terminate")) {
     step.allowKeys({"terminate"});

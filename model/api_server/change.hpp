@@ -23,19 +23,19 @@ struct Change {
   enum class Verb : std::uint8_t { Create, Patch, Terminate, Delete };
 
   Verb verb{};
-  Name target;
+  ObjectKey target;
   /// The manifest to create, or the merge patch.
   Value body;
   std::optional<ListEdit> edit;
-  Place place;
+  SourceLocation place;
   /// A controller makes it in answer to an earlier change, so it does not count against a bound.
   bool isFollowUp = false;
 
   static Change create(const Object& object);
-  static Change patch(const Name& target, Value merge);
-  static Change editList(const Name& target, ListEdit edit);
-  static Change terminate(const Name& target);
-  static Change remove(const Name& target);
+  static Change patch(const ObjectKey& target, Value merge);
+  static Change editList(const ObjectKey& target, ListEdit edit);
+  static Change terminate(const ObjectKey& target);
+  static Change remove(const ObjectKey& target);
 
   /// The change that leads from one stored revision to the next; null is an absent object.
   static Change between(const Object* before, const Object* after);

@@ -3,9 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "model/api/defaults.hpp"
-#include "model/api_server/strict_validation.hpp"
 #include "model/api/testing.hpp"
 #include "model/api/validation.hpp"
+#include "model/api_server/strict_validation.hpp"
 
 namespace schedcheck {
 namespace {
@@ -99,10 +99,13 @@ TEST(Patches, RemoveKeysInsideUnknownFieldsToo) {
 }
 
 TEST(Patches, ArePortableUnlessTheyResizeOrWriteAPodsStatus) {
-  EXPECT_TRUE(isPortable(change("{patch: Pod/p, merge: {metadata: {labels: {a: null}}}}")));
-  EXPECT_TRUE(isPortable(change("{patch: Node/n, merge: {status: {allocatable: {cpu: 1}}}}")));
-  EXPECT_FALSE(isPortable(change("{patch: Pod/p, merge: {status: {phase: Failed}}}")));
-  EXPECT_FALSE(isPortable(change("{patch: Pod/p, merge: {spec: {containers: [{name: a}]}}}")));
+  EXPECT_TRUE(
+      passesRealValidation(change("{patch: Pod/p, merge: {metadata: {labels: {a: null}}}}")));
+  EXPECT_TRUE(
+      passesRealValidation(change("{patch: Node/n, merge: {status: {allocatable: {cpu: 1}}}}")));
+  EXPECT_FALSE(passesRealValidation(change("{patch: Pod/p, merge: {status: {phase: Failed}}}")));
+  EXPECT_FALSE(
+      passesRealValidation(change("{patch: Pod/p, merge: {spec: {containers: [{name: a}]}}}")));
 }
 
 TEST(ListEdits, ApplyOnlyWhereTheyChangeSomething) {

@@ -5,9 +5,9 @@
 #include <charconv>
 #include <utility>
 
+#include "model/api/validation.hpp"
 #include "model/api_server/formats.hpp"
 #include "support/deadline.hpp"
-#include "model/api/validation.hpp"
 
 namespace schedcheck {
 namespace {
@@ -32,7 +32,7 @@ bool isInexactNumber(const std::string& text) {
 Value jsonScalarOf(const Document& scalar) {
   const std::string& text = scalar.scalar;
   if (scalar.quoted) return text;
-  const Value value = carried(scalar);
+  const Value value = untyped(scalar);
   // The amount is not needed, and half a unit keeps it from passing for an integer.
   return value.shape() == Value::Shape::String && isInexactNumber(text) ? Number{500} : value;
 }
@@ -60,7 +60,7 @@ class StrictDecoder {
     ReadingDeadline::spend();
     if (document.isNull()) return {};
     switch (type.shape) {
-      case ApiShape::Any: return carried(document);
+      case ApiShape::Any: return untyped(document);
       case ApiShape::List: return list(document, type);
       case ApiShape::Map:
       case ApiShape::Struct: return map(document, type);
@@ -76,7 +76,7 @@ class StrictDecoder {
     if (isLenient_) return {};
     const bool isPlaceholder =
         document.scalar.starts_with("{{") || document.scalar.starts_with('$');
-    const Flaw flaw{path_, isPlaceholder ? std::string("the value ") + unrendered : cause};
+    const FieldError flaw{path_, isPlaceholder ? std::string("the value ") + unrendered : cause};
     document.fail(what_ + (path_.empty() ? "" : ": ") + flaw.text());
   }
 
@@ -179,7 +179,7 @@ class StrictDecoder {
     // In braces, what follows a comma in an unquoted secret is a key with no value.
     if (child.isNull() && !suggestsAName(cause)) cause = "unknown field with no value";
     throw InputError(child.keyPlace(),
-                     what_ + (path_.empty() ? "" : ": ") + Flaw{path_, cause}.text());
+                     what_ + (path_.empty() ? "" : ": ") + FieldError{path_, cause}.text());
   }
 
   /// Of the structs that have the field, the one that is the fewest levels away from here.

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "model/api_server/resources.hpp"
 #include "model/api_server/change.hpp"
+#include "model/api_server/resources.hpp"
 
 namespace schedcheck {
 

@@ -65,7 +65,8 @@ Flaws flawsOfRequiredNodeValues(const Value& selector) {
   Flaws flaws;
   const auto terms = selector["nodeSelectorTerms"].items();
   for (std::size_t i = 0; i < terms.size(); ++i) {
-    for (Flaw& flaw : flawsOfValuesIn(terms[i], "matchExpressions", *findFormat("labelValue"))) {
+    for (FieldError& flaw :
+         flawsOfValuesIn(terms[i], "matchExpressions", *findFormat("labelValue"))) {
       flaw.path.insert(flaw.path.begin(), {"nodeSelectorTerms", std::to_string(i)});
       flaws.push_back(std::move(flaw));
     }

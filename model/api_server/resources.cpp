@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "model/api_server/formats.hpp"
 #include "model/api/pod_requests.hpp"
+#include "model/api_server/formats.hpp"
 
 namespace schedcheck {
 namespace {
@@ -60,7 +60,7 @@ Flaws flawsOfRequirements(const Value& resources, std::string (*whyNoResource)(S
 }
 
 void addBelow(const std::vector<std::string>& path, Flaws more, Flaws& flaws) {
-  for (Flaw& flaw : more) {
+  for (FieldError& flaw : more) {
     flaw.path.insert(flaw.path.begin(), path.begin(), path.end());
     flaws.push_back(std::move(flaw));
   }
@@ -100,7 +100,7 @@ Flaws flawsOfPodResources(const Value& spec) {
 
 Flaws flawsOfOverhead(const Value& amounts) {
   Flaws flaws = flawsOfRequirements(Value::map({{"limits", amounts}}), whyNoContainerResource);
-  for (Flaw& flaw : flaws) flaw.path.erase(flaw.path.begin());
+  for (FieldError& flaw : flaws) flaw.path.erase(flaw.path.begin());
   return flaws;
 }
 

@@ -9,7 +9,7 @@
 
 namespace schedcheck {
 
-using Flaws = std::vector<Flaw>;
+using Flaws = std::vector<FieldError>;
 
 /// Of a pod's spec with its defaults: the resources of its containers, and those of the pod itself.
 Flaws flawsOfPodResources(const Value& spec);

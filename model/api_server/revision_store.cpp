@@ -31,7 +31,7 @@ Object placed(const Object& pod, Symbol node) {
 
 std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
   switch (what) {
-    case Edit::Place: return placed(pod, detail);
+    case Edit::SourceLocation: return placed(pod, detail);
     case Edit::Nominate:
       return pod.with({"status", "nominatedNodeName"}, detail.empty() ? Value() : Value(detail));
     case Edit::Fail: return withCondition(pod, "PodScheduled", "False", detail);
@@ -45,19 +45,19 @@ std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
 
 }  // namespace
 
-std::uint64_t Catalog::Hash::operator()(const std::vector<RevId>& view) const {
+std::uint64_t RevisionStore::Hash::operator()(const std::vector<RevisionId>& view) const {
   std::uint64_t hash = 1;
-  for (const RevId id : view) hash = mixHash(hash, number(id));
+  for (const RevisionId id : view) hash = mixHash(hash, number(id));
   return hash;
 }
 
-Catalog::Catalog() {
+RevisionStore::RevisionStore() {
   revisions_.intern({});
   views_.intern({});
 }
 
-RevId Catalog::introduce(const Object& object) {
-  const auto fresh = static_cast<SlotId>(first_.size());
+RevisionId RevisionStore::introduce(const Object& object) {
+  const auto fresh = static_cast<ObjectId>(first_.size());
   Revision revision{object, fresh};
   const auto known = slots_.find(object.name);
   if (!object.is(Kind::Pod) && known != slots_.end()) {
@@ -66,7 +66,7 @@ RevId Catalog::introduce(const Object& object) {
     revision.manifest =
         object.manifest.with({"metadata", "uid"}, "#" + std::to_string(first_.size()));
   }
-  const auto id = static_cast<RevId>(revisions_.intern(revision));
+  const auto id = static_cast<RevisionId>(revisions_.intern(revision));
   if (revision.slot == fresh) {
     first_.push_back(id);
     slots_.emplace(object.name, fresh);
@@ -74,76 +74,78 @@ RevId Catalog::introduce(const Object& object) {
   return id;
 }
 
-RevId Catalog::revise(RevId old, const Object& object) const {
-  return static_cast<RevId>(revisions_.intern({object, slotOf(old)}));
+RevisionId RevisionStore::revise(RevisionId old, const Object& object) const {
+  return static_cast<RevisionId>(revisions_.intern({object, objectIdOf(old)}));
 }
 
-RevId Catalog::edit(RevId pod, Edit what, Symbol detail) const {
+RevisionId RevisionStore::edit(RevisionId pod, Edit what, Symbol detail) const {
   return edits_.get({number(pod), number(what), detail.number()}, [&] {
     const auto result = edited((*this)[pod], what, detail);
-    return result ? revise(pod, *result) : RevId::None;
+    return result ? revise(pod, *result) : RevisionId::None;
   });
 }
 
-RevId Catalog::copied(RevId original, Kind copy) const {
+RevisionId RevisionStore::copied(RevisionId original, Kind copy) const {
   return copies_.get({number(original), number(copy)}, [&] {
     Revision revision = (*this)[original];
     revision.name.kind = copy;
-    revision.slot = static_cast<SlotId>(number(revision.slot) | number(copy) << copyShift);
-    return static_cast<RevId>(revisions_.intern(revision));
+    revision.slot = static_cast<ObjectId>(number(revision.slot) | number(copy) << copyShift);
+    return static_cast<RevisionId>(revisions_.intern(revision));
   });
 }
 
-SlotId Catalog::originalSlot(SlotId slot) {
-  return static_cast<SlotId>(number(slot) & ((1U << copyShift) - 1));
+ObjectId RevisionStore::originalSlot(ObjectId slot) {
+  return static_cast<ObjectId>(number(slot) & ((1U << copyShift) - 1));
 }
 
-ViewId Catalog::everything() const {
+ObjectSetId RevisionStore::everything() const {
   return everything_.get({static_cast<std::uint32_t>(first_.size())},
                          [&] { return viewOf(first_); });
 }
 
-ViewId Catalog::viewOf(std::vector<RevId> revisions) const {
-  std::ranges::sort(revisions, {}, [&](RevId id) { return slotOf(id); });
-  return static_cast<ViewId>(views_.intern(revisions));
+ObjectSetId RevisionStore::viewOf(std::vector<RevisionId> revisions) const {
+  std::ranges::sort(revisions, {}, [&](RevisionId id) { return objectIdOf(id); });
+  return static_cast<ObjectSetId>(views_.intern(revisions));
 }
 
-ViewId Catalog::replace(ViewId view, SlotId slot, RevId revision) const {
+ObjectSetId RevisionStore::replace(ObjectSetId view, ObjectId slot, RevisionId revision) const {
   return replacements_.get({number(view), number(slot), number(revision)}, [&] {
-    std::vector<RevId> revisions = views_[number(view)];
-    auto at = std::ranges::lower_bound(revisions, slot, {}, [&](RevId id) { return slotOf(id); });
-    if (at != revisions.end() && slotOf(*at) == slot) at = revisions.erase(at);
-    if (revision != RevId::None) revisions.insert(at, revision);
-    return static_cast<ViewId>(views_.intern(revisions));
+    std::vector<RevisionId> revisions = views_[number(view)];
+    auto at = std::ranges::lower_bound(revisions, slot, {},
+                                       [&](RevisionId id) { return objectIdOf(id); });
+    if (at != revisions.end() && objectIdOf(*at) == slot) at = revisions.erase(at);
+    if (revision != RevisionId::None) revisions.insert(at, revision);
+    return static_cast<ObjectSetId>(views_.intern(revisions));
   });
 }
 
-RevId Catalog::lookUp(ViewId view, SlotId slot) const {
+RevisionId RevisionStore::lookUp(ObjectSetId view, ObjectId slot) const {
   const auto all = contents(view);
-  const auto at = std::ranges::lower_bound(all, slot, {}, [&](RevId id) { return slotOf(id); });
-  return at != all.end() && slotOf(*at) == slot ? *at : RevId::None;
+  const auto at =
+      std::ranges::lower_bound(all, slot, {}, [&](RevisionId id) { return objectIdOf(id); });
+  return at != all.end() && objectIdOf(*at) == slot ? *at : RevisionId::None;
 }
 
-RevId Catalog::lookUp(ViewId view, const Name& name) const {
+RevisionId RevisionStore::lookUp(ObjectSetId view, const ObjectKey& name) const {
   const auto [first, last] = slots_.equal_range(name);
   for (auto named = first; named != last; ++named) {
-    if (const RevId id = lookUp(view, named->second); id != RevId::None) return id;
+    if (const RevisionId id = lookUp(view, named->second); id != RevisionId::None) return id;
   }
-  return RevId::None;
+  return RevisionId::None;
 }
 
-std::vector<const Object*> Catalog::objects(ViewId view) const {
+std::vector<const Object*> RevisionStore::objects(ObjectSetId view) const {
   std::vector<const Object*> all;
-  for (const RevId id : contents(view)) all.push_back(&(*this)[id]);
+  for (const RevisionId id : contents(view)) all.push_back(&(*this)[id]);
   return all;
 }
 
-Cluster Catalog::cluster(ViewId snapshot, ViewId listers) const {
+Snapshot RevisionStore::cluster(ObjectSetId snapshot, ObjectSetId listers) const {
   std::vector<const Object*> all = objects(snapshot);
   std::ranges::copy(objects(listers), std::back_inserter(all));
-  Cluster cluster(all, Cluster::Copies::Given);
-  for (const ViewId view : {snapshot, listers}) {
-    for (const RevId id : contents(view)) {
+  Snapshot cluster(all, Snapshot::Copies::Given);
+  for (const ObjectSetId view : {snapshot, listers}) {
+    for (const RevisionId id : contents(view)) {
       const Revision& pod = (*this)[id];
       if (!pod.node.empty() && (*this)[firstRevision(originalSlot(pod.slot))].node.empty())
         cluster.noteScheduled(pod);

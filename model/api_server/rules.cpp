@@ -6,13 +6,13 @@
 #include <set>
 #include <sstream>
 
+#include "model/api/defaults.hpp"
 #include "model/api_server/decoding.hpp"
 #include "model/api_server/formats.hpp"
 #include "model/api_server/procedures.hpp"
-#include "support/deadline.hpp"
-#include "model/api/defaults.hpp"
-#include "model/expression/evaluator.hpp"
 #include "model/data/json.hpp"
+#include "model/expression/evaluator.hpp"
+#include "support/deadline.hpp"
 
 namespace schedcheck {
 namespace {
@@ -127,7 +127,7 @@ FieldCheck oneSource(const ApiType& type, const std::vector<std::string>& others
       if (std::ranges::count(sources, key.text()) > 0) given.push_back(key.text());
     }
     if (given.size() > 1) return Flaws{{{given[1]}, "must not be set beside " + given[0]}};
-    return flawIf(isRequired && given.empty(), "is missing one of " + few(sources));
+    return flawIf(isRequired && given.empty(), "is missing one of " + joinTruncated(sources));
   };
 }
 
@@ -203,7 +203,7 @@ class RuleBook {
                               false};
     const Expr& expr = conditions_.emplace_back(module_.compile(condition, signature));
     return [this, &expr, cause = condition.key](const Value&, const Surroundings& around) {
-      static const Cluster none;
+      static const Snapshot none;
       const std::array parameters{around.self, around.owner, around.container};
       return flawIf(Evaluator(module_, {}, {}, none)(expr, parameters).truth(), cause);
     };
@@ -245,8 +245,8 @@ class RuleWalk {
       Flaws found = run(rule, now);
       if (found.empty()) continue;
       const Flaws old = earlier.self.isNull() ? Flaws() : run(rule, earlier);
-      for (Flaw& flaw : found) {
-        const auto isSame = [&](const Flaw& one) { return one.text() == flaw.text(); };
+      for (FieldError& flaw : found) {
+        const auto isSame = [&](const FieldError& one) { return one.text() == flaw.text(); };
         if (std::ranges::any_of(old, isSame)) continue;
         std::vector<std::string> path = path_;
         for (const ApiField* step : rule.path) path.push_back(step->name.text());
@@ -350,7 +350,7 @@ Flaws flawsOfManifest(const Value& manifest, const ApiType& kind) {
   return std::move(walk.flaws);
 }
 
-std::optional<Flaw> findNewFlaw(const Object* before, const Object& after) {
+std::optional<FieldError> findNewFieldError(const Object* before, const Object& after) {
   const KindInfo& kind = info(originalOf(after.name.kind));
   // Of a custom resource only the metadata is known.
   static const ApiType custom{.shape = ApiType::Shape::Struct,
@@ -360,7 +360,7 @@ std::optional<Flaw> findNewFlaw(const Object* before, const Object& after) {
   RuleWalk walk;
   walk.visit(type, Surroundings().at(after.manifest, type),
              Surroundings().at(before == nullptr ? Value() : before->manifest, type));
-  for (Flaw& flaw : walk.flaws) {
+  for (FieldError& flaw : walk.flaws) {
     if (!flaw.cause.starts_with("is missing") && isModelled(flaw.path, *kind.type))
       return std::move(flaw);
   }

@@ -15,7 +15,7 @@ Flaws flawsOfManifest(const Value& manifest, const ApiType& kind);
 /// The model's objects lack the fields that no plugin reads or have placeholders in them, and those
 /// of a Scenario leave out what no scheduler needs. So this looks only at the fields of kinds.yaml,
 /// and finds no fault with a missing one.
-std::optional<Flaw> findNewFlaw(const Object* before, const Object& after);
+std::optional<FieldError> findNewFieldError(const Object* before, const Object& after);
 
 /// Whether kinds.yaml describes what the path leads to from a value of the type.
 bool isModelled(std::span<const std::string> path, const Type& type);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/api_server/rules.hpp"
 #include "model/api/crd.hpp"
+#include "model/api_server/rules.hpp"
 #include "support/deadline.hpp"
 
 namespace schedcheck {
@@ -97,8 +97,8 @@ class UnreadableRemover {
     for (;;) {
       ReadingDeadline::spend(100);
       const Value value = typed(object, type, "");
-      std::optional<Flaw> flaw = findSchemaFlaw(value, info(kind.value()).schema);
-      if (!flaw) flaw = findFlaw(value, type);
+      std::optional<FieldError> flaw = findSchemaFlaw(value, info(kind.value()).schema);
+      if (!flaw) flaw = findFieldError(value, type);
       if (!flaw || !removeAround(object, flaw->path)) return;
     }
   }

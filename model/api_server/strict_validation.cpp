@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "model/api_server/change.hpp"
-#include "model/data/json.hpp"
 #include "model/api/pod_requests.hpp"
 #include "model/api/validation.hpp"
+#include "model/api_server/change.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck {
 namespace {
@@ -128,15 +128,15 @@ bool portablePod(const Object& pod) {
 
 }  // namespace
 
-bool isPortable(const Object& object) {
+bool passesRealValidation(const Object& object) {
   const bool known = object.is(Kind::Node) || object.is(Kind::Namespace) ||
                      (object.is(Kind::Pod) && portablePod(object));
   return known && isDnsSubdomain(object.name.name.text()) &&
          portableTree(object.manifest, *info(object.name.kind).type);
 }
 
-bool isPortable(const Change& change) {
-  if (change.verb == Change::Verb::Create) return isPortable(Object(change.body));
+bool passesRealValidation(const Change& change) {
+  if (change.verb == Change::Verb::Create) return passesRealValidation(Object(change.body));
   const Value& patch = change.body;
   // A status is written through a call of its own. That of a pod is the kubelet's, but for its
   // nomination.

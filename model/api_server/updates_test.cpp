@@ -1,7 +1,7 @@
 // conformance/api/differential_test.py holds updates of whole objects to a real API server. These
 // tests are about the partial objects of a Scenario.
-#include "model/scenario/testing.hpp"
 #include "model/api/defaults.hpp"
+#include "model/scenario/testing.hpp"
 
 namespace schedcheck {
 namespace {

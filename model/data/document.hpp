@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "support/error.hpp"
 #include "model/data/value.hpp"
+#include "support/error.hpp"
 
 namespace schedcheck {
 
@@ -30,7 +30,7 @@ struct Document {
   Shape shape = Shape::Null;
   bool quoted = false;
   std::string scalar;
-  Place place;
+  SourceLocation place;
   std::vector<Document> children;
   /// For the child of a map, its key.
   std::string key;
@@ -38,7 +38,7 @@ struct Document {
   int keyColumn = 0;
 
   bool isNull() const { return shape == Shape::Null; }
-  Place keyPlace() const { return {place.source, keyLine, keyColumn}; }
+  SourceLocation keyPlace() const { return {place.source, keyLine, keyColumn}; }
   [[noreturn]] void fail(const std::string& cause) const;
 
   // Each of these fails on a document of another shape. Null is an empty list or map.
@@ -68,12 +68,13 @@ std::vector<Document> parseDocuments(const std::string& name, std::string text);
 
 /// Is offered each document, and each item of a list of manifests, as soon as it has been read, so
 /// that a large dump is never in memory whole. The second argument is "Pod" in a PodList.
-using Taker = std::function<bool(const Document&, const std::string& impliedKind)>;
+using StreamingConsumer = std::function<bool(const Document&, const std::string& impliedKind)>;
 
 /// The documents of a user's file, without what was taken.
-std::vector<Document> parseFile(const std::string& name, std::string text, const Taker& taker = {});
+std::vector<Document> parseFile(const std::string& name, std::string text,
+                                const StreamingConsumer& taker = {});
 /// The same for a path, or standard input for "-". A text without the word is not parsed at all.
-std::vector<Document> readFile(const std::string& path, const Taker& taker,
+std::vector<Document> readFile(const std::string& path, const StreamingConsumer& taker,
                                const std::string& word = "");
 /// Fails if the file holds no document.
 std::vector<Document> readDocuments(const std::string& path);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t longestSearchedMap = 32;
 
-[[noreturn]] void tooDeep(const Place& place) {
+[[noreturn]] void tooDeep(const SourceLocation& place) {
   throw InputError(place, "nesting is deeper than the limit of " + std::to_string(maxNesting));
 }
 
@@ -59,7 +59,8 @@ void DocumentBuilder::Open::set(Document entry, bool isMerged) {
   entries[at] = std::move(entry);
 }
 
-void DocumentBuilder::Open::note(Leniency leniency, const Place& place, const std::string& cause) {
+void DocumentBuilder::Open::note(Leniency leniency, const SourceLocation& place,
+                                 const std::string& cause) {
   leniencies.try_emplace(leniency, place, cause);
 }
 
@@ -67,7 +68,7 @@ void DocumentBuilder::Open::refuse(Leniency leniency) const {
   if (leniencies.contains(leniency)) throw InputError(leniencies.at(leniency));
 }
 
-void DocumentBuilder::open(Document::Shape shape, const Place& place) {
+void DocumentBuilder::open(Document::Shape shape, const SourceLocation& place) {
   if (open_.size() == maxNesting) tooDeep(place);
   open_.emplace_back().document = leaf(shape, place);
 }
@@ -98,7 +99,7 @@ void DocumentBuilder::settleLeniencies(Open& closed) {
   open_.back().leniencies.merge(closed.leniencies);
 }
 
-void DocumentBuilder::noteDroppedTag(const Place& place) {
+void DocumentBuilder::noteDroppedTag(const SourceLocation& place) {
   if (open_.empty()) return;
   // Dropping the "tag" of the expression `!ready(node)` would negate a rule.
   open_.back().note(Leniency::DroppedTag, place,
@@ -109,7 +110,8 @@ const Document* DocumentBuilder::pendingKey() const {
   return open_.empty() || !open_.back().key ? nullptr : &*open_.back().key;
 }
 
-Document DocumentBuilder::leaf(Document::Shape shape, Place place, std::string text, bool quoted) {
+Document DocumentBuilder::leaf(Document::Shape shape, SourceLocation place, std::string text,
+                               bool quoted) {
   const bool isKey =
       !open_.empty() && open_.back().document.shape == Document::Shape::Map && !open_.back().key;
   if (!isKey) hold(1, place);
@@ -172,7 +174,7 @@ void DocumentBuilder::addEntry(Open& map, Document value) {
   map.set(std::move(value), false);
 }
 
-void DocumentBuilder::hold(std::size_t values, const Place& place) {
+void DocumentBuilder::hold(std::size_t values, const SourceLocation& place) {
   ReadingDeadline::spend(values);
   held_ += values;
   if (held_ <= maxHeldValues) return;
@@ -185,7 +187,7 @@ void DocumentBuilder::noteAnchor(const Document& anchored) {
   hold(extent.values + extent.text, anchored.place);
 }
 
-void DocumentBuilder::addAlias(const Document& anchored, const Place& place) {
+void DocumentBuilder::addAlias(const Document& anchored, const SourceLocation& place) {
   const Extent extent = extentOf(anchored);
   if (open_.size() + extent.depth > maxNesting) tooDeep(place);
   aliased_ += extent.values + extent.text;

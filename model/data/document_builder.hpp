@@ -18,17 +18,19 @@ enum class Author : std::uint8_t { User, Program };
 
 class DocumentBuilder {
  public:
-  DocumentBuilder(Taker taker, Author author) : taker_(std::move(taker)), author_(author) {}
+  DocumentBuilder(StreamingConsumer taker, Author author)
+      : taker_(std::move(taker)), author_(author) {}
 
-  void open(Document::Shape shape, const Place& place);
+  void open(Document::Shape shape, const SourceLocation& place);
   Document close();
-  Document leaf(Document::Shape shape, Place place, std::string text = "", bool quoted = false);
+  Document leaf(Document::Shape shape, SourceLocation place, std::string text = "",
+                bool quoted = false);
   void add(Document document);
-  void noteDroppedTag(const Place& place);
+  void noteDroppedTag(const SourceLocation& place);
   /// Counts a copy that is kept for an anchor.
   void noteAnchor(const Document& anchored);
   /// Adds a copy of an anchored value.
-  void addAlias(const Document& anchored, const Place& place);
+  void addAlias(const Document& anchored, const SourceLocation& place);
   /// The key whose value comes next, or null.
   const Document* pendingKey() const;
   std::vector<Document> finish() { return std::move(finished_); }
@@ -48,16 +50,16 @@ class DocumentBuilder {
     bool hasTakenItems = false;
 
     void set(Document entry, bool isMerged);
-    void note(Leniency leniency, const Place& place, const std::string& cause);
+    void note(Leniency leniency, const SourceLocation& place, const std::string& cause);
     void refuse(Leniency leniency) const;
   };
 
   void addEntry(Open& map, Document value);
   void settleLeniencies(Open& closed);
   bool isTaken(const Document& document);
-  void hold(std::size_t values, const Place& place);
+  void hold(std::size_t values, const SourceLocation& place);
 
-  Taker taker_;
+  StreamingConsumer taker_;
   Author author_;
   std::vector<Open> open_;
   std::vector<Document> finished_;
@@ -66,10 +68,10 @@ class DocumentBuilder {
 };
 
 // yaml_reader.cpp, json_reader.cpp
-std::vector<Document> readYaml(std::shared_ptr<const Source> source, const Taker& taker,
+std::vector<Document> readYaml(std::shared_ptr<const Source> source, const StreamingConsumer& taker,
                                Author author);
 /// In a user's file one object may follow another, as jq writes them.
-std::vector<Document> readJson(std::shared_ptr<const Source> source, const Taker& taker,
+std::vector<Document> readJson(std::shared_ptr<const Source> source, const StreamingConsumer& taker,
                                Author author);
 /// Whether the text is a JSON value, or one that an object follows.
 bool isJson(const std::string& text);

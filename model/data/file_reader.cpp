@@ -11,11 +11,11 @@
 #include <cerrno>
 #include <system_error>
 
-#include "support/deadline.hpp"
 #include "model/data/document_builder.hpp"
-#include "support/embedded.hpp"
 #include "model/data/encoding.hpp"
 #include "model/data/yaml_migration.hpp"
+#include "support/deadline.hpp"
+#include "support/embedded.hpp"
 
 namespace schedcheck {
 namespace {
@@ -125,8 +125,8 @@ std::string adviceFor(std::string_view text, int faultyLine, bool isSyntaxError)
   return "";
 }
 
-std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source, const Taker& taker,
-                                Author author) {
+std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source,
+                                const StreamingConsumer& taker, Author author) {
   try {
     return readYaml(source, taker, author);
   } catch (const InputError& error) {
@@ -141,7 +141,8 @@ std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source, con
 /// A larger file was not written by hand.
 constexpr std::size_t mostMigratedBytes = std::size_t{4} << 20U;
 
-std::vector<Document> parseDecoded(const std::string& name, std::string text, const Taker& taker) {
+std::vector<Document> parseDecoded(const std::string& name, std::string text,
+                                   const StreamingConsumer& taker) {
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) return {};
   // Each of several files that were joined may have brought its own byte-order mark.
   if (text.find("\uFEFF") != std::string::npos) boost::replace_all(text, "\n\uFEFF", "\n");
@@ -162,7 +163,8 @@ std::vector<Document> parseDocuments(const std::string& name, std::string text) 
                                  : parseYaml(source, {}, Author::Program);
 }
 
-std::vector<Document> parseFile(const std::string& name, std::string text, const Taker& taker) {
+std::vector<Document> parseFile(const std::string& name, std::string text,
+                                const StreamingConsumer& taker) {
   text = Decoder().decode(text, true);
   return parseDecoded(name, std::move(text), taker);
 }
@@ -171,7 +173,7 @@ std::string nameOfPath(const std::string& path) {
   return path == "-" ? "standard input" : path;
 }
 
-std::vector<Document> readFile(const std::string& path, const Taker& taker,
+std::vector<Document> readFile(const std::string& path, const StreamingConsumer& taker,
                                const std::string& word) {
   const std::string name = nameOfPath(path);
   try {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "model/api/testing.hpp"
 #include "model/data/encoding.hpp"
 #include "model/data/json.hpp"
-#include "model/api/testing.hpp"
 #include "model/scenario/world.hpp"
 
 namespace schedcheck {

@@ -83,11 +83,11 @@ std::vector<std::string> filesAt(const std::string& path) {
   return FolderWalk().filesUnder(path);
 }
 
-Inputs readPaths(const std::vector<std::string>& paths, const Taker& taker,
+Inputs readPaths(const std::vector<std::string>& paths, const StreamingConsumer& taker,
                  const std::set<std::string>& ignored) {
   Inputs inputs;
   std::size_t taken = 0;
-  const Taker counting = [&](const Document& document, const std::string& impliedKind) {
+  const StreamingConsumer counting = [&](const Document& document, const std::string& impliedKind) {
     const bool takes = taker && taker(document, impliedKind);
     taken += takes ? 1 : 0;
     return takes;

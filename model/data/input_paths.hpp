@@ -21,7 +21,7 @@ struct Inputs {
 
 /// A path that holds nothing is an error. In a folder, our own documents of the `ignored` kinds
 /// count as no manifests.
-Inputs readPaths(const std::vector<std::string>& paths, const Taker& taker = {},
+Inputs readPaths(const std::vector<std::string>& paths, const StreamingConsumer& taker = {},
                  const std::set<std::string>& ignored = {});
 
 }  // namespace schedcheck

@@ -3,8 +3,8 @@
 #include <boost/interprocess/streams/bufferstream.hpp>
 #include <nlohmann/json.hpp>
 
-#include "support/deadline.hpp"
 #include "model/data/document_builder.hpp"
+#include "support/deadline.hpp"
 
 namespace schedcheck {
 namespace {
@@ -47,7 +47,7 @@ class JsonReader final : public nlohmann::json::json_sax_t {
   using Shape = Document::Shape;
 
  public:
-  JsonReader(std::shared_ptr<const Source> source, const Taker& taker, Author author)
+  JsonReader(std::shared_ptr<const Source> source, const StreamingConsumer& taker, Author author)
       : stream_(source->text.data(), source->text.size()),
         place_{std::move(source), 1, 1},
         builder_(taker, author) {}
@@ -106,7 +106,7 @@ class JsonReader final : public nlohmann::json::json_sax_t {
   }
 
   /// Where the token that the library has just read starts.
-  Place next() {
+  SourceLocation next() {
     const std::string& text = place_.source->text;
     const auto token =
         std::find_if(text.begin() + static_cast<std::ptrdiff_t>(offset_), text.end(), [](char one) {
@@ -114,7 +114,7 @@ class JsonReader final : public nlohmann::json::json_sax_t {
                  one != '}';
         });
     advanceTo(static_cast<std::size_t>(token - text.begin()));
-    Place start = place_;
+    SourceLocation start = place_;
     advanceTo(consumed());
     return start;
   }
@@ -135,7 +135,7 @@ class JsonReader final : public nlohmann::json::json_sax_t {
   }
 
   TextStream stream_;
-  Place place_;
+  SourceLocation place_;
   std::size_t offset_ = 0;
   /// Where the value that is being read starts.
   std::size_t start_ = 0;
@@ -144,7 +144,7 @@ class JsonReader final : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-std::vector<Document> readJson(std::shared_ptr<const Source> source, const Taker& taker,
+std::vector<Document> readJson(std::shared_ptr<const Source> source, const StreamingConsumer& taker,
                                Author author) {
   return JsonReader(std::move(source), taker, author).read(author == Author::User);
 }

@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "support/deadline.hpp"
-#include "model/api/kind.hpp"
 
 namespace schedcheck {
 namespace {
@@ -66,7 +65,7 @@ std::optional<Number> plainNumber(const Document& document) {
 }
 
 /// A field that the type does not know, as Kubernetes reads it.
-Value carried(const Document& document, Reading reading) {
+Value untyped(const Document& document, Reading reading) {
   static const std::set<std::string> truths{"true", "True", "TRUE", "false", "False", "FALSE",
                                             "yes",  "Yes",  "YES",  "no",    "No",    "NO",
                                             "on",   "On",   "ON",   "off",   "Off",   "OFF"};
@@ -80,13 +79,13 @@ Value carried(const Document& document, Reading reading) {
   if (document.shape == Document::Shape::List) {
     std::vector<Value> items;
     items.reserve(document.children.size());
-    for (const Document& child : document.children) items.push_back(carried(child, Reading::Whole));
+    for (const Document& child : document.children) items.push_back(untyped(child, Reading::Whole));
     return Value::list(std::move(items));
   }
   Value::Entries entries;
   for (const Document& child : document.children) {
     if (child.isNull() && reading == Reading::Whole) continue;
-    entries.emplace_back(child.key, carried(child, reading));
+    entries.emplace_back(child.key, untyped(child, reading));
   }
   return Value::map(std::move(entries));
 }
@@ -174,7 +173,7 @@ class Converter {
       const TypePtr inner = type.shape == Shape::Map ? type.element : type.field(child.key);
       const std::string step = (path_.size() == start_ ? ": " : ".") + child.key;
       entries.emplace_back(child.key,
-                           inner ? below(step, child, *inner) : carried(child, reading_));
+                           inner ? below(step, child, *inner) : untyped(child, reading_));
     }
     return Value::map(std::move(entries));
   }
@@ -259,13 +258,12 @@ TypePtr parseType(const Document& document, const std::string& name, const Named
 }
 
 Value typed(const Document& document, const Type& type, const std::string& what, Reading reading) {
-  const auto kind = findKind(type.name);
-  const Value value = Converter(what, reading, kind && !isCustom(*kind)).convert(document, type);
+  const Value value = Converter(what, reading, type.isBuiltInKind).convert(document, type);
   return reading == Reading::Whole ? withoutEmpty(value, type) : value;
 }
 
-Value carried(const Document& document) {
-  return carried(document, Reading::Whole);
+Value untyped(const Document& document) {
+  return untyped(document, Reading::Whole);
 }
 
 Value strictlyTyped(const Document& document, const Type& type, const std::string& what) {

@@ -26,6 +26,9 @@ struct Type {
   std::vector<std::pair<Symbol, TypePtr>> fields;  // of a struct
   std::vector<std::string> allowed;                // of a string; empty allows any
 
+  /// The type of a whole object of a built-in kind, which an API server decodes strictly.
+  bool isBuiltInKind = false;
+
   static TypePtr of(Shape shape);
   static TypePtr listOf(const TypePtr& element);
   static TypePtr mapOf(const TypePtr& element);
@@ -54,7 +57,7 @@ Value typed(const Document& document, const Type& type, const std::string& what,
             Reading reading = Reading::Whole);
 
 /// Converts a document of no known type, as Kubernetes reads it.
-Value carried(const Document& document);
+Value untyped(const Document& document);
 
 /// The same as typed() for a document of our own: an unknown key is an error, and empty fields
 /// stay.

@@ -28,7 +28,7 @@ class YamlReader {
   using Shape = Document::Shape;
 
  public:
-  YamlReader(std::shared_ptr<const Source> source, const Taker& taker, Author author)
+  YamlReader(std::shared_ptr<const Source> source, const StreamingConsumer& taker, Author author)
       : source_(std::move(source)), builder_(taker, author) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
     yaml_parser_set_input_string(&parser_,
@@ -57,7 +57,7 @@ class YamlReader {
     bool isInBraces = false;
   };
 
-  void handle(Place place) {
+  void handle(SourceLocation place) {
     const auto& data = event_.data;
     switch (event_.type) {
       case YAML_SCALAR_EVENT: return add(scalar(std::move(place)), viewOf(data.scalar.anchor));
@@ -76,7 +76,8 @@ class YamlReader {
     }
   }
 
-  void open(Shape shape, const Place& place, const yaml_char_t* tag, const yaml_char_t* anchor) {
+  void open(Shape shape, const SourceLocation& place, const yaml_char_t* tag,
+            const yaml_char_t* anchor) {
     builder_.open(shape, place);
     if (tag != nullptr && !isOneOf(standardName(viewOf(tag)), {"map", "seq"}))
       builder_.noteDroppedTag(place);
@@ -85,7 +86,7 @@ class YamlReader {
   }
 
   /// As in kubectl, a tag that names a type overrules the quotes, and any other makes a string.
-  Document scalar(Place place) {
+  Document scalar(SourceLocation place) {
     const auto& scalar = event_.data.scalar;
     std::string text(reinterpret_cast<const char*>(scalar.value), scalar.length);
     bool isString = scalar.style != YAML_PLAIN_SCALAR_STYLE;
@@ -114,7 +115,7 @@ class YamlReader {
       key->fail("broken YAML: the key here is not followed by ': '");
   }
 
-  void addAlias(const std::string& name, const Place& place) {
+  void addAlias(const std::string& name, const SourceLocation& place) {
     if (const auto anchor = anchors_.find(name); anchor != anchors_.end())
       return builder_.addAlias(anchor->second, place);
     const bool isOpen = std::ranges::count(collections_, name, &Collection::anchor) > 0;
@@ -130,7 +131,7 @@ class YamlReader {
     builder_.add(std::move(document));
   }
 
-  Place placeOf(const yaml_mark_t& mark) const {
+  SourceLocation placeOf(const yaml_mark_t& mark) const {
     return {source_, static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1};
   }
 
@@ -161,7 +162,7 @@ class YamlReader {
 
 }  // namespace
 
-std::vector<Document> readYaml(std::shared_ptr<const Source> source, const Taker& taker,
+std::vector<Document> readYaml(std::shared_ptr<const Source> source, const StreamingConsumer& taker,
                                Author author) {
   return YamlReader(std::move(source), taker, author).read();
 }

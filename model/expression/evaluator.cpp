@@ -4,10 +4,10 @@
 #include <boost/container/small_vector.hpp>
 #include <utility>
 
+#include "model/api/pod_requests.hpp"
 #include "model/expression/comparison.hpp"
 #include "model/expression/watch.hpp"
 #include "support/memo.hpp"
-#include "model/api/pod_requests.hpp"
 
 namespace schedcheck {
 namespace {
@@ -124,7 +124,7 @@ Value Evaluator::candidates(const Expr& filter) {
   return range;
 }
 
-Evaluator::Evaluator(const Module& module, Value pod, Value arguments, const Cluster& cluster,
+Evaluator::Evaluator(const Module& module, Value pod, Value arguments, const Snapshot& cluster,
                      Reads* reads)
     : module_(module),
       pod_(std::move(pod)),
@@ -335,9 +335,9 @@ Value Evaluator::call(const Expr& expr) {
 }
 
 Value Evaluator::named(const Expr& expr) {
-  const Name name{static_cast<Kind>(expr.operands[0].index),
-                  expr.operands.size() == 3 ? evaluate(expr.operands[1]).symbol() : Symbol(),
-                  evaluate(expr.operands.back()).symbol()};
+  const ObjectKey name{static_cast<Kind>(expr.operands[0].index),
+                       expr.operands.size() == 3 ? evaluate(expr.operands[1]).symbol() : Symbol(),
+                       evaluate(expr.operands.back()).symbol()};
   if (reads_ != nullptr && !name.name.empty())
     reads_->names.insert({originalOf(name.kind), name.space, name.name});
   static const Symbol metadata = "metadata";

@@ -8,15 +8,15 @@
 #include <vector>
 
 #include "model/api/snapshot.hpp"
-#include "model/expression/type_checker.hpp"
 #include "model/expression/read_set.hpp"
+#include "model/expression/type_checker.hpp"
 
 namespace schedcheck {
 
 class Evaluator {
  public:
   /// With `reads`, no operator or macro stops early, and all that is looked at is noted there.
-  Evaluator(const Module& module, Value pod, Value arguments, const Cluster& cluster,
+  Evaluator(const Module& module, Value pod, Value arguments, const Snapshot& cluster,
             Reads* reads = nullptr);
 
   /// `parameters` are those of the signature that the expression was compiled with.
@@ -57,7 +57,7 @@ class Evaluator {
   const Module& module_;
   Value pod_;
   Value arguments_;
-  const Cluster& cluster_;
+  const Snapshot& cluster_;
   Reads* reads_;
   std::vector<Value> locals_;
   std::size_t frame_ = 0;

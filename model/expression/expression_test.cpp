@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "model/api/defaults.hpp"
-#include "model/expression/evaluator.hpp"
 #include "model/api/testing.hpp"
+#include "model/expression/evaluator.hpp"
 
 namespace schedcheck {
 namespace {
@@ -13,11 +13,11 @@ const Object& thePod() {
   return pod;
 }
 
-const Cluster& theCluster() {
+const Snapshot& theCluster() {
   static const Object a = objectOf("{kind: Node, metadata: {name: a, labels: {size: '8'}}}");
   static const Object b = objectOf("{kind: Node, metadata: {name: b}}");
   static const Object placed = asCreated(podWith("{nodeName: a}"));
-  static const Cluster cluster(std::vector{&a, &b, &placed, &thePod()});
+  static const Snapshot cluster(std::vector{&a, &b, &placed, &thePod()});
   return cluster;
 }
 

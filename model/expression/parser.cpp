@@ -271,12 +271,12 @@ class Parser {
 /// Walks through a file from a place in it.
 class Cursor {
  public:
-  explicit Cursor(Place start) : place_(std::move(start)), rest_(place_.source->text) {
+  explicit Cursor(SourceLocation start) : place_(std::move(start)), rest_(place_.source->text) {
     for (int line = 1; line < place_.line; ++line) drop(rest_.find('\n') + 1);
     drop(static_cast<std::size_t>(place_.column - 1));
   }
 
-  const Place& place() const { return place_; }
+  const SourceLocation& place() const { return place_; }
 
   /// Moves past what precedes the content of a scalar: an anchor, a tag, and a quote or the header
   /// of a block.
@@ -307,7 +307,7 @@ class Cursor {
  private:
   void drop(std::size_t count) { rest_.remove_prefix(std::min(count, rest_.size())); }
 
-  Place place_;
+  SourceLocation place_;
   std::string_view rest_;
 };
 
@@ -317,7 +317,7 @@ Expr parseExpression(const Document& source) {
   return Parser(source).parse();
 }
 
-Place placeWithin(const Document& source, std::size_t offset) {
+SourceLocation placeWithin(const Document& source, std::size_t offset) {
   if (!source.place.source) return source.place;
   Cursor cursor(source.place);
   cursor.enter(source.quoted);

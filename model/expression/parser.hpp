@@ -86,6 +86,6 @@ constexpr std::size_t maxExpressionDepth = 100;
 Expr parseExpression(const Document& source);
 
 /// Where a character of a scalar stands in its file, however YAML quotes or folds the scalar.
-Place placeWithin(const Document& source, std::size_t offset);
+SourceLocation placeWithin(const Document& source, std::size_t offset);
 
 }  // namespace schedcheck

@@ -19,7 +19,7 @@ struct Reads {
   std::set<const void*> whole;
   /// Kinds that were listed, and objects that were looked up by name.
   std::set<Kind> collections;
-  std::set<Name> names;
+  std::set<ObjectKey> names;
 
   bool read(const Value& map, Symbol key) const;
 

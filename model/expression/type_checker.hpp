@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "model/expression/parser.hpp"
 #include "model/api/kind.hpp"
+#include "model/expression/parser.hpp"
 
 namespace schedcheck {
 

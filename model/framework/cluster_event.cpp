@@ -7,7 +7,7 @@ namespace {
 
 struct ActionName {
   std::string name;
-  Actions bits;
+  ActionType bits;
   /// The one kind that it happens to, if there is only one.
   std::optional<Kind> kind;
 };
@@ -31,7 +31,7 @@ const std::vector<ActionName>& knownActions() {
   return names;
 }
 
-Event parseResource(const Document& resource) {
+ClusterEvent parseResource(const Document& resource) {
   const std::string& name = resource.text();
   if (name == "*") return {Kind{}, Scope::Wildcard, 0};
   if (name == "AssignedPod") return {Kind::Pod, Scope::AssignedPod, 0};
@@ -46,7 +46,7 @@ Event parseResource(const Document& resource) {
 
 }  // namespace
 
-bool Event::matches(Event incoming) const {
+bool ClusterEvent::matches(ClusterEvent incoming) const {
   // A custom resource has no informer unless a registration names it.
   const bool resource = scope == Scope::Wildcard
                             ? !isCustom(incoming.kind)
@@ -56,28 +56,28 @@ bool Event::matches(Event incoming) const {
   return resource && (actions & incoming.actions) != 0 && incoming.actions <= actions;
 }
 
-std::string Event::resource() const {
+std::string ClusterEvent::resource() const {
   if (scope == Scope::Whole) return info(kind).name;
   if (scope == Scope::Wildcard) return "*";
   return scope == Scope::AssignedPod ? "AssignedPod" : "UnschedulablePod";
 }
 
-std::vector<std::string> Event::actionNames() const {
+std::vector<std::string> ClusterEvent::actionNames() const {
   std::vector<std::string> names;
-  Actions left = actions;
+  ActionType left = actions;
   for (const ActionName& known : knownActions()) {
     if ((left & known.bits) != known.bits) continue;
     names.push_back(known.name);
-    left = static_cast<Actions>(left ^ known.bits);
+    left = static_cast<ActionType>(left ^ known.bits);
   }
   return names;
 }
 
-std::string Event::text() const {
+std::string ClusterEvent::text() const {
   return scope == Scope::Wildcard ? resource() : resource() + "/" + join(actionNames(), "|");
 }
 
-Actions parseAction(const Document& name, std::optional<Kind> kind) {
+ActionType parseAction(const Document& name, std::optional<Kind> kind) {
   std::vector<std::string> known;
   for (const ActionName& one : knownActions()) {
     if (one.kind && kind && one.kind != kind) continue;
@@ -87,8 +87,8 @@ Actions parseAction(const Document& name, std::optional<Kind> kind) {
   name.fail(unknown((kind ? info(*kind).name + " " : "") + "action", name.text(), known));
 }
 
-Event parseEvent(const Document& resource, const Document& actions) {
-  Event event = parseResource(resource);
+ClusterEvent parseEvent(const Document& resource, const Document& actions) {
+  ClusterEvent event = parseResource(resource);
   const auto kind = event.scope == Scope::Wildcard ? std::nullopt : std::optional(event.kind);
   for (const Document& entry : actions.list()) event.actions |= parseAction(entry, kind);
   if (event.actions == 0) actions.fail("a registration needs at least one action");

@@ -7,14 +7,14 @@
 namespace schedcheck {
 namespace {
 
-Event event(const std::string& resource, const std::string& actions) {
+ClusterEvent event(const std::string& resource, const std::string& actions) {
   return parseEvent(yaml(resource), yaml("[" + actions + "]"));
 }
 
 TEST(Registrations, ReadAsUpstreamNamesThem) {
   EXPECT_EQ(event("Node", "UpdateNodeTaint, Add").text(), "Node/Add|UpdateNodeTaint");
   EXPECT_EQ(event("AssignedPod", "Update, UpdatePodLabel").text(), "AssignedPod/Update");
-  EXPECT_EQ(event("'*'", "All"), Event::wildcard());
+  EXPECT_EQ(event("'*'", "All"), ClusterEvent::wildcard());
 }
 
 TEST(Registrations, NeedAKnownResourceAndActionsThatSuitIt) {
@@ -27,19 +27,19 @@ TEST(Registrations, NeedAKnownResourceAndActionsThatSuitIt) {
 }
 
 TEST(Registrations, MatchTheirResourceAndAnyNarrowerOne) {
-  const Event deleted = Event::assignedPod(action::remove);
+  const ClusterEvent deleted = ClusterEvent::assignedPod(action::remove);
   EXPECT_TRUE(event("Pod", "Add, Delete").matches(deleted));
   EXPECT_TRUE(event("AssignedPod", "Delete").matches(deleted));
-  EXPECT_TRUE(Event::wildcard().matches(deleted));
+  EXPECT_TRUE(ClusterEvent::wildcard().matches(deleted));
   EXPECT_FALSE(event("UnschedulablePod", "Delete").matches(deleted));
   EXPECT_FALSE(event("Node", "Delete").matches(deleted));
   EXPECT_FALSE(event("Pod", "Add").matches(deleted));
-  EXPECT_FALSE(event("Node", "All").matches(Event::wildcard()));
+  EXPECT_FALSE(event("Node", "All").matches(ClusterEvent::wildcard()));
 }
 
 TEST(Registrations, ForOneUpdateDoNotMatchAPlainUpdate) {
-  EXPECT_TRUE(event("Pod", "Update").matches(Event::assignedPod(action::podLabel)));
-  EXPECT_FALSE(event("Pod", "UpdatePodLabel").matches(Event::assignedPod(action::update)));
+  EXPECT_TRUE(event("Pod", "Update").matches(ClusterEvent::assignedPod(action::podLabel)));
+  EXPECT_FALSE(event("Pod", "UpdatePodLabel").matches(ClusterEvent::assignedPod(action::update)));
 }
 
 }  // namespace

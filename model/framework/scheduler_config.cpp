@@ -39,12 +39,12 @@ Value ignoredResourcesOf(const Document& extenders) {
 
 /// Adds a profile to the configuration, and gives it as it stands in a body. A body has no API
 /// version and may lose its extenders, so what those mean for the profile is written into it.
-Value addProfile(Config& config, const Document& document, const Document& whole) {
+Value addProfile(SchedulerConfig& config, const Document& document, const Document& whole) {
   ProfileConfig& profile = config.profiles.emplace_back();
   profile.place = document.place;
   profile.name = document.textOr("schedulerName", profile.name.text());
   Value body = document.value();
-  if (document.has("plugins")) body = body.with({"plugins"}, carried(document["plugins"]));
+  if (document.has("plugins")) body = body.with({"plugins"}, untyped(document["plugins"]));
   // kube-scheduler ignores multiPoint in v1beta2.
   if (whole.textOr("apiVersion").ends_with("/v1beta2") && document["plugins"].has("multiPoint"))
     body = body.with({"plugins", "multiPoint"}, {});
@@ -67,7 +67,7 @@ Value addProfile(Config& config, const Document& document, const Document& whole
 
 int seconds(const Document& document, int otherwise) {
   if (document.isNull()) return otherwise;
-  const Number number = carried(document).number();
+  const Number number = untyped(document).number();
   if (number < Number::of(1) || number > Number::of(longestBackoff)) {
     document.fail(document.key + ": must be from 1 to the limit of " +
                   std::to_string(longestBackoff));
@@ -77,8 +77,8 @@ int seconds(const Document& document, int otherwise) {
 
 }  // namespace
 
-Config parseConfig(const Document& document) {
-  Config config;
+SchedulerConfig parseConfig(const Document& document) {
+  SchedulerConfig config;
   config.profiles.clear();
   std::vector<Value> named;
   for (const Document& entry : document["profiles"].list())
@@ -95,19 +95,20 @@ Config parseConfig(const Document& document) {
   });
 
   const Value body =
-      Value::record({{"podInitialBackoffSeconds", carried(document["podInitialBackoffSeconds"])},
-                     {"podMaxBackoffSeconds", carried(document["podMaxBackoffSeconds"])},
+      Value::record({{"podInitialBackoffSeconds", untyped(document["podInitialBackoffSeconds"])},
+                     {"podMaxBackoffSeconds", untyped(document["podMaxBackoffSeconds"])},
                      {"profiles", named.empty() ? Value() : Value::list(named)},
                      {"extenders", config.hasExtenders ? document["extenders"].value() : Value()}});
   if (body.size() > 0) config.body = body;
   return config;
 }
 
-Config configOf(const Value& body) {
+SchedulerConfig configOf(const Value& body) {
   return parseConfig(documentOf("config.json", body));
 }
 
-Config withoutPlugins(const Config& config, const std::vector<std::string>& names) {
+SchedulerConfig withoutPlugins(const SchedulerConfig& config,
+                               const std::vector<std::string>& names) {
   if (names.empty()) return config;
   Value profiles;
   for (std::size_t i = 0; i < config.profiles.size(); ++i) {

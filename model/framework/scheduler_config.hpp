@@ -20,10 +20,10 @@ struct ProfileConfig {
   std::map<std::string, PluginLists> plugins;
   /// By plugin. Only the plugin knows their type.
   std::map<std::string, Document> arguments;
-  Place place;
+  SourceLocation place;
 };
 
-struct Config {
+struct SchedulerConfig {
   std::vector<ProfileConfig> profiles{1};
   int initialBackoffSeconds = 1;
   int maxBackoffSeconds = 10;
@@ -35,12 +35,13 @@ struct Config {
 
 /// Reads a whole KubeSchedulerConfiguration or its body; null gives the defaults. Whether a
 /// scheduler would take it is for scheduler_config/acceptance.hpp to say.
-Config parseConfig(const Document& document);
+SchedulerConfig parseConfig(const Document& document);
 
 /// The configuration that has this body.
-Config configOf(const Value& body);
+SchedulerConfig configOf(const Value& body);
 
 /// The configuration with these plugins off in every profile. One of the names may be "extenders".
-Config withoutPlugins(const Config& config, const std::vector<std::string>& names);
+SchedulerConfig withoutPlugins(const SchedulerConfig& config,
+                               const std::vector<std::string>& names);
 
 }  // namespace schedcheck

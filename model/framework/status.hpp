@@ -9,7 +9,7 @@
 
 namespace schedcheck {
 
-enum class Point : std::uint8_t {
+enum class ExtensionPoint : std::uint8_t {
   PreEnqueue,
   QueueSort,
   PreFilter,
@@ -37,9 +37,9 @@ constexpr const char* nameOf(Code code) {
   return codeNames.at(static_cast<std::size_t>(code));
 }
 
-constexpr const char* nameOf(Point point) {
-  return point == Point::Extension ? "addPod/removePod"
-                                   : pointNames.at(static_cast<std::size_t>(point));
+constexpr const char* nameOf(ExtensionPoint point) {
+  return point == ExtensionPoint::Extension ? "addPod/removePod"
+                                            : pointNames.at(static_cast<std::size_t>(point));
 }
 
 constexpr bool isRejection(Code code) {

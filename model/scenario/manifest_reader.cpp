@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "model/api/defaults.hpp"
 #include "model/api_server/decoding.hpp"
 #include "model/api_server/limit_range.hpp"
 #include "model/api_server/rules.hpp"
 #include "support/deadline.hpp"
-#include "model/api/defaults.hpp"
 
 namespace schedcheck {
 namespace {
@@ -26,7 +26,7 @@ std::string describeObject(const Document& document, const std::string& kind) {
          (name.empty() ? "" : "/" + name);
 }
 
-InputError errorAt(const Document& document, const std::string& what, const Flaw& flaw) {
+InputError errorAt(const Document& document, const std::string& what, const FieldError& flaw) {
   return {flaw.locate(document).place, what + ": " + flaw.text()};
 }
 
@@ -39,7 +39,7 @@ void requireApiVersion(const Document& document, const ApiType& type, const std:
   document["apiVersion"].fail(what + ": a " + type.name + " has apiVersion " + type.apiVersion);
 }
 
-bool isOfRequestOrLimit(const Flaw& flaw) {
+bool isOfRequestOrLimit(const FieldError& flaw) {
   const Symbol list = flaw.path.size() > 4 ? flaw.path[1] : "";
   return (list == "containers" || list == "initContainers") &&
          (flaw.path[4] == "requests" || flaw.path[4] == "limits");
@@ -52,7 +52,7 @@ bool isAdmittedAlready(const Value& pod) {
 }
 
 /// Many projects publish a base that gets both its selector and its labels from Kustomize.
-bool isLeftToKustomize(const Flaw& flaw, const Value& manifest) {
+bool isLeftToKustomize(const FieldError& flaw, const Value& manifest) {
   const Value& spec = manifest["spec"];
   return flaw.path == std::vector<std::string>{"spec", "selector"} && !spec.has("selector") &&
          !spec["template"]["metadata"].has("labels") && manifest["kind"].text() != "Job";
@@ -73,7 +73,7 @@ void checkCustomTemplates(const Document& document, std::span<const Workload> wo
       return child.key != "metadata" && child.key != "spec";
     });
     decodeStrictly(pod, apiStruct("PodTemplateSpec"), what);
-    if (const auto flaw = findNewFlaw(nullptr, withDefaults(workload->pod)))
+    if (const auto flaw = findNewFieldError(nullptr, withDefaults(workload->pod)))
       throw errorAt(pod, what, *flaw);
   }
 }
@@ -146,7 +146,7 @@ Parsed ApiReader::readManifest(const Document& document, std::optional<Kind> kin
   parsed.isRead = true;
   const bool isNewPod = type.name == "Pod" && !isAdmittedAlready(content);
   parsed.isNew = isNewPod || type.name == "PersistentVolumeClaim";
-  for (const Flaw& flaw : flawsOfManifest(content, type)) {
+  for (const FieldError& flaw : flawsOfManifest(content, type)) {
     if (isLeftToKustomize(flaw, content)) {
       note(what, {"its selector and the labels of its pods, which Kustomize would add", false});
       continue;
@@ -170,7 +170,7 @@ void ApiReader::addPolicy(const Document& document, const ApiType& type, const V
   if (!policy.isStored) first->second = policy;
 }
 
-void ApiReader::expect(const Parsed& parsed, const Place& place) {
+void ApiReader::expect(const Parsed& parsed, const SourceLocation& place) {
   if (parsed.isNew) arrivals_[parsed.object.value().name] = {place, parsed.resourceFlaw};
   for (const Workload& one : parsed.workloads) templates_.insert(one.text() + one.role);
 }

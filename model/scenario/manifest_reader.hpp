@@ -40,20 +40,20 @@ class ApiReader {
 
   /// Has `admit` take the object and the templates that `read` has returned, under the names that
   /// they have by now.
-  void expect(const Parsed& parsed, const Place& place);
+  void expect(const Parsed& parsed, const SourceLocation& place);
 
   /// Admits the new pods and claims and all templates, and adds to `world.unknown`.
   void admit(World& world);
 
  private:
   struct Arrival {
-    Place place;
+    SourceLocation place;
     std::optional<InputError> resourceFlaw;
   };
 
   struct Policy {
     Value content;
-    Place place;
+    SourceLocation place;
     bool isStored = false;
   };
 
@@ -71,7 +71,7 @@ class ApiReader {
   void noteRuntimeClass(const std::string& object, const Admitted& admitted);
   void note(const std::string& object, const UnknownPart& part);
 
-  std::map<Name, Arrival> arrivals_;
+  std::map<ObjectKey, Arrival> arrivals_;
   /// The templates to admit, by workload and role.
   std::set<std::string> templates_;
   /// By kind, namespace and name.

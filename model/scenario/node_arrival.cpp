@@ -24,7 +24,7 @@ Object asNotReady(const Object& node) {
   return node.with({"spec", "taints"}, node.spec()["taints"].appended(notReadyTaint()));
 }
 
-Change removalOfNotReady(const Name& node) {
+Change removalOfNotReady(const ObjectKey& node) {
   return Change::editList(node, {{"spec", "taints"}, notReadyTaint(), {}});
 }
 
@@ -33,7 +33,7 @@ std::vector<Change> withNewNodesNotReady(const std::vector<Change>& changes,
   const auto isArrival = [](const Change& change) {
     return change.verb == Change::Verb::Create && change.target.kind == Kind::Node;
   };
-  std::set<Name> arriving;
+  std::set<ObjectKey> arriving;
   for (const Change& change : changes) {
     if (isArrival(change)) arriving.insert(change.target);
   }
@@ -62,7 +62,7 @@ int countReadyArrivals(const Scenario& scenario) {
   int count = 0;
   bool isAtWork = false;
   for (const ScenarioStep& step : scenario.steps) {
-    isAtWork |= std::holds_alternative<Pace>(step);
+    isAtWork |= std::holds_alternative<SteppingMode>(step);
     const auto* change = std::get_if<Change>(&step);
     if (change == nullptr || change->verb != Change::Verb::Create) continue;
     const Object object(change->body);

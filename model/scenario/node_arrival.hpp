@@ -12,7 +12,7 @@ const Value& notReadyTaint();
 bool isNotReady(const Object& node);
 /// The node as an API server creates it.
 Object asNotReady(const Object& node);
-Change removalOfNotReady(const Name& node);
+Change removalOfNotReady(const ObjectKey& node);
 
 /// The changes, with each new node tainted, and with the removal of its taint as a follow-up.
 /// `objects` are there from the start.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "support/algorithm.hpp"
 #include "model/api/workload_kinds.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -16,7 +16,7 @@ void findWords(const Document& document, const Value& words, bool inLists,
     const bool isItem = document.shape == Document::Shape::List;
     const std::string& word = isItem ? child.scalar : child.key;
     if ((inLists || !isItem) && std::ranges::count(words.items(), word, &Value::text) > 0)
-      addOnce(found, word);
+      appendUnique(found, word);
     findWords(child, words, inLists, found);
   }
 }
@@ -32,7 +32,7 @@ void findBesideTemplates(const Document& document,
   for (const Document& child : document.children) {
     if (isPodTemplate(child) || child.key == "volumeClaimTemplates") continue;
     if (test(child, document)) {
-      addOnce(found, child.key);
+      appendUnique(found, child.key);
     } else {
       findBesideTemplates(child, test, found);
     }

@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "model/expression/evaluator.hpp"
 #include "model/api/testing.hpp"
+#include "model/expression/evaluator.hpp"
 #include "model/scenario/world.hpp"
 
 namespace schedcheck {
@@ -71,7 +71,7 @@ Value evaluated(const std::string& text) {
   Module module(parseType(yaml("{}"), "args", {}));
   module.link();
   const Expr expr = module.compile(yaml("e: |\n " + text)["e"], {{}, Type::of(Type::Shape::Any)});
-  const Cluster cluster;
+  const Snapshot cluster;
   return Evaluator(module, {}, {}, cluster)(expr);
 }
 

@@ -11,7 +11,7 @@
 namespace schedcheck {
 
 /// What a target has to be in order to run a scenario.
-enum class Level : std::uint8_t { Cluster, Framework, Queue };
+enum class Level : std::uint8_t { Snapshot, Framework, Queue };
 const std::vector<std::string>& levelNames();
 const std::string& nameOf(Level level);
 const std::vector<std::string>& labelNames();
@@ -30,7 +30,7 @@ struct Tags {
 struct Scenario {
   std::string name;
   std::string description;
-  Config config;
+  SchedulerConfig config;
   /// Plugin documents that come with the scenario.
   std::vector<Document> plugins;
   std::vector<ScenarioStep> steps;

@@ -35,19 +35,20 @@ const std::vector<std::string>& holdPoints() {
   return names;
 }
 
-Name parsePodName(const Document& reference) {
-  const Name name = parseName(reference);
+ObjectKey parsePodName(const Document& reference) {
+  const ObjectKey name = parseName(reference);
   if (name.kind != Kind::Pod) reference.fail("this step is about a pod");
   return name;
 }
 
-Hold parseHold(const Document& step, const std::string& verb) {
+Breakpoint parseHold(const Document& step, const std::string& verb) {
   step.allowKeys({verb, "at"});
-  const Hold hold{
-      static_cast<Hold::Verb>(std::ranges::find(holdVerbs(), verb) - holdVerbs().begin()),
-      parsePodName(step[verb]), static_cast<Hold::At>(step.required("at").oneOf(holdPoints())),
-      step.place};
-  if (hold.verb == Hold::Verb::Fail && hold.at != Hold::At::Bind && hold.at != Hold::At::Evict)
+  const Breakpoint hold{
+      static_cast<Breakpoint::Verb>(std::ranges::find(holdVerbs(), verb) - holdVerbs().begin()),
+      parsePodName(step[verb]),
+      static_cast<Breakpoint::At>(step.required("at").oneOf(holdPoints())), step.place};
+  if (hold.verb == Breakpoint::Verb::Fail && hold.at != Breakpoint::At::Bind &&
+      hold.at != Breakpoint::At::Evict)
     step["at"].fail("only a bind or an evict can fail");
   return hold;
 }
@@ -95,11 +96,11 @@ const NamedTypes& stepTypes() {
   return types;
 }
 
-const std::string& Hold::point() const {
+const std::string& Breakpoint::point() const {
   return holdPoints().at(static_cast<std::size_t>(at));
 }
 
-std::string Hold::missed() const {
+std::string Breakpoint::missed() const {
   return pod.text() + " has not come to its hold at " + point() + ", so the race was not forced";
 }
 
@@ -139,13 +140,13 @@ ScenarioStep parseStep(const Document& step) {
     verbs.push_back(row.key);
   }
   for (const Document& row : table()["inspections"].map()) {
-    if (step.has(row.key)) return Inspection{parseTyped(step, row)};
+    if (step.has(row.key)) return StateAssertion{parseTyped(step, row)};
     verbs.push_back(row.key);
   }
   step.allowKeys(verbs);
   if (step.map().size() != 1) step.fail("a step does exactly one thing");
-  if (step.has("holds")) return Holds{step["holds"].text(), step.place};
-  if (step.has("pace")) return Pace{step["pace"].oneOf({"auto", "manual"}) == 1};
+  if (step.has("holds")) return PropertyAssertion{step["holds"].text(), step.place};
+  if (step.has("pace")) return SteppingMode{step["pace"].oneOf({"auto", "manual"}) == 1};
   return Wait{static_cast<int>(step["wait"].integer(1, longestWait))};
 }
 
@@ -159,15 +160,17 @@ Value toValue(const ScenarioStep& step) {
                                   {"is", podStateNames()[static_cast<std::size_t>(expectation.is)]},
                                   {"on", nodes.empty() ? Value() : Value::list(nodes)}});
           },
-          [](const Holds& holds) { return Value::map({{"holds", holds.property}}); },
-          [](const Pace& pace) { return Value::map({{"pace", pace.manual ? "manual" : "auto"}}); },
+          [](const PropertyAssertion& holds) { return Value::map({{"holds", holds.property}}); },
+          [](const SteppingMode& pace) {
+            return Value::map({{"pace", pace.manual ? "manual" : "auto"}});
+          },
           [](const Run& run) {
             return Value::record({{run.optional ? "try" : "run", run.step.action},
                                   {"of", unlessEmpty(run.step.of)},
                                   {"choice", unlessEmpty(run.step.choice)}});
           },
           [](const Wait& wait) { return Value::map({{"wait", Value::count(wait.seconds)}}); },
-          [](const Hold& hold) {
+          [](const Breakpoint& hold) {
             return Value::map(
                 {{holdVerbs().at(static_cast<std::size_t>(hold.verb)), hold.pod.text()},
                  {"at", hold.point()}});

@@ -14,11 +14,11 @@ namespace schedcheck {
 struct Expectation {
   enum class Is : std::uint8_t { Pending, Bound, Terminating };
 
-  Name pod;
+  ObjectKey pod;
   Is is{};
   /// The nodes that the pod may be on; empty allows any.
   std::vector<Symbol> on;
-  Place place;
+  SourceLocation place;
 
   std::string text() const;
 };
@@ -26,13 +26,13 @@ struct Expectation {
 const std::vector<std::string>& podStateNames();
 
 /// No step so far has violated the property.
-struct Holds {
+struct PropertyAssertion {
   std::string property;
-  Place place;
+  SourceLocation place;
 };
 
 /// At the manual pace the scheduler takes only the steps that the scenario names.
-struct Pace {
+struct SteppingMode {
   bool manual = false;
 };
 
@@ -52,7 +52,7 @@ struct Run {
   StepName step;
   /// Passed over if the scheduler cannot take it.
   bool optional = false;
-  Place place;
+  SourceLocation place;
 };
 
 constexpr int longestWait = 3600;
@@ -63,16 +63,16 @@ struct Wait {
 };
 
 /// Forces a race: a pod stops at some point of its way, while later steps go on.
-struct Hold {
+struct Breakpoint {
   enum class Verb : std::uint8_t { Begin, Resume, Fail };
   enum class At : std::uint8_t { Filter, Preempt, Failure, Requeue, Status, Evict, Permit, Bind };
 
   Verb verb{};
-  Name pod;
+  ObjectKey pod;
   At at{};
-  Place place;
+  SourceLocation place;
 
-  bool isSameAs(const Hold& other) const { return pod == other.pod && at == other.at; }
+  bool isSameAs(const Breakpoint& other) const { return pod == other.pod && at == other.at; }
   const std::string& point() const;
   /// Why it cannot end, if the pod is not there.
   std::string missed() const;
@@ -83,21 +83,21 @@ struct TypedStep {
   Symbol verb;
   Value body;
   /// The pod that it is about, if it names one.
-  std::optional<Name> pod = {};
-  Place place = {};
+  std::optional<ObjectKey> pod = {};
+  SourceLocation place = {};
 };
 
 /// One call to the queue.
 struct Operation : TypedStep {
   /// For `event`.
-  Event event = {};
+  ClusterEvent event = {};
 };
 
 /// An expectation about what cannot be seen in a pod's phase and node.
-struct Inspection : TypedStep {};
+struct StateAssertion : TypedStep {};
 
-using ScenarioStep =
-    std::variant<Change, Expectation, Holds, Pace, Run, Wait, Hold, Operation, Inspection>;
+using ScenarioStep = std::variant<Change, Expectation, PropertyAssertion, SteppingMode, Run, Wait,
+                                  Breakpoint, Operation, StateAssertion>;
 
 ScenarioStep parseStep(const Document& step);
 Value toValue(const ScenarioStep& step);

@@ -7,10 +7,10 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/crc.hpp>
 
-#include "support/deadline.hpp"
 #include "model/api/defaults.hpp"
-#include "model/scenario/pod_sources.hpp"
 #include "model/api/workload_kinds.hpp"
+#include "model/scenario/pod_sources.hpp"
+#include "support/deadline.hpp"
 
 namespace schedcheck {
 namespace {

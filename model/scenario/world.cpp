@@ -4,12 +4,12 @@
 #include <map>
 #include <set>
 
+#include "model/api/defaults.hpp"
 #include "model/api_server/decoding.hpp"
 #include "model/scenario/manifest_reader.hpp"
-#include "support/deadline.hpp"
-#include "model/api/defaults.hpp"
 #include "model/scenario/pod_sources.hpp"
 #include "model/scenario/scenario.hpp"
+#include "support/deadline.hpp"
 
 namespace schedcheck {
 namespace {
@@ -25,7 +25,7 @@ void declareKindsIn(const Document& document) {
   for (const Document& item : items.children) declareKindsIn(item);
 }
 
-void once(std::optional<Place>& first, const Document& document, const std::string& what) {
+void once(std::optional<SourceLocation>& first, const Document& document, const std::string& what) {
   if (first) document.fail("a second " + what + "; the first is at " + first->text());
   first = document.place;
 }
@@ -144,7 +144,7 @@ void WorldReader::addParsed(Parsed& parsed, const Document& document) {
             isStored(document) && (!isInWorld_ || parsed.object->name.kind > Kind::Pod));
 }
 
-void WorldReader::addWorkload(const Workload& workload, const Place& place) {
+void WorldReader::addWorkload(const Workload& workload, const SourceLocation& place) {
   const Seen here{place, world_.workloads.size(), workload.isStored};
   const auto [first, fresh] = workloads_.emplace(workload.text() + workload.role, here);
   count(place);
@@ -155,7 +155,7 @@ void WorldReader::addWorkload(const Workload& workload, const Place& place) {
   }
 }
 
-void WorldReader::addObject(Object object, const Place& place, bool isStored) {
+void WorldReader::addObject(Object object, const SourceLocation& place, bool isStored) {
   Seen here{place, world_.objects.size(), isStored};
   const auto [first, fresh] = objects_.emplace(object.name, here);
   count(place);
@@ -176,7 +176,7 @@ bool WorldReader::Seen::givesWayTo(const Seen& other, const std::string& name) {
   return true;
 }
 
-void WorldReader::count(const Place& place) {
+void WorldReader::count(const SourceLocation& place) {
   ReadingDeadline::spend(10);
   if (++count_ > maxObjects)
     throw InputError(place, "more than the limit of " + std::to_string(maxObjects) + " objects");
@@ -248,7 +248,7 @@ void WorldReader::requireAccepted(const Change& patch) const {
 }
 
 void WorldReader::resolve(std::vector<Change>& changes, std::span<const Object> classes) {
-  std::set<Name> created;
+  std::set<ObjectKey> created;
   for (Change& change : changes) {
     if (change.verb != Change::Verb::Create) continue;
     change.body = withPriority(Object(change.body), classes, change.place).manifest;

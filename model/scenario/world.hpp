@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "model/api/workload.hpp"
 #include "model/api_server/change.hpp"
 #include "model/framework/scheduler_config.hpp"
-#include "model/api/workload.hpp"
 
 namespace schedcheck {
 
@@ -33,7 +33,7 @@ struct UnknownInput {
 
 struct World {
   std::string name;
-  Config config;
+  SchedulerConfig config;
   /// Plugin documents that come with the world.
   std::vector<Document> plugins;
   /// As stored by an API server. The pending pods among them arrive at any moment.
@@ -55,13 +55,13 @@ struct World {
   /// Until the checker has turned them into pods.
   std::vector<Workload> workloads;
   /// The pods that it has made of them.
-  std::set<Name> made;
+  std::set<ObjectKey> made;
   /// It is a World or a Scenario, which is explored as it stands.
   bool isWritten = false;
   /// A node that a change creates has the not-ready taint at first, as with default admission.
   bool taintsNewNodes = false;
   /// No change to these is derived, and no pod is added to them.
-  std::set<Name> fixed;
+  std::set<ObjectKey> fixed;
 };
 
 constexpr int maxBound = 100;
@@ -86,7 +86,7 @@ class WorldReader {
 
  private:
   struct Seen {
-    Place place;
+    SourceLocation place;
     std::size_t index = 0;
     /// It comes from an API server.
     bool isStored = false;
@@ -98,9 +98,9 @@ class WorldReader {
   void add(const Document& document, const std::string& impliedKind = "");
   void addManifest(const Document& document, std::optional<Kind> kind, const std::string& name);
   void addParsed(Parsed& parsed, const Document& document);
-  void addWorkload(const Workload& workload, const Place& place);
-  void addObject(Object object, const Place& place, bool isStored = false);
-  void count(const Place& place);
+  void addWorkload(const Workload& workload, const SourceLocation& place);
+  void addObject(Object object, const SourceLocation& place, bool isStored = false);
+  void count(const SourceLocation& place);
   void setConfig(const Document& document);
   void addHeader(const Document& document);
   void addWorld(const Document& document);
@@ -113,10 +113,10 @@ class WorldReader {
   /// The objects of a World are being added, which are taken as they are written.
   bool isInWorld_ = false;
   std::size_t count_ = 0;
-  std::map<Name, Seen> objects_;
+  std::map<ObjectKey, Seen> objects_;
   std::map<std::string, Seen> workloads_;
-  std::optional<Place> configPlace_;
-  std::optional<Place> worldPlace_;
+  std::optional<SourceLocation> configPlace_;
+  std::optional<SourceLocation> worldPlace_;
 };
 
 World parseWorld(std::span<const Document> documents);

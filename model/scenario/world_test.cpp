@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "model/scenario/scenario.hpp"
 #include "model/api/testing.hpp"
+#include "model/scenario/scenario.hpp"
 
 namespace schedcheck {
 namespace {
@@ -31,7 +31,7 @@ std::string namesIn(const World& world) {
 }
 
 TEST(Configs, DefaultToOneProfileAndUpstreamsBackoff) {
-  const Config config = parseConfig({});
+  const SchedulerConfig config = parseConfig({});
   EXPECT_EQ(config.profiles.at(0).name.text(), "default-scheduler");
   EXPECT_EQ(config.initialBackoffSeconds, 1);
   EXPECT_EQ(config.maxBackoffSeconds, 10);
@@ -39,7 +39,7 @@ TEST(Configs, DefaultToOneProfileAndUpstreamsBackoff) {
 }
 
 TEST(Configs, KeepWhatBearsOnTheQueue) {
-  const Config config = parseConfig(yaml(R"(
+  const SchedulerConfig config = parseConfig(yaml(R"(
     leaderElection: {leaderElect: false}
     podMaxBackoffSeconds: 20
     extenders: [{prioritizeVerb: score}]

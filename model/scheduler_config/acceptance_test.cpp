@@ -4,8 +4,8 @@
 
 #include <gmock/gmock.h>
 
-#include "model/framework/scheduler_config.hpp"
 #include "model/api/testing.hpp"
+#include "model/framework/scheduler_config.hpp"
 
 namespace schedcheck::scheduler_config {
 namespace {
@@ -101,18 +101,18 @@ TEST(SchedulerConfig, IsFoundInAList) {
 }
 
 TEST(SchedulerConfig, TheIgnoredResourcesOfExtendersReplaceThoseOfAProfileAndOutliveThem) {
-  const Config config = parseConfig(yaml(
+  const SchedulerConfig config = parseConfig(yaml(
       "extenders: [{filterVerb: f, managedResources: [{name: a/b, ignoredByScheduler: yes}, "
       "{name: a/c}]}]\n" +
       configuring("NodeResourcesFit", "{ignoredResources: [a/d], ignoredResourceGroups: [e]}")));
-  for (const Config& one : {config, withoutPlugins(config, {"extenders"})}) {
+  for (const SchedulerConfig& one : {config, withoutPlugins(config, {"extenders"})}) {
     EXPECT_EQ(compactJson(one.profiles.at(0).arguments.at("NodeResourcesFit").value()),
               R"({"ignoredResources":["a/b"],"ignoredResourceGroups":["e"]})");
   }
 }
 
 TEST(SchedulerConfig, InV1beta2MultiPointHasNoEffect) {
-  const Config config = parseConfig(yaml(R"(
+  const SchedulerConfig config = parseConfig(yaml(R"(
     apiVersion: kubescheduler.config.k8s.io/v1beta2
     profiles: [{plugins: {multiPoint: {disabled: [{name: NodePorts}]}}}])"));
   EXPECT_THAT(config.profiles.at(0).plugins, testing::IsEmpty());

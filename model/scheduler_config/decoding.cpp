@@ -6,9 +6,9 @@
 #include <optional>
 #include <ranges>
 
-#include "support/deadline.hpp"
 #include "model/data/encoding.hpp"
 #include "model/data/type.hpp"
+#include "support/deadline.hpp"
 
 namespace schedcheck::scheduler_config {
 namespace {
@@ -19,13 +19,13 @@ bool isPlain(const Document& value) {
 
 /// Kubernetes reads YAML 1.1, in which `no` and `y` are truth values.
 bool isBoolean(const Document& value) {
-  return isPlain(value) && (carried(value).shape() == Value::Shape::Bool ||
+  return isPlain(value) && (untyped(value).shape() == Value::Shape::Bool ||
                             (value.scalar.size() == 1 && value.scalar.find_first_of("yYnN") == 0));
 }
 
 std::optional<long double> numberIn(const Document& value) {
   if (!isPlain(value)) return std::nullopt;
-  if (const Value exact = carried(value); exact.shape() == Value::Shape::Number)
+  if (const Value exact = untyped(value); exact.shape() == Value::Shape::Number)
     return static_cast<long double>(exact.number().thousandths) / 1000;
   // A Number holds nothing finer than a thousandth.
   const std::string& text = value.scalar;

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <set>
 
+#include "model/data/type.hpp"
+#include "model/scheduler_config/rules.hpp"
 #include "support/deadline.hpp"
 #include "support/edit_distance.hpp"
-#include "model/scheduler_config/rules.hpp"
-#include "model/data/type.hpp"
 
 namespace schedcheck::scheduler_config {
 namespace {
@@ -62,7 +62,7 @@ class ProfileRules {
   Value queueSettings() const {
     Value arguments;
     for (const Document& entry : profile_["pluginConfig"].list()) {
-      if (entry.textOr("name") == queueSort()) arguments = carried(entry["args"]);
+      if (entry.textOr("name") == queueSort()) arguments = untyped(entry["args"]);
     }
     const Document& lists = plugins_["queueSort"];
     Value settings = Value::record({{"plugin", queueSort()}, {"args", arguments}});

@@ -40,13 +40,13 @@ struct Option {
 
 class DryRunner {
  public:
-  DryRunner(const Profile& profile, const Release& release, const Catalog& catalog,
+  DryRunner(const Profile& profile, const Release& release, const RevisionStore& revisions,
             const Attempt& attempt)
       : profile_(profile),
         release_(release),
-        catalog_(catalog),
+        revisions_(revisions),
         attempt_(attempt),
-        filter_(profile, release, catalog, attempt.key, result_.calls) {}
+        filter_(profile, release, revisions, attempt.key, result_.calls) {}
 
   DryRun run() {
     std::vector<Option> options;
@@ -79,7 +79,7 @@ class DryRunner {
   }
 
  private:
-  bool isLarge() const { return catalog_.contents(attempt_.key.snapshot).size() > largeSnapshot; }
+  bool isLarge() const { return revisions_.contents(attempt_.key.snapshot).size() > largeSnapshot; }
 
   /// Past it upstream compares only the candidates that it happens to meet first.
   std::size_t quota() const {
@@ -101,34 +101,35 @@ class DryRunner {
     return false;
   }
 
-  auto importance(RevId pod) const {
-    return std::pair(-catalog_[pod].priority, startOf(catalog_[pod]));
+  auto importance(RevisionId pod) const {
+    return std::pair(-revisions_[pod].priority, startOf(revisions_[pod]));
   }
 
-  void sortByImportance(std::vector<RevId>& pods) const {
-    std::ranges::sort(pods, {},
-                      [&](RevId pod) { return std::pair(importance(pod), catalog_.slotOf(pod)); });
+  void sortByImportance(std::vector<RevisionId>& pods) const {
+    std::ranges::sort(pods, {}, [&](RevisionId pod) {
+      return std::pair(importance(pod), revisions_.objectIdOf(pod));
+    });
   }
 
-  const Call& without(const Value& node, std::vector<RevId> gone) {
+  const Call& without(const Value& node, std::vector<RevisionId> gone) {
     std::ranges::sort(gone);
     const auto [at, fresh] = tried_.try_emplace(gone);
     if (fresh) {
       std::vector<const Object*> removed;
       removed.reserve(gone.size());
-      for (const RevId pod : gone) removed.push_back(&catalog_[pod]);
+      for (const RevisionId pod : gone) removed.push_back(&revisions_[pod]);
       at->second = filter_.run(node, attempt_.skipped, removed);
     }
     return at->second;
   }
 
   /// Steps through every order of the pods that differs only among equally important ones.
-  bool nextOrder(std::vector<RevId>& pods) const {
+  bool nextOrder(std::vector<RevisionId>& pods) const {
     for (auto first = pods.begin(); first != pods.end();) {
       const auto last = std::find_if(
-          first, pods.end(), [&](RevId pod) { return importance(pod) != importance(*first); });
-      if (std::ranges::next_permutation(first, last, {}, [&](RevId pod) {
-            return catalog_.slotOf(pod);
+          first, pods.end(), [&](RevisionId pod) { return importance(pod) != importance(*first); });
+      if (std::ranges::next_permutation(first, last, {}, [&](RevisionId pod) {
+            return revisions_.objectIdOf(pod);
           }).found) {
         return true;
       }
@@ -138,11 +139,11 @@ class DryRunner {
   }
 
   /// The pods of lower priority, if the pod fits without them.
-  std::vector<RevId> removable(const Value& node) {
-    std::vector<RevId> lower;
-    for (const RevId id : catalog_.contents(attempt_.key.snapshot)) {
-      const Revision& other = catalog_[id];
-      if (other.node == nameOf(node) && other.priority < catalog_[attempt_.key.pod].priority) {
+  std::vector<RevisionId> removable(const Value& node) {
+    std::vector<RevisionId> lower;
+    for (const RevisionId id : revisions_.contents(attempt_.key.snapshot)) {
+      const Revision& other = revisions_[id];
+      if (other.node == nameOf(node) && other.priority < revisions_[attempt_.key.pod].priority) {
         lower.push_back(id);
       }
     }
@@ -157,11 +158,11 @@ class DryRunner {
   }
 
   std::vector<Option> optionsOn(const Value& node) {
-    std::vector<RevId> lower = removable(node);
+    std::vector<RevisionId> lower = removable(node);
     if (lower.empty()) return {};
     sortByImportance(lower);
     std::vector<Option> options;
-    std::set<std::pair<std::vector<RevId>, std::size_t>> seen;
+    std::set<std::pair<std::vector<RevisionId>, std::size_t>> seen;
     for (std::size_t orders = 1;; ++orders) {
       Option option = reprieve(node, lower);
       if (option.candidate.victims.empty()) {
@@ -177,13 +178,13 @@ class DryRunner {
   }
 
   /// The pods whose eviction, in this order, would overdraw a disruption budget.
-  std::set<RevId> protectedAmong(const std::vector<RevId>& pods) const {
-    std::set<RevId> result;
+  std::set<RevisionId> protectedAmong(const std::vector<RevisionId>& pods) const {
+    std::set<RevisionId> result;
     for (const Value& budget : filter_.cluster().all(Kind::PodDisruptionBudget).items()) {
       const Value& selector = budget["spec"]["selector"];
       std::int64_t allowed = budget["status"]["disruptionsAllowed"].number().whole();
-      for (const RevId id : pods) {
-        const Revision& pod = catalog_[id];
+      for (const RevisionId id : pods) {
+        const Revision& pod = revisions_[id];
         const bool covered = budget["metadata"]["namespace"].symbol() == pod.name.space &&
                              pod.labels().size() > 0 && selector.size() > 0 &&
                              selects(selector, pod.labels()) &&
@@ -195,43 +196,43 @@ class DryRunner {
   }
 
   /// Puts the pods back one by one, protected ones first. One that breaks the fit is a victim.
-  Option reprieve(const Value& node, std::vector<RevId> order) {
-    const std::set<RevId> guarded = protectedAmong(order);
-    std::ranges::stable_partition(order, [&](RevId pod) { return guarded.contains(pod); });
+  Option reprieve(const Value& node, std::vector<RevisionId> order) {
+    const std::set<RevisionId> guarded = protectedAmong(order);
+    std::ranges::stable_partition(order, [&](RevisionId pod) { return guarded.contains(pod); });
     Option option{{nameOf(node), order}, {}};
-    std::vector<RevId>& victims = option.candidate.victims;
-    for (const RevId pod : order) {
+    std::vector<RevisionId>& victims = option.candidate.victims;
+    for (const RevisionId pod : order) {
       std::erase(victims, pod);
       if (without(node, victims).code == Code::Success) continue;
       victims.push_back(pod);
       option.cost.budgetsBroken += guarded.count(pod);
-      option.cost.prioritySum += catalog_[pod].priority + (std::int64_t{1} << 31U);
+      option.cost.prioritySum += revisions_[pod].priority + (std::int64_t{1} << 31U);
     }
     if (victims.empty()) return option;
-    const RevId first = victims[0];
+    const RevisionId first = victims[0];
     sortByImportance(victims);
     option.candidate.budgetsBroken = option.cost.budgetsBroken;
     option.cost.victims = victims.size();
     option.cost.topPriority =
-        catalog_[release_.has(Switch::FirstVictimRanks) ? first : victims[0]].priority;
-    option.cost.earliestStart = startOf(catalog_[victims[0]]);
+        revisions_[release_.has(Switch::FirstVictimRanks) ? first : victims[0]].priority;
+    option.cost.earliestStart = startOf(revisions_[victims[0]]);
     return option;
   }
 
   const Profile& profile_;
   const Release& release_;
-  const Catalog& catalog_;
+  const RevisionStore& revisions_;
   const Attempt& attempt_;
   DryRun result_;
   NodeFilter filter_;
-  std::map<std::vector<RevId>, Call> tried_;
+  std::map<std::vector<RevisionId>, Call> tried_;
 };
 
 }  // namespace
 
-DryRun runDryRun(const Profile& profile, const Release& release, const Catalog& catalog,
+DryRun runDryRun(const Profile& profile, const Release& release, const RevisionStore& revisions,
                  const Attempt& attempt) {
-  return DryRunner(profile, release, catalog, attempt).run();
+  return DryRunner(profile, release, revisions, attempt).run();
 }
 
 }  // namespace schedcheck

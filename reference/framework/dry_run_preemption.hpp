@@ -10,7 +10,7 @@ namespace schedcheck {
 struct Candidate {
   Symbol node;
   /// Most important first.
-  std::vector<RevId> victims;
+  std::vector<RevisionId> victims;
   std::size_t budgetsBroken = 0;
 };
 
@@ -28,7 +28,7 @@ struct DryRun {
   bool partial = false;
 };
 
-DryRun runDryRun(const Profile& profile, const Release& release, const Catalog& catalog,
+DryRun runDryRun(const Profile& profile, const Release& release, const RevisionStore& revisions,
                  const Attempt& attempt);
 
 }  // namespace schedcheck

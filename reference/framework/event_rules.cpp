@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model/expression/evaluator.hpp"
-#include "reference/plugins/plugin_file.hpp"
 #include "reference/plugins/compiled_plugin.hpp"
+#include "reference/plugins/plugin_file.hpp"
 
 namespace schedcheck {
 namespace {
@@ -31,7 +31,7 @@ struct Questions {
   }
 
   Module module{Type::of(Type::Shape::Any)};
-  std::map<Kind, std::vector<std::pair<Actions, Expr>>> updates;
+  std::map<Kind, std::vector<std::pair<ActionType, Expr>>> updates;
   Expr tolerationsCounted;
   Expr podUpdated;
   Expr affine;
@@ -44,7 +44,7 @@ const Questions& questions() {
 
 }  // namespace
 
-Delivery::Delivery(const Release& release)
+EventRules::EventRules(const Release& release)
     : asksHints(release.has(Feature::QueueingHints)),
       asksAboutOwnUpdates(asksHints && !release.has(Switch::UpdateIgnoresHints)),
       reachesGatedPods(!release.has(Switch::GatedPodsDeaf)),
@@ -70,30 +70,30 @@ Delivery::Delivery(const Release& release)
   }
 }
 
-const Module& Delivery::module() {
+const Module& EventRules::module() {
   return questions().module;
 }
 
-const Expr& Delivery::podUpdated() {
+const Expr& EventRules::podUpdated() {
   return questions().podUpdated;
 }
 
-const Expr& Delivery::affine() {
+const Expr& EventRules::affine() {
   return questions().affine;
 }
 
-bool Delivery::holds(const Expr& expr, const Value& before, const Value& after, const Value& pod,
-                     const Cluster& listers) {
+bool EventRules::holds(const Expr& expr, const Value& before, const Value& after, const Value& pod,
+                       const Snapshot& listers) {
   return Evaluator(module(), pod, {}, listers)(expr, std::array{before, after}).truth();
 }
 
-std::span<const Delivery::Test> Delivery::tests(Kind kind) const {
+std::span<const EventRules::Test> EventRules::tests(Kind kind) const {
   if (kind == Kind::Node) return ofNodes_;
   return kind == Kind::Pod ? ofPods_ : std::span<const Test>();
 }
 
-std::vector<Actions> Delivery::split(Kind kind, unsigned held) const {
-  std::vector<Actions> actions;
+std::vector<ActionType> EventRules::split(Kind kind, unsigned held) const {
+  std::vector<ActionType> actions;
   for (std::size_t i = 0; i < tests(kind).size(); ++i) {
     if ((held >> i & 1U) != 0) actions.push_back(tests(kind)[i].action);
   }
@@ -102,7 +102,7 @@ std::vector<Actions> Delivery::split(Kind kind, unsigned held) const {
   return actions;
 }
 
-std::vector<Actions> Delivery::split(const Object& before, const Object& after) const {
+std::vector<ActionType> EventRules::split(const Object& before, const Object& after) const {
   const Kind kind = before.name.kind;
   unsigned held = 0;
   for (std::size_t i = 0; i < tests(kind).size(); ++i)
@@ -110,7 +110,7 @@ std::vector<Actions> Delivery::split(const Object& before, const Object& after) 
   return split(kind, held);
 }
 
-bool Delivery::announces(Event event) const {
+bool EventRules::announces(ClusterEvent event) const {
   if (event.kind == Kind::Node)
     return event.actions != action::remove || !release_.has(Switch::NodeDeleteSilent);
   const bool storage = event.kind >= Kind::CSINode && event.kind <= Kind::VolumeAttachment;
@@ -119,21 +119,22 @@ bool Delivery::announces(Event event) const {
          !release_.has(Switch::KindsWithoutHandler);
 }
 
-Audience Delivery::audienceOf(Event event) const {
-  if (event.actions == action::remove) return Audience::All;
-  if (event.kind == Kind::Node && release_.has(Feature::PreCheck)) return Audience::PassingPreCheck;
-  if (event.kind != Kind::Pod || event.actions == action::podScaleDown) return Audience::All;
-  if (release_.has(Switch::OnlyAffinePodsHear)) return Audience::Affine;
-  return release_.has(Switch::OnlyAffineOrSpreadPodsHear) ? Audience::AffineOrSpread
-                                                          : Audience::All;
+EventFilter EventRules::audienceOf(ClusterEvent event) const {
+  if (event.actions == action::remove) return EventFilter::All;
+  if (event.kind == Kind::Node && release_.has(Feature::PreCheck))
+    return EventFilter::PassingPreCheck;
+  if (event.kind != Kind::Pod || event.actions == action::podScaleDown) return EventFilter::All;
+  if (release_.has(Switch::OnlyAffinePodsHear)) return EventFilter::Affine;
+  return release_.has(Switch::OnlyAffineOrSpreadPodsHear) ? EventFilter::AffineOrSpread
+                                                          : EventFilter::All;
 }
 
-std::vector<PluginPtr> Delivery::preCheck(const Profile& profile) const {
+std::vector<PluginPtr> EventRules::preCheck(const Profile& profile) const {
   if (!preCheckFollowsProfile) return preCheck_;
   std::vector<PluginPtr> configured;
   for (const PluginPtr& bare : preCheck_) {
     const auto own = std::ranges::find(profile.plugins, bare->name(), &Plugin::name);
-    if (own != profile.plugins.end() && (*own)->implements(Point::Filter))
+    if (own != profile.plugins.end() && (*own)->implements(ExtensionPoint::Filter))
       configured.push_back(*own);
   }
   return configured;

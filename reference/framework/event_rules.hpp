@@ -12,10 +12,10 @@
 namespace schedcheck {
 
 /// The parked pods that an event is offered to.
-enum class Audience : std::uint8_t {
+enum class EventFilter : std::uint8_t {
   All,
   PassingPreCheck,
-  /// Those for which Delivery::affine holds.
+  /// Those for which EventRules::affine holds.
   Affine,
   /// Those, and the pods of the same namespace that `spreadPlugin` has rejected.
   AffineOrSpread,
@@ -23,31 +23,31 @@ enum class Audience : std::uint8_t {
 constexpr const char* spreadPlugin = "PodTopologySpread";
 
 /// The expressions are those of delivery.yaml, over `old` and `new`.
-class Delivery {
+class EventRules {
  public:
   struct Test {
-    Actions action;
+    ActionType action;
     const Expr* when;
   };
 
-  explicit Delivery(const Release& release);
+  explicit EventRules(const Release& release);
 
   static const Module& module();
   static const Expr& podUpdated();
   static const Expr& affine();
   /// Evaluates one of them.
   static bool holds(const Expr& expr, const Value& before, const Value& after,
-                    const Value& pod = {}, const Cluster& listers = Cluster());
+                    const Value& pod = {}, const Snapshot& listers = Snapshot());
 
   /// What is asked about an update of an object of this kind.
   std::span<const Test> tests(Kind kind) const;
   /// The actions of an update, given as bits the tests that hold. A node's may amount to none.
-  std::vector<Actions> split(Kind kind, unsigned held) const;
-  std::vector<Actions> split(const Object& before, const Object& after) const;
+  std::vector<ActionType> split(Kind kind, unsigned held) const;
+  std::vector<ActionType> split(const Object& before, const Object& after) const;
 
   /// Whether a handler passes the event on to the queue.
-  bool announces(Event event) const;
-  Audience audienceOf(Event event) const;
+  bool announces(ClusterEvent event) const;
+  EventFilter audienceOf(ClusterEvent event) const;
   /// The plugins whose Filter a node has to pass, for a pod of this profile.
   std::vector<PluginPtr> preCheck(const Profile& profile) const;
 

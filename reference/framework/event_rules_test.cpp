@@ -7,10 +7,10 @@
 namespace schedcheck {
 namespace {
 
-using Split = std::vector<Actions>;
+using Split = std::vector<ActionType>;
 
 Split split(const Object& before, const Object& after) {
-  return Delivery(Release::named(idealRelease)).split(before, after);
+  return EventRules(Release::named(idealRelease)).split(before, after);
 }
 
 Split nodeUpdate(const std::string& before, const std::string& after) {

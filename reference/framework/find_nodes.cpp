@@ -10,12 +10,12 @@ using Outcome = Attempt::Outcome;
 
 class AttemptRunner {
  public:
-  AttemptRunner(const Profile& profile, const Release& release, const Catalog& catalog,
+  AttemptRunner(const Profile& profile, const Release& release, const RevisionStore& revisions,
                 const AttemptKey& key)
       : profile_(profile),
         release_(release),
-        pod_(catalog[key.pod]),
-        filter_(profile, release, catalog, key, attempt_.calls),
+        pod_(revisions[key.pod]),
+        filter_(profile, release, revisions, key, attempt_.calls),
         nodes_(filter_.cluster().all(Kind::Node).items()) {
     attempt_.key = key;
   }
@@ -54,7 +54,7 @@ class AttemptRunner {
         release_.has(Switch::SkipIgnoresNominees)) {
       return result;
     }
-    const Cluster crowded = filter_.cluster().altered(filter_.nominees(), {}).afresh();
+    const Snapshot crowded = filter_.cluster().altered(filter_.nominees(), {}).afresh();
     const Code again = profile_.plugins[id]->judge(pod_, crowded)->preFilter().status.code;
     return again == Code::Skip ? result : PreFilterResult{};
   }
@@ -62,10 +62,15 @@ class AttemptRunner {
   Code preFilter() {
     PluginSet narrowers = 0;
     PluginId rejector = noPlugin;
-    for (const PluginId id : profile_.at(Point::PreFilter)) {
+    for (const PluginId id : profile_.at(ExtensionPoint::PreFilter)) {
       const auto [status, nodes] = askPreFilter(id);
-      attempt_.calls.push_back(
-          {Point::PreFilter, id, status.code, nodes.has_value(), pod_.slot, {}, status.rule});
+      attempt_.calls.push_back({ExtensionPoint::PreFilter,
+                                id,
+                                status.code,
+                                nodes.has_value(),
+                                pod_.slot,
+                                {},
+                                status.rule});
       if (status.code == Code::Skip) {
         if (!release_.has(Switch::FilterDespiteSkip)) attempt_.skipped |= only(id);
       } else if (status.code == Code::Unschedulable) {
@@ -103,7 +108,7 @@ class AttemptRunner {
 
   void blameOneOf(PluginSet plugins) {
     std::set<PluginSet> sets;
-    for (const PluginId id : profile_.at(Point::Filter)) {
+    for (const PluginId id : profile_.at(ExtensionPoint::Filter)) {
       if ((plugins & only(id)) == 0) continue;
       for (const PluginSet earlier : attempt_.rejectors) sets.insert(earlier | only(id));
     }
@@ -154,17 +159,18 @@ class AttemptRunner {
 
 }  // namespace
 
-NodeFilter::NodeFilter(const Profile& profile, const Release& release, const Catalog& catalog,
-                       const AttemptKey& key, std::vector<Call>& calls)
+NodeFilter::NodeFilter(const Profile& profile, const Release& release,
+                       const RevisionStore& revisions, const AttemptKey& key,
+                       std::vector<Call>& calls)
     : profile_(profile),
-      pod_(catalog[key.pod]),
-      cluster_(catalog.cluster(key.snapshot, key.listers)),
-      nominees_(catalog.objects(key.nominees)),
+      pod_(revisions[key.pod]),
+      cluster_(revisions.cluster(key.snapshot, key.listers)),
+      nominees_(revisions.objects(key.nominees)),
       judges_(profile.plugins.size()),
       calls_(calls),
       runsAll_(release.has(Feature::AllFiltersRun)) {}
 
-Judge& NodeFilter::judge(PluginId plugin) {
+PluginCycle& NodeFilter::judge(PluginId plugin) {
   if (!judges_[plugin]) judges_[plugin] = profile_.plugins[plugin]->judge(pod_, cluster_);
   return *judges_[plugin];
 }
@@ -173,31 +179,31 @@ Call NodeFilter::run(const Value& node, PluginSet skipped, std::span<const Objec
   std::vector<const Object*> here = nominees_;
   std::erase_if(here, [&](const Object* nominee) { return nominee->node != nameOf(node); });
   if (!here.empty()) {
-    const Cluster crowded = cluster_.altered(here, removed);
+    const Snapshot crowded = cluster_.altered(here, removed);
     if (const Call last = pass(node, skipped, &crowded); last.code != Code::Success) return last;
   }
   if (removed.empty()) return pass(node, skipped, nullptr);
-  const Cluster thinned = cluster_.altered({}, removed);
+  const Snapshot thinned = cluster_.altered({}, removed);
   return pass(node, skipped, &thinned);
 }
 
-Call NodeFilter::pass(const Value& node, PluginSet skipped, const Cluster* altered) {
-  const auto call = [&](Point point, PluginId id, const Status& status) {
+Call NodeFilter::pass(const Value& node, PluginSet skipped, const Snapshot* altered) {
+  const auto call = [&](ExtensionPoint point, PluginId id, const Status& status) {
     return Call{point, id, status.code, false, pod_.slot, nameOf(node), status.rule};
   };
-  for (const PluginId id : profile_.at(Point::PreFilter)) {
+  for (const PluginId id : profile_.at(ExtensionPoint::PreFilter)) {
     if (altered != nullptr && (skipped & only(id)) == 0) {
-      calls_.push_back(call(Point::Extension, id, {}));
+      calls_.push_back(call(ExtensionPoint::Extension, id, {}));
     }
   }
-  Call worst = call(Point::Filter, noPlugin, {});
-  for (const PluginId id : profile_.at(Point::Filter)) {
+  Call worst = call(ExtensionPoint::Filter, noPlugin, {});
+  for (const PluginId id : profile_.at(ExtensionPoint::Filter)) {
     if ((skipped & only(id)) != 0) continue;
     const Status status =
         altered == nullptr
-            ? judge(id).answer(Point::Filter, node)
-            : profile_.plugins[id]->judge(pod_, *altered)->answer(Point::Filter, node);
-    calls_.push_back(call(Point::Filter, id, status));
+            ? judge(id).answer(ExtensionPoint::Filter, node)
+            : profile_.plugins[id]->judge(pod_, *altered)->answer(ExtensionPoint::Filter, node);
+    calls_.push_back(call(ExtensionPoint::Filter, id, status));
     if (status.ok() || (worst.code == Code::Unresolvable && status.code == Code::Unschedulable))
       continue;
     if (status.code != worst.code) {
@@ -210,9 +216,9 @@ Call NodeFilter::pass(const Value& node, PluginSet skipped, const Cluster* alter
   return worst;
 }
 
-Attempt runAttempt(const Profile& profile, const Release& release, const Catalog& catalog,
+Attempt runAttempt(const Profile& profile, const Release& release, const RevisionStore& revisions,
                    const AttemptKey& key) {
-  return AttemptRunner(profile, release, catalog, key).run();
+  return AttemptRunner(profile, release, revisions, key).run();
 }
 
 }  // namespace schedcheck

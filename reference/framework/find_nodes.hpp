@@ -14,22 +14,22 @@ namespace schedcheck {
 
 /// One call that a plugin saw, whether or not its answer was remembered.
 struct Call {
-  Point point{};
+  ExtensionPoint point{};
   PluginId plugin{};
   Code code{};
   /// PreFilter returned a node set.
   bool narrows = false;
-  SlotId pod{};
+  ObjectId pod{};
   Symbol node;
   Symbol rule;
 };
 
 struct AttemptKey {
-  RevId pod{};
-  ViewId snapshot{};
-  ViewId listers{};
+  RevisionId pod{};
+  ObjectSetId snapshot{};
+  ObjectSetId listers{};
   /// The other nominated pods of equal or higher priority, as if placed.
-  ViewId nominees{};
+  ObjectSetId nominees{};
 
   bool operator==(const AttemptKey&) const = default;
 };
@@ -50,13 +50,13 @@ struct Attempt {
   PluginSet skipped = 0;
 };
 
-Attempt runAttempt(const Profile& profile, const Release& release, const Catalog& catalog,
+Attempt runAttempt(const Profile& profile, const Release& release, const RevisionStore& revisions,
                    const AttemptKey& key);
 
 /// Runs the Filter plugins on nodes, for an attempt or for a preemption dry run.
 class NodeFilter {
  public:
-  NodeFilter(const Profile& profile, const Release& release, const Catalog& catalog,
+  NodeFilter(const Profile& profile, const Release& release, const RevisionStore& revisions,
              const AttemptKey& key, std::vector<Call>& calls);
 
   /// The call that ended the node, or one with Success. Nominees must not be in the pod's way, but
@@ -66,18 +66,18 @@ class NodeFilter {
   /// The plugins that gave the same code as that call.
   PluginSet tied() const { return tied_; }
 
-  const Cluster& cluster() const { return cluster_; }
+  const Snapshot& cluster() const { return cluster_; }
   const std::vector<const Object*>& nominees() const { return nominees_; }
-  Judge& judge(PluginId plugin);
+  PluginCycle& judge(PluginId plugin);
 
  private:
-  Call pass(const Value& node, PluginSet skipped, const Cluster* altered);
+  Call pass(const Value& node, PluginSet skipped, const Snapshot* altered);
 
   const Profile& profile_;
   const Revision& pod_;
-  Cluster cluster_;
+  Snapshot cluster_;
   std::vector<const Object*> nominees_;
-  std::vector<std::unique_ptr<Judge>> judges_;
+  std::vector<std::unique_ptr<PluginCycle>> judges_;
   std::vector<Call>& calls_;
   bool runsAll_;
   PluginSet tied_ = 0;

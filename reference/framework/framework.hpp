@@ -4,59 +4,60 @@
 #include <span>
 #include <vector>
 
-#include "reference/framework/event_rules.hpp"
 #include "reference/framework/dry_run_preemption.hpp"
+#include "reference/framework/event_rules.hpp"
+#include "reference/framework/scheduler_setup.hpp"
 #include "reference/framework/step_log.hpp"
-#include "reference/framework/configured_scheduler.hpp"
 
 namespace schedcheck {
 
 class Framework {
  public:
   /// Both must outlive it.
-  Framework(const Setup& setup, const Catalog& catalog) : setup_(setup), catalog_(catalog) {}
+  Framework(const SchedulerSetup& setup, const RevisionStore& revisions)
+      : setup_(setup), revisions_(revisions) {}
 
-  const Setup& setup() const { return setup_; }
-  const Catalog& catalog() const { return catalog_; }
+  const SchedulerSetup& setup() const { return setup_; }
+  const RevisionStore& revisions() const { return revisions_; }
   /// For a pod of this scheduler.
-  const Profile& profileOf(RevId pod) const;
+  const Profile& profileOf(RevisionId pod) const;
 
   /// The revision that stands for all those that no plugin can tell from this pending pod.
-  RevId asPluginsSee(RevId pod) const;
+  RevisionId asPluginsSee(RevisionId pod) const;
 
   const Attempt& attempt(const AttemptKey& key) const;
   const DryRun& dryRun(const Attempt& attempt) const;
 
   /// One plugin at any point but PreFilter. For a point that concerns a node, `node` names it.
-  Status ask(Point point, PluginId plugin, RevId pod, Symbol node, ViewId snapshot,
-             ViewId listers) const;
-  bool activates(RevId pod, RevId other, ViewId snapshot, ViewId listers) const;
-  bool activatesOnCopy(Kind copy, RevId pod, RevId before, RevId after, ViewId cache,
-                       ViewId listers) const;
-  bool passesPreCheck(RevId pod, RevId node, ViewId cache) const;
-  bool isAffine(RevId pod, RevId other, ViewId listers) const;
+  Status ask(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
+             ObjectSetId snapshot, ObjectSetId listers) const;
+  bool activates(RevisionId pod, RevisionId other, ObjectSetId snapshot, ObjectSetId listers) const;
+  bool activatesOnCopy(Kind copy, RevisionId pod, RevisionId before, RevisionId after,
+                       ObjectSetId cache, ObjectSetId listers) const;
+  bool passesPreCheck(RevisionId pod, RevisionId node, ObjectSetId cache) const;
+  bool isAffine(RevisionId pod, RevisionId other, ObjectSetId listers) const;
   /// Upstream's isPodUpdated.
-  bool isUpdated(RevId before, RevId after) const;
+  bool isUpdated(RevisionId before, RevisionId after) const;
   /// What plugins can see beside the snapshot once no informer and no private copy lags.
-  ViewId listersInStepWith(ViewId api) const;
+  ObjectSetId listersInStepWith(ObjectSetId api) const;
 
-  HintAnswers hints(RevId pod, PluginSet rejectors, const Occurrence& occurrence,
-                    ViewId listers) const;
+  HintAnswers hints(RevisionId pod, PluginSet rejectors, const EventInstance& occurrence,
+                    ObjectSetId listers) const;
   /// The plugins with a registration that matches the event.
-  PluginSet subscribers(const Profile& profile, Event event) const;
+  PluginSet subscribers(const Profile& profile, ClusterEvent event) const;
   /// Whether the event gets as far as the queue.
-  bool isOfInterest(Event event) const;
+  bool isOfInterest(ClusterEvent event) const;
   /// The events of an add, an update or a delete. Those of a pod carry its scope.
-  const std::vector<Event>& eventsOf(RevId before, RevId after) const;
+  const std::vector<ClusterEvent>& eventsOf(RevisionId before, RevisionId after) const;
   /// Those of them that a handler tells the queue of.
-  const std::vector<Event>& movesOf(RevId before, RevId after) const;
+  const std::vector<ClusterEvent>& movesOf(RevisionId before, RevisionId after) const;
 
  private:
   template <std::size_t Size>
   using Key = std::array<std::uint32_t, Size>;
 
-  const Setup& setup_;
-  const Catalog& catalog_;
+  const SchedulerSetup& setup_;
+  const RevisionStore& revisions_;
   Memo<AttemptKey, Attempt> attempts_;
   Memo<AttemptKey, DryRun> dryRuns_;
   Memo<Key<5>, Status> answers_;
@@ -67,9 +68,9 @@ class Framework {
   Memo<Key<2>, bool> updates_;
   Memo<Key<6>, HintAnswers> hints_;
   Memo<Key<2>, PluginSet> subscribers_;
-  Memo<Key<2>, std::vector<Event>> events_;
-  Memo<Key<2>, std::vector<Event>> moves_;
-  DenseMemo<RevId> asSeen_;
+  Memo<Key<2>, std::vector<ClusterEvent>> events_;
+  Memo<Key<2>, std::vector<ClusterEvent>> moves_;
+  DenseMemo<RevisionId> asSeen_;
 };
 
 }  // namespace schedcheck

@@ -12,12 +12,12 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using Names = std::vector<std::string>;
 
-Setup setupOf(const std::string& profile, std::vector<Document> plugins = {}) {
+SchedulerSetup setupOf(const std::string& profile, std::vector<Document> plugins = {}) {
   return {Release::named("1.34"), parseConfig(yaml("profiles: [{" + profile + "}]")),
           std::move(plugins)};
 }
 
-Names orderAt(const Setup& setup, Point point) {
+Names orderAt(const SchedulerSetup& setup, ExtensionPoint point) {
   Names names;
   for (const PluginId id : setup.profiles[0].at(point))
     names.push_back(setup.profiles[0].nameOf(id));
@@ -33,10 +33,10 @@ struct Trial {
   Trial(const Object& pod, const std::vector<Object>& objects, std::vector<Document> plugins = {},
         const std::string& profile = "")
       : setup(setupOf(profile, std::move(plugins))) {
-    std::vector<RevId> ids;
+    std::vector<RevisionId> ids;
     ids.reserve(objects.size());
-    for (const Object& object : objects) ids.push_back(catalog.introduce(object));
-    attempt = &framework.attempt({catalog.introduce(pod), catalog.viewOf(ids), {}, {}});
+    for (const Object& object : objects) ids.push_back(revisions.introduce(object));
+    attempt = &framework.attempt({revisions.introduce(pod), revisions.viewOf(ids), {}, {}});
   }
 
   Names rejectors() const { return setup.profiles[0].namesOf(attempt->rejectors.at(0)); }
@@ -46,15 +46,15 @@ struct Trial {
     Names choices;
     for (const Candidate& candidate : framework.dryRun(*attempt).choices) {
       choices.push_back(candidate.node.text() + ":");
-      for (const RevId victim : candidate.victims)
-        choices.back() += " " + catalog[victim].name.name.text();
+      for (const RevisionId victim : candidate.victims)
+        choices.back() += " " + revisions[victim].name.name.text();
     }
     return choices;
   }
 
-  Setup setup;
-  Catalog catalog;
-  Framework framework{setup, catalog};
+  SchedulerSetup setup;
+  RevisionStore revisions;
+  Framework framework{setup, revisions};
   const Attempt* attempt;
 };
 
@@ -72,7 +72,7 @@ Object pod(const std::string& metadata, int cpu, const std::string& spec = "",
 
 TEST(Profile, TheDefaultFiltersRunInUpstreamsOrder) {
   EXPECT_THAT(
-      orderAt(setupOf(""), Point::Filter),
+      orderAt(setupOf(""), ExtensionPoint::Filter),
       ElementsAre("NodeUnschedulable", "NodeName", "TaintToleration", "NodeAffinity", "NodePorts",
                   "NodeResourcesFit", "NodeVolumeLimits", "PodTopologySpread", "InterPodAffinity"));
 }
@@ -82,16 +82,16 @@ TEST(Profile, APluginEnabledAtOnePointGoesFirstIfMultiPointHasItAndLastIfNot) {
       multiPoint: {disabled: [{name: '*'}], enabled: [{name: PrioritySort}, {name: DefaultBinder},
                                                       {name: NodeName}, {name: TaintToleration}]},
       filter: {enabled: [{name: NodeUnschedulable}, {name: TaintToleration}]}})");
-  EXPECT_THAT(orderAt(setup, Point::Filter),
+  EXPECT_THAT(orderAt(setup, ExtensionPoint::Filter),
               ElementsAre("TaintToleration", "NodeName", "NodeUnschedulable"));
 }
 
 TEST(Profile, AUsersPluginJoinsUnlessTheConfigurationPlacesOrDisablesIt) {
   const std::vector<Document> mine{rejecting("Mine", "reserve", "Unschedulable")};
-  EXPECT_THAT(orderAt(setupOf("", mine), Point::Reserve), ElementsAre("Mine"));
-  EXPECT_THAT(
-      orderAt(setupOf("plugins: {multiPoint: {disabled: [{name: Mine}]}}", mine), Point::Reserve),
-      IsEmpty());
+  EXPECT_THAT(orderAt(setupOf("", mine), ExtensionPoint::Reserve), ElementsAre("Mine"));
+  EXPECT_THAT(orderAt(setupOf("plugins: {multiPoint: {disabled: [{name: Mine}]}}", mine),
+                      ExtensionPoint::Reserve),
+              IsEmpty());
 }
 
 TEST(Profile, OnlyFiltersThatWouldNotSkipThePodCountAsUnmodelled) {

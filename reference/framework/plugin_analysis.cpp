@@ -14,7 +14,7 @@ using Test = std::function<bool(const Expr&)>;
 /// Looks through expressions of one program, and through the functions that they call.
 class Finder {
  public:
-  Finder(const Program& program, Test test) : program_(program), test_(std::move(test)) {}
+  Finder(const CompiledPlugin& program, Test test) : program_(program), test_(std::move(test)) {}
 
   bool in(const Expr& expr) {
     return test_(expr) ||
@@ -40,17 +40,19 @@ class Finder {
   }
 
  private:
-  const Program& program_;
+  const CompiledPlugin& program_;
   Test test_;
   std::set<std::size_t> entered_;
 };
 
-bool holdsOfEveryFile(const Setup& setup, const std::function<bool(const Program&)>& test) {
-  return !setup.hasOpaquePlugin && std::ranges::all_of(setup.profiles, [&](const Profile& profile) {
-    return std::ranges::all_of(profile.plugins, [&](const PluginPtr& plugin) {
-      return plugin->program() == nullptr || test(*plugin->program());
-    });
-  });
+bool holdsOfEveryFile(const SchedulerSetup& setup,
+                      const std::function<bool(const CompiledPlugin&)>& test) {
+  return !setup.hasOutOfProcessPlugin &&
+         std::ranges::all_of(setup.profiles, [&](const Profile& profile) {
+           return std::ranges::all_of(profile.plugins, [&](const PluginPtr& plugin) {
+             return plugin->program() == nullptr || test(*plugin->program());
+           });
+         });
 }
 
 bool mentions(const Value& value, const std::set<Symbol>& names) {
@@ -68,9 +70,9 @@ bool answersByOrder(const Rule& rule) {
 
 }  // namespace
 
-bool gatesByPodAlone(const Setup& setup) {
-  return holdsOfEveryFile(setup, [](const Program& program) {
-    const auto rules = program.rules.find(Point::PreEnqueue);
+bool gatesByPodAlone(const SchedulerSetup& setup) {
+  return holdsOfEveryFile(setup, [](const CompiledPlugin& program) {
+    const auto rules = program.rules.find(ExtensionPoint::PreEnqueue);
     return rules == program.rules.end() || !Finder(program, [](const Expr& expr) {
                                               return expr.op == Op::Collection ||
                                                      expr.op == Op::PendingPods;
@@ -78,8 +80,8 @@ bool gatesByPodAlone(const Setup& setup) {
   });
 }
 
-bool isBlindTo(const Setup& setup, const std::set<Symbol>& names) {
-  return holdsOfEveryFile(setup, [&](const Program& program) {
+bool isSymmetricIn(const SchedulerSetup& setup, const std::set<Symbol>& names) {
+  return holdsOfEveryFile(setup, [&](const CompiledPlugin& program) {
     const bool isInTree = std::ranges::none_of(setup.pluginFiles, [&](const Document& file) {
       return file["name"].text() == program.name;
     });
@@ -93,8 +95,8 @@ bool isBlindTo(const Setup& setup, const std::set<Symbol>& names) {
   });
 }
 
-bool ignoresScheduledCondition(const Setup& setup) {
-  return holdsOfEveryFile(setup, [](const Program& program) {
+bool ignoresScheduledCondition(const SchedulerSetup& setup) {
+  return holdsOfEveryFile(setup, [](const CompiledPlugin& program) {
     return !Finder(program, [](const Expr& expr) { return expr.readsPodConditions; }).anywhere();
   });
 }

@@ -51,7 +51,7 @@ class ProfileBuilder {
       if (!among(name, multiPoint.disabled)) everywhere.push_back(name);
     }
     for (std::size_t point = 0; point < pointNames.size(); ++point) {
-      arrange(static_cast<Point>(point), everywhere);
+      arrange(static_cast<ExtensionPoint>(point), everywhere);
     }
     validate();
     for (std::size_t id = 0; id < profile_.plugins.size(); ++id)
@@ -106,7 +106,7 @@ class ProfileBuilder {
 
   /// Upstream's order: those enabled both here and at multiPoint, the rest of multiPoint, and then
   /// those enabled only here.
-  void arrange(Point point, const Names& everywhere) {
+  void arrange(ExtensionPoint point, const Names& everywhere) {
     const PluginLists here = listsAt(nameOf(point));
     Names names;
     std::ranges::copy_if(here.enabled, std::back_inserter(names), [&](const std::string& name) {
@@ -132,8 +132,8 @@ class ProfileBuilder {
     }
   }
 
-  void noteUnmodelled(const std::string& name, Point point) {
-    const bool filters = point == Point::PreFilter || point == Point::Filter;
+  void noteUnmodelled(const std::string& name, ExtensionPoint point) {
+    const bool filters = point == ExtensionPoint::PreFilter || point == ExtensionPoint::Filter;
     if ((filters || !among(name, defaultPluginNames())) && !among(name, profile_.unmodelled)) {
       profile_.unmodelled.push_back(name);
     }
@@ -143,11 +143,12 @@ class ProfileBuilder {
     const bool foreign = std::ranges::any_of(profile_.unmodelled, [](const std::string& name) {
       return !among(name, defaultPluginNames());
     });
-    if (!foreign && profile_.at(Point::QueueSort).empty()) fail("no queueSort plugin is enabled");
-    if (!foreign && profile_.at(Point::Bind).empty()) fail("no bind plugin is enabled");
-    for (const PluginId id : profile_.at(Point::Filter)) {
-      if (profile_.plugins[id]->implements(Point::PreFilter) &&
-          !profile_.runs(id, Point::PreFilter)) {
+    if (!foreign && profile_.at(ExtensionPoint::QueueSort).empty())
+      fail("no queueSort plugin is enabled");
+    if (!foreign && profile_.at(ExtensionPoint::Bind).empty()) fail("no bind plugin is enabled");
+    for (const PluginId id : profile_.at(ExtensionPoint::Filter)) {
+      if (profile_.plugins[id]->implements(ExtensionPoint::PreFilter) &&
+          !profile_.runs(id, ExtensionPoint::PreFilter)) {
         profile_.unmodelled.push_back(profile_.nameOf(id) + " without its PreFilter");
       }
     }
@@ -168,7 +169,7 @@ class ProfileBuilder {
   Profile profile_;
 };
 
-bool isEnabledAnywhere(const std::string& name, const Config& config) {
+bool isEnabledAnywhere(const std::string& name, const SchedulerConfig& config) {
   return std::ranges::any_of(config.profiles, [&](const ProfileConfig& profile) {
     return std::ranges::any_of(
         profile.plugins, [&](const auto& point) { return among(name, point.second.enabled); });
@@ -177,7 +178,7 @@ bool isEnabledAnywhere(const std::string& name, const Config& config) {
 
 }  // namespace
 
-bool Profile::runs(PluginId plugin, Point point) const {
+bool Profile::runs(PluginId plugin, ExtensionPoint point) const {
   return std::ranges::count(at(point), plugin) > 0;
 }
 
@@ -213,8 +214,9 @@ const std::vector<std::string>& defaultPluginNames() {
   return names;
 }
 
-std::vector<Profile> buildProfiles(const Config& config, std::span<const Document> pluginFiles,
-                                   const Release& release, ArgumentCheck check) {
+std::vector<Profile> buildProfiles(const SchedulerConfig& config,
+                                   std::span<const Document> pluginFiles, const Release& release,
+                                   ArgumentCheck check) {
   std::map<std::string, const Document*> files;
   Names joining;
   for (const Document& file : pluginFiles) {
@@ -236,7 +238,7 @@ std::vector<Profile> buildProfiles(const Config& config, std::span<const Documen
 
 std::optional<Registration> taintFallback(std::span<const Registration> registrations,
                                           const Release& release) {
-  Actions onNodes = 0;
+  ActionType onNodes = 0;
   for (const Registration& one : registrations) {
     if (one.event.kind == Kind::Node && one.event.scope == Scope::Whole)
       onNodes |= one.event.actions;

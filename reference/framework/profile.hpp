@@ -43,18 +43,18 @@ struct Profile {
   /// What is enabled and can reject a pod, but is not modelled.
   std::vector<std::string> unmodelled;
 
-  const std::vector<PluginId>& at(Point point) const {
+  const std::vector<PluginId>& at(ExtensionPoint point) const {
     return order.at(static_cast<std::size_t>(point));
   }
-  bool runs(PluginId plugin, Point point) const;
+  bool runs(PluginId plugin, ExtensionPoint point) const;
   const std::string& nameOf(PluginId plugin) const { return plugins.at(plugin)->name(); }
   std::vector<std::string> namesOf(PluginSet set) const;
 };
 
 /// One profile for each of the configuration's. A plugin file with an in-tree name takes that
 /// plugin's place. Any other joins every profile, unless the configuration enables it somewhere.
-std::vector<Profile> buildProfiles(const Config& config, std::span<const Document> pluginFiles,
-                                   const Release& release,
+std::vector<Profile> buildProfiles(const SchedulerConfig& config,
+                                   std::span<const Document> pluginFiles, const Release& release,
                                    ArgumentCheck check = ArgumentCheck::Made);
 
 /// What the release registers on behalf of a plugin with these registrations. A node is often born

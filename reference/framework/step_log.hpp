@@ -1,18 +1,18 @@
 // What could be seen from outside during one step: calls to plugins, and writes to the API server.
 #pragma once
 
-#include "support/reflect.hpp"
 #include "reference/framework/dry_run_preemption.hpp"
+#include "support/reflect.hpp"
 
 namespace schedcheck {
 
 /// An event, with its objects.
-struct Occurrence {
-  Event event;
-  RevId before{};
-  RevId after{};
+struct EventInstance {
+  ClusterEvent event;
+  RevisionId before{};
+  RevisionId after{};
 
-  bool operator==(const Occurrence&) const = default;
+  bool operator==(const EventInstance&) const = default;
 };
 
 struct HintAnswers {
@@ -24,21 +24,21 @@ struct HintAnswers {
 };
 
 struct HintCall {
-  RevId pod{};
-  Occurrence occurrence;
+  RevisionId pod{};
+  EventInstance occurrence;
   PluginSet rejectors = 0;
   HintAnswers answers;
 };
 
 struct Write {
-  RevId before{};
-  RevId after{};
+  RevisionId before{};
+  RevisionId after{};
 };
 
-struct Journal {
+struct StepLog {
   const Attempt* attempt = nullptr;
   /// The pod as DefaultPreemption read it from the lister, if it came to that.
-  RevId preemptor{};
+  RevisionId preemptor{};
   const DryRun* dryRun = nullptr;
   const Candidate* preempted = nullptr;
   /// The node that the pod was assumed on.
@@ -46,11 +46,11 @@ struct Journal {
   /// The cache or the API server refused a call.
   bool callFailed = false;
   /// The calls other than those of `attempt` and `dryRun`.
-  Small<Call, 8> calls;
-  Small<HintCall> hints;
-  Small<Occurrence, 2> events;
-  Small<SlotId, 2> activated;
-  Small<Write, 2> writes;
+  SmallVector<Call, 8> calls;
+  SmallVector<HintCall> hints;
+  SmallVector<EventInstance, 2> events;
+  SmallVector<ObjectId, 2> activated;
+  SmallVector<Write, 2> writes;
 };
 
 }  // namespace schedcheck

@@ -10,31 +10,34 @@ namespace {
 /// Asked anything, it agrees.
 class NativePlugin : public Plugin {
  public:
-  NativePlugin(std::string name, std::vector<Point> points)
+  NativePlugin(std::string name, std::vector<ExtensionPoint> points)
       : name_(std::move(name)), points_(std::move(points)) {}
 
   const std::string& name() const override { return name_; }
-  bool implements(Point point) const override { return std::ranges::count(points_, point) > 0; }
-  std::unique_ptr<Judge> judge(const Object& /*pod*/, const Cluster& /*cluster*/) const override {
-    return std::make_unique<Agreeable>();
+  bool implements(ExtensionPoint point) const override {
+    return std::ranges::count(points_, point) > 0;
+  }
+  std::unique_ptr<PluginCycle> judge(const Object& /*pod*/,
+                                     const Snapshot& /*cluster*/) const override {
+    return std::make_unique<AlwaysSuccess>();
   }
   const std::vector<Registration>& registrations() const override { return events_; }
   bool hint(std::size_t /*registration*/, const Object& /*pod*/, const Value& /*before*/,
-            const Value& /*after*/, const Cluster& /*listers*/) const override {
+            const Value& /*after*/, const Snapshot& /*listers*/) const override {
     return false;
   }
-  void noteReads(const Object& /*pod*/, const Cluster& /*cluster*/,
+  void noteReads(const Object& /*pod*/, const Snapshot& /*cluster*/,
                  Reads& /*reads*/) const override {}
 
  protected:
   std::string name_;
-  std::vector<Point> points_;
+  std::vector<ExtensionPoint> points_;
   std::vector<Registration> events_;
 
  private:
-  struct Agreeable final : Judge {
+  struct AlwaysSuccess final : PluginCycle {
     PreFilterResult preFilter() override { return {}; }
-    Status answer(Point /*point*/, const Value& /*node*/) override { return {}; }
+    Status answer(ExtensionPoint /*point*/, const Value& /*node*/) override { return {}; }
     bool activates(const Object& /*other*/) override { return false; }
   };
 };
@@ -44,19 +47,19 @@ class NativePlugin : public Plugin {
 class Preemption final : public NativePlugin {
  public:
   explicit Preemption(const Release& release)
-      : NativePlugin("DefaultPreemption", {Point::PostFilter}),
+      : NativePlugin("DefaultPreemption", {ExtensionPoint::PostFilter}),
         awaitsVictims_(!release.has(Switch::BarredPodMissesVictims)) {
     const bool gates = release.has(Feature::AsyncPreemption);
-    if (gates) points_.push_back(Point::PreEnqueue);
+    if (gates) points_.push_back(ExtensionPoint::PreEnqueue);
     if (awaitsVictims_ || (gates && release.has(Feature::GatingFilter)))
       events_.push_back({{Kind::Pod, Scope::Whole, action::remove}, true});
   }
 
   bool hint(std::size_t /*registration*/, const Object& /*pod*/, const Value& before,
-            const Value& /*after*/, const Cluster& /*listers*/) const override {
+            const Value& /*after*/, const Snapshot& /*listers*/) const override {
     return awaitsVictims_ && Object(before).evicted;
   }
-  void noteReads(const Object& /*pod*/, const Cluster& /*cluster*/, Reads& reads) const override {
+  void noteReads(const Object& /*pod*/, const Snapshot& /*cluster*/, Reads& reads) const override {
     reads.collections.insert(Kind::Pod);
   }
 
@@ -67,11 +70,11 @@ class Preemption final : public NativePlugin {
 }  // namespace
 
 PluginPtr nativePlugin(const std::string& name, const Release& release) {
-  const auto make = [&](std::vector<Point> points) {
+  const auto make = [&](std::vector<ExtensionPoint> points) {
     return std::make_shared<const NativePlugin>(name, std::move(points));
   };
-  if (name == "PrioritySort") return make({Point::QueueSort});
-  if (name == "DefaultBinder") return make({Point::Bind});
+  if (name == "PrioritySort") return make({ExtensionPoint::QueueSort});
+  if (name == "DefaultBinder") return make({ExtensionPoint::Bind});
   if (name == "NodeResourcesBalancedAllocation" || name == "ImageLocality") return make({});
   return name == "DefaultPreemption" ? std::make_shared<const Preemption>(release) : nullptr;
 }

@@ -31,11 +31,11 @@ std::vector<Registration> defaultRegistrations() {
   return all;
 }
 
-void addRules(Program& program, const Document& file, const Overlay& overlay) {
+void addRules(CompiledPlugin& program, const Document& file, const Overlay& overlay) {
   for (const Document& section : file.map()) {
     const auto* name = std::ranges::find(pointNames, section.key);
     if (name == pointNames.end()) continue;
-    const auto point = static_cast<Point>(name - pointNames.begin());
+    const auto point = static_cast<ExtensionPoint>(name - pointNames.begin());
     program.rules[point] = compileRules(section, point, program.module);
     std::erase_if(program.rules[point], [&](const Rule& rule) {
       return overlay.droppedRules.contains(rule.status.rule);
@@ -43,18 +43,18 @@ void addRules(Program& program, const Document& file, const Overlay& overlay) {
   }
   if (program.rules.empty()) file.fail("the plugin has no rules, such as 'filter'");
   if (!file.has("activate")) return;
-  if (!program.rules.contains(Point::Permit))
+  if (!program.rules.contains(ExtensionPoint::Permit))
     file["activate"].fail("'activate' goes with 'permit'");
   program.activate =
       program.module.compile(file["activate"], {{{"other", info(Kind::Pod).type}}, truth()});
 }
 
-void addRegistration(Program& program, const Document& source, const Overlay& overlay) {
+void addRegistration(CompiledPlugin& program, const Document& source, const Overlay& overlay) {
   source.allowKeys({"name", "resource", "actions", "queue"});
   const auto other = overlay.actions.find(source.textOr("name"));
   if (other != overlay.actions.end() && other->second->list().empty()) return;
   const auto narrowed = overlay.resources.find(source.textOr("name"));
-  const Event event = parseEvent(
+  const ClusterEvent event = parseEvent(
       narrowed == overlay.resources.end() ? source.required("resource") : *narrowed->second,
       other == overlay.actions.end() ? source.required("actions") : *other->second);
   const KindInfo* kind = program.module.find(event.kind);
@@ -69,10 +69,10 @@ void addRegistration(Program& program, const Document& source, const Overlay& ov
   program.registrations.push_back({event, source.has("queue") && !overlay.unhinted, source.place});
 }
 
-void addArguments(Program& program, const Document& file, const Document& given) {
+void addArguments(CompiledPlugin& program, const Document& file, const Document& given) {
   const std::string what = program.name + " args";
   program.arguments = typed(given, *program.argumentType, what);
-  if (const auto flaw = findFlaw(program.arguments, *program.argumentType))
+  if (const auto flaw = findFieldError(program.arguments, *program.argumentType))
     flaw->locate(given).fail(what + ": " + flaw->text());
   for (const Document& check : file["invalidArgs"].map()) {
     program.invalidArguments.emplace_back(check.key,
@@ -82,8 +82,8 @@ void addArguments(Program& program, const Document& file, const Document& given)
 
 }  // namespace
 
-Program::Program(const Document& file, const Document& given,
-                 const std::vector<const Document*>& overlays)
+CompiledPlugin::CompiledPlugin(const Document& file, const Document& given,
+                               const std::vector<const Document*>& overlays)
     : name(file.required("name").text()),
       declared(declareKinds(file)),
       argumentType(argumentTypeOf(file)),

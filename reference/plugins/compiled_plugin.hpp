@@ -10,10 +10,10 @@
 
 namespace schedcheck {
 
-struct Program {
+struct CompiledPlugin {
   /// `given` is the `args` of a profile, or null.
-  Program(const Document& file, const Document& given,
-          const std::vector<const Document*>& overlays);
+  CompiledPlugin(const Document& file, const Document& given,
+                 const std::vector<const Document*>& overlays);
 
   std::string name;
   /// Its custom kinds and private copies.
@@ -24,7 +24,7 @@ struct Program {
   /// Each is true of arguments that the plugin refuses, with that message.
   std::vector<std::pair<std::string, Expr>> invalidArguments;
 
-  std::map<Point, std::vector<Rule>> rules;
+  std::map<ExtensionPoint, std::vector<Rule>> rules;
   /// Over `other`.
   std::optional<Expr> activate;
   std::vector<Registration> registrations;

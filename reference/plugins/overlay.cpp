@@ -9,7 +9,7 @@ namespace {
 
 bool isFor(const Document& releases, const Release& release) {
   const std::string& text = releases.text();
-  return blaming(releases.place, [&] { return release.isAmong(text); });
+  return withLocation(releases.place, [&] { return release.isAmong(text); });
 }
 
 void collectNames(const Document& list, std::vector<std::string>& names) {

@@ -5,30 +5,30 @@
 #include <mutex>
 #include <ranges>
 
-#include "support/embedded.hpp"
 #include "model/data/json.hpp"
-#include "reference/plugins/overlay.hpp"
 #include "reference/plugins/compiled_plugin.hpp"
+#include "reference/plugins/overlay.hpp"
 #include "reference/plugins/remote_plugin.hpp"
+#include "support/embedded.hpp"
 
 namespace schedcheck {
 namespace {
 
-class FileJudge final : public Judge {
+class FileJudge final : public PluginCycle {
  public:
-  FileJudge(const Program& program, const Object& pod, const Cluster& cluster)
+  FileJudge(const CompiledPlugin& program, const Object& pod, const Snapshot& cluster)
       : program_(program), evaluate_(program.module, pod.manifest, program.arguments, cluster) {}
 
   PreFilterResult preFilter() override {
-    return applyRules(program_.rules.at(Point::PreFilter), evaluate_, {});
+    return applyRules(program_.rules.at(ExtensionPoint::PreFilter), evaluate_, {});
   }
 
-  Status answer(Point point, const Value& node) override {
+  Status answer(ExtensionPoint point, const Value& node) override {
     std::vector<Value> parameters;
     if (concernsNode(point)) parameters.push_back(node);
     Status status = applyRules(program_.rules.at(point), evaluate_, std::move(parameters)).status;
     // A file cannot evict, so its PostFilter never makes a pod schedulable.
-    if (point == Point::PostFilter && status.ok()) status.code = Code::Unschedulable;
+    if (point == ExtensionPoint::PostFilter && status.ok()) status.code = Code::Unschedulable;
     return status;
   }
 
@@ -37,17 +37,17 @@ class FileJudge final : public Judge {
   }
 
  private:
-  const Program& program_;
+  const CompiledPlugin& program_;
   Evaluator evaluate_;
 };
 
 class FilePlugin final : public Plugin {
  public:
-  explicit FilePlugin(Program program) : program_(std::move(program)) {}
+  explicit FilePlugin(CompiledPlugin program) : program_(std::move(program)) {}
 
   const std::string& name() const override { return program_.name; }
-  const Program* program() const override { return &program_; }
-  bool implements(Point point) const override { return program_.rules.contains(point); }
+  const CompiledPlugin* program() const override { return &program_; }
+  bool implements(ExtensionPoint point) const override { return program_.rules.contains(point); }
   const std::vector<Registration>& registrations() const override { return program_.registrations; }
   bool readsPendingPods() const override { return program_.module.readsPendingPods(); }
 
@@ -56,23 +56,23 @@ class FilePlugin final : public Plugin {
     return {kinds.begin(), kinds.end()};
   }
 
-  std::unique_ptr<Judge> judge(const Object& pod, const Cluster& cluster) const override {
+  std::unique_ptr<PluginCycle> judge(const Object& pod, const Snapshot& cluster) const override {
     return std::make_unique<FileJudge>(program_, pod, cluster);
   }
 
   bool hint(std::size_t registration, const Object& pod, const Value& before, const Value& after,
-            const Cluster& listers) const override {
+            const Snapshot& listers) const override {
     return ask(program_.hints.at(registration), pod, before, after, listers);
   }
 
   bool activatesOnCopy(Kind copy, const Object& pod, const Value& before, const Value& after,
-                       const Cluster& listers) const override {
+                       const Snapshot& listers) const override {
     const auto own = program_.copies.find(copy);
     return own != program_.copies.end() && own->second &&
            ask(*own->second, pod, before, after, listers);
   }
 
-  void noteReads(const Object& pod, const Cluster& cluster, Reads& reads) const override {
+  void noteReads(const Object& pod, const Snapshot& cluster, Reads& reads) const override {
     Evaluator evaluate(program_.module, pod.manifest, program_.arguments, cluster, &reads);
     for (const auto& [point, rules] : program_.rules) {
       if (!concernsNode(point)) {
@@ -88,12 +88,12 @@ class FilePlugin final : public Plugin {
 
  private:
   bool ask(const Expr& question, const Object& pod, const Value& before, const Value& after,
-           const Cluster& listers) const {
+           const Snapshot& listers) const {
     Evaluator evaluate(program_.module, pod.manifest, program_.arguments, listers);
     return evaluate(question, std::array{before, after}).truth();
   }
 
-  Program program_;
+  CompiledPlugin program_;
 };
 
 }  // namespace
@@ -116,8 +116,8 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
       throw InputError(section.keyPlace(), quote(section.key) + " has no value");
   }
   static_cast<void>(file.textOr("description"));
-  Program program(file, arguments, overlaysOf(file, release));
-  const Cluster nothing;
+  CompiledPlugin program(file, arguments, overlaysOf(file, release));
+  const Snapshot nothing;
   for (const auto& [message, invalid] : program.invalidArguments) {
     if (check == ArgumentCheck::Made &&
         Evaluator(program.module, {}, program.arguments, nothing)(invalid).truth()) {
@@ -147,7 +147,7 @@ const std::vector<Document>& inTreePluginFiles() {
   static const std::vector<Document> files = [] {
     std::vector<Document> documents;
     for (const EmbeddedFile& file : embeddedFiles()) {
-      if (file.path.starts_with("reference/plugins/") && !file.path.ends_with("/library.yaml")) {
+      if (file.path.starts_with("reference/plugins/in_tree/")) {
         documents.push_back(embeddedDocument(std::string(file.path)));
       }
     }

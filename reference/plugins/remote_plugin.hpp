@@ -7,7 +7,7 @@
 namespace schedcheck {
 
 /// Something that no plugin may do, whatever the scheduler.
-struct Incident {
+struct ContractViolation {
   /// "panic", "two-answers", "stale-state" or "hint-fails".
   std::string rule;
   std::string summary;
@@ -21,8 +21,8 @@ struct Incident {
 };
 
 /// How a remote plugin has behaved so far.
-struct Conduct {
-  std::vector<Incident> incidents;
+struct PluginDiagnostics {
+  std::vector<ContractViolation> incidents;
   /// What it does that the search cannot follow.
   std::vector<std::string> unfollowed;
   /// Its extension points and hints that have not been called.
@@ -37,7 +37,7 @@ struct RemoteLost {};
 class Remote : public Origin {
  public:
   virtual PluginPtr load(const Document& arguments) const = 0;
-  virtual Conduct conduct() const = 0;
+  virtual PluginDiagnostics conduct() const = 0;
 };
 
 /// Null if the document is a file.

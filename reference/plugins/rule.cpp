@@ -22,9 +22,9 @@ Code parseCode(const Document& code) {
 
 class RuleCompiler {
  public:
-  RuleCompiler(Point point, Module& module) : point_(point), module_(module) {
+  RuleCompiler(ExtensionPoint point, Module& module) : point_(point), module_(module) {
     if (concernsNode(point)) signature_.parameters.emplace_back("node", info(Kind::Node).type);
-    signature_.seesSnapshot = point != Point::PreEnqueue;
+    signature_.seesSnapshot = point != ExtensionPoint::PreEnqueue;
   }
 
   std::vector<Rule> compileAll(const Document& rules) {
@@ -57,16 +57,17 @@ class RuleCompiler {
     if (source.has("each")) return compileEach(source);
     Rule rule;
     rule.status.rule = source.textOr("name", "rule-" + std::to_string(++count_));
-    if (source.has("skip") && (point_ == Point::PreFilter || point_ == Point::Bind)) {
+    if (source.has("skip") &&
+        (point_ == ExtensionPoint::PreFilter || point_ == ExtensionPoint::Bind)) {
       source.allowKeys({"name", "skip"});
       rule.condition = condition(source["skip"]);
       rule.status.code = Code::Skip;
-    } else if (source.has("nodes") && point_ == Point::PreFilter) {
+    } else if (source.has("nodes") && point_ == ExtensionPoint::PreFilter) {
       source.allowKeys({"name", "when", "nodes"});
       rule.condition.literal = true;
       if (source.has("when")) rule.condition = condition(source["when"]);
       rule.nodes = expression(source["nodes"], Type::listOf(Type::of(Shape::String)));
-    } else if (source.has("wait") && point_ == Point::Permit) {
+    } else if (source.has("wait") && point_ == ExtensionPoint::Permit) {
       source.allowKeys({"name", "wait", "seconds"});
       rule.condition = condition(source["wait"]);
       rule.status.code = Code::Wait;
@@ -80,7 +81,7 @@ class RuleCompiler {
     return rule;
   }
 
-  Point point_;
+  ExtensionPoint point_;
   Module& module_;
   Signature signature_;
   int count_ = 0;
@@ -115,11 +116,11 @@ struct Application {
 
 }  // namespace
 
-bool concernsNode(Point point) {
-  return point == Point::Filter || point >= Point::Reserve;
+bool concernsNode(ExtensionPoint point) {
+  return point == ExtensionPoint::Filter || point >= ExtensionPoint::Reserve;
 }
 
-std::vector<Rule> compileRules(const Document& rules, Point point, Module& module) {
+std::vector<Rule> compileRules(const Document& rules, ExtensionPoint point, Module& module) {
   return RuleCompiler(point, module).compileAll(rules);
 }
 

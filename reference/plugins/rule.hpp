@@ -21,9 +21,9 @@ struct Rule {
 };
 
 /// Whether the rules at this point are about one node, which they know as `node`.
-bool concernsNode(Point point);
+bool concernsNode(ExtensionPoint point);
 
-std::vector<Rule> compileRules(const Document& rules, Point point, Module& module);
+std::vector<Rule> compileRules(const Document& rules, ExtensionPoint point, Module& module);
 
 /// The rules that give an answer, at whatever depth.
 std::vector<const Rule*> flattened(std::span<const Rule> rules);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 
-#include "model/api_server/updates.hpp"
 #include "model/api/defaults.hpp"
+#include "model/api_server/updates.hpp"
 
 namespace schedcheck {
 namespace {

@@ -4,8 +4,8 @@
 #include <limits>
 #include <sstream>
 
-#include "support/error.hpp"
 #include "model/data/number.hpp"
+#include "support/error.hpp"
 
 namespace schedcheck {
 namespace {

@@ -8,7 +8,7 @@ Amount countOf(const Term& multiplicity) {
   return multiplicity ? Amount(*multiplicity) : Amount(Number::of(1));
 }
 
-Multiplicities::Multiplicities(Theory& theory, Strings& strings)
+Multiplicities::Multiplicities(SmtContext& theory, Strings& strings)
     : theory_(theory), strings_(strings) {
   theory.refiners.emplace_back([this](const z3::model& model) { return refine(model); });
 }

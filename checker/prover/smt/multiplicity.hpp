@@ -22,7 +22,7 @@ class Multiplicities {
     Amount count;
   };
 
-  Multiplicities(Theory& theory, Strings& strings);
+  Multiplicities(SmtContext& theory, Strings& strings);
 
   Term variable(const std::string& name);
   /// The same for an object, whose replicas a plugin can tell apart by name or by node.
@@ -54,7 +54,7 @@ class Multiplicities {
   void wishExact(const Product& product);
   bool refine(const z3::model& model);
 
-  Theory& theory_;
+  SmtContext& theory_;
   Strings& strings_;
   /// The multiplicity of each object, and its share.
   std::vector<std::pair<Term, Term>> objects_;

@@ -16,7 +16,7 @@ Formula formulaOf(const z3::expr& expr) {
 
 }  // namespace
 
-Sweep::Sweep(Theory& theory, Solver& solver, const Formula& isAfter, const Formula& given,
+Sweep::Sweep(SmtContext& theory, Solver& solver, const Formula& isAfter, const Formula& given,
              const search::Limits& limits)
     : theory_(theory), solver_(solver), isAfter_(isAfter), given_(given), limits_(limits) {
   split_[isAfter.term()->id()] = {{theory.context.bool_val(false), theory.context.bool_val(true)}};

@@ -21,7 +21,7 @@ class Sweep {
   };
 
   /// What it gives is right wherever `given` holds.
-  Sweep(Theory& theory, Solver& solver, const Formula& isAfter, const Formula& given,
+  Sweep(SmtContext& theory, Solver& solver, const Formula& isAfter, const Formula& given,
         const search::Limits& limits);
 
   Moments split(const Formula& formula);
@@ -52,7 +52,7 @@ class Sweep {
   z3::expr rebuild(const z3::expr& expr, const z3::expr_vector& operands) const;
   bool agree(const Formula& before, const Formula& after);
 
-  Theory& theory_;
+  SmtContext& theory_;
   Solver& solver_;
   Formula isAfter_;
   Formula given_;

@@ -27,7 +27,7 @@ enum class Wish : std::uint8_t {
   Plain,
 };
 
-struct Theory {
+struct SmtContext {
   /// Z3 appends a number, so the name need not be unique. It does not quote all that SMT-LIB asks.
   z3::expr variable(std::string name, const z3::sort& sort) {
     std::ranges::replace_if(

@@ -39,7 +39,7 @@ z3::check_result checkUnlessInterrupted(z3::solver& solver, const z3::expr_vecto
     std::condition_variable_any woken;
     while (!woken.wait_for(lock, done, std::chrono::milliseconds(50),
                            [&] { return done.stop_requested(); })) {
-      if (search::isInterrupted() && limits.isLate()) Z3_solver_interrupt(solver.ctx(), solver);
+      if (search::isInterrupted() && limits.isExpired()) Z3_solver_interrupt(solver.ctx(), solver);
     }
   });
   return solver.check(assumptions);
@@ -48,7 +48,8 @@ z3::check_result checkUnlessInterrupted(z3::solver& solver, const z3::expr_vecto
 }  // namespace
 
 // The tactics of the default solver cost far more than they save on these queries.
-Solver::Solver(Theory& theory) : theory_(theory), solver_(theory.context, z3::solver::simple()) {
+Solver::Solver(SmtContext& theory)
+    : theory_(theory), solver_(theory.context, z3::solver::simple()) {
   // Otherwise Z3 takes over SIGINT, which is not for a library to do.
   solver_.set("ctrl_c", false);
 }
@@ -68,7 +69,7 @@ Answer Solver::attempt(const std::vector<Formula>& goals, const search::Limits& 
                        Effort effort) {
   z3::expr_vector assumptions(theory_.context);
   for (const Formula& goal : goals) assumptions.push_back(handleFor(goal));
-  for (int round = 0; round < mostRefinements && !limits.isLate(); ++round) {
+  for (int round = 0; round < mostRefinements && !limits.isExpired(); ++round) {
     for (; factsTaken_ < theory_.facts.size(); ++factsTaken_)
       solver_.add(theory_.facts[factsTaken_].in(theory_.context));
     auto left = limits.deadline - search::Limits::Clock::now();

@@ -16,7 +16,7 @@ using Effort = unsigned;
 /// What it learns from one query, it keeps for the next.
 class Solver {
  public:
-  explicit Solver(Theory& theory);
+  explicit Solver(SmtContext& theory);
 
   /// Whether all of them can hold. It gives up after this much effort, unless that is 0.
   Answer attempt(const std::vector<Formula>& goals, const search::Limits& limits, Effort effort);
@@ -35,7 +35,7 @@ class Solver {
  private:
   z3::expr handleFor(const Formula& formula);
 
-  Theory& theory_;
+  SmtContext& theory_;
   z3::solver solver_;
   std::size_t factsTaken_ = 0;
   /// By the id of a formula, the formula and a variable that implies it.

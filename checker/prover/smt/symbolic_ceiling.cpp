@@ -4,7 +4,7 @@
 
 namespace schedcheck::prover {
 
-Rounding::Rounding(Theory& theory) : theory_(theory) {
+Rounding::Rounding(SmtContext& theory) : theory_(theory) {
   theory.refiners.emplace_back([this](const z3::model& model) { return refine(model); });
 }
 

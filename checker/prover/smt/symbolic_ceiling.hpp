@@ -2,21 +2,21 @@
 // number at most one above its argument, which grows when that does. A proof stands all the same.
 #pragma once
 
-#include "checker/prover/smt/symbolic_number.hpp"
 #include "checker/prover/smt/smt_context.hpp"
+#include "checker/prover/smt/symbolic_number.hpp"
 
 namespace schedcheck::prover {
 
 class Rounding {
  public:
-  explicit Rounding(Theory& theory);
+  explicit Rounding(SmtContext& theory);
 
   Amount ceiling(const Amount& amount);
 
  private:
   bool refine(const z3::model& model);
 
-  Theory& theory_;
+  SmtContext& theory_;
   /// Each argument, and its ceiling.
   std::vector<std::pair<Term, Term>> uses_;
 };

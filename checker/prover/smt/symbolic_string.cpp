@@ -9,7 +9,7 @@ bool hasPart(const std::string& text, const std::string& part, bool atStart) {
   return atStart ? text.starts_with(part) : text.find(part) != std::string::npos;
 }
 
-Strings::Strings(Theory& theory)
+Strings::Strings(SmtContext& theory)
     : theory_(theory),
       sort_(theory.context.uninterpreted_sort("Text")),
       rank_(theory.context.function("rank", sort_, theory.context.int_sort())) {

@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
-#include "checker/prover/smt/symbolic_number.hpp"
 #include "checker/prover/smt/smt_context.hpp"
+#include "checker/prover/smt/symbolic_number.hpp"
 #include "support/symbol.hpp"
 
 namespace schedcheck::prover {
@@ -27,7 +27,7 @@ struct Text {
 
 class Strings {
  public:
-  explicit Strings(Theory& theory);
+  explicit Strings(SmtContext& theory);
 
   /// A counterexample spells it as `stem` and a number, unless it has to be something else.
   Text variable(const std::string& name, const std::string& stem);
@@ -71,7 +71,7 @@ class Strings {
   Formula has(const Text& text, const Text& part, bool atStart);
   const Parse& parse(const Text& text);
 
-  Theory& theory_;
+  SmtContext& theory_;
   z3::sort sort_;
   /// A literal has its position here, which keeps literals apart. Other strings are below zero.
   z3::func_decl rank_;

@@ -1,28 +1,28 @@
-#include "checker/slicing/part_findings.hpp"
+#include "checker/check_sliced_findings.hpp"
 
 #include <algorithm>
 
 namespace schedcheck {
 namespace {
 
-Limitation limitationOf(Recurrence recurrence, const Diagnosis& diagnosis,
+Limitation limitationOf(Recurrence recurrence, const ViolationId& diagnosis,
                         const std::vector<std::string>& pods) {
   if (recurrence == Recurrence::DoesNotRecur)
     return {Limitation::Kind::NotReproduced, diagnosis.id(), pods};
-  const bool isLate = recurrence == Recurrence::OutOfTime;
-  return limitReached(isLate ? search::Stop::TimeLimit : search::Stop::StateLimit, stage::replay,
+  const bool isExpired = recurrence == Recurrence::OutOfTime;
+  return limitReached(isExpired ? search::Stop::TimeLimit : search::Stop::StateLimit, stage::replay,
                       {diagnosis.id()});
 }
 
 }  // namespace
 
-bool PartFindings::isKnown(const Diagnosis& diagnosis,
+bool PartFindings::isKnown(const ViolationId& diagnosis,
                            const std::set<std::string>& workloads) const {
   return std::ranges::all_of(
       workloads, [&](const std::string& one) { return options_.isKnown(diagnosis, one); });
 }
 
-bool PartFindings::isNews(const Diagnosis& diagnosis, const Campaign::Run& run,
+bool PartFindings::isNews(const ViolationId& diagnosis, const IterativeDeepening::Run& run,
                           const std::string& pod, const std::set<std::string>& workloads) {
   const std::scoped_lock lock(mutex_);
   Kind& kind = kinds_[diagnosis];
@@ -35,7 +35,7 @@ bool PartFindings::isNews(const Diagnosis& diagnosis, const Campaign::Run& run,
   return run.isCalm && kind.shown->race && !std::exchange(kind.wasRetried, true);
 }
 
-bool PartFindings::noteReplay(const Diagnosis& diagnosis, const std::string& pod,
+bool PartFindings::noteReplay(const ViolationId& diagnosis, const std::string& pod,
                               Recurrence recurrence) {
   const std::scoped_lock lock(mutex_);
   Recurrence& best = kinds_[diagnosis].replays.try_emplace(pod, recurrence).first->second;

@@ -8,9 +8,9 @@
 
 namespace schedcheck {
 
-struct Setup {
-  Setup(Release which, Config configuration, std::vector<Document> files,
-        ArgumentCheck check = ArgumentCheck::Made);
+struct SchedulerSetup {
+  SchedulerSetup(Release which, SchedulerConfig configuration, std::vector<Document> files,
+                 ArgumentCheck check = ArgumentCheck::Made);
 
   /// Null if the pod is for another scheduler.
   const Profile* profileOf(const Object& pod) const {
@@ -21,20 +21,23 @@ struct Setup {
   }
 
   Release release;
-  Config config;
+  SchedulerConfig config;
   std::vector<Document> pluginFiles;
   std::vector<Profile> profiles;
-  Delivery delivery;
+  EventRules delivery;
   /// The private copies of all plugins.
   std::vector<Kind> copies;
   /// Some plugin reads the pending pods, so they are among the listers.
   bool listsPendingPods = false;
-  bool hasOpaquePlugin = false;
+  bool hasOutOfProcessPlugin = false;
   /// Some answer may depend on a pod's PodScheduled condition.
   bool readsScheduledCondition = true;
 };
 
 /// Whether the pod is one for this scheduler to place.
-bool awaitsScheduling(const Object& object, const Setup& setup);
+bool awaitsScheduling(const Object& object, const SchedulerSetup& setup);
+
+/// Whether the plugin comes from the user's files or from an adapter, and so is what a run tests.
+bool isTested(const SchedulerSetup& setup, const std::string& plugin);
 
 }  // namespace schedcheck

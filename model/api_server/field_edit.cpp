@@ -1,4 +1,4 @@
-#include "checker/changes/field_edit.hpp"
+#include "model/api_server/field_edit.hpp"
 
 #include <algorithm>
 #include <ranges>

@@ -22,7 +22,7 @@ constexpr const char* otherText = "other";
 
 struct FieldEdit {
   /// With an empty name, the edit describes a new object of the kind.
-  Name object;
+  ObjectKey object;
   /// A null value removes the field or the item.
   std::vector<std::pair<Path, Value>> fields;
 

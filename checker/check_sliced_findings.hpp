@@ -14,10 +14,10 @@ class PartFindings {
 
   /// Notes a violation in the part for `pod`, which stands for these workloads. True if its run may
   /// show the kind better than the finding so far. It may be called from several threads.
-  bool isNews(const Diagnosis& diagnosis, const Campaign::Run& run, const std::string& pod,
-              const std::set<std::string>& workloads);
+  bool isNews(const ViolationId& diagnosis, const IterativeDeepening::Run& run,
+              const std::string& pod, const std::set<std::string>& workloads);
   /// Notes what came of replaying that run on the whole input, and returns whether it recurred.
-  bool noteReplay(const Diagnosis& diagnosis, const std::string& pod, Recurrence recurrence);
+  bool noteReplay(const ViolationId& diagnosis, const std::string& pod, Recurrence recurrence);
   void add(Finding finding, const std::string& pod);
 
   /// The findings, and a limitation for each violation that was seen and is not among them.
@@ -33,11 +33,11 @@ class PartFindings {
     bool wasRetried = false;
   };
 
-  bool isKnown(const Diagnosis& diagnosis, const std::set<std::string>& workloads) const;
+  bool isKnown(const ViolationId& diagnosis, const std::set<std::string>& workloads) const;
 
   const CheckOptions& options_;
   std::mutex mutex_;
-  std::map<Diagnosis, Kind> kinds_;
+  std::map<ViolationId, Kind> kinds_;
 };
 
 }  // namespace schedcheck

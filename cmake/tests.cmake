@@ -1,0 +1,76 @@
+# The tests. Each is named by a path, so that `./dev test checker/prover` selects a folder. For each
+# test there is a build target, `for-` and the name with `-` for `/`, that builds what it runs.
+find_package(GTest CONFIG REQUIRED)
+
+# suite(NAME NEEDS target... COMMAND word...) runs the command in the root of the source tree.
+function(suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "NEEDS;COMMAND")
+  add_test(NAME ${name} COMMAND ${suite_COMMAND} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  string(REPLACE / - target for-${name})
+  add_custom_target(${target} DEPENDS ${suite_NEEDS})
+endfunction()
+
+# script(PATH argument...) runs PATH_test.py on the program.
+function(script path)
+  suite(${path} NEEDS schedcheck
+        COMMAND /usr/bin/python3 -B ${path}_test.py $<TARGET_FILE:schedcheck> ${ARGN})
+endfunction()
+
+# The C++ tests of one folder are one program, such as `checker_prover_test`.
+foreach(layer IN LISTS layers)
+  list(APPEND archives $<TARGET_FILE:${layer}>)
+  string(JOIN "," linked ${archives})
+  file(GLOB_RECURSE folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${layer}/*_test.cpp)
+  list(TRANSFORM folders REPLACE "/[^/]*$" "")
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder IN LISTS folders)
+    string(MAKE_C_IDENTIFIER ${folder}_test program)
+    file(GLOB sources ${folder}/*_test.cpp)
+    add_executable(${program} ${sources})
+    set_target_properties(${program} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+    target_compile_options(${program} PRIVATE -O0)
+    # The linker keeps the first copy of an inline function, which should be an optimised one.
+    target_link_options(${program} PRIVATE "-Wl,--whole-archive,${linked},--no-whole-archive")
+    target_link_libraries(${program} PRIVATE ${layer} GTest::gmock_main rapidcheck)
+    suite(${folder} NEEDS ${program} COMMAND $<TARGET_FILE:${program}>)
+    set_tests_properties(${folder} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+  endforeach()
+endforeach()
+add_dependencies(cli_test schedcheck)
+# These two take four minutes, so `./dev verdicts` runs them.
+set_property(TEST checker APPEND PROPERTY ENVIRONMENT
+             "GTEST_FILTER=-Prove.RefutesEveryDropped*:Prove.RefutesEachOverlay*")
+
+foreach(path checker/verdicts checker/workloads/workloads checker/random_plugins
+             conformance/api/rollouts corpus/schemas cli/configuration cli/output cli/report/page
+             cli/process cli/redaction/redaction docs/faults docs/manual)
+  script(${path})
+endforeach()
+foreach(inputs large reductions)
+  suite(checker/random_inputs/${inputs} NEEDS schedcheck COMMAND
+        /usr/bin/python3 -B checker/random_inputs_test.py $<TARGET_FILE:schedcheck> ${inputs})
+endforeach()
+suite(cmake/layers COMMAND /usr/bin/python3 -B cmake/layers_test.py)
+suite(cmake/package NEEDS schedcheck COMMAND cmake/package_test.sh ${PROJECT_BINARY_DIR})
+
+suite(checker/bench/counts NEEDS bench-queue-model
+      COMMAND $<TARGET_FILE:bench-queue-model> --threads 2)
+set_tests_properties(checker/bench/counts PROPERTIES PASS_REGULAR_EXPRESSION
+                     [["states": 3822180, "transitions": 22270010, "depth": 38, "counterexample": null]])
+suite(checker/bench/fault NEEDS bench-queue-model
+      COMMAND $<TARGET_FILE:bench-queue-model> --threads 2 --forget-in-flight)
+set_tests_properties(checker/bench/fault PROPERTIES PASS_REGULAR_EXPRESSION [["counterexample": 12}]])
+
+add_executable(api-answers conformance/api/main.cpp)
+target_link_libraries(api-answers PRIVATE reference)
+suite(conformance/api/differential NEEDS api-answers COMMAND
+      /usr/bin/python3 -B conformance/api/differential_test.py $<TARGET_FILE:api-answers> 600)
+
+suite(corpus/kube-scheduler NEEDS schedcheck
+      COMMAND sh -c [["$0" conform --kube-bin "$SCHEDCHECK_KUBE_BIN" --known "$1"]]
+              $<TARGET_FILE:schedcheck> corpus/known/kube-scheduler-1.34.3.json)
+suite(cli/conform_rounds NEEDS schedcheck
+      COMMAND /usr/bin/python3 -B cli/conform_rounds_test.py Quick $<TARGET_FILE:schedcheck>)
+# On a busy machine the real scheduler can lose the race of N21, and so fail spread-node-delete.
+# The second test runs three API servers at a time, and has short deadlines.
+set_tests_properties(corpus/kube-scheduler cli/conform_rounds PROPERTIES RUN_SERIAL ON)
