@@ -160,10 +160,10 @@ TEST(Parts, ACutGivesTheVerdictsOfTheWholeInRandomWorlds) {
     for (const PodClass& subject : subjectsOf(world, setup, {})) {
       const PodContext setting = settingOf(subject, world, setup, {});
       const Snapshot all = snapshotOf(setting.objects);
-      const Panel whole(*setup.profileOf(setting.pod), setting.pod, all);
+      const NodeVerdicts whole(*setup.profileOf(setting.pod), setting.pod, all);
       for (const Slice& cut : cutsFor(setting, takeCensus(setting, setup, {}), setup, {})) {
         const Snapshot some = snapshotOf(cut.objects);
-        const Panel part(*setup.profileOf(setting.pod), setting.pod, some);
+        const NodeVerdicts part(*setup.profileOf(setting.pod), setting.pod, some);
         smaller += some.all(Kind::Node).size() < all.all(Kind::Node).size() ? 1 : 0;
         for (const Value& node : some.all(Kind::Node).items())
           EXPECT_EQ(textOf(part.on(node)), textOf(whole.on(node))) << "seed " << seed;

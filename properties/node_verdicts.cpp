@@ -4,36 +4,36 @@
 
 namespace schedcheck {
 
-Panel::Panel(const Profile& profile, const Object& pod, const Snapshot& cluster)
+NodeVerdicts::NodeVerdicts(const Profile& profile, const Object& pod, const Snapshot& cluster)
     : profile_(profile), plugins_(profile.at(ExtensionPoint::Filter)) {
   for (const PluginId id : profile.at(ExtensionPoint::PreFilter)) {
     if (!profile.runs(id, ExtensionPoint::Filter)) plugins_.push_back(id);
   }
   for (const PluginId id : plugins_) {
-    PluginCycle& judge = *judges_.emplace_back(profile.plugins[id]->judge(pod, cluster));
+    PluginCycle& judge = *judges_.emplace_back(profile.plugins[id]->beginCycle(pod, cluster));
     preFiltered_.push_back(profile.runs(id, ExtensionPoint::PreFilter) ? judge.preFilter()
                                                                        : PreFilterResult{});
   }
 }
 
-Status Panel::ask(std::size_t i, const Value& node) const {
+Status NodeVerdicts::ask(std::size_t i, const Value& node) const {
   const auto& [status, nodes] = preFiltered_[i];
   if (!status.ok()) return status;
   if (nodes && std::ranges::count(*nodes, nameOf(node)) == 0)
     return {Code::Unresolvable, "outside-node-set"};
   return profile_.runs(plugins_[i], ExtensionPoint::Filter)
-             ? judges_[i]->answer(ExtensionPoint::Filter, node)
+             ? judges_[i]->run(ExtensionPoint::Filter, node)
              : Status{};
 }
 
-std::vector<Status> Panel::on(const Value& node) const {
+std::vector<Status> NodeVerdicts::on(const Value& node) const {
   std::vector<Status> verdicts;
   verdicts.reserve(plugins_.size());
   for (std::size_t i = 0; i < plugins_.size(); ++i) verdicts.push_back(ask(i, node));
   return verdicts;
 }
 
-bool Panel::accepts(const Value& node) const {
+bool NodeVerdicts::accepts(const Value& node) const {
   for (std::size_t i = 0; i < plugins_.size(); ++i) {
     if (!passes(ask(i, node))) return false;
   }
@@ -46,8 +46,8 @@ PluginSet refusersOf(const Profile& profile, const Object& pod, const Snapshot& 
   for (const ExtensionPoint point :
        {ExtensionPoint::PreEnqueue, ExtensionPoint::Reserve, ExtensionPoint::Permit}) {
     for (const PluginId id : profile.at(point)) {
-      const auto judge = profile.plugins[id]->judge(pod, cluster);
-      if (!judge->answer(point, point == ExtensionPoint::PreEnqueue ? Value() : node).ok())
+      const auto judge = profile.plugins[id]->beginCycle(pod, cluster);
+      if (!judge->run(point, point == ExtensionPoint::PreEnqueue ? Value() : node).ok())
         refusers |= only(id);
     }
   }

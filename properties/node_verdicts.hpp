@@ -8,10 +8,10 @@
 
 namespace schedcheck {
 
-class Panel {
+class NodeVerdicts {
  public:
   /// All three must outlive it.
-  Panel(const Profile& profile, const Object& pod, const Snapshot& cluster);
+  NodeVerdicts(const Profile& profile, const Object& pod, const Snapshot& cluster);
 
   /// Those that run at PreFilter or Filter, in the order of Filter.
   const std::vector<PluginId>& plugins() const { return plugins_; }

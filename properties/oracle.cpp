@@ -8,14 +8,15 @@ namespace schedcheck {
 namespace {
 
 /// What the plugins say of one pod in one cluster.
-class Panel {
+class FilterRunner {
  public:
-  Panel(const Profile& profile, const Object& pod, const Snapshot& cluster, PluginSet plugins)
+  FilterRunner(const Profile& profile, const Object& pod, const Snapshot& cluster,
+               PluginSet plugins)
       : profile_(profile), cluster_(cluster.afresh()), judges_(profile.plugins.size()) {
     for (const ExtensionPoint point : {ExtensionPoint::PreFilter, ExtensionPoint::Filter}) {
       for (const PluginId id : profile.at(point)) {
         if ((plugins & only(id)) != 0 && !judges_[id]) {
-          judges_[id] = profile.plugins[id]->judge(pod, cluster_);
+          judges_[id] = profile.plugins[id]->beginCycle(pod, cluster_);
         }
       }
     }
@@ -49,7 +50,7 @@ class Panel {
   Verdict filter(const Value& node) {
     for (const PluginId id : profile_.at(ExtensionPoint::Filter)) {
       if (!judges_[id]) continue;
-      const Status status = judges_[id]->answer(ExtensionPoint::Filter, node);
+      const Status status = judges_[id]->run(ExtensionPoint::Filter, node);
       if (!status.ok()) return {nameOf(node), status.code, id, status.rule};
     }
     return {nameOf(node), Code::Success, noPlugin, {}};
@@ -83,7 +84,7 @@ class Hearing {
     const Verdict verdict = alone_.judge(node);
     if (here.empty() || (!verdict.ok() && alone_.filter(node).ok())) return verdict;
     const Verdict crowded =
-        Panel(profile_, pod_, cluster_.altered(here, {}), plugins_).filter(node);
+        FilterRunner(profile_, pod_, cluster_.altered(here, {}), plugins_).filter(node);
     return crowded.ok() ? verdict : crowded;
   }
 
@@ -101,7 +102,7 @@ class Hearing {
   Snapshot cluster_;
   std::vector<const Object*> nominees_;
   PluginSet plugins_;
-  Panel alone_;
+  FilterRunner alone_;
 };
 
 }  // namespace
@@ -154,7 +155,7 @@ const AttemptKey& Oracle::onApi(RevisionId pod, ObjectSetId api) const {
         if (other.is(Kind::Node) || other.is(Kind::Pod)) snapshot.push_back(id);
       } else if (!other.nominatedNode.empty() && other.priority >= revisions_[pod].priority &&
                  framework_.setup().profileOf(other) != nullptr) {
-        nominees.push_back(revisions_.edit(id, Edit::SourceLocation, other.nominatedNode));
+        nominees.push_back(revisions_.edit(id, Edit::Place, other.nominatedNode));
       }
     }
     return AttemptKey{framework_.asPluginsSee(pod), revisions_.viewOf(snapshot),
@@ -280,15 +281,13 @@ bool Oracle::permitReadsPods(RevisionId pod, ObjectSetId api) const {
 bool Oracle::isAdmitted(RevisionId pod, Symbol node, ObjectSetId api) const {
   const Code code = admission(pod, node, api);
   if (code != Code::Wait || !permitReadsPods(pod, api)) return code == Code::Success;
-  const ObjectSetId waiting =
-      revisions_.with(api, revisions_.edit(pod, Edit::SourceLocation, node));
+  const ObjectSetId waiting = revisions_.with(api, revisions_.edit(pod, Edit::Place, node));
   for (const RevisionId other : waitingPods(waiting)) {
     if (!passesPreEnqueue(other, waiting)) continue;
     for (const Symbol there : fit(onApi(other, waiting)).feasible) {
       const Code joins = admission(other, there, waiting);
       if ((joins == Code::Success || joins == Code::Wait) &&
-          isAdmitted(pod, node,
-                     revisions_.with(api, revisions_.edit(other, Edit::SourceLocation, there)))) {
+          isAdmitted(pod, node, revisions_.with(api, revisions_.edit(other, Edit::Place, there)))) {
         return true;
       }
     }

@@ -128,8 +128,7 @@ void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
   const bool accepted = outcome != CallOutcome::Fails && stored != RevisionId::None &&
                         revisions[stored].node.empty() && !revisions[stored].terminating;
   if (accepted) {
-    writeToApi(context, stored,
-               revisions.edit(stored, Edit::SourceLocation, revisions[cycle.assumed].node));
+    writeToApi(context, stored, revisions.edit(stored, Edit::Place, revisions[cycle.assumed].node));
   }
   if (!accepted || outcome == CallOutcome::ReplyLost) {
     context.stepLog.callFailed = true;
@@ -175,7 +174,7 @@ void assume(const Context& context, Cycle& cycle, Symbol node) {
     context.stepLog.callFailed = true;
     return failWith(context, cycle, Code::Error, 0);
   }
-  const RevisionId assumed = context.revisions.edit(cycle.pod, Edit::SourceLocation, node);
+  const RevisionId assumed = context.revisions.edit(cycle.pod, Edit::Place, node);
   context.stepLog.assumedOn = node;
   state.cache = context.revisions.with(state.cache, assumed);
   insertSorted(context.revisions, state.assumed, slot);

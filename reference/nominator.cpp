@@ -80,7 +80,7 @@ ObjectSetId nomineesFor(const Framework& framework, const State& state, Revision
       nominee = listed;
     }
     if (revisions[nominee].priority >= revisions[pod].priority) {
-      view = revisions.with(view, revisions.edit(nominee, Edit::SourceLocation, node));
+      view = revisions.with(view, revisions.edit(nominee, Edit::Place, node));
     }
   }
   return view;

@@ -12,10 +12,10 @@ namespace {
 
 /// Each pod by itself: where it is, since when, and whether it has missed a wake-up in flight.
 struct Model {
-  enum SourceLocation : std::uint8_t { Nowhere, Active, BackingOff, Failed, Parked, InFlight };
+  enum Place : std::uint8_t { Nowhere, Active, BackingOff, Failed, Parked, InFlight };
   struct Pod {
     int priority = 0;
-    SourceLocation place = Nowhere;
+    Place place = Nowhere;
     int stamp = 0;
     bool wokenInFlight = false;
   };
@@ -92,7 +92,7 @@ class Harness {
 
   /// It is bound, or fails with an error, or is rejected.
   void land(Model::Pod& pod, RevisionId id, int operation) {
-    const Model::SourceLocation rejected = pod.wokenInFlight ? Model::BackingOff : Model::Parked;
+    const Model::Place rejected = pod.wokenInFlight ? Model::BackingOff : Model::Parked;
     pod.place = operation == 4 ? Model::Failed : rejected;
     pod.stamp = ++model_.clock;
     if (operation == 3) {
@@ -122,14 +122,13 @@ class Harness {
   bool agrees() const {
     for (std::size_t i = 0; i < pods_.size(); ++i) {
       const QueuedPodInfo* entry = findEntry(revisions_, state_.queue, pods_[i]);
-      const Model::SourceLocation outside =
+      const Model::Place outside =
           queue_.isInFlight(revisions_.objectIdOf(pods_[i])) ? Model::InFlight : Model::Nowhere;
       if (model_.pods.at(i).place !=
-          (entry == nullptr ? outside
-                            : static_cast<Model::SourceLocation>(number(entry->where) + 1)))
+          (entry == nullptr ? outside : static_cast<Model::Place>(number(entry->where) + 1)))
         return false;
     }
-    const auto count = [&](Model::SourceLocation place) {
+    const auto count = [&](Model::Place place) {
       return std::ranges::count(model_.pods, place, &Model::Pod::place);
     };
     const Gauges& gauges = state_.queue.gauges;

@@ -183,7 +183,7 @@ class Bench:
         for nodes, form in (("50", "json"), ("500", "json"), ("50", "yaml"), ("500", "yaml")):
             path = self.scratch / f"dump.{form}"
             with path.open("w") as file:
-                subprocess.run([sys.executable, HERE / "dump.py", "--nodes", nodes,
+                subprocess.run([sys.executable, HERE / "make_dump.py", "--nodes", nodes,
                                 *(["--yaml"] if form == "yaml" else [])], stdout=file, check=True)
             whole = self.check(str(path), "--threads", "2")
             whole.states_in = states_if_loss_is_found

@@ -26,9 +26,11 @@ std::vector<const Object*> withReplaced(const Objects& objects, const Object* be
 
 PluginAnswers::PluginAnswers(const Profile& profile, PluginId plugin, const Object& pod,
                              const Snapshot& cluster)
-    : profile_(profile), plugin_(plugin), judge_(profile.plugins[plugin]->judge(pod, cluster)) {
+    : profile_(profile),
+      plugin_(plugin),
+      judge_(profile.plugins[plugin]->beginCycle(pod, cluster)) {
   if (profile.runs(plugin, ExtensionPoint::PreEnqueue))
-    gate_ = judge_->answer(ExtensionPoint::PreEnqueue, {});
+    gate_ = judge_->run(ExtensionPoint::PreEnqueue, {});
   if (gate_.ok() && profile.runs(plugin, ExtensionPoint::PreFilter))
     preFiltered_ = judge_->preFilter();
 }
@@ -43,7 +45,7 @@ Status PluginAnswers::on(const Value& node) const {
        {ExtensionPoint::Filter, ExtensionPoint::Reserve, ExtensionPoint::Permit}) {
     if (!profile_.runs(plugin_, point) || (point == ExtensionPoint::Filter && !early.ok()))
       continue;
-    if (const Status status = judge_->answer(point, node); !status.ok()) return status;
+    if (const Status status = judge_->run(point, node); !status.ok()) return status;
   }
   return {};
 }

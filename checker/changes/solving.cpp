@@ -36,7 +36,7 @@ std::vector<ObjectKey> targetsIn(const Stage& stage, const Object& pod, const Re
 /// The nodes that the other plugins accept, or all nodes if there is none.
 std::set<Symbol> openNodes(const Profile& profile, PluginId plugin, const Object& pod,
                            const Snapshot& cluster) {
-  const Panel panel(profile, pod, cluster);
+  const NodeVerdicts panel(profile, pod, cluster);
   std::set<Symbol> all;
   std::set<Symbol> open;
   for (const Value& node : cluster.all(Kind::Node).items()) {

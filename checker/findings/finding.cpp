@@ -160,10 +160,11 @@ std::optional<Finding> makeFinding(const Release& release, Scenario scenario, Pr
 
 std::vector<std::string> blame(const Release& release, const Finding& finding) {
   std::vector<std::string> ids = blame(release, finding.scenario);
-  if (!ids.empty() || std::holds_alternative<Holds>(finding.scenario.steps.back())) return ids;
+  if (!ids.empty() || std::holds_alternative<PropertyAssertion>(finding.scenario.steps.back()))
+    return ids;
   // Without the defect the story can take another turn, where the expectation has no place.
   Scenario scenario = finding.scenario;
-  scenario.steps.back() = Holds{info(finding.diagnosis.property).name, {}};
+  scenario.steps.back() = PropertyAssertion{info(finding.diagnosis.property).name, {}};
   return blame(release, scenario);
 }
 

@@ -54,7 +54,8 @@ void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& fi
       finding.scenario.description = incident.summary;
       finding.scenario.config = setup.config;
       finding.scenario.plugins = setup.pluginFiles;
-      finding.scenario.steps.emplace_back(Holds{info(Property::PluginBehaves).name, {}});
+      finding.scenario.steps.emplace_back(
+          PropertyAssertion{info(Property::PluginBehaves).name, {}});
       finding.release = setup.release.name();
       finding.detail = incident.detail;
       if (incident.isAdvice) finding.excuse = {NoLostWakeup};

@@ -90,7 +90,7 @@ bool Reproduction::addExpectation(Scenario& scenario, const SchedulerSetup& soun
     if (result.outcome == Outcome::Fail || result.outcome == Outcome::Unsupported)
       return result.certain;
   }
-  scenario.steps.back() = Holds{info(violation_.property).name, {}};
+  scenario.steps.back() = PropertyAssertion{info(violation_.property).name, {}};
   // The violation has happened, so the way to rest can be left out if it is too wide to follow.
   if (manual && replay(setup, scenario, options).outcome == Outcome::Inconclusive)
     scenario.steps.erase(scenario.steps.end() - 2);

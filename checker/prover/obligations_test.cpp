@@ -263,15 +263,15 @@ class Domain {
     }
     const Snapshot cluster(objects);
     const Plugin& plugin = *subject_.plugin();
-    const auto judge = plugin.judge(revisions[world[0]], cluster);
+    const auto judge = plugin.beginCycle(revisions[world[0]], cluster);
     if (plugin.implements(ExtensionPoint::PreEnqueue))
-      return judge->answer(ExtensionPoint::PreEnqueue, {}).code;
+      return judge->run(ExtensionPoint::PreEnqueue, {}).code;
     const auto [early, nodes] =
         plugin.implements(ExtensionPoint::PreFilter) ? judge->preFilter() : PreFilterResult{};
     if (!early.ok()) return early.code == Code::Skip ? Code::Success : early.code;
     if (nodes && std::ranges::count(*nodes, revisions[world[node]].name.name) == 0)
       return Code::Unresolvable;
-    return judge->answer(ExtensionPoint::Filter, revisions[world[node]].manifest).code;
+    return judge->run(ExtensionPoint::Filter, revisions[world[node]].manifest).code;
   }
 
   SchedulerSetup setup_;

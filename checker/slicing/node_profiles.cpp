@@ -49,7 +49,7 @@ using Vocabulary = std::map<Path, std::set<Symbol>>;
 /// Two nodes that one rule rejects can be one label, or several, away from passing it.
 class Relabeller {
  public:
-  Relabeller(const Panel& panel, Vocabulary vocabulary)
+  Relabeller(const NodeVerdicts& panel, Vocabulary vocabulary)
       : panel_(panel), vocabulary_(std::move(vocabulary)) {}
 
   std::string curesOf(const Site& site) {
@@ -71,7 +71,7 @@ class Relabeller {
   }
 
  private:
-  const Panel& panel_;
+  const NodeVerdicts& panel_;
   Vocabulary vocabulary_;
   std::map<std::string, std::string> cures_;
 };
@@ -175,7 +175,7 @@ std::vector<Site> takeCensus(const PodContext& setting, const SchedulerSetup& se
   }
 
   const Snapshot cluster = snapshotOf(setting.objects);
-  const Panel panel(*setup.profileOf(setting.pod), setting.pod, cluster);
+  const NodeVerdicts panel(*setup.profileOf(setting.pod), setting.pod, cluster);
   Relabeller relabeller(panel, labelsRead(setting, setup, limits));
   for (Site& site : sites) {
     if (limits.isExpired()) return {};

@@ -70,7 +70,7 @@ void splitDaemons(const PodClass& group, const Snapshot& cluster, const Schedule
   std::vector<const Object*> pods = group.alike;
   pods.push_back(group.pod);
   const Object loose = withoutNodePin(*group.pod).second;
-  const Panel panel(*setup.profileOf(loose), loose, cluster);
+  const NodeVerdicts panel(*setup.profileOf(loose), loose, cluster);
   std::map<Symbol, std::string> treatments;
   for (const Value& node : cluster.all(Kind::Node).items()) {
     for (const Status& status : panel.on(node))
@@ -85,7 +85,7 @@ void splitDaemons(const PodClass& group, const Snapshot& cluster, const Schedule
 bool place(const Object& pod, const SchedulerSetup& setup, std::vector<Object>& objects,
            std::size_t& turn) {
   const Snapshot cluster = snapshotOf(objects);
-  const Panel panel(*setup.profileOf(pod), pod, cluster);
+  const NodeVerdicts panel(*setup.profileOf(pod), pod, cluster);
   const auto nodes = cluster.all(Kind::Node).items();
   for (std::size_t tried = 0; tried < nodes.size(); ++tried) {
     const Value& node = nodes[turn++ % nodes.size()];

@@ -72,15 +72,16 @@ class Aftermath {
     }
     for (const PluginPtr& plugin : setup_.delivery.preCheck(*setup_.profileOf(*pod_))) {
       if (after != nullptr && after->is(Kind::Node))
-        text += plugin->judge(*pod_, cluster_)->answer(ExtensionPoint::Filter, after->manifest).ok()
-                    ? "+"
-                    : "-";
+        text +=
+            plugin->beginCycle(*pod_, cluster_)->run(ExtensionPoint::Filter, after->manifest).ok()
+                ? "+"
+                : "-";
     }
     return text;
   }
 
  private:
-  bool takes(const Panel& panel, const Snapshot& cluster, const Value& node) const {
+  bool takes(const NodeVerdicts& panel, const Snapshot& cluster, const Value& node) const {
     return panel.accepts(node) && refusersOf(*setup_.profileOf(*pod_), *pod_, cluster, node) == 0;
   }
 
@@ -92,7 +93,7 @@ class Aftermath {
     std::vector<const Object*> rest = objects_;
     std::erase_if(rest, isVictim);
     const Snapshot cluster(rest);
-    return takes(Panel(*setup_.profileOf(*pod_), *pod_, cluster), cluster, node);
+    return takes(NodeVerdicts(*setup_.profileOf(*pod_), *pod_, cluster), cluster, node);
   }
 
   const SchedulerSetup& setup_;
@@ -102,7 +103,7 @@ class Aftermath {
   bool applies_ = false;
   std::vector<const Object*> objects_;
   Snapshot cluster_;
-  std::optional<Panel> panel_;
+  std::optional<NodeVerdicts> panel_;
 };
 
 class Screener {

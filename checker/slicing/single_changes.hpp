@@ -4,6 +4,7 @@
 // hints.
 #pragma once
 
+#include "checker/search/breadth_first.hpp"
 #include "checker/slicing/slice.hpp"
 #include "checker/trace/limitation.hpp"
 

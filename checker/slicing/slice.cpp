@@ -152,7 +152,7 @@ class Cutter {
   /// On how many of the nodes the verdicts differ from those in the whole input.
   std::size_t errors(const std::vector<const Object*>& objects, const Sites& sites) const {
     const Snapshot cluster(objects);
-    const Panel panel(*setup_.profileOf(setting_.pod), setting_.pod, cluster);
+    const NodeVerdicts panel(*setup_.profileOf(setting_.pod), setting_.pod, cluster);
     return static_cast<std::size_t>(std::ranges::count_if(sites, [&](const Site* site) {
       return textOf(panel.on(site->node->manifest)) != site->verdicts;
     }));

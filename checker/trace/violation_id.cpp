@@ -147,11 +147,10 @@ AttemptKey withWrite(const RevisionStore& revisions, AttemptKey key, const Write
     if (write.after != RevisionId::None) key.pod = write.after;
   } else if (const Revision* held = revisions.find(revisions.lookUp(key.snapshot, slot));
              held != nullptr && revisions[write.before].isPending()) {
-    key.snapshot =
-        revisions.replace(key.snapshot, slot,
-                          write.after == RevisionId::None
-                              ? write.after
-                              : revisions.edit(write.after, Edit::SourceLocation, held->node));
+    key.snapshot = revisions.replace(key.snapshot, slot,
+                                     write.after == RevisionId::None
+                                         ? write.after
+                                         : revisions.edit(write.after, Edit::Place, held->node));
   }
   return key;
 }

@@ -138,7 +138,7 @@ class Controllers {
     std::vector<Symbol> eligible;
     for (const Object* node : nodes()) {
       const auto admits = [&](const PluginPtr& plugin) {
-        return plugin->judge(pod, none)->answer(ExtensionPoint::Filter, node->manifest).ok();
+        return plugin->beginCycle(pod, none)->run(ExtensionPoint::Filter, node->manifest).ok();
       };
       if ((pod.node.empty() || pod.node == node->name.name) &&
           std::ranges::all_of(daemonRules_, admits))

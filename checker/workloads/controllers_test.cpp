@@ -169,7 +169,7 @@ TEST(MadeUpNodes, AreAsFewAsItTakesAndSuitThePods) {
     const Snapshot cluster = snapshotOf(created.world.objects);
     for (const Value& manifest : cluster.pending().items()) {
       const Object pod(manifest);
-      const Panel panel(created.setup.profiles.front(), pod, cluster);
+      const NodeVerdicts panel(created.setup.profiles.front(), pod, cluster);
       EXPECT_TRUE(std::ranges::any_of(cluster.all(Kind::Node).items(), [&](const Value& node) {
         return panel.accepts(node);
       })) << manifests;

@@ -96,7 +96,7 @@ class NodeMaker {
   /// For each node, how many plugins reject the pod.
   std::vector<std::ptrdiff_t> objections(const Object& pod) const {
     const Snapshot cluster = snapshotOf(scene_);
-    const Panel panel(*setup_.profileOf(pod), pod, cluster);
+    const NodeVerdicts panel(*setup_.profileOf(pod), pod, cluster);
     std::vector<std::ptrdiff_t> counts;
     counts.reserve(nodes_.size());
     for (const Object& node : nodes_)

@@ -26,7 +26,7 @@ void judgeAll(const World& world, const SchedulerSetup& setup) {
   const Snapshot cluster = snapshotOf(world.objects);
   for (const Object& pod : world.objects) {
     if (!pod.isPending() || setup.profileOf(pod) == nullptr) continue;
-    const Panel panel(*setup.profileOf(pod), pod, cluster);
+    const NodeVerdicts panel(*setup.profileOf(pod), pod, cluster);
     for (const Value& node : cluster.all(Kind::Node).items()) panel.on(node);
   }
 }
@@ -62,8 +62,8 @@ void fuzzExpression(const std::string& text) {
   const Snapshot cluster = snapshotOf(world.objects);
   for (const Object& pod : world.objects) {
     if (pod.isPending())
-      plugin->judge(pod, cluster)
-          ->answer(ExtensionPoint::Filter, cluster.all(Kind::Node).items()[0]);
+      plugin->beginCycle(pod, cluster)
+          ->run(ExtensionPoint::Filter, cluster.all(Kind::Node).items()[0]);
   }
 }
 

@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 from typing import Iterator
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def files() -> Iterator[str]:
-    for pattern in ("corpus/**/*.yaml", "reference/plugins/*.yaml", "corpus/scenarios/*/a*.json"):
+    for pattern in ("corpus/**/*.yaml", "reference/plugins/*/*.yaml", "corpus/scenarios/*/a*.json"):
         yield from (path.read_text() for path in sorted(ROOT.glob(pattern)))
     yield from (json.dumps(json.loads(path.read_text()))
                 for path in sorted(ROOT.glob("corpus/defects/*1.json")))

@@ -82,7 +82,7 @@ class Picture {
     for (const Object* pod : objects) {
       const Profile* profile = pod->isPending() ? framework_.setup().profileOf(*pod) : nullptr;
       if (profile == nullptr) continue;
-      const Panel panel(*profile, *pod, cluster);
+      const NodeVerdicts panel(*profile, *pod, cluster);
       const auto cell = [](const Status& status) {
         return Value::map(
             {{"code", nameOf(status.code)}, {"rule", passes(status) ? "" : status.rule}});

@@ -106,7 +106,7 @@ std::string breachOf(const std::string& invariant, const Value& queue) {
   return "";
 }
 
-std::string failureOf(const StateAssertion& inspection, const Observation& seen) {
+std::string mismatchOf(const StateAssertion& inspection, const Observation& seen) {
   const Value& subject = inspection.body[inspection.verb];
   if (inspection.verb == "called") return missingCall(subject, seen);
   if (inspection.verb == "notCalled") return forbiddenCall(subject, seen);
@@ -119,7 +119,7 @@ std::string failureOf(const StateAssertion& inspection, const Observation& seen)
   return "";
 }
 
-std::string failureOf(const Operation& operation, const Observation& seen) {
+std::string mismatchOf(const Operation& operation, const Observation& seen) {
   if (operation.verb != "pop") return "";
   const std::string wanted = shortened(operation.body["pop"].text());
   const std::string popped = shortened(reported(seen, "popped").text());
@@ -190,8 +190,8 @@ std::string failureOf(const ScenarioStep& step, const Observation& seen) {
   if (const auto* expectation = std::get_if<Expectation>(&step))
     return unmet(*expectation, stateOf(expectation->pod, seen));
   if (const auto* inspection = std::get_if<StateAssertion>(&step))
-    return failureOf(*inspection, seen);
-  if (const auto* operation = std::get_if<Operation>(&step)) return failureOf(*operation, seen);
+    return mismatchOf(*inspection, seen);
+  if (const auto* operation = std::get_if<Operation>(&step)) return mismatchOf(*operation, seen);
   const auto* holds = std::get_if<PropertyAssertion>(&step);
   if (holds == nullptr ||
       std::ranges::count(reported(seen, "violated").items(), Value(holds->property)) == 0)

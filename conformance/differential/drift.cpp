@@ -25,9 +25,9 @@ struct Testimony {
 
 void addFiltering(const Plugin& plugin, const DriftCase& one, Testimony& said) {
   const Snapshot cluster = snapshotOf(one.objects);
-  const auto judge = plugin.judge(one.pod, cluster);
+  const auto judge = plugin.beginCycle(one.pod, cluster);
   if (plugin.implements(ExtensionPoint::PreEnqueue))
-    said.add("PreEnqueue", judge->answer(ExtensionPoint::PreEnqueue, {}).code);
+    said.add("PreEnqueue", judge->run(ExtensionPoint::PreEnqueue, {}).code);
   if (!plugin.implements(ExtensionPoint::Filter)) return;
   auto [status, nodes] =
       plugin.implements(ExtensionPoint::PreFilter) ? judge->preFilter() : PreFilterResult{};
@@ -40,7 +40,7 @@ void addFiltering(const Plugin& plugin, const DriftCase& one, Testimony& said) {
   for (const Value& node : cluster.all(Kind::Node).items()) {
     const std::string call = "Filter on " + nameOf(node).text();
     if (nodes && !allowed.contains(nameOf(node))) continue;
-    said.add(call, judge->answer(ExtensionPoint::Filter, node).code);
+    said.add(call, judge->run(ExtensionPoint::Filter, node).code);
     std::vector<const Object*> added;
     std::vector<const Object*> removed;
     if (one.nominee && one.nominee->node == nameOf(node)) added.push_back(&*one.nominee);
@@ -51,7 +51,7 @@ void addFiltering(const Plugin& plugin, const DriftCase& one, Testimony& said) {
     const Snapshot altered = cluster.altered(added, removed);
     said.add(call + (added.empty() ? "" : " with " + added[0]->name.text()) +
                  (removed.empty() ? "" : " without " + removed[0]->name.text()),
-             plugin.judge(one.pod, altered)->answer(ExtensionPoint::Filter, node).code);
+             plugin.beginCycle(one.pod, altered)->run(ExtensionPoint::Filter, node).code);
   }
 }
 

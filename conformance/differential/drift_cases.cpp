@@ -13,7 +13,7 @@
 namespace schedcheck::conformance {
 namespace {
 
-constexpr std::size_t worldSizes = 16;
+constexpr std::size_t driftWorldSizes = 16;
 constexpr std::size_t stepsPerWorld = 24;
 
 void enrich(World& world, Rng& dice) {
@@ -96,7 +96,7 @@ std::pair<SchedulerConfig, std::vector<DriftCase>> driftCases(const Release& rel
                                                               std::uint64_t seed,
                                                               std::size_t index) {
   Rng dice(seed, index);
-  const auto size = static_cast<int>(dice.below(worldSizes));
+  const auto size = static_cast<int>(dice.below(driftWorldSizes));
   World world = parseWorld(parseDocuments("world", randomWorld(dice.next(), size)));
   enrich(world, dice);
   const SchedulerSetup setup(release, world.config, world.plugins);

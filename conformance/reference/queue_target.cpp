@@ -165,8 +165,8 @@ void ReferenceQueue::finish(const Operation& operation) {
   }
   queue.done(slot);
   if (!body.has("node") || revisions.lookUp(state_.podLister, slot) == RevisionId::None) return;
-  state_.podLister = revisions.with(
-      state_.podLister, revisions.edit(latest, Edit::SourceLocation, body["node"].symbol()));
+  state_.podLister =
+      revisions.with(state_.podLister, revisions.edit(latest, Edit::Place, body["node"].symbol()));
   queue.remove(latest);
 }
 

@@ -78,7 +78,8 @@ class RemotePlugin final : public Plugin {
   void noteReads(const Object& /*pod*/, const Snapshot& /*cluster*/,
                  Reads& /*reads*/) const override {}
   std::vector<Kind> copies() const override { return copies_; }
-  std::unique_ptr<PluginCycle> judge(const Object& pod, const Snapshot& cluster) const override;
+  std::unique_ptr<PluginCycle> beginCycle(const Object& pod,
+                                          const Snapshot& cluster) const override;
 
   bool hint(std::size_t registration, const Object& pod, const Value& before, const Value& after,
             const Snapshot& listers) const override {
@@ -212,7 +213,7 @@ class RemoteJudge final : public PluginCycle {
     return result;
   }
 
-  Status answer(ExtensionPoint point, const Value& manifest) override {
+  Status run(ExtensionPoint point, const Value& manifest) override {
     const Symbol node = nameOf(manifest);
     switch (point) {
       case ExtensionPoint::PreEnqueue:
@@ -293,7 +294,8 @@ class RemoteJudge final : public PluginCycle {
   Value filtering_;
 };
 
-std::unique_ptr<PluginCycle> RemotePlugin::judge(const Object& pod, const Snapshot& cluster) const {
+std::unique_ptr<PluginCycle> RemotePlugin::beginCycle(const Object& pod,
+                                                      const Snapshot& cluster) const {
   return std::make_unique<RemoteJudge>(*this, pod, cluster);
 }
 

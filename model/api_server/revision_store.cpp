@@ -31,7 +31,7 @@ Object placed(const Object& pod, Symbol node) {
 
 std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
   switch (what) {
-    case Edit::SourceLocation: return placed(pod, detail);
+    case Edit::Place: return placed(pod, detail);
     case Edit::Nominate:
       return pod.with({"status", "nominatedNodeName"}, detail.empty() ? Value() : Value(detail));
     case Edit::Fail: return withCondition(pod, "PodScheduled", "False", detail);

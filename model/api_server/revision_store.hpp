@@ -37,12 +37,12 @@ struct Revision : Object {
 
 /// The ways in which the scheduler itself derives one revision of a pod from another.
 enum class Edit : std::uint8_t {
-  SourceLocation,  // on the node, as assumed or bound
-  Nominate,        // for the node, or for none
-  Fail,            // PodScheduled=False, for the reason
-  Untry,           // no PodScheduled condition
-  Evict,           // terminating through preemption; None if the pod goes at once
-  Stub,            // nothing but its identity
+  Place,     // on the node, as assumed or bound
+  Nominate,  // for the node, or for none
+  Fail,      // PodScheduled=False, for the reason
+  Untry,     // no PodScheduled condition
+  Evict,     // terminating through preemption; None if the pod goes at once
+  Stub,      // nothing but its identity
 };
 
 class RevisionStore {

@@ -11,7 +11,7 @@
 namespace schedcheck {
 
 /// What a target has to be in order to run a scenario.
-enum class Level : std::uint8_t { Snapshot, Framework, Queue };
+enum class Level : std::uint8_t { Cluster, Framework, Queue };
 const std::vector<std::string>& levelNames();
 const std::string& nameOf(Level level);
 const std::vector<std::string>& labelNames();

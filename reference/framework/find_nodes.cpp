@@ -55,7 +55,7 @@ class AttemptRunner {
       return result;
     }
     const Snapshot crowded = filter_.cluster().altered(filter_.nominees(), {}).afresh();
-    const Code again = profile_.plugins[id]->judge(pod_, crowded)->preFilter().status.code;
+    const Code again = profile_.plugins[id]->beginCycle(pod_, crowded)->preFilter().status.code;
     return again == Code::Skip ? result : PreFilterResult{};
   }
 
@@ -171,7 +171,7 @@ NodeFilter::NodeFilter(const Profile& profile, const Release& release,
       runsAll_(release.has(Feature::AllFiltersRun)) {}
 
 PluginCycle& NodeFilter::judge(PluginId plugin) {
-  if (!judges_[plugin]) judges_[plugin] = profile_.plugins[plugin]->judge(pod_, cluster_);
+  if (!judges_[plugin]) judges_[plugin] = profile_.plugins[plugin]->beginCycle(pod_, cluster_);
   return *judges_[plugin];
 }
 
@@ -201,8 +201,8 @@ Call NodeFilter::pass(const Value& node, PluginSet skipped, const Snapshot* alte
     if ((skipped & only(id)) != 0) continue;
     const Status status =
         altered == nullptr
-            ? judge(id).answer(ExtensionPoint::Filter, node)
-            : profile_.plugins[id]->judge(pod_, *altered)->answer(ExtensionPoint::Filter, node);
+            ? judge(id).run(ExtensionPoint::Filter, node)
+            : profile_.plugins[id]->beginCycle(pod_, *altered)->run(ExtensionPoint::Filter, node);
     calls_.push_back(call(ExtensionPoint::Filter, id, status));
     if (status.ok() || (worst.code == Code::Unresolvable && status.code == Code::Unschedulable))
       continue;

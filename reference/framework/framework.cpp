@@ -42,7 +42,10 @@ Status Framework::ask(ExtensionPoint point, PluginId plugin, RevisionId pod, Sym
     // A pod can wait at Permit on a node that has gone since.
     const Value manifest =
         known == RevisionId::None ? blankObject(name).manifest : revisions_[known].manifest;
-    return profileOf(pod).plugins[plugin]->judge(revisions_[pod], cluster)->answer(point, manifest);
+    return profileOf(pod)
+        .plugins[plugin]
+        ->beginCycle(revisions_[pod], cluster)
+        ->run(point, manifest);
   });
 }
 
@@ -52,7 +55,9 @@ bool Framework::activates(RevisionId pod, RevisionId other, ObjectSetId snapshot
     const Snapshot cluster = revisions_.cluster(snapshot, listers);
     const Profile& profile = profileOf(pod);
     return std::ranges::any_of(profile.at(ExtensionPoint::Permit), [&](PluginId id) {
-      return profile.plugins[id]->judge(revisions_[pod], cluster)->activates(revisions_[other]);
+      return profile.plugins[id]
+          ->beginCycle(revisions_[pod], cluster)
+          ->activates(revisions_[other]);
     });
   });
 }
@@ -89,7 +94,9 @@ bool Framework::passesPreCheck(RevisionId pod, RevisionId node, ObjectSetId cach
     }
     const Snapshot cluster(objects);
     return std::ranges::all_of(delivery.preCheck(profileOf(pod)), [&](const PluginPtr& plugin) {
-      return plugin->judge(revisions_[pod], cluster)->answer(ExtensionPoint::Filter, manifest).ok();
+      return plugin->beginCycle(revisions_[pod], cluster)
+          ->run(ExtensionPoint::Filter, manifest)
+          .ok();
     });
   });
 }

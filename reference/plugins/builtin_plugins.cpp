@@ -17,8 +17,8 @@ class NativePlugin : public Plugin {
   bool implements(ExtensionPoint point) const override {
     return std::ranges::count(points_, point) > 0;
   }
-  std::unique_ptr<PluginCycle> judge(const Object& /*pod*/,
-                                     const Snapshot& /*cluster*/) const override {
+  std::unique_ptr<PluginCycle> beginCycle(const Object& /*pod*/,
+                                          const Snapshot& /*cluster*/) const override {
     return std::make_unique<AlwaysSuccess>();
   }
   const std::vector<Registration>& registrations() const override { return events_; }
@@ -37,7 +37,7 @@ class NativePlugin : public Plugin {
  private:
   struct AlwaysSuccess final : PluginCycle {
     PreFilterResult preFilter() override { return {}; }
-    Status answer(ExtensionPoint /*point*/, const Value& /*node*/) override { return {}; }
+    Status run(ExtensionPoint /*point*/, const Value& /*node*/) override { return {}; }
     bool activates(const Object& /*other*/) override { return false; }
   };
 };

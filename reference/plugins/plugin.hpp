@@ -32,7 +32,7 @@ class PluginCycle {
   virtual ~PluginCycle() = default;
   virtual PreFilterResult preFilter() = 0;
   /// Any other point. `node` is null for PreEnqueue and PostFilter.
-  virtual Status answer(ExtensionPoint point, const Value& node) = 0;
+  virtual Status run(ExtensionPoint point, const Value& node) = 0;
   /// Whether to activate another pending pod once this one is through Permit or waits there.
   virtual bool activates(const Object& other) = 0;
 };
@@ -51,7 +51,8 @@ class Plugin {
   virtual const std::string& name() const = 0;
   virtual bool implements(ExtensionPoint point) const = 0;
   /// The cluster must outlive the judge.
-  virtual std::unique_ptr<PluginCycle> judge(const Object& pod, const Snapshot& cluster) const = 0;
+  virtual std::unique_ptr<PluginCycle> beginCycle(const Object& pod,
+                                                  const Snapshot& cluster) const = 0;
 
   virtual const std::vector<Registration>& registrations() const = 0;
   /// Calls the function of a registration: true is Queue. An absent object is null.

@@ -23,7 +23,7 @@ class FileJudge final : public PluginCycle {
     return applyRules(program_.rules.at(ExtensionPoint::PreFilter), evaluate_, {});
   }
 
-  Status answer(ExtensionPoint point, const Value& node) override {
+  Status run(ExtensionPoint point, const Value& node) override {
     std::vector<Value> parameters;
     if (concernsNode(point)) parameters.push_back(node);
     Status status = applyRules(program_.rules.at(point), evaluate_, std::move(parameters)).status;
@@ -56,7 +56,8 @@ class FilePlugin final : public Plugin {
     return {kinds.begin(), kinds.end()};
   }
 
-  std::unique_ptr<PluginCycle> judge(const Object& pod, const Snapshot& cluster) const override {
+  std::unique_ptr<PluginCycle> beginCycle(const Object& pod,
+                                          const Snapshot& cluster) const override {
     return std::make_unique<FileJudge>(program_, pod, cluster);
   }
 

@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	podutil "k8s.io/kubernetes/pkg/api/v1/pod"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 	"schedcheck/internal/wire"
 )
 
@@ -28,7 +28,7 @@ var namespaced = sets.New("Pod", "PersistentVolumeClaim", "PodDisruptionBudget",
 
 // A store is an API server that takes a case's changes and a scheduler's writes.
 type store struct {
-	*api.Server
+	*fakeapi.Server
 	client kubernetes.Interface
 
 	mutex   sync.Mutex
@@ -37,41 +37,41 @@ type store struct {
 }
 
 func newStore() (s *store, err error) {
-	s = &store{Server: &api.Server{}, names: map[types.UID]string{}}
+	s = &store{Server: &fakeapi.Server{}, names: map[types.UID]string{}}
 	s.client, err = kubernetes.NewForConfig(s.Config())
 	return s, err
 }
 
 // put returns what is stored afterwards, which is the old revision if nothing has changed.
-func (s *store) put(object api.Object) api.Object {
-	if stored := s.Get(api.Key(object)); equality.Semantic.DeepEqual(stored, object) {
+func (s *store) put(object fakeapi.Object) fakeapi.Object {
+	if stored := s.Get(fakeapi.Key(object)); equality.Semantic.DeepEqual(stored, object) {
 		return stored
 	}
 	s.version++
 	object.SetResourceVersion(strconv.Itoa(s.version))
-	s.Set(api.Key(object), object)
+	s.Set(fakeapi.Key(object), object)
 	return object
 }
 
 // terminate is a graceful delete.
-func (s *store) terminate(pod *v1.Pod) api.Object {
+func (s *store) terminate(pod *v1.Pod) fakeapi.Object {
 	if pod.Spec.NodeName == "" && len(pod.Finalizers) == 0 {
-		s.Set(api.Key(pod), nil)
+		s.Set(fakeapi.Key(pod), nil)
 		return nil
 	}
-	if pod = api.Copy(pod); pod.DeletionTimestamp == nil {
+	if pod = fakeapi.Copy(pod); pod.DeletionTimestamp == nil {
 		pod.DeletionTimestamp = new(metav1.Now().Rfc3339Copy())
 	}
 	return s.put(pod)
 }
 
-func (s *store) patch(object api.Object, apply func(manifest []byte) ([]byte, error)) (api.Object, error) {
+func (s *store) patch(object fakeapi.Object, apply func(manifest []byte) ([]byte, error)) (fakeapi.Object, error) {
 	manifest, err := json.Marshal(object)
 	if err == nil {
 		manifest, err = apply(manifest)
 	}
 	if err == nil {
-		object, err = api.Decode(manifest)
+		object, err = fakeapi.Decode(manifest)
 	}
 	if err != nil {
 		return nil, err
@@ -80,18 +80,18 @@ func (s *store) patch(object api.Object, apply func(manifest []byte) ([]byte, er
 }
 
 // apply takes a step of a case, and returns the object before and after it.
-func (s *store) apply(step wire.Request) (before, after api.Object, err error) {
+func (s *store) apply(step wire.Request) (before, after fakeapi.Object, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if step.Has("create") {
-		if after, err = api.Decode(step["create"]); err != nil {
+		if after, err = fakeapi.Decode(step["create"]); err != nil {
 			return nil, nil, err
 		}
-		if namespaced.Has(api.KindOf(after)) && after.GetNamespace() == "" {
+		if namespaced.Has(fakeapi.KindOf(after)) && after.GetNamespace() == "" {
 			after.SetNamespace("default")
 		}
 		// A case may have named it, for an owner reference.
-		if after.GetUID() == types.UID(api.KindOf(after)+"//"+after.GetName()) || after.GetUID() == types.UID(api.Key(after)) {
+		if after.GetUID() == types.UID(fakeapi.KindOf(after)+"//"+after.GetName()) || after.GetUID() == types.UID(fakeapi.Key(after)) {
 			after.SetUID(types.UID(fmt.Sprintf("uid-%09d", s.version)))
 		}
 		s.names[after.GetUID()] = wire.PodName(after.GetNamespace(), after.GetName())
@@ -138,7 +138,7 @@ func (s *store) write(kind string, what *request.RequestInfo, body []byte) (any,
 	if binding.UID != pod.UID || pod.Spec.NodeName != "" || pod.DeletionTimestamp != nil {
 		return nil, apierrors.NewConflict(v1.Resource(what.Resource), what.Name, errors.New("it cannot be bound"))
 	}
-	pod = api.Copy(pod)
+	pod = fakeapi.Copy(pod)
 	pod.Spec.NodeName, pod.Status.NominatedNodeName = binding.Target.Name, ""
 	podutil.UpdatePodCondition(&pod.Status, &v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionTrue})
 	s.put(pod)

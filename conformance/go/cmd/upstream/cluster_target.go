@@ -10,7 +10,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 	"schedcheck/internal/wire"
 )
 
@@ -148,7 +148,7 @@ func (t *clusterTarget) report() (wire.Reply, error) {
 	}
 	pods := wire.Reply{}
 	for _, object := range t.store.All() {
-		if api.KindOf(object) != "Pod" {
+		if fakeapi.KindOf(object) != "Pod" {
 			continue
 		}
 		pod := object.(*v1.Pod)

@@ -15,7 +15,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 	clocktesting "k8s.io/utils/clock/testing"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 	"schedcheck/internal/host"
 	"schedcheck/internal/wire"
 )
@@ -146,8 +146,8 @@ func (t *queueTarget) finish(step wire.Request) error {
 	t.flights = slices.Delete(t.flights, at, at+1)
 	if step.Has("done") {
 		t.queue.Done(latest.UID)
-		if stored := t.store.Get(api.Key(latest)); step.Has("node") && stored != nil && stored.GetUID() == latest.UID {
-			bound := api.Copy(latest)
+		if stored := t.store.Get(fakeapi.Key(latest)); step.Has("node") && stored != nil && stored.GetUID() == latest.UID {
+			bound := fakeapi.Copy(latest)
 			bound.Spec.NodeName = step.Text("node")
 			t.store.put(bound)
 			t.remove(latest)

@@ -108,7 +108,7 @@ func TestDriftNoticesAPlantedDifference(t *testing.T) {
 		{"NodeResourcesFit", "allocatable(after, r) > allocatable(before, r)", "false", "Node/UpdateNodeAllocatable does not queue"},
 		{"NodeUnschedulable", "actions: [Add, UpdateNodeTaint]", "actions: [Add, UpdateNodeTaint, Delete]", "Node/Delete has a hint"},
 	} {
-		text, err := os.ReadFile(root + "reference/plugins/" + plant.plugin + ".yaml")
+		text, err := os.ReadFile(root + "reference/plugins/in_tree/" + plant.plugin + ".yaml")
 		file := filepath.Join(t.TempDir(), "planted.yaml")
 		if err != nil || os.WriteFile(file, []byte(strings.Replace(string(text), plant.from, plant.to, 1)), 0o600) != nil {
 			t.Fatal("cannot plant a difference in", plant.plugin)
@@ -138,7 +138,7 @@ func TestRealPluginsGiveTheKindsOfFindingThatTheirFilesGive(t *testing.T) {
 				slices.Sort(all)
 				return slices.Compact(all)
 			}
-			real, file := kinds(adapterWith(plugin)), kinds("--plugin="+root+"reference/plugins/"+plugin+".yaml")
+			real, file := kinds(adapterWith(plugin)), kinds("--plugin="+root+"reference/plugins/in_tree/"+plugin+".yaml")
 			if total += len(real); !slices.Equal(real, file) {
 				t.Errorf("%s in %s:\nreal: %q\nfile: %q", plugin, world, real, file)
 			}

@@ -1,5 +1,5 @@
-// Package api is an API server in memory, which clients reach without a socket.
-package api
+// Package fakeapi is an API server in memory, which clients reach without a socket.
+package fakeapi
 
 import (
 	"fmt"

@@ -12,7 +12,7 @@ import (
 	"k8s.io/klog/v2"
 	fwk "k8s.io/kube-scheduler/framework"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 	"schedcheck/internal/wire"
 )
 
@@ -37,7 +37,7 @@ func isDynamic(resource fwk.EventResource) bool {
 
 // resourceOf gives schedcheck's name for a resource, or else why no event of it will come. Both are
 // empty if the input merely has no such objects.
-func resourceOf(resource fwk.EventResource, kinds []api.Kind) (name, why string) {
+func resourceOf(resource fwk.EventResource, kinds []fakeapi.Kind) (name, why string) {
 	switch resource {
 	case fwk.Node, fwk.Pod, fwk.WildCard, "AssignedPod", "TargetPod", "UnschedulablePod":
 		return string(resource), ""
@@ -46,7 +46,7 @@ func resourceOf(resource fwk.EventResource, kinds []api.Kind) (name, why string)
 	}
 	if slices.Contains(Named, resource) {
 		name = path.Base(string(resource))
-		if !slices.ContainsFunc(kinds, func(kind api.Kind) bool { return kind.Kind == name }) {
+		if !slices.ContainsFunc(kinds, func(kind fakeapi.Kind) bool { return kind.Kind == name }) {
 			name = ""
 		}
 		return name, ""
@@ -76,7 +76,7 @@ func actionsOf(resource string, actions fwk.ActionType) (names []string) {
 	return names
 }
 
-func describeEvents(registered []fwk.ClusterEventWithHint, kinds []api.Kind) (events []wire.Reply, unheard []string) {
+func describeEvents(registered []fwk.ClusterEventWithHint, kinds []fakeapi.Kind) (events []wire.Reply, unheard []string) {
 	for index, one := range registered {
 		resource, why := resourceOf(one.Event.Resource, kinds)
 		actions := actionsOf(resource, one.Event.ActionType)
@@ -95,17 +95,17 @@ func describeEvents(registered []fwk.ClusterEventWithHint, kinds []api.Kind) (ev
 }
 
 // successor is the new revision with the generation that an API server would have given it.
-func successor(old, new api.Object) api.Object {
+func successor(old, new fakeapi.Object) fakeapi.Object {
 	if old == nil || new == nil {
 		return new
 	}
-	spec := func(object api.Object) map[string]any {
-		content := api.Content(object)
+	spec := func(object fakeapi.Object) map[string]any {
+		content := fakeapi.Content(object)
 		delete(content, "metadata")
 		delete(content, "status")
 		return content
 	}
-	new = api.Copy(new)
+	new = fakeapi.Copy(new)
 	if !reflect.DeepEqual(spec(old), spec(new)) {
 		new.SetGeneration(old.GetGeneration() + 1)
 	}
@@ -117,14 +117,14 @@ func (in *instance) hint(q question) (wire.Reply, error) {
 		return nil, fmt.Errorf("%s registers other events than it did at first", in.name)
 	}
 	one := in.events[q.registration]
-	delivered := func(object api.Object) any {
+	delivered := func(object fakeapi.Object) any {
 		switch {
 		case object == nil:
 			return nil
 		case isDynamic(one.Event.Resource):
-			return &unstructured.Unstructured{Object: api.Content(object)}
+			return &unstructured.Unstructured{Object: fakeapi.Content(object)}
 		}
-		return api.Copy(object)
+		return fakeapi.Copy(object)
 	}
 	hint, err := one.QueueingHintFn(klog.Background(), q.pod, delivered(q.old), delivered(successor(q.old, q.new)))
 	if err != nil {

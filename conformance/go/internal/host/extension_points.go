@@ -12,7 +12,7 @@ import (
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 	"schedcheck/internal/wire"
 )
 
@@ -148,7 +148,7 @@ func (in *instance) filterAltered(q question) *fwk.Status {
 	node := stored.Snapshot()
 	c.state = c.state.Clone()
 	for i, pod := range slices.Concat(q.removed, q.added) {
-		info, err := framework.NewPodInfo(api.Copy(pod))
+		info, err := framework.NewPodInfo(fakeapi.Copy(pod))
 		removes := i < len(q.removed)
 		if err == nil && removes {
 			err = node.RemovePod(klog.Background(), pod)
@@ -177,7 +177,7 @@ func (in *instance) admit(pod *v1.Pod, nodeName string) wire.Reply {
 	if err != nil || !c.filter(node).IsSuccess() {
 		return reply
 	}
-	assumed := api.Copy(pod)
+	assumed := fakeapi.Copy(pod)
 	assumed.Spec.NodeName = nodeName
 	if plugin, ok := in.plugin.(fwk.ReservePlugin); ok {
 		in.unreserves = append(in.unreserves, func() { plugin.Unreserve(in.ctx, c.state, assumed, nodeName) })
@@ -210,7 +210,7 @@ func (in *instance) failBindings(pod *v1.Pod) {
 	}
 	for _, node := range in.begin(pod).nodes {
 		if c := in.begin(pod); c.filter(node).IsSuccess() {
-			assumed := api.Copy(pod)
+			assumed := fakeapi.Copy(pod)
 			assumed.Spec.NodeName = node.Node().Name
 			plugin.Reserve(in.ctx, c.state, assumed, assumed.Spec.NodeName)
 			plugin.Unreserve(in.ctx, c.state, assumed, assumed.Spec.NodeName)
@@ -222,7 +222,7 @@ func (in *instance) failBindings(pod *v1.Pod) {
 // is then still waiting.
 func (in *instance) strands(q question) bool {
 	in.admit(q.pod, q.node)
-	first := api.Copy(q.pod)
+	first := fakeapi.Copy(q.pod)
 	first.Spec.NodeName = q.node
 	pods := append(slices.Clone(q.now.pods), first)
 	for _, other := range q.added {

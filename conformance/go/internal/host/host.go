@@ -15,7 +15,7 @@ import (
 	fwk "k8s.io/kube-scheduler/framework"
 	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 	"schedcheck/internal/wire"
 )
 
@@ -28,7 +28,7 @@ type Plugin struct {
 // A Host answers `load` and `ask`.
 type Host struct {
 	plugins map[string]Plugin
-	objects map[int]api.Object
+	objects map[int]fakeapi.Object
 	loaded  []*configured
 }
 
@@ -36,7 +36,7 @@ type Host struct {
 func New(plugins map[string]Plugin) *Host {
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(400)
-	return &Host{plugins: plugins, objects: map[int]api.Object{}}
+	return &Host{plugins: plugins, objects: map[int]fakeapi.Object{}}
 }
 
 // Hello is the handshake of an adapter that has these plugins and nothing else.
@@ -74,7 +74,7 @@ func (h *Host) Answer(request wire.Request) (reply wire.Reply, err error) {
 		clear(h.objects)
 	}
 	for id, manifest := range manifests {
-		if h.objects[id], err = api.Decode(manifest); err != nil {
+		if h.objects[id], err = fakeapi.Decode(manifest); err != nil {
 			return nil, err
 		}
 		h.objects[id].SetResourceVersion(strconv.Itoa(id))
@@ -92,7 +92,7 @@ func (h *Host) load(request wire.Request) (wire.Reply, error) {
 	if !ok {
 		return nil, fmt.Errorf("there is no plugin %q", name)
 	}
-	var kinds []api.Kind
+	var kinds []fakeapi.Kind
 	if err := request.Read(map[string]any{"kinds": &kinds}); err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ import (
 	"k8s.io/client-go/informers/storage"
 	"k8s.io/client-go/tools/cache"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 )
 
 // A factory hands out informers that never run. We fill their indexers and call their handlers, so
@@ -33,7 +33,7 @@ type factory struct {
 
 	mutex  sync.Mutex
 	stubs  []*informer
-	listed []api.Object
+	listed []fakeapi.Object
 }
 
 func newFactory(in *instance) *factory {
@@ -49,7 +49,7 @@ func (f *factory) Scheduling() scheduling.Interface { return scheduling.New(f, "
 func (f *factory) Storage() storage.Interface       { return storage.New(f, "", nil) }
 
 func (f *factory) InformerFor(sample runtime.Object, build internalinterfaces.NewInformerFunc) cache.SharedIndexInformer {
-	if kind, ok := api.KindOfType(sample); ok {
+	if kind, ok := fakeapi.KindOfType(sample); ok {
 		return f.stub(kind, sample)
 	}
 	return f.SharedInformerFactory.InformerFor(sample, build)
@@ -57,7 +57,7 @@ func (f *factory) InformerFor(sample runtime.Object, build internalinterfaces.Ne
 
 // Informer has the objects of any kind, converted to the type of the sample.
 func (h *Handle) Informer(kind string, sample runtime.Object) cache.SharedIndexInformer {
-	if !slices.ContainsFunc(h.instance.server.Kinds, func(one api.Kind) bool { return one.Kind == kind }) {
+	if !slices.ContainsFunc(h.instance.server.Kinds, func(one fakeapi.Kind) bool { return one.Kind == kind }) {
 		h.instance.note(h.instance.doubts, "it reads "+kind+", for which there is no CRD and no sample")
 	}
 	return h.instance.factory.stub(kind, sample)
@@ -85,7 +85,7 @@ func (f *factory) stub(kind string, sample runtime.Object) *informer {
 	return stub
 }
 
-func (f *factory) fill(listed []api.Object) {
+func (f *factory) fill(listed []fakeapi.Object) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.listed = listed
@@ -95,7 +95,7 @@ func (f *factory) fill(listed []api.Object) {
 }
 
 // notify calls the handlers. Nil is an absent object.
-func (f *factory) notify(old, new api.Object) {
+func (f *factory) notify(old, new fakeapi.Object) {
 	subject := new
 	if new == nil {
 		subject = old
@@ -103,7 +103,7 @@ func (f *factory) notify(old, new api.Object) {
 	var calls []func()
 	f.mutex.Lock()
 	for _, stub := range f.stubs {
-		if stub.kind != api.KindOf(subject) {
+		if stub.kind != fakeapi.KindOf(subject) {
 			continue
 		}
 		for _, handler := range stub.handlers {
@@ -138,23 +138,23 @@ type registration struct {
 	synced
 }
 
-func (i *informer) convert(object api.Object) any {
+func (i *informer) convert(object fakeapi.Object) any {
 	if reflect.TypeOf(object) == i.goType {
-		return api.Copy(object)
+		return fakeapi.Copy(object)
 	}
 	converted := reflect.New(i.goType.Elem()).Interface()
 	if plain, ok := converted.(*unstructured.Unstructured); ok {
-		plain.Object = api.Content(object)
-	} else if err := runtime.DefaultUnstructuredConverter.FromUnstructured(api.Content(object), converted); err != nil {
+		plain.Object = fakeapi.Content(object)
+	} else if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fakeapi.Content(object), converted); err != nil {
 		i.factory.instance.note(i.factory.instance.doubts, fmt.Sprintf("some %s does not fit the type %s; give its CRD", i.kind, i.goType))
 	}
 	return converted
 }
 
-func (i *informer) fill(listed []api.Object) {
+func (i *informer) fill(listed []fakeapi.Object) {
 	var own []any
 	for _, object := range listed {
-		if api.KindOf(object) == i.kind {
+		if fakeapi.KindOf(object) == i.kind {
 			own = append(own, i.convert(object))
 		}
 	}

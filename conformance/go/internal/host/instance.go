@@ -16,7 +16,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/backend/cache"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 )
 
 // An instance is one plugin that a factory has made, and the cluster that it has been told of.
@@ -30,7 +30,7 @@ type instance struct {
 	snapshot *cache.Snapshot
 	factory  *factory
 	// What its handlers have heard of, in order.
-	heard      []api.Object
+	heard      []fakeapi.Object
 	unreserves []func()
 
 	// The plugin's goroutines reach these through the handle.
@@ -111,18 +111,18 @@ func (in *instance) setSnapshot(nodes []*v1.Node, pods []*v1.Pod) {
 	var ownNodes []*v1.Node
 	var ownPods []*v1.Pod
 	for _, node := range nodes {
-		ownNodes = append(ownNodes, api.Copy(node))
+		ownNodes = append(ownNodes, fakeapi.Copy(node))
 	}
 	for _, pod := range pods {
-		ownPods = append(ownPods, api.Copy(pod))
+		ownPods = append(ownPods, fakeapi.Copy(pod))
 	}
 	*in.snapshot = *cache.NewSnapshot(ownPods, ownNodes)
 }
 
-func byKey(objects []api.Object) map[string]api.Object {
-	filed := map[string]api.Object{}
+func byKey(objects []fakeapi.Object) map[string]fakeapi.Object {
+	filed := map[string]fakeapi.Object{}
 	for _, object := range objects {
-		filed[api.Key(object)] = object
+		filed[fakeapi.Key(object)] = object
 	}
 	return filed
 }
@@ -134,11 +134,11 @@ func (in *instance) publish(c cluster, updates bool) {
 	in.mutex.Lock()
 	watched := in.watches.Clone()
 	in.mutex.Unlock()
-	wanted := byKey(append(slices.DeleteFunc(slices.Clone(c.listed), func(object api.Object) bool {
-		return watched.Has(api.KindOf(object))
+	wanted := byKey(append(slices.DeleteFunc(slices.Clone(c.listed), func(object fakeapi.Object) bool {
+		return watched.Has(fakeapi.KindOf(object))
 	}), c.heard...))
 	for _, stored := range in.server.All() {
-		key := api.Key(stored)
+		key := fakeapi.Key(stored)
 		if next := wanted[key]; next == stored {
 			delete(wanted, key)
 		} else if next != nil && updates {
@@ -153,7 +153,7 @@ func (in *instance) publish(c cluster, updates bool) {
 	in.settle()
 }
 
-func (in *instance) hear(object api.Object) {
+func (in *instance) hear(object fakeapi.Object) {
 	in.heard = append(in.heard, object)
 	in.factory.notify(nil, object)
 }
@@ -162,10 +162,10 @@ func (in *instance) hear(object api.Object) {
 // through a cycle of its own, so that a ledger which Reserve keeps has them.
 func (in *instance) enter(c cluster) {
 	in.publish(c, false)
-	echoes := map[string]api.Object{}
+	echoes := map[string]fakeapi.Object{}
 	for _, object := range c.heard {
 		if pod, ok := object.(*v1.Pod); ok && pod.Spec.NodeName != "" && slices.ContainsFunc(c.scheduled, sameAs(pod)) {
-			echoes[api.Key(pod)] = pod
+			echoes[fakeapi.Key(pod)] = pod
 		} else {
 			in.hear(object)
 		}
@@ -176,7 +176,7 @@ func (in *instance) enter(c cluster) {
 			in.settle()
 			in.admit(pending(pod), pod.Spec.NodeName)
 		}
-		if echo := echoes[api.Key(pod)]; echo != nil {
+		if echo := echoes[fakeapi.Key(pod)]; echo != nil {
 			in.hear(echo)
 		}
 	}
@@ -189,12 +189,12 @@ func (in *instance) advance(c cluster) {
 	in.publish(c, true)
 	before, after := byKey(in.heard), byKey(c.heard)
 	for _, object := range in.heard {
-		if after[api.Key(object)] == nil {
+		if after[fakeapi.Key(object)] == nil {
 			in.factory.notify(object, nil)
 		}
 	}
 	for _, object := range c.heard {
-		if old := before[api.Key(object)]; old != object {
+		if old := before[fakeapi.Key(object)]; old != object {
 			in.factory.notify(old, successor(old, object))
 		}
 	}
@@ -212,7 +212,7 @@ func without(pods, some []*v1.Pod) []*v1.Pod {
 }
 
 func pending(placed *v1.Pod) *v1.Pod {
-	pod := api.Copy(placed)
+	pod := fakeapi.Copy(placed)
 	pod.Spec.NodeName = ""
 	return pod
 }

@@ -18,7 +18,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config/scheme"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 	"schedcheck/internal/wire"
 )
 
@@ -27,7 +27,7 @@ type configured struct {
 	Plugin
 	name   string
 	args   runtime.Object
-	server *api.Server
+	server *fakeapi.Server
 	client kubernetes.Interface
 	// That of a scheduler which is never run, for all that an instance does not override.
 	handle fwk.Handle
@@ -78,9 +78,9 @@ func decodeArgs(name string, args json.RawMessage) (runtime.Object, error) {
 	return nil, nil
 }
 
-func configure(name string, plugin Plugin, args json.RawMessage, kinds []api.Kind) (c *configured, err error) {
+func configure(name string, plugin Plugin, args json.RawMessage, kinds []fakeapi.Kind) (c *configured, err error) {
 	c = &configured{Plugin: plugin, name: name, lists: sets.New[string](), watches: sets.New[string](), doubts: sets.New[string]()}
-	c.server = &api.Server{Kinds: kinds, OnRead: c.onRead, OnWrite: c.onWrite}
+	c.server = &fakeapi.Server{Kinds: kinds, OnRead: c.onRead, OnWrite: c.onWrite}
 	if c.args, err = decodeArgs(name, args); err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"k8s.io/klog/v2"
 	fwk "k8s.io/kube-scheduler/framework"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 )
 
 // A diary activates, on each new node, every labelled pod that it has ever been asked about.
@@ -44,7 +44,7 @@ func TestAPodThatIsRememberedFromAnotherQuestionIsNotActivated(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	node, err := api.Decode([]byte(`{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "worker"}}`))
+	node, err := fakeapi.Decode([]byte(`{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "worker"}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,7 @@ func TestAPodThatIsRememberedFromAnotherQuestionIsNotActivated(t *testing.T) {
 		want   []string
 	}{{map[string]string{"a": "b"}, []string{"Pod/job"}}, {nil, nil}} {
 		pod := &v1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "job", Labels: one.labels}}
-		reply, err := c.ask(question{what: "heard", pod: pod, earlier: &cluster{}, now: cluster{heard: []api.Object{node}}})
+		reply, err := c.ask(question{what: "heard", pod: pod, earlier: &cluster{}, now: cluster{heard: []fakeapi.Object{node}}})
 		if got, _ := reply["activated"].([]string); err != nil || !slices.Equal(got, one.want) {
 			t.Errorf("with labels %v: got %q and %v, want %q", one.labels, got, err, one.want)
 		}

@@ -5,7 +5,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
-	"schedcheck/internal/api"
+	"schedcheck/internal/fakeapi"
 	"schedcheck/internal/wire"
 )
 
@@ -15,7 +15,7 @@ type cluster struct {
 	nodes []*v1.Node
 	pods  []*v1.Pod
 	// What the informers hold, and what the plugin's own handlers have heard of.
-	listed, heard []api.Object
+	listed, heard []fakeapi.Object
 	// The pods that went through Reserve and Permit.
 	scheduled []*v1.Pod
 }
@@ -29,14 +29,14 @@ type question struct {
 	node           string
 	added, removed []*v1.Pod
 	registration   int
-	old, new       api.Object
+	old, new       fakeapi.Object
 	afresh         bool
 }
 
 type clusterNumbers struct{ Nodes, Pods, Listed, Heard, Scheduled []int }
 
 // lookUp panics in no case: a number that was never given ends up in `err`.
-func lookUp[T api.Object](h *Host, numbers []int, err *error) (objects []T) {
+func lookUp[T fakeapi.Object](h *Host, numbers []int, err *error) (objects []T) {
 	for _, number := range numbers {
 		if object, ok := h.objects[number].(T); ok {
 			objects = append(objects, object)
@@ -60,7 +60,7 @@ func (h *Host) read(request wire.Request) (q question, err error) {
 	resolve := func(c clusterNumbers) cluster {
 		return cluster{
 			lookUp[*v1.Node](h, c.Nodes, &err), lookUp[*v1.Pod](h, c.Pods, &err),
-			lookUp[api.Object](h, c.Listed, &err), lookUp[api.Object](h, c.Heard, &err),
+			lookUp[fakeapi.Object](h, c.Listed, &err), lookUp[fakeapi.Object](h, c.Heard, &err),
 			lookUp[*v1.Pod](h, c.Scheduled, &err),
 		}
 	}
@@ -72,7 +72,7 @@ func (h *Host) read(request wire.Request) (q question, err error) {
 	q.added, q.removed = lookUp[*v1.Pod](h, added, &err), lookUp[*v1.Pod](h, removed, &err)
 	q.old, q.new = h.objects[old], h.objects[new]
 	if pods := lookUp[*v1.Pod](h, []int{pod}, &err); err == nil {
-		q.pod = api.Copy(pods[0])
+		q.pod = fakeapi.Copy(pods[0])
 	}
 	return q, err
 }
