@@ -45,10 +45,10 @@ def faults(sources):
         found += [f"{path} includes {header}"
                   for header in re.findall(r'^#include "(.*)"', text, re.M)
                   if not may_include(path, header)]
-        if "#include <z3" in text and not path.startswith("checker/prover/"):
+        if "#include <z3" in text and not path.startswith("checker/prover/") and not is_test(path):
             found.append(f"{path} includes Z3")
         if (not is_test(path) and path.startswith(("properties/", "checker/explore/"))
-                and re.search(r"\bBug::", text)):
+                and re.search(r"\b(oldBug|mutant|proposedFix|hasDefect)\(", text)):
             found.append(f"{path} names a defect")
     return found
 
@@ -64,7 +64,7 @@ class Layers(unittest.TestCase):
                            ("model/data/a_test.cpp", '#include "reference/state.hpp"'),
                            ("cli/a.cpp", '#include "support/testing.hpp"'),
                            ("checker/a.cpp", "#include <z3++.h>"),
-                           ("properties/a.cpp", "has(Bug::N01)"),
+                           ("properties/a.cpp", "release.oldBug(bug)"),
                            ("checker/new/a.cpp", "")]:
             self.assertEqual(len(faults({path: text})), 1, path)
 

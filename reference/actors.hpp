@@ -1,63 +1,84 @@
-// The steps of each actor of the reference, one source file each. Only Scheduler takes them; the
-// reductions and the transcripts ask what they would do.
+// The scheduler's goroutines, which are called actors here, with one source file each. Only the
+// class Scheduler takes their steps. Other code may ask what a step would do.
 #pragma once
 
 #include "reference/context.hpp"
 
 namespace schedcheck {
 
-// informers.cpp: the API server, and the way from it to the listeners.
+// informers.cpp
+
+/// Stores a write in the API server, and starts its notification on the way to the scheduler.
 void writeToApi(const Context& context, RevisionId before, RevisionId after);
-/// Notifications with the same one are taken in order.
+/// Returns the FIFO that a notification waits in. Those in one FIFO are handled in order.
 Channel fifoOf(const Framework& framework, const Notification& notification);
-/// Brings the private copy that is the notification's channel up to date.
-void storeCopy(const Context& context, const Notification& notification);
-/// False if no lister and no private copy would show that the informer has come to it.
+/// Stores the notification in the plugin cache that is its channel.
+void updatePluginCache(const Context& context, const Notification& notification);
+/// False if neither a lister nor a plugin cache would show that the informer has processed it.
 bool needsInforming(const Framework& framework, const Notification& notification);
+/// The step Inform, for the notification at this position of State::informers.
 void inform(const Context& context, std::size_t position);
 
-// handlers.cpp
-/// Whether a listener's handler has anything to do for the notification.
+// event_handlers.cpp
+
+/// Whether the handler has anything to do for the notification.
 bool needsHandling(const Context& context, const Notification& notification);
-/// None unless the handler's next step is to tell the queue of an event, and nothing else.
+/// Returns the event if the handler's next step is nothing but a MoveAllToActiveOrBackoffQueue.
 std::optional<EventInstance> nextMove(const Framework& framework, const Notification& notification);
+/// The step Handle, for the notification at this position of State::listeners.
 void handle(const Context& context, std::size_t position);
 
 // scheduling_cycle.cpp
-void pop(const Context& context);
-void takeSnapshot(const Context& context, Cycle& cycle);
+
+/// The step Pop.
+void scheduleOne(const Context& context);
+/// The step Snapshot.
+void updateSnapshot(const Context& context, Cycle& cycle);
+/// The step Attempt. If the pod fits, `choice` is the position of a feasible node. If not, it
+/// counts through the possible sets of rejectors for each possible choice of victims.
+void schedulingCycle(const Context& context, Cycle& cycle, std::size_t choice);
+/// Returns what PreFilter and Filter would make of the pod in this snapshot.
 const Attempt& attemptFor(const Framework& framework, const State& state, RevisionId pod,
                           ObjectSetId snapshot);
-/// The dry run that would follow the cycle's failed attempt, or null if none would.
+/// Returns the preemption dry run that would follow the attempt, or null if none would.
 const DryRun* dryRunFor(const Framework& framework, const State& state, const Attempt& attempt);
-/// `choice` is a feasible node, or else counts through the rejector sets for each choice of
-/// victims.
-void finishAttempt(const Context& context, Cycle& cycle, std::size_t choice);
 
 // binding_cycle.cpp
-/// False if the pod is not assumed: its binding has been seen already.
-bool forget(const Context& context, ObjectId pod);
+
 bool isAssumed(const State& state, ObjectId pod);
-/// Assume, Reserve and Permit, which end the scheduling cycle of a pod that fits.
-void assume(const Context& context, Cycle& cycle, Symbol node);
-/// Whether a plugin that the pod waits for has made up its mind.
+/// Removes an assumed pod from the cache. Returns false if the pod is no longer assumed, because
+/// its binding has reached the cache or it has been removed.
+bool forgetPod(const Context& context, ObjectId pod);
+/// Assumes the pod and runs Reserve and Permit, which ends the scheduling cycle of a pod that fits.
+void prepareForBindingCycle(const Context& context, Cycle& cycle, Symbol node);
+/// Whether a Permit plugin that the pod waits for would now allow or reject it.
 bool isPermitDecided(const Framework& framework, const State& state, const Cycle& cycle);
-/// Ends the wait of a pod at Permit; false if it does not wait. `rejectors` may be empty.
+/// Rejects a pod that waits at Permit, and returns false if it does not wait. `rejectors` may be
+/// empty.
 bool rejectWaitingPod(const Context& context, ObjectId pod, PluginSet rejectors);
-void continueBinding(const Context& context, Cycle& cycle, Step step);
+/// The steps from Permit to Release.
+void bindingCycle(const Context& context, Cycle& cycle, Step step);
 
 // failure_handler.cpp
-/// Whether the status patch of the cycle could change the pod, apart from its nomination.
-bool patchesCondition(const RevisionStore& revisions, const Cycle& cycle);
-/// Whether a Pop can get in between the cycle's requeue and its Done.
-bool popMayOvertakeDone(const Framework& framework, const State& state, const Cycle& cycle);
-void continueFailure(const Context& context, Cycle& cycle, Step step);
 
-// eviction.cpp
-/// Whether DefaultPreemption may act for the pod, as the lister has it.
-bool mayPreempt(const Framework& framework, const Attempt& attempt, const Object& pod);
-void startEviction(const Context& context, Cycle& cycle, const Candidate& candidate);
-void continueEviction(const Context& context, Step step);
+/// Whether the cycle's status patch could change the pod's PodScheduled condition.
+bool patchesCondition(const RevisionStore& revisions, const Cycle& cycle);
+/// Whether a Pop can come between the cycle's requeue and its Done.
+bool popMayOvertakeDone(const Framework& framework, const State& state, const Cycle& cycle);
+/// The steps from Lookup to Patch.
+void handleSchedulingFailure(const Context& context, Cycle& cycle, Step step);
+
+// preemption.cpp
+
+/// Whether DefaultPreemption may preempt for `pod`, which is the lister's copy.
+bool podEligibleToPreemptOthers(const Framework& framework, const Attempt& attempt,
+                                const Object& pod);
+/// Whether DefaultPreemption's PreEnqueue gates the pod.
+bool isPodRunningPreemption(const Context& context, ObjectId pod);
+/// Starts to evict the candidate's victims.
+void prepareCandidate(const Context& context, Cycle& cycle, const Candidate& candidate);
+/// The steps from ClearNominations to Activate.
+void continuePreemption(const Context& context, Step step);
 
 /// Marks a cycle as over. The scheduler removes it at the end of the step.
 inline void finish(Cycle& cycle) {

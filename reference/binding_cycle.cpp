@@ -1,7 +1,9 @@
-// From assuming a pod to binding it, and the way back if that fails. Plugins keep no state, so
-// Unreserve and PostBind have nothing to do.
+// The second half of pkg/scheduler/schedule_one.go: from assuming a pod to binding it, and the way
+// back if that fails. Plugins keep no state between calls here, so Unreserve and PostBind have
+// nothing to do, and are left out.
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 #include "reference/actors.hpp"
 #include "reference/canonical_order.hpp"
@@ -10,8 +12,10 @@
 namespace schedcheck {
 namespace {
 
+/// Stores a failure in the cycle. In a binding cycle the next step is handleBindingCycleError,
+/// and before that it is handleSchedulingFailure.
 void failWith(const Context& context, Cycle& cycle, Code code, PluginSet rejectors) {
-  if (context.has(cycle.binding ? Switch::WaitRejectorLost : Switch::DirectRejectorLost))
+  if (context.release.oldBug(cycle.binding ? S10_WaitLosesRejector : B11_PermitLosesRejector))
     rejectors = 0;
   cycle.rejected = isRejection(code);
   cycle.rejectors = cycle.rejected ? rejectors : 0;
@@ -21,8 +25,8 @@ void failWith(const Context& context, Cycle& cycle, Code code, PluginSet rejecto
   cycle.next = cycle.binding ? StepKind::Forget : StepKind::Lookup;
 }
 
-/// Runs Reserve or Permit up to the first plugin that refuses.
-bool admit(const Context& context, Cycle& cycle, ExtensionPoint point, Symbol node) {
+/// RunReservePluginsReserve or RunPermitPlugins. Returns false at the first plugin that refuses.
+bool runPlugins(const Context& context, Cycle& cycle, ExtensionPoint point, Symbol node) {
   for (const PluginId id : context.framework.profileOf(cycle.pod).at(point)) {
     const Status status = context.call(point, id, cycle.pod, node, cycle.snapshot);
     if (status.code == Code::Wait) {
@@ -37,116 +41,135 @@ bool admit(const Context& context, Cycle& cycle, ExtensionPoint point, Symbol no
   return true;
 }
 
-void activateOthers(const Context& context, const Cycle& cycle) {
+/// Activates the pods that the Permit plugins have put in PodsToActivate.
+void activateOtherPods(const Context& context, const Cycle& cycle) {
   const RevisionStore& revisions = context.revisions;
   if (context.framework.profileOf(cycle.pod).at(ExtensionPoint::Permit).empty()) return;
   for (const RevisionId other : revisions.contents(context.state.podLister)) {
     if (revisions[other].isPending() &&
         revisions.objectIdOf(other) != revisions.objectIdOf(cycle.pod) &&
         context.framework.activates(cycle.pod, other, cycle.snapshot, context.state.listers)) {
-      Queue(context).activate(other);
+      PriorityQueue(context).activate(other);
     }
   }
 }
 
-/// Others, such as an autoscaler, are told where a pod that may take a while is going.
-void stateExpectation(const Context& context, const Cycle& cycle, Symbol node) {
-  if (!context.has(Feature::NominationForExpectation) ||
-      context.revisions[cycle.pod].nominatedNode == node ||
-      (cycle.waitingFor == 0 &&
-       context.framework.profileOf(cycle.pod).at(ExtensionPoint::PreBind).empty()))
-    return;
-  const RevisionId stored =
-      context.revisions.lookUp(context.state.api, context.revisions.objectIdOf(cycle.pod));
-  if (stored != RevisionId::None && context.revisions[stored].node.empty())
-    writeToApi(context, stored, context.revisions.edit(stored, Edit::Nominate, node));
+/// Tells others, such as an autoscaler, where a pod is going if its binding may take a while.
+/// Upstream does this at the start of bindingCycle, and asks PreBindPreFlight. We do it in the step
+/// that assumes the pod, and take every PreBind plugin to have work.
+void setNominatedNodeName(const Context& context, const Cycle& cycle, Symbol node) {
+  const RevisionStore& revisions = context.revisions;
+  const bool mayTakeLong =
+      cycle.waitingFor != 0 ||
+      !context.framework.profileOf(cycle.pod).at(ExtensionPoint::PreBind).empty();
+  if (!mayTakeLong || revisions[cycle.pod].nominatedNode == node) return;
+  const RevisionId stored = revisions.lookUp(context.state.api, revisions.objectIdOf(cycle.pod));
+  if (stored != RevisionId::None && revisions[stored].node.empty())
+    writeToApi(context, stored, revisions.edit(stored, Edit::Nominate, node));
 }
 
-void passPermit(const Context& context, Cycle& cycle) {
+/// After Permit, upstream calls Done and only then binds the pod (B30b).
+void leavePermit(const Context& context, Cycle& cycle) {
   cycle.waitLeft = 0;
-  cycle.next = context.has(Switch::DoneBeforeBinding) ? StepKind::Done : StepKind::Bind;
+  cycle.next = context.release.proposedFix(B30b_DoneAfterBinding) ? StepKind::Bind : StepKind::Done;
 }
 
-/// What a plugin sees of the cluster during a binding cycle: the cache, but for the pod itself.
-ObjectSetId others(const RevisionStore& revisions, const State& state, const Cycle& cycle) {
+/// During a binding cycle a plugin sees the cache, without the pod itself.
+ObjectSetId cacheWithoutPod(const RevisionStore& revisions, const State& state,
+                            const Cycle& cycle) {
   return revisions.replace(state.cache, revisions.objectIdOf(cycle.pod), RevisionId::None);
 }
 
-/// A waiting pod is judged as the lister has it now.
-RevisionId latest(const RevisionStore& revisions, const State& state, const Cycle& cycle) {
-  const RevisionId listed = revisions.lookUp(state.podLister, revisions.objectIdOf(cycle.pod));
-  return listed == RevisionId::None ? cycle.pod : listed;
+/// Returns the lister's copy of the cycle's pod, or the popped one if the lister has none.
+RevisionId latestPod(const RevisionStore& revisions, const State& state, const Cycle& cycle) {
+  return latestOf(cycle.pod, revisions.lookUp(state.podLister, revisions.objectIdOf(cycle.pod)));
 }
 
-void resolvePermit(const Context& context, Cycle& cycle) {
+/// Upstream's WaitOnPermit blocks until each plugin calls Allow, or one calls Reject. Our plugins
+/// are pure, so we run their Permit again on the present cluster: Success stands for Allow, and any
+/// code but Wait for Reject. The step is enabled once some plugin no longer says Wait.
+void waitOnPermit(const Context& context, Cycle& cycle) {
+  assert(cycle.waitingFor != 0);
   const RevisionStore& revisions = context.revisions;
   for (const PluginId id : context.framework.profileOf(cycle.pod).at(ExtensionPoint::Permit)) {
     if ((cycle.waitingFor & only(id)) == 0) continue;
-    const Status status =
-        context.call(ExtensionPoint::Permit, id, latest(revisions, context.state, cycle),
-                     revisions[cycle.assumed].node, others(revisions, context.state, cycle));
+    const Status status = context.call(
+        ExtensionPoint::Permit, id, latestPod(revisions, context.state, cycle),
+        revisions[cycle.assumed].node, cacheWithoutPod(revisions, context.state, cycle));
     if (status.ok()) {
       cycle.waitingFor ^= only(id);
     } else if (status.code != Code::Wait) {
-      context.stepLog.calls.back().code = Code::Unschedulable;  // all that Reject can say
+      context.stepLog.calls.back().code = Code::Unschedulable;  // Reject has no other code.
       return failWith(context, cycle, Code::Unschedulable, only(id));
     }
   }
-  if (cycle.waitingFor == 0) passPermit(context, cycle);
+  if (cycle.waitingFor == 0) leavePermit(context, cycle);
 }
 
-void timeOut(const Context& context, Cycle& cycle, PluginId plugin) {
-  context.note(ExtensionPoint::Permit, plugin, cycle.pod, context.revisions[cycle.assumed].node,
-               {Code::Unschedulable, "timeout"});
-  failWith(context, cycle, Code::Unschedulable, only(plugin));
+/// WaitingPod.Reject, by a plugin or by its timer. `rule` says why, for the trace.
+void reject(const Context& context, Cycle& cycle, PluginSet rejectors, Symbol rule) {
+  if (rejectors != 0) {
+    context.record(ExtensionPoint::Permit, static_cast<PluginId>(std::countr_zero(rejectors)),
+                   cycle.pod, context.revisions[cycle.assumed].node, {Code::Unschedulable, rule});
+  }
+  failWith(context, cycle, Code::Unschedulable, rejectors);
 }
 
-/// PreBind, and the first Bind plugin that does not Skip.
+/// RunPreBindPlugins, and then RunBindPlugins up to the first plugin that does not return Skip.
 Code runBindPlugins(const Context& context, const Cycle& cycle) {
   const Profile& profile = context.framework.profileOf(cycle.pod);
   const Symbol node = context.revisions[cycle.assumed].node;
-  const ObjectSetId view = others(context.revisions, context.state, cycle);
+  const ObjectSetId cache = cacheWithoutPod(context.revisions, context.state, cycle);
   for (const PluginId id : profile.at(ExtensionPoint::PreBind)) {
-    const Status status = context.call(ExtensionPoint::PreBind, id, cycle.pod, node, view);
+    const Status status = context.call(ExtensionPoint::PreBind, id, cycle.pod, node, cache);
     if (!status.ok()) return status.code;
   }
   for (const PluginId id : profile.at(ExtensionPoint::Bind)) {
-    const Status status = context.call(ExtensionPoint::Bind, id, cycle.pod, node, view);
+    const Status status = context.call(ExtensionPoint::Bind, id, cycle.pod, node, cache);
     if (status.code != Code::Skip) return status.code;
   }
   return Code::Error;
 }
 
+/// PreBind, Bind and the call to the API server, as one step. The API server refuses to bind a pod
+/// that is gone, terminating or bound already. `outcome` can also make the call fail.
 void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
   const RevisionStore& revisions = context.revisions;
   // A rejection this late records no rejector, so the pod is retried as after an error.
-  if (const Code code = runBindPlugins(context, cycle); code != Code::Success) {
+  if (const Code code = runBindPlugins(context, cycle); code != Code::Success)
     return failWith(context, cycle, code, 0);
-  }
-  const ObjectId slot = revisions.objectIdOf(cycle.pod);
-  const RevisionId stored = revisions.lookUp(context.state.api, slot);
+  const ObjectId uid = revisions.objectIdOf(cycle.pod);
+  const RevisionId stored = revisions.lookUp(context.state.api, uid);
   const bool accepted = outcome != CallOutcome::Fails && stored != RevisionId::None &&
                         revisions[stored].node.empty() && !revisions[stored].terminating;
-  if (accepted) {
+  if (accepted)
     writeToApi(context, stored, revisions.edit(stored, Edit::Place, revisions[cycle.assumed].node));
-  }
   if (!accepted || outcome == CallOutcome::ReplyLost) {
     context.stepLog.callFailed = true;
     return failWith(context, cycle, Code::Error, 0);
   }
-  if (!context.has(Switch::DoneBeforeBinding)) Queue(context).done(slot);
+  if (context.release.proposedFix(B30b_DoneAfterBinding)) PriorityQueue(context).done(uid);
   finish(cycle);
 }
 
-/// Tells the other pods that the room is free. A rejected pod must not wake itself, so it is
-/// requeued first and then passed over; after an error the order is the reverse.
-void release(const Context& context, Cycle& cycle) {
-  const auto isOther = [&](const QueuedPodInfo& entry) {
-    return !cycle.rejected ||
-           context.revisions.objectIdOf(entry.pod) != context.revisions.objectIdOf(cycle.pod);
-  };
-  if (!context.has(Switch::ForgetSilent))
-    Queue(context).move({ClusterEvent::assignedPod(action::remove), cycle.assumed}, isOther);
+/// Forgets the assumed pod, and then tells the other pods that its node is free (the step Release).
+/// After an error that event comes before handleSchedulingFailure. After a rejection it comes last,
+/// as upstream defers it, and skips the pod itself, which must not be requeued by its own failure.
+void handleBindingCycleError(const Context& context, Cycle& cycle) {
+  const ObjectId uid = context.revisions.objectIdOf(cycle.pod);
+  if (cycle.next == StepKind::Forget) {
+    if (!forgetPod(context, uid)) cycle.assumed = RevisionId::None;
+    const bool movesFirst = !cycle.rejected && cycle.assumed != RevisionId::None;
+    cycle.next = movesFirst ? StepKind::Release : StepKind::Lookup;
+    return;
+  }
+  if (!context.release.mutant(B36_ForgetEmitsNothing)) {
+    PriorityQueue(context).moveAllToActiveOrBackoffQueue(
+        {ClusterEvent::assignedPod(action::remove), cycle.assumed},
+        [&](const QueuedPodInfo& entry) {
+          return !cycle.rejected || context.revisions.objectIdOf(entry.pod) != uid;
+        });
+  }
   cycle.assumed = RevisionId::None;
   cycle.next = StepKind::Lookup;
   if (cycle.rejected) finish(cycle);
@@ -154,7 +177,12 @@ void release(const Context& context, Cycle& cycle) {
 
 }  // namespace
 
-bool forget(const Context& context, ObjectId pod) {
+bool isAssumed(const State& state, ObjectId pod) {
+  return std::ranges::count(state.assumed, pod) > 0;
+}
+
+/// ForgetPod, in backend/cache/cache.go.
+bool forgetPod(const Context& context, ObjectId pod) {
   State& state = context.state;
   const auto at = std::ranges::find(state.assumed, pod);
   if (at == state.assumed.end()) return false;
@@ -163,36 +191,36 @@ bool forget(const Context& context, ObjectId pod) {
   return true;
 }
 
-bool isAssumed(const State& state, ObjectId pod) {
-  return std::ranges::count(state.assumed, pod) > 0;
-}
-
-void assume(const Context& context, Cycle& cycle, Symbol node) {
+/// This includes upstream's assumeAndReserve, assume and unreserveAndForget. In 1.34 all
+/// of it is the end of schedulingCycle.
+void prepareForBindingCycle(const Context& context, Cycle& cycle, Symbol node) {
   State& state = context.state;
-  const ObjectId slot = context.revisions.objectIdOf(cycle.pod);
-  if (context.revisions.lookUp(state.cache, slot) != RevisionId::None) {
+  const ObjectId uid = context.revisions.objectIdOf(cycle.pod);
+  // AssumePod fails if the cache has the pod already.
+  if (context.revisions.lookUp(state.cache, uid) != RevisionId::None) {
     context.stepLog.callFailed = true;
     return failWith(context, cycle, Code::Error, 0);
   }
   const RevisionId assumed = context.revisions.edit(cycle.pod, Edit::Place, node);
   context.stepLog.assumedOn = node;
   state.cache = context.revisions.with(state.cache, assumed);
-  insertSorted(context.revisions, state.assumed, slot);
+  insertSorted(context.revisions, state.assumed, uid);
 
-  const bool admitted = admit(context, cycle, ExtensionPoint::Reserve, node) &&
-                        admit(context, cycle, ExtensionPoint::Permit, node);
-  Queue(context).assumed(cycle.pod, admitted ? node : Symbol());
+  const bool admitted = runPlugins(context, cycle, ExtensionPoint::Reserve, node) &&
+                        runPlugins(context, cycle, ExtensionPoint::Permit, node);
+  PriorityQueue(context).deleteNominatedPodIfExists(cycle.pod, admitted ? node : Symbol());
   if (!admitted) {
-    // No other attempt has seen the assumed pod, so there is nothing to announce.
-    if (!context.has(Switch::FailedReserveStaysAssumed)) forget(context, slot);
+    // No other attempt has seen the assumed pod, so forgetting it needs no event.
+    if (!context.release.mutant(B38_FailedReserveStaysAssumed)) forgetPod(context, uid);
     return;
   }
-  activateOthers(context, cycle);
+  activateOtherPods(context, cycle);
   cycle.assumed = assumed;
   cycle.binding = true;
   cycle.next = StepKind::Permit;
-  stateExpectation(context, cycle, node);
-  if (cycle.waitingFor == 0) passPermit(context, cycle);
+  if (context.release.has(Feature::NominatedNodeNameForExpectation))
+    setNominatedNodeName(context, cycle, node);
+  if (cycle.waitingFor == 0) leavePermit(context, cycle);
 }
 
 bool isPermitDecided(const Framework& framework, const State& state, const Cycle& cycle) {
@@ -201,43 +229,37 @@ bool isPermitDecided(const Framework& framework, const State& state, const Cycle
       framework.profileOf(cycle.pod).at(ExtensionPoint::Permit), [&](PluginId id) {
         return (cycle.waitingFor & only(id)) != 0 &&
                framework
-                       .ask(ExtensionPoint::Permit, id, latest(revisions, state, cycle),
-                            revisions[cycle.assumed].node, others(revisions, state, cycle),
-                            state.listers)
+                       .runPlugin(ExtensionPoint::Permit, id, latestPod(revisions, state, cycle),
+                                  revisions[cycle.assumed].node,
+                                  cacheWithoutPod(revisions, state, cycle), state.listers)
                        .code != Code::Wait;
       });
 }
 
+/// RejectWaitingPod, in framework/runtime/framework.go.
 bool rejectWaitingPod(const Context& context, ObjectId pod, PluginSet rejectors) {
   for (Cycle& cycle : context.state.cycles) {
     if (cycle.next != StepKind::Permit || context.revisions.objectIdOf(cycle.pod) != pod) continue;
-    if (rejectors != 0) {
-      context.note(ExtensionPoint::Permit, static_cast<PluginId>(std::countr_zero(rejectors)),
-                   cycle.pod, context.revisions[cycle.assumed].node,
-                   {Code::Unschedulable, "preempted"});
-    }
-    failWith(context, cycle, Code::Unschedulable, rejectors);
+    reject(context, cycle, rejectors, "preempted");
     return true;
   }
   return false;
 }
 
-void continueBinding(const Context& context, Cycle& cycle, Step step) {
-  const ObjectId slot = context.revisions.objectIdOf(cycle.pod);
-  switch (step.action) {
-    case StepKind::Permit: return resolvePermit(context, cycle);
-    case StepKind::Timeout: return timeOut(context, cycle, static_cast<PluginId>(step.choice));
+/// Upstream runs this as one goroutine for each pod. Here it is a series of steps, between which
+/// every other actor may run: Permit or Timeout, Done, and Bind. A pod that no plugin makes wait
+/// starts at Done.
+void bindingCycle(const Context& context, Cycle& cycle, Step step) {
+  assert(cycle.binding && cycle.assumed != RevisionId::None);
+  switch (step.kind) {
+    case StepKind::Permit: return waitOnPermit(context, cycle);
+    case StepKind::Timeout:
+      return reject(context, cycle, only(static_cast<PluginId>(step.choice)), "timeout");
     case StepKind::Done:
-      Queue(context).done(slot);
       cycle.next = StepKind::Bind;
-      return;
+      return PriorityQueue(context).done(context.revisions.objectIdOf(cycle.pod));
     case StepKind::Bind: return bind(context, cycle, static_cast<CallOutcome>(step.choice));
-    case StepKind::Forget:
-      if (!forget(context, slot)) cycle.assumed = RevisionId::None;
-      cycle.next = cycle.rejected || cycle.assumed == RevisionId::None ? StepKind::Lookup
-                                                                       : StepKind::Release;
-      return;
-    default: return release(context, cycle);
+    default: return handleBindingCycleError(context, cycle);
   }
 }
 

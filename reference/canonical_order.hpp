@@ -1,5 +1,6 @@
-// Lists of the state whose order means nothing are kept sorted, so that equal states are the same
-// bytes. Items with equal keys stay in the order of their coming, which does mean something.
+// Some lists of the state are really sets. They are kept sorted, so that equal states consist of
+// the same bytes and a search recognises them. Items with equal keys stay in the order in which
+// they came, because that order does have a meaning.
 #pragma once
 
 #include <algorithm>
@@ -9,28 +10,28 @@
 
 namespace schedcheck {
 
-inline ObjectId sortKey(const RevisionStore& /*catalog*/, ObjectId assumed) {
+inline ObjectId sortKey(const RevisionStore& /*revisions*/, ObjectId assumed) {
   return assumed;
 }
 
-inline ObjectId sortKey(const RevisionStore& /*catalog*/, const Nomination& nomination) {
+inline ObjectId sortKey(const RevisionStore& /*revisions*/, const Nomination& nomination) {
   return nomination.pod;
 }
 
-inline ObjectId sortKey(const RevisionStore& revisions, const Preemption& eviction) {
-  return revisions.objectIdOf(eviction.preemptor);
+inline ObjectId sortKey(const RevisionStore& revisions, const Preemption& preemption) {
+  return revisions.objectIdOf(preemption.preemptor);
 }
 
 inline auto sortKey(const RevisionStore& revisions, const Cycle& cycle) {
   return std::pair(cycle.binding, revisions.objectIdOf(cycle.pod));
 }
 
-/// For the events between two markers.
+/// This key orders the events between two markers of inFlightEvents.
 inline auto sortKey(const RevisionStore& revisions, const InFlightItem& item) {
   return std::pair(revisions.objectIdOf(latestOf(item.before, item.after)), item.event);
 }
 
-/// For a few items that are nearly in order.
+/// This is insertion sort, which is the fastest for a few items that are nearly in order.
 template <class Iterator>
 void sortStably(const RevisionStore& revisions, Iterator first, Iterator last) {
   for (auto next = first; next != last; ++next) {
@@ -45,13 +46,13 @@ void insertSorted(const RevisionStore& revisions, SmallVector<T>& list, T item) 
   insertInOrder(list, std::move(item), [&](const T& one) { return sortKey(revisions, one); });
 }
 
-/// Sorts them all, after objects have changed places.
+/// Restores the order of all these lists, after symmetry reduction has renamed objects.
 inline void sortLists(const RevisionStore& revisions, State& state) {
   const auto sort = [&](auto&... lists) {
     (sortStably(revisions, lists.begin(), lists.end()), ...);
   };
-  sort(state.assumed, state.queue.nominations, state.evictions, state.cycles);
-  auto& log = state.queue.log;
+  sort(state.assumed, state.queue.nominations, state.preemptions, state.cycles);
+  auto& log = state.queue.inFlightEvents;
   for (auto first = log.begin(); first != log.end();) {
     const auto last = std::find_if(++first, log.end(), [](auto& one) { return one.isMarker(); });
     sortStably(revisions, std::exchange(first, last), last);

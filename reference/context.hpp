@@ -1,4 +1,4 @@
-// What the parts of the reference work on while they take one step.
+// All that the code of the reference works on while it takes one step.
 #pragma once
 
 #include "reference/framework/framework.hpp"
@@ -11,21 +11,18 @@ struct Context {
   const RevisionStore& revisions;
   State& state;
   StepLog& stepLog;
+  const Release& release = framework.setup().release;
 
-  bool has(Switch toggle) const { return framework.setup().release.has(toggle); }
-  bool has(Feature feature) const { return framework.setup().release.has(feature); }
-  const EventRules& delivery() const { return framework.setup().delivery; }
-
-  /// Calls a plugin, and enters the call in the journal.
+  /// Runs one plugin at one extension point, and records the call in the step's log.
   Status call(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node = {},
               ObjectSetId snapshot = ObjectSetId::Empty) const {
-    return note(point, plugin, pod, node,
-                framework.ask(point, plugin, pod, node, snapshot, state.listers));
+    return record(point, plugin, pod, node,
+                  framework.runPlugin(point, plugin, pod, node, snapshot, state.listers));
   }
 
-  /// Enters the answer of a plugin that the reference runs itself.
-  Status note(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
-              Status status) const {
+  /// Records a call whose status the reference has worked out itself, and returns that status.
+  Status record(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
+                Status status) const {
     stepLog.calls.push_back(
         {point, plugin, status.code, false, revisions.objectIdOf(pod), node, status.rule});
     return status;

@@ -1,29 +1,35 @@
-// The event handlers. Each call to the cache or the queue is a step of its own.
+// pkg/scheduler/eventhandlers.go. Upstream holds no lock from one call to the cache or the queue to
+// the next, so each such call is a step of its own. Notification::progress is the handler's program
+// counter.
 #include <algorithm>
-#include <utility>
+#include <cassert>
 
 #include "reference/actors.hpp"
-#include "reference/pre_check.hpp"
+#include "reference/variants.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// The steps of a handler: its moves and, for a node or a pod, the write to the cache. That comes
-/// first, so that a pod which an event wakes sees the change.
-class Plan {
+/// The steps of the handler of a node, an assigned pod or any other cluster object. There is one
+/// move for each event and, for a node or a pod, a write to the cache. The write comes first, so
+/// that a pod which an event requeues sees the change. deleteNodeFromCache has them the other way
+/// round (N21).
+class HandlerSteps {
  public:
-  Plan(const Framework& framework, const Notification& notification)
+  HandlerSteps(const Framework& framework, const Notification& notification)
       : moves_(framework.movesOf(notification.before, notification.after)) {
     const auto kind = static_cast<Kind>(notification.channel);
     writes_ = kind == Kind::Node || kind == Kind::Pod;
-    const bool movesFirst = kind == Kind::Node && notification.after == RevisionId::None &&
-                            framework.setup().release.has(Switch::NodeDeleteMovesFirst);
-    writesFirst_ = writes_ && !movesFirst;
+    const bool isNodeDelete = kind == Kind::Node && notification.after == RevisionId::None;
+    writesFirst_ = writes_ && (!isNodeDelete ||
+                               framework.setup().release.proposedFix(N21_CacheNodeDeleteFirst));
   }
 
   std::size_t size() const { return moves_.size() + (writes_ ? 1 : 0); }
-  /// None for the write.
+
+  /// Returns the event of a move, or nothing for the write.
   std::optional<ClusterEvent> operator[](std::size_t step) const {
+    assert(step < size());
     if (step == (writesFirst_ ? 0 : moves_.size())) return std::nullopt;
     return moves_[writesFirst_ ? step - 1 : step];
   }
@@ -34,126 +40,147 @@ class Plan {
   bool writesFirst_;
 };
 
+/// The cache's AddNode, UpdateNode, RemoveNode, AddPod, UpdatePod and RemovePod. A bound pod takes
+/// the place of the assumed one.
 void writeCache(const Context& context, const Notification& notification) {
   State& state = context.state;
-  const ObjectId slot =
-      context.revisions.objectIdOf(latestOf(notification.before, notification.after));
+  const RevisionStore& revisions = context.revisions;
+  const ObjectId uid = revisions.objectIdOf(notification.latest());
   const ObjectSetId earlier =
-      std::exchange(state.cache, context.revisions.replace(state.cache, slot, notification.after));
-  const auto assumed = std::ranges::find(state.assumed, slot);
+      std::exchange(state.cache, revisions.replace(state.cache, uid, notification.after));
+  const auto assumed = std::ranges::find(state.assumed, uid);
   if (assumed == state.assumed.end()) return;
   state.assumed.erase(assumed);
-  const RevisionId cached = context.revisions.lookUp(earlier, slot);
-  if (cached == notification.after || context.has(Switch::AssumedPodChangesSilently)) return;
-  // Other pods were judged against the assumed copy, and the bound pod differs from it.
-  const bool elsewhere =
-      context.revisions[cached].node != context.revisions[notification.after].node;
-  const RevisionId successor = elsewhere ? RevisionId::None : notification.after;
-  for (const ClusterEvent event : context.framework.eventsOf(cached, successor)) {
-    Queue(context).move({event, cached, successor});
-  }
+  if (context.release.proposedFix(N28_EmitAssumedPodChanges))
+    emitAssumedPodChange(context, revisions.lookUp(earlier, uid), notification.after);
 }
 
-/// True when the handler has finished.
-bool handleCluster(const Context& context, Notification& notification) {
-  const Plan plan(context.framework, notification);
-  if (const auto event = plan[notification.progress]) {
-    const EventInstance occurrence{*event, notification.before, notification.after};
-    Queue(context).move(occurrence, preCheckFor(context, occurrence));
+/// Takes one step of addNodeToCache, updateNodeInCache or deleteNodeFromCache, of their three twins
+/// for assigned pods, or of the generic handler of another kind. Returns true when it has finished.
+bool handleClusterObject(const Context& context, Notification& notification) {
+  const HandlerSteps steps(context.framework, notification);
+  if (const auto move = steps[notification.progress]) {
+    const EventInstance event{*move, notification.before, notification.after};
+    PriorityQueue(context).moveAllToActiveOrBackoffQueue(event, preCheckFor(context, event));
   } else {
     writeCache(context, notification);
   }
-  return ++notification.progress == plan.size();
+  return ++notification.progress == steps.size();
 }
 
-/// A plugin's own listener stores the change, and then activates the pods that the plugin names.
-bool handleCopy(const Context& context, Notification& notification) {
-  const RevisionStore& revisions = context.revisions;
-  const auto& [channel, progress, before, after] = notification;
-  const auto copy = static_cast<Kind>(channel);
-  State& state = context.state;
+/// Takes one step of a handler that a plugin has registered for its own cache. The first step
+/// stores the change, and the second activates the pods that the plugin names. Returns true when it
+/// has finished.
+bool handlePluginCache(const Context& context, Notification& notification) {
   if (notification.progress++ == 0) {
-    storeCopy(context, notification);
+    updatePluginCache(context, notification);
     return false;
   }
-  for (const RevisionId pod : revisions.contents(state.podLister)) {
-    if (revisions[pod].isPending() &&
-        context.framework.setup().profileOf(revisions[pod]) != nullptr &&
-        context.framework.activatesOnCopy(copy, pod, before, after, state.cache, state.listers)) {
-      Queue(context).activate(pod);
+  const State& state = context.state;
+  for (const RevisionId pod : context.revisions.contents(state.podLister)) {
+    const Revision& object = context.revisions[pod];
+    if (object.isPending() && context.framework.setup().profileOf(object) != nullptr &&
+        context.framework.activatesOnCacheUpdate(static_cast<Kind>(notification.channel), pod,
+                                                 notification.before, notification.after,
+                                                 state.cache, state.listers)) {
+      PriorityQueue(context).activate(pod);
     }
   }
   return true;
 }
 
-/// After the queue has heard of the pod, the room that the pod held may need announcing.
-enum Progress : std::uint8_t { Start, AnnounceNomination, AnnounceWaitingPod };
+/// The program counter of the handler of unscheduled pods. After it has told the queue of the pod,
+/// it may have to tell the other pods that the node which this one held is free.
+enum Progress : std::uint8_t { Start, FreeNominatedNode, FreeAssumedNode, Finished };
 
-/// Ends the hold of an assumed pod that is being deleted. It is announced as the cache had it.
-void dropAssumed(const Context& context, Notification& notification) {
-  const ObjectId slot = context.revisions.objectIdOf(notification.before);
-  notification.before = context.revisions.lookUp(context.state.cache, slot);
-  notification.progress = AnnounceWaitingPod;
-  if (!rejectWaitingPod(context, slot, 0)) forget(context, slot);
+/// The pod is being deleted while it is assumed. If it waits at Permit it is rejected, and its
+/// binding cycle forgets it. The event that follows carries the pod as the cache had it.
+Progress handleAssumedPodDeletion(const Context& context, Notification& notification) {
+  const ObjectId uid = context.revisions.objectIdOf(notification.before);
+  notification.before = context.revisions.lookUp(context.state.cache, uid);
+  if (!rejectWaitingPod(context, uid, 0)) forgetPod(context, uid);
+  return FreeAssumedNode;
 }
 
-void announceRoom(const Context& context, const Notification& notification) {
-  Queue queue(context);
-  const EventInstance roomFreed{ClusterEvent::assignedPod(action::remove), notification.before};
-  if (notification.progress == AnnounceWaitingPod) return queue.move(roomFreed);
-  if (!context.has(Switch::StatedNominationEndsSilently)) queue.moveForNominee(roomFreed, true);
-  const Revision* pod = context.revisions.find(notification.after);
-  if (pod != nullptr && pod->nominatedNode.empty() &&
-      !context.has(Switch::LostNominationNotRetried)) {
-    queue.activate(notification.after);
+/// Whether the cache has the pod as assigned. Upstream's one pod handler knows that from the update
+/// itself, and passes it on as `inBinding`.
+bool isCachedAsBound(const Context& context, ObjectId pod) {
+  return !context.release.lacks(Feature::OnePodListener) && !isAssumed(context.state, pod) &&
+         context.revisions.lookUp(context.state.cache, pod) != RevisionId::None;
+}
+
+/// The queue does not get the updates of an assumed pod.
+Progress updatePodInSchedulingQueue(const Context& context, Notification& notification) {
+  PriorityQueue queue(context);
+  const Revision& oldPod = context.revisions[notification.before];
+  const Revision& newPod = context.revisions[notification.after];
+  const bool assumed = isAssumed(context.state, oldPod.slot);
+  const bool updatesQueue = !assumed || (context.release.proposedFix(N20_RecordAssumedPodUpdates) &&
+                                         queue.isInFlight(oldPod.slot));
+  if (updatesQueue) queue.update(notification.before, notification.after);
+  if (assumed && newPod.terminating != oldPod.terminating &&
+      !context.release.lacks(Feature::OnePodListener))
+    return handleAssumedPodDeletion(context, notification);
+  const bool leavesNominatedNode =
+      !oldPod.nominatedNode.empty() && oldPod.nominatedNode != newPod.nominatedNode;
+  return updatesQueue && leavesNominatedNode && !isCachedAsBound(context, oldPod.slot)
+             ? FreeNominatedNode
+             : Finished;
+}
+
+/// This runs when an unscheduled pod is deleted, and also when it is bound.
+Progress deletePodFromSchedulingQueue(const Context& context, Notification& notification) {
+  const Revision& pod = context.revisions[notification.before];
+  PriorityQueue(context).remove(notification.before);
+  if (context.release.lacks(Feature::OnePodListener)) {
+    if (rejectWaitingPod(context, pod.slot, 0)) return FreeAssumedNode;
+  } else if (isAssumed(context.state, pod.slot)) {
+    return handleAssumedPodDeletion(context, notification);
   }
+  return pod.nominatedNode.empty() || isCachedAsBound(context, pod.slot) ? Finished
+                                                                         : FreeNominatedNode;
 }
 
-bool handleUnscheduled(const Context& context, Notification& notification) {
-  Queue queue(context);
-  const RevisionId before = notification.before;
-  const RevisionId after = notification.after;
-  if (before == RevisionId::None) {
-    queue.add(after);
+/// The last step of those two handlers. It emits the deletion of an assigned pod, because the pods
+/// that this one kept off its node wait for that event.
+void freeNode(const Context& context, const Notification& notification) {
+  PriorityQueue queue(context);
+  const RevisionStore& revisions = context.revisions;
+  const EventInstance event{ClusterEvent::assignedPod(action::remove), notification.before};
+  if (notification.progress == FreeAssumedNode) return queue.moveAllToActiveOrBackoffQueue(event);
+  if (!context.release.oldBug(B46_EndOfNominationEmitsNothing)) {
+    // Upstream's getLEPriorityPreCheck: a pod of higher priority never made way for this one.
+    queue.moveAllToActiveOrBackoffQueue(event, [&](const QueuedPodInfo& entry) {
+      return revisions[entry.pod].priority <= revisions[event.before].priority;
+    });
+  }
+  if (context.release.proposedFix(B47_RetryOnLostNomination) &&
+      notification.after != RevisionId::None && revisions[notification.after].nominatedNode.empty())
+    queue.activate(notification.after);
+}
+
+/// Takes one step of the handler of unscheduled pods, and returns true when it has finished. The
+/// first branch is addPodToSchedulingQueue.
+bool handleUnscheduledPod(const Context& context, Notification& notification) {
+  if (notification.before == RevisionId::None) {
+    PriorityQueue(context).add(notification.after);
     return true;
   }
   if (notification.progress != Start) {
-    announceRoom(context, notification);
+    freeNode(context, notification);
     return true;
   }
-
-  const Revision& old = context.revisions[before];
-  const bool assumed = isAssumed(context.state, old.slot);
-  const bool isIgnored = after != RevisionId::None && assumed &&
-                         (!queue.isInFlight(old.slot) || context.has(Switch::AssumedUpdateIgnored));
-  if (after == RevisionId::None) {
-    queue.remove(before);
-  } else if (!isIgnored) {
-    queue.update(before, after);
-  }
-  if (context.has(Feature::OnePodListener)) {
-    if (assumed &&
-        (after == RevisionId::None || context.revisions[after].terminating != old.terminating)) {
-      dropAssumed(context, notification);
-      return false;
-    }
-    // This listener knows a binding from a deletion.
-    if (!assumed && context.revisions.lookUp(context.state.cache, old.slot) != RevisionId::None)
-      return true;
-  } else if (after == RevisionId::None && rejectWaitingPod(context, old.slot, 0)) {
-    notification.progress = AnnounceWaitingPod;
-    return false;
-  }
-  notification.progress = AnnounceNomination;
-  return isIgnored || old.nominatedNode.empty() ||
-         old.nominatedNode == context.revisions[after].nominatedNode;
+  notification.progress = notification.after == RevisionId::None
+                              ? deletePodFromSchedulingQueue(context, notification)
+                              : updatePodInSchedulingQueue(context, notification);
+  return notification.progress == Finished;
 }
 
 }  // namespace
 
 bool needsHandling(const Context& context, const Notification& notification) {
   return notification.channel == unscheduledPods ||
-         Plan(context.framework, notification).size() > 0;
+         HandlerSteps(context.framework, notification).size() > 0;
 }
 
 std::optional<EventInstance> nextMove(const Framework& framework,
@@ -161,7 +188,7 @@ std::optional<EventInstance> nextMove(const Framework& framework,
   if (notification.channel == unscheduledPods ||
       info(static_cast<Kind>(notification.channel)).copyOf)
     return std::nullopt;
-  const std::optional<ClusterEvent> event = Plan(framework, notification)[notification.progress];
+  const auto event = HandlerSteps(framework, notification)[notification.progress];
   if (!event) return std::nullopt;
   return EventInstance{*event, notification.before, notification.after};
 }
@@ -169,9 +196,11 @@ std::optional<EventInstance> nextMove(const Framework& framework,
 void handle(const Context& context, std::size_t position) {
   auto& waiting = context.state.listeners;
   Notification& notification = waiting[position];
-  auto* handler = handleUnscheduled;
-  if (notification.channel != unscheduledPods)
-    handler = info(static_cast<Kind>(notification.channel)).copyOf ? handleCopy : handleCluster;
+  auto* handler = handleUnscheduledPod;
+  if (notification.channel != unscheduledPods) {
+    handler = info(static_cast<Kind>(notification.channel)).copyOf ? handlePluginCache
+                                                                   : handleClusterObject;
+  }
   if (handler(context, notification))
     waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(position));
 }

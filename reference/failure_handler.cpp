@@ -1,6 +1,8 @@
-// What follows a failed attempt or a failed binding: the pod goes back to the queue, and the
-// nominator and the API server hear of the failure.
+// handleSchedulingFailure and updatePod, of pkg/scheduler/schedule_one.go. After a failed attempt
+// or a failed binding, the pod goes back to the queue, and the nominator and the API server are
+// told.
 #include <algorithm>
+#include <cassert>
 
 #include "reference/actors.hpp"
 #include "reference/scheduling_queue.hpp"
@@ -8,111 +10,125 @@
 namespace schedcheck {
 namespace {
 
+/// The reason in the pod's PodScheduled condition.
 Symbol reasonOf(const Cycle& cycle) {
   static const Symbol unschedulable = "Unschedulable";
   static const Symbol error = "SchedulerError";
   return cycle.rejected ? unschedulable : error;
 }
 
-/// The unbound pod that has the cycle's name in the view.
-RevisionId namesake(const Context& context, const Cycle& cycle, ObjectSetId view) {
+/// Looks the cycle's pod up by name. Returns None if it is gone, bound or recreated.
+RevisionId findUnboundPod(const Context& context, const Cycle& cycle, ObjectSetId pods) {
   const Revision& popped = context.revisions[cycle.pod];
-  const RevisionId found = context.revisions.lookUp(view, popped.name);
+  const RevisionId found = context.revisions.lookUp(pods, popped.name);
   const Revision* pod = context.revisions.find(found);
-  const bool usable = pod != nullptr && pod->node.empty() &&
-                      context.framework.setup().profileOf(*pod) != nullptr &&
-                      (pod->slot == popped.slot || context.has(Switch::RecreatedPodConfused));
-  return usable ? found : RevisionId::None;
+  const bool isUsable =
+      pod != nullptr && pod->node.empty() && context.framework.setup().profileOf(*pod) != nullptr &&
+      (pod->slot == popped.slot || context.release.oldBug(B33_FailureHandlerIgnoresUid));
+  return isUsable ? found : RevisionId::None;
 }
 
-void followLister(const Context& context, Cycle& cycle) {
+/// The step Lookup, which is podLister.Get. Only a pod that the lister has, unbound, is requeued.
+/// The handler goes on with the lister's copy, and gives up if that is a recreated pod.
+void lookUpPod(const Context& context, Cycle& cycle) {
   const RevisionStore& revisions = context.revisions;
+  if (context.release.mutant(S01_FailureHandlerIsAsync)) cycle.binding = true;
+  cycle.requeued = findUnboundPod(context, cycle, context.state.podLister);
+  cycle.next = cycle.requeued == RevisionId::None ? StepKind::Nominate : StepKind::Requeue;
+  if (context.release.lacks(Feature::FailureFromLister)) return;
   const RevisionId listed = revisions.lookUp(context.state.podLister, revisions[cycle.pod].name);
   if (listed == RevisionId::None || !revisions[listed].node.empty()) return;
   if (revisions.objectIdOf(listed) == revisions.objectIdOf(cycle.pod)) {
     cycle.pod = listed;
   } else if (cycle.requeued == RevisionId::None) {
+    // The patch then finds no pod of this UID, so all that is left is the deferred Done.
     cycle.next = StepKind::Patch;
   }
 }
 
-void requeue(const Context& context, Cycle& cycle, bool overtaken) {
-  Queue queue(context);
-  // Without hints upstream has no flights to confuse.
-  const ObjectId flight = context.revisions.objectIdOf(
-      context.has(Feature::QueueingHints) ? cycle.requeued : cycle.pod);
-  queue.requeue({cycle.requeued, {}, cycle.rejectors, cycle.pending, 0, cycle.backoff, 0}, flight);
+/// The step Requeue, which is AddUnschedulableIfNotPresent with its deferred Done. If
+/// `popComesFirst`, the scheduling loop pops between the two, and discards the pod as a duplicate.
+void requeuePod(const Context& context, Cycle& cycle, bool popComesFirst) {
+  assert(cycle.requeued != RevisionId::None);
+  PriorityQueue queue(context);
+  // The two UIDs differ only under B33. Without hints upstream tracks no pods in flight, so it
+  // cannot mix them up, and our marker must be found under the UID that was popped.
+  const ObjectId inFlightAs = context.revisions.objectIdOf(
+      context.release.lacks(Feature::SchedulerQueueingHints) ? cycle.pod : cycle.requeued);
+  queue.addUnschedulableIfNotPresent(
+      {cycle.requeued, {}, cycle.rejectors, cycle.pending, 0, cycle.backoff, 0}, inFlightAs);
   const QueueState& queued = context.state.queue;
-  const auto head =
-      overtaken ? Queue::head(queued, context.framework.setup().release) : std::nullopt;
-  if (head && context.revisions.objectIdOf(queued.entries[*head].pod) == flight) queue.pop();
-  queue.done(flight);
+  const auto head = popComesFirst ? PriorityQueue::head(queued, context.release) : std::nullopt;
+  if (head && context.revisions.objectIdOf(queued.entries[*head].pod) == inFlightAs) queue.pop();
+  queue.done(inFlightAs);
+  // Nothing reads these again, so we clear them for equal states to compare equal.
   cycle.rejectors = cycle.pending = 0;
   cycle.backoff = {};
+  cycle.next = StepKind::Nominate;
 }
 
-void nominate(const Context& context, const Cycle& cycle) {
-  const RevisionId pod = cycle.requeued == RevisionId::None ? cycle.pod : cycle.requeued;
-  Queue(context).nominate(
+/// The step Nominate, which is AddNominatedPod. The pod can have been popped again by now.
+void nominatePod(const Context& context, Cycle& cycle) {
+  const RevisionId pod = latestOf(cycle.pod, cycle.requeued);
+  PriorityQueue(context).addNominatedPod(
       pod, cycle.keepsNomination ? context.revisions[pod].nominatedNode : cycle.nominate);
+  cycle.next = StepKind::Patch;
 }
 
-/// The patch holds only what differs from the pod as it was popped.
-void patchStatus(const Context& context, const Cycle& cycle) {
+/// Patches the PodScheduled condition and nominatedNodeName. The patch holds only what differs from
+/// the handler's own copy of the pod, which may be stale (N25). The condition's message is not
+/// modelled, so only a new reason counts as a change. This call never fails.
+void updatePod(const Context& context, const Cycle& cycle) {
   const RevisionStore& revisions = context.revisions;
-  const RevisionId stored = namesake(context, cycle, context.state.api);
+  const RevisionId stored = findUnboundPod(context, cycle, context.state.api);
   if (stored == RevisionId::None) return;
   RevisionId patched = stored;
   if (patchesCondition(revisions, cycle))
     patched = revisions.edit(patched, Edit::Fail, reasonOf(cycle));
-  const RevisionId basis = context.has(Switch::StaleStatusPatch) ? cycle.pod : stored;
-  if (!cycle.keepsNomination && revisions[basis].nominatedNode != cycle.nominate) {
+  const RevisionId basis =
+      context.release.proposedFix(N25_PatchAgainstStoredPod) ? stored : cycle.pod;
+  if (!cycle.keepsNomination && revisions[basis].nominatedNode != cycle.nominate)
     patched = revisions.edit(patched, Edit::Nominate, cycle.nominate);
-  }
   writeToApi(context, stored, patched);
 }
 
 }  // namespace
 
+/// Upstream runs this in one go, in the scheduling loop or in a binding goroutine. Here it is four
+/// steps, between which every other actor may run: Lookup, Requeue, Nominate and Patch. It records
+/// no Event objects and no metrics.
+void handleSchedulingFailure(const Context& context, Cycle& cycle, Step step) {
+  switch (step.kind) {
+    case StepKind::Lookup: return lookUpPod(context, cycle);
+    case StepKind::Requeue: return requeuePod(context, cycle, step.choice != 0);
+    case StepKind::Nominate: return nominatePod(context, cycle);
+    default: updatePod(context, cycle);
+  }
+  // This is the deferred Done, for a pod that was not requeued.
+  if (cycle.requeued == RevisionId::None)
+    PriorityQueue(context).done(context.revisions.objectIdOf(cycle.pod));
+  // A pod that was rejected in its binding cycle still has handleBindingCycleError's deferred move.
+  cycle.next = StepKind::Release;
+  if (cycle.assumed == RevisionId::None) finish(cycle);
+}
+
 bool patchesCondition(const RevisionStore& revisions, const Cycle& cycle) {
   return revisions.edit(cycle.pod, Edit::Fail, reasonOf(cycle)) != cycle.pod;
 }
 
-// The requeue holds the queue's lock, which keeps out every other call but Pop.
+/// B34: the requeue holds the queue's lock, which keeps out every other call but Pop. So if the
+/// scheduling loop is free, it can pop the pod while that still counts as in flight.
 bool popMayOvertakeDone(const Framework& framework, const State& state, const Cycle& cycle) {
   const Release& release = framework.setup().release;
-  return release.has(Switch::DoneAfterInsertion) && release.has(Feature::QueueingHints) &&
-         !release.has(Switch::SecondPopLeaks) &&
-         std::ranges::all_of(state.cycles, &Cycle::binding) &&
-         std::ranges::any_of(state.queue.log, [&](const InFlightItem& item) {
+  if (release.proposedFix(B34_DoneBeforeNextPop) ||
+      release.lacks(Feature::SchedulerQueueingHints) || release.oldBug(B32_SecondPopLeaks))
+    return false;
+  return std::ranges::all_of(state.cycles, &Cycle::binding) &&
+         std::ranges::any_of(state.queue.inFlightEvents, [&](const InFlightItem& item) {
            return item.isMarker() && item.mark != Mark::Leaked &&
                   framework.revisions().objectIdOf(item.after) ==
                       framework.revisions().objectIdOf(cycle.requeued);
          });
-}
-
-void continueFailure(const Context& context, Cycle& cycle, Step step) {
-  switch (cycle.next) {
-    case StepKind::Lookup:
-      cycle.binding |= context.has(Switch::HandBackRaces);
-      cycle.requeued = namesake(context, cycle, context.state.podLister);
-      cycle.next = cycle.requeued == RevisionId::None ? StepKind::Nominate : StepKind::Requeue;
-      if (context.has(Feature::FailureFromLister)) followLister(context, cycle);
-      return;
-    case StepKind::Requeue:
-      requeue(context, cycle, step.choice != 0);
-      cycle.next = StepKind::Nominate;
-      return;
-    case StepKind::Nominate:
-      nominate(context, cycle);
-      cycle.next = StepKind::Patch;
-      return;
-    default: patchStatus(context, cycle);
-  }
-  if (cycle.requeued == RevisionId::None)
-    Queue(context).done(context.revisions.objectIdOf(cycle.pod));
-  cycle.next = StepKind::Release;
-  if (cycle.assumed == RevisionId::None) finish(cycle);
 }
 
 }  // namespace schedcheck

@@ -1,6 +1,8 @@
-// A write reaches the scheduler in two hops: an informer stores it in its lister, and then each
-// listener handles it. Order holds within a FIFO, never across two.
+// The API server and client-go's informers. A write reaches the scheduler in two hops: an informer
+// stores it in its lister, and then each listener calls its event handler. Each hop is a FIFO.
+// Order holds within one FIFO, and never across two. Watches never break, and nothing is relisted.
 #include <algorithm>
+#include <cassert>
 #include <functional>
 
 #include "reference/actors.hpp"
@@ -14,8 +16,8 @@ void enqueue(const Context& context, SmallVector<Notification>& fifos,
                 [&](const Notification& one) { return fifoOf(context.framework, one); });
 }
 
-/// A listener that filters objects sees one that starts to pass as added, and the reverse as
-/// deleted.
+/// Applies a filter as client-go's FilteringResourceEventHandler does: an object that starts to
+/// pass looks added, and one that stops looks deleted.
 template <class Passes>
 Notification filtered(const RevisionStore& revisions, Notification notification,
                       const Passes& passes) {
@@ -26,43 +28,38 @@ Notification filtered(const RevisionStore& revisions, Notification notification,
   return notification;
 }
 
-bool isEmpty(const Notification& notification) {
-  return notification.before == RevisionId::None && notification.after == RevisionId::None;
-}
-
-const Revision& subject(const RevisionStore& revisions, const Notification& notification) {
-  return revisions[latestOf(notification.before, notification.after)];
-}
-
-/// No step of the reference reads nodes from a lister, nor pods that were created with a node.
+/// Whether some lister of the state holds the object. No step reads a node from a lister, nor a pod
+/// that was created with a node.
 bool isListed(const RevisionStore& revisions, const Revision& object) {
   return !object.is(Kind::Node) && revisions[revisions.firstRevision(object.slot)].node.empty();
 }
 
+/// Does the work of an informer: updates the listers, and notifies each listener that has a handler
+/// for the object.
 void deliver(const Context& context, const Notification& notification) {
   const RevisionStore& revisions = context.revisions;
-  const Revision& object = subject(revisions, notification);
+  const Revision& object = revisions[notification.latest()];
   if (isListed(revisions, object)) {
     ObjectSetId& lister = object.is(Kind::Pod) ? context.state.podLister : context.state.listers;
     lister = revisions.replace(lister, object.slot, notification.after);
   }
   const SchedulerSetup& setup = context.framework.setup();
   const Notification pending = filtered(revisions, notification, std::mem_fn(&Object::isPending));
-  if (setup.listsPendingPods && !isEmpty(pending))
+  if (setup.listsPendingPods && !pending.isEmpty())
     context.state.listers = revisions.replace(context.state.listers, object.slot, pending.after);
   for (const Kind copy : setup.copies) {
     Notification own =
         filtered(revisions, notification, [&](const Object& one) { return isCopied(one, copy); });
     own.channel = static_cast<Channel>(copy);
-    if (isEmpty(own)) continue;
+    if (own.isEmpty()) continue;
     if (info(copy).following == CacheSource::Informer) {
-      storeCopy(context, own);
+      updatePluginCache(context, own);
     } else {
       enqueue(context, context.state.listeners, own);
     }
   }
   const auto notify = [&](const Notification& one) {
-    if (!isEmpty(one) && needsHandling(context, one))
+    if (!one.isEmpty() && needsHandling(context, one))
       enqueue(context, context.state.listeners, one);
   };
   if (!object.is(Kind::Pod)) return notify(notification);
@@ -72,7 +69,8 @@ void deliver(const Context& context, const Notification& notification) {
       [&](const Object& pod) { return pod.node.empty() && setup.profileOf(pod) != nullptr; }));
 }
 
-/// Delivering what no lister shows cannot be observed, so it needs no step of its own.
+/// No one can observe when an informer processes an object that no lister holds. So that needs no
+/// step, and happens at once.
 void deliverUnlisted(const Context& context, Channel channel) {
   auto& waiting = context.state.informers;
   if (context.state.informsOfAll) return;
@@ -86,13 +84,14 @@ void deliverUnlisted(const Context& context, Channel channel) {
 
 }  // namespace
 
+/// In the newest release, assigned and unscheduled pods share one listener and so one FIFO.
 Channel fifoOf(const Framework& framework, const Notification& notification) {
   const bool isShared = notification.channel == unscheduledPods &&
-                        framework.setup().release.has(Feature::OnePodListener);
+                        !framework.setup().release.lacks(Feature::OnePodListener);
   return isShared ? static_cast<Channel>(Kind::Pod) : notification.channel;
 }
 
-void storeCopy(const Context& context, const Notification& notification) {
+void updatePluginCache(const Context& context, const Notification& notification) {
   const RevisionStore& revisions = context.revisions;
   const auto& [channel, progress, before, after] = notification;
   const RevisionId latest = revisions.copied(latestOf(before, after), static_cast<Kind>(channel));
@@ -108,15 +107,16 @@ void writeToApi(const Context& context, RevisionId before, RevisionId after) {
   context.stepLog.writes.push_back({before, after});
 
   const auto channel = static_cast<Channel>(object.name.kind);
+  // The scheduler's watch selects only the pods that have not finished.
   const Notification watched = filtered(revisions, {channel, 0, before, after},
                                         [](const Object& one) { return !one.finished; });
-  if (isEmpty(watched)) return;
+  if (watched.isEmpty()) return;
   enqueue(context, context.state.informers, watched);
   deliverUnlisted(context, channel);
 }
 
 bool needsInforming(const Framework& framework, const Notification& notification) {
-  return isListed(framework.revisions(), subject(framework.revisions(), notification)) ||
+  return isListed(framework.revisions(), framework.revisions()[notification.latest()]) ||
          std::ranges::any_of(framework.setup().copies, [&](Kind copy) {
            return info(copy).following == CacheSource::Informer &&
                   number(originalOf(copy)) == notification.channel;
@@ -126,6 +126,7 @@ bool needsInforming(const Framework& framework, const Notification& notification
 void inform(const Context& context, std::size_t position) {
   auto& waiting = context.state.informers;
   const Notification notification = waiting[position];
+  assert(position == 0 || waiting[position - 1].channel != notification.channel);
   waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(position));
   deliver(context, notification);
   deliverUnlisted(context, notification.channel);

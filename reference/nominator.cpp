@@ -1,89 +1,82 @@
-// The queue's nominator: the room that preemptors hold while their victims terminate.
+// pkg/scheduler/backend/queue/nominator.go: the nodes that preemptors reserve while their victims
+// terminate. Filter treats a nominated pod as if it ran on its node, for every pod whose priority
+// is not higher.
 #include <algorithm>
 
 #include "reference/canonical_order.hpp"
 #include "reference/scheduling_queue.hpp"
+#include "reference/variants.hpp"
 
 namespace schedcheck {
 
-Symbol Queue::nominatedNode(ObjectId pod) const {
+Symbol PriorityQueue::nominatedNode(ObjectId pod) const {
   const auto at = std::ranges::find(queue_.nominations, pod, &Nomination::pod);
   return at == queue_.nominations.end() ? Symbol() : at->node;
 }
 
-void Queue::nominate(RevisionId pod, Symbol node, bool announce) {
-  const Revision& nominee = revisions_[pod];
-  const Symbol earlier = nominatedNode(nominee.slot);
+/// Upstream's addNominatedPodUnlocked. It asks the lister first, so as not to nominate a pod that
+/// has been deleted or bound meanwhile. It looks the pod up by name, and does not compare UIDs.
+void PriorityQueue::addNominatedPod(RevisionId pod, Symbol node) {
+  const Revision& object = revisions_[pod];
   if (!node.empty()) {
     const ObjectSetId lister = context_.state.podLister;
-    const RevisionId listed = context_.has(Switch::NamesakeVouches)
-                                  ? revisions_.lookUp(lister, nominee.name)
-                                  : revisions_.lookUp(lister, nominee.slot);
-    const bool gone = listed == RevisionId::None && !context_.has(Switch::DeletedPodNominated);
-    const bool bound = !revisions_[listed].node.empty() && !context_.has(Switch::BoundPodNominated);
-    if (gone || bound) node = {};
+    const RevisionId listed = release_.proposedFix(N40_NominatorComparesUids)
+                                  ? revisions_.lookUp(lister, object.slot)
+                                  : revisions_.lookUp(lister, object.name);
+    if (listed == RevisionId::None && !release_.mutant(B43_DeletedPodIsNominated)) node = {};
+    if (!revisions_[listed].node.empty() && !release_.oldBug(B44_BoundPodIsNominated)) node = {};
   }
+  setNomination(pod, node, node);
+}
+
+void PriorityQueue::deleteNominatedPodIfExists(RevisionId pod, Symbol assumedOn) {
+  setNomination(pod, {}, assumedOn);
+}
+
+/// Makes `node` the pod's nominated node. `occupied` is the node on which the pod takes up room
+/// from now on, as a nominated or an assumed pod.
+void PriorityQueue::setNomination(RevisionId pod, Symbol node, Symbol occupied) {
+  const ObjectId uid = revisions_.objectIdOf(pod);
+  const Symbol earlier = nominatedNode(uid);
   if (node == earlier) return;
   auto& all = queue_.nominations;
-  if (!earlier.empty()) all.erase(std::ranges::find(all, nominee.slot, &Nomination::pod));
-  if (!node.empty()) insertSorted(revisions_, all, {nominee.slot, node});
-  if (announce && !earlier.empty() && !context_.has(Switch::NominationEndsSilently)) {
-    moveForNominee(
-        {ClusterEvent::assignedPod(action::remove), revisions_.edit(pod, Edit::Nominate, earlier)});
-  }
+  if (!earlier.empty()) all.erase(std::ranges::find(all, uid, &Nomination::pod));
+  if (!node.empty()) insertSorted(revisions_, all, {uid, node});
+  if (release_.proposedFix(N18_EmitEndOfNomination) && !earlier.empty() && earlier != occupied)
+    emitEndOfNomination(context_, pod, earlier);
 }
 
-void Queue::moveForNominee(const EventInstance& occurrence, bool itselfToo) {
-  const Revision& nominee = revisions_[occurrence.before];
-  move(occurrence, [&](const QueuedPodInfo& entry) {
-    const Revision& pod = revisions_[entry.pod];
-    return pod.priority <= nominee.priority && (itselfToo || pod.slot != nominee.slot);
-  });
+/// The nominator follows status.nominatedNodeName. But if neither version of the pod has one, the
+/// scheduler's own patch may still be on its way, and so the nomination in memory stays.
+void PriorityQueue::updateNominatedPod(RevisionId oldPod, RevisionId newPod) {
+  const Symbol inMemory = nominatedNode(revisions_.objectIdOf(newPod));
+  if (release_.proposedFix(N19_EmitNominatedPodUpdates))
+    emitNominatedPodUpdate(context_, oldPod, newPod, inMemory);
+  const Symbol inStatus = revisions_[newPod].nominatedNode;
+  const bool neitherHasOne = inStatus.empty() && revisions_[oldPod].nominatedNode.empty();
+  addNominatedPod(newPod, neitherHasOne ? inMemory : inStatus);
 }
 
-void Queue::assumed(RevisionId pod, Symbol node) {
-  nominate(pod, {}, node != nominatedNode(revisions_.objectIdOf(pod)));
-}
-
-/// A nomination that the API server has not echoed yet survives an update.
-void Queue::refreshNomination(RevisionId before, RevisionId after) {
-  const Symbol stated = revisions_[after].nominatedNode;
-  const bool unechoed = stated.empty() && revisions_[before].nominatedNode.empty();
-  nominate(after, unechoed ? nominatedNode(revisions_.objectIdOf(after)) : stated);
-}
-
-/// To the pods that make way for it, a nominee is an assigned pod, and so are its updates.
-void Queue::announceNomineeUpdate(RevisionId before, RevisionId after) {
-  const Revision& nominee = revisions_[after];
-  const Symbol node = nominatedNode(nominee.slot);
-  if (node.empty() || !context_.delivery().announcesUpdatesOfNominees) return;
-  for (const ClusterEvent event : context_.framework.eventsOf(before, after)) {
-    if (event.actions == action::update && !context_.framework.isUpdated(before, after)) continue;
-    moveForNominee({ClusterEvent::assignedPod(event.actions),
-                    revisions_.edit(before, Edit::Nominate, node),
-                    revisions_.edit(after, Edit::Nominate, node)});
-  }
-}
-
-ObjectSetId nomineesFor(const Framework& framework, const State& state, RevisionId pod) {
+/// The nominator holds only references, and upstream's nominatedPodToInfo looks each one up in the
+/// sub-queues. A pod that is in none, because it is in flight, becomes a stub that requests
+/// nothing.
+ObjectSetId nominatedPodsFor(const Framework& framework, const State& state, RevisionId pod) {
   const RevisionStore& revisions = framework.revisions();
-  ObjectSetId view = ObjectSetId::Empty;
-  for (const auto& [slot, node] : state.queue.nominations) {
-    if (slot == revisions.objectIdOf(pod)) continue;
-    RevisionId nominee = revisions.firstRevision(slot);
-    if (const QueuedPodInfo* entry = findEntry(revisions, state.queue, nominee)) {
-      nominee = entry->pod;
-    } else if (framework.setup().release.has(Feature::NomineeStubs)) {
-      nominee = revisions.edit(nominee, Edit::Stub);
-    } else if (const RevisionId listed = revisions.lookUp(state.podLister, slot);
-               listed != RevisionId::None) {
-      nominee = listed;
+  ObjectSetId pods = ObjectSetId::Empty;
+  for (const auto& [uid, node] : state.queue.nominations) {
+    if (uid == revisions.objectIdOf(pod)) continue;
+    RevisionId other = revisions.firstRevision(uid);
+    if (const QueuedPodInfo* entry = findEntry(revisions, state.queue, other)) {
+      other = entry->pod;
+    } else if (framework.setup().release.lacks(Feature::NominatorKeepsReferences)) {
+      other = latestOf(other, revisions.lookUp(state.podLister, uid));
+    } else {
+      other = revisions.edit(other, Edit::Stub);
     }
-    if (revisions[nominee].priority >= revisions[pod].priority) {
-      view = revisions.with(view, revisions.edit(nominee, Edit::Place, node));
-    }
+    if (revisions[other].priority >= revisions[pod].priority)
+      pods = revisions.with(pods, revisions.edit(other, Edit::Place, node));
   }
-  return view;
+  return pods;
 }
 
 }  // namespace schedcheck

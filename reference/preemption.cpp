@@ -1,4 +1,6 @@
-// Carrying out a preemption: in a goroutine of its own, or while the scheduling cycle waits.
+// pkg/scheduler/framework/preemption/executor.go: evicting the victims that the dry run has chosen.
+// With SchedulerAsyncPreemption that happens in a goroutine of its own. Without it, the scheduling
+// cycle waits. Upstream evicts victims in parallel, and we one by one, most important first.
 #include <algorithm>
 #include <cassert>
 
@@ -9,136 +11,170 @@
 namespace schedcheck {
 namespace {
 
-/// Pods of lower priority that were nominated to the node lose their claim.
-void clearNominations(const Context& context, const Preemption& eviction) {
+/// Pods of lower priority that are nominated for the node lose their nominatedNodeName, since they
+/// may no longer fit there. This includes getLowerPriorityNominatedPods.
+void clearNominatedNodeName(const Context& context, const Preemption& preemption) {
   const RevisionStore& revisions = context.revisions;
-  for (const auto& [slot, node] : context.state.queue.nominations) {
-    const RevisionId stored = revisions.lookUp(context.state.api, slot);
-    if (node != eviction.node || stored == RevisionId::None) continue;
+  for (const auto& [uid, node] : context.state.queue.nominations) {
+    const RevisionId stored = revisions.lookUp(context.state.api, uid);
+    if (node != preemption.node || stored == RevisionId::None) continue;
     const QueuedPodInfo* entry = findEntry(revisions, context.state.queue, stored);
     if (entry != nullptr &&
-        revisions[entry->pod].priority < revisions[eviction.preemptor].priority &&
+        revisions[entry->pod].priority < revisions[preemption.preemptor].priority &&
         !revisions[entry->pod].nominatedNode.empty()) {
       writeToApi(context, stored, revisions.edit(stored, Edit::Nominate));
     }
   }
 }
 
-void evict(const Context& context, Preemption& eviction, CallOutcome outcome) {
+/// Evicts the next victim. One that waits at Permit is only rejected. Any other gets the
+/// DisruptionTarget condition and is deleted, which is two calls upstream and one write here.
+void preemptPod(const Context& context, Preemption& preemption, CallOutcome outcome) {
+  assert(!preemption.victims.empty());
+  const Release& release = context.release;
   const RevisionStore& revisions = context.revisions;
-  const Revision& seen = revisions[eviction.victims.front()];
-  const ObjectId victim = seen.slot;
-  eviction.victims.erase(eviction.victims.begin());
-  const Profile* profile = context.framework.setup().profileOf(seen);
-  const bool blamed = profile != nullptr && context.has(Switch::WaitingVictimParks);
-  if (rejectWaitingPod(context, victim, blamed ? only(profile->preemption) : 0)) return;
-  const RevisionId stored = revisions.lookUp(context.state.api, victim);
-  const bool patient = context.has(Feature::PatientEviction);
-  // The gate is open as soon as the lister shows the last victim leaving.
-  if (patient && eviction.victims.empty() && context.has(Switch::PreemptorStaysGated))
-    eviction.marked = false;
-  // Only the delete forgives a victim for being gone; the patch that marks it as one does not.
-  if (outcome == CallOutcome::Fails || (stored == RevisionId::None && !seen.evicted && !patient)) {
-    eviction.failed = context.stepLog.callFailed = true;
-    eviction.victims.clear();  // the first failure cancels the other calls
+  const Revision& victim = revisions[preemption.victims.front()];
+  preemption.victims.erase(preemption.victims.begin());
+  const Profile* profile = context.framework.setup().profileOf(victim);
+  const bool hasRejector = release.oldBug(B41_WaitingVictimGetsRejector) && profile != nullptr;
+  if (rejectWaitingPod(context, victim.slot, hasRejector ? only(profile->preemption) : 0)) return;
+  const RevisionId stored = revisions.lookUp(context.state.api, victim.slot);
+  const bool isOld = release.lacks(Feature::PreemptionTracksVictims);
+  // The gate opens as soon as the last victim is seen to go, before the goroutine ends.
+  if (preemption.victims.empty() && !isOld && !release.proposedFix(B53_ActivateAfterPreemption))
+    preemption.preempting = false;
+  // In older releases the patch that adds the condition fails if the victim is gone.
+  if (outcome == CallOutcome::Fails || (isOld && stored == RevisionId::None && !victim.evicted)) {
+    preemption.failed = context.stepLog.callFailed = true;
+    preemption.victims.clear();  // The first failure cancels the other calls.
   } else if (stored != RevisionId::None) {
     writeToApi(context, stored, revisions.edit(stored, Edit::Evict));
   }
 }
 
-/// Opening the gate is no event, so a preemptor that was woken meanwhile has to be activated.
-void unmark(const Context& context, Preemption& eviction) {
-  eviction.marked = false;
+/// Removes the preemptor from the `preempting` set. That emits no event, so a preemptor that has
+/// used up its wake-up while it was gated has to be activated. Upstream does so only if the last
+/// victim was rejected at Permit, which is the only way to come here with no victims left (B53).
+void unmarkPreemptor(const Context& context, Preemption& preemption) {
+  preemption.preempting = false;
+  if (context.release.lacks(Feature::InMemoryVictimActivates) &&
+      !context.release.proposedFix(B53_ActivateAfterPreemption))
+    return;
   const QueuedPodInfo* entry =
-      findEntry(context.revisions, context.state.queue, eviction.preemptor);
-  const bool activates =
-      !context.has(Switch::PreemptorStaysGated) || context.has(Feature::InMemoryVictimActivates);
-  if (activates && eviction.victims.empty() && !eviction.failed && entry != nullptr &&
-      entry->gate != 0) {
-    Queue(context).activate(eviction.preemptor);
-  }
+      findEntry(context.revisions, context.state.queue, preemption.preemptor);
+  if (preemption.victims.empty() && !preemption.failed && entry != nullptr &&
+      entry->gatingPlugin != 0)
+    PriorityQueue(context).activate(preemption.preemptor);
 }
 
-/// None when the goroutine ends.
-std::optional<StepKind> nextAsync(const Context& context, const Preemption& eviction) {
-  // 1.34 removes the mark before the last eviction, whose event is meant to wake the pod.
-  const std::size_t afterMark =
-      context.has(Switch::PreemptorStaysGated) && !context.has(Feature::PatientEviction) ? 1 : 0;
-  if (eviction.marked && eviction.victims.size() <= afterMark) return StepKind::Unmark;
-  if (!eviction.victims.empty()) return StepKind::Evict;
-  return eviction.failed ? std::optional(StepKind::Activate) : std::nullopt;
+/// The order of prepareCandidateAsync: clear the nominations, evict each victim, unmark the
+/// preemptor, and activate it if an eviction failed. Returns nothing when the goroutine ends.
+std::optional<StepKind> nextAsyncStep(const Context& context, const Preemption& preemption) {
+  // Older releases unmark before the last eviction, whose event is meant to requeue the preemptor.
+  const bool unmarksEarly = context.release.lacks(Feature::PreemptionTracksVictims) &&
+                            !context.release.proposedFix(B53_ActivateAfterPreemption);
+  if (preemption.preempting && preemption.victims.size() <= (unmarksEarly ? 1U : 0U))
+    return StepKind::Unmark;
+  if (!preemption.victims.empty()) return StepKind::Evict;
+  return preemption.failed ? std::optional(StepKind::Activate) : std::nullopt;
 }
 
-/// None when the scheduling cycle can go on.
-std::optional<StepKind> nextSync(const Context& context, const Preemption& eviction) {
-  if (eviction.next == StepKind::Evict && !eviction.failed) {
-    return eviction.victims.empty() ? StepKind::ClearNominations : StepKind::Evict;
-  }
+/// The order of the synchronous prepareCandidate: evict each victim, and then clear the
+/// nominations. After that, or a failure, it returns nothing and lets the scheduling cycle go on.
+std::optional<StepKind> nextSyncStep(const Context& context, const Preemption& preemption) {
+  if (preemption.next == StepKind::Evict && !preemption.failed)
+    return preemption.victims.empty() ? StepKind::ClearNominations : StepKind::Evict;
   const auto cycle = std::ranges::find(context.state.cycles, StepKind::AwaitEviction, &Cycle::next);
   assert(cycle != context.state.cycles.end());
   cycle->next = StepKind::Lookup;
-  if (eviction.failed) {
+  if (preemption.failed) {
     cycle->keepsNomination = true;
     cycle->nominate = {};
-    if (!context.has(Switch::FailedEvictionParks)) Queue(context).activate(eviction.preemptor);
+    if (context.release.proposedFix(N27_RetryFailedPreemption))
+      PriorityQueue(context).activate(preemption.preemptor);
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-bool mayPreempt(const Framework& framework, const Attempt& attempt, const Object& pod) {
+/// This is in plugins/defaultpreemption/default_preemption.go. A nominated pod may not preempt
+/// again while its earlier victims are still terminating, unless its node has become unresolvable.
+bool podEligibleToPreemptOthers(const Framework& framework, const Attempt& attempt,
+                                const Object& pod) {
   static const Path policy{"spec", "preemptionPolicy"};
   static const Symbol never = "Never";
   if (pod.manifest.at(policy).symbol() == never) return false;
   const Symbol node = pod.nominatedNode;
   if (node.empty()) return true;
-  const RevisionStore& revisions = framework.revisions();
-  const bool pending = std::ranges::any_of(attempt.calls, [&](const Call& call) {
+  const Release& release = framework.setup().release;
+  const bool isPending = std::ranges::any_of(attempt.calls, [&](const Call& call) {
     return call.node == node && call.code == Code::Pending;
   });
-  const bool hopeless = !pending && std::ranges::count(attempt.resolvable, node) == 0;
-  if (hopeless && !framework.setup().release.has(Switch::UnresolvableNodeStillBars)) return true;
-  // Its earlier victims are still on their way out.
+  const bool isUnresolvable = !isPending && std::ranges::count(attempt.resolvable, node) == 0;
+  if (isUnresolvable && !release.mutant(B49_UnresolvableNodeBlocksPreemption)) return true;
+  const RevisionStore& revisions = framework.revisions();
   return std::ranges::none_of(revisions.contents(attempt.key.snapshot), [&](RevisionId id) {
     const Revision& other = revisions[id];
-    const bool bars =
-        other.evicted ||
-        (other.terminating && framework.setup().release.has(Switch::AnyTerminatingPodBars));
-    return other.node == node && bars && other.priority < pod.priority;
+    return other.node == node && other.priority < pod.priority &&
+           (other.evicted ||
+            (release.oldBug(B49b_AnyTerminatingPodBlocksPreemption) && other.terminating));
   });
 }
 
-void startEviction(const Context& context, Cycle& cycle, const Candidate& candidate) {
-  const bool async = context.has(Feature::AsyncPreemption);
-  Preemption eviction{cycle.pod, StepKind::ClearNominations, candidate.node, {}, async, false};
-  std::ranges::copy_if(
-      candidate.victims, std::back_inserter(eviction.victims), [&](RevisionId victim) {
-        return !context.revisions[victim].terminating || !context.has(Feature::PatientEviction);
-      });
-  if (async && eviction.victims.empty()) return;
-  if (!async) {
-    cycle.next = StepKind::AwaitEviction;
-    if (!eviction.victims.empty()) eviction.next = StepKind::Evict;
-  }
-  insertSorted(context.revisions, context.state.evictions, std::move(eviction));
+/// The pod is gated while it is in the `preempting` set, but no longer once the lister shows that
+/// its last victim is terminating or gone (lastVictimsPendingPreemption).
+bool isPodRunningPreemption(const Context& context, ObjectId pod) {
+  const RevisionStore& revisions = context.revisions;
+  return std::ranges::any_of(context.state.preemptions, [&](const Preemption& one) {
+    if (!one.preempting || revisions.objectIdOf(one.preemptor) != pod) return false;
+    if (one.next != StepKind::Evict || one.victims.size() != 1 ||
+        context.release.lacks(Feature::PreemptionTracksVictims) ||
+        context.release.proposedFix(B53_ActivateAfterPreemption))
+      return true;
+    const Revision* last = revisions.find(
+        revisions.lookUp(context.state.podLister, revisions.objectIdOf(one.victims.front())));
+    return last != nullptr && !last->terminating;
+  });
 }
 
-void continueEviction(const Context& context, Step step) {
-  auto& evictions = context.state.evictions;
-  Preemption& eviction = evictions[step.actor];
-  switch (step.action) {
-    case StepKind::ClearNominations: clearNominations(context, eviction); break;
-    case StepKind::Evict: evict(context, eviction, static_cast<CallOutcome>(step.choice)); break;
-    case StepKind::Unmark: unmark(context, eviction); break;
-    default: eviction.failed = false; Queue(context).activate(eviction.preemptor);
+/// The start of prepareCandidateAsync or of prepareCandidate. Victims that are terminating already
+/// are skipped.
+void prepareCandidate(const Context& context, Cycle& cycle, const Candidate& candidate) {
+  const bool async = context.release.has(Feature::SchedulerAsyncPreemption);
+  Preemption preemption{cycle.pod, StepKind::ClearNominations, candidate.node, {}, async, false};
+  std::ranges::copy_if(candidate.victims, std::back_inserter(preemption.victims),
+                       [&](RevisionId victim) {
+                         return !context.revisions[victim].terminating ||
+                                context.release.lacks(Feature::PreemptionTracksVictims);
+                       });
+  if (async && preemption.victims.empty()) return;
+  if (!async) {
+    cycle.next = StepKind::AwaitEviction;
+    if (!preemption.victims.empty()) preemption.next = StepKind::Evict;
   }
-  const auto next = context.has(Feature::AsyncPreemption) ? nextAsync(context, eviction)
-                                                          : nextSync(context, eviction);
+  insertSorted(context.revisions, context.state.preemptions, std::move(preemption));
+}
+
+void continuePreemption(const Context& context, Step step) {
+  auto& preemptions = context.state.preemptions;
+  Preemption& preemption = preemptions[step.actor];
+  assert(step.kind == preemption.next);
+  switch (step.kind) {
+    case StepKind::ClearNominations: clearNominatedNodeName(context, preemption); break;
+    case StepKind::Evict:
+      preemptPod(context, preemption, static_cast<CallOutcome>(step.choice));
+      break;
+    case StepKind::Unmark: unmarkPreemptor(context, preemption); break;
+    default: preemption.failed = false; PriorityQueue(context).activate(preemption.preemptor);
+  }
+  const auto next = context.release.has(Feature::SchedulerAsyncPreemption)
+                        ? nextAsyncStep(context, preemption)
+                        : nextSyncStep(context, preemption);
   if (next) {
-    eviction.next = *next;
+    preemption.next = *next;
   } else {
-    evictions.erase(evictions.begin() + step.actor);
+    preemptions.erase(preemptions.begin() + step.actor);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "reference/scheduler.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "reference/actors.hpp"
 #include "reference/canonical_order.hpp"
@@ -13,19 +14,22 @@ std::uint16_t narrow(std::size_t position) {
   return static_cast<std::uint16_t>(position);
 }
 
-void addHeads(const Framework& framework, const SmallVector<Notification>& fifos, StepKind action,
+/// Adds a step for the first notification of each FIFO.
+void addHeads(const Framework& framework, const SmallVector<Notification>& fifos, StepKind kind,
               Steps& steps) {
   for (std::size_t i = 0; i < fifos.size(); ++i) {
     if (i == 0 || fifoOf(framework, fifos[i]) != fifoOf(framework, fifos[i - 1]))
-      steps.push_back({action, narrow(i)});
+      steps.push_back({kind, narrow(i)});
   }
 }
 
+/// Adds the step once for each of its `count` nondeterministic choices.
 void addChoices(Step step, std::size_t count, Steps& steps) {
   for (std::size_t choice = 0; choice < count; ++choice)
-    steps.push_back({step.action, step.actor, narrow(choice)});
+    steps.push_back({step.kind, step.actor, narrow(choice)});
 }
 
+/// Lets time pass for backoff and for Permit waits.
 void elapse(State& state, std::uint16_t seconds) {
   for (QueuedPodInfo& entry : state.queue.entries) {
     entry.backoff.secondsLeft -= std::min(entry.backoff.secondsLeft, seconds);
@@ -33,33 +37,35 @@ void elapse(State& state, std::uint16_t seconds) {
   for (Cycle& cycle : state.cycles) cycle.waitLeft -= std::min(cycle.waitLeft, seconds);
 }
 
-/// Drops the cycles that have ended, and gives the rest one order.
-void tidy(const RevisionStore& revisions, SmallVector<Cycle>& cycles) {
+/// Removes the cycles that have ended, and sorts the others.
+void removeFinished(const RevisionStore& revisions, SmallVector<Cycle>& cycles) {
   const auto ended = std::ranges::remove(cycles, RevisionId::None, &Cycle::pod);
   cycles.erase(ended.begin(), ended.end());
   sortStably(revisions, cycles.begin(), cycles.end());
 }
 
-/// The order in which actors go when nothing races.
-int urgency(const Release& release, const State& state, Step step) {
-  if (step.action == StepKind::Inform || step.action == StepKind::Handle) return 0;
-  // A goroutine with no call to make is past this before the failure handler reaches the queue.
-  if (step.action == StepKind::ClearNominations && release.has(Feature::PatientEviction)) return 0;
-  if (isEvictionAction(step.action)) return 2;
-  if (step.action == StepKind::BackoffFlush) return 4;
-  if (step.action == StepKind::Pop) return 5;
+/// Ranks the steps of a sequential run. The step with the lowest rank goes first.
+int rankOf(const Release& release, const State& state, Step step) {
+  if (step.kind == StepKind::Inform || step.kind == StepKind::Handle) return 0;
+  // The preemption goroutine has no call to make here, so in practice it is past this step before
+  // the failure handler reaches the queue.
+  if (step.kind == StepKind::ClearNominations && !release.lacks(Feature::PreemptionTracksVictims))
+    return 0;
+  if (isPreemptionStep(step.kind)) return 2;
+  if (step.kind == StepKind::BackoffFlush) return 4;
+  if (step.kind == StepKind::Pop) return 5;
   return state.cycles[step.actor].binding ? 3 : 1;
 }
 
-/// For a timer, the seconds until it fires.
+/// Returns the seconds until a timer step fires, and zero for any other step.
 std::uint16_t delayOf(const State& state, Step step) {
-  if (step.action == StepKind::Timeout) return state.cycles[step.actor].waitLeft;
-  if (step.action != StepKind::BackoffFlush) return 0;
+  if (step.kind == StepKind::Timeout) return state.cycles[step.actor].waitLeft;
+  if (step.kind != StepKind::BackoffFlush) return 0;
   return state.queue.entries[step.actor].backoff.secondsLeft;
 }
 
-/// Its pod. Of several for pods of one name that are at the same step, the others are "#2" and so
-/// on.
+/// An actor is named after its pod. If several for pods of one name are at the same step, the later
+/// ones get "#2" and so on.
 template <class Actor>
 std::string actorName(const RevisionStore& revisions, const SmallVector<Actor>& actors,
                       std::size_t position, RevisionId Actor::* pod) {
@@ -71,10 +77,10 @@ std::string actorName(const RevisionStore& revisions, const SmallVector<Actor>& 
   return name.text() + (earlier == 0 ? "" : " #" + std::to_string(earlier + 1));
 }
 
-std::string channelName(Channel channel, StepKind action) {
+std::string channelName(Channel channel, StepKind step) {
   if (channel == unscheduledPods) return "UnscheduledPod";
   const auto kind = static_cast<Kind>(channel);
-  return kind == Kind::Pod && action == StepKind::Handle ? "AssignedPod" : info(kind).name;
+  return kind == Kind::Pod && step == StepKind::Handle ? "AssignedPod" : info(kind).name;
 }
 
 }  // namespace
@@ -100,7 +106,7 @@ State Scheduler::start(ObjectSetId objects, bool timed) const {
   const Context context{framework_, revisions(), state, stepLog};
   for (const RevisionId id : pods) {
     if (revisions()[id].isPending() && setup().profileOf(revisions()[id]) != nullptr) {
-      Queue(context).add(id);
+      PriorityQueue(context).add(id);
     }
   }
   return state;
@@ -136,12 +142,12 @@ Steps Scheduler::steps(const State& state) const {
   addHeads(framework_, state.informers, StepKind::Inform, steps);
   addHeads(framework_, state.listeners, StepKind::Handle, steps);
   const bool loopIsFree = std::ranges::all_of(state.cycles, &Cycle::binding);
-  if (loopIsFree && Queue::head(state.queue, setup().release)) {
+  if (loopIsFree && PriorityQueue::head(state.queue, setup().release)) {
     steps.push_back({StepKind::Pop});
   }
   for (std::size_t i = 0; i < state.cycles.size(); ++i) addCycleSteps(state, narrow(i), steps);
-  for (std::size_t i = 0; i < state.evictions.size(); ++i) {
-    const StepKind next = state.evictions[i].next;
+  for (std::size_t i = 0; i < state.preemptions.size(); ++i) {
+    const StepKind next = state.preemptions[i].next;
     addChoices({next, narrow(i)}, next == StepKind::Evict ? 2 : 1, steps);
   }
   const auto& entries = state.queue.entries;
@@ -149,27 +155,27 @@ Steps Scheduler::steps(const State& state) const {
     if (isBackingOff(entries[i])) steps.push_back({StepKind::BackoffFlush, narrow(i)});
   }
   if (std::ranges::count(entries, SubQueue::Unschedulable, &QueuedPodInfo::where) > 0) {
-    steps.push_back({StepKind::PoolFlush});
+    steps.push_back({StepKind::UnschedulableFlush});
   }
   return steps;
 }
 
 std::optional<Fault> Scheduler::faultOf(const State& state, Step step) const {
-  if (step.action == StepKind::PoolFlush) return Fault::PoolFlush;
-  if (step.action == StepKind::Bind && step.choice != 0) return Fault::Bind;
-  if (step.action == StepKind::Evict && step.choice != 0) return Fault::Eviction;
-  if (step.action != StepKind::Timeout) return std::nullopt;
-  // A timeout is in the course of things once nothing else can move.
+  if (step.kind == StepKind::UnschedulableFlush) return Fault::UnschedulableFlush;
+  if (step.kind == StepKind::Bind && step.choice != 0) return Fault::Bind;
+  if (step.kind == StepKind::Evict && step.choice != 0) return Fault::Eviction;
+  if (step.kind != StepKind::Timeout) return std::nullopt;
+  // A timeout is normal once nothing else can happen. Before that, it is an injected fault.
   const bool early = std::ranges::any_of(steps(state), [&](Step other) {
-    return other.action != StepKind::Timeout && other.action != StepKind::PoolFlush &&
-           (other.action != StepKind::BackoffFlush ||
+    return other.kind != StepKind::Timeout && other.kind != StepKind::UnschedulableFlush &&
+           (other.kind != StepKind::BackoffFlush ||
             !repeatsItsError(state, state.queue.entries[other.actor]));
   });
   return early ? std::optional(Fault::PermitTimeout) : std::nullopt;
 }
 
 Steps Scheduler::sequentialSteps(const State& state,
-                                 const std::function<bool(Step)>& isHeld) const {
+                                 const std::function<bool(Step)>& isBlocked) const {
   if (isQuiescent(state)) {
     std::uint16_t longest = 0;
     for (const QueuedPodInfo& entry : state.queue.entries) {
@@ -179,53 +185,57 @@ Steps Scheduler::sequentialSteps(const State& state,
   }
   Steps all = steps(state);
   const auto faults = std::ranges::remove_if(all, [&](Step step) {
-    if (isHeld && isHeld(step)) return true;
-    return step.action == StepKind::Requeue
+    if (isBlocked && isBlocked(step)) return true;
+    return step.kind == StepKind::Requeue
                ? step.choice != 0
-               : step.action != StepKind::Timeout && faultOf(state, step).has_value();
+               : step.kind != StepKind::Timeout && faultOf(state, step).has_value();
   });
   all.erase(faults.begin(), faults.end());
   if (all.empty()) return all;
   const Step first = *std::ranges::min_element(all, {}, [&](Step step) {
-    return std::tuple(delayOf(state, step), step.action == StepKind::Timeout,
-                      urgency(setup().release, state, step));
+    return std::tuple(delayOf(state, step), step.kind == StepKind::Timeout,
+                      rankOf(setup().release, state, step));
   });
   if (const std::uint16_t delay = delayOf(state, first); delay > 0) {
     return {{StepKind::Tick, 0, delay}};
   }
   const auto rest = std::ranges::remove_if(
-      all, [&](Step step) { return step.action != first.action || step.actor != first.actor; });
+      all, [&](Step step) { return step.kind != first.kind || step.actor != first.actor; });
   all.erase(rest.begin(), rest.end());
   return all;
 }
 
 void Scheduler::apply(State& state, Step step, StepLog& stepLog) const {
   const Context context{framework_, revisions(), state, stepLog};
-  switch (step.action) {
+  assert(!isCycleStep(step.kind) || step.kind == StepKind::Timeout ||
+         step.kind == state.cycles[step.actor].next);
+  switch (step.kind) {
     case StepKind::Inform: return inform(context, step.actor);
     case StepKind::Handle: return handle(context, step.actor);
-    case StepKind::BackoffFlush: return Queue(context).flushBackoff(step.actor);
-    case StepKind::PoolFlush: return Queue(context).flushPool();
+    case StepKind::BackoffFlush: return PriorityQueue(context).flushBackoffQCompleted(step.actor);
+    case StepKind::UnschedulableFlush:
+      return PriorityQueue(context).flushUnschedulablePodsLeftover();
     case StepKind::Tick: return elapse(state, step.choice);
     case StepKind::Age:
       for (QueuedPodInfo& entry : state.queue.entries) {
-        if (entry.age <= poolSeconds(setup().release)) ++entry.age;
+        if (entry.age <= podMaxInUnschedulablePodsSeconds(setup().release)) ++entry.age;
       }
       return elapse(state, 1);
-    case StepKind::Pop: pop(context); break;
-    case StepKind::Snapshot: takeSnapshot(context, state.cycles[step.actor]); break;
-    case StepKind::Attempt: finishAttempt(context, state.cycles[step.actor], step.choice); break;
+    case StepKind::Pop: scheduleOne(context); break;
+    case StepKind::Snapshot: updateSnapshot(context, state.cycles[step.actor]); break;
+    case StepKind::Attempt: schedulingCycle(context, state.cycles[step.actor], step.choice); break;
     default:
-      if (isEvictionAction(step.action)) return continueEviction(context, step);
-      if (step.action >= StepKind::Lookup) {
-        continueFailure(context, state.cycles[step.actor], step);
+      if (isPreemptionStep(step.kind)) return continuePreemption(context, step);
+      if (step.kind >= StepKind::Lookup) {
+        handleSchedulingFailure(context, state.cycles[step.actor], step);
       } else {
-        continueBinding(context, state.cycles[step.actor], step);
+        bindingCycle(context, state.cycles[step.actor], step);
       }
   }
-  tidy(revisions(), state.cycles);
+  removeFinished(revisions(), state.cycles);
 }
 
+/// Whether the pod is backing off after an error, and its next attempt would end in an error too.
 bool Scheduler::repeatsItsError(const State& state, const QueuedPodInfo& entry) const {
   if (entry.where != SubQueue::Error || revisions()[entry.pod].terminating) return false;
   const Attempt::Outcome outcome = attemptFor(framework_, state, entry.pod, state.cache).outcome;
@@ -234,22 +244,22 @@ bool Scheduler::repeatsItsError(const State& state, const QueuedPodInfo& entry) 
 
 bool Scheduler::isQuiescent(const State& state) const {
   return state.informers.empty() && state.listeners.empty() && state.cycles.empty() &&
-         state.evictions.empty() &&
+         state.preemptions.empty() &&
          std::ranges::all_of(state.queue.entries, [&](const QueuedPodInfo& entry) {
            return entry.where == SubQueue::Unschedulable || repeatsItsError(state, entry);
          });
 }
 
 std::string Scheduler::choiceName(const State& state, Step step) const {
-  if (step.action == StepKind::Bind || step.action == StepKind::Evict) {
+  if (step.kind == StepKind::Bind || step.kind == StepKind::Evict) {
     return std::array{"", "fails", "reply-lost"}.at(step.choice);
   }
-  if (step.action == StepKind::Timeout) {
+  if (step.kind == StepKind::Timeout) {
     return framework_.profileOf(state.cycles[step.actor].pod)
         .nameOf(static_cast<PluginId>(step.choice));
   }
-  if (step.action == StepKind::Requeue) return step.choice == 0 ? "" : "popped-before-done";
-  if (step.action != StepKind::Attempt) return "";
+  if (step.kind == StepKind::Requeue) return step.choice == 0 ? "" : "popped-before-done";
+  if (step.kind != StepKind::Attempt) return "";
   const Cycle& cycle = state.cycles[step.actor];
   const Attempt& attempt = attemptFor(framework_, state, cycle.pod, cycle.snapshot);
   if (!attempt.feasible.empty()) return attempt.feasible[step.choice].text();
@@ -271,17 +281,17 @@ std::string Scheduler::choiceName(const State& state, Step step) const {
 
 StepName Scheduler::nameOf(const State& state, Step step) const {
   std::string of;
-  if (step.action == StepKind::Inform || step.action == StepKind::Handle) {
-    const auto& fifos = step.action == StepKind::Inform ? state.informers : state.listeners;
-    of = channelName(fifos[step.actor].channel, step.action);
-  } else if (isCycleAction(step.action)) {
+  if (step.kind == StepKind::Inform || step.kind == StepKind::Handle) {
+    const auto& fifos = step.kind == StepKind::Inform ? state.informers : state.listeners;
+    of = channelName(fifos[step.actor].channel, step.kind);
+  } else if (isCycleStep(step.kind)) {
     of = actorName(revisions(), state.cycles, step.actor, &Cycle::pod);
-  } else if (isEvictionAction(step.action)) {
-    of = actorName(revisions(), state.evictions, step.actor, &Preemption::preemptor);
-  } else if (step.action == StepKind::BackoffFlush) {
+  } else if (isPreemptionStep(step.kind)) {
+    of = actorName(revisions(), state.preemptions, step.actor, &Preemption::preemptor);
+  } else if (step.kind == StepKind::BackoffFlush) {
     of = revisions()[state.queue.entries[step.actor].pod].name.text();
   }
-  return {actionNames.at(static_cast<std::size_t>(step.action)), of, choiceName(state, step)};
+  return {stepNames.at(static_cast<std::size_t>(step.kind)), of, choiceName(state, step)};
 }
 
 }  // namespace schedcheck

@@ -1,6 +1,9 @@
 // The reference scheduler: a deterministic state machine with no I/O, threads, clock or randomness.
-// A state gives its enabled steps, and a step gives the next state. Everything that upstream leaves
-// to chance (the order of actors, the choice among feasible nodes, a failing call) is a step.
+// `steps` lists what can happen next in a state, and `apply` makes one of those happen. Everything
+// that upstream leaves to chance is a choice between steps: which goroutine runs, which feasible
+// node wins, and whether a call fails.
+//
+// README.md in this folder maps upstream's files and functions to ours.
 #pragma once
 
 #include <functional>
@@ -17,7 +20,7 @@ using Steps = SmallVector<Step, 16>;
 
 class Scheduler {
  public:
-  /// Both must outlive it.
+  /// Both arguments must outlive the scheduler.
   Scheduler(const SchedulerSetup& setup, const RevisionStore& revisions)
       : framework_(setup, revisions) {}
 
@@ -25,29 +28,32 @@ class Scheduler {
   const RevisionStore& revisions() const { return framework_.revisions(); }
   const SchedulerSetup& setup() const { return framework_.setup(); }
 
-  /// A scheduler that has just started, and has synced with these objects.
+  /// Returns a scheduler that has just started, and whose informers have synced these objects.
   State start(ObjectSetId objects, bool timed) const;
 
-  /// Someone else writes to the API server. None stands for an absent object.
+  /// Applies a write that someone else makes to the API server. None stands for an absent object.
   void write(State& state, RevisionId before, RevisionId after, StepLog& stepLog) const;
 
-  /// Every step that could come next, at any speed of the clock, injected faults among them.
+  /// Returns every step that could come next at any speed of the clock, including injected faults.
   Steps steps(const State& state) const;
 
-  /// The next step when nothing races: handlers finish before the scheduler moves, and time passes
-  /// only when nothing else can. Several steps are the outcomes of one open choice; none is rest.
-  /// Steps that are held are left out.
-  Steps sequentialSteps(const State& state, const std::function<bool(Step)>& isHeld = {}) const;
+  /// Returns the next step of a sequential run, in which nothing races: event handlers finish
+  /// before the scheduler moves, and time passes only when nothing else can happen. Several steps
+  /// are the outcomes of one nondeterministic choice, and no step means that the scheduler is idle.
+  /// Steps for which `isBlocked` is true are left out.
+  Steps sequentialSteps(const State& state, const std::function<bool(Step)>& isBlocked = {}) const;
 
   void apply(State& state, Step step, StepLog& stepLog) const;
 
-  /// Whether a step is a fault, which a search has to ration.
+  /// Returns the kind of fault that the step injects, if any. A search allows only a few faults in
+  /// a run.
   std::optional<Fault> faultOf(const State& state, Step step) const;
 
-  /// With the pool flush off, all that is left is to repeat attempts that end in the same error.
+  /// Whether nothing more will happen without a change or the flush of unschedulablePods, apart
+  /// from attempts that end in the same error again.
   bool isQuiescent(const State& state) const;
 
-  /// What a scenario calls the step.
+  /// Returns the name by which a scenario refers to the step.
   StepName nameOf(const State& state, Step step) const;
 
  private:

@@ -1,5 +1,8 @@
-// The scheduling loop: Pop, the snapshot, and what follows from the attempt.
+// The first half of pkg/scheduler/schedule_one.go: ScheduleOne and schedulingCycle. They take three
+// steps, Pop, Snapshot and Attempt, because an event can come between any two of these. All that
+// follows the snapshot, up to PostFilter or Permit, is one step.
 #include <algorithm>
+#include <cassert>
 
 #include "reference/actors.hpp"
 #include "reference/scheduling_queue.hpp"
@@ -9,83 +12,118 @@ namespace {
 
 using Outcome = Attempt::Outcome;
 
+/// RunPostFilterPlugins goes on to the next plugin only after a rejection that is not final.
 bool endsPostFilter(Code code) {
   return code != Code::Unschedulable && code != Code::Pending;
 }
 
-/// DefaultPreemption reads the pod again, from the lister.
-RevisionId listed(const RevisionStore& revisions, const State& state, RevisionId pod) {
+/// DefaultPreemption reads the pod again from the lister, by name.
+RevisionId listedByName(const RevisionStore& revisions, const State& state, RevisionId pod) {
   return revisions.lookUp(state.podLister, revisions[pod].name);
 }
 
+/// DefaultPreemption's PostFilter, which is Preempt in framework/preemption/preemption.go. `choice`
+/// picks one of the candidates that upstream could arrive at.
 Status preempt(const Context& context, Cycle& cycle, const Attempt& attempt, std::size_t choice) {
+  const Release& release = context.release;
   const DryRun* dryRun = dryRunFor(context.framework, context.state, attempt);
-  context.stepLog.preemptor = listed(context.revisions, context.state, cycle.pod);
+  context.stepLog.preemptor = listedByName(context.revisions, context.state, cycle.pod);
   if (context.stepLog.preemptor == RevisionId::None) return {Code::Error, "pod-gone"};
   if (dryRun == nullptr) {
-    if (!context.revisions[context.stepLog.preemptor].nominatedNode.empty() &&
-        !context.has(Switch::BarredPodMissesVictims)) {
+    if (release.proposedFix(N36_WakeWhenVictimsGo) &&
+        !context.revisions[context.stepLog.preemptor].nominatedNode.empty())
       cycle.rejectors |= only(context.framework.profileOf(cycle.pod).preemption);
-    }
     return {Code::Unschedulable, "not-eligible"};
   }
   context.stepLog.dryRun = dryRun;
-  if (!context.has(Switch::DryRunRejectorsLost)) cycle.rejectors |= dryRun->rejectors;
+  if (release.proposedFix(N26_RecordDryRunRejectors)) cycle.rejectors |= dryRun->rejectors;
   if (dryRun->failed) {
-    cycle.keepsNomination = context.has(Switch::FailedDryRunKeepsNomination);
+    if (release.proposedFix(N39_UnnominateAfterFailedDryRun)) cycle.keepsNomination = false;
     return {Code::Error, "dry-run-failed"};
   }
-  cycle.keepsNomination = dryRun->choices.empty() && context.has(Switch::UselessNominationKept);
+  // From here on the old nomination is replaced, by none if there is no candidate.
+  cycle.keepsNomination = release.mutant(B45_UselessNominationIsKept) && dryRun->choices.empty();
   if (dryRun->choices.empty()) return {Code::Unschedulable, {}};
-  const Candidate& candidate = dryRun->choices[choice];
+  const Candidate& candidate = dryRun->choices.at(choice);
   context.stepLog.preempted = &candidate;
   cycle.nominate = candidate.node;
-  startEviction(context, cycle, candidate);
+  prepareCandidate(context, cycle, candidate);
   return {};
 }
 
-/// PostFilter decides only the nomination. Whatever it answers, the attempt has failed.
-void postFilter(const Context& context, Cycle& cycle, const Attempt& attempt, std::size_t choice) {
+/// PostFilter decides only the nomination. Whatever it returns, the attempt has failed.
+void runPostFilterPlugins(const Context& context, Cycle& cycle, const Attempt& attempt,
+                          std::size_t choice) {
   const Profile& profile = context.framework.profileOf(cycle.pod);
   cycle.keepsNomination = true;
   for (const PluginId id : profile.at(ExtensionPoint::PostFilter)) {
     const Status status =
         id == profile.preemption
-            ? context.note(ExtensionPoint::PostFilter, id, cycle.pod, {},
-                           preempt(context, cycle, attempt, choice))
+            ? context.record(ExtensionPoint::PostFilter, id, cycle.pod, {},
+                             preempt(context, cycle, attempt, choice))
             : context.call(ExtensionPoint::PostFilter, id, cycle.pod, {}, attempt.key.snapshot);
     if (endsPostFilter(status.code)) return;
   }
 }
 
-}  // namespace
-
-void pop(const Context& context) {
-  if (const auto entry = Queue(context).pop()) {
-    Cycle cycle{};
-    cycle.pod = entry->pod;
-    cycle.next = StepKind::Snapshot;
-    if (entry->where == SubQueue::Active) cycle.rejectors = entry->rejectors;
-    cycle.backoff = {entry->backoff.rejections, entry->backoff.errors, 0};
-    context.state.cycles.push_back(cycle);
-  }
+bool skipPodSchedule(const State& state, const Revision& pod) {
+  return pod.terminating || isAssumed(state, pod.slot);
 }
 
-void takeSnapshot(const Context& context, Cycle& cycle) {
+}  // namespace
+
+/// The start of ScheduleOne: pops the next pod and opens a Cycle for it. The rest of that function
+/// is the cycle's later steps.
+void scheduleOne(const Context& context) {
+  assert(std::ranges::all_of(context.state.cycles, &Cycle::binding));
+  const auto entry = PriorityQueue(context).pop();
+  if (!entry) return;
+  Cycle cycle{};
+  cycle.pod = entry->pod;
+  cycle.next = StepKind::Snapshot;
+  cycle.backoff = {entry->backoff.rejections, entry->backoff.errors, 0};
+  if (context.release.oldBug(B09_RejectorsOutliveAttempt) && entry->where == SubQueue::Active)
+    cycle.rejectors = entry->rejectors;
+  context.state.cycles.push_back(cycle);
+}
+
+/// Ends the cycle if the pod is to be skipped, and otherwise does Cache.UpdateSnapshot.
+void updateSnapshot(const Context& context, Cycle& cycle) {
   const Revision& pod = context.revisions[cycle.pod];
-  if (pod.terminating || isAssumed(context.state, pod.slot)) {
-    if (!context.has(Switch::SkippedPodStaysNominated)) Queue(context).nominate(cycle.pod, {});
-    if (!context.has(Switch::SkippedPodStaysInFlight)) Queue(context).done(pod.slot);
+  if (skipPodSchedule(context.state, pod)) {
+    PriorityQueue queue(context);
+    if (context.release.proposedFix(N35_UnnominateSkippedPod))
+      queue.deleteNominatedPodIfExists(cycle.pod);
+    if (!context.release.oldBug(B31_SkippedPodStaysInFlight)) queue.done(pod.slot);
     return finish(cycle);
   }
   cycle.snapshot = context.state.cache;
   cycle.next = StepKind::Attempt;
 }
 
+/// The rest of schedulingCycle, with schedulingAlgorithm and schedulePod. There are no scores and
+/// no extenders: every feasible node is a possible `choice`, which covers whatever they would pick.
+void schedulingCycle(const Context& context, Cycle& cycle, std::size_t choice) {
+  const Attempt& attempt = attemptFor(context.framework, context.state, cycle.pod, cycle.snapshot);
+  context.stepLog.attempt = &attempt;
+  // The failure handler comes next, unless the pod gets as far as its binding cycle.
+  cycle.next = StepKind::Lookup;
+  cycle.rejected = attempt.outcome == Outcome::Unschedulable || attempt.outcome == Outcome::NoNodes;
+  if (attempt.outcome == Outcome::Feasible) {
+    cycle.rejectors = 0;
+    prepareForBindingCycle(context, cycle, attempt.feasible.at(choice));
+  } else if (attempt.outcome == Outcome::Unschedulable) {
+    cycle.rejectors = attempt.rejectors[choice % attempt.rejectors.size()];
+    cycle.pending = attempt.pending;
+    runPostFilterPlugins(context, cycle, attempt, choice / attempt.rejectors.size());
+  }
+  cycle.snapshot = ObjectSetId::Empty;
+}
+
 const Attempt& attemptFor(const Framework& framework, const State& state, RevisionId pod,
                           ObjectSetId snapshot) {
-  return framework.attempt(
-      {framework.asPluginsSee(pod), snapshot, state.listers, nomineesFor(framework, state, pod)});
+  return framework.attempt({framework.asPluginsSee(pod), snapshot, state.listers,
+                            nominatedPodsFor(framework, state, pod)});
 }
 
 const DryRun* dryRunFor(const Framework& framework, const State& state, const Attempt& attempt) {
@@ -95,31 +133,16 @@ const DryRun* dryRunFor(const Framework& framework, const State& state, const At
   for (const PluginId id : profile.at(ExtensionPoint::PostFilter)) {
     if (id == profile.preemption) {
       const Revision* pod =
-          framework.revisions().find(listed(framework.revisions(), state, key.pod));
-      return pod != nullptr && mayPreempt(framework, attempt, *pod) ? &framework.dryRun(attempt)
-                                                                    : nullptr;
+          framework.revisions().find(listedByName(framework.revisions(), state, key.pod));
+      return pod != nullptr && podEligibleToPreemptOthers(framework, attempt, *pod)
+                 ? &framework.dryRun(attempt)
+                 : nullptr;
     }
     const Status status =
-        framework.ask(ExtensionPoint::PostFilter, id, key.pod, {}, key.snapshot, key.listers);
+        framework.runPlugin(ExtensionPoint::PostFilter, id, key.pod, {}, key.snapshot, key.listers);
     if (endsPostFilter(status.code)) break;
   }
   return nullptr;
-}
-
-void finishAttempt(const Context& context, Cycle& cycle, std::size_t choice) {
-  const Attempt& attempt = attemptFor(context.framework, context.state, cycle.pod, cycle.snapshot);
-  context.stepLog.attempt = &attempt;
-  cycle.next = StepKind::Lookup;
-  cycle.rejected = attempt.outcome == Outcome::Unschedulable || attempt.outcome == Outcome::NoNodes;
-  if (attempt.outcome == Outcome::Feasible) {
-    cycle.rejectors = 0;
-    assume(context, cycle, attempt.feasible[choice]);
-  } else if (attempt.outcome == Outcome::Unschedulable) {
-    cycle.rejectors = attempt.rejectors[choice % attempt.rejectors.size()];
-    cycle.pending = attempt.pending;
-    postFilter(context, cycle, attempt, choice / attempt.rejectors.size());
-  }
-  cycle.snapshot = ObjectSetId::Empty;
 }
 
 }  // namespace schedcheck

@@ -1,5 +1,9 @@
-// The scheduling queue: upstream's PriorityQueue, with its nominator. Each public function is one
-// hold of the queue's lock.
+// The scheduling queue, after pkg/scheduler/backend/queue. Each public function runs under the
+// queue's lock upstream, and so is atomic here. The object is only a handle: all that it changes is
+// in State::queue.
+//
+// Our functions have the names that upstream's had up to 1.36. In 1.37 the queue also holds pod
+// groups, which are not modelled, and some names changed; those are given in the comments.
 #pragma once
 
 #include <functional>
@@ -9,89 +13,119 @@
 
 namespace schedcheck {
 
-/// How long a pod rests in the pool before the flush takes it, and how often the flush runs.
-inline int poolSeconds(const Release& release) {
-  return release.has(Feature::FiveMinutePool) ? 300 : 60;
+/// How long a pod stays in unschedulablePods before the flush moves it.
+inline int podMaxInUnschedulablePodsSeconds(const Release& release) {
+  return release.lacks(Feature::FlushAfterFiveMinutes) ? 60 : 300;
 }
-constexpr int poolFlushPeriod = 30;
+/// How often that flush runs, in seconds.
+constexpr int unschedulableFlushPeriod = 30;
 
+/// Whether the pod is in backoffQ.
 inline bool isBackingOff(const QueuedPodInfo& entry) {
   return entry.where == SubQueue::Backoff || entry.where == SubQueue::Error;
 }
 
-/// Whether a move considers a pod of the pool. Without one, it considers all.
+/// Upstream's PreEnqueueCheck: a move considers only the unschedulable pods for which it is true.
 using PreCheck = std::function<bool(QueuedPodInfo&)>;
 
-class Queue {
+class PriorityQueue {
  public:
-  explicit Queue(const Context& context)
-      : context_(context), revisions_(context.revisions), queue_(context.state.queue) {}
+  explicit PriorityQueue(const Context& context)
+      : context_(context),
+        release_(context.release),
+        revisions_(context.revisions),
+        queue_(context.state.queue) {}
+
+  // scheduling_queue.cpp
 
   void add(RevisionId pod);
-  void update(RevisionId before, RevisionId after);
+  void update(RevisionId oldPod, RevisionId newPod);
+  /// Upstream's Delete.
   void remove(RevisionId pod);
   void activate(RevisionId pod);
-  void move(const EventInstance& occurrence, const PreCheck& preCheck = {});
-  /// Tells the pods that make way for a nominee of a change to it.
-  void moveForNominee(const EventInstance& occurrence, bool itselfToo = false);
-
-  /// The position of the entry that pop would take.
+  /// Returns the position of the entry that Pop would take, or nothing if Pop would block.
   static std::optional<std::size_t> head(const QueueState& queue, const Release& release);
-  /// None if the head was a duplicate of a pod in flight, and is dropped.
+  /// Returns nothing if the head is a duplicate of a pod in flight, which is dropped.
   std::optional<QueuedPodInfo> pop();
-  /// AddUnschedulableIfNotPresent, up to its Done. The entry has the rejectors of the attempt,
-  /// which is that of the pod `flight`.
-  void requeue(QueuedPodInfo entry, ObjectId flight);
+  /// Requeues a pod after a failed attempt. `inFlightAs` is the UID whose in-flight events count.
+  /// The caller has to call done().
+  void addUnschedulableIfNotPresent(QueuedPodInfo entry, ObjectId inFlightAs);
+  void moveAllToActiveOrBackoffQueue(const EventInstance& event, const PreCheck& preCheck = {});
+  /// Flushes the one entry at this position, whose backoff has run out.
+  void flushBackoffQCompleted(std::size_t position);
+  void flushUnschedulablePodsLeftover();
+
+  // in_flight_events.cpp
+
   void done(ObjectId pod);
   bool isInFlight(ObjectId pod) const { return markerOf(pod) != nullptr; }
 
-  /// The entry's backoff has run out, and the flush finds it.
-  void flushBackoff(std::size_t position);
-  void flushPool();
+  // nominator.cpp
 
-  /// AddNominatedPod with a node of the caller's choice; an empty one ends the nomination.
-  void nominate(RevisionId pod, Symbol node, bool announce = true);
-  /// Ends the nomination of a pod that now takes up room on `node` as an assumed pod.
-  void assumed(RevisionId pod, Symbol node);
+  /// Nominates the pod for the node, in place of any earlier one. An empty node ends the
+  /// nomination.
+  void addNominatedPod(RevisionId pod, Symbol node);
+  /// `assumedOn` is the node that the pod now occupies as an assumed pod, if it does.
+  void deleteNominatedPodIfExists(RevisionId pod, Symbol assumedOn = {});
 
  private:
-  enum class Decision : std::uint8_t { Skip, AfterBackoff, Immediately };
+  enum class QueueingStrategy : std::uint8_t { Skip, AfterBackoff, Immediately };
 
-  Decision decide(const QueuedPodInfo& entry, const EventInstance& occurrence);
-  Decision decideFromLog(const QueuedPodInfo& entry, ObjectId flight);
-  bool preEnqueue(QueuedPodInfo& entry);
-  void place(QueuedPodInfo& entry, Decision decision);
-  QueuedPodInfo asActive(const QueuedPodInfo& entry) const;
-  void updateInFlight(InFlightItem& marker, RevisionId before, RevisionId after);
-  void updateInPool(QueuedPodInfo& entry, RevisionId before, RevisionId after);
-  void offer(QueuedPodInfo& entry, const EventInstance& occurrence);
-  void startBackoff(QueuedPodInfo& entry) const;
+  // scheduling_queue.cpp
+  QueueingStrategy isPodWorthRequeuing(const QueuedPodInfo& entry, const EventInstance& event);
+  bool runPreEnqueuePlugins(QueuedPodInfo& entry);
+  void moveToActiveQ(QueuedPodInfo& entry, bool skipsPreEnqueue = false);
+  void moveToBackoffQ(QueuedPodInfo& entry);
+  void requeuePodWithQueueingStrategy(QueuedPodInfo& entry, QueueingStrategy strategy);
+  void updateUnschedulablePod(QueuedPodInfo& entry, RevisionId oldPod, RevisionId newPod);
+  bool reachesGatedPod(const QueuedPodInfo& entry, ClusterEvent event) const;
 
+  // sub_queues.cpp
   QueuedPodInfo& insert(const QueuedPodInfo& entry);
   void erase(const QueuedPodInfo* entry);
-  void displaceNamesakes(RevisionId pod);
-  void count(const QueuedPodInfo& entry, int change);
-  QueuedPodInfo* find(RevisionId pod);
-  InFlightItem* markerOf(ObjectId pod) const;
-  /// False if the pod is in flight already, and is to be dropped.
-  bool takeOff(RevisionId pod);
-  void record(const EventInstance& occurrence);
-  void append(const InFlightItem& fresh);
+  QueuedPodInfo* findByName(RevisionId pod);
+  QueuedPodInfo* findByUid(RevisionId pod);
+  void dropOverwrittenEntries(RevisionId pod);
+  void addToGauge(const QueuedPodInfo& entry, int change);
+  void startBackoff(QueuedPodInfo& entry) const;
 
+  // in_flight_events.cpp
+  InFlightItem* markerOf(ObjectId pod) const;
+  bool movePodToInFlight(RevisionId pod);
+  void addEventIfAnyInFlight(const EventInstance& event);
+  bool addEventsIfPodInFlight(RevisionId oldPod, RevisionId newPod);
+  void appendEvent(const InFlightItem& event);
+  QueueingStrategy determineSchedulingHintForInFlightPod(const QueuedPodInfo& entry,
+                                                         ObjectId inFlightAs);
+
+  // nominator.cpp
   Symbol nominatedNode(ObjectId pod) const;
-  void refreshNomination(RevisionId before, RevisionId after);
-  void announceNomineeUpdate(RevisionId before, RevisionId after);
+  void updateNominatedPod(RevisionId oldPod, RevisionId newPod);
+  void setNomination(RevisionId pod, Symbol node, Symbol occupied);
+
+  // history.cpp
+  bool makeRoomForName(const QueuedPodInfo& entry);
+  void recordMoveRequest();
+  void clearMoveRequest();
+  void leakMarker(InFlightItem& marker);
+
+  // mutants.cpp
+  void keepOldTimestamp(QueuedPodInfo& entry);
+  static void blindNextMarker(SmallVector<InFlightItem>& later);
 
   const Context& context_;
+  const Release& release_;
   const RevisionStore& revisions_;
   QueueState& queue_;
 };
 
-/// The queue's entry for a pod of this name, the one nearest to Pop; null if there is none.
+/// Returns the queue's entry with the pod's name, or null. Of several, which can only be those of a
+/// deleted and a recreated pod, it returns the one that is nearest to being popped.
 const QueuedPodInfo* findEntry(const RevisionStore& revisions, const QueueState& queue,
                                RevisionId pod);
 
-/// The other nominees of equal or higher priority, as if placed on their nodes.
-ObjectSetId nomineesFor(const Framework& framework, const State& state, RevisionId pod);
+/// Returns the other nominated pods whose priority is at least that of `pod`, each as if it were
+/// assigned to its nominated node. These are the pods of upstream's addGENominatedPods.
+ObjectSetId nominatedPodsFor(const Framework& framework, const State& state, RevisionId pod);
 
 }  // namespace schedcheck

@@ -1,4 +1,4 @@
-// The queue alone against a simple model of it, under random sequences of calls.
+// Compares the queue, on its own, with a much simpler model of it under random sequences of calls.
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
@@ -10,9 +10,10 @@
 namespace schedcheck {
 namespace {
 
-/// Each pod by itself: where it is, since when, and whether it has missed a wake-up in flight.
+/// The model keeps each pod by itself: where it is, since when, and whether an event came while it
+/// was in flight.
 struct Model {
-  enum Place : std::uint8_t { Nowhere, Active, BackingOff, Failed, Parked, InFlight };
+  enum Place : std::uint8_t { Nowhere, Active, BackingOff, Failed, Unschedulable, InFlight };
   struct Pod {
     int priority = 0;
     Place place = Nowhere;
@@ -43,7 +44,7 @@ struct Model {
   void wakeAll() {
     for (Pod& pod : pods) {
       pod.wokenInFlight = true;
-      if (pod.place == Parked) pod.place = BackingOff;
+      if (pod.place == Unschedulable) pod.place = BackingOff;
     }
   }
 };
@@ -51,8 +52,8 @@ struct Model {
 class Harness {
  public:
   explicit Harness(const Release& release) : setup_(release, {}, {}) {
-    model_.popsBackoff = release.has(Feature::PopFromBackoffQ);
-    model_.sharedFlag = !release.has(Feature::QueueingHints);
+    model_.popsBackoff = release.has(Feature::SchedulerPopFromBackoffQ);
+    model_.sharedFlag = !release.has(Feature::SchedulerQueueingHints);
     for (const Model::Pod& pod : model_.pods) {
       pods_.push_back(revisions_.introduce(
           makeObject(Kind::Pod, "p" + std::to_string(pods_.size()),
@@ -63,20 +64,21 @@ class Harness {
                                            plugins.begin()));
   }
 
-  /// Makes the call on both, if it suits the pod's place. False if they then differ.
+  /// Makes one call on the queue and on the model, chosen to suit where the pod is. Returns false
+  /// if they then differ.
   bool call(int operation, std::size_t which) {
     Model::Pod& pod = model_.pods.at(which);
     if (operation < 2) return pop() && agrees();
     if (operation == 2) {
       model_.wakeAll();
-      queue_.move({{Kind::Node, Scope::Whole, action::add}, {}, node_});
+      queue_.moveAllToActiveOrBackoffQueue({{Kind::Node, Scope::Whole, action::add}, {}, node_});
     } else if (pod.place == Model::Nowhere) {
       pod = {pod.priority, Model::Active, ++model_.clock};
       queue_.add(pods_[which]);
     } else if (pod.place == Model::InFlight) {
-      land(pod, pods_[which], operation);
+      endAttempt(pod, pods_[which], operation);
     } else {
-      touch(pod, pods_[which], operation);
+      changeQueuedPod(pod, pods_[which], operation);
     }
     return agrees();
   }
@@ -84,28 +86,28 @@ class Harness {
  private:
   bool pop() {
     const Model::Pod* expected = model_.pop();
-    if (!Queue::head(state_.queue, setup_.release)) return expected == nullptr;
+    if (!PriorityQueue::head(state_.queue, setup_.release)) return expected == nullptr;
     return expected != nullptr &&
            queue_.pop().value().pod ==
                pods_[static_cast<std::size_t>(expected - model_.pods.data())];
   }
 
-  /// It is bound, or fails with an error, or is rejected.
-  void land(Model::Pod& pod, RevisionId id, int operation) {
-    const Model::Place rejected = pod.wokenInFlight ? Model::BackingOff : Model::Parked;
+  /// The pod is bound, or fails with an error, or is rejected.
+  void endAttempt(Model::Pod& pod, RevisionId id, int operation) {
+    const Model::Place rejected = pod.wokenInFlight ? Model::BackingOff : Model::Unschedulable;
     pod.place = operation == 4 ? Model::Failed : rejected;
     pod.stamp = ++model_.clock;
     if (operation == 3) {
       pod.place = Model::Nowhere;
     } else {
-      queue_.requeue({id, {}, operation == 4 ? 0 : rejector_, 0, 0, {}, 0},
-                     revisions_.objectIdOf(id));
+      queue_.addUnschedulableIfNotPresent({id, {}, operation == 4 ? 0 : rejector_, 0, 0, {}, 0},
+                                          revisions_.objectIdOf(id));
     }
     queue_.done(revisions_.objectIdOf(id));
   }
 
-  /// It is deleted, or activated, or its backoff runs out.
-  void touch(Model::Pod& pod, RevisionId id, int operation) {
+  /// The pod is deleted, or is activated, or its backoff runs out.
+  void changeQueuedPod(Model::Pod& pod, RevisionId id, int operation) {
     if (operation == 3) {
       pod.place = Model::Nowhere;
       queue_.remove(id);
@@ -114,8 +116,8 @@ class Harness {
       queue_.activate(id);
     } else if (pod.place == Model::BackingOff || pod.place == Model::Failed) {
       pod.place = Model::Active;
-      queue_.flushBackoff(static_cast<std::size_t>(findEntry(revisions_, state_.queue, id) -
-                                                   state_.queue.entries.data()));
+      queue_.flushBackoffQCompleted(static_cast<std::size_t>(
+          findEntry(revisions_, state_.queue, id) - state_.queue.entries.data()));
     }
   }
 
@@ -132,9 +134,10 @@ class Harness {
       return std::ranges::count(model_.pods, place, &Model::Pod::place);
     };
     const Gauges& gauges = state_.queue.gauges;
-    return gauges.active == count(Model::Active) && gauges.unschedulable == count(Model::Parked) &&
+    return gauges.active == count(Model::Active) &&
+           gauges.unschedulable == count(Model::Unschedulable) &&
            gauges.backoff == count(Model::BackingOff) + count(Model::Failed) &&
-           state_.queue.log.empty() == (count(Model::InFlight) == 0);
+           state_.queue.inFlightEvents.empty() == (count(Model::InFlight) == 0);
   }
 
   Model model_;
@@ -147,7 +150,7 @@ class Harness {
   State state_{};
   StepLog stepLog_;
   Context context_{framework_, revisions_, state_, stepLog_};
-  Queue queue_{context_};
+  PriorityQueue queue_{context_};
 };
 
 using Calls = std::vector<std::pair<int, std::size_t>>;

@@ -28,11 +28,11 @@ class QueueTest : public testing::Test {
         static_cast<PluginId>(std::ranges::find(plugins, name, &Plugin::name) - plugins.begin()));
   }
 
-  /// Hands a popped pod back with these rejectors.
+  /// Requeues a popped pod with these rejectors, and returns its entry.
   const QueuedPodInfo& fail(QueuedPodInfo entry, PluginSet rejectors, PluginSet pending = 0) {
     entry.rejectors = rejectors;
     entry.pending = pending;
-    queue_.requeue(entry, revisions_.objectIdOf(entry.pod));
+    queue_.addUnschedulableIfNotPresent(entry, revisions_.objectIdOf(entry.pod));
     queue_.done(revisions_.objectIdOf(entry.pod));
     return *findEntry(revisions_, state_.queue, entry.pod);
   }
@@ -53,7 +53,7 @@ class QueueTest : public testing::Test {
   State state_{};
   StepLog stepLog_;
   Context context_{framework_, revisions_, state_, stepLog_};
-  Queue queue_{context_};
+  PriorityQueue queue_{context_};
 };
 
 TEST_F(QueueTest, PopsByPriorityAndThenByAge) {
@@ -88,10 +88,10 @@ TEST_F(QueueTest, PopTakesFromTheBackoffHeapButNeverFromTheErrorHeap) {
   const RevisionId id = pod("p");
   queue_.add(id);
   EXPECT_EQ(fail(popped(), 0).where, SubQueue::Error);
-  EXPECT_FALSE(Queue::head(state_.queue, setup_.release));
-  queue_.flushBackoff(0);
+  EXPECT_FALSE(PriorityQueue::head(state_.queue, setup_.release));
+  queue_.flushBackoffQCompleted(0);
   fail(popped(), plugin("NodePorts"));
-  queue_.move(nodeAdded());
+  queue_.moveAllToActiveOrBackoffQueue(nodeAdded());
   EXPECT_EQ(where(id), SubQueue::Backoff);
   EXPECT_EQ(popName(), "p");
 }
@@ -100,9 +100,9 @@ TEST_F(QueueTest, OnlyARejectorsHintWakesAPod) {
   const RevisionId id = pod("p");
   queue_.add(id);
   fail(popped(), plugin("NodeUnschedulable"));
-  queue_.move(nodeAdded("spec: {unschedulable: true}"));
+  queue_.moveAllToActiveOrBackoffQueue(nodeAdded("spec: {unschedulable: true}"));
   EXPECT_EQ(where(id), SubQueue::Unschedulable);
-  queue_.move(nodeAdded());
+  queue_.moveAllToActiveOrBackoffQueue(nodeAdded());
   EXPECT_EQ(where(id), SubQueue::Backoff);
 }
 
@@ -110,7 +110,7 @@ TEST_F(QueueTest, AQueueFromAPendingPluginSkipsBackoff) {
   const RevisionId id = pod("p");
   queue_.add(id);
   fail(popped(), plugin("NodePorts"), plugin("NodePorts"));
-  queue_.move(nodeAdded());
+  queue_.moveAllToActiveOrBackoffQueue(nodeAdded());
   EXPECT_EQ(where(id), SubQueue::Active);
 }
 
@@ -118,11 +118,11 @@ TEST_F(QueueTest, AnEventCountsForThePodsThatWereInFlightWhenItCame) {
   queue_.add(pod("early"));
   queue_.add(pod("late"));
   const QueuedPodInfo early = popped();
-  queue_.move(nodeAdded());
+  queue_.moveAllToActiveOrBackoffQueue(nodeAdded());
   const QueuedPodInfo late = popped();
   EXPECT_EQ(fail(late, plugin("NodePorts")).where, SubQueue::Unschedulable);
   EXPECT_EQ(fail(early, plugin("NodePorts")).where, SubQueue::Backoff);
-  EXPECT_TRUE(state_.queue.log.empty());
+  EXPECT_TRUE(state_.queue.inFlightEvents.empty());
 }
 
 TEST_F(QueueTest, ActivatingAPodInFlightEarnsItARetryAfterBackoff) {
@@ -133,39 +133,39 @@ TEST_F(QueueTest, ActivatingAPodInFlightEarnsItARetryAfterBackoff) {
   EXPECT_EQ(fail(entry, plugin("NodePorts")).where, SubQueue::Backoff);
 }
 
-TEST_F(QueueTest, ThePoolFlushTakesOldPodsButNotGatedOnes) {
-  const RevisionId parked = pod("parked");
+TEST_F(QueueTest, TheUnschedulableFlushTakesOldPodsButNotGatedOnes) {
+  const RevisionId rejected = pod("rejected");
   const RevisionId gated = pod("gated", "schedulingGates: [{name: g}]");
-  queue_.add(parked);
+  queue_.add(rejected);
   queue_.add(gated);
   fail(popped(), plugin("NodePorts"));
   for (QueuedPodInfo& entry : state_.queue.entries) entry.age = 300;
-  queue_.flushPool();
-  EXPECT_EQ(where(parked), SubQueue::Unschedulable);
+  queue_.flushUnschedulablePodsLeftover();
+  EXPECT_EQ(where(rejected), SubQueue::Unschedulable);
   for (QueuedPodInfo& entry : state_.queue.entries) ++entry.age;
-  queue_.flushPool();
-  EXPECT_EQ(where(parked), SubQueue::Backoff);
+  queue_.flushUnschedulablePodsLeftover();
+  EXPECT_EQ(where(rejected), SubQueue::Backoff);
   EXPECT_EQ(where(gated), SubQueue::Unschedulable);
 }
 
-TEST_F(QueueTest, APodMakesWayOnlyForNomineesOfItsOwnPriorityOrHigher) {
+TEST_F(QueueTest, APodMakesWayOnlyForNominatedPodsOfItsOwnPriorityOrHigher) {
   const RevisionId low = pod("low");
   const RevisionId mid = pod("mid", "priority: 1");
   const RevisionId high = pod("high", "priority: 2");
   for (const RevisionId id : {low, mid, high}) {
     queue_.add(id);
-    queue_.nominate(id, "n");
+    queue_.addNominatedPod(id, "n");
   }
-  const auto nominees = revisions_.objects(nomineesFor(framework_, state_, mid));
-  ASSERT_EQ(nominees.size(), 1);
-  EXPECT_EQ(nominees[0]->name.text(), "Pod/high");
-  EXPECT_EQ(nominees[0]->node.text(), "n");
+  const auto nominatedPods = revisions_.objects(nominatedPodsFor(framework_, state_, mid));
+  ASSERT_EQ(nominatedPods.size(), 1);
+  EXPECT_EQ(nominatedPods[0]->name.text(), "Pod/high");
+  EXPECT_EQ(nominatedPods[0]->node.text(), "n");
 }
 
 TEST_F(QueueTest, APodThatTheListerLacksIsNotNominated) {
   const RevisionId id = pod("p");
   state_.podLister = ObjectSetId::Empty;
-  queue_.nominate(id, "n");
+  queue_.addNominatedPod(id, "n");
   EXPECT_TRUE(state_.queue.nominations.empty());
 }
 
@@ -177,8 +177,8 @@ class QueueWithoutPopFromBackoffTest : public QueueTest {
 TEST_F(QueueWithoutPopFromBackoffTest, ARejectedPodServesItsExactBackoff) {
   queue_.add(pod("p"));
   EXPECT_EQ(fail(popped(), plugin("NodePorts")).backoff.secondsLeft, 1);
-  queue_.move(nodeAdded());
-  EXPECT_FALSE(Queue::head(state_.queue, setup_.release));
+  queue_.moveAllToActiveOrBackoffQueue(nodeAdded());
+  EXPECT_FALSE(PriorityQueue::head(state_.queue, setup_.release));
 }
 
 }  // namespace

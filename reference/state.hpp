@@ -1,4 +1,7 @@
-// The whole state of a scheduler and of the API server that it talks to.
+// The whole state of a scheduler and of the API server that it talks to. It is a plain value, which
+// a search copies, compares and stores by the million. So it holds small numbers in place of
+// objects: a RevisionId is one version of one object, an ObjectId is a UID, and an ObjectSetId is a
+// set of revisions, such as the contents of a lister. The RevisionStore resolves all three.
 #pragma once
 
 #include <boost/hana/adapt_struct.hpp>
@@ -14,45 +17,57 @@ BOOST_HANA_ADAPT_STRUCT(schedcheck::ClusterEvent, kind, scope, actions);
 
 namespace schedcheck {
 
-/// Backoff and Error are the two heaps of backoffQ; Pool is unschedulablePods.
+/// Where a queued pod is. Active is activeQ, and Unschedulable is unschedulablePods. Backoff and
+/// Error are the two heaps of backoffQ, podBackoffQ and podErrorBackoffQ.
 enum class SubQueue : std::uint8_t { Active, Backoff, Error, Unschedulable };
 
+/// What an item of inFlightEvents is: an event, or the marker of a pod in one of five conditions.
 enum class Mark : std::uint8_t {
-  None,  // the record is an event
+  /// The item is an event.
+  None,
   InFlight,
-  Moved,    // and some move has come since, where that is all that counts
-  Deleted,  // and its deletion has been handled
-  Blind,    // and it will not find the events behind it
-  Leaked,   // nothing refers to it any more
+  /// Some event has come since the pod was popped. Releases without hints know no more than that.
+  Moved,
+  /// The pod's deletion has been handled. Only the proposed fix of N16 sets this.
+  Deleted,
+  /// The pod cannot find the events after its marker. Only the mutant B07 sets this.
+  Blind,
+  /// Nothing refers to the marker, so it is never removed. Only the old bug B32 sets this.
+  Leaked,
 };
 
 // clang-format off
 
 struct Backoff {
   BOOST_HANA_DEFINE_STRUCT(Backoff,
-    // Upstream's UnschedulableCount and ConsecutiveErrorsCount, up to where the delay stops growing.
+    // Upstream's UnschedulableCount and ConsecutiveErrorsCount. They stop counting where the delay
+    // stops growing, which keeps the number of states finite.
     (std::uint8_t, rejections),
     (std::uint8_t, errors),
     (std::uint16_t, secondsLeft));
 };
 
-/// Upstream's QueuedPodInfo.
+/// A pod in one of the sub-queues (framework/types.go).
 struct QueuedPodInfo {
   BOOST_HANA_DEFINE_STRUCT(QueuedPodInfo,
     (RevisionId, pod),
     (SubQueue, where),
+    // The union of upstream's UnschedulablePlugins and PendingPlugins. Only their hints can requeue
+    // the pod. It is empty after an error.
     (PluginSet, rejectors),
-    // The rejectors that answered Pending.
+    // Upstream's PendingPlugins.
     (PluginSet, pending),
-    // The plugin that gates the pod, if one does.
-    (PluginSet, gate),
+    // The plugin whose PreEnqueue gates the pod, or the empty set.
+    (PluginSet, gatingPlugin),
     (Backoff, backoff),
-    // Seconds since its last attempt, while the pool flush is on.
+    // The seconds since the pod's last attempt. They are counted only in scenarios that let the
+    // flush of unschedulablePods run.
     (std::uint16_t, age));
 };
 
-/// An item of the in-flight log: an event, or the marker of the pod in `after`. Without hints
-/// upstream keeps no log, and ours has only markers, one for each cycle.
+/// An item of inFlightEvents: a cluster event with its old and new object, or the marker of a pod in
+/// flight, which is then in `after`. Releases without hints have no such list. For them ours holds
+/// only markers, one for each cycle.
 struct InFlightItem {
   BOOST_HANA_DEFINE_STRUCT(InFlightItem,
     (Mark, mark),
@@ -63,6 +78,8 @@ struct InFlightItem {
   bool isMarker() const { return mark != Mark::None; }
 };
 
+/// An entry of the nominator, which is in the scheduler's memory. It can differ from the pod's
+/// status.nominatedNodeName.
 struct Nomination {
   BOOST_HANA_DEFINE_STRUCT(Nomination,
     (ObjectId, pod),
@@ -78,92 +95,113 @@ struct Gauges {
     (std::int16_t, gated));
 };
 
+/// The fields of upstream's PriorityQueue.
 struct QueueState {
   BOOST_HANA_DEFINE_STRUCT(QueueState,
-    // The pods of all sub-queues, by higher priority and then by older timestamp. That order is all
-    // that PrioritySort needs of a timestamp, so none is kept.
+    // The pods of all sub-queues in one list, by higher priority and then by older timestamp. That
+    // order is all that PrioritySort needs of a timestamp, so none is kept.
     (SmallVector<QueuedPodInfo>, entries),
-    (SmallVector<InFlightItem>, log),
+    // Upstream's inFlightEvents. Its markers also stand for inFlightPods.
+    (SmallVector<InFlightItem>, inFlightEvents),
     (SmallVector<Nomination>, nominations),
     (Gauges, gauges));
 };
 
-/// Which informer or which listener a notification waits for. It is the number of a Kind; that of
-/// Pod stands for the pod informer, or for the listener of assigned pods.
+/// Names the informer or the listener that a notification waits for. A listener is client-go's
+/// goroutine that calls one registered event handler. A channel is the number of a Kind, and that
+/// of Pod stands for the pod informer and for the listener of assigned pods.
 using Channel = std::uint8_t;
+/// The channel of the listener that adds, updates and deletes pods in the queue.
 constexpr Channel unscheduledPods = 127;
 
+/// One add, update or delete on its way to an event handler. An absent object is None.
 struct Notification {
   BOOST_HANA_DEFINE_STRUCT(Notification,
     (Channel, channel),
-    // How many steps its handler has taken.
+    // How far the handler has come with this notification. It starts at zero.
     (std::uint8_t, progress),
     (RevisionId, before),
     (RevisionId, after));
+
+  /// The new object or, for a delete, the old one.
+  RevisionId latest() const { return latestOf(before, after); }
+  bool isEmpty() const { return latest() == RevisionId::None; }
 };
 
-/// A pod between Pop and the end of its binding or of its failure handler.
+/// The local variables and the program counter of one pod's attempt, from Pop to the end of its
+/// binding cycle or of handleSchedulingFailure.
 struct Cycle {
   BOOST_HANA_DEFINE_STRUCT(Cycle,
     (RevisionId, pod),
     (StepKind, next),
-    // It has left the scheduling loop for a goroutine of its own.
+    // True once the cycle runs in a goroutine of its own, so that the next pod can be popped.
     (bool, binding),
     (Backoff, backoff),
     (ObjectSetId, snapshot),
-    // The assumed pod, for as long as its room is held or its release is not announced.
+    // The assumed pod. It stays set until the other pods have been told that it is forgotten.
     (RevisionId, assumed),
+    // The Permit plugins that the pod waits for, and the seconds until the first times out.
     (PluginSet, waitingFor),
     (std::uint16_t, waitLeft),
-    // The rest is the failure: a rejection or an error, who rejected, and what to nominate.
+    // The remaining fields are the arguments of handleSchedulingFailure. The status is a rejection
+    // if `rejected` is set, and an error otherwise.
     (bool, rejected),
     (PluginSet, rejectors),
     (PluginSet, pending),
+    // Upstream's NominatingInfo: ModeNoop, or else ModeOverride with this node.
     (bool, keepsNomination),
     (Symbol, nominate),
-    // The lister's copy of the pod, which goes back to the queue.
+    // The lister's copy of the pod, which goes back to the queue. It is None if there is none.
     (RevisionId, requeued));
 };
 
-/// One preemption, from the choice of victims to the last eviction.
+/// The local variables and the program counter of one preemption, from the choice of victims to the
+/// last eviction.
 struct Preemption {
   BOOST_HANA_DEFINE_STRUCT(Preemption,
     (RevisionId, preemptor),
     (StepKind, next),
     (Symbol, node),
-    // As the snapshot had them.
+    // The victims that are still to be evicted, as the snapshot had them.
     (SmallVector<RevisionId>, victims),
-    // While this is set, DefaultPreemption's PreEnqueue gates the preemptor.
-    (bool, marked),
+    // True while the preemptor is in upstream's `preempting` set, which makes DefaultPreemption's
+    // PreEnqueue gate it.
+    (bool, preempting),
     (bool, failed));
 };
 
 struct State {
   BOOST_HANA_DEFINE_STRUCT(State,
+    // The objects in the API server.
     (ObjectSetId, api),
-    // The pods that were created without a node; nothing reads the others from a lister.
+    // The pod lister, with only the pods that were created without a node. Nothing reads the others
+    // from a lister.
     (ObjectSetId, podLister),
-    // All kinds but pods and nodes, the private copies, and the pending pods if a plugin reads them.
+    // What plugins can read beside the snapshot: all kinds but pods and nodes, the plugin caches,
+    // and the pending pods if some plugin reads them.
     (ObjectSetId, listers),
-    // Nodes, and assigned and assumed pods.
+    // The scheduler's cache of nodes, assigned pods and assumed pods.
     (ObjectSetId, cache),
     (SmallVector<ObjectId>, assumed),
-    // One FIFO per channel, laid end to end.
+    // The notifications that wait for an informer, and those that wait for a listener. Each list is
+    // one FIFO for each channel, laid end to end.
     (SmallVector<Notification>, informers),
     (SmallVector<Notification>, listeners),
     (QueueState, queue),
     (SmallVector<Cycle>, cycles),
-    (SmallVector<Preemption>, evictions),
-    // Backoff and Permit waits count real seconds. If not, each simply has not run out yet.
+    (SmallVector<Preemption>, preemptions),
+    // True if backoff and Permit waits count real seconds, as in a scenario. In a search each wait
+    // only has or has not run out.
     (bool, timed),
-    // An informer takes a step even for what no lister shows. It changes nothing but the count.
+    // True if an informer takes a step even for an object that no lister holds. That changes the
+    // number of states and nothing else, and serves to test that claim.
     (bool, informsOfAll));
 };
 
 // clang-format on
 
-/// Inserts after all items that are not greater, so that a list has one order however it came
-/// about.
+/// Inserts the item after all those whose key is not greater, and returns it. A list that is built
+/// this way has one order however it came about, apart from items with equal keys.
 template <class List, class Key>
 auto& insertInOrder(List& list, typename List::value_type item, const Key& key) {
   auto at = list.begin();

@@ -1,4 +1,6 @@
-// The atomic steps of the scheduler's actors. Any other actor may run between two of them.
+// The atomic steps of the scheduler. Each is a stretch of upstream code that no other goroutine can
+// affect or observe halfway, such as one call to the queue. Any other actor may run between two
+// steps.
 #pragma once
 
 #include <array>
@@ -7,82 +9,89 @@
 namespace schedcheck {
 
 enum class StepKind : std::uint8_t {
-  // An informer writes its lister; a listener takes one step of its handler.
+  // An informer updates its lister (Inform), and a listener takes one step of its event handler
+  // (Handle).
   Inform,
   Handle,
-  // The scheduling loop.
+  // These are the steps of the scheduling loop. AwaitEviction is where it waits for a synchronous
+  // preemption, and is never taken.
   Pop,
   Snapshot,
   Attempt,
   AwaitEviction,
-  // A binding cycle.
+  // These are the steps of a binding cycle. Release emits the event that frees the node of a
+  // forgotten pod.
   Permit,
   Timeout,
   Done,
   Bind,
   Forget,
   Release,
-  // The failure handler, in either of the two.
+  // These are the steps of handleSchedulingFailure, in the scheduling loop or in a binding cycle.
   Lookup,
   Requeue,
   Nominate,
   Patch,
-  // A preemption.
+  // These are the steps of a preemption.
   ClearNominations,
   Evict,
   Unmark,
   Activate,
-  // Timers.
+  // These are the two periodic flushes of the queue.
   BackoffFlush,
-  PoolFlush,
-  // Time passes. With Age it is one second, and counts towards the pool flush.
+  UnschedulableFlush,
+  // Time passes: any number of seconds with Tick, and one second with Age. Only Age counts towards
+  // the flush of unschedulablePods.
   Tick,
   Age,
 };
 
-/// What scenarios call them.
-constexpr std::array<const char*, 24> actionNames{"inform",
-                                                  "handle",
-                                                  "pop",
-                                                  "snapshot",
-                                                  "attempt",
-                                                  "await-eviction",
-                                                  "permit",
-                                                  "timeout",
-                                                  "done",
-                                                  "bind",
-                                                  "forget",
-                                                  "release",
-                                                  "lookup",
-                                                  "requeue",
-                                                  "nominate",
-                                                  "patch",
-                                                  "clear-nominations",
-                                                  "evict",
-                                                  "unmark",
-                                                  "activate",
-                                                  "backoff-flush",
-                                                  "pool-flush",
-                                                  "tick",
-                                                  "age"};
+/// The name of each StepKind in a scenario.
+constexpr std::array<const char*, 24> stepNames{"inform",
+                                                "handle",
+                                                "pop",
+                                                "snapshot",
+                                                "attempt",
+                                                "await-eviction",
+                                                "permit",
+                                                "timeout",
+                                                "done",
+                                                "bind",
+                                                "forget",
+                                                "release",
+                                                "lookup",
+                                                "requeue",
+                                                "nominate",
+                                                "patch",
+                                                "clear-nominations",
+                                                "evict",
+                                                "unmark",
+                                                "activate",
+                                                "backoff-flush",
+                                                "pool-flush",
+                                                "tick",
+                                                "age"};
 
-/// The outcomes of a call to the API server. With ReplyLost it takes effect but reports failure.
+/// The outcomes of a call to the API server. With ReplyLost, the call takes effect but reports a
+/// failure.
 enum class CallOutcome : std::uint8_t { Succeeds, Fails, ReplyLost };
 
 struct Step {
-  StepKind action{};
-  /// The position in the state of the notification, cycle, eviction or entry that moves.
+  StepKind kind{};
+  /// The position, in its list of State, of the notification, cycle, preemption or queue entry that
+  /// takes the step.
   std::uint16_t actor = 0;
-  /// Which feasible node or victims, which CallOutcome, or how many seconds.
+  /// The nondeterministic choice of the step: a feasible node or a set of victims, a CallOutcome,
+  /// the plugin that times out, or a number of seconds.
   std::uint16_t choice = 0;
 };
 
-constexpr bool isCycleAction(StepKind action) {
-  return action >= StepKind::Snapshot && action <= StepKind::Patch;
+constexpr bool isCycleStep(StepKind kind) {
+  return kind >= StepKind::Snapshot && kind <= StepKind::Patch;
 }
 
-constexpr bool isEvictionAction(StepKind action) {
-  return action >= StepKind::ClearNominations && action <= StepKind::Activate;
+constexpr bool isPreemptionStep(StepKind kind) {
+  return kind >= StepKind::ClearNominations && kind <= StepKind::Activate;
 }
 
 }  // namespace schedcheck

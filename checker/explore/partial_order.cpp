@@ -7,7 +7,7 @@
 namespace schedcheck {
 namespace {
 
-/// The plugins that may be the pod's rejectors when a cycle next hands it back.
+/// Returns the plugins that may be the pod's rejectors when one of its present cycles requeues it.
 PluginSet futureRejectors(const Framework& framework, const State& state, RevisionId pod) {
   PluginSet plugins = 0;
   for (const Cycle& cycle : state.cycles) {
@@ -39,80 +39,78 @@ std::ptrdiff_t cyclesOf(const RevisionStore& revisions, const State& state, Obje
       state.cycles, [&](const Cycle& one) { return revisions.objectIdOf(one.pod) == pod; });
 }
 
-ObjectId subjectOf(const RevisionStore& revisions, const Notification& one) {
-  return revisions.objectIdOf(latestOf(one.before, one.after));
-}
-
 }  // namespace
 
-Independence::Independence(const Framework& framework, const Possible& possible)
+Independence::Independence(const Framework& framework, const WorldFacts& facts)
     : framework_(framework),
       revisions_(framework.revisions()),
-      possible_(possible),
-      nominates_(possible.highestPriority > possible.lowestPriority) {
+      facts_(facts),
+      nominates_(facts.highestPriority > facts.lowestPriority) {
   const Release& release = framework.setup().release;
-  // With the last of these it matters that an event is in the log, whatever it is.
-  hintsDecide_ = !nominates_ && !possible.recreation && release.has(Feature::QueueingHints) &&
-                 !release.has(Feature::PreCheck) && !release.has(Switch::ErrorsPark) &&
-                 !release.has(Switch::StartingPointPruned) &&
-                 !framework.setup().readsScheduledCondition;
+  // Under the two defects it matters that an event is in inFlightEvents, whatever the hints say.
+  hintsDecide_ = !nominates_ && !facts.recreation && release.has(Feature::SchedulerQueueingHints) &&
+                 !release.has(Feature::PreCheck) && !release.anyEventMayRequeue() &&
+                 !release.skippedEventsMatter() && !framework.setup().readsScheduledCondition;
   const SchedulerSetup& setup = framework.setup();
   isPlain_ = hintsDecide_ && !setup.listsPendingPods && setup.copies.empty() &&
-             !release.has(Switch::HandBackRaces) && !release.has(Switch::UpdateDuplicates) &&
+             !release.failureHandlerIsAsync() && !release.podMayBeQueuedTwice() &&
              std::ranges::all_of(setup.profiles, [](const Profile& profile) {
                return profile.at(ExtensionPoint::Permit).empty();
              });
 }
 
-/// What plugins see beside the snapshot will never change.
-bool Independence::areListersFinal(const State& state, RemainingBudget prospect) const {
+/// Whether what plugins see beside the snapshot will never change again.
+bool Independence::areListersFinal(const State& state, RemainingBudget budget) const {
   const SchedulerSetup& setup = framework_.setup();
   return !setup.listsPendingPods && setup.copies.empty() &&
-         !(prospect.changes && possible_.listerChange) &&
+         !(budget.changes && facts_.listerChange) &&
          std::ranges::all_of(state.informers, [](const Notification& one) {
            return isOfPods(one) || one.channel == number(Kind::Node);
          });
 }
 
-/// Only its own cycles will write to a pending pod.
-bool Independence::arePodsFinal(RemainingBudget prospect) const {
-  return !nominates_ && !(prospect.changes && possible_.ownChange);
+/// Whether only its own cycles will write to a pending pod from now on.
+bool Independence::arePodsFinal(RemainingBudget budget) const {
+  return !nominates_ && !(budget.changes && facts_.ownChange);
 }
 
-bool Independence::areHintsFinal(const State& state, RemainingBudget prospect) const {
-  return hintsDecide_ && arePodsFinal(prospect) && areListersFinal(state, prospect);
+/// Whether each hint will give the same answer about an event whenever it is asked.
+bool Independence::areHintsFinal(const State& state, RemainingBudget budget) const {
+  return hintsDecide_ && arePodsFinal(budget) && areListersFinal(state, budget);
 }
 
-/// But for the one pending pod itself, which is never requeued once the cache has it for good.
-bool Independence::isCacheFinal(const State& state, RemainingBudget prospect) const {
+/// Whether the cache will never change again. The one pending pod is exempt, because it is never
+/// requeued once the cache has it for good.
+bool Independence::isCacheFinal(const State& state, RemainingBudget budget) const {
   const auto isOwn = [&](const Notification& one) {
-    return !possible_.pendingPods.empty() &&
-           subjectOf(revisions_, one) == revisions_.objectIdOf(possible_.pendingPods.front());
+    return !facts_.pendingPods.empty() &&
+           revisions_.objectIdOf(one.latest()) == revisions_.objectIdOf(facts_.pendingPods.front());
   };
   const auto isWritten = [&](const Notification& one) {
     return isOwn(one) || (one.progress > 0 && nextMove(framework_, one) &&
-                          !framework_.setup().release.has(Switch::NodeDeleteMovesFirst));
+                          !framework_.setup().release.nodeDeleteMovesBeforeCacheWrite());
   };
-  return isPlain_ && !prospect.changes && !possible_.secondPendingPod && !possible_.victims &&
+  return isPlain_ && !budget.changes && !facts_.secondPendingPod && !facts_.victims &&
          std::ranges::all_of(state.informers, isOwn) &&
          std::ranges::all_of(state.listeners, isWritten);
 }
 
-/// Each copy of each pending pod that there is or will be, as plugins see it. For use once the
-/// hints are final.
-Independence::Hearers Independence::hearers(const State& state, RemainingBudget prospect) const {
-  Hearers all;
+/// Returns every version of every pending pod that exists or will exist, as plugins see it. This is
+/// complete only once the hints are final.
+Independence::PendingPods Independence::pendingPodVersions(const State& state,
+                                                           RemainingBudget budget) const {
+  PendingPods all;
   const auto add = [&](RevisionId copy) {
-    const RevisionId pod = hearers_->get(number(copy), [&] {
+    const RevisionId pod = asPluginsSee_->get(number(copy), [&] {
       const Revision& one = revisions_[copy];
-      const bool hears = one.isPending() && framework_.setup().profileOf(one) != nullptr;
-      return hears ? framework_.asPluginsSee(copy) : RevisionId::None;
+      const bool isPending = one.isPending() && framework_.setup().profileOf(one) != nullptr;
+      return isPending ? framework_.asPluginsSee(copy) : RevisionId::None;
     });
     if (pod != RevisionId::None && std::ranges::count(all, pod) == 0) all.push_back(pod);
   };
   for (const RevisionId pod : revisions_.contents(state.podLister)) add(pod);
   for (const QueuedPodInfo& entry : state.queue.entries) add(entry.pod);
-  for (const InFlightItem& item : state.queue.log) add(item.after);
+  for (const InFlightItem& item : state.queue.inFlightEvents) add(item.after);
   for (const Cycle& cycle : state.cycles) {
     add(cycle.pod);
     add(cycle.requeued);
@@ -120,13 +118,13 @@ Independence::Hearers Independence::hearers(const State& state, RemainingBudget 
   for (const auto* fifos : {&state.informers, &state.listeners}) {
     for (const Notification& one : *fifos) add(one.after);
   }
-  if (prospect.arrivals) std::ranges::for_each(possible_.pendingPods, add);
+  if (budget.arrivals) std::ranges::for_each(facts_.pendingPods, add);
   return all;
 }
 
-/// The plugins that may yet park the one pending pod, once the cache is final. One copy of it can
-/// be parked by the rejectors of another.
-PluginSet Independence::finalRejectors(const State& state, const Hearers& pods) const {
+/// Returns the plugins that may still reject the one pending pod, once the cache is final. One
+/// version of the pod can be requeued with the rejectors of another.
+PluginSet Independence::finalRejectors(const State& state, const PendingPods& pods) const {
   const Profile& profile = framework_.profileOf(pods.front());
   PluginSet rejectors = 0;
   for (const ExtensionPoint point :
@@ -150,25 +148,27 @@ PluginSet Independence::finalRejectors(const State& state, const Hearers& pods) 
   return rejectors;
 }
 
-bool Independence::isSkipped(const State& state, RemainingBudget prospect,
-                             const EventInstance& occurrence, PluginSet plugins) const {
-  const Hearers pods = hearers(state, prospect);
+/// Whether none of these plugins will ever requeue a pod for the event.
+bool Independence::isSkipped(const State& state, RemainingBudget budget, const EventInstance& event,
+                             PluginSet plugins) const {
+  const PendingPods pods = pendingPodVersions(state, budget);
   PluginSet queue = 0;
   for (const RevisionId pod : pods)
-    queue |= framework_.hints(pod, ~PluginSet{0}, occurrence, state.listers).queue & plugins;
-  return queue == 0 ||
-         (isCacheFinal(state, prospect) && (queue & finalRejectors(state, pods)) == 0);
+    queue |= framework_.hints(pod, ~PluginSet{0}, event, state.listers).queue & plugins;
+  return queue == 0 || (isCacheFinal(state, budget) && (queue & finalRejectors(state, pods)) == 0);
 }
 
-bool Independence::isLocal(const State& state, const Cycle& cycle, RemainingBudget prospect) const {
+/// Whether the cycle's next step touches nothing that another actor may still touch.
+bool Independence::isLocal(const State& state, const Cycle& cycle, RemainingBudget budget) const {
   const Revision& pod = revisions_[cycle.pod];
-  const bool neverNominated = pod.priority <= possible_.lowestPriority;
+  const bool neverNominated = pod.priority <= facts_.lowestPriority;
   const auto isIt = [&](RevisionId other) {
     return other != RevisionId::None && revisions_.objectIdOf(other) == pod.slot;
   };
-  // No goroutine is at work or can start, and the environment writes no pod and no node.
+  // The cycle is alone if no goroutine runs or can start, and the environment will write no pod and
+  // no node.
   const auto isAlone = [&] {
-    return !prospect.changes && !nominates_ && !cycle.binding && state.cycles.size() == 1 &&
+    return !budget.changes && !nominates_ && !cycle.binding && state.cycles.size() == 1 &&
            std::ranges::none_of(revisions_.contents(state.api),
                                 [&](RevisionId id) { return revisions_[id].evicted; });
   };
@@ -189,50 +189,49 @@ bool Independence::isLocal(const State& state, const Cycle& cycle, RemainingBudg
              isAlone();
     // Where no pod is ever nominated, a failing attempt reads only its snapshot and the listers.
     case StepKind::Attempt: {
-      if (nominates_ || !areListersFinal(state, prospect)) return false;
+      if (nominates_ || !areListersFinal(state, budget)) return false;
       const Attempt& attempt = attemptFor(framework_, state, cycle.pod, cycle.snapshot);
       return attempt.feasible.empty() && attempt.rejectors.size() == 1;
     }
-    // It reads the lister's copy of the pod.
+    // Lookup reads the lister's copy of the pod, so that copy must be final.
     case StepKind::Lookup:
-      return arePodsFinal(prospect) &&
-             std::ranges::count_if(state.cycles, isIt, &Cycle::pod) == 1 && !cycle.binding &&
-             std::ranges::none_of(state.informers, [&](const Notification& one) {
+      return arePodsFinal(budget) && std::ranges::count_if(state.cycles, isIt, &Cycle::pod) == 1 &&
+             !cycle.binding && std::ranges::none_of(state.informers, [&](const Notification& one) {
                return isIt(one.before) || isIt(one.after);
              });
-    // It does nothing.
+    // Nominate does nothing for a pod that is never nominated.
     case StepKind::Nominate: return neverNominated;
-    // It does nothing, or is the only writer of pods.
+    // Patch is local if it does nothing, or is the only writer of pods.
     case StepKind::Patch: {
       if (cycle.requeued == RevisionId::None) return false;
       if (neverNominated && !patchesCondition(revisions_, cycle)) return true;
       const Revision* stored = revisions_.find(revisions_.lookUp(state.api, pod.slot));
-      return stored == nullptr || !stored->node.empty() || (!prospect.arrivals && isAlone());
+      return stored == nullptr || !stored->node.empty() || (!budget.arrivals && isAlone());
     }
     case StepKind::Done:
-    case StepKind::Bind: return isLocalBinding(state, cycle, prospect);
+    case StepKind::Bind: return isLocalBinding(state, cycle, budget);
     default: return false;
   }
 }
 
-/// Done ends a flight that nothing else will look at. Bind also writes the pod, in some order with
-/// all other writes to pods.
+/// Done is local if nothing else will ask whether the pod is in flight. Bind also writes the pod,
+/// so it must be the only writer of pods.
 bool Independence::isLocalBinding(const State& state, const Cycle& cycle,
-                                  RemainingBudget prospect) const {
+                                  RemainingBudget budget) const {
   const ObjectId slot = revisions_.objectIdOf(cycle.pod);
   const auto concerns = [&](const Notification& one) {
-    return subjectOf(revisions_, one) == slot && !isIdle(state, prospect, one);
+    return revisions_.objectIdOf(one.latest()) == slot && !hasNoEffect(state, budget, one);
   };
-  if (!isPlain_ || !arePodsFinal(prospect) || isQueued(revisions_, state, slot) ||
+  if (!isPlain_ || !arePodsFinal(budget) || isQueued(revisions_, state, slot) ||
       cyclesOf(revisions_, state, slot) > 1 || std::ranges::any_of(state.informers, concerns) ||
       std::ranges::any_of(state.listeners, concerns))
     return false;
   return cycle.next == StepKind::Done ||
-         (!prospect.changes && !possible_.secondPendingPod && bindsBlindly(cycle));
+         (!budget.changes && !facts_.secondPendingPod && bindsWithoutReadingCache(cycle));
 }
 
-/// No plugin looks at the cache on the way to the binding.
-bool Independence::bindsBlindly(const Cycle& cycle) const {
+/// Whether no plugin reads the cache between Permit and the binding.
+bool Independence::bindsWithoutReadingCache(const Cycle& cycle) const {
   const Profile& profile = framework_.profileOf(cycle.pod);
   return profile.at(ExtensionPoint::PreBind).empty() &&
          std::ranges::all_of(profile.at(ExtensionPoint::Bind), [&](PluginId id) {
@@ -240,46 +239,48 @@ bool Independence::bindsBlindly(const Cycle& cycle) const {
          });
 }
 
-/// Of a pod that the scheduler has in no queue and no cycle, and cannot get there before the step.
+/// Returns a step that delivers a notification about a pod that is in no sub-queue and no cycle,
+/// and cannot get into one before that step.
 std::optional<Step> Independence::localDelivery(const State& state) const {
   const auto isOut = [&](ObjectId pod) {
     return !isQueued(revisions_, state, pod) && cyclesOf(revisions_, state, pod) == 0;
   };
   const auto& informers = state.informers;
   if (const auto head = std::ranges::find_if(informers, isOfPods); head != informers.end()) {
-    const ObjectId pod = subjectOf(revisions_, *head);
+    const ObjectId pod = revisions_.objectIdOf(head->latest());
     const auto mayQueueIt = [&](const Notification& one) {
-      return subjectOf(revisions_, one) == pod && !(isEcho(one) && isAssumed(state, pod));
+      return revisions_.objectIdOf(one.latest()) == pod &&
+             !(isOwnStatusUpdate(one) && isAssumed(state, pod));
     };
     if (isOut(pod) && std::ranges::none_of(state.listeners, mayQueueIt))
       return stepOf(StepKind::Inform, static_cast<std::size_t>(head - informers.begin()));
   }
-  // There is nothing to remove.
+  // The delete handler of such a pod has nothing to remove.
   const auto& listeners = state.listeners;
   const auto head = std::ranges::find(listeners, unscheduledPods, &Notification::channel);
   if (head != listeners.end() && head->after == RevisionId::None &&
       !framework_.setup().release.has(Feature::OnePodListener) &&
-      isOut(subjectOf(revisions_, *head)))
+      isOut(revisions_.objectIdOf(head->latest())))
     return stepOf(StepKind::Handle, static_cast<std::size_t>(head - listeners.begin()));
   return std::nullopt;
 }
 
-bool Independence::mayCycleGoFirst(const State& state, RemainingBudget prospect) const {
-  if (!isPlain_ || state.cycles.size() != 1 || !areListersFinal(state, prospect) ||
+bool Independence::mayCycleGoFirst(const State& state, RemainingBudget budget) const {
+  if (!isPlain_ || state.cycles.size() != 1 || !areListersFinal(state, budget) ||
       framework_.setup().release.has(Feature::OnePodListener))
     return false;
   const Cycle& cycle = state.cycles.front();
   // The scheduling loop must not be free to start another cycle, which would write to pods too.
   const bool commutes =
-      cycle.binding
-          ? state.queue.entries.empty() && (cycle.next == StepKind::Done ||
-                                            (cycle.next == StepKind::Bind && bindsBlindly(cycle)))
-          : cycle.next == StepKind::Attempt || cycle.next == StepKind::Lookup ||
-                (cycle.next == StepKind::Patch && cycle.requeued != RevisionId::None);
+      cycle.binding ? state.queue.entries.empty() &&
+                          (cycle.next == StepKind::Done ||
+                           (cycle.next == StepKind::Bind && bindsWithoutReadingCache(cycle)))
+                    : cycle.next == StepKind::Attempt || cycle.next == StepKind::Lookup ||
+                          (cycle.next == StepKind::Patch && cycle.requeued != RevisionId::None);
   return commutes && std::ranges::all_of(state.listeners, [&](const Notification& one) {
            return one.channel == unscheduledPods
-                      ? isIdle(state, prospect, one)
-                      : subjectOf(revisions_, one) != revisions_.objectIdOf(cycle.pod);
+                      ? hasNoEffect(state, budget, one)
+                      : revisions_.objectIdOf(one.latest()) != revisions_.objectIdOf(cycle.pod);
          });
 }
 
@@ -289,39 +290,38 @@ bool Independence::isForListenerAlone(const Write& write) const {
   if (std::ranges::count(setup.copies, object.name.kind, originalOf) > 0) return false;
   if (!object.is(Kind::Pod)) return object.is(Kind::Node);
   // A preemption reads and writes its victims, and a finished pod may give no notification.
-  return !nominates_ && !possible_.recreation && !possible_.finishing && !possible_.victims &&
+  return !nominates_ && !facts_.recreation && !facts_.finishing && !facts_.victims &&
          !setup.release.has(Feature::OnePodListener) &&
          !revisions_[revisions_.firstRevision(object.slot)].node.empty();
 }
 
-std::optional<Step> Independence::localStep(const State& state, RemainingBudget prospect) const {
-  for (std::size_t i = 0; i < state.cycles.size() && !possible_.recreation; ++i) {
-    if (isLocal(state, state.cycles[i], prospect)) return stepOf(state.cycles[i].next, i);
+std::optional<Step> Independence::localStep(const State& state, RemainingBudget budget) const {
+  for (std::size_t i = 0; i < state.cycles.size() && !facts_.recreation; ++i) {
+    if (isLocal(state, state.cycles[i], budget)) return stepOf(state.cycles[i].next, i);
   }
-  for (std::size_t i = 0; i < state.evictions.size() && !possible_.secondPendingPod; ++i) {
-    if (state.evictions[i].next == StepKind::ClearNominations)
+  for (std::size_t i = 0; i < state.preemptions.size() && !facts_.secondPendingPod; ++i) {
+    if (state.preemptions[i].next == StepKind::ClearNominations)
       return stepOf(StepKind::ClearNominations, i);
   }
   return isPlain_ ? localDelivery(state) : std::nullopt;
 }
 
-std::optional<Step> Independence::silentMove(const State& state, RemainingBudget prospect) const {
+std::optional<Step> Independence::skippedMove(const State& state, RemainingBudget budget) const {
   const auto& waiting = state.listeners;
-  if (waiting.empty() || !areHintsFinal(state, prospect)) return std::nullopt;
+  if (waiting.empty() || !areHintsFinal(state, budget)) return std::nullopt;
   for (std::size_t i = 0; i < waiting.size(); ++i) {
     if (i > 0 && fifoOf(framework_, waiting[i]) == fifoOf(framework_, waiting[i - 1])) continue;
     const std::optional<EventInstance> move = nextMove(framework_, waiting[i]);
-    if (move && isSkipped(state, prospect, *move)) return stepOf(StepKind::Handle, i);
+    if (move && isSkipped(state, budget, *move)) return stepOf(StepKind::Handle, i);
   }
   return std::nullopt;
 }
 
-void Independence::pruneLog(State& state, RemainingBudget prospect) const {
-  auto& log = state.queue.log;
-  if (possible_.recreation || log.size() < 2 ||
-      framework_.setup().release.has(Switch::StartingPointPruned))
+void Independence::pruneInFlightEvents(State& state, RemainingBudget budget) const {
+  auto& log = state.queue.inFlightEvents;
+  if (facts_.recreation || log.size() < 2 || framework_.setup().release.skippedEventsMatter())
     return;
-  const bool asksHints = areHintsFinal(state, prospect);
+  const bool asksHints = areHintsFinal(state, budget);
   SmallVector<std::pair<RevisionId, PluginSet>> readers;
   const auto isRead = [&](const InFlightItem& item) {
     return std::ranges::any_of(readers, [&](const auto& reader) {
@@ -330,7 +330,7 @@ void Independence::pruneLog(State& state, RemainingBudget prospect) const {
       return item.event.isWildcard() ||
              (asked != 0 &&
               !(asksHints &&
-                isSkipped(state, prospect, {item.event, item.before, item.after}, asked)));
+                isSkipped(state, budget, {item.event, item.before, item.after}, asked)));
     });
   };
   SmallVector<InFlightItem> kept;

@@ -7,28 +7,29 @@
 namespace schedcheck {
 namespace {
 
+/// The number of orders of seven equally important pods. No more are tried on one node.
 constexpr std::size_t mostOrders = 5040;
-/// Each question about a snapshot of more objects takes milliseconds. In such a one only one order
-/// of tied pods is tried and, where any candidate may win, only the first few.
+/// In a snapshot of more objects than this, each Filter takes milliseconds. There we try only one
+/// order of tied pods and, where any candidate may win, only the first few candidates.
 constexpr std::size_t largeSnapshot = 500;
 constexpr std::size_t firstCandidates = 4;
 
-/// Upstream takes a missing start time for now, which is later than any other.
+/// Upstream treats a missing start time as the present moment. The word sorts after any timestamp.
 std::string startOf(const Object& pod) {
   return pod.status().has("startTime") ? pod.status()["startTime"].text() : "now";
 }
 
-/// What nodes are compared by. Less is better.
+/// The criteria of pickOneNodeForPreemption, in its order. The candidate that is less wins.
 struct Cost {
-  std::size_t budgetsBroken = 0;
+  std::size_t numPdbViolations = 0;
   std::int64_t topPriority = 0;
   std::int64_t prioritySum = 0;
   std::size_t victims = 0;
   std::string earliestStart;
 
   bool operator<(const Cost& other) const {
-    return std::tie(budgetsBroken, topPriority, prioritySum, victims, other.earliestStart) <
-           std::tie(other.budgetsBroken, other.topPriority, other.prioritySum, other.victims,
+    return std::tie(numPdbViolations, topPriority, prioritySum, victims, other.earliestStart) <
+           std::tie(other.numPdbViolations, other.topPriority, other.prioritySum, other.victims,
                     earliestStart);
   }
 };
@@ -50,28 +51,28 @@ class DryRunner {
 
   DryRun run() {
     std::vector<Option> options;
-    std::optional<Cost> ceiling;
+    std::optional<Cost> worstWinner;
     std::size_t candidates = 0;
     std::vector<const Value*> nodes;
     for (const Value& node : filter_.cluster().all(Kind::Node).items()) {
       if (std::ranges::count(attempt_.resolvable, nameOf(node)) > 0) nodes.push_back(&node);
     }
-    const bool isCutShort = isLarge() && keepFirstIfPastQuota(nodes);
+    const bool isCutShort = isLarge() && sampleCandidates(nodes);
     for (const Value* node : nodes) {
-      const std::vector<Option> here = optionsOn(*node);
+      const std::vector<Option> here = selectVictimsOnNode(*node);
       if (here.empty()) continue;
       ++candidates;
-      // An option can win if no node is better however that node's ties fall.
+      // A candidate can win unless some node is better than it however that node's ties fall.
       const Cost& worst = std::ranges::max_element(here, std::less{}, &Option::cost)->cost;
-      if (!ceiling || worst < *ceiling) ceiling = worst;
+      if (!worstWinner || worst < *worstWinner) worstWinner = worst;
       options.insert(options.end(), here.begin(), here.end());
     }
-    const bool sampled = isCutShort || candidates > quota();
+    const bool sampled = isCutShort || candidates > calculateNumCandidates();
     for (const Option& option : options) {
       if (!sampled) result_.compared.push_back(option.candidate);
       const bool repeated =
           std::ranges::count(result_.choices, option.candidate.victims, &Candidate::victims) > 0;
-      if (!repeated && (sampled || !(ceiling < option.cost)))
+      if (!repeated && (sampled || !(worstWinner < option.cost)))
         result_.choices.push_back(option.candidate);
     }
     result_.failed = result_.failed && result_.choices.empty();
@@ -81,26 +82,32 @@ class DryRunner {
  private:
   bool isLarge() const { return revisions_.contents(attempt_.key.snapshot).size() > largeSnapshot; }
 
-  /// Past it upstream compares only the candidates that it happens to meet first.
-  std::size_t quota() const {
+  /// If there are more candidates than this, upstream compares only those that it happens to meet
+  /// first.
+  std::size_t calculateNumCandidates() const {
     return std::max(profile_.minCandidates,
                     attempt_.resolvable.size() * profile_.minCandidatePercent / 100);
   }
 
-  bool keepFirstIfPastQuota(std::vector<const Value*>& nodes) {
+  /// For a large snapshot: if more nodes are candidates than upstream compares, keeps only the
+  /// first few and returns true.
+  bool sampleCandidates(std::vector<const Value*>& nodes) {
     std::vector<const Value*> candidates;
     for (const Value* node : nodes) {
-      if (nodes.size() > quota() && !removable(*node).empty()) candidates.push_back(node);
-      if (candidates.size() <= quota()) continue;
+      if (nodes.size() > calculateNumCandidates() && !potentialVictims(*node).empty())
+        candidates.push_back(node);
+      if (candidates.size() <= calculateNumCandidates()) continue;
       candidates.resize(std::min(candidates.size(), firstCandidates));
       nodes = std::move(candidates);
       result_.partial = true;
       return true;
     }
-    if (nodes.size() > quota()) nodes = std::move(candidates);
+    if (nodes.size() > calculateNumCandidates()) nodes = std::move(candidates);
     return false;
   }
 
+  /// Upstream's MoreImportantPod: the pod with the higher priority, or else the earlier start,
+  /// sorts first.
   auto importance(RevisionId pod) const {
     return std::pair(-revisions_[pod].priority, startOf(revisions_[pod]));
   }
@@ -111,19 +118,21 @@ class DryRunner {
     });
   }
 
-  const Call& without(const Value& node, std::vector<RevisionId> gone) {
+  /// Runs the Filters on the node without these pods. The results for one node are memoized.
+  const Call& filterWithout(const Value& node, std::vector<RevisionId> gone) {
     std::ranges::sort(gone);
     const auto [at, fresh] = tried_.try_emplace(gone);
     if (fresh) {
       std::vector<const Object*> removed;
       removed.reserve(gone.size());
       for (const RevisionId pod : gone) removed.push_back(&revisions_[pod]);
-      at->second = filter_.run(node, attempt_.skipped, removed);
+      at->second = filter_.runFilterPluginsWithNominatedPods(node, attempt_.skipped, removed);
     }
     return at->second;
   }
 
-  /// Steps through every order of the pods that differs only among equally important ones.
+  /// Advances to the next order of the pods that differs only among equally important ones. Returns
+  /// false after the last.
   bool nextOrder(std::vector<RevisionId>& pods) const {
     for (auto first = pods.begin(); first != pods.end();) {
       const auto last = std::find_if(
@@ -138,8 +147,9 @@ class DryRunner {
     return false;
   }
 
-  /// The pods of lower priority, if the pod fits without them.
-  std::vector<RevisionId> removable(const Value& node) {
+  /// Returns the node's pods of lower priority if the pod fits without them all, and nothing
+  /// otherwise.
+  std::vector<RevisionId> potentialVictims(const Value& node) {
     std::vector<RevisionId> lower;
     for (const RevisionId id : revisions_.contents(attempt_.key.snapshot)) {
       const Revision& other = revisions_[id];
@@ -149,7 +159,7 @@ class DryRunner {
     }
     if (lower.empty()) return {};
     tried_.clear();
-    if (const Call& last = without(node, lower); last.code != Code::Success) {
+    if (const Call& last = filterWithout(node, lower); last.code != Code::Success) {
       result_.rejectors |= only(last.plugin);
       result_.failed = result_.failed || !isRejection(last.code);
       return {};
@@ -157,8 +167,9 @@ class DryRunner {
     return lower;
   }
 
-  std::vector<Option> optionsOn(const Value& node) {
-    std::vector<RevisionId> lower = removable(node);
+  /// Returns each set of victims that some order of equally important pods leads to.
+  std::vector<Option> selectVictimsOnNode(const Value& node) {
+    std::vector<RevisionId> lower = potentialVictims(node);
     if (lower.empty()) return {};
     sortByImportance(lower);
     std::vector<Option> options;
@@ -166,8 +177,8 @@ class DryRunner {
     for (std::size_t orders = 1;; ++orders) {
       Option option = reprieve(node, lower);
       if (option.candidate.victims.empty()) {
-        result_.failed = true;  // upstream expects at least one victim
-      } else if (seen.emplace(option.candidate.victims, option.cost.budgetsBroken).second) {
+        result_.failed = true;  // Upstream treats a candidate without victims as an error.
+      } else if (seen.emplace(option.candidate.victims, option.cost.numPdbViolations).second) {
         options.push_back(std::move(option));
       }
       if (!nextOrder(lower)) return options;
@@ -177,8 +188,8 @@ class DryRunner {
     return options;
   }
 
-  /// The pods whose eviction, in this order, would overdraw a disruption budget.
-  std::set<RevisionId> protectedAmong(const std::vector<RevisionId>& pods) const {
+  /// Returns the pods whose eviction, in this order, would violate a PodDisruptionBudget.
+  std::set<RevisionId> podsWithPdbViolation(const std::vector<RevisionId>& pods) const {
     std::set<RevisionId> result;
     for (const Value& budget : filter_.cluster().all(Kind::PodDisruptionBudget).items()) {
       const Value& selector = budget["spec"]["selector"];
@@ -195,26 +206,27 @@ class DryRunner {
     return result;
   }
 
-  /// Puts the pods back one by one, protected ones first. One that breaks the fit is a victim.
+  /// Puts the pods back on the node one by one, starting with those that would violate a budget. A
+  /// pod that makes the preemptor no longer fit is a victim.
   Option reprieve(const Value& node, std::vector<RevisionId> order) {
-    const std::set<RevisionId> guarded = protectedAmong(order);
-    std::ranges::stable_partition(order, [&](RevisionId pod) { return guarded.contains(pod); });
+    const std::set<RevisionId> violating = podsWithPdbViolation(order);
+    std::ranges::stable_partition(order, [&](RevisionId pod) { return violating.contains(pod); });
     Option option{{nameOf(node), order}, {}};
     std::vector<RevisionId>& victims = option.candidate.victims;
     for (const RevisionId pod : order) {
       std::erase(victims, pod);
-      if (without(node, victims).code == Code::Success) continue;
+      if (filterWithout(node, victims).code == Code::Success) continue;
       victims.push_back(pod);
-      option.cost.budgetsBroken += guarded.count(pod);
+      option.cost.numPdbViolations += violating.count(pod);
       option.cost.prioritySum += revisions_[pod].priority + (std::int64_t{1} << 31U);
     }
     if (victims.empty()) return option;
     const RevisionId first = victims[0];
     sortByImportance(victims);
-    option.candidate.budgetsBroken = option.cost.budgetsBroken;
+    option.candidate.numPdbViolations = option.cost.numPdbViolations;
     option.cost.victims = victims.size();
     option.cost.topPriority =
-        revisions_[release_.has(Switch::FirstVictimRanks) ? first : victims[0]].priority;
+        revisions_[release_.oldBug(B51_FirstVictimRanksNode) ? first : victims[0]].priority;
     option.cost.earliestStart = startOf(revisions_[victims[0]]);
     return option;
   }
@@ -230,8 +242,8 @@ class DryRunner {
 
 }  // namespace
 
-DryRun runDryRun(const Profile& profile, const Release& release, const RevisionStore& revisions,
-                 const Attempt& attempt) {
+DryRun dryRunPreemption(const Profile& profile, const Release& release,
+                        const RevisionStore& revisions, const Attempt& attempt) {
   return DryRunner(profile, release, revisions, attempt).run();
 }
 

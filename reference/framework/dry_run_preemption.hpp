@@ -1,4 +1,10 @@
-// DefaultPreemption's choice of a node and of victims, after an attempt found no feasible node.
+// DefaultPreemption's choice of a node and of victims, after an attempt has found no feasible node.
+// This is findCandidates, DryRunPreemption and pickOneNodeForPreemption of
+// pkg/scheduler/framework/preemption/preemption.go, and SelectVictimsOnNode of
+// plugins/defaultpreemption.
+//
+// Upstream breaks ties by the order of maps, by an unstable sort and by a random offset. We return
+// every outcome that some way of breaking them leads to.
 #pragma once
 
 #include <vector>
@@ -9,26 +15,27 @@ namespace schedcheck {
 
 struct Candidate {
   Symbol node;
-  /// Most important first.
+  /// The victims, most important first.
   std::vector<RevisionId> victims;
-  std::size_t budgetsBroken = 0;
+  std::size_t numPdbViolations = 0;
 };
 
 struct DryRun {
   std::vector<Call> calls;
-  /// Each outcome that some way of breaking ties leads to.
+  /// The candidates that upstream might choose.
   std::vector<Candidate> choices;
-  /// All that the choice was made among; none if that is itself left to chance.
+  /// All candidates that were compared. It is empty if upstream compares only a random sample.
   std::vector<Candidate> compared;
   /// The plugins that did not accept a node although every pod of lower priority was off it.
   PluginSet rejectors = 0;
-  /// There is no choice, and some node ended in an error.
+  /// True if there is no candidate, and the dry run of some node ended in an error.
   bool failed = false;
-  /// Some choices are left out: victims tie in too many ways, or the snapshot is too large.
+  /// True if some choices are left out, because victims tie in too many ways or the snapshot is too
+  /// large.
   bool partial = false;
 };
 
-DryRun runDryRun(const Profile& profile, const Release& release, const RevisionStore& revisions,
-                 const Attempt& attempt);
+DryRun dryRunPreemption(const Profile& profile, const Release& release,
+                        const RevisionStore& revisions, const Attempt& attempt);
 
 }  // namespace schedcheck

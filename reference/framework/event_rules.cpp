@@ -9,8 +9,9 @@
 namespace schedcheck {
 namespace {
 
-struct Questions {
-  Questions() {
+/// The compiled form of event_rules.yaml.
+struct Expressions {
+  Expressions() {
     const Document file = embeddedDocument("reference/framework/event_rules.yaml");
     module.define(libraryFunctions());
     module.define(file["functions"]);
@@ -37,49 +38,51 @@ struct Questions {
   Expr affine;
 };
 
-const Questions& questions() {
-  static const Questions compiled;
+const Expressions& expressions() {
+  static const Expressions compiled;
   return compiled;
 }
 
 }  // namespace
 
 EventRules::EventRules(const Release& release)
-    : asksHints(release.has(Feature::QueueingHints)),
-      asksAboutOwnUpdates(asksHints && !release.has(Switch::UpdateIgnoresHints)),
-      reachesGatedPods(!release.has(Switch::GatedPodsDeaf)),
-      announcesEndOfNomination(!release.has(Switch::NominationEndsSilently) ||
-                               !release.has(Switch::StatedNominationEndsSilently)),
-      announcesUpdatesOfNominees(!release.has(Switch::NomineeChangesSilently)),
-      skipMindsNominees(!release.has(Switch::SkipIgnoresNominees)),
-      preCheckSeesEveryTaint(release.has(Feature::PreCheckOfEveryTaint)),
-      preCheckFollowsProfile(!release.has(Switch::PreCheckIgnoresArguments)),
-      preCheckSeesVictims(release.has(Switch::PreCheckIgnoresPreemption)),
-      preCheckLosesEvents(release.has(Switch::PreCheckLosesEvents)),
+    : asksHints(!release.lacks(Feature::SchedulerQueueingHints)),
+      asksAboutOwnUpdates(asksHints && !release.oldBug(S18_UpdateIgnoresHints)),
+      reachesGatedPods(!release.oldBug(B23_NoEventReachesGatedPods)),
+      emitsEndOfNomination(!release.oldBug(B46_EndOfNominationEmitsNothing) ||
+                           release.proposedFix(N18_EmitEndOfNomination)),
+      emitsUpdatesOfNominatedPods(release.proposedFix(N19_EmitNominatedPodUpdates)),
+      skipConsidersNominatedPods(release.proposedFix(N23_SkipConsidersNominatedPods)),
+      preCheckSeesEveryTaint(release.retains(Feature::PreCheckOfEveryTaint)),
+      preCheckFollowsProfile(release.proposedFix(N37_PreCheckFollowsProfile)),
+      preCheckSeesVictims(!release.proposedFix(N38_PreCheckIgnoresVictims)),
+      preCheckLosesEvents(!release.proposedFix(N29_MakeUpForWithheldEvents)),
       release_(release) {
-  for (const auto& [what, when] : questions().updates.at(Kind::Node)) {
-    if (what != action::nodeAnnotation || release.has(Feature::AnnotationEvents))
+  for (const auto& [what, when] : expressions().updates.at(Kind::Node)) {
+    if (what != action::nodeAnnotation || !release.lacks(Feature::AnnotationEvents))
       ofNodes_.push_back({what, &when});
   }
-  for (const auto& [what, when] : questions().updates.at(Kind::Pod)) {
-    const bool counted = what == action::podToleration && release.has(Switch::TolerationsCounted);
-    ofPods_.push_back({what, counted ? &questions().tolerationsCounted : &when});
+  for (const auto& [what, when] : expressions().updates.at(Kind::Pod)) {
+    const bool counted =
+        what == action::podToleration && !release.proposedFix(N17_CompareTolerations);
+    ofPods_.push_back({what, counted ? &expressions().tolerationsCounted : &when});
   }
   for (const char* name : {"TaintToleration", "NodeAffinity", "NodePorts", "NodeResourcesFit"}) {
-    if (release.has(Feature::PreCheck)) preCheck_.push_back(loadInTreePlugin(name, {}, release));
+    if (release.retains(Feature::PreCheck))
+      preCheck_.push_back(loadInTreePlugin(name, {}, release));
   }
 }
 
 const Module& EventRules::module() {
-  return questions().module;
+  return expressions().module;
 }
 
 const Expr& EventRules::podUpdated() {
-  return questions().podUpdated;
+  return expressions().podUpdated;
 }
 
 const Expr& EventRules::affine() {
-  return questions().affine;
+  return expressions().affine;
 }
 
 bool EventRules::holds(const Expr& expr, const Value& before, const Value& after, const Value& pod,
@@ -98,7 +101,7 @@ std::vector<ActionType> EventRules::split(Kind kind, unsigned held) const {
     if ((held >> i & 1U) != 0) actions.push_back(tests(kind)[i].action);
   }
   if (kind != Kind::Node) return actions.empty() ? std::vector{action::update} : actions;
-  if (!actions.empty() && release_.has(Switch::FirstNodeEventOnly)) return {actions.front()};
+  if (!actions.empty() && release_.oldBug(B06_OneEventPerNodeUpdate)) return {actions.front()};
   return actions;
 }
 
@@ -110,22 +113,22 @@ std::vector<ActionType> EventRules::split(const Object& before, const Object& af
   return split(kind, held);
 }
 
-bool EventRules::announces(ClusterEvent event) const {
+bool EventRules::emits(ClusterEvent event) const {
   if (event.kind == Kind::Node)
-    return event.actions != action::remove || !release_.has(Switch::NodeDeleteSilent);
+    return event.actions != action::remove || !release_.oldBug(B02_NodeDeleteEmitsNothing);
   const bool storage = event.kind >= Kind::CSINode && event.kind <= Kind::VolumeAttachment;
   // A custom resource gets an informer of its own as soon as a plugin registers for it.
   return event.kind == Kind::Pod || storage || isCustom(event.kind) ||
-         !release_.has(Switch::KindsWithoutHandler);
+         release_.proposedFix(N22_HandleEveryKind);
 }
 
-EventFilter EventRules::audienceOf(ClusterEvent event) const {
+EventFilter EventRules::filterFor(ClusterEvent event) const {
   if (event.actions == action::remove) return EventFilter::All;
-  if (event.kind == Kind::Node && release_.has(Feature::PreCheck))
+  if (event.kind == Kind::Node && release_.retains(Feature::PreCheck))
     return EventFilter::PassingPreCheck;
   if (event.kind != Kind::Pod || event.actions == action::podScaleDown) return EventFilter::All;
-  if (release_.has(Switch::OnlyAffinePodsHear)) return EventFilter::Affine;
-  return release_.has(Switch::OnlyAffineOrSpreadPodsHear) ? EventFilter::AffineOrSpread
+  if (release_.oldBug(B03_OnlyAffinePodsMove)) return EventFilter::Affine;
+  return release_.oldBug(B03b_OnlyAffineOrSpreadPodsMove) ? EventFilter::AffineOrSpread
                                                           : EventFilter::All;
 }
 

@@ -1,5 +1,6 @@
-// How one release tells parked pods of a change: which events it makes of it, and who hears of
-// them. The handlers follow this description, and the prover translates it.
+// Which events a release emits for a change, and which unschedulable pods they reach. Upstream
+// spreads this over eventhandlers.go and framework/events.go. Here it is one description, which the
+// event handlers follow and the prover translates, so that both mean the same by an event.
 #pragma once
 
 #include <cstdint>
@@ -11,20 +12,21 @@
 
 namespace schedcheck {
 
-/// The parked pods that an event is offered to.
+/// Which unschedulable pods an event is offered to. In the newest release it is always all of them.
 enum class EventFilter : std::uint8_t {
   All,
   PassingPreCheck,
-  /// Those for which EventRules::affine holds.
+  /// The pods for which EventRules::affine holds.
   Affine,
-  /// Those, and the pods of the same namespace that `spreadPlugin` has rejected.
+  /// The same pods, and those of the same namespace that `spreadPlugin` has rejected.
   AffineOrSpread,
 };
 constexpr const char* spreadPlugin = "PodTopologySpread";
 
-/// The expressions are those of delivery.yaml, over `old` and `new`.
+/// The expressions are those of event_rules.yaml, over the objects `old` and `new`.
 class EventRules {
  public:
+  /// An update has this action if the expression is true.
   struct Test {
     ActionType action;
     const Expr* when;
@@ -35,46 +37,50 @@ class EventRules {
   static const Module& module();
   static const Expr& podUpdated();
   static const Expr& affine();
-  /// Evaluates one of them.
+  /// Evaluates one of these expressions.
   static bool holds(const Expr& expr, const Value& before, const Value& after,
                     const Value& pod = {}, const Snapshot& listers = Snapshot());
 
-  /// What is asked about an update of an object of this kind.
+  /// Returns the tests that decide which actions an update of this kind amounts to.
   std::span<const Test> tests(Kind kind) const;
-  /// The actions of an update, given as bits the tests that hold. A node's may amount to none.
+  /// Returns the actions of an update, as upstream's NodeSchedulingPropertiesChange and
+  /// PodSchedulingPropertiesChange do. Bit i of `held` says that test i is true. A node's update
+  /// may have no action.
   std::vector<ActionType> split(Kind kind, unsigned held) const;
   std::vector<ActionType> split(const Object& before, const Object& after) const;
 
-  /// Whether a handler passes the event on to the queue.
-  bool announces(ClusterEvent event) const;
-  EventFilter audienceOf(ClusterEvent event) const;
-  /// The plugins whose Filter a node has to pass, for a pod of this profile.
+  /// Whether some event handler sends the event to the queue.
+  bool emits(ClusterEvent event) const;
+  EventFilter filterFor(ClusterEvent event) const;
+  /// Returns the plugins whose Filter preCheck runs, for a pod of this profile.
   std::vector<PluginPtr> preCheck(const Profile& profile) const;
 
-  /// Without it, every matching registration queues the pod.
+  /// If false, every matching registration requeues the pod, and no hint function is called.
   bool asksHints;
-  /// Without it, a parked pod's own update queues it if podUpdated holds.
+  /// If false, an unschedulable pod's own update requeues it whenever podUpdated holds.
   bool asksAboutOwnUpdates;
   bool reachesGatedPods;
-  /// A nomination that the API server has stated ends, or its pod is deleted.
-  bool announcesEndOfNomination;
-  bool announcesUpdatesOfNominees;
-  /// PreFilter's Skip does not count if it would not be the answer with the nominees in place.
-  bool skipMindsNominees;
-  /// Otherwise it looks at NoSchedule taints alone.
+  /// True if an event is emitted when a pod loses its nominatedNodeName, or is deleted while it has
+  /// one.
+  bool emitsEndOfNomination;
+  bool emitsUpdatesOfNominatedPods;
+  /// True if PreFilter's Skip counts only when it would also be the answer with the nominated pods
+  /// added.
+  bool skipConsidersNominatedPods;
+  /// If false, preCheck looks only at NoSchedule taints.
   bool preCheckSeesEveryTaint;
-  /// Otherwise it runs the plugins with no arguments, whatever the profile says.
+  /// If false, preCheck runs its plugins without arguments, whatever the profile says.
   bool preCheckFollowsProfile;
-  /// It takes the pods that the parked one could preempt for obstacles.
+  /// If true, preCheck counts the pods that the unschedulable pod could preempt as obstacles.
   bool preCheckSeesVictims;
-  /// Otherwise any later event wakes a pod that it has kept an event from.
+  /// If false, any later event requeues a pod from which preCheck has withheld one.
   bool preCheckLosesEvents;
 
  private:
   Release release_;
   std::vector<Test> ofNodes_;
   std::vector<Test> ofPods_;
-  /// With no arguments.
+  /// The plugins of preCheck, loaded without arguments.
   std::vector<PluginPtr> preCheck_;
 };
 

@@ -21,7 +21,7 @@ class AttemptRunner {
   }
 
   Attempt run() {
-    attempt_.outcome = decide();
+    attempt_.outcome = findOutcome();
     if (attempt_.outcome != Outcome::Unschedulable) {
       attempt_.rejectors = {0};
       attempt_.pending = 0;
@@ -33,37 +33,40 @@ class AttemptRunner {
   }
 
  private:
-  Outcome decide() {
+  Outcome findOutcome() {
     if (nodes_.empty()) return Outcome::NoNodes;
-    const Code code = preFilter();
-    if (code == Code::Success) return filterNodes();
-    if (release_.has(Switch::SkipSetLost)) attempt_.skipped = 0;
+    const Code code = runPreFilterPlugins();
+    if (code == Code::Success) return findNodesThatPassFilters();
+    if (release_.mutant(S07_RejectionLosesSkipSet)) attempt_.skipped = 0;
     if (code != Code::Unschedulable && code != Code::Unresolvable) return Outcome::Error;
-    if (code == Code::Unschedulable || release_.has(Switch::PreFilterStatusLost)) {
+    if (code == Code::Unschedulable || release_.mutant(S09_UnresolvablePreFilterPreempts)) {
       for (const Value& node : nodes_) attempt_.resolvable.push_back(nameOf(node));
     }
     return Outcome::Unschedulable;
   }
 
-  /// A plugin with nothing to say about the snapshot may have something to say about a nominee.
-  PreFilterResult askPreFilter(PluginId id) {
-    PreFilterResult result = filter_.judge(id).preFilter();
-    if (result.status.code == Code::Skip && !release_.has(Feature::PreFilterSkip))
+  /// N23: a plugin that has nothing to check in the snapshot may have something to check once the
+  /// nominated pods are added. The proposed fix asks it again with them, before it believes a Skip.
+  PreFilterResult runPreFilterPlugin(PluginId id) {
+    PreFilterResult result = filter_.cycleOf(id).preFilter();
+    if (result.status.code == Code::Skip && release_.lacks(Feature::PreFilterSkip))
       result.status.code = Code::Error;
-    if (result.status.code != Code::Skip || filter_.nominees().empty() ||
-        release_.has(Switch::SkipIgnoresNominees)) {
+    if (result.status.code != Code::Skip || filter_.nominatedPods().empty() ||
+        !release_.proposedFix(N23_SkipConsidersNominatedPods)) {
       return result;
     }
-    const Snapshot crowded = filter_.cluster().altered(filter_.nominees(), {}).afresh();
-    const Code again = profile_.plugins[id]->beginCycle(pod_, crowded)->preFilter().status.code;
+    const Snapshot withNominated = filter_.cluster().altered(filter_.nominatedPods(), {}).afresh();
+    const Code again =
+        profile_.plugins[id]->beginCycle(pod_, withNominated)->preFilter().status.code;
     return again == Code::Skip ? result : PreFilterResult{};
   }
 
-  Code preFilter() {
+  /// RunPreFilterPlugins, of framework/runtime/framework.go.
+  Code runPreFilterPlugins() {
     PluginSet narrowers = 0;
     PluginId rejector = noPlugin;
     for (const PluginId id : profile_.at(ExtensionPoint::PreFilter)) {
-      const auto [status, nodes] = askPreFilter(id);
+      const auto [status, nodes] = runPreFilterPlugin(id);
       attempt_.calls.push_back({ExtensionPoint::PreFilter,
                                 id,
                                 status.code,
@@ -72,11 +75,11 @@ class AttemptRunner {
                                 {},
                                 status.rule});
       if (status.code == Code::Skip) {
-        if (!release_.has(Switch::FilterDespiteSkip)) attempt_.skipped |= only(id);
+        if (!release_.mutant(S16_FilterRunsDespiteSkip)) attempt_.skipped |= only(id);
       } else if (status.code == Code::Unschedulable) {
-        // The others still run: preemption may follow, and it needs their state.
+        // The other plugins still run, because preemption may follow and needs their state.
         rejector = id;
-        if (release_.has(Switch::PreFilterStopsEarly)) break;
+        if (release_.oldBug(S08_PreFilterStopsAtRejection)) break;
       } else if (!status.ok()) {
         attempt_.rejectors = {only(id)};
         return status.code;
@@ -89,11 +92,11 @@ class AttemptRunner {
       }
     }
     attempt_.rejectors = {only(rejector) |
-                          (release_.has(Switch::NarrowerNotRecorded) ? 0 : narrowers)};
+                          (release_.oldBug(S12_NodeSetHasNoRejector) ? 0 : narrowers)};
     return rejector == noPlugin ? Code::Success : Code::Unschedulable;
   }
 
-  /// False if no name is left.
+  /// Intersects the allowed nodes with a PreFilter result. Returns false if no node is left.
   bool narrowTo(const std::vector<Symbol>& names) {
     if (!allowed_) allowed_ = names;
     std::erase_if(*allowed_, [&](Symbol name) { return std::ranges::count(names, name) == 0; });
@@ -106,7 +109,8 @@ class AttemptRunner {
     return at == nodes_.end() ? nullptr : &*at;
   }
 
-  void blameOneOf(PluginSet plugins) {
+  /// Adds one of the plugins to the rejectors. If there are several, each is a possible outcome.
+  void addOneRejectorOf(PluginSet plugins) {
     std::set<PluginSet> sets;
     for (const PluginId id : profile_.at(ExtensionPoint::Filter)) {
       if ((plugins & only(id)) == 0) continue;
@@ -115,12 +119,12 @@ class AttemptRunner {
     attempt_.rejectors.assign(sets.begin(), sets.end());
   }
 
-  /// False for an answer that Filter may not give.
+  /// Runs the Filters on one node. Returns false if one fails with an error.
   bool filterNode(const Value& node) {
-    const Call last = filter_.run(node, attempt_.skipped);
+    const Call last = filter_.runFilterPluginsWithNominatedPods(node, attempt_.skipped);
     if (last.code == Code::Success) attempt_.feasible.push_back(last.node);
     if (!isRejection(last.code)) return last.code == Code::Success;
-    blameOneOf(filter_.tied());
+    addOneRejectorOf(filter_.tied());
     if (last.code == Code::Pending) attempt_.pending |= only(last.plugin);
     if (last.code == Code::Unschedulable &&
         std::ranges::count(attempt_.resolvable, last.node) == 0) {
@@ -129,19 +133,22 @@ class AttemptRunner {
     return true;
   }
 
-  Outcome filterNodes() {
+  /// The pod's nominated node is tried first (evaluateNominatedNode), and is the only choice if it
+  /// fits. Upstream then stops once it has enough feasible nodes. We filter all of them, since any
+  /// could be among those.
+  Outcome findNodesThatPassFilters() {
     if (const Value* nominated = findNode(pod_.nominatedNode)) {
       filterNode(*nominated);
       if (!attempt_.feasible.empty()) return Outcome::Feasible;
     }
-    if (allowed_ && release_.has(Switch::AbsentNodeIsError) &&
+    if (allowed_ && release_.oldBug(B19_AbsentNodeIsError) &&
         !std::ranges::all_of(*allowed_, [&](Symbol name) { return findNode(name) != nullptr; })) {
       return Outcome::Error;
     }
     for (const Value& node : nodes_) {
       if (!allowed_ || std::ranges::count(*allowed_, nameOf(node)) > 0) {
         if (!filterNode(node)) return Outcome::Error;
-      } else if (release_.has(Switch::ExcludedNodesResolvable)) {
+      } else if (release_.oldBug(S08b_ExcludedNodesAreCandidates)) {
         attempt_.resolvable.push_back(nameOf(node));
       }
     }
@@ -165,29 +172,35 @@ NodeFilter::NodeFilter(const Profile& profile, const Release& release,
     : profile_(profile),
       pod_(revisions[key.pod]),
       cluster_(revisions.cluster(key.snapshot, key.listers)),
-      nominees_(revisions.objects(key.nominees)),
-      judges_(profile.plugins.size()),
+      nominatedPods_(revisions.objects(key.nominatedPods)),
+      cycles_(profile.plugins.size()),
       calls_(calls),
-      runsAll_(release.has(Feature::AllFiltersRun)) {}
+      runsAll_(release.retains(Feature::AllFiltersRun)) {}
 
-PluginCycle& NodeFilter::judge(PluginId plugin) {
-  if (!judges_[plugin]) judges_[plugin] = profile_.plugins[plugin]->beginCycle(pod_, cluster_);
-  return *judges_[plugin];
+PluginCycle& NodeFilter::cycleOf(PluginId plugin) {
+  if (!cycles_[plugin]) cycles_[plugin] = profile_.plugins[plugin]->beginCycle(pod_, cluster_);
+  return *cycles_[plugin];
 }
 
-Call NodeFilter::run(const Value& node, PluginSet skipped, std::span<const Object* const> removed) {
-  std::vector<const Object*> here = nominees_;
-  std::erase_if(here, [&](const Object* nominee) { return nominee->node != nameOf(node); });
+Call NodeFilter::runFilterPluginsWithNominatedPods(const Value& node, PluginSet skipped,
+                                                   std::span<const Object* const> removed) {
+  std::vector<const Object*> here = nominatedPods_;
+  std::erase_if(here, [&](const Object* nominated) { return nominated->node != nameOf(node); });
   if (!here.empty()) {
-    const Snapshot crowded = cluster_.altered(here, removed);
-    if (const Call last = pass(node, skipped, &crowded); last.code != Code::Success) return last;
+    const Snapshot withNominated = cluster_.altered(here, removed);
+    if (const Call last = runFilterPlugins(node, skipped, &withNominated);
+        last.code != Code::Success)
+      return last;
   }
-  if (removed.empty()) return pass(node, skipped, nullptr);
-  const Snapshot thinned = cluster_.altered({}, removed);
-  return pass(node, skipped, &thinned);
+  if (removed.empty()) return runFilterPlugins(node, skipped, nullptr);
+  const Snapshot withoutVictims = cluster_.altered({}, removed);
+  return runFilterPlugins(node, skipped, &withoutVictims);
 }
 
-Call NodeFilter::pass(const Value& node, PluginSet skipped, const Snapshot* altered) {
+/// RunFilterPlugins, which stops at the first plugin that rejects the node. If pods have been added
+/// or removed, upstream adjusts each plugin's state through AddPod and RemovePod. We record those
+/// calls, and run the plugin on the `altered` snapshot.
+Call NodeFilter::runFilterPlugins(const Value& node, PluginSet skipped, const Snapshot* altered) {
   const auto call = [&](ExtensionPoint point, PluginId id, const Status& status) {
     return Call{point, id, status.code, false, pod_.slot, nameOf(node), status.rule};
   };
@@ -201,7 +214,7 @@ Call NodeFilter::pass(const Value& node, PluginSet skipped, const Snapshot* alte
     if ((skipped & only(id)) != 0) continue;
     const Status status =
         altered == nullptr
-            ? judge(id).run(ExtensionPoint::Filter, node)
+            ? cycleOf(id).run(ExtensionPoint::Filter, node)
             : profile_.plugins[id]->beginCycle(pod_, *altered)->run(ExtensionPoint::Filter, node);
     calls_.push_back(call(ExtensionPoint::Filter, id, status));
     if (status.ok() || (worst.code == Code::Unresolvable && status.code == Code::Unschedulable))
@@ -216,8 +229,8 @@ Call NodeFilter::pass(const Value& node, PluginSet skipped, const Snapshot* alte
   return worst;
 }
 
-Attempt runAttempt(const Profile& profile, const Release& release, const RevisionStore& revisions,
-                   const AttemptKey& key) {
+Attempt findNodesThatFitPod(const Profile& profile, const Release& release,
+                            const RevisionStore& revisions, const AttemptKey& key) {
   return AttemptRunner(profile, release, revisions, key).run();
 }
 

@@ -1,5 +1,6 @@
-// The filtering half of a scheduling cycle: PreFilter, then Filter on each node. It is a pure
-// function of an AttemptKey.
+// findNodesThatFitPod, of pkg/scheduler/schedule_one.go: PreFilter, and then Filter on each node.
+// The result, an Attempt, is a pure function of an AttemptKey, which is what lets the framework
+// memoize it.
 #pragma once
 
 #include <cstdint>
@@ -12,12 +13,12 @@
 
 namespace schedcheck {
 
-/// One call that a plugin saw, whether or not its answer was remembered.
+/// One call to a plugin that upstream would make, even if we took the answer from a memo.
 struct Call {
   ExtensionPoint point{};
   PluginId plugin{};
   Code code{};
-  /// PreFilter returned a node set.
+  /// True if PreFilter returned a set of nodes.
   bool narrows = false;
   ObjectId pod{};
   Symbol node;
@@ -28,8 +29,8 @@ struct AttemptKey {
   RevisionId pod{};
   ObjectSetId snapshot{};
   ObjectSetId listers{};
-  /// The other nominated pods of equal or higher priority, as if placed.
-  ObjectSetId nominees{};
+  /// The other nominated pods of equal or higher priority, each as if assigned to its node.
+  ObjectSetId nominatedPods{};
 
   bool operator==(const AttemptKey&) const = default;
 };
@@ -41,17 +42,19 @@ struct Attempt {
   Outcome outcome{};
   std::vector<Call> calls;
   std::vector<Symbol> feasible;
-  /// When none is feasible, the nodes on which an eviction might help.
+  /// If no node is feasible, these are the nodes on which preemption might help.
   std::vector<Symbol> resolvable;
-  /// Each set of plugins that may be recorded as the rejectors. Only where all Filters run is there
-  /// more than one.
+  /// The sets of plugins that upstream might record as the rejectors. There is more than one only
+  /// in the releases that run all Filters, where a map's order decides.
   std::vector<PluginSet> rejectors{0};
+  /// The rejectors that returned Pending.
   PluginSet pending = 0;
+  /// The plugins whose PreFilter returned Skip, so that their Filter does not run.
   PluginSet skipped = 0;
 };
 
-Attempt runAttempt(const Profile& profile, const Release& release, const RevisionStore& revisions,
-                   const AttemptKey& key);
+Attempt findNodesThatFitPod(const Profile& profile, const Release& release,
+                            const RevisionStore& revisions, const AttemptKey& key);
 
 /// Runs the Filter plugins on nodes, for an attempt or for a preemption dry run.
 class NodeFilter {
@@ -59,25 +62,28 @@ class NodeFilter {
   NodeFilter(const Profile& profile, const Release& release, const RevisionStore& revisions,
              const AttemptKey& key, std::vector<Call>& calls);
 
-  /// The call that ended the node, or one with Success. Nominees must not be in the pod's way, but
-  /// may yet go elsewhere, so the node has to pass both with and without them.
-  Call run(const Value& node, PluginSet skipped, std::span<const Object* const> removed = {});
+  /// Returns the call that rejected the node, or one with Success. Nominated pods must not be in
+  /// the pod's way, but they may yet go elsewhere, so the node has to pass both with and without
+  /// them. `removed` are the victims that a dry run has taken off the node. This is in
+  /// framework/runtime/framework.go.
+  Call runFilterPluginsWithNominatedPods(const Value& node, PluginSet skipped,
+                                         std::span<const Object* const> removed = {});
 
-  /// The plugins that gave the same code as that call.
+  /// The plugins that returned the same code as that call.
   PluginSet tied() const { return tied_; }
 
   const Snapshot& cluster() const { return cluster_; }
-  const std::vector<const Object*>& nominees() const { return nominees_; }
-  PluginCycle& judge(PluginId plugin);
+  const std::vector<const Object*>& nominatedPods() const { return nominatedPods_; }
+  PluginCycle& cycleOf(PluginId plugin);
 
  private:
-  Call pass(const Value& node, PluginSet skipped, const Snapshot* altered);
+  Call runFilterPlugins(const Value& node, PluginSet skipped, const Snapshot* altered);
 
   const Profile& profile_;
   const Revision& pod_;
   Snapshot cluster_;
-  std::vector<const Object*> nominees_;
-  std::vector<std::unique_ptr<PluginCycle>> judges_;
+  std::vector<const Object*> nominatedPods_;
+  std::vector<std::unique_ptr<PluginCycle>> cycles_;
   std::vector<Call>& calls_;
   bool runsAll_;
   PluginSet tied_ = 0;

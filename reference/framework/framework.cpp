@@ -17,19 +17,20 @@ RevisionId Framework::asPluginsSee(RevisionId pod) const {
 }
 
 const Attempt& Framework::attempt(const AttemptKey& key) const {
-  return attempts_.get(
-      key, [&] { return runAttempt(profileOf(key.pod), setup_.release, revisions_, key); });
+  return attempts_.get(key, [&] {
+    return findNodesThatFitPod(profileOf(key.pod), setup_.release, revisions_, key);
+  });
 }
 
 const DryRun& Framework::dryRun(const Attempt& attempt) const {
   return dryRuns_.get(attempt.key, [&] {
-    return runDryRun(profileOf(attempt.key.pod), setup_.release, revisions_, attempt);
+    return dryRunPreemption(profileOf(attempt.key.pod), setup_.release, revisions_, attempt);
   });
 }
 
-Status Framework::ask(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
-                      ObjectSetId snapshot, ObjectSetId listers) const {
-  // The reference's own plugins look at nothing.
+Status Framework::runPlugin(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
+                            ObjectSetId snapshot, ObjectSetId listers) const {
+  // The built-in plugins read nothing, so one memoized answer serves every cluster.
   if (const Plugin& asked = *profileOf(pod).plugins[plugin];
       asked.program() == nullptr && !asked.isOutOfProcess())
     snapshot = listers = ObjectSetId::Empty;
@@ -62,38 +63,40 @@ bool Framework::activates(RevisionId pod, RevisionId other, ObjectSetId snapshot
   });
 }
 
-bool Framework::activatesOnCopy(Kind copy, RevisionId pod, RevisionId before, RevisionId after,
-                                ObjectSetId cache, ObjectSetId listers) const {
-  // A real plugin often activates only the pods that it has rejected, so it has to judge this one.
+bool Framework::activatesOnCacheUpdate(Kind copy, RevisionId pod, RevisionId before,
+                                       RevisionId after, ObjectSetId cache,
+                                       ObjectSetId listers) const {
+  // A real plugin often activates only the pods that it has rejected, so it has to run on this pod
+  // first, and needs the snapshot for that.
   const ObjectSetId snapshot = setup_.hasOutOfProcessPlugin ? cache : ObjectSetId::Empty;
   const Key<6> key{number(copy),  number(pod),      number(before),
                    number(after), number(snapshot), number(listers)};
-  return copyActivations_.get(key, [&] {
+  return cacheActivations_.get(key, [&] {
     const Snapshot cluster = revisions_.cluster(snapshot, listers);
     return std::ranges::any_of(profileOf(pod).plugins, [&](const PluginPtr& plugin) {
-      return plugin->activatesOnCopy(copy, revisions_[pod], revisions_[before].manifest,
-                                     revisions_[after].manifest, cluster);
+      return plugin->activatesOnCacheUpdate(copy, revisions_[pod], revisions_[before].manifest,
+                                            revisions_[after].manifest, cluster);
     });
   });
 }
 
 bool Framework::passesPreCheck(RevisionId pod, RevisionId node, ObjectSetId cache) const {
   return preChecks_.get({number(pod), number(node), number(cache)}, [&] {
-    const EventRules& delivery = setup_.delivery;
+    const EventRules& eventRules = setup_.eventRules;
     Value taints;
     for (const Value& taint : revisions_[node].spec()["taints"].items()) {
-      if (delivery.preCheckSeesEveryTaint || taint["effect"].text() == "NoSchedule")
+      if (eventRules.preCheckSeesEveryTaint || taint["effect"].text() == "NoSchedule")
         taints = taints.appended(taint);
     }
     const Value manifest = revisions_[node].manifest.with({"spec", "taints"}, taints);
     std::vector<const Object*> objects = revisions_.objects(cache);
-    if (!delivery.preCheckSeesVictims) {
+    if (!eventRules.preCheckSeesVictims) {
       std::erase_if(objects, [&](const Object* other) {
         return other->is(Kind::Pod) && other->priority < revisions_[pod].priority;
       });
     }
     const Snapshot cluster(objects);
-    return std::ranges::all_of(delivery.preCheck(profileOf(pod)), [&](const PluginPtr& plugin) {
+    return std::ranges::all_of(eventRules.preCheck(profileOf(pod)), [&](const PluginPtr& plugin) {
       return plugin->beginCycle(revisions_[pod], cluster)
           ->run(ExtensionPoint::Filter, manifest)
           .ok();
@@ -108,7 +111,7 @@ bool Framework::isAffine(RevisionId pod, RevisionId other, ObjectSetId listers) 
   });
 }
 
-bool Framework::isUpdated(RevisionId before, RevisionId after) const {
+bool Framework::isPodUpdated(RevisionId before, RevisionId after) const {
   return updates_.get({number(before), number(after)}, [&] {
     return EventRules::holds(EventRules::podUpdated(), revisions_[before].manifest,
                              revisions_[after].manifest);
@@ -128,26 +131,23 @@ ObjectSetId Framework::listersInStepWith(ObjectSetId api) const {
   return revisions_.viewOf(std::move(listed));
 }
 
-HintAnswers Framework::hints(RevisionId pod, PluginSet rejectors, const EventInstance& occurrence,
+HintAnswers Framework::hints(RevisionId pod, PluginSet rejectors, const EventInstance& event,
                              ObjectSetId listers) const {
-  const Key<6> key{number(pod),
-                   rejectors,
-                   std::bit_cast<std::uint32_t>(occurrence.event),
-                   number(occurrence.before),
-                   number(occurrence.after),
-                   number(listers)};
+  const Key<6> key{
+      number(pod),          rejectors,           std::bit_cast<std::uint32_t>(event.event),
+      number(event.before), number(event.after), number(listers)};
   return hints_.get(key, [&] {
     const Snapshot cluster = revisions_.cluster(listers);
     const Profile& profile = profileOf(pod);
     HintAnswers answers;
     for (const auto& [id, registration, index] : profile.subscriptions) {
-      if ((rejectors & only(id)) == 0 || !registration.event.matches(occurrence.event)) continue;
+      if ((rejectors & only(id)) == 0 || !registration.event.matches(event.event)) continue;
       answers.asked |= only(id);
-      if (!registration.hasFunction || !setup_.delivery.asksHints) {
+      if (!registration.hasFunction || !setup_.eventRules.asksHints) {
         answers.queue |= only(id);
       } else if (profile.plugins[id]->hint(index, revisions_[pod],
-                                           revisions_[occurrence.before].manifest,
-                                           revisions_[occurrence.after].manifest, cluster)) {
+                                           revisions_[event.before].manifest,
+                                           revisions_[event.after].manifest, cluster)) {
         answers.queue |= only(id);
         answers.byFunction |= only(id);
       }
@@ -166,8 +166,8 @@ PluginSet Framework::subscribers(const Profile& profile, ClusterEvent event) con
   });
 }
 
-bool Framework::isOfInterest(ClusterEvent event) const {
-  return event.isWildcard() || !setup_.release.has(Feature::UnheardEventsDropped) ||
+bool Framework::isEventOfInterest(ClusterEvent event) const {
+  return event.isWildcard() || setup_.release.lacks(Feature::UnregisteredEventsDropped) ||
          std::ranges::any_of(setup_.profiles, [&](const Profile& profile) {
            return subscribers(profile, event) != 0;
          });
@@ -178,7 +178,7 @@ const std::vector<ClusterEvent>& Framework::eventsOf(RevisionId before, Revision
     const Revision& latest = revisions_[latestOf(before, after)];
     std::vector<ActionType> actions{before == RevisionId::None ? action::add : action::remove};
     if (before != RevisionId::None && after != RevisionId::None)
-      actions = setup_.delivery.split(revisions_[before], latest);
+      actions = setup_.eventRules.split(revisions_[before], latest);
     const Scope ofPod = latest.node.empty() ? Scope::UnschedulablePod : Scope::AssignedPod;
     std::vector<ClusterEvent> events;
     events.reserve(actions.size());
@@ -193,7 +193,7 @@ const std::vector<ClusterEvent>& Framework::movesOf(RevisionId before, RevisionI
   return moves_.get({number(before), number(after)}, [&] {
     std::vector<ClusterEvent> events = eventsOf(before, after);
     std::erase_if(events, [&](ClusterEvent event) {
-      return !setup_.delivery.announces(event) || !isOfInterest(event);
+      return !setup_.eventRules.emits(event) || !isEventOfInterest(event);
     });
     return events;
   });

@@ -1,4 +1,6 @@
-// The plugins of every profile, with their answers remembered by the numbers of a catalog.
+// pkg/scheduler/framework/runtime/framework.go: the one place where the reference calls plugins.
+// Plugins are pure, and a search asks the same question millions of times, so every answer is
+// memoized by the ids of its arguments. All functions may be called from several threads.
 #pragma once
 
 #include <span>
@@ -13,43 +15,55 @@ namespace schedcheck {
 
 class Framework {
  public:
-  /// Both must outlive it.
+  /// Both arguments must outlive the framework.
   Framework(const SchedulerSetup& setup, const RevisionStore& revisions)
       : setup_(setup), revisions_(revisions) {}
 
   const SchedulerSetup& setup() const { return setup_; }
   const RevisionStore& revisions() const { return revisions_; }
-  /// For a pod of this scheduler.
+  /// Upstream's frameworkForPod. The pod must be one of this scheduler's.
   const Profile& profileOf(RevisionId pod) const;
 
-  /// The revision that stands for all those that no plugin can tell from this pending pod.
+  /// Returns one revision for all those that no plugin can tell from this pending pod. It has no
+  /// PodScheduled condition unless a plugin reads that, so the scheduler's own status patch causes
+  /// no new attempt to be computed.
   RevisionId asPluginsSee(RevisionId pod) const;
 
+  /// Runs PreFilter and Filter (find_nodes.hpp).
   const Attempt& attempt(const AttemptKey& key) const;
+  /// Chooses victims after a failed attempt (dry_run_preemption.hpp).
   const DryRun& dryRun(const Attempt& attempt) const;
 
-  /// One plugin at any point but PreFilter. For a point that concerns a node, `node` names it.
-  Status ask(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
-             ObjectSetId snapshot, ObjectSetId listers) const;
+  /// Runs one plugin at any extension point but PreFilter. `node` is empty where the point concerns
+  /// no node.
+  Status runPlugin(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
+                   ObjectSetId snapshot, ObjectSetId listers) const;
+  /// Whether a Permit plugin of `pod` activates the `other` pod.
   bool activates(RevisionId pod, RevisionId other, ObjectSetId snapshot, ObjectSetId listers) const;
-  bool activatesOnCopy(Kind copy, RevisionId pod, RevisionId before, RevisionId after,
-                       ObjectSetId cache, ObjectSetId listers) const;
+  /// Whether the handler of a plugin cache activates the pod after this change.
+  bool activatesOnCacheUpdate(Kind copy, RevisionId pod, RevisionId before, RevisionId after,
+                              ObjectSetId cache, ObjectSetId listers) const;
+  /// These two are the filters of older releases; see preCheckFor.
   bool passesPreCheck(RevisionId pod, RevisionId node, ObjectSetId cache) const;
   bool isAffine(RevisionId pod, RevisionId other, ObjectSetId listers) const;
-  /// Upstream's isPodUpdated.
-  bool isUpdated(RevisionId before, RevisionId after) const;
-  /// What plugins can see beside the snapshot once no informer and no private copy lags.
+  /// Whether the pod has changed beyond its status, which older releases ask of an update.
+  bool isPodUpdated(RevisionId before, RevisionId after) const;
+  /// Returns what State::listers holds once the informers and the plugin caches have caught up with
+  /// these objects.
   ObjectSetId listersInStepWith(ObjectSetId api) const;
 
-  HintAnswers hints(RevisionId pod, PluginSet rejectors, const EventInstance& occurrence,
+  /// Calls the hint of each registration of the rejectors that matches the event.
+  HintAnswers hints(RevisionId pod, PluginSet rejectors, const EventInstance& event,
                     ObjectSetId listers) const;
-  /// The plugins with a registration that matches the event.
+  /// Returns the plugins that have a registration which matches the event.
   PluginSet subscribers(const Profile& profile, ClusterEvent event) const;
-  /// Whether the event gets as far as the queue.
-  bool isOfInterest(ClusterEvent event) const;
-  /// The events of an add, an update or a delete. Those of a pod carry its scope.
+  /// Whether the queue looks at the event at all, which it does if any plugin of any profile
+  /// registers for it.
+  bool isEventOfInterest(ClusterEvent event) const;
+  /// Returns the events of an add, an update or a delete. The event of a pod says whether the pod
+  /// is assigned.
   const std::vector<ClusterEvent>& eventsOf(RevisionId before, RevisionId after) const;
-  /// Those of them that a handler tells the queue of.
+  /// Returns those of these events that an event handler sends to the queue.
   const std::vector<ClusterEvent>& movesOf(RevisionId before, RevisionId after) const;
 
  private:
@@ -62,7 +76,7 @@ class Framework {
   Memo<AttemptKey, DryRun> dryRuns_;
   Memo<Key<5>, Status> answers_;
   Memo<Key<4>, bool> activations_;
-  Memo<Key<6>, bool> copyActivations_;
+  Memo<Key<6>, bool> cacheActivations_;
   Memo<Key<3>, bool> preChecks_;
   Memo<Key<3>, bool> affinities_;
   Memo<Key<2>, bool> updates_;

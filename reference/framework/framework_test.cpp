@@ -29,9 +29,9 @@ Document rejecting(const std::string& name, const std::string& point, const std:
 }
 
 /// One attempt of a pod among some objects.
-struct Trial {
-  Trial(const Object& pod, const std::vector<Object>& objects, std::vector<Document> plugins = {},
-        const std::string& profile = "")
+struct OneAttempt {
+  OneAttempt(const Object& pod, const std::vector<Object>& objects,
+             std::vector<Document> plugins = {}, const std::string& profile = "")
       : setup(setupOf(profile, std::move(plugins))) {
     std::vector<RevisionId> ids;
     ids.reserve(objects.size());
@@ -41,7 +41,7 @@ struct Trial {
 
   Names rejectors() const { return setup.profiles[0].namesOf(attempt->rejectors.at(0)); }
 
-  /// "node: victim victim" for each open choice.
+  /// "node: victim victim" for each nondeterministic choice.
   Names preemptions() const {
     Names choices;
     for (const Candidate& candidate : framework.dryRun(*attempt).choices) {
@@ -144,54 +144,55 @@ TEST(PluginFile, AMistakeIsReportedWithItsPlace) {
 }
 
 TEST(Attempt, EachNodeContributesOnlyItsFirstRejector) {
-  const Trial trial(pod("p", 3, "nodeSelector: {a: b}"),
-                    {node("n1", "unschedulable: true"), node("n2")});
+  const OneAttempt trial(pod("p", 3, "nodeSelector: {a: b}"),
+                         {node("n1", "unschedulable: true"), node("n2")});
   EXPECT_THAT(trial.rejectors(), ElementsAre("NodeUnschedulable", "NodeAffinity"));
   EXPECT_THAT(trial.attempt->resolvable, IsEmpty());
 }
 
 TEST(Attempt, ANominatedNodeThatFitsIsTheOnlyChoice) {
-  const Trial trial(pod("p", 1, "", "nominatedNodeName: n2"), {node("n1"), node("n2")});
+  const OneAttempt trial(pod("p", 1, "", "nominatedNodeName: n2"), {node("n1"), node("n2")});
   EXPECT_THAT(trial.attempt->feasible, ElementsAre(Symbol("n2")));
 }
 
 TEST(Attempt, AfterUnschedulablePreFilterGoesOnAndTheLastRejectorCounts) {
-  const Trial trial(pod("p", 1), {node("n1")},
-                    {rejecting("First", "preFilter", "Unschedulable"),
-                     rejecting("Second", "preFilter", "Unschedulable")});
+  const OneAttempt trial(pod("p", 1), {node("n1")},
+                         {rejecting("First", "preFilter", "Unschedulable"),
+                          rejecting("Second", "preFilter", "Unschedulable")});
   EXPECT_THAT(trial.rejectors(), ElementsAre("Second"));
   EXPECT_THAT(trial.attempt->resolvable, ElementsAre(Symbol("n1")));
 }
 
-TEST(Attempt, NodeSetsThatShareNoNodeBlameTheirAuthors) {
-  const Trial trial(pod("p", 1), {node("n1"), node("n2")},
-                    {pluginFile("One", "preFilter: [{nodes: \"['n1']\"}]"),
-                     pluginFile("Two", "preFilter: [{nodes: \"['n2']\"}]")});
+TEST(Attempt, NodeSetsThatShareNoNodeMakeTheirPluginsTheRejectors) {
+  const OneAttempt trial(pod("p", 1), {node("n1"), node("n2")},
+                         {pluginFile("One", "preFilter: [{nodes: \"['n1']\"}]"),
+                          pluginFile("Two", "preFilter: [{nodes: \"['n2']\"}]")});
   EXPECT_THAT(trial.rejectors(), ElementsAre("One", "Two"));
 }
 
 TEST(Attempt, PendingIsAnErrorAtPreFilterAndARejectionAtFilter) {
-  EXPECT_EQ(Trial(pod("p", 1), {node("n1")}, {rejecting("Mine", "preFilter", "Pending")})
+  EXPECT_EQ(OneAttempt(pod("p", 1), {node("n1")}, {rejecting("Mine", "preFilter", "Pending")})
                 .attempt->outcome,
             Attempt::Outcome::Error);
-  const Trial trial(pod("p", 1), {node("n1")}, {rejecting("Mine", "filter", "Pending")});
+  const OneAttempt trial(pod("p", 1), {node("n1")}, {rejecting("Mine", "filter", "Pending")});
   EXPECT_THAT(trial.setup.profiles[0].namesOf(trial.attempt->pending), ElementsAre("Mine"));
 }
 
 TEST(DryRun, SparesTheMoreImportantPod) {
-  const Trial trial(pod("p", 1, "priority: 9"), {node("n1"), pod("low", 1, "nodeName: n1"),
-                                                 pod("mid", 1, "nodeName: n1, priority: 1")});
+  const OneAttempt trial(pod("p", 1, "priority: 9"), {node("n1"), pod("low", 1, "nodeName: n1"),
+                                                      pod("mid", 1, "nodeName: n1, priority: 1")});
   EXPECT_THAT(trial.preemptions(), ElementsAre("n1: low"));
 }
 
-TEST(DryRun, SparesTheOlderOfTwoEqualsAndLeavesATrueTieOpen) {
+TEST(DryRun, SparesTheOlderOfTwoEqualsAndLeavesATrueTieAsAChoice) {
   const Object preemptor = pod("p", 1, "priority: 9");
   const Object plain = pod("a", 1, "nodeName: n1");
-  EXPECT_THAT(Trial(preemptor, {node("n1"), plain,
-                                pod("b", 1, "nodeName: n1", "startTime: '2020-01-01T00:00:00Z'")})
-                  .preemptions(),
-              ElementsAre("n1: a"));
-  EXPECT_THAT(Trial(preemptor, {node("n1"), plain, pod("b", 1, "nodeName: n1")}).preemptions(),
+  EXPECT_THAT(
+      OneAttempt(preemptor, {node("n1"), plain,
+                             pod("b", 1, "nodeName: n1", "startTime: '2020-01-01T00:00:00Z'")})
+          .preemptions(),
+      ElementsAre("n1: a"));
+  EXPECT_THAT(OneAttempt(preemptor, {node("n1"), plain, pod("b", 1, "nodeName: n1")}).preemptions(),
               ElementsAre("n1: b", "n1: a"));
 }
 
@@ -199,14 +200,16 @@ TEST(DryRun, PrefersTheNodeWithTheLowestVictimUnlessThatBreaksABudget) {
   std::vector<Object> objects{node("n1"), node("n2"),
                               pod("low, labels: {app: x}", 2, "nodeName: n1"),
                               pod("mid", 2, "nodeName: n2, priority: 1")};
-  EXPECT_THAT(Trial(pod("p", 1, "priority: 9"), objects).preemptions(), ElementsAre("n1: low"));
+  EXPECT_THAT(OneAttempt(pod("p", 1, "priority: 9"), objects).preemptions(),
+              ElementsAre("n1: low"));
   objects.push_back(
       makeObject(Kind::PodDisruptionBudget, "b", "spec: {selector: {matchLabels: {app: x}}}"));
-  EXPECT_THAT(Trial(pod("p", 1, "priority: 9"), objects).preemptions(), ElementsAre("n2: mid"));
+  EXPECT_THAT(OneAttempt(pod("p", 1, "priority: 9"), objects).preemptions(),
+              ElementsAre("n2: mid"));
 }
 
 TEST(DryRun, MayTakeAnyCandidateOnceItsArgumentsCutTheSearchShort) {
-  const Trial trial(
+  const OneAttempt trial(
       pod("p", 1, "priority: 9"),
       {node("n1"), node("n2"), pod("low", 2, "nodeName: n1"),
        pod("mid", 2, "nodeName: n2, priority: 1")},
@@ -215,9 +218,9 @@ TEST(DryRun, MayTakeAnyCandidateOnceItsArgumentsCutTheSearchShort) {
 }
 
 TEST(DryRun, PrefersFewerVictimsOfEqualPriority) {
-  const Trial trial(pod("p", 2, "priority: 9"),
-                    {node("n1"), node("n2"), pod("a", 1, "nodeName: n1"),
-                     pod("b", 1, "nodeName: n1"), pod("c", 2, "nodeName: n2")});
+  const OneAttempt trial(pod("p", 2, "priority: 9"),
+                         {node("n1"), node("n2"), pod("a", 1, "nodeName: n1"),
+                          pod("b", 1, "nodeName: n1"), pod("c", 2, "nodeName: n2")});
   EXPECT_THAT(trial.preemptions(), ElementsAre("n2: c"));
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 using Test = std::function<bool(const Expr&)>;
 
-/// Looks through expressions of one program, and through the functions that they call.
+/// Searches a plugin's expressions, and the functions that they call, for one that passes a test.
 class Finder {
  public:
   Finder(const CompiledPlugin& program, Test test) : program_(program), test_(std::move(test)) {}
@@ -61,7 +61,8 @@ bool mentions(const Value& value, const std::set<Symbol>& names) {
          std::ranges::any_of(value.items(), [&](const Value& one) { return mentions(one, names); });
 }
 
-/// Of the items of a list, the first to which any inner rule applies gives the answer.
+/// Whether an `each` rule's answer can depend on the order of its list. The first item to which any
+/// inner rule applies gives the answer.
 bool answersByOrder(const Rule& rule) {
   const std::vector<const Rule*> inner = flattened(rule.inner);
   return std::ranges::any_of(inner,
@@ -85,11 +86,11 @@ bool isSymmetricIn(const SchedulerSetup& setup, const std::set<Symbol>& names) {
     const bool isInTree = std::ranges::none_of(setup.pluginFiles, [&](const Document& file) {
       return file["name"].text() == program.name;
     });
-    const auto tells = [&](const Expr& expr) {
+    const auto breaksSymmetry = [&](const Expr& expr) {
       return mentions(expr.literal, names) ||
              (!isInTree && (expr.op >= Op::IsInt || expr.joinsText || expr.comparesLists));
     };
-    return !mentions(program.arguments, names) && !Finder(program, tells).anywhere() &&
+    return !mentions(program.arguments, names) && !Finder(program, breaksSymmetry).anywhere() &&
            (isInTree || std::ranges::none_of(program.rules | std::views::values | std::views::join,
                                              answersByOrder));
   });

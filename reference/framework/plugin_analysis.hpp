@@ -1,5 +1,5 @@
-// What can be said of a scheduler's plugins from their text alone. Of a plugin in another process,
-// nothing can.
+// Static analysis of the plugin files. The search uses these facts to leave out states, so each
+// function errs towards false. All are false if a plugin runs in another process.
 #pragma once
 
 #include <set>
@@ -8,12 +8,13 @@
 
 namespace schedcheck {
 
-/// Whether PreEnqueue answers by the pod alone.
+/// Whether every PreEnqueue reads nothing but the pod itself.
 bool gatesByPodAlone(const SchedulerSetup& setup);
 
-/// Whether objects that swap these names, and with them their order, swap their answers too. The
-/// names are no numbers, and none is that of a pod with an ephemeral volume: those are the only
-/// uses that an in-tree plugin has for the spelling of a name.
+/// Whether the plugins treat objects with these names symmetrically: if two swap their names, and
+/// so their order, they swap their answers too. The caller ensures that no name is a number or that
+/// of a pod with an ephemeral volume, which are the only cases in which an in-tree plugin looks at
+/// the spelling of a name.
 bool isSymmetricIn(const SchedulerSetup& setup, const std::set<Symbol>& names);
 
 /// Whether no answer depends on a pod's PodScheduled condition.

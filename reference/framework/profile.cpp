@@ -12,9 +12,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr const char* declaredFeatures = "NodeDeclaredFeatures";
-constexpr int declaredFeaturesSince = 36;
-
 /// Whether the value has this key anywhere in it.
 bool mentions(const Value& value, Symbol key) {
   return value.has(key) ||
@@ -37,21 +34,20 @@ class ProfileBuilder {
     profile_.name = config.name;
   }
 
-  Profile build(const Names& joining) {
-    Names everywhere;
+  Profile build(const Names& addedToAll) {
+    Names multiPointNames;
     const PluginLists multiPoint = listsAt("multiPoint");
-    for (const std::string& name : defaultPluginNames()) {
-      if (name == declaredFeatures && release_.minor() < declaredFeaturesSince) continue;
-      if (!isDisabled(name, multiPoint)) everywhere.push_back(name);
+    for (const std::string& name : release_.row().defaultPlugins) {
+      if (!isDisabled(name, multiPoint)) multiPointNames.push_back(name);
     }
     for (const std::string& name : multiPoint.enabled) {
-      if (!among(name, everywhere)) everywhere.push_back(name);
+      if (!among(name, multiPointNames)) multiPointNames.push_back(name);
     }
-    for (const std::string& name : joining) {
-      if (!among(name, multiPoint.disabled)) everywhere.push_back(name);
+    for (const std::string& name : addedToAll) {
+      if (!among(name, multiPoint.disabled)) multiPointNames.push_back(name);
     }
     for (std::size_t point = 0; point < pointNames.size(); ++point) {
-      arrange(static_cast<ExtensionPoint>(point), everywhere);
+      expandMultiPointPlugins(static_cast<ExtensionPoint>(point), multiPointNames);
     }
     validate();
     for (std::size_t id = 0; id < profile_.plugins.size(); ++id)
@@ -69,12 +65,13 @@ class ProfileBuilder {
     throw InputError(config_.place, "profile " + config_.name.text() + ": " + cause);
   }
 
-  /// noPlugin if it is not modelled.
+  /// Loads the plugin unless the profile has it already, and returns its id. Returns noPlugin if it
+  /// is not modelled.
   PluginId instantiate(const std::string& name) {
     const auto known = std::ranges::find(profile_.plugins, name, &Plugin::name);
     const auto id = static_cast<PluginId>(known - profile_.plugins.begin());
     if (known != profile_.plugins.end()) return id;
-    PluginPtr plugin = nativePlugin(name, release_);
+    PluginPtr plugin = builtInPlugin(name, release_);
     static const Document none;
     const auto given = config_.arguments.find(name);
     const Document& arguments = given == config_.arguments.end() ? none : given->second;
@@ -104,15 +101,16 @@ class ProfileBuilder {
     read("minCandidateNodesPercentage", 100, profile_.minCandidatePercent);
   }
 
-  /// Upstream's order: those enabled both here and at multiPoint, the rest of multiPoint, and then
-  /// those enabled only here.
-  void arrange(ExtensionPoint point, const Names& everywhere) {
+  /// Orders the plugins of one extension point as upstream does: first those that are enabled both
+  /// here and at multiPoint, then the rest of multiPoint, and then those that are enabled only
+  /// here.
+  void expandMultiPointPlugins(ExtensionPoint point, const Names& multiPointNames) {
     const PluginLists here = listsAt(nameOf(point));
     Names names;
     std::ranges::copy_if(here.enabled, std::back_inserter(names), [&](const std::string& name) {
-      return among(name, everywhere) && !isDisabled(name, here);
+      return among(name, multiPointNames) && !isDisabled(name, here);
     });
-    for (const std::string& name : everywhere) {
+    for (const std::string& name : multiPointNames) {
       if (!isDisabled(name, here) && !among(name, names)) names.push_back(name);
     }
     for (const std::string& name : here.enabled) {
@@ -132,6 +130,8 @@ class ProfileBuilder {
     }
   }
 
+  /// An in-tree plugin without a model matters only if it filters. An unknown plugin might do
+  /// anything.
   void noteUnmodelled(const std::string& name, ExtensionPoint point) {
     const bool filters = point == ExtensionPoint::PreFilter || point == ExtensionPoint::Filter;
     if ((filters || !among(name, defaultPluginNames())) && !among(name, profile_.unmodelled)) {
@@ -191,46 +191,26 @@ std::vector<std::string> Profile::namesOf(PluginSet set) const {
 }
 
 const std::vector<std::string>& defaultPluginNames() {
-  static const Names names{"SchedulingGates",
-                           "PrioritySort",
-                           "NodeUnschedulable",
-                           "NodeName",
-                           "TaintToleration",
-                           "NodeAffinity",
-                           "NodePorts",
-                           "NodeResourcesFit",
-                           "VolumeRestrictions",
-                           "NodeVolumeLimits",
-                           "VolumeBinding",
-                           "VolumeZone",
-                           "PodTopologySpread",
-                           "InterPodAffinity",
-                           "DynamicResources",
-                           "DefaultPreemption",
-                           "NodeResourcesBalancedAllocation",
-                           "ImageLocality",
-                           "DefaultBinder",
-                           declaredFeatures};
-  return names;
+  return releaseRows().back().defaultPlugins;
 }
 
 std::vector<Profile> buildProfiles(const SchedulerConfig& config,
                                    std::span<const Document> pluginFiles, const Release& release,
                                    ArgumentCheck check) {
   std::map<std::string, const Document*> files;
-  Names joining;
+  Names addedToAll;
   for (const Document& file : pluginFiles) {
     requireOwnKind(file, "Plugin");
     const std::string& name = file.required("name").text();
     if (!files.emplace(name, &file).second) file.fail("a second plugin named " + quote(name));
     if (!among(name, defaultPluginNames()) && !isEnabledAnywhere(name, config)) {
-      joining.push_back(name);
+      addedToAll.push_back(name);
     }
   }
 
   std::vector<Profile> profiles;
   for (const ProfileConfig& one : config.profiles) {
-    profiles.push_back(ProfileBuilder(one, files, release, check).build(joining));
+    profiles.push_back(ProfileBuilder(one, files, release, check).build(addedToAll));
     if (config.hasExtenders) profiles.back().unmodelled.emplace_back("extenders");
   }
   return profiles;
@@ -244,7 +224,7 @@ std::optional<Registration> taintFallback(std::span<const Registration> registra
       onNodes |= one.event.actions;
   }
   if ((onNodes & action::add) == 0 || (onNodes & action::nodeTaint) != 0 ||
-      release.has(Switch::NoTaintFallback) || !release.has(Feature::TaintFallback)) {
+      release.oldBug(B01_NoTaintFallback) || !release.retains(Feature::TaintFallback)) {
     return std::nullopt;
   }
   return Registration{{Kind::Node, Scope::Whole, action::nodeTaint}};
@@ -264,7 +244,7 @@ std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod
       return !mounts(
           {"persistentVolumeClaim", "gcePersistentDisk", "awsElasticBlockStore", "rbd", "iscsi"});
     }
-    if (name == declaredFeatures) {
+    if (name == "NodeDeclaredFeatures") {
       return !mentions(pod.spec(), "restartPolicyRules") &&
              !mentions(pod.spec(), "bindMountOptions") &&
              !(pod.spec()["hostNetwork"].truth() && pod.spec()["hostUsers"] == Value(false));

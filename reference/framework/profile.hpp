@@ -1,4 +1,6 @@
-// A scheduler profile: which plugins run at each extension point, and which events they hear of.
+// A scheduler profile: which plugins run at each extension point, and which events they register
+// for. Upstream builds this in NewFramework (framework/runtime/framework.go) and
+// buildQueueingHintMap (scheduler.go).
 #pragma once
 
 #include <array>
@@ -13,7 +15,7 @@
 
 namespace schedcheck {
 
-/// A position in Profile::plugins, and a set of them as bits.
+/// A PluginId is a position in Profile::plugins, and a PluginSet has one bit for each.
 using PluginId = std::uint8_t;
 using PluginSet = std::uint32_t;
 constexpr PluginId noPlugin = 32;
@@ -22,25 +24,27 @@ constexpr PluginSet only(PluginId plugin) {
   return plugin == noPlugin ? 0 : PluginSet{1} << plugin;
 }
 
-/// One row of the hint table.
+/// One entry of upstream's queueingHintMap.
 struct Subscription {
   PluginId plugin{};
   Registration registration;
-  /// Its position among the plugin's own registrations.
+  /// The registration's position among those of its plugin.
   std::size_t index = 0;
 };
 
 struct Profile {
   Symbol name;
   std::vector<PluginPtr> plugins;
+  /// For each extension point, the plugins that run there, in order.
   std::array<std::vector<PluginId>, pointNames.size()> order;
   std::vector<Subscription> subscriptions;
-  /// DefaultPreemption, which the reference runs itself.
+  /// The id of DefaultPreemption, whose work the reference does itself.
   PluginId preemption = noPlugin;
-  /// Its arguments: it stops looking once it has this many candidates, and this share of the nodes.
+  /// DefaultPreemption's arguments. It stops looking once it has this many candidates, and this
+  /// share of the nodes.
   std::size_t minCandidates = 100;
   std::size_t minCandidatePercent = 10;
-  /// What is enabled and can reject a pod, but is not modelled.
+  /// The plugins and extenders that are enabled and can reject a pod, but are not modelled.
   std::vector<std::string> unmodelled;
 
   const std::vector<PluginId>& at(ExtensionPoint point) const {
@@ -51,21 +55,22 @@ struct Profile {
   std::vector<std::string> namesOf(PluginSet set) const;
 };
 
-/// One profile for each of the configuration's. A plugin file with an in-tree name takes that
-/// plugin's place. Any other joins every profile, unless the configuration enables it somewhere.
+/// Builds the configuration's profiles. A plugin file with the name of an in-tree plugin replaces
+/// that plugin. Any other file is added to every profile, unless the configuration enables it
+/// somewhere.
 std::vector<Profile> buildProfiles(const SchedulerConfig& config,
                                    std::span<const Document> pluginFiles, const Release& release,
                                    ArgumentCheck check = ArgumentCheck::Made);
 
-/// What the release registers on behalf of a plugin with these registrations. A node is often born
-/// tainted, so its real arrival is the taint's removal.
+/// Returns the registration that releases before 1.37 add for a plugin that registers for new
+/// nodes. A node is often created with a taint, so it becomes usable only when that is removed.
 std::optional<Registration> taintFallback(std::span<const Registration> registrations,
                                           const Release& release);
 
-/// The profile's unmodelled filters that would not Skip this pod.
+/// Returns those of the profile's unmodelled plugins that would not return Skip for this pod.
 std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod);
 
-/// The in-tree plugins of the default profile, in its order.
+/// The plugins of the newest release's default profile, in its order.
 const std::vector<std::string>& defaultPluginNames();
 
 }  // namespace schedcheck

@@ -13,7 +13,7 @@ SchedulerSetup::SchedulerSetup(Release which, SchedulerConfig configuration,
       config(std::move(configuration)),
       pluginFiles(std::move(files)),
       profiles(buildProfiles(config, pluginFiles, release, check)),
-      delivery(release) {
+      eventRules(release) {
   for (const Profile& profile : profiles) {
     for (const PluginPtr& plugin : profile.plugins) {
       listsPendingPods |= plugin->readsPendingPods();

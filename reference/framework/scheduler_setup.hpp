@@ -1,4 +1,5 @@
-// All that is fixed about a scheduler before it sees an object.
+// Everything about a scheduler that is fixed before it sees any object: its release, its
+// configuration and its plugins. This is what scheduler.New builds upstream.
 #pragma once
 
 #include <vector>
@@ -12,7 +13,7 @@ struct SchedulerSetup {
   SchedulerSetup(Release which, SchedulerConfig configuration, std::vector<Document> files,
                  ArgumentCheck check = ArgumentCheck::Made);
 
-  /// Null if the pod is for another scheduler.
+  /// Returns the pod's profile, or null if the pod is for another scheduler.
   const Profile* profileOf(const Object& pod) const {
     for (const Profile& profile : profiles) {
       if (profile.name == pod.scheduler) return &profile;
@@ -24,20 +25,21 @@ struct SchedulerSetup {
   SchedulerConfig config;
   std::vector<Document> pluginFiles;
   std::vector<Profile> profiles;
-  EventRules delivery;
-  /// The private copies of all plugins.
+  EventRules eventRules;
+  /// The kinds that stand for the plugin caches of all plugins.
   std::vector<Kind> copies;
-  /// Some plugin reads the pending pods, so they are among the listers.
+  /// True if some plugin reads the pending pods, so that State::listers has to hold them.
   bool listsPendingPods = false;
   bool hasOutOfProcessPlugin = false;
-  /// Some answer may depend on a pod's PodScheduled condition.
+  /// True if some plugin's answer may depend on a pod's PodScheduled condition.
   bool readsScheduledCondition = true;
 };
 
-/// Whether the pod is one for this scheduler to place.
+/// Whether the object is a pending pod that this scheduler should assign.
 bool awaitsScheduling(const Object& object, const SchedulerSetup& setup);
 
-/// Whether the plugin comes from the user's files or from an adapter, and so is what a run tests.
+/// Whether the plugin comes from the user's files or from an adapter, which makes it the subject of
+/// the run.
 bool isTested(const SchedulerSetup& setup, const std::string& plugin);
 
 }  // namespace schedcheck

@@ -1,4 +1,6 @@
-// What could be seen from outside during one step: calls to plugins, and writes to the API server.
+// What an observer outside the scheduler could see during one step: calls to plugins, events, and
+// writes to the API server. The properties and the text of a trace are derived from it. It is no
+// part of the state.
 #pragma once
 
 #include "reference/framework/dry_run_preemption.hpp"
@@ -6,7 +8,7 @@
 
 namespace schedcheck {
 
-/// An event, with its objects.
+/// A cluster event with its old and new object. An absent object is None.
 struct EventInstance {
   ClusterEvent event;
   RevisionId before{};
@@ -16,16 +18,16 @@ struct EventInstance {
 };
 
 struct HintAnswers {
-  /// The rejectors with a matching registration.
+  /// The rejectors that have a registration for the event, and those of them that say Queue.
   PluginSet asked = 0;
   PluginSet queue = 0;
-  /// Of the latter, those whose answer came from a function.
+  /// The rejectors whose Queue came from a hint function, and not from a registration without one.
   PluginSet byFunction = 0;
 };
 
 struct HintCall {
   RevisionId pod{};
-  EventInstance occurrence;
+  EventInstance event;
   PluginSet rejectors = 0;
   HintAnswers answers;
 };
@@ -37,15 +39,15 @@ struct Write {
 
 struct StepLog {
   const Attempt* attempt = nullptr;
-  /// The pod as DefaultPreemption read it from the lister, if it came to that.
+  /// The pod as DefaultPreemption read it from the lister, or None if it did not run.
   RevisionId preemptor{};
   const DryRun* dryRun = nullptr;
   const Candidate* preempted = nullptr;
   /// The node that the pod was assumed on.
   Symbol assumedOn;
-  /// The cache or the API server refused a call.
+  /// True if the cache or the API server refused a call.
   bool callFailed = false;
-  /// The calls other than those of `attempt` and `dryRun`.
+  /// The calls to plugins, apart from those that `attempt` and `dryRun` hold.
   SmallVector<Call, 8> calls;
   SmallVector<HintCall> hints;
   SmallVector<EventInstance, 2> events;

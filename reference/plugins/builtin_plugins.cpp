@@ -7,10 +7,10 @@
 namespace schedcheck {
 namespace {
 
-/// Asked anything, it agrees.
-class NativePlugin : public Plugin {
+/// A plugin that takes its place in a profile and returns Success to every call.
+class BuiltInPlugin : public Plugin {
  public:
-  NativePlugin(std::string name, std::vector<ExtensionPoint> points)
+  BuiltInPlugin(std::string name, std::vector<ExtensionPoint> points)
       : name_(std::move(name)), points_(std::move(points)) {}
 
   const std::string& name() const override { return name_; }
@@ -42,16 +42,17 @@ class NativePlugin : public Plugin {
   };
 };
 
-/// Upstream's hint never queues. It is there to let deletions past the gate, to the hints of the
-/// other rejectors.
-class Preemption final : public NativePlugin {
+/// Only the registration of DefaultPreemption is here. Upstream's hint never returns Queue. It
+/// exists so that a pod's deletion gets past the gate to the hints of the other rejectors. With the
+/// proposed fix of N36 it returns Queue for the deletion of a victim.
+class DefaultPreemption final : public BuiltInPlugin {
  public:
-  explicit Preemption(const Release& release)
-      : NativePlugin("DefaultPreemption", {ExtensionPoint::PostFilter}),
-        awaitsVictims_(!release.has(Switch::BarredPodMissesVictims)) {
-    const bool gates = release.has(Feature::AsyncPreemption);
+  explicit DefaultPreemption(const Release& release)
+      : BuiltInPlugin("DefaultPreemption", {ExtensionPoint::PostFilter}),
+        awaitsVictims_(release.proposedFix(N36_WakeWhenVictimsGo)) {
+    const bool gates = release.has(Feature::SchedulerAsyncPreemption);
     if (gates) points_.push_back(ExtensionPoint::PreEnqueue);
-    if (awaitsVictims_ || (gates && release.has(Feature::GatingFilter)))
+    if (awaitsVictims_ || (gates && !release.lacks(Feature::GatingFilter)))
       events_.push_back({{Kind::Pod, Scope::Whole, action::remove}, true});
   }
 
@@ -69,14 +70,14 @@ class Preemption final : public NativePlugin {
 
 }  // namespace
 
-PluginPtr nativePlugin(const std::string& name, const Release& release) {
+PluginPtr builtInPlugin(const std::string& name, const Release& release) {
   const auto make = [&](std::vector<ExtensionPoint> points) {
-    return std::make_shared<const NativePlugin>(name, std::move(points));
+    return std::make_shared<const BuiltInPlugin>(name, std::move(points));
   };
   if (name == "PrioritySort") return make({ExtensionPoint::QueueSort});
   if (name == "DefaultBinder") return make({ExtensionPoint::Bind});
   if (name == "NodeResourcesBalancedAllocation" || name == "ImageLocality") return make({});
-  return name == "DefaultPreemption" ? std::make_shared<const Preemption>(release) : nullptr;
+  return name == "DefaultPreemption" ? std::make_shared<const DefaultPreemption>(release) : nullptr;
 }
 
 }  // namespace schedcheck

@@ -1,4 +1,5 @@
-// The in-tree plugins whose work the reference does itself, or which only score.
+// The in-tree plugins that have no plugin file. The reference does the work of PrioritySort,
+// DefaultBinder and DefaultPreemption itself, and the others only score.
 #pragma once
 
 #include <string>
@@ -8,7 +9,7 @@
 
 namespace schedcheck {
 
-/// Null if the name is none of theirs.
-PluginPtr nativePlugin(const std::string& name, const Release& release);
+/// Returns null if the name is not that of such a plugin.
+PluginPtr builtInPlugin(const std::string& name, const Release& release);
 
 }  // namespace schedcheck

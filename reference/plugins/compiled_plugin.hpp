@@ -16,21 +16,22 @@ struct CompiledPlugin {
                  const std::vector<const Document*>& overlays);
 
   std::string name;
-  /// Its custom kinds and private copies.
+  /// The custom kinds and the plugin caches that the file declares.
   std::vector<KindInfo> declared;
   TypePtr argumentType;
   Module module;
   Value arguments;
-  /// Each is true of arguments that the plugin refuses, with that message.
+  /// Each expression is true of arguments that the plugin refuses, with the message beside it.
   std::vector<std::pair<std::string, Expr>> invalidArguments;
 
   std::map<ExtensionPoint, std::vector<Rule>> rules;
-  /// Over `other`.
+  /// Whether Permit activates the pending pod `other`.
   std::optional<Expr> activate;
   std::vector<Registration> registrations;
-  /// By registration, over `old` and `new`.
+  /// By the position of a registration, its hint, which is an expression over `old` and `new`.
   std::map<std::size_t, Expr> hints;
-  /// By private copy, over `old` and `new`: whether its listener activates the pod.
+  /// By plugin cache, an expression over `old` and `new` that says whether its handler activates
+  /// the pod.
   std::map<Kind, std::optional<Expr>> copies;
 };
 

@@ -37,7 +37,7 @@ TEST(PluginFiles, NameThePlaceOfAMistakeAndTheNearestValidName) {
        "5:9: recursion is not supported: 'f' calls itself"},
       {rejecting("true") +
            "\nevents: [{resource: Node, actions: [Add], queue: size(podsOn(new)) > 0}]",
-       "7:55: in 'podsOn', at reference/plugins/library.yaml:3:14: 'pods' is the snapshot, which "
+       "7:55: in 'podsOn', at reference/plugins/library.yaml:5:14: 'pods' is the snapshot, which "
        "only "
        "a scheduling cycle has; hints and preEnqueue cannot read it"},
       {"filtre: []", "4:1: unknown key 'filtre'; did you mean 'filter'?"},

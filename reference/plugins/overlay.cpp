@@ -18,7 +18,8 @@ void collectNames(const Document& list, std::vector<std::string>& names) {
   }
 }
 
-/// A misspelt name would leave the plugin as it was, in silence.
+/// Fails if the overlay names a registration or a rule that the file lacks. Such an overlay would
+/// silently do nothing.
 void checkNames(const Document& file, const Document& overlay) {
   std::vector<std::string> events;
   collectNames(file["events"], events);

@@ -1,4 +1,6 @@
-// How a plugin file differs in one release: by its `history`, and then by its `defects`.
+// A plugin file describes the plugin without defects. An overlay changes it for some releases:
+// first those of the file's `history`, and then those of its `defects`. docs/plugins.md has the
+// format.
 #pragma once
 
 #include <map>
@@ -11,19 +13,19 @@
 
 namespace schedcheck {
 
-/// The overlays that apply, in order. It checks those that do not apply, too.
+/// Returns the overlays that apply to the release, in order. It also validates those that do not.
 std::vector<const Document*> overlaysOf(const Document& file, const Release& release);
 
-/// What they come to, apart from their functions.
+/// The combined effect of some overlays, apart from the functions that they redefine.
 struct Overlay {
   explicit Overlay(const std::vector<const Document*>& overlays);
 
-  /// Other actions for named registrations; an empty list drops the registration.
+  /// By the name of a registration, the actions that it has instead. An empty list removes it.
   std::map<std::string, const Document*> actions;
-  /// And the resource that it has instead.
+  /// By the name of a registration, the resource that it has instead.
   std::map<std::string, const Document*> resources;
   std::set<Symbol> droppedRules;
-  /// No registration has a function.
+  /// True if no registration has a hint function.
   bool unhinted = false;
 };
 

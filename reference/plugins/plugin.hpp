@@ -1,5 +1,5 @@
-// All that the framework knows of a plugin. Every answer is a pure function of what it is given,
-// which lets the framework remember answers, and ask from several threads.
+// The interface of a plugin, after upstream's framework interfaces. Every answer is a pure function
+// of its arguments. That lets the framework memoize answers, and ask from several threads.
 #pragma once
 
 #include <memory>
@@ -16,30 +16,34 @@ namespace schedcheck {
 struct CompiledPlugin;
 struct Reads;
 
-/// A proof over all arguments has to load a plugin that would refuse to start with none.
+/// Whether a plugin's arguments are validated as it is loaded. A proof over all arguments has to
+/// load a plugin that would refuse to start without any.
 enum class ArgumentCheck : std::uint8_t { Made, Waived };
 
 struct PreFilterResult {
   Status status;
-  /// The only nodes worth filtering; none means all.
+  /// The only nodes that need filtering. If it is not set, all nodes do.
   std::optional<std::vector<Symbol>> nodes;
 };
 
-/// A plugin's answers about one pod in one cluster, as within one scheduling cycle. An altered
-/// cluster stands for the calls to AddPod and RemovePod that lead to it.
+/// A plugin's answers about one pod in one snapshot, as within one scheduling cycle. It takes the
+/// place of upstream's CycleState. A snapshot with pods added or removed stands for the calls to
+/// AddPod and RemovePod that lead to it.
 class PluginCycle {
  public:
   virtual ~PluginCycle() = default;
   virtual PreFilterResult preFilter() = 0;
-  /// Any other point. `node` is null for PreEnqueue and PostFilter.
+  /// Runs any extension point but PreFilter. `node` is null for PreEnqueue and PostFilter.
   virtual Status run(ExtensionPoint point, const Value& node) = 0;
-  /// Whether to activate another pending pod once this one is through Permit or waits there.
+  /// Whether the plugin activates another pending pod once this one has passed Permit or waits
+  /// there.
   virtual bool activates(const Object& other) = 0;
 };
 
+/// One entry of EventsToRegister.
 struct Registration {
   ClusterEvent event;
-  /// Without a function, every matching event queues the pod.
+  /// True if there is a QueueingHintFn. Without one, every matching event requeues the pod.
   bool hasFunction = false;
   SourceLocation place = {};
 };
@@ -50,35 +54,38 @@ class Plugin {
 
   virtual const std::string& name() const = 0;
   virtual bool implements(ExtensionPoint point) const = 0;
-  /// The cluster must outlive the judge.
+  /// The snapshot must outlive the result.
   virtual std::unique_ptr<PluginCycle> beginCycle(const Object& pod,
                                                   const Snapshot& cluster) const = 0;
 
   virtual const std::vector<Registration>& registrations() const = 0;
-  /// Calls the function of a registration: true is Queue. An absent object is null.
+  /// Calls the QueueingHintFn of a registration, and returns true for Queue. An absent object is
+  /// null.
   virtual bool hint(std::size_t registration, const Object& pod, const Value& before,
                     const Value& after, const Snapshot& listers) const = 0;
 
-  /// Notes all that its verdicts on the pod could depend on, on any node of the cluster.
+  /// Adds to `reads` all that its answers for the pod could depend on, on any node of the cluster.
   virtual void noteReads(const Object& pod, const Snapshot& cluster, Reads& reads) const = 0;
 
-  /// Whether nothing is known of it but its answers, so that noteReads notes nothing.
+  /// Whether the plugin runs in an adapter. Nothing is then known of it but its answers, and
+  /// noteReads adds nothing.
   virtual bool isOutOfProcess() const { return false; }
-  /// Lets a plugin with state live through a change, which should leave it where a new one starts.
+  /// Takes a plugin that has state through a change. It should then answer as a newly started one
+  /// does, and reports a violation if not.
   virtual void checkStaleState(const Object& /*pod*/, const Snapshot& /*before*/,
                                const Snapshot& /*after*/) const {}
 
-  /// Whether it has to be shown the pod lister's pending pods.
+  /// Whether the plugin reads pending pods from the pod lister.
   virtual bool readsPendingPods() const { return false; }
-  /// The private copies that it keeps, most through a listener of their own.
+  /// The kinds that stand for its plugin caches. Most caches have an event handler of their own.
   virtual std::vector<Kind> copies() const { return {}; }
-  /// Whether that listener activates the pod once it has stored a change.
-  virtual bool activatesOnCopy(Kind /*copy*/, const Object& /*pod*/, const Value& /*before*/,
-                               const Value& /*after*/, const Snapshot& /*listers*/) const {
+  /// Whether such a handler activates the pod after it has stored this change.
+  virtual bool activatesOnCacheUpdate(Kind /*copy*/, const Object& /*pod*/, const Value& /*before*/,
+                                      const Value& /*after*/, const Snapshot& /*listers*/) const {
     return false;
   }
 
-  /// Null unless it is a plugin file.
+  /// Returns the compiled file, or null if the plugin is not a file.
   virtual const CompiledPlugin* program() const { return nullptr; }
 };
 

@@ -14,9 +14,9 @@
 namespace schedcheck {
 namespace {
 
-class FileJudge final : public PluginCycle {
+class FileCycle final : public PluginCycle {
  public:
-  FileJudge(const CompiledPlugin& program, const Object& pod, const Snapshot& cluster)
+  FileCycle(const CompiledPlugin& program, const Object& pod, const Snapshot& cluster)
       : program_(program), evaluate_(program.module, pod.manifest, program.arguments, cluster) {}
 
   PreFilterResult preFilter() override {
@@ -58,19 +58,19 @@ class FilePlugin final : public Plugin {
 
   std::unique_ptr<PluginCycle> beginCycle(const Object& pod,
                                           const Snapshot& cluster) const override {
-    return std::make_unique<FileJudge>(program_, pod, cluster);
+    return std::make_unique<FileCycle>(program_, pod, cluster);
   }
 
   bool hint(std::size_t registration, const Object& pod, const Value& before, const Value& after,
             const Snapshot& listers) const override {
-    return ask(program_.hints.at(registration), pod, before, after, listers);
+    return evaluateOnChange(program_.hints.at(registration), pod, before, after, listers);
   }
 
-  bool activatesOnCopy(Kind copy, const Object& pod, const Value& before, const Value& after,
-                       const Snapshot& listers) const override {
+  bool activatesOnCacheUpdate(Kind copy, const Object& pod, const Value& before, const Value& after,
+                              const Snapshot& listers) const override {
     const auto own = program_.copies.find(copy);
     return own != program_.copies.end() && own->second &&
-           ask(*own->second, pod, before, after, listers);
+           evaluateOnChange(*own->second, pod, before, after, listers);
   }
 
   void noteReads(const Object& pod, const Snapshot& cluster, Reads& reads) const override {
@@ -88,10 +88,10 @@ class FilePlugin final : public Plugin {
   }
 
  private:
-  bool ask(const Expr& question, const Object& pod, const Value& before, const Value& after,
-           const Snapshot& listers) const {
+  bool evaluateOnChange(const Expr& expr, const Object& pod, const Value& before,
+                        const Value& after, const Snapshot& listers) const {
     Evaluator evaluate(program_.module, pod.manifest, program_.arguments, listers);
-    return evaluate(question, std::array{before, after}).truth();
+    return evaluate(expr, std::array{before, after}).truth();
   }
 
   CompiledPlugin program_;
@@ -112,7 +112,8 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
                   "postFilter", "reserve", "permit",    "activate",    "preBind",   "bind",
                   "events",     "history", "defects"});
   for (const Document& section : file.map()) {
-    // No events at all and an empty list of them mean opposite things.
+    // An empty section is ambiguous: leaving `events` out registers for everything, and an empty
+    // list for nothing.
     if (section.isNull())
       throw InputError(section.keyPlace(), quote(section.key) + " has no value");
   }
@@ -134,7 +135,8 @@ PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,
   const auto file =
       std::ranges::find(files, name, [](const Document& one) { return one["name"].text(); });
   if (file == files.end()) return nullptr;
-  // Naming the defect behind a finding takes dozens of releases that differ in one plugin or none.
+  // Bisecting a finding builds dozens of releases that differ in at most one plugin, so compiled
+  // plugins are cached.
   static std::mutex mutex;
   static std::map<std::tuple<std::string, std::string, std::vector<const Document*>>, PluginPtr>
       loaded;

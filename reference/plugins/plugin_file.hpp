@@ -15,14 +15,15 @@ namespace schedcheck {
 PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release,
                      ArgumentCheck check = ArgumentCheck::Made);
 
-/// The same for an in-tree plugin; null if there is none of that name.
+/// Loads an in-tree plugin in the same way. Returns null if there is no file of that name.
 PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,
                            const Release& release);
 
 /// The documents of the in-tree plugins, which are embedded in the program.
 const std::vector<Document>& inTreePluginFiles();
 
-/// Files from the command line, and those of a scenario or a world that have other names.
+/// Returns the `given` files, which are from the command line, and those `embedded` in a scenario
+/// or a world that have other names.
 std::vector<Document> combinePlugins(const std::vector<Document>& given,
                                      const std::vector<Document>& embedded);
 

@@ -1,5 +1,6 @@
-// A plugin that runs in another process. A Plugin document stands for it, as a file would, and has
-// it as the origin of its text.
+// A plugin that runs in another process, behind an adapter. The rest of the program passes plugins
+// around as documents, so a Plugin document stands for this one too, and has a Remote as the origin
+// of its text.
 #pragma once
 
 #include "reference/plugins/plugin.hpp"
@@ -8,12 +9,13 @@ namespace schedcheck {
 
 /// Something that no plugin may do, whatever the scheduler.
 struct ContractViolation {
-  /// "panic", "two-answers", "stale-state" or "hint-fails".
+  /// One of "panic", "two-answers", "stale-state" and "hint-fails".
   std::string rule;
   std::string summary;
-  /// The stack, and the input.
+  /// The stack trace, and the input of the call.
   std::string detail;
-  /// The cluster that it happened in, and perhaps a change to it. An absent object is null.
+  /// The cluster in which it happened. If it took a change, `before` and `after` are the changed
+  /// object, or null where that is absent.
   std::vector<Value> objects;
   Value before = {};
   Value after = {};
@@ -23,15 +25,15 @@ struct ContractViolation {
 /// How a remote plugin has behaved so far.
 struct PluginDiagnostics {
   std::vector<ContractViolation> incidents;
-  /// What it does that the search cannot follow.
+  /// What the plugin does that the search cannot model.
   std::vector<std::string> unfollowed;
-  /// Its extension points and hints that have not been called.
+  /// The extension points and hints that have never been called.
   std::vector<std::string> uncalled;
-  /// Its registrations that no event can match.
+  /// The registrations that no event can match.
   std::vector<std::string> unmatched;
 };
 
-/// Thrown by any call once the process has gone. Its conduct says why.
+/// Any call throws this once the process has gone. The diagnostics say why it went.
 struct RemoteLost {};
 
 class Remote : public Origin {
@@ -40,7 +42,7 @@ class Remote : public Origin {
   virtual PluginDiagnostics conduct() const = 0;
 };
 
-/// Null if the document is a file.
+/// Returns the remote plugin that the document stands for, or null if it is a file.
 inline const Remote* remoteOf(const Document& plugin) {
   const auto& source = plugin.place.source;
   return source ? dynamic_cast<const Remote*>(source->origin.get()) : nullptr;

@@ -7,9 +7,6 @@ namespace {
 
 using Shape = Type::Shape;
 
-/// The longest that upstream lets a pod wait at Permit.
-constexpr int longestPermitWait = 900;
-
 Code parseCode(const Document& code) {
   if (code.isNull()) return Code::Unschedulable;
   std::vector<std::string> known;
@@ -87,6 +84,7 @@ class RuleCompiler {
   int count_ = 0;
 };
 
+/// One evaluation of a list of rules. `parameters` grows by one item inside each `each`.
 struct Application {
   Evaluator& evaluate;
   std::vector<Value> parameters;

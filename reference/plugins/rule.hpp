@@ -11,12 +11,16 @@
 
 namespace schedcheck {
 
+/// The longest that upstream lets a pod wait at Permit, in seconds.
+constexpr int longestPermitWait = 900;
+
 struct Rule {
   Expr condition;
   Status status;
-  /// At PreFilter, the node set that goes with Success.
+  /// At PreFilter, the set of nodes that is returned with Success.
   std::optional<Expr> nodes;
-  /// If there are any, `condition` is a list, and these are tried for each of its items.
+  /// The rules of an `each`. If there are any, `condition` is a list, and they are tried for each
+  /// of its items.
   std::vector<Rule> inner;
 };
 
@@ -25,10 +29,11 @@ bool concernsNode(ExtensionPoint point);
 
 std::vector<Rule> compileRules(const Document& rules, ExtensionPoint point, Module& module);
 
-/// The rules that give an answer, at whatever depth.
+/// Returns the rules that give an answer, including those inside an `each`.
 std::vector<const Rule*> flattened(std::span<const Rule> rules);
 
-/// With `exhaustive`, it goes on after the answer is known, so that the evaluator sees every rule.
+/// Returns the answer of the first rule that applies, or Success. With `exhaustive` it evaluates
+/// the later rules too, so that the evaluator records all that they read.
 PreFilterResult applyRules(std::span<const Rule> rules, Evaluator& evaluate,
                            std::vector<Value> parameters, bool exhaustive = false);
 

@@ -1,6 +1,9 @@
 #include "reference/releases/api_server.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <ranges>
 #include <span>
 
 #include "model/api/defaults.hpp"
@@ -9,42 +12,11 @@
 namespace schedcheck {
 namespace {
 
-constexpr int resizeSince = 33;
-constexpr int spreadKeysMergedSince = 34;
-constexpr int volumeLimitMutableSince = 35;
-/// An init container that is no sidecar, or a pod that has resources of its own.
-constexpr int anyResizeSince = 36;
-
-struct Field {
-  /// The first minor release that keeps it, with default gates.
-  int since;
-  /// It leads through lists as if they were not there.
-  Path path;
-};
-
-const std::vector<Field>& newerPodFields() {
-  static const Symbol spread = "topologySpreadConstraints";
-  static const Symbol required = "requiredDuringSchedulingIgnoredDuringExecution";
-  static const std::vector<Field> fields{
-      {26, {"spec", spread, "nodeAffinityPolicy"}},
-      {26, {"spec", spread, "nodeTaintsPolicy"}},
-      {27, {"spec", spread, "minDomains"}},
-      {27, {"spec", spread, "matchLabelKeys"}},
-      {27, {"spec", "schedulingGates"}},
-      {29, {"spec", "initContainers", "restartPolicy"}},
-      {31, {"spec", "affinity", "podAffinity", required, "matchLabelKeys"}},
-      {31, {"spec", "affinity", "podAffinity", required, "mismatchLabelKeys"}},
-      {31, {"spec", "affinity", "podAntiAffinity", required, "matchLabelKeys"}},
-      {31, {"spec", "affinity", "podAntiAffinity", required, "mismatchLabelKeys"}},
-      {resizeSince, {"status", "containerStatuses", "resources"}},
-      {resizeSince, {"status", "containerStatuses", "allocatedResources"}},
-      {resizeSince, {"status", "initContainerStatuses", "resources"}},
-      {resizeSince, {"status", "initContainerStatuses", "allocatedResources"}},
-      {34, {"spec", "resources"}},
-      {34, {"spec", "resourceClaims"}}};
-  return fields;
+bool apiServerOf(const Release& release, const std::string& behaviour) {
+  return release.row().apiServer.contains(behaviour);
 }
 
+/// Removes the field at the path. In a list, it removes the field from every item.
 Value without(const Value& value, std::span<const Symbol> path) {
   if (path.empty()) return {};
   if (!value.isList()) {
@@ -64,7 +36,7 @@ Object withoutNewerFields(const Release& release, const Object& pod) {
 
 std::string whyReleaseRefusesResize(const Release& release, const Object& before,
                                     const Object& after) {
-  if (!isResize(before, after) || release.minor() >= anyResizeSince) return "";
+  if (!isResize(before, after) || apiServerOf(release, "resizesAnyPod")) return "";
   if (!allowsResize(release)) return std::string(releaseCannot) + "resize a pod";
   if (before.spec().has("resources"))
     return std::string(releaseCannot) + "resize a pod that has spec.resources";
@@ -89,22 +61,27 @@ bool changesVolumeLimit(const Object& before, const Object& after) {
 
 std::vector<Path> droppedPodFields(const Release& release) {
   std::vector<Path> dropped;
-  for (const Field& field : newerPodFields()) {
-    if (release.minor() < field.since) dropped.push_back(field.path);
+  // A release's fields start with those of its parent, so the ones that it lacks come last.
+  for (const std::string& dotted :
+       releaseRows().back().podFields | std::views::drop(release.row().podFields.size())) {
+    std::vector<std::string> steps;
+    boost::split(steps, dotted, boost::is_any_of("."));
+    dropped.emplace_back(steps.begin(), steps.end());
   }
   return dropped;
 }
 
 bool allowsResize(const Release& release) {
-  return release.minor() >= resizeSince;
+  return apiServerOf(release, "resizesPods");
 }
 
 bool allowsNewVolumeLimit(const Release& release) {
-  return release.minor() >= volumeLimitMutableSince;
+  return apiServerOf(release, "changesVolumeLimits");
 }
 
 Object storedBy(const Release& release, const Object& object) {
-  if (!object.is(Kind::Pod) || release.minor() >= spreadKeysMergedSince) return object;
+  if (!object.is(Kind::Pod) || apiServerOf(release, "mergesSpreadLabelKeys")) return object;
+  // An older API server leaves matchLabelKeys of a spread constraint out of its selector.
   const Path spread{"spec", "topologySpreadConstraints"};
   const Object submitted = withoutNewerFields(release, asSubmitted(object));
   return asCreated(submitted).with(spread, submitted.manifest.at(spread));

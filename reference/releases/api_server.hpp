@@ -1,4 +1,5 @@
-// The API server of a release, where it differs from that of the model.
+// Where the API server of a release differs from that of model/api_server/, which is the newest.
+// The differences are the `apiServer` and `newPodFields` sections of the files in data/.
 #pragma once
 
 #include "model/api_server/change.hpp"
@@ -6,23 +7,25 @@
 
 namespace schedcheck {
 
-/// A stored object as this release would have stored it: without the fields that it lacks.
+/// Returns the object as this release would have stored it, without the fields that it lacks.
 Object storedBy(const Release& release, const Object& object);
 
-/// How the refusal of a change starts that another release accepts.
+/// A refusal starts with these words if a newer release would accept the change.
 constexpr const char* releaseCannot = "this release cannot ";
 
-/// applyChange, by this release's API server.
+/// Applies a change as this release's API server would. `current` is null for a new object.
 ChangeResult applyChange(const Release& release, const Change& change, const Object* current);
 
-/// The objects after the change. None if an API server refuses it.
+/// Returns the objects after the change, or nothing if the API server refuses it.
 std::optional<std::vector<Object>> changed(std::vector<Object> objects, const Change& change,
                                            const Release& release);
 
-/// The fields of a pod that it does not have yet. They lead through lists as if those were not
-/// there.
+/// Returns the pod fields that the release does not have yet. A path has no step for a list, and
+/// stands for the field in every item.
 std::vector<Path> droppedPodFields(const Release& release);
+/// Whether a running pod's requests can be changed in place.
 bool allowsResize(const Release& release);
+/// Whether the volume limit of a driver in a CSINode can be changed.
 bool allowsNewVolumeLimit(const Release& release);
 
 }  // namespace schedcheck

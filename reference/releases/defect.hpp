@@ -1,104 +1,117 @@
-// The known bugs of kube-scheduler. Each is either an overlay in the `defects` section of plugin
-// files, or a switch, read where upstream goes wrong and by any reduction that it would break.
+// The known defects of kube-scheduler. defects.yaml describes each one, and the files in data/ say
+// which releases have it.
+//
+// A defect in a plugin is an overlay in that plugin's file. Any other defect is a condition in the
+// reference, of one of the three kinds below. An enumerator starts with the id of its defect.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "support/named_enum.hpp"
+
 namespace schedcheck {
 
-enum class Switch : std::uint8_t {
-  // The queue.
-  PopErasesMoves,
-  NoPoolFlush,
-  TimestampKept,
-  FlushKeepsGauges,
-  TwoHintsNeeded,
-  UpdateIgnoresHints,
-  StartingPointPruned,
-  ErrorsPark,
-  RejectorsCarried,
-  GatedPodsDeaf,
-  GatedPodsSkipBackoff,
-  FlushMissesGated,
-  UpdateBypassesBackoff,
-  UpdateDuplicates,
-  FlushSkipsPreEnqueue,
-  InFlightUpdateDropped,
-  SecondPopLeaks,
-  DoneAfterInsertion,
-  DeletedPodRequeued,
-  ActivationMissesInFlight,
-  GaugeIgnoresUngating,
-  GaugeIgnoresGating,
-  // The nominator.
-  DeletedPodNominated,
-  BoundPodNominated,
-  NamesakeVouches,
-  NominationEndsSilently,
-  NomineeChangesSilently,
-  // Events and their handlers.
-  NoTaintFallback,
-  PreCheckLosesEvents,
-  PreCheckIgnoresArguments,
-  PreCheckIgnoresPreemption,
-  NodeDeleteSilent,
-  OnlyAffinePodsHear,
-  OnlyAffineOrSpreadPodsHear,
-  FirstNodeEventOnly,
-  TolerationsCounted,
-  AssumedUpdateIgnored,
-  AssumedPodChangesSilently,
-  NodeDeleteMovesFirst,
-  KindsWithoutHandler,
-  StatedNominationEndsSilently,
-  LostNominationNotRetried,
-  // The framework.
-  FilterDespiteSkip,
-  SkipSetLost,
-  SkipIgnoresNominees,
-  PreFilterStopsEarly,
-  PreFilterStatusLost,
-  ExcludedNodesResolvable,
-  NarrowerNotRecorded,
-  AbsentNodeIsError,
-  // The cycles.
-  HandBackRaces,
-  WaitRejectorLost,
-  DirectRejectorLost,
-  SkippedPodStaysInFlight,
-  SkippedPodStaysNominated,
-  ForgetSilent,
-  FailedReserveStaysAssumed,
-  DoneBeforeBinding,
-  RecreatedPodConfused,
-  StaleStatusPatch,
-  // Preemption.
-  UselessNominationKept,
-  FailedDryRunKeepsNomination,
-  UnresolvableNodeStillBars,
-  AnyTerminatingPodBars,
-  BarredPodMissesVictims,
-  FirstVictimRanks,
-  DryRunRejectorsLost,
-  WaitingVictimParks,
-  PreemptorStaysGated,
-  FailedEvictionParks,
-};
+// clang-format off
 
+/// History: a bug that some modelled release has, and that upstream has fixed since. The name says
+/// what goes wrong. `release.oldBug(...)` is true in the releases that have the bug.
+SCHEDCHECK_NAMED_ENUM(OldBug,
+  S02_PopClearsMoveRequest,
+  S08_PreFilterStopsAtRejection,
+  S08b_ExcludedNodesAreCandidates,
+  S10_WaitLosesRejector,
+  S12_NodeSetHasNoRejector,
+  S18_UpdateIgnoresHints,
+  B01_NoTaintFallback,
+  B02_NodeDeleteEmitsNothing,
+  B03_OnlyAffinePodsMove,
+  B03b_OnlyAffineOrSpreadPodsMove,
+  B06_OneEventPerNodeUpdate,
+  B08_ErrorIsTreatedAsRejection,
+  B09_RejectorsOutliveAttempt,
+  B11_PermitLosesRejector,
+  B19_AbsentNodeIsError,
+  B23_NoEventReachesGatedPods,
+  B24_GatedPodsSkipBackoff,
+  B25_FlushMissesGatedPods,
+  B29_UpdateQueuesPodTwice,
+  B31_SkippedPodStaysInFlight,
+  B32_SecondPopLeaks,
+  B33_FailureHandlerIgnoresUid,
+  B41_WaitingVictimGetsRejector,
+  B44_BoundPodIsNominated,
+  B46_EndOfNominationEmitsNothing,
+  B49b_AnyTerminatingPodBlocksPreemption,
+  B51_FirstVictimRanksNode,
+  B54b_GaugesIgnoreGating,
+  N32_ActivateMissesPodInFlight)
+
+/// A planted fault: a bug that no modelled release has. Upstream once had each of these, and they
+/// are kept to show that the checker finds them. `release.mutant(...)` is true only on request.
+SCHEDCHECK_NAMED_ENUM(Mutant,
+  S01_FailureHandlerIsAsync,
+  S03_NoUnschedulableFlush,
+  S04_FailedPodKeepsTimestamp,
+  S05_BackoffFlushIgnoresGauges,
+  S07_RejectionLosesSkipSet,
+  S09_UnresolvablePreFilterPreempts,
+  S15_BackoffFlushSkipsPreEnqueue,
+  S16_FilterRunsDespiteSkip,
+  S17_TwoHintsNeeded,
+  B07_DoneHidesLaterEvents,
+  B26_UpdateBypassesBackoff,
+  B36_ForgetEmitsNothing,
+  B38_FailedReserveStaysAssumed,
+  B43_DeletedPodIsNominated,
+  B45_UselessNominationIsKept,
+  B49_UnresolvableNodeBlocksPreemption,
+  B54_GaugesIgnoreUngating)
+
+/// A fix that upstream has not made: the newest release that has the mechanism still has the
+/// defect. The name says what the fix does. `release.proposedFix(...)` is true wherever the defect
+/// is absent, which is in `ideal`, and in any release from before the defect.
+SCHEDCHECK_NAMED_ENUM(ProposedFix,
+  B30_RequeueLatestUpdate,
+  B30b_DoneAfterBinding,
+  B34_DoneBeforeNextPop,
+  B47_RetryOnLostNomination,
+  B53_ActivateAfterPreemption,
+  N16_DropPodDeletedInFlight,
+  N17_CompareTolerations,
+  N18_EmitEndOfNomination,
+  N19_EmitNominatedPodUpdates,
+  N20_RecordAssumedPodUpdates,
+  N21_CacheNodeDeleteFirst,
+  N22_HandleEveryKind,
+  N23_SkipConsidersNominatedPods,
+  N25_PatchAgainstStoredPod,
+  N26_RecordDryRunRejectors,
+  N27_RetryFailedPreemption,
+  N28_EmitAssumedPodChanges,
+  N29_MakeUpForWithheldEvents,
+  N35_UnnominateSkippedPod,
+  N36_WakeWhenVictimsGo,
+  N37_PreCheckFollowsProfile,
+  N38_PreCheckIgnoresVictims,
+  N39_UnnominateAfterFailedDryRun,
+  N40_NominatorComparesUids)
+
+// clang-format on
+
+using enum OldBug;
+using enum Mutant;
+using enum ProposedFix;
+
+/// One entry of defects.yaml.
 struct Defect {
-  /// S and B entries are upstream's own reports; N entries were found by this checker.
   std::string id;
   std::string title;
   /// Issues and pull requests of kubernetes/kubernetes, the main one first.
   std::vector<int> upstream;
-  /// Those that have it, in the notation of Release::isAmong. A minor release is the patch that
-  /// its row names, so a bug that only earlier patches had is in none.
+  /// The releases that have it, for display, such as "1.31.. hints on". A minor release stands for
+  /// one patch, so a bug that only earlier patches had is in none, and the text is empty.
   std::string releases;
-  /// None for an overlay.
-  std::optional<Switch> toggle = {};
   /// What its baseline adds to `ideal`: features, as "Name=true", and other defects.
   std::string needs = {};
 };
@@ -107,5 +120,16 @@ const std::vector<Defect>& defects();
 
 /// Fails with the known ids if there is no such defect.
 const Defect& findDefect(const std::string& id);
+
+/// For each enumerator of OldBug, Mutant or ProposedFix, the id of its defect.
+template <class Kind>
+const std::vector<std::string>& defectIdsOf() {
+  static const std::vector<std::string> ids = [] {
+    std::vector<std::string> names = enumeratorNames(Kind{});
+    for (std::string& name : names) name.erase(name.find('_'));
+    return names;
+  }();
+  return ids;
+}
 
 }  // namespace schedcheck

@@ -1,52 +1,81 @@
-// Intended behaviour that came or went between releases.
+// Intended behaviour that came or went between releases. The files in data/ say which releases
+// have each feature.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "support/named_enum.hpp"
+
 namespace schedcheck {
 
-enum class Feature : std::uint8_t {
-  QueueingHints,
-  PopFromBackoffQ,
-  AsyncPreemption,
+// clang-format off
+SCHEDCHECK_NAMED_ENUM(Feature,
+  /// Hint functions are called, and events are recorded for pods in flight.
+  SchedulerQueueingHints,
+  /// With an empty activeQ, Pop takes pods that are still backing off.
+  SchedulerPopFromBackoffQ,
+  /// Victims are evicted by a goroutine, outside the scheduling cycle.
+  SchedulerAsyncPreemption,
+  /// A node's events reach only the pods that pass a few quick filters on that node.
   PreCheck,
+  /// PreFilter may return Skip, which is otherwise an error.
   PreFilterSkip,
+  /// Every Filter runs on every node, and any one with the worst code is the rejector.
   AllFiltersRun,
+  /// A gated pod is considered only for the events that its gating plugin registers for.
   GatingFilter,
+  /// Errors and rejections back off on separate counts.
   ErrorCounter,
-  NomineeStubs,
-  UnheardEventsDropped,
+  /// The nominator keeps no pod objects, so a nominated pod that is in no sub-queue reserves
+  /// nothing.
+  NominatorKeepsReferences,
+  /// An event that no plugin registers for does not reach the queue.
+  UnregisteredEventsDropped,
+  /// A change to a node's annotations emits an event.
   AnnotationEvents,
-  FiveMinutePool,
+  /// A pod is flushed from unschedulablePods after five minutes, rather than after one.
+  FlushAfterFiveMinutes,
+  /// preCheck also withholds an event because of a NoExecute taint.
   PreCheckOfEveryTaint,
+  /// A plugin that registers for new nodes is also registered for changes to their taints.
   TaintFallback,
-  NominationForExpectation,
+  /// A pod that waits at Permit, or has PreBind ahead, is nominated to its node.
+  NominatedNodeNameForExpectation,
+  /// One event handler serves all pods, and frees the node of an assumed pod that is deleted.
   OnePodListener,
+  /// The failure handler continues with the lister's copy of the pod, if its UID is the same.
   FailureFromLister,
+  /// A pod that is activated from backoffQ does not run PreEnqueue again.
   ActivationSkipsGate,
-  PatientEviction,
+  /// A preemption skips victims that are terminating or gone, and gates its preemptor until the
+  /// last victim is seen to go.
+  PreemptionTracksVictims,
+  /// A preemptor whose last victim was not bound yet is activated.
   InMemoryVictimActivates,
-  GatedNominees,
+  /// A pod that arrives gated keeps its nomination.
+  GatedPodsKeepNomination,
+  /// A gated pod that the flush has tried waits five minutes for the next flush.
   FlushRestartsClock,
-  GatedNamesakeReplaces,
-  NamesakesCoexist,
-};
+  /// A recreated pod overwrites the entry of its name in unschedulablePods even if it is gated, and
+  /// that entry is counted as not gated.
+  AddOverwritesUnschedulable,
+  /// A recreated pod leaves an entry of its name in activeQ or backoffQ, until both are in the same
+  /// sub-queue.
+  SameNameCoexists)
+// clang-format on
 
 struct FeatureRow {
   Feature feature;
-  /// For a feature gate, upstream's name.
+  /// The name in the files of data/, which is that of the enumerator.
+  std::string key;
+  /// The name that users see. For a feature gate, it is upstream's.
   std::string name;
-  /// For the reader of the table.
-  std::string description;
-  /// Where it is on by default, in the notation of Release::isAmong.
-  std::string releases;
-  /// Where a feature gate can turn it on and off.
-  std::string gated = {};
+  /// The releases in which a feature gate can turn it on and off, such as "1.28..1.33".
+  std::string gated;
 };
 
-/// In the order of Feature. A row may depend on those before it.
+/// One row for each Feature, in that order. A feature may depend on those before it.
 const std::vector<FeatureRow>& features();
 
 }  // namespace schedcheck

@@ -2,24 +2,15 @@
 
 #include <algorithm>
 #include <limits>
-#include <sstream>
 
 #include "model/data/number.hpp"
+#include "support/algorithm.hpp"
 #include "support/error.hpp"
 
 namespace schedcheck {
 namespace {
 
-std::vector<std::string> itemsOf(const std::string& list) {
-  std::vector<std::string> items;
-  std::istringstream text(list);
-  for (std::string item; std::getline(text >> std::ws, item, ',');) {
-    items.push_back(item.erase(item.find_last_not_of(' ') + 1));
-  }
-  return items;
-}
-
-/// The ends of "a..b", or the one name twice.
+/// Returns the two ends of "a..b". A single name is both ends of its range.
 std::pair<std::string, std::string> endsOf(const std::string& range) {
   const std::size_t dots = range.find("..");
   if (dots == std::string::npos) return {range, range};
@@ -44,7 +35,7 @@ std::int64_t minorOf(const std::string& name, std::int64_t ifOpen) {
   return minor->whole();
 }
 
-/// The row that "Name=true" or "Name=false" speaks of, and the value.
+/// Parses "Name=true" or "Name=false" into the feature and its value.
 std::pair<const FeatureRow&, bool> parseSetting(const std::string& setting, bool gatesOnly) {
   const std::string name = setting.substr(0, setting.find('='));
   const bool on = setting == name + "=true";
@@ -60,28 +51,13 @@ std::pair<const FeatureRow&, bool> parseSetting(const std::string& setting, bool
   throw InputError("unknown feature gate " + quote(name) + "; known: " + join(known));
 }
 
-std::size_t bitOf(const FeatureRow& row) {
-  return static_cast<std::size_t>(row.feature);
-}
-
 }  // namespace
-
-const std::vector<ReleaseRow>& releaseRows() {
-  static const std::vector<ReleaseRow> rows{
-      {23, 5, true},   {24, 3, true}, {25, 3, true},  {26, 15, false}, {27, 16, false},
-      {28, 15, false}, {29, 4, true}, {30, 3, true},  {31, 4, true},   {32, 2, true},
-      {33, 4, true},   {34, 3, true}, {36, 3, false}, {37, 2, false}};
-  return rows;
-}
 
 std::vector<std::string> expandReleases(const std::string& list) {
   std::vector<std::string> names;
-  const auto add = [&](const std::string& name) {
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
-  };
-  for (const std::string& item : itemsOf(list)) {
+  for (const std::string& item : splitAtCommas(list)) {
     if (item == idealRelease) {
-      add(item);
+      appendUnique(names, item);
       continue;
     }
     const auto [from, to] = endsOf(item);
@@ -90,7 +66,7 @@ std::vector<std::string> expandReleases(const std::string& list) {
     const ReleaseRow* last = to.empty() ? &releaseRows().back() : &findRow(to);
     if (last < first)
       throw InputError("the range " + quote(item) + " has to start with the older release");
-    for (; first <= last; ++first) add(first->name());
+    for (; first <= last; ++first) appendUnique(names, first->name());
   }
   if (names.empty()) findRow(list);
   return names;
@@ -99,16 +75,15 @@ std::vector<std::string> expandReleases(const std::string& list) {
 Release Release::named(const std::string& name) {
   Release release;
   release.isUpstream_ = name != idealRelease;
-  const ReleaseRow& row = findRow(release.isUpstream_ ? name : defaultRelease);
-  release.name_ = release.isUpstream_ ? row.name() : name;
-  release.minor_ = row.minor;
-  release.derive();
+  release.row_ = &findRow(release.isUpstream_ ? name : defaultRelease);
+  release.name_ = release.isUpstream_ ? release.row_->name() : name;
+  release.applyRow();
   return release;
 }
 
 Release Release::baselineOf(const Defect& defect) {
   Release release = named(idealRelease);
-  for (const std::string& need : itemsOf(defect.needs)) {
+  for (const std::string& need : splitAtCommas(defect.needs)) {
     if (need.find('=') == std::string::npos) {
       release = release.with(findDefect(need));
       continue;
@@ -116,50 +91,71 @@ Release Release::baselineOf(const Defect& defect) {
     const auto [row, on] = parseSetting(need, false);
     release = release.with(row.feature, on);
   }
-  release.derive();
+  release.applyRow();
   return release;
 }
 
-Release Release::withGates(const std::string& gates, std::vector<std::string>* passedOver) const {
+Release Release::withGates(const std::string& gates, std::vector<std::string>* skipped) const {
   Release release = *this;
-  for (const std::string& setting : itemsOf(gates)) {
+  for (const std::string& setting : splitAtCommas(gates)) {
     const auto [row, on] = parseSetting(setting, true);
     // A gate that is locked on still takes the value true.
-    if (!isUpstream_ || isAmong(row.gated) || (on && has(row.feature))) {
+    if (!isUpstream_ || row_->gates.contains(row.key) || (on && has(row.feature))) {
       release = release.with(row.feature, on);
       release.gates_.push_back(setting);
-    } else if (passedOver != nullptr) {
-      passedOver->push_back(setting);
+    } else if (skipped != nullptr) {
+      skipped->push_back(setting);
     } else {
       throw InputError(row.name + (has(row.feature) ? " is locked on in " : " does not exist in ") +
                        name_ + "; it can be set in " + row.gated);
     }
   }
-  if (!gates.empty()) release.derive();
+  if (!gates.empty()) release.applyRow();
   return release;
 }
 
-void Release::derive() {
-  for (const FeatureRow& row : features()) {
-    if (!chosen_[bitOf(row)]) features_[bitOf(row)] = isAmong(row.releases);
+void Release::applyRow() {
+  for (const FeatureRow& feature : features()) {
+    const auto entry = row_->features.find(feature.key);
+    if (!chosen_.contains(feature.feature)) {
+      features_[static_cast<std::size_t>(feature.feature)] =
+          entry != row_->features.end() && meets(entry->second) ? 1 : 0;
+    }
   }
-  if (!isUpstream_) return;
-  for (const Defect& defect : defects()) set(defect, isAmong(defect.releases));
+  if (isUpstream_) {
+    defects_.clear();
+    for (const auto& [id, condition] : row_->defects) {
+      if (meets(condition)) defects_.insert(id);
+    }
+  }
+  indexDefects();
+}
+
+void Release::indexDefects() {
+  const auto flagsFor = [&](const std::vector<std::string>& ids) {
+    Flags flags(ids.size());
+    std::ranges::transform(ids, flags.begin(), [&](const auto& id) { return hasDefect(id); });
+    return flags;
+  };
+  oldBugs_ = flagsFor(defectIdsOf<OldBug>());
+  mutants_ = flagsFor(defectIdsOf<Mutant>());
+  unfixed_ = flagsFor(defectIdsOf<ProposedFix>());
 }
 
 Release Release::with(const Defect& defect) const {
   Release release = *this;
   release.name_ += " +" + defect.id;
-  release.set(defect, true);
+  release.defects_.insert(defect.id);
+  release.indexDefects();
   return release;
 }
 
 Release Release::with(Feature feature, bool on) const {
-  const FeatureRow& row = features().at(static_cast<std::size_t>(feature));
+  const auto index = static_cast<std::size_t>(feature);
   Release release = *this;
-  release.name_ += " " + row.name + (on ? "=true" : "=false");
-  release.features_[bitOf(row)] = on;
-  release.chosen_.set(bitOf(row));
+  release.name_ += " " + features().at(index).name + (on ? "=true" : "=false");
+  release.features_[index] = on ? 1 : 0;
+  release.chosen_.insert(feature);
   return release;
 }
 
@@ -167,8 +163,9 @@ Release Release::without(const std::vector<std::string>& ids) const {
   Release release = *this;
   for (const std::string& id : ids) {
     release.name_ += " -" + id;
-    release.set(findDefect(id), false);
+    release.defects_.erase(findDefect(id).id);
   }
+  release.indexDefects();
   return release;
 }
 
@@ -176,7 +173,7 @@ Release Release::withoutDefects() const {
   Release release = *this;
   release.name_ += " without its defects";
   release.defects_.clear();
-  release.switches_.reset();
+  release.indexDefects();
   return release;
 }
 
@@ -188,36 +185,34 @@ std::vector<std::string> Release::defectIds() const {
   return ids;
 }
 
-void Release::set(const Defect& defect, bool on) {
-  if (on) {
-    defects_.insert(defect.id);
-  } else {
-    defects_.erase(defect.id);
-  }
-  if (defect.toggle) switches_[static_cast<std::size_t>(*defect.toggle)] = on;
+bool Release::meets(const std::string& condition) const {
+  static const std::vector<std::string> known{"hints on", "hints off", "async on", "async off"};
+  if (condition.empty()) return true;
+  if (std::ranges::count(known, condition) == 0)
+    throw InputError(unknown("condition", condition, known));
+  return has(condition.starts_with("hints")
+                 ? Feature::SchedulerQueueingHints
+                 : Feature::SchedulerAsyncPreemption) == condition.ends_with("on");
 }
 
 bool Release::isWithin(const std::string& term) const {
-  const std::size_t space = std::min(term.find(' '), term.size());
+  const std::size_t space = term.find(' ');
   const auto [from, to] = endsOf(term.substr(0, space));
-  const bool early = minor_ < minorOf(from, 0);
-  const bool late = minor_ > minorOf(to, std::numeric_limits<int>::max());
-  const std::string condition = term.substr(space);
-  bool met = true;
-  if (condition == " hints on" || condition == " hints off") {
-    met = has(Feature::QueueingHints) == condition.ends_with("on");
-  } else if (condition == " async on" || condition == " async off") {
-    met = has(Feature::AsyncPreemption) == condition.ends_with("on");
-  } else if (!condition.empty()) {
-    throw InputError(unknown("condition", condition.substr(1),
-                             {"hints on", "hints off", "async on", "async off"}));
-  }
-  return !early && !late && met;
+  const bool early = minor() < minorOf(from, 0);
+  const bool late = minor() > minorOf(to, std::numeric_limits<int>::max());
+  return meets(space == std::string::npos ? "" : term.substr(space + 1)) && !early && !late;
 }
 
 bool Release::isAmong(const std::string& releases) const {
-  return std::ranges::count_if(itemsOf(releases),
+  // Every term is evaluated, so that a mistake in a later one is reported too.
+  return std::ranges::count_if(splitAtCommas(releases),
                                [&](const std::string& term) { return isWithin(term); }) > 0;
+}
+
+std::vector<Release> withHintsOnAndOff(const ReleaseRow& row) {
+  const Release release = Release::named(row.name());
+  if (!row.gates.contains("SchedulerQueueingHints")) return {release};
+  return {release, release.withGates(release.lacks(Feature::SchedulerQueueingHints) ? "SchedulerQueueingHints=true" : "SchedulerQueueingHints=false")};
 }
 
 }  // namespace schedcheck

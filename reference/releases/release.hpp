@@ -1,49 +1,35 @@
-// Which scheduler the reference plays: a set of features and a set of defects.
+// Which kube-scheduler the reference models: a set of features and a set of defects.
 #pragma once
 
-#include <bitset>
-#include <optional>
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "reference/releases/defect.hpp"
 #include "reference/releases/feature.hpp"
+#include "reference/releases/release_files.hpp"
 
 namespace schedcheck {
 
-/// A minor release has the features and the defects whose rows name it.
-struct ReleaseRow {
-  int minor;
-  /// The patch release that it stands for.
-  int patch;
-  /// A binary of it has been seen to do what the reference does.
-  bool confirmed;
-
-  std::string name() const { return "1." + std::to_string(minor); }
-  std::string version() const { return name() + "." + std::to_string(patch); }
-};
-
-/// Oldest first.
-const std::vector<ReleaseRow>& releaseRows();
 constexpr const char* defaultRelease = "1.34";
-/// The default release without its defects.
+/// The name of the default release without its defects.
 constexpr const char* idealRelease = "ideal";
 
-/// The names in a list such as "1.25,1.29..1.34,ideal", each once.
+/// Expands a list such as "1.25,1.29..1.34,ideal" to the names of its releases, each once.
 std::vector<std::string> expandReleases(const std::string& list);
 
 class Release {
  public:
   /// Fails with the known names if there is no such release.
   static Release named(const std::string& name);
-  /// `ideal`, with what the defect needs in order to show, but without the defect.
+  /// Returns `ideal` with all that the defect needs in order to show, but without the defect.
   static Release baselineOf(const Defect& defect);
 
-  /// Applies a list such as "SchedulerAsyncPreemption=false,...". A release of upstream's gets the
-  /// defects that go with those gates. It fails on a setting that the release does not have, unless
-  /// `passedOver` is there to receive it.
-  Release withGates(const std::string& gates, std::vector<std::string>* passedOver = nullptr) const;
+  /// Applies a list such as "SchedulerAsyncPreemption=false,...". An upstream release also gets the
+  /// defects that go with those gates. A setting that the release does not accept is added to
+  /// `skipped` if that is given, and is an error otherwise.
+  Release withGates(const std::string& gates, std::vector<std::string>* skipped = nullptr) const;
   Release with(const Defect& defect) const;
   Release with(Feature feature, bool on) const;
   Release without(const std::vector<std::string>& ids) const;
@@ -52,33 +38,74 @@ class Release {
   const std::string& name() const { return name_; }
   /// The settings that withGates has applied.
   const std::vector<std::string>& gates() const { return gates_; }
-  /// Whose API server and whose plugins it has.
-  int minor() const { return minor_; }
-  bool has(Feature feature) const { return features_[static_cast<std::size_t>(feature)]; }
-  bool has(Switch toggle) const { return switches_[static_cast<std::size_t>(toggle)]; }
+  /// The upstream release whose API server and plugins this one has.
+  const ReleaseRow& row() const { return *row_; }
+  int minor() const { return row_->minor; }
+
+  /// The reference asks this only of a feature gate that the newest release can set.
+  bool has(Feature feature) const { return isSet(features_, feature); }
+
+  // Each of these five is false in the newest release, so a reader who wants only that release can
+  // skip every branch that they guard. release_test.cpp holds the reference to that.
+
+  /// The release is older than a feature of the newest one, or has its gate turned off.
+  bool lacks(Feature feature) const { return !has(feature); }
+  /// The release still has a mechanism that upstream has removed since.
+  bool retains(Feature feature) const { return has(feature); }
+  bool oldBug(OldBug bug) const { return isSet(oldBugs_, bug); }
+  bool mutant(Mutant fault) const { return isSet(mutants_, fault); }
+  bool proposedFix(ProposedFix fix) const { return !isSet(unfixed_, fix); }
+
+  // What a search must know about the defects in order to leave out interleavings. The search
+  // never names a defect, so that it cannot be tuned to find one.
+
+  bool podMayBeQueuedTwice() const { return oldBug(B29_UpdateQueuesPodTwice); }
+  bool failureHandlerIsAsync() const { return mutant(S01_FailureHandlerIsAsync); }
+  bool nodeDeleteMovesBeforeCacheWrite() const { return !proposedFix(N21_CacheNodeDeleteFirst); }
+  /// An event in inFlightEvents can have an effect although no hint ever queues a pod for it.
+  bool skippedEventsMatter() const { return mutant(B07_DoneHidesLaterEvents); }
+  /// A pod in flight can be requeued because some event came, whatever that event was.
+  bool anyEventMayRequeue() const { return oldBug(B08_ErrorIsTreatedAsRejection); }
+
   bool hasDefect(const std::string& id) const { return defects_.contains(id); }
-  /// In the order of their rows.
+  /// Returns the ids in the order of defects.yaml.
   std::vector<std::string> defectIds() const;
 
-  /// Whether a text such as "..1.26, 1.29, 1.31.. hints off" names this release. The conditions are
-  /// "hints" and "async", "on" or "off". Fails if the text is no such list.
+  /// Whether a text such as "..1.26, 1.29, 1.31.. hints off" includes this release. A condition is
+  /// "hints" or "async", followed by "on" or "off". Fails if the text is no such list.
   bool isAmong(const std::string& releases) const;
 
  private:
+  Release() = default;
+
+  /// One flag for each enumerator of an enum, however many there are.
+  using Flags = std::vector<std::uint8_t>;
+
+  template <class Enum>
+  static bool isSet(const Flags& flags, Enum which) {
+    return flags[static_cast<std::size_t>(which)] != 0;
+  }
+
+  bool meets(const std::string& condition) const;
   bool isWithin(const std::string& term) const;
-  void set(const Defect& defect, bool on);
-  /// Brings up to date all that follows from the minor release and the gates.
-  void derive();
+  /// Sets the features and the defects that follow from the release's file and the gates.
+  void applyRow();
+  /// Sets the flags that the reference reads from `defects_`.
+  void indexDefects();
 
   std::string name_;
   std::vector<std::string> gates_;
-  int minor_ = 0;
+  const ReleaseRow* row_ = nullptr;
   bool isUpstream_ = false;
-  std::bitset<32> features_;
-  /// The features that were set by hand.
-  std::bitset<32> chosen_;
+  Flags features_ = Flags(features().size());
+  /// The features that were set explicitly, which applyRow leaves alone.
+  std::set<Feature> chosen_;
   std::set<std::string> defects_;
-  std::bitset<256> switches_;
+  Flags oldBugs_, mutants_, unfixed_;
 };
+
+/// Returns the release with its default gates and, if it lets SchedulerQueueingHints be set, also
+/// with that gate the other way.
+std::vector<Release> withHintsOnAndOff(const ReleaseRow& row);
 
 }  // namespace schedcheck

@@ -4,7 +4,10 @@
 #include <gmock/gmock.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
+#include <ranges>
+#include <regex>
 #include <sstream>
 
 #include "reference/releases/api_server.hpp"
@@ -73,6 +76,71 @@ TEST(ApiServer, DropsTheFieldsThatItsReleaseLacks) {
   EXPECT_TRUE(constraintIn("1.27").has("minDomains") && constraintIn("1.27").has("matchLabelKeys"));
   EXPECT_FALSE(constraintIn("1.33")["labelSelector"].has("matchExpressions"));
   EXPECT_TRUE(constraintIn("1.34")["labelSelector"].has("matchExpressions"));
+}
+
+TEST(ReleaseFiles, NameOnlyKnownFeaturesAndDefects) {
+  for (const ReleaseRow& row : releaseRows()) {
+    for (const Conditions& section : {row.gates, row.features}) {
+      for (const std::string& key : std::views::keys(section))
+        EXPECT_EQ(std::ranges::count(features(), key, &FeatureRow::key), 1) << key;
+    }
+    for (const std::string& id : std::views::keys(row.defects)) EXPECT_NO_THROW(findDefect(id));
+    for (const std::string& key : std::views::keys(row.apiServer)) {
+      EXPECT_THAT(key, testing::AnyOf("resizesPods", "resizesAnyPod", "mergesSpreadLabelKeys",
+                                      "changesVolumeLimits"));
+    }
+  }
+}
+
+TEST(ReleaseFiles, GiveEachDefectItsRangeOfReleases) {
+  for (const auto& [id, releases] :
+       std::map<std::string, std::string>{{"S01", "..1.13"},
+                                          {"S05", ""},
+                                          {"S08b", "1.24..1.26, 1.29"},
+                                          {"S10", "1.21..1.28"},
+                                          {"B12", "1.31..1.35 hints on"},
+                                          {"B29", "..1.30, 1.31..1.33 hints off"},
+                                          {"N03", "1.23.."},
+                                          {"N42", "1.37.."}})
+    EXPECT_EQ(findDefect(id).releases, releases) << id;
+}
+
+bool someReleaseHas(const std::string& id) {
+  return std::ranges::any_of(releaseRows(), [&](auto& row) { return row.defects.contains(id); });
+}
+
+TEST(Defects, AreOfTheKindThatTheReleaseFilesImply) {
+  const Conditions& ofNewest = releaseRows().back().defects;
+  for (const std::string& id : defectIdsOf<OldBug>())
+    EXPECT_TRUE(someReleaseHas(id) && !ofNewest.contains(id)) << id;
+  for (const std::string& id : defectIdsOf<Mutant>())
+    EXPECT_FALSE(someReleaseHas(findDefect(id).id)) << id;
+  for (const std::string& id : defectIdsOf<ProposedFix>()) {
+    // Upstream never fixed preCheck. It removed it.
+    const bool isOfPreCheck = Release::baselineOf(findDefect(id)).has(Feature::PreCheck);
+    EXPECT_TRUE(ofNewest.contains(id) || (isOfPreCheck && someReleaseHas(id))) << id;
+  }
+}
+
+TEST(Reference, GuardsOnlyWhatTheNewestReleaseDoesNotDo) {
+  const Release newest = Release::named(releaseRows().back().name());
+  const std::regex condition(R"((has|lacks|retains)\(\s*Feature::(\w+)\))");
+  std::map<std::string, int> seen;
+  for (const auto& file : std::filesystem::recursive_directory_iterator("reference")) {
+    const std::string path = file.path();
+    if (!path.ends_with("pp") || path.ends_with("_test.cpp")) continue;
+    std::ostringstream source;
+    source << std::ifstream(path).rdbuf();
+    const std::string text = source.str();
+    for (std::sregex_iterator use(text.begin(), text.end(), condition), end; use != end; ++use) {
+      const std::string verb = use->str(1);
+      const FeatureRow& row = *std::ranges::find(features(), use->str(2), &FeatureRow::key);
+      EXPECT_EQ(newest.has(row.feature), verb != "retains") << path << ": " << use->str();
+      EXPECT_EQ(newest.row().gates.contains(row.key), verb == "has") << path << ": " << use->str();
+      ++seen[verb];
+    }
+  }
+  EXPECT_EQ(seen.size(), 3);
 }
 
 std::string tableOfDefects() {

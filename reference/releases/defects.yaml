@@ -1,0 +1,438 @@
+# The known defects of kube-scheduler. The files in data/ say which releases have each one.
+#
+# An id that starts with S or B is an upstream report, and one that starts with N was found by
+# schedcheck. A defect takes effect in one of two ways: as an overlay under `defects` in a plugin
+# file, or as a condition in the reference, which defect.hpp lists.
+#
+#   title     What goes wrong.
+#   upstream  Issues and pull requests of kubernetes/kubernetes, the main one first.
+#   earlier   The releases before the oldest modelled one that had it. This is only shown to users.
+#   needs     What `ideal` needs beside the defect for it to show: features, and other defects.
+
+S01:
+  title: A goroutine requeues a failed pod, after the next Pop has cleared the record of moves
+  upstream: [73078]
+  earlier: "..1.13"
+  needs: SchedulerQueueingHints=false, S02
+
+S02:
+  title: All pods in flight share one record of moves, which each Pop resets
+  upstream: [73309, 73567, 73568]
+  earlier: ".."
+  needs: SchedulerQueueingHints=false
+
+S03:
+  title: Nothing flushes unschedulablePods periodically
+  upstream: [72558, 72122, 73454, 73463]
+  earlier: "..1.12"
+
+S04:
+  title: A pod that fails keeps its place ahead of others of its priority
+  upstream: [73700, 73485, 71488, 72619]
+  earlier: "..1.13"
+
+S05:
+  title: The backoff flush does not update the pending-pod gauges
+  upstream: [75501]
+
+S06:
+  title: Plugins from which preCheck withholds a node's Add do not register for its later updates
+  upstream: [109442, 109437, 109446, 109447, 109466]
+  earlier: "1.21.."
+  needs: SchedulerQueueingHints=false, B01, N29
+
+S07:
+  title: The Skip set is lost when a later PreFilter rejects
+  upstream: [119769, 119942, 119943]
+
+S08:
+  title: PreFilter stops at a rejection, so preemption calls plugins that have no state
+  upstream: [119779, 119770, 114433]
+  earlier: ".."
+
+S08b:
+  title: Nodes outside the PreFilter set are candidates for preemption
+  upstream: [119779, 119770, 114433]
+
+S09:
+  title: Preemption runs after an unresolvable PreFilter
+  upstream: [119778, 119782, 119951, 119952, 119953]
+
+S10:
+  title: A rejection during the Permit wait records no rejector
+  upstream: [119785]
+  earlier: "1.21.."
+
+S11:
+  title: NodeAffinity's hint waits for a transition that preCheck has hidden
+  upstream: [122288, 122326, 122285, 122327, 122284]
+  needs: PreCheck=true, N29
+
+S12:
+  title: A plugin that narrows the node set is not a rejector
+  upstream: [122251, 122018]
+
+S13:
+  title: NodeVolumeLimits queues for every new claim
+  upstream: [124703, 121952]
+
+S14:
+  title: NodeAffinity's hint queues for any update of a matching node
+  upstream: [127444, 127405]
+
+S15:
+  title: PreEnqueue is skipped between backoffQ and activeQ
+  upstream: [117194, 115583]
+  needs: SchedulerPopFromBackoffQ=false
+
+S16:
+  title: Filter runs although PreFilter answered Skip
+  upstream: [114125, 112637, 113779]
+
+S17:
+  title: It takes more than one hint to queue a pod
+  upstream: [118551, 119517]
+
+S18:
+  title: An unschedulable pod's own update requeues it whatever the hints say
+  upstream: [122234, 121183]
+
+B01:
+  title: A plugin that registers for new nodes is not told when they lose a taint
+  upstream: [122292, 123509]
+  earlier: "1.22.."
+  needs: SchedulerQueueingHints=false, N29
+
+B02:
+  title: A node's deletion emits no event
+  upstream: [127464]
+  earlier: ".."
+
+B03:
+  title: The add and the update of an assigned pod reach only the pods whose affinity matches it
+  upstream: [122627]
+  earlier: ".."
+
+B03b:
+  title: >-
+    Without hints, the add and the update of an assigned pod reach only the pods whose affinity
+    matches it or that PodTopologySpread rejected
+  upstream: [122627]
+  needs: SchedulerQueueingHints=false
+
+B04:
+  title: NodeUnschedulable does not register for a new toleration
+  upstream: [127427]
+
+B05:
+  title: PodTopologySpread does not register for a new toleration
+  upstream: [127447]
+
+B06:
+  title: A node update with several changes emits only one event
+  upstream: [121755, 118490]
+  earlier: "1.21.."
+
+B07:
+  title: A pod in flight loses its place in inFlightEvents when an earlier pod is done
+  upstream: [120413, 120445]
+
+B08:
+  title: A pod whose attempt ended in an error goes to unschedulablePods
+  upstream: [119105, 104013]
+  earlier: ".."
+
+B09:
+  title: The rejectors of an earlier attempt outlive an error
+  upstream: [120334, 120535, 120556, 120557, 120558]
+  earlier: "1.21.."
+
+B11:
+  title: A direct rejection at Reserve or Permit records no rejector
+  upstream: [119046]
+  earlier: "1.21.."
+
+B12:
+  title: InterPodAffinity's hint ignores the deleted pod's own anti-affinity
+  upstream: [135325, 134393]
+
+B13:
+  title: InterPodAffinity's hint requires a match on all anti-affinity terms
+  upstream: [139161]
+
+B14:
+  title: InterPodAffinity's hint ignores the pod's own labels
+  upstream: [135394]
+
+B15:
+  title: InterPodAffinity's hint misses that the last pod matching a pod's affinity has gone
+  upstream: [141354, 142103]
+
+B16:
+  title: InterPodAffinity's hint does not resolve namespaceSelector
+  upstream: [141953, 141954]
+
+B19:
+  title: A PreFilter node set that names an absent node is an error
+  upstream: [123465, 124559, 124764, 124765]
+
+B23:
+  title: No cluster event reaches a gated pod
+  upstream: [125527, 124618, 125643, 125644]
+
+B24:
+  title: A gated pod never counts as backing off
+  upstream: [126029, 125538]
+
+B25:
+  title: The flush of unschedulablePods does not reach gated pods
+  upstream: [139162, 139331]
+
+B26:
+  title: A pod's own update bypasses its backoff
+  upstream: [98829, 98828]
+  earlier: "..1.20"
+
+B29:
+  title: An update to a pod in flight queues it a second time
+  upstream: [118226, 125578]
+  earlier: ".."
+
+B30:
+  title: An update to a pod in flight is missing from the pod that is requeued
+  upstream: [141645, 129967]
+
+B30b:
+  title: Done comes before binding, so an update queues the pod a second time
+  upstream: [141645, 129967]
+
+B31:
+  title: A pod that is popped and skipped stays in flight
+  upstream: [126962, 120622]
+
+B32:
+  title: Popping a pod that is already in flight leaks its first item of inFlightEvents
+  upstream: [127016]
+  needs: B29
+
+B33:
+  title: The failure handler takes a recreated pod for the deleted one of the same name
+  upstream: [138324, 138316, 138435]
+  earlier: ".."
+
+B34:
+  title: A pod is requeued before Done, and Pop discards it as a duplicate
+  upstream: [139450, 139186]
+
+B36:
+  title: Forgetting an assumed pod wakes no other pod
+  upstream: [103805, 96478]
+  earlier: "..1.22"
+
+B38:
+  title: A pod that fails at Reserve or Permit stays assumed
+  upstream: [93831, 93830]
+
+B41:
+  title: A victim that was waiting at Permit goes to unschedulablePods
+  upstream: [135719, 100325]
+  earlier: "1.22.."
+
+B43:
+  title: A deleted preemptor stays nominated
+  upstream: [102498, 102339, 102667, 109248]
+  earlier: "1.19..1.21"
+
+B44:
+  title: A pod that is already bound is nominated
+  upstream: [109245, 109236, 109246, 109247, 109248]
+  earlier: "1.21.."
+  needs: B29
+
+B45:
+  title: A nomination is kept when preemption can no longer help
+  upstream: [106816, 106780, 85677, 107109]
+  earlier: "..1.22"
+
+B46:
+  title: Deleting a nominated pod, or moving its nomination, wakes no other pod
+  upstream: [129058, 126700, 135392]
+  earlier: ".."
+  needs: N18
+
+B46b:
+  title: Hints skip the events of nominated pods
+  upstream: [129058, 126700, 135392]
+
+B47:
+  title: A pod that loses its nomination is not retried
+  upstream: [128067, 138132]
+
+B49:
+  title: A nominated pod may not preempt again although its node has become unresolvable
+  upstream: [92604, 92600, 114623, 104266]
+  earlier: "..1.18"
+
+B49b:
+  title: A nominated pod may not preempt again while a pod that is no victim terminates on its node
+  upstream: [92604, 92600, 114623, 104266]
+  earlier: ".."
+
+B51:
+  title: A victim that violates a PodDisruptionBudget is taken for the most important victim
+  upstream: [128307, 128431, 128434, 128435]
+  earlier: ".."
+
+B53:
+  title: A preemptor's only wake-up comes while its own preemption still gates it
+  upstream: [140054, 140082, 141694, 142294, 133167]
+
+B54:
+  title: The gauges drift when a pod is ungated
+  upstream: [113946, 113945, 135368, 133464]
+
+B54b:
+  title: The gauges drift when an unschedulable pod becomes gated
+  upstream: [113946, 113945, 135368, 133464]
+
+B59:
+  title: NodeVolumeLimits does not register for the deletion of a VolumeAttachment
+  upstream: [126263, 125279, 128337]
+
+N01:
+  title: NodeAffinity's hint misses a node that comes to meet addedAffinity
+
+N02:
+  title: NodeResourcesFit's node hint does not ignore the ignored resources
+
+N03:
+  title: NodeVolumeLimits does not register for new nodes
+
+N04:
+  title: NodeVolumeLimits misses a limit that is removed
+
+N05:
+  title: NodeVolumeLimits does not register for changes to claims, volumes and storage classes
+
+N06:
+  title: NodeVolumeLimits' attachment hint forgets ephemeral volumes
+
+N07:
+  title: PodTopologySpread does not register for a counted pod that starts terminating
+
+N08:
+  title: PodTopologySpread's hint misses a node that enters or leaves the pod's node affinity
+
+N09:
+  title: PodTopologySpread's hint misses that the pod's own labels changed its selector
+
+N10:
+  title: PodTopologySpread does not register for the objects that its default selector comes from
+
+N11:
+  title: PodTopologySpread's hint queues for taints that it ignores
+
+N12:
+  title: PodTopologySpread's AddPod and RemovePod count pods that PreFilter does not
+
+N13:
+  title: InterPodAffinity's hint skips a new node for a pod that has no terms
+
+N14:
+  title: InterPodAffinity's hint misses node labels that the pod's terms do not gain from
+
+N15:
+  title: InterPodAffinity does not register for deleted nodes
+
+N16:
+  title: A pod deleted after the failure handler read it is queued anyway
+
+N17:
+  title: A new toleration emits no event unless the list grows
+
+N18:
+  title: A nomination that ends only in the scheduler's memory wakes no other pod
+
+N19:
+  title: A change to a nominated pod wakes no other pod
+
+N20:
+  title: An update to an assumed pod reaches no hint
+
+N21:
+  title: A node's deletion is sent to the queue before the cache forgets the node
+
+N22:
+  title: Namespaces, Services and other built-in kinds have no event handler
+
+N23:
+  title: PreFilter decides to Skip without looking at nominated pods
+
+N24:
+  title: NodeVolumeLimits does not register for an assigned pod that shares the pod's volumes
+
+N25:
+  title: The status patch is computed from a stale copy of the pod
+
+N26:
+  title: A plugin that rejects only in the preemption dry run is not a rejector
+
+N27:
+  title: A pod goes to unschedulablePods when its synchronous preemption fails
+  needs: SchedulerAsyncPreemption=false
+
+N28:
+  title: A change to a pod between its assumption and its binding wakes no other pod
+
+N29:
+  title: >-
+    preCheck withholds a node's event, and the rejector does not register for what later makes the
+    node pass
+  needs: SchedulerQueueingHints=false
+
+N30:
+  title: The node hints of three plugins look only at the new state of the node
+
+N31:
+  title: InterPodAffinity's hint queues for any label of a node that has a topology key
+
+N32:
+  title: Activating a pod that is in flight does nothing
+
+N33:
+  title: PodTopologySpread's hint skips the pod's own update
+
+N34:
+  title: NodeVolumeLimits does not register for a limit that rises
+
+N35:
+  title: A nominated pod that is skipped because it terminates keeps its nomination
+
+N36:
+  title: >-
+    A nominated pod that waits for its victims is not woken by their deletion unless a rejector's
+    hint queues it
+
+N37:
+  title: preCheck does not ignore the ignored resources
+  needs: PreCheck=true
+
+N38:
+  title: preCheck withholds a node's event from a pod that could preempt there
+  needs: PreCheck=true
+
+N39:
+  title: A nomination outlives a dry run that ends in an error
+
+N40:
+  title: A deleted preemptor stays nominated if a new pod has its name
+
+N41:
+  title: >-
+    PodTopologySpread does not register for a change of the pod's controller, which changes its
+    default selector
+
+N42:
+  title: >-
+    InterPodAffinity's hint misses a pod that leaves one anti-affinity term and still matches
+    another

@@ -1,0 +1,26 @@
+// Code that the newest release does not run, and that is too long to stand in line. Each call is
+// guarded by a condition of Release that says which of three kinds it is. The parts that need the
+// queue's private functions are declared in PriorityQueue, and defined in the same three files.
+#pragma once
+
+#include "reference/scheduling_queue.hpp"
+
+namespace schedcheck {
+
+// history.cpp: what older releases do.
+
+/// Returns the filter that an event handler passes along with the event, which is empty in the
+/// newest release. It refers to both arguments, which must outlive it.
+PreCheck preCheckFor(const Context& context, const EventInstance& event);
+
+// proposed_fixes.cpp: what only `ideal` does.
+
+/// N18: tells the pods that had to make way for a nominated pod that it has left this node.
+void emitEndOfNomination(const Context& context, RevisionId pod, Symbol node);
+/// N19: tells the same pods of an update to the nominated pod.
+void emitNominatedPodUpdate(const Context& context, RevisionId oldPod, RevisionId newPod,
+                            Symbol node);
+/// N28: tells all pods how a bound pod differs from the assumed pod that it replaces in the cache.
+void emitAssumedPodChange(const Context& context, RevisionId assumed, RevisionId bound);
+
+}  // namespace schedcheck
