@@ -42,7 +42,8 @@ set_property(TEST checker APPEND PROPERTY ENVIRONMENT
              "GTEST_FILTER=-Prove.RefutesEveryDropped*:Prove.RefutesEachOverlay*")
 
 foreach(path checker/verdicts checker/workloads/workloads checker/random_plugins
-             conformance/api/rollouts corpus/schemas cli/configuration cli/output cli/report/page
+             conformance/api/rollouts corpus/schemas model/scheduler_config/differential
+             cli/output_folder cli/report/page
              cli/process cli/redaction/redaction docs/faults docs/manual)
   script(${path})
 endforeach()
@@ -52,6 +53,9 @@ foreach(inputs large reductions)
 endforeach()
 suite(cmake/layers COMMAND /usr/bin/python3 -B cmake/layers_test.py)
 suite(cmake/package NEEDS schedcheck COMMAND cmake/package_test.sh ${PROJECT_BINARY_DIR})
+
+# `./dev` runs the Go tests itself, since it provides the Go toolchain.
+add_custom_target(for-conformance-go DEPENDS schedcheck)
 
 suite(checker/bench/counts NEEDS bench-queue-model
       COMMAND $<TARGET_FILE:bench-queue-model> --threads 2)
@@ -69,8 +73,8 @@ suite(conformance/api/differential NEEDS api-answers COMMAND
 suite(corpus/kube-scheduler NEEDS schedcheck
       COMMAND sh -c [["$0" conform --kube-bin "$SCHEDCHECK_KUBE_BIN" --known "$1"]]
               $<TARGET_FILE:schedcheck> corpus/known/kube-scheduler-1.34.3.json)
-suite(cli/conform_rounds NEEDS schedcheck
-      COMMAND /usr/bin/python3 -B cli/conform_rounds_test.py Quick $<TARGET_FILE:schedcheck>)
+suite(conformance/live/slow_schedulers NEEDS schedcheck
+      COMMAND /usr/bin/python3 -B conformance/live/slow_schedulers_test.py Quick $<TARGET_FILE:schedcheck>)
 # On a busy machine the real scheduler can lose the race of N21, and so fail spread-node-delete.
 # The second test runs three API servers at a time, and has short deadlines.
-set_tests_properties(corpus/kube-scheduler cli/conform_rounds PROPERTIES RUN_SERIAL ON)
+set_tests_properties(corpus/kube-scheduler conformance/live/slow_schedulers PROPERTIES RUN_SERIAL ON)
