@@ -1,5 +1,5 @@
-// A time limit on reading input. The readers are called from many places that have no limit, so the
-// deadline belongs to the thread and is no parameter.
+// A time limit on reading input. The readers are called from many places, most of which have no
+// limit, so the deadline is thread-local instead of being passed as a parameter.
 #pragma once
 
 #include <chrono>
@@ -9,11 +9,11 @@
 
 namespace schedcheck {
 
-/// Thrown when the deadline has passed. It is no std::exception, so that nothing takes it for a
-/// fault in the input.
+/// Thrown when the deadline has passed. It does not derive from std::exception, so that no handler
+/// mistakes it for an error in the input.
 struct ReadingTimedOut {};
 
-/// While an instance lives, reading on this thread stops at its deadline.
+/// While an instance is alive, reading on this thread throws ReadingTimedOut after the deadline.
 class ReadingDeadline {
  public:
   using Clock = std::chrono::steady_clock;
@@ -25,9 +25,9 @@ class ReadingDeadline {
   ReadingDeadline(const ReadingDeadline&) = delete;
   ReadingDeadline& operator=(const ReadingDeadline&) = delete;
 
-  /// Counts work, in units of about one value, and looks at the clock after each batch of it. An
-  /// input of less than one batch is therefore read to its end, and its errors are reported, under
-  /// any limit.
+  /// Counts work, in units of about one parsed value, and checks the clock after each batch of
+  /// units. An input smaller than one batch is therefore always read to its end and has its errors
+  /// reported, however short the limit is.
   static void spend(std::size_t units = 1) {
     if (!current) return;
     work += units;

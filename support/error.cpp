@@ -1,8 +1,10 @@
 #include "support/error.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
 #include <cctype>
 
+#include "support/algorithm.hpp"
 #include "support/edit_distance.hpp"
 
 namespace schedcheck {
@@ -32,12 +34,7 @@ std::string quote(const std::string& text) {
 }
 
 std::string join(const std::vector<std::string>& parts, const std::string& separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
+  return boost::algorithm::join(parts, separator);
 }
 
 std::string joinTruncated(const std::vector<std::string>& parts, std::size_t most) {
@@ -56,10 +53,10 @@ std::string unknown(const std::string& what, const std::string& name,
   const std::size_t least = distance(*std::ranges::min_element(known, {}, distance));
   std::vector<std::string> nearest;
   for (const std::string& other : known) {
-    if (distance(other) == least && std::ranges::count(nearest, quote(other)) == 0)
-      nearest.push_back(quote(other));
+    if (distance(other) == least) appendUnique(nearest, quote(other));
   }
-  // Among short names such as the ids of defects, many are one letter apart.
+  // Short names, such as the ids of defects, are often one letter apart, so they get a tighter
+  // threshold.
   const std::size_t reach = name.size() > 4 ? std::max<std::size_t>(2, name.size() / 4) : 1;
   if (least <= reach && least < name.size() && nearest.size() <= mostSuggestions)
     return message + "; did you mean " + join(nearest, " or ") + "?";

@@ -1,4 +1,4 @@
-// Faults in what a user gave us, and where they are.
+// Errors in a user's input, their source locations, and helpers for wording their messages.
 #pragma once
 
 #include <memory>
@@ -8,11 +8,12 @@
 
 namespace schedcheck {
 
-/// What a text came from, if it is no file. Later layers derive from it.
+/// Describes where a text came from, if not from a file. Higher layers derive from it.
 struct Origin {
   virtual ~Origin() = default;
 };
 
+/// A file, or another text that is read like one.
 struct Source {
   std::string name;
   std::string text;
@@ -25,24 +26,25 @@ struct SourceLocation {
   int line = 0;
   int column = 0;
 
-  /// "file:line:column"
+  /// Returns "file:line:column".
   std::string text() const;
 };
 
-/// Bad usage or input. The command line turns it into exit code 2.
+/// An error in the command line or in an input file. The program reports it with exit code 2.
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
   InputError(const SourceLocation& place, const std::string& cause);
 
-  /// 0 if the fault is at no line.
+  /// Returns the line of the error, or 0 if it has none.
   int line() const { return line_; }
 
  private:
   int line_ = 0;
 };
 
-/// Gives the action's result, or its InputError with the place in front.
+/// Returns the result of `action`. If that throws an InputError, the location is prefixed to its
+/// message.
 template <class Action>
 auto withLocation(const SourceLocation& place, const Action& action) {
   try {
@@ -52,15 +54,16 @@ auto withLocation(const SourceLocation& place, const Action& action) {
   }
 }
 
-/// The text in quotes, shortened if it is long.
+/// Returns the text in single quotes, truncated if it is long.
 std::string quote(const std::string& text);
 
 std::string join(const std::vector<std::string>& parts, const std::string& separator = ", ");
 
-/// The first of them, and how many more there are.
+/// Joins at most `most` parts with commas, and adds "and N more" if there are others.
 std::string joinTruncated(const std::vector<std::string>& parts, std::size_t most = 8);
 
-/// "unknown WHAT 'name'", followed by the nearest known name or else by all of them.
+/// Returns "unknown WHAT 'name'", followed by the closest known names if the name looks like a
+/// typo, and otherwise by the list of known names.
 std::string unknown(const std::string& what, const std::string& name,
                     const std::vector<std::string>& known);
 

@@ -1,5 +1,5 @@
-// Tables that only grow, shared by all threads of a search. A lookup takes no lock, and an entry
-// never moves, so a reference to it stays good for the life of the table.
+// Memoization and interning (hash consing), shared by all threads of a search. A lookup takes no
+// lock, and an entry never moves, so a reference to it stays valid for the life of the table.
 #pragma once
 
 #include <array>
@@ -15,6 +15,7 @@
 
 namespace schedcheck {
 
+/// Combines a hash with one more value.
 constexpr std::uint64_t mixHash(std::uint64_t seed, std::uint64_t value) {
   const std::uint64_t mixed = (seed ^ value) * 0x9e3779b97f4a7c15ULL;
   return mixed ^ (mixed >> 29U);
@@ -35,18 +36,26 @@ struct WordHash {
   }
 };
 
-/// Remembers the results of a pure function.
+/// Caches the results of a pure function.
 template <class Key, class Result, class Hash = WordHash>
 class Memo {
  public:
-  /// Two threads may both compute a missing result; one of the two is kept.
+  /// Returns the cached result for the key, and calls `compute` if there is none. Two threads may
+  /// both compute a missing result, in which case the first one to finish is kept.
   template <class Compute>
   const Result& get(const Key& key, const Compute& compute) const {
     const std::uint64_t hash = Hash{}(key);
-    const std::uint32_t known = find(key, hash);
+    const auto matches = [&key](const Entry& entry) {
+      if constexpr (std::has_unique_object_representations_v<Key>) {
+        return __builtin_memcmp(&entry.key, &key, sizeof key) == 0;
+      } else {
+        return entry.key == key;
+      }
+    };
+    const std::uint32_t known = entries_.find(hash, matches);
     if (known != HashIndex::absent) [[likely]]
       return entries_[known].result;
-    return insert(key, hash, compute());
+    return entries_[entries_.insert(hash, matches, key, Result(compute()))].result;
   }
 
  private:
@@ -55,33 +64,11 @@ class Memo {
     Result result;
   };
 
-  std::uint32_t find(const Key& key, std::uint64_t hash) const {
-    return index_.find(hash, [&](std::uint32_t number) {
-      if constexpr (std::has_unique_object_representations_v<Key>) {
-        return __builtin_memcmp(&entries_[number].key, &key, sizeof key) == 0;
-      } else {
-        return entries_[number].key == key;
-      }
-    });
-  }
-
-  [[gnu::noinline]] const Result& insert(const Key& key, std::uint64_t hash, Result result) const {
-    const std::scoped_lock lock(mutex_);
-    std::uint32_t number = find(key, hash);
-    if (number == HashIndex::absent) {
-      number = entries_.add(key, std::move(result));
-      index_.add(hash, number);
-    }
-    return entries_[number].result;
-  }
-
-  mutable HashIndex index_;
-  mutable AppendOnlyVector<Entry> entries_;
-  mutable std::mutex mutex_;
+  mutable AppendOnlyTable<Entry> entries_;
 };
 
-/// The same for a function of a small number, such as an Interner gives. Numbers that were given
-/// together tend to be asked for together, and here they are neighbours in memory.
+/// A Memo whose keys are small integers, such as those of an Interner. It is an array and not a
+/// hash table, because ids that were created together tend to be looked up together.
 template <class Result>
 class DenseMemo {
  public:
@@ -111,37 +98,22 @@ class DenseMemo {
   mutable std::mutex mutex_;
 };
 
-/// Gives equal values one number, counting from 0. Threads race for the numbers, so nothing that
-/// a user sees may depend on their order.
+/// Assigns each distinct value an id, counting from 0. Threads race for the ids, so nothing that a
+/// user sees may depend on their order.
 template <class T, class Hash, class Equal = std::equal_to<T>>
 class Interner {
  public:
   std::uint32_t intern(const T& value) const {
     const std::uint64_t hash = mixHash(1, Hash{}(value));
-    const std::uint32_t number = find(value, hash);
-    return number != HashIndex::absent ? number : insert(value, hash);
+    const auto matches = [&value](const T& other) { return Equal{}(other, value); };
+    const std::uint32_t number = values_.find(hash, matches);
+    return number != HashIndex::absent ? number : values_.insert(hash, matches, value);
   }
 
   const T& operator[](std::uint32_t number) const { return values_[number]; }
 
  private:
-  std::uint32_t find(const T& value, std::uint64_t hash) const {
-    return index_.find(hash, [&](std::uint32_t number) { return Equal{}(values_[number], value); });
-  }
-
-  [[gnu::noinline]] std::uint32_t insert(const T& value, std::uint64_t hash) const {
-    const std::scoped_lock lock(mutex_);
-    std::uint32_t number = find(value, hash);
-    if (number == HashIndex::absent) {
-      number = values_.add(value);
-      index_.add(hash, number);
-    }
-    return number;
-  }
-
-  mutable HashIndex index_;
-  mutable AppendOnlyVector<T> values_;
-  mutable std::mutex mutex_;
+  mutable AppendOnlyTable<T> values_;
 };
 
 }  // namespace schedcheck

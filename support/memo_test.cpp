@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint32_t keyCount = 20'000;
 
-/// What each of two threads gets for every key, when both ask at once.
+/// Has two threads call `ask` for every key at the same time, and returns the answers of each.
 template <class Ask>
 auto askTwice(const Ask& ask) {
   std::array<std::vector<decltype(ask(0))>, 2> answers;

@@ -1,4 +1,4 @@
-// One visitor of a std::variant, made of several lambdas.
+// The "overloaded" idiom, which combines several lambdas into one visitor for std::visit.
 #pragma once
 
 namespace schedcheck {

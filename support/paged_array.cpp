@@ -9,9 +9,11 @@
 namespace schedcheck {
 namespace {
 
-constexpr std::size_t leastMapped = std::size_t{1} << 18U;
-/// An array that is filled from its start wastes half a huge page, which a small one cannot afford.
-constexpr std::size_t leastGrowingHugely = std::size_t{1} << 24U;
+/// Smaller blocks come from calloc.
+constexpr std::size_t mmapThresholdBytes = std::size_t{1} << 18U;
+/// A growing array uses huge pages only from this size on. It is filled from its start, so it
+/// wastes half a huge page on average, which is too much for a small array.
+constexpr std::size_t hugePageGrowthThresholdBytes = std::size_t{1} << 24U;
 
 void* checked(void* first) {
   if (first == nullptr || first == MAP_FAILED) throw std::bad_alloc();
@@ -19,37 +21,37 @@ void* checked(void* first) {
 }
 
 void* zeroed(std::size_t bytes) {
-  return checked(bytes < leastMapped ? std::calloc(bytes, 1)
-                                     : mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  return checked(bytes < mmapThresholdBytes ? std::calloc(bytes, 1)
+                                            : mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 }
 
 }  // namespace
 
 void* PageBlock::allocate() const {
   void* first = zeroed(bytes);
-  if (bytes >= leastMapped) madvise(first, bytes, MADV_HUGEPAGE);
+  if (bytes >= mmapThresholdBytes) madvise(first, bytes, MADV_HUGEPAGE);
   return first;
 }
 
 void* PageBlock::enlarge(void* first, PageBlock larger) const {
   void* moved = nullptr;
-  if (bytes < leastMapped) {
+  if (bytes < mmapThresholdBytes) {
     moved = std::memcpy(zeroed(larger.bytes), first, bytes);
     std::free(first);
   } else {
     moved = checked(mremap(first, bytes, larger.bytes, MREMAP_MAYMOVE));
   }
-  if (larger.bytes >= leastGrowingHugely) madvise(moved, larger.bytes, MADV_HUGEPAGE);
+  if (larger.bytes >= hugePageGrowthThresholdBytes) madvise(moved, larger.bytes, MADV_HUGEPAGE);
   return moved;
 }
 
 void PageBlock::discard(void* first) const {
-  if (bytes >= leastMapped) madvise(first, bytes, MADV_DONTNEED);
+  if (bytes >= mmapThresholdBytes) madvise(first, bytes, MADV_DONTNEED);
 }
 
 void PageBlock::operator()(void* first) const {
-  if (bytes < leastMapped) {
+  if (bytes < mmapThresholdBytes) {
     std::free(first);
   } else {
     munmap(first, bytes);

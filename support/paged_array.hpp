@@ -1,6 +1,6 @@
-// An array of zeroed words, for the large tables of a search. A large one comes straight from the
-// kernel: it takes memory only as it is written, grows without being copied, gives all of it back,
-// and is on huge pages where it can be.
+// A zero-initialized array for the large tables of a search. A large array is mapped directly with
+// mmap, so it uses memory only as it is written, grows without copying, returns all its memory to
+// the system when freed, and uses huge pages where it can.
 #pragma once
 
 #include <bit>
@@ -9,11 +9,13 @@
 
 namespace schedcheck {
 
+/// The allocator and the deleter for one block of zeroed memory of the given size.
 struct PageBlock {
   std::size_t bytes;
 
   void* allocate() const;
-  /// Gives a block of the larger size in exchange for this one, which stays if there is none.
+  /// Reallocates the block at `first` to the larger size, and returns its new address. If that
+  /// throws, the old block stays valid.
   void* enlarge(void* first, PageBlock larger) const;
   void discard(void* first) const;
   void operator()(void* first) const;
@@ -28,7 +30,7 @@ class PagedArray {
 
   std::size_t size() const { return words_.get_deleter().bytes / sizeof(Word); }
   Word& operator[](std::size_t position) const { return words_.get()[position]; }
-  /// The words keep their values, but may move.
+  /// Grows the array to at least this size. The words keep their values, but may move.
   void reserve(std::size_t least) {
     if (least <= size()) return;
     const PageBlock larger{std::bit_ceil(least) * sizeof(Word)};
@@ -36,7 +38,8 @@ class PagedArray {
     static_cast<void>(words_.release());
     words_ = {static_cast<Word*>(moved), larger};
   }
-  /// From now on each word may read as zero. Other threads can go on reading.
+  /// Releases the memory but keeps the addresses valid, so that other threads can go on reading.
+  /// Afterwards any word may read as zero.
   void discard() const { words_.get_deleter().discard(words_.get()); }
 
  private:

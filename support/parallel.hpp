@@ -1,4 +1,4 @@
-// Independent jobs on several threads.
+// A parallel for loop over independent jobs.
 #pragma once
 
 #include <atomic>
@@ -8,8 +8,8 @@
 
 namespace schedcheck::search {
 
-/// Calls `job` once with each number below `count`, and passes on what it throws. A job that takes
-/// a second argument gets the number of its thread, where the calling thread is 0.
+/// Calls `job(i)` once for each i below `count`, and rethrows its exceptions. A job that takes a
+/// second argument also gets the index of its thread, where the calling thread is 0.
 template <class Job>
 void forEachInParallel(std::size_t count, unsigned threads, const Job& job) {
   std::atomic<std::size_t> taken = 0;
@@ -22,11 +22,11 @@ void forEachInParallel(std::size_t count, unsigned threads, const Job& job) {
       }
     }
   };
-  std::vector<std::future<void>> helpers;
+  std::vector<std::future<void>> workers;
   for (unsigned thread = 1; thread < threads && thread < count; ++thread)
-    helpers.push_back(std::async(std::launch::async, work, thread));
+    workers.push_back(std::async(std::launch::async, work, thread));
   work(0);
-  for (auto& helper : helpers) helper.get();
+  for (auto& worker : workers) worker.get();
 }
 
 }  // namespace schedcheck::search

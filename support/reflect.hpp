@@ -1,5 +1,5 @@
-// Structs whose fields are declared once (BOOST_HANA_DEFINE_STRUCT), so that code which walks them
-// cannot forget one that is added.
+// Compile-time reflection. A struct declares its fields once, with BOOST_HANA_DEFINE_STRUCT, so
+// code that hashes, compares or serializes it cannot forget a field that is added later.
 #pragma once
 
 #include <boost/hana/accessors.hpp>
@@ -14,6 +14,7 @@
 
 namespace schedcheck {
 
+/// Returns the integer behind a strongly typed id or an enum.
 template <class Id>
 constexpr std::uint32_t number(Id id) {
   return static_cast<std::uint32_t>(id);
@@ -22,6 +23,7 @@ constexpr std::uint32_t number(Id id) {
 template <class T>
 concept Plain = std::is_integral_v<T> || std::is_enum_v<T>;
 
+/// A type whose values fit in one integer, which `bitsOf` returns.
 template <class T>
 concept Scalar = Plain<T> || std::is_same_v<T, Symbol>;
 
@@ -43,7 +45,7 @@ void forEachField(T& value, const Visit& visit) {
                         [&](const auto& field) { visit(boost::hana::second(field)(value)); });
 }
 
-/// Of two structs, side by side.
+/// Visits the corresponding fields of two structs in pairs.
 template <Reflected T, class Visit>
 void forEachField(const T& one, const T& other, const Visit& visit) {
   boost::hana::for_each(boost::hana::accessors<T>(), [&](const auto& field) {

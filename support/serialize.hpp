@@ -1,4 +1,5 @@
-// The bytes of a struct, as a key: two values are equal exactly when their bytes are.
+// Serializes a reflected struct to a byte string, for use as the key of a set. Two values of one
+// type are equal exactly when their bytes are.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,7 @@
 
 namespace schedcheck {
 
+/// Appends the bytes of a scalar, a reflected struct or a list.
 template <class T>
 void pack(const T& value, std::string& bytes) {
   if constexpr (Scalar<T>) {

@@ -1,5 +1,6 @@
-// A vector whose first few items lie in the object itself. A search copies a state of eight such
-// lists for every step, so a copy of plain items is one move of a size that the compiler knows.
+// A vector with inline storage for its first few items. The search copies a state with several such
+// lists at every step, so inline items that are trivially copyable are copied with one memcpy of
+// constant size.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +20,7 @@ class SmallVector {
  public:
   using value_type = T;
 
-  // Not defaulted, since `Small{}` would then zero the room.
+  // The constructor is not defaulted, because `SmallVector{}` would then zero the inline storage.
   SmallVector() noexcept {}  // NOLINT(modernize-use-equals-default)
   explicit SmallVector(std::size_t count) {
     while (size_ < count) emplace_back();
@@ -62,11 +63,11 @@ class SmallVector {
   T& back() { return *at(size_ - 1); }
   const T& back() const { return *at(size_ - 1); }
 
-  /// No part may refer to an item.
-  template <class... Parts>
-  T& emplace_back(Parts&&... parts) {
+  /// The arguments must not refer to items of this vector, because growing moves those.
+  template <class... Arguments>
+  T& emplace_back(Arguments&&... arguments) {
     if (size_ == capacity_) grow();
-    T* const item = std::construct_at(end(), std::forward<Parts>(parts)...);
+    T* const item = std::construct_at(end(), std::forward<Arguments>(arguments)...);
     ++size_;
     return *item;
   }
@@ -78,7 +79,7 @@ class SmallVector {
     items_[position] = std::move(item);
     return items_ + position;
   }
-  /// Of items from elsewhere.
+  /// The range must not be part of this vector.
   template <class Iterator>
   void insert(const T* before, Iterator first, Iterator last) {
     for (; first != last; ++first) before = insert(before, *first) + 1;
@@ -98,7 +99,7 @@ class SmallVector {
   }
 
  private:
-  T* room() { return reinterpret_cast<T*>(room_.data()); }
+  T* inlineItems() { return reinterpret_cast<T*>(storage_.data()); }
   bool isInline() const { return capacity_ == Inline; }
   T* at(std::size_t i) const {
     assert(i < size_);
@@ -110,10 +111,10 @@ class SmallVector {
     for (; first != last; ++first) emplace_back(*first);
   }
 
-  /// This and `take` need the list as it is after `reset`.
+  /// `copy` and `take` require this vector to be empty and inline, as it is after `reset`.
   void copy(const SmallVector& other) {
     if (std::is_trivially_copyable_v<T> && other.isInline()) {
-      std::memcpy(room_.data(), other.room_.data(), sizeof room_);
+      std::memcpy(storage_.data(), other.storage_.data(), sizeof storage_);
       size_ = other.size_;
     } else if (!other.empty()) {
       append(other.begin(), other.end());
@@ -122,7 +123,7 @@ class SmallVector {
 
   void take(SmallVector& other) {
     if (other.isInline()) return copy(other);
-    items_ = std::exchange(other.items_, other.room());
+    items_ = std::exchange(other.items_, other.inlineItems());
     size_ = std::exchange(other.size_, 0);
     capacity_ = std::exchange(other.capacity_, Inline);
   }
@@ -130,7 +131,8 @@ class SmallVector {
   void reset() {
     clear();
     if (isInline()) return;
-    std::allocator<T>().deallocate(std::exchange(items_, room()), std::exchange(capacity_, Inline));
+    std::allocator<T>().deallocate(std::exchange(items_, inlineItems()),
+                                   std::exchange(capacity_, Inline));
   }
 
   [[gnu::noinline]] void grow() {
@@ -144,8 +146,8 @@ class SmallVector {
     capacity_ = capacity;
   }
 
-  alignas(T) std::array<std::byte, sizeof(T) * Inline> room_;
-  T* items_ = room();
+  alignas(T) std::array<std::byte, sizeof(T) * Inline> storage_;
+  T* items_ = inlineItems();
   std::uint32_t size_ = 0;
   std::uint32_t capacity_ = Inline;
 };

@@ -1,6 +1,9 @@
-// Turns a struct into a few bytes and back. Millions of states share a few thousand lists, so each
-// part is kept once and named by a number; and a step leaves most parts alone, so those keep the
-// numbers that they had. Two values are equal exactly when their bytes are, within one Digester.
+// Lossless state compression, known as collapse compression in SPIN. Millions of states share a few
+// thousand distinct components, such as lists, so each component is interned once and a state is
+// stored as the ids of its components. A step leaves most components unchanged, so a successor
+// reuses the ids of its parent without hashing those components again.
+//
+// Within one StateCompressor, two values are equal exactly when their bytes are.
 #pragma once
 
 #include <algorithm>
@@ -17,8 +20,9 @@
 #include "support/varint.hpp"
 
 namespace schedcheck {
-namespace digesting {
+namespace compression {
 
+/// Structural equality. It accumulates the differences of all fields instead of branching on each.
 struct Same {
   template <class T>
   bool operator()(const T& one, const T& other) const {
@@ -34,8 +38,8 @@ struct Same {
       forEachField(one, other, [&](const auto& a, const auto& b) { bits |= difference(a, b); });
     } else {
       if (one.size() != other.size()) return 1;
-      const auto* twin = other.begin();
-      for (const auto& item : one) bits |= difference(item, *twin++);
+      const auto* counterpart = other.begin();
+      for (const auto& item : one) bits |= difference(item, *counterpart++);
     }
     return bits;
   }
@@ -48,7 +52,7 @@ struct Hash {
     if constexpr (Scalar<T>) {
       hash = bitsOf(value);
     } else if constexpr (Reflected<T>) {
-      // The factors are constants, so no product waits for another.
+      // The factors are compile-time constants, so the multiplications can run in parallel.
       std::uint64_t factor = 1;
       forEachField(value, [&](const auto& field) {
         factor = mixHash(factor, 2) | 1U;
@@ -61,8 +65,8 @@ struct Hash {
   }
 };
 
-/// The low two bits say how many more bytes follow, so there is no branch on the length, which is
-/// as good as random. It needs room for four bytes, and writes nothing for zero.
+/// Writes an id in one to four bytes, or nothing for zero. The low two bits say how many more bytes
+/// follow, which avoids an unpredictable branch on the length. `out` needs room for four bytes.
 inline void writeId(std::uint32_t id, char*& out) {
   assert(id >> 30U == 0);
   const auto more = (31U ^ static_cast<unsigned>(__builtin_clz(id << 2U | 1U))) / 8;
@@ -81,12 +85,14 @@ inline std::uint32_t readId(const char*& in) {
   return (word & (~0U >> (24 - (8 * more)))) >> 2U;
 }
 
-}  // namespace digesting
+}  // namespace compression
 
-/// Each field of T, at any depth, is a scalar or one of the Parts. The bytes are one bit for each,
-/// and then the numbers of those that are not zero or empty. A scalar of four bytes is an id, and
-/// below 2^30. Any thread may use it.
-template <class T, class... Parts>
+/// Compresses values of T. Each field of T, at any depth, must be a scalar, a reflected struct or
+/// one of the Components. A scalar of four bytes is taken for an id, and must be below 2^30.
+///
+/// The encoding is a bit mask of the fields that are not zero or empty, followed by the value or
+/// the id of each such field. All methods are thread-safe.
+template <class T, class... Components>
 class StateCompressor {
   using Mask = std::uint16_t;
   static constexpr std::size_t mostFields = 8 * sizeof(Mask);
@@ -94,7 +100,7 @@ class StateCompressor {
  public:
   using Buffer = std::array<char, sizeof(Mask) + (mostFields * longestVarint)>;
 
-  /// A value as it came from its bytes.
+  /// A decompressed value, together with the ids of its components.
   struct Restored {
     T value{};
     std::array<std::uint32_t, mostFields> numbers{};
@@ -102,14 +108,15 @@ class StateCompressor {
 
   StateCompressor() {
     static_assert(fieldsOf<T>() <= mostFields);
-    (tableOf<Parts>().intern({}), ...);
+    (tableOf<Components>().intern({}), ...);
   }
 
-  /// The result lies in `buffer`. It is the quicker, the more the value has in common with `near`.
-  [[gnu::flatten]] std::string_view digest(const T& value, const Restored& near,
+  /// Returns the compressed value, which is stored in `buffer`. Components that are equal to those
+  /// of `base`, usually the parent state, need no lookup.
+  [[gnu::flatten]] std::string_view digest(const T& value, const Restored& base,
                                            Buffer& buffer) const {
-    Writer writer{buffer.data() + sizeof(Mask), near};
-    write(value, near.value, writer);
+    Writer writer{buffer.data() + sizeof(Mask), base};
+    write(value, base.value, writer);
     const auto mask = static_cast<Mask>(writer.mask);
     std::memcpy(buffer.data(), &mask, sizeof mask);
     return {buffer.data(), writer.out};
@@ -120,7 +127,8 @@ class StateCompressor {
     return std::string(digest(value, {}, buffer));
   }
 
-  /// It is the quicker, the more the value has in common with what `into` held.
+  /// Decompresses into an existing value, and copies only the components that differ from those
+  /// that it holds.
   void restore(std::string_view bytes, Restored& into) const {
     Mask mask = 0;
     std::memcpy(&mask, &bytes.front(), sizeof mask);
@@ -136,13 +144,13 @@ class StateCompressor {
 
  private:
   template <class Field>
-  static constexpr bool isPart = (std::is_same_v<Field, Parts> || ...);
-  template <class Part>
-  using Table = Interner<Part, digesting::Hash, digesting::Same>;
+  static constexpr bool isComponent = (std::is_same_v<Field, Components> || ...);
+  template <class Component>
+  using Table = Interner<Component, compression::Hash, compression::Same>;
 
   struct Writer {
     char* out;
-    const Restored& near;
+    const Restored& base;
     unsigned mask = 0;
     unsigned field = 0;
   };
@@ -156,7 +164,7 @@ class StateCompressor {
 
   template <class Field>
   static constexpr std::size_t fieldsOf() {
-    if constexpr (Scalar<Field> || isPart<Field>) {
+    if constexpr (Scalar<Field> || isComponent<Field>) {
       return 1;
     } else {
       return boost::hana::unpack(boost::hana::accessors<Field>(), [](auto... fields) {
@@ -167,23 +175,23 @@ class StateCompressor {
     }
   }
 
-  template <class Part>
-  const Table<Part>& tableOf() const {
-    return std::get<Table<Part>>(tables_);
+  template <class Component>
+  const Table<Component>& tableOf() const {
+    return std::get<Table<Component>>(tables_);
   }
 
   template <class Field>
-  void write(const Field& value, const Field& near, Writer& writer) const {
-    if constexpr (isPart<Field>) {
-      write(digesting::Same{}(value, near) ? writer.near.numbers[writer.field]
-                                           : tableOf<Field>().intern(value),
+  void write(const Field& value, const Field& base, Writer& writer) const {
+    if constexpr (isComponent<Field>) {
+      write(compression::Same{}(value, base) ? writer.base.numbers[writer.field]
+                                             : tableOf<Field>().intern(value),
             std::uint32_t{}, writer);
     } else if constexpr (Reflected<Field>) {
-      forEachField(value, near, [&](const auto& a, const auto& b) { write(a, b, writer); });
+      forEachField(value, base, [&](const auto& a, const auto& b) { write(a, b, writer); });
     } else {
       const std::uint64_t bits = bitsOf(value);
       if constexpr (sizeof(Field) == sizeof(std::uint32_t)) {
-        digesting::writeId(static_cast<std::uint32_t>(bits), writer.out);
+        compression::writeId(static_cast<std::uint32_t>(bits), writer.out);
       } else if (!std::is_same_v<Field, bool> && bits != 0) {
         writeVarint(bits, writer.out);
       }
@@ -193,7 +201,7 @@ class StateCompressor {
 
   template <class Field>
   void read(Field& value, Reader& reader) const {
-    if constexpr (isPart<Field>) {
+    if constexpr (isComponent<Field>) {
       std::uint32_t& number = reader.into.numbers[reader.field];
       const std::uint32_t earlier = number;
       read(number, reader);
@@ -205,14 +213,14 @@ class StateCompressor {
       if constexpr (std::is_same_v<Field, bool>) {
         value = isThere;
       } else if constexpr (sizeof(Field) == sizeof(std::uint32_t)) {
-        value = static_cast<Field>(isThere ? digesting::readId(reader.in) : 0);
+        value = static_cast<Field>(isThere ? compression::readId(reader.in) : 0);
       } else {
         value = static_cast<Field>(isThere ? readVarint(reader.in) : 0);
       }
     }
   }
 
-  std::tuple<Table<Parts>...> tables_;
+  std::tuple<Table<Components>...> tables_;
 };
 
 }  // namespace schedcheck

@@ -24,10 +24,11 @@ struct Convoy {
 };
 // clang-format on
 
-using ConvoyDigester = StateCompressor<Convoy, SmallVector<Parcel>>;
+using ConvoyCompressor = StateCompressor<Convoy, SmallVector<Parcel>>;
 
-/// With one field changed, to one of few values, so that equal convoys come up by different ways.
-Convoy altered(Convoy convoy, std::uint8_t field, std::uint8_t to) {
+/// Returns the convoy with one field changed. There are few possible values, so that different
+/// sequences of changes lead to equal convoys.
+Convoy withFieldChanged(Convoy convoy, std::uint8_t field, std::uint8_t to) {
   SmallVector<Parcel>& parcels = to % 2 == 0 ? convoy.cart.front : convoy.cart.back;
   switch (field % 7) {
     case 0: convoy.moves = to % 2 == 0; break;
@@ -44,31 +45,36 @@ Convoy altered(Convoy convoy, std::uint8_t field, std::uint8_t to) {
 
 RC_GTEST_PROP(StateCompressor, GivesEqualValuesEqualBytesAndRestoresThem,
               (const std::vector<std::pair<std::uint8_t, std::uint8_t>>& changes)) {
-  const ConvoyDigester digester;
-  ConvoyDigester::Restored last;
-  ConvoyDigester::Buffer buffer;
+  const ConvoyCompressor compressor;
+  ConvoyCompressor::Restored last;
+  ConvoyCompressor::Buffer buffer;
   for (const auto& [field, to] : changes) {
-    const Convoy next = altered(last.value, field, to);
-    const std::string bytes(digester.digest(next, last, buffer));
-    RC_ASSERT(bytes == digester.digest(next));
-    RC_ASSERT(packed(digester.restored(bytes)) == packed(next));
-    digester.restore(bytes, last);
+    const Convoy next = withFieldChanged(last.value, field, to);
+    const std::string bytes(compressor.digest(next, last, buffer));
+    RC_ASSERT(bytes == compressor.digest(next));
+    RC_ASSERT(packed(compressor.restored(bytes)) == packed(next));
+    compressor.restore(bytes, last);
     RC_ASSERT(packed(last.value) == packed(next));
   }
 }
 
-TEST(StateCompressor, KeepsIdsOfEveryLengthAndManyParts) {
-  const ConvoyDigester digester;
+TEST(StateCompressor, KeepsIdsOfEveryLengthAndManyComponents) {
+  const ConvoyCompressor compressor;
   for (std::uint32_t i = 0; i < 20'000; ++i) {
     Convoy convoy{};
     convoy.cart.ticket = static_cast<Ticket>((1U << (i % 30)) - (i / 30 % 2));
     convoy.cart.back.push_back({1, {static_cast<Ticket>(i)}});
-    ASSERT_EQ(packed(digester.restored(digester.digest(convoy))), packed(convoy));
+    ASSERT_EQ(packed(compressor.restored(compressor.digest(convoy))), packed(convoy));
   }
 }
 
+// The tests above compare values by their serialized bytes, which must tell values apart.
+TEST(Serialize, WritesEachFieldAndTheLengthOfEachList) {
+  EXPECT_EQ(packed(Parcel{5, {Ticket{1}, Ticket{300}}}), "\x05\x02\x01\xac\x02");
+}
+
 TEST(StateCompressor, TakesNoMoreThanItsMaskForWhatIsEmpty) {
-  EXPECT_EQ(ConvoyDigester().digest({}).size(), 2);
+  EXPECT_EQ(ConvoyCompressor().digest({}).size(), 2);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ const Texts& texts() {
 
 Symbol::Symbol(const std::string& text) : number_(texts().intern(text)) {}
 
-// Most of these are literals in the code, so the last answer for an address is tried first.
+// Most arguments are string literals, so a small cache by address is tried before the table.
 Symbol::Symbol(const char* text) {
   thread_local std::array<std::uint32_t, 512> recent{};
   std::uint32_t& guess = recent[mixHash(1, std::bit_cast<std::uintptr_t>(text)) % recent.size()];

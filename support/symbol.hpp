@@ -1,4 +1,4 @@
-// An interned string: four bytes that compare in one instruction.
+// An interned string. It takes four bytes, and equality is one integer comparison.
 #pragma once
 
 #include <compare>
@@ -14,18 +14,14 @@ class Symbol {
   Symbol(const std::string& text);
   Symbol(const char* text);
 
-  static Symbol fromNumber(std::uint32_t number) {
-    Symbol symbol;
-    symbol.number_ = number;
-    return symbol;
-  }
+  /// Returns the string's id, which may differ from run to run. The empty string has the id 0.
 
   std::uint32_t number() const { return number_; }
   const std::string& text() const;
   bool empty() const { return number_ == 0; }
 
   bool operator==(const Symbol&) const = default;
-  /// Orders by text, which is the same in every run.
+  /// Symbols are ordered by their text, so that the order is the same in every run.
   std::strong_ordering operator<=>(const Symbol& other) const {
     return *this == other ? std::strong_ordering::equal : text() <=> other.text();
   }

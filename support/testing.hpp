@@ -1,11 +1,11 @@
-// For the tests of any folder that expect bad input to be refused.
+// A helper for tests that expect an InputError.
 #pragma once
 
 #include "support/error.hpp"
 
 namespace schedcheck {
 
-/// The message that the action is refused with, or "accepted".
+/// Returns the message of the InputError that the action throws, or "accepted" if it throws none.
 template <class Action>
 std::string refusalOf(const Action& action) {
   try {

@@ -1,4 +1,4 @@
-// Numbers at seven bits a byte, so that small ones take one.
+// Variable-length integers (LEB128). Each byte holds seven bits, so small numbers take one byte.
 #pragma once
 
 #include <cstddef>

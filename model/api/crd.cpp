@@ -10,9 +10,10 @@ namespace {
 constexpr const char* intOrString = "x-kubernetes-int-or-string";
 constexpr const char* keepsUnknown = "x-kubernetes-preserve-unknown-fields";
 
-/// Without descriptions and what we do not apply, since every scenario carries it.
+/// Returns the schema without descriptions and the keywords that are not applied. This keeps
+/// scenarios small, since each one embeds the schema.
 Value trimmed(const Document& schema) {
-  if (schema.shape != Document::Shape::Map) return Value::map({{keepsUnknown, true}});
+  if (!schema.isMap()) return Value::map({{keepsUnknown, true}});
   Value kept = Value::map({});
   for (const char* key : {"type", "format", "required", "enum", "default", "minimum", "maximum",
                           intOrString, keepsUnknown})
@@ -43,7 +44,8 @@ bool hasType(const Value& value, const Value& schema) {
          (type == "boolean" && value.shape() == Value::Shape::Bool);
 }
 
-std::optional<FieldError> ownFlaw(const Value& value, const Value& schema) {
+/// Checks a value against its schema, without descending into its children.
+std::optional<FieldError> shallowSchemaError(const Value& value, const Value& schema) {
   if (!hasType(value, schema)) {
     const std::string type = isIntOrString(schema) ? "integer or string" : schema["type"].text();
     return FieldError{{}, "must be of type " + type + ", as its CRD says"};
@@ -64,17 +66,15 @@ std::optional<FieldError> ownFlaw(const Value& value, const Value& schema) {
   return std::nullopt;
 }
 
-std::optional<FieldError> flawWithin(const Value& value, const Value& schema) {
-  if (auto flaw = ownFlaw(value, schema)) return flaw;
+std::optional<FieldError> firstSchemaError(const Value& value, const Value& schema) {
+  if (auto error = shallowSchemaError(value, schema)) return error;
   for (std::size_t i = 0; i < value.size(); ++i) {
     const std::string step = value.isMap() ? value.keys()[i].text() : std::to_string(i);
     const Value& inner = schemaWithin(schema, value.isMap() ? value.keys()[i] : Symbol());
     if (inner.isNull() && schema.has("properties") && !schema[keepsUnknown].truth())
       return FieldError{{step}, "is not in the schema of its CRD"};
-    if (auto flaw = inner.isNull() ? std::nullopt : flawWithin(value.items()[i], inner)) {
-      flaw->path.insert(flaw->path.begin(), step);
-      return flaw;
-    }
+    if (auto error = inner.isNull() ? std::nullopt : firstSchemaError(value.items()[i], inner))
+      return error->under({step});
   }
   return std::nullopt;
 }
@@ -82,18 +82,17 @@ std::optional<FieldError> flawWithin(const Value& value, const Value& schema) {
 }  // namespace
 
 bool isCrd(const Document& manifest) {
-  return manifest.shape == Document::Shape::Map &&
-         manifest["kind"].scalar == "CustomResourceDefinition";
+  return manifest.isMap() && manifest["kind"].scalar == "CustomResourceDefinition";
 }
 
 Value kindEntryOf(const Document& crd, const std::string& apiVersion) {
   const Document& spec = crd.required("spec");
   for (const Document& version : spec.required("versions").list()) {
     const std::string name = spec.required("group").text() + "/" + version.required("name").text();
-    const bool isStored = version.has("storage") && version["storage"].boolean();
+    const bool isStored = version["storage"].isTrue();
     if (apiVersion.empty() ? !isStored : name != apiVersion) continue;
     Value schema = trimmed(version.required("schema").required("openAPIV3Schema"));
-    // An API server has its own rules for these.
+    // An API server validates these fields by its own rules, whatever the CRD says.
     for (const char* key : {"apiVersion", "kind", "metadata"}) {
       if (schema.has("properties")) schema = schema.with({"properties", key}, Value::map({}));
     }
@@ -134,10 +133,8 @@ Value leastValueOf(const Value& schema) {
 
 Value withSchemaDefaults(const Value& value, const Value& schema) {
   if (value.isList() && schema.has("items")) {
-    std::vector<Value> items;
-    for (const Value& item : value.items())
-      items.push_back(withSchemaDefaults(item, schema["items"]));
-    return Value::list(std::move(items));
+    return listOf(value.items(),
+                  [&](const Value& item) { return withSchemaDefaults(item, schema["items"]); });
   }
   if (!value.isMap() || schema.isNull()) return value;
   Value result = value;
@@ -150,7 +147,7 @@ Value withSchemaDefaults(const Value& value, const Value& schema) {
 }
 
 std::optional<FieldError> findSchemaFlaw(const Value& manifest, const Value& schema) {
-  return schema.isNull() ? std::nullopt : flawWithin(manifest, schema);
+  return schema.isNull() ? std::nullopt : firstSchemaError(manifest, schema);
 }
 
 }  // namespace schedcheck

@@ -1,5 +1,5 @@
-// CustomResourceDefinitions, and the part of their schemas that an API server's answer depends on:
-// types, required fields, enums, ranges and defaults. Patterns and CEL rules are not applied.
+// CustomResourceDefinitions, and the part of their OpenAPI schemas that the model applies: types,
+// required fields, enums, ranges and defaults. Patterns and CEL validation rules are not applied.
 #pragma once
 
 #include "model/api/validation.hpp"
@@ -8,15 +8,16 @@ namespace schedcheck {
 
 bool isCrd(const Document& manifest);
 
-/// An entry for a Plugin's `kinds`. It is of the version that `apiVersion` names or, if that is
-/// empty, of the one that is stored.
+/// Converts a CRD to an entry for the `kinds` of a Plugin document. It uses the version that
+/// `apiVersion` names or, if that is empty, the storage version.
 Value kindEntryOf(const Document& crd, const std::string& apiVersion);
 
-/// That of a field of an object or, whatever the key, of an item of a list. Null says nothing.
+/// Returns the schema of an object's field or, whatever the key is, of a list's items. A null
+/// schema allows anything.
 const Value& schemaWithin(const Value& schema, Symbol key);
 bool isIntOrString(const Value& schema);
 
-/// The least value that has all that the schema requires.
+/// Returns a minimal value that satisfies the schema.
 Value leastValueOf(const Value& schema);
 
 Value withSchemaDefaults(const Value& value, const Value& schema);

@@ -50,7 +50,7 @@ TEST(Crd, TheVersionIsThatOfTheSamplesOrElseTheStoredOne) {
               testing::AllOf(testing::StartsWith("f:8:"), testing::HasSubstr("example.com/v2")));
 }
 
-TEST(Crd, AnObjectIsHeldToItsSchema) {
+TEST(Crd, AnObjectIsValidatedAgainstItsSchema) {
   for (const auto& [spec, expected] : std::vector<Example>{
            {"{most: 2, teams: [a], limits: {cpu: 1, memory: 1Gi}}", "valid"},
            {"{}", "spec.most is missing"},
@@ -61,8 +61,8 @@ TEST(Crd, AnObjectIsHeldToItsSchema) {
            {"{most: 2, teams: [a, 1]}", "spec.teams.1 must be of type string"},
            {"{most: 2, limits: {cpu: true}}", "spec.limits.cpu must be of type integer or string"},
            {"{most: 2, least: 1}", "spec.least is not in the schema"}}) {
-    const auto flaw = findSchemaFlaw(yaml("spec: " + spec).value(), schema());
-    EXPECT_THAT(flaw ? boost::join(flaw->path, ".") + " " + flaw->cause : "valid",
+    const auto error = findSchemaFlaw(yaml("spec: " + spec).value(), schema());
+    EXPECT_THAT(error ? boost::join(error->path, ".") + " " + error->cause : "valid",
                 testing::StartsWith(expected));
   }
 }

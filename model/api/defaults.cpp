@@ -8,16 +8,16 @@
 namespace schedcheck {
 namespace {
 
+/// Sets the field at the path, unless it is set already.
 Value orElse(const Value& value, const Path& path, const Value& fallback) {
   return value.at(path).isNull() ? value.with(path, fallback) : value;
 }
 
+/// Applies `edit` to each item of the list at the path, if there is a list.
 template <class Edit>
 Value eachAt(const Value& value, const Path& path, const Edit& edit) {
   if (value.at(path).isNull()) return value;
-  std::vector<Value> items;
-  for (const Value& item : value.at(path).items()) items.push_back(edit(item));
-  return value.with(path, Value::list(std::move(items)));
+  return value.with(path, listOf(value.at(path).items(), edit));
 }
 
 Value containerDefaults(Value container, bool hostNetwork) {
@@ -31,7 +31,8 @@ Value containerDefaults(Value container, bool hostNetwork) {
   });
 }
 
-/// Edits the requirements of each selector with one requirement per label key of its term.
+/// For each label key of each affinity term and spread constraint, calls `edit` with the selector's
+/// matchExpressions and with the requirement that an API server derives from the key.
 template <class Edit>
 Object editLabelKeys(const Object& pod, const Edit& edit) {
   const auto editTerm = [&](Value term) {
@@ -45,8 +46,7 @@ Object editLabelKeys(const Object& pod, const Edit& edit) {
         std::vector<Value> all(old.begin(), old.end());
         edit(all,
              Value::map({{"key", key}, {"operator", operation}, {"values", Value::list({label})}}));
-        term = term.with({"labelSelector", "matchExpressions"},
-                         all.empty() ? Value() : Value::list(all));
+        term = term.with({"labelSelector", "matchExpressions"}, Value::listOrNull(all));
       }
     }
     return term;
@@ -68,11 +68,12 @@ Value withPodDefaults(Value pod) {
     pod = eachAt(pod, {"spec", list},
                  [&](const Value& container) { return containerDefaults(container, hostNetwork); });
   }
-  // A pod-level limit stands for the request only where no container asks for the resource.
+  // A pod-level request defaults to the pod-level limit only if no container requests the resource.
+  // For huge pages it always does.
   const Value ofContainers = podRequests(
       pod.with({"spec", "resources"}, {}).with({"spec", "overhead"}, {}).with({"status"}, {}));
   for (const auto& [name, limit] : pod["spec"]["resources"]["limits"].entries()) {
-    if (!ofContainers.has(name) || name.text().starts_with("hugepages-")) {
+    if (!ofContainers.has(name) || isHugePages(name)) {
       pod = orElse(pod, {"spec", "resources", "requests", name}, limit);
     }
   }
@@ -81,8 +82,7 @@ Value withPodDefaults(Value pod) {
 
 Object withDefaults(const Object& object) {
   Value manifest = withoutEmpty(object.manifest, *info(object.name.kind).type);
-  manifest = manifest.with({"metadata", "namespace"},
-                           object.name.space.empty() ? Value() : Value(object.name.space));
+  manifest = manifest.with({"metadata", "namespace"}, Value::textOrNull(object.name.space));
   if (object.is(Kind::Pod)) return Object(withPodDefaults(manifest));
   if (object.is(Kind::Node)) {
     manifest = orElse(manifest, {"status", "allocatable"}, manifest["status"]["capacity"]);
@@ -97,8 +97,8 @@ Object asCreated(const Object& object) {
   if (!object.is(Kind::Pod)) return withDefaults(object);
   const bool isOfDump = object.manifest["metadata"].has("uid");
   return editLabelKeys(withDefaults(object), [&](std::vector<Value>& all, const Value& merged) {
-    // A pod from a dump has been through this already, perhaps under another label value. In a new
-    // pod only a key of mismatchLabelKeys may have a requirement of the author's as well.
+    // A pod from a dump has been merged already, perhaps when the label had another value. In a new
+    // pod, only a key of mismatchLabelKeys may also have a requirement that the user wrote.
     const bool mayDiffer = isOfDump || merged["operator"].text() == "In";
     const bool done = std::ranges::any_of(all, [&](const Value& other) {
       return other["key"] == merged["key"] && other["operator"] == merged["operator"] &&

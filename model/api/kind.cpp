@@ -28,11 +28,11 @@ KindInfo parseKind(const Document& entry, const NamedTypes& types, bool isBuiltI
           entry.key,
           entry.required("apiVersion").text(),
           entry.required("collection").text(),
-          entry.has("namespaced") && entry["namespaced"].boolean(),
+          entry["namespaced"].isTrue(),
           std::make_shared<const Type>(std::move(type))};
 }
 
-/// The type that has the fields of both; null if they disagree on one.
+/// Returns the type that has the fields of both types, or null if they disagree on a field.
 TypePtr joined(const TypePtr& left, const TypePtr& right) {
   if (left == right) return left;
   if (left->shape != right->shape || left->allowed != right->allowed) return nullptr;
@@ -49,7 +49,8 @@ TypePtr joined(const TypePtr& left, const TypePtr& right) {
   return same ? left : std::make_shared<const Type>(std::move(both));
 }
 
-/// Readers take no lock, so an entry is replaced rather than changed, and none is ever freed.
+/// The registry of kinds. Readers take no lock, so an entry is replaced instead of modified, and
+/// old entries are never freed.
 class Registry {
  public:
   Registry() {
@@ -73,7 +74,8 @@ class Registry {
     return nullptr;
   }
 
-  /// Returns the declaration with its number.
+  /// Registers a kind, or merges it into an earlier declaration of the same name. Returns the
+  /// argument with its Kind filled in.
   KindInfo enter(KindInfo kind) {
     const std::scoped_lock lock(mutex_);
     const KindInfo* earlier = find(kind.name);
@@ -117,7 +119,8 @@ bool isIdentifier(const std::string& text) {
          boost::all(text, boost::is_alnum() || boost::is_any_of("_"));
 }
 
-/// A remote plugin can also read built-in kinds that the model lacks, such as ConfigMap.
+/// Parses an entry of a Plugin's `kinds`. A remote plugin may also declare built-in kinds that the
+/// model lacks, such as ConfigMap.
 KindInfo parseCustomKind(const Document& entry, bool isRemote) {
   KindInfo kind = parseKind(entry, namedTypes());
   kind.place = entry.keyPlace();
@@ -134,8 +137,8 @@ KindInfo parseCustomKind(const Document& entry, bool isRemote) {
   return kind;
 }
 
-KindInfo parseCopy(const Document& entry, const std::string& plugin,
-                   const std::vector<KindInfo>& visible) {
+KindInfo parsePluginCache(const Document& entry, const std::string& plugin,
+                          const std::vector<KindInfo>& visible) {
   entry.allowKeys({"of", "activate"});
   const std::string& name = entry.required("of").text();
   std::vector<std::string> known;
@@ -145,12 +148,12 @@ KindInfo parseCopy(const Document& entry, const std::string& plugin,
   }
   const auto original = std::ranges::find(visible, name, &KindInfo::name);
   if (original == visible.end()) entry["of"].fail(unknown("kind", name, known));
-  KindInfo copy = *original;
-  copy.name += "@" + plugin;
-  copy.collection = entry.key;
-  copy.copyOf = original->kind;
-  copy.place = entry.keyPlace();
-  return copy;
+  KindInfo cache = *original;
+  cache.name += "@" + plugin;
+  cache.collection = entry.key;
+  cache.copyOf = original->kind;
+  cache.place = entry.keyPlace();
+  return cache;
 }
 
 }  // namespace
@@ -205,16 +208,16 @@ std::vector<KindInfo> declareKinds(const Document& plugin) {
   for (const Document& entry : plugin["kinds"].map())
     add(parseCustomKind(entry, plugin.has("remote")), entry["collection"].place);
   for (const Document& entry : plugin["copies"].map())
-    add(parseCopy(entry, plugin.required("name").text(), visible), entry.keyPlace());
+    add(parsePluginCache(entry, plugin.required("name").text(), visible), entry.keyPlace());
   return {visible.begin() + std::ssize(builtInKinds()), visible.end()};
 }
 
 Kind declareCopy(Kind original, const std::string& plugin, CacheSource following) {
-  KindInfo copy = info(original);
-  copy.name += "@" + (following == CacheSource::Informer ? "informer" : plugin);
-  copy.copyOf = original;
-  copy.following = following;
-  return registry().enter(copy).kind;
+  KindInfo cache = info(original);
+  cache.name += "@" + (following == CacheSource::Informer ? "informer" : plugin);
+  cache.copyOf = original;
+  cache.following = following;
+  return registry().enter(cache).kind;
 }
 
 const NamedTypes& namedTypes() {

@@ -1,5 +1,8 @@
-// The kinds of API object that the model knows: those of kinds.yaml, and those that plugin files
-// declare. Like a Symbol, a declared kind keeps its number for the life of the process.
+// The registry of API kinds: the built-in kinds of kinds.yaml, and the custom kinds that plugin
+// files declare. Like a Symbol, a declared kind keeps its number for the life of the process.
+//
+// A plugin cache, which is a plugin's own copy of the objects of some kind and can lag behind the
+// scheduler's, is registered as a kind of its own, named "Kind@plugin".
 #pragma once
 
 #include <cstdint>
@@ -12,7 +15,8 @@
 
 namespace schedcheck {
 
-/// The position of a kind in kinds.yaml, or after those. Those that the code speaks of have a name.
+/// The index of a kind in the registry. The built-in kinds come first, in the order of kinds.yaml.
+/// Only those that the code refers to have an enumerator.
 enum class Kind : std::uint8_t {
   Node,
   Pod,
@@ -26,16 +30,16 @@ enum class Kind : std::uint8_t {
   VolumeAttachment,
 };
 
-/// Built-in kinds, custom kinds and private copies together.
+/// The limit on built-in kinds, custom kinds and plugin caches together.
 constexpr std::size_t maxKinds = 120;
 
-/// How a plugin's private copy of a kind follows its original.
+/// How a plugin cache is kept up to date.
 enum class CacheSource : std::uint8_t {
-  /// Through a listener of its own. A copy of Pod has the placed pods.
-  Placed,
-  /// The same, but with the pending pods too.
+  /// The plugin's own event handler fills it. A cache of pods holds only assigned pods.
+  AssignedPods,
+  /// The plugin's own event handler fills it, and a cache of pods also holds pending pods.
   Listener,
-  /// It is the informer's own store.
+  /// The plugin reads the informer's store directly.
   Informer,
 };
 
@@ -43,44 +47,45 @@ struct KindInfo {
   Kind kind{};
   std::string name;
   std::string apiVersion;
-  /// What plugin files call the list of all such objects.
+  /// The variable through which plugin files see all objects of this kind, such as "nodes".
   std::string collection;
   bool namespaced = false;
   TypePtr type;
-  /// Set if this is no kind of an API server, but a plugin's private copy of that one.
+  /// If this is a plugin cache and not a kind of the API, the kind whose objects it holds.
   std::optional<Kind> copyOf = {};
   /// Where a plugin file first declared it.
   SourceLocation place = {};
-  CacheSource following = CacheSource::Placed;
-  /// What the kind's CustomResourceDefinition says, if it has one; see crd.hpp.
+  CacheSource following = CacheSource::AssignedPods;
+  /// The plural and the schema come from the kind's CustomResourceDefinition, if it has one.
   std::string plural = {};
   Value schema = {};
 };
 
 std::span<const KindInfo> builtInKinds();
-/// Every kind has a number below it.
+/// Returns the number of kinds that are registered so far.
 std::size_t kindCount();
 const KindInfo& info(Kind kind);
 bool isCustom(Kind kind);
-/// The kind itself, unless it is a private copy.
+/// Returns the kind that a plugin cache holds. Any other kind is returned unchanged.
 inline Kind originalOf(Kind kind) {
   return info(kind).copyOf.value_or(kind);
 }
 std::optional<Kind> findKind(const std::string& name);
 std::vector<std::string> kindNames();
 
-/// The part of an apiVersion before the slash.
+/// Returns the API group of an apiVersion, which is empty for the core group.
 std::string groupOf(const std::string& apiVersion);
 
-/// Makes the `kinds` and the `copies` of a Plugin document known, which has to precede the reading
-/// of manifests of those kinds, and returns them as that file sees them. Several files may declare
-/// one kind, each with the fields that it reads, as long as they do not contradict each other.
+/// Registers the `kinds` and the plugin caches (`copies`) of a Plugin document, and returns them
+/// with the fields that this document declares. It must be called before manifests of those kinds
+/// are read. Several files may declare the same kind, each with the fields that it reads, as long
+/// as they do not contradict each other.
 std::vector<KindInfo> declareKinds(const Document& plugin);
 
-/// A private copy for a plugin that has no file to declare it in.
+/// Registers a plugin cache for a plugin that has no plugin file to declare it in.
 Kind declareCopy(Kind original, const std::string& plugin, CacheSource following);
 
-/// The types of kinds.yaml that have a name, the kinds among them.
+/// Returns the named types of kinds.yaml, including those of the kinds.
 const NamedTypes& namedTypes();
 
 }  // namespace schedcheck

@@ -1,5 +1,5 @@
 # The Kubernetes kinds and fields that the model knows. Manifests are checked against these types,
-# and plugin files may read exactly these fields. Other fields are carried along unread.
+# and plugin files may read exactly these fields. Other fields are kept, but never read.
 #
 # A type is string, bool, int, quantity, a name from `types`, "[]T", "map T", "A|B|C" (one of these
 # strings), or a mapping of fields. A type may use only those above it.

@@ -1,4 +1,5 @@
-// The namespaces that every cluster has, and that an API server refuses to delete.
+// The namespaces that every cluster has, and that an API server refuses to delete. Upstream's
+// NamespaceLifecycle admission plugin calls them immortal.
 #pragma once
 
 #include <algorithm>

@@ -4,14 +4,16 @@
 #include <array>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/predicate.hpp>
-#include <sstream>
 
 #include "model/api/validation.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
-ObjectKey filedAs(Kind kind, Symbol space, Symbol name) {
+/// Makes a key. A cluster-scoped kind gets no namespace, and a namespaced kind gets "default" if
+/// none is given.
+ObjectKey makeKey(Kind kind, Symbol space, Symbol name) {
   if (!info(kind).namespaced) return {kind, {}, name};
   return {kind, space.empty() ? Symbol("default") : space, name};
 }
@@ -33,9 +35,7 @@ std::string ObjectKey::text() const {
 }
 
 ObjectKey parseName(const Document& reference) {
-  std::vector<std::string> parts;
-  std::istringstream stream(reference.text() + "/");
-  for (std::string part; std::getline(stream, part, '/');) parts.push_back(part);
+  const std::vector<std::string> parts = splitOn(reference.text(), '/');
   if (parts.size() < 2 || parts.size() > 3 || std::ranges::count(parts, "") > 0) {
     reference.fail(quote(reference.text()) + " is not Kind/name or Kind/namespace/name");
   }
@@ -44,14 +44,14 @@ ObjectKey parseName(const Document& reference) {
   if (parts.size() == 3 && !info(*kind).namespaced) {
     reference.fail("a " + parts[0] + " has no namespace");
   }
-  return filedAs(*kind, parts.size() == 3 ? parts[1] : "", parts.back());
+  return makeKey(*kind, parts.size() == 3 ? parts[1] : "", parts.back());
 }
 
 Object::Object(Value content) : manifest(std::move(content)) {
   const Value& metadata = manifest["metadata"];
   const auto kind = findKind(manifest["kind"].text());
   if (!kind) throw std::logic_error("an object of unknown kind");
-  name = filedAs(*kind, metadata["namespace"].symbol(), metadata["name"].symbol());
+  name = makeKey(*kind, metadata["namespace"].symbol(), metadata["name"].symbol());
   if (!is(Kind::Pod)) return;
   node = spec()["nodeName"].symbol();
   nominatedNode = status()["nominatedNodeName"].symbol();
@@ -65,15 +65,15 @@ Object::Object(Value content) : manifest(std::move(content)) {
 }
 
 Object blankObject(const ObjectKey& name) {
-  const Value space = name.space.empty() ? Value() : Value(name.space);
-  return Object(
-      Value::map({{"apiVersion", info(name.kind).apiVersion},
-                  {"kind", info(name.kind).name},
-                  {"metadata", Value::record({{"name", name.name}, {"namespace", space}})}}));
+  return Object(Value::map(
+      {{"apiVersion", info(name.kind).apiVersion},
+       {"kind", info(name.kind).name},
+       {"metadata",
+        Value::record({{"name", name.name}, {"namespace", Value::textOrNull(name.space)}})}}));
 }
 
 std::optional<Kind> kindOf(const Document& manifest) {
-  if (manifest.shape != Document::Shape::Map) {
+  if (!manifest.isMap()) {
     manifest.fail("expected a manifest, a mapping with apiVersion and kind (kubectl get -o yaml)");
   }
   const std::string& name = manifest.required("kind").text();
@@ -82,7 +82,7 @@ std::optional<Kind> kindOf(const Document& manifest) {
   }
   const auto kind = findKind(name);
   for (const KindInfo& known : builtInKinds()) {
-    // Passing over a `pod` as one more foreign kind would check another cluster than was meant.
+    // If a misspelt `pod` were skipped as an unknown kind, the wrong cluster would be checked.
     if (!kind && boost::iequals(name, known.name) &&
         manifest.textOr("apiVersion", known.apiVersion) == known.apiVersion) {
       manifest["kind"].fail("the kind " + quote(name) + " is spelled " + known.name);
@@ -96,7 +96,7 @@ std::optional<Kind> kindOf(const Document& manifest) {
 
 bool isStored(const Document& manifest) {
   const Document& metadata = manifest["metadata"];
-  return metadata.shape == Document::Shape::Map &&
+  return metadata.isMap() &&
          std::ranges::any_of(std::array{"uid", "resourceVersion", "creationTimestamp"},
                              [&](const char* key) { return !metadata[key].scalar.empty(); });
 }
@@ -113,7 +113,7 @@ ObjectKey nameIn(const Document& manifest, Kind kind) {
   if (space.find('/') != std::string::npos) {
     metadata["namespace"].fail(quote(space) + " is not a valid namespace");
   }
-  return filedAs(kind, space, name);
+  return makeKey(kind, space, name);
 }
 
 Object parseObject(const Document& manifest, Kind kind) {
@@ -127,8 +127,8 @@ Object parseObject(const Document& manifest, const ObjectKey& name, const std::s
                           .with({"apiVersion"}, kind.apiVersion)
                           .with({"kind"}, kind.name)
                           .with({"metadata", "name"}, name.name));
-  if (const auto flaw = findFieldError(object)) {
-    flaw->locate(manifest).fail(what + ": " + flaw->text());
+  if (const auto error = findFieldError(object)) {
+    throw error->toInputError(manifest, what);
   }
   return object;
 }
@@ -147,13 +147,18 @@ const Value& condition(const Value& manifest, Symbol type) {
 }
 
 Object withCondition(const Object& object, Symbol type, Symbol status, Symbol reason) {
-  std::vector<Value> conditions;
-  for (const Value& entry : object.status()["conditions"].items()) {
-    if (entry["type"].symbol() != type) conditions.push_back(entry);
-  }
-  conditions.push_back(Value::record(
-      {{"type", type}, {"status", status}, {"reason", reason.empty() ? Value() : Value(reason)}}));
+  std::vector<Value> conditions =
+      filterToVector(object.status()["conditions"].items(),
+                     [&](const Value& entry) { return entry["type"].symbol() != type; });
+  conditions.push_back(
+      Value::record({{"type", type}, {"status", status}, {"reason", Value::textOrNull(reason)}}));
   return object.with({"status", "conditions"}, Value::list(std::move(conditions)));
+}
+
+const Path& nodeAffinityTermsPath() {
+  static const Path path{"spec", "affinity", "nodeAffinity",
+                         "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"};
+  return path;
 }
 
 bool selects(const Value& selector, const Value& labels) {

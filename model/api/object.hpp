@@ -1,4 +1,5 @@
-// An API object: its manifest, and the few fields of it that a scheduler asks for all the time.
+// A Kubernetes API object: its manifest, with the fields that a scheduler reads most often cached
+// beside it.
 #pragma once
 
 #include <cstdint>
@@ -11,17 +12,18 @@
 
 namespace schedcheck {
 
-/// What an API server files an object under.
+/// The kind, namespace and name that identify an object in an API server.
 struct ObjectKey {
   Kind kind{};
-  Symbol space;  // the namespace, for kinds that have one
+  Symbol space;  // The namespace, which is empty for a cluster-scoped kind.
   Symbol name;
 
-  /// "Kind/name" or "Kind/namespace/name"; the namespace "default" is left out.
+  /// Returns "Kind/namespace/name", or "Kind/name" if the namespace is empty or "default".
   std::string text() const;
   auto operator<=>(const ObjectKey&) const = default;
 };
 
+/// Parses the format of ObjectKey::text.
 ObjectKey parseName(const Document& reference);
 
 struct Object {
@@ -30,15 +32,15 @@ struct Object {
 
   Value manifest;
   ObjectKey name;
-  // The rest describes pods.
+  // The remaining fields are set only for pods.
   Symbol node;
   Symbol nominatedNode;
   Symbol scheduler;
   std::int64_t priority = 0;
   bool terminating = false;
-  /// Terminating because a scheduler preempted it.
+  /// The pod is terminating because a scheduler preempted it.
   bool evicted = false;
-  /// Succeeded or failed. The scheduler does not watch such pods.
+  /// The pod's phase is Succeeded or Failed. The scheduler does not watch such pods.
   bool finished = false;
 
   bool is(Kind kind) const { return name.kind == kind; }
@@ -51,27 +53,35 @@ struct Object {
   }
 };
 
-/// An object with a name and nothing else.
+/// Returns an object that has nothing but its kind, namespace and name.
 Object blankObject(const ObjectKey& name);
 
-/// The kind of a manifest, if the model knows it. Fails if the document is no manifest at all.
+/// Returns the kind of a manifest, or nullopt if the model does not know it. Fails if the document
+/// is not a manifest at all.
 std::optional<Kind> kindOf(const Document& manifest);
 
-/// Whether an API server has stored the object, so that it is part of a dump.
+/// Returns whether the manifest has metadata that only an API server sets, which means that it
+/// comes from a dump of a cluster.
 bool isStored(const Document& manifest);
 
 /// Reads and validates a manifest of a known kind. Defaults are not applied.
 Object parseObject(const Document& manifest, Kind kind);
-/// The same for one that need not name itself, such as a template. Errors start with `what`.
+/// Like the overload above, for a manifest that need not have a name, such as a pod template. Error
+/// messages start with `what`.
 Object parseObject(const Document& manifest, const ObjectKey& name, const std::string& what);
+/// Returns the key of a manifest. If it has only a generateName, a name is made up from that.
 ObjectKey nameIn(const Document& manifest, Kind kind);
 Symbol nameOf(const Value& manifest);
 
-/// The entry of status.conditions with this type, or null.
+/// Returns the entry of status.conditions with this type, or null.
 const Value& condition(const Value& manifest, Symbol type);
 Object withCondition(const Object& object, Symbol type, Symbol status, Symbol reason);
 
-/// Whether a label selector matches. An absent one matches nothing, an empty one everything.
+/// Returns whether a label selector matches the labels. A null selector matches nothing, and an
+/// empty one matches everything.
 bool selects(const Value& selector, const Value& labels);
+
+/// Returns the path of the terms of a pod's required node affinity.
+const Path& nodeAffinityTermsPath();
 
 }  // namespace schedcheck

@@ -3,25 +3,13 @@
 #include <gtest/gtest.h>
 
 #include "model/api/defaults.hpp"
-#include "model/api/pod_requests.hpp"
 #include "model/api/testing.hpp"
-#include "model/api/validation.hpp"
-#include "model/api_server/strict_validation.hpp"
 
 namespace schedcheck {
 namespace {
 
 std::string storedSpec(const std::string& spec, const Path& path) {
   return compactJson(asCreated(podWith(spec)).spec().at(path));
-}
-
-std::string requestsOf(const std::string& spec, const std::string& status = "null") {
-  return compactJson(podRequests(withDefaults(podWith(spec, status)).manifest));
-}
-
-/// A container that asks for so much CPU.
-std::string cpu(const std::string& amount, const std::string& more = "") {
-  return "{" + more + "resources: {requests: {cpu: " + amount + "}}}";
 }
 
 TEST(Names, LeaveOutTheDefaultNamespace) {
@@ -138,12 +126,6 @@ TEST(Defaults, GiveAPodItsNamespaceAndSchedulerOnce) {
   EXPECT_EQ(withDefaults(pod).manifest, pod.manifest);
 }
 
-TEST(Defaults, TakeMissingRequestsFromLimits) {
-  EXPECT_EQ(requestsOf(
-                "{containers: [{resources: {limits: {cpu: 2, memory: 1Ki}, requests: {cpu: 0}}}]}"),
-            R"({"cpu":0,"memory":1024})");
-}
-
 TEST(Defaults, ExposeThePortsOfAPodOnTheHostNetwork) {
   EXPECT_EQ(storedSpec("{hostNetwork: true, containers: [{ports: [{containerPort: 80}]}]}",
                        {"containers"}),
@@ -189,52 +171,6 @@ TEST(Defaults, MergeMatchLabelKeysOnceAndCanUndoIt) {
             R"({"matchExpressions":[{"key":"app","operator":"In","values":["web"]}]})");
   EXPECT_EQ(asCreated(stored).manifest, stored.manifest);
   EXPECT_EQ(asSubmitted(stored).manifest, withDefaults(pod).manifest);
-}
-
-TEST(Requests, AreSummedAsUpstreamSumsThem) {
-  const std::string main = "containers: [" + cpu("100m") + ", " + cpu("0.2") + "]";
-  const std::string sidecar = cpu("1", "restartPolicy: Always, ");
-  const std::vector<Example> table{
-      {"", R"({"cpu":0.3})"},
-      {"initContainers: [" + cpu("2") + ", " + cpu("1") + "]", R"({"cpu":2})"},
-      {"initContainers: [" + sidecar + "]", R"({"cpu":1.3})"},
-      {"initContainers: [" + sidecar + ", " + cpu("2") + "]", R"({"cpu":3})"},
-      {"initContainers: [" + cpu("2") + ", " + sidecar + "]", R"({"cpu":2})"},
-      {"overhead: {cpu: 1m, memory: 1}", R"({"cpu":0.301,"memory":1})"},
-      {"resources: {requests: {cpu: 4, a.io/b: 1}}, overhead: {cpu: 1}", R"({"cpu":5})"},
-      {"resources: {limits: {cpu: 4, memory: 8}}", R"({"cpu":0.3,"memory":8})"}};
-  for (const Example& row : table)
-    EXPECT_EQ(requestsOf("{" + main + ", " + row.input + "}"), row.expected) << row.input;
-}
-
-TEST(Requests, DuringAResizeAreTheLargerOnesUnlessItIsInfeasible) {
-  const auto spec = [](const char* amount) {
-    return "{containers: [" + cpu(amount, "name: a, ") + "]}";
-  };
-  const std::string has = "containerStatuses: [" + cpu("2", "name: a, ") + "]";
-  const std::string infeasible = ", conditions: [{type: PodResizePending, reason: Infeasible}]";
-  EXPECT_EQ(requestsOf(spec("1"), "{" + has + "}"), R"({"cpu":2})");
-  EXPECT_EQ(requestsOf(spec("3"), "{" + has + "}"), R"({"cpu":3})");
-  EXPECT_EQ(requestsOf(spec("3"), "{" + has + infeasible + "}"), R"({"cpu":2})");
-}
-
-TEST(Portability, IsOnlyForWhatARealApiServerIsSureToTake) {
-  const auto portable = [](const std::string& container, const std::string& more = "") {
-    return passesRealValidation(
-        podWith("{containers: [{name: a, " + container + "}], " + more + "}"));
-  };
-  EXPECT_TRUE(portable("image: i"));
-  EXPECT_TRUE(portable("image: i, resources: {limits: {a.io/gpu: 1}}"));
-  EXPECT_FALSE(portable(""));
-  EXPECT_FALSE(portable("image: i, resources: {requests: {a.io/gpu: 1}}"));
-  EXPECT_FALSE(portable("image: i, resources: {requests: {cpu: 2}, limits: {cpu: 1}}"));
-  for (const char* more :
-       {"nodeSelector: {a: 'b c'}", "volumes: [{name: v}]", "unknown: 1", "priorityClassName: a"}) {
-    EXPECT_FALSE(portable("image: i", more)) << more;
-  }
-  EXPECT_TRUE(passesRealValidation(objectOf("{kind: Node, metadata: {name: n.1}}")));
-  EXPECT_FALSE(passesRealValidation(objectOf("{kind: Node, metadata: {name: N_1}}")));
-  EXPECT_FALSE(passesRealValidation(objectOf("{kind: CSINode, metadata: {name: n}}")));
 }
 
 }  // namespace

@@ -24,8 +24,9 @@ void raise(Amounts& total, const Amounts& floor) {
   for (const auto& [name, amount] : floor) total[name] = std::max(total[name], amount);
 }
 
-/// While a resize is under way, a container holds the most of what it had and what it wants.
-Amounts held(const Value& pod, const Value& container) {
+/// Returns the requests of a container. During an in-place resize, a container holds the larger of
+/// its old and new requests, or the old ones if the resize is infeasible.
+Amounts effectiveRequests(const Value& pod, const Value& container) {
   Amounts amounts = amountsOf(container["resources"]["requests"]);
   for (const char* list : {"containerStatuses", "initContainerStatuses"}) {
     for (const Value& status : pod["status"][list].items()) {
@@ -43,14 +44,15 @@ Amounts held(const Value& pod, const Value& container) {
 Value podRequests(const Value& pod) {
   const Value& spec = pod["spec"];
   Amounts total;
-  for (const Value& container : spec["containers"].items()) add(total, held(pod, container));
+  for (const Value& container : spec["containers"].items())
+    add(total, effectiveRequests(pod, container));
 
   // A sidecar runs beside every later init container and beside the main ones.
   Amounts sidecars;
   Amounts peak;
   for (const Value& container : spec["initContainers"].items()) {
     if (container["restartPolicy"].text() == "Always") {
-      add(sidecars, held(pod, container));
+      add(sidecars, effectiveRequests(pod, container));
       continue;
     }
     Amounts running = amountsOf(container["resources"]["requests"]);
@@ -61,15 +63,11 @@ Value podRequests(const Value& pod) {
   raise(total, peak);
 
   for (const auto& [name, amount] : amountsOf(spec["resources"]["requests"])) {
-    if (name == "cpu" || name == "memory" || name.text().starts_with("hugepages-")) {
-      total[name] = amount;
-    }
+    if (isPodLevelResource(name)) total[name] = amount;
   }
   add(total, amountsOf(spec["overhead"]));
 
-  Value::Entries entries;
-  for (const auto& [name, amount] : total) entries.emplace_back(name, amount);
-  return Value::map(std::move(entries));
+  return Value::map({total.begin(), total.end()});
 }
 
 Value plusRequests(Value amounts, const Value& pod) {
@@ -89,6 +87,14 @@ const std::vector<Path>& requestFields() {
 bool isExtendedResource(Symbol name) {
   return name.text().find('/') != std::string::npos &&
          name.text().find("kubernetes.io/") == std::string::npos;
+}
+
+bool isHugePages(Symbol name) {
+  return name.text().starts_with("hugepages-");
+}
+
+bool isPodLevelResource(Symbol name) {
+  return name == "cpu" || name == "memory" || isHugePages(name);
 }
 
 }  // namespace schedcheck

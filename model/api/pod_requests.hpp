@@ -1,19 +1,23 @@
-// What a pod asks of a node, summed as kube-scheduler 1.34 sums it.
+// The resources that a pod requests of a node, computed as kube-scheduler 1.34 computes them
+// (upstream's PodRequests).
 #pragma once
 
 #include "model/data/value.hpp"
 
 namespace schedcheck {
 
-/// The total request per resource, not yet rounded to whole units.
+/// Returns the pod's total request for each resource, not yet rounded to whole units.
 Value podRequests(const Value& pod);
-/// The amounts, with those added.
+/// Returns the amounts with the pod's requests added to them.
 Value plusRequests(Value amounts, const Value& pod);
 
-/// The fields of a pod that podRequests reads.
+/// Returns the fields of a pod that podRequests reads.
 const std::vector<Path>& requestFields();
 
-/// A resource with a domain of its own, such as example.com/gpu.
+/// Returns whether the resource has a domain outside kubernetes.io, as example.com/gpu has.
 bool isExtendedResource(Symbol name);
+bool isHugePages(Symbol name);
+/// Returns whether a pod may request the resource as a whole, in spec.resources.
+bool isPodLevelResource(Symbol name);
 
 }  // namespace schedcheck

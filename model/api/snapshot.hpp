@@ -1,4 +1,4 @@
-// The objects that a plugin can see, listed by kind.
+// A snapshot of the cluster as a plugin sees it: the objects of each kind, as lists of manifests.
 #pragma once
 
 #include <span>
@@ -10,28 +10,36 @@ namespace schedcheck {
 
 class Snapshot {
  public:
-  /// Whether the plugins' private copies follow their originals, or are among the objects.
-  enum class Copies : std::uint8_t { InStep, Given };
+  /// Where the contents of plugin caches come from. With Derived, each cache is up to date with the
+  /// objects of its kind. With Given, the cached objects are among the constructor's arguments.
+  enum class PluginCaches : std::uint8_t { Derived, Given };
 
-  /// Pods count only if their node is among the objects, as in a scheduler's snapshot.
-  explicit Snapshot(std::span<const Object* const> objects = {}, Copies copies = Copies::InStep);
+  /// An assigned pod is included only if its node is among the objects, as in a scheduler's
+  /// snapshot.
+  explicit Snapshot(std::span<const Object* const> objects = {},
+                    PluginCaches caches = PluginCaches::Derived);
 
   const Value& all(Kind kind) const;
   const Value& pending() const { return pending_; }
 
-  /// The cluster that a framework tries out: with nominated pods, or without victims.
+  /// Returns the snapshot with some pods added and others removed, as the framework does for
+  /// nominated pods and for preemption victims.
   Snapshot altered(std::span<const Object* const> adding,
                    std::span<const Object* const> removing) const;
-  /// The same, but with no memory of what was altered.
+  /// Returns a snapshot of the same objects in which `added` and `removed` are empty, so that
+  /// plugins run PreFilter on it instead of AddPod and RemovePod.
   Snapshot afresh() const;
 
+  /// `added` and `removed` are the arguments of the last call to `withPods`.
   const Value& added() const { return added_; }
   const Value& removed() const { return removed_; }
-  /// All that has been added and removed, which even afresh() keeps, and no private copy shows.
+  /// These two lists accumulate over all calls to `withPods`, and `asBaseline` keeps them. Plugin
+  /// caches do not reflect them.
   const Value& arrivals() const { return arrivals_; }
   const Value& departures() const { return departures_; }
 
-  /// The placed pods that this scheduler has put there. Whoever makes the cluster may know them.
+  /// Returns the assigned pods that this scheduler has assigned itself, if the creator of the
+  /// snapshot has recorded them with `noteScheduled`.
   const Value& scheduled() const { return scheduled_; }
   void noteScheduled(const Object& pod) { scheduled_ = scheduled_.appended(pod.manifest); }
 
@@ -47,7 +55,7 @@ class Snapshot {
 
 Snapshot snapshotOf(std::span<const Object> objects);
 
-/// Whether the private copy holds the object.
-bool isCopied(const Object& object, Kind copy);
+/// Returns whether an up-to-date plugin cache of the given kind holds the object.
+bool isCopied(const Object& object, Kind cache);
 
 }  // namespace schedcheck

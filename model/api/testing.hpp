@@ -1,4 +1,4 @@
-// Shorthands for the tests of this folder, which state their input as YAML.
+// Helpers for tests that give their input as YAML.
 #pragma once
 
 #include <string>
@@ -9,13 +9,13 @@
 
 namespace schedcheck {
 
-/// One row of a table: some text, and what it should come to.
+/// One row of a table-driven test.
 struct Example {
   std::string input;
   std::string expected;
 };
 
-/// The one document of a text, which messages call "f".
+/// Parses a single document. Error messages call its file "f".
 inline Document yaml(const std::string& text) {
   return parseDocuments("f", text).at(0);
 }
@@ -25,7 +25,7 @@ inline Object objectOf(const std::string& text) {
   return parseObject(manifest, kindOf(manifest).value());
 }
 
-/// The pod "p". Its spec starts at line 2, column 7.
+/// Returns a pod named "p". In error messages, its spec starts at line 2, column 7.
 inline Object podWith(const std::string& spec, const std::string& status = "null") {
   return objectOf("kind: Pod\nspec: " + spec + "\nmetadata: {name: p, labels: {app: web}}\n" +
                   "status: " + status);

@@ -5,18 +5,14 @@
 #include <limits>
 
 #include "model/api/workload_kinds.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
-const Path& nodeTermsPath() {
-  static const Path path{"spec", "affinity", "nodeAffinity",
-                         "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"};
-  return path;
-}
-
-/// A Deployment has its pods through a ReplicaSet, and a CronJob through a Job.
-Object owned(const Object& pod, const Workload& workload) {
+/// Sets the pod's owner reference. A Deployment owns its pods through a ReplicaSet, and a CronJob
+/// through a Job.
+Object withOwner(const Object& pod, const Workload& workload) {
   std::string kind = workload.kind;
   std::string name = workload.pod.name.name.text();
   if (workload.isBuiltIn() && kind == "CronJob") kind = "Job";
@@ -81,7 +77,7 @@ Object podOf(const Workload& workload, int ordinal) {
   Object pod = workload.pod.with({"metadata", "name"}, filled(workload.podName));
   for (const auto& [key, pattern] : workload.podLabels.entries())
     pod = pod.with({"metadata", "labels", key}, filled(pattern.text()));
-  return owned(withClaims(workload, pod), workload);
+  return withOwner(withClaims(workload, pod), workload);
 }
 
 Object withDaemonTolerations(const Object& pod) {
@@ -93,30 +89,28 @@ Object withDaemonTolerations(const Object& pod) {
     const Value toleration = Value::map({{"key", "node.kubernetes.io/" + key},
                                          {"operator", "Exists"},
                                          {"effect", evicts ? "NoExecute" : "NoSchedule"}});
-    // It takes the place of one that differs only in its seconds.
-    const auto replaced = [&](const Value& one) {
-      return one.with({"tolerationSeconds"}, {}) == toleration ? toleration : one;
-    };
-    tolerations = listOf(tolerations.items(), replaced);
-    if (std::ranges::count(tolerations.items(), toleration) == 0)
-      tolerations = tolerations.appended(toleration);
+    // The controller replaces a toleration that differs only in tolerationSeconds.
+    tolerations = replacedOrAppended(tolerations, toleration, [&](const Value& other) {
+      return other.with({"tolerationSeconds"}, {}) == toleration;
+    });
   }
   return pod.with({"spec", "tolerations"}, tolerations);
 }
 
 Object daemonOf(const Workload& workload, Symbol node) {
-  Object pod = withDaemonTolerations(owned(workload.pod, workload));
+  Object pod = withDaemonTolerations(withOwner(workload.pod, workload));
   if (node.empty()) return pod;
-  // The controller has judged the template's terms already, and puts the node's name in their
-  // place.
-  const Value tie =
+  // The controller has already evaluated the template's node affinity, and replaces it with the
+  // node's name.
+  const Value pin =
       Value::map({{"key", "metadata.name"}, {"operator", "In"}, {"values", Value::list({node})}});
   return pod.with({"metadata", "name"}, pod.name.name.text() + "-" + node.text())
-      .with(nodeTermsPath(), Value::list({Value::map({{"matchFields", Value::list({tie})}})}));
+      .with(nodeAffinityTermsPath(),
+            Value::list({Value::map({{"matchFields", Value::list({pin})}})}));
 }
 
 std::pair<Symbol, Object> withoutNodePin(const Object& pod) {
-  const auto terms = pod.manifest.at(nodeTermsPath()).items();
+  const auto terms = pod.manifest.at(nodeAffinityTermsPath()).items();
   if (!controllerOf(pod).starts_with("DaemonSet/") || terms.size() != 1 ||
       terms[0]["matchFields"].size() != 1 || terms[0].has("matchExpressions"))
     return {{}, pod};
@@ -125,11 +119,9 @@ std::pair<Symbol, Object> withoutNodePin(const Object& pod) {
 }
 
 std::vector<Object> claimsOf(const Workload& workload, const Object& pod) {
-  std::vector<Object> claims;
-  claims.reserve(workload.claims.size());
-  for (const Object& claim : workload.claims)
-    claims.push_back(claim.with({"metadata", "name"}, claimName(claim, pod)));
-  return claims;
+  return mapToVector(workload.claims, [&](const Object& claim) {
+    return claim.with({"metadata", "name"}, claimName(claim, pod));
+  });
 }
 
 Object replicaSetOf(const Workload& deployment) {

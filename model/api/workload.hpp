@@ -1,5 +1,6 @@
-// Workloads: the kinds that no scheduler sees, but from which a controller creates pods.
-// workloads.yaml says where each kind has its pod templates, and what its controller adds to them.
+// Workloads: Deployments, Jobs and the other resources from which a controller creates pods. A
+// scheduler sees only those pods. workloads.yaml says where each kind has its pod templates, and
+// what its controller adds to them.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +23,7 @@ struct IntOrPercent {
 
 /// How a controller replaces the pods of an earlier template.
 struct UpdateStrategy {
-  /// With None the pods stay, as those of a Job do. Unknown is for custom resources.
+  /// With None, existing pods are never replaced, as in a Job. Unknown is for custom resources.
   enum class Type : std::uint8_t { None, RollingUpdate, Recreate, OnDelete, Unknown };
 
   Type type = Type::None;
@@ -39,63 +40,68 @@ struct UpdateStrategy {
 struct Workload {
   std::string kind;
   std::string apiVersion;
-  /// Tells the templates of one resource apart, such as "leader" and "worker".
-  std::string role;
-  /// Its template, under the workload's own name. Once the input is read, it has been admitted.
+  /// Distinguishes the templates of one resource, such as "leader" and "worker".
+  std::string role = {};
+  /// The template as a pod that has the workload's name. Once the whole input is read, admission
+  /// has been applied to it.
   Object pod;
-  /// The template as it was written. A DaemonSet chooses its nodes by this one.
-  Object written;
-  /// How many pods it wants at a time. A DaemonSet's follow from the nodes.
+  /// The template's node constraints before admission. A DaemonSet chooses its nodes by these.
+  Object written = {};
+  /// The number of pods that should exist at a time. For a DaemonSet, the nodes decide instead.
   int replicas = 1;
-  /// If it wants none, why: "it is suspended".
-  std::string whyIdle;
+  /// If `replicas` is 0, the reason, such as "it is suspended".
+  std::string whyIdle = {};
   int firstOrdinal = 1;
-  /// Its pods come in groups of this size, as those of each Job of a JobSet do.
+  /// The pods come in groups of this size, as those of each Job of a JobSet do.
   int groupSize = 1;
-  /// The name and the labels that the controller gives a pod, with the placeholders of
-  /// workloads.yaml that differ from pod to pod.
+  /// The name and the labels that the controller gives a pod. They may contain those placeholders
+  /// of workloads.yaml that differ from pod to pod, such as {index}.
   std::string podName;
   Value podLabels;
   /// A StatefulSet's volumeClaimTemplates.
-  std::vector<Object> claims;
-  Value selector;
-  UpdateStrategy strategy;
-  /// As `text` names it, or empty.
+  std::vector<Object> claims = {};
+  Value selector = {};
+  UpdateStrategy strategy = {};
+  /// The workload's own controller, in the format of `text`, or empty if it has none.
   std::string controller;
   /// Whether workloads.yaml describes the kind. If not, its controller may add any label.
   bool isKnown = true;
-  /// It comes from an API server.
+  /// Whether the workload comes from a dump of a cluster.
   bool isStored = false;
-  /// Where its template stands.
+  /// The location of the template.
   SourceLocation place;
-  /// Its pods in the input, and those of them that are of another template.
-  std::set<ObjectKey> pods;
-  std::set<ObjectKey> outdated;
+  /// The workload's pods in the input, and those among them that were made from an older template.
+  std::set<ObjectKey> pods = {};
+  std::set<ObjectKey> outdated = {};
 
-  /// "Deployment/shop/web"
+  /// Returns the workload's name for messages, such as "Deployment/shop/web".
   std::string text() const;
-  /// Whether Kubernetes itself has the kind.
+  /// Returns whether the kind is built into Kubernetes.
   bool isBuiltIn() const;
 };
 
-/// None for another kind, and for a manifest with no template, such as a patch.
+/// Returns one Workload for each pod template of the manifest. The result is empty for other kinds,
+/// and for a manifest without a template, such as a patch.
 std::vector<Workload> parseWorkloads(const Document& manifest, const std::string& kind);
 
-/// The name of the object's controller as Workload::text has it, or empty. The ReplicaSet of a
-/// Deployment is named after it, so with `throughReplicaSet` the Deployment can be told.
+/// Returns the pod's controller in the format of Workload::text, or "". With `throughReplicaSet`,
+/// it returns the Deployment instead of its ReplicaSet, which it can tell from the ReplicaSet's
+/// name.
 std::string controllerOf(const Object& pod, bool throughReplicaSet = false);
 
-/// The pod that the controller creates, before an API server gives it defaults.
+/// Returns the pod with this ordinal as the controller creates it, before an API server applies
+/// defaults.
 Object podOf(const Workload& workload, int ordinal);
-/// That of a DaemonSet for a node, or for any node if there is no name.
+/// Returns a DaemonSet's pod for a node. If `node` is empty, the pod is not pinned to any node.
 Object daemonOf(const Workload& workload, Symbol node);
-/// The pod with the tolerations that the DaemonSet controller adds.
+/// Returns the pod with the tolerations that the DaemonSet controller adds.
 Object withDaemonTolerations(const Object& pod);
-/// The node that a DaemonSet's pod is tied to, if any, and the pod without that tie.
+/// Returns the node that a DaemonSet's pod is pinned to, and the pod without that node affinity.
+/// Any other pod is returned unchanged, with an empty node name.
 std::pair<Symbol, Object> withoutNodePin(const Object& pod);
-/// The claims that a StatefulSet creates for its pod.
+/// Returns the PersistentVolumeClaims that a StatefulSet creates for one of its pods.
 std::vector<Object> claimsOf(const Workload& workload, const Object& pod);
-/// What a Deployment creates its pods through.
+/// Returns the ReplicaSet through which a Deployment creates its pods.
 Object replicaSetOf(const Workload& deployment);
 
 }  // namespace schedcheck

@@ -52,9 +52,7 @@ bool isBuiltInWorkload(const Document& manifest, const std::string& kind) {
 }
 
 bool isPodTemplate(const Document& document) {
-  const auto isMap = [](const Document& one) { return one.shape == Document::Shape::Map; };
-  return isMap(document) && isMap(document["spec"]) &&
-         document["spec"]["containers"].shape == Document::Shape::List;
+  return document.isMap() && document["spec"].isMap() && document["spec"]["containers"].isList();
 }
 
 bool differsByPod(const std::string& pattern) {

@@ -1,4 +1,4 @@
-// Looks things up in workloads.yaml.
+// Lookups in workloads.yaml, the table of the kinds that create pods or affect their scheduling.
 #pragma once
 
 #include <string>
@@ -8,29 +8,30 @@
 
 namespace schedcheck {
 
-/// The entry under `workloads` for a kind; null if there is none.
+/// Returns the kind's entry under `workloads`, or null.
 const Value& workloadKind(const std::string& group, const std::string& kind);
-/// The same under `others`.
+/// Returns the kind's entry under `others`, or null.
 const Value& otherKind(const std::string& group, const std::string& kind);
-/// The keys by which a resource of an unknown kind shows that it has to do with pods.
+/// Returns the keys which suggest that a resource of an unknown kind creates or affects pods.
 const Value& podFields();
 
-/// Whether Kubernetes itself defines the kinds of the group.
+/// Returns whether Kubernetes itself defines the kinds of the API group.
 bool isKubernetesGroup(const std::string& group);
-/// Whether the manifest is of a Deployment, a Job or the like. Another kind may yet turn out to be
-/// one that a plugin declares.
+/// Returns whether the manifest is of a built-in workload kind, such as Deployment or Job. The kind
+/// is compared without regard to case, so that a misspelling can be reported.
 bool isBuiltInWorkload(const Document& manifest, const std::string& kind);
 
 bool isPodTemplate(const Document& document);
 
-/// Whether a name or a label of workloads.yaml differs among the pods of one template.
+/// Returns whether a name or label pattern of workloads.yaml differs among the pods of one
+/// template.
 bool differsByPod(const std::string& pattern);
-/// The keys of all such labels.
+/// Returns the keys of all labels whose pattern differs among the pods of one template.
 const std::vector<Symbol>& labelsThatDifferByPod();
 
-/// "Deployment/shop/web"
+/// Returns a name such as "Deployment/shop/web". The namespace "default" is left out.
 std::string workloadText(const std::string& kind, Symbol space, const std::string& name);
-/// As `controllerOf`, for the metadata of any object.
+/// Like `controllerOf`, but takes the metadata of any object.
 std::string controllerIn(const Value& metadata, Symbol space, bool throughReplicaSet);
 
 }  // namespace schedcheck

@@ -1,4 +1,5 @@
-// Reads the pod templates of a manifest, and how many pods each of them stands for.
+// Implements parseWorkloads: finds the pod templates of a manifest, and works out how many pods
+// each of them stands for.
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
@@ -20,7 +21,7 @@ int countIn(const Document& section, const std::string& key, int otherwise) {
   const Value count = typed(section[key], *Type::of(Type::Shape::Integer), key);
   const std::int64_t whole = count.number().whole();
   if (whole < 0 || whole > largestCount)
-    section[key].fail(key + ": " + quote(section[key].scalar) + " is not a count");
+    section[key].failWithKey(quote(section[key].scalar) + " is not a count");
   return static_cast<int>(whole);
 }
 
@@ -30,49 +31,44 @@ IntOrPercent shareIn(const Document& section, const std::string& key, IntOrPerce
   if (!text.ends_with('%')) return {countIn(section, key, 0), false};
   const auto percent = parseInteger(text.substr(0, text.size() - 1));
   if (!percent || percent->whole() < 0 || percent->whole() > largestCount)
-    section[key].fail(key + ": " + quote(text) + " is not a percentage");
+    section[key].failWithKey(quote(text) + " is not a percentage");
   return {static_cast<int>(percent->whole()), true};
 }
 
-bool isSet(const Document& section, const std::string& key) {
-  return section.has(key) && section[key].boolean();
-}
-
-/// Kueue takes a suspended job, and lets it run once there is quota.
+/// Returns whether Kueue manages the job. Kueue resumes a suspended job once there is quota.
 bool isQueued(const Document& manifest) {
   return manifest["metadata"]["labels"].has("kueue.x-k8s.io/queue-name");
 }
 
-void idle(Workload& workload, const char* why) {
+void markIdle(Workload& workload, const char* why) {
   workload.replicas = 0;
   workload.whyIdle = why;
 }
 
-/// What all kinds have in common. `entry` is that of workloads.yaml.
+/// Fills in the fields that all kinds have in common. `entry` is the kind's entry in
+/// workloads.yaml.
 Workload startWorkload(const Document& manifest, const std::string& kind,
                        const Document& podTemplate, const Value& entry) {
   const ObjectKey name = nameIn(manifest, Kind::Pod);
   const std::string what = workloadText(kind, name.space, name.name.text());
-  Workload workload;
-  workload.kind = kind;
-  workload.apiVersion = manifest.textOr("apiVersion");
-  workload.pod = parseObject(podTemplate, name, what + ", in its template")
-                     .with({"metadata", "namespace"}, name.space);
-  workload.podName = "{name}-{index}";
-  workload.podLabels = entry["labels"];
-  workload.controller = controllerIn(
-      typed(manifest["metadata"], *namedTypes().at("Metadata"), what), name.space, false);
-  workload.isKnown = !entry.isNull();
-  workload.isStored = isStored(manifest);
-  workload.place = podTemplate.place;
-  return workload;
+  return {.kind = kind,
+          .apiVersion = manifest.textOr("apiVersion"),
+          .pod = parseObject(podTemplate, name, what + ", in its template")
+                     .with({"metadata", "namespace"}, name.space),
+          .podName = "{name}-{index}",
+          .podLabels = entry["labels"],
+          .controller = controllerIn(
+              typed(manifest["metadata"], *namedTypes().at("Metadata"), what), name.space, false),
+          .isKnown = !entry.isNull(),
+          .isStored = isStored(manifest),
+          .place = podTemplate.place};
 }
 
 void readJob(const Document& manifest, const Document& spec, Workload& job) {
   const Document& status = manifest["status"];
   const int parallelism = countIn(spec, "parallelism", 1);
   const int succeeded = countIn(status, "succeeded", 0);
-  // With no number of completions, the first success ends the work.
+  // If `completions` is not set, the first pod that succeeds ends the Job.
   const int left = spec.has("completions") ? countIn(spec, "completions", 1) - succeeded
                    : succeeded > 0         ? 0
                                            : parallelism;
@@ -80,11 +76,11 @@ void readJob(const Document& manifest, const Document& spec, Workload& job) {
   const bool isOver = std::ranges::any_of(status["conditions"].list(), [](const Document& one) {
     return one.textOr("status") == "True" && one.textOr("type") != "Suspended";
   });
-  if (isOver || (job.replicas == 0 && succeeded > 0)) idle(job, "it is over");
-  if ((isSet(spec, "suspend") && !isQueued(manifest)) ||
-      (job.kind == "CronJob" && isSet(manifest["spec"], "suspend")))
-    idle(job, "it is suspended");
-  if (isSet(spec, "manualSelector")) job.podLabels = {};
+  if (isOver || (job.replicas == 0 && succeeded > 0)) markIdle(job, "it is over");
+  if ((spec["suspend"].isTrue() && !isQueued(manifest)) ||
+      (job.kind == "CronJob" && manifest["spec"]["suspend"].isTrue()))
+    markIdle(job, "it is suspended");
+  if (spec["manualSelector"].isTrue()) job.podLabels = {};
   if (spec.textOr("completionMode") != "Indexed") return;
   job.firstOrdinal = 0;
   job.podLabels = job.podLabels.with({"batch.kubernetes.io/job-completion-index"}, "{index}");
@@ -104,7 +100,7 @@ UpdateStrategy strategyIn(const Document& spec, const std::string& kind) {
           shareIn(rolling, "maxSurge", isDeployment ? quarter : IntOrPercent{}),
           shareIn(rolling, "maxUnavailable", isDeployment ? quarter : IntOrPercent{1, false}),
           countIn(rolling, "partition", 0),
-          isSet(spec, "paused"),
+          spec["paused"].isTrue(),
           kind == "StatefulSet" && spec.textOr("podManagementPolicy") != "Parallel"};
 }
 
@@ -146,7 +142,7 @@ std::vector<Workload> parseBuiltIn(const Document& manifest, const std::string& 
   return {workload};
 }
 
-/// The documents from a resource's `spec` down to one of its pod templates.
+/// The chain of nodes from a resource's `spec` down to one of its pod templates.
 using Ancestry = std::vector<const Document*>;
 
 void findTemplates(const Document& document, Ancestry& ancestry, std::vector<Ancestry>& found) {
@@ -159,26 +155,25 @@ void findTemplates(const Document& document, Ancestry& ancestry, std::vector<Anc
   ancestry.pop_back();
 }
 
-/// The nearest mapping around the template that has a single value under the key.
+/// Returns the innermost mapping around the template that has a scalar under the key, or null.
 const Document* nearestWith(const Ancestry& ancestry, const std::string& key) {
-  for (const Document* around : ancestry | std::views::reverse | std::views::drop(1)) {
-    if (around->shape == Document::Shape::Map && (*around)[key].shape == Document::Shape::Scalar)
-      return around;
+  for (const Document* enclosing : ancestry | std::views::reverse | std::views::drop(1)) {
+    if (enclosing->isMap() && (*enclosing)[key].isScalar()) return enclosing;
   }
   return nullptr;
 }
 
 int nearestCount(const Ancestry& ancestry, const std::string& key, int otherwise) {
-  const Document* around = nearestWith(ancestry, key);
-  return around == nullptr ? otherwise : countIn(*around, key, otherwise);
+  const Document* enclosing = nearestWith(ancestry, key);
+  return enclosing == nullptr ? otherwise : countIn(*enclosing, key, otherwise);
 }
 
-/// "worker" for a list item of that name, for the key Worker and for the field workerTemplate.
+/// Derives a template's role from its position. The role is "worker" below a list item of that
+/// name, below the key Worker, and below the field workerTemplate.
 std::string roleOf(const Ancestry& ancestry) {
   for (const Document* one : ancestry | std::views::reverse) {
     for (const char* key : {"name", "groupName"}) {
-      if (one->key.empty() && one->shape == Document::Shape::Map && one->has(key))
-        return (*one)[key].scalar;
+      if (one->key.empty() && one->isMap() && one->has(key)) return (*one)[key].scalar;
     }
     std::string role = one->key;
     for (const char* part : {"Pod", "Template", "Group", "Specs", "Spec"})
@@ -189,10 +184,9 @@ std::string roleOf(const Ancestry& ancestry) {
 }
 
 bool isSuspended(const Ancestry& ancestry) {
-  return std::ranges::any_of(ancestry, [](const Document* around) {
-    return around->shape == Document::Shape::Map &&
-           ((*around)["suspend"].scalar == "true" ||
-            (*around)["runPolicy"].value()["suspend"].truth());
+  return std::ranges::any_of(ancestry, [](const Document* enclosing) {
+    return enclosing->isMap() && ((*enclosing)["suspend"].scalar == "true" ||
+                                  (*enclosing)["runPolicy"].value()["suspend"].truth());
   });
 }
 
@@ -215,20 +209,20 @@ Workload parseCustom(const Document& manifest, const std::string& kind, const An
     }
     workload.podLabels = workload.podLabels.with({key}, pattern);
   }
-  // An autoscaler can raise a count of none.
+  // A group with zero replicas still counts as one if an autoscaler can scale it up.
   const int mayGrow = std::min(nearestCount(ancestry, "maxReplicas", 0), 1);
   const std::int64_t groups = std::max(
       {nearestCount(ancestry, "replicas", 1), nearestCount(ancestry, "minReplicas", 0), mayGrow});
   workload.replicas = static_cast<int>(std::min(groups * workload.groupSize, largestCount));
-  if (isSuspended(ancestry) && !isQueued(manifest)) idle(workload, "it is suspended");
+  if (isSuspended(ancestry) && !isQueued(manifest)) markIdle(workload, "it is suspended");
   if (entry.has("scheduler") && !workload.pod.spec().has("schedulerName")) {
     workload.pod =
         workload.pod.with({"spec", "schedulerName"},
                           manifest["spec"].textOr("schedulerName", entry["scheduler"].text()));
   }
-  for (const Document* around : ancestry) {
-    if (around->shape == Document::Shape::Map && around->has("volumeClaimTemplates"))
-      readClaims(*around, workload);
+  for (const Document* enclosing : ancestry) {
+    if (enclosing->isMap() && enclosing->has("volumeClaimTemplates"))
+      readClaims(*enclosing, workload);
   }
   return workload;
 }
@@ -236,7 +230,8 @@ Workload parseCustom(const Document& manifest, const std::string& kind, const An
 std::vector<Workload> parseCustom(const Document& manifest, const std::string& kind) {
   const std::string group = groupOf(manifest.textOr("apiVersion"));
   const Value& entry = workloadKind(group, kind);
-  // A kind that a plugin declares, such as a reservation, can have a template and yet no pods.
+  // A kind that a plugin declares, such as a reservation, can have a template without creating
+  // pods.
   const auto declared = findKind(kind);
   if (isKubernetesGroup(group) || (entry.isNull() && !otherKind(group, kind).isNull()) ||
       (entry.isNull() && declared && groupOf(info(*declared).apiVersion) == group))
@@ -254,8 +249,8 @@ std::vector<Workload> parseCustom(const Document& manifest, const std::string& k
     }
   } catch (const InputError&) {
     if (!entry.isNull() && !isStored(manifest)) throw;
-    // What looks like a template in an unknown kind may be a pattern or a patch. The resource then
-    // counts as one that is not understood.
+    // In an unknown kind, what looks like a template may be a pattern or a patch. The resource is
+    // then treated as one that the model does not understand.
     return {};
   }
   return workloads;
@@ -268,8 +263,9 @@ std::vector<Workload> parseWorkloads(const Document& manifest, const std::string
   std::vector<Workload> workloads = isBuiltInWorkload(manifest, name) ? parseBuiltIn(manifest, name)
                                                                       : parseCustom(manifest, name);
   for (Workload& workload : workloads) {
-    if (workload.replicas == 0 && workload.whyIdle.empty()) idle(workload, "it wants no replicas");
-    if (manifest["metadata"].has("deletionTimestamp")) idle(workload, "it is being deleted");
+    if (workload.replicas == 0 && workload.whyIdle.empty())
+      markIdle(workload, "it wants no replicas");
+    if (manifest["metadata"].has("deletionTimestamp")) markIdle(workload, "it is being deleted");
   }
   return workloads;
 }

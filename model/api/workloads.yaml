@@ -1,4 +1,4 @@
-# The kinds that create pods or steer them.
+# The kinds that create pods or affect their scheduling.
 #
 # `workloads` are those with pod templates. An entry has the labels that the controller gives its pods.
 # In them, {name} is the name of the resource and {role} that of the template. {hash} stands for a UID
@@ -11,7 +11,7 @@
 # `parallelism` by default. `templates` adds to an entry for the templates below a field of that name.
 # With `after`, the pod of that other template is the first member of each group.
 #
-# `unmodelled` names the fields and annotations with which the controller steers pods by itself.
+# `unmodelled` names the fields and annotations with which the controller constrains pods by itself.
 workloads:
   - {group: "", kinds: [ReplicationController]}
   - {group: apps, kinds: [ReplicaSet]}
@@ -109,7 +109,7 @@ workloads:
   - {group: apps.kruise.io, kinds: [UnitedDeployment], unmodelled: [subsets]}
   - {group: batch.volcano.sh, kinds: [Job], scheduler: volcano}
 
-# Other kinds, which are never read as workloads. One of them creates or steers pods if it has one of
+# Other kinds, which are never read as workloads. Such a resource affects pods if it has one of
 # the words under `when`, as a key or as an item of a list, and always if there is no `when`. An entry
 # with no `kinds` is for its whole group. The first entry that fits counts.
 others:
@@ -140,7 +140,7 @@ others:
   - {group: constraints.gatekeeper.sh, when: []}
   - {group: karpenter.sh, when: []}
 
-# A custom resource of any other kind creates or steers pods if it has one of these keys outside its pod
+# A custom resource of any other kind affects pods if it has one of these keys outside its pod
 # templates.
 podFields: [containers, image, imageName, replicas, instances, affinity, nodeAffinity, podAffinity,
             podAntiAffinity, nodeSelector, tolerations, topologySpreadConstraints, schedulerName,

@@ -41,11 +41,11 @@ Object withDefaultTolerations(const Object& pod) {
   constexpr int seconds = 300;
   Value tolerations = pod.spec()["tolerations"];
   for (const Symbol key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
-    const auto speaksOfIt = [&](const Value& one) {
+    const auto mentionsTaint = [&](const Value& one) {
       return (!one.has("key") || one["key"].symbol() == key) &&
              (!one.has("effect") || one["effect"].text() == "NoExecute");
     };
-    if (std::ranges::any_of(tolerations.items(), speaksOfIt)) continue;
+    if (std::ranges::any_of(tolerations.items(), mentionsTaint)) continue;
     tolerations = tolerations.appended(Value::map({{"key", key},
                                                    {"operator", "Exists"},
                                                    {"effect", "NoExecute"},
@@ -54,8 +54,8 @@ Object withDefaultTolerations(const Object& pod) {
   return pod.with({"spec", "tolerations"}, tolerations);
 }
 
-/// Whether the first toleration makes the second redundant. As upstream, it does not take a missing
-/// operator for Equal in the second.
+/// Returns whether the first toleration makes the second redundant. Like upstream, it does not
+/// treat a missing operator as Equal in the second.
 bool subsumes(const Value& wide, const Value& narrow) {
   const bool exists = wide["operator"].text() == "Exists";
   const bool endsEarlier =
@@ -68,7 +68,7 @@ bool subsumes(const Value& wide, const Value& narrow) {
           (exists || (narrow["operator"].text() == "Equal" && wide["value"] == narrow["value"])));
 }
 
-Value withoutRedundant(const std::vector<Value>& tolerations) {
+Value withoutRedundant(std::span<const Value> tolerations) {
   std::vector<Value> kept;
   for (auto at = tolerations.begin(); at != tolerations.end(); ++at) {
     const auto covers = [&](const Value& other) { return subsumes(other, *at); };
@@ -79,7 +79,7 @@ Value withoutRedundant(const std::vector<Value>& tolerations) {
   return Value::list(std::move(kept));
 }
 
-/// The class is null for a pod that names none.
+/// Applies a RuntimeClass to the pod. `runtime` is null if the pod names none.
 void admitRuntimeClass(Admitted& admitted, const Value& runtime) {
   Value spec = admitted.pod.spec();
   const Value& overhead = runtime["overhead"]["podFixed"];
@@ -94,19 +94,18 @@ void admitRuntimeClass(Admitted& admitted, const Value& runtime) {
     spec = spec.with({"nodeSelector", key}, value);
   }
   if (!scheduling.isNull()) {
-    std::vector<Value> all(spec["tolerations"].items().begin(), spec["tolerations"].items().end());
-    std::ranges::copy(scheduling["tolerations"].items(), std::back_inserter(all));
-    spec = spec.with({"tolerations"}, withoutRedundant(all));
+    const Value all = spec["tolerations"].concatenated(scheduling["tolerations"].items());
+    spec = spec.with({"tolerations"}, withoutRedundant(all.items()));
   }
   admitted.pod = admitted.pod.with({"spec"}, spec);
 }
 
-/// Why validation or the ranges refuse the resources of a pod that has its defaults.
+/// Returns why validation or the LimitRanges reject the resources of a defaulted pod, or "".
 std::string whyResourcesAreRefused(const Object& pod, std::span<const Value> ranges) {
-  Flaws flaws = flawsOfPodResources(pod.spec());
-  if (flaws.empty()) return whyOutOfRange(pod.manifest, ranges);
-  flaws[0].path.insert(flaws[0].path.begin(), "spec");
-  return flaws[0].text() + (ranges.empty() ? "" : ", with the defaults of the LimitRange");
+  const FieldErrors errors = validatePodResources(pod.spec());
+  if (errors.empty()) return whyOutOfRange(pod.manifest, ranges);
+  return errors[0].under({"spec"}).text() +
+         (ranges.empty() ? "" : ", with the defaults of the LimitRange");
 }
 
 }  // namespace

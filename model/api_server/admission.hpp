@@ -1,5 +1,5 @@
-// The admission plugins that an API server runs by default, and that alter or refuse a new pod in a
-// way that a scheduler can see: LimitRanger, Priority, DefaultTolerationSeconds and RuntimeClass.
+// The admission plugins that an API server runs by default, and that mutate or reject a new pod in
+// a way that a scheduler can see: LimitRanger, Priority, DefaultTolerationSeconds and RuntimeClass.
 #pragma once
 
 #include <map>
@@ -11,32 +11,35 @@
 
 namespace schedcheck {
 
-/// By namespace, as decoded.
+/// The decoded LimitRange objects, by namespace.
 using LimitRanges = std::map<Symbol, std::vector<Value>>;
 
+/// The result of admitting one pod.
 struct Admitted {
-  /// With the defaults, and with all that the plugins could add in spite of a refusal.
+  /// The pod with its defaults and all mutations, which are applied even if it is rejected.
   Object pod;
-  /// Empty if the pod is accepted.
+  /// Why the pod is rejected, or empty if it is accepted.
   std::string refusal = {};
-  /// It names a RuntimeClass that is not there, and has got nothing from one.
+  /// The pod names a RuntimeClass that is not in the input, so no RuntimeClass was applied.
   bool lacksRuntimeClass = false;
 };
 
+/// The objects that configure admission.
 struct Admission {
   std::vector<Object> priorityClasses;
-  /// By name, as decoded.
+  /// The decoded RuntimeClass objects, by name.
   std::map<Symbol, Value> runtimeClasses;
   LimitRanges limitRanges;
 
-  /// It leaves label keys unmerged, and a pod whose PriorityClass is missing without a priority.
+  /// Runs the admission plugins on a pod. It does not merge matchLabelKeys (see `asCreated`), and
+  /// it leaves the priority unset if the pod's PriorityClass is missing.
   Admitted admit(const Object& pod) const;
 };
 
 std::span<const Value> rangesIn(const LimitRanges& ranges, Symbol space);
 
-/// Derived changes as the LimitRanger lets them happen to these objects: a new pod gets the default
-/// resources, and a new pod or a resize that is out of range is left out.
+/// Applies the LimitRanger to derived changes of these objects. A new pod gets the default
+/// resources, and a creation or a resize that is out of range is dropped.
 std::vector<Change> withinLimitRanges(std::vector<Change> changes, std::span<const Object> objects,
                                       const LimitRanges& ranges);
 

@@ -17,7 +17,8 @@ ChangeResult refuse(std::string cause) {
   return {std::nullopt, std::move(cause)};
 }
 
-/// None if the list lacks what should go, or already has what should come.
+/// Applies a list edit. Returns nullopt if the list lacks the item to remove, or already has the
+/// item to add.
 std::optional<Value> edited(const Value& manifest, const ListEdit& edit) {
   const auto old = manifest.at(edit.path).items();
   std::vector<Value> items(old.begin(), old.end());
@@ -45,13 +46,13 @@ ChangeResult patched(const Change& change, const Object& current) {
   if (!manifest) return refuse("the edit does not apply");
   if ((*manifest)["kind"] != current.manifest["kind"]) return refuse("a kind cannot change");
   Object after = withDefaults(Object(*manifest));
-  if (const auto flaw = findFieldError(after)) return refuse(flaw->text());
+  if (const auto error = findFieldError(after)) return refuse(error->text());
   if (const auto cause = whyImmutable(current, after)) return refuse(*cause);
-  if (const auto flaw = findNewFieldError(&current, after)) return refuse(flaw->text());
+  if (const auto error = findNewFieldError(&current, after)) return refuse(error->text());
   return {std::move(after), ""};
 }
 
-/// One "path=value" for each leaf of a merge patch.
+/// Appends "path=value" or "remove path" to `leaves` for each leaf of a merge patch.
 void listLeaves(const Value& patch, const std::string& path, std::vector<std::string>& leaves) {
   for (const auto& [key, item] : patch.entries()) {
     const std::string inner = path + key.text();
@@ -63,7 +64,7 @@ void listLeaves(const Value& patch, const std::string& path, std::vector<std::st
   }
 }
 
-/// "containers[app]"
+/// Returns a name for the edited item, such as "containers[app]".
 std::string itemName(const ListEdit& edit) {
   Symbol name;
   for (const char* field : {"type", "key", "name"}) {
@@ -75,7 +76,7 @@ std::string itemName(const ListEdit& edit) {
 std::string createdDetail(const Object& object) {
   std::vector<std::string> parts;
   if (!object.node.empty()) parts.push_back("on " + object.node.text());
-  // Every namespace has this label.
+  // Every namespace has this label, so it is not worth showing.
   const Value labels = object.labels().with({"kubernetes.io/metadata.name"}, {});
   if (labels.size() > 0) parts.push_back("labels " + compactJson(labels));
   if (object.spec().has("taints")) {
@@ -96,9 +97,10 @@ Change parseCreate(const Document& manifest) {
 Change parsePatch(const ObjectKey& target, const Document& merge) {
   const Type& type = *info(target.kind).type;
   const Value patch = typed(merge, type, target.text(), Reading::Patch);
-  // A patch replaces lists whole, so a flaw in it is a flaw in any object that it is applied to.
-  if (const auto flaw = findFieldError(withoutEmpty(merged({}, patch), type), type)) {
-    flaw->locate(merge).fail(target.text() + ": " + flaw->text());
+  // A patch replaces lists whole, so an error in it is an error in any object that it is applied
+  // to.
+  if (const auto error = findFieldError(withoutEmpty(merged({}, patch), type), type)) {
+    throw error->toInputError(merge, target.text());
   }
   return Change::patch(target, patch);
 }
@@ -173,11 +175,15 @@ bool isChangeStep(const Document& step) {
   return step.has("create") || step.has("patch") || step.has("terminate") || step.has("delete");
 }
 
-Change parseChange(const Document& step) {
+void requireNonEmptyStep(const Document& step) {
   if (step.map().empty()) step.fail("a step is empty");
   for (const Document& entry : step.map()) {
     if (entry.isNull()) throw InputError(entry.keyPlace(), quote(entry.key) + " has no value");
   }
+}
+
+Change parseChange(const Document& step) {
+  requireNonEmptyStep(step);
   Change change;
   if (step.has("create")) {
     step.allowKeys({"create"});

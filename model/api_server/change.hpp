@@ -1,4 +1,5 @@
-// One write to the API server by someone other than the scheduler.
+// A change: one write to the API server by a client other than the scheduler. This file also has
+// its effect on the stored object, and its syntax as a step of a Scenario or a World.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +10,14 @@
 
 namespace schedcheck {
 
-/// Takes one item out of a list, appends one, or replaces one. Unlike a merge patch, which replaces
-/// the whole list, two such edits can follow each other in either order.
+/// An edit that removes, appends or replaces one item of a list. A merge patch replaces the whole
+/// list, whereas two list edits can be applied in either order.
 struct ListEdit {
   Path path;
   Value remove;
   Value add;
-  /// If set, no item may be left that agrees with `add` in this field.
+  /// If this is set, the edit does not apply while another item has the same value as `add` in this
+  /// field.
   Symbol unique = {};
 };
 
@@ -28,7 +30,8 @@ struct Change {
   Value body;
   std::optional<ListEdit> edit;
   SourceLocation place;
-  /// A controller makes it in answer to an earlier change, so it does not count against a bound.
+  /// A controller makes this change in response to an earlier one, so it does not count against the
+  /// bound.
   bool isFollowUp = false;
 
   static Change create(const Object& object);
@@ -37,26 +40,30 @@ struct Change {
   static Change terminate(const ObjectKey& target);
   static Change remove(const ObjectKey& target);
 
-  /// The change that leads from one stored revision to the next; null is an absent object.
+  /// Returns the change that turns one stored revision into the next. Null is an absent object.
   static Change between(const Object* before, const Object* after);
 
-  /// "delete Pod/shop/db-0"
+  /// Returns a one-line description, such as "delete Pod/shop/db-0".
   std::string text() const;
 };
 
 struct ChangeResult {
-  /// The stored object afterwards; none if it is gone.
+  /// The stored object after the change, or nullopt if it is deleted or the change is rejected.
   std::optional<Object> after;
-  /// Why an API server refuses the change; empty if it does not.
+  /// Why an API server rejects the change, or empty if it accepts it.
   std::string refusal;
 };
 
-/// What an API server makes of the change, given the object as it is (null if absent).
+/// Applies the change as an API server would. `current` is the stored object, or null if there is
+/// none.
 ChangeResult applyChange(const Change& change, const Object* current);
 
-/// The pod after a graceful delete. One that has no node goes at once, unless a finalizer holds it.
+/// Returns the pod after a graceful deletion. A pod without a node and without finalizers is
+/// removed at once, which gives nullopt.
 std::optional<Object> terminated(const Object& pod);
 
+/// Fails if a step has no keys, or has a key without a value.
+void requireNonEmptyStep(const Document& step);
 bool isChangeStep(const Document& step);
 Change parseChange(const Document& step);
 Value toValue(const Change& change);

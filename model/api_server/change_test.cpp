@@ -4,8 +4,6 @@
 
 #include "model/api/defaults.hpp"
 #include "model/api/testing.hpp"
-#include "model/api/validation.hpp"
-#include "model/api_server/strict_validation.hpp"
 
 namespace schedcheck {
 namespace {
@@ -49,17 +47,19 @@ TEST(Changes, ThatAreMalformedAreRefusedWithPlaceAndCause) {
   for (const Example& row : table) EXPECT_EQ(refusalOf([&] { change(row.input); }), row.expected);
 }
 
-TEST(Changes, NeedTheirObjectToBeThereOrNotToBe) {
+TEST(Changes, CreateOnlyAnAbsentObjectAndDeleteOnlyAPresentOne) {
   const Object pod = podWith("{}");
   EXPECT_EQ(applyChange(Change::create(pod), &pod).refusal, "it exists already");
   EXPECT_EQ(applyChange(Change::remove(pod.name), nullptr).refusal,
             "there is no such object at this point");
   EXPECT_EQ(applyChange(Change::create(pod), nullptr).after.value().manifest,
             asCreated(pod).manifest);
-  EXPECT_FALSE(applyChange(Change::remove(pod.name), &pod).after);
+  const ChangeResult removed = applyChange(Change::remove(pod.name), &pod);
+  EXPECT_EQ(removed.refusal, "");
+  EXPECT_FALSE(removed.after);
 }
 
-TEST(Changes, LeaveAPlacedPodTerminatingButRemoveAPendingOne) {
+TEST(Changes, LeaveAnAssignedPodTerminatingButRemoveAPendingOne) {
   EXPECT_TRUE(terminated(podWith("{nodeName: n}")).value().terminating);
   EXPECT_FALSE(terminated(podWith("{}")));
 }
@@ -96,16 +96,6 @@ TEST(Patches, RemoveKeysInsideUnknownFieldsToo) {
   const Object node = objectOf("{kind: Node, metadata: {name: n}, spec: {x: {a: 1, b: 2}}}");
   const auto result = applyChange(change("{patch: Node/n, merge: {spec: {x: {a: null}}}}"), &node);
   EXPECT_EQ(compactJson(result.after.value().spec()), R"({"x":{"b":2}})");
-}
-
-TEST(Patches, ArePortableUnlessTheyResizeOrWriteAPodsStatus) {
-  EXPECT_TRUE(
-      passesRealValidation(change("{patch: Pod/p, merge: {metadata: {labels: {a: null}}}}")));
-  EXPECT_TRUE(
-      passesRealValidation(change("{patch: Node/n, merge: {status: {allocatable: {cpu: 1}}}}")));
-  EXPECT_FALSE(passesRealValidation(change("{patch: Pod/p, merge: {status: {phase: Failed}}}")));
-  EXPECT_FALSE(
-      passesRealValidation(change("{patch: Pod/p, merge: {spec: {containers: [{name: a}]}}}")));
 }
 
 TEST(ListEdits, ApplyOnlyWhereTheyChangeSomething) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
-#include <charconv>
+#include <ranges>
 #include <utility>
 
 #include "model/api/validation.hpp"
@@ -19,21 +19,19 @@ bool suggestsAName(const std::string& message) {
   return message.ends_with('?');
 }
 
-/// Whether YAML 1.1 reads a number in the text that a Number cannot hold, such as 0.0001.
+/// Returns whether YAML 1.1 reads the text as a floating-point number. This catches the numbers
+/// that a Number cannot hold, such as 0.0001.
 bool isInexactNumber(const std::string& text) {
-  if (text.find_first_not_of("+-.0123456789eE") != std::string::npos) return false;
-  const std::string_view digits = std::string_view(text).substr(text.starts_with('+') ? 1 : 0);
-  double number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  return error == std::errc{} && end == digits.end();
+  return text.find_first_not_of("+-.0123456789eE") == std::string::npos &&
+         parseDouble(text.substr(text.starts_with('+') ? 1 : 0));
 }
 
-/// What kubectl makes of a scalar when it turns YAML into JSON.
+/// Returns the JSON value that kubectl converts a YAML scalar to.
 Value jsonScalarOf(const Document& scalar) {
   const std::string& text = scalar.scalar;
   if (scalar.quoted) return text;
   const Value value = untyped(scalar);
-  // The amount is not needed, and half a unit keeps it from passing for an integer.
+  // Only the type of an inexact number matters, so 0.5 stands for it: a number but not an integer.
   return value.shape() == Value::Shape::String && isInexactNumber(text) ? Number{500} : value;
 }
 
@@ -43,7 +41,7 @@ void findOwners(const ApiType& type, const std::string& key, Steps& path,
   if (type.element != nullptr) return findOwners(*type.element, key, path, owners);
   if (type.field(key) != nullptr) owners.push_back(path);
   for (const auto& [name, field] : type.fields) {
-    // Nobody writes these in a manifest.
+    // Nobody writes these in a manifest, so they are never suggested.
     if (name == "status" || name == "ephemeralContainers" || name == "managedFields") continue;
     path.push_back(name);
     findOwners(*field.type, key, path, owners);
@@ -51,6 +49,8 @@ void findOwners(const ApiType& type, const std::string& key, Steps& path,
   }
 }
 
+/// Decodes a Document against an ApiType. In lenient mode, an invalid value becomes null instead of
+/// an error.
 class StrictDecoder {
  public:
   StrictDecoder(const ApiType& root, std::string what, bool isLenient)
@@ -66,8 +66,7 @@ class StrictDecoder {
       case ApiShape::Struct: return map(document, type);
       default: break;
     }
-    if (document.shape != Document::Shape::Scalar)
-      return refuse(document, "expected a single value");
+    if (!document.isScalar()) return refuse(document, "expected a single value");
     return scalar(document, type.shape);
   }
 
@@ -76,8 +75,9 @@ class StrictDecoder {
     if (isLenient_) return {};
     const bool isPlaceholder =
         document.scalar.starts_with("{{") || document.scalar.starts_with('$');
-    const FieldError flaw{path_, isPlaceholder ? std::string("the value ") + unrendered : cause};
-    document.fail(what_ + (path_.empty() ? "" : ": ") + flaw.text());
+    const FieldError error{
+        path_, isPlaceholder ? std::string("the value ") + unrenderedTemplateAdvice : cause};
+    document.fail(what_ + (path_.empty() ? "" : ": ") + error.text());
   }
 
   Value scalar(const Document& document, ApiShape shape) const {
@@ -87,10 +87,9 @@ class StrictDecoder {
     const bool isTruth = value.shape() == Value::Shape::Bool;
     switch (shape) {
       case ApiShape::Bool:
-        // A single letter is left a string elsewhere, since nobody means a boolean by it there.
-        if (!document.quoted && (boost::iequals(text, "y") || boost::iequals(text, "n")))
-          return document.boolean();
-        return isTruth ? value : refuse(document, "expected true or false, without quotes");
+        // Here y and n count as booleans too, although `untyped` leaves them strings.
+        if (!document.quoted && parseBoolean(text)) return document.boolean();
+        return refuse(document, "expected true or false, without quotes");
       case ApiShape::Quantity: return quantity(document, value);
       case ApiShape::IntOrString: return isText ? value : integer(document, value, false);
       case ApiShape::Int32:
@@ -143,7 +142,7 @@ class StrictDecoder {
   }
 
   Value list(const Document& document, const ApiType& type) {
-    if (document.shape != Document::Shape::List) return refuse(document, "expected a list");
+    if (!document.isList()) return refuse(document, "expected a list");
     std::vector<Value> items;
     for (const Document& child : document.children) {
       Value item = element(std::to_string(items.size()), child, *type.element);
@@ -153,7 +152,7 @@ class StrictDecoder {
   }
 
   Value map(const Document& document, const ApiType& type) {
-    if (document.shape != Document::Shape::Map) return refuse(document, "expected a mapping");
+    if (!document.isMap()) return refuse(document, "expected a mapping");
     Value::Entries entries;
     for (const Document& child : document.children) {
       if (type.shape == ApiShape::Map) {
@@ -169,20 +168,21 @@ class StrictDecoder {
   }
 
   [[noreturn]] void refuseField(const Document& child, const ApiType& type) const {
-    std::vector<std::string> names;
-    for (const auto& [name, field] : type.fields) names.push_back(name);
-    std::string cause = unknown("field", child.key, names);
+    const auto names = std::views::keys(type.fields);
+    std::string cause = unknown("field", child.key, {names.begin(), names.end()});
     if (const auto owner = nearestOwner(child.key); owner && !suggestsAName(cause)) {
       cause = "unknown field " + quote(child.key) + "; it belongs " +
               (owner->empty() ? "at the top level" : "in " + join(*owner, "."));
     }
-    // In braces, what follows a comma in an unquoted secret is a key with no value.
+    // Inside braces, whatever follows a comma in an unquoted secret becomes a key with no value, so
+    // such a key is not quoted.
     if (child.isNull() && !suggestsAName(cause)) cause = "unknown field with no value";
     throw InputError(child.keyPlace(),
                      what_ + (path_.empty() ? "" : ": ") + FieldError{path_, cause}.text());
   }
 
-  /// Of the structs that have the field, the one that is the fewest levels away from here.
+  /// Returns the path of the nearest struct that has a field of this name, counting the levels up
+  /// and down from the current position.
   std::optional<Steps> nearestOwner(const std::string& key) const {
     Steps here;
     std::vector<Steps> owners;
@@ -207,7 +207,7 @@ class StrictDecoder {
 const ApiType* apiKindOf(const Document& manifest, const std::string& kind) {
   const auto at = std::ranges::find(apiKinds(), kind, &ApiType::name);
   if (at == apiKinds().end()) return nullptr;
-  // The group of a custom resource has a dot, and those below k8s.io are reserved.
+  // The group of a custom resource contains a dot, and cannot be a group of the built-in kinds.
   const std::string group = groupOf(manifest["apiVersion"].scalar);
   const bool isBuiltIn =
       group.find('.') == std::string::npos || group == groupOf((*at)->apiVersion) ||

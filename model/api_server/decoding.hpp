@@ -7,21 +7,22 @@
 
 namespace schedcheck {
 
-/// The built-in kind that the manifest is meant to be, whatever its version. Null for any other
-/// kind, and for a custom resource that reuses a built-in name.
+/// Returns the built-in kind that the manifest is meant to be, whatever its version. Returns null
+/// for any other kind, and for a custom resource that reuses a built-in name.
 const ApiType* apiKindOf(const Document& manifest, const std::string& kind);
 
-/// Fails if the manifest has a near miss for the key `kind`, or for the name of a kind we read.
+/// Fails if the manifest has a likely typo in the key `kind`, or in the name of a built-in kind.
 void refuseMisspeltKind(const Document& manifest);
 
-/// The manifest as Go would hold it: a field that is not optional is absent if it is zero or empty.
-/// Errors start with `what`, and never quote the value of a string field.
+/// Returns the manifest as its Go struct would hold it: a field that is not a pointer is absent if
+/// it is zero or empty. Error messages start with `what`, and never quote the value of a string
+/// field, which may be a secret.
 Value decodeStrictly(const Document& manifest, const ApiType& type, const std::string& what);
 
-/// The same for a stored object, of which it skips what it would refuse.
+/// Decodes an object from a dump, and skips whatever `decodeStrictly` would reject.
 Value decodeLeniently(const Document& manifest, const ApiType& type);
 
-/// Whether an API server takes the value for an absent one.
+/// Returns whether an API server treats this value of the field as absent.
 bool isUnset(const Value& value, const ApiField& field);
 
 }  // namespace schedcheck

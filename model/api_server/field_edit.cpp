@@ -6,6 +6,7 @@
 
 #include "model/api/crd.hpp"
 #include "model/api/pod_requests.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -17,7 +18,8 @@ std::optional<std::size_t> positionIn(const Value& list, Symbol step) {
   return position->whole();
 }
 
-/// Moves the request of the container by up to `rest`, and takes that much off `rest`.
+/// Changes the container's request by as much of `rest` as a resize allows, and subtracts that much
+/// from `rest`.
 Value resizedContainer(Value container, Symbol resource, Number& rest) {
   const Number least = resource == "cpu" ? Number{1} : Number::of(1 << 20);
   const Value request = container["resources"]["requests"][resource];
@@ -34,7 +36,8 @@ Value resizedContainer(Value container, Symbol resource, Number& rest) {
   return container.with({"resources", "requests", resource}, Value::quantity(amount));
 }
 
-/// The pod after a finished resize that brings its request as near to the total as one can.
+/// Returns the pod after a completed in-place resize that brings its request as close to `total` as
+/// possible.
 Value resized(Value pod, Symbol resource, Number total) {
   if ((resource != "cpu" && resource != "memory") || pod["spec"].has("resources")) return pod;
   Number rest = total - podRequests(pod)[resource].number();
@@ -50,7 +53,8 @@ Value resized(Value pod, Symbol resource, Number total) {
   return pod;
 }
 
-/// Appends an item for each newItem in the path, once for each list, and puts in its position.
+/// Returns the path with each `newItem` replaced by an index. The item is appended to the manifest
+/// on first use, and `appended` remembers it for the other paths of the same edit.
 Path withNewItems(const Path& path, Value& manifest, std::map<Path, Symbol>& appended) {
   Path resolved;
   for (const Symbol step : path) {
@@ -64,7 +68,7 @@ Path withNewItems(const Path& path, Value& manifest, std::map<Path, Symbol>& app
   return resolved;
 }
 
-/// The field that tells the items of a list apart for an API server, if there is one.
+/// Returns the field that an API server requires to be unique among the items of a list, if any.
 Symbol uniqueFieldOf(Kind kind, Symbol list) {
   if (isCustom(kind)) return {};
   if (list == "taints") return "key";
@@ -88,7 +92,7 @@ Path extended(Path path, Symbol step) {
 }
 
 std::string pathText(const Path& path) {
-  return join(textsOf(Value::list({path.begin(), path.end()})), ".");
+  return join(mapToVector(path, &Symbol::text), ".");
 }
 
 Value valueAt(const Value& root, std::span<const Symbol> path) {
@@ -155,21 +159,23 @@ Change updateBetween(const Object& before, const Object& after) {
   Path path;
   while (patch.at(path).isMap() && patch.at(path).size() == 1)
     path.push_back(patch.at(path).keys()[0]);
-  // A patch removes a parent whole once its last field has gone.
+  // When a parent loses its last field, the patch removes the whole parent, so the path continues
+  // in the old revision.
   while (patch.at(path).isNull() && before.manifest.at(path).isMap() &&
          before.manifest.at(path).size() == 1)
     path.push_back(before.manifest.at(path).keys()[0]);
   const Value& old = before.manifest.at(path);
   const Value& now = after.manifest.at(path);
   if (!old.isList() && !now.isList()) return Change::patch(before.name, patch);
-  const std::vector<Value> gone = itemsMissingFrom(now, old);
-  const std::vector<Value> come = itemsMissingFrom(old, now);
-  if (gone.size() > 1 || come.size() > 1 || gone.size() + come.size() == 0 ||
-      (!come.empty() && std::ranges::count(old.items(), come[0]) > 0))
+  const std::vector<Value> removed = itemsMissingFrom(now, old);
+  const std::vector<Value> added = itemsMissingFrom(old, now);
+  if (removed.size() > 1 || added.size() > 1 || removed.size() + added.size() == 0 ||
+      (!added.empty() && std::ranges::count(old.items(), added[0]) > 0))
     return Change::patch(before.name, patch);
-  return Change::editList(before.name,
-                          {path, gone.empty() ? Value() : gone[0], come.empty() ? Value() : come[0],
-                           gone.empty() ? uniqueFieldOf(before.name.kind, path.back()) : Symbol()});
+  return Change::editList(
+      before.name,
+      {path, removed.empty() ? Value() : removed[0], added.empty() ? Value() : added[0],
+       removed.empty() ? uniqueFieldOf(before.name.kind, path.back()) : Symbol()});
 }
 
 Value presentValue(const Type& type, Symbol field) {

@@ -1,4 +1,5 @@
-// Edits to the fields of one object, by paths that may lead into lists.
+// Edits to single fields of an object. Unlike the paths of Value::at, the paths here may lead into
+// lists.
 #pragma once
 
 #include <span>
@@ -8,13 +9,15 @@
 
 namespace schedcheck {
 
-// A step of a path is a field name, a map key, a list position in digits, or one of these.
+// A step of a path is a field name, a map key, a list index in digits, or one of the following
+// three.
 
-/// An item that the edit appends to the list.
+/// This step stands for an item that the edit appends to the list.
 constexpr const char* newItem = "+";
-/// Every item of the list. A path with it is a pattern.
+/// This step stands for every item of the list. A path that contains it is a pattern.
 constexpr const char* anyItem = "*";
-/// The result of `requests(pod)`, as if it were a field of the pod. An edit to it is a resize.
+/// This step stands for `requests(pod)`, as if that were a field of the pod. Editing it resizes the
+/// pod.
 constexpr const char* requestsField = "requests()";
 
 /// The value for a string that only has to be present, or to differ from what it is compared with.
@@ -30,24 +33,25 @@ struct FieldEdit {
 };
 
 Path extended(Path path, Symbol step);
-/// "status.conditions.0.type"
+/// Joins the steps with dots, as in "status.conditions.0.type".
 std::string pathText(const Path& path);
 
-/// Value::at and Value::with for such a path. The schema says what a missing parent has to have.
+/// These are Value::at and Value::with for paths that may lead into lists. A missing parent is
+/// created with the fields that the schema requires.
 Value valueAt(const Value& root, std::span<const Symbol> path);
 Value withValueAt(const Value& root, std::span<const Symbol> path, const Value& value,
                   const Value& schema = {});
 
-/// The paths that the pattern stands for in this manifest.
+/// Returns the paths in this manifest that match the pattern.
 std::vector<Path> instancesOf(const Path& pattern, const Value& manifest);
 
 Object edited(const Object& object, const FieldEdit& edit);
 
-/// The update from one revision to the other. If they differ in one item of one list, it is an edit
-/// of that item, which can be combined with changes to the other items.
+/// Returns the change that turns one revision into the other. If they differ in one item of one
+/// list, it is a ListEdit, which can be combined with changes to the other items.
 Change updateBetween(const Object& before, const Object& after);
 
-/// The least value of the type that counts as present in a field of this name.
+/// Returns a minimal value of the type that counts as set in a field of this name.
 Value presentValue(const Type& type, Symbol field = {});
 
 }  // namespace schedcheck

@@ -7,6 +7,8 @@
 #include <boost/algorithm/string.hpp>
 #include <map>
 
+#include "support/algorithm.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -31,22 +33,11 @@ bool hasOnly(Text text, bool (*isPlain)(char), Text punctuation) {
       text, [&](char letter) { return isPlain(letter) || punctuation.find(letter) != Text::npos; });
 }
 
-/// The punctuation may not stand at either end.
+/// Returns whether the text consists of plain characters and punctuation, with a plain character at
+/// each end.
 bool isWordOf(Text text, std::size_t longest, bool (*isPlain)(char), Text punctuation) {
   return !text.empty() && text.size() <= longest && isPlain(text.front()) && isPlain(text.back()) &&
          hasOnly(text, isPlain, punctuation);
-}
-
-std::vector<std::string> partsOf(Text text, char separator) {
-  std::vector<std::string> parts(1);
-  for (const char letter : text) {
-    if (letter == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += letter;
-    }
-  }
-  return parts;
 }
 
 bool isNumberIn(Text text, int least, int most) {
@@ -71,7 +62,7 @@ bool isCountOrPercentUpTo(const Value& value, int mostPercent) {
 }
 
 bool hasNoBackstep(Text path) {
-  return std::ranges::count(partsOf(path, '/'), "..") == 0;
+  return std::ranges::count(splitOn(path, '/'), "..") == 0;
 }
 
 bool isRelativePath(Text path) {
@@ -79,7 +70,7 @@ bool isRelativePath(Text path) {
 }
 
 bool isIpAddress(Text text) {
-  const std::vector<std::string> parts = partsOf(text, '.');
+  const std::vector<std::string> parts = splitOn(text, '.');
   const auto isByte = [](Text part) { return isNumberIn(part, 0, 255); };
   in6_addr address{};
   return (parts.size() == 4 && std::ranges::all_of(parts, isByte)) ||
@@ -87,7 +78,7 @@ bool isIpAddress(Text text) {
 }
 
 bool isCidr(Text text) {
-  const std::vector<std::string> parts = partsOf(boost::trim_copy(std::string(text)), '/');
+  const std::vector<std::string> parts = splitOn(boost::trim_copy(std::string(text)), '/');
   return parts.size() == 2 && isIpAddress(parts[0]) &&
          isNumberIn(parts[1], 0, text.find(':') == Text::npos ? 32 : 128);
 }
@@ -111,7 +102,7 @@ bool isCaselessName(Text text) {
   return isQualifiedName(boost::to_lower_copy(std::string(text)));
 }
 
-/// Whether the downward API has the field, for a variable or for a file.
+/// Returns whether the downward API offers the field, as an environment variable or as a file.
 bool isDownwardField(Text text) {
   for (const Text map : {"metadata.labels['", "metadata.annotations['"}) {
     if (text.starts_with(map) && text.size() > map.size() + 2 && text.ends_with("']"))
@@ -134,7 +125,7 @@ bool isDownwardResource(Text text) {
 struct CronField {
   int least;
   int most;
-  /// Those of its values in order, each of three letters.
+  /// The three-letter names of the field's values, in order and separated by spaces.
   Text names = {};
 
   std::optional<std::int64_t> valueOf(const std::string& text) const {
@@ -146,10 +137,10 @@ struct CronField {
 
   bool accepts(const std::string& term) const {
     if (term.empty()) return true;
-    const std::vector<std::string> stepped = partsOf(term, '/');
+    const std::vector<std::string> stepped = splitOn(term, '/');
     if (stepped.size() > 2 || (stepped.size() == 2 && !isNumberIn(stepped[1], 1, INT32_MAX)))
       return false;
-    const std::vector<std::string> ends = partsOf(stepped[0], '-');
+    const std::vector<std::string> ends = splitOn(stepped[0], '-');
     if (ends[0] == "*" || ends[0] == "?") return true;
     return ends.size() <= 2 && valueOf(ends[0]) && valueOf(ends[0]) <= valueOf(ends.back());
   }
@@ -165,10 +156,10 @@ bool isSchedule(Text text) {
                                          {1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"},
                                          {0, 6, "sun mon tue wed thu fri sat"}}};
   std::vector<std::string> parts =
-      partsOf(boost::replace_all_copy(boost::trim_copy(std::string(text)), "\t", " "), ' ');
+      splitOn(boost::replace_all_copy(boost::trim_copy(std::string(text)), "\t", " "), ' ');
   std::erase(parts, "");
   return std::ranges::equal(parts, fields, [](const std::string& part, const CronField& field) {
-    return std::ranges::all_of(partsOf(part, ','),
+    return std::ranges::all_of(splitOn(part, ','),
                                [&](const std::string& term) { return field.accepts(term); });
   });
 }
@@ -180,7 +171,7 @@ bool isGroupVersion(Text text) {
 bool isSysctlName(Text text) {
   const auto isSegment = [](Text part) { return isWordOf(part, 253, isLowerOrDigit, "-_"); };
   return text.size() <= 253 &&
-         std::ranges::all_of(partsOf(boost::replace_all_copy(std::string(text), "/", "."), '.'),
+         std::ranges::all_of(splitOn(boost::replace_all_copy(std::string(text), "/", "."), '.'),
                              isSegment);
 }
 

@@ -1,4 +1,5 @@
-// The forms that an API server wants of names, labels, paths, addresses and other single values.
+// The formats that an API server requires of names, labels, paths, addresses and other single
+// values. Upstream has most of them in k8s.io/apimachinery/pkg/util/validation.
 #pragma once
 
 #include <string>
@@ -10,16 +11,16 @@ namespace schedcheck {
 
 struct Format {
   bool (*accepts)(const Value&);
-  /// What to say of a value that it does not accept: "must be ...".
+  /// The error message for a value that is not accepted, such as "must be an IP address".
   const char* cause;
 };
 
-/// The format that rules.yaml calls by this name, or null.
+/// Returns the format that rules.yaml calls by this name, or null.
 const Format* findFormat(const std::string& name);
 
 bool isDnsLabel(std::string_view text);
 bool isDnsSubdomain(std::string_view text);
-/// The form of a label's key.
+/// Returns whether the text is valid as the key of a label.
 bool isQualifiedName(std::string_view text);
 bool isLabelValue(std::string_view text);
 bool isTimestamp(std::string_view text);

@@ -5,12 +5,13 @@
 namespace schedcheck {
 namespace {
 
-/// The first map, and those entries of the second that it lacks.
+/// Returns `own`, plus the entries of `defaults` that it lacks.
 Value filledFrom(const Value& own, const Value& defaults) {
   return defaults.size() == 0 ? own : merged(defaults, own.isNull() ? Value::map({}) : own);
 }
 
-/// For containers the maximum is the default limit, and that or the minimum the default request.
+/// Applies upstream's defaulting of an item for containers: the default limit falls back to the
+/// maximum, and the default request to the default limit and then to the minimum.
 Value withImpliedDefaults(const Value& item) {
   if (item["type"].text() != "Container") return item;
   const Value limits = filledFrom(item["default"], item["max"]);
@@ -25,19 +26,19 @@ bool exceedsRatio(Number limit, Number request, Number ratio) {
          static_cast<Real>(request.thousandths) * static_cast<Real>(ratio.thousandths);
 }
 
-void addFlawsOfOrder(const Value& item, Flaws& flaws) {
+void addOrderingErrors(const Value& item, FieldErrors& errors) {
   constexpr std::array ascending{"min", "defaultRequest", "default", "max"};
   for (std::size_t low = 0; low < ascending.size(); ++low) {
     for (const auto& [name, amount] : item[ascending[low]].entries()) {
       for (const char* high : std::span(ascending).subspan(low + 1)) {
         if (item[high].has(name) && amount.number() > item[high][name].number())
-          flaws.push_back({{ascending[low], name.text()}, std::string("must be at most ") + high});
+          errors.push_back({{ascending[low], name.text()}, std::string("must be at most ") + high});
       }
     }
   }
   for (const auto& [name, request] : item["defaultRequest"].entries()) {
     if (!allowsOvercommit(name) && item["default"].has(name) && item["default"][name] != request)
-      flaws.push_back({{"defaultRequest", name.text()}, "must equal default"});
+      errors.push_back({{"defaultRequest", name.text()}, "must equal default"});
   }
   for (const auto& [name, ratio] : item["maxLimitRequestRatio"].entries()) {
     const bool isBounded = item["min"].has(name) && item["max"].has(name);
@@ -45,11 +46,11 @@ void addFlawsOfOrder(const Value& item, Flaws& flaws) {
                          static_cast<long double>(item["min"][name].number().thousandths) / 1000;
     if (ratio.number() < Number::of(1) ||
         (isBounded && product > static_cast<long double>(item["max"][name].number().thousandths)))
-      flaws.push_back({{"maxLimitRequestRatio", name.text()}, "must be from 1 to max over min"});
+      errors.push_back({{"maxLimitRequestRatio", name.text()}, "must be from 1 to max over min"});
   }
 }
 
-/// Why the item refuses these requests and limits.
+/// Returns the requirement of the item that these requests and limits violate, or "".
 std::string whyOutside(const Value& item, const Value& requests, const Value& limits) {
   for (const auto& [name, least] : item["min"].entries()) {
     if (!requests.has(name) || requests[name].number() < least.number() ||
@@ -89,7 +90,8 @@ std::string whyPodIsOutside(const Value& item, const Value& spec) {
 
 std::string whyClaimIsOutside(const Value& item, const Value& spec) {
   if (item["type"].text() != "PersistentVolumeClaim") return "";
-  // The model does not know this field, so it holds a plain text or number.
+  // kinds.yaml does not have this field, so it holds an untyped string or number and not a
+  // quantity.
   const Value& written = spec["resources"]["requests"]["storage"];
   const Value requests =
       Value::map({{"storage", parseQuantity(written.text()).value_or(written.number())}});
@@ -98,18 +100,18 @@ std::string whyClaimIsOutside(const Value& item, const Value& spec) {
 
 }  // namespace
 
-Flaws flawsOfLimitRangeItem(const Value& written) {
+FieldErrors validateLimitRangeItem(const Value& written) {
   const Value item = withImpliedDefaults(written);
-  Flaws flaws;
+  FieldErrors errors;
   const bool isOfPods = item["type"].text() == "Container" || item["type"].text() == "Pod";
   for (const auto& [field, amounts] : written.entries()) {
     for (const Symbol name : amounts.keys()) {
       if (std::string cause = whyNoContainerResource(name); isOfPods && !cause.empty())
-        flaws.push_back({{field.text(), name.text()}, std::move(cause)});
+        errors.push_back({{field.text(), name.text()}, std::move(cause)});
     }
   }
-  addFlawsOfOrder(item, flaws);
-  return flaws;
+  addOrderingErrors(item, errors);
+  return errors;
 }
 
 Object withDefaultResources(const Object& pod, std::span<const Value> ranges) {

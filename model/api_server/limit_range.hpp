@@ -8,14 +8,14 @@
 
 namespace schedcheck {
 
-/// Of one item of spec.limits, as it is written.
-Flaws flawsOfLimitRangeItem(const Value& written);
+/// Validates one item of spec.limits, given without its defaults.
+FieldErrors validateLimitRangeItem(const Value& written);
 
-/// The pod with the default requests and limits of the ranges, which are those of its namespace.
-/// Where two have a default for one resource, the first wins.
+/// Returns the pod with the default requests and limits of `ranges`, the LimitRanges of its
+/// namespace. Where two have a default for the same resource, the first wins.
 Object withDefaultResources(const Object& pod, std::span<const Value> ranges);
 
-/// Why one of the ranges refuses the pod or the claim. Empty if none does.
+/// Returns why one of the LimitRanges rejects the pod or the claim, or "" if none does.
 std::string whyOutOfRange(const Value& manifest, std::span<const Value> ranges);
 
 }  // namespace schedcheck

@@ -9,9 +9,10 @@
 namespace schedcheck {
 namespace {
 
-/// Init containers run one after the other, so each is compared only with itself.
-Flaws flawsOfHostPorts(const Value& spec) {
-  Flaws flaws;
+/// Finds host ports that a pod uses twice. Init containers run one after the other, so the ports of
+/// each are compared only among themselves.
+FieldErrors validateHostPorts(const Value& spec) {
+  FieldErrors errors;
   for (const std::string list : {"containers", "initContainers"}) {
     std::set<std::tuple<Number, Symbol, Symbol>> taken;
     for (std::size_t i = 0; i < spec[list].size(); ++i) {
@@ -24,15 +25,15 @@ Flaws flawsOfHostPorts(const Value& spec) {
                  .emplace(port["hostPort"].number(), port["protocol"].symbol(),
                           port["hostIP"].symbol())
                  .second)
-          flaws.push_back({{list, std::to_string(i), "ports", std::to_string(j), "hostPort"},
-                           "is taken by an earlier port of the pod"});
+          errors.push_back({{list, std::to_string(i), "ports", std::to_string(j), "hostPort"},
+                            "is taken by an earlier port of the pod"});
       }
     }
   }
-  return flaws;
+  return errors;
 }
 
-Flaws flawsOfTemplateSelector(const Value& spec) {
+FieldErrors validateTemplateSelector(const Value& spec) {
   const Value& selector = spec["selector"];
   if (selector.isNull()) return {};
   if (selector["matchLabels"].size() + selector["matchExpressions"].size() == 0)
@@ -41,51 +42,49 @@ Flaws flawsOfTemplateSelector(const Value& spec) {
   return {{{"selector"}, "must match the labels of the template"}};
 }
 
-/// Unless it is manual, an API server adds to the selector of a Job and to its template's labels.
-Flaws flawsOfJobSelector(const Value& spec) {
+/// Checks a Job's selector only if it is manual. Otherwise an API server adds to both the selector
+/// and the template's labels.
+FieldErrors validateJobSelector(const Value& spec) {
   const bool isGiven = spec["manualSelector"].truth() && spec["selector"].size() > 0;
-  return isGiven ? flawsOfTemplateSelector(spec) : Flaws();
+  return isGiven ? validateTemplateSelector(spec) : FieldErrors();
 }
 
-Flaws flawsOfValuesIn(const Value& term, const char* list, const Format& format) {
-  Flaws flaws;
+FieldErrors validateValuesIn(const Value& term, const char* list, const Format& format) {
+  FieldErrors errors;
   for (std::size_t i = 0; i < term[list].size(); ++i) {
     if (!std::ranges::all_of(term[list].items()[i]["values"].items(), format.accepts))
-      flaws.push_back({{list, std::to_string(i), "values"}, format.cause});
+      errors.push_back({{list, std::to_string(i), "values"}, format.cause});
   }
-  return flaws;
+  return errors;
 }
 
-Flaws flawsOfNodeNames(const Value& term) {
-  return flawsOfValuesIn(term, "matchFields", *findFormat("dnsSubdomain"));
+FieldErrors validateNodeNames(const Value& term) {
+  return validateValuesIn(term, "matchFields", *findFormat("dnsSubdomain"));
 }
 
-/// A preferred term may have any values, and a required one only those that a label can have.
-Flaws flawsOfRequiredNodeValues(const Value& selector) {
-  Flaws flaws;
+/// The values of a required term must be valid label values. Those of a preferred term need not be.
+FieldErrors validateRequiredNodeValues(const Value& selector) {
+  FieldErrors errors;
   const auto terms = selector["nodeSelectorTerms"].items();
   for (std::size_t i = 0; i < terms.size(); ++i) {
-    for (FieldError& flaw :
-         flawsOfValuesIn(terms[i], "matchExpressions", *findFormat("labelValue"))) {
-      flaw.path.insert(flaw.path.begin(), {"nodeSelectorTerms", std::to_string(i)});
-      flaws.push_back(std::move(flaw));
-    }
+    appendUnder({"nodeSelectorTerms", std::to_string(i)},
+                validateValuesIn(terms[i], "matchExpressions", *findFormat("labelValue")), errors);
   }
-  return flaws;
+  return errors;
 }
 
-/// An absent amount is not zero, since it gets a default.
+/// Returns whether a count or a percentage is zero. An absent one is not, since it gets a default.
 bool isZeroAmount(const Value& amount) {
   if (amount.shape() != Value::Shape::String) return !amount.isNull() && !amount.truth();
   return amount.text().find_first_not_of("0%") == std::string::npos;
 }
 
-Flaws flawsOfDeploymentPace(const Value& rolling) {
+FieldErrors validateDeploymentRollout(const Value& rolling) {
   if (!isZeroAmount(rolling["maxSurge"]) || !isZeroAmount(rolling["maxUnavailable"])) return {};
   return {{{"maxUnavailable"}, "must not be 0 while maxSurge is 0"}};
 }
 
-Flaws flawsOfDaemonSetPace(const Value& strategy) {
+FieldErrors validateDaemonSetRollout(const Value& strategy) {
   const Value& rolling = strategy["rollingUpdate"];
   const bool surges = rolling.has("maxSurge") && !isZeroAmount(rolling["maxSurge"]);
   if (strategy["type"].text() == "OnDelete" || surges == isZeroAmount(rolling["maxUnavailable"]))
@@ -93,7 +92,7 @@ Flaws flawsOfDaemonSetPace(const Value& strategy) {
   return {{{"rollingUpdate"}, "must have exactly one of maxSurge and maxUnavailable at 0"}};
 }
 
-Flaws flawsOfStatefulSetPace(const Value& rolling) {
+FieldErrors validateStatefulSetRollout(const Value& rolling) {
   if (!isZeroAmount(rolling["maxUnavailable"])) return {};
   return {{{"maxUnavailable"}, "must not be 0"}};
 }
@@ -102,19 +101,19 @@ Flaws flawsOfStatefulSetPace(const Value& rolling) {
 
 Procedure procedureNamed(const std::string& name) {
   static const std::map<std::string, Procedure> procedures{
-      {"podResources", flawsOfPodResources},
-      {"overhead", flawsOfOverhead},
-      {"nodeAmounts", flawsOfNodeAmounts},
-      {"storage", flawsOfStorage},
-      {"limitRangeItem", flawsOfLimitRangeItem},
-      {"hostPorts", flawsOfHostPorts},
-      {"templateSelector", flawsOfTemplateSelector},
-      {"jobSelector", flawsOfJobSelector},
-      {"nodeNames", flawsOfNodeNames},
-      {"requiredNodeValues", flawsOfRequiredNodeValues},
-      {"deploymentPace", flawsOfDeploymentPace},
-      {"daemonSetPace", flawsOfDaemonSetPace},
-      {"statefulSetPace", flawsOfStatefulSetPace}};
+      {"podResources", validatePodResources},
+      {"overhead", validateOverhead},
+      {"nodeAmounts", validateNodeAmounts},
+      {"storage", validateStorage},
+      {"limitRangeItem", validateLimitRangeItem},
+      {"hostPorts", validateHostPorts},
+      {"templateSelector", validateTemplateSelector},
+      {"jobSelector", validateJobSelector},
+      {"nodeNames", validateNodeNames},
+      {"requiredNodeValues", validateRequiredNodeValues},
+      {"deploymentRollout", validateDeploymentRollout},
+      {"daemonSetRollout", validateDaemonSetRollout},
+      {"statefulSetRollout", validateStatefulSetRollout}};
   return procedures.at(name);
 }
 

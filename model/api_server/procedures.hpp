@@ -1,12 +1,13 @@
-// The checks of rules.yaml that its expressions cannot state, or could only state at length.
+// The checks that rules.yaml refers to by name, because they are impossible or too long to write as
+// expressions.
 #pragma once
 
 #include "model/api_server/resources.hpp"
 
 namespace schedcheck {
 
-/// It is given a field or a struct, and the paths of its flaws start there.
-using Procedure = Flaws (*)(const Value&);
+/// A check of a field or a struct. The paths of its errors are relative to that value.
+using Procedure = FieldErrors (*)(const Value&);
 
 Procedure procedureNamed(const std::string& name);
 

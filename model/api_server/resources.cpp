@@ -10,7 +10,7 @@ namespace schedcheck {
 namespace {
 
 std::string whyNoPodResource(Symbol name) {
-  if (name == "cpu" || name == "memory" || isHugePages(name)) return "";
+  if (isPodLevelResource(name)) return "";
   return "a pod as a whole can only ask for cpu, memory and huge pages";
 }
 
@@ -29,15 +29,15 @@ std::string whyNoRequestOf(Symbol name, Number amount) {
   return isMultiple ? "" : "must be a multiple of the size of a page";
 }
 
-Flaws flawsOfRequirements(const Value& resources, std::string (*whyNoResource)(Symbol)) {
-  Flaws flaws;
+FieldErrors validateRequirements(const Value& resources, std::string (*whyNoResource)(Symbol)) {
+  FieldErrors errors;
   bool hasHugePages = false;
   bool hasCpuOrMemory = false;
   for (const char* side : {"limits", "requests"}) {
     for (const auto& [name, amount] : resources[side].entries()) {
       for (const std::string& cause :
            {whyNoResource(name), whyNoRequestOf(name, amount.number())}) {
-        if (!cause.empty()) flaws.push_back({{side, name.text()}, cause});
+        if (!cause.empty()) errors.push_back({{side, name.text()}, cause});
       }
       hasHugePages |= isHugePages(name);
       hasCpuOrMemory |= name == "cpu" || name == "memory";
@@ -47,73 +47,72 @@ Flaws flawsOfRequirements(const Value& resources, std::string (*whyNoResource)(S
     const Value& limit = resources["limits"][name];
     if (limit.isNull()) {
       if (!allowsOvercommit(name))
-        flaws.push_back({{"limits", name.text()}, "is missing, and has to equal the request"});
+        errors.push_back({{"limits", name.text()}, "is missing, and has to equal the request"});
     } else if (!allowsOvercommit(name) && request != limit) {
-      flaws.push_back({{"requests", name.text()}, "must equal its limit"});
+      errors.push_back({{"requests", name.text()}, "must equal its limit"});
     } else if (request.number() > limit.number()) {
-      flaws.push_back({{"requests", name.text()}, "must be at most its limit of " + limit.text()});
+      errors.push_back({{"requests", name.text()}, "must be at most its limit of " + limit.text()});
     }
   }
   if (hasHugePages && !hasCpuOrMemory)
-    flaws.push_back({{"limits"}, "huge pages need cpu or memory beside them"});
-  return flaws;
+    errors.push_back({{"limits"}, "huge pages need cpu or memory beside them"});
+  return errors;
 }
 
-void addBelow(const std::vector<std::string>& path, Flaws more, Flaws& flaws) {
-  for (FieldError& flaw : more) {
-    flaw.path.insert(flaw.path.begin(), path.begin(), path.end());
-    flaws.push_back(std::move(flaw));
-  }
-}
-
-Flaws flawsOfPodLevel(const Value& spec) {
+FieldErrors validatePodLevel(const Value& spec) {
   const Value& own = spec["resources"];
-  Flaws flaws = flawsOfRequirements(own, whyNoPodResource);
+  FieldErrors errors = validateRequirements(own, whyNoPodResource);
   const Value requests = containerTotals(spec, "requests");
   for (const auto& [name, amount] : own["requests"].entries()) {
     if (amount.number() < requests[name].number())
-      flaws.push_back({{"requests", name.text()}, "must be at least that of all containers"});
+      errors.push_back({{"requests", name.text()}, "must be at least that of all containers"});
   }
   for (const auto& [name, amount] : own["limits"].entries()) {
     for (const Value& container : spec["containers"].items()) {
       if (amount.number() < container["resources"]["limits"][name].number())
-        flaws.push_back({{"limits", name.text()}, "must be at least that of each container"});
+        errors.push_back({{"limits", name.text()}, "must be at least that of each container"});
     }
   }
-  return flaws;
+  return errors;
 }
 
 }  // namespace
 
-Flaws flawsOfPodResources(const Value& spec) {
-  Flaws flaws;
+void appendUnder(const std::vector<std::string>& prefix, const FieldErrors& more,
+                 FieldErrors& errors) {
+  for (const FieldError& error : more) errors.push_back(error.under(prefix));
+}
+
+FieldErrors validatePodResources(const Value& spec) {
+  FieldErrors errors;
   for (const char* list : {"containers", "initContainers"}) {
     for (std::size_t i = 0; i < spec[list].size(); ++i) {
-      addBelow({list, std::to_string(i), "resources"},
-               flawsOfRequirements(spec[list].items()[i]["resources"], whyNoContainerResource),
-               flaws);
+      appendUnder({list, std::to_string(i), "resources"},
+                  validateRequirements(spec[list].items()[i]["resources"], whyNoContainerResource),
+                  errors);
     }
   }
-  if (spec.has("resources")) addBelow({"resources"}, flawsOfPodLevel(spec), flaws);
-  return flaws;
+  if (spec.has("resources")) appendUnder({"resources"}, validatePodLevel(spec), errors);
+  return errors;
 }
 
-Flaws flawsOfOverhead(const Value& amounts) {
-  Flaws flaws = flawsOfRequirements(Value::map({{"limits", amounts}}), whyNoContainerResource);
-  for (FieldError& flaw : flaws) flaw.path.erase(flaw.path.begin());
-  return flaws;
+FieldErrors validateOverhead(const Value& amounts) {
+  FieldErrors errors =
+      validateRequirements(Value::map({{"limits", amounts}}), whyNoContainerResource);
+  for (FieldError& error : errors) error.path.erase(error.path.begin());
+  return errors;
 }
 
-Flaws flawsOfNodeAmounts(const Value& amounts) {
-  Flaws flaws;
+FieldErrors validateNodeAmounts(const Value& amounts) {
+  FieldErrors errors;
   for (const auto& [name, amount] : amounts.entries()) {
     if (std::string cause = whyNoAmountOf(name, amount.number()); !cause.empty())
-      flaws.push_back({{name.text()}, std::move(cause)});
+      errors.push_back({{name.text()}, std::move(cause)});
   }
-  return flaws;
+  return errors;
 }
 
-Flaws flawsOfStorage(const Value& amounts) {
+FieldErrors validateStorage(const Value& amounts) {
   if (amounts["storage"].number() > Number{}) return {};
   return {{{"storage"}, amounts.has("storage") ? "must be more than 0" : "is missing"}};
 }
@@ -130,10 +129,6 @@ std::string whyNoContainerResource(Symbol name) {
 
 bool allowsOvercommit(Symbol name) {
   return !isExtendedResource(name) && !isHugePages(name);
-}
-
-bool isHugePages(Symbol name) {
-  return name.text().starts_with("hugepages-");
 }
 
 Value containerTotals(const Value& spec, Symbol side) {
@@ -169,8 +164,10 @@ std::string qosClassOf(const Value& spec) {
   const auto add = [&](const Value& resources) {
     for (const Symbol name : {"cpu", "memory"}) {
       const Number request = resources["requests"][name].number();
-      const bool isFixed = request == resources["limits"][name].number();
-      classes.insert(!isFixed ? "Burstable" : request == Number{} ? "BestEffort" : "Guaranteed");
+      const bool equalsLimit = request == resources["limits"][name].number();
+      classes.insert(!equalsLimit          ? "Burstable"
+                     : request == Number{} ? "BestEffort"
+                                           : "Guaranteed");
     }
   };
   if (spec["resources"].size() > 0) {

@@ -1,5 +1,5 @@
-// What an API server wants of resource names, requests and limits. The paths of the flaws start at
-// the value that is given.
+// Validation of resource names, requests and limits, and the pod-level values that derive from
+// them. The path of each error is relative to the value that was passed in.
 #pragma once
 
 #include <string>
@@ -9,30 +9,36 @@
 
 namespace schedcheck {
 
-using Flaws = std::vector<FieldError>;
+using FieldErrors = std::vector<FieldError>;
 
-/// Of a pod's spec with its defaults: the resources of its containers, and those of the pod itself.
-Flaws flawsOfPodResources(const Value& spec);
-/// Of a pod's overhead, or of that of a RuntimeClass.
-Flaws flawsOfOverhead(const Value& amounts);
-Flaws flawsOfNodeAmounts(const Value& amounts);
-/// Of a claim's requests, or of a volume's capacity.
-Flaws flawsOfStorage(const Value& amounts);
+/// Appends `more` to `errors`, each with `prefix` put before its path.
+void appendUnder(const std::vector<std::string>& prefix, const FieldErrors& more,
+                 FieldErrors& errors);
 
-/// Empty if a container may ask for a resource of this name.
+/// Validates the resources of a defaulted pod spec: those of its containers, and those of the pod
+/// itself.
+FieldErrors validatePodResources(const Value& spec);
+/// Validates the overhead of a pod or of a RuntimeClass.
+FieldErrors validateOverhead(const Value& amounts);
+/// Validates a node's capacity or allocatable resources.
+FieldErrors validateNodeAmounts(const Value& amounts);
+/// Validates a claim's requests or a volume's capacity.
+FieldErrors validateStorage(const Value& amounts);
+
+/// Returns why a container cannot request a resource of this name, or "" if it can.
 std::string whyNoContainerResource(Symbol name);
-/// Whether a request may be less than its limit.
+/// Returns whether the request for this resource may be less than its limit.
 bool allowsOvercommit(Symbol name);
-bool isHugePages(Symbol name);
 
-/// The `requests` or the `limits` of a pod's containers together, as a scheduler sums requests.
+/// Sums the "requests" or the "limits" of a pod's containers, in the way that a scheduler sums
+/// requests.
 Value containerTotals(const Value& spec, Symbol side);
 
-/// Where a pod with its defaults has resources of its own, those that follow from its containers.
-/// They alter no sum, so a Scenario does without them.
+/// For a defaulted pod that has pod-level resources, fills in those that follow from its
+/// containers. They do not change the pod's total requests, so the objects of a Scenario omit them.
 Value withPodLevelDefaults(Value pod);
 
-/// "Guaranteed", "Burstable" or "BestEffort".
+/// Returns the QoS class of a pod spec: "Guaranteed", "Burstable" or "BestEffort".
 std::string qosClassOf(const Value& spec);
 
 }  // namespace schedcheck

@@ -1,41 +1,44 @@
 #include "model/api_server/revision_store.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "model/api_server/change.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// The slot of a private copy is that of its original, with the copy's kind above these bits.
-constexpr unsigned copyShift = 24;
+/// The ObjectId of an entry in a plugin cache is that of the original object, with the cache's kind
+/// stored above this many bits.
+constexpr unsigned cacheKindShift = 24;
 
 Object withStatus(const Object& pod, const Value& status) {
   return pod.with({"status"}, status.size() == 0 ? Value() : status);
 }
 
-Object untried(const Object& pod) {
-  std::vector<Value> conditions;
-  for (const Value& entry : pod.status()["conditions"].items()) {
-    if (entry["type"].text() != "PodScheduled") conditions.push_back(entry);
-  }
-  return withStatus(pod, pod.status().with({"conditions"},
-                                           conditions.empty() ? Value() : Value::list(conditions)));
+Object withoutScheduledCondition(const Object& pod) {
+  const Value others =
+      Value::listOrNull(filterToVector(pod.status()["conditions"].items(), [](const Value& entry) {
+        return entry["type"].text() != "PodScheduled";
+      }));
+  return withStatus(pod, pod.status().with({"conditions"}, others));
 }
 
-/// What a pod went through before it was placed is dropped, so that more states are equal.
-Object placed(const Object& pod, Symbol node) {
-  return untried(withStatus(pod, pod.status().with({"nominatedNodeName"}, {})))
+/// Assigns the pod to a node. Its nomination and its PodScheduled condition are dropped, so that
+/// states which differ only in the pod's history compare equal.
+Object assignedTo(const Object& pod, Symbol node) {
+  return withoutScheduledCondition(withStatus(pod, pod.status().with({"nominatedNodeName"}, {})))
       .with({"spec", "nodeName"}, node);
 }
 
 std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
   switch (what) {
-    case Edit::Place: return placed(pod, detail);
+    case Edit::Place: return assignedTo(pod, detail);
     case Edit::Nominate:
-      return pod.with({"status", "nominatedNodeName"}, detail.empty() ? Value() : Value(detail));
+      return pod.with({"status", "nominatedNodeName"}, Value::textOrNull(detail));
     case Edit::Fail: return withCondition(pod, "PodScheduled", "False", detail);
-    case Edit::Untry: return untried(pod);
+    case Edit::Untry: return withoutScheduledCondition(pod);
     case Edit::Evict:
       return terminated(withCondition(pod, "DisruptionTarget", "True", "PreemptionByScheduler"));
     case Edit::Stub: break;
@@ -45,22 +48,23 @@ std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
 
 }  // namespace
 
-std::uint64_t RevisionStore::Hash::operator()(const std::vector<RevisionId>& view) const {
+std::uint64_t RevisionStore::Hash::operator()(const std::vector<RevisionId>& set) const {
   std::uint64_t hash = 1;
-  for (const RevisionId id : view) hash = mixHash(hash, number(id));
+  for (const RevisionId id : set) hash = mixHash(hash, number(id));
   return hash;
 }
 
 RevisionStore::RevisionStore() {
   revisions_.intern({});
-  views_.intern({});
+  sets_.intern({});
 }
 
 RevisionId RevisionStore::introduce(const Object& object) {
+  assert(first_.size() >> cacheKindShift == 0);
   const auto fresh = static_cast<ObjectId>(first_.size());
   Revision revision{object, fresh};
-  const auto known = slots_.find(object.name);
-  if (!object.is(Kind::Pod) && known != slots_.end()) {
+  const auto known = idsByKey_.find(object.name);
+  if (!object.is(Kind::Pod) && known != idsByKey_.end()) {
     revision.slot = known->second;
   } else if (object.is(Kind::Pod) && !object.manifest["metadata"].has("uid")) {
     revision.manifest =
@@ -69,7 +73,7 @@ RevisionId RevisionStore::introduce(const Object& object) {
   const auto id = static_cast<RevisionId>(revisions_.intern(revision));
   if (revision.slot == fresh) {
     first_.push_back(id);
-    slots_.emplace(object.name, fresh);
+    idsByKey_.emplace(object.name, fresh);
   }
   return id;
 }
@@ -86,16 +90,16 @@ RevisionId RevisionStore::edit(RevisionId pod, Edit what, Symbol detail) const {
 }
 
 RevisionId RevisionStore::copied(RevisionId original, Kind copy) const {
-  return copies_.get({number(original), number(copy)}, [&] {
+  return cached_.get({number(original), number(copy)}, [&] {
     Revision revision = (*this)[original];
     revision.name.kind = copy;
-    revision.slot = static_cast<ObjectId>(number(revision.slot) | number(copy) << copyShift);
+    revision.slot = static_cast<ObjectId>(number(revision.slot) | number(copy) << cacheKindShift);
     return static_cast<RevisionId>(revisions_.intern(revision));
   });
 }
 
 ObjectId RevisionStore::originalSlot(ObjectId slot) {
-  return static_cast<ObjectId>(number(slot) & ((1U << copyShift) - 1));
+  return static_cast<ObjectId>(number(slot) & ((1U << cacheKindShift) - 1));
 }
 
 ObjectSetId RevisionStore::everything() const {
@@ -105,47 +109,45 @@ ObjectSetId RevisionStore::everything() const {
 
 ObjectSetId RevisionStore::viewOf(std::vector<RevisionId> revisions) const {
   std::ranges::sort(revisions, {}, [&](RevisionId id) { return objectIdOf(id); });
-  return static_cast<ObjectSetId>(views_.intern(revisions));
+  return static_cast<ObjectSetId>(sets_.intern(revisions));
 }
 
-ObjectSetId RevisionStore::replace(ObjectSetId view, ObjectId slot, RevisionId revision) const {
-  return replacements_.get({number(view), number(slot), number(revision)}, [&] {
-    std::vector<RevisionId> revisions = views_[number(view)];
+ObjectSetId RevisionStore::replace(ObjectSetId set, ObjectId slot, RevisionId revision) const {
+  return replacements_.get({number(set), number(slot), number(revision)}, [&] {
+    std::vector<RevisionId> revisions = sets_[number(set)];
     auto at = std::ranges::lower_bound(revisions, slot, {},
                                        [&](RevisionId id) { return objectIdOf(id); });
     if (at != revisions.end() && objectIdOf(*at) == slot) at = revisions.erase(at);
     if (revision != RevisionId::None) revisions.insert(at, revision);
-    return static_cast<ObjectSetId>(views_.intern(revisions));
+    return static_cast<ObjectSetId>(sets_.intern(revisions));
   });
 }
 
-RevisionId RevisionStore::lookUp(ObjectSetId view, ObjectId slot) const {
-  const auto all = contents(view);
+RevisionId RevisionStore::lookUp(ObjectSetId set, ObjectId slot) const {
+  const auto all = contents(set);
   const auto at =
       std::ranges::lower_bound(all, slot, {}, [&](RevisionId id) { return objectIdOf(id); });
   return at != all.end() && objectIdOf(*at) == slot ? *at : RevisionId::None;
 }
 
-RevisionId RevisionStore::lookUp(ObjectSetId view, const ObjectKey& name) const {
-  const auto [first, last] = slots_.equal_range(name);
+RevisionId RevisionStore::lookUp(ObjectSetId set, const ObjectKey& name) const {
+  const auto [first, last] = idsByKey_.equal_range(name);
   for (auto named = first; named != last; ++named) {
-    if (const RevisionId id = lookUp(view, named->second); id != RevisionId::None) return id;
+    if (const RevisionId id = lookUp(set, named->second); id != RevisionId::None) return id;
   }
   return RevisionId::None;
 }
 
-std::vector<const Object*> RevisionStore::objects(ObjectSetId view) const {
-  std::vector<const Object*> all;
-  for (const RevisionId id : contents(view)) all.push_back(&(*this)[id]);
-  return all;
+std::vector<const Object*> RevisionStore::objects(ObjectSetId set) const {
+  return mapToVector(contents(set), [&](RevisionId id) -> const Object* { return &(*this)[id]; });
 }
 
 Snapshot RevisionStore::cluster(ObjectSetId snapshot, ObjectSetId listers) const {
   std::vector<const Object*> all = objects(snapshot);
   std::ranges::copy(objects(listers), std::back_inserter(all));
-  Snapshot cluster(all, Snapshot::Copies::Given);
-  for (const ObjectSetId view : {snapshot, listers}) {
-    for (const RevisionId id : contents(view)) {
+  Snapshot cluster(all, Snapshot::PluginCaches::Given);
+  for (const ObjectSetId set : {snapshot, listers}) {
+    for (const RevisionId id : contents(set)) {
       const Revision& pod = (*this)[id];
       if (!pod.node.empty() && (*this)[firstRevision(originalSlot(pod.slot))].node.empty())
         cluster.noteScheduled(pod);

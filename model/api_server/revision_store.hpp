@@ -1,6 +1,8 @@
-// Every revision of every object, and every set of revisions, under a small number. A state holds
-// only these numbers, and answers are remembered by them: millions of states share thousands of
-// views. The numbers depend on the timing of threads, so nothing may be ordered by them.
+// Interns every revision of every object, and every set of revisions, under a small id. A search
+// state holds only these ids, and plugin results are memoized by them. This pays because millions
+// of states share a few thousand object sets.
+//
+// RevisionIds and ObjectSetIds depend on the timing of threads, so nothing may be ordered by them.
 #pragma once
 
 #include <cstdint>
@@ -15,14 +17,16 @@
 
 namespace schedcheck {
 
-/// One object through all its revisions; for pods, one UID. Slots count up in the order of the
-/// input, so they can order things.
+/// Identifies one object through all its revisions. A recreated pod has another UID, and so another
+/// ObjectId. ObjectIds count up in the order of the input, so it is safe to order by them.
 enum class ObjectId : std::uint32_t {};
+/// Identifies the contents of an object at one time. None stands for an absent object.
 enum class RevisionId : std::uint32_t { None };
-/// At most one revision per slot: the API server's objects, a lister's, a snapshot.
+/// Identifies a set of revisions with at most one per object, such as the contents of the API
+/// server, a lister or a snapshot.
 enum class ObjectSetId : std::uint32_t { Empty };
 
-/// The revision that a write leaves or, if it is a delete, the one that goes.
+/// Returns the revision after a write or, for a deletion, the revision that was deleted.
 constexpr RevisionId latestOf(RevisionId before, RevisionId after) {
   return after == RevisionId::None ? before : after;
 }
@@ -37,61 +41,76 @@ struct Revision : Object {
 
 /// The ways in which the scheduler itself derives one revision of a pod from another.
 enum class Edit : std::uint8_t {
-  Place,     // on the node, as assumed or bound
-  Nominate,  // for the node, or for none
-  Fail,      // PodScheduled=False, for the reason
-  Untry,     // no PodScheduled condition
-  Evict,     // terminating through preemption; None if the pod goes at once
-  Stub,      // nothing but its identity
+  /// Assigns the pod to the node `detail`, as when it is assumed or bound.
+  Place,
+  /// Sets the pod's nominatedNodeName to `detail`, which may be empty.
+  Nominate,
+  /// Sets the condition PodScheduled=False, with the reason `detail`.
+  Fail,
+  /// Removes the PodScheduled condition.
+  Untry,
+  /// Starts the graceful deletion of a preemption victim. The result is None if the pod is removed
+  /// at once.
+  Evict,
+  /// Keeps nothing but the pod's namespace, name and UID.
+  Stub,
 };
 
 class RevisionStore {
  public:
   RevisionStore();
 
-  /// The first revision of an object; a pod is given a UID. Unlike the rest, not for threads.
+  /// Adds an object from the input, and returns its revision. A pod gets a new ObjectId, and a UID
+  /// if it has none. Any other object shares the ObjectId of an earlier one of the same name. This
+  /// is the only method that is not thread-safe.
   RevisionId introduce(const Object& object);
+  /// Returns the revision of the same object as `old` that has the given contents.
   RevisionId revise(RevisionId old, const Object& object) const;
   RevisionId edit(RevisionId pod, Edit what, Symbol detail = {}) const;
 
-  /// The revision as a private copy holds it: under the copy's kind, and in a slot of its own.
+  /// Returns the revision as a plugin cache holds it: with the cache's kind, and with an ObjectId
+  /// of its own.
   RevisionId copied(RevisionId original, Kind copy) const;
 
-  /// The slot itself, unless it is that of a copy.
+  /// Maps the ObjectId of an entry in a plugin cache to that of the original object. Any other id
+  /// is returned unchanged.
   static ObjectId originalSlot(ObjectId slot);
 
   const Revision& operator[](RevisionId id) const {
     return revisions_[static_cast<std::uint32_t>(id)];
   }
-  /// Null for None.
+  /// Returns the revision, or null for None.
   const Revision* find(RevisionId id) const {
     return id == RevisionId::None ? nullptr : &(*this)[id];
   }
   ObjectId objectIdOf(RevisionId id) const { return (*this)[id].slot; }
-  /// The revision that a slot was introduced with.
+  /// Returns the revision that an object was introduced with.
   RevisionId firstRevision(ObjectId slot) const { return first_[static_cast<std::size_t>(slot)]; }
 
-  /// The first revision of every slot.
+  /// Returns the set of the first revisions of all objects.
   ObjectSetId everything() const;
-  std::span<const RevisionId> contents(ObjectSetId view) const {
-    return views_[static_cast<std::uint32_t>(view)];
+  /// Returns the revisions of a set, ordered by ObjectId.
+  std::span<const RevisionId> contents(ObjectSetId set) const {
+    return sets_[static_cast<std::uint32_t>(set)];
   }
   ObjectSetId viewOf(std::vector<RevisionId> revisions) const;
-  ObjectSetId with(ObjectSetId view, RevisionId revision) const {
-    return replace(view, objectIdOf(revision), revision);
+  ObjectSetId with(ObjectSetId set, RevisionId revision) const {
+    return replace(set, objectIdOf(revision), revision);
   }
-  ObjectSetId replace(ObjectSetId view, ObjectId slot, RevisionId revision) const;
-  RevisionId lookUp(ObjectSetId view, ObjectId slot) const;
-  RevisionId lookUp(ObjectSetId view, const ObjectKey& name) const;
+  /// Returns the set with the object's revision added or replaced, or removed if `revision` is
+  /// None.
+  ObjectSetId replace(ObjectSetId set, ObjectId slot, RevisionId revision) const;
+  RevisionId lookUp(ObjectSetId set, ObjectId slot) const;
+  RevisionId lookUp(ObjectSetId set, const ObjectKey& name) const;
 
-  std::vector<const Object*> objects(ObjectSetId view) const;
-  /// The plugins' private copies are among the listers.
+  std::vector<const Object*> objects(ObjectSetId set) const;
+  /// Returns the Snapshot that plugins see. `listers` includes the contents of the plugin caches.
   Snapshot cluster(ObjectSetId snapshot, ObjectSetId listers = ObjectSetId::Empty) const;
 
  private:
   struct Hash {
     std::uint64_t operator()(const Revision& revision) const { return revision.manifest.hash(); }
-    std::uint64_t operator()(const std::vector<RevisionId>& view) const;
+    std::uint64_t operator()(const std::vector<RevisionId>& set) const;
     std::uint64_t operator()(const ObjectKey& name) const {
       return mixHash(name.space.number(), name.name.number());
     }
@@ -99,14 +118,14 @@ class RevisionStore {
   using Triple = std::array<std::uint32_t, 3>;
 
   Interner<Revision, Hash> revisions_;
-  Interner<std::vector<RevisionId>, Hash> views_;
+  Interner<std::vector<RevisionId>, Hash> sets_;
   Memo<Triple, RevisionId> edits_;
-  Memo<std::array<std::uint32_t, 2>, RevisionId> copies_;
+  Memo<std::array<std::uint32_t, 2>, RevisionId> cached_;
   Memo<Triple, ObjectSetId> replacements_;
   Memo<std::array<std::uint32_t, 1>, ObjectSetId> everything_;
   std::vector<RevisionId> first_;
-  /// Pods of one name have a slot each.
-  std::unordered_multimap<ObjectKey, ObjectId, Hash> slots_;
+  /// The ids of the objects with each key. Only recreated pods have more than one.
+  std::unordered_multimap<ObjectKey, ObjectId, Hash> idsByKey_;
 };
 
 }  // namespace schedcheck

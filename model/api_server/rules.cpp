@@ -4,7 +4,6 @@
 #include <deque>
 #include <functional>
 #include <set>
-#include <sstream>
 
 #include "model/api/defaults.hpp"
 #include "model/api_server/decoding.hpp"
@@ -12,66 +11,65 @@
 #include "model/api_server/procedures.hpp"
 #include "model/data/json.hpp"
 #include "model/expression/evaluator.hpp"
+#include "support/algorithm.hpp"
 #include "support/deadline.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// A struct, and the pod or template and the container that it stands in.
-struct Surroundings {
+/// The struct that a rule checks, with the pod or pod template and the container that enclose it.
+struct RuleContext {
   Value self;
   Value owner = {};
   Value container = {};
 
-  Surroundings at(const Value& value, const ApiType& type) const {
+  RuleContext at(const Value& value, const ApiType& type) const {
     const bool isPod = type.name == "Pod" || type.name == "PodTemplateSpec";
     return {value, isPod ? value : owner, type.name == "Container" ? value : container};
   }
 };
 
-/// It is given the field, which is null if it is not set. The paths of its flaws start there.
-using FieldCheck = std::function<Flaws(const Value&, const Surroundings&)>;
+/// A check of one field, which is null if it is not set. The paths of its errors are relative to
+/// the field.
+using FieldCheck = std::function<FieldErrors(const Value&, const RuleContext&)>;
 
 struct FieldRule {
-  /// Empty for the struct itself.
+  /// The path from the struct to the field. It is empty if the rule checks the struct itself.
   std::vector<const ApiField*> path;
   FieldCheck check;
 };
 
 std::vector<std::string> wordsOf(const std::string& text, char separator) {
-  std::vector<std::string> words;
-  std::istringstream stream(text);
-  for (std::string word; std::getline(stream, word, separator);) {
-    if (!word.empty()) words.push_back(word);
-  }
-  return words;
+  return filterToVector(splitOn(text, separator),
+                        [](const std::string& word) { return !word.empty(); });
 }
 
-Flaws flawIf(bool isFlawed, const std::string& cause) {
-  return isFlawed ? Flaws{{{}, cause}} : Flaws();
+FieldErrors errorIf(bool isInvalid, const std::string& cause) {
+  return isInvalid ? FieldErrors{{{}, cause}} : FieldErrors();
 }
 
 /// Applies a test to a single value, or to each value of a list or a map.
 FieldCheck eachValue(const std::function<bool(const Value&)>& accepts, const std::string& cause) {
-  return [=](const Value& field, const Surroundings&) {
-    if (!field.isList() && !field.isMap()) return flawIf(!field.isNull() && !accepts(field), cause);
-    Flaws flaws;
+  return [=](const Value& field, const RuleContext&) {
+    if (!field.isList() && !field.isMap())
+      return errorIf(!field.isNull() && !accepts(field), cause);
+    FieldErrors errors;
     for (std::size_t i = 0; i < field.size(); ++i) {
       if (!accepts(field.items()[i]))
-        flaws.push_back({{field.isMap() ? field.keys()[i].text() : std::to_string(i)}, cause});
+        errors.push_back({{field.isMap() ? field.keys()[i].text() : std::to_string(i)}, cause});
     }
-    return flaws;
+    return errors;
   };
 }
 
 FieldCheck eachKey(const Format& format) {
-  return [&format](const Value& field, const Surroundings&) {
-    Flaws flaws;
+  return [&format](const Value& field, const RuleContext&) {
+    FieldErrors errors;
     for (const Symbol key : field.keys()) {
       if (!format.accepts(key))
-        flaws.push_back({{key.text()}, std::string("the key ") + format.cause});
+        errors.push_back({{key.text()}, std::string("the key ") + format.cause});
     }
-    return flaws;
+    return errors;
   };
 }
 
@@ -93,10 +91,11 @@ FieldCheck inRange(const std::string& range) {
                                          : "must be from " + least + " to " + most);
 }
 
-/// An item that lacks all of the fields is left out, as a port without a name is.
+/// Checks that no two items of a list agree in all the fields or, if no fields are given, are
+/// equal. An item that has none of the fields is exempt, as a port without a name is.
 FieldCheck uniqueBy(const std::vector<std::string>& fields) {
-  return [=](const Value& list, const Surroundings&) {
-    Flaws flaws;
+  return [=](const Value& list, const RuleContext&) {
+    FieldErrors errors;
     std::set<std::string> seen;
     for (std::size_t i = 0; i < list.size() && list.size() > 1; ++i) {
       const Value& item = list.items()[i];
@@ -105,15 +104,16 @@ FieldCheck uniqueBy(const std::vector<std::string>& fields) {
       });
       const bool hasKey = fields.empty() || !std::ranges::all_of(key.items(), &Value::isNull);
       if (!hasKey || seen.insert(compactJson(fields.empty() ? item : key)).second) continue;
-      flaws.push_back({{std::to_string(i)},
-                       fields.empty() ? "is there twice"
-                                      : "an earlier item has the same " + join(fields, " and ")});
+      errors.push_back({{std::to_string(i)},
+                        fields.empty() ? "is there twice"
+                                       : "an earlier item has the same " + join(fields, " and ")});
     }
-    return flaws;
+    return errors;
   };
 }
 
-/// The sources of a struct are its fields that are optional structs, apart from the listed ones.
+/// Checks that at most one source is set, or exactly one if `isRequired`. The sources of a struct
+/// are its optional struct fields, apart from `others`.
 FieldCheck oneSource(const ApiType& type, const std::vector<std::string>& others, bool isRequired) {
   std::vector<std::string> sources;
   for (const auto& [name, field] : type.fields) {
@@ -121,22 +121,22 @@ FieldCheck oneSource(const ApiType& type, const std::vector<std::string>& others
         std::ranges::count(others, name) == 0)
       sources.push_back(name);
   }
-  return [=](const Value& self, const Surroundings&) {
-    std::vector<std::string> given;
-    for (const Symbol key : self.keys()) {
-      if (std::ranges::count(sources, key.text()) > 0) given.push_back(key.text());
-    }
-    if (given.size() > 1) return Flaws{{{given[1]}, "must not be set beside " + given[0]}};
-    return flawIf(isRequired && given.empty(), "is missing one of " + joinTruncated(sources));
+  return [=](const Value& self, const RuleContext&) {
+    const std::vector<Symbol> given = filterToVector(
+        self.keys(), [&](Symbol key) { return std::ranges::count(sources, key.text()) > 0; });
+    if (given.size() > 1)
+      return FieldErrors{{{given[1].text()}, "must not be set beside " + given[0].text()}};
+    return errorIf(isRequired && given.empty(), "is missing one of " + joinTruncated(sources));
   };
 }
 
+/// Parses one check in the notation that the top of rules.yaml describes.
 FieldCheck parseFieldCheck(const std::string& text, const ApiType& type) {
   const std::vector<std::string> words = wordsOf(text, ' ');
   const std::vector<std::string> rest(words.begin() + 1, words.end());
   if (text == "required")
-    return [](const Value& field, const Surroundings&) {
-      return flawIf(field.isNull(), "is missing");
+    return [](const Value& field, const RuleContext&) {
+      return errorIf(field.isNull(), "is missing");
     };
   if (words[0] == "is") return oneOfTexts(wordsOf(words.at(1), '|'));
   if (words[0] == "unique") return uniqueBy(rest);
@@ -146,9 +146,10 @@ FieldCheck parseFieldCheck(const std::string& text, const ApiType& type) {
   if (text.find("..") != std::string::npos) return inRange(text);
   if (const Format* format = findFormat(text)) return eachValue(format->accepts, format->cause);
   return
-      [run = procedureNamed(text)](const Value& field, const Surroundings&) { return run(field); };
+      [run = procedureNamed(text)](const Value& field, const RuleContext&) { return run(field); };
 }
 
+/// The compiled contents of rules.yaml.
 class RuleBook {
  public:
   static const RuleBook& get() {
@@ -157,7 +158,7 @@ class RuleBook {
   }
 
   std::map<const ApiType*, std::vector<FieldRule>> ofStructs;
-  /// By kind. These hold only at the top of a manifest.
+  /// The rules that apply only at the top level of a manifest, by kind.
   std::map<const ApiType*, std::vector<FieldRule>> ofManifests;
 
  private:
@@ -183,9 +184,8 @@ class RuleBook {
         std::vector<const ApiField*> path;
         for (const std::string& step : wordsOf(name, '.'))
           path.push_back(&(path.empty() ? type : *path.back()->type).fields.at(step));
-        for (const Document& check :
-             entry.shape == Document::Shape::List ? entry.list() : std::span(&entry, 1)) {
-          if (check.shape == Document::Shape::Scalar) {
+        for (const Document& check : entry.isList() ? entry.list() : std::span(&entry, 1)) {
+          if (check.isScalar()) {
             rules.push_back({path, parseFieldCheck(check.scalar, type)});
           }
           for (const Document& condition : check.children)
@@ -202,14 +202,14 @@ class RuleBook {
                               Type::of(Type::Shape::Bool),
                               false};
     const Expr& expr = conditions_.emplace_back(module_.compile(condition, signature));
-    return [this, &expr, cause = condition.key](const Value&, const Surroundings& around) {
+    return [this, &expr, cause = condition.key](const Value&, const RuleContext& enclosing) {
       static const Snapshot none;
-      const std::array parameters{around.self, around.owner, around.container};
-      return flawIf(Evaluator(module_, {}, {}, none)(expr, parameters).truth(), cause);
+      const std::array parameters{enclosing.self, enclosing.owner, enclosing.container};
+      return errorIf(Evaluator(module_, {}, {}, none)(expr, parameters).truth(), cause);
     };
   }
 
-  /// The type as expressions see it.
+  /// Converts an API type to the type that expressions see.
   TypePtr typeOf(const ApiType& api) {
     using enum ApiType::Shape;
     switch (api.shape) {
@@ -234,36 +234,37 @@ class RuleBook {
   std::map<const ApiType*, TypePtr> structs_;
 };
 
-/// Walks a value beside its earlier revision, and skips all that is the same in both.
+/// Applies the rules to a value and everything in it. It walks the earlier revision in parallel,
+/// skips the parts that are unchanged, and reports only errors that the earlier revision does not
+/// have.
 class RuleWalk {
  public:
-  Flaws flaws;
+  FieldErrors errors;
 
-  void apply(const std::vector<FieldRule>& rules, const Surroundings& now,
-             const Surroundings& earlier) {
+  void apply(const std::vector<FieldRule>& rules, const RuleContext& now,
+             const RuleContext& earlier) {
     for (const FieldRule& rule : rules) {
-      Flaws found = run(rule, now);
+      const FieldErrors found = run(rule, now);
       if (found.empty()) continue;
-      const Flaws old = earlier.self.isNull() ? Flaws() : run(rule, earlier);
-      for (FieldError& flaw : found) {
-        const auto isSame = [&](const FieldError& one) { return one.text() == flaw.text(); };
+      const FieldErrors old = earlier.self.isNull() ? FieldErrors() : run(rule, earlier);
+      for (const FieldError& error : found) {
+        const auto isSame = [&](const FieldError& one) { return one.text() == error.text(); };
         if (std::ranges::any_of(old, isSame)) continue;
         std::vector<std::string> path = path_;
         for (const ApiField* step : rule.path) path.push_back(step->name.text());
-        path.insert(path.end(), flaw.path.begin(), flaw.path.end());
-        flaws.push_back({std::move(path), std::move(flaw.cause)});
+        errors.push_back(error.under(std::move(path)));
       }
     }
   }
 
-  void visit(const ApiType& type, const Surroundings& now, const Surroundings& earlier) {
+  void visit(const ApiType& type, const RuleContext& now, const RuleContext& earlier) {
     ReadingDeadline::spend();
     if (!earlier.self.isNull() && now.self == earlier.self) return;
     if (type.shape == ApiType::Shape::List) return visitItems(*type.element, now, earlier);
     if (!type.choices.empty() && std::ranges::count(type.choices, now.self.text()) == 0) {
       std::vector<std::string> choices = type.choices;
       std::erase(choices, "");
-      flaws.push_back({path_, "must be one of " + join(choices)});
+      errors.push_back({path_, "must be one of " + join(choices)});
     }
     if (type.shape != ApiType::Shape::Struct) return;
     for (const auto& [name, field] : type.fields) {
@@ -283,14 +284,14 @@ class RuleWalk {
   }
 
  private:
-  static Flaws run(const FieldRule& rule, const Surroundings& around) {
-    const Value* value = &around.self;
+  static FieldErrors run(const FieldRule& rule, const RuleContext& enclosing) {
+    const Value* value = &enclosing.self;
     for (const ApiField* step : rule.path) value = &(*value)[step->name];
     const bool isAbsent = !rule.path.empty() && isUnset(*value, *rule.path.back());
-    return rule.check(isAbsent ? Value() : *value, around);
+    return rule.check(isAbsent ? Value() : *value, enclosing);
   }
 
-  void visitItems(const ApiType& type, const Surroundings& now, const Surroundings& earlier) {
+  void visitItems(const ApiType& type, const RuleContext& now, const RuleContext& earlier) {
     const auto items = now.self.items();
     const auto old = earlier.self.items();
     for (std::size_t i = 0; i < items.size(); ++i) {
@@ -305,21 +306,19 @@ class RuleWalk {
   std::vector<std::string> path_;
 };
 
-/// The controller of a StatefulSet adds a volume for each claim, and names the pod's host.
+/// Returns a pod spec as the StatefulSet controller completes it. The controller adds a volume for
+/// each claim, and overwrites the hostname and the subdomain.
 Value asOfStatefulSet(const Value& podSpec, const Value& claims) {
   Value volumes = podSpec["volumes"];
   for (const Value& claim : claims.items()) {
-    const Value volume = Value::map({{"name", nameOf(claim)}});
-    const auto replaced = [&](const Value& one) {
-      return one["name"] == volume["name"] ? volume : one;
-    };
-    volumes = listOf(volumes.items(), replaced);
-    if (std::ranges::count(volumes.items(), volume) == 0) volumes = volumes.appended(volume);
+    const Value name = nameOf(claim);
+    volumes = replacedOrAppended(volumes, Value::map({{"name", name}}),
+                                 [&](const Value& volume) { return volume["name"] == name; });
   }
   return podSpec.with({"volumes"}, volumes).with({"hostname"}, {}).with({"subdomain"}, {});
 }
 
-/// The manifest with what an API server and a controller fill in before the rules apply.
+/// Returns the manifest with what an API server and a controller fill in before validation.
 Value asValidated(Value manifest, const std::string& kind) {
   const Value metadata = manifest["metadata"];
   if (!metadata.has("name") && metadata.has("generateName")) {
@@ -327,7 +326,7 @@ Value asValidated(Value manifest, const std::string& kind) {
     manifest = manifest.with({"metadata", "name"},
                              metadata["generateName"].text().substr(0, longestPrefix) + "xxxxx");
   }
-  // Unlike other optional enums, this one may be empty.
+  // Unlike the other optional enums, a StorageClass's reclaimPolicy may be empty.
   if (manifest["reclaimPolicy"] == Value("")) return manifest.with({"reclaimPolicy"}, {});
   if (kind == "Pod") return withPodLevelDefaults(withPodDefaults(manifest));
   const Path path = kind == "CronJob" ? Path{"spec", "jobTemplate", "spec", "template"}
@@ -342,27 +341,27 @@ Value asValidated(Value manifest, const std::string& kind) {
 
 }  // namespace
 
-Flaws flawsOfManifest(const Value& manifest, const ApiType& kind) {
-  const Surroundings root = Surroundings().at(asValidated(manifest, kind.name), kind);
+FieldErrors validateManifest(const Value& manifest, const ApiType& kind) {
+  const RuleContext root = RuleContext().at(asValidated(manifest, kind.name), kind);
   RuleWalk walk;
   walk.apply(RuleBook::get().ofManifests.at(&kind), root, {});
   walk.visit(kind, root, {});
-  return std::move(walk.flaws);
+  return std::move(walk.errors);
 }
 
 std::optional<FieldError> findNewFieldError(const Object* before, const Object& after) {
   const KindInfo& kind = info(originalOf(after.name.kind));
-  // Of a custom resource only the metadata is known.
+  // Only the metadata of a custom resource is validated here.
   static const ApiType custom{.shape = ApiType::Shape::Struct,
                               .name = "",
                               .fields = {{"metadata", {"metadata", &apiStruct("ObjectMeta")}}}};
   const ApiType& type = isCustom(kind.kind) ? custom : apiStruct(kind.name);
   RuleWalk walk;
-  walk.visit(type, Surroundings().at(after.manifest, type),
-             Surroundings().at(before == nullptr ? Value() : before->manifest, type));
-  for (FieldError& flaw : walk.flaws) {
-    if (!flaw.cause.starts_with("is missing") && isModelled(flaw.path, *kind.type))
-      return std::move(flaw);
+  walk.visit(type, RuleContext().at(after.manifest, type),
+             RuleContext().at(before == nullptr ? Value() : before->manifest, type));
+  for (FieldError& error : walk.errors) {
+    if (!error.cause.starts_with("is missing") && isModelled(error.path, *kind.type))
+      return std::move(error);
   }
   return std::nullopt;
 }

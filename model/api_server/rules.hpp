@@ -1,4 +1,5 @@
-// Validation: holds a built-in object to rules.yaml, and to the enums of the schema.
+// Validation of built-in objects, as an API server does it. This is an interpreter for the rules in
+// rules.yaml, and it also checks the enums of schema.json.
 #pragma once
 
 #include "model/api_server/resources.hpp"
@@ -6,18 +7,18 @@
 
 namespace schedcheck {
 
-/// All that an API server refuses in a strictly decoded manifest. A pod template is held to the
+/// Returns all validation errors in a strictly decoded manifest. A pod template is validated by the
 /// rules for the pods that it becomes.
-Flaws flawsOfManifest(const Value& manifest, const ApiType& kind);
+FieldErrors validateManifest(const Value& manifest, const ApiType& kind);
 
-/// A flaw that `after` has and `before`, which may be null, does not have.
+/// Returns a validation error that `after` has and `before` does not. `before` may be null.
 ///
-/// The model's objects lack the fields that no plugin reads or have placeholders in them, and those
-/// of a Scenario leave out what no scheduler needs. So this looks only at the fields of kinds.yaml,
-/// and finds no fault with a missing one.
+/// The model's objects lack the fields that no plugin reads, or have placeholders in them, and
+/// those of a Scenario omit what no scheduler needs. So this function checks only the fields of
+/// kinds.yaml, and does not report missing fields.
 std::optional<FieldError> findNewFieldError(const Object* before, const Object& after);
 
-/// Whether kinds.yaml describes what the path leads to from a value of the type.
+/// Returns whether kinds.yaml describes the field at this path below the type.
 bool isModelled(std::span<const std::string> path, const Type& type);
 
 }  // namespace schedcheck

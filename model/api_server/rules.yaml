@@ -1,5 +1,5 @@
-# What an API server refuses in a built-in object, beyond the names, the types and the enums of
-# schema.json. Where releases differ, a rule is that of the one that accepts most.
+# The validation rules of an API server for built-in objects, beyond the names, the types and the
+# enums of schema.json. Where releases differ, the most permissive rule is used.
 #
 # A key names one or more structs, and a key below it one or more of their fields; "." is the struct
 # itself. A field has one check, or a list of them:
@@ -11,8 +11,8 @@
 #   unique F G           No two items agree in these fields or, without any, are equal.
 #   oneSource F G        Exactly one optional struct is set, apart from these; or atMostOneSource.
 #   podResources, ...    A procedure of procedures.cpp finds nothing.
-#   CAUSE: EXPRESSION    The expression is false. It sees the struct as `self`, the pod or template
-#                        around it as `owner`, and the `container` around it.
+#   CAUSE: EXPRESSION    The expression, which describes the error, is false. It sees the struct as `self`,
+#                        the pod or template around it as `owner`, and the `container` around it.
 #
 # Ranges, choices and formats apply to each value of a list or a map, and not to an absent field.
 # The cause for an omission starts with "is missing", since a Scenario may leave fields out.
@@ -402,11 +402,11 @@ structs:
   DeploymentStrategy StatefulSetUpdateStrategy:
     rollingUpdate:
       must not be set unless the type is RollingUpdate: has(self.rollingUpdate) && !(self.type in ['', 'RollingUpdate'])
-  RollingUpdateDeployment: {maxSurge: countOrPercent, maxUnavailable: countOrShare, .: deploymentPace}
-  DaemonSetUpdateStrategy: {.: daemonSetPace}
+  RollingUpdateDeployment: {maxSurge: countOrPercent, maxUnavailable: countOrShare, .: deploymentRollout}
+  DaemonSetUpdateStrategy: {.: daemonSetRollout}
   RollingUpdateDaemonSet: {maxSurge maxUnavailable: countOrShare}
   StatefulSetSpec: {serviceName: dnsLabel, ordinals.start: 0.., updateStrategy.type: is RollingUpdate|OnDelete}
-  RollingUpdateStatefulSetStrategy: {partition: 0.., maxUnavailable: countOrShare, .: statefulSetPace}
+  RollingUpdateStatefulSetStrategy: {partition: 0.., maxUnavailable: countOrShare, .: statefulSetRollout}
   StatefulSetPersistentVolumeClaimRetentionPolicy: {whenDeleted whenScaled: is Retain|Delete}
   ReplicationControllerSpec:
     template: required

@@ -1,11 +1,11 @@
-// conformance/api/differential_test.py holds the rules to a real API server. These tests are about
-// the messages, and about what it cannot ask a server of 1.34.
+// conformance/api/differential_test.py compares the rules with a real API server. These tests cover
+// the messages, and the cases that a server of release 1.34 cannot decide.
 #include "model/scenario/testing.hpp"
 
 namespace schedcheck {
 namespace {
 
-TEST(Validation, NamesThePlaceOfTheFieldAtFault) {
+TEST(Validation, ReportsTheLocationOfTheInvalidField) {
   expectRefusals(
       {{podManifest("", "resources: {requests: {cpu: 2}, limits: {cpu: 1}}"),
         "f:3:70: Pod/p: spec.containers[0].resources.requests.cpu must be at most its limit of 1"},

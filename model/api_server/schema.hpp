@@ -1,5 +1,6 @@
-// All fields of the built-in kinds that we read, as k8s.io/api has them. kinds.yaml has only those
-// that plugins can read. conformance/go/cmd/apischema writes schema.json.
+// The full schema of the built-in kinds that schedcheck reads, as in the Go structs of k8s.io/api.
+// In contrast, kinds.yaml has only the fields that plugins can read. The data is in schema.json,
+// which conformance/go/cmd/apischema generates.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,8 @@ struct ApiType;
 struct ApiField {
   Symbol name;
   const ApiType* type = nullptr;
-  /// It is a pointer in Go, so an API server tells a zero or an empty value from an absent one.
+  /// The field is a pointer in Go, so an API server distinguishes a zero or empty value from an
+  /// absent one.
   bool isOptional = false;
 };
 
@@ -37,19 +39,19 @@ struct ApiType {
 
   Shape shape = Shape::Any;
   std::string name;
-  /// Of a list or a map.
+  /// The type of the elements of a list or a map.
   const ApiType* element = nullptr;
   std::map<std::string, ApiField> fields = {};
   /// The values of an enum.
   std::vector<std::string> choices = {};
-  /// Set if the struct is a kind.
+  /// This is set only if the struct is a kind.
   std::string apiVersion = {};
 
-  /// Null if there is no such field.
+  /// Returns the field of a struct, or null if there is no such field.
   const ApiField* field(const std::string& key) const;
 };
 
-/// The struct of this name, which has to exist.
+/// Returns the struct of this name, which must exist.
 const ApiType& apiStruct(const std::string& name);
 
 const std::vector<const ApiType*>& apiKinds();

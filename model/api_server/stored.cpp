@@ -9,6 +9,7 @@
 namespace schedcheck {
 namespace {
 
+/// The path to a field, with `anyPosition` in place of each list index.
 using Route = std::vector<std::string>;
 
 constexpr const char* anyPosition = "[]";
@@ -20,16 +21,16 @@ std::string routeText(const Route& route) {
   return text;
 }
 
+/// This is looser than `isPodTemplate`, since `containers` may be among the unreadable values.
 bool looksLikePodTemplate(const Document& document) {
-  const auto isMap = [](const Document& one) { return one.shape == Document::Shape::Map; };
-  return isMap(document) && isMap(document["spec"]) && document["spec"].has("containers");
+  return document.isMap() && document["spec"].isMap() && document["spec"].has("containers");
 }
 
-/// Calls the visitor with each pod template below the document, and the route to it.
+/// Calls the visitor with each pod template below the document, while `route` holds the path to it.
 template <class SomeDocument, class Visitor>
 void visitPodTemplates(SomeDocument& document, Route& route, const Visitor& visit) {
   for (SomeDocument& child : document.children) {
-    route.push_back(document.shape == Document::Shape::List ? anyPosition : child.key);
+    route.push_back(document.isList() ? anyPosition : child.key);
     if (looksLikePodTemplate(child)) {
       visit(child);
     } else {
@@ -46,7 +47,7 @@ class UnknownFieldFinder {
   void visit(const Document& document, const ApiType& type) {
     const bool isList = type.shape == ApiType::Shape::List;
     if (isList ? type.element->shape != ApiType::Shape::Struct
-               : type.shape != ApiType::Shape::Struct || document.shape != Document::Shape::Map)
+               : type.shape != ApiType::Shape::Struct || !document.isMap())
       return;
     for (const Document& child : document.children) {
       const ApiField* field = isList ? nullptr : type.field(child.key);
@@ -66,6 +67,8 @@ class UnknownFieldFinder {
     const ApiType* parent;
   };
 
+  /// Records an unknown field. It affects pods if it is in the spec of a pod or a node, and its
+  /// parent is a struct that the model reads.
   void note(const std::string& key) {
     Route route;
     const Type* root = nullptr;
@@ -97,9 +100,9 @@ class UnreadableRemover {
     for (;;) {
       ReadingDeadline::spend(100);
       const Value value = typed(object, type, "");
-      std::optional<FieldError> flaw = findSchemaFlaw(value, info(kind.value()).schema);
-      if (!flaw) flaw = findFieldError(value, type);
-      if (!flaw || !removeAround(object, flaw->path)) return;
+      std::optional<FieldError> error = findSchemaFlaw(value, info(kind.value()).schema);
+      if (!error) error = findFieldError(value, type);
+      if (!error || !removeAround(object, error->path)) return;
     }
   }
 
@@ -118,14 +121,14 @@ class UnreadableRemover {
     removed.push_back({what + routeText(route), !isAnnotation});
   }
 
-  /// Returns whether a field that has gone was an enum.
+  /// Removes the unreadable children, and returns whether one of them was an enum.
   bool cleanChildren(Document& document, const Type& type) {
     const bool isList = type.shape == Type::Shape::List;
     bool lostChoice = false;
     std::vector<Document> kept;
     for (Document& child : document.children) {
       const TypePtr inner = type.element ? type.element : type.field(child.key);
-      // The key of a map, such as that of an annotation, is no part of a route.
+      // The key of a map, such as that of an annotation, is user data and is left out of the route.
       if (type.shape != Type::Shape::Map) route.push_back(isList ? anyPosition : child.key);
       if (!inner || (!(isList && child.isNull()) && isReadable(child, *inner)) ||
           cleanChild(child, *inner, isList)) {
@@ -139,17 +142,17 @@ class UnreadableRemover {
     return lostChoice;
   }
 
-  /// Returns whether the document can stay.
+  /// Cleans an unreadable node, and returns whether what remains of it can be kept.
   bool cleanChild(Document& document, const Type& type, bool isItem) {
-    const bool hasChildren =
-        type.shape == Type::Shape::List
-            ? document.shape == Document::Shape::List
-            : type.shape > Type::Shape::List && document.shape == Document::Shape::Map;
+    const bool hasChildren = type.shape == Type::Shape::List
+                                 ? document.isList()
+                                 : type.shape > Type::Shape::List && document.isMap();
     if (!hasChildren) {
       note("a value of ");
       return false;
     }
-    // A toleration or a port means something else without its operator or its protocol.
+    // An item of a list that has lost an enum is dropped, because a toleration or a port means
+    // something else without its operator or its protocol. A container is kept.
     return !cleanChildren(document, type) || !isItem || type.name == "Container";
   }
 
@@ -160,12 +163,12 @@ class UnreadableRemover {
     std::ptrdiff_t position = 0;
     Document* at = &object;
     for (const std::string& step : path) {
-      const bool isList = at->shape == Document::Shape::List;
+      const bool isList = at->isList();
       const auto child = isList ? at->children.begin() + std::stol(step)
                                 : std::ranges::find(at->children, step, &Document::key);
       route.push_back(isList ? anyPosition : step);
       if (child == at->children.end()) break;
-      if (isList || parent == nullptr || parent->shape != Document::Shape::List) {
+      if (isList || parent == nullptr || !parent->isList()) {
         parent = at;
         position = child - at->children.begin();
       }

@@ -1,5 +1,6 @@
-// Objects that an API server has stored. They are never refused: one of a newer release, or of a
-// cluster with other feature gates, can hold fields and values that we do not know.
+// Lenient reading of stored objects, which are those from a dump of a cluster. They are never
+// rejected, because a newer release or other feature gates can give them fields and values that
+// schedcheck does not know. Such parts are reported as limitations instead.
 #pragma once
 
 #include <string>
@@ -11,20 +12,22 @@
 
 namespace schedcheck {
 
+/// A field or a value of a stored object that the model does not understand.
 struct UnknownPart {
-  /// "the field spec.containers[].foo". It holds no value, and no position in a list.
+  /// A description such as "the field spec.containers[].foo". It contains no value, which may be a
+  /// secret, and no list index.
   std::string what;
   bool affectsPods = false;
 };
 
-/// The fields that k8s.io/api does not have.
+/// Returns the fields of the object that k8s.io/api does not have.
 std::vector<UnknownPart> unknownFieldsOf(const Document& object, const ApiType& type);
 
-/// The pod templates in an object of any kind.
+/// Returns the pod templates in an object of any kind.
 std::vector<const Document*> podTemplatesIn(const Document& object);
 
-/// Removes from the object, which is of the type or of none, and from its pod templates, all that
-/// `parseObject` refuses. Returns what it has removed.
+/// Removes everything that `parseObject` would reject from the object and from its pod templates,
+/// and returns what was removed. If `type` is null, only the templates are cleaned.
 std::vector<UnknownPart> removeUnreadable(Document& object, const Type* type);
 
 }  // namespace schedcheck

@@ -28,7 +28,7 @@ TEST(StoredObjects, LoseWhatCannotBeReadAndSaySo) {
   }
 }
 
-TEST(StoredObjects, AreNotHeldToTheRulesForNewOnes) {
+TEST(StoredObjects, AreNotValidatedLikeNewOnes) {
   const World world = readManifests(
       "{apiVersion: v1, kind: Pod, metadata: {name: P_1, uid: u, labels: {a: b c}}, "
       "spec: {priorityClassName: gone, nodeSelector: {spot: true}}}");

@@ -20,26 +20,27 @@ bool distinctBy(const Value& list, const std::vector<Symbol>& fields) {
   });
 }
 
-bool portableResources(const Value& resources) {
+bool isSurelyValidResources(const Value& resources) {
   const auto fine = [&](Symbol name) {
     const Value& request = resources["requests"][name];
     const Value& limit = resources["limits"][name];
     if (name == "cpu" || name == "memory" || name == "ephemeral-storage") {
       return limit.isNull() || request.number() <= limit.number();
     }
-    const bool fixed = !limit.isNull() && (request.isNull() || request == limit);
-    if (name.text().starts_with("hugepages-")) {
+    const bool equalsLimit = !limit.isNull() && (request.isNull() || request == limit);
+    if (isHugePages(name)) {
       const auto page = parseQuantity(name.text().substr(10));
-      return fixed && page && *page > Number{} &&
+      return equalsLimit && page && *page > Number{} &&
              limit.number().thousandths % page->thousandths == 0 &&
              (resources["requests"].has("cpu") || resources["requests"].has("memory"));
     }
-    return fixed && isExtendedResource(name) && limit.number().isWhole();
+    return equalsLimit && isExtendedResource(name) && limit.number().isWhole();
   };
   return std::ranges::all_of(resources["requests"].keys(), fine) &&
          std::ranges::all_of(resources["limits"].keys(), fine);
 }
 
+/// Returns whether no key of matchLabelKeys or mismatchLabelKeys is also in the term's selector.
 bool usesOwnKeysOnce(const Value& term) {
   const auto fresh = [&](const Value& key) {
     const Value& selector = term["labelSelector"];
@@ -52,7 +53,7 @@ bool usesOwnKeysOnce(const Value& term) {
 }
 
 /// Checks a field by its name, wherever in a manifest it stands.
-bool portableField(const std::string& field, const Value& value) {
+bool isSurelyValidField(const std::string& field, const Value& value) {
   const auto every = [&](const auto& test) { return std::ranges::all_of(value.items(), test); };
   const auto labelValue = [](const Value& item) { return isLabelValue(item.text()); };
   const auto keyed = [&] {
@@ -68,7 +69,7 @@ bool portableField(const std::string& field, const Value& value) {
   if (field == "values") return every(labelValue);
   if (field == "namespace") return isDnsLabel(value.text());
   if (field == "nodeName" || field == "schedulerName") return isDnsSubdomain(value.text());
-  if (field == "resources") return portableResources(value);
+  if (field == "resources") return isSurelyValidResources(value);
   if (field == "taints") return distinctBy(value, {"key", "effect"});
   if (field == "schedulingGates") return distinctBy(value, {"name"});
   if (field == "topologySpreadConstraints") {
@@ -94,23 +95,23 @@ bool portableField(const std::string& field, const Value& value) {
   return !ruledOut.contains(field);
 }
 
-bool portableTree(const Value& value, const Type& type) {
+bool isSurelyValidTree(const Value& value, const Type& type) {
   if (type.shape == Type::Shape::List) {
     return std::ranges::all_of(
-        value.items(), [&](const Value& item) { return portableTree(item, *type.element); });
+        value.items(), [&](const Value& item) { return isSurelyValidTree(item, *type.element); });
   }
   if (type.shape != Type::Shape::Struct) return true;
   return usesOwnKeysOnce(value) && std::ranges::all_of(value.keys(), [&](Symbol key) {
            const TypePtr inner = type.field(key);
-           return inner && portableField(key.text(), value[key]) &&
-                  portableTree(value[key], *inner);
+           return inner && isSurelyValidField(key.text(), value[key]) &&
+                  isSurelyValidTree(value[key], *inner);
          });
 }
 
-bool portablePod(const Object& pod) {
+bool isSurelyValidPod(const Object& pod) {
   const Value& spec = pod.spec();
-  // An API server drops the status of a new pod, and wants its containers within pod-level
-  // requests.
+  // An API server drops the status of a new pod, and requires the pod-level requests to cover those
+  // of the containers.
   const Value ofContainers = podRequests(pod.manifest.with({"spec", "resources"}, {}));
   const Value ofPod = podRequests(pod.manifest);
   const bool covered = std::ranges::all_of(ofContainers.keys(), [&](Symbol name) {
@@ -130,21 +131,21 @@ bool portablePod(const Object& pod) {
 
 bool passesRealValidation(const Object& object) {
   const bool known = object.is(Kind::Node) || object.is(Kind::Namespace) ||
-                     (object.is(Kind::Pod) && portablePod(object));
+                     (object.is(Kind::Pod) && isSurelyValidPod(object));
   return known && isDnsSubdomain(object.name.name.text()) &&
-         portableTree(object.manifest, *info(object.name.kind).type);
+         isSurelyValidTree(object.manifest, *info(object.name.kind).type);
 }
 
 bool passesRealValidation(const Change& change) {
   if (change.verb == Change::Verb::Create) return passesRealValidation(Object(change.body));
   const Value& patch = change.body;
-  // A status is written through a call of its own. That of a pod is the kubelet's, but for its
-  // nomination.
+  // A status is written through a subresource, so it cannot be combined with other fields. A pod's
+  // status belongs to the kubelet, except for nominatedNodeName.
   const bool nominates = std::ranges::equal(patch["status"].keys(), Path{"nominatedNodeName"});
   const bool separable = !patch.has("status") ||
                          (patch.size() == 1 && (change.target.kind == Kind::Node || nominates));
   return separable && !patch["spec"].has("containers") && !patch["spec"].has("initContainers") &&
-         portableTree(merged({}, patch), *info(change.target.kind).type);
+         isSurelyValidTree(merged({}, patch), *info(change.target.kind).type);
 }
 
 }  // namespace schedcheck

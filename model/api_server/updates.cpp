@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/api_server/field_edit.hpp"
 #include "model/api_server/resources.hpp"
 #include "model/api_server/schema.hpp"
 
@@ -10,17 +11,17 @@ namespace {
 
 using Refusal = std::optional<std::string>;
 
-struct FixedField {
+struct ImmutableField {
   const char* kind;
   Path path;
-  /// It can be set while it is not.
+  /// The field may be set while it is absent, but not changed afterwards.
   bool isSetOnce = false;
-  /// What an absent field stands for.
+  /// The default value, which an absent field is compared as.
   Value fallback = {};
 };
 
-std::vector<FixedField> listFixedFields() {
-  std::vector<FixedField> fields{
+std::vector<ImmutableField> listImmutableFields() {
+  std::vector<ImmutableField> fields{
       {"Node", {"spec", "podCIDR"}, true},
       {"Node", {"spec", "podCIDRs"}, true},
       {"Node", {"spec", "providerID"}, true},
@@ -55,8 +56,8 @@ std::vector<FixedField> listFixedFields() {
   return fields;
 }
 
-Refusal whyFieldIsFixed(const Object& before, const Object& after) {
-  static const std::vector<FixedField> fields = listFixedFields();
+Refusal whyFieldCannotChange(const Object& before, const Object& after) {
+  static const std::vector<ImmutableField> fields = listImmutableFields();
   const std::string& kind = info(before.name.kind).name;
   for (const auto& [itsKind, path, isSetOnce, fallback] : fields) {
     if (kind != itsKind) continue;
@@ -65,14 +66,15 @@ Refusal whyFieldIsFixed(const Object& before, const Object& after) {
     if ((isSetOnce && old.isNull()) ||
         alike(old.isNull() ? fallback : old, now.isNull() ? fallback : now))
       continue;
-    return join(textsOf(listOf(path, std::identity())), ".") + " of a " + kind + " cannot change" +
+    return pathText(path) + " of a " + kind + " cannot change" +
            (isSetOnce ? " once it is set" : "");
   }
   return std::nullopt;
 }
 
-/// Whether the number of volumes can change depends on the release.
-Refusal whyDriverIsFixed(const Value& before, const Value& after) {
+/// Checks the drivers of a CSINode. Whether a driver's volume count may change depends on the
+/// release, so it is not checked here.
+Refusal whyDriverCannotChange(const Value& before, const Value& after) {
   for (const Value& old : before["drivers"].items()) {
     for (const Value& now : after["drivers"].items()) {
       // A Scenario may leave out the fields that no plugin reads.
@@ -86,7 +88,7 @@ Refusal whyDriverIsFixed(const Value& before, const Value& after) {
   return std::nullopt;
 }
 
-/// Whether every item of `part` is in `whole`, apart from one field.
+/// Returns whether every item of `part` is in `whole`, ignoring one field of the items.
 bool isAmong(const Value& part, const Value& whole, Symbol ignored = {}) {
   return std::ranges::all_of(part.items(), [&](const Value& item) {
     return std::ranges::any_of(whole.items(), [&](const Value& other) {
@@ -95,8 +97,8 @@ bool isAmong(const Value& part, const Value& whole, Symbol ignored = {}) {
   });
 }
 
-/// The part of a pod's spec that no update may touch.
-Value fixedPart(Value spec, bool gated) {
+/// Returns the part of a pod's spec that no update may change.
+Value immutablePart(Value spec, bool gated) {
   for (const char* field : {"tolerations", "schedulingGates", "activeDeadlineSeconds"})
     spec = spec.with({field}, {});
   for (const char* field : {"containers", "initContainers"}) {
@@ -110,7 +112,8 @@ Value fixedPart(Value spec, bool gated) {
       .with({"affinity"}, affinity.size() > 0 ? affinity : Value());
 }
 
-/// A term without requirements matches no node, so to add one would widen it.
+/// Returns whether the new term only appends requirements to the old one. An empty term matches no
+/// node, so adding a requirement to it would widen it.
 bool narrowsTerm(const Value& old, const Value& now) {
   const auto continues = [&](Symbol list) {
     return now[list].size() >= old[list].size() &&
@@ -120,15 +123,16 @@ bool narrowsTerm(const Value& old, const Value& now) {
          (old.size() > 0 || now.size() == 0);
 }
 
-Refusal whyNotNarrowed(const Value& before, const Value& after) {
-  for (const auto& [key, value] : before["nodeSelector"].entries()) {
-    if (after["nodeSelector"][key] != value)
+/// Checks that the update only narrows the nodes that a gated pod can run on.
+Refusal whyNotNarrowed(const Object& before, const Object& after) {
+  for (const auto& [key, value] : before.spec()["nodeSelector"].entries()) {
+    if (after.spec()["nodeSelector"][key] != value)
       return "the nodeSelector of a gated pod can only be added to";
   }
-  static const Path path{"affinity", "nodeAffinity",
-                         "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"};
-  const auto old = before.at(path).items();
-  if (old.empty() || std::ranges::equal(old, after.at(path).items(), narrowsTerm))
+
+  const auto old = before.manifest.at(nodeAffinityTermsPath()).items();
+  if (old.empty() ||
+      std::ranges::equal(old, after.manifest.at(nodeAffinityTermsPath()).items(), narrowsTerm))
     return std::nullopt;
   return "the node affinity of a gated pod can only get more requirements in each of its terms";
 }
@@ -170,7 +174,7 @@ bool removesAnImage(const Value& before, const Value& after) {
   });
 }
 
-Refusal whyPodIsFixed(const Object& before, const Object& after) {
+Refusal whyPodCannotChange(const Object& before, const Object& after) {
   const Value& old = before.spec();
   const Value& now = after.spec();
   if (before.terminating != after.terminating) return "only deleting sets a deletion timestamp";
@@ -183,9 +187,9 @@ Refusal whyPodIsFixed(const Object& before, const Object& after) {
   if (old.has("activeDeadlineSeconds") && !now.has("activeDeadlineSeconds"))
     return "activeDeadlineSeconds cannot be removed";
   const bool gated = old.has("schedulingGates");
-  const Value patch = mergePatch(fixedPart(old, gated), fixedPart(now, gated));
+  const Value patch = mergePatch(immutablePart(old, gated), immutablePart(now, gated));
   if (patch.size() > 0) return "spec." + patch.keys()[0].text() + " of a pod cannot change";
-  if (auto cause = whyNotNarrowed(old, now)) return cause;
+  if (auto cause = whyNotNarrowed(before, after)) return cause;
   // The subresource takes only the resources, so the patch of a resize need not repeat the images.
   if (isResize(before, after)) return whyNoResize(before, after);
   return removesAnImage(old, now) ? Refusal("an image cannot be removed") : std::nullopt;
@@ -201,12 +205,12 @@ std::optional<std::string> whyImmutable(const Object& before, const Object& afte
   if (before.terminating &&
       !isAmong(after.manifest["metadata"]["finalizers"], before.manifest["metadata"]["finalizers"]))
     return "a pod that is being deleted cannot get a finalizer";
-  if (before.is(Kind::Pod)) return whyPodIsFixed(before, after);
-  if (before.is(Kind::CSINode)) return whyDriverIsFixed(before.spec(), after.spec());
+  if (before.is(Kind::Pod)) return whyPodCannotChange(before, after);
+  if (before.is(Kind::CSINode)) return whyDriverCannotChange(before.spec(), after.spec());
   if (before.is(Kind::PersistentVolumeClaim) && !before.spec().has("volumeName") &&
       !alike(before.spec()["resources"], after.spec()["resources"]))
     return "only a bound claim can be resized";
-  return whyFieldIsFixed(before, after);
+  return whyFieldCannotChange(before, after);
 }
 
 bool isResize(const Object& before, const Object& after) {

@@ -1,4 +1,5 @@
-// The updates that an API server refuses because of what they change.
+// Update validation: the fields that an API server treats as immutable, and the rules for resizing
+// a pod in place.
 #pragma once
 
 #include <optional>
@@ -8,11 +9,12 @@
 
 namespace schedcheck {
 
-/// Why the API server of every release would refuse this update, if it would. An update of a pod
-/// stands for the calls that it takes: to the pod, to its status and to its `resize` subresource.
+/// Returns why the API server of every release would reject this update, or nullopt if some release
+/// accepts it. An update of a pod stands for all the calls that it needs: to the pod, to its status
+/// and to its `resize` subresource.
 std::optional<std::string> whyImmutable(const Object& before, const Object& after);
 
-/// Whether the update changes the resources of a container.
+/// Returns whether the update changes the resources of a container.
 bool isResize(const Object& before, const Object& after);
 
 }  // namespace schedcheck

@@ -1,5 +1,5 @@
-// conformance/api/differential_test.py holds updates of whole objects to a real API server. These
-// tests are about the partial objects of a Scenario.
+// conformance/api/differential_test.py compares updates of whole objects with a real API server.
+// These tests cover the partial objects of a Scenario.
 #include "model/api/defaults.hpp"
 #include "model/scenario/testing.hpp"
 
@@ -13,7 +13,7 @@ std::string refusalOfPatch(const std::string& kind, const std::string& fields,
       .refusal;
 }
 
-TEST(Updates, AreRefusedForANewFlawButNotForAnOldOne) {
+TEST(Updates, AreRefusedForANewErrorButNotForAnOldOne) {
   const std::string node = "metadata: {name: o, labels: {old: no good}}";
   EXPECT_EQ(refusalOfPatch("Node", node, "{metadata: {labels: {new: good}}}"), "");
   EXPECT_THAT(refusalOfPatch("Node", node, "{metadata: {labels: {new: no good}}}"),

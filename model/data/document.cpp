@@ -1,7 +1,9 @@
 #include "model/data/document.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
+
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -18,18 +20,22 @@ std::string describe(const Document& document, bool quotesText) {
   return "a mapping";
 }
 
-/// A text in the place of a list or a mapping can be anything, such as a whole file of passwords,
-/// so only one that stands for a number or a truth value is quoted.
+/// Fails because the node has the wrong shape. A scalar is quoted in the message only where a
+/// number or a boolean is expected. In place of a list or a mapping it could be anything, such as a
+/// whole file of passwords.
 [[noreturn]] void mismatch(const Document& document, const std::string& expected,
                            bool quotesText = false) {
-  document.fail((document.key.empty() ? "" : document.key + ": ") + "expected " + expected +
-                ", found " + describe(document, quotesText));
+  document.failWithKey("expected " + expected + ", found " + describe(document, quotesText));
 }
 
 }  // namespace
 
 void Document::fail(const std::string& cause) const {
   throw InputError(place, cause);
+}
+
+void Document::failWithKey(const std::string& cause) const {
+  fail((key.empty() ? "" : key + ": ") + cause);
 }
 
 std::span<const Document> Document::list() const {
@@ -62,14 +68,21 @@ std::size_t Document::oneOf(const std::vector<std::string>& names) const {
   return static_cast<std::size_t>(at - names.begin());
 }
 
+std::optional<bool> parseBoolean(const std::string& text) {
+  static const std::map<std::string, bool> words{
+      {"true", true}, {"True", true},   {"TRUE", true},   {"yes", true},    {"Yes", true},
+      {"YES", true},  {"on", true},     {"On", true},     {"ON", true},     {"y", true},
+      {"Y", true},    {"false", false}, {"False", false}, {"FALSE", false}, {"no", false},
+      {"No", false},  {"NO", false},    {"off", false},   {"Off", false},   {"OFF", false},
+      {"n", false},   {"N", false}};
+  const auto word = words.find(text);
+  return word == words.end() ? std::nullopt : std::optional(word->second);
+}
+
 bool Document::boolean() const {
-  // Kubernetes reads YAML 1.1.
-  static const std::set<std::string> yes{"true", "True", "TRUE", "yes", "Yes", "YES",
-                                         "on",   "On",   "ON",   "y",   "Y"};
-  static const std::set<std::string> no{"false", "False", "FALSE", "no", "No", "NO",
-                                        "off",   "Off",   "OFF",   "n",  "N"};
-  if (!yes.contains(scalar) && !no.contains(scalar)) mismatch(*this, "true or false", true);
-  return yes.contains(scalar);
+  const std::optional<bool> truth = parseBoolean(scalar);
+  if (!truth) mismatch(*this, "true or false", true);
+  return *truth;
 }
 
 const Document& Document::operator[](const std::string& name) const {
@@ -102,17 +115,10 @@ Value Document::value() const {
     const auto number = parseInteger(scalar);
     return number && std::to_string(number->whole()) == scalar ? Value(*number) : Value(scalar);
   }
-  std::vector<Value> items;
-  Value::Entries entries;
-  for (const Document& child : children) {
-    if (shape == Shape::List) {
-      items.push_back(child.value());
-    } else {
-      entries.emplace_back(child.key, child.value());
-    }
-  }
   if (isNull()) return {};
-  return shape == Shape::List ? Value::list(std::move(items)) : Value::record(std::move(entries));
+  if (isList()) return Value::list(mapToVector(children, &Document::value));
+  return Value::record(mapToVector(
+      children, [](const Document& child) { return std::pair(Symbol(child.key), child.value()); }));
 }
 
 void requireOwnKind(const Document& document, const std::string& kind) {

@@ -1,9 +1,11 @@
-// A YAML or JSON file as a tree that remembers where each part stands. What a scalar means is left
-// to its reader, so that `version: 1` is a string in a label and a number in a port.
+// The syntax tree of a YAML or JSON file, with the source location of each node. Scalars are kept
+// as text and interpreted by whoever reads them, so that `1` can be a string in a label and a
+// number in a port.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,13 +17,14 @@ namespace schedcheck {
 
 constexpr std::size_t maxNesting = 100;
 constexpr std::size_t maxFileBytes = std::size_t{512} << 20U;
-/// How many values the aliases of one file may stand for.
+/// The limit on the number of values that the YAML aliases of one file expand to.
 constexpr std::size_t maxAliasedValues = 1'000'000;
-/// How many values of one file may be in memory. What a Taker has taken no longer counts.
+/// The limit on the number of values of one file that are in memory at once. Values that a
+/// StreamingConsumer has taken do not count.
 constexpr std::size_t maxHeldValues = 2'000'000;
 
-/// The end of a message about `{{ .Values.x }}` and its like.
-constexpr const char* unrendered =
+/// The end of an error message about template syntax such as `{{ .Values.x }}`.
+constexpr const char* unrenderedTemplateAdvice =
     "is part of an unrendered template; render it first (helm template, kustomize build, envsubst)";
 
 struct Document {
@@ -29,61 +32,79 @@ struct Document {
 
   Shape shape = Shape::Null;
   bool quoted = false;
-  std::string scalar;
-  SourceLocation place;
-  std::vector<Document> children;
-  /// For the child of a map, its key.
-  std::string key;
+  std::string scalar = {};
+  SourceLocation place = {};
+  std::vector<Document> children = {};
+  /// The key of this node, if its parent is a map.
+  std::string key = {};
   int keyLine = 0;
   int keyColumn = 0;
 
   bool isNull() const { return shape == Shape::Null; }
+  bool isScalar() const { return shape == Shape::Scalar; }
+  bool isList() const { return shape == Shape::List; }
+  bool isMap() const { return shape == Shape::Map; }
   SourceLocation keyPlace() const { return {place.source, keyLine, keyColumn}; }
+  /// Throws an InputError at this node. "Fails" means this throughout the readers.
   [[noreturn]] void fail(const std::string& cause) const;
+  /// Like `fail`, but puts the node's key, if it has one, before the cause.
+  [[noreturn]] void failWithKey(const std::string& cause) const;
 
-  // Each of these fails on a document of another shape. Null is an empty list or map.
+  // These accessors fail if the node has another shape. Null counts as an empty list or map.
   std::span<const Document> list() const;
   std::span<const Document> map() const;
   const std::string& text() const;
   std::int64_t integer(std::int64_t least, std::int64_t most) const;
   bool boolean() const;
-  /// The position of the text among the names.
+  /// Reads an optional boolean, which is false if it is absent.
+  bool isTrue() const { return !isNull() && boolean(); }
+  /// Returns the index of the text in `names`, and fails if it is not there.
   std::size_t oneOf(const std::vector<std::string>& names) const;
 
-  /// The child of a map, or a null document.
+  /// Returns the child of a map with this key, or a null document.
   const Document& operator[](const std::string& name) const;
   bool has(const std::string& name) const { return !(*this)[name].isNull(); }
   const Document& required(const std::string& name) const;
-  /// The text of a child that may be absent.
+  /// Returns the text of a child, or `otherwise` if the child is absent.
   std::string textOr(const std::string& name, const std::string& otherwise = "") const;
-  /// Fails on any other key.
+  /// Fails if the map has a key that is not in `names`.
   void allowKeys(const std::vector<std::string>& names) const;
 
-  /// The tree with no schema: plain scalars that look like numbers or truth values become them.
+  /// Converts the tree to a Value without a schema. Only unquoted decimal integers, `true` and
+  /// `false` become numbers and booleans. See `untyped` for the way Kubernetes reads YAML.
   Value value() const;
 };
 
-/// The documents of a text, without the empty ones. A name that ends in ".json" selects JSON.
+/// Parses a boolean of YAML 1.1, the version that Kubernetes reads: true, yes, on, y and so on.
+std::optional<bool> parseBoolean(const std::string& text);
+
+/// Parses a text that a program wrote, strictly, and returns its non-empty documents. The text is
+/// JSON if the name ends in ".json", and YAML otherwise.
 std::vector<Document> parseDocuments(const std::string& name, std::string text);
 
-/// Is offered each document, and each item of a list of manifests, as soon as it has been read, so
-/// that a large dump is never in memory whole. The second argument is "Pod" in a PodList.
+/// A callback that is offered each document, and each item of a list of manifests, as soon as it is
+/// parsed. If it returns true, it has taken the document and the parser drops it, so a large dump
+/// is never in memory as a whole. `impliedKind` is, for example, "Pod" for an item of a PodList.
 using StreamingConsumer = std::function<bool(const Document&, const std::string& impliedKind)>;
 
-/// The documents of a user's file, without what was taken.
+/// Parses the contents of a user's file as kubectl would, and returns the documents that the
+/// consumer did not take.
 std::vector<Document> parseFile(const std::string& name, std::string text,
-                                const StreamingConsumer& taker = {});
-/// The same for a path, or standard input for "-". A text without the word is not parsed at all.
-std::vector<Document> readFile(const std::string& path, const StreamingConsumer& taker,
+                                const StreamingConsumer& consumer = {});
+/// Like `parseFile`, but reads a path, or standard input for "-". A file that contains neither
+/// `word` nor "apiVersion" is skipped without being parsed.
+std::vector<Document> readFile(const std::string& path, const StreamingConsumer& consumer,
                                const std::string& word = "");
-/// Fails if the file holds no document.
+/// Reads all documents of a file, and fails if there is none.
 std::vector<Document> readDocuments(const std::string& path);
+/// Returns the name that messages use for a path.
 std::string nameOfPath(const std::string& path);
 
+/// Returns a file that is compiled into the program, given its path in the source tree.
 std::string_view embeddedText(const std::string& path);
 Document embeddedDocument(const std::string& path);
 
-/// Checks the apiVersion and the kind of one of our own documents.
+/// Fails unless the document has this kind and schedcheck's own apiVersion.
 void requireOwnKind(const Document& document, const std::string& kind);
 constexpr const char* ownApiVersion = "schedcheck/v1";
 

@@ -17,7 +17,7 @@ constexpr std::size_t longestSearchedMap = 32;
 
 struct Extent {
   std::size_t values = 1;
-  /// In hundreds of bytes, which take about the room of a value.
+  /// The length of the text, in hundreds of bytes, which is about the memory of one value.
   std::size_t text = 0;
   std::size_t depth = 0;
 };
@@ -48,8 +48,8 @@ void DocumentBuilder::Open::set(Document entry, bool isMerged) {
   if (isMerged) merged.insert(entry.key);
   if (at == entries.size()) return entries.push_back(std::move(entry));
   const std::string cause = "duplicate key " + quote(entry.key);
-  // The first items are in the world already, so the later ones cannot take their place.
-  if (hasTakenItems && entry.key == "items")
+  // The consumer has already taken the first list's items, so the second list cannot replace them.
+  if (hasConsumedItems && entry.key == "items")
     throw InputError(entry.keyPlace(), cause + "; put a line with --- between two lists");
   if (isMerged || wasMerged) {
     note(Leniency::OverwrittenByMerge, entry.keyPlace(), cause + ", through a merge key");
@@ -82,7 +82,7 @@ Document DocumentBuilder::close() {
 
 void DocumentBuilder::settleLeniencies(Open& closed) {
   const auto has = [&](const char* key, const char* text) {
-    return closed.document.shape == Document::Shape::Map && closed.document[key].scalar == text;
+    return closed.document.isMap() && closed.document[key].scalar == text;
   };
   if (has("apiVersion", ownApiVersion) || (open_.empty() && author_ == Author::Program)) {
     closed.refuse(Leniency::DroppedTag);
@@ -91,7 +91,8 @@ void DocumentBuilder::settleLeniencies(Open& closed) {
     closed.refuse(Leniency::DuplicateKey);
     closed.refuse(Leniency::OverwrittenByMerge);
   }
-  // Under these keys our own documents have manifests, which are read as kubectl reads them.
+  // Under these keys schedcheck's own documents embed manifests, which are read as leniently as
+  // kubectl reads them.
   static const std::set<std::string> manifestKeys{"create", "merge", "objects", "crds",
                                                   "podTemplate"};
   if (open_.empty() || (pendingKey() != nullptr && manifestKeys.contains(pendingKey()->scalar)))
@@ -112,27 +113,20 @@ const Document* DocumentBuilder::pendingKey() const {
 
 Document DocumentBuilder::leaf(Document::Shape shape, SourceLocation place, std::string text,
                                bool quoted) {
-  const bool isKey =
-      !open_.empty() && open_.back().document.shape == Document::Shape::Map && !open_.back().key;
+  const bool isKey = !open_.empty() && open_.back().document.isMap() && !open_.back().key;
   if (!isKey) hold(1, place);
   ReadingDeadline::spend(text.size() / 100);
-  Document document;
-  document.shape = shape;
-  document.place = std::move(place);
-  document.scalar = std::move(text);
-  document.quoted = quoted;
-  return document;
+  return {.shape = shape, .quoted = quoted, .scalar = std::move(text), .place = std::move(place)};
 }
 
 void DocumentBuilder::add(Document document) {
-  using Shape = Document::Shape;
   if (open_.empty()) {
-    if (!document.isNull() && !isTaken(document)) finished_.push_back(std::move(document));
-  } else if (open_.back().document.shape == Shape::List) {
-    if (!isTaken(document)) open_.back().document.children.push_back(std::move(document));
+    if (!document.isNull() && !isConsumed(document)) finished_.push_back(std::move(document));
+  } else if (open_.back().document.isList()) {
+    if (!isConsumed(document)) open_.back().document.children.push_back(std::move(document));
   } else if (!open_.back().key) {
-    if (document.shape == Shape::Map) document.fail("a mapping stands where a key should");
-    if (document.shape == Shape::List) document.fail("a list stands where a key should");
+    if (document.isMap()) document.fail("a mapping stands where a key should");
+    if (document.isList()) document.fail("a list stands where a key should");
     if (document.isNull()) document.fail("a key is empty or null; put it in quotes");
     open_.back().key = std::move(document);
   } else {
@@ -140,19 +134,19 @@ void DocumentBuilder::add(Document document) {
   }
 }
 
-bool DocumentBuilder::isTaken(const Document& document) {
-  if (!taker_ || open_.size() > 2 || document.shape != Document::Shape::Map) return false;
+bool DocumentBuilder::isConsumed(const Document& document) {
+  if (!consumer_ || open_.size() > 2 || !document.isMap()) return false;
   std::string impliedKind;
   if (open_.size() == 2) {
     const Open& list = open_.front();
     if (!list.key || list.key->scalar != "items") return false;
-    // kubectl writes the kind after the items.
+    // kubectl writes the kind after the items, so the kind may not be known yet.
     const std::string& kind = list.document["kind"].scalar;
     if (!kind.empty() && !kind.ends_with("List")) return false;
     if (!kind.empty()) impliedKind = kind.substr(0, kind.size() - 4);
   }
-  if (!taker_(document, impliedKind)) return false;
-  if (open_.size() == 2) open_.front().hasTakenItems = true;
+  if (!consumer_(document, impliedKind)) return false;
+  if (open_.size() == 2) open_.front().hasConsumedItems = true;
   held_ -= std::min(held_, extentOf(document).values);
   return true;
 }
@@ -161,8 +155,7 @@ void DocumentBuilder::addEntry(Open& map, Document value) {
   Document key = std::exchange(map.key, std::nullopt).value_or(Document{});
   if (key.scalar == "<<" && !key.quoted) {
     // A merge overwrites the keys before it. In a list of mappings the earlier ones win.
-    const std::span<const Document> sources =
-        value.shape == Document::Shape::List ? value.list() : std::span(&value, 1);
+    const std::span<const Document> sources = value.isList() ? value.list() : std::span(&value, 1);
     for (const Document& source : std::views::reverse(sources)) {
       for (const Document& entry : source.map()) map.set(entry, true);
     }

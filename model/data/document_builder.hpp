@@ -1,8 +1,10 @@
-// Builds documents from the events of the YAML and JSON libraries, within the stated limits.
+// Builds Documents from the events of the YAML and JSON parsers, and enforces the size limits of
+// document.hpp.
 //
-// kubectl lets the later of two equal keys count, and drops a tag that it does not know. Our own
-// documents and a scheduler configuration are stricter. Since a document may name its kind last,
-// the builder notes such leniencies as it goes, and refuses them once the mapping is complete.
+// kubectl is lenient: the later of two equal keys wins, and an unknown tag is dropped. schedcheck's
+// own documents and a scheduler configuration are stricter. A document may give its kind last, so
+// the builder records each leniency as it goes, and reports it as an error once the enclosing
+// mapping is complete and turns out to be of a strict kind.
 #pragma once
 
 #include <map>
@@ -13,41 +15,46 @@
 
 namespace schedcheck {
 
-/// All that a program has written is as strict as our own documents, and has one JSON value.
+/// Who wrote a text. A program's output is read as strictly as schedcheck's own documents, and may
+/// contain only one JSON value.
 enum class Author : std::uint8_t { User, Program };
 
 class DocumentBuilder {
  public:
-  DocumentBuilder(StreamingConsumer taker, Author author)
-      : taker_(std::move(taker)), author_(author) {}
+  DocumentBuilder(StreamingConsumer consumer, Author author)
+      : consumer_(std::move(consumer)), author_(author) {}
 
+  /// Starts a list or a map, which `close` ends and returns.
   void open(Document::Shape shape, const SourceLocation& place);
   Document close();
+  /// Creates a node without children. Like the result of `close`, it is then passed to `add`.
   Document leaf(Document::Shape shape, SourceLocation place, std::string text = "",
                 bool quoted = false);
+  /// Adds a node to the innermost open collection, or as a top-level document.
   void add(Document document);
   void noteDroppedTag(const SourceLocation& place);
-  /// Counts a copy that is kept for an anchor.
+  /// Counts the copy that the parser keeps of an anchored value against the memory limit.
   void noteAnchor(const Document& anchored);
   /// Adds a copy of an anchored value.
   void addAlias(const Document& anchored, const SourceLocation& place);
-  /// The key whose value comes next, or null.
+  /// Returns the key whose value comes next, or null.
   const Document* pendingKey() const;
   std::vector<Document> finish() { return std::move(finished_); }
 
  private:
   enum class Leniency : std::uint8_t { DuplicateKey, OverwrittenByMerge, DroppedTag };
 
+  /// A list or a map whose end has not been parsed yet.
   struct Open {
     Document document;
     std::optional<Document> key;
-    /// The position of each key. It is filled only once the mapping is too long to be searched.
+    /// The position of each key. It is filled only once the mapping is too long for linear search.
     std::map<std::string, std::size_t> positions;
-    /// The keys whose present value came from a merge.
+    /// The keys whose current value came from a merge key (`<<`).
     std::set<std::string> merged;
-    /// The first of each kind in this collection or below it, as the error that it would be.
+    /// The first leniency of each kind in or below this collection, as the error to report for it.
     std::map<Leniency, InputError> leniencies;
-    bool hasTakenItems = false;
+    bool hasConsumedItems = false;
 
     void set(Document entry, bool isMerged);
     void note(Leniency leniency, const SourceLocation& place, const std::string& cause);
@@ -56,10 +63,10 @@ class DocumentBuilder {
 
   void addEntry(Open& map, Document value);
   void settleLeniencies(Open& closed);
-  bool isTaken(const Document& document);
+  bool isConsumed(const Document& document);
   void hold(std::size_t values, const SourceLocation& place);
 
-  StreamingConsumer taker_;
+  StreamingConsumer consumer_;
   Author author_;
   std::vector<Open> open_;
   std::vector<Document> finished_;
@@ -67,13 +74,13 @@ class DocumentBuilder {
   std::size_t aliased_ = 0;
 };
 
-// yaml_reader.cpp, json_reader.cpp
-std::vector<Document> readYaml(std::shared_ptr<const Source> source, const StreamingConsumer& taker,
-                               Author author);
-/// In a user's file one object may follow another, as jq writes them.
-std::vector<Document> readJson(std::shared_ptr<const Source> source, const StreamingConsumer& taker,
-                               Author author);
-/// Whether the text is a JSON value, or one that an object follows.
+// The parsers, in yaml_reader.cpp and json_reader.cpp.
+std::vector<Document> readYaml(std::shared_ptr<const Source> source,
+                               const StreamingConsumer& consumer, Author author);
+/// In a user's file one JSON object may follow another, as in the output of jq.
+std::vector<Document> readJson(std::shared_ptr<const Source> source,
+                               const StreamingConsumer& consumer, Author author);
+/// Returns whether the text is one JSON value, or a JSON value followed by the start of an object.
 bool isJson(const std::string& text);
 
 }  // namespace schedcheck

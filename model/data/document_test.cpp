@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::string_literals;
 
-/// The documents as JSON, or why they are refused.
+/// Returns the documents as JSON, or the error message.
 std::string reading(const std::string& name, const std::string& text) {
   std::vector<std::string> parts;
   const std::string refusal = refusalOf([&] {
@@ -74,8 +74,8 @@ TEST(Yaml, ThatIsBrokenIsRefusedWithPlaceAndCause) {
       {"a: 1\na: 2", "f:2:1: duplicate key 'a'"},
       {"null: 1", "f:1:1: a key is empty or null; put it in quotes"},
       {"[a]: 1", "f:1:1: a list stands where a key should"},
-      {"a: {{ .Values.a }}",
-       "f:1:5: a mapping stands where a key should; line 1 " + std::string(unrendered)},
+      {"a: {{ .Values.a }}", "f:1:5: a mapping stands where a key should; line 1 " +
+                                 std::string(unrenderedTemplateAdvice)},
       {"a: *b", "f:1:4: broken YAML: the referenced anchor is not defined"},
       {"a: &b 1\n---\na: *b", "f:3:4: broken YAML: the referenced anchor is not defined"},
       {"a: &a [*a]", "f:1:8: an alias contains itself"},
@@ -114,7 +114,7 @@ TEST(Json, ThatIsBrokenIsRefusedWithPlaceAndCause) {
                    "input; expected ']'"}});
 }
 
-TEST(Documents, KnowWhereEachPartStands) {
+TEST(Documents, RecordTheLocationOfEachNode) {
   for (const char* name : {"f.yaml", "f.json"}) {
     const Document file = parseDocuments(name, "{\"a\": 10,\n  \"b\": [true, \"x\"]}").at(0);
     EXPECT_EQ(file["a"].place.text(), name + ":1:7"s);

@@ -25,14 +25,14 @@ std::string Decoder::decode(std::string_view block, bool isLast) {
   std::string text(longestCharacter * (pending_.size() + longestCharacter), '\0');
   char* target = text.data();
   const char* source = pending_.data() + markLength;
-  // The text has room for all, so nothing is left in the pivot from one block to the next.
+  // The output has room for the whole block, so nothing is left in the pivot buffer between blocks.
   std::array<UChar, 1024> pivot{};
   UChar* pivotSource = pivot.data();
   UChar* pivotTarget = pivot.data();
   ucnv_convertEx(to_.get(), from_.get(), &target, text.data() + text.size(), &source,
                  pending_.data() + pending_.size(), pivot.data(), &pivotSource, &pivotTarget,
                  pivot.data() + pivot.size(), 0, static_cast<UBool>(isLast), &status);
-  // Invalid bytes are replaced, so all that is left to fail is an allocation.
+  // Invalid bytes are replaced, so the only possible failure is running out of memory.
   if (U_FAILURE(status) != 0) throw std::bad_alloc();
   pending_.clear();
   text.resize(static_cast<std::size_t>(target - text.data()));

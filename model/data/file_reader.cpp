@@ -1,4 +1,5 @@
-// From a path to documents, and what to say of a file that is something else than manifests.
+// Reads a file or standard input into Documents, and gives a helpful error for a file that is not a
+// manifest, such as a table from kubectl or an unrendered template.
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -58,7 +59,8 @@ std::string readText(const std::string& path, const std::string& name) {
   std::string text;
   std::array<char, 65536> block{};
   Decoder decoder;
-  // A string that doubles as it grows would need thrice the limit. Untouched room costs nothing.
+  // A string that doubles as it grows could need three times the limit, whereas reserved memory
+  // costs nothing until it is written.
   text.reserve(limit(static_cast<std::size_t>(status.st_size)));
   for (;;) {
     awaitInput(file.descriptor);
@@ -71,64 +73,70 @@ std::string readText(const std::string& path, const std::string& name) {
     text += piece;
     if (result == 0) return text;
     ReadingDeadline::spend(100);
-    // A writer that trickles never lets a wait run out, and takes long to fill a batch.
+    // A pipe that delivers a few bytes at a time never times out in awaitInput, and takes long to
+    // fill a batch of ReadingDeadline, so the deadline is checked here too.
     if (!S_ISREG(status.st_mode) && text.size() > piece.size() && ReadingDeadline::hasPassed())
       throw ReadingTimedOut();
   }
 }
 
-/// Fails on what kubectl and Helm print for people to read.
-void refuseListing(const std::shared_ptr<const Source>& source) {
-  const std::string& text = source->text;
-  const auto refuse = [&](const std::string& cause) { throw InputError({source, 1, 1}, cause); };
-  if (text.starts_with("NAME  ") || text.starts_with("NAMESPACE  "))
-    refuse("this is a table from `kubectl get`, which lacks the manifests; add -o yaml or -o json");
-  if (text.starts_with("Name:  "))
-    refuse("this is the output of `kubectl describe`; use `kubectl get -o yaml`");
-  if (text.starts_with("NAME: "))
-    refuse("this is the output of `helm install`; use `helm template` or `helm get manifest`");
-  if (text.starts_with("Pulled: "))
-    refuse("these are Helm's messages about the chart; drop the lines before the first ---");
-  if (text.starts_with("```")) refuse("this is a fence of Markdown; drop the lines with ```");
-  if (text.starts_with("\x1f\uFFFD")) refuse("the file is compressed with gzip; unpack it first");
+/// Fails if the file starts like something that is often passed by mistake, such as the
+/// human-readable output of kubectl or Helm.
+void refuseNonManifest(const std::shared_ptr<const Source>& source) {
+  constexpr const char* table =
+      "this is a table from `kubectl get`, which lacks the manifests; add -o yaml or -o json";
+  for (const auto& [start, cause] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"NAME  ", table},
+           {"NAMESPACE  ", table},
+           {"Name:  ", "this is the output of `kubectl describe`; use `kubectl get -o yaml`"},
+           {"NAME: ",
+            "this is the output of `helm install`; use `helm template` or `helm get manifest`"},
+           {"Pulled: ",
+            "these are Helm's messages about the chart; drop the lines before the first ---"},
+           {"```", "this is a fence of Markdown; drop the lines with ```"},
+           {"\x1f\uFFFD", "the file is compressed with gzip; unpack it first"}}) {
+    if (source->text.starts_with(start)) throw InputError({source, 1, 1}, cause);
+  }
 }
 
-/// Something in a line that makes a parser stumble there, or a little later.
-struct Stumble {
+/// A common mistake that makes the parser fail on the same line or shortly after it.
+struct CommonMistake {
   std::vector<std::string_view> marks;
-  /// How many lines later.
+  /// How many lines after the mistake the parser may fail.
   int reach;
+  /// The mistake can cause only syntax errors, so its advice is not given for other errors.
+  bool onlyBreaksSyntax;
   std::string advice;
 };
 
-/// What to add to a message about this line, since a parser only says what it expected.
+/// Returns advice to append to an error at this line, or "". The parser itself only says what it
+/// expected.
 std::string adviceFor(std::string_view text, int faultyLine, bool isSyntaxError) {
-  std::vector<Stumble> stumbles{{{"{{", "{%"}, 2, unrendered}};
-  if (isSyntaxError) {
-    stumbles.insert(stumbles.end(),
-                    {{{":\u00A0"}, 2, "has a no-break space after a colon; use a plain one"},
-                     {{"\t"}, 0, "has a tab; use spaces"},
-                     {{": !", "- !"}, 0, "has a tag; put a value that starts with ! in quotes"}});
-  }
+  const std::vector<CommonMistake> mistakes{
+      {{"{{", "{%"}, 2, false, unrenderedTemplateAdvice},
+      {{":\u00A0"}, 2, true, "has a no-break space after a colon; use a plain one"},
+      {{"\t"}, 0, true, "has a tab; use spaces"},
+      {{": !", "- !"}, 0, true, "has a tag; put a value that starts with ! in quotes"}};
   for (int line = 1; line <= faultyLine && !text.empty(); ++line) {
     const std::string_view one = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), one.size() + 1));
-    for (const Stumble& stumble : stumbles) {
+    for (const CommonMistake& mistake : mistakes) {
       const auto isThere = [&](std::string_view mark) {
-        // What stands in quotes and comments troubles no parser.
+        // Text inside quotes or comments cannot be the cause.
         return one.find(mark) < one.find_first_of("\"'#");
       };
-      if (faultyLine - line <= stumble.reach && std::ranges::any_of(stumble.marks, isThere))
-        return "; line " + std::to_string(line) + " " + stumble.advice;
+      if ((isSyntaxError || !mistake.onlyBreaksSyntax) && faultyLine - line <= mistake.reach &&
+          std::ranges::any_of(mistake.marks, isThere))
+        return "; line " + std::to_string(line) + " " + mistake.advice;
     }
   }
   return "";
 }
 
 std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source,
-                                const StreamingConsumer& taker, Author author) {
+                                const StreamingConsumer& consumer, Author author) {
   try {
-    return readYaml(source, taker, author);
+    return readYaml(source, consumer, author);
   } catch (const InputError& error) {
     const std::string message = error.what();
     const std::string advice =
@@ -138,21 +146,23 @@ std::vector<Document> parseYaml(const std::shared_ptr<const Source>& source,
   }
 }
 
-/// A larger file was not written by hand.
+/// A larger file was not written by hand, so it needs no migration.
 constexpr std::size_t mostMigratedBytes = std::size_t{4} << 20U;
 
 std::vector<Document> parseDecoded(const std::string& name, std::string text,
-                                   const StreamingConsumer& taker) {
+                                   const StreamingConsumer& consumer) {
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) return {};
-  // Each of several files that were joined may have brought its own byte-order mark.
+  // Files that were concatenated may each have brought a byte-order mark.
   if (text.find("\uFEFF") != std::string::npos) boost::replace_all(text, "\n\uFEFF", "\n");
-  // YAML has neither JSON's escapes for surrogates nor one object after another.
+  // JSON is not simply parsed as YAML, which allows neither surrogate escapes nor one object after
+  // another.
   const bool isYaml = !boost::iends_with(name, ".json") && !isJson(text);
   if (isYaml && text.size() <= mostMigratedBytes && text.find(ownApiVersion) != std::string::npos)
     text = migratedYaml(std::move(text));
   const auto source = std::make_shared<const Source>(Source{name, std::move(text)});
-  refuseListing(source);
-  return isYaml ? parseYaml(source, taker, Author::User) : readJson(source, taker, Author::User);
+  refuseNonManifest(source);
+  return isYaml ? parseYaml(source, consumer, Author::User)
+                : readJson(source, consumer, Author::User);
 }
 
 }  // namespace
@@ -164,25 +174,26 @@ std::vector<Document> parseDocuments(const std::string& name, std::string text) 
 }
 
 std::vector<Document> parseFile(const std::string& name, std::string text,
-                                const StreamingConsumer& taker) {
+                                const StreamingConsumer& consumer) {
   text = Decoder().decode(text, true);
-  return parseDecoded(name, std::move(text), taker);
+  return parseDecoded(name, std::move(text), consumer);
 }
 
 std::string nameOfPath(const std::string& path) {
   return path == "-" ? "standard input" : path;
 }
 
-std::vector<Document> readFile(const std::string& path, const StreamingConsumer& taker,
+std::vector<Document> readFile(const std::string& path, const StreamingConsumer& consumer,
                                const std::string& word) {
   const std::string name = nameOfPath(path);
   try {
     std::string text = readText(path, name);
-    // A manifest may lack the word by mistake, or be in UTF-16 with no byte-order mark.
+    // A file without the word is still parsed if it looks like a manifest that lacks it by mistake,
+    // or like UTF-16 without a byte-order mark.
     if (text.find(word) == std::string::npos && text.find("apiVersion") == std::string::npos &&
         text.find('\0') == std::string::npos)
       return {};
-    return parseDecoded(name, std::move(text), taker);
+    return parseDecoded(name, std::move(text), consumer);
   } catch (const std::bad_alloc&) {
     throw InputError(name + ": too large for the memory that this process may use");
   }

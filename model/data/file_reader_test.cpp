@@ -39,7 +39,7 @@ std::string inUtf16(std::u16string_view text, bool isBigEndian = false) {
   return bytes;
 }
 
-/// The documents of a user's file as JSON, or why they are refused.
+/// Returns the documents of a user's file as JSON, or the error message.
 std::string asRead(const std::string& text, const std::string& name = "f") {
   std::vector<std::string> parts;
   const std::string refusal = refusalOf([&] {
@@ -132,7 +132,7 @@ TEST(Reading, EveryShapeOfAListGivesTheSameObjects) {
     EXPECT_THAT(objectNames(streamed(text)), ElementsAre("Node/a", "Node/b")) << text;
 }
 
-TEST(Reading, TheItemsOfWhatIsNoListAreNotTaken) {
+TEST(Reading, TheItemsOfAKindThatIsNotAListAreNotConsumed) {
   const World world =
       streamed("{apiVersion: x/v1, kind: Basket, items: [{kind: Node, metadata: {name: a}}]}");
   EXPECT_THAT(world.objects, testing::IsEmpty());
@@ -175,7 +175,7 @@ TEST(Reading, NamesTheCauseWhenAFileIsSomethingElse) {
     EXPECT_THAT(refusalOf([&, input = text] { streamed(input); }), HasSubstr(message)) << text;
 }
 
-TEST(Reading, BracesInWhatNoSchedulerReadsAreNoTemplate) {
+TEST(Reading, BracesInUnreadFieldsAreNotTakenForATemplate) {
   EXPECT_EQ(refusalOf([] {
               streamed(R"yaml(
 apiVersion: v1
@@ -186,7 +186,7 @@ spec: {containers: [{name: a, image: "${IMAGE}", args: ["$(POD)", "{{.Name}}"]}]
             "accepted");
 }
 
-TEST(Reading, WhatIsTakenDoesNotCountAsHeld) {
+TEST(Reading, ConsumedItemsDoNotCountTowardsTheMemoryLimit) {
   const std::string item = "{\"a\": [" + repeated("0,", 1000) + "0]},";
   const std::string text = "[" + repeated(item, maxHeldValues / 1000) + "{}]";
   EXPECT_THAT(refusalOf([&] { parseFile("f", text); }), HasSubstr("limit of 2000000 values"));

@@ -11,13 +11,14 @@
 namespace schedcheck {
 namespace {
 
-bool holdsAny(const Document& document, const std::set<std::string>& ignored) {
-  if (document.shape == Document::Shape::List) {
+bool containsManifest(const Document& document, const std::set<std::string>& ignored) {
+  if (document.isList()) {
     return std::ranges::any_of(document.children,
-                               [&](const Document& one) { return holdsAny(one, ignored); });
+                               [&](const Document& one) { return containsManifest(one, ignored); });
   }
-  if (document.shape != Document::Shape::Map) return false;
-  // A manifest that lacks its kind is an error, while a chart's Chart.yaml is no manifest.
+  if (!document.isMap()) return false;
+  // A manifest that lacks its kind counts, so that it is reported. A chart's Chart.yaml, which also
+  // has an apiVersion, does not.
   const bool lacksKind =
       document.has("apiVersion") && (document.has("metadata") || document.has("spec"));
   return (document.has("kind") || lacksKind) && !(document["apiVersion"].scalar == ownApiVersion &&
@@ -32,7 +33,8 @@ class FolderWalk {
  public:
   std::vector<std::string> filesUnder(const Path& folder) {
     visit(folder);
-    // Links come last, so that what has a name of its own in the folder goes by that name.
+    // Links are visited last, so that a file that is also in the folder itself goes by its own
+    // name.
     for (; !links_.empty(); links_.pop_front()) visit(links_.front());
     std::ranges::sort(files_);
     return std::move(files_);
@@ -44,7 +46,7 @@ class FolderWalk {
     std::error_code error;
     const bool isFolder = std::filesystem::is_directory(path, error);
     if (!isFolder && !extensions.contains(boost::to_lower_copy(path.extension().string()))) return;
-    // A link that leads nowhere is kept, so that reading it says so.
+    // A dangling link is kept, so that reading it reports the error.
     const Path real = std::filesystem::canonical(path, error);
     if (!error && !seen_.insert(real).second) return;
     if (!isFolder) return files_.push_back(path);
@@ -57,7 +59,8 @@ class FolderWalk {
     }
   }
 
-  /// Leaving out names with a dot also leaves out the `..data` of a mounted ConfigMap.
+  /// Lists a folder without its hidden entries, which also skips the `..data` of a mounted
+  /// ConfigMap.
   static std::set<Path> entriesOf(const Path& folder) {
     std::set<Path> entries;
     std::error_code error;
@@ -83,12 +86,12 @@ std::vector<std::string> filesAt(const std::string& path) {
   return FolderWalk().filesUnder(path);
 }
 
-Inputs readPaths(const std::vector<std::string>& paths, const StreamingConsumer& taker,
+Inputs readPaths(const std::vector<std::string>& paths, const StreamingConsumer& consumer,
                  const std::set<std::string>& ignored) {
   Inputs inputs;
   std::size_t taken = 0;
   const StreamingConsumer counting = [&](const Document& document, const std::string& impliedKind) {
-    const bool takes = taker && taker(document, impliedKind);
+    const bool takes = consumer && consumer(document, impliedKind);
     taken += takes ? 1 : 0;
     return takes;
   };
@@ -100,8 +103,8 @@ Inputs readPaths(const std::vector<std::string>& paths, const StreamingConsumer&
       const std::size_t takenBefore = taken;
       std::vector<Document> documents = readFile(file, counting, isFolder ? "kind" : "");
       if (isFolder && taken == takenBefore &&
-          std::ranges::none_of(documents,
-                               [&](const Document& one) { return holdsAny(one, ignored); })) {
+          std::ranges::none_of(
+              documents, [&](const Document& one) { return containsManifest(one, ignored); })) {
         inputs.skipped.push_back(file);
       } else {
         std::ranges::move(documents, std::back_inserter(inputs.documents));

@@ -1,4 +1,4 @@
-// The files that a path on the command line stands for.
+// Expands the paths on the command line to files, and reads those.
 #pragma once
 
 #include <set>
@@ -9,8 +9,8 @@
 
 namespace schedcheck {
 
-/// The path itself or, for a folder, its files of JSON and YAML at any depth, in order. Those whose
-/// name or folder starts with a dot are left out. Links are followed, and no file comes twice.
+/// Returns the path itself or, for a folder, its JSON and YAML files at any depth, sorted. Hidden
+/// files and folders are skipped. Symbolic links are followed, and no file is listed twice.
 std::vector<std::string> filesAt(const std::string& path);
 
 struct Inputs {
@@ -19,9 +19,9 @@ struct Inputs {
   std::vector<std::string> skipped;
 };
 
-/// A path that holds nothing is an error. In a folder, our own documents of the `ignored` kinds
-/// count as no manifests.
-Inputs readPaths(const std::vector<std::string>& paths, const StreamingConsumer& taker = {},
+/// Reads all files at the paths, and fails if a path yields no document. In a folder, a file that
+/// has only schedcheck documents of the `ignored` kinds is skipped.
+Inputs readPaths(const std::vector<std::string>& paths, const StreamingConsumer& consumer = {},
                  const std::set<std::string>& ignored = {});
 
 }  // namespace schedcheck

@@ -1,4 +1,4 @@
-// Values as JSON text.
+// Conversion between Values and JSON text.
 #pragma once
 
 #include <string>
@@ -10,10 +10,10 @@ namespace schedcheck {
 std::string compactJson(const Value& value);
 std::string indentedJson(const Value& value);
 
-/// As it would be read from a file of this name.
+/// Returns the Document that results from parsing the value's JSON as a file of this name.
 Document documentOf(const std::string& name, const Value& value);
 
-/// Null for an empty text. Fails, as for a file of this name, if it is no JSON.
+/// Parses JSON, and returns null for an empty text. Error messages use `name` as the file name.
 Value parseJson(const std::string& name, std::string text);
 
 }  // namespace schedcheck

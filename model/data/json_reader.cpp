@@ -1,4 +1,5 @@
-// JSON through nlohmann's events, which carry no position: that is read off the stream.
+// Parses JSON with nlohmann's SAX interface. Its events carry no source location, so the reader
+// derives that from the position of the stream.
 #include <algorithm>
 #include <boost/interprocess/streams/bufferstream.hpp>
 #include <nlohmann/json.hpp>
@@ -11,7 +12,7 @@ namespace {
 
 using TextStream = boost::interprocess::ibufferstream;
 
-/// The next character that is no space.
+/// Returns the next character that is not white space, without consuming it.
 int peekToken(TextStream& stream) {
   return (stream >> std::ws).peek();
 }
@@ -20,8 +21,8 @@ bool parseValue(TextStream& stream, auto& handler, bool toEnd) {
   return nlohmann::json::sax_parse(stream, &handler, nlohmann::json::input_format_t::json, toEnd);
 }
 
-/// The library's message without its position, and without the text that it last read, which may be
-/// a secret.
+/// Returns the library's message without its position, and without the text that it last read,
+/// which may be a secret.
 std::string causeOf(const nlohmann::json::exception& error) {
   constexpr int numberOverflow = 406;
   if (error.id == numberOverflow) return "the number is too large";
@@ -31,7 +32,7 @@ std::string causeOf(const nlohmann::json::exception& error) {
   return cause.substr(start == std::string::npos ? 0 : start + 2);
 }
 
-/// Accepts any JSON, within the time limit.
+/// A SAX handler that only checks the syntax and the deadline.
 struct JsonAcceptor : nlohmann::detail::json_sax_acceptor<nlohmann::json> {
   static bool string(string_t& text) { return spend(text.size()); }
   static bool key(string_t& text) { return spend(text.size()); }
@@ -47,10 +48,10 @@ class JsonReader final : public nlohmann::json::json_sax_t {
   using Shape = Document::Shape;
 
  public:
-  JsonReader(std::shared_ptr<const Source> source, const StreamingConsumer& taker, Author author)
+  JsonReader(std::shared_ptr<const Source> source, const StreamingConsumer& consumer, Author author)
       : stream_(source->text.data(), source->text.size()),
         place_{std::move(source), 1, 1},
-        builder_(taker, author) {}
+        builder_(consumer, author) {}
 
   std::vector<Document> read(bool several) {
     // The library takes a NUL for the end of the text.
@@ -105,7 +106,7 @@ class JsonReader final : public nlohmann::json::json_sax_t {
     offset_ = offset;
   }
 
-  /// Where the token that the library has just read starts.
+  /// Returns the location of the token that the library has just read.
   SourceLocation next() {
     const std::string& text = place_.source->text;
     const auto token =
@@ -137,16 +138,16 @@ class JsonReader final : public nlohmann::json::json_sax_t {
   TextStream stream_;
   SourceLocation place_;
   std::size_t offset_ = 0;
-  /// Where the value that is being read starts.
+  /// The offset of the top-level value that is being read.
   std::size_t start_ = 0;
   DocumentBuilder builder_;
 };
 
 }  // namespace
 
-std::vector<Document> readJson(std::shared_ptr<const Source> source, const StreamingConsumer& taker,
-                               Author author) {
-  return JsonReader(std::move(source), taker, author).read(author == Author::User);
+std::vector<Document> readJson(std::shared_ptr<const Source> source,
+                               const StreamingConsumer& consumer, Author author) {
+  return JsonReader(std::move(source), consumer, author).read(author == Author::User);
 }
 
 bool isJson(const std::string& text) {

@@ -28,7 +28,7 @@ std::optional<Scale> scaleOf(std::string_view suffix) {
   }
   const auto exponent = parseInteger(suffix.substr(1));
   if ((suffix[0] != 'e' && suffix[0] != 'E') || !exponent) return std::nullopt;
-  // Past this range every quantity is either the cap or a thousandth.
+  // Beyond this range every nonzero quantity is either capped or rounded up to a thousandth.
   return Scale{std::clamp<std::int64_t>(exponent->whole(), -200, 200), 0};
 }
 
@@ -44,6 +44,12 @@ std::optional<Number> parseInteger(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), whole);
   if (error != std::errc{} || end != text.end()) return std::nullopt;
   return Number::of(whole);
+}
+
+std::optional<double> parseDouble(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 std::optional<Number> parseQuantity(std::string_view text) {

@@ -1,5 +1,6 @@
-// Counts and resource quantities, exact to a thousandth. An API server rounds every quantity of a
-// pod or a node up to a thousandth, so nothing that a scheduler sees is lost.
+// Fixed-point numbers for counts and resource quantities, exact to a thousandth. An API server
+// rounds every quantity of a pod or a node up to a thousandth, so nothing that a scheduler sees is
+// lost.
 #pragma once
 
 #include <compare>
@@ -26,12 +27,15 @@ struct Number {
   auto operator<=>(const Number&) const = default;
 };
 
-/// Reads "100m", "1.5Gi", "1e3" and the like. As upstream, it caps the result at 2^63 - 1.
+/// Parses a Kubernetes quantity such as "100m", "1.5Gi" or "1e3". Like upstream, it caps the result
+/// at 2^63 - 1.
 std::optional<Number> parseQuantity(std::string_view text);
 
-/// Reads a decimal integer of 64 bits, with an optional sign.
+/// Parses a 64-bit decimal integer with an optional sign.
 std::optional<Number> parseInteger(std::string_view text);
 
+/// Parses the whole text as a floating-point number, for values that a Number cannot hold.
+std::optional<double> parseDouble(std::string_view text);
 std::string formatQuantity(Number number);
 
 }  // namespace schedcheck

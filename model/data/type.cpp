@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <set>
+#include <ranges>
 #include <sstream>
 
+#include "support/algorithm.hpp"
 #include "support/deadline.hpp"
 
 namespace schedcheck {
@@ -32,13 +33,13 @@ TypePtr parseNotation(const std::string& text, const Document& where, const Name
     all[Type::of(shape)->name] = Type::of(shape);
   }
   if (all.contains(text)) return all.at(text);
-  std::vector<std::string> names;
-  for (const auto& [name, type] : all) names.push_back(name);
-  where.fail(unknown("type", text, names));
+  const auto names = std::views::keys(all);
+  where.fail(unknown("type", text, {names.begin(), names.end()}));
 }
 
-/// The number that Kubernetes, which reads YAML 1.1, sees in a scalar: 0644 is octal, and the 1e+06
-/// that Helm prints is a million. None if a Number cannot hold it exactly.
+/// Returns the number that Kubernetes, which reads YAML 1.1, sees in an unquoted scalar: 0644 is
+/// octal, and the 1e+06 that Helm prints is a million. Returns nullopt if the scalar is not a
+/// number that a Number can hold exactly.
 std::optional<Number> plainNumber(const Document& document) {
   if (document.quoted || document.scalar.starts_with('_')) return std::nullopt;
   std::string text = document.scalar;
@@ -58,29 +59,25 @@ std::optional<Number> plainNumber(const Document& document) {
   if (text.find_first_not_of("+-.0123456789eE") != std::string::npos || text.ends_with('E')) {
     return std::nullopt;
   }
-  double exact = 0;
-  std::from_chars(text.data(), text.data() + text.size(), exact);
+  const double exact = parseDouble(text).value_or(0);
   const auto number = parseQuantity(text);
   return number && static_cast<double>(number->thousandths) / 1000 == exact ? number : std::nullopt;
 }
 
-/// A field that the type does not know, as Kubernetes reads it.
+/// Converts a field that the type does not know, as Kubernetes reads it.
 Value untyped(const Document& document, Reading reading) {
-  static const std::set<std::string> truths{"true", "True", "TRUE", "false", "False", "FALSE",
-                                            "yes",  "Yes",  "YES",  "no",    "No",    "NO",
-                                            "on",   "On",   "ON",   "off",   "Off",   "OFF"};
   ReadingDeadline::spend();
   if (document.isNull()) return {};
-  if (document.shape == Document::Shape::Scalar) {
-    if (!document.quoted && truths.contains(document.scalar)) return document.boolean();
+  if (document.isScalar()) {
+    // The letters y and n stay strings, because nobody means a boolean by them in a free field.
+    if (!document.quoted && document.scalar.size() > 1 && parseBoolean(document.scalar))
+      return document.boolean();
     const auto number = plainNumber(document);
     return number ? Value(*number) : Value(document.scalar);
   }
-  if (document.shape == Document::Shape::List) {
-    std::vector<Value> items;
-    items.reserve(document.children.size());
-    for (const Document& child : document.children) items.push_back(untyped(child, Reading::Whole));
-    return Value::list(std::move(items));
+  if (document.isList()) {
+    return listOf(document.children,
+                  [](const Document& item) { return untyped(item, Reading::Whole); });
   }
   Value::Entries entries;
   for (const Document& child : document.children) {
@@ -90,6 +87,7 @@ Value untyped(const Document& document, Reading reading) {
   return Value::map(std::move(entries));
 }
 
+/// Converts a Document to a Value of a type, and tracks the field path for error messages.
 class Converter {
  public:
   Converter(std::string what, Reading reading, bool isManifest)
@@ -100,11 +98,13 @@ class Converter {
     if (document.isNull()) return {};
     if (type.shape == Shape::List) return list(document, type);
     if (type.shape == Shape::Map || type.shape == Shape::Struct) return map(document, type);
-    if (document.shape != Document::Shape::Scalar) fail(document, "expected one " + type.name);
+    if (!document.isScalar()) fail(document, "expected one " + type.name);
     const std::string& text = document.scalar;
     if (isPlaceholder(text)) {
-      // A free text, such as a label, may be a secret that merely looks like a template.
-      fail(document, (type.shape == Shape::String ? "the value" : quote(text)) + " " + unrendered);
+      // A string is not quoted in the message, since it may be a secret that only looks like a
+      // template.
+      fail(document, (type.shape == Shape::String ? "the value" : quote(text)) + " " +
+                         unrenderedTemplateAdvice);
     }
     if (type.shape == Shape::Bool) return document.boolean();
     if (type.shape == Shape::Integer) {
@@ -131,7 +131,8 @@ class Converter {
     document.fail(path_ + ": " + cause);
   }
 
-  /// An API server allows no such text in these fields. Annotations and images may hold anything.
+  /// Returns whether the text is unrendered template syntax. An API server allows no such text in
+  /// the fields that the model reads, except in annotations, images and the status.
   bool isPlaceholder(const std::string& text) const {
     const auto within = [](const std::string& all, std::initializer_list<const char*> parts) {
       return std::ranges::any_of(parts,
@@ -151,7 +152,7 @@ class Converter {
   }
 
   Value list(const Document& document, const Type& type) {
-    if (document.shape != Document::Shape::List) fail(document, "expected a list");
+    if (!document.isList()) fail(document, "expected a list");
     std::vector<Value> items;
     for (const Document& child : document.children) {
       if (child.isNull() && isManifest_ && type.element->shape == Shape::String) {
@@ -165,10 +166,10 @@ class Converter {
   }
 
   Value map(const Document& document, const Type& type) {
-    if (document.shape != Document::Shape::Map) fail(document, "expected a mapping");
+    if (!document.isMap()) fail(document, "expected a mapping");
     Value::Entries entries;
     for (const Document& child : document.children) {
-      // Half the bulk of a dump, and nothing that a scheduler reads.
+      // managedFields is half the size of a dump, and no scheduler reads it.
       if (child.key == "managedFields" && type.name == "Metadata") continue;
       const TypePtr inner = type.shape == Shape::Map ? type.element : type.field(child.key);
       const std::string step = (path_.size() == start_ ? ": " : ".") + child.key;
@@ -184,13 +185,13 @@ class Converter {
   bool isManifest_;
 };
 
-/// Rebuilds a value bottom up. `field` gives the new value of each field of a struct.
+/// Rebuilds a value bottom up. For each field of a struct, `field` is given its value and its type
+/// (null if unknown), and returns the new value, or null to drop the field.
 template <class Field>
 Value rebuilt(const Value& value, const Type& type, const Field& field) {
   if (value.isList() && type.shape == Shape::List) {
-    std::vector<Value> items;
-    for (const Value& item : value.items()) items.push_back(rebuilt(item, *type.element, field));
-    return Value::list(std::move(items));
+    return listOf(value.items(),
+                  [&](const Value& item) { return rebuilt(item, *type.element, field); });
   }
   if (!value.isMap()) return value;
   Value::Entries entries = value.entries();
@@ -199,9 +200,9 @@ Value rebuilt(const Value& value, const Type& type, const Field& field) {
       const TypePtr inner = type.field(key);
       item = field(inner ? rebuilt(item, *inner, field) : item, inner.get());
     } else if (item.isNull() && type.element->shape == Shape::String) {
-      item = "";  // `key:` with nothing after it is an empty label
+      item = "";  // A label without a value is the empty string.
     } else if (item.isNull() && type.element->shape == Shape::Quantity) {
-      item = Value::quantity({});  // and a limit of zero
+      item = Value::quantity({});  // A quantity without a value is zero.
     }
   }
   return Value::record(std::move(entries));
@@ -236,17 +237,14 @@ TypePtr Type::field(Symbol key) const {
 }
 
 std::vector<std::string> Type::fieldNames() const {
-  std::vector<std::string> names;
-  names.reserve(fields.size());
-  for (const auto& [key, type] : fields) names.push_back(key.text());
-  return names;
+  return mapToVector(fields, [](const auto& field) { return field.first.text(); });
 }
 
 TypePtr parseType(const Document& document, const std::string& name, const NamedTypes& known) {
-  if (document.shape == Document::Shape::Scalar) {
+  if (document.isScalar()) {
     return parseNotation(document.scalar, document, known);
   }
-  if (document.shape == Document::Shape::List) {
+  if (document.isList()) {
     if (document.children.size() != 1) document.fail("a list type has exactly one item");
     return Type::listOf(parseType(document.children[0], name + "[]", known));
   }
@@ -280,7 +278,8 @@ NamedTypes parseTypes(const Document& section) {
 
 Value withoutEmpty(const Value& value, const Type& type) {
   return rebuilt(value, type, [](const Value& item, const Type* known) {
-    // An empty selector matches everything, and a zero limit is a limit.
+    // Empty structs and zeros are kept: an empty selector matches everything, and a limit of zero
+    // is still a limit.
     const bool meaningful = known == nullptr || known->shape == Shape::Struct || known->isNumber();
     return !meaningful && alike(item, {}) ? Value() : item;
   });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/algorithm.hpp"
 #include "support/memo.hpp"
 
 namespace schedcheck {
@@ -33,11 +34,11 @@ Value Value::quantity(Number amount, Symbol spelling) {
   return value;
 }
 
+Value::Value(Shape shape, Children children)
+    : children_(std::make_shared<const Children>(std::move(children))), shape_(shape) {}
+
 Value Value::list(std::vector<Value> items) {
-  Value value;
-  value.shape_ = Shape::List;
-  value.children_ = std::make_shared<const Children>(Children{{}, std::move(items)});
-  return value;
+  return Value(Shape::List, Children{{}, std::move(items)});
 }
 
 Value Value::map(Entries entries) {
@@ -48,10 +49,7 @@ Value Value::map(Entries entries) {
     children.keys.push_back(key);
     children.items.push_back(std::move(item));
   }
-  Value value;
-  value.shape_ = Shape::Map;
-  value.children_ = std::make_shared<const Children>(std::move(children));
-  return value;
+  return {Shape::Map, std::move(children)};
 }
 
 Value Value::record(Entries entries) {
@@ -76,9 +74,10 @@ Value Value::with(const Path& path, const Value& replacement) const {
   return replaced(*this, path, replacement);
 }
 
-Value Value::appended(const Value& item) const {
+Value Value::concatenated(std::span<const Value> more) const {
+  if (more.empty()) return *this;
   std::vector<Value> longer(items().begin(), items().end());
-  longer.push_back(item);
+  longer.insert(longer.end(), more.begin(), more.end());
   return list(std::move(longer));
 }
 
@@ -110,9 +109,7 @@ Value strings(const std::vector<std::string>& texts) {
 }
 
 std::vector<std::string> textsOf(const Value& list) {
-  std::vector<std::string> texts;
-  for (const Value& item : list.items()) texts.push_back(item.text());
-  return texts;
+  return mapToVector(list.items(), &Value::text);
 }
 
 bool alike(const Value& left, const Value& right) {
@@ -145,8 +142,9 @@ Value mergePatch(const Value& from, const Value& to) {
   Value::Entries patch;
   for (const auto& [key, item] : from.entries()) {
     if (to.has(key)) continue;
-    // Naming each label that goes keeps the patch to what it is about. Anything deeper goes whole,
-    // since an empty selector or affinity is not the same as none.
+    // A flat map, such as the labels, is removed key by key, so that the patch touches only those
+    // keys. A nested one is removed whole, since an empty selector or affinity is not the same as
+    // none.
     const bool itemize = item.isMap() && item.size() > 0 &&
                          std::ranges::none_of(item.items(), [](const Value& inner) {
                            return inner.isMap() || inner.isList();

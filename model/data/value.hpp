@@ -1,7 +1,9 @@
-// An immutable tree in the shape of JSON: manifests, patches, and what expressions compute.
-// Reading is total. A missing field is null, and null reads as false, 0, "", [] or {}.
+// An immutable JSON value, used for manifests, patches and the results of expressions. Copies share
+// their children. Accessors never fail: a missing field is null, and null reads as false, 0, "", []
+// or {}.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -35,12 +37,19 @@ class Value {
   static Value count(Integer whole) {
     return Number::of(static_cast<std::int64_t>(whole));
   }
-  /// A number that is written back as a string, in the given spelling or the usual one.
+  /// Makes a number that is serialized as a string, in the given spelling or else the canonical
+  /// one.
   static Value quantity(Number amount, Symbol spelling = {});
   static Value list(std::vector<Value> items);
-  /// Keys are distinct. They keep their order, which plays no part in equality.
+  /// Makes a list, or null if there are no items.
+  static Value listOrNull(std::vector<Value> items) {
+    return items.empty() ? Value() : list(std::move(items));
+  }
+  /// Makes a string, or null if the text is empty.
+  static Value textOrNull(Symbol text) { return text.empty() ? Value() : Value(text); }
+  /// Makes a map. The keys must be distinct. They keep their order, but equality ignores it.
   static Value map(Entries entries);
-  /// A map of those entries that are not null.
+  /// Makes a map of the entries whose values are not null.
   static Value record(Entries entries);
 
   Shape shape() const { return shape_; }
@@ -50,11 +59,11 @@ class Value {
 
   bool truth() const { return number_.thousandths != 0; }
   Number number() const { return number_; }
-  /// The string, or the spelling of a quantity.
+  /// Returns the string, or the spelling of a quantity.
   Symbol symbol() const { return symbol_; }
   const std::string& text() const { return symbol_.text(); }
 
-  /// The items of a list, or the values of a map.
+  /// Returns the items of a list, or the values of a map.
   std::span<const Value> items() const;
   std::span<const Symbol> keys() const;
   std::size_t size() const { return items().size(); }
@@ -64,17 +73,22 @@ class Value {
   const Value& at(const Path& path) const;
   bool has(Symbol key) const { return !(*this)[key].isNull(); }
 
-  /// A copy with something else at the path. Null removes the entry.
+  /// Returns a copy with the value at the path replaced. A null replacement removes the entry.
   Value with(const Path& path, const Value& replacement) const;
-  Value appended(const Value& item) const;
+  /// Returns a copy of a list with one more item. Null counts as an empty list.
+  Value appended(const Value& item) const { return concatenated({&item, 1}); }
+  /// Returns a copy of a list with more items, or the value itself if there are none to add.
+  Value concatenated(std::span<const Value> more) const;
 
-  /// Tells lists and maps apart by where they are stored; copies share it.
+  /// Returns the address of the children of a list or a map. Copies of a value have the same
+  /// identity, and values that were built separately do not, even if they are equal.
   const void* identity() const { return children_.get(); }
   std::uint64_t hash() const;
   bool operator==(const Value& other) const;
 
  private:
   struct Children;
+  Value(Shape shape, Children children);
 
   static const Value nothing;
 
@@ -109,6 +123,7 @@ inline const Value& Value::operator[](Symbol key) const {
   return nothing;
 }
 
+/// Makes a list of `convert(item)` for each item.
 template <class Items, class Convert>
 Value listOf(const Items& items, const Convert& convert) {
   std::vector<Value> values;
@@ -117,17 +132,27 @@ Value listOf(const Items& items, const Convert& convert) {
   return Value::list(std::move(values));
 }
 
+/// Makes a list of strings.
 Value strings(const std::vector<std::string>& texts);
-/// The reverse.
+/// Returns the strings of a list.
 std::vector<std::string> textsOf(const Value& list);
 
-/// Equality that takes null, an absent field and an empty value for the same.
+/// Returns the list with `item` in place of each item that matches, or with `item` appended if none
+/// does. `item` itself must match.
+template <class Matches>
+Value replacedOrAppended(const Value& list, const Value& item, const Matches& matches) {
+  if (std::ranges::none_of(list.items(), matches)) return list.appended(item);
+  return listOf(list.items(), [&](const Value& other) { return matches(other) ? item : other; });
+}
+
+/// Compares two values, treating null as equal to false, 0, "", [] and {}. An entry of a map counts
+/// even if its value is empty.
 bool alike(const Value& left, const Value& right);
 
 /// Applies a JSON merge patch (RFC 7386).
 Value merged(const Value& target, const Value& patch);
 
-/// The merge patch that turns one map into another.
+/// Returns a JSON merge patch that turns one map into another.
 Value mergePatch(const Value& from, const Value& to);
 
 }  // namespace schedcheck

@@ -34,7 +34,7 @@ TEST(Values, ThatRemoveDifferentKeysDiffer) {
   EXPECT_EQ(Value::map({{"a", {}}}), Value::map({{"a", {}}}));
 }
 
-TEST(Values, AreAlikeIfBothAreEmptyButAnEmptyLabelCounts) {
+TEST(Values, EqualNullWhenEmptyButAnEmptyLabelCounts) {
   for (const char* empty : {"{}", "[]", "''", "0", "false"}) {
     EXPECT_TRUE(alike(of(empty), {})) << empty;
   }
@@ -55,12 +55,12 @@ TEST(MergePatches, MergeMapsReplaceListsAndRemoveByNull) {
             R"({"a":{"x":1,"y":2},"b":[3]})");
 }
 
-TEST(MergePatches, NameEachLabelThatGoes) {
+TEST(MergePatches, RemoveLabelsOneByOne) {
   EXPECT_EQ(compactJson(mergePatch(of("{labels: {a: b}, n: 1}"), of("{n: 1}"))),
             R"({"labels":{"a":null}})");
 }
 
-TEST(MergePatches, LeaveNoEmptyShellOfWhatGoes) {
+TEST(MergePatches, RemoveANestedMapWhole) {
   const Value from = of("{affinity: {required: {terms: [a]}}, n: 1}");
   const Value to = of("{n: 2, m: {k: v}}");
   EXPECT_EQ(merged(from, mergePatch(from, to)), to);

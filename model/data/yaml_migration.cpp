@@ -11,11 +11,11 @@ namespace {
 
 struct SyntaxError {
   std::string_view problem;
-  /// In bytes.
+  /// The position of the error, in bytes.
   std::size_t offset;
 };
 
-/// The library's marks count characters.
+/// Converts a position in characters, as libyaml reports it, to a position in bytes.
 std::size_t offsetOfCharacter(std::string_view text, std::size_t index) {
   std::size_t offset = 0;
   for (; offset < text.size(); ++offset) {
@@ -32,9 +32,9 @@ std::optional<SyntaxError> firstSyntaxError(const std::string& text) {
                                text.size());
   // The reader refuses deeper nesting anyway, and the library is slow on it.
   constexpr int deepest = 1000;
-  bool goesOn = true;
-  for (yaml_event_t event; goesOn && yaml_parser_parse(&parser, &event) != 0;) {
-    goesOn = event.type != YAML_STREAM_END_EVENT && parser.flow_level < deepest;
+  bool continues = true;
+  for (yaml_event_t event; continues && yaml_parser_parse(&parser, &event) != 0;) {
+    continues = event.type != YAML_STREAM_END_EVENT && parser.flow_level < deepest;
     yaml_event_delete(&event);
   }
   std::optional<SyntaxError> error;
@@ -47,8 +47,8 @@ std::optional<SyntaxError> firstSyntaxError(const std::string& text) {
   return error;
 }
 
-/// A tab on a line with no content, or after the dash of a list item. One that indents was an
-/// error.
+/// Returns whether this is a tab that 0.1.0 accepted: one with no content after it on its line, or
+/// one after the dash of a list item. A tab that indents was an error there too.
 bool isHarmlessTab(std::string_view text, std::size_t at) {
   const std::size_t next = text.find_first_not_of(" \t", at);
   const std::size_t previous = text.find_last_not_of(" \t", at);
@@ -57,7 +57,7 @@ bool isHarmlessTab(std::string_view text, std::size_t at) {
           (previous != text.npos && text[previous] == '-'));
 }
 
-/// False if 0.1.0 refused this too.
+/// Repairs the text at the error. Returns false if 0.1.0 rejected this error too.
 bool repair(std::string& text, const SyntaxError& error) {
   const std::size_t at = error.offset;
   if (at >= text.size()) return false;

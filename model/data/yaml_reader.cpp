@@ -1,4 +1,5 @@
-// YAML through the events of libyaml, of which kubectl's parser is a port.
+// Parses YAML with the event interface of libyaml. kubectl's parser is a port of that library, so
+// the two accept the same syntax.
 #include <yaml.h>
 
 #include <algorithm>
@@ -18,7 +19,7 @@ bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choi
   return std::ranges::find(choices, text) != choices.end();
 }
 
-/// "str" for `!!str`, and so on. A user's own tag gives nothing.
+/// Returns the name of a standard tag, such as "str" for `!!str`, or "" for any other tag.
 std::string_view standardName(std::string_view tag) {
   constexpr std::string_view prefix = "tag:yaml.org,2002:";
   return tag.starts_with(prefix) ? tag.substr(prefix.size()) : "";
@@ -28,8 +29,8 @@ class YamlReader {
   using Shape = Document::Shape;
 
  public:
-  YamlReader(std::shared_ptr<const Source> source, const StreamingConsumer& taker, Author author)
-      : source_(std::move(source)), builder_(taker, author) {
+  YamlReader(std::shared_ptr<const Source> source, const StreamingConsumer& consumer, Author author)
+      : source_(std::move(source)), builder_(consumer, author) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
     yaml_parser_set_input_string(&parser_,
                                  reinterpret_cast<const unsigned char*>(source_->text.data()),
@@ -107,7 +108,8 @@ class YamlReader {
     return builder_.leaf(Shape::Null, std::move(place));
   }
 
-  /// To YAML, {cpu:1} has the key "cpu:1" and no value, which would be dropped in silence.
+  /// Fails on a mistake such as {cpu:1}. YAML reads it as the key "cpu:1" with no value, which
+  /// would be dropped silently.
   void refuseMissingSpace() const {
     const Document* key = builder_.pendingKey();
     if (key != nullptr && collections_.back().isInBraces && !key->quoted &&
@@ -162,9 +164,9 @@ class YamlReader {
 
 }  // namespace
 
-std::vector<Document> readYaml(std::shared_ptr<const Source> source, const StreamingConsumer& taker,
-                               Author author) {
-  return YamlReader(std::move(source), taker, author).read();
+std::vector<Document> readYaml(std::shared_ptr<const Source> source,
+                               const StreamingConsumer& consumer, Author author) {
+  return YamlReader(std::move(source), consumer, author).read();
 }
 
 }  // namespace schedcheck

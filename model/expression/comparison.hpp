@@ -1,10 +1,11 @@
-// The operators that compare two values.
+// The comparison operators of expressions, for everything that evaluates them.
 #pragma once
 
 #include "model/expression/type_checker.hpp"
 
 namespace schedcheck {
 
+/// Applies a comparison operator, `startsWith` or `contains` to two values.
 inline bool holds(Op op, const Value& left, const Value& right) {
   switch (op) {
     case Op::Equal: return alike(left, right);

@@ -12,7 +12,7 @@
 namespace schedcheck {
 namespace {
 
-/// Equal, as far as that shows without looking inside lists and maps.
+/// A shallow equality, which compares lists and maps by identity.
 bool identical(const Value& left, const Value& right) {
   return left.identity() == right.identity() && left.symbol() == right.symbol() &&
          left.number() == right.number();
@@ -62,14 +62,16 @@ bool isFieldOf(const Expr& expr, std::size_t local) {
                               : expr.op == Op::Local && expr.index == local;
 }
 
-/// `x.a.b`, or `x.a.b[key]` with a key that does not depend on x.
+/// Returns whether the expression is `x.a.b`, or `x.a.b[key]` with a key that does not depend on x,
+/// where x is the given local.
 bool isEntryOf(const Expr& expr, std::size_t local) {
   return expr.op == Op::Index
              ? isFieldOf(expr.operands[0], local) && !usesLocal(expr.operands[1], local)
              : isFieldOf(expr, local);
 }
 
-/// In a condition `... && x.a.b == value && ...`, the two sides, if the value does not depend on x.
+/// Finds a conjunct `x.a.b == value` in which the value does not depend on the local x, and returns
+/// its two sides. Both are null if there is none.
 std::pair<const Expr*, const Expr*> equalityIn(const Expr& condition, std::size_t local) {
   for (std::size_t side = 0; condition.op == Op::And && side < 2; ++side) {
     if (const auto found = equalityIn(condition.operands[side], local); found.first != nullptr)
@@ -83,7 +85,7 @@ std::pair<const Expr*, const Expr*> equalityIn(const Expr& condition, std::size_
   return {};
 }
 
-/// A shorter list is searched faster than it is indexed.
+/// A list shorter than this is searched linearly, which is faster than building an index.
 constexpr std::size_t shortestIndexed = 32;
 
 }  // namespace
@@ -91,7 +93,7 @@ constexpr std::size_t shortestIndexed = 32;
 template <class Key>
 Value Evaluator::withKey(const Value& list, const void* field, Symbol entry, Symbol wanted,
                          const Key& keyOf) {
-  // Many a list is asked only once.
+  // Many lists are queried only once, so the index is built on the second query.
   const auto [at, fresh] =
       indexes_.try_emplace({list.identity(), field, entry.number()}, Index{list, {}});
   if (fresh) return list;
@@ -99,13 +101,12 @@ Value Evaluator::withKey(const Value& list, const void* field, Symbol entry, Sym
   if (items.empty()) {
     for (const Value& item : list.items()) items[keyOf(item).number()].push_back(&item);
   }
-  std::vector<Value> found;
-  for (const Value* item : items[wanted.number()]) found.push_back(*item);
-  return Value::list(std::move(found));
+  return listOf(items[wanted.number()], [](const Value* item) { return *item; });
 }
 
-/// The members that a filter has to look at. `pods.filter(p, p.spec.nodeName == ...)` is asked for
-/// every node, which would take quadratic time in a large cluster.
+/// Returns the items that a filter has to test, using an index where it can. A rule such as
+/// `pods.filter(p, p.spec.nodeName == ...)` runs for every node, which would otherwise take
+/// quadratic time in a large cluster.
 Value Evaluator::candidates(const Expr& filter) {
   Value range = members(filter.operands[0]);
   if (range.size() < shortestIndexed || reads_ != nullptr) return range;
@@ -124,12 +125,12 @@ Value Evaluator::candidates(const Expr& filter) {
   return range;
 }
 
-Evaluator::Evaluator(const Module& module, Value pod, Value arguments, const Snapshot& cluster,
+Evaluator::Evaluator(const Module& module, Value pod, Value arguments, const Snapshot& snapshot,
                      Reads* reads)
     : module_(module),
       pod_(std::move(pod)),
       arguments_(std::move(arguments)),
-      cluster_(cluster),
+      snapshot_(snapshot),
       reads_(reads) {}
 
 Value Evaluator::operator()(const Expr& expr, std::span<const Value> parameters) {
@@ -143,7 +144,8 @@ const Value& Evaluator::member(const Value& map, Symbol key) {
   return map[key];
 }
 
-/// Follows a chain of fields without copying. What it returns lasts until the next evaluation.
+/// Evaluates a chain of field accesses without copying. The result may refer to `holder` or to a
+/// local, so it is valid only until the next evaluation.
 const Value& Evaluator::locate(const Expr& expr, Value& holder) {
   switch (expr.op) {
     case Op::Literal: return expr.literal;
@@ -173,12 +175,12 @@ Value Evaluator::evaluate(const Expr& expr) {
     }
     case Op::Collection:
       if (reads_ != nullptr) reads_->collections.insert(originalOf(static_cast<Kind>(expr.index)));
-      return cluster_.all(static_cast<Kind>(expr.index));
+      return snapshot_.all(static_cast<Kind>(expr.index));
     case Op::PendingPods:
       if (reads_ != nullptr) reads_->collections.insert(Kind::Pod);
-      return cluster_.pending();
-    case Op::AddedPods: return cluster_.added();
-    case Op::RemovedPods: return cluster_.removed();
+      return snapshot_.pending();
+    case Op::AddedPods: return snapshot_.added();
+    case Op::RemovedPods: return snapshot_.removed();
     case Op::ListOf:
     case Op::Filter:
     case Op::Map: return collect(expr);
@@ -260,7 +262,7 @@ bool Evaluator::contains(const Expr& expr) {
                                [&](const Value& item) { return equal(wanted, item); }) > 0;
 }
 
-/// The items of a list, or the keys of a map.
+/// Evaluates to the items of a list, or the keys of a map.
 Value Evaluator::members(const Expr& expr) {
   Value range = evaluate(expr);
   if (!range.isMap()) return range;
@@ -300,7 +302,7 @@ Value Evaluator::collect(const Expr& expr) {
       locals_.pop_back();
     }
   }
-  return items.empty() ? Value() : Value::list(std::move(items));
+  return Value::listOrNull(std::move(items));
 }
 
 Value Evaluator::call(const Expr& expr) {
@@ -316,7 +318,7 @@ Value Evaluator::call(const Expr& expr) {
   }
   if (function.loops) {
     for (auto [at, end] = results_.equal_range(hash); at != end; ++at) {
-      const Remembered& known = at->second;
+      const MemoizedCall& known = at->second;
       if (known.function == expr.index &&
           std::ranges::equal(known.arguments, arguments, identical)) {
         return known.result;
@@ -328,7 +330,7 @@ Value Evaluator::call(const Expr& expr) {
   Value result = evaluate(function.body);
   if (function.loops) {
     const auto first = locals_.begin() + static_cast<std::ptrdiff_t>(frame_);
-    results_.emplace(hash, Remembered{expr.index, {first, locals_.end()}, result});
+    results_.emplace(hash, MemoizedCall{expr.index, {first, locals_.end()}, result});
   }
   locals_.resize(std::exchange(frame_, outer));
   return result;
@@ -342,7 +344,7 @@ Value Evaluator::named(const Expr& expr) {
     reads_->names.insert({originalOf(name.kind), name.space, name.name});
   static const Symbol metadata = "metadata";
   static const Symbol spaceField = "namespace";
-  Value objects = cluster_.all(name.kind);
+  Value objects = snapshot_.all(name.kind);
   if (objects.size() >= shortestIndexed)
     objects =
         withKey(objects, nullptr, {}, name.name, [](const Value& one) { return nameOf(one); });
@@ -358,7 +360,7 @@ Value Evaluator::requests(const Value& pod) {
     for (const Path& path : requestFields()) member(member(pod, path[0]), path[1]);
   }
   const auto [at, fresh] = requests_.try_emplace(pod.identity());
-  // The entry holds the pod, so that no other can come to have its identity.
+  // The entry keeps the pod alive, so that no other pod can reuse its identity.
   if (fresh) at->second = Value::list({podRequests(pod), pod});
   return at->second.items()[0];
 }

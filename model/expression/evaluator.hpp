@@ -1,4 +1,7 @@
-// Evaluates checked expressions for one pod in one cluster. Evaluation is total: it cannot fail.
+// A tree-walking interpreter for type-checked expressions, for one pod and one snapshot.
+//
+// No operation has an error case, because a missing value reads as empty. The only way for an
+// evaluation to fail is to run out of time, when it throws EvaluationTimedOut (see watch.hpp).
 #pragma once
 
 #include <initializer_list>
@@ -15,27 +18,31 @@ namespace schedcheck {
 
 class Evaluator {
  public:
-  /// With `reads`, no operator or macro stops early, and all that is looked at is noted there.
-  Evaluator(const Module& module, Value pod, Value arguments, const Snapshot& cluster,
+  /// If `reads` is given, everything that the evaluation reads is recorded there. Operators and
+  /// macros then do not short-circuit, so that the record also covers the branches not taken.
+  Evaluator(const Module& module, Value pod, Value arguments, const Snapshot& snapshot,
             Reads* reads = nullptr);
 
   /// `parameters` are those of the signature that the expression was compiled with.
   Value operator()(const Expr& expr, std::span<const Value> parameters = {});
 
  private:
-  struct Remembered {
+  /// A memoized call of a function.
+  struct MemoizedCall {
     std::size_t function;
     std::vector<Value> arguments;
     Value result;
   };
 
-  /// It holds the list, so that its identity stays unique.
+  /// A hash index over a list. It keeps the list alive, so that no other list can reuse its
+  /// identity.
   struct Index {
     Value list;
     std::unordered_map<std::uint32_t, std::vector<const Value*>> items;
   };
 
-  /// A part of the list, in order, that has all the items with the wanted key.
+  /// Returns a sublist, in order, that contains at least the items for which `keyOf` gives
+  /// `wanted`. `field` and `entry` identify the key, and with it the index to use.
   template <class Key>
   Value withKey(const Value& list, const void* field, Symbol entry, Symbol wanted,
                 const Key& keyOf);
@@ -57,14 +64,16 @@ class Evaluator {
   const Module& module_;
   Value pod_;
   Value arguments_;
-  const Snapshot& cluster_;
+  const Snapshot& snapshot_;
   Reads* reads_;
   std::vector<Value> locals_;
   std::size_t frame_ = 0;
-  /// By a hash of the function and its arguments. It holds them, so their identities stay unique.
-  std::unordered_multimap<std::uint64_t, Remembered> results_;
+  /// Memoized calls, by a hash of the function and its arguments. Each entry keeps its arguments
+  /// alive, so that no other values can reuse their identities.
+  std::unordered_multimap<std::uint64_t, MemoizedCall> results_;
   std::unordered_map<const void*, Value> requests_;
-  /// By the list, the field of its items, and the key within that field.
+  /// The indexes, by the identity of the list, the field of its items, and the map key within that
+  /// field.
   std::map<std::tuple<const void*, const void*, std::uint32_t>, Index> indexes_;
 };
 

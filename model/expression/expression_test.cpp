@@ -13,15 +13,16 @@ const Object& thePod() {
   return pod;
 }
 
-const Snapshot& theCluster() {
+const Snapshot& theSnapshot() {
   static const Object a = objectOf("{kind: Node, metadata: {name: a, labels: {size: '8'}}}");
   static const Object b = objectOf("{kind: Node, metadata: {name: b}}");
-  static const Object placed = asCreated(podWith("{nodeName: a}"));
-  static const Snapshot cluster(std::vector{&a, &b, &placed, &thePod()});
+  static const Object assigned = asCreated(podWith("{nodeName: a}"));
+  static const Snapshot cluster(std::vector{&a, &b, &assigned, &thePod()});
   return cluster;
 }
 
-/// The value, as JSON, of the expression `e` of a file that may have `functions`; or its refusal.
+/// Evaluates the expression `e` of a file that may also have `functions`. Returns the result as
+/// JSON, or the error message.
 std::string outcome(const std::string& text, bool seesSnapshot = true, Reads* reads = nullptr) {
   try {
     const Document file = yaml(text);
@@ -30,7 +31,7 @@ std::string outcome(const std::string& text, bool seesSnapshot = true, Reads* re
     module.link();
     const Expr expr = module.compile(file["e"], {{}, Type::of(Type::Shape::Any), seesSnapshot});
     return compactJson(Evaluator(module, thePod().manifest, yaml("{limit: 3}").value(),
-                                 theCluster(), reads)(expr));
+                                 theSnapshot(), reads)(expr));
   } catch (const InputError& error) {
     return error.what();
   }
@@ -45,7 +46,7 @@ void expectExpressions(const std::vector<Example>& table) {
   for (const auto& [text, expected] : table) EXPECT_EQ(outcome("e: |\n " + text), expected) << text;
 }
 
-// A filter by equality over a long list is answered from an index, unless reads are noted.
+// A filter by equality over a long list uses an index, unless a read set is being recorded.
 TEST(Expressions, GiveTheSameWithAnIndexAsWithout) {
   std::string items = "{k: a, n: 0}";
   for (std::size_t i = 1; i < 50; ++i)
@@ -61,8 +62,8 @@ TEST(Expressions, GiveTheSameWithAnIndexAsWithout) {
                                  condition + ").map(x, x.n))");
     const Expr expr = module.compile(source, {{}, Type::of(Type::Shape::Any), true});
     Reads reads;
-    const Value plain = Evaluator(module, {}, arguments, theCluster(), &reads)(expr);
-    EXPECT_EQ(compactJson(Evaluator(module, {}, arguments, theCluster())(expr)),
+    const Value plain = Evaluator(module, {}, arguments, theSnapshot(), &reads)(expr);
+    EXPECT_EQ(compactJson(Evaluator(module, {}, arguments, theSnapshot())(expr)),
               compactJson(plain));
     EXPECT_GT(plain.items()[4].size(), 5U) << condition;
   }

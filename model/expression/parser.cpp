@@ -40,7 +40,7 @@ constexpr std::array<Operator, 11> operators{{{"||", Op::Or, 0},
                                               {"-", Op::Minus, 3}}};
 constexpr int unaryLevel = 4;
 
-/// Recursive descent, straight over the characters.
+/// A recursive-descent parser that works directly on the characters, without a separate lexer.
 class Parser {
  public:
   explicit Parser(const Document& source) : source_(source), text_(source.text()) {}
@@ -268,7 +268,7 @@ class Parser {
   std::size_t depth_ = 0;
 };
 
-/// Walks through a file from a place in it.
+/// Moves through the raw text of a file, and tracks the line and the column.
 class Cursor {
  public:
   explicit Cursor(SourceLocation start) : place_(std::move(start)), rest_(place_.source->text) {
@@ -288,7 +288,7 @@ class Cursor {
     if (quoted) advance(rest_.starts_with('|') || rest_.starts_with('>') ? rest_.find('\n') : 1);
   }
 
-  /// Moves to the next such letter, if there is one.
+  /// Moves to the next occurrence of the character. Returns false if there is none.
   bool seek(char letter) {
     while (!rest_.empty() && rest_[0] != letter) {
       advance(rest_.starts_with("\\n") || rest_.starts_with("\\t") ? 2 : 1);

@@ -1,4 +1,5 @@
-// The syntax of expressions: a subset of CEL. docs/plugins.md describes it.
+// The syntax tree and the parser for expressions, which are a subset of the Common Expression
+// Language (CEL). docs/plugins.md describes the subset.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +11,9 @@
 
 namespace schedcheck {
 
+/// The kinds of node. The type checker relies on their order.
 enum class Op : std::uint8_t {
-  // What the parser makes.
+  // The parser produces these.
   Literal,
   ListOf,
   Name,
@@ -36,7 +38,7 @@ enum class Op : std::uint8_t {
   Exists,
   Filter,
   Map,
-  // What the type checker turns a Name, a Call or a comparison with null into.
+  // The type checker resolves a Name, a Call or a comparison with null to one of these.
   Local,
   Pod,
   Arguments,
@@ -64,19 +66,20 @@ enum class Op : std::uint8_t {
 
 struct Expr {
   Op op = Op::Literal;
-  /// Where it stands in the text of its expression.
+  /// The position of the node in the text of its expression.
   std::size_t offset = 0;
   Value literal;
-  /// A variable, a function or a field; for All, Exists, Filter and Map, the variable they bind.
+  /// The name of a variable, a function or a field. For All, Exists, Filter and Map, it is the
+  /// variable that they bind.
   Symbol name;
-  /// The position of a local in its frame or of a function in its module, or a Kind.
+  /// The index of a local in its frame, the index of a function in its module, or a Kind.
   std::size_t index = 0;
   /// For a method, the receiver comes first.
   std::vector<Expr> operands;
-  // What only the type checker knows of it.
+  // The type checker sets the remaining fields, which depend on the types of the operands.
   bool joinsText = false;
   bool comparesLists = false;
-  /// By name, or by comparing whole pods or their statuses.
+  /// The node reads a pod's conditions, either by name or by comparing whole pods or statuses.
   bool readsPodConditions = false;
 };
 
@@ -85,7 +88,8 @@ constexpr std::size_t maxExpressionDepth = 100;
 /// Parses the text of a scalar.
 Expr parseExpression(const Document& source);
 
-/// Where a character of a scalar stands in its file, however YAML quotes or folds the scalar.
+/// Returns the location in the file of the character at `offset` in a scalar, however YAML quotes
+/// or folds the scalar.
 SourceLocation placeWithin(const Document& source, std::size_t offset);
 
 }  // namespace schedcheck

@@ -1,5 +1,5 @@
-// What an evaluation looked at. The properties tell by it whether a change could have mattered to a
-// plugin.
+// The read set of an evaluation: the fields and objects that it actually read. It tells whether a
+// cluster change could have affected a plugin's result.
 #pragma once
 
 #include <map>
@@ -11,19 +11,20 @@
 namespace schedcheck {
 
 struct Reads {
-  /// Asks that no filter drop a node, so that all is read which would be on other nodes.
+  /// An option for the evaluator: filters keep every node, so that the read set also covers what
+  /// the expression would read for other nodes.
   bool anyNode = false;
-  /// By the identity of a map, the keys that were asked for, whether it has them or not.
+  /// For each map, by its identity, the keys that were looked up, whether or not the map has them.
   std::map<const void*, std::set<Symbol>> keys;
-  /// Maps that were iterated or compared.
+  /// The identities of the maps that were iterated or compared, and so were read as a whole.
   std::set<const void*> whole;
-  /// Kinds that were listed, and objects that were looked up by name.
+  /// The kinds that were listed, and the objects that were looked up by name.
   std::set<Kind> collections;
   std::set<ObjectKey> names;
 
   bool read(const Value& map, Symbol key) const;
 
-  /// Whether two revisions of an object differ in something that was read from either.
+  /// Returns whether two revisions of an object differ in a field that was read from either.
   bool touchedBy(const Value& before, const Value& after) const;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "support/algorithm.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -30,7 +32,8 @@ const std::map<std::string, Op>& builtins() {
   return table;
 }
 
-/// The standard functions, and those that Kubernetes adds. None is a slip of the pen.
+/// Returns whether CEL or its Kubernetes extensions have this function, which the subset lacks.
+/// Such a name is reported as unsupported and not as a typo.
 bool isOnlyInCel(const std::string& name) {
   static const std::set<std::string> names{
       "bool",          "bytes",      "charAt",     "compareTo", "double",    "duration",
@@ -42,7 +45,7 @@ bool isOnlyInCel(const std::string& name) {
   return names.contains(name);
 }
 
-/// The type that covers both, or null.
+/// Returns the most specific type that covers both, or null if there is none.
 TypePtr unify(const TypePtr& left, const TypePtr& right) {
   if (left->shape == Shape::Any) return right;
   if (right->shape == Shape::Any) return left;
@@ -63,15 +66,16 @@ bool loops(const Expr& expr) {
   return (expr.op >= Op::All && expr.op <= Op::Map) || std::ranges::any_of(expr.operands, loops);
 }
 
-/// Whether a value of the type is or holds one of the other.
+/// Returns whether `type` is `part` or contains it at any depth.
 bool includes(const TypePtr& type, const TypePtr& part) {
   return type->name == part->name || (type->element && includes(type->element, part)) ||
          std::ranges::any_of(type->fields,
                              [&](const auto& field) { return includes(field.second, part); });
 }
 
-/// A function is checked once for each set of argument types, and has the traits of all.
-void noteTraits(Expr& expr, const Types& types) {
+/// Sets the flags of a node that depend on the types of its operands. A function's body is checked
+/// once for each set of argument types, and its nodes accumulate the flags of all of them.
+void recordTypeFlags(Expr& expr, const Types& types) {
   const TypePtr status = info(Kind::Pod).type->field("status");
   for (const TypePtr& type : types) {
     expr.joinsText |= expr.op == Op::Plus && type->shape == Shape::String;
@@ -86,10 +90,8 @@ void noteTraits(Expr& expr, const Types& types) {
 }
 
 Function parseFunction(const Document& entry) {
-  Document header;
-  header.shape = Document::Shape::Scalar;
-  header.scalar = entry.key;
-  header.place = entry.keyPlace();
+  const Document header{
+      .shape = Document::Shape::Scalar, .scalar = entry.key, .place = entry.keyPlace()};
   const Expr call = parseExpression(header);
   if (call.op != Op::Call ||
       std::ranges::count(call.operands, Op::Name, &Expr::op) != std::ssize(call.operands)) {
@@ -100,10 +102,8 @@ Function parseFunction(const Document& entry) {
   }
   Function function{call.name, {}, parseExpression(entry), entry, false};
   for (const Expr& parameter : call.operands) {
-    if (std::ranges::count(function.parameters, parameter.name) > 0) {
+    if (!appendUnique(function.parameters, parameter.name))
       header.fail("two parameters are named " + quote(parameter.name.text()));
-    }
-    function.parameters.push_back(parameter.name);
   }
   function.loops = loops(function.body);
   return function;
@@ -125,9 +125,8 @@ class TypeChecker {
     if (expr.op == Op::Call) resolveCall(expr);
     if (expr.op == Op::Equal || expr.op == Op::NotEqual) resolveNullTest(expr);
     if (expr.op >= Op::All && expr.op <= Op::Map) return macro(expr);
-    Types types;
-    for (Expr& operand : expr.operands) types.push_back(check(operand));
-    noteTraits(expr, types);
+    const Types types = mapToVector(expr.operands, [&](Expr& operand) { return check(operand); });
+    recordTypeFlags(expr, types);
     if (expr.op == Op::Function) return call(expr, types);
     return expr.op < Op::Local ? operation(expr, types) : builtin(expr, types);
   }
@@ -138,7 +137,7 @@ class TypeChecker {
     return both;
   }
 
-  /// The result of a function for these argument types.
+  /// Checks a call with these argument types, and returns its result type.
   TypePtr call(const Expr& expr, const Types& types) {
     Function& callee = module_.functions_[expr.index];
     if (std::ranges::count(module_.calling_, expr.index) > 0) {
@@ -160,7 +159,7 @@ class TypeChecker {
       try {
         module_.instances_[instance] = inner.check(callee.body);
       } catch (const InputError& error) {
-        // The library is right, so the mistake is in the file that calls it.
+        // A function from another file is in the built-in library, so the mistake is at the call.
         if (callee.source.place.source == source_.place.source) throw;
         fail(expr, "in " + quote(callee.name.text()) + ", at " + error.what());
       }
@@ -175,8 +174,6 @@ class TypeChecker {
   [[noreturn]] void fail(const Expr& expr, const std::string& cause) const {
     throw InputError(placeWithin(source_, expr.offset), cause);
   }
-
-  static TypePtr plain(Shape shape) { return Type::of(shape); }
 
   void resolveName(Expr& expr) const {
     std::vector<std::string> known;
@@ -249,10 +246,10 @@ class TypeChecker {
     expr = expr.op == Op::Equal ? test : Expr{Op::Not, test.offset, {}, {}, 0, {test}};
   }
 
-  /// What iterating gives: the items of a list, or the keys of a map.
+  /// Returns the type of a macro's variable: that of a list's items, or string for a map's keys.
   TypePtr memberOf(const Expr& expr, const TypePtr& type) const {
-    if (type->shape == Shape::Map) return plain(Shape::String);
-    return require(expr, type, Type::listOf(plain(Shape::Any)))->element;
+    if (type->shape == Shape::Map) return Type::of(Shape::String);
+    return require(expr, type, Type::listOf(Type::of(Shape::Any)))->element;
   }
 
   TypePtr macro(Expr& expr) {
@@ -261,16 +258,16 @@ class TypeChecker {
     const TypePtr body = check(expr.operands[1]);
     locals_.pop_back();
     if (expr.op == Op::Map) return Type::listOf(body);
-    const TypePtr truth = require(expr.operands[1], body, plain(Shape::Bool));
+    const TypePtr truth = require(expr.operands[1], body, Type::of(Shape::Bool));
     return expr.op == Op::Filter ? Type::listOf(member) : truth;
   }
 
   TypePtr literal(const Expr& expr) const {
     switch (expr.literal.shape()) {
-      case Value::Shape::Bool: return plain(Shape::Bool);
-      case Value::Shape::Number: return plain(Shape::Integer);
-      case Value::Shape::String: return plain(Shape::String);
-      case Value::Shape::Map: return Type::mapOf(plain(Shape::Any));
+      case Value::Shape::Bool: return Type::of(Shape::Bool);
+      case Value::Shape::Number: return Type::of(Shape::Integer);
+      case Value::Shape::String: return Type::of(Shape::String);
+      case Value::Shape::Map: return Type::mapOf(Type::of(Shape::Any));
       default: fail(expr, "null can only be compared with, by == or !=");
     }
   }
@@ -286,7 +283,8 @@ class TypeChecker {
     return type;
   }
 
-  /// A comparison with a string that the field can never hold is a typing mistake.
+  /// Fails on a string literal that the enum on the other side of a comparison can never hold,
+  /// since that is a typo.
   void checkAllowed(const Expr& expr, const Type& other) const {
     const std::string& text = expr.literal.text();
     if (expr.op == Op::Literal && !text.empty() && !other.allowed.empty() &&
@@ -295,6 +293,7 @@ class TypeChecker {
     }
   }
 
+  /// Unifies the types of the operands from `first` on with `wanted`, and returns the result.
   TypePtr allOf(const Expr& expr, const Types& types, TypePtr wanted, std::size_t first = 0) const {
     for (std::size_t i = first; i < types.size(); ++i) {
       wanted = require(expr.operands[i], types[i], wanted);
@@ -303,20 +302,20 @@ class TypeChecker {
   }
 
   TypePtr operation(const Expr& expr, const Types& types) const {
-    const TypePtr any = plain(Shape::Any);
+    const TypePtr any = Type::of(Shape::Any);
     switch (expr.op) {
       case Op::Literal: return literal(expr);
       case Op::ListOf: return Type::listOf(allOf(expr, types, any));
       case Op::Field: return field(expr, types[0]);
       case Op::Index:
         if (types[0]->shape == Shape::List) fail(expr, "indexing a list is not supported");
-        require(expr.operands[1], types[1], plain(Shape::String));
+        require(expr.operands[1], types[1], Type::of(Shape::String));
         return require(expr.operands[0], types[0], Type::mapOf(any))->element;
       case Op::Not:
       case Op::And:
-      case Op::Or: return allOf(expr, types, plain(Shape::Bool));
+      case Op::Or: return allOf(expr, types, Type::of(Shape::Bool));
       case Op::Choose:
-        require(expr.operands[0], types[0], plain(Shape::Bool));
+        require(expr.operands[0], types[0], Type::of(Shape::Bool));
         return allOf(expr, types, any, 1);
       case Op::Equal:
       case Op::NotEqual:
@@ -337,10 +336,10 @@ class TypeChecker {
         return sum;
       }
       case Op::Negate:
-      case Op::Minus: return allOf(expr, types, plain(Shape::Integer));
-      default: allOf(expr, types, plain(Shape::Integer));
+      case Op::Minus: return allOf(expr, types, Type::of(Shape::Integer));
+      default: allOf(expr, types, Type::of(Shape::Integer));
     }
-    return plain(Shape::Bool);
+    return Type::of(Shape::Bool);
   }
 
   TypePtr global(const Expr& expr) const {
@@ -361,12 +360,12 @@ class TypeChecker {
       fail(expr, "write " + kind.collection +
                      (kind.namespaced ? ".named(namespace, name)" : ".named(name)"));
     }
-    allOf(expr, types, plain(Shape::String), 1);
+    allOf(expr, types, Type::of(Shape::String), 1);
     return kind.type;
   }
 
   TypePtr builtin(Expr& expr, const Types& types) const {
-    const TypePtr any = plain(Shape::Any);
+    const TypePtr any = Type::of(Shape::Any);
     switch (expr.op) {
       case Op::Local: return locals_[expr.index].second;
       case Op::Pod: return info(Kind::Pod).type;
@@ -385,20 +384,20 @@ class TypeChecker {
       case Op::Has:
         if (expr.operands[0].op != Op::Field) fail(expr, "has takes a field, as in has(pod.spec)");
         break;
-      case Op::Size: memberOf(expr.operands[0], types[0]); return plain(Shape::Integer);
+      case Op::Size: memberOf(expr.operands[0], types[0]); return Type::of(Shape::Integer);
       case Op::Sum:
       case Op::Min:
-      case Op::Max: return allOf(expr, types, Type::listOf(plain(Shape::Integer)))->element;
-      case Op::Ceil: return allOf(expr, types, plain(Shape::Integer));
+      case Op::Max: return allOf(expr, types, Type::listOf(Type::of(Shape::Integer)))->element;
+      case Op::Ceil: return allOf(expr, types, Type::of(Shape::Integer));
       case Op::Distinct: return allOf(expr, types, Type::listOf(any));
       case Op::Flatten: return allOf(expr, types, Type::listOf(Type::listOf(any)))->element;
       case Op::Named: return named(expr, types);
       case Op::Requests:
         allOf(expr, types, info(Kind::Pod).type);
-        return Type::mapOf(plain(Shape::Quantity));
-      default: allOf(expr, types, plain(Shape::String));
+        return Type::mapOf(Type::of(Shape::Quantity));
+      default: allOf(expr, types, Type::of(Shape::String));
     }
-    return plain(expr.op == Op::Int ? Shape::Integer : Shape::Bool);
+    return Type::of(expr.op == Op::Int ? Shape::Integer : Shape::Bool);
   }
 
   Module& module_;
@@ -423,10 +422,8 @@ void Module::define(const Document& functions) {
   std::vector<Symbol> defined;
   for (const Document& entry : functions.map()) {
     Function function = parseFunction(entry);
-    if (std::ranges::count(defined, function.name) > 0) {
+    if (!appendUnique(defined, function.name))
       throw InputError(entry.keyPlace(), quote(function.name.text()) + " is defined twice");
-    }
-    defined.push_back(function.name);
     const auto earlier = std::ranges::find(functions_, function.name, &Function::name);
     if (earlier == functions_.end()) {
       functions_.push_back(std::move(function));

@@ -1,4 +1,6 @@
-// A set of functions that may call each other, and the type checker for expressions over them.
+// The type checker for expressions, and the Module that holds the functions which they may call.
+// Functions have no declared types: like a C++ template, each is checked once for every combination
+// of argument types that it is called with.
 #pragma once
 
 #include <map>
@@ -15,28 +17,31 @@ struct Function {
   std::vector<Symbol> parameters;
   Expr body;
   Document source;
-  /// It walks a list, so its results are worth remembering.
+  /// The body iterates over a list, so the evaluator memoizes its results.
   bool loops = false;
 };
 
-/// What an expression is given, and what it must give.
+/// The variables that an expression may use, and the type that it must have.
 struct Signature {
   std::vector<std::pair<Symbol, TypePtr>> parameters;
   TypePtr result;
-  /// Hints and PreEnqueue run inside the queue, which has no nodes and no placed pods.
+  /// This is false for queueing hints and PreEnqueue. They run inside the queue, which has no
+  /// access to nodes and assigned pods.
   bool seesSnapshot = true;
 };
 
 class Module {
  public:
-  /// `arguments` is the type of the global `args`. `declared` has collections of its own.
+  /// `arguments` is the type of the global `args`. `declared` are the custom kinds and plugin
+  /// caches whose collections are visible in addition to the built-in ones.
   explicit Module(TypePtr arguments, std::span<const KindInfo> declared = {});
 
-  /// Adds the entries of a `functions` mapping ("name(a, b): body"). One with the name of an
-  /// earlier one takes its place.
+  /// Adds the entries of a `functions` mapping ("name(a, b): body"). A function replaces one of the
+  /// same name from an earlier call.
   void define(const Document& functions);
 
-  /// Checks the functions as far as that is possible without a call. It follows the last define.
+  /// Checks all functions as far as that is possible without argument types. It must be called
+  /// after the last `define`.
   void link();
 
   /// Parses and checks an expression. A function is checked anew for each set of argument types.
@@ -44,7 +49,8 @@ class Module {
   Expr compile(const Document& source, const Signature& signature, TypePtr* type = nullptr);
 
   const Function& function(std::size_t index) const { return functions_[index]; }
-  /// The kind with the fields that this module may read; null if it does not know the kind.
+  /// Returns the kind with the fields that this module may read, or null if the module does not
+  /// know the kind.
   const KindInfo* find(Kind kind) const;
   bool readsPendingPods() const { return readsPendingPods_; }
 
@@ -57,7 +63,9 @@ class Module {
   std::vector<Function> functions_;
   /// The result type of each call checked so far.
   std::map<std::string, TypePtr> instances_;
+  /// The stack of functions that are being checked.
   std::vector<std::size_t> calling_;
+  /// For each function, the depth of the calls below it.
   std::vector<std::size_t> heights_;
 };
 

@@ -1,5 +1,6 @@
-// Stops an evaluation that outlasts the command. A rule that goes through all pods for each pair of
-// pods can take minutes for one node, and the searches look at the clock only between steps.
+// A watchdog that stops an evaluation which runs past the command's time limit. The searches check
+// the clock only between steps, but a rule with nested loops over all pods can take minutes for a
+// single node.
 #pragma once
 
 #include <cstddef>
@@ -8,11 +9,12 @@
 
 namespace schedcheck {
 
-/// It is no std::exception, so that nothing takes it for a fault in the input.
+/// Thrown when the time is up. It does not derive from std::exception, so that no handler mistakes
+/// it for an error in the input.
 struct EvaluationTimedOut {};
 
-/// While an instance lives, evaluations on all threads throw once `isOverdue` says so. There is at
-/// most one, and it is made before those threads start.
+/// While an instance is alive, evaluations on all threads throw EvaluationTimedOut once `test`
+/// returns true. At most one instance may exist, and it must be created before those threads start.
 class EvaluationWatch {
  public:
   explicit EvaluationWatch(std::function<bool()> test) { isOverdue = std::move(test); }
@@ -20,7 +22,8 @@ class EvaluationWatch {
   EvaluationWatch(const EvaluationWatch&) = delete;
   EvaluationWatch& operator=(const EvaluationWatch&) = delete;
 
-  /// Counts the items that a macro goes through, and asks after each batch of them.
+  /// Counts the items that a macro iterates over, and checks for a timeout after each batch of
+  /// them.
   static void spend(std::size_t items) {
     work += items;
     if (work < batch) return;

@@ -8,7 +8,7 @@ namespace {
 struct ActionName {
   std::string name;
   ActionType bits;
-  /// The one kind that it happens to, if there is only one.
+  /// The only kind that the action applies to, or nullopt if it applies to all.
   std::optional<Kind> kind;
 };
 
@@ -35,7 +35,7 @@ ClusterEvent parseResource(const Document& resource) {
   const std::string& name = resource.text();
   if (name == "*") return {Kind{}, Scope::Wildcard, 0};
   if (name == "AssignedPod") return {Kind::Pod, Scope::AssignedPod, 0};
-  // The second is its name from 1.37 on.
+  // Upstream calls UnschedulablePod TargetPod from 1.37 on.
   if (name == "UnschedulablePod" || name == "TargetPod")
     return {Kind::Pod, Scope::UnschedulablePod, 0};
   if (const auto kind = findKind(name)) return {*kind, Scope::Whole, 0};
@@ -47,12 +47,14 @@ ClusterEvent parseResource(const Document& resource) {
 }  // namespace
 
 bool ClusterEvent::matches(ClusterEvent incoming) const {
-  // A custom resource has no informer unless a registration names it.
+  // The wildcard does not match a custom resource, which has no informer unless a registration
+  // names it.
   const bool resource = scope == Scope::Wildcard
                             ? !isCustom(incoming.kind)
                             : incoming.scope != Scope::Wildcard && kind == incoming.kind &&
                                   (scope == Scope::Whole || scope == incoming.scope);
-  // The comparison keeps a plain Update from a registration for one particular update.
+  // The last comparison keeps a generic Update event from matching a registration for one specific
+  // update, such as UpdatePodLabel.
   return resource && (actions & incoming.actions) != 0 && incoming.actions <= actions;
 }
 

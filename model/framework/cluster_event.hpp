@@ -1,4 +1,5 @@
-// Cluster events as the queue sees them, and the registrations that they match.
+// Cluster events, as in upstream's framework.ClusterEvent. The same type describes an event that a
+// change emits and the events that a plugin registers for.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,8 @@
 
 namespace schedcheck {
 
-/// Upstream's ActionType, bit for bit: matching compares the numbers.
+/// Upstream's ActionType, with the same bits. The exact values matter, because `matches` compares
+/// them as numbers.
 using ActionType = std::uint16_t;
 
 namespace action {
@@ -30,7 +32,8 @@ constexpr ActionType update = 4092;
 constexpr ActionType all = 4095;
 }  // namespace action
 
-/// Narrows a Kind to upstream's EventResource.
+/// Together with a Kind, a Scope gives upstream's EventResource, which divides pods into assigned
+/// and unschedulable ones.
 enum class Scope : std::uint8_t { Whole, AssignedPod, UnschedulablePod, Wildcard };
 
 struct ClusterEvent {
@@ -44,17 +47,17 @@ struct ClusterEvent {
   }
 
   bool isWildcard() const { return *this == wildcard(); }
-  /// Whether a registration for this event is asked about the incoming one.
+  /// Returns whether a plugin that registers for this event is consulted about the incoming one.
   bool matches(ClusterEvent incoming) const;
-  /// As a registration names them.
+  /// These return the resource and the actions as a plugin file spells them.
   std::string resource() const;
   std::vector<std::string> actionNames() const;
-  /// "AssignedPod/Delete"
+  /// Returns a name such as "AssignedPod/Delete".
   std::string text() const;
   auto operator<=>(const ClusterEvent&) const = default;
 };
 
-/// Reads the name of an action that can happen to this kind or, with none, to any.
+/// Parses the name of an action that applies to this kind or, if no kind is given, to any kind.
 ActionType parseAction(const Document& name, std::optional<Kind> kind);
 
 /// Reads a registration's resource ("Node", "AssignedPod", "*") and its list of actions.

@@ -4,6 +4,7 @@
 
 #include "model/data/json.hpp"
 #include "model/data/type.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -11,34 +12,29 @@ namespace {
 constexpr int longestBackoff = 60'000;
 
 std::vector<std::string> pluginNames(const Value& entries) {
-  std::vector<std::string> names;
-  for (const Value& entry : entries.items()) names.push_back(entry["name"].text());
-  return names;
+  return mapToVector(entries.items(), [](const Value& entry) { return entry["name"].text(); });
 }
 
-/// The entries of a list that have none of the names; null if none is left.
+/// Returns the entries whose name is not in `names`, or null if none is left.
 Value without(const Value& entries, const std::vector<std::string>& names) {
-  std::vector<Value> kept;
-  std::ranges::copy_if(entries.items(), std::back_inserter(kept), [&](const Value& entry) {
+  return Value::listOrNull(filterToVector(entries.items(), [&](const Value& entry) {
     return std::ranges::count(names, entry["name"].text()) == 0;
-  });
-  return kept.empty() ? Value() : Value::list(kept);
+  }));
 }
 
-/// The resources that the extenders take off the scheduler's hands.
+/// Returns the names of the resources that extenders manage and mark as ignoredByScheduler.
 Value ignoredResourcesOf(const Document& extenders) {
   Value names;
   for (const Document& extender : extenders.list()) {
     for (const Document& resource : extender["managedResources"].list()) {
-      if (resource.has("ignoredByScheduler") && resource["ignoredByScheduler"].boolean())
-        names = names.appended(resource.textOr("name"));
+      if (resource["ignoredByScheduler"].isTrue()) names = names.appended(resource.textOr("name"));
     }
   }
   return names;
 }
 
-/// Adds a profile to the configuration, and gives it as it stands in a body. A body has no API
-/// version and may lose its extenders, so what those mean for the profile is written into it.
+/// Adds a profile to the configuration, and returns the profile as it appears in a body. A body has
+/// no API version and may lose its extenders, so their effects are written into the profile.
 Value addProfile(SchedulerConfig& config, const Document& document, const Document& whole) {
   ProfileConfig& profile = config.profiles.emplace_back();
   profile.place = document.place;
@@ -69,8 +65,7 @@ int seconds(const Document& document, int otherwise) {
   if (document.isNull()) return otherwise;
   const Number number = untyped(document).number();
   if (number < Number::of(1) || number > Number::of(longestBackoff)) {
-    document.fail(document.key + ": must be from 1 to the limit of " +
-                  std::to_string(longestBackoff));
+    document.failWithKey("must be from 1 to the limit of " + std::to_string(longestBackoff));
   }
   return static_cast<int>(number.whole());
 }
@@ -80,9 +75,9 @@ int seconds(const Document& document, int otherwise) {
 SchedulerConfig parseConfig(const Document& document) {
   SchedulerConfig config;
   config.profiles.clear();
-  std::vector<Value> named;
-  for (const Document& entry : document["profiles"].list())
-    named.push_back(addProfile(config, entry, document));
+  std::vector<Value> named = mapToVector(document["profiles"].list(), [&](const Document& entry) {
+    return addProfile(config, entry, document);
+  });
   if (named.empty()) {
     if (const Value only = addProfile(config, {}, document); only.has("pluginConfig"))
       named.push_back(only);
@@ -97,7 +92,7 @@ SchedulerConfig parseConfig(const Document& document) {
   const Value body =
       Value::record({{"podInitialBackoffSeconds", untyped(document["podInitialBackoffSeconds"])},
                      {"podMaxBackoffSeconds", untyped(document["podMaxBackoffSeconds"])},
-                     {"profiles", named.empty() ? Value() : Value::list(named)},
+                     {"profiles", Value::listOrNull(named)},
                      {"extenders", config.hasExtenders ? document["extenders"].value() : Value()}});
   if (body.size() > 0) config.body = body;
   return config;

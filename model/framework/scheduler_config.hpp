@@ -1,4 +1,5 @@
-// The parts of a KubeSchedulerConfiguration that bear on the queue and the framework.
+// The parts of a KubeSchedulerConfiguration that affect the scheduling queue and the framework. A
+// "body" is a configuration without apiVersion and kind, as in the `config` of a Scenario.
 #pragma once
 
 #include <map>
@@ -16,9 +17,9 @@ struct PluginLists {
 
 struct ProfileConfig {
   Symbol name = "default-scheduler";
-  /// By extension point, "multiPoint" among them.
+  /// The enabled and disabled plugins of each extension point, including "multiPoint".
   std::map<std::string, PluginLists> plugins;
-  /// By plugin. Only the plugin knows their type.
+  /// The arguments of each plugin. They stay unparsed, since only the plugin knows their type.
   std::map<std::string, Document> arguments;
   SourceLocation place;
 };
@@ -27,20 +28,21 @@ struct SchedulerConfig {
   std::vector<ProfileConfig> profiles{1};
   int initialBackoffSeconds = 1;
   int maxBackoffSeconds = 10;
-  /// Some extender filters, preempts or binds.
+  /// Whether some extender filters, preempts or binds.
   bool hasExtenders = false;
-  /// All of this as the `config` of a scenario; null for the defaults.
+  /// This configuration as a body, or null if it has only defaults.
   Value body;
 };
 
-/// Reads a whole KubeSchedulerConfiguration or its body; null gives the defaults. Whether a
-/// scheduler would take it is for scheduler_config/acceptance.hpp to say.
+/// Parses a whole KubeSchedulerConfiguration or a body. A null document gives the defaults. Whether
+/// kube-scheduler would accept it is checked separately, in scheduler_config/acceptance.hpp.
 SchedulerConfig parseConfig(const Document& document);
 
-/// The configuration that has this body.
+/// Parses a body that is given as a Value.
 SchedulerConfig configOf(const Value& body);
 
-/// The configuration with these plugins off in every profile. One of the names may be "extenders".
+/// Returns the configuration with these plugins disabled in every profile, and without extenders.
+/// To remove only the extenders, pass the name "extenders". With no names, nothing changes.
 SchedulerConfig withoutPlugins(const SchedulerConfig& config,
                                const std::vector<std::string>& names);
 

@@ -1,4 +1,4 @@
-// The extension points of the framework, and what a plugin can answer at them.
+// The extension points of the scheduling framework, and the Status that a plugin returns at them.
 #pragma once
 
 #include <array>
@@ -19,15 +19,16 @@ enum class ExtensionPoint : std::uint8_t {
   Permit,
   PreBind,
   Bind,
-  /// AddPod and RemovePod, which come with PreFilter.
+  /// The PreFilterExtensions AddPod and RemovePod.
   Extension,
 };
 
-/// The points that a configuration can name, in the order of Point.
+/// The extension points that a configuration can name, in the order of ExtensionPoint.
 constexpr std::array<const char*, 9> pointNames{"preEnqueue", "queueSort",  "preFilter",
                                                 "filter",     "postFilter", "reserve",
                                                 "permit",     "preBind",    "bind"};
 
+/// Upstream's framework.Code. Unresolvable is short for UnschedulableAndUnresolvable.
 enum class Code : std::uint8_t { Success, Error, Unschedulable, Unresolvable, Wait, Skip, Pending };
 
 constexpr std::array<const char*, 7> codeNames{
@@ -48,9 +49,9 @@ constexpr bool isRejection(Code code) {
 
 struct Status {
   Code code = Code::Success;
-  /// The name of the rule that answered.
+  /// The name of the rule in a plugin file that returned this status.
   Symbol rule;
-  /// With Wait, the timeout.
+  /// The timeout, if the code is Wait.
   std::uint16_t seconds = 0;
 
   bool ok() const { return code == Code::Success; }

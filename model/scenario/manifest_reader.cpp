@@ -11,23 +11,19 @@
 namespace schedcheck {
 namespace {
 
-/// A child of `metadata`, whatever shape the document has.
+/// Returns the text of a field of `metadata`, or "" if the metadata is malformed.
 std::string metadataText(const Document& document, const std::string& key) {
   const Document& metadata = document["metadata"];
-  return metadata.shape == Document::Shape::Map ? metadata[key].scalar : "";
+  return metadata.isMap() ? metadata[key].scalar : "";
 }
 
-/// "Deployment/shop/web"
+/// Returns a name for messages, such as "Deployment/shop/web".
 std::string describeObject(const Document& document, const std::string& kind) {
   const std::string space = metadataText(document, "namespace");
   std::string name = metadataText(document, "name");
   if (name.empty()) name = metadataText(document, "generateName");
   return kind + (space.empty() || space == "default" ? "" : "/" + space) +
          (name.empty() ? "" : "/" + name);
-}
-
-InputError errorAt(const Document& document, const std::string& what, const FieldError& flaw) {
-  return {flaw.locate(document).place, what + ": " + flaw.text()};
 }
 
 void requireApiVersion(const Document& document, const ApiType& type, const std::string& what) {
@@ -39,27 +35,28 @@ void requireApiVersion(const Document& document, const ApiType& type, const std:
   document["apiVersion"].fail(what + ": a " + type.name + " has apiVersion " + type.apiVersion);
 }
 
-bool isOfRequestOrLimit(const FieldError& flaw) {
-  const Symbol list = flaw.path.size() > 4 ? flaw.path[1] : "";
+bool isOfRequestOrLimit(const FieldError& error) {
+  const Symbol list = error.path.size() > 4 ? error.path[1] : "";
   return (list == "containers" || list == "initContainers") &&
-         (flaw.path[4] == "requests" || flaw.path[4] == "limits");
+         (error.path[4] == "requests" || error.path[4] == "limits");
 }
 
-/// A pod that is written by hand stands for one that is in the cluster already if it has what only
-/// admission or a kubelet would have given it.
+/// Returns whether a hand-written pod stands for one that is already in the cluster, because it has
+/// fields that only admission or a kubelet would set.
 bool isAdmittedAlready(const Value& pod) {
   return (pod["spec"].has("priority") && pod["spec"].has("nodeName")) || pod["status"].size() > 0;
 }
 
-/// Many projects publish a base that gets both its selector and its labels from Kustomize.
-bool isLeftToKustomize(const FieldError& flaw, const Value& manifest) {
+/// Returns whether the error is only a missing selector in a Kustomize base. Many projects publish
+/// a base that gets both its selector and its labels from Kustomize.
+bool isLeftToKustomize(const FieldError& error, const Value& manifest) {
   const Value& spec = manifest["spec"];
-  return flaw.path == std::vector<std::string>{"spec", "selector"} && !spec.has("selector") &&
+  return error.path == std::vector<std::string>{"spec", "selector"} && !spec.has("selector") &&
          !spec["template"]["metadata"].has("labels") && manifest["kind"].text() != "Job";
 }
 
-/// A controller fills in what the template of a custom resource leaves out, so the template is held
-/// to the rules only as an object of a Scenario is.
+/// Validates the pod templates of a custom resource. Its controller may fill in what a template
+/// omits, so missing fields are not errors.
 void checkCustomTemplates(const Document& document, std::span<const Workload> workloads) {
   for (const Document* one : podTemplatesIn(document)) {
     const auto workload = std::ranges::find_if(workloads, [&](const Workload& other) {
@@ -73,8 +70,8 @@ void checkCustomTemplates(const Document& document, std::span<const Workload> wo
       return child.key != "metadata" && child.key != "spec";
     });
     decodeStrictly(pod, apiStruct("PodTemplateSpec"), what);
-    if (const auto flaw = findNewFieldError(nullptr, withDefaults(workload->pod)))
-      throw errorAt(pod, what, *flaw);
+    if (const auto error = findNewFieldError(nullptr, withDefaults(workload->pod)))
+      throw error->toInputError(pod, what);
   }
 }
 
@@ -113,7 +110,7 @@ Parsed ApiReader::readStored(const Document& document, std::optional<Kind> kind,
     }
   };
   if (type != nullptr) parts = unknownFieldsOf(document, *type);
-  // Most objects are readable as they are, and to clean one takes a copy of it.
+  // Most objects are readable as they are, and cleaning one needs a copy, so that is tried second.
   attempt([&] { return parseAsWritten(document, kind, name); });
   if (!parsed || (!parsed->isRead && !podTemplatesIn(document).empty())) {
     attempt([&] {
@@ -146,13 +143,13 @@ Parsed ApiReader::readManifest(const Document& document, std::optional<Kind> kin
   parsed.isRead = true;
   const bool isNewPod = type.name == "Pod" && !isAdmittedAlready(content);
   parsed.isNew = isNewPod || type.name == "PersistentVolumeClaim";
-  for (const FieldError& flaw : flawsOfManifest(content, type)) {
-    if (isLeftToKustomize(flaw, content)) {
+  for (const FieldError& error : validateManifest(content, type)) {
+    if (isLeftToKustomize(error, content)) {
       note(what, {"its selector and the labels of its pods, which Kustomize would add", false});
       continue;
     }
-    if (!isNewPod || !isOfRequestOrLimit(flaw)) throw errorAt(document, what, flaw);
-    if (!parsed.resourceFlaw) parsed.resourceFlaw = errorAt(document, what, flaw);
+    if (!isNewPod || !isOfRequestOrLimit(error)) throw error.toInputError(document, what);
+    if (!parsed.resourceError) parsed.resourceError = error.toInputError(document, what);
   }
   if (configuresAdmission(type)) addPolicy(document, type, content);
   return parsed;
@@ -171,7 +168,7 @@ void ApiReader::addPolicy(const Document& document, const ApiType& type, const V
 }
 
 void ApiReader::expect(const Parsed& parsed, const SourceLocation& place) {
-  if (parsed.isNew) arrivals_[parsed.object.value().name] = {place, parsed.resourceFlaw};
+  if (parsed.isNew) newObjects_[parsed.object.value().name] = {place, parsed.resourceError};
   for (const Workload& one : parsed.workloads) templates_.insert(one.text() + one.role);
 }
 
@@ -182,10 +179,9 @@ void ApiReader::admit(World& world) {
     if (kind == "LimitRange") admission.limitRanges[space].push_back(policy.content);
     if (kind == "RuntimeClass") admission.runtimeClasses[name] = policy.content;
   }
-  std::ranges::copy_if(world.objects, std::back_inserter(admission.priorityClasses),
-                       [](const Object& object) { return object.is(Kind::PriorityClass); });
+  admission.priorityClasses = priorityClassesIn(world);
   for (Object& object : world.objects) {
-    if (const auto at = arrivals_.find(object.name); at != arrivals_.end())
+    if (const auto at = newObjects_.find(object.name); at != newObjects_.end())
       admitObject(object, at->second, admission);
   }
   for (Workload& workload : world.workloads) {
@@ -199,10 +195,11 @@ void ApiReader::admit(World& world) {
   }
 }
 
-void ApiReader::admitObject(Object& object, const Arrival& arrival, const Admission& admission) {
+void ApiReader::admitObject(Object& object, const NewObject& newObject,
+                            const Admission& admission) {
   ReadingDeadline::spend(100 + admission.priorityClasses.size());
   const std::span<const Value> ranges = rangesIn(admission.limitRanges, object.name.space);
-  if (arrival.resourceFlaw && ranges.empty()) throw InputError(*arrival.resourceFlaw);
+  if (newObject.resourceError && ranges.empty()) throw InputError(*newObject.resourceError);
   // A pending pod that states its priority keeps it, whatever the classes say.
   const Value given = object.spec();
   const bool keepsPriority = given.has("priority");
@@ -216,7 +213,7 @@ void ApiReader::admitObject(Object& object, const Arrival& arrival, const Admiss
                                 ? admission.admit(withPriorityOf(object, {}))
                                 : Admitted{object, whyOutOfRange(object.manifest, ranges)};
   if (!admitted.refusal.empty())
-    throw InputError(arrival.place, object.name.text() + ": " + admitted.refusal);
+    throw InputError(newObject.place, object.name.text() + ": " + admitted.refusal);
   noteRuntimeClass(object.name.text(), admitted);
   object = withPriorityOf(admitted.pod, given);
 }
@@ -232,7 +229,7 @@ void ApiReader::admitTemplate(Workload& workload, const Admission& admission) {
           whyOutOfRange(claim.manifest, rangesIn(admission.limitRanges, claim.name.space));
   }
   workload.pod = admitted.pod;
-  // A workload that creates no pods never meets admission.
+  // A workload that creates no pods is never rejected by admission.
   if (workload.replicas == 0) return;
   noteRuntimeClass(workload.text(), admitted);
   if (admitted.refusal.empty()) return;

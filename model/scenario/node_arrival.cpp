@@ -60,14 +60,14 @@ std::vector<Change> withNewNodesNotReady(const std::vector<Change>& changes,
 
 int countReadyArrivals(const Scenario& scenario) {
   int count = 0;
-  bool isAtWork = false;
+  bool hasStarted = false;
   for (const ScenarioStep& step : scenario.steps) {
-    isAtWork |= std::holds_alternative<SteppingMode>(step);
+    hasStarted |= std::holds_alternative<SteppingMode>(step);
     const auto* change = std::get_if<Change>(&step);
     if (change == nullptr || change->verb != Change::Verb::Create) continue;
     const Object object(change->body);
-    isAtWork |= object.isPending();
-    if (isAtWork && object.is(Kind::Node) && !isNotReady(object)) ++count;
+    hasStarted |= object.isPending();
+    if (hasStarted && object.is(Kind::Node) && !isNotReady(object)) ++count;
   }
   return count;
 }

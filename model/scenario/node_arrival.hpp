@@ -1,5 +1,5 @@
-// How a node joins a cluster with default admission: the API server gives it the not-ready taint,
-// and the node lifecycle controller removes that once the kubelet reports.
+// How a node joins a cluster that has the default admission plugins: the API server gives it the
+// not-ready taint, and the node lifecycle controller removes the taint once the kubelet reports.
 #pragma once
 
 #include <vector>
@@ -10,17 +10,17 @@ namespace schedcheck {
 
 const Value& notReadyTaint();
 bool isNotReady(const Object& node);
-/// The node as an API server creates it.
+/// Returns the node with the not-ready taint, as an API server creates it.
 Object asNotReady(const Object& node);
 Change removalOfNotReady(const ObjectKey& node);
 
-/// The changes, with each new node tainted, and with the removal of its taint as a follow-up.
-/// `objects` are there from the start.
+/// Returns the changes with each new node tainted, and with the removal of that taint added as a
+/// follow-up change. `objects` are the objects that exist from the start.
 std::vector<Change> withNewNodesNotReady(const std::vector<Change>& changes,
                                          std::span<const Object> objects);
 
-/// How many nodes the scenario creates without the taint once the scheduler is at work. With none,
-/// it can happen in a cluster with default admission.
+/// Counts the nodes that the scenario creates without the taint after scheduling has begun. If
+/// there are none, the scenario can happen in a cluster with default admission.
 int countReadyArrivals(const Scenario& scenario);
 
 }  // namespace schedcheck

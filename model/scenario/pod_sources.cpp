@@ -9,54 +9,58 @@
 namespace schedcheck {
 namespace {
 
-/// Adds those of the words that the document has, as a key or as an item of a list.
-void findWords(const Document& document, const Value& words, bool inLists,
+/// With `Everywhere`, a search looks at all nodes. With `BesideTemplates`, it skips pod templates
+/// and claim templates, and does not look inside a node that matches.
+enum class Search : std::uint8_t { Everywhere, BesideTemplates };
+using NodeTest = std::function<bool(const Document& node, const Document& parent)>;
+
+/// Returns the key of a node or, if the node is an item of a list, its text.
+const std::string& wordOf(const Document& node, const Document& parent) {
+  return parent.isList() ? node.scalar : node.key;
+}
+
+/// Adds to `found` the word of each node below `parent` that passes the test.
+void findWords(const Document& parent, Search search, const NodeTest& test,
                std::vector<std::string>& found) {
-  for (const Document& child : document.children) {
-    const bool isItem = document.shape == Document::Shape::List;
-    const std::string& word = isItem ? child.scalar : child.key;
-    if ((inLists || !isItem) && std::ranges::count(words.items(), word, &Value::text) > 0)
-      appendUnique(found, word);
-    findWords(child, words, inLists, found);
+  const bool isEverywhere = search == Search::Everywhere;
+  for (const Document& child : parent.children) {
+    if (!isEverywhere && (isPodTemplate(child) || child.key == "volumeClaimTemplates")) continue;
+    const bool matches = test(child, parent);
+    if (matches) appendUnique(found, wordOf(child, parent));
+    if (isEverywhere || !matches) findWords(child, search, test, found);
   }
+}
+
+bool isListed(const std::string& word, const Value& words) {
+  return std::ranges::count(words.items(), word, &Value::text) > 0;
+}
+
+NodeTest hasKeyIn(const Value& words) {
+  return [words](const Document& node, const Document&) { return isListed(node.key, words); };
 }
 
 bool holdsTemplate(const Document& document) {
   return isPodTemplate(document) || std::ranges::any_of(document.children, holdsTemplate);
 }
 
-/// Adds the keys outside the pod templates for which the test holds. It is given the parent too.
-void findBesideTemplates(const Document& document,
-                         const std::function<bool(const Document&, const Document&)>& test,
-                         std::vector<std::string>& found) {
-  for (const Document& child : document.children) {
-    if (isPodTemplate(child) || child.key == "volumeClaimTemplates") continue;
-    if (test(child, document)) {
-      appendUnique(found, child.key);
-    } else {
-      findBesideTemplates(child, test, found);
-    }
-  }
-}
-
-/// What a custom resource with the entry of workloads.yaml says of pods beyond its templates.
+/// Returns the signs that a custom workload affects pods beyond its templates, each as part of a
+/// message. `entry` is the kind's entry in workloads.yaml, or null.
 std::vector<std::string> signsBesideTemplates(const Document& manifest, const Value& entry) {
   std::vector<std::string> words;
-  findWords(manifest, entry["unmodelled"], false, words);
+  findWords(manifest, Search::Everywhere, hasKeyIn(entry["unmodelled"]), words);
   const auto isPodField = [&](const Document& field, const Document& parent) {
     const bool isRead = field.key == "replicas" && holdsTemplate(parent);
-    return entry.isNull() && !isRead &&
-           std::ranges::count(podFields().items(), field.key, &Value::text) > 0;
+    return entry.isNull() && !isRead && isListed(field.key, podFields());
   };
-  findBesideTemplates(manifest["spec"], isPodField, words);
+  findWords(manifest["spec"], Search::BesideTemplates, isPodField, words);
   for (std::string& word : words) word = "it has " + quote(word);
   std::vector<std::string> broken;
   const auto isBroken = [](const Document& field, const Document& /*parent*/) {
     return (field.key == "template" || field.key == "leaderTemplate" ||
             field.key == "workerTemplate") &&
-           field.shape == Document::Shape::Map && !holdsTemplate(field);
+           field.isMap() && !holdsTemplate(field);
   };
-  findBesideTemplates(manifest["spec"], isBroken, broken);
+  findWords(manifest["spec"], Search::BesideTemplates, isBroken, broken);
   for (const std::string& key : broken)
     words.push_back("a " + quote(key) + " has no spec.containers");
   if (words.empty() && !holdsTemplate(manifest["spec"]))
@@ -64,7 +68,8 @@ std::vector<std::string> signsBesideTemplates(const Document& manifest, const Va
   return words;
 }
 
-/// A chart often has its scheduler's configuration in a ConfigMap, where it is only text.
+/// Returns whether a ConfigMap holds a configuration for the default scheduler. A chart often ships
+/// one this way, but there it is only text and is not read.
 bool configuresDefaultScheduler(const Document& configMap) {
   return std::ranges::any_of(configMap["data"].children, [](const Document& file) {
     const auto has = [&](const char* part) { return file.scalar.find(part) != std::string::npos; };
@@ -73,20 +78,26 @@ bool configuresDefaultScheduler(const Document& configMap) {
   });
 }
 
-/// What of a manifest that is no workload shows that it creates or steers pods.
+/// Returns the signs that a manifest which is not a workload creates or affects pods, each as part
+/// of a message.
 std::vector<std::string> signsOfPods(const Document& manifest, const std::string& group,
                                      const std::string& kind) {
   if (group.empty() && kind == "ConfigMap" && configuresDefaultScheduler(manifest))
     return {"it holds a scheduler configuration, which counts only as a file of its own"};
   const Value& entry = otherKind(group, kind);
   if (!entry.isNull() && !entry.has("when")) return {"that is what its kind is for"};
+  const auto isTrigger = [&](const Document& node, const Document& parent) {
+    return isListed(wordOf(node, parent), entry["when"]);
+  };
   std::vector<std::string> words;
   for (const Document& section : manifest.map()) {
     if (section.key == "metadata" || section.key == "status") continue;
-    if (std::ranges::count(entry["when"].items(), section.key, &Value::text) > 0)
-      words.push_back(section.key);
-    if (!entry.isNull()) findWords(section, entry["when"], true, words);
-    if (entry.isNull() && !isKubernetesGroup(group)) findWords(section, podFields(), false, words);
+    if (isListed(section.key, entry["when"])) words.push_back(section.key);
+    if (!entry.isNull()) {
+      findWords(section, Search::Everywhere, isTrigger, words);
+    } else if (!isKubernetesGroup(group)) {
+      findWords(section, Search::Everywhere, hasKeyIn(podFields()), words);
+    }
   }
   for (std::string& word : words) word = "it has " + quote(word);
   return words;
@@ -113,8 +124,8 @@ void notePodSources(const Document& manifest, const std::string& kind,
   if ((group == "autoscaling" && ownKind == "HorizontalPodAutoscaler") ||
       (group == "keda.sh" && ownKind == "ScaledObject"))
     noteAutoscaler(manifest, space, world);
-  // What a stored resource has done to pods shows in the pods of the dump.
-  if (manifest["metadata"].shape == Document::Shape::Map && isStored(manifest)) return;
+  // The effect of a stored resource is already visible in the pods of the dump.
+  if (manifest["metadata"].isMap() && isStored(manifest)) return;
   std::vector<std::string> signs;
   const Value& entry = workloadKind(group, ownKind);
   if (!isKubernetesGroup(group) && (!workloads.empty() || !entry.isNull())) {

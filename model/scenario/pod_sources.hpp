@@ -1,17 +1,20 @@
-// What else in an input creates or steers pods, and which of the input's pods each workload has.
+// Relates the input's resources to pods. It detects resources that create pods or affect their
+// scheduling in ways that the model does not cover, and it finds the existing pods of each
+// workload.
 #pragma once
 
 #include "model/scenario/world.hpp"
 
 namespace schedcheck {
 
-/// Notes in the world what a manifest does to pods beyond what `workloads` says of it. Those are
-/// the workloads that it was read as, if any.
+/// Adds to `world.unknown` any sign that the manifest affects pods beyond what `workloads`
+/// describes, and records an autoscaler's minimum. `workloads` are those that the manifest was
+/// parsed to, if any.
 void notePodSources(const Document& manifest, const std::string& kind,
                     std::span<const Workload> workloads, World& world);
 
-/// Once all objects are read, and before the templates are admitted: finds the pods of each
-/// workload, and applies what the rest of the input says of it.
+/// Finds the pods of each workload, and applies what the rest of the input says about the workload.
+/// It must be called after all objects are read, and before the templates are admitted.
 void linkWorkloads(World& world);
 
 }  // namespace schedcheck

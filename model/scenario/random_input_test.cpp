@@ -1,4 +1,5 @@
-// The expression parser and the file readers under random input.
+// Property-based tests of the expression parser and the file readers. They share this file because
+// they damage their inputs in the same way.
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
@@ -13,7 +14,7 @@ int below(int bound) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, bound));
 }
 
-/// An expression, what it comes to, and how tightly its outermost operator binds.
+/// The text of an expression, its value, and the precedence of its outermost operator.
 struct Term {
   enum Level : std::uint8_t { Choice, Or, And, Relation, Sum, Unary, Primary };
 
@@ -21,7 +22,7 @@ struct Term {
   int value;
   Level level;
 
-  /// With parentheses only where the grammar needs them.
+  /// Returns the text, in parentheses only if the grammar needs them at this precedence.
   std::string at(Level needed) const { return level < needed ? "(" + text + ")" : text; }
 };
 
@@ -75,7 +76,7 @@ Value evaluated(const std::string& text) {
   return Evaluator(module, {}, {}, cluster)(expr);
 }
 
-/// The text with a few characters taken out, put in or replaced.
+/// Returns the text with a few characters deleted, inserted or replaced.
 std::string damaged(std::string text) {
   for (int edits = 1 + below(3); edits > 0; --edits) {
     const auto at = static_cast<std::size_t>(below(static_cast<int>(text.size())));
@@ -88,7 +89,7 @@ std::string damaged(std::string text) {
   return text;
 }
 
-bool isAcceptedOrPlaced(const std::string& outcome) {
+bool isAcceptedOrLocated(const std::string& outcome) {
   return outcome == "accepted" || outcome.starts_with("f:") || outcome.starts_with("f.json:");
 }
 
@@ -101,7 +102,7 @@ RC_GTEST_PROP(RandomExpression, HasTheValueOfTheTreeThatItWasWrittenFrom, ()) {
 RC_GTEST_PROP(RandomExpression, WhenDamagedIsEvaluatedOrRefusedWithItsPlace, ()) {
   const std::string text = damaged(truth(3).text);
   RC_LOG() << text;
-  RC_ASSERT(isAcceptedOrPlaced(refusalOf([&] { evaluated(text); })));
+  RC_ASSERT(isAcceptedOrLocated(refusalOf([&] { evaluated(text); })));
 }
 
 std::string awkwardText() {
@@ -143,7 +144,7 @@ RC_GTEST_PROP(RandomFile, WhenDamagedIsReadOrRefusedWithItsPlace, (bool json)) {
                                        .at(0)
                                        .place.source->text);
   RC_LOG() << text;
-  RC_ASSERT(isAcceptedOrPlaced(
+  RC_ASSERT(isAcceptedOrLocated(
       refusalOf([&] { parseWorld(parseDocuments(json ? "f.json" : "f", text)); })));
 }
 

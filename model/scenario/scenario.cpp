@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/api/defaults.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -26,13 +27,13 @@ void resolvePriorities(std::vector<ScenarioStep>& steps) {
   }
 }
 
-/// The lowest level that has all of its steps.
+/// Returns the lowest level that supports the scenario's scripts and steps.
 Level levelOf(const Scenario& scenario) {
-  Level level = scenario.scripts.empty() ? Level::Cluster : Level::Framework;
-  for (const ScenarioStep& step : scenario.steps) {
-    if (std::holds_alternative<Operation>(step)) level = Level::Queue;
-  }
-  return level;
+  const auto isOperation = [](const ScenarioStep& step) {
+    return std::holds_alternative<Operation>(step);
+  };
+  if (std::ranges::any_of(scenario.steps, isOperation)) return Level::Queue;
+  return scenario.scripts.empty() ? Level::Cluster : Level::Framework;
 }
 
 Tags parseTags(const Document& document) {
@@ -44,10 +45,8 @@ Tags parseTags(const Document& document) {
           {defects.begin(), defects.end()}};
 }
 
-Value listOrNull(const std::vector<Document>& documents) {
-  Value list;
-  for (const Document& document : documents) list = list.appended(document.value());
-  return list;
+Value valuesOf(const std::vector<Document>& documents) {
+  return Value::listOrNull(mapToVector(documents, &Document::value));
 }
 
 }  // namespace
@@ -82,10 +81,7 @@ Scenario parseScenario(const Document& document) {
                     document.textOr("description"),
                     parseConfig(document["config"]),
                     {plugins.begin(), plugins.end()},
-                    {}};
-  for (const Document& step : document.required("steps").list()) {
-    scenario.steps.push_back(parseStep(step));
-  }
+                    mapToVector(document.required("steps").list(), parseStep)};
   resolvePriorities(scenario.steps);
   for (const Document& script : document["scripts"].list()) scenario.scripts.push_back(script);
   scenario.tags = parseTags(document);
@@ -102,22 +98,21 @@ Scenario parseScenario(const Document& document) {
 Value toValue(const Scenario& scenario) {
   const auto& [needs, label, releases, defects] = scenario.tags;
   const bool isCase = scenario.level != Level::Cluster || !label.empty();
-  std::vector<Value> steps;
-  steps.reserve(scenario.steps.size());
-  for (const ScenarioStep& step : scenario.steps) steps.push_back(toValue(step));
+  const Value steps =
+      listOf(scenario.steps, [](const ScenarioStep& step) { return toValue(step); });
   return Value::record({{"apiVersion", ownApiVersion},
                         {"kind", "Scenario"},
                         {"name", scenario.name},
                         {"description", scenario.description},
                         {"level", isCase ? Value(nameOf(scenario.level)) : Value()},
-                        {"label", label.empty() ? Value() : Value(label)},
+                        {"label", Value::textOrNull(label)},
                         {"releases", releases.isNull() ? Value() : Value(releases.text())},
-                        {"defects", listOrNull(defects)},
-                        {"needs", listOrNull(needs)},
+                        {"defects", valuesOf(defects)},
+                        {"needs", valuesOf(needs)},
                         {"config", scenario.config.body},
-                        {"plugins", listOrNull(scenario.plugins)},
-                        {"scripts", listOrNull(scenario.scripts)},
-                        {"steps", Value::list(steps)}});
+                        {"plugins", valuesOf(scenario.plugins)},
+                        {"scripts", valuesOf(scenario.scripts)},
+                        {"steps", steps}});
 }
 
 }  // namespace schedcheck

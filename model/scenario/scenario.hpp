@@ -1,4 +1,6 @@
-// A scenario: changes to a cluster, and what a correct scheduler makes of them.
+// A Scenario is a script: a sequence of changes to a cluster, with expectations about what a
+// correct scheduler does in response. Counterexamples and conformance cases are both Scenarios.
+// docs/formats.md describes the file format.
 #pragma once
 
 #include <cstdint>
@@ -10,19 +12,20 @@
 
 namespace schedcheck {
 
-/// What a target has to be in order to run a scenario.
+/// How much access to a target a scenario needs: only its API server, also its plugin framework, or
+/// also its scheduling queue.
 enum class Level : std::uint8_t { Cluster, Framework, Queue };
 const std::vector<std::string>& levelNames();
 const std::string& nameOf(Level level);
 const std::vector<std::string>& labelNames();
 
-/// What a scenario says of itself as a case of the conformance corpus.
+/// The metadata of a scenario that is a case of the conformance corpus.
 struct Tags {
-  /// Capabilities of the target.
+  /// The capabilities that the target must have.
   std::vector<Document> needs;
   /// One of labelNames, or empty.
   std::string label;
-  /// Whose behaviour it is.
+  /// The range of releases whose behaviour the case describes.
   Document releases;
   std::vector<Document> defects;
 };
@@ -35,11 +38,12 @@ struct Scenario {
   std::vector<Document> plugins;
   std::vector<ScenarioStep> steps;
   Level level = Level::Cluster;
-  /// Plugins whose answers are a table, so that any target can play them.
+  /// Scripted plugins. Their results are given as a table, so that any target can implement them.
   std::vector<Document> scripts = {};
   Tags tags = {};
 
-  /// It consists of changes and expectations alone, so any scheduler can run it.
+  /// Returns whether the scenario has only changes and expectations, so that any scheduler can run
+  /// it.
   bool isPlain() const;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/algorithm.hpp"
 #include "support/overloaded.hpp"
 
 namespace schedcheck {
@@ -24,12 +25,12 @@ const Document& table() {
   return document;
 }
 
-const std::vector<std::string>& holdVerbs() {
+const std::vector<std::string>& breakpointVerbs() {
   static const std::vector<std::string> names{"hold", "resume", "fail"};
   return names;
 }
 
-const std::vector<std::string>& holdPoints() {
+const std::vector<std::string>& breakpointNames() {
   static const std::vector<std::string> names{"filter", "preempt", "failure", "requeue",
                                               "status", "evict",   "permit",  "bind"};
   return names;
@@ -41,16 +42,17 @@ ObjectKey parsePodName(const Document& reference) {
   return name;
 }
 
-Breakpoint parseHold(const Document& step, const std::string& verb) {
+Breakpoint parseBreakpoint(const Document& step, const std::string& verb) {
   step.allowKeys({verb, "at"});
-  const Breakpoint hold{
-      static_cast<Breakpoint::Verb>(std::ranges::find(holdVerbs(), verb) - holdVerbs().begin()),
+  const Breakpoint breakpoint{
+      static_cast<Breakpoint::Verb>(std::ranges::find(breakpointVerbs(), verb) -
+                                    breakpointVerbs().begin()),
       parsePodName(step[verb]),
-      static_cast<Breakpoint::At>(step.required("at").oneOf(holdPoints())), step.place};
-  if (hold.verb == Breakpoint::Verb::Fail && hold.at != Breakpoint::At::Bind &&
-      hold.at != Breakpoint::At::Evict)
+      static_cast<Breakpoint::At>(step.required("at").oneOf(breakpointNames())), step.place};
+  if (breakpoint.verb == Breakpoint::Verb::Fail && breakpoint.at != Breakpoint::At::Bind &&
+      breakpoint.at != Breakpoint::At::Evict)
     step["at"].fail("only a bind or an evict can fail");
-  return hold;
+  return breakpoint;
 }
 
 TypedStep parseTyped(const Document& step, const Document& row) {
@@ -72,16 +74,12 @@ Operation parseOperation(const Document& step, const Document& row) {
   Operation operation{parseTyped(step, row)};
   if (row.key == "nominate") step.required("node");
   if (row.key != "event") return operation;
-  Document actions = step.required("action");
-  actions.children = {actions};
-  actions.shape = Document::Shape::List;
+  const Document& actionName = step.required("action");
+  const Document actions{
+      .shape = Document::Shape::List, .place = actionName.place, .children = {actionName}};
   operation.event = parseEvent(step["event"], actions);
   if (operation.event.scope == Scope::Wildcard) step["event"].fail("an event has one resource");
   return operation;
-}
-
-Value unlessEmpty(const std::string& text) {
-  return text.empty() ? Value() : Value(text);
 }
 
 }  // namespace
@@ -97,7 +95,7 @@ const NamedTypes& stepTypes() {
 }
 
 const std::string& Breakpoint::point() const {
-  return holdPoints().at(static_cast<std::size_t>(at));
+  return breakpointNames().at(static_cast<std::size_t>(at));
 }
 
 std::string Breakpoint::missed() const {
@@ -105,11 +103,8 @@ std::string Breakpoint::missed() const {
 }
 
 std::string Expectation::text() const {
-  std::vector<std::string> nodes;
-  nodes.reserve(on.size());
-  for (const Symbol node : on) nodes.push_back(node.text());
   return pod.text() + " is " + podStateNames()[static_cast<std::size_t>(is)] +
-         (on.empty() ? "" : " on " + join(nodes, " or "));
+         (on.empty() ? "" : " on " + join(mapToVector(on, &Symbol::text), " or "));
 }
 
 std::string StepName::text() const {
@@ -117,10 +112,7 @@ std::string StepName::text() const {
 }
 
 ScenarioStep parseStep(const Document& step) {
-  if (step.map().empty()) step.fail("a step is empty");
-  for (const Document& entry : step.map()) {
-    if (entry.isNull()) throw InputError(entry.keyPlace(), quote(entry.key) + " has no value");
-  }
+  requireNonEmptyStep(step);
   if (isChangeStep(step)) return parseChange(step);
   if (step.has("expect")) return parseExpectation(step);
   if (step.has("run") || step.has("try")) {
@@ -131,8 +123,8 @@ ScenarioStep parseStep(const Document& step) {
   }
   std::vector<std::string> verbs{"create", "patch", "terminate", "delete", "expect",
                                  "holds",  "pace",  "run",       "try",    "wait"};
-  for (const std::string& verb : holdVerbs()) {
-    if (step.has(verb)) return parseHold(step, verb);
+  for (const std::string& verb : breakpointVerbs()) {
+    if (step.has(verb)) return parseBreakpoint(step, verb);
     verbs.push_back(verb);
   }
   for (const Document& row : table()["operations"].map()) {
@@ -155,10 +147,10 @@ Value toValue(const ScenarioStep& step) {
       Overloaded{
           [](const Change& change) { return schedcheck::toValue(change); },
           [](const Expectation& expectation) {
-            const std::vector<Value> nodes(expectation.on.begin(), expectation.on.end());
-            return Value::record({{"expect", expectation.pod.text()},
-                                  {"is", podStateNames()[static_cast<std::size_t>(expectation.is)]},
-                                  {"on", nodes.empty() ? Value() : Value::list(nodes)}});
+            return Value::record(
+                {{"expect", expectation.pod.text()},
+                 {"is", podStateNames()[static_cast<std::size_t>(expectation.is)]},
+                 {"on", Value::listOrNull({expectation.on.begin(), expectation.on.end()})}});
           },
           [](const PropertyAssertion& holds) { return Value::map({{"holds", holds.property}}); },
           [](const SteppingMode& pace) {
@@ -166,14 +158,14 @@ Value toValue(const ScenarioStep& step) {
           },
           [](const Run& run) {
             return Value::record({{run.optional ? "try" : "run", run.step.action},
-                                  {"of", unlessEmpty(run.step.of)},
-                                  {"choice", unlessEmpty(run.step.choice)}});
+                                  {"of", Value::textOrNull(run.step.of)},
+                                  {"choice", Value::textOrNull(run.step.choice)}});
           },
           [](const Wait& wait) { return Value::map({{"wait", Value::count(wait.seconds)}}); },
-          [](const Breakpoint& hold) {
-            return Value::map(
-                {{holdVerbs().at(static_cast<std::size_t>(hold.verb)), hold.pod.text()},
-                 {"at", hold.point()}});
+          [](const Breakpoint& breakpoint) {
+            return Value::map({{breakpointVerbs().at(static_cast<std::size_t>(breakpoint.verb)),
+                                breakpoint.pod.text()},
+                               {"at", breakpoint.point()}});
           },
           [](const TypedStep& typed) { return typed.body; }},
       step);

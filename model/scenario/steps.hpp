@@ -1,4 +1,5 @@
-// The steps of a scenario: what is done to a scheduler, and what is expected of it.
+// The steps of a Scenario: what is done to a scheduler, and what is expected of it. docs/formats.md
+// describes their syntax.
 #pragma once
 
 #include <cstdint>
@@ -11,12 +12,13 @@
 
 namespace schedcheck {
 
+/// The step `expect`, which asserts the state of a pod as the API server shows it.
 struct Expectation {
   enum class Is : std::uint8_t { Pending, Bound, Terminating };
 
   ObjectKey pod;
   Is is{};
-  /// The nodes that the pod may be on; empty allows any.
+  /// The nodes that the pod may be on. An empty list allows any node.
   std::vector<Symbol> on;
   SourceLocation place;
 
@@ -25,13 +27,13 @@ struct Expectation {
 
 const std::vector<std::string>& podStateNames();
 
-/// No step so far has violated the property.
+/// The step `holds`, which asserts that no step so far has violated the property.
 struct PropertyAssertion {
   std::string property;
   SourceLocation place;
 };
 
-/// At the manual pace the scheduler takes only the steps that the scenario names.
+/// The step `pace`. In manual mode, the scheduler takes only the steps that the scenario names.
 struct SteppingMode {
   bool manual = false;
 };
@@ -39,30 +41,32 @@ struct SteppingMode {
 /// How a scenario names one step of the scheduler.
 struct StepName {
   std::string action;
-  /// A pod, or a listener.
+  /// The pod or the informer listener that the step belongs to.
   std::string of;
-  /// For a step with several outcomes, which.
+  /// The outcome to take, if the step is a nondeterministic choice.
   std::string choice;
 
   std::string text() const;
   bool operator==(const StepName&) const = default;
 };
 
+/// The steps `run` and `try`, which make the scheduler take one step.
 struct Run {
   StepName step;
-  /// Passed over if the scheduler cannot take it.
+  /// This is set for `try`, which is skipped if the scheduler cannot take the step.
   bool optional = false;
   SourceLocation place;
 };
 
 constexpr int longestWait = 3600;
 
-/// Time passes, with the pool flush on.
+/// The step `wait`. Time passes, and the periodic flush of unschedulablePods runs.
 struct Wait {
   int seconds = 0;
 };
 
-/// Forces a race: a pod stops at some point of its way, while later steps go on.
+/// The steps `hold`, `resume` and `fail`, which force a race. The scheduler's work on a pod pauses
+/// at some point, while the later steps of the scenario go on.
 struct Breakpoint {
   enum class Verb : std::uint8_t { Begin, Resume, Fail };
   enum class At : std::uint8_t { Filter, Preempt, Failure, Requeue, Status, Evict, Permit, Bind };
@@ -74,26 +78,26 @@ struct Breakpoint {
 
   bool isSameAs(const Breakpoint& other) const { return pod == other.pod && at == other.at; }
   const std::string& point() const;
-  /// Why it cannot end, if the pod is not there.
+  /// Returns the error message for resuming or failing a pod that has not reached the breakpoint.
   std::string missed() const;
 };
 
-/// A step that has the type of its row in steps.yaml.
+/// A step whose syntax is given by its row in steps.yaml.
 struct TypedStep {
   Symbol verb;
   Value body;
-  /// The pod that it is about, if it names one.
+  /// The pod that the step refers to, if it names one.
   std::optional<ObjectKey> pod = {};
   SourceLocation place = {};
 };
 
-/// One call to the queue.
+/// A step that calls the scheduling queue directly.
 struct Operation : TypedStep {
-  /// For `event`.
+  /// The event to deliver, if the verb is `event`.
   ClusterEvent event = {};
 };
 
-/// An expectation about what cannot be seen in a pod's phase and node.
+/// An assertion about the scheduler's internal state, which the API server does not show.
 struct StateAssertion : TypedStep {};
 
 using ScenarioStep = std::variant<Change, Expectation, PropertyAssertion, SteppingMode, Run, Wait,
@@ -102,7 +106,7 @@ using ScenarioStep = std::variant<Change, Expectation, PropertyAssertion, Steppi
 ScenarioStep parseStep(const Document& step);
 Value toValue(const ScenarioStep& step);
 
-/// The types of steps.yaml that have a name.
+/// Returns the named types of steps.yaml.
 const NamedTypes& stepTypes();
 
 }  // namespace schedcheck

@@ -1,5 +1,5 @@
 # The steps and the scripted plugins that a conformance target has to understand, in the notation of
-# kinds.yaml. A step is known by its first key.
+# kinds.yaml. Each step is identified by the key that names its row.
 types:
   Place: active|backoff|unschedulable|gated|in-flight|nowhere
   Point: preEnqueue|preFilter|filter|extension|postFilter|reserve|permit|preBind|bind|hint

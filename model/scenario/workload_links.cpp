@@ -1,5 +1,6 @@
-// Relates the workloads of an input to its pods. This precedes the dropping of unread fields, since
-// a changed image or variable starts a rollout as well.
+// Implements linkWorkloads: finds the pods of each workload in the input, and decides which of them
+// are from an older template. This runs before unread fields are dropped, because a changed image
+// or environment variable also starts a rollout.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,12 +11,14 @@
 #include "model/api/defaults.hpp"
 #include "model/api/workload_kinds.hpp"
 #include "model/scenario/pod_sources.hpp"
+#include "support/algorithm.hpp"
 #include "support/deadline.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// Whether the pod has all that the template has. An API server and its webhooks only add.
+/// Returns whether the pod contains everything in `wanted`. An API server and its webhooks only add
+/// to a template.
 bool covers(const Value& pod, const Value& wanted) {
   if (wanted.isMap())
     return std::ranges::all_of(wanted.keys(),
@@ -26,22 +29,19 @@ bool covers(const Value& pod, const Value& wanted) {
   });
 }
 
-std::vector<Value> podTermsOf(const Object& pod) {
+Value podTermsOf(const Object& pod) {
   static const Symbol required = "requiredDuringSchedulingIgnoredDuringExecution";
-  std::vector<Value> terms;
-  for (const Value& list : {pod.spec()["affinity"]["podAffinity"][required],
-                            pod.spec()["affinity"]["podAntiAffinity"][required],
-                            pod.spec()["topologySpreadConstraints"]})
-    terms.insert(terms.end(), list.items().begin(), list.items().end());
-  return terms;
+  const Value& affinity = pod.spec()["affinity"];
+  return affinity["podAffinity"][required]
+      .concatenated(affinity["podAntiAffinity"][required].items())
+      .concatenated(pod.spec()["topologySpreadConstraints"].items());
 }
 
-/// What a scheduler reads of a pod, without what its controller or default admission has added.
-Value authorsPart(const Object& pod, const Workload& workload) {
+/// Returns the fields of a pod that a scheduler reads, without those that its controller or default
+/// admission has added.
+Value userWrittenFields(const Object& pod, const Workload& workload) {
   const auto keeping = [](const Value& list, const auto& test) {
-    Value kept;
-    for (const Value& item : list.items()) kept = test(item) ? kept.appended(item) : kept;
-    return kept;
+    return Value::listOrNull(filterToVector(list.items(), test));
   };
   const auto isOwnToleration = [](const Value& one) {
     return !one["key"].text().starts_with("node.kubernetes.io/");
@@ -65,11 +65,14 @@ Value authorsPart(const Object& pod, const Workload& workload) {
       .with({"labels"}, labels);
 }
 
-/// A manifest has to agree with the pod both ways. If a webhook has added to the pod, that starts a
-/// rollout which a cluster would not have, and the template is judged once more.
+/// Returns whether the pod was made from the workload's current template.
+///
+/// For a manifest, each of the two must cover the other. So if a webhook has added to the pod, the
+/// model starts a rollout that a real cluster would not, which only means that the template is
+/// checked once more.
 ///
 /// The controller of a stored workload has already acted on it, so there only a difference that a
-/// scheduler can see counts. Any other one is likelier to come from a webhook.
+/// scheduler can see counts. Any other difference more likely comes from a webhook.
 bool isOfTemplate(const Object& pod, const Workload& workload) {
   const Object& wanted = workload.pod;
   Value spec = wanted.spec();
@@ -80,9 +83,9 @@ bool isOfTemplate(const Object& pod, const Workload& workload) {
                                       [](const Value& one) { return one.with({"image"}, {}); }));
     }
   } else if ((workload.isBuiltIn() &&
-              !covers(authorsPart(wanted, workload), authorsPart(pod, workload))) ||
-             !covers(authorsPart(wanted, workload)["affinity"],
-                     authorsPart(pod, workload)["affinity"]) ||
+              !covers(userWrittenFields(wanted, workload), userWrittenFields(pod, workload))) ||
+             !covers(userWrittenFields(wanted, workload)["affinity"],
+                     userWrittenFields(pod, workload)["affinity"]) ||
              !covers(pod.manifest["metadata"]["annotations"],
                      wanted.manifest["metadata"]["annotations"])) {
     return false;
@@ -120,7 +123,8 @@ class WorkloadLinker {
   }
 
  private:
-  /// The pods of a group are scheduled together, so nothing that the model says of one would hold.
+  /// Drops the pending pods and the workloads that are in a pod group, and reports them. Such pods
+  /// are scheduled together, which the model does not cover.
   void leaveOutPodGroups() {
     const auto note = [&](const std::string& what) {
       world_.unknown.push_back({what, "its pods are in a pod group", true});
@@ -138,6 +142,7 @@ class WorkloadLinker {
     }
   }
 
+  /// Fills in the placeholders of workloads.yaml that are the same for all pods of a template.
   static std::string filled(std::string pattern, const Workload& workload) {
     boost::crc_32_type hash;
     const std::string text = workload.text();
@@ -148,8 +153,8 @@ class WorkloadLinker {
     return pattern;
   }
 
-  /// The pods of a custom resource often belong to a ReplicaSet or a Job in between, which the
-  /// input may lack. They are told by their labels.
+  /// Returns the workload's pods. Those of a custom resource are often owned by an intermediate
+  /// ReplicaSet or Job that the input may lack, so they are recognized by their labels.
   std::vector<const Object*> podsOf(const Workload& workload) {
     if (workload.isBuiltIn()) return byController_[workload.text()];
     Value labels = workload.pod.labels();
@@ -175,7 +180,8 @@ class WorkloadLinker {
       workload.replicas = std::max(workload.replicas, least->second);
       isScaled_ = true;
     }
-    // A job may have ended, and the pods of an unknown kind cannot be told for certain.
+    // A job may have ended, and the pods of an unknown kind cannot be identified for certain, so
+    // the replicas of neither can be counted against the dump.
     const bool isCounted = workload.isKnown && !boost::contains(workload.kind, "Job");
     if (!workload.isBuiltIn() && workload.isStored && !isCounted && !byNamespace_.empty()) {
       workload.replicas = 0;
@@ -201,8 +207,9 @@ class WorkloadLinker {
     applyLabels(workload, current);
   }
 
-  /// The labels that all its pods share go into the template. A new pod has the hash of those that
-  /// are there, or `matchLabelKeys` would tell them apart.
+  /// Moves the labels that all of the workload's pods share into the template. If `current` is an
+  /// existing pod of this template, its values are used, or `matchLabelKeys` would treat new pods
+  /// as another revision.
   void applyLabels(Workload& workload, const Object* current) {
     workload.podName = filled(workload.podName, workload);
     Value perPod;
@@ -221,14 +228,16 @@ class WorkloadLinker {
     labelKeys_.insert(labels.keys().begin(), labels.keys().end());
   }
 
-  /// A constraint may go by a label that the controller of a custom resource adds, and we do not.
+  /// Reports constraints that use a label which the controller of a custom resource may add, but
+  /// the model does not.
   void noteMissingLabels(const Workload& workload) {
     const Object pod = podOf(workload, 0);
     const auto note = [&](Symbol key) {
       world_.unknown.push_back(
           {workload.text(), "its controller may add the label " + quote(key.text()), true});
     };
-    for (const Value& term : podTermsOf(pod)) {
+    const Value terms = podTermsOf(pod);
+    for (const Value& term : terms.items()) {
       for (const Symbol list : {"matchLabelKeys", "mismatchLabelKeys"}) {
         for (const Value& key : term[list].items()) {
           if (!pod.labels().has(key.symbol())) note(key.symbol());
@@ -248,7 +257,7 @@ class WorkloadLinker {
   World& world_;
   std::map<std::string, std::vector<const Object*>> byController_;
   std::map<Symbol, std::vector<const Object*>> byNamespace_;
-  /// Those of all pods and templates.
+  /// The label keys of all pods and templates.
   std::set<Symbol> labelKeys_;
   bool isScaled_ = false;
 };

@@ -9,23 +9,27 @@
 #include "model/scenario/manifest_reader.hpp"
 #include "model/scenario/pod_sources.hpp"
 #include "model/scenario/scenario.hpp"
+#include "support/algorithm.hpp"
 #include "support/deadline.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// A plugin may stand after the objects of its kinds.
+/// Declares the kinds of every Plugin in the document. This is a separate pass, because a Plugin
+/// may come after the objects of its kinds.
 void declareKindsIn(const Document& document) {
-  if (document.shape == Document::Shape::Map && document["apiVersion"].scalar == ownApiVersion) {
+  if (document.isMap() && document["apiVersion"].scalar == ownApiVersion) {
     if (document["kind"].scalar == "Plugin") declareKinds(document);
     for (const Document& plugin : document["plugins"].list()) declareKindsIn(plugin);
   }
-  const Document& items = document.shape == Document::Shape::Map ? document["items"] : document;
-  if (items.shape != Document::Shape::List) return;
+  const Document& items = document.isMap() ? document["items"] : document;
+  if (!items.isList()) return;
   for (const Document& item : items.children) declareKindsIn(item);
 }
 
-void once(std::optional<SourceLocation>& first, const Document& document, const std::string& what) {
+/// Records the location of something that may occur only once, and fails on a second occurrence.
+void requireFirst(std::optional<SourceLocation>& first, const Document& document,
+                  const std::string& what) {
   if (first) document.fail("a second " + what + "; the first is at " + first->text());
   first = document.place;
 }
@@ -43,7 +47,7 @@ bool WorldReader::take(const Document& document, const std::string& impliedKind)
   if (name.empty()) return false;
   std::optional<Kind> kind = isBare ? findKind(name) : kindOf(document);
   if (kind && isCustom(*kind)) kind.reset();
-  // A plugin may yet declare any other kind, and then reads its objects.
+  // Other kinds are left for `finish`, because a plugin in a later file may still declare them.
   const ApiType* type = apiKindOf(document, name);
   if (!kind && (type == nullptr || configuresAdmission(*type))) return false;
   addManifest(document, kind, name);
@@ -55,10 +59,9 @@ World WorldReader::finish(std::span<const Document> documents) {
   for (const Document& document : documents) add(document);
   world_.taintsNewNodes = !world_.isWritten;
   linkWorkloads(world_);
-  std::vector<Object> classes;
-  std::ranges::copy_if(world_.objects, std::back_inserter(classes),
-                       [](const Object& object) { return object.is(Kind::PriorityClass); });
-  // The class of a chart or of a dump is in the cluster. The checker says what it takes it to be.
+  const std::vector<Object> classes = priorityClassesIn(world_);
+  // A missing PriorityClass is not an error for a dump or a chart, since the class presumably
+  // exists in the cluster. The checker reports the priority that it assumes.
   std::set<Symbol> seen;
   for (const Object& object : world_.objects) {
     if (object.spec().has("priority")) seen.insert(object.spec()["priorityClassName"].symbol());
@@ -67,27 +70,27 @@ World WorldReader::finish(std::span<const Document> documents) {
   for (Object& object : world_.objects) {
     ReadingDeadline::spend(10 + classes.size());
     const Seen& source = objects_.at(object.name);
-    const bool isElsewhere =
+    const bool mayLackClass =
         source.isStored ||
         (!world_.isWritten &&
          (!world_.workloads.empty() || seen.contains(object.spec()["priorityClassName"].symbol())));
-    object = asCreated(isElsewhere ? withPriority(object, classes).value_or(object)
-                                   : withPriority(object, classes, source.place));
+    object = asCreated(mayLackClass ? withPriority(object, classes).value_or(object)
+                                    : withPriority(object, classes, source.place));
   }
   if (world_.changes) resolve(*world_.changes, classes);
   return std::move(world_);
 }
 
 void WorldReader::add(const Document& document, const std::string& impliedKind) {
-  if (document.shape == Document::Shape::List) {
+  if (document.isList()) {
     for (const Document& item : document.list()) add(item);
     return;
   }
-  if (document.shape == Document::Shape::Map && !document.has("kind") && !impliedKind.empty()) {
+  if (document.isMap() && !document.has("kind") && !impliedKind.empty()) {
     // The items of a PodList or a NodeList do not repeat their kind.
     return addManifest(document, findKind(impliedKind), impliedKind);
   }
-  if (document.shape == Document::Shape::Map && !isInWorld_) refuseMisspeltKind(document);
+  if (document.isMap() && !isInWorld_) refuseMisspeltKind(document);
   const std::optional<Kind> known = kindOf(document);
   const std::string& kind = document["kind"].text();
   const std::string version = document.textOr("apiVersion");
@@ -150,7 +153,7 @@ void WorldReader::addWorkload(const Workload& workload, const SourceLocation& pl
   count(place);
   if (fresh) {
     world_.workloads.push_back(workload);
-  } else if (first->second.givesWayTo(here, workload.text())) {
+  } else if (first->second.isReplacedBy(here, workload.text())) {
     world_.workloads[first->second.index] = workload;
   }
 }
@@ -159,16 +162,16 @@ void WorldReader::addObject(Object object, const SourceLocation& place, bool isS
   Seen here{place, world_.objects.size(), isStored};
   const auto [first, fresh] = objects_.emplace(object.name, here);
   count(place);
-  // A node or a pod of a dump has a status, which no manifest may take away.
+  // A node or a pod from a dump has a status, so a manifest may not replace it.
   if (!fresh && object.name.kind <= Kind::Pod) here.isStored = first->second.isStored;
   if (fresh) {
     world_.objects.push_back(std::move(object));
-  } else if (first->second.givesWayTo(here, object.name.text())) {
+  } else if (first->second.isReplacedBy(here, object.name.text())) {
     world_.objects[first->second.index] = std::move(object);
   }
 }
 
-bool WorldReader::Seen::givesWayTo(const Seen& other, const std::string& name) {
+bool WorldReader::Seen::isReplacedBy(const Seen& other, const std::string& name) {
   if (isStored == other.isStored)
     throw InputError(other.place, "duplicate object " + name + ", first given at " + place.text());
   if (!isStored) return false;
@@ -184,12 +187,12 @@ void WorldReader::count(const SourceLocation& place) {
 
 void WorldReader::setConfig(const Document& document) {
   if (document.isNull()) return;
-  once(configPlace_, document, "scheduler configuration");
+  requireFirst(configPlace_, document, "scheduler configuration");
   world_.config = parseConfig(document);
 }
 
 void WorldReader::addHeader(const Document& document) {
-  once(worldPlace_, document, "World or Scenario");
+  requireFirst(worldPlace_, document, "World or Scenario");
   world_.isWritten = true;
   world_.name = document.required("name").text();
   setConfig(document["config"]);
@@ -208,12 +211,8 @@ void WorldReader::addWorld(const Document& document) {
     add(object);
   }
   isInWorld_ = false;
-  if (document.has("changes")) {
-    world_.changes.emplace();
-    for (const Document& step : document["changes"].list()) {
-      world_.changes->push_back(parseChange(step));
-    }
-  }
+  if (document.has("changes"))
+    world_.changes = mapToVector(document["changes"].list(), parseChange);
   if (document.has("faults")) world_.faults.clear();
   for (const Document& fault : document["faults"].list()) {
     const auto at = std::ranges::find(faultNames(), fault.text());
@@ -236,8 +235,9 @@ void WorldReader::addScenario(const Document& document) {
   }
 }
 
-/// The search passes over a change that is refused, so one that always is would go unnoticed.
-/// What an API server refuses of an object at the start, it refuses for the object's life.
+/// Fails if an API server would reject the patch of an initial object. The search skips a rejected
+/// change, so one that is always rejected would go unnoticed. What is rejected at the start stays
+/// rejected for the object's life.
 void WorldReader::requireAccepted(const Change& patch) const {
   ReadingDeadline::spend(world_.objects.size() / 10);
   const auto object = std::ranges::find(world_.objects, patch.target, &Object::name);
@@ -266,6 +266,11 @@ void WorldReader::resolve(std::vector<Change>& changes, std::span<const Object> 
 const std::vector<std::string>& faultNames() {
   static const std::vector<std::string> names{"bind", "eviction", "permit-timeout", "pool-flush"};
   return names;
+}
+
+std::vector<Object> priorityClassesIn(const World& world) {
+  return filterToVector(world.objects,
+                        [](const Object& object) { return object.is(Kind::PriorityClass); });
 }
 
 World parseWorld(std::span<const Document> documents) {

@@ -1,4 +1,5 @@
-// A world: a cluster to explore, and what may happen to it.
+// A World is the input of a search: an initial cluster, a scheduler configuration, and the changes
+// and faults that may happen. WorldReader builds one from a user's files.
 #pragma once
 
 #include <cstdint>
@@ -16,18 +17,18 @@
 
 namespace schedcheck {
 
-/// Something that goes wrong, or comes early, through no change to the cluster.
+/// An injected fault: an API call that fails, or a timer that fires early.
 enum class Fault : std::uint8_t { Bind, Eviction, PermitTimeout, PoolFlush };
 
 const std::vector<std::string>& faultNames();
 
-/// A part of the input that the model does not follow.
+/// A part of the input that the model does not cover. It is reported as a limitation.
 struct UnknownInput {
-  /// "Pod/shop/db-0"
+  /// The object that has the part, such as "Pod/shop/db-0".
   std::string object;
-  /// "the field spec.foo"
+  /// A description such as "the field spec.foo".
   std::string what;
-  /// It can create pods or steer them, so a run that leaves it out cannot hold.
+  /// The part can create pods or affect their scheduling, so the verdict cannot be `holds`.
   bool affectsPods = false;
 };
 
@@ -36,37 +37,40 @@ struct World {
   SchedulerConfig config;
   /// Plugin documents that come with the world.
   std::vector<Document> plugins;
-  /// As stored by an API server. The pending pods among them arrive at any moment.
+  /// The initial objects, as an API server stores them. Each pending pod among them may be created
+  /// at any moment of a run.
   std::vector<Object> objects;
-  /// None means that the checker derives them.
+  /// The changes that may happen. If this is nullopt, the checker derives them from what the
+  /// plugins read.
   std::optional<std::vector<Change>> changes;
   std::vector<Fault> faults{Fault::Bind, Fault::Eviction, Fault::PermitTimeout, Fault::PoolFlush};
   /// How many changes and faults a run may have, unless the command line says otherwise.
   std::optional<int> bound;
-  /// The names of the only properties that make sense in it; none means all.
+  /// The names of the properties to check. If the list is empty, all properties are checked.
   std::vector<Document> properties;
-  /// The kind of each manifest that the model does not know.
+  /// The kind of each manifest that was skipped because the model does not know it.
   std::vector<std::string> passedOver;
   std::vector<UnknownInput> unknown;
-  /// By namespace. The pods and the templates of the input have been through them already.
+  /// The LimitRanges, by namespace. They have already been applied to the pods and templates of the
+  /// input.
   std::map<Symbol, std::vector<Value>> limitRanges;
-  /// By workload, the minReplicas of its HorizontalPodAutoscaler.
+  /// The minReplicas of each workload's autoscaler, by Workload::text.
   std::map<std::string, int> leastReplicas;
-  /// Until the checker has turned them into pods.
+  /// The workloads that the checker has yet to expand into pods.
   std::vector<Workload> workloads;
-  /// The pods that it has made of them.
+  /// The objects that the checker has generated from the workloads.
   std::set<ObjectKey> made;
-  /// It is a World or a Scenario, which is explored as it stands.
+  /// The input was a World or a Scenario document, which is explored exactly as written.
   bool isWritten = false;
   /// A node that a change creates has the not-ready taint at first, as with default admission.
   bool taintsNewNodes = false;
-  /// No change to these is derived, and no pod is added to them.
+  /// The frozen objects. No change to them is derived, and no pod is added to a frozen node.
   std::set<ObjectKey> fixed;
 };
 
 constexpr int maxBound = 100;
 
-/// Upstream supports 5,000 nodes and 150,000 pods.
+/// The limit on the objects of an input. Upstream supports 5,000 nodes and 150,000 pods.
 constexpr std::size_t maxObjects = 200'000;
 
 class ApiReader;
@@ -79,20 +83,23 @@ class WorldReader {
   WorldReader();
   ~WorldReader();
 
-  /// A Taker. It takes the built-in kinds and the workloads, whose meaning no later file changes.
+  /// A StreamingConsumer. It takes the built-in kinds and workloads, whose meaning no later file
+  /// can change.
   bool take(const Document& document, const std::string& impliedKind);
-  /// With all that was not taken.
+  /// Adds the documents that `take` left, and returns the world.
   World finish(std::span<const Document> documents);
 
  private:
+  /// Where an object or a workload was read, and its index in the world.
   struct Seen {
     SourceLocation place;
     std::size_t index = 0;
-    /// It comes from an API server.
+    /// Whether it comes from a dump of a cluster.
     bool isStored = false;
 
-    /// A manifest takes the place of what a dump has. Any other namesake is an error.
-    bool givesWayTo(const Seen& other, const std::string& name);
+    /// Resolves two objects with the same name, and returns whether `other` replaces this one. A
+    /// manifest replaces an object from a dump. Two manifests or two stored objects are an error.
+    bool isReplacedBy(const Seen& other, const std::string& name);
   };
 
   void add(const Document& document, const std::string& impliedKind = "");
@@ -110,7 +117,8 @@ class WorldReader {
 
   World world_;
   std::unique_ptr<ApiReader> api_;
-  /// The objects of a World are being added, which are taken as they are written.
+  /// This is set while the objects of a World are added, which are not decoded strictly or
+  /// admitted.
   bool isInWorld_ = false;
   std::size_t count_ = 0;
   std::map<ObjectKey, Seen> objects_;
@@ -119,6 +127,7 @@ class WorldReader {
   std::optional<SourceLocation> worldPlace_;
 };
 
+std::vector<Object> priorityClassesIn(const World& world);
 World parseWorld(std::span<const Document> documents);
 
 }  // namespace schedcheck

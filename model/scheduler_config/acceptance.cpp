@@ -4,25 +4,28 @@
 #include <optional>
 
 #include "model/scheduler_config/rules.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck::scheduler_config {
 namespace {
 
-/// A body is in the release's newest version, as `conform` gives it to a real scheduler.
-std::optional<InputError> refusalBy(int minor, const Document& config, const UserPlugins& own) {
+/// Returns the error with which a release rejects the configuration, if it does. A body is read in
+/// the release's newest API version, which is how `conform` passes it to a real scheduler.
+std::optional<InputError> refusalBy(int minor, const Document& config,
+                                    const UserPlugins& userPlugins) {
   try {
     const Dialect used = config.has("apiVersion") ? Dialect::named(minor, config["apiVersion"])
                                                   : Dialect::allOf(minor).at(0);
     requireFields(config, used.fieldsOf(rootKind), used);
     checkSettings(config, used);
-    checkProfiles(config, used, own);
+    checkProfiles(config, used, userPlugins);
     return std::nullopt;
   } catch (const InputError& error) {
     return error;
   }
 }
 
-/// As --release takes them: "1.23..1.27, 1.31".
+/// Formats releases in the syntax of --release, such as "1.23..1.27, 1.31".
 std::string rangesOf(const std::vector<int>& minors) {
   const auto isAmong = [&](int minor) { return std::ranges::count(minors, minor) > 0; };
   const std::vector<int> known = knownMinors();
@@ -43,19 +46,17 @@ void requireHeader(const Document& config) {
   }
 }
 
-void requireAcceptedWith(const Document& config, const UserPlugins& own,
+void requireAcceptedWith(const Document& config, const UserPlugins& userPlugins,
                          std::span<const int> minors) {
   if (config.isNull()) return;
   requireHeader(config);
-  const auto refusal = [&](int minor) { return refusalBy(minor, config, own); };
+  const auto refusal = [&](int minor) { return refusalBy(minor, config, userPlugins); };
   const std::vector<int> known = knownMinors();
-  std::vector<int> refusing;
-  std::ranges::copy_if(minors, std::back_inserter(refusing),
-                       [&](int minor) { return refusal(minor).has_value(); });
+  const std::vector<int> refusing =
+      filterToVector(minors, [&](int minor) { return refusal(minor).has_value(); });
   if (refusing.empty() && !minors.empty()) return;
-  std::vector<int> accepting;
-  std::ranges::copy_if(known, std::back_inserter(accepting),
-                       [&](int minor) { return !refusal(minor); });
+  const std::vector<int> accepting =
+      filterToVector(known, [&](int minor) { return !refusal(minor); });
   if (!accepting.empty() && (refusing.empty() || !config.has("apiVersion"))) return;
   const InputError error = refusal(refusing.empty() ? known.back() : refusing.front()).value();
   if (accepting.empty()) throw InputError(error);
@@ -63,15 +64,15 @@ void requireAcceptedWith(const Document& config, const UserPlugins& own,
                    " refuses this configuration, and " + rangesOf(accepting) + " takes it");
 }
 
-void addPlugins(std::span<const Document> plugins, UserPlugins& own) {
-  for (const Document& plugin : plugins) own.emplace(plugin.textOr("name"), &plugin);
+void addPlugins(std::span<const Document> plugins, UserPlugins& userPlugins) {
+  for (const Document& plugin : plugins) userPlugins.emplace(plugin.textOr("name"), &plugin);
 }
 
-/// The documents, with each List replaced by its items.
+/// Collects the documents and, recursively, the items of Lists and the objects of Worlds.
 void flatten(std::span<const Document> documents, std::vector<const Document*>& flat) {
   for (const Document& document : documents) {
-    if (document.shape == Document::Shape::List) flatten(document.children, flat);
-    if (document.shape != Document::Shape::Map) continue;
+    if (document.isList()) flatten(document.children, flat);
+    if (!document.isMap()) continue;
     flat.push_back(&document);
     if (document["kind"].scalar.ends_with("List")) flatten(document["items"].children, flat);
     if (document["apiVersion"].scalar == ownApiVersion) flatten(document["objects"].children, flat);
@@ -82,17 +83,17 @@ void flatten(std::span<const Document> documents, std::vector<const Document*>& 
 
 void requireAccepted(const Document& config, std::span<const Document> plugins,
                      std::span<const int> minors) {
-  UserPlugins own;
-  addPlugins(plugins, own);
-  requireAcceptedWith(config, own, minors);
+  UserPlugins userPlugins;
+  addPlugins(plugins, userPlugins);
+  requireAcceptedWith(config, userPlugins, minors);
 }
 
 void requireAllAccepted(std::span<const Document> inputs, std::span<const Document> plugins,
                         std::span<const int> minors) {
   std::vector<const Document*> flat;
   flatten(inputs, flat);
-  UserPlugins own;
-  addPlugins(plugins, own);
+  UserPlugins userPlugins;
+  addPlugins(plugins, userPlugins);
   std::vector<const Document*> configs;
   for (const Document* input : flat) {
     const Document& document = *input;
@@ -103,13 +104,13 @@ void requireAllAccepted(std::span<const Document> inputs, std::span<const Docume
       configs.push_back(input);
     }
     if (document["apiVersion"].scalar != ownApiVersion) continue;
-    if (document["kind"].scalar == "Plugin") addPlugins({input, 1}, own);
+    if (document["kind"].scalar == "Plugin") addPlugins({input, 1}, userPlugins);
     if (document["kind"].scalar != "World" && document["kind"].scalar != "Scenario") continue;
-    addPlugins(document["plugins"].list(), own);
-    addPlugins(document["scripts"].list(), own);
+    addPlugins(document["plugins"].list(), userPlugins);
+    addPlugins(document["scripts"].list(), userPlugins);
     configs.push_back(&document["config"]);
   }
-  for (const Document* config : configs) requireAcceptedWith(*config, own, minors);
+  for (const Document* config : configs) requireAcceptedWith(*config, userPlugins, minors);
 }
 
 }  // namespace schedcheck::scheduler_config

@@ -1,11 +1,10 @@
-// cli/configuration_test.py holds the rules to a real scheduler. These tests have the messages, and
-// what no binary can show: our own rules, and the releases that it is not run on.
+// cli/configuration_test.py compares the rules with a real scheduler. These tests cover the
+// messages, schedcheck's own rules, and the releases that the comparison does not run on.
 #include "model/scheduler_config/acceptance.hpp"
 
 #include <gmock/gmock.h>
 
 #include "model/api/testing.hpp"
-#include "model/framework/scheduler_config.hpp"
 
 namespace schedcheck::scheduler_config {
 namespace {
@@ -98,24 +97,6 @@ TEST(SchedulerConfig, AFileInThePlaceOfAnInTreePluginAddsTheArgumentsThatItDecla
 TEST(SchedulerConfig, IsFoundInAList) {
   EXPECT_THAT(verdictOn("{kind: List, items: [{kind: KubeSchedulerConfiguration}]}"),
               HasSubstr("'apiVersion' is missing"));
-}
-
-TEST(SchedulerConfig, TheIgnoredResourcesOfExtendersReplaceThoseOfAProfileAndOutliveThem) {
-  const SchedulerConfig config = parseConfig(yaml(
-      "extenders: [{filterVerb: f, managedResources: [{name: a/b, ignoredByScheduler: yes}, "
-      "{name: a/c}]}]\n" +
-      configuring("NodeResourcesFit", "{ignoredResources: [a/d], ignoredResourceGroups: [e]}")));
-  for (const SchedulerConfig& one : {config, withoutPlugins(config, {"extenders"})}) {
-    EXPECT_EQ(compactJson(one.profiles.at(0).arguments.at("NodeResourcesFit").value()),
-              R"({"ignoredResources":["a/b"],"ignoredResourceGroups":["e"]})");
-  }
-}
-
-TEST(SchedulerConfig, InV1beta2MultiPointHasNoEffect) {
-  const SchedulerConfig config = parseConfig(yaml(R"(
-    apiVersion: kubescheduler.config.k8s.io/v1beta2
-    profiles: [{plugins: {multiPoint: {disabled: [{name: NodePorts}]}}}])"));
-  EXPECT_THAT(config.profiles.at(0).plugins, testing::IsEmpty());
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
-// The arguments of the in-tree plugins, whether or not the model has the plugin.
+// Validates the arguments of the in-tree plugins, including the plugins that the model lacks.
+// Upstream has these rules in apis/config/validation/validation_pluginargs.go.
 #include <algorithm>
 #include <set>
 
+#include "model/api/validation.hpp"
 #include "model/api_server/formats.hpp"
 #include "model/scheduler_config/rules.hpp"
 
@@ -10,16 +12,16 @@ namespace {
 
 /// From this release on, requestedToCapacityRatio goes only with the strategy of that name.
 constexpr int exclusiveRatioSince = 36;
-/// The feature gate StorageCapacityScoring is on by default.
+/// From this release on, the feature gate StorageCapacityScoring is on by default.
 constexpr int storageScoringSince = 37;
 
 void requireLabelKey(const Document& key) {
   if (!isQualifiedName(key.scalar))
-    refuse(key, quote(key.scalar) + " is not a valid name, such as gpu or example.com/gpu");
+    key.failWithKey(quote(key.scalar) + " is not a valid name, such as gpu or example.com/gpu");
 }
 
 void checkShape(const Document& owner) {
-  if (owner["shape"].list().empty()) refuse(owner, "the shape needs at least one point");
+  if (owner["shape"].list().empty()) owner.failWithKey("the shape needs at least one point");
   std::int64_t previous = -1;
   for (const Document& point : owner["shape"].list()) {
     requireWithin(point["utilization"], 0, 100);
@@ -37,13 +39,13 @@ void checkPreemption(const Document& args, const Dialect& /*dialect*/) {
   requireWithin(absolute, 0);
   if (!percentage.isNull() && !absolute.isNull() &&
       integerOf(percentage) + integerOf(absolute) == 0)
-    refuse(absolute, "cannot be zero together with minCandidateNodesPercentage");
+    absolute.failWithKey("cannot be zero together with minCandidateNodesPercentage");
 }
 
 void checkDynamicResources(const Document& args, const Dialect& /*dialect*/) {
-  if (secondsOf(args["filterTimeout"]) < 0) refuse(args["filterTimeout"], "cannot be negative");
+  if (secondsOf(args["filterTimeout"]) < 0) args["filterTimeout"].failWithKey("cannot be negative");
   if (args.has("bindingTimeout") && secondsOf(args["bindingTimeout"]) < 1)
-    refuse(args["bindingTimeout"], "must be at least 1s");
+    args["bindingTimeout"].failWithKey("must be at least 1s");
 }
 
 void checkInterPodAffinity(const Document& args, const Dialect& /*dialect*/) {
@@ -56,12 +58,11 @@ void checkLabelRequirement(const Document& requirement) {
   requireLabelKey(requirement.required("key"));
   const std::string& name = operation.text();
   const auto values = requirement["values"].list();
-  if (name.ends_with("In") && values.empty())
-    requirement.fail("the operator " + name + " needs at least one value");
-  if ((name == "Exists" || name == "DoesNotExist") && !values.empty())
-    requirement.fail("the operator " + name + " takes no values");
+
   if ((name == "Gt" || name == "Lt") && (values.size() != 1 || !parseInteger(values[0].scalar)))
     requirement.fail("the operator " + name + " takes exactly one integer");
+  if (const std::string cause = whyWrongValueCount(name, values.size()); !cause.empty())
+    requirement.fail(cause);
   for (const Document& value : values) {
     if (!isLabelValue(value.scalar)) value.fail("this is not a valid value of a label");
   }
@@ -87,7 +88,7 @@ void checkNodeAffinity(const Document& args, const Dialect& /*dialect*/) {
   }
 }
 
-// A resource's weight of 0 becomes 1 by default.
+// Every weight must be 1, and a weight of 0 is defaulted to 1.
 void checkBalancedAllocation(const Document& args, const Dialect& /*dialect*/) {
   std::set<std::string> names;
   for (const Document& resource : args["resources"].list()) {
@@ -113,7 +114,7 @@ void checkFit(const Document& args, const Dialect& dialect) {
   if (strategy["type"].text() == "RequestedToCapacityRatio") {
     strategy.required("requestedToCapacityRatio");
   } else if (!ratio.isNull() && dialect.minor >= exclusiveRatioSince) {
-    refuse(ratio, "goes only with the type RequestedToCapacityRatio");
+    ratio.failWithKey("goes only with the type RequestedToCapacityRatio");
   }
   if (!ratio.isNull()) checkShape(ratio);
 }
@@ -138,14 +139,14 @@ void checkTopologySpread(const Document& args, const Dialect& /*dialect*/) {
 void checkVolumeBinding(const Document& args, const Dialect& dialect) {
   requireWithin(args["bindTimeoutSeconds"], 0);
   if (args.has("shape") && dialect.minor < storageScoringSince)
-    refuse(args["shape"], "needs a feature gate that is off by default");
+    args["shape"].failWithKey("needs a feature gate that is off by default");
   if (!args["shape"].list().empty()) checkShape(args);
 }
 
 }  // namespace
 
 void checkArguments(const Document& entry, bool runsFit, const Dialect& dialect,
-                    const UserPlugins& own) {
+                    const UserPlugins& userPlugins) {
   static const std::map<std::string, void (*)(const Document&, const Dialect&)> checks{
       {"DefaultPreemption", checkPreemption},
       {"DynamicResources", checkDynamicResources},
@@ -163,12 +164,14 @@ void checkArguments(const Document& entry, bool runsFit, const Dialect& dialect,
   if (!args.textOr("kind").empty()) args["kind"].oneOf({kind});
   if (!args.textOr("apiVersion").empty()) args["apiVersion"].oneOf({apiGroup + dialect.version});
   Fields fields = dialect.fieldsOf(kind);
-  // A file that takes an in-tree plugin's place may add arguments, which loading it checks.
-  if (own.contains(name)) {
-    for (const Document& added : (*own.at(name))["args"].map()) fields.emplace(added.key, "any");
+  // A plugin file that replaces an in-tree plugin may add arguments. They are checked when the file
+  // is loaded.
+  if (userPlugins.contains(name)) {
+    for (const Document& added : (*userPlugins.at(name))["args"].map())
+      fields.emplace(added.key, "any");
   }
   requireFields(args, fields, dialect);
-  // The values for NodeResourcesFit are looked at only when the plugin is built.
+  // The scheduler validates the arguments of NodeResourcesFit only when it builds the plugin.
   if (name != "NodeResourcesFit" || runsFit) checks.at(name)(args, dialect);
 }
 

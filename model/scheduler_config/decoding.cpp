@@ -1,7 +1,6 @@
 #include "model/scheduler_config/decoding.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <ranges>
@@ -14,29 +13,24 @@ namespace schedcheck::scheduler_config {
 namespace {
 
 bool isPlain(const Document& value) {
-  return value.shape == Document::Shape::Scalar && !value.quoted;
+  return value.isScalar() && !value.quoted;
 }
 
-/// Kubernetes reads YAML 1.1, in which `no` and `y` are truth values.
+/// Kubernetes reads YAML 1.1, in which `no` and `y` are booleans.
 bool isBoolean(const Document& value) {
-  return isPlain(value) && (untyped(value).shape() == Value::Shape::Bool ||
-                            (value.scalar.size() == 1 && value.scalar.find_first_of("yYnN") == 0));
+  return isPlain(value) && parseBoolean(value.scalar);
 }
 
 std::optional<long double> numberIn(const Document& value) {
   if (!isPlain(value)) return std::nullopt;
   if (const Value exact = untyped(value); exact.shape() == Value::Shape::Number)
     return static_cast<long double>(exact.number().thousandths) / 1000;
-  // A Number holds nothing finer than a thousandth.
-  const std::string& text = value.scalar;
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(number))
-    return std::nullopt;
-  return number;
+  // A number finer than a thousandth does not fit in a Number, so it is parsed as a double.
+  const std::optional<double> number = parseDouble(value.scalar);
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
-/// The seconds of a duration in Go's notation, such as "1m30s".
+/// Parses a duration in Go's notation, such as "1m30s", to seconds.
 std::optional<double> parseDuration(std::string_view text) {
   static const std::map<std::string_view, double> units{
       {"ns", 1e-9}, {"us", 1e-6}, {"\u00B5s", 1e-6}, {"\u03BCs", 1e-6},
@@ -49,11 +43,10 @@ std::optional<double> parseDuration(std::string_view text) {
     const std::string_view digits = text.substr(0, text.find_first_not_of(".0123456789"));
     text.remove_prefix(digits.size());
     const auto unit = units.find(text.substr(0, text.find_first_of(".0123456789")));
-    double count = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), count);
-    if (unit == units.end() || error != std::errc{} || end != digits.end()) return std::nullopt;
+    const std::optional<double> count = parseDouble(digits);
+    if (unit == units.end() || !count) return std::nullopt;
     text.remove_prefix(unit->first.size());
-    seconds += count * unit->second;
+    seconds += *count * unit->second;
   } while (!text.empty());
   return sign * seconds;
 }
@@ -66,12 +59,13 @@ bool fits(const Document& value) {
          *number <= std::numeric_limits<Integer>::max();
 }
 
-/// No value is quoted, since an extender's address or key may be a secret.
+/// Fails unless the scalar has the type. Messages never quote the value, since an extender's
+/// address or key may be a secret.
 void requireScalar(const Document& value, const std::string& type) {
   const auto expect = [&](bool isMet, const std::string& what) {
-    if (!isMet) refuse(value, "expected " + what);
+    if (!isMet) value.failWithKey("expected " + what);
   };
-  const bool isScalar = value.shape == Document::Shape::Scalar;
+  const bool isScalar = value.isScalar();
   const bool isString = isScalar && !isBoolean(value) && !numberIn(value);
   const std::string bare = value.quoted ? ", without quotes" : "";
   if (type == "bool") return expect(isBoolean(value), "true or false" + bare);
@@ -116,19 +110,11 @@ double secondsOf(const Document& duration) {
   return parseDuration(duration.scalar).value_or(0);
 }
 
-bool isTrue(const Document& field) {
-  return !field.isNull() && field.boolean();
-}
-
-void refuse(const Document& field, const std::string& cause) {
-  field.fail((field.key.empty() ? "" : field.key + ": ") + cause);
-}
-
 void requireWithin(const Document& field, std::int64_t least, std::int64_t most) {
   if (field.isNull() || (integerOf(field) >= least && integerOf(field) <= most)) return;
-  refuse(field, most == std::numeric_limits<std::int64_t>::max()
-                    ? "must be at least " + std::to_string(least)
-                    : "must be from " + std::to_string(least) + " to " + std::to_string(most));
+  field.failWithKey(most == std::numeric_limits<std::int64_t>::max()
+                        ? "must be at least " + std::to_string(least)
+                        : "must be from " + std::to_string(least) + " to " + std::to_string(most));
 }
 
 }  // namespace schedcheck::scheduler_config

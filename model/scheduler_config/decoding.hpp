@@ -1,4 +1,5 @@
-// kube-scheduler's strict decoding: every field is known, and every value has its field's type.
+// kube-scheduler's strict decoding of its configuration: every field must be known, and every value
+// must have its field's type.
 #pragma once
 
 #include <cstdint>
@@ -10,19 +11,15 @@
 
 namespace schedcheck::scheduler_config {
 
-/// The type of each field. "any" takes every value.
+/// The type of each field, by name. The type "any" accepts every value.
 using Fields = std::map<std::string, std::string>;
 
 /// Fails unless the mapping has only these fields, with values of their types at every level.
 void requireFields(const Document& mapping, const Fields& fields, const Dialect& dialect);
 
-// These read a field that has been decoded. As in Go, an absent one is zero.
+// These read a field that has passed `requireFields`. As in Go, an absent field is zero.
 std::int64_t integerOf(const Document& field);
 double secondsOf(const Document& duration);
-bool isTrue(const Document& field);
-
-/// Fails with the field's name, if it has one, before the cause.
-[[noreturn]] void refuse(const Document& field, const std::string& cause);
 
 /// Fails if the field is given, and is out of the range.
 void requireWithin(const Document& field, std::int64_t least,

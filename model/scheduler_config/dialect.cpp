@@ -2,6 +2,8 @@
 
 #include <sstream>
 
+#include "support/algorithm.hpp"
+
 namespace schedcheck::scheduler_config {
 namespace {
 
@@ -23,17 +25,13 @@ const Document& releaseTable() {
 }
 
 std::vector<int> knownMinors() {
-  std::vector<int> minors;
-  for (const Document& minor : releaseTable()["releases"].list())
-    minors.push_back(std::stoi(minor.text()));
-  return minors;
+  return mapToVector(releaseTable()["releases"].list(),
+                     [](const Document& minor) { return std::stoi(minor.text()); });
 }
 
 std::vector<Dialect> Dialect::allOf(int minor) {
-  std::vector<Dialect> dialects;
-  for (const std::string& version : Dialect{minor, ""}.keysMet(releaseTable()["versions"]))
-    dialects.push_back({minor, version});
-  return dialects;
+  return mapToVector(Dialect{minor, ""}.keysMet(releaseTable()["versions"]),
+                     [&](const std::string& name) { return Dialect{minor, name}; });
 }
 
 Dialect Dialect::named(int minor, const Document& apiVersion) {

@@ -1,4 +1,4 @@
-// The profiles: their names, and which plugins they enable at each extension point.
+// Validates the profiles: their names, and the plugins that they enable at each extension point.
 #include <algorithm>
 #include <set>
 
@@ -29,8 +29,11 @@ bool excludes(const std::set<std::string>& disabled, const std::string& name) {
 
 class ProfileRules {
  public:
-  ProfileRules(const Document& profile, const Dialect& dialect, const UserPlugins& own)
-      : profile_(profile), plugins_(profile["plugins"]), dialect_(dialect), own_(own) {}
+  ProfileRules(const Document& profile, const Dialect& dialect, const UserPlugins& userPlugins)
+      : profile_(profile),
+        plugins_(profile["plugins"]),
+        dialect_(dialect),
+        userPlugins_(userPlugins) {}
 
   void check() const {
     requireWithin(profile_["percentageOfNodesToScore"], 0, 100);
@@ -43,7 +46,7 @@ class ProfileRules {
       if (!configured.insert(name).second)
         entry.fail("the plugin " + quote(name) + " is configured twice");
       refuseRetired(entry);
-      checkArguments(entry, isFitEnabled, dialect_, own_);
+      checkArguments(entry, isFitEnabled, dialect_, userPlugins_);
     }
     if (plugins_["queueSort"]["enabled"].list().size() > 1 ||
         (queueSort() != "PrioritySort" && runsByDefault("PrioritySort", "queueSort")))
@@ -58,7 +61,8 @@ class ProfileRules {
       profile_.fail("an extender has ignoredByScheduler, which needs NodeResourcesFit");
   }
 
-  /// What has to be the same in all profiles, since they share one queue.
+  /// Returns the settings that must be the same in all profiles, since the profiles share one
+  /// queue.
   Value queueSettings() const {
     Value arguments;
     for (const Document& entry : profile_["pluginConfig"].list()) {
@@ -66,7 +70,8 @@ class ProfileRules {
     }
     const Document& lists = plugins_["queueSort"];
     Value settings = Value::record({{"plugin", queueSort()}, {"args", arguments}});
-    // Where the defaults stand at each point, the scheduler compares the merged lists.
+    // Without multiPoint, the scheduler compares the lists after merging in the defaults, so the
+    // lists as written may differ.
     if (!dialect_.hasMultiPoint()) return settings;
     for (const Document& entry : lists["enabled"].list())
       settings = settings.with({"enabled"}, Value::count(integerOf(entry["weight"])));
@@ -81,9 +86,10 @@ class ProfileRules {
     return point == multiPoint && !dialect_.hasMultiPoint() ? ignored : plugins_[point];
   }
 
-  /// The row of an in-tree plugin; null for one of the user's, or one that is out of tree.
+  /// Returns an in-tree plugin's row in releases.yaml, or null if the plugin is out of tree or the
+  /// user has replaced it.
   const Document& rowOf(const std::string& name) const {
-    return releaseTable()["plugins"][own_.contains(name) ? "" : name];
+    return releaseTable()["plugins"][userPlugins_.contains(name) ? "" : name];
   }
 
   void refuseRetired(const Document& entry) const {
@@ -95,7 +101,7 @@ class ProfileRules {
   void requireRegistered(const Document& entry) const {
     const std::string name = entry.textOr("name");
     if (name.empty() || name == "*") entry.fail("an enabled plugin needs a name");
-    if (own_.contains(name) || dialect_.meets(rowOf(name)["registered"])) return;
+    if (userPlugins_.contains(name) || dialect_.meets(rowOf(name)["registered"])) return;
     if (!rowOf(name).isNull()) entry.fail("this release has no plugin " + quote(name));
     for (const Document& row : releaseTable()["plugins"].map()) {
       if (name.size() <= row.key.size() + typoDistance &&
@@ -119,7 +125,8 @@ class ProfileRules {
     }
   }
 
-  /// Whether multiPoint puts the plugin at some point that does not name it itself.
+  /// Returns whether multiPoint enables the plugin at some extension point that does not list it
+  /// explicitly.
   bool isExpanded(const std::string& name) const {
     if (rowOf(name).isNull()) return true;
     return std::ranges::any_of(dialect_.fieldsOf("Plugins"), [&](const auto& field) {
@@ -138,17 +145,18 @@ class ProfileRules {
     for (const Document& entry : plugins_["score"]["enabled"].list()) {
       const std::int64_t weight = integerOf(entry["weight"]);
       total += weight == 0 ? 1 : weight;
-      if (total < 0) refuse(entry["weight"], "the total weight of score plugins turns negative");
+      if (total < 0)
+        entry["weight"].failWithKey("the total weight of score plugins turns negative");
     }
   }
 
-  /// Whether multiPoint, with its defaults, has a plugin of the default profile.
+  /// Returns whether a plugin of the default profile remains enabled under multiPoint.
   bool isAtMultiPoint(const std::string& name) const {
     const Document& lists = listsAt(multiPoint);
     return namesIn(lists["enabled"]).contains(name) || !excludes(namesIn(lists["disabled"]), name);
   }
 
-  /// Whether a plugin of the default profile runs at a point that does not enable it.
+  /// Returns whether a plugin of the default profile runs at a point without being enabled there.
   bool runsByDefault(const std::string& name, const std::string& point) const {
     return isAtMultiPoint(name) && !excludes(namesIn(plugins_[point]["disabled"]), name);
   }
@@ -168,32 +176,34 @@ class ProfileRules {
     return enabled.empty() ? "PrioritySort" : enabled.front().textOr("name");
   }
 
-  /// A plugin that is not in tree may implement any point, and one of the user's may join unnamed.
+  /// Fails if certainly no plugin runs at the point. An out-of-tree plugin may implement any point,
+  /// and a user's plugin file may be enabled without being listed.
   void requireSome(const std::string& point, const std::string& inTree) const {
     const std::set<std::string> disabled = namesIn(plugins_[point]["disabled"]);
     const auto mayRun = [&](const std::string& name) {
       return rowOf(name).isNull() && !excludes(disabled, name);
     };
     if (plugins_[point]["enabled"].list().empty() && !runsByDefault(inTree, point) &&
-        own_.empty() && std::ranges::none_of(namesIn(listsAt(multiPoint)["enabled"]), mayRun))
+        userPlugins_.empty() &&
+        std::ranges::none_of(namesIn(listsAt(multiPoint)["enabled"]), mayRun))
       profile_.fail("no " + point + " plugin is enabled");
   }
 
   const Document& profile_;
   const Document& plugins_;
   const Dialect& dialect_;
-  const UserPlugins& own_;
+  const UserPlugins& userPlugins_;
 };
 
 bool ignoresResources(const Document& extender) {
   return std::ranges::any_of(extender["managedResources"].list(), [](const Document& resource) {
-    return isTrue(resource["ignoredByScheduler"]);
+    return resource["ignoredByScheduler"].isTrue();
   });
 }
 
 }  // namespace
 
-void checkProfiles(const Document& config, const Dialect& dialect, const UserPlugins& own) {
+void checkProfiles(const Document& config, const Dialect& dialect, const UserPlugins& userPlugins) {
   const auto profiles = config["profiles"].list();
   const bool needsFit = std::ranges::any_of(config["extenders"].list(), ignoresResources);
   std::set<std::string> names;
@@ -203,7 +213,7 @@ void checkProfiles(const Document& config, const Dialect& dialect, const UserPlu
         profile.textOr("schedulerName", profiles.size() == 1 ? "default-scheduler" : "");
     if (name.empty()) profile.fail("'schedulerName' is missing");
     if (!names.insert(name).second) profile.fail("two profiles are named " + quote(name));
-    const ProfileRules rules(profile, dialect, own);
+    const ProfileRules rules(profile, dialect, userPlugins);
     rules.check();
     if (needsFit) rules.requireFitArguments();
     if (queueSettings.isNull()) queueSettings = rules.queueSettings();

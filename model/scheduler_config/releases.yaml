@@ -8,7 +8,7 @@ releases: [23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 36, 37]
 # Newest first.
 versions: {v1: 25.., v1beta3: ..28, v1beta2: ..27}
 
-# The structs and the fields that are not everywhere.
+# The structs and the fields that only some releases or API versions have.
 conditions:
   DynamicResourcesArgs: 34..
   DynamicResourcesArgs.bindingTimeout: 36..

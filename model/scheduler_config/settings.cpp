@@ -1,9 +1,11 @@
-// The settings outside the profiles: backoff, leader election, the connection and the extenders.
+// Validates the settings outside the profiles: backoff, leader election, the client connection and
+// the extenders.
 #include <arpa/inet.h>
 
 #include <algorithm>
 #include <set>
 
+#include "model/api/pod_requests.hpp"
 #include "model/api_server/formats.hpp"
 #include "model/scheduler_config/rules.hpp"
 
@@ -21,23 +23,24 @@ void checkBackoff(const Document& config) {
 }
 
 void checkLeaderElection(const Document& election, const Dialect& dialect) {
-  if (election.has("leaderElect") && !isTrue(election["leaderElect"])) return;
+  if (election.has("leaderElect") && !election["leaderElect"].isTrue()) return;
   const auto seconds = [&](const char* key, double byDefault) {
     const double given = secondsOf(election[key]);
-    if (given < 0) refuse(election[key], "must be greater than zero");
+    if (given < 0) election[key].failWithKey("must be greater than zero");
     return given == 0 ? byDefault : given;
   };
   const double renewal = seconds("renewDeadline", 10);
   if (seconds("leaseDuration", 15) <= renewal)
-    refuse(election, "leaseDuration must be greater than renewDeadline");
+    election.failWithKey("leaseDuration must be greater than renewDeadline");
   // client-go applies this rule, with its jitter factor, once the scheduler joins the election.
   if (renewal <= 1.2 * seconds("retryPeriod", 2))
-    refuse(election, "renewDeadline must be greater than 1.2 times retryPeriod");
+    election.failWithKey("renewDeadline must be greater than 1.2 times retryPeriod");
   if (!election.textOr("resourceLock").empty())
     election["resourceLock"].oneOf(dialect.keysMet(releaseTable()["resourceLocks"]));
 }
 
-/// The releases that still read these addresses no longer serve on them.
+/// Checks healthzBindAddress or metricsBindAddress. The releases that still decode these fields do
+/// not serve on them, and require the port 0.
 void checkUnusedAddress(const Document& address) {
   if (address.scalar.empty()) return;
   const std::string host = address.scalar.substr(0, address.scalar.rfind(':'));
@@ -47,12 +50,11 @@ void checkUnusedAddress(const Document& address) {
           ? inet_pton(AF_INET6, host.substr(1, host.size() - 2).c_str(), &ignored) == 1
           : inet_pton(AF_INET, host.c_str(), &ignored) == 1;
   if (!isAddress || !address.scalar.ends_with(":0"))
-    refuse(address, "must be empty, or an IP address with the port 0");
+    address.failWithKey("must be empty, or an IP address with the port 0");
 }
 
 bool isExtendedResourceName(const std::string& name) {
-  return name.find('/') != std::string::npos && name.find("kubernetes.io/") == std::string::npos &&
-         !name.starts_with("requests.") && isQualifiedName(name) &&
+  return isExtendedResource(name) && !name.starts_with("requests.") && isQualifiedName(name) &&
          isQualifiedName("requests." + name);
 }
 
@@ -63,10 +65,10 @@ void checkExtenders(const Document& extenders) {
     if (!extender.textOr("prioritizeVerb").empty() && integerOf(extender["weight"]) <= 0)
       extender.fail("an extender with a prioritizeVerb needs a positive weight");
     binders += extender.textOr("bindVerb").empty() ? 0 : 1;
-    if (binders > 1) refuse(extender["bindVerb"], "only one extender can bind");
+    if (binders > 1) extender["bindVerb"].failWithKey("only one extender can bind");
     const Document& tls = extender["tlsConfig"];
-    if (isTrue(tls["insecure"]) && !(tls.textOr("caFile") + tls.textOr("caData")).empty())
-      refuse(tls["insecure"], "cannot go with caFile or caData");
+    if (tls["insecure"].isTrue() && !(tls.textOr("caFile") + tls.textOr("caData")).empty())
+      tls["insecure"].failWithKey("cannot go with caFile or caData");
     for (const Document& resource : extender["managedResources"].list()) {
       const std::string name = resource.textOr("name");
       if (!isExtendedResourceName(name))

@@ -1,7 +1,9 @@
-#include "model/api/workload.hpp"
+// Tests the reading of workloads from a manifest to its pods. That involves
+// model/api/workload_reading.cpp, workload_links.cpp and pod_sources.cpp.
 
 #include <gmock/gmock.h>
 
+#include "model/api/workload.hpp"
 #include "model/scenario/world.hpp"
 
 namespace schedcheck {
@@ -12,7 +14,7 @@ using testing::IsEmpty;
 
 constexpr const char* plainTemplate = "{spec: {containers: [{name: app, image: pause}]}}";
 
-/// Each `$T` in the text stands for a pod template.
+/// Reads a world from a text in which each `$T` stands for a pod template.
 World worldWithTemplates(std::string text) {
   for (std::size_t at = 0; (at = text.find("$T")) != std::string::npos;)
     text.replace(at, 2, plainTemplate);
@@ -25,7 +27,7 @@ std::string resource(const std::string& apiVersion, const std::string& kind,
          "}, spec: " + spec + "}\n";
 }
 
-/// For each pod that the workloads want, its name and its values of these labels.
+/// Returns, for each pod that the workloads want, its name followed by its values of these labels.
 std::vector<std::string> podsWanted(const std::string& manifests, const std::vector<Symbol>& keys) {
   std::vector<std::string> pods;
   for (const Workload& workload : worldWithTemplates(manifests).workloads) {
@@ -82,7 +84,7 @@ TEST(Workloads, EachTemplateOfARayClusterOrATrainingJobHasItsRole) {
               ElementsAre("w-master-0 master", "w-worker-0 worker", "w-worker-1 worker"));
 }
 
-TEST(Workloads, AnyCustomResourceWithATemplateIsOne) {
+TEST(Workloads, ACustomResourceWithATemplateIsAWorkload) {
   EXPECT_THAT(podsWanted(resource("example.com/v1", "Fleet", "{replicas: 2, template: $T}"), {}),
               ElementsAre("w-0", "w-1"));
   EXPECT_THAT(podsWanted(resource("kueue.x-k8s.io/v1beta1", "Workload",
@@ -91,7 +93,7 @@ TEST(Workloads, AnyCustomResourceWithATemplateIsOne) {
               IsEmpty());
 }
 
-TEST(Workloads, AKindThatAPluginDeclaresIsNoneThoughItHasATemplate) {
+TEST(Workloads, AKindThatAPluginDeclaresIsNotAWorkloadEvenWithATemplate) {
   const World world =
       worldWithTemplates(resource("example.com/v1", "Placeholder", "{template: $T}") + R"(---
 {apiVersion: schedcheck/v1, kind: Plugin, name: P,
@@ -129,7 +131,7 @@ TEST(Workloads, ANewPodHasTheHashOfTheCurrentPodsAndNotThatOfAnotherWorkload) {
   EXPECT_NE(hashOf(deployment("w")), hashOf(deployment("v")));
 }
 
-TEST(PodSources, WhatCanCreateOrSteerPodsAndIsNotModelledIsNoted) {
+TEST(PodSources, AnUnmodelledResourceThatAffectsPodsIsReported) {
   const std::string byRevision = R"({template: {spec: {containers: [{name: app, image: pause}],
       topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule,
                                    labelSelector: {}, matchLabelKeys: [revision]}]}}})";
@@ -152,7 +154,15 @@ TEST(PodSources, WhatCanCreateOrSteerPodsAndIsNotModelledIsNoted) {
   for (const auto& [manifest, text] : table) EXPECT_THAT(unknownIn(manifest), ElementsAre(text));
 }
 
-TEST(PodSources, OtherResourcesAndStoredOnesAreNot) {
+TEST(PodSources, BesideTemplatesOnlyTheOutermostPodFieldIsReported) {
+  const std::string affinity = "{affinity: {nodeAffinity: {}}";
+  EXPECT_THAT(unknownIn(resource("example.com/v1", "Fleet", affinity + ", template: $T}")),
+              ElementsAre("Fleet/w: it has 'affinity'"));
+  EXPECT_THAT(unknownIn(resource("example.com/v1", "Fleet", affinity + "}")),
+              ElementsAre("Fleet/w: it has 'affinity'", "Fleet/w: it has 'nodeAffinity'"));
+}
+
+TEST(PodSources, UnrelatedAndStoredResourcesAreNotReported) {
   for (const std::string& manifest :
        {resource("cert-manager.io/v1", "Certificate", "{secretName: tls}"),
         resource("kafka.example.com/v1", "Kafka", "{replicas: 3}", "name: w, uid: u"),
