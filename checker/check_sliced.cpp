@@ -15,84 +15,92 @@
 namespace schedcheck {
 namespace {
 
-/// Pending pods are explored together if the search with one change less is this small. A change
-/// multiplies the states by fifty or so.
-constexpr std::size_t mostStatesTogether = 60'000;
-constexpr std::size_t mostPodsTogether = 4;
-/// The search of more pods than that, which a plugin links, stops here. It is then inconclusive.
-constexpr std::size_t mostStatesOfGroup = 1'000'000;
+/// Pending pods are explored as one world if the search with one change less has at most this many
+/// states. Each further change multiplies the states by about fifty.
+constexpr std::size_t maxStatesTogether = 60'000;
+constexpr std::size_t maxPodsTogether = 4;
+/// Pods that a plugin links must be explored together, however many they are. That search stops at
+/// this many states, and the run is then inconclusive.
+constexpr std::size_t maxStatesOfLinkedPods = 1'000'000;
 
-/// The pending pods of an input, and a plugin by which they can depend on each other.
-struct Group {
-  Group(const World& world, const SchedulerSetup& setup) {
+/// The pending pods of an input, and whether they can depend on each other.
+struct PendingPods {
+  PendingPods(const World& world, const SchedulerSetup& setup) {
     for (const Object& pod : world.objects) {
       if (!awaitsScheduling(pod, setup)) continue;
       pods.push_back(pod.name.text());
-      if (link.empty()) link = pluginThatLinksPods(setup, pod);
+      if (linkingPlugin.empty()) linkingPlugin = pluginThatLinksPods(setup, pod);
       hasNominations |= !pod.nominatedNode.empty() && !setup.pluginFiles.empty();
     }
-    if (pods.size() < 2) link.clear();
+    if (pods.size() < 2) linkingPlugin.clear();
   }
 
   std::vector<std::string> pods;
-  std::string link;
-  /// A pod arrives without its nomination, and it takes one of the changes to give that back.
+  /// A plugin that links the pods (see slicing/dependence.hpp), or empty if none does.
+  std::string linkingPlugin;
+  /// Some pod is nominated in the input, and there is a plugin under test. A pod arrives without
+  /// its nomination, so it takes one extra change to restore that.
   bool hasNominations = false;
 };
 
+/// Whether the input is explored as it stands, with all its pending pods at the full bound.
 bool isOneWorld(const World& world, const SchedulerSetup& setup, const CheckOptions& options,
                 int bound) {
   if (!options.pods.empty()) return false;
   if (options.whole || world.isWritten) return true;
-  const Group group(world, setup);
-  if (group.pods.empty() || !isSmall(world.objects) || !placedToCheck(world, setup).empty())
+  const PendingPods pending(world, setup);
+  if (pending.pods.empty() || !isSmall(world.objects) || !assignedPodsToCheck(world, setup).empty())
     return false;
-  // The samples of a plugin in another process are chosen to meet.
-  if (group.pods.size() == 1 || setup.hasOutOfProcessPlugin) return true;
-  return group.pods.size() <= mostPodsTogether &&
-         (!group.link.empty() ||
-          isWithin(mostStatesTogether, world, setup, options, std::max(bound - 1, 0)));
+  // The author of an out-of-process plugin chose its sample pods so that they interact.
+  if (pending.pods.size() == 1 || setup.hasOutOfProcessPlugin) return true;
+  return pending.pods.size() <= maxPodsTogether &&
+         (!pending.linkingPlugin.empty() ||
+          isWithin(maxStatesTogether, world, setup, options, std::max(bound - 1, 0)));
 }
 
-class Parts {
+/// Checks an input one pod at a time.
+class SlicedCheck {
  public:
-  Parts(World world, const SchedulerSetup& setup, const CheckOptions& options, int bound)
+  SlicedCheck(World world, const SchedulerSetup& setup, const CheckOptions& options, int bound)
       : world_(std::move(world)),
         setup_(setup),
         options_(options),
         bound_(bound),
         findings_(options) {
-    addImplied(world_, setup);
+    addImpliedObjects(world_, setup);
   }
 
   WorldResult run() {
-    const std::vector<PodClass> subjects = subjectsOf(world_, setup_, options_.pods);
-    const Group group(world_, setup_);
-    const bool meets =
-        options_.pods.empty() && group.pods.size() > 1 && isMedium(world_.objects) &&
-        group.pods.size() <= (group.link.empty() ? mostPodsTogether : maxPendingPods);
-    std::vector<std::optional<WorldResult>> results(subjects.size() + (meets ? 1 : 0));
-    search::takeTurns(
-        results.size(), options_.search.limits, [&](std::size_t i, const search::Limits& share) {
-          if (share.isExpired()) return false;
-          CheckOptions options = options_;
-          options.search.limits = share;
-          try {
-            results[i] =
-                i < subjects.size() ? take(subjects[i], options) : takeTogether(group, options);
-          } catch (const EvaluationTimedOut&) {
-            results[i] = nothingYet();
-            results[i]->report.completedBound.reset();
-            noteUnscreened(results[i]->report);
-          }
-          return results[i]->report.isComplete || !share.isExpired();
-        });
+    const std::vector<PodClass> podClasses = podClassesOf(world_, setup_, options_.pods);
+    const PendingPods pending(world_, setup_);
+    const bool checksTogether =
+        options_.pods.empty() && pending.pods.size() > 1 && isMedium(world_.objects) &&
+        pending.pods.size() <= (pending.linkingPlugin.empty() ? maxPodsTogether : maxPendingPods);
+    std::vector<std::optional<WorldResult>> results(podClasses.size() + (checksTogether ? 1 : 0));
+    search::takeTurns(results.size(), options_.search.limits,
+                      [&](std::size_t i, const search::Limits& share) {
+                        if (share.isExpired()) return false;
+                        CheckOptions options = options_;
+                        options.search.limits = share;
+                        try {
+                          results[i] = i < podClasses.size() ? checkPodClass(podClasses[i], options)
+                                                             : checkTogether(pending, options);
+                        } catch (const EvaluationTimedOut&) {
+                          results[i] = emptyResult();
+                          results[i]->report.completedBound.reset();
+                          noteUnscreened(results[i]->report);
+                        }
+                        return results[i]->report.isComplete || !share.isExpired();
+                      });
 
-    WorldResult all = nothingYet();
+    WorldResult all = emptyResult();
     std::vector<std::string> unreached;
-    for (std::size_t i = 0; i < subjects.size(); ++i) {
-      if (results[i]) add(*results[i], all);
-      if (!results[i]) unreached.push_back(subjects[i].pod->name.text());
+    for (std::size_t i = 0; i < podClasses.size(); ++i) {
+      if (results[i]) {
+        add(*results[i], all);
+      } else {
+        unreached.push_back(podClasses[i].pod->name.text());
+      }
     }
     CheckReport& report = all.report;
     if (!unreached.empty()) {
@@ -102,64 +110,68 @@ class Parts {
     }
     report.limit(foreignPods(world_, setup_));
     if (!report.parts.empty()) {
-      noteUncheckedPods(subjects, report);
-      noteMeeting(group, meets ? results.back() : std::nullopt, all);
+      noteUncheckedPods(podClasses, report);
+      noteJointSearch(pending, checksTogether ? results.back() : std::nullopt, all);
     }
     all.findings = findings_.finish(report);
     return all;
   }
 
  private:
-  WorldResult nothingYet() const {
-    WorldResult examination;
-    examination.report.completedBound = bound_;
-    examination.report.isComplete = true;
-    return examination;
+  /// Returns the result of no search, which is the neutral element of `add`.
+  WorldResult emptyResult() const {
+    WorldResult result;
+    result.report.completedBound = bound_;
+    result.report.isComplete = true;
+    return result;
   }
 
-  WorldResult take(const PodClass& subject, const CheckOptions& options) {
+  /// Checks one class of pods, on the whole input if that is small and in slices otherwise.
+  WorldResult checkPodClass(const PodClass& podClass, const CheckOptions& options) {
     const search::Limits& limits = options.search.limits;
-    PodContext setting = settingOf(subject, world_, setup_, limits);
+    PodContext context = contextOf(podClass, world_, setup_, limits);
     Part part;
-    part.pod = subject.pod->name.text();
-    part.isAnew = !subject.pod->isPending();
-    part.placedBefore = setting.placedBefore;
-    std::set<std::string> workloads{workloadOf(subject.pod)};
-    for (const Object* other : subject.alike) {
+    part.pod = podClass.pod->name.text();
+    part.isAnew = !podClass.pod->isPending();
+    part.placedBefore = context.placedBefore;
+    std::set<std::string> workloads{workloadOf(podClass.pod)};
+    for (const Object* other : podClass.equivalents) {
       part.alike.push_back(other->name.text());
       workloads.insert(workloadOf(other));
     }
-    WorldResult sum = nothingYet();
-    const auto explore = [&](const Slice& cut, bool isWhole, const std::vector<Change>* changes) {
-      World world = worldOf(cut);
+    WorldResult sum = emptyResult();
+    const auto explore = [&](const Slice& slice, bool isWhole, const std::vector<Change>* changes) {
+      World world = worldOf(slice);
       if (changes != nullptr) world.changes = *changes;
-      const auto sieve = [&](const Testbed& testbed, const ViolationId& diagnosis,
-                             const IterativeDeepening::Run& run) {
-        return findings_.isNews(diagnosis, run, part.pod, workloads) &&
+      const auto filter = [&](const Testbed& testbed, const ViolationId& violationId,
+                              const IterativeDeepening::Run& run) {
+        return findings_.mayImproveFinding(violationId, run, part.pod, workloads) &&
                (isWhole ||
-                findings_.noteReplay(diagnosis, part.pod,
-                                     recurrenceInWhole(setting, cut, testbed, *run.execution,
-                                                       diagnosis, withGrace(limits))));
+                findings_.noteReplay(violationId, part.pod,
+                                     replayOnWholeInput(context, slice, testbed, *run.execution,
+                                                        violationId, withGrace(limits))));
       };
       WorldResult found =
-          checkWorld(std::move(world), setup_, options, changes == nullptr ? bound_ : 1, sieve);
+          checkWorld(std::move(world), setup_, options, changes == nullptr ? bound_ : 1, filter);
       for (Finding& finding : found.findings) {
         if (!isWhole) finding.replayedFor = part.pod;
         findings_.add(std::move(finding), part.pod);
       }
-      if (changes == nullptr) found.report.parts = {described(part, setting, cut, found.report)};
+      if (changes == nullptr) found.report.parts = {described(part, context, slice, found.report)};
+      // Screened changes are only ever searched one at a time, which must not lower the bound that
+      // the report states.
       if (changes != nullptr && found.report.isComplete) found.report.completedBound = bound_;
       std::erase_if(found.report.limitations, [&](const Limitation& one) {
         return one.effect() == Limitation::Effect::Ignores &&
-               (!isWhole || changes != nullptr || &subject != first_);
+               (!isWhole || changes != nullptr || &podClass != first_);
       });
       add(found, sum);
     };
-    if (first_ == nullptr) first_ = &subject;
-    if (options.whole || world_.isWritten || isSmall(setting.objects)) {
-      explore(uncut(setting), true, nullptr);
+    if (first_ == nullptr) first_ = &podClass;
+    if (options.whole || world_.isWritten || isSmall(context.objects)) {
+      explore(wholeInput(context), true, nullptr);
     } else {
-      exploreInParts(setting, options.search, explore, sum.report);
+      exploreSliced(context, options.search, explore, sum.report);
     }
     sum.report.pendingPods = {part.pod};
     for (Limitation& limitation : sum.report.limitations) {
@@ -168,29 +180,34 @@ class Parts {
     return sum;
   }
 
-  /// A cut, whether it is the whole input, and the single changes to try in it, if not all.
+  /// Searches one slice. The arguments are the slice, whether it is the whole input, and the
+  /// screened changes to try one at a time. If those are null, changes are derived and tried up to
+  /// the bound.
   using Explore = std::function<void(const Slice&, bool, const std::vector<Change>*)>;
 
-  void exploreInParts(PodContext& setting, const search::Options& search, const Explore& explore,
-                      CheckReport& report) const {
+  void exploreSliced(PodContext& context, const search::Options& search, const Explore& explore,
+                     CheckReport& report) const {
     const search::Limits& limits = search.limits;
     const auto started = search::Limits::Clock::now();
-    const std::vector<Site> sites = takeCensus(setting, setup_, limits);
-    setting.attemptTime = search::Limits::Clock::now() - started;
-    // A search seldom keeps all threads busy, so the single changes are screened beside it.
-    Limitations gaps{{Limitation::Kind::Sliced}};
+    const std::vector<NodeProfile> nodeProfiles = profileNodes(context, setup_, limits);
+    context.attemptTime = search::Limits::Clock::now() - started;
+    // A search seldom keeps all threads busy, so the single changes are screened concurrently.
+    Limitations screeningLimitations{{Limitation::Kind::Sliced}};
     auto screenings =
         std::async(search.threads > 1 ? std::launch::async : std::launch::deferred, [&] {
           return bound_ == 0 ? std::vector<Screening>()
-                             : screenSingleChanges(setting, sites, setup_, search, gaps);
+                             : screenSingleChanges(context, nodeProfiles, setup_, search,
+                                                   screeningLimitations);
         });
-    for (const Slice& cut : cutsFor(setting, sites, setup_, limits)) explore(cut, false, nullptr);
-    for (const Screening& one : screenings.get()) explore(one.cut, one.isWhole, &one.changes);
-    report.limit(gaps);
+    for (const Slice& slice : slicesFor(context, nodeProfiles, setup_, limits))
+      explore(slice, false, nullptr);
+    for (const Screening& one : screenings.get()) explore(one.slice, one.isWhole, &one.changes);
+    report.limit(screeningLimitations);
     if (limits.isExpired()) noteUnscreened(report);
   }
 
-  /// The parts may have completed a bound, but not every single change has been tried.
+  /// Records that time ran out before every single change was tried. Whatever bound the slices have
+  /// completed, the run as a whole has then completed at most bound 0.
   static void noteUnscreened(CheckReport& report) {
     std::erase_if(report.limitations,
                   [](const Limitation& one) { return one.subject == stage::search; });
@@ -200,43 +217,47 @@ class Parts {
                                std::vector<std::string>(report.completedBound ? 1 : 0, "0"))});
   }
 
-  /// All pending pods on the whole input: with one change, or with all if a plugin links them.
-  WorldResult takeTogether(const Group& group, CheckOptions options) {
+  /// Searches all pending pods together on the whole input. The search has the full bound if a
+  /// plugin links the pods. Otherwise it has one change, or two if a nomination has to be restored.
+  WorldResult checkTogether(const PendingPods& pending, CheckOptions options) {
     std::size_t& states = options.search.limits.states;
-    states = std::min(states, group.link.empty() ? 2 * mostStatesTogether : mostStatesOfGroup);
-    const auto sieve = [&](const Testbed& /*testbed*/, const ViolationId& diagnosis,
-                           const IterativeDeepening::Run& run) {
-      return findings_.isNews(diagnosis, run, "", run.workloads);
+    states = std::min(
+        states, pending.linkingPlugin.empty() ? 2 * maxStatesTogether : maxStatesOfLinkedPods);
+    const auto filter = [&](const Testbed& /*testbed*/, const ViolationId& violationId,
+                            const IterativeDeepening::Run& run) {
+      return findings_.mayImproveFinding(violationId, run, "", run.workloads);
     };
-    const int few = std::min(bound_, group.hasNominations ? 2 : 1);
+    const int few = std::min(bound_, pending.hasNominations ? 2 : 1);
     WorldResult found =
-        checkWorld(world_, setup_, options, group.link.empty() ? few : bound_, sieve);
+        checkWorld(world_, setup_, options, pending.linkingPlugin.empty() ? few : bound_, filter);
     for (Finding& finding : found.findings) findings_.add(std::move(finding), "");
     return found;
   }
 
-  World worldOf(const Slice& cut) const {
+  /// Returns a world with the slice's objects and the input's settings.
+  World worldOf(const Slice& slice) const {
     World world;
     std::tie(world.name, world.config, world.plugins) =
         std::tie(world_.name, world_.config, world_.plugins);
     std::tie(world.changes, world.faults, world.properties) =
         std::tie(world_.changes, world_.faults, world_.properties);
-    std::tie(world.objects, world.fixed) = std::tie(cut.objects, cut.fixed);
+    std::tie(world.objects, world.fixed) = std::tie(slice.objects, slice.frozen);
     std::tie(world.taintsNewNodes, world.limitRanges) =
         std::tie(world_.taintsNewNodes, world_.limitRanges);
     return world;
   }
 
-  static Part described(Part part, const PodContext& setting, const Slice& cut,
+  /// Completes the report's entry for a slice with its size and with the result of its search.
+  static Part described(Part part, const PodContext& context, const Slice& slice,
                         const CheckReport& report) {
-    for (const Object& object : cut.objects) {
-      const bool isFixed = cut.fixed.contains(object.name);
-      if (object.is(Kind::Node) && isFixed) ++part.fixedNodes;
-      if (object.is(Kind::Node) && !isFixed) part.nodes.push_back(object.name.name.text());
-      if (!object.node.empty() && !object.finished && !isFixed)
+    for (const Object& object : slice.objects) {
+      const bool isFrozen = slice.frozen.contains(object.name);
+      if (object.is(Kind::Node) && isFrozen) ++part.fixedNodes;
+      if (object.is(Kind::Node) && !isFrozen) part.nodes.push_back(object.name.name.text());
+      if (!object.node.empty() && !object.finished && !isFrozen)
         part.placedPods.push_back(object.name.text());
     }
-    const auto nodes = std::ranges::count_if(setting.objects,
+    const auto nodes = std::ranges::count_if(context.objects,
                                              [](const Object& one) { return one.is(Kind::Node); });
     part.absentNodes = static_cast<std::size_t>(nodes) - part.fixedNodes - part.nodes.size();
     part.changes = report.changes.size();
@@ -245,6 +266,8 @@ class Parts {
     return part;
   }
 
+  /// Adds the report and the coverage of one search to the sum. Findings go through findings_
+  /// instead.
   static void add(const WorldResult& found, WorldResult& sum) {
     const CheckReport& one = found.report;
     CheckReport& report = sum.report;
@@ -262,12 +285,14 @@ class Parts {
     sum.coverage.merge(found.coverage);
   }
 
-  void noteUncheckedPods(const std::vector<PodClass>& subjects, CheckReport& report) const {
+  /// Reports the pending pods that no class covers, and that assigned pods were checked as new
+  /// ones.
+  void noteUncheckedPods(const std::vector<PodClass>& podClasses, CheckReport& report) const {
     using enum Limitation::Kind;
     std::set<const Object*> covered;
-    for (const PodClass& subject : subjects) {
-      covered.insert(subject.pod);
-      covered.insert(subject.alike.begin(), subject.alike.end());
+    for (const PodClass& podClass : podClasses) {
+      covered.insert(podClass.pod);
+      covered.insert(podClass.equivalents.begin(), podClass.equivalents.end());
     }
     std::vector<std::string> unchecked;
     for (const Object& object : world_.objects) {
@@ -279,23 +304,25 @@ class Parts {
     if (!unchecked.empty()) report.limit({{UncheckedPods, "", unchecked}});
   }
 
-  /// Says how far the pending pods were explored together.
-  void noteMeeting(const Group& group, const std::optional<WorldResult>& together,
-                   WorldResult& all) const {
+  /// Reports how far the pending pods were explored together. If they are independent, it is only a
+  /// stated bound that the joint search reached its state limit. If they are linked, it blocks the
+  /// verdict.
+  void noteJointSearch(const PendingPods& pending, const std::optional<WorldResult>& together,
+                       WorldResult& all) const {
     using enum Limitation::Kind;
-    if (group.pods.size() < 2) return;
+    if (pending.pods.size() < 2) return;
     const bool isComplete = together && together->report.isComplete;
     if (together) {
       all.coverage.merge(together->coverage);
       all.report.statistics.add(together->report.statistics);
       for (const Limitation& one : together->report.limitations) {
-        if (one.blocksVerdict() && (one.kind != StateLimit || !group.link.empty()))
+        if (one.blocksVerdict() && (one.kind != StateLimit || !pending.linkingPlugin.empty()))
           all.report.limit({one});
       }
     }
-    if (!group.link.empty() && !isComplete)
-      all.report.limit({{DependentPodsApart, group.link, group.pods}});
-    if (group.link.empty() && (!isComplete || bound_ > 1))
+    if (!pending.linkingPlugin.empty() && !isComplete)
+      all.report.limit({{DependentPodsApart, pending.linkingPlugin, pending.pods}});
+    if (pending.linkingPlugin.empty() && (!isComplete || bound_ > 1))
       all.report.limit({{isComplete ? PodsApartBeyondOneChange : PodsApart}});
   }
 
@@ -303,8 +330,8 @@ class Parts {
   const SchedulerSetup& setup_;
   const CheckOptions& options_;
   int bound_;
-  PartFindings findings_;
-  /// The objects that play no part are named for this one alone.
+  SliceFindings findings_;
+  /// The first class that was checked. Ignored objects are reported only for it, to avoid repeats.
   const PodClass* first_ = nullptr;
 };
 
@@ -314,7 +341,7 @@ WorldResult checkSliced(World world, const SchedulerSetup& setup, const CheckOpt
                         int bound) {
   return isOneWorld(world, setup, options, bound)
              ? checkWorld(std::move(world), setup, options, bound)
-             : Parts(std::move(world), setup, options, bound).run();
+             : SlicedCheck(std::move(world), setup, options, bound).run();
 }
 
 }  // namespace schedcheck

@@ -5,75 +5,77 @@
 namespace schedcheck {
 namespace {
 
-Limitation limitationOf(Recurrence recurrence, const ViolationId& diagnosis,
+Limitation limitationOf(WholeInputResult result, const ViolationId& violationId,
                         const std::vector<std::string>& pods) {
-  if (recurrence == Recurrence::DoesNotRecur)
-    return {Limitation::Kind::NotReproduced, diagnosis.id(), pods};
-  const bool isExpired = recurrence == Recurrence::OutOfTime;
+  if (result == WholeInputResult::Spurious)
+    return {Limitation::Kind::NotReproduced, violationId.id(), pods};
+  const bool isExpired = result == WholeInputResult::OutOfTime;
   return limitReached(isExpired ? search::Stop::TimeLimit : search::Stop::StateLimit, stage::replay,
-                      {diagnosis.id()});
+                      {violationId.id()});
 }
 
 }  // namespace
 
-bool PartFindings::isKnown(const ViolationId& diagnosis,
-                           const std::set<std::string>& workloads) const {
+bool SliceFindings::isKnown(const ViolationId& violationId,
+                            const std::set<std::string>& workloads) const {
   return std::ranges::all_of(
-      workloads, [&](const std::string& one) { return options_.isKnown(diagnosis, one); });
+      workloads, [&](const std::string& one) { return options_.isKnown(violationId, one); });
 }
 
-bool PartFindings::isNews(const ViolationId& diagnosis, const IterativeDeepening::Run& run,
-                          const std::string& pod, const std::set<std::string>& workloads) {
+bool SliceFindings::mayImproveFinding(const ViolationId& violationId,
+                                      const IterativeDeepening::Run& run, const std::string& pod,
+                                      const std::set<std::string>& workloads) {
   const std::scoped_lock lock(mutex_);
-  Kind& kind = kinds_[diagnosis];
-  kind.seenFor[pod].insert(workloads.begin(), workloads.end());
-  if (!kind.shown) return true;
-  if (isAdvice(diagnosis.property)) return false;
-  if (kind.shown->excuse ||
-      (isKnown(diagnosis, kind.seenFor[kind.shownFor]) && !isKnown(diagnosis, workloads)))
+  Record& record = records_[violationId];
+  record.seenFor[pod].insert(workloads.begin(), workloads.end());
+  if (!record.shown) return true;
+  if (isAdvice(violationId.property)) return false;
+  if (record.shown->excuse ||
+      (isKnown(violationId, record.seenFor[record.shownFor]) && !isKnown(violationId, workloads)))
     return true;
-  return run.isCalm && kind.shown->race && !std::exchange(kind.wasRetried, true);
+  return run.isCalm && record.shown->race && !std::exchange(record.wasRetried, true);
 }
 
-bool PartFindings::noteReplay(const ViolationId& diagnosis, const std::string& pod,
-                              Recurrence recurrence) {
+bool SliceFindings::noteReplay(const ViolationId& violationId, const std::string& pod,
+                               WholeInputResult result) {
   const std::scoped_lock lock(mutex_);
-  Recurrence& best = kinds_[diagnosis].replays.try_emplace(pod, recurrence).first->second;
-  best = std::min(best, recurrence);
-  return recurrence == Recurrence::Recurs;
+  WholeInputResult& best = records_[violationId].replays.try_emplace(pod, result).first->second;
+  best = std::min(best, result);
+  return result == WholeInputResult::Reproduced;
 }
 
-void PartFindings::add(Finding finding, const std::string& pod) {
-  Kind& kind = kinds_[finding.diagnosis];
-  kind.replays[pod] = Recurrence::Recurs;
+void SliceFindings::add(Finding finding, const std::string& pod) {
+  Record& record = records_[finding.diagnosis];
+  record.replays[pod] = WholeInputResult::Reproduced;
   const auto rank = [&](const Finding& one, const std::string& itsPod) {
-    return std::tuple(one.excuse.has_value(), isKnown(one.diagnosis, kind.seenFor[itsPod]),
+    return std::tuple(one.excuse.has_value(), isKnown(one.diagnosis, record.seenFor[itsPod]),
                       one.race);
   };
-  if (kind.shown && rank(finding, pod) >= rank(*kind.shown, kind.shownFor)) return;
-  kind.shown = std::move(finding);
-  kind.shownFor = pod;
+  if (record.shown && rank(finding, pod) >= rank(*record.shown, record.shownFor)) return;
+  record.shown = std::move(finding);
+  record.shownFor = pod;
 }
 
-std::vector<Finding> PartFindings::finish(Findings& report) {
+std::vector<Finding> SliceFindings::finish(Findings& report) {
   std::vector<Finding> findings;
-  for (auto& [diagnosis, kind] : kinds_) {
-    // A run that did not recur may have stood in for one that would.
-    std::map<Recurrence, std::vector<std::string>> open;
-    for (const auto& [pod, workloads] : kind.seenFor) {
-      const auto replay = kind.replays.find(pod);
-      if (replay != kind.replays.end() && replay->second != Recurrence::Recurs) {
-        const bool isCovered = kind.shown && (isKnown(diagnosis, workloads) ||
-                                              !isKnown(diagnosis, kind.seenFor.at(kind.shownFor)));
-        if (!isCovered && !isAdvice(diagnosis.property)) open[replay->second].push_back(pod);
-      } else if (kind.shown) {
-        kind.shown->workloads.insert(workloads.begin(), workloads.end());
-        if (pod != kind.shownFor && !pod.empty()) kind.shown->alsoSeenFor.push_back(pod);
+  for (auto& [violationId, record] : records_) {
+    // A counterexample that was not reproduced may have hidden another that would be. That is a
+    // limitation, unless the finding that is shown already fails the run for this pod's workloads.
+    std::map<WholeInputResult, std::vector<std::string>> open;
+    for (const auto& [pod, workloads] : record.seenFor) {
+      const auto replay = record.replays.find(pod);
+      if (replay != record.replays.end() && replay->second != WholeInputResult::Reproduced) {
+        const bool isCovered =
+            record.shown && (isKnown(violationId, workloads) ||
+                             !isKnown(violationId, record.seenFor.at(record.shownFor)));
+        if (!isCovered && !isAdvice(violationId.property)) open[replay->second].push_back(pod);
+      } else if (record.shown) {
+        record.shown->workloads.insert(workloads.begin(), workloads.end());
+        if (pod != record.shownFor && !pod.empty()) record.shown->alsoSeenFor.push_back(pod);
       }
     }
-    for (const auto& [recurrence, pods] : open)
-      report.limit({limitationOf(recurrence, diagnosis, pods)});
-    if (kind.shown) findings.push_back(std::move(*kind.shown));
+    for (const auto& [result, pods] : open) report.limit({limitationOf(result, violationId, pods)});
+    if (record.shown) findings.push_back(std::move(*record.shown));
   }
   return findings;
 }

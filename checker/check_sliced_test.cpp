@@ -17,9 +17,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr const char* plantedLoss = "no-lost-wakeup/InterPodAffinity/anti-affinity/Pod deleted";
+constexpr const char* plantedLostWakeup =
+    "no-lost-wakeup/InterPodAffinity/anti-affinity/Pod deleted";
 
-/// Nodes n0, n1, ... in three zones, each with four of its six cpus taken by two pods.
+/// Returns nodes n0, n1, ... in three zones. On each, two pods take four of the six CPUs.
 std::string fleet(int nodes) {
   std::string text;
   for (int i = 0; i < nodes; ++i) {
@@ -44,7 +45,8 @@ std::string podLine(const std::string& name, const std::string& spec,
                      name, app, spec);
 }
 
-/// Two terms, so that 1.34 does not wake the pod when one of these goes.
+/// Returns an anti-affinity to the app. It has two terms, because 1.34 then fails to requeue the
+/// pod when a pod that matches only one of them is deleted (defect B13).
 std::string avoiding(const std::string& app, const std::string& key) {
   return fmt::format(
       "affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: ["
@@ -61,11 +63,11 @@ CheckReport checked(const std::string& text, const std::string& release = "1.34"
   return check(sketchedWorld(text), options);
 }
 
-TEST(Parts, ALossOnOneNodeOfManyIsFoundAndRecursOnTheWholeInput) {
+TEST(Slicing, ALostWakeupOnOneNodeOfManyIsFoundAndReproducedOnTheWholeInput) {
   const CheckReport report =
       checked(fleet(60) + podLine("audit", "nodeName: n41", "audit") +
               podLine("p", "nodeSelector: {host: n41}, " + avoiding("audit", "host")));
-  EXPECT_THAT(kindsOf(report.findings), Contains(plantedLoss));
+  EXPECT_THAT(kindsOf(report.findings), Contains(plantedLostWakeup));
   for (const Finding& finding : report.findings) EXPECT_EQ(finding.replayedFor, "Pod/p");
   ASSERT_EQ(report.parts.size(), 1U);
   const Part& part = report.parts[0];
@@ -75,28 +77,31 @@ TEST(Parts, ALossOnOneNodeOfManyIsFoundAndRecursOnTheWholeInput) {
   EXPECT_THAT(report.limitations, Contains(isOfKind(Limitation::Kind::Sliced)));
 }
 
-TEST(Parts, ACutHasTheFindingsOfTheWhole) {
+TEST(Slicing, SlicesHaveTheFindingsOfTheWholeInput) {
   const std::string spread =
       "topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: "
       "DoNotSchedule, labelSelector: {matchLabels: {app: web}}}], nodeSelector: {zone: z0}";
   const std::string big = "containers: [{resources: {requests: {cpu: 3}}}]";
+  std::size_t findings = 0;
   for (const std::string& pods :
        {podLine("p", avoiding("web", "host")), podLine("p", avoiding("web", "zone")),
         podLine("p", big), podLine("p", spread, "web"), podLine("p", avoiding("none", "host")),
         podLine("p", avoiding("one", "zone") + ", nodeSelector: {host: n0}") +
             podLine("far", "nodeName: n6", "one")}) {
-    const CheckReport cut = checked(fleet(9) + pods);
+    const CheckReport slice = checked(fleet(9) + pods);
     const CheckReport whole =
         checked(fleet(9) + pods, "1.34", [](CheckOptions& options) { options.whole = true; });
-    EXPECT_THAT(cut.parts, testing::Not(IsEmpty()));
+    EXPECT_THAT(slice.parts, testing::Not(IsEmpty()));
     EXPECT_THAT(whole.parts, IsEmpty());
-    EXPECT_EQ(kindsOf(cut.findings), kindsOf(whole.findings)) << pods;
-    EXPECT_THAT(limitationsOf(cut), IsEmpty()) << pods;
+    EXPECT_EQ(kindsOf(slice.findings), kindsOf(whole.findings)) << pods;
+    EXPECT_THAT(limitationsOf(slice), IsEmpty()) << pods;
     EXPECT_EQ(checked(fleet(9) + pods, "ideal").conclusion, Conclusion::Holds) << pods;
+    findings += whole.findings.size();
   }
+  EXPECT_GT(findings, 0U) << "the comparison is vacuous if no input has a finding";
 }
 
-TEST(Parts, TheOneNodeThatASingleChangeOpensIsWatchedWhereverItStands) {
+TEST(Slicing, TheOnlyNodeThatOneChangeMakesFeasibleIsFoundThoughItComesLast) {
   const std::string selfAffine =
       "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: "
       "host, "
@@ -124,7 +129,7 @@ TEST(Parts, TheOneNodeThatASingleChangeOpensIsWatchedWhereverItStands) {
     EXPECT_THAT(kindsOf(checked(fleet(9) + rest).findings), Contains("no-lost-wakeup/" + kind));
 }
 
-TEST(Parts, ACutKeepsANamespaceThatThePodSelects) {
+TEST(Slicing, ASliceKeepsANamespaceThatThePodSelects) {
   const CheckReport report = checked(
       fleet(9) + "- {kind: Namespace, metadata: {name: x, labels: {team: x}}}\n" +
       podLine(
@@ -136,7 +141,7 @@ TEST(Parts, ACutKeepsANamespaceThatThePodSelects) {
               Contains("no-lost-wakeup/InterPodAffinity/affinity/Pod added"));
 }
 
-TEST(Parts, APreemptorMeetsItsRealVictimsAndItsRunsRecur) {
+TEST(Slicing, APreemptorHasItsRealVictimsAndItsCounterexamplesAreReproduced) {
   const std::string preemptor =
       podLine("p", "priority: 5, containers: [{resources: {requests: {cpu: 3}}}]");
   for (const int nodes : {9, 180}) {
@@ -151,60 +156,61 @@ TEST(Parts, APreemptorMeetsItsRealVictimsAndItsRunsRecur) {
   }
 }
 
-TEST(Parts, ACutGivesTheVerdictsOfTheWholeInRandomWorlds) {
+TEST(Slicing, ASliceGivesTheVerdictsOfTheWholeInputInRandomWorlds) {
   std::size_t smaller = 0;
   for (std::uint64_t seed = 1; seed <= 60; ++seed) {
     World world = parseWorld(parseDocuments("f", randomWorld(seed, 60)));
     const schedcheck::SchedulerSetup setup(Release::named("ideal"), world.config, world.plugins);
-    addImplied(world, setup);
-    for (const PodClass& subject : subjectsOf(world, setup, {})) {
-      const PodContext setting = settingOf(subject, world, setup, {});
-      const Snapshot all = snapshotOf(setting.objects);
-      const NodeVerdicts whole(*setup.profileOf(setting.pod), setting.pod, all);
-      for (const Slice& cut : cutsFor(setting, takeCensus(setting, setup, {}), setup, {})) {
-        const Snapshot some = snapshotOf(cut.objects);
-        const NodeVerdicts part(*setup.profileOf(setting.pod), setting.pod, some);
+    addImpliedObjects(world, setup);
+    for (const PodClass& podClass : podClassesOf(world, setup, {})) {
+      const PodContext context = contextOf(podClass, world, setup, {});
+      const Snapshot all = snapshotOf(context.objects);
+      const NodeVerdicts whole(*setup.profileOf(context.pod), context.pod, all);
+      for (const Slice& slice : slicesFor(context, profileNodes(context, setup, {}), setup, {})) {
+        const Snapshot some = snapshotOf(slice.objects);
+        const NodeVerdicts part(*setup.profileOf(context.pod), context.pod, some);
         smaller += some.all(Kind::Node).size() < all.all(Kind::Node).size() ? 1 : 0;
         for (const Value& node : some.all(Kind::Node).items())
-          EXPECT_EQ(textOf(part.on(node)), textOf(whole.on(node))) << "seed " << seed;
+          EXPECT_EQ(rejectionsText(part.on(node)), rejectionsText(whole.on(node)))
+              << "seed " << seed;
       }
     }
   }
   EXPECT_GT(smaller, 50U);
 }
 
-TEST(Parts, ARunThatOnlyTheCutAllowsDoesNotRecur) {
+TEST(Slicing, ASpuriousCounterexampleIsNotReproduced) {
   World world = sketchedWorld(fleet(1) + podLine("p", avoiding("web", "zone")));
   const schedcheck::SchedulerSetup setup(Release::named("1.34"), {}, {});
   completeWorld(world, setup);
-  const IterativeDeepening campaign(world, setup, optionsFor(setup.release), 1);
-  const auto recurrenceAmong = [&](int nodes, const search::Limits& limits = {}) {
+  const IterativeDeepening deepening(world, setup, optionsFor(setup.release), 1);
+  const auto replayAmong = [&](int nodes, const search::Limits& limits = {}) {
     World whole = sketchedWorld(fleet(nodes));
-    addImplied(whole, setup);
+    addImpliedObjects(whole, setup);
     const ViolationId loss{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
                            "Pod deleted"};
-    return recurrenceInWhole({{}, whole.objects, 0}, {}, campaign.testbed,
-                             *campaign.witnesses({}).at(loss).execution, loss, limits);
+    return replayOnWholeInput({{}, whole.objects, 0}, {}, deepening.testbed,
+                              *deepening.witnesses({}).at(loss).execution, loss, limits);
   };
-  EXPECT_EQ(recurrenceAmong(3), Recurrence::Recurs);
-  EXPECT_EQ(recurrenceAmong(4), Recurrence::DoesNotRecur)
+  EXPECT_EQ(replayAmong(3), WholeInputResult::Reproduced);
+  EXPECT_EQ(replayAmong(4), WholeInputResult::Spurious)
       << "a second pod in the zone still keeps it out";
-  EXPECT_EQ(recurrenceAmong(3, {search::Limits::Clock::now()}), Recurrence::OutOfTime);
+  EXPECT_EQ(replayAmong(3, {search::Limits::Clock::now()}), WholeInputResult::OutOfTime);
 }
 
-TEST(Parts, AlikePodsAreCheckedOnceWithTheirSiblingsPlaced) {
+TEST(Slicing, EquivalentPodsAreCheckedOnceWithTheOtherReplicasAssigned) {
   std::string pods;
   for (int i = 0; i < 70; ++i) pods += podLine(fmt::format("p{}", i), avoiding("new", "host"));
   const CheckReport report = checked(fleet(4) + pods + podLine("other", "", "other"));
   ASSERT_EQ(report.parts.size(), 2U);
   EXPECT_EQ(report.parts[0].alike.size(), 69U);
   EXPECT_EQ(report.parts[0].placedBefore, 4U);
-  EXPECT_THAT(kindsOf(report.findings), Contains(plantedLoss));
+  EXPECT_THAT(kindsOf(report.findings), Contains(plantedLostWakeup));
   EXPECT_THAT(limitationsOf(report, Limitation::Effect::Bounds),
               ElementsAre(isOfKind(Limitation::Kind::PodsApart)));
 }
 
-TEST(Parts, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
+TEST(Slicing, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
   const std::string apart = avoiding("db", "host");
   const std::string cluster = fleet(2) + podLine("db-0", "nodeName: n0, " + apart, "db") +
                               podLine("db-1", "nodeName: n1, " + apart, "db") +
@@ -232,7 +238,7 @@ TEST(Parts, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
               ElementsAre(Limitation{Limitation::Kind::NoPendingPod, contents::plainPods}));
 }
 
-TEST(Parts, PodsThatTimeDidNotReachAreNamedAndNothingHolds) {
+TEST(Slicing, PodsNotReachedByTheDeadlineAreNamedAndTheRunIsInconclusive) {
   const CheckReport report = checked(
       fleet(9) + podLine("p", ""), "ideal",
       [](CheckOptions& options) { options.search.limits.deadline = search::Limits::Clock::now(); });

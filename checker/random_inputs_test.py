@@ -1,10 +1,10 @@
-"""Compares ways to check one random input, which have to find the same kinds of finding.
+"""A differential test: two ways of checking one random input must find the same finding ids.
 
     random_inputs_test.py SCHEDCHECK large|reductions [COUNT [FIRST_SEED]]
 
-`large` has inputs that are too large for one search. The default run has to find every kind that
-`--whole --changes 1` does. `reductions` has small ones, whose ids have to be the same with
-reductions on and off.
+`large` tests slicing, on inputs that are too large to be explored as one world. The default run
+must find every id that `--whole --changes 1` finds. `reductions` uses small inputs, whose ids must
+be the same with reductions on and off.
 """
 import concurrent.futures
 import json
@@ -19,7 +19,8 @@ HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 APPS = ["web", "db", "cache"]
 
-# Its hint forgets the pods of other namespaces, and those with an annotation.
+# This plugin has two planted bugs: its hints ignore the deletion of a pod in another namespace, and
+# the relabelling of a pod that has the annotation `quiet`.
 PLUGIN = {
     "apiVersion": "schedcheck/v1", "kind": "Plugin", "name": "OneDatabase",
     "filter": [{"name": "taken",
@@ -62,7 +63,10 @@ def pod(rng, name, cpu, node=None, app=None):
 
 
 def cluster(rng, nodes, everywhere):
-    """Most nodes are too full for the pending pod, or tainted, so that it often fits none."""
+    """Returns nodes, their pods and one pending pod, which often fits on no node.
+
+    If `everywhere` names an app, every node runs a pod of that app.
+    """
     objects = []
     for i in range(nodes):
         name = f"n{i}"
@@ -89,8 +93,8 @@ def ids(*words):
     return {one["id"] for one in report["findings"] + report["notes"]}
 
 
-def judge(seed):
-    """The number of lost wake-ups, and the ids on which the two runs differ."""
+def compare(seed):
+    """Returns the number of lost wake-ups, and the ids on which the two runs differ."""
     rng = random.Random(seed)
     is_large = sys.argv[2] == "large"
     nodes = rng.randint(1, 2)
@@ -115,15 +119,15 @@ def main():
     count = int(sys.argv[3]) if len(sys.argv) > 3 else 10
     first = int(sys.argv[4]) if len(sys.argv) > 4 else 1
     seeds = range(first, first + count)
-    losses = differing = 0
+    lost_wakeups = differing = 0
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        for seed, (found, difference) in zip(seeds, pool.map(judge, seeds)):
-            losses += found
+        for seed, (found, difference) in zip(seeds, pool.map(compare, seeds)):
+            lost_wakeups += found
             differing += bool(difference)
             if difference:
                 print(f"seed {seed}: {sorted(difference)}", flush=True)
-    print(f"{count} inputs with {losses} kinds of lost wake-up in all: {differing} differ")
-    sys.exit(1 if differing or losses == 0 else 0)
+    print(f"{count} inputs with {lost_wakeups} kinds of lost wake-up in all: {differing} differ")
+    sys.exit(1 if differing or lost_wakeups == 0 else 0)
 
 
 if __name__ == "__main__":

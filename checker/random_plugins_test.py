@@ -1,10 +1,11 @@
-"""Holds `check` and `prove` to each other on random plugin files, each with one planted fault.
+"""A differential test of `check` against `prove`, on random plugin files with one planted fault.
 
     random_plugins_test.py SCHEDCHECK [COUNT [FIRST_SEED]]
 
-A plugin has one rule, over a random field of a random kind, which it reaches by a random route. It
-comes with a cluster in which the rule rejects a pod. The fault is a dropped registration, a
-narrowed action, or a hint that is too strict.
+Each plugin has one rule, which reads a random field of a random kind through a random expression.
+It comes with a cluster in which the rule rejects a pod. The fault is a dropped registration, a
+registration for the wrong action, or a hint that is too strict. `check` must find what `prove`
+refutes, must find no single-change bug in what `prove` proves, and must hold without the fault.
 """
 import collections
 import concurrent.futures
@@ -23,8 +24,9 @@ CUSTOM = {"apiVersion": "example.com/v1", "collection": "widgets", "fields": {
              "slots": [{"name": "string", "ports": [{"number": "int", "free": "bool"}]}]},
     "status": {"free": "quantity", "phase": "string", "conditions": "[]Condition"}}}
 
-# A condition on the object `o`, fields that make it false and true, and the action of an update.
-# With no action, the release makes no event of the update.
+# `condition` is an expression about the object `o`. `false` and `true` are parts of a manifest that
+# give it that value. `action` is the ActionType of the update between them, or None if that update
+# emits no event.
 Field = collections.namedtuple("Field", "condition false true action")
 
 
@@ -161,7 +163,7 @@ def manifest(kind, name, *more):
 
 
 def generate(seed):
-    """The correct plugin, the faulty one, the cluster, and whether every change has an event."""
+    """Returns the correct plugin, the faulty one, the cluster, and whether updates emit events."""
     rng = random.Random(seed)
     kind = rng.choice(["Node", "Node", "Pod", "Pod", "own", "Widget", "Widget", "Widget",
                        rng.choice(list(OTHERS)), rng.choice(list(OTHERS))])
@@ -241,26 +243,29 @@ def run(*words):
     return json.loads(done.stdout)
 
 
-def losses(report):
+def lost_wakeups(report):
     return [one for one in report["findings"]
             if one["plugin"] == "Random" and one["property"].startswith("no-lost")]
 
 
 def verdict_on(cluster, plugin):
-    """That of the default run. It has the findings of a shorter one, which mostly suffices."""
-    if losses(run("check", cluster, "--plugin", plugin, "--time-limit", 1)):
+    """Returns the verdict of a default run.
+
+    A run of one second comes first, to save time: the default run would have its findings too.
+    """
+    if lost_wakeups(run("check", cluster, "--plugin", plugin, "--time-limit", 1)):
         return "violated"
     return run("check", cluster, "--plugin", plugin)["verdict"]
 
 
 def dump_of(objects):
-    """With a UID an object counts as stored, so it need not have all that a manifest must."""
+    """Gives each object a UID, so that it is read as stored and not validated as a manifest."""
     return {"apiVersion": "v1", "kind": "List", "items": [
         merged({"metadata": {"uid": f"uid-{i}"}}, one) for i, one in enumerate(objects)]}
 
 
 def cluster_of(scenario):
-    """The objects just before the last change."""
+    """Returns the scenario's objects as they are just before its last change."""
     objects = {}
     for step in [step for step in scenario["steps"] if "expect" not in step][:-1]:
         if "create" in step:
@@ -271,8 +276,8 @@ def cluster_of(scenario):
     return dump_of(objects.values())
 
 
-def judge(seed):
-    """What became of the seed's fault, and each way in which the commands were wrong."""
+def compare(seed):
+    """Returns the verdict on the seed's fault, and each way in which the commands were wrong."""
     correct, faulty, objects, has_events = generate(seed)
     errors = []
     with tempfile.TemporaryDirectory() as folder:
@@ -285,13 +290,13 @@ def judge(seed):
         plugin = saved("faulty", faulty)
         proof = run("prove", plugin)
         outcome = proof["results"][0]["outcome"]
-        for finding in losses(proof):
+        for finding in lost_wakeups(proof):
             refuting = saved("refutation", cluster_of(finding["scenario"]))
             if verdict_on(refuting, plugin) != "violated":
                 errors.append(f"check misses {finding['id']} in the cluster of the refutation")
-        if outcome == "proved" and losses(
+        if outcome == "proved" and lost_wakeups(
                 run("check", cluster, "--plugin", plugin, "--changes", 1)):
-            errors.append("check finds a loss of one change in a plugin that is proved")
+            errors.append("check finds a single-change lost wake-up in a proved plugin")
         result = outcome
         if outcome == "refuted":
             result = verdict_on(cluster, plugin)
@@ -310,7 +315,7 @@ def main():
     results = collections.Counter()
     failed = False
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        for seed, (result, errors) in zip(seeds, pool.map(judge, seeds)):
+        for seed, (result, errors) in zip(seeds, pool.map(compare, seeds)):
             results[result] += 1
             failed |= bool(errors)
             misses = [f"the fault is {result}"] if result in ("holds", "inconclusive") else []

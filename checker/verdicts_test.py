@@ -1,4 +1,7 @@
-"""Inputs on which a run could wrongly hold, each with its right verdict."""
+"""Soundness tests: inputs on which a run could wrongly report `holds`, each with its right verdict.
+
+    verdicts_test.py SCHEDCHECK
+"""
 import json
 import subprocess
 import sys
@@ -59,7 +62,10 @@ class Case(unittest.TestCase):
         return path
 
     def report(self, *words):
-        """A list or a mapping among the words is written to a file."""
+        """Runs schedcheck with these arguments, and returns its JSON report.
+
+        An argument that is a list or a dict is written to a file, and replaced by the file's path.
+        """
         words = [self.saved(word) if isinstance(word, (list, dict)) else word for word in words]
         done = subprocess.run([PROGRAM, *map(str, words), "--json"], capture_output=True, text=True,
                               check=False)
@@ -72,10 +78,11 @@ class Case(unittest.TestCase):
         return report
 
     def on_ideal(self, command, inputs, mine, *words):
+        """Tests the plugin `mine` on the release without defects, so any finding is its own."""
         return self.report(command, inputs, "--plugin", mine, "--release", "ideal", *words)
 
 
-class Changes(Case):
+class DerivedChanges(Case):
     def test_come_from_every_field_that_a_rule_reads(self):
         for cluster, mine, found in [
                 ("underived-cluster", "underived-phase", "SlowStart/one-starting/Pod-updated"),
@@ -102,7 +109,7 @@ class Changes(Case):
         self.assertEqual(ids(self.report("prove", mine("shared"), "--release", "ideal")), found)
         self.assertEqual(ids(self.report("prove", mine("default"), "--release", "ideal")), set())
 
-    def test_are_found_though_the_solver_reaches_its_limit_of_effort_on_the_way(self):
+    def test_are_found_even_if_some_solver_query_reaches_its_resource_limit(self):
         starting = "podsOn(node).filter(p, p.status.phase != 'Running')"
         mine = plugin(
             filter=[{"name": "busy", "reject": f"sum({starting}.map(p, 2)) >= 5"}],
@@ -128,7 +135,7 @@ class Changes(Case):
                                mine)
         self.assertIn("no-lost-wakeup/Mine/busy/pending-Pod-updated", ids(report))
 
-    def test_blame_no_scheduler_for_a_nomination_that_they_make_themselves(self):
+    def test_that_restore_a_nomination_cause_no_false_finding(self):
         mine = plugin(filter=[{"name": "taken", "reject": "size(podsOn(node)) > 0"}],
                       events=[{"resource": "Node", "actions": ["Add"]},
                               {"resource": "Pod", "actions": ["Delete", "Update"]}])
@@ -178,7 +185,7 @@ class Changes(Case):
                 report = self.on_ideal("check", [node("n"), pool, small], mine)
                 self.assertIn("no-lost-wakeup/Mine/r/" + found, ids(report))
 
-    def test_resolve_a_rule_that_takes_two_of_them(self):
+    def test_resolve_a_rule_that_needs_two_changes(self):
         mine = plugin(kinds=POOLS, filter=[{"name": "r", "reject": "size(pools) < 2"}],
                       events=[{"resource": kind, "actions": ["All"]} for kind in ("Node", "Pool")])
         self.assertEqual(self.on_ideal("check", [node("n"), pod("p")], mine)["verdict"], "holds")
@@ -213,7 +220,7 @@ class Limitations(Case):
         self.assertEqual(blockers(self.on_ideal("fuzz", objects, mine, "--runs", 40)),
                          {"rule-not-resolved"})
 
-    def test_so_does_one_in_a_plugin_among_the_inputs(self):
+    def test_an_unresolved_rule_of_a_plugin_among_the_inputs_blocks_the_verdict(self):
         mine = plugin(preFilter=[{"reject": "pod.spec.hostNetwork"}], events=[])
         report = self.report("check", [node("n"), pod("p", hostNetwork=True)], mine,
                              "--release", "ideal")
@@ -231,12 +238,12 @@ class Limitations(Case):
         report = self.report("check", DATA / "gang-of-five.yaml", "--plugin", GANG, "--changes", 0)
         self.assertIn("no-lost-wakeup/Coscheduling/too-few-members/Pod-added", ids(report))
 
-    def test_a_gang_that_is_not_blocks_the_verdict(self):
+    def test_a_gang_that_is_not_explored_together_blocks_the_verdict(self):
         report = self.report("check", DATA / "gang-of-five.yaml", "--plugin", GANG, "--pod", "a",
                              "--changes", 1)
         self.assertIn("dependent-pods-apart", blockers(report))
 
-    def test_a_finding_says_which_plugins_it_has_not_asked(self):
+    def test_a_finding_names_the_plugins_that_are_not_modelled(self):
         volume = {"name": "v", "persistentVolumeClaim": {"claimName": "c"}}
         claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "c"},
                  "spec": {"accessModes": ["ReadWriteOnce"],
@@ -250,7 +257,7 @@ class Limitations(Case):
 
 
 class Properties(Case):
-    def test_a_parked_pod_is_judged_while_another_loops_at_permit(self):
+    def test_an_unschedulable_pod_is_checked_while_others_loop_at_permit(self):
         # The pods a and c wake each other whenever one of them times out. Nothing wakes b.
         mine = plugin(
             preFilter=[{"name": "alone", "reject":
@@ -261,7 +268,7 @@ class Properties(Case):
         report = self.on_ideal("check", world(objects, [], 0), mine, "--property", "no-lost-wakeup")
         self.assertIn("no-lost-wakeup/Mine/alone/Pod-added", ids(report))
 
-    def test_a_pod_that_reserve_admits_on_some_nodes_is_owed_a_retry_after_a_filter(self):
+    def test_a_pod_that_filter_rejected_is_requeued_if_reserve_admits_it_on_some_node(self):
         mine = plugin(filter=[{"name": "shut", "reject": "!('open' in pod.metadata.labels)"}],
                       events=[])
         picky = {**plugin(reserve=[{"reject": "node.metadata.name == 'a'"}]), "name": "Picky"}
@@ -270,13 +277,13 @@ class Properties(Case):
                                          "plugins": [picky]}, mine)
         self.assertIn("no-lost-wakeup/Mine/shut/own-Pod-relabelled", ids(report))
 
-    def test_and_cannot_be_judged_after_reserve_has_refused_it(self):
+    def test_a_pod_that_reserve_rejected_and_admits_on_only_some_nodes_blocks_the_verdict(self):
         mine = plugin(reserve=[{"reject": "!('open' in node.metadata.labels)"}], events=[])
         report = self.on_ideal("check", world([node("a"), node("b"), pod("p")],
                                               [relabel("Node/a", open="yes")]), mine)
         self.assertIn("partial-admission", blockers(report))
 
-    def test_a_pod_that_fits_beside_a_node_that_errs_cannot_be_judged(self):
+    def test_a_pod_that_fits_one_node_and_gets_an_error_on_another_blocks_the_verdict(self):
         mine = plugin(filter=[{"reject": "node.metadata.name == 'b' && "
                                          "'open' in pod.metadata.labels", "code": "Error"},
                               {"reject": "!('open' in pod.metadata.labels)"}], events=[])
@@ -284,7 +291,7 @@ class Properties(Case):
                                               [relabel("Pod/p", open="yes")]), mine)
         self.assertIn("filter-error", blockers(report))
 
-    def test_a_users_plugin_has_to_skip_and_call_unresolvable_soundly(self):
+    def test_an_unsound_skip_or_unresolvable_in_a_users_plugin_is_a_finding(self):
         skips = plugin(preFilter=[{"skip": "true"}], filter=[{"reject": "true"}])
         final = plugin(filter=[{"reject": "size(podsOn(node)) > 0",
                                 "code": "UnschedulableAndUnresolvable"}])
@@ -296,7 +303,7 @@ class Properties(Case):
             self.assertIn("unresolvable-sound/Mine/curable",
                           ids(self.on_ideal(command, objects, final)))
 
-    def test_fuzz_does_not_take_a_plugins_fault_for_the_releases(self):
+    def test_fuzz_does_not_attribute_a_plugins_bug_to_the_release(self):
         mine = plugin(filter=[{"name": "shut", "reject": "!('open' in pod.metadata.labels)"}],
                       events=[{"resource": "Node", "actions": ["Add"]}])
         for seed in range(1, 5):
@@ -305,7 +312,7 @@ class Properties(Case):
             self.assertIn("no-lost-wakeup/Mine/shut/own-Pod-relabelled", ids(report))
 
 
-class Known(Case):
+class KnownFindings(Case):
     def test_an_entry_covers_only_its_workloads(self):
         known = self.folder / "known.json"
         before, after = DATA / "known-before.yaml", DATA / "known-after.yaml"
@@ -324,11 +331,13 @@ class Known(Case):
                           "failures": [{"name": one, "reason": "ours"} for one in ids(found)]})
         report = self.report("check", after, "--changes", 1, "--known", old, "--write-known", old)
         self.assertEqual(report["verdict"], "holds")
-        for entry in json.loads(old.read_text())["failures"]:
+        entries = json.loads(old.read_text())["failures"]
+        self.assertTrue(entries)
+        for entry in entries:
             self.assertEqual((entry["reason"], entry["workloads"]),
                              ("ours", ["Deployment/bank/pay", "Deployment/cache"]))
 
-    def test_a_pod_like_a_known_one_is_new(self):
+    def test_an_entry_does_not_cover_a_new_pod_that_is_equivalent_to_a_known_one(self):
         mine = self.saved(plugin(filter=[{"reject": "!('a' in node.metadata.labels)"}], events=[]))
         known = self.folder / "known.json"
         self.on_ideal("check", [node("n"), pod("p")], mine, "--changes", 1, "--write-known", known)
@@ -338,8 +347,9 @@ class Known(Case):
 
     def test_the_ids_do_not_depend_on_reductions(self):
         path = DATA / "ids-differ.yaml"
-        self.assertEqual(ids(self.report("check", path)),
-                         ids(self.report("check", path, "--no-reductions")))
+        found = ids(self.report("check", path))
+        self.assertTrue(found)
+        self.assertEqual(found, ids(self.report("check", path, "--no-reductions")))
 
     def test_an_id_names_the_rule_that_its_change_resolved(self):
         for flags in [], ["--no-reductions"]:

@@ -1,5 +1,7 @@
-// The model of queue.pml and queue.m, on the search engine's ordinary interface: a scheduling queue
-// behind a lagging informer. The three have the same graph of states.
+// A benchmark of the search engine alone. It implements the model of queue.pml (SPIN) and queue.m
+// (Rumur) on the engine's ordinary interface: a scheduling queue behind a lagging informer. All
+// three have the same state graph, so their state counts must agree and their speeds can be
+// compared.
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
@@ -15,19 +17,22 @@ constexpr unsigned pods = 4;
 constexpr unsigned nodes = 3;
 constexpr unsigned fifoLength = 3;
 
-enum SourceLocation : std::uint8_t { Absent, Active, Backoff, Parked, InFlight, Bound };
+enum Place : std::uint8_t { Absent, Active, Backoff, Unschedulable, InFlight, Bound };
 enum Kind : std::uint8_t { Block, Unblock, Freed };
 enum Phase : std::uint8_t { Idle, Popped, Rejected };
 
-/// Some bits of a state.
+/// A bit field of a state.
 struct Field {
   unsigned offset;
   unsigned width;
 
-  /// The like field that stands so many further on.
+  /// Treats the field as the first element of an array, and returns the element at `index`.
   constexpr Field operator[](unsigned index) const { return {offset + (index * width), width}; }
 };
 
+// The layout of a state. For each pod: where it is, whether an event came while it was in flight,
+// and its node. For each node: whether it is blocked or used, in the cluster and in the cache. Then
+// come the informer's FIFO of events, its length, and the phase of the scheduling cycle.
 constexpr Field place{0, 3};
 constexpr Field seen{place[pods].offset, 1};
 constexpr Field host{seen[pods].offset, 2};
@@ -53,7 +58,8 @@ struct State {
   bool fitsCache(unsigned node) const {
     return (*this)[cachedBlocked[node]] == 0 && (*this)[cachedUsed[node]] == 0;
   }
-  State announcing(Kind what, unsigned node) const {
+  /// Returns the state with one more event in the informer's FIFO.
+  State emitting(Kind what, unsigned node) const {
     const unsigned at = (*this)[pending];
     return with(kind[at], what).with(subject[at], node).with(pending, at + 1);
   }
@@ -79,7 +85,7 @@ class QueueModel final : public Model {
       anyFits |= state.fitsCache(node);
       if (state[pending] == fifoLength) continue;
       const bool was = state[blocked[node]] != 0;
-      add(state.with(blocked[node], was ? 0 : 1).announcing(was ? Unblock : Block, node));
+      add(state.with(blocked[node], was ? 0 : 1).emitting(was ? Unblock : Block, node));
     }
     for (unsigned pod = 0; pod < pods; ++pod) movePod(state, pod, add);
     if (state[phase] == Popped && !anyFits) add(state.with(phase, Rejected));
@@ -89,14 +95,16 @@ class QueueModel final : public Model {
   StateId firstViolation() const { return firstViolation_; }
 
  private:
+  /// Whether a pod is in unschedulablePods although a node has room and no event is pending.
   static bool hasLostWakeup(State state) {
     if (state[pending] != 0) return false;
-    bool parked = false;
+    bool anyUnschedulable = false;
     bool room = false;
-    for (unsigned pod = 0; pod < pods; ++pod) parked |= state[place[pod]] == Parked;
+    for (unsigned pod = 0; pod < pods; ++pod)
+      anyUnschedulable |= state[place[pod]] == Unschedulable;
     for (unsigned node = 0; node < nodes; ++node)
       room |= state[blocked[node]] == 0 && state[used[node]] == 0;
-    return parked && room;
+    return anyUnschedulable && room;
   }
 
   void noteViolation(StateId id) {
@@ -109,31 +117,32 @@ class QueueModel final : public Model {
   static void movePod(State state, unsigned pod, const Add& add) {
     const unsigned where = state[place[pod]];
     if (where == Absent || where == Backoff) add(state.with(place[pod], Active));
-    if (where >= Active && where <= Parked) add(state.with(place[pod], Absent));
+    if (where >= Active && where <= Unschedulable) add(state.with(place[pod], Absent));
     if (where == Active && state[phase] == Idle)
       add(state.with(place[pod], InFlight).with(phase, Popped));
     if (where == Bound && state[pending] < fifoLength) {
       const unsigned node = state[host[pod]];
-      add(state.with(used[node], 0).announcing(Freed, node).with(host[pod], 0).with(place[pod], 0));
+      add(state.with(used[node], 0).emitting(Freed, node).with(host[pod], 0).with(place[pod], 0));
     }
     if (where != InFlight) return;
-    const State landed = state.with(seen[pod], 0).with(phase, Idle);
+    const State cycleEnded = state.with(seen[pod], 0).with(phase, Idle);
     if (state[phase] == Rejected)
-      return add(landed.with(place[pod], state[seen[pod]] != 0 ? Backoff : Parked));
+      return add(cycleEnded.with(place[pod], state[seen[pod]] != 0 ? Backoff : Unschedulable));
     for (unsigned node = 0; node < nodes; ++node) {
       if (!state.fitsCache(node)) continue;
-      const State bound = landed.with(place[pod], Bound).with(host[pod], node);
+      const State bound = cycleEnded.with(place[pod], Bound).with(host[pod], node);
       add(bound.with(used[node], 1).with(cachedUsed[node], 1));
     }
   }
 
+  /// Returns the state after the scheduler has handled the oldest event.
   State delivered(State state) const {
     const unsigned what = state[kind];
     const unsigned node = state[subject];
     state = what == Freed ? state.with(cachedUsed[node], 0)
                           : state.with(cachedBlocked[node], what == Block ? 1 : 0);
     for (unsigned pod = 0; pod < pods && what != Block; ++pod) {
-      if (state[place[pod]] == Parked) state = state.with(place[pod], Backoff);
+      if (state[place[pod]] == Unschedulable) state = state.with(place[pod], Backoff);
       if (state[place[pod]] == InFlight) state = state.with(seen[pod], tracksInFlight_ ? 1 : 0);
     }
     for (unsigned i = 0; i < fifoLength; ++i) {
@@ -155,12 +164,12 @@ int main(int argc, char** argv) {
   using namespace schedcheck::search;
   CLI::App app("Explores the benchmark model, and prints its counts.");
   Options options;
-  bool forgetful = false;
+  bool forgetsInFlight = false;
   app.add_option("--threads", options.threads)->check(CLI::Range(1, 1024));
-  app.add_flag("--forget-in-flight", forgetful, "Plants a lost wake-up.");
+  app.add_flag("--forget-in-flight", forgetsInFlight, "Plants a lost wake-up.");
   CLI11_PARSE(app, argc, argv);
 
-  QueueModel model(!forgetful);
+  QueueModel model(!forgetsInFlight);
   StateStore store;
   const Statistics counts = explore(model, store, options);
   const bool holds = model.firstViolation() == noState;

@@ -1,8 +1,9 @@
-"""Writes a cluster's dump as kubectl would, with the bulk of real objects and one planted loss.
+"""Writes a large cluster dump as kubectl would, for the benchmark of reading and slicing.
 
-Every pending pod is of a workload of its own, so that none stands for another. `ledger` avoids two
-kinds of pod, and one pod of one kind keeps it off the only node that it selects. Kubernetes 1.34
-does not wake it when that pod goes (B13).
+The objects are as bulky as real ones. Every pending pod has its own workload, so that no two are
+equivalent and each has to be checked. One lost wake-up is planted: the pod `ledger` has
+anti-affinity to two apps, and a pod of one of them keeps it off the only node that it selects.
+Kubernetes 1.34 does not requeue it when that pod is deleted (defect B13).
 """
 
 import argparse
@@ -27,6 +28,7 @@ def digest(text: str, length: int = 64) -> str:
 
 
 def fields_of(value: Any) -> Json:
+    """Returns a managedFields entry of realistic size for the value."""
     if isinstance(value, dict):
         return {".": {}, **{f"f:{key}": fields_of(item) for key, item in value.items()}}
     if isinstance(value, list):
@@ -122,7 +124,7 @@ def pod(app: str, space: str, serial: str, rest: Json, cpu: str = "700m", port: 
                   spec, status)
 
 
-def placed_on(index: int) -> Iterator[Json]:
+def assigned_to(index: int) -> Iterator[Json]:
     here = {"nodeName": f"node-{index:04}"}
     yield pod("agent", "system", f"{index}", here, port=9100)
     yield pod("proxy", "team-0", f"{index}", {**here, **avoids("proxy")})
@@ -152,7 +154,7 @@ def pending(index: int) -> Json:
 def objects(nodes: int) -> Iterator[Json]:
     yield from map(node, range(nodes))
     for index in range(nodes):
-        yield from placed_on(index)
+        yield from assigned_to(index)
     yield from map(pending, range(PENDING))
 
 
@@ -162,7 +164,7 @@ def scalar(value: Any) -> str:
 
 
 def block(value: Any, indent: str) -> Iterator[str]:
-    """In kubectl's style. A YAML library would take minutes over it."""
+    """Yields the value as YAML lines in kubectl's style. A YAML library would take minutes."""
     if isinstance(value, list):
         for item in value:
             if not isinstance(item, dict):

@@ -61,9 +61,9 @@ class Job:
 
 
 def measure(jobs: Sequence[Job], runs: int) -> list[Measure]:
-    """The medians of wall time and of peak resident memory, for the whole process.
+    """Returns each job's median wall time and median peak resident memory.
 
-    The jobs take turns, so that a slow spell of the machine falls on all of them.
+    The jobs take turns, so that a period in which the machine is slow affects all of them.
     """
     rounds = [[job.run() for job in jobs] for _ in range(runs)]
     medians = []
@@ -77,6 +77,7 @@ def measure(jobs: Sequence[Job], runs: int) -> list[Measure]:
 
 
 def whole_model(pattern: str) -> Callable[[str], int]:
+    """Returns a reader of a checker's state count, which exits unless the count is complete."""
     def states_in(output: str) -> int:
         count = re.search(pattern, output)
         if count is None or int(count[1]) != MODEL_STATES:
@@ -92,10 +93,10 @@ def states_of_check(output: str) -> int:
     return int(stats["states"])
 
 
-def states_if_loss_is_found(output: str) -> int:
+def states_if_planted_bug_is_found(output: str) -> int:
     if not any("B13" in one["defects"] and "ledger" in one["replayedFor"]
                for one in json.loads(output)["findings"]):
-        sys.exit("the planted loss was not found")
+        sys.exit("the planted lost wake-up was not found")
     return states_of_check(output)
 
 
@@ -120,7 +121,10 @@ class Bench:
         subprocess.run(command, cwd=self.scratch, check=True, stdout=subprocess.DEVNULL)
 
     def beside_spin(self, jobs: Sequence[Job]) -> list[Measure]:
-        """SPIN runs along with the first table, in both orders of search. The faster counts."""
+        """Measures the jobs and, on the first call, SPIN as the baseline.
+
+        SPIN runs both depth-first and breadth-first, and the faster of the two counts.
+        """
         if self.spin is not None:
             return measure(jobs, self.runs)
         self.make("spin", "-a", str(HERE / "queue.pml"))
@@ -179,17 +183,18 @@ class Bench:
             self.report(name, result)
 
     def dumps(self) -> None:
-        heading("Dump", "MB", "Seconds", "Peak MiB", "Reading and cutting, s")
+        heading("Dump", "MB", "Seconds", "Peak MiB", "Reading and slicing, s")
         for nodes, form in (("50", "json"), ("500", "json"), ("50", "yaml"), ("500", "yaml")):
             path = self.scratch / f"dump.{form}"
             with path.open("w") as file:
                 subprocess.run([sys.executable, HERE / "make_dump.py", "--nodes", nodes,
                                 *(["--yaml"] if form == "yaml" else [])], stdout=file, check=True)
             whole = self.check(str(path), "--threads", "2")
-            whole.states_in = states_if_loss_is_found
-            checked, cut = measure([whole, self.check(str(path), "--changes", "0")], self.runs)
+            whole.states_in = states_if_planted_bug_is_found
+            checked, sliced = measure([whole, self.check(str(path), "--changes", "0")], self.runs)
             row(f"{nodes} nodes, {form.upper()}", f"{path.stat().st_size / 1e6:.0f}",
-                f"{checked.seconds:.1f}", f"{checked.peak_bytes / 2**20:.0f}", f"{cut.seconds:.1f}")
+                f"{checked.seconds:.1f}", f"{checked.peak_bytes / 2**20:.0f}",
+                f"{sliced.seconds:.1f}")
 
 
 def main() -> None:

@@ -3,16 +3,33 @@
 #include <algorithm>
 
 #include "checker/changes/derive.hpp"
-#include "checker/changes/readers.hpp"
+#include "checker/changes/plugin_reads.hpp"
 #include "checker/trace/trace.hpp"
-#include "model/api_server/admission.hpp"
 #include "model/scenario/node_arrival.hpp"
 #include "reference/releases/api_server.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
+namespace {
 
-void addImplied(World& world, const SchedulerSetup& setup) {
+/// Adds a limitation for each object that no plugin reads. The kinds up to VolumeAttachment are
+/// exempt, because every cluster has some that its pods do not use. Nothing is reported if a plugin
+/// runs out of process, since it may read anything.
+void addUnreadObjects(const World& world, const SchedulerSetup& setup, const search::Limits& limits,
+                      Limitations& limitations) {
+  const auto candidates = pointersTo(
+      world.objects, [](const Object& one) { return one.name.kind > Kind::VolumeAttachment; });
+  if (setup.hasOutOfProcessPlugin || candidates.empty()) return;
+  const PluginReads reads = readsOfAllPlugins(setup, world.objects, limits);
+  for (const Object* object : candidates) {
+    if (!reads.reads(object->name))
+      limitations.push_back({Limitation::Kind::UnreadObject, info(object->name.kind).name});
+  }
+}
+
+}  // namespace
+
+void addImpliedObjects(World& world, const SchedulerSetup& setup) {
   std::vector<ObjectKey> mentioned;
   std::vector<ObjectKey> created;
   for (Object& object : world.objects) {
@@ -60,26 +77,16 @@ Limitations foreignPods(const World& world, const SchedulerSetup& setup) {
 }
 
 Limitations completeWorld(World& world, const SchedulerSetup& setup, const search::Limits& limits) {
-  addImplied(world, setup);
+  addImpliedObjects(world, setup);
   Limitations limitations = foreignPods(world, setup);
-  const bool derives = !world.changes;
-  if (derives) {
-    Derivation derivation = deriveChanges({setup, world.objects, world.fixed, limits});
-    world.changes =
-        withinLimitRanges(std::move(derivation.changes), world.objects, world.limitRanges);
+  if (!world.changes) {
+    Derivation derivation =
+        deriveChanges({setup, world.objects, world.fixed, limits}, world.limitRanges);
+    world.changes = std::move(derivation.changes);
     std::ranges::move(derivation.limitations, std::back_inserter(limitations));
+    addUnreadObjects(world, setup, limits, limitations);
   }
-  if (world.taintsNewNodes && world.changes)
-    world.changes = withNewNodesNotReady(*world.changes, world.objects);
-  if (!derives) return limitations;
-  const auto isOther = [](const Object& one) { return one.name.kind > Kind::VolumeAttachment; };
-  if (setup.hasOutOfProcessPlugin || std::ranges::none_of(world.objects, isOther))
-    return limitations;
-  const ReadSet reads = readsOf(setup, world.objects, limits);
-  for (const Object& object : world.objects) {
-    if (isOther(object) && !reads.reads(object.name))
-      limitations.push_back({Limitation::Kind::UnreadObject, info(object.name.kind).name});
-  }
+  if (world.taintsNewNodes) world.changes = withNewNodesNotReady(*world.changes, world.objects);
   return limitations;
 }
 

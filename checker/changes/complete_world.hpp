@@ -1,4 +1,5 @@
-// Makes a world ready for a search: with the objects that it implies, and with its changes.
+// Prepares a world for a search: adds the objects that its input implies, derives its changes, and
+// reports the parts of the input that the search will ignore.
 #pragma once
 
 #include "checker/trace/limitation.hpp"
@@ -7,17 +8,20 @@
 
 namespace schedcheck {
 
-/// Stores the objects as the release would, and adds the namespaces that the world implies.
-void addImplied(World& world, const SchedulerSetup& setup);
+/// Drops the fields that the release's API server would not store, and adds each namespace that an
+/// object, a pod affinity term or a change mentions but that the world does not create.
+void addImpliedObjects(World& world, const SchedulerSetup& setup);
 
-/// The same and, unless the world lists them, its changes. At a limit it leaves changes out, but
-/// then no search after it completes either.
+/// Calls addImpliedObjects, and derives the world's changes unless it lists them. Past the deadline
+/// some changes are left out. That cannot make a run hold wrongly, because no search that starts
+/// after the deadline completes.
 Limitations completeWorld(World& world, const SchedulerSetup& setup,
                           const search::Limits& limits = {});
 
-/// One for each manifest of a kind that the model does not know.
+/// Returns a limitation for each manifest whose kind the model does not know, and for each object
+/// with fields that the model does not understand.
 Limitations unknownKindsOf(const World& world);
-/// One for each pending pod of another scheduler.
+/// Returns a limitation for each pending pod that belongs to another scheduler.
 Limitations foreignPods(const World& world, const SchedulerSetup& setup);
 
 }  // namespace schedcheck

@@ -1,8 +1,9 @@
-// New objects from a read set: those that a plugin looks up in vain, those that flip one of its
-// conditions, and copies of those that are there.
+// Proposes new objects from what a plugin reads: objects that it looks up and does not find,
+// objects that would flip one of its conditions, and copies of existing objects.
 #include <algorithm>
 
-#include "checker/changes/proposal.hpp"
+#include "checker/changes/candidates.hpp"
+#include "checker/changes/provisional_names.hpp"
 #include "model/api/defaults.hpp"
 #include "model/api/namespaces.hpp"
 #include "support/algorithm.hpp"
@@ -10,10 +11,10 @@
 namespace schedcheck {
 namespace {
 
-using Keep = Proposal::Keep;
+using Keep = CandidateGroup::Keep;
 
-/// Whether the other pod has all the labels and annotations of this one. A value that only has to
-/// be present is matched by any.
+/// Whether `other` has all the labels and annotations of `pod`. The placeholder otherText, which
+/// means that the key only has to be present, matches any value.
 bool hasMetadataOf(const Object& other, const Object& pod) {
   return std::ranges::all_of(std::array<Symbol, 2>{"labels", "annotations"}, [&](Symbol map) {
     const Value& theirs = other.manifest["metadata"][map];
@@ -26,48 +27,51 @@ bool hasMetadataOf(const Object& other, const Object& pod) {
 
 class CreationProposer {
  public:
-  CreationProposer(const Stage& stage, Depth depth)
-      : stage_(stage), isTested_(depth == Depth::Everything), pod_(*stage.pendingPods().front()) {}
+  CreationProposer(const ChangeContext& context, Depth depth)
+      : context_(context),
+        isTested_(depth == Depth::Everything),
+        pod_(*context.pendingPods().front()) {}
 
-  std::vector<Proposal> run(const ReadSet& reads) {
+  std::vector<CandidateGroup> run(const PluginReads& reads) {
     for (const ObjectKey& name : reads.lookedUp) {
       if (isCreatable(name) && !exists(name)) add(blankObject(name));
     }
     for (const FieldEdit& edit : reads.edits) {
-      if (!stage_.limits.isExpired() && !exists(edit.object)) addFlip(edit);
+      if (!context_.limits.isExpired() && !exists(edit.object)) addFlip(edit);
     }
-    for (const Object& object : stage_.objects) {
+    for (const Object& object : context_.objects) {
       if (!isTested_ || !reads.listedKinds.contains(object.name.kind) || object.isPending() ||
-          object.finished || object.terminating || stage_.fixed.contains(object.name))
+          object.finished || object.terminating || context_.frozen.contains(object.name))
         continue;
       if (object.is(Kind::Pod))
-        appendUnique(pods_, withWorkingName(object.with({"spec", "nodeName"}, {})).manifest);
-      if (object.name.kind > Kind::Namespace) add(withWorkingName(object));
+        appendUnique(pods_, withProvisionalName(object.with({"spec", "nodeName"}, {})).manifest);
+      if (object.name.kind > Kind::Namespace) add(withProvisionalName(object));
     }
-    std::vector<Proposal> proposals;
-    for (auto& [name, proposal] : others_) proposals.push_back(std::move(proposal));
-    addPods(proposals);
-    return proposals;
+    std::vector<CandidateGroup> groups;
+    for (auto& [name, group] : others_) groups.push_back(std::move(group));
+    addPods(groups);
+    return groups;
   }
 
  private:
-  bool exists(const ObjectKey& name) const {
-    return std::ranges::count(stage_.objects, name, &Object::name) > 0;
-  }
+  bool exists(const ObjectKey& name) const { return findObject(context_.objects, name) != nullptr; }
 
-  /// Nodes and pods come in ways of their own. A namespace comes only if a tested plugin asks for
-  /// it by a name that not every cluster has.
+  /// Whether `add` may create the object. Nodes and pods are created elsewhere. A namespace is
+  /// created only if a plugin under test looks it up by a name that not every cluster has.
   bool isCreatable(const ObjectKey& name) const {
     if (name.kind != Kind::Namespace) return name.kind > Kind::Namespace;
     return isTested_ && !name.name.empty() && !isLastingNamespace(name.name);
   }
 
+  /// Adds a candidate that is neither a node nor a pod. `isNamed` says that the plugin asks for
+  /// this very name. All the unnamed objects of one kind compete in one group.
   void add(const Object& object, bool isNamed = true) {
     const ObjectKey key{object.name.kind, {}, isNamed ? object.name.name : Symbol()};
     others_[key].changes.push_back(Change::create(object));
-    others_[key].keepsIdle = isTested_ || isNamed;
+    others_[key].keepsNoOps = isTested_ || isNamed;
   }
 
+  /// Adds the new object that the flip describes, if its namespace exists.
   void addFlip(const FieldEdit& edit) {
     const Kind kind = edit.object.kind;
     if (kind != Kind::Pod && !isCreatable(edit.object)) return;
@@ -75,8 +79,8 @@ class CreationProposer {
     if (name.name.empty() && info(kind).namespaced) name.space = pod_.name.space;
     Object object = blankObject(name);
     if (kind == Kind::Pod) {
-      // Its priority is the pending pod's, so that it brings no preemption into a world without
-      // any.
+      // The new pod gets the pending pod's priority, so that it brings no preemption into a world
+      // that has none.
       const Value container = Value::map({{"name", "app"}, {"image", "pause"}});
       object = object.with({"spec"}, Value::record({{"containers", Value::list({container})},
                                                     {"priority", pod_.spec()["priority"]}}));
@@ -84,7 +88,7 @@ class CreationProposer {
     object = edited(object, edit);
     const bool isNamed = !object.name.name.empty();
     if (kind == Kind::Pod) object = object.with({"spec", "nodeName"}, {});
-    if (!isNamed) object = withWorkingName(object);
+    if (!isNamed) object = withProvisionalName(object);
     if (exists(object.name) ||
         (!object.name.space.empty() && !exists({Kind::Namespace, {}, object.name.space})))
       return;
@@ -95,7 +99,8 @@ class CreationProposer {
     }
   }
 
-  /// It has labels or annotations, and no other new pod has those and more.
+  /// Whether the pod has labels or annotations, and no other new pod has a strict superset of them.
+  /// Such a pod is the likeliest to match a whole selector.
   bool isMostSpecific(const Object& pod) const {
     const Value& metadata = pod.manifest["metadata"];
     return (metadata.has("labels") || metadata.has("annotations")) &&
@@ -105,22 +110,24 @@ class CreationProposer {
            });
   }
 
-  /// A pod that a selector matches is worth a try on every node, even if it takes a second one to
-  /// alter an answer. Any other pod, and any other namespace, has to alter one by itself.
-  void addPods(std::vector<Proposal>& proposals) const {
+  /// Proposes each new pod on each mutable node. A most specific pod is always kept, even if it
+  /// takes a second change to alter an answer. Any other pod, and a copy in another namespace, is
+  /// kept only if it alters an answer by itself.
+  void addPods(std::vector<CandidateGroup>& groups) const {
     std::vector<Object> likely;
     std::vector<Object> others;
     for (const Value& manifest : pods_) {
       const Object pod(manifest);
       const bool isLikely = isMostSpecific(pod);
       if (isLikely || isTested_) (isLikely ? likely : others).push_back(pod);
-      for (const Object& space : stage_.objects) {
+      for (const Object& space : context_.objects) {
         if (isLikely && space.is(Kind::Namespace) && space.name.name != pod.name.space)
-          others.push_back(withWorkingName(pod.with({"metadata", "namespace"}, space.name.name)));
+          others.push_back(
+              withProvisionalName(pod.with({"metadata", "namespace"}, space.name.name)));
       }
     }
-    for (const Object* node : stage_.mutableNodes()) {
-      if (stage_.limits.isExpired()) return;
+    for (const Object* node : context_.mutableNodes()) {
+      if (context_.limits.isExpired()) return;
       const auto onNode = [&](const std::vector<Object>& pods) {
         std::vector<Change> changes;
         changes.reserve(pods.size());
@@ -129,24 +136,25 @@ class CreationProposer {
               Change::create(withDefaults(pod.with({"spec", "nodeName"}, node->name.name))));
         return changes;
       };
-      proposals.push_back({onNode(likely), Keep::All});
-      proposals.push_back({onNode(others), Keep::OnePerEffect, false});
+      groups.push_back({onNode(likely), Keep::All});
+      groups.push_back({onNode(others), Keep::OnePerEffect, false});
     }
   }
 
-  const Stage& stage_;
+  const ChangeContext& context_;
   bool isTested_;
   const Object& pod_;
-  /// They have no node yet.
+  /// The manifests of the new pods, without spec.nodeName.
   std::vector<Value> pods_;
-  /// By kind and, if a plugin asks for it, by name.
-  std::map<ObjectKey, Proposal> others_;
+  /// The new objects of other kinds, grouped by kind and, if the plugin asks for one, by name.
+  std::map<ObjectKey, CandidateGroup> others_;
 };
 
 }  // namespace
 
-std::vector<Proposal> proposeCreations(const Stage& stage, const ReadSet& reads, Depth depth) {
-  return CreationProposer(stage, depth).run(reads);
+std::vector<CandidateGroup> proposeCreations(const ChangeContext& context, const PluginReads& reads,
+                                             Depth depth) {
+  return CreationProposer(context, depth).run(reads);
 }
 
 }  // namespace schedcheck

@@ -4,18 +4,20 @@
 
 #include "checker/changes/lifecycle.hpp"
 #include "checker/changes/probing.hpp"
-#include "checker/changes/readers.hpp"
-#include "checker/changes/solving.hpp"
+#include "checker/changes/provisional_names.hpp"
+#include "checker/changes/solver_changes.hpp"
 #include "checker/changes/unchanged_fields.hpp"
 #include "checker/prover/mutability.hpp"
 #include "model/data/json.hpp"
+#include "model/scenario/node_arrival.hpp"
 #include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// The part of its object that a change is about, such as "Node metadata.labels".
-std::string aspectOf(const Change& change) {
+/// Returns a key that is equal for changes with the same verb on the same part of the same kind of
+/// object. The part is the edited list, or the first two steps of a patch, such as metadata.labels.
+std::string changedPartKey(const Change& change) {
   Path path = change.edit ? change.edit->path : Path();
   while (change.verb == Change::Verb::Patch && path.size() < 2 && change.body.at(path).isMap() &&
          change.body.at(path).size() > 0)
@@ -25,190 +27,218 @@ std::string aspectOf(const Change& change) {
 
 class Deriver {
  public:
-  Deriver(const Stage& stage, const std::set<std::string>* rejectors)
-      : objects_(stage.objects),
-        stage_{stage.setup, objects_, stage.fixed, stage.limits},
-        limits_(stage.limits),
+  Deriver(const ChangeContext& context, const std::set<std::string>* rejectors)
+      : objects_(context.objects),
+        context_{context.setup, objects_, context.frozen, context.limits},
+
         rejectors_(rejectors) {
     // A pending pod arrives as it was first created, without what an earlier scheduler wrote on it.
     for (Object& object : objects_) {
       if (!object.isPending()) continue;
-      if (!object.nominatedNode.empty() && !stage.setup.pluginFiles.empty())
+      if (!object.nominatedNode.empty() && !context.setup.pluginFiles.empty())
         nominated_.push_back(object);
       object = object.with({"status"}, {});
     }
   }
 
   Derivation run() {
-    const SchedulerSetup& setup = stage_.setup;
-    if (stage_.pendingPods().empty()) return {};
-    const std::int64_t priority = stage_.pendingPods().front()->priority;
+    const SchedulerSetup& setup = context_.setup;
+    if (context_.pendingPods().empty()) return {};
+    const std::int64_t priority = context_.pendingPods().front()->priority;
     mayPreempt_ = std::ranges::any_of(objects_, [&](const Object& other) {
       return !other.node.empty() && other.priority < priority;
     });
-    ReadSet all;
-    for (const auto& [name, judged] : readersOf(setup, objects_)) {
-      addReadsOf(setup, objects_, name, reads_[name], limits_);
+    PluginReads all;
+    const PodsByPlugin plugins = podsByPlugin(setup, objects_);
+    for (const auto& [name, runs] : plugins) {
+      addReadsOfPlugin(setup, objects_, name, reads_[name], context_.limits);
       all.addObjectsOf(reads_[name]);
     }
-    for (const Change& change : deriveRemovals(stage_, all)) add(change);
-    std::vector<std::string> files;
-    for (const auto& [name, judged] : readersOf(setup, objects_)) {
+    for (const Change& change : deriveRemovals(context_, all)) add(change);
+    std::vector<std::string> testedFiles;
+    for (const auto& [name, runs] : plugins) {
       if (rejectors_ != nullptr && !rejectors_->contains(name)) continue;
-      const Plugin& plugin = *judged.front().first;
+      const Plugin& plugin = *runs.front().first;
       if (plugin.isOutOfProcess()) {
         const auto file = std::ranges::find(setup.pluginFiles, name,
                                             [](const Document& one) { return one["name"].text(); });
-        for (const Chosen& one : probe(stage_, *file, result_.limitations)) addWithUndoing(one);
+        for (const SelectedChange& one : probe(context_, *file, result_.limitations))
+          addWithUndo(one);
       }
       if (plugin.program() != nullptr && isTested(setup, name)) {
-        files.push_back(name);
+        testedFiles.push_back(name);
       } else if (plugin.program() != nullptr || plugin.isOutOfProcess()) {
         deriveFor(name, plugin.isOutOfProcess());
       }
     }
-    for (const Object& node : deriveNodes(stage_, all)) add(Change::create(node));
-    for (const Change& change : deriveReplicas(stage_)) add(change);
-    for (const Change& change : deriveNominations(stage_, nominated_)) add(change);
-    for (const std::string& name : files) deriveForTested(name);
+    for (const Object& node : deriveNodes(context_, all)) add(Change::create(node));
+    for (const Change& change : deriveReplicas(context_)) add(change);
+    for (const Change& change : deriveNominations(context_, nominated_)) add(change);
+    for (const std::string& name : testedFiles) deriveForTested(name);
     nameNewObjects(result_.changes, objects_);
     return std::move(result_);
   }
 
  private:
+  /// Adds the change, unless it is a duplicate or its target is frozen. A creation brings the
+  /// deletion of the new object with it.
   void add(const Change& change) {
-    if (stage_.fixed.contains(change.target) ||
+    if (context_.frozen.contains(change.target) ||
         !seen_.insert(change.text() + compactJson(change.edit ? change.edit->remove : change.body))
              .second)
       return;
     result_.changes.push_back(change);
     if (change.verb != Change::Verb::Create || rejectors_ != nullptr) return;
     if (change.target.kind == Kind::Node) {
-      for (const Change& step : arrivalsOf(Object(change.body))) add(step);
+      // A node can also join with the not-ready taint, and lose that later. In a cluster with
+      // default admission it always does, so there completeWorld drops the ready form.
+      add(Change::create(asNotReady(Object(change.body))));
+      add(removalOfNotReady(change.target));
     }
     add(Change::remove(change.target));
   }
 
-  /// A change that closes a node to a pod is worth little unless a second change can take it back.
-  void addWithUndoing(const Chosen& chosen) {
-    const Change& change = chosen.change;
-    // Without victims, a change that resolves no rejection cannot let the pod in.
-    if (rejectors_ != nullptr && !chosen.effect.resolves && !mayPreempt_) return;
+  /// Adds the change and, if it makes the plugin reject a pod, the change that undoes it. Only the
+  /// second change can then lose a wake-up.
+  void addWithUndo(const SelectedChange& selected) {
+    const Change& change = selected.change;
+    // Unless the pod can preempt, a single change that resolves no rejection cannot make it
+    // feasible.
+    if (rejectors_ != nullptr && !selected.effect.resolves && !mayPreempt_) return;
     add(change);
-    const auto before = std::ranges::find(objects_, change.target, &Object::name);
-    if (!chosen.effect.blocks || rejectors_ != nullptr || before == objects_.end()) return;
+    const Object* before = findObject(objects_, change.target);
+    if (!selected.effect.blocks || rejectors_ != nullptr || before == nullptr) return;
     if (change.verb == Change::Verb::Delete) return add(Change::create(*before));
-    const auto after = admitted(stage_.setup.release, change, &*before);
-    if (after && admitted(stage_.setup.release, updateBetween(*after, *before), &*after))
+    const auto after = admitted(context_.setup.release, change, before);
+    if (after && admitted(context_.setup.release, updateBetween(*after, *before), &*after))
       add(updateBetween(*after, *before));
   }
 
-  std::vector<Chosen> chosenFor(const Stage& stage, const ReadSet& reads, const Effects& effects,
-                                Depth depth) const {
-    std::vector<Proposal> proposals = proposeUpdates(stage, reads, depth);
-    std::ranges::move(proposeCreations(stage, reads, depth), std::back_inserter(proposals));
-    std::vector<Chosen> chosen;
-    for (const Proposal& proposal : proposals)
-      std::ranges::move(choose(proposal, effects, limits_), std::back_inserter(chosen));
-    return chosen;
+  /// Proposes updates and creations from the reads, and selects among them by their effects.
+  static std::vector<SelectedChange> selectFor(const ChangeContext& context,
+                                               const PluginReads& reads,
+                                               const EffectEvaluator& effects, Depth depth) {
+    std::vector<CandidateGroup> groups = proposeUpdates(context, reads, depth);
+    std::ranges::move(proposeCreations(context, reads, depth), std::back_inserter(groups));
+    std::vector<SelectedChange> selected;
+    for (const CandidateGroup& group : groups)
+      std::ranges::move(selectByEffect(group, effects, context.limits),
+                        std::back_inserter(selected));
+    return selected;
   }
 
+  /// Adds the changes that follow from the rules of an in-tree plugin, or from the in-tree rules
+  /// that stand in for an out-of-process plugin.
   void deriveFor(const std::string& name, bool isOutOfProcess) {
-    const Effects effects(stage_.setup, name, isOutOfProcess, {objects_});
-    for (const Chosen& one : chosenFor(stage_, reads_.at(name), effects, Depth::Rules))
-      addWithUndoing(one);
+    const EffectEvaluator effects(context_.setup, name, isOutOfProcess, {objects_});
+    for (const SelectedChange& one : selectFor(context_, reads_.at(name), effects, Depth::Rules))
+      addWithUndo(one);
   }
 
-  /// Takes the changes for one cluster: the input, or a variant that is one change away from it. In
-  /// a variant only those count that resolve a rejection in a way that no earlier change does.
+  /// Adds the changes for a plugin file under test in one cluster: the input, or a variant that is
+  /// one change away from it. From a variant it takes only changes that resolve a rejection in a
+  /// way that no earlier change does.
   void deriveIn(const Objects& objects, const std::string& name, bool isVariant) {
-    const Stage stage{stage_.setup, objects, stage_.fixed, limits_};
-    ReadSet own;
-    if (isVariant) addReadsOf(stage.setup, objects, name, own, limits_);
-    const ReadSet& reads = isVariant ? own : reads_.at(name);
-    const Effects effects(stage.setup, name, true, {objects});
-    const bool rejects = !effects.present().rules.empty();
-    std::set<std::string> ways;
-    std::set<ObjectKey> settled;
-    const auto isNewWay = [&](const Change& change, const Effect& effect) {
+    const ChangeContext context{context_.setup, objects, context_.frozen, context_.limits};
+    PluginReads own;
+    if (isVariant) addReadsOfPlugin(context.setup, objects, name, own, context.limits);
+    const PluginReads& reads = isVariant ? own : reads_.at(name);
+    const EffectEvaluator effects(context.setup, name, true, {objects});
+    const bool rejects = !effects.baseline().rules.empty();
+    std::set<std::string> resolutions;
+    // These objects already have a change that reverses the plugin's answer, so the solver need not
+    // look for one. A key without a name stands for any new object of its kind.
+    std::set<ObjectKey> covered;
+    const auto isNewResolution = [&](const Change& change, const ChangeEffect& effect) {
       const bool isCreation = change.verb == Change::Verb::Create;
       if (rejects ? effect.resolves : effect.blocks)
-        settled.insert(isCreation ? ObjectKey{change.target.kind, {}, {}} : change.target);
-      return effect.resolves &&
-             ways.insert((isCreation ? "" : change.target.text()) + aspectOf(change) + effect.key)
-                 .second;
+        covered.insert(isCreation ? ObjectKey{change.target.kind, {}, {}} : change.target);
+      return effect.resolves && resolutions
+                                    .insert((isCreation ? "" : change.target.text()) +
+                                            changedPartKey(change) + effect.signature)
+                                    .second;
     };
     for (const Change& change : result_.changes) {
-      if (const auto effect = effects.of(change)) isNewWay(change, *effect);
+      if (const auto effect = effects.of(change)) isNewResolution(change, *effect);
     }
-    for (const Chosen& one : chosenFor(stage, reads, effects, Depth::Everything)) {
-      const bool isNew = isNewWay(one.change, one.effect);
-      if (!isVariant) addWithUndoing(one);
+    for (const SelectedChange& one : selectFor(context, reads, effects, Depth::Everything)) {
+      const bool isNew = isNewResolution(one.change, one.effect);
+      if (!isVariant) addWithUndo(one);
       if (isVariant && isNew) add(one.change);
     }
     const bool mayBlock = !isVariant && rejectors_ == nullptr;
     for (const Change& change :
-         solveForChanges(stage, name, reads, settled, mayBlock, result_.limitations)) {
+         solveForChanges(context, name, reads, covered, mayBlock, result_.limitations)) {
       const auto effect = effects.of(change);
       if (!effect) continue;
-      if (!isVariant && effect->blocks) addWithUndoing({change, *effect});
-      if (isNewWay(change, *effect)) add(change);
+      if (!isVariant && effect->blocks) addWithUndo({change, *effect});
+      if (isNewResolution(change, *effect)) add(change);
     }
   }
 
+  /// Adds the changes for a plugin file under test: those in the input, those in its variants, and
+  /// the solver's pairs. It reports the fields that the plugin reads and none of them changes.
   void deriveForTested(const std::string& name) {
     deriveIn(objects_, name, false);
     if (rejectors_ != nullptr) return;
-    const Effects effects(stage_.setup, name, true, {objects_});
+    const EffectEvaluator effects(context_.setup, name, true, {objects_});
     std::set<std::pair<std::set<Symbol>, std::string>> seen;
     std::vector<Objects> clusters{objects_};
-    bool isResolved = effects.present().rules.empty();
+    bool isResolved = effects.baseline().rules.empty();
+    // The loop runs over a copy, because it adds changes.
     for (const Change& change : std::vector(result_.changes)) {
       const auto effect = effects.of(change);
       isResolved |= effect && effect->resolves;
-      if (!effect || effect->rules.empty() || limits_.isExpired()) continue;
-      // An object that has come can be updated, and one that has gone can come back otherwise.
+      if (!effect || effect->rules.empty() || context_.limits.isExpired()) continue;
+      // A second change can update an object that this one creates, or recreate one that it deletes
+      // with other contents.
       const bool isNewObject =
           !effect->resolves &&
           (change.verb == Change::Verb::Create ||
            (change.verb == Change::Verb::Delete && change.target.kind > Kind::Namespace));
-      const bool isNewRule = !std::ranges::includes(effects.present().rules, effect->rules);
+      const bool isNewRule = !std::ranges::includes(effects.baseline().rules, effect->rules);
       if (effect->blocks && change.verb == Change::Verb::Delete &&
           change.target.kind > Kind::Namespace)
-        addWithUndoing({change, *effect});
-      const std::string way = aspectOf(change) + (effect->accepts ? "+" : "-");
-      if ((effect->blocks || isNewRule || isNewObject) && seen.emplace(effect->rules, way).second) {
-        clusters.push_back(changed(objects_, change, stage_.setup.release).value());
+        addWithUndo({change, *effect});
+      const std::string variantKey = changedPartKey(change) + (effect->accepts ? "+" : "-");
+      if ((effect->blocks || isNewRule || isNewObject) &&
+          seen.emplace(effect->rules, variantKey).second) {
+        clusters.push_back(changed(objects_, change, context_.setup.release).value());
         deriveIn(clusters.back(), name, true);
       }
     }
     for (const Change& change :
-         solveForPairs(stage_, name, reads_.at(name), isResolved, result_.limitations))
+         solveForPairs(context_, name, reads_.at(name), isResolved, result_.limitations))
       add(change);
-    if (!stage_.fixed.empty() || limits_.isExpired()) return;
+    if (!context_.frozen.empty() || context_.limits.isExpired()) return;
     const auto fields =
-        unchangedFields(reads_.at(name), clusters, result_.changes, stage_.setup.release);
+        unchangedFields(reads_.at(name), clusters, result_.changes, context_.setup.release);
     if (!fields.empty())
       result_.limitations.push_back({Limitation::Kind::FieldNotChanged, name, fields});
   }
 
   Objects objects_;
-  /// As the input has them.
+  /// The nominated pods, with the status that objects_ has dropped.
   Objects nominated_;
-  Stage stage_;
-  const search::Limits& limits_;
+  ChangeContext context_;
+
+  /// Null unless only single changes are wanted (see deriveChanges).
   const std::set<std::string>* rejectors_;
+  /// Whether some assigned pod has a lower priority than the first pending pod.
   bool mayPreempt_ = false;
-  /// By plugin, in the input.
-  std::map<std::string, ReadSet> reads_;
+  /// What each plugin reads in the input cluster, by plugin name.
+  std::map<std::string, PluginReads> reads_;
   std::set<std::string> seen_;
   Derivation result_;
 };
 
 }  // namespace
 
-Derivation deriveChanges(const Stage& stage, const std::set<std::string>* rejectors) {
-  return Deriver(stage, rejectors).run();
+Derivation deriveChanges(const ChangeContext& context, const LimitRanges& limitRanges,
+                         const std::set<std::string>* rejectors) {
+  auto [changes, limitations] = Deriver(context, rejectors).run();
+  return {withinLimitRanges(std::move(changes), context.objects, limitRanges),
+          std::move(limitations)};
 }
 
 }  // namespace schedcheck

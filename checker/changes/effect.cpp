@@ -8,15 +8,12 @@
 namespace schedcheck {
 namespace {
 
-const Object* objectNamed(const Objects& objects, const ObjectKey& name) {
-  const auto at = std::ranges::find(objects, name, &Object::name);
-  return at == objects.end() ? nullptr : &*at;
-}
-
+/// Returns the objects with `before` replaced by `after`. Either may be null, for a creation or a
+/// deletion.
 std::vector<const Object*> withReplaced(const Objects& objects, const Object* before,
                                         const Object* after) {
-  std::vector<const Object*> all;
-  for (const Object& object : objects) all.push_back(&object == before ? after : &object);
+  std::vector<const Object*> all = pointersTo(objects);
+  std::ranges::replace(all, before, after);
   if (before == nullptr) all.push_back(after);
   std::erase(all, nullptr);
   return all;
@@ -24,55 +21,50 @@ std::vector<const Object*> withReplaced(const Objects& objects, const Object* be
 
 }  // namespace
 
-PluginAnswers::PluginAnswers(const Profile& profile, PluginId plugin, const Object& pod,
-                             const Snapshot& cluster)
+SinglePluginRunner::SinglePluginRunner(const Profile& profile, PluginId plugin, const Object& pod,
+                                       const Snapshot& cluster)
     : profile_(profile),
       plugin_(plugin),
-      judge_(profile.plugins[plugin]->beginCycle(pod, cluster)) {
+      cycle_(profile.plugins[plugin]->beginCycle(pod, cluster)) {
   if (profile.runs(plugin, ExtensionPoint::PreEnqueue))
-    gate_ = judge_->run(ExtensionPoint::PreEnqueue, {});
-  if (gate_.ok() && profile.runs(plugin, ExtensionPoint::PreFilter))
-    preFiltered_ = judge_->preFilter();
+    preEnqueue_ = cycle_->run(ExtensionPoint::PreEnqueue, {});
+  if (preEnqueue_.ok() && profile.runs(plugin, ExtensionPoint::PreFilter))
+    preFiltered_ = cycle_->preFilter();
 }
 
-Status PluginAnswers::on(const Value& node) const {
-  const auto& [early, nodes] = preFiltered_;
-  if (!gate_.ok()) return gate_;
-  if (!early.ok() && early.code != Code::Skip) return early;
+Status SinglePluginRunner::on(const Value& node) const {
+  const auto& [preFilterStatus, nodes] = preFiltered_;
+  if (!preEnqueue_.ok()) return preEnqueue_;
+  if (!preFilterStatus.ok() && preFilterStatus.code != Code::Skip) return preFilterStatus;
   if (nodes && std::ranges::count(*nodes, nameOf(node)) == 0)
-    return {Code::Unresolvable, early.rule};
+    return {Code::Unresolvable, preFilterStatus.rule};
   for (const ExtensionPoint point :
        {ExtensionPoint::Filter, ExtensionPoint::Reserve, ExtensionPoint::Permit}) {
-    if (!profile_.runs(plugin_, point) || (point == ExtensionPoint::Filter && !early.ok()))
+    if (!profile_.runs(plugin_, point) ||
+        (point == ExtensionPoint::Filter && !preFilterStatus.ok()))
       continue;
-    if (const Status status = judge_->run(point, node); !status.ok()) return status;
+    if (const Status status = cycle_->run(point, node); !status.ok()) return status;
   }
   return {};
 }
 
-std::vector<ClusterEvent> eventsOf(const SchedulerSetup& setup, const Object& pod,
-                                   const Object* before, const Object* after) {
-  const Object& subject = after == nullptr ? *before : *after;
-  Scope scope = Scope::Whole;
-  if (subject.is(Kind::Pod))
-    scope = subject.name == pod.name ? Scope::UnschedulablePod : Scope::AssignedPod;
-  std::vector<ActionType> actions{after == nullptr ? action::remove : action::add};
-  if (before != nullptr && after != nullptr) actions = setup.delivery.split(*before, *after);
-  std::vector<ClusterEvent> events;
-  events.reserve(actions.size());
-  for (const ActionType one : actions) events.push_back({subject.name.kind, scope, one});
-  return events;
-}
-
 std::string hintAnswers(const SchedulerSetup& setup, PluginId plugin, const Object& pod,
                         const Object* before, const Object* after, const Snapshot& listers) {
+  const Object& written = after == nullptr ? *before : *after;
+  Scope scope = Scope::Whole;
+  if (written.is(Kind::Pod))
+    scope = written.name == pod.name ? Scope::UnschedulablePod : Scope::AssignedPod;
+  std::vector<ActionType> actions{after == nullptr ? action::remove : action::add};
+  if (before != nullptr && after != nullptr) actions = setup.delivery.split(*before, *after);
   const Profile& profile = *setup.profileOf(pod);
   const Plugin& asked = *profile.plugins[plugin];
   std::string text;
-  for (const ClusterEvent event : eventsOf(setup, pod, before, after)) {
+  for (const ActionType actionType : actions) {
+    const ClusterEvent event{written.name.kind, scope, actionType};
     text += event.text();
     for (const Subscription& one : profile.subscriptions) {
-      // A hint in another process counts as exercised once it is asked, which only a run may do.
+      // An out-of-process hint is not called here. Calling it would count it as exercised, which
+      // only the search may do.
       if (one.plugin != plugin || !one.registration.event.matches(event) ||
           !one.registration.hasFunction || asked.isOutOfProcess())
         continue;
@@ -84,25 +76,24 @@ std::string hintAnswers(const SchedulerSetup& setup, PluginId plugin, const Obje
   return text;
 }
 
-Effects::Effects(const SchedulerSetup& setup, std::string plugin, bool isTested,
-                 std::vector<Objects> clusters)
+EffectEvaluator::EffectEvaluator(const SchedulerSetup& setup, std::string plugin, bool isTested,
+                                 std::vector<Objects> clusters)
     : setup_(setup),
       plugin_(std::move(plugin)),
       isTested_(isTested),
       clusters_(std::move(clusters)) {
   std::string ignored;
-  for (const Objects& objects : clusters_)
-    unchanged_.push_back(
-        answersIn(withReplaced(objects, nullptr, nullptr), nullptr, nullptr, ignored));
-  for (std::size_t i = 0; i < clusters_.size(); ++i) add(i, nullptr, nullptr, present_);
+  for (const Objects& objects : clusters_) {
+    unchanged_.push_back(answersIn(pointersTo(objects), nullptr, nullptr, ignored));
+    add(unchanged_.size() - 1, nullptr, nullptr, baseline_);
+  }
 }
 
-const Object* Effects::find(const ObjectKey& name) const {
-  return objectNamed(objects(), name);
-}
-
-Effects::Answers Effects::answersIn(const std::vector<const Object*>& objects, const Object* before,
-                                    const Object* after, std::string& hints) const {
+/// Runs the plugin for each pending pod on each node. For a plugin under test, it also appends to
+/// `hints` what the hints answer about the write from `before` to `after`.
+EffectEvaluator::Answers EffectEvaluator::answersIn(const std::vector<const Object*>& objects,
+                                                    const Object* before, const Object* after,
+                                                    std::string& hints) const {
   const Snapshot cluster(objects);
   Answers answers;
   for (const Object* pod : objects) {
@@ -111,7 +102,7 @@ Effects::Answers Effects::answersIn(const std::vector<const Object*>& objects, c
     const auto plugin = std::ranges::find(profile.plugins, plugin_, &Plugin::name);
     if (plugin == profile.plugins.end()) continue;
     const auto id = static_cast<PluginId>(plugin - profile.plugins.begin());
-    const PluginAnswers asked(profile, id, *pod, cluster);
+    const SinglePluginRunner asked(profile, id, *pod, cluster);
     for (const Value& node : cluster.all(Kind::Node).items())
       answers[{pod->name, nameOf(node)}] = asked.on(node);
     if (isTested_ && (before != nullptr || after != nullptr))
@@ -120,34 +111,38 @@ Effects::Answers Effects::answersIn(const std::vector<const Object*>& objects, c
   return answers;
 }
 
-void Effects::add(std::size_t cluster, const Object* before, const Object* after,
-                  Effect& effect) const {
+/// Adds to `effect` what the write from `before` to `after` does in one of the clusters. If both
+/// are null, the cluster stays as it is.
+void EffectEvaluator::add(std::size_t cluster, const Object* before, const Object* after,
+                          ChangeEffect& effect) const {
   const Answers& earlier = unchanged_[cluster];
-  const Answers answers =
-      before == after
-          ? earlier
-          : answersIn(withReplaced(clusters_[cluster], before, after), before, after, effect.key);
-  for (const auto& [question, status] : answers) {
-    const auto old = earlier.find(question);
-    // A new node was closed to the pod so far.
+  const Answers answers = before == after
+                              ? earlier
+                              : answersIn(withReplaced(clusters_[cluster], before, after), before,
+                                          after, effect.signature);
+  for (const auto& [podAndNode, status] : answers) {
+    const auto old = earlier.find(podAndNode);
+    // A node that did not exist counts as one that rejected the pod.
     const Status was = old == earlier.end() ? Status{Code::Unresolvable, {}} : old->second;
-    effect.key += status.ok() ? ";" : isTested_ ? nameOf(status.code) + status.rule.text() : "-";
+    effect.signature += status.ok() ? ";"
+                        : isTested_ ? nameOf(status.code) + status.rule.text()
+                                    : "-";
     effect.accepts |= status.ok();
     effect.resolves |= status.ok() && !was.ok();
     effect.blocks |= !status.ok() && was.ok();
-    effect.isIdle &=
+    effect.isNoOp &=
         status.ok() == was.ok() && (!isTested_ || status.ok() || status.rule == was.rule);
     if (!status.ok()) effect.rules.insert(status.rule);
   }
-  for (const auto& [question, status] : earlier)
-    effect.blocks |= status.ok() && !answers.contains(question);
+  for (const auto& [podAndNode, status] : earlier)
+    effect.blocks |= status.ok() && !answers.contains(podAndNode);
 }
 
-std::optional<Effect> Effects::of(const Change& change) const {
-  Effect effect;
+std::optional<ChangeEffect> EffectEvaluator::of(const Change& change) const {
+  ChangeEffect effect;
   bool applies = false;
   for (std::size_t i = 0; i < clusters_.size(); ++i) {
-    const Object* before = objectNamed(clusters_[i], change.target);
+    const Object* before = findObject(clusters_[i], change.target);
     const std::optional<Object> after = admitted(setup_.release, change, before);
     if (after || (before != nullptr && change.verb == Change::Verb::Delete)) {
       applies = true;
@@ -156,8 +151,10 @@ std::optional<Effect> Effects::of(const Change& change) const {
       add(i, nullptr, nullptr, effect);
     }
   }
-  // To close nodes only sets the stage, so for an in-tree plugin one way to do that is enough.
-  if (!isTested_ && effect.blocks && !effect.resolves) effect.key = effect.accepts ? "some" : "all";
+  // A change that only makes nodes infeasible cannot lose a wake-up by itself. For an in-tree
+  // plugin it is enough to keep one that leaves some node feasible, and one that leaves none.
+  if (!isTested_ && effect.blocks && !effect.resolves)
+    effect.signature = effect.accepts ? "some" : "all";
   return applies ? std::optional(std::move(effect)) : std::nullopt;
 }
 

@@ -1,76 +1,77 @@
-// What a change does to one plugin's answers. Far more changes are proposed than a search can take,
-// and those with equal effects stand for each other.
+// The effect of a change: how it alters one plugin's answers about the pending pods. Far more
+// changes are proposed than a search can take, so changes with equal effects are treated as
+// equivalent.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "checker/changes/objects.hpp"
 #include "model/api_server/change.hpp"
 #include "reference/framework/scheduler_setup.hpp"
 
 namespace schedcheck {
 
-using Objects = std::vector<Object>;
-
-/// One plugin's answer about one pod, from PreEnqueue to Permit.
-class PluginAnswers {
+/// Runs a single plugin for one pod, at every extension point from PreEnqueue to Permit.
+/// NodeVerdicts differs in that it runs all the plugins of a profile, but only at PreFilter and
+/// Filter.
+class SinglePluginRunner {
  public:
-  /// All three must outlive it.
-  PluginAnswers(const Profile& profile, PluginId plugin, const Object& pod,
-                const Snapshot& cluster);
+  /// The profile, the pod and the cluster must outlive this object.
+  SinglePluginRunner(const Profile& profile, PluginId plugin, const Object& pod,
+                     const Snapshot& cluster);
 
-  /// The first status that does not let the pod onto the node, or Success.
+  /// Returns the first status that keeps the pod off the node, or Success.
   Status on(const Value& node) const;
 
  private:
   const Profile& profile_;
   PluginId plugin_;
-  std::unique_ptr<PluginCycle> judge_;
-  Status gate_;
+  std::unique_ptr<PluginCycle> cycle_;
+  Status preEnqueue_;
   PreFilterResult preFiltered_;
 };
 
-/// The events that the release makes of a write to an object, as a parked pod's hints get them.
-std::vector<ClusterEvent> eventsOf(const SchedulerSetup& setup, const Object& pod,
-                                   const Object* before, const Object* after);
-
-/// Those events, and what each of the plugin's registrations answers, as a text to compare.
+/// Returns a text to compare: the events that the write from `before` to `after` emits, each
+/// followed by the answers of the plugin's QueueingHintFns for the pod. `before` is null for a
+/// creation, and `after` for a deletion.
 std::string hintAnswers(const SchedulerSetup& setup, PluginId plugin, const Object& pod,
                         const Object* before, const Object* after, const Snapshot& listers);
 
-struct Effect {
-  /// Equal for changes that the plugin cannot tell apart.
-  std::string key;
-  /// The plugin accepts a node that it did not, or rejects one that it accepted.
+struct ChangeEffect {
+  /// This text is equal for changes that the plugin cannot tell apart.
+  std::string signature;
+  /// The plugin now accepts a pod on a node that it rejected, or that is new.
   bool resolves = false;
+  /// The plugin now rejects a pod on a node that it accepted, or that node or pod is gone.
   bool blocks = false;
-  /// It accepts some node afterwards.
+  /// After the change, the plugin accepts some pod on some node.
   bool accepts = false;
-  /// No answer changes.
-  bool isIdle = true;
-  /// The rules that reject a pod afterwards.
+  /// The change alters none of the plugin's answers.
+  bool isNoOp = true;
+  /// The rules that reject some pod on some node after the change.
   std::set<Symbol> rules;
 };
 
-class Effects {
+/// Computes the effects of changes on one plugin, by applying each change and running the plugin.
+class EffectEvaluator {
  public:
-  /// Each change is tried in each of the clusters, which must have it in the first. For a plugin
-  /// that `isTested`, the rules that reject and the answers of its hints count too.
-  Effects(const SchedulerSetup& setup, std::string plugin, bool isTested,
-          std::vector<Objects> clusters);
+  /// Each change is tried in each of the clusters, and its effects there are combined. If the
+  /// plugin `isTested`, effects also differ by which rule rejects and by what the hints answer.
+  EffectEvaluator(const SchedulerSetup& setup, std::string plugin, bool isTested,
+                  std::vector<Objects> clusters);
 
-  const Objects& objects() const { return clusters_.front(); }
-  /// Null if there is none of that name.
-  const Object* find(const ObjectKey& name) const;
-  /// That of no change.
-  const Effect& present() const { return present_; }
-  /// None if an API server refuses the change, or if it leaves every cluster as it is.
-  std::optional<Effect> of(const Change& change) const;
+  /// Returns the effect of changing nothing, which describes the plugin's current answers.
+  const ChangeEffect& baseline() const { return baseline_; }
+  /// Returns nothing if, in every cluster, an API server refuses the change or it alters nothing.
+  std::optional<ChangeEffect> of(const Change& change) const;
 
  private:
+  /// The plugin's status for each pair of a pending pod and a node name.
   using Answers = std::map<std::pair<ObjectKey, Symbol>, Status>;
-  void add(std::size_t cluster, const Object* before, const Object* after, Effect& effect) const;
+  void add(std::size_t cluster, const Object* before, const Object* after,
+           ChangeEffect& effect) const;
   Answers answersIn(const std::vector<const Object*>& objects, const Object* before,
                     const Object* after, std::string& hints) const;
 
@@ -78,8 +79,9 @@ class Effects {
   std::string plugin_;
   bool isTested_;
   std::vector<Objects> clusters_;
+  /// The answers in each cluster before any change.
   std::vector<Answers> unchanged_;
-  Effect present_;
+  ChangeEffect baseline_;
 };
 
 }  // namespace schedcheck

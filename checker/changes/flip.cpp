@@ -9,16 +9,17 @@
 namespace schedcheck::tracing {
 namespace {
 
-/// Null if the field cannot hold the amount.
-Value amountFor(const Source& source, Number amount) {
+/// Returns the amount as the source's field stores it, or null if the field cannot hold it.
+Value amountFor(const FieldSource& source, Number amount) {
   if (source.at->type->shape == Type::Shape::Quantity)
     return Value::quantity(std::max(amount, Number{}));
   if (!amount.isWhole()) return {};
   return source.isParsed ? Value(std::to_string(amount.whole())) : Value(amount);
 }
 
-/// Of two values for one field, the one that says more than that the field is there.
-Flip joined(Flip flip, const Flip& other) {
+/// Merges the assignments of two flips. If both assign to one field, the value of `other` wins,
+/// unless it is just the placeholder that makes the field present.
+Flip mergedFlip(Flip flip, const Flip& other) {
   for (const auto& [at, value] : other.fields) {
     const auto own = std::ranges::find(flip.fields, at, &std::pair<const Location*, Value>::first);
     if (own == flip.fields.end()) {
@@ -44,7 +45,7 @@ void add(Flips& flips, const Flips& more) {
   for (const Flip* flip : more) appendUnique(flips, flip);
 }
 
-const Flip* Flipper::keep(Flip flip) {
+const Flip* FlipBuilder::intern(Flip flip) {
   std::uint64_t hash = 1;
   for (const auto& [at, value] : flip.fields)
     hash = mixHash(mixHash(hash, std::hash<const void*>{}(at)), value.hash());
@@ -52,7 +53,8 @@ const Flip* Flipper::keep(Flip flip) {
     if (known->second->fields == flip.fields) return known->second;
   }
   const Flip* kept = index_.emplace(hash, &flips_.emplace_back(std::move(flip)))->second;
-  // The values that a field is compared with already stand for the edits of one string.
+  // An edit to a single existing string is not recorded, since FieldUse::comparedWith already
+  // yields it. Nor is the deletion of an object, which lifecycle.cpp derives.
   const auto& [first, value] = kept->fields.front();
   const bool isAmount = first->type->isNumber() || parseInteger(value.text()).has_value();
   const auto isRemoval = [](const auto& field) { return field.first->path.empty(); };
@@ -62,12 +64,12 @@ const Flip* Flipper::keep(Flip flip) {
   return kept;
 }
 
-Flips Flipper::setting(const Location& at, const Value& value) {
+Flips FlipBuilder::assign(const Location& at, const Value& value) {
   if (!at.isMutable) return {};
-  return {keep({at.root, {{&at, value}}})};
+  return {intern({at.root, {{&at, value}}})};
 }
 
-Flips Flipper::both(const Flips& first, const Flips& second) {
+Flips FlipBuilder::both(const Flips& first, const Flips& second) {
   Flips result;
   std::vector<const Location*> objects;
   for (const Flip* flip : first) appendUnique(objects, flip->object);
@@ -78,16 +80,17 @@ Flips Flipper::both(const Flips& first, const Flips& second) {
     };
     const Flips these = on(first);
     const Flips those = on(second);
-    // Each flip is used at least once. All pairs would be exponentially many in a long condition.
+    // The flips are paired off so that each is used at least once. Taking all pairs would give
+    // exponentially many in a long condition.
     for (std::size_t i = 0; !those.empty() && i < std::max(these.size(), those.size()); ++i)
-      appendUnique(result, keep(joined(*these[i % these.size()], *those[i % those.size()])));
+      appendUnique(result, intern(mergedFlip(*these[i % these.size()], *those[i % those.size()])));
   }
   return result;
 }
 
-Traced Flipper::any(const std::vector<Traced>& operands, bool sought) {
-  Traced result{false};
-  for (const Traced& operand : operands) {
+TracedValue FlipBuilder::any(const std::vector<TracedValue>& operands, bool sought) {
+  TracedValue result{false};
+  for (const TracedValue& operand : operands) {
     if (operand.value.truth() == sought) {
       result.flips = result.value.truth() ? both(result.flips, operand.flips) : operand.flips;
       result.value = true;
@@ -98,9 +101,11 @@ Traced Flipper::any(const std::vector<Traced>& operands, bool sought) {
   return result;
 }
 
-/// The field is moved until the two sides are equal, and one step to either side of that.
-Flips Flipper::ofAmount(Op op, const Source& source, bool isLeft, const Value& left,
-                        const Value& right) {
+/// Tries three values for a numeric source: the one that makes both sides equal, and one step to
+/// either side of it. All three are recorded, and the first that reverses the comparison is
+/// returned.
+Flips FlipBuilder::amountFlips(Op op, const FieldSource& source, bool isLeft, const Value& left,
+                               const Value& right) {
   const Location& at = *source.at;
   const Number own =
       source.isParsed ? parseInteger(at.value.text()).value_or(Number{}) : at.value.number();
@@ -113,45 +118,49 @@ Flips Flipper::ofAmount(Op op, const Source& source, bool isLeft, const Value& l
     const Value value = amountFor(source, isLeft != source.isNegated ? own + shift : own - shift);
     if (value.isNull()) continue;
     if (at.isNew) appendUnique(at.use->comparedWith, value);
-    const Flips edit = setting(at, value);
+    const Flips edit = assign(at, value);
     if (flips.empty() && holds(op, left.number() + shift, right) != holds(op, left, right))
       flips = edit;
   }
   return flips;
 }
 
-Flips Flipper::ofText(Op op, Location& at, bool isLeft, const Value& other, bool matches) {
+/// Returns the flip of a string comparison. If the field does not match `other`, the flip assigns
+/// `other` to it. If it matches, the flip assigns some different value.
+Flips FlipBuilder::textFlips(Op op, Location& at, bool isLeft, const Value& other, bool matches) {
   const std::vector<std::string>& allowed = at.type->allowed;
   const bool isEmpty = other.text().empty();
   const bool isAllowed = allowed.empty() || std::ranges::count(allowed, other.text()) > 0;
   if (!isEmpty && isAllowed) appendUnique(at.use->comparedWith, other);
-  if (!matches) return isEmpty || isAllowed ? setting(at, isEmpty ? Value() : other) : Flips();
+  if (!matches) return isEmpty || isAllowed ? assign(at, isEmpty ? Value() : other) : Flips();
+  // Every string starts with, and contains, the empty string.
   if (op >= Op::StartsWith && isLeft && isEmpty) return {};
   for (const std::string& text :
        allowed.empty() ? std::vector<std::string>{otherText, "x"} : allowed) {
-    if (text != other.text()) return setting(at, text);
+    if (text != other.text()) return assign(at, text);
   }
-  return setting(at, {});
+  return assign(at, {});
 }
 
-Traced Flipper::compare(Op op, const Traced& left, const Traced& right) {
-  Traced result{holds(op, left.value, right.value)};
+TracedValue FlipBuilder::compare(Op op, const TracedValue& left, const TracedValue& right) {
+  TracedValue result{holds(op, left.value, right.value)};
   const bool matches = result.value.truth() == (op != Op::NotEqual);
   for (const bool isLeft : {true, false}) {
-    const Traced& side = isLeft ? left : right;
+    const TracedValue& side = isLeft ? left : right;
     const Value& other = (isLeft ? right : left).value;
     add(result.flips, side.flips);
-    for (const Source& source : side.sources) {
+    for (const FieldSource& source : side.sources) {
       add(result.flips, source.isParsed || source.at->type->isNumber()
-                            ? ofAmount(op, source, isLeft, left.value, right.value)
-                            : ofText(op, *source.at, isLeft, other, matches));
+                            ? amountFlips(op, source, isLeft, left.value, right.value)
+                            : textFlips(op, *source.at, isLeft, other, matches));
     }
+    // What remains is a list, a map or a struct that is compared as a whole.
     if (side.at == nullptr || side.at->use == nullptr || !side.sources.empty() ||
         side.at->type->shape == Type::Shape::Bool)
       continue;
     side.at->use->isWhole = true;
     if (!other.isNull()) appendUnique(side.at->use->comparedWith, other);
-    add(result.flips, setting(*side.at, matches ? Value() : other));
+    add(result.flips, assign(*side.at, matches ? Value() : other));
   }
   return result;
 }

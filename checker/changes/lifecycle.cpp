@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "checker/changes/node_synthesis.hpp"
+#include "checker/changes/provisional_names.hpp"
 #include "model/api/defaults.hpp"
 #include "model/api/pod_requests.hpp"
-#include "model/scenario/node_arrival.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// It has what the plugins read of the model, and a hostname of its own.
+/// Returns a new node with the taints and allocatable resources of `model`, and with the metadata
+/// and status fields of it that the plugins read. The new node has a hostname of its own.
 Object nodeLike(const Object& model, const FieldUses& uses) {
   Object node = blankObject({Kind::Node, {}, model.name.name})
                     .with({"spec", "taints"}, model.spec()["taints"])
@@ -22,44 +23,45 @@ Object nodeLike(const Object& model, const FieldUses& uses) {
   }
   if (node.labels().has("kubernetes.io/hostname"))
     node = node.with({"metadata", "labels", "kubernetes.io/hostname"}, model.name.name);
-  return withWorkingName(node);
+  return withProvisionalName(node);
 }
 
 }  // namespace
 
-std::vector<Change> deriveRemovals(const Stage& stage, const ReadSet& reads) {
-  const bool podsMeet = stage.pendingPods().size() > 1;
+std::vector<Change> deriveRemovals(const ChangeContext& context, const PluginReads& reads) {
+  const bool hasSeveralPendingPods = context.pendingPods().size() > 1;
   std::vector<Change> changes;
-  for (const Object& object : stage.objects) {
-    const bool isPending = awaitsScheduling(object, stage.setup);
+  for (const Object& object : context.objects) {
+    const bool isPending = awaitsScheduling(object, context.setup);
     const bool isAssigned = !object.node.empty() && !object.finished;
     const bool matters = object.is(Kind::Pod)
                              ? isPending || isAssigned
                              : object.is(Kind::Node) || object.is(Kind::PodDisruptionBudget) ||
                                    (!object.is(Kind::Namespace) && reads.reads(object.name));
-    if (!matters || stage.fixed.contains(object.name)) continue;
+    if (!matters || context.frozen.contains(object.name)) continue;
     changes.push_back(Change::remove(object.name));
-    // To the other pending pods it is an assigned pod, once it is bound.
-    if ((isAssigned || (isPending && podsMeet)) && !object.terminating)
+    // Once a pending pod is bound, it is an assigned pod to the other pending pods, so its
+    // termination can matter to them.
+    if ((isAssigned || (isPending && hasSeveralPendingPods)) && !object.terminating)
       changes.push_back(Change::terminate(object.name));
   }
   return changes;
 }
 
-std::vector<Change> deriveReplicas(const Stage& stage) {
+std::vector<Change> deriveReplicas(const ChangeContext& context) {
   std::vector<Change> changes;
-  for (const Object* pod : stage.pendingPods()) {
+  for (const Object* pod : context.pendingPods()) {
     const Object replica =
-        withWorkingName(withDefaults(pod->with({"spec", "schedulingGates"}, {})));
-    for (const Object* node : stage.mutableNodes())
+        withProvisionalName(withDefaults(pod->with({"spec", "schedulingGates"}, {})));
+    for (const Object* node : context.mutableNodes())
       changes.push_back(Change::create(replica.with({"spec", "nodeName"}, node->name.name)));
   }
   return changes;
 }
 
-std::vector<Change> deriveNominations(const Stage& stage, const Objects& nominated) {
+std::vector<Change> deriveNominations(const ChangeContext& context, const Objects& nominated) {
   std::vector<Change> changes;
-  for (const Object& pod : stage.pendingPods().size() > 1 ? nominated : Objects()) {
+  for (const Object& pod : context.pendingPods().size() > 1 ? nominated : Objects()) {
     for (const Value& node : {Value(pod.nominatedNode), Value()}) {
       changes.push_back(Change::patch(
           pod.name, Value::map({{"status", Value::map({{"nominatedNodeName", node}})}})));
@@ -68,32 +70,25 @@ std::vector<Change> deriveNominations(const Stage& stage, const Objects& nominat
   return changes;
 }
 
-Objects deriveNodes(const Stage& stage, const ReadSet& reads) {
-  std::set<Symbol> names = namesComparedIn(reads);
-  for (const Object& object : stage.objects) {
+Objects deriveNodes(const ChangeContext& context, const PluginReads& reads) {
+  std::set<Symbol> names = nodeNamesIn(reads);
+  for (const Object& object : context.objects) {
     if (object.is(Kind::Node)) names.erase(object.name.name);
   }
   Objects nodes;
-  for (const Object* pod : stage.pendingPods()) {
-    const Value room =
+  for (const Object* pod : context.pendingPods()) {
+    const Value allocatable =
         plusRequests(Value::map({{"pods", Value::quantity(Number::of(1))}}), pod->manifest);
-    const auto suited = [&](Symbol name) {
-      return NodeSynthesis{stage.setup, *pod, stage.objects, stage.limits}.repaired(
-          blankObject({Kind::Node, {}, name}).with({"status", "allocatable"}, room));
+    const auto nodeForPod = [&](Symbol name) {
+      return NodeSynthesis{context.setup, *pod, context.objects, context.limits}.fitted(
+          blankObject({Kind::Node, {}, name}).with({"status", "allocatable"}, allocatable));
     };
-    nodes.push_back(withWorkingName(suited("unnamed")));
-    for (const Symbol name : names) nodes.push_back(suited(name));
+    nodes.push_back(withProvisionalName(nodeForPod("unnamed")));
+    for (const Symbol name : names) nodes.push_back(nodeForPod(name));
   }
-  for (const Object* node : stage.mutableNodes())
+  for (const Object* node : context.mutableNodes())
     nodes.push_back(nodeLike(*node, reads.of(Kind::Node)));
   return nodes;
-}
-
-std::vector<Change> arrivalsOf(const Object& node) {
-  std::vector<Change> changes{Change::create(node)};
-  if (!isNotReady(node)) changes.push_back(Change::create(asNotReady(node)));
-  changes.push_back(removalOfNotReady(node.name));
-  return changes;
 }
 
 }  // namespace schedcheck

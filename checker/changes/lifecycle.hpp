@@ -1,24 +1,25 @@
 // The changes that happen in any cluster, whatever its plugins read: objects are deleted, pods
-// terminate, replicas are placed, and nodes join.
+// start terminating, replicas are assigned to nodes, and nodes join.
 #pragma once
 
-#include "checker/changes/proposal.hpp"
+#include "checker/changes/candidates.hpp"
 
 namespace schedcheck {
 
-std::vector<Change> deriveRemovals(const Stage& stage, const ReadSet& reads);
+/// Returns the deletion of each node, live pod and PodDisruptionBudget, and of each other object
+/// that a plugin reads, apart from namespaces. Assigned pods can also start terminating.
+std::vector<Change> deriveRemovals(const ChangeContext& context, const PluginReads& reads);
 
-/// A replica of each pending pod, on each node.
-std::vector<Change> deriveReplicas(const Stage& stage);
+/// Returns the creation of a replica of each pending pod, already assigned, on each mutable node.
+std::vector<Change> deriveReplicas(const ChangeContext& context);
 
-/// If there is another pending pod to mind it: each of these pods gets the nomination that it has
-/// in the input, and loses it.
-std::vector<Change> deriveNominations(const Stage& stage, const Objects& nominated);
+/// Returns two patches for each of the `nominated` pods: one restores the nomination that it has in
+/// the input, and one clears it. A nomination matters only to other pending pods, so there are no
+/// patches if there is just one pending pod.
+std::vector<Change> deriveNominations(const ChangeContext& context, const Objects& nominated);
 
-/// For each pending pod the least node that suits it, and for each node one like it.
-Objects deriveNodes(const Stage& stage, const ReadSet& reads);
-
-/// The node joins ready, or tainted as not ready. It then loses that taint.
-std::vector<Change> arrivalsOf(const Object& node);
+/// Returns the nodes that may join: a minimal node that suits each pending pod, one for each
+/// missing node name that a plugin mentions, and a copy of each mutable node.
+Objects deriveNodes(const ChangeContext& context, const PluginReads& reads);
 
 }  // namespace schedcheck

@@ -3,26 +3,27 @@
 #include <algorithm>
 
 #include "checker/changes/effect.hpp"
-#include "checker/changes/read_set.hpp"
+#include "checker/changes/plugin_reads.hpp"
 #include "checker/prover/mutability.hpp"
 
 namespace schedcheck {
 namespace {
 
-Snapshot joinedBy(const Object& node, std::span<const Object> objects) {
+Snapshot snapshotWith(const Object& node, std::span<const Object> objects) {
   std::vector<const Object*> all{&node};
   for (const Object& object : objects) all.push_back(&object);
   return Snapshot(all);
 }
 
-/// By plugin, its answer on the node. A plugin without a text is not asked.
+/// Returns each plugin's status for the pod on the node, by PluginId. Only plugin files have flips,
+/// so any other plugin is not run and counts as accepting.
 std::vector<Status> answersOn(const NodeSynthesis& synthesis, const Object& node) {
   const Profile& profile = *synthesis.setup.profileOf(synthesis.pod);
-  const Snapshot cluster = joinedBy(node, synthesis.objects);
+  const Snapshot cluster = snapshotWith(node, synthesis.objects);
   std::vector<Status> answers(profile.plugins.size());
   for (std::size_t id = 0; id < answers.size(); ++id) {
     if (profile.plugins[id]->program() != nullptr)
-      answers[id] = PluginAnswers(profile, static_cast<PluginId>(id), synthesis.pod, cluster)
+      answers[id] = SinglePluginRunner(profile, static_cast<PluginId>(id), synthesis.pod, cluster)
                         .on(node.manifest);
   }
   return answers;
@@ -32,7 +33,8 @@ std::ptrdiff_t acceptances(const std::vector<Status>& answers) {
   return std::ranges::count_if(answers, &Status::ok);
 }
 
-/// A label that only has to be present gets the node's name, which puts it in a domain of its own.
+/// Applies the edit. A label that only has to be present gets the node's name as its value, which
+/// puts the node in a topology domain of its own.
 Object withEdit(const Object& node, FieldEdit edit) {
   for (auto& [path, value] : edit.fields) {
     if (value == otherText && path[0] == "metadata") value = node.name.name;
@@ -42,25 +44,26 @@ Object withEdit(const Object& node, FieldEdit edit) {
 
 }  // namespace
 
-std::ptrdiff_t NodeSynthesis::approval(const Object& node) const {
+std::ptrdiff_t NodeSynthesis::acceptingPlugins(const Object& node) const {
   return acceptances(answersOn(*this, node));
 }
 
-/// A step may also move a plugin on to a rule that has not rejected the node yet, so it ends.
-Object NodeSynthesis::repaired(Object node) const {
+/// An edit is taken if more plugins accept the pod afterwards, or if as many do and the plugin now
+/// rejects by a rule that it has not used before. Rules and plugins are finite, so the loop ends.
+Object NodeSynthesis::fitted(Object node) const {
   const Profile& profile = *setup.profileOf(pod);
   std::vector<Status> answers = answersOn(*this, node);
-  std::set<std::pair<std::size_t, Symbol>> met;
+  std::set<std::pair<std::size_t, Symbol>> seenRules;
   const auto improves = [&](std::size_t id) {
-    met.emplace(id, answers[id].rule);
+    seenRules.emplace(id, answers[id].rule);
     for (const FieldEdit& edit :
-         repairsOf(*profile.plugins[id], pod, joinedBy(node, objects), node.name, limits)) {
+         editsToFit(*profile.plugins[id], pod, snapshotWith(node, objects), node.name, limits)) {
       const auto next = admitted(setup.release, updateBetween(node, withEdit(node, edit)), &node);
       if (!next || limits.isExpired()) continue;
       std::vector<Status> now = answersOn(*this, *next);
       if (acceptances(now) < acceptances(answers) ||
           (acceptances(now) == acceptances(answers) &&
-           (now[id].ok() || met.contains({id, now[id].rule}))))
+           (now[id].ok() || seenRules.contains({id, now[id].rule}))))
         continue;
       std::tie(node, answers) = std::pair(*next, std::move(now));
       return true;
@@ -73,11 +76,11 @@ Object NodeSynthesis::repaired(Object node) const {
 }
 
 std::set<Symbol> NodeSynthesis::wantedNames() const {
-  ReadSet reads;
+  PluginReads reads;
   const Snapshot cluster = snapshotOf(objects);
   for (const PluginPtr& plugin : setup.profileOf(pod)->plugins)
     addReads(*plugin, pod, cluster, Depth::Rules, reads, limits);
-  return namesComparedIn(reads);
+  return nodeNamesIn(reads);
 }
 
 }  // namespace schedcheck

@@ -1,4 +1,5 @@
-// Makes a node suit a pod, by applying the flips of the rules that reject the pod there.
+// Node synthesis: edits a node until it suits a pod. It is hill climbing on the number of plugins
+// that accept the pod, and its moves are the flips (see flip.hpp) of the rules that reject the pod.
 #pragma once
 
 #include <span>
@@ -15,11 +16,12 @@ struct NodeSynthesis {
   std::span<const Object> objects;
   const search::Limits& limits;
 
-  /// How many plugins accept the pod on the node, were it added.
-  std::ptrdiff_t approval(const Object& node) const;
-  /// The node with the edits that make more plugins accept it.
-  Object repaired(Object node) const;
-  /// The names that a plugin compares a node's name with.
+  /// Returns how many plugins would accept the pod on the node, if the node joined the cluster.
+  std::ptrdiff_t acceptingPlugins(const Object& node) const;
+  /// Returns the node after all the edits that were found to help. Some plugins may still reject
+  /// it.
+  Object fitted(Object node) const;
+  /// Returns the node names that the pod's plugins look up, or compare a node's name with.
   std::set<Symbol> wantedNames() const;
 };
 

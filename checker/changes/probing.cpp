@@ -1,8 +1,9 @@
 #include "checker/changes/probing.hpp"
 
 #include <algorithm>
+#include <ranges>
 
-#include "checker/changes/samples.hpp"
+#include "checker/changes/sample_values.hpp"
 #include "model/api/crd.hpp"
 #include "model/api/defaults.hpp"
 #include "model/data/json.hpp"
@@ -13,18 +14,24 @@
 namespace schedcheck {
 namespace {
 
+/// How many random variants of the cluster are generated, and how many clusters are kept for
+/// probing, the input included.
 constexpr std::size_t variantsTried = 128;
-constexpr std::size_t mostVariants = 4;
-/// How many fields of custom resources are varied although no answer depends on them: a hint may.
-constexpr std::size_t mostIdleFields = 8;
+constexpr std::size_t maxVariants = 4;
+/// At most this many fields of custom resources are varied although no answer depends on them. They
+/// are worth varying because a hint may depend on them.
+constexpr std::size_t maxUnusedFields = 8;
 
-/// The change with the types of its kind, so that an amount in a text becomes a quantity.
+/// Parses the change again with the schema of its kind, so that an amount in a string becomes a
+/// quantity.
 Change typedChange(const Change& loose) {
   return parseChange(documentOf("vary.json", toValue(loose)));
 }
 
-/// An API server takes a new selector of a ReplicationController only if its template matches.
-Change withTemplateInStep(Change change, const Object& object) {
+/// Copies the labels that the change puts in a ReplicationController's selector into its pod
+/// template, because an API server refuses a selector that does not match the template. The
+/// selectors of the other built-in kinds with a template are immutable.
+Change withMatchingTemplate(Change change, const Object& object) {
   const Value selector = change.body["spec"]["selector"];
   if (info(object.name.kind).name != "ReplicationController" || !object.spec().has("template"))
     return change;
@@ -37,81 +44,80 @@ Change withTemplateInStep(Change change, const Object& object) {
 
 class Prober {
  public:
-  Prober(const Stage& stage, const Document& plugin)
-      : objects_(stage.objects),
-        setup_(stage.setup),
+  Prober(const ChangeContext& context, const Document& plugin)
+      : objects_(context.objects),
+        setup_(context.setup),
         plugin_(plugin["name"].text()),
-        limits_(stage.limits),
-        samples_(stage.objects) {
+        limits_(context.limits),
+        samples_(context.objects) {
     for (const Document& entry : plugin["vary"].list()) addVaried(entry);
     for (const Object& object : objects_) {
-      if (!stage.fixed.contains(object.name))
+      if (!context.frozen.contains(object.name))
         std::ranges::move(samples_.fieldsOf(object), std::back_inserter(fields_));
     }
   }
 
-  std::vector<Chosen> run(Limitations& limitations) {
+  std::vector<SelectedChange> run(Limitations& limitations) {
     const std::vector<Objects> variants = findVariants();
-    const Effects effects(setup_, plugin_, true, variants);
-    const auto take = [&](const Proposal& proposal) {
-      const std::size_t before = chosen_.size();
-      std::ranges::move(choose(proposal, effects, limits_), std::back_inserter(chosen_));
-      return chosen_.size() > before;
+    const EffectEvaluator effects(setup_, plugin_, true, variants);
+    const auto take = [&](const CandidateGroup& group) {
+      const std::size_t before = selected_.size();
+      std::ranges::move(selectByEffect(group, effects, limits_), std::back_inserter(selected_));
+      return selected_.size() > before;
     };
-    std::vector<const Field*> idle;
-    for (const Field& field : fields_) {
-      if (!take(proposalFor(field)) && isCustom(field.object.kind) && field.path[0] != "metadata")
-        idle.push_back(&field);
+    std::vector<const FieldValues*> unused;
+    for (const FieldValues& field : fields_) {
+      if (!take(candidatesFor(field)) && isCustom(field.object.kind) && field.path[0] != "metadata")
+        unused.push_back(&field);
     }
-    // Fields that the sample has come first.
-    std::ranges::stable_partition(idle, [&](const Field* field) {
+    // The fields that are set in their sample are varied first.
+    std::ranges::stable_partition(unused, [&](const FieldValues* field) {
       return !valueAt(sample(field->object).manifest, field->path).isNull();
     });
+    for (const FieldValues* field : unused | std::views::take(maxUnusedFields))
+      take({candidatesFor(*field).changes});
     std::vector<std::string> unvaried;
-    for (std::size_t i = 0; i < idle.size(); ++i) {
-      if (i < mostIdleFields) {
-        take({proposalFor(*idle[i]).changes});
-      } else {
-        appendUnique(unvaried, info(idle[i]->object.kind).name + " " + pathText(idle[i]->path));
-      }
-    }
+    for (const FieldValues* field : unused | std::views::drop(maxUnusedFields))
+      appendUnique(unvaried, info(field->object.kind).name + " " + pathText(field->path));
     if (!unvaried.empty())
       limitations.push_back({Limitation::Kind::UnvariedFields, plugin_, unvaried});
-    Proposal creations{.changes = {}, .keepsIdle = false};
+    CandidateGroup creations{.changes = {}, .keepsNoOps = false};
     for (const Object& object : objects_) {
       if (object.is(Kind::Namespace) || object.finished || object.terminating) continue;
       if (object.name.kind > Kind::Namespace)
-        take({.changes = {Change::remove(object.name)}, .keepsIdle = false});
+        take({.changes = {Change::remove(object.name)}, .keepsNoOps = false});
       for (const Objects& variant : variants)
-        addCopies(*std::ranges::find(variant, object.name, &Object::name), creations);
+        addCopies(*findObject(variant, object.name), creations);
     }
     for (std::size_t kind = 0; kind < kindCount(); ++kind)
-      addFirstOf(static_cast<Kind>(kind), creations);
+      addFromSchema(static_cast<Kind>(kind), creations);
     take(creations);
-    return std::move(chosen_);
+    return std::move(selected_);
   }
 
  private:
-  const Object& sample(const ObjectKey& name) const {
-    return *std::ranges::find(objects_, name, &Object::name);
-  }
+  const Object& sample(const ObjectKey& name) const { return *findObject(objects_, name); }
 
-  Proposal proposalFor(const Field& field) const {
-    Proposal proposal{
-        {}, field.isAmount ? Proposal::Keep::Thresholds : Proposal::Keep::OnePerEffect, false};
+  CandidateGroup candidatesFor(const FieldValues& field) const {
+    CandidateGroup group{
+        {},
+        field.isAmount ? CandidateGroup::Keep::Thresholds : CandidateGroup::Keep::OnePerEffect,
+        false};
     for (const Value& value : field.values) {
       const Object& object = sample(field.object);
-      const Change change = withTemplateInStep(settingOf(object, field.path, value), object);
+      const Change change = withMatchingTemplate(patchToSet(object, field.path, value), object);
       const bool isLoose = field.isAmount && !isCustom(field.object.kind);
       try {
-        proposal.changes.push_back(isLoose ? typedChange(change) : change);
+        group.changes.push_back(isLoose ? typedChange(change) : change);
       } catch (const InputError&) {
         continue;  // The field cannot hold that amount.
       }
     }
-    return proposal;
+    return group;
   }
 
+  /// Adds the changes for one entry of the plugin's `vary` list: each value, in each object of the
+  /// kind.
   void addVaried(const Document& entry) {
     const std::string& kind = entry.required("kind").text();
     Path path;
@@ -120,59 +126,64 @@ class Prober {
       throw InputError("cannot vary " + join(textsOf(entry["field"].value()), ".") + " of " +
                        quote(kind) + ": " + cause);
     };
-    const std::size_t before = chosen_.size();
+    const std::size_t before = selected_.size();
     for (const Object& object : objects_) {
       if (info(object.name.kind).name != kind || path.empty()) continue;
       for (const Document& value : entry["values"].list()) {
-        const Change change = typedChange(settingOf(object, path, untyped(value)));
+        const Change change = typedChange(patchToSet(object, path, untyped(value)));
         const auto [after, refusal] = applyChange(change, &object);
         if (!after) fail(refusal);
         if (!alike(untyped(value), {}) && valueAt(after->manifest, path).isNull())
           fail(object.name.text() + " has no such place");
-        // The user knows that it matters, whatever it does alone.
-        chosen_.push_back({change, {.key = "", .resolves = true, .rules = {}}});
+        // The user says that the field matters, so the change is kept whatever its effect.
+        selected_.push_back({change, {.signature = "", .resolves = true, .rules = {}}});
       }
     }
-    if (chosen_.size() == before) fail("there is no value, or no sample of that kind");
+    if (selected_.size() == before) fail("there is no value, or no sample of that kind");
   }
 
-  /// Gives some of the fields other values, in a way that depends on the seed alone.
-  Objects scrambled(Objects objects, const std::vector<Field>& fields, std::uint64_t seed) const {
-    for (const Field& field : fields) {
+  /// Gives pseudo-random values to about two thirds of the fields of custom resources, metadata
+  /// aside. The result depends only on the seed.
+  Objects randomized(Objects objects, const std::vector<FieldValues>& fields,
+                     std::uint64_t seed) const {
+    for (const FieldValues& field : fields) {
       seed = mixHash(seed, field.values.size());
-      const auto object = std::ranges::find(objects, field.object, &Object::name);
+      const Object* object = findObject(objects, field.object);
       if (!isCustom(field.object.kind) || field.path[0] == "metadata" || seed % 3 == 0) continue;
       const Value& value = field.values[(seed >> 8U) % field.values.size()];
-      objects =
-          changed(objects, settingOf(*object, field.path, value), setup_.release).value_or(objects);
+      objects = changed(objects, patchToSet(*object, field.path, value), setup_.release)
+                    .value_or(objects);
     }
     return objects;
   }
 
-  /// The samples come first. Among the others, those in which most is accepted are preferred.
+  /// Returns the clusters to probe in: the input, and then random variants that each get different
+  /// answers from the plugin. An acceptance sorts before any rejection in a signature, so the
+  /// variants in which the first nodes are accepted are preferred.
   std::vector<Objects> findVariants() const {
     const auto answersIn = [&](const Objects& objects) {
-      return Effects(setup_, plugin_, true, {objects}).present().key;
+      return EffectEvaluator(setup_, plugin_, true, {objects}).baseline().signature;
     };
-    std::map<std::string, Objects> kinds;
+    std::map<std::string, Objects> byAnswers;
     for (std::uint64_t seed = 1; seed <= variantsTried && !limits_.isExpired(); ++seed) {
-      Objects objects = scrambled(objects_, fields_, seed);
-      for (std::size_t i = 0; i < chosen_.size(); ++i) {
+      Objects objects = randomized(objects_, fields_, seed);
+      for (std::size_t i = 0; i < selected_.size(); ++i) {
         if (mixHash(seed, i) % 2 == 0)
-          objects = changed(objects, chosen_[i].change, setup_.release).value_or(objects);
+          objects = changed(objects, selected_[i].change, setup_.release).value_or(objects);
       }
-      kinds.try_emplace(answersIn(objects), objects);
+      byAnswers.try_emplace(answersIn(objects), objects);
     }
-    kinds.erase(answersIn(objects_));
+    byAnswers.erase(answersIn(objects_));
     std::vector<Objects> variants{objects_};
-    for (const auto& [answers, objects] : kinds) {
-      if (variants.size() < mostVariants) variants.push_back(objects);
-    }
+    std::ranges::copy(byAnswers | std::views::values | std::views::take(maxVariants - 1),
+                      std::back_inserter(variants));
     return variants;
   }
 
-  /// Under a new name, and under each that the samples speak of, in each pending pod's namespace.
-  void addCopies(const Object& model, Proposal& creations) const {
+  /// Proposes copies of the object, in its own namespace and in that of each pending pod. A copy
+  /// gets a new name. A custom resource is also copied under each name that occurs in the samples,
+  /// because the plugin may look that name up.
+  void addCopies(const Object& model, CandidateGroup& creations) const {
     Object object = model.with({"metadata", "uid"}, {});
     std::vector<Symbol> names{model.name.name.text() + "-copy"};
     if (isCustom(model.name.kind)) std::ranges::copy(samples_.names(), std::back_inserter(names));
@@ -190,32 +201,34 @@ class Prober {
     }
   }
 
-  /// A kind with a schema and no sample gets objects that are made up.
-  void addFirstOf(Kind kind, Proposal& creations) const {
+  /// Proposes objects of a custom kind that has a schema but no sample: the minimal valid object,
+  /// and random variants of it.
+  void addFromSchema(Kind kind, CandidateGroup& creations) const {
     if (!isCustom(kind) || info(kind).schema.isNull() ||
         std::ranges::any_of(objects_, [&](const Object& object) { return object.is(kind); }))
       return;
     const Value blank = blankObject({kind, info(kind).namespaced ? "default" : "", "new"}).manifest;
     const Object least(merged(leastValueOf(info(kind).schema), blank));
-    const std::vector<Field> fields = samples_.fieldsOf(least);
+    const std::vector<FieldValues> fields = samples_.fieldsOf(least);
     addCopies(least, creations);
     for (std::uint64_t seed = 1; seed <= variantsTried / 8; ++seed)
-      addCopies(scrambled({least}, fields, seed).front(), creations);
+      addCopies(randomized({least}, fields, seed).front(), creations);
   }
 
   const Objects& objects_;
   const SchedulerSetup& setup_;
   std::string plugin_;
   const search::Limits& limits_;
-  Samples samples_;
-  std::vector<Field> fields_;
-  std::vector<Chosen> chosen_;
+  SampleValues samples_;
+  std::vector<FieldValues> fields_;
+  std::vector<SelectedChange> selected_;
 };
 
 }  // namespace
 
-std::vector<Chosen> probe(const Stage& stage, const Document& plugin, Limitations& limitations) {
-  return Prober(stage, plugin).run(limitations);
+std::vector<SelectedChange> probe(const ChangeContext& context, const Document& plugin,
+                                  Limitations& limitations) {
+  return Prober(context, plugin).run(limitations);
 }
 
 }  // namespace schedcheck

@@ -1,6 +1,9 @@
-// Evaluates a plugin's expressions as the Evaluator does, and follows each value back to the fields
-// that it comes from. No operator stops early, and every list is given one more item that is not
-// there, so that the result covers what would be read in a cluster that is slightly different.
+// Evaluates a plugin's expressions on a concrete cluster, as the Evaluator does, and tracks which
+// fields each value comes from (dynamic taint analysis). Along the way it records the plugin's
+// reads, and the flips of each condition (see flip.hpp).
+//
+// The result should also cover what the plugin would read in a slightly different cluster. So no
+// operator short-circuits, and each list is given one extra item that does not exist.
 #pragma once
 
 #include "checker/changes/flip.hpp"
@@ -10,58 +13,63 @@ namespace schedcheck::tracing {
 
 class Tracer {
  public:
-  /// All of them must outlive it.
+  /// All the arguments must outlive the tracer, which adds what it finds to `reads`.
   Tracer(const CompiledPlugin& program, const Object& pod, const Snapshot& cluster, Depth depth,
-         ReadSet& reads, const search::Limits& limits);
+         PluginReads& reads, const search::Limits& limits);
 
-  Traced operator()(const Expr& expr, std::vector<Traced> parameters = {});
+  /// Evaluates the expression, with the parameters as its first local variables.
+  TracedValue operator()(const Expr& expr, std::vector<TracedValue> parameters = {});
 
-  Traced pod();
-  /// It is null if the cluster has no such object.
-  Traced object(const ObjectKey& name);
-  /// An object of the kind that the cluster does not have.
-  Traced unknownObject(Kind kind) { return object({kind, {}, {}}); }
-  Traced collection(Kind kind);
-  /// The items of a list, or the keys of a map.
-  std::vector<Member> membersOf(const Traced& range);
-  /// A node set is compared with the name of every node.
-  void compareWithNodeNames(const Traced& names);
+  /// Returns the pod that is being scheduled.
+  TracedValue pod();
+  /// Returns the object with this key. Its value is null if the cluster has no such object.
+  TracedValue object(const ObjectKey& name);
+  /// Returns a placeholder for any object of the kind that the cluster does not have.
+  TracedValue unknownObject(Kind kind) { return object({kind, {}, {}}); }
+  /// Returns the list of all objects of the kind, with unknownObject as a potential item.
+  TracedValue collection(Kind kind);
+  /// Returns the items of a list, or the keys of a map.
+  std::vector<ListItem> membersOf(const TracedValue& range);
+  /// Records that each node's name is compared with the names in a PreFilter result.
+  void compareWithNodeNames(const TracedValue& names);
 
  private:
+  /// A memoized call. Its key holds addresses inside the arguments, so they are kept alive here.
   struct Call {
-    std::vector<Traced> arguments;
-    Traced result;
+    std::vector<TracedValue> arguments;
+    TracedValue result;
   };
 
   Location& rootFor(const ObjectKey& name, const Value& manifest);
   Location& childOf(Location& parent, Symbol step, const TypePtr& type, const Value& value);
-  Traced valueOf(Location& at);
-  Traced listOfObjects(Kind kind, const Value& manifests);
-  Traced member(const Traced& owner, Symbol key);
-  Traced presenceOf(const Traced& value);
+  TracedValue valueOf(Location& at);
+  TracedValue listOfObjects(Kind kind, const Value& manifests);
+  TracedValue member(const TracedValue& owner, Symbol key);
+  TracedValue presenceOf(const TracedValue& value);
 
-  Traced trace(const Expr& expr);
-  Traced test(const Expr& expr);
-  Traced choose(const Expr& expr);
-  Traced contains(const Traced& wanted, const Traced& within);
-  Traced quantify(const std::vector<Member>& members, std::vector<Traced> tests, bool sought);
-  Traced macro(const Expr& expr);
-  Traced reduce(Op op, const Traced& list);
-  Traced plus(const Traced& left, const Traced& right);
-  Traced call(const Expr& expr);
-  Traced named(const Expr& expr);
+  TracedValue trace(const Expr& expr);
+  TracedValue traceOperator(const Expr& expr);
+  TracedValue conditional(const Expr& expr);
+  TracedValue contains(const TracedValue& wanted, const TracedValue& within);
+  TracedValue quantify(const std::vector<ListItem>& members, std::vector<TracedValue> tests,
+                       bool sought);
+  TracedValue macro(const Expr& expr);
+  TracedValue reduce(Op op, const TracedValue& list);
+  TracedValue plus(const TracedValue& left, const TracedValue& right);
+  TracedValue call(const Expr& expr);
+  TracedValue lookUpByName(const Expr& expr);
 
   const CompiledPlugin& program_;
   const Object& pod_;
   const Snapshot& cluster_;
   Depth depth_;
-  ReadSet& reads_;
+  PluginReads& reads_;
   const search::Limits& limits_;
-  Flipper flipper_;
+  FlipBuilder flipBuilder_;
   std::map<ObjectKey, Location> roots_;
-  std::map<Kind, Traced> collections_;
-  std::vector<Traced> locals_;
-  /// By the function and what identifies its arguments.
+  std::map<Kind, TracedValue> collections_;
+  std::vector<TracedValue> locals_;
+  /// The memoized calls of functions that loop, by the function and the identity of its arguments.
   std::map<std::vector<std::uint64_t>, Call> calls_;
 };
 

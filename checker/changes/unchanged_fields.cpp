@@ -7,7 +7,7 @@
 namespace schedcheck {
 namespace {
 
-std::map<Kind, FieldUses> mutableFieldsIn(const ReadSet& reads) {
+std::map<Kind, FieldUses> mutableFieldsIn(const PluginReads& reads) {
   std::map<Kind, FieldUses> fields;
   for (const auto& [kind, uses] : reads.ofKind) {
     const bool isRead = reads.listedKinds.contains(kind) ||
@@ -24,14 +24,14 @@ std::map<Kind, FieldUses> mutableFieldsIn(const ReadSet& reads) {
 
 }  // namespace
 
-std::vector<std::string> unchangedFields(const ReadSet& reads, const std::vector<Objects>& clusters,
+std::vector<std::string> unchangedFields(const PluginReads& reads,
+                                         const std::vector<Objects>& clusters,
                                          const std::vector<Change>& changes,
                                          const Release& release) {
   std::map<Kind, FieldUses> unchanged = mutableFieldsIn(reads);
   for (const Objects& objects : clusters) {
     for (const Change& change : changes) {
-      const auto before = std::ranges::find(objects, change.target, &Object::name);
-      const Object* current = before == objects.end() ? nullptr : &*before;
+      const Object* current = findObject(objects, change.target);
       FieldUses& uses = unchanged[change.target.kind];
       const auto after = uses.empty() ? std::nullopt : admitted(release, change, current);
       std::erase_if(uses, [&](const auto& use) {

@@ -1,21 +1,22 @@
-// Updates from a read set. Each field that is read, and that may change, is given values on both
-// sides of each comparison that it takes part in.
+// Proposes updates from what a plugin reads. Each mutable field that it reads is given values on
+// both sides of each comparison that the field takes part in.
 #include <algorithm>
 
-#include "checker/changes/proposal.hpp"
+#include "checker/changes/candidates.hpp"
 #include "model/api/pod_requests.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
-using Keep = Proposal::Keep;
+using Keep = CandidateGroup::Keep;
 
 bool leadsIntoList(const Path& pattern) {
   return std::ranges::count(pattern, Symbol(anyItem)) > 0;
 }
 
-/// Those that it is compared with, one that it is not, and none.
+/// Returns the values to try in a string field: each one that the field is compared with, one that
+/// differs from all of those and from the current value, and null, which removes the field.
 std::vector<Value> textsFor(const FieldUse& use, const Path& path, const Value& current) {
   std::vector<Value> values = use.comparedWith;
   const auto isNew = [&](const Value& text) {
@@ -34,11 +35,13 @@ std::vector<Value> textsFor(const FieldUse& use, const Path& path, const Value& 
   return values;
 }
 
+/// Collects the candidate edits to one object, in groups.
 class UpdateProposer {
  public:
-  UpdateProposer(const Stage& stage, const Object& object, Depth depth)
-      : stage_(stage), object_(object), isTested_(depth == Depth::Everything) {}
+  UpdateProposer(const ChangeContext& context, const Object& object, Depth depth)
+      : context_(context), object_(object), isTested_(depth == Depth::Everything) {}
 
+  /// Adds values for each mutable field of the object that matches one of the patterns.
   void addFields(const FieldUses& uses) {
     const Value requests = object_.is(Kind::Pod) ? podRequests(object_.manifest) : Value();
     const Value manifest = object_.manifest.with({requestsField}, requests);
@@ -49,6 +52,8 @@ class UpdateProposer {
     }
   }
 
+  /// Adds an edit that the tracer found. If it appends a list item, fuller forms of the item are
+  /// added too.
   void addEdit(const FieldEdit& edit, const FieldUses& uses) {
     add(edit, Keep::OnePerEffect);
     const auto adds = [](const auto& field) { return field.first.back() == newItem; };
@@ -56,30 +61,31 @@ class UpdateProposer {
     if (item != edit.fields.end()) addCompletions(edit, item->first, uses);
   }
 
-  std::vector<Proposal> finish() {
-    std::vector<Proposal> proposals;
+  std::vector<CandidateGroup> finish() {
+    std::vector<CandidateGroup> groups;
     for (auto& [key, edits] : groups_) {
       const Keep keep = key.second;
-      // A removal is the least telling way to an effect.
+      // Selection keeps the first change with each effect. Removals go last, because a change that
+      // sets a value makes a clearer counterexample.
       std::ranges::stable_sort(edits, {}, [&](const FieldEdit& edit) {
         const Value& value = edit.fields.back().second;
         return std::pair(value.isNull(), keep == Keep::Thresholds ? value.number() : Number{});
       });
-      Proposal& proposal = proposals.emplace_back(Proposal{{}, keep});
+      CandidateGroup& group = groups.emplace_back(CandidateGroup{{}, keep});
       for (const FieldEdit& edit : edits) {
         const Object after = edited(object_, edit);
         const auto isBlank = [](const auto& field) { return field.second == Value::map({}); };
         if (after.manifest != object_.manifest &&
             (isTested_ || !std::ranges::all_of(edit.fields, isBlank)))
-          proposal.changes.push_back(updateBetween(object_, after));
+          group.changes.push_back(updateBetween(object_, after));
       }
     }
-    return proposals;
+    return groups;
   }
 
  private:
-  /// For an in-tree plugin, all amounts of one map and all items of one list compete with each
-  /// other. A plugin that is tested gets its choice for each field.
+  /// Puts the edit in its group. For an in-tree plugin, all amounts of one map compete with each
+  /// other, and so do all items of one list. A plugin under test gets a group for each field.
   void add(const FieldEdit& edit, Keep keep) {
     Path group = edit.fields.back().first;
     const bool isOneAmount =
@@ -113,8 +119,9 @@ class UpdateProposer {
     }
   }
 
-  /// The flips of the comparisons bring the thresholds. A far value comes first, so that it is the
-  /// one that is kept where no threshold is crossed.
+  /// Adds values for a numeric field. The values near a threshold come from the flips, through
+  /// addEdit. This adds a distant value first, so that it is the one kept where no threshold is
+  /// crossed.
   void addAmounts(const Path& path, const FieldUse& use, const Value& current) {
     const Number far = path[0] == requestsField ? Number{}
                                                 : std::max(current.number() + current.number(),
@@ -126,20 +133,22 @@ class UpdateProposer {
     for (const Value& value : values) add({object_.name, {{path, value}}}, Keep::OnePerEffect);
   }
 
-  /// Each item goes, all go, and those that other objects have in this list come.
+  /// Adds edits to a list: removing each item, removing all items, and appending each item that
+  /// another object of the same kind has in this list.
   void addItems(const Path& path, const Value& current) {
     for (std::size_t i = 0; i < current.size(); ++i)
       add({object_.name, {{extended(path, std::to_string(i)), {}}}}, Keep::All);
     if (current.size() > 1) add({object_.name, {{path, {}}}}, Keep::All);
-    for (const Object& other : stage_.objects) {
+    for (const Object& other : context_.objects) {
       if (other.name.kind != object_.name.kind || (!isTested_ && other.is(Kind::Pod))) continue;
       for (const Value& item : valueAt(other.manifest, path).items())
         add({object_.name, {{extended(path, newItem), item}}}, Keep::OnePerEffect);
     }
   }
 
-  /// A flip sets only those fields of a new item that its condition needs, which an API server may
-  /// find too few. So the item is also proposed with its other fields set, all and one at a time.
+  /// A flip sets only those fields of a new list item that its condition needs, and an API server
+  /// may refuse such an item. So this also proposes the item with its commonly required fields set,
+  /// and with each other field set to each value that the field is compared with.
   void addCompletions(const FieldEdit& edit, const Path& item, const FieldUses& uses) {
     Path pattern = item;
     for (Symbol& step : pattern) {
@@ -164,36 +173,40 @@ class UpdateProposer {
     add(complete, Keep::OnePerEffect);
   }
 
-  const Stage& stage_;
+  const ChangeContext& context_;
   const Object& object_;
   bool isTested_;
+  /// The edits, by the path that they compete for and by the way of selecting among them.
   std::map<std::pair<Path, Keep>, std::vector<FieldEdit>> groups_;
 };
 
 }  // namespace
 
-std::vector<Proposal> proposeUpdates(const Stage& stage, const ReadSet& reads, Depth depth) {
-  const bool podsMeet = stage.pendingPods().size() > 1;
+std::vector<CandidateGroup> proposeUpdates(const ChangeContext& context, const PluginReads& reads,
+                                           Depth depth) {
+  const bool hasSeveralPendingPods = context.pendingPods().size() > 1;
   std::map<ObjectKey, std::vector<const FieldEdit*>> edits;
   for (const FieldEdit& edit : reads.edits) edits[edit.object].push_back(&edit);
-  std::vector<Proposal> proposals;
-  for (const Object& object : stage.objects) {
-    if (stage.limits.isExpired()) break;
+  std::vector<CandidateGroup> groups;
+  for (const Object& object : context.objects) {
+    if (context.limits.isExpired()) break;
     const auto own = reads.ofPod.find(object.name);
     const bool isOwn = own != reads.ofPod.end();
-    const bool isPending = awaitsScheduling(object, stage.setup);
-    if (stage.fixed.contains(object.name) || object.finished || (object.isPending() && !isPending))
+    const bool isPending = awaitsScheduling(object, context.setup);
+    if (context.frozen.contains(object.name) || object.finished ||
+        (object.isPending() && !isPending))
       continue;
-    UpdateProposer proposer(stage, object, depth);
+    UpdateProposer proposer(context, object, depth);
     if (isOwn) proposer.addFields(own->second);
-    // To the other pending pods it is an assigned pod, once it is bound or nominated.
-    if (isPending ? podsMeet : reads.reads(object.name) || object.is(Kind::Namespace))
+    // Once a pending pod is bound or nominated, the plugin reads it like an assigned pod when it
+    // runs for the other pending pods.
+    if (isPending ? hasSeveralPendingPods : reads.reads(object.name) || object.is(Kind::Namespace))
       proposer.addFields(reads.of(object.name.kind));
     for (const FieldEdit* edit : edits[object.name])
       proposer.addEdit(*edit, isOwn ? own->second : reads.of(object.name.kind));
-    std::ranges::move(proposer.finish(), std::back_inserter(proposals));
+    std::ranges::move(proposer.finish(), std::back_inserter(groups));
   }
-  return proposals;
+  return groups;
 }
 
 }  // namespace schedcheck

@@ -1,4 +1,6 @@
-// Whether what becomes of one pending pod can depend on another that is pending at the same time.
+// Decides whether pending pods can be checked one at a time. They cannot if a plugin *links* them,
+// that is, makes the fate of one pod depend on another that is pending at the same time, as gang
+// scheduling does.
 #pragma once
 
 #include <string>
@@ -7,8 +9,9 @@
 
 namespace schedcheck {
 
-/// A plugin of the pod's profile that makes pods wait at Permit, activates them, reads the other
-/// pending pods, or keeps pods in a state of its own. Empty if there is none.
+/// Returns the name of a plugin in the pod's profile that makes pods wait at Permit, activates
+/// them, reads the other pending pods, or keeps pods in a plugin cache. Returns "" if there is
+/// none.
 std::string pluginThatLinksPods(const SchedulerSetup& setup, const Object& pod);
 
 }  // namespace schedcheck

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "checker/changes/readers.hpp"
+#include "checker/changes/plugin_reads.hpp"
 #include "model/data/json.hpp"
 #include "support/algorithm.hpp"
 
@@ -10,64 +10,73 @@ namespace schedcheck {
 namespace {
 
 /// What one plugin reads of nodes and of assigned pods.
-struct Lens {
+struct PluginView {
   FieldUses ofNode;
   FieldUses ofPod;
-  /// It reads objects that can name a node, so no two nodes are the same to it.
+  bool isTested = false;
+  /// The plugin may depend on a node's identity, so every node is a class of its own. That is
+  /// assumed if it runs out of process, compares node names, or reads objects that could name a
+  /// node.
   bool tellsNodesApart = false;
 };
 
-Lens lensOf(const Plugin& plugin, const PodContext& setting, const Snapshot& others,
-            bool isTested) {
-  ReadSet reads;
-  addReads(plugin, setting.pod, others, Depth::Everything, reads);
-  Lens lens{reads.of(Kind::Node), reads.of(Kind::Pod)};
-  lens.ofPod.erase({"metadata", "uid"});
-  if (!isTested) return lens;
-  lens.tellsNodesApart =
+PluginView pluginViewOf(const Plugin& plugin, const PodContext& context, const Snapshot& others,
+                        bool isTested) {
+  PluginReads reads;
+  addReads(plugin, context.pod, others, Depth::Everything, reads);
+  PluginView pluginView{reads.of(Kind::Node), reads.of(Kind::Pod), isTested};
+  pluginView.ofPod.erase({"metadata", "uid"});
+  if (!isTested) return pluginView;
+  pluginView.tellsNodesApart =
       plugin.isOutOfProcess() ||
       std::ranges::any_of(reads.ofKind,
                           [](const auto& one) { return one.first > Kind::Namespace; }) ||
-      !namesComparedIn(reads).empty();
-  // Which keys it looks up can depend on nodes and pods, of which `others` has none.
-  for (FieldUses* uses : {&lens.ofNode, &lens.ofPod}) {
+      !nodeNamesIn(reads).empty();
+  // The keys that the plugin looks up in a map can depend on nodes and pods, and `others` has none
+  // of those. So every map that it reads counts as read whole.
+  for (FieldUses* uses : {&pluginView.ofNode, &pluginView.ofPod}) {
     for (auto& [pattern, use] : *uses) use.isWhole |= use.type->shape == Type::Shape::Map;
   }
-  return lens;
+  return pluginView;
 }
 
-/// The name of the object's node is left out, also where a label repeats it.
-std::string viewThrough(const FieldUses& uses, const Object& object, Symbol node) {
-  std::string text = compactJson(readPart(object, uses));
+/// Returns the values that are read from the object, as text. The name of its node is masked
+/// wherever it occurs, so that a hostname label does not make every node unique.
+std::string readValuesText(const FieldUses& uses, const Object& object, Symbol node) {
+  std::string text = compactJson(valuesRead(object, uses));
   const std::string name = compactJson(node);
   for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at))
     text.replace(at, name.size(), "$");
   return text;
 }
 
-/// By plugin: whether it is under test, and what it reads.
-using Lenses = std::vector<std::pair<bool, Lens>>;
-
-/// What the plugins can tell of the site. One pod of each kind that they tell apart joins `unlike`.
-std::string classOf(const Site& site, const Lenses& lenses, const PodContext& setting,
-                    const SchedulerSetup& setup, std::vector<const Object*>& unlike) {
-  const Symbol node = site.node->name.name;
-  std::string key = site.kind;
+/// Returns a key that is equal for the nodes of one class. `lenses` is indexed by PluginId. For
+/// each set of the node's pods that look the same to the plugins, one is added to `distinctPods`.
+std::string classKey(const NodeProfile& nodeProfile, const std::vector<PluginView>& pluginViews,
+                     const PodContext& context, const SchedulerSetup& setup,
+                     std::vector<const Object*>& distinctPods) {
+  const Symbol node = nodeProfile.node->name.name;
+  std::string key = nodeProfile.group;
   std::map<const Object*, std::string> views;
-  for (const Object* pod : site.pods)
-    views[pod] = pod->name.space == setting.pod.name.space ? "+" : "";
-  for (std::size_t id = 0; id < lenses.size(); ++id) {
-    const auto& [tested, lens] = lenses[id];
-    if (!tested && (site.rejectors & only(static_cast<PluginId>(id))) == 0) continue;
-    key += viewThrough(lens.ofNode, *site.node, node) + (lens.tellsNodesApart ? node.text() : "");
-    for (const Object* pod : site.linchpins) key += viewThrough(lens.ofPod, *pod, pod->node);
-    if (!tested) continue;
-    for (const Object* pod : site.pods)
-      views[pod] += lens.tellsNodesApart ? pod->name.text() : viewThrough(lens.ofPod, *pod, node);
+  for (const Object* pod : nodeProfile.pods)
+    views[pod] = pod->name.space == context.pod.name.space ? "+" : "";
+  for (std::size_t id = 0; id < pluginViews.size(); ++id) {
+    const PluginView& pluginView = pluginViews[id];
+    if (!pluginView.isTested && (nodeProfile.rejectors & only(static_cast<PluginId>(id))) == 0)
+      continue;
+    key += readValuesText(pluginView.ofNode, *nodeProfile.node, node) +
+           (pluginView.tellsNodesApart ? node.text() : "");
+    for (const Object* pod : nodeProfile.blockingPods)
+      key += readValuesText(pluginView.ofPod, *pod, pod->node);
+    if (!pluginView.isTested) continue;
+    for (const Object* pod : nodeProfile.pods)
+      views[pod] += pluginView.tellsNodesApart ? pod->name.text()
+                                               : readValuesText(pluginView.ofPod, *pod, node);
   }
   std::multiset<std::string> all;
-  for (const Object* pod : site.pods) {
-    if (!all.contains(views[pod])) appendUnique(unlike, pod);
+  for (const Object* pod : nodeProfile.pods) {
+    if (!all.contains(views[pod])) appendUnique(distinctPods, pod);
+    // A plugin under test may count pods, so with one the number of equal pods matters too.
     if (!all.contains(views[pod]) || !setup.pluginFiles.empty()) all.insert(views[pod]);
   }
   for (const std::string& view : all) key += "|" + view;
@@ -76,24 +85,56 @@ std::string classOf(const Site& site, const Lenses& lenses, const PodContext& se
 
 }  // namespace
 
-std::vector<Representative> representativesOf(const PodContext& setting,
-                                              const std::vector<Site>& sites,
+std::size_t changesToFeasible(const NodeProfile& nodeProfile) {
+  return nodeProfile.resolvingLabels.empty() ? nodeProfile.rejectionCount : 1;
+}
+
+std::vector<const NodeProfile*> oneNodePerGroup(const std::vector<NodeProfile>& nodeProfiles,
+                                                const Object& pod) {
+  std::vector<const NodeProfile*> all = pointersTo(nodeProfiles);
+  std::ranges::stable_sort(all, {}, [](const NodeProfile* nodeProfile) {
+    return std::tuple(nodeProfile->rejectionCount, nodeProfile->resolvingLabels.empty(),
+                      nodeProfile->hasTooManyBlockers, nodeProfile->spreadCount,
+                      nodeProfile->blockingPods.size());
+  });
+  std::set<std::string> groups;
+  std::erase_if(all, [&](const NodeProfile* nodeProfile) {
+    return !groups.insert(nodeProfile->group).second;
+  });
+  std::set<std::string> verdicts;
+  const auto repeats = std::ranges::stable_partition(all, [&](const NodeProfile* nodeProfile) {
+    return verdicts.insert(nodeProfile->verdicts + nodeProfile->resolvingLabels).second;
+  });
+  const std::set<const NodeProfile*> repeated(repeats.begin(), repeats.end());
+  std::ranges::stable_sort(all, {}, [&](const NodeProfile* nodeProfile) {
+    return std::pair(changesToFeasible(*nodeProfile), repeated.contains(nodeProfile));
+  });
+  const auto chosen =
+      std::ranges::find_if(all, [](const NodeProfile* one) { return !one->victims.empty(); });
+  if (chosen == all.end()) return all;
+  std::rotate(all.begin(), chosen, chosen + 1);
+  std::erase_if(all, [&](const NodeProfile* nodeProfile) {
+    const auto hasLowerPriority = [&](const Object* other) {
+      return other->priority < pod.priority;
+    };
+    return nodeProfile->victims.empty() &&
+           std::ranges::any_of(nodeProfile->blockingPods, hasLowerPriority);
+  });
+  return all;
+}
+
+std::vector<Representative> representativesOf(const PodContext& context,
+                                              const std::vector<NodeProfile>& nodeProfiles,
                                               const SchedulerSetup& setup) {
-  std::vector<const Object*> rest;
-  for (const Object& object : setting.objects) {
-    if (!object.is(Kind::Node) && !object.is(Kind::Pod)) rest.push_back(&object);
-  }
-  const Snapshot others(rest);
-  Lenses lenses;
-  for (const PluginPtr& plugin : setup.profileOf(setting.pod)->plugins) {
-    const bool tested = isTested(setup, plugin->name());
-    lenses.emplace_back(tested, lensOf(*plugin, setting, others, tested));
-  }
+  const Snapshot others(context.otherObjects());
+  std::vector<PluginView> pluginViews;
+  for (const PluginPtr& plugin : setup.profileOf(context.pod)->plugins)
+    pluginViews.push_back(pluginViewOf(*plugin, context, others, isTested(setup, plugin->name())));
   std::vector<Representative> representatives;
   std::set<std::string> classes;
-  for (const Site& site : sites) {
-    Representative representative{&site, site.linchpins};
-    const std::string key = classOf(site, lenses, setting, setup, representative.pods);
+  for (const NodeProfile& nodeProfile : nodeProfiles) {
+    Representative representative{&nodeProfile, nodeProfile.blockingPods};
+    const std::string key = classKey(nodeProfile, pluginViews, context, setup, representative.pods);
     if (classes.insert(key).second) representatives.push_back(std::move(representative));
   }
   return representatives;

@@ -9,10 +9,12 @@
 namespace schedcheck {
 namespace {
 
-/// Placing a pod takes an attempt on the whole input.
-constexpr std::size_t mostPlacedBefore = 64;
+/// At most this many pending pods are assigned beforehand, because each takes a scheduling attempt
+/// on the whole input.
+constexpr std::size_t maxPreassignedPods = 64;
 
-Object anew(const Object& pod) {
+/// Returns the pod as it was when it was created: unassigned, not terminating, and without status.
+Object asNewPod(const Object& pod) {
   return Object(pod.manifest.with({"spec", "nodeName"}, {})
                     .with({"metadata", "deletionTimestamp"}, {})
                     .with({"status"}, {}));
@@ -24,6 +26,8 @@ bool isMirror(const Object& pod) {
          controllerOf(pod).starts_with("Node/");
 }
 
+/// Returns the pod that an argument of --pod names. Throws InputError if there is not exactly one,
+/// or if this scheduler would not schedule it.
 const Object& findPod(const World& world, const SchedulerSetup& setup, const std::string& given) {
   const std::string wanted =
       given.starts_with("Pod/") || given.starts_with("pod/") ? given.substr(4) : given;
@@ -52,45 +56,48 @@ const Object& findPod(const World& world, const SchedulerSetup& setup, const std
   return pod;
 }
 
-/// In the order of the input. The last pod of a group stands for it.
+/// Makes a class of the pods with each key, in the order of the input. The last pod of a class is
+/// the one that is checked.
 template <class Key>
 std::vector<PodClass> grouped(const std::vector<const Object*>& pods, const Key& keyOf) {
-  std::vector<PodClass> subjects;
+  std::vector<PodClass> podClasses;
   for (const std::vector<const Object*>& group : groupBy(pods, keyOf)) {
-    PodClass& subject = subjects.emplace_back();
-    subject.pod = group.back();
-    subject.alike.assign(group.begin(), group.end() - 1);
+    PodClass& podClass = podClasses.emplace_back();
+    podClass.pod = group.back();
+    podClass.equivalents.assign(group.begin(), group.end() - 1);
   }
-  return subjects;
+  return podClasses;
 }
 
-/// The pods of a DaemonSet are each tied to a node. Two are alike if their nodes treat them alike.
+/// Splits a class of DaemonSet pods, each of which is pinned to its own node. Two of them stay
+/// equivalent only if the plugins give the same verdicts on their nodes.
 void splitDaemons(const PodClass& group, const Snapshot& cluster, const SchedulerSetup& setup,
-                  std::vector<PodClass>& subjects) {
-  std::vector<const Object*> pods = group.alike;
+                  std::vector<PodClass>& podClasses) {
+  std::vector<const Object*> pods = group.equivalents;
   pods.push_back(group.pod);
-  const Object loose = withoutNodePin(*group.pod).second;
-  const NodeVerdicts panel(*setup.profileOf(loose), loose, cluster);
-  std::map<Symbol, std::string> treatments;
+  const Object unpinned = withoutNodePin(*group.pod).second;
+  const NodeVerdicts nodeVerdicts(*setup.profileOf(unpinned), unpinned, cluster);
+  std::map<Symbol, std::string> verdictsByNode;
   for (const Value& node : cluster.all(Kind::Node).items()) {
-    for (const Status& status : panel.on(node))
-      treatments[nameOf(node)] += passes(status) ? "+" : status.rule.text();
+    for (const Status& status : nodeVerdicts.on(node))
+      verdictsByNode[nameOf(node)] += passes(status) ? "+" : status.rule.text();
   }
   std::ranges::move(
-      grouped(pods, [&](const Object& pod) { return treatments[withoutNodePin(pod).first]; }),
-      std::back_inserter(subjects));
+      grouped(pods, [&](const Object& pod) { return verdictsByNode[withoutNodePin(pod).first]; }),
+      std::back_inserter(podClasses));
 }
 
-/// False if it fits nowhere. Nodes take turns, as scoring tends to make them.
-bool place(const Object& pod, const SchedulerSetup& setup, std::vector<Object>& objects,
-           std::size_t& turn) {
+/// Assigns the pod to a node that fits it, and returns false if there is none. The nodes are tried
+/// round-robin from `turn`, which spreads the pods much as scoring does.
+bool assignRoundRobin(const Object& pod, const SchedulerSetup& setup, std::vector<Object>& objects,
+                      std::size_t& turn) {
   const Snapshot cluster = snapshotOf(objects);
-  const NodeVerdicts panel(*setup.profileOf(pod), pod, cluster);
+  const NodeVerdicts nodeVerdicts(*setup.profileOf(pod), pod, cluster);
   const auto nodes = cluster.all(Kind::Node).items();
   for (std::size_t tried = 0; tried < nodes.size(); ++tried) {
     const Value& node = nodes[turn++ % nodes.size()];
-    if (!panel.accepts(node)) continue;
-    objects.push_back(anew(pod).with({"spec", "nodeName"}, nameOf(node)));
+    if (!nodeVerdicts.accepts(node)) continue;
+    objects.push_back(asNewPod(pod).with({"spec", "nodeName"}, nameOf(node)));
     return true;
   }
   return false;
@@ -98,8 +105,8 @@ bool place(const Object& pod, const SchedulerSetup& setup, std::vector<Object>& 
 
 }  // namespace
 
-std::vector<const Object*> placedToCheck(const World& world, const SchedulerSetup& setup) {
-  std::vector<const Object*> placed;
+std::vector<const Object*> assignedPodsToCheck(const World& world, const SchedulerSetup& setup) {
+  std::vector<const Object*> assigned;
   std::set<std::string> covered;
   for (const Object& pod : world.objects) {
     if (awaitsScheduling(pod, setup)) {
@@ -108,85 +115,84 @@ std::vector<const Object*> placedToCheck(const World& world, const SchedulerSetu
     } else if (!pod.node.empty() && !pod.finished && !pod.terminating && !isMirror(pod) &&
                setup.profileOf(pod) != nullptr &&
                (!setup.pluginFiles.empty() || hasConstraints(pod))) {
-      placed.push_back(&pod);
+      assigned.push_back(&pod);
     }
   }
-  std::erase_if(placed,
+  std::erase_if(assigned,
                 [&](const Object* pod) { return covered.contains(controllerOf(*pod, true)); });
-  return placed;
+  return assigned;
 }
 
-std::vector<PodClass> subjectsOf(const World& world, const SchedulerSetup& setup,
-                                 const std::vector<std::string>& names) {
-  std::vector<PodClass> subjects;
+std::vector<PodClass> podClassesOf(const World& world, const SchedulerSetup& setup,
+                                   const std::vector<std::string>& names) {
+  std::vector<PodClass> podClasses;
   for (const std::string& name : names) {
     const Object* pod = &findPod(world, setup, name);
-    if (std::ranges::count(subjects, pod, &PodClass::pod) == 0) subjects.push_back({pod, {}});
+    if (std::ranges::count(podClasses, pod, &PodClass::pod) == 0) podClasses.push_back({pod, {}});
   }
-  if (!subjects.empty()) return subjects;
+  if (!podClasses.empty()) return podClasses;
 
-  std::vector<const Object*> pending;
-  for (const Object& pod : world.objects) {
-    if (awaitsScheduling(pod, setup)) pending.push_back(&pod);
-  }
-  const auto likeness = [&](const Object& pod) {
+  const auto pending =
+      pointersTo(world.objects, [&](const Object& one) { return awaitsScheduling(one, setup); });
+  const auto equivalence = [&](const Object& pod) {
     return likenessOf(pod, !setup.pluginFiles.empty());
   };
   const Snapshot cluster = snapshotOf(world.objects);
-  for (PodClass& group : grouped(pending, likeness)) {
+  for (PodClass& group : grouped(pending, equivalence)) {
     if (withoutNodePin(*group.pod).first.empty()) {
-      subjects.push_back(std::move(group));
+      podClasses.push_back(std::move(group));
     } else {
-      splitDaemons(group, cluster, setup, subjects);
+      splitDaemons(group, cluster, setup, podClasses);
     }
   }
   const auto workloadOf = [&](const Object& pod) {
     const std::string workload = controllerOf(pod, true);
-    return workload.empty() ? likeness(pod) : workload;
+    return workload.empty() ? equivalence(pod) : workload;
   };
-  for (PodClass& subject : grouped(placedToCheck(world, setup), workloadOf)) {
+  for (PodClass& podClass : grouped(assignedPodsToCheck(world, setup), workloadOf)) {
     // The pods of one workload can be of several revisions.
-    const std::string own = likeness(*subject.pod);
-    std::erase_if(subject.alike, [&](const Object* one) { return likeness(*one) != own; });
-    subjects.push_back(std::move(subject));
+    const std::string own = equivalence(*podClass.pod);
+    std::erase_if(podClass.equivalents,
+                  [&](const Object* one) { return equivalence(*one) != own; });
+    podClasses.push_back(std::move(podClass));
   }
-  return subjects;
+  return podClasses;
 }
 
-PodContext settingOf(const PodClass& subject, const World& world, const SchedulerSetup& setup,
+PodContext contextOf(const PodClass& podClass, const World& world, const SchedulerSetup& setup,
                      const search::Limits& limits) {
-  PodContext setting{anew(*subject.pod), {}, 0, {}, world.limitRanges};
+  PodContext context{asNewPod(*podClass.pod), {}, 0, {}, world.limitRanges};
   std::vector<const Object*> waiting;
   for (const Object& object : world.objects) {
-    if (&object == subject.pod) continue;
-    if (!object.isPending()) setting.objects.push_back(object);
+    if (&object == podClass.pod) continue;
+    if (!object.isPending()) context.objects.push_back(object);
     if (awaitsScheduling(object, setup) && !object.spec().has("schedulingGates"))
       waiting.push_back(&object);
   }
   std::set<const Object*> wanted;
-  for (const Tie& tie : tiesOf(setting.pod, waiting))
-    wanted.insert(tie.pods.begin(), tie.pods.end());
-  const std::string own = likenessOf(setting.pod, false);
-  const std::string workload = controllerOf(setting.pod);
-  // Those of a DaemonSet never meet on a node.
-  const bool isDaemon = !withoutNodePin(setting.pod).first.empty();
-  std::set<std::string> stuck;
+  for (const PodRelation& relation : relationsOf(context.pod, waiting))
+    wanted.insert(relation.pods.begin(), relation.pods.end());
+  const std::string own = likenessOf(context.pod, false);
+  const std::string workload = controllerOf(context.pod);
+  // The pods of one DaemonSet never compete for a node, so none of them has to be assigned first.
+  const bool isDaemon = !withoutNodePin(context.pod).first.empty();
+  std::set<std::string> infeasible;
   std::size_t turn = 0;
   for (const Object* pod : waiting) {
-    if (setting.placedBefore == mostPlacedBefore || limits.isExpired()) break;
+    if (context.placedBefore == maxPreassignedPods || limits.isExpired()) break;
     if (!wanted.contains(pod) && controllerOf(*pod) != workload) continue;
-    const std::string likeness = likenessOf(*pod, false);
-    const bool isSibling = !workload.empty() || likeness == own;
-    if (stuck.contains(likeness) || (isDaemon && likeness == own) ||
+    const std::string equivalence = likenessOf(*pod, false);
+    const bool isSibling = !workload.empty() || equivalence == own;
+    if (infeasible.contains(equivalence) || (isDaemon && equivalence == own) ||
         !(isSibling || wanted.contains(pod)))
       continue;
-    if (place(*pod, setup, setting.objects, turn)) {
-      ++setting.placedBefore;
+    if (assignRoundRobin(*pod, setup, context.objects, turn)) {
+      ++context.placedBefore;
     } else {
-      stuck.insert(likeness);
+      infeasible.insert(equivalence);
     }
   }
-  return setting;
+  return context;
 }
 
 }  // namespace schedcheck

@@ -1,43 +1,58 @@
-// Which pods are checked when they are taken one at a time, and among what.
+// When an input is too large to explore with all its pending pods at once, the pods are checked one
+// at a time. This file chooses which pods to check, and builds the cluster that each is checked in.
 #pragma once
 
+#include "checker/changes/objects.hpp"
 #include "checker/search/limits.hpp"
 #include "model/scenario/world.hpp"
 #include "reference/framework/scheduler_setup.hpp"
 
 namespace schedcheck {
 
-/// A pod that stands for all those like it.
+/// A set of equivalent pods, of which only one is checked.
 struct PodClass {
-  /// Pending, or to be taken as if it were.
+  /// The pod that is checked. If it is assigned, it is checked as if it had just been created.
   const Object* pod = nullptr;
-  std::vector<const Object*> alike;
+  /// The other pods of the class.
+  std::vector<const Object*> equivalents;
 };
 
-/// Unless the input came with a pending pod: those with constraints, of the workloads for which no
-/// new pod was made.
-std::vector<const Object*> placedToCheck(const World& world, const SchedulerSetup& setup);
+/// Returns the assigned pods that are worth checking as if they were new: those that have
+/// scheduling constraints, or all of them if there is a plugin under test. It leaves out the
+/// workloads that have a new pending pod. If the input itself came with a pending pod, it returns
+/// nothing, because that pod is what the user is asking about.
+std::vector<const Object*> assignedPodsToCheck(const World& world, const SchedulerSetup& setup);
 
-/// One for each of the `names`; with none, one for each likeness among the pending pods and
-/// for each workload among those placed ones. They point into the world.
-std::vector<PodClass> subjectsOf(const World& world, const SchedulerSetup& setup,
-                                 const std::vector<std::string>& names);
+/// Returns the pods to check, as pointers into the world. If `names` (from --pod) is not empty,
+/// each named pod is a class of its own. Otherwise there is a class for each set of equivalent
+/// pending pods, and one for each workload among assignedPodsToCheck.
+std::vector<PodClass> podClassesOf(const World& world, const SchedulerSetup& setup,
+                                   const std::vector<std::string>& names);
 
+/// One pod, and the whole input as that pod finds it.
 struct PodContext {
-  /// The subject as it arrives.
+  /// The pod as it is created, with no node and no status.
   Object pod;
-  /// Everything else. No pod in it is pending for this scheduler.
+  /// All other objects. No pod among them is pending.
   std::vector<Object> objects;
+  /// How many of the input's pending pods were assigned to a node to build this context.
   std::size_t placedBefore = 0;
-  /// How long the plugins take to judge all its nodes, once a census has shown that.
+  /// How long profileNodes took, which estimates the time of one scheduling attempt on all nodes.
   search::Limits::Clock::duration attemptTime{};
-  /// Those of the world.
+  /// The world's LimitRanges, which restrict the derived changes.
   decltype(World::limitRanges) limitRanges = {};
+
+  /// Returns the objects that are neither nodes nor pods.
+  std::vector<const Object*> otherObjects() const {
+    return pointersTo(objects,
+                      [](const Object& one) { return !one.is(Kind::Node) && !one.is(Kind::Pod); });
+  }
 };
 
-/// Its pending siblings, and the pending pods that it is tied to, are placed where they fit. Other
-/// pending pods are left out.
-PodContext settingOf(const PodClass& subject, const World& world, const SchedulerSetup& setup,
+/// Builds the context for the class's pod. The pending pods of its own workload, and those that it
+/// is related to (see relationsOf), are first assigned to nodes where they fit, since they are what
+/// makes it hard to place. All other pending pods are left out.
+PodContext contextOf(const PodClass& podClass, const World& world, const SchedulerSetup& setup,
                      const search::Limits& limits);
 
 }  // namespace schedcheck

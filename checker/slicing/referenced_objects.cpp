@@ -1,14 +1,15 @@
 #include "checker/slicing/referenced_objects.hpp"
 
 #include <algorithm>
+#include <cassert>
 
-#include "checker/changes/readers.hpp"
+#include "checker/changes/plugin_reads.hpp"
 #include "checker/workloads/pod_constraints.hpp"
 
 namespace schedcheck {
 namespace {
 
-constexpr std::size_t mostChangingOfAKind = 3;
+constexpr std::size_t maxMutablePerKind = 3;
 
 bool guards(const Object& budget, const Object& pod) {
   return !pod.node.empty() && pod.name.space == budget.name.space &&
@@ -17,27 +18,29 @@ bool guards(const Object& budget, const Object& pod) {
 
 }  // namespace
 
-void addLookups(Slice& cut, const std::vector<const Object*>& others, const SchedulerSetup& setup,
-                const search::Limits& limits) {
-  const std::vector<Object> own = cut.objects;
+void addReferencedObjects(Slice& slice, const std::vector<const Object*>& others,
+                          const SchedulerSetup& setup, const search::Limits& limits) {
+  const std::vector<Object> own = slice.objects;
   const Object& pod = own.back();
+  assert(pod.isPending());
   std::set<Symbol> spaces;
   std::set<Symbol> nodes;
   for (const Object& object : own) {
     if (object.is(Kind::Node)) nodes.insert(object.name.name);
     spaces.insert(object.name.space);
   }
+  // One other namespace that the pod's affinity terms select is kept, so that a change can create a
+  // matching pod there.
   const auto selected = std::ranges::find_if(others, [&](const Object* one) {
-    return one->is(Kind::Namespace) && one->name.name != pod.name.space && looksInto(pod, *one);
+    return one->is(Kind::Namespace) && one->name.name != pod.name.space &&
+           selectsNamespace(pod, *one);
   });
   if (selected != others.end()) spaces.insert((*selected)->name.name);
-  World all;
-  all.objects = own;
+  Objects all = own;
   for (const Object* object : others) {
-    if (!object->is(Kind::Namespace) || spaces.contains(object->name.name))
-      all.objects.push_back(*object);
+    if (!object->is(Kind::Namespace) || spaces.contains(object->name.name)) all.push_back(*object);
   }
-  const ReadSet reads = readsOf(setup, all.objects, limits);
+  const PluginReads reads = readsOfAllPlugins(setup, all, limits);
   const auto matters = [&](const Object& object) {
     if (object.is(Kind::Namespace)) return spaces.contains(object.name.name);
     if (object.is(Kind::VolumeAttachment) && !nodes.contains(object.spec()["nodeName"].symbol()))
@@ -47,7 +50,7 @@ void addLookups(Slice& cut, const std::vector<const Object*>& others, const Sche
         return other.priority < pod.priority && guards(object, other);
       });
     }
-    // Nothing is known of what a plugin in another process reads.
+    // An out-of-process plugin may read any custom resource.
     return reads.reads(object.name) || (setup.hasOutOfProcessPlugin && isCustom(object.name.kind));
   };
   std::vector<const Object*> kept;
@@ -59,8 +62,8 @@ void addLookups(Slice& cut, const std::vector<const Object*>& others, const Sche
   });
   std::map<Kind, std::size_t> counts;
   for (const Object* object : kept) {
-    cut.objects.push_back(*object);
-    if (++counts[object->name.kind] > mostChangingOfAKind) cut.fixed.insert(object->name);
+    slice.objects.push_back(*object);
+    if (++counts[object->name.kind] > maxMutablePerKind) slice.frozen.insert(object->name);
   }
 }
 

@@ -5,7 +5,6 @@
 #include "checker/changes/derive.hpp"
 #include "checker/slicing/node_classes.hpp"
 #include "checker/trace/violation_id.hpp"
-#include "model/api_server/admission.hpp"
 #include "properties/node_verdicts.hpp"
 #include "reference/releases/api_server.hpp"
 #include "support/parallel.hpp"
@@ -13,30 +12,30 @@
 namespace schedcheck {
 namespace {
 
-constexpr std::size_t mostMediumNodes = 40;
-constexpr std::size_t mostMediumPods = 200;
-constexpr std::size_t nodesPerCut = 8;
+constexpr std::size_t maxMediumNodes = 40;
+constexpr std::size_t maxMediumPods = 200;
+/// Node classes are screened in batches of this size, each batch in a slice of its own.
+constexpr std::size_t nodesPerSlice = 8;
 
-/// A change that lets the pod onto a node.
-struct Opening {
+/// A change that makes the pod feasible on a node.
+struct ResolvingChange {
   Change change;
   Symbol node;
-  /// Equal for openings that a scheduler treats in the same way.
-  std::string way;
+  /// This text is equal for changes that the scheduler treats in the same way.
+  std::string signature;
 };
 
-/// The objects, and the pod, after one change.
-class Aftermath {
+/// The cluster and the pod after one change.
+class ClusterAfterChange {
  public:
-  Aftermath(const SchedulerSetup& setup, const Object& pod, std::span<const Object> objects,
-            const Change& change)
+  ClusterAfterChange(const SchedulerSetup& setup, const Object& pod,
+                     std::span<const Object> objects, const Change& change)
       : setup_(setup), pod_(&pod) {
-    const auto at = std::ranges::find(objects, change.target, &Object::name);
-    before_ = change.target == pod.name ? &pod : at == objects.end() ? nullptr : &*at;
+    before_ = change.target == pod.name ? &pod : findObject(objects, change.target);
     ChangeResult result = applyChange(setup.release, change, before_);
     after_ = std::move(result.after);
-    applies_ = result.refusal.empty() && (after_ || before_ != &pod);
-    if (!applies_) return;
+    // If the change is refused or deletes the pod, the cluster stays empty, so no node is feasible.
+    if (!result.refusal.empty() || (!after_ && before_ == &pod)) return;
     if (before_ == &pod) pod_ = &*after_;
     for (const Object& object : objects) {
       if (object.name != change.target && object.name != pod.name) objects_.push_back(&object);
@@ -44,25 +43,26 @@ class Aftermath {
     objects_.push_back(pod_);
     if (after_ && before_ != &pod) objects_.push_back(&*after_);
     cluster_ = Snapshot(objects_);
-    panel_.emplace(*setup.profileOf(pod), *pod_, cluster_);
+    nodeVerdicts_.emplace(*setup.profileOf(pod), *pod_, cluster_);
   }
 
-  /// The nodes that take the pod as they are, or else after evictions. With `only`, just that one.
-  std::vector<std::pair<Symbol, bool>> openNodes(Symbol only = {}) const {
-    std::vector<std::pair<Symbol, bool>> open;
-    for (const bool evicts : {false, true}) {
-      for (const Value& node :
-           applies_&& open.empty() ? cluster_.all(Kind::Node).items() : std::span<const Value>()) {
+  /// Returns the first node on which the pod fits or, failing that, the first on which it would fit
+  /// after preemption, and whether preemption is needed. If `only` is given, no other node is
+  /// tried.
+  std::optional<std::pair<Symbol, bool>> firstFeasibleNode(Symbol only = {}) const {
+    for (const bool preempts : {false, true}) {
+      for (const Value& node : cluster_.all(Kind::Node).items()) {
         if ((only.empty() || nameOf(node) == only) &&
-            (evicts ? takesAfterEvictions(node) : takes(*panel_, cluster_, node)))
-          open.emplace_back(nameOf(node), evicts);
+            (preempts ? fitsAfterPreemption(node) : fits(*nodeVerdicts_, cluster_, node)))
+          return std::pair(nameOf(node), preempts);
       }
     }
-    return open;
+    return std::nullopt;
   }
 
-  /// The kind of the change, and all that decides whether the scheduler wakes the pod.
-  std::string delivery(PluginSet rejectors) const {
+  /// Returns a text with all that decides whether the scheduler requeues the pod: the kind of
+  /// change, its events, the rejectors' hints, and the result of the preCheck on a changed node.
+  std::string requeueSignature(PluginSet rejectors) const {
     const Object* after = after_ ? &*after_ : nullptr;
     std::string text =
         changeKind(before_, after, before_ != nullptr && before_->name == pod_->name);
@@ -81,11 +81,12 @@ class Aftermath {
   }
 
  private:
-  bool takes(const NodeVerdicts& panel, const Snapshot& cluster, const Value& node) const {
-    return panel.accepts(node) && refusersOf(*setup_.profileOf(*pod_), *pod_, cluster, node) == 0;
+  bool fits(const NodeVerdicts& nodeVerdicts, const Snapshot& cluster, const Value& node) const {
+    return nodeVerdicts.accepts(node) &&
+           refusersOf(*setup_.profileOf(*pod_), *pod_, cluster, node) == 0;
   }
 
-  bool takesAfterEvictions(const Value& node) const {
+  bool fitsAfterPreemption(const Value& node) const {
     const auto isVictim = [&](const Object* other) {
       return other->node == nameOf(node) && other->priority < pod_->priority;
     };
@@ -93,57 +94,59 @@ class Aftermath {
     std::vector<const Object*> rest = objects_;
     std::erase_if(rest, isVictim);
     const Snapshot cluster(rest);
-    return takes(NodeVerdicts(*setup_.profileOf(*pod_), *pod_, cluster), cluster, node);
+    return fits(NodeVerdicts(*setup_.profileOf(*pod_), *pod_, cluster), cluster, node);
   }
 
   const SchedulerSetup& setup_;
   const Object* pod_;
   const Object* before_ = nullptr;
   std::optional<Object> after_;
-  bool applies_ = false;
+
   std::vector<const Object*> objects_;
   Snapshot cluster_;
-  std::optional<NodeVerdicts> panel_;
+  std::optional<NodeVerdicts> nodeVerdicts_;
 };
 
+/// Finds the changes in a slice that make the pod feasible.
 class Screener {
  public:
-  Screener(const PodContext& setting, const std::vector<Site>& sites, const SchedulerSetup& setup,
-           const search::Limits& limits)
-      : pod_(setting.pod), limitRanges_(setting.limitRanges), setup_(setup), limits_(limits) {
-    const Profile& profile = *setup.profileOf(pod_);
-    for (const Site& site : sites) {
-      verdicts_[site.node->name.name] = site.verdicts;
-      rejectors_ |= site.rejectors;
+  Screener(const PodContext& context, const std::vector<NodeProfile>& nodeProfiles,
+           const SchedulerSetup& setup, const search::Limits& limits)
+      : context_(context), setup_(setup), limits_(limits) {
+    for (const NodeProfile& nodeProfile : nodeProfiles) {
+      verdicts_[nodeProfile.node->name.name] = nodeProfile.verdicts;
+      rejectors_ |= nodeProfile.rejectors;
     }
-    const std::vector<std::string> names = profile.namesOf(rejectors_);
+    const std::vector<std::string> names = setup.profileOf(context.pod)->namesOf(rejectors_);
     names_.insert(names.begin(), names.end());
   }
 
-  std::vector<Opening> openingsIn(const Slice& cut, Limitations& limitations) const {
-    Derivation derivation = deriveChanges({setup_, cut.objects, cut.fixed, limits_}, &names_);
+  std::vector<ResolvingChange> resolvingChangesIn(const Slice& slice,
+                                                  Limitations& limitations) const {
+    Derivation derivation = deriveChanges({setup_, slice.objects, slice.frozen, limits_},
+                                          context_.limitRanges, &names_);
     limitations = std::move(derivation.limitations);
-    std::vector<Opening> openings;
-    for (const Change& change :
-         withinLimitRanges(std::move(derivation.changes), cut.objects, limitRanges_)) {
+    std::vector<ResolvingChange> resolving;
+    for (const Change& change : derivation.changes) {
       if (limits_.isExpired()) break;
-      const Aftermath outcome(setup_, pod_, cut.objects, change);
-      const auto open = outcome.openNodes();
-      if (open.empty()) continue;
-      const auto& [node, evicts] = open.front();
+      const ClusterAfterChange outcome(setup_, context_.pod, slice.objects, change);
+      const auto feasible = outcome.firstFeasibleNode();
+      if (!feasible) continue;
+      const auto& [node, preempts] = *feasible;
       const std::string earlier = verdicts_.contains(node) ? verdicts_.at(node) : "";
-      openings.push_back(
-          {change, node, earlier + (evicts ? "!" : "") + outcome.delivery(rejectors_)});
+      resolving.push_back(
+          {change, node, earlier + (preempts ? "!" : "") + outcome.requeueSignature(rejectors_)});
     }
-    return openings;
+    return resolving;
   }
 
  private:
-  const Object& pod_;
-  const LimitRanges& limitRanges_;
+  const PodContext& context_;
   const SchedulerSetup& setup_;
   const search::Limits& limits_;
+  /// The verdicts on each node before any change.
   std::map<Symbol, std::string> verdicts_;
+  /// The plugins that reject the pod on some node, as a set and by name.
   PluginSet rejectors_ = 0;
   std::set<std::string> names_;
 };
@@ -151,46 +154,51 @@ class Screener {
 }  // namespace
 
 bool isMedium(std::span<const Object> objects) {
-  return hasAtMost(objects, mostMediumNodes, mostMediumPods);
+  return hasAtMost(objects, maxMediumNodes, maxMediumPods);
 }
 
-std::vector<Screening> screenSingleChanges(const PodContext& setting,
-                                           const std::vector<Site>& sites,
+std::vector<Screening> screenSingleChanges(const PodContext& context,
+                                           const std::vector<NodeProfile>& nodeProfiles,
                                            const SchedulerSetup& setup,
                                            const search::Options& options,
                                            Limitations& limitations) {
-  const auto isOpen = [](const Site& site) { return site.rejectors == 0 || !site.victims.empty(); };
-  if (std::ranges::any_of(sites, isOpen)) return {};
+  const auto isFeasible = [](const NodeProfile& nodeProfile) {
+    return nodeProfile.rejectors == 0 || !nodeProfile.victims.empty();
+  };
+  if (std::ranges::any_of(nodeProfiles, isFeasible)) return {};
   const search::Limits& limits = options.limits;
-  const bool isWhole = isMedium(setting.objects);
+  const bool isWhole = isMedium(context.objects);
   const std::vector<Representative> nodes =
-      isWhole ? std::vector<Representative>() : representativesOf(setting, sites, setup);
-  std::vector<Screening> screenings(isWhole ? 1 : (nodes.size() + nodesPerCut - 1) / nodesPerCut);
-  std::vector<std::vector<Opening>> openings(screenings.size());
-  std::vector<Limitations> gaps(screenings.size());
-  const Screener screener(setting, sites, setup, limits);
+      isWhole ? std::vector<Representative>() : representativesOf(context, nodeProfiles, setup);
+  std::vector<Screening> screenings(isWhole ? 1
+                                            : (nodes.size() + nodesPerSlice - 1) / nodesPerSlice);
+  std::vector<std::vector<ResolvingChange>> resolving(screenings.size());
+  std::vector<Limitations> screeningLimitations(screenings.size());
+  const Screener screener(context, nodeProfiles, setup, limits);
   search::forEachInParallel(screenings.size(), options.threads, [&](std::size_t i) {
     if (limits.isExpired()) return;
-    Slice& cut = screenings[i].cut;
+    Slice& slice = screenings[i].slice;
     screenings[i].isWhole = isWhole;
     if (isWhole) {
-      cut = uncut(setting);
+      slice = wholeInput(context);
     } else {
-      const std::span<const Representative> rest = std::span(nodes).subspan(i * nodesPerCut);
-      cut =
-          cutAround(setting, sites, rest.first(std::min(rest.size(), nodesPerCut)), setup, limits);
+      const std::span<const Representative> rest = std::span(nodes).subspan(i * nodesPerSlice);
+      slice = sliceAround(context, nodeProfiles, rest.first(std::min(rest.size(), nodesPerSlice)),
+                          setup, limits);
     }
-    openings[i] = screener.openingsIn(cut, gaps[i]);
+    resolving[i] = screener.resolvingChangesIn(slice, screeningLimitations[i]);
   });
-  std::set<std::string> ways;
+  // The first change with each signature is kept, provided that it also makes the pod feasible in
+  // the whole input.
+  std::set<std::string> signatures;
   for (std::size_t i = 0; i < screenings.size(); ++i) {
-    std::ranges::move(gaps[i], std::back_inserter(limitations));
-    for (const auto& [change, node, way] : openings[i]) {
-      if (ways.contains(way) || limits.isExpired() ||
-          (!isWhole &&
-           Aftermath(setup, setting.pod, setting.objects, change).openNodes(node).empty()))
+    std::ranges::move(screeningLimitations[i], std::back_inserter(limitations));
+    for (const auto& [change, node, signature] : resolving[i]) {
+      if (signatures.contains(signature) || limits.isExpired() ||
+          (!isWhole && !ClusterAfterChange(setup, context.pod, context.objects, change)
+                            .firstFeasibleNode(node)))
         continue;
-      ways.insert(way);
+      signatures.insert(signature);
       screenings[i].changes.push_back(change);
     }
   }

@@ -1,7 +1,8 @@
-// Tries every single change on a large input. A search cannot take them all, but only those that
-// let a parked pod in can lose a wake-up. So each is applied and the plugins are asked, and the
-// search gets one change for each way in which that happens: each rule, kind of change and set of
-// hints.
+// Screens every single change to a large input. A search cannot take them all, but only a change
+// that makes an unschedulable pod feasible can lose a wake-up. So each derived change is applied,
+// and the plugins are run to see whether the pod now fits. The changes that pass are grouped by the
+// rules that had rejected the pod, the kind of change and the answers of the hints. The search then
+// gets one change from each group.
 #pragma once
 
 #include "checker/search/breadth_first.hpp"
@@ -10,19 +11,22 @@
 
 namespace schedcheck {
 
-/// An input up to this size is screened as it is. Of a larger one, only one node of each class.
+/// Whether the input is small enough to be screened whole. In a larger input, only one node of each
+/// class is screened (see node_classes.hpp).
 bool isMedium(std::span<const Object> objects);
 
+/// Changes that passed the screening, and the slice in which to search them.
 struct Screening {
-  Slice cut;
+  Slice slice;
   std::vector<Change> changes;
-  /// The cut is the whole input.
+  /// The slice is the whole input, so a violation in it cannot be spurious.
   bool isWhole = false;
 };
 
-/// None if the pod fits some node, or would preempt on one.
-std::vector<Screening> screenSingleChanges(const PodContext& setting,
-                                           const std::vector<Site>& sites,
+/// Returns the changes to search, slice by slice. Returns nothing if the pod already fits some node
+/// or would preempt on one, since it then does not wait for a wake-up.
+std::vector<Screening> screenSingleChanges(const PodContext& context,
+                                           const std::vector<NodeProfile>& nodeProfiles,
                                            const SchedulerSetup& setup,
                                            const search::Options& options,
                                            Limitations& limitations);

@@ -12,18 +12,20 @@
 namespace schedcheck {
 namespace {
 
-/// The states of a search grow with the square of the changes, and those with the watched nodes.
-constexpr std::size_t watchedPerCut = 3;
-constexpr std::size_t mostCuts = 4;
-constexpr std::size_t mostWatchedPods = 4;
-constexpr std::size_t mostUncutOthers = 40;
+/// These limits keep a slice searchable. The number of changes grows with the mutable objects, and
+/// the number of states with the square of the changes.
+constexpr std::size_t mutableNodesPerSlice = 3;
+constexpr std::size_t maxSlices = 4;
+constexpr std::size_t maxMutablePods = 4;
+constexpr std::size_t maxUnslicedOthers = 40;
 
-using Sites = std::vector<const Site*>;
+using NodeList = std::vector<const NodeProfile*>;
 
-/// Delta debugging: drops ever smaller runs of the items for as long as the rest will do.
+/// Minimizes the list by delta debugging: it drops ever smaller chunks of the items, as long as the
+/// remaining items satisfy `suffices`.
 template <class Item, class Suffices>
-std::vector<Item> fewest(std::vector<Item> items, const search::Limits& limits,
-                         const Suffices& suffices) {
+std::vector<Item> minimize(std::vector<Item> items, const search::Limits& limits,
+                           const Suffices& suffices) {
   for (std::size_t run = items.size(); run > 0 && !limits.isExpired();
        run = run == 1 ? 0 : (run + 1) / 2) {
     for (std::size_t at = 0; at < items.size() && !limits.isExpired();) {
@@ -40,8 +42,9 @@ std::vector<Item> fewest(std::vector<Item> items, const search::Limits& limits,
   return items;
 }
 
-Object ballastFor(const std::vector<const Object*>& pods, const ObjectKey& name,
-                  std::int64_t priority) {
+/// Returns one pod that requests as much as all the pods together. They must be on one node.
+Object aggregatePod(const std::vector<const Object*>& pods, const ObjectKey& name,
+                    std::int64_t priority) {
   Value requests;
   for (const Object* pod : pods) requests = plusRequests(requests, pod->manifest);
   // An API server wants a limit beside the request for an extended resource.
@@ -55,239 +58,236 @@ Object ballastFor(const std::vector<const Object*>& pods, const ObjectKey& name,
                                {"containers", Value::list({container})}})));
 }
 
-class Cutter {
+/// Builds one slice. An instance is used for a single call of `run` or `runAround`.
+class Slicer {
  public:
-  Cutter(const PodContext& setting, const std::vector<Site>& sites, const SchedulerSetup& setup,
-         const search::Limits& limits)
-      : setting_(setting), sites_(sites), setup_(setup), limits_(limits) {
-    for (const Object& object : setting.objects) {
-      if (!object.is(Kind::Node) && !object.is(Kind::Pod)) others_.push_back(&object);
-    }
-  }
+  Slicer(const PodContext& context, const std::vector<NodeProfile>& nodeProfiles,
+         const SchedulerSetup& setup, const search::Limits& limits)
+      : context_(context), nodeProfiles_(nodeProfiles), setup_(setup), limits_(limits) {}
 
-  Slice run(const Sites& watched) {
-    kept_ = watched;
-    for (const Site* site : watched) keepTiedPods(*site, watched);
-    keepOutcome();
-    keepSupport();
-    for (const Site* site : watched) {
-      for (const Object* victim : site->victims) appendUnique(pinned_, victim);
+  /// Builds a slice in which these nodes are mutable, with as few separate pods as the verdicts
+  /// allow.
+  Slice run(const NodeList& mutableNodes) {
+    keepNodesFor(mutableNodes);
+    for (const NodeProfile* nodeProfile : mutableNodes) {
+      for (const Object* victim : nodeProfile->victims) appendUnique(pinned_, victim);
     }
     std::vector<const Object*> spare;
-    for (const Site* site : kept_) {
-      std::ranges::copy_if(site->pods, std::back_inserter(spare), [&](const Object* pod) {
+    for (const NodeProfile* nodeProfile : kept_) {
+      std::ranges::copy_if(nodeProfile->pods, std::back_inserter(spare), [&](const Object* pod) {
         return std::ranges::count(pinned_, pod) == 0;
       });
     }
-    const auto needed = fewest(spare, limits_, [&](const std::vector<const Object*>& some) {
-      const Slice cut = assemble(some);
+    const auto needed = minimize(spare, limits_, [&](const std::vector<const Object*>& some) {
+      const Slice slice = assemble(some);
       std::vector<const Object*> objects = others_;
-      for (const Object& object : cut.objects) objects.push_back(&object);
-      return errors(objects, kept_) == 0;
+      for (const Object& object : slice.objects) objects.push_back(&object);
+      return mismatches(objects, kept_) == 0;
     });
-    return finish(assemble(needed), watched, needed);
+    return finish(assemble(needed), mutableObjects(mutableNodes, needed));
   }
 
+  /// Builds the slice that sliceAround describes.
   Slice runAround(std::span<const Representative> representatives) {
-    Sites watched;
-    for (const Representative& one : representatives) watched.push_back(one.site);
-    kept_ = watched;
-    for (const Site* site : watched) keepTiedPods(*site, watched);
-    keepOutcome();
-    keepSupport();
-    std::vector<const Object*> pods;
-    for (const Site* site : kept_) pods.insert(pods.end(), site->pods.begin(), site->pods.end());
-    Slice cut = assemble(pods);
-    for (const Object& object : cut.objects) cut.fixed.insert(object.name);
-    for (const auto& [site, itsPods] : representatives) {
-      cut.fixed.erase(site->node->name);
-      for (const Object* pod : itsPods) {
-        cut.fixed.erase(pod->name);
-        cut.fixed.erase({Kind::Node, {}, pod->node});
-      }
+    NodeList mutableNodes;
+    std::set<ObjectKey> mutableKeys;
+    for (const auto& [nodeProfile, itsPods] : representatives) {
+      mutableNodes.push_back(nodeProfile);
+      mutableKeys.insert(nodeProfile->node->name);
+      for (const Object* pod : itsPods) mutableKeys.insert({pod->name, nodeKeyOf(*pod)});
     }
-    cut.objects.push_back(setting_.pod);
-    addLookups(cut, others_, setup_, limits_);
-    std::erase_if(cut.fixed, [](const ObjectKey& name) { return name.kind > Kind::Pod; });
-    return cut;
+    keepNodesFor(mutableNodes);
+    std::vector<const Object*> pods;
+    for (const NodeProfile* nodeProfile : kept_)
+      pods.insert(pods.end(), nodeProfile->pods.begin(), nodeProfile->pods.end());
+    Slice slice = finish(assemble(pods), mutableKeys);
+    // Screening can afford to change every referenced object.
+    std::erase_if(slice.frozen, [](const ObjectKey& name) { return name.kind > Kind::Pod; });
+    return slice;
   }
 
  private:
-  void keep(const Site& site) { appendUnique(kept_, &site); }
+  static ObjectKey nodeKeyOf(const Object& pod) { return {Kind::Node, {}, pod.node}; }
 
-  /// Of a crowd, one pod is kept where no change can reach it, since some always stays.
-  void keepTiedPods(const Site& site, const Sites& watched) {
-    const auto siteOf = [&](const Object* pod) {
-      return &*std::ranges::find(sites_, pod->node,
-                                 [](const Site& one) { return one.node->name.name; });
+  bool isKept(const NodeProfile& nodeProfile) const {
+    return std::ranges::count(kept_, &nodeProfile) > 0;
+  }
+
+  /// Chooses the nodes of the slice: the mutable ones, and the others that they depend on.
+  void keepNodesFor(const NodeList& mutableNodes) {
+    kept_ = mutableNodes;
+    for (const NodeProfile* nodeProfile : mutableNodes)
+      keepBlockingPods(*nodeProfile, mutableNodes);
+    keepAttemptOutcome();
+    keepSupportingNodes();
+  }
+
+  /// Keeps the node's blocking pods, and the nodes that they run on. Of a set of related pods that
+  /// is too large to remove, it keeps one pod on a frozen node, since in the whole input some pod
+  /// of that set always remains.
+  void keepBlockingPods(const NodeProfile& nodeProfile, const NodeList& mutableNodes) {
+    const auto nodeOf = [&](const Object* pod) {
+      return &*std::ranges::find(nodeProfiles_, pod->node,
+                                 [](const NodeProfile& one) { return one.node->name.name; });
     };
-    for (const Object* pod : site.linchpins) {
-      appendUnique(linchpins_, pod);
+    for (const Object* pod : nodeProfile.blockingPods) {
+      appendUnique(blockingPods_, pod);
       appendUnique(pinned_, pod);
-      keep(*siteOf(pod));
+      appendUnique(kept_, nodeOf(pod));
     }
-    for (const auto& crowd : site.crowds) {
-      const auto beyond = std::ranges::find_if(
-          *crowd, [&](const Object* pod) { return std::ranges::count(watched, siteOf(pod)) == 0; });
-      if (beyond == crowd->end()) continue;
+    for (const auto& podSet : nodeProfile.largePodSets) {
+      const auto beyond = std::ranges::find_if(*podSet, [&](const Object* pod) {
+        return std::ranges::count(mutableNodes, nodeOf(pod)) == 0;
+      });
+      if (beyond == podSet->end()) continue;
       appendUnique(pinned_, *beyond);
-      keep(*siteOf(*beyond));
+      appendUnique(kept_, nodeOf(*beyond));
     }
   }
 
-  /// An attempt has to end as it does in the whole input: with the same rejectors, or with a node
-  /// that is left whatever happens to the watched ones.
-  void keepOutcome() {
-    const bool fits = std::ranges::count(sites_, 0U, &Site::objections) > 0;
+  /// Keeps nodes so that a scheduling attempt ends as it does in the whole input. If the pod fits
+  /// nowhere, the attempt must record the same plugins as rejectors. If it fits, one more feasible
+  /// node is kept, which remains whatever happens to the mutable nodes.
+  void keepAttemptOutcome() {
+    const bool fits = std::ranges::count(nodeProfiles_, 0U, &NodeProfile::rejectionCount) > 0;
     bool hasSpare = false;
-    for (const Site& site : sites_) {
-      if (std::ranges::count(kept_, &site) > 0) continue;
-      const bool isNeeded =
-          fits ? site.objections == 0 && !std::exchange(hasSpare, true)
-               : std::ranges::count(kept_, site.firstRejector, &Site::firstRejector) == 0;
-      if (isNeeded) keep(site);
+    for (const NodeProfile& nodeProfile : nodeProfiles_) {
+      if (isKept(nodeProfile)) continue;
+      const bool isNeeded = fits ? nodeProfile.rejectionCount == 0 && !std::exchange(hasSpare, true)
+                                 : std::ranges::count(kept_, nodeProfile.firstRejector,
+                                                      &NodeProfile::firstRejector) == 0;
+      if (isNeeded) kept_.push_back(&nodeProfile);
     }
   }
 
-  /// On how many of the nodes the verdicts differ from those in the whole input.
-  std::size_t errors(const std::vector<const Object*>& objects, const Sites& sites) const {
+  /// Returns on how many of the nodes the verdicts differ from those in the whole input, if the
+  /// cluster consists of `objects`.
+  std::size_t mismatches(const std::vector<const Object*>& objects,
+                         const NodeList& nodeProfiles) const {
     const Snapshot cluster(objects);
-    const NodeVerdicts panel(*setup_.profileOf(setting_.pod), setting_.pod, cluster);
-    return static_cast<std::size_t>(std::ranges::count_if(sites, [&](const Site* site) {
-      return textOf(panel.on(site->node->manifest)) != site->verdicts;
-    }));
+    const NodeVerdicts nodeVerdicts(*setup_.profileOf(context_.pod), context_.pod, cluster);
+    return static_cast<std::size_t>(
+        std::ranges::count_if(nodeProfiles, [&](const NodeProfile* nodeProfile) {
+          return rejectionsText(nodeVerdicts.on(nodeProfile->node->manifest)) !=
+                 nodeProfile->verdicts;
+        }));
   }
 
-  std::size_t errorsWith(Sites more) const {
+  /// Counts those mismatches in a cluster of the kept nodes and `more`, with all their pods.
+  std::size_t mismatchesWith(NodeList more) const {
     more.insert(more.end(), kept_.begin(), kept_.end());
     std::vector<const Object*> objects = others_;
-    for (const Site* site : more) {
-      objects.push_back(site->node);
-      objects.insert(objects.end(), site->pods.begin(), site->pods.end());
+    for (const NodeProfile* nodeProfile : more) {
+      objects.push_back(nodeProfile->node);
+      objects.insert(objects.end(), nodeProfile->pods.begin(), nodeProfile->pods.end());
     }
-    return errors(objects, more);
+    return mismatches(objects, more);
   }
 
-  /// The nodes that a verdict rests on, such as that of the emptiest zone. Adding one at a time
-  /// finds few. Where no single one helps, taking away from all of them always finds some.
-  void keepSupport() {
-    for (std::size_t left = errorsWith({}); left > 0;) {
-      Sites rest;
-      for (const Site& site : sites_) {
-        if (std::ranges::count(kept_, &site) == 0) rest.push_back(&site);
-      }
-      const auto helper = std::ranges::find_if(rest, [&](const Site* site) {
-        return !limits_.isExpired() && errorsWith({site}) < left;
+  /// Keeps the nodes that the verdicts on the kept nodes depend on, such as a node of the emptiest
+  /// zone for a spread constraint. It adds one node at a time while that reduces the mismatches. If
+  /// no single node helps, it starts from all nodes, which have no mismatch, and minimizes them.
+  void keepSupportingNodes() {
+    for (std::size_t left = mismatchesWith({}); left > 0;) {
+      const NodeList rest = pointersTo(
+          nodeProfiles_, [&](const NodeProfile& nodeProfile) { return !isKept(nodeProfile); });
+      const auto helper = std::ranges::find_if(rest, [&](const NodeProfile* nodeProfile) {
+        return !limits_.isExpired() && mismatchesWith({nodeProfile}) < left;
       });
-      const Sites added =
-          helper != rest.end()
-              ? Sites{*helper}
-              : fewest(rest, limits_, [&](const Sites& some) { return errorsWith(some) == 0; });
+      const NodeList added = helper != rest.end()
+                                 ? NodeList{*helper}
+                                 : minimize(rest, limits_, [&](const NodeList& some) {
+                                     return mismatchesWith(some) == 0;
+                                   });
       kept_.insert(kept_.end(), added.begin(), added.end());
-      left = added.empty() ? 0 : errorsWith({});
+      left = added.empty() ? 0 : mismatchesWith({});
     }
   }
 
-  /// The kept nodes with the pinned pods, these pods, and ballast for the others.
+  /// Returns the kept nodes with the pinned pods and `pods`. Their other pods become aggregate
+  /// pods.
   Slice assemble(const std::vector<const Object*>& pods) const {
-    Slice cut;
-    for (const Site* site : kept_) {
-      cut.objects.push_back(*site->node);
-      // Those that the pod may come to preempt stay apart, unless its victims are known.
+    Slice slice;
+    for (const NodeProfile* nodeProfile : kept_) {
+      slice.objects.push_back(*nodeProfile->node);
+      // Pods of lower priority get an aggregate of their own, which the pod can preempt. If its
+      // real victims are known, there is no such aggregate, so that it has no other victim to
+      // choose.
       std::array<std::vector<const Object*>, 2> merged;
-      for (const Object* pod : site->pods) {
+      for (const Object* pod : nodeProfile->pods) {
         if (std::ranges::count(pinned_, pod) + std::ranges::count(pods, pod) > 0) {
-          cut.objects.push_back(*pod);
+          slice.objects.push_back(*pod);
         } else {
-          merged.at(pod->priority < setting_.pod.priority && !preempts_ ? 1 : 0).push_back(pod);
+          merged.at(pod->priority < context_.pod.priority && !preempts_ ? 1 : 0).push_back(pod);
         }
       }
       for (std::size_t i = 0; i < merged.size(); ++i) {
         if (merged.at(i).empty()) continue;
         const ObjectKey name{
             Kind::Pod, "default",
-            (i == 0 ? "other-pods-on-" : "lesser-pods-on-") + site->node->name.name.text()};
-        cut.objects.push_back(
-            ballastFor(merged.at(i), name, setting_.pod.priority - static_cast<std::int64_t>(i)));
-        for (const Object* pod : merged.at(i)) cut.ballast[name].push_back(pod->name);
+            (i == 0 ? "other-pods-on-" : "lesser-pods-on-") + nodeProfile->node->name.name.text()};
+        slice.objects.push_back(
+            aggregatePod(merged.at(i), name, context_.pod.priority - static_cast<std::int64_t>(i)));
+        for (const Object* pod : merged.at(i)) slice.aggregates[name].push_back(pod->name);
       }
     }
-    return cut;
+    return slice;
   }
 
-  Slice finish(Slice cut, const Sites& watched, const std::vector<const Object*>& needed) const {
-    std::vector<const Object*> changing = linchpins_;
-    // A plugin of the user's can mind pods for reasons that no tie shows.
+  /// Returns the keys of the nodes and pods that changes may touch. `needed` are the pods that a
+  /// verdict turned out to depend on.
+  std::set<ObjectKey> mutableObjects(const NodeList& mutableNodes,
+                                     const std::vector<const Object*>& needed) const {
+    std::vector<const Object*> changing = blockingPods_;
+    // A plugin under test can depend on pods for reasons that no PodRelation shows. So on a mutable
+    // node with no known blocking pods, the needed pods are mutable.
     for (const Object* pod : needed) {
-      const auto isThere = [&](const Site* site) {
-        return site->node->name.name == pod->node && !site->isEntrenched && site->linchpins.empty();
+      const auto isThere = [&](const NodeProfile* nodeProfile) {
+        return nodeProfile->node->name.name == pod->node && !nodeProfile->hasTooManyBlockers &&
+               nodeProfile->blockingPods.empty();
       };
-      if (std::ranges::any_of(watched, isThere)) changing.push_back(pod);
+      if (std::ranges::any_of(mutableNodes, isThere)) changing.push_back(pod);
     }
-    changing.resize(std::min(changing.size(), mostWatchedPods));
-    for (const Object& object : cut.objects) cut.fixed.insert(object.name);
-    for (const Site* site : watched) cut.fixed.erase(site->node->name);
-    for (const Object* pod : changing) cut.fixed.erase(pod->name);
-    // A pod on another node of the domain also goes with its node, or with that node's label.
+    changing.resize(std::min(changing.size(), maxMutablePods));
+    std::set<ObjectKey> keys;
+    for (const NodeProfile* nodeProfile : mutableNodes) keys.insert(nodeProfile->node->name);
+    for (const Object* pod : changing) keys.insert(pod->name);
+    // A pod on another node also leaves the domain if that node is deleted or relabelled, so one
+    // such node is mutable too.
     for (const Object* pod : changing) {
-      if (cut.fixed.erase({Kind::Node, {}, pod->node}) > 0) break;
+      if (keys.insert(nodeKeyOf(*pod)).second) break;
     }
-    cut.objects.push_back(setting_.pod);
-    addLookups(cut, others_, setup_, limits_);
-    return cut;
+    return keys;
   }
 
-  const PodContext& setting_;
-  const std::vector<Site>& sites_;
+  /// Freezes all but the mutable objects, and adds the pod and the objects that its plugins read.
+  Slice finish(Slice slice, const std::set<ObjectKey>& mutableKeys) const {
+    for (const Object& object : slice.objects) {
+      if (!mutableKeys.contains(object.name)) slice.frozen.insert(object.name);
+    }
+    slice.objects.push_back(context_.pod);
+    addReferencedObjects(slice, others_, setup_, limits_);
+    return slice;
+  }
+
+  const PodContext& context_;
+  const std::vector<NodeProfile>& nodeProfiles_;
   const SchedulerSetup& setup_;
   const search::Limits& limits_;
-  bool preempts_ =
-      std::ranges::any_of(sites_, [](const Site& one) { return !one.victims.empty(); });
-  std::vector<const Object*> others_;
-  Sites kept_;
-  std::vector<const Object*> linchpins_;
-  /// The linchpins, and the other pods that never become ballast.
+  bool preempts_ = std::ranges::any_of(nodeProfiles_,
+                                       [](const NodeProfile& one) { return !one.victims.empty(); });
+  std::vector<const Object*> others_ = context_.otherObjects();
+  /// The nodes of the slice, with the mutable ones first.
+  NodeList kept_;
+  std::vector<const Object*> blockingPods_;
+  /// The pods that are never aggregated: the blocking pods, the victims, and one pod of each large
+  /// set of related pods.
   std::vector<const Object*> pinned_;
 };
 
-/// About how many changes it takes to let the pod in. One label can answer several plugins.
-std::size_t distanceOf(const Site& site) {
-  return site.cures.empty() ? site.objections : 1;
-}
-
-/// One node of each kind, those first that the fewest changes would let the pod onto. Kinds that
-/// only repeat an earlier one's verdicts come after all others with as many objections.
-/// Beside a node to preempt on, none is taken that could become a second one.
-Sites oneOfEachKind(const std::vector<Site>& sites, const Object& pod) {
-  Sites all;
-  for (const Site& site : sites) all.push_back(&site);
-  std::ranges::stable_sort(all, {}, [](const Site* site) {
-    return std::tuple(site->objections, site->cures.empty(), site->isEntrenched, site->load,
-                      site->linchpins.size());
-  });
-  std::set<std::string> kinds;
-  std::erase_if(all, [&](const Site* site) { return !kinds.insert(site->kind).second; });
-  std::set<std::string> verdicts;
-  const auto repeats = std::ranges::stable_partition(
-      all, [&](const Site* site) { return verdicts.insert(site->verdicts + site->cures).second; });
-  const std::set<const Site*> repeated(repeats.begin(), repeats.end());
-  std::ranges::stable_sort(all, {}, [&](const Site* site) {
-    return std::pair(distanceOf(*site), repeated.contains(site));
-  });
-  const auto chosen =
-      std::ranges::find_if(all, [](const Site* one) { return !one->victims.empty(); });
-  if (chosen == all.end()) return all;
-  std::rotate(all.begin(), chosen, chosen + 1);
-  std::erase_if(all, [&](const Site* site) {
-    const auto isLesser = [&](const Object* other) { return other->priority < pod.priority; };
-    return site->victims.empty() && std::ranges::any_of(site->linchpins, isLesser);
-  });
-  return all;
-}
-
 }  // namespace
 
-bool hasAtMost(std::span<const Object> objects, std::size_t mostNodes, std::size_t mostPods) {
+bool hasAtMost(std::span<const Object> objects, std::size_t maxNodes, std::size_t maxPods) {
   std::size_t nodes = 0;
   std::size_t pods = 0;
   std::size_t others = 0;
@@ -300,43 +300,45 @@ bool hasAtMost(std::span<const Object> objects, std::size_t mostNodes, std::size
                   ? 1
                   : 0;
   }
-  return nodes <= mostNodes && pods <= mostPods && others <= std::max(mostPods, mostUncutOthers);
+  return nodes <= maxNodes && pods <= maxPods && others <= std::max(maxPods, maxUnslicedOthers);
 }
 
 bool isSmall(std::span<const Object> objects) {
-  return hasAtMost(objects, mostUncutNodes, mostUncutPods);
+  return hasAtMost(objects, maxUnslicedNodes, maxUnslicedPods);
 }
 
-Slice uncut(const PodContext& setting) {
-  Slice all{setting.objects, {}, {}};
-  all.objects.push_back(setting.pod);
+Slice wholeInput(const PodContext& context) {
+  Slice all{context.objects, {}, {}};
+  all.objects.push_back(context.pod);
   return all;
 }
 
-Slice cutAround(const PodContext& setting, const std::vector<Site>& sites,
-                std::span<const Representative> watched, const SchedulerSetup& setup,
-                const search::Limits& limits) {
-  return Cutter(setting, sites, setup, limits).runAround(watched);
+Slice sliceAround(const PodContext& context, const std::vector<NodeProfile>& nodeProfiles,
+                  std::span<const Representative> mutableNodes, const SchedulerSetup& setup,
+                  const search::Limits& limits) {
+  return Slicer(context, nodeProfiles, setup, limits).runAround(mutableNodes);
 }
 
-std::vector<Slice> cutsFor(const PodContext& setting, const std::vector<Site>& sites,
-                           const SchedulerSetup& setup, const search::Limits& limits) {
-  const Sites kinds = oneOfEachKind(sites, setting.pod);
-  const bool fits = !kinds.empty() && kinds.front()->objections == 0;
-  std::vector<Slice> cuts;
-  std::set<std::string> watchedVerdicts;
-  for (auto next = kinds.begin(); cuts.size() < mostCuts && !limits.isExpired();) {
-    const auto end = next + std::min<std::ptrdiff_t>(watchedPerCut, kinds.end() - next);
-    for (const Site* site : std::span(next, end))
-      watchedVerdicts.insert(site->verdicts + site->cures);
-    cuts.push_back(Cutter(setting, sites, setup, limits).run({next, end}));
+std::vector<Slice> slicesFor(const PodContext& context,
+                             const std::vector<NodeProfile>& nodeProfiles,
+                             const SchedulerSetup& setup, const search::Limits& limits) {
+  const NodeList groups = oneNodePerGroup(nodeProfiles, context.pod);
+  const bool fits = !groups.empty() && groups.front()->rejectionCount == 0;
+  std::vector<Slice> slices;
+  std::set<std::string> coveredVerdicts;
+  for (auto next = groups.begin(); slices.size() < maxSlices && !limits.isExpired();) {
+    const auto end = next + std::min<std::ptrdiff_t>(mutableNodesPerSlice, groups.end() - next);
+    for (const NodeProfile* nodeProfile : std::span(next, end))
+      coveredVerdicts.insert(nodeProfile->verdicts + nodeProfile->resolvingLabels);
+    slices.push_back(Slicer(context, nodeProfiles, setup, limits).run({next, end}));
     next = end;
-    // A further cut is worth its time only for a new way in which one change frees the pod.
-    if (fits || next == kinds.end() || distanceOf(**next) > 1 ||
-        watchedVerdicts.contains((*next)->verdicts + (*next)->cures))
+    // Another slice is worth its time only if it shows a new way in which one change makes the pod
+    // feasible.
+    if (fits || next == groups.end() || changesToFeasible(**next) > 1 ||
+        coveredVerdicts.contains((*next)->verdicts + (*next)->resolvingLabels))
       break;
   }
-  return cuts;
+  return slices;
 }
 
 }  // namespace schedcheck

@@ -1,7 +1,14 @@
-// Cuts a large input down to small worlds for one pod. Each has a few *watched* nodes, of different
-// kinds, to which changes are made. Other nodes and pods stay, *fixed*, only as far as it takes for
-// every plugin to judge the watched nodes as it does in the whole input. The rest of a node's pods
-// become one pod of *ballast* with the sum of their requests.
+// Slices a large input into small worlds for one pod, much as program slicing keeps only what
+// affects one variable. A slice has three sorts of node and pod:
+// - A few *mutable* nodes, from different groups (see node_classes.hpp), and the pods that block
+//   them. Changes are derived only for these.
+// - *Frozen* nodes and pods, which no change touches. They are kept only as far as needed for every
+//   plugin to give the same verdicts as in the whole input.
+// - *Aggregate* pods, each of which replaces the remaining pods of a node and has the sum of their
+//   requests.
+//
+// A slice can have behaviour that the whole input lacks, so spurious_check.hpp tests each
+// violation.
 #pragma once
 
 #include "checker/slicing/node_classes.hpp"
@@ -9,31 +16,37 @@
 
 namespace schedcheck {
 
-/// An input up to this size is not cut.
-constexpr std::size_t mostUncutNodes = 6;
-constexpr std::size_t mostUncutPods = 20;
+/// An input up to this size is not sliced.
+constexpr std::size_t maxUnslicedNodes = 6;
+constexpr std::size_t maxUnslicedPods = 20;
 
-bool hasAtMost(std::span<const Object> objects, std::size_t mostNodes, std::size_t mostPods);
+/// Whether there are at most so many nodes and assigned pods. Namespaces, PodDisruptionBudgets and
+/// custom resources are limited too: together to `maxPods`, or to 40 if that is more.
+bool hasAtMost(std::span<const Object> objects, std::size_t maxNodes, std::size_t maxPods);
+/// Whether the input is small enough to be explored without slicing.
 bool isSmall(std::span<const Object> objects);
 
 struct Slice {
-  /// With the pod itself.
+  /// All objects of the slice, including the pod that is being checked.
   std::vector<Object> objects;
-  std::set<ObjectKey> fixed;
-  /// The pods that each pod of ballast stands for.
-  std::map<ObjectKey, std::vector<ObjectKey>> ballast;
+  std::set<ObjectKey> frozen;
+  /// For each aggregate pod, the pods that it replaces.
+  std::map<ObjectKey, std::vector<ObjectKey>> aggregates;
 };
 
-/// The whole input.
-Slice uncut(const PodContext& setting);
+/// Returns the whole input as one slice, with nothing frozen.
+Slice wholeInput(const PodContext& context);
 
-/// The cuts in which several changes and races are explored. None past the deadline.
-std::vector<Slice> cutsFor(const PodContext& setting, const std::vector<Site>& sites,
-                           const SchedulerSetup& setup, const search::Limits& limits);
+/// Returns the slices in which to explore several changes and races. It makes no further slice once
+/// the deadline has passed.
+std::vector<Slice> slicesFor(const PodContext& context,
+                             const std::vector<NodeProfile>& nodeProfiles,
+                             const SchedulerSetup& setup, const search::Limits& limits);
 
-/// A cut that watches these nodes and pods, and has no ballast.
-Slice cutAround(const PodContext& setting, const std::vector<Site>& sites,
-                std::span<const Representative> watched, const SchedulerSetup& setup,
-                const search::Limits& limits);
+/// Returns a slice for screening single changes. The representatives' nodes and pods are mutable in
+/// it, and it has no aggregate pods.
+Slice sliceAround(const PodContext& context, const std::vector<NodeProfile>& nodeProfiles,
+                  std::span<const Representative> mutableNodes, const SchedulerSetup& setup,
+                  const search::Limits& limits);
 
 }  // namespace schedcheck

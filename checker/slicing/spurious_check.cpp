@@ -8,41 +8,46 @@
 namespace schedcheck {
 namespace {
 
-/// Each state of the whole input costs an attempt on all its nodes.
-constexpr std::size_t wholeStates = 2000;
+/// The replay gives up beyond this many states, because each can cost a scheduling attempt on all
+/// nodes.
+constexpr std::size_t maxReplayStates = 2000;
 
-/// A pod of ballast that is evicted takes with it those of its pods that have been.
-std::vector<ScenarioStep> inWhole(const ScenarioStep& step, const Slice& cut,
-                                  const RevisionStore& revisions, ObjectSetId api) {
+/// Translates a step of the slice into steps on the whole input. The deletion of a preempted
+/// aggregate pod becomes the deletion of those of its pods that were preempted in the replay.
+std::vector<ScenarioStep> stepsOnWholeInput(const ScenarioStep& step, const Slice& slice,
+                                            const RevisionStore& revisions, ObjectSetId api) {
   const auto* change = std::get_if<Change>(&step);
-  const auto ballast = change == nullptr ? cut.ballast.end() : cut.ballast.find(change->target);
-  if (ballast == cut.ballast.end()) return {step};
+  const auto aggregates =
+      change == nullptr ? slice.aggregates.end() : slice.aggregates.find(change->target);
+  if (aggregates == slice.aggregates.end()) return {step};
   std::vector<ScenarioStep> steps;
-  for (const ObjectKey& name : ballast->second) {
+  for (const ObjectKey& name : aggregates->second) {
     if (revisions[revisions.lookUp(api, name)].evicted) steps.emplace_back(Change::remove(name));
   }
   return steps;
 }
 
-ObjectSetId startOfWhole(const PodContext& setting, const Slice& cut,
-                         const std::vector<const Object*>& startOfCut, RevisionStore& revisions) {
+/// Returns the objects with which the replay on the whole input starts.
+ObjectSetId initialObjectsOfWholeInput(const PodContext& context, const Slice& slice,
+                                       const std::vector<const Object*>& initialObjectsOfSlice,
+                                       RevisionStore& revisions) {
   std::vector<RevisionId> present;
-  present.reserve(setting.objects.size());
-  // Where a dry run stops early, it has to have come to the nodes of the cut.
+  present.reserve(context.objects.size());
+  // The slice's nodes come first, because the preemption dry run stops once it has enough
+  // candidates and must have seen them by then.
   std::set<ObjectKey> first;
-  for (const Object& object : cut.objects) {
+  for (const Object& object : slice.objects) {
     if (object.is(Kind::Node)) first.insert(object.name);
   }
   for (const bool isFirst : {true, false}) {
-    for (const Object& object : setting.objects) {
+    for (const Object& object : context.objects) {
       if (first.contains(object.name) == isFirst)
         present.push_back(revisions.introduce(submittable(object)));
     }
   }
-  // The cut has the namespaces that its changes imply.
-  for (const Object* object : startOfCut) {
-    const auto isIt = [&](const Object& other) { return other.name == object->name; };
-    if (object->is(Kind::Namespace) && std::ranges::none_of(setting.objects, isIt))
+  // The slice can have extra namespaces that its changes imply, and the replay needs them too.
+  for (const Object* object : initialObjectsOfSlice) {
+    if (object->is(Kind::Namespace) && findObject(context.objects, object->name) == nullptr)
       present.push_back(revisions.introduce(*object));
   }
   return revisions.viewOf(present);
@@ -50,39 +55,40 @@ ObjectSetId startOfWhole(const PodContext& setting, const Slice& cut,
 
 }  // namespace
 
-Recurrence recurrenceInWhole(const PodContext& setting, const Slice& cut, const Testbed& testbed,
-                             const Trace& execution, const ViolationId& diagnosis,
-                             const search::Limits& limits) {
-  // An attempt cannot be interrupted. It takes about as long as the census did, and so does the
-  // oracle's judgement of it.
+WholeInputResult replayOnWholeInput(const PodContext& context, const Slice& slice,
+                                    const Testbed& testbed, const Trace& trace,
+                                    const ViolationId& violationId, const search::Limits& limits) {
+  // A scheduling attempt cannot be interrupted, and neither can the oracle's check of it. Each
+  // takes about attemptTime, so the replay stops that much before the deadline.
   search::Limits early = limits;
-  early.deadline -= 2 * setting.attemptTime;
-  if (early.isExpired()) return Recurrence::OutOfTime;
-  const std::vector<ScenarioStep> steps = stepsOf(testbed, execution, true);
+  early.deadline -= 2 * context.attemptTime;
+  if (early.isExpired()) return WholeInputResult::OutOfTime;
+  const std::vector<ScenarioStep> steps = stepsOf(testbed, trace, true);
   Testbed whole(testbed.scheduler.setup());
-  const ObjectSetId start =
-      startOfWhole(setting, cut, testbed.revisions.objects(execution.start().api), whole.revisions);
-  bool recurs = false;
-  RunnerOptions options{false, wholeStates};
+  const ObjectSetId start = initialObjectsOfWholeInput(
+      context, slice, testbed.revisions.objects(trace.start().api), whole.revisions);
+  bool isReproduced = false;
+  RunnerOptions options{false, maxReplayStates};
   options.limits = early;
   options.onViolation = [&](const Branch& /*branch*/, const Violation& violation) {
-    recurs |= violation.property == diagnosis.property;
+    isReproduced |= violation.property == violationId.property;
   };
   try {
     ScenarioRunner runner(whole, start, options);
     for (const ScenarioStep& step : steps) {
       for (const ScenarioStep& one :
-           inWhole(step, cut, whole.revisions, runner.branches().front().state.api)) {
-        if (recurs) return Recurrence::Recurs;
-        if (early.isExpired()) return Recurrence::OutOfTime;
+           stepsOnWholeInput(step, slice, whole.revisions, runner.branches().front().state.api)) {
+        if (isReproduced) return WholeInputResult::Reproduced;
+        if (early.isExpired()) return WholeInputResult::OutOfTime;
         if (!runner.take(one).empty())
-          return recurs ? Recurrence::Recurs : Recurrence::DoesNotRecur;
+          return isReproduced ? WholeInputResult::Reproduced : WholeInputResult::Spurious;
       }
     }
   } catch (const TooManyStates&) {
-    if (!recurs) return early.isExpired() ? Recurrence::OutOfTime : Recurrence::TooManyStates;
+    if (!isReproduced)
+      return early.isExpired() ? WholeInputResult::OutOfTime : WholeInputResult::TooManyStates;
   }
-  return recurs ? Recurrence::Recurs : Recurrence::DoesNotRecur;
+  return isReproduced ? WholeInputResult::Reproduced : WholeInputResult::Spurious;
 }
 
 }  // namespace schedcheck

@@ -1,16 +1,19 @@
-// A violation in a cut may be an artefact of the cut. Its run is therefore taken again, step by
-// step, on everything that the user gave.
+// A slice is an abstraction of the input, so a counterexample in it may be spurious. As in
+// counterexample-guided abstraction refinement, the trace is therefore replayed, step by step, on
+// the whole input.
 #pragma once
 
 #include "checker/slicing/slice.hpp"
 
 namespace schedcheck {
 
-enum class Recurrence : std::uint8_t { Recurs, DoesNotRecur, TooManyStates, OutOfTime };
+/// The result of such a replay. The order matters: of several results, the least is reported.
+enum class WholeInputResult : std::uint8_t { Reproduced, Spurious, TooManyStates, OutOfTime };
 
-/// Whether the run comes to a violation of the same property there.
-Recurrence recurrenceInWhole(const PodContext& setting, const Slice& cut, const Testbed& testbed,
-                             const Trace& execution, const ViolationId& diagnosis,
-                             const search::Limits& limits);
+/// Replays a trace of the slice on the context's objects, and tells whether it violates the same
+/// property there. The testbed is the one that produced the trace.
+WholeInputResult replayOnWholeInput(const PodContext& context, const Slice& slice,
+                                    const Testbed& testbed, const Trace& trace,
+                                    const ViolationId& violationId, const search::Limits& limits);
 
 }  // namespace schedcheck

@@ -1,5 +1,6 @@
 # The pod fits after two changes: it gets the label that its own affinity selects, and the cache pod
-# goes. An attempt between the two meets another rule than an attempt before both.
+# is deleted. An attempt between the two changes is rejected by a different rule than one before
+# both.
 apiVersion: v1
 kind: Node
 metadata: {name: n0, labels: {kubernetes.io/hostname: n0}}

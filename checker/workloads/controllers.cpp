@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "checker/changes/objects.hpp"
 #include "checker/trace/violation_id.hpp"
 #include "checker/workloads/synthetic_nodes.hpp"
 #include "model/api/defaults.hpp"
@@ -35,15 +36,17 @@ class Controllers {
       if (!withPriority(object, classes_)) object = created(object, object.name.text());
       if (!workloads_.empty()) pods_.emplace(object.name, object);
     }
-    // The pods of a StatefulSet have to have their names, and others give way.
-    for (const bool isSet : {true, false}) {
+    // StatefulSets go first, because their pods have fixed names and other pods can take any free
+    // one. DaemonSets go last, because their pods depend on the nodes, which may be synthesized for
+    // the other pods.
+    for (const bool isStatefulSet : {true, false}) {
       for (const Workload& workload : workloads_) {
-        if ((workload.kind == "StatefulSet") == isSet && workload.kind != "DaemonSet")
+        if ((workload.kind == "StatefulSet") == isStatefulSet && workload.kind != "DaemonSet")
           takeStep(workload);
       }
     }
     commit();
-    if (!world_.isWritten && nodes().empty()) addMadeUpNodes(limits);
+    if (!world_.isWritten && nodes().empty()) synthesizeNodes(limits);
     for (const Workload& workload : workloads_) {
       if (workload.kind == "DaemonSet") takeStep(workload);
     }
@@ -51,30 +54,28 @@ class Controllers {
     for (const auto& [why, names] : idle_) result_.push_back({IdleWorkload, why, names});
     noteOtherSchedulers();
     if (!rolling_.empty()) result_.push_back({LaterRolloutSteps, "", rolling_});
-    if (!made_.empty()) result_.insert(result_.begin(), {CreatedPods, "", made_});
+    if (!created_.empty()) result_.insert(result_.begin(), {CreatedPods, "", created_});
     return std::move(result_);
   }
 
  private:
   std::vector<const Object*> nodes() const {
-    std::vector<const Object*> all;
-    for (const Object& one : world_.objects) {
-      if (one.is(Kind::Node)) all.push_back(&one);
-    }
-    return all;
+    return pointersTo(world_.objects, [](const Object& one) { return one.is(Kind::Node); });
   }
 
-  void addMadeUpNodes(const search::Limits& limits) {
+  void synthesizeNodes(const search::Limits& limits) {
     std::vector<Object> daemons;
     for (const Workload& workload : workloads_) {
       if (workload.kind == "DaemonSet" && workload.replicas > 0)
         daemons.push_back(created(daemonOf(workload, {}), workload.text()));
     }
-    const std::vector<std::string> names = makeUpNodes(world_, daemons, setup_, limits);
+    const std::vector<std::string> names = addSyntheticNodes(world_, daemons, setup_, limits);
     if (!names.empty()) result_.push_back({MadeUpNodes, "", names});
   }
 
-  /// A chart often names a PriorityClass that the cluster is expected to have.
+  /// Returns the pod as an API server would store it, with its priority resolved. A chart often
+  /// names a PriorityClass that it expects the cluster to have. If the input lacks the class, the
+  /// priority is taken from another pod of that class, or else guessed to be 0.
   Object created(const Object& pod, const std::string& owner) {
     if (const auto ranked = withPriority(pod, classes_)) return asCreated(*ranked);
     const Symbol name = pod.spec()["priorityClassName"].symbol();
@@ -89,7 +90,7 @@ class Controllers {
     world_.made.insert(object.name);
   }
 
-  /// Applies the writes so far to the world.
+  /// Applies the pending creations and deletions to the world.
   void commit() {
     std::vector<Object> objects;
     objects.reserve(world_.objects.size() + added_.size());
@@ -107,7 +108,8 @@ class Controllers {
     deleted_.clear();
   }
 
-  /// Only default spread constraints, and plugins of the user's, can read a ReplicaSet.
+  /// Whether a plugin may read ReplicaSets. Only PodTopologySpread's default constraints and the
+  /// user's plugins can.
   bool areControllersRead() const {
     return !setup_.pluginFiles.empty() ||
            std::ranges::any_of(setup_.config.profiles, [](const ProfileConfig& profile) {
@@ -115,6 +117,8 @@ class Controllers {
            });
   }
 
+  /// Whether some profile has a default DoNotSchedule spread constraint that could apply to the
+  /// pod.
   bool mayGetDefaultConstraints(const Object& pod) const {
     return !pod.spec().has("topologySpreadConstraints") &&
            std::ranges::any_of(setup_.config.profiles, [&](const ProfileConfig& profile) {
@@ -127,13 +131,14 @@ class Controllers {
            });
   }
 
-  /// The controller asks what these two plugins ask, whatever the scheduler's profile.
+  /// Returns the nodes on which a DaemonSet wants a pod. Its controller makes the same checks as
+  /// NodeAffinity and TaintToleration, whatever plugins the scheduler's profile has.
   std::vector<Symbol> eligibleNodes(const Workload& workload) {
     const Object pod = withDaemonTolerations(workload.written);
     const Snapshot none;
-    if (daemonRules_.empty()) {
+    if (daemonPlugins_.empty()) {
       for (const char* name : {"NodeAffinity", "TaintToleration"})
-        daemonRules_.push_back(loadInTreePlugin(name, {}, setup_.release));
+        daemonPlugins_.push_back(loadInTreePlugin(name, {}, setup_.release));
     }
     std::vector<Symbol> eligible;
     for (const Object* node : nodes()) {
@@ -141,22 +146,22 @@ class Controllers {
         return plugin->beginCycle(pod, none)->run(ExtensionPoint::Filter, node->manifest).ok();
       };
       if ((pod.node.empty() || pod.node == node->name.name) &&
-          std::ranges::all_of(daemonRules_, admits))
+          std::ranges::all_of(daemonPlugins_, admits))
         eligible.push_back(node->name.name);
     }
     return eligible;
   }
 
-  /// Returns the name of the new pod.
+  /// Creates one pod of the workload, with its claims, and returns the pod's key.
   ObjectKey create(const Workload& workload, const ControllerWrite& write) {
     if (world_.objects.size() + added_.size() >= maxObjects) {
       throw InputError(
           fmt::format("{}: its pods pass the limit of {} objects", workload.text(), maxObjects));
     }
-    const bool isSet = workload.kind == "StatefulSet";
-    int ordinal = isSet ? write.ordinal : workload.firstOrdinal;
+    const bool isStatefulSet = workload.kind == "StatefulSet";
+    int ordinal = isStatefulSet ? write.ordinal : workload.firstOrdinal;
     Object pod = write.node.empty() ? podOf(workload, ordinal) : daemonOf(workload, write.node);
-    while (!isSet && taken_.contains(pod.name)) {
+    while (!isStatefulSet && taken_.contains(pod.name)) {
       pod = write.node.empty() ? podOf(workload, ++ordinal)
                                : pod.with({"metadata", "name"}, pod.name.name.text() + "-new");
     }
@@ -165,7 +170,7 @@ class Controllers {
     return pod.name;
   }
 
-  /// Returns the write in words.
+  /// Performs the write, and returns a description of it for the report.
   std::string apply(const Workload& workload, const ControllerWrite& write) {
     using enum ControllerWrite::Verb;
     if (write.verb == Create) return "create " + create(workload, write).text();
@@ -174,10 +179,12 @@ class Controllers {
     return (write.verb == Delete ? "delete " : "terminate ") + write.pod.text();
   }
 
+  /// Performs the next step of the workload's controller, and records the limitations that follow.
   void takeStep(const Workload& workload) {
     const std::string name = workload.text();
     if (workload.replicas == 0) {
-      // The old ReplicaSets of a Deployment and the past Jobs of a CronJob are not worth a word.
+      // An idle workload that has an owner is not reported. It is usually an old ReplicaSet of a
+      // Deployment, or a past Job of a CronJob.
       if (!workload.whyIdle.empty() && workload.controller.empty())
         appendUnique(idle_[workload.whyIdle], name);
       return;
@@ -194,7 +201,7 @@ class Controllers {
     if (count > 0 && !workload.selector.isNull() && areControllersRead())
       add(replicaSetOf(workload));
 
-    if (count > 0) made_.push_back(fmt::format("{} ({})", name, count));
+    if (count > 0) created_.push_back(fmt::format("{} ({})", name, count));
     if (step.leftOut > 0) result_.push_back({ExtraReplicas, name, {std::to_string(step.leftOut)}});
     if (count > 0 && !workload.isBuiltIn() && mayGetDefaultConstraints(workload.pod))
       appendUnique(
@@ -239,21 +246,25 @@ class Controllers {
   World& world_;
   const SchedulerSetup& setup_;
   std::vector<Workload> workloads_;
-  /// The pods of the input.
+  /// The pods of the input. They are collected only if there are workloads.
   std::map<ObjectKey, Object> pods_;
+  /// The keys of all existing objects, which a new object must not use.
   std::set<ObjectKey> taken_;
   std::vector<Object> classes_;
-  /// By the name of a class, what the pods of the input say its value is.
+  /// For each PriorityClass name, the priority that the input's pods of that class have.
   std::map<Symbol, Value> priorities_;
-  /// By workload, how many pods the ReplicaSets or Jobs that it owns want.
+  /// For each workload, how many pods are wanted by the ReplicaSets or Jobs that it owns.
   std::map<std::string, std::int64_t> delegated_;
-  std::vector<PluginPtr> daemonRules_;
-  /// The writes since the last commit. A deleted pod may still be there, terminating.
+  /// The plugins that eligibleNodes runs. They are loaded on first use.
+  std::vector<PluginPtr> daemonPlugins_;
+  /// The writes since the last commit. A deleted pod maps to its terminating form, or to nothing if
+  /// it is gone.
   std::vector<Object> added_;
   std::map<ObjectKey, std::optional<Object>> deleted_;
-  std::vector<std::string> made_;
+  /// For the report: the workloads that got new pods, and those whose rollout has further steps.
+  std::vector<std::string> created_;
   std::vector<std::string> rolling_;
-  /// By the reason, the workloads for which no pod was created.
+  /// The workloads for which no pod was created, grouped by the reason.
   std::map<std::string, std::vector<std::string>> idle_;
   Limitations result_;
 };

@@ -1,4 +1,6 @@
-// Models the controllers: turns the workloads of a world into the pods that they would create.
+// Models the workload controllers: turns the Deployments, StatefulSets, Jobs and other workloads of
+// a world into the pods that their controllers would create next. rollout.hpp decides what each
+// controller does, and this file applies that to the world.
 #pragma once
 
 #include "checker/search/limits.hpp"
@@ -9,8 +11,9 @@
 
 namespace schedcheck {
 
-/// Pods that the input has already are not created again. Manifests with no Node get a cluster.
-/// Returns what was made up, assumed or left out.
+/// Replaces the world's workloads with pods. A pod that the input already has is not created again.
+/// If the input consists of manifests without any Node, synthetic nodes are added. Returns
+/// limitations that say what was created, assumed or left out.
 Limitations runControllers(World& world, const SchedulerSetup& setup, const search::Limits& limits);
 
 }  // namespace schedcheck

@@ -11,13 +11,15 @@ namespace {
 using testing::Contains;
 using testing::ElementsAre;
 
+/// A world after its controllers have run.
 struct Created {
   explicit Created(const std::string& manifests) : Created(sketchedWorld(manifests)) {}
   explicit Created(World input)
       : world(std::move(input)),
         setup(Release::named("ideal"), world.config, {}),
-        preparation(runControllers(world, setup, {})) {}
+        limitations(runControllers(world, setup, {})) {}
 
+  /// Returns the names of the objects of this kind, apart from assigned pods.
   std::vector<std::string> names(Kind kind) const {
     std::vector<std::string> all;
     for (const Object& one : world.objects) {
@@ -26,12 +28,14 @@ struct Created {
     return all;
   }
   const Object& operator[](Symbol name) const {
-    return *std::ranges::find(world.objects, name, [](const Object& one) { return one.name.name; });
+    const auto found =
+        std::ranges::find(world.objects, name, [](const Object& one) { return one.name.name; });
+    return world.objects.at(static_cast<std::size_t>(found - world.objects.begin()));
   }
 
   World world;
   SchedulerSetup setup;
-  Limitations preparation;
+  Limitations limitations;
 };
 
 std::string workload(const std::string& kind, const std::string& fields,
@@ -51,7 +55,7 @@ std::string livePod(const std::string& name, const std::string& metadata,
          "}, spec: {nodeName: n}, status: {phase: " + phase + "}}\n";
 }
 
-TEST(Controllers, CreateWhatIsWantedAndNotThere) {
+TEST(Controllers, CreateOnlyTheWantedPodsThatTheInputLacks) {
   const std::string ofSet =
       ownedBy("ReplicaSet", "w-abc") + ", labels: {app: w, pod-template-hash: abc}";
   const std::string ofStateful = ownedBy("StatefulSet", "w") + ", labels: {app: w}";
@@ -98,7 +102,7 @@ TEST(Controllers, CreateWhatIsWantedAndNotThere) {
 TEST(Controllers, SayHowManyReplicasTheyLeftOut) {
   const Created created(workload("Deployment", "replicas: 2000000000"));
   EXPECT_EQ(created.names(Kind::Pod).size(), static_cast<std::size_t>(maxReplicas));
-  EXPECT_THAT(created.preparation,
+  EXPECT_THAT(created.limitations,
               Contains(testing::Field(&Limitation::details, ElementsAre("1999999950"))));
 }
 
@@ -110,7 +114,7 @@ TEST(Controllers, GiveAStatefulSetsPodItsClaim) {
             R"([{"name":"data","persistentVolumeClaim":{"claimName":"data-w-0"}}])");
 }
 
-TEST(Controllers, TieADaemonToEachNodeThatItSelectsAndToleratesAndHasNoPodOn) {
+TEST(Controllers, CreateADaemonPodForEachEligibleNodeThatLacksOne) {
   const Created created(workload("DaemonSet", "", "{nodeSelector: {os: linux}}") +
                         R"(---
 - kind: Pod
@@ -127,9 +131,9 @@ TEST(Controllers, TieADaemonToEachNodeThatItSelectsAndToleratesAndHasNoPodOn) {
   EXPECT_EQ(withoutNodePin(created["w-cordoned"]).first.text(), "cordoned");
 }
 
-TEST(Controllers, TakeAMissingClassFromItsPodsOrSayThatTheyGuess) {
+TEST(Controllers, TakeTheValueOfAMissingPriorityClassFromItsPodsOrReportAGuess) {
   const std::string classy = workload("Deployment", "", "{priorityClassName: high}");
-  EXPECT_THAT(Created(classy).preparation,
+  EXPECT_THAT(Created(classy).limitations,
               Contains(Limitation{Limitation::Kind::GuessedPriority, "Deployment/w", {"high"}}));
   const Created informed(
       classy +
@@ -139,15 +143,15 @@ TEST(Controllers, TakeAMissingClassFromItsPodsOrSayThatTheyGuess) {
       "f", workload("Deployment", "", "{}", "name: w, uid: u") +
                "---\n{apiVersion: v1, kind: Pod, metadata: {name: p}, "
                "spec: {priorityClassName: high, containers: [{name: a, image: i}]}}")));
-  EXPECT_THAT(hook.preparation,
+  EXPECT_THAT(hook.limitations,
               Contains(Limitation{Limitation::Kind::GuessedPriority, "Pod/p", {"high"}}));
 }
 
-TEST(MadeUpNodes, AreAsFewAsItTakesAndSuitThePods) {
+TEST(SyntheticNodes, AreAsFewAsItTakesAndSuitThePods) {
   const std::string apart =
       "{affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
       "[{topologyKey: zone, labelSelector: {matchLabels: {app: w}}}]}}}";
-  const std::string choosy =
+  const std::string selective =
       "{nodeSelector: {disk: ssd}, containers: [{resources: {limits: {example.com/gpu: 2}}}], "
       "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
       "{nodeSelectorTerms: "
@@ -157,7 +161,7 @@ TEST(MadeUpNodes, AreAsFewAsItTakesAndSuitThePods) {
       {workload("Deployment", "replicas: 9"), 2},
       {workload("Deployment", "replicas: 4", apart), 4},
       {workload("Deployment", "replicas: 3", "{containers: [{ports: [{hostPort: 80}]}]}"), 3},
-      {workload("DaemonSet", "", choosy), 2},
+      {workload("DaemonSet", "", selective), 2},
       {workload("Job", "", "{nodeSelector: {a: x}}") +
            workload("Job", "", "{nodeSelector: {a: y}}", "name: v"),
        2},
@@ -165,19 +169,20 @@ TEST(MadeUpNodes, AreAsFewAsItTakesAndSuitThePods) {
   for (const auto& [manifests, count] : table) {
     const Created created(manifests);
     EXPECT_EQ(created.names(Kind::Node).size(), count) << manifests;
-    EXPECT_THAT(created.preparation, Contains(isOfKind(Limitation::Kind::MadeUpNodes)));
+    EXPECT_THAT(created.limitations, Contains(isOfKind(Limitation::Kind::MadeUpNodes)));
     const Snapshot cluster = snapshotOf(created.world.objects);
+    EXPECT_GT(cluster.pending().size(), 0U) << manifests;
     for (const Value& manifest : cluster.pending().items()) {
       const Object pod(manifest);
-      const NodeVerdicts panel(created.setup.profiles.front(), pod, cluster);
+      const NodeVerdicts nodeVerdicts(created.setup.profiles.front(), pod, cluster);
       EXPECT_TRUE(std::ranges::any_of(cluster.all(Kind::Node).items(), [&](const Value& node) {
-        return panel.accepts(node);
+        return nodeVerdicts.accepts(node);
       })) << manifests;
     }
   }
 }
 
-TEST(MadeUpNodes, HaveTheNamesAndTheLabelsThatPlacedPodsSpeakOf) {
+TEST(SyntheticNodes, HaveTheNamesAndLabelsThatAssignedPodsRequire) {
   const Created created(R"(
 - {kind: Pod, metadata: {name: p}, spec: {nodeName: big, nodeSelector: {a: x}}}
 - {kind: Pod, metadata: {name: q}, spec: {nodeName: big, nodeSelector: {b: z}}})");

@@ -25,8 +25,9 @@ std::vector<Value> strictSpreads(const Object& pod) {
   return strict;
 }
 
-/// A namespace selector is taken to match.
-bool mayPick(const Value& term, const Object& owner, const Object& other) {
+/// Whether a term of `owner` may select the pod `other`. Namespace labels are not known here, so
+/// any namespaceSelector is assumed to match.
+bool maySelect(const Value& term, const Object& owner, const Object& other) {
   const bool isCovered = term.has("namespaceSelector") ||
                          (term.has("namespaces") ? std::ranges::count(term["namespaces"].items(),
                                                                       Value(other.name.space)) > 0
@@ -46,7 +47,7 @@ std::set<Number> hostPortsOf(const Object& pod) {
   return ports;
 }
 
-/// The API server gives every pod these two.
+/// Whether this is one of the two tolerations that the API server adds to every pod.
 bool isDefaultToleration(const Value& toleration) {
   const Symbol key = toleration["key"].symbol();
   return key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/unreachable";
@@ -54,37 +55,38 @@ bool isDefaultToleration(const Value& toleration) {
 
 }  // namespace
 
-std::vector<Tie> tiesOf(const Object& pod, std::span<const Object* const> others) {
-  std::vector<Tie> ties;
-  const auto add = [&](Symbol key, Tie::Sort sort, const auto& isTied) {
-    Tie tie{key, sort, {}};
-    std::ranges::copy_if(others, std::back_inserter(tie.pods),
-                         [&](const Object* other) { return isTied(*other); });
-    if (!tie.pods.empty()) ties.push_back(std::move(tie));
+std::vector<PodRelation> relationsOf(const Object& pod, std::span<const Object* const> others) {
+  std::vector<PodRelation> relations;
+  const auto add = [&](Symbol key, PodRelation::Type type, const auto& isRelated) {
+    PodRelation relation{key, type, {}};
+    std::ranges::copy_if(others, std::back_inserter(relation.pods),
+                         [&](const Object* other) { return isRelated(*other); });
+    if (!relation.pods.empty()) relations.push_back(std::move(relation));
   };
-  const auto addTerms = [&](std::span<const Value> terms, Tie::Sort sort) {
+  const auto addTerms = [&](std::span<const Value> terms, PodRelation::Type type) {
     for (const Value& term : terms) {
-      add(term["topologyKey"].symbol(), sort,
-          [&](const Object& other) { return mayPick(term, pod, other); });
+      add(term["topologyKey"].symbol(), type,
+          [&](const Object& other) { return maySelect(term, pod, other); });
     }
   };
-  addTerms(requiredTerms(pod, "podAffinity"), Tie::Sort::Attracts);
-  addTerms(requiredTerms(pod, "podAntiAffinity"), Tie::Sort::Repels);
-  addTerms(strictSpreads(pod), Tie::Sort::Counts);
+  addTerms(requiredTerms(pod, "podAffinity"), PodRelation::Type::Affinity);
+  addTerms(requiredTerms(pod, "podAntiAffinity"), PodRelation::Type::Conflict);
+  addTerms(strictSpreads(pod), PodRelation::Type::Spread);
   if (const std::set<Number> ports = hostPortsOf(pod); !ports.empty()) {
-    add({}, Tie::Sort::Repels, [&](const Object& other) {
+    add({}, PodRelation::Type::Conflict, [&](const Object& other) {
       return std::ranges::any_of(hostPortsOf(other),
                                  [&](Number one) { return ports.contains(one); });
     });
   }
-  std::map<Symbol, std::vector<const Object*>> repellers;
+  std::map<Symbol, std::vector<const Object*>> conflicting;
   for (const Object* other : others) {
     for (const Value& term : requiredTerms(*other, "podAntiAffinity")) {
-      if (mayPick(term, *other, pod)) repellers[term["topologyKey"].symbol()].push_back(other);
+      if (maySelect(term, *other, pod)) conflicting[term["topologyKey"].symbol()].push_back(other);
     }
   }
-  for (auto& [key, pods] : repellers) ties.push_back({key, Tie::Sort::Repels, std::move(pods)});
-  return ties;
+  for (auto& [key, pods] : conflicting)
+    relations.push_back({key, PodRelation::Type::Conflict, std::move(pods)});
+  return relations;
 }
 
 std::vector<Symbol> topologyKeysOf(const Object& pod) {
@@ -96,7 +98,7 @@ std::vector<Symbol> topologyKeysOf(const Object& pod) {
   return keys;
 }
 
-bool looksInto(const Object& pod, const Object& space) {
+bool selectsNamespace(const Object& pod, const Object& space) {
   const auto covers = [&](const Value& term) {
     return selects(term["namespaceSelector"], space.labels()) ||
            std::ranges::count(term["namespaces"].items(), Value(space.name.name)) > 0;
@@ -120,7 +122,8 @@ std::string likenessOf(const Object& pod, bool withAnnotations) {
   const Value known = knownPart(withoutNodePin(pod).second.manifest, *info(Kind::Pod).type);
   Value labels = pod.labels();
   for (const Symbol own : labelsThatDifferByPod()) labels = labels.with({own}, {});
-  // A token's volume has a random name, and a StatefulSet's claim that of its pod.
+  // A service account token's volume has a random name, so volumes of which only the name is known
+  // are dropped. A StatefulSet's claim is named after its pod, so that name is replaced.
   std::vector<Value> volumes;
   for (Value volume : known["spec"]["volumes"].items()) {
     const std::string& claim = volume["persistentVolumeClaim"]["claimName"].text();

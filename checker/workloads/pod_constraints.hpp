@@ -1,5 +1,6 @@
-// What a pod's manifest says of where it may go, and of the other pods that have a say in that.
-// This only guides the choice of what to explore. Every verdict comes from the plugins.
+// Reads a pod's scheduling constraints straight from its manifest: where it may go, and which other
+// pods affect that. These are heuristics that only guide the choice of what to explore. Every
+// verdict comes from the plugins.
 #pragma once
 
 #include <span>
@@ -9,28 +10,38 @@
 
 namespace schedcheck {
 
-/// Pods whose presence in a domain of the key bears on one pod.
-struct Tie {
-  Symbol key;
-  /// In a spread constraint their number matters, and not only whether there is one.
-  enum class Sort : std::uint8_t { Attracts, Repels, Counts } sort{};
+/// The pods whose presence in a topology domain affects whether one pod fits there.
+struct PodRelation {
+  /// For Affinity and Conflict it matters whether a domain has any of the pods. A Conflict comes
+  /// from anti-affinity or from a host port. For Spread it matters how many a domain has.
+  enum class Type : std::uint8_t { Affinity, Conflict, Spread };
+
+  /// Empty for a host port conflict, where the domain is a single node.
+  Symbol topologyKey;
+  Type type{};
   std::vector<const Object*> pods;
 };
 
-/// Through the pod's terms and host ports, and through the anti-affinity of the others. A tie by a
-/// port has no key.
-std::vector<Tie> tiesOf(const Object& pod, std::span<const Object* const> others);
+/// Returns how the pod is related to the others: through its own required affinity, anti-affinity,
+/// spread constraints and host ports, and through their required anti-affinity. Each relation has
+/// at least one pod.
+std::vector<PodRelation> relationsOf(const Object& pod, std::span<const Object* const> others);
 
-/// Of its required affinity and anti-affinity, and of its spread constraints.
+/// Returns the topology keys of the pod's required affinity and anti-affinity terms, and of all its
+/// spread constraints.
 std::vector<Symbol> topologyKeysOf(const Object& pod);
 
-/// Whether a term of its required affinity or anti-affinity names the namespace, or selects it.
-bool looksInto(const Object& pod, const Object& space);
+/// Whether one of the pod's required affinity or anti-affinity terms names or selects the
+/// namespace.
+bool selectsNamespace(const Object& pod, const Object& space);
 
-/// It asks for more than room.
+/// Whether the pod has a node selector, a required affinity of any kind, a DoNotSchedule spread
+/// constraint, a host port, a toleration beyond the default ones, or an extended resource.
 bool hasConstraints(const Object& pod);
 
-/// Equal for two pods that differ only in what names them, and in where they are.
+/// Returns a key that is equal for equivalent pods, such as the replicas of one workload. It
+/// ignores their names, the labels and claim names that differ from replica to replica, and their
+/// nodes.
 std::string likenessOf(const Object& pod, bool withAnnotations);
 
 }  // namespace schedcheck

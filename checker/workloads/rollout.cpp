@@ -7,7 +7,7 @@
 namespace schedcheck {
 namespace {
 
-/// The gate MaxUnavailableStatefulSet is on by default from this release.
+/// The feature gate MaxUnavailableStatefulSet is on by default from this minor version.
 constexpr int statefulMaxUnavailableSince = 37;
 
 Symbol nodeOfDaemon(const Object& pod) {
@@ -25,12 +25,12 @@ class RolloutPlanner {
   using Strategy = UpdateStrategy::Type;
 
  public:
-  /// With `isPatient`, every pod counts as available, as it will be if all goes well.
-  RolloutPlanner(const ControllerView& view, bool isPatient)
+  /// With `assumesAvailable`, every pod counts as available, as it eventually is if all goes well.
+  RolloutPlanner(const ControllerView& view, bool assumesAvailable)
       : view_(view),
         workload_(view.workload),
         strategy_(workload_.strategy),
-        isPatient_(isPatient) {
+        assumesAvailable_(assumesAvailable) {
     for (const Object* pod : view.pods) {
       if (!pod->finished && !pod->terminating) (isOutdated(*pod) ? old_ : new_).push_back(pod);
     }
@@ -57,7 +57,7 @@ class RolloutPlanner {
     const bool isReady = pod.status().has("conditions")
                              ? condition(pod.manifest, "Ready")["status"].text() == "True"
                              : pod.status()["phase"].text() != "Pending";
-    return isPatient_ || (isReady && !pod.node.empty() && !pod.terminating);
+    return assumesAvailable_ || (isReady && !pod.node.empty() && !pod.terminating);
   }
 
   std::int64_t countAvailable(const std::vector<const Object*>& pods) const {
@@ -72,6 +72,7 @@ class RolloutPlanner {
     step_.leftOut += std::max<std::int64_t>(count - taken, 0);
   }
 
+  /// Plans for every kind of workload other than StatefulSet and DaemonSet.
   void planReplicas() {
     const std::int64_t live = std::ssize(old_) + std::ssize(new_);
     const bool replaces = strategy_.type != Strategy::Unknown && !workload_.outdated.empty();
@@ -85,23 +86,27 @@ class RolloutPlanner {
     } else if (replaces && !old_.empty()) {
       planRollingUpdate();
     } else if (workload_.kind != "CronJob" || !workload_.isStored || view_.delegated == 0) {
-      // Without a pod to show it, a stored ReplicaSet or Job need not be of a manifest's template.
+      // The pods that an owned ReplicaSet or Job wants count as present, since that object creates
+      // them. But if this workload is a new manifest and no pod has its template yet, the owned
+      // objects may be of an older template, and do not count.
       const bool delegates = workload_.isStored || !new_.empty();
       create(workload_.replicas - std::max(live, delegates ? view_.delegated : 0));
     }
   }
 
-  /// A ReplicaSet first deletes pods that are not available, and then those on its most crowded
-  /// node. The first to go comes last.
+  /// Sorts the old pods so that the first one to delete comes last. A ReplicaSet first deletes pods
+  /// that are unassigned, then those that are not available, and then those on its most crowded
+  /// node.
   void sortForDeletion() {
-    std::map<Symbol, int> crowds;
-    for (const Object* pod : view_.pods) ++crowds[pod->node];
+    std::map<Symbol, int> podsPerNode;
+    for (const Object* pod : view_.pods) ++podsPerNode[pod->node];
     std::ranges::stable_sort(old_, {}, [&](const Object* pod) {
-      return std::tuple(pod->node.empty(), !isAvailable(*pod), crowds[pod->node]);
+      return std::tuple(pod->node.empty(), !isAvailable(*pod), podsPerNode[pod->node]);
     });
   }
 
-  /// The old pods that the input lacks go first, as they are not available.
+  /// Terminates up to `count` old pods, and returns how many. The old pods that the input lacks are
+  /// removed first, because they are not available.
   std::int64_t scaleDown(std::int64_t count) {
     count = std::clamp<std::int64_t>(count, 0, absent_ + std::ssize(old_));
     const std::int64_t ofAbsent = std::min(count, absent_);
@@ -118,9 +123,9 @@ class RolloutPlanner {
   void planRollingUpdate() {
     const int replicas = workload_.replicas;
     const std::int64_t surge = strategy_.maxSurge.of(replicas, true);
-    const std::int64_t mayLack =
+    const std::int64_t maxUnavailable =
         std::max(strategy_.maxUnavailable.of(replicas, false), surge == 0 ? 1 : 0);
-    const std::int64_t leastAvailable = std::max<std::int64_t>(replicas - mayLack, 0);
+    const std::int64_t minAvailable = std::max<std::int64_t>(replicas - maxUnavailable, 0);
     sortForDeletion();
     // Before a rollout starts, the old ReplicaSet is scaled to the number of replicas.
     if (new_.empty()) {
@@ -136,14 +141,15 @@ class RolloutPlanner {
         create(more);
         newCount += more;
       }
-      const std::int64_t spare = oldCount + newAvailable - leastAvailable;
+      const std::int64_t spare = oldCount + newAvailable - minAvailable;
       if (spare <= 0) return;
       const std::int64_t unhealthy = scaleDown(std::min(spare, oldCount - countAvailable(old_)));
-      if (unhealthy + scaleDown(countAvailable(old_) + newAvailable - leastAvailable) == 0) return;
+      if (unhealthy + scaleDown(countAvailable(old_) + newAvailable - minAvailable) == 0) return;
     }
   }
 
-  /// By position, from the first ordinal on.
+  /// Returns a StatefulSet's pods by their ordinal minus the first ordinal. Pods outside the wanted
+  /// range are left out.
   std::map<int, const Object*> podsByPosition() const {
     std::map<int, const Object*> pods;
     for (const Object* pod : view_.pods) {
@@ -155,7 +161,8 @@ class RolloutPlanner {
     return pods;
   }
 
-  /// Creates the pods that are missing or have ended. False if there are none.
+  /// Creates the StatefulSet's pods that are missing, finished, or outdated and terminating.
+  /// Returns whether it created any.
   bool fillStatefulSet(const std::map<int, const Object*>& pods) {
     // Below the partition a new pod is of the old template, which the input does not have.
     const int first = old_.empty() ? 0 : strategy_.partition;
@@ -196,6 +203,7 @@ class RolloutPlanner {
       if (!isOutdated(*pod) && !hasBudget && !isAvailable(*pod)) budget = 0;
       if (!isOutdated(*pod)) continue;
       isAnyDue = true;
+      // Replacing a pod that is already unavailable does not use up the budget.
       const bool isFree = hasBudget && !isAvailable(*pod);
       if (!isFree && budget-- <= 0) continue;
       step_.writes.push_back({Verb::Delete, pod->name});
@@ -236,7 +244,8 @@ class RolloutPlanner {
       const bool isUp = newest != nullptr && isAvailable(*newest);
       if (newest == nullptr) createOn(node);
       if (rolls && old != nullptr) advance(*old, next != nullptr, isUp);
-      // With a surge, the budget is for nodes with two pods. Without, it is for nodes with none.
+      // With maxSurge, the budget limits the nodes that have both an old and an unavailable new
+      // pod. Without it, the budget limits the nodes that have no available pod.
       if (!isUp && (surge == 0 || (old != nullptr && next != nullptr))) --budget;
     }
     for (const Object* pod : candidates | std::views::take(std::max(budget, 0))) replace(*pod);
@@ -245,8 +254,8 @@ class RolloutPlanner {
   const ControllerView& view_;
   const Workload& workload_;
   const UpdateStrategy& strategy_;
-  bool isPatient_;
-  /// The live pods of other templates, and those of this one.
+  bool assumesAvailable_;
+  /// The live pods with an outdated template, and those with the current one.
   std::vector<const Object*> old_;
   std::vector<const Object*> new_;
   /// How many more pods the old ReplicaSet wants than the input has.
@@ -259,11 +268,12 @@ class RolloutPlanner {
 
 RolloutStep nextStep(const ControllerView& view) {
   RolloutStep step = RolloutPlanner(view, false).run();
-  // If the rollout waits for an old pod, no pod of the new template would be judged at all.
-  const bool isUnjudged =
+  // If the rollout waits for an old pod to become available, no pod of the new template would be
+  // checked at all. In that case the step is planned as if the wait were over.
+  const bool checksNoNewPod =
       view.workload.outdated.size() == view.workload.pods.size() &&
       std::ranges::count(step.writes, ControllerWrite::Verb::Create, &ControllerWrite::verb) == 0;
-  return isUnjudged ? RolloutPlanner(view, true).run() : step;
+  return checksNoNewPod ? RolloutPlanner(view, true).run() : step;
 }
 
 }  // namespace schedcheck

@@ -1,5 +1,6 @@
-// What the controller of a workload does next: which pods it creates, and which it deletes first.
-// A step lasts until the controller waits for a new pod to become available.
+// Computes what the controller of a workload does next: which pods it creates, and which it deletes
+// to make way for them. One step covers all that the controller does before it waits for a new pod
+// to become available. The logic follows upstream's controllers in pkg/controller.
 #pragma once
 
 #include <span>
@@ -10,38 +11,41 @@
 
 namespace schedcheck {
 
-/// More pods of one workload would be checked as alike, and only make the input larger.
+/// One step creates at most this many pods, except for a DaemonSet. Further replicas would be
+/// equivalent to these, and would only make the input larger.
 constexpr int maxReplicas = 50;
 
 struct ControllerWrite {
-  /// Terminate starts a graceful deletion. Delete is one whose end the controller waits for.
+  /// Terminate starts a graceful deletion, so the pod stays as a terminating one. Delete removes
+  /// the pod, and is used where the controller waits until the pod is gone.
   enum class Verb : std::uint8_t { Create, Terminate, Delete };
 
   Verb verb{};
-  /// The pod that goes.
+  /// The pod to terminate or delete.
   ObjectKey pod = {};
-  /// The number of a StatefulSet's new pod, or the node of a DaemonSet's.
+  /// For Create: the ordinal of a StatefulSet's new pod, or the node of a DaemonSet's new pod.
   int ordinal = 0;
   Symbol node = {};
 };
 
 struct RolloutStep {
   std::vector<ControllerWrite> writes;
-  /// How many more pods it creates than `maxReplicas`.
+  /// How many further pods the controller would create beyond `maxReplicas`.
   std::int64_t leftOut = 0;
-  /// Why it will not replace the pods of another template by itself, if it will not.
+  /// Why the controller does not replace the outdated pods on its own, or empty if it does.
   std::string whyHeld;
 };
 
+/// What a controller knows when it takes a step.
 struct ControllerView {
   const Workload& workload;
-  /// Its pods in the input, with the terminating and the finished ones.
+  /// The workload's pods in the input, including terminating and finished ones.
   std::vector<const Object*> pods;
-  /// How many pods the ReplicaSets or Jobs that it owns in the input want.
+  /// How many pods are wanted by the ReplicaSets or Jobs in the input that the workload owns.
   std::int64_t delegated = 0;
   /// The nodes that are eligible for a DaemonSet.
   std::vector<Symbol> nodes;
-  /// That of the release.
+  /// The minor version of the Kubernetes release.
   int minor = 0;
 };
 

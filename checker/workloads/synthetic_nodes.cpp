@@ -13,57 +13,58 @@
 namespace schedcheck {
 namespace {
 
-class NodeMaker {
+class NodeSetBuilder {
  public:
-  NodeMaker(World world, std::span<const Object> daemons, const SchedulerSetup& setup,
-            const search::Limits& limits)
+  NodeSetBuilder(World world, std::span<const Object> daemons, const SchedulerSetup& setup,
+                 const search::Limits& limits)
       : setup_(setup), limits_(limits), implied_(std::move(world)) {
     implied_.objects.insert(implied_.objects.end(), daemons.begin(), daemons.end());
-    addImplied(implied_, setup);
+    addImpliedObjects(implied_, setup);
     for (const Object& object : implied_.objects) {
       if (!object.is(Kind::Pod)) {
-        rest_.push_back(object);
+        cluster_.push_back(object);
       } else if (awaitsScheduling(object, setup)) {
         pending_.push_back(&object);
       } else if (!object.node.empty() && !object.finished) {
-        placed_.push_back(object);
+        assigned_.push_back(object);
       }
     }
     allocatable_ = Value::map({{"pods", Value::quantity(Number::of(std::max<std::int64_t>(
-                                            110, std::ssize(pending_) + std::ssize(placed_))))}});
-    for (const Object* pod : pending_) note(*pod);
-    for (const Object& pod : placed_) note(pod);
+                                            110, std::ssize(pending_) + std::ssize(assigned_))))}});
+    for (const Object* pod : pending_) prepareFor(*pod);
+    for (const Object& pod : assigned_) prepareFor(pod);
   }
 
   std::vector<Object> run() {
     addNamedNodes();
-    scene_ = rest_;
-    scene_.insert(scene_.end(), nodes_.begin(), nodes_.end());
-    scene_.insert(scene_.end(), placed_.begin(), placed_.end());
-    const auto likeness = [](const Object& pod) { return likenessOf(pod, false); };
-    for (const auto& alike : groupBy(pending_, likeness)) accommodate(alike);
+
+    cluster_.insert(cluster_.end(), nodes_.begin(), nodes_.end());
+    cluster_.insert(cluster_.end(), assigned_.begin(), assigned_.end());
+    const auto keyOf = [](const Object& pod) { return likenessOf(pod, false); };
+    for (const auto& replicas : groupBy(pending_, keyOf)) addNodesFor(replicas);
     return std::move(nodes_);
   }
 
  private:
-  /// Every node has room for all the pods together, so that only their constraints keep them apart.
-  void note(const Object& pod) {
+  /// Prepares every node for the pod, with its topology keys and room for its requests. Each node
+  /// has room for all the pods together, so that only their constraints keep them apart.
+  void prepareFor(const Object& pod) {
     allocatable_ = plusRequests(allocatable_, pod.manifest);
     std::ranges::copy(topologyKeysOf(pod), std::inserter(keys_, keys_.end()));
   }
 
-  /// It is alone in its domain of every topology key.
+  /// Returns a node that is alone in its domain of every topology key.
   Object bareNode(Symbol name) const {
     Object node = blankObject({Kind::Node, {}, name}).with({"status", "allocatable"}, allocatable_);
     for (const Symbol key : keys_) node = node.with({"metadata", "labels", key}, name);
     return node;
   }
 
-  /// The nodes that placed pods name, with the labels that those pods select.
+  /// Adds the nodes that the assigned pods name, with the labels that those pods select.
   void addNamedNodes() {
     std::map<Symbol, Object> named;
 
-    for (const Object& pod : placed_) {
+    for (const Object& pod : assigned_) {
       const auto [at, fresh] = named.try_emplace(pod.node);
       if (fresh) at->second = bareNode(pod.node);
       const Value affinity = withoutNodePin(pod).second.spec()["affinity"];
@@ -72,20 +73,22 @@ class NodeMaker {
                          {"affinity", Value::record({{"nodeAffinity", affinity["nodeAffinity"]}})},
                          {"schedulerName", setup_.profiles.front().name}});
       if (!spec.has("nodeSelector") && spec["affinity"].size() == 0) continue;
-      const Object chooser = blankObject(pod.name).with({"spec"}, spec);
-      at->second = NodeSynthesis{setup_, chooser, {}, limits_}.repaired(at->second);
+      // This pod has only the node constraints, so that no other plugin shapes the node.
+      const Object nodeConstraints = blankObject(pod.name).with({"spec"}, spec);
+      at->second = NodeSynthesis{setup_, nodeConstraints, {}, limits_}.fitted(at->second);
     }
     for (const auto& [name, node] : named) nodes_.push_back(node);
   }
 
-  /// A new node has the name that the pod asks for, if it asks for one.
+  /// Returns a name for a new node: an unused one that the pod asks for, or else "node-N".
   Symbol freshName(const Object& pod) const {
     const auto isFree = [&](Symbol name) {
       return std::ranges::none_of(nodes_, [&](const Object& one) { return one.name.name == name; });
     };
     const NodeSynthesis synthesis{setup_, pod, {}, limits_};
     for (const Symbol name : synthesis.wantedNames()) {
-      if (isFree(name) && synthesis.approval(bareNode(name)) > synthesis.approval(bareNode("?")))
+      if (isFree(name) &&
+          synthesis.acceptingPlugins(bareNode(name)) > synthesis.acceptingPlugins(bareNode("?")))
         return name;
     }
     for (std::size_t i = 1;; ++i) {
@@ -93,64 +96,71 @@ class NodeMaker {
     }
   }
 
-  /// For each node, how many plugins reject the pod.
-  std::vector<std::ptrdiff_t> objections(const Object& pod) const {
-    const Snapshot cluster = snapshotOf(scene_);
-    const NodeVerdicts panel(*setup_.profileOf(pod), pod, cluster);
+  /// Returns, for each node, how many plugins reject the pod there.
+  std::vector<std::ptrdiff_t> rejectionCounts(const Object& pod) const {
+    const Snapshot cluster = snapshotOf(cluster_);
+    const NodeVerdicts nodeVerdicts(*setup_.profileOf(pod), pod, cluster);
     std::vector<std::ptrdiff_t> counts;
     counts.reserve(nodes_.size());
     for (const Object& node : nodes_)
-      counts.push_back(std::ranges::count_if(panel.on(node.manifest), std::not_fn(passes)));
+      counts.push_back(std::ranges::count_if(nodeVerdicts.on(node.manifest), std::not_fn(passes)));
     return counts;
   }
 
-  /// Adds a node unless `wanted` of those that are there suit the pod as well as a new one would.
-  void offerNode(const Object& pod, std::ptrdiff_t wanted) {
-    if (std::ranges::count(objections(pod), 0) >= wanted) return;
+  /// Adds a node that is made to suit the pod, unless `wanted` of the existing nodes already suit
+  /// it at least as well.
+  void addNodeIfNeeded(const Object& pod, std::ptrdiff_t wanted) {
+    if (std::ranges::count(rejectionCounts(pod), 0) >= wanted) return;
     const Object node =
-        NodeSynthesis{setup_, pod, scene_, limits_}.repaired(bareNode(freshName(pod)));
+        NodeSynthesis{setup_, pod, cluster_, limits_}.fitted(bareNode(freshName(pod)));
     nodes_.push_back(node);
-    scene_.push_back(node);
-    const std::vector<std::ptrdiff_t> counts = objections(pod);
+    cluster_.push_back(node);
+    const std::vector<std::ptrdiff_t> counts = rejectionCounts(pod);
     if (std::ranges::count_if(counts, [&](auto one) { return one <= counts.back(); }) <= wanted)
       return;
     nodes_.pop_back();
-    scene_.pop_back();
+    cluster_.pop_back();
   }
 
-  void accommodate(const std::vector<const Object*>& alike) {
-    const bool isDaemon = controllerOf(*alike.front()).starts_with("DaemonSet/");
-    offerNode(*alike.front(), 1);
-    if (alike.size() > 1 || isDaemon) offerNode(*alike.front(), 2);
-    for (const Object* pod : alike) {
+  /// Adds nodes for a group of equivalent pods, and places the pods one by one so that the later
+  /// ones see the earlier ones. It stops at the first pod that no node can be made to fit.
+  void addNodesFor(const std::vector<const Object*>& replicas) {
+    const bool isDaemon = controllerOf(*replicas.front()).starts_with("DaemonSet/");
+    addNodeIfNeeded(*replicas.front(), 1);
+    if (replicas.size() > 1 || isDaemon) addNodeIfNeeded(*replicas.front(), 2);
+    for (const Object* pod : replicas) {
       if (limits_.isExpired()) return;
-      offerNode(*pod, 1);
-      const std::vector<std::ptrdiff_t> counts = objections(*pod);
+      addNodeIfNeeded(*pod, 1);
+      const std::vector<std::ptrdiff_t> counts = rejectionCounts(*pod);
       const auto fit = std::ranges::find(counts, 0);
       if (fit == counts.end()) return;
       const Object& node = nodes_[static_cast<std::size_t>(fit - counts.begin())];
-      scene_.push_back(pod->with({"spec", "nodeName"}, node.name.name));
+      cluster_.push_back(pod->with({"spec", "nodeName"}, node.name.name));
     }
   }
 
   const SchedulerSetup& setup_;
   const search::Limits& limits_;
+  /// A copy of the world with the DaemonSets' pods and the implied namespaces. pending_ points into
+  /// it.
   World implied_;
   std::vector<const Object*> pending_;
-  std::vector<Object> placed_;
-  std::vector<Object> rest_;
+  std::vector<Object> assigned_;
+
   Value allocatable_;
   std::set<Symbol> keys_;
   std::vector<Object> nodes_;
-  /// All objects, with the pending pods as far as they have been placed.
-  std::vector<Object> scene_;
+  /// The cluster so far: the new nodes, the assigned pods, the pending pods that have been placed,
+  /// and all other objects.
+  std::vector<Object> cluster_;
 };
 
 }  // namespace
 
-std::vector<std::string> makeUpNodes(World& world, std::span<const Object> daemons,
-                                     const SchedulerSetup& setup, const search::Limits& limits) {
-  const std::vector<Object> nodes = NodeMaker(world, daemons, setup, limits).run();
+std::vector<std::string> addSyntheticNodes(World& world, std::span<const Object> daemons,
+                                           const SchedulerSetup& setup,
+                                           const search::Limits& limits) {
+  const std::vector<Object> nodes = NodeSetBuilder(world, daemons, setup, limits).run();
 
   world.objects.insert(world.objects.begin(), nodes.begin(), nodes.end());
   std::vector<std::string> names;

@@ -1,5 +1,6 @@
-// A small cluster for manifests that come with no Node: the fewest nodes on which the pods can be
-// placed, and two for any that has a sibling.
+// Synthesizes a small cluster for manifests that come without any Node. Nodes are added greedily
+// until the pods can be placed. A pod with several replicas, and a DaemonSet, gets at least two
+// nodes that suit it, so that the scheduler has a choice.
 #pragma once
 
 #include <span>
@@ -11,8 +12,10 @@
 
 namespace schedcheck {
 
-/// `daemons` has a pod for each DaemonSet, tied to no node. Returns the names of the new nodes.
-std::vector<std::string> makeUpNodes(World& world, std::span<const Object> daemons,
-                                     const SchedulerSetup& setup, const search::Limits& limits);
+/// Adds the nodes to the world and returns their names. `daemons` has one pod for each DaemonSet,
+/// not yet pinned to a node.
+std::vector<std::string> addSyntheticNodes(World& world, std::span<const Object> daemons,
+                                           const SchedulerSetup& setup,
+                                           const search::Limits& limits);
 
 }  // namespace schedcheck

@@ -1,4 +1,4 @@
-"""What `check` makes of workloads, rollouts and new nodes, and what it says of the rest."""
+"""Tests how `check` models workloads, rollouts and new nodes, and reports what it leaves out."""
 import json
 import os
 import subprocess
@@ -44,12 +44,13 @@ def old_pod(name, on, owner=("ReplicaSet", "web-old"), **spec):
 
 
 def listed(report, kind):
+    """Returns the subject and the details of each limitation of this kind."""
     return [(one["subject"], one["details"]) for one in report["limitations"]
             if one["kind"] == kind]
 
 
 def created_nodes(scenario):
-    """Those that come after the pending pod."""
+    """Returns the nodes that the scenario creates after its first pending pod."""
     objects = [step["create"] for step in scenario["steps"] if "create" in step]
     first = next(i for i, one in enumerate(objects)
                  if one["kind"] == "Pod" and "nodeName" not in one["spec"])
@@ -63,15 +64,15 @@ class Workloads(Case):
         self.assertIn(["B13"], [one["defects"] for one in findings])
 
     def test_the_pods_of_two_jobs_differ_in_their_controller_uid(self):
-        def parks(*keys):
+        def is_rejected(*keys):
             spec = avoiding("batch", **({"matchLabelKeys": list(keys)} if keys else {}))
             jobs = [job(name, spec, app="batch") for name in ("one", "two")]
             report = self.report("check", [host("a"), *jobs], "--changes", 0)
             return next(one["exercised"] for one in report["properties"]
                         if one["name"] == "no-lost-wakeup")
 
-        self.assertTrue(parks())
-        self.assertFalse(parks("batch.kubernetes.io/controller-uid"))
+        self.assertTrue(is_rejected())
+        self.assertFalse(is_rejected("batch.kubernetes.io/controller-uid"))
 
     def test_a_manifest_with_more_replicas_than_the_dump_gets_new_pods(self):
         stored = workload("web-old", kind="ReplicaSet", app="web")
@@ -121,12 +122,12 @@ class Rollouts(Case):
         self.assertTrue(rolls(nodeSelector={HOSTNAME: "a"}))
         self.assertTrue(rolls({"tier": "gold"}))
 
-    def test_a_paused_one_is_named(self):
+    def test_a_paused_rollout_is_reported(self):
         report = self.rollout("--changes", 0, paused=True)
         self.assertEqual(listed(report, "rollout-held"), [("Deployment/web", ["it is paused"])])
         self.assertEqual(listed(report, "created-pods"), [])
 
-    def test_one_that_waits_for_an_unready_pod_is_checked_all_the_same(self):
+    def test_a_rollout_that_waits_for_an_unready_pod_is_still_checked(self):
         old = old_pod("web-0", "a", ("StatefulSet", "web"))
         old["status"] = {"conditions": [{"type": "Ready", "status": "False"}]}
         report = self.report("check", [host("a"), old, workload("web", kind="StatefulSet")],
@@ -134,7 +135,7 @@ class Rollouts(Case):
         self.assertEqual(listed(report, "rollout-started"),
                          [("StatefulSet/web", ["delete Pod/web-0", "create Pod/web-0"])])
 
-    def test_that_of_a_custom_resource_does_not_hold(self):
+    def test_the_rollout_of_a_custom_resource_blocks_the_verdict(self):
         old = old_pod("web-a", "a")
         old["metadata"]["labels"]["rollouts-pod-template-hash"] = "old"
         web = workload("web", kind="Rollout", version="argoproj.io/v1alpha1")
@@ -193,7 +194,7 @@ class NewNodes(Case):
                  for release in ("1.34", "1.36", "1.37")]
         self.assertEqual(codes, [0, 0, 1])
 
-    def test_no_finding_needs_a_ready_one(self):
+    def test_no_finding_needs_a_node_that_joins_ready(self):
         findings = self.report("check", self.CLUSTER)["findings"]
         nodes = [one for finding in findings for one in created_nodes(finding["scenario"])]
         self.assertTrue(nodes)
@@ -246,7 +247,7 @@ class LeftOut(Case):
         self.assertEqual(report["verdict"], "inconclusive")
         self.assertEqual([name for name, _ in listed(report, "not-understood")], ["Database/db"])
 
-    def test_what_a_custom_resource_says_beside_its_template_never_holds(self):
+    def test_scheduling_fields_outside_a_custom_resources_template_block_the_verdict(self):
         claims = [{"metadata": {"name": "data"}}]
         anti = {"canary": {"antiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {}}}}
         for kind, version, spec in [

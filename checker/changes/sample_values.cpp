@@ -1,4 +1,4 @@
-#include "checker/changes/samples.hpp"
+#include "checker/changes/sample_values.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
@@ -16,20 +16,22 @@ namespace {
 
 using Shape = Value::Shape;
 
-/// How deep a schema is followed where no sample goes.
-constexpr std::size_t deepestAbsent = 4;
+/// A schema is followed to this depth into fields that the sample does not have.
+constexpr std::size_t maxAbsentDepth = 4;
 
 std::optional<Number> amountOf(const Value& value) {
   if (value.shape() == Shape::Number) return value.number();
   return value.shape() == Shape::String ? parseQuantity(value.text()) : std::nullopt;
 }
 
-/// It can be a label's value. Any other text has a syntax that we do not know.
+/// Whether the text is a non-empty label value. Any other text probably has a syntax of its own,
+/// such as a URL's, so it is not exchanged with other strings.
 bool isWord(const std::string& text) {
   return !text.empty() && isLabelValue(text);
 }
 
-/// The schema of a built-in type, with the fields that can change at or below the path.
+/// Converts a built-in type, found at `path` in the object, to an OpenAPI schema like that of a
+/// custom resource. The schema has only mutable fields, and is null if there are none.
 Value schemaOf(const Type& type, const Object& object, const Path& path) {
   using Form = Type::Shape;
   if (type.shape == Form::Struct) {
@@ -68,35 +70,38 @@ bool isHeader(Symbol key) {
 
 }  // namespace
 
-Change settingOf(const Object& object, const Path& path, const Value& value) {
+Change patchToSet(const Object& object, const Path& path, const Value& value) {
   const Value wanted = withValueAt(object.manifest, path, value, info(object.name.kind).schema);
   Path outside;
   for (const Symbol step : path) {
     if (wanted.at(outside).isList()) break;
     outside.push_back(step);
   }
-  // The field is named even where the sample has that value, so that the patch can restore it.
+  // The patch is computed against a different value, so that it names the field even if the sample
+  // has the wanted value already. It can then undo an earlier change.
   const Value other = wanted.at(outside).isNull() ? Value(true) : Value();
   return Change::patch(object.name, mergePatch(object.manifest.with(outside, other), wanted));
 }
 
-Samples::Samples(const std::vector<Object>& objects) {
+SampleValues::SampleValues(const std::vector<Object>& objects) {
   std::vector<Object> ordered = objects;
+  // Earlier values are preferred, so those of pending pods and of custom resources come first.
   std::ranges::stable_sort(ordered, {}, [](const Object& object) {
     return std::pair(!object.isPending(), !isCustom(object.name.kind));
   });
   for (const Object& object : ordered) {
     for (const Symbol map : {"labels", "annotations"}) {
       for (const auto& [key, value] : object.manifest["metadata"][map].entries()) {
-        if (key != "kubernetes.io/metadata.name") tags_.insert({"metadata", map, key});
+        if (key != "kubernetes.io/metadata.name") metadataPaths_.insert({"metadata", map, key});
         collect(value, key);
       }
     }
     collect(object.name.name, "name");
-    for (const auto& [key, amount] : podRequests(object.manifest).entries()) {
-      if (object.is(Kind::Pod)) resources_.insert(key);
-      if (object.is(Kind::Pod)) appendUnique(amounts_, amount.number());
-      if (object.is(Kind::Pod)) appendUnique(requests_, amount.number());
+    const Value requests = object.is(Kind::Pod) ? podRequests(object.manifest) : Value();
+    for (const auto& [key, amount] : requests.entries()) {
+      resources_.insert(key);
+      appendUnique(amounts_, amount.number());
+      appendUnique(requests_, amount.number());
     }
     for (const auto& [key, value] : object.manifest.entries()) {
       if (isCustom(object.name.kind) && !isHeader(key)) collect(value, key);
@@ -104,7 +109,7 @@ Samples::Samples(const std::vector<Object>& objects) {
   }
 }
 
-void Samples::collect(const Value& value, Symbol key) {
+void SampleValues::collect(const Value& value, Symbol key) {
   if (!value.isMap()) appendUnique(seen_[key], value);
   for (std::size_t i = 0; i < value.size(); ++i)
     collect(value.items()[i], value.isMap() ? value.keys()[i] : Symbol());
@@ -115,7 +120,7 @@ void Samples::collect(const Value& value, Symbol key) {
   }
 }
 
-std::vector<Symbol> Samples::names() const {
+std::vector<Symbol> SampleValues::names() const {
   std::vector<Symbol> all;
   for (const Value& text : texts_) {
     if (boost::all(text.text(), !boost::is_upper() && !boost::is_any_of("_")))
@@ -124,12 +129,13 @@ std::vector<Symbol> Samples::names() const {
   return all;
 }
 
-/// Each amount of the samples, its neighbours, its half, and its sums with the field and with each
-/// request; and a ladder, for the thresholds that a plugin has in its code.
-std::vector<Value> Samples::amountsFor(const Value& current, const Value& schema) const {
+/// Returns the amounts to try in a numeric field, in ascending order. They are each amount in the
+/// samples, its neighbours, its half, and its sums with the field's value and with each request. A
+/// fixed series of round numbers is added, to cross the thresholds in the plugin's code.
+std::vector<Value> SampleValues::amountsFor(const Value& current, const Value& schema) const {
   std::set<Number> amounts;
-  for (const std::int64_t rung : {0, 1, 2, 3, 4, 10, 100, 1000, 1 << 30})
-    amounts.insert(Number::of(rung));
+  for (const std::int64_t roundNumber : {0, 1, 2, 3, 4, 10, 100, 1000, 1 << 30})
+    amounts.insert(Number::of(roundNumber));
   const Number own = amountOf(current).value_or(Number{});
   for (const Number one : amounts_) {
     amounts.insert({one, one - Number::of(1), one + Number::of(1), one + own,
@@ -161,9 +167,10 @@ std::vector<Value> Samples::amountsFor(const Value& current, const Value& schema
   return values;
 }
 
-Field Samples::leaf(const Path& path, const Value& current, const Value& schema) const {
+/// Returns the values to try in a scalar field. The caller fills in the object.
+FieldValues SampleValues::leaf(const Path& path, const Value& current, const Value& schema) const {
   const std::string& type = schema["type"].text();
-  Field field{{}, path, {current}};
+  FieldValues field{{}, path, {current}};
   if (schema.has("enum")) {
     for (const Value& value : schema["enum"].items()) appendUnique(field.values, value);
   } else if (type == "boolean" || current.shape() == Shape::Bool) {
@@ -186,9 +193,10 @@ Field Samples::leaf(const Path& path, const Value& current, const Value& schema)
   return field;
 }
 
-/// The list itself, each with one item more, and the samples' lists under the same key.
-std::vector<Value> Samples::otherLists(const Path& path, const Value& current,
-                                       const Value& itemSchema) const {
+/// Returns the values to try in a list field: the current list, that list with one more item, and
+/// the lists that other samples have under the same key.
+std::vector<Value> SampleValues::otherLists(const Path& path, const Value& current,
+                                            const Value& itemSchema) const {
   std::vector<Value> lists{current};
   std::vector<Value> items{leastValueOf(itemSchema)};
   if (itemSchema["type"].text() != "object")
@@ -205,12 +213,13 @@ std::vector<Value> Samples::otherLists(const Path& path, const Value& current,
   return lists;
 }
 
-void Samples::addFields(const Object& object, const Path& path, const Value& current,
-                        const Value& schema, std::vector<Field>& fields) const {
+/// Adds the fields at and below the path, as both the current value and the schema show them.
+void SampleValues::addFields(const Object& object, const Path& path, const Value& current,
+                             const Value& schema, std::vector<FieldValues>& fields) const {
   const std::string& type = schema["type"].text();
-  if (current.isNull() && path.size() > deepestAbsent) return;
+  if (current.isNull() && path.size() > maxAbsentDepth) return;
   if (current.isList() || type == "array") {
-    Field whole{object.name, path, otherLists(path, current, schema["items"])};
+    FieldValues whole{object.name, path, otherLists(path, current, schema["items"])};
     for (std::size_t i = 0; i < current.size(); ++i) {
       appendUnique(whole.values, withValueAt(current, Path{std::to_string(i)}, {}, schema));
       addFields(object, extended(path, std::to_string(i)), current.items()[i], schema["items"],
@@ -232,19 +241,20 @@ void Samples::addFields(const Object& object, const Path& path, const Value& cur
   }
 }
 
-std::vector<Field> Samples::fieldsOf(const Object& object) const {
-  std::vector<Field> fields;
+std::vector<FieldValues> SampleValues::fieldsOf(const Object& object) const {
+  std::vector<FieldValues> fields;
   const KindInfo& kind = info(object.name.kind);
   if (isCustom(kind.kind)) {
     addFields(object, {}, object.manifest, kind.schema, fields);
   } else {
     const Value schema = schemaOf(*kind.type, object, {});
     addFields(object, {}, knownPart(object.manifest, *kind.type), schema, fields);
-    std::erase_if(fields, [&](const Field& field) {
+    std::erase_if(fields, [&](const FieldValues& field) {
       return !mayChange(kind.kind, field.path, object.isPending());
     });
   }
-  for (const Path& path : tags_) addFields(object, path, object.manifest.at(path), {}, fields);
+  for (const Path& path : metadataPaths_)
+    addFields(object, path, object.manifest.at(path), {}, fields);
   const Value& finalizers = object.manifest["metadata"]["finalizers"];
   addFields(object, {"metadata", "finalizers"}, finalizers, {}, fields);
   if (kind.kind > Kind::Namespace && !finalizers.isNull()) {

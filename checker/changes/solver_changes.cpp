@@ -1,8 +1,9 @@
-#include "checker/changes/solving.hpp"
+#include "checker/changes/solver_changes.hpp"
 
 #include <algorithm>
 
 #include "checker/changes/node_synthesis.hpp"
+#include "checker/changes/provisional_names.hpp"
 #include "checker/prover/change_synthesis.hpp"
 #include "checker/replay/trace_to_scenario.hpp"
 #include "properties/node_verdicts.hpp"
@@ -13,18 +14,20 @@ namespace {
 
 using Goal = prover::ChangeQuestion::Goal;
 
-/// The objects of which something is read that can change, and a new one of each kind that is read.
-std::vector<ObjectKey> targetsIn(const Stage& stage, const Object& pod, const ReadSet& reads) {
+/// Returns the objects that the solver may change: each one of which the plugin reads a mutable
+/// field, and a key without a name, meaning a new object, for each kind that it reads.
+std::vector<ObjectKey> targetsIn(const ChangeContext& context, const Object& pod,
+                                 const PluginReads& reads) {
   const auto mayMatter = [](const FieldUses& uses) {
     return std::ranges::any_of(uses, [](const auto& use) { return use.second.isMutable; });
   };
   std::vector<ObjectKey> targets;
-  for (const Object& object : stage.objects) {
+  for (const Object& object : context.objects) {
     const bool isRead = object.name == pod.name
                             ? reads.ofPod.contains(pod.name) && mayMatter(reads.ofPod.at(pod.name))
                             : !object.isPending() && !object.finished && reads.reads(object.name) &&
                                   mayMatter(reads.of(object.name.kind));
-    if (isRead && !stage.fixed.contains(object.name)) targets.push_back(object.name);
+    if (isRead && !context.frozen.contains(object.name)) targets.push_back(object.name);
   }
   std::set<Kind> kinds = reads.listedKinds;
   for (const ObjectKey& name : reads.lookedUp) kinds.insert(name.kind);
@@ -33,54 +36,59 @@ std::vector<ObjectKey> targetsIn(const Stage& stage, const Object& pod, const Re
   return targets;
 }
 
-/// The nodes that the other plugins accept, or all nodes if there is none.
-std::set<Symbol> openNodes(const Profile& profile, PluginId plugin, const Object& pod,
-                           const Snapshot& cluster) {
-  const NodeVerdicts panel(profile, pod, cluster);
+/// Returns the nodes on which all the other plugins accept the pod, or all nodes if there is no
+/// such node.
+std::set<Symbol> nodesAcceptedByOthers(const Profile& profile, PluginId plugin, const Object& pod,
+                                       const Snapshot& cluster) {
+  const NodeVerdicts nodeVerdicts(profile, pod, cluster);
   std::set<Symbol> all;
   std::set<Symbol> open;
   for (const Value& node : cluster.all(Kind::Node).items()) {
-    const std::vector<Status> verdicts = panel.on(node);
+    const std::vector<Status> statuses = nodeVerdicts.on(node);
     bool isOpen = true;
-    for (std::size_t i = 0; i < verdicts.size(); ++i)
-      isOpen &= panel.plugins()[i] == plugin || passes(verdicts[i]);
+    for (std::size_t i = 0; i < statuses.size(); ++i)
+      isOpen &= nodeVerdicts.plugins()[i] == plugin || passes(statuses[i]);
     all.insert(nameOf(node));
     if (isOpen) open.insert(nameOf(node));
   }
   return open.empty() ? all : open;
 }
 
-/// The solver knows of one plugin, so a new node is given what the others ask for. An object keeps
-/// its name if a later step may need it.
-Change changeOf(const prover::Write& write, const Stage& stage, const Object& pod, bool isAlone) {
+/// Converts a write of the solver's to a change. The solver models only one plugin, so a new node
+/// is then edited to suit the others. A new object gets a provisional name only if the write
+/// `isAlone`, since the other write of a pair may refer to the solver's name for it.
+Change changeOf(const prover::Write& write, const ChangeContext& context, const Object& pod,
+                bool isAlone) {
   if (!write.after) return Change::remove(write.before.value().name);
   if (write.before) return updateBetween(*write.before, *write.after);
   Object after = *write.after;
   if (after.is(Kind::Node))
-    after = NodeSynthesis{stage.setup, pod, stage.objects, stage.limits}.repaired(after);
+    after = NodeSynthesis{context.setup, pod, context.objects, context.limits}.fitted(after);
   after = submittable(after);
   const bool isUnnamed = isAlone && after.name.name.text().starts_with("unnamed-");
-  return Change::create(isUnnamed ? withWorkingName(after) : after);
+  return Change::create(isUnnamed ? withProvisionalName(after) : after);
 }
 
-/// One for each pending pod whose profile has the plugin.
-std::vector<prover::ChangeQuestion> questionsFor(const Stage& stage, const std::string& plugin,
+/// Returns a question for each pending pod whose profile has the plugin.
+std::vector<prover::ChangeQuestion> questionsFor(const ChangeContext& context,
+                                                 const std::string& plugin,
                                                  const Snapshot& cluster) {
   std::vector<prover::ChangeQuestion> questions;
-  for (const Object* pod : stage.pendingPods()) {
-    const Profile& profile = *stage.setup.profileOf(*pod);
+  for (const Object* pod : context.pendingPods()) {
+    const Profile& profile = *context.setup.profileOf(*pod);
     const auto at = std::ranges::find(profile.plugins, plugin, &Plugin::name);
     if (at == profile.plugins.end()) continue;
     const auto id = static_cast<PluginId>(at - profile.plugins.begin());
-    questions.push_back(
-        {stage.setup, *pod, id, stage.objects, openNodes(profile, id, *pod, cluster)});
+    questions.push_back({context.setup, *pod, id, context.objects,
+                         nodesAcceptedByOthers(profile, id, *pod, cluster)});
   }
   return questions;
 }
 
+/// Whether the plugin rejects the pod on all the nodes that the question is about.
 bool isRejected(const prover::ChangeQuestion& question, const Snapshot& cluster) {
-  const PluginAnswers answers(*question.setup.profileOf(question.pod), question.plugin,
-                              question.pod, cluster);
+  const SinglePluginRunner answers(*question.setup.profileOf(question.pod), question.plugin,
+                                   question.pod, cluster);
   return std::ranges::none_of(cluster.all(Kind::Node).items(), [&](const Value& node) {
     return question.nodes.contains(nameOf(node)) && answers.on(node).ok();
   });
@@ -88,57 +96,59 @@ bool isRejected(const prover::ChangeQuestion& question, const Snapshot& cluster)
 
 }  // namespace
 
-std::vector<Change> solveForChanges(const Stage& stage, const std::string& plugin,
-                                    const ReadSet& reads, const std::set<ObjectKey>& resolving,
+std::vector<Change> solveForChanges(const ChangeContext& context, const std::string& plugin,
+                                    const PluginReads& reads, const std::set<ObjectKey>& covered,
                                     bool mayBlock, Limitations& limitations) {
-  const search::Limits& limits = stage.limits;
-  const Snapshot cluster = snapshotOf(stage.objects);
+  const search::Limits& limits = context.limits;
+  const Snapshot cluster = snapshotOf(context.objects);
   std::vector<Change> changes;
-  for (const prover::ChangeQuestion& question : questionsFor(stage, plugin, cluster)) {
+  for (const prover::ChangeQuestion& question : questionsFor(context, plugin, cluster)) {
     const Object& pod = question.pod;
     const bool rejects = isRejected(question, cluster);
     for (const ObjectKey& target :
-         rejects || mayBlock ? targetsIn(stage, pod, reads) : std::vector<ObjectKey>()) {
+         rejects || mayBlock ? targetsIn(context, pod, reads) : std::vector<ObjectKey>()) {
       const auto ask = [&](Goal goal) {
         const prover::ChangeAnswer answer = prover::synthesize(question, {target}, 1, goal, limits);
         if (!answer.isSettled && !limits.isExpired())
           appendUnique(limitations,
                        {Limitation::Kind::SolverGaveUp, plugin, {info(target.kind).name}});
         for (const prover::Route& route : answer.routes)
-          changes.push_back(changeOf(route.front(), stage, pod, true));
+          changes.push_back(changeOf(route.front(), context, pod, true));
         return !answer.routes.empty();
       };
       if (limits.isExpired()) return changes;
       if (!ask(rejects ? Goal::ResolvesSilently : Goal::BlocksSilently) &&
-          !resolving.contains(target))
+          !covered.contains(target))
         ask(rejects ? Goal::Resolves : Goal::Blocks);
     }
   }
   return changes;
 }
 
-std::vector<Change> solveForPairs(const Stage& stage, const std::string& plugin,
-                                  const ReadSet& reads, bool isResolved, Limitations& limitations) {
-  // The solver can take minutes over a pair, while the search may need none to find a fault.
+std::vector<Change> solveForPairs(const ChangeContext& context, const std::string& plugin,
+                                  const PluginReads& reads, bool isResolved,
+                                  Limitations& limitations) {
+  // The solver can take minutes to find a pair, and the search may not need one to find a bug. So
+  // the solver gets only a twentieth of the remaining time.
   constexpr int shares = 20;
-  search::Limits limits = stage.limits;
+  search::Limits limits = context.limits;
   const auto now = search::Limits::Clock::now();
   limits.deadline = std::min(limits.deadline, now + ((limits.end - now) / shares));
   std::vector<Change> changes;
   for (const prover::ChangeQuestion& question :
-       questionsFor(stage, plugin, snapshotOf(stage.objects))) {
-    const std::vector<ObjectKey> targets = targetsIn(stage, question.pod, reads);
-    if (targets.empty() || stage.limits.isExpired()) continue;
+       questionsFor(context, plugin, snapshotOf(context.objects))) {
+    const std::vector<ObjectKey> targets = targetsIn(context, question.pod, reads);
+    if (targets.empty() || context.limits.isExpired()) continue;
     prover::ChangeAnswer answer =
         prover::synthesize(question, targets, 2, Goal::ResolvesSilently, limits);
     if (answer.routes.empty() && !isResolved)
       answer.routes = prover::synthesize(question, targets, 2, Goal::Resolves, limits).routes;
-    if (!answer.isSettled && !stage.limits.isExpired())
+    if (!answer.isSettled && !context.limits.isExpired())
       appendUnique(limitations, {Limitation::Kind::SolverGaveUp, plugin, {"pair of objects"}});
     for (const prover::Route& route : answer.routes) {
       for (const prover::Write& write : route) {
         if (!write.before || !write.after || write.before->manifest != write.after->manifest)
-          changes.push_back(changeOf(write, stage, question.pod, false));
+          changes.push_back(changeOf(write, context, question.pod, false));
       }
     }
   }

@@ -1,40 +1,42 @@
-#include "checker/changes/read_set.hpp"
+#include "checker/changes/plugin_reads.hpp"
 
 #include "checker/changes/tracer.hpp"
 #include "model/api/pod_requests.hpp"
 #include "model/expression/read_set.hpp"
 #include "reference/plugins/compiled_plugin.hpp"
+#include "reference/plugins/plugin_file.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
-using tracing::Traced;
+using tracing::TracedValue;
 using tracing::Tracer;
 
-/// Traces every rule, and returns the ways to flip those that refuse the pod.
+/// Traces every rule, and returns the flips of those that reject the pod.
 tracing::Flips traceRules(std::span<const Rule> rules, Tracer& trace,
-                          std::vector<Traced> parameters) {
-  tracing::Flips repairs;
+                          std::vector<TracedValue> parameters) {
+  tracing::Flips rejectingFlips;
   for (const Rule& rule : rules) {
-    const Traced result = trace(rule.condition, parameters);
+    const TracedValue result = trace(rule.condition, parameters);
     if (rule.nodes) trace.compareWithNodeNames(trace(*rule.nodes, parameters));
     if (rule.inner.empty()) {
       if (result.value.truth() && rule.status.code != Code::Skip)
-        tracing::add(repairs, result.flips);
+        tracing::add(rejectingFlips, result.flips);
       continue;
     }
-    for (const tracing::Member& member : trace.membersOf(result)) {
+    for (const tracing::ListItem& member : trace.membersOf(result)) {
       parameters.push_back(member.item);
       const tracing::Flips inner = traceRules(rule.inner, trace, parameters);
-      if (member.isPresent) tracing::add(repairs, inner);
+      if (member.isPresent) tracing::add(rejectingFlips, inner);
       parameters.pop_back();
     }
   }
-  return repairs;
+  return rejectingFlips;
 }
 
-/// A hint is asked about an object that may be any of its kind, or the pod itself.
+/// Traces the hints, and the conditions under which a plugin cache activates pods. The object of an
+/// event may be any object of its kind, or the pod itself.
 void traceHints(const CompiledPlugin& program, Tracer& trace) {
   const auto traceOn = [&](const Expr& hint, Kind kind) {
     trace(hint, std::vector(2, trace.unknownObject(kind)));
@@ -49,15 +51,35 @@ void traceHints(const CompiledPlugin& program, Tracer& trace) {
   }
 }
 
+/// Returns the plugins to trace for this one. An out-of-process plugin cannot be traced, but it may
+/// be a fork of an in-tree plugin. So the in-tree plugins that the profile does not already run
+/// stand in for it.
+std::vector<PluginPtr> tracedPluginsFor(const SchedulerSetup& setup, const PluginPtr& plugin,
+                                        const Object& pod) {
+  if (!plugin->isOutOfProcess()) return {plugin};
+  auto arguments =
+      std::ranges::find(setup.config.profiles, pod.scheduler, &ProfileConfig::name)->arguments;
+  std::vector<PluginPtr> standIns;
+  for (const Document& file : inTreePluginFiles()) {
+    const std::string& name = file["name"].text();
+    const auto isIt = [&](const PluginPtr& one) {
+      return one->name() == name && !one->isOutOfProcess();
+    };
+    if (std::ranges::none_of(setup.profileOf(pod)->plugins, isIt))
+      standIns.push_back(loadInTreePlugin(name, arguments[name], setup.release));
+  }
+  return standIns;
+}
+
 }  // namespace
 
-const FieldUses& ReadSet::of(Kind kind) const {
+const FieldUses& PluginReads::of(Kind kind) const {
   static const FieldUses none;
   const auto at = ofKind.find(kind);
   return at == ofKind.end() ? none : at->second;
 }
 
-void ReadSet::addObjectsOf(const ReadSet& other) {
+void PluginReads::addObjectsOf(const PluginReads& other) {
   listedKinds.insert(other.listedKinds.begin(), other.listedKinds.end());
   lookedUp.insert(other.lookedUp.begin(), other.lookedUp.end());
   for (const auto& [kind, uses] : other.ofKind) {
@@ -69,7 +91,7 @@ void ReadSet::addObjectsOf(const ReadSet& other) {
 }
 
 void addReads(const Plugin& plugin, const Object& pod, const Snapshot& cluster, Depth depth,
-              ReadSet& reads, const search::Limits& limits) {
+              PluginReads& reads, const search::Limits& limits) {
   const CompiledPlugin* program = plugin.program();
   if (program == nullptr) {
     Reads noted;
@@ -82,18 +104,48 @@ void addReads(const Plugin& plugin, const Object& pod, const Snapshot& cluster, 
       traceRules(rules, trace, {});
       continue;
     }
-    for (const tracing::Member& node : trace.membersOf(trace.collection(Kind::Node)))
+    for (const tracing::ListItem& node : trace.membersOf(trace.collection(Kind::Node)))
       traceRules(rules, trace, {node.item});
   }
   if (program->activate) trace(*program->activate, {trace.unknownObject(Kind::Pod)});
   if (depth == Depth::Everything) traceHints(*program, trace);
 }
 
-std::vector<FieldEdit> repairsOf(const Plugin& plugin, const Object& pod, const Snapshot& cluster,
-                                 const ObjectKey& node, const search::Limits& limits) {
+PodsByPlugin podsByPlugin(const SchedulerSetup& setup, const Objects& objects) {
+  PodsByPlugin byPlugin;
+  for (const Object& pod : objects) {
+    if (!awaitsScheduling(pod, setup)) continue;
+    for (const PluginPtr& plugin : setup.profileOf(pod)->plugins)
+      byPlugin[plugin->name()].emplace_back(plugin, &pod);
+  }
+  return byPlugin;
+}
+
+void addReadsOfPlugin(const SchedulerSetup& setup, const Objects& objects, const std::string& name,
+                      PluginReads& reads, const search::Limits& limits) {
+  const Snapshot cluster = snapshotOf(objects);
+  PodsByPlugin byPlugin = podsByPlugin(setup, objects);
+  for (const auto& [plugin, pod] : byPlugin[name]) {
+    const Depth depth =
+        isTested(setup, name) && !plugin->isOutOfProcess() ? Depth::Everything : Depth::Rules;
+    for (const PluginPtr& traced : tracedPluginsFor(setup, plugin, *pod))
+      addReads(*traced, *pod, cluster, depth, reads, limits);
+  }
+}
+
+PluginReads readsOfAllPlugins(const SchedulerSetup& setup, const Objects& objects,
+                              const search::Limits& limits) {
+  PluginReads reads;
+  for (const auto& [name, runs] : podsByPlugin(setup, objects))
+    addReadsOfPlugin(setup, objects, name, reads, limits);
+  return reads;
+}
+
+std::vector<FieldEdit> editsToFit(const Plugin& plugin, const Object& pod, const Snapshot& cluster,
+                                  const ObjectKey& node, const search::Limits& limits) {
   std::vector<FieldEdit> edits;
   if (plugin.program() == nullptr) return edits;
-  ReadSet ignored;
+  PluginReads ignored;
   Tracer trace(*plugin.program(), pod, cluster, Depth::Rules, ignored, limits);
   for (const auto& [point, rules] : plugin.program()->rules) {
     if (!concernsNode(point)) continue;
@@ -104,7 +156,7 @@ std::vector<FieldEdit> repairsOf(const Plugin& plugin, const Object& pod, const 
   return edits;
 }
 
-std::set<Symbol> namesComparedIn(const ReadSet& reads) {
+std::set<Symbol> nodeNamesIn(const PluginReads& reads) {
   std::set<Symbol> names;
   const FieldUses& uses = reads.of(Kind::Node);
   if (const auto use = uses.find({"metadata", "name"}); use != uses.end()) {
@@ -116,7 +168,7 @@ std::set<Symbol> namesComparedIn(const ReadSet& reads) {
   return names;
 }
 
-Value readPart(const Object& object, const FieldUses& uses) {
+Value valuesRead(const Object& object, const FieldUses& uses) {
   const Value requests = object.is(Kind::Pod) ? podRequests(object.manifest) : Value();
   const Value manifest = object.manifest.with({requestsField}, requests);
   std::vector<Value> values;
