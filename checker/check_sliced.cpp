@@ -130,13 +130,13 @@ class SlicedCheck {
   WorldResult checkPodClass(const PodClass& podClass, const CheckOptions& options) {
     const search::Limits& limits = options.search.limits;
     PodContext context = contextOf(podClass, world_, setup_, limits);
-    Part part;
-    part.pod = podClass.pod->name.text();
-    part.isAnew = !podClass.pod->isPending();
-    part.placedBefore = context.placedBefore;
+    Part summary;
+    summary.pod = podClass.pod->name.text();
+    summary.isAnew = !podClass.pod->isPending();
+    summary.placedBefore = context.preassignedPods;
     std::set<std::string> workloads{workloadOf(podClass.pod)};
     for (const Object* other : podClass.equivalents) {
-      part.alike.push_back(other->name.text());
+      summary.alike.push_back(other->name.text());
       workloads.insert(workloadOf(other));
     }
     WorldResult sum = emptyResult();
@@ -145,19 +145,20 @@ class SlicedCheck {
       if (changes != nullptr) world.changes = *changes;
       const auto filter = [&](const Testbed& testbed, const ViolationId& violationId,
                               const IterativeDeepening::Run& run) {
-        return findings_.mayImproveFinding(violationId, run, part.pod, workloads) &&
+        return findings_.mayImproveFinding(violationId, run, summary.pod, workloads) &&
                (isWhole ||
-                findings_.noteReplay(violationId, part.pod,
+                findings_.noteReplay(violationId, summary.pod,
                                      replayOnWholeInput(context, slice, testbed, *run.execution,
                                                         violationId, withGrace(limits))));
       };
       WorldResult found =
           checkWorld(std::move(world), setup_, options, changes == nullptr ? bound_ : 1, filter);
       for (Finding& finding : found.findings) {
-        if (!isWhole) finding.replayedFor = part.pod;
-        findings_.add(std::move(finding), part.pod);
+        if (!isWhole) finding.replayedFor = summary.pod;
+        findings_.add(std::move(finding), summary.pod);
       }
-      if (changes == nullptr) found.report.parts = {described(part, context, slice, found.report)};
+      if (changes == nullptr)
+        found.report.parts = {withResults(summary, context, slice, found.report)};
       // Screened changes are only ever searched one at a time, which must not lower the bound that
       // the report states.
       if (changes != nullptr && found.report.isComplete) found.report.completedBound = bound_;
@@ -173,9 +174,10 @@ class SlicedCheck {
     } else {
       exploreSliced(context, options.search, explore, sum.report);
     }
-    sum.report.pendingPods = {part.pod};
+    sum.report.pendingPods = {summary.pod};
     for (Limitation& limitation : sum.report.limitations) {
-      if (limitation.blocksVerdict() && limitation.subject != part.pod) limitation.scope = part.pod;
+      if (limitation.blocksVerdict() && limitation.subject != summary.pod)
+        limitation.scope = summary.pod;
     }
     return sum;
   }
@@ -248,22 +250,23 @@ class SlicedCheck {
   }
 
   /// Completes the report's entry for a slice with its size and with the result of its search.
-  static Part described(Part part, const PodContext& context, const Slice& slice,
-                        const CheckReport& report) {
+  static Part withResults(Part summary, const PodContext& context, const Slice& slice,
+                          const CheckReport& report) {
     for (const Object& object : slice.objects) {
       const bool isFrozen = slice.frozen.contains(object.name);
-      if (object.is(Kind::Node) && isFrozen) ++part.fixedNodes;
-      if (object.is(Kind::Node) && !isFrozen) part.nodes.push_back(object.name.name.text());
+      if (object.is(Kind::Node) && isFrozen) ++summary.fixedNodes;
+      if (object.is(Kind::Node) && !isFrozen) summary.nodes.push_back(object.name.name.text());
       if (!object.node.empty() && !object.finished && !isFrozen)
-        part.placedPods.push_back(object.name.text());
+        summary.placedPods.push_back(object.name.text());
     }
     const auto nodes = std::ranges::count_if(context.objects,
                                              [](const Object& one) { return one.is(Kind::Node); });
-    part.absentNodes = static_cast<std::size_t>(nodes) - part.fixedNodes - part.nodes.size();
-    part.changes = report.changes.size();
-    part.states = report.statistics.states;
-    part.completedBound = report.completedBound;
-    return part;
+    summary.absentNodes =
+        static_cast<std::size_t>(nodes) - summary.fixedNodes - summary.nodes.size();
+    summary.changes = report.changes.size();
+    summary.states = report.statistics.states;
+    summary.completedBound = report.completedBound;
+    return summary;
   }
 
   /// Adds the report and the coverage of one search to the sum. Findings go through findings_

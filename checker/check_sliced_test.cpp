@@ -70,10 +70,10 @@ TEST(Slicing, ALostWakeupOnOneNodeOfManyIsFoundAndReproducedOnTheWholeInput) {
   EXPECT_THAT(kindsOf(report.findings), Contains(plantedLostWakeup));
   for (const Finding& finding : report.findings) EXPECT_EQ(finding.replayedFor, "Pod/p");
   ASSERT_EQ(report.parts.size(), 1U);
-  const Part& part = report.parts[0];
-  EXPECT_THAT(part.nodes, Contains("n41"));
-  EXPECT_THAT(part.placedPods, ElementsAre("Pod/audit"));
-  EXPECT_EQ(part.nodes.size() + part.fixedNodes + part.absentNodes, 60U);
+  const Part& summary = report.parts[0];
+  EXPECT_THAT(summary.nodes, Contains("n41"));
+  EXPECT_THAT(summary.placedPods, ElementsAre("Pod/audit"));
+  EXPECT_EQ(summary.nodes.size() + summary.fixedNodes + summary.absentNodes, 60U);
   EXPECT_THAT(report.limitations, Contains(isOfKind(Limitation::Kind::Sliced)));
 }
 
@@ -88,13 +88,13 @@ TEST(Slicing, SlicesHaveTheFindingsOfTheWholeInput) {
         podLine("p", big), podLine("p", spread, "web"), podLine("p", avoiding("none", "host")),
         podLine("p", avoiding("one", "zone") + ", nodeSelector: {host: n0}") +
             podLine("far", "nodeName: n6", "one")}) {
-    const CheckReport slice = checked(fleet(9) + pods);
+    const CheckReport sliced = checked(fleet(9) + pods);
     const CheckReport whole =
         checked(fleet(9) + pods, "1.34", [](CheckOptions& options) { options.whole = true; });
-    EXPECT_THAT(slice.parts, testing::Not(IsEmpty()));
+    EXPECT_THAT(sliced.parts, testing::Not(IsEmpty()));
     EXPECT_THAT(whole.parts, IsEmpty());
-    EXPECT_EQ(kindsOf(slice.findings), kindsOf(whole.findings)) << pods;
-    EXPECT_THAT(limitationsOf(slice), IsEmpty()) << pods;
+    EXPECT_EQ(kindsOf(sliced.findings), kindsOf(whole.findings)) << pods;
+    EXPECT_THAT(limitationsOf(sliced), IsEmpty()) << pods;
     EXPECT_EQ(checked(fleet(9) + pods, "ideal").conclusion, Conclusion::Holds) << pods;
     findings += whole.findings.size();
   }
@@ -168,10 +168,10 @@ TEST(Slicing, ASliceGivesTheVerdictsOfTheWholeInputInRandomWorlds) {
       const NodeVerdicts whole(*setup.profileOf(context.pod), context.pod, all);
       for (const Slice& slice : slicesFor(context, profileNodes(context, setup, {}), setup, {})) {
         const Snapshot some = snapshotOf(slice.objects);
-        const NodeVerdicts part(*setup.profileOf(context.pod), context.pod, some);
+        const NodeVerdicts sliced(*setup.profileOf(context.pod), context.pod, some);
         smaller += some.all(Kind::Node).size() < all.all(Kind::Node).size() ? 1 : 0;
         for (const Value& node : some.all(Kind::Node).items())
-          EXPECT_EQ(rejectionsText(part.on(node)), rejectionsText(whole.on(node)))
+          EXPECT_EQ(rejectionsText(sliced.on(node)), rejectionsText(whole.on(node)))
               << "seed " << seed;
       }
     }

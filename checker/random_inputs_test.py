@@ -120,8 +120,8 @@ def main():
     first = int(sys.argv[4]) if len(sys.argv) > 4 else 1
     seeds = range(first, first + count)
     lost_wakeups = differing = 0
-    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        for seed, (found, difference) in zip(seeds, pool.map(compare, seeds)):
+    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as executor:
+        for seed, (found, difference) in zip(seeds, executor.map(compare, seeds)):
             lost_wakeups += found
             differing += bool(difference)
             if difference:

@@ -314,8 +314,8 @@ def main():
     seeds = range(first, first + count)
     results = collections.Counter()
     failed = False
-    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        for seed, (result, errors) in zip(seeds, pool.map(compare, seeds)):
+    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as executor:
+        for seed, (result, errors) in zip(seeds, executor.map(compare, seeds)):
             results[result] += 1
             failed |= bool(errors)
             misses = [f"the fault is {result}"] if result in ("holds", "inconclusive") else []

@@ -41,8 +41,8 @@ constexpr Field used{blocked[nodes].offset, 1};
 constexpr Field cachedBlocked{used[nodes].offset, 1};
 constexpr Field cachedUsed{cachedBlocked[nodes].offset, 1};
 constexpr Field kind{cachedUsed[nodes].offset, 2};
-constexpr Field subject{kind[fifoLength].offset, 2};
-constexpr Field pending{subject[fifoLength].offset, 2};
+constexpr Field eventNode{kind[fifoLength].offset, 2};
+constexpr Field pending{eventNode[fifoLength].offset, 2};
 constexpr Field phase{pending[1].offset, 2};
 
 struct State {
@@ -61,7 +61,7 @@ struct State {
   /// Returns the state with one more event in the informer's FIFO.
   State emitting(Kind what, unsigned node) const {
     const unsigned at = (*this)[pending];
-    return with(kind[at], what).with(subject[at], node).with(pending, at + 1);
+    return with(kind[at], what).with(eventNode[at], node).with(pending, at + 1);
   }
 };
 
@@ -138,7 +138,7 @@ class QueueModel final : public Model {
   /// Returns the state after the scheduler has handled the oldest event.
   State delivered(State state) const {
     const unsigned what = state[kind];
-    const unsigned node = state[subject];
+    const unsigned node = state[eventNode];
     state = what == Freed ? state.with(cachedUsed[node], 0)
                           : state.with(cachedBlocked[node], what == Block ? 1 : 0);
     for (unsigned pod = 0; pod < pods && what != Block; ++pod) {
@@ -148,7 +148,7 @@ class QueueModel final : public Model {
     for (unsigned i = 0; i < fifoLength; ++i) {
       const bool last = i + 1 == fifoLength;
       state = state.with(kind[i], last ? 0 : state[kind[i + 1]])
-                  .with(subject[i], last ? 0 : state[subject[i + 1]]);
+                  .with(eventNode[i], last ? 0 : state[eventNode[i + 1]]);
     }
     return state.with(pending, state[pending] - 1);
   }

@@ -56,10 +56,10 @@ Limitations unknownKindsOf(const World& world) {
   Limitations unknown;
   for (const std::string& kind : world.passedOver)
     unknown.push_back({Limitation::Kind::UnreadObject, kind});
-  std::map<std::pair<std::string, bool>, std::vector<std::string>> parts;
+  std::map<std::pair<std::string, bool>, std::vector<std::string>> detailsByObject;
   for (const auto& [object, what, affectsPods] : world.unknown)
-    appendUnique(parts[{object, affectsPods}], what);
-  for (const auto& [key, details] : parts) {
+    appendUnique(detailsByObject[{object, affectsPods}], what);
+  for (const auto& [key, details] : detailsByObject) {
     unknown.push_back(
         {key.second ? Limitation::Kind::NotUnderstood : Limitation::Kind::IgnoredInput, key.first,
          details});

@@ -30,7 +30,6 @@ class Deriver {
   Deriver(const ChangeContext& context, const std::set<std::string>* rejectors)
       : objects_(context.objects),
         context_{context.setup, objects_, context.frozen, context.limits},
-
         rejectors_(rejectors) {
     // A pending pod arrives as it was first created, without what an earlier scheduler wrote on it.
     for (Object& object : objects_) {
@@ -153,10 +152,9 @@ class Deriver {
       const bool isCreation = change.verb == Change::Verb::Create;
       if (rejects ? effect.resolves : effect.blocks)
         covered.insert(isCreation ? ObjectKey{change.target.kind, {}, {}} : change.target);
-      return effect.resolves && resolutions
-                                    .insert((isCreation ? "" : change.target.text()) +
-                                            changedPartKey(change) + effect.signature)
-                                    .second;
+      const std::string target = isCreation ? "" : change.target.text();
+      return effect.resolves &&
+             resolutions.insert(target + changedPartKey(change) + effect.signature).second;
     };
     for (const Change& change : result_.changes) {
       if (const auto effect = effects.of(change)) isNewResolution(change, *effect);
@@ -221,7 +219,6 @@ class Deriver {
   /// The nominated pods, with the status that objects_ has dropped.
   Objects nominated_;
   ChangeContext context_;
-
   /// Null unless only single changes are wanted (see deriveChanges).
   const std::set<std::string>* rejectors_;
   /// Whether some assigned pod has a lower priority than the first pending pod.

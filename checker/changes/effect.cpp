@@ -1,6 +1,7 @@
 #include "checker/changes/effect.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "checker/prover/mutability.hpp"
 #include "reference/releases/api_server.hpp"
@@ -50,6 +51,7 @@ Status SinglePluginRunner::on(const Value& node) const {
 
 std::string hintAnswers(const SchedulerSetup& setup, PluginId plugin, const Object& pod,
                         const Object* before, const Object* after, const Snapshot& listers) {
+  assert(before != nullptr || after != nullptr);
   const Object& written = after == nullptr ? *before : *after;
   Scope scope = Scope::Whole;
   if (written.is(Kind::Pod))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <utility>
 
 #include "checker/prover/mutability.hpp"
@@ -312,6 +313,7 @@ TracedValue Tracer::contains(const TracedValue& wanted, const TracedValue& withi
 /// one entry for each member.
 TracedValue Tracer::quantify(const std::vector<ListItem>& members, std::vector<TracedValue> tests,
                              bool sought) {
+  assert(tests.size() == members.size());
   for (std::size_t i = 0; i < members.size(); ++i) {
     const TracedValue test{.value = tests[i].value.truth() == sought, .flips = tests[i].flips};
     const TracedValue fails =

@@ -179,7 +179,7 @@ PodContext contextOf(const PodClass& podClass, const World& world, const Schedul
   std::set<std::string> infeasible;
   std::size_t turn = 0;
   for (const Object* pod : waiting) {
-    if (context.placedBefore == maxPreassignedPods || limits.isExpired()) break;
+    if (context.preassignedPods == maxPreassignedPods || limits.isExpired()) break;
     if (!wanted.contains(pod) && controllerOf(*pod) != workload) continue;
     const std::string equivalence = likenessOf(*pod, false);
     const bool isSibling = !workload.empty() || equivalence == own;
@@ -187,7 +187,7 @@ PodContext contextOf(const PodClass& podClass, const World& world, const Schedul
         !(isSibling || wanted.contains(pod)))
       continue;
     if (assignRoundRobin(*pod, setup, context.objects, turn)) {
-      ++context.placedBefore;
+      ++context.preassignedPods;
     } else {
       infeasible.insert(equivalence);
     }

@@ -36,7 +36,7 @@ struct PodContext {
   /// All other objects. No pod among them is pending.
   std::vector<Object> objects;
   /// How many of the input's pending pods were assigned to a node to build this context.
-  std::size_t placedBefore = 0;
+  std::size_t preassignedPods = 0;
   /// How long profileNodes took, which estimates the time of one scheduling attempt on all nodes.
   search::Limits::Clock::duration attemptTime{};
   /// The world's LimitRanges, which restrict the derived changes.

@@ -101,7 +101,6 @@ class ClusterAfterChange {
   const Object* pod_;
   const Object* before_ = nullptr;
   std::optional<Object> after_;
-
   std::vector<const Object*> objects_;
   Snapshot cluster_;
   std::optional<NodeVerdicts> nodeVerdicts_;

@@ -314,9 +314,9 @@ Slice wholeInput(const PodContext& context) {
 }
 
 Slice sliceAround(const PodContext& context, const std::vector<NodeProfile>& nodeProfiles,
-                  std::span<const Representative> mutableNodes, const SchedulerSetup& setup,
+                  std::span<const Representative> representatives, const SchedulerSetup& setup,
                   const search::Limits& limits) {
-  return Slicer(context, nodeProfiles, setup, limits).runAround(mutableNodes);
+  return Slicer(context, nodeProfiles, setup, limits).runAround(representatives);
 }
 
 std::vector<Slice> slicesFor(const PodContext& context,

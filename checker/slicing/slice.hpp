@@ -46,7 +46,7 @@ std::vector<Slice> slicesFor(const PodContext& context,
 /// Returns a slice for screening single changes. The representatives' nodes and pods are mutable in
 /// it, and it has no aggregate pods.
 Slice sliceAround(const PodContext& context, const std::vector<NodeProfile>& nodeProfiles,
-                  std::span<const Representative> mutableNodes, const SchedulerSetup& setup,
+                  std::span<const Representative> representatives, const SchedulerSetup& setup,
                   const search::Limits& limits);
 
 }  // namespace schedcheck
