@@ -325,17 +325,19 @@ class KnownFindings(Case):
         self.assertIn("pay", finding["summary"])
 
     def test_a_list_without_workloads_covers_all_and_is_brought_up_to_date(self):
-        after = DATA / "known-after.yaml"
-        found = self.report("check", after, "--changes", 1)
+        mine = plugin(filter=[{"reject": "!('a' in node.metadata.labels)"}], events=[])
+        objects = [node("n"), pod("p"), pod("q")]
+        found = self.on_ideal("check", objects, mine, "--changes", 1)
+        self.assertEqual(found["verdict"], "violated")
         old = self.saved({"apiVersion": "schedcheck/v1", "kind": "KnownFailures",
                           "failures": [{"name": one, "reason": "ours"} for one in ids(found)]})
-        report = self.report("check", after, "--changes", 1, "--known", old, "--write-known", old)
+        report = self.on_ideal("check", objects, mine, "--changes", 1, "--known", old,
+                               "--write-known", old)
         self.assertEqual(report["verdict"], "holds")
         entries = json.loads(old.read_text())["failures"]
-        self.assertTrue(entries)
+        self.assertEqual({entry["name"] for entry in entries}, ids(found))
         for entry in entries:
-            self.assertEqual((entry["reason"], entry["workloads"]),
-                             ("ours", ["Deployment/bank/pay", "Deployment/cache"]))
+            self.assertEqual((entry["reason"], entry["workloads"]), ("ours", ["Pod/p", "Pod/q"]))
 
     def test_an_entry_does_not_cover_a_new_pod_that_is_equivalent_to_a_known_one(self):
         mine = self.saved(plugin(filter=[{"reject": "!('a' in node.metadata.labels)"}], events=[]))

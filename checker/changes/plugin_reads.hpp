@@ -3,8 +3,8 @@
 // rules and hints (see tracer.hpp), and never from the events that it registers for.
 //
 // PluginReads describes fields by their paths, and includes what the plugin would read in a
-// slightly different cluster. The read set of model/expression/ is something else: it records
-// exactly what one evaluation touched.
+// slightly different cluster. DynamicReadSet (model/expression/read_set.hpp) is something else: it
+// records exactly what one evaluation touched.
 #pragma once
 
 #include <map>
