@@ -9,13 +9,8 @@
 #include "reference/plugins/plugin_file.hpp"
 #include "support/parallel.hpp"
 
-namespace schedcheck {
+namespace schedcheck::prover {
 namespace {
-
-using prover::Case;
-using prover::Inquiry;
-using prover::Script;
-using prover::Subject;
 
 std::vector<std::string> namesToProve(const ProveOptions& options) {
   std::vector<std::string> inTree;
@@ -43,98 +38,104 @@ bool isInTree(const Document& file) {
                              [&](const Document& one) { return untyped(one) == text; });
 }
 
-/// Without a configuration, a plugin is proved beside the in-tree ones and no other of the user's.
-std::vector<Case> casesFor(const ProveOptions& options, std::deque<SchedulerSetup>& setups) {
+/// Returns one proof for each plugin and each profile that enables it. Without a configuration, a
+/// plugin of the user's runs beside the in-tree plugins, and not beside the user's other plugins.
+/// `setups` owns what the proofs point to.
+std::vector<PluginProof> proofsFor(const ProveOptions& options,
+                                   std::deque<SchedulerSetup>& setups) {
   if (options.config) setups.emplace_back(options.release, *options.config, options.plugins);
-  std::vector<Case> cases;
+  std::vector<PluginProof> proofs;
   for (const std::string& name : namesToProve(options)) {
     const auto file = std::ranges::find(options.plugins, name,
                                         [](const Document& one) { return one["name"].text(); });
-    const bool isUsers = file != options.plugins.end();
+    const bool isUserPlugin = file != options.plugins.end();
     if (!options.config) {
       setups.emplace_back(options.release, SchedulerConfig(),
-                          std::vector(file, file + (isUsers ? 1 : 0)), ArgumentCheck::Waived);
+                          std::vector(file, file + (isUserPlugin ? 1 : 0)), ArgumentCheck::Waived);
     }
     const SchedulerSetup& setup = setups.back();
-    const std::size_t before = cases.size();
+    const std::size_t before = proofs.size();
     for (const Profile& profile : setup.profiles) {
       const auto plugin = std::ranges::find(profile.plugins, name, &Plugin::name);
       if (plugin == profile.plugins.end()) continue;
       const auto id = static_cast<PluginId>(plugin - profile.plugins.begin());
-      cases.push_back(
+      proofs.push_back(
           {name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
-           {&setup, &profile, id, options.config.has_value(), isUsers, options.properties},
+           {&setup, &profile, id, options.config.has_value(), isUserPlugin, options.properties},
            {},
-           isUsers && !isInTree(*file)});
+           isUserPlugin && !isInTree(*file)});
     }
-    if (cases.size() == before && (isUsers || !options.names.empty()))
+    if (proofs.size() == before && (isUserPlugin || !options.names.empty()))
       throw InputError(options.config.value().profiles[0].place, "no profile enables " + name);
   }
-  return cases;
+  return proofs;
 }
 
-/// Adds an inquiry for each change that has none. A first translation tells which kinds the plugin
-/// reads, and which keys it names. With more room it can read more, as fewer conditions are
-/// constant.
-void addInquiries(Case& one, const prover::Rooms& rooms, const ProveOptions& options) {
-  Script script = prover::scriptFor(one.subject, options.bounds);
-  script.rooms = rooms;
-  const auto first = prover::Obligations::build(script, one.subject, options.limits);
-  script = first->scene.script();
-  script.rooms.clear();
-  std::set<Kind> kinds = first->scene.kindsRead();
-  for (const Registration& entry : one.subject.program().registrations) {
+/// Adds a task for each kind of change that has none yet. A first translation, with no change,
+/// shows which kinds and which literal keys the plugin reads. With raised bounds it can read more,
+/// because fewer conditions fold to constants.
+void addTasks(PluginProof& plugin, const Capacities& capacities, const ProveOptions& options) {
+  ClusterSpec spec = specFor(plugin.subject, options.bounds);
+  spec.capacities = capacities;
+  const auto first = Obligations::build(spec, plugin.subject, options.limits);
+  spec = first->cluster.spec();
+  spec.capacities.clear();
+  std::set<Kind> kinds = first->cluster.kindsRead();
+  for (const Registration& entry : plugin.subject.program().registrations) {
     if (entry.hasFunction && entry.event.scope != Scope::Wildcard) kinds.insert(entry.event.kind);
   }
-  if (one.inquiries.empty()) one.inquiries.push_back({script});
-  prover::Bounds bounds = options.bounds;
-  bounds.nominees = roomFor(prover::nominatedPods(), bounds, rooms).size;
-  const auto changeOf = [](const Inquiry& inquiry) { return inquiry.script.change.text(); };
+  if (plugin.tasks.empty()) plugin.tasks.push_back({spec});
+  Bounds bounds = options.bounds;
+  bounds.nominees = capacityOf(nominatedPodCollection(), bounds, capacities).size;
+  const auto changeOf = [](const ProofTask& task) { return task.spec.change.text(); };
   for (const Kind kind : kinds) {
-    for (const prover::ChangeKind& change : prover::changesOf(kind, bounds)) {
-      script.change = change;
-      if (std::ranges::count(one.inquiries, change.text(), changeOf) == 0)
-        one.inquiries.push_back({script});
+    for (const ChangeKind& change : changesOf(kind, bounds)) {
+      spec.change = change;
+      if (std::ranges::count(plugin.tasks, change.text(), changeOf) == 0)
+        plugin.tasks.push_back({spec});
     }
   }
 }
 
-/// Does the work for each case. One that runs into a limit is left unsettled.
+/// Calls `work` on each proof, in parallel. If `work` reaches a limit, that proof is marked as
+/// unsettled.
 template <class Work>
-void prepare(std::vector<Case>& cases, unsigned threads, const Work& work) {
-  search::forEachInParallel(cases.size(), threads, [&](std::size_t i) {
+void forEachProof(std::vector<PluginProof>& proofs, unsigned threads, const Work& work) {
+  search::forEachInParallel(proofs.size(), threads, [&](std::size_t i) {
     try {
-      work(cases[i]);
-    } catch (const prover::LimitReached& reached) {
-      if (cases[i].inquiries.empty()) cases[i].inquiries.push_back({.script = {}});
-      cases[i].inquiries.front().unsettled["any change"] = limitReached(reached.stop, stage::proof);
+      work(proofs[i]);
+    } catch (const LimitReached& reached) {
+      if (proofs[i].tasks.empty()) proofs[i].tasks.push_back({.spec = {}});
+      proofs[i].tasks.front().unsettled["any change"] = limitReached(reached.stop, stage::proof);
     }
   });
 }
 
-/// So that no inquiry sets out to show what another has shown.
-void share(std::vector<Inquiry>& inquiries) {
-  std::set<std::size_t> helpful;
-  for (Inquiry& inquiry : inquiries) helpful.merge(inquiry.helpful);
-  const bool isRefuted = std::ranges::any_of(inquiries, &Inquiry::isRefuted);
-  for (Inquiry& inquiry : inquiries) {
-    inquiry.helpful = helpful;
-    inquiry.isRefuted = isRefuted;
+/// Shares the results of a round among the tasks of one plugin, so that no task repeats what
+/// another has shown.
+void shareResults(std::vector<ProofTask>& tasks) {
+  std::set<std::size_t> neededRegistrations;
+  for (ProofTask& task : tasks) neededRegistrations.merge(task.neededRegistrations);
+  const bool isRefuted = std::ranges::any_of(tasks, &ProofTask::isRefuted);
+  for (ProofTask& task : tasks) {
+    task.neededRegistrations = neededRegistrations;
+    task.isRefuted = isRefuted;
   }
 }
 
-/// Runs a round of each inquiry. One that a limit has stopped already has no script to go by.
-template <class Play>
-void playRound(std::vector<Case>& cases, unsigned threads, const Play& play) {
-  std::vector<std::pair<const Case*, Inquiry*>> jobs;
-  for (Case& one : cases) {
-    for (Inquiry& inquiry : one.inquiries) {
-      if (inquiry.unsettled.empty()) jobs.emplace_back(&one, &inquiry);
+/// Calls `solve` on each task, in parallel. It skips the tasks that a limit has stopped, which may
+/// have no valid spec.
+template <class Solve>
+void runRound(std::vector<PluginProof>& proofs, unsigned threads, const Solve& solve) {
+  std::vector<std::pair<const PluginProof*, ProofTask*>> jobs;
+  for (PluginProof& plugin : proofs) {
+    for (ProofTask& task : plugin.tasks) {
+      if (task.unsettled.empty()) jobs.emplace_back(&plugin, &task);
     }
   }
   search::forEachInParallel(jobs.size(), threads,
-                            [&](std::size_t i) { play(*jobs[i].first, *jobs[i].second); });
-  for (Case& one : cases) share(one.inquiries);
+                            [&](std::size_t i) { solve(*jobs[i].first, *jobs[i].second); });
+  for (PluginProof& plugin : proofs) shareResults(plugin.tasks);
 }
 
 std::string fileNameFor(std::string name) {
@@ -143,25 +144,78 @@ std::string fileNameFor(std::string name) {
   return name;
 }
 
-/// The rooms with their multiplicities and no further items; empty if that makes none smaller.
-prover::Rooms replicasAlone(const prover::Rooms& rooms, const prover::Bounds& bounds) {
-  prover::Rooms smaller;
+/// Keeps the multiplicities of `capacities` and drops their sizes. The result is empty if no size
+/// exceeds the bounds, because the full round then uses the same cluster.
+Capacities multiplicitiesOnly(const Capacities& capacities, const Bounds& bounds) {
+  Capacities smaller;
   bool isSmaller = false;
-  for (const auto& [collection, room] : rooms) {
-    isSmaller |= room.size > bounds.*collection.info().value;
-    if (room.hasReplicas) smaller[collection].hasReplicas = true;
+  for (const auto& [collection, capacity] : capacities) {
+    isSmaller |= capacity.size > collection.sizeIn(bounds);
+    if (capacity.hasReplicas) smaller[collection].hasReplicas = true;
   }
-  return isSmaller ? smaller : prover::Rooms();
+  return isSmaller ? smaller : Capacities();
 }
 
-prover::QuerySink sinkFor(const std::string& prefix, const ProveOptions& options) {
+QuerySink sinkFor(const std::string& prefix, const ProveOptions& options) {
   if (!options.onQuery) return nullptr;
-  return [prefix, &options](const std::string& name, const std::string& script) {
-    options.onQuery(fileNameFor(prefix + " " + name), script);
+  return [prefix, &options](const std::string& name, const std::string& query) {
+    options.onQuery(fileNameFor(prefix + " " + name), query);
   };
 }
 
+/// Creates the tasks, and solves them in small clusters and then within the bounds.
+void solveWithinBounds(std::vector<PluginProof>& proofs, const ProveOptions& options) {
+  forEachProof(proofs, options.threads,
+               [&](PluginProof& plugin) { addTasks(plugin, {}, options); });
+  runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
+    solveSmall(task, smallBounds(options.bounds), {}, plugin.subject, options.limits);
+  });
+  // A plugin with one finding often has more, and a small cluster is the cheapest place for them.
+  runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
+    if (task.isRefuted && !options.failFast)
+      solveSmall(task, smallBounds(options.bounds, true), {}, plugin.subject, options.limits);
+  });
+  runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
+    if (task.isRefuted && options.failFast) {
+      task.unsettled[task.spec.change.text()] = {Limitation::Kind::FailFast};
+      return;
+    }
+    solveFull(task, {}, plugin.subject, options.limits, sinkFor(plugin.name, options));
+  });
+}
+
+/// Solves the tasks again at the small-model bound, for each plugin of the user's that is not
+/// refuted.
+void solveWithRaisedBounds(std::vector<PluginProof>& proofs, const ProveOptions& options) {
+  forEachProof(proofs, options.threads, [&](PluginProof& plugin) {
+    if (!plugin.isNewPlugin || plugin.tasks.front().isRefuted) return;
+    // A symbolic cluster lacks the other pending pods, so the outcome for a plugin that reads them
+    // is unknown at any size.
+    if (plugin.subject.program().module.readsPendingPods()) return;
+    plugin.required =
+        smallModelBound(plugin.subject.program(), plugin.subject.hasFixedArguments, options.limits);
+    const Capacities capacities = raisedCapacities(plugin, options.bounds);
+    if (!capacities.empty()) addTasks(plugin, capacities, options);
+  });
+  // Most violations behind a threshold need only multiplicities, and no additional items.
+  runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
+    const Capacities capacities =
+        multiplicitiesOnly(raisedCapacities(plugin, options.bounds), options.bounds);
+    if (capacities.empty() || task.isRefuted) return;
+    solveSmall(task, options.bounds, capacities, plugin.subject, options.limits);
+  });
+  runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
+    const Capacities capacities = raisedCapacities(plugin, options.bounds);
+    if (capacities.empty() || task.isRefuted) return;
+    solveFull(task, capacities, plugin.subject, options.limits,
+              sinkFor(plugin.name + " raised", options));
+  });
+}
+
 }  // namespace
+}  // namespace schedcheck::prover
+
+namespace schedcheck {
 
 ProveReport prove(const ProveOptions& options) {
   const auto started = search::Limits::Clock::now();
@@ -170,44 +224,9 @@ ProveReport prove(const ProveOptions& options) {
       throw InputError(row.name + " is not about one plugin and one change; use check");
   }
   std::deque<SchedulerSetup> setups;
-  std::vector<Case> cases = casesFor(options, setups);
-  prepare(cases, options.threads, [&](Case& one) { addInquiries(one, {}, options); });
-  playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
-    inquireBriefly(inquiry, smallerThan(options.bounds), {}, one.subject, options.limits);
-  });
-  // Where there is one finding there are often more, and a small scene is the place to find them.
-  playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
-    if (inquiry.isRefuted && !options.failFast)
-      inquireBriefly(inquiry, smallerThan(options.bounds, true), {}, one.subject, options.limits);
-  });
-  playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
-    if (inquiry.isRefuted && options.failFast) {
-      inquiry.unsettled[inquiry.script.change.text()] = {Limitation::Kind::FailFast};
-      return;
-    }
-    inquireFully(inquiry, {}, one.subject, options.limits, sinkFor(one.name, options));
-  });
-  prepare(cases, options.threads, [&](Case& one) {
-    if (!one.hasNewText || one.inquiries.front().isRefuted) return;
-    // No scene has the other pending pods, so a plugin that reads them is unknown with any room.
-    if (one.subject.program().module.readsPendingPods()) return;
-    one.demand =
-        prover::demandOf(one.subject.program(), one.subject.hasFixedArguments, options.limits);
-    const prover::Rooms rooms = roomsBeyond(one, options.bounds);
-    if (!rooms.empty()) addInquiries(one, rooms, options);
-  });
-  // Most thresholds take only the multiplicities, and no further items.
-  playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
-    const prover::Rooms rooms = replicasAlone(roomsBeyond(one, options.bounds), options.bounds);
-    if (rooms.empty() || inquiry.isRefuted) return;
-    inquireBriefly(inquiry, options.bounds, rooms, one.subject, options.limits);
-  });
-  playRound(cases, options.threads, [&](const Case& one, Inquiry& inquiry) {
-    const prover::Rooms rooms = roomsBeyond(one, options.bounds);
-    if (rooms.empty() || inquiry.isRefuted) return;
-    inquireFully(inquiry, rooms, one.subject, options.limits,
-                 sinkFor(one.name + " raised", options));
-  });
+  std::vector<prover::PluginProof> proofs = prover::proofsFor(options, setups);
+  prover::solveWithinBounds(proofs, options);
+  prover::solveWithRaisedBounds(proofs, options);
 
   ProveReport report;
   report.release = options.release.name();
@@ -215,16 +234,16 @@ ProveReport prove(const ProveOptions& options) {
   report.obligations = options.properties;
   report.isComplete = true;
   std::vector<Finding> findings;
-  for (const Case& one : cases) {
-    const Proof& proof = report.proofs.emplace_back(conclude(one, options.bounds));
+  for (const prover::PluginProof& plugin : proofs) {
+    const Proof& proof = report.proofs.emplace_back(conclude(plugin, options.bounds));
     for (Limitation limitation : proof.limitations) {
-      limitation.scope = one.name;
+      limitation.scope = plugin.name;
       report.limit({limitation});
     }
-    addFindings(one, findings);
-    for (const Inquiry& inquiry : one.inquiries) {
-      report.queries += inquiry.queries;
-      report.isComplete &= inquiry.unsettled.empty();
+    addFindings(plugin, findings);
+    for (const prover::ProofTask& task : plugin.tasks) {
+      report.queries += task.queries;
+      report.isComplete &= task.unsettled.empty();
     }
   }
   if (!report.isBlocked() &&

@@ -1,4 +1,6 @@
-// `prove`: for each plugin, that no one change within the bounds lifts its rejection in silence.
+// The command `prove`. For each plugin it shows with Z3 that every single change which resolves the
+// plugin's rejection of a pod also requeues that pod, in all clusters within the bounds.
+// docs/proofs.md describes the method.
 #pragma once
 
 #include <functional>
@@ -12,29 +14,33 @@
 
 namespace schedcheck {
 
-/// Those that a finding of `prove` can have.
+/// The properties that `prove` can check, because they concern one plugin and at most one change.
 constexpr PropertySet provableProperties =
     only(Property::NoLostWakeup) | only(Property::NoLostPreemption) | only(Property::VerdictSound) |
     only(Property::SkipSound) | only(Property::UnresolvableSound) | only(Property::NoWastedWakeup);
 
 struct ProveOptions {
   Release release = Release::named(defaultRelease);
-  /// In-tree plugins, and the user's files. With neither, all that the profiles enable.
+  /// The names of in-tree plugins to prove, and the user's plugin files. If both are empty, all
+  /// in-tree plugins that the profiles enable are proved.
   std::vector<std::string> names;
   std::vector<Document> plugins;
-  /// It fixes the plugins' arguments, and says which others run beside them.
+  /// Fixes the plugins' arguments and the profiles that they run in. Without it, a proof covers all
+  /// arguments.
   std::optional<SchedulerConfig> config;
   PropertySet properties = provableProperties;
   prover::Bounds bounds;
-  /// Leaves a plugin alone after the first round that refutes it.
+  /// If set, a plugin gets no further rounds after the one that refutes it.
   bool failFast = false;
   unsigned threads = 1;
   search::Limits limits;
-  /// Is given each query in SMT-LIB, under a name that suits a file, from any of the threads.
-  std::function<void(const std::string& name, const std::string& script)> onQuery;
+  /// If set, it receives each query as an SMT-LIB script, with a name that is usable as a file
+  /// name. It is called from several threads.
+  std::function<void(const std::string& name, const std::string& query)> onQuery;
 };
 
 struct ProveReport : Findings {
+  /// The properties that were to be proved.
   PropertySet obligations = 0;
   std::vector<Proof> proofs;
   prover::Bounds bounds;

@@ -1,3 +1,5 @@
+// Tests of `prove` on the in-tree plugins, on mutants of them, and on small plugins with planted
+// faults.
 #include "checker/prove.hpp"
 
 #include <gmock/gmock.h>
@@ -44,10 +46,15 @@ const ProveReport& onIdeal() {
 }
 
 const Proof& proofOf(const ProveReport& report, const std::string& name) {
-  return *std::ranges::find(report.proofs, name, &Proof::name);
+  const auto at = std::ranges::find(report.proofs, name, &Proof::name);
+  return report.proofs.at(static_cast<std::size_t>(at - report.proofs.begin()));
 }
 
+/// Expects that the report has findings exactly if a plugin is refuted, and that each finding fails
+/// on replay.
 void expectReplayFails(const Release& release, const ProveReport& report) {
+  EXPECT_EQ(report.findings.empty(),
+            std::ranges::count(report.proofs, Refuted, &Proof::outcome) == 0);
   for (const Finding& finding : report.findings)
     EXPECT_EQ(replayOn(release, saved(finding.scenario)).outcome, Outcome::Fail) << finding.summary;
 }
@@ -67,14 +74,15 @@ TEST(Prove, ProvesAllTenPluginsOfIdeal) {
               ElementsAre("Skip", "Node added", "Pod deleted", "nominated Pod deleted",
                           "nominated Pod moved"));
   EXPECT_THAT(proofOf(report, "NodePorts").vacuous, Contains("Pod added"));
-  std::vector<std::string> idle;
+  std::vector<std::string> useless;
   for (const Proof& proof : report.proofs) {
-    for (const Registration& one : proof.idle) idle.push_back(proof.name + " " + one.event.text());
+    for (const Registration& one : proof.idle)
+      useless.push_back(proof.name + " " + one.event.text());
   }
-  EXPECT_THAT(idle, ElementsAre("NodeName Node/Add", "NodeVolumeLimits CSINode/Add",
-                                "NodeVolumeLimits PersistentVolumeClaim/Add",
-                                "PodTopologySpread Node/UpdateNodeTaint",
-                                "InterPodAffinity Node/UpdateNodeLabel"));
+  EXPECT_THAT(useless, ElementsAre("NodeName Node/Add", "NodeVolumeLimits CSINode/Add",
+                                   "NodeVolumeLimits PersistentVolumeClaim/Add",
+                                   "PodTopologySpread Node/UpdateNodeTaint",
+                                   "InterPodAffinity Node/UpdateNodeLabel"));
 }
 
 TEST(Prove, RefutesEachPluginThatLosesWakeupsOnTheDefaultReleaseAndNamesTheDefects) {
@@ -109,11 +117,11 @@ Document mutated(Document file, std::size_t registration, bool drop) {
 TEST(Prove, RefutesEveryDroppedRegistrationAndEverySkippingHintUnlessItCanNeverHelp) {
   std::vector<std::pair<std::string, Document>> mutants;
   for (const Document& file : inTreePluginFiles()) {
-    const auto& idle = proofOf(onIdeal(), file["name"].text()).idle;
+    const auto& useless = proofOf(onIdeal(), file["name"].text()).idle;
     const auto events = file["events"].list();
     for (std::size_t i = 0; i < events.size(); ++i) {
       const auto line = [](const Registration& one) { return one.place.line; };
-      if (std::ranges::count(idle, events[i].place.line, line) > 0) continue;
+      if (std::ranges::count(useless, events[i].place.line, line) > 0) continue;
       mutants.emplace_back("without " + events[i].place.text(), mutated(file, i, true));
       mutants.emplace_back("skipping at " + events[i].place.text(), mutated(file, i, false));
     }
@@ -123,14 +131,14 @@ TEST(Prove, RefutesEveryDroppedRegistrationAndEverySkippingHintUnlessItCanNeverH
     ProveOptions options;
     options.release = Release::named(idealRelease);
     options.plugins = {mutants[i].second};
-    // What short lists refute, longer ones do too, and those take longer.
+    // Short inner lists are enough to refute these mutants, and are much faster.
     options.bounds.inner = 1;
     options.failFast = true;
     EXPECT_EQ(prove(options).proofs.at(0).outcome, Refuted) << mutants[i].first;
   });
 }
 
-// Their baseline is ideal, which is proved above.
+// The baseline of these overlays is the release `ideal`, which the first test proves.
 TEST(Prove, RefutesEachOverlayThatLosesAWakeupAndAdvisesOnEachThatWastesOne) {
   const std::set<std::string> wasteful{"S13", "S14", "N11", "N30", "N31"};
   std::vector<std::pair<std::string, std::string>> overlays;
@@ -140,6 +148,8 @@ TEST(Prove, RefutesEachOverlayThatLosesAWakeupAndAdvisesOnEachThatWastesOne) {
         overlays.emplace_back(defect.key, file["name"].text());
     }
   }
+  for (const std::string& id : wasteful) EXPECT_THAT(overlays, Contains(testing::Key(id)));
+  EXPECT_GT(overlays.size(), wasteful.size());
   search::forEachInParallel(overlays.size(), 2, [&](std::size_t i) {
     const auto& [id, plugin] = overlays[i];
     ProveOptions options = optionsOn(withDefect(id), {plugin});
@@ -154,7 +164,8 @@ TEST(Prove, RefutesEachOverlayThatLosesAWakeupAndAdvisesOnEachThatWastesOne) {
   });
 }
 
-// Their baselines have preCheck, which loses wake-ups of its own.
+// The baselines of these overlays have preCheck, which loses wake-ups by itself. So the test looks
+// for additional findings.
 TEST(Prove, FindsMoreWithEachOtherOverlayThanOnItsBaseline) {
   for (const auto& [id, plugin] :
        {std::pair{"S06", "NodeAffinity"}, {"S11", "NodeAffinity"}, {"B01", "PodTopologySpread"}}) {
@@ -200,7 +211,7 @@ events: [{resource: Node, actions: [Add]}])yaml";
               ElementsAre("no-lost-wakeup/Mine/rule-1/Node taints changed"));
 }
 
-TEST(Prove, TakesArgumentsAsOpenUnlessAConfigurationFixesThem) {
+TEST(Prove, CoversAllArgumentsUnlessAConfigurationFixesThem) {
   ProveOptions options = optionsOn(withDefect("N01"), {"NodeAffinity"});
   const ProveReport open = prove(options);
   EXPECT_EQ(open.proofs.at(0).arguments, Proof::Arguments::Any);
@@ -212,7 +223,7 @@ TEST(Prove, TakesArgumentsAsOpenUnlessAConfigurationFixesThem) {
   EXPECT_EQ(fixed.proofs.at(0).arguments, Proof::Arguments::Fixed);
 }
 
-TEST(Prove, CatchesEachBrokenPromise) {
+TEST(Prove, CatchesEachBrokenContract) {
   const std::string tail = "\nevents: [{resource: '*', actions: [All]}]";
   for (const auto& [body, kind] : std::vector<std::pair<std::string, std::string>>{
            {R"yaml(
@@ -236,16 +247,17 @@ filter: [{reject: "node.metadata.labels['host'] != pod.metadata.labels['host']"}
   }
 }
 
-TEST(Prove, CatchesAGateThatGoesInSilence) {
+TEST(Prove, CatchesAGateThatIsRemovedWithoutAWakeup) {
   const ProveReport gate = proveBody(R"yaml(
 preEnqueue: [{name: held, reject: "'hold' in pod.metadata.annotations"}]
 events: [{resource: Pod, actions: [UpdatePodLabel]}])yaml");
   EXPECT_THAT(kindsOf(gate.findings), ElementsAre("no-lost-wakeup/Mine/held/own Pod annotated"));
-  EXPECT_EQ(gate.findings.at(0).missing->text(), "Pod/Update");
+  EXPECT_EQ(gate.findings.at(0).missing.value().text(), "Pod/Update");
 }
 
 TEST(Prove, SaysWhoseHintHidesAGapAndDoesNotCallThatConfirmable) {
-  // It rejects only beside a cordoned node, which makes NodeUnschedulable a rejector too.
+  // The plugin rejects the pod only if another node is cordoned. NodeUnschedulable then rejects the
+  // pod too, and its hint requeues it.
   const ProveReport report = proveBody(R"yaml(
 filter:
   - name: maintenance
@@ -290,14 +302,14 @@ TEST(Prove, RaisesTheBoundsForAThresholdBeyondThem) {
   }
 }
 
-TEST(Prove, IsUnknownOfARuleThatNeverApplies) {
+TEST(Prove, IsUnknownForARuleThatNeverApplies) {
   EXPECT_THAT(limitationsOf(proveBody(R"yaml(
 filter: [{reject: "'a' in node.metadata.labels"}, {name: never, reject: size(nodes) < 1}]
 events: [{resource: Node, actions: [Add, Update]}])yaml")),
               ElementsAre(isLimitation(Limitation::Kind::RuleNeverApplies, "'never'")));
 }
 
-TEST(Prove, IsUnknownOfAnInTreePluginWhoseConfiguredThresholdIsBeyondTheBounds) {
+TEST(Prove, IsUnknownForAnInTreePluginWhoseConfiguredThresholdIsBeyondTheBounds) {
   ProveOptions options = optionsOn(Release::named(idealRelease), {"PodTopologySpread"});
   options.bounds = {2, 1, 0, 1, 1, 1, 1, 1};
   options.config = configOf(untyped(yaml(R"yaml(
@@ -311,7 +323,7 @@ profiles:
               ElementsAre(isLimitation(Limitation::Kind::ThresholdUnreached, "9")));
 }
 
-TEST(Prove, TriesANominationThatBeginsBesideAnother) {
+TEST(Prove, CoversASecondNominationToANode) {
   ProveOptions options = optionsOn(Release::named(idealRelease));
   options.plugins = {pluginFile("Mine", R"yaml(
 filter: [{reject: size(podsOn(node)) == 1}]
@@ -351,21 +363,21 @@ class Planted : public testing::Test {
   Document file_ = readDocuments("checker/prover/testdata/planted.yaml").at(0);
 };
 
-TEST_F(Planted, FaultsBehindACountAreRefutedAndTheirRepairsProved) {
+TEST_F(Planted, FaultsBehindACountAreRefutedAndTheirFixesProved) {
   expectEach("counts", Refuted);
 }
 
-TEST_F(Planted, FaultsThatTakeManyDifferentItemsAreRefutedAndTheirRepairsProved) {
+TEST_F(Planted, FaultsThatNeedManyWitnessesAreRefutedAndTheirFixesProved) {
   expectEach("witnesses", Refuted);
 }
 
-TEST_F(Planted, FaultsOverAnyFieldAreRefutedAndTheirRepairsProved) {
+TEST_F(Planted, FaultsOverAnyFieldAreRefutedAndTheirFixesProved) {
   expectEach("fields", Refuted);
   expectEach("statuses", Refuted, defaultRelease);
 }
 
-TEST_F(Planted, FaultsThatNoScenarioShowsAreUnknownAndTheirRepairsProved) {
-  expectEach("unstaged", Unknown);
+TEST_F(Planted, FaultsThatNoScenarioShowsAreUnknownAndTheirFixesProved) {
+  expectEach("unreproducible", Unknown);
 }
 
 TEST_F(Planted, AFaultIsUnknownWhereABoundOfOneMakesAllTheSameAsExists) {
@@ -387,14 +399,14 @@ TEST_F(Planted, AFaultIsUnknownWhereABoundOfOneMakesAllTheSameAsExists) {
   }
 }
 
-TEST(Prove, TakesACopyOfAnInTreeFileForThatPlugin) {
+TEST(Prove, DoesNotRaiseTheBoundsForACopyOfAnInTreeFile) {
   ProveOptions options = optionsOn(Release::named(idealRelease));
   options.bounds = {2, 1, 0, 1, 1, 1, 1, 2};
   options.plugins = readDocuments("reference/plugins/in_tree/NodePorts.yaml");
   EXPECT_EQ(prove(options).proofs.at(0).outcome, Proved);
 }
 
-TEST(Prove, IsUnknownOfATextThatAsksForMoreItemsThanAProofCanHave) {
+TEST(Prove, IsUnknownIfTheSmallModelBoundIsTooLarge) {
   std::vector<std::string> keys;
   for (int i = 0; i < 40; ++i) keys.push_back("'k" + std::to_string(i) + "'");
   EXPECT_THAT(
@@ -422,7 +434,7 @@ filter: [{reject: ")yaml";
   }
 }
 
-TEST(Prove, IsUnknownOfAPluginThatDependsOnTheOrderOfACollection) {
+TEST(Prove, IsUnknownForAPluginThatDependsOnTheOrderOfACollection) {
   for (const char* rule : {"{reject: \"nodes.map(n, n.spec.unschedulable) == [true, false]\"}",
                            "{each: n, of: nodes, rules: [{reject: n.spec.unschedulable}, {reject: "
                            "has(n.spec.taints), code: Error}]}"}) {
@@ -431,7 +443,7 @@ TEST(Prove, IsUnknownOfAPluginThatDependsOnTheOrderOfACollection) {
   }
 }
 
-TEST(Prove, TakesAPluginThatRefusesToStartWithoutArguments) {
+TEST(Prove, HandlesAPluginThatRefusesToStartWithoutArguments) {
   const std::string body = R"yaml(
 args: {key: string}
 invalidArgs: {a key is needed: args.key == ''}
@@ -463,7 +475,7 @@ events: [{resource: Node, actions: [Add, Update]}])yaml")),
               ElementsAre(isLimitation(Limitation::Kind::NeedsCheck, trait::recoversSilently)));
 }
 
-TEST(Prove, ExportsQueriesThatASolverAnswersAlikeOnItsOwn) {
+TEST(Prove, ExportsQueriesThatAFreshSolverAnswersTheSameWay) {
   std::mutex mutex;
   std::map<std::string, std::string> scripts;
   ProveOptions options = optionsOn(withDefect("B59"), {"NodeVolumeLimits", "NodeAffinity"});
@@ -488,7 +500,7 @@ Document outside(const std::string& name) {
   return readDocuments("corpus/examples/outside/" + name + ".yaml").at(0);
 }
 
-TEST(OutsideBugs, ThatTakeOneChangeAreRefutedAndTheirRepairsProved) {
+TEST(OutsideBugs, ThatNeedOneChangeAreRefutedAndTheirFixesProved) {
   for (const auto& [name, kind] : std::map<std::string, std::string>{
            {"o1-device", "no-lost-wakeup/DeviceShare/no-slot/Pod deleted"},
            {"o2-reservation", "no-lost-wakeup/Reservation/no-reservation/own Pod annotated"},
@@ -500,7 +512,7 @@ TEST(OutsideBugs, ThatTakeOneChangeAreRefutedAndTheirRepairsProved) {
   }
 }
 
-TEST(Prove, CountsAnActivationByAPrivateCopyAsAWakeup) {
+TEST(Prove, CountsAnActivationByAPluginCacheAsAWakeup) {
   EXPECT_THAT(limitationsOf(proveBody(R"yaml(
 copies: {known: {of: Service, activate: 'true'}}
 filter: [{reject: size(known) == 0}]
@@ -508,7 +520,7 @@ events: [])yaml")),
               ElementsAre(isLimitation(Limitation::Kind::NeedsCheck, trait::copies)));
 }
 
-TEST(OutsideBugs, ThatTakeAHistoryAreLeftToCheckWhichTellsThemFromTheirRepairs) {
+TEST(OutsideBugs, ThatNeedAHistoryAreLeftToCheckWhichTellsThemFromTheirFixes) {
   for (const auto& [name, kind] : std::map<std::string, std::string>{
            {"o8-cache", "no-lost-wakeup/CachedReservation/no-reservation/Reservation added"},
            {"o13-gang", "no-lost-wakeup/Coscheduling/timeout/"}}) {

@@ -15,34 +15,35 @@ void collectStructs(const TypePtr& type, NamedTypes& all) {
 
 }  // namespace
 
-const Api& Api::get() {
-  static const Api one;
+const ApiInvariants& ApiInvariants::get() {
+  static const ApiInvariants one;
   return one;
 }
 
-Api::Api() : module_(Type::of(Type::Shape::Any)) {
+ApiInvariants::ApiInvariants() : module_(Type::of(Type::Shape::Any)) {
   const Document file = embeddedDocument("checker/prover/api_invariants.yaml");
   module_.define(file["functions"]);
   module_.link();
   NamedTypes structs;
   for (const auto& [name, type] : namedTypes()) collectStructs(type, structs);
   const TypePtr truth = Type::of(Type::Shape::Bool);
-  using enum ApiRule::Force;
-  for (const auto& [section, force] :
+  using enum ApiRule::Enforced;
+  for (const auto& [section, enforced] :
        {std::pair{"everywhere", Everywhere}, {"valid", InBuiltInKinds}, {"portable", Nowhere}}) {
     for (const Document& rule : file[section].map()) {
       const std::size_t slash = std::min(rule.key.find('/'), rule.key.size());
       const std::string type = rule.key.substr(0, slash);
+      // A key is "Type" or "Type/dotted.path".
       Path field;
       std::istringstream names((rule.key + "/").substr(slash + 1, rule.key.size() - slash - 1));
       for (std::string name; std::getline(names, name, '.');) field.emplace_back(name);
       rules_[type].push_back(
-          {field, module_.compile(rule, {{{"self", structs.at(type)}}, truth, false}), force});
+          {field, module_.compile(rule, {{{"self", structs.at(type)}}, truth, false}), enforced});
     }
   }
   for (const Document& key : file["keyed"].map()) keys_[structs.at(key.key)->name] = key.text();
   for (const Document& kind : file["fixed"].map()) {
-    for (const Document& path : kind.list()) fixed_.insert(kind.key + "." + path.text());
+    for (const Document& path : kind.list()) immutable_.insert(kind.key + "." + path.text());
   }
   const auto relation = [&](const Document& text, const TypePtr& kind) -> const Expr* {
     if (text.isNull()) return nullptr;
@@ -57,36 +58,36 @@ Api::Api() : module_(Type::of(Type::Shape::Any)) {
   }
   const TypePtr pod = info(Kind::Pod).type;
   for (const Document& entry : file["podUpdates"].list()) {
-    Update& update = podUpdates_.emplace_back(Update{{}, entry.textOr("needs")});
-    for (const Document& part : entry["parts"].list()) update.parts.push_back(part.text());
-    update.only = relation(entry["only"], pod);
-    update.wish = relation(entry["wish"], pod);
+    AllowedUpdate& update = podUpdates_.emplace_back(AllowedUpdate{{}, entry.textOr("needs")});
+    for (const Document& path : entry["parts"].list()) update.paths.push_back(path.text());
+    update.constraint = relation(entry["only"], pod);
+    update.preference = relation(entry["prefer"], pod);
   }
 }
 
-const std::vector<ApiRule>& Api::rulesFor(const Type& type) const {
+const std::vector<ApiRule>& ApiInvariants::rulesFor(const Type& type) const {
   static const std::vector<ApiRule> none;
   const auto at = rules_.find(type.name);
   return at == rules_.end() ? none : at->second;
 }
 
-Symbol Api::keyOf(const Type& item) const {
+Symbol ApiInvariants::keyOf(const Type& item) const {
   const auto at = keys_.find(item.name);
   return at == keys_.end() ? Symbol() : at->second;
 }
 
-std::vector<Update> Api::updatesOf(const KindInfo& kind) const {
+std::vector<AllowedUpdate> ApiInvariants::updatesOf(const KindInfo& kind) const {
   if (kind.kind == Kind::Pod) return podUpdates_;
   static const std::set<std::string> identity{"apiVersion", "kind", "metadata.name",
                                               "metadata.namespace", "metadata.uid"};
-  std::vector<Update> updates;
+  std::vector<AllowedUpdate> updates;
   const auto add = [&](const std::string& path) {
-    if (identity.contains(path) || fixed_.contains(kind.name + "." + path)) return;
+    if (identity.contains(path) || immutable_.contains(kind.name + "." + path)) return;
     const auto restricted = restricted_.find(kind.name + "." + path);
-    updates.push_back(restricted == restricted_.end() ? Update{{path}} : restricted->second);
+    updates.push_back(restricted == restricted_.end() ? AllowedUpdate{{path}} : restricted->second);
   };
   for (const auto& [name, type] : kind.type->fields) {
-    if (fixed_.contains(kind.name + "." + name.text())) continue;
+    if (immutable_.contains(kind.name + "." + name.text())) continue;
     if (type->fields.empty()) add(name.text());
     for (const auto& [inner, itsType] : type->fields) add(name.text() + "." + inner.text());
   }

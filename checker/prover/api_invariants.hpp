@@ -1,4 +1,5 @@
-// api.yaml, compiled: what a proof may assume of objects and of their updates.
+// The compiled form of api_invariants.yaml: what a proof may assume about the objects that an API
+// server stores, and about the updates that it allows.
 #pragma once
 
 #include <deque>
@@ -11,47 +12,59 @@
 
 namespace schedcheck::prover {
 
+/// An invariant of one struct type.
 struct ApiRule {
-  /// It comes into play once this field is read; with none, at once.
+  /// The rule is applied once this field of the struct has been read, or at once if the path is
+  /// empty. That keeps unread fields out of the queries.
   Path field;
-  /// Over `self`.
+  /// The invariant, as an expression over `self`.
   Expr holds;
-  /// Where it is no fact, it is a wish.
-  enum class Force : std::uint8_t { Everywhere, InBuiltInKinds, Nowhere } force;
+  /// Where a proof may assume the rule. In other places it is a soft constraint.
+  enum class Enforced : std::uint8_t { Everywhere, InBuiltInKinds, Nowhere } enforced;
+
+  bool isEnforced(bool inBuiltInKind) const {
+    return enforced == Enforced::Everywhere ||
+           (enforced == Enforced::InBuiltInKinds && inBuiltInKind);
+  }
 };
 
-/// One way in which an object can be updated.
-struct Update {
-  /// The paths that it changes. They lead through lists as if those were not there.
-  std::vector<std::string> parts;
-  /// "gate", "resize", "fixedLimits", or nothing.
+/// One way in which an API server lets an object be updated.
+struct AllowedUpdate {
+  /// The dotted paths of the fields that change, without list indices.
+  std::vector<std::string> paths;
+  /// The precondition, if there is one. With "gate" the pod must have scheduling gates, and with
+  /// "resize" the release must allow in-place resizing. With "fixedLimits", `constraint` applies
+  /// only in releases in which the volume limit of a driver is immutable.
   std::string needs = {};
-  /// What holds of `old` and `new`, whether they differ in these or not.
-  const Expr* only = nullptr;
-  /// What a counterexample meets as well, if it can.
-  const Expr* wish = nullptr;
+  /// A relation between `old` and `new` that every update satisfies, whether it changes these
+  /// fields or not. It may be null.
+  const Expr* constraint = nullptr;
+  /// A soft constraint between `old` and `new`, for counterexamples. It may be null.
+  const Expr* preference = nullptr;
 };
 
-class Api {
+class ApiInvariants {
  public:
-  static const Api& get();
+  static const ApiInvariants& get();
 
   const Module& module() const { return module_; }
   const std::vector<ApiRule>& rulesFor(const Type& type) const;
-  /// The field that tells items of this type apart in their list; empty if there is none.
+  /// The field that identifies items of this type within their list, or empty if there is none.
   Symbol keyOf(const Type& item) const;
-  std::vector<Update> updatesOf(const KindInfo& kind) const;
+  std::vector<AllowedUpdate> updatesOf(const KindInfo& kind) const;
 
  private:
-  Api();
+  ApiInvariants();
 
   Module module_;
   std::map<std::string, std::vector<ApiRule>> rules_;
   std::map<std::string, Symbol> keys_;
-  /// As "Kind.path".
-  std::set<std::string> fixed_;
-  std::map<std::string, Update> restricted_;
-  std::vector<Update> podUpdates_;
+  /// The immutable fields, as "Kind.path".
+  std::set<std::string> immutable_;
+  /// The updates that have a constraint, by "Kind.path".
+  std::map<std::string, AllowedUpdate> restricted_;
+  std::vector<AllowedUpdate> podUpdates_;
+  /// Owns the expressions that the updates point to.
   std::deque<Expr> conditions_;
 };
 

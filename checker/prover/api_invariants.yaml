@@ -1,10 +1,11 @@
-# What a proof assumes of the objects that an API server stores. A rule here that is too strong
-# would hide counterexamples, so each says no more than a real API server enforces.
+# What a proof assumes about the objects that an API server stores, and about updates to them. A
+# rule that is too strong would hide counterexamples, so each one says no more than a real API
+# server enforces.
 #
-# A rule is over `self`, a struct of the named type from model/api/kinds.yaml. Under `Type/field` it
-# comes into play once that field is read.
+# A rule is an expression over `self`, a struct of the named type from model/api/kinds.yaml. A rule
+# under the key `Type/field` is applied only once that field has been read.
 functions:
-  operands(r): >
+  hasValidOperands(r): >
     r.key != '' && r.operator != '' &&
     (r.operator in ['Exists', 'DoesNotExist']) != has(r.values)
   unique(items): size(items.distinct()) == size(items)
@@ -12,23 +13,27 @@ functions:
     [has(v.awsElasticBlockStore), has(v.gcePersistentDisk), has(v.azureDisk), has(v.cinder),
      has(v.portworxVolume), has(v.rbd), has(v.iscsi)]
   atMostOne(flags): size(flags.filter(f, f)) <= 1
-  spares(resources): "!('pods' in resources)"
-  fixedIn(before, after): before.all(r, r in ['cpu', 'memory'] || r in after && after[r] == before[r])
-  resizable(before, after): fixedIn(before, after) && fixedIn(after, before)
-  # To look these two up by name would add them to the resources of every proof.
-  asks(requests): requests.exists(r, r in ['cpu', 'memory'] && requests[r] > 0)
-  staysInClass(before, after): before.all(r, r in after) && asks(before) == asks(after)
+  omitsPodCount(resources): "!('pods' in resources)"
+  keepsOtherResources(before, after): >
+    before.all(r, r in ['cpu', 'memory'] || r in after && after[r] == before[r])
+  resizable(before, after): keepsOtherResources(before, after) && keepsOtherResources(after, before)
+  # This iterates over the keys, because looking up `cpu` and `memory` by name would add both to the
+  # resources of every proof.
+  requestsCpuOrMemory(requests): requests.exists(r, r in ['cpu', 'memory'] && requests[r] > 0)
+  keepsQosClass(before, after): >
+    before.all(r, r in after) && requestsCpuOrMemory(before) == requestsCpuOrMemory(after)
   sameToleration(t, u): >
     t.key == u.key && t.operator == u.operator && t.value == u.value && t.effect == u.effect
   annotatedClass(claim): claim.metadata.annotations['volume.beta.kubernetes.io/storage-class']
-  fresh(term, keys): >
+  keysNotInSelector(term, keys): >
     keys.all(k, has(term.labelSelector) && !(k in term.labelSelector.matchLabels) &&
                 term.labelSelector.matchExpressions.all(r, r.key != k))
 
-# Of these types wherever they stand, also in a custom kind or in arguments.
+# These rules hold wherever the type occurs, also in a custom kind or in the arguments of a plugin.
 everywhere:
-  LabelSelector.matchExpressions[]: operands(self)
-  NodeRequirement: operands(self) && (!(self.operator in ['Gt', 'Lt']) || size(self.values) == 1)
+  LabelSelector.matchExpressions[]: hasValidOperands(self)
+  NodeRequirement: >
+    hasValidOperands(self) && (!(self.operator in ['Gt', 'Lt']) || size(self.values) == 1)
   NodeAffinity.requiredDuringSchedulingIgnoredDuringExecution: has(self.nodeSelectorTerms)
   NodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[]/matchFields: >
     self.matchFields.all(r, r.key == 'metadata.name' && r.operator in ['In', 'NotIn'] && size(r.values) == 1)
@@ -36,10 +41,10 @@ everywhere:
   SpreadConstraint: self.maxSkew >= 1 && self.topologyKey != '' && self.whenUnsatisfiable != ''
   SpreadConstraint/minDomains: "!has(self.minDomains) || self.minDomains >= 1"
 
-# Of built-in kinds.
+# These rules hold in objects of built-in kinds.
 valid:
   Metadata/ownerReferences: atMostOne(self.ownerReferences.map(o, o.controller))
-  Resources/requests: spares(self.requests)
+  Resources/requests: omitsPodCount(self.requests)
   Resources/limits: self.limits.all(r, r in self.requests)
   Container.ports[]: >
     self.protocol != '' && self.containerPort >= 1 && self.containerPort <= 65535 &&
@@ -50,7 +55,7 @@ valid:
   Node.status/conditions: unique(self.conditions.map(c, c.type))
   Namespace/metadata.labels: self.metadata.labels['kubernetes.io/metadata.name'] == self.metadata.name
   Pod.spec/containers: has(self.containers)
-  Pod.spec/overhead: spares(self.overhead)
+  Pod.spec/overhead: omitsPodCount(self.overhead)
   Pod.spec/priority: self.priority >= -2147483648 && self.priority <= 2147483647
   Pod.spec/schedulingGates: >
     self.schedulingGates.all(g, g.name != '') && (self.nodeName == '' || !has(self.schedulingGates))
@@ -62,15 +67,16 @@ valid:
     self.name != '' && atMostOne(disks(self) + [has(self.persistentVolumeClaim), has(self.ephemeral)])
   Pod.spec/volumes: unique(self.volumes.map(v, v.name))
   Pod.spec.volumes[].persistentVolumeClaim: self.claimName != ''
-  # A pod that has finished is gone for the scheduler, which hears of it as of a deletion.
+  # The scheduler's informer filters out pods that have finished, so finishing counts as a deletion.
   Pod.status/phase: "!(self.phase in ['Succeeded', 'Failed'])"
   PriorityClass/value: self.value >= -2147483648 && self.value <= 2147483647
   CSINode.spec/drivers: >
     self.drivers.all(d, d.name != '' && d.allocatable.count >= 0)
   PersistentVolume.spec: atMostOne(disks(self) + [has(self.csi)])
 
-# More that an API server enforces, or that keeps a new pod plain and as it is written. A counterexample
-# meets these if it can, but no proof relies on them.
+# These rules are soft constraints: a counterexample satisfies them if it can, and no proof relies
+# on them. Some are further checks of an API server. The others keep a new pod simple, and keep an
+# API server from altering it on creation.
 portable:
   Pod.spec/topologySpreadConstraints: unique(self.topologySpreadConstraints.map(c, c.topologyKey))
   Pod.spec.tolerations[]/tolerationSeconds: "!has(self.tolerationSeconds)"
@@ -85,14 +91,15 @@ portable:
   Pod.status/nominatedNodeName: self.nominatedNodeName == ''
   Container/name: self.name != ''
   Metadata/ownerReferences: "!has(self.ownerReferences)"
-  SpreadConstraint/matchLabelKeys: fresh(self, self.matchLabelKeys)
+  SpreadConstraint/matchLabelKeys: keysNotInSelector(self, self.matchLabelKeys)
 
-# Lists whose items have a key. An update keeps their order, and the keys that they have before and
-# after it count together against the bound.
+# These lists identify their items by a field. An update keeps the order of the items, and the keys
+# before and after the update count together against the bound.
 keyed:
   CSINode.spec.drivers[]: name
 
-# An update can change all of an object but its name, its namespace, its UID and these.
+# The immutable fields. An update can change everything in an object except these, its name, its
+# namespace and its UID.
 fixed:
   PersistentVolume: [spec]
   PersistentVolumeClaim: [spec.accessModes]
@@ -102,8 +109,9 @@ fixed:
   StorageClass: [provisioner]
   VolumeAttachment: [spec]
 
-# What holds between `old` and `new` of another kind, by the field that it is about. With `needs:
-# fixedLimits` it holds only in the releases that cannot change the volume limit of a driver.
+# Constraints between `old` and `new` for kinds other than Pod, by the field that they restrict.
+# With `needs: fixedLimits`, a constraint holds only in releases in which the volume limit of a
+# driver is immutable.
 restricted:
   PersistentVolumeClaim.spec.volumeName:
     only: old.spec.volumeName in ['', new.spec.volumeName]
@@ -116,9 +124,10 @@ restricted:
     only: >
       old.spec.drivers.all(d, new.spec.drivers.all(e, d.name != e.name || d.allocatable == e.allocatable))
 
-# What an update of a pod can change, and what holds between `old` and `new` whether it does or not.
-# A counterexample meets a `wish` if it can, but no proof relies on it. That of a resize makes it
-# one that an API server accepts; as an exact fact it would triple the time of a proof.
+# The updates of a pod. `parts` lists the fields that change together. `only` holds between `old`
+# and `new` in every update, whether those fields change or not. `prefer` is a soft constraint for
+# counterexamples. The one for a resize makes it acceptable to an API server; as a hard constraint
+# it would triple the time of a proof.
 podUpdates:
   - parts: [metadata.labels]
   - parts: [metadata.annotations]
@@ -137,7 +146,7 @@ podUpdates:
   - parts: [spec.containers.resources, spec.initContainers.resources]
     needs: resize
     only: resizable(requests(old), requests(new))
-    wish: staysInClass(requests(old), requests(new))
+    prefer: keepsQosClass(requests(old), requests(new))
   - parts: [status.containerStatuses, status.initContainerStatuses]
     only: resizable(requests(old), requests(new))
   - parts: [status.phase]

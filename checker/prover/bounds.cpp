@@ -1,11 +1,15 @@
 #include "checker/prover/bounds.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace schedcheck::prover {
 
-const BoundInfo& Collection::info() const {
-  return *std::ranges::find(boundInfos, bound, [](const BoundInfo& one) { return one.name; });
+int Collection::sizeIn(const Bounds& bounds) const {
+  const auto at =
+      std::ranges::find(boundInfos, bound, [](const BoundInfo& one) { return one.name; });
+  assert(at != boundInfos.end());
+  return bounds.*at->value;
 }
 
 bool Collection::hasObjects() const {
@@ -18,7 +22,7 @@ Collection objectsOf(Kind kind) {
   return {number < bounds.size() ? bounds.at(number) : "objects", info(kind).collection};
 }
 
-Collection nominatedPods() {
+Collection nominatedPodCollection() {
   return {"nominees", "nominated pods"};
 }
 
@@ -30,10 +34,11 @@ Collection keysOf(const Type& element) {
   return {"keys", "maps of " + element.name};
 }
 
-Room roomFor(const Collection& collection, const Bounds& bounds, const Rooms& rooms) {
-  const auto at = rooms.find(collection);
-  const Room room = at == rooms.end() ? Room() : at->second;
-  return {std::max(room.size, bounds.*collection.info().value), room.hasReplicas};
+Capacity capacityOf(const Collection& collection, const Bounds& bounds,
+                    const Capacities& capacities) {
+  const auto at = capacities.find(collection);
+  const Capacity capacity = at == capacities.end() ? Capacity() : at->second;
+  return {std::max(capacity.size, collection.sizeIn(bounds)), capacity.hasReplicas};
 }
 
 }  // namespace schedcheck::prover

@@ -1,4 +1,5 @@
-// How large the clusters are that a proof speaks of. Strings and quantities have no bound.
+// The sizes of the clusters that a proof covers. Only the numbers of objects, list items and map
+// keys are bounded. Strings and quantities are not.
 #pragma once
 
 #include <array>
@@ -9,6 +10,7 @@
 
 namespace schedcheck::prover {
 
+/// Each field has the name of its flag, and is described in `boundInfos`.
 struct Bounds {
   int nodes = 3;
   int pods = 3;
@@ -23,20 +25,21 @@ struct Bounds {
 constexpr int largestBound = 16;
 
 struct BoundInfo {
-  /// Its flag, and its key in a report.
+  /// The name of the flag, which is also the key in a JSON report.
   const char* name;
   int Bounds::* value;
+  /// The smallest value that the flag accepts.
   int least;
-  /// What it counts, if there is one and if there are several.
+  /// What the bound counts, in the singular and in the plural.
   const char* one;
   const char* several;
   const char* help;
 };
 
-/// With fewer than two nodes, no node could join after a rejection.
+/// At least two nodes are needed, so that one can be added after the pod was rejected on another.
 constexpr std::array<BoundInfo, 8> boundInfos{
     {{"nodes", &Bounds::nodes, 2, "node", "nodes", "The most nodes"},
-     {"pods", &Bounds::pods, 1, "placed pod", "placed pods", "The most placed pods"},
+     {"pods", &Bounds::pods, 1, "assigned pod", "assigned pods", "The most assigned pods"},
      {"nominees", &Bounds::nominees, 0, "nominated pod", "nominated pods",
       "The most other pods that are nominated to a node"},
      {"namespaces", &Bounds::namespaces, 1, "namespace", "namespaces", "The most namespaces"},
@@ -50,32 +53,36 @@ constexpr std::array<BoundInfo, 8> boundInfos{
       "label keys and resources beside those looked up by name",
       "The most label keys, and resources, beside those that the plugin looks up by name"}}};
 
-/// The objects of one kind, the lists at one path, or the keys of the maps of one type.
+/// Something whose size is bounded: the objects of one kind, the lists at one path, or the keys of
+/// the maps with one type of value.
 struct Collection {
-  /// The name of the bound that limits it.
+  /// The name of the bound that limits the collection.
   std::string bound;
   std::string name;
 
-  const BoundInfo& info() const;
+  /// The size that the bounds give the collection.
+  int sizeIn(const Bounds& bounds) const;
   bool hasObjects() const;
   auto operator<=>(const Collection&) const = default;
 };
 
 Collection objectsOf(Kind kind);
-Collection nominatedPods();
-/// The path leads through lists and maps as if those were not there.
+Collection nominatedPodCollection();
+/// The lists at a dotted path. The path omits list indices and map keys, as in
+/// "spec.containers.ports".
 Collection listAt(const std::string& path, int enclosingLists);
 Collection keysOf(const Type& element);
 
-/// What a scene has of a collection.
-struct Room {
+/// How many items of a collection a symbolic cluster has.
+struct Capacity {
   int size = 0;
-  /// Its items have multiplicities.
+  /// True if the items have multiplicities, and so can stand for any number of replicas.
   bool hasReplicas = false;
 };
-using Rooms = std::map<Collection, Room>;
+using Capacities = std::map<Collection, Capacity>;
 
-/// What the bounds give the collection or, if that is more, what `rooms` does.
-Room roomFor(const Collection& collection, const Bounds& bounds, const Rooms& rooms);
+/// The capacity that `capacities` gives the collection, raised to at least its size in `bounds`.
+Capacity capacityOf(const Collection& collection, const Bounds& bounds,
+                    const Capacities& capacities);
 
 }  // namespace schedcheck::prover

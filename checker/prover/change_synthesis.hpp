@@ -1,5 +1,6 @@
-// Asks Z3 for changes to one given cluster. Every object is a constant but those that may change,
-// so there is no bound on the number of objects.
+// Asks Z3 for changes to one concrete cluster that have a given effect on one plugin. `check` uses
+// this to find changes that its heuristics miss. Only the objects that may change are symbolic and
+// all others are constants, so the number of objects is not bounded.
 #pragma once
 
 #include <optional>
@@ -12,27 +13,29 @@
 namespace schedcheck::prover {
 
 struct ChangeQuestion {
+  /// The effect that the last change must have.
   enum class Goal : std::uint8_t {
-    /// The plugin accepts the pod on a node where it did not.
+    /// The plugin accepts the pod on a node where it rejected the pod before.
     Resolves,
-    /// The same, and none of its hints queues the pod.
+    /// The change resolves a rejection, and no hint of the plugin returns Queue for it.
     ResolvesSilently,
-    /// It rejects the pod on every node.
+    /// The plugin rejects the pod on every node.
     Blocks,
-    /// The same, and none of its hints would queue the pod if the change were undone.
+    /// The change blocks the pod, and no hint of the plugin would return Queue if it were undone.
     BlocksSilently,
   };
 
   const SchedulerSetup& setup;
   const Object& pod;
-  /// One of the pod's profile. It has to be a plugin file.
+  /// A plugin of the pod's profile, which must be a plugin file.
   PluginId plugin;
   std::span<const Object> objects;
-  /// The nodes on which the other plugins accept the pod, or all nodes if there is none.
+  /// The existing nodes that the goal is about: those on which the other plugins accept the pod, or
+  /// all nodes if there is no such node.
   std::set<Symbol> nodes;
 };
 
-/// A creation has no object before it, and a deletion none after.
+/// One write to the API server. `before` is empty for a creation, and `after` for a deletion.
 struct Write {
   std::optional<Object> before;
   std::optional<Object> after;
@@ -40,15 +43,17 @@ struct Write {
 using Route = std::vector<Write>;
 
 struct ChangeAnswer {
-  /// At most one for each way to take the last step.
+  /// At most one solution for each kind of last step.
   std::vector<Route> routes;
   /// False if the solver gave up on some query.
   bool isSettled = true;
 };
 
-/// Each step changes one of the targets, and the goal is that of the last step. A target without a
-/// name stands for a new object of its kind. A step that is alone has one target, and deletes
-/// nothing. After an earlier step, the plugin has to reject the pod on every node.
+/// Finds sequences of `steps` changes whose last change achieves the goal. Each step changes one of
+/// the targets, and a target without a name stands for a new object of its kind.
+///
+/// If `steps` is 1, there must be exactly one target, and it is not deleted. With more steps, the
+/// plugin must reject the pod on every node before the last one.
 ChangeAnswer synthesize(const ChangeQuestion& question, const std::vector<ObjectKey>& targets,
                         int steps, ChangeQuestion::Goal goal, const search::Limits& limits);
 

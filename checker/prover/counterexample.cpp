@@ -7,120 +7,128 @@
 namespace schedcheck::prover {
 namespace {
 
+/// A violation that was found just before the deadline gets this much extra time for its scenario.
 constexpr std::chrono::seconds grace(3);
-constexpr Effort effortPerWitness = 20'000'000;
-constexpr Effort effortPerWish = 3'000'000;
+constexpr ResourceLimit limitPerCounterexample = 20'000'000;
+constexpr ResourceLimit limitPerSimplification = 3'000'000;
 
-Formula rejectsEarly(const Ruling& ruling) {
-  return ruling.rejectsAt(ExtensionPoint::PreEnqueue) | ruling.rejectsAt(ExtensionPoint::PreFilter);
+Formula rejectsEarly(const SymbolicStatus& status) {
+  return status.rejectsAt(ExtensionPoint::PreEnqueue) | status.rejectsAt(ExtensionPoint::PreFilter);
 }
 
 }  // namespace
 
-WitnessFinder::WitnessFinder(Obligations& obligations, const Subject& subject,
-                             const search::Limits& limits)
+CounterexampleFinder::CounterexampleFinder(Obligations& obligations, const ProofSubject& subject,
+                                           const search::Limits& limits)
     : obligations_(obligations),
-      scene_(obligations.scene),
+      cluster_(obligations.cluster),
       scheduler_(obligations.scheduler),
       subject_(subject),
       limits_(limits),
-      solver_(scene_.theory) {
-  // A breach that has been found still owes its scenario.
+      solver_(cluster_.smt) {
+  // The minimum keeps the sum from overflowing when there is no deadline.
   limits_.deadline =
       std::min(limits.deadline, search::Limits::Clock::time_point::max() - grace) + grace;
 }
 
-Formula WitnessFinder::standsAlone(const Claim& claim) {
-  Formula stands = claim.premise & claim.breach;
-  for (const Moment moment : {claim.rejectedAt, Moment::After}) {
-    for (std::size_t node = 0; node < scene_.nodeCount(); ++node) {
-      stands &= implies(scene_.node(moment, node).present,
-                        !scheduler_.subject().ruling(moment, node).is(Code::Error));
+Formula CounterexampleFinder::violatedInIsolation(const Claim& claim) {
+  Formula violated = claim.premise & claim.negatedGoal;
+  for (const Phase phase : {claim.rejectedAt, Phase::After}) {
+    for (std::size_t node = 0; node < cluster_.nodeCount(); ++node) {
+      violated &= implies(cluster_.node(phase, node).present,
+                          !scheduler_.subject().status(phase, node).is(Code::Error));
     }
   }
-  for (SymbolicPlugin* plugin : scheduler_.behindPreCheck()) {
+  for (SymbolicPlugin* plugin : scheduler_.preCheckPlugins()) {
     if (plugin != &scheduler_.subject() && claim.property != Property::NoWastedWakeup)
-      stands &= plugin->ruling(Moment::After, claim.node, claim.evicting).accepts();
+      violated &= plugin->status(Phase::After, claim.node, claim.preempting).accepts();
   }
-  return stands;
+  return violated;
 }
 
-/// Every node is rejected, no preemption begins, and the subject is the one to end its node.
-Formula WitnessFinder::isParked(const Claim& claim) {
-  const Moment moment = claim.rejectedAt;
-  Formula parked = true;
-  for (std::size_t node = 0; node < scene_.nodeCount(); ++node) {
+/// The scheduling cycle leaves the pod in unschedulablePods: every node is rejected, no other
+/// plugin fails or rejects before Filter, and no preemption begins. On the node `rejectedOn`, the
+/// plugin under proof is the first to reject the pod.
+Formula CounterexampleFinder::isUnschedulable(const Claim& claim) {
+  const Phase phase = claim.rejectedAt;
+  Formula isRejectedEverywhere = true;
+  for (std::size_t node = 0; node < cluster_.nodeCount(); ++node) {
     Formula rejected;
-    Formula sound = claim.evicting && node == claim.node ? true : !scene_.hasVictim(moment, node);
+    Formula isClean =
+        claim.preempting && node == claim.node ? true : !cluster_.hasVictim(phase, node);
     for (SymbolicPlugin* plugin : scheduler_.plugins()) {
-      const Ruling& ruling = plugin->ruling(moment, node);
+      const SymbolicStatus& status = plugin->status(phase, node);
       if (plugin != &scheduler_.subject())
-        sound &= !(ruling.is(Code::Error) | rejectsEarly(ruling));
+        isClean &= !(status.is(Code::Error) | rejectsEarly(status));
       if (plugin == &scheduler_.subject() && node == claim.rejectedOn)
-        sound &= rejectsEarly(ruling) | !rejected;
-      rejected |= ruling.rejects();
+        isClean &= rejectsEarly(status) | !rejected;
+      rejected |= status.rejects();
     }
-    parked &= implies(scene_.node(moment, node).present, rejected & sound);
+    isRejectedEverywhere &= implies(cluster_.node(phase, node).present, rejected & isClean);
   }
-  return parked;
+  return isRejectedEverywhere;
 }
 
-Formula WitnessFinder::standsInProfile(const Claim& claim) {
-  Formula stands = standsAlone(claim);
-  if (claim.property != Property::SkipSound) stands &= isParked(claim);
-  if (claim.property == Property::NoWastedWakeup) return stands;
-  for (std::size_t node = 0; node < scene_.nodeCount(); ++node) {
-    Formula fits = scene_.node(Moment::After, node).present;
+Formula CounterexampleFinder::violatedInProfile(const Claim& claim) {
+  Formula violated = violatedInIsolation(claim);
+  if (claim.property != Property::SkipSound) violated &= isUnschedulable(claim);
+  if (claim.property == Property::NoWastedWakeup) return violated;
+  for (std::size_t node = 0; node < cluster_.nodeCount(); ++node) {
+    Formula fits = cluster_.node(Phase::After, node).present;
     for (SymbolicPlugin* plugin : scheduler_.plugins()) {
-      const Ruling& ruling = plugin->ruling(Moment::After, node);
-      fits &= ruling.accepts();
+      const SymbolicStatus& status = plugin->status(Phase::After, node);
+      fits &= status.accepts();
       if (plugin == &scheduler_.subject() || node != claim.node) continue;
-      stands &= plugin->ruling(Moment::After, node, claim.evicting).accepts() &
-                (ruling.accepts() | ruling.filtersOut(Code::Unschedulable));
+      violated &= plugin->status(Phase::After, node, claim.preempting).accepts() &
+                  (status.accepts() | status.filtersOut(Code::Unschedulable));
     }
-    if (claim.evicting) stands &= !fits;
+    if (claim.preempting) violated &= !fits;
   }
-  return stands;
+  return violated;
 }
 
-std::map<std::string, Formula> WitnessFinder::rescues(const Claim& claim) {
-  std::map<std::string, Formula> rescues;
-  if (!dependsOnHistory(claim.property)) return rescues;
-  std::vector<Formula> open;
-  for (std::size_t node = 0; node < scene_.nodeCount(); ++node)
-    open.push_back(scene_.node(claim.rejectedAt, node).present);
+std::map<std::string, Formula> CounterexampleFinder::wakeupsByOthers(const Claim& claim) {
+  std::map<std::string, Formula> wakeups;
+  if (!dependsOnHistory(claim.property)) return wakeups;
+  // Filter stops at the first plugin that rejects a node. `reaches[node]` says that the node
+  // exists, and that all the plugins so far accept it.
+  std::vector<Formula> reaches;
+  for (std::size_t node = 0; node < cluster_.nodeCount(); ++node)
+    reaches.push_back(cluster_.node(claim.rejectedAt, node).present);
   for (SymbolicPlugin* plugin : scheduler_.plugins()) {
     Formula isRejector =
-        plugin->preFilter(scene_.view(claim.rejectedAt), scene_.node(claim.rejectedAt, 0).value)
+        plugin->preFilter(cluster_.view(claim.rejectedAt), cluster_.node(claim.rejectedAt, 0).value)
             .narrows;
-    for (std::size_t node = 0; node < open.size(); ++node) {
-      const Ruling& ruling = plugin->ruling(claim.rejectedAt, node);
-      isRejector |= open[node] & ruling.rejects();
-      open[node] &= ruling.accepts();
+    for (std::size_t node = 0; node < reaches.size(); ++node) {
+      const SymbolicStatus& status = plugin->status(claim.rejectedAt, node);
+      isRejector |= reaches[node] & status.rejects();
+      reaches[node] &= status.accepts();
     }
     if (plugin != &scheduler_.subject() && !isRejector.is(false))
-      rescues[plugin->program().name] = isRejector & scheduler_.wakes(*plugin);
+      wakeups[plugin->program().name] = isRejector & scheduler_.wakes(*plugin);
   }
-  return rescues;
+  return wakeups;
 }
 
-bool WitnessFinder::findModel(const Formula& goal) {
-  if (goal.is(false) || solver_.attempt({goal}, limits_, effortPerWitness) != Answer::Possible)
+bool CounterexampleFinder::findModel(const Formula& goal) {
+  if (goal.is(false) || solver_.check({goal}, limits_, limitPerCounterexample) != SatResult::Sat)
     return false;
-  solver_.tidy(goal, limits_, effortPerWish);
+  solver_.simplifyModel(goal, limits_, limitPerSimplification);
   return true;
 }
 
-std::optional<Finding> WitnessFinder::attempt(const Claim& claim, const Formula& goal,
-                                              Company company) {
+std::optional<Finding> CounterexampleFinder::tryClaim(const Claim& claim, const Formula& goal,
+                                                      Isolation isolation) {
   if (!findModel(goal)) return std::nullopt;
   try {
-    const Scenario scenario = stage(obligations_, subject_, claim, solver_.model(), company);
+    const Scenario scenario =
+        modelToScenario(obligations_, subject_, claim, solver_.model(), isolation);
     auto finding = makeFinding(subject_.setup->release, scenario, claim.property,
                                subject_.program().name, {limits_});
-    if (finding && dependsOnHistory(claim.property)) explainGap(*finding);
-    // To the reference, the change that lifted the rejection is the node's withheld arrival.
-    if (finding && claim.rejectedAt == Moment::Earlier)
+    if (finding && dependsOnHistory(claim.property)) suggestFix(*finding);
+    // The reference attributes the resolution to the Node Add event that preCheck dropped, so the
+    // actual change is appended to the id.
+    if (finding && claim.rejectedAt == Phase::BeforeFirstNode)
       finding->diagnosis.change += ", then " + describeChange();
     return finding;
   } catch (const InputError&) {
@@ -128,31 +136,30 @@ std::optional<Finding> WitnessFinder::attempt(const Claim& claim, const Formula&
   }
 }
 
-std::string WitnessFinder::describeChange() const {
-  std::vector<std::string> paths;
-  for (const auto& [path, aspect] : scene_.unknowns.aspects()) {
-    if (aspect.changes.holdsIn(solver_.model())) paths.push_back(path);
-  }
-  return scene_.change().text() + (paths.empty() ? "" : " in " + join(paths, " and "));
+std::string CounterexampleFinder::describeChange() const {
+  const std::set<std::string> paths = cluster_.symbolicObjects.changedIn(solver_.model());
+  return cluster_.change().text() +
+         (paths.empty() ? "" : " in " + join(std::vector(paths.begin(), paths.end()), " and "));
 }
 
-void WitnessFinder::explainGap(Finding& finding) {
+void CounterexampleFinder::suggestFix(Finding& finding) {
   const z3::model& model = solver_.model();
   SymbolicPlugin& plugin = scheduler_.subject();
   for (const Registration& one : plugin.program().registrations) {
-    if (!scheduler_.hears(plugin, one.event).holdsIn(model)) continue;
+    if (!scheduler_.receives(plugin, one.event).holdsIn(model)) continue;
     finding.remedy = fmt::format("The hint for {} ({}) has to answer Queue here.", one.event.text(),
                                  one.place.text());
     return;
   }
   const std::string release = "Release " + subject_.setup->release.name();
-  finding.remedy = release + " makes no event of this, so no registration can close the gap.";
+  finding.remedy =
+      release + " emits no event for this change, so no registration can close the gap.";
   for (const auto& [event, when] : scheduler_.events()) {
     if (!when.holdsIn(model)) continue;
-    if (!scheduler_.hears(plugin, event).holdsIn(model)) {
+    if (!scheduler_.receives(plugin, event).holdsIn(model)) {
       finding.remedy =
-          fmt::format("{} keeps {} from this pod, so no registration can close the gap.", release,
-                      event.text());
+          fmt::format("{} filters out {} for this pod, so no registration can close the gap.",
+                      release, event.text());
       continue;
     }
     finding.missing = ClusterEvent{event.kind, Scope::Whole, event.actions};
@@ -162,13 +169,13 @@ void WitnessFinder::explainGap(Finding& finding) {
   }
 }
 
-void WitnessFinder::explainHiding(const Claim& claim, Finding& finding) {
+void CounterexampleFinder::explainHiding(const Claim& claim, Finding& finding) {
   finding.confirmable = false;
   finding.hidden = "No scenario was found that shows it beside the profile's other plugins";
-  const auto others = rescues(claim);
-  if (!findModel(standsInProfile(claim))) return;
-  for (const auto& [name, rescue] : others) {
-    if (rescue.holdsIn(solver_.model())) finding.hiddenBy.push_back(name);
+  const auto others = wakeupsByOthers(claim);
+  if (!findModel(violatedInProfile(claim))) return;
+  for (const auto& [name, wakeup] : others) {
+    if (wakeup.holdsIn(solver_.model())) finding.hiddenBy.push_back(name);
   }
   if (!finding.hiddenBy.empty()) {
     finding.hidden = "In the whole profile, " + join(finding.hiddenBy, " and ") +
@@ -176,16 +183,18 @@ void WitnessFinder::explainHiding(const Claim& claim, Finding& finding) {
   }
 }
 
-std::optional<Finding> WitnessFinder::find(const std::vector<Claim>& claims, bool orAlone) {
+std::optional<Finding> CounterexampleFinder::find(const std::vector<Claim>& claims,
+                                                  bool mayIsolate) {
   for (const Claim& claim : claims) {
-    Formula goal = standsInProfile(claim);
-    for (const auto& [name, rescue] : rescues(claim)) goal &= !rescue;
-    if (auto finding = attempt(claim, goal, Company::Profile)) return finding;
+    Formula goal = violatedInProfile(claim);
+    for (const auto& [name, wakeup] : wakeupsByOthers(claim)) goal &= !wakeup;
+    if (auto finding = tryClaim(claim, goal, Isolation::InProfile)) return finding;
   }
   for (const Claim& claim : claims) {
-    auto finding = orAlone ? attempt(claim, standsAlone(claim), Company::Alone) : std::nullopt;
+    auto finding =
+        mayIsolate ? tryClaim(claim, violatedInIsolation(claim), Isolation::Alone) : std::nullopt;
     if (!finding) continue;
-    if (isStillAlone(finding->scenario)) explainHiding(claim, *finding);
+    if (isStillIsolated(finding->scenario)) explainHiding(claim, *finding);
     return finding;
   }
   return std::nullopt;

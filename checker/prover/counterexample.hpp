@@ -1,6 +1,8 @@
-// From a breach that the solver deems possible to a finding. A proof looks at one plugin and one
-// node. A scenario needs more: the pod has to be parked by the whole profile, bind on a retry, and
-// be woken by no other plugin. The reference then has to fail that scenario.
+// Turns a satisfiable claim into a finding. A claim is about one plugin and one node, but a
+// scenario needs more: the whole profile must reject the pod on every node, a retry must bind it,
+// and no other plugin may requeue it. CounterexampleFinder solves the claim with these further
+// constraints, converts the model to a scenario, and reports it only if the reference fails that
+// scenario.
 #pragma once
 
 #include "checker/findings/finding.hpp"
@@ -9,30 +11,39 @@
 
 namespace schedcheck::prover {
 
-class WitnessFinder {
+class CounterexampleFinder {
  public:
-  WitnessFinder(Obligations& obligations, const Subject& subject, const search::Limits& limits);
+  CounterexampleFinder(Obligations& obligations, const ProofSubject& subject,
+                       const search::Limits& limits);
 
-  /// The claims are ways to one kind of finding, the best first. None if no scenario shows it
-  /// in the whole profile or, with `orAlone`, without the other plugins.
-  std::optional<Finding> find(const std::vector<Claim>& claims, bool orAlone);
+  /// Tries the claims in order, and returns the first finding. It first looks for a scenario with
+  /// the whole profile. If there is none and `mayIsolate` is set, it looks for one with the other
+  /// plugins disabled.
+  std::optional<Finding> find(const std::vector<Claim>& claims, bool mayIsolate);
 
  private:
-  Formula standsAlone(const Claim& claim);
-  Formula standsInProfile(const Claim& claim);
-  Formula isParked(const Claim& claim);
-  /// By plugin, when it is a rejector too and its hint wakes the pod.
-  std::map<std::string, Formula> rescues(const Claim& claim);
+  /// The claim is violated, in a way that a scenario without the other plugins can show.
+  Formula violatedInIsolation(const Claim& claim);
+  /// The claim is violated, and the profile's other plugins accept the pod on the claim's node
+  /// after the change.
+  Formula violatedInProfile(const Claim& claim);
+  Formula isUnschedulable(const Claim& claim);
+  /// For each other plugin, by name, the formula that it has rejected the pod too and that the
+  /// change requeues the pod on its behalf.
+  std::map<std::string, Formula> wakeupsByOthers(const Claim& claim);
   bool findModel(const Formula& goal);
-  std::optional<Finding> attempt(const Claim& claim, const Formula& goal, Company company);
+  std::optional<Finding> tryClaim(const Claim& claim, const Formula& goal, Isolation isolation);
   std::string describeChange() const;
-  void explainGap(Finding& finding);
+  /// Adds a suggestion to the finding: which hint must return Queue, or which registration is
+  /// missing.
+  void suggestFix(Finding& finding);
+  /// Records in the finding why it needs the other plugins disabled.
   void explainHiding(const Claim& claim, Finding& finding);
 
   Obligations& obligations_;
-  SymbolicCluster& scene_;
+  SymbolicCluster& cluster_;
   SymbolicScheduler& scheduler_;
-  const Subject& subject_;
+  const ProofSubject& subject_;
   search::Limits limits_;
   Solver solver_;
 };

@@ -7,58 +7,62 @@
 namespace schedcheck::prover {
 namespace {
 
-/// For what a sweep leaves. Past it, the claim itself is the better query.
-constexpr Effort effortPerVerdict = 2'000'000;
+/// The limit for the query that remains after a sweep. If that query is harder, it is better to
+/// solve the original claim.
+constexpr ResourceLimit limitPerVerdict = 2'000'000;
 
 }  // namespace
 
-Shortcuts::Shortcuts(Obligations& obligations, const search::Limits& limits)
+EquivalenceChecker::EquivalenceChecker(Obligations& obligations, const search::Limits& limits)
     : obligations_(obligations),
-      scene_(obligations.scene),
+      cluster_(obligations.cluster),
       limits_(limits),
-      ofConditions_(scene_.theory),
-      ofVerdicts_(scene_.theory) {}
+      conditionSolver_(cluster_.smt),
+      verdictSolver_(cluster_.smt) {}
 
-std::optional<Formula> Shortcuts::ruleOut(const Claim& claim, const Formula& given) {
+std::optional<Formula> EquivalenceChecker::ruleOut(const Claim& claim, const Formula& given) {
   if (given.is(false) || claim.premise.is(false)) return false;
-  // Where nothing is counted, the solver does well enough on its own.
-  if (!claim.isImprovement || scene_.theory.counts.empty()) return std::nullopt;
+  // Sweeping pays off only if the plugin counts something.
+  if (!claim.isImprovement || cluster_.smt.counts.empty()) return std::nullopt;
   const auto known = std::ranges::find_if(
-      known_, [&](const Known& one) { return one.node == claim.node && one.given == given; });
-  if (known != known_.end()) return known->query;
+      memoized_, [&](const Memoized& one) { return one.node == claim.node && one.given == given; });
+  if (known != memoized_.end()) return known->query;
 
-  // An object that comes or goes changes all or nothing for a plugin that looks it up by name.
-  const auto [verb, kind, role] = scene_.change();
+  // If the plugin looks up an added or deleted object by name, everything depends on whether the
+  // name matches. The two cases are swept separately.
+  const auto [verb, kind, role] = cluster_.change();
   const auto& lookUps = obligations_.scheduler.subject().translator().lookUps();
-  const bool splits = verb != ChangeKind::Verb::Update && lookUps.contains(kind);
-  const Formula isIt = splits ? lookUps.at(kind) : false;
-  const auto& [goal, needs] = obligations_.prospects.at(claim.node);
+  const bool splits = verb != Verb::Update && lookUps.contains(kind);
+  const Formula nameMatches = splits ? lookUps.at(kind) : false;
+  const auto& [feasibility, necessary] = obligations_.sweepInputs.at(claim.node);
   std::optional<Formula> query = false;
-  for (const Formula& side : {isIt, !isIt}) {
-    const auto part = query ? sweep(goal, given & needs & side, splits) : std::nullopt;
+  for (const Formula& side : {nameMatches, !nameMatches}) {
+    const auto part = query ? sweep(feasibility, given & necessary & side, splits) : std::nullopt;
     query = part ? std::optional(*query | *part) : std::nullopt;
   }
-  return known_.emplace_back(Known{claim.node, given, query}).query;
+  return memoized_.emplace_back(Memoized{claim.node, given, query}).query;
 }
 
-std::optional<Formula> Shortcuts::sweep(const Obligations::Goal& goal, const Formula& given,
-                                        bool insist) {
+std::optional<Formula> EquivalenceChecker::sweep(const Obligations::Feasibility& feasibility,
+                                                 const Formula& given, bool tryExact) {
   if (given.is(false) ||
-      ofConditions_.attempt({given}, limits_, effortPerVerdict) == Answer::Impossible) {
+      conditionSolver_.check({given}, limits_, limitPerVerdict) == SatResult::Unsat) {
     return given;
   }
-  Sweep sweep(scene_.theory, ofConditions_, scene_.isAfter(), given, limits_);
-  const auto fits = sweep.split(goal.fits);
-  const auto curable = sweep.split(goal.curable);
+  SatSweeper sweep(cluster_.smt, conditionSolver_, cluster_.isAfter(), given, limits_);
+  const auto fits = sweep.split(feasibility.fits);
+  const auto fitsByPreemption = sweep.split(feasibility.fitsByPreemption);
   const Formula improves =
-      given & (((!fits.before) & fits.after) | ((!curable.before) & curable.after & !fits.before));
-  const auto isImpossible = [&](const Formula& query) {
+      given & (((!fits.before) & fits.after) |
+               ((!fitsByPreemption.before) & fitsByPreemption.after & !fits.before));
+  const auto isUnsat = [&](const Formula& query) {
     return query.is(false) ||
-           ofVerdicts_.attempt({query}, limits_, effortPerVerdict) == Answer::Impossible;
+           verdictSolver_.check({query}, limits_, limitPerVerdict) == SatResult::Unsat;
   };
-  const Formula outline = sweep.outline(improves);
-  if (isImpossible(outline)) return outline | sweep.mistake();
-  if (insist && outline != improves && isImpossible(improves)) return improves | sweep.mistake();
+  const Formula abstracted = sweep.abstractCounts(improves);
+  if (isUnsat(abstracted)) return abstracted | sweep.unsoundMerge();
+  if (tryExact && abstracted != improves && isUnsat(improves))
+    return improves | sweep.unsoundMerge();
   return std::nullopt;
 }
 

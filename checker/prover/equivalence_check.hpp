@@ -1,4 +1,6 @@
-// Shows by a Sweep that a change cannot improve the plugin's verdict on a node.
+// A fast way to discharge an obligation for a plugin that counts objects. It uses SAT sweeping to
+// show that the change cannot improve the plugin's status on a node, in which case no wake-up is
+// needed.
 #pragma once
 
 #include "checker/prover/obligations.hpp"
@@ -6,30 +8,35 @@
 
 namespace schedcheck::prover {
 
-class Shortcuts {
+class EquivalenceChecker {
  public:
-  Shortcuts(Obligations& obligations, const search::Limits& limits);
+  EquivalenceChecker(Obligations& obligations, const search::Limits& limits);
 
-  /// A query that the solver has found impossible, and that rules out the claim wherever `given`
-  /// holds. None says nothing about the claim.
+  /// Tries to show that the claim's premise cannot hold together with `given`. On success it
+  /// returns an unsatisfiable formula that justifies this, for export. An empty result says nothing
+  /// about the claim.
   std::optional<Formula> ruleOut(const Claim& claim, const Formula& given);
 
  private:
-  struct Known {
+  /// A memoized result of `ruleOut`.
+  struct Memoized {
     std::size_t node;
     Formula given;
     std::optional<Formula> query;
   };
 
-  std::optional<Formula> sweep(const Obligations::Goal& goal, const Formula& given, bool insist);
+  /// Runs one sweep under the assumption `given`. If the abstraction of the counts is too coarse
+  /// and `tryExact` is set, it also tries the swept formula without that abstraction.
+  std::optional<Formula> sweep(const Obligations::Feasibility& feasibility, const Formula& given,
+                               bool tryExact);
 
   Obligations& obligations_;
-  SymbolicCluster& scene_;
+  SymbolicCluster& cluster_;
   const search::Limits& limits_;
-  /// It sees only small queries, and so stays quick at them.
-  Solver ofConditions_;
-  Solver ofVerdicts_;
-  std::vector<Known> known_;
+  /// The sweeps have a solver of their own, which sees only small queries and so stays fast.
+  Solver conditionSolver_;
+  Solver verdictSolver_;
+  std::vector<Memoized> memoized_;
 };
 
 }  // namespace schedcheck::prover

@@ -12,16 +12,14 @@
 namespace schedcheck::prover {
 namespace {
 
-using Verb = ChangeKind::Verb;
-using Role = ChangeKind::Role;
+/// The name of the plugin that is generated for Isolation::Alone.
+constexpr const char* nodeBlocker = "OtherNodesAreUnfit";
 
-constexpr const char* bystander = "OtherNodesAreUnfit";
-
-Value entryFor(const std::string& plugin) {
+Value pluginEntry(const std::string& plugin) {
   return Value::map({{"name", plugin}});
 }
 
-/// An API server wants a limit to go with each request for an extended resource.
+/// Adds a limit for each request of an extended resource, because an API server requires one.
 Object withLimits(Object pod) {
   for (const Symbol list : {"containers", "initContainers"}) {
     Value containers;
@@ -38,51 +36,54 @@ Object withLimits(Object pod) {
   return pod;
 }
 
-class Stager {
+class ScenarioBuilder {
  public:
-  Stager(Obligations& obligations, const Subject& subject, const Claim& claim,
-         const z3::model& model)
-      : scene_(obligations.scene),
+  ScenarioBuilder(Obligations& obligations, const ProofSubject& subject, const Claim& claim,
+                  const z3::model& model)
+      : cluster_(obligations.cluster),
         scheduler_(obligations.scheduler),
         subject_(subject),
         claim_(claim),
         model_(model),
-        spelling_(scene_.values.strings, model, scene_.values.multiplicities.varieties()) {}
+        concretizer_(cluster_.values.strings, model,
+                     cluster_.values.multiplicities.distinctCounts()) {}
 
-  Scenario run(Company company) {
-    const Moment parked = claim_.rejectedAt;
-    // The diagnosis of a new node goes by the first rejection, so that node comes first.
-    std::vector<Item> nodes = scene_.objects(parked, Kind::Node);
+  Scenario run(Isolation isolation) {
+    const Phase rejectedAt = claim_.rejectedAt;
+    // The violation id for an added node names the rule of the first rejection, so the node
+    // `rejectedOn` is created first.
+    std::vector<Item> nodes = cluster_.objects(rejectedAt, Kind::Node);
     std::swap(nodes.at(0), nodes.at(claim_.rejectedOn));
-    createAll(scene_.objects(parked, Kind::Namespace));
+    createAll(cluster_.objects(rejectedAt, Kind::Namespace));
     createAll(nodes);
-    for (const Kind kind : scene_.kindsRead()) {
-      if (kind > Kind::Namespace) createAll(scene_.objects(parked, kind));
+    for (const Kind kind : cluster_.kindsRead()) {
+      if (kind > Kind::Namespace) createAll(cluster_.objects(rejectedAt, kind));
     }
-    createAll(scene_.objects(parked, Kind::Pod));
-    for (const Item& nominee : scene_.nominees(parked)) {
-      for (const Object& replica : replicasOf(nominee)) createNominee(heldBack(replica));
+    createAll(cluster_.objects(rejectedAt, Kind::Pod));
+    for (const Item& nominated : cluster_.nominatedPods(rejectedAt)) {
+      for (const Object& replica : replicasOf(nominated)) createNominated(keptPending(replica));
     }
-    addCreation(objectOf(scene_.pod(parked)), steps_);
-    if (parked == Moment::Earlier) createAll({scene_.node(Moment::Before, 0)});
+    addCreation(objectOf(cluster_.pod(rejectedAt)), steps_);
+    if (rejectedAt == Phase::BeforeFirstNode) createAll({cluster_.node(Phase::Before, 0)});
     addChange();
 
-    Scenario scenario{"counterexample", "", config(company), subject_.setup->pluginFiles, steps_};
-    if (company == Company::Alone) scenario.plugins.push_back(bystanderFile());
-    // What a user will read back from a file has to be valid too.
+    Scenario scenario{"counterexample", "", config(isolation), subject_.setup->pluginFiles, steps_};
+    if (isolation == Isolation::Alone) scenario.plugins.push_back(nodeBlockerFile());
+    // The round trip checks that the scenario is still valid when a user reads it from a file.
     scenario = parseScenario(documentOf("counterexample.json", toValue(scenario)));
     validate(scenario);
     return scenario;
   }
 
  private:
-  Object objectOf(const Sym& symbolic) {
-    const Value manifest = concrete(symbolic, model_, spelling_);
+  Object objectOf(const SymbolicPtr& symbolic) {
+    const Value manifest = concretize(symbolic, model_, concretizer_);
     const Object object(withoutEmptyStructs(manifest));
     return object.is(Kind::Pod) ? withLimits(submittable(object)) : object;
   }
 
-  /// A scene gives every object a UID, a spec and a status.
+  /// A symbolic object of a built-in kind always has a spec and a status. This removes them if they
+  /// are empty.
   Value withoutEmptyStructs(Value manifest) const {
     for (const Symbol part : {"spec", "status"}) {
       const bool builtIn = namedTypes().contains(manifest["kind"].text());
@@ -93,10 +94,9 @@ class Stager {
 
   std::vector<Object> replicasOf(const Item& item) {
     if (!item.present.holdsIn(model_)) return {};
-    std::vector<Object> all;
-    for (const Value& one : spelling_.replicas(objectOf(item.value).manifest, item.multiplicity))
-      all.emplace_back(one);
-    return all;
+    const std::vector<Value> all =
+        concretizer_.replicas(objectOf(item.value).manifest, item.multiplicity);
+    return {all.begin(), all.end()};
   }
 
   void createAll(const std::vector<Item>& objects) {
@@ -121,109 +121,114 @@ class Stager {
     }
   }
 
-  /// A pod that fits nowhere and may not preempt keeps whatever nomination it is given.
-  Object heldBack(Object nominee) const {
-    const bool lingers = nominee.terminating || scene_.change().verb == Verb::Terminate;
-    if (lingers)
-      nominee = nominee.with({"metadata", "finalizers"}, Value::list({"example.com/lingers"}));
-    return nominee.with({"spec", "nodeSelector", "fits"}, "nowhere")
+  /// Makes a nominated pod fit on no node and unable to preempt, so that it keeps the nomination
+  /// that the scenario gives it. A finalizer keeps it in the cluster while it terminates.
+  Object keptPending(Object nominated) const {
+    const bool needsFinalizer = nominated.terminating || cluster_.change().verb == Verb::Terminate;
+    if (needsFinalizer)
+      nominated = nominated.with({"metadata", "finalizers"}, Value::list({"example.com/lingers"}));
+    return nominated.with({"spec", "nodeSelector", "fits"}, "nowhere")
         .with({"spec", "preemptionPolicy"}, "Never");
   }
 
-  void createNominee(const Object& nominee) {
+  void createNominated(const Object& nominated) {
     const Path path{"status", "nominatedNodeName"};
-    const Object bare = nominee.with(path, {}).with({"metadata", "deletionTimestamp"}, {});
+    const Object bare = nominated.with(path, {}).with({"metadata", "deletionTimestamp"}, {});
     addCreation(bare.status().size() == 0 ? bare.with({"status"}, {}) : bare, steps_);
-    if (!nominee.nominatedNode.empty())
-      steps_.emplace_back(Change::patch(nominee.name, Value().with(path, nominee.nominatedNode)));
-    if (nominee.terminating) steps_.emplace_back(Change::terminate(nominee.name));
+    if (!nominated.nominatedNode.empty())
+      steps_.emplace_back(
+          Change::patch(nominated.name, Value().with(path, nominated.nominatedNode)));
+    if (nominated.terminating) steps_.emplace_back(Change::terminate(nominated.name));
   }
 
   void addChange() {
-    const auto [verb, kind, role] = scene_.change();
-    const auto revision = [&](const Sym& symbolic) {
-      return role == Role::Nominee ? heldBack(objectOf(symbolic)) : objectOf(symbolic);
+    const auto [verb, kind, role] = cluster_.change();
+    const auto revision = [&](const SymbolicPtr& symbolic) {
+      return role == Role::Nominated ? keptPending(objectOf(symbolic)) : objectOf(symbolic);
     };
     if (verb == Verb::None) return;
-    if (verb == Verb::Add) return addCreation(objectOf(scene_.after()), steps_);
-    const Object before = revision(scene_.before());
+    if (verb == Verb::Add) return addCreation(objectOf(cluster_.after()), steps_);
+    const Object before = revision(cluster_.before());
     if (verb == Verb::Delete) {
       steps_.emplace_back(Change::remove(before.name));
     } else if (verb == Verb::Terminate) {
       steps_.emplace_back(Change::terminate(before.name));
     } else {
       steps_.emplace_back(Change::patch(
-          before.name, mergePatch(before.manifest, revision(scene_.after()).manifest)));
+          before.name, mergePatch(before.manifest, revision(cluster_.after()).manifest)));
     }
   }
 
-  SchedulerConfig config(Company company) {
+  SchedulerConfig config(Isolation isolation) {
     const CompiledPlugin& program = subject_.program();
-    if (company == Company::Profile && subject_.hasFixedArguments) return subject_.setup->config;
+    if (isolation == Isolation::InProfile && subject_.hasFixedArguments)
+      return subject_.setup->config;
     const Value arguments =
-        concrete(scheduler_.subject().arguments(), model_, spelling_, program.argumentType);
+        concretize(scheduler_.subject().arguments(), model_, concretizer_, program.argumentType);
     Value profile = Value::map({{"schedulerName", subject_.profile->name}});
     if (arguments.size() > 0) {
       profile = profile.with({"pluginConfig"},
-                             Value::list({entryFor(program.name).with({"args"}, arguments)}));
+                             Value::list({pluginEntry(program.name).with({"args"}, arguments)}));
     }
-    if (company == Company::Alone) {
-      std::vector<std::string> names{"PrioritySort", "DefaultBinder", program.name, bystander};
-      if (claim_.evicting) names.emplace_back("DefaultPreemption");
-      for (const SymbolicPlugin* plugin : scheduler_.behindPreCheck()) {
+    if (isolation == Isolation::Alone) {
+      std::vector<std::string> names{"PrioritySort", "DefaultBinder", program.name, nodeBlocker};
+      if (claim_.preempting) names.emplace_back("DefaultPreemption");
+      for (const SymbolicPlugin* plugin : scheduler_.preCheckPlugins()) {
         if (plugin != &scheduler_.subject()) names.push_back(plugin->program().name);
       }
-      Value enabled;
-      for (const std::string& name : names) enabled = enabled.appended(entryFor(name));
+      const Value enabled = schedcheck::listOf(names, pluginEntry);
       profile = profile.with(
           {"plugins", "multiPoint"},
-          Value::map({{"disabled", Value::list({entryFor("*")})}, {"enabled", enabled}}));
+          Value::map({{"disabled", Value::list({pluginEntry("*")})}, {"enabled", enabled}}));
     }
     return profile.size() == 1 && subject_.profile->name == ProfileConfig().name
                ? SchedulerConfig()
                : configOf(Value::map({{"profiles", Value::list({profile})}}));
   }
 
-  Document bystanderFile() {
-    const auto name = [&](const Sym& object) { return compactJson(spelling_.of(nameOf(object))); };
-    const Sym pod = scene_.pod(Moment::Before);
+  Document nodeBlockerFile() {
+    const auto name = [&](const SymbolicPtr& object) {
+      return compactJson(concretizer_.concretize(nameOf(object)));
+    };
+    const SymbolicPtr pod = cluster_.pod(Phase::Before);
     const std::string unfit =
         fmt::format("pod.metadata.name != {} || !(node.metadata.name in [{}, {}])", name(pod),
-                    name(scene_.node(Moment::After, claim_.node).value),
-                    name(scene_.node(Moment::After, claim_.rejectedOn).value));
+                    name(cluster_.node(Phase::After, claim_.node).value),
+                    name(cluster_.node(Phase::After, claim_.rejectedOn).value));
     const Value rule = Value::map({{"reject", unfit}, {"code", nameOf(Code::Unresolvable)}});
     const Value file = Value::map({{"apiVersion", ownApiVersion},
                                    {"kind", "Plugin"},
-                                   {"name", bystander},
+                                   {"name", nodeBlocker},
                                    {"filter", Value::list({rule})},
                                    {"events", Value::list({})}});
     return documentOf("counterexample.json", file);
   }
 
-  SymbolicCluster& scene_;
+  SymbolicCluster& cluster_;
   SymbolicScheduler& scheduler_;
-  const Subject& subject_;
+  const ProofSubject& subject_;
   const Claim& claim_;
   const z3::model& model_;
-  Spelling spelling_;
+  StringConcretizer concretizer_;
   std::map<Symbol, std::size_t> nodeReplicas_;
   std::vector<ScenarioStep> steps_;
 };
 
 }  // namespace
 
-Scenario stage(Obligations& obligations, const Subject& subject, const Claim& claim,
-               const z3::model& model, Company company) {
-  return Stager(obligations, subject, claim, model).run(company);
+Scenario modelToScenario(Obligations& obligations, const ProofSubject& subject, const Claim& claim,
+                         const z3::model& model, Isolation isolation) {
+  return ScenarioBuilder(obligations, subject, claim, model).run(isolation);
 }
 
-bool isStillAlone(const Scenario& scenario) {
+bool isStillIsolated(const Scenario& scenario) {
   const auto& plugins = scenario.config.profiles.at(0).plugins;
   const auto everywhere = plugins.find("multiPoint");
   return (everywhere != plugins.end() &&
           std::ranges::count(everywhere->second.disabled, "*") > 0) ||
-         std::ranges::any_of(scenario.plugins,
-                             [](const Document& file) { return file["name"].text() == bystander; });
+         std::ranges::any_of(scenario.plugins, [](const Document& file) {
+           return file["name"].text() == nodeBlocker;
+         });
 }
 
 }  // namespace schedcheck::prover

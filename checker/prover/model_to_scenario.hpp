@@ -1,4 +1,5 @@
-// A model of a scene, written down as a scenario that brings it about.
+// Converts a Z3 model of a SymbolicCluster into a scenario. The scenario creates the objects of the
+// model, then the pending pod, and then makes the change.
 #pragma once
 
 #include "checker/prover/obligations.hpp"
@@ -6,18 +7,21 @@
 
 namespace schedcheck::prover {
 
-enum class Company : std::uint8_t {
-  /// The plugin runs in its profile.
-  Profile,
-  /// Without the other plugins. One that hears of nothing keeps the pod off the other nodes.
+enum class Isolation : std::uint8_t {
+  /// The plugin runs together with the other plugins of its profile.
+  InProfile,
+  /// The other plugins are disabled, except for those of preCheck. A generated plugin that
+  /// registers for no event keeps the pod off the nodes that the claim is not about.
   Alone,
 };
 
-/// It has changes only. Fails with an InputError if the objects are no valid manifests.
-Scenario stage(Obligations& obligations, const Subject& subject, const Claim& claim,
-               const z3::model& model, Company company);
+/// All steps of the scenario are changes. Throws an InputError if the model gives objects that are
+/// not valid manifests.
+Scenario modelToScenario(Obligations& obligations, const ProofSubject& subject, const Claim& claim,
+                         const z3::model& model, Isolation isolation);
 
-/// Whether a scenario that was staged alone, and then shrunk, still needs other plugins off.
-bool isStillAlone(const Scenario& scenario);
+/// True if a scenario that was made with Isolation::Alone still has a trace of that after
+/// shrinking: the default plugins are disabled, or the generated plugin is present.
+bool isStillIsolated(const Scenario& scenario);
 
 }  // namespace schedcheck::prover

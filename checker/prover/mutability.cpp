@@ -12,15 +12,16 @@
 namespace schedcheck {
 namespace {
 
-using prover::Api;
+using prover::ApiInvariants;
 
 bool isTrue(const Expr& expr, std::span<const Value> parameters) {
   static const Snapshot none;
-  return Evaluator(Api::get().module(), {}, {}, none)(expr, parameters).truth();
+  return Evaluator(ApiInvariants::get().module(), {}, {}, none)(expr, parameters).truth();
 }
 
-/// Whether `after` keeps every rule of api.yaml that `before` keeps. An input may leave out what no
-/// scheduler needs, such as a pod's containers, and that must not rule out every update of it.
+/// True if `after` satisfies every invariant that `before` satisfies. An input may omit fields that
+/// the scheduler does not need, such as the containers of a pod, and that must not rule out all
+/// updates of the object.
 bool keepsRules(const Value& before, const Value& after, const Type& type, bool isBuiltIn) {
   if (after.isNull() || after == before) return true;
   if (type.shape == Type::Shape::List) {
@@ -32,10 +33,9 @@ bool keepsRules(const Value& before, const Value& after, const Type& type, bool 
                         item, *type.element, isBuiltIn);
     });
   }
-  using enum prover::ApiRule::Force;
-  for (const prover::ApiRule& rule : Api::get().rulesFor(type)) {
-    const bool applies = rule.force == Everywhere || (rule.force == InBuiltInKinds && isBuiltIn);
-    if (applies && !isTrue(rule.holds, {&after, 1}) &&
+
+  for (const prover::ApiRule& rule : ApiInvariants::get().rulesFor(type)) {
+    if (rule.isEnforced(isBuiltIn) && !isTrue(rule.holds, {&after, 1}) &&
         (before.isNull() || isTrue(rule.holds, {&before, 1})))
       return false;
   }
@@ -46,12 +46,12 @@ bool keepsRules(const Value& before, const Value& after, const Type& type, bool 
 
 }  // namespace
 
-std::vector<prover::Update> updatesFor(Kind kind, bool isPending) {
-  std::vector<prover::Update> updates = Api::get().updatesOf(info(kind));
-  std::erase_if(updates, [&](const prover::Update& update) {
+std::vector<prover::AllowedUpdate> updatesFor(Kind kind, bool isPending) {
+  std::vector<prover::AllowedUpdate> updates = ApiInvariants::get().updatesOf(info(kind));
+  std::erase_if(updates, [&](const prover::AllowedUpdate& update) {
     // A pod's selectors can change only while it is gated, and so before any Filter has seen it.
-    return update.needs == "gate" || update.parts[0] == "status.nominatedNodeName" ||
-           (isPending && update.parts[0] == "status.containerStatuses");
+    return update.needs == "gate" || update.paths[0] == "status.nominatedNodeName" ||
+           (isPending && update.paths[0] == "status.containerStatuses");
   });
   return updates;
 }
@@ -65,9 +65,9 @@ bool mayChange(Kind kind, const Path& path, bool isPending) {
     if (step != anyItem && step != newItem && !parseInteger(step.text()))
       dotted += step.text() + ".";
   }
-  return std::ranges::any_of(updatesFor(kind, isPending), [&](const prover::Update& update) {
+  return std::ranges::any_of(updatesFor(kind, isPending), [&](const prover::AllowedUpdate& update) {
     return std::ranges::any_of(
-        update.parts, [&](const std::string& part) { return dotted.starts_with(part + "."); });
+        update.paths, [&](const std::string& part) { return dotted.starts_with(part + "."); });
   });
 }
 
@@ -81,16 +81,19 @@ std::optional<Object> admitted(const Release& release, const Change& change,
     return std::nullopt;
   const Kind kind = after->name.kind;
   if (change.verb == Change::Verb::Terminate) return after;
-  // A new pod may be a copy of one of the input, which need not have containers.
-  const Value least = after->is(Kind::Pod) ? Value::map({{"spec", Value::map({})}}) : Value();
-  if (!keepsRules(current == nullptr ? least : before, after->manifest, *info(kind).type,
+  // A new pod may be a copy of a pod in the input, which need not have containers. So it is
+  // compared with a pod whose spec is empty.
+  const Value emptyPod = after->is(Kind::Pod) ? Value::map({{"spec", Value::map({})}}) : Value();
+  if (!keepsRules(current == nullptr ? emptyPod : before, after->manifest, *info(kind).type,
                   !isCustom(kind)))
     return std::nullopt;
   if (current == nullptr || kind != Kind::Pod) return after;
-  const auto allows = [&](const prover::Update& update) {
-    return update.only == nullptr || isTrue(*update.only, std::array{before, after->manifest});
+  const auto allows = [&](const prover::AllowedUpdate& update) {
+    return update.constraint == nullptr ||
+           isTrue(*update.constraint, std::array{before, after->manifest});
   };
-  return std::ranges::all_of(Api::get().updatesOf(info(kind)), allows) ? after : std::nullopt;
+  return std::ranges::all_of(ApiInvariants::get().updatesOf(info(kind)), allows) ? after
+                                                                                 : std::nullopt;
 }
 
 }  // namespace schedcheck

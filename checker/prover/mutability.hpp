@@ -1,5 +1,5 @@
-// What an API server lets anyone change in an object. The facts are those of the prover's api.yaml,
-// so `check` tries the same updates that `prove` reasons about.
+// Which changes to a concrete object an API server allows. The rules are those of
+// api_invariants.yaml, so `check` tries the same updates that `prove` reasons about.
 #pragma once
 
 #include <optional>
@@ -12,13 +12,14 @@
 namespace schedcheck {
 
 /// The updates that someone other than the scheduler can make to an object of the kind.
-std::vector<prover::Update> updatesFor(Kind kind, bool isPending);
+std::vector<prover::AllowedUpdate> updatesFor(Kind kind, bool isPending);
 
-/// Whether one of them covers the field. A list position in the path may be anyItem or newItem.
+/// True if one of those updates can change the field. A list index in the path may be `anyItem` or
+/// `newItem`.
 bool mayChange(Kind kind, const Path& path, bool isPending = false);
 
-/// The object as an API server stores it after the creation or the update. None if it refuses the
-/// change, or if nothing changes.
+/// The object as an API server stores it after the change. `current` is null for a creation. The
+/// result is empty if the server refuses the change, or if the change has no effect.
 std::optional<Object> admitted(const Release& release, const Change& change, const Object* current);
 
 }  // namespace schedcheck

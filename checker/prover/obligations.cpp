@@ -3,14 +3,10 @@
 #include <algorithm>
 
 namespace schedcheck::prover {
-namespace {
 
-using Verb = ChangeKind::Verb;
-
-}  // namespace
-
-Script scriptFor(const Subject& subject, const Bounds& bounds) {
-  // NodeResourcesFit has to find room for the pod of a counterexample.
+ClusterSpec specFor(const ProofSubject& subject, const Bounds& bounds) {
+  // The resource "pods" is always a key, because NodeResourcesFit must find room for the pod in a
+  // counterexample.
   return {{},
           subject.setup->release,
           bounds,
@@ -20,68 +16,67 @@ Script scriptFor(const Subject& subject, const Bounds& bounds) {
           subject.profile->runs(subject.id, ExtensionPoint::PreEnqueue)};
 }
 
-std::unique_ptr<Obligations> Obligations::build(Script script, const Subject& subject,
+std::unique_ptr<Obligations> Obligations::build(ClusterSpec spec, const ProofSubject& subject,
                                                 const search::Limits& limits) {
   for (;;) {
-    auto built = std::make_unique<Obligations>(script, subject, limits);
-    for (const auto& [pool, keys] : built->scene.values.literalKeys)
-      script.literalKeys[pool].insert(keys.begin(), keys.end());
-    const auto covered = [&](const auto& pool) {
-      const LiteralKeys& had = built->scene.script().literalKeys;
-      return had.contains(pool.first) && had.at(pool.first) == pool.second;
-    };
-    if (std::ranges::all_of(script.literalKeys, covered)) return built;
+    auto built = std::make_unique<Obligations>(spec, subject, limits);
+    for (const auto& [valueType, keys] : built->cluster.values.literalKeys)
+      spec.literalKeys[valueType].insert(keys.begin(), keys.end());
+    if (spec.literalKeys == built->cluster.spec().literalKeys) return built;
   }
 }
 
-Obligations::Obligations(Script script, const Subject& subject, const search::Limits& limits)
-    : scene(std::move(script), limits),
-      scheduler(scene, subject, limits),
-      delivery_(subject.setup->delivery),
+Obligations::Obligations(ClusterSpec spec, const ProofSubject& subject,
+                         const search::Limits& limits)
+    : cluster(std::move(spec), limits),
+      scheduler(cluster, subject, limits),
+      eventRules_(subject.setup->delivery),
       plugin_(scheduler.subject()) {
-  if (scene.change().verb == Verb::None) {
-    addPromises();
+  if (cluster.change().verb == Verb::None) {
+    addContracts();
   } else {
     addChange();
   }
-  for (auto* some : {&claims, &waste}) {
+  for (auto* some : {&claims, &wastedWakeups}) {
     std::erase_if(*some,
                   [&](const Claim& one) { return (subject.properties & only(one.property)) == 0; });
   }
-  thawObstacles();
-  scene.unknowns.freeze();
+  readNodeFields();
+  cluster.symbolicObjects.freeze();
 }
 
-Obligations::Goal Obligations::goal(const std::vector<SymbolicPlugin*>& plugins, Moment moment,
-                                    std::size_t node) {
-  const Formula exists = scene.node(moment, node).present;
-  Goal goal{exists, exists};
+Obligations::Feasibility Obligations::feasibility(const std::vector<SymbolicPlugin*>& plugins,
+                                                  Phase phase, std::size_t node) {
+  const Formula exists = cluster.node(phase, node).present;
+  Feasibility feasibility{exists, exists};
   bool evictionsMatter = false;
   for (SymbolicPlugin* plugin : plugins) {
-    const Ruling& ruling = plugin->ruling(moment, node);
-    const Formula& evicted = plugin->ruling(moment, node, true).accepts();
-    goal.fits &= ruling.accepts();
-    goal.curable &= evicted & (ruling.accepts() | ruling.filtersOut(Code::Unschedulable));
-    evictionsMatter |= evicted != ruling.accepts();
+    const SymbolicStatus& status = plugin->status(phase, node);
+    const Formula& evicted = plugin->status(phase, node, true).accepts();
+    feasibility.fits &= status.accepts();
+    feasibility.fitsByPreemption &=
+        evicted & (status.accepts() | status.filtersOut(Code::Unschedulable));
+    evictionsMatter |= evicted != status.accepts();
   }
-  goal.curable &= (!goal.fits) & evictionsMatter;
-  return goal;
+  feasibility.fitsByPreemption &= (!feasibility.fits) & evictionsMatter;
+  return feasibility;
 }
 
-void Obligations::addLifts(std::size_t node, std::size_t rejectedOn, Moment rejectedAt,
-                           const Formula& given) {
-  const Formula exists = scene.node(rejectedAt, rejectedOn).present;
-  const Ruling& before = plugin_.ruling(rejectedAt, rejectedOn);
+void Obligations::addResolutionClaims(std::size_t node, std::size_t rejectedOn, Phase rejectedAt,
+                                      const Formula& given) {
+  const Formula exists = cluster.node(rejectedAt, rejectedOn).present;
+  const SymbolicStatus& before = plugin_.status(rejectedAt, rejectedOn);
   const Formula rejected = given & exists & before.rejects();
-  // preCheck is right to withhold a node's event while the node is of no use for other reasons.
+  // preCheck may rightly drop the event of a node that one of its own plugins rejects. So for such
+  // a node, those plugins must accept the pod too.
   std::vector<SymbolicPlugin*> plugins{&plugin_};
-  if (node == 0 && (scene.change().kind == Kind::Node || rejectedAt == Moment::Earlier))
-    std::ranges::copy(scheduler.behindPreCheck(), std::back_inserter(plugins));
-  const Goal after = goal(plugins, Moment::After, node);
-  const Formula hopeless = !goal({&plugin_}, rejectedAt, rejectedOn).curable;
-  // A rejection that only a faulty AddPod causes is a finding of its own.
-  const auto [asAdded, asPlaced] = withNominees(rejectedOn);
-  scene.theory.wish(Wish::Stageable, iff(asAdded, asPlaced));
+  if (node == 0 && (cluster.change().kind == Kind::Node || rejectedAt == Phase::BeforeFirstNode))
+    std::ranges::copy(scheduler.preCheckPlugins(), std::back_inserter(plugins));
+  const Feasibility after = feasibility(plugins, Phase::After, node);
+  const Formula couldNotPreempt = !feasibility({&plugin_}, rejectedAt, rejectedOn).fitsByPreemption;
+  // Prefer counterexamples in which AddPod works, because a faulty AddPod is a separate finding.
+  const auto [asAdded, asAssigned] = filterWithNominatedPods(rejectedOn);
+  cluster.smt.prefer(SoftConstraint::Reproducible, iff(asAdded, asAssigned));
   const bool same = node == rejectedOn;
   claims.push_back({Property::NoLostWakeup,
                     rejected & after.fits,
@@ -92,7 +87,7 @@ void Obligations::addLifts(std::size_t node, std::size_t rejectedOn, Moment reje
                     false,
                     same});
   claims.push_back({Property::NoLostPreemption,
-                    rejected & hopeless & after.curable,
+                    rejected & couldNotPreempt & after.fitsByPreemption,
                     {},
                     node,
                     rejectedOn,
@@ -100,115 +95,123 @@ void Obligations::addLifts(std::size_t node, std::size_t rejectedOn, Moment reje
                     true,
                     same});
   if (!same) return;
-  // A rule that no eviction has a bearing on is mostly a cheap one.
-  const auto& evicted = plugin_.ruling(Moment::After, node, true).refusals();
-  Formula needs = scene.node(Moment::After, node).present;
-  for (const Ruling::Refusal& one : plugin_.ruling(Moment::After, node).refusals()) {
-    if (std::ranges::count(evicted, one.condition, &Ruling::Refusal::condition) > 0)
-      needs &= !one.condition;
+  // A rule whose condition is the same with and without the victims must be false for either kind
+  // of feasibility. Such rules are usually cheap, since they do not read pods.
+  const auto& evicted = plugin_.status(Phase::After, node, true).branches();
+  Formula necessary = cluster.node(Phase::After, node).present;
+  for (const SymbolicStatus::Branch& one : plugin_.status(Phase::After, node).branches()) {
+    if (std::ranges::count(evicted, one.condition, &SymbolicStatus::Branch::condition) > 0)
+      necessary &= !one.condition;
   }
-  prospects[node] = {goal({&plugin_}, Moment::Either, node), needs};
-  recoveries.push_back({.premise = exists & before.is(Code::Error) & (after.fits | after.curable),
-                        .node = node,
-                        .isImprovement = true});
+  sweepInputs[node] = {feasibility({&plugin_}, Phase::Either, node), necessary};
+  errorRecoveries.push_back(
+      {.premise = exists & before.is(Code::Error) & (after.fits | after.fitsByPreemption),
+       .node = node,
+       .isImprovement = true});
 }
 
 void Obligations::addChange() {
-  const auto [verb, kind, role] = scene.change();
+  const auto [verb, kind, role] = cluster.change();
   const bool ofNode = kind == Kind::Node;
-  if (!ofNode || verb == Verb::Update) addLifts(0, 0, Moment::Before, true);
-  if (ofNode) addLifts(1, 1, Moment::Before, true);
-  if (ofNode && verb == Verb::Add) addLifts(0, 1, Moment::Before, true);
+  if (!ofNode || verb == Verb::Update) addResolutionClaims(0, 0, Phase::Before, true);
+  if (ofNode) addResolutionClaims(1, 1, Phase::Before, true);
+  if (ofNode && verb == Verb::Add) addResolutionClaims(0, 1, Phase::Before, true);
   const std::set<Kind> kindsListed = plugin_.translator().listed();
 
-  // A node that preCheck kept from the pod when it joined is new to the pod once it passes.
-  if (delivery_.preCheckLosesEvents && !scheduler.behindPreCheck().empty() &&
+  // If preCheck dropped the event when a node was added, the pod has never been tried on that node.
+  // The change that makes the node pass preCheck must then requeue the pod.
+  if (eventRules_.preCheckLosesEvents && !scheduler.preCheckPlugins().empty() &&
       (!ofNode || verb == Verb::Update)) {
-    const Formula withheld = !scheduler.passesPreCheck(Moment::Before, 0);
-    addLifts(0, 1, Moment::Earlier, withheld & scheduler.passesPreCheck(Moment::After, 0));
+    const Formula withheld = !scheduler.passesPreCheck(Phase::Before, 0);
+    addResolutionClaims(0, 1, Phase::BeforeFirstNode,
+                        withheld & scheduler.passesPreCheck(Phase::After, 0));
   }
 
-  silence = !scheduler.wakes(plugin_);
-  for (Claim& claim : claims) claim.breach = silence;
-  std::ranges::stable_sort(claims, {}, &Claim::evicting);
+  noWakeup = !scheduler.wakes(plugin_);
+  for (Claim& claim : claims) claim.negatedGoal = noWakeup;
+  std::ranges::stable_sort(claims, {}, &Claim::preempting);
   const std::vector<Registration>& all = plugin_.program().registrations;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    // A registration for new nodes can also help through the taint fallback that it brings.
+    // A registration for Node Add can also matter through the taint fallback that the release adds
+    // for it.
     const Formula without = scheduler.wakes(plugin_, i);
-    helps.push_back(((!without) & !silence) |
-                    ((!without) & scheduler.hears(plugin_, all[i].event)));
+    registrationMatters.push_back(((!without) & !noWakeup) |
+                                  ((!without) & scheduler.receives(plugin_, all[i].event)));
   }
-  addWaste(kindsListed);
+  addWastedWakeups(kindsListed);
 }
 
-std::pair<Formula, Formula> Obligations::withNominees(std::size_t node) {
-  const Sym manifest = scene.node(Moment::Before, node).value;
-  View view = scene.view(Moment::Before, Alteration::WithNominees, node);
+std::pair<Formula, Formula> Obligations::filterWithNominatedPods(std::size_t node) {
+  const SymbolicPtr manifest = cluster.node(Phase::Before, node).value;
+  View view = cluster.view(Phase::Before, SnapshotVariant::WithNominatedPods, node);
   const Formula asAdded = plugin_.filterAccepts(view, manifest);
   view.added = null();
   return {asAdded, plugin_.filterAccepts(view, manifest)};
 }
 
-void Obligations::addPromises() {
-  const Item node = scene.node(Moment::Before, 0);
-  const View& view = scene.view(Moment::Before);
-  const Ruling& ruling = plugin_.ruling(Moment::Before, 0);
+void Obligations::addContracts() {
+  const Item node = cluster.node(Phase::Before, 0);
+  const View& view = cluster.view(Phase::Before);
+  const SymbolicStatus& status = plugin_.status(Phase::Before, 0);
   const auto early = plugin_.preFilter(view, node.value);
   const Formula passes = plugin_.filterAccepts(view, node.value);
-  const Formula filtered = node.present & !ruling.rejectsAt(ExtensionPoint::PreEnqueue);
-  const auto promise = [&](const char* name, Property property, const Formula& premise,
-                           const Formula& breach) {
+  const Formula filtered = node.present & !status.rejectsAt(ExtensionPoint::PreEnqueue);
+  const auto addContract = [&](const char* name, Property property, const Formula& premise,
+                               const Formula& negatedGoal) {
     claims.push_back({.property = property,
                       .premise = premise,
-                      .breach = breach,
-                      .evicting = property == Property::UnresolvableSound,
+                      .negatedGoal = negatedGoal,
+                      .preempting = property == Property::UnresolvableSound,
                       .name = name});
   };
-  promise("Skip", Property::SkipSound, filtered & early.skips, !passes);
-  // Without a Filter, the node set is the verdict.
-  promise("node set", Property::VerdictSound,
-          filtered & early.leavesOut & plugin_.runs(ExtensionPoint::Filter), passes);
-  promise("unresolvable", Property::UnresolvableSound,
-          node.present & ruling.filtersOut(Code::Unresolvable) & scene.hasVictim(Moment::Before, 0),
-          plugin_.ruling(Moment::Before, 0, true).accepts());
+  addContract("Skip", Property::SkipSound, filtered & early.skips, !passes);
+  // A plugin without a Filter cannot contradict its own node set.
+  addContract("node set", Property::VerdictSound,
+              filtered & early.leavesOut & plugin_.runs(ExtensionPoint::Filter), passes);
+  addContract(
+      "unresolvable", Property::UnresolvableSound,
+      node.present & status.filtersOut(Code::Unresolvable) & cluster.hasVictim(Phase::Before, 0),
+      plugin_.status(Phase::Before, 0, true).accepts());
 
-  if (const auto [asAdded, asPlaced] = withNominees(0); asPlaced != asAdded) {
-    promise("AddPod", Property::VerdictSound,
-            filtered & early.ruling.accepts() & passes & asPlaced & !early.skips, !asAdded);
+  if (const auto [asAdded, asAssigned] = filterWithNominatedPods(0); asAssigned != asAdded) {
+    addContract("AddPod", Property::VerdictSound,
+                filtered & early.status.accepts() & passes & asAssigned & !early.skips, !asAdded);
   }
 }
 
-/// These are only candidates. The reference's own no-wasted-wakeup has the last word on each.
-void Obligations::addWaste(const std::set<Kind>& kindsListed) {
-  const auto [verb, kind, role] = scene.change();
+/// These claims are only candidates. One is reported if its scenario violates no-wasted-wakeup on
+/// the reference.
+void Obligations::addWastedWakeups(const std::set<Kind>& kindsListed) {
+  const auto [verb, kind, role] = cluster.change();
   const std::vector<Registration>& all = plugin_.program().registrations;
   Formula queued;
-  for (std::size_t i = 0; i < all.size() && delivery_.asksHints; ++i) {
+  for (std::size_t i = 0; i < all.size() && eventRules_.asksHints; ++i) {
     if (all[i].hasFunction) queued |= scheduler.queues(plugin_, i);
   }
-  // A hint for a node mostly queues when that node will do, so another has to be the one that
-  // won't.
+  // A hint for a node event usually returns Queue when the changed node accepts the pod, so the
+  // rejection has to be on the other node.
   const std::size_t node = kind == Kind::Node ? 1 : 0;
-  const Formula parked =
-      scene.node(Moment::Before, node).present & plugin_.ruling(Moment::Before, node).rejects();
+  const Formula rejected =
+      cluster.node(Phase::Before, node).present & plugin_.status(Phase::Before, node).rejects();
   const auto add = [&](const Formula& how) {
-    waste.push_back({Property::NoWastedWakeup, parked, queued & how, node, node});
+    wastedWakeups.push_back({Property::NoWastedWakeup, rejected, queued & how, node, node});
   };
   if (verb != Verb::Update && kind != Kind::Node && !kindsListed.contains(kind))
-    add(scene.values.strings.isUnique(nameOf(verb == Verb::Add ? scene.after() : scene.before())));
-  for (const auto& [path, aspect] : scene.unknowns.aspects()) {
-    Formula alone = aspect.changes;
-    for (const auto& [otherPath, other] : scene.unknowns.aspects())
-      alone &= otherPath == path ? true : !other.changes;
-    const Formula strange = alone & scene.unknowns.changesOnlyAStrangeKey(aspect);
-    add(strange);
-    add(alone & !strange);
+    add(cluster.values.strings.isUnique(
+        nameOf(verb == Verb::Add ? cluster.after() : cluster.before())));
+  for (const auto& [path, mutableField] : cluster.symbolicObjects.mutableFields()) {
+    const Formula alone = cluster.symbolicObjects.withOthersUnchanged(mutableField.changes, {path});
+    const Formula unusedKey = alone & cluster.symbolicObjects.changesOnlyAnUnusedKey(mutableField);
+    add(unusedKey);
+    add(alone & !unusedKey);
   }
 }
 
-/// In a whole profile the pod needs room on one node, and something to keep it off the others.
-void Obligations::thawObstacles() {
-  for (const Item& node : scene.objects(Moment::Before, Kind::Node)) {
+/// Reads some fields of the nodes, so that they get variables before the cluster is frozen. A
+/// counterexample for the whole profile needs them to give the pod room on one node, and to keep it
+/// off the others.
+void Obligations::readNodeFields() {
+  for (const Item& node : cluster.objects(Phase::Before, Kind::Node)) {
     field(node.value, Path{"spec", "unschedulable"});
     field(node.value, Path{"spec", "taints"});
     field(node.value, Path{"status", "allocatable"});

@@ -1,4 +1,9 @@
-// What a plugin owes for one kind of change, as formulas that a breach would make true.
+// The proof obligations of one plugin for one kind of change. Each is stated negatively, as a
+// formula whose models are counterexamples, so it is met if the formula is unsatisfiable.
+//
+// The main obligation is that the plugin requeues a pod whenever a change resolves its rejection.
+// The "change" Verb::None has the other obligations: the contracts that the framework relies on,
+// such as that PreFilter returns Skip only if Filter would pass.
 #pragma once
 
 #include <memory>
@@ -7,77 +12,93 @@
 
 namespace schedcheck::prover {
 
-/// A situation, on nodes that symmetry has chosen, in which a property is at stake.
+/// A verification condition of the form "premise implies goal", for particular nodes. The nodes are
+/// symmetric, so the indices 0 and 1 cover all cases.
 struct Claim {
   Property property{};
   Formula premise;
-  /// With the premise, it breaks the property.
-  Formula breach = {};
-  /// Where the pod should get.
+  /// A model of the premise and this formula is a counterexample.
+  Formula negatedGoal = {};
+  /// The index of the node on which the pod becomes feasible.
   std::size_t node = 0;
-  /// Where and when the plugin rejected it.
+  /// The node on which the plugin rejected the pod, and the phase in which it did.
   std::size_t rejectedOn = 0;
-  Moment rejectedAt = Moment::Before;
-  /// It would get there by preemption.
-  bool evicting = false;
-  /// It takes the plugin's verdict on that one node to get better.
+  Phase rejectedAt = Phase::Before;
+  /// True if the pod needs a preemption to fit on the node.
+  bool preempting = false;
+  /// True if the premise implies that the plugin's status on `node` improves. EquivalenceChecker
+  /// can refute such a premise.
   bool isImprovement = false;
-  /// For a promise, what a report calls it.
+  /// For a contract, its name in a report.
   std::string name = {};
 };
 
-/// All formulas about the plugin are built before the scene is frozen, and none after.
+/// The constructor translates everything that the plugin under proof reads, and then freezes the
+/// cluster.
 class Obligations {
  public:
-  /// It adds to the script's literal keys until they cover what is looked up.
-  static std::unique_ptr<Obligations> build(Script script, const Subject& subject,
+  /// Constructs the obligations repeatedly, adding the literal map keys that were looked up to the
+  /// spec, until no new key appears.
+  static std::unique_ptr<Obligations> build(ClusterSpec spec, const ProofSubject& subject,
                                             const search::Limits& limits);
 
-  Obligations(Script script, const Subject& subject, const search::Limits& limits);
+  Obligations(ClusterSpec spec, const ProofSubject& subject, const search::Limits& limits);
 
-  SymbolicCluster scene;
+  SymbolicCluster cluster;
   SymbolicScheduler scheduler;
 
-  /// For a change, the ways in which it can lift a rejection. With no change, the promises of
-  /// PreFilter and of UnschedulableAndUnresolvable.
+  /// For a change, one claim for each way in which it can resolve a rejection. With no change, one
+  /// for each contract.
   std::vector<Claim> claims;
-  /// No registration wakes the pod.
-  Formula silence;
-  /// By registration: the pod would not be woken without it, and might be with it.
-  std::vector<Formula> helps;
-  /// A hint function says Queue for what the verdict may not have read.
-  std::vector<Claim> waste;
-  /// The change turns an error into a fit. An earlier one may have turned a rejection into that.
-  std::vector<Claim> recoveries;
+  /// The change does not requeue the pod.
+  Formula noWakeup;
+  /// For each registration, the formula that the pod would not be requeued without it, and might be
+  /// with it.
+  std::vector<Formula> registrationMatters;
+  /// Candidates for wasted wake-ups: a hint returns Queue for a change that the plugin may not
+  /// depend on.
+  std::vector<Claim> wastedWakeups;
+  /// The ways in which the change turns an Error into a feasible node. An earlier change may have
+  /// turned a rejection into that Error, so the pod can still be in unschedulablePods.
+  std::vector<Claim> errorRecoveries;
 
-  struct Goal {
+  struct Feasibility {
+    /// The pod fits on the node.
     Formula fits;
-    /// It does not, but would after evictions.
-    Formula curable;
+    /// The pod does not fit, but would after a preemption.
+    Formula fitsByPreemption;
   };
-  struct Prospect {
-    /// At Moment::Either.
-    Goal goal;
-    /// What has to hold after the change for either goal, as far as it is cheap to know.
-    Formula needs;
+  /// What EquivalenceChecker needs to know about one node.
+  struct SweepInput {
+    /// The feasibility in Phase::Either.
+    Feasibility feasibility;
+    /// A cheap necessary condition for the pod to be feasible after the change, with or without
+    /// preemption.
+    Formula necessary;
   };
-  /// By node.
-  std::map<std::size_t, Prospect> prospects;
+  /// The key is the index of the node.
+  std::map<std::size_t, SweepInput> sweepInputs;
 
  private:
-  Goal goal(const std::vector<SymbolicPlugin*>& plugins, Moment moment, std::size_t node);
-  void addLifts(std::size_t node, std::size_t rejectedOn, Moment rejectedAt, const Formula& given);
+  Feasibility feasibility(const std::vector<SymbolicPlugin*>& plugins, Phase phase,
+                          std::size_t node);
+  /// Adds the claims for a pod that was rejected on node `rejectedOn` and is feasible on `node`
+  /// after the change, with `given` as a further premise.
+  void addResolutionClaims(std::size_t node, std::size_t rejectedOn, Phase rejectedAt,
+                           const Formula& given);
   void addChange();
-  /// Whether Filter passes with the nominees added to the snapshot, and with them in it all along.
-  std::pair<Formula, Formula> withNominees(std::size_t node);
-  void addPromises();
-  void addWaste(const std::set<Kind>& kindsListed);
-  void thawObstacles();
+  /// Returns whether Filter passes if the nominated pods are added through AddPod, and whether it
+  /// passes if they were assigned pods from the start.
+  std::pair<Formula, Formula> filterWithNominatedPods(std::size_t node);
+  void addContracts();
+  void addWastedWakeups(const std::set<Kind>& kindsListed);
+  void readNodeFields();
 
-  const EventRules& delivery_;
+  const EventRules& eventRules_;
   SymbolicPlugin& plugin_;
 };
 
-Script scriptFor(const Subject& subject, const Bounds& bounds);
+/// The spec of a cluster for this plugin, with no change.
+ClusterSpec specFor(const ProofSubject& subject, const Bounds& bounds);
 
 }  // namespace schedcheck::prover

@@ -1,5 +1,6 @@
-// Plain enumeration against the solver. In a tiny domain, both have to name the very same
-// combinations of objects as lifting a rejection, and as doing so in silence.
+// Cross-checks the solver against plain enumeration. In a tiny domain, both must find exactly the
+// same combinations of objects in which a change resolves a rejection, and must agree on whether
+// each one requeues the pod.
 #include "checker/prover/obligations.hpp"
 
 #include <gtest/gtest.h>
@@ -13,14 +14,14 @@
 namespace schedcheck::prover {
 namespace {
 
-using Verb = ChangeKind::Verb;
-using Role = ChangeKind::Role;
-/// The variant of each object, and last that of the changed one afterwards.
+/// The index of the variant of each object, followed by the variant of the changed object after an
+/// update.
 using Choice = std::vector<std::size_t>;
-/// For each choice in which a rejection is lifted, whether that happens in silence.
-using Lifts = std::map<Choice, bool>;
+/// Maps each choice in which a rejection is resolved to whether the wake-up is lost.
+using Resolutions = std::map<Choice, bool>;
 
-/// For each plugin, merge patches for the pending pod, a node, the placed pod, and one more object.
+/// For each plugin, the variants of the pending pod (`own`), the nodes, the assigned pod and a
+/// CSINode, as merge patches.
 const char* const domains = R"(
 SchedulingGates:
   own: [{}, {spec: {schedulingGates: [{name: g}]}}, {spec: {schedulingGates: [{name: g}, {name: h}]}}]
@@ -84,8 +85,9 @@ InterPodAffinity:
 
 struct Slot {
   ObjectKey name;
-  /// The key of its variants in a domain, and what they are applied to.
+  /// The key of its variants in `domains`.
   std::string key;
+  /// The manifest that the patches are applied to.
   std::string base = {};
   std::vector<Object> variants = {};
 };
@@ -115,7 +117,7 @@ class Domain {
     subject_ = {&setup_, &profile, static_cast<PluginId>(id), true};
   }
 
-  /// Each kind of change, with the slot that it hits.
+  /// Each kind of change, with the index of the slot that it affects.
   std::vector<std::pair<ChangeKind, std::size_t>> changes() const {
     std::vector<std::pair<ChangeKind, std::size_t>> all;
     for (std::size_t slot = 1; slot < slots_.size(); slot += slot == 1 ? 2 : 1) {
@@ -125,9 +127,10 @@ class Domain {
     return all;
   }
 
-  Lifts enumerate(const ChangeKind& change, std::size_t hit) const {
-    Lifts lifts;
-    const std::size_t numRevisions = change.verb == Verb::Update ? slots_[hit].variants.size() : 1;
+  Resolutions enumerate(const ChangeKind& change, std::size_t changed) const {
+    Resolutions resolutions;
+    const std::size_t numRevisions =
+        change.verb == Verb::Update ? slots_[changed].variants.size() : 1;
     for (std::size_t index = 0;; ++index) {
       Choice choice;
       std::size_t rest = index;
@@ -136,121 +139,125 @@ class Domain {
         rest /= slot.variants.size();
       }
       choice.push_back(rest);
-      if (rest == numRevisions) return lifts;
-      if (const auto silent = judge(change, hit, choice)) lifts[choice] = *silent;
+      if (rest == numRevisions) return resolutions;
+      if (const auto isLost = losesWakeup(change, changed, choice)) resolutions[choice] = *isLost;
     }
   }
 
-  Lifts solve(const ChangeKind& change, std::size_t hit) const {
-    Script script = scriptFor(subject_, bounds);
-    script.change = change;
-    const auto obligations = Obligations::build(script, subject_, limits_);
-    SymbolicCluster& scene = obligations->scene;
-    const std::vector<std::vector<Formula>> options = restrict(scene, hit);
-    Formula lifted;
-    for (const Claim& claim : obligations->claims) lifted |= claim.premise & !claim.evicting;
-    Solver solver(scene.theory);
-    Lifts lifts;
-    while (solver.attempt({lifted}, limits_, 0) == Answer::Possible) {
+  Resolutions solve(const ChangeKind& change, std::size_t changed) const {
+    ClusterSpec spec = specFor(subject_, bounds);
+    spec.change = change;
+    const auto obligations = Obligations::build(spec, subject_, limits_);
+    SymbolicCluster& cluster = obligations->cluster;
+    const std::vector<std::vector<Formula>> options = restrict(cluster, changed);
+    Formula resolved;
+    for (const Claim& claim : obligations->claims) resolved |= claim.premise & !claim.preempting;
+    Solver solver(cluster.smt);
+    Resolutions resolutions;
+    while (solver.check({resolved}, limits_, 0) == SatResult::Sat) {
       Choice choice;
       Formula chosen = true;
       for (const std::vector<Formula>& slot : options) {
         const auto at = std::ranges::find_if(
             slot, [&](const Formula& one) { return one.holdsIn(solver.model()); });
         choice.push_back(static_cast<std::size_t>(at - slot.begin()));
-        chosen &= *at;
+        chosen &= slot.at(choice.back());
       }
-      lifts[choice] = obligations->silence.holdsIn(solver.model());
-      expectNoShortcut(*obligations, solver.model(), chosen);
-      scene.theory.assume(!chosen);
+      resolutions[choice] = obligations->noWakeup.holdsIn(solver.model());
+      if (resolutions.size() == 1)
+        expectNotRuledOutBySweeping(*obligations, solver.model(), chosen);
+      cluster.smt.assume(!chosen);
     }
-    return lifts;
+    return resolutions;
   }
 
  private:
   static constexpr Bounds bounds{2, 1, 0, 1, 1, 2, 1, 2};
 
-  /// A sweep must not rule out a lift that there is. One look for each kind of change will do.
-  void expectNoShortcut(Obligations& obligations, const z3::model& model,
-                        const Formula& chosen) const {
-    if (std::exchange(swept_, &obligations) == &obligations) return;
-    // It would leave so small a scene to the solver.
-    obligations.scene.theory.counts.emplace(0, Term());
+  /// SAT sweeping must not rule out a claim that has a model. To save time, this checks only the
+  /// first model for each kind of change.
+  void expectNotRuledOutBySweeping(Obligations& obligations, const z3::model& model,
+                                   const Formula& chosen) const {
+    // EquivalenceChecker does not sweep unless something is counted, so this adds a dummy count.
+    obligations.cluster.smt.counts.emplace(0, Term());
     for (const Claim& claim : obligations.claims) {
       if (claim.premise.holdsIn(model)) {
-        EXPECT_FALSE(Shortcuts(obligations, limits_).ruleOut(claim, chosen))
-            << subject_.program().name << ", " << obligations.scene.change().text();
+        EXPECT_FALSE(EquivalenceChecker(obligations, limits_).ruleOut(claim, chosen))
+            << subject_.program().name << ", " << obligations.cluster.change().text();
       }
     }
   }
 
-  /// For each slot and the revision, a variable per variant, of which exactly one holds.
-  std::vector<std::vector<Formula>> restrict(SymbolicCluster& scene, std::size_t hit) const {
-    swept_ = nullptr;
+  /// Restricts the cluster to the domain. Returns a formula for each variant of each slot and of
+  /// the updated object; exactly one holds in each list.
+  std::vector<std::vector<Formula>> restrict(SymbolicCluster& cluster, std::size_t changed) const {
     std::vector<std::vector<Formula>> options;
     const auto offer = [&](const Item& item, const std::vector<Object>& variants) {
       Formula any;
       options.emplace_back();
       for (const Object& variant : variants) {
-        const Formula taken = (!any) & scene.theory.flag("variant");
-        scene.theory.assume(implies(taken, pinned(scene.values, item.value, variant.manifest)));
+        const Formula taken = (!any) & cluster.smt.freshBool("variant");
+        cluster.smt.assume(implies(taken, pinned(cluster.values, item.value, variant.manifest)));
         options.back().push_back(taken);
         any |= taken;
       }
-      scene.theory.assume(any & item.present);
+      cluster.smt.assume(any & item.present);
     };
     for (std::size_t i = 0; i < slots_.size(); ++i) {
-      const Moment moment =
-          i == hit && scene.change().verb == Verb::Add ? Moment::After : Moment::Before;
-      offer(i == 0 ? Item{true, scene.pod(moment)}
-                   : scene.objects(moment, slots_[i].name.kind).at(i == 2 ? 1 : 0),
+      const Phase phase =
+          i == changed && cluster.change().verb == Verb::Add ? Phase::After : Phase::Before;
+      offer(i == 0 ? Item{true, cluster.pod(phase)}
+                   : cluster.objects(phase, slots_[i].name.kind).at(i == 2 ? 1 : 0),
             slots_[i].variants);
     }
-    if (scene.change().verb == Verb::Update) {
-      offer({true, scene.after()}, slots_[hit].variants);
+    if (cluster.change().verb == Verb::Update) {
+      offer({true, cluster.after()}, slots_[changed].variants);
     } else {
       options.push_back({true});
     }
-    for (const Kind kind : scene.kindsRead()) {
+    for (const Kind kind : cluster.kindsRead()) {
       if (kind > Kind::Namespace && kind != slots_.back().name.kind)
-        scene.theory.assume(!anyPresent(scene.objects(Moment::Before, kind)));
+        cluster.smt.assume(!anyPresent(cluster.objects(Phase::Before, kind)));
     }
     return options;
   }
 
-  /// None if the change is illegal, or lifts no rejection.
-  std::optional<bool> judge(const ChangeKind& change, std::size_t hit, const Choice& choice) const {
+  /// Runs the concrete plugin, and returns whether the wake-up is lost. The result is empty if the
+  /// change is not allowed, or resolves no rejection.
+  std::optional<bool> losesWakeup(const ChangeKind& change, std::size_t changed,
+                                  const Choice& choice) const {
     RevisionStore revisions;
     const Framework framework(setup_, revisions);
     std::vector<RevisionId> before;
     for (std::size_t i = 0; i < slots_.size(); ++i)
       before.push_back(revisions.introduce(slots_[i].variants[choice[i]]));
     std::vector<RevisionId> after = before;
-    const Object& revision = slots_[hit].variants[choice.back()];
-    const Object& old = revisions[before[hit]];
+    const Object& revision = slots_[changed].variants[choice.back()];
+    const Object& old = revisions[before[changed]];
     if (change.verb == Verb::Update &&
         !applyChange(setup_.release, Change::between(&old, &revision), &old).refusal.empty())
       return std::nullopt;
-    if (change.verb == Verb::Update) after[hit] = revisions.revise(before[hit], revision);
+    if (change.verb == Verb::Update) after[changed] = revisions.revise(before[changed], revision);
     if (change.verb == Verb::Terminate)
-      after[hit] = revisions.revise(before[hit], terminated(revisions[before[hit]]).value());
-    if (change.verb == Verb::Add) before[hit] = RevisionId::None;
-    if (change.verb == Verb::Delete) after[hit] = RevisionId::None;
+      after[changed] =
+          revisions.revise(before[changed], terminated(revisions[before[changed]]).value());
+    if (change.verb == Verb::Add) before[changed] = RevisionId::None;
+    if (change.verb == Verb::Delete) after[changed] = RevisionId::None;
 
-    const auto isLifted = [&](std::size_t node) {
+    const auto isResolved = [&](std::size_t node) {
       const std::size_t rejectedOn = before[node] == RevisionId::None ? 2 : node;
       return after[node] != RevisionId::None &&
              isRejection(codeOf(revisions, before, rejectedOn)) &&
              codeOf(revisions, after, node) == Code::Success;
     };
     // The solver looks at one node, and symmetry covers the other unless the change is to a node.
-    if (!isLifted(1) && (change.kind != Kind::Node || !isLifted(2))) return std::nullopt;
+    if (!isResolved(1) && (change.kind != Kind::Node || !isResolved(2))) return std::nullopt;
     return std::ranges::none_of(
-        framework.eventsOf(before[hit], after[hit]), [&](ClusterEvent event) {
+        framework.eventsOf(before[changed], after[changed]), [&](ClusterEvent event) {
           return setup_.delivery.announces(event) &&
                  framework
-                         .hints(after[0], only(subject_.id), {event, before[hit], after[hit]},
-                                ObjectSetId::Empty)
+                         .hints(after[0], only(subject_.id),
+                                {event, before[changed], after[changed]}, ObjectSetId::Empty)
                          .queue != 0;
         });
   }
@@ -261,41 +268,41 @@ class Domain {
     for (const RevisionId id : world) {
       if (id != RevisionId::None) objects.push_back(&revisions[id]);
     }
-    const Snapshot cluster(objects);
+    const Snapshot snapshot(objects);
     const Plugin& plugin = *subject_.plugin();
-    const auto judge = plugin.beginCycle(revisions[world[0]], cluster);
+    const auto cycle = plugin.beginCycle(revisions[world[0]], snapshot);
     if (plugin.implements(ExtensionPoint::PreEnqueue))
-      return judge->run(ExtensionPoint::PreEnqueue, {}).code;
+      return cycle->run(ExtensionPoint::PreEnqueue, {}).code;
     const auto [early, nodes] =
-        plugin.implements(ExtensionPoint::PreFilter) ? judge->preFilter() : PreFilterResult{};
+        plugin.implements(ExtensionPoint::PreFilter) ? cycle->preFilter() : PreFilterResult{};
     if (!early.ok()) return early.code == Code::Skip ? Code::Success : early.code;
     if (nodes && std::ranges::count(*nodes, revisions[world[node]].name.name) == 0)
       return Code::Unresolvable;
-    return judge->run(ExtensionPoint::Filter, revisions[world[node]].manifest).code;
+    return cycle->run(ExtensionPoint::Filter, revisions[world[node]].manifest).code;
   }
 
   SchedulerSetup setup_;
-  Subject subject_;
+  ProofSubject subject_;
   std::vector<Slot> slots_;
   search::Limits limits_;
-  mutable const Obligations* swept_ = nullptr;
 };
 
 TEST(Obligations, AgreeWithPlainEnumerationForEachPlugin) {
-  std::set<std::string> lifting;
+  std::set<std::string> requeueing;
   std::set<std::string> losing;
   const Document all = yaml(domains);
   for (const Document& plugin : all.map()) {
     const Domain domain(plugin.key, Release::named(defaultRelease));
     for (const auto& [change, slot] : domain.changes()) {
-      const Lifts expected = domain.enumerate(change, slot);
+      const Resolutions expected = domain.enumerate(change, slot);
       EXPECT_EQ(domain.solve(change, slot), expected) << plugin.key << ", " << change.text();
-      for (const auto& [choice, silent] : expected) (silent ? losing : lifting).insert(plugin.key);
+      for (const auto& [choice, isLost] : expected)
+        (isLost ? losing : requeueing).insert(plugin.key);
     }
   }
   // NodeName rejects no pod that is in the queue.
   EXPECT_EQ(all.map().size(), 10);
-  EXPECT_EQ(lifting.size(), 9);
+  EXPECT_EQ(requeueing.size(), 9);
   EXPECT_EQ(losing,
             (std::set<std::string>{"InterPodAffinity", "NodeUnschedulable", "NodeVolumeLimits",
                                    "PodTopologySpread", "TaintToleration"}));

@@ -8,12 +8,12 @@
 namespace schedcheck::prover {
 namespace {
 
-/// The most items of one collection in a scene that is made for the demand of a plugin.
-constexpr int largestRoom = 2 * largestBound;
+/// The largest size to which the bound of one collection is raised.
+constexpr int maxRaisedBound = 2 * largestBound;
 
-/// What one change at a time, with nothing in flight, cannot settle.
-std::vector<std::string> needsHistory(const Case& one) {
-  const CompiledPlugin& program = one.subject.program();
+/// The traits of the plugin that a proof about one change, with no pod in flight, does not cover.
+std::vector<std::string> traitsNeedingCheck(const PluginProof& plugin) {
+  const CompiledPlugin& program = plugin.subject.program();
   std::vector<std::string> reasons;
   if (!program.copies.empty()) reasons.emplace_back(trait::copies);
   const auto waits = [](const Rule* rule) { return rule->status.code == Code::Wait; };
@@ -22,31 +22,31 @@ std::vector<std::string> needsHistory(const Case& one) {
     reasons.emplace_back(trait::waits);
   if (program.activate) reasons.emplace_back(trait::activates);
   if (program.module.readsPendingPods()) reasons.emplace_back(trait::readsPendingPods);
-  if (std::ranges::any_of(one.inquiries, &Inquiry::recoversSilently))
+  if (std::ranges::any_of(plugin.tasks, &ProofTask::recoversSilently))
     reasons.emplace_back(trait::recoversSilently);
   return reasons;
 }
 
-/// What the plugin does that the bounds keep a proof from ever meeting.
-Limitations beyondBounds(const Case& one) {
+/// Reports the rules that never apply within the bounds, and the thresholds that no count reaches.
+Limitations unreachedWithinBounds(const PluginProof& plugin) {
   Limitations reasons;
   std::set<Symbol> rules;
-  for (const auto& [point, itsRules] : one.subject.program().rules) {
-    if (point != ExtensionPoint::PostFilter && point <= ExtensionPoint::Permit &&
-        one.subject.profile->runs(one.subject.id, point)) {
+  for (const auto& [point, itsRules] : plugin.subject.program().rules) {
+    if (decidesFeasibility(point) && plugin.subject.profile->runs(plugin.subject.id, point)) {
       for (const Rule* rule : flattened(itsRules)) {
         if (isRejection(rule->status.code)) rules.insert(rule->status.rule);
       }
     }
   }
   for (const Symbol rule : rules) {
-    // An in-tree rule can be for a field that the release lacks, or for a pod that is not queued.
-    if (one.subject.isUsers && !one.inquiries.front().liveRules.contains(rule))
+    // In-tree plugins are exempt. Some of their rules are for a field that the release lacks, or
+    // for a pod that is never in the queue.
+    if (plugin.subject.isUserPlugin && !plugin.tasks.front().reachableRules.contains(rule))
       reasons.push_back({Limitation::Kind::RuleNeverApplies, "", {quote(rule.text())}});
   }
   Thresholds thresholds;
-  for (const Inquiry& inquiry : one.inquiries) {
-    for (const auto& [threshold, reached] : inquiry.thresholds) thresholds[threshold] |= reached;
+  for (const ProofTask& task : plugin.tasks) {
+    for (const auto& [threshold, reached] : task.thresholds) thresholds[threshold] |= reached;
   }
   std::set<Number> unreached;
   for (const auto& [threshold, reached] : thresholds) {
@@ -57,19 +57,20 @@ Limitations beyondBounds(const Case& one) {
   return reasons;
 }
 
-/// Why no scene is made for the demand of the plugin.
-Limitations unmetDemand(const Case& one, const Bounds& bounds) {
+/// The reasons why the bounds cannot be raised to the small-model bound, if there are any.
+Limitations obstaclesToRaising(const PluginProof& plugin, const Bounds& bounds) {
   Limitations reasons;
   std::map<std::string, std::vector<std::string>> tooSmall;
-  for (const auto& [collection, room] : one.demand) {
-    // With one item `all` is `exists`. One nominated pod is the default, so it is only a start.
-    const int stated = bounds.*collection.info().value;
-    if (stated < (collection == nominatedPods() ? 1 : 2))
+  for (const auto& [collection, capacity] : plugin.required) {
+    // With a bound of 1, `all` and `exists` are the same, so that bound is reported as too small.
+    // The exception is `--nominees 1`, which is the default and is raised.
+    const int stated = collection.sizeIn(bounds);
+    if (stated < (collection == nominatedPodCollection() ? 1 : 2))
       tooSmall[fmt::format("--{} {}", collection.bound, stated)].push_back(collection.name);
   }
-  const auto largest =
-      std::ranges::max_element(one.demand, {}, [](const auto& entry) { return entry.second.size; });
-  if (largest != one.demand.end() && largest->second.size > largestRoom) {
+  const auto largest = std::ranges::max_element(
+      plugin.required, {}, [](const auto& entry) { return entry.second.size; });
+  if (largest != plugin.required.end() && largest->second.size > maxRaisedBound) {
     reasons.push_back({Limitation::Kind::TooManyItems,
                        largest->first.name,
                        {std::to_string(largest->second.size)}});
@@ -79,81 +80,83 @@ Limitations unmetDemand(const Case& one, const Bounds& bounds) {
   return reasons;
 }
 
-void addUnmodelled(const Case& one, Limitations& limitations) {
+void addUnmodelled(const PluginProof& plugin, Limitations& limitations) {
   using enum Limitation::Kind;
-  if (const auto traits = needsHistory(one); !traits.empty())
+  if (const auto traits = traitsNeedingCheck(plugin); !traits.empty())
     limitations.push_back({NeedsCheck, "", traits});
-  if (std::ranges::any_of(one.inquiries, &Inquiry::dependsOnOrder))
+  if (std::ranges::any_of(plugin.tasks, &ProofTask::dependsOnOrder))
     limitations.push_back({OrderDependent});
-  const std::string& name = one.subject.program().name;
-  if (std::ranges::count(one.subject.profile->unmodelled, name + " without its PreFilter") > 0)
+  const std::string& name = plugin.subject.program().name;
+  if (std::ranges::count(plugin.subject.profile->unmodelled, name + " without its PreFilter") > 0)
     limitations.push_back({MissingPreFilter, name});
 }
 
 }  // namespace
 
-Rooms roomsBeyond(const Case& one, const Bounds& bounds) {
-  Rooms rooms = unmetDemand(one, bounds).empty() ? one.demand : Rooms();
-  std::erase_if(rooms, [&](const auto& entry) {
-    return !entry.second.hasReplicas && entry.second.size <= bounds.*entry.first.info().value;
+Capacities raisedCapacities(const PluginProof& plugin, const Bounds& bounds) {
+  Capacities capacities =
+      obstaclesToRaising(plugin, bounds).empty() ? plugin.required : Capacities();
+  std::erase_if(capacities, [&](const auto& entry) {
+    return !entry.second.hasReplicas && entry.second.size <= entry.first.sizeIn(bounds);
   });
-  return rooms;
+  return capacities;
 }
 
-void addFindings(const Case& one, std::vector<Finding>& all) {
+void addFindings(const PluginProof& plugin, std::vector<Finding>& all) {
   const auto rank = [](const Finding& it) {
     return std::tuple(!it.excuse, it.diagnosis.property != Property::NoLostPreemption,
                       it.confirmable, it.hidden.empty());
   };
   std::map<ViolationId, const Finding*> best;
-  for (const Inquiry& inquiry : one.inquiries) {
-    for (const Finding& finding : inquiry.findings) {
-      ViolationId kind = finding.diagnosis;
-      if (kind.property == Property::NoLostPreemption) kind.property = Property::NoLostWakeup;
-      const Finding*& known = best[kind];
+  for (const ProofTask& task : plugin.tasks) {
+    for (const Finding& finding : task.findings) {
+      ViolationId id = finding.diagnosis;
+      if (id.property == Property::NoLostPreemption) id.property = Property::NoLostWakeup;
+      const Finding*& known = best[id];
       if (known == nullptr || rank(finding) > rank(*known)) known = &finding;
     }
   }
   for (const Finding* finding : std::views::values(best)) all.push_back(*finding);
 }
 
-Proof conclude(const Case& one, const Bounds& bounds) {
-  const CompiledPlugin& program = one.subject.program();
-  Proof proof{one.name, {}, {}, {}, {}, {}, {}};
+Proof conclude(const PluginProof& plugin, const Bounds& bounds) {
+  const CompiledPlugin& program = plugin.subject.program();
+  Proof proof{plugin.name, {}, {}, {}, {}, {}, {}};
   if (!program.argumentType->fields.empty()) {
     proof.arguments =
-        one.subject.hasFixedArguments ? Proof::Arguments::Fixed : Proof::Arguments::Any;
+        plugin.subject.hasFixedArguments ? Proof::Arguments::Fixed : Proof::Arguments::Any;
   }
-  const bool refuted = one.inquiries.front().isRefuted;
-  const std::set<std::size_t>& helpful = one.inquiries.front().helpful;
+  const bool refuted = plugin.tasks.front().isRefuted;
+  const std::set<std::size_t>& neededRegistrations = plugin.tasks.front().neededRegistrations;
   std::map<Limitation, std::vector<std::string>> unsettled;
-  for (const Inquiry& inquiry : one.inquiries) {
-    for (const auto& [name, obligation] : inquiry.obligations) {
+  for (const ProofTask& task : plugin.tasks) {
+    for (const auto& [name, obligation] : task.obligations) {
       if (obligation.isMet) (obligation.arises ? proof.met : proof.vacuous).push_back(name);
     }
-    std::ranges::copy(inquiry.unshown, std::back_inserter(proof.limitations));
-    for (const auto& [name, cause] : inquiry.unsettled) unsettled[cause].push_back(name);
+    std::ranges::copy(task.unreproduced, std::back_inserter(proof.limitations));
+    for (const auto& [name, cause] : task.unsettled) unsettled[cause].push_back(name);
   }
   for (const auto& [cause, names] : unsettled) {
     Limitation& limitation = proof.limitations.emplace_back(cause);
-    if (names.size() != one.inquiries.size()) limitation.details = names;
+    if (names.size() != plugin.tasks.size()) limitation.details = names;
   }
-  addUnmodelled(one, proof.limitations);
-  if (!refuted) std::ranges::copy(unmetDemand(one, bounds), std::back_inserter(proof.limitations));
-  const auto arises = [](const Inquiry& inquiry) {
-    return std::ranges::any_of(std::views::values(inquiry.obligations),
-                               &Inquiry::Obligation::arises);
+  addUnmodelled(plugin, proof.limitations);
+  if (!refuted)
+    std::ranges::copy(obstaclesToRaising(plugin, bounds), std::back_inserter(proof.limitations));
+  const auto arises = [](const ProofTask& task) {
+    return std::ranges::any_of(std::views::values(task.obligations),
+                               &ProofTask::Obligation::arises);
   };
-  const bool isAboutWakeups = (one.subject.properties & only(Property::NoLostWakeup)) != 0;
-  if (isAboutWakeups && one.subject.isUsers && !refuted && proof.limitations.empty() &&
-      std::ranges::none_of(one.inquiries | std::views::drop(1), arises)) {
+  const bool isAboutWakeups = (plugin.subject.properties & only(Property::NoLostWakeup)) != 0;
+  if (isAboutWakeups && plugin.subject.isUserPlugin && !refuted && proof.limitations.empty() &&
+      std::ranges::none_of(plugin.tasks | std::views::drop(1), arises)) {
     proof.limitations.push_back({Limitation::Kind::NothingResolves});
   }
   if (!refuted && unsettled.empty())
-    std::ranges::copy(beyondBounds(one), std::back_inserter(proof.limitations));
+    std::ranges::copy(unreachedWithinBounds(plugin), std::back_inserter(proof.limitations));
   for (std::size_t i = 0; i < program.registrations.size() && proof.limitations.empty() && !refuted;
        ++i) {
-    if (isAboutWakeups && !helpful.contains(i) && program.registrations[i].place.source)
+    if (isAboutWakeups && !neededRegistrations.contains(i) && program.registrations[i].place.source)
       proof.idle.push_back(program.registrations[i]);
   }
   proof.outcome = proof.limitations.empty() ? Proof::Outcome::Proved : Proof::Outcome::Unknown;

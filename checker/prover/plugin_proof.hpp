@@ -1,4 +1,5 @@
-// What the inquiries about one plugin add up to.
+// Combines the results of all proof tasks of one plugin into its outcome, its limitations and its
+// findings.
 #pragma once
 
 #include "checker/findings/finding.hpp"
@@ -7,23 +8,29 @@
 
 namespace schedcheck::prover {
 
-/// One plugin in one profile. The first inquiry is the one with no change.
-struct Case {
+/// The proof of one plugin in one profile, while it is in progress.
+struct PluginProof {
   std::string name;
-  Subject subject;
-  std::vector<Inquiry> inquiries = {};
-  /// Its text is none of the in-tree ones, and so gets the room that it asks for.
-  bool hasNewText = false;
-  Rooms demand = {};
+  ProofSubject subject;
+  /// The first task has no change, and checks the contracts. Each other task has one kind of
+  /// change.
+  std::vector<ProofTask> tasks = {};
+  /// True if the plugin file is not a copy of an in-tree one. Only then are the bounds raised to
+  /// its small-model bound.
+  bool isNewPlugin = false;
+  /// The small-model bound, if it has been computed.
+  Capacities required = {};
 };
 
-/// The part of the demand that goes beyond the bounds, for a last round. It is empty if no round
-/// can meet the demand, or if a bound is too small for the text; `conclude` then says so.
-Rooms roomsBeyond(const Case& one, const Bounds& bounds);
+/// The collections whose small-model bound exceeds `bounds` or needs multiplicities. The result is
+/// empty if the small-model bound is too large to use, or if one of `bounds` is too small for the
+/// plugin. `conclude` reports both cases as limitations.
+Capacities raisedCapacities(const PluginProof& plugin, const Bounds& bounds);
 
-/// One finding of each kind. A lost preemption says nothing new beside a lost wake-up.
-void addFindings(const Case& one, std::vector<Finding>& all);
+/// Appends the best finding for each violation id. A lost preemption counts as the same finding as
+/// a lost wake-up with the same rule and change.
+void addFindings(const PluginProof& plugin, std::vector<Finding>& all);
 
-Proof conclude(const Case& one, const Bounds& bounds);
+Proof conclude(const PluginProof& plugin, const Bounds& bounds);
 
 }  // namespace schedcheck::prover

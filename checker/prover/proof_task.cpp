@@ -10,239 +10,250 @@
 namespace schedcheck::prover {
 namespace {
 
-/// The most for a query on which no proof can depend any more.
-constexpr Effort modestEffort = 4'000'000;
-/// The most for an obligation within the full bounds, once the plugin has a finding.
-constexpr Effort effortOnceRefuted = 16'000'000;
-constexpr Effort adviceEffort = 500'000;
+/// The limit for a query that no proof depends on.
+constexpr ResourceLimit modestLimit = 4'000'000;
+/// The limit for an obligation within the full bounds, once the plugin has a finding. Until then
+/// there is no limit.
+constexpr ResourceLimit limitOnceRefuted = 16'000'000;
+/// The limit for a query that affects only advice, in a cluster with raised bounds.
+constexpr ResourceLimit adviceLimit = 500'000;
 
+/// One round of a task, in one symbolic cluster. `isFull` says that its results count as a proof.
 class Round {
  public:
-  Round(Inquiry& inquiry, const Script& script, const Subject& subject,
-        const search::Limits& limits, bool isFinal, QuerySink sink)
-      : inquiry_(inquiry),
-        obligations_(Obligations::build(script, subject, limits)),
-        scene_(obligations_->scene),
+  Round(ProofTask& task, const ClusterSpec& spec, const ProofSubject& subject,
+        const search::Limits& limits, bool isFull, QuerySink sink)
+      : task_(task),
+        obligations_(Obligations::build(spec, subject, limits)),
+        cluster_(obligations_->cluster),
         subject_(subject),
         limits_(limits),
-        isFinal_(isFinal),
+        isFull_(isFull),
         sink_(std::move(sink)),
-        solver_(scene_.theory),
-        shortcuts_(*obligations_, limits),
-        witnesses_(*obligations_, subject, limits) {}
+        solver_(cluster_.smt),
+        equivalenceChecker_(*obligations_, limits),
+        counterexamples_(*obligations_, subject, limits) {}
 
   void run() {
     const std::vector<Claim>& claims = obligations_->claims;
     const Translator& translator = obligations_->scheduler.subject().translator();
-    if (isFinal_) inquiry_.thresholds = translator.thresholds();
-    inquiry_.dependsOnOrder |= translator.dependsOnOrder();
-    if (scene_.change().verb == ChangeKind::Verb::None) {
-      for (const Claim& promise : claims) settle(promise.name, {promise});
-      lookForLiveRules();
+    if (isFull_) task_.thresholds = translator.thresholds();
+    task_.dependsOnOrder |= translator.dependsOnOrder();
+    if (cluster_.change().verb == Verb::None) {
+      for (const Claim& contract : claims) decide(contract.name, {contract});
+      findReachableRules();
       return;
     }
-    if (!claims.empty() && settle(scene_.change().text(), claims).arises && !inquiry_.isRefuted) {
-      for (std::size_t i = 0; i < obligations_->helps.size(); ++i) {
-        if (inquiry_.helpful.contains(i)) continue;
-        const Answer answer = advises(claims, obligations_->helps[i]);
-        if (answer == Answer::Possible || (answer == Answer::Unknown && isFinal_))
-          inquiry_.helpful.insert(i);
+    if (!claims.empty() && decide(cluster_.change().text(), claims).arises && !task_.isRefuted) {
+      for (std::size_t i = 0; i < obligations_->registrationMatters.size(); ++i) {
+        if (task_.neededRegistrations.contains(i)) continue;
+        const SatResult result =
+            checkPremisesForAdvice(claims, obligations_->registrationMatters[i]);
+        if (result == SatResult::Sat || (result == SatResult::Unknown && isFull_))
+          task_.neededRegistrations.insert(i);
       }
     }
-    if (isFinal_ && !claims.empty() && !inquiry_.isRefuted) {
-      const Answer answer = arises(obligations_->recoveries, obligations_->silence);
-      inquiry_.recoversSilently = answer == Answer::Possible;
-      if (answer == Answer::Unknown) giveUp(scene_.change().text());
+    if (isFull_ && !claims.empty() && !task_.isRefuted) {
+      const SatResult result = checkPremises(obligations_->errorRecoveries, obligations_->noWakeup);
+      task_.recoversSilently = result == SatResult::Sat;
+      if (result == SatResult::Unknown) giveUp(cluster_.change().text());
     }
-    if (!isFinal_ && !std::exchange(inquiry_.hasLookedForWaste, true)) lookForWaste();
+    if (!isFull_ && !std::exchange(task_.hasLookedForWaste, true)) lookForWaste();
   }
 
  private:
-  Answer ask(const Formula& goal, bool forProof = true) {
-    if (goal.is(false)) return Answer::Impossible;
-    ++inquiry_.queries;
-    if (!forProof || !isFinal_) return solver_.attempt({goal}, limits_, modestEffort);
-    return solver_.attempt({goal}, limits_, inquiry_.isRefuted ? effortOnceRefuted : 0);
+  SatResult ask(const Formula& goal, ResourceLimit limit) {
+    if (goal.is(false)) return SatResult::Unsat;
+    ++task_.queries;
+    return solver_.check({goal}, limits_, limit);
   }
 
-  std::optional<Formula> shortcut(const Claim& claim, const Formula& given) {
-    return isFinal_ ? shortcuts_.ruleOut(claim, given) : std::nullopt;
+  /// The limit for a query that a proof can depend on.
+  ResourceLimit proofLimit() const {
+    if (!isFull_) return modestLimit;
+    return task_.isRefuted ? limitOnceRefuted : 0;
   }
 
-  /// Whether the premise of some claim can hold together with `given`.
-  Answer arises(const std::vector<Claim>& claims, const Formula& given) {
-    Answer all = Answer::Impossible;
+  std::optional<Formula> ruleOutBySweeping(const Claim& claim, const Formula& given) {
+    return isFull_ ? equivalenceChecker_.ruleOut(claim, given) : std::nullopt;
+  }
+
+  /// Checks whether the premise of some claim can hold together with `given`.
+  SatResult checkPremises(const std::vector<Claim>& claims, const Formula& given) {
+    SatResult all = SatResult::Unsat;
     for (const Claim& claim : claims) {
-      const Answer answer =
-          shortcut(claim, given) ? Answer::Impossible : ask(given & claim.premise);
-      if (answer == Answer::Possible) return answer;
-      if (answer == Answer::Unknown) all = answer;
+      const SatResult result = ruleOutBySweeping(claim, given)
+                                   ? SatResult::Unsat
+                                   : ask(given & claim.premise, proofLimit());
+      if (result == SatResult::Sat) return result;
+      if (result == SatResult::Unknown) all = result;
     }
     return all;
   }
 
-  /// The same, where no verdict depends on the answer. In a scene beyond the bounds it is dear, so
-  /// what is not soon ruled out there counts as possible.
-  Answer advises(const std::vector<Claim>& claims, const Formula& given) {
-    if (!isFinal_ || scene_.script().rooms.empty()) return arises(claims, given);
-    Formula any;
-    for (const Claim& claim : claims) any |= given & claim.premise;
-    if (any.is(false)) return Answer::Impossible;
-    ++inquiry_.queries;
-    const Answer answer = solver_.attempt({any}, limits_, adviceEffort);
-    return answer == Answer::Unknown && !limits_.isExpired() ? Answer::Possible : answer;
+  /// Like `checkPremises`, for a question on which no verdict depends. With raised bounds such a
+  /// query is expensive, so it gets a small limit and counts as satisfiable if it exceeds that.
+  SatResult checkPremisesForAdvice(const std::vector<Claim>& claims, const Formula& given) {
+    if (!isFull_ || cluster_.spec().capacities.empty()) return checkPremises(claims, given);
+    const Formula any =
+        disjunction(claims, [&](const Claim& claim) { return given & claim.premise; });
+    const SatResult result = ask(any, adviceLimit);
+    return result == SatResult::Unknown && !limits_.isExpired() ? SatResult::Sat : result;
   }
 
-  const Ruling& rulingOf(const Claim& claim) {
-    return obligations_->scheduler.subject().ruling(claim.rejectedAt, claim.rejectedOn);
+  const SymbolicStatus& statusOf(const Claim& claim) {
+    return obligations_->scheduler.subject().status(claim.rejectedAt, claim.rejectedOn);
   }
 
-  Formula changeAll(const std::set<std::string>& paths) const {
-    const auto& aspects = scene_.unknowns.aspects();
-    Formula all = true;
-    for (const std::string& path : paths)
-      all &= aspects.contains(path) ? aspects.at(path).changes : false;
-    return all;
-  }
-
-  /// With `exactly`, no other aspect changes.
-  Formula isOfClass(const Claim& claim, const Breach& breach, bool exactly) {
+  /// The violation belongs to the class, or to one in which further fields change too.
+  Formula isOfClass(const Claim& claim, const ViolationClass& violation) {
     Formula is = !dependsOnHistory(claim.property);
-    for (const auto& refusal : rulingOf(claim).refusals())
-      is |= refusal.applies & (refusal.rule == breach.first);
-    is &= changeAll(breach.second);
-    for (const auto& [path, aspect] : scene_.unknowns.aspects()) {
-      if (exactly && !breach.second.contains(path)) is &= !aspect.changes;
-    }
-    return is;
+    for (const auto& branch : statusOf(claim).branches())
+      is |= branch.applies & (branch.rule == violation.rule);
+    const auto& fields = cluster_.symbolicObjects.mutableFields();
+    return is & conjunction(violation.changedFields, [&](const std::string& path) {
+             return fields.contains(path) ? fields.at(path).changes : false;
+           });
   }
 
-  /// The class of a breach in which as few aspects change as can.
-  Breach classOf(const Claim& claim, const Formula& goal) {
+  /// Finds a model of the satisfiable `goal` in which as few fields change as possible, and returns
+  /// its class.
+  ViolationClass classOf(const Claim& claim, const Formula& goal) {
     std::vector<Formula> unchanged;
-    for (const auto& [path, aspect] : scene_.unknowns.aspects())
-      unchanged.push_back(!aspect.changes);
-    solver_.grant(goal, unchanged, limits_, modestEffort);
-    Breach breach;
-    for (const auto& refusal : rulingOf(claim).refusals()) {
-      if (refusal.applies.holdsIn(solver_.model())) breach.first = refusal.rule;
+    for (const auto& [path, mutableField] : cluster_.symbolicObjects.mutableFields())
+      unchanged.push_back(!mutableField.changes);
+    solver_.maximizeSoft(goal, unchanged, limits_, modestLimit);
+    ViolationClass violation;
+    for (const auto& branch : statusOf(claim).branches()) {
+      if (branch.applies.holdsIn(solver_.model())) violation.rule = branch.rule;
     }
-    for (const auto& [path, aspect] : scene_.unknowns.aspects()) {
-      if (aspect.changes.holdsIn(solver_.model())) breach.second.insert(path);
-    }
-    return breach;
+    violation.changedFields = cluster_.symbolicObjects.changedIn(solver_.model());
+    return violation;
   }
 
-  /// Deals with one breach of each class that is not among those seen, until none is left.
-  Answer exhaust(const std::string& name, const std::vector<Claim>& claims, const Claim& claim,
-                 std::set<Breach>& seen) {
-    Inquiry::Obligation& obligation = inquiry_.obligations[name];
+  /// Enumerates the classes of violation of the claim that are not in `seen`, by blocking each
+  /// class that it finds, and tries to report each. Returns Unsat when none is left, or Unknown if
+  /// the solver gives up.
+  SatResult enumerateViolations(const std::string& name, const std::vector<Claim>& claims,
+                                const Claim& claim, std::set<ViolationClass>& seen) {
+    ProofTask::Obligation& obligation = task_.obligations[name];
     for (;;) {
-      Formula unseen = claim.breach & claim.premise;
-      for (const Breach& breach : seen) unseen &= !isOfClass(claim, breach, false);
-      if (const Answer answer = ask(unseen, seen.empty()); answer != Answer::Possible)
-        return answer;
+      Formula unseen = claim.negatedGoal & claim.premise;
+      for (const ViolationClass& violation : seen) unseen &= !isOfClass(claim, violation);
+      if (const SatResult result = ask(unseen, seen.empty() ? proofLimit() : modestLimit);
+          result != SatResult::Sat)
+        return result;
       obligation.arises = true;
-      const Breach breach = classOf(claim, unseen);
-      seen.insert(breach);
-      obligation.unshown.erase(breach);
-      (refute(name, claims, breach) ? obligation.breaches : obligation.unshown).insert(breach);
+      const ViolationClass violation = classOf(claim, unseen);
+      seen.insert(violation);
+      obligation.deferred.erase(violation);
+      (report(name, claims, violation) ? obligation.reported : obligation.deferred)
+          .insert(violation);
     }
   }
 
-  const Inquiry::Obligation& settle(const std::string& name, const std::vector<Claim>& claims) {
-    Inquiry::Obligation& obligation = inquiry_.obligations[name];
-    std::set<Breach> seen = obligation.breaches;
-    // Further classes of a breach are sought in small scenes alone, unless one lacks its scenario.
-    const bool isDone = isFinal_ && !seen.empty() && obligation.unshown.empty();
+  /// Decides the obligation with this name, which consists of the claims, and exports its queries.
+  const ProofTask::Obligation& decide(const std::string& name, const std::vector<Claim>& claims) {
+    ProofTask::Obligation& obligation = task_.obligations[name];
+    std::set<ViolationClass> seen = obligation.reported;
+    // Once the obligation is known to be violated, a full round looks for no further classes,
+    // unless some class still lacks a scenario.
+    const bool isDone = isFull_ && !seen.empty() && obligation.deferred.empty();
     bool answered = true;
     for (std::size_t i = 0; i < claims.size(); ++i) {
       const Claim& claim = claims[i];
-      const auto proof = seen.empty() ? shortcut(claim, claim.breach) : std::nullopt;
+      const auto proof = seen.empty() ? ruleOutBySweeping(claim, claim.negatedGoal) : std::nullopt;
       const bool isExhausted =
-          proof || (!isDone && exhaust(name, claims, claim, seen) == Answer::Impossible);
+          proof || (!isDone && enumerateViolations(name, claims, claim, seen) == SatResult::Unsat);
       answered = answered && isExhausted;
       if (!sink_ || claim.premise.is(false)) continue;
       sink_(claims.size() > 1 ? name + " " + std::to_string(i + 1) : name,
-            solver_.toSmtLib(proof.value_or(claim.breach & claim.premise),
-                             isExhausted && seen.empty() ? Answer::Impossible : Answer::Unknown));
+            solver_.toSmtLib(proof.value_or(claim.negatedGoal & claim.premise),
+                             isExhausted && seen.empty() ? SatResult::Unsat : SatResult::Unknown));
     }
     if (!obligation.arises && answered) {
-      const Answer answer = advises(claims, true);
-      obligation.arises = answer == Answer::Possible;
-      answered = answer != Answer::Unknown;
+      const SatResult result = checkPremisesForAdvice(claims, true);
+      obligation.arises = result == SatResult::Sat;
+      answered = result != SatResult::Unknown;
     }
     obligation.isMet =
-        (isFinal_ ? answered : obligation.isMet && obligation.unshown.empty()) && seen.empty();
-    if (isFinal_ && !answered && seen.empty()) giveUp(name);
+        (isFull_ ? answered : obligation.isMet && obligation.deferred.empty()) && seen.empty();
+    if (isFull_ && !answered && seen.empty()) giveUp(name);
     return obligation;
   }
 
   void giveUp(const std::string& name) {
     const search::Stop stop = limits_.reached();
-    inquiry_.unsettled[name] = stop == search::Stop::Complete
-                                   ? Limitation{Limitation::Kind::Unsettled}
-                                   : limitReached(stop, stage::proof);
+    task_.unsettled[name] = stop == search::Stop::Complete ? Limitation{Limitation::Kind::Unsettled}
+                                                           : limitReached(stop, stage::proof);
   }
 
-  /// False if the next round should try again.
-  bool refute(const std::string& name, std::vector<Claim> claims, const Breach& breach) {
-    for (Claim& claim : claims) claim.premise &= isOfClass(claim, breach, true);
-    std::optional<Finding> finding = witnesses_.find(claims, isFinal_);
-    if (!finding && isFinal_) {
-      inquiry_.unshown.insert({Limitation::Kind::BreachNotShown, name,
-                               std::vector(breach.first.empty() ? 0 : 1, breach.first.text())});
+  /// Looks for a scenario that shows a violation of this class, and records the finding. Returns
+  /// false if there is none and a later round should try again.
+  bool report(const std::string& name, std::vector<Claim> claims, const ViolationClass& violation) {
+    for (Claim& claim : claims)
+      claim.premise &= cluster_.symbolicObjects.withOthersUnchanged(isOfClass(claim, violation),
+                                                                    violation.changedFields);
+    std::optional<Finding> finding = counterexamples_.find(claims, isFull_);
+    if (!finding && isFull_) {
+      task_.unreproduced.insert(
+          {Limitation::Kind::BreachNotShown, name,
+           std::vector(violation.rule.empty() ? 0 : 1, violation.rule.text())});
     }
-    if (!finding) return isFinal_;
-    if (subject_.isUsers && scene_.change().role == ChangeKind::Role::Nominee &&
+    if (!finding) return isFull_;
+    if (subject_.isUserPlugin && cluster_.change().role == Role::Nominated &&
         obligations_->scheduler.events().empty()) {
       finding->excuse = {Limitation::Kind::NoEventForNominatedPod};
     }
-    inquiry_.isRefuted |= !finding->excuse;
-    inquiry_.findings.push_back(std::move(*finding));
+    task_.isRefuted |= !finding->excuse;
+    task_.findings.push_back(std::move(*finding));
     return true;
   }
 
-  void lookForLiveRules() {
-    const Formula exists = scene_.node(Moment::Before, 0).present;
-    for (const auto& refusal :
-         obligations_->scheduler.subject().ruling(Moment::Before, 0).refusals()) {
-      if (inquiry_.liveRules.contains(refusal.rule)) continue;
-      const Answer answer = ask(exists & refusal.applies, false);
-      if (answer == Answer::Possible || (answer == Answer::Unknown && isFinal_))
-        inquiry_.liveRules.insert(refusal.rule);
+  /// Records the rules that can apply within the bounds. A proof says nothing about a rule that
+  /// cannot.
+  void findReachableRules() {
+    const Formula exists = cluster_.node(Phase::Before, 0).present;
+    for (const auto& branch :
+         obligations_->scheduler.subject().status(Phase::Before, 0).branches()) {
+      if (task_.reachableRules.contains(branch.rule)) continue;
+      const SatResult result = ask(exists & branch.applies, modestLimit);
+      if (result == SatResult::Sat || (result == SatResult::Unknown && isFull_))
+        task_.reachableRules.insert(branch.rule);
     }
   }
 
+  /// Reports at most one wasted wake-up, as advice.
   void lookForWaste() {
-    for (const Claim& claim : obligations_->waste) {
-      if (ask(claim.breach, false) != Answer::Possible) continue;
-      if (std::optional<Finding> finding = witnesses_.find({claim}, false)) {
+    for (const Claim& claim : obligations_->wastedWakeups) {
+      if (ask(claim.negatedGoal, modestLimit) != SatResult::Sat) continue;
+      if (std::optional<Finding> finding = counterexamples_.find({claim}, false)) {
         finding->excuse = {Limitation::Kind::Advice};
-        inquiry_.findings.push_back(std::move(*finding));
+        task_.findings.push_back(std::move(*finding));
         return;
       }
     }
   }
 
-  Inquiry& inquiry_;
+  ProofTask& task_;
   std::unique_ptr<Obligations> obligations_;
-  SymbolicCluster& scene_;
-  const Subject& subject_;
+  SymbolicCluster& cluster_;
+  const ProofSubject& subject_;
   const search::Limits& limits_;
-  bool isFinal_;
+  bool isFull_;
   QuerySink sink_;
   Solver solver_;
-  Shortcuts shortcuts_;
-  WitnessFinder witnesses_;
+  EquivalenceChecker equivalenceChecker_;
+  CounterexampleFinder counterexamples_;
 };
 
-/// Why the round did not come to its end; none if it did.
-std::optional<Limitation> play(Inquiry& inquiry, const Script& script, const Subject& subject,
-                               const search::Limits& limits, bool isFinal, const QuerySink& sink) {
+/// Runs one round. Returns the reason if it stopped early.
+std::optional<Limitation> runRound(ProofTask& task, const ClusterSpec& spec,
+                                   const ProofSubject& subject, const search::Limits& limits,
+                                   bool isFull, const QuerySink& sink) {
   try {
     if (limits.isExpired()) return limitReached(search::Stop::TimeLimit, stage::proof);
-    Round(inquiry, script, subject, limits, isFinal, sink).run();
+    Round(task, spec, subject, limits, isFull, sink).run();
     return std::nullopt;
   } catch (const LimitReached& reached) {
     return limitReached(reached.stop, stage::proof);
@@ -253,7 +264,7 @@ std::optional<Limitation> play(Inquiry& inquiry, const Script& script, const Sub
 
 }  // namespace
 
-Bounds smallerThan(const Bounds& bounds, bool withLongLists) {
+Bounds smallBounds(const Bounds& bounds, bool withLongLists) {
   const int length = withLongLists ? 2 : 1;
   Bounds small{2, 2, 1, 2, length, length, length, 2};
   for (const BoundInfo& one : boundInfos)
@@ -261,20 +272,20 @@ Bounds smallerThan(const Bounds& bounds, bool withLongLists) {
   return small;
 }
 
-void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Rooms& rooms,
-                    const Subject& subject, const search::Limits& limits) {
-  Script script = inquiry.script;
-  script.bounds = bounds;
-  script.rooms = rooms;
-  play(inquiry, script, subject, limits, false, {});
+void solveSmall(ProofTask& task, const Bounds& bounds, const Capacities& capacities,
+                const ProofSubject& subject, const search::Limits& limits) {
+  ClusterSpec spec = task.spec;
+  spec.bounds = bounds;
+  spec.capacities = capacities;
+  runRound(task, spec, subject, limits, false, {});
 }
 
-void inquireFully(Inquiry& inquiry, const Rooms& rooms, const Subject& subject,
-                  const search::Limits& limits, const QuerySink& sink) {
-  Script script = inquiry.script;
-  script.rooms = rooms;
-  const auto cause = play(inquiry, script, subject, limits, true, sink);
-  if (cause) inquiry.unsettled[inquiry.script.change.text()] = *cause;
+void solveFull(ProofTask& task, const Capacities& capacities, const ProofSubject& subject,
+               const search::Limits& limits, const QuerySink& sink) {
+  ClusterSpec spec = task.spec;
+  spec.capacities = capacities;
+  const auto cause = runRound(task, spec, subject, limits, true, sink);
+  if (cause) task.unsettled[task.spec.change.text()] = *cause;
 }
 
 }  // namespace schedcheck::prover

@@ -1,61 +1,78 @@
-// All the queries about one plugin and one kind of change, and what came of them. A first round in
-// a small scene finds most of what is possible, cheaply and with small counterexamples. The round
-// within the full bounds is then left with what is impossible. Where the text of a plugin asks for
-// more than the bounds give, two such rounds follow in scenes with more room.
+// The queries about one plugin and one kind of change, and their results. Tasks are independent, so
+// they run in parallel.
+//
+// A task is solved in rounds. The first uses a small cluster, which finds most violations cheaply
+// and gives small counterexamples. The round with the full bounds is then left mostly with
+// unsatisfiable queries. If the small-model bound of the plugin exceeds the bounds, two more such
+// rounds follow in larger clusters.
 #pragma once
 
 #include <functional>
+#include <tuple>
 
 #include "checker/findings/finding.hpp"
 #include "checker/prover/obligations.hpp"
 
 namespace schedcheck::prover {
 
-/// Is given a name for each query that a proof rests on, and the query in SMT-LIB.
-using QuerySink = std::function<void(const std::string& name, const std::string& script)>;
+/// Receives each query that a proof depends on, as a name and an SMT-LIB script.
+using QuerySink = std::function<void(const std::string& name, const std::string& query)>;
 
-/// A class of breaches: the rule that had rejected, and the aspects that change.
-using Breach = std::pair<Symbol, std::set<std::string>>;
+/// The violations of an obligation are grouped into classes, and each class gets one finding.
+struct ViolationClass {
+  /// The rule that had rejected the pod.
+  Symbol rule;
+  /// The paths of the mutable fields that change.
+  std::set<std::string> changedFields;
 
-struct Inquiry {
+  bool operator<(const ViolationClass& other) const {
+    return std::tie(rule, changedFields) < std::tie(other.rule, other.changedFields);
+  }
+};
+
+struct ProofTask {
   struct Obligation {
-    /// Its premise can arise.
+    /// True if the premise is satisfiable, so that the obligation is not vacuous.
     bool arises = false;
-    /// Those that have been dealt with, and those that are left to a larger scene.
-    std::set<Breach> breaches = {};
-    std::set<Breach> unshown = {};
+    /// The classes of violation that have been reported.
+    std::set<ViolationClass> reported = {};
+    /// The classes for which no scenario was found yet. A later round tries them again.
+    std::set<ViolationClass> deferred = {};
     bool isMet = false;
   };
 
-  Script script;
-  /// By name.
+  ClusterSpec spec;
+  /// The state of each obligation, by name.
   std::map<std::string, Obligation> obligations = {};
   std::vector<Finding> findings = {};
-  /// The plugin has a finding, from this inquiry or another.
+  /// True if the plugin has a finding, from this task or from another.
   bool isRefuted = false;
-  /// Breaches that no scenario shows.
-  std::set<Limitation> unshown = {};
-  /// By the name of an obligation, the limit that it ran into.
+  /// One limitation for each violation that the solver found and no scenario reproduces.
+  std::set<Limitation> unreproduced = {};
+  /// For each obligation that is left open, by name, the reason why.
   std::map<std::string, Limitation> unsettled = {};
-  /// The registrations that are, or may be, the only ones to hear of a change that matters.
-  std::set<std::size_t> helpful = {};
-  /// The change can turn an error into a fit in silence.
+  /// The indices of the registrations without which a wake-up is, or may be, lost.
+  std::set<std::size_t> neededRegistrations = {};
+  /// True if the change can turn an Error into a feasible node without requeueing the pod.
   bool recoversSilently = false;
-  /// The rules that have been seen to apply, or that may.
-  std::set<Symbol> liveRules = {};
-  /// In the largest scene so far.
+  /// The rules that can apply, or for which the solver could not tell.
+  std::set<Symbol> reachableRules = {};
+  /// The thresholds in the cluster of the latest full round.
   Thresholds thresholds = {};
   bool dependsOnOrder = false;
   bool hasLookedForWaste = false;
   std::size_t queries = 0;
 };
 
-void inquireBriefly(Inquiry& inquiry, const Bounds& bounds, const Rooms& rooms,
-                    const Subject& subject, const search::Limits& limits);
-void inquireFully(Inquiry& inquiry, const Rooms& rooms, const Subject& subject,
-                  const search::Limits& limits, const QuerySink& sink);
+/// Looks for violations in a cluster of the given size, with a resource limit on every query. This
+/// round can refute the plugin, but cannot prove it.
+void solveSmall(ProofTask& task, const Bounds& bounds, const Capacities& capacities,
+                const ProofSubject& subject, const search::Limits& limits);
+/// Decides the obligations within the task's own bounds, raised by `capacities`.
+void solveFull(ProofTask& task, const Capacities& capacities, const ProofSubject& subject,
+               const search::Limits& limits, const QuerySink& sink);
 
-/// The bounds of a brief round.
-Bounds smallerThan(const Bounds& bounds, bool withLongLists = false);
+/// The bounds for `solveSmall`, which never exceed `bounds`.
+Bounds smallBounds(const Bounds& bounds, bool withLongLists = false);
 
 }  // namespace schedcheck::prover

@@ -1,9 +1,12 @@
-// How large a cluster the text of a plugin can ask for. This is the count of Skolem constants that
-// gives a small-model bound: an `exists` that holds, or an `all` that fails, takes one item of its
-// collection as a witness; a conjunction takes the witnesses of both sides, and a disjunction those
-// of the side that takes more. A lookup takes the key or the object that it names. A `size` or a
-// `sum` takes one witness, whose multiplicity then supplies any number. A sum of
-// quantities needs none, as one item can carry it all, unless the text tests what an item carries.
+// Computes from the text of a plugin how large a cluster has to be to contain a violation, if there
+// is one. This small-model bound is a count of Skolem constants, found by abstract interpretation:
+//
+// - An `exists` that holds, or an `all` that fails, needs one item of its collection as a witness.
+// - A conjunction needs the witnesses of both sides, and a disjunction those of the larger side.
+// - A lookup needs the key or the object that it names.
+// - A `size` or a `sum` needs one witness, whose multiplicity can then supply any number. A sum of
+//   quantities needs no multiplicity, because one item can hold the whole amount, unless the plugin
+//   also tests the amounts of single items.
 #pragma once
 
 #include "checker/prover/bounds.hpp"
@@ -12,9 +15,10 @@
 
 namespace schedcheck::prover {
 
-/// The room that it takes for the rules to reject before a change and to accept after it, while no
-/// hint queues the pod. A collection that the text does not look into is left out. Throws
-/// LimitReached.
-Rooms demandOf(const CompiledPlugin& program, bool hasFixedArguments, const search::Limits& limits);
+/// The capacities that suffice for the rules to reject the pod before a change and to accept it
+/// afterwards, while no hint returns Queue. Collections that the plugin does not read are left out.
+/// Throws LimitReached.
+Capacities smallModelBound(const CompiledPlugin& program, bool hasFixedArguments,
+                           const search::Limits& limits);
 
 }  // namespace schedcheck::prover

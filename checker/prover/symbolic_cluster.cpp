@@ -5,13 +5,11 @@
 #include <ranges>
 
 #include "model/api/namespaces.hpp"
+#include "model/api_server/field_edit.hpp"
 #include "reference/releases/api_server.hpp"
 
 namespace schedcheck::prover {
 namespace {
-
-using Verb = ChangeKind::Verb;
-using Role = ChangeKind::Role;
 
 const Path& nodeNamePath() {
   static const Path path{"spec", "nodeName"};
@@ -23,25 +21,18 @@ const Path& nominationPath() {
   return path;
 }
 
-Amount priorityOf(const Sym& pod) {
-  return field(pod, Path{"spec", "priority"})->amount;
+SymbolicNumber priorityOf(const SymbolicPtr& pod) {
+  return field(pod, Path{"spec", "priority"})->number;
 }
 
-/// A nominee as the framework adds it to a snapshot.
-Sym asPlaced(const Sym& nominee) {
-  return with(with(nominee, nodeNamePath(), field(nominee, nominationPath())), nominationPath(),
+/// A nominated pod as the framework adds it to a snapshot, where it looks assigned to its nominated
+/// node.
+SymbolicPtr asAssigned(const SymbolicPtr& nominated) {
+  return with(with(nominated, nodeNamePath(), field(nominated, nominationPath())), nominationPath(),
               null());
 }
 
 }  // namespace
-
-Text nameOf(const Sym& object) {
-  return field(object, Path{"metadata", "name"})->text;
-}
-
-Text namespaceOf(const Sym& object) {
-  return field(object, Path{"metadata", "namespace"})->text;
-}
 
 std::string ChangeKind::text() const {
   if (verb == Verb::None) return "no change";
@@ -58,159 +49,161 @@ std::vector<ChangeKind> changesOf(Kind kind, const Bounds& bounds) {
   all.push_back({Verb::Terminate, kind});
   all.push_back({Verb::Update, kind, Role::Own});
   for (const Verb verb : {Verb::Update, Verb::Delete, Verb::Terminate, Verb::Renominate}) {
-    if (bounds.nominees > 0) all.push_back({verb, kind, Role::Nominee});
+    if (bounds.nominees > 0) all.push_back({verb, kind, Role::Nominated});
   }
-  // Filter has to pass without the nominated pods too, so the first on a node lifts nothing.
-  if (bounds.nominees > 1) all.push_back({Verb::Nominate, kind, Role::Nominee});
+  // Filter must also pass without the nominated pods, so the first nomination to a node cannot
+  // resolve a rejection. A second one can.
+  if (bounds.nominees > 1) all.push_back({Verb::Nominate, kind, Role::Nominated});
   return all;
 }
 
-SymbolicCluster::SymbolicCluster(Script script, const search::Limits& limits)
-    : values(theory),
-      unknowns(theory, values, script.bounds, script.literalKeys, limits, script.rooms),
-      script_(std::move(script)),
-      isAfter_(theory.flag("after")) {
+SymbolicCluster::SymbolicCluster(ClusterSpec spec, const search::Limits& limits)
+    : values(smt),
+      symbolicObjects(values, spec.bounds, spec.literalKeys, limits, spec.capacities),
+      spec_(std::move(spec)),
+      isAfter_(smt.freshBool("after")) {
   slots(Kind::Namespace);
   slots(Kind::Node);
   Presets own = pendingPod();
   own["metadata.deletionTimestamp"] = null();
   pod_ = makeObject(Kind::Pod, "pending-", true, own).value;
-  theory.wish(Wish::FewObjects, values.strings.equal(namespaceOf(pod_), Symbol("default")));
+  smt.prefer(SoftConstraint::FewObjects,
+             values.strings.equal(namespaceOf(pod_), Symbol("default")));
   slots(Kind::Pod);
-  const Room room = roomFor(nominatedPods(), script_.bounds, script_.rooms);
-  for (int i = 0; i < room.size; ++i) {
+  const Capacity capacity = capacityOf(nominatedPodCollection(), spec_.bounds, spec_.capacities);
+  for (int i = 0; i < capacity.size; ++i) {
     Presets presets = pendingPod();
     presets["spec.schedulingGates"] = null();
-    const Text node = values.strings.variable("nomination", "node-");
-    theory.assume(!values.strings.isEmpty(node));
-    presets["status.nominatedNodeName"] = ofText(node);
-    const bool changes = i == 0 && change().role == Role::Nominee;
-    Item& nominee = nominees_.emplace_back(makeObject(Kind::Pod, "nominee-", changes, presets));
-    nominee.multiplicity = multiplicity(room, changes, "nominee");
-    // To this pod, one of lower priority holds no room.
-    theory.assume(!less(priorityOf(nominee.value), priorityOf(pod_)));
-    theory.wish(Wish::Portable, !nominee.present);
+    presets["status.nominatedNodeName"] =
+        ofString(values.strings.nonEmptyVariable("nomination", "node-"));
+    const bool changes = i == 0 && change().role == Role::Nominated;
+    Item& nominated =
+        nominatedPods_.emplace_back(makeObject(Kind::Pod, "nominee-", changes, presets));
+    nominated.multiplicity = multiplicity(capacity, changes, "nominee");
+    // The framework ignores nominated pods of lower priority than the pod that is being scheduled.
+    smt.assume(!less(priorityOf(nominated.value), priorityOf(pod_)));
+    smt.prefer(SoftConstraint::Valid, !nominated.present);
   }
   applyChange();
   for (const Item& other : slots(Kind::Pod))
-    theory.wish(Wish::Plain, implies(other.present, hasNode(Moment::Before, other.value)));
-  // The replicas of a node get replicas of its pods, which the pod that changes must not have.
+    smt.prefer(SoftConstraint::Simple, implies(other.present, hasNode(Phase::Before, other.value)));
+  // Replicating a node replicates its pods. The changed pod is a single pod, so its node must have
+  // no replicas.
   for (const Item& node : slots(Kind::Node)) {
     if (node.multiplicity && affects(Kind::Pod)) {
-      theory.assume(implies(isOn(slots(Kind::Pod).front().value, node.value),
-                            Formula(*node.multiplicity == 1)));
+      smt.assume(implies(isOn(slots(Kind::Pod).front().value, node.value),
+                         Formula(*node.multiplicity == 1)));
     }
   }
 }
 
 const KindInfo& SymbolicCluster::kindInfo(Kind kind) const {
-  const auto own = std::ranges::find(script_.declared, kind, &KindInfo::kind);
-  return own == script_.declared.end() ? info(kind) : *own;
+  const auto own = std::ranges::find(spec_.declared, kind, &KindInfo::kind);
+  return own == spec_.declared.end() ? info(kind) : *own;
 }
 
 Presets SymbolicCluster::droppedFields(Kind kind) const {
   Presets presets;
   if (kind != Kind::Pod) return presets;
-  for (const Path& dropped : droppedPodFields(script_.release)) {
-    std::vector<std::string> names;
-    for (const Symbol name : dropped) names.push_back(name.text());
-    presets[join(names, ".")] = null();
-  }
+  for (const Path& dropped : droppedPodFields(spec_.release)) presets[pathText(dropped)] = null();
   return presets;
 }
 
 Presets SymbolicCluster::pendingPod() const {
   return {{"spec.nodeName", null()},
-          {"spec.schedulerName", ofText(script_.scheduler)},
+          {"spec.schedulerName", ofString(spec_.scheduler)},
           {"status.containerStatuses", null()},
           {"status.initContainerStatuses", null()}};
 }
 
-Item SymbolicCluster::makeObject(Kind kind, const std::string& stem, bool forCertain,
+Item SymbolicCluster::makeObject(Kind kind, const std::string& stem, bool isAlwaysPresent,
                                  Presets presets) {
-  Strings& strings = values.strings;
+  StringTheory& strings = values.strings;
   const KindInfo& about = kindInfo(kind);
-  const std::string label = stem + std::to_string(made_[kind].size());
-  const Formula present = forCertain ? true : theory.flag(label + "?");
-  theory.wish(kind > Kind::Namespace ? Wish::Portable : Wish::FewObjects, !present);
+  const std::string label = stem + std::to_string(created_[kind].size());
+  const Formula present = isAlwaysPresent ? true : smt.freshBool(label + "?");
+  smt.prefer(kind > Kind::Namespace ? SoftConstraint::Valid : SoftConstraint::FewObjects, !present);
   const auto identifier = [&](const std::string& path, const std::string& itsStem) {
-    const Text text = strings.variable(label + "." + path, itsStem);
-    theory.assume(!strings.isEmpty(text));
+    const SymbolicString text = strings.nonEmptyVariable(label + "." + path, itsStem);
     if (path != "metadata.namespace")
-      theory.wish(Wish::Plain, implies(present, strings.isFree(text)));
-    return (presets[path] = ofText(text))->text;
+      smt.prefer(SoftConstraint::Simple, implies(present, strings.isNonLiteral(text)));
+    return (presets[path] = ofString(text))->text;
   };
   presets.merge(droppedFields(kind));
-  presets["apiVersion"] = ofText(Symbol(about.apiVersion));
-  presets["kind"] = ofText(Symbol(about.name));
+  presets["apiVersion"] = ofString(Symbol(about.apiVersion));
+  presets["kind"] = ofString(Symbol(about.name));
   presets["metadata.namespace"] = null();
-  const Text name = identifier("metadata.name", stem);
-  const Text uid = identifier("metadata.uid", "uid-");
-  const Text space = about.namespaced ? identifier("metadata.namespace", "namespace-") : Text();
-  const bool fleeting = affects(Kind::Namespace) && change().verb != Verb::Update;
-  if (kind == Kind::Namespace && fleeting && made_[kind].empty()) {
-    for (const Symbol lasting : lastingNamespaces) theory.assume(!strings.equal(name, lasting));
+  const SymbolicString name = identifier("metadata.name", stem);
+  const SymbolicString uid = identifier("metadata.uid", "uid-");
+  const SymbolicString ns =
+      about.namespaced ? identifier("metadata.namespace", "namespace-") : SymbolicString();
+  const bool namespaceComesOrGoes = affects(Kind::Namespace) && change().verb != Verb::Update;
+  if (kind == Kind::Namespace && namespaceComesOrGoes && created_[kind].empty()) {
+    for (const Symbol lasting : lastingNamespaces) smt.assume(!strings.equal(name, lasting));
   }
   if (about.namespaced) {
-    // A namespace outlasts what is in it, so one that comes or goes is empty.
+    // The namespace of an object exists. A namespace that the change adds or deletes is empty, so
+    // it is skipped.
     Formula exists = !present;
-    for (const Item& one : slots_.at(Kind::Namespace) | std::views::drop(fleeting ? 1 : 0))
-      exists |= one.present & strings.equal(space, nameOf(one.value));
-    theory.assume(exists);
+    for (const Item& one :
+         slots_.at(Kind::Namespace) | std::views::drop(namespaceComesOrGoes ? 1 : 0))
+      exists |= one.present & strings.equal(ns, nameOf(one.value));
+    smt.assume(exists);
   }
-  for (const Item& other : made_[kind]) {
-    theory.assume(!strings.equal(uid, field(other.value, Path{"metadata", "uid"})->text));
-    theory.assume(!(strings.equal(name, nameOf(other.value)) &
-                    strings.equal(space, namespaceOf(other.value))));
+  for (const Item& other : created_[kind]) {
+    smt.assume(!strings.equal(uid, field(other.value, Path{"metadata", "uid"})->text));
+    smt.assume(
+        !(strings.equal(name, nameOf(other.value)) & strings.equal(ns, namespaceOf(other.value))));
   }
-  return made_[kind].emplace_back(
-      Item{present, unknowns.make(about.type, label, present, std::move(presets))});
+  return created_[kind].emplace_back(
+      Item{present, symbolicObjects.make(about.type, label, present, std::move(presets))});
 }
 
-/// The object that changes, and a node that a claim is about, stand only for themselves.
-Term SymbolicCluster::multiplicity(const Room& room, bool isSingledOut, const std::string& stem) {
-  return room.hasReplicas && !isSingledOut ? values.multiplicities.variableOfObject(stem) : Term();
+/// `isSingledOut` is for the changed object and for the nodes that a claim is about, which must not
+/// have replicas.
+Term SymbolicCluster::multiplicity(const Capacity& capacity, bool isSingledOut,
+                                   const std::string& stem) {
+  return capacity.hasReplicas && !isSingledOut ? values.multiplicities.variableOfObject(stem)
+                                               : Term();
 }
 
 const std::vector<Item>& SymbolicCluster::slots(Kind kind) {
   static const std::vector<Item> none;
   if (slots_.contains(kind)) return slots_.at(kind);
-  if (unknowns.isFrozen()) return none;
-  const Room room = roomFor(objectsOf(kind), script_.bounds, script_.rooms);
+  if (symbolicObjects.isFrozen()) return none;
+  const Capacity capacity = capacityOf(objectsOf(kind), spec_.bounds, spec_.capacities);
   std::vector<Item> all;
-  for (int i = 0; i < room.size; ++i) {
+  for (int i = 0; i < capacity.size; ++i) {
     Presets presets;
-    if (kind == Kind::Pod) {
-      const Text node = values.strings.variable("nodeName", "node-");
-      theory.assume(!values.strings.isEmpty(node));
-      presets["spec.nodeName"] = ofText(node);
-    }
+    if (kind == Kind::Pod)
+      presets["spec.nodeName"] = ofString(values.strings.nonEmptyVariable("nodeName", "node-"));
     const std::string stem = boost::to_lower_copy(info(kind).name);
     const bool changes = i == 0 && affects(kind);
     all.push_back(makeObject(kind, stem + "-", changes, presets));
-    all.back().multiplicity = multiplicity(room, changes || (kind == Kind::Node && i < 2), stem);
+    all.back().multiplicity =
+        multiplicity(capacity, changes || (kind == Kind::Node && i < 2), stem);
   }
   return slots_[kind] = std::move(all);
 }
 
 bool SymbolicCluster::affects(Kind kind) const {
-  return change().verb != Verb::None && change().kind == kind && change().role == Role::Placed;
+  return change().verb != Verb::None && change().kind == kind && change().role == Role::Assigned;
 }
 
-std::vector<Update> SymbolicCluster::updates() const {
+std::vector<AllowedUpdate> SymbolicCluster::updates() const {
   const Role role = change().role;
-  std::vector<Update> all = Api::get().updatesOf(kindInfo(change().kind));
-  std::erase_if(all, [&](const Update& update) {
-    if (update.needs == "gate") return role != Role::Own || !script_.mayBeGated;
-    if (update.needs == "resize") return !allowsResize(script_.release);
-    // That is a change of its own kind.
-    return role == Role::Nominee && update.parts[0] == "status.nominatedNodeName";
+  std::vector<AllowedUpdate> all = ApiInvariants::get().updatesOf(kindInfo(change().kind));
+  std::erase_if(all, [&](const AllowedUpdate& update) {
+    if (update.needs == "gate") return role != Role::Own || !spec_.mayBeGated;
+    if (update.needs == "resize") return !allowsResize(spec_.release);
+    // Verb::Renominate covers a change to the nomination.
+    return role == Role::Nominated && update.paths[0] == "status.nominatedNodeName";
   });
-  for (Update& update : all) {
-    if (update.needs == "fixedLimits" && allowsNewVolumeLimit(script_.release))
-      update.only = nullptr;
-    std::erase_if(update.parts, [&](const std::string& path) {
-      return change().kind == Kind::Pod && role != Role::Placed && pendingPod().contains(path);
+  for (AllowedUpdate& update : all) {
+    if (update.needs == "fixedLimits" && allowsNewVolumeLimit(spec_.release))
+      update.constraint = nullptr;
+    std::erase_if(update.paths, [&](const std::string& path) {
+      return change().kind == Kind::Pod && role != Role::Assigned && pendingPod().contains(path);
     });
   }
   return all;
@@ -219,136 +212,139 @@ std::vector<Update> SymbolicCluster::updates() const {
 void SymbolicCluster::applyChange() {
   const auto [verb, kind, role] = change();
   if (verb == Verb::None) return;
-  const Sym subject =
-      role == Role::Own ? pod_ : (role == Role::Nominee ? nominees_ : slots(kind)).at(0).value;
-  (verb == Verb::Add ? after_ : before_) = subject;
+  const SymbolicPtr changed =
+      role == Role::Own ? pod_
+                        : (role == Role::Nominated ? nominatedPods_ : slots(kind)).at(0).value;
+  (verb == Verb::Add ? after_ : before_) = changed;
   if (verb == Verb::Update) {
-    after_ = unknowns.revise(subject, updates(), droppedFields(kind));
+    after_ = symbolicObjects.revise(changed, updates(), droppedFields(kind));
   } else if (verb == Verb::Terminate) {
     const Path stamp{"metadata", "deletionTimestamp"};
-    theory.assume(!field(subject, stamp)->present);
-    after_ = with(subject, stamp, ofText(Symbol("1970-01-01T00:00:00Z")));
+    smt.assume(!field(changed, stamp)->present);
+    after_ = with(changed, stamp, ofString(Symbol("1970-01-01T00:00:00Z")));
   } else if (verb == Verb::Renominate) {
-    const Text node = values.strings.variable("new.nomination", "node-");
-    theory.assume(!values.strings.equal(node, field(subject, nominationPath())->text));
-    theory.wish(Wish::Plain, values.strings.isEmpty(node));
-    after_ = with(subject, nominationPath(),
-                  values.choose(values.strings.isEmpty(node), null(), ofText(node)));
+    const SymbolicString node = values.strings.variable("new.nomination", "node-");
+    smt.assume(!values.strings.equal(node, field(changed, nominationPath())->text));
+    smt.prefer(SoftConstraint::Simple, values.strings.isEmpty(node));
+    after_ = with(changed, nominationPath(),
+                  values.choose(values.strings.isEmpty(node), null(), ofString(node)));
   } else if (verb == Verb::Nominate) {
-    before_ = with(subject, nominationPath(), null());
-    after_ = subject;
+    before_ = with(changed, nominationPath(), null());
+    after_ = changed;
   }
-  const bool lasts = verb != Verb::Add && verb != Verb::Delete;
-  either_ = lasts ? values.choose(isAfter_, after_, before_) : subject;
+  const bool existsInBoth = verb != Verb::Add && verb != Verb::Delete;
+  either_ = existsInBoth ? values.choose(isAfter_, after_, before_) : changed;
 }
 
-Item SymbolicCluster::subjectAt(Moment moment) const {
-  if (moment == Moment::Either)
+Item SymbolicCluster::changedObject(Phase phase) const {
+  if (phase == Phase::Either)
     return {choose(isAfter_, after_ != null(), before_ != null()), either_};
-  const Sym& subject = moment == Moment::After ? after_ : before_;
-  return subject == null() ? Item{false, either_} : Item{true, subject};
+  const SymbolicPtr& changed = phase == Phase::After ? after_ : before_;
+  return changed == null() ? Item{false, either_} : Item{true, changed};
 }
 
-Sym SymbolicCluster::pod(Moment moment) const {
-  return change().role == Role::Own ? subjectAt(moment).value : pod_;
+SymbolicPtr SymbolicCluster::pod(Phase phase) const {
+  return change().role == Role::Own ? changedObject(phase).value : pod_;
 }
 
-std::vector<Item> SymbolicCluster::objects(Moment moment, Kind kind) {
+std::vector<Item> SymbolicCluster::objects(Phase phase, Kind kind) {
   std::vector<Item> all = slots(kind);
-  if (affects(kind)) all[0] = subjectAt(moment);
-  if (moment == Moment::Earlier && kind == Kind::Node) all[0].present = false;
+  if (affects(kind)) all[0] = changedObject(phase);
+  if (phase == Phase::BeforeFirstNode && kind == Kind::Node) all[0].present = false;
   return all;
 }
 
-std::vector<Item> SymbolicCluster::nominees(Moment moment) const {
-  std::vector<Item> all = nominees_;
-  if (change().role == Role::Nominee) all[0] = subjectAt(moment);
+std::vector<Item> SymbolicCluster::nominatedPods(Phase phase) const {
+  std::vector<Item> all = nominatedPods_;
+  if (change().role == Role::Nominated) all[0] = changedObject(phase);
   return all;
 }
 
 std::set<Kind> SymbolicCluster::kindsRead() const {
   std::set<Kind> kinds{Kind::Node, Kind::Pod};
-  for (const auto& [moment, kind] : std::views::keys(lists_)) kinds.insert(originalOf(kind));
+  for (const auto& [phase, kind] : std::views::keys(lists_)) kinds.insert(originalOf(kind));
   return kinds;
 }
 
-Formula SymbolicCluster::isOn(const Sym& pod, const Sym& node) {
+Formula SymbolicCluster::isOn(const SymbolicPtr& pod, const SymbolicPtr& node) {
   return values.strings.equal(field(pod, nodeNamePath())->text, nameOf(node));
 }
 
-/// After a change, preemption tries all the pods of lower priority. A promise is about any of them.
-Formula SymbolicCluster::isVictim(const Sym& other) {
-  const auto [at, fresh] = chosen_.try_emplace(other, true);
+/// For an obligation about a change, the victims are all pods of lower priority, as in the first
+/// step of a preemption. A contract must hold for any subset of them, so with no change the solver
+/// chooses the subset.
+Formula SymbolicCluster::isVictim(const SymbolicPtr& other) {
+  const auto [at, fresh] = isEvicted_.try_emplace(other, true);
   if (fresh && change().verb == Verb::None) {
-    at->second = theory.flag("evicted");
-    theory.wish(Wish::Stageable, at->second);
+    at->second = smt.freshBool("evicted");
+    smt.prefer(SoftConstraint::Reproducible, at->second);
   }
   return at->second & less(priorityOf(other), priorityOf(pod_));
 }
 
-Formula SymbolicCluster::hasVictim(Moment moment, std::size_t node) {
-  return view(moment, Alteration::WithoutVictims, node).removed->present;
+Formula SymbolicCluster::hasVictim(Phase phase, std::size_t node) {
+  return view(phase, SnapshotVariant::WithoutVictims, node).removed->present;
 }
 
-/// The moments share a list that is the same in them, so that what is made of it is shared too.
-Sym SymbolicCluster::listFor(Moment moment, Kind kind) {
+/// If the list is the same in several phases, they get the same pointer, so that the translator
+/// reuses the results of calls.
+SymbolicPtr SymbolicCluster::listFor(Phase phase, Kind kind) {
   const Kind original = originalOf(kind);
   // The snapshot has only the pods whose nodes exist.
   const bool nodesComeOrGo = affects(Kind::Node) && change().verb != Verb::Update;
-  const bool differs = moment == Moment::Earlier
+  const bool differs = phase == Phase::BeforeFirstNode
                            ? original == Kind::Node || kind == Kind::Pod
                            : affects(original) || (kind == Kind::Pod && nodesComeOrGo);
-  if (!differs) moment = Moment::Before;
-  if (const auto known = lists_.find({moment, kind}); known != lists_.end()) return known->second;
-  std::vector<Item> all = objects(moment, original);
+  if (!differs) phase = Phase::Before;
+  if (const auto known = lists_.find({phase, kind}); known != lists_.end()) return known->second;
+  std::vector<Item> all = objects(phase, original);
   for (Item& pod : all) {
-    if (kind == Kind::Pod) pod.present &= hasNode(moment, pod.value);
+    if (kind == Kind::Pod) pod.present &= hasNode(phase, pod.value);
   }
-  return lists_[{moment, kind}] = listOf(std::move(all));
+  return lists_[{phase, kind}] = listOf(std::move(all));
 }
 
-Formula SymbolicCluster::hasNode(Moment moment, const Sym& pod) {
-  Formula any;
-  for (const Item& node : objects(moment, Kind::Node)) any |= node.present & isOn(pod, node.value);
-  return any;
+Formula SymbolicCluster::hasNode(Phase phase, const SymbolicPtr& pod) {
+  return disjunction(objects(phase, Kind::Node),
+                     [&](const Item& node) { return node.present & isOn(pod, node.value); });
 }
 
-const View& SymbolicCluster::view(Moment moment, Alteration alteration, std::size_t node) {
-  using enum Alteration;
-  const bool everywhere = alteration == None || alteration > Both;
-  const std::tuple key(moment, alteration, everywhere ? 0 : node);
+const View& SymbolicCluster::view(Phase phase, SnapshotVariant variant, std::size_t node) {
+  using enum SnapshotVariant;
+  const bool everywhere = variant == None || variant > WithNominatedWithoutVictims;
+  const std::tuple key(phase, variant, everywhere ? 0 : node);
   if (const auto known = views_.find(key); known != views_.end()) return known->second;
-  const auto isThere = [&](const Sym& other) {
-    return everywhere ? true : isOn(other, this->node(moment, node).value);
+  const auto isThere = [&](const SymbolicPtr& other) {
+    return everywhere ? true : isOn(other, this->node(phase, node).value);
   };
-  std::vector<Item> pending{{true, pod(moment)}};
+  std::vector<Item> pending{{true, pod(phase)}};
   std::vector<Item> added;
-  for (const Item& nominee : nominees(moment)) {
-    pending.push_back(nominee);
-    const Sym placed = asPlaced(nominee.value);
-    if (alteration == WithNominees || alteration == Both || alteration == WithAllNominees)
-      added.push_back({nominee.present & field(placed, nodeNamePath())->present & isThere(placed),
-                       placed,
-                       {},
-                       nominee.multiplicity});
+  for (const Item& nominated : nominatedPods(phase)) {
+    pending.push_back(nominated);
+    const SymbolicPtr assigned = asAssigned(nominated.value);
+    if (variant == WithNominatedPods || variant == WithNominatedWithoutVictims ||
+        variant == WithAllNominatedPods)
+      added.push_back(
+          {nominated.present & field(assigned, nodeNamePath())->present & isThere(assigned),
+           assigned,
+           {},
+           nominated.multiplicity});
   }
-  Sym pods = listFor(moment, Kind::Pod);
+  SymbolicPtr pods = listFor(phase, Kind::Pod);
   std::vector<Item> kept = added;
   std::vector<Item> removed;
-  const bool thins =
-      alteration == WithoutVictims || alteration == Both || alteration == WithoutAnyVictim;
+  const bool removesVictims = variant == WithoutVictims || variant == WithNominatedWithoutVictims ||
+                              variant == WithoutAnyVictim;
   for (const auto& [present, other, unused, replicas] : pods->items) {
-    const Formula goes = thins ? isThere(other) & isVictim(other) : false;
-    removed.push_back({present & goes, other, {}, replicas});
-    kept.push_back({present & !goes, other, {}, replicas});
+    const Formula isRemoved = removesVictims ? isThere(other) & isVictim(other) : false;
+    removed.push_back({present & isRemoved, other, {}, replicas});
+    kept.push_back({present & !isRemoved, other, {}, replicas});
   }
-  if (alteration != None) pods = listOf(std::move(kept));
-  // PreFilter is asked afresh.
-  if (alteration == WithAllNominees) added.clear();
-  const auto all = [=, this](Kind kind) {
-    return kind == Kind::Pod ? pods : listFor(moment, kind);
-  };
-  return views_[key] = {pod(moment), all, listOf(std::move(pending)), listOf(std::move(added)),
+  if (variant != None) pods = listOf(std::move(kept));
+  // PreFilter runs again from the start on this snapshot, so `addedPods` is empty.
+  if (variant == WithAllNominatedPods) added.clear();
+  const auto all = [=, this](Kind kind) { return kind == Kind::Pod ? pods : listFor(phase, kind); };
+  return views_[key] = {pod(phase), all, listOf(std::move(pending)), listOf(std::move(added)),
                         listOf(std::move(removed))};
 }
 

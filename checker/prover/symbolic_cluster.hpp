@@ -1,5 +1,6 @@
-// Every cluster within the bounds, with one pending pod, before and after one change of one kind.
-// The objects of a kind are interchangeable, so the change always hits the first.
+// A symbolic cluster stands for every cluster within the bounds, with one pending pod, before and
+// after one change of a given kind. Objects of the same kind are symmetric, so the change always
+// affects the first.
 #pragma once
 
 #include "checker/prover/symbolic_object.hpp"
@@ -7,120 +8,137 @@
 
 namespace schedcheck::prover {
 
-struct ChangeKind {
-  enum class Verb : std::uint8_t { None, Add, Delete, Update, Terminate, Renominate, Nominate };
-  /// Which pod, for the kind Pod.
-  enum class Role : std::uint8_t { Placed, Own, Nominee };
+/// What a change does. Renominate moves the nomination of a pod to another node or ends it, and
+/// Nominate gives a nomination to a pod that had none.
+enum class Verb : std::uint8_t { None, Add, Delete, Update, Terminate, Renominate, Nominate };
 
+/// Which pod a change affects: an assigned pod, the pod that is being scheduled, or another pending
+/// pod that is nominated to a node. A change to any other kind has the role Assigned.
+enum class Role : std::uint8_t { Assigned, Own, Nominated };
+
+struct ChangeKind {
   Verb verb = Verb::None;
   Kind kind{};
-  Role role = Role::Placed;
+  Role role = Role::Assigned;
 
-  /// "Node deleted"
+  /// The name of the obligation in a report, such as "Node deleted".
   std::string text() const;
 };
 
-/// All that can happen to objects of the kind.
+/// All the kinds of change that can happen to objects of the kind.
 std::vector<ChangeKind> changesOf(Kind kind, const Bounds& bounds);
 
-/// What a Scene is made from.
-struct Script {
+/// The parameters of a SymbolicCluster.
+struct ClusterSpec {
   ChangeKind change;
   Release release;
   Bounds bounds;
   LiteralKeys literalKeys;
-  /// The custom kinds, with the fields that the plugin knows.
+  /// The custom kinds, with the fields that the plugin declares.
   std::vector<KindInfo> declared;
+  /// The `schedulerName` of the pending pods.
   Symbol scheduler;
-  /// The pod may wait at PreEnqueue, and so still have scheduling gates.
+  /// True if the plugin runs at PreEnqueue, so that a pod which it rejects may still have
+  /// scheduling gates.
   bool mayBeGated = false;
-  /// The collections that get more than the bounds give them.
-  Rooms rooms = {};
+  /// The collections that are larger than the bounds say, or that have multiplicities.
+  Capacities capacities = {};
 };
 
-enum class Moment : std::uint8_t {
-  /// Before the change, and before the first node had joined.
-  Earlier,
+/// A point in time, relative to the change.
+enum class Phase : std::uint8_t {
+  /// Before the change, and also before the first node was added.
+  BeforeFirstNode,
   Before,
   After,
-  /// Whichever of the two SymbolicCluster::isAfter says.
+  /// Before or After, depending on the variable SymbolicCluster::isAfter. SAT sweeping uses this.
   Either,
 };
 
-/// How the framework alters a snapshot before it asks about one node.
-enum class Alteration : std::uint8_t {
-  None = 0,
-  WithNominees = 1,
-  WithoutVictims = 2,
-  Both = 3,
-  /// As PreFilter or preCheck see it, these two concern all nodes.
-  WithAllNominees = 4,
-  WithoutAnyVictim = 5,
+/// The modified snapshots on which the framework runs plugins. The variants that modify one node
+/// come before those that modify all nodes, and `view` relies on that order.
+enum class SnapshotVariant : std::uint8_t {
+  None,
+  /// The pods that are nominated to one node are added to it.
+  WithNominatedPods,
+  /// The victims of a preemption on one node are removed.
+  WithoutVictims,
+  WithNominatedWithoutVictims,
+  /// The nominated pods are added on all nodes, for a second run of PreFilter.
+  WithAllNominatedPods,
+  /// The victims are removed on all nodes, for preCheck.
+  WithoutAnyVictim,
 };
 
 class SymbolicCluster {
  public:
-  SymbolicCluster(Script script, const search::Limits& limits);
+  SymbolicCluster(ClusterSpec spec, const search::Limits& limits);
 
-  const Script& script() const { return script_; }
-  const ChangeKind& change() const { return script_.change; }
+  const ClusterSpec& spec() const { return spec_; }
+  const ChangeKind& change() const { return spec_.change; }
 
   const Formula& isAfter() const { return isAfter_; }
-  Sym pod(Moment moment) const;
-  /// For Pod, the placed ones, whether their nodes exist or not.
-  std::vector<Item> objects(Moment moment, Kind kind);
-  std::vector<Item> nominees(Moment moment) const;
+  /// The pod that is being scheduled.
+  SymbolicPtr pod(Phase phase) const;
+  /// The objects of a kind. For Pod these are the assigned pods, whether their nodes exist or not.
+  std::vector<Item> objects(Phase phase, Kind kind);
+  std::vector<Item> nominatedPods(Phase phase) const;
   std::size_t nodeCount() const { return slots_.at(Kind::Node).size(); }
-  Item node(Moment moment, std::size_t index) { return objects(moment, Kind::Node).at(index); }
-  /// Nodes and pods are always among them.
+  Item node(Phase phase, std::size_t index) { return objects(phase, Kind::Node).at(index); }
+  /// The kinds that expressions have read. Node and Pod are always among them.
   std::set<Kind> kindsRead() const;
 
-  /// The object that the change is about; null where it does not exist.
-  const Sym& before() const { return before_; }
-  const Sym& after() const { return after_; }
+  /// The changed object before and after the change. It is `null()` where it does not exist.
+  const SymbolicPtr& before() const { return before_; }
+  const SymbolicPtr& after() const { return after_; }
 
-  const View& view(Moment moment, Alteration alteration = Alteration::None, std::size_t node = 0);
-  /// The node has a pod of lower priority.
-  Formula hasVictim(Moment moment, std::size_t node);
+  /// What expressions read in this phase. `node` is the index of the node that the variant
+  /// modifies, if it modifies only one.
+  const View& view(Phase phase, SnapshotVariant variant = SnapshotVariant::None,
+                   std::size_t node = 0);
+  /// The node has a pod that a preemption would remove.
+  Formula hasVictim(Phase phase, std::size_t node);
 
-  // Declared first, they outlive every formula.
-  SmtContext theory;
-  Values values;
-  Unknowns unknowns;
+  // The context is the first member, so that it outlives every formula.
+  SmtContext smt;
+  ValueContext values;
+  SymbolicObjects symbolicObjects;
 
  private:
   const KindInfo& kindInfo(Kind kind) const;
+  /// The objects of a kind, without the effect of the change. They are created on the first call.
   const std::vector<Item>& slots(Kind kind);
-  Item makeObject(Kind kind, const std::string& stem, bool forCertain, Presets presets = {});
-  Term multiplicity(const Room& room, bool isSingledOut, const std::string& stem);
+  Item makeObject(Kind kind, const std::string& stem, bool isAlwaysPresent, Presets presets = {});
+  Term multiplicity(const Capacity& capacity, bool isSingledOut, const std::string& stem);
+  /// Presets that make absent the fields which the release's API server drops.
   Presets droppedFields(Kind kind) const;
   Presets pendingPod() const;
-  std::vector<Update> updates() const;
+  std::vector<AllowedUpdate> updates() const;
   void applyChange();
-  /// The object that the change is about.
-  Item subjectAt(Moment moment) const;
+  Item changedObject(Phase phase) const;
+  /// True if the change is to the first of the `slots` of this kind.
   bool affects(Kind kind) const;
-  Sym listFor(Moment moment, Kind kind);
-  Formula isOn(const Sym& pod, const Sym& node);
-  Formula hasNode(Moment moment, const Sym& pod);
-  Formula isVictim(const Sym& other);
+  SymbolicPtr listFor(Phase phase, Kind kind);
+  Formula isOn(const SymbolicPtr& pod, const SymbolicPtr& node);
+  Formula hasNode(Phase phase, const SymbolicPtr& pod);
+  Formula isVictim(const SymbolicPtr& other);
 
-  Script script_;
+  ClusterSpec spec_;
   std::map<Kind, std::vector<Item>> slots_;
-  /// By kind, all that has been made: the slots and, of pods, the pending ones too.
-  std::map<Kind, std::vector<Item>> made_;
-  std::vector<Item> nominees_;
-  std::map<Sym, Formula> chosen_;
-  Sym pod_;
+  /// All the objects that have been created, by kind. Unlike `slots_`, it includes the pending
+  /// pods.
+  std::map<Kind, std::vector<Item>> created_;
+  std::vector<Item> nominatedPods_;
+  /// For each assigned pod, whether a preemption removes it if its priority is low enough.
+  std::map<SymbolicPtr, Formula> isEvicted_;
+  SymbolicPtr pod_;
   Formula isAfter_;
-  Sym either_;
-  Sym before_ = null();
-  Sym after_ = null();
-  std::map<std::pair<Moment, Kind>, Sym> lists_;
-  std::map<std::tuple<Moment, Alteration, std::size_t>, View> views_;
+  /// The changed object in Phase::Either.
+  SymbolicPtr either_;
+  SymbolicPtr before_ = null();
+  SymbolicPtr after_ = null();
+  std::map<std::pair<Phase, Kind>, SymbolicPtr> lists_;
+  std::map<std::tuple<Phase, SnapshotVariant, std::size_t>, View> views_;
 };
-
-Text nameOf(const Sym& object);
-Text namespaceOf(const Sym& object);
 
 }  // namespace schedcheck::prover

@@ -1,18 +1,19 @@
 #include "checker/prover/symbolic_object.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace schedcheck::prover {
 namespace {
 
-Sym withPresence(const Sym& value, const Formula& present) {
-  Symbolic copy = *value;
+SymbolicPtr withPresence(const SymbolicPtr& value, const Formula& present) {
+  SymbolicValue copy = *value;
   copy.present = present;
-  return std::make_shared<const Symbolic>(std::move(copy));
+  return std::make_shared<const SymbolicValue>(std::move(copy));
 }
 
-bool wasRead(Sym value, const Path& path) {
+bool wasRead(SymbolicPtr value, const Path& path) {
   return std::ranges::all_of(path, [&](Symbol name) {
     return value->fields.contains(name) && (value = field(value, name));
   });
@@ -26,299 +27,342 @@ bool hasEntryBelow(const Entries& entries, const std::string& path) {
 
 }  // namespace
 
-Unknowns::Unknowns(SmtContext& theory, Values& values, const Bounds& bounds,
-                   LiteralKeys literalKeys, const search::Limits& limits, Rooms rooms)
-    : theory_(theory),
+SymbolicObjects::SymbolicObjects(ValueContext& values, const Bounds& bounds,
+                                 LiteralKeys literalKeys, const search::Limits& limits,
+                                 Capacities capacities)
+    : smt_(values.smt),
       values_(values),
       bounds_(bounds),
-      rooms_(std::move(rooms)),
+      capacities_(std::move(capacities)),
       literalKeys_(std::move(literalKeys)),
-      translate_(values, Api::get().module(), null(), limits) {}
+      translate_(values, ApiInvariants::get().module(), null(), limits) {}
 
-Sym Unknowns::make(const TypePtr& type, const std::string& name, const Formula& live,
-                   Presets presets) {
+SymbolicPtr SymbolicObjects::make(const TypePtr& type, const std::string& name, const Formula& live,
+                                  Presets presets) {
   const Root& root =
       roots_.emplace_back(Root{name, std::move(presets), {}, namedTypes().contains(type->name)});
-  return makeStruct(type, {.root = &root, .path = "", .live = live, .isItem = true});
+  return makeStruct(type, {.root = &root, .path = "", .live = live, .isRequired = true});
 }
 
-Sym Unknowns::revise(const Sym& object, const std::vector<Update>& updates, Presets presets) {
+SymbolicPtr SymbolicObjects::revise(const SymbolicPtr& object,
+                                    const std::vector<AllowedUpdate>& updates, Presets presets) {
+  assert(oldAndNew_.empty());
   Root& root = roots_.emplace_back(
       Root{"new", std::move(presets), {}, namedTypes().contains(object->type->name)});
-  for (const Update& update : updates) {
-    for (const std::string& path : update.parts) root.parts.emplace(path, update);
+  for (const AllowedUpdate& update : updates) {
+    for (const std::string& path : update.paths) root.updates.emplace(path, update);
   }
-  update_ = {object,
-             makeStruct(object->type, {.root = &root, .path = "", .isItem = true, .twin = object})};
-  return update_[1];
+  oldAndNew_ = {object,
+                makeStruct(object->type,
+                           {.root = &root, .path = "", .isRequired = true, .previous = object})};
+  return oldAndNew_[1];
 }
 
-Sym Unknowns::child(const TypePtr& type, Site site) {
-  const Root& root = *site.root;
-  if (const auto given = root.presets.find(site.path); given != root.presets.end())
+SymbolicPtr SymbolicObjects::makeField(const TypePtr& type, FieldPosition where) {
+  const Root& root = *where.root;
+  if (const auto given = root.presets.find(where.path); given != root.presets.end())
     return given->second;
   const bool topLevel =
-      type->shape == Type::Shape::Struct && site.path.find('.') == std::string::npos;
-  site.isItem = topLevel && (root.builtIn || site.path == "metadata");
-  if (frozen_ && !site.isItem) return site.twin ? site.twin : null();
-  if (!site.twin || site.stays) return fresh(type, site);
+      type->shape == Type::Shape::Struct && where.path.find('.') == std::string::npos;
+  where.isRequired = topLevel && (root.builtIn || where.path == "metadata");
+  if (frozen_ && !where.isRequired) return where.previous ? where.previous : null();
+  if (!where.previous || where.unchangedIf) return makeValue(type, where);
 
-  const bool leadsToAspect = hasEntryBelow(root.parts, site.path);
-  if (!leadsToAspect && !root.parts.contains(site.path)) {
-    theory_.assume(implies(site.twin->present, site.owned));
-    return site.twin;
+  const bool enclosesMutableField = hasEntryBelow(root.updates, where.path);
+  if (!enclosesMutableField && !root.updates.contains(where.path)) {
+    smt_.assume(implies(where.previous->present, where.parentPresent));
+    return where.previous;
   }
-  if (leadsToAspect) return fresh(type, site);
-  const Update& update = root.parts.at(site.path);
-  const std::string& name = update.parts.front();
-  if (!aspects_.contains(name))
-    aspects_[name] = {
-        .changes = theory_.flag(name + " changes"), .only = update.only, .wish = update.wish};
-  Aspect& aspect = aspects_[name];
-  site.stays = !aspect.changes;
-  aspect.before = site.twin;
-  return aspect.after = fresh(type, site);
+  if (enclosesMutableField) return makeValue(type, where);
+  const AllowedUpdate& update = root.updates.at(where.path);
+  const std::string& name = update.paths.front();
+  if (!mutableFields_.contains(name))
+    mutableFields_[name] = {.changes = smt_.freshBool(name + " changes"),
+                            .constraint = update.constraint,
+                            .preference = update.preference};
+  MutableField& mutableField = mutableFields_[name];
+  where.unchangedIf = !mutableField.changes;
+  mutableField.before = where.previous;
+  return mutableField.after = makeValue(type, where);
 }
 
-Sym Unknowns::fresh(const TypePtr& type, const Site& site) {
+SymbolicPtr SymbolicObjects::makeValue(const TypePtr& type, const FieldPosition& where) {
   switch (type->shape) {
     case Type::Shape::Bool: {
-      const Formula truth = presence(site, site.owned, site.twin ? site.twin->truth : false);
-      return withPresence(ofTruth(truth), site.isItem ? true : truth);
+      const Formula truth =
+          presence(where, where.parentPresent, where.previous ? where.previous->truth : false);
+      return withPresence(ofTruth(truth), where.isRequired ? true : truth);
     }
     case Type::Shape::Integer:
-    case Type::Shape::Quantity: return makeNumber(*type, site);
-    case Type::Shape::String: return makeString(*type, site);
-    case Type::Shape::List: return makeList(*type, site);
-    case Type::Shape::Map: return makeMap(*type, site);
-    default: return makeStruct(type, site);
+    case Type::Shape::Quantity: return makeNumber(*type, where);
+    case Type::Shape::String: return makeString(*type, where);
+    case Type::Shape::List: return makeList(*type, where);
+    case Type::Shape::Map: return makeMap(*type, where);
+    default: return makeStruct(type, where);
   }
 }
 
-/// In a revision the value is the `same` as before unless its aspect changes. A counterexample
-/// prefers that, and in any other object that it is `plain`.
-void Unknowns::tie(const Site& site, const Formula& same, const Formula& plain) {
-  if (site.stays) theory_.assume(implies(*site.stays, same));
-  theory_.wish(Wish::Plain, implies(site.live, site.twin ? same : plain));
+/// Adds the constraints that every new value gets. In the updated object, `same` must hold unless
+/// the enclosing mutable field changes, and a counterexample prefers it in any case. In other
+/// objects a counterexample prefers `plain`.
+void SymbolicObjects::constrain(const FieldPosition& where, const Formula& same,
+                                const Formula& plain) {
+  if (where.unchangedIf) smt_.assume(implies(*where.unchangedIf, same));
+  smt_.prefer(SoftConstraint::Simple, implies(where.live, where.previous ? same : plain));
 }
 
-Formula Unknowns::presence(const Site& site, const Formula& needs, const Formula& twin) {
-  const Formula present = needs & theory_.flag(site.root->name + "." + site.path + "?");
-  tie(site, iff(present, twin), !present);
+Formula SymbolicObjects::presence(const FieldPosition& where, const Formula& needs,
+                                  const Formula& previous) {
+  const Formula present = needs & smt_.freshBool(where.root->name + "." + where.path + "?");
+  constrain(where, iff(present, previous), !present);
   return present;
 }
 
-Sym Unknowns::makeNumber(const Type& type, const Site& site) {
-  const Sym& twin = site.twin ? site.twin : null();
-  const Formula present = site.isItem ? true : presence(site, site.owned, twin->present);
+SymbolicPtr SymbolicObjects::makeNumber(const Type& type, const FieldPosition& where) {
+  const SymbolicPtr& previous = where.previous ? where.previous : null();
+  const Formula present =
+      where.isRequired ? true : presence(where, where.parentPresent, previous->present);
   const bool whole = type.shape == Type::Shape::Integer;
-  z3::context& context = theory_.context;
-  const z3::expr variable = theory_.variable(site.root->name + "." + site.path,
-                                             whole ? context.int_sort() : context.real_sort());
-  const Amount amount(variable);
-  theory_.assume(present | equal(amount, {}));
+  z3::context& context = smt_.context;
+  const z3::expr variable = smt_.variable(where.root->name + "." + where.path,
+                                          whole ? context.int_sort() : context.real_sort());
+  const SymbolicNumber amount(variable);
+  smt_.assume(present | equal(amount, {}));
   if (!whole) {
-    theory_.assume(amount.atLeast({}));
-    theory_.wish(Wish::Whole, implies(site.live, Formula(z3::is_int(variable * 1000))));
-    theory_.wish(Wish::Whole, implies(site.live, Formula(z3::is_int(variable))));
+    smt_.assume(amount.atLeast({}));
+    smt_.prefer(SoftConstraint::Integral,
+                implies(where.live, Formula(z3::is_int(variable * 1000))));
+    smt_.prefer(SoftConstraint::Integral, implies(where.live, Formula(z3::is_int(variable))));
   }
   Formula small;
   for (int digit = 0; digit < 10; ++digit) small |= equal(amount, Number::of(digit));
-  theory_.wish(Wish::Plain, implies(site.live, small));
-  tie(site, equal(amount, twin->amount), true);
-  return withPresence(ofAmount(amount), present);
+  smt_.prefer(SoftConstraint::Simple, implies(where.live, small));
+  constrain(where, equal(amount, previous->number), true);
+  return withPresence(ofNumber(amount), present);
 }
 
-Sym Unknowns::makeString(const Type& type, const Site& site) {
-  Strings& strings = values_.strings;
-  const std::string name = site.root->name + "." + site.path;
-  Text text;
+SymbolicPtr SymbolicObjects::makeString(const Type& type, const FieldPosition& where) {
+  StringTheory& strings = values_.strings;
+  const std::string name = where.root->name + "." + where.path;
+  SymbolicString text;
   if (type.allowed.empty()) {
     text = strings.variable(name, "x");
-    theory_.assume(site.owned | strings.isEmpty(text));
-    theory_.wish(Wish::Plain,
-                 implies(site.live, strings.isFree(text) | (strings.isEmpty(text) & !site.isItem)));
+    smt_.assume(where.parentPresent | strings.isEmpty(text));
+    smt_.prefer(SoftConstraint::Simple,
+                implies(where.live,
+                        strings.isNonLiteral(text) | (strings.isEmpty(text) & !where.isRequired)));
   }
   for (const std::string& choice : type.allowed) {
-    const bool only = site.isItem && &choice == type.allowed.data();
-    text = strings.choose(only ? true : site.owned & theory_.flag(name + "=" + choice),
+    const bool only = where.isRequired && &choice == type.allowed.data();
+    text = strings.choose(only ? true : where.parentPresent & smt_.freshBool(name + "=" + choice),
                           Symbol(choice), text);
   }
-  tie(site, site.twin ? strings.equal(text, site.twin->text) : true,
-      site.isItem ? true : strings.isEmpty(text));
-  return withPresence(ofText(text), site.isItem ? true : !strings.isEmpty(text));
+  constrain(where, where.previous ? strings.equal(text, where.previous->text) : true,
+            where.isRequired ? true : strings.isEmpty(text));
+  return withPresence(ofString(text), where.isRequired ? true : !strings.isEmpty(text));
 }
 
-Sym Unknowns::makeItem(const Type& owner, Site site, const Formula& present, const Item& twin) {
-  site.live &= present;
-  site.owned = true;
-  site.enclosingLists += owner.shape == Type::Shape::List ? 1 : 0;
-  site.isItem = true;
-  site.twin = twin.value;
-  if (site.stays) *site.stays &= twin.present;
-  return fresh(owner.element, site);
+SymbolicPtr SymbolicObjects::makeItem(const Type& owner, FieldPosition where,
+                                      const Formula& present, const Item& previous) {
+  where.live &= present;
+  where.parentPresent = true;
+  where.enclosingLists += owner.shape == Type::Shape::List ? 1 : 0;
+  where.isRequired = true;
+  where.previous = previous.value;
+  if (where.unchangedIf) *where.unchangedIf &= previous.present;
+  return makeValue(owner.element, where);
 }
 
-Term Unknowns::multiplicity(const Site& site, const Item& twin) {
-  const Term count = values_.multiplicities.variable(site.root->name + "." + site.path);
-  if (site.twin) tie(site, equal(countOf(count), countOf(twin.multiplicity)), true);
+Term SymbolicObjects::multiplicity(const FieldPosition& where, const Item& previous) {
+  const Term count = values_.multiplicities.variable(where.root->name + "." + where.path);
+  if (where.previous) constrain(where, equal(countOf(count), countOf(previous.multiplicity)), true);
   return count;
 }
 
-Sym Unknowns::makeList(const Type& type, const Site& site) {
-  const Room room = roomFor(listAt(site.path, site.enclosingLists), bounds_, rooms_);
-  const auto length = static_cast<std::size_t>(room.size);
-  // On the way to an aspect, the list itself cannot change.
-  const bool fixed = site.twin && !site.stays;
-  const Symbol key = Api::get().keyOf(*type.element);
+SymbolicPtr SymbolicObjects::makeList(const Type& type, const FieldPosition& where) {
+  const Capacity capacity =
+      capacityOf(listAt(where.path, where.enclosingLists), bounds_, capacities_);
+  const auto length = static_cast<std::size_t>(capacity.size);
+  // If the list only encloses a mutable field, as `containers` encloses `image`, its length cannot
+  // change.
+  const bool hasFixedLength = where.previous && !where.unchangedIf;
+  const Symbol key = ApiInvariants::get().keyOf(*type.element);
   std::vector<Item> items;
   for (std::size_t i = 0; i < length; ++i) {
-    const bool paired = site.twin && i < site.twin->items.size();
-    const Item twin = paired ? site.twin->items[i] : Item{false, site.twin ? null() : nullptr};
-    const Formula needs = i == 0 || !key.empty() ? site.owned : items.back().present;
-    const Formula present = fixed ? twin.present : presence(site, needs, twin.present);
-    const Sym item = makeItem(type, site, present, twin);
+    const bool paired = where.previous && i < where.previous->items.size();
+    const Item previous =
+        paired ? where.previous->items[i] : Item{false, where.previous ? null() : nullptr};
+    const Formula needs = i == 0 || !key.empty() ? where.parentPresent : items.back().present;
+    const Formula present =
+        hasFixedLength ? previous.present : presence(where, needs, previous.present);
+    const SymbolicPtr item = makeItem(type, where, present, previous);
     for (const Item& earlier : items) {
-      if (!key.empty()) theory_.assume(!values_.alike(field(earlier.value, key), field(item, key)));
+      if (!key.empty())
+        smt_.assume(!values_.equivalent(field(earlier.value, key), field(item, key)));
     }
-    const bool isFree = room.hasReplicas && !fixed;
-    items.push_back({present, item, {}, isFree ? multiplicity(site, twin) : twin.multiplicity});
+    const bool getsMultiplicity = capacity.hasReplicas && !hasFixedLength;
+    items.push_back({present,
+                     item,
+                     {},
+                     getsMultiplicity ? multiplicity(where, previous) : previous.multiplicity});
   }
-  return site.isItem ? withPresence(listOf(std::move(items)), true) : listOf(std::move(items));
+  return where.isRequired ? withPresence(listOf(std::move(items)), true) : listOf(std::move(items));
 }
 
-const std::vector<Item>& Unknowns::poolFor(const Type& element) {
-  std::vector<Item>& pool = pools_[element.name];
-  if (!pool.empty()) return pool;
-  Strings& strings = values_.strings;
+const std::vector<Item>& SymbolicObjects::keyUniverse(const Type& element) {
+  std::vector<Item>& universe = keyUniverses_[element.name];
+  if (!universe.empty()) return universe;
+  StringTheory& strings = values_.strings;
   for (const Symbol literal : literalKeys_[element.name])
-    pool.push_back({true, null(), ofText(literal)});
+    universe.push_back({true, null(), ofString(literal)});
   const bool resources = element.shape == Type::Shape::Quantity;
-  const Room room = roomFor(keysOf(element), bounds_, rooms_);
-  for (int i = 0; i < room.size; ++i) {
-    const Text key = strings.variable("key", resources ? "example.com/r" : "key-");
-    theory_.assume(!strings.isEmpty(key));
-    for (const Item& other : pool) theory_.assume(!strings.equal(key, other.key->text));
-    theory_.wish(Wish::Plain,
-                 resources && i == 0 ? strings.equal(key, Symbol("cpu")) : strings.isFree(key));
-    pool.push_back({true, null(), ofText(key),
-                    room.hasReplicas ? values_.multiplicities.variable("key") : Term()});
+  const Capacity capacity = capacityOf(keysOf(element), bounds_, capacities_);
+  for (int i = 0; i < capacity.size; ++i) {
+    const SymbolicString key =
+        strings.nonEmptyVariable("key", resources ? "example.com/r" : "key-");
+    for (const Item& other : universe) smt_.assume(!strings.equal(key, other.key->text));
+    smt_.prefer(SoftConstraint::Simple, resources && i == 0 ? strings.equal(key, Symbol("cpu"))
+                                                            : strings.isNonLiteral(key));
+    universe.push_back({true, null(), ofString(key),
+                        capacity.hasReplicas ? values_.multiplicities.variable("key") : Term()});
   }
-  return pool;
+  return universe;
 }
 
-Sym Unknowns::makeMap(const Type& type, const Site& site) {
+SymbolicPtr SymbolicObjects::makeMap(const Type& type, const FieldPosition& where) {
   std::vector<Item> items;
-  for (const auto& [always, none, key, replicas] : poolFor(*type.element)) {
-    Item twin{false, site.twin ? null() : nullptr};
-    if (site.twin) {
-      const auto at = std::ranges::find(site.twin->items, key->text,
-                                        [](const Item& one) { return one.key->text; });
-      if (at != site.twin->items.end()) twin = *at;
-    }
-    const Formula present = presence(site, site.owned, twin.present);
-    items.push_back({present, makeItem(type, site, present, twin), key, replicas});
+  for (const auto& [always, none, key, replicas] : keyUniverse(*type.element)) {
+    const Item* entry = where.previous ? findEntry(where.previous, key->text) : nullptr;
+    const Item previous =
+        entry != nullptr ? *entry : Item{false, where.previous ? null() : nullptr};
+    const Formula present = presence(where, where.parentPresent, previous.present);
+    items.push_back({present, makeItem(type, where, present, previous), key, replicas});
   }
-  const Sym& map = maps_.emplace_back(mapOf(std::move(items), type.element));
-  return site.isItem ? withPresence(map, true) : map;
+  const SymbolicPtr& map = maps_.emplace_back(mapOf(std::move(items), type.element));
+  return where.isRequired ? withPresence(map, true) : map;
 }
 
-Sym Unknowns::makeStruct(const TypePtr& type, const Site& site) {
+SymbolicPtr SymbolicObjects::makeStruct(const TypePtr& type, const FieldPosition& where) {
   const Formula present =
-      site.isItem ? true : presence(site, site.owned, site.twin ? site.twin->present : false);
-  if (site.twin && !site.stays && !site.isItem) {
-    const Aspect& aspect = aspects_[site.path] = {!iff(present, site.twin->present)};
-    theory_.wish(Wish::Plain, !aspect.changes);
+      where.isRequired
+          ? true
+          : presence(where, where.parentPresent, where.previous ? where.previous->present : false);
+  if (where.previous && !where.unchangedIf && !where.isRequired) {
+    const MutableField& mutableField =
+        mutableFields_[where.path] = {!iff(present, where.previous->present)};
+    smt_.prefer(SoftConstraint::Simple, !mutableField.changes);
   }
-  const Sym made = structOf(present, type, [=, this](Symbol name) {
-    Site inner = site;
-    inner.path += (site.path.empty() ? "" : ".") + name.text();
+  const SymbolicPtr made = structOf(present, type, [=, this](Symbol name) {
+    FieldPosition inner = where;
+    inner.path += (where.path.empty() ? "" : ".") + name.text();
     inner.live &= present;
-    inner.owned = present;
-    if (site.twin) inner.twin = field(site.twin, name);
-    if (site.twin && site.twin != null() && name == Api::get().keyOf(*type)) return inner.twin;
+    inner.parentPresent = present;
+    if (where.previous) inner.previous = field(where.previous, name);
+    if (where.previous && where.previous != null() && name == ApiInvariants::get().keyOf(*type))
+      return inner.previous;
     const TypePtr itsType = type->field(name);
-    return itsType ? child(itsType, inner) : null();
+    return itsType ? makeField(itsType, inner) : null();
   });
-  structs_.push_back({made, site.live & present, site.root->builtIn});
+  structs_.push_back({made, where.live & present, where.root->builtIn});
   return made;
 }
 
-Formula Unknowns::changesOnlyAStrangeKey(const Aspect& aspect) {
-  if (aspect.after->shape != Symbolic::Shape::Map) return false;
-  const Sym& strange = poolFor(*aspect.after->type).back().key;
-  Formula only = values_.strings.isUnique(strange->text);
-  for (const auto& [always, none, key, replicas] : poolFor(*aspect.after->type)) {
-    const Sym before = values_.lookUp(aspect.before, key->text);
-    const Sym after = values_.lookUp(aspect.after, key->text);
-    if (key != strange) only &= iff(before->present, after->present) & values_.alike(before, after);
+Formula SymbolicObjects::withOthersUnchanged(Formula formula,
+                                             const std::set<std::string>& paths) const {
+  for (const auto& [path, mutableField] : mutableFields_) {
+    if (!paths.contains(path)) formula &= !mutableField.changes;
   }
-  for (const Sym& map : maps_) {
-    if (map != aspect.before && map != aspect.after && map->type == aspect.after->type)
-      only &= !values_.lookUp(map, strange->text)->present;
+  return formula;
+}
+
+std::set<std::string> SymbolicObjects::changedIn(const z3::model& model) const {
+  std::set<std::string> paths;
+  for (const auto& [path, mutableField] : mutableFields_) {
+    if (mutableField.changes.holdsIn(model)) paths.insert(path);
+  }
+  return paths;
+}
+
+Formula SymbolicObjects::changesOnlyAnUnusedKey(const MutableField& mutableField) {
+  if (mutableField.after->shape != Shape::Map) return false;
+  const SymbolicPtr& unusedKey = keyUniverse(*mutableField.after->type).back().key;
+  Formula only = values_.strings.isUnique(unusedKey->text);
+  for (const auto& [always, none, key, replicas] : keyUniverse(*mutableField.after->type)) {
+    const SymbolicPtr before = values_.lookUp(mutableField.before, key->text);
+    const SymbolicPtr after = values_.lookUp(mutableField.after, key->text);
+    if (key != unusedKey)
+      only &= iff(before->present, after->present) & values_.equivalent(before, after);
+  }
+  for (const SymbolicPtr& map : maps_) {
+    if (map != mutableField.before && map != mutableField.after &&
+        map->type == mutableField.after->type)
+      only &= !values_.lookUp(map, unusedKey->text)->present;
   }
   return only;
 }
 
-/// False if there was nothing left to apply. A rule can read fields that have rules of their own.
-bool Unknowns::applyRules() {
+/// Asserts the invariants that have become applicable, and returns whether there were any. An
+/// invariant can read fields that have invariants of their own, so the caller repeats this until it
+/// returns false.
+bool SymbolicObjects::applyRules() {
   bool any = false;
-  // NOLINTNEXTLINE(modernize-loop-convert): the rules add structs.
+  // NOLINTNEXTLINE(modernize-loop-convert): applying a rule appends to structs_.
   for (std::size_t i = 0; i < structs_.size(); ++i) {
-    Made& made = structs_[i];
-    for (const ApiRule& rule : Api::get().rulesFor(*made.value->type)) {
+    CreatedStruct& made = structs_[i];
+    for (const ApiRule& rule : ApiInvariants::get().rulesFor(*made.value->type)) {
       if (!wasRead(made.value, rule.field) || !made.applied.insert(&rule).second) continue;
       any = true;
       const Formula holds = translate_(rule.holds, {}, {&made.value, 1})->truth;
-      if (rule.force == ApiRule::Force::Everywhere ||
-          (rule.force == ApiRule::Force::InBuiltInKinds && made.inBuiltInKind)) {
-        theory_.assume(implies(made.live, holds));
+      if (rule.isEnforced(made.inBuiltInKind)) {
+        smt_.assume(implies(made.live, holds));
       } else {
-        theory_.wish(Wish::Portable, implies(made.live, holds));
+        smt_.prefer(SoftConstraint::Valid, implies(made.live, holds));
       }
     }
   }
-  for (auto& [path, aspect] : aspects_) {
-    if (aspect.only == nullptr) continue;
+  for (auto& [path, mutableField] : mutableFields_) {
+    if (mutableField.constraint == nullptr) continue;
     any = true;
-    theory_.assume(translate_(*std::exchange(aspect.only, nullptr), {}, update_)->truth);
-    if (aspect.wish != nullptr)
-      theory_.wish(Wish::Stageable, translate_(*aspect.wish, {}, update_)->truth);
+    smt_.assume(
+        translate_(*std::exchange(mutableField.constraint, nullptr), {}, oldAndNew_)->truth);
+    if (mutableField.preference != nullptr)
+      smt_.prefer(SoftConstraint::Reproducible,
+                  translate_(*mutableField.preference, {}, oldAndNew_)->truth);
   }
   return any;
 }
 
-void Unknowns::freeze() {
+void SymbolicObjects::freeze() {
   while (applyRules()) {
   }
   frozen_ = true;
 }
 
-Value concrete(const Sym& value, const z3::model& model, Spelling& spelling, const TypePtr& type) {
-  using Form = Symbolic::Shape;
+Value concretize(const SymbolicPtr& value, const z3::model& model, StringConcretizer& concretizer,
+                 const TypePtr& type) {
   if (!value->present.holdsIn(model)) return {};
-  if (value->shape == Form::Bool) return value->truth.holdsIn(model);
-  if (value->shape == Form::String) return spelling.of(value->text);
-  if (value->shape == Form::Number) {
-    const Number number = value->amount.valueIn(model);
+  if (value->shape == Shape::Bool) return value->truth.holdsIn(model);
+  if (value->shape == Shape::String) return concretizer.concretize(value->text);
+  if (value->shape == Shape::Number) {
+    const Number number = value->number.valueIn(model);
     return type && type->shape == Type::Shape::Quantity ? Value::quantity(number) : Value(number);
   }
   Value::Entries entries;
   std::vector<Value> items;
-  if (value->shape == Form::Struct) {
+  if (value->shape == Shape::Struct) {
     for (const auto& [name, itsType] : value->type->fields)
-      entries.emplace_back(name, concrete(field(value, name), model, spelling, itsType));
+      entries.emplace_back(name, concretize(field(value, name), model, concretizer, itsType));
   }
   for (const Item& item : value->items) {
     if (!item.present.holdsIn(model)) continue;
-    const Symbol key = item.key ? spelling.of(item.key->text) : Symbol();
-    const Value first = concrete(item.value, model, spelling, type ? type->element : nullptr);
-    const std::vector<Value> replicas = spelling.replicas(first, item.multiplicity);
+    const Symbol key = item.key ? concretizer.concretize(item.key->text) : Symbol();
+    const Value first = concretize(item.value, model, concretizer, type ? type->element : nullptr);
+    const std::vector<Value> replicas = concretizer.replicas(first, item.multiplicity);
     for (std::size_t i = 0; i < replicas.size(); ++i)
       entries.emplace_back(replicaName(key, i), items.emplace_back(replicas[i]));
   }
-  return value->shape == Form::List ? Value::list(std::move(items))
-                                    : Value::record(std::move(entries));
+  return value->shape == Shape::List ? Value::list(std::move(items))
+                                     : Value::record(std::move(entries));
 }
 
 }  // namespace schedcheck::prover

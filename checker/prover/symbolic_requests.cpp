@@ -5,57 +5,62 @@
 namespace schedcheck::prover {
 namespace {
 
-/// How much of one resource, and whether it is named at all. No quantity is negative, so one that
-/// is not named can count as zero.
-struct Share {
+/// The request for one resource, and whether the resource is named at all. Quantities are never
+/// negative, so a resource that is not named can count as zero.
+struct Request {
   Formula named;
-  Amount amount;
+  SymbolicNumber amount;
 };
 
-Share when(const Formula& condition, const Share& share) {
-  return {condition & share.named, choose(condition, share.amount, {})};
+Request when(const Formula& condition, const Request& request) {
+  return {condition & request.named, choose(condition, request.amount, {})};
 }
 
-Share operator+(const Share& left, const Share& right) {
+Request operator+(const Request& left, const Request& right) {
   return {left.named | right.named, left.amount + right.amount};
 }
 
-Share most(const Share& left, const Share& right) {
+Request maximum(const Request& left, const Request& right) {
   if (left.named.is(false) || right.named.is(false)) return left.named.is(false) ? right : left;
   return {left.named | right.named, larger(left.amount, right.amount)};
 }
 
-class Tally {
+class RequestCalculator {
  public:
-  Tally(Values& values, const Sym& pod) : values_(values), pod_(pod) {}
+  RequestCalculator(ValueContext& values, const SymbolicPtr& pod) : values_(values), pod_(pod) {}
 
-  /// Each resource that some part of the pod may name, and the pool that they are from.
+  /// Returns each resource that some part of the pod may name, and their key universe if they all
+  /// come from one. A computation for a dummy resource visits every map and collects the keys.
   std::pair<std::vector<Item>, TypePtr> resources() {
-    of(Text());
-    return {seen_, pooled_ ? pool_ : nullptr};
+    totalOf(SymbolicString());
+    return {seen_, sharesUniverse_ ? universe_ : nullptr};
   }
 
-  Share of(const Text& resource) {
+  /// The total is the larger of what the running containers need and the peak during
+  /// initialization. A pod-level request replaces it, and the overhead is added.
+  Request totalOf(const SymbolicString& resource) {
     resource_ = resource;
-    Share total;
+    Request total;
     for (const Item& container : items({"spec", "containers"}))
-      total = total + when(container.present, times(container.multiplicity, held(container.value)));
-    Share sidecars;
-    Share peak;
+      total =
+          total + when(container.present, times(container.multiplicity, occupied(container.value)));
+    Request sidecars;
+    Request peak;
     for (const auto& [present, container, key, multiplicity] : items({"spec", "initContainers"})) {
-      const Formula runsOn = is(field(container, Symbol("restartPolicy")), "Always");
-      peak = most(peak, when(present & !runsOn, requested(container) + sidecars));
-      sidecars = sidecars + when(present & runsOn, times(multiplicity, held(container)));
+      const Formula isSidecar = is(field(container, Symbol("restartPolicy")), "Always");
+      peak = maximum(peak, when(present & !isSidecar, requested(container) + sidecars));
+      sidecars = sidecars + when(present & isSidecar, times(multiplicity, occupied(container)));
     }
-    total = most(total + sidecars, peak);
+    total = maximum(total + sidecars, peak);
 
-    Strings& strings = values_.strings;
-    const Share own = requested(field(pod_, Symbol("spec")));
-    if (!own.named.is(false)) {
-      const Formula replaces = own.named & (strings.equal(resource, Symbol("cpu")) |
-                                            strings.equal(resource, Symbol("memory")) |
-                                            strings.startsWith(resource, Symbol("hugepages-")));
-      total = {total.named | replaces, choose(replaces, own.amount, total.amount)};
+    StringTheory& strings = values_.strings;
+    const Request podLevel = requested(field(pod_, Symbol("spec")));
+    if (!podLevel.named.is(false)) {
+      const Formula replaces =
+          podLevel.named &
+          (strings.equal(resource, Symbol("cpu")) | strings.equal(resource, Symbol("memory")) |
+           strings.startsWith(resource, Symbol("hugepages-")));
+      total = {total.named | replaces, choose(replaces, podLevel.amount, total.amount)};
     }
     return total + in(field(pod_, Path{"spec", "overhead"}));
   }
@@ -63,77 +68,85 @@ class Tally {
  private:
   std::vector<Item> items(const Path& path) const { return field(pod_, path)->items; }
 
-  Share times(const Term& multiplicity, const Share& share) const {
-    if (share.named.is(false)) return share;
-    return {share.named, values_.multiplicities.times(multiplicity, share.amount)};
+  Request times(const Term& multiplicity, const Request& request) const {
+    if (request.named.is(false)) return request;
+    return {request.named, values_.multiplicities.times(multiplicity, request.amount)};
   }
 
-  Formula is(const Sym& value, Symbol literal) const {
+  Formula is(const SymbolicPtr& value, Symbol literal) const {
     return values_.strings.equal(value->text, literal);
   }
 
-  Share in(const Sym& map) {
+  /// Looks up the current resource in the map, and records the keys of the map.
+  Request in(const SymbolicPtr& map) {
     for (const Item& item : map->items) {
       const auto same = [&](const Item& other) { return other.key->text == item.key->text; };
       if (std::ranges::none_of(seen_, same)) seen_.push_back(item);
-      pooled_ = pooled_ && map->type;
-      pool_ = map->type;
+      sharesUniverse_ = sharesUniverse_ && map->type;
+      universe_ = map->type;
     }
-    const Sym found = values_.lookUp(map, resource_);
-    return {found->present, found->amount};
+    const SymbolicPtr found = values_.lookUp(map, resource_);
+    return {found->present, found->number};
   }
 
-  Share requested(const Sym& owner) { return in(field(owner, Path{"resources", "requests"})); }
+  Request requested(const SymbolicPtr& owner) {
+    return in(field(owner, Path{"resources", "requests"}));
+  }
 
-  Formula isInfeasible() const {
+  /// The first PodResizePending condition of the pod has the reason Infeasible.
+  Formula isResizeInfeasible() const {
     Formula infeasible;
     Formula earlier;
     for (const auto& [present, condition, key, multiplicity] : items({"status", "conditions"})) {
-      const Formula isIt = present & is(field(condition, Symbol("type")), "PodResizePending");
-      infeasible |= isIt & !earlier & is(field(condition, Symbol("reason")), "Infeasible");
-      earlier |= isIt;
+      const Formula isResizePending =
+          present & is(field(condition, Symbol("type")), "PodResizePending");
+      infeasible |=
+          isResizePending & !earlier & is(field(condition, Symbol("reason")), "Infeasible");
+      earlier |= isResizePending;
     }
     return infeasible;
   }
 
-  Share held(const Sym& container) {
-    Share share = requested(container);
+  /// What the container occupies during an in-place resize: the maximum of the request in its spec
+  /// and the amounts in its status. The spec is ignored if the resize is infeasible.
+  Request occupied(const SymbolicPtr& container) {
+    Request request = requested(container);
     for (const Symbol list : {"containerStatuses", "initContainerStatuses"}) {
       for (const auto& [present, status, key, multiplicity] : items({"status", list})) {
         const Formula applies =
             present & field(status, Symbol("resources"))->present &
-            values_.alike(field(status, Symbol("name")), field(container, Symbol("name")));
-        const Share stated = requested(status);
-        const Share had = most(stated, in(field(status, Symbol("allocatedResources"))));
-        share = most(when(!(applies & isInfeasible()), share), when(applies, had));
+            values_.equivalent(field(status, Symbol("name")), field(container, Symbol("name")));
+        const Request stated = requested(status);
+        const Request actual = maximum(stated, in(field(status, Symbol("allocatedResources"))));
+        request = maximum(when(!(applies & isResizeInfeasible()), request), when(applies, actual));
       }
     }
-    return share;
+    return request;
   }
 
-  Values& values_;
-  const Sym& pod_;
-  Text resource_;
+  ValueContext& values_;
+  const SymbolicPtr& pod_;
+  SymbolicString resource_;
   std::vector<Item> seen_;
-  TypePtr pool_;
-  bool pooled_ = true;
+  TypePtr universe_;
+  bool sharesUniverse_ = true;
 };
 
 }  // namespace
 
-Sym podRequests(Values& values, const Sym& pod) {
-  Tally tally(values, pod);
-  const auto [resources, pool] = tally.resources();
+SymbolicPtr podRequests(ValueContext& values, const SymbolicPtr& pod) {
+  RequestCalculator calculator(values, pod);
+  const auto [resources, universe] = calculator.resources();
   std::vector<Item> items;
   for (const Item& entry : resources) {
-    const Sym& resource = entry.key;
-    Share share = tally.of(resource->text);
+    const SymbolicPtr& resource = entry.key;
+    Request request = calculator.totalOf(resource->text);
     for (const Item& earlier : items) {
-      if (!pool) share.named &= !values.strings.equal(earlier.key->text, resource->text);
+      if (!universe) request.named &= !values.strings.equal(earlier.key->text, resource->text);
     }
-    items.push_back({share.named, ofAmount(share.amount), resource, entry.multiplicity});
+    items.push_back({request.named, ofNumber(request.amount), resource, entry.multiplicity});
   }
-  return mapOf(std::move(items), pool);
+  return mapOf(std::move(items), universe);
 }
 
 }  // namespace schedcheck::prover

@@ -5,20 +5,17 @@
 namespace schedcheck::prover {
 namespace {
 
-using Verb = ChangeKind::Verb;
-using Role = ChangeKind::Role;
-
 const std::string& nameOfPlugin(const SymbolicPlugin* plugin) {
   return plugin->program().name;
 }
 
 }  // namespace
 
-SymbolicScheduler::SymbolicScheduler(SymbolicCluster& scene, const Subject& subject,
+SymbolicScheduler::SymbolicScheduler(SymbolicCluster& cluster, const ProofSubject& subject,
                                      const search::Limits& limits)
-    : scene_(scene),
+    : cluster_(cluster),
       setup_(*subject.setup),
-      translate_(scene.values, EventRules::module(), null(), limits) {
+      translate_(cluster.values, EventRules::module(), null(), limits) {
   const Profile& profile = *subject.profile;
   std::vector<PluginId> order = profile.at(ExtensionPoint::Filter);
   for (std::size_t id = 0; id < profile.plugins.size(); ++id) {
@@ -28,23 +25,25 @@ SymbolicScheduler::SymbolicScheduler(SymbolicCluster& scene, const Subject& subj
   for (const PluginId id : order) {
     const PluginPtr& plugin = profile.plugins[id];
     if (plugin->program() == nullptr) continue;
-    if (id == subject.id) subjectAt_ = profile_.size();
-    const bool open = id == subject.id && !subject.hasFixedArguments;
-    const Sym arguments =
-        open ? scene.unknowns.make(plugin->program()->argumentType, "args", true) : nullptr;
-    profile_.push_back(&all_.emplace_back(scene, setup_, &profile, plugin, limits, arguments));
+    if (id == subject.id) subjectIndex_ = profile_.size();
+    const bool hasFreeArguments = id == subject.id && !subject.hasFixedArguments;
+    const SymbolicPtr arguments =
+        hasFreeArguments
+            ? cluster.symbolicObjects.make(plugin->program()->argumentType, "args", true)
+            : nullptr;
+    profile_.push_back(&all_.emplace_back(cluster, setup_, &profile, plugin, limits, arguments));
     for (const auto& [message, invalid] : plugin->program()->invalidArguments) {
-      if (open) scene.theory.assume(!all_.back().translator()(invalid, {})->truth);
+      if (hasFreeArguments) cluster.smt.assume(!all_.back().translator()(invalid, {})->truth);
     }
   }
   for (const PluginPtr& plugin : setup_.delivery.preCheck(profile)) {
     preCheck_.push_back(setup_.delivery.preCheckFollowsProfile
                             ? *std::ranges::find(profile_, plugin->name(), nameOfPlugin)
-                            : &all_.emplace_back(scene, setup_, nullptr, plugin, limits));
+                            : &all_.emplace_back(cluster, setup_, nullptr, plugin, limits));
   }
 }
 
-std::vector<SymbolicPlugin*> SymbolicScheduler::behindPreCheck() const {
+std::vector<SymbolicPlugin*> SymbolicScheduler::preCheckPlugins() const {
   std::vector<SymbolicPlugin*> behind = profile_;
   std::erase_if(behind, [&](const SymbolicPlugin* one) {
     return std::ranges::count(preCheck_, nameOfPlugin(one), nameOfPlugin) == 0;
@@ -52,102 +51,102 @@ std::vector<SymbolicPlugin*> SymbolicScheduler::behindPreCheck() const {
   return behind;
 }
 
-Formula SymbolicScheduler::passesPreCheck(Moment moment, std::size_t node) {
-  const EventRules& delivery = setup_.delivery;
+Formula SymbolicScheduler::passesPreCheck(Phase phase, std::size_t node) {
+  const EventRules& eventRules = setup_.delivery;
   const Path path{"spec", "taints"};
-  const Sym whole = scene_.node(moment, node).value;
+  const SymbolicPtr whole = cluster_.node(phase, node).value;
   std::vector<Item> taints = field(whole, path)->items;
   for (Item& taint : taints) {
-    const Text effect = field(taint.value, Symbol("effect"))->text;
-    if (!delivery.preCheckSeesEveryTaint)
-      taint.present &= scene_.values.strings.equal(effect, Symbol("NoSchedule"));
+    const SymbolicString effect = field(taint.value, Symbol("effect"))->text;
+    if (!eventRules.preCheckSeesEveryTaint)
+      taint.present &= cluster_.values.strings.equal(effect, Symbol("NoSchedule"));
   }
-  const Sym seen = with(whole, path, listOf(std::move(taints)));
-  const View& view = scene_.view(
-      moment, delivery.preCheckSeesVictims ? Alteration::None : Alteration::WithoutAnyVictim);
-  Formula passes = true;
-  for (SymbolicPlugin* plugin : preCheck_) passes &= plugin->filterAccepts(view, seen);
-  return passes;
+  const SymbolicPtr seen = with(whole, path, listOf(std::move(taints)));
+  const View& view =
+      cluster_.view(phase, eventRules.preCheckSeesVictims ? SnapshotVariant::None
+                                                          : SnapshotVariant::WithoutAnyVictim);
+  return conjunction(preCheck_,
+                     [&](SymbolicPlugin* plugin) { return plugin->filterAccepts(view, seen); });
 }
 
-Formula SymbolicScheduler::ask(const Expr& question) {
-  return translate_(question, scene_.view(Moment::After),
-                    std::array{scene_.before(), scene_.after()})
+Formula SymbolicScheduler::ask(const Expr& expr) {
+  return translate_(expr, cluster_.view(Phase::After),
+                    std::array{cluster_.before(), cluster_.after()})
       ->truth;
 }
 
-/// Asks the reference how it splits an update, for each way in which the tests can come out.
-Formula SymbolicScheduler::amountsTo(ActionType action, const std::vector<Formula>& tests,
-                                     std::size_t next, unsigned held) const {
+/// The formula that the update emits `action`. It is a decision tree over the tests from `next` on,
+/// whose leaves ask the reference how it splits the update. `held` has a bit for each earlier test
+/// that is true.
+Formula SymbolicScheduler::emitsAction(ActionType action, const std::vector<Formula>& tests,
+                                       std::size_t next, unsigned held) const {
   if (next == tests.size())
-    return std::ranges::count(setup_.delivery.split(scene_.change().kind, held), action) > 0;
-  const Formula ifSo = amountsTo(action, tests, next + 1, held | 1U << next);
-  return choose(tests[next], ifSo, amountsTo(action, tests, next + 1, held));
+    return std::ranges::count(setup_.delivery.split(cluster_.change().kind, held), action) > 0;
+  const Formula ifSo = emitsAction(action, tests, next + 1, held | 1U << next);
+  return choose(tests[next], ifSo, emitsAction(action, tests, next + 1, held));
 }
 
-const std::vector<SymbolicScheduler::Emitted>& SymbolicScheduler::events() {
+const std::vector<SymbolicScheduler::EmittedEvent>& SymbolicScheduler::events() {
   if (events_) return *events_;
-  const EventRules& delivery = setup_.delivery;
-  const auto [verb, kind, role] = scene_.change();
+  const EventRules& eventRules = setup_.delivery;
+  const auto [verb, kind, role] = cluster_.change();
   std::map<ActionType, Formula> actions;
   if (verb == Verb::Update || verb == Verb::Terminate) {
     std::vector<Formula> tests;
-    for (const EventRules::Test& test : delivery.tests(kind)) tests.push_back(ask(*test.when));
-    for (const EventRules::Test& test : delivery.tests(kind))
-      actions[test.action] = amountsTo(test.action, tests, 0, 0);
-    actions[action::update] = amountsTo(action::update, tests, 0, 0);
-    if (role == Role::Nominee) actions[action::update] &= ask(EventRules::podUpdated());
-    if (role == Role::Nominee && !delivery.announcesUpdatesOfNominees) actions.clear();
+    for (const EventRules::Test& test : eventRules.tests(kind)) tests.push_back(ask(*test.when));
+    for (const EventRules::Test& test : eventRules.tests(kind))
+      actions[test.action] = emitsAction(test.action, tests, 0, 0);
+    actions[action::update] = emitsAction(action::update, tests, 0, 0);
+    if (role == Role::Nominated) actions[action::update] &= ask(EventRules::podUpdated());
+    if (role == Role::Nominated && !eventRules.announcesUpdatesOfNominees) actions.clear();
   } else if (verb != Verb::None && verb != Verb::Nominate &&
-             (role != Role::Nominee || delivery.announcesEndOfNomination)) {
+             (role != Role::Nominated || eventRules.announcesEndOfNomination)) {
     actions[verb == Verb::Add ? action::add : action::remove] = true;
   }
   const Scope ofPod = role == Role::Own ? Scope::UnschedulablePod : Scope::AssignedPod;
   events_.emplace();
   for (const auto& [what, when] : actions) {
     const ClusterEvent event{kind, kind == Kind::Pod ? ofPod : Scope::Whole, what};
-    if (delivery.announces(event) && !when.is(false)) events_->push_back({event, when});
+    if (eventRules.announces(event) && !when.is(false)) events_->push_back({event, when});
   }
   return *events_;
 }
 
 bool SymbolicScheduler::bypassesHints() const {
-  return scene_.change().role == Role::Own && !setup_.delivery.asksAboutOwnUpdates;
+  return cluster_.change().role == Role::Own && !setup_.delivery.asksAboutOwnUpdates;
 }
 
 Formula SymbolicScheduler::isOfferedTo(SymbolicPlugin& plugin, ClusterEvent event) {
-  const Role role = scene_.change().role;
+  const Role role = cluster_.change().role;
   if (role == Role::Own) return !bypassesHints();
-  Formula listens = setup_.delivery.reachesGatedPods || !plugin.runs(ExtensionPoint::PreEnqueue)
-                        ? true
-                        : !plugin.ruling(Moment::Before, 0).rejectsAt(ExtensionPoint::PreEnqueue);
-  const EventFilter audience =
-      role == Role::Nominee ? EventFilter::All : setup_.delivery.audienceOf(event);
-  if (audience == EventFilter::All) return listens;
-  if (audience == EventFilter::PassingPreCheck) return listens & passesPreCheck(Moment::After, 0);
+  Formula isEligible = setup_.delivery.reachesGatedPods || !plugin.runs(ExtensionPoint::PreEnqueue)
+                           ? true
+                           : !plugin.status(Phase::Before, 0).rejectsAt(ExtensionPoint::PreEnqueue);
+  const EventFilter filter =
+      role == Role::Nominated ? EventFilter::All : setup_.delivery.audienceOf(event);
+  if (filter == EventFilter::All) return isEligible;
+  if (filter == EventFilter::PassingPreCheck) return isEligible & passesPreCheck(Phase::After, 0);
   const bool bySpread =
-      audience == EventFilter::AffineOrSpread && nameOfPlugin(&plugin) == spreadPlugin;
-  const Formula near = scene_.values.strings.equal(namespaceOf(scene_.after()),
-                                                   namespaceOf(scene_.pod(Moment::After)));
-  return listens & (ask(EventRules::affine()) | (near & bySpread));
+      filter == EventFilter::AffineOrSpread && nameOfPlugin(&plugin) == spreadPlugin;
+  const Formula sameNamespace = cluster_.values.strings.equal(
+      namespaceOf(cluster_.after()), namespaceOf(cluster_.pod(Phase::After)));
+  return isEligible & (ask(EventRules::affine()) | (sameNamespace & bySpread));
 }
 
-Formula SymbolicScheduler::hears(SymbolicPlugin& plugin, ClusterEvent registered) {
-  Formula heard;
-  for (const auto& [event, when] : events()) {
-    if (registered.matches(event)) heard |= when & isOfferedTo(plugin, event);
-  }
-  return heard;
+Formula SymbolicScheduler::receives(SymbolicPlugin& plugin, ClusterEvent registered) {
+  return disjunction(events(), [&](const EmittedEvent& one) {
+    return registered.matches(one.event) ? one.when & isOfferedTo(plugin, one.event) : false;
+  });
 }
 
 Formula SymbolicScheduler::queues(SymbolicPlugin& plugin, std::size_t registration) {
   const Registration& one = plugin.program().registrations.at(registration);
-  Formula heard = hears(plugin, one.event);
-  if (heard.is(false) || !one.hasFunction || !setup_.delivery.asksHints) return heard;
-  // To other pods, a nomination that moves or ends is a pod that is deleted.
-  const bool ends = scene_.change().verb == Verb::Renominate;
-  return heard & plugin.ask(plugin.program().hints.at(registration), scene_.before(),
-                            ends ? null() : scene_.after());
+  Formula received = receives(plugin, one.event);
+  if (received.is(false) || !one.hasFunction || !setup_.delivery.asksHints) return received;
+  // When a nomination moves or ends, other pods get the event for the deletion of a pod.
+  const bool ends = cluster_.change().verb == Verb::Renominate;
+  return received & plugin.ask(plugin.program().hints.at(registration), cluster_.before(),
+                               ends ? null() : cluster_.after());
 }
 
 Formula SymbolicScheduler::wakes(SymbolicPlugin& plugin, std::optional<std::size_t> dropped) {
@@ -161,12 +160,12 @@ Formula SymbolicScheduler::wakes(SymbolicPlugin& plugin, std::optional<std::size
     woken |= queues(plugin, i);
   }
   for (const auto& [copy, activates] : plugin.program().copies) {
-    const auto [verb, kind, role] = scene_.change();
-    if (activates && verb != Verb::None && kind == originalOf(copy) && role == Role::Placed)
-      woken |= plugin.ask(*activates, scene_.before(), scene_.after());
+    const auto [verb, kind, role] = cluster_.change();
+    if (activates && verb != Verb::None && kind == originalOf(copy) && role == Role::Assigned)
+      woken |= plugin.ask(*activates, cluster_.before(), cluster_.after());
   }
   const auto fallback = taintFallback(kept, setup_.release);
-  return fallback ? woken | hears(plugin, fallback->event) : woken;
+  return fallback ? woken | receives(plugin, fallback->event) : woken;
 }
 
 }  // namespace schedcheck::prover

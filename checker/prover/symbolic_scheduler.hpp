@@ -1,5 +1,6 @@
-// The symbolic twin of one profile and its Delivery: which plugins there are in a scene, which
-// events its change makes, and whether they wake a pod that a plugin has parked.
+// The symbolic counterpart of one profile and its release's EventRules. It holds the profile's
+// plugins over a SymbolicCluster, and says which events the change emits and whether they requeue a
+// pod that a plugin has rejected.
 #pragma once
 
 #include <deque>
@@ -10,15 +11,15 @@
 namespace schedcheck::prover {
 
 /// The plugin that a proof is about.
-struct Subject {
+struct ProofSubject {
   const SchedulerSetup* setup = nullptr;
   const Profile* profile = nullptr;
   PluginId id = noPlugin;
-  /// Otherwise they are the solver's to choose.
+  /// True if a configuration fixes the arguments. Otherwise the solver chooses them.
   bool hasFixedArguments = false;
-  /// It comes from a file of the user's.
-  bool isUsers = false;
-  /// Only these are at stake.
+  /// True if the plugin comes from a file that the user supplied.
+  bool isUserPlugin = false;
+  /// The properties to prove.
   PropertySet properties = ~PropertySet{0};
 
   const PluginPtr& plugin() const { return profile->plugins.at(id); }
@@ -27,43 +28,52 @@ struct Subject {
 
 class SymbolicScheduler {
  public:
-  SymbolicScheduler(SymbolicCluster& scene, const Subject& subject, const search::Limits& limits);
+  SymbolicScheduler(SymbolicCluster& cluster, const ProofSubject& subject,
+                    const search::Limits& limits);
 
-  SymbolicPlugin& subject() { return *profile_.at(subjectAt_); }
-  /// The profile's plugin files, in the order of their Filters.
+  SymbolicPlugin& subject() { return *profile_.at(subjectIndex_); }
+  /// The profile's plugins that are plugin files. Those with a Filter come first, in the order in
+  /// which they run.
   const std::vector<SymbolicPlugin*>& plugins() const { return profile_; }
-  /// Those of them that preCheck stands for.
-  std::vector<SymbolicPlugin*> behindPreCheck() const;
-  Formula passesPreCheck(Moment moment, std::size_t node);
+  /// The profile's plugins whose Filter is also a part of the release's preCheck.
+  std::vector<SymbolicPlugin*> preCheckPlugins() const;
+  Formula passesPreCheck(Phase phase, std::size_t node);
 
-  struct Emitted {
+  struct EmittedEvent {
     ClusterEvent event;
     Formula when;
   };
-  /// The events that reach the queue, whoever is registered for them.
-  const std::vector<Emitted>& events();
-  /// One of them matches, and is offered to a pod that this plugin has parked.
-  Formula hears(SymbolicPlugin& plugin, ClusterEvent registered);
-  /// And the registration's hint says Queue.
+  /// The events that the change can emit to the queue, whether or not a plugin registers for them.
+  const std::vector<EmittedEvent>& events();
+  /// An emitted event matches `registered`, and the queue considers it for a pod that this plugin
+  /// has rejected.
+  Formula receives(SymbolicPlugin& plugin, ClusterEvent registered);
+  /// The registration with this index receives an event, and its hint returns Queue.
   Formula queues(SymbolicPlugin& plugin, std::size_t registration);
-  /// The change takes the pod out of the pool; with `dropped`, it would without that registration.
+  /// The change requeues a pod that this plugin has rejected. If `dropped` is set, the plugin is
+  /// taken not to have the registration with that index.
   Formula wakes(SymbolicPlugin& plugin, std::optional<std::size_t> dropped = {});
 
  private:
-  Formula ask(const Expr& question);
-  Formula amountsTo(ActionType action, const std::vector<Formula>& tests, std::size_t next,
-                    unsigned held) const;
+  /// Evaluates an expression of the EventRules on the changed object.
+  Formula ask(const Expr& expr);
+  Formula emitsAction(ActionType action, const std::vector<Formula>& tests, std::size_t next,
+                      unsigned held) const;
+  /// The pod passes the filters that the queue applies to this event before it calls any hint.
   Formula isOfferedTo(SymbolicPlugin& plugin, ClusterEvent event);
+  /// True if the change updates the pod itself, and the release requeues for that without calling
+  /// hints.
   bool bypassesHints() const;
 
-  SymbolicCluster& scene_;
+  SymbolicCluster& cluster_;
   const SchedulerSetup& setup_;
   Translator translate_;
+  /// Owns the plugins that `profile_` and `preCheck_` point to.
   std::deque<SymbolicPlugin> all_;
   std::vector<SymbolicPlugin*> profile_;
-  std::size_t subjectAt_ = 0;
+  std::size_t subjectIndex_ = 0;
   std::vector<SymbolicPlugin*> preCheck_;
-  std::optional<std::vector<Emitted>> events_;
+  std::optional<std::vector<EmittedEvent>> events_;
 };
 
 }  // namespace schedcheck::prover

@@ -1,5 +1,6 @@
-// The symbolic twin of Value. A list is a row of items that may or may not be there, and so is a
-// map, so no query has a quantifier or an array. A struct makes a field when it is first read.
+// The symbolic counterpart of Value. A list or a map is a fixed sequence of items, each with a
+// formula that says whether it is present, so no query needs quantifiers or arrays. A struct
+// creates each field when it is first read.
 #pragma once
 
 #include <functional>
@@ -15,80 +16,94 @@
 
 namespace schedcheck::prover {
 
-struct Symbolic;
-/// Never a null pointer. Two of them are the same value if they are the same pointer.
-using Sym = std::shared_ptr<const Symbolic>;
+struct SymbolicValue;
+/// The pointer is never null; an absent value is `null()`. Equal pointers mean equal values, which
+/// lets callers skip comparisons and memoize results.
+using SymbolicPtr = std::shared_ptr<const SymbolicValue>;
 
+/// A list item, a map entry or an object that may be present.
 struct Item {
   Formula present;
-  Sym value;
-  /// In a map. The keys of the items that are present differ.
-  Sym key = {};
+  SymbolicPtr value;
+  /// The key of a map entry. The entries that are present have distinct keys.
+  SymbolicPtr key = {};
+  /// The number of replicas that the item stands for, or empty for exactly one.
   Term multiplicity = {};
 };
 
-/// What is not present has false, 0, "", and no item or field that is.
-struct Symbolic {
-  enum class Shape : std::uint8_t { Null, Bool, Number, String, List, Map, Struct };
+enum class Shape : std::uint8_t { Null, Bool, Number, String, List, Map, Struct };
 
+/// A value that is not present reads as the zero value of every shape: false, 0, the empty string,
+/// and no item or field that is present.
+struct SymbolicValue {
   Shape shape = Shape::Null;
   Formula present = false;
   Formula truth = false;
-  Amount amount = {};
-  Text text = {};
+  SymbolicNumber number = {};
+  SymbolicString text = {};
   std::vector<Item> items = {};
-  /// Of a struct; or of the values of a map whose keys are from the pool for that type. All keys
-  /// of a pool differ, whether they are present or not.
+  /// For a struct, its type. For a map, the type of its values, but only if all its keys come from
+  /// the key universe of that type (see SymbolicObjects). The keys of a universe are distinct
+  /// whether they are present or not, which makes lookups cheap.
   TypePtr type = {};
-  std::function<Sym(Symbol)> makeField = {};
-  mutable std::map<Symbol, Sym> fields = {};
+  std::function<SymbolicPtr(Symbol)> makeField = {};
+  /// The fields that have been read.
+  mutable std::map<Symbol, SymbolicPtr> fields = {};
 };
 
-const Sym& null();
-Sym ofTruth(const Formula& truth);
-Sym ofAmount(const Amount& amount);
-Sym ofText(const Text& text);
-Sym listOf(std::vector<Item> items);
-Sym mapOf(std::vector<Item> items, TypePtr pool = nullptr);
-Sym structOf(const Formula& present, TypePtr type, std::function<Sym(Symbol)> makeField);
-/// The type is needed unless the value is a scalar or empty.
-Sym constant(const Value& value, const TypePtr& type = nullptr);
+const SymbolicPtr& null();
+SymbolicPtr ofTruth(const Formula& truth);
+SymbolicPtr ofNumber(const SymbolicNumber& number);
+SymbolicPtr ofString(const SymbolicString& text);
+SymbolicPtr listOf(std::vector<Item> items);
+SymbolicPtr mapOf(std::vector<Item> items, TypePtr universe = nullptr);
+SymbolicPtr structOf(const Formula& present, TypePtr type,
+                     std::function<SymbolicPtr(Symbol)> makeField);
+/// Converts a concrete value. The type is required unless the value is a scalar or empty.
+SymbolicPtr constant(const Value& value, const TypePtr& type = nullptr);
 
-Sym field(const Sym& owner, Symbol name);
-Sym field(const Sym& owner, const Path& path);
-/// A struct with something else at the path.
-Sym with(const Sym& owner, const Path& path, const Sym& replacement);
+SymbolicPtr field(const SymbolicPtr& owner, Symbol name);
+SymbolicPtr field(const SymbolicPtr& owner, const Path& path);
+/// A copy of the struct with `replacement` at the path.
+SymbolicPtr with(const SymbolicPtr& owner, const Path& path, const SymbolicPtr& replacement);
+
+/// The `metadata.name` and `metadata.namespace` of an object.
+SymbolicString nameOf(const SymbolicPtr& object);
+SymbolicString namespaceOf(const SymbolicPtr& object);
 
 Formula anyPresent(const std::vector<Item>& items);
+/// The entry whose key is syntactically `key`, or null. When that entry is present, no other entry
+/// that is present can have an equal key.
+const Item* findEntry(const SymbolicPtr& map, const SymbolicString& key);
 
-/// By the name of a pool's type.
+/// The literal map keys that a plugin looks up, by the name of the type of the map's values.
 using LiteralKeys = std::map<std::string, std::set<Symbol>>;
 
-/// The operations that have to compare strings.
-class Values {
+/// The theories of strings, ceilings and multiplicities over one SmtContext, and the operations on
+/// values that need them.
+class ValueContext {
  public:
-  explicit Values(SmtContext& itsTheory)
-      : theory(itsTheory),
-        strings(itsTheory),
-        rounding(itsTheory),
-        multiplicities(itsTheory, strings) {}
+  explicit ValueContext(SmtContext& context)
+      : smt(context), strings(context), ceilings(context), multiplicities(context, strings) {}
 
-  Sym choose(const Formula& condition, const Sym& first, const Sym& second);
-  Sym lookUp(const Sym& map, const Text& key);
-  /// As `alike` for a Value.
-  Formula alike(const Sym& left, const Sym& right);
+  /// If-then-else.
+  SymbolicPtr choose(const Formula& condition, const SymbolicPtr& first, const SymbolicPtr& second);
+  SymbolicPtr lookUp(const SymbolicPtr& map, const SymbolicString& key);
+  /// Structural equality as the evaluator defines it, in which null equals an empty or zero value.
+  Formula equivalent(const SymbolicPtr& left, const SymbolicPtr& right);
 
-  SmtContext& theory;
-  Strings strings;
-  Rounding rounding;
+  SmtContext& smt;
+  StringTheory strings;
+  CeilingTheory ceilings;
   Multiplicities multiplicities;
-  /// Those that were looked up so far.
+  /// The literal keys that have been looked up so far.
   LiteralKeys literalKeys;
 
  private:
-  Formula listsAlike(const std::vector<Item>& left, const std::vector<Item>& right);
-  Formula mapsAlike(const Sym& left, const Sym& right);
-  std::vector<Item> chooseItems(const Formula& condition, const Sym& first, const Sym& second);
+  Formula listsEquivalent(const std::vector<Item>& left, const std::vector<Item>& right);
+  Formula mapsEquivalent(const SymbolicPtr& left, const SymbolicPtr& right);
+  std::vector<Item> chooseItems(const Formula& condition, const SymbolicPtr& first,
+                                const SymbolicPtr& second);
 };
 
 }  // namespace schedcheck::prover

@@ -1,34 +1,35 @@
-// Holds a symbolic value to a concrete one, for tests that compare the two.
+// A constraint that fixes a symbolic value to a concrete one, for tests that compare symbolic with
+// concrete evaluation.
 #pragma once
 
 #include "checker/prover/symbolic_value.hpp"
 
 namespace schedcheck::prover {
 
-/// It is that value, in all the fields that have been read.
-inline Formula pinned(Values& values, const Sym& symbolic, const Value& value) {
-  using Shape = Symbolic::Shape;
-  if (symbolic->shape < Shape::List) return values.alike(symbolic, constant(value));
+/// The formula that `symbolic` equals `value` in all the fields that have been read.
+inline Formula pinned(ValueContext& values, const SymbolicPtr& symbolic, const Value& value) {
+  if (symbolic->shape < Shape::List) return values.equivalent(symbolic, constant(value));
   Formula same = true;
   for (const auto& [name, inner] : symbolic->fields) {
-    // A scene has a spec and a status where a manifest can do without.
+    // A symbolic object always has a spec and a status, which a manifest may omit.
     if (!inner->present.is(true) || inner->shape != Shape::Struct)
       same &= iff(inner->present, value.has(name));
     same &= pinned(values, inner, value[name]);
   }
   if (symbolic->shape == Shape::Struct) return same;
 
-  // Each item that is there takes the next of the list, or the entry of the map with its key.
-  Amount position;
+  // Each item that is present must match the next item of the concrete list, or the entry of the
+  // concrete map that has its key.
+  SymbolicNumber position;
   for (const Item& item : symbolic->items) {
     Formula matches;
     for (std::size_t i = 0; i < value.size(); ++i) {
-      const Formula isIt = item.key ? values.strings.equal(item.key->text, value.keys()[i])
-                                    : equal(position, Value::count(i).number());
-      matches |= isIt & pinned(values, item.value, value.items()[i]);
+      const Formula corresponds = item.key ? values.strings.equal(item.key->text, value.keys()[i])
+                                           : equal(position, Value::count(i).number());
+      matches |= corresponds & pinned(values, item.value, value.items()[i]);
     }
     same &= implies(item.present, matches);
-    position = position + choose(item.present, Amount(Number::of(1)), Amount());
+    position = position + choose(item.present, SymbolicNumber(Number::of(1)), SymbolicNumber());
   }
   return same & equal(position, Value::count(value.size()).number());
 }

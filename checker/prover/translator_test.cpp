@@ -1,3 +1,6 @@
+// Differential test of the translator against the evaluator. It pins a symbolic cluster to a random
+// concrete one, and checks that random expressions have the value that the evaluator computes, and
+// no other.
 #include "checker/prover/translator.hpp"
 
 #include <gtest/gtest.h>
@@ -20,13 +23,14 @@ std::string oneOf(const Texts& texts) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::elementOf(texts));
 }
 
-/// Expands each <Name> of a form with a form of that name. Inside a macro, the names of the
-/// variable's sort have it among their forms.
+/// A random generator for a context-free grammar. It replaces each <Name> in a form by one of the
+/// forms of that name. <each Name> binds a new variable, which is among the forms of Name in the
+/// rest of the form.
 class Grammar {
  public:
   explicit Grammar(std::map<std::string, Texts> forms) : forms_(std::move(forms)) {}
 
-  /// At depth 0 only the first two forms of a name are taken, which have to come to an end.
+  /// At depth 0 only the first two forms of each name are used, so their expansion must terminate.
   std::string expand(const std::string& form, int depth) {
     const std::size_t open = form.find('<');
     const std::size_t close = form.find('>', open);
@@ -166,52 +170,52 @@ RC_GTEST_PROP(Translator, AgreesWithTheEvaluatorOnRandomExpressionsAndClusters, 
   }
   std::vector<const Object*> pointers;
   for (const Object& object : objects) pointers.push_back(&object);
-  const Snapshot cluster(pointers);
+  const Snapshot snapshot(pointers);
 
   Module module(Type::of(Type::Shape::Any));
   module.define(libraryFunctions());
   module.link();
   const search::Limits limits;
-  // Some keys are the pool's literals, and the solver has to find the others.
-  SymbolicCluster scene({{},
-                         Release::named(idealRelease),
-                         {2, 2, 0, 1, 1, 2, 1, 2},
-                         {{"string", {"a"}}},
-                         {},
-                         "default-scheduler"},
-                        limits);
-  Translator translate(scene.values, module, null(), limits);
-  struct Case {
+  // Only "a" is a literal key, so the solver has to find the other keys as values of variables.
+  SymbolicCluster cluster({{},
+                           Release::named(idealRelease),
+                           {2, 2, 0, 1, 1, 2, 1, 2},
+                           {{"string", {"a"}}},
+                           {},
+                           "default-scheduler"},
+                          limits);
+  Translator translate(cluster.values, module, null(), limits);
+  struct Sample {
     std::string text;
     Expr expr;
-    Sym symbolic;
+    SymbolicPtr symbolic;
   };
-  std::deque<Case> cases;
-  while (cases.size() < 4) {
-    Case& one = cases.emplace_back(Case{randomExpression(), {}, {}});
+  std::deque<Sample> samples;
+  while (samples.size() < 4) {
+    Sample& one = samples.emplace_back(Sample{randomExpression(), {}, {}});
     one.expr = module.compile(yaml(compactJson(one.text)), {{}, Type::of(Type::Shape::Any)});
-    one.symbolic = translate(one.expr, scene.view(Moment::Before));
+    one.symbolic = translate(one.expr, cluster.view(Phase::Before));
   }
-  scene.unknowns.freeze();
+  cluster.symbolicObjects.freeze();
 
-  Formula world = pinned(scene.values, scene.pod(Moment::Before), pod.manifest);
+  Formula world = pinned(cluster.values, cluster.pod(Phase::Before), pod.manifest);
   for (const Kind kind : {Kind::Node, Kind::Pod}) {
     std::vector<Value> manifests;
     for (const Object& object : objects) {
       if (object.is(kind)) manifests.push_back(object.manifest);
     }
-    world &=
-        pinned(scene.values, listOf(scene.objects(Moment::Before, kind)), Value::list(manifests));
+    world &= pinned(cluster.values, listOf(cluster.objects(Phase::Before, kind)),
+                    Value::list(manifests));
   }
-  Solver solver(scene.theory);
-  for (const Case& one : cases) {
-    const Value expected = Evaluator(module, pod.manifest, {}, cluster)(one.expr);
+  Solver solver(cluster.smt);
+  for (const Sample& one : samples) {
+    const Value expected = Evaluator(module, pod.manifest, {}, snapshot)(one.expr);
     RC_LOG() << one.text << " is " << compactJson(expected) << "\n";
-    const Formula agrees = pinned(scene.values, one.symbolic, expected);
-    RC_ASSERT(solver.attempt({world, agrees}, limits, 0) == Answer::Possible);
-    // Of a ceiling the solver knows only bounds.
+    const Formula agrees = pinned(cluster.values, one.symbolic, expected);
+    RC_ASSERT(solver.check({world, agrees}, limits, 0) == SatResult::Sat);
+    // The ceiling is over-approximated, so other values are possible too.
     if (one.text.find("ceil") == std::string::npos)
-      RC_ASSERT(solver.attempt({world, !agrees}, limits, 0) == Answer::Impossible);
+      RC_ASSERT(solver.check({world, !agrees}, limits, 0) == SatResult::Unsat);
   }
 }
 

@@ -7,7 +7,8 @@ bool negates(const Formula& left, const Formula& right) {
   return left.term()->is_not() && Term(left.term()->arg(0)) == right.term();
 }
 
-/// `absorbing` is false for a conjunction, and true for a disjunction.
+/// Builds a conjunction or a disjunction. `absorbing` is the constant that decides the result
+/// alone: false for a conjunction, and true for a disjunction.
 Formula connect(const Formula& left, const Formula& right, bool absorbing) {
   if (left.is(absorbing) || right.is(absorbing)) return absorbing;
   if (!left.term() || left == right) return right;

@@ -4,92 +4,94 @@
 
 namespace schedcheck::prover {
 
-Amount countOf(const Term& multiplicity) {
-  return multiplicity ? Amount(*multiplicity) : Amount(Number::of(1));
+SymbolicNumber countOf(const Term& multiplicity) {
+  return multiplicity ? SymbolicNumber(*multiplicity) : SymbolicNumber(Number::of(1));
 }
 
-Multiplicities::Multiplicities(SmtContext& theory, Strings& strings)
-    : theory_(theory), strings_(strings) {
-  theory.refiners.emplace_back([this](const z3::model& model) { return refine(model); });
+Multiplicities::Multiplicities(SmtContext& smt, StringTheory& strings)
+    : smt_(smt), strings_(strings) {
+  smt.refiners.emplace_back([this](const z3::model& model) { return refine(model); });
 }
 
 Term Multiplicities::variable(const std::string& name) {
-  const z3::expr count = theory_.variable(name + ".replicas", theory_.context.int_sort());
-  theory_.assume(Formula(count >= 1));
-  theory_.wish(Wish::Stageable, Formula(count <= mostStagedReplicas));
-  for (const int most : {64, 16, 4, 1}) theory_.wish(Wish::Portable, Formula(count <= most));
+  const z3::expr count = smt_.variable(name + ".replicas", smt_.context.int_sort());
+  smt_.assume(Formula(count >= 1));
+  smt_.prefer(SoftConstraint::Reproducible, Formula(count <= maxScenarioReplicas));
+  for (const int most : {64, 16, 4, 1}) smt_.prefer(SoftConstraint::Valid, Formula(count <= most));
   return count;
 }
 
 Term Multiplicities::variableOfObject(const std::string& name) {
   const Term all = variable(name);
-  const z3::expr some = theory_.variable(name + ".share", theory_.context.int_sort());
-  theory_.wish(Wish::Stageable, Formula(some == *all));
-  return objects_.emplace_back(all, withinMultiplicity(some, all).term()).first;
+  const z3::expr some = smt_.variable(name + ".share", smt_.context.int_sort());
+  smt_.prefer(SoftConstraint::Reproducible, Formula(some == *all));
+  return objects_.emplace_back(all, boundedByMultiplicity(some, all).term()).first;
 }
 
-Term Multiplicities::share(const Term& multiplicity) {
+Term Multiplicities::replicasInLoop(const Term& multiplicity) {
   const auto at = std::ranges::find(objects_, multiplicity, &std::pair<Term, Term>::first);
   return at == objects_.end() ? multiplicity : at->second;
 }
 
-Amount Multiplicities::times(const Term& multiplicity, const Amount& amount) {
+SymbolicNumber Multiplicities::times(const Term& multiplicity, const SymbolicNumber& amount) {
   if (!multiplicity) return amount;
-  if (!amount.term()) return amount.ladderTimes(*multiplicity);
+  if (!amount.term()) return amount.timesInteger(*multiplicity);
   const z3::expr& count = *multiplicity;
   const z3::expr& each = *amount.term();
   const z3::expr all =
-      theory_.context.function(each.is_int() ? "timesInt" : "timesReal", count.get_sort(),
-                               each.get_sort(), each.get_sort())(count, each);
-  if (std::ranges::count(products_, Term(all), &Product::result) > 0) return Amount(all);
-  theory_.assume(implies(Formula(count == 1) | Formula(each == 0), Formula(all == each)));
-  theory_.assume(implies(Formula(count > 1) & Formula(each > 0), Formula(all >= 2 * each)));
-  theory_.assume(implies(Formula(count > 1) & Formula(each < 0), Formula(all <= 2 * each)));
-  theory_.assume(implies(Formula(each == 1), equal(Amount(all), Amount(count))));
-  wishExact(products_.emplace_back(Product{count, each, all}));
-  return Amount(all);
+      smt_.context.function(each.is_int() ? "timesInt" : "timesReal", count.get_sort(),
+                            each.get_sort(), each.get_sort())(count, each);
+  if (std::ranges::count(products_, Term(all), &Product::result) > 0) return SymbolicNumber(all);
+  smt_.assume(implies(Formula(count == 1) | Formula(each == 0), Formula(all == each)));
+  smt_.assume(implies(Formula(count > 1) & Formula(each > 0), Formula(all >= 2 * each)));
+  smt_.assume(implies(Formula(count > 1) & Formula(each < 0), Formula(all <= 2 * each)));
+  smt_.assume(implies(Formula(each == 1), equal(SymbolicNumber(all), SymbolicNumber(count))));
+  preferExactProduct(products_.emplace_back(Product{count, each, all}));
+  return SymbolicNumber(all);
 }
 
-/// Over the binary digits of the multiplicity the product is linear, and so can be made exact.
-void Multiplicities::wishExact(const Product& product) {
-  Amount count = Number::of(1);
-  Amount all(*product.amount);
-  for (int weight = 1; weight < mostStagedReplicas; weight *= 2) {
-    const Formula digit = theory_.flag("digit");
-    count = count + choose(digit, Amount(theory_.context.int_val(weight)), {});
-    all = all + choose(digit, Amount(weight * *product.amount), {});
+/// Adds a soft constraint that the product has its true value, so that a counterexample replays.
+/// The constraint is linear because it is a sum over the binary digits of the multiplicity.
+void Multiplicities::preferExactProduct(const Product& product) {
+  SymbolicNumber count = Number::of(1);
+  SymbolicNumber all(*product.amount);
+  for (int weight = 1; weight < maxScenarioReplicas; weight *= 2) {
+    const Formula digit = smt_.freshBool("digit");
+    count = count + choose(digit, SymbolicNumber(smt_.context.int_val(weight)), {});
+    all = all + choose(digit, SymbolicNumber(weight * *product.amount), {});
   }
-  theory_.wish(
-      Wish::Stageable,
-      Formula(*product.multiplicity == 1) | Formula(*product.amount == 0) |
-          (equal(count, countOf(product.multiplicity)) & equal(all, Amount(*product.result))));
+  smt_.prefer(SoftConstraint::Reproducible, Formula(*product.multiplicity == 1) |
+                                                Formula(*product.amount == 0) |
+                                                (equal(count, countOf(product.multiplicity)) &
+                                                 equal(all, SymbolicNumber(*product.result))));
 }
 
 Term Multiplicities::product(const Term& outer, const Term& inner) {
-  return inner ? times(outer, Amount(*inner)).term() : outer;
+  return inner ? times(outer, SymbolicNumber(*inner)).term() : outer;
 }
 
-Amount Multiplicities::withinMultiplicity(const z3::expr& count, const Term& multiplicity) {
-  theory_.assume(Formula(count >= 1) & Formula(count <= *multiplicity));
-  return Amount(count);
+SymbolicNumber Multiplicities::boundedByMultiplicity(const z3::expr& count,
+                                                     const Term& multiplicity) {
+  smt_.assume(Formula(count >= 1) & Formula(count <= *multiplicity));
+  return SymbolicNumber(count);
 }
 
-Amount Multiplicities::variety(const Term& multiplicity, const Text& text) {
-  const z3::sort whole = theory_.context.int_sort();
+SymbolicNumber Multiplicities::distinctCount(const Term& multiplicity, const SymbolicString& text) {
+  const z3::sort whole = smt_.context.int_sort();
   const z3::expr value = strings_.termOf(text);
   const z3::expr count =
-      theory_.context.function("variety", whole, value.get_sort(), whole)(*multiplicity, value);
-  if (std::ranges::count(varieties_, Amount(count), &Variety::count) == 0)
-    varieties_.push_back({multiplicity, text, withinMultiplicity(count, multiplicity)});
-  return Amount(count);
+      smt_.context.function("variety", whole, value.get_sort(), whole)(*multiplicity, value);
+  if (std::ranges::count(distinctCounts_, SymbolicNumber(count), &DistinctCount::count) == 0)
+    distinctCounts_.push_back({multiplicity, text, boundedByMultiplicity(count, multiplicity)});
+  return SymbolicNumber(count);
 }
 
-Amount Multiplicities::variety(const Term& multiplicity, const void* place) {
-  const z3::sort whole = theory_.context.int_sort();
-  const std::size_t number = places_.try_emplace(place, places_.size()).first->second;
+SymbolicNumber Multiplicities::distinctCount(const Term& multiplicity, const void* callSite) {
+  const z3::sort whole = smt_.context.int_sort();
+  const std::size_t number = callSites_.try_emplace(callSite, callSites_.size()).first->second;
   const std::string name = "variety" + std::to_string(number);
-  return withinMultiplicity(theory_.context.function(name.c_str(), whole, whole)(*multiplicity),
-                            multiplicity);
+  return boundedByMultiplicity(smt_.context.function(name.c_str(), whole, whole)(*multiplicity),
+                               multiplicity);
 }
 
 bool Multiplicities::refine(const z3::model& model) {
@@ -103,10 +105,8 @@ bool Multiplicities::refine(const z3::model& model) {
                                 ? *low.amount <= *high.amount
                                 : *low.multiplicity < *high.multiplicity && *low.amount >= 0);
       const z3::expr step = sharesCount ? *high.amount - *low.amount : *low.amount;
-      const Formula grows = implies(isLower, Formula(*low.result + step <= *high.result));
-      if (grows.holdsIn(model)) continue;
-      theory_.assume(grows);
-      any = true;
+      const Formula monotonicity = implies(isLower, Formula(*low.result + step <= *high.result));
+      any |= smt_.assumeIfViolated(monotonicity, model);
     }
   }
   return any;

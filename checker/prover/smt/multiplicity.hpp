@@ -1,47 +1,56 @@
-// Counts as integers. An item of a list, a key of a map or an object can stand for any number of
-// replicas of itself, which is its multiplicity. Three pods then make a count of fifty as readily
-// as a count of three. With every multiplicity at one, a scene is what it would be without them.
+// Counter abstraction. A list item, a map key or an object can stand for any number of replicas of
+// itself; that number is an integer variable, its multiplicity. Three symbolic pods can then
+// produce a count of fifty as easily as a count of three. With every multiplicity equal to one, the
+// cluster is the same as without multiplicities.
 #pragma once
 
 #include "checker/prover/smt/symbolic_string.hpp"
 
 namespace schedcheck::prover {
 
-/// A scenario has no more replicas of one item than this. A proof has no such limit.
-constexpr int mostStagedReplicas = 512;
+/// The most replicas of one item that a scenario lists. Proofs have no such limit.
+constexpr int maxScenarioReplicas = 512;
 
-/// A multiplicity is an integer term, or no term for an item that stands only for itself.
-Amount countOf(const Term& multiplicity);
+/// The number of replicas of an item. An item without a multiplicity has an empty term, and counts
+/// as one.
+SymbolicNumber countOf(const Term& multiplicity);
 
 class Multiplicities {
  public:
-  /// How many different strings the replicas of an item have where the item has `text`.
-  struct Variety {
+  /// Records that the replicas of an item take `count` distinct values in the place where the item
+  /// itself has `text`.
+  struct DistinctCount {
     Term multiplicity;
-    Text text;
-    Amount count;
+    SymbolicString text;
+    SymbolicNumber count;
   };
 
-  Multiplicities(SmtContext& theory, Strings& strings);
+  Multiplicities(SmtContext& smt, StringTheory& strings);
 
+  /// Creates a multiplicity, which is at least one.
   Term variable(const std::string& name);
-  /// The same for an object, whose replicas a plugin can tell apart by name or by node.
+  /// Creates the multiplicity of an object. Objects differ from other items in that a plugin can
+  /// tell their replicas apart, by name or by node.
   Term variableOfObject(const std::string& name);
   bool hasObjects() const { return !objects_.empty(); }
-  /// The replicas that a count within a loop meets. Those of an object need not stay together, as
-  /// when ten pods are on a node each, so this is anything from one to the multiplicity.
-  Term share(const Term& multiplicity);
-  /// The sum of the amount over the replicas. A product of two unknowns is not linear, so it is a
-  /// function of which the solver knows only the sign and that it grows with both arguments.
-  Amount times(const Term& multiplicity, const Amount& amount);
-  /// The multiplicity of an item within an item.
+  /// The number of replicas that a count inside a loop sees. The replicas of an object can be
+  /// spread over the iterations, as when ten pods are on ten nodes, so for an object this is a
+  /// variable between one and the multiplicity.
+  Term replicasInLoop(const Term& multiplicity);
+  /// The sum of `amount` over the replicas. A product of two variables is nonlinear, so it is
+  /// modelled as an uninterpreted function of which the solver knows only the sign, a few special
+  /// cases and monotonicity.
+  SymbolicNumber times(const Term& multiplicity, const SymbolicNumber& amount);
+  /// The multiplicity of an item that is nested in another item.
   Term product(const Term& outer, const Term& inner);
 
-  /// The number of different values that the replicas have for `distinct`, which can be anything
-  /// from one to the multiplicity. A value that is no string is known by the place in the text.
-  Amount variety(const Term& multiplicity, const Text& text);
-  Amount variety(const Term& multiplicity, const void* place);
-  const std::vector<Variety>& varieties() const { return varieties_; }
+  /// The number of values that `distinct()` finds among the replicas of an item, which is between
+  /// one and the multiplicity. For strings it is a function of the string.
+  SymbolicNumber distinctCount(const Term& multiplicity, const SymbolicString& text);
+  /// The number of distinct values of any other type. There is one function for each `callSite`,
+  /// which identifies the `distinct()` expression.
+  SymbolicNumber distinctCount(const Term& multiplicity, const void* callSite);
+  const std::vector<DistinctCount>& distinctCounts() const { return distinctCounts_; }
 
  private:
   struct Product {
@@ -50,17 +59,18 @@ class Multiplicities {
     Term result;
   };
 
-  Amount withinMultiplicity(const z3::expr& count, const Term& multiplicity);
-  void wishExact(const Product& product);
+  SymbolicNumber boundedByMultiplicity(const z3::expr& count, const Term& multiplicity);
+  void preferExactProduct(const Product& product);
+  /// Asserts the instances of monotonicity of `times` that the model violates.
   bool refine(const z3::model& model);
 
-  SmtContext& theory_;
-  Strings& strings_;
-  /// The multiplicity of each object, and its share.
+  SmtContext& smt_;
+  StringTheory& strings_;
+  /// The multiplicity of each object, paired with the result of `replicasInLoop` for it.
   std::vector<std::pair<Term, Term>> objects_;
   std::vector<Product> products_;
-  std::vector<Variety> varieties_;
-  std::map<const void*, std::size_t> places_;
+  std::vector<DistinctCount> distinctCounts_;
+  std::map<const void*, std::size_t> callSites_;
 };
 
 }  // namespace schedcheck::prover

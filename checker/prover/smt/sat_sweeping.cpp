@@ -5,10 +5,11 @@
 namespace schedcheck::prover {
 namespace {
 
-/// A condition that takes more stays split.
-constexpr Effort effortPerCondition = 2'000'000;
-/// After so many of those, the ones above will be no easier.
-constexpr int mostHardConditions = 3;
+/// A condition whose equivalence query exceeds this limit is left unmerged.
+constexpr ResourceLimit limitPerCondition = 2'000'000;
+/// The sweep makes no more equivalence queries once this many have exceeded the limit, because the
+/// conditions further up would be no easier.
+constexpr int maxHardConditions = 3;
 
 Formula formulaOf(const z3::expr& expr) {
   return expr.is_true() || expr.is_false() ? Formula(expr.is_true()) : Formula(expr);
@@ -16,30 +17,30 @@ Formula formulaOf(const z3::expr& expr) {
 
 }  // namespace
 
-Sweep::Sweep(SmtContext& theory, Solver& solver, const Formula& isAfter, const Formula& given,
-             const search::Limits& limits)
-    : theory_(theory), solver_(solver), isAfter_(isAfter), given_(given), limits_(limits) {
-  split_[isAfter.term()->id()] = {{theory.context.bool_val(false), theory.context.bool_val(true)}};
+SatSweeper::SatSweeper(SmtContext& smt, Solver& solver, const Formula& isAfter,
+                       const Formula& given, const search::Limits& limits)
+    : smt_(smt), solver_(solver), isAfter_(isAfter), given_(given), limits_(limits) {
+  split_[isAfter.term()->id()] = {{smt.context.bool_val(false), smt.context.bool_val(true)}};
 }
 
-Sweep::Moments Sweep::split(const Formula& formula) {
+SatSweeper::Cofactors SatSweeper::split(const Formula& formula) {
   if (!formula.term()) return {formula, formula};
   const Split& both = visit(*formula.term());
   return {formulaOf(*both.at[0]), formulaOf(*both.at[1])};
 }
 
-Formula Sweep::outline(const Formula& formula) {
-  z3::expr_vector parts(theory_.context);
-  z3::expr_vector variables(theory_.context);
-  for (const auto& [id, part] : shared_->commonParts) {
+Formula SatSweeper::abstractCounts(const Formula& formula) {
+  z3::expr_vector parts(smt_.context);
+  z3::expr_vector variables(smt_.context);
+  for (const auto& [id, part] : shared_->sharedCounts) {
     parts.push_back(*part);
-    variables.push_back(*theory_.flag("part").term());
+    variables.push_back(*smt_.freshBool("part").term());
   }
-  return formulaOf(formula.in(theory_.context).substitute(parts, variables));
+  return formulaOf(formula.in(smt_.context).substitute(parts, variables));
 }
 
-z3::expr Sweep::rebuild(const z3::expr& expr, const z3::expr_vector& operands) const {
-  z3::context& context = theory_.context;
+z3::expr SatSweeper::rebuild(const z3::expr& expr, const z3::expr_vector& operands) const {
+  z3::context& context = smt_.context;
   const auto operand = [&](int i) { return formulaOf(operands[i]); };
   switch (expr.decl().decl_kind()) {
     case Z3_OP_NOT: return (!operand(0)).in(context);
@@ -56,43 +57,45 @@ z3::expr Sweep::rebuild(const z3::expr& expr, const z3::expr_vector& operands) c
   }
 }
 
-bool Sweep::agree(const Formula& before, const Formula& after) {
+bool SatSweeper::areEquivalent(const Formula& before, const Formula& after) {
   const Formula differ = !iff(before, after);
   const auto refutes = [&](const z3::model& model) { return differ.holdsIn(model); };
-  if (isIdle_ || shared_->hardConditions >= mostHardConditions ||
+  if (skipsQueries_ || shared_->hardConditions >= maxHardConditions ||
       std::ranges::any_of(counterexamples_, refutes))
     return false;
-  const Answer answer = solver_.attempt({given_, differ}, limits_, effortPerCondition);
-  shared_->hardConditions += answer == Answer::Unknown ? 1 : 0;
-  if (answer == Answer::Impossible) shared_->mistake |= given_ & differ;
-  if (answer != Answer::Possible) return answer == Answer::Impossible;
+  const SatResult result = solver_.check({given_, differ}, limits_, limitPerCondition);
+  shared_->hardConditions += result == SatResult::Unknown ? 1 : 0;
+  if (result == SatResult::Unsat) shared_->unsoundMerge |= given_ & differ;
+  if (result != SatResult::Sat) return result == SatResult::Unsat;
   counterexamples_.push_back(solver_.model());
   return false;
 }
 
-Sweep::Split Sweep::visitScope(const z3::expr& expr) {
-  const Moments guard = split(Formula(expr.arg(0)));
-  std::unique_ptr<Sweep>& inner = inner_[expr.arg(0).id()];
+SatSweeper::Split SatSweeper::visitGuarded(const z3::expr& expr) {
+  const Cofactors guard = split(Formula(expr.arg(0)));
+  std::unique_ptr<SatSweeper>& inner = inner_[expr.arg(0).id()];
   if (!inner) {
-    inner = std::make_unique<Sweep>(theory_, solver_, isAfter_,
-                                    given_ & (guard.before | guard.after), limits_);
+    inner = std::make_unique<SatSweeper>(smt_, solver_, isAfter_,
+                                         given_ & (guard.before | guard.after), limits_);
     inner->outer_ = this;
     inner->shared_ = shared_;
-    // An item that is never there at both moments has nothing to be compared with.
-    inner->isIdle_ = isIdle_ || (guard.before != guard.after &&
-                                 solver_.attempt({given_, guard.before, guard.after}, limits_,
-                                                 effortPerCondition) == Answer::Impossible);
+    // If the guard cannot hold both before and after the change, there is nothing to gain by
+    // comparing the two cofactors of the body.
+    inner->skipsQueries_ =
+        skipsQueries_ ||
+        (guard.before != guard.after && solver_.check({given_, guard.before, guard.after}, limits_,
+                                                      limitPerCondition) == SatResult::Unsat);
   }
-  const Moments body = inner->split(Formula(expr.arg(1)));
-  return {{(guard.before & body.before).in(theory_.context),
-           (guard.after & body.after).in(theory_.context)},
-          inner->visit(expr.arg(1)).counts};
+  const Cofactors body = inner->split(Formula(expr.arg(1)));
+  return {
+      {(guard.before & body.before).in(smt_.context), (guard.after & body.after).in(smt_.context)},
+      inner->visit(expr.arg(1)).hasCount};
 }
 
-Sweep::Split Sweep::visitOperands(const z3::expr& expr) {
-  std::array operands{z3::expr_vector(theory_.context), z3::expr_vector(theory_.context)};
+SatSweeper::Split SatSweeper::visitOperands(const z3::expr& expr) {
+  std::array operands{z3::expr_vector(smt_.context), z3::expr_vector(smt_.context)};
   std::vector<Term> common;
-  bool counts = theory_.counts.contains(expr.id());
+  bool hasCount = smt_.counts.contains(expr.id());
   bool untouched = true;
   bool merged = true;
   for (unsigned i = 0; i < expr.num_args(); ++i) {
@@ -100,29 +103,29 @@ Sweep::Split Sweep::visitOperands(const z3::expr& expr) {
     const Split& both = visit(operand);
     merged = merged && both.isMerged();
     untouched = untouched && merged && both.at[0] == operand;
-    counts = counts || both.counts;
+    hasCount = hasCount || both.hasCount;
     operands[0].push_back(*both.at[0]);
     operands[1].push_back(*both.at[1]);
-    if (both.isMerged() && both.counts && operand.is_bool() && formulaOf(*both.at[0]).term())
+    if (both.isMerged() && both.hasCount && operand.is_bool() && formulaOf(*both.at[0]).term())
       common.push_back(both.at[0]);
   }
   const Term before = untouched ? expr : rebuild(expr, operands[0]);
-  if (merged) return {{before, before}, counts};
-  for (const Term& part : common) shared_->commonParts.emplace(part->id(), part);
-  return {{before, rebuild(expr, operands[1])}, counts};
+  if (merged) return {{before, before}, hasCount};
+  for (const Term& part : common) shared_->sharedCounts.emplace(part->id(), part);
+  return {{before, rebuild(expr, operands[1])}, hasCount};
 }
 
-const Sweep::Split& Sweep::visit(const z3::expr& expr) {
+const SatSweeper::Split& SatSweeper::visit(const z3::expr& expr) {
   const unsigned id = expr.id();
   if (const auto known = split_.find(id); known != split_.end()) return known->second;
   if (outer_ != nullptr) {
     const auto known = outer_->split_.find(id);
     if (known != outer_->split_.end() && known->second.isMerged()) return known->second;
   }
-  Split both = theory_.scopes.contains(id) ? visitScope(expr) : visitOperands(expr);
-  if (!both.isMerged() && theory_.conditions.contains(id) &&
-      agree(formulaOf(*both.at[0]), formulaOf(*both.at[1]))) {
-    // A constant is the better of the two, since all that is built on it folds.
+  Split both = smt_.guardedTerms.contains(id) ? visitGuarded(expr) : visitOperands(expr);
+  if (!both.isMerged() && smt_.conditions.contains(id) &&
+      areEquivalent(formulaOf(*both.at[0]), formulaOf(*both.at[1]))) {
+    // Keep the cofactor that is a constant, if there is one, because the terms above it then fold.
     const Term kept = both.at[formulaOf(*both.at[1]).term() ? 0 : 1];
     both.at.fill(kept);
   }

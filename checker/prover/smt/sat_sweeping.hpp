@@ -1,9 +1,11 @@
-// Most of a proof is that the change leaves the plugin's counts as they were. A solver is slow to
-// see that of two copies of one adder, so this borrows SAT sweeping from the equivalence checking
-// of circuits. The verdict is translated once, with a variable for "after the change". From the
-// inputs up, each condition is split into its two moments, and if a small query shows that they
-// agree, one stands for both. What is built on it is then one term too, and often so is the
-// verdict.
+// SAT sweeping, a technique from the equivalence checking of circuits.
+//
+// Most of a proof consists of showing that a change leaves the plugin's counts as they were, and a
+// solver is slow to see that two copies of one adder agree. So the plugin's verdict is translated
+// once, with a Boolean variable that means "after the change". From the inputs upwards, each term
+// is split into its two cofactors, the term before the change and the term after it. If a small
+// query shows that the cofactors of a condition are equivalent, one replaces the other. Everything
+// that is built on merged terms is then a single term too, and often so is the verdict.
 #pragma once
 
 #include <memory>
@@ -13,58 +15,70 @@
 
 namespace schedcheck::prover {
 
-class Sweep {
+class SatSweeper {
  public:
-  struct Moments {
+  struct Cofactors {
     Formula before;
     Formula after;
   };
 
-  /// What it gives is right wherever `given` holds.
-  Sweep(SmtContext& theory, Solver& solver, const Formula& isAfter, const Formula& given,
-        const search::Limits& limits);
+  /// The results are valid under the assumption `given`.
+  SatSweeper(SmtContext& smt, Solver& solver, const Formula& isAfter, const Formula& given,
+             const search::Limits& limits);
 
-  Moments split(const Formula& formula);
+  /// Returns the cofactors of the formula with respect to `isAfter`, with equivalent conditions
+  /// merged.
+  Cofactors split(const Formula& formula);
 
-  /// The formula, with a free variable for each part that counts and is the same at both
-  /// moments. If that cannot hold, neither can the formula.
-  Formula outline(const Formula& formula);
-  /// Some two conditions that were taken for one differ. The solver has found that impossible.
-  const Formula& mistake() const { return shared_->mistake; }
+  /// Replaces each subformula that depends on a count, and that the change does not affect, by a
+  /// free variable. The result is an over-approximation: if it is unsatisfiable, so is the formula.
+  Formula abstractCounts(const Formula& formula);
+  /// A formula that says that some two merged conditions differ. The solver has found it
+  /// unsatisfiable. An exported query includes it, so that another solver checks the merges too.
+  const Formula& unsoundMerge() const { return shared_->unsoundMerge; }
 
  private:
   struct Split {
+    /// The term before the change and after it.
     std::array<Term, 2> at;
-    bool counts = false;
+    /// True if the term depends on a count of objects.
+    bool hasCount = false;
 
     bool isMerged() const { return at[0] == at[1]; }
   };
-  /// Among a sweep and those of its scopes.
+  /// The state that a sweeper shares with the sweepers of its guarded subformulas.
   struct Shared {
-    Formula mistake;
-    std::map<unsigned, Term> commonParts;
+    Formula unsoundMerge;
+    std::map<unsigned, Term> sharedCounts;
     int hardConditions = 0;
   };
 
-  Split visitScope(const z3::expr& expr);
+  /// Splits a term from SmtContext::guarded. A nested sweeper, which assumes the guard, splits the
+  /// body.
+  Split visitGuarded(const z3::expr& expr);
   Split visitOperands(const z3::expr& expr);
   const Split& visit(const z3::expr& expr);
+  /// Applies the operator of `expr` to new operands, and folds constants.
   z3::expr rebuild(const z3::expr& expr, const z3::expr_vector& operands) const;
-  bool agree(const Formula& before, const Formula& after);
+  /// True if the solver proves the two formulas equivalent under `given_`.
+  bool areEquivalent(const Formula& before, const Formula& after);
 
-  SmtContext& theory_;
+  SmtContext& smt_;
   Solver& solver_;
   Formula isAfter_;
   Formula given_;
   const search::Limits& limits_;
-  /// By the id of a term that the theory or a caller keeps alive.
+  /// The terms that have been split, by id. The context or the caller keeps each of them alive, so
+  /// the ids are not reused.
   std::unordered_map<unsigned, Split> split_;
+  /// Models of failed equivalence queries. They refute many later candidates without a query.
   std::vector<z3::model> counterexamples_;
   std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
-  bool isIdle_ = false;
-  const Sweep* outer_ = nullptr;
-  /// By the id of their guard.
-  std::map<unsigned, std::unique_ptr<Sweep>> inner_;
+  /// If set, the sweeper splits terms but makes no queries.
+  bool skipsQueries_ = false;
+  const SatSweeper* outer_ = nullptr;
+  /// The nested sweepers, by the id of their guard.
+  std::map<unsigned, std::unique_ptr<SatSweeper>> inner_;
 };
 
 }  // namespace schedcheck::prover

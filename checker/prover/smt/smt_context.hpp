@@ -1,5 +1,5 @@
-// What the queries about one scene share: a Z3 context, the facts that all of them assume, and
-// what a readable counterexample would look like.
+// The state that all queries about one symbolic cluster share: the Z3 context, the assertions that
+// every query assumes, and the soft constraints that make a counterexample readable.
 #pragma once
 
 #include <algorithm>
@@ -14,21 +14,26 @@
 
 namespace schedcheck::prover {
 
-/// What a counterexample should have, the most important first. No proof relies on a wish.
-enum class Wish : std::uint8_t {
-  /// A scenario can bring this state about.
-  Stageable,
-  /// A real API server accepts it.
-  Portable,
-  /// A real is an integer, or a number of thousandths. That is dear, so it is asked for only of
-  /// a model that lacks it.
-  Whole,
+/// The purposes of soft constraints, from the highest priority to the lowest. Soft constraints only
+/// select among the models of a satisfiable query, so no proof depends on them.
+enum class SoftConstraint : std::uint8_t {
+  /// A scenario can bring the cluster into this state.
+  Reproducible,
+  /// A real API server accepts the objects.
+  Valid,
+  /// A real number is an integer, or a multiple of 0.001. Integrality is expensive for the solver,
+  /// so it is requested only after a model has violated it.
+  Integral,
+  /// The cluster has no more objects than it needs.
   FewObjects,
-  Plain,
+  /// Fields are absent, small or unchanged wherever their values do not matter.
+  Simple,
 };
 
 struct SmtContext {
-  /// Z3 appends a number, so the name need not be unique. It does not quote all that SMT-LIB asks.
+  /// Creates a fresh uninterpreted constant. Z3 appends a number, so the name need not be unique.
+  /// The name is sanitized because Z3 does not quote every symbol that SMT-LIB requires to be
+  /// quoted.
   z3::expr variable(std::string name, const z3::sort& sort) {
     std::ranges::replace_if(
         name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.'; }, '_');
@@ -36,39 +41,56 @@ struct SmtContext {
       name = std::string("v").append(name);
     return {context, Z3_mk_fresh_const(context, name.c_str(), sort)};
   }
-  Formula flag(const std::string& name) { return Formula(variable(name, context.bool_sort())); }
-
-  void assume(const Formula& fact) {
-    if (!fact.is(true)) facts.push_back(fact);
-  }
-  void wish(Wish rank, const Formula& formula) {
-    if (formula.term()) wishes.emplace_back(rank, formula);
+  Formula freshBool(const std::string& name) {
+    return Formula(variable(name, context.bool_sort()));
   }
 
-  /// A formula that a plugin's author would call a condition. A Sweep tries to merge those.
-  Formula condition(const Formula& formula) {
+  /// Adds a hard constraint to every later query.
+  void assume(const Formula& formula) {
+    if (!formula.is(true)) assertions.push_back(formula);
+  }
+  /// Asserts a valid lemma if the model violates it, and returns whether it did.
+  bool assumeIfViolated(const Formula& lemma, const z3::model& model) {
+    const bool isViolated = !lemma.holdsIn(model);
+    if (isViolated) assume(lemma);
+    return isViolated;
+  }
+  /// Adds a soft constraint, which Solver::simplifyModel tries to satisfy.
+  void prefer(SoftConstraint purpose, const Formula& formula) {
+    if (formula.term()) softConstraints.emplace_back(purpose, formula);
+  }
+
+  /// Marks the formula as a candidate for merging by a SatSweeper, and returns it. The candidates
+  /// are the formulas that a plugin's author would call conditions, such as the body of an
+  /// `exists`.
+  Formula markCondition(const Formula& formula) {
     if (formula.term()) conditions.emplace(formula.term()->id(), formula.term());
     return formula;
   }
 
-  /// Their conjunction. A Sweep may take the guard for granted while it works on the body.
+  /// Returns `guard & body`, and records that a SatSweeper may assume the guard while it works on
+  /// the body.
   Formula guarded(const Formula& guard, const Formula& body) {
     const Formula both = guard & body;
     if (guard.term() && body.term() && both.term() && guard != body)
-      scopes.emplace(both.term()->id(), both.term());
+      guardedTerms.emplace(both.term()->id(), both.term());
     return both;
   }
 
   z3::context context;
-  /// What a Sweep has to know of terms, by their ids. `counts` are the rungs of long ladders, and
-  /// the sums over multiplicities.
+  /// The terms that count objects, by id: the literals of long order encodings, and the sums over
+  /// multiplicities. This map and the next two hold their terms so that Z3 does not reuse the ids.
   std::unordered_map<unsigned, Term> counts;
+  /// The terms that were passed to `markCondition`, by id.
   std::unordered_map<unsigned, Term> conditions;
-  std::unordered_map<unsigned, Term> scopes;
-  std::vector<Formula> facts;
-  /// Each adds true facts that a model breaks, and says whether it knew of any.
+  /// The conjunctions that `guarded` returned, by id.
+  std::unordered_map<unsigned, Term> guardedTerms;
+  std::vector<Formula> assertions;
+  /// The callbacks for lazy lemma generation. Each one asserts valid lemmas that the model
+  /// violates, and returns whether it found any. The solver then discards the model and tries
+  /// again.
   std::vector<std::function<bool(const z3::model&)>> refiners;
-  std::vector<std::pair<Wish, Formula>> wishes;
+  std::vector<std::pair<SoftConstraint, Formula>> softConstraints;
 };
 
 }  // namespace schedcheck::prover

@@ -9,28 +9,33 @@
 namespace schedcheck::prover {
 namespace {
 
-/// Facts about strings can lead to ever longer literals.
-constexpr int mostRefinements = 200;
-constexpr std::chrono::microseconds longestPerEffort(4);
+/// The refinement loop needs a bound, because lemmas about strings can introduce ever longer
+/// literals.
+constexpr int maxRefinements = 200;
+/// The wall-clock time that a query may take for each unit of its resource limit.
+constexpr std::chrono::microseconds maxTimePerUnit(4);
 
 unsigned clamped(std::int64_t value) {
   return static_cast<unsigned>(std::clamp<std::int64_t>(value, 1, std::numeric_limits<int>::max()));
 }
 
-/// A wish that a number be an integer, as the wish that it be one near its value in the model. Z3
-/// can branch on an unbounded integer without end, also in later queries that do not assume it.
-z3::expr nearModel(const z3::expr& wish, const z3::model& model) {
-  if (wish.is_or()) return wish.arg(0) || nearModel(wish.arg(1), model);
-  if (wish.decl().decl_kind() != Z3_OP_IS_INT) return wish;
-  const z3::expr number = wish.arg(0);
-  const z3::expr below = z3::to_real(z3::expr(wish.ctx(), Z3_mk_real2int(wish.ctx(), number)));
-  z3::expr_vector options(wish.ctx());
+/// Strengthens a soft constraint "x is an integer" to "x is one of four integers near its value in
+/// the model". Given the original, Z3 can branch on an unbounded integer forever, even in later
+/// queries that do not assume it.
+z3::expr nearModel(const z3::expr& constraint, const z3::model& model) {
+  if (constraint.is_or()) return constraint.arg(0) || nearModel(constraint.arg(1), model);
+  if (constraint.decl().decl_kind() != Z3_OP_IS_INT) return constraint;
+  const z3::expr number = constraint.arg(0);
+  const z3::expr below =
+      z3::to_real(z3::expr(constraint.ctx(), Z3_mk_real2int(constraint.ctx(), number)));
+  z3::expr_vector options(constraint.ctx());
   for (const int offset : {0, 1, -1, 2})
     options.push_back(number == model.eval(below + offset, true));
   return z3::mk_or(options);
 }
 
-/// Z3 knows the deadline, but not that the user has given up.
+/// Runs the check while a second thread watches for an interrupt from the user. Z3's own timeout
+/// covers only the deadline.
 z3::check_result checkUnlessInterrupted(z3::solver& solver, const z3::expr_vector& assumptions,
                                         const search::Limits& limits) {
   const std::jthread watcher([&](const std::stop_token& done) {
@@ -47,97 +52,105 @@ z3::check_result checkUnlessInterrupted(z3::solver& solver, const z3::expr_vecto
 
 }  // namespace
 
-// The tactics of the default solver cost far more than they save on these queries.
-Solver::Solver(SmtContext& theory)
-    : theory_(theory), solver_(theory.context, z3::solver::simple()) {
-  // Otherwise Z3 takes over SIGINT, which is not for a library to do.
+// The simple solver skips the preprocessing tactics of the default one, which cost far more than
+// they save on these queries.
+Solver::Solver(SmtContext& smt) : smt_(smt), solver_(smt.context, z3::solver::simple()) {
+  // By default Z3 installs its own SIGINT handler, which would replace the program's.
   solver_.set("ctrl_c", false);
 }
 
-z3::expr Solver::handleFor(const Formula& formula) {
-  const z3::expr expr = formula.in(theory_.context);
-  auto& [kept, handle] = handles_[expr.id()];
-  if (!handle) {
+z3::expr Solver::activationLiteral(const Formula& formula) {
+  const z3::expr expr = formula.in(smt_.context);
+  auto& [kept, literal] = activationLiterals_[expr.id()];
+  if (!literal) {
     kept = expr;
-    handle = theory_.flag("goal").term();
-    solver_.add(z3::implies(*handle, expr));
+    literal = smt_.freshBool("goal").term();
+    solver_.add(z3::implies(*literal, expr));
   }
-  return *handle;
+  return *literal;
 }
 
-Answer Solver::attempt(const std::vector<Formula>& goals, const search::Limits& limits,
-                       Effort effort) {
-  z3::expr_vector assumptions(theory_.context);
-  for (const Formula& goal : goals) assumptions.push_back(handleFor(goal));
-  for (int round = 0; round < mostRefinements && !limits.isExpired(); ++round) {
-    for (; factsTaken_ < theory_.facts.size(); ++factsTaken_)
-      solver_.add(theory_.facts[factsTaken_].in(theory_.context));
+SatResult Solver::check(const std::vector<Formula>& goals, const search::Limits& limits,
+                        ResourceLimit resourceLimit) {
+  z3::expr_vector assumptions(smt_.context);
+  for (const Formula& goal : goals) assumptions.push_back(activationLiteral(goal));
+  for (int round = 0; round < maxRefinements && !limits.isExpired(); ++round) {
+    for (; numAsserted_ < smt_.assertions.size(); ++numAsserted_)
+      solver_.add(smt_.assertions[numAsserted_].in(smt_.context));
     auto left = limits.deadline - search::Limits::Clock::now();
-    // Z3 does not count all its arithmetic as effort, so the clock stands behind the count.
-    if (effort > 0) left = std::min<decltype(left)>(left, longestPerEffort * effort);
-    z3::params settings(theory_.context);
+    // Z3 does not charge all arithmetic reasoning to `rlimit`, so a timeout backs the limit up.
+    if (resourceLimit > 0) left = std::min<decltype(left)>(left, maxTimePerUnit * resourceLimit);
+    z3::params settings(smt_.context);
     settings.set("timeout", clamped(std::chrono::ceil<std::chrono::milliseconds>(left).count()));
     settings.set("max_memory", clamped(static_cast<std::int64_t>(limits.memoryBytes >> 20U)));
-    settings.set("rlimit", effort);
+    settings.set("rlimit", resourceLimit);
     solver_.set(settings);
-    const z3::check_result result = checkUnlessInterrupted(solver_, assumptions, limits);
-    if (result != z3::sat) return result == z3::unsat ? Answer::Impossible : Answer::Unknown;
+    const z3::check_result status = checkUnlessInterrupted(solver_, assumptions, limits);
+    if (status != z3::sat) return status == z3::unsat ? SatResult::Unsat : SatResult::Unknown;
     const z3::model model = solver_.get_model();
-    if (std::ranges::any_of(theory_.refiners, [&](const auto& refine) { return refine(model); }))
+    if (std::ranges::any_of(smt_.refiners, [&](const auto& refine) { return refine(model); }))
       continue;
     model_.emplace(model);
-    return Answer::Possible;
+    return SatResult::Sat;
   }
-  return Answer::Unknown;
+  return SatResult::Unknown;
 }
 
-/// Each time that the wishes are too many, it gives up the last of those that the solver blames.
-void Solver::grant(const Formula& goal, const std::vector<Formula>& wishes,
-                   const search::Limits& limits, Effort effort) {
+// While the constraints are unsatisfiable together, this drops the last one that is in the unsat
+// core. If the solver gives up, it drops the later half.
+void Solver::maximizeSoft(const Formula& goal, const std::vector<Formula>& soft,
+                          const search::Limits& limits, ResourceLimit resourceLimit) {
   std::vector<Formula> goals{goal};
-  goals.insert(goals.end(), wishes.begin(), wishes.end());
+  goals.insert(goals.end(), soft.begin(), soft.end());
   while (goals.size() > 1) {
-    const Answer answer = attempt(goals, limits, effort);
-    if (answer == Answer::Possible) return;
-    if (answer == Answer::Unknown) {
+    const SatResult result = check(goals, limits, resourceLimit);
+    if (result == SatResult::Sat) return;
+    if (result == SatResult::Unknown) {
       goals.resize((goals.size() + 1) / 2);
       continue;
     }
-    std::set<unsigned> blamed;
-    for (const z3::expr& handle : solver_.unsat_core()) blamed.insert(handle.id());
+    std::set<unsigned> core;
+    for (const z3::expr& literal : solver_.unsat_core()) core.insert(literal.id());
     const auto last = std::find_if(goals.rbegin(), goals.rend() - 1, [&](const Formula& one) {
-      return blamed.contains(handleFor(one).id());
+      return core.contains(activationLiteral(one).id());
     });
-    // Only a new fact about strings can have ruled out the model that there was.
+    // If the core has no soft constraint, a new lemma has made the goal itself unsatisfiable. The
+    // previous model stays.
     if (last == goals.rend() - 1) return;
     goals.erase(std::prev(last.base()));
   }
 }
 
-void Solver::tidy(const Formula& goal, const search::Limits& limits, Effort effort) {
-  auto ranked = theory_.wishes;
-  std::ranges::stable_sort(ranked, {}, &std::pair<Wish, Formula>::first);
-  std::vector<bool> asked(ranked.size());
+// The first pass requests every soft constraint except integrality. Each later pass adds the
+// integrality constraints that the current model violates, until there is none left to add.
+void Solver::simplifyModel(const Formula& goal, const search::Limits& limits,
+                           ResourceLimit resourceLimit) {
+  auto byPriority = smt_.softConstraints;
+  std::ranges::stable_sort(byPriority, {}, &std::pair<SoftConstraint, Formula>::first);
+  std::vector<bool> requested(byPriority.size());
   for (bool first = true, more = true; more; first = false) {
     more = first;
-    std::vector<Formula> wishes;
-    for (std::size_t i = 0; i < ranked.size(); ++i) {
-      auto& [rank, wish] = ranked[i];
-      const bool joins = !asked[i] && (first ? rank != Wish::Whole : !wish.holdsIn(model()));
-      if (joins && rank == Wish::Whole) wish = Formula(nearModel(*wish.term(), model()));
-      more = more || joins;
-      asked[i] = asked[i] || joins;
-      if (asked[i]) wishes.push_back(wish);
+    std::vector<Formula> soft;
+    for (std::size_t i = 0; i < byPriority.size(); ++i) {
+      auto& [purpose, constraint] = byPriority[i];
+      const bool isAdded = !requested[i] && (first ? purpose != SoftConstraint::Integral
+                                                   : !constraint.holdsIn(model()));
+      if (isAdded && purpose == SoftConstraint::Integral)
+        constraint = Formula(nearModel(*constraint.term(), model()));
+      more = more || isAdded;
+      requested[i] = requested[i] || isAdded;
+      if (requested[i]) soft.push_back(constraint);
     }
-    if (more) grant(goal, wishes, limits, effort);
+    if (more) maximizeSoft(goal, soft, limits, resourceLimit);
   }
 }
 
-std::string Solver::toSmtLib(const Formula& goal, Answer answer) const {
-  z3::solver script(theory_.context, z3::solver::simple());
-  for (const Formula& fact : theory_.facts) script.add(fact.in(theory_.context));
-  script.add(goal.in(theory_.context));
-  return script.to_smt2(std::array{"sat", "unsat", "unknown"}.at(static_cast<std::size_t>(answer)));
+std::string Solver::toSmtLib(const Formula& goal, SatResult result) const {
+  z3::solver exported(smt_.context, z3::solver::simple());
+  for (const Formula& fact : smt_.assertions) exported.add(fact.in(smt_.context));
+  exported.add(goal.in(smt_.context));
+  return exported.to_smt2(
+      std::array{"sat", "unsat", "unknown"}.at(static_cast<std::size_t>(result)));
 }
 
 }  // namespace schedcheck::prover

@@ -1,6 +1,6 @@
-// Real strings for the opaque ones of a model: as readable as possible, and such that the
-// functions on strings give what the model says. Where that fails, the counterexample does not
-// replay, and is not shown.
+// Turns the uninterpreted string values of a model into real strings. It picks readable ones on
+// which concatenation, `startsWith`, `contains` and `int` give the results that the model has. This
+// is best effort: if it fails, the counterexample does not replay and is not reported.
 #pragma once
 
 #include <set>
@@ -10,29 +10,33 @@
 
 namespace schedcheck::prover {
 
-/// The name or the key of a replica. The first keeps that of its item.
+/// The name or map key of the replica with this index: "x", "x-2", "x-3" and so on.
 Symbol replicaName(Symbol name, std::size_t index);
 
-class Spelling {
+class StringConcretizer {
  public:
-  Spelling(Strings& strings, const z3::model& model,
-           std::vector<Multiplicities::Variety> varieties = {});
+  StringConcretizer(StringTheory& strings, const z3::model& model,
+                    std::vector<Multiplicities::DistinctCount> distinctCounts = {});
 
-  /// Strings are numbered in the order in which they are asked for.
-  Symbol of(const Text& text);
-  /// The item and its replicas. They differ in what identifies them, and in as many values of a
-  /// string as the model counts. Fails with an InputError if there are too many.
+  /// The real string for `text`. Invented strings are numbered in the order of the calls.
+  Symbol concretize(const SymbolicString& text);
+  /// Expands the item into as many replicas as its multiplicity has in the model. The replicas get
+  /// different names, and a string that `distinct()` counts takes as many values as the model says.
+  /// Throws an InputError if there are more than maxScenarioReplicas.
   std::vector<Value> replicas(const Value& item, const Term& multiplicity);
 
  private:
-  unsigned classOf(const Text& text);
+  unsigned valueIdOf(const SymbolicString& text) { return strings_.valueId(text, model_); }
+  /// Makes up a string for a value that is not a literal.
   std::string invent(unsigned value);
+  /// The stem followed by the first number that gives an unused string.
   std::string numbered(const std::string& stem) const;
 
-  Strings& strings_;
+  StringTheory& strings_;
   const z3::model& model_;
-  std::vector<Multiplicities::Variety> varieties_;
-  std::map<unsigned, Symbol> spelled_;
+  std::vector<Multiplicities::DistinctCount> distinctCounts_;
+  /// The strings that have been chosen, by StringTheory::valueId.
+  std::map<unsigned, Symbol> chosen_;
   std::set<Symbol> taken_;
 };
 

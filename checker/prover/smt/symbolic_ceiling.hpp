@@ -1,5 +1,7 @@
-// Rounding up. Integers among the reals can keep a solver busy without end, so a ceiling is only a
-// number at most one above its argument, which grows when that does. A proof stands all the same.
+// An over-approximation of `ceil`. Mixed integer and real arithmetic can keep the solver busy
+// forever, so the ceiling of a real is an uninterpreted function. The solver knows that it is
+// monotonic, and that x <= ceiling(x) < x + 1. The real function has these properties, so proofs
+// are sound.
 #pragma once
 
 #include "checker/prover/smt/smt_context.hpp"
@@ -7,17 +9,18 @@
 
 namespace schedcheck::prover {
 
-class Rounding {
+class CeilingTheory {
  public:
-  explicit Rounding(SmtContext& theory);
+  explicit CeilingTheory(SmtContext& smt);
 
-  Amount ceiling(const Amount& amount);
+  SymbolicNumber ceiling(const SymbolicNumber& amount);
 
  private:
+  /// Asserts the instances of monotonicity that the model violates.
   bool refine(const z3::model& model);
 
-  SmtContext& theory_;
-  /// Each argument, and its ceiling.
+  SmtContext& smt_;
+  /// Each argument of the function, paired with its result.
   std::vector<std::pair<Term, Term>> uses_;
 };
 

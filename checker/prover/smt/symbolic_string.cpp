@@ -9,31 +9,37 @@ bool hasPart(const std::string& text, const std::string& part, bool atStart) {
   return atStart ? text.starts_with(part) : text.find(part) != std::string::npos;
 }
 
-Strings::Strings(SmtContext& theory)
-    : theory_(theory),
-      sort_(theory.context.uninterpreted_sort("Text")),
-      rank_(theory.context.function("rank", sort_, theory.context.int_sort())) {
-  theory.refiners.emplace_back([this](const z3::model& model) { return refine(model); });
+StringTheory::StringTheory(SmtContext& smt)
+    : smt_(smt),
+      sort_(smt.context.uninterpreted_sort("Text")),
+      rank_(smt.context.function("rank", sort_, smt.context.int_sort())) {
+  smt.refiners.emplace_back([this](const z3::model& model) { return refine(model); });
 }
 
-z3::expr Strings::termOf(const Text& text) {
+z3::expr StringTheory::termOf(const SymbolicString& text) {
   Term term = text.term;
   for (const auto& [condition, literal] : text.cases | std::views::reverse) {
     Term& known = literals_[literal];
     if (!known) {
-      known = theory_.variable("text." + literal.text().substr(0, 60), sort_);
-      theory_.assume(Formula(rank_(*known) == static_cast<int>(literals_.size())));
+      known = smt_.variable("text." + literal.text().substr(0, 60), sort_);
+      smt_.assume(Formula(rank_(*known) == static_cast<int>(literals_.size())));
     }
-    term = term ? z3::ite(condition.in(theory_.context), *known, *term) : *known;
+    term = term ? z3::ite(condition.in(smt_.context), *known, *term) : *known;
   }
   return *term;
 }
 
-Text Strings::variable(const std::string& name, const std::string& stem) {
-  return variables_.emplace_back(Text(theory_.variable(name, sort_)), stem).first;
+SymbolicString StringTheory::variable(const std::string& name, const std::string& stem) {
+  return variables_.emplace_back(SymbolicString(smt_.variable(name, sort_)), stem).first;
 }
 
-Formula Strings::equal(const Text& left, const Text& right) {
+SymbolicString StringTheory::nonEmptyVariable(const std::string& name, const std::string& stem) {
+  SymbolicString text = variable(name, stem);
+  smt_.assume(!isEmpty(text));
+  return text;
+}
+
+Formula StringTheory::equal(const SymbolicString& left, const SymbolicString& right) {
   if (left == right) return true;
   if (left.term && right.term) {
     const bool ordered = left.term->id() < right.term->id();
@@ -50,103 +56,98 @@ Formula Strings::equal(const Text& left, const Text& right) {
   return same;
 }
 
-Formula Strings::isFree(const Text& text) {
+Formula StringTheory::isNonLiteral(const SymbolicString& text) {
   return text.term ? Formula(rank_(*text.term) == -1) : Formula(false);
 }
 
-Formula Strings::isUnique(const Text& variable) {
-  Formula unique = isFree(variable);
+Formula StringTheory::isUnique(const SymbolicString& variable) {
+  Formula unique = isNonLiteral(variable);
   for (const auto& [other, stem] : variables_)
     unique &= other == variable ? true : !equal(other, variable);
   for (const Concatenation& one : concatenations_) unique &= !equal(one.whole, variable);
   return unique;
 }
 
-Text Strings::choose(const Formula& condition, const Text& first, const Text& second) {
+SymbolicString StringTheory::choose(const Formula& condition, const SymbolicString& first,
+                                    const SymbolicString& second) {
   if (!condition.term() || first == second) return condition.is(true) ? first : second;
   if (first.term || second.term)
-    return Text(z3::ite(*condition.term(), termOf(first), termOf(second)));
+    return SymbolicString(z3::ite(*condition.term(), termOf(first), termOf(second)));
   std::map<Symbol, Formula> cases;
   for (const auto& [when, literal] : first.cases) cases[literal] |= condition & when;
   for (const auto& [when, literal] : second.cases) cases[literal] |= (!condition) & when;
-  Text either;
+  SymbolicString either;
   either.cases.clear();
   for (const auto& [literal, when] : cases) either.cases.emplace_back(when, literal);
   return either;
 }
 
-Text Strings::concatenate(const Text& left, const Text& right) {
+SymbolicString StringTheory::concatenate(const SymbolicString& left, const SymbolicString& right) {
   if (left.literal() != nullptr && right.literal() != nullptr)
     return Symbol(left.literal()->text() + right.literal()->text());
-  if (left == Text() || right == Text()) return left == Text() ? right : left;
-  z3::context& context = theory_.context;
-  const Text whole(
+  if (left == SymbolicString() || right == SymbolicString())
+    return left == SymbolicString() ? right : left;
+  z3::context& context = smt_.context;
+  const SymbolicString whole(
       context.function("concatenate", sort_, sort_, sort_)(termOf(left), termOf(right)));
   if (std::ranges::count(concatenations_, whole, &Concatenation::whole) > 0) return whole;
   concatenations_.push_back({left, right, whole});
-  theory_.assume(iff(isEmpty(left), equal(whole, right)) & iff(isEmpty(right), equal(whole, left)));
-  theory_.assume(implies(isEmpty(whole), isEmpty(left) & isEmpty(right)));
-  // One string can be put together in two ways, but a counterexample should not depend on it.
-  const Formula one((context.function("head", sort_, sort_)(*whole.term) == termOf(left)) &&
-                    (context.function("tail", sort_, sort_)(*whole.term) == termOf(right)));
-  theory_.wish(Wish::Stageable, isEmpty(left) | isEmpty(right) | one);
+  smt_.assume(iff(isEmpty(left), equal(whole, right)) & iff(isEmpty(right), equal(whole, left)));
+  smt_.assume(implies(isEmpty(whole), isEmpty(left) & isEmpty(right)));
+  // Real strings can be split in several ways, as in "a" + "bc" and "ab" + "c". A counterexample
+  // should not depend on that, so prefer models in which the result determines both operands.
+  const Formula isInjective((context.function("head", sort_, sort_)(*whole.term) == termOf(left)) &&
+                            (context.function("tail", sort_, sort_)(*whole.term) == termOf(right)));
+  smt_.prefer(SoftConstraint::Reproducible, isEmpty(left) | isEmpty(right) | isInjective);
   return whole;
 }
 
-Formula Strings::has(const Text& text, const Text& part, bool atStart) {
+Formula StringTheory::has(const SymbolicString& text, const SymbolicString& part, bool atStart) {
   if (!text.term && part.literal() != nullptr) {
-    Formula found;
-    for (const auto& [when, literal] : text.cases)
-      found |= when & hasPart(literal.text(), part.literal()->text(), atStart);
-    return found;
+    return disjunction(text.cases, [&](const auto& one) {
+      return one.first & hasPart(one.second.text(), part.literal()->text(), atStart);
+    });
   }
-  z3::context& context = theory_.context;
+  z3::context& context = smt_.context;
   const Formula holds(context.function(atStart ? "startsWith" : "contains", sort_, sort_,
                                        context.bool_sort())(termOf(text), termOf(part)));
   if (std::ranges::count(containments_, holds, &Containment::holds) > 0) return holds;
   containments_.push_back({text, part, atStart, holds});
-  theory_.assume(implies(isEmpty(part) | equal(text, part), holds));
-  theory_.assume(implies(holds & isEmpty(text), isEmpty(part)));
-  theory_.wish(Wish::Plain, !holds);
+  smt_.assume(implies(isEmpty(part) | equal(text, part), holds));
+  smt_.assume(implies(holds & isEmpty(text), isEmpty(part)));
+  smt_.prefer(SoftConstraint::Simple, !holds);
   if (const auto at = std::ranges::find(concatenations_, part, &Concatenation::whole);
       at != concatenations_.end()) {
     const Concatenation& pieces = *at;
-    theory_.assume(
-        implies(holds, has(text, pieces.left, atStart) & has(text, pieces.right, false)));
+    smt_.assume(implies(holds, has(text, pieces.left, atStart) & has(text, pieces.right, false)));
   }
   return holds;
 }
 
-const Strings::Parse& Strings::parse(const Text& text) {
+const StringTheory::Parse& StringTheory::parse(const SymbolicString& text) {
   if (const auto at = std::ranges::find(parses_, text, &Parse::text); at != parses_.end())
     return *at;
   if (text.literal() != nullptr) {
     const auto number = parseInteger(text.literal()->text());
     return parses_.emplace_back(Parse{text, number.has_value(), number.value_or(Number{})});
   }
-  z3::context& context = theory_.context;
+  z3::context& context = smt_.context;
   const Formula valid(context.function("isInt", sort_, context.bool_sort())(termOf(text)));
-  const Amount value(context.function("int", sort_, context.int_sort())(termOf(text)));
-  theory_.assume(implies(!valid, prover::equal(value, {})) & implies(valid, !isEmpty(text)));
-  theory_.wish(Wish::Portable, value.atLeast({}));
-  theory_.wish(Wish::Plain, !value.atLeast(Number::of(100)));
+  const SymbolicNumber value(context.function("int", sort_, context.int_sort())(termOf(text)));
+  smt_.assume(implies(!valid, prover::equal(value, {})) & implies(valid, !isEmpty(text)));
+  smt_.prefer(SoftConstraint::Valid, value.atLeast({}));
+  smt_.prefer(SoftConstraint::Simple, !value.atLeast(Number::of(100)));
   return parses_.emplace_back(Parse{text, valid, value});
 }
 
-Formula Strings::isInt(const Text& text) {
-  return parse(text).valid;
-}
-
-Amount Strings::toInt(const Text& text) {
-  return parse(text).value;
-}
-
-/// Looks at each use of a function in one model.
-class Strings::Refinement {
+/// Checks each application of a string function in one model, and collects lemmas for those that
+/// real strings contradict.
+class StringTheory::Refinement {
  public:
-  Refinement(Strings& strings, const z3::model& model) : strings_(strings), model_(model) {
-    for (const auto& [literal, term] : strings.literals_) literals_[classOf(literal)] = literal;
-    // Adding a fact can make a new literal, of which the model knows nothing. So facts come last.
+  Refinement(StringTheory& strings, const z3::model& model) : strings_(strings), model_(model) {
+    for (const auto& [literal, term] : strings.literals_) literals_[valueIdOf(literal)] = literal;
+    // Building a lemma can create a literal that the model does not interpret. So the checks only
+    // collect closures, which the caller runs afterwards.
     for (const Parse& one : strings.parses_) check(one);
     for (const Concatenation& one : strings.concatenations_) check(one);
     for (const Containment& one : strings.containments_) check(one);
@@ -155,14 +156,15 @@ class Strings::Refinement {
   std::vector<std::function<Formula()>> lemmas;
 
  private:
-  unsigned classOf(const Text& text) { return model_.eval(strings_.termOf(text), true).id(); }
+  unsigned valueIdOf(const SymbolicString& text) { return strings_.valueId(text, model_); }
 
-  std::optional<Symbol> literalOf(const Text& text) {
-    const auto at = literals_.find(classOf(text));
+  /// The literal that the string equals in the model, if there is one.
+  std::optional<Symbol> literalOf(const SymbolicString& text) {
+    const auto at = literals_.find(valueIdOf(text));
     return at == literals_.end() ? std::nullopt : std::optional(at->second);
   }
 
-  Formula is(const Text& text, const std::string& literal) const {
+  Formula is(const SymbolicString& text, const std::string& literal) const {
     return strings_.equal(text, Symbol(literal));
   }
 
@@ -195,10 +197,12 @@ class Strings::Refinement {
         return split;
       });
     }
+    // Cancellation: if two concatenations are equal, their left operands are equal exactly if their
+    // right operands are.
     for (const Concatenation& other : strings_.concatenations_) {
-      if (&other >= &one || classOf(other.whole) != classOf(one.whole)) continue;
-      if ((classOf(one.left) == classOf(other.left)) ==
-          (classOf(one.right) == classOf(other.right)))
+      if (&other >= &one || valueIdOf(other.whole) != valueIdOf(one.whole)) continue;
+      if ((valueIdOf(one.left) == valueIdOf(other.left)) ==
+          (valueIdOf(one.right) == valueIdOf(other.right)))
         continue;
       lemmas.emplace_back([=, this] {
         return implies(
@@ -225,14 +229,16 @@ class Strings::Refinement {
         return prefix;
       });
     } else if (!text && part && holds) {
-      for (const Containment& other : strings_.containments_) checkTogether(one, *part, other);
+      for (const Containment& other : strings_.containments_) checkPair(one, *part, other);
     }
   }
 
-  /// A string that has one part has the parts of that, and it has only one beginning.
-  void checkTogether(const Containment& one, Symbol part, const Containment& other) {
+  /// Checks two containments of the same string against each other. A string that contains `part`
+  /// also contains the substrings of `part`, and of two prefixes of a string one is a prefix of the
+  /// other.
+  void checkPair(const Containment& one, Symbol part, const Containment& other) {
     const auto second = literalOf(other.part);
-    if (!second || classOf(one.text) != classOf(other.text)) return;
+    if (!second || valueIdOf(one.text) != valueIdOf(other.text)) return;
     const bool holds = other.holds.holdsIn(model_);
     const bool within = hasPart(part.text(), second->text(), other.atStart);
     const bool follows = within && (one.atStart || !other.atStart);
@@ -246,15 +252,15 @@ class Strings::Refinement {
     });
   }
 
-  Strings& strings_;
+  StringTheory& strings_;
   const z3::model& model_;
   std::map<unsigned, Symbol> literals_;
 };
 
-bool Strings::refine(const z3::model& model) {
+bool StringTheory::refine(const z3::model& model) {
   if (parses_.empty() && concatenations_.empty() && containments_.empty()) return false;
   const Refinement refinement(*this, model);
-  for (const auto& lemma : refinement.lemmas) theory_.assume(lemma());
+  for (const auto& lemma : refinement.lemmas) smt_.assume(lemma());
   return !refinement.lemmas.empty();
 }
 

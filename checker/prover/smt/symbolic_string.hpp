@@ -1,6 +1,7 @@
-// Symbolic strings. To the solver a string is an opaque value, and +, startsWith, contains and int
-// are functions of which it knows little. That allows all that real strings do and more, so a proof
-// stands. A model that no real strings match is answered with a true fact that rules it out.
+// Symbolic strings, without Z3's sequence theory. A string is a value of an uninterpreted sort, and
+// `+`, `startsWith`, `contains` and `int` are uninterpreted functions with a few axioms. That
+// over-approximates real strings, so proofs are sound. When a model contradicts what the functions
+// do on real strings, the theory adds a lemma that rules the model out.
 #pragma once
 
 #include <map>
@@ -12,77 +13,96 @@
 
 namespace schedcheck::prover {
 
-/// One of a few literals, each under its condition, or else a term.
-struct Text {
-  Text(Symbol literal = {}) : cases{{true, literal}} {}
-  explicit Text(const z3::expr& expr) : term(expr) {}
+/// Either a choice among literals, each with the condition under which it is the value, or a term
+/// of the string sort.
+struct SymbolicString {
+  SymbolicString(Symbol literal = {}) : cases{{true, literal}} {}
+  explicit SymbolicString(const z3::expr& expr) : term(expr) {}
 
-  /// Null unless it is one literal for certain.
+  /// The literal if the string is a constant, and null otherwise.
   const Symbol* literal() const { return cases.size() == 1 ? &cases[0].second : nullptr; }
-  bool operator==(const Text&) const = default;
+  bool operator==(const SymbolicString&) const = default;
 
   std::vector<std::pair<Formula, Symbol>> cases;
   Term term;
 };
 
-class Strings {
+class StringTheory {
  public:
-  explicit Strings(SmtContext& theory);
+  explicit StringTheory(SmtContext& smt);
 
-  /// A counterexample spells it as `stem` and a number, unless it has to be something else.
-  Text variable(const std::string& name, const std::string& stem);
+  /// Creates a string variable. A counterexample shows its value as `stem` followed by a number,
+  /// unless the model requires something else.
+  SymbolicString variable(const std::string& name, const std::string& stem);
 
-  Formula equal(const Text& left, const Text& right);
-  Formula isEmpty(const Text& text) { return equal(text, {}); }
-  /// It is none of the strings that the plugin or the API spell out.
-  Formula isFree(const Text& text);
-  /// The same, and no other variable has its value.
-  Formula isUnique(const Text& variable);
-  Text choose(const Formula& condition, const Text& first, const Text& second);
-  Text concatenate(const Text& left, const Text& right);
-  Formula startsWith(const Text& text, const Text& part) { return has(text, part, true); }
-  Formula contains(const Text& text, const Text& part) { return has(text, part, false); }
-  Formula isInt(const Text& text);
-  Amount toInt(const Text& text);
-  z3::expr termOf(const Text& text);
+  /// Creates a variable that is assumed not to be the empty string.
+  SymbolicString nonEmptyVariable(const std::string& name, const std::string& stem);
+
+  Formula equal(const SymbolicString& left, const SymbolicString& right);
+  Formula isEmpty(const SymbolicString& text) { return equal(text, {}); }
+  /// The string differs from every literal that the plugin or the API invariants mention. This is a
+  /// sufficient condition, meant for steering counterexamples.
+  Formula isNonLiteral(const SymbolicString& text);
+  /// The variable differs from every literal, every other variable and every concatenation.
+  Formula isUnique(const SymbolicString& variable);
+  SymbolicString choose(const Formula& condition, const SymbolicString& first,
+                        const SymbolicString& second);
+  SymbolicString concatenate(const SymbolicString& left, const SymbolicString& right);
+  Formula startsWith(const SymbolicString& text, const SymbolicString& part) {
+    return has(text, part, true);
+  }
+  Formula contains(const SymbolicString& text, const SymbolicString& part) {
+    return has(text, part, false);
+  }
+  Formula isInt(const SymbolicString& text) { return parse(text).valid; }
+  SymbolicNumber toInt(const SymbolicString& text) { return parse(text).value; }
+  z3::expr termOf(const SymbolicString& text);
+  /// Identifies the value of the string in the model. Two strings are equal in the model exactly
+  /// if their ids are equal.
+  unsigned valueId(const SymbolicString& text, const z3::model& model) {
+    return model.eval(termOf(text), true).id();
+  }
 
  private:
-  friend class Spelling;
+  friend class StringConcretizer;
 
+  // These three record the applications of the uninterpreted functions.
   struct Concatenation {
-    Text left;
-    Text right;
-    Text whole;
+    SymbolicString left;
+    SymbolicString right;
+    SymbolicString whole;
   };
   struct Containment {
-    Text text;
-    Text part;
+    SymbolicString text;
+    SymbolicString part;
     bool atStart;
     Formula holds;
   };
   struct Parse {
-    Text text;
+    SymbolicString text;
     Formula valid;
-    Amount value;
+    SymbolicNumber value;
   };
   class Refinement;
 
   bool refine(const z3::model& model);
-  Formula has(const Text& text, const Text& part, bool atStart);
-  const Parse& parse(const Text& text);
+  Formula has(const SymbolicString& text, const SymbolicString& part, bool atStart);
+  const Parse& parse(const SymbolicString& text);
 
-  SmtContext& theory_;
+  SmtContext& smt_;
   z3::sort sort_;
-  /// A literal has its position here, which keeps literals apart. Other strings are below zero.
+  /// Maps each literal to a different positive integer, which makes the literals distinct without a
+  /// quadratic number of disequalities.
   z3::func_decl rank_;
   std::map<Symbol, Term> literals_;
-  std::vector<std::pair<Text, std::string>> variables_;
+  /// Each variable, paired with its stem.
+  std::vector<std::pair<SymbolicString, std::string>> variables_;
   std::vector<Concatenation> concatenations_;
   std::vector<Containment> containments_;
   std::vector<Parse> parses_;
 };
 
-/// Whether the part is in the text or, with `atStart`, at its start.
+/// True if `text` contains `part` or, if `atStart` is set, starts with it.
 bool hasPart(const std::string& text, const std::string& part, bool atStart);
 
 }  // namespace schedcheck::prover

@@ -1,6 +1,6 @@
-# Plugins with one planted wake-up fault each. Where a text says <<right ~ wrong>>, the first form
-# is proved on the release `ideal`, and the second is refuted with a scenario that replays. Every
-# plugin also gets `kinds`.
+# Plugins with one planted wake-up fault each. A text with <<right ~ wrong>> has two forms. The
+# first must be proved on the release `ideal`, and the second must be refuted with a scenario that
+# replays. The text under `kinds` is prepended to every plugin.
 kinds: |
   kinds:
     Pool:
@@ -311,8 +311,8 @@ fields:
       - {resource: Node, actions: [Add, Delete, UpdateNodeLabel]}
       - {resource: Pod, actions: [<<Add, ~ >> Delete, UpdatePodLabel], queue: "peer(old) || peer(new) || isSelf(new)"}
 
-# No release makes an event of these changes to a nominated pod. On the default release that is a
-# note, so these are proved and refuted there.
+# These faults concern status fields. No release emits an event when such a field of a nominated pod
+# changes. On the default release that is only a note, so these plugins are tested there.
 statuses:
   the phase of a pod: |
     filter: [{reject: "podsOn(node).exists(p, p.status.phase == 'Pending')"}]
@@ -321,8 +321,9 @@ statuses:
     filter: [{reject: "podsOn(node).exists(p, 'example.com/hold' in p.metadata.finalizers)"}]
     events: [{resource: Node, actions: [Add]}, {resource: Pod, actions: [Delete, <<Update ~ UpdatePodLabel>>]}]
 
-# The loss takes replicas that no scenario is written for, so the second form is unknown.
-unstaged:
+# These faults need replicas that cannot be written as a scenario, so the outcome for the second
+# form is unknown.
+unreproducible:
   many pods on a node each: |
     filter: [{reject: "size(pods) > 10 && nodes.all(n, size(podsOn(n)) <= 1) || 'off' in node.metadata.labels"}]
     events: [{resource: Node, actions: [All]}, {resource: Pod, actions: [Add<<, Delete ~ >>]}]
