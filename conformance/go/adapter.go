@@ -14,18 +14,19 @@ import (
 	"schedcheck/internal/wire"
 )
 
-// A Factory makes a plugin, as for app.WithPlugin. It is called many times, and the context of the
-// last plugin is cancelled before the next is made.
+// A Factory creates a plugin. It is the function that you pass to app.WithPlugin. It is called many
+// times, and each plugin's context is cancelled before the next plugin is created.
 type Factory = func(ctx context.Context, args runtime.Object, handle fwk.Handle) (fwk.Plugin, error)
 
-// Main makes the program an adapter for `schedcheck check --adapter`, and does not return. The
-// samples are checked if the command names no files.
+// Main turns the program into an adapter for `schedcheck check --adapter`, and does not return. If
+// that command names no files, it checks the files of [Samples].
 func Main(name string, factory Factory, options ...Option) {
 	out := os.Stdout
 	os.Stdout = os.Stderr
 	settingsOf(name, factory, options).serve(out)
 }
 
+// serve answers requests from stdin on `out` until stdin ends, and then exits the process.
 func (s *settings) serve(out *os.File) {
 	klog.SetLogger(klog.Logger{})
 	plugins := host.New(map[string]host.Plugin{s.name: s.plugin})

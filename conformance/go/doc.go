@@ -7,9 +7,9 @@
 //			schedcheck.Vary("GPU", "status.phase", "Pending", "Running"))
 //	}
 //
-// The search is done by the schedcheck program, which has to be on PATH. It starts the test again
-// as a child process, and asks the plugin there what it makes of each cluster that it comes upon.
-// Each finding is a failing subtest, with a scenario file that [Replay] runs again.
+// The schedcheck program does the search, and has to be on PATH. It starts the test again as a
+// child process, and calls the plugin there on each cluster that the search reaches. Each finding
+// is a failing subtest, with a scenario file that [Replay] can run again.
 //
 // This is bounded testing: it covers the samples, a few changes to them, and every interleaving of
 // those with the scheduler. docs/go.md in schedcheck's source tree is the manual.

@@ -15,7 +15,7 @@ import (
 	"schedcheck/internal/host"
 )
 
-// An Option says what to check a plugin with, or how to handle it.
+// An Option configures [Run], [Replay] or [Main].
 type Option func(*settings)
 
 type variation struct {
@@ -42,25 +42,25 @@ func settingsOf(name string, factory Factory, options []Option) *settings {
 	return s
 }
 
-// Samples are files or folders of manifests: a small cluster, and a pending pod that the plugin has
-// a say on.
+// Samples adds files or folders of manifests. They should describe a small cluster, and a pending
+// pod that the plugin can reject.
 func Samples(paths ...string) Option {
 	return func(s *settings) { s.files = append(s.files, paths...) }
 }
 
-// CRDs are files or folders of CustomResourceDefinitions. Their schemas say which fields and values
-// there are beside those of the samples.
+// CRDs adds files or folders of CustomResourceDefinitions. Their schemas supply fields and values
+// to try, in addition to those in the samples.
 func CRDs(paths ...string) Option {
 	return func(s *settings) { s.crds = append(s.crds, paths...) }
 }
 
-// Config is a KubeSchedulerConfiguration. Without one the plugin joins the default profile, with no
-// arguments.
+// Config adds a file with a KubeSchedulerConfiguration. Without one, the plugin is added to the
+// default profile with no arguments.
 func Config(path string) Option { return Samples(path) }
 
-// Vary gives a field of every sample of the kind each of these values, beside those that are
-// derived. Nil removes the field. A key with dots in it goes in brackets, and a position in a list
-// is a number, as in "metadata.labels[example.com/tier]" and "spec.zones.0.free".
+// Vary makes the search try each of these values for a field of every sample of the kind, in
+// addition to the values that it derives. Nil removes the field. A key with dots goes in brackets,
+// and a list index is a number, as in "metadata.labels[example.com/tier]" and "spec.zones.0.free".
 func Vary(kind, field string, values ...any) Option {
 	var path []string
 	for field != "" {
@@ -75,36 +75,37 @@ func Vary(kind, field string, values ...any) Option {
 	return func(s *settings) { s.vary = append(s.vary, variation{kind, path, values}) }
 }
 
-// Changes is how many changes and faults a run may have. The default is 2.
+// Changes sets how many cluster changes and faults one run may have. The default is 2.
 func Changes(count int) Option {
 	return func(s *settings) { s.changes = []string{"--changes", strconv.Itoa(count)} }
 }
 
-// Flags are further flags of `schedcheck check`, such as "--time-limit", "60".
+// Flags passes further flags to `schedcheck check`, such as "--time-limit", "60".
 func Flags(words ...string) Option {
 	return func(s *settings) { s.flags = append(s.flags, words...) }
 }
 
-// Known names subtests that are expected to fail, and are skipped. One that no longer comes up fails
-// the test.
+// Known names subtests that are expected to fail, and skips them. If the search completes without
+// finding one of them, the test fails.
 func Known(subtests ...string) Option {
 	return func(s *settings) { s.known = append(s.known, subtests...) }
 }
 
-// Out is the folder for the findings' scenarios. The default is a new one among the temporary files.
+// Out sets the folder for the findings' scenario files. The default is a new temporary folder.
 func Out(folder string) Option { return func(s *settings) { s.out = folder } }
 
-// Reset is for a plugin that is too dear to make anew for each question. The hook makes it forget
-// all that its handlers and its calls have taught it.
+// Reset is for a plugin that is too expensive to create for each request. The instance is then
+// reused, and the hook must clear all state that event handlers and earlier calls have left in it.
 func Reset(hook func(fwk.Plugin)) Option { return func(s *settings) { s.plugin.Reset = hook } }
 
-// Settle is for a plugin that takes in events by a timer or by I/O. The hook returns once it has.
-// Work that merely goes through goroutines is waited for without one.
+// Settle is for a plugin that processes events on a timer or through I/O. The hook must return once
+// they are processed. Work that only passes through goroutines is awaited without a hook.
 func Settle(hook func(fwk.Plugin)) Option { return func(s *settings) { s.plugin.Settle = hook } }
 
-// Informer is for a factory that has to build the plugin around a lister or a cache of its own. It
-// has the objects of any kind, with the type of the sample, and need not be run. Its handlers are a
-// listener that may lag. The handle is the one that the factory was given.
+// Informer returns an informer for any kind, for a factory that has to build its plugin around a
+// lister or a cache of its own. The objects have the type of `sample`, and the informer need not be
+// run. The search lets its event handlers lag behind the scheduler's. `handle` must be the one that
+// the factory received.
 func Informer(handle fwk.Handle, kind string, sample runtime.Object) cache.SharedIndexInformer {
 	return handle.(*host.Handle).Informer(kind, sample)
 }
@@ -135,7 +136,8 @@ func expand(paths []string) (files []string, err error) {
 	return files, nil
 }
 
-// A link to a folder is walked only if its name ends in a slash.
+// suffixFor returns "/" for a folder, because WalkDir follows a symbolic link only if the path ends
+// in a slash.
 func suffixFor(path string) string {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return "/"

@@ -9,10 +9,11 @@ import (
 	"testing"
 )
 
-// report is what we read of `schedcheck --json`.
+// A report has the fields of the output of `schedcheck --json` that this package uses.
 type report struct {
 	Verdict, Release string
 	Findings, Notes  []finding
+	// Caveats are the limitations that make a run inconclusive, and Remarks are the others.
 	Caveats, Remarks []string
 	Results          []struct {
 		Name, Outcome, Reason string
@@ -52,7 +53,8 @@ func (steps trace) String() string {
 
 var punctuation = regexp.MustCompile(`[^\pL\pN-]+`)
 
-// subtest is a name that stays the same from run to run, and that -run takes as it is.
+// subtest returns a name for the finding that is the same in every run, and that needs no escaping
+// in `go test -run`.
 func (f finding) subtest() string {
 	var parts []string
 	for _, part := range []string{f.Property, f.Change, f.Rule} {
@@ -64,14 +66,15 @@ func (f finding) subtest() string {
 }
 
 func (f finding) text(folder string) string {
-	story := f.Trace.String()
+	steps := f.Trace.String()
 	if len(f.Loop) > 0 {
-		story += "      and then, for ever:\n" + f.Loop.String()
+		steps += "      and then, for ever:\n" + f.Loop.String()
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s\n\n%s\n%s", f.Summary, story+f.Detail,
+	return strings.TrimSpace(fmt.Sprintf("%s\n\n%s\n%s", f.Summary, steps+f.Detail,
 		"Scenario: "+filepath.Join(folder, f.Scenario.Name+".json")))
 }
 
+// present reports each finding as a subtest, and fails the test if the check was inconclusive.
 func (r report) present(t *testing.T, s *settings) {
 	t.Helper()
 	t.Logf("release %s, up to %d of %d changes, %d states", r.Release, r.Bounds.Changes, len(r.Bounds.PossibleChanges), r.Stats.States)
@@ -88,7 +91,8 @@ func (r report) present(t *testing.T, s *settings) {
 			t.Run(one.subtest(), func(t *testing.T) { t.Skip("known: " + one.Summary) })
 			continue
 		}
-		// A filter on subtests must not turn a finding into a pass.
+		// The parent fails too, so that a -run filter that skips the subtest cannot hide the
+		// finding.
 		t.Fail()
 		t.Run(one.subtest(), func(t *testing.T) { t.Error(one.text(s.out)) })
 	}

@@ -14,7 +14,7 @@ import (
 	"testing"
 )
 
-// The child process finds here which of a test's calls it is to serve.
+// servingVariable tells the child process which call of Run or Replay has to serve its plugin.
 const servingVariable = "SCHEDCHECK_SERVING"
 
 var (
@@ -24,7 +24,7 @@ var (
 )
 
 // Run checks a plugin. Each finding is a failing subtest. The test also fails if the check is
-// inconclusive, as it is when no change has lifted a rejection.
+// inconclusive, for example because no change resolved any of the plugin's rejections.
 func Run(t *testing.T, name string, factory Factory, options ...Option) {
 	t.Helper()
 	s := settingsOf(name, factory, options)
@@ -50,8 +50,8 @@ func Run(t *testing.T, name string, factory Factory, options ...Option) {
 	s.invoke(t, "check", "--adapter", adapter, "--out", s.out).present(t, s)
 }
 
-// Replay runs a scenario, such as that of a finding, with the plugin. It fails unless the scheduler
-// does what the scenario says is right.
+// Replay runs a scenario file, such as that of a finding, with the plugin. It fails unless the
+// scheduler meets the scenario's expectations.
 func Replay(t *testing.T, name string, factory Factory, scenario string, options ...Option) {
 	t.Helper()
 	s := settingsOf(name, factory, options)
@@ -68,9 +68,10 @@ func Replay(t *testing.T, name string, factory Factory, scenario string, options
 
 func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// adapter is the command that runs this test again, up to this call, which then serves the plugin.
-// A plugin that brings its process down can so be reported with its input. In that child it does
-// not return, or is empty for another call.
+// adapter returns a shell command that runs this test again in a child process, where this same
+// call serves the plugin. With the plugin in a process of its own, a crash can be reported with the
+// input that caused it. In the child, adapter never returns from that call, and returns "" from any
+// other.
 func (s *settings) adapter(t *testing.T) string {
 	t.Helper()
 	callsMutex.Lock()
@@ -87,7 +88,7 @@ func (s *settings) adapter(t *testing.T) string {
 		t.Fatal(err)
 	}
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	// Whatever the test prints goes to the log, so the replies have a descriptor of their own.
+	// The test's own output goes to stderr, so the replies use file descriptor 3.
 	return fmt.Sprintf("cd %s && %s=%s exec %s %s 3>&1 1>&2", shellWord(startFolder),
 		servingVariable, shellWord(call), shellWord(program), shellWord("-test.run="+pattern))
 }

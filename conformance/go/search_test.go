@@ -1,3 +1,5 @@
+// These tests check that the search finds lost wake-ups in real plugins, and no false ones.
+
 package schedcheck
 
 import (
@@ -20,7 +22,7 @@ import (
 
 var withQuota = []string{node, pod, quota}
 
-func TestAPluginThatHearsOfAllThatItReadsHolds(t *testing.T) {
+func TestAPluginThatRegistersForAllThatItReadsHolds(t *testing.T) {
 	check(t, needingTwo(on(quotas, fwk.All, nil)), withQuota, Changes(2)).expect(t, "holds")
 }
 
@@ -33,7 +35,7 @@ func TestAHintThatWantsTheWholeAmountAtOnceIsFound(t *testing.T) {
 	check(t, needingTwo(hint), withQuota, Changes(2)).expect(t, "violated", "no-lost-wakeup:Quota_updated:full")
 }
 
-func TestAHintMayGoByTheGeneration(t *testing.T) {
+func TestAHintMayRelyOnTheGeneration(t *testing.T) {
 	hint := on(quotas, fwk.Add|fwk.Update, func(old, new any) (bool, error) {
 		return old == nil || old.(metav1.Object).GetGeneration() < new.(metav1.Object).GetGeneration(), nil
 	})
@@ -54,7 +56,7 @@ func TestAKindWithOnlyACRDGetsObjectsThatItsSchemaAllows(t *testing.T) {
 	check(t, needingTwo(), []string{node, pod}, CRDs(crd)).expect(t, "violated", "no-lost-wakeup:Quota_added:full")
 }
 
-// No sample has the value, so only Vary can lift the rejection.
+// byProvider accepts only a provider ID that no sample has, so only Vary can resolve its rejection.
 func byProvider() Factory {
 	return factoryOf(func(fwk.Handle) fwk.Plugin {
 		return &sketch{events: []fwk.ClusterEventWithHint{on(fwk.Node, fwk.All, nil)}, filter: func(_ *v1.Pod, node fwk.NodeInfo) *fwk.Status {
@@ -63,7 +65,7 @@ func byProvider() Factory {
 	})
 }
 
-func TestARunThatLiftsNoRejectionIsInconclusive(t *testing.T) {
+func TestARunThatResolvesNoRejectionIsInconclusive(t *testing.T) {
 	r := check(t, byProvider(), []string{node, pod})
 	r.expect(t, "inconclusive")
 	expectText(t, strings.Join(r.Caveats, "\n"), "no change resolved a rejection by Sketch")
@@ -74,14 +76,14 @@ func TestAVariedFieldThatTheModelLacksReachesThePlugin(t *testing.T) {
 		expect(t, "violated", "no-lost-wakeup:Node_updated:full")
 }
 
-func TestAScenarioFailsUntilTheHintIsMended(t *testing.T) {
+func TestAScenarioFailsUntilTheHintIsFixed(t *testing.T) {
 	out := t.TempDir()
 	check(t, needingTwo(on(quotas, fwk.Add, nil)), withQuota, Flags("--out", out))
 	replay := []string{"replay", filepath.Join(out, "no-lost-wakeup-1.json")}
 	broken := run(t, needingTwo(on(quotas, fwk.Add, nil)), replay)
-	mended := run(t, needingTwo(on(quotas, fwk.All, nil)), replay)
+	fixed := run(t, needingTwo(on(quotas, fwk.All, nil)), replay)
 	broken.expect(t, "violated")
-	mended.expect(t, "holds")
+	fixed.expect(t, "holds")
 }
 
 func TestArgumentsComeFromTheConfiguration(t *testing.T) {
@@ -109,7 +111,7 @@ func TestAHintSeesTheNodeListerThoughItAsksForItLate(t *testing.T) {
 	check(t, factory, withQuota).expect(t, "holds")
 }
 
-// A ledger takes one pod, and learns of it from Reserve alone.
+// A ledger has room for one pod, and tracks it only through Reserve and Unreserve.
 type ledger struct {
 	sketch
 	taken bool
@@ -141,11 +143,11 @@ func (binding) Bind(context.Context, fwk.CycleState, *v1.Pod, string) *fwk.Statu
 
 func TestCodeThatWasNeverCalledIsInconclusive(t *testing.T) {
 	always := func(_, _ any) (bool, error) { return true, nil }
-	sound := needingTwo(on(quotas, fwk.All, nil))
+	correct := needingTwo(on(quotas, fwk.All, nil))
 	for text, factory := range map[string]Factory{
 		"hint for": needingTwo(on(quotas, fwk.All, nil), on(fwk.StorageClass, fwk.Add, always)),
 		"bind was never called": func(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
-			plugin, err := sound(ctx, nil, handle)
+			plugin, err := correct(ctx, nil, handle)
 			return binding{plugin.(*sketch)}, err
 		},
 	} {
@@ -182,7 +184,8 @@ func TestALedgerThatReserveKeepsIsRebuilt(t *testing.T) {
 	}
 }
 
-// A pair lets pods through two at a time.
+// A pair makes the first pod wait at Permit, and admits the second. It allows the waiting pod only
+// if `allows` is set.
 type pair struct {
 	sketch
 	handle fwk.Handle
@@ -213,7 +216,8 @@ func TestAPermitThatNeverAllowsAWaitingPodIsNotTakenOnTrust(t *testing.T) {
 	}
 }
 
-// A tally learns of quotas from its handlers, by way of `later`, and outlives its factory.
+// tally returns a plugin whose event handlers sum the quotas into `total`, which outlives each
+// instance. The handlers pass their work to `later`.
 func tally(total *atomic.Int64, later func(func())) Factory {
 	return factoryOf(func(handle fwk.Handle) fwk.Plugin {
 		add := func(amount int64) { later(func() { total.Add(amount) }) }

@@ -4,8 +4,9 @@
 #   use.sh           for a module that already builds against k8s.io/kubernetes
 #   use.sh 1.37.2    for one that does not, or that should build against this version
 #
-# k8s.io/kubernetes names its staging modules at a version that does not exist, so each of them has
-# to be replaced. It is replaced itself too, or our own requirement would raise an older one.
+# k8s.io/kubernetes requires its staging modules at a version that does not exist, so each of them
+# has to be replaced. It is replaced itself too, or this module's requirement would upgrade a user's
+# older version.
 set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
@@ -25,5 +26,5 @@ while read -r module _; do
   edits+=("-replace=$module=$module@v0.${version#1.}")
 done < <(grep ' => \./staging/' "$upstream")
 go mod edit "${edits[@]}"
-# It goes on past modules that only the tests of other modules need, and that cannot be had.
+# With -e, tidy continues past unavailable modules that only the tests of dependencies need.
 go mod tidy -e

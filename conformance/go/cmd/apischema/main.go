@@ -1,6 +1,6 @@
-// Command apischema prints model/api_server/schema.json: the fields of the kinds that schedcheck reads, as
-// k8s.io/api has them. With the argument "config" it prints those of the scheduler's configuration.
-// Run it in this module:
+// Command apischema prints model/api_server/schema.json, which describes the fields of the kinds
+// that schedcheck reads, as k8s.io/api defines them. With the argument "config" it prints the
+// fields of the scheduler's configuration. Run it in this module:
 //
 //	go run ./cmd/apischema > ../../model/api_server/schema.json
 //	go run ./cmd/apischema config > ../../model/scheduler_config/fields.json
@@ -60,7 +60,8 @@ var scalars = map[reflect.Type]string{
 	reflect.TypeFor[[]byte]():               "bytes",
 }
 
-// A field's type is a scalar, the name of a struct or an enum, "[]T", "map T" or "*T".
+// A description is the schema that is printed. A field's type is written as a scalar, the name of a
+// struct or an enum, "[]T", "map T" or "*T".
 type description struct {
 	Kinds   map[string]string            `json:"kinds"`
 	Enums   map[string][]string          `json:"enums"`
@@ -70,6 +71,7 @@ type description struct {
 	packages map[string]map[string][]string
 }
 
+// notation returns how the schema writes a type, and adds the structs and enums that it uses.
 func (d *description) notation(t reflect.Type) string {
 	if name, ok := scalars[t]; ok {
 		return name
@@ -100,7 +102,8 @@ func (d *description) notation(t reflect.Type) string {
 	return d.nameOf(t)
 }
 
-// nameOf puts the API group before a name that a type of another package has taken.
+// nameOf returns a type's name, prefixed with its API group if another package's type has that
+// name.
 func (d *description) nameOf(t reflect.Type) string {
 	if d.named[t.Name()] == nil {
 		d.named[t.Name()] = t
@@ -122,8 +125,8 @@ func (d *description) addFields(t reflect.Type, fields map[string]string) {
 	}
 }
 
-// enumsOf reads the source of a package, since reflection sees neither the marker +enum nor the
-// constants of a type.
+// enumsOf returns the values of each enum type of a package. It parses the source, since reflection
+// sees neither the marker +enum nor the constants of a type.
 func (d *description) enumsOf(importPath string) map[string][]string {
 	if enums, ok := d.packages[importPath]; ok || importPath == "" {
 		return enums
@@ -187,7 +190,7 @@ func generate() []byte {
 			types = append(types, t)
 		}
 	}
-	// The order decides which of two types of one name keeps it.
+	// If two types have the same name, the first one keeps it, so the order has to be fixed.
 	slices.SortFunc(types, func(a, b reflect.Type) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, t := range types {
 		d.notation(t)

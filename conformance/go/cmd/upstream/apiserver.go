@@ -26,14 +26,16 @@ import (
 var namespaced = sets.New("Pod", "PersistentVolumeClaim", "PodDisruptionBudget", "Service",
 	"ReplicationController", "ReplicaSet", "StatefulSet")
 
-// A store is an API server that takes a case's changes and a scheduler's writes.
+// A store is the in-memory API server of a case. It applies the case's changes and the scheduler's
+// writes.
 type store struct {
 	*fakeapi.Server
 	client kubernetes.Interface
 
 	mutex   sync.Mutex
 	version int
-	names   map[types.UID]string
+	// names has the protocol's name for every object that was ever created.
+	names map[types.UID]string
 }
 
 func newStore() (s *store, err error) {
@@ -42,7 +44,8 @@ func newStore() (s *store, err error) {
 	return s, err
 }
 
-// put returns what is stored afterwards, which is the old revision if nothing has changed.
+// put stores the object with a new resourceVersion, and returns it. If nothing has changed, it
+// returns the old revision instead.
 func (s *store) put(object fakeapi.Object) fakeapi.Object {
 	if stored := s.Get(fakeapi.Key(object)); equality.Semantic.DeepEqual(stored, object) {
 		return stored
@@ -53,7 +56,7 @@ func (s *store) put(object fakeapi.Object) fakeapi.Object {
 	return object
 }
 
-// terminate is a graceful delete.
+// terminate deletes a pod gracefully. It returns nil if the pod is removed at once.
 func (s *store) terminate(pod *v1.Pod) fakeapi.Object {
 	if pod.Spec.NodeName == "" && len(pod.Finalizers) == 0 {
 		s.Set(fakeapi.Key(pod), nil)
@@ -79,7 +82,7 @@ func (s *store) patch(object fakeapi.Object, apply func(manifest []byte) ([]byte
 	return s.put(object), nil
 }
 
-// apply takes a step of a case, and returns the object before and after it.
+// apply performs a step of a case, and returns the object before and after it.
 func (s *store) apply(step wire.Request) (before, after fakeapi.Object, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -90,7 +93,8 @@ func (s *store) apply(step wire.Request) (before, after fakeapi.Object, err erro
 		if namespaced.Has(fakeapi.KindOf(after)) && after.GetNamespace() == "" {
 			after.SetNamespace("default")
 		}
-		// A case may have named it, for an owner reference.
+		// A UID that Decode has defaulted is replaced by a unique one. One that the case states is
+		// kept, since an owner reference may use it.
 		if after.GetUID() == types.UID(fakeapi.KindOf(after)+"//"+after.GetName()) || after.GetUID() == types.UID(fakeapi.Key(after)) {
 			after.SetUID(types.UID(fmt.Sprintf("uid-%09d", s.version)))
 		}
@@ -116,7 +120,7 @@ func (s *store) apply(step wire.Request) (before, after fakeapi.Object, err erro
 	return before, after, err
 }
 
-// write takes a scheduler's binding, status patch or eviction.
+// write handles the scheduler's bindings, status patches and evictions.
 func (s *store) write(kind string, what *request.RequestInfo, body []byte) (any, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

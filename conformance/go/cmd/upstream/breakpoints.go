@@ -20,125 +20,129 @@ import (
 	"schedcheck/internal/wire"
 )
 
-// holds stop pods at points of the scheduler, so that a case can force a race.
-type holds struct {
-	mutex sync.Mutex
-	stops map[[2]string]*stop
+// breakpoints block pods at given points of the scheduler, so that a case can force a race. They
+// are keyed by the pod and the point.
+type breakpoints struct {
+	mutex  sync.Mutex
+	active map[[2]string]*breakpoint
 }
 
-type stop struct {
-	lifted         chan struct{}
+type breakpoint struct {
+	released       chan struct{}
 	reached, fails bool
 }
 
-func (h *holds) set(pod, at string) {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	if h.stops == nil {
-		h.stops = map[[2]string]*stop{}
+func (b *breakpoints) set(pod, at string) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if b.active == nil {
+		b.active = map[[2]string]*breakpoint{}
 	}
-	h.stops[[2]string{pod, at}] = &stop{lifted: make(chan struct{})}
+	b.active[[2]string{pod, at}] = &breakpoint{released: make(chan struct{})}
 }
 
-func (h *holds) has(pod, at string) bool {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	return h.stops[[2]string{pod, at}] != nil
+func (b *breakpoints) has(pod, at string) bool {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return b.active[[2]string{pod, at}] != nil
 }
 
-// pass blocks while the pod is held there, and reports whether its call is to succeed.
-func (h *holds) pass(pod, at string) bool {
-	h.mutex.Lock()
-	one := h.stops[[2]string{pod, at}]
-	if one != nil {
-		one.reached = true
+// wait blocks while the pod has a breakpoint at this point, and reports whether the call should
+// succeed.
+func (b *breakpoints) wait(pod, at string) bool {
+	b.mutex.Lock()
+	point := b.active[[2]string{pod, at}]
+	if point != nil {
+		point.reached = true
 	}
-	h.mutex.Unlock()
-	if one == nil {
+	b.mutex.Unlock()
+	if point == nil {
 		return true
 	}
-	<-one.lifted
-	return !one.fails
+	<-point.released
+	return !point.fails
 }
 
-// lift reports whether the pod had come to its stop.
-func (h *holds) lift(pod, at string, fails bool) bool {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	one := h.stops[[2]string{pod, at}]
-	if one == nil {
+// release removes a breakpoint, and reports whether the pod had reached it.
+func (b *breakpoints) release(pod, at string, fails bool) bool {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	point := b.active[[2]string{pod, at}]
+	if point == nil {
 		return false
 	}
-	delete(h.stops, [2]string{pod, at})
-	one.fails = fails
-	close(one.lifted)
-	return one.reached
+	delete(b.active, [2]string{pod, at})
+	point.fails = fails
+	close(point.released)
+	return point.reached
 }
 
-func (h *holds) failAll() {
-	for key := range h.stops {
-		h.lift(key[0], key[1], true)
+func (b *breakpoints) failAll() {
+	for key := range b.active {
+		b.release(key[0], key[1], true)
 	}
 }
 
-// A heldQueue has the stops that lie next to a call to the queue.
-type heldQueue struct {
+// A breakpointQueue wraps the scheduling queue, to add the breakpoints that are next to its calls.
+type breakpointQueue struct {
 	queue.SchedulingQueue
-	target *clusterTarget
-	rig    *rig
+	target  *clusterTarget
+	harness *harness
 }
 
-func (q heldQueue) requeue(entry *framework.QueuedPodInfo) error {
-	q.rig.holds.pass(nameOf(entry.Pod), "requeue")
-	return q.rig.requeue(entry)
+func (q breakpointQueue) requeue(entry *framework.QueuedPodInfo) error {
+	q.harness.breakpoints.wait(nameOf(entry.Pod), "requeue")
+	return q.harness.requeue(entry)
 }
 
 // AddNominatedPod is the failure handler's last call before it patches the status.
-func (q heldQueue) AddNominatedPod(logger klog.Logger, pod fwk.PodInfo, where *fwk.NominatingInfo) {
+func (q breakpointQueue) AddNominatedPod(logger klog.Logger, pod fwk.PodInfo, where *fwk.NominatingInfo) {
 	q.SchedulingQueue.AddNominatedPod(logger, pod, where)
-	q.rig.holds.pass(nameOf(pod.GetPod()), "status")
+	q.harness.breakpoints.wait(nameOf(pod.GetPod()), "status")
 }
 
 // Done is a binding cycle's last call before PreBind.
-func (q heldQueue) Done(uid types.UID) {
+func (q breakpointQueue) Done(uid types.UID) {
 	q.SchedulingQueue.Done(uid)
 	name := q.target.store.names[uid]
-	if q.rig.Cache.Dump().AssumedPods.Has(string(uid)) && !q.rig.holds.pass(name, "bind") {
-		q.target.doomed.Store(name, true)
+	if q.harness.Cache.Dump().AssumedPods.Has(string(uid)) && !q.harness.breakpoints.wait(name, "bind") {
+		q.target.failNextBind.Store(name, true)
 	}
 }
 
-// install puts the stops into a new scheduler.
-func (t *clusterTarget) install(r *rig) {
-	r.SchedulingQueue = heldQueue{r.SchedulingQueue, t, r}
-	attempt, handleFailure := r.SchedulePod, r.FailureHandler
-	r.SchedulePod = func(ctx context.Context, profile framework.Framework, state fwk.CycleState, entry *framework.QueuedPodInfo) (scheduler.ScheduleResult, error) {
+// install adds the breakpoints to a new scheduler, by wrapping its queue, its SchedulePod and
+// FailureHandler functions, and its writes to the API server.
+func (t *clusterTarget) install(h *harness) {
+	h.SchedulingQueue = breakpointQueue{h.SchedulingQueue, t, h}
+	attempt, handleFailure := h.SchedulePod, h.FailureHandler
+	h.SchedulePod = func(ctx context.Context, profile framework.Framework, state fwk.CycleState, entry *framework.QueuedPodInfo) (scheduler.ScheduleResult, error) {
 		t.attempted = append(t.attempted, nameOf(entry.Pod))
 		t.preemptor = nameOf(entry.Pod)
 		result, err := attempt(ctx, profile, state, entry)
 		if err == nil {
-			r.holds.pass(nameOf(entry.Pod), "filter")
+			h.breakpoints.wait(nameOf(entry.Pod), "filter")
 		}
 		return result, err
 	}
-	r.FailureHandler = func(ctx context.Context, profile framework.Framework, entry *framework.QueuedPodInfo, status *fwk.Status, where *fwk.NominatingInfo, start time.Time) {
+	h.FailureHandler = func(ctx context.Context, profile framework.Framework, entry *framework.QueuedPodInfo, status *fwk.Status, where *fwk.NominatingInfo, start time.Time) {
 		if where != nil && where.NominatedNodeName != "" {
-			r.holds.pass(nameOf(entry.Pod), "preempt")
+			h.breakpoints.wait(nameOf(entry.Pod), "preempt")
 		}
-		r.holds.pass(nameOf(entry.Pod), "failure")
+		h.breakpoints.wait(nameOf(entry.Pod), "failure")
 		handleFailure(ctx, profile, entry, status, where, start)
 	}
 	t.store.OnWrite = func(kind string, what *request.RequestInfo, body []byte) (any, error) {
 		passes := true
 		if what.Subresource == "binding" {
-			_, fails := t.doomed.LoadAndDelete(wire.PodName(what.Namespace, what.Name))
+			_, fails := t.failNextBind.LoadAndDelete(wire.PodName(what.Namespace, what.Name))
 			passes = !fails
 		} else if bytes.Contains(body, []byte("PreemptionByScheduler")) {
-			// An eviction gets this far before the next pod is popped.
+			// An eviction gets here before the next pod is popped, so the pod of the latest attempt
+			// is its preemptor.
 			preemptor := t.preemptor
-			passes = r.holds.pass(preemptor, "preempt") && r.holds.pass(preemptor, "evict")
+			passes = h.breakpoints.wait(preemptor, "preempt") && h.breakpoints.wait(preemptor, "evict")
 		}
-		if !passes || r.ctx.Err() != nil {
+		if !passes || h.ctx.Err() != nil {
 			// The scheduler would retry an error that looks transient.
 			return nil, apierrors.NewForbidden(v1.Resource(what.Resource), what.Name, errors.New("the case makes this call fail"))
 		}

@@ -15,24 +15,24 @@ import (
 )
 
 const (
-	// Pods that are still retried after this long only repeat their errors.
-	patienceSeconds = 100
-	mostSteps       = 2000
+	// A pod that is still being retried after this many seconds is only repeating an error.
+	maxRetrySeconds = 100
+	maxSteps        = 2000
 )
 
-// A clusterTarget is the cluster and the framework level: a whole scheduler, with its informers, on
-// an API server in memory. Its fields are touched by one goroutine between two calls of
-// synctest.Wait.
+// A clusterTarget implements the cluster and framework levels: a whole scheduler, with its
+// informers, on an in-memory API server. Its fields need no lock, because only one goroutine uses
+// them between two calls of synctest.Wait.
 type clusterTarget struct {
-	*rig
+	*harness
 	head  header
 	store *store
-	// The scheduling loop is held.
+	// busy is true while a call of ScheduleOne has not returned, as when it is at a breakpoint.
 	busy      bool
 	attempted []string
 	preemptor string
-	// The pods whose next binding fails.
-	doomed sync.Map
+	// failNextBind has the names of the pods whose next binding has to fail.
+	failNextBind sync.Map
 }
 
 func newClusterTarget(head header) (t *clusterTarget, err error) {
@@ -44,14 +44,14 @@ func newClusterTarget(head header) (t *clusterTarget, err error) {
 }
 
 func (t *clusterTarget) launch() error {
-	r, err := newRig(t.head, t.store.client)
+	h, err := newHarness(t.head, t.store.client)
 	if err != nil {
 		return err
 	}
-	t.rig = r
-	t.install(r)
-	r.informers.Start(r.ctx.Done())
-	return r.WaitForHandlersSync(r.ctx)
+	t.harness = h
+	t.install(h)
+	h.informers.Start(h.ctx.Done())
+	return h.WaitForHandlersSync(h.ctx)
 }
 
 func (t *clusterTarget) take(step wire.Request) (_ wire.Reply, err error) {
@@ -61,14 +61,14 @@ func (t *clusterTarget) take(step wire.Request) (_ wire.Reply, err error) {
 		t.stop()
 		err = t.launch()
 	case step.Has("hold"):
-		t.holds.set(step.Text("hold"), step.Text("at"))
+		t.breakpoints.set(step.Text("hold"), step.Text("at"))
 	case step.Has("resume") || step.Has("fail"):
-		err = t.lift(step.Text("resume")+step.Text("fail"), step.Text("at"), step.Has("fail"))
+		err = t.release(step.Text("resume")+step.Text("fail"), step.Text("at"), step.Has("fail"))
 	default:
 		_, _, err = t.store.apply(step)
 	}
 	if err == nil {
-		err = t.rest()
+		err = t.runUntilIdle()
 	}
 	if err != nil {
 		return nil, err
@@ -76,23 +76,25 @@ func (t *clusterTarget) take(step wire.Request) (_ wire.Reply, err error) {
 	return t.report()
 }
 
-func (t *clusterTarget) lift(pod, at string, fails bool) error {
-	reached := t.holds.lift(pod, at, fails)
+// release ends a breakpoint. Ending one at Permit makes the pod's wait time out.
+func (t *clusterTarget) release(pod, at string, fails bool) error {
+	reached := t.breakpoints.release(pod, at, fails)
 	for _, waiting := range t.waitingPods() {
 		if at == "permit" && nameOf(waiting.GetPod()) == pod {
 			reached = waiting.Reject(waiting.GetPendingPlugins()[0], "its time has run out")
 		}
 	}
 	if !reached {
-		return fmt.Errorf("%s has not come to its hold at %s", pod, at)
+		return fmt.Errorf("%s has not reached its breakpoint at %s", pod, at)
 	}
 	return nil
 }
 
-// reviewWaiting reports whether a wait at Permit has ended, and whether one is running out.
+// reviewWaiting lets the scripts decide again on each pod that waits at Permit. It reports whether
+// a wait has ended, and whether some wait has a running timeout.
 func (t *clusterTarget) reviewWaiting() (ended, timed bool) {
 	for _, waiting := range t.waitingPods() {
-		timed = timed || !t.holds.has(nameOf(waiting.GetPod()), "permit")
+		timed = timed || !t.breakpoints.has(nameOf(waiting.GetPod()), "permit")
 		for _, plugin := range t.scripts {
 			if latest, ok := t.store.Get("Pod/" + waiting.GetPod().Namespace + "/" + waiting.GetPod().Name).(*v1.Pod); ok {
 				ended = plugin.review(waiting, latest) || ended
@@ -102,26 +104,27 @@ func (t *clusterTarget) reviewWaiting() (ended, timed bool) {
 	return ended, timed
 }
 
-// attempt runs one turn of the scheduling loop, and reports whether there was a pod for it.
+// attempt runs one scheduling cycle, and reports whether there was a pod to schedule.
 func (t *clusterTarget) attempt() bool {
 	if t.busy {
 		return false
 	}
-	before, r := t.queue.SchedulingCycle(), t.rig
+	before, h := t.queue.SchedulingCycle(), t.harness
 	t.busy = true
 	go func() {
-		r.ScheduleOne(r.ctx)
+		h.ScheduleOne(h.ctx)
 		t.busy = false
 	}()
 	synctest.Wait()
 	return t.queue.SchedulingCycle() != before
 }
 
-// rest runs the scheduler until it can do no more. Handlers finish before each Pop.
-func (t *clusterTarget) rest() error {
-	for steps, seconds := 0, 0; seconds < patienceSeconds; steps++ {
-		if steps == mostSteps {
-			return errors.New("the scheduler does not come to rest")
+// runUntilIdle runs the scheduler until it is quiescent. Event handlers finish before each Pop, so
+// the run is sequential.
+func (t *clusterTarget) runUntilIdle() error {
+	for steps, seconds := 0, 0; seconds < maxRetrySeconds; steps++ {
+		if steps == maxSteps {
+			return errors.New("the scheduler does not become idle")
 		}
 		synctest.Wait()
 		flushBackoff(t.queue, logger)
@@ -135,7 +138,7 @@ func (t *clusterTarget) rest() error {
 		seconds++
 		time.Sleep(time.Second)
 	}
-	// The backoff of parked pods elapses.
+	// This lets the backoff of the pods in unschedulablePods expire.
 	time.Sleep(11 * time.Second)
 	synctest.Wait()
 	return nil

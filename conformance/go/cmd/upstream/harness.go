@@ -33,28 +33,29 @@ var logger = klog.Background()
 //go:linkname flushBackoff k8s.io/kubernetes/pkg/scheduler/backend/queue.(*PriorityQueue).flushBackoffQCompleted
 func flushBackoff(*queue.PriorityQueue, klog.Logger)
 
-// header is the `start` of a case.
+// A header is the content of the `start` request of a case.
 type header struct {
 	Level   string
 	Config  map[string]any
 	Scripts []script
 }
 
-// A rig is one scheduler, with the scripts as plugins. It has no loops of its own: we pop and flush.
-type rig struct {
+// A harness is one upstream scheduler, with the case's scripts as plugins. The scheduler's own
+// loops are never started. The targets pop and flush instead, which makes a run deterministic.
+type harness struct {
 	*scheduler.Scheduler
-	ctx       context.Context
-	cancel    context.CancelFunc
-	queue     *queue.PriorityQueue
-	informers informers.SharedInformerFactory
-	scripts   []*scripted
-	holds     holds
+	ctx         context.Context
+	cancel      context.CancelFunc
+	queue       *queue.PriorityQueue
+	informers   informers.SharedInformerFactory
+	scripts     []*scriptedPlugin
+	breakpoints breakpoints
 
 	mutex sync.Mutex
 	calls []wire.Reply
 }
 
-func newRig(head header, client kubernetes.Interface, options ...scheduler.Option) (r *rig, err error) {
+func newHarness(head header, client kubernetes.Interface, options ...scheduler.Option) (h *harness, err error) {
 	if head.Config == nil {
 		head.Config = map[string]any{}
 	}
@@ -62,11 +63,11 @@ func newRig(head header, client kubernetes.Interface, options ...scheduler.Optio
 	if err != nil {
 		return nil, err
 	}
-	r = &rig{informers: newInformers(client)}
+	h = &harness{informers: newInformers(client)}
 	registry := frameworkruntime.Registry{}
 	for _, one := range head.Scripts {
-		plugin := &scripted{script: one, rig: r}
-		r.scripts = append(r.scripts, plugin)
+		plugin := &scriptedPlugin{script: one, harness: h}
+		h.scripts = append(h.scripts, plugin)
 		registry[one.Name] = func(context.Context, runtime.Object, fwk.Handle) (fwk.Plugin, error) { return plugin, nil }
 	}
 	for _, profile := range configuration.Profiles {
@@ -77,40 +78,40 @@ func newRig(head header, client kubernetes.Interface, options ...scheduler.Optio
 			one.enable(profile.Plugins)
 		}
 	}
-	r.ctx, r.cancel = context.WithCancel(context.Background())
-	r.Scheduler, err = scheduler.New(r.ctx, client, r.informers, nil, host.NoEvents, append(options,
+	h.ctx, h.cancel = context.WithCancel(context.Background())
+	h.Scheduler, err = scheduler.New(h.ctx, client, h.informers, nil, host.NoEvents, append(options,
 		scheduler.WithProfiles(configuration.Profiles...),
 		scheduler.WithFrameworkOutOfTreeRegistry(registry),
 		scheduler.WithPodInitialBackoffSeconds(configuration.PodInitialBackoffSeconds),
 		scheduler.WithPodMaxBackoffSeconds(configuration.PodMaxBackoffSeconds),
 		scheduler.WithParallelism(1))...)
 	if err != nil {
-		r.cancel()
+		h.cancel()
 		return nil, err
 	}
-	r.queue = r.SchedulingQueue.(*queue.PriorityQueue)
-	// A closed queue works as before, but Pop does not wait.
-	r.queue.Close()
+	h.queue = h.SchedulingQueue.(*queue.PriorityQueue)
+	// A closed queue works as before, except that Pop does not block when it is empty.
+	h.queue.Close()
 	for _, gauge := range gauges() {
 		gauge.Set(0)
 	}
-	return r, nil
+	return h, nil
 }
 
-func (r *rig) waitingPods() (all []fwk.WaitingPod) {
-	// The profiles share them.
-	for _, profile := range r.Profiles {
+func (h *harness) waitingPods() (all []fwk.WaitingPod) {
+	// All profiles share one set of waiting pods, so any profile will do.
+	for _, profile := range h.Profiles {
 		profile.IterateOverWaitingPods(func(pod fwk.WaitingPod) { all = append(all, pod) })
 		break
 	}
 	return all
 }
 
-func (r *rig) stop() {
-	r.cancel()
-	r.holds.failAll()
+func (h *harness) stop() {
+	h.cancel()
+	h.breakpoints.failAll()
 	synctest.Wait()
-	for _, pod := range r.waitingPods() {
+	for _, pod := range h.waitingPods() {
 		pod.Reject("", "the case is over")
 	}
 	synctest.Wait()
@@ -125,28 +126,30 @@ func gauges() map[string]basemetrics.GaugeMetric {
 
 func nameOf(pod *v1.Pod) string { return wire.PodName(pod.Namespace, pod.Name) }
 
-// dump is the `queue` of a report. `names` has every pod that there ever was.
-func (r *rig) dump(names map[types.UID]string) (wire.Reply, error) {
-	private := reflect.ValueOf(r.queue).Elem()
-	// GetPod goes by name, and may find a deleted namesake in another sub-queue.
+// dump returns the `queue` key of an observation. `names` has every pod that ever existed. What the
+// queue does not export is read by reflection.
+func (h *harness) dump(names map[types.UID]string) (wire.Reply, error) {
+	private := reflect.ValueOf(h.queue).Elem()
+	// The map is read directly, because GetPod looks up by name. After a pod is recreated, it may
+	// find the deleted pod in another sub-queue.
 	isGated := map[types.UID]bool{}
-	for _, entry := range private.FieldByName(poolField).Elem().FieldByName(poolMapField).Seq2() {
+	for _, entry := range private.FieldByName(unschedulableField).Elem().FieldByName(unschedulableMapField).Seq2() {
 		entry = reflect.Indirect(entry.Elem())
 		uid := entry.FieldByName("Pod").Elem().FieldByName("UID").String()
 		isGated[types.UID(uid)] = entry.FieldByName("GatingPlugin").String() != ""
 	}
-	var parked, gated []*v1.Pod
-	for _, pod := range r.queue.UnschedulablePods() {
+	var unschedulable, gated []*v1.Pod
+	for _, pod := range h.queue.UnschedulablePods() {
 		if isGated[pod.UID] {
 			gated = append(gated, pod)
 		} else {
-			parked = append(parked, pod)
+			unschedulable = append(unschedulable, pod)
 		}
 	}
 	dump := wire.Reply{}
 	for place, pods := range map[string][]*v1.Pod{
-		"active": r.queue.PodsInActiveQ(), "backoff": r.queue.PodsInBackoffQ(),
-		"unschedulable": parked, "gated": gated, "in-flight": r.queue.InFlightPods(),
+		"active": h.queue.PodsInActiveQ(), "backoff": h.queue.PodsInBackoffQ(),
+		"unschedulable": unschedulable, "gated": gated, "in-flight": h.queue.InFlightPods(),
 	} {
 		listed := []string{}
 		for _, pod := range pods {
@@ -157,11 +160,12 @@ func (r *rig) dump(names map[types.UID]string) (wire.Reply, error) {
 	}
 
 	log := private.FieldByName("activeQ").Elem().Elem().FieldByName("inFlightEvents").Elem()
-	dump["events"] = int(log.FieldByName("len").Int()) - len(r.queue.InFlightPods())
+	dump["events"] = int(log.FieldByName("len").Int()) - len(h.queue.InFlightPods())
 	nominations := map[string]string{}
 	nominated := private.FieldByName("nominatedPodToNode")
 	uids := nominated.MapKeys()
-	// Of namesakes the newest counts, and UIDs count up.
+	// If a pod was recreated, the newest one's nomination counts. UIDs increase, so it is written
+	// last.
 	slices.SortFunc(uids, func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) })
 	for _, uid := range uids {
 		nominations[names[types.UID(uid.String())]] = nominated.MapIndex(uid).String()

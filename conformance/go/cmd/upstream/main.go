@@ -1,9 +1,10 @@
-// Upstream is an adapter for the scheduler of k8s.io/kubernetes itself: its queue and its framework
-// for `schedcheck conform`, and its in-tree plugins for `schedcheck drift` and `check --adapter`.
+// Upstream is an adapter for the scheduler code of k8s.io/kubernetes. It serves the queue and the
+// framework to `schedcheck conform`, and the in-tree plugins to `schedcheck drift` and `check
+// --adapter`.
 //
 //	upstream [PLUGIN...]
 //
-// With names, it has only those plugins.
+// If plugins are named, it serves only those.
 package main
 
 import (
@@ -23,10 +24,11 @@ import (
 	"schedcheck/internal/wire"
 )
 
+// modelled lists the in-tree plugins for which schedcheck has a plugin file.
 const modelled = `InterPodAffinity NodeAffinity NodeName NodePorts NodeResourcesFit NodeUnschedulable
 	NodeVolumeLimits PodTopologySpread SchedulingGates TaintToleration`
 
-// All but match-label-keys, which takes a real API server.
+// capabilities omits match-label-keys, which needs a real API server.
 const capabilities = `resources sidecars pod-resources resize taints node-affinity host-ports pod-affinity
 	topology-spread spread-policies min-domains scheduling-gates volume-limits volume-attachments inline-disks
 	priority fifo preemption disruption-budgets nominations config restart queueing-hints
@@ -93,17 +95,19 @@ func serve(names []string) error {
 	return wire.Serve(os.Stdin, os.Stdout, (&adapter{plugins: host.New(chosen)}).answer)
 }
 
-// The scheduler runs in a synctest bubble, where it is known when every goroutine is blocked, and
-// where time passes only then. Only a test can enter one.
+// The scheduler runs in a testing/synctest bubble. There it is known when every goroutine is
+// blocked, and the fake clock advances only then. Only a test can enter a bubble, so main runs one.
 func main() {
 	names := os.Args[1:]
 	if len(names) == 0 {
 		names = strings.Fields(modelled)
 	}
 	os.Args = os.Args[:1]
-	// The first listener for a signal starts a goroutine that never counts as blocked.
+	// The first call of signal.Notify starts a goroutine that never counts as blocked, so it has to
+	// happen outside the bubble.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGUSR2)
-	// The others limit the rate of errors, from a time that lies in the bubble's future.
+	// The other error handlers limit their rate from a real timestamp, which is in the future of
+	// the bubble's clock, so they would sleep.
 	utilruntime.ErrorHandlers = utilruntime.ErrorHandlers[:1]
 	inBubble := func(*testing.T) {
 		if err := serve(names); err != nil {

@@ -20,20 +20,21 @@ import (
 	"schedcheck/internal/wire"
 )
 
-const poolFlushPeriod = 30
+const unschedulableFlushPeriod = 30
 
-// A queueTarget is the queue level: a PriorityQueue on a fake clock.
+// A queueTarget implements the queue level: upstream's PriorityQueue on a fake clock.
 type queueTarget struct {
-	*rig
+	*harness
 	store   *store
 	clock   *clocktesting.FakeClock
 	seconds int64
-	// The last revision of each pod, deleted or not.
-	latest  map[string]*v1.Pod
-	flights []*flight
+	// latest has the last revision of each pod, even if the pod is deleted.
+	latest   map[string]*v1.Pod
+	inFlight []*inFlightPod
 }
 
-type flight struct {
+// An inFlightPod has been popped, and has not been rejected or marked as done yet.
+type inFlightPod struct {
 	entry  *framework.QueuedPodInfo
 	latest *v1.Pod
 }
@@ -41,11 +42,12 @@ type flight struct {
 func newQueueTarget(head header) (t *queueTarget, err error) {
 	t = &queueTarget{clock: clocktesting.NewFakeClock(time.Unix(0, 0)), latest: map[string]*v1.Pod{}}
 	if t.store, err = newStore(); err == nil {
-		t.rig, err = newRig(head, t.store.client, scheduler.WithClock(t.clock))
+		t.harness, err = newHarness(head, t.store.client, scheduler.WithClock(t.clock))
 	}
 	return t, err
 }
 
+// eventOf translates the protocol's names of a resource and of actions into a ClusterEvent.
 func eventOf(resource string, actions ...string) fwk.ClusterEvent {
 	event := fwk.ClusterEvent{Resource: fwk.EventResource(resource)}
 	if resource == "TargetPod" || resource == "UnschedulablePod" {
@@ -65,7 +67,8 @@ func eventOf(resource string, actions ...string) fwk.ClusterEvent {
 }
 
 func (t *queueTarget) take(step wire.Request) (reply wire.Reply, err error) {
-	// Pods with one timestamp would come in any order.
+	// The clock advances with each step, because pods with equal timestamps would be popped in any
+	// order.
 	t.clock.Step(time.Microsecond)
 	t.calls = nil
 	reply = wire.Reply{}
@@ -75,13 +78,13 @@ func (t *queueTarget) take(step wire.Request) (reply wire.Reply, err error) {
 	case step.Has("reject") || step.Has("done"):
 		err = t.finish(step)
 	case step.Has("event"):
-		err = t.announce(step)
+		err = t.emitEvent(step)
 	case step.Has("activate"):
 		t.queue.Activate(logger, map[string]*v1.Pod{"": t.latest[step.Text("activate")]})
 	case step.Has("nominate"):
 		pod := t.latest[step.Text("nominate")]
-		if at := t.flightOf(step.Text("nominate")); at >= 0 {
-			pod = t.flights[at].latest
+		if at := t.inFlightIndex(step.Text("nominate")); at >= 0 {
+			pod = t.inFlight[at].latest
 		}
 		t.queue.AddNominatedPod(logger, &framework.PodInfo{Pod: pod},
 			&fwk.NominatingInfo{NominatingMode: fwk.ModeOverride, NominatedNodeName: step.Text("node")})
@@ -108,7 +111,7 @@ func (t *queueTarget) change(step wire.Request) error {
 	}
 	pod := after.(*v1.Pod)
 	t.latest[nameOf(pod)] = pod
-	for _, one := range t.flights {
+	for _, one := range t.inFlight {
 		if one.latest.UID == pod.UID {
 			one.latest = pod
 		}
@@ -127,23 +130,23 @@ func (t *queueTarget) pop() (string, error) {
 	if entry == nil {
 		return "nothing", err
 	}
-	t.flights = append(t.flights, &flight{entry, entry.Pod})
+	t.inFlight = append(t.inFlight, &inFlightPod{entry, entry.Pod})
 	return nameOf(entry.Pod), err
 }
 
-func (t *queueTarget) flightOf(pod string) int {
-	return slices.IndexFunc(t.flights, func(one *flight) bool { return nameOf(one.latest) == pod })
+func (t *queueTarget) inFlightIndex(pod string) int {
+	return slices.IndexFunc(t.inFlight, func(one *inFlightPod) bool { return nameOf(one.latest) == pod })
 }
 
 // finish does what the failure handler or the binding cycle does to the queue.
 func (t *queueTarget) finish(step wire.Request) error {
 	name := step.Text("reject") + step.Text("done")
-	at := t.flightOf(name)
+	at := t.inFlightIndex(name)
 	if at < 0 {
 		return fmt.Errorf("%s has not been popped", name)
 	}
-	entry, latest := t.flights[at].entry, t.flights[at].latest
-	t.flights = slices.Delete(t.flights, at, at+1)
+	entry, latest := t.inFlight[at].entry, t.inFlight[at].latest
+	t.inFlight = slices.Delete(t.inFlight, at, at+1)
 	if step.Has("done") {
 		t.queue.Done(latest.UID)
 		if stored := t.store.Get(fakeapi.Key(latest)); step.Has("node") && stored != nil && stored.GetUID() == latest.UID {
@@ -171,7 +174,7 @@ func (t *queueTarget) finish(step wire.Request) error {
 	return nil
 }
 
-func (t *queueTarget) announce(step wire.Request) error {
+func (t *queueTarget) emitEvent(step wire.Request) error {
 	bare := &metav1.PartialObjectMetadata{}
 	labelled := bare.DeepCopy()
 	event := eventOf(step.Text("event"), step.Text("action"))
@@ -193,8 +196,8 @@ func (t *queueTarget) wait(seconds json.RawMessage) error {
 	for ; left > 0; left-- {
 		t.seconds++
 		t.clock.SetTime(time.Unix(t.seconds, 0))
-		if flushBackoff(t.queue, logger); t.seconds%poolFlushPeriod == 0 {
-			flushPool(t.queue, logger)
+		if flushBackoff(t.queue, logger); t.seconds%unschedulableFlushPeriod == 0 {
+			flushUnschedulable(t.queue, logger)
 		}
 	}
 	return err

@@ -22,7 +22,7 @@ type rule struct {
 	Nodes                                                  []string
 }
 
-// A script is a plugin whose answers are a table; see docs/formats.md.
+// A script describes a test plugin whose answers are a table of rules. See docs/formats.md.
 type script struct {
 	Name                                                                      string
 	PreEnqueue, PreFilter, Filter, PostFilter, Reserve, Permit, PreBind, Bind []rule
@@ -33,6 +33,8 @@ type script struct {
 	}
 }
 
+// enable adds the script to each extension point for which it has rules, or to Filter if it has
+// none.
 func (s script) enable(in *config.Plugins) {
 	var points []*config.PluginSet
 	for point, rules := range map[*config.PluginSet][]rule{
@@ -51,16 +53,16 @@ func (s script) enable(in *config.Plugins) {
 	}
 }
 
-// scripted plays a script, and notes each call.
-type scripted struct {
-	script script
-	rig    *rig
+// A scriptedPlugin answers as its script says, and records each call.
+type scriptedPlugin struct {
+	script  script
+	harness *harness
 }
 
-func (s *scripted) note(at string, pod *v1.Pod, node string) {
-	s.rig.mutex.Lock()
-	defer s.rig.mutex.Unlock()
-	s.rig.calls = append(s.rig.calls, wire.Reply{"plugin": s.Name(), "at": at, "pod": nameOf(pod), "node": node})
+func (s *scriptedPlugin) record(at string, pod *v1.Pod, node string) {
+	s.harness.mutex.Lock()
+	defer s.harness.mutex.Unlock()
+	s.harness.calls = append(s.harness.calls, wire.Reply{"plugin": s.Name(), "at": at, "pod": nameOf(pod), "node": node})
 }
 
 func statusOf(answer string) *fwk.Status {
@@ -72,10 +74,11 @@ func statusOf(answer string) *fwk.Status {
 	return nil
 }
 
-// match is the first rule that holds. `altered` is the node as Filter was given it, or nil.
-func (s *scripted) match(rules []rule, pod *v1.Pod, nodeName string, altered fwk.NodeInfo) rule {
-	placed, beside, nodeLabels := sets.New[string](), sets.New[string](), labels.Set{}
-	for name, cached := range s.rig.Cache.Dump().Nodes {
+// match returns the first rule whose conditions hold. `altered` is the NodeInfo that Filter
+// received, which may have pods added or removed, or nil at other extension points.
+func (s *scriptedPlugin) match(rules []rule, pod *v1.Pod, nodeName string, altered fwk.NodeInfo) rule {
+	assigned, beside, nodeLabels := sets.New[string](), sets.New[string](), labels.Set{}
+	for name, cached := range s.harness.Cache.Dump().Nodes {
 		var node fwk.NodeInfo = cached
 		if name == nodeName && altered != nil {
 			node = altered
@@ -87,7 +90,7 @@ func (s *scripted) match(rules []rule, pod *v1.Pod, nodeName string, altered fwk
 			if other.GetPod().UID == pod.UID {
 				continue
 			}
-			if placed.Insert(other.GetPod().Name); name == nodeName {
+			if assigned.Insert(other.GetPod().Name); name == nodeName {
 				beside.Insert(other.GetPod().Name)
 			}
 		}
@@ -98,26 +101,26 @@ func (s *scripted) match(rules []rule, pod *v1.Pod, nodeName string, altered fwk
 	for _, r := range rules {
 		if (r.Pod == "" || r.Pod == pod.Name) && (r.Node == "" || r.Node == nodeName) &&
 			(r.PodLabel == "" || labels.Set(pod.Labels).Has(r.PodLabel)) && (r.NodeLabel == "" || nodeLabels.Has(r.NodeLabel)) &&
-			(r.Placed == "" || placed.Has(r.Placed)) && (r.Beside == "" || beside.Has(r.Beside)) {
+			(r.Placed == "" || assigned.Has(r.Placed)) && (r.Beside == "" || beside.Has(r.Beside)) {
 			return r
 		}
 	}
 	return rule{}
 }
 
-func (s *scripted) play(at string, rules []rule, pod *v1.Pod, node string) *fwk.Status {
-	s.note(at, pod, node)
+func (s *scriptedPlugin) run(at string, rules []rule, pod *v1.Pod, node string) *fwk.Status {
+	s.record(at, pod, node)
 	return statusOf(s.match(rules, pod, node, nil).Answer)
 }
 
-func (s *scripted) Name() string { return s.script.Name }
+func (s *scriptedPlugin) Name() string { return s.script.Name }
 
-func (s *scripted) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
-	return s.play("preEnqueue", s.script.PreEnqueue, pod, "")
+func (s *scriptedPlugin) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
+	return s.run("preEnqueue", s.script.PreEnqueue, pod, "")
 }
 
-func (s *scripted) PreFilter(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _ []fwk.NodeInfo) (*fwk.PreFilterResult, *fwk.Status) {
-	s.note("preFilter", pod, "")
+func (s *scriptedPlugin) PreFilter(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _ []fwk.NodeInfo) (*fwk.PreFilterResult, *fwk.Status) {
+	s.record("preFilter", pod, "")
 	r := s.match(s.script.PreFilter, pod, "", nil)
 	if r.Nodes != nil {
 		return &fwk.PreFilterResult{NodeNames: sets.New(r.Nodes...)}, nil
@@ -125,54 +128,55 @@ func (s *scripted) PreFilter(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _
 	return nil, statusOf(r.Answer)
 }
 
-func (s *scripted) PreFilterExtensions() fwk.PreFilterExtensions { return s }
+func (s *scriptedPlugin) PreFilterExtensions() fwk.PreFilterExtensions { return s }
 
-func (s *scripted) AddPod(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _ fwk.PodInfo, node fwk.NodeInfo) *fwk.Status {
-	s.note("extension", pod, node.Node().Name)
+func (s *scriptedPlugin) AddPod(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _ fwk.PodInfo, node fwk.NodeInfo) *fwk.Status {
+	s.record("extension", pod, node.Node().Name)
 	return nil
 }
 
-func (s *scripted) RemovePod(ctx context.Context, state fwk.CycleState, pod *v1.Pod, other fwk.PodInfo, node fwk.NodeInfo) *fwk.Status {
+func (s *scriptedPlugin) RemovePod(ctx context.Context, state fwk.CycleState, pod *v1.Pod, other fwk.PodInfo, node fwk.NodeInfo) *fwk.Status {
 	return s.AddPod(ctx, state, pod, other, node)
 }
 
-func (s *scripted) Filter(_ context.Context, _ fwk.CycleState, pod *v1.Pod, node fwk.NodeInfo) *fwk.Status {
-	s.note("filter", pod, node.Node().Name)
+func (s *scriptedPlugin) Filter(_ context.Context, _ fwk.CycleState, pod *v1.Pod, node fwk.NodeInfo) *fwk.Status {
+	s.record("filter", pod, node.Node().Name)
 	return statusOf(s.match(s.script.Filter, pod, node.Node().Name, node).Answer)
 }
 
-func (s *scripted) PostFilter(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _ fwk.NodeToStatusReader) (*fwk.PostFilterResult, *fwk.Status) {
-	return nil, s.play("postFilter", append(slices.Clone(s.script.PostFilter), rule{Answer: "Unschedulable"}), pod, "")
+func (s *scriptedPlugin) PostFilter(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _ fwk.NodeToStatusReader) (*fwk.PostFilterResult, *fwk.Status) {
+	return nil, s.run("postFilter", append(slices.Clone(s.script.PostFilter), rule{Answer: "Unschedulable"}), pod, "")
 }
 
-func (s *scripted) Reserve(_ context.Context, _ fwk.CycleState, pod *v1.Pod, node string) *fwk.Status {
-	return s.play("reserve", s.script.Reserve, pod, node)
+func (s *scriptedPlugin) Reserve(_ context.Context, _ fwk.CycleState, pod *v1.Pod, node string) *fwk.Status {
+	return s.run("reserve", s.script.Reserve, pod, node)
 }
 
-func (s *scripted) Unreserve(context.Context, fwk.CycleState, *v1.Pod, string) {}
+func (s *scriptedPlugin) Unreserve(context.Context, fwk.CycleState, *v1.Pod, string) {}
 
 const permitTimeout = 30 * time.Second
 
-func (s *scripted) Permit(_ context.Context, state fwk.CycleState, pod *v1.Pod, node string) (*fwk.Status, time.Duration) {
+func (s *scriptedPlugin) Permit(_ context.Context, state fwk.CycleState, pod *v1.Pod, node string) (*fwk.Status, time.Duration) {
 	stored, err := state.Read(framework.PodsToActivateKey)
 	if err != nil {
 		return fwk.AsStatus(err), 0
 	}
-	others, _ := s.rig.informers.Core().V1().Pods().Lister().List(labels.Everything())
+	others, _ := s.harness.informers.Core().V1().Pods().Lister().List(labels.Everything())
 	for _, other := range others {
 		if other.UID != pod.UID && slices.Contains(s.script.Activate, other.Name) {
 			stored.(*framework.PodsToActivate).Map[nameOf(other)] = other
 		}
 	}
 	timeout := permitTimeout
-	if s.rig.holds.has(nameOf(pod), "permit") {
+	if s.harness.breakpoints.has(nameOf(pod), "permit") {
 		timeout = time.Hour
 	}
-	return s.play("permit", s.script.Permit, pod, node), timeout
+	return s.run("permit", s.script.Permit, pod, node), timeout
 }
 
-// review ends a wait once the rules give another answer, and reports whether it did.
-func (s *scripted) review(waiting fwk.WaitingPod, latest *v1.Pod) bool {
+// review ends a pod's wait at Permit if the rules no longer answer Wait, and reports whether it
+// did.
+func (s *scriptedPlugin) review(waiting fwk.WaitingPod, latest *v1.Pod) bool {
 	status := statusOf(s.match(s.script.Permit, latest, waiting.GetPod().Spec.NodeName, nil).Answer)
 	if status.IsWait() || !slices.Contains(waiting.GetPendingPlugins(), s.Name()) {
 		return false
@@ -184,22 +188,22 @@ func (s *scripted) review(waiting fwk.WaitingPod, latest *v1.Pod) bool {
 	return waiting.Reject(s.Name(), status.Message())
 }
 
-func (s *scripted) PreBindPreFlight(context.Context, fwk.CycleState, *v1.Pod, string) (*fwk.PreBindPreFlightResult, *fwk.Status) {
+func (s *scriptedPlugin) PreBindPreFlight(context.Context, fwk.CycleState, *v1.Pod, string) (*fwk.PreBindPreFlightResult, *fwk.Status) {
 	return nil, nil
 }
 
-func (s *scripted) PreBind(_ context.Context, _ fwk.CycleState, pod *v1.Pod, node string) *fwk.Status {
-	return s.play("preBind", s.script.PreBind, pod, node)
+func (s *scriptedPlugin) PreBind(_ context.Context, _ fwk.CycleState, pod *v1.Pod, node string) *fwk.Status {
+	return s.run("preBind", s.script.PreBind, pod, node)
 }
 
-func (s *scripted) Bind(_ context.Context, _ fwk.CycleState, pod *v1.Pod, node string) *fwk.Status {
-	return s.play("bind", s.script.Bind, pod, node)
+func (s *scriptedPlugin) Bind(_ context.Context, _ fwk.CycleState, pod *v1.Pod, node string) *fwk.Status {
+	return s.run("bind", s.script.Bind, pod, node)
 }
 
-func (s *scripted) EventsToRegister(context.Context) (events []fwk.ClusterEventWithHint, _ error) {
+func (s *scriptedPlugin) EventsToRegister(context.Context) (events []fwk.ClusterEventWithHint, _ error) {
 	for _, one := range s.script.Events {
 		hint := func(_ klog.Logger, pod *v1.Pod, old, new any) (fwk.QueueingHint, error) {
-			s.note("hint", pod, "")
+			s.record("hint", pod, "")
 			if new == nil {
 				new = old
 			}

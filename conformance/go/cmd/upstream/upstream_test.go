@@ -17,7 +17,7 @@ const (
 	release = version.DefaultKubeBinaryVersion
 )
 
-// The test program is the adapter too.
+// TestMain lets the test binary also serve as the adapter.
 func TestMain(m *testing.M) {
 	if os.Getenv("AS_ADAPTER") != "" {
 		main()
@@ -51,7 +51,7 @@ func schedcheck(t *testing.T, words ...string) (r report) {
 	return r
 }
 
-// passed fails the test unless the run holds.
+// passed returns how many results passed. It fails the test unless the verdict is "holds".
 func (r report) passed(t *testing.T) (count int) {
 	t.Helper()
 	for _, result := range r.Results {
@@ -78,6 +78,9 @@ func TestTheReferenceFailsTheSameCases(t *testing.T) {
 	known := root + "corpus/known/kubernetes-" + release + ".json"
 	real := schedcheck(t, "conform", adapterWith(""))
 	ours := schedcheck(t, "conform", "--adapter", "schedcheck serve --release "+release, "--known", known)
+	if len(real.Results) == 0 || len(real.Results) != len(ours.Results) {
+		t.Fatalf("upstream has %d results, and the reference %d", len(real.Results), len(ours.Results))
+	}
 	for i, result := range real.Results {
 		if result.Outcome != "unsupported" && result.Outcome != ours.Results[i].Outcome {
 			t.Errorf("%s: upstream: %s, the reference: %s", result.Name, result.Outcome, ours.Results[i].Outcome)
@@ -128,7 +131,8 @@ func TestRealPluginsGiveTheKindsOfFindingThatTheirFilesGive(t *testing.T) {
 		total := 0
 		for _, world := range worlds {
 			kinds := func(flag string) (all []string) {
-				// What a file does for a defect of the release is a note. Only a file gets advice.
+				// Notes are included, since a file's finding is a note if a defect of the release
+				// explains it. no-wasted-wakeup is excluded, since only files are checked for it.
 				r := schedcheck(t, "check", root+"corpus/worlds/"+world+".yaml", "--release", release, flag)
 				for _, one := range append(r.Findings, r.Notes...) {
 					if one.Plugin == plugin && one.Property != "no-wasted-wakeup" {

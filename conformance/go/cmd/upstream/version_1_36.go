@@ -1,6 +1,6 @@
 //go:build kubernetes1.36
 
-// minor.go, for Kubernetes 1.36.
+// This file replaces version_1_37.go when the module is built against Kubernetes 1.36.
 
 package main
 
@@ -19,25 +19,25 @@ import (
 
 const ownPod = fwk.EventResource("UnschedulablePod")
 
-const poolField, poolMapField = "unschedulablePods", "podInfoMap"
+const unschedulableField, unschedulableMapField = "unschedulablePods", "podInfoMap"
 
-//go:linkname flushPool k8s.io/kubernetes/pkg/scheduler/backend/queue.(*PriorityQueue).flushUnschedulablePodsLeftover
-func flushPool(*queue.PriorityQueue, klog.Logger)
+//go:linkname flushUnschedulable k8s.io/kubernetes/pkg/scheduler/backend/queue.(*PriorityQueue).flushUnschedulablePodsLeftover
+func flushUnschedulable(*queue.PriorityQueue, klog.Logger)
 
 func newInformers(client kubernetes.Interface) informers.SharedInformerFactory {
 	return scheduler.NewInformerFactory(client, 0)
 }
 
-func (r *rig) entryOf(pod *v1.Pod) (*framework.QueuedPodInfo, bool) {
-	return r.queue.GetPod(pod.Name, pod.Namespace)
+func (h *harness) entryOf(pod *v1.Pod) (*framework.QueuedPodInfo, bool) {
+	return h.queue.GetPod(pod.Name, pod.Namespace)
 }
 
-func (r *rig) remove(pod *v1.Pod) { r.queue.Delete(pod) }
+func (h *harness) remove(pod *v1.Pod) { h.queue.Delete(pod) }
 
-func (r *rig) requeue(entry *framework.QueuedPodInfo) error {
-	return r.queue.AddUnschedulableIfNotPresent(logger, entry, r.queue.SchedulingCycle())
+func (h *harness) requeue(entry *framework.QueuedPodInfo) error {
+	return h.queue.AddUnschedulableIfNotPresent(logger, entry, h.queue.SchedulingCycle())
 }
 
-func (q heldQueue) AddUnschedulableIfNotPresent(_ klog.Logger, entry *framework.QueuedPodInfo, _ int64) error {
+func (q breakpointQueue) AddUnschedulableIfNotPresent(_ klog.Logger, entry *framework.QueuedPodInfo, _ int64) error {
 	return q.requeue(entry)
 }

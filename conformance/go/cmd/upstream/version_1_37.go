@@ -1,8 +1,8 @@
 //go:build !kubernetes1.36
 
-// All that depends on the minor release of Kubernetes. minor_1_36.go takes this file's place under
-// its build tag. A private function that is renamed fails to link; one whose signature changes
-// fails the cases of the queue level.
+// This file has everything that depends on the minor release of Kubernetes. version_1_36.go
+// replaces it under that release's build tag. If upstream renames a private function that is linked
+// here, linking fails. If it changes the signature, the cases of the queue level fail.
 
 package main
 
@@ -21,26 +21,26 @@ import (
 
 const ownPod = fwk.TargetPod
 
-// The private fields that lead from the queue to its pool.
-const poolField, poolMapField = "unschedulableEntities", "entityInfoMap"
+// These are the private fields that lead from the queue to the map of unschedulable pods.
+const unschedulableField, unschedulableMapField = "unschedulableEntities", "entityInfoMap"
 
-//go:linkname flushPool k8s.io/kubernetes/pkg/scheduler/backend/queue.(*PriorityQueue).flushUnschedulableEntitiesLeftover
-func flushPool(*queue.PriorityQueue, klog.Logger)
+//go:linkname flushUnschedulable k8s.io/kubernetes/pkg/scheduler/backend/queue.(*PriorityQueue).flushUnschedulableEntitiesLeftover
+func flushUnschedulable(*queue.PriorityQueue, klog.Logger)
 
 func newInformers(client kubernetes.Interface) informers.SharedInformerFactory {
 	return scheduler.NewInformerFactory(client, 0, nil)
 }
 
-func (r *rig) entryOf(pod *v1.Pod) (*framework.QueuedPodInfo, bool) {
-	return r.queue.GetPod(pod.Name, pod.Namespace, nil)
+func (h *harness) entryOf(pod *v1.Pod) (*framework.QueuedPodInfo, bool) {
+	return h.queue.GetPod(pod.Name, pod.Namespace, nil)
 }
 
-func (r *rig) remove(pod *v1.Pod) { r.queue.Delete(logger, pod) }
+func (h *harness) remove(pod *v1.Pod) { h.queue.Delete(logger, pod) }
 
-func (r *rig) requeue(entry *framework.QueuedPodInfo) error {
-	return r.queue.AddUnschedulablePodIfNotPresent(logger, entry, r.queue.SchedulingCycle())
+func (h *harness) requeue(entry *framework.QueuedPodInfo) error {
+	return h.queue.AddUnschedulablePodIfNotPresent(logger, entry, h.queue.SchedulingCycle())
 }
 
-func (q heldQueue) AddUnschedulablePodIfNotPresent(_ klog.Logger, entry *framework.QueuedPodInfo, _ int64) error {
+func (q breakpointQueue) AddUnschedulablePodIfNotPresent(_ klog.Logger, entry *framework.QueuedPodInfo, _ int64) error {
 	return q.requeue(entry)
 }

@@ -49,27 +49,28 @@ func parse(object *unstructured.Unstructured) (g gpu, err error) {
 	return g, err
 }
 
-// helps says whether a change to a GPU may make the pod fit.
-type helps func(pod *v1.Pod, old, new gpu) bool
+// A hintFunc reports whether a change to a GPU may make the pod fit.
+type hintFunc func(pod *v1.Pod, old, new gpu) bool
 
 type plugin struct {
-	client dynamic.Interface
-	helps  helps
+	client  dynamic.Interface
+	mayHelp hintFunc
 }
 
-// New makes the plugin with a hint that looks right, but forgets the phase and the node.
+// New creates the plugin with a bug: its hint looks only at free memory, and ignores the GPU's
+// phase and node.
 func New(_ context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
 	return build(handle, func(_ *v1.Pod, old, new gpu) bool { return new.Status.Free.Cmp(old.Status.Free) > 0 })
 }
 
-// NewMended makes it with a hint that asks what Filter asks.
+// NewMended creates the fixed plugin, whose hint checks the same condition as Filter.
 func NewMended(_ context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
 	return build(handle, func(pod *v1.Pod, old, new gpu) bool {
 		return new.suits(pod) && (!old.suits(pod) || old.Spec.Node != new.Spec.Node)
 	})
 }
 
-func build(handle fwk.Handle, hint helps) (fwk.Plugin, error) {
+func build(handle fwk.Handle, hint hintFunc) (fwk.Plugin, error) {
 	client, err := dynamic.NewForConfig(handle.KubeConfig())
 	return &plugin{client, hint}, err
 }
@@ -104,7 +105,7 @@ func (p *plugin) afterGPUChange(_ klog.Logger, pod *v1.Pod, oldObject, newObject
 	before, after, err := util.As[*unstructured.Unstructured](oldObject, newObject)
 	old, oldErr := parse(before)
 	new, newErr := parse(after)
-	if err = errors.Join(err, oldErr, newErr); err != nil || p.helps(pod, old, new) {
+	if err = errors.Join(err, oldErr, newErr); err != nil || p.mayHelp(pod, old, new) {
 		return fwk.Queue, err
 	}
 	return fwk.QueueSkip, nil

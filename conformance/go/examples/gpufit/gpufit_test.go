@@ -16,6 +16,6 @@ func TestTheHintLosesAWakeup(t *testing.T) {
 	schedcheck.Run(t, Name, New, crds, samples, schedcheck.Known("no-lost-wakeup:GPU_updated:no_GPU_has_room"))
 }
 
-func TestTheMendedHintLosesNone(t *testing.T) {
+func TestTheFixedHintLosesNoWakeup(t *testing.T) {
 	schedcheck.Run(t, Name, NewMended, crds, samples)
 }

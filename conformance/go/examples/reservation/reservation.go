@@ -1,8 +1,9 @@
-// Package reservation is an example: a plugin with a private cache. A pod with the label
+// Package reservation is an example: a plugin with its own cache. A pod with the label
 // `reservation` fits only once the Reservation of that name exists.
 //
-// One listener fills the cache, and another tells the queue. If the queue hears first, the pod is
-// retried on the old cache and parked again, and nothing wakes it a second time.
+// One event handler fills the cache, and another requeues the pod. If the queue's handler runs
+// first, the pod is retried against the stale cache and returns to unschedulablePods, and no later
+// event wakes it.
 package reservation
 
 import (
@@ -35,16 +36,16 @@ type plugin struct {
 
 	mutex sync.Mutex
 	known map[string]bool
-	// By the reservation that they lack.
+	// rejected has the rejected pods, keyed by the reservation that they lack and then by UID.
 	rejected map[string]map[string]*v1.Pod
 }
 
-// New makes the plugin that trusts the queue's listener alone.
+// New creates the plugin with the race: it relies on the queue's event handler alone.
 func New(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
 	return build(ctx, handle, false)
 }
 
-// NewMended makes one whose own listener activates the pods that it has turned away.
+// NewMended creates the fixed plugin, whose own handler activates the pods that it has rejected.
 func NewMended(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
 	return build(ctx, handle, true)
 }

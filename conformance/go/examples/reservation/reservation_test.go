@@ -13,6 +13,6 @@ func TestTheWakeupCanOvertakeTheCache(t *testing.T) {
 	schedcheck.Run(t, Name, New, samples, schedcheck.Known("no-lost-wakeup:Reservation_added:no_such_reservation"))
 }
 
-func TestActivatingFromTheHandlerMendsThat(t *testing.T) {
+func TestActivatingFromTheHandlerFixesTheRace(t *testing.T) {
 	schedcheck.Run(t, Name, NewMended, samples)
 }

@@ -27,7 +27,7 @@ var paths = request.RequestInfoFactory{
 	GrouplessAPIPrefixes: sets.NewString("api"),
 }
 
-// RoundTrip makes the server a client's transport.
+// RoundTrip implements http.RoundTripper, so that a client calls the server directly.
 func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
 	response := &http.Response{
 		StatusCode: http.StatusOK,
@@ -89,7 +89,8 @@ func (s *Server) answer(r *http.Request) (any, error) {
 	return s.list(r, kind, what)
 }
 
-// Objects change only while clients are idle, so nothing falls between a list and its watch.
+// list answers a list or a watch request. It keeps no history of versions: objects change only
+// while clients are idle, so no event can fall between a list and its watch.
 func (s *Server) list(r *http.Request, kind Kind, what *request.RequestInfo) (any, error) {
 	query := r.URL.Query()
 	byLabels, labelErr := labels.Parse(query.Get("labelSelector"))
@@ -173,7 +174,7 @@ func (s *Server) discover(path string) (any, error) {
 	return nil, apierrors.NewNotFound(schema.GroupResource{}, path)
 }
 
-// A watcher that falls this many events behind is cut off, as by a real server.
+// A watcher that falls this many events behind is disconnected, as a real server would do.
 const watchBuffer = 4096
 
 // A watcher is the body of the response to a watch.

@@ -1,4 +1,5 @@
-// Package fakeapi is an API server in memory, which clients reach without a socket.
+// Package fakeapi is an in-memory API server. Real client-go clients reach it through their HTTP
+// transport, without a socket.
 package fakeapi
 
 import (
@@ -20,13 +21,13 @@ import (
 	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
 )
 
-// An Object has its Go type if its kind is built in, and is unstructured if not.
+// An Object has its Go type if its kind is built in, and is unstructured otherwise.
 type Object interface {
 	runtime.Object
 	metav1.Object
 }
 
-// A Kind is one that the server has.
+// A Kind describes a kind that the server serves.
 type Kind struct {
 	Kind       string
 	APIVersion string
@@ -35,7 +36,7 @@ type Kind struct {
 	Namespaced bool
 }
 
-// Resource is the kind's place in a URL.
+// Resource returns the group, version and resource in the kind's URL.
 func (k Kind) Resource() schema.GroupVersionResource {
 	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(k.APIVersion, k.Kind))
 	if k.Plural != "" {
@@ -44,7 +45,8 @@ func (k Kind) Resource() schema.GroupVersionResource {
 	return resource
 }
 
-// Users may add their own types to client-go's scheme, so this one is apart from it.
+// builtIn is a private scheme of the built-in kinds, because users may add their own types to
+// client-go's.
 var builtIn = sync.OnceValue(func() *runtime.Scheme {
 	all := runtime.NewScheme()
 	utilruntime.Must(scheme.AddToScheme(all))
@@ -63,7 +65,7 @@ var builtInKinds = sync.OnceValue(func() map[schema.GroupVersionResource]Kind {
 	return kinds
 })
 
-// Decode reads a manifest, and fills in what an API server would.
+// Decode parses a manifest, and fills in the defaults and the metadata that an API server would.
 func Decode(manifest []byte) (Object, error) {
 	var header metav1.TypeMeta
 	if err := json.Unmarshal(manifest, &header); err != nil {
@@ -90,12 +92,12 @@ func Decode(manifest []byte) (Object, error) {
 	return object, nil
 }
 
-// KindOf is the name of the object's kind.
+// KindOf returns the name of the object's kind.
 func KindOf(object Object) string {
 	return object.GetObjectKind().GroupVersionKind().Kind
 }
 
-// KindOfType is the name of the kind that a built-in Go type stands for.
+// KindOfType returns the name of the kind of a built-in Go type.
 func KindOfType(sample runtime.Object) (string, bool) {
 	kinds, _, err := builtIn().ObjectKinds(sample)
 	if err != nil {
@@ -104,17 +106,17 @@ func KindOfType(sample runtime.Object) (string, bool) {
 	return kinds[0].Kind, true
 }
 
-// Key is what an object is filed under.
+// Key returns "Kind/namespace/name", under which the server stores the object.
 func Key(object Object) string {
 	return KindOf(object) + "/" + object.GetNamespace() + "/" + object.GetName()
 }
 
-// Copy is a deep copy of the same type.
+// Copy returns a deep copy with the same static type.
 func Copy[T Object](object T) T {
 	return object.DeepCopyObject().(T)
 }
 
-// Content is a copy of the object as plain JSON values.
+// Content returns a copy of the object as plain JSON values.
 func Content(object Object) map[string]any {
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(Copy(object))
 	utilruntime.Must(err)

@@ -10,13 +10,14 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// A Server holds objects, and shows them to clients. What a client's write does is up to its owner.
+// A Server stores objects and serves reads and watches of them. It passes writes to OnWrite.
 type Server struct {
-	// Kinds are those that discovery shows. Built-in kinds are served in any case.
+	// Kinds lists the kinds that discovery shows. Built-in kinds are served in any case.
 	Kinds []Kind
-	// OnRead hears of each get, list and watch. The kind is empty if the server does not have it.
+	// OnRead is called for each get, list and watch. `kind` is empty if the server does not have
+	// it.
 	OnRead func(kind string, what *request.RequestInfo)
-	// OnWrite returns the body of the response.
+	// OnWrite handles every request but a GET, and returns the body of the response.
 	OnWrite func(kind string, what *request.RequestInfo, body []byte) (any, error)
 
 	mutex    sync.Mutex
@@ -24,7 +25,7 @@ type Server struct {
 	watchers []*watcher
 }
 
-// Config is for clients of this server.
+// Config returns the configuration for clients of this server.
 func (s *Server) Config() *rest.Config {
 	return &rest.Config{
 		Host:          "http://schedcheck.invalid",
@@ -34,14 +35,14 @@ func (s *Server) Config() *rest.Config {
 	}
 }
 
-// Get is nil if nothing is filed under the key. The caller may not change the object.
+// Get returns the object with this key, or nil. The caller must not modify it.
 func (s *Server) Get(key string) Object {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.objects[key]
 }
 
-// All is every object, in the order of their keys.
+// All returns every object, sorted by key.
 func (s *Server) All() []Object {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -52,7 +53,8 @@ func (s *Server) All() []Object {
 	return all
 }
 
-// Set files the object under the key or, if it is nil, removes what is there. Watchers hear of it.
+// Set stores the object under the key, or deletes the key if the object is nil. It notifies the
+// watchers.
 func (s *Server) Set(key string, after Object) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -16,27 +16,29 @@ import (
 	"schedcheck/internal/wire"
 )
 
-// Actions are those that schedcheck has. Their bits differ between releases.
+// Actions lists the action types that schedcheck models. Their bits differ between releases, so the
+// protocol uses their names.
 var Actions = []fwk.ActionType{
 	fwk.Add, fwk.Delete, fwk.Update, fwk.UpdateNodeAllocatable, fwk.UpdateNodeLabel, fwk.UpdateNodeTaint,
 	fwk.UpdateNodeCondition, fwk.UpdateNodeAnnotation, fwk.UpdatePodLabel, fwk.UpdatePodScaleDown,
 	fwk.UpdatePodToleration, fwk.UpdatePodSchedulingGatesEliminated, fwk.UpdatePodGeneratedResourceClaim,
 }
 
-// Named are the resources, beside pods and nodes, that the scheduler has a typed handler for.
+// Named lists the resources, other than pods and nodes, for which the scheduler has a typed
+// handler.
 var Named = []fwk.EventResource{
 	fwk.PersistentVolume, fwk.PersistentVolumeClaim, fwk.CSINode, fwk.CSIDriver, fwk.VolumeAttachment,
 	fwk.CSIStorageCapacity, fwk.StorageClass, fwk.ResourceClaim, fwk.ResourceSlice, fwk.DeviceClass,
 }
 
-// The scheduler takes a resource with two dots for "plural.version.group", and gives it a dynamic
-// informer.
+// isDynamic reports whether the scheduler parses the resource as "plural.version.group" and gives
+// it a dynamic informer.
 func isDynamic(resource fwk.EventResource) bool {
 	return !slices.Contains(Named, resource) && strings.Count(string(resource), ".") >= 2
 }
 
-// resourceOf gives schedcheck's name for a resource, or else why no event of it will come. Both are
-// empty if the input merely has no such objects.
+// resourceOf returns schedcheck's name for a resource, or else why the scheduler never emits events
+// for it. Both are empty if the input just has no such objects.
 func resourceOf(resource fwk.EventResource, kinds []fakeapi.Kind) (name, why string) {
 	switch resource {
 	case fwk.Node, fwk.Pod, fwk.WildCard, "AssignedPod", "TargetPod", "UnschedulablePod":
@@ -63,6 +65,7 @@ func resourceOf(resource fwk.EventResource, kinds []fakeapi.Kind) (name, why str
 	return "", "no CRD and no sample has this plural and group"
 }
 
+// actionsOf returns the names of those of the actions that can happen to the resource.
 func actionsOf(resource string, actions fwk.ActionType) (names []string) {
 	subject := "Update" + strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(resource, "Assigned"), "Target"), "Unschedulable")
 	for _, action := range Actions {
@@ -76,7 +79,9 @@ func actionsOf(resource string, actions fwk.ActionType) (names []string) {
 	return names
 }
 
-func describeEvents(registered []fwk.ClusterEventWithHint, kinds []fakeapi.Kind) (events []wire.Reply, unheard []string) {
+// describeEvents returns the `events` of the reply to `load`, and a warning for each registration
+// that no event can match.
+func describeEvents(registered []fwk.ClusterEventWithHint, kinds []fakeapi.Kind) (events []wire.Reply, unmatched []string) {
 	for index, one := range registered {
 		resource, why := resourceOf(one.Event.Resource, kinds)
 		actions := actionsOf(resource, one.Event.ActionType)
@@ -88,13 +93,13 @@ func describeEvents(registered []fwk.ClusterEventWithHint, kinds []fakeapi.Kind)
 			why = "none of its actions happens to such an object in the search"
 		}
 		if why != "" {
-			unheard = append(unheard, fmt.Sprintf("%s: %s", one.Event.Resource, why))
+			unmatched = append(unmatched, fmt.Sprintf("%s: %s", one.Event.Resource, why))
 		}
 	}
-	return events, unheard
+	return events, unmatched
 }
 
-// successor is the new revision with the generation that an API server would have given it.
+// successor returns the new revision, with the generation that an API server would have given it.
 func successor(old, new fakeapi.Object) fakeapi.Object {
 	if old == nil || new == nil {
 		return new
@@ -112,11 +117,12 @@ func successor(old, new fakeapi.Object) fakeapi.Object {
 	return new
 }
 
-func (in *instance) hint(q question) (wire.Reply, error) {
-	if q.registration < 0 || q.registration >= len(in.events) || in.events[q.registration].QueueingHintFn == nil {
+// hint calls one QueueingHintFn. An error counts as Queue, as it does in the scheduler.
+func (in *instance) hint(req askRequest) (wire.Reply, error) {
+	if req.registration < 0 || req.registration >= len(in.events) || in.events[req.registration].QueueingHintFn == nil {
 		return nil, fmt.Errorf("%s registers other events than it did at first", in.name)
 	}
-	one := in.events[q.registration]
+	one := in.events[req.registration]
 	delivered := func(object fakeapi.Object) any {
 		switch {
 		case object == nil:
@@ -126,7 +132,7 @@ func (in *instance) hint(q question) (wire.Reply, error) {
 		}
 		return fakeapi.Copy(object)
 	}
-	hint, err := one.QueueingHintFn(klog.Background(), q.pod, delivered(q.old), delivered(successor(q.old, q.new)))
+	hint, err := one.QueueingHintFn(klog.Background(), req.pod, delivered(req.old), delivered(successor(req.old, req.new)))
 	if err != nil {
 		return wire.Reply{"queues": true, "failure": err.Error()}, nil
 	}

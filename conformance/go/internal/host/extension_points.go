@@ -1,3 +1,5 @@
+// This file calls a plugin's extension points in the order in which the framework would.
+
 package host
 
 import (
@@ -16,7 +18,9 @@ import (
 	"schedcheck/internal/wire"
 )
 
-func report(status *fwk.Status) wire.Reply {
+// encodeStatus returns a status as the protocol has it. Only the smallest reason is sent, since the
+// order of the reasons may be random.
+func encodeStatus(status *fwk.Status) wire.Reply {
 	reply := wire.Reply{"code": status.Code().String()}
 	if !status.IsSuccess() && len(status.Reasons()) > 0 {
 		reply["reason"] = slices.Min(status.Reasons())
@@ -24,44 +28,45 @@ func report(status *fwk.Status) wire.Reply {
 	return reply
 }
 
-func (in *instance) answer(q question) (reply wire.Reply, err error) {
-	if q.earlier == nil {
-		in.enter(q.now)
+// answer brings the instance to the request's cluster, and makes the call that the request names.
+func (in *instance) answer(req askRequest) (reply wire.Reply, err error) {
+	if req.earlier == nil {
+		in.enter(req.now)
 	} else {
-		in.enter(*q.earlier)
-		if in.preEnqueue(q.pod).IsSuccess() {
-			in.filterAll(q.pod)
-			if q.what != "heard" {
-				in.failBindings(q.pod)
+		in.enter(*req.earlier)
+		if in.preEnqueue(req.pod).IsSuccess() {
+			in.filterAll(req.pod)
+			if req.what != "heard" {
+				in.failBindings(req.pod)
 			}
 		}
 		in.takeActivated()
-		in.advance(q.now)
+		in.advance(req.now)
 	}
-	if q.what == "heard" {
+	if req.what == "heard" {
 		return wire.Reply{"activated": in.takeActivated()}, nil
 	}
 	in.takeActivated()
-	switch q.what {
+	switch req.what {
 	case "preEnqueue":
-		reply = wire.Reply{"preEnqueue": report(in.preEnqueue(q.pod))}
+		reply = wire.Reply{"preEnqueue": encodeStatus(in.preEnqueue(req.pod))}
 	case "filter":
-		reply = in.filterAll(q.pod)
+		reply = in.filterAll(req.pod)
 	case "filterAltered":
-		reply = wire.Reply{"filter": wire.Reply{q.node: report(in.filterAltered(q))}}
+		reply = wire.Reply{"filter": wire.Reply{req.node: encodeStatus(in.filterAltered(req))}}
 	case "admit":
-		reply = in.admit(q.pod, q.node)
+		reply = in.admit(req.pod, req.node)
 		reply["activated"] = in.takeActivated()
 	case "release":
-		reply = wire.Reply{"stranded": in.strands(q)}
+		reply = wire.Reply{"stranded": in.leavesWaiting(req)}
 		in.takeActivated()
 	case "hint":
-		reply, err = in.hint(q)
+		reply, err = in.hint(req)
 	default:
-		err = fmt.Errorf("there is no question %q", q.what)
+		err = fmt.Errorf("there is no request %q", req.what)
 	}
 	if len(in.takeActivated()) > 0 {
-		in.note(in.doubts, "it activates pods from PreEnqueue, PreFilter, Filter or a hint, which the search does not follow")
+		in.record(in.limitations, "it activates pods from PreEnqueue, PreFilter, Filter or a hint, which the search does not follow")
 	}
 	return reply, err
 }
@@ -73,7 +78,7 @@ func (in *instance) preEnqueue(pod *v1.Pod) *fwk.Status {
 	return nil
 }
 
-// A cycle is one attempt, from PreFilter on.
+// A cycle is one scheduling cycle of the plugin, whose PreFilter has run.
 type cycle struct {
 	*instance
 	pod        *v1.Pod
@@ -95,7 +100,8 @@ func (in *instance) begin(pod *v1.Pod) *cycle {
 	return c
 }
 
-// filter calls Filter only where a framework would, and otherwise says what ended the node.
+// filter calls Filter if the framework would. Otherwise it returns the status that PreFilter
+// implies for the node.
 func (c *cycle) filter(node fwk.NodeInfo) *fwk.Status {
 	plugin, ok := c.plugin.(fwk.FilterPlugin)
 	switch {
@@ -113,25 +119,26 @@ func (c *cycle) filter(node fwk.NodeInfo) *fwk.Status {
 
 func (in *instance) filterAll(pod *v1.Pod) wire.Reply {
 	c := in.begin(pod)
-	preFilter, filter := report(c.status), wire.Reply{}
+	preFilter, filter := encodeStatus(c.status), wire.Reply{}
 	if c.status.IsSuccess() && !c.result.AllNodes() {
 		preFilter["nodes"] = sets.List(c.result.NodeNames)
 	}
 	for _, node := range c.nodes {
-		filter[node.Node().Name] = report(c.filter(node))
+		filter[node.Node().Name] = encodeStatus(c.filter(node))
 	}
 	return wire.Reply{"preFilter": preFilter, "filter": filter}
 }
 
-// filterAltered is Filter as a dry run calls it, or as it is called with nominated pods.
-func (in *instance) filterAltered(q question) *fwk.Status {
-	c := in.begin(q.pod)
+// filterAltered runs Filter on a node with pods added or removed, as the framework does for
+// nominated pods and in a preemption dry run.
+func (in *instance) filterAltered(req askRequest) *fwk.Status {
+	c := in.begin(req.pod)
 	if c.status.IsSkip() {
-		// Only a release that minds nominees at PreFilter gets here.
-		in.setSnapshot(q.now.nodes, append(without(q.now.pods, q.removed), q.added...))
-		c, q.added, q.removed = in.begin(q.pod), nil, nil
+		// This happens only for a release whose PreFilter takes nominated pods into account.
+		in.setSnapshot(req.now.nodes, append(without(req.now.pods, req.removed), req.added...))
+		c, req.added, req.removed = in.begin(req.pod), nil, nil
 	}
-	stored, err := in.snapshot.NodeInfos().Get(q.node)
+	stored, err := in.snapshot.NodeInfos().Get(req.node)
 	if err != nil {
 		return fwk.AsStatus(err)
 	}
@@ -147,20 +154,20 @@ func (in *instance) filterAltered(q question) *fwk.Status {
 	}
 	node := stored.Snapshot()
 	c.state = c.state.Clone()
-	for i, pod := range slices.Concat(q.removed, q.added) {
+	for i, pod := range slices.Concat(req.removed, req.added) {
 		info, err := framework.NewPodInfo(fakeapi.Copy(pod))
-		removes := i < len(q.removed)
+		removes := i < len(req.removed)
 		if err == nil && removes {
 			err = node.RemovePod(klog.Background(), pod)
 		} else if err == nil {
-			info.Pod.Spec.NodeName, info.Pod.Status.NominatedNodeName = "", q.node
+			info.Pod.Spec.NodeName, info.Pod.Status.NominatedNodeName = "", req.node
 			node.AddPodInfo(info)
 		}
 		status := fwk.AsStatus(err)
 		if err == nil && extensions != nil && removes {
-			status = extensions.RemovePod(in.ctx, c.state, q.pod, info, node)
+			status = extensions.RemovePod(in.ctx, c.state, req.pod, info, node)
 		} else if err == nil && extensions != nil {
-			status = extensions.AddPod(in.ctx, c.state, q.pod, info, node)
+			status = extensions.AddPod(in.ctx, c.state, req.pod, info, node)
 		}
 		if !status.IsSuccess() {
 			return fwk.AsStatus(status.AsError())
@@ -169,7 +176,7 @@ func (in *instance) filterAltered(q question) *fwk.Status {
 	return c.filter(node)
 }
 
-// admit runs a cycle up to Permit. The reply lacks the points that it did not get to.
+// admit runs a cycle up to and including Permit. The reply omits the points that were not reached.
 func (in *instance) admit(pod *v1.Pod, nodeName string) wire.Reply {
 	reply := wire.Reply{}
 	c := in.begin(pod)
@@ -182,13 +189,13 @@ func (in *instance) admit(pod *v1.Pod, nodeName string) wire.Reply {
 	if plugin, ok := in.plugin.(fwk.ReservePlugin); ok {
 		in.unreserves = append(in.unreserves, func() { plugin.Unreserve(in.ctx, c.state, assumed, nodeName) })
 		status := plugin.Reserve(in.ctx, c.state, assumed, nodeName)
-		if reply["reserve"] = report(status); !status.IsSuccess() {
+		if reply["reserve"] = encodeStatus(status); !status.IsSuccess() {
 			return reply
 		}
 	}
 	if plugin, ok := in.plugin.(fwk.PermitPlugin); ok {
 		status, timeout := plugin.Permit(in.ctx, c.state, assumed, nodeName)
-		permit := report(status)
+		permit := encodeStatus(status)
 		reply["permit"] = permit
 		if status.IsWait() {
 			permit["seconds"] = math.Ceil(timeout.Seconds())
@@ -202,7 +209,7 @@ func (in *instance) admit(pod *v1.Pod, nodeName string) wire.Reply {
 }
 
 // failBindings reserves the pod on each node that accepts it, and unreserves it as a failed binding
-// would. That should leave the plugin as it was.
+// would. That should leave a correct plugin's state unchanged.
 func (in *instance) failBindings(pod *v1.Pod) {
 	plugin, ok := in.plugin.(fwk.ReservePlugin)
 	if !ok {
@@ -218,18 +225,18 @@ func (in *instance) failBindings(pod *v1.Pod) {
 	}
 }
 
-// strands lets the pod come first to Permit and those of `added` after it, and reports whether it
-// is then still waiting.
-func (in *instance) strands(q question) bool {
-	in.admit(q.pod, q.node)
-	first := fakeapi.Copy(q.pod)
-	first.Spec.NodeName = q.node
-	pods := append(slices.Clone(q.now.pods), first)
-	for _, other := range q.added {
-		in.setSnapshot(q.now.nodes, pods)
+// leavesWaiting sends the pod to Permit first, and then the pods of `added`. It reports whether the
+// first pod is still waiting afterwards.
+func (in *instance) leavesWaiting(req askRequest) bool {
+	in.admit(req.pod, req.node)
+	first := fakeapi.Copy(req.pod)
+	first.Spec.NodeName = req.node
+	pods := append(slices.Clone(req.now.pods), first)
+	for _, other := range req.added {
+		in.setSnapshot(req.now.nodes, pods)
 		in.admit(pending(other), other.Spec.NodeName)
 		pods = append(pods, other)
 	}
 	in.settle()
-	return (&Handle{instance: in}).GetWaitingPod(q.pod.UID) != nil
+	return (&Handle{instance: in}).GetWaitingPod(req.pod.UID) != nil
 }

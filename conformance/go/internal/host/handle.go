@@ -17,7 +17,8 @@ import (
 	"schedcheck/internal/wire"
 )
 
-// A Handle shows a plugin the cluster in question, and notes what the plugin does through it.
+// A Handle is the framework handle that a plugin gets. It shows the cluster of the current request,
+// and records the plugin's activations and its decisions about waiting pods.
 type Handle struct {
 	fwk.Handle
 	instance *instance
@@ -75,7 +76,7 @@ func (in *instance) takeActivated() []string {
 	return sets.List(in.activated)
 }
 
-// inOrder does the work on the caller's goroutine, where a panic can be caught.
+// inOrder is a Parallelizer that works on the caller's goroutine, where a panic can be recovered.
 type inOrder struct{}
 
 func (inOrder) Until(ctx context.Context, pieces int, work workqueue.DoWorkPieceFunc, _ string) {

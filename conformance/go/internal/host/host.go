@@ -1,5 +1,6 @@
-// Package host calls real plugins on schedcheck's behalf. It judges nothing: each request names a
-// cluster, the plugin is brought to where it would be in that cluster, and its answers go back.
+// Package host runs real plugins for schedcheck. It checks nothing itself. Each request describes a
+// cluster, and the host brings the plugin to the state that it would have in that cluster, calls
+// it, and returns its answers.
 package host
 
 import (
@@ -19,27 +20,28 @@ import (
 	"schedcheck/internal/wire"
 )
 
-// A Plugin is a factory, and the user's hooks.
+// A Plugin is a plugin's factory, together with the user's optional hooks.
 type Plugin struct {
 	Factory       frameworkruntime.PluginFactory
 	Reset, Settle func(fwk.Plugin)
 }
 
-// A Host answers `load` and `ask`.
+// A Host answers the protocol's `load` and `ask` requests.
 type Host struct {
 	plugins map[string]Plugin
 	objects map[int]fakeapi.Object
-	loaded  []*configured
+	loaded  []*loadedPlugin
 }
 
-// New takes over the process: with one thread it can be known that no goroutine has work left.
+// New creates a Host. It limits the whole process to one running thread, because only then can the
+// host tell that no other goroutine has work left.
 func New(plugins map[string]Plugin) *Host {
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(400)
 	return &Host{plugins: plugins, objects: map[int]fakeapi.Object{}}
 }
 
-// Hello is the handshake of an adapter that has these plugins and nothing else.
+// Hello returns the handshake of an adapter that serves these plugins and no level.
 func (h *Host) Hello() wire.Reply {
 	return wire.Reply{
 		"protocol": wire.Protocol,
@@ -50,7 +52,7 @@ func (h *Host) Hello() wire.Reply {
 	}
 }
 
-// Answer takes a `load` or an `ask`.
+// Answer handles a `load` or an `ask` request. It turns a panic of the plugin into a reply.
 func (h *Host) Answer(request wire.Request) (reply wire.Reply, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -79,11 +81,11 @@ func (h *Host) Answer(request wire.Request) (reply wire.Reply, err error) {
 		}
 		h.objects[id].SetResourceVersion(strconv.Itoa(id))
 	}
-	q, err := h.read(request)
+	req, err := h.read(request)
 	if err != nil {
 		return nil, err
 	}
-	return h.loaded[number].ask(q)
+	return h.loaded[number].ask(req)
 }
 
 func (h *Host) load(request wire.Request) (wire.Reply, error) {
@@ -96,12 +98,13 @@ func (h *Host) load(request wire.Request) (wire.Reply, error) {
 	if err := request.Read(map[string]any{"kinds": &kinds}); err != nil {
 		return nil, err
 	}
-	one, err := configure(name, plugin, request["args"], kinds)
+	one, err := loadPlugin(name, plugin, request["args"], kinds)
 	var reply wire.Reply
 	if err == nil {
 		reply, err = one.describe()
 	}
-	// An error would end the adapter, and shrinking tries arguments that the plugin may refuse.
+	// The reply is `unsupported`, because an error would make schedcheck close the adapter, and
+	// shrinking tries arguments that the plugin may refuse.
 	if err != nil {
 		return wire.Reply{"unsupported": err.Error()}, nil
 	}

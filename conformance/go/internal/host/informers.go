@@ -25,8 +25,9 @@ import (
 	"schedcheck/internal/fakeapi"
 )
 
-// A factory hands out informers that never run. We fill their indexers and call their handlers, so
-// it is known when a plugin has heard of an object. Those of other API groups are real.
+// A factory hands out stub informers that never run. The host fills their indexers and calls their
+// handlers itself, so it controls exactly when a plugin sees an object. Informers of the API groups
+// that are not overridden here are real.
 type factory struct {
 	informers.SharedInformerFactory
 	instance *instance
@@ -55,10 +56,10 @@ func (f *factory) InformerFor(sample runtime.Object, build internalinterfaces.Ne
 	return f.SharedInformerFactory.InformerFor(sample, build)
 }
 
-// Informer has the objects of any kind, converted to the type of the sample.
+// Informer returns a stub informer for any kind. Its objects are converted to the type of `sample`.
 func (h *Handle) Informer(kind string, sample runtime.Object) cache.SharedIndexInformer {
 	if !slices.ContainsFunc(h.instance.server.Kinds, func(one fakeapi.Kind) bool { return one.Kind == kind }) {
-		h.instance.note(h.instance.doubts, "it reads "+kind+", for which there is no CRD and no sample")
+		h.instance.record(h.instance.limitations, "it reads "+kind+", for which there is no CRD and no sample")
 	}
 	return h.instance.factory.stub(kind, sample)
 }
@@ -72,7 +73,8 @@ func (f *factory) stub(kind string, sample runtime.Object) *informer {
 		}
 	}
 	indexers := cache.Indexers{}
-	// The scheduler's pod informer lacks this index, and plugins add it.
+	// The scheduler's pod informer has no namespace index, and a plugin that adds one would get an
+	// error if it existed.
 	if kind != "Pod" {
 		indexers[cache.NamespaceIndex] = cache.MetaNamespaceIndexFunc
 	}
@@ -94,7 +96,7 @@ func (f *factory) fill(listed []fakeapi.Object) {
 	}
 }
 
-// notify calls the handlers. Nil is an absent object.
+// notify calls the plugin's event handlers. `old` is nil for an Add, and `new` for a Delete.
 func (f *factory) notify(old, new fakeapi.Object) {
 	subject := new
 	if new == nil {
@@ -125,6 +127,7 @@ func (f *factory) notify(old, new fakeapi.Object) {
 	}
 }
 
+// An informer is a stub that records whether the plugin lists its objects or adds handlers to it.
 type informer struct {
 	cache.SharedIndexInformer
 	factory  *factory
@@ -146,7 +149,7 @@ func (i *informer) convert(object fakeapi.Object) any {
 	if plain, ok := converted.(*unstructured.Unstructured); ok {
 		plain.Object = fakeapi.Content(object)
 	} else if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fakeapi.Content(object), converted); err != nil {
-		i.factory.instance.note(i.factory.instance.doubts, fmt.Sprintf("some %s does not fit the type %s; give its CRD", i.kind, i.goType))
+		i.factory.instance.record(i.factory.instance.limitations, fmt.Sprintf("some %s does not fit the type %s; give its CRD", i.kind, i.goType))
 	}
 	return converted
 }
@@ -162,14 +165,14 @@ func (i *informer) fill(listed []fakeapi.Object) {
 }
 
 func (i *informer) GetIndexer() cache.Indexer {
-	i.factory.instance.note(i.factory.instance.lists, i.kind)
+	i.factory.instance.record(i.factory.instance.lists, i.kind)
 	return i.SharedIndexInformer.GetIndexer()
 }
 
 func (i *informer) GetStore() cache.Store { return i.GetIndexer() }
 
 func (i *informer) AddEventHandler(handler cache.ResourceEventHandler) (cache.ResourceEventHandlerRegistration, error) {
-	i.factory.instance.note(i.factory.instance.watches, i.kind)
+	i.factory.instance.record(i.factory.instance.watches, i.kind)
 	i.factory.mutex.Lock()
 	defer i.factory.mutex.Unlock()
 	added := &registration{ResourceEventHandler: handler}

@@ -19,41 +19,43 @@ import (
 	"schedcheck/internal/fakeapi"
 )
 
-// An instance is one plugin that a factory has made, and the cluster that it has been told of.
+// An instance is one plugin object that the factory has created, with the cluster that it has been
+// shown.
 type instance struct {
-	*configured
+	*loadedPlugin
 	ctx    context.Context
 	plugin fwk.Plugin
 	events []fwk.ClusterEventWithHint
 
-	// Plugins keep the pointer, so the content is replaced.
+	// Plugins keep this pointer, so the snapshot is overwritten in place.
 	snapshot *cache.Snapshot
 	factory  *factory
-	// What its handlers have heard of, in order.
-	heard      []fakeapi.Object
+	// delivered has the objects that the plugin's event handlers have received, in order.
+	delivered  []fakeapi.Object
 	unreserves []func()
 
-	// The plugin's goroutines reach these through the handle.
+	// The mutex guards the fields below, which the plugin's goroutines reach through the handle.
 	callMutex sync.Mutex
 	waiting   []*waitingPod
 	activated sets.Set[string]
 }
 
-func (c *configured) build() (in *instance, err error) {
+// build creates a new instance, and cancels the context of the previous one.
+func (p *loadedPlugin) build() (in *instance, err error) {
 	ctx, abort := context.WithCancelCause(context.Background())
-	c.mutex.Lock()
-	if c.abort != nil {
-		c.abort(nil)
+	p.mutex.Lock()
+	if p.abort != nil {
+		p.abort(nil)
 	}
-	c.abort = abort
-	c.mutex.Unlock()
-	in = &instance{configured: c, ctx: ctx, snapshot: cache.NewEmptySnapshot(), activated: sets.New[string]()}
+	p.abort = abort
+	p.mutex.Unlock()
+	in = &instance{loadedPlugin: p, ctx: ctx, snapshot: cache.NewEmptySnapshot(), activated: sets.New[string]()}
 	in.factory = newFactory(in)
-	args := c.args
+	args := p.args
 	if args != nil {
 		args = args.DeepCopyObject()
 	}
-	in.plugin, err = c.Factory(ctx, args, &Handle{c.handle, in})
+	in.plugin, err = p.Factory(ctx, args, &Handle{p.handle, in})
 	in.events = framework.UnrollWildCardResource()
 	if own, ok := in.plugin.(fwk.EnqueueExtensions); ok && err == nil {
 		in.events, err = own.EventsToRegister(ctx)
@@ -63,22 +65,22 @@ func (c *configured) build() (in *instance, err error) {
 		in.settle()
 	}
 	if err = errors.Join(err, context.Cause(ctx)); err != nil {
-		return nil, fmt.Errorf("making %s: %w", c.name, err)
+		return nil, fmt.Errorf("creating %s: %w", p.name, err)
 	}
 	return in, nil
 }
 
-// A plugin with a goroutine that never blocks is asked after this long. On a busy machine the time
-// can pass without the goroutines having run, so their turns count too.
+// settle gives up on a goroutine that never blocks after both this much time and this many yields.
+// Time alone is not enough, since on a busy machine it can pass without the goroutine having run.
 const (
-	longestSettling = 100 * time.Millisecond
-	fewestTurns     = 20
+	maxSettleTime = 100 * time.Millisecond
+	minYields     = 20
 )
 
-// settle returns once no goroutine can run, and the user's hook has had its say.
+// settle waits until no other goroutine is runnable, and then calls the user's Settle hook.
 func (in *instance) settle() {
 	runnable := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
-	for started, turns := time.Now(), 0; turns < fewestTurns || time.Since(started) < longestSettling; turns++ {
+	for started, yields := time.Now(), 0; yields < minYields || time.Since(started) < maxSettleTime; yields++ {
 		if metrics.Read(runnable); runnable[0].Value.Uint64() == 0 {
 			break
 		}
@@ -89,7 +91,8 @@ func (in *instance) settle() {
 	}
 }
 
-// forget undoes all that the instance has been told.
+// forget makes the instance reusable. It unreserves every pod, and then calls the user's Reset hook
+// or, without one, delivers a Delete for every object.
 func (in *instance) forget() {
 	for _, unreserve := range slices.Backward(in.unreserves) {
 		unreserve()
@@ -97,11 +100,11 @@ func (in *instance) forget() {
 	if in.Reset != nil {
 		in.Reset(in.plugin)
 	} else {
-		for _, object := range slices.Backward(in.heard) {
+		for _, object := range slices.Backward(in.delivered) {
 			in.factory.notify(object, nil)
 		}
 	}
-	in.heard, in.unreserves = nil, nil
+	in.delivered, in.unreserves = nil, nil
 	in.callMutex.Lock()
 	defer in.callMutex.Unlock()
 	in.waiting = nil
@@ -127,8 +130,8 @@ func byKey(objects []fakeapi.Object) map[string]fakeapi.Object {
 	return filed
 }
 
-// publish fills the listers and the API server. A watch that the plugin has opened hears of a
-// changed object by an update if `updates` is set, and otherwise as if it had never been there.
+// publish fills the listers and the API server. A watch that the plugin has opened sees a changed
+// object as an update if `updates` is set, and as a deletion and a creation otherwise.
 func (in *instance) publish(c cluster, updates bool) {
 	in.factory.fill(c.listed)
 	in.mutex.Lock()
@@ -136,7 +139,7 @@ func (in *instance) publish(c cluster, updates bool) {
 	in.mutex.Unlock()
 	wanted := byKey(append(slices.DeleteFunc(slices.Clone(c.listed), func(object fakeapi.Object) bool {
 		return watched.Has(fakeapi.KindOf(object))
-	}), c.heard...))
+	}), c.delivered...))
 	for _, stored := range in.server.All() {
 		key := fakeapi.Key(stored)
 		if next := wanted[key]; next == stored {
@@ -153,21 +156,22 @@ func (in *instance) publish(c cluster, updates bool) {
 	in.settle()
 }
 
-func (in *instance) hear(object fakeapi.Object) {
-	in.heard = append(in.heard, object)
+func (in *instance) deliver(object fakeapi.Object) {
+	in.delivered = append(in.delivered, object)
 	in.factory.notify(nil, object)
 }
 
-// enter tells the instance of a cluster. The pods that this scheduler has placed come last, each
-// through a cycle of its own, so that a ledger which Reserve keeps has them.
+// enter shows a cluster to an instance that has seen none. The pods that this scheduler has
+// assigned come last. Each goes through Reserve and Permit before its binding is delivered, so that
+// a plugin which counts pods in Reserve has counted them.
 func (in *instance) enter(c cluster) {
 	in.publish(c, false)
-	echoes := map[string]fakeapi.Object{}
-	for _, object := range c.heard {
+	bindings := map[string]fakeapi.Object{}
+	for _, object := range c.delivered {
 		if pod, ok := object.(*v1.Pod); ok && pod.Spec.NodeName != "" && slices.ContainsFunc(c.scheduled, sameAs(pod)) {
-			echoes[fakeapi.Key(pod)] = pod
+			bindings[fakeapi.Key(pod)] = pod
 		} else {
-			in.hear(object)
+			in.deliver(object)
 		}
 	}
 	for i, pod := range c.scheduled {
@@ -176,29 +180,29 @@ func (in *instance) enter(c cluster) {
 			in.settle()
 			in.admit(pending(pod), pod.Spec.NodeName)
 		}
-		if echo := echoes[fakeapi.Key(pod)]; echo != nil {
-			in.hear(echo)
+		if binding := bindings[fakeapi.Key(pod)]; binding != nil {
+			in.deliver(binding)
 		}
 	}
 	in.setSnapshot(c.nodes, c.pods)
 	in.settle()
 }
 
-// advance takes the instance to a later cluster by the events that lead there.
+// advance moves the instance to a later cluster, by delivering the events that lead there.
 func (in *instance) advance(c cluster) {
 	in.publish(c, true)
-	before, after := byKey(in.heard), byKey(c.heard)
-	for _, object := range in.heard {
+	before, after := byKey(in.delivered), byKey(c.delivered)
+	for _, object := range in.delivered {
 		if after[fakeapi.Key(object)] == nil {
 			in.factory.notify(object, nil)
 		}
 	}
-	for _, object := range c.heard {
+	for _, object := range c.delivered {
 		if old := before[fakeapi.Key(object)]; old != object {
 			in.factory.notify(old, successor(old, object))
 		}
 	}
-	in.heard = slices.Clone(c.heard)
+	in.delivered = slices.Clone(c.delivered)
 	in.setSnapshot(c.nodes, c.pods)
 	in.settle()
 }
@@ -211,8 +215,8 @@ func without(pods, some []*v1.Pod) []*v1.Pod {
 	return slices.DeleteFunc(slices.Clone(pods), func(pod *v1.Pod) bool { return slices.ContainsFunc(some, sameAs(pod)) })
 }
 
-func pending(placed *v1.Pod) *v1.Pod {
-	pod := fakeapi.Copy(placed)
+func pending(assigned *v1.Pod) *v1.Pod {
+	pod := fakeapi.Copy(assigned)
 	pod.Spec.NodeName = ""
 	return pod
 }

@@ -22,26 +22,29 @@ import (
 	"schedcheck/internal/wire"
 )
 
-// configured is a plugin with its arguments, through all its instances.
-type configured struct {
+// A loadedPlugin is a plugin with its arguments. It outlives its instances, and accumulates what is
+// learned from them.
+type loadedPlugin struct {
 	Plugin
 	name   string
 	args   runtime.Object
 	server *fakeapi.Server
 	client kubernetes.Interface
-	// That of a scheduler which is never run, for all that an instance does not override.
+	// handle belongs to a scheduler that never runs. It serves the methods that Handle does not
+	// override.
 	handle fwk.Handle
-	// The last instance, if it can serve again.
+	// current is the latest instance, if it can be reused.
 	current *instance
 
-	// The plugin's goroutines write these too.
+	// The mutex guards the fields below, which the plugin's goroutines also write.
 	mutex sync.Mutex
-	// The kinds that it reads from a lister or the API server, and those that it has handlers for.
+	// lists has the kinds that the plugin reads from a lister or the API server, and watches has
+	// those for which it has event handlers.
 	lists, watches sets.Set[string]
 	opensWatches   bool
-	// What it has done that the search cannot follow.
-	doubts sets.Set[string]
-	abort  context.CancelCauseFunc
+	// limitations describes what the plugin has done that the search cannot follow.
+	limitations sets.Set[string]
+	abort       context.CancelCauseFunc
 }
 
 // DecodeConfig reads the body of a KubeSchedulerConfiguration as kube-scheduler does.
@@ -59,7 +62,8 @@ func DecodeConfig(body map[string]any) (*config.KubeSchedulerConfiguration, erro
 // NoEvents is a recorder factory whose recorders drop everything.
 func NoEvents(string) events.EventRecorderLogger { return &events.FakeRecorder{} }
 
-// The arguments have their Go type and their defaults if that type is in the scheduler's scheme.
+// decodeArgs decodes a plugin's arguments. They get their Go type and their defaults if that type
+// is in the scheduler's scheme.
 func decodeArgs(name string, args json.RawMessage) (runtime.Object, error) {
 	type object = map[string]any
 	profile := object{"plugins": object{"multiPoint": object{"enabled": []object{{"name": name}}}}}
@@ -78,51 +82,52 @@ func decodeArgs(name string, args json.RawMessage) (runtime.Object, error) {
 	return nil, nil
 }
 
-func configure(name string, plugin Plugin, args json.RawMessage, kinds []fakeapi.Kind) (c *configured, err error) {
-	c = &configured{Plugin: plugin, name: name, lists: sets.New[string](), watches: sets.New[string](), doubts: sets.New[string]()}
-	c.server = &fakeapi.Server{Kinds: kinds, OnRead: c.onRead, OnWrite: c.onWrite}
-	if c.args, err = decodeArgs(name, args); err != nil {
+func loadPlugin(name string, plugin Plugin, args json.RawMessage, kinds []fakeapi.Kind) (p *loadedPlugin, err error) {
+	p = &loadedPlugin{Plugin: plugin, name: name, lists: sets.New[string](), watches: sets.New[string](), limitations: sets.New[string]()}
+	p.server = &fakeapi.Server{Kinds: kinds, OnRead: p.onRead, OnWrite: p.onWrite}
+	if p.args, err = decodeArgs(name, args); err != nil {
 		return nil, err
 	}
-	if c.client, err = kubernetes.NewForConfig(c.server.Config()); err != nil {
+	if p.client, err = kubernetes.NewForConfig(p.server.Config()); err != nil {
 		return nil, err
 	}
-	idle, err := scheduler.New(context.Background(), c.client, informers.NewSharedInformerFactory(c.client, 0), nil, NoEvents)
+	idle, err := scheduler.New(context.Background(), p.client, informers.NewSharedInformerFactory(p.client, 0), nil, NoEvents)
 	if err != nil {
 		return nil, err
 	}
-	c.handle = idle.Profiles["default-scheduler"]
-	return c, nil
+	p.handle = idle.Profiles["default-scheduler"]
+	return p, nil
 }
 
-func (c *configured) note(in sets.Set[string], text string) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
+func (p *loadedPlugin) record(in sets.Set[string], text string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	in.Insert(text)
 }
 
-func (c *configured) onRead(kind string, what *request.RequestInfo) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
+func (p *loadedPlugin) onRead(kind string, what *request.RequestInfo) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	switch {
 	case kind == "":
 		cause := fmt.Sprintf("it reads %s.%s.%s, for which there is no CRD and no sample", what.Resource, what.APIVersion, what.APIGroup)
-		c.doubts.Insert(cause)
-		// A factory that waits for such an informer would wait for ever.
-		c.abort(errors.New(cause))
+		p.limitations.Insert(cause)
+		// The context is cancelled, or a plugin factory that waits for this informer would never
+		// return.
+		p.abort(errors.New(cause))
 	case what.Verb == "watch":
-		c.watches.Insert(kind)
-		c.opensWatches = true
+		p.watches.Insert(kind)
+		p.opensWatches = true
 	default:
-		c.lists.Insert(kind)
+		p.lists.Insert(kind)
 	}
 }
 
-func (c *configured) onWrite(kind string, what *request.RequestInfo, body []byte) (any, error) {
+func (p *loadedPlugin) onWrite(kind string, what *request.RequestInfo, body []byte) (any, error) {
 	if kind != "Event" {
-		c.note(c.doubts, "it writes to "+what.Resource+", and the search does not follow its writes")
+		p.record(p.limitations, "it writes to "+what.Resource+", and the search does not follow its writes")
 	}
-	if stored := c.server.Get(kind + "/" + what.Namespace + "/" + what.Name); stored != nil {
+	if stored := p.server.Get(kind + "/" + what.Namespace + "/" + what.Name); stored != nil {
 		return stored, nil
 	}
 	if json.Valid(body) {
@@ -131,11 +136,11 @@ func (c *configured) onWrite(kind string, what *request.RequestInfo, body []byte
 	return struct{}{}, nil
 }
 
-// withHabits adds what has been learned of the plugin so far.
-func (c *configured) withHabits(reply wire.Reply) wire.Reply {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	for key, texts := range map[string]sets.Set[string]{"lists": c.lists, "watches": c.watches, "doubts": c.doubts} {
+// withInformerUse adds to a reply the informers and the limitations that are known so far.
+func (p *loadedPlugin) withInformerUse(reply wire.Reply) wire.Reply {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for key, texts := range map[string]sets.Set[string]{"lists": p.lists, "watches": p.watches, "doubts": p.limitations} {
 		if texts.Len() > 0 {
 			reply[key] = sets.List(texts)
 		}
@@ -143,59 +148,61 @@ func (c *configured) withHabits(reply wire.Reply) wire.Reply {
 	return reply
 }
 
-// acquire gives an instance that knows of no cluster. It is a new one, unless the plugin has a
-// Reset hook or informers of its own, which take too long to start.
-func (c *configured) acquire(afresh bool) (*instance, error) {
-	last := c.current
-	// One that panics is not used again.
-	c.current = nil
-	c.mutex.Lock()
-	keeps := c.Reset != nil || c.opensWatches
-	c.mutex.Unlock()
-	if last != nil && keeps {
-		// Also before a new one is built: what a plugin keeps may be in its package's variables.
+// acquire returns an instance that has seen no cluster. It is normally a new one. A plugin with a
+// Reset hook, or with informers of its own, is too slow to create, so its instance is reset and
+// reused unless `afresh` is set.
+func (p *loadedPlugin) acquire(afresh bool) (*instance, error) {
+	last := p.current
+	// The caller sets current again on success, so an instance that panics is never reused.
+	p.current = nil
+	p.mutex.Lock()
+	reuses := p.Reset != nil || p.opensWatches
+	p.mutex.Unlock()
+	if last != nil && reuses {
+		// The reset is needed even before a new instance, since a plugin may keep state in package
+		// variables.
 		last.forget()
 		if !afresh {
 			return last, nil
 		}
 	}
-	return c.build()
+	return p.build()
 }
 
-func (c *configured) describe() (wire.Reply, error) {
-	in, err := c.acquire(true)
+func (p *loadedPlugin) describe() (wire.Reply, error) {
+	in, err := p.acquire(true)
 	if err != nil {
 		return nil, err
 	}
-	if in.plugin.Name() != c.name {
-		return nil, fmt.Errorf("the factory of %s makes a plugin that calls itself %s", c.name, in.plugin.Name())
+	if in.plugin.Name() != p.name {
+		return nil, fmt.Errorf("the factory of %s makes a plugin that calls itself %s", p.name, in.plugin.Name())
 	}
-	c.current = in
+	p.current = in
 	reply := wire.Reply{"points": pointsOf(in.plugin)}
-	reply["events"], reply["unheard"] = describeEvents(in.events, c.server.Kinds)
-	return c.withHabits(reply), nil
+	reply["events"], reply["unheard"] = describeEvents(in.events, p.server.Kinds)
+	return p.withInformerUse(reply), nil
 }
 
-func (c *configured) ask(q question) (wire.Reply, error) {
-	last := c.current
-	in, err := c.acquire(q.afresh)
+func (p *loadedPlugin) ask(req askRequest) (wire.Reply, error) {
+	last := p.current
+	in, err := p.acquire(req.afresh)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := in.answer(q)
+	reply, err := in.answer(req)
 	if err != nil {
 		return nil, err
 	}
-	// A goroutine that is about to panic does so while this question is in hand.
+	// Settling makes a goroutine that is about to panic do so during this request.
 	in.settle()
-	c.current = in
-	// No event undoes an attempt, so a kept plugin may remember a pod from another question. To
-	// believe such an activation would hide a lost wake-up.
-	if activated, _ := reply["activated"].([]string); len(activated) > 0 && in == last && c.Reset == nil {
-		q.afresh = true
-		return c.ask(q)
+	p.current = in
+	// No event undoes an attempt, so a reused instance may remember a pod from another request.
+	// Trusting its activation of that pod could hide a lost wake-up, so a new instance is asked.
+	if activated, _ := reply["activated"].([]string); len(activated) > 0 && in == last && p.Reset == nil {
+		req.afresh = true
+		return p.ask(req)
 	}
-	return c.withHabits(reply), nil
+	return p.withInformerUse(reply), nil
 }
 
 func pointsOf(plugin fwk.Plugin) (points []string) {

@@ -15,21 +15,22 @@ import (
 	"schedcheck/internal/fakeapi"
 )
 
-// A diary activates, on each new node, every labelled pod that it has ever been asked about.
-type diary struct{ pods map[string]*v1.Pod }
+// On each new node, a rememberingPlugin activates every labelled pod that it has ever been called
+// for.
+type rememberingPlugin struct{ pods map[string]*v1.Pod }
 
-func (*diary) Name() string { return "Diary" }
+func (*rememberingPlugin) Name() string { return "Remembering" }
 
-func (d *diary) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
+func (d *rememberingPlugin) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
 	if len(pod.Labels) > 0 {
 		d.pods[pod.Name] = pod
 	}
 	return nil
 }
 
-// newDiary opens a watch, so that its instance is kept between questions.
-func newDiary(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
-	d := &diary{pods: map[string]*v1.Pod{}}
+// newRememberingPlugin opens a watch, so that the host reuses its instance between requests.
+func newRememberingPlugin(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
+	d := &rememberingPlugin{pods: map[string]*v1.Pod{}}
 	if _, err := handle.ClientSet().CoreV1().Nodes().Watch(ctx, metav1.ListOptions{}); err != nil {
 		return nil, err
 	}
@@ -39,8 +40,8 @@ func newDiary(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plu
 	return d, err
 }
 
-func TestAPodThatIsRememberedFromAnotherQuestionIsNotActivated(t *testing.T) {
-	c, err := configure("Diary", Plugin{Factory: newDiary}, nil, nil)
+func TestAPodThatIsRememberedFromAnotherRequestIsNotActivated(t *testing.T) {
+	p, err := loadPlugin("Remembering", Plugin{Factory: newRememberingPlugin}, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +54,7 @@ func TestAPodThatIsRememberedFromAnotherQuestionIsNotActivated(t *testing.T) {
 		want   []string
 	}{{map[string]string{"a": "b"}, []string{"Pod/job"}}, {nil, nil}} {
 		pod := &v1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "job", Labels: one.labels}}
-		reply, err := c.ask(question{what: "heard", pod: pod, earlier: &cluster{}, now: cluster{heard: []fakeapi.Object{node}}})
+		reply, err := p.ask(askRequest{what: "heard", pod: pod, earlier: &cluster{}, now: cluster{delivered: []fakeapi.Object{node}}})
 		if got, _ := reply["activated"].([]string); err != nil || !slices.Equal(got, one.want) {
 			t.Errorf("with labels %v: got %q and %v, want %q", one.labels, got, err, one.want)
 		}

@@ -9,19 +9,21 @@ import (
 	"schedcheck/internal/wire"
 )
 
-// A cluster is what a plugin can know at one moment.
+// A cluster is everything that a plugin can know at one moment.
 type cluster struct {
-	// The snapshot.
+	// nodes and pods make up the snapshot.
 	nodes []*v1.Node
 	pods  []*v1.Pod
-	// What the informers hold, and what the plugin's own handlers have heard of.
-	listed, heard []fakeapi.Object
-	// The pods that went through Reserve and Permit.
+	// listed has the objects in the informers' stores, and delivered has those that the plugin's
+	// own event handlers have received.
+	listed, delivered []fakeapi.Object
+	// scheduled has the pods that have passed Reserve and Permit.
 	scheduled []*v1.Pod
 }
 
-// A question is an `ask`, with objects in the place of their numbers.
-type question struct {
+// An askRequest is a decoded `ask`, with objects in place of their numbers. docs/adapters.md
+// describes its keys.
+type askRequest struct {
 	what           string
 	pod            *v1.Pod
 	now            cluster
@@ -35,7 +37,7 @@ type question struct {
 
 type clusterNumbers struct{ Nodes, Pods, Listed, Heard, Scheduled []int }
 
-// lookUp panics in no case: a number that was never given ends up in `err`.
+// lookUp returns the objects with these numbers. It sets `err` if one is unknown or is not a T.
 func lookUp[T fakeapi.Object](h *Host, numbers []int, err *error) (objects []T) {
 	for _, number := range numbers {
 		if object, ok := h.objects[number].(T); ok {
@@ -47,15 +49,15 @@ func lookUp[T fakeapi.Object](h *Host, numbers []int, err *error) (objects []T) 
 	return objects
 }
 
-func (h *Host) read(request wire.Request) (q question, err error) {
+func (h *Host) read(request wire.Request) (req askRequest, err error) {
 	var now clusterNumbers
 	var earlier *clusterNumbers
 	var pod, old, new int
 	var added, removed []int
 	err = request.Read(map[string]any{
-		"ask": &q.what, "pod": &pod, "cluster": &now, "earlier": &earlier, "node": &q.node,
-		"added": &added, "removed": &removed, "registration": &q.registration,
-		"old": &old, "new": &new, "afresh": &q.afresh,
+		"ask": &req.what, "pod": &pod, "cluster": &now, "earlier": &earlier, "node": &req.node,
+		"added": &added, "removed": &removed, "registration": &req.registration,
+		"old": &old, "new": &new, "afresh": &req.afresh,
 	})
 	resolve := func(c clusterNumbers) cluster {
 		return cluster{
@@ -64,15 +66,15 @@ func (h *Host) read(request wire.Request) (q question, err error) {
 			lookUp[*v1.Pod](h, c.Scheduled, &err),
 		}
 	}
-	q.now = resolve(now)
+	req.now = resolve(now)
 	if earlier != nil {
 		before := resolve(*earlier)
-		q.earlier = &before
+		req.earlier = &before
 	}
-	q.added, q.removed = lookUp[*v1.Pod](h, added, &err), lookUp[*v1.Pod](h, removed, &err)
-	q.old, q.new = h.objects[old], h.objects[new]
+	req.added, req.removed = lookUp[*v1.Pod](h, added, &err), lookUp[*v1.Pod](h, removed, &err)
+	req.old, req.new = h.objects[old], h.objects[new]
 	if pods := lookUp[*v1.Pod](h, []int{pod}, &err); err == nil {
-		q.pod = fakeapi.Copy(pods[0])
+		req.pod = fakeapi.Copy(pods[0])
 	}
-	return q, err
+	return req, err
 }

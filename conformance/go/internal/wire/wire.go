@@ -1,5 +1,5 @@
-// Package wire is an adapter's end of schedcheck's protocol: one JSON object a line, each answered
-// by one with the same id.
+// Package wire is the adapter's side of schedcheck's protocol. Each request is one line of JSON,
+// and gets one line in reply with the same id.
 package wire
 
 import (
@@ -14,10 +14,10 @@ import (
 // Protocol is the version that this module speaks.
 const Protocol = 1
 
-// A Request is known by the keys that it has.
+// A Request is one JSON object. Its keys determine its type.
 type Request map[string]json.RawMessage
 
-// A Reply gets its id from Serve.
+// A Reply is one JSON object. Serve adds its id.
 type Reply map[string]any
 
 // Has reports whether the request has the key.
@@ -26,7 +26,7 @@ func (r Request) Has(key string) bool {
 	return ok
 }
 
-// Text is the string under the key, or empty.
+// Text returns the string under the key, or "" if there is none.
 func (r Request) Text(key string) (text string) {
 	_ = json.Unmarshal(r[key], &text)
 	return text
@@ -68,7 +68,7 @@ func Serve(in io.Reader, out io.Writer, answer func(Request) (Reply, error)) err
 	}
 }
 
-// PodName is how the protocol refers to a pod.
+// PodName returns the name by which the protocol refers to a pod.
 func PodName(namespace, name string) string {
 	if namespace == "default" {
 		return "Pod/" + name
@@ -76,7 +76,7 @@ func PodName(namespace, name string) string {
 	return "Pod/" + namespace + "/" + name
 }
 
-// ParseName reads "Kind/name" or "Kind/namespace/name". The namespace is empty in the first.
+// ParseName parses "Kind/name" or "Kind/namespace/name". The first form has an empty namespace.
 func ParseName(reference string) (kind string, name types.NamespacedName) {
 	kind, name.Name, _ = strings.Cut(reference, "/")
 	if namespace, rest, ok := strings.Cut(name.Name, "/"); ok {

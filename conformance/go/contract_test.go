@@ -1,3 +1,5 @@
+// These tests cover plugins that violate the plugin contract, and how `go test` shows failures.
+
 package schedcheck
 
 import (
@@ -17,8 +19,9 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/util"
 )
 
-// doing is a sound plugin whose Filter first does something else.
-func doing(act func(fwk.Handle, fwk.NodeInfo) *fwk.Status) Factory {
+// beforeFilter returns a correct plugin whose Filter first calls `act`, and returns its status if
+// there is one.
+func beforeFilter(act func(fwk.Handle, fwk.NodeInfo) *fwk.Status) Factory {
 	return func(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
 		plugin, err := needingTwo(on(quotas, fwk.All, nil))(ctx, nil, handle)
 		filter := plugin.(*sketch).filter
@@ -41,34 +44,34 @@ func (r report) finding(t *testing.T, subtest string) finding {
 	return r.Findings[at]
 }
 
-func dislikeCordons(node fwk.NodeInfo) {
+func panicIfCordoned(node fwk.NodeInfo) {
 	if node.Node().Spec.Unschedulable {
 		panic("a cordon")
 	}
 }
 
 func TestAPanicComesWithItsStackAndItsInput(t *testing.T) {
-	r := check(t, doing(func(_ fwk.Handle, node fwk.NodeInfo) *fwk.Status {
-		dislikeCordons(node)
+	r := check(t, beforeFilter(func(_ fwk.Handle, node fwk.NodeInfo) *fwk.Status {
+		panicIfCordoned(node)
 		return nil
 	}), withQuota)
 	r.expect(t, "violated", "plugin-behaves:panic")
-	expectText(t, r.Findings[0].text(""), "a cordon", "dislikeCordons", `"unschedulable":true`)
+	expectText(t, r.Findings[0].text(""), "a cordon", "panicIfCordoned", `"unschedulable":true`)
 }
 
-func TestSoDoesOneThatBringsTheProcessDown(t *testing.T) {
-	r := check(t, doing(func(_ fwk.Handle, node fwk.NodeInfo) *fwk.Status {
-		go dislikeCordons(node)
+func TestAPanicThatCrashesTheProcessComesWithItsStackAndItsInput(t *testing.T) {
+	r := check(t, beforeFilter(func(_ fwk.Handle, node fwk.NodeInfo) *fwk.Status {
+		go panicIfCordoned(node)
 		return nil
 	}), withQuota)
 	r.expect(t, "violated", "plugin-behaves:panic")
-	expectText(t, r.Findings[0].text(""), "a cordon", "dislikeCordons", `"unschedulable":true`)
+	expectText(t, r.Findings[0].text(""), "a cordon", "panicIfCordoned", `"unschedulable":true`)
 }
 
 func TestAPluginThatHangsOrExitsIsInconclusive(t *testing.T) {
 	for cause, act := range map[string]func(){"did not answer": func() { _, _ = os.Stdin.Read(make([]byte, 1)) }, "exited with 7": func() { os.Exit(7) }} {
 		t.Run(cause, func(t *testing.T) {
-			r := check(t, doing(func(fwk.Handle, fwk.NodeInfo) *fwk.Status {
+			r := check(t, beforeFilter(func(fwk.Handle, fwk.NodeInfo) *fwk.Status {
 				act()
 				return nil
 			}), withQuota, Flags("--timeout", "5"))
@@ -78,9 +81,9 @@ func TestAPluginThatHangsOrExitsIsInconclusive(t *testing.T) {
 	}
 }
 
-func TestTwoAnswersToOneQuestionAreReported(t *testing.T) {
+func TestANondeterministicFilterIsReported(t *testing.T) {
 	calls := 0
-	check(t, doing(func(fwk.Handle, fwk.NodeInfo) *fwk.Status {
+	check(t, beforeFilter(func(fwk.Handle, fwk.NodeInfo) *fwk.Status {
 		calls++
 		return unless(calls%7 != 0)
 	}), withQuota).finding(t, "plugin-behaves:two-answers")
@@ -108,7 +111,7 @@ func TestAHintThatExpectsATypedObjectIsReported(t *testing.T) {
 }
 
 func TestAPluginThatWritesIsInconclusive(t *testing.T) {
-	r := check(t, doing(func(handle fwk.Handle, node fwk.NodeInfo) *fwk.Status {
+	r := check(t, beforeFilter(func(handle fwk.Handle, node fwk.NodeInfo) *fwk.Status {
 		_, _ = handle.ClientSet().CoreV1().Nodes().Update(context.Background(), node.Node(), metav1.UpdateOptions{})
 		return nil
 	}), withQuota)
@@ -116,7 +119,8 @@ func TestAPluginThatWritesIsInconclusive(t *testing.T) {
 	expectText(t, strings.Join(r.Caveats, "\n"), "it writes to nodes")
 }
 
-// TestAsAUserSeesIt runs the tests below in a process of their own, since they fail.
+// TestAsAUserSeesIt runs the subtests of TestUser in a child process, since they have to fail, and
+// checks their output.
 func TestAsAUserSeesIt(t *testing.T) {
 	for _, one := range []struct {
 		pattern, path string
@@ -140,21 +144,22 @@ func TestAsAUserSeesIt(t *testing.T) {
 	}
 }
 
+// TestUser fails on purpose if AS_A_USER is set. Otherwise each subtest checks a correct plugin.
 func TestUser(t *testing.T) {
-	sound := needingTwo(on(quotas, fwk.All, nil))
+	correct := needingTwo(on(quotas, fwk.All, nil))
 	for name, one := range map[string]struct {
 		factory Factory
 		option  Option
 	}{
 		"finding": {needingTwo(on(quotas, fwk.Add, nil)), Known()},
-		"stale":   {sound, Known("gone")},
+		"stale":   {correct, Known("gone")},
 		"vacuous": {byProvider(), Known()},
-		"typo":    {sound, Vary("Qouta", "spec.free", 2)},
-		"missing": {sound, Samples("no-such.yaml")},
+		"typo":    {correct, Vary("Qouta", "spec.free", 2)},
+		"missing": {correct, Samples("no-such.yaml")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if os.Getenv("AS_A_USER") == "" {
-				one.factory, one.option = sound, Changes(1)
+				one.factory, one.option = correct, Changes(1)
 			}
 			Run(t, "Sketch", one.factory, Samples(written(t, withQuota...)), Changes(1), one.option)
 		})

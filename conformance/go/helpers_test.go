@@ -1,3 +1,5 @@
+// This file has the fixtures and helpers of the package's tests.
+
 package schedcheck
 
 import (
@@ -25,7 +27,7 @@ const (
 
 var full = fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "full")
 
-// A sketch is a plugin whose calls are fields.
+// A sketch is a plugin whose Filter and registrations are set by each test.
 type sketch struct {
 	filter func(*v1.Pod, fwk.NodeInfo) *fwk.Status
 	events []fwk.ClusterEventWithHint
@@ -68,7 +70,8 @@ func free(object any) int64 {
 	return amount
 }
 
-// needingTwo rejects every pod until some Quota in its lister has two free.
+// needingTwo returns a plugin that rejects every pod until some Quota in its lister has spec.free
+// >= 2.
 func needingTwo(events ...fwk.ClusterEventWithHint) Factory {
 	return factoryOf(func(handle fwk.Handle) fwk.Plugin {
 		store := Informer(handle, "Quota", &unstructured.Unstructured{}).GetStore()
@@ -93,7 +96,8 @@ func written(t *testing.T, documents ...string) string {
 	return path
 }
 
-// run is Run or Replay without the verdict. In the child process of a later call it gives nothing.
+// run does what Run or Replay does, but returns the report instead of failing the test. In a child
+// process that serves a later call, it returns an empty report.
 func run(t *testing.T, factory Factory, words []string, options ...Option) report {
 	s := settingsOf("Sketch", factory, options)
 	adapter := s.adapter(t)
