@@ -1,7 +1,8 @@
-"""A scheduler that works in rounds, for the tests of `conform`. By default it has no Filter.
+"""A test scheduler that works in periodic rounds, as Volcano does, for the tests of `conform`.
 
 Each round lists the nodes and the pods, and binds each pending pod to the first node that the
-chosen Filters accept. It reaches the API server of $KUBECONFIG, which `conform` has started.
+chosen Filters accept. By default there is no Filter. The other flags plant behaviours that the
+harness has to cope with. It connects to the API server of $KUBECONFIG, which `conform` starts.
 """
 
 import argparse
@@ -33,7 +34,7 @@ class Api:
             context=ssl.create_default_context(cafile=cluster["certificate-authority"]))
 
     def call(self, method: str, path: str, body: Manifest | None = None) -> Manifest:
-        """Returns the answer even if it is a refusal, since a pod may go at any time."""
+        """Returns the reply even if it is an error, since a pod may be deleted at any time."""
         kind = "merge-patch+json" if method == "PATCH" else "json"
         self.connection.request(
             method, path, None if body is None else json.dumps(body),
@@ -77,13 +78,13 @@ class Scheduler:
         self.api = Api()
         self.has_bound = False
         self.grouped: set[str] = set()
-        # A creationTimestamp has whole seconds, so the order of arrival is kept here.
+        # A creationTimestamp has only whole seconds, so the order of arrival is recorded here.
         self.arrivals: dict[str, int] = {}
-        # For each pod, the nodes that there were when it was last attempted.
+        # For each pod, the nodes that existed at its last attempt.
         self.attempted_on: dict[str, set[str]] = {}
 
     def make_objects(self) -> None:
-        """Leaves objects that no pod owns, and exits if an earlier run has left any."""
+        """Creates objects that no pod owns, and exits if those of an earlier run still exist."""
         maps = "/api/v1/namespaces/kube-system/configmaps"
         queue = f"{GROUPS}/namespaces/default/queues/default"
         made = self.api.call("POST", maps, {"metadata": {"name": "state", "finalizers": ["a.b/c"]}})
@@ -95,7 +96,7 @@ class Scheduler:
             "apiVersion": "example.com/v1", "kind": "PodGroup", "metadata": {"name": "unowned"}})
 
     def admits(self, pod: Manifest, pods: list[Manifest]) -> bool:
-        """Gives the pod a PodGroup. The PodGroup of a pod that is gone blocks every other pod."""
+        """Gives the pod a PodGroup. A leftover PodGroup of a deleted pod blocks all other pods."""
         metadata = pod["metadata"]
         owner = {"apiVersion": "v1", "kind": "Pod", "name": metadata["name"],
                  "uid": metadata["uid"]}
@@ -134,10 +135,10 @@ class Scheduler:
             node = self.node_for(pod, nodes, pods)
             if node is None:
                 continue
-            name, space = pod["metadata"]["name"], pod["metadata"]["namespace"]
-            self.api.call("POST", f"/api/v1/namespaces/{space}/pods/{name}/binding",
+            name, namespace = pod["metadata"]["name"], pod["metadata"]["namespace"]
+            self.api.call("POST", f"/api/v1/namespaces/{namespace}/pods/{name}/binding",
                           {"metadata": {"name": name}, "target": {"name": node}})
-            print(f"bound {space}/{name} to {node}", flush=True)
+            print(f"bound {namespace}/{name} to {node}", flush=True)
             pod["spec"]["nodeName"] = node
             self.has_bound = True
             if self.options.one_per_round:
@@ -148,7 +149,8 @@ class Scheduler:
             self.make_objects()
         while True:
             self.run_round()
-            # The first pod is bound at once, so that it tells nothing about the length of a round.
+            # The harness's first pod is bound quickly, so that its latency does not reveal the
+            # period.
             time.sleep(self.options.period if self.has_bound else 0.05)
 
 

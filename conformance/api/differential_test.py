@@ -1,10 +1,10 @@
-"""Holds the reading of manifests, admission and updates to a real API server.
+"""Compares schedcheck's decoding, admission and update rules with a real API server.
 
     SCHEDCHECK_KUBE_BIN=DIR differential_test.py API_ANSWERS COUNT [SEED]
 
-It sends random manifests and updates, as they are drawn and with one mistake, to kube-apiserver as
-dry runs with strict field validation. schedcheck has to refuse exactly those that the server
-refuses, and to agree with it on each field of an admitted pod that a plugin can read.
+The test sends random manifests and updates to kube-apiserver as dry runs with strict field
+validation. Some are sent as generated, and some with one mistake. schedcheck has to refuse exactly
+those that the server refuses, and to agree on each field of an admitted pod that a plugin can read.
 """
 import collections
 import copy
@@ -27,13 +27,13 @@ from server import api_server, path_of, wait_until
 KINDS = yaml.safe_load((pathlib.Path(__file__).parents[2] / "model/api/kinds.yaml").read_text())
 SUFFIXES = {"m": fractions.Fraction(1, 1000), "": 1, "k": 10**3, "M": 10**6, "G": 10**9,
             "Ki": 2**10, "Mi": 2**20, "Gi": 2**30}
-# The input need not have what the cluster has, so schedcheck reports these and refuses nothing.
+# A user's input may omit classes that the cluster has, so schedcheck only warns of these errors.
 ABSENT_FROM_CLUSTER = re.compile(r"no PriorityClass with name|RuntimeClass .* not found")
-# Later releases accept these, and schedcheck reads a manifest alike for all releases.
+# Later releases accept these, and schedcheck validates a manifest in the same way for all releases.
 ACCEPTED_LATER = re.compile(r"may not be set for non-init containers|a DNS-1035 label|"
                             r"initContainers\[\d\].restartPolicy: Unsupported value: \"Never\"")
-# The server drops these before it validates them: the first for a feature gate of 1.34, and the
-# second if the pod's RuntimeClass makes the toleration redundant.
+# The server drops these fields before validation: the first because a feature gate is off in 1.34,
+# and the second if the pod's RuntimeClass makes the toleration redundant.
 DROPPED_UNSEEN = re.compile(r"initContainers\[\d\].restartPolicy|spec.tolerations\[\d\]")
 DAEMON_TOLERATIONS = [("not-ready", "NoExecute"), ("unreachable", "NoExecute")] + [
     (key, "NoSchedule")
@@ -41,16 +41,17 @@ DAEMON_TOLERATIONS = [("not-ready", "NoExecute"), ("unreachable", "NoExecute")] 
 
 
 def readable_part(value, notation):
-    """What a plugin can read of a value of this type of kinds.yaml, in a form that compares."""
+    """Normalizes the part of a value that plugins can read, given its type in kinds.yaml."""
     if isinstance(notation, list):
         items = [readable_part(item, notation[0]) for item in value]
-        # A label key that is listed twice gives the same requirement twice, and ours only once.
+        # If a label key is listed twice, the server adds its requirement twice and schedcheck once,
+        # so duplicates are dropped.
         return [item for i, item in enumerate(items)
                 if item not in items[:i] or not isinstance(item, dict) or "values" not in item]
     if isinstance(notation, dict):
         fields = {key: readable_part(value[key], inner) for key, inner in notation.items()
                   if value.get(key) is not None}
-        # Only a selector means something else when it is empty than when it is absent.
+        # Empty fields are dropped, except those for which empty and absent mean different things.
         return {key: field for key, field in fields.items()
                 if field or key in ("labelSelector", "namespaceSelector", "tolerationSeconds")}
     if notation.startswith("[]"):
@@ -64,7 +65,7 @@ def readable_part(value, notation):
 
 
 def pod_of(workload):
-    """The pod that the controller creates from a stored workload."""
+    """Returns the pod that the controller would create from a stored workload."""
     spec = workload["spec"].get("jobTemplate", workload)["spec"]
     pod = manifest("Pod", "made", workload["metadata"]["namespace"],
                    spec=copy.deepcopy(spec["template"]["spec"]))
@@ -90,17 +91,17 @@ def pod_of(workload):
 
 def scheduling_fields(pod, kind):
     spec = readable_part(pod["spec"], KINDS["kinds"]["Pod"]["fields"]["spec"])
-    # The volume of the service account's token has no source that a plugin reads. The claims of a
-    # StatefulSet are added to each of its pods, and not to the template.
+    # The service account's token volume is dropped, since plugins read nothing of it. So are a
+    # StatefulSet's volumes, since its claims are added to each pod and not to the template.
     spec["volumes"] = [one for one in spec.get("volumes", [])
                        if kind != "StatefulSet" and not one["name"].startswith("kube-api-access-")]
     return spec | ({"labels": pod["metadata"].get("labels") or {}} if kind == "Pod" else {})
 
 
 class Comparison:
-    def __init__(self, server, answers, dice):
-        self.server, self.answers, self.dice = server, answers, dice
-        self.make = Manifests(dice)
+    def __init__(self, server, answers, rng):
+        self.server, self.answers, self.rng = server, answers, rng
+        self.make = Manifests(rng)
         self.cluster = []
         self.namespaces = ["plain"] * 4 + [f"ranged-{i}" for i in range(4)]
         self.tally = collections.Counter()
@@ -110,10 +111,10 @@ class Comparison:
         self.cluster.append(one)
 
     def wait_for_admission(self, namespace, spec, is_seen):
-        """The admission plugins read through informers."""
+        """Waits until the admission plugins, which read through informers, have seen a change."""
         pod = manifest("Pod", "probe", namespace,
                        spec={"containers": [{"name": "a", "image": "a"}], **spec})
-        wait_until("admission", lambda: is_seen(*self.server.try_out("POST", path_of(pod), pod)))
+        wait_until("admission", lambda: is_seen(*self.server.dry_run("POST", path_of(pod), pod)))
 
     def set_up(self):
         for name in dict.fromkeys(self.namespaces):
@@ -134,8 +135,8 @@ class Comparison:
         self.add(manifest("PriorityClass", "usual", value=10, globalDefault=True))
         self.wait_for_admission("plain", {}, lambda ok, pod: ok and pod["spec"]["priority"] == 10)
 
-    def ask(self, question):
-        print(json.dumps(question), file=self.answers.stdin, flush=True)
+    def ask(self, request):
+        print(json.dumps(request), file=self.answers.stdin, flush=True)
         return json.loads(self.answers.stdout.readline())
 
     def differ(self, *lines):
@@ -143,7 +144,7 @@ class Comparison:
         print("\n  ".join(str(line) for line in lines), flush=True)
 
     def compare_verdicts(self, what, is_accepted, reply, answer, *details):
-        """Returns whether both accept."""
+        """Records a difference if only one side accepts. Returns whether both accept."""
         message = "accepted" if is_accepted else reply["message"]
         if ABSENT_FROM_CLUSTER.search(message) or ACCEPTED_LATER.search(message):
             self.tally["not compared"] += 1
@@ -155,23 +156,23 @@ class Comparison:
         return is_accepted and "refusal" not in answer
 
     def draw(self, kind, name):
-        return self.make.make(kind, name, self.dice.choice(self.namespaces))
+        return self.make.make(kind, name, self.rng.choice(self.namespaces))
 
     def try_manifest(self, name):
-        kind = self.dice.choice(["Pod"] * 16 + WORKLOADS * 2 + GLOBAL + NAMESPACED)
+        kind = self.rng.choice(["Pod"] * 16 + WORKLOADS * 2 + GLOBAL + NAMESPACED)
         sent, mistake = self.draw(kind, name), "as drawn"
         path = path_of(sent)
-        if self.dice.random() < 0.75:
-            # The kind and the namespace choose the URL, which is the client's job.
-            paths = [one for one in mistakes.places(sent)
+        if self.rng.random() < 0.75:
+            # The kind and the namespace determine the URL, so they get no mistakes.
+            paths = [one for one in mistakes.paths_in(sent)
                      if one not in [("kind",), ("apiVersion",), ("metadata",),
                                     ("metadata", "namespace")]]
-            sent, mistake = mistakes.with_mistake(self.dice, sent, paths, self.draw(kind, name))
-        is_accepted, reply = self.server.try_out("POST", path, sent)
+            sent, mistake = mistakes.with_mistake(self.rng, sent, paths, self.draw(kind, name))
+        is_accepted, reply = self.server.dry_run("POST", path, sent)
         if is_accepted and kind in WORKLOADS:
             spec = reply["spec"].get("jobTemplate", reply)["spec"]
             pod = pod_of(reply)
-            is_accepted, reply = self.server.try_out("POST", path_of(pod), pod)
+            is_accepted, reply = self.server.dry_run("POST", path_of(pod), pod)
             is_idle = 0 in [spec.get(key) for key in ("replicas", "parallelism", "completions")]
             if is_idle and not is_accepted:
                 self.tally["not compared"] += 1
@@ -179,11 +180,11 @@ class Comparison:
             for claim in spec.get("volumeClaimTemplates", []) if is_accepted else []:
                 claim = manifest("PersistentVolumeClaim", "made", pod["metadata"]["namespace"],
                                  spec=claim["spec"])
-                is_allowed, refusal = self.server.try_out("POST", path_of(claim), claim)
+                is_allowed, refusal = self.server.dry_run("POST", path_of(claim), claim)
                 is_accepted, reply = (is_accepted, reply) if is_allowed else (False, refusal)
         answer = self.ask({"manifests": "\n".join(map(json.dumps, [sent, *self.cluster]))})
         dropped = DROPPED_UNSEEN.search(answer.get("refusal", "")) if is_accepted else None
-        # schedcheck takes an empty overhead for none, and the RuntimeClass plugin does not.
+        # schedcheck treats an empty overhead as absent, and the RuntimeClass plugin does not.
         if '"overhead": {}' in json.dumps(sent) or (
                 dropped and ("init" in dropped[0] or "runtimeClassName" in reply["spec"])):
             self.tally["not compared"] += 1
@@ -198,31 +199,34 @@ class Comparison:
                         f"schedcheck has {mistakes.merge_patch(theirs, ours)}", json.dumps(sent))
 
     def try_update(self, name):
-        kind = self.dice.choice(["Pod"] * 12 + ["Node"] * 2 + list(updates.BY_KIND))
+        kind = self.rng.choice(["Pod"] * 12 + ["Node"] * 2 + list(updates.BY_KIND))
         is_created = False
         while not is_created:
-            # A Scenario has no LimitRanges.
+            # A Scenario has no LimitRanges, so the namespace is one that has none.
             drawn = self.make.make(kind, name, "plain")
             is_created, stored = self.server.send("POST", path_of(drawn), drawn)
         del stored["metadata"]["managedFields"]
         after, subresource = updates.updated(stored, self.make)
-        # In a Scenario only the fields of kinds.yaml are validated. A resize needs a subresource.
+        # Mistakes go only into the fields of kinds.yaml, which are all that a Scenario validates.
+        # They avoid `resources`, since a resize needs a subresource.
         fields = KINDS["kinds"][kind].get("fields", {}).get("spec", {})
-        paths = [path for path in mistakes.places(stored) if path[0] == "spec" and len(path) > 1
+        paths = [path for path in mistakes.paths_in(stored) if path[0] == "spec" and len(path) > 1
                  and path[1] in fields and "resources" not in path and PREFERRED not in path
                  and mistakes.at(stored, path) is not None]
-        if paths and self.dice.random() < 0.25:
-            after, subresource = mistakes.with_other_value(self.dice, stored, paths, stored)[0], ""
+        if paths and self.rng.random() < 0.25:
+            after, subresource = mistakes.with_other_value(self.rng, stored, paths, stored)[0], ""
         patch = mistakes.merge_patch(stored, after)
-        is_accepted, reply = self.server.try_out(
+        is_accepted, reply = self.server.dry_run(
             "PATCH", f"{path_of(stored)}/{name}{subresource}", patch)
         target = "/".join([kind, *(["plain"] if kind not in GLOBAL else []), name])
         if is_accepted and kind == "Pod" and "spec" in patch and reply["spec"] == stored["spec"]:
-            # Defaults of fields that no plugin reads, which schedcheck lacks, have undone the edit.
+            # The server's defaulting has undone the edit. schedcheck lacks the defaults of fields
+            # that no plugin reads.
             self.tally["not compared"] += 1
             return
         if is_accepted and kind == "Pod":
-            # A Scenario has no admission, which puts back a default toleration that has gone.
+            # Admission puts back a default toleration that was removed. A Scenario has no
+            # admission, so its patch gets the server's result.
             after["spec"]["tolerations"] = reply["spec"]["tolerations"]
             patch = mistakes.merge_patch(stored, after)
         answer = self.ask({"create": {"create": stored},

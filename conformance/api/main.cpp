@@ -1,8 +1,8 @@
-// Our side of differential_test.py. Each line of the standard input is a question in JSON, and gets
-// one line in answer, which has `refusal` or else `pods`:
+// The program api-answers, which is schedcheck's side of differential_test.py. Each line of stdin
+// is a JSON request. Each reply is one line, which has either `refusal` or `pods`.
 //
-//   {"manifests": TEXT}                  the pods and templates of the file, once they are admitted
-//   {"create": STEP, "patch": STEP}      no pods; the two steps are taken as in a Scenario
+//   {"manifests": TEXT}               Returns the file's pods and pod templates after admission.
+//   {"create": STEP, "patch": STEP}   Applies the two steps as a Scenario does. Returns no pods.
 #include <iostream>
 
 #include "model/data/json.hpp"
@@ -26,18 +26,18 @@ Value admittedPods(const std::string& text, const Release& release) {
   return Value::list(std::move(pods));
 }
 
-void update(const Document& question, const Release& release) {
-  const ChangeResult created = applyChange(release, parseChange(question["create"]), nullptr);
+void update(const Document& request, const Release& release) {
+  const ChangeResult created = applyChange(release, parseChange(request["create"]), nullptr);
   const ChangeResult patched =
-      applyChange(release, parseChange(question["patch"]), &created.after.value());
+      applyChange(release, parseChange(request["patch"]), &created.after.value());
   if (!patched.refusal.empty()) throw InputError(patched.refusal);
 }
 
-Value answer(const Document& question, const Release& release) {
+Value answer(const Document& request, const Release& release) {
   try {
-    if (question.has("manifests"))
-      return Value::map({{"pods", admittedPods(question["manifests"].text(), release)}});
-    update(question, release);
+    if (request.has("manifests"))
+      return Value::map({{"pods", admittedPods(request["manifests"].text(), release)}});
+    update(request, release);
     return Value::map({{"pods", Value::list({})}});
   } catch (const InputError& error) {
     return Value::map({{"refusal", error.what()}});
@@ -55,7 +55,7 @@ int main(int count, char** words) {
   }
   const Release release = Release::named(words[1]);
   for (std::string line; std::getline(std::cin, line);) {
-    const Document question = parseDocuments("question.json", line).at(0);
-    std::cout << compactJson(answer(question, release)) << '\n' << std::flush;
+    const Document request = parseDocuments("request.json", line).at(0);
+    std::cout << compactJson(answer(request, release)) << '\n' << std::flush;
   }
 }

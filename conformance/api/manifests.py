@@ -1,4 +1,4 @@
-"""Random manifests that are meant to be valid, of each kind that schedcheck reads."""
+"""Generates random manifests of each kind that schedcheck reads. They are meant to be valid."""
 
 ZONE, HOSTNAME = "topology.kubernetes.io/zone", "kubernetes.io/hostname"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -21,18 +21,18 @@ def manifest(kind, name, namespace=None, **fields):
 
 
 class Manifests:
-    def __init__(self, dice):
-        self.dice = dice
+    def __init__(self, rng):
+        self.rng = rng
 
     def one(self, *choices):
-        return self.dice.choice(choices)
+        return self.rng.choice(choices)
 
     def some(self, share=0.3, **fields):
-        """Each of the fields with that probability."""
-        return {key: value for key, value in fields.items() if self.dice.random() < share}
+        """Returns a dict that has each of the fields with probability `share`."""
+        return {key: value for key, value in fields.items() if self.rng.random() < share}
 
     def few(self, *items):
-        return self.dice.sample(items, self.dice.randint(1, min(3, len(items))))
+        return self.rng.sample(items, self.rng.randint(1, min(3, len(items))))
 
     def make(self, kind, name, namespace):
         if kind in WORKLOADS:
@@ -131,7 +131,7 @@ class Manifests:
                  "capabilities": {"drop": ["ALL"]}, "seccompProfile": {"type": "RuntimeDefault"}},
                 {"privileged": True})), **self.some(ports=[{"containerPort": port, **self.some(
                     0.5, name="http", hostPort=port, protocol="UDP", hostIP="127.0.0.1")}])}
-        if volumes and self.dice.random() < 0.7:
+        if volumes and self.rng.random() < 0.7:
             result["volumeMounts"] = [{"name": self.one(*volumes)["name"], "mountPath": "/data",
                                        **self.some(subPath="a/b", readOnly=True,
                                                    mountPropagation="HostToContainer")}]

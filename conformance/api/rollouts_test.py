@@ -21,7 +21,7 @@ from server import HOST, api_server, path_of, process
 
 BINARIES = Path(os.environ["SCHEDCHECK_KUBE_BIN"])
 NODES = ["n1", "n2", "n3", "n4"]
-# How long nothing may happen once a controller has done all that was expected of it.
+# How long to watch for unexpected writes once a controller has made all the expected ones.
 QUIET_SECONDS = 0.4
 
 Case = collections.namedtuple("Case", "kind spec change", defaults=[{}])
@@ -63,12 +63,12 @@ MORE = [
     Case("DaemonSet", rolling("updateStrategy", maxSurge="50%", maxUnavailable=0))]
 
 
-def manifest_of(case, space, image, change):
+def manifest_of(case, namespace, image, change):
     labels = {"app": "w"}
     template = {"metadata": {"labels": labels},
                 "spec": {"containers": [{"name": "app", "image": image}]}}
     return {"apiVersion": "apps/v1", "kind": case.kind,
-            "metadata": {"name": "w", "namespace": space},
+            "metadata": {"name": "w", "namespace": namespace},
             "spec": {"selector": {"matchLabels": labels}, "template": template,
                      **case.spec, **change}}
 
@@ -95,11 +95,11 @@ def controller_labels(kind):
 
 
 class Rollout:
-    """Its methods that wait are generators, so that all cases can share one thread."""
+    """One case. Methods that wait are generators, so that all cases can share one thread."""
 
-    def __init__(self, client, case, space):
-        self.client, self.case, self.space = client, case, space
-        self.pods_path = f"/api/v1/namespaces/{space}/pods"
+    def __init__(self, client, case, namespace):
+        self.client, self.case, self.namespace = client, case, namespace
+        self.pods_path = f"/api/v1/namespaces/{namespace}/pods"
         self.steps = 0
 
     def pods(self):
@@ -132,10 +132,10 @@ class Rollout:
 
     def start(self):
         self.client.create({"apiVersion": "v1", "kind": "Namespace",
-                            "metadata": {"name": self.space}})
-        account = f"/api/v1/namespaces/{self.space}/serviceaccounts/default"
+                            "metadata": {"name": self.namespace}})
+        account = f"/api/v1/namespaces/{self.namespace}/serviceaccounts/default"
         yield from self.until(lambda: self.client.answers(account))
-        first = manifest_of(self.case, self.space, "old", {})
+        first = manifest_of(self.case, self.namespace, "old", {})
         self.client.create(first)
 
         def is_up():
@@ -151,7 +151,7 @@ class Rollout:
         assert is_up(), self.case
 
     def predicted(self, manifest, pods):
-        """The writes of the next step, as pairs of a verb and the name of a pod."""
+        """Returns the writes that schedcheck predicts for the next step, as (verb, pod name)."""
         nodes = self.client.send("GET", "/api/v1/nodes")[1]["items"]
         items = [*({"apiVersion": "v1", "kind": "Node", **node} for node in nodes), *pods, manifest]
         done = subprocess.run(
@@ -196,7 +196,7 @@ class Rollout:
 
     def run(self):
         yield from self.start()
-        manifest = manifest_of(self.case, self.space, "new", self.case.change)
+        manifest = manifest_of(self.case, self.namespace, "new", self.case.change)
         yield from self.compare_step(
             manifest, self.pods(),
             lambda: self.client.send("PATCH", path_of(manifest) + "/w", manifest))

@@ -1,4 +1,4 @@
-"""A kube-apiserver with default admission, and its etcd, for the length of a `with` block."""
+"""Runs etcd and a kube-apiserver with default admission for the duration of a `with` block."""
 import contextlib
 import http.client
 import json
@@ -17,12 +17,12 @@ def wait_until(what, is_done, seconds=120):
     deadline = time.monotonic() + seconds
     while not is_done():
         if time.monotonic() > deadline:
-            raise TimeoutError(f"waited in vain for {what}")
+            raise TimeoutError(f"timed out waiting for {what}")
         time.sleep(0.05)
 
 
 def path_of(manifest):
-    """The collection that an object of a built-in kind belongs to."""
+    """Returns the path of the collection that an object of a built-in kind belongs to."""
     kind, version = manifest["kind"], manifest["apiVersion"]
     is_global = kind in {"Node", "Namespace", "PersistentVolume", "PriorityClass", "RuntimeClass",
                          "StorageClass", "CSINode", "VolumeAttachment"}
@@ -38,7 +38,7 @@ class Client:
         self.token = token
 
     def send(self, method, path, body=None):
-        """Whether the call succeeded, and the reply."""
+        """Returns whether the call succeeded, and the reply."""
         media = "application/merge-patch+json" if method == "PATCH" else "application/json"
         self.connection.request(method, path, None if body is None else json.dumps(body),
                                 {"Content-Type": media, "Authorization": f"Bearer {self.token}"})
@@ -51,7 +51,7 @@ class Client:
         assert is_created, (manifest, reply)
         return reply
 
-    def try_out(self, method, path, body):
+    def dry_run(self, method, path, body):
         return self.send(method, path + "?dryRun=All&fieldValidation=Strict", body)
 
     def answers(self, path):
@@ -90,7 +90,8 @@ def api_server(binaries):
                         "ec_paramgen_curve:prime256v1", "-nodes", "-days", "2", "-subj", "/CN=test",
                         "-addext", f"subjectAltName=IP:{HOST}", "-keyout", "key.pem", "-out",
                         "cert.pem"], cwd=folder, check=True, capture_output=True)
-        # These are sockets in the folder, which etcd wants in the form of an address.
+        # These are Unix sockets in the folder. etcd requires their names to have the form
+        # host:port.
         clients, peers = "unix://etcd:1", "unix://etcd:2"
         etcd_log = stack.enter_context(process([
             binaries / "etcd", "--data-dir=etcd", "--unsafe-no-fsync", "--heartbeat-interval=10",
@@ -102,7 +103,7 @@ def api_server(binaries):
         with socket.socket() as probe:
             probe.bind((HOST, 0))
             port = probe.getsockname()[1]
-        # Every installer passes --allow-privileged, so schedcheck takes it for a default.
+        # Every installer passes --allow-privileged, so schedcheck assumes it.
         log = stack.enter_context(process([
             binaries / "kube-apiserver", f"--etcd-servers={clients}", f"--bind-address={HOST}",
             f"--advertise-address={HOST}", f"--secure-port={port}", "--allow-privileged",

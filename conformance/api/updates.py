@@ -1,4 +1,7 @@
-"""Updates that users and controllers attempt, whether or not an API server allows them."""
+"""Generates updates that users and controllers attempt, whether or not an API server allows them.
+
+Each update edits an object in place, and may return the subresource that it has to be sent to.
+"""
 import copy
 
 from manifests import REQUIRED
@@ -8,16 +11,17 @@ def resize(pod, make):
     spec = pod["spec"]
     container = make.one(*spec["containers"], *spec.get("initContainers", []))
     before = copy.deepcopy(container["resources"])
-    # Release 1.34 has two slips that later ones have not. It refuses to resize a container that has
-    # claims, and lets one that has no requests or no limits get some of any resource.
+    # Release 1.34 has two bugs that later releases have fixed, and both are avoided here. It
+    # refuses to resize a container that has claims, and it lets a container without requests or
+    # without limits gain them for any resource.
     if "resourceClaims" in spec:
         return ""
     side = container["resources"].setdefault(make.one("requests", "limits"), {})
     resource = make.one("cpu", "cpu", "memory", "ephemeral-storage" if len(before) == 2 else "cpu")
-    # A request that is removed comes back from its limit, which would make an update of nothing.
+    # A removed request is defaulted from its limit again, so that update would change nothing.
     is_implied = side is container["resources"].get("requests") and resource in before.get(
         "limits", {})
-    if resource in side and not is_implied and make.dice.random() < 0.2:
+    if resource in side and not is_implied and make.rng.random() < 0.2:
         del side[resource]
     else:
         side[resource] = make.one("50m", "200m", "1", "3") if resource == "cpu" else make.one(
@@ -29,14 +33,14 @@ def narrow(pod, make):
     terms = pod["spec"].setdefault("affinity", {}).setdefault("nodeAffinity", {}).setdefault(
         REQUIRED, {"nodeSelectorTerms": []})["nodeSelectorTerms"]
     requirement = {"key": "rack", "operator": "Exists"}
-    if not terms or make.dice.random() < 0.3:
+    if not terms or make.rng.random() < 0.3:
         terms.append({"matchExpressions": [requirement]})
     else:
         terms[0]["matchExpressions"].insert(make.one(0, 9, 9), requirement)
 
 
 def setting(*path, to):
-    """An update that sets the field to one of the values, of which None removes it."""
+    """Returns an update that sets the field to one of the values. None removes the field."""
     def update(value, make):
         for key in path[:-1]:
             value = value[key] if isinstance(key, int) else value.setdefault(key, {})
@@ -106,7 +110,7 @@ BY_KIND = {
 
 
 def updated(stored, make):
-    """The object after one update, and the subresource that takes it."""
+    """Returns the object after one random update, and the subresource to send it to."""
     result = copy.deepcopy(stored)
     update = make.one(*COMMON, *BY_KIND[stored["kind"]] * 3)
     return result, update(result, make) or ""

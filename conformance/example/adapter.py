@@ -1,4 +1,7 @@
-"""Puts tinyqueue behind the adapter protocol. It acts and reports, and expects nothing.
+"""An example adapter, which lets `schedcheck conform` test the queue of tinyqueue.py.
+
+It reads one JSON request per line, performs it on the queue, and reports the queue's contents.
+All assertions are checked by schedcheck. docs/adapters.md describes the protocol.
 
     schedcheck conform --adapter "python3 conformance/example/adapter.py"
 """
@@ -19,15 +22,17 @@ HELLO: Json = {
     "capabilities": ["priority", "fifo", "precise-wakeups", "queueing-hints", "activate", "flush",
                      "kube-timing", "five-minute-pool", "error-counter", "strict-backoff"],
     "backoffSeconds": tinyqueue.MAX_BACKOFF,
-    "flushSeconds": tinyqueue.MAX_PARKED + tinyqueue.FLUSH_PERIOD,
+    "flushSeconds": tinyqueue.MAX_UNSCHEDULABLE + tinyqueue.FLUSH_PERIOD,
 }
 
 
 def covers(registered: str, action: str) -> bool:
+    """Returns whether a registration for the action `registered` matches `action`."""
     return registered in ("All", action) or registered == "Update" and action.startswith("Update")
 
 
 def hint_of(script: Json) -> Hint:
+    """Returns the queueing hint that a script's `events` table describes."""
     def queues(row: Json, event: Event) -> bool:
         return ((row["resource"] == "*" or event.resource.endswith(row["resource"]))
                 and any(covers(action, event.action) for action in row["actions"])
@@ -38,6 +43,8 @@ def hint_of(script: Json) -> Hint:
 
 
 class Case:
+    """The state of one case. Each `start` request creates a new one."""
+
     def __init__(self, header: Json) -> None:
         self.queue = Queue()
         self.hints = {script["name"]: hint_of(script) for script in header.get("scripts", [])}
@@ -45,8 +52,8 @@ class Case:
 
     def create(self, manifest: Json) -> None:
         metadata = manifest["metadata"]
-        space = metadata.get("namespace", "default")
-        name = "Pod/" + ("" if space == "default" else space + "/") + metadata["name"]
+        namespace = metadata.get("namespace", "default")
+        name = "Pod/" + ("" if namespace == "default" else namespace + "/") + metadata["name"]
         self.metadata[name] = {key: metadata.get(key, {}) for key in ("labels", "annotations")}
         self.queue.add(name, manifest.get("spec", {}).get("priority", 0))
 
@@ -78,7 +85,7 @@ class Case:
                     queue.activate(queue.pods[name])
             case {"event": resource, "action": action}:
                 for pod in queue.pods.values():
-                    queue.tell(pod, Event(resource, action, request.get("labels", {})))
+                    queue.deliver(pod, Event(resource, action, request.get("labels", {})))
             case {"wait": seconds}:
                 for _ in range(seconds):
                     queue.tick()

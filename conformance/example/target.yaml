@@ -1,5 +1,5 @@
-# A Target for a scheduler that shares no code with kube-scheduler, with kube-scheduler standing in
-# for it under another name.
+# An example of a Target file for a scheduler that is not built from kube-scheduler. So that the
+# example runs as it is, kube-scheduler stands in for that scheduler under another name.
 apiVersion: schedcheck/v1
 kind: Target
 name: my-scheduler

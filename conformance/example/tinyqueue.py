@@ -1,11 +1,14 @@
-"""A small scheduling queue. It knows nothing of schedcheck: adapter.py is the go-between."""
+"""A small scheduling queue, as an example of code under test.
+
+It does not depend on schedcheck. adapter.py connects the two.
+"""
 
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 MAX_BACKOFF = 10
-MAX_PARKED = 300
+MAX_UNSCHEDULABLE = 300
 FLUSH_PERIOD = 30
 
 
@@ -16,7 +19,7 @@ class Event:
     labels: dict[str, str]
 
 
-# Whether a plugin thinks that an event may help a pod that it has rejected.
+# A queueing hint, which returns whether an event may help a pod that its plugin has rejected.
 Hint = Callable[[Event], bool]
 
 
@@ -30,7 +33,7 @@ class Pod:
     errors: int = 0
     failed_at: int = 0
     ready_at: int = 0
-    # What came during its attempt, when nobody knew yet who would reject it.
+    # The events that arrived while the pod was in flight. They are checked once it is rejected.
     missed: list[Event] = field(default_factory=list)
     must_retry: bool = False
 
@@ -59,7 +62,7 @@ class Queue:
         return name
 
     def reject(self, name: str, rejectors: list[Hint]) -> None:
-        """Takes a popped pod back. With no rejector its attempt has ended in an error."""
+        """Requeues a popped pod. An empty list of rejectors means that its attempt had an error."""
         pod = self.pods.get(name)
         if pod is None:
             return
@@ -73,15 +76,15 @@ class Queue:
         if pod.must_retry or not rejectors:
             self.wake(pod)
         for event in pod.missed:
-            self.tell(pod, event)
+            self.deliver(pod, event)
 
     def update(self, name: str, event: Event) -> None:
-        """As in kube-scheduler, the update of one pod in flight is an event for all of them."""
+        """As in kube-scheduler, an update of an in-flight pod is an event for all such pods."""
         others = self.names_in("in-flight")
         for other in others if name in others else [name]:
-            self.tell(self.pods[other], event)
+            self.deliver(self.pods[other], event)
 
-    def tell(self, pod: Pod, event: Event) -> None:
+    def deliver(self, pod: Pod, event: Event) -> None:
         if pod.place == "in-flight":
             pod.missed.append(event)
         elif pod.place == "unschedulable" and any(hint(event) for hint in pod.rejectors):
@@ -97,13 +100,13 @@ class Queue:
             pod.place = "active"
 
     def tick(self) -> None:
-        """One second passes."""
+        """Advances the clock by one second, and runs the flushes that are due."""
         self.now += 1
         stale = [pod for pod in self.pods.values()
-                 if pod.place == "unschedulable" and self.now - pod.failed_at > MAX_PARKED]
+                 if pod.place == "unschedulable" and self.now - pod.failed_at > MAX_UNSCHEDULABLE]
         is_flush = bool(stale) and self.now % FLUSH_PERIOD == 0
         for pod in self.pods.values():
             if pod.place == "backoff" or is_flush and pod in stale:
                 self.wake(pod)
-            # As in kube-scheduler, a flush also counts for the pods in flight.
+            # As in kube-scheduler, a flush also makes the pods that are in flight retry.
             pod.must_retry |= is_flush
