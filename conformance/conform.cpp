@@ -14,13 +14,15 @@ namespace {
 
 using Clock = search::Limits::Clock;
 
-/// Each candidate costs a run on the target, so shrinking has a budget for each difference, and
-/// later differences, which are mostly of the same kinds, go without.
+/// Each shrinking candidate costs a run on the target. So each difference has a time limit, and
+/// only the first few are shrunk, since later ones mostly have the same causes.
 constexpr double shrinkSeconds = 120;
-constexpr std::size_t mostShrunk = 10;
+constexpr std::size_t maxShrunk = 10;
 
+/// Appends the results of run(0) to run(count - 1) to the report, and stops at an interrupt.
 template <class Run>
-void fill(ConformReport& report, std::size_t count, const OnResult& onResult, const Run& run) {
+void collectResults(ConformReport& report, std::size_t count, const OnResult& onResult,
+                    const Run& run) {
   const auto started = Clock::now();
   try {
     for (std::size_t i = 0; i < count; ++i) {
@@ -33,38 +35,40 @@ void fill(ConformReport& report, std::size_t count, const OnResult& onResult, co
   report.seconds = search::secondsSince(started);
 }
 
-struct Sample {
+struct RandomRun {
   CaseResult result;
   Comparison comparison = {};
 };
 
-/// A setback late in a scenario is often the effect of an earlier difference, which then counts.
-Sample sampleOnce(Target& target, const Release& release, const Scenario& scenario) {
-  Sample taken{{scenario, Outcome::Pass}};
-  CaseResult& result = taken.result;
-  const auto orSetback = [&](const auto& act) {
+/// Runs the scenario on the target, and compares the observations with the reference. An error late
+/// in a scenario often follows from an earlier difference, so a difference takes precedence.
+RandomRun runAndCompareOnce(Target& target, const Release& release, const Scenario& scenario) {
+  RandomRun run{{scenario, Outcome::Pass}};
+  CaseResult& result = run.result;
+  const auto catchingErrors = [&](const auto& act) {
     try {
       act();
-    } catch (const TargetError& setback) {
+    } catch (const TargetError& error) {
       if (result.outcome == Outcome::Pass)
-        std::tie(result.outcome, result.reason) = std::pair(setback.outcome, setback.what());
+        std::tie(result.outcome, result.reason) = std::pair(error.outcome, error.what());
     }
   };
-  CaseRunner trial(target, scenario);
-  std::vector<Observation> seen;
-  orSetback([&] {
-    trial.start();
+  CaseRunner runner(target, scenario);
+  std::vector<Observation> observed;
+  catchingErrors([&] {
+    runner.start();
     for (const ScenarioStep& step : scenario.steps) {
-      trial.take(step);
-      // Each observation is compared with the reference at rest, so each has to be final.
+      runner.take(step);
+      // Each observation is compared with a quiescent state of the reference, so it must be final.
       for (bool isFinal = false; !isFinal;)
-        isFinal = !hasPendingPod(trial.seen()) || trial.confirmRest();
-      seen.push_back(trial.seen());
+        isFinal = !hasPendingPod(runner.observed()) || runner.confirmQuiescence();
+      observed.push_back(runner.observed());
     }
   });
-  orSetback([&] { taken.comparison = compare(release, target.offer(), scenario, seen); });
-  result.story = trial.story();
-  if (const auto& difference = taken.comparison.difference) {
+  catchingErrors(
+      [&] { run.comparison = compare(release, target.targetInfo(), scenario, observed); });
+  result.story = runner.trace();
+  if (const auto& difference = run.comparison.difference) {
     result.scenario = difference->scenario;
     result.outcome = Outcome::Fail;
     result.reason = difference->reason;
@@ -72,24 +76,26 @@ Sample sampleOnce(Target& target, const Release& release, const Scenario& scenar
   }
   if (result.outcome == Outcome::Fail || result.outcome == Outcome::Inconclusive)
     result.log = target.log();
-  return taken;
+  return run;
 }
 
-/// A probe can wake a pod that the reference leaves parked, so a difference counts only in a run
-/// that no probe has affected.
-Sample sample(Target& target, const Release& release, const Scenario& scenario) {
-  Sample taken = sampleOnce(target, release, scenario);
-  const bool isJudged = taken.result.outcome == Outcome::Pass || taken.comparison.difference;
-  if (!isJudged || !target.repeatWithoutProbes()) return taken;
-  taken = sampleOnce(target, release, scenario);
-  noteRepeat(taken.result);
-  return taken;
+/// A probe pod can wake a pod that the reference leaves in unschedulablePods, so a result counts
+/// only if no probe has affected the run.
+RandomRun runAndCompare(Target& target, const Release& release, const Scenario& scenario) {
+  RandomRun run = runAndCompareOnce(target, release, scenario);
+  const bool hasVerdict = run.result.outcome == Outcome::Pass || run.comparison.difference;
+  if (!hasVerdict || !target.repeatWithoutProbes()) return run;
+  run = runAndCompareOnce(target, release, scenario);
+  noteRepeat(run.result);
+  return run;
 }
 
-CaseResult shrunk(Target& target, const Release& release, Scenario scenario, Sample first) {
+/// Shrinks a scenario that shows a difference, and returns the result of the smallest one. It never
+/// trades a difference that has an assertion for one that has none.
+CaseResult shrunk(Target& target, const Release& release, Scenario scenario, RandomRun first) {
   const auto started = Clock::now();
   scenario.steps.resize(first.comparison.difference.value().actions);
-  Sample best = std::move(first);
+  RandomRun best = std::move(first);
   shrink(std::move(scenario), [&](const Scenario& candidate) {
     if (search::secondsSince(started) > shrinkSeconds) return false;
     try {
@@ -97,9 +103,10 @@ CaseResult shrunk(Target& target, const Release& release, Scenario scenario, Sam
     } catch (const InputError&) {
       return false;
     }
-    Sample again = sample(target, release, candidate);
+    RandomRun again = runAndCompare(target, release, candidate);
     const auto& difference = again.comparison.difference;
-    if (!difference || (!difference->isStated && best.comparison.difference.value().isStated))
+    if (!difference ||
+        (!difference->hasAssertion && best.comparison.difference.value().hasAssertion))
       return false;
     best = std::move(again);
     return true;
@@ -123,36 +130,38 @@ Conclusion ConformReport::conclusion() const {
 
 ConformReport runCases(Target& target, const std::vector<Scenario>& cases,
                        const OnResult& onResult) {
-  ConformReport report{target.offer().name, target.offer().levels};
-  fill(report, cases.size(), onResult, [&](std::size_t i) { return runCase(target, cases[i]); });
+  ConformReport report{target.targetInfo().name, target.targetInfo().levels};
+  collectResults(report, cases.size(), onResult,
+                 [&](std::size_t i) { return runCase(target, cases[i]); });
   return report;
 }
 
 ConformReport runRandom(Target& target, const Release& release, const Selection& selection,
                         std::size_t count, std::uint64_t seed, const OnResult& onResult) {
-  const TargetInfo& offer = target.offer();
+  const TargetInfo& targetInfo = target.targetInfo();
   std::vector<Level> levels;
-  std::ranges::copy_if(offer.levels, std::back_inserter(levels),
+  std::ranges::copy_if(targetInfo.levels, std::back_inserter(levels),
                        [&](Level level) { return selection.takes(level); });
-  if (levels.empty()) throw InputError(offer.name + " has none of these levels");
-  ConformReport report{offer.name, offer.levels};
+  if (levels.empty()) throw InputError(targetInfo.name + " has none of these levels");
+  ConformReport report{targetInfo.name, targetInfo.levels};
   RandomSummary& summary = report.random.emplace(release.name(), seed);
-  fill(report, selection.shard.shareOf(count), onResult, [&](std::size_t position) {
+  collectResults(report, selection.shard.shareOf(count), onResult, [&](std::size_t position) {
     const std::size_t i = selection.shard.item(position);
     const auto started = Clock::now();
     const Level level = levels[i % levels.size()];
-    Rng dice(seed, i);
-    Scenario scenario = level == Level::Queue ? randomQueueRun(release, offer, dice)
-                                              : randomHistory(release, offer, level, dice);
+    Rng rng(seed, i);
+    Scenario scenario = level == Level::Queue
+                            ? randomQueueScenario(release, targetInfo, rng)
+                            : randomClusterScenario(release, targetInfo, level, rng);
     scenario.name = "random-" + std::to_string(seed) + "-" + std::to_string(i + 1);
     scenario.description = "What the reference does as release " + release.name() + ".";
-    Sample first = sample(target, release, scenario);
-    summary.freeing += first.comparison.freesParkedPod ? 1U : 0U;
+    RandomRun first = runAndCompare(target, release, scenario);
+    summary.freeing += first.comparison.makesPodFeasible ? 1U : 0U;
     summary.racing += first.comparison.needsRace ? 1U : 0U;
-    const bool shrinks = first.comparison.difference && report.count(Outcome::Fail) < mostShrunk;
+    const bool shrinks = first.comparison.difference && report.count(Outcome::Fail) < maxShrunk;
     CaseResult result = shrinks ? shrunk(target, release, std::move(scenario), std::move(first))
                                 : std::move(first.result);
-    // A long run would otherwise keep every step of every scenario.
+    // A pass keeps only its name and level, or a long run would hold every step in memory.
     if (result.outcome == Outcome::Pass)
       result = {{result.scenario.name, "", {}, {}, {}, level}, Outcome::Pass};
     result.seconds = search::secondsSince(started);
@@ -163,24 +172,21 @@ ConformReport runRandom(Target& target, const Release& release, const Selection&
 
 void confirm(Target& target, Finding& finding) {
   const CaseResult result = runCase(target, finding.scenario);
-  const std::string& name = target.offer().name;
-  if (result.outcome == Outcome::Unsupported || result.outcome == Outcome::Inconclusive) {
-    finding.confirmed = false;
-    finding.confirmation = name + " could not judge it: " + result.reason;
-    return;
-  }
-  const bool wantsLoss = finding.diagnosis.property == Property::NoLostWakeup;
+  const std::string& name = target.targetInfo().name;
+  const bool needsLostWakeup = finding.diagnosis.property == Property::NoLostWakeup;
   const bool isLost = result.lostWakeup.value_or(false);
-  finding.confirmed = result.outcome == Outcome::Fail && (isLost || !wantsLoss);
+  finding.confirmed = result.outcome == Outcome::Fail && (isLost || !needsLostWakeup);
   if (result.outcome == Outcome::Pass) {
     finding.confirmation = name + " passes the scenario";
+  } else if (result.outcome != Outcome::Fail) {
+    finding.confirmation = name + " could not check it: " + result.reason;
   } else if (isLost) {
     finding.confirmation = name + " leaves the pod pending, and binds it after a restart";
   } else {
-    finding.confirmation =
-        name +
-        (wantsLoss ? " fails the scenario, but not by a lost wake-up: " : " fails the scenario: ") +
-        result.reason;
+    finding.confirmation = name +
+                           (needsLostWakeup ? " fails the scenario, but not by a lost wake-up: "
+                                            : " fails the scenario: ") +
+                           result.reason;
   }
 }
 

@@ -1,4 +1,5 @@
-// `conform`: many cases, or many random scenarios, on one target. And `--confirm`.
+// The command `conform`, which runs many cases or many random scenarios on one target, and the flag
+// `--confirm`, which runs a finding's scenario on one.
 #pragma once
 
 #include <cstdint>
@@ -12,19 +13,19 @@ namespace schedcheck::conformance {
 struct RandomSummary {
   std::string release;
   std::uint64_t seed = 0;
-  /// How many scenarios parked a pod and then changed its verdict.
+  /// How many scenarios made an unschedulable pod feasible or, at the queue level, requeued one.
   std::size_t freeing = 0;
-  /// In how many the target did what the reference does only in a race.
+  /// In how many scenarios the reference matched the target only in a run with a race.
   std::size_t racing = 0;
 };
 
 struct ConformReport {
   std::string target;
-  /// Those that the target has.
+  /// The levels that the target supports.
   std::set<Level> levels = {};
   std::vector<CaseResult> results = {};
   std::optional<RandomSummary> random = {};
-  /// What is wrong with the list of known failures.
+  /// A message for each entry of the list of known failures that is out of date.
   std::vector<std::string> stale = {};
   bool isInterrupted = false;
   double seconds = 0;
@@ -34,17 +35,20 @@ struct ConformReport {
   Conclusion conclusion() const;
 };
 
-/// Hears of each result as it comes.
+/// Is called with each result as soon as it is known.
 using OnResult = std::function<void(const CaseResult&)>;
 
 ConformReport runCases(Target& target, const std::vector<Scenario>& cases,
                        const OnResult& onResult = {});
 
-/// The scenarios take turns among the target's levels. The nth depends on the seed and on n alone.
+/// Compares the target with the reference on random scenarios, which cycle through the selected
+/// levels of the target. Each scenario depends on the seed and its index, and not on earlier
+/// results, so shards can split the work.
 ConformReport runRandom(Target& target, const Release& release, const Selection& selection,
                         std::size_t count, std::uint64_t seed, const OnResult& onResult = {});
 
-/// Marks the finding as confirmed or not.
+/// Runs the finding's scenario on the target, and records in the finding whether the target fails
+/// it too. A lost wake-up is confirmed only if a restart then binds the pod.
 void confirm(Target& target, Finding& finding);
 
 }  // namespace schedcheck::conformance

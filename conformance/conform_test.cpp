@@ -8,7 +8,7 @@
 namespace schedcheck::conformance {
 namespace {
 
-TEST(Random, TheReferenceAgreesWithItselfWhicheverWayItChooses) {
+TEST(Random, TheReferenceAgreesWithItselfWhenItTakesTheLastBranch) {
   for (const std::string name : {"1.25", "1.31", "1.34", "ideal"}) {
     const Release release = Release::named(name);
     const auto last = [](const ScenarioRunner& runner) { return runner.branches().size() - 1; };
@@ -34,7 +34,7 @@ TEST(Random, APlantedDefectIsShrunkToACaseThatTellsTheTwoApart) {
   }
 }
 
-TEST(Control, TellsALostWakeupFromAPodThatDoesNotFit) {
+TEST(RestartControl, TellsALostWakeupFromAPodThatDoesNotFit) {
   const auto target = referenceTarget(Release::named("1.34"));
   EXPECT_EQ(runCase(*target, caseNamed("anti-two-terms")).lostWakeup, true);
   const Scenario full = caseOf(R"(steps:

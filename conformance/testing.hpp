@@ -1,4 +1,5 @@
-// Short ways to write cases and to find the real binaries, in tests.
+// Helpers for tests: parsing a case from text, looking up a case of the corpus, and finding the
+// real Kubernetes binaries.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +24,7 @@ inline const Scenario& caseNamed(const std::string& name) {
                                               corpus().begin()));
 }
 
-/// The folder of the 1.34.3 binaries.
+/// Returns the folder that has the Kubernetes 1.34.3 binaries.
 inline std::string kubeBin() {
   const char* folder = std::getenv("SCHEDCHECK_KUBE_BIN");
   if (folder == nullptr) throw std::runtime_error("set SCHEDCHECK_KUBE_BIN to $(./dev kube)");

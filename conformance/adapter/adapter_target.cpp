@@ -8,31 +8,33 @@
 namespace schedcheck::conformance {
 namespace {
 
-TargetInfo offerOf(const Document& hello) {
-  TargetInfo offer{hello.required("name").text(), {}, {}};
+TargetInfo parseTargetInfo(const Document& hello) {
+  TargetInfo targetInfo{hello.required("name").text(), {}, {}};
   for (const Document& level : hello.required("levels").list())
-    offer.levels.insert(static_cast<Level>(level.oneOf(levelNames())));
+    targetInfo.levels.insert(static_cast<Level>(level.oneOf(levelNames())));
   for (const Document& name : hello["capabilities"].list())
-    offer.capabilities.insert(parseCapability(name));
-  if (!offer.levels.contains(Level::Queue)) return offer;
-  offer.backoffSeconds = static_cast<int>(hello.required("backoffSeconds").integer(1, longestWait));
-  if (offer.capabilities.contains("flush"))
-    offer.flushSeconds = static_cast<int>(hello.required("flushSeconds").integer(1, longestWait));
-  return offer;
+    targetInfo.capabilities.insert(parseCapability(name));
+  if (!targetInfo.levels.contains(Level::Queue)) return targetInfo;
+  targetInfo.backoffSeconds =
+      static_cast<int>(hello.required("backoffSeconds").integer(1, longestWait));
+  if (targetInfo.capabilities.contains("flush"))
+    targetInfo.flushSeconds =
+        static_cast<int>(hello.required("flushSeconds").integer(1, longestWait));
+  return targetInfo;
 }
 
 class Adapter : public Target {
  public:
   Adapter(const std::string& command, double timeoutSeconds)
       : connection_(command, timeoutSeconds) {
-    connection_.openFirst([&](const Document& hello) { offer_ = offerOf(hello); });
+    connection_.openFirst([&](const Document& hello) { targetInfo_ = parseTargetInfo(hello); });
   }
 
-  const TargetInfo& offer() const override { return offer_; }
+  const TargetInfo& targetInfo() const override { return targetInfo_; }
 
   void start(const Scenario& header) override {
     connection_.log().clear();
-    if (!connection_.isOpen()) connection_.open(offerOf);
+    if (!connection_.isOpen()) connection_.open(parseTargetInfo);
     Value body = toValue(header).with({"level"}, nameOf(header.level));
     for (const Symbol key : {"apiVersion", "kind", "description", "steps"})
       body = body.with({key}, {});
@@ -45,15 +47,11 @@ class Adapter : public Target {
 
  private:
   Observation observe(const Value& request) {
-    Observation seen;
-    connection_.ask(request, [&](const Document& reply) {
-      seen = typed(reply, protocolType("Observation"), "report", Reading::Patch);
-    });
-    return seen;
+    return connection_.askFor("Observation", "report", request);
   }
 
   Connection connection_;
-  TargetInfo offer_;
+  TargetInfo targetInfo_;
 };
 
 }  // namespace

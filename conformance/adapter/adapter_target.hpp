@@ -1,4 +1,6 @@
-// The adapter protocol, from both ends: one JSON object a line, over stdin and stdout.
+// Both ends of the adapter protocol (docs/adapters.md), which sends one JSON object per line over
+// stdin and stdout. `adapterTarget` is the client: it makes an adapter process a Target. `serve` is
+// the server: it makes a Target an adapter.
 #pragma once
 
 #include <iosfwd>
@@ -11,14 +13,14 @@ namespace schedcheck::conformance {
 constexpr int protocolVersion = 1;
 constexpr std::size_t maxLineBytes = std::size_t{16} << 20U;
 
-/// One of protocol.yaml.
+/// Returns the type of this name in protocol.yaml.
 const Type& protocolType(const std::string& name);
 
-/// Starts the command in a shell, and anew after each breakdown. An InputError if the first
-/// handshake fails.
+/// Returns a target that runs the command in a shell. If the adapter fails during a case, it is
+/// restarted for the next one. Throws InputError if the first handshake fails.
 std::unique_ptr<Target> adapterTarget(const std::string& command, double timeoutSeconds);
 
-/// Answers requests until the input ends.
+/// Answers each request of `in` with the target's reply, until the input ends.
 void serve(Target& target, std::istream& in, std::ostream& out);
 
 }  // namespace schedcheck::conformance

@@ -20,28 +20,28 @@ std::string greeting(const std::string& keys) {
   return "read line; echo '{\"id\": 1, " + keys + "}'; ";
 }
 
-TEST(Adapter, OneThatMisbehavesCostsOneCaseAndIsStartedAnew) {
+TEST(Adapter, OneThatMisbehavesCostsOneCaseAndIsRestarted) {
   const std::string hello =
       greeting(R"("protocol": 1, "name": "odd", "levels": ["queue"], "backoffSeconds": 1)");
   const Scenario& one = caseNamed("added-pod-popped-once");
-  for (const auto& [misdeed, message] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto& [misbehaviour, message] : std::vector<std::pair<std::string, std::string>>{
            {"exit 7", "exited with 7 before it answered"},
            {"kill -SEGV $$", "was killed by signal 11"},
            {"sleep 600", "did not answer within"},
            {"exec >&-; sleep 600", "closed its output"},
            {"cat /dev/zero", "without ending a line"},
-           {"yes", "wrote 'y', which is no answer"},
+           {"yes", "wrote 'y', which is not a valid reply"},
            {"yes >&2", "did not answer within"},
-           {R"(printf '\377\376\n')", "is no answer"},
-           {"echo '[1]'", "is no answer"},
+           {R"(printf '\377\376\n')", "is not a valid reply"},
+           {"echo '[1]'", "is not a valid reply"},
            {R"(echo '{"id": 99}')", "lacks the id"},
-           {R"(echo '{"id": 2, "queue": {"active": 3}}')", "is no answer"},
+           {R"(echo '{"id": 2, "queue": {"active": 3}}')", "is not a valid reply"},
            {R"(echo '{"id": 2, "error": "out of ink"}')", "the adapter says: out of ink"}}) {
-    SCOPED_TRACE(misdeed);
+    SCOPED_TRACE(misbehaviour);
     const TemporaryFolder folder;
     const std::string marker = folder.path() / "misbehaved";
     const auto target = adapterTarget("mkdir " + marker + " 2>/dev/null || exec " + example + "; " +
-                                          hello + "read line; echo trouble >&2; " + misdeed,
+                                          hello + "read line; echo trouble >&2; " + misbehaviour,
                                       5);
     const ConformReport report = runCases(*target, {one, one});
     EXPECT_EQ(report.results[0].outcome, Outcome::Inconclusive);
@@ -64,7 +64,7 @@ TEST(Adapter, AFirstHandshakeThatFailsIsBadInput) {
   }
 }
 
-TEST(Adapter, UnsupportedIsNoPass) {
+TEST(Adapter, AnUnsupportedCaseDoesNotCountAsAPass) {
   const auto target = adapterTarget(example, 30);
   const ConformReport report =
       runCases(*target, {caseNamed("node-added"), caseNamed("gauges-follow-pods")});

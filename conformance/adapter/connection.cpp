@@ -20,15 +20,15 @@ void Connection::open(const Reader& readHello) {
 void Connection::openFirst(const Reader& readHello) {
   try {
     open(readHello);
-  } catch (const TargetError& setback) {
-    std::string message = "no handshake with " + quote(command_) + ": " + setback.what();
-    for (const std::string& line : lastLines(log_, 1)) message += "; its last words: " + line;
+  } catch (const TargetError& error) {
+    std::string message = "no handshake with " + quote(command_) + ": " + error.what();
+    for (const std::string& line : lastLines(log_, 1)) message += "; its log ends: " + line;
     throw InputError(message);
   }
 }
 
 void Connection::ask(const Value& request, const Reader& read) {
-  if (!channel_) throw TargetError("the adapter has broken down");
+  if (!channel_) throw TargetError("the adapter is no longer running");
   const std::string id = std::to_string(++requests_);
   std::string line;
   try {
@@ -44,11 +44,20 @@ void Connection::ask(const Value& request, const Reader& read) {
     read(reply);
   } catch (const InputError& error) {
     channel_.reset();
-    throw TargetError("the adapter wrote " + quote(line) + ", which is no answer: " + error.what());
-  } catch (const TargetError& setback) {
-    if (setback.outcome != Outcome::Unsupported) channel_.reset();
+    throw TargetError("the adapter wrote " + quote(line) +
+                      ", which is not a valid reply: " + error.what());
+  } catch (const TargetError& error) {
+    if (error.outcome != Outcome::Unsupported) channel_.reset();
     throw;
   }
+}
+
+Value Connection::askFor(const std::string& type, const std::string& label, const Value& request) {
+  Value result;
+  ask(request, [&](const Document& reply) {
+    result = typed(reply, protocolType(type), label, Reading::Patch);
+  });
+  return result;
 }
 
 }  // namespace schedcheck::conformance

@@ -18,7 +18,8 @@ constexpr std::size_t maxLogBytes = std::size_t{1} << 20U;
 constexpr int pollMilliseconds = 20;
 constexpr double graceSeconds = 1;
 
-/// Closes the descriptor at the end of its file. True if there was something to read.
+/// Appends the available bytes to `into`, and returns true if there were any. Closes the descriptor
+/// at the end of the file.
 bool readSome(Descriptor& from, std::string& into) {
   std::array<char, 65536> buffer;
   const ssize_t count = read(from.number(), buffer.data(), buffer.size());
@@ -40,21 +41,22 @@ LineChannel::~LineChannel() {
 }
 
 bool LineChannel::pump(std::string& unsent) {
-  std::array<pollfd, 3> watched{{{unsent.empty() ? -1 : process_.input.number(), POLLOUT, 0},
-                                 {process_.output.number(), POLLIN, 0},
-                                 {process_.errors.number(), POLLIN, 0}}};
-  poll(watched.data(), watched.size(), pollMilliseconds);
-  if (watched[0].revents != 0) {
-    // A child that has closed its input may still have an answer, or a last word.
-    const bool isOpen = (watched[0].revents & POLLERR) == 0;
+  std::array<pollfd, 3> polled{{{unsent.empty() ? -1 : process_.input.number(), POLLOUT, 0},
+                                {process_.output.number(), POLLIN, 0},
+                                {process_.errors.number(), POLLIN, 0}}};
+  poll(polled.data(), polled.size(), pollMilliseconds);
+  if (polled[0].revents != 0) {
+    // If the child has closed its stdin, the rest is dropped. The child may still write a reply or
+    // an error message.
+    const bool isOpen = (polled[0].revents & POLLERR) == 0;
     const ssize_t count =
-        isOpen ? write(watched[0].fd, unsent.data(), unsent.size()) : std::ssize(unsent);
+        isOpen ? write(polled[0].fd, unsent.data(), unsent.size()) : std::ssize(unsent);
     if (count > 0) unsent.erase(0, static_cast<std::size_t>(count));
   }
-  if (watched[2].revents != 0) readSome(process_.errors, log_);
+  if (polled[2].revents != 0) readSome(process_.errors, log_);
   if (log_.size() > 2 * maxLogBytes) log_.erase(0, log_.size() - maxLogBytes);
-  // A grandchild can keep the pipe open after the child has gone.
-  const bool hasEnded = watched[1].revents == 0 && !process_.ending().empty();
+  // The end of the child is checked too, because a grandchild can keep the pipe open.
+  const bool hasEnded = polled[1].revents == 0 && !process_.ending().empty();
   return readSome(process_.output, received_) || (!hasEnded && process_.output.number() >= 0);
 }
 

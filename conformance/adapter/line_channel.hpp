@@ -1,4 +1,6 @@
-// Lines to and from a child that may crash, hang or flood.
+// Exchanges lines with a child process that cannot be trusted to behave: it may crash, hang, or
+// write without end. All pipes are non-blocking, every wait has a timeout, and every buffer has a
+// limit.
 #pragma once
 
 #include <string>
@@ -9,17 +11,18 @@ namespace schedcheck::conformance {
 
 class LineChannel {
  public:
-  /// The end of what the child writes to stderr is kept in `log`, which must outlive the channel.
+  /// The most recent part of the child's stderr is kept in `log`, which must outlive the channel.
   LineChannel(const std::string& shellCommand, std::string& log)
       : process_({{"/bin/sh", "-c", shellCommand}}), log_(log) {}
-  /// Ends the child's input, and gives it a moment to clean up.
+  /// Closes the child's stdin and stdout, and gives it a moment to exit before it is killed.
   ~LineChannel();
 
-  /// Sends a line and returns the next one. A Setback if there is none in time.
+  /// Sends a line and returns the child's next line. Throws TargetError if none comes in time.
   std::string exchange(std::string line, double timeoutSeconds);
 
  private:
-  /// Moves what can be moved, waiting a little if that is nothing. False once the output has ended.
+  /// Writes what it can of `unsent` and reads what is available, waiting briefly if no pipe is
+  /// ready. Returns false once the child's output has ended.
   bool pump(std::string& unsent);
 
   Process process_;

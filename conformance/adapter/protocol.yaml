@@ -1,5 +1,5 @@
-# What an adapter reports, in the notation of model/api/kinds.yaml. Other keys are passed over, so
-# that an adapter for a later version of the protocol can also speak this one.
+# The types of an adapter's replies, in the notation of model/api/kinds.yaml. Unknown keys are
+# ignored, so that an adapter for a later version of the protocol also works with this one.
 Pod:
   is: pending|bound|terminating
   node: string
@@ -26,12 +26,13 @@ Status:
   reason: string
   nodes: "[]string"
   seconds: int
-# To `load` and to `ask`.
+# The reply to a `load` or an `ask` request.
 Answer:
   instance: int
   points: "[]preEnqueue|queueSort|preFilter|filter|postFilter|reserve|permit|preBind|bind"
   events:
     - {registration: int, resource: string, actions: "[]string", hint: bool}
+  # A warning for each registration that no event can match.
   unheard: "[]string"
   preEnqueue: Status
   preFilter: Status
@@ -39,11 +40,15 @@ Answer:
   reserve: Status
   permit: Status
   activated: "[]string"
+  # Whether the pod still waits at Permit after a `release` request.
   stranded: bool
+  # Whether the hint returned Queue. `failure` has its error, if any.
   queues: bool
   failure: string
   panic: string
   stack: string
+  # The kinds that the plugin reads from a lister, and those for which it has event handlers.
   lists: "[]string"
   watches: "[]string"
+  # Limitations: what the plugin has done that the search cannot follow.
   doubts: "[]string"

@@ -1,4 +1,5 @@
-// The adapter's end of the protocol.
+// The server's side of the adapter protocol, for `schedcheck serve`. A request that fails gets an
+// `error` or `unsupported` reply, and the server goes on.
 #include <algorithm>
 #include <istream>
 #include <ostream>
@@ -10,29 +11,28 @@
 namespace schedcheck::conformance {
 namespace {
 
-Value helloOf(const TargetInfo& offer) {
-  Value levels;
-  for (const Level level : offer.levels) levels = levels.appended(nameOf(level));
+Value helloOf(const TargetInfo& targetInfo) {
   return Value::map(
       {{"protocol", Value::count(protocolVersion)},
-       {"name", offer.name},
-       {"levels", levels},
-       {"capabilities", strings({offer.capabilities.begin(), offer.capabilities.end()})},
-       {"backoffSeconds", Value::count(offer.backoffSeconds)},
-       {"flushSeconds", Value::count(offer.flushSeconds)}});
+       {"name", targetInfo.name},
+       {"levels", listOf(targetInfo.levels, [](Level level) { return nameOf(level); })},
+       {"capabilities", strings({targetInfo.capabilities.begin(), targetInfo.capabilities.end()})},
+       {"backoffSeconds", Value::count(targetInfo.backoffSeconds)},
+       {"flushSeconds", Value::count(targetInfo.flushSeconds)}});
 }
 
 Value answer(Target& target, Document request) {
   std::erase_if(request.children, [](const Document& entry) { return entry.key == "id"; });
-  if (request.has("hello")) return helloOf(target.offer());
+  if (request.has("hello")) return helloOf(target.targetInfo());
   if (request.has("restart")) return target.restart();
   if (!request.has("start")) return target.take(parseStep(request));
-  const Value frame = Value::map({{"apiVersion", ownApiVersion},
-                                  {"kind", "Scenario"},
-                                  {"name", ""},
-                                  {"steps", Value::list({})}});
+  const Value defaults = Value::map({{"apiVersion", ownApiVersion},
+                                     {"kind", "Scenario"},
+                                     {"name", ""},
+                                     {"steps", Value::list({})}});
+  // This call fails unless the value is a map.
   request["start"].map();
-  const Document header = documentOf("start.json", merged(frame, request["start"].value()));
+  const Document header = documentOf("start.json", merged(defaults, request["start"].value()));
   scheduler_config::requireAllAccepted({&header, 1}, {}, {});
   target.start(parseScenario(header));
   return Value::map({});
@@ -57,9 +57,9 @@ void serve(Target& target, std::istream& in, std::ostream& out) {
       const std::vector<Document> requests = parseDocuments("request.json", line);
       id = requests.at(0)["id"].value();
       reply = answer(target, requests.front());
-    } catch (const TargetError& setback) {
+    } catch (const TargetError& error) {
       reply = Value::map(
-          {{setback.outcome == Outcome::Unsupported ? "unsupported" : "error", setback.what()}});
+          {{error.outcome == Outcome::Unsupported ? "unsupported" : "error", error.what()}});
     } catch (const InputError& error) {
       reply = Value::map({{"error", error.what()}});
     }

@@ -9,20 +9,21 @@
 namespace schedcheck::conformance {
 namespace {
 
-const Value& reported(const Value& report, Symbol key) {
+/// Returns a field that the target must have reported.
+const Value& requiredField(const Value& report, Symbol key) {
   if (!report.has(key)) throw TargetError("the target's report lacks " + quote(key.text()));
   return report[key];
 }
 
-/// The namespace "default" may be spelled out.
-std::string shortened(const std::string& reference) {
+/// Drops the namespace "default" from a pod reference, since a target may spell it out.
+std::string withoutDefaultNamespace(const std::string& reference) {
   const std::string prefix = "Pod/default/";
   return reference.starts_with(prefix) ? "Pod/" + reference.substr(prefix.size()) : reference;
 }
 
 Value entryFor(const ObjectKey& pod, const Value& byPod) {
   for (const auto& [key, value] : byPod.entries()) {
-    if (shortened(key.text()) == pod.text()) return value;
+    if (withoutDefaultNamespace(key.text()) == pod.text()) return value;
   }
   return {};
 }
@@ -39,39 +40,42 @@ Value sorted(const Value& list) {
   return strings(texts);
 }
 
+/// Checks one key of an `inspect` step.
 std::string inspect(const ObjectKey& pod, const std::string& key, const Value& wanted,
-                    const Observation& seen) {
+                    const Observation& observed) {
   if (key == "in") {
-    const std::vector<std::string> places = placesOf(pod, seen);
+    const std::vector<std::string> places = placesOf(pod, observed);
     if (places.size() == 1 && std::ranges::count(wanted.items(), Value(places[0])) > 0) return "";
     return "expected that " + pod.text() + " is " + join(textsOf(wanted), " or ") + ", but it is " +
            join(places, " and ");
   }
   if (key == "nominator") {
     return mismatch("the nominator's node for " + pod.text(), wanted,
-                    entryFor(pod, reported(reported(seen, "queue"), "nominations")));
+                    entryFor(pod, requiredField(requiredField(observed, "queue"), "nominations")));
   }
-  const Value state = entryFor(pod, reported(seen, "pods"));
+  const Value state = entryFor(pod, requiredField(observed, "pods"));
   if (state.isNull()) return pod.text() + " is gone";
   if (key == "nominated")
     return mismatch("the nominated node of " + pod.text(), wanted, state[key]);
-  const Value& actual = reported(state, key);
+  const Value& actual = requiredField(state, key);
   const std::string what = "the " + key + " of " + pod.text();
   return key == "rejectors" ? mismatch(what, sorted(wanted), sorted(actual))
                             : mismatch(what, wanted, actual);
 }
 
-bool fits(const Value& pattern, const Value& call) {
+bool matchesCall(const Value& pattern, const Value& call) {
   return std::ranges::all_of(pattern.keys(), [&](Symbol key) {
-    return shortened(pattern[key].text()) == shortened(call[key].text());
+    return withoutDefaultNamespace(pattern[key].text()) ==
+           withoutDefaultNamespace(call[key].text());
   });
 }
 
-std::string missingCall(const Value& patterns, const Observation& seen) {
-  std::span<const Value> calls = reported(seen, "calls").items();
+/// Checks a `called` step: the patterns must match a subsequence of the calls, in order.
+std::string missingCall(const Value& patterns, const Observation& observed) {
+  std::span<const Value> calls = requiredField(observed, "calls").items();
   for (const Value& pattern : patterns.items()) {
     const auto at =
-        std::ranges::find_if(calls, [&](const Value& call) { return fits(pattern, call); });
+        std::ranges::find_if(calls, [&](const Value& call) { return matchesCall(pattern, call); });
     if (at == calls.end()) {
       return "expected the call " + compactJson(pattern) +
              (&pattern == patterns.items().data() ? "" : " next") + ", but there was none";
@@ -81,48 +85,49 @@ std::string missingCall(const Value& patterns, const Observation& seen) {
   return "";
 }
 
-std::string forbiddenCall(const Value& pattern, const Observation& seen) {
-  for (const Value& call : reported(seen, "calls").items()) {
-    if (fits(pattern, call))
+std::string forbiddenCall(const Value& pattern, const Observation& observed) {
+  for (const Value& call : requiredField(observed, "calls").items()) {
+    if (matchesCall(pattern, call))
       return "expected no call " + compactJson(pattern) + ", but found " + compactJson(call);
   }
   return "";
 }
 
-std::string breachOf(const std::string& invariant, const Value& queue) {
+std::string invariantFailure(const std::string& invariant, const Value& queue) {
   if (invariant == "no-in-flight-leak") {
     const std::string pods =
-        mismatch("the pods in flight", Value::list({}), reported(queue, "in-flight"));
-    return pods.empty()
-               ? mismatch("the number of kept events", Value::count(0), reported(queue, "events"))
-               : pods;
+        mismatch("the pods in flight", Value::list({}), requiredField(queue, "in-flight"));
+    return pods.empty() ? mismatch("the number of kept events", Value::count(0),
+                                   requiredField(queue, "events"))
+                        : pods;
   }
   for (const std::string place : queuePlaces | std::views::take(4)) {
     const std::string failure =
         mismatch("the gauge " + quote(place), Value::count(queue[place].size()),
-                 reported(reported(queue, "gauges"), place));
+                 requiredField(requiredField(queue, "gauges"), place));
     if (!failure.empty()) return failure;
   }
   return "";
 }
 
-std::string mismatchOf(const StateAssertion& inspection, const Observation& seen) {
-  const Value& subject = inspection.body[inspection.verb];
-  if (inspection.verb == "called") return missingCall(subject, seen);
-  if (inspection.verb == "notCalled") return forbiddenCall(subject, seen);
-  if (inspection.verb == "invariant") return breachOf(subject.text(), reported(seen, "queue"));
-  for (const auto& [key, wanted] : inspection.body.entries()) {
-    if (key == inspection.verb) continue;
-    const std::string failure = inspect(inspection.pod.value(), key.text(), wanted, seen);
+std::string mismatchOf(const StateAssertion& assertion, const Observation& observed) {
+  const Value& subject = assertion.body[assertion.verb];
+  if (assertion.verb == "called") return missingCall(subject, observed);
+  if (assertion.verb == "notCalled") return forbiddenCall(subject, observed);
+  if (assertion.verb == "invariant")
+    return invariantFailure(subject.text(), requiredField(observed, "queue"));
+  for (const auto& [key, wanted] : assertion.body.entries()) {
+    if (key == assertion.verb) continue;
+    const std::string failure = inspect(assertion.pod.value(), key.text(), wanted, observed);
     if (!failure.empty()) return failure;
   }
   return "";
 }
 
-std::string mismatchOf(const Operation& operation, const Observation& seen) {
+std::string mismatchOf(const Operation& operation, const Observation& observed) {
   if (operation.verb != "pop") return "";
-  const std::string wanted = shortened(operation.body["pop"].text());
-  const std::string popped = shortened(reported(seen, "popped").text());
+  const std::string wanted = withoutDefaultNamespace(operation.body["pop"].text());
+  const std::string popped = withoutDefaultNamespace(requiredField(observed, "popped").text());
   return wanted == "any" || wanted == popped
              ? ""
              : "expected to pop " + wanted + ", but popped " + popped;
@@ -139,8 +144,8 @@ Value reportOf(const Object& pod) {
        {"nominated", pod.node.empty() ? unlessEmpty(pod.nominatedNode) : Value()}});
 }
 
-std::optional<Expectation> stateOf(const ObjectKey& pod, const Observation& seen) {
-  const Value state = entryFor(pod, reported(seen, "pods"));
+std::optional<Expectation> stateOf(const ObjectKey& pod, const Observation& observed) {
+  const Value state = entryFor(pod, requiredField(observed, "pods"));
   if (state.isNull()) return std::nullopt;
   const auto is = std::ranges::find(podStateNames(), state["is"].text());
   if (is == podStateNames().end())
@@ -150,10 +155,10 @@ std::optional<Expectation> stateOf(const ObjectKey& pod, const Observation& seen
   return actual;
 }
 
-bool isBeyondReach(const ScenarioStep& step, const Observation& seen) {
+bool canNeverBeMet(const ScenarioStep& step, const Observation& observed) {
   const auto* expectation = std::get_if<Expectation>(&step);
   if (expectation == nullptr) return false;
-  const auto actual = stateOf(expectation->pod, seen);
+  const auto actual = stateOf(expectation->pod, observed);
   if (!actual) return true;
   // A pod passes through the states in the order in which they are declared.
   return actual->is > expectation->is ||
@@ -161,42 +166,45 @@ bool isBeyondReach(const ScenarioStep& step, const Observation& seen) {
           std::ranges::count(expectation->on, actual->on.front()) == 0);
 }
 
-bool restsOnInaction(const ScenarioStep& step, const Observation& before, const Observation& seen) {
+bool mayHoldByInaction(const ScenarioStep& step, const Observation& before,
+                       const Observation& observed) {
   std::optional<ObjectKey> pod;
   if (const auto* expectation = std::get_if<Expectation>(&step)) pod = expectation->pod;
-  if (const auto* inspection = std::get_if<StateAssertion>(&step)) pod = inspection->pod;
+  if (const auto* assertion = std::get_if<StateAssertion>(&step)) pod = assertion->pod;
   if (!pod) return false;
-  const Value report = entryFor(*pod, seen["pods"]);
+  const Value report = entryFor(*pod, observed["pods"]);
   return report["is"].text() == "pending" || report == entryFor(*pod, before["pods"]);
 }
 
-bool hasPendingPod(const Observation& seen) {
-  return std::ranges::any_of(seen["pods"].items(),
+bool hasPendingPod(const Observation& observed) {
+  return std::ranges::any_of(observed["pods"].items(),
                              [](const Value& pod) { return pod["is"].text() == "pending"; });
 }
 
-std::vector<std::string> placesOf(const ObjectKey& pod, const Observation& seen) {
+std::vector<std::string> placesOf(const ObjectKey& pod, const Observation& observed) {
   std::vector<std::string> places;
   for (const char* place : queuePlaces) {
-    for (const Value& other : reported(seen, "queue")[place].items()) {
-      if (shortened(other.text()) == pod.text()) places.emplace_back(place);
+    for (const Value& other : requiredField(observed, "queue")[place].items()) {
+      if (withoutDefaultNamespace(other.text()) == pod.text()) places.emplace_back(place);
     }
   }
   if (places.empty()) places.emplace_back("nowhere");
   return places;
 }
 
-std::string failureOf(const ScenarioStep& step, const Observation& seen) {
+std::string failureOf(const ScenarioStep& step, const Observation& observed) {
   if (const auto* expectation = std::get_if<Expectation>(&step))
-    return unmet(*expectation, stateOf(expectation->pod, seen));
-  if (const auto* inspection = std::get_if<StateAssertion>(&step))
-    return mismatchOf(*inspection, seen);
-  if (const auto* operation = std::get_if<Operation>(&step)) return mismatchOf(*operation, seen);
-  const auto* holds = std::get_if<PropertyAssertion>(&step);
-  if (holds == nullptr ||
-      std::ranges::count(reported(seen, "violated").items(), Value(holds->property)) == 0)
+    return unmet(*expectation, stateOf(expectation->pod, observed));
+  if (const auto* assertion = std::get_if<StateAssertion>(&step))
+    return mismatchOf(*assertion, observed);
+  if (const auto* operation = std::get_if<Operation>(&step))
+    return mismatchOf(*operation, observed);
+  const auto* propertyAssertion = std::get_if<PropertyAssertion>(&step);
+  if (propertyAssertion == nullptr ||
+      std::ranges::count(requiredField(observed, "violated").items(),
+                         Value(propertyAssertion->property)) == 0)
     return "";
-  return holds->property + " is violated";
+  return propertyAssertion->property + " is violated";
 }
 
 }  // namespace schedcheck::conformance

@@ -7,7 +7,7 @@
 namespace schedcheck::conformance {
 namespace {
 
-std::string judged(const std::string& step, const std::string& report) {
+std::string failureFor(const std::string& step, const std::string& report) {
   return failureOf(parseStep(yaml(step)), parseJson("report", report));
 }
 
@@ -17,7 +17,7 @@ struct Row {
   const char* fails;
 };
 
-TEST(StateAssertion, EachExpectationTellsARightReportFromAWrongOneAndFromSilence) {
+TEST(Assertions, EachAcceptsARightReportFailsAWrongOneAndThrowsOnAnEmptyOne) {
   const char* filterThenBind = R"({"calls": [{"at": "filter"}, {"at": "permit"}, {"at": "bind"}]})";
   for (
       const auto& [step, meets, fails] : std::vector<Row>{
@@ -48,9 +48,9 @@ TEST(StateAssertion, EachExpectationTellsARightReportFromAWrongOneAndFromSilence
            R"({"queue": {"gauges": {"active": 0, "backoff": 0, "unschedulable": 0, "gated": 1}}})"}}) {
     SCOPED_TRACE(step);
     const std::string text = step;
-    EXPECT_EQ(judged(text, meets), "");
-    EXPECT_NE(judged(text, fails), "");
-    EXPECT_THROW(judged(text, "{}"), TargetError);
+    EXPECT_EQ(failureFor(text, meets), "");
+    EXPECT_NE(failureFor(text, fails), "");
+    EXPECT_THROW(failureFor(text, "{}"), TargetError);
   }
 }
 

@@ -7,7 +7,7 @@
 namespace schedcheck::conformance {
 namespace {
 
-Visibility sightOf(const Document& row) {
+Visibility visibilityOf(const Document& row) {
   return static_cast<Visibility>(row["seen"].oneOf({"api", "barrier", "inside", "reference"}));
 }
 
@@ -17,8 +17,8 @@ bool hasFeature(const Release& release, const Document& name) {
   return release.has(features()[name.oneOf(names)].feature);
 }
 
-void addNeeds(const StateAssertion& inspection, Level level, Capabilities& needs) {
-  const Value& body = inspection.body;
+void addNeeds(const StateAssertion& assertion, Level level, Capabilities& needs) {
+  const Value& body = assertion.body;
   for (const auto& [key, need] : {std::pair{"nominated", "nominations"},
                                   {"nominator", "nominator"},
                                   {"attempts", "attempts"},
@@ -31,6 +31,7 @@ void addNeeds(const StateAssertion& inspection, Level level, Capabilities& needs
     needs.insert("queue-dump");
 }
 
+/// Collects every `kind`, and every key with a non-empty value, at any depth.
 void collectKeys(const Value& value, std::set<Symbol>& keys) {
   keys.insert(value["kind"].symbol());
   for (std::size_t i = 0; i < value.size(); ++i) {
@@ -47,22 +48,23 @@ const Document& capabilityRows() {
   return file["capabilities"];
 }
 
-std::string parseCapability(const Document& name, Visibility sight) {
+std::string parseCapability(const Document& name, Visibility visibility) {
   std::vector<std::string> known;
   for (const Document& row : capabilityRows().list()) {
     known.push_back(row["name"].text());
     if (known.back() != name.text()) continue;
-    if (sightOf(row) <= sight) return known.back();
-    name.fail(quote(name.text()) + " cannot be tested " +
-              (sightOf(row) == Visibility::Barrier ? "without 'rest: barrier'" : "from outside"));
+    if (visibilityOf(row) <= visibility) return known.back();
+    name.fail(
+        quote(name.text()) + " cannot be tested " +
+        (visibilityOf(row) == Visibility::Barrier ? "without 'rest: barrier'" : "from outside"));
   }
   name.fail(unknown("capability", name.text(), known));
 }
 
-Capabilities capabilitiesOf(const Release& release, Visibility sight) {
+Capabilities capabilitiesOf(const Release& release, Visibility visibility) {
   Capabilities all;
   for (const Document& row : capabilityRows().list()) {
-    if (sightOf(row) <= sight &&
+    if (visibilityOf(row) <= visibility &&
         (!row.has("releases") || release.isAmong(row["releases"].text())) &&
         (!row.has("with") || hasFeature(release, row["with"])) &&
         (!row.has("without") || !hasFeature(release, row["without"]))) {
@@ -80,8 +82,8 @@ Capabilities needsOf(const Scenario& scenario) {
   const Overloaded add{
       [](const Change& /*change*/) {},
       [](const Expectation& /*expectation*/) {},
-      [&](const Breakpoint& hold) { needs.insert("hold-" + hold.point()); },
-      [&](const StateAssertion& inspection) { addNeeds(inspection, scenario.level, needs); },
+      [&](const Breakpoint& breakpoint) { needs.insert("hold-" + breakpoint.point()); },
+      [&](const StateAssertion& assertion) { addNeeds(assertion, scenario.level, needs); },
       [&](const Operation& operation) {
         if (operation.verb == "activate") needs.insert("activate");
         if (operation.verb == "nominate") needs.insert("nominator");
@@ -98,7 +100,7 @@ Capabilities needsOf(const Scenario& scenario) {
 Capabilities featuresOf(const Scenario& scenario) {
   std::set<Symbol> keys;
   collectKeys(toValue(scenario), keys);
-  // A queue orders pods by priority, and evicts none.
+  // At the queue level a priority only orders pods, so it does not imply preemption.
   if (scenario.level == Level::Queue) keys.erase("priority");
   Capabilities used;
   for (const Document& row : capabilityRows().list()) {

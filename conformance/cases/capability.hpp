@@ -1,4 +1,5 @@
-// What a target may declare and a case may need: the rows of corpus/capabilities.json.
+// Capabilities are the named features that a target declares and a case needs. A case is
+// unsupported on a target that lacks one of them. corpus/capabilities.json lists them all.
 #pragma once
 
 #include <cstdint>
@@ -12,19 +13,31 @@ namespace schedcheck::conformance {
 
 using Capabilities = std::set<std::string>;
 
-/// How far into a scheduler a harness sees. Each sees all that those before it do.
-enum class Visibility : std::uint8_t { Api, Barrier, Inside, Reference };
+/// How much of a scheduler a harness can observe. Each value includes those before it.
+enum class Visibility : std::uint8_t {
+  /// Only the objects in the API server are visible.
+  Api,
+  /// A kube-scheduler binary also shows its log and metrics, and calls our extender.
+  Barrier,
+  /// An adapter runs in the scheduler's own process.
+  Inside,
+  /// The reference shows its whole state.
+  Reference
+};
 
 const Document& capabilityRows();
-/// Fails on a name that is no capability, or one that takes more sight.
-std::string parseCapability(const Document& name, Visibility sight = Visibility::Reference);
+/// Returns the capability that the document names. Fails if there is no such capability, or if
+/// testing it takes more than the given visibility.
+std::string parseCapability(const Document& name, Visibility visibility = Visibility::Reference);
 
-Capabilities capabilitiesOf(const Release& release, Visibility sight);
+/// Returns the capabilities of a release that can be tested with the given visibility.
+Capabilities capabilitiesOf(const Release& release, Visibility visibility);
 
-/// Those that the scenario names, and those without which its steps cannot be taken.
+/// Returns the capabilities that the scenario lists in `needs`, and those that its steps require.
 Capabilities needsOf(const Scenario& scenario);
-/// Those that its objects and scripts call for. A case has to name them, but a user's scenario
-/// runs without: what a release makes of a field that it lacks is a fair question.
+/// Returns the capabilities that the fields of the scenario's objects and scripts use. A case of
+/// the corpus has to list them in `needs`. A user's scenario runs without them, because it may be
+/// testing how a release treats a field that the release does not support.
 Capabilities featuresOf(const Scenario& scenario);
 
 }  // namespace schedcheck::conformance

@@ -10,8 +10,8 @@
 namespace schedcheck::conformance {
 namespace {
 
-/// After so many changes that follow one action, the scheduler is taken never to come to rest.
-constexpr std::size_t mostLateChanges = 32;
+/// A scheduler that changes pods more often than this after one action counts as never quiescent.
+constexpr std::size_t maxLateChanges = 32;
 
 bool isAction(const ScenarioStep& step) {
   return !std::holds_alternative<Expectation>(step) &&
@@ -28,23 +28,23 @@ std::string textOf(const ScenarioStep& step) {
   return join(words, " ");
 }
 
-/// A line for each pod of the report.
-std::vector<std::string> linesOf(const Observation& seen) {
+/// Describes each pod of the observation in one line, for the trace.
+std::vector<std::string> linesOf(const Observation& observed) {
   std::vector<std::string> lines;
-  for (const auto& [name, pod] : seen["pods"].entries()) {
+  for (const auto& [name, pod] : observed["pods"].entries()) {
     std::string& line = lines.emplace_back(name.text() + " is " + pod["is"].text());
     if (!pod["node"].text().empty()) line += " on " + pod["node"].text();
     if (!pod["nominated"].text().empty()) line += ", nominated for " + pod["nominated"].text();
   }
-  if (seen.has("pods")) return lines;
+  if (observed.has("pods")) return lines;
   for (const char* place : queuePlaces) {
-    for (const Value& pod : seen["queue"][place].items())
+    for (const Value& pod : observed["queue"][place].items())
       lines.push_back(pod.text() + " is " + place);
   }
   return lines;
 }
 
-bool expects(const ScenarioStep& step) {
+bool assertsSomething(const ScenarioStep& step) {
   const auto* operation = std::get_if<Operation>(&step);
   if (operation != nullptr)
     return operation->verb == "pop" && operation->body["pop"].text() != "any";
@@ -53,44 +53,46 @@ bool expects(const ScenarioStep& step) {
          std::holds_alternative<PropertyAssertion>(step);
 }
 
-/// Stray pods and a cluster that is simply full look like a lost wake-up, but for this control.
-void addControl(Target& target, const ScenarioStep& step, const Observation& seen,
-                CaseResult& result) {
+/// If a pod should be bound and is pending, restarts the scheduler as a control experiment. A new
+/// scheduler attempts every pod, so it binds the pod if a wake-up was lost, and leaves it pending
+/// if it does not fit.
+void runRestartControl(Target& target, const ScenarioStep& step, const Observation& observed,
+                       CaseResult& result) {
   const auto* expectation = std::get_if<Expectation>(&step);
   if (expectation == nullptr || expectation->is != Expectation::Is::Bound ||
-      !target.offer().capabilities.contains("restart")) {
+      !target.targetInfo().capabilities.contains("restart")) {
     return;
   }
-  const auto actual = stateOf(expectation->pod, seen);
+  const auto actual = stateOf(expectation->pod, observed);
   if (!actual || actual->is != Expectation::Is::Pending) return;
   const auto isMet = [&](const Observation& one) { return failureOf(step, one).empty(); };
   try {
-    const Observation afresh = target.restart();
-    result.lostWakeup = isMet(afresh) || isMet(target.lookAgain(afresh, isMet));
-  } catch (const TargetError& setback) {
-    result.reason += std::string("; the control broke off: ") + setback.what();
+    const Observation restarted = target.restart();
+    result.lostWakeup = isMet(restarted) || isMet(target.awaitObservation(restarted, isMet));
+  } catch (const TargetError& error) {
+    result.reason += std::string("; the restart failed: ") + error.what();
   }
 }
 
-/// One run of a case. An action and the expectations that follow it are judged together, since all
-/// of them have to hold when the scheduler is at rest.
+/// One run of a case. Each action is checked together with the assertions that follow it, since all
+/// of them have to hold at once when the scheduler is quiescent.
 class CaseRun {
  public:
   CaseRun(Target& target, const Scenario& scenario)
       : target_(target),
         steps_(scenario.steps),
-        trial_(target, scenario),
+        runner_(target, scenario),
         result_{scenario, Outcome::Pass} {}
 
   CaseResult run() && {
     try {
       takeSteps();
-    } catch (const TargetError& setback) {
-      result_.outcome = setback.outcome;
-      result_.reason = where_ + setback.what();
+    } catch (const TargetError& error) {
+      result_.outcome = error.outcome;
+      result_.reason = where_ + error.what();
       if (result_.outcome != Outcome::Unsupported) result_.log = target_.log();
     }
-    result_.story = trial_.story();
+    result_.story = runner_.trace();
     return std::move(result_);
   }
 
@@ -98,68 +100,74 @@ class CaseRun {
   void moveTo(std::size_t step) { where_ = "step " + std::to_string(step + 1) + ": "; }
 
   void takeSteps() {
-    trial_.start();
+    runner_.start();
     for (std::size_t first = 0, end = 0; first < steps_.size(); first = end) {
       for (end = first + 1; end < steps_.size() && !isAction(steps_[end]);) ++end;
       moveTo(first);
-      trial_.take(steps_[first]);
+      runner_.take(steps_[first]);
       do {
         if (!meetsAll(first, end)) return;
       } while (!isFinal(first, end));
     }
     where_.clear();
-    if (std::ranges::none_of(steps_, expects)) throw TargetError("the scenario expects nothing");
+    if (std::ranges::none_of(steps_, assertsSomething))
+      throw TargetError("the scenario expects nothing");
     if (!unconfirmed_.empty()) throw TargetError(unconfirmed_);
   }
 
-  /// While the target is given time for one step, an earlier one may cease to be met.
+  /// Checks the steps in [first, end). Waiting for one step can invalidate an earlier one, so the
+  /// earlier ones are checked again after each wait. Records the failure if it returns false.
   bool meetsAll(std::size_t first, std::size_t end) {
     for (std::size_t last = first; last < end; ++last) {
       for (std::size_t i = last + 1; i-- > first;) {
         moveTo(i);
-        if (i == last ? trial_.meets(steps_[i]) : failureOf(steps_[i], trial_.seen()).empty())
+        if (i == last ? runner_.meets(steps_[i]) : failureOf(steps_[i], runner_.observed()).empty())
           continue;
         result_.outcome = Outcome::Fail;
-        result_.reason = where_ + failureOf(steps_[i], trial_.seen());
+        result_.reason = where_ + failureOf(steps_[i], runner_.observed());
         result_.log = target_.log();
-        addControl(target_, steps_[i], trial_.seen(), result_);
+        runRestartControl(target_, steps_[i], runner_.observed(), result_);
         return false;
       }
     }
     return true;
   }
 
-  /// An expectation that nothing has happened needs evidence that the scheduler is at rest. So does
-  /// the next action while a pod is pending, or the scheduler would see two steps as one.
+  /// Returns false if the observation has changed, so that the steps have to be checked again. An
+  /// assertion that nothing has happened needs evidence that the scheduler is quiescent. So does
+  /// the next action while a pod is pending, or the scheduler could see two actions as one.
   bool isFinal(std::size_t first, std::size_t end) {
     for (std::size_t i = first; i < end; ++i) {
       moveTo(i);
-      if (restsOnInaction(steps_[i], trial_.before(), trial_.seen())) return trial_.confirmRest();
+      if (mayHoldByInaction(steps_[i], runner_.before(), runner_.observed()))
+        return runner_.confirmQuiescence();
     }
-    if (end == steps_.size() || !hasPendingPod(trial_.seen())) return true;
+    if (end == steps_.size() || !hasPendingPod(runner_.observed())) return true;
     try {
-      return trial_.confirmRest();
-    } catch (const NoEvidence& lack) {
-      // A scheduler that is stuck behind a pending pod can still fail a later step.
-      if (unconfirmed_.empty()) unconfirmed_ = where_ + lack.what();
+      return runner_.confirmQuiescence();
+    } catch (const NoEvidence& error) {
+      // The case goes on, because a scheduler that is stuck on a pending pod can still fail a later
+      // step.
+      if (unconfirmed_.empty()) unconfirmed_ = where_ + error.what();
       return true;
     }
   }
 
   Target& target_;
   const std::vector<ScenarioStep>& steps_;
-  CaseRunner trial_;
+  CaseRunner runner_;
   CaseResult result_;
+  /// The prefix of messages about the current step, such as "step 3: ".
   std::string where_;
-  /// Why the case cannot pass, if an action was taken with no evidence of rest.
+  /// Why the case cannot pass, if an action was sent without evidence of quiescence.
   std::string unconfirmed_;
 };
 
 }  // namespace
 
 void CaseRunner::start() {
-  const TargetInfo& offer = target_.offer();
-  if (!offer.levels.contains(scenario_.level))
+  const TargetInfo& targetInfo = target_.targetInfo();
+  if (!targetInfo.levels.contains(scenario_.level))
     throw TargetError("the target has no " + nameOf(scenario_.level) + " level",
                       Outcome::Unsupported);
   if (scenario_.config.hasExtenders)
@@ -168,7 +176,7 @@ void CaseRunner::start() {
                   scenario_.scripts};
   std::vector<std::string> lacking;
   for (const std::string& need : needsOf(scenario_)) {
-    if (!offer.capabilities.contains(need)) lacking.push_back(need);
+    if (!targetInfo.capabilities.contains(need)) lacking.push_back(need);
     header.tags.needs.push_back(parseDocuments("needs", need).at(0));
   }
   if (!lacking.empty())
@@ -176,18 +184,15 @@ void CaseRunner::start() {
   target_.start(header);
   if (scenario_.level == Level::Queue) return;
   RevisionStore revisions;
-  for (const Object* space : revisions.objects(impliedObjects(scenario_, revisions)))
-    seen_ = target_.take(Change::create(blankObject(space->name)));
+  for (const Object* ns : revisions.objects(impliedObjects(scenario_, revisions)))
+    observed_ = target_.take(Change::create(blankObject(ns->name)));
 }
 
 ScenarioStep CaseRunner::actionOf(const Operation& operation) const {
   if (operation.verb == "pop") return Operation{{"pop", Value::map({{"pop", "any"}})}};
-  if (operation.verb == "await") {
-    const TargetInfo& offer = target_.offer();
-    return Wait{operation.body["await"].text() == "backoff" ? offer.backoffSeconds
-                                                            : offer.flushSeconds};
-  }
-  return operation;
+  if (operation.verb != "await") return operation;
+  return Wait{operation.body["await"].text() == "backoff" ? target_.targetInfo().backoffSeconds
+                                                          : target_.targetInfo().flushSeconds};
 }
 
 void CaseRunner::take(const ScenarioStep& step) {
@@ -195,33 +200,33 @@ void CaseRunner::take(const ScenarioStep& step) {
   if (!isAction(step)) return;
   const auto* operation = std::get_if<Operation>(&step);
   const ScenarioStep action = operation == nullptr ? step : actionOf(*operation);
-  story_.push_back({textOf(action), {}});
-  before_ = seen_;
+  trace_.push_back({textOf(action), {}});
+  before_ = observed_;
   lateChanges_ = 0;
-  see(target_.take(action));
+  record(target_.take(action));
 }
 
-void CaseRunner::see(Observation next) {
-  const std::vector<std::string> known = linesOf(std::exchange(seen_, std::move(next)));
-  if (story_.empty()) return;
-  for (const std::string& line : linesOf(seen_)) {
-    if (std::ranges::count(known, line) == 0) story_.back().effects.push_back(line);
+void CaseRunner::record(Observation next) {
+  const std::vector<std::string> known = linesOf(std::exchange(observed_, std::move(next)));
+  if (trace_.empty()) return;
+  for (const std::string& line : linesOf(observed_)) {
+    if (std::ranges::count(known, line) == 0) trace_.back().effects.push_back(line);
   }
 }
 
 bool CaseRunner::meets(const ScenarioStep& step) {
   const auto isDecided = [&](const Observation& one) {
-    return failureOf(step, one).empty() || isBeyondReach(step, one);
+    return failureOf(step, one).empty() || canNeverBeMet(step, one);
   };
-  if (!isDecided(seen_)) see(target_.lookAgain(seen_, isDecided));
-  return failureOf(step, seen_).empty();
+  if (!isDecided(observed_)) record(target_.awaitObservation(observed_, isDecided));
+  return failureOf(step, observed_).empty();
 }
 
-bool CaseRunner::confirmRest() {
-  std::optional<Observation> next = target_.confirmRest();
+bool CaseRunner::confirmQuiescence() {
+  std::optional<Observation> next = target_.confirmQuiescence();
   if (!next) return true;
-  see(std::move(*next));
-  if (++lateChanges_ > mostLateChanges) throw TargetError("pods went on changing");
+  record(std::move(*next));
+  if (++lateChanges_ > maxLateChanges) throw TargetError("pods went on changing");
   return false;
 }
 

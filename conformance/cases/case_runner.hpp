@@ -1,4 +1,6 @@
-// One scenario on one target. The runner owns every expectation: the target hears of actions alone.
+// Runs one scenario on one target. The target is sent only the actions. The runner checks every
+// assertion itself against the target's observations, so a target cannot pass by knowing what is
+// expected.
 #pragma once
 
 #include <optional>
@@ -11,56 +13,62 @@ namespace schedcheck::conformance {
 struct CaseResult {
   Scenario scenario;
   Outcome outcome{};
-  /// Why it did not pass.
+  /// Why the case did not pass. It is empty for a pass.
   std::string reason = {};
-  /// For a pod that should be bound and is pending: whether a restart of the target bound it.
+  /// Is set if a pod that should be bound is pending, and the target can restart. It is true if the
+  /// restart bound the pod, which shows that the pod was feasible and its wake-up was lost.
   std::optional<bool> lostWakeup = {};
   std::vector<TraceLine> story = {};
-  /// The target's, unless the case passed.
+  /// The target's log. It is empty if the case passed or is unsupported.
   std::string log = {};
   double seconds = 0;
-  /// It failed, and a list of known failures has it.
+  /// Whether the case failed and is on the list of known failures.
   bool isKnown = false;
 };
 
-/// Leads a target through the actions of a scenario, and keeps the story.
+/// Sends the actions of a scenario to a target, and records them and their effects as a trace.
 class CaseRunner {
  public:
   CaseRunner(Target& target, const Scenario& scenario) : target_(target), scenario_(scenario) {}
 
-  /// A Setback says `unsupported` if the target lacks something.
+  /// Starts the case on the target. Throws TargetError with the outcome Unsupported if the target
+  /// lacks the scenario's level or a capability that it needs.
   void start();
-  /// Passes over a step that only expects something.
+  /// Sends the step to the target, unless the step is only an assertion.
   void take(const ScenarioStep& step);
 
-  /// Gives the target time to meet the step, unless it does already. Returns whether it does.
+  /// Returns whether the step is met. If it is not met yet, the target first gets time to meet it.
   bool meets(const ScenarioStep& step);
-  /// Returns true once the target has evidence that `seen` is final, and false if `seen` changes
-  /// first. Throws NoEvidence if there is neither.
-  bool confirmRest();
+  /// Returns true once the target has evidence that the current observation is final, and false if
+  /// the observation changes first. Throws NoEvidence if neither happens.
+  bool confirmQuiescence();
 
-  /// What was seen before the last action.
+  /// The observation from before the last action.
   const Observation& before() const { return before_; }
-  const Observation& seen() const { return seen_; }
-  const std::vector<TraceLine>& story() const { return story_; }
+  const Observation& observed() const { return observed_; }
+  const std::vector<TraceLine>& trace() const { return trace_; }
 
  private:
+  /// Returns what to send for a queue operation. A `pop` loses the pod that it expects, and an
+  /// `await` becomes a wait of the length that the target has declared.
   ScenarioStep actionOf(const Operation& operation) const;
-  /// Takes in an observation, and adds what is new in it to the last line of the story.
-  void see(Observation next);
+  /// Makes `next` the current observation, and adds what has changed to the last line of the trace.
+  void record(Observation next);
 
   Target& target_;
   const Scenario& scenario_;
   Observation before_;
-  Observation seen_;
-  /// How often `confirmRest` has found a change since the last action.
+  Observation observed_;
+  /// How often `confirmQuiescence` has found a change since the last action.
   std::size_t lateChanges_ = 0;
-  std::vector<TraceLine> story_;
+  std::vector<TraceLine> trace_;
 };
 
-/// Marks a result as that of the second run of its scenario, if it is no pass.
+/// Adds to the reason of a result that did not pass that it comes from the run without probes.
 void noteRepeat(CaseResult& result);
 
+/// Runs a case and checks its assertions. If it passes but probe pods may have woken one of its
+/// pods, it runs again without probes, and the second result counts.
 CaseResult runCase(Target& target, const Scenario& scenario);
 
 }  // namespace schedcheck::conformance

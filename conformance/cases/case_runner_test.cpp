@@ -9,14 +9,14 @@
 namespace schedcheck::conformance {
 namespace {
 
-/// The reference, as a target that has to be asked for evidence of rest.
-class UnsureTarget : public Target {
+/// Wraps the reference in a target that, like a real scheduler, needs evidence of quiescence.
+class ProbingTarget : public Target {
  public:
-  const TargetInfo& offer() const override { return reference->offer(); }
+  const TargetInfo& targetInfo() const override { return reference->targetInfo(); }
   void start(const Scenario& header) override { reference->start(header); }
   Observation take(const ScenarioStep& step) override { return last = reference->take(step); }
   Observation restart() override { return reference->restart(); }
-  std::optional<Observation> confirmRest() override { return confirm(); }
+  std::optional<Observation> confirmQuiescence() override { return confirm(); }
   bool repeatWithoutProbes() override {
     if (!withoutProbes) return false;
     reference = std::exchange(withoutProbes, nullptr);
@@ -34,7 +34,7 @@ class UnsureTarget : public Target {
 TEST(Evidence, NoCasePassesWithoutItIfItExpectsThatSomethingDidNotHappen) {
   for (const char* name : {"fit-one-millicore-over", "node-added", "preemption-not-needed",
                            "nomination-stripped", "deleted-pod-takes-no-room"}) {
-    UnsureTarget target;
+    ProbingTarget target;
     const CaseResult result = runCase(target, caseNamed(name));
     EXPECT_EQ(result.outcome, Outcome::Inconclusive) << name;
     EXPECT_THAT(result.reason, testing::HasSubstr("no probe was bound")) << name;
@@ -43,14 +43,14 @@ TEST(Evidence, NoCasePassesWithoutItIfItExpectsThatSomethingDidNotHappen) {
   }
 }
 
-TEST(Evidence, WhatTheSchedulerHasDoneNeedsNone) {
-  UnsureTarget target;
+TEST(Evidence, NoneIsNeededForABindingOrAnEviction) {
+  ProbingTarget target;
   for (const char* name : {"plain-pod-binds", "preemption-by-priority-class"})
     EXPECT_EQ(runCase(target, caseNamed(name)).outcome, Outcome::Pass) << name;
 }
 
 TEST(Evidence, ALackOfItBetweenTwoActionsHidesNoLaterFailure) {
-  UnsureTarget target;
+  ProbingTarget target;
   const Scenario blocked = caseOf(R"(steps:
 - create: {kind: Pod, metadata: {name: p}}
 - create: {kind: Pod, metadata: {name: q}}
@@ -59,7 +59,7 @@ TEST(Evidence, ALackOfItBetweenTwoActionsHidesNoLaterFailure) {
 }
 
 TEST(Evidence, ALateEvictionFailsAnExpectationThatWasMetBefore) {
-  UnsureTarget target;
+  ProbingTarget target;
   target.confirm = [&] { return target.last.with({"pods", "Pod/e", "is"}, "terminating"); };
   const CaseResult result = runCase(target, caseNamed("preemption-not-needed"));
   EXPECT_EQ(result.outcome, Outcome::Fail);
@@ -67,7 +67,7 @@ TEST(Evidence, ALateEvictionFailsAnExpectationThatWasMetBefore) {
 }
 
 TEST(Evidence, AWakeupThatNeededAProbeIsLost) {
-  UnsureTarget target;
+  ProbingTarget target;
   target.confirm = [] { return std::nullopt; };
   target.withoutProbes = referenceTarget(withDefect("B13"));
   const CaseResult result = runCase(target, caseNamed("anti-two-terms"));
@@ -76,7 +76,7 @@ TEST(Evidence, AWakeupThatNeededAProbeIsLost) {
 }
 
 TEST(Evidence, ARandomScenarioWithAPendingPodNeedsItToo) {
-  UnsureTarget target;
+  ProbingTarget target;
   const ConformReport report =
       runRandom(target, Release::named("ideal"), {{}, {"cluster"}, {}}, 10, 1);
   EXPECT_GT(report.count(Outcome::Inconclusive), 0U);

@@ -15,6 +15,7 @@
 namespace schedcheck::conformance {
 namespace {
 
+/// Runs a check on the document's text, and adds the document's location to its error.
 template <class Check>
 void requireAt(const Document& document, const Check& check) {
   const std::string& text = document.text();
@@ -30,8 +31,8 @@ void checkTags(const Scenario& scenario) {
 }
 
 bool fitsLevel(const ScenarioStep& step, Level level) {
-  if (const auto* inspection = std::get_if<StateAssertion>(&step)) {
-    const Value& body = inspection->body;
+  if (const auto* assertion = std::get_if<StateAssertion>(&step)) {
+    const Value& body = assertion->body;
     if (body.has("called") || body.has("notCalled")) return level == Level::Framework;
     return level != Level::Queue ||
            !(body.has("nominated") || body.has("attempts") || body.has("rejectors"));
@@ -44,10 +45,14 @@ bool fitsLevel(const ScenarioStep& step, Level level) {
          !change->body["spec"].has("nodeName") && !change->body["spec"].has("schedulerName");
 }
 
-/// A call that names nothing real is never made, and `notCalled` would hold in vain.
+void requireScript(const Scenario& scenario, const Document& name) {
+  if (!isScripted(scenario, name.text())) name.fail("no script is named " + quote(name.text()));
+}
+
+/// Rejects a call that names an unknown plugin, pod or node. Such a call is never made, so
+/// `notCalled` would hold vacuously.
 void checkCall(const Scenario& scenario, const Document& call) {
-  if (call.has("plugin") && !isScripted(scenario, call["plugin"].text()))
-    call["plugin"].fail("no script is named " + quote(call["plugin"].text()));
+  if (call.has("plugin")) requireScript(scenario, call["plugin"]);
   const auto isCreated = [&](const ObjectKey& name) {
     return std::ranges::any_of(scenario.steps, [&](const ScenarioStep& step) {
       const auto* change = std::get_if<Change>(&step);
@@ -65,9 +70,7 @@ void checkStep(const Scenario& scenario, const ScenarioStep& step, const Documen
   for (const Document& call : source["called"].list()) checkCall(scenario, call);
   if (source.has("notCalled")) checkCall(scenario, source["notCalled"]);
   for (const char* key : {"by", "pending"}) {
-    for (const Document& name : source[key].list()) {
-      if (!isScripted(scenario, name.text())) name.fail("no script is named " + quote(name.text()));
-    }
+    for (const Document& name : source[key].list()) requireScript(scenario, name);
   }
 }
 
@@ -77,6 +80,7 @@ Scenario parseCase(const Document& document) {
   Scenario scenario = parseScenario(document);
   validate(scenario);
   checkTags(scenario);
+  // Configuring a scheduler compiles the scripts, which reports the errors in them.
   if (!scenario.scripts.empty())
     SchedulerSetup(Release::named(idealRelease), scenario.config, pluginFilesOf(scenario));
   for (std::size_t i = 0; i < scenario.steps.size(); ++i)
@@ -100,7 +104,7 @@ std::vector<Scenario> readCases(const std::vector<std::string>& paths) {
     const std::size_t before = cases.size();
     for (const std::string& file : filesAt(path)) {
       for (const Document& document : readDocuments(file)) {
-        // A folder may also hold a list of known failures, a target or a table.
+        // A folder may also hold other documents, such as a Target or a list of known failures.
         if (file != path && (document.shape != Document::Shape::Map ||
                              (document.textOr("kind") != "Scenario" && !document.has("steps"))))
           continue;

@@ -1,4 +1,5 @@
-// The cases: those in corpus/scenarios, which are compiled in, or a user's files.
+// Reads, validates and selects cases. A case is a scenario for `conform`. The built-in ones are the
+// files of corpus/scenarios, which are compiled into the program.
 #pragma once
 
 #include <string>
@@ -9,23 +10,25 @@
 
 namespace schedcheck::conformance {
 
-/// Fails on all that no target could run.
+/// Parses a scenario, and fails if no target could run it: for example, if it has a step that its
+/// level lacks, or names an unknown capability, defect or script.
 Scenario parseCase(const Document& document);
 
 std::vector<Scenario> builtInCases();
 
-/// A path is a file, or a folder that is searched for files of JSON and YAML. Names are distinct.
+/// Reads the cases in the given files, and in the JSON and YAML files under the given folders.
+/// Fails if two cases have the same name.
 std::vector<Scenario> readCases(const std::vector<std::string>& paths);
 
+/// The filters of the command line. An empty list selects everything.
 struct Selection {
-  /// A part of the name, or a pattern of the shell for all of it.
+  /// Each entry is a substring of a case's name, or a shell pattern for the whole name.
   std::vector<std::string> names;
   std::vector<std::string> levels;
   std::vector<std::string> labels;
-  /// Of the cases that the rest takes, or of the random ones.
+  /// The share to run of the selected cases, or of the random scenarios.
   Shard shard = {};
 
-  /// An empty list takes everything.
   bool takes(const Scenario& scenario) const;
   bool takes(Level level) const;
 };

@@ -12,6 +12,7 @@ namespace {
 /// How long a script makes a pod wait at Permit.
 constexpr int waitSeconds = 30;
 
+/// Returns the text as a CEL string literal.
 std::string literal(const Document& text) {
   std::string quoted = "'";
   for (const char letter : text.text()) {
@@ -27,6 +28,7 @@ std::string literals(const Document& list) {
   return "[" + join(items) + "]";
 }
 
+/// Translates the conditions of a rule into one CEL expression.
 std::string conditionOf(const Document& rule, ExtensionPoint point) {
   struct Test {
     const char* key;
@@ -52,7 +54,8 @@ std::string conditionOf(const Document& rule, ExtensionPoint point) {
   return condition;
 }
 
-/// A plugin file has no rule for Success, so the later rules exclude its condition.
+/// Translates a script's rules for one extension point. A plugin file has no rule that answers
+/// Success, so the condition of such a rule is negated and added to all later rules.
 Value rulesOf(const Document& rules, ExtensionPoint point) {
   Value translated = Value::list({});
   std::string unless;
@@ -60,12 +63,12 @@ Value rulesOf(const Document& rules, ExtensionPoint point) {
     const std::string own = conditionOf(rule, point);
     const Value condition = own + unless;
     const std::string& answer = rule.required("answer").text();
-    const bool fits = rule.has("nodes")  ? point == ExtensionPoint::PreFilter && answer == "Success"
-                      : answer == "Wait" ? point == ExtensionPoint::Permit
-                      : answer == "Skip"
-                          ? point == ExtensionPoint::PreFilter || point == ExtensionPoint::Bind
-                          : answer != "Success" || point != ExtensionPoint::PostFilter;
-    if (!fits) rule.fail(std::string("a script cannot answer this at ") + nameOf(point));
+    const bool isAllowed =
+        rule.has("nodes")  ? point == ExtensionPoint::PreFilter && answer == "Success"
+        : answer == "Wait" ? point == ExtensionPoint::Permit
+        : answer == "Skip" ? point == ExtensionPoint::PreFilter || point == ExtensionPoint::Bind
+                           : answer != "Success" || point != ExtensionPoint::PostFilter;
+    if (!isAllowed) rule.fail(std::string("a script cannot answer this at ") + nameOf(point));
     if (rule.has("nodes")) {
       translated = translated.appended(
           Value::map({{"nodes", literals(rule["nodes"])}, {"when", condition}}));
@@ -105,14 +108,15 @@ Document pluginFileOf(const Document& script) {
                            {"kind", "Plugin"},
                            {"name", name},
                            {"events", Value::list({})}});
-  const std::size_t bare = file.size();
+  const std::size_t headerSize = file.size();
   for (std::size_t i = 0; i < pointNames.size(); ++i) {
     const char* point = pointNames.at(i);
     if (script.has(point))
       file = file.with({point}, rulesOf(script[point], static_cast<ExtensionPoint>(i)));
   }
-  // At the queue level a script may be no more than its registrations.
-  if (file.size() == bare) file = file.with({"filter"}, Value::list({}));
+  // At the queue level a script may have only registrations, but a plugin file needs an extension
+  // point.
+  if (file.size() == headerSize) file = file.with({"filter"}, Value::list({}));
   if (script.has("activate")) {
     if (!script.has("permit")) script["activate"].fail("'activate' goes with 'permit'");
     file = file.with({"activate"}, "other.metadata.name in " + literals(script["activate"]));

@@ -1,4 +1,5 @@
-// A scheduler under test. It acts and reports; it is never told what is expected of it.
+// A target is a scheduler under test: real binaries, an adapter, or the reference. It performs
+// actions and reports what it observes. It is never told what is expected of it.
 #pragma once
 
 #include <functional>
@@ -12,17 +13,18 @@
 
 namespace schedcheck::conformance {
 
-/// What a target declares.
+/// What a target declares about itself.
 struct TargetInfo {
   std::string name;
   std::set<Level> levels;
   Capabilities capabilities;
-  /// On the queue level's clock: the longest backoff, and the longest stay in the pool.
+  /// For the queue level: how many seconds to wait until any backoff has expired, and until any pod
+  /// has been flushed from unschedulablePods.
   int backoffSeconds = 0;
   int flushSeconds = 0;
 };
 
-/// Ends the case in hand.
+/// Ends the current case with the given outcome. Later cases still run.
 class TargetError : public std::runtime_error {
  public:
   explicit TargetError(const std::string& why, Outcome result = Outcome::Inconclusive)
@@ -31,44 +33,49 @@ class TargetError : public std::runtime_error {
   Outcome outcome;
 };
 
-/// A target could not show that its scheduler is at work. The case can go on, but cannot pass.
+/// Thrown when a target cannot show that its scheduler has attempted the pending pods. The case may
+/// go on and fail, but it can no longer pass.
 class NoEvidence : public TargetError {
  public:
   using TargetError::TargetError;
 };
 
-/// What a target reports once it is at rest, with the type of that name in protocol.yaml.
+/// What a target reports once it is quiescent. Its type is `Observation` in protocol.yaml.
 using Observation = Value;
 
 class Target {
  public:
   virtual ~Target() = default;
 
-  virtual const TargetInfo& offer() const = 0;
+  virtual const TargetInfo& targetInfo() const = 0;
 
-  /// Forgets the last case. The scenario has no steps, and its tags have only all its needs.
+  /// Discards the previous case and starts a new one. `header` is the scenario without its steps,
+  /// and its only tag is the full list of capabilities that it needs.
   virtual void start(const Scenario& header) = 0;
+  /// Performs one action, lets the scheduler become quiescent, and reports the result.
   virtual Observation take(const ScenarioStep& step) = 0;
-  /// A new scheduler on the same objects, with nothing held.
+  /// Starts a new scheduler on the same objects, with no breakpoints.
   virtual Observation restart() = 0;
 
-  /// For a target that cannot be sure of rest: a later observation, which is a wanted one if there
-  /// is any before its deadline.
-  virtual Observation lookAgain(const Observation& last,
-                                const std::function<bool(const Observation&)>& /*isWanted*/) {
+  /// Waits for an observation that satisfies `isWanted`, and returns the latest one if the deadline
+  /// passes first. A target that knows when its scheduler is quiescent can return `last`.
+  virtual Observation awaitObservation(
+      const Observation& last, const std::function<bool(const Observation&)>& /*isWanted*/) {
     return last;
   }
 
-  /// For a target that cannot be sure of rest: returns nothing once there is evidence that the
-  /// scheduler has attempted every pending pod and left it so, or a new observation if a pod
-  /// changes first. Throws NoEvidence if neither happens before its deadline.
-  virtual std::optional<Observation> confirmRest() { return std::nullopt; }
+  /// Returns nothing once there is evidence that the scheduler has attempted every pending pod and
+  /// left it pending, or a new observation if a pod changes first. Throws NoEvidence if neither
+  /// happens before the deadline. A target that knows when its scheduler is quiescent need not
+  /// override it.
+  virtual std::optional<Observation> confirmQuiescence() { return std::nullopt; }
 
-  /// Whether the probes of `confirmRest` may have woken a pod in the run that has just ended. If
-  /// so, the caller runs the same scenario again, and the target makes no probes in that run.
+  /// Returns true if the probe pods of `confirmQuiescence` may have woken a pod in the run that has
+  /// just ended. The caller must then run the same scenario again, and the target creates no probes
+  /// in that run.
   virtual bool repeatWithoutProbes() { return false; }
 
-  /// What it has written during this case.
+  /// Returns what the scheduler has logged during the current case.
   virtual std::string log() { return ""; }
 };
 

@@ -10,8 +10,8 @@
 namespace schedcheck::conformance {
 namespace {
 
-/// What a plugin says in one case, as sentences that can be compared and shown.
-struct Testimony {
+/// A plugin's answers in one case, as lines of text that can be compared and shown.
+struct Answers {
   std::vector<std::string> lines;
   bool rejects = false;
   bool queues = false;
@@ -23,70 +23,70 @@ struct Testimony {
   }
 };
 
-void addFiltering(const Plugin& plugin, const DriftCase& one, Testimony& said) {
-  const Snapshot cluster = snapshotOf(one.objects);
-  const auto judge = plugin.beginCycle(one.pod, cluster);
+void addFiltering(const Plugin& plugin, const DriftCase& driftCase, Answers& answers) {
+  const Snapshot cluster = snapshotOf(driftCase.objects);
+  const auto cycle = plugin.beginCycle(driftCase.pod, cluster);
   if (plugin.implements(ExtensionPoint::PreEnqueue))
-    said.add("PreEnqueue", judge->run(ExtensionPoint::PreEnqueue, {}).code);
+    answers.add("PreEnqueue", cycle->run(ExtensionPoint::PreEnqueue, {}).code);
   if (!plugin.implements(ExtensionPoint::Filter)) return;
   auto [status, nodes] =
-      plugin.implements(ExtensionPoint::PreFilter) ? judge->preFilter() : PreFilterResult{};
-  said.add("PreFilter", status.code);
+      plugin.implements(ExtensionPoint::PreFilter) ? cycle->preFilter() : PreFilterResult{};
+  answers.add("PreFilter", status.code);
   if (!status.ok()) return;
   const std::set<Symbol> allowed =
       nodes ? std::set(nodes->begin(), nodes->end()) : std::set<Symbol>();
-  said.lines.emplace_back(nodes ? "the node set is" : "there is no node set");
-  for (const Symbol name : allowed) said.lines.back() += " " + name.text();
+  answers.lines.emplace_back(nodes ? "the node set is" : "there is no node set");
+  for (const Symbol name : allowed) answers.lines.back() += " " + name.text();
   for (const Value& node : cluster.all(Kind::Node).items()) {
     const std::string call = "Filter on " + nameOf(node).text();
     if (nodes && !allowed.contains(nameOf(node))) continue;
-    said.add(call, judge->run(ExtensionPoint::Filter, node).code);
+    answers.add(call, cycle->run(ExtensionPoint::Filter, node).code);
     std::vector<const Object*> added;
-    std::vector<const Object*> removed;
-    if (one.nominee && one.nominee->node == nameOf(node)) added.push_back(&*one.nominee);
-    for (const Object& other : one.objects) {
-      if (other.name == one.victim && other.node == nameOf(node)) removed.push_back(&other);
-    }
+    if (driftCase.nominatedPod && driftCase.nominatedPod->node == nameOf(node))
+      added.push_back(&*driftCase.nominatedPod);
+    const auto removed = objectsWhere(driftCase.objects, [&](const Object& other) {
+      return other.name == driftCase.victim && other.node == nameOf(node);
+    });
     if (added.empty() && removed.empty()) continue;
     const Snapshot altered = cluster.altered(added, removed);
-    said.add(call + (added.empty() ? "" : " with " + added[0]->name.text()) +
-                 (removed.empty() ? "" : " without " + removed[0]->name.text()),
-             plugin.beginCycle(one.pod, altered)->run(ExtensionPoint::Filter, node).code);
+    answers.add(call + (added.empty() ? "" : " with " + added[0]->name.text()) +
+                    (removed.empty() ? "" : " without " + removed[0]->name.text()),
+                plugin.beginCycle(driftCase.pod, altered)->run(ExtensionPoint::Filter, node).code);
   }
 }
 
-Testimony testimonyOf(const Plugin& plugin, const DriftCase& one) {
-  Testimony said;
-  addFiltering(plugin, one, said);
+Answers answersOf(const Plugin& plugin, const DriftCase& driftCase) {
+  Answers answers;
+  addFiltering(plugin, driftCase, answers);
   const auto& registrations = plugin.registrations();
-  for (const ClusterEvent event : one.events) {
-    std::vector<const Object*> listed;
-    for (const Object& object : one.objects) {
-      if (!object.is(Kind::Pod) && !object.is(Kind::Node)) listed.push_back(&object);
-    }
+  const auto listed = objectsWhere(driftCase.objects, [](const Object& object) {
+    return !object.is(Kind::Pod) && !object.is(Kind::Node);
+  });
+  for (const ClusterEvent event : driftCase.events) {
     bool queues = false;
     for (std::size_t i = 0; i < registrations.size(); ++i) {
       if (!registrations[i].event.matches(event)) continue;
       const bool asked = registrations[i].hasFunction;
-      const bool answer =
-          !asked || plugin.hint(i, one.pod, one.before, one.after, Snapshot(listed));
-      (answer ? said.queues : said.skips) |= asked;
+      const bool answer = !asked || plugin.hint(i, driftCase.pod, driftCase.before, driftCase.after,
+                                                Snapshot(listed));
+      (answer ? answers.queues : answers.skips) |= asked;
       queues = queues || answer;
     }
-    said.lines.push_back(event.text() + (queues ? " queues the pod" : " does not queue the pod"));
+    answers.lines.push_back(event.text() +
+                            (queues ? " queues the pod" : " does not queue the pod"));
   }
-  return said;
+  return answers;
 }
 
-/// A line for each event that a scheduler can send.
+/// Says for each event that the scheduler can emit whether and how the plugin registers for it.
 std::vector<std::string> registrationsOf(const Plugin& plugin) {
   std::vector<std::string> lines;
   for (const ClusterEvent event : deliverableEvents()) {
     const char* how = " is not registered";
-    for (const Registration& one : plugin.registrations()) {
-      if (!one.event.matches(event)) continue;
-      how = one.hasFunction ? " has a hint" : " is registered without a hint";
-      if (!one.hasFunction) break;
+    for (const Registration& registration : plugin.registrations()) {
+      if (!registration.event.matches(event)) continue;
+      how = registration.hasFunction ? " has a hint" : " is registered without a hint";
+      if (!registration.hasFunction) break;
     }
     lines.push_back(event.text() + how);
   }
@@ -101,42 +101,47 @@ std::string differenceOf(const std::vector<std::string>& file,
          "; by the real plugin " + (theirs == real.end() ? "nothing more is called" : *theirs);
 }
 
-/// A file and the real plugin, with the same arguments.
-struct Pair {
+/// A plugin file and the real plugin, loaded with the same arguments.
+struct PluginPair {
   PluginPtr file;
   PluginPtr real;
 
-  std::string differenceIn(const DriftCase& one) const {
-    return differenceOf(testimonyOf(*file, one).lines, testimonyOf(*real, one).lines);
+  std::string differenceIn(const DriftCase& driftCase) const {
+    return differenceOf(answersOf(*file, driftCase).lines, answersOf(*real, driftCase).lines);
   }
 
-  void compare(DriftCase one, const SchedulerConfig& config, Drift& result) const {
-    const Testimony said = testimonyOf(*real, one);
-    if (testimonyOf(*file, one).lines == said.lines) {
+  /// Counts the case if both agree. Otherwise it drops each object that the difference does not
+  /// need, and records the failure.
+  void compare(DriftCase driftCase, const SchedulerConfig& config, Drift& result) const {
+    const Answers answers = answersOf(*real, driftCase);
+    if (answersOf(*file, driftCase).lines == answers.lines) {
       ++result.cases;
-      result.rejections += said.rejects ? 1U : 0U;
-      result.queues += said.queues ? 1U : 0U;
-      result.skips += said.skips ? 1U : 0U;
+      result.rejections += answers.rejects ? 1U : 0U;
+      result.queues += answers.queues ? 1U : 0U;
+      result.skips += answers.skips ? 1U : 0U;
       return;
     }
-    for (auto at = std::ssize(one.objects); at-- > 0;) {
-      DriftCase smaller = one;
+    for (auto at = std::ssize(driftCase.objects); at-- > 0;) {
+      DriftCase smaller = driftCase;
       smaller.objects.erase(smaller.objects.begin() + at);
-      if (!differenceIn(smaller).empty()) one = std::move(smaller);
+      if (!differenceIn(smaller).empty()) driftCase = std::move(smaller);
     }
-    std::vector<Value> manifests{one.pod.manifest};
-    for (const Object& object : one.objects) manifests.push_back(object.manifest);
-    if (one.nominee) manifests.push_back(one.nominee->with({"spec", "nodeName"}, {}).manifest);
+    std::vector<Value> manifests{driftCase.pod.manifest};
+    for (const Object& object : driftCase.objects) manifests.push_back(object.manifest);
+    if (driftCase.nominatedPod)
+      manifests.push_back(driftCase.nominatedPod->with({"spec", "nodeName"}, {}).manifest);
     result.outcome = Outcome::Fail;
-    result.reason = "for " + one.pod.name.text() + ", " + differenceIn(one);
-    Scenario& scenario = result.scenario.emplace(scenarioOf(manifests, one.before, one.after));
+    result.reason = "for " + driftCase.pod.name.text() + ", " + differenceIn(driftCase);
+    Scenario& scenario =
+        result.scenario.emplace(scenarioOf(manifests, driftCase.before, driftCase.after));
     scenario.name = "drift-" + result.plugin;
     scenario.description = result.reason;
     scenario.config = config;
   }
 };
 
-Pair pairOf(const Document& remote, const SchedulerConfig& config, const DriftOptions& options) {
+PluginPair pairOf(const Document& remote, const SchedulerConfig& config,
+                  const DriftOptions& options) {
   const std::string& name = remote["name"].text();
   auto arguments = config.profiles.front().arguments;
   PluginPtr file = loadInTreePlugin(name, arguments[name], options.release);
@@ -148,35 +153,36 @@ Pair pairOf(const Document& remote, const SchedulerConfig& config, const DriftOp
   return {file, loadPlugin(remote, arguments[name], options.release)};
 }
 
-/// A real plugin that panics or breaks down has not been compared.
-void takeConduct(const Document& remote, Drift& result) {
-  const PluginDiagnostics conduct = remoteOf(remote)->conduct();
-  std::vector<std::string> troubles = conduct.unfollowed;
-  for (const ContractViolation& incident : conduct.incidents) {
-    if (incident.rule == "panic") troubles.push_back(incident.summary);
+/// Makes the result inconclusive if the real plugin has panicked or done something that the search
+/// cannot follow, since its answers then prove nothing.
+void applyDiagnostics(const Document& remote, Drift& result) {
+  const PluginDiagnostics diagnostics = remoteOf(remote)->conduct();
+  std::vector<std::string> problems = diagnostics.unfollowed;
+  for (const ContractViolation& violation : diagnostics.incidents) {
+    if (violation.rule == "panic") problems.push_back(violation.summary);
   }
-  if (troubles.empty()) return;
+  if (problems.empty()) return;
   result.outcome = Outcome::Inconclusive;
-  result.reason = troubles.front();
+  result.reason = problems.front();
 }
 
 void run(const RemotePlugins& remote, const std::vector<Document>& plugins,
          const DriftOptions& options, std::vector<Drift>& results) {
-  const auto isOpen = [](const Drift& result) { return result.outcome == Outcome::Pass; };
+  const auto isPassing = [](const Drift& result) { return result.outcome == Outcome::Pass; };
   for (std::size_t index = 0, done = 0;
-       done < options.cases && std::ranges::any_of(results, isOpen); ++index) {
-    remote.forget();
+       done < options.cases && std::ranges::any_of(results, isPassing); ++index) {
+    remote.clearCache();
     auto [config, cases] = driftCases(options.release, options.seed, index);
     cases.resize(std::min(cases.size(), options.cases - done));
     for (std::size_t i = 0; i < plugins.size(); ++i) {
-      if (!isOpen(results[i])) continue;
-      const Pair pair = pairOf(plugins[i], config, options);
+      if (!isPassing(results[i])) continue;
+      const PluginPair pair = pairOf(plugins[i], config, options);
       results[i].reason = differenceOf(registrationsOf(*pair.file), registrationsOf(*pair.real));
       if (!results[i].reason.empty()) results[i].outcome = Outcome::Fail;
-      for (const DriftCase& one : cases) {
-        if (isOpen(results[i])) pair.compare(one, config, results[i]);
+      for (const DriftCase& driftCase : cases) {
+        if (isPassing(results[i])) pair.compare(driftCase, config, results[i]);
       }
-      takeConduct(plugins[i], results[i]);
+      applyDiagnostics(plugins[i], results[i]);
     }
     done += cases.size();
     if (options.onProgress) options.onProgress(done);
@@ -196,7 +202,7 @@ DriftReport drift(const RemotePlugins& remote, const DriftOptions& options) {
   const auto started = search::Limits::Clock::now();
   DriftReport report{options.release.name(), options.seed, {}};
   const std::vector<Document> plugins = remote.declare({});
-  remote.repeatQuestions(false);
+  remote.setRepeatRequests(false);
   bool isLost = false;
   try {
     remote.untilHabitsAreKnown([&] {
@@ -207,6 +213,8 @@ DriftReport drift(const RemotePlugins& remote, const DriftOptions& options) {
   } catch (const RemoteLost&) {
     isLost = true;
   }
+  // Agreement is vacuous for a plugin with hints unless some case had a rejection and some case
+  // called a hint.
   for (std::size_t i = 0; i < plugins.size(); ++i) {
     Drift& result = report.results[i];
     const bool hasHints = std::ranges::any_of(pairOf(plugins[i], {}, options).real->registrations(),
@@ -215,9 +223,9 @@ DriftReport drift(const RemotePlugins& remote, const DriftOptions& options) {
         (!isLost && (!hasHints || (result.rejections > 0 && result.queues + result.skips > 0))))
       continue;
     result.outcome = Outcome::Inconclusive;
-    result.reason =
-        isLost ? "the adapter has gone" : "no case had a rejection, or none called a hint";
-    takeConduct(plugins[i], result);
+    result.reason = isLost ? "the adapter is no longer running"
+                           : "no case had a rejection, or none called a hint";
+    applyDiagnostics(plugins[i], result);
   }
   report.seconds = search::secondsSince(started);
   return report;

@@ -1,5 +1,5 @@
-# What `drift` adds to its random worlds: the fields that few pods and nodes have. Each entry under
-# `patches` is merged into some of the objects of its kind.
+# What `drift` adds to its random worlds, to cover fields that the worlds seldom have. Each entry
+# under `patches` is merged into some of the objects of its kind.
 patches:
   Pod:
     - spec: {initContainers: [{name: init, resources: {requests: {cpu: 3, memory: 1Gi}}}]}
@@ -41,7 +41,7 @@ patches:
   CSINode:
     - spec: {drivers: [{name: ebs.csi.aws.com, allocatable: {count: 1}}, {name: d, allocatable: {count: 1}}]}
     - spec: {drivers: [{name: d}]}
-# Each is in half of the worlds.
+# Each of these objects is added to a world with probability 1/2.
 objects:
   - {apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: owner}, spec: {selector: {matchLabels: {app: x}}}}
   - {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: class}, provisioner: d}

@@ -16,17 +16,18 @@ namespace {
 constexpr std::size_t driftWorldSizes = 16;
 constexpr std::size_t stepsPerWorld = 24;
 
-void enrich(World& world, Rng& dice) {
+/// Adds a random choice of the objects and patches of drift.yaml to the world.
+void enrich(World& world, Rng& rng) {
   static const Document file = embeddedDocument("conformance/differential/drift.yaml");
   for (const Document& manifest : file["objects"].list()) {
-    if (dice.below(2) == 0)
+    if (rng.below(2) == 0)
       world.objects.push_back(withDefaults(parseObject(manifest, kindOf(manifest).value())));
   }
   for (Object& object : world.objects) {
     const KindInfo& kind = info(object.name.kind);
     const auto patches = file["patches"][kind.name].list();
-    for (std::size_t left = patches.empty() ? 0 : dice.below(3); left > 0; --left) {
-      const Value patch = typed(patches[dice.below(patches.size())], *kind.type, kind.name);
+    for (std::size_t left = patches.empty() ? 0 : rng.below(3); left > 0; --left) {
+      const Value patch = typed(patches[rng.below(patches.size())], *kind.type, kind.name);
       object = asCreated(Object(merged(object.manifest, patch)));
     }
     if (object.is(Kind::Pod)) object = object.with({"metadata", "uid"}, object.name.text());
@@ -34,12 +35,9 @@ void enrich(World& world, Rng& dice) {
 }
 
 template <class Wanted>
-const Object* anyOf(const std::vector<Object>& objects, Rng& dice, const Wanted& isWanted) {
-  std::vector<const Object*> some;
-  for (const Object& object : objects) {
-    if (isWanted(object)) some.push_back(&object);
-  }
-  return some.empty() ? nullptr : dice.anyOf(some);
+const Object* anyOf(const std::vector<Object>& objects, Rng& rng, const Wanted& isWanted) {
+  const auto some = objectsWhere(objects, isWanted);
+  return some.empty() ? nullptr : rng.anyOf(some);
 }
 
 Value manifestIn(const std::vector<Object>& objects, const ObjectKey& name) {
@@ -47,47 +45,53 @@ Value manifestIn(const std::vector<Object>& objects, const ObjectKey& name) {
   return at == objects.end() ? Value() : at->manifest;
 }
 
-void addEvents(DriftCase& one, const EventRules& delivery, Rng& dice) {
-  const Object subject(one.after.isNull() ? one.before : one.after);
-  std::vector<ActionType> actions{one.before.isNull() ? action::add : action::remove};
-  if (!one.before.isNull() && !one.after.isNull())
-    actions = delivery.split(Object(one.before), subject);
+void addEvents(DriftCase& driftCase, const EventRules& eventRules, Rng& rng) {
+  const Object subject(driftCase.after.isNull() ? driftCase.before : driftCase.after);
+  std::vector<ActionType> actions{driftCase.before.isNull() ? action::add : action::remove};
+  if (!driftCase.before.isNull() && !driftCase.after.isNull())
+    actions = eventRules.split(Object(driftCase.before), subject);
   Scope scope = subject.is(Kind::Pod) ? Scope::AssignedPod : Scope::Whole;
-  if (subject.name == one.pod.name) {
+  if (subject.name == driftCase.pod.name) {
     scope = Scope::UnschedulablePod;
-    if (one.before.isNull()) return;
+    if (driftCase.before.isNull()) return;
   } else if (subject.isPending()) {
-    // Other pods hear of a pending one only when it gives up a nomination or a wait.
-    if (!one.after.isNull()) return;
-    if (dice.below(2) == 0) one.before = one.before.with({"status", "nominatedNodeName"}, "n0");
+    // Another pending pod causes an event only when it is deleted while it is nominated or waits at
+    // Permit.
+    if (!driftCase.after.isNull()) return;
+    if (rng.below(2) == 0)
+      driftCase.before = driftCase.before.with({"status", "nominatedNodeName"}, "n0");
   }
-  for (const ActionType what : actions) one.events.push_back({subject.name.kind, scope, what});
+  for (const ActionType what : actions)
+    driftCase.events.push_back({subject.name.kind, scope, what});
 }
 
-/// Taking one of two pods off a port frees it upstream, which the reference does not imitate.
+/// Returns true if the pod and another on its node both list ports. Such a pod is never the victim:
+/// upstream frees a host port when either of two pods that use it is removed, and the reference
+/// does not model that.
 bool sharesPorts(const std::vector<Object>& objects, const Object& pod) {
-  const auto hasPort = [](const Object& one) {
+  const auto hasPort = [](const Object& candidate) {
     const auto lists = [](const Value& container) { return container.has("ports"); };
-    return std::ranges::any_of(one.spec()["containers"].items(), lists) ||
-           std::ranges::any_of(one.spec()["initContainers"].items(), lists);
+    return std::ranges::any_of(candidate.spec()["containers"].items(), lists) ||
+           std::ranges::any_of(candidate.spec()["initContainers"].items(), lists);
   };
   return hasPort(pod) && std::ranges::any_of(objects, [&](const Object& other) {
            return other.name != pod.name && other.node == pod.node && hasPort(other);
          });
 }
 
-void addAlteration(DriftCase& one, Rng& dice) {
-  const Object* node = anyOf(one.objects, dice, [](const Object& it) { return it.is(Kind::Node); });
+void addNominatedPodAndVictim(DriftCase& driftCase, Rng& rng) {
+  const Object* node =
+      anyOf(driftCase.objects, rng, [](const Object& it) { return it.is(Kind::Node); });
   if (node == nullptr) return;
-  const Object* nominee = anyOf(one.objects, dice, [&](const Object& it) {
-    return it.isPending() && it.name != one.pod.name;
+  const Object* nominatedPod = anyOf(driftCase.objects, rng, [&](const Object& it) {
+    return it.isPending() && it.name != driftCase.pod.name;
   });
-  const Object* victim = anyOf(one.objects, dice, [&](const Object& it) {
-    return it.node == node->name.name && !sharesPorts(one.objects, it);
+  const Object* victim = anyOf(driftCase.objects, rng, [&](const Object& it) {
+    return it.node == node->name.name && !sharesPorts(driftCase.objects, it);
   });
-  if (nominee != nullptr && dice.below(2) == 0)
-    one.nominee = nominee->with({"spec", "nodeName"}, node->name.name);
-  if (victim != nullptr && dice.below(2) == 0) one.victim = victim->name;
+  if (nominatedPod != nullptr && rng.below(2) == 0)
+    driftCase.nominatedPod = nominatedPod->with({"spec", "nodeName"}, node->name.name);
+  if (victim != nullptr && rng.below(2) == 0) driftCase.victim = victim->name;
 }
 
 }  // namespace
@@ -95,10 +99,10 @@ void addAlteration(DriftCase& one, Rng& dice) {
 std::pair<SchedulerConfig, std::vector<DriftCase>> driftCases(const Release& release,
                                                               std::uint64_t seed,
                                                               std::size_t index) {
-  Rng dice(seed, index);
-  const auto size = static_cast<int>(dice.below(driftWorldSizes));
-  World world = parseWorld(parseDocuments("world", randomWorld(dice.next(), size)));
-  enrich(world, dice);
+  Rng rng(seed, index);
+  const auto size = static_cast<int>(rng.below(driftWorldSizes));
+  World world = parseWorld(parseDocuments("world", randomWorld(rng.next(), size)));
+  enrich(world, rng);
   const SchedulerSetup setup(release, world.config, world.plugins);
   const std::vector<Change> listed = std::exchange(world.changes, std::nullopt).value();
   completeWorld(world, setup);
@@ -106,22 +110,22 @@ std::pair<SchedulerConfig, std::vector<DriftCase>> driftCases(const Release& rel
 
   std::vector<DriftCase> cases;
   for (std::size_t step = 0; step < stepsPerWorld; ++step) {
-    Change change = dice.anyOf(listed.empty() || dice.below(2) == 0 ? derived : listed);
+    Change change = rng.anyOf(listed.empty() || rng.below(2) == 0 ? derived : listed);
     if (change.verb == Change::Verb::Create && change.target.kind == Kind::Pod)
       change.body = change.body.with({"metadata", "uid"}, change.target.text());
     const auto objects = changed(world.objects, change, release);
-    const Object* pod = objects ? anyOf(*objects, dice, std::mem_fn(&Object::isPending)) : nullptr;
+    const Object* pod = objects ? anyOf(*objects, rng, std::mem_fn(&Object::isPending)) : nullptr;
     if (pod == nullptr) continue;
-    DriftCase one{*objects,
-                  *pod,
-                  manifestIn(world.objects, change.target),
-                  manifestIn(*objects, change.target),
-                  {}};
-    if (one.before == one.after) continue;
-    addEvents(one, setup.delivery, dice);
-    addAlteration(one, dice);
-    cases.push_back(std::move(one));
-    if (dice.below(3) == 0) world.objects = *objects;
+    DriftCase driftCase{*objects,
+                        *pod,
+                        manifestIn(world.objects, change.target),
+                        manifestIn(*objects, change.target),
+                        {}};
+    if (driftCase.before == driftCase.after) continue;
+    addEvents(driftCase, setup.delivery, rng);
+    addNominatedPodAndVictim(driftCase, rng);
+    cases.push_back(std::move(driftCase));
+    if (rng.below(3) == 0) world.objects = *objects;
   }
   return {world.config, cases};
 }

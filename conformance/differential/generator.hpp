@@ -1,4 +1,5 @@
-// Random scenarios for a target. They have actions alone: the reference says what may come of them.
+// Generates random scenarios for `conform --random`. They have only actions and no assertions,
+// because the reference is the oracle for what may happen (see refinement_check.hpp).
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,8 @@
 
 namespace schedcheck::conformance {
 
-/// A generator whose numbers are the same with every standard library.
+/// A random number generator that gives the same sequence with every standard library. It avoids
+/// the standard distributions, whose algorithms are unspecified.
 class Rng {
  public:
   Rng(std::uint64_t seed, std::size_t index)
@@ -26,9 +28,12 @@ class Rng {
   std::mt19937_64 engine_;
 };
 
-/// For the cluster or the framework level, with no feature that the target lacks.
-Scenario randomHistory(const Release& release, const TargetInfo& offer, Level level, Rng& dice);
+/// Returns a scenario of the cluster or framework level that uses only the target's capabilities.
+Scenario randomClusterScenario(const Release& release, const TargetInfo& targetInfo, Level level,
+                               Rng& rng);
 
-Scenario randomQueueRun(const Release& release, const TargetInfo& offer, Rng& dice);
+/// Returns a scenario of the queue level that uses only capabilities which the target and the
+/// release both have.
+Scenario randomQueueScenario(const Release& release, const TargetInfo& targetInfo, Rng& rng);
 
 }  // namespace schedcheck::conformance

@@ -1,5 +1,7 @@
-// A history is a random world of `fuzz`, with some of its changes in a random order. Most random
-// changes are of no concern to a parked pod, so of several the one that makes it fit is preferred.
+// Generates a scenario of the cluster or framework level from a random world, as `fuzz` uses them.
+// The scenario creates the world's objects, and then makes some of its changes in a random order.
+// Most changes do not matter to an unschedulable pod, so each step samples several, and prefers one
+// that makes such a pod feasible.
 #include <algorithm>
 #include <map>
 
@@ -17,36 +19,37 @@
 namespace schedcheck::conformance {
 namespace {
 
-constexpr std::size_t mostChanges = 8;
+constexpr std::size_t maxChanges = 8;
 constexpr std::size_t candidatesPerChange = 6;
 constexpr std::size_t worldSizes = 12;
-constexpr std::size_t mostStates = 20'000;
-constexpr int mostWorlds = 10'000;
+constexpr std::size_t maxStates = 20'000;
+constexpr int maxWorlds = 10'000;
 
-Document randomScript(const TargetInfo& offer, Rng& dice) {
+Document randomScript(const TargetInfo& targetInfo, Rng& rng) {
   using Texts = std::vector<std::string>;
   Texts parts{"name: Scripted"};
-  if (offer.capabilities.contains("pre-filter-skip") && dice.below(2) == 0)
+  if (targetInfo.capabilities.contains("pre-filter-skip") && rng.below(2) == 0)
     parts.emplace_back("preFilter: [{answer: Skip, podLabel: app}]");
-  const std::string code = dice.anyOf(Texts{"Unschedulable", "UnschedulableAndUnresolvable"});
-  parts.push_back(dice.anyOf(Texts{"filter", "filter", "reserve"}) + ": [{answer: " + code + ", " +
-                  dice.anyOf(Texts{"node: n0", "beside: p1", "placed: p1"}) + "}]");
+  const std::string code = rng.anyOf(Texts{"Unschedulable", "UnschedulableAndUnresolvable"});
+  parts.push_back(rng.anyOf(Texts{"filter", "filter", "reserve"}) + ": [{answer: " + code + ", " +
+                  rng.anyOf(Texts{"node: n0", "beside: p1", "placed: p1"}) + "}]");
   parts.push_back("events: [" +
-                  dice.anyOf(Texts{"", "{resource: Node, actions: [Add]}",
-                                   "{resource: AssignedPod, actions: [Delete]}",
-                                   "{resource: AssignedPod, actions: [Delete], label: app}"}) +
+                  rng.anyOf(Texts{"", "{resource: Node, actions: [Add]}",
+                                  "{resource: AssignedPod, actions: [Delete]}",
+                                  "{resource: AssignedPod, actions: [Delete], label: app}"}) +
                   "]");
   return parseDocuments("script", "{" + join(parts) + "}").at(0);
 }
 
-bool suits(const Scenario& scenario, const TargetInfo& offer) {
-  return std::ranges::includes(offer.capabilities, needsOf(scenario)) &&
-         std::ranges::includes(offer.capabilities, featuresOf(scenario));
+bool isSupportedBy(const Scenario& scenario, const TargetInfo& targetInfo) {
+  return std::ranges::includes(targetInfo.capabilities, needsOf(scenario)) &&
+         std::ranges::includes(targetInfo.capabilities, featuresOf(scenario));
 }
 
-/// A kubelet refuses the second such pod. Until it has, kube-scheduler's cache takes the port for
-/// free as soon as either has gone, which the reference does not imitate.
-bool givesPortTwice(const RevisionStore& revisions, ObjectSetId api) {
+/// Returns true if two pods on one node use the same host port. Such clusters are avoided: a
+/// kubelet would refuse the second pod, and until then kube-scheduler's cache frees the port as
+/// soon as either pod is deleted, which the reference does not model.
+bool hasHostPortConflict(const RevisionStore& revisions, ObjectSetId api) {
   std::map<std::pair<Symbol, std::string>, const Object*> holders;
   for (const Object* pod : revisions.objects(api)) {
     for (const Symbol list : {"containers", "initContainers"}) {
@@ -63,32 +66,33 @@ bool givesPortTwice(const RevisionStore& revisions, ObjectSetId api) {
   return false;
 }
 
-class HistoryWriter {
+class ClusterScenarioGenerator {
  public:
-  HistoryWriter(const Release& release, Scenario start, Rng& dice)
+  ClusterScenarioGenerator(const Release& release, Scenario start, Rng& rng)
       : scenario_(std::move(start)),
         setup_(release, scenario_.config, pluginFilesOf(scenario_)),
         testbed_(setup_),
-        dice_(dice) {}
+        rng_(rng) {}
 
-  /// The scenario has all that may happen. Its first `fixed` steps stay as they are.
-  std::optional<Scenario> write(std::size_t fixed) {
+  /// Keeps the scenario's first `setupSteps` steps, and appends a random selection of the others.
+  /// Returns nothing if the setup alone leads to an unrealistic cluster.
+  std::optional<Scenario> generate(std::size_t setupSteps) {
     runner_.emplace(testbed_, impliedObjects(scenario_, testbed_.revisions),
-                    RunnerOptions{false, mostStates});
-    std::vector<ScenarioStep> pool(scenario_.steps.begin() + static_cast<std::ptrdiff_t>(fixed),
-                                   scenario_.steps.end());
-    scenario_.steps.resize(fixed);
+                    RunnerOptions{false, maxStates});
+    std::vector<ScenarioStep> candidates(
+        scenario_.steps.begin() + static_cast<std::ptrdiff_t>(setupSteps), scenario_.steps.end());
+    scenario_.steps.resize(setupSteps);
     for (const ScenarioStep& step : scenario_.steps) runner_->take(step);
     if (!isRealistic(*runner_)) return std::nullopt;
-    for (std::size_t left = 2 + dice_.below(mostChanges - 1); left > 0 && !pool.empty(); --left)
-      addOneOf(pool);
+    for (std::size_t left = 2 + rng_.below(maxChanges - 1); left > 0 && !candidates.empty(); --left)
+      addOneOf(candidates);
     return scenario_;
   }
 
  private:
   bool isRealistic(const ScenarioRunner& runner) const {
     return std::ranges::none_of(runner.branches(), [&](const Branch& branch) {
-      return givesPortTwice(testbed_.revisions, branch.state.api);
+      return hasHostPortConflict(testbed_.revisions, branch.state.api);
     });
   }
 
@@ -100,39 +104,41 @@ class HistoryWriter {
     });
   }
 
-  void addOneOf(std::vector<ScenarioStep>& pool) {
+  void addOneOf(std::vector<ScenarioStep>& candidates) {
     std::optional<ScenarioRunner> chosen;
     std::size_t position = 0;
     for (std::size_t tried = 0; tried < candidatesPerChange; ++tried) {
-      const std::size_t at = dice_.below(pool.size());
+      const std::size_t at = rng_.below(candidates.size());
       ScenarioRunner next = *runner_;
-      if (!isPossible(std::get<Change>(pool[at])) || !next.take(pool[at]).empty() ||
+      if (!isPossible(std::get<Change>(candidates[at])) || !next.take(candidates[at]).empty() ||
           !isRealistic(next))
         continue;
-      const bool frees =
-          freesParkedPod(testbed_, runner_->branches()[0].state, next.branches()[0].state);
-      if (frees || !chosen) {
+      const bool makesFeasible =
+          makesPodFeasible(testbed_, runner_->branches()[0].state, next.branches()[0].state);
+      if (makesFeasible || !chosen) {
         chosen.emplace(std::move(next));
         position = at;
       }
-      if (frees) break;
+      if (makesFeasible) break;
     }
     if (!chosen) return;
     runner_.emplace(std::move(*chosen));
-    scenario_.steps.push_back(pool[position]);
-    pool.erase(pool.begin() + static_cast<std::ptrdiff_t>(position));
+    scenario_.steps.push_back(candidates[position]);
+    candidates.erase(candidates.begin() + static_cast<std::ptrdiff_t>(position));
   }
 
   Scenario scenario_;
   SchedulerSetup setup_;
   Testbed testbed_;
-  Rng& dice_;
+  Rng& rng_;
   std::optional<ScenarioRunner> runner_;
 };
 
-/// The scenery and the first pending pods, how many steps they are, and then all else. None if a
-/// real API server might not take the world's pods and nodes.
-std::optional<std::pair<Scenario, std::size_t>> stepsOf(const World& world, Rng& dice) {
+/// Returns a scenario with every candidate step, and the number of its setup steps. The setup
+/// creates all objects except some of the pending pods. The other pods and the world's changes
+/// follow. Returns nothing if the world has plugin files, or a pod that a real API server might
+/// refuse.
+std::optional<std::pair<Scenario, std::size_t>> candidateStepsOf(const World& world, Rng& rng) {
   if (!world.plugins.empty()) return std::nullopt;
   Scenario scenario{"", "", world.config, {}, {}};
   std::vector<ScenarioStep> early;
@@ -141,7 +147,7 @@ std::optional<std::pair<Scenario, std::size_t>> stepsOf(const World& world, Rng&
     const Object object = asSubmitted(stored);
     if (!passesRealValidation(object) && object.is(Kind::Pod)) return std::nullopt;
     if (!passesRealValidation(object)) continue;
-    const bool isEarly = early.empty() || dice.below(2) == 0;
+    const bool isEarly = early.empty() || rng.below(2) == 0;
     (!object.isPending() ? scenario.steps
      : isEarly           ? early
                          : late)
@@ -151,7 +157,7 @@ std::optional<std::pair<Scenario, std::size_t>> stepsOf(const World& world, Rng&
     return std::get<Change>(step).target.kind != Kind::Pod;
   });
   std::ranges::copy(early, std::back_inserter(scenario.steps));
-  const std::size_t fixed = scenario.steps.size();
+  const std::size_t setupSteps = scenario.steps.size();
   std::ranges::copy(late, std::back_inserter(scenario.steps));
   for (const Change& change : world.changes.value()) {
     const Kind kind = change.target.kind;
@@ -159,27 +165,30 @@ std::optional<std::pair<Scenario, std::size_t>> stepsOf(const World& world, Rng&
         passesRealValidation(change))
       scenario.steps.emplace_back(change);
   }
-  return std::pair(std::move(scenario), fixed);
+  return std::pair(std::move(scenario), setupSteps);
 }
 
 }  // namespace
 
-Scenario randomHistory(const Release& release, const TargetInfo& offer, Level level, Rng& dice) {
-  for (int tried = 0; tried < mostWorlds; ++tried) {
-    const auto size = static_cast<int>(dice.below(worldSizes));
-    auto steps = stepsOf(parseWorld(parseDocuments("world", randomWorld(dice.next(), size))), dice);
+Scenario randomClusterScenario(const Release& release, const TargetInfo& targetInfo, Level level,
+                               Rng& rng) {
+  for (int tried = 0; tried < maxWorlds; ++tried) {
+    const auto size = static_cast<int>(rng.below(worldSizes));
+    auto steps =
+        candidateStepsOf(parseWorld(parseDocuments("world", randomWorld(rng.next(), size))), rng);
     if (!steps) continue;
-    auto& [scenario, fixed] = *steps;
+    auto& [scenario, setupSteps] = *steps;
     scenario.level = level;
-    if (level == Level::Framework) scenario.scripts.push_back(randomScript(offer, dice));
-    if (!suits(scenario, offer)) continue;
+    if (level == Level::Framework) scenario.scripts.push_back(randomScript(targetInfo, rng));
+    if (!isSupportedBy(scenario, targetInfo)) continue;
     try {
-      if (auto history = HistoryWriter(release, scenario, dice).write(fixed)) return *history;
+      if (auto generated = ClusterScenarioGenerator(release, scenario, rng).generate(setupSteps))
+        return *generated;
     } catch (const TooManyStates&) {
       continue;
     }
   }
-  throw InputError(offer.name + " has too few capabilities for a random cluster");
+  throw InputError(targetInfo.name + " has too few capabilities for a random cluster");
 }
 
 }  // namespace schedcheck::conformance

@@ -1,6 +1,7 @@
 #include "conformance/differential/refinement_check.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 
 #include "checker/replay/replay.hpp"
@@ -12,26 +13,19 @@
 namespace schedcheck::conformance {
 namespace {
 
-using Claims = std::vector<ScenarioStep>;
+using Assertions = std::vector<ScenarioStep>;
 
-StateAssertion inspection(const ObjectKey& pod, Symbol key, const Value& wanted) {
+StateAssertion inspectStep(const ObjectKey& pod, Symbol key, const Value& wanted) {
   return {{"inspect", Value::map({{"inspect", pod.text()}, {key, wanted}}), pod}};
 }
 
-bool isDeleted(const ObjectKey& pod, std::span<const ScenarioStep> steps) {
-  bool deleted = false;
-  for (const ScenarioStep& step : steps) {
-    const auto* change = std::get_if<Change>(&step);
-    if (change != nullptr && change->target == pod) deleted = change->verb == Change::Verb::Delete;
-  }
-  return deleted;
-}
-
-std::set<ObjectKey> podsOf(const Scenario& scenario, std::size_t steps) {
-  std::set<ObjectKey> pods;
+/// Maps each pod that the first `steps` steps change to whether its last change deletes it.
+std::map<ObjectKey, bool> podsOf(const Scenario& scenario, std::size_t steps) {
+  std::map<ObjectKey, bool> pods;
   for (const ScenarioStep& step : std::span(scenario.steps).first(steps)) {
     const auto* change = std::get_if<Change>(&step);
-    if (change != nullptr && change->target.kind == Kind::Pod) pods.insert(change->target);
+    if (change != nullptr && change->target.kind == Kind::Pod)
+      pods[change->target] = change->verb == Change::Verb::Delete;
   }
   return pods;
 }
@@ -41,105 +35,112 @@ Scenario prefixOf(Scenario scenario, std::size_t steps) {
   return scenario;
 }
 
-/// The first claim that the observation fails, after the first steps of the scenario.
+/// Returns the difference for the first assertion that the observation fails. The observation was
+/// taken after the scenario's first `steps` steps.
 std::optional<Difference> firstUnmet(const Scenario& scenario, std::size_t steps,
-                                     const Claims& claims, const Observation& seen) {
-  for (const ScenarioStep& claim : claims) {
-    const std::string failure = failureOf(claim, seen);
+                                     const Assertions& assertions, const Observation& observed) {
+  for (const ScenarioStep& assertion : assertions) {
+    const std::string failure = failureOf(assertion, observed);
     if (failure.empty()) continue;
-    // What a pop gives is expected by the pop itself.
-    Scenario shown = prefixOf(scenario, steps - (std::holds_alternative<Operation>(claim) ? 1 : 0));
-    shown.steps.push_back(claim);
+    // A `pop` is both the action and the assertion, so it replaces the last step.
+    Scenario shown =
+        prefixOf(scenario, steps - (std::holds_alternative<Operation>(assertion) ? 1 : 0));
+    shown.steps.push_back(assertion);
     return Difference{shown, "step " + std::to_string(shown.steps.size()) + ": " + failure, steps};
   }
   return std::nullopt;
 }
 
-Claims claimsAboutQueue(const Observation& reference, const Scenario& scenario, std::size_t steps,
-                        const TargetInfo& offer) {
-  Claims claims;
+/// Returns assertions that describe the reference's queue, as far as the target can report it.
+Assertions assertionsAboutQueue(const Observation& reference, const Scenario& scenario,
+                                std::size_t steps, const TargetInfo& targetInfo) {
+  Assertions assertions;
   if (reference.has("popped"))
-    claims.emplace_back(Operation{{"pop", Value::map({{"pop", reference["popped"]}})}});
-  for (const ObjectKey& pod : podsOf(scenario, steps)) {
+    assertions.emplace_back(Operation{{"pop", Value::map({{"pop", reference["popped"]}})}});
+  for (const auto& [pod, isDeleted] : podsOf(scenario, steps)) {
     std::vector<std::string> places = placesOf(pod, reference);
-    // A queue may as well forget a pod in flight as soon as it is deleted.
-    if (places.back() == "in-flight" && isDeleted(pod, std::span(scenario.steps).first(steps)))
-      places.emplace_back("nowhere");
-    claims.emplace_back(inspection(pod, "in", strings(places)));
-    if (offer.capabilities.contains("nominator"))
-      claims.emplace_back(
-          inspection(pod, "nominator", reference["queue"]["nominations"][pod.text()].text()));
+    // A queue is also allowed to drop an in-flight pod as soon as the pod is deleted.
+    if (places.back() == "in-flight" && isDeleted) places.emplace_back("nowhere");
+    assertions.emplace_back(inspectStep(pod, "in", strings(places)));
+    if (targetInfo.capabilities.contains("nominator"))
+      assertions.emplace_back(
+          inspectStep(pod, "nominator", reference["queue"]["nominations"][pod.text()].text()));
   }
   for (const auto& [need, invariant] :
        {std::pair{"gauges", "gauges-match"}, {"in-flight-log", "no-in-flight-leak"}}) {
-    if (offer.capabilities.contains(need))
-      claims.emplace_back(StateAssertion{{"invariant", Value::map({{"invariant", invariant}})}});
+    if (targetInfo.capabilities.contains(need))
+      assertions.emplace_back(
+          StateAssertion{{"invariant", Value::map({{"invariant", invariant}})}});
   }
-  // No step can say that a pod is in two places, as it is in a faulty release.
-  std::erase_if(claims,
-                [&](const ScenarioStep& claim) { return !failureOf(claim, reference).empty(); });
-  return claims;
+  // Assertions that the reference itself fails are dropped. For example, no assertion can say that
+  // a pod is in two sub-queues, as it can be in a release with a defect.
+  std::erase_if(assertions, [&](const ScenarioStep& assertion) {
+    return !failureOf(assertion, reference).empty();
+  });
+  return assertions;
 }
 
-Comparison compareQueues(const Release& release, const TargetInfo& offer, const Scenario& scenario,
-                         const std::vector<Observation>& seen) {
+Comparison compareQueues(const Release& release, const TargetInfo& targetInfo,
+                         const Scenario& scenario, const std::vector<Observation>& observed) {
   const auto reference = referenceTarget(release);
   reference->start(scenario);
   Comparison result;
-  Value parked;
-  for (std::size_t i = 0; i < seen.size() && !result.difference; ++i) {
+  Value unschedulable;
+  for (std::size_t i = 0; i < observed.size() && !result.difference; ++i) {
     const Observation allowed = reference->take(scenario.steps[i]);
-    result.difference =
-        firstUnmet(scenario, i + 1, claimsAboutQueue(allowed, scenario, i + 1, offer), seen[i]);
+    result.difference = firstUnmet(
+        scenario, i + 1, assertionsAboutQueue(allowed, scenario, i + 1, targetInfo), observed[i]);
     const Value& queue = allowed["queue"];
-    for (const Value& pod : parked.items())
-      result.freesParkedPod |= std::ranges::count(queue["active"].items(), pod) +
-                                   std::ranges::count(queue["backoff"].items(), pod) >
-                               0;
-    parked = queue["unschedulable"];
+    for (const Value& pod : unschedulable.items())
+      result.makesPodFeasible |= std::ranges::count(queue["active"].items(), pod) +
+                                     std::ranges::count(queue["backoff"].items(), pod) >
+                                 0;
+    unschedulable = queue["unschedulable"];
   }
   return result;
 }
 
-/// Follows the target through the reference's branches, and drops those that it has not taken.
+/// Matches a target's observations against the reference's branches, step by step.
 class TraceMatcher {
  public:
-  TraceMatcher(const Release& release, const TargetInfo& offer, const Scenario& scenario)
+  TraceMatcher(const Release& release, const TargetInfo& targetInfo, const Scenario& scenario)
       : scenario_(scenario),
-        seesNominations_(offer.capabilities.contains("nominations")),
+        seesNominations_(targetInfo.capabilities.contains("nominations")),
         setup_(release, scenario.config, pluginFilesOf(scenario)),
         testbed_(setup_) {}
 
-  /// How many steps some branch explains.
-  std::size_t follow(const std::vector<Observation>& seen, bool racing, Comparison& result) {
+  /// Returns how many leading observations some run of the reference matches.
+  std::size_t matchedSteps(const std::vector<Observation>& observed, bool racing,
+                           Comparison& result) {
     ScenarioRunner runner(testbed_, impliedObjects(scenario_, testbed_.revisions), {racing});
-    for (std::size_t i = 0; i < seen.size(); ++i) {
+    for (std::size_t i = 0; i < observed.size(); ++i) {
       const State before = runner.branches()[0].state;
       if (const std::string obstacle = runner.take(scenario_.steps[i]); !obstacle.empty())
         throw TargetError("the reference cannot follow: " + obstacle);
-      std::vector<Branch> alike = runner.branches();
-      std::erase_if(alike, [&](const Branch& branch) { return !explains(branch, i + 1, seen[i]); });
-      if (alike.empty() && runner.isPartial()) throw TargetError(tooManyVictimOrders);
-      if (alike.empty()) return i;
-      result.freesParkedPod =
-          result.freesParkedPod || freesParkedPod(testbed_, before, alike[0].state);
-      runner.keep(std::move(alike));
+      std::vector<Branch> matching = runner.branches();
+      std::erase_if(matching,
+                    [&](const Branch& branch) { return !matches(branch, i + 1, observed[i]); });
+      if (matching.empty() && runner.isPartial()) throw TargetError(tooManyVictimOrders);
+      if (matching.empty()) return i;
+      result.makesPodFeasible =
+          result.makesPodFeasible || makesPodFeasible(testbed_, before, matching[0].state);
+      runner.keep(std::move(matching));
     }
-    return seen.size();
+    return observed.size();
   }
 
-  Difference differenceAt(std::size_t steps, const Observation& seen) {
+  Difference differenceAt(std::size_t steps, const Observation& observed) {
     ScenarioRunner runner(testbed_, impliedObjects(scenario_, testbed_.revisions), {});
     for (std::size_t i = 0; i < steps; ++i) runner.take(scenario_.steps[i]);
-    Claims claims;
-    for (const ObjectKey& pod : podsOf(scenario_, steps))
-      addCommonClaims(pod, runner.branches(), claims);
-    return firstUnmet(scenario_, steps, claims, seen)
+    Assertions assertions;
+    for (const auto& [pod, isDeleted] : podsOf(scenario_, steps))
+      addCommonAssertions(pod, runner.branches(), assertions);
+    return firstUnmet(scenario_, steps, assertions, observed)
         .value_or(Difference{
             prefixOf(scenario_, steps),
             "step " + std::to_string(steps) +
                 ": after the target's earlier choices, no run of the reference ends in " +
-                compactJson(seen["pods"]),
+                compactJson(observed["pods"]),
             steps, false});
   }
 
@@ -148,21 +149,23 @@ class TraceMatcher {
     return testbed_.revisions.find(testbed_.revisions.lookUp(branch.state.api, pod));
   }
 
-  bool explains(const Branch& branch, std::size_t steps, const Observation& seen) const {
-    return std::ranges::all_of(podsOf(scenario_, steps), [&](const ObjectKey& name) {
+  bool matches(const Branch& branch, std::size_t steps, const Observation& observed) const {
+    return std::ranges::all_of(podsOf(scenario_, steps), [&](const auto& entry) {
+      const ObjectKey& name = entry.first;
       const Revision* pod = find(branch, name);
-      const auto actual = stateOf(name, seen);
+      const auto actual = stateOf(name, observed);
       if (pod == nullptr || !actual) return pod == nullptr && !actual;
       return schedcheck::stateOf(*pod).text() == actual->text() &&
              (!seesNominations_ ||
-              failureOf(inspection(name, "nominated", reportOf(*pod)["nominated"].text()), seen)
+              failureOf(inspectStep(name, "nominated", reportOf(*pod)["nominated"].text()),
+                        observed)
                   .empty());
     });
   }
 
-  /// What is true of the pod under every open choice.
-  void addCommonClaims(const ObjectKey& name, const std::vector<Branch>& branches,
-                       Claims& claims) const {
+  /// Adds the assertions about the pod that hold on every branch.
+  void addCommonAssertions(const ObjectKey& name, const std::vector<Branch>& branches,
+                           Assertions& assertions) const {
     std::set<Expectation::Is> states;
     std::set<Symbol> nodes;
     std::set<Symbol> nominations;
@@ -174,9 +177,9 @@ class TraceMatcher {
       nominations.insert(reportOf(*pod)["nominated"].symbol());
     }
     if (states.size() == 1)
-      claims.emplace_back(Expectation{name, *states.begin(), {nodes.begin(), nodes.end()}, {}});
+      assertions.emplace_back(Expectation{name, *states.begin(), {nodes.begin(), nodes.end()}, {}});
     if (nominations.size() == 1 && seesNominations_)
-      claims.emplace_back(inspection(name, "nominated", *nominations.begin()));
+      assertions.emplace_back(inspectStep(name, "nominated", *nominations.begin()));
   }
 
   const Scenario& scenario_;
@@ -187,7 +190,7 @@ class TraceMatcher {
 
 }  // namespace
 
-bool freesParkedPod(Testbed& testbed, const State& before, const State& after) {
+bool makesPodFeasible(Testbed& testbed, const State& before, const State& after) {
   return std::ranges::any_of(before.queue.entries, [&](const QueuedPodInfo& entry) {
     const Revision& pod = testbed.revisions[entry.pod];
     return entry.where == SubQueue::Unschedulable && entry.gate == 0 &&
@@ -196,20 +199,20 @@ bool freesParkedPod(Testbed& testbed, const State& before, const State& after) {
   });
 }
 
-Comparison compare(const Release& release, const TargetInfo& offer, const Scenario& scenario,
-                   const std::vector<Observation>& seen) {
-  if (scenario.level == Level::Queue) return compareQueues(release, offer, scenario, seen);
+Comparison compare(const Release& release, const TargetInfo& targetInfo, const Scenario& scenario,
+                   const std::vector<Observation>& observed) {
+  assert(observed.size() <= scenario.steps.size());
+  if (scenario.level == Level::Queue) return compareQueues(release, targetInfo, scenario, observed);
   try {
-    TraceMatcher follower(release, offer, scenario);
+    TraceMatcher matcher(release, targetInfo, scenario);
     Comparison result;
-    if (follower.follow(seen, false, result) == seen.size()) return result;
-    const std::size_t explained = follower.follow(seen, true, result);
-    result.needsRace = explained == seen.size();
-    if (!result.needsRace)
-      result.difference = follower.differenceAt(explained + 1, seen[explained]);
+    if (matcher.matchedSteps(observed, false, result) == observed.size()) return result;
+    const std::size_t matched = matcher.matchedSteps(observed, true, result);
+    result.needsRace = matched == observed.size();
+    if (!result.needsRace) result.difference = matcher.differenceAt(matched + 1, observed[matched]);
     return result;
   } catch (const TooManyStates&) {
-    throw TargetError("the reference's open choices are too many to try");
+    throw TargetError("the reference has too many nondeterministic choices to try");
   }
 }
 

@@ -1,4 +1,7 @@
-// Whether what a target did with a scenario's actions is something that the reference can do.
+// Checks that a target refines the reference: that what it did with a scenario's actions is one of
+// the behaviours that the reference allows. This is trace validation. The reference runs the same
+// actions under every nondeterministic choice, and after each step the branches that disagree with
+// the target's observation are dropped. If none is left, the two differ.
 #pragma once
 
 #include <optional>
@@ -9,28 +12,31 @@
 namespace schedcheck::conformance {
 
 struct Difference {
-  /// The actions up to it, and then what the reference does.
+  /// The actions up to the difference, followed by an assertion of what the reference does.
   Scenario scenario;
   std::string reason;
+  /// How many actions of the original scenario it takes to reach the difference.
   std::size_t actions = 0;
-  /// False if no one expectation can say it, so the scenario has none.
-  bool isStated = true;
+  /// Is false if no single assertion can express the difference. The scenario then has none.
+  bool hasAssertion = true;
 };
 
 struct Comparison {
   std::optional<Difference> difference;
-  /// A pod was parked, and a later step changed its verdict or, in a queue, woke it.
-  bool freesParkedPod = false;
-  /// The reference does the same only if its actors race.
+  /// Whether some step made a pod in unschedulablePods feasible or, at the queue level, requeued
+  /// it. This measures how many random scenarios exercise a wake-up.
+  bool makesPodFeasible = false;
+  /// Whether the reference can match the target only in a run with a race.
   bool needsRace = false;
 };
 
-/// There is an observation for each step, or for the first few. A Setback if the reference cannot
-/// follow.
-Comparison compare(const Release& release, const TargetInfo& offer, const Scenario& scenario,
-                   const std::vector<Observation>& seen);
+/// `observed` has an observation for each step, or for a prefix of the steps. Throws TargetError if
+/// the reference cannot run the steps.
+Comparison compare(const Release& release, const TargetInfo& targetInfo, const Scenario& scenario,
+                   const std::vector<Observation>& observed);
 
-/// Whether a pod that was rejected and parked is bound afterwards, or would be after a restart.
-bool freesParkedPod(Testbed& testbed, const State& before, const State& after);
+/// Returns true if a pod that is in unschedulablePods and not gated in `before` is bound in
+/// `after`, or would be bound after a restart.
+bool makesPodFeasible(Testbed& testbed, const State& before, const State& after);
 
 }  // namespace schedcheck::conformance

@@ -17,7 +17,7 @@ constexpr int tooManyRequests = 429;
 /// How long a new CustomResourceDefinition may take to be served.
 constexpr double discoverySeconds = 10;
 
-/// A name from a user's file stays one segment of a path.
+/// Percent-encodes a name from a user's file, so that it stays one segment of the path.
 std::string segment(const std::string& text) {
   std::string encoded;
   for (const char letter : text) {
@@ -44,9 +44,8 @@ Value labelsAndAnnotations(const Value& manifest) {
 
 }  // namespace
 
-std::string ApiClient::Resource::path(Symbol space, Symbol name) const {
-  const std::string scope =
-      namespaced && !space.empty() ? "/namespaces" + segment(space.text()) : "";
+std::string ApiClient::Resource::path(Symbol ns, Symbol name) const {
+  const std::string scope = namespaced && !ns.empty() ? "/namespaces" + segment(ns.text()) : "";
   return prefix + scope + "/" + plural + (name.empty() ? "" : segment(name.text()));
 }
 
@@ -58,8 +57,8 @@ Value ApiClient::call(const std::string& method, const std::string& path, const 
   return checked(method, path, http_.send(method, path, body.isNull() ? "" : compactJson(body)));
 }
 
-/// The server answers "too many requests" while the watch cache of a kind is being filled.
-Value ApiClient::read(const std::string& path, const std::string& accept) {
+/// The server answers "too many requests" while it fills a kind's watch cache, so this retries.
+Value ApiClient::find(const std::string& path, const std::string& accept) {
   Reply reply;
   const auto isServed = [&] {
     reply = http_.send("GET", path, "", accept);
@@ -69,12 +68,8 @@ Value ApiClient::read(const std::string& path, const std::string& accept) {
   return isAnswered && !reply.ok() ? Value() : checked("GET", path, std::move(reply));
 }
 
-Value ApiClient::find(const std::string& path) {
-  return read(path, "");
-}
-
 std::vector<Value> ApiClient::listMetadata(const std::string& path) {
-  const Value list = read(
+  const Value list = find(
       path, "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json");
   std::vector<Value> all;
   for (const Value& item : list["items"].items()) all.push_back(item["metadata"]);
@@ -117,7 +112,7 @@ std::vector<Object> ApiClient::list(Kind kind) {
   return objects;
 }
 
-/// The server gives out the uids, so a reference to one that a manifest has stated is translated.
+/// Translates the uids in owner references, because the server assigns its own uids.
 Value ApiClient::withRealOwners(const Value& manifest) const {
   Value owners;
   for (const Value& owner : manifest["metadata"]["ownerReferences"].items()) {
@@ -127,16 +122,17 @@ Value ApiClient::withRealOwners(const Value& manifest) const {
   return owners.isNull() ? manifest : manifest.with({"metadata", "ownerReferences"}, owners);
 }
 
-/// Only a node keeps the status that it is created with. Returns the new object's metadata.
+/// Creates the object and returns its stored metadata. The server drops the status of a new object
+/// unless it is a node, so the status is written by a second call.
 Value ApiClient::create(const Resource& resource, const Value& manifest) {
   const Value& metadata = manifest["metadata"];
-  const Symbol space = metadata.has("namespace") ? metadata["namespace"].symbol() : "default";
-  const Value stored = call("POST", resource.path(space),
+  const Symbol ns = metadata.has("namespace") ? metadata["namespace"].symbol() : "default";
+  const Value stored = call("POST", resource.path(ns),
                             withRealOwners(manifest).with({"metadata", "resourceVersion"}, {}));
   if (metadata.has("uid")) uids_[metadata["uid"].symbol()] = stored["metadata"]["uid"].symbol();
   if (resource.hasStatus && resource.plural != "nodes" && !alike(manifest["status"], {}) &&
       resource.plural != "customresourcedefinitions") {
-    call("PATCH", resource.path(space, metadata["name"].symbol()) + "/status",
+    call("PATCH", resource.path(ns, metadata["name"].symbol()) + "/status",
          Value::map({{"status", manifest["status"]}}));
   }
   return stored["metadata"];
@@ -148,8 +144,9 @@ std::string ApiClient::install(const Value& manifest) {
   return resource.path(metadata["namespace"].symbol(), metadata["name"].symbol());
 }
 
-/// A write to the status takes the metadata along, so only a patch of both spec and status has to
-/// be two updates.
+/// Sends each part of a merge patch to the subresource that accepts it. A write to a node's status
+/// also updates its metadata, so a node needs two updates only if the patch has both spec and
+/// status.
 void ApiClient::patch(const ObjectKey& name, const Value& merge) {
   const Resource& resource = resourceOf(name.kind);
   const std::string path = resource.path(name.space, name.name);
@@ -170,8 +167,8 @@ void ApiClient::patch(const ObjectKey& name, const Value& merge) {
   if (rest.size() > 0) call("PATCH", path, rest);
 }
 
-/// No controller runs, so nothing else would remove a finalizer. The exception is that of a
-/// CustomResourceDefinition, which the server removes once the custom objects have gone.
+/// Removes the finalizers too, since no controller runs that would. The exception is the finalizer
+/// of a CustomResourceDefinition, which the server removes once the custom objects are deleted.
 void ApiClient::remove(const std::string& path) {
   Reply reply = http_.send("DELETE", path + "?gracePeriodSeconds=0");
   if (reply.status == notFound) return;
@@ -194,7 +191,7 @@ void ApiClient::apply(const Change& change) {
     case Change::Verb::Create: break;
   }
   if (name.kind == Kind::Namespace && answers(path)) {
-    borrowed_.emplace(name, labelsAndAnnotations(call("GET", path)));
+    existingNamespaces_.emplace(name, labelsAndAnnotations(call("GET", path)));
     return patch(name, labelsAndAnnotations(change.body));
   }
   created_.push_back(name);
@@ -207,11 +204,11 @@ void ApiClient::clear() {
   created_.clear();
   applied_.clear();
   uids_.clear();
-  for (const auto& [name, earlier] : borrowed_) {
+  for (const auto& [name, earlier] : existingNamespaces_) {
     const Value now = call("GET", resourceOf(name.kind).path({}, name.name));
     patch(name, mergePatch(labelsAndAnnotations(now), earlier));
   }
-  borrowed_.clear();
+  existingNamespaces_.clear();
 }
 
 }  // namespace schedcheck::conformance

@@ -13,13 +13,15 @@
 namespace schedcheck::conformance {
 namespace {
 
-/// Between rounds that find the scheduler busy, to leave it the processor.
+/// The pause after a round that finds the scheduler busy, which leaves the CPU to the scheduler.
 constexpr double pauseSeconds = 0.03;
-/// How long to watch the gauge, which costs less than a round, for a backoff to end.
+/// How long to poll the backoffQ gauge for a backoff to expire. Polling is cheaper than a round.
 constexpr double backoffSeconds = 2.5;
-/// No event that was under way explains so many attempts on an unchanged cluster.
+/// Events that were still in transit cannot explain this many attempts on an unchanged cluster, so
+/// such a pod is being retried without end.
 constexpr int endlessAttempts = 4;
 
+/// Maps each object's uid to its resourceVersion.
 using Versions = std::map<Symbol, Symbol>;
 
 void addVersion(const Value& manifest, Versions& versions) {
@@ -52,7 +54,7 @@ std::size_t Barrier::logSize() const {
   return std::filesystem::file_size(log_);
 }
 
-bool Barrier::isLoopHeld() const {
+bool Barrier::isLoopBlocked() const {
   return extender_.waiting(Breakpoint::At::Filter) + extender_.waiting(Breakpoint::At::Preempt) > 0;
 }
 
@@ -69,44 +71,45 @@ void Barrier::waitFor(const std::string& what, double seconds,
 std::string Barrier::get(const std::string& path) {
   Reply reply = scheduler_.send("GET", path);
   if (reply.ok()) return std::move(reply.body);
-  // A process that is dying closes its sockets first.
+  // A dying process closes its sockets first, so wait a moment to report its exit instead.
   await(1, [&] { return checkAlive_(), false; });
   throw TargetError("the scheduler's " + path + ": " + quote(reply.body));
 }
 
-/// A pod whose attempts end in an error never leaves backoffQ. It is at rest once it has failed
-/// again on the cluster as it is now, and with no node at all that is certain. A rejection that
-/// names no plugin goes the same way, and shows by being repeated while nothing changes.
-bool Barrier::isQuiet(const std::vector<Object>& pods, bool hasNodes, bool holdsSentinel) {
+/// A pod whose attempts end in an error keeps returning to backoffQ. Such a pod counts as idle once
+/// it has failed on the current cluster, which is certain if there are no nodes. A pod whose
+/// rejection names no plugin loops in the same way, and is recognized by its repeated attempts.
+bool Barrier::isSchedulerIdle(const std::vector<Object>& pods, bool hasNodes,
+                              bool isSentinelBlocked) {
   const Activity activity = activityIn(get("/debug/pprof/goroutine?debug=2"));
   if (activity.isHandling || activity.workers > extender_.waiting(Breakpoint::At::Bind))
     return false;
-  if (isLoopHeld()) return true;
-  if (!holdsSentinel && (hasNodes || !activity.isLoopIdle)) return false;
+  if (isLoopBlocked()) return true;
+  if (!isSentinelBlocked && (hasNodes || !activity.isLoopIdle)) return false;
   const std::string metrics = get("/metrics");
-  const std::map<ObjectKey, int> attempts = attemptsIn(contentsOf(log_, informedAt_));
-  const auto erring = std::ranges::count_if(pods, [&](const Object& pod) {
+  const std::map<ObjectKey, int> attempts = attemptsIn(contentsOf(log_, upToDateOffset_));
+  const auto failing = std::ranges::count_if(pods, [&](const Object& pod) {
     return pod.isPending() && attempts.contains(pod.name) &&
            (condition(pod.manifest, "PodScheduled")["reason"].text() == "SchedulerError" ||
             attempts.at(pod.name) >= endlessAttempts);
   });
   const int backingOff = pendingPods(metrics, "backoff");
-  awaited_ = hasNodes && backingOff > erring ? backingOff : 0;
-  return pendingPods(metrics, "active") == 0 && awaited_ == 0;
+  backoffsToAwait_ = hasNodes && backingOff > failing ? backingOff : 0;
+  return pendingPods(metrics, "active") == 0 && backoffsToAwait_ == 0;
 }
 
 std::optional<std::vector<Object>> Barrier::round(double seconds) {
   const std::vector<Object> nodes = api_.list(Kind::Node);
   const Object sentinel = newSentinel();
-  Breakpoint hold{Breakpoint::Verb::Begin, sentinel.name, Breakpoint::At::Filter, {}};
-  extender_.begin(hold);
+  Breakpoint breakpoint{Breakpoint::Verb::Begin, sentinel.name, Breakpoint::At::Filter, {}};
+  extender_.begin(breakpoint);
   const std::size_t start = logSize();
   api_.apply(Change::create(sentinel));
   waitFor("filter the barrier's pod", seconds, [&] {
-    return nodes.empty() || isLoopHeld() || extender_.waitingAt(hold) ||
+    return nodes.empty() || isLoopBlocked() || extender_.waitingAt(breakpoint) ||
            attemptsIn(contentsOf(log_, start))[sentinel.name] > 1;
   });
-  const std::optional<Value> call = extender_.waitingAt(hold);
+  const std::optional<Value> call = extender_.waitingAt(breakpoint);
   std::vector<Object> pods = api_.list(Kind::Pod);
   std::erase_if(pods, [](const Object& pod) { return pod.name.space == sentinelNamespace; });
   api_.apply(Change::remove(sentinel.name));
@@ -116,39 +119,39 @@ std::optional<std::vector<Object>> Barrier::round(double seconds) {
   Versions cached;
   for (const Value& node : call ? (*call)["Nodes"]["items"].items() : std::span<const Value>())
     addVersion(node, cached);
-  const bool isInformed = !call || cached == versionsOf(nodes);
-  if (!isInformed || informedAt_ == 0) informedAt_ = logSize();
-  const bool isIdle = isInformed && isQuiet(pods, !nodes.empty(), call.has_value());
-  hold.verb = Breakpoint::Verb::Resume;
-  extender_.end(hold);
-  if (const int count = std::exchange(awaited_, 0); count > 0)
+  const bool isUpToDate = !call || cached == versionsOf(nodes);
+  if (!isUpToDate || upToDateOffset_ == 0) upToDateOffset_ = logSize();
+  const bool isIdle = isUpToDate && isSchedulerIdle(pods, !nodes.empty(), call.has_value());
+  breakpoint.verb = Breakpoint::Verb::Resume;
+  extender_.end(breakpoint);
+  if (const int count = std::exchange(backoffsToAwait_, 0); count > 0)
     await(backoffSeconds, [&] { return pendingPods(get("/metrics"), "backoff") < count; }, 0.1);
   return isIdle ? std::optional(std::move(pods)) : std::nullopt;
 }
 
 std::vector<Object> Barrier::settle(double seconds) {
-  informedAt_ = 0;
+  upToDateOffset_ = 0;
   std::optional<std::vector<Object>> last;
-  const auto isAtRest = [&] {
+  const auto isQuiescent = [&] {
     for (;;) {
       const auto earlier = std::exchange(last, round(seconds));
       if (!last) return false;
       if (!earlier) continue;
       if (versionsOf(*earlier) == versionsOf(*last)) return true;
-      informedAt_ = 0;
+      upToDateOffset_ = 0;
       return false;
     }
   };
-  if (!await(seconds, isAtRest, pauseSeconds))
-    throw TargetError(fmt::format("the scheduler did not come to rest within {} s", seconds));
+  if (!await(seconds, isQuiescent, pauseSeconds))
+    throw TargetError(fmt::format("the scheduler did not become idle within {} s", seconds));
   return std::move(last).value();
 }
 
 std::map<ObjectKey, int> Barrier::takeAttempts() {
-  std::string news = contentsOf(log_, countedTo_);
-  news.erase(news.rfind('\n') + 1);
-  countedTo_ += news.size();
-  return attemptsIn(news);
+  std::string newLines = contentsOf(log_, countedOffset_);
+  newLines.erase(newLines.rfind('\n') + 1);
+  countedOffset_ += newLines.size();
+  return attemptsIn(newLines);
 }
 
 }  // namespace schedcheck::conformance

@@ -1,10 +1,11 @@
-// Knows when a kube-scheduler is at rest, with no clock.
+// Detects that a kube-scheduler binary is quiescent, without relying on a timeout.
 //
-// A round creates a sentinel pod and holds it in the extender, so no other pod is in the scheduling
-// loop, and the call shows which nodes the cache has. It deletes the sentinel and waits for the log
-// to say so, by which time the scheduler has received every earlier change to a pod. Then no
-// handler, binding or eviction may be at work, and no pod may wait in activeQ or backoffQ. Rest is
-// two such rounds in a row, with no pod changed in between.
+// Each round creates a sentinel pod and blocks it in the extender's Filter call. No other pod can
+// then be in the scheduling cycle, and the call shows which nodes the scheduler's cache has. The
+// round deletes the sentinel and waits until the scheduler logs the deletion, which proves that it
+// has received every earlier pod event. It then checks that no handler, binding or eviction is
+// running, and that no pod waits in activeQ or backoffQ. The scheduler is quiescent after two such
+// rounds in a row with no pod changed in between.
 #pragma once
 
 #include <functional>
@@ -15,12 +16,14 @@
 
 namespace schedcheck::conformance {
 
-/// The profile of the sentinels. It has no filter, so they reach the extender in a full cluster.
+/// Returns the scheduler profile for sentinel pods. It has no Filter plugin, so a sentinel reaches
+/// the extender even in a full cluster.
 Value sentinelProfile();
 
 class Barrier {
  public:
-  /// All must outlive it. `checkAlive` throws if the scheduler has gone.
+  /// The referenced objects must outlive the barrier. `checkAlive` throws if the scheduler has
+  /// exited.
   Barrier(ApiClient& api, Extender& extender, HttpsClient& scheduler, std::filesystem::path log,
           std::function<void()> checkAlive)
       : api_(api),
@@ -29,17 +32,18 @@ class Barrier {
         log_(std::move(log)),
         checkAlive_(std::move(checkAlive)) {}
 
-  /// The pods at rest. A Setback if the time runs out first.
+  /// Waits until the scheduler is quiescent, and returns the pods. Throws TargetError on a timeout.
   std::vector<Object> settle(double seconds);
 
-  /// How often each pod has been attempted since the last call.
+  /// Returns how often each pod has been attempted since the previous call.
   std::map<ObjectKey, int> takeAttempts();
 
  private:
-  /// The pods, if nothing was at work.
+  /// Runs one round, and returns the pods if the scheduler was idle in it.
   std::optional<std::vector<Object>> round(double seconds);
-  bool isQuiet(const std::vector<Object>& pods, bool hasNodes, bool holdsSentinel);
-  bool isLoopHeld() const;
+  bool isSchedulerIdle(const std::vector<Object>& pods, bool hasNodes, bool isSentinelBlocked);
+  /// Returns true if one of the case's breakpoints blocks the scheduling cycle.
+  bool isLoopBlocked() const;
   void waitFor(const std::string& what, double seconds, const std::function<bool()>& isReady) const;
   std::string get(const std::string& path);
   std::size_t logSize() const;
@@ -49,11 +53,13 @@ class Barrier {
   HttpsClient& scheduler_;
   std::filesystem::path log_;
   std::function<void()> checkAlive_;
-  /// Where in the log the scheduler had received the last change to a pod.
-  std::size_t informedAt_ = 0;
-  std::size_t countedTo_ = 0;
-  /// How many pods this round has found in backoffQ, if it has to wait for them.
-  int awaited_ = 0;
+  /// An offset in the log by which the scheduler had seen the current cluster. Attempts after it
+  /// were made on up-to-date objects.
+  std::size_t upToDateOffset_ = 0;
+  /// The offset in the log up to which `takeAttempts` has counted.
+  std::size_t countedOffset_ = 0;
+  /// The size of backoffQ if this round has to wait for a backoff to expire, and otherwise 0.
+  int backoffsToAwait_ = 0;
 };
 
 }  // namespace schedcheck::conformance

@@ -15,7 +15,8 @@ namespace {
 constexpr double startSeconds = 120;
 constexpr int portAttempts = 5;
 
-/// A socket in our folder, which no other user can reach. etcd wants the form of an address.
+/// etcd listens on Unix sockets in our private folder, so that no other user can reach it. It
+/// requires their names to have the form host:port.
 constexpr const char* etcdClients = "unix://etcd:1";
 constexpr const char* etcdPeers = "unix://etcd:2";
 
@@ -24,7 +25,7 @@ std::string randomToken() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
 }
 
-std::string obituary(const Launch& launch, const std::string& ending) {
+std::string exitMessage(const Launch& launch, const std::string& ending) {
   return std::filesystem::path(launch.command[0]).filename().string() + " " + ending + ": " +
          join(lastLines(contentsOf(launch.log), 3), " | ");
 }
@@ -61,7 +62,7 @@ std::string outputOf(const Launch& launch) {
   await(startSeconds, [&] { return !process.ending().empty(); });
   const std::string ending = process.ending();
   if (ending != "exited with 0")
-    throw TargetError(obituary(launch, ending.empty() ? "did not end" : ending));
+    throw TargetError(exitMessage(launch, ending.empty() ? "did not end" : ending));
   return contentsOf(launch.log);
 }
 
@@ -87,7 +88,7 @@ std::unique_ptr<Process> ControlPlane::startServer(const std::function<Launch(in
     if (ending.empty()) return process;
     const bool lostPort =
         contentsOf(launch.log).find("address already in use") != std::string::npos;
-    if (!lostPort || attempt == portAttempts) throw TargetError(obituary(launch, ending));
+    if (!lostPort || attempt == portAttempts) throw TargetError(exitMessage(launch, ending));
   }
 }
 

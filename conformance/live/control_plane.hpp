@@ -1,5 +1,6 @@
-// etcd and kube-apiserver, with credentials made for the occasion. There is no kubelet and no
-// controller manager, so nothing changes in the cluster but what a case and the scheduler change.
+// Runs a private etcd and kube-apiserver in a temporary folder, with newly generated credentials.
+// There is no kubelet and no controller manager, so only a case and the scheduler change the
+// cluster.
 #pragma once
 
 #include <functional>
@@ -16,26 +17,29 @@ struct Binaries {
   std::filesystem::path etcd;
 };
 
-/// The program of this name in the folder or, with no folder, on PATH. Fails if it is not there.
+/// Returns the path of a program in the folder, or on PATH if `folder` is empty. Throws InputError
+/// if it is not there.
 std::filesystem::path locate(const std::string& name, const std::filesystem::path& folder);
 
-/// Without `etcd`, the one in the folder or else on PATH.
+/// Finds both servers. If `etcd` is empty, etcd is looked for beside kube-apiserver, then on PATH.
 Binaries locateBinaries(const std::filesystem::path& folder, const std::filesystem::path& etcd);
 
 class ControlPlane {
  public:
-  /// Without `hasAdmission`, the admission plugins that would change an object are off.
+  /// Starts both servers. Unless `hasAdmission` is set, the admission plugins that would change an
+  /// object are disabled.
   explicit ControlPlane(const Binaries& binaries, bool hasAdmission = false);
 
   ApiClient& api() { return *api_; }
   const TemporaryFolder& folder() const { return folder_; }
   std::filesystem::path file(const std::string& name) const { return folder_.path() / name; }
 
-  /// A program that has nothing of our environment but PATH, so that it finds no other cluster.
-  /// Its output goes to NAME.log.
+  /// Describes a process that inherits only PATH from our environment, so that it cannot find the
+  /// user's own cluster. Its output goes to NAME.log in the folder.
   Launch launch(const std::string& name, std::vector<std::string> command) const;
 
-  /// Starts a server on a free port, and waits for it. A Setback has its last words.
+  /// Starts a server on a free port and waits until it is ready, retrying if the port was taken.
+  /// Throws TargetError with the end of the server's log if that fails.
   std::unique_ptr<Process> startServer(const std::function<Launch(int port)>& launchOn,
                                        const std::function<bool()>& isReady, double seconds) const;
 
@@ -48,7 +52,7 @@ class ControlPlane {
   std::optional<ApiClient> api_;
 };
 
-/// All that a program prints. A Setback if it fails.
+/// Runs a program to its end and returns its output. Throws TargetError if it fails.
 std::string outputOf(const Launch& launch);
 
 }  // namespace schedcheck::conformance

@@ -14,7 +14,8 @@ namespace {
 /// How long the admission plugins' informers may take to see a new object.
 constexpr double cacheSeconds = 10;
 
-/// The name of a class that has the pod's priority and preemption policy.
+/// Returns the name of a PriorityClass with the pod's priority and preemption policy, and creates
+/// the class if necessary. The name is empty if the pod needs no class.
 Symbol classFor(ApiClient& api, const Object& pod) {
   if (pod.priority == 2'000'000'000) return "system-cluster-critical";
   if (pod.priority == 2'000'001'000) return "system-node-critical";
@@ -45,12 +46,13 @@ Value submittedPod(ApiClient& api, const Object& pod) {
       return false;
     }
   };
-  // If it never is, the creation itself says why.
+  // A timeout is ignored here, because the real creation then reports why the pod is refused.
   await(cacheSeconds, isAdmitted, 0.02);
   return manifest;
 }
 
-/// A patch replaces the whole list, and may not take away what admission has added to it.
+/// Returns the patch's tolerations plus those that admission has added to the pod. A merge patch
+/// replaces the whole list, and the server refuses to remove a toleration.
 Value withDefaultTolerations(ApiClient& api, const Change& patch) {
   Value tolerations = patch.body["spec"]["tolerations"];
   const Value stored = api.call("GET", ApiClient::pathOf(patch.target));
@@ -63,10 +65,10 @@ Value withDefaultTolerations(ApiClient& api, const Change& patch) {
 
 }  // namespace
 
-void addServiceAccount(ApiClient& api, Symbol space) {
+void addServiceAccount(ApiClient& api, Symbol ns) {
   const ApiClient::Resource accounts{"/api/v1", "serviceaccounts", true};
-  if (api.answers(accounts.path(space, "default"))) return;
-  api.call("POST", accounts.path(space),
+  if (api.answers(accounts.path(ns, "default"))) return;
+  api.call("POST", accounts.path(ns),
            Value::map({{"metadata", Value::map({{"name", "default"}})}}));
 }
 

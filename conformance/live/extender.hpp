@@ -1,5 +1,5 @@
-// A scheduler extender that changes no decision, but can keep a call waiting. That is how the
-// barrier stops the scheduling loop, and how a case forces a race.
+// A scheduler extender that can block a call at a breakpoint, and never changes a decision about a
+// case's pod. The barrier uses it to stop the scheduling cycle, and a case uses it to force a race.
 #pragma once
 
 #include <condition_variable>
@@ -12,36 +12,41 @@
 
 namespace schedcheck::conformance {
 
-/// That of the barrier's sentinel pods, for which the extender rejects every node.
+/// The namespace of the barrier's sentinel pods. The extender rejects every node for them.
 constexpr const char* sentinelNamespace = "schedcheck-barrier";
 
 class Extender {
  public:
-  /// It binds through the API client, which must outlive it. It has the verbs that the holds need.
+  /// The extender binds pods through `api`, which must outlive it. It serves the preempt and bind
+  /// verbs only if the case needs breakpoints there.
   Extender(ApiClient& api, const Capabilities& needs);
   ~Extender();
 
-  /// Its entry in a scheduler's configuration.
+  /// Returns the extender's entry for a KubeSchedulerConfiguration.
   Value config() const;
 
-  void begin(const Breakpoint& hold);
-  /// False if no call was waiting.
-  bool end(const Breakpoint& hold);
+  /// Sets a breakpoint. The matching call blocks until `end` is called.
+  void begin(const Breakpoint& breakpoint);
+  /// Removes a breakpoint, and resumes or fails its call. Returns false if no call was blocked.
+  bool end(const Breakpoint& breakpoint);
 
-  /// The request that waits at the hold, if one does.
-  std::optional<Value> waitingAt(const Breakpoint& hold) const;
-  /// How many calls wait, of pods other than sentinels.
+  /// Returns the request that is blocked at the breakpoint, if there is one.
+  std::optional<Value> waitingAt(const Breakpoint& breakpoint) const;
+  /// Returns how many calls are blocked at this point, not counting those for sentinel pods.
   std::size_t waiting(Breakpoint::At at) const;
 
  private:
   struct Gate {
-    Breakpoint hold;
+    Breakpoint breakpoint;
     std::optional<Value> request = {};
   };
 
+  /// The caller must hold the mutex.
+  std::list<std::shared_ptr<Gate>>::const_iterator findGate(const Breakpoint& breakpoint) const;
   Value answer(const std::string& path, const Value& request);
-  /// Returns once the hold, if there is one, has ended. False if the call is to fail.
-  bool pass(const ObjectKey& pod, Breakpoint::At at, const Value& request);
+  /// Blocks while a breakpoint is set for the pod at this point. Returns false if the call must
+  /// fail.
+  bool waitAtBreakpoint(const ObjectKey& pod, Breakpoint::At at, const Value& request);
 
   ApiClient& api_;
   bool preempts_;

@@ -10,7 +10,7 @@
 namespace schedcheck::conformance {
 namespace {
 
-/// How long a deleted object may take to go. A CustomResourceDefinition does not go at once.
+/// How long a deletion may take. That of a CustomResourceDefinition is not immediate.
 constexpr double removalSeconds = 10;
 
 /// The API server creates some objects of its own after it is ready, such as its Lease.
@@ -29,7 +29,7 @@ GarbageCollector::GarbageCollector(ApiClient& api, const std::vector<Value>& nee
   for (const std::string& prefix : builtInGroupVersions_) addCollections(prefix, true, builtIn_);
   for (const Value& manifest : needed) {
     Needed one = install(manifest);
-    // Deleting either of these kinds would take other needed objects along.
+    // These two kinds are never recreated, since deleting one would delete other needed objects.
     const std::string& kind = manifest["kind"].text();
     if (kind != "CustomResourceDefinition" && kind != "Namespace")
       needed_.push_back(std::move(one));
@@ -47,7 +47,8 @@ GarbageCollector::Needed GarbageCollector::install(const Value& manifest) {
   return {manifest, path, metadata};
 }
 
-/// Returns every version of a group, since a kind need not be in the preferred one.
+/// Returns the path of every version of every group, since a kind need not be in the preferred
+/// version.
 std::vector<std::string> GarbageCollector::groupVersions() {
   std::vector<std::string> prefixes{"/api/v1"};
   const Value groups = api_.call("GET", "/apis")["groups"];
@@ -104,7 +105,8 @@ void GarbageCollector::collectOrphans() {
       if (metadata["ownerReferences"].size() > 0) dependents.emplace_back(collection, metadata);
     }
   }
-  // The pods are listed last, so that a pod that is absent cannot be one that is new.
+  // The pods are listed last, so that an owner that is missing has been deleted, and is not just
+  // newer than the list.
   std::set<Symbol> pods;
   for (const Value& metadata : api_.listMetadata("/api/v1/pods"))
     pods.insert(metadata["uid"].symbol());
@@ -126,13 +128,14 @@ void GarbageCollector::collectOrphans() {
 
 void GarbageCollector::restore() {
   for (const Collection& collection : collections()) {
-    const auto isSwept = [&] {
+    const auto isEmptied = [&] {
       const std::vector<Value> left = madeByScheduler(collection);
       for (const Value& metadata : left) remove(collection, metadata);
       return left.empty();
     };
-    if (!await(removalSeconds, isSwept))
-      throw TargetError(fmt::format("the {} of an earlier case stay", collection.resource.plural));
+    if (!await(removalSeconds, isEmptied))
+      throw TargetError(
+          fmt::format("the {} of an earlier case cannot be deleted", collection.resource.plural));
   }
   for (Needed& one : needed_) {
     if (api_.find(one.path)["metadata"]["resourceVersion"] == one.metadata["resourceVersion"])

@@ -1,5 +1,5 @@
-// Removes the objects that a scheduler has made, such as PodGroups. No controller manager runs
-// beside the API server, so they would otherwise stay, and keep their share of the cluster.
+// Deletes the objects that a scheduler has created, such as PodGroups. No controller manager runs
+// beside the API server, so they would otherwise stay, and go on reserving resources.
 #pragma once
 
 #include <set>
@@ -10,25 +10,27 @@ namespace schedcheck::conformance {
 
 class GarbageCollector {
  public:
-  /// Creates the objects that the target needs, and records what the cluster has then. The client
+  /// Creates the objects that the target needs, and records which objects exist then. The client
   /// must outlive the collector.
   GarbageCollector(ApiClient& api, const std::vector<Value>& needed);
 
-  /// Deletes each object whose owners are pods that are gone, and in turn the objects that it owns.
-  /// The objects of a case stay, as they do in the reference.
+  /// Deletes each object whose owners are all deleted pods, and then the objects that it owns.
+  /// Objects that the case has created stay, as they do in the reference.
   void collectOrphans();
 
-  /// Deletes every object that the cluster did not have at first, and creates anew each needed
-  /// object that has been written to. No scheduler may be running. A Setback if an object stays.
+  /// Deletes every object that the cluster did not have at first, and recreates each needed object
+  /// that has been modified. No scheduler may be running. Throws TargetError if an object cannot be
+  /// deleted.
   void restore();
 
  private:
-  /// All objects of one kind.
+  /// The objects of one kind.
   struct Collection {
     ApiClient::Resource resource;
     bool isBuiltIn = false;
   };
 
+  /// An object that the Target file lists.
   struct Needed {
     Value manifest;
     std::string path;
@@ -47,7 +49,7 @@ class GarbageCollector {
   std::vector<std::string> builtInGroupVersions_;
   std::vector<Collection> builtIn_;
   std::vector<Needed> needed_;
-  /// The uids of the objects that were there before any scheduler ran.
+  /// The uids of the objects that existed before any scheduler ran.
   std::set<Symbol> original_;
 };
 

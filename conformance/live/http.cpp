@@ -9,14 +9,14 @@
 
 namespace schedcheck::conformance {
 
-struct HttpsClient::Parts {
+struct HttpsClient::Impl {
   httplib::SSLClient client;
 };
 
 HttpsClient::HttpsClient(int port, const std::filesystem::path& certificate,
                          const std::string& token)
-    : parts_(new Parts{httplib::SSLClient(loopback, port)}) {
-  httplib::SSLClient& client = parts_->client;
+    : impl_(new Impl{httplib::SSLClient(loopback, port)}) {
+  httplib::SSLClient& client = impl_->client;
   client.set_ca_cert_path(certificate);
   client.set_keep_alive(true);
   client.set_tcp_nodelay(true);
@@ -36,38 +36,38 @@ Reply HttpsClient::send(const std::string& method, const std::string& path, cons
   request.body = body;
   request.set_header("Content-Type",
                      method == "PATCH" ? "application/merge-patch+json" : "application/json");
-  const httplib::Result result = parts_->client.send(request);
+  const httplib::Result result = impl_->client.send(request);
   if (!result) return {0, "no answer (" + httplib::to_string(result.error()) + ")"};
   return {result->status, result->body};
 }
 
-struct HttpServer::Parts {
+struct HttpServer::Impl {
   httplib::Server server;
   int port = 0;
   std::jthread thread;
 };
 
-HttpServer::HttpServer(Handler handler) : parts_(std::make_unique<Parts>()) {
-  httplib::Server& server = parts_->server;
-  // A request that is held keeps its thread.
+HttpServer::HttpServer(Handler handler) : impl_(std::make_unique<Impl>()) {
+  httplib::Server& server = impl_->server;
+  // A request that is blocked at a breakpoint occupies its thread, so there have to be several.
   server.new_task_queue = [] { return new httplib::ThreadPool(16); };
   server.set_tcp_nodelay(true).set_keep_alive_max_count(1'000'000).set_keep_alive_timeout(3600);
   server.Post(".*", [handler = std::move(handler)](const httplib::Request& request,
                                                    httplib::Response& response) {
     response.set_content(handler(request.path, request.body), "application/octet-stream");
   });
-  parts_->port = server.bind_to_any_port(loopback);
-  if (parts_->port < 0) throw TargetError("cannot listen on loopback");
-  parts_->thread = std::jthread([&server] { server.listen_after_bind(); });
+  impl_->port = server.bind_to_any_port(loopback);
+  if (impl_->port < 0) throw TargetError("cannot listen on loopback");
+  impl_->thread = std::jthread([&server] { server.listen_after_bind(); });
   while (!server.is_running()) std::this_thread::yield();
 }
 
 HttpServer::~HttpServer() {
-  parts_->server.stop();
+  impl_->server.stop();
 }
 
 int HttpServer::port() const {
-  return parts_->port;
+  return impl_->port;
 }
 
 int freePort() {

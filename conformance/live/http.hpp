@@ -1,4 +1,5 @@
-// HTTP on loopback. The library's header stays in the source file.
+// An HTTPS client and an HTTP server for the loopback interface. They wrap cpp-httplib, so that
+// only one source file includes its large header.
 #pragma once
 
 #include <filesystem>
@@ -11,29 +12,30 @@ namespace schedcheck::conformance {
 constexpr const char* loopback = "127.0.0.1";
 
 struct Reply {
-  /// 0 if there was no answer, and then the body says why.
+  /// The HTTP status. It is 0 if no response came, and the body then says why.
   int status = 0;
   std::string body;
 
   bool ok() const { return status / 100 == 2; }
 };
 
-/// Trusts no server but one that has this certificate. Threads take turns at it.
+/// Trusts only a server that has the given certificate. It is thread-safe, and sends one request at
+/// a time.
 class HttpsClient {
  public:
   HttpsClient(int port, const std::filesystem::path& certificate, const std::string& token = "");
   ~HttpsClient();
 
-  /// The body is JSON; that of a PATCH is a merge patch.
+  /// The body is JSON. For PATCH it is a JSON merge patch.
   Reply send(const std::string& method, const std::string& path, const std::string& body = "",
              const std::string& accept = "");
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
-/// Answers each POST with JSON, in a thread of its own.
+/// Listens on a free port, and answers each POST by calling the handler on a background thread.
 class HttpServer {
  public:
   using Handler = std::function<std::string(const std::string& path, const std::string& body)>;
@@ -44,11 +46,11 @@ class HttpServer {
   int port() const;
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
-/// One that was free a moment ago.
+/// Returns a port that was free a moment ago. Another process may take it before the caller does.
 int freePort();
 
 }  // namespace schedcheck::conformance

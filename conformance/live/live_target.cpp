@@ -8,7 +8,7 @@
 #include "conformance/cases/assertions.hpp"
 #include "conformance/live/default_admission.hpp"
 #include "conformance/live/garbage_collector.hpp"
-#include "conformance/live/quiet_rest.hpp"
+#include "conformance/live/idle_detector.hpp"
 #include "conformance/live/scheduler_process.hpp"
 #include "conformance/process/interrupt.hpp"
 #include "model/data/json.hpp"
@@ -19,8 +19,8 @@ namespace {
 constexpr const char* caseLog = "scheduler";
 constexpr const char* controlLog = "control";
 
-/// Fills in what an API server insists on and a scheduler does not read.
-Value completed(Value pod) {
+/// Adds the container names and images that an API server requires and a scheduler does not read.
+Value withRequiredFields(Value pod) {
   std::size_t count = 0;
   for (const Symbol list : {"containers", "initContainers"}) {
     Value containers = pod["spec"][list];
@@ -39,57 +39,55 @@ class LiveTarget : public Target {
   LiveTarget(TargetSpec spec, Binaries binaries)
       : spec_(std::move(spec)),
         binaries_(std::move(binaries)),
-        offer_{spec_.name, {Level::Cluster}, spec_.capabilities},
-        quiet_(spec_, {[this](Kind kind) { return list(kind); },
-                       [this](const Change& change) { apply(change); }}) {
+        targetInfo_{spec_.name, {Level::Cluster}, spec_.capabilities},
+        idleDetector_(spec_, {[this](Kind kind) { return list(kind); },
+                              [this](const Change& change) { apply(change); }}) {
     try {
-      startPlane();
-      startScheduler(caseLog);
+      startControlPlane();
       scheduleCanary();
-    } catch (const TargetError& setback) {
-      const std::vector<std::string> words = lastLines(LiveTarget::log(), 1);
-      const bool isTold = words.empty() || std::string(setback.what()).ends_with(words[0]);
-      throw InputError("cannot run " + spec_.name + ": " + setback.what() +
-                       (isTold ? "" : "; its last words: " + words[0]));
+    } catch (const TargetError& error) {
+      const std::vector<std::string> logTail = lastLines(LiveTarget::log(), 1);
+      const bool isInMessage = logTail.empty() || std::string(error.what()).ends_with(logTail[0]);
+      throw InputError("cannot run " + spec_.name + ": " + error.what() +
+                       (isInMessage ? "" : "; its log ends: " + logTail[0]));
     }
   }
 
-  const TargetInfo& offer() const override { return offer_; }
+  const TargetInfo& targetInfo() const override { return targetInfo_; }
 
   void start(const Scenario& header) override {
     header_ = header;
     scheduler_.reset();
-    quiet_.start();
+    idleDetector_.start();
     try {
       if (collector_) {
-        plane_->api().clear();
+        controlPlane_->api().clear();
         collector_->restore();
       }
     } catch (const TargetError&) {
       collector_.reset();
     }
-    if (!collector_) startPlane();
-    plane_->folder().write(std::string(caseLog) + ".log", "");
-    if (spec_.hasBarrier) return;
-    startScheduler(caseLog);
-    scheduleCanary();
+    if (!collector_) startControlPlane();
+    controlPlane_->folder().write(std::string(caseLog) + ".log", "");
+    if (!spec_.hasBarrier) scheduleCanary();
   }
 
   Observation take(const ScenarioStep& step) override {
     const auto* change = std::get_if<Change>(&step);
-    // Until a pod is pending a scheduler has nothing to do, and it starts with all that is there.
-    const bool isScenery = change != nullptr && change->verb == Change::Verb::Create &&
-                           !Object(change->body).isPending();
-    if (!scheduler_ && !isScenery) {
+    // With a barrier, the scheduler starts only at the first step that is not setup. It has nothing
+    // to do until a pod is pending, and it lists the existing objects when it starts.
+    const bool isSetup = change != nullptr && change->verb == Change::Verb::Create &&
+                         !Object(change->body).isPending();
+    if (!scheduler_ && !isSetup) {
       startScheduler(caseLog);
       scheduler_->settle();
     }
     if (change == nullptr) {
-      scheduler_->hold(std::get<Breakpoint>(step));
+      scheduler_->applyBreakpoint(std::get<Breakpoint>(step));
     } else {
       apply(*change);
     }
-    return observe(scheduler_ ? settle() : plane_->api().list(Kind::Pod));
+    return observe(scheduler_ ? settle() : controlPlane_->api().list(Kind::Pod));
   }
 
   Observation restart() override {
@@ -97,25 +95,25 @@ class LiveTarget : public Target {
     return observe(settle());
   }
 
-  Observation lookAgain(const Observation& last,
-                        const std::function<bool(const Observation&)>& isWanted) override {
+  Observation awaitObservation(const Observation& last,
+                               const std::function<bool(const Observation&)>& isWanted) override {
     if (!scheduler_) return last;
     if (spec_.hasBarrier) return observe(scheduler_->settle(), false);
-    return observe(quiet_.awaitRetry(
+    return observe(idleDetector_.awaitRetry(
         [&](const std::vector<Object>& pods) { return isWanted(observe(pods)); }));
   }
 
-  std::optional<Observation> confirmRest() override {
-    if (spec_.hasBarrier || quiet_.confirm()) return std::nullopt;
-    return observe(quiet_.pods());
+  std::optional<Observation> confirmQuiescence() override {
+    if (spec_.hasBarrier || idleDetector_.confirm()) return std::nullopt;
+    return observe(idleDetector_.pods());
   }
 
-  bool repeatWithoutProbes() override { return quiet_.repeatWithoutProbes(); }
+  bool repeatWithoutProbes() override { return idleDetector_.repeatWithoutProbes(); }
 
-  /// Without the barrier's own doings.
+  /// Returns the scheduler's log without the lines that the barrier causes.
   std::string log() override {
-    if (!plane_) return "";
-    std::istringstream lines(contentsOf(plane_->file(std::string(caseLog) + ".log")));
+    if (!controlPlane_) return "";
+    std::istringstream lines(contentsOf(controlPlane_->file(std::string(caseLog) + ".log")));
     std::string kept;
     for (std::string line; std::getline(lines, line);) {
       const auto has = [&](const char* part) { return line.find(part) != std::string::npos; };
@@ -127,38 +125,42 @@ class LiveTarget : public Target {
   }
 
  private:
-  void startPlane() {
-    ApiClient& api = plane_.emplace(binaries_, spec_.hasAdmission).api();
+  void startControlPlane() {
+    ApiClient& api = controlPlane_.emplace(binaries_, spec_.hasAdmission).api();
     api.install(blankObject({Kind::Namespace, {}, sentinelNamespace}).manifest);
     if (spec_.hasAdmission) addServiceAccount(api, sentinelNamespace);
     collector_.emplace(api, spec_.objects);
   }
 
-  std::vector<Object> settle() { return spec_.hasBarrier ? scheduler_->settle() : quiet_.settle(); }
+  std::vector<Object> settle() {
+    return spec_.hasBarrier ? scheduler_->settle() : idleDetector_.settle();
+  }
 
   std::vector<Object> list(Kind kind) {
     scheduler_->checkAlive();
-    return plane_->api().list(kind);
+    return controlPlane_->api().list(kind);
   }
 
   void startScheduler(const std::string& logName) {
-    scheduler_.emplace(*plane_, spec_, header_, logName);
+    scheduler_.emplace(*controlPlane_, spec_, header_, logName);
   }
 
   void apply(Change change) {
     if (change.verb == Change::Verb::Create && change.target.kind == Kind::Pod)
-      change.body = completed(merged(spec_.podTemplate, change.body));
+      change.body = withRequiredFields(merged(spec_.podTemplate, change.body));
     if (spec_.hasAdmission) {
-      applyWithAdmission(plane_->api(), change);
+      applyWithAdmission(controlPlane_->api(), change);
     } else {
-      plane_->api().apply(change);
+      controlPlane_->api().apply(change);
     }
     if (change.verb == Change::Verb::Delete && change.target.kind == Kind::Pod && !spec_.hasBarrier)
       collector_->collectOrphans();
   }
 
-  /// Waits until the scheduler has started, and shows that it takes our pods for its own.
+  /// Starts the scheduler and waits until it binds a trivial pod, which shows that it is running
+  /// and is responsible for our pods.
   void scheduleCanary() {
+    startScheduler(caseLog);
     const Object pod = blankObject({Kind::Pod, "default", "schedcheck-canary"});
     const Value room = parseJson("room", R"({"cpu": "64", "memory": "64Gi", "pods": "110"})");
     apply(Change::create(
@@ -166,7 +168,7 @@ class LiveTarget : public Target {
     apply(Change::create(pod));
     const auto isBound = [&] {
       scheduler_->checkAlive();
-      return plane_->api().call("GET", ApiClient::pathOf(pod.name))["spec"].has("nodeName");
+      return controlPlane_->api().call("GET", ApiClient::pathOf(pod.name))["spec"].has("nodeName");
     };
     if (!await(spec_.startSeconds, isBound, 0.02)) {
       throw TargetError(fmt::format(
@@ -174,7 +176,7 @@ class LiveTarget : public Target {
           spec_.startSeconds));
     }
     apply(Change::remove(pod.name));
-    plane_->api().clear();
+    controlPlane_->api().clear();
     settle();
   }
 
@@ -194,14 +196,14 @@ class LiveTarget : public Target {
 
   TargetSpec spec_;
   Binaries binaries_;
-  TargetInfo offer_;
+  TargetInfo targetInfo_;
   Scenario header_;
   std::map<ObjectKey, int> attempts_;
-  std::optional<ControlPlane> plane_;
-  /// It exists once the plane is ready for a case.
+  std::optional<ControlPlane> controlPlane_;
+  /// Is set once the control plane is ready for a case.
   std::optional<GarbageCollector> collector_;
   std::optional<SchedulerProcess> scheduler_;
-  QuietRest quiet_;
+  IdleDetector idleDetector_;
 };
 
 }  // namespace

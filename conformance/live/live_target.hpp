@@ -1,4 +1,6 @@
-// A real scheduler, driven through an API server of its own: the cluster level.
+// A real scheduler binary as a Target of the cluster level. It runs against a private API server,
+// and the case's changes are API calls. A kube-scheduler is known to be quiescent by the Barrier,
+// and any other scheduler by the IdleDetector.
 #pragma once
 
 #include <memory>
@@ -9,7 +11,8 @@
 
 namespace schedcheck::conformance {
 
-/// Starts the servers, and tries the scheduler once. An InputError if any of that fails.
+/// Starts the servers, and checks that the scheduler binds one pod. Throws InputError if that
+/// fails.
 std::unique_ptr<Target> liveTarget(TargetSpec spec, const Binaries& binaries);
 
 }  // namespace schedcheck::conformance

@@ -23,7 +23,7 @@ Value quantitiesOf(const Amounts& amounts) {
   return quantities;
 }
 
-/// Each request above zero that the pod states, for a container or for itself.
+/// Returns each non-zero request of the pod's containers, and each at the pod level.
 std::vector<std::pair<std::string, Number>> statedRequests(const Object& pod) {
   std::vector<Value> holders{pod.spec()};
   for (const Symbol list : {"containers", "initContainers"})
@@ -37,7 +37,7 @@ std::vector<std::pair<std::string, Number>> statedRequests(const Object& pod) {
   return requests;
 }
 
-/// For each resource, at least as much as any one of the pods needs.
+/// Returns, for each resource, an amount that is at least what any one of the pods needs.
 Amounts largestRequests(const std::vector<Object>& pods) {
   Amounts largest;
   for (const Object& pod : pods) {
@@ -50,7 +50,8 @@ Amounts largestRequests(const std::vector<Object>& pods) {
   return largest;
 }
 
-/// For each resource, half of the least request for it. Only CPU comes in fractions.
+/// Returns, for each resource, half of the smallest request for it. All but CPU are rounded down to
+/// whole units.
 Amounts smallerRequests(const std::vector<Object>& pods) {
   Amounts halves;
   for (const Object& pod : pods) {
@@ -66,7 +67,7 @@ Amounts smallerRequests(const std::vector<Object>& pods) {
   std::erase_if(halves, [](const auto& entry) {
     return entry.second == Number{} || entry.first.starts_with("hugepages-");
   });
-  // A pod that asks for one device and nothing else is still a pod with requests.
+  // Half of one device is nothing, but the probe must still have a request if the pods do.
   if (halves.empty() && hasRequests) halves["memory"] = Number::of(std::int64_t{64} << 20);
   return halves;
 }
@@ -109,7 +110,7 @@ Object probePodFor(const std::vector<Object>& pending, const Amounts& requests) 
   if (lowest != pending.end() && lowest->priority < 0)
     pod = pod.with({"spec", "priority"}, Value::count(lowest->priority));
   if (requests.empty()) return pod;
-  // An API server wants a limit for each extended resource.
+  // An API server requires a limit for each extended resource.
   const Value resources =
       Value::map({{"requests", quantitiesOf(requests)}, {"limits", quantitiesOf(requests)}});
   return pod.with({"spec", "containers"}, Value::list({Value::map({{"resources", resources}})}));
@@ -135,7 +136,8 @@ Probe designProbe(const std::vector<Object>& pods, const std::vector<Object>& no
   const Object pod = probePodFor(pending, requests);
   const Value toleration = Value::map({{"operator", "Exists"}});
 
-  // With no free slot on the case's nodes, all that is left is to hope that the taint is respected.
+  // If the probe's node cannot exclude every pending pod, the probe uses the case's nodes. If those
+  // have no free slot either, it gets its own node anyway, and relies on the taint.
   if (!std::ranges::all_of(pending, isBarred) &&
       std::ranges::any_of(nodes, [&](const Object& node) { return hasFreeSlot(node, pods); }))
     return {pod.with({"spec", "tolerations"}, Value::list({toleration})), std::nullopt};

@@ -1,8 +1,9 @@
-// Designs a probe pod: one that resembles the pending pods of a case, but that has room.
+// Designs a probe pod for the IdleDetector: a pod that resembles the pending pods of a case, but
+// that the scheduler can bind.
 //
-// The case's nodes may have no room for any pod, so the probe gets a node of its own, which the
-// pending pods must not fit. A taint keeps them off it. Where a taint is not enough, the node is
-// too small for them. Where neither is, the probe goes to the case's nodes.
+// The case's nodes may be full, so the probe gets a node of its own, which the pending pods must
+// not fit. A taint keeps them off it. If a taint is not enough, the node is made too small for
+// them. If neither works, the probe is sent to the case's nodes.
 #pragma once
 
 #include <optional>
@@ -18,10 +19,12 @@ constexpr const char* probeName = "schedcheck-probe";
 
 struct Probe {
   Object pod;
+  /// The node to create for the probe. It is absent if the probe uses the case's nodes.
   std::optional<Object> node;
 };
 
-/// The pods and nodes are those of the case, as the API server stores them.
+/// `pods` and `nodes` are the case's objects as the API server stores them. `claimed` has the
+/// capabilities that the target declares.
 Probe designProbe(const std::vector<Object>& pods, const std::vector<Object>& nodes,
                   const Capabilities& claimed);
 

@@ -47,7 +47,7 @@ TEST(Probe, HasRequestsEvenIfThoseOfThePendingPodCannotBeHalved) {
   EXPECT_EQ(requestsOfProbe(probeBeside(device, {"resources"})), R"({"memory":"64Mi"})");
 }
 
-TEST(Probe, GoesToTheNodesOfTheCaseIfNothingBarsItsOwnAndTheyHaveASlot) {
+TEST(Probe, UsesTheCasesNodesIfItsOwnCannotExcludeThePendingPodAndTheyHaveASlot) {
   EXPECT_FALSE(probeBeside("", {"resources", "host-ports"}).node);
   EXPECT_TRUE(probeBeside("", {"resources", "host-ports"}, "0").node);
 }

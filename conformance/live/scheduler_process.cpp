@@ -11,19 +11,21 @@
 namespace schedcheck::conformance {
 namespace {
 
+/// The first minor releases with --pod-max-in-unschedulable-pods-duration, and with version v1 of
+/// the configuration.
 constexpr int flushFlagSince = 24;
 constexpr int configV1Since = 25;
 
-Command barrierFlags(const ControlPlane& plane, int minor) {
+Command barrierFlags(const ControlPlane& controlPlane, int minor) {
   Command flags{"--config={config}",
                 "-v=5",
                 "--bind-address",
                 loopback,
                 "--secure-port={port}",
                 "--tls-cert-file",
-                plane.file("cert.pem"),
+                controlPlane.file("cert.pem"),
                 "--tls-private-key-file",
-                plane.file("key.pem"),
+                controlPlane.file("key.pem"),
                 "--authorization-always-allow-paths=/healthz,/metrics,/debug/pprof/goroutine"};
   if (minor >= flushFlagSince) flags.emplace_back("--pod-max-in-unschedulable-pods-duration=1h");
   return flags;
@@ -31,8 +33,8 @@ Command barrierFlags(const ControlPlane& plane, int minor) {
 
 }  // namespace
 
-/// A KubeSchedulerConfiguration is always pointed at our API server. Any other is the target's own
-/// business.
+/// Merges the case's configuration into the target's. A KubeSchedulerConfiguration is also pointed
+/// at our API server. A configuration of any other kind gets no further changes.
 Value SchedulerProcess::configFor(const Scenario& header) const {
   const Value& own = spec_.config;
   const bool isForeign =
@@ -46,14 +48,14 @@ Value SchedulerProcess::configFor(const Scenario& header) const {
     if (!layer.isNull()) config = merged(config, layer);
   }
   config = config.with({"leaderElection", "leaderElect"}, false)
-               .with({"clientConnection", "kubeconfig"}, plane_.file("kubeconfig").string());
+               .with({"clientConnection", "kubeconfig"}, controlPlane_.file("kubeconfig").string());
   if (!extender_) return config;
   std::vector<Value> profiles(config["profiles"].items().begin(), config["profiles"].items().end());
   if (profiles.empty()) profiles.emplace_back();
   if (!profiles[0].has("schedulerName"))
     profiles[0] = profiles[0].with({"schedulerName"}, "default-scheduler");
   profiles.push_back(sentinelProfile());
-  // Rest means that backoff has elapsed, so it may as well be short.
+  // The barrier waits for every backoff to expire, so a short backoff saves time.
   return merged(config,
                 parseJson("barrier", R"({"podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1,
       "percentageOfNodesToScore": 100, "enableProfiling": true, "enableContentionProfiling": false,
@@ -64,37 +66,38 @@ Value SchedulerProcess::configFor(const Scenario& header) const {
 
 Launch SchedulerProcess::launchOf(const std::string& logName, Command command, int port) const {
   for (std::string& word : command) {
-    boost::replace_all(word, "{config}", plane_.file("config.json").string());
-    boost::replace_all(word, "{kubeconfig}", plane_.file("kubeconfig").string());
+    boost::replace_all(word, "{config}", controlPlane_.file("config.json").string());
+    boost::replace_all(word, "{kubeconfig}", controlPlane_.file("kubeconfig").string());
     boost::replace_all(word, "{port}", std::to_string(port));
   }
-  Launch launch = plane_.launch(logName, std::move(command));
+  Launch launch = controlPlane_.launch(logName, std::move(command));
   if (!spec_.directory.empty()) launch.directory = spec_.directory;
   return launch;
 }
 
-SchedulerProcess::SchedulerProcess(ControlPlane& plane, const TargetSpec& spec,
+SchedulerProcess::SchedulerProcess(ControlPlane& controlPlane, const TargetSpec& spec,
                                    const Scenario& header, const std::string& logName)
-    : plane_(plane), spec_(spec) {
+    : controlPlane_(controlPlane), spec_(spec) {
   Command command = spec.command;
   if (spec.hasBarrier) {
-    extender_.emplace(plane.api(), needsOf(header));
-    std::ranges::copy(barrierFlags(plane, minorOf(spec.version)), std::back_inserter(command));
+    extender_.emplace(controlPlane.api(), needsOf(header));
+    std::ranges::copy(barrierFlags(controlPlane, minorOf(spec.version)),
+                      std::back_inserter(command));
   }
-  plane.folder().write("config.json", compactJson(configFor(header)));
+  controlPlane.folder().write("config.json", compactJson(configFor(header)));
   for (const Command& companion : spec.companions) {
     const std::string name = fmt::format("companion-{}", companions_.size() + 1);
     companions_.push_back(std::make_unique<Process>(launchOf(name, companion, freePort())));
   }
   const auto launchOn = [&](int port) {
-    client_.emplace(port, plane.file("cert.pem"));
+    client_.emplace(port, controlPlane.file("cert.pem"));
     return launchOf(logName, command, port);
   };
-  process_ = plane.startServer(
+  process_ = controlPlane.startServer(
       launchOn, [&] { return !spec.hasBarrier || client_->send("GET", "/healthz").ok(); },
       spec.startSeconds);
   if (spec.hasBarrier)
-    barrier_.emplace(plane.api(), *extender_, *client_, plane.file(logName + ".log"),
+    barrier_.emplace(controlPlane.api(), *extender_, *client_, controlPlane.file(logName + ".log"),
                      [this] { checkAlive(); });
 }
 
@@ -104,15 +107,15 @@ void SchedulerProcess::checkAlive() const {
   for (std::size_t i = 0; i < companions_.size(); ++i) {
     const std::string ending = companions_[i]->ending();
     if (ending.empty()) continue;
-    const std::string log = contentsOf(plane_.file(fmt::format("companion-{}.log", i + 1)));
+    const std::string log = contentsOf(controlPlane_.file(fmt::format("companion-{}.log", i + 1)));
     throw TargetError(fmt::format("the companion {} {}: {}", spec_.companions[i][0], ending,
                                   join(lastLines(log, 1))));
   }
 }
 
-void SchedulerProcess::hold(const Breakpoint& hold) {
-  if (hold.verb == Breakpoint::Verb::Begin) return extender_.value().begin(hold);
-  if (!extender_.value().end(hold)) throw TargetError(hold.missed());
+void SchedulerProcess::applyBreakpoint(const Breakpoint& breakpoint) {
+  if (breakpoint.verb == Breakpoint::Verb::Begin) return extender_.value().begin(breakpoint);
+  if (!extender_.value().end(breakpoint)) throw TargetError(breakpoint.missed());
 }
 
 }  // namespace schedcheck::conformance

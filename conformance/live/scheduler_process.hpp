@@ -1,4 +1,5 @@
-// One run of the scheduler under test, with its companions, from its start to the end of a case.
+// One process of the scheduler under test, together with its companion processes. It writes the
+// scheduler's configuration, and sets up the extender and the barrier if the target has a barrier.
 #pragma once
 
 #include "conformance/live/barrier.hpp"
@@ -9,29 +10,31 @@ namespace schedcheck::conformance {
 
 class SchedulerProcess {
  public:
-  /// The plane and the spec must outlive it. Its output goes to `logName`.log in the plane's
-  /// folder.
-  SchedulerProcess(ControlPlane& plane, const TargetSpec& spec, const Scenario& header,
+  /// Starts the processes. The control plane and the spec must outlive this object. The scheduler's
+  /// output goes to `logName`.log in the control plane's folder.
+  SchedulerProcess(ControlPlane& controlPlane, const TargetSpec& spec, const Scenario& header,
                    const std::string& logName);
 
-  /// Waits for rest by the barrier, which the target must have, and returns the pods.
-  std::vector<Object> settle() { return barrier_.value().settle(spec_.restSeconds); }
-  /// Since the last call. Without a barrier nothing is known of them.
+  /// Waits until the scheduler is quiescent, and returns the pods. The target must have a barrier.
+  std::vector<Object> settle() { return barrier_.value().settle(spec_.quiescenceSeconds); }
+  /// Returns the attempts of each pod since the previous call. It is empty without a barrier.
   std::map<ObjectKey, int> takeAttempts() {
     return barrier_ ? barrier_->takeAttempts() : std::map<ObjectKey, int>();
   }
-  void hold(const Breakpoint& hold);
+  /// Sets, resumes or fails a breakpoint. Throws TargetError if the pod has not reached it.
+  void applyBreakpoint(const Breakpoint& breakpoint);
 
-  /// A Setback that fails the case, if the scheduler has gone.
+  /// Throws TargetError if a process has exited. The case fails if it was the scheduler, and is
+  /// inconclusive if it was a companion.
   void checkAlive() const;
 
  private:
   Value configFor(const Scenario& header) const;
   Launch launchOf(const std::string& logName, Command command, int port) const;
 
-  ControlPlane& plane_;
+  ControlPlane& controlPlane_;
   const TargetSpec& spec_;
-  /// Before the processes, which have to end first.
+  /// Is declared before the processes, so that they are killed before it is destroyed.
   std::optional<Extender> extender_;
   std::optional<HttpsClient> client_;
   std::unique_ptr<Process> process_;

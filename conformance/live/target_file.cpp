@@ -33,7 +33,8 @@ std::vector<Document> documentsAt(const Document& reference, const std::filesyst
   return all;
 }
 
-/// A folder of CRDs often has a kustomization too.
+/// Reads the objects in the referenced files and folders. `onlyCrds` skips all other documents,
+/// because a folder of CRDs often has a kustomization too.
 void addObjects(const Document& references, bool onlyCrds, TargetSpec& spec) {
   for (const Document& reference : references.list()) {
     const std::size_t before = spec.objects.size();
@@ -54,7 +55,7 @@ void addObjects(const Document& references, bool onlyCrds, TargetSpec& spec) {
 void readDeadlines(const Document& deadlines, TargetSpec& spec) {
   deadlines.allowKeys({"start", "rest", "retry", "quiet"});
   for (const auto& [key, seconds] : {std::pair{"start", &spec.startSeconds},
-                                     {"rest", &spec.restSeconds},
+                                     {"rest", &spec.quiescenceSeconds},
                                      {"retry", &spec.retrySeconds},
                                      {"quiet", &spec.quietSeconds}}) {
     if (!deadlines.has(key)) continue;
@@ -65,10 +66,12 @@ void readDeadlines(const Document& deadlines, TargetSpec& spec) {
       deadlines[key].fail(quote(text) + " is not a number of seconds, above 0 and up to " +
                           std::to_string(longestWait));
   }
-  if (spec.quietSeconds >= spec.restSeconds) deadlines.fail("'quiet' has to be less than 'rest'");
+  if (spec.quietSeconds >= spec.quiescenceSeconds)
+    deadlines.fail("'quiet' has to be less than 'rest'");
 }
 
-/// "1.34.3"; empty if the program says none.
+/// Returns the version that `--version` prints, such as "1.34.3", or an empty text if it prints
+/// none.
 std::string versionOf(const TargetSpec& spec) {
   const TemporaryFolder folder;
   Command command = spec.command;
@@ -80,12 +83,13 @@ std::string versionOf(const TargetSpec& spec) {
     const std::size_t start = text.find(" v1.");
     if (start == std::string::npos) return "";
     return text.substr(start + 2, text.find_first_not_of("0123456789.", start + 2) - start - 2);
-  } catch (const TargetError& setback) {
-    throw InputError(std::string("cannot ask for the scheduler's version: ") + setback.what());
+  } catch (const TargetError& error) {
+    throw InputError(std::string("cannot ask for the scheduler's version: ") + error.what());
   }
 }
 
-/// A binary has more gates than the reference knows, and is the judge of which it takes.
+/// Returns the newest modelled release that is not newer than the version. Feature gates that the
+/// reference lacks are ignored, since the binary has more of them and validates them itself.
 Release nearestRelease(const std::string& version, const std::string& featureGates) {
   std::vector<std::string> settings;
   boost::split(settings, featureGates, [](char letter) { return letter == ','; });
@@ -93,10 +97,10 @@ Release nearestRelease(const std::string& version, const std::string& featureGat
     return std::ranges::count(features(), setting.substr(0, setting.find('=')),
                               &FeatureRow::name) == 0;
   });
-  std::vector<std::string> passedOver;
+  std::vector<std::string> ignoredGates;
   const auto later = std::ranges::upper_bound(releaseRows().begin() + 1, releaseRows().end(),
                                               minorOf(version), {}, &ReleaseRow::minor);
-  return Release::named(std::prev(later)->name()).withGates(join(settings, ","), &passedOver);
+  return Release::named(std::prev(later)->name()).withGates(join(settings, ","), &ignoredGates);
 }
 
 }  // namespace

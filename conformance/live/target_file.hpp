@@ -1,4 +1,5 @@
-// How to run a scheduler that talks to an API server: a Target document, or a kube-scheduler.
+// Describes how to run a scheduler that talks to an API server. The description comes from a user's
+// Target document (docs/conformance.md), or is derived from a kube-scheduler binary.
 #pragma once
 
 #include <filesystem>
@@ -14,35 +15,38 @@ using Command = std::vector<std::string>;
 struct TargetSpec {
   std::string name;
   Command command;
-  /// Run beside it, such as its controllers.
+  /// Programs that run beside the scheduler, such as its controllers.
   std::vector<Command> companions = {};
-  /// Where the commands run; empty for our temporary folder.
+  /// The working directory of the commands. If it is empty, they run in our temporary folder.
   std::filesystem::path directory = {};
   Value config = {};
-  /// Created once, the CRDs first.
+  /// Objects that are created before the first case, with the CRDs first.
   std::vector<Value> objects = {};
+  /// Default fields for every pod that a case creates, such as its schedulerName.
   Value podTemplate = {};
   Capabilities capabilities = {};
-  /// It is built from kube-scheduler, so the barrier works on it.
+  /// Whether the scheduler is built from kube-scheduler, so that the barrier works on it.
   bool hasBarrier = false;
-  /// Its API server has the default admission plugins.
+  /// Whether its API server runs the default admission plugins.
   bool hasAdmission = false;
-  /// That of the kube-scheduler, if it is a release's.
+  /// The kube-scheduler's version, such as "1.34.3", or empty if it reports none.
   std::string version = {};
-  /// The deadlines: for a start, for a rest or a probe, and for a pod to be retried.
+  /// The deadlines `start`, `rest` and `retry`: how long the scheduler may take to start, to become
+  /// quiescent or bind a probe, and to retry a pod.
   double startSeconds = 60;
-  double restSeconds = 30;
+  double quiescenceSeconds = 30;
   double retrySeconds = 20;
-  /// Without a barrier, the least time after a step in which no pod may change.
+  /// Without a barrier, how long no pod may change before a step counts as finished.
   double quietSeconds = 1;
 };
 
 TargetSpec readTarget(const std::string& path);
 
-/// The kube-scheduler of the folder or, with none, of PATH. It has what its release has.
+/// Describes the kube-scheduler in the folder, or on PATH if `folder` is empty. It gets the
+/// capabilities of its release.
 TargetSpec kubeScheduler(const std::filesystem::path& folder, const std::string& featureGates);
 
-/// The minor release of a version such as "1.34.3"; the newest one for any other text.
+/// Returns 34 for "1.34.3". For a text that is not a version, it returns the newest known minor.
 int minorOf(const std::string& version);
 
 }  // namespace schedcheck::conformance

@@ -22,7 +22,7 @@ bool has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-/// What stands after `opening` and before the next `closing`; empty if either is missing.
+/// Returns the text between `opening` and the next `closing`, or nothing if either is missing.
 std::string_view between(std::string_view text, std::string_view opening, char closing) {
   const std::size_t start = text.find(opening);
   if (start == std::string_view::npos) return {};
@@ -31,7 +31,7 @@ std::string_view between(std::string_view text, std::string_view opening, char c
   return end == std::string_view::npos ? std::string_view() : text.substr(0, end);
 }
 
-/// The pod of each line with this message.
+/// Returns the pod that each log line with this message names.
 std::vector<ObjectKey> podsOf(const std::string& log, std::string_view message) {
   std::vector<ObjectKey> pods;
   for (const std::string_view line : split(log, "\n")) {
@@ -72,6 +72,7 @@ Activity activityIn(const std::string& goroutines) {
     activity.isHandling |= (canRun && has(stack, "client-go/")) ||
                            (has(stack, "processorListener).run") && has(stack, "pkg/scheduler"));
     activity.isLoopIdle |= !canRun && has(stack, "PriorityQueue).Pop");
+    // The creator is ScheduleOne or scheduleOne, depending on the release.
     const bool isWorker = has(creator, "cheduleOne") || has(creator, "/preemption.");
     if (isWorker && (canRun || !has(stack, "WaitOnPermit"))) ++activity.workers;
   }

@@ -1,4 +1,5 @@
-// What a kube-scheduler tells of itself: its log, its metrics and its goroutines.
+// Parses what a kube-scheduler reveals about itself: its log, its metrics and its goroutine dump.
+// The barrier decides from these whether the scheduler is quiescent.
 #pragma once
 
 #include <map>
@@ -8,25 +9,27 @@
 
 namespace schedcheck::conformance {
 
-/// How often the log says that each pod was attempted.
+/// Counts the scheduling attempts of each pod in a log.
 std::map<ObjectKey, int> attemptsIn(const std::string& log);
 
-/// Whether the log says that the handler has come to the deletion of a pod that had no node.
+/// Returns true if the log shows that the event handler has reached the deletion of this
+/// unscheduled pod.
 bool showsDeletion(const std::string& log, const ObjectKey& pod);
 
-/// The scheduler_pending_pods gauge of a queue.
+/// Returns the scheduler_pending_pods gauge of a queue. Throws TargetError if it is missing.
 int pendingPods(const std::string& metrics, const std::string& queue);
 
 struct Activity {
-  /// An informer or an event handler is at work, or has work waiting.
+  /// Whether an informer or an event handler is running or runnable.
   bool isHandling = false;
-  /// The scheduling loop waits for a pod.
+  /// Whether the scheduling loop is blocked in Pop.
   bool isLoopIdle = false;
-  /// Binding cycles that do not wait at Permit, and preemptions.
+  /// The number of preemptions and binding cycles in progress, except those that wait at Permit.
   std::size_t workers = 0;
 };
 
-/// From /debug/pprof/goroutine?debug=2, which stops the world and so shows one instant.
+/// Parses /debug/pprof/goroutine?debug=2. That dump stops the world, so it is a consistent
+/// snapshot.
 Activity activityIn(const std::string& goroutines);
 
 }  // namespace schedcheck::conformance

@@ -7,7 +7,7 @@
 namespace schedcheck::conformance {
 namespace {
 
-TEST(Telemetry, ALogLineCountsOnlyOnceItsPodIsWhole) {
+TEST(Telemetry, ALogLineCountsOnlyOnceItsPodNameIsComplete) {
   const std::string log = R"(I1 a.go:1] "Attempting to schedule pod" pod="default/p"
 I1 a.go:1] "Delete event for unscheduled pod" pod="shop/q"
 I1 a.go:1] "Attempting to schedule pod" pod="default/p"
@@ -24,7 +24,7 @@ TEST(Telemetry, AMissingGaugeIsNotAnEmptyQueue) {
   EXPECT_THROW(pendingPods(metrics, "backoff"), TargetError);
 }
 
-TEST(Telemetry, AWaitAtPermitIsRestAndABindingIsNot) {
+TEST(Telemetry, AWaitAtPermitIsIdleAndABindingIsNot) {
   const auto goroutine = [](const std::string& state, const std::string& frame,
                             const std::string& creator) {
     return "goroutine 7 [" + state + "]:\n" + frame + "()\ncreated by " + creator +

@@ -19,16 +19,16 @@ InterruptScope::InterruptScope(void (*handler)(int)) {
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
   for (std::size_t i = 0; i < signals.size(); ++i) {
-    sigaction(signals.at(i), &action, &earlier_.at(i));
-    // Under nohup a hangup is not meant for us.
-    if (signals.at(i) == SIGHUP && earlier_.at(i).sa_handler == SIG_IGN)
-      sigaction(SIGHUP, &earlier_.at(i), nullptr);
+    sigaction(signals.at(i), &action, &previous_.at(i));
+    // SIGHUP stays ignored if it was ignored before, as it is under nohup.
+    if (signals.at(i) == SIGHUP && previous_.at(i).sa_handler == SIG_IGN)
+      sigaction(SIGHUP, &previous_.at(i), nullptr);
   }
 }
 
 InterruptScope::~InterruptScope() {
   for (std::size_t i = 0; i < signals.size(); ++i)
-    sigaction(signals.at(i), &earlier_.at(i), nullptr);
+    sigaction(signals.at(i), &previous_.at(i), nullptr);
   interrupted = false;
 }
 

@@ -1,5 +1,6 @@
-// Ctrl-C. A signal only sets a flag, and every wait looks at it and throws, so that destructors end
-// the children and remove the temporary files.
+// Handles Ctrl-C and other termination signals. The handler only sets a flag. Every wait polls that
+// flag and throws Interrupted, so that the stack unwinds, and destructors kill the child processes
+// and remove the temporary files.
 #pragma once
 
 #include <array>
@@ -8,10 +9,11 @@
 
 namespace schedcheck::conformance {
 
-/// No std::exception, so that nothing takes it for a fault of the target.
+/// Does not derive from std::exception, so that no handler mistakes it for an error of the target.
 struct Interrupted {};
 
-/// While one lives, SIGINT, SIGTERM and SIGHUP set the flag, or go to the given handler.
+/// While an instance exists, SIGINT, SIGTERM and SIGHUP set the interrupt flag, or go to `handler`
+/// if one is given. The destructor restores the previous handlers and clears the flag.
 class InterruptScope {
  public:
   InterruptScope();
@@ -22,12 +24,14 @@ class InterruptScope {
 
  private:
   static constexpr std::array<int, 3> signals{SIGINT, SIGTERM, SIGHUP};
-  std::array<struct sigaction, signals.size()> earlier_{};
+  std::array<struct sigaction, signals.size()> previous_{};
 };
 
+/// Throws Interrupted if a signal has set the flag.
 void checkInterrupt();
 
-/// Asks again and again, every `periodSeconds`. False if the time runs out first.
+/// Polls `isReady` every `periodSeconds`, and at least once. Returns false if `seconds` pass before
+/// it is true. Throws Interrupted after a signal.
 bool await(double seconds, const std::function<bool()>& isReady, double periodSeconds = 0.002);
 
 }  // namespace schedcheck::conformance

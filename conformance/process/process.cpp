@@ -27,7 +27,7 @@ namespace {
   throw InputError(what + ": " + std::generic_category().message(errno));
 }
 
-/// Returns the child's end.
+/// Creates a pipe, stores our end of it in `ours`, and returns the child's end.
 Descriptor openPipe(Descriptor& ours, bool childReads) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) failWithErrno("cannot make a pipe");
@@ -86,7 +86,7 @@ Process::Process(const Launch& launch) {
   }
 }
 
-// The child is reaped only here, so until now its id cannot have gone to a stranger.
+// The child is reaped only here, so the kernel cannot have reused its id for another process.
 Process::~Process() {
   kill(-id_, SIGKILL);
   kill(id_, SIGKILL);
@@ -94,11 +94,11 @@ Process::~Process() {
 }
 
 std::string Process::ending() const {
-  siginfo_t news{};
-  waitid(P_PID, static_cast<id_t>(id_), &news, WEXITED | WNOHANG | WNOWAIT);
-  if (news.si_pid == 0) return "";
-  return (news.si_code == CLD_EXITED ? "exited with " : "was killed by signal ") +
-         std::to_string(news.si_status);
+  siginfo_t status{};
+  waitid(P_PID, static_cast<id_t>(id_), &status, WEXITED | WNOHANG | WNOWAIT);
+  if (status.si_pid == 0) return "";
+  return (status.si_code == CLD_EXITED ? "exited with " : "was killed by signal ") +
+         std::to_string(status.si_status);
 }
 
 std::filesystem::path findProgram(const std::string& name) {

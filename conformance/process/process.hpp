@@ -1,4 +1,6 @@
-// A child process, in a process group of its own that ends with this object, or with us.
+// Child processes and temporary folders that clean up after themselves. Each child runs in its own
+// process group, which the Process's destructor kills. If schedcheck itself dies, the kernel kills
+// the child.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +10,7 @@
 
 namespace schedcheck::conformance {
 
-/// An open file descriptor.
+/// Owns a file descriptor, and closes it on destruction. The number -1 means that it owns none.
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}
@@ -25,27 +27,31 @@ class Descriptor {
   int number_ = -1;
 };
 
+/// How to start a child process.
 struct Launch {
-  /// The program is looked for on PATH unless it has a slash.
+  /// The program and its arguments. A program name without a slash is looked up on PATH.
   std::vector<std::string> command;
   std::filesystem::path directory = ".";
-  /// Entries such as "HOME=/x". With none, ours.
+  /// The child's whole environment, as entries such as "HOME=/x". If absent, it inherits ours.
   std::optional<std::vector<std::string>> environment = {};
-  /// Takes all its output. Without one, it has three pipes, whose ends here do not block.
+  /// The file that receives stdout and stderr. If it is empty, the child's three standard streams
+  /// are pipes, and our ends of them are non-blocking.
   std::filesystem::path log = {};
 };
 
 class Process {
  public:
-  /// An InputError if it cannot be started. Only for a thread that outlives the process.
+  /// Throws InputError if the program cannot be started. The calling thread must outlive the
+  /// process, because the kernel kills the child when that thread ends (PR_SET_PDEATHSIG).
   explicit Process(const Launch& launch);
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
-  /// "exited with 1"; empty while it runs.
+  /// Says how the process has ended, such as "exited with 1". It is empty while the process runs.
   std::string ending() const;
 
+  /// Our ends of the pipes to the child's stdin, stdout and stderr, if it has no log file.
   Descriptor input;
   Descriptor output;
   Descriptor errors;
@@ -54,10 +60,10 @@ class Process {
   int id_ = 0;
 };
 
-/// Empty if it is not on PATH.
+/// Returns the absolute path of a program on PATH, or an empty path if there is none.
 std::filesystem::path findProgram(const std::string& name);
 
-/// A folder that only we can enter, and that goes with this object.
+/// A new folder that only the current user can enter. The destructor removes it with its contents.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -66,16 +72,17 @@ class TemporaryFolder {
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
+  /// Creates or overwrites a file in the folder, and returns its path.
   std::filesystem::path write(const std::string& name, const std::string& text) const;
 
  private:
   std::filesystem::path path_;
 };
 
-/// What a file holds from this offset on; empty if there is no such file.
+/// Returns the contents of a file from `offset` on, or an empty text if the file does not exist.
 std::string contentsOf(const std::filesystem::path& file, std::size_t offset = 0);
 
-/// The last lines of a text, each cut to a length that suits a message.
+/// Returns the last `count` non-empty lines of a text, each truncated to fit in a message.
 std::vector<std::string> lastLines(const std::string& text, std::size_t count);
 
 }  // namespace schedcheck::conformance

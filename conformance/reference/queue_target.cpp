@@ -93,8 +93,9 @@ void ReferenceQueue::change(const Change& change) {
       before == RevisionId::None ? revisions.introduce(*object) : revisions.revise(before, *object);
   state_.podLister = revisions.with(state_.podLister, after);
   latest_[change.target] = after;
-  for (Flight& flight : flights_) {
-    if (revisions.objectIdOf(flight.latest) == revisions.objectIdOf(after)) flight.latest = after;
+  for (InFlightPod& inFlightPod : inFlight_) {
+    if (revisions.objectIdOf(inFlightPod.latest) == revisions.objectIdOf(after))
+      inFlightPod.latest = after;
   }
   if (before == RevisionId::None) return Queue(now).add(after);
   if (before != after) Queue(now).update(before, after);
@@ -105,26 +106,31 @@ Value ReferenceQueue::pop() {
   while (Queue::head(state_.queue, testbed_.scheduler.setup().release)) {
     const auto entry = Queue(now).pop();
     if (!entry) continue;
-    flights_.push_back({*entry, entry->pod});
+    inFlight_.push_back({*entry, entry->pod});
     return testbed_.revisions[entry->pod].name.text();
   }
   return "nothing";
 }
 
+std::vector<ReferenceQueue::InFlightPod>::iterator ReferenceQueue::findInFlight(
+    const ObjectKey& pod) {
+  return std::ranges::find(
+      inFlight_, pod, [&](const InFlightPod& one) { return testbed_.revisions[one.latest].name; });
+}
+
 void ReferenceQueue::operate(const Operation& operation) {
-  if (operation.verb == "event") return announce(operation);
+  if (operation.verb == "event") return emitEvent(operation);
   if (operation.verb == "reject" || operation.verb == "done") return finish(operation);
   const ObjectKey& name = operation.pod.value();
   if (!latest_.contains(name)) throw TargetError("there never was a " + name.text());
   const Context now = context();
   if (operation.verb == "activate") return Queue(now).activate(latest_[name]);
-  const auto flight = std::ranges::find(
-      flights_, name, [&](const Flight& one) { return now.revisions[one.latest].name; });
-  Queue(now).nominate(flight == flights_.end() ? latest_[name] : flight->latest,
+  const auto inFlightPod = findInFlight(name);
+  Queue(now).nominate(inFlightPod == inFlight_.end() ? latest_[name] : inFlightPod->latest,
                       operation.body["node"].symbol());
 }
 
-void ReferenceQueue::announce(const Operation& operation) {
+void ReferenceQueue::emitEvent(const Operation& operation) {
   RevisionStore& revisions = testbed_.revisions;
   const ClusterEvent event = operation.event;
   const Object bare =
@@ -141,18 +147,18 @@ void ReferenceQueue::finish(const Operation& operation) {
   const Context now = context();
   const RevisionStore& revisions = testbed_.revisions;
   const Value& body = operation.body;
-  const auto at = std::ranges::find(flights_, operation.pod.value(),
-                                    [&](const Flight& one) { return revisions[one.latest].name; });
-  if (at == flights_.end()) throw TargetError(operation.pod->text() + " has not been popped");
+  const auto at = findInFlight(operation.pod.value());
+  if (at == inFlight_.end()) throw TargetError(operation.pod->text() + " has not been popped");
   const auto [popped, latest] = *at;
-  flights_.erase(at);
-  const ObjectId slot = revisions.objectIdOf(latest);
+  inFlight_.erase(at);
+  const ObjectId podId = revisions.objectIdOf(latest);
   Queue queue(now);
   if (operation.verb == "reject") {
     const Profile& profile = now.framework.profileOf(latest);
     const PluginSet pending = pluginsNamed(profile, body["pending"]);
     PluginSet rejectors = pluginsNamed(profile, body["by"]) | pending;
-    // An error leaves the rejectors as Pop has left them.
+    // A `reject` that names no plugin is an error, which leaves the pod's unschedulable plugins as
+    // Pop left them.
     if (rejectors == 0 && popped.where == SubQueue::Active) rejectors = popped.rejectors;
     queue.requeue({body["stale"].truth() ? popped.pod : latest,
                    {},
@@ -161,10 +167,10 @@ void ReferenceQueue::finish(const Operation& operation) {
                    0,
                    {popped.backoff.rejections, popped.backoff.errors, 0},
                    0},
-                  slot);
+                  podId);
   }
-  queue.done(slot);
-  if (!body.has("node") || revisions.lookUp(state_.podLister, slot) == RevisionId::None) return;
+  queue.done(podId);
+  if (!body.has("node") || revisions.lookUp(state_.podLister, podId) == RevisionId::None) return;
   state_.podLister =
       revisions.with(state_.podLister, revisions.edit(latest, Edit::Place, body["node"].symbol()));
   queue.remove(latest);

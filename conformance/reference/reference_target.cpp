@@ -14,7 +14,7 @@
 namespace schedcheck::conformance {
 namespace {
 
-/// The whole reference: the cluster and the framework level.
+/// The whole reference scheduler, for the cluster and framework levels.
 class ReferenceScheduler {
  public:
   ReferenceScheduler(Testbed& testbed, const Scenario& header, ObjectSetId objects,
@@ -34,19 +34,20 @@ class ReferenceScheduler {
     return observe();
   }
 
+  /// Commits to one branch, and reports its state and what has happened since the last report.
   Observation observe() {
     const Branch branch = runner_.branches().at(choose_ ? choose_(runner_) : 0);
     runner_.keep({branch});
-    const Trace execution = runner_.executionOf(branch);
+    const Trace trace = runner_.executionOf(branch);
     const RevisionStore& revisions = testbed_.revisions;
     std::map<ObjectKey, int> attempts;
     calls_.clear();
-    for (const TraceStep& move : std::span(execution.moves).subspan(told_)) {
+    for (const TraceStep& move : std::span(trace.moves).subspan(reportedSteps_)) {
       if (move.stepLog.attempt != nullptr)
         ++attempts[revisions[move.stepLog.attempt->key.pod].name];
       addCalls(move.stepLog);
     }
-    told_ = execution.moves.size();
+    reportedSteps_ = trace.moves.size();
 
     Value pods = Value::map({});
     for (const RevisionId id : revisions.contents(branch.state.api)) {
@@ -104,8 +105,8 @@ class ReferenceScheduler {
   const Scenario& header_;
   const Chooser& choose_;
   ScenarioRunner runner_;
-  /// How many moves earlier observations have covered.
-  std::size_t told_ = 0;
+  /// How many steps of the trace earlier observations have covered.
+  std::size_t reportedSteps_ = 0;
   std::vector<Value> calls_;
 };
 
@@ -115,13 +116,13 @@ class ReferenceTarget : public Target {
       : release_(release),
         plugins_(std::move(plugins)),
         choose_(std::move(choose)),
-        offer_{"schedcheck's reference, release " + release.name(),
-               {Level::Cluster, Level::Framework, Level::Queue},
-               capabilitiesOf(release, Visibility::Reference),
-               SchedulerConfig().maxBackoffSeconds + 1,
-               poolSeconds(release) + poolFlushPeriod} {}
+        targetInfo_{"schedcheck's reference, release " + release.name(),
+                    {Level::Cluster, Level::Framework, Level::Queue},
+                    capabilitiesOf(release, Visibility::Reference),
+                    SchedulerConfig().maxBackoffSeconds + 1,
+                    poolSeconds(release) + poolFlushPeriod} {}
 
-  const TargetInfo& offer() const override { return offer_; }
+  const TargetInfo& targetInfo() const override { return targetInfo_; }
 
   void start(const Scenario& header) override {
     queue_.reset();
@@ -141,32 +142,33 @@ class ReferenceTarget : public Target {
     if (queue_) return queue_->take(step);
     if (std::holds_alternative<Operation>(step))
       throw TargetError("only the queue level has this request");
-    return bounded([&] { return scheduler_->take(step); });
+    return withStateLimit([&] { return scheduler_->take(step); });
   }
 
   Observation restart() override {
-    return bounded([&] {
+    return withStateLimit([&] {
       const ObjectSetId objects = scheduler_->objects();
       return scheduler_.emplace(*testbed_, header_, objects, choose_).observe();
     });
   }
 
  private:
+  /// Runs an action on the scheduler, and turns TooManyStates into a TargetError.
   template <class Act>
-  Observation bounded(const Act& act) {
+  Observation withStateLimit(const Act& act) {
     if (!scheduler_) throw TargetError("no case of the cluster or the framework level has started");
     try {
       return act();
     } catch (const TooManyStates&) {
       scheduler_.reset();
-      throw TargetError("its open choices are too many to try");
+      throw TargetError("it has too many nondeterministic choices to try");
     }
   }
 
   Release release_;
   std::vector<Document> plugins_;
   Chooser choose_;
-  TargetInfo offer_;
+  TargetInfo targetInfo_;
   Scenario header_;
   std::optional<SchedulerSetup> setup_;
   std::optional<Testbed> testbed_;

@@ -1,4 +1,5 @@
-// The reference as a target, at all three levels.
+// The reference scheduler as a Target, at the cluster, framework and queue levels. `serve`,
+// `replay` and the differential tests use it.
 #pragma once
 
 #include <memory>
@@ -8,11 +9,12 @@
 
 namespace schedcheck::conformance {
 
-/// A target goes one way where the reference leaves a choice open: the position of one of the
-/// runner's branches.
+/// A target shows one behaviour, but the reference makes nondeterministic choices. After each step
+/// a Chooser returns the index of the runner's branch to follow.
 using Chooser = std::function<std::size_t(const ScenarioRunner&)>;
 
-/// The plugin files join those of each case. With no chooser it takes the first branch.
+/// `plugins` are loaded in addition to each case's own plugin files. Without a chooser, the target
+/// always follows the first branch.
 std::unique_ptr<Target> referenceTarget(const Release& release, std::vector<Document> plugins = {},
                                         Chooser choose = {});
 

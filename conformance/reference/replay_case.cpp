@@ -10,55 +10,57 @@
 namespace schedcheck::conformance {
 namespace {
 
-constexpr std::size_t mostWays = 2000;
+constexpr std::size_t maxRuns = 2000;
 
-/// Counts through the sequences of choices, the last one fastest.
-class Odometer {
+/// Enumerates all sequences of choices in depth-first order, as stateless model checking does. Each
+/// run replays the recorded choices, and takes the first option at each new one.
+class ChoiceEnumerator {
  public:
   std::size_t choose(std::size_t count) {
-    if (position_ == wheels_.size()) wheels_.push_back({0, count});
-    return wheels_[position_++].value;
+    if (position_ == choices_.size()) choices_.push_back({0, count});
+    return choices_[position_++].value;
   }
 
-  /// False once every sequence has been taken.
+  /// Moves to the next sequence. Returns false once all have been tried.
   bool advance() {
     position_ = 0;
-    while (!wheels_.empty() && ++wheels_.back().value == wheels_.back().count) wheels_.pop_back();
-    return !wheels_.empty();
+    while (!choices_.empty() && ++choices_.back().value == choices_.back().count)
+      choices_.pop_back();
+    return !choices_.empty();
   }
 
  private:
-  struct Wheel {
+  struct Choice {
     std::size_t value;
     std::size_t count;
   };
 
-  std::vector<Wheel> wheels_;
+  std::vector<Choice> choices_;
   std::size_t position_ = 0;
 };
 
-/// A target shows one way at a time, so the case runs once for each.
+/// A target follows one branch at a time, so the case runs once for each sequence of choices.
 ReplayResult replayAsTarget(const Release& release, const Scenario& scenario) {
-  Odometer odometer;
-  std::string doubt;
+  ChoiceEnumerator choices;
+  std::string limitation;
   const auto target = referenceTarget(release, {}, [&](const ScenarioRunner& runner) {
-    if (runner.isPartial()) doubt = tooManyVictimOrders;
-    return odometer.choose(runner.branches().size());
+    if (runner.isPartial()) limitation = tooManyVictimOrders;
+    return choices.choose(runner.branches().size());
   });
   CaseResult worst = runCase(*target, scenario);
   bool allFail = worst.outcome == Outcome::Fail;
-  for (std::size_t ways = 1; doubt.empty() && odometer.advance(); ++ways) {
-    if (ways == mostWays) doubt = "its open choices are too many to try";
+  for (std::size_t runs = 1; limitation.empty() && choices.advance(); ++runs) {
+    if (runs == maxRuns) limitation = "it has too many nondeterministic choices to try";
     CaseResult next = runCase(*target, scenario);
     allFail = allFail && next.outcome == Outcome::Fail;
     if (worst.outcome != Outcome::Fail && next.outcome != Outcome::Pass) worst = std::move(next);
   }
-  if (worst.outcome == Outcome::Pass && !doubt.empty())
-    std::tie(worst.outcome, worst.reason) = std::pair(Outcome::Inconclusive, doubt);
+  if (worst.outcome == Outcome::Pass && !limitation.empty())
+    std::tie(worst.outcome, worst.reason) = std::pair(Outcome::Inconclusive, limitation);
   return {scenario.name,
           worst.outcome,
           worst.reason,
-          allFail && doubt.empty(),
+          allFail && limitation.empty(),
           worst.lostWakeup.value_or(false),
           std::move(worst.story),
           {},
@@ -68,19 +70,19 @@ ReplayResult replayAsTarget(const Release& release, const Scenario& scenario) {
 }  // namespace
 
 ReplayResult replayCase(const Release& release, const Scenario& scenario) {
-  const bool isInspected = std::ranges::any_of(scenario.steps, [](const ScenarioStep& step) {
+  const bool assertsOnState = std::ranges::any_of(scenario.steps, [](const ScenarioStep& step) {
     return std::holds_alternative<StateAssertion>(step);
   });
   const bool isSupported =
       std::ranges::includes(capabilitiesOf(release, Visibility::Reference), needsOf(scenario));
-  if (isInspected || scenario.level == Level::Queue || !isSupported)
+  if (assertsOnState || scenario.level == Level::Queue || !isSupported)
     return replayAsTarget(release, scenario);
   return replay(SchedulerSetup(release, scenario.config, pluginFilesOf(scenario)), scenario);
 }
 
 ReplayResult replayCase(const Release& release, const Scenario& scenario,
                         const RemotePlugins& remote) {
-  remote.forget();
+  remote.clearCache();
   return remote.untilHabitsAreKnown([&] {
     const SchedulerSetup setup(release, scenario.config, scenario.plugins);
     ReplayResult result;
@@ -95,14 +97,15 @@ ReplayResult replayCase(const Release& release, const Scenario& scenario,
     std::vector<Finding> findings;
     Findings report;
     addContractViolations(setup, findings, report);
-    const auto grave =
+    const auto violation =
         std::ranges::find_if(findings, [](const Finding& one) { return !one.excuse; });
-    // A scenario need not reach every hint.
+    // Only behaviour that the search cannot follow makes a replay inconclusive. A hint that was
+    // never called does not, since one scenario need not reach every hint.
     const auto unfollowed = std::ranges::find_if(report.limitations, [](const Limitation& one) {
       return one.kind == Limitation::Kind::NotFollowed;
     });
-    if (grave != findings.end() && result.outcome != Outcome::Fail) {
-      std::tie(result.outcome, result.reason) = std::pair(Outcome::Fail, grave->summary);
+    if (violation != findings.end() && result.outcome != Outcome::Fail) {
+      std::tie(result.outcome, result.reason) = std::pair(Outcome::Fail, violation->summary);
     } else if (unfollowed != report.limitations.end() && result.outcome != Outcome::Fail) {
       std::tie(result.outcome, result.reason) =
           std::pair(Outcome::Inconclusive, unfollowed->subject + ": " + unfollowed->details.at(0));

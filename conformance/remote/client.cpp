@@ -8,31 +8,30 @@
 namespace schedcheck::conformance {
 namespace {
 
-/// The first questions of each sort are asked twice, and then one in so many.
+/// To detect nondeterminism, the first `alwaysRepeated` requests of each type are sent twice, and
+/// after that one in every `repeatPeriod`.
 constexpr std::size_t alwaysRepeated = 100;
 constexpr std::size_t repeatPeriod = 16;
 
 Value knownKinds() {
-  std::vector<Value> all;
-  for (const std::string& name : kindNames()) {
+  return listOf(kindNames(), [](const std::string& name) {
     const KindInfo& kind = info(findKind(name).value());
-    all.push_back(Value::record({{"kind", name},
-                                 {"apiVersion", kind.apiVersion},
-                                 {"plural", kind.plural.empty() ? Value() : Value(kind.plural)},
-                                 {"namespaced", kind.namespaced}}));
-  }
-  return Value::list(std::move(all));
+    return Value::record({{"kind", name},
+                          {"apiVersion", kind.apiVersion},
+                          {"plural", kind.plural.empty() ? Value() : Value(kind.plural)},
+                          {"namespaced", kind.namespaced}});
+  });
 }
 
-/// A kind that is not known has no objects.
-Habits extended(Habits habits, const Value& answer) {
+/// Adds the informers that an answer reports. An unknown kind is ignored, since it has no objects.
+InformerUse withReportedInformers(InformerUse informerUse, const Value& answer) {
   for (const std::string& name : textsOf(answer["lists"])) {
-    if (name == "Pod" || name == "Node") habits.lists.insert(findKind(name).value());
+    if (name == "Pod" || name == "Node") informerUse.lists.insert(findKind(name).value());
   }
   for (const std::string& name : textsOf(answer["watches"])) {
-    if (const auto kind = findKind(name)) habits.watches.insert(*kind);
+    if (const auto kind = findKind(name)) informerUse.watches.insert(*kind);
   }
-  return habits;
+  return informerUse;
 }
 
 }  // namespace
@@ -45,16 +44,7 @@ PluginClient::PluginClient(const std::string& command, double timeoutSeconds)
 }
 
 PluginClient::State& PluginClient::stateOf(const std::string& plugin) {
-  if (!plugins_.contains(plugin)) plugins_.emplace(plugin, State{ConductRecord(plugin)});
-  return plugins_.at(plugin);
-}
-
-Value PluginClient::send(const Value& request) {
-  Value answer;
-  connection_.ask(request, [&](const Document& reply) {
-    answer = typed(reply, protocolType("Answer"), "answer", Reading::Patch);
-  });
-  return answer;
+  return plugins_.try_emplace(plugin, State{DiagnosticsRecorder(plugin)}).first->second;
 }
 
 Value PluginClient::describe(const std::string& plugin, const Value& arguments) {
@@ -65,67 +55,60 @@ Value PluginClient::describe(const std::string& plugin, const Value& arguments) 
   Value answer;
   try {
     answer = send(request.with({"kinds"}, knownKinds()));
-  } catch (const TargetError& setback) {
-    throw InputError("cannot load " + plugin + ": " + setback.what() +
+  } catch (const TargetError& error) {
+    throw InputError("cannot load " + plugin + ": " + error.what() +
                      (connection_.log().empty()
                           ? ""
                           : "; its log: " + join(lastLines(connection_.log(), 20), " | ")));
   }
   if (answer.has("panic"))
-    throw InputError(plugin + " panics while it is made: " + answer["panic"].text() + "; " +
+    throw InputError(plugin + " panics in its factory: " + answer["panic"].text() + "; " +
                      join(lastLines(answer["stack"].text(), 40), " | "));
   State& state = stateOf(plugin);
-  state.record.noteDescription(answer);
-  state.habits = extended(state.habits, answer);
+  state.recorder.recordDescription(answer);
+  state.informerUse = withReportedInformers(state.informerUse, answer);
   return descriptions_[request] = answer;
 }
 
-Habits PluginClient::habitsOf(const std::string& plugin) {
+InformerUse PluginClient::informerUseOf(const std::string& plugin) {
   const std::scoped_lock lock(mutex_);
-  return stateOf(plugin).habits;
+  return stateOf(plugin).informerUse;
 }
 
 Value PluginClient::numbered(const Value& value, Value::Entries& unsent) {
-  if (value.has("kind")) {
-    const auto [at, isNew] = numbers_.try_emplace(value, Value::count(numbers_.size() + 1));
-    if (isNew) unsent.emplace_back(std::to_string(numbers_.size()), value);
+  return replaceObjects(value, [&](const Value& object) {
+    const auto [at, isNew] = numbers_.try_emplace(object, Value::count(numbers_.size() + 1));
+    if (isNew) unsent.emplace_back(std::to_string(numbers_.size()), object);
     return at->second;
-  }
-  if (value.isList()) {
-    std::vector<Value> items;
-    for (const Value& item : value.items()) items.push_back(numbered(item, unsent));
-    return Value::list(std::move(items));
-  }
-  Value::Entries entries = value.entries();
-  for (auto& [key, item] : entries) item = numbered(item, unsent);
-  return value.isMap() ? Value::map(std::move(entries)) : value;
+  });
 }
 
-Value PluginClient::ask(const std::string& plugin, const Value& question) {
+Value PluginClient::ask(const std::string& plugin, const Value& request) {
   const std::scoped_lock lock(mutex_);
-  if (hasNewHabit_) throw NewHabit();
+  if (hasNewInformerUse_) throw NewInformerUse();
   if (!connection_.isOpen()) throw RemoteLost();
   const bool startsOver = numbers_.empty();
   Value::Entries unsent;
-  const Value request = numbered(question, unsent);
-  if (const auto known = answers_.find(request); known != answers_.end()) return known->second;
+  const Value encoded = numbered(request, unsent);
+  if (const auto known = answers_.find(encoded); known != answers_.end()) return known->second;
 
   State& state = stateOf(plugin);
-  const std::size_t count = ++state.counts[question["ask"].symbol()];
+  const std::size_t count = ++state.counts[request["ask"].symbol()];
   try {
-    const Value answer = send(request.with({"objects"}, Value::map(std::move(unsent)))
+    const Value answer = send(encoded.with({"objects"}, Value::map(std::move(unsent)))
                                   .with({"forget"}, startsOver ? Value(true) : Value()));
-    const Habits habits = extended(state.habits, answer);
-    hasNewHabit_ = std::exchange(state.habits, habits) != habits;
-    if (hasNewHabit_) throw NewHabit();
-    state.record.noteAnswer(question, answer);
-    // A plugin that is kept between questions may be dear to make anew.
+    const InformerUse informerUse = withReportedInformers(state.informerUse, answer);
+    hasNewInformerUse_ = std::exchange(state.informerUse, informerUse) != informerUse;
+    if (hasNewInformerUse_) throw NewInformerUse();
+    state.recorder.recordAnswer(request, answer);
+    // Creating an instance can be expensive, so a repeat asks for a new one only when the count is
+    // a power of two.
     if (repeats_ && (count <= alwaysRepeated || count % repeatPeriod == 0))
-      state.record.noteRepeat(question, answer,
-                              send(request.with({"afresh"}, std::has_single_bit(count))));
-    return answers_[request] = answer;
-  } catch (const TargetError& setback) {
-    state.record.noteBreakdown(question, setback.what(), connection_.log());
+      state.recorder.recordRepeat(request, answer,
+                                  send(encoded.with({"afresh"}, std::has_single_bit(count))));
+    return answers_[encoded] = answer;
+  } catch (const TargetError& error) {
+    state.recorder.recordAdapterFailure(request, error.what(), connection_.log());
     throw RemoteLost();
   }
 }
@@ -135,16 +118,16 @@ void PluginClient::revive() {
   connection_.log().clear();
   connection_.openFirst([](const Document& /*hello*/) {});
   descriptions_.clear();
-  forget();
+  clearCache();
 }
 
-void PluginClient::forget() {
+void PluginClient::clearCache() {
   const std::scoped_lock lock(mutex_);
   numbers_.clear();
   answers_.clear();
-  hasNewHabit_ = false;
+  hasNewInformerUse_ = false;
   for (auto& [name, state] : plugins_) {
-    if (connection_.isOpen()) state.record.clear();
+    if (connection_.isOpen()) state.recorder.clear();
     state.counts.clear();
   }
 }

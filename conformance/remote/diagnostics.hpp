@@ -1,6 +1,9 @@
-// What one remote plugin has been seen to do, apart from its answers.
+// Collects the diagnostics of one remote plugin from the requests that it answers. These are its
+// violations of the plugin contract (a panic, a nondeterministic answer, stale state, a hint that
+// always fails), and the things that it does which the search cannot follow.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -8,44 +11,52 @@
 
 namespace schedcheck::conformance {
 
-/// A question is an `ask` of the protocol, with manifests in the place of their numbers.
-class ConductRecord {
+/// Returns a request with each Kubernetes object in it replaced by the result of `replace`.
+Value replaceObjects(const Value& value, const std::function<Value(const Value&)>& replace);
+
+/// Each `request` here is an `ask` of the protocol, with manifests in place of object numbers.
+class DiagnosticsRecorder {
  public:
-  explicit ConductRecord(std::string plugin) : plugin_(std::move(plugin)) {}
+  explicit DiagnosticsRecorder(std::string plugin) : plugin_(std::move(plugin)) {}
 
-  /// Takes in the answer to a `load`.
-  void noteDescription(const Value& answer);
-  /// Takes in a panic, a hint's failure, and doubts.
-  void noteAnswer(const Value& question, const Value& answer);
-  /// The same question has been asked again.
-  void noteRepeat(const Value& question, const Value& first, const Value& second);
-  /// The question has an earlier cluster, and `fresh` is the answer without it.
-  void noteRehearsal(const Value& question, const Value& experienced, const Value& fresh);
-  void noteBreakdown(const Value& question, const std::string& cause, const std::string& log);
-  void noteDoubt(const std::string& doubt) { unfollowed_.insert(doubt); }
+  /// Records the hints, extension points and unmatched registrations in the reply to a `load`.
+  void recordDescription(const Value& answer);
+  /// Records any panic, hint failure or limitation in an answer.
+  void recordAnswer(const Value& request, const Value& answer);
+  /// Records a violation if two answers to the same request differ.
+  void recordRepeat(const Value& request, const Value& first, const Value& second);
+  /// Records a violation if an instance that has seen the request's `earlier` cluster decides
+  /// differently from a fresh instance.
+  void recordStaleState(const Value& request, const Value& withHistory, const Value& fresh);
+  /// Records that the adapter failed on a request: as a violation if its log shows a Go panic or a
+  /// fatal error, and as a limitation otherwise.
+  void recordAdapterFailure(const Value& request, const std::string& cause, const std::string& log);
+  void recordLimitation(const std::string& limitation) { limitations_.insert(limitation); }
 
-  PluginDiagnostics conduct() const;
-  /// Forgets all but the descriptions.
+  PluginDiagnostics diagnostics() const;
+  /// Drops everything except what `recordDescription` has recorded.
   void clear();
 
  private:
   struct Hint {
     std::size_t calls = 0;
     std::size_t failures = 0;
-    Value question;
+    /// The first request on which the hint failed, and its error.
+    Value request;
     std::string failure;
   };
 
-  /// One incident is kept for each key.
-  void add(const std::string& key, ContractViolation incident, const Value& question);
-  void addHints(PluginDiagnostics& conduct) const;
+  /// Keeps the violation, unless one with the same key has been kept already.
+  void add(const std::string& key, ContractViolation violation, const Value& request);
+  void addHints(PluginDiagnostics& result) const;
 
   std::string plugin_;
-  std::map<std::string, ContractViolation> incidents_;
-  std::set<std::string> unfollowed_;
+  std::map<std::string, ContractViolation> violations_;
+  std::set<std::string> limitations_;
   std::set<std::string> uncalled_;
   std::set<std::string> unmatched_;
-  /// By registration: its name, and its calls for each of Add, Update and Delete.
+  /// Both maps are keyed by registration. The calls are counted separately for Add, Update and
+  /// Delete.
   std::map<Number, std::string> hintNames_;
   std::map<Number, std::map<std::string, Hint>> hints_;
 };

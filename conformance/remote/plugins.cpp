@@ -10,7 +10,7 @@
 namespace schedcheck::conformance {
 namespace {
 
-/// The first CRD and the first sample of each kind.
+/// Finds the first CRD and the first sample of each kind in some documents.
 struct Kinds {
   std::map<std::string, const Document*> crds;
   std::map<std::string, const Document*> samples;
@@ -33,7 +33,7 @@ struct Kinds {
     }
   }
 
-  /// As the `kinds` of a Plugin.
+  /// Returns the custom kinds in the form of the `kinds` key of a Plugin document.
   Value entries() const {
     const auto isTaken = [](const std::string& name) { return namedTypes().contains(name); };
     Value all = Value::map({});
@@ -58,20 +58,20 @@ struct Kinds {
 }  // namespace
 
 RemotePlugins::RemotePlugins(const std::string& command, double timeoutSeconds)
-    : host_(std::make_shared<PluginClient>(command, timeoutSeconds)) {}
+    : client_(std::make_shared<PluginClient>(command, timeoutSeconds)) {}
 
 std::string RemotePlugins::release() const {
-  return host_->hello().textOr("release");
+  return client_->hello().textOr("release");
 }
 
 std::vector<std::string> RemotePlugins::files() const {
   std::vector<std::string> paths;
-  for (const Document& path : host_->hello()["files"].list()) paths.push_back(path.text());
+  for (const Document& path : client_->hello()["files"].list()) paths.push_back(path.text());
   return paths;
 }
 
 std::vector<Document> RemotePlugins::declare(std::span<const Document> inputs) const {
-  const Document& hello = host_->hello();
+  const Document& hello = client_->hello();
   std::vector<Document> own;
   for (const Document& path : hello["crds"].list())
     std::ranges::move(readDocuments(path.text()), std::back_inserter(own));
@@ -94,22 +94,22 @@ std::vector<Document> RemotePlugins::declare(std::span<const Document> inputs) c
             .at(0));
     declareKinds(plugin);
     Source source = *plugin.place.source;
-    source.origin = originOf(host_, name.text());
+    source.origin = originOf(client_, name.text());
     plugin.place.source = std::make_shared<const Source>(std::move(source));
   }
   return plugins;
 }
 
-void RemotePlugins::forget() const {
-  host_->forget();
+void RemotePlugins::clearCache() const {
+  client_->clearCache();
 }
 
 void RemotePlugins::revive() const {
-  host_->revive();
+  client_->revive();
 }
 
-void RemotePlugins::repeatQuestions(bool on) const {
-  host_->repeatQuestions(on);
+void RemotePlugins::setRepeatRequests(bool on) const {
+  client_->setRepeatRequests(on);
 }
 
 }  // namespace schedcheck::conformance

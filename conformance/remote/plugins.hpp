@@ -1,4 +1,5 @@
-// The plugins of an adapter, for `check`, `replay` and `drift`.
+// The entry point to plugins that run in an adapter process, such as Go plugins. It gives `check`,
+// `replay` and `drift` a Plugin document for each, which they load like a plugin file.
 #pragma once
 
 #include <memory>
@@ -10,44 +11,46 @@ namespace schedcheck::conformance {
 
 class PluginClient;
 
-/// Thrown by any call to a remote plugin that turns out to read pods or nodes, or to listen to a
-/// kind. What was explored without that is void, and a new Setup takes it into account.
-struct NewHabit {};
+/// Thrown by a call to a remote plugin that is seen for the first time to list pods or nodes, or to
+/// watch a kind. The model lacked that plugin cache, so the results so far are invalid. A new
+/// SchedulerSetup includes it.
+struct NewInformerUse {};
 
 class RemotePlugins {
  public:
-  /// An InputError unless the command shakes hands and has plugins.
+  /// Starts the adapter. Throws InputError if the handshake fails or the adapter has no plugins.
   RemotePlugins(const std::string& command, double timeoutSeconds);
 
-  /// The one that they were built against, or empty.
+  /// Returns the release that the plugins were built against, or an empty text if it is unknown.
   std::string release() const;
-  /// The adapter's own samples.
+  /// Returns the paths of the sample manifests that the adapter names.
   std::vector<std::string> files() const;
 
-  /// A Plugin document for each. They declare every kind that the model lacks and that has a CRD,
-  /// among the inputs or the adapter's, or a sample among the inputs.
+  /// Returns a Plugin document for each plugin. Each document declares the custom kinds: those with
+  /// a CRD among the inputs or the adapter's CRDs, and those with a sample among the inputs.
   std::vector<Document> declare(std::span<const Document> inputs) const;
 
-  /// Drops all answers and all incidents.
-  void forget() const;
-  /// Starts the adapter again if it has gone. No Setup from before may be used after that.
+  /// Drops the cached answers and the diagnostics.
+  void clearCache() const;
+  /// Restarts the adapter if it has ended. A SchedulerSetup from before a restart must not be used.
   void revive() const;
-  /// Whether some questions are asked twice, to see if the answer is the same.
-  void repeatQuestions(bool on) const;
+  /// Sets whether some requests are sent twice, to detect nondeterministic answers.
+  void setRepeatRequests(bool on) const;
 
+  /// Returns the result of `run`, starting it again each time that it throws NewInformerUse.
   template <class Run>
   auto untilHabitsAreKnown(const Run& run) const {
     for (;;) {
       try {
         return run();
-      } catch (const NewHabit&) {
-        forget();
+      } catch (const NewInformerUse&) {
+        clearCache();
       }
     }
   }
 
  private:
-  std::shared_ptr<PluginClient> host_;
+  std::shared_ptr<PluginClient> client_;
 };
 
 }  // namespace schedcheck::conformance

@@ -9,39 +9,42 @@
 namespace schedcheck::conformance {
 namespace {
 
-constexpr std::size_t longestRule = 60;
-/// Upstream's own limit on a wait at Permit.
+constexpr std::size_t maxRuleLength = 60;
+/// The longest that upstream lets a pod wait at Permit.
 constexpr std::int64_t longestWaitSeconds = 900;
 
-bool isSame(const Value& one, const Value& other) {
+bool isSameObject(const Value& one, const Value& other) {
   const auto same = [&](Symbol key) { return one["metadata"][key] == other["metadata"][key]; };
   return one["kind"] == other["kind"] && same("name") && same("namespace");
 }
 
-bool isAmong(const Value& object, const Value& list) {
-  return std::ranges::any_of(list.items(), [&](const Value& one) { return isSame(one, object); });
+bool containsObject(const Value& object, const Value& list) {
+  return std::ranges::any_of(list.items(),
+                             [&](const Value& one) { return isSameObject(one, object); });
 }
 
-/// The list without the namesakes of `gone` and of `come`, and with `come`.
-Value exchanged(const Value& list, const Value& gone, const Value& come = {}) {
-  if (gone.size() + come.size() == 0) return list;
+/// Returns the list with the objects of `removed` taken out, and those of `added` put in. Objects
+/// are matched by kind, namespace and name, so an added one replaces its older revision.
+Value withReplaced(const Value& list, const Value& removed, const Value& added = {}) {
+  if (removed.size() + added.size() == 0) return list;
   std::vector<Value> items;
   std::ranges::copy_if(list.items(), std::back_inserter(items), [&](const Value& one) {
-    return !isAmong(one, gone) && !isAmong(one, come);
+    return !containsObject(one, removed) && !containsObject(one, added);
   });
-  std::ranges::copy(come.items(), std::back_inserter(items));
+  std::ranges::copy(added.items(), std::back_inserter(items));
   return Value::list(std::move(items));
 }
 
-Value listOf(const Value& object) {
+Value singletonOrNull(const Value& object) {
   return object.isNull() ? Value() : Value::list({object});
 }
 
-/// A reason stands for a rule once it is rid of what varies: numbers, and the names in question.
+/// Derives a rule name from a status reason. Words with digits, and the names of the pod and the
+/// node, become "_", so that rejections with the same cause share a rule.
 Symbol ruleOf(const std::string& reason, Symbol pod, Symbol node) {
   std::istringstream words(reason);
   std::string rule;
-  for (std::string word; words >> word && rule.size() < longestRule;) {
+  for (std::string word; words >> word && rule.size() < maxRuleLength;) {
     const std::size_t start = std::min(word.size(), word.find_first_not_of("\"'(["));
     const std::string bare = word.substr(start, word.find_last_not_of("\"')],.:;") + 1 - start);
     const bool varies = word.find_first_of("0123456789") != std::string::npos ||
@@ -53,19 +56,19 @@ Symbol ruleOf(const std::string& reason, Symbol pod, Symbol node) {
 
 class RemotePlugin final : public Plugin {
  public:
-  RemotePlugin(std::shared_ptr<PluginClient> host, std::string name, const Value& arguments)
-      : host_(std::move(host)),
+  RemotePlugin(std::shared_ptr<PluginClient> client, std::string name, const Value& arguments)
+      : client_(std::move(client)),
         name_(std::move(name)),
-        description_(host_->describe(name_, arguments)) {
+        description_(client_->describe(name_, arguments)) {
     for (const Value& event : description_["events"].items()) {
       const Document entry = documentOf(name_ + "'s registration.json", event);
       registrations_.push_back({parseEvent(entry.required("resource"), entry.required("actions")),
                                 event["hint"].truth()});
     }
-    const Habits habits = host_->habitsOf(name_);
-    for (const Kind kind : habits.lists)
+    const InformerUse informerUse = client_->informerUseOf(name_);
+    for (const Kind kind : informerUse.lists)
       copies_.push_back(declareCopy(kind, name_, CacheSource::Informer));
-    for (const Kind kind : habits.watches)
+    for (const Kind kind : informerUse.watches)
       copies_.push_back(declareCopy(kind, name_, CacheSource::Listener));
   }
 
@@ -95,12 +98,14 @@ class RemotePlugin final : public Plugin {
                        const Snapshot& listers) const override {
     if (std::ranges::count(copies_, copy) == 0) return false;
     const Value now = viewOf(listers, pod);
-    const Value earlier =
-        now.with({"heard"}, exchanged(now["heard"], listOf(after), listOf(before)));
-    return names(ask("heard", pod, now, {{"earlier", earlier}, {"old", before}, {"new", after}}),
-                 pod);
+    const Value earlier = now.with(
+        {"heard"}, withReplaced(now["heard"], singletonOrNull(after), singletonOrNull(before)));
+    return listsAsActivated(
+        ask("heard", pod, now, {{"earlier", earlier}, {"old", before}, {"new", after}}), pod);
   }
 
+  /// Runs the plugin on `after` twice: once in an instance that has seen `before`, and once in a
+  /// fresh one. The recorder reports a difference as stale state.
   void checkStaleState(const Object& pod, const Snapshot& before,
                        const Snapshot& after) const override {
     Value::Entries change{{"earlier", viewOf(before, pod)}};
@@ -118,58 +123,63 @@ class RemotePlugin final : public Plugin {
     for (const ExtensionPoint point : {ExtensionPoint::PreEnqueue, ExtensionPoint::Filter}) {
       if (change.size() == 1 || (point == ExtensionPoint::PreEnqueue && !implements(point)))
         continue;
-      const Value question = questionOf(nameOf(point), pod, viewOf(after, pod), change);
-      const Value experienced = host_->ask(name_, question);
+      const Value request = requestOf(nameOf(point), pod, viewOf(after, pod), change);
+      const Value withHistory = client_->ask(name_, request);
       const Value fresh = ask(nameOf(point), pod, viewOf(after, pod));
-      host_->withRecord(name_, [&](ConductRecord& record) {
-        record.noteRehearsal(question, experienced, fresh);
+      client_->withRecorder(name_, [&](DiagnosticsRecorder& recorder) {
+        recorder.recordStaleState(request, withHistory, fresh);
       });
     }
   }
 
-  /// The `cluster` of a question. That of an altered cluster is what it was altered from.
+  /// Returns the `cluster` key of a request. If the snapshot has pods added or removed, as in a
+  /// preemption dry run, the result describes the original, and the request lists those pods apart.
   Value viewOf(const Snapshot& cluster, const Object& pod) const {
     const bool isAltered = cluster.added().size() + cluster.removed().size() > 0;
-    const Value come = isAltered ? Value() : cluster.arrivals();
-    const Value gone = isAltered ? Value() : cluster.departures();
+    const Value added = isAltered ? Value() : cluster.arrivals();
+    const Value removed = isAltered ? Value() : cluster.departures();
     std::vector<Value> listed;
-    std::vector<Value> heard;
+    std::vector<Value> handled;
     for (std::size_t i = 0; i < kindCount(); ++i) {
       const auto kind = static_cast<Kind>(i);
       const KindInfo& about = info(kind);
       if (about.copyOf ? std::ranges::count(copies_, kind) == 0
                        : kind == Kind::Pod || kind == Kind::Node)
         continue;
-      const Value objects =
-          about.copyOf == Kind::Pod ? exchanged(cluster.all(kind), gone, come) : cluster.all(kind);
-      const bool isHeard = about.copyOf && about.following != CacheSource::Informer;
-      std::ranges::copy(objects.items(), std::back_inserter(isHeard ? heard : listed));
+      const Value objects = about.copyOf == Kind::Pod
+                                ? withReplaced(cluster.all(kind), removed, added)
+                                : cluster.all(kind);
+      const bool goesToHandlers = about.copyOf && about.following != CacheSource::Informer;
+      std::ranges::copy(objects.items(), std::back_inserter(goesToHandlers ? handled : listed));
     }
     Value scheduled;
     for (const Value& one : cluster.scheduled().items()) {
-      const bool isSeen = isAmong(one, cluster.all(Kind::Pod)) || isAmong(one, cluster.removed()) ||
-                          std::ranges::count(heard, one) > 0;
-      if (isSeen && !isAmong(one, scheduled) && !isSame(one, pod.manifest))
+      const bool isSeen = containsObject(one, cluster.all(Kind::Pod)) ||
+                          containsObject(one, cluster.removed()) ||
+                          std::ranges::count(handled, one) > 0;
+      if (isSeen && !containsObject(one, scheduled) && !isSameObject(one, pod.manifest))
         scheduled = scheduled.appended(one);
     }
     return Value::record(
         {{"nodes", cluster.all(Kind::Node)},
-         {"pods", exchanged(cluster.all(Kind::Pod), cluster.added(), cluster.removed())},
+         {"pods", withReplaced(cluster.all(Kind::Pod), cluster.added(), cluster.removed())},
          {"listed", Value::list(std::move(listed))},
-         {"heard", Value::list(std::move(heard))},
+         {"heard", Value::list(std::move(handled))},
          {"scheduled", scheduled}});
   }
 
   Value ask(const char* what, const Object& pod, const Value& view,
             Value::Entries more = {}) const {
-    return host_->ask(name_, questionOf(what, pod, view, std::move(more)));
+    return client_->ask(name_, requestOf(what, pod, view, std::move(more)));
   }
 
-  void doubt(const std::string& text) const {
-    host_->withRecord(name_, [&](ConductRecord& record) { record.noteDoubt(text); });
+  void recordLimitation(const std::string& text) const {
+    client_->withRecorder(name_,
+                          [&](DiagnosticsRecorder& recorder) { recorder.recordLimitation(text); });
   }
 
-  static bool names(const Value& answer, const Object& pod) {
+  /// Returns true if the answer lists the pod as activated.
+  static bool listsAsActivated(const Value& answer, const Object& pod) {
     return std::ranges::count(answer["activated"].items(), Value(pod.name.text())) > 0;
   }
 
@@ -180,8 +190,8 @@ class RemotePlugin final : public Plugin {
     return all;
   }
 
-  Value questionOf(const char* what, const Object& pod, const Value& view,
-                   Value::Entries more) const {
+  Value requestOf(const char* what, const Object& pod, const Value& view,
+                  Value::Entries more) const {
     more.insert(more.begin(), {{"ask", what},
                                {"instance", description_["instance"]},
                                {"pod", pod.manifest},
@@ -189,17 +199,18 @@ class RemotePlugin final : public Plugin {
     return Value::record(std::move(more));
   }
 
-  std::shared_ptr<PluginClient> host_;
+  std::shared_ptr<PluginClient> client_;
   std::string name_;
   Value description_;
   std::vector<Registration> registrations_;
   std::vector<Kind> copies_;
 };
 
-/// One question brings PreFilter and Filter on every node; another, Reserve and Permit on one.
-class RemoteJudge final : public PluginCycle {
+/// One scheduling cycle of a remote plugin. To save round trips, one request runs PreFilter and
+/// Filter on every node, and another runs Reserve and Permit on one node.
+class RemoteCycle final : public PluginCycle {
  public:
-  RemoteJudge(const RemotePlugin& plugin, const Object& pod, const Snapshot& cluster)
+  RemoteCycle(const RemotePlugin& plugin, const Object& pod, const Snapshot& cluster)
       : plugin_(plugin), pod_(pod), cluster_(cluster), view_(plugin.viewOf(cluster, pod)) {}
 
   PreFilterResult preFilter() override {
@@ -228,13 +239,13 @@ class RemoteJudge final : public PluginCycle {
 
   bool activates(const Object& other) override {
     return std::ranges::any_of(view_["nodes"].items(), [&](const Value& node) {
-      return RemotePlugin::names(plugin_.ask("admit", pod_, view_, {{"node", nameOf(node)}}),
-                                 other);
+      return RemotePlugin::listsAsActivated(
+          plugin_.ask("admit", pod_, view_, {{"node", nameOf(node)}}), other);
     });
   }
 
  private:
-  /// An answer is missing after a panic.
+  /// Converts a reported status. After a panic the status is missing, which counts as Error.
   Status statusOf(const Value& reported, Symbol node) const {
     const auto* code = std::ranges::find(codeNames, reported["code"].text());
     if (code == codeNames.end()) return {Code::Error, "no answer"};
@@ -264,27 +275,28 @@ class RemoteJudge final : public PluginCycle {
 
   Status admit(ExtensionPoint point, Symbol node) {
     const Value answer = plugin_.ask("admit", pod_, view_, {{"node", node}});
-    // A pod that waits is asked about again, when PreFilter or Filter may no longer let it get
-    // here.
+    // The reference runs Permit again for a waiting pod. By then PreFilter or Filter may reject the
+    // pod, so that the adapter never reaches this point. The pod then keeps waiting.
     if (!answer.has(nameOf(point)) && !answer.has("panic"))
       return point == ExtensionPoint::Permit ? Status{Code::Wait, "not reached", 1} : Status{};
     const Status status = statusOf(answer[nameOf(point)], node);
     if (point == ExtensionPoint::Permit && status.ok() && view_.has("scheduled"))
-      checkRelease(node);
+      checkWaitingPodIsAllowed(node);
     return status;
   }
 
-  /// The reference ends a wait as soon as Permit would say Success. A real plugin has to call
-  /// Allow.
-  void checkRelease(Symbol node) {
+  /// The reference ends a wait as soon as Permit would return Success, but a real plugin has to
+  /// call Allow. This sends the pod to Permit before the other scheduled pods, and reports a
+  /// limitation if it is still waiting after them.
+  void checkWaitingPodIsAllowed(Symbol node) {
     const Value& others = view_["scheduled"];
     const Value alone =
-        view_.with({"scheduled"}, {}).with({"pods"}, exchanged(view_["pods"], others));
+        view_.with({"scheduled"}, {}).with({"pods"}, withReplaced(view_["pods"], others));
     if (plugin_.ask("release", pod_, alone, {{"node", node}, {"added", others}})["stranded"]
             .truth())
-      plugin_.doubt(
+      plugin_.recordLimitation(
           "Permit admits a pod that comes last, but does not allow it if it came first and "
-          "waits; the search takes it for allowed");
+          "waits; the search assumes that it is allowed");
   }
 
   const RemotePlugin& plugin_;
@@ -296,30 +308,31 @@ class RemoteJudge final : public PluginCycle {
 
 std::unique_ptr<PluginCycle> RemotePlugin::beginCycle(const Object& pod,
                                                       const Snapshot& cluster) const {
-  return std::make_unique<RemoteJudge>(*this, pod, cluster);
+  return std::make_unique<RemoteCycle>(*this, pod, cluster);
 }
 
-class HostedPlugin final : public Remote {
+class RemoteOrigin final : public Remote {
  public:
-  HostedPlugin(std::shared_ptr<PluginClient> host, std::string name)
-      : host_(std::move(host)), name_(std::move(name)) {}
+  RemoteOrigin(std::shared_ptr<PluginClient> client, std::string name)
+      : client_(std::move(client)), name_(std::move(name)) {}
 
   PluginPtr load(const Document& arguments) const override {
-    return std::make_shared<const RemotePlugin>(host_, name_, untyped(arguments));
+    return std::make_shared<const RemotePlugin>(client_, name_, untyped(arguments));
   }
   PluginDiagnostics conduct() const override {
-    return host_->withRecord(name_, [](const ConductRecord& record) { return record.conduct(); });
+    return client_->withRecorder(
+        name_, [](const DiagnosticsRecorder& recorder) { return recorder.diagnostics(); });
   }
 
  private:
-  std::shared_ptr<PluginClient> host_;
+  std::shared_ptr<PluginClient> client_;
   std::string name_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Remote> originOf(std::shared_ptr<PluginClient> host, std::string plugin) {
-  return std::make_shared<const HostedPlugin>(std::move(host), std::move(plugin));
+std::shared_ptr<const Remote> originOf(std::shared_ptr<PluginClient> client, std::string plugin) {
+  return std::make_shared<const RemoteOrigin>(std::move(client), std::move(plugin));
 }
 
 }  // namespace schedcheck::conformance

@@ -1,12 +1,16 @@
-// A real plugin behind the reference's plugin interface. Its state is taken to be a function of
-// what it can have seen: the snapshot, the listers, the events that have reached its own handlers,
-// and the pods that have been through its Reserve and Permit. Each question names all of those.
+// Implements the reference's plugin interface by requests to a real plugin in another process.
+//
+// The search visits states in any order, so each request has to stand alone. The plugin's state is
+// assumed to be a function of what it can have seen: the snapshot, the listers, the objects that
+// its event handlers have received, and the pods that have passed its Reserve and Permit. Each
+// request lists all of these.
 #pragma once
 
 #include "conformance/remote/client.hpp"
 
 namespace schedcheck::conformance {
 
-std::shared_ptr<const Remote> originOf(std::shared_ptr<PluginClient> host, std::string plugin);
+/// Returns the origin of a remote plugin's document, through which the reference loads the plugin.
+std::shared_ptr<const Remote> originOf(std::shared_ptr<PluginClient> client, std::string plugin);
 
 }  // namespace schedcheck::conformance

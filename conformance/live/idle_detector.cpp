@@ -1,4 +1,4 @@
-#include "conformance/live/quiet_rest.hpp"
+#include "conformance/live/idle_detector.hpp"
 
 #include <fmt/format.h>
 
@@ -13,11 +13,13 @@ namespace {
 
 constexpr int probesInARow = 2;
 constexpr double silentRounds = 2;
-/// The pace is that of the slowest of so many probes, so that one stall is forgotten in the end.
+/// The length of a round is the latency of the slowest of this many recent probes, so that a single
+/// stall does not slow down all later cases.
 constexpr std::size_t probesRemembered = 16;
-constexpr double lookSeconds = 0.05;
+constexpr double pollSeconds = 0.05;
 
-/// A scheduler may rewrite a pod's conditions in every round, so only what a case can see counts.
+/// Compares only the fields that a case can assert on, since a scheduler may rewrite a pod's
+/// conditions in every round.
 bool looksTheSame(const Object& one, const Object& other) {
   return one.name == other.name && one.node == other.node &&
          one.nominatedNode == other.nominatedNode && one.terminating == other.terminating;
@@ -25,19 +27,19 @@ bool looksTheSame(const Object& one, const Object& other) {
 
 }  // namespace
 
-void QuietRest::start() {
+void IdleDetector::start() {
   isRepeat_ = std::exchange(isRepeatDue_, false);
   if (!isRepeat_) pendingAfter_.clear();
   step_ = 0;
   changesBeforeProbes_.reset();
 }
 
-bool QuietRest::repeatWithoutProbes() {
+bool IdleDetector::repeatWithoutProbes() {
   isRepeatDue_ = changesBeforeProbes_ && changesSeen_ > *changesBeforeProbes_;
   return isRepeatDue_;
 }
 
-bool QuietRest::refresh() {
+bool IdleDetector::refresh() {
   std::vector<Object> pods;
   probe_.reset();
   for (Object& pod : cluster_.list(Kind::Pod)) {
@@ -57,44 +59,44 @@ bool QuietRest::refresh() {
   return true;
 }
 
-std::size_t QuietRest::pendingCount() const {
+std::size_t IdleDetector::pendingCount() const {
   return static_cast<std::size_t>(std::ranges::count_if(pods_, &Object::isPending));
 }
 
-double QuietRest::patienceSeconds() const {
+double IdleDetector::reactionSeconds() const {
   const double round = probeSeconds_.empty() ? 0 : std::ranges::max(probeSeconds_);
   return std::max(spec_.quietSeconds, silentRounds * round);
 }
 
-std::vector<Object> QuietRest::settle() {
+std::vector<Object> IdleDetector::settle() {
   ++step_;
   changedAt_ = search::Limits::Clock::now();
   const auto isQuiet = [&] {
     refresh();
     return search::secondsSince(changedAt_) >= spec_.quietSeconds;
   };
-  if (!await(spec_.restSeconds, isQuiet, spec_.quietSeconds / 10))
-    throw TargetError(fmt::format("pods went on changing for {} s", spec_.restSeconds));
+  if (!await(spec_.quiescenceSeconds, isQuiet, spec_.quietSeconds / 10))
+    throw TargetError(fmt::format("pods went on changing for {} s", spec_.quiescenceSeconds));
   return pods_;
 }
 
-std::vector<Object> QuietRest::awaitRetry(
+std::vector<Object> IdleDetector::awaitRetry(
     const std::function<bool(const std::vector<Object>&)>& isWanted) {
   const auto isReady = [&] {
     refresh();
     return isWanted(pods_);
   };
-  await(std::max(spec_.retrySeconds, patienceSeconds()), isReady, lookSeconds);
+  await(std::max(spec_.retrySeconds, reactionSeconds()), isReady, pollSeconds);
   return pods_;
 }
 
-bool QuietRest::changesWithin(double secondsSinceLastChange) {
+bool IdleDetector::changesWithin(double secondsSinceLastChange) {
   return await(
       secondsSinceLastChange - search::secondsSince(changedAt_), [&] { return refresh(); },
-      lookSeconds);
+      pollSeconds);
 }
 
-bool QuietRest::awaitProbe(const Object& pod) {
+bool IdleDetector::awaitProbe(const Object& pod) {
   // Each probe has a name of its own, since a scheduler may remember a pod by its name.
   const Object named =
       pod.with({"metadata", "name"}, fmt::format("{}-{}", probeName, ++probesMade_));
@@ -104,14 +106,14 @@ bool QuietRest::awaitProbe(const Object& pod) {
     return probe_ && probe_->name == named.name && !probe_->node.empty();
   };
   const bool isInTime =
-      await(spec_.restSeconds, [&] { return refresh() || isBound(); }, lookSeconds);
+      await(spec_.quiescenceSeconds, [&] { return refresh() || isBound(); }, pollSeconds);
   if (isBound()) probeSeconds_.push_back(search::secondsSince(created));
   if (probeSeconds_.size() > probesRemembered) probeSeconds_.pop_front();
   cluster_.apply(Change::remove(named.name));
   return isInTime;
 }
 
-void QuietRest::probe() {
+void IdleDetector::probe() {
   // With no node in the cluster, there is nothing that a scheduler could do with a pod.
   const std::vector<Object> nodes = cluster_.list(Kind::Node);
   if (nodes.empty()) return;
@@ -122,13 +124,13 @@ void QuietRest::probe() {
   bool isInTime = true;
   for (int i = 0; i < probesInARow && isInTime && changesSeen_ == changesBefore; ++i)
     isInTime = awaitProbe(design.pod);
-  // The wait also lets the scheduler see that the probe has gone before its node does.
+  // This wait also lets the scheduler see the probe's deletion before that of its node.
   changedAt_ = search::Limits::Clock::now();
-  changesWithin(changesSeen_ == changesBefore ? patienceSeconds() : spec_.quietSeconds);
+  changesWithin(changesSeen_ == changesBefore ? reactionSeconds() : spec_.quietSeconds);
   if (design.node) {
     cluster_.apply(Change::remove(design.node->name));
-    // If no taint bars the node, the next pod of the case must not find it in the scheduler's
-    // cache.
+    // If the scheduler ignores taints, the node must have left its cache before the case creates
+    // its next pod.
     changedAt_ = search::Limits::Clock::now();
     if (!spec_.capabilities.contains("taints")) changesWithin(spec_.quietSeconds);
   }
@@ -136,22 +138,23 @@ void QuietRest::probe() {
   throw NoEvidence(fmt::format(
       "nothing shows that the scheduler has attempted the pods: a probe pod with requests like "
       "theirs was not bound within {} s",
-      spec_.restSeconds));
+      spec_.quiescenceSeconds));
 }
 
-/// Waits for the scheduler to get as far as it did in the first run, and then for silence.
-void QuietRest::keepPace() {
+/// In the run without probes, waits until the scheduler has made as much progress as in the first
+/// run, and then until no pod changes.
+void IdleDetector::waitAsInFirstRun() {
   const std::size_t changesBefore = changesSeen_;
   awaitRetry([&](const std::vector<Object>& /*pods*/) {
     return changesSeen_ != changesBefore || pendingCount() <= pendingAfter_[step_];
   });
-  if (changesSeen_ == changesBefore) changesWithin(patienceSeconds());
+  if (changesSeen_ == changesBefore) changesWithin(reactionSeconds());
 }
 
-bool QuietRest::confirm() {
+bool IdleDetector::confirm() {
   const std::size_t changesBefore = changesSeen_;
   if (isRepeat_) {
-    keepPace();
+    waitAsInFirstRun();
   } else {
     if (!refresh()) probe();
     pendingAfter_[step_] = pendingCount();
