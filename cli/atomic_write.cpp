@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -31,18 +30,18 @@ std::error_code writeTo(const std::filesystem::path& path, const char* mode,
 
 }  // namespace
 
-void writeWhole(const std::filesystem::path& path, const std::string& text) {
+void writeAtomically(const std::filesystem::path& path, const std::string& text) {
   std::error_code ignored;
   // A device or a pipe, such as /dev/stdout, must be written to, not replaced.
   if (std::filesystem::is_other(path, ignored)) {
     if (const std::error_code error = writeTo(path, "w", text)) cannotWrite(path, error);
     return;
   }
-  const std::filesystem::path draft = path.string() + "." + std::to_string(getpid()) + ".tmp";
-  std::error_code error = writeTo(draft, "wx", text);
-  if (!error) std::filesystem::rename(draft, path, error);
+  const std::filesystem::path temporary = path.string() + "." + std::to_string(getpid()) + ".tmp";
+  std::error_code error = writeTo(temporary, "wx", text);
+  if (!error) std::filesystem::rename(temporary, path, error);
   if (!error) return;
-  std::filesystem::remove(draft, ignored);
+  std::filesystem::remove(temporary, ignored);
   cannotWrite(path, error);
 }
 

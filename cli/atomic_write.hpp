@@ -1,4 +1,5 @@
-// Writing results so that a failure is noticed and leaves nothing half done.
+// Writing output files so that every failure is reported, and none leaves a half-written file. The
+// functions throw an InputError that names the file and the cause.
 #pragma once
 
 #include <filesystem>
@@ -6,15 +7,14 @@
 
 namespace schedcheck {
 
-/// Replaces the file in one step, or fails and leaves it as it was.
-void writeWhole(const std::filesystem::path& path, const std::string& text);
+/// Writes to a temporary file and renames it, so that a failure leaves the old file as it was.
+void writeAtomically(const std::filesystem::path& path, const std::string& text);
 
 void appendTo(const std::filesystem::path& path, const std::string& text);
 
-/// Creates the directory if need be, and fails unless files can be made in it. A long search
-/// should not find that out at its end.
+/// Creates the directory if necessary, and fails unless files can be created in it. Commands call
+/// this first, so that a long search does not end with a result that cannot be saved.
 void prepareDirectory(const std::filesystem::path& directory);
-/// The same for the folder of a file.
+/// Prepares the directory that will hold the file, and fails if the path is itself a directory.
 void prepareFile(const std::filesystem::path& path);
-
 }  // namespace schedcheck

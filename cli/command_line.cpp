@@ -1,4 +1,5 @@
-// The command line's grammar, and what becomes of errors.
+// Declares the commands and their flags with CLI11, which also generates --help from them. It runs
+// the chosen command, and turns an exception into a message and an exit code.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <thread>
@@ -16,6 +17,7 @@ constexpr int badInput = 2;
 constexpr const char* exitCodes =
     "Exit codes: 0 holds, 1 violated, 2 bad usage or input, 3 inconclusive.";
 
+/// The examples with which the command's --help ends.
 std::string examplesOf(const std::string& command) {
   static const Document all = embeddedDocument("cli/help_examples.yaml");
   std::string text = "Examples:\n";
@@ -24,6 +26,7 @@ std::string examplesOf(const std::string& command) {
   return text;
 }
 
+/// Adds a flag that can be repeated, and that takes exactly one value each time.
 CLI::Option* addRepeatable(CLI::App& command, const std::string& flag,
                            std::vector<std::string>& values, const std::string& type,
                            const std::string& help) {
@@ -32,11 +35,14 @@ CLI::Option* addRepeatable(CLI::App& command, const std::string& flag,
 
 void addOutputOptions(CLI::App& command, Arguments& arguments) {
   command.add_flag("--json", arguments.json, "Print the report as one JSON object");
-  command.add_option("--junit", arguments.junit, "Also write it as JUnit XML")->type_name("FILE");
+  command.add_option("--junit", arguments.junit, "Also write the report as JUnit XML")
+      ->type_name("FILE");
 }
 
-void addPage(CLI::App& command, Arguments& arguments) {
-  command.add_option("--html", arguments.html, "Also write it as one page, with a timeline")
+void addHtml(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("--html", arguments.html,
+                  "Also write the report as one HTML page, with a timeline of each finding")
       ->type_name("FILE");
 }
 
@@ -45,22 +51,24 @@ std::array<CLI::Option*, 2> addKnown(CLI::App& command, Arguments& arguments,
   return {command.add_option("--known", arguments.known, help)->type_name("FILE"),
           command
               .add_option("--write-known", arguments.writeKnown,
-                          "Write that list, or bring it up to date")
+                          "Write this run's failures as a list for --known, or update such a list")
               ->type_name("FILE")};
 }
 
 void addReleaseOptions(CLI::App& command, Arguments& arguments) {
-  CLI::Option* release =
-      addRepeatable(command, "--release", arguments.releases, "LIST",
-                    "The schedulers to play, such as 1.31 or 1.25,1.29..1.34 (default 1.34)");
+  CLI::Option* release = addRepeatable(
+      command, "--release", arguments.releases, "LIST",
+      "The kube-scheduler releases to model, such as 1.31 or 1.25,1.29..1.34 (default 1.34)");
   command
-      .add_option("--feature-gates", arguments.featureGates, "Such as SchedulerQueueingHints=true")
+      .add_option("--feature-gates", arguments.featureGates,
+                  "Set feature gates, such as SchedulerQueueingHints=true")
       ->type_name("LIST");
   addRepeatable(command, "--defect", arguments.defects, "ID",
-                "Turn a defect on; without --release, over its baseline");
+                "Turn on a defect (see `list defects`); without --release, add it to its baseline");
   command
-      .add_option("--baseline-of", arguments.baselineOf,
-                  "What a defect needs in order to show, without it")
+      .add_option(
+          "--baseline-of", arguments.baselineOf,
+          "Model this defect's baseline: all that it needs in order to show, but not the defect")
       ->type_name("ID")
       ->excludes(release);
 }
@@ -72,9 +80,11 @@ void addSchedulerOptions(CLI::App& command, Arguments& arguments) {
 
 void addSearchOptions(CLI::App& command, Arguments& arguments) {
   addRepeatable(command, "--property", arguments.properties, "NAME", "Check only this property");
-  command.add_option("--out", arguments.out, "Write one scenario per finding here")
+  command
+      .add_option("--out", arguments.out,
+                  "Write a replayable scenario for each finding to this folder")
       ->type_name("DIR");
-  command.add_option("--threads", arguments.threads, "Default: all cores")
+  command.add_option("--threads", arguments.threads, "The number of threads (default: all cores)")
       ->check(CLI::Range(1, 1024));
   command
       .add_option("--time-limit", arguments.timeLimitSeconds,
@@ -82,24 +92,25 @@ void addSearchOptions(CLI::App& command, Arguments& arguments) {
       ->check(CLI::Range(0.0, 1e8));
   command
       .add_option("--memory-limit", arguments.memoryLimitBytes,
-                  "Give up at this size (default 4GiB)")
+                  "Give up when the process uses this much memory (default 4GiB)")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE");
   addOutputOptions(command, arguments);
-  addPage(command, arguments);
+  addHtml(command, arguments);
 }
 
 void addBound(CLI::App& command, Arguments& arguments) {
   command
       .add_option("--changes", arguments.changes,
-                  "How many changes and faults a run may have (default: the world's bound, or 2)")
+                  "The most cluster changes and injected faults in one run (default: the World's "
+                  "bound, or 2)")
       ->check(CLI::Range(0, maxBound));
 }
 
 void addReductions(CLI::App& command, Arguments& arguments) {
   command.add_flag_callback(
       "--no-reductions", [&] { arguments.reductions = Reductions::none(); },
-      "Keep every state and every step apart");
+      "Turn off all state-space reductions");
   const std::vector<std::string> names(reductionNames.begin(), reductionNames.end());
   const auto turnOff = [&arguments, names](const std::vector<std::string>& given) {
     for (const std::string& name : given) {
@@ -108,7 +119,8 @@ void addReductions(CLI::App& command, Arguments& arguments) {
     }
   };
   command
-      .add_option_function<std::vector<std::string>>("--no-reduction", turnOff, "Turn this one off")
+      .add_option_function<std::vector<std::string>>("--no-reduction", turnOff,
+                                                     "Turn off this state-space reduction")
       ->allow_extra_args(false)
       ->delimiter(',')
       ->type_name("NAME")
@@ -117,28 +129,29 @@ void addReductions(CLI::App& command, Arguments& arguments) {
 
 void addShard(CLI::App& command, Arguments& arguments, const std::string& what) {
   const auto parse = [&](const std::string& text) {
-    const std::vector<std::string> parts = CLI::detail::split(text, '/');
-    const auto index = parts.size() == 2 ? parseInteger(parts[0]) : std::nullopt;
-    const auto count = parts.size() == 2 ? parseInteger(parts[1]) : std::nullopt;
+    const std::vector<std::string> halves = CLI::detail::split(text, '/');
+    const auto index = halves.size() == 2 ? parseInteger(halves[0]) : std::nullopt;
+    const auto count = halves.size() == 2 ? parseInteger(halves[1]) : std::nullopt;
     if (!index || !count || index->whole() < 0 || index->whole() >= count->whole())
       throw CLI::ValidationError("--shard", quote(text) + " is not I/N with I from 0 to N-1");
     arguments.shard = {static_cast<std::size_t>(index->whole()),
                        static_cast<std::size_t>(count->whole())};
   };
   command
-      .add_option_function<std::string>("--shard", parse,
-                                        "Only part I, from 0, of N parts of the " + what)
+      .add_option_function<std::string>(
+          "--shard", parse, "Run only shard I of N, counting from 0. Shards divide the " + what)
       ->type_name("I/N");
 }
 
 std::array<CLI::Option*, 2> addBinaries(CLI::App& command, Arguments& arguments) {
-  return {
-      command
-          .add_option("--kube-bin", arguments.kubeBin,
-                      "A folder with kube-scheduler and kube-apiserver")
-          ->type_name("DIR"),
-      command.add_option("--etcd", arguments.etcd, "Default: etcd in that folder, or else on PATH")
-          ->type_name("FILE")};
+  return {command
+              .add_option("--kube-bin", arguments.kubeBin,
+                          "A folder with kube-scheduler and kube-apiserver")
+              ->type_name("DIR"),
+          command
+              .add_option("--etcd", arguments.etcd,
+                          "The etcd binary (default: the one in --kube-bin, or else on PATH)")
+              ->type_name("FILE")};
 }
 
 void addConfirmOptions(CLI::App& command, Arguments& arguments) {
@@ -149,7 +162,8 @@ void addConfirmOptions(CLI::App& command, Arguments& arguments) {
 }
 
 CLI::Option* addSeed(CLI::App& command, Arguments& arguments) {
-  return command.add_option("--seed", arguments.seed, "The same seed gives the same runs")
+  return command
+      .add_option("--seed", arguments.seed, "The random seed; the same seed gives the same runs")
       ->capture_default_str()
       ->check(CLI::NonNegativeNumber.description(""));
 }
@@ -158,7 +172,7 @@ CLI::Option* addAdapter(CLI::App& command, Arguments& arguments, const std::stri
   CLI::Option* adapter = command.add_option("--adapter", arguments.adapter, help)->type_name("CMD");
   command
       .add_option("--timeout", arguments.timeoutSeconds,
-                  "How many seconds an adapter has for each answer")
+                  "How many seconds to wait for each answer of the adapter")
       ->capture_default_str()
       ->check(CLI::Range(0.001, 1e6))
       ->needs(adapter);
@@ -166,23 +180,24 @@ CLI::Option* addAdapter(CLI::App& command, Arguments& arguments, const std::stri
 }
 
 constexpr const char* aboutRemote =
-    "A shell command that serves real plugins; its release is the default";
+    "A shell command that serves real plugins; their release is the default for --release";
 constexpr const char* aboutFiles =
     "Files or folders of manifests, a scheduler configuration or a World; - is stdin";
-constexpr const char* aboutKnown = "The findings that are expected, by id";
+constexpr const char* aboutKnown = "A list of expected findings, which then do not fail the run";
 
-void describeCheck(CLI::App& command, Arguments& arguments) {
+void addCheckOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("files", arguments.files, aboutFiles);
   addRepeatable(command, "--pod", arguments.pods, "NAME",
-                "Check only this pod, as if it were created anew; NAME or NAMESPACE/NAME");
+                "Check only this pod, as if it were newly created; NAME or NAMESPACE/NAME");
   command.add_flag("--whole", arguments.whole,
-                   "Explore all nodes and pending pods together, however many they are");
+                   "Explore all nodes and pending pods together, without slicing a large input");
   addSchedulerOptions(command, arguments);
   addAdapter(command, arguments, aboutRemote);
   addBound(command, arguments);
   command
       .add_option("--lag", arguments.lag,
-                  "How many of its own patches and goroutines a retry may overtake (default 1)")
+                  "Retry a pod only while at most this many of its status patches and goroutines "
+                  "are outstanding (default 1)")
       ->check(CLI::Range(0, maxBound));
   command.add_flag("--list-changes", arguments.listChanges, "List the changes that were tried");
   addReductions(command, arguments);
@@ -192,25 +207,25 @@ void describeCheck(CLI::App& command, Arguments& arguments) {
   addSearchOptions(command, arguments);
 }
 
-void describeReplay(CLI::App& command, Arguments& arguments) {
+void addReplayOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("scenarios", arguments.files, "Scenario files or folders; - is stdin")
       ->required();
   addSchedulerOptions(command, arguments);
   addAdapter(command, arguments, aboutRemote);
   addOutputOptions(command, arguments);
-  addPage(command, arguments);
+  addHtml(command, arguments);
   command.add_flag("--verbose", arguments.verbose, "Also show the steps of scenarios that pass");
 }
 
-void describeFuzz(CLI::App& command, Arguments& arguments) {
+void addFuzzOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("files", arguments.files,
-                     std::string(aboutFiles) + ". With none, random worlds");
+                     std::string(aboutFiles) + ". Without files, random worlds are generated");
   addSchedulerOptions(command, arguments);
   addSeed(command, arguments);
-  command.add_option("--runs", arguments.runs, "How many runs")
+  command.add_option("--runs", arguments.runs, "The number of random runs")
       ->capture_default_str()
       ->check(CLI::Range(1, 1'000'000'000));
-  command.add_option("--steps", arguments.steps, "The most steps of one run")
+  command.add_option("--steps", arguments.steps, "The most steps in one run")
       ->capture_default_str()
       ->check(CLI::Range(1, 100'000));
   command.add_flag("--keep-going", arguments.keepGoing, "Do not stop at the first finding");
@@ -218,8 +233,10 @@ void describeFuzz(CLI::App& command, Arguments& arguments) {
   addSearchOptions(command, arguments);
 }
 
-void describeHunt(CLI::App& command, Arguments& arguments) {
-  command.add_option("defects,--defect", arguments.defects, "Their ids; with none, all")
+void addHuntOptions(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("defects,--defect", arguments.defects,
+                  "The ids of the defects to look for (default: all)")
       ->type_name("ID");
   addRepeatable(command, "--world", arguments.worlds, "FILE",
                 "Search this world instead of the built-in ones");
@@ -229,13 +246,13 @@ void describeHunt(CLI::App& command, Arguments& arguments) {
   addSearchOptions(command, arguments);
 }
 
-void describeProve(CLI::App& command, Arguments& arguments) {
+void addProveOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("plugins", arguments.files,
-                     "Names of in-tree plugins, or plugin files; with none, all in-tree plugins");
+                     "Names of in-tree plugins, or plugin files (default: all in-tree plugins)");
   addSchedulerOptions(command, arguments);
   command
       .add_option("--config", arguments.config,
-                  "A KubeSchedulerConfiguration, which fixes the plugins' arguments")
+                  "Prove only for the plugin arguments in this KubeSchedulerConfiguration")
       ->type_name("FILE");
   for (const prover::BoundInfo& bound : prover::boundInfos) {
     command.add_option(std::string("--") + bound.name, arguments.bounds.*bound.value, bound.help)
@@ -243,36 +260,40 @@ void describeProve(CLI::App& command, Arguments& arguments) {
         ->check(CLI::Range(bound.least, prover::largestBound));
   }
   command.add_flag("--fail-fast", arguments.failFast,
-                   "Look no further at a plugin once a small scene has refuted it");
-  command.add_option("--smtlib", arguments.smtlib, "Write each query here, in SMT-LIB")
+                   "Stop proving a plugin once a small cluster has refuted it");
+  command
+      .add_option("--smtlib", arguments.smtlib,
+                  "Write each solver query to this folder, in SMT-LIB")
       ->type_name("DIR");
   addKnown(command, arguments, aboutKnown);
   addConfirmOptions(command, arguments);
   addSearchOptions(command, arguments);
 }
 
-void describeConform(CLI::App& command, Arguments& arguments) {
+void addConformOptions(CLI::App& command, Arguments& arguments) {
   CLI::Option* paths = command.add_option(
-      "paths", arguments.files, "Scenario files or folders; with none, the built-in corpus");
+      "paths", arguments.files, "Scenario files or folders (default: the built-in cases)");
   const auto [kubeBin, etcd] = addBinaries(command, arguments);
-  CLI::Option* target = command
-                            .add_option("--target", arguments.target,
-                                        "How to run any scheduler that talks to an API server")
-                            ->type_name("FILE");
+  CLI::Option* target =
+      command
+          .add_option(
+              "--target", arguments.target,
+              "A Target file, which says how to run any scheduler that talks to an API server")
+          ->type_name("FILE");
   addAdapter(command, arguments, "A shell command that speaks the adapter protocol")
       ->excludes(kubeBin, etcd, target);
   CLI::Option* filter =
       addRepeatable(command, "--filter", arguments.filters, "TEXT",
-                    "Only cases whose names have this text, or match this pattern");
-  addRepeatable(command, "--level", arguments.levels, "LEVEL", "Only cases of this level")
+                    "Run only the cases whose names contain this text or match this pattern");
+  addRepeatable(command, "--level", arguments.levels, "LEVEL", "Run only the cases of this level")
       ->delimiter(',')
       ->check(CLI::IsMember(levelNames()));
-  CLI::Option* label =
-      addRepeatable(command, "--label", arguments.labels, "LABEL", "Only cases with this label")
-          ->delimiter(',')
-          ->check(CLI::IsMember(labelNames()));
+  CLI::Option* label = addRepeatable(command, "--label", arguments.labels, "LABEL",
+                                     "Run only the cases with this label")
+                           ->delimiter(',')
+                           ->check(CLI::IsMember(labelNames()));
   const auto [known, writeKnown] =
-      addKnown(command, arguments, "The cases that are expected to fail");
+      addKnown(command, arguments, "A list of the cases that are expected to fail");
   CLI::Option* random =
       command
           .add_option("--random", arguments.random,
@@ -283,27 +304,30 @@ void describeConform(CLI::App& command, Arguments& arguments) {
   addShard(command, arguments, "cases");
   addReleaseOptions(command, arguments);
   command
-      .add_option("--out", arguments.out,
-                  "Write the log of each failure here, and the scenario of each difference")
+      .add_option(
+          "--out", arguments.out,
+          "Write the target's log for each failure to this folder, and with --random its scenario")
       ->type_name("DIR");
   command.add_flag("--verbose", arguments.verbose, "List every case");
   addOutputOptions(command, arguments);
 }
 
-void describeDrift(CLI::App& command, Arguments& arguments) {
+void addDriftOptions(CLI::App& command, Arguments& arguments) {
   addAdapter(command, arguments, aboutRemote)->required();
   addSchedulerOptions(command, arguments);
-  command.add_option("--cases", arguments.cases, "How many clusters, each with a pod and a change")
+  command
+      .add_option("--cases", arguments.cases,
+                  "The number of random clusters, each with a pod and a change")
       ->capture_default_str()
       ->check(CLI::Range(1, 1'000'000'000));
   addSeed(command, arguments);
-  command.add_option("--out", arguments.out, "Write the scenario of each difference here")
+  command.add_option("--out", arguments.out, "Write a scenario for each difference to this folder")
       ->type_name("DIR");
   addOutputOptions(command, arguments);
 }
 
-void describeList(CLI::App& command, Arguments& arguments) {
-  command.add_option("topic", arguments.topic)
+void addListOptions(CLI::App& command, Arguments& arguments) {
+  command.add_option("topic", arguments.topic, "What to list")
       ->required()
       ->check(
           CLI::IsMember({"releases", "defects", "properties", "plugins", "cases", "capabilities"}));
@@ -313,25 +337,27 @@ void describeList(CLI::App& command, Arguments& arguments) {
 struct Command {
   const char* name;
   const char* purpose;
-  void (*describe)(CLI::App&, Arguments&);
+  void (*addOptions)(CLI::App&, Arguments&);
   int (*run)(const Arguments&, const Console&);
 };
 
 constexpr std::array<Command, 9> commands{
-    {{"check", "Explore every interleaving of changes to a cluster", describeCheck, runCheck},
-     {"replay", "Run scenarios on the reference, step by step", describeReplay, runReplay},
-     {"fuzz", "Make long random runs, and shrink what fails", describeFuzz, runFuzz},
-     {"hunt", "Rediscover the known bugs of kube-scheduler", describeHunt, runHunt},
-     {"prove", "Prove or refute the hints of plugins", describeProve, runProve},
-     {"conform", "Run the corpus against a scheduler", describeConform, runConform},
-     {"drift", "Compare plugin files with the real plugins", describeDrift, runDrift},
-     {"serve", "Be the reference, as an adapter on stdin and stdout", addSchedulerOptions,
-      runServe},
-     {"list", "Show what the program knows", describeList, runList}}};
+    {{"check", "Explore every interleaving of changes to a cluster", addCheckOptions, runCheck},
+     {"replay", "Run scenarios on the reference scheduler, step by step", addReplayOptions,
+      runReplay},
+     {"fuzz", "Make long random runs, and shrink what fails", addFuzzOptions, runFuzz},
+     {"hunt", "Rediscover the known bugs of kube-scheduler", addHuntOptions, runHunt},
+     {"prove", "Prove or refute the queueing hints of plugins", addProveOptions, runProve},
+     {"conform", "Run the conformance cases against a scheduler", addConformOptions, runConform},
+     {"drift", "Compare plugin files with the real plugins", addDriftOptions, runDrift},
+     {"serve", "Serve the reference scheduler as an adapter on stdin and stdout",
+      addSchedulerOptions, runServe},
+     {"list", "List the built-in releases, defects, properties, plugins or cases", addListOptions,
+      runList}}};
 
-/// Removes what an earlier run wrote to this run's outputs. It is the first thing that a run does,
-/// so that nothing stale is left however the run ends. It goes by the words as they were given,
-/// since after bad usage they have not all become Arguments.
+/// Removes what an earlier run wrote to this run's outputs. A run does this first, so that no stale
+/// file is left however the run ends. It reads the raw values of the flags, because Arguments is
+/// incomplete after a usage error. Any other value might name an input file, and is never removed.
 void clearOutputs(const CLI::App& command) {
   std::vector<std::string> folders;
   std::vector<std::string> reports;
@@ -343,7 +369,7 @@ void clearOutputs(const CLI::App& command) {
                                                                              : words;
     list.insert(list.end(), option->results().begin(), option->results().end());
   }
-  // The other commands pass over the scenarios in a folder.
+  // The scenarios inside a folder are inputs only for these two commands. The others skip them.
   const bool readsScenarios = command.get_name() == "replay" || command.get_name() == "conform";
   std::vector<std::filesystem::path> inputs;
   for (const std::string& word : words) {
@@ -361,7 +387,7 @@ void clearOutputs(const CLI::App& command) {
 int dispatch(CLI::App& app, std::vector<std::string> words, const Arguments& arguments,
              const Console& console) {
   try {
-    std::ranges::reverse(words);
+    std::ranges::reverse(words);  // CLI11 takes the words from the back.
     app.parse(words);
   } catch (const CLI::ParseError& error) {
     if (app.exit(error, console.out, console.err) == 0) return 0;
@@ -384,7 +410,7 @@ int runProgram(std::vector<std::string> words, const Console& console) {
   app.set_version_flag("--version", std::string("schedcheck ") + programVersion);
   for (const Command& command : commands) {
     CLI::App& subcommand = *app.add_subcommand(command.name, command.purpose);
-    command.describe(subcommand, arguments);
+    command.addOptions(subcommand, arguments);
     subcommand.footer(examplesOf(command.name) + "\n" + exitCodes);
   }
   app.footer(examplesOf("schedcheck") + "\n" + exitCodes);

@@ -1,3 +1,6 @@
+// The commands that run the reference: `check`, `fuzz`, `prove`, `hunt` and `replay`. Each reads
+// its input, drops the fields that no plugin reads (see redaction/redactor.hpp), calls the checker,
+// and publishes the report.
 #include "cli/commands.hpp"
 
 #include <fmt/format.h>
@@ -7,9 +10,12 @@
 #include <ostream>
 #include <utility>
 
+#include "checker/check_releases.hpp"
+#include "cli/confirm.hpp"
 #include "cli/inputs.hpp"
 #include "cli/known_failures.hpp"
 #include "cli/output_folder.hpp"
+#include "cli/outputs.hpp"
 #include "cli/redaction/remote_reports.hpp"
 #include "cli/report/timeline.hpp"
 #include "conformance/cases/corpus.hpp"
@@ -25,6 +31,7 @@ namespace {
 
 using Clock = search::Limits::Clock;
 
+/// The properties that --property names, or none if the flag is not given.
 std::optional<PropertySet> propertiesFrom(const Arguments& arguments) {
   std::optional<PropertySet> set;
   for (const std::string& name : arguments.properties)
@@ -38,19 +45,19 @@ search::Limits limitsFrom(const Arguments& arguments) {
                                    arguments.memoryLimitBytes);
 }
 
-void warnOfPassedOver(const std::vector<std::string>& kinds, const Console& console) {
+/// Prints one line that counts the objects of the input that were ignored, by their kind.
+void warnOfIgnored(const std::vector<std::string>& kinds, const Console& console) {
+  if (kinds.empty()) return;
   std::map<std::string, int> counts;
   for (const std::string& kind : kinds) ++counts[kind];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [kind, count] : counts) parts.push_back(fmt::format("{} ({})", kind, count));
-  if (parts.empty()) return;
-  console.err << "schedcheck: passed over, since they play no part: " << printable(join(parts))
-              << "\n";
+  const auto items = vectorOf(
+      counts, [](const auto& one) { return fmt::format("{} ({})", one.first, one.second); });
+  console.err << "schedcheck: ignored these objects, which do not affect the result: "
+              << printable(join(items)) << "\n";
 }
 
-/// The first signal ends the search, and a partial report follows. Another, once the user has had
-/// time to see that, ends the process.
+/// The first signal stops the search, and the command goes on to print a partial report. A further
+/// signal kills the process, unless it comes within a second and so may be a repeat of the first.
 void onSignal(int signal) {
   static std::atomic<Clock::time_point> first;
   if (!search::isInterrupted()) {
@@ -62,15 +69,15 @@ void onSignal(int signal) {
   }
 }
 
-/// Fails unless kube-scheduler would start, in each release, with the inputs' configuration.
+/// Fails unless kube-scheduler would start with the inputs' configuration in each of the releases.
 void requireAcceptedConfig(std::span<const Document> inputs, const std::vector<Document>& plugins,
                            std::span<const Release> releases) {
-  std::vector<int> minors;
-  for (const Release& release : releases) minors.push_back(release.minor());
-  scheduler_config::requireAllAccepted(inputs, plugins, minors);
+  scheduler_config::requireAllAccepted(inputs, plugins, vectorOf(releases, &Release::minor));
 }
 
-/// `declare` may add to the plugins.
+/// Reads the files as one world. `declare` is called with the documents that were not converted
+/// while they were read, such as custom resources. It may add to the vector that `plugins` refers
+/// to.
 World readWorld(const std::vector<std::string>& paths, const Console& console,
                 const std::vector<Document>& plugins, std::span<const Release> releases,
                 const std::function<void(const std::vector<Document>&)>& declare = {}) {
@@ -83,12 +90,12 @@ World readWorld(const std::vector<std::string>& paths, const Console& console,
   return reader.finish(rest);
 }
 
-/// From here on the world has no field that its plugins and the given ones cannot read.
+/// Drops from the world each field that neither its own plugins nor the given ones can read.
 void redact(World& world, const std::vector<Document>& plugins, std::span<const Release> releases) {
   redaction::Redactor(world, combinePlugins(plugins, world.plugins), releases).redact(world);
 }
 
-/// Runs the code that reads a command's input. False if the time limit was reached first.
+/// Calls `read`, which reads a command's input. Returns false if the time limit interrupted it.
 bool readInTime(const search::Limits& limits, const std::function<void()>& read) {
   const ReadingDeadline deadline(limits.deadline);
   try {
@@ -99,19 +106,21 @@ bool readInTime(const search::Limits& limits, const std::function<void()>& read)
   }
 }
 
-/// The report of a run whose time ran out before it had read its input.
-template <class Report>
-Report timedOut(const Arguments& arguments, const std::vector<Release>& releases,
-                const search::Limits& limits) {
-  Report report;
-  std::vector<std::string> names;
-  names.reserve(releases.size());
-  for (const Release& release : releases) names.push_back(release.name());
-  report.release = join(names);
+/// The time since the command began. `limits.end` is that moment plus the time limit.
+double secondsUsed(const Arguments& arguments, const search::Limits& limits) {
+  return arguments.timeLimitSeconds + search::secondsSince(limits.end);
+}
+
+/// The report of a run that reached its time limit while it was still reading its input.
+template <class CommandReport>
+CommandReport timedOut(const Arguments& arguments, const std::vector<Release>& releases,
+                       const search::Limits& limits) {
+  CommandReport report;
+  report.release = join(vectorOf(releases, &Release::name));
   report.limit({limitReached(search::Stop::TimeLimit, stage::reading)});
   report.statistics.stop = search::Stop::TimeLimit;
-  report.seconds = arguments.timeLimitSeconds + search::secondsSince(limits.end);
-  if constexpr (std::is_same_v<Report, ProveReport>) {
+  report.seconds = secondsUsed(arguments, limits);
+  if constexpr (std::is_same_v<CommandReport, ProveReport>) {
     report.bounds = arguments.bounds;
     Proof& proof = report.proofs.emplace_back();
     proof.name = "the input";
@@ -120,11 +129,11 @@ Report timedOut(const Arguments& arguments, const std::vector<Release>& releases
   } else {
     report.checked = propertiesFrom(arguments).value_or(defaultProperties);
   }
-  if constexpr (std::is_same_v<Report, CheckReport>) {
+  if constexpr (std::is_same_v<CommandReport, CheckReport>) {
     report.bound = arguments.changes.value_or(defaultBound);
     report.shard = arguments.shard;
   }
-  if constexpr (std::is_same_v<Report, FuzzReport>) report.seed = arguments.seed;
+  if constexpr (std::is_same_v<CommandReport, FuzzReport>) report.seed = arguments.seed;
   report.conclude({});
   return report;
 }
@@ -134,8 +143,8 @@ void readProofInput(const Arguments& arguments, const Console& console, ProveOpt
   options.plugins = readPlugins(arguments);
   std::vector<std::string> paths;
   for (const std::string& word : arguments.files) {
-    // A word with no dot or slash names a file only if it is no in-tree plugin and the file is
-    // there.
+    // A word with no dot or slash is the name of a plugin. It is a path only if there is such a
+    // file and no in-tree plugin has that name.
     const bool isName =
         word != "-" && word.find_first_of("./") == std::string::npos &&
         (std::ranges::count(defaultPluginNames(), word) > 0 || !std::filesystem::exists(word));
@@ -154,7 +163,7 @@ void readProofInput(const Arguments& arguments, const Console& console, ProveOpt
     }
   }
   if (configs.empty()) return;
-  if (configs.size() > 1) configs[1].fail("a second scheduler configuration");
+  if (configs.size() > 1) configs[1].fail("a second scheduler configuration; give only one");
   requireAcceptedConfig(configs, options.plugins, {&options.release, 1});
   World world;
   world.config = parseConfig(configs.front());
@@ -162,10 +171,12 @@ void readProofInput(const Arguments& arguments, const Console& console, ProveOpt
   options.config = world.config;
 }
 
-/// Runs `check`, `fuzz` or `prove`, which is given the options of its search.
+/// Does what `check`, `fuzz` and `prove` have in common. It calls `command` with the search options
+/// to get a report, confirms the findings, applies the known failures, and writes all outputs.
 template <class Command>
-int find(const Arguments& arguments, const Console& console, const std::vector<Release>& releases,
-         const search::Limits& limits, const KnownLists& known, const Command& command) {
+int searchAndReport(const Arguments& arguments, const Console& console,
+                    const std::vector<Release>& releases, const search::Limits& limits,
+                    const KnownLists& known, const Command& command) {
   prepareOutputs(arguments, console);
   const Confirmer confirm = confirmerFrom(arguments);
   const conformance::InterruptScope scope(onSignal);
@@ -178,21 +189,17 @@ int find(const Arguments& arguments, const Console& console, const std::vector<R
                                    }});
   }();
   if (!search::isInterrupted()) confirm(report);
-  const Sought sought = arguments.pods.empty() ? soughtBy(report) : neverSought;
-  const std::string list = knownFailuresOf(report, known.earlier, sought);
-  applyKnownFailures(known.given, sought, report);
+  // A run with --pod leaves out other pods, so it cannot tell that a known finding is gone.
+  const SearchedIds wasSearched = arguments.pods.empty() ? idsSearchedBy(report) : noIdSearched;
+  const std::string list = updatedKnownFailures(report, known.earlier, wasSearched);
+  applyKnownFailures(known.given, wasSearched, report);
 
   std::vector<Scenario*> scenarios;
-  for (auto* some : {&report.findings, &report.notes}) {
-    for (Finding& finding : *some) scenarios.push_back(&finding.scenario);
-  }
-  nameFiles(scenarios, arguments);
-
-  warnOfPassedOver(textsOf(report.limitations, Limitation::Effect::Ignores), console);
-  publish(report, arguments, console, releases);
-  for (const Scenario* scenario : scenarios) save(*scenario, arguments);
+  for (Finding& finding : findingsAndNotes(report)) scenarios.push_back(&finding.scenario);
+  warnOfIgnored(textsOf(report.limitations, Limitation::Effect::Ignores), console);
+  publish(report, arguments, console, scenarios, releases);
   if (!arguments.writeKnown.empty() && !search::isInterrupted())
-    writeWhole(arguments.writeKnown, list);
+    writeAtomically(arguments.writeKnown, list);
   return exitCodeOf(report.conclusion);
 }
 
@@ -203,7 +210,8 @@ int runCheck(const Arguments& given, const Console& console) {
   Arguments arguments = given;
   const auto remote = connect(arguments);
   if (arguments.files.empty())
-    throw InputError("check needs files, such as `kubectl get nodes,pods -A -o yaml` writes");
+    throw InputError(
+        "check needs files, such as the output of `kubectl get nodes,pods -A -o yaml`");
   const std::vector<Release> releases = releasesFrom(arguments, console);
   CheckOptions options;
   options.properties = propertiesFrom(arguments);
@@ -214,8 +222,8 @@ int runCheck(const Arguments& given, const Console& console) {
   options.pods = arguments.pods;
   options.whole = arguments.whole;
   const KnownLists known = readKnownLists(arguments);
-  options.isKnown = [&](const ViolationId& diagnosis, const std::string& workload) {
-    return covers(known.given, diagnosis.id(), workload);
+  options.isKnown = [&](const ViolationId& violationId, const std::string& workload) {
+    return covers(known.given, violationId.id(), workload);
   };
   World world;
   // A remote plugin has to be shown whole objects, so its report is redacted instead of its input.
@@ -230,20 +238,23 @@ int runCheck(const Arguments& given, const Console& console) {
     std::erase(world.passedOver, "CustomResourceDefinition");
     unread.emplace(world, combinePlugins(options.plugins, world.plugins), releases);
   });
-  return find(arguments, console, releases, limits, known, [&](const search::Options& search) {
-    if (!isRead) return timedOut<CheckReport>(arguments, releases, limits);
-    options.search = search;
-    const auto run = [&] {
-      // After an interrupt, findings get three seconds.
-      const search::Limits last{.deadline = limits.end, .grace = std::chrono::seconds(4)};
-      const EvaluationWatch watch([last] { return last.isExpired(); });
-      return checkReleases(world, options, releases);
-    };
-    if (!remote) return run();
-    CheckReport report = remote->untilHabitsAreKnown(run);
-    redaction::redactReport(report, unread.value(), releases, *remote, limits);
-    return report;
-  });
+  return searchAndReport(
+      arguments, console, releases, limits, known, [&](const search::Options& search) {
+        if (!isRead) return timedOut<CheckReport>(arguments, releases, limits);
+        options.search = search;
+        const auto run = [&] {
+          // This stops a plugin's expression that is still being evaluated when the command's time
+          // is up. After an interrupt, findings are shrunk for three seconds, so it waits one
+          // second longer.
+          const search::Limits last{.deadline = limits.end, .grace = std::chrono::seconds(4)};
+          const EvaluationWatch watch([last] { return last.isExpired(); });
+          return checkReleases(world, options, releases);
+        };
+        if (!remote) return run();
+        CheckReport report = remote->untilHabitsAreKnown(run);
+        redaction::redactReport(report, unread.value(), releases, *remote, limits);
+        return report;
+      });
 }
 
 int runFuzz(const Arguments& arguments, const Console& console) {
@@ -263,11 +274,12 @@ int runFuzz(const Arguments& arguments, const Console& console) {
   options.runs = arguments.runs;
   options.steps = arguments.steps;
   options.keepGoing = arguments.keepGoing;
-  return find(arguments, console, releases, limits, readKnownLists(arguments),
-              [&](const search::Options& search) {
-                options.search = search;
-                return isRead ? fuzz(options) : timedOut<FuzzReport>(arguments, releases, limits);
-              });
+  return searchAndReport(arguments, console, releases, limits, readKnownLists(arguments),
+                         [&](const search::Options& search) {
+                           options.search = search;
+                           return isRead ? fuzz(options)
+                                         : timedOut<FuzzReport>(arguments, releases, limits);
+                         });
 }
 
 int runProve(const Arguments& arguments, const Console& console) {
@@ -287,10 +299,11 @@ int runProve(const Arguments& arguments, const Console& console) {
       addToFolder(arguments.smtlib, name, ".smt2", script);
     };
   }
-  return find(arguments, console, releases, limits, readKnownLists(arguments),
-              [&](const search::Options& /*search*/) {
-                return isRead ? prove(options) : timedOut<ProveReport>(arguments, releases, limits);
-              });
+  return searchAndReport(arguments, console, releases, limits, readKnownLists(arguments),
+                         [&](const search::Options& /*search*/) {
+                           return isRead ? prove(options)
+                                         : timedOut<ProveReport>(arguments, releases, limits);
+                         });
 }
 
 int runHunt(const Arguments& arguments, const Console& console) {
@@ -307,10 +320,8 @@ int runHunt(const Arguments& arguments, const Console& console) {
   if (wanted.empty()) wanted = defects();
   const bool isRead = readInTime(options.limits, [&] {
     for (const std::string& path : arguments.worlds) {
-      std::vector<Release> releases;
-      releases.reserve(wanted.size());
-      for (const Defect& defect : wanted)
-        releases.push_back(Release::baselineOf(defect).with(defect));
+      const std::vector<Release> releases = vectorOf(
+          wanted, [](const Defect& defect) { return Release::baselineOf(defect).with(defect); });
       World& world = options.worlds.emplace_back(readWorld({path}, console, {}, releases));
       if (world.name.empty()) world.name = path;
       redact(world, {}, releases);
@@ -324,19 +335,15 @@ int runHunt(const Arguments& arguments, const Console& console) {
   if (isRead) {
     report = hunt(wanted, std::move(options));
   } else {
-    report.seconds = arguments.timeLimitSeconds + search::secondsSince(options.limits.deadline);
-    for (const Defect& defect : wanted) {
-      report.results.push_back({defect, std::nullopt, "", {}});
-      report.results.back().statistics.stop = search::Stop::TimeLimit;
-    }
+    report.seconds = secondsUsed(arguments, options.limits);
+    for (const Defect& defect : wanted)
+      report.results.push_back({defect, std::nullopt, "", {.stop = search::Stop::TimeLimit}});
   }
   std::vector<Scenario*> scenarios;
   for (HuntResult& result : report.results) {
     if (result.finding) scenarios.push_back(&result.finding->scenario);
   }
-  nameFiles(scenarios, arguments);
-  publish(report, arguments, console);
-  for (const Scenario* scenario : scenarios) save(*scenario, arguments);
+  publish(report, arguments, console, scenarios);
   return exitCodeOf(report.conclusion());
 }
 
@@ -358,7 +365,7 @@ int runReplay(const Arguments& given, const Console& console) {
   prepareOutputs(arguments, console);
 
   ReplayReport report;
-  for (const Release& release : releases) report.releases.push_back(release.name());
+  report.releases = vectorOf(releases, &Release::name);
   for (const Scenario& scenario : scenarios) {
     report.results.push_back(replayReleases(releases, [&](const Release& release) {
       return remote ? conformance::replayCase(release, scenario, *remote)
@@ -367,8 +374,9 @@ int runReplay(const Arguments& given, const Console& console) {
     if (remote) redaction::redactReport(report.results.back(), scenario, releases, *remote);
     if (arguments.html.empty()) continue;
     const auto release = std::ranges::find(releases, report.results.back().release, &Release::name);
-    const bool isOwn = !remote && scenario.level == Level::Cluster && release != releases.end();
-    report.timelines.push_back(isOwn ? timelineOf(*release, scenario) : Value());
+    const bool hasTimeline =
+        !remote && scenario.level == Level::Cluster && release != releases.end();
+    report.timelines.push_back(hasTimeline ? timelineOf(*release, scenario) : Value());
   }
   report.seconds = search::secondsSince(started);
   publish(report, arguments, console);

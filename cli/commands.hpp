@@ -1,4 +1,5 @@
-// The commands, each from its parsed arguments to its exit code.
+// The commands of the program. command_line.cpp parses the command line into Arguments, and calls
+// one of the run functions below, which prints a report and returns the exit code.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +14,8 @@
 
 namespace schedcheck {
 
+/// The flags of all commands. Each command sets the ones that it has, and command_line.cpp has
+/// their descriptions.
 struct Arguments {
   std::vector<std::string> files;
   std::vector<std::string> releases;
@@ -23,21 +26,7 @@ struct Arguments {
   std::vector<std::string> properties;
   std::optional<int> changes;
   std::optional<int> lag;
-  /// For `check`.
-  std::vector<std::string> pods;
-  bool whole = false;
-  /// For `hunt`.
-  std::vector<std::string> worlds;
-  /// For `prove`.
-  prover::Bounds bounds;
-  std::string config;
-  std::string smtlib;
-  bool failFast = false;
-  /// For `fuzz`.
-  std::uint64_t seed = 1;
-  std::size_t runs = 20000;
-  std::size_t steps = 2000;
-  bool keepGoing = false;
+
   unsigned threads = 1;
   double timeLimitSeconds = 300;
   std::size_t memoryLimitBytes = std::size_t{4} << 30U;
@@ -52,20 +41,41 @@ struct Arguments {
   std::string writeKnown;
   bool json = false;
   bool confirm = false;
-  std::string adapter;
-  double timeoutSeconds = 10;
-  /// For `drift`.
-  std::size_t cases = 10'000;
-  /// For `conform`, and the first two for `--confirm` too.
   std::string kubeBin;
   std::string etcd;
+  std::uint64_t seed = 1;
+  std::string adapter;
+  double timeoutSeconds = 10;
+
+  // Only `check` has these flags.
+  std::vector<std::string> pods;
+  bool whole = false;
+  // Only `hunt` has this flag.
+  std::vector<std::string> worlds;
+  // Only `prove` has these flags.
+  prover::Bounds bounds;
+  std::string config;
+  std::string smtlib;
+  bool failFast = false;
+  // Only `fuzz` has these flags.
+  std::size_t runs = 20000;
+  std::size_t steps = 2000;
+  bool keepGoing = false;
+  // Only `drift` has this flag.
+  std::size_t cases = 10'000;
+  // Only `conform` has these flags.
   std::string target;
   std::vector<std::string> filters;
   std::vector<std::string> levels;
   std::vector<std::string> labels;
   std::optional<std::size_t> random;
-  /// For `list`.
+  // Only `list` has this argument.
   std::string topic;
+
+  /// Whether some flag says which scheduler to model, so that no default release applies.
+  bool selectsRelease() const {
+    return !releases.empty() || !defects.empty() || !baselineOf.empty();
+  }
 };
 
 struct Console {
@@ -87,7 +97,8 @@ int runDrift(const Arguments& given, const Console& console);
 int runServe(const Arguments& arguments, const Console& console);
 int runList(const Arguments& arguments, const Console& console);
 
-/// The whole program, given the words after its name.
+/// Runs the whole program and returns its exit code. `words` is the command line without the
+/// program's name.
 int runProgram(std::vector<std::string> words, const Console& console);
 
 }  // namespace schedcheck

@@ -1,29 +1,32 @@
-// `conform` and `serve`, and what other commands need of a target.
+// `conform` runs conformance cases or random scenarios on a target, which is a real scheduler or an
+// adapter. `serve` is the other end: it offers the reference itself as an adapter.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iostream>
 
 #include "cli/inputs.hpp"
 #include "cli/known_failures.hpp"
 #include "cli/output_folder.hpp"
+#include "cli/outputs.hpp"
 #include "cli/redaction/remote_reports.hpp"
 #include "conformance/adapter/adapter_target.hpp"
 #include "conformance/live/live_target.hpp"
 #include "conformance/process/interrupt.hpp"
 #include "conformance/reference/reference_target.hpp"
-#include "model/scenario/node_arrival.hpp"
 
 namespace schedcheck {
 namespace {
 
 using namespace conformance;
 
-struct Subject {
+struct StartedTarget {
   std::unique_ptr<Target> target;
-  /// The release that a real kube-scheduler says it is.
+  /// The version that a real kube-scheduler reports. It is empty for other targets.
   std::string version = {};
 };
 
-Subject subjectFrom(const Arguments& arguments) {
+StartedTarget startTarget(const Arguments& arguments) {
   if (!arguments.adapter.empty())
     return {adapterTarget(arguments.adapter, arguments.timeoutSeconds)};
   if (arguments.target.empty() && arguments.kubeBin.empty())
@@ -34,7 +37,8 @@ Subject subjectFrom(const Arguments& arguments) {
   return {liveTarget(spec, locateBinaries(arguments.kubeBin, arguments.etcd)), spec.version};
 }
 
-std::vector<Scenario> select(std::vector<Scenario> cases, const Selection& selection) {
+/// Keeps the cases that match the filters and belong to this shard.
+std::vector<Scenario> selectCases(std::vector<Scenario> cases, const Selection& selection) {
   std::erase_if(cases, [&](const Scenario& one) { return !selection.takes(one); });
   if (cases.empty())
     throw InputError("no case matches the filters; `list cases` shows those that are built in");
@@ -55,11 +59,10 @@ ConformReport runAll(const Arguments& arguments, const Console& console,
   };
   const InterruptScope scope;
   try {
-    const auto [target, version] = subjectFrom(arguments);
+    const auto [target, version] = startTarget(arguments);
     if (!arguments.random) return runCases(*target, cases, onResult);
     Arguments chosen = arguments;
-    if (!version.empty() && chosen.releases.empty() && chosen.defects.empty() &&
-        chosen.baselineOf.empty())
+    if (!version.empty() && !chosen.selectsRelease())
       chosen.releases = {"1." + std::to_string(minorOf(version))};
     return runRandom(*target, oneRelease("conform", chosen, console), selection, *arguments.random,
                      arguments.seed, onResult);
@@ -68,7 +71,9 @@ ConformReport runAll(const Arguments& arguments, const Console& console,
   }
 }
 
-void keepEvidence(const ConformReport& report, const Arguments& arguments) {
+/// Writes to --out the target's log for each case that failed or was inconclusive. A random
+/// scenario is written too, since it exists nowhere else.
+void saveFailures(const ConformReport& report, const Arguments& arguments) {
   for (const CaseResult& result : report.results) {
     if (arguments.out.empty() || result.outcome == Outcome::Pass ||
         result.outcome == Outcome::Unsupported)
@@ -85,13 +90,15 @@ int runConform(const Arguments& arguments, const Console& console) {
   std::vector<Scenario> cases = arguments.random          ? std::vector<Scenario>()
                                 : arguments.files.empty() ? builtInCases()
                                                           : readCases(arguments.files);
+  // An entry of the known failures is stale if it names none of these. The built-in cases count
+  // even when they are not run, so that one list serves both kinds of run.
   std::set<std::string> names;
   for (const Scenario& one : cases) names.insert(one.name);
   const bool hasList = !arguments.known.empty() || !arguments.writeKnown.empty();
   if (hasList && !arguments.files.empty()) {
     for (const Scenario& one : builtInCases()) names.insert(one.name);
   }
-  if (!arguments.random) cases = select(std::move(cases), selection);
+  if (!arguments.random) cases = selectCases(std::move(cases), selection);
   const auto [known, earlier] = readKnownLists(arguments);
   prepareOutputs(arguments, console);
 
@@ -102,9 +109,9 @@ int runConform(const Arguments& arguments, const Console& console) {
   }
   applyKnownFailures(known, names, report);
   publish(report, arguments, console);
-  keepEvidence(report, arguments);
+  saveFailures(report, arguments);
   if (!arguments.writeKnown.empty() && !report.isInterrupted)
-    writeWhole(arguments.writeKnown, knownFailuresOf(report, earlier, names));
+    writeAtomically(arguments.writeKnown, updatedKnownFailures(report, earlier, names));
   return exitCodeOf(report.conclusion());
 }
 
@@ -112,34 +119,6 @@ int runServe(const Arguments& arguments, const Console& console) {
   serve(*referenceTarget(oneRelease("serve", arguments, console), readPlugins(arguments)), std::cin,
         console.out);
   return 0;
-}
-
-Confirmer confirmerFrom(const Arguments& arguments) {
-  if (!arguments.confirm) return [](Findings& /*report*/) {};
-  return [spec = kubeScheduler(arguments.kubeBin, arguments.featureGates),
-          binaries = locateBinaries(arguments.kubeBin, arguments.etcd)](Findings& report) {
-    const InterruptScope scope;
-    // Without the default admission plugins, and with them.
-    std::array<std::unique_ptr<Target>, 2> targets;
-    try {
-      for (auto* some : {&report.findings, &report.notes}) {
-        for (Finding& finding : *some) {
-          if (!finding.confirmable) continue;
-          TargetSpec wanted = spec;
-          wanted.hasAdmission = countReadyArrivals(finding.scenario) == 0;
-          std::unique_ptr<Target>& target = targets.at(wanted.hasAdmission ? 1 : 0);
-          if (!target) target = liveTarget(wanted, binaries);
-          confirm(*target, finding);
-          if (!wanted.hasAdmission)
-            finding.confirmation += ", if its API server does not taint new nodes";
-        }
-      }
-    } catch (const InputError& error) {
-      report.limit({{Limitation::Kind::ConfirmationFailed, "", {error.what()}}});
-    } catch (const Interrupted&) {
-      report.limit({{Limitation::Kind::ConfirmationFailed, "", {"it was interrupted"}}});
-    }
-  };
 }
 
 }  // namespace schedcheck

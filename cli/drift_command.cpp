@@ -1,24 +1,11 @@
-// `drift`, and its report as text.
+// `drift` checks that the plugin files still describe the real plugins. It runs both on random
+// clusters, the real ones through an adapter, and reports where their answers differ.
+#include <fmt/format.h>
+
 #include "cli/inputs.hpp"
-#include "cli/report/text_format.hpp"
+#include "cli/outputs.hpp"
 
 namespace schedcheck {
-
-std::string toText(const conformance::DriftReport& report, const TextOptions& /*options*/) {
-  constexpr const char* row = "{:<20} {:<12} {:>9} {:>10} {:>9} {:>9}\n";
-  std::string text =
-      fmt::format(row, "Plugin", "Outcome", "Cases", "Rejected", "Queue", "QueueSkip");
-  std::string reasons;
-  for (const conformance::Drift& one : report.results) {
-    text += fmt::format(row, printable(one.plugin), nameOf(one.outcome), one.cases, one.rejections,
-                        one.queues, one.skips);
-    if (!one.reason.empty()) reasons += printable(one.plugin + ": " + one.reason) + "\n\n";
-  }
-  return text + "\n" + reasons + labelled("Release", {report.release}) +
-         labelled("Verdict", {nameOf(report.conclusion()), fmt::format("--seed {}", report.seed),
-                              fmt::format("{:.1f} s", report.seconds)});
-}
-
 int runDrift(const Arguments& given, const Console& console) {
   Arguments arguments = given;
   const conformance::RemotePlugins remote = connect(arguments).value();

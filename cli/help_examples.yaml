@@ -1,32 +1,33 @@
-# What --help ends with, by command.
+# The examples with which --help ends, by command. Each key is printed as a comment above its
+# command line. docs/manual_test.py runs them.
 schedcheck:
   Can a pod of these manifests get stuck?: schedcheck check deploy/
   Are the hints of this plugin right?: schedcheck prove quota.yaml
-  More about a command: schedcheck check --help
+  Show the flags of a command: schedcheck check --help
 check:
-  The pending pods of a cluster: kubectl get nodes,pods,namespaces -A -o json | schedcheck check -
-  A chart, with a page to pass on: helm template ./chart | schedcheck check - --html report.html
-  A placed pod, on the releases that you run: schedcheck check dump.yaml --pod shop/db-0 --release 1.33..1.37
-  In CI, failing only on new findings: schedcheck check deploy/ --known known.json --junit report.xml
+  Check the pending pods of a cluster: kubectl get nodes,pods,namespaces -A -o json | schedcheck check -
+  Check a Helm chart, and write an HTML report: helm template ./chart | schedcheck check - --html report.html
+  Check an assigned pod on several releases: schedcheck check dump.yaml --pod shop/db-0 --release 1.33..1.37
+  In CI, fail only on new findings: schedcheck check deploy/ --known known.json --junit report.xml
 replay:
-  A finding, step by step: schedcheck replay findings/no-lost-wakeup-1.json
-  Which releases have it: schedcheck replay findings/no-lost-wakeup-1.json --release 1.29..1.37
+  Replay a finding step by step: schedcheck replay findings/no-lost-wakeup-1.json
+  See which releases have the finding: schedcheck replay findings/no-lost-wakeup-1.json --release 1.29..1.37
 fuzz:
-  Random worlds, with a plugin of yours: schedcheck fuzz --plugin quota.yaml --runs 5000
-  Long runs in one cluster: schedcheck fuzz dump.yaml --seed 7 --keep-going
+  Test your plugin in random worlds: schedcheck fuzz --plugin quota.yaml --runs 5000
+  Make long runs in one cluster: schedcheck fuzz dump.yaml --seed 7 --keep-going
 hunt:
-  One bug, with its trace: schedcheck hunt B12
-  All of them, with a scenario each: schedcheck hunt --out scenarios
+  Find one bug, and print its trace: schedcheck hunt B12
+  Find all bugs, and write a scenario for each: schedcheck hunt --out scenarios
 prove:
-  A plugin file of yours: schedcheck prove quota.yaml
-  An in-tree plugin of one release: schedcheck prove NodeAffinity --release 1.32 --html report.html
+  Prove your own plugin file: schedcheck prove quota.yaml
+  Prove an in-tree plugin of one release: schedcheck prove NodeAffinity --release 1.32 --html report.html
 conform:
-  A real kube-scheduler: schedcheck conform --kube-bin /opt/kubernetes/bin
-  Your own, through an adapter: schedcheck conform --adapter ./my-adapter --known known.json
+  Test a real kube-scheduler: schedcheck conform --kube-bin /opt/kubernetes/bin
+  Test your own scheduler through an adapter: schedcheck conform --adapter ./my-adapter --known known.json
 drift:
-  The plugin files against the real plugins: schedcheck drift --adapter ./upstream --cases 1000
+  Compare the plugin files with upstream's plugins: schedcheck drift --adapter ./upstream --cases 1000
 serve:
-  The reference of 1.33 as a target: schedcheck conform --adapter 'schedcheck serve --release 1.33'
+  Use the reference for 1.33 as the target of conform: schedcheck conform --adapter 'schedcheck serve --release 1.33'
 list:
-  The known bugs: schedcheck list defects
-  The releases, for a program: schedcheck list releases --json
+  List the known bugs: schedcheck list defects
+  List the releases as JSON: schedcheck list releases --json

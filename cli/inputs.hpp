@@ -1,79 +1,38 @@
-// What several commands make of their arguments: releases, input files and outputs.
+// Turns the arguments into a command's inputs: the releases to model, the documents in the input
+// files, and the plugins of an adapter.
 #pragma once
 
-#include <fmt/format.h>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
 
-#include <ostream>
-
-#include "checker/check_releases.hpp"
-#include "cli/atomic_write.hpp"
 #include "cli/commands.hpp"
-#include "cli/report/report.hpp"
-#include "cli/report/text_format.hpp"
 #include "conformance/remote/plugins.hpp"
-#include "model/data/json.hpp"
+#include "reference/releases/release.hpp"
 
 namespace schedcheck {
 
-/// Without --release, --defect goes over its baseline.
+/// The baseline of the defect that --baseline-of or the first --defect names: a scheduler that has
+/// everything that the defect needs in order to show, but not the defect itself. There is none if
+/// no defect is named, or if --release is given.
 std::optional<Release> baselineFrom(const Arguments& arguments);
-/// Among several releases, a gate is set in those that have it.
+/// The releases to model, with the given feature gates and defects applied. A gate is set in the
+/// releases that have it, with a warning for the others. It is an error if none has it.
 std::vector<Release> releasesFrom(const Arguments& arguments, const Console& console);
+/// Calls releasesFrom() for a command that takes only one release, and fails if there are more.
 Release oneRelease(const std::string& command, const Arguments& arguments, const Console& console);
-/// By the name of each release, the flags that select it again.
-std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases,
-                                            const Arguments& arguments);
 
-/// Paths may be folders. What is no manifest in one is passed over, with a line on `err`.
+/// Reads the documents of files and folders, as readPaths() does, and warns of the files in a
+/// folder that were skipped because they hold no manifest.
 std::vector<Document> readAll(const std::vector<std::string>& paths, const Console& console,
-                              const StreamingConsumer& taker = {},
+                              const StreamingConsumer& consumer = {},
                               const std::set<std::string>& ignored = {"KnownFailures"});
+/// Reads the files of --plugin, and registers the custom kinds that they declare.
 std::vector<Document> readPlugins(const Arguments& arguments);
 
-/// The plugins of --adapter, if it is given. Their release and their samples fill in what the
-/// arguments leave open.
+/// Starts the command of --adapter, if there is one, and returns its plugins. If the arguments name
+/// no release or no input files, they get the adapter's release and its sample files.
 std::optional<conformance::RemotePlugins> connect(Arguments& arguments);
-
-/// Fails unless all outputs can be written, and warns of findings in --out that are not this run's.
-void prepareOutputs(const Arguments& arguments, const Console& console);
-/// Renames those whose file in --out is taken. It precedes the report, which names the files.
-void nameFiles(const std::vector<Scenario*>& scenarios, const Arguments& arguments);
-void save(const Scenario& scenario, const Arguments& arguments);
-
-/// The report goes to the screen first, so that a file that cannot be written does not lose it.
-template <class Report>
-void publish(const Report& report, const Arguments& arguments, const Console& console,
-             const std::vector<Release>& releases = {}) {
-  const TextOptions options{arguments.out, flagsFor(releases, arguments), arguments.listChanges,
-                            arguments.verbose};
-  if (arguments.json) {
-    console.out << indentedJson(toValue(report)) << "\n" << std::flush;
-  } else {
-    const std::string text = toText(report, options);
-    console.out << (console.colour ? coloured(text) : text) << std::flush;
-  }
-  if (!arguments.junit.empty()) writeWhole(arguments.junit, toJUnit(report));
-  if constexpr (requires { toHtml(report, options); }) {
-    if (!arguments.html.empty()) writeWhole(arguments.html, toHtml(report, options));
-  }
-}
-
-/// One line on a terminal, rewritten in place and cleared at the end.
-class ProgressLine {
- public:
-  explicit ProgressLine(const Console& console) : console_(console) {}
-  ~ProgressLine();
-
-  void show(const std::string& text);
-
- private:
-  const Console& console_;
-  search::Limits::Clock::time_point next_;
-};
-
-// conform_command.cpp
-/// Does what --confirm asks for. The binaries are looked for at once, before a long search.
-using Confirmer = std::function<void(Findings&)>;
-Confirmer confirmerFrom(const Arguments& arguments);
 
 }  // namespace schedcheck

@@ -2,23 +2,23 @@
 
 #include <filesystem>
 
+#include "cli/report/text_format.hpp"
 #include "model/data/json.hpp"
 
 namespace schedcheck {
 namespace {
 
-constexpr const char* kind = "KnownFailures";
+constexpr const char* knownFailuresKind = "KnownFailures";
 
-std::string reasonFor(const conformance::CaseResult& result) {
-  std::vector<std::string> defects;
-  for (const Document& id : result.scenario.tags.defects) defects.push_back(id.text());
-  return result.reason + (defects.empty() ? "" : " (" + join(defects) + ")");
+/// The reason of a new entry: what failed, followed by the ids of the defects in brackets.
+std::string reasonFor(const std::string& failure, const std::vector<std::string>& defects) {
+  return failure + (defects.empty() ? "" : " (" + join(defects) + ")");
 }
 
 KnownFailures readKnownFailures(const std::string& path) {
   KnownFailures known;
   for (const Document& file : readDocuments(path)) {
-    requireOwnKind(file, kind);
+    requireOwnKind(file, knownFailuresKind);
     file.allowKeys({"apiVersion", "kind", "description", "failures"});
     for (const Document& entry : file["failures"].list()) {
       entry.allowKeys({"name", "reason", "workloads"});
@@ -41,12 +41,13 @@ std::string textOf(const KnownFailures& known) {
         Value::record({{"name", name}, {"reason", entry.reason}, {"workloads", workloads}}));
   }
   return indentedJson(Value::map({{"apiVersion", ownApiVersion},
-                                  {"kind", kind},
+                                  {"kind", knownFailuresKind},
                                   {"failures", Value::list(failures)}})) +
          "\n";
 }
 
-/// Its property is a real one that was left out. A misspelt one has to come to light.
+/// Whether the id starts with a property that exists but was not checked. An id with a misspelt
+/// property does not count as unchecked, so that its entry is reported as stale.
 bool isUnchecked(const std::string& id, PropertySet checked) {
   return std::ranges::any_of(properties(), [&](const PropertyInfo& row) {
     return id.substr(0, id.find('/')) == row.name && (checked & only(row.property)) == 0;
@@ -55,9 +56,7 @@ bool isUnchecked(const std::string& id, PropertySet checked) {
 
 std::set<std::string> idsIn(const Findings& report) {
   std::set<std::string> ids;
-  for (const auto* some : {&report.findings, &report.notes}) {
-    for (const Finding& finding : *some) ids.insert(finding.diagnosis.id());
-  }
+  for (const Finding& finding : findingsAndNotes(report)) ids.insert(finding.diagnosis.id());
   return ids;
 }
 
@@ -77,39 +76,42 @@ void applyKnownFailures(const KnownFailures& known, const std::set<std::string>&
                         conformance::ConformReport& report) {
   for (const auto& [name, entry] : known) {
     if (!names.contains(name))
-      report.stale.push_back(entry.place.text() + ": there is no case " + quote(name));
+      report.stale.push_back(entry.location.text() + ": there is no case " + quote(name));
   }
   for (conformance::CaseResult& result : report.results) {
     const auto entry = known.find(result.scenario.name);
     if (entry == known.end()) continue;
     result.isKnown = result.outcome == Outcome::Fail;
     if (result.outcome == Outcome::Pass)
-      report.stale.push_back(entry->second.place.text() + ": " + entry->first +
+      report.stale.push_back(entry->second.location.text() + ": " + entry->first +
                              " is listed, but passes");
   }
 }
 
-std::string knownFailuresOf(const conformance::ConformReport& report, KnownFailures earlier,
-                            const std::set<std::string>& names) {
+std::string updatedKnownFailures(const conformance::ConformReport& report, KnownFailures earlier,
+                                 const std::set<std::string>& names) {
   std::erase_if(earlier, [&](const auto& entry) { return !names.contains(entry.first); });
   for (const conformance::CaseResult& result : report.results) {
     if (result.outcome == Outcome::Pass) earlier.erase(result.scenario.name);
-    if (result.outcome == Outcome::Fail)
-      earlier.try_emplace(result.scenario.name, reasonFor(result), SourceLocation());
+    if (result.outcome != Outcome::Fail) continue;
+    const auto defects =
+        vectorOf(result.scenario.tags.defects, [](const Document& id) { return id.text(); });
+    earlier.try_emplace(result.scenario.name, reasonFor(result.reason, defects), SourceLocation());
   }
   return textOf(earlier);
 }
 
-bool neverSought(const std::string& /*id*/) {
+bool noIdSearched(const std::string& /*id*/) {
   return false;
 }
 
-Sought soughtBy(const CheckReport& report) {
-  if (report.isBlocked() || !report.shard.isWhole() || report.bound == 0) return neverSought;
+SearchedIds idsSearchedBy(const CheckReport& report) {
+  if (report.isBlocked() || !report.shard.isWhole() || report.bound == 0) return noIdSearched;
   return [checked = report.checked](const std::string& id) { return !isUnchecked(id, checked); };
 }
 
-Sought soughtBy(const ProveReport& report) {
+SearchedIds idsSearchedBy(const ProveReport& report) {
+  // An id is "property/plugin/...". Only a plugin whose proof has no limitation was searched fully.
   std::set<std::string> plugins;
   for (const Proof& proof : report.proofs) {
     if (proof.limitations.empty()) plugins.insert(proof.name.substr(0, proof.name.find(' ')));
@@ -120,8 +122,8 @@ Sought soughtBy(const ProveReport& report) {
   };
 }
 
-Sought soughtBy(const FuzzReport& /*report*/) {
-  return neverSought;
+SearchedIds idsSearchedBy(const FuzzReport& /*report*/) {
+  return noIdSearched;
 }
 
 bool covers(const KnownFailures& known, const std::string& id, const std::string& workload) {
@@ -130,7 +132,8 @@ bool covers(const KnownFailures& known, const std::string& id, const std::string
          (!entry->second.workloads || entry->second.workloads->contains(workload));
 }
 
-void applyKnownFailures(const KnownFailures& known, const Sought& sought, Findings& report) {
+void applyKnownFailures(const KnownFailures& known, const SearchedIds& wasSearched,
+                        Findings& report) {
   if (known.empty()) return;
   std::vector<Finding> unlisted;
   for (Finding& finding : report.findings) {
@@ -139,30 +142,33 @@ void applyKnownFailures(const KnownFailures& known, const Sought& sought, Findin
         known.contains(id) && std::ranges::all_of(finding.workloads, [&](const auto& one) {
           return covers(known, id, one);
         });
-    if (isKnown) finding.excuse = {Limitation::Kind::Known, known.at(id).place.text()};
+    if (isKnown) finding.excuse = {Limitation::Kind::Known, known.at(id).location.text()};
     (isKnown ? report.notes : unlisted).push_back(std::move(finding));
   }
   report.findings = std::move(unlisted);
   const std::set<std::string> found = idsIn(report);
   for (const auto& [id, entry] : known) {
-    if (!found.contains(id) && sought(id))
-      report.stale.push_back(entry.place.text() + ": " + id + " is listed, but was not found");
+    if (!found.contains(id) && wasSearched(id))
+      report.stale.push_back(entry.location.text() + ": " + id + " is listed, but was not found");
   }
   report.conclusion = report.drawConclusion();
 }
 
-std::string knownFailuresOf(const Findings& report, KnownFailures earlier, const Sought& sought) {
+std::string updatedKnownFailures(const Findings& report, KnownFailures earlier,
+                                 const SearchedIds& wasSearched) {
   const std::set<std::string> found = idsIn(report);
-  std::erase_if(earlier,
-                [&](const auto& one) { return !found.contains(one.first) && sought(one.first); });
+  std::erase_if(earlier, [&](const auto& one) {
+    return !found.contains(one.first) && wasSearched(one.first);
+  });
   for (const Finding& finding : report.findings) {
     const std::string id = finding.diagnosis.id();
-    const std::string defects = finding.defects.empty() ? "" : " (" + join(finding.defects) + ")";
-    const auto [at, fresh] = earlier.try_emplace(id, finding.summary + defects, SourceLocation());
+    const auto [at, fresh] =
+        earlier.try_emplace(id, reasonFor(finding.summary, finding.defects), SourceLocation());
     std::optional<std::set<std::string>>& workloads = at->second.workloads;
-    // A finding of `prove`, or of a plugin's conduct, is about no workload.
+    // A finding of `prove`, or one about a remote plugin that breaks its contract, has no workload.
     if (finding.workloads.empty()) continue;
-    if (!workloads || sought(id)) workloads.emplace();
+    // A complete search has seen every workload with this finding, so it replaces the earlier set.
+    if (!workloads || wasSearched(id)) workloads.emplace();
     workloads->insert(finding.workloads.begin(), finding.workloads.end());
   }
   return textOf(earlier);

@@ -1,7 +1,11 @@
-// A list of known failures. It is strict both ways, so that it cannot go stale in silence.
+// The lists of --known and --write-known, which name the findings or the cases that are expected to
+// fail. A list is strict in both directions: a failure that is not listed fails the run, and so
+// does an entry that no longer fails, which is called stale.
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -12,46 +16,56 @@ namespace schedcheck {
 
 struct KnownFailure {
   std::string reason;
-  SourceLocation place;
-  /// Those whose findings of this kind it covers. None means all.
+  SourceLocation location;
+  /// The workloads in which the finding is expected. If there is no such set, it is expected in
+  /// all.
   std::optional<std::set<std::string>> workloads = {};
 };
 
+/// The entries of a list, by the name of the case or the id of the finding.
 using KnownFailures = std::map<std::string, KnownFailure>;
 
 struct KnownLists {
-  /// That of --known.
+  /// The list that --known names.
   KnownFailures given;
-  /// What --write-known brings up to date: its own file if there is one, or else the given list.
+  /// The list that --write-known updates: its own file if that exists, and otherwise `given`.
   KnownFailures earlier;
 };
 
 KnownLists readKnownLists(const Arguments& arguments);
 
-// The cases of `conform`, by name.
+// For `conform`, an entry names a case. `names` has the names of all cases that exist, including
+// those that this run did not select.
 
-/// Excuses the listed failures, and notes each entry that passes or is not among the names.
+/// Marks the listed failures as known. An entry is stale if its case passed or does not exist.
 void applyKnownFailures(const KnownFailures& known, const std::set<std::string>& names,
                         conformance::ConformReport& report);
 
-/// The file that makes this run hold. It keeps the earlier reasons, and the entries for cases that
-/// exist and that this run has not seen pass.
-std::string knownFailuresOf(const conformance::ConformReport& report, KnownFailures earlier,
-                            const std::set<std::string>& names);
+/// Returns the text of a list that has this run's failures. Earlier entries keep their reasons, and
+/// are dropped only if their case passed or does not exist.
+std::string updatedKnownFailures(const conformance::ConformReport& report, KnownFailures earlier,
+                                 const std::set<std::string>& names);
 
-// Findings, by id.
+// For `check` and `prove`, an entry is the id of a finding.
 
-/// Whether the run would have found this id, were it there. Only then can an entry be stale.
-using Sought = std::function<bool(const std::string& id)>;
-bool neverSought(const std::string& id);
-Sought soughtBy(const CheckReport& report);
-Sought soughtBy(const ProveReport& report);
-Sought soughtBy(const FuzzReport& report);
+/// Tells whether the run would have found a finding with this id if there were one. Only then can
+/// the id's entry be stale.
+using SearchedIds = std::function<bool(const std::string& id)>;
+bool noIdSearched(const std::string& id);
+SearchedIds idsSearchedBy(const CheckReport& report);
+SearchedIds idsSearchedBy(const ProveReport& report);
+SearchedIds idsSearchedBy(const FuzzReport& report);
 
+/// Whether the list expects the finding with this id in this workload.
 bool covers(const KnownFailures& known, const std::string& id, const std::string& workload);
 
-/// Turns the listed findings into notes, and draws the conclusion again.
-void applyKnownFailures(const KnownFailures& known, const Sought& sought, Findings& report);
-std::string knownFailuresOf(const Findings& report, KnownFailures earlier, const Sought& sought);
+/// Turns the listed findings into notes, records the stale entries, and recomputes the verdict.
+void applyKnownFailures(const KnownFailures& known, const SearchedIds& wasSearched,
+                        Findings& report);
+
+/// Returns the text of a list that has this run's findings. Earlier entries keep their reasons, and
+/// are dropped only if they are stale.
+std::string updatedKnownFailures(const Findings& report, KnownFailures earlier,
+                                 const SearchedIds& wasSearched);
 
 }  // namespace schedcheck

@@ -1,5 +1,6 @@
 // `list`: the releases, defects, properties, plugins, cases and capabilities that the program
-// knows.
+// knows. Each topic is a list of rows with at least a name and a description. --json prints the
+// rows whole, and the text is one line for each.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/report/report.hpp"
+#include "cli/report/text_format.hpp"
 #include "model/data/json.hpp"
 #include "properties/property.hpp"
 #include "reference/framework/profile.hpp"
@@ -37,10 +39,10 @@ Value releaseRow(const std::string& name, const std::string& description, bool c
 Rows releaseList() {
   Rows rows;
   for (const ReleaseRow& row : releaseRows()) {
-    const std::string description =
-        fmt::format("kube-scheduler {}, with {} defects{}", row.version(),
-                    Release::named(row.name()).defectIds().size(),
-                    row.confirmed ? "" : "; from its source alone, not confirmed by a binary");
+    const std::string description = fmt::format(
+        "kube-scheduler {}, with {} defects{}", row.version(),
+        Release::named(row.name()).defectIds().size(),
+        row.confirmed ? "" : "; modelled from its source alone, not confirmed by a binary");
     rows.push_back(releaseRow(row.name(), description, row.confirmed));
   }
   rows.push_back(releaseRow(idealRelease,
@@ -50,24 +52,20 @@ Rows releaseList() {
 }
 
 Rows defectList() {
-  Rows rows;
-  for (const Defect& defect : defects()) {
-    rows.push_back(Value::map({{"name", defect.id},
-                               {"description", defect.title},
-                               {"releases", releasesOf(defect)},
-                               {"needs", defect.needs},
-                               {"upstream", upstreamOf(defect)}}));
-  }
-  return rows;
+  return vectorOf(defects(), [](const Defect& defect) {
+    return Value::map({{"name", defect.id},
+                       {"description", defect.title},
+                       {"releases", releasesOf(defect)},
+                       {"needs", defect.needs},
+                       {"upstream", upstreamOf(defect)}});
+  });
 }
 
 Rows propertyList() {
-  Rows rows;
-  for (const PropertyInfo& row : properties()) {
-    rows.push_back(
-        Value::map({{"name", row.name}, {"description", row.statement}, {"witness", row.witness}}));
-  }
-  return rows;
+  return vectorOf(properties(), [](const PropertyInfo& row) {
+    return Value::map(
+        {{"name", row.name}, {"description", row.statement}, {"witness", row.witness}});
+  });
 }
 
 Rows pluginList() {
@@ -76,27 +74,22 @@ Rows pluginList() {
   for (const std::string& name : defaultPluginNames()) {
     for (const Document& file : inTreePluginFiles()) {
       if (file["name"].text() != name) continue;
-      const PluginPtr plugin = loadPlugin(file, {}, release);
-      std::vector<Value> events;
-      for (const Registration& one : plugin->registrations()) events.emplace_back(one.event.text());
-      rows.push_back(Value::map({{"name", name},
-                                 {"description", file["description"].text()},
-                                 {"events", Value::list(events)}}));
+      const Value events = listOf(loadPlugin(file, {}, release)->registrations(),
+                                  [](const Registration& one) { return one.event.text(); });
+      rows.push_back(Value::map(
+          {{"name", name}, {"description", file["description"].text()}, {"events", events}}));
     }
   }
   return rows;
 }
 
 Rows caseList() {
-  Rows rows;
-  for (const Scenario& scenario : conformance::builtInCases()) rows.push_back(tagsOf(scenario));
-  return rows;
+  return vectorOf(conformance::builtInCases(), tagsOf);
 }
 
 Rows capabilityList() {
-  Rows rows;
-  for (const Document& row : conformance::capabilityRows().list()) rows.push_back(row.value());
-  return rows;
+  return vectorOf(conformance::capabilityRows().list(),
+                  [](const Document& row) { return row.value(); });
 }
 
 std::string toText(const Rows& rows) {
@@ -104,8 +97,7 @@ std::string toText(const Rows& rows) {
   for (const Value& row : rows) width = std::max(width, row["name"].text().size());
   std::string text;
   for (const Value& row : rows) {
-    text += fmt::format("{:<{}}  ", row["name"].text(), width);
-    text += row["description"].text();
+    text += fmt::format("{:<{}}  {}", row["name"].text(), width, row["description"].text());
     if (row.has("releases")) text += " [" + row["releases"].text() + "]";
     if (row["upstream"].size() > 0) text += " (#" + compactJson(row["upstream"].items()[0]) + ")";
     text += row["default"].truth() ? " (the default)\n" : "\n";

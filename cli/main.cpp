@@ -1,3 +1,5 @@
+// The entry point. It sets up what belongs to the process (the allocator, signals, and whether the
+// output is a terminal), and leaves the rest to runProgram(), which tests call directly.
 #include <unistd.h>
 
 #include <csignal>
@@ -9,18 +11,19 @@
 #ifdef SCHEDCHECK_JEMALLOC
 #include <jemalloc/jemalloc.h>
 
-// Z3 takes and frees tens of megabytes for each query. By default jemalloc would give them back to
-// the system at once, and they would have to be mapped again.
+// Z3 allocates and frees tens of megabytes for each query. By default jemalloc would return them to
+// the system at once, and the next query would have to map them again.
 const char* malloc_conf = "oversize_threshold:268435456";  // NOLINT: jemalloc declares it.
 #endif
 
 int main(int argc, char** argv) {
 #ifdef SCHEDCHECK_JEMALLOC
-  // The first arena is made before that option takes effect.
+  // The first arena is created before malloc_conf takes effect, so it is configured separately.
   std::size_t keptBytes = std::size_t{256} << 20U;
   mallctl("arena.0.oversize_threshold", nullptr, nullptr, &keptBytes, sizeof keptBytes);
 #endif
-  // A closed pipe or a file size limit should be an error that is reported, not a sudden death.
+  // With these signals ignored, a closed pipe or a file size limit is a write error that is
+  // reported.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   const auto setting = [](const char* name) {

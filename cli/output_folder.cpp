@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstdint>
 #include <fstream>
 #include <mutex>
 
 #include "cli/atomic_write.hpp"
-#include "cli/report/text_format.hpp"
 #include "properties/property.hpp"
 #include "support/error.hpp"
 
@@ -18,7 +18,7 @@ using std::filesystem::path;
 
 constexpr const char* ledgerName = ".schedcheck-written";
 
-/// FNV-1a, which unlike std::hash is the same in every build.
+/// The FNV-1a hash. Unlike std::hash it is the same in every build, so it can be stored in a file.
 class Checksum {
  public:
   Checksum& add(std::string_view bytes) {
@@ -32,7 +32,8 @@ class Checksum {
   std::uint64_t hash_ = 0xcbf29ce484222325;
 };
 
-/// Empty for anything but a regular file. schedcheck writes no symbolic links.
+/// Returns an empty string for anything but a regular file. schedcheck writes no symbolic links, so
+/// a link is always the user's.
 std::string checksumOfFile(const path& file) {
   std::error_code ignored;
   if (!is_regular_file(symlink_status(file, ignored))) return "";
@@ -77,12 +78,12 @@ void clearFolder(const path& folder, const std::vector<path>& inputs) {
     }
   }
   if (kept.empty()) return removeEarlier(ledger);
-  writeWhole(ledger, kept);
+  writeAtomically(ledger, kept);
 }
 
 void clearReport(const path& file, const std::vector<path>& inputs) {
   std::error_code error;
-  // /dev/stdout can lead to a file that the shell has opened for this very run.
+  // /dev/stdout can be a link to a file that the shell has opened for this run, which must stay.
   const std::string given = absolute(file, error).lexically_normal();
   const bool isStream = is_symlink(file, error) && given.starts_with("/dev/");
   if (isStream || given.starts_with("/proc/") || !is_regular_file(file, error) ||
@@ -103,13 +104,23 @@ std::vector<std::string> findingsIn(const path& folder) {
   for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
        entry.increment(error)) {
     const std::string name = entry->path().filename();
-    const auto isItsFinding = [&](const PropertyInfo& row) {
+    const auto startsWithProperty = [&](const PropertyInfo& row) {
       return name.starts_with(row.name + "-") && name.ends_with(".json");
     };
-    if (std::ranges::any_of(properties(), isItsFinding)) names.push_back(name);
+    if (std::ranges::any_of(properties(), startsWithProperty)) names.push_back(name);
   }
   std::ranges::sort(names);
   return names;
+}
+
+path fileFor(const path& directory, const std::string& name, const std::string& extension) {
+  constexpr std::size_t longest = 200;
+  std::string plain = name.substr(0, longest);
+  std::ranges::replace_if(
+      plain, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '-');
+  // The hash keeps two names apart that differ only in what was replaced or dropped.
+  if (plain != name) plain += "-" + std::to_string(std::hash<std::string>()(name) % 1'000'000);
+  return directory / (plain + extension);
 }
 
 std::string freeName(const path& folder, const std::string& name, const std::string& extension,
@@ -132,9 +143,9 @@ void addToFolder(const path& folder, const std::string& name, const std::string&
   std::error_code ignored;
   const bool isFirst = !exists(ledger, ignored);
   try {
-    // The entry comes first, so that a run that is killed in between leaves no file unlisted.
+    // The ledger is written first, so that a run that is killed in between leaves no unlisted file.
     appendTo(ledger, Checksum().add(text).text() + " " + file.filename().string() + "\n");
-    writeWhole(file, text);
+    writeAtomically(file, text);
   } catch (const InputError&) {
     if (isFirst) std::filesystem::remove(ledger, ignored);
     throw;

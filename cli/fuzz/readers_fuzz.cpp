@@ -1,5 +1,6 @@
-// libFuzzer's way into everything that reads a user's bytes. SCHEDCHECK_FUZZ names the reader. Bad
-// input has to end in an InputError; any other exception is a fault.
+// The libFuzzer target for the code that parses a user's input. The environment variable
+// SCHEDCHECK_FUZZ selects what is fuzzed: `files`, `expressions` or `protocol`. Bad input has to
+// end in an InputError, and any other exception is a bug.
 #include <cstdlib>
 #include <map>
 #include <sstream>
@@ -22,12 +23,13 @@ const Release& fuzzedRelease() {
   return release;
 }
 
-void judgeAll(const World& world, const SchedulerSetup& setup) {
+/// Runs every plugin for every pending pod on every node, so that the parsed fields are also used.
+void runAllPlugins(const World& world, const SchedulerSetup& setup) {
   const Snapshot cluster = snapshotOf(world.objects);
   for (const Object& pod : world.objects) {
     if (!pod.isPending() || setup.profileOf(pod) == nullptr) continue;
-    const NodeVerdicts panel(*setup.profileOf(pod), pod, cluster);
-    for (const Value& node : cluster.all(Kind::Node).items()) panel.on(node);
+    const NodeVerdicts results(*setup.profileOf(pod), pod, cluster);
+    for (const Value& node : cluster.all(Kind::Node).items()) results.on(node);
   }
 }
 
@@ -47,16 +49,17 @@ void fuzzFile(const std::string& text) {
     own.emplace(fuzzedRelease(), world.config, world.plugins);
   runControllers(world, own ? *own : plain,
                  {search::Limits::Clock::now() + std::chrono::seconds(1)});
-  judgeAll(world, own ? *own : plain);
+  runAllPlugins(world, own ? *own : plain);
 }
 
+/// Makes the text the `reject` expression of a plugin's only rule, and evaluates it.
 void fuzzExpression(const std::string& text) {
   static const World world =
       parseWorld(std::vector{embeddedDocument("corpus/worlds/affinity.yaml")});
-  static const Document frame = parseDocuments("plugin", R"(
+  static const Document skeleton = parseDocuments("plugin", R"(
     {apiVersion: schedcheck/v1, kind: Plugin, name: Fuzzed, filter: [{name: rule, reject: "true"}]})")
-                                    .at(0);
-  Document file = frame;
+                                       .at(0);
+  Document file = skeleton;
   file.children.back().children.at(0).children.back().scalar = text;
   const PluginPtr plugin = loadPlugin(file, {}, fuzzedRelease());
   const Snapshot cluster = snapshotOf(world.objects);

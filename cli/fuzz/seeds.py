@@ -1,4 +1,7 @@
-"""Writes the first inputs for one of the fuzzers of readers_fuzz.cpp, from the project's files."""
+"""Writes a seed corpus for readers_fuzz.cpp, from the project's own files.
+
+Usage: seeds.py files|expressions|protocol FOLDER
+"""
 
 import json
 import re

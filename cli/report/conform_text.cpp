@@ -1,4 +1,4 @@
-// The report of `conform`, for a reader.
+// The text reports of `conform` and `drift`, the two commands that test real code.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,6 +15,7 @@ using conformance::ConformReport;
 
 constexpr std::size_t logLines = 8;
 
+/// Explains a case that failed or was inconclusive: its trace, the reason and the target's log.
 std::string detailOf(const CaseResult& result, const ConformReport& report,
                      const TextOptions& options) {
   const Scenario& scenario = result.scenario;
@@ -30,21 +31,25 @@ std::string detailOf(const CaseResult& result, const ConformReport& report,
   const Tags& tags = scenario.tags;
   if (!tags.releases.isNull())
     text += "  This is the behaviour of kube-scheduler " + printable(tags.releases.text()) +
-            ", and no contract.\n";
+            "; other schedulers need not have it.\n";
   for (const Document& id : tags.defects)
     text += "  It is known to catch " + describe(findDefect(id.text())) + ".\n";
   const auto file = [&](const char* extension) {
-    return printable(shellWord(fileFor(options.outDirectory, scenario.name, extension)));
+    return printable(shellWord(options.pathInOut(scenario.name, extension)));
   };
   if (options.outDirectory.empty()) {
     if (!result.log.empty()) text += "  The end of the target's log; --out DIR keeps all of it:\n";
-    for (const std::string& line : conformance::lastLines(result.log, logLines))
-      text += "    " + printable(line) + "\n";
+    text += indented("    ", conformance::lastLines(result.log, logLines));
   } else {
     if (report.random) text += "  The scenario: " + file(".json") + "\n";
     if (!result.log.empty()) text += "  The target's log: " + file(".log") + "\n";
   }
   return text + "\n";
+}
+
+/// The index in `tallyColumns` under which the case is counted.
+std::size_t columnOf(const CaseResult& result) {
+  return result.isKnown ? tallyColumns.size() - 1 : number(result.outcome);
 }
 
 std::string summaryOf(const std::string& heading, const Tallies& tallies) {
@@ -65,10 +70,10 @@ Tallies talliesOf(const ConformReport& report, bool byCapability) {
   Tallies tallies;
   for (const CaseResult& result : report.results) {
     if (byCapability && !report.levels.contains(result.scenario.level)) continue;
-    const std::size_t column = result.isKnown ? tallyColumns.size() - 1 : number(result.outcome);
+
     for (const std::string& name : byCapability ? conformance::needsOf(result.scenario)
                                                 : std::set{nameOf(result.scenario.level)})
-      ++tallies[name].at(column);
+      ++tallies[name].at(columnOf(result));
   }
   return tallies;
 }
@@ -76,40 +81,57 @@ Tallies talliesOf(const ConformReport& report, bool byCapability) {
 std::string toText(const ConformReport& report, const TextOptions& options) {
   std::string text;
   for (const CaseResult& result : report.results) {
-    const bool isNews = !result.isKnown && (result.outcome == Outcome::Fail ||
-                                            result.outcome == Outcome::Inconclusive);
+    const bool isUnexpected = !result.isKnown && (result.outcome == Outcome::Fail ||
+                                                  result.outcome == Outcome::Inconclusive);
+    // If the target supports none of a few selected cases, the reasons are all there is to report.
     const bool isListed =
         options.verbose || (report.count(Outcome::Unsupported) == report.results.size() &&
                             report.results.size() <= logLines);
-    if (!isNews && !isListed) continue;
+    if (!isUnexpected && !isListed) continue;
     text += fmt::format("{:<13}{}", result.isKnown ? "known" : nameOf(result.outcome),
                         printable(result.scenario.name));
-    text += isNews ? "\n" + detailOf(result, report, options)
-                   : (result.reason.empty() ? "" : ": " + printable(result.reason)) + "\n";
+    text += isUnexpected ? "\n" + detailOf(result, report, options)
+                         : (result.reason.empty() ? "" : ": " + printable(result.reason)) + "\n";
   }
   if (!text.empty() && !text.ends_with("\n\n")) text += "\n";
   if (!report.random) text += summaryOf("Capability", talliesOf(report, true));
   text += summaryOf("Level", talliesOf(report, false)) + labelled("Target", {report.target}) +
           toText(report.shard);
   if (const auto& random = report.random) {
-    text += labelled("Reference", {"release " + random->release}) +
-            labelled("Sampled",
-                     {fmt::format("{} from --seed {}", counted(report.results.size(), "scenario"),
-                                  random->seed),
-                      fmt::format("{} parked a pod and then changed its verdict", random->freeing),
-                      fmt::format("{} went as only a race allows", random->racing)});
+    text +=
+        labelled("Reference", {"release " + random->release}) +
+        labelled(
+            "Sampled",
+            {fmt::format("{} from --seed {}", counted(report.results.size(), "scenario"),
+                         random->seed),
+             fmt::format("{} made an unschedulable pod feasible or requeued it", random->freeing),
+             fmt::format("{} matched the reference only with a race", random->racing)});
   }
-  for (const std::string& entry : report.stale) text += labelled("Stale", {entry});
-  if (report.isInterrupted) text += labelled("Caveat", {"the run was interrupted"});
+  text += labelledEach("Stale", report.stale);
+  if (report.isInterrupted) text += labelled("Limitation", {"the run was interrupted"});
   std::vector<std::string> verdict{nameOf(report.conclusion())};
   for (std::size_t column = 0; column < tallyColumns.size(); ++column) {
-    std::size_t total = 0;
-    for (const auto& [level, counts] : talliesOf(report, false)) total += counts.at(column);
+    const auto total = std::ranges::count(report.results, column, columnOf);
     if (total > 0 || column == 0)
       verdict.push_back(fmt::format("{} {}", total, tallyColumns.at(column)));
   }
   verdict.push_back(fmt::format("{:.1f} s", report.seconds));
   return text + labelled("Verdict", verdict);
+}
+
+std::string toText(const conformance::DriftReport& report, const TextOptions& /*options*/) {
+  constexpr const char* row = "{:<20} {:<12} {:>9} {:>10} {:>9} {:>9}\n";
+  std::string text =
+      fmt::format(row, "Plugin", "Outcome", "Cases", "Rejected", "Queue", "QueueSkip");
+  std::string reasons;
+  for (const conformance::Drift& one : report.results) {
+    text += fmt::format(row, printable(one.plugin), nameOf(one.outcome), one.cases, one.rejections,
+                        one.queues, one.skips);
+    if (!one.reason.empty()) reasons += printable(one.plugin + ": " + one.reason) + "\n\n";
+  }
+  return text + "\n" + reasons + labelled("Release", {report.release}) +
+         labelled("Verdict", {nameOf(report.conclusion()), fmt::format("--seed {}", report.seed),
+                              fmt::format("{:.1f} s", report.seconds)});
 }
 
 }  // namespace schedcheck

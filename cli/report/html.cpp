@@ -1,6 +1,6 @@
-// One page that needs nothing else: the files of cli/page, and the report as JSON inside them.
+// The HTML report: one self-contained file. It is page/page.html with the style sheet, the script
+// and the report's data pasted in. The script, page/page.js, draws the data in the browser.
 #include <boost/algorithm/string/replace.hpp>
-#include <sstream>
 
 #include "cli/report/report.hpp"
 #include "cli/report/text_format.hpp"
@@ -10,38 +10,32 @@
 namespace schedcheck {
 namespace {
 
-/// A browser shows markup as text, but would obey a character that turns the line around.
-Value shown(const Value& value) {
-  if (value.shape() == Value::Shape::String) return printable(value.text());
-  if (value.isList()) return listOf(value.items(), shown);
-  if (!value.isMap()) return value;
-  Value::Entries entries = value.entries();
-  for (auto& [key, item] : entries) item = shown(item);
-  return Value::map(std::move(entries));
-}
-
+/// The page's data for one finding. The script inserts strings as text, so markup in them is
+/// harmless, but a browser would still obey a character that reverses the direction of a line. The
+/// strings are therefore made printable, except in the scenario, which has to replay as it is.
 Value entryOf(const Finding& finding, const TextOptions& options) {
-  std::vector<std::string> remarks;
-  std::istringstream lines(remarksOn(finding, options));
-  for (std::string line; std::getline(lines, line);) remarks.push_back(line);
-  return shown(Value::record({{"headline", headline(finding)},
-                              {"summary", finding.summary},
-                              {"release", finding.release},
-                              {"note", finding.excuse ? Value(toText(*finding.excuse)) : Value()},
-                              {"remarks", strings(remarks)},
-                              {"trace", traceOf(finding.story)},
-                              {"timeline", timelineOf(finding)}}))
+  return transformStrings(
+             Value::record({{"headline", headline(finding)},
+                            {"summary", finding.summary},
+                            {"release", finding.release},
+                            {"note", finding.excuse ? Value(toText(*finding.excuse)) : Value()},
+                            {"annotations", strings(annotationsOf(finding, options))},
+                            {"trace", traceOf(finding.story)},
+                            {"timeline", timelineOf(finding)}}),
+             printable)
       .with({"scenario"}, toValue(finding.scenario));
 }
 
-std::string pageOf(const char* command, Conclusion conclusion, const std::string& summary,
-                   std::vector<Value> entries) {
+template <class CommandReport>
+std::string pageOf(const char* command, const CommandReport& report, Conclusion conclusion,
+                   TextOptions options, std::vector<Value> entries) {
+  options.showsFindings = false;
   std::string data = compactJson(Value::map({{"command", command},
                                              {"version", programVersion},
                                              {"verdict", nameOf(conclusion)},
-                                             {"summary", summary},
+                                             {"summary", toText(report, options)},
                                              {"findings", Value::list(std::move(entries))}}));
-  // Only a `<` can end the script element that holds it.
+  // The data stands in a script element, which no text can close once each `<` is escaped.
   boost::replace_all(data, "<", "\\u003c");
   std::string page(embeddedText("cli/report/page/page.html"));
   boost::replace_first(page, "/*STYLE*/", embeddedText("cli/report/page/page.css"));
@@ -50,58 +44,56 @@ std::string pageOf(const char* command, Conclusion conclusion, const std::string
   return page;
 }
 
-template <class Report>
-std::string pageOf(const char* command, const Report& report, TextOptions options) {
+template <class CommandReport>
+std::string pageOf(const char* command, const CommandReport& report, const TextOptions& options) {
   std::vector<Value> entries;
-  for (const auto* some : {&report.findings, &report.notes}) {
-    for (const Finding& finding : *some) entries.push_back(entryOf(finding, options));
-  }
-  options.showsFindings = false;
-  return pageOf(command, report.conclusion, toText(report, options), std::move(entries));
+  for (const Finding& finding : findingsAndNotes(report))
+    entries.push_back(entryOf(finding, options));
+  return pageOf(command, report, report.conclusion, options, std::move(entries));
 }
 
 }  // namespace
 
-std::string toHtml(const CheckReport& report, TextOptions options) {
-  return pageOf("check", report, std::move(options));
+std::string toHtml(const CheckReport& report, const TextOptions& options) {
+  return pageOf("check", report, options);
 }
 
-std::string toHtml(const FuzzReport& report, TextOptions options) {
-  return pageOf("fuzz", report, std::move(options));
+std::string toHtml(const FuzzReport& report, const TextOptions& options) {
+  return pageOf("fuzz", report, options);
 }
 
-std::string toHtml(const ProveReport& report, TextOptions options) {
-  return pageOf("prove", report, std::move(options));
+std::string toHtml(const ProveReport& report, const TextOptions& options) {
+  return pageOf("prove", report, options);
 }
 
-std::string toHtml(const HuntReport& report, TextOptions options) {
+std::string toHtml(const HuntReport& report, const TextOptions& options) {
   std::vector<Value> entries;
   for (const HuntResult& result : report.results) {
     if (!result.finding) continue;
     entries.push_back(entryOf(*result.finding, options)
                           .with({"headline"}, result.defect.id + ", " + headline(*result.finding)));
   }
-  options.showsFindings = false;
-  return pageOf("hunt", report.conclusion(), toText(report, options), std::move(entries));
+  return pageOf("hunt", report, report.conclusion(), options, std::move(entries));
 }
 
-std::string toHtml(const ReplayReport& report, TextOptions options) {
+std::string toHtml(const ReplayReport& report, const TextOptions& options) {
   std::vector<Value> entries;
   for (std::size_t i = 0; i < report.results.size(); ++i) {
     const ReplayResult& result = report.results[i];
-    const Value blamed =
+    const Value responsible =
         listOf(result.defects, [](const std::string& id) { return describe(findDefect(id)); });
-    entries.push_back(shown(Value::record(
-        {{"headline", std::string(nameOf(result.outcome)) + ": " + result.name},
-         {"summary", result.reason},
-         {"release", result.release},
-         {"note", result.outcome == Outcome::Pass ? Value("the scenario passes") : Value()},
-         {"remarks", blamed},
-         {"trace", traceOf(result.story)},
-         {"timeline", report.timelines.at(i)}})));
+    entries.push_back(transformStrings(
+        Value::record(
+            {{"headline", std::string(nameOf(result.outcome)) + ": " + result.name},
+             {"summary", result.reason},
+             {"release", result.release},
+             {"note", result.outcome == Outcome::Pass ? Value("the scenario passes") : Value()},
+             {"annotations", responsible},
+             {"trace", traceOf(result.story)},
+             {"timeline", report.timelines.at(i)}}),
+        printable));
   }
-  options.showsFindings = false;
-  return pageOf("replay", report.conclusion(), toText(report, options), std::move(entries));
+  return pageOf("replay", report, report.conclusion(), options, std::move(entries));
 }
 
 }  // namespace schedcheck

@@ -1,18 +1,23 @@
+// The JSON reports. Programs read them, so the keys are part of the interface; docs/commands.md
+// lists them. Value::record leaves out the entries that are null, while Value::map keeps them.
+#include <algorithm>
+
 #include "cli/report/report.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// The prefix of a story, or its loop. The loop is null if there is none.
-Value storyOf(std::vector<TraceLine> story, bool loop = false) {
-  std::erase_if(story, [&](const TraceLine& line) { return line.repeats != loop; });
-  return loop && story.empty() ? Value() : traceOf(story);
+/// The steps of a trace before its loop or, with `loop`, the steps that repeat for ever. Most
+/// traces have no loop, and the latter is then null.
+Value stepsOf(std::vector<TraceLine> steps, bool loop = false) {
+  std::erase_if(steps, [&](const TraceLine& line) { return line.repeats != loop; });
+  return loop && steps.empty() ? Value() : traceOf(steps);
 }
 
-Value standingsOf(const std::vector<ReleaseOutcome>& standings) {
-  if (standings.empty()) return {};
-  return listOf(standings, [](const ReleaseOutcome& one) {
+Value releaseOutcomesOf(const std::vector<ReleaseOutcome>& outcomes) {
+  if (outcomes.empty()) return {};
+  return listOf(outcomes, [](const ReleaseOutcome& one) {
     return Value::map({{"release", one.release},
                        {"outcome", nameOf(one.outcome)},
                        {"defects", strings(one.defects)}});
@@ -24,13 +29,13 @@ Value registrationOf(ClusterEvent event) {
 }
 
 Value findingOf(const Finding& finding) {
-  const ViolationId& diagnosis = finding.diagnosis;
+  const ViolationId& violationId = finding.diagnosis;
   return Value::record(
-      {{"id", diagnosis.id()},
-       {"property", info(diagnosis.property).name},
-       {"plugin", diagnosis.plugin},
-       {"rule", diagnosis.rule},
-       {"change", diagnosis.change},
+      {{"id", violationId.id()},
+       {"property", info(violationId.property).name},
+       {"plugin", violationId.plugin},
+       {"rule", violationId.rule},
+       {"change", violationId.change},
        {"summary", finding.summary},
        {"detail", finding.detail.empty() ? Value() : Value(finding.detail)},
        {"race", finding.race},
@@ -48,9 +53,9 @@ Value findingOf(const Finding& finding) {
        {"hiddenBy", finding.hidden.empty() ? Value() : strings(finding.hiddenBy)},
        {"release", finding.release},
        {"defects", strings(finding.defects)},
-       {"releases", standingsOf(finding.standings)},
-       {"trace", storyOf(finding.story)},
-       {"loop", storyOf(finding.story, true)},
+       {"releases", releaseOutcomesOf(finding.standings)},
+       {"trace", stepsOf(finding.story)},
+       {"loop", stepsOf(finding.story, true)},
        {"scenario", toValue(finding.scenario)}});
 }
 
@@ -71,6 +76,13 @@ Value statisticsOf(const search::Statistics& statistics, double seconds, bool co
                      {"complete", complete}});
 }
 
+template <class Result>
+search::Statistics totalOf(const std::vector<Result>& results) {
+  search::Statistics total;
+  for (const Result& result : results) total.add(result.statistics);
+  return total;
+}
+
 Value limitationsOf(const Findings& report) {
   Limitations all;
   for (const Limitation& one : report.limitations) appendUnique(all, one);
@@ -80,14 +92,14 @@ Value limitationsOf(const Findings& report) {
                        {"subject", one.subject},
                        {"details", strings(one.details)},
                        {"blocksVerdict", one.blocksVerdict()},
-                       {"message", toText(one) + (isIgnored ? " plays no part" : "")}});
+                       {"message", toText(one) + (isIgnored ? " was ignored" : "")}});
   });
 }
 
+/// The keys that the reports of `check`, `fuzz` and `prove` have in common.
 Value reportOf(const Findings& report, const Value& bounds) {
   std::vector<Value> checked;
-  for (const PropertyInfo& row : properties()) {
-    if ((report.checked & only(row.property)) == 0) continue;
+  for (const PropertyInfo& row : propertyRowsIn(report.checked)) {
     checked.push_back(Value::map(
         {{"name", row.name}, {"exercised", (report.exercised & only(row.property)) != 0}}));
   }
@@ -106,19 +118,19 @@ Value reportOf(const Findings& report, const Value& bounds) {
        {"stats", statisticsOf(report.statistics, report.seconds, report.isComplete)}});
 }
 
-Value partOf(const Part& part) {
+Value sliceOf(const Part& slice) {
   return Value::map(
-      {{"pod", part.pod},
-       {"anew", part.isAnew},
-       {"alike", strings(part.alike)},
-       {"placedBefore", Value::count(part.placedBefore)},
-       {"watchedNodes", strings(part.nodes)},
-       {"watchedPods", strings(part.placedPods)},
-       {"fixedNodes", Value::count(part.fixedNodes)},
-       {"absentNodes", Value::count(part.absentNodes)},
-       {"possibleChanges", Value::count(part.changes)},
-       {"completedChanges", part.completedBound ? Value::count(*part.completedBound) : Value()},
-       {"states", Value::count(part.states)}});
+      {{"pod", slice.pod},
+       {"anew", slice.isAnew},
+       {"alike", strings(slice.alike)},
+       {"placedBefore", Value::count(slice.placedBefore)},
+       {"watchedNodes", strings(slice.nodes)},
+       {"watchedPods", strings(slice.placedPods)},
+       {"fixedNodes", Value::count(slice.fixedNodes)},
+       {"absentNodes", Value::count(slice.absentNodes)},
+       {"possibleChanges", Value::count(slice.changes)},
+       {"completedChanges", slice.completedBound ? Value::count(*slice.completedBound) : Value()},
+       {"states", Value::count(slice.states)}});
 }
 
 Value resultOf(const HuntResult& result) {
@@ -127,7 +139,7 @@ Value resultOf(const HuntResult& result) {
                         {"outcome", finding ? "found" : "missed"},
                         {"upstream", upstreamOf(result.defect)},
                         {"releases", releasesOf(result.defect)},
-                        {"reason", finding ? Value() : missOf(result)},
+                        {"reason", finding ? Value() : whyMissed(result)},
                         {"property", finding ? info(finding->diagnosis.property).name : Value()},
                         {"world", finding ? result.world : Value()},
                         {"steps", finding ? Value::count(finding->scenario.steps.size()) : Value()},
@@ -145,7 +157,8 @@ Value summaryOf(const Tallies& tallies) {
 }
 
 Value caseOf(const conformance::CaseResult& result, bool isRandom) {
-  const bool isAmiss = result.outcome == Outcome::Fail || result.outcome == Outcome::Inconclusive;
+  const bool needsDetails =
+      result.outcome == Outcome::Fail || result.outcome == Outcome::Inconclusive;
   return merged(
              tagsOf(result.scenario),
              Value::record({{"outcome", nameOf(result.outcome)},
@@ -153,9 +166,9 @@ Value caseOf(const conformance::CaseResult& result, bool isRandom) {
                             {"known", result.isKnown},
                             {"lostWakeup", result.lostWakeup ? Value(*result.lostWakeup) : Value()},
                             {"seconds", secondsOf(result.seconds)},
-                            {"trace", isAmiss ? storyOf(result.story) : Value()},
-                            {"log", isAmiss ? Value(result.log) : Value()}}))
-      .with({"scenario"}, isAmiss && isRandom ? toValue(result.scenario) : Value());
+                            {"trace", needsDetails ? stepsOf(result.story) : Value()},
+                            {"log", needsDetails ? Value(result.log) : Value()}}))
+      .with({"scenario"}, needsDetails && isRandom ? toValue(result.scenario) : Value());
 }
 
 }  // namespace
@@ -219,8 +232,8 @@ Value toValue(const conformance::DriftReport& report) {
        {"stats", statisticsOf({}, report.seconds, report.conclusion() == Conclusion::Holds)}});
 }
 
-Value traceOf(const std::vector<TraceLine>& story) {
-  return listOf(story, [](const TraceLine& line) {
+Value traceOf(const std::vector<TraceLine>& steps) {
+  return listOf(steps, [](const TraceLine& line) {
     return Value::map({{"step", line.step}, {"effects", strings(line.effects)}});
   });
 }
@@ -235,7 +248,7 @@ Value toValue(const CheckReport& report) {
        {"completedChanges", report.completedBound ? Value::count(*report.completedBound) : Value()},
        {"lag", report.lagBound ? Value::count(*report.lagBound) : Value()},
        {"pendingPods", strings(report.pendingPods)},
-       {"parts", listOf(report.parts, partOf)},
+       {"parts", listOf(report.parts, sliceOf)},
        {"leftOut", strings(textsOf(report.limitations, Limitation::Effect::Bounds))},
        {"faults", strings(report.faults)},
        {"derived", report.derived},
@@ -249,7 +262,7 @@ Value toValue(const CheckReport& report) {
 }
 
 Value toValue(const FuzzReport& report) {
-  // As text, since many readers of JSON would round a large seed.
+  // The seed is a string, since many JSON parsers would round a large number.
   return reportOf(report, Value::map({{"seed", std::to_string(report.seed)},
                                       {"runs", Value::count(report.runs)},
                                       {"nodes", Value::count(report.mostNodes)},
@@ -261,7 +274,7 @@ Value toValue(const ProveReport& report) {
   for (const prover::BoundInfo& bound : prover::boundInfos)
     bounds = bounds.with({bound.name}, Value::count(report.bounds.*bound.value));
   const Value results = listOf(report.proofs, [](const Proof& proof) {
-    const Value idle = listOf(proof.idle, [](const Registration& one) {
+    const Value unneeded = listOf(proof.idle, [](const Registration& one) {
       return registrationOf(one.event).with({"place"}, one.place.text());
     });
     return Value::map(
@@ -271,7 +284,7 @@ Value toValue(const ProveReport& report) {
          {"met", strings(proof.met)},
          {"vacuous", strings(proof.vacuous)},
          {"reason", reasonOf(proof)},
-         {"neverHelps", idle}});
+         {"neverHelps", unneeded}});
   });
   return reportOf(report, bounds)
       .with({"results"}, results)
@@ -280,25 +293,18 @@ Value toValue(const ProveReport& report) {
 }
 
 Value toValue(const HuntReport& report) {
-  search::Statistics total;
-  bool complete = true;
-  for (const HuntResult& result : report.results) {
-    total.add(result.statistics);
-    complete = complete && result.statistics.stop == search::Stop::Complete;
-  }
+  const bool complete = std::ranges::all_of(report.results, [](const HuntResult& result) {
+    return result.statistics.stop == search::Stop::Complete;
+  });
   return Value::map({{"verdict", nameOf(report.conclusion())},
                      {"findings", Value::list({})},
                      {"results", listOf(report.results, resultOf)},
-                     {"stats", statisticsOf(total, report.seconds, complete)}});
+                     {"stats", statisticsOf(totalOf(report.results), report.seconds, complete)}});
 }
 
 Value toValue(const ReplayReport& report) {
-  search::Statistics total;
-  bool complete = true;
-  for (const ReplayResult& result : report.results) {
-    total.add(result.statistics);
-    complete = complete && result.outcome != Outcome::Inconclusive;
-  }
+  const bool complete =
+      std::ranges::count(report.results, Outcome::Inconclusive, &ReplayResult::outcome) == 0;
   const Value results = listOf(report.results, [](const ReplayResult& result) {
     return Value::record({{"name", result.name},
                           {"outcome", nameOf(result.outcome)},
@@ -306,15 +312,15 @@ Value toValue(const ReplayReport& report) {
                           {"lostWakeup", result.lostWakeup},
                           {"release", result.release},
                           {"defects", strings(result.defects)},
-                          {"releases", standingsOf(result.standings)},
-                          {"trace", storyOf(result.story)},
-                          {"loop", storyOf(result.story, true)}});
+                          {"releases", releaseOutcomesOf(result.standings)},
+                          {"trace", stepsOf(result.story)},
+                          {"loop", stepsOf(result.story, true)}});
   });
   return Value::map({{"verdict", nameOf(report.conclusion())},
                      {"release", join(report.releases)},
                      {"findings", Value::list({})},
                      {"results", results},
-                     {"stats", statisticsOf(total, report.seconds, complete)}});
+                     {"stats", statisticsOf(totalOf(report.results), report.seconds, complete)}});
 }
 
 }  // namespace schedcheck

@@ -1,3 +1,5 @@
+// The JUnit XML reports, for CI systems. A report is one test suite, and each finding, property,
+// plugin, defect or case is a test case in it. An inconclusive result is an "error".
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,9 +12,10 @@
 namespace schedcheck {
 namespace {
 
-struct Case {
+struct JUnitCase {
   std::string name;
-  /// "failure", "error", "skipped", or empty for a pass.
+  /// The name of the XML element inside the test case: "failure", "error" or "skipped". It is empty
+  /// for a pass, and the remaining fields are then not written.
   std::string problem;
   std::string message;
   std::string detail;
@@ -27,7 +30,8 @@ std::string suiteOf(const std::string& command, const Shard& shard) {
   return "schedcheck " + command + (shard.isWhole() ? "" : " --shard " + shard.text());
 }
 
-std::string render(const std::string& suiteName, const std::vector<Case>& cases, double seconds) {
+std::string render(const std::string& suiteName, const std::vector<JUnitCase>& cases,
+                   double seconds) {
   pugi::xml_document document;
   pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
   suite.append_attribute("name") = suiteName.c_str();
@@ -35,10 +39,10 @@ std::string render(const std::string& suiteName, const std::vector<Case>& cases,
   for (const auto& [attribute, problem] :
        {std::pair{"failures", "failure"}, {"errors", "error"}, {"skipped", "skipped"}}) {
     suite.append_attribute(attribute) =
-        std::ranges::count(cases, std::string(problem), &Case::problem);
+        std::ranges::count(cases, std::string(problem), &JUnitCase::problem);
   }
   suite.append_attribute("time") = fmt::format("{:.3f}", seconds).c_str();
-  for (const Case& one : cases) {
+  for (const JUnitCase& one : cases) {
     pugi::xml_node node = suite.append_child("testcase");
     node.append_attribute("classname") = suiteName.c_str();
     node.append_attribute("name") = printable(one.name).c_str();
@@ -56,39 +60,42 @@ std::string render(const std::string& suiteName, const std::vector<Case>& cases,
   return text.str();
 }
 
-std::vector<Case> knownCasesOf(const Findings& report) {
-  std::vector<Case> cases;
+/// Adds a failing test case if the list of known failures has stale entries.
+void addStaleCase(const std::vector<std::string>& stale, std::vector<JUnitCase>& cases) {
+  if (!stale.empty()) cases.push_back({"known failures", "failure", join(stale, "; "), ""});
+}
+
+/// The test cases that come from the list of known failures. A known finding counts as skipped.
+std::vector<JUnitCase> knownCasesOf(const Findings& report) {
+  std::vector<JUnitCase> cases;
   for (const Finding& note : report.notes) {
     if (note.isKnown())
       cases.push_back({headline(note), "skipped", "known failure: " + note.summary, ""});
   }
-  if (!report.stale.empty())
-    cases.push_back({"known failures", "failure", join(report.stale, "; "), ""});
+  addStaleCase(report.stale, cases);
   return cases;
 }
 
+/// Makes a test case for each finding, and one for each checked property that has no finding.
 std::string render(const std::string& suiteName, const Findings& report) {
-  std::vector<Case> cases = knownCasesOf(report);
-  for (const PropertyInfo& row : properties()) {
-    if ((report.checked & only(row.property)) == 0) continue;
+  std::vector<JUnitCase> cases = knownCasesOf(report);
+  for (const PropertyInfo& row : propertyRowsIn(report.checked)) {
     const std::size_t before = cases.size();
     for (const Finding& finding : report.findings) {
       if (finding.diagnosis.property != row.property) continue;
       cases.push_back(
           {headline(finding), "failure", finding.summary, toText(finding.story), finding.detail});
     }
-    const auto isKnownOne = [&](const Finding& note) {
+    if (cases.size() > before) continue;
+    const auto isKnownViolation = [&](const Finding& note) {
       return note.isKnown() && note.diagnosis.property == row.property;
     };
-    if (cases.size() > before ||
-        (!report.isBlocked() && std::ranges::any_of(report.notes, isKnownOne)))
-      continue;
     if (report.isBlocked()) {
       cases.push_back(
           {row.name, "error",
            "inconclusive: " + join(textsOf(report.limitations, Limitation::Effect::Blocks), "; "),
            ""});
-    } else {
+    } else if (std::ranges::none_of(report.notes, isKnownViolation)) {
       cases.push_back({row.name, (report.exercised & only(row.property)) != 0 ? "" : "skipped",
                        "not exercised", ""});
     }
@@ -107,17 +114,16 @@ std::string toJUnit(const FuzzReport& report) {
 }
 
 std::string toJUnit(const HuntReport& report) {
-  std::vector<Case> cases;
-  for (const HuntResult& result : report.results) {
+  const auto cases = vectorOf(report.results, [](const HuntResult& result) {
     const char* problem = result.statistics.stop == search::Stop::Complete ? "failure" : "error";
-    cases.push_back(
-        {result.defect.id, result.finding ? "" : problem, "missed: " + missOf(result), ""});
-  }
+    return JUnitCase{result.defect.id, result.finding ? "" : problem,
+                     "missed: " + whyMissed(result), ""};
+  });
   return render("schedcheck hunt", cases, report.seconds);
 }
 
 std::string toJUnit(const ProveReport& report) {
-  std::vector<Case> cases = knownCasesOf(report);
+  std::vector<JUnitCase> cases = knownCasesOf(report);
   for (const Finding& finding : report.findings) {
     cases.push_back({headline(finding), "failure", finding.summary,
                      toText(finding.story) + printable(finding.remedy)});
@@ -133,14 +139,12 @@ std::string toJUnit(const ProveReport& report) {
 }
 
 std::string toJUnit(const conformance::ConformReport& report) {
-  std::vector<Case> cases;
-  for (const conformance::CaseResult& result : report.results) {
-    cases.push_back({result.scenario.name, result.isKnown ? "skipped" : problemOf(result.outcome),
+  auto cases = vectorOf(report.results, [](const conformance::CaseResult& result) {
+    return JUnitCase{result.scenario.name, result.isKnown ? "skipped" : problemOf(result.outcome),
                      (result.isKnown ? "known failure: " : "") + result.reason,
-                     toText(result.story), result.log});
-  }
-  if (!report.stale.empty())
-    cases.push_back({"known failures", "failure", join(report.stale, "; "), ""});
+                     toText(result.story), result.log};
+  });
+  addStaleCase(report.stale, cases);
   if (report.conclusion() == Conclusion::Inconclusive && report.count(Outcome::Inconclusive) == 0)
     cases.push_back(
         {"the run", "error", report.isInterrupted ? "interrupted" : "no case passed", ""});
@@ -148,19 +152,16 @@ std::string toJUnit(const conformance::ConformReport& report) {
 }
 
 std::string toJUnit(const conformance::DriftReport& report) {
-  std::vector<Case> cases;
-  cases.reserve(report.results.size());
-  for (const conformance::Drift& one : report.results)
-    cases.push_back({one.plugin, problemOf(one.outcome), one.reason, ""});
+  const auto cases = vectorOf(report.results, [](const conformance::Drift& one) {
+    return JUnitCase{one.plugin, problemOf(one.outcome), one.reason, ""};
+  });
   return render("schedcheck drift", cases, report.seconds);
 }
 
 std::string toJUnit(const ReplayReport& report) {
-  std::vector<Case> cases;
-  cases.reserve(report.results.size());
-  for (const ReplayResult& result : report.results) {
-    cases.push_back({result.name, problemOf(result.outcome), result.reason, toText(result.story)});
-  }
+  const auto cases = vectorOf(report.results, [](const ReplayResult& result) {
+    return JUnitCase{result.name, problemOf(result.outcome), result.reason, toText(result.story)};
+  });
   return render("schedcheck replay", cases, report.seconds);
 }
 

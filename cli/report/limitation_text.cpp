@@ -1,7 +1,9 @@
-// The id and the words of each kind of limitation.
+// The id and the message of each kind of limitation. The checker reports a limitation only as data
+// (checker/trace/limitation.hpp), and this file puts it into words.
 #include <fmt/format.h>
 
 #include "cli/report/report.hpp"
+#include "cli/report/text_format.hpp"
 
 namespace schedcheck {
 namespace {
@@ -11,7 +13,7 @@ using LimitKind = Limitation::Kind;
 struct Wording {
   LimitKind kind;
   const char* id;
-  /// {0} is the subject, and {1} the first few details.
+  /// A format string, in which {0} is the limitation's subject and {1} its first few details.
   const char* text;
 };
 
@@ -20,19 +22,20 @@ const Wording& wordingOf(LimitKind kind) {
   static const std::vector<Wording> table{
       {TimeLimit, "time-limit", "the time limit was reached"},
       {MemoryLimit, "memory-limit", "the memory limit was reached"},
-      {StateLimit, "state-limit", "the limit on states was reached, which --whole lifts"},
+      {StateLimit, "state-limit", "the limit on states was reached (--whole removes it)"},
       {Interrupted, "interrupted", "the run was interrupted"},
       {NoPendingPod, "no-pending-pod",
        "the input has no pending pod for this scheduler, so nothing was exercised"},
-      {NoAttempt, "no-attempt", "no pod was ever attempted"},
+      {NoAttempt, "no-attempt", "no pod ever had a scheduling attempt"},
       {PropertyNotExercised, "property-not-exercised", "{0} was not exercised: in no run {1}"},
       {PluginNeverRejected, "plugin-never-rejected",
-       "{0} never parked a pod, so its hints were not exercised"},
+       "{0} never made a pod unschedulable, so its hints were not exercised"},
       {RuleNotResolved, "rule-not-resolved", "no change resolved a rejection by {0}"},
       {FieldNotChanged, "field-not-changed",
        "{0} reads fields that no change touched: {1}; add an object that has them"},
-      {SolverGaveUp, "solver-gave-up", "the solver gave up on the changes to a {1} that {0} reads"},
-      {NotModelled, "not-modelled", "{0} needs what is not modelled: {1}"},
+      {SolverGaveUp, "solver-gave-up",
+       "the solver gave up looking for changes to a {1} that {0} reads"},
+      {NotModelled, "not-modelled", "{0} needs something that is not modelled: {1}"},
       {NotUnderstood, "not-understood",
        "{0} can create or steer pods in a way that is not modelled: {1}"},
       {TooManyVictimOrders, "too-many-victim-orders", tooManyVictimOrders},
@@ -40,55 +43,57 @@ const Wording& wordingOf(LimitKind kind) {
        "{0} can make pending pods depend on each other, but they were not explored together: {1}; "
        "check a smaller input that has just one group of them, or use --whole"},
       {PartialAdmission, "partial-admission",
-       "Reserve or Permit admits the parked {0} on only some of its feasible nodes, so whether it "
-       "is owed a wake-up depends on scores, which are not modelled"},
+       "Reserve or Permit admits the unschedulable {0} on only some of its feasible nodes, so "
+       "whether it has to be requeued depends on scores, which are not modelled"},
       {FilterError, "filter-error",
-       "the parked {0} fits one node while a Filter fails with an error on another, so whether it "
-       "is owed a wake-up depends on the order of the nodes"},
+       "the unschedulable {0} fits one node while a Filter fails with an error on another, so "
+       "whether it has to be requeued depends on the order of the nodes"},
       {NotReproduced, "not-reproduced",
-       "{0} was found in the part for {1}, but did not recur on the whole input"},
+       "{0} was found in the slice for {1}, but could not be reproduced on the whole input"},
       {UnstableAnswers, "unstable-answers",
-       "a violation did not come up again, so a plugin's answers depend on what it was asked "
+       "a violation could not be reproduced, so a plugin's answers depend on what it was asked "
        "before; it may need a Reset or a Settle hook"},
-      {AdapterLost, "adapter-lost", "the search ended with the adapter"},
+      {AdapterLost, "adapter-lost", "the adapter stopped answering, which ended the search"},
       {NotFollowed, "not-followed", "{0}: {1}"},
       {NeverCalled, "never-called", "{0}'s {1} was never called, though it can change an outcome"},
       {Unsettled, "unsettled", "the solver gave up"},
-      {FailFast, "fail-fast", "--fail-fast left the rest open"},
+      {FailFast, "fail-fast", "--fail-fast skipped the remaining obligations"},
       {BreachNotShown, "breach-not-shown",
-       "{0}: the solver sees a breach, but no scenario was found to show it"},
+       "{0}: the solver found a counterexample, but no scenario was found that reproduces it"},
       {NeedsCheck, "needs-check", ""},
       {OrderDependent, "order-dependent",
-       "it depends on the order of a collection or of a map, which have none"},
+       "its result depends on the order of a collection or a map, which is unspecified"},
       {MissingPreFilter, "missing-prefilter", "{0} without its PreFilter is not modelled"},
-      {BoundTooSmall, "bound-too-small", "{0} is too small to tell all from some in {1}; raise it"},
+      {BoundTooSmall, "bound-too-small",
+       "{0} is too small to tell 'all' from 'exists' in {1}; raise it"},
       {TooManyItems, "too-many-items",
-       "its text can ask for {1} items of {0}, which is more than a proof can have"},
+       "its expressions can require {1} items of {0}, which is more than a proof supports"},
       {NothingResolves, "nothing-resolves",
-       "no change within the bounds resolves a rejection of its own"},
+       "no change within the bounds resolves a rejection by this plugin"},
       {RuleNeverApplies, "rule-never-applies",
        "within these bounds the rule {1} never applies; raise them"},
       {ThresholdUnreached, "threshold-unreached",
-       "within these bounds a count is compared with {1} and stays short; raise them"},
+       "within these bounds a count never reaches {1}, with which it is compared; raise them"},
       {VacuousProof, "vacuous-proof",
        "every obligation holds only vacuously, so nothing was exercised"},
-      {ConfirmationFailed, "confirmation-failed", "--confirm broke off: {1}"},
-      {OtherAssignedPods, "other-assigned-pods", "the other placed pods, as pods to be scheduled"},
+      {ConfirmationFailed, "confirmation-failed", "--confirm did not finish: {1}"},
+      {OtherAssignedPods, "other-assigned-pods", "rescheduling the other assigned pods"},
       {UncheckedPods, "unchecked-pods", "the pending pods {1}"},
       {PodsApart, "pods-apart", "runs in which two of the pending pods wait at the same time"},
       {PodsApartBeyondOneChange, "pods-apart-beyond-one-change",
        "runs with more than one change in which two of the pending pods wait at the same time"},
       {Sliced, "sliced",
-       "runs with more than one change, or with a race, that involve an object which no part "
-       "names"},
+       "runs with more than one change, or with a race, that involve an object which is mutable in "
+       "no slice"},
       {ExtraReplicas, "extra-replicas", "{1} of the new pods of {0}"},
       {UnvariedFields, "unvaried-fields",
-       "changes to fields that no answer of {0} depends on, unless Vary names them: {1}"},
+       "changes to these fields, on which no answer of {0} was seen to depend (list them in Vary "
+       "to try them): {1}"},
       {LaterRolloutSteps, "later-rollout-steps", "the later steps of the rollout of {1}"},
       {CreatedPods, "created-pods", "pods were created for {1}"},
       {MadeUpNodes, "made-up-nodes",
-       "the input has no Node, so a cluster was made up, with the labels that the pods ask for and "
-       "room for all of them: {1}"},
+       "the input has no Node, so nodes were generated that have the labels that the pods ask for "
+       "and room for all of them: {1}"},
       {RolloutStarted, "rollout-started",
        "{0} has pods of another template, so the next step of its rollout was taken: {1}"},
       {RolloutHeld, "rollout-held", "the template of {0} was not checked, since {1}"},
@@ -96,33 +101,35 @@ const Wording& wordingOf(LimitKind kind) {
       {OtherScheduler, "other-scheduler",
        "the pods of {1} were not checked, since no profile has their schedulerName '{0}'"},
       {GuessedWorkload, "guessed-workload",
-       "the kind of {0} is not known, so its pods were taken to be just as its templates say"},
-      {IgnoredInput, "ignored-input", "{0} has what is not known, and was left out: {1}"},
+       "the kind of {0} is not known, so its pods are assumed to be exactly as its templates say"},
+      {IgnoredInput, "ignored-input", "{0} has content that is not known, and was ignored: {1}"},
       {GuessedPriority, "guessed-priority",
-       "{0} names the PriorityClass '{1}', which the input lacks; its value is taken to be 0"},
+       "{0} names the PriorityClass '{1}', which is not in the input; its value is assumed to be "
+       "0"},
       {NoEligibleNode, "no-eligible-node", "{0} has no pod, since no node is eligible for it"},
       {PodsTakenAsNew, "pods-taken-as-new",
-       "the input has no pending pod, so one pod of each workload with constraints was taken as "
-       "new"},
+       "the input has no pending pod, so one pod of each workload with scheduling constraints was "
+       "checked as if newly created"},
       {UnverifiedRedaction, "unverified-redaction",
-       "the scenario {0} may lack a field that the plugin reads: replay did not tell which those "
-       "are, so it has only those that the in-tree plugins read"},
-      {UnmatchedRegistration, "unmatched-registration", "{0} registers {1}"},
+       "the scenario {0} may lack a field that the plugin reads: replaying it did not show which "
+       "fields those are, so it keeps only the fields that the in-tree plugins read"},
+      {UnmatchedRegistration, "unmatched-registration", "{0} registers for {1}"},
       {UnreadObject, "unread-object", "{0}"},
       {ForeignPod, "foreign-pod", "pending Pod of {0}"},
-      {Advice, "advice", "it is advice"},
+      {Advice, "advice", "it is only advice"},
       {AlsoWithoutPlugins, "also-without-plugins", "it also occurs without your plugins"},
       {ReleaseDefect, "release-defect", "it goes away when the release's own defects are off"},
       {NoEventForNominatedPod, "no-event-for-nominated-pod",
-       "the release tells no plugin of such a change to a nominated pod"},
+       "in this release, such a change to a nominated pod emits no event"},
       {NoLostWakeup, "loses-no-wakeup", "it loses no wake-up"},
       {Known, "known", "it is listed at {0}"}};
   const auto row = std::ranges::find(table, kind, &Wording::kind);
-  if (row == table.end()) throw std::logic_error("a limitation has no words");
+  if (row == table.end()) throw std::logic_error("a kind of limitation has no message");
   return *row;
 }
 
-/// A report names every workload that was not checked, unless there are as many as in a dump.
+/// How many details a message lists before it says "and N more". Users need to see each workload
+/// that was not checked, so those lists are shortened only at the size of a cluster dump.
 std::size_t mostDetailsOf(LimitKind kind) {
   return kind == LimitKind::IdleWorkload || kind == LimitKind::OtherScheduler ? 50 : 8;
 }
@@ -131,35 +138,33 @@ std::string inBrackets(const std::vector<std::string>& details) {
   return details.empty() ? "" : " (" + joinTruncated(details) + ")";
 }
 
+/// Says which traits of a plugin put it beyond `prove`.
 std::string traitsOf(const Limitation& limitation) {
   static const std::map<std::string, std::string> words{
-      {trait::copies, "its private copy can lag behind an event"},
+      {trait::copies, "its plugin cache can lag behind an event"},
       {trait::waits, "it makes pods wait at Permit"},
       {trait::activates, "it activates other pods"},
       {trait::readsPendingPods, "it reads other pending pods"},
       {trait::recoversSilently,
-       "a rejection can turn into an error, and that into a fit, in silence"}};
-  std::vector<std::string> texts;
-  texts.reserve(limitation.details.size());
-  for (const std::string& one : limitation.details) texts.push_back(words.at(one));
-  return join(texts, " and ");
+       "a rejection can turn into an error, and the error into a fit, without a requeue"}};
+  return join(vectorOf(limitation.details, [](const auto& one) { return words.at(one); }), " and ");
 }
 
-/// How far the run had come.
+/// Says how far the run had come when it reached a limit or was interrupted.
 std::string progressOf(const Limitation& limit) {
   const std::vector<std::string>& details = limit.details;
   if (limit.subject == stage::reading) return " while the input was being read";
   if (limit.subject == stage::pods) return " before " + joinTruncated(details);
   if (limit.subject == stage::runs) return " after " + join(details, " of ") + " runs";
   if (limit.subject == stage::replay)
-    return " before what was found could be replayed: " + joinTruncated(details);
+    return " before these violations could be replayed: " + joinTruncated(details);
   if (limit.subject == stage::proof) return inBrackets(details);
   if (limit.subject != stage::search) return "";
   return details.empty() ? "; no bound was completed"
                          : "; the search is complete up to --changes " + details[0];
 }
 
-/// What follows the words of the table.
+/// The details or the advice that some kinds append to their message in the table.
 std::string endingOf(const Limitation& limitation) {
   std::string details = inBrackets(limitation.details);
   switch (limitation.kind) {
@@ -167,7 +172,8 @@ std::string endingOf(const Limitation& limitation) {
       return details +
              "; give a sample that it accepts, allow more --changes, or vary a field that it reads";
     case LimitKind::NeedsCheck:
-      return traitsOf(limitation) + ", which takes a history or a race: use check --plugin";
+      return traitsOf(limitation) +
+             "; a proof covers one change without races, so use check --plugin";
     case LimitKind::Unsettled:
       return (limitation.subject.empty() ? "" : ": " + limitation.subject) + details;
     case LimitKind::FailFast:
@@ -177,9 +183,10 @@ std::string endingOf(const Limitation& limitation) {
   static const std::map<std::string, std::string> byContents{
       {contents::foreignPods,
        "; for the pods of another scheduler, give a configuration with its profile"},
-      {contents::assignedPods, "; --pod NAME checks a placed pod"},
-      {contents::plainPods, "; no placed pod has constraints, but --pod NAME checks any"},
-      {contents::emptyWorkloads, "; its workloads want no pod"},
+      {contents::assignedPods, "; --pod NAME checks an assigned pod"},
+      {contents::plainPods,
+       "; no assigned pod has scheduling constraints, but --pod NAME checks any pod"},
+      {contents::emptyWorkloads, "; its workloads would create no pod"},
       {contents::configuration,
        "; give pods or workloads too, or run `prove --config` on the configuration"},
       {contents::otherObjects, "; give pods or workloads too"}};

@@ -28,10 +28,11 @@ int exitCodeOf(Conclusion conclusion) {
   return std::array{0, 1, 3}.at(number(conclusion));
 }
 
-std::string missOf(const HuntResult& result) {
+std::string whyMissed(const HuntResult& result) {
   const search::Stop stop = result.statistics.stop;
-  return stop == search::Stop::Complete ? "no world shows a fault that its baseline lacks"
-                                        : toText(limitReached(stop, ""));
+  return stop == search::Stop::Complete
+             ? "no world has a violation that goes away without the defect"
+             : toText(limitReached(stop, ""));
 }
 
 std::string releasesOf(const Defect& defect) {

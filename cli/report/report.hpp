@@ -1,7 +1,12 @@
-// Results as people and programs read them.
+// The results of the commands in their four output formats: text, JSON, JUnit XML and an HTML page.
+// Each format is one function that is overloaded for the report type of each command, so that
+// publish() in cli/outputs.hpp can write any of them.
 #pragma once
 
+#include <array>
+#include <functional>
 #include <map>
+#include <ranges>
 #include <span>
 #include <string>
 
@@ -20,7 +25,7 @@ constexpr const char* programVersion = SCHEDCHECK_VERSION;
 struct ReplayReport {
   std::vector<std::string> releases;
   std::vector<ReplayResult> results;
-  /// For a page, that of each result, or null.
+  /// With --html, the timeline of each result, or null where there is none. Otherwise it is empty.
   std::vector<Value> timelines;
   double seconds = 0;
 
@@ -32,63 +37,84 @@ const char* nameOf(Outcome outcome);
 const char* nameOf(Proof::Outcome outcome);
 int exitCodeOf(Conclusion conclusion);
 
-/// "no-lost-wakeup violated: InterPodAffinity (anti-affinity), Pod deleted"
+/// A view of the report's findings, followed by its notes.
+template <class CommandReport>
+auto findingsAndNotes(CommandReport& report) {
+  return std::array{std::span(report.findings), std::span(report.notes)} | std::views::join;
+}
+
+/// A view of the rows of properties() that are in the set.
+inline auto propertyRowsIn(PropertySet set) {
+  return properties() | std::views::filter([set](const PropertyInfo& row) {
+           return (set & only(row.property)) != 0;
+         });
+}
+
+/// Names a finding in one line, such as "no-lost-wakeup violated: InterPodAffinity (anti-affinity),
+/// Pod deleted".
 std::string headline(const Finding& finding);
 
-/// Why the hunt came to nothing.
-std::string missOf(const HuntResult& result);
+/// Says why `hunt` did not find the defect.
+std::string whyMissed(const HuntResult& result);
+/// The releases that have the defect, or "none".
 std::string releasesOf(const Defect& defect);
-/// "B13 (#139161): InterPodAffinity's hint ..."
+/// The defect's id, upstream issue and title, such as "B13 (#139161): InterPodAffinity's hint ...".
 std::string describe(const Defect& defect);
 
 struct TextOptions {
-  /// Where the findings' scenarios are written, and by release, the flags that replay them.
+  /// The folder to which the findings' scenarios are written, or empty if they are not written.
   std::string outDirectory;
+  /// For each release name, the flags that make `replay` use that release.
   std::map<std::string, std::string> replayFlags;
   bool listChanges = false;
-  /// Also tell the story of a scenario that passes.
+  /// Also prints the traces and the cases that are normally left out, such as those that pass.
   bool verbose = false;
-  /// For findings whose objects the solver made up.
+  /// Prints the contents of a finding's objects. `prove` needs this, since the solver invented
+  /// them and the user cannot look them up in an input file.
   bool showsObjects = false;
-  /// A page shows them in its own way.
+  /// False for the summary on the HTML page, which draws the findings itself.
   bool showsFindings = true;
+  /// Returns the path in `outDirectory` at which a file for this name is going to be saved.
+  std::function<std::string(const std::string& name, const char* extension)> pathInOut = {};
 };
 
 // limitation_text.cpp
-/// Its id, such as "time-limit".
+/// The id of the kind in the JSON report, such as "time-limit".
 const char* nameOf(Limitation::Kind kind);
 std::string toText(const Limitation& limitation);
-/// Why the plugin is not proved, apart from findings.
+/// The messages of the limitations that keep the plugin from being proved, in one line.
 std::string reasonOf(const Proof& proof);
-/// The words for those that have this effect.
+/// The messages of the limitations that have this effect.
 std::vector<std::string> textsOf(const Limitations& limitations, Limitation::Effect effect);
 
-// text_report.cpp
-/// Nothing for the whole.
+// text.cpp
+/// The line that says which shard was run. It is empty if the run was not sharded.
 std::string toText(const Shard& shard);
 std::string toText(const CheckReport& report, const TextOptions& options);
 std::string toText(const ReplayReport& report, const TextOptions& options);
 std::string toText(const FuzzReport& report, const TextOptions& options);
 std::string toText(const HuntReport& report, const TextOptions& options);
 std::string toText(const ProveReport& report, TextOptions options);
-std::string toText(std::span<const TraceLine> story);
-/// The lines that follow its story and its summary.
-std::string remarksOn(const Finding& finding, const TextOptions& options);
+std::string toText(std::span<const TraceLine> steps);
+/// The lines that follow a finding's trace and summary: the responsible defects, the suggested fix,
+/// how to replay it, and its id. They have not been through printable() yet.
+std::vector<std::string> annotationsOf(const Finding& finding, const TextOptions& options);
 
-// conform_report.cpp
-/// The outcomes in their order, and then the failures that are known, which `fail` leaves out.
+// conform_text.cpp
+/// The columns of the summary tables of `conform`. The first four are the values of Outcome, in
+/// order. A known failure is counted under "known" and not under "fail".
 constexpr std::array<const char*, 5> tallyColumns{"pass", "fail", "unsupported", "inconclusive",
                                                   "known"};
 using Tallies = std::map<std::string, std::array<std::size_t, tallyColumns.size()>>;
-/// By level, or by capability.
+/// Counts the outcomes of the cases for each level or, with `byCapability`, for each capability
+/// that they need.
 Tallies talliesOf(const conformance::ConformReport& report, bool byCapability);
 std::string toText(const conformance::ConformReport& report, const TextOptions& options);
-
-// drift_command.cpp
 std::string toText(const conformance::DriftReport& report, const TextOptions& options);
 
-// json_report.cpp
-Value traceOf(const std::vector<TraceLine>& story);
+// json.cpp
+Value traceOf(const std::vector<TraceLine>& steps);
+/// The numbers of the defect's upstream issues and pull requests.
 Value upstreamOf(const Defect& defect);
 Value toValue(const CheckReport& report);
 Value toValue(const ReplayReport& report);
@@ -97,17 +123,17 @@ Value toValue(const HuntReport& report);
 Value toValue(const ProveReport& report);
 Value toValue(const conformance::ConformReport& report);
 Value toValue(const conformance::DriftReport& report);
-/// What a case says of itself.
+/// The metadata of a conformance case: its name, level, label, capabilities and defects.
 Value tagsOf(const Scenario& scenario);
 
-// html_report.cpp
-std::string toHtml(const CheckReport& report, TextOptions options);
-std::string toHtml(const FuzzReport& report, TextOptions options);
-std::string toHtml(const ProveReport& report, TextOptions options);
-std::string toHtml(const HuntReport& report, TextOptions options);
-std::string toHtml(const ReplayReport& report, TextOptions options);
+// html.cpp
+std::string toHtml(const CheckReport& report, const TextOptions& options);
+std::string toHtml(const FuzzReport& report, const TextOptions& options);
+std::string toHtml(const ProveReport& report, const TextOptions& options);
+std::string toHtml(const HuntReport& report, const TextOptions& options);
+std::string toHtml(const ReplayReport& report, const TextOptions& options);
 
-// junit_report.cpp
+// junit.cpp
 std::string toJUnit(const CheckReport& report);
 std::string toJUnit(const FuzzReport& report);
 std::string toJUnit(const HuntReport& report);

@@ -1,3 +1,5 @@
+// The text reports of `check`, `fuzz`, `prove`, `hunt` and `replay`. A report prints its findings
+// first, and ends with labelled lines that say what was covered, the last of which is the verdict.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,21 +13,22 @@
 namespace schedcheck {
 namespace {
 
-std::string blameOf(const std::vector<std::string>& ids, const std::string& indent = "") {
-  std::string text = ids.empty() ? indent + "No known defect is responsible.\n" : "";
-  for (const std::string& id : ids) text += indent + "Defect " + describe(findDefect(id)) + ".\n";
-  return text;
+/// One sentence for each defect that is responsible for a failure, or one that says there is none.
+std::vector<std::string> defectLines(const std::vector<std::string>& ids) {
+  if (ids.empty()) return {"No known defect is responsible."};
+  return vectorOf(ids, [](const auto& id) { return "Defect " + describe(findDefect(id)) + "."; });
 }
 
-/// "absent in 1.29..1.31; appears in 1.32..1.33 (B12); goes away in 1.34"
-std::string historyOf(const std::vector<ReleaseOutcome>& standings, const char* absent) {
-  std::vector<std::string> parts;
-  for (auto first = standings.begin(); first != standings.end();) {
-    const auto end = std::find_if(first, standings.end(), [&](const ReleaseOutcome& one) {
+/// Says in which releases a failure occurs, such as "absent in 1.29..1.31; appears in 1.32..1.33
+/// (B12); goes away in 1.34". `absent` is the word for releases that pass before any has failed.
+std::string historyOf(const std::vector<ReleaseOutcome>& outcomes, const char* absent) {
+  std::vector<std::string> phrases;
+  for (auto first = outcomes.begin(); first != outcomes.end();) {
+    const auto end = std::find_if(first, outcomes.end(), [&](const ReleaseOutcome& one) {
       return one.outcome != first->outcome || one.defects != first->defects;
     });
     const bool failedBefore =
-        first != standings.begin() && std::prev(first)->outcome == Outcome::Fail;
+        first != outcomes.begin() && std::prev(first)->outcome == Outcome::Fail;
     std::string verb = first->outcome == Outcome::Pass ? absent : nameOf(first->outcome);
     if (first->outcome == Outcome::Pass && failedBefore) verb = "goes away";
     if (first->outcome == Outcome::Fail) verb = failedBefore ? "stays" : "appears";
@@ -33,35 +36,35 @@ std::string historyOf(const std::vector<ReleaseOutcome>& standings, const char* 
     for (auto one = first; one != end; ++one)
       names.push_back(one->release.substr(0, one->release.find(' ')));
     const std::string range = names.front() + ".." + names.back();
-    const bool runs = names.size() > 2 && std::ranges::count(names, idealRelease) == 0 &&
-                      names.front() < names.back() && expandReleases(range) == names;
-    parts.push_back(verb + " in " + (runs ? range : join(names)));
+    const bool isRange = names.size() > 2 && std::ranges::count(names, idealRelease) == 0 &&
+                         names.front() < names.back() && expandReleases(range) == names;
+    phrases.push_back(verb + " in " + (isRange ? range : join(names)));
     if (first->outcome == Outcome::Fail)
-      parts.back() +=
+      phrases.back() +=
           " (" + (first->defects.empty() ? "no known defect" : join(first->defects)) + ")";
     first = end;
   }
-  return join(parts, "; ");
+  return join(phrases, "; ");
 }
 
-/// What the story does not tell of the objects that a scenario creates.
+/// Lists the fields of the scenario's objects that its trace does not show, and its configuration.
 std::string contentsOf(const Scenario& scenario) {
   std::string text;
   for (const ScenarioStep& step : scenario.steps) {
     const auto* change = std::get_if<Change>(&step);
     if (change == nullptr || change->verb != Change::Verb::Create) continue;
     Value rest = change->body;
-    for (const Path& told : std::vector<Path>{{"apiVersion"},
-                                              {"kind"},
-                                              {"metadata", "name"},
-                                              {"metadata", "namespace"},
-                                              {"metadata", "labels"},
-                                              {"spec", "nodeName"},
-                                              {"spec", "taints"}}) {
-      rest = rest.with(told, {});
+    for (const Path& shownInTrace : std::vector<Path>{{"apiVersion"},
+                                                      {"kind"},
+                                                      {"metadata", "name"},
+                                                      {"metadata", "namespace"},
+                                                      {"metadata", "labels"},
+                                                      {"spec", "nodeName"},
+                                                      {"spec", "taints"}}) {
+      rest = rest.with(shownInTrace, {});
     }
-    for (const Symbol part : {"metadata", "spec"}) {
-      if (rest[part].size() == 0) rest = rest.with({part}, {});
+    for (const Symbol section : {"metadata", "spec"}) {
+      if (rest[section].size() == 0) rest = rest.with({section}, {});
     }
     if (rest.size() > 0)
       text += "      " + printable(change->target.text() + " " + compactJson(rest)) + "\n";
@@ -77,7 +80,7 @@ std::string toText(const Finding& finding, const TextOptions& options) {
       "{}{}, release {}\n\n{}\n{}\n{}\n", finding.excuse ? "note: " : "",
       printable(headline(finding)), finding.release,
       toText(finding.story) + (options.showsObjects ? contentsOf(finding.scenario) : ""),
-      printable(finding.summary), remarksOn(finding, options));
+      printable(finding.summary), indented("", annotationsOf(finding, options)));
 }
 
 std::string boundsOf(const CheckReport& report) {
@@ -87,71 +90,69 @@ std::string boundsOf(const CheckReport& report) {
   if (!report.faults.empty()) bounds[0] += " or faults (" + join(report.faults) + ")";
   bounds.emplace_back("every interleaving");
   if (report.lagBound) {
-    bounds.back() +=
-        fmt::format(" in which a retry overtakes at most {} of the pod's patches and goroutines",
-                    *report.lagBound);
+    bounds.back() += fmt::format(
+        " in which a pod is retried with at most {} of its status patches and goroutines "
+        "outstanding",
+        *report.lagBound);
   }
   if ((report.checked & only(Property::EventuallyScheduled)) != 0)
     bounds.emplace_back(
-        "the pool flush counts as a fault unless no handler or goroutine is at work");
+        "the periodic flush counts as a fault while an event handler or a goroutine is running");
   return labelled("Bounds", bounds) + toText(report.shard);
 }
 
-std::string toText(const Part& part) {
-  std::vector<std::string> facts{part.pod + (part.isAnew ? " as if new" : "")};
-  if (!part.alike.empty()) facts[0] += fmt::format(" (and {} like it)", part.alike.size());
-  if (part.placedBefore > 0)
-    facts.push_back("with " + counted(part.placedBefore, "pending pod") + " placed first");
-  facts.push_back(counted(part.changes, "change"));
-  if (part.absentNodes + part.fixedNodes > 0) {
+std::string toText(const Part& slice) {
+  std::vector<std::string> facts{slice.pod + (slice.isAnew ? " as if newly created" : "")};
+  if (!slice.alike.empty())
+    facts[0] += " (and " + counted(slice.alike.size(), "equivalent pod") + ")";
+  if (slice.placedBefore > 0)
+    facts.push_back("with " + counted(slice.placedBefore, "pending pod") + " assigned first");
+  facts.push_back(counted(slice.changes, "change"));
+  if (slice.absentNodes + slice.fixedNodes > 0) {
     const std::size_t first = facts.size();
-    facts.insert(facts.end(), part.nodes.begin(), part.nodes.end());
-    facts.insert(facts.end(), part.placedPods.begin(), part.placedPods.end());
-    if (first < facts.size()) facts[first] = "watching " + facts[first];
-    facts.push_back(fmt::format("{} fixed and {} left out", counted(part.fixedNodes, "more node"),
-                                part.absentNodes));
+    facts.insert(facts.end(), slice.nodes.begin(), slice.nodes.end());
+    facts.insert(facts.end(), slice.placedPods.begin(), slice.placedPods.end());
+    if (first < facts.size()) facts[first] = "mutable: " + facts[first];
+    facts.push_back(fmt::format("{} frozen and {} left out", counted(slice.fixedNodes, "more node"),
+                                slice.absentNodes));
   }
-  facts.push_back(counted(part.states, "state"));
-  return labelled("Part", facts);
+  facts.push_back(counted(slice.states, "state"));
+  return labelled("Slice", facts);
 }
 
+/// The lines that say which pods and nodes were explored, and which were left out.
 std::string scopeOf(const CheckReport& report) {
   std::string text = report.parts.empty() ? labelled("Pending pods", report.pendingPods) : "";
-  for (const Part& part : report.parts) text += toText(part);
-  for (const std::string& gap : textsOf(report.limitations, Limitation::Effect::Bounds))
-    text += labelled("Left out", {gap});
-  return text;
+  for (const Part& slice : report.parts) text += toText(slice);
+  return text + labelledEach("Left out", textsOf(report.limitations, Limitation::Effect::Bounds));
 }
 
 std::string findingsOf(const Findings& report, const TextOptions& options) {
+  if (!options.showsFindings) return "";
   std::string text;
-  if (!options.showsFindings) return text;
-  for (const Finding& finding : report.findings) text += toText(finding, options);
-  for (const Finding& note : report.notes) text += toText(note, options);
+  for (const Finding& finding : findingsAndNotes(report)) text += toText(finding, options);
   return text;
 }
 
-std::string verdictOf(const Findings& report, const TextOptions& options,
-                      const std::string& scope = "") {
+/// The last lines of a report: the properties, the limitations, the known findings and the verdict.
+/// `qualifier` is appended to the verdict's word.
+std::string closingLines(const Findings& report, const TextOptions& options,
+                         const std::string& qualifier = "") {
   std::vector<std::string> exercised;
-  std::vector<std::string> idle;
-  for (const PropertyInfo& row : properties()) {
-    if ((report.checked & only(row.property)) == 0) continue;
-    ((report.exercised & only(row.property)) != 0 ? exercised : idle).push_back(row.name);
-  }
-  std::string text = labelled("Exercised", exercised) + labelled("Not exercised", idle);
-  for (const std::string& remark : textsOf(report.limitations, Limitation::Effect::Assumes))
-    text += labelled("Remark", {remark});
-  for (const std::string& caveat : textsOf(report.limitations, Limitation::Effect::Blocks))
-    text += labelled("Caveat", {caveat});
+  std::vector<std::string> unexercised;
+  for (const PropertyInfo& row : propertyRowsIn(report.checked))
+    ((report.exercised & only(row.property)) != 0 ? exercised : unexercised).push_back(row.name);
   std::vector<std::string> known;
   for (const Finding& note : report.notes) {
     if (note.isKnown()) known.push_back(note.diagnosis.id());
   }
-  text += labelled("Known", known);
-  for (const std::string& entry : report.stale) text += labelled("Stale", {entry});
+  const std::string text =
+      labelled("Exercised", exercised) + labelled("Not exercised", unexercised) +
+      labelledEach("Warning", textsOf(report.limitations, Limitation::Effect::Assumes)) +
+      labelledEach("Limitation", textsOf(report.limitations, Limitation::Effect::Blocks)) +
+      labelled("Known", known) + labelledEach("Stale", report.stale);
 
-  std::vector<std::string> verdict{nameOf(report.conclusion) + scope};
+  std::vector<std::string> verdict{nameOf(report.conclusion) + qualifier};
   if (!known.empty()) verdict.push_back("apart from " + counted(known.size(), "known finding"));
   if (!report.stale.empty()) verdict.emplace_back("the list of known failures is stale");
   if (!report.findings.empty()) {
@@ -175,81 +176,81 @@ std::string toText(const Proof& proof) {
                       number(proof.arguments)));
   text += labelled("  Met", proof.met) + labelled("  Vacuous", proof.vacuous);
   for (const Registration& one : proof.idle) {
-    text += labelled("  Advice", {fmt::format("{} ({}) can never help: without it, no more is lost",
-                                              one.event.text(), one.place.text())});
+    text += labelled(
+        "  Advice",
+        {fmt::format("the registration for {} ({}) is not needed: removing it loses no wake-up",
+                     one.event.text(), one.place.text())});
   }
   return text + "\n";
 }
 
 }  // namespace
 
-std::string remarksOn(const Finding& finding, const TextOptions& options) {
-  std::string text = finding.detail.empty() ? blameOf(finding.defects) : "";
+std::vector<std::string> annotationsOf(const Finding& finding, const TextOptions& options) {
+  std::vector<std::string> lines =
+      finding.detail.empty() ? defectLines(finding.defects) : std::vector<std::string>();
   std::istringstream detail(finding.detail);
-  for (std::string line; std::getline(detail >> std::ws, line);)
-    text += "    " + printable(line) + "\n";
-  if (!finding.remedy.empty()) text += printable(finding.remedy) + "\n";
+  for (std::string line; std::getline(detail >> std::ws, line);) lines.push_back("    " + line);
+  if (!finding.remedy.empty()) lines.push_back(finding.remedy);
   if (!finding.hidden.empty())
-    text += printable(finding.hidden) + ", so this scenario has them off.\n";
+    lines.push_back(finding.hidden + ", so this scenario disables the other plugins.");
   if (!finding.standings.empty())
-    text += "Releases: " + historyOf(finding.standings, "absent") + ".\n";
+    lines.push_back("Releases: " + historyOf(finding.standings, "absent") + ".");
   if (finding.excuse)
-    text += "This does not fail the check: " + printable(toText(*finding.excuse)) + ".\n";
-  if (!finding.replayedFor.empty())
-    text += "It recurs on the whole input, for " + printable(finding.replayedFor) + ".\n";
+    lines.push_back("This does not fail the check: " + toText(*finding.excuse) + ".");
+  if (!finding.replayedFor.empty()) {
+    lines.push_back("It was found in a slice, and reproduced on the whole input for " +
+                    finding.replayedFor + ".");
+  }
   if (!finding.alsoSeenFor.empty()) {
-    text += "The parts for " + printable(joinTruncated(finding.alsoSeenFor)) +
-            " have this kind too; --pod NAME shows and replays each.\n";
+    lines.push_back("The slices for " + joinTruncated(finding.alsoSeenFor) +
+                    " have the same kind of violation; use --pod NAME to see and replay each.");
   }
   if (finding.workloads.size() > 1)
-    text += "Workloads: " +
-            printable(joinTruncated({finding.workloads.begin(), finding.workloads.end()})) + ".\n";
+    lines.push_back(
+        "Workloads: " + joinTruncated({finding.workloads.begin(), finding.workloads.end()}) + ".");
   if (finding.confirmed)
-    text += (*finding.confirmed ? "Confirmed: " : "Not confirmed: ") +
-            printable(finding.confirmation) + ".\n";
+    lines.push_back((*finding.confirmed ? "Confirmed: " : "Not confirmed: ") +
+                    finding.confirmation + ".");
   else if (finding.confirmable)
-    text += "It needs no race: a real kube-scheduler can confirm it.\n";
+    lines.emplace_back("It needs no race: a real kube-scheduler can confirm it.");
   if (!options.outDirectory.empty()) {
     const auto path =
         std::filesystem::path(options.outDirectory) / (finding.scenario.name + ".json");
+    // `hunt` passes no flags, since each of its findings runs on the baseline of its own defect.
     const auto flags = options.replayFlags.find(finding.release);
-    text += "Replay it: schedcheck replay " +
-            (flags != options.replayFlags.end() ? flags->second
-                                                : "--defect " + finding.defects.at(0) + " ") +
-            printable(shellWord(path.string())) + "\n";
+    lines.push_back("Replay it: schedcheck replay " +
+                    (flags != options.replayFlags.end()
+                         ? flags->second
+                         : "--defect " + finding.defects.at(0) + " ") +
+                    shellWord(path.string()));
   }
-  return text + "Id: " + printable(finding.diagnosis.id()) + "\n";
+  lines.push_back("Id: " + finding.diagnosis.id());
+  return lines;
 }
 
-std::string toText(std::span<const TraceLine> story) {
+std::string toText(std::span<const TraceLine> steps) {
   std::string text;
-  for (std::size_t i = 0; i < story.size(); ++i) {
-    if (story[i].repeats && (i == 0 || !story[i - 1].repeats))
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (steps[i].repeats && (i == 0 || !steps[i - 1].repeats))
       text += "      and then, for ever:\n";
-    text += fmt::format("{:>4}  {}\n", i + 1, printable(story[i].step));
-    for (const std::string& effect : story[i].effects)
-      text += "          " + printable(effect) + "\n";
+    text += fmt::format("{:>4}  {}\n", i + 1, printable(steps[i].step)) +
+            indented("          ", steps[i].effects);
   }
   return text;
 }
 
 std::string toText(const Shard& shard) {
   if (shard.isWhole()) return "";
-  return labelled("Shard",
-                  {shard.text(), fmt::format("the verdict is for one part of {}", shard.count)});
+  return labelled("Shard", {shard.text(),
+                            fmt::format("the verdict covers only one of {} shards", shard.count)});
 }
 
 std::string toText(const CheckReport& report, const TextOptions& options) {
   std::string text = findingsOf(report, options);
-  if (options.listChanges) {
-    text += "Changes:\n";
-    for (const std::string& change : report.changes) text += "  " + printable(change) + "\n";
-    text += "\n";
-  }
-  std::vector<std::string> releases;
-  releases.reserve(report.verdicts.size());
-  for (const auto& [release, conclusion] : report.verdicts)
-    releases.push_back(release + " " + nameOf(conclusion));
+  if (options.listChanges) text += "Changes:\n" + indented("  ", report.changes) + "\n";
+  const std::vector<std::string> releases = vectorOf(
+      report.verdicts, [](const auto& one) { return one.first + " " + nameOf(one.second); });
   const search::Statistics& statistics = report.statistics;
   const bool isQualified = report.conclusion == Conclusion::Holds &&
                            !textsOf(report.limitations, Limitation::Effect::Bounds).empty();
@@ -261,7 +262,7 @@ std::string toText(const CheckReport& report, const TextOptions& options) {
              "Explored",
              {counted(statistics.states, "state"), counted(statistics.transitions, "transition"),
               fmt::format("depth {}", statistics.depth), fmt::format("{:.1f} s", report.seconds)}) +
-         verdictOf(report, options, isQualified ? " for what was explored" : "");
+         closingLines(report, options, isQualified ? " for what was explored" : "");
 }
 
 std::string toText(const FuzzReport& report, const TextOptions& options) {
@@ -274,7 +275,7 @@ std::string toText(const FuzzReport& report, const TextOptions& options) {
                           counted(report.statistics.depth, "step"))}) +
          labelled("Sampled", {counted(report.statistics.transitions, "step"),
                               fmt::format("{:.1f} s", report.seconds)}) +
-         verdictOf(report, options);
+         closingLines(report, options);
 }
 
 std::string toText(const ProveReport& report, TextOptions options) {
@@ -289,7 +290,7 @@ std::string toText(const ProveReport& report, TextOptions options) {
   return text + labelled("Release", {report.release}) + labelled("Bounds", bounds) +
          labelled("Solved", {fmt::format("{} queries", report.queries),
                              fmt::format("{:.1f} s", report.seconds)}) +
-         verdictOf(report, options);
+         closingLines(report, options);
 }
 
 std::string toText(const HuntReport& report, const TextOptions& options) {
@@ -301,7 +302,7 @@ std::string toText(const HuntReport& report, const TextOptions& options) {
     const auto& [defect, finding, world, statistics] = result;
     if (finding && options.showsFindings && (options.verbose || report.results.size() == 1))
       text += toText(*finding, options);
-    if (!finding) misses += defect.id + " was missed: " + missOf(result) + ".\n";
+    if (!finding) misses += defect.id + " was missed: " + whyMissed(result) + ".\n";
     rows.push_back({defect.id,
                     defect.upstream.empty() ? "-" : fmt::format("#{}", defect.upstream[0]),
                     releasesOf(defect), finding ? info(finding->diagnosis.property).name : "missed",
@@ -323,21 +324,21 @@ std::string toText(const ReplayReport& report, const TextOptions& options) {
     if (several && result.outcome != Outcome::Pass)
       text += "             " + historyOf(result.standings, "passes") + "\n";
     if (!options.showsFindings) continue;
-    const bool tells = options.verbose || report.results.size() == 1 ||
-                       (result.outcome == Outcome::Fail && !several);
-    if (several && !tells) continue;
+    const bool showsTrace = options.verbose || report.results.size() == 1 ||
+                            (result.outcome == Outcome::Fail && !several);
+    if (several && !showsTrace) continue;
     if (several) text += "\nOn " + result.release + ":\n";
-    if (tells && !result.story.empty()) text += "\n" + toText(result.story) + "\n";
+    if (showsTrace && !result.story.empty()) text += "\n" + toText(result.story) + "\n";
     if (!result.reason.empty()) text += "  " + printable(result.reason) + "\n";
     if (result.lostWakeup)
       text += "  A restart of the scheduler would bind it: a wake-up was lost.\n";
     if (result.outcome == Outcome::Fail && !result.certain)
-      text += "  Under other open choices it passes.\n";
-    if (result.outcome == Outcome::Fail) text += blameOf(result.defects, "  ");
+      text += "  It passes under other nondeterministic choices.\n";
+    if (result.outcome == Outcome::Fail) text += indented("  ", defectLines(result.defects));
     if (!result.reason.empty()) text += "\n";
   }
   const auto passed = std::ranges::count(report.results, Outcome::Pass, &ReplayResult::outcome);
-  return text + fmt::format("{}: {} of {} passed on {}, under every open choice\n",
+  return text + fmt::format("{}: {} of {} passed on {}, under every nondeterministic choice\n",
                             nameOf(report.conclusion()), passed,
                             counted(report.results.size(), "scenario"),
                             report.releases.size() == 1

@@ -3,32 +3,47 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/nowide/utf/utf.hpp>
 #include <sstream>
+
+#include "support/error.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// Controls, what reorders or breaks a line unseen, and what XML has no room for.
+/// True for control characters, for the invisible characters that break a line or change its
+/// direction, and for the two code points that XML forbids.
 bool isUnsafe(char32_t point) {
   return point < 0x20 || (point >= 0x7f && point <= 0x9f) || (point >= 0x2028 && point <= 0x202e) ||
          (point >= 0x2066 && point <= 0x2069) || point == 0xfffe || point == 0xffff;
 }
 
-/// The colour of a line, by its first words.
+/// The terminal colour code for a line of a report, chosen by its first word, or null for none.
 const char* colourOf(std::string_view line) {
   constexpr const char* red = "1;31";
   constexpr const char* green = "1;32";
   constexpr const char* yellow = "33";
   if (line.starts_with("Verdict:")) line.remove_prefix(line.find_first_not_of(' ', 8));
   const std::string_view word = line.substr(0, line.find_first_of(" :,"));
-  if (word == "note" || word == "Caveat" || word == "inconclusive") return yellow;
+  if (word == "note" || word == "Limitation" || word == "inconclusive") return yellow;
   if (word == "holds" || word == "pass") return green;
   const bool isHeadline = !word.empty() && line.substr(word.size()).starts_with(" violated: ");
   return isHeadline || word == "violated" || word == "fail" || word == "Stale" ? red : nullptr;
 }
 
 }  // namespace
+
+Value transformStrings(const Value& value,
+                       const std::function<std::string(const std::string&)>& convert) {
+  if (value.shape() == Value::Shape::String) return convert(value.text());
+  if (value.isList())
+    return listOf(value.items(),
+                  [&](const Value& item) { return transformStrings(item, convert); });
+  Value::Entries entries = value.entries();
+  for (auto& [key, item] : entries) item = transformStrings(item, convert);
+  return value.isMap() ? Value::map(std::move(entries)) : value;
+}
 
 std::string printable(const std::string& text) {
   using Utf8 = boost::nowide::utf::utf_traits<char>;
@@ -47,6 +62,11 @@ std::string printable(const std::string& text) {
     }
   }
   return result;
+}
+
+std::string indented(const std::string& indent, const std::vector<std::string>& lines) {
+  return join(vectorOf(lines, [&](const auto& line) { return indent + printable(line) + "\n"; }),
+              "");
 }
 
 std::string coloured(const std::string& report) {
@@ -77,16 +97,17 @@ std::string labelled(const std::string& label, const std::vector<std::string>& i
   return items.empty() ? "" : text + line + "\n";
 }
 
+std::string labelledEach(const std::string& label, const std::vector<std::string>& items) {
+  return join(vectorOf(items, [&](const std::string& item) { return labelled(label, {item}); }),
+              "");
+}
+
 std::string shellWord(const std::string& word) {
   const bool plain = std::ranges::all_of(word, [](unsigned char letter) {
     return std::isalnum(letter) != 0 ||
            std::string_view("./_-").find(static_cast<char>(letter)) != std::string::npos;
   });
-  if (plain) return word;
-  std::string quoted = "'";
-  for (const char letter : word)
-    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return quoted + "'";
+  return plain ? word : "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
 }
 
 std::string table(const std::vector<std::vector<std::string>>& rows) {
@@ -101,17 +122,6 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
     text += "\n";
   }
   return text;
-}
-
-std::filesystem::path fileFor(const std::filesystem::path& directory, const std::string& name,
-                              const std::string& extension) {
-  constexpr std::size_t longest = 200;
-  std::string plain = name.substr(0, longest);
-  std::ranges::replace_if(
-      plain, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '-');
-  // Two names must not share a file.
-  if (plain != name) plain += "-" + std::to_string(std::hash<std::string>()(name) % 1'000'000);
-  return directory / (plain + extension);
 }
 
 }  // namespace schedcheck

@@ -1,6 +1,8 @@
 #include "cli/report/timeline.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 #include "checker/findings/reproduce.hpp"
 #include "checker/replay/replay.hpp"
@@ -11,17 +13,19 @@
 namespace schedcheck {
 namespace {
 
-const char* laneOf(const TraceStep& move) {
-  if (!move.input.step) return "Cluster";
-  const Step step = *move.input.step;
+/// The row of the timeline in which a step is drawn. LANES in page.js has the order of the rows.
+const char* laneOf(const TraceStep& taken) {
+  if (!taken.input.step) return "Cluster";
+  const Step step = *taken.input.step;
   if (step.action == StepKind::Inform) return "Informers";
   if (step.action == StepKind::Handle) return "Event handlers";
   if (isEvictionAction(step.action)) return "Preemption";
   if (step.action >= StepKind::BackoffFlush) return "Timers";
-  const bool binds = isCycleAction(step.action) && move.before.cycles[step.actor].binding;
+  const bool binds = isCycleAction(step.action) && taken.before.cycles[step.actor].binding;
   return binds ? "Binding cycle" : "Scheduling cycle";
 }
 
+/// The entries of a map as a list of "key=value".
 Value pairsOf(const Value& map) {
   return listOf(map.keys(), [&](Symbol key) { return key.text() + "=" + map[key].text(); });
 }
@@ -31,32 +35,35 @@ std::string taintText(const Value& taint) {
          taint["effect"].text();
 }
 
-/// What there is to see in one state.
-class Picture {
+/// The row of the "Queues" panel that shows the pod.
+const char* queueRowOf(const QueuedPodInfo& entry) {
+  if (entry.gate != 0) return "gated";
+  if (entry.where == SubQueue::Active) return "activeQ";
+  return entry.where == SubQueue::Unschedulable ? "unschedulablePods" : "backoffQ";
+}
+
+/// Describes one state of the scheduler and its cluster, for the three panels below the timeline.
+class StatePanels {
  public:
-  Picture(const Testbed& testbed, const State& state)
+  StatePanels(const Testbed& testbed, const State& state)
       : revisions_(testbed.revisions), framework_(testbed.scheduler.framework()), state_(state) {}
 
   Value queues() const {
-    std::vector<std::pair<std::string, Value>> rows;
-    for (const char* name :
-         {"activeQ", "backoffQ", "unschedulable pool", "gated", "in flight", "binding"})
-      rows.emplace_back(name, Value::list({}));
-    const auto add = [&](const std::string& place, RevisionId pod, PluginSet rejectors) {
-      Value& pods = std::ranges::find_if(rows, [&](const auto& row) {
-                      return place.starts_with(row.first);
-                    })->second;
-      pods = pods.appended(
+    std::map<std::string, std::vector<Value>> pods;
+    const auto add = [&](const char* queue, RevisionId pod, PluginSet plugins) {
+      pods[queue].push_back(
           Value::map({{"name", revisions_[pod].name.text()},
-                      {"rejectors", strings(framework_.profileOf(pod).namesOf(rejectors))}}));
+                      {"rejectors", strings(framework_.profileOf(pod).namesOf(plugins))}}));
     };
     for (const QueuedPodInfo& entry : state_.queue.entries)
-      add(placeOf(entry), entry.pod, entry.rejectors | entry.gate);
+      add(queueRowOf(entry), entry.pod, entry.rejectors | entry.gate);
     for (const Cycle& cycle : state_.cycles)
       add(cycle.binding ? "binding" : "in flight", cycle.pod, cycle.rejectors);
-    return listOf(rows, [](const auto& row) {
-      return Value::map({{"name", row.first}, {"pods", row.second}});
-    });
+    return listOf(
+        std::array{"activeQ", "backoffQ", "unschedulablePods", "gated", "in flight", "binding"},
+        [&](const char* queue) {
+          return Value::map({{"name", queue}, {"pods", Value::list(pods[queue])}});
+        });
   }
 
   Value nodes() const {
@@ -75,34 +82,38 @@ class Picture {
     return Value::list(std::move(all));
   }
 
-  Value verdicts() const {
+  /// For each pending pod, what each plugin answers on each node. The plugins run on the API
+  /// server's objects, not on the scheduler's cache, so this shows where the pod really fits.
+  Value filterResults() const {
     std::vector<Value> all;
     const std::vector<const Object*> objects = revisions_.objects(state_.api);
     const Snapshot cluster(objects);
     for (const Object* pod : objects) {
       const Profile* profile = pod->isPending() ? framework_.setup().profileOf(*pod) : nullptr;
       if (profile == nullptr) continue;
-      const NodeVerdicts panel(*profile, *pod, cluster);
+      const NodeVerdicts results(*profile, *pod, cluster);
       const auto cell = [](const Status& status) {
         return Value::map(
             {{"code", nameOf(status.code)}, {"rule", passes(status) ? "" : status.rule}});
       };
       const auto column = [&](const Value& node) {
-        return Value::map({{"name", nameOf(node)}, {"cells", listOf(panel.on(node), cell)}});
+        return Value::map({{"name", nameOf(node)}, {"cells", listOf(results.on(node), cell)}});
       };
       all.push_back(Value::map(
           {{"pod", pod->name.text()},
-           {"plugins", listOf(panel.plugins(), [&](PluginId id) { return profile->nameOf(id); })},
+           {"plugins", listOf(results.plugins(), [&](PluginId id) { return profile->nameOf(id); })},
            {"nodes", listOf(cluster.all(Kind::Node).items(), column)}}));
     }
     return Value::list(std::move(all));
   }
 
  private:
+  /// The pods that are on the node or nominated to it according to the API server, followed by
+  /// those that only the scheduler's cache has there.
   Value podsOn(Symbol node) const {
     std::vector<Value> pods;
-    const auto add = [&](const Revision& pod, const char* standing) {
-      pods.push_back(Value::map({{"name", pod.name.text()}, {"state", standing}}));
+    const auto add = [&](const Revision& pod, const char* podState) {
+      pods.push_back(Value::map({{"name", pod.name.text()}, {"state", podState}}));
     };
     for (const RevisionId id : revisions_.contents(state_.api)) {
       const Revision& pod = revisions_[id];
@@ -137,32 +148,34 @@ Value hintsOf(const Testbed& testbed, const StepLog& stepLog) {
   return Value::list(std::move(rows));
 }
 
-Value timelineOf(const Testbed& testbed, const Trace& execution, const FailingStep& culprit) {
+Value timelineOf(const Testbed& testbed, const Trace& trace, const FailingStep& failing) {
   std::vector<Value> frames;
-  for (std::size_t i = 0; i < execution.moves.size(); ++i) {
-    const TraceLine line = tell(testbed, execution, i);
-    const Picture picture(testbed, execution.after(i));
-    frames.push_back(Value::map({{"lane", laneOf(execution.moves[i])},
+  for (std::size_t i = 0; i < trace.moves.size(); ++i) {
+    const TraceLine line = tell(testbed, trace, i);
+    const StatePanels panels(testbed, trace.after(i));
+    frames.push_back(Value::map({{"lane", laneOf(trace.moves[i])},
                                  {"step", line.step},
                                  {"effects", strings(line.effects)},
-                                 {"hints", hintsOf(testbed, execution.moves[i].stepLog)},
-                                 {"queues", picture.queues()},
-                                 {"nodes", picture.nodes()},
-                                 {"verdicts", picture.verdicts()}}));
+                                 {"hints", hintsOf(testbed, trace.moves[i].stepLog)},
+                                 {"queues", panels.queues()},
+                                 {"nodes", panels.nodes()},
+                                 {"verdicts", panels.filterResults()}}));
   }
   if (frames.empty()) return {};
-  return Value::record({{"culprit", Value::count(culprit.move)},
-                        {"failure", culprit.text},
-                        {"loop", execution.loop ? Value::count(*execution.loop) : Value()},
+  return Value::record({{"failingStep", Value::count(failing.move)},
+                        {"failure", failing.text},
+                        {"loop", trace.loop ? Value::count(*trace.loop) : Value()},
                         {"frames", Value::list(std::move(frames))}});
 }
 
+/// The timeline of a reproduced violation, with the pod, node and plugin that the page highlights.
+/// If no single step is at fault, the last step is marked as failing, and `summary` explains it.
 Value timelineOf(const Reproduction& run, const std::string& summary) {
   const Violation& violation = run.violation();
   const Revision* pod = run.testbed().revisions.find(violation.pod);
-  const FailingStep culprit = culpritOf(run.testbed(), run.execution(), violation, run.diagnosis())
+  const FailingStep failing = culpritOf(run.testbed(), run.execution(), violation, run.diagnosis())
                                   .value_or(FailingStep{run.execution().moves.size() - 1, summary});
-  Value timeline = timelineOf(run.testbed(), run.execution(), culprit);
+  Value timeline = timelineOf(run.testbed(), run.execution(), failing);
   if (timeline.isNull()) return timeline;
   return merged(timeline, Value::map({{"pod", pod == nullptr ? "" : pod->name.text()},
                                       {"node", violation.node},
@@ -185,19 +198,21 @@ Value timelineOf(const Finding& finding) {
 Value timelineOf(const Release& release, const Scenario& scenario) {
   const SchedulerSetup setup(release, scenario.config, scenario.plugins);
   Value timeline;
-  std::optional<ViolationId> loss;
+  std::optional<ViolationId> violationId;
   const ReplayResult result =
-      replay(setup, scenario, {}, [&](const Testbed& testbed, const Trace& execution) {
-        timeline = timelineOf(testbed, execution, {execution.moves.size() - 1, ""});
+      replay(setup, scenario, {}, [&](const Testbed& testbed, const Trace& trace) {
+        timeline = timelineOf(testbed, trace, {trace.moves.size() - 1, ""});
         Observations seen;
-        testbed.monitor.checkState(execution.end, false, seen);
+        testbed.monitor.checkState(trace.end, false, seen);
         for (const Violation& violation : seen.violations)
-          loss = classify(testbed, execution, violation);
+          violationId = classify(testbed, trace, violation);
       });
   if (timeline.isNull()) return timeline;
-  if (result.outcome != Outcome::Fail) return timeline.with({"culprit"}, {});
-  if (loss) {
-    if (const Reproduction run(setup, scenario, *loss); run.found())
+  if (result.outcome != Outcome::Fail) return timeline.with({"failingStep"}, {});
+  // If the final state violates a property, as after a lost wake-up, reproducing that violation
+  // locates the step at fault. Otherwise the last step is marked.
+  if (violationId) {
+    if (const Reproduction run(setup, scenario, *violationId); run.found())
       return timelineOf(run, result.reason);
   }
   return timeline.with({"failure"}, result.reason);

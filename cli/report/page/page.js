@@ -1,18 +1,20 @@
-// Draws the report that is embedded in the page. The whole state is a finding and a step of it.
+// Draws the report that cli/report/html.cpp embeds in the page. The only state is `chosen`: the
+// finding that is open, and the step of its timeline that is shown.
 //
-// The report holds names from the user's files. They reach the page as text nodes only, and are
-// looked up in arrays and Maps, where a name such as __proto__ means nothing.
+// The report holds names from the user's files. They are inserted only as text nodes, so markup in
+// them has no effect. They are looked up only in arrays and Maps, so a name such as __proto__ has
+// no special meaning.
 "use strict";
 
 const LANES = ["Cluster", "Informers", "Event handlers", "Scheduling cycle", "Binding cycle",
   "Preemption", "Timers"];
 
-// How many columns of the timeline a step takes.
-const SPAN = { small: 1, plain: 5, withEffects: 7, culprit: 9 };
+// The width of a step on the timeline, in grid columns.
+const SPAN = { small: 1, plain: 5, withEffects: 7, failing: 9 };
 
 const GOOD = { sign: "✓", tone: "good" };
 const BAD = { sign: "✗", tone: "bad" };
-const LOOKS = new Map([
+const STYLES = new Map([
   ["holds", GOOD], ["violated", BAD], ["inconclusive", { sign: "?", tone: "warn" }],
   ["Success", GOOD], ["Skip", { sign: "–", tone: "quiet" }],
 ]);
@@ -21,13 +23,13 @@ const report = JSON.parse(byId("report").textContent);
 const chosen = { finding: -1, step: 0 };
 let hashTimer = 0;
 
-// Elements
+// Helpers that build elements
 
 function byId(id) {
   return document.getElementById(id);
 }
 
-// A child that is a string becomes a text node. One that is false or empty is left out.
+// Creates an element. A child that is a string becomes a text node, and a falsy child is left out.
 function make(name, className, ...children) {
   const element = document.createElement(name);
   if (className) element.className = className;
@@ -64,6 +66,7 @@ function tag(tone, text) {
   return make("span", "", " ", make("span", `tag ${tone}`, text));
 }
 
+// Shows a name, and highlights it if it is the one that the finding is about.
 function named(name, subject) {
   return make(name === subject ? "mark" : "span", "", name);
 }
@@ -72,8 +75,8 @@ function counted(count, noun) {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-function lookOf(word) {
-  return LOOKS.get(word) ?? BAD;
+function styleOf(word) {
+  return STYLES.get(word) ?? BAD;
 }
 
 function byName(items, name) {
@@ -90,7 +93,7 @@ function markCurrent(elements, index, value) {
 // The run and the list of findings
 
 function drawRun() {
-  const { sign, tone } = lookOf(report.verdict);
+  const { sign, tone } = styleOf(report.verdict);
   document.title = `schedcheck ${report.command}: ${report.verdict}`;
   fill("title", `schedcheck ${report.command}`);
   fill("verdict", `${sign} ${report.verdict}`);
@@ -107,12 +110,13 @@ function drawList() {
   fill("findings", ...report.findings.map(listEntry));
 }
 
-// Most headlines start alike, so the part that tells them apart gets a line of its own.
+// Most headlines start with the same property, so the rest, which tells them apart, gets its own
+// line.
 function listEntry(finding, index) {
-  const cut = finding.headline.indexOf(": ") + 1;
+  const split = finding.headline.indexOf(": ") + 1;
   const words = make("span", "",
-    cut > 0 && make("span", "property quiet", finding.headline.slice(0, cut)),
-    finding.headline.slice(cut), finding.note && tag("warn", "note"));
+    split > 0 && make("span", "property quiet", finding.headline.slice(0, split)),
+    finding.headline.slice(split), finding.note && tag("warn", "note"));
   const open = () => {
     show(index);
     byId("headline").focus();
@@ -132,11 +136,11 @@ function drawFinding(finding) {
     finding.release && make("span", "quiet", `, release ${finding.release}`));
   fill("outcome", finding.summary);
   fill("note", finding.note && make("b", "", "A note, not a failure: "), finding.note);
-  fill("remarks", ...finding.remarks.map((remark) => make("li", "", remark)));
+  fill("annotations", ...finding.annotations.map((line) => make("li", "", line)));
   fill("trace",
     ...finding.trace.map((one) => make("li", "", one.step, list("quiet", one.effects))));
-  byId("story").hidden = finding.trace.length === 0;
-  byId("story").open = !timeline;
+  byId("steps").hidden = finding.trace.length === 0;
+  byId("steps").open = !timeline;
   byId("scenario").hidden = !finding.scenario;
   fill("json", finding.scenario && JSON.stringify(finding.scenario, null, 2));
   byId("player").hidden = !timeline;
@@ -147,14 +151,14 @@ function drawFinding(finding) {
 
 function spanOf(timeline, index) {
   const frame = timeline.frames[index];
-  if (index === timeline.culprit) return SPAN.culprit;
+  if (index === timeline.failingStep) return SPAN.failing;
   if (frame.effects.length > 0) return SPAN.withEffects;
   return frame.lane === "Cluster" ? SPAN.plain : SPAN.small;
 }
 
-// Time is the order of left edges. A step starts right of the one before it, and waits only for
-// room in its own lane, so that a whole story fits on about one screen.
-function placesOf(timeline, lanes) {
+// Assigns each step its row and columns. The left edges are in the order of the steps, but steps in
+// different lanes may overlap, so that a whole trace fits on about one screen.
+function layOutSteps(timeline, lanes) {
   const free = lanes.map(() => 0);
   let column = 1;
   return timeline.frames.map((frame, index) => {
@@ -166,7 +170,7 @@ function placesOf(timeline, lanes) {
   });
 }
 
-function placed(element, row, column) {
+function positioned(element, row, column) {
   element.style.gridRow = row;
   element.style.gridColumn = column;
   return element;
@@ -174,25 +178,25 @@ function placed(element, row, column) {
 
 function frameButton(timeline, index, { row, column, span }) {
   const frame = timeline.frames[index];
-  const isCulprit = index === timeline.culprit;
+  const isFailing = index === timeline.failingStep;
   const choose = () => showStep(index);
-  const number = make("b", "", `${isCulprit ? "✗ " : ""}${index + 1} `);
+  const number = make("b", "", `${isFailing ? "✗ " : ""}${index + 1} `);
   const element = span === SPAN.small
     ? button("frame small", choose, `${index + 1}`)
     : button("frame card", choose, make("span", "words", number, frame.step),
       make("span", "words quiet", frame.effects.join("; ")));
-  const label = `Step ${index + 1}${isCulprit ? ", failing" : ""}, ${frame.lane}: ${frame.step}`;
-  element.classList.toggle("culprit", isCulprit);
+  const label = `Step ${index + 1}${isFailing ? ", failing" : ""}, ${frame.lane}: ${frame.step}`;
+  element.classList.toggle("failing", isFailing);
   element.setAttribute("aria-label", label);
   element.title = [frame.step, ...frame.effects].join("\n");
-  return placed(element, row, `${column} / span ${span}`);
+  return positioned(element, row, `${column} / span ${span}`);
 }
 
-// Each step's label names its lane, so a screen reader has no use for this one.
+// The lane's heading is hidden from screen readers, since each step's label names its lane.
 function laneRow(lane, index) {
   const element = make("div", "lane", make("span", "", lane));
   element.setAttribute("aria-hidden", "true");
-  return placed(element, index + 1, "");
+  return positioned(element, index + 1, "");
 }
 
 function loopText({ loop, frames }) {
@@ -205,23 +209,24 @@ function loopText({ loop, frames }) {
 function drawTimeline(timeline) {
   const occurring = new Set(timeline.frames.map((frame) => frame.lane));
   const lanes = [...new Set([...LANES, ...occurring])].filter((lane) => occurring.has(lane));
-  const places = placesOf(timeline, lanes);
+  const places = layOutSteps(timeline, lanes);
   const allRows = `1 / span ${lanes.length}`;
   const loop = places[timeline.loop];
-  const cursor = placed(make("div"), allRows, "");
+  const cursor = positioned(make("div"), allRows, "");
   cursor.id = "cursor";
   const end = Math.max(...places.map((place) => place.column + place.span));
   byId("timeline").style.setProperty("--columns", end - 2);
   fill("timeline", ...lanes.map(laneRow),
-    loop && placed(make("div", "repeats"), allRows, `${loop.column} / -1`), cursor,
+    loop && positioned(make("div", "repeats"), allRows, `${loop.column} / -1`), cursor,
     ...places.map((place, index) => frameButton(timeline, index, place)));
   byId("timeline").scrollLeft = 0;
   fill("loop", loopText(timeline));
-  fill("failure", make("b", "bad", `✗ Step ${timeline.culprit + 1}: `), timeline.failure);
-  for (const id of ["failure", "failing"]) byId(id).hidden = timeline.culprit === undefined;
+  fill("failure", make("b", "bad", `✗ Step ${timeline.failingStep + 1}: `), timeline.failure);
+  for (const id of ["failure", "failing"]) byId(id).hidden = timeline.failingStep === undefined;
 }
 
-// Only the timeline scrolls: scrollIntoView would also pull the page away from the tables.
+// Scrolls the timeline sideways until the step is visible. scrollIntoView would also scroll the
+// page, away from the tables that the user is reading.
 function revealFrame(element) {
   const timeline = byId("timeline");
   const box = element.getBoundingClientRect();
@@ -232,7 +237,8 @@ function revealFrame(element) {
   timeline.scrollLeft += Math.min(shift, box.left - margin - left);
 }
 
-// The timeline is one stop for Tab, however many steps it has.
+// Marks the current step. Only that step can be reached with Tab, so that the timeline is a single
+// tab stop however many steps it has.
 function moveCursor(index) {
   const frames = [...byId("timeline").querySelectorAll(".frame")];
   markCurrent(frames, index, "step");
@@ -249,13 +255,13 @@ function moveCursor(index) {
 function drawStep(timeline, index) {
   const frame = timeline.frames[index];
   const before = timeline.frames[index - 1];
-  const isCulprit = index === timeline.culprit;
+  const isFailing = index === timeline.failingStep;
   const place = `Step ${index + 1} of ${timeline.frames.length}, ${frame.lane}: `;
   fill("step",
     make("h3", "", make("span", "quiet", place), frame.step,
-      isCulprit && tag("bad", "✗ failing step"), index >= timeline.loop && tag("warn", "repeats")),
+      isFailing && tag("bad", "✗ failing step"), index >= timeline.loop && tag("warn", "repeats")),
     list("", frame.effects),
-    frame.hints.length > 0 && hintTable(frame.hints, timeline, isCulprit));
+    frame.hints.length > 0 && hintTable(frame.hints, timeline, isFailing));
   fill("queues", make("table", "", make("tbody", "",
     ...frame.queues.map((queue) =>
       queueRow(queue, byName(before?.queues, queue.name), timeline)))));
@@ -273,9 +279,11 @@ function fillOr(id, otherwise, children) {
   fill(id, ...children, children.length === 0 && make("p", "quiet", otherwise));
 }
 
-function hintTable(hints, about, isCulprit) {
+// In this function and the next few, `about` has the finding's pod, node and plugin, and `before`
+// is the same item in the previous frame, from which changes are marked.
+function hintTable(hints, about, isFailing) {
   const rows = hints.map((hint) => {
-    const failed = isCulprit && hint.pod === about.pod && hint.plugin === about.plugin &&
+    const failed = isFailing && hint.pod === about.pod && hint.plugin === about.plugin &&
       hint.answer !== "Queue";
     const cells = [hint.event, named(hint.pod, about.pod), named(hint.plugin, about.plugin),
       failed ? make("b", "bad", `✗ ${hint.answer}`) : hint.answer];
@@ -306,7 +314,7 @@ function nodeCard(node, about) {
 }
 
 function verdictCell(cell, before) {
-  const { sign, tone } = lookOf(cell.code);
+  const { sign, tone } = styleOf(cell.code);
   const changed = before && (before.code !== cell.code || before.rule !== cell.rule);
   const was = changed && `was ${before.code}${before.rule ? ` (${before.rule})` : ""}`;
   return make("td", changed ? `${tone} changed` : tone, `${sign} ${cell.code}`,
@@ -315,7 +323,7 @@ function verdictCell(cell, before) {
 }
 
 function fitCell(node) {
-  const fits = node.cells.every((cell) => lookOf(cell.code) !== BAD);
+  const fits = node.cells.every((cell) => styleOf(cell.code) !== BAD);
   return fits ? make("td", "good", "✓ fits") : make("td", "bad", "✗ does not fit");
 }
 
@@ -333,17 +341,17 @@ function verdictTable(verdict, before, about) {
     make("tfoot", "", make("tr", "", heading("row", "All"), ...verdict.nodes.map(fitCell)))));
   region.tabIndex = 0;
   region.setAttribute("role", "region");
-  region.setAttribute("aria-label", `Verdicts for ${verdict.pod}`);
+  region.setAttribute("aria-label", `Filter results for ${verdict.pod}`);
   return region;
 }
 
-// Moving about
+// Navigation
 
 function clamp(index, count) {
   return Math.max(0, Math.min(index, count - 1));
 }
 
-// Without a step, the finding opens at its failing one.
+// Opens a finding at the given step or, if none is given, at its failing step.
 function show(index, step) {
   const finding = clamp(index, report.findings.length);
   if (finding !== chosen.finding) {
@@ -357,10 +365,10 @@ function show(index, step) {
 function showStep(step) {
   const timeline = timelineOf(report.findings[chosen.finding]);
   if (timeline) {
-    chosen.step = clamp(step ?? timeline.culprit ?? Infinity, timeline.frames.length);
+    chosen.step = clamp(step ?? timeline.failingStep ?? Infinity, timeline.frames.length);
     keepingFocus(() => drawStep(timeline, chosen.step));
   }
-  // Browsers refuse changes of address that come as fast as a held key repeats.
+  // The URL is updated after a delay, since browsers refuse updates at the rate of a held key.
   clearTimeout(hashTimer);
   const hash = `#finding=${chosen.finding + 1}${timeline ? `&step=${chosen.step + 1}` : ""}`;
   hashTimer = setTimeout(() => history.replaceState(null, "", hash), 150);
@@ -369,11 +377,11 @@ function showStep(step) {
 // Drawing can remove the focused element, and Tab would then start over at the top of the page.
 function keepingFocus(draw) {
   const focused = document.activeElement;
-  const part = focused.closest("#timeline, #verdicts");
+  const panel = focused.closest("#timeline, #verdicts");
   draw();
   if (focused.isConnected || document.activeElement !== document.body) return;
-  const heir = byId("player").hidden ? null : part?.querySelector("button, .scrolls");
-  (heir ?? byId("headline")).focus({ preventScroll: true });
+  const successor = byId("player").hidden ? null : panel?.querySelector("button, .scrolls");
+  (successor ?? byId("headline")).focus({ preventScroll: true });
 }
 
 function selectEntry(index) {
@@ -401,14 +409,15 @@ const STEP_MOVES = [
   { id: "failing", key: "f", move: () => showStep() },
 ];
 
-// A focused box keeps the keys that scroll it.
+// Whether the key would scroll the focused element, in which case it must not change the step.
 function scrollsWith(key, element) {
   if (!element.matches(".scrolls")) return false;
   if (key === "Home" || key === "End") return element.scrollHeight > element.clientHeight;
   return key.startsWith("Arrow") && element.scrollWidth > element.clientWidth;
 }
 
-// Outside the list, up and down scroll the page as ever.
+// Returns the action for a key, if it has one. Up and down choose a finding only while the focus is
+// in the list, and otherwise scroll the page.
 function moveFor(key, target) {
   const inList = byId("findings").contains(target);
   if (key === "j" || (inList && key === "ArrowDown")) return () => show(chosen.finding + 1);

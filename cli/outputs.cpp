@@ -1,0 +1,95 @@
+#include "cli/outputs.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "cli/output_folder.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// For each release name, the flags that select that release again in a `replay` command.
+std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases,
+                                            const Arguments& arguments) {
+  std::map<std::string, std::string> all;
+  for (const Release& release : releases) {
+    // Only the adapter's command needs quoting. The other values are names that were validated.
+    std::string& flags = all[release.name()];
+    if (!arguments.releases.empty())
+      flags += "--release " + release.name().substr(0, release.name().find(' ')) + " ";
+    if (!arguments.baselineOf.empty()) flags += "--baseline-of " + arguments.baselineOf + " ";
+    for (const std::string& id : arguments.defects) flags += "--defect " + id + " ";
+    if (!release.gates().empty()) flags += "--feature-gates " + join(release.gates(), ",") + " ";
+    if (!arguments.adapter.empty())
+      flags += "--adapter " + printable(shellWord(arguments.adapter)) + " ";
+  }
+  return all;
+}
+
+}  // namespace
+
+TextOptions textOptionsFrom(const Arguments& arguments, const std::vector<Release>& releases) {
+  return {.outDirectory = arguments.out,
+          .replayFlags = flagsFor(releases, arguments),
+          .listChanges = arguments.listChanges,
+          .verbose = arguments.verbose,
+          .pathInOut = [out = arguments.out](const std::string& name, const char* extension) {
+            return fileFor(out, freeName(out, name, extension), extension).string();
+          }};
+}
+
+void prepareOutputs(const Arguments& arguments, const Console& console) {
+  if (!arguments.out.empty()) {
+    prepareDirectory(arguments.out);
+    if (const std::vector<std::string> others = findingsIn(arguments.out); !others.empty()) {
+      console.err << "schedcheck: these files in " << printable(arguments.out)
+                  << " are not from this run: " << printable(joinTruncated(others)) << "\n";
+    }
+  }
+  std::vector<std::string> taken = arguments.files;
+  taken.insert(taken.end(), arguments.plugins.begin(), arguments.plugins.end());
+  taken.insert(taken.end(), arguments.worlds.begin(), arguments.worlds.end());
+  taken.insert(taken.end(), {arguments.config, arguments.target});
+  for (const std::string* output : {&arguments.writeKnown, &arguments.junit, &arguments.html}) {
+    // --write-known may overwrite the file of --known, but the two outputs after it may not.
+    if (output == &arguments.junit) taken.push_back(arguments.known);
+    const std::string& file = *output;
+    if (file.empty()) continue;
+    if (file == "-") throw InputError("-: cannot write: standard output is used for the report");
+    prepareFile(file);
+    const auto isSame = [&](const std::string& other) {
+      std::error_code ignored;
+      return !std::filesystem::is_other(file, ignored) &&
+             (file == other || std::filesystem::equivalent(file, other, ignored));
+    };
+    if (std::ranges::any_of(taken, isSame))
+      throw InputError(file + ": cannot write: it is also an input, or another output");
+    taken.push_back(file);
+  }
+}
+
+void assignFreeNames(const std::vector<Scenario*>& scenarios, const Arguments& arguments) {
+  if (arguments.out.empty()) return;
+  std::vector<std::string> names;
+  for (Scenario* scenario : scenarios)
+    scenario->name = names.emplace_back(freeName(arguments.out, scenario->name, ".json", names));
+}
+
+void save(const Scenario& scenario, const Arguments& arguments) {
+  if (arguments.out.empty()) return;
+  addToFolder(arguments.out, scenario.name, ".json", indentedJson(toValue(scenario)) + "\n");
+}
+
+ProgressLine::~ProgressLine() {
+  if (console_.interactive) console_.err << "\r\x1b[K" << std::flush;
+}
+
+void ProgressLine::show(const std::string& text) {
+  const auto now = search::Limits::Clock::now();
+  if (!console_.interactive || now < next_) return;
+  next_ = now + std::chrono::milliseconds(100);
+  console_.err << "\r\x1b[K" << printable(text) << std::flush;
+}
+
+}  // namespace schedcheck
