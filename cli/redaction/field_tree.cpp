@@ -51,9 +51,9 @@ void FieldNode::require(Need least) {
   if (parent != nullptr && parent->need == Need::Nothing) parent->require(Need::Presence);
 }
 
-void FieldNode::requireEntries(Need least) {
+void FieldNode::requireKeys() {
   require(Need::Presence);
-  for (const auto& [key, child] : fields) child->require(least);
+  for (const auto& [key, child] : fields) child->require(Need::Presence);
 }
 
 void FieldNode::requireThroughout(Need least) {

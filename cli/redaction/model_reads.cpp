@@ -8,13 +8,15 @@
 namespace schedcheck::redaction {
 namespace {
 
-/// Whether the type is one of kinds.yaml, or a part of one.
+/// Whether kinds.yaml declares the type, either by name or nested inside a named type.
 bool isBuiltIn(const Type& type) {
   return namedTypes().contains(type.name.substr(0, type.name.find_first_of(".[")));
 }
 
-/// The model reads all fields of kinds.yaml but for free texts, and the selectors that only default
-/// spread constraints read.
+/// What the model needs of a field that kinds.yaml declares. It reads all of them, with three
+/// exceptions. Labels and annotations are kept one by one. The selectors of Services and
+/// controllers matter only to a plugin with default spread constraints. Free text, such as an
+/// image, only has to be present.
 Need needOfModelled(const Type& owner, Symbol key) {
   if (owner.name == "Metadata" && (key == "labels" || key == "annotations")) return Need::Nothing;
   static const std::set<std::string> selecting{"Service", "ReplicationController", "ReplicaSet",
@@ -25,7 +27,9 @@ Need needOfModelled(const Type& owner, Symbol key) {
   return isFreeText ? Need::Presence : Need::Content;
 }
 
-/// Adds what has to be inside a field that stays, for it to be valid and to mean the same.
+/// Keeps the field, and whatever it must contain to stay valid and to mean the same: the fields
+/// that the model reads, and those that a schema requires. `ofScalars` is the need of the field if
+/// it is a scalar, or else of the scalars that it holds as a list or a map.
 void completeField(FieldNode& node, Need ofScalars = Need::Presence) {
   if (node.isScalar()) return node.require(ofScalars);
   node.require(Need::Presence);
@@ -47,6 +51,7 @@ void requireKeyAtAnyDepth(FieldNode& node, Symbol key) {
   if (node.items) requireKeyAtAnyDepth(*node.items, key);
 }
 
+/// Keeps each label whose key occurs as a value of the field `keys`.
 void requireNamedLabels(const FieldNode& keys, FieldNode& labels) {
   for (const std::uint32_t key : keys.texts)
     labels.field(Symbol::fromNumber(key)).require(Need::Content);
@@ -55,12 +60,14 @@ void requireNamedLabels(const FieldNode& keys, FieldNode& labels) {
 void requirePodLabels(FieldTree& tree) {
   FieldNode& pod = tree.objects(Kind::Pod);
   FieldNode& labels = pod.at({"metadata", "labels"});
-  // Preemption matches budgets against the labels, and no budget covers a pod that has none.
+  // Preemption matches the selectors of PodDisruptionBudgets against a pod's labels. No budget
+  // covers a pod without labels, so with an expression such as DoesNotExist any label makes a
+  // difference.
   FieldNode& selector = tree.objects(Kind::PodDisruptionBudget).at({"spec", "selector"});
   for (const auto& [key, value] : selector.field("matchLabels").fields)
     labels.field(Symbol::fromNumber(key)).require(Need::Content);
   requireNamedLabels(selector.field("matchExpressions").item().field("key"), labels);
-  if (selector.field("matchExpressions").count > 0) labels.requireEntries(Need::Presence);
+  if (selector.field("matchExpressions").count > 0) labels.requireKeys();
 
   // An API server merges these labels into the selector of the term.
   for (const Symbol side : {"podAffinity", "podAntiAffinity"}) {
@@ -70,11 +77,12 @@ void requirePodLabels(FieldTree& tree) {
       requireNamedLabels(terms.item().field(list).item(), labels);
   }
 
-  // It tells the Deployment of a pod.
+  // This label is needed to find the Deployment that a pod belongs to.
   labels.field("pod-template-hash").require(Need::Content);
 }
 
-/// A patch of an unread field is still an event, or is refused, so what it alters has to stay.
+/// Keeps the fields that the world's patches alter. Even if no plugin reads such a field, the patch
+/// still has to emit an event, or to be refused by the API server.
 void requirePatchedFields(const World& world, FieldTree& tree) {
   if (!world.changes) return;
   std::multimap<ObjectKey, Value> created;
@@ -93,15 +101,16 @@ void requirePatchedFields(const World& world, FieldTree& tree) {
   }
 }
 
+/// Records the values of the pods, claims and ReplicaSet that the workload's controller creates.
 void addWorkload(const Workload& workload, FieldTree& tree) {
   FieldNode& pods = tree.objects(Kind::Pod);
   const Object pod = workload.kind == "DaemonSet" ? daemonOf(workload, {}) : podOf(workload, 0);
   pods.add(workload.pod.manifest);
   pods.add(withDefaults(pod).manifest);
   const std::string prefix = workload.pod.name.name.text() + "-";
-  pods.at({"metadata", "name"}).madeUpPrefixes.push_back(prefix);
+  pods.at({"metadata", "name"}).generatedPrefixes.push_back(prefix);
   for (const auto& [key, pattern] : workload.podLabels.entries()) {
-    std::vector<std::string>& prefixes = pods.at({"metadata", "labels", key}).madeUpPrefixes;
+    std::vector<std::string>& prefixes = pods.at({"metadata", "labels", key}).generatedPrefixes;
     const std::string start = pattern.text().substr(0, pattern.text().find('{'));
     appendUnique(prefixes, start.empty() ? prefix : start);
     for (char digit = '0'; digit <= '9'; ++digit) appendUnique(prefixes, std::string(1, digit));
@@ -112,8 +121,9 @@ void addWorkload(const Workload& workload, FieldTree& tree) {
   tree.objects(replicaSet.name.kind).add(replicaSet.manifest);
 }
 
-/// The checker makes up nodes, pods and namespaces, and the scheduler puts pods on any node.
-void addMadeUpNames(FieldTree& tree) {
+/// Records names that can appear in a field only during a run. The checker generates nodes, pods
+/// and namespaces, and the scheduler can assign or nominate a pod to any node.
+void addGeneratedNames(FieldTree& tree) {
   FieldNode& pods = tree.objects(Kind::Pod);
   FieldNode& nodes = tree.objects(Kind::Node);
   const auto nodeNames = nodes.at({"metadata", "name"}).texts;
@@ -124,11 +134,13 @@ void addMadeUpNames(FieldTree& tree) {
         &pods.at({"status", "nominatedNodeName"})}) {
     node->texts.insert(nodeNames.begin(), nodeNames.end());
     node->texts.insert(assigned.begin(), assigned.end());
-    node->madeUpPrefixes = {"node-", "new-"};
+    node->generatedPrefixes = {"node-", "new-"};
   }
-  pods.at({"metadata", "name"}).madeUpPrefixes.emplace_back("new-");
-  const auto& spaces = pods.at({"metadata", "namespace"}).texts;
-  tree.objects(Kind::Namespace).at({"metadata", "name"}).texts.insert(spaces.begin(), spaces.end());
+  pods.at({"metadata", "name"}).generatedPrefixes.emplace_back("new-");
+  const auto& namespaces = pods.at({"metadata", "namespace"}).texts;
+  tree.objects(Kind::Namespace)
+      .at({"metadata", "name"})
+      .texts.insert(namespaces.begin(), namespaces.end());
 }
 
 }  // namespace
@@ -141,7 +153,7 @@ void addWorld(const World& world, FieldTree& tree) {
     if (change.verb == Change::Verb::Create) root.add(withDefaults(Object(change.body)).manifest);
   }
   for (const Workload& workload : world.workloads) addWorkload(workload, tree);
-  addMadeUpNames(tree);
+  addGeneratedNames(tree);
 }
 
 void requireModelReads(const World& world, FieldTree& tree) {
@@ -149,7 +161,7 @@ void requireModelReads(const World& world, FieldTree& tree) {
   requirePatchedFields(world, tree);
   FieldNode& pod = tree.objects(Kind::Pod);
   pod.at({"metadata", "annotations", "kubernetes.io/config.mirror"}).require(Need::Presence);
-  // These say that a pod needs NodeDeclaredFeatures, which is not modelled.
+  // These fields show that a pod needs the plugin NodeDeclaredFeatures, which is not modelled.
   pod.at({"spec", "hostUsers"}).require(Need::Presence);
   for (const Symbol key : {"restartPolicyRules", "bindMountOptions"})
     requireKeyAtAnyDepth(pod.field("spec"), key);

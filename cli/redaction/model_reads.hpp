@@ -1,5 +1,6 @@
-// What the model itself needs of an input, beside what its plugins read: the API server's rules,
-// the controllers, preemption, and the events that a change emits.
+// Finds the fields of an input that the model itself reads, as opposed to its plugins. They are the
+// fields that matter to the API server's rules, the controllers, preemption, and the events that a
+// change emits.
 #pragma once
 
 #include "cli/redaction/field_tree.hpp"
@@ -7,15 +8,16 @@
 
 namespace schedcheck::redaction {
 
-/// Adds the objects of the world, those that its changes and its controllers create, and its
-/// patches.
+/// Records in the tree every value that can occur in a run: those of the world's objects, of its
+/// patches, and of the objects that its changes and its controllers create.
 void addWorld(const World& world, FieldTree& tree);
 
-/// It follows requirePluginReads, since it completes the fields that plugins get at.
+/// Raises the needs of the tree to what the model reads. It has to be called after
+/// requirePluginReads(), since it also keeps what makes the fields that plugins read valid.
 void requireModelReads(const World& world, FieldTree& tree);
 
-/// Whether the model or the checker has this text of its own, so that it is no secret and no
-/// placeholder may take its place.
+/// Whether the model or the checker itself writes this string into objects. Such a string is no
+/// secret, and replacing it with a placeholder could change the run.
 bool isModelText(Symbol text);
 
 }  // namespace schedcheck::redaction

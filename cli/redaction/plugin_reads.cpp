@@ -10,10 +10,11 @@
 namespace schedcheck::redaction {
 namespace {
 
-/// The number of an interned set of terms. The empty set is 0.
+/// An abstract value: the number of an interned set of terms. The empty set is 0.
 using TermsId = std::size_t;
 
-/// One thing that an expression may evaluate to. Numbers and truth values need no term.
+/// One thing that an expression may evaluate to. Numbers and booleans are not tracked, and are
+/// represented by the literal empty string.
 struct Term {
   enum class Form : std::uint8_t {
     /// A field of an object.
@@ -22,54 +23,61 @@ struct Term {
     Revision,
     /// A field of the plugin's arguments, which no change alters.
     Argument,
-    /// The text `text`.
+    /// The string whose Symbol has the number `text`.
     Literal,
-    /// The text of `first` followed by that of `second`.
+    /// A string of `first` concatenated with a string of `second`.
     Joined,
     /// A list whose items are `first`.
     List,
-    /// The result of requests(), or one of its keys.
+    /// The result of requests(), or one of its keys, which may be any string.
     Unknown,
   };
 
   Form form{};
+  /// The field, for the first three forms. It is null for the others.
   FieldNode* node = nullptr;
   std::uint32_t text = 0;
   TermsId first = 0;
   TermsId second = 0;
 
+  bool isFieldOf(Type::Shape shape) const { return node != nullptr && node->is(shape); }
   auto operator<=>(const Term&) const = default;
 };
 
 using Form = Term::Form;
 using Terms = std::set<Term>;
-/// The values of the local variables.
+/// The abstract values of the local variables, by their index.
 using Frame = std::vector<TermsId>;
 
 Term literalTerm(Symbol text) {
   return {.form = Form::Literal, .text = text.number()};
 }
 
+/// The abstract interpreter. Its methods come in four groups: operations on abstract values, the
+/// test whether a value may be a given string, narrowing by a condition, and evaluation.
 class ReadAnalysis {
  public:
   explicit ReadAnalysis(FieldTree& tree) : tree_(tree) { intern({}); }
 
-  void run(const PluginText& plugin) {
+  /// Evaluates every expression of the plugin, with the variables that it has in a real run.
+  void run(const AnalysedPlugin& plugin) {
     plugin_ = plugin;
     results_.clear();
-    const CompiledPlugin& program = *plugin.program;
-    for (const auto& [point, rules] : program.rules)
+    const CompiledPlugin& compiled = *plugin.compiled;
+    for (const auto& [point, rules] : compiled.rules)
       apply(rules, concernsNode(point) ? Frame{object(Kind::Node)} : Frame());
-    if (program.activate) evaluate(*program.activate, {object(Kind::Pod)});
-    for (const auto& [message, test] : program.invalidArguments) evaluate(test, {});
-    for (const auto& [registration, hint] : program.hints)
-      evaluate(hint, revisions(program.registrations[registration].event.kind));
-    for (const auto& [kind, activates] : program.copies) {
+    if (compiled.activate) evaluate(*compiled.activate, {object(Kind::Pod)});
+    for (const auto& [message, test] : compiled.invalidArguments) evaluate(test, {});
+    for (const auto& [registration, hint] : compiled.hints)
+      evaluate(hint, revisions(compiled.registrations[registration].event.kind));
+    for (const auto& [kind, activates] : compiled.copies) {
       if (activates) evaluate(*activates, revisions(kind));
     }
   }
 
  private:
+  // Operations on abstract values.
+
   TermsId intern(Terms terms) {
     const auto [at, isNew] = ids_.try_emplace(std::move(terms), sets_.size());
     if (isNew) sets_.push_back(&at->first);
@@ -78,15 +86,16 @@ class ReadAnalysis {
 
   const Terms& termsOf(TermsId id) const { return *sets_[id]; }
 
-  TermsId united(TermsId left, TermsId right) {
+  TermsId unionOf(TermsId left, TermsId right) {
     Terms terms = termsOf(left);
     terms.insert(termsOf(right).begin(), termsOf(right).end());
     return intern(std::move(terms));
   }
 
-  TermsId listOf(TermsId items) { return intern({{.form = Form::List, .first = items}}); }
+  TermsId listWith(TermsId items) { return intern({{.form = Form::List, .first = items}}); }
   TermsId object(Kind kind) { return intern({{Form::Field, &tree_.objects(kind)}}); }
 
+  /// The variables `old` and `new` of a hint for this kind.
   Frame revisions(Kind kind) {
     const TermsId revision = intern({{Form::Revision, &tree_.objects(kind)}});
     return {revision, revision};
@@ -105,8 +114,10 @@ class ReadAnalysis {
     return frame;
   }
 
-  /// Getting at a scalar reads it, unless the expression only asks whether it is there.
-  static Term reached(Form form, FieldNode& node, Need need = Need::Content) {
+  /// Marks a field as accessed, and returns its term. A scalar gets `need`, which is Presence if
+  /// the expression only tests whether it is set. A list, map or struct only has to be present,
+  /// since its contents are marked when they are accessed themselves.
+  static Term accessed(Form form, FieldNode& node, Need need = Need::Content) {
     node.require(node.isScalar() ? need : Need::Presence);
     return {form, &node};
   }
@@ -115,37 +126,41 @@ class ReadAnalysis {
     Terms terms;
     for (const Term& owner : termsOf(owners)) {
       terms.insert(owner.node == nullptr ? owner
-                                         : reached(owner.form, owner.node->field(name), need));
+                                         : accessed(owner.form, owner.node->field(name), need));
     }
     return intern(std::move(terms));
   }
 
+  /// Evaluates `map[key]`, and marks each entry that the key may name.
   TermsId entries(TermsId maps, TermsId keys, Need need) {
     Terms terms;
     const bool isComputed = std::ranges::any_of(
         termsOf(keys), [](const Term& key) { return key.form != Form::Literal; });
     for (const Term& map : termsOf(maps)) {
-      if (map.node == nullptr || !map.node->is(Type::Shape::Map)) continue;
+      if (!map.isFieldOf(Type::Shape::Map)) continue;
       for (const Term& key : termsOf(keys)) {
         if (key.form == Form::Literal)
-          terms.insert(reached(map.form, map.node->field(Symbol::fromNumber(key.text)), need));
+          terms.insert(accessed(map.form, map.node->field(Symbol::fromNumber(key.text)), need));
       }
       if (!isComputed) continue;
-      // The prover makes up its own objects, so a key that comes from one may be any argument's.
+      // A computed key keeps every entry of a map in the arguments, because the key may come from
+      // an object that the prover invents, and not from the input.
       for (const auto& [key, child] : map.node->fields) {
         ReadingDeadline::spend();
         if (map.form == Form::Argument || mayBe(keys, Symbol::fromNumber(key).text()))
-          terms.insert(reached(map.form, *child, need));
+          terms.insert(accessed(map.form, *child, need));
       }
-      // This entry stands for those that are absent, or that only a derived change adds.
-      terms.insert(reached(map.form, map.node->field({}), need));
+      // The entry with the empty key stands for the entries that are absent from the input,
+      // including those that a derived change may add.
+      terms.insert(accessed(map.form, map.node->field({}), need));
     }
     if (terms.empty()) terms.insert(literalTerm({}));
     return intern(std::move(terms));
   }
 
-  /// The items of lists and the keys of maps. A list of objects may gain items during a run, so the
-  /// set is empty only for a list that is empty in every run.
+  /// The values that a loop variable takes: the items of a list, or the keys of a map. A list in an
+  /// object may gain items during a run, so the result is empty only for a list that is empty in
+  /// every run, such as one that the arguments do not set.
   TermsId members(TermsId ranges) {
     Terms terms;
     for (const Term& range : termsOf(ranges)) {
@@ -154,39 +169,44 @@ class ReadAnalysis {
       } else if (range.node == nullptr) {
         terms.insert(range);
       } else if (range.node->is(Type::Shape::Map)) {
-        range.node->requireEntries(Need::Presence);
+        range.node->requireKeys();
         for (const auto& [key, child] : range.node->fields)
           terms.insert(literalTerm(Symbol::fromNumber(key)));
         terms.insert(literalTerm({}));
-      } else if (range.form != Form::Argument) {
-        terms.insert(reached(Form::Field, range.node->item()));
-      } else if (range.node->count > 0) {
-        terms.insert(reached(Form::Argument, range.node->item()));
+      } else if (range.form != Form::Argument || range.node->count > 0) {
+        // The items of a list in `old` and in `new` need not correspond, so they are plain fields.
+        terms.insert(accessed(range.form == Form::Argument ? Form::Argument : Form::Field,
+                              range.node->item()));
       }
     }
     return intern(std::move(terms));
   }
 
-  /// The size of a map, and whether it is empty, depend on all of its keys.
-  void measure(TermsId values) {
+  /// Keeps all keys of each map among the values, since its size and whether it is empty depend on
+  /// them.
+  void requireSize(TermsId values) {
     for (const Term& term : termsOf(values)) {
-      if (term.node != nullptr && term.node->is(Type::Shape::Map))
-        term.node->requireEntries(Need::Presence);
+      if (term.isFieldOf(Type::Shape::Map)) term.node->requireKeys();
     }
   }
 
-  static bool holds(const FieldNode& node, std::string_view text) {
+  // Whether an abstract value may be a given string. A wrong "yes" only keeps a field needlessly,
+  // while a wrong "no" would drop a field that is read.
+
+  /// Whether the string occurs in the field in the input, is one of its enum values, or may be
+  /// generated for it.
+  static bool mayHold(const FieldNode& node, std::string_view text) {
     return node.texts.contains(Symbol(std::string(text)).number()) ||
            (node.type && std::ranges::count(node.type->allowed, text) > 0) ||
-           std::ranges::any_of(node.madeUpPrefixes,
+           std::ranges::any_of(node.generatedPrefixes,
                                [&](const std::string& prefix) { return text.starts_with(prefix); });
   }
 
   bool fieldMayBe(const Term& term, std::string_view text) {
     const FieldNode& node = *term.node;
     if (term.form == Form::Argument)
-      return holds(node, text) || (text.empty() && mayBeAbsent(node));
-    if (text.empty() || holds(node, text)) return true;
+      return mayHold(node, text) || (text.empty() && mayBeAbsent(node));
+    if (text.empty() || mayHold(node, text)) return true;
     // A derived change gives a field the values that it is compared with.
     const auto others = comparedWith_.find(&node);
     if (others == comparedWith_.end() || !visiting_.insert(&node).second) return false;
@@ -196,6 +216,7 @@ class ReadAnalysis {
     return may;
   }
 
+  /// Whether some profile leaves this argument unset, in which case it reads as the empty string.
   static bool mayBeAbsent(const FieldNode& node) {
     if (node.parent == nullptr || node.parent->items.get() == &node) return false;
     return node.count < node.parent->count || mayBeAbsent(*node.parent);
@@ -217,10 +238,14 @@ class ReadAnalysis {
     return std::ranges::any_of(termsOf(texts), [&](const Term& term) { return mayBe(term, text); });
   }
 
-  /// Placeholders keep the values of one field apart, so they serve for a comparison within that
-  /// field. Two revisions differ only where a change touches them, which is kept in any case.
+  /// Marks what a test for equality reads. Scalars were marked when they were accessed, so for them
+  /// it only records the comparison. For maps and structs there are three cases:
+  /// - Two different fields need their contents.
+  /// - The same field of two objects needs only placeholders, since those preserve equality.
+  /// - The same field of `old` and `new` needs nothing. They differ only where a change touched the
+  ///   object, and what a change touches is kept in any case.
   void compare(TermsId left, TermsId right) {
-    const Terms& all = termsOf(united(left, right));
+    const Terms& all = termsOf(unionOf(left, right));
     if (std::ranges::count(all, Form::List, &Term::form) > 0)
       return compare(members(left), members(right));
     std::set<const FieldNode*> nodes;
@@ -242,11 +267,14 @@ class ReadAnalysis {
     }
   }
 
-  /// Whether a test of the text against `other` can come out as `truth`.
+  // Narrowing: ruling out values of a variable by the condition that guards an expression.
+
+  /// Whether `text == other`, `text.startsWith(other)` or `text.contains(other)`, as `op` says, can
+  /// evaluate to `truth`.
   bool mayYield(Op op, std::string_view text, TermsId other, bool truth) {
     const Terms& terms = termsOf(other);
-    const bool isFixed = terms.size() == 1 && terms.begin()->text != 0;
-    if (!truth && !isFixed) return true;
+    const bool isConstant = terms.size() == 1 && terms.begin()->text != 0;
+    if (!truth && !isConstant) return true;
     bool may = op == Op::Equal && mayBe(other, text);
     for (std::size_t start = 0; op != Op::Equal && start <= text.size(); ++start) {
       for (std::size_t size = 0; !may && start + size <= text.size(); ++size)
@@ -256,24 +284,26 @@ class ReadAnalysis {
     return may == truth;
   }
 
-  /// Whether the condition can come out as `truth` while the local variable is this text.
+  /// Whether the condition can evaluate to `truth` while the variable `local` is this string. The
+  /// answer is true for any condition that the analysis does not understand.
   bool mayYield(const Expr& condition, bool truth, const Frame& frame, std::size_t local,
                 std::string_view text) {
     const auto isLocal = [&](const Expr& expr) {
       return expr.op == Op::Local && expr.index == local;
     };
-    const auto part = [&](std::size_t i, bool wanted) {
+    const auto operandMayYield = [&](std::size_t i, bool wanted) {
       return mayYield(condition.operands[i], wanted, frame, local, text);
     };
     const std::vector<Expr>& operands = condition.operands;
     const auto at = std::ranges::find_if(operands, isLocal);
     const auto side = static_cast<std::size_t>(at - operands.begin());
     switch (condition.op) {
-      case Op::Not: return part(0, !truth);
+      case Op::Not: return operandMayYield(0, !truth);
       case Op::And:
       case Op::Or:
-        return truth == (condition.op == Op::And) ? part(0, truth) && part(1, truth)
-                                                  : part(0, truth) || part(1, truth);
+        return truth == (condition.op == Op::And)
+                   ? operandMayYield(0, truth) && operandMayYield(1, truth)
+                   : operandMayYield(0, truth) || operandMayYield(1, truth);
       case Op::Equal:
       case Op::NotEqual:
         return at == operands.end() ||
@@ -292,8 +322,8 @@ class ReadAnalysis {
     }
   }
 
-  /// Keeps of the keys that a loop goes through those for which the condition can be `truth`. So
-  /// `k.startsWith('a/') && labels[k] == 'b'` reads only the labels with that prefix.
+  /// Removes from each variable the strings for which the condition cannot evaluate to `truth`. As
+  /// a result, `k.startsWith('a/') && labels[k] == 'b'` reads only the labels with that prefix.
   Frame narrowed(const Frame& frame, const Expr& condition, bool truth) {
     Frame result = frame;
     for (std::size_t local = 0; local < frame.size(); ++local) {
@@ -312,13 +342,14 @@ class ReadAnalysis {
   }
 
   bool isMap(TermsId values) const {
-    return std::ranges::any_of(termsOf(values), [](const Term& term) {
-      return term.node != nullptr && term.node->is(Type::Shape::Map);
-    });
+    return std::ranges::any_of(termsOf(values),
+                               [](const Term& term) { return term.isFieldOf(Type::Shape::Map); });
   }
 
+  // Evaluation.
+
   const Function& functionOf(const Expr& call) const {
-    return plugin_.program->module.function(call.index);
+    return plugin_.compiled->module.function(call.index);
   }
 
   Frame operandsOf(const Expr& expr, const Frame& frame) {
@@ -334,35 +365,36 @@ class ReadAnalysis {
     return results_[key] = result;
   }
 
-  /// Recognizes `size(list) > 0 && ...` of a list that the arguments leave empty.
+  /// Recognizes the condition `size(list) > 0 && ...` for a list that is empty in every run, as one
+  /// that is built from an unset argument is.
   bool isNeverTrue(const Expr& condition, const Frame& frame) {
     const std::vector<Expr>& operands = condition.operands;
     if (condition.op == Op::And) return isNeverTrue(operands[0], frame);
     return condition.op == Op::Greater && operands[0].op == Op::Size &&
            operands[1].op == Op::Literal && operands[1].literal.number() >= Number{} &&
-           evaluate(operands[0].operands[0], frame) == listOf(0);
+           evaluate(operands[0].operands[0], frame) == listWith(0);
   }
 
   TermsId loop(const Expr& expr, const Frame& frame) {
     const TermsId items = members(evaluate(expr.operands[0], frame));
     const bool givesList = expr.op == Op::Map || expr.op == Op::Filter;
-    if (termsOf(items).empty()) return givesList ? listOf(items) : scalar();
+    if (termsOf(items).empty()) return givesList ? listWith(items) : scalar();
     const Frame inner = extended(frame, items);
     const TermsId body = evaluate(expr.operands[1], inner);
     if (!givesList) return scalar();
-    if (expr.op == Op::Filter && isNeverTrue(expr.operands[1], inner)) return listOf(0);
-    return listOf(expr.op == Op::Map ? body : narrowed(inner, expr.operands[1], true).back());
+    if (expr.op == Op::Filter && isNeverTrue(expr.operands[1], inner)) return listWith(0);
+    return listWith(expr.op == Op::Map ? body : narrowed(inner, expr.operands[1], true).back());
   }
 
-  /// Stands for a number, a truth value or an empty value.
+  /// The abstract value of a number, a boolean or an empty value.
   TermsId scalar() { return intern({literalTerm({})}); }
 
   TermsId plus(TermsId left, TermsId right) {
     const auto isList = [](const Term& term) {
-      return term.form == Form::List || (term.node != nullptr && term.node->is(Type::Shape::List));
+      return term.form == Form::List || term.isFieldOf(Type::Shape::List);
     };
-    if (std::ranges::any_of(termsOf(united(left, right)), isList))
-      return listOf(united(members(left), members(right)));
+    if (std::ranges::any_of(termsOf(unionOf(left, right)), isList))
+      return listWith(unionOf(members(left), members(right)));
     return intern({{.form = Form::Joined, .first = left, .second = right}});
   }
 
@@ -375,7 +407,8 @@ class ReadAnalysis {
     return scalar();
   }
 
-  /// For the operators that evaluate each operand once, with the caller's variables.
+  /// Evaluates an operator that binds no variable and does not short-circuit. `values` are its
+  /// operands, already evaluated.
   TermsId operate(const Expr& expr, const Frame& values) {
     switch (expr.op) {
       case Op::Field: return field(values[0], expr.name, Need::Content);
@@ -384,16 +417,16 @@ class ReadAnalysis {
       case Op::Plus: return plus(values[0], values[1]);
       case Op::Named: return members(values[0]);
       case Op::Requests: return intern({{Form::Unknown}});
-      case Op::Flatten: return listOf(members(members(values[0])));
+      case Op::Flatten: return listWith(members(members(values[0])));
       case Op::ListOf: {
         TermsId items = 0;
-        for (const TermsId value : values) items = united(items, value);
-        return listOf(items);
+        for (const TermsId value : values) items = unionOf(items, value);
+        return listWith(items);
       }
       case Op::Distinct: compare(members(values[0]), members(values[0])); return values[0];
       case Op::Equal:
       case Op::NotEqual: compare(values[0], values[1]); break;
-      case Op::Size: measure(values[0]); break;
+      case Op::Size: requireSize(values[0]); break;
       case Op::Sum:
       case Op::Min:
       case Op::Max: members(values[0]); break;
@@ -403,7 +436,8 @@ class ReadAnalysis {
   }
 
   TermsId evaluate(const Expr& expr, const Frame& frame) {
-    const auto given = [&](std::size_t i, bool truth) {
+    // This evaluates operand i on the assumption that operand 0 came out as `truth`.
+    const auto assuming = [&](std::size_t i, bool truth) {
       return evaluate(expr.operands[i], narrowed(frame, expr.operands[0], truth));
     };
     switch (expr.op) {
@@ -411,10 +445,10 @@ class ReadAnalysis {
       case Op::Local: return frame[expr.index];
       case Op::Pod: return object(Kind::Pod);
       case Op::Arguments: return intern({{Form::Argument, plugin_.arguments}});
-      case Op::Collection: return listOf(object(static_cast<Kind>(expr.index)));
+      case Op::Collection: return listWith(object(static_cast<Kind>(expr.index)));
       case Op::PendingPods:
       case Op::AddedPods:
-      case Op::RemovedPods: return listOf(object(Kind::Pod));
+      case Op::RemovedPods: return listWith(object(Kind::Pod));
       case Op::Function: return call(expr, frame);
       case Op::All:
       case Op::Exists:
@@ -423,16 +457,16 @@ class ReadAnalysis {
       case Op::And:
       case Op::Or:
         evaluate(expr.operands[0], frame);
-        given(1, expr.op == Op::And);
+        assuming(1, expr.op == Op::And);
         return scalar();
       case Op::Choose: {
         evaluate(expr.operands[0], frame);
-        const TermsId first = given(1, true);
-        return united(first, given(2, false));
+        const TermsId first = assuming(1, true);
+        return unionOf(first, assuming(2, false));
       }
       case Op::Has: {
         const Expr& access = expr.operands[0];
-        measure(field(evaluate(access.operands[0], frame), access.name, Need::Presence));
+        requireSize(field(evaluate(access.operands[0], frame), access.name, Need::Presence));
         return scalar();
       }
       default: return operate(expr, operandsOf(expr, frame));
@@ -440,22 +474,25 @@ class ReadAnalysis {
   }
 
   FieldTree& tree_;
-  PluginText plugin_{};
+  AnalysedPlugin plugin_{};
   std::map<Terms, TermsId> ids_;
   std::deque<const Terms*> sets_;
-  /// By function and arguments.
+  /// The memoized results of the current plugin's functions, by function index and arguments.
   std::map<std::pair<std::size_t, Frame>, TermsId> results_;
+  /// For each scalar field, the values that some plugin compares it with.
   std::map<const FieldNode*, std::set<TermsId>> comparedWith_;
+  /// The fields that fieldMayBe() is working on, so that it does not follow a cycle of comparisons.
   std::set<const FieldNode*> visiting_;
 };
 
 }  // namespace
 
-void requirePluginReads(const std::vector<PluginText>& plugins, FieldTree& tree) {
+void requirePluginReads(const std::vector<AnalysedPlugin>& plugins, FieldTree& tree) {
   ReadAnalysis analysis(tree);
-  // The first round finds what each field is compared with, which a key in the second may be.
+  // The first round records what each field is compared with. A derived change can give the field
+  // those values, so the second round takes them into account where the field is used as a map key.
   for (int round = 0; round < 2; ++round) {
-    for (const PluginText& plugin : plugins) analysis.run(plugin);
+    for (const AnalysedPlugin& plugin : plugins) analysis.run(plugin);
   }
 }
 

@@ -1,7 +1,7 @@
-// Finds the fields that a plugin file can read, in any run on the input, by abstract
-// interpretation. An expression evaluates to the set of fields and texts that it may stand for, so
-// a computed key such as labels[term.topologyKey] needs only those labels that some term of the
-// input names.
+// Finds the fields that a plugin file can read in any run on the input, by abstract interpretation
+// of its expressions. An expression evaluates to the set of fields and strings that it may stand
+// for, and each field that is accessed on the way is marked as needed. Tracking strings keeps the
+// result small: labels[term.topologyKey] needs only the labels that some term of the input names.
 #pragma once
 
 #include <vector>
@@ -14,13 +14,14 @@ struct CompiledPlugin;
 
 namespace schedcheck::redaction {
 
-struct PluginText {
-  const CompiledPlugin* program;
+/// A plugin's code, and the root of its arguments in the tree.
+struct AnalysedPlugin {
+  const CompiledPlugin* compiled;
   FieldNode* arguments;
 };
 
-/// Raises the needs of the tree to what the rules, the hints and the activations of the plugins
-/// can read.
-void requirePluginReads(const std::vector<PluginText>& plugins, FieldTree& tree);
+/// Raises the needs of the tree to what any expression of the plugins can read. The tree must
+/// already hold the values of the input.
+void requirePluginReads(const std::vector<AnalysedPlugin>& plugins, FieldTree& tree);
 
 }  // namespace schedcheck::redaction

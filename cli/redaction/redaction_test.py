@@ -1,4 +1,9 @@
-"""No output holds the value of a field that no plugin read. redaction_test.py PROGRAM."""
+"""Tests that no output shows the value of a field that no plugin reads.
+
+The tests put MARKER and PIN into such fields, run a command, and search all of its outputs for
+them. They also check that what a plugin does read is kept. Run this file from the project root,
+with the path of the program as its argument.
+"""
 
 import copy
 import json
@@ -20,7 +25,7 @@ OWN = {"apiVersion": "schedcheck/v1"}
 
 
 def marked(manifest):
-    """The node or the pod with the marker in each field that no in-tree plugin reads."""
+    """Returns the node or pod with the marker in each field that no in-tree plugin reads."""
     def fill(value):
         if isinstance(value, dict):
             return {key: fill(item) for key, item in value.items()}
@@ -99,7 +104,10 @@ class Redaction(unittest.TestCase):
         return self.folder / name
 
     def outputs(self, *words, code):
-        """Runs the command for each form of report, and returns all that it wrote."""
+        """Runs the command with every output format, and returns all that it wrote.
+
+        The test fails if the exit code is not `code`, or if any output has the marker.
+        """
         files = {"--junit": self.folder / "junit.xml", "--html": self.folder / "page.html",
                  "--out": self.out}
         files.pop({"replay": "--out", "conform": "--html"}.get(words[0]), None)
@@ -129,14 +137,14 @@ class Redaction(unittest.TestCase):
             self.assertEqual(done.returncode, 1, done.stdout + done.stderr)
 
     def test_the_example_has_the_same_findings_with_a_marker_in_every_unread_field(self):
-        def essence():
+        def outcome():
             return [(one["id"], one["confirmable"], one["defects"])
                     for one in self.report["findings"]], self.report["stats"]["states"]
         self.outputs("check", SHOP, "--changes", "1", code=1)
-        plain = essence()
+        plain = outcome()
         self.outputs("check", self.file("shop.yaml", *self.shop, *SECRETS, CONFIG),
                      "--changes", "1", "--list-changes", code=1)
-        self.assertEqual(essence(), plain)
+        self.assertEqual(outcome(), plain)
         self.assert_findings_replay()
 
     def test_no_other_command_shows_the_marker(self):
@@ -151,7 +159,8 @@ class Redaction(unittest.TestCase):
                  {"patch": "Node/worker-1", "merge": {"metadata": {"annotations": {
                      "note": MARKER + "b"}}}},
                  {"delete": "Pod/shop/db-0"}, {"expect": "Pod/shop/cache-0", "is": "bound"}]
-        # A target is shown whole objects, and a trace then has the keys of their labels.
+        # A target is given whole objects, so its trace shows the keys of their labels. Only values
+        # are redacted there, so the marker must not be a key.
         for step in steps:
             step.get("create", {}).get("metadata", {}).get("labels", {}).pop(MARKER, None)
         scenario = self.file("case.yaml", {**OWN, "kind": "Scenario", "name": "s", "steps": steps})
@@ -181,7 +190,8 @@ class Redaction(unittest.TestCase):
             **OWN, "kind": "Scenario", "name": "s", "config": config, "steps": steps}), code=0)
 
     def test_a_patch_of_an_unread_field_is_still_an_event(self):
-        # Mine misses the new label, so only a change to the annotation wakes the pod.
+        # The plugin does not register for label changes, so the pod is requeued only if the patch
+        # also changes the annotation, which no plugin reads.
         waking = plugin("node.metadata.labels['open'] != 'yes'", events=[
             {"resource": "Node", "actions": ["UpdateNodeAnnotation"]}])
         for note, code in ((MARKER + "b", 0), (MARKER, 1)):
@@ -205,7 +215,7 @@ class Redaction(unittest.TestCase):
         self.assertIn('"cpu":"1"', text)
         self.assertNotIn('"env"', text)
 
-    def test_what_a_plugin_reads_stays_by_whatever_route(self):
+    def test_what_a_plugin_reads_stays_however_it_computes_the_key(self):
         notes = "node.metadata.annotations"
         routes = {
             "literal": f"{notes}['x/p'] == 'closed'",
@@ -288,7 +298,8 @@ class Redaction(unittest.TestCase):
                 self.assertIn("--token=" + MARKER, shown.read_text())
                 finding = next(one for one in self.report["findings"] if one["id"].startswith(kind))
                 self.assertIn('{"name": "TIER", "value": "platinum"}', json.dumps(finding))
-                self.assertIn("platinum", finding.get("detail", "platinum"))
+                if fault != "hint":
+                    self.assertIn("platinum", finding["detail"])
                 self.assert_findings_replay("--adapter", adapter)
         steps = [*({"create": one} for one in objects), resize(objects[1], "2"),
                  {"patch": "Node/n1", "merge": {"metadata": {"labels": {"tier": "platinum"}}}},
@@ -298,7 +309,7 @@ class Redaction(unittest.TestCase):
         self.assertIn('tier="platinum"', self.outputs("replay", scenario, "--adapter", adapter,
                                                       code=1))
 
-    def test_an_error_names_the_place_and_does_not_quote_a_secret(self):
+    def test_an_error_names_the_location_and_does_not_quote_a_secret(self):
         head = "kind: Pod\nmetadata:\n  name: p\n"
         other = resize(pod(), "1")
         other["merge"]["spec"]["containers"][0]["args"] = [MARKER + "b"]

@@ -15,29 +15,33 @@
 namespace schedcheck::redaction {
 namespace {
 
-/// A file may replace an in-tree plugin, so their arguments are kept under different names.
+/// The key of an in-tree plugin's arguments in the tree. It differs from the plugin's name, because
+/// a user's plugin file may have the same name and replace it.
 std::string inTreeName(const std::string& plugin) {
   return "in-tree " + plugin;
 }
 
-/// All of them count, whatever the profile, since the controllers and the event handlers ask some,
-/// and a finding may run with other plugins than its input. Their overlays read no other fields.
-const std::deque<CompiledPlugin>& inTreePrograms() {
-  static const std::deque<CompiledPlugin> programs = [] {
+/// The in-tree plugins. What any of them reads is kept, whether or not the profile enables it: the
+/// controllers and the event handlers call some of them, and a finding may be replayed with other
+/// plugins than its input had. Their overlays read no further fields, so those are not applied.
+const std::deque<CompiledPlugin>& compiledInTreePlugins() {
+  static const std::deque<CompiledPlugin> plugins = [] {
     std::deque<CompiledPlugin> all;
     for (const Document& file : inTreePluginFiles())
       all.emplace_back(file, Document(), std::vector<const Document*>());
     return all;
   }();
-  return programs;
+  return plugins;
 }
 
-/// The texts that the file has on the releases, and as their defects are turned off one by one.
+/// Compiles each variant of the plugin file that a run can use: with the overlays of each release,
+/// with those of the release without defects, and with each defect turned off alone, as it is
+/// during bisection.
 void compileVariants(const Document& file, std::span<const Release> releases,
-                     std::deque<CompiledPlugin>& programs) {
+                     std::deque<CompiledPlugin>& plugins) {
   std::set<std::vector<const Document*>> variants;
   const auto add = [&](const std::vector<const Document*>& overlays) {
-    if (variants.insert(overlays).second) programs.emplace_back(file, Document(), overlays);
+    if (variants.insert(overlays).second) plugins.emplace_back(file, Document(), overlays);
   };
   try {
     for (const Release& release : releases) {
@@ -51,11 +55,14 @@ void compileVariants(const Document& file, std::span<const Release> releases,
       }
     }
   } catch (const InputError&) {
-    // Loading the plugin reports the error, unless no profile has the plugin.
+    // The error is reported later, when the plugin is loaded. If no profile enables the plugin, it
+    // is never loaded, and the error does not matter.
     return;
   }
 }
 
+/// Records in `root` the arguments that each profile gives to the plugin, unless an earlier variant
+/// of the plugin has done so. Returns `root`.
 FieldNode& addArguments(const SchedulerConfig& config, const std::string& plugin, FieldNode& root) {
   if (root.count > 0) return root;
   for (const ProfileConfig& profile : config.profiles) {
@@ -66,7 +73,8 @@ FieldNode& addArguments(const SchedulerConfig& config, const std::string& plugin
   return root;
 }
 
-/// No extender is ever called. All that counts is that there is one, and what it would do.
+/// The model never calls an extender, so its URL and credentials are dropped. All that matters is
+/// that there is one, and which verbs it has.
 Value redactedExtender(const Value& extender) {
   Value kept = Value::map({{"urlPrefix", "http://redacted.invalid"}});
   for (const std::string verb : {"filter", "preempt", "bind"}) {
@@ -86,14 +94,15 @@ void collectReadTexts(const FieldNode& node, bool isRead,
 
 }  // namespace
 
-/// Rebuilds one value. It keeps track of where it is only if there is an exemption to ask.
+/// Builds the redacted copy of one object or one plugin's arguments. It tracks the path to the
+/// current value only if there is an exemption to pass it to, since that is slow for a large input.
 class Redactor::Walk {
  public:
-  Walk(Redactor& redactor, const Exemption& exemption, std::string place, std::string field)
-      : redactor_(redactor), exemption_(exemption), here_{std::move(place), std::move(field), {}} {}
+  Walk(Redactor& redactor, const Exemption& exemption, std::string path, std::string field)
+      : redactor_(redactor), exemption_(exemption), here_{std::move(path), std::move(field), {}} {}
 
-  /// None if nothing of it stays. A null in a patch removes something, and is a value like any
-  /// other.
+  /// Returns what is kept of the value, or none if it is dropped. That differs from a null value,
+  /// which in a patch removes a field and so has to be kept like any other.
   std::optional<Value> redacted(const Value& value, FieldNode& node) {
     ReadingDeadline::spend();
     if (node.need == Need::Content) return value;
@@ -117,7 +126,7 @@ class Redactor::Walk {
     FieldNode& inner = value.isMap() ? node.field(value.keys()[i]) : node.item();
     if (!exemption_) return redacted(value.items()[i], inner);
     const UnreadValue outer = here_;
-    here_.place += " " + (value.isMap() ? value.keys()[i].text() : std::to_string(i));
+    here_.path += " " + (value.isMap() ? value.keys()[i].text() : std::to_string(i));
     here_.field += value.isMap() ? " " + value.keys()[i].text() : "";
     std::optional<Value> result = redacted(value.items()[i], inner);
     here_ = outer;
@@ -143,23 +152,24 @@ Redactor::Redactor(const World& world, const std::vector<Document>& plugins,
     if (!file.has("remote")) compileVariants(file, releases, own);
   }
   addWorld(world, tree_);
-  std::vector<PluginText> texts;
-  for (const CompiledPlugin& program : inTreePrograms()) {
-    FieldNode& root = tree_.arguments(inTreeName(program.name), program.argumentType);
-    texts.push_back({&program, &addArguments(world.config, program.name, root)});
-    // A real kube-scheduler validates them together.
-    for (const auto& [key, type] : program.argumentType->fields) {
+  std::vector<AnalysedPlugin> analysed;
+  for (const CompiledPlugin& compiled : compiledInTreePlugins()) {
+    FieldNode& root = tree_.arguments(inTreeName(compiled.name), compiled.argumentType);
+    analysed.push_back({&compiled, &addArguments(world.config, compiled.name, root)});
+    // All declared arguments of an in-tree plugin are kept, read or not, because a real
+    // kube-scheduler validates them against each other.
+    for (const auto& [key, type] : compiled.argumentType->fields) {
       if (root.find(key) != nullptr) root.field(key).require(Need::Content);
     }
   }
-  for (const CompiledPlugin& program : own) {
-    FieldNode& root = tree_.arguments(program.name, program.argumentType);
-    texts.push_back({&program, &addArguments(world.config, program.name, root)});
+  for (const CompiledPlugin& compiled : own) {
+    FieldNode& root = tree_.arguments(compiled.name, compiled.argumentType);
+    analysed.push_back({&compiled, &addArguments(world.config, compiled.name, root)});
   }
   FieldNode& preemption = tree_.arguments(inTreeName("DefaultPreemption"), nullptr);
   for (const Symbol key : {"minCandidateNodesAbsolute", "minCandidateNodesPercentage"})
     preemption.field(key).require(Need::Content);
-  requirePluginReads(texts, tree_);
+  requirePluginReads(analysed, tree_);
   requireModelReads(world, tree_);
 }
 
@@ -168,7 +178,7 @@ Redactor::Redactor(const Scenario& scenario, std::span<const Release> releases)
 
 Value Redactor::placeholderFor(const Value& scalar, const FieldNode& node) {
   const bool isText = scalar.shape() == Value::Shape::String;
-  // A truth value, and one of the choices that a type lists, tell nothing.
+  // A boolean or an enum value gives no secret away, so it needs no placeholder.
   const bool isChoice = node.schema.has("enum") || (node.type && !node.type->allowed.empty());
   if (isChoice || (isText ? isModelText(scalar.symbol()) : scalar.shape() != Value::Shape::Number))
     return scalar;
@@ -193,7 +203,8 @@ void Redactor::redact(Change& change, const Exemption& exemption) {
       walk.redacted(change.body, tree_.objects(change.target.kind)).value_or(Value::map({}));
 }
 
-/// Only the body gets into a report. The parsed arguments stay, with their places for errors.
+/// Redacts only `config.body`, which is all that a report shows of the configuration. The parsed
+/// arguments stay as they are, since error messages need their source locations.
 void Redactor::redact(SchedulerConfig& config, const Exemption& exemption) {
   const auto redactedEntry = [&](const Value& entry) {
     const std::string name = textOf(entry["name"]).text();
@@ -241,14 +252,19 @@ std::unordered_set<std::uint32_t> Redactor::readTexts() const {
   return texts;
 }
 
+std::vector<Change> changesIn(const Scenario& scenario) {
+  std::vector<Change> changes;
+  for (const ScenarioStep& step : scenario.steps) {
+    if (const auto* change = std::get_if<Change>(&step)) changes.push_back(*change);
+  }
+  return changes;
+}
+
 World worldOf(const Scenario& scenario) {
   World world;
   world.config = scenario.config;
   world.plugins = scenario.plugins;
-  world.changes.emplace();
-  for (const ScenarioStep& step : scenario.steps) {
-    if (const auto* change = std::get_if<Change>(&step)) world.changes->push_back(*change);
-  }
+  world.changes = changesIn(scenario);
   return world;
 }
 

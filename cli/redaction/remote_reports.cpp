@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/findings/reproduce.hpp"
+#include "cli/report/text_format.hpp"
 #include "conformance/cases/scripted_plugin.hpp"
 #include "conformance/reference/replay_case.hpp"
 #include "model/data/json.hpp"
@@ -14,25 +15,17 @@ namespace {
 using conformance::RemotePlugins;
 using Clock = search::Limits::Clock;
 
-/// What becomes of a scenario, as a text that two runs share if they went the same way. It is empty
-/// if the scenario does not show what it was made to show.
+/// Runs a scenario and summarizes its result, so that two runs went the same way if their summaries
+/// are equal. The summary is empty if the scenario no longer shows the failure that it was made
+/// for.
 using Experiment = std::function<std::string(const Scenario&)>;
 
 std::string idOf(const UnreadValue& unread) {
-  return unread.place + "=" + compactJson(unread.value);
+  return unread.path + "=" + compactJson(unread.value);
 }
 
-Value withTextReplaced(const Value& value, Symbol text) {
-  if (value.shape() == Value::Shape::String && value.symbol() == text) return "redacted";
-  if (value.isList())
-    return listOf(value.items(), [&](const Value& item) { return withTextReplaced(item, text); });
-  Value::Entries entries = value.entries();
-  for (auto& [key, item] : entries) item = withTextReplaced(item, text);
-  return value.isMap() ? Value::map(std::move(entries)) : value;
-}
-
-/// Finds by bisection the unread values without which an experiment has another result. It takes
-/// about k log n runs for k of n values.
+/// Finds out by bisection which of a scenario's seemingly unread values change the result of an
+/// experiment, and drops the others. That takes about k log n runs if k of n values matter.
 class ReadProbe {
  public:
   ReadProbe(const Scenario& scenario, std::span<const Release> releases, Experiment experiment,
@@ -42,8 +35,9 @@ class ReadProbe {
         experiment_(std::move(experiment)),
         deadline_(deadline) {}
 
-  /// Values that could not be tried are dropped too.
-  Scenario run(const UnreadTexts& unread) {
+  /// Returns the redacted scenario, and marks the values that it keeps as read. Values that could
+  /// not be tested, as after the deadline, are dropped too.
+  Scenario run(UnreadTexts& unread) {
     Scenario copy = whole_;
     redactor_.redact(copy, [&](const UnreadValue& one) {
       if (kept_.insert(idOf(one)).second) values_.push_back(one);
@@ -56,9 +50,7 @@ class ReadProbe {
     return scenario;
   }
 
-  /// The texts of the values that have stayed.
-  const std::set<std::string>& readTexts() const { return read_; }
-  /// False if a value was dropped on trust.
+  /// False if some value was dropped without an experiment to show that it does not matter.
   bool isVerified() const { return isVerified_; }
 
   std::string resultOf(const Scenario& scenario) const {
@@ -72,6 +64,7 @@ class ReadProbe {
   }
 
  private:
+  /// The scenario with only those unread values that are in `kept_`.
   Scenario candidate() {
     Scenario scenario = whole_;
     redactor_.redact(scenario, [&](const UnreadValue& one) { return kept_.contains(idOf(one)); });
@@ -79,6 +72,8 @@ class ReadProbe {
     return scenario;
   }
 
+  /// Whether the scenario has the same result as the unredacted one. If that cannot be tested, it
+  /// is accepted, since hiding a secret matters more than a scenario that replays.
   bool accepts(const Scenario& scenario) {
     if (!wanted_.empty() && Clock::now() < deadline_) return resultOf(scenario) == wanted_;
     isVerified_ = false;
@@ -95,36 +90,39 @@ class ReadProbe {
     dropIfUnread(some.subspan(some.size() / 2));
   }
 
-  /// A derived change tries the texts of the input in other fields. Such a copy stays only if no
-  /// other text would do.
-  void replaceCopies(Scenario& scenario, const UnreadTexts& unread) {
+  /// A derived change may copy an unread value of the input into a field that is read, where it
+  /// would survive redaction. This replaces each such copy with "redacted", unless that changes the
+  /// result.
+  void replaceCopies(Scenario& scenario, UnreadTexts& unread) {
     for (const UnreadValue& one : values_) {
       if (kept_.contains(idOf(one)) && unread.isOriginal(one))
-        read_.insert(textOf(one.value).text());
+        unread.markRead(textOf(one.value).text());
     }
     std::set<Symbol> copies;
-    for (const Change& change : worldOf(scenario).changes.value_or(std::vector<Change>()))
-      collectCopies(change.body, unread, copies);
+    for (const Change& change : changesIn(scenario)) collectCopies(change.body, unread, copies);
     for (const Symbol text : copies) {
+      const auto hide = [&](const std::string& one) {
+        return one == text.text() ? "redacted" : one;
+      };
       Scenario other = scenario;
       for (ScenarioStep& step : other.steps) {
         if (auto* change = std::get_if<Change>(&step))
-          change->body = withTextReplaced(change->body, text);
+          change->body = transformStrings(change->body, hide);
       }
       if (accepts(other)) {
         scenario = std::move(other);
       } else {
-        read_.insert(text.text());
+        unread.markRead(text.text());
       }
     }
   }
 
-  /// A copy goes into a label, an annotation or a custom resource, never into a field that takes
-  /// only some texts.
+  /// Collects the unread strings in the object's labels and annotations, and in the values that
+  /// were kept. A derived change puts a copy nowhere else, since other fields accept only certain
+  /// strings.
   void collectCopies(const Value& body, const UnreadTexts& unread, std::set<Symbol>& copies) const {
     const std::function<void(const Value&)> collect = [&](const Value& value) {
-      if (value.shape() == Value::Shape::String && unread.contains(value.text()) &&
-          !read_.contains(value.text()))
+      if (value.shape() == Value::Shape::String && unread.contains(value.text()))
         copies.insert(value.symbol());
       for (const Value& item : value.items()) collect(item);
     };
@@ -138,44 +136,49 @@ class ReadProbe {
   Redactor redactor_;
   Experiment experiment_;
   Clock::time_point deadline_;
+  /// The values of the scenario that no plugin file reads.
   std::vector<UnreadValue> values_;
+  /// The ids of the values that have not been dropped so far.
   std::set<std::string> kept_;
-  std::set<std::string> read_;
+  /// The result of the experiment on the unredacted scenario, or empty if there is none.
   std::string wanted_;
   bool isVerified_ = true;
 };
 
-/// A panic may print an address or a whole object, which differ from one run to the next.
-std::string openingOf(const std::string& summary) {
+/// The start of a message, up to the first address or printed object. A panic may contain those,
+/// and they differ from one run to the next.
+std::string stablePrefixOf(const std::string& summary) {
   return summary.substr(0, std::min(summary.find_first_of("{[&"), summary.find("0x")));
 }
 
-Experiment misconductOf(const Finding& finding, const Release& release,
-                        const RemotePlugins& remote) {
+/// An experiment whose result is the plugin's contract violation, such as a panic, if it recurs.
+Experiment contractExperiment(const Finding& finding, const Release& release,
+                              const RemotePlugins& remote) {
   return [&](const Scenario& scenario) {
     remote.revive();
     conformance::replayCase(release, scenario, remote);
     for (const Document& plugin : scenario.plugins) {
       if (remoteOf(plugin) == nullptr || plugin["name"].text() != finding.diagnosis.plugin)
         continue;
-      for (const ContractViolation& incident : remoteOf(plugin)->conduct().incidents) {
-        if (incident.rule == finding.diagnosis.rule) return openingOf(incident.summary);
+      for (const ContractViolation& breach : remoteOf(plugin)->conduct().incidents) {
+        if (breach.rule == finding.diagnosis.rule) return stablePrefixOf(breach.summary);
       }
     }
     return std::string();
   };
 }
 
-/// `story` receives that of each run that comes to the violation.
-Experiment violationOf(const Finding& finding, const Release& release, const RemotePlugins& remote,
-                       std::vector<TraceLine>& story) {
+/// An experiment whose result is the finding's property violation, if it recurs. Each run that
+/// reaches the violation stores its trace in `steps`.
+Experiment propertyExperiment(const Finding& finding, const Release& release,
+                              const RemotePlugins& remote, std::vector<TraceLine>& steps) {
   return [&](const Scenario& scenario) {
     remote.revive();
     return remote.untilHabitsAreKnown([&]() -> std::string {
       const SchedulerSetup setup(release, scenario.config, scenario.plugins);
       const Reproduction run(setup, scenario, finding.diagnosis);
       if (!run.found()) return "";
-      story = tell(run.testbed(), run.execution());
+      steps = tell(run.testbed(), run.execution());
       const ReplayResult result = replay(setup, scenario);
       return summarize(run.testbed().revisions, run.violation()) + nameOf(result.outcome) +
              (result.certain ? " always" : "");
@@ -183,26 +186,27 @@ Experiment violationOf(const Finding& finding, const Release& release, const Rem
   };
 }
 
-void redactStory(std::vector<TraceLine>& story, const UnreadTexts& unread) {
-  for (TraceLine& line : story) line.step = unread.withoutQuoted(line.step);
+void redactTrace(std::vector<TraceLine>& steps, const UnreadTexts& unread) {
+  for (TraceLine& line : steps) line.step = unread.withoutQuoted(line.step);
 }
 
-/// Returns whether the scenario is known to show the finding still.
+/// Redacts the finding's scenario. Returns whether the result was verified to reproduce the
+/// finding.
 bool redactFinding(Finding& finding, UnreadTexts& unread, const Release& release,
                    const RemotePlugins& remote, Clock::time_point deadline) {
-  const bool isMisconduct = finding.diagnosis.property == Property::PluginBehaves;
-  std::vector<TraceLine> story;
-  const Experiment experiment = isMisconduct ? misconductOf(finding, release, remote)
-                                             : violationOf(finding, release, remote, story);
+  const bool breaksContract = finding.diagnosis.property == Property::PluginBehaves;
+  std::vector<TraceLine> steps;
+  const Experiment experiment = breaksContract
+                                    ? contractExperiment(finding, release, remote)
+                                    : propertyExperiment(finding, release, remote, steps);
   const Scenario whole = finding.scenario;
   ReadProbe probe(whole, {&release, 1}, experiment, deadline);
   finding.scenario = probe.run(unread);
-  for (const std::string& text : probe.readTexts()) unread.release(text);
-  if (isMisconduct) {
-    for (const Change& change : worldOf(finding.scenario).changes.value_or(std::vector<Change>()))
+  if (breaksContract) {
+    for (const Change& change : changesIn(finding.scenario))
       finding.detail += compactJson(toValue(change)) + "\n";
   } else if (probe.isVerified() && toValue(finding.scenario) != toValue(whole)) {
-    if (!probe.resultOf(finding.scenario).empty()) finding.story = story;
+    if (!probe.resultOf(finding.scenario).empty()) finding.story = steps;
   }
   return probe.isVerified();
 }
@@ -217,19 +221,16 @@ const Release& releaseNamed(std::span<const Release> releases, const std::string
 void redactReport(CheckReport& report, UnreadTexts unread, std::span<const Release> releases,
                   const RemotePlugins& remote, const search::Limits& limits) {
   const Clock::time_point deadline = withGrace(limits).deadline;
-  for (auto* some : {&report.findings, &report.notes}) {
-    for (Finding& finding : *some) {
-      const Release release = finding.toldOn.value_or(releaseNamed(releases, finding.release));
-      if (redactFinding(finding, unread, release, remote, deadline)) continue;
+  for (Finding& finding : findingsAndNotes(report)) {
+    const Release release = finding.toldOn.value_or(releaseNamed(releases, finding.release));
+    if (!redactFinding(finding, unread, release, remote, deadline))
       report.limit({{Limitation::Kind::UnverifiedRedaction, finding.scenario.name}});
-    }
   }
-  for (auto* some : {&report.findings, &report.notes}) {
-    for (Finding& finding : *some) {
-      redactStory(finding.story, unread);
-      for (std::string* text : {&finding.summary, &finding.scenario.description, &finding.detail})
-        *text = unread.withoutAny(*text);
-    }
+  // The texts come second, since the probe of any finding can show that a value is read.
+  for (Finding& finding : findingsAndNotes(report)) {
+    redactTrace(finding.story, unread);
+    for (std::string* text : {&finding.summary, &finding.scenario.description, &finding.detail})
+      *text = unread.withoutAny(*text);
   }
   for (std::string& change : report.changes) change = unread.withoutQuoted(change);
   for (Limitation& limitation : report.limitations) {
@@ -244,7 +245,7 @@ void redactReport(ReplayResult& result, const Scenario& scenario, std::span<cons
   const Experiment experiment = [&](const Scenario& candidate) {
     remote.revive();
     const ReplayResult run = conformance::replayCase(release, candidate, remote);
-    std::string text = nameOf(run.outcome) + openingOf(run.reason);
+    std::string text = nameOf(run.outcome) + stablePrefixOf(run.reason);
     for (const TraceLine& line : run.story) text += "\n" + join(line.effects);
     return text;
   };
@@ -253,10 +254,8 @@ void redactReport(ReplayResult& result, const Scenario& scenario, std::span<cons
                              return unread.withoutQuoted(line.step) != line.step;
                            });
   if (!showsUnread) return;
-  ReadProbe probe(scenario, releases, experiment, withGrace({Clock::now()}).deadline);
-  probe.run(unread);
-  for (const std::string& text : probe.readTexts()) unread.release(text);
-  redactStory(result.story, unread);
+  ReadProbe(scenario, releases, experiment, withGrace({Clock::now()}).deadline).run(unread);
+  redactTrace(result.story, unread);
   result.reason = unread.withoutAny(result.reason);
 }
 
@@ -264,7 +263,7 @@ void redactReport(conformance::CaseResult& result) {
   const Release release = Release::named(defaultRelease);
   const UnreadTexts unread(worldOf(result.scenario), conformance::pluginFilesOf(result.scenario),
                            {&release, 1});
-  redactStory(result.story, unread);
+  redactTrace(result.story, unread);
   result.reason = unread.withoutAny(result.reason);
   result.log = unread.withoutAny(result.log);
 }

@@ -1,6 +1,6 @@
-// Redacts the report of a run in which another process was shown whole objects. Nothing says what a
-// Go plugin reads, so that is found by experiment: a value is read if the scenario goes another way
-// without it.
+// Redacts the report of a run in which another process was given whole objects. A Go plugin has no
+// text that could be analysed, so what it reads is found by experiment, as in delta debugging: a
+// value counts as read if the scenario has a different result without it.
 #pragma once
 
 #include <span>
@@ -11,15 +11,16 @@
 
 namespace schedcheck::redaction {
 
-/// For `check --adapter`. `unread` is that of the input.
+/// Redacts the report of `check --adapter`. `unread` holds the unread values of its input.
 void redactReport(CheckReport& report, UnreadTexts unread, std::span<const Release> releases,
                   const conformance::RemotePlugins& remote, const search::Limits& limits);
 
-/// For `replay --adapter`. The result is of one of the releases.
+/// Redacts a result of `replay --adapter`, which was obtained on one of the releases.
 void redactReport(ReplayResult& result, const Scenario& scenario, std::span<const Release> releases,
                   const conformance::RemotePlugins& remote);
 
-/// For `conform`, where a field counts as read if an in-tree plugin or one of the case's reads it.
+/// Redacts a result of `conform`. No experiment is made: a field counts as read if an in-tree
+/// plugin or one of the case's own plugins reads it.
 void redactReport(conformance::CaseResult& result);
 
 }  // namespace schedcheck::redaction

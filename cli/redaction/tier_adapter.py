@@ -1,7 +1,9 @@
 """A remote plugin for redaction_test.py: tier_adapter.py FAULT FILE.
 
-A pod runs only on a node whose label `tier` equals the pod's variable TIER. FAULT is `hint`,
-`panic` or `crash`. Every object that the plugin is shown is appended to FILE.
+A pod runs only on a node whose label `tier` equals the pod's variable TIER. The plugin never
+registers for a label change, so it always loses that wake-up. FAULT is `hint` for that bug alone,
+or `panic` or `crash` to make it also fail on the tier `platinum`. Every request about a pod is
+appended to FILE, so that the test can see which objects the plugin was given.
 """
 
 import json
@@ -16,7 +18,7 @@ def tier_of(pod):
                  for variable in container.get("env", []) if variable.get("name") == "TIER"), None)
 
 
-def judge(pod, nodes):
+def run_filter(pod, nodes):
     if FAULT == "crash" and tier_of(pod) == "platinum":
         sys.exit("panic: no such tier")
     if FAULT == "panic" and tier_of(pod) == "platinum":
@@ -40,9 +42,9 @@ def answer(request):
     with open(SHOWN, "a") as shown:
         shown.write(json.dumps(request))
     nodes = [objects[str(number)] for number in request["cluster"].get("nodes", [])]
-    return judge(objects[str(request["pod"])], nodes)
+    return run_filter(objects[str(request["pod"])], nodes)
 
 
 for line in sys.stdin:
-    question = json.loads(line)
-    print(json.dumps({"id": question["id"], **answer(question)}), flush=True)
+    message = json.loads(line)
+    print(json.dumps({"id": message["id"], **answer(message)}), flush=True)

@@ -9,7 +9,8 @@
 namespace schedcheck::redaction {
 namespace {
 
-/// With no quotes around it, a shorter number or word cannot be told from those of a message.
+/// The shortest unquoted number and word that are replaced. Anything shorter is too likely to occur
+/// in a message by coincidence.
 constexpr std::size_t shortestNumber = 4;
 constexpr std::size_t shortestWord = 6;
 
@@ -18,7 +19,8 @@ bool isInWord(const std::string& text, std::size_t at) {
          (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '-');
 }
 
-/// The position after the string that starts here, or the end of the line.
+/// The position after the quoted string that opens at `start`, or the end of the line if it does
+/// not close.
 std::size_t endOfString(const std::string& line, std::size_t start) {
   std::size_t at = start + 1;
   while (at < line.size() && line[at] != '"') at += line[at] == '\\' ? 2U : 1U;
@@ -40,6 +42,7 @@ UnreadTexts::UnreadTexts(World world, const std::vector<Document>& plugins,
                          std::span<const Release> releases) {
   Redactor redactor(world, plugins, releases);
   const auto read = redactor.readTexts();
+  // The exemption keeps every value. The redaction is run only to enumerate the unread ones.
   redactor.redact(world, [&](const UnreadValue& unread) {
     const Value& value = unread.value;
     if (value.shape() != Value::Shape::String && value.shape() != Value::Shape::Number) return true;
@@ -48,10 +51,10 @@ UnreadTexts::UnreadTexts(World world, const std::vector<Document>& plugins,
     origins_.emplace(unread.field, text.text());
     return true;
   });
-  // The user asks for these values because the plugin reads them.
+  // The user lists values under `vary` because the plugin reads them.
   for (const Document& plugin : plugins) {
     for (const Document& entry : plugin["vary"].list()) {
-      for (const Document& value : entry["values"].list()) release(value.scalar);
+      for (const Document& value : entry["values"].list()) markRead(value.scalar);
     }
   }
 }
@@ -80,7 +83,8 @@ std::string UnreadTexts::withoutQuoted(const std::string& line) const {
 std::string UnreadTexts::withoutAny(const std::string& text) const {
   std::string result = withoutQuoted(text);
   const std::string placeholder = "redacted";
-  // A text that contains another has to go first, or the rest of it would no longer be recognized.
+  // Longer values are replaced first. If a value inside a longer one went first, the rest of the
+  // longer one would no longer be recognized.
   std::vector<const std::string*> present;
   for (const std::string& unread : texts_) {
     if (unread.size() >= shortestWord && result.find(unread) != std::string::npos)
