@@ -1,10 +1,10 @@
-"""Holds the reading of scheduler configurations to a real kube-scheduler.
+"""Tests that schedcheck accepts exactly the configurations that a real kube-scheduler accepts.
 
-configuration_test.py PROGRAM [COUNT], with the scheduler's folder in SCHEDCHECK_KUBE_BIN.
+The arguments are PROGRAM [COUNT], and SCHEDCHECK_KUBE_BIN names the folder of the real binary.
 
 Each seed gives a valid configuration, and three of four then get one edit. Most edits break a rule
 of upstream's decoding, validation or framework. Others look wrong and are allowed, or are allowed
-only in some releases. The real scheduler alone says which is which.
+only in some releases. The real scheduler is the only oracle for which is which.
 """
 
 import copy
@@ -48,6 +48,7 @@ def named(*names):
 
 
 def some(rng, fields):
+    """Keeps each field with a probability of one half."""
     return {key: value for key, value in fields.items() if rng.random() < 0.5}
 
 
@@ -96,7 +97,7 @@ def valid_config(rng, minor, address):
                 rng, {"filterVerb": "filter", "httpTimeout": "500ms", "ignorable": True,
                       "tlsConfig": {"insecure": True},
                       "managedResources": [{"name": "example.com/fpga"}]})}]})}
-    # Dumping and loading it again takes the shared parts apart.
+    # Dumping and loading copies the shared constants, so that an edit changes only one place.
     return yaml.safe_load(dump(config))
 
 
@@ -110,7 +111,7 @@ def dump(config):
 
 
 def fields_of(value):
-    """Every (mapping, key) at any depth."""
+    """Yields a pair (mapping, key) for every key at any depth."""
     for key, item in value.items() if isinstance(value, dict) else enumerate(value):
         if isinstance(value, dict):
             yield value, key
@@ -216,6 +217,8 @@ def preference(weight, **term):
                      addedAffinity={PREFERRED: [{"weight": weight, "preference": term}]})
 
 
+# An edit changes the configuration in place or, if it needs YAML that no dict can express, returns
+# the text. An edit that is listed several times is chosen more often.
 WITHOUT_FIT = plugins(multiPoint={"disabled": named(FIT)})
 EDITS = [
     *[misspell_field, mistype_field, enable_anywhere] * 12,
@@ -323,7 +326,7 @@ class Comparison:
         (folder / "cluster.yaml").write_text(CLUSTER)
 
     def run(self, seed):
-        """Whether the scheduler refuses the seed's configuration, and what is amiss if anything."""
+        """Returns whether kube-scheduler refuses the seed's configuration, and any difference."""
         rng = random.Random(seed)
         config = valid_config(rng, self.minor, self.address)
         edit = self.edits[(seed - seed // 4 - 1) % len(self.edits)] if seed % 4 else None

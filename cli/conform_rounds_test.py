@@ -1,4 +1,7 @@
-"""Runs `conform` on schedulers that are slow: conform_rounds_test.py [Quick | Long] PROGRAM.
+"""Tests that `conform` reaches the right outcome for a scheduler that works in slow rounds.
+
+The scheduler is conformance/round_scheduler.py, on a real API server. Run this file from the
+project root, with the arguments `Quick` or `Long` and the path of the program.
 
 `Quick` has a case or two for each way in which a scheduler can be slow, with short deadlines.
 `Long` runs every case that needs a Filter on a scheduler that has none, with default deadlines.
@@ -22,7 +25,11 @@ EVERYTHING = [row["name"] for row in CAPABILITIES["capabilities"] if row["seen"]
 
 
 def rounds(flags):
-    """The scheduler reads no configuration, but a target that claims `config` has to name it."""
+    """Returns the command that runs the scheduler with these flags.
+
+    The scheduler reads no configuration, but a target with the capability `config` has to mention
+    {config} in its command.
+    """
     return ["env", "CONFIG={config}", sys.executable, "-B", str(SCHEDULER), *flags.split()]
 
 
@@ -46,7 +53,9 @@ def conform(command, capabilities, cases, objects=(), **keys):
             [PROGRAM, "conform", "--kube-bin", KUBE, "--target", Path(folder, "target.json"),
              "--json", *paths], capture_output=True, text=True, check=False)
     assert done.returncode in (0, 1, 3), done.stderr
-    return {row["name"]: row for row in json.loads(done.stdout)["results"]}
+    rows = {row["name"]: row for row in json.loads(done.stdout)["results"]}
+    assert len(rows) == len(cases), done.stdout
+    return rows
 
 
 def definition(kind):
@@ -78,7 +87,8 @@ FIRST_COME = scenario(
     "first-come", create_pod("q", "1"), create_pod("p", "1"),
     {"expect": "Pod/q", "is": "bound"}, {"expect": "Pod/p", "is": "pending"})
 
-# The probes that follow the node's growth come while the pod fits and is still pending.
+# After the node has grown, the harness creates probe pods while Pod/p fits and is still pending. A
+# scheduler that retries Pod/p only because of those probes must not pass.
 GROWS_EARLY = scenario(
     "grows-early", create_pod("p", "2"),
     {"patch": "Node/n1", "merge": {"status": {"allocatable": {"cpu": "2"}}}},
@@ -87,7 +97,7 @@ GROWS_EARLY = scenario(
 
 
 class Quick(unittest.TestCase):
-    """The runs mostly wait, so they are all started before the first is judged."""
+    """The runs mostly wait, so they are all started before the first is checked."""
 
     @classmethod
     def setUpClass(cls):
@@ -149,14 +159,15 @@ class Long(unittest.TestCase):
                  for path in sorted(Path("corpus/scenarios/cluster").glob("*.json"))]
         names = [case["name"] for case in cases
                  if needs_filter(case) and set(case.get("needs", [])) <= set(EVERYTHING)]
-        # A run mostly waits, and a longer round gets more API servers to wait side by side.
+        # A run mostly waits, so the longest period is split over more shards, each with its own API
+        # server. The keys are periods in seconds.
         shards = {0.1: 2, 1: 2, 4: 2, 10: 4}
         with ThreadPoolExecutor(sum(shards.values())) as pool:
             runs = {period: [pool.submit(conform, rounds(f"--period {period}"), EVERYTHING,
                                          names[i::count]) for i in range(count)]
                     for period, count in shards.items()}
-        for period, parts in runs.items():
-            rows = [row for part in parts for row in part.result().values()]
+        for period, futures in runs.items():
+            rows = [row for future in futures for row in future.result().values()]
             outcomes = Counter(row["outcome"] for row in rows)
             print(f"rounds of {period} s, {len(rows)} cases: {dict(outcomes)}")
             for row in rows:

@@ -1,4 +1,4 @@
-// Manifests with mistakes, admission and dumps, from the command line.
+// Tests of how the commands validate and admit manifests, as an API server would.
 #include <boost/algorithm/string/replace.hpp>
 
 #include "cli/testing.hpp"
@@ -25,7 +25,7 @@ std::string podNamed(const std::string& name, const std::string& container,
 
 using Manifests = WholeProgram;
 
-TEST_F(Manifests, WithATypoAreRefusedWithThePlaceAndTheNearestField) {
+TEST_F(Manifests, WithATypoAreRefusedWithTheLocationAndTheNearestField) {
   const std::string right = R"(apiVersion: apps/v1
 kind: Deployment
 metadata: {name: cache}
@@ -97,7 +97,7 @@ TEST_F(Manifests, GetTheConstraintsOfTheirRuntimeClassOrAreInconclusive) {
   EXPECT_THAT(out_.str(), HasSubstr("the RuntimeClass 'gvisor', which is not in the input"));
 }
 
-TEST_F(Manifests, AreRefusedForAnOperatorThatLeavesADumpInconclusive) {
+TEST_F(Manifests, WithAnUnknownOperatorAreRefusedUnlessTheyComeFromADump) {
   const std::string spec = "nodeName: a, tolerations: [{key: sla, operator: Gt, value: '900'}]";
   const auto check = [&](const std::string& name) {
     return run({"check",
@@ -137,7 +137,8 @@ steps:
 }
 
 TEST_F(Manifests, OfACounterexampleAreResizedInAWayThatAnApiServerAccepts) {
-  // The plainest way to meet this rule is to remove the request, which no resize can do.
+  // The simplest way to resolve this rule's rejection is to remove the request, but an API server
+  // refuses a resize that does so. The prover has to find another.
   const std::string plugin = file("p.yaml", R"yaml(
 apiVersion: schedcheck/v1
 kind: Plugin

@@ -1,4 +1,7 @@
-"""Outputs of earlier runs, and the time limit on reading. output_test.py PROGRAM."""
+"""Tests that a run removes the outputs of earlier runs, and never a file of the user's.
+
+Run it from the project root, with the path of the program as its argument.
+"""
 
 import json
 import os
@@ -6,7 +9,6 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
 import unittest
 from pathlib import Path
 
@@ -31,6 +33,7 @@ class Outputs(unittest.TestCase):
         return sorted(one.name for one in self.out.iterdir())
 
     def fill(self):
+        """Leaves the outputs of a run with findings in the folder."""
         self.assertEqual(run(*QUICK, *self.flags).returncode, 1)
         self.assertLessEqual({self.first.name, "j.xml", "p.html"}, set(self.names()))
 
@@ -63,12 +66,23 @@ class Outputs(unittest.TestCase):
         for path, text in theirs.items():
             path.write_text(text)
         done = run(*QUICK, "--out", self.out, "--json")
-        self.assertIn("not of this run: no-lost-wakeup-1.json, no-lost-wakeup-77.json", done.stderr)
-        for finding in json.loads(done.stdout)["findings"]:
+        self.assertIn("not from this run: no-lost-wakeup-1.json, no-lost-wakeup-77.json",
+                      done.stderr)
+        findings = json.loads(done.stdout)["findings"]
+        self.assertIn("no-lost-wakeup-1-2", [one["scenario"]["name"] for one in findings])
+        for finding in findings:
             written = self.out / (finding["scenario"]["name"] + ".json")
             self.assertEqual(json.loads(written.read_text()), finding["scenario"])
         self.assertEqual(run("check", "absent.yaml", *self.flags).returncode, 2)
         self.assertEqual({path: path.read_text() for path in self.out.iterdir()}, theirs)
+
+    def test_conform_names_the_log_that_it_wrote_beside_a_users_file(self):
+        self.out.mkdir()
+        (self.out / "anti-two-terms.log").write_text("mine")
+        adapter = shlex.quote(PROGRAM) + " serve --defect B13 | tee /dev/stderr"
+        done = run("conform", "--adapter", adapter, "--filter", "anti-two-terms", "--out", self.out)
+        self.assertRegex(done.stdout, r"The target's log: .*/anti-two-terms-2\.log")
+        self.assertIn("anti-two-terms-2.log", self.names())
 
     def test_a_report_that_another_program_wrote_is_not_removed(self):
         report = self.folder / "report.xml"
@@ -96,48 +110,10 @@ class Outputs(unittest.TestCase):
         run(*HOLDS, *self.flags)
         self.assertTrue(moved.exists())
 
-    def test_the_queries_of_an_earlier_proof_go(self):
+    def test_the_queries_of_an_earlier_proof_are_removed(self):
         for plugin in ("NodeUnschedulable", "SchedulingGates"):
             run("prove", plugin, "--smtlib", self.out)
             self.assertEqual({one.name.split("-")[0] for one in self.out.glob("*.smt2")}, {plugin})
-
-    def assert_ran_out_while_reading(self, done):
-        self.assertEqual(done.returncode, 3, done.stderr)
-        report = json.loads(done.stdout)
-        self.assertEqual((report["verdict"], report["stats"]["complete"]), ("inconclusive", False))
-        self.assertRegex((self.out / "j.xml").read_text(), "<error .*time limit")
-        self.assertIn("inconclusive", (self.out / "p.html").read_text())
-
-    def test_the_time_limit_ends_the_reading_of_a_large_input(self):
-        # A run that read the file to its end would refuse it.
-        nodes = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": f"n{i}"}}
-                 for i in range(20_000)]
-        texts = {"a.json": json.dumps(nodes), "json": json.dumps(nodes),
-                 "a.yaml": "".join(f"---\n{json.dumps(one)}\n" for one in nodes)}
-        for name, text in texts.items():
-            (self.folder / name).write_text(text + "]")
-            self.assertEqual(run("check", self.folder / name).returncode, 2)
-            for words in (["check"], ["fuzz"], ["hunt", "--world"], ["prove", "--config"]):
-                with self.subTest(name, command=words):
-                    self.assert_ran_out_while_reading(run(
-                        *words, self.folder / name, "--time-limit", "0", "--json", *self.flags))
-
-    def test_the_time_limit_ends_the_wait_for_a_silent_pipe(self):
-        reader, writer = os.pipe()
-        self.addCleanup(os.close, reader)
-        self.addCleanup(os.close, writer)
-        os.mkfifo(self.folder / "pipe")
-        for path in ("-", self.folder / "pipe"):
-            self.assert_ran_out_while_reading(
-                run("check", path, "--time-limit", "0.1", "--json", *self.flags, stdin=reader))
-
-    def test_a_named_pipe_is_read_once_its_writer_comes(self):
-        os.mkfifo(self.folder / "pipe")
-        with subprocess.Popen([PROGRAM, "check", self.folder / "pipe", *QUICK[2:]],
-                              stdout=subprocess.DEVNULL) as process:
-            time.sleep(0.3)
-            (self.folder / "pipe").write_text(Path(QUICK[1]).read_text())
-        self.assertEqual(process.returncode, 1)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""The program as a process: terminals, signals, pipes, limits. process_test.py PROGRAM."""
+"""Tests the program as a process: with terminals, signals, pipes, full disks and resource limits.
+
+Run it from the project root, with the path of the program as its argument.
+"""
 
 import json
 import os
@@ -28,6 +31,7 @@ def run(words, limits=None, **options):
 
 
 def on_terminal(words, **environment):
+    """Runs the program on a pseudo-terminal, and returns all that it printed."""
     ours, theirs = pty.openpty()
     with subprocess.Popen([PROGRAM, *words], stdout=theirs, stderr=theirs,
                           env={"TERM": "xterm", **environment}):
@@ -42,6 +46,7 @@ def on_terminal(words, **environment):
 
 
 def catches(pid, number):
+    """Whether the process has installed a handler for the signal."""
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
     status = dict(line.split(":", 1) for line in lines)
     return int(status["SigCgt"], 16) >> (number - 1) & 1
@@ -53,16 +58,20 @@ class Process(unittest.TestCase):
 
     def test_colour_is_for_a_terminal_whose_user_has_not_declined_it(self):
         self.assertIn(b"\x1b[1;31mVerdict:", on_terminal(QUICK))
-        self.assertNotIn(b"\x1b", on_terminal(QUICK, NO_COLOR="1"))
-        self.assertNotIn(b"\x1b", on_terminal(QUICK, TERM="dumb"))
-        self.assertNotIn(b"\x1b[1;3", on_terminal([*QUICK, "--json"]))
-        self.assertNotIn(b"\x1b", run(QUICK).stdout)
+        for plain in (on_terminal(QUICK, NO_COLOR="1"), on_terminal(QUICK, TERM="dumb"),
+                      run(QUICK).stdout):
+            self.assertIn(b"Verdict:", plain)
+            self.assertNotIn(b"\x1b", plain)
+        report = on_terminal([*QUICK, "--json"])
+        self.assertIn(b'"verdict"', report)
+        self.assertNotIn(b"\x1b[1;3", report)
 
     def test_the_version_is_one_line(self):
         self.assertRegex(run(["--version"]).stdout, rb"^schedcheck \d+\.\d+\.\d+\n$")
 
     def test_standard_input_is_a_file_like_any_other(self):
         piped = run(["check", "-", "--changes", "1", "--json"], input=Path(SHOP).read_bytes())
+        self.assertEqual(piped.returncode, 1, piped.stderr)
         self.assertEqual(json.loads(piped.stdout)["findings"],
                          json.loads(run([*QUICK, "--json"]).stdout)["findings"])
 
@@ -113,7 +122,7 @@ class Process(unittest.TestCase):
             self.assertEqual((done.returncode, done.stdout), (2, b""))
             self.assertIn(b"cannot write", done.stderr)
 
-    def test_a_closed_pipe_is_reported_and_costs_no_file(self):
+    def test_a_closed_pipe_is_reported_and_the_files_are_still_written(self):
         reader, writer = os.pipe()
         os.close(reader)
         done = run([*QUICK, "--html", self.folder / "page.html"], stdout=writer)
@@ -129,6 +138,7 @@ class Process(unittest.TestCase):
         self.assertIn(b"the memory limit was reached", done.stdout)
 
     def test_input_past_each_limit_is_refused_in_little_memory(self):
+        # This is the "billion laughs" document: each alias doubles its size.
         laughs = "a0: &a0 [x, x]\n" + "".join(
             f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40))
         nodes = "".join(f'{{"apiVersion":"v1","kind":"Node","metadata":{{"name":"n{i}"}}}}'
@@ -148,6 +158,59 @@ class Process(unittest.TestCase):
                     done = run(words, cap, stdin=endless)
                     self.assertEqual(done.returncode, 2)
                     self.assertRegex(done.stderr, rb"the limit of \d+")
+
+
+class SlowInput(unittest.TestCase):
+    """The time limit also covers the reading of the input."""
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.flags = ["--junit", self.folder / "j.xml", "--html", self.folder / "p.html"]
+
+    def assert_ran_out_while_reading(self, done):
+        self.assertEqual(done.returncode, 3, done.stderr)
+        report = json.loads(done.stdout)
+        self.assertEqual((report["verdict"], report["stats"]["complete"]), ("inconclusive", False))
+        self.assertRegex((self.folder / "j.xml").read_text(), "<error .*time limit")
+        self.assertIn("inconclusive", (self.folder / "p.html").read_text())
+
+    def test_the_time_limit_ends_the_reading_of_a_large_input(self):
+        # A run that read the file to its end would refuse it.
+        nodes = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": f"n{i}"}}
+                 for i in range(20_000)]
+        texts = {"a.json": json.dumps(nodes), "json": json.dumps(nodes),
+                 "a.yaml": "".join(f"---\n{json.dumps(one)}\n" for one in nodes)}
+        for name, text in texts.items():
+            (self.folder / name).write_text(text + "]")
+            self.assertEqual(run(["check", self.folder / name]).returncode, 2)
+            for words in (["check"], ["fuzz"], ["hunt", "--world"], ["prove", "--config"]):
+                with self.subTest(name, command=words):
+                    self.assert_ran_out_while_reading(run(
+                        [*words, self.folder / name, "--time-limit", "0", "--json", *self.flags]))
+
+    def test_the_time_limit_ends_the_wait_for_a_silent_pipe(self):
+        reader, writer = os.pipe()
+        self.addCleanup(os.close, reader)
+        self.addCleanup(os.close, writer)
+        os.mkfifo(self.folder / "pipe")
+        for path in ("-", self.folder / "pipe"):
+            self.assert_ran_out_while_reading(
+                run(["check", path, "--time-limit", "0.1", "--json", *self.flags], stdin=reader))
+
+    def test_a_run_that_ends_while_reading_reports_no_more_time_than_it_took(self):
+        os.mkfifo(self.folder / "pipe")
+        started = time.monotonic()
+        done = run(["hunt", "B13", "--world", self.folder / "pipe", "--time-limit", "1", "--json"])
+        self.assertLessEqual(json.loads(done.stdout)["stats"]["seconds"],
+                             time.monotonic() - started)
+
+    def test_a_named_pipe_is_read_once_its_writer_comes(self):
+        os.mkfifo(self.folder / "pipe")
+        with subprocess.Popen([PROGRAM, "check", self.folder / "pipe", *QUICK[2:]],
+                              stdout=subprocess.DEVNULL) as process:
+            time.sleep(0.3)
+            (self.folder / "pipe").write_text(Path(SHOP).read_text())
+        self.assertEqual(process.returncode, 1)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-// Runs the whole program in a test, with a folder for its files.
+// A test fixture that runs the whole program in the test's process, captures its output, and has a
+// temporary folder for its files.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -28,6 +29,62 @@ class WholeProgram : public testing::Test {
   conformance::TemporaryFolder folder_;
   std::ostringstream out_;
   std::ostringstream err_;
+};
+
+constexpr const char* shopExample = "corpus/examples/shop.yaml";
+
+constexpr const char* cleanNode = R"(apiVersion: v1
+kind: Node
+metadata:
+  name: n1
+  labels: {host: n1, rack: "7"}
+status:
+  allocatable: {cpu: "2", memory: 1Gi, pods: "10"}
+)";
+
+constexpr const char* cleanWorkload = R"(apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      nodeSelector: {rack: "7"}
+      containers:
+        - name: web
+          image: pause
+          resources:
+            requests: {cpu: "1", memory: 512Mi}
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - {topologyKey: host, labelSelector: {matchLabels: {app: web}}}
+            - {topologyKey: host, labelSelector: {matchLabels: {app: db}}}
+)";
+
+/// Has a small input with findings: one node, and a Deployment with two anti-affinity terms.
+class SmallCluster : public WholeProgram {
+ protected:
+  /// Checks the input, and returns the count of states and the ids of the findings. If the check
+  /// has no finding, it returns the error output instead.
+  std::string outcomeOf(const std::string& input) {
+    if (run({"check", input, "--json", "--changes", "1"}) != 1) return err_.str();
+    const Document report = json();
+    std::string text = report["stats"]["states"].text();
+    for (const Document& finding : report["findings"].list()) text += " " + finding["id"].text();
+    return text;
+  }
+
+  int checkWith(const std::vector<std::string>& more) {
+    std::vector<std::string> words{"check", file("all.yaml", clean_), "--changes", "1"};
+    words.insert(words.end(), more.begin(), more.end());
+    return run(words);
+  }
+
+  std::string clean_ = std::string(cleanNode) + "---\n" + cleanWorkload;
 };
 
 }  // namespace schedcheck

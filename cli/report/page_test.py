@@ -66,7 +66,7 @@ class Page(unittest.TestCase):
         self.assertIn("QueueSkip", self.all("#step tr.failed")[0].text)
         self.assertEqual([lane.text for lane in self.all(".lane")],
                          ["Cluster", "Informers", "Event handlers", "Scheduling cycle", "Timers"])
-        self.assertRegex(self.text("queues"), r"unschedulable pool\s+Pod/shop/cache-0")
+        self.assertRegex(self.text("queues"), r"unschedulablePods\s+Pod/shop/cache-0")
         self.assertIn("worker-2", self.text("nodes"))
         self.assertIn("✓ fits", self.text("verdicts"))
         self.assertEqual(
@@ -83,19 +83,19 @@ class Page(unittest.TestCase):
             self.assertTrue(self.text("step").startswith(f"Step {number} of"))
             seen += self.text("verdicts") + self.text("nodes")
             self.press(Keys.ARROW_RIGHT)
-        for sight in ("✗ does not fit", "anti-affinity", "Pod/shop/db-0", "gone, but cached"):
-            self.assertIn(sight, seen)
+        for expected in ("✗ does not fit", "anti-affinity", "Pod/shop/db-0", "gone, but cached"):
+            self.assertIn(expected, seen)
         self.press(Keys.ARROW_LEFT, "f")
         self.assertEqual(self.text("step"), failing)
         headlines = set()
         for _ in self.all("#findings button"):
             headlines.add(self.text("headline"))
-            self.assertEqual(len(self.all(".frame.culprit")), 1)
+            self.assertEqual(len(self.all(".frame.failing")), 1)
             self.press("j")
         self.assertEqual(len(headlines), len(self.all("#findings button")))
         self.assertGreater(len(headlines), 1)
 
-    def test_an_address_can_name_a_step(self):
+    def test_a_url_can_name_a_step(self):
         self.open("check", SHOP, "--changes", "1", fragment="#finding=2&step=3")
         self.assertTrue(self.text("step").startswith("Step 3 of"))
         self.assertEqual(self.all("#findings button")[1].get_attribute("aria-current"), "true")
@@ -131,7 +131,7 @@ class Page(unittest.TestCase):
         self.assertIn("holds", self.text("verdict"))
         self.assertIn("up to 1 of 98 derived changes", self.text("summary"))
         self.open("replay", "corpus/defects/B13.json", "--release", "ideal")
-        self.assertEqual((self.all(".frame.culprit"), self.text("failure")), ([], ""))
+        self.assertEqual((self.all(".frame.failing"), self.text("failure")), ([], ""))
         self.assertIn("bound", self.text("nodes"))
 
 

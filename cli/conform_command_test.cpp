@@ -1,3 +1,5 @@
+// Tests of `conform`, `serve` and `--confirm`. They start the built program as an adapter, or the
+// real binaries in SCHEDCHECK_KUBE_BIN.
 #include <csignal>
 #include <pugixml.hpp>
 
@@ -39,7 +41,7 @@ TEST_F(WholeProgram, ConformSumsUpByLevelAndCapability) {
   EXPECT_EQ(report["capabilities"]["strict-backoff"]["unsupported"].text(), "2");
 }
 
-TEST_F(WholeProgram, ConformTellsWhatFailedAndKeepsTheLog) {
+TEST_F(WholeProgram, ConformReportsWhatFailedAndKeepsTheLog) {
   EXPECT_EQ(run({"conform", "--adapter", serve("--defect B13 | tee /dev/stderr"), "--filter",
                  "anti-*", "--out", path("out"), "--junit", path("junit.xml")}),
             1);
@@ -78,7 +80,7 @@ TEST_F(WholeProgram, ReplayTakesEveryLevelAndNamesTheDefect) {
   EXPECT_THAT(out_.str(), AllOf(HasSubstr("Defect B30 "), HasSubstr("Defect B41 ")));
 }
 
-TEST_F(WholeProgram, AFaultyTargetFileIsRefusedWithItsPlace) {
+TEST_F(WholeProgram, AFaultyTargetFileIsRefusedWithItsLocation) {
   for (const auto& [keys, message] : std::vector<std::pair<std::string, std::string>>{
            {"command: []", "t.yaml:1:64: a command is a list of words"},
            {"command: [s], capabilities: [hold-bind]", "without 'rest: barrier'"},
@@ -123,7 +125,7 @@ TEST_F(WholeProgram, ConfirmRunsFindingsOnTheRealScheduler) {
   EXPECT_THAT(out_.str(), HasSubstr("Not confirmed: kube-scheduler 1.34.3 passes the scenario"));
 }
 
-TEST_F(WholeProgram, RandomScenariosGoOnTheRealSchedulerAsOnTheReference) {
+TEST_F(WholeProgram, TheRealSchedulerMatchesTheReferenceOnRandomScenarios) {
   EXPECT_EQ(run({"conform", "--kube-bin", kubeBin(), "--random", "15"}), 0) << out_.str();
 }
 
@@ -139,14 +141,16 @@ TEST_F(WholeProgram, TheShardsOfConformHaveEachCaseOnceAndShareAListOfKnownFailu
     return names;
   };
   const auto whole = casesOf("0/1");
+  ASSERT_GT(whole.size(), 1U);
   EXPECT_TRUE(json()["shard"].isNull());
-  auto parts = casesOf("0/2");
-  parts.merge(casesOf("1/2"));
+  auto sharded = casesOf("0/2");
+  EXPECT_LT(sharded.size(), whole.size());
+  sharded.merge(casesOf("1/2"));
   EXPECT_EQ(compactJson(json()["shard"].value()), R"({"index":1,"count":2})");
-  EXPECT_EQ(parts, whole);
+  EXPECT_EQ(sharded, whole);
 }
 
-TEST_F(WholeProgram, ARealApiServerTakesTheJobOfTheManualWhoseCommandRuns) {
+TEST_F(WholeProgram, TheManualsShardingJobIsAcceptedByARealApiServerAndItsCommandRuns) {
   const std::string page = contentsOf("docs/performance.md");
   const std::size_t start = page.find("apiVersion: batch/v1");
   const Value job = yaml(page.substr(start, page.find("```", start) - start)).value();
@@ -166,8 +170,8 @@ TEST_F(WholeProgram, ARealApiServerTakesTheJobOfTheManualWhoseCommandRuns) {
   EXPECT_EQ(json()["shard"]["index"].text(), "1");
 }
 
-/// The processes that have this folder as their home.
-std::size_t livingIn(const std::string& folder) {
+/// Counts the processes whose HOME is this folder.
+std::size_t processesWithHome(const std::string& folder) {
   std::size_t count = 0;
   for (const auto& entry : std::filesystem::directory_iterator("/proc"))
     count +=
@@ -178,7 +182,8 @@ std::size_t livingIn(const std::string& folder) {
 TEST_F(WholeProgram, CtrlCLeavesNoProcessAndNoFileBehind) {
   const std::string home = path("home");
   std::filesystem::create_directory(home);
-  // With the program itself: etcd and the two of Kubernetes, or a shell and its two children.
+  // Each run has four processes. Besides the program itself, the first has etcd, kube-apiserver and
+  // kube-scheduler, and the second has a shell and its two children.
   for (const std::string& flags :
        {"--kube-bin " + kubeBin(),
         std::string("--timeout 600 --adapter 'sleep 600 | sleep 600'")}) {
@@ -187,12 +192,12 @@ TEST_F(WholeProgram, CtrlCLeavesNoProcessAndNoFileBehind) {
          folder_.path(),
          std::vector{"HOME=" + home, "TMPDIR=" + home, std::string("PATH=/usr/bin:/bin")},
          path("log")});
-    ASSERT_TRUE(conformance::await(120, [&] { return livingIn(home) >= 4; }, 0.05));
+    ASSERT_TRUE(conformance::await(120, [&] { return processesWithHome(home) >= 4; }, 0.05));
     kill(std::stoi(contentsOf(path("pid"))), SIGINT);
     ASSERT_TRUE(conformance::await(120, [&] { return !process.ending().empty(); }));
     EXPECT_EQ(process.ending(), "exited with 3");
     EXPECT_THAT(contentsOf(path("log")), HasSubstr("the run was interrupted"));
-    EXPECT_TRUE(conformance::await(30, [&] { return livingIn(home) == 0; }));
+    EXPECT_TRUE(conformance::await(30, [&] { return processesWithHome(home) == 0; }));
     EXPECT_TRUE(std::filesystem::is_empty(home));
   }
 }
