@@ -1,12 +1,20 @@
-# Functions that every plugin file can call.
+# Functions that every plugin file can call. Most stand for helpers that upstream's plugins share.
+# `pod` is the pod being scheduled, `p` is any pod, and `n` is a node.
 functions:
+  # These are the pods on a node in the snapshot (NodeInfo.GetPods).
   podsOn(n): pods.filter(p, p.spec.nodeName == n.metadata.name)
+  # True if `p` is the pod being scheduled. A recreated pod has the same name, but another UID.
   isSelf(p): p.metadata.uid == pod.metadata.uid
+  # True for an assigned pod.
   placed(p): p.spec.nodeName != ''
-  # A nominated pod counts as placed for pods of equal or lower priority.
+  # True for an assigned or a nominated pod. Filter counts a nominated pod as if it were on its node
+  # when it runs for a pod of equal or lower priority.
   holdsRoom(p): placed(p) || p.status.nominatedNodeName != ''
   terminating(p): has(p.metadata.deletionTimestamp)
 
+  # These three model the matching of a metav1.LabelSelector. `hasLabels` checks matchLabels, and
+  # `meets` checks one requirement `r` of matchExpressions. A null selector matches nothing, and an
+  # empty one matches everything.
   hasLabels(wanted, labels): wanted.all(k, k in labels && labels[k] == wanted[k])
   meets(r, labels): >
     r.operator == 'Exists' ? r.key in labels :
@@ -16,16 +24,24 @@ functions:
     selector != null && hasLabels(selector.matchLabels, labels) &&
     selector.matchExpressions.all(r, meets(r, labels))
 
+  # This models Toleration.ToleratesTaint in k8s.io/api, for the toleration `t` and the operators
+  # Equal and Exists.
   tolerates(t, key, value, effect): >
     (t.effect == '' || t.effect == effect) && (t.key == '' || t.key == key) &&
     (t.operator == 'Exists' || t.value == value)
+  # True if the pod tolerates every NoSchedule and NoExecute taint of the node
+  # (FindMatchingUntoleratedTaint with DoNotScheduleTaintsFilterFunc).
   toleratesNode(p, n): >
     n.spec.taints.all(x, x.effect == 'PreferNoSchedule' ||
                          p.spec.tolerations.exists(t, tolerates(t, x.key, x.value, x.effect)))
 
+  # These functions model k8s.io/component-helpers/scheduling/corev1/nodeaffinity. `meetsBound`
+  # checks a requirement with the operator Gt or Lt, which only an integer label can meet.
   meetsBound(r, label): >
     isInt(label) &&
     r.values.all(v, isInt(v) && (r.operator == 'Gt' ? int(label) > int(v) : int(label) < int(v)))
+  # This models nodeSelectorTerm.match. An empty term matches no node, and matchFields can name only
+  # metadata.name.
   meetsNodeTerm(t, n): >
     (has(t.matchExpressions) || has(t.matchFields)) &&
     t.matchExpressions.filter(r, r.operator in ['Gt', 'Lt'])
@@ -33,13 +49,17 @@ functions:
     t.matchExpressions.all(r, r.operator in ['Gt', 'Lt'] || meets(r, n.metadata.labels)) &&
     t.matchFields.all(r, (r.operator == 'In') == (n.metadata.name in r.values))
   nodeTerms(affinity): affinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms
+  # A node has to match one of the required terms, if there are any.
   meetsNodeAffinity(affinity, n): >
     size(nodeTerms(affinity)) == 0 || nodeTerms(affinity).exists(t, meetsNodeTerm(t, n))
+  # True if the node matches both the pod's nodeSelector and its required node affinity
+  # (RequiredNodeAffinity.Match).
   selectsNode(p, n): >
     hasLabels(p.spec.nodeSelector, n.metadata.labels) &&
     meetsNodeAffinity(p.spec.affinity.nodeAffinity, n)
 
-  # The scheduler counts cpu in thousandths, and everything else in whole units.
+  # The scheduler counts cpu in millicores, and rounds every other resource `r` up to whole units
+  # (Resource.Add).
   counted(r, amount): "r == 'cpu' ? amount : ceil(amount)"
   request(p, r): counted(r, requests(p)[r])
   allocatable(n, r): counted(r, n.status.allocatable[r])
