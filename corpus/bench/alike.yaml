@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: alike
 description: >
-  Three replicas that avoid each other come to three alike nodes, which can be cordoned or go.
+  Three replicas with anti-affinity for each other are scheduled onto three symmetric nodes, which
+  may be cordoned or deleted.
 bound: 2
 faults: [pool-flush]
 objects:

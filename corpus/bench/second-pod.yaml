@@ -1,4 +1,4 @@
-# With corpus/examples/shop.yaml: a copy of its pending pod.
+# A copy of the pending pod of corpus/examples/shop.yaml. A benchmark checks the two files together.
 apiVersion: v1
 kind: Pod
 metadata:

@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: affinity
 description: >
-  A pod wants to be near others of its kind, in namespaces that it selects. The only one is on a
-  cordoned node.
+  Pod p has required affinity for pods with its own label, in the namespaces that it selects. The
+  only such pod is on a cordoned node.
 bound: 1
 faults: []
 objects:

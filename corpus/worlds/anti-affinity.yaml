@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: anti-affinity
 description: >
-  A pod is repelled from one zone by a pod there, and avoids the other through one of two terms.
+  Pod p is kept out of one zone by an assigned pod's anti-affinity, and out of the other zone by one
+  of its own two anti-affinity terms.
 bound: 1
 faults: []
 objects:

@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: anti-two-keys
 description: >
-  A pod avoids another on two counts, but the node has the topology key of only one of them.
+  An assigned pod matches both anti-affinity terms of pod p, but the node has the topology key of
+  only one of them.
 bound: 1
 faults: []
 objects:

@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: gang
 description: >
-  Two pods pass Permit only together, and each activates the other.
+  Two pods pass Permit only together, and each activates the other. The wait at Permit may time out.
 bound: 1
 faults: [permit-timeout]
 plugins:

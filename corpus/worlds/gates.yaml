@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: gates
 description: >
-  A pod with two scheduling gates waits for both to go, and for a toleration.
+  Pod p has two scheduling gates, and the only node is tainted. The gates may be removed, and the
+  pod may gain a toleration.
 bound: 3
 faults: [pool-flush]
 objects:

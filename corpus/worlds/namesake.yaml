@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: namesake
 description: >
-  A preemptor is deleted, and a new pod that asks for nothing takes its name.
+  A preemptor is deleted, and is recreated under the same name as a pod with no requests.
 bound: 2
 faults: []
 objects:

@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: node-arrivals
 description: >
-  A pod needs a node that has room, a label and no taint. Nodes come without one of these, and
-  gain or lose them later.
+  Pod p needs a node with free CPU, a label and no taint. Nodes are added that lack one of the
+  three, and nodes gain or lose them later.
 bound: 3
 faults: []
 objects:

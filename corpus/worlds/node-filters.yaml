@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: node-filters
 description: >
-  A pod is kept off each of four nodes for another reason, two of them set by plugin arguments.
+  Each of four nodes rejects pod p for a different reason. Two of the reasons involve plugin
+  arguments.
 bound: 1
 faults: []
 config:

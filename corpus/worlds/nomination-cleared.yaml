@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: nomination-cleared
 description: >
-  A preemptor is retried, or stripped of its nomination, while its victim terminates.
+  While its victim is terminating, a preemptor may be retried by the periodic flush, or have its
+  nomination cleared by another client.
 bound: 2
 faults: [pool-flush]
 objects:

@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: nominee-avoids
 description: >
-  A preemptor avoids a pod that has no terms of its own.
+  A preemptor's anti-affinity matches a pending pod that has no terms of its own.
 bound: 0
 faults: []
 objects:

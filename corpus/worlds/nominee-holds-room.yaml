@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: nominee-holds-room
 description: >
-  A preemptor holds room that a small pod wants, and may be deleted.
+  A nominated pod reserves the room that a smaller pod needs, and may be deleted.
 bound: 1
 faults: []
 objects:

@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: nominee-repels
 description: >
-  A preemptor and a pod of lower priority repel each other, and the preemptor may lose its label or
-  be deleted.
+  The anti-affinity of a pod of low priority matches a preemptor, which may lose its label or be
+  deleted.
 bound: 1
 faults: []
 objects:

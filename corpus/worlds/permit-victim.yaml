@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: permit-victim
 description: >
-  A pod that waits at Permit is preempted, and fits another node.
+  A pod is preempted while it waits at Permit, and would fit on another node.
 bound: 1
 faults: []
 plugins:

@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: permit
 description: >
-  A pod waits at Permit until it is granted, denied, held back, deleted or timed out.
+  A pod waits at Permit until it is approved, denied, gated or deleted, or until the wait times out.
 bound: 2
 faults: [permit-timeout]
 plugins:

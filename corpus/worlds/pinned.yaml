@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: pinned
 description: >
-  A pod is pinned by name to one node that exists and one that does not. It outranks a pod on a
-  third node.
+  The node affinity of pod p names one tainted node and one node that does not exist. A pod of lower
+  priority runs on a node that p does not name.
 bound: 1
 faults: []
 objects:

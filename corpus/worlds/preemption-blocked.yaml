@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: preemption-blocked
 description: >
-  Evicting would make room, but a pod of equal priority repels the preemptor until it is relabelled.
+  Evicting a victim would make room for pod p, but p's anti-affinity also matches a pod of equal
+  priority, which may lose its label.
 bound: 1
 faults: []
 objects:

@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: preemption
 description: >
-  A pod evicts a victim on one node; another node is tainted. An eviction may fail, the taint may
-  go, and the first node may be cordoned.
+  Pod p can preempt on one node, and a second node is tainted. An eviction may fail, the taint may
+  be removed, the first node may be cordoned, and p may be deleted.
 bound: 2
 faults: [eviction]
 objects:

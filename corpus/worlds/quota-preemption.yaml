@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: quota-preemption
 description: >
-  A plugin that runs first at PreFilter refuses a pod that could otherwise preempt. The pod may
-  be retried or terminate while its victim does.
+  A plugin that runs first at PreFilter may reject a pod that could otherwise preempt. While its
+  victim is terminating, the pod may be retried or start terminating too.
 bound: 2
 faults: [pool-flush, eviction]
 plugins:

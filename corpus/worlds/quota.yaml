@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: quota
 description: >
-  A plugin refuses at PreEnqueue, PreFilter or Reserve, by a label of the pod's namespace.
+  A label of the pod's namespace decides whether a plugin rejects the pod at PreEnqueue, PreFilter
+  or Reserve, or returns an error from Filter.
 bound: 3
 faults: []
 plugins:

@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: repelled
 description: >
-  A pod with no terms of its own is repelled from a zone, and a node comes in another, ready or
-  not yet.
+  An assigned pod's anti-affinity keeps pod p, which has no terms, out of a zone. A node is added in
+  another zone, with or without the not-ready taint.
 bound: 2
 faults: []
 objects:

@@ -2,8 +2,9 @@ apiVersion: schedcheck/v1
 kind: World
 name: spread-node-gone
 description: >
-  An empty zone holds back a spread pod until its only node is deleted, loses its taint or gets
-  such a pod, or the pod in the other zone terminates.
+  A spread constraint rejects pod p because the second node is tainted and has no matching pod. That
+  node may be deleted, lose its taint or get a matching pod, and the matching pod on the first node
+  may start terminating.
 bound: 1
 faults: []
 objects:

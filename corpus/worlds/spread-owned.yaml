@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: spread-owned
 description: >
-  A pod spreads by the default constraints, over the pods of its controller. One zone has such a
-  pod, and the other has no room.
+  The profile's default constraints spread pod p among the pods of its controller. One zone already
+  has such a pod, and the other has no room.
 bound: 1
 faults: []
 config:

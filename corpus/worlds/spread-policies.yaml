@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: spread-policies
 description: >
-  A spread pod that honours taints needs two zones, and one of the two does not count. It may
-  preempt, also a pod that is terminating.
+  The spread constraint of pod p honours taints and needs two zones, but one of the two is tainted
+  and does not count. Pod p may preempt, and its victim may already be terminating.
 bound: 2
 faults: []
 objects:

@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: spread
 description: >
-  A pod spreads by the default constraints, over the pods that a Service selects. One zone has
-  such a pod, and the other has no room.
+  The profile's default constraints spread pod p among the pods that a Service selects. One zone
+  already has such a pod, and the node of the other is tainted.
 bound: 1
 faults: []
 config:

@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: two-pending
 description: >
-  One pending pod avoids another, which may be relabelled or fail to bind.
+  The anti-affinity of one pending pod matches another pending pod, which may lose its label or fail
+  to bind.
 bound: 1
 faults: [bind]
 objects:

@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: unannounced
 description: >
-  A plugin that registers no event holds a pod at PreEnqueue or rejects it, until a label of the
-  namespace changes. Only the flush can help. A second pod never fits.
+  A plugin that registers for no event gates or rejects a pod until a label of the namespace
+  changes, so only the periodic flush can retry the pod. A second pod never fits.
 bound: 2
 faults: []
 properties: [eventually-scheduled]

@@ -2,8 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: victims
 description: >
-  A pod can make room on either of two nodes. A budget covers some of the victims. Another pod may
-  take the room, and terminate for reasons of its own.
+  Pod p can preempt on either of two nodes, and a PodDisruptionBudget covers some of the victims.
+  Another pod may take the room, and may start terminating without being preempted.
 bound: 2
 faults: []
 objects:

@@ -2,7 +2,8 @@ apiVersion: schedcheck/v1
 kind: World
 name: volumes
 description: >
-  A pod needs a volume on a node whose driver allows one, and has another attached.
+  Pod p needs a volume on a node whose driver allows only one, and another volume is already
+  attached.
 bound: 2
 faults: []
 config:

@@ -1,10 +1,10 @@
-# After koordinator-sh/koordinator#2308.
+# This plugin is reduced from the public report koordinator-sh/koordinator#2308.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: DeviceShare
 description: >
-  Shares out the slots of the Device that has a node's name.
-  It hears only of its own resource, although deleting a pod frees slots too.
+  Allocates the slots of the Device that is named after a node. The bug is that it does not register
+  for the deletion of a pod, although that also frees slots.
 kinds:
   Device:
     apiVersion: example.com/v1

@@ -1,10 +1,10 @@
-# After koordinator-sh/koordinator#2308.
+# This plugin is reduced from the public report koordinator-sh/koordinator#2308.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: DeviceShare
 description: >
-  Shares out the slots of the Device that has a node's name.
-  It hears of all that frees a slot.
+  Allocates the slots of the Device that is named after a node. The fix is to register for the
+  deletion of a pod that uses slots.
 kinds:
   Device:
     apiVersion: example.com/v1

@@ -1,10 +1,10 @@
-# After kubernetes-sigs/scheduler-plugins#397.
+# This plugin is reduced from the public report kubernetes-sigs/scheduler-plugins#397.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: Coscheduling
 description: >
-  The pods of a PodGroup are placed only together.
-  Nothing wakes an early member when a later one comes, so they take turns to wait and never meet.
+  Binds the pods of a PodGroup only together. The bug is that nothing requeues an early member when
+  a later one arrives, so the members wait at Permit in turn and never at the same time.
 kinds:
   PodGroup:
     apiVersion: example.com/v1

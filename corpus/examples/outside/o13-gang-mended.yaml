@@ -1,10 +1,10 @@
-# After kubernetes-sigs/scheduler-plugins#397.
+# This plugin is reduced from the public report kubernetes-sigs/scheduler-plugins#397.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: Coscheduling
 description: >
-  The pods of a PodGroup are placed only together.
-  A member that reaches Permit activates the others.
+  Binds the pods of a PodGroup only together. The fix is that a member that reaches Permit activates
+  the others.
 kinds:
   PodGroup:
     apiVersion: example.com/v1

@@ -1,10 +1,10 @@
-# After koordinator-sh/koordinator#3145.
+# This plugin is reduced from the public report koordinator-sh/koordinator#3145.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: Reservation
 description: >
-  A pod that names a pool in an annotation waits for an available Reservation with that label.
-  It does not hear that the pod's own annotation has changed.
+  A pod that names a pool in an annotation waits for an available Reservation with that label. The
+  bug is that the plugin does not register for a change to the pod's own annotation.
 kinds:
   Reservation:
     apiVersion: example.com/v1

@@ -1,10 +1,10 @@
-# After koordinator-sh/koordinator#3145.
+# This plugin is reduced from the public report koordinator-sh/koordinator#3145.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: Reservation
 description: >
-  A pod that names a pool in an annotation waits for an available Reservation with that label.
-  It hears of the pod's own updates too.
+  A pod that names a pool in an annotation waits for an available Reservation with that label. The
+  fix is to register for updates of the pod itself.
 kinds:
   Reservation:
     apiVersion: example.com/v1

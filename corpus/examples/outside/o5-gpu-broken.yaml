@@ -1,10 +1,10 @@
-# After NexusGPU/tensor-fusion#603.
+# This plugin is reduced from the public report NexusGPU/tensor-fusion#603.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: GPUFit
 description: >
-  A pod needs one GPU with enough free memory.
-  Its hint wants one event to free the whole request, so a gradual release never wakes the pod.
+  A pod needs one GPU with enough free memory. The bug is that the hint requires one event to free
+  the whole request, so memory that is freed gradually never requeues the pod.
 kinds:
   GPU:
     apiVersion: example.com/v1

@@ -1,10 +1,10 @@
-# After NexusGPU/tensor-fusion#603.
+# This plugin is reduced from the public report NexusGPU/tensor-fusion#603.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: GPUFit
 description: >
-  A pod needs one GPU with enough free memory.
-  Its hint compares the request with what is free.
+  A pod needs one GPU with enough free memory. The fix is that the hint compares the request with
+  the total that is free.
 kinds:
   GPU:
     apiVersion: example.com/v1

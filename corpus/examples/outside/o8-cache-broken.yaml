@@ -1,10 +1,11 @@
-# After koordinator-sh/koordinator#3148.
+# This plugin is reduced from the public report koordinator-sh/koordinator#3148.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: CachedReservation
 description: >
-  A pod with a pool label waits for an available Reservation of that pool, read from a cache.
-  The queue's listener can wake the pod before the plugin's own has stored the Reservation.
+  A pod with a pool label waits for an available Reservation of that pool, which the plugin reads
+  from a plugin cache. The bug is that the scheduler's event handler can requeue the pod before the
+  plugin's own handler has stored the Reservation.
 kinds:
   Reservation:
     apiVersion: example.com/v1

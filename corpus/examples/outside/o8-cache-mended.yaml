@@ -1,10 +1,11 @@
-# After koordinator-sh/koordinator#3148.
+# This plugin is reduced from the public report koordinator-sh/koordinator#3148.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: CachedReservation
 description: >
-  A pod with a pool label waits for an available Reservation of that pool, read from a cache.
-  Its own listener activates the pod once it has stored the Reservation.
+  A pod with a pool label waits for an available Reservation of that pool, which the plugin reads
+  from a plugin cache. The fix is that the plugin's own event handler activates the pod once it has
+  stored the Reservation.
 kinds:
   Reservation:
     apiVersion: example.com/v1

@@ -1,7 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: affinity-all-terms
-description: Each placed pod matches one of two affinity terms, and a peer has to match both.
+description: >
+  The pod has two affinity terms that one pod must match together, but each assigned pod matches
+  only one.
 bound: 1
 objects:
   - apiVersion: v1

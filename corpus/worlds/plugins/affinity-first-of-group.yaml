@@ -1,7 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: affinity-first-of-group
-description: The pod is its own peer, but the one placed peer ties it to a zone with no slot.
+description: >
+  The pod matches its own affinity term, but so does one assigned pod, whose zone has no free pod
+  slot.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: affinity-match-label-keys
-description: The only peer is of another revision, which matchLabelKeys rules out.
+description: >
+  The only pod that the affinity term selects has another revision, which matchLabelKeys rules out.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: affinity-namespace-selector
-description: The peer's namespace lacks the label that the term's namespaceSelector asks for.
+description: >
+  The namespace of the matching pod lacks the label that the term's namespaceSelector requires.
 bound: 1
 objects:
   - {apiVersion: v1, kind: Namespace, metadata: {name: red, labels: {team: red}}}

@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: affinity-namespaces
-description: The peer is in the pod's own namespace, which the term's namespaces leave out.
+description: >
+  The matching pod is in the pod's own namespace, which the term's list of namespaces leaves out.
 bound: 1
 objects:
   - {apiVersion: v1, kind: Namespace, metadata: {name: data}}

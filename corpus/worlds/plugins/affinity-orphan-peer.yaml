@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: affinity-orphan-peer
-description: The pod's only peer is bound to a node that is absent.
+description: >
+  The only pod that matches the affinity term is bound to a node that does not exist.
 bound: 1
 objects:
   - apiVersion: v1

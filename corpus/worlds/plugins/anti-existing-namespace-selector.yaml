@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: anti-existing-namespace-selector
-description: A placed pod's anti-affinity selects the pod's namespace by its label.
+description: >
+  An assigned pod's anti-affinity selects the pod's namespace by its label.
 bound: 1
 objects:
   - {apiVersion: v1, kind: Namespace, metadata: {name: red, labels: {team: red}}}

@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: anti-existing-pod
-description: The pod has no terms, but a placed pod's anti-affinity keeps it out of the zone.
+description: >
+  The pod has no terms, but an assigned pod's anti-affinity keeps it out of the zone.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,9 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: anti-mismatch-label-keys
-description: >-
-  The pod avoids other tenants in every namespace, and shares the zone with one of them and one of
-  its own.
+description: >
+  The pod's anti-affinity matches the pods of other tenants, in every namespace. The zone has one
+  pod of another tenant and one of the pod's own tenant.
 bound: 1
 objects:
   - {apiVersion: v1, kind: Namespace, metadata: {name: other}}

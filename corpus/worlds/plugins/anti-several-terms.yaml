@@ -1,8 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: anti-several-terms
-description: >-
-  A terminating pod on a full node matches one of two anti-affinity terms and bars the whole zone.
+description: >
+  A terminating pod on a full node matches one of two anti-affinity terms, which rejects the whole
+  zone.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,8 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: fit-extended-resources
-description: >-
-  Each node is short of one of a device, huge pages and ephemeral storage, all given as limits.
+description: >
+  Each node lacks one resource that the pod needs, which is a device, huge pages or ephemeral
+  storage. The pod states all three only as limits.
 bound: 1
 objects:
   - apiVersion: v1

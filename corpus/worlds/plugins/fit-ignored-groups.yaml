@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: fit-ignored-groups
-description: Of two devices that the node lacks, ignoredResourceGroups covers only one.
+description: >
+  The node lacks two devices that the pod needs, and ignoredResourceGroups covers only one of them.
 bound: 1
 config:
   profiles:

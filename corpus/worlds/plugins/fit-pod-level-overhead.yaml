@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: fit-pod-level-overhead
-description: The pod is too large only with both its pod-level request and its overhead.
+description: >
+  The pod is too large only when its overhead is added to its pod-level request.
 bound: 1
 objects:
   - apiVersion: v1

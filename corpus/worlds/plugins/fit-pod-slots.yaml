@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: fit-pod-slots
-description: A pod with no requests waits for the one slot, which a terminating pod still holds.
+description: >
+  A pod with no requests waits for the node's only pod slot, which a terminating pod still uses.
 bound: 1
 objects:
   - {apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {pods: "1"}}}

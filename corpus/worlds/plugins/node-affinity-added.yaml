@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: node-affinity-added
-description: One node suits only the pod's selector, and the other only the profile's addedAffinity.
+description: >
+  One node matches only the pod's selector, and the other matches only the profile's addedAffinity.
 bound: 1
 config:
   profiles:

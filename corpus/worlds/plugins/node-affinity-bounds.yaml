@@ -1,8 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: node-affinity-bounds
-description: >-
-  Two nodes sit exactly on the pod's Gt and Lt bounds, and the third's label is no number.
+description: >
+  The labels of two nodes equal the pod's Gt and Lt bounds, and the label of the third is not a
+  number.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: node-affinity-excluded-name
-description: One term names two nodes at once, and the other excludes the only node by name.
+description: >
+  One term requires two different node names at once, and the other excludes the only node by name.
 bound: 1
 objects:
   - {apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {pods: "9"}}}

@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: node-name-only
-description: With NodeName as the only filter, a pod waits for nothing but a first node.
+description: >
+  NodeName is the only Filter plugin, so the pod waits only for a first node.
 bound: 2
 config:
   profiles:

@@ -1,9 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: ports-address-protocol
-description: >-
-  Of three pods on the pod's host port, only the one with its protocol on every address is in its
-  way.
+description: >
+  Three assigned pods use the pod's host port. Only the one with the same protocol and the wildcard
+  address conflicts with it.
 bound: 1
 objects:
   - {apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {pods: "9"}}}

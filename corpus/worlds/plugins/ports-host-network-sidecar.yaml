@@ -1,8 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: ports-host-network-sidecar
-description: >-
-  A sidecar holds the port that a hostNetwork pod needs, while a plain init container holds none.
+description: >
+  A sidecar uses the port that a hostNetwork pod needs. The port of an ordinary init container does
+  not count.
 bound: 1
 objects:
   - {apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {pods: "9"}}}

@@ -1,9 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: spread-affinity-honored
-description: >-
-  An empty zone with no slot holds the minimum down for as long as the pod's selector matches its
-  node.
+description: >
+  An empty zone has no free pod slot, and counts towards the skew for as long as the pod's selector
+  matches its node.
 bound: 1
 objects:
   - apiVersion: v1

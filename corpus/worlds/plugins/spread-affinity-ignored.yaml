@@ -1,8 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: spread-affinity-ignored
-description: >-
-  An empty zone holds the minimum down although the pod may neither select nor tolerate its node.
+description: >
+  An empty zone counts towards the skew, although the pod neither selects nor tolerates its node.
 bound: 1
 objects:
   - apiVersion: v1

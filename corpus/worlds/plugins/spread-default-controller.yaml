@@ -1,8 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: spread-default-controller
-description: >-
-  The pod's ReplicationController overrides its Service on a label that they both select by.
+description: >
+  The pod's ReplicationController and its Service select on the same label, and the controller's
+  value applies.
 bound: 1
 config:
   profiles:

@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: spread-match-label-keys
-description: The zones are level, but not among the pods of the pod's own revision.
+description: >
+  The zones have equal numbers of pods, but not of pods with the pod's own revision.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,7 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: spread-skew
-description: One zone is a pod ahead, the other has no slot, and the third node is in no zone.
+description: >
+  One zone has one matching pod more, the other has no free pod slot, and the third node is in no
+  zone.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,8 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: spread-taints-honored
-description: >-
-  The pod that would level the zones is on a tainted node, which nodeTaintsPolicy leaves out.
+description: >
+  The pod that would balance the zones is on a tainted node, which nodeTaintsPolicy leaves out.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,9 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: spread-two-constraints
-description: >-
-  One node breaks the zone constraint and the other the rack constraint, while a ScheduleAnyway one
-  is passed over.
+description: >
+  One node violates the zone constraint, and the other violates the rack constraint. A third
+  constraint is ScheduleAnyway, so Filter skips it.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,9 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: spread-uncounted-pods
-description: >-
-  The zone that is behind has only a terminating pod, a pod of another namespace and a pod whose
-  node is absent.
+description: >
+  The emptier zone has only pods that do not count. One is terminating, one is in another namespace,
+  and one is on a node that does not exist.
 bound: 1
 objects:
   - {apiVersion: v1, kind: Namespace, metadata: {name: other}}

@@ -1,7 +1,9 @@
 apiVersion: schedcheck/v1
 kind: World
 name: taint-effects
-description: The pod's tolerations miss one node's taint by its value and the other's by its effect.
+description: >
+  The pod's tolerations differ from one node's taint in the value, and from the other node's taint
+  in the effect.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: unschedulable-cordon
-description: The only node is cordoned, and the pod tolerates the cordon's key under another effect.
+description: >
+  The only node is cordoned, and the pod tolerates the cordon's key only with another effect.
 bound: 1
 objects:
   - apiVersion: v1

@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: volumes-bound-claims
-description: A placed pod's bound claim takes the one attachment that the node allows.
+description: >
+  An assigned pod's bound claim takes the only attachment that the node allows.
 bound: 1
 config:
   profiles:

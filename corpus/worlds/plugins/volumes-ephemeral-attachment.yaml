@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: volumes-ephemeral-attachment
-description: A leftover VolumeAttachment takes the place that the pod's ephemeral volume needs.
+description: >
+  A leftover VolumeAttachment takes the slot that the pod's ephemeral volume needs.
 bound: 1
 config:
   profiles:

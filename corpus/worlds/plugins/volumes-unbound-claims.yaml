@@ -1,7 +1,8 @@
 apiVersion: schedcheck/v1
 kind: World
 name: volumes-unbound-claims
-description: Two unbound claims count against their class's provisioner, which may attach one.
+description: >
+  Two unbound claims count against their class's provisioner, whose limit is one volume.
 bound: 1
 config:
   profiles:

@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: failing-bind-frees-room
 description: >
-  A second pod needs the room of one whose bind fails.
+  A second pod needs the room of a pod whose binding may fail.
 bound: 1
 faults: [bind]
 objects:

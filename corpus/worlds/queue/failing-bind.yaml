@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: failing-bind
 description: >
-  A bind fails or loses its reply while the pod is relabelled or deleted.
+  A binding may fail or lose its reply while the pod is relabelled or deleted.
 bound: 2
 faults: [bind]
 objects:

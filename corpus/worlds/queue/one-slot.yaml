@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: one-slot
 description: >
-  One pod waits for the room that another holds.
+  A pending pod waits for the room that an assigned pod uses.
 bound: 2
 faults: [pool-flush]
 objects:

@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: recreated
 description: >
-  A pod that does not fit is deleted, and a new one takes its name.
+  A pod that does not fit is deleted, and is recreated under the same name.
 bound: 2
 faults: []
 objects:

@@ -2,7 +2,7 @@ apiVersion: schedcheck/v1
 kind: World
 name: two-preemptors
 description: >
-  A stronger preemptor takes the node that a weaker one was nominated to.
+  A preemptor of higher priority takes the node to which another preemptor was nominated.
 bound: 0
 faults: []
 objects:
