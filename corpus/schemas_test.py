@@ -1,4 +1,4 @@
-"""Holds the JSON Schemas against the documents that ship, and against the protocol as it is spoken.
+"""Checks the JSON Schemas against the shipped documents and against real protocol messages.
 
 Run it from the project root: schemas_test.py PROGRAM.
 """
@@ -20,14 +20,16 @@ SCHEMAS = {path.name: json.loads(path.read_text(encoding="utf-8"))
            for path in Path("corpus/schemas").glob("*.schema.json")}
 LIBRARY = Path("reference/plugins/library.yaml")
 
-LEAST = {
+# For each kind, the keys that a valid document needs besides apiVersion, kind and name.
+MINIMAL = {
     "Scenario": {"steps": []},
     "World": {},
     "Target": {"command": ["scheduler"]},
     "Plugin": {"filter": [{"reject": "true"}]},
 }
 
-WRONG = {
+# For each kind, keys that make its minimal document invalid.
+MISTAKES = {
     "Scenario": [
         {"steps": [None]},
         {"steps": [{"create": {"kind": "Deployment", "metadata": {}}}]},
@@ -90,6 +92,7 @@ def documents(path):
 
 
 def shipped():
+    """Yields the path and the content of each schedcheck/v1 document that ships."""
     for path in sorted(path for folder in ("corpus", "reference/plugins", "conformance/example")
                        for path in Path(folder).rglob("*")):
         if path.suffix in (".json", ".yaml") and path != LIBRARY:
@@ -99,6 +102,7 @@ def shipped():
 
 
 def errors(document, definition=None):
+    """Validates against the schema of the document's kind, or a definition of the protocol."""
     name = ("protocol" if definition else document["kind"].lower()) + ".schema.json"
     schema = {"$ref": "#/definitions/" + definition} if definition else SCHEMAS[name]
     resolver = jsonschema.RefResolver(name, SCHEMAS[name], store=SCHEMAS)
@@ -106,12 +110,13 @@ def errors(document, definition=None):
     return [f"{error.json_path}: {error.message}" for error in validator.iter_errors(document)]
 
 
-def least(kind):
-    return {"apiVersion": "schedcheck/v1", "kind": kind, "name": "n", **LEAST[kind]}
+def minimal(kind):
+    return {"apiVersion": "schedcheck/v1", "kind": kind, "name": "n", **MINIMAL[kind]}
 
 
 class Schemas(unittest.TestCase):
     def test_each_schema_is_valid_draft_7(self):
+        self.assertEqual(len(SCHEMAS), 6)
         for schema in SCHEMAS.values():
             jsonschema.Draft7Validator.check_schema(schema)
 
@@ -121,42 +126,53 @@ class Schemas(unittest.TestCase):
             kinds.add(document["kind"])
             with self.subTest(path=str(path)):
                 self.assertEqual(errors(document), [])
-        self.assertLessEqual({"Scenario", "Plugin", "Target", "KnownFailures"}, kinds)
+        self.assertLessEqual({"Scenario", "World", "Plugin", "Target", "KnownFailures"}, kinds)
 
-    def test_the_least_document_is_valid_and_needs_each_of_its_keys(self):
-        for kind in LEAST:
-            self.assertEqual(errors(least(kind)), [])
-            for key in least(kind).keys() - {"kind"}:
+    def test_each_file_of_observed_outcomes_is_named_after_its_binary_and_gives_its_methods(self):
+        paths = list(Path("corpus/observed").iterdir())
+        self.assertGreaterEqual(len(paths), 9)
+        for path in paths:
+            (document,) = documents(path)
+            self.assertEqual(path.name, document["binary"] + ".json")
+            for run in document["runs"]:
+                self.assertEqual(run.keys(),
+                                 {"featureGates", "driver", "method", "scenarios", "outcomes"})
+
+    def test_the_minimal_document_is_valid_and_needs_each_of_its_keys(self):
+        for kind in MINIMAL:
+            self.assertEqual(errors(minimal(kind)), [])
+            for key in minimal(kind).keys() - {"kind"}:
                 with self.subTest(kind=kind, key=key):
-                    document = least(kind)
+                    document = minimal(kind)
                     del document[key]
                     self.assertEqual(len(errors(document)), 1)
 
     def test_a_world_takes_changes_a_config_and_plugins(self):
-        world = least("World") | {"changes": [{"delete": "Pod/shop/p"}], "faults": ["bind"],
-                                  "config": {"profiles": [{}]}, "plugins": [least("Plugin")]}
+        world = minimal("World") | {"changes": [{"delete": "Pod/shop/p"}], "faults": ["bind"],
+                                    "config": {"profiles": [{}]}, "plugins": [minimal("Plugin")]}
         self.assertEqual(errors(world), [])
 
     def test_an_unknown_key_is_refused(self):
-        for kind in LEAST:
-            self.assertEqual(errors(least(kind) | {"extra": 1}),
+        for kind in MINIMAL:
+            self.assertEqual(errors(minimal(kind) | {"extra": 1}),
                              ["$: Additional properties are not allowed ('extra' was unexpected)"])
 
     def test_wrong_documents_are_refused(self):
-        for kind, mistakes in WRONG.items():
+        for kind, mistakes in MISTAKES.items():
             for mistake in [{"apiVersion": "v1"}, *mistakes]:
                 with self.subTest(kind=kind, mistake=mistake):
-                    self.assertNotEqual(errors(least(kind) | mistake), [])
+                    self.assertNotEqual(errors(minimal(kind) | mistake), [])
 
-    def test_the_runner_and_serve_keep_to_the_protocol_and_no_expectation_is_sent(self):
+    def test_the_runner_and_serve_follow_the_protocol_and_no_expectation_is_sent(self):
         with tempfile.TemporaryDirectory() as folder:
             adapter = f"tee request | {shlex.quote(PROGRAM)} serve --release ideal | tee reply"
             subprocess.run([PROGRAM, "conform", "--adapter", adapter], cwd=folder, check=True,
                            stdout=subprocess.DEVNULL)
-            lines = {side: [json.loads(line) for line in Path(folder, side).open(encoding="utf-8")]
+            lines = {side: [json.loads(line)
+                            for line in Path(folder, side).read_bytes().splitlines()]
                      for side in ("request", "reply")}
-        self.assertGreater(len(lines["request"]), 1000)
         for side, messages in lines.items():
+            self.assertGreater(len(messages), 1000, side)
             for message in messages:
                 self.assertEqual(errors(message, side), [], message)
         self.assertEqual({one["pop"] for one in lines["request"] if "pop" in one}, {"any"})

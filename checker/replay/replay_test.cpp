@@ -1,7 +1,11 @@
+// Tests of replaying a scenario on the reference, including the comparison with real binaries.
 #include "checker/replay/replay.hpp"
 
 #include <gmock/gmock.h>
 
+#include <map>
+
+#include "checker/replay/testing.hpp"
 #include "checker/testing.hpp"
 
 namespace schedcheck {
@@ -13,13 +17,15 @@ Document documentAt(const std::string& path) {
   return readDocuments(path).at(0);
 }
 
-/// In the words of corpus/observed.json.
-std::string observation(const ReplayResult& result) {
+/// The word that corpus/observed/ uses for this result. A failure under only some nondeterministic
+/// choices predicts nothing about a real run, so it gets a word that matches no observation.
+std::string observedWordFor(const ReplayResult& result) {
   if (result.outcome == Outcome::Pass) return "pass";
   if (result.outcome != Outcome::Fail || !result.certain) return "undecided";
   return result.lostWakeup ? "lost" : "fail";
 }
 
+/// Replays a scenario with these steps. `header` has any other top-level keys.
 ReplayResult run(const std::string& steps, const std::string& release = "1.34",
                  const std::string& header = "") {
   return replayOn(Release::named(release),
@@ -40,26 +46,18 @@ std::string expect(const std::string& name, const std::string& state) {
   return "- {expect: Pod/" + name + ", is: " + state + "}\n";
 }
 
-/// Holds the reference to each outcome in the file, and counts them.
-int compareWith(const std::string& file, const std::string& folder) {
-  const Document observed = documentAt(file);
-  int cells = 0;
-  for (const Document& run : observed["runs"].list()) {
-    const Release release =
-        Release::named(run["binary"].text()).withGates(run["featureGates"].text());
-    for (const Document& outcome : run["outcomes"].map()) {
-      EXPECT_EQ(observation(replayOn(release, documentAt(folder + outcome.key + ".json"))),
-                outcome.text())
-          << outcome.key << " on " << release.name();
-      ++cells;
+TEST(Replay, PredictsEveryOutcomeThatTheIndependentDriverObserved) {
+  std::map<std::string, int> comparedByFolder;
+  for (const ObservedRun& observed : observedRuns("independent")) {
+    const Release release = observed.release();
+    for (const auto& [name, outcome] : observed.outcomes) {
+      EXPECT_EQ(observedWordFor(replayOn(release, documentAt(observed.pathOf(name)))), outcome)
+          << name << " on " << release.name();
+      ++comparedByFolder[observed.scenarios];
     }
   }
-  return cells;
-}
-
-TEST(Replay, DoesWhatTheRealBinariesDid) {
-  EXPECT_EQ(compareWith("corpus/observed.json", "corpus/scenarios/cluster/"), 176);
-  EXPECT_GT(compareWith("corpus/defects-observed.json", "corpus/defects/"), 300);
+  EXPECT_EQ(comparedByFolder["corpus/scenarios/cluster"], 176);
+  EXPECT_EQ(comparedByFolder["corpus/defects"], 484);
 }
 
 TEST(Replay, AResizeIsUnsupportedBeforeTheReleaseThatHasIt) {
@@ -71,7 +69,7 @@ TEST(Replay, AResizeIsUnsupportedBeforeTheReleaseThatHasIt) {
   EXPECT_EQ(run(steps, "1.33").outcome, Outcome::Pass);
 }
 
-// As the 1.25.3 and 1.29.4 binaries do.
+// The binaries of 1.25.3 and 1.29.4 behave in the same way.
 TEST(Replay, AnOldReleaseCountsAnInTreeDiskOnlyWhereTheNodeHasMigratedIt) {
   const Document scenario = documentAt("corpus/defects/N03.json");
   EXPECT_THAT(replayOn(Release::named("1.25"), scenario).reason, HasSubstr("is bound on n1"));
@@ -79,6 +77,7 @@ TEST(Replay, AnOldReleaseCountsAnInTreeDiskOnlyWhereTheNodeHasMigratedIt) {
 }
 
 TEST(Replay, EachDefectFailsAScenarioThatItsBaselinePasses) {
+  EXPECT_EQ(defects().size(), filesIn("corpus/defects").size());
   for (const Defect& defect : defects()) {
     const Document scenario = documentAt("corpus/defects/" + defect.id + ".json");
     EXPECT_EQ(replayOn(withDefect(defect.id), scenario).outcome, Outcome::Fail) << defect.id;
@@ -86,18 +85,18 @@ TEST(Replay, EachDefectFailsAScenarioThatItsBaselinePasses) {
   }
 }
 
-TEST(Replay, AHoldThatThePodNeverComesToIsInconclusive) {
-  const auto heldAt = [](const std::string& point) {
+TEST(Replay, ABreakpointThatThePodNeverReachesIsInconclusive) {
+  const auto withBreakpointAt = [](const std::string& point) {
     const std::string where = ": Pod/p, at: " + point + "}\n";
     return run(node("n1") + "- {hold" + where + pod("p") + "- {resume" + where +
                expect("p", "bound"));
   };
-  EXPECT_EQ(heldAt("bind").outcome, Outcome::Pass);
-  EXPECT_EQ(heldAt("preempt").outcome, Outcome::Inconclusive);
-  EXPECT_THAT(heldAt("preempt").reason, HasSubstr("the race was not forced"));
+  EXPECT_EQ(withBreakpointAt("bind").outcome, Outcome::Pass);
+  EXPECT_EQ(withBreakpointAt("preempt").outcome, Outcome::Inconclusive);
+  EXPECT_THAT(withBreakpointAt("preempt").reason, HasSubstr("the race was not forced"));
 }
 
-TEST(Replay, AnExpectationHasToHoldUnderEveryOpenChoice) {
+TEST(Replay, AnExpectationHasToHoldUnderEveryNondeterministicChoice) {
   const std::string start = node("n1") + node("n2") + pod("p");
   EXPECT_EQ(run(start + expect("p", "bound, on: [n1, n2]")).outcome, Outcome::Pass);
   const ReplayResult result = run(start + expect("p", "bound, on: [n1]"));
@@ -114,7 +113,7 @@ TEST(Replay, FreedRoomGoesToTheHigherPriorityAndThenToTheOlderPod) {
             Outcome::Pass);
 }
 
-TEST(Replay, APodWithNoNodesAtAllIsPolledUntilOneComes) {
+TEST(Replay, APodWithNoNodesAtAllIsRetriedUntilOneIsAdded) {
   EXPECT_EQ(run(pod("p") + expect("p", "pending") + node("n1") + expect("p", "bound")).outcome,
             Outcome::Pass);
 }
@@ -132,25 +131,26 @@ TEST(Replay, APodOfAnotherSchedulerIsLeftAlone) {
             Outcome::Pass);
 }
 
-TEST(Replay, ThePoolFlushRescuesALostWakeupAfterFiveMinutes) {
-  const std::string deaf =
-      "plugins: [{apiVersion: schedcheck/v1, kind: Plugin, name: Deaf, events: [], "
+TEST(Replay, ThePeriodicFlushRetriesAPodWhoseWakeupWasLost) {
+  const std::string withoutEvents =
+      "plugins: [{apiVersion: schedcheck/v1, kind: Plugin, name: NoEvents, events: [], "
       "filter: [{reject: size(nodes) < 2}]}]\n";
   const std::string start = node("n1") + pod("p") + node("n2");
-  EXPECT_EQ(run(start + "- wait: 300\n" + expect("p", "pending"), "1.34", deaf).outcome,
+  EXPECT_EQ(run(start + "- wait: 300\n" + expect("p", "pending"), "1.34", withoutEvents).outcome,
             Outcome::Pass);
-  EXPECT_EQ(run(start + "- wait: 330\n" + expect("p", "bound"), "1.34", deaf).outcome,
+  EXPECT_EQ(run(start + "- wait: 330\n" + expect("p", "bound"), "1.34", withoutEvents).outcome,
             Outcome::Pass);
-  EXPECT_EQ(run(start + "- wait: 90\n" + expect("p", "bound"), "1.23", deaf).outcome,
+  // Release 1.23 flushes a pod after one minute instead of five.
+  EXPECT_EQ(run(start + "- wait: 90\n" + expect("p", "bound"), "1.23", withoutEvents).outcome,
             Outcome::Pass);
 }
 
-TEST(Replay, APodThatAlwaysFailsAtPreBindIsRetriedForEverAndStaysPending) {
-  const std::string broken =
+TEST(Replay, APodThatFailsAtPreBindStaysPendingAndIsRetriedUntilItSucceeds) {
+  const std::string failingPreBind =
       "plugins: [{apiVersion: schedcheck/v1, kind: Plugin, name: Broken, "
       "preBind: [{reject: size(nodes) < 2, code: Error}]}]\n";
   EXPECT_EQ(run(node("n1") + pod("p") + expect("p", "pending") + node("n2") + expect("p", "bound"),
-                "1.34", broken)
+                "1.34", failingPreBind)
                 .outcome,
             Outcome::Pass);
 }
@@ -161,7 +161,7 @@ TEST(Replay, SynchronousPreemptionEvictsAndBindsToo) {
             Outcome::Pass);
 }
 
-TEST(Replay, AStepThatCannotBeTakenOrNoExpectationIsInconclusive) {
+TEST(Replay, AScenarioWithADisabledStepOrNothingToCheckIsInconclusive) {
   const std::string start = node("n1") + "- pace: manual\n" + pod("p");
   EXPECT_EQ(run(start + "- run: pop\n" + expect("p", "pending")).outcome, Outcome::Inconclusive);
   EXPECT_EQ(run(start + "- try: pop\n" + expect("p", "pending")).outcome, Outcome::Pass);

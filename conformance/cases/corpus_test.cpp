@@ -1,8 +1,12 @@
+// Tests of the corpus as a whole. Each case must have the outcome that its label claims on every
+// release of the reference, and the reference must predict what real binaries did with it.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <fstream>
+#include <map>
 
+#include "checker/replay/testing.hpp"
 #include "conformance/cases/case_runner.hpp"
 #include "conformance/process/process.hpp"
 #include "conformance/reference/reference_target.hpp"
@@ -16,7 +20,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsSupersetOf;
 
-/// Each release, and each with hints the other way where it has the gate.
+/// Every release with its default gates. A release in which SchedulerQueueingHints can be set is
+/// also listed with the opposite setting.
 std::vector<Release> everyRelease() {
   std::vector<Release> all;
   for (const ReleaseRow& row : releaseRows()) {
@@ -32,131 +37,143 @@ Outcome outcomeOn(const Release& release, const Scenario& scenario) {
   return replayCase(release, scenario).outcome;
 }
 
-TEST(Corpus, EachCaseSaysWhatItIsAndNamesAllThatItNeeds) {
+TEST(Corpus, EachCaseHasADescriptionALabelAndAllTheCapabilitiesThatItNeeds) {
   EXPECT_EQ(readCases({"corpus/scenarios"}).size(), corpus().size());
-  for (const Scenario& one : corpus()) {
-    SCOPED_TRACE(one.name);
+  for (const Scenario& scenario : corpus()) {
+    SCOPED_TRACE(scenario.name);
     EXPECT_TRUE(std::filesystem::exists(
-        fmt::format("corpus/scenarios/{}/{}.json", nameOf(one.level), one.name)));
-    EXPECT_THAT(one.description, testing::EndsWith("."));
-    EXPECT_NE(one.tags.label, "");
-    EXPECT_EQ(one.tags.label == "bug", !one.tags.defects.empty());
-    EXPECT_EQ(one.tags.label == "behaviour", !one.tags.releases.isNull());
-    EXPECT_EQ(one.tags.needs.size(), needsOf(one).size());
-    EXPECT_THAT(needsOf(one), IsSupersetOf(featuresOf(one)));
+        fmt::format("corpus/scenarios/{}/{}.json", nameOf(scenario.level), scenario.name)));
+    EXPECT_THAT(scenario.description, testing::EndsWith("."));
+    EXPECT_NE(scenario.tags.label, "");
+    EXPECT_EQ(scenario.tags.label == "bug", !scenario.tags.defects.empty());
+    EXPECT_EQ(scenario.tags.label == "behaviour", !scenario.tags.releases.isNull());
+    EXPECT_EQ(scenario.tags.needs.size(), needsOf(scenario).size());
+    EXPECT_THAT(needsOf(scenario), IsSupersetOf(featuresOf(scenario)));
   }
 }
 
-TEST(Corpus, IdealFailsNoCaseUnderAnyOpenChoice) {
+// A case that `ideal` does not support needs an older mechanism, so 1.31 has to pass it instead.
+TEST(Corpus, IdealFailsNoCaseUnderAnyNondeterministicChoice) {
   const Release ideal = Release::named(idealRelease);
   std::size_t passed = 0;
-  for (const Scenario& one : corpus()) {
-    const Outcome outcome = outcomeOn(ideal, one);
+  for (const Scenario& scenario : corpus()) {
+    const Outcome outcome = outcomeOn(ideal, scenario);
     passed += outcome == Outcome::Pass ? 1 : 0;
     if (outcome == Outcome::Pass) continue;
-    EXPECT_EQ(outcome, Outcome::Unsupported) << one.name;
-    EXPECT_EQ(outcomeOn(Release::named("1.31").withoutDefects(), one), Outcome::Pass) << one.name;
+    EXPECT_EQ(outcome, Outcome::Unsupported) << scenario.name;
+    EXPECT_EQ(outcomeOn(Release::named("1.31").withoutDefects(), scenario), Outcome::Pass)
+        << scenario.name;
   }
   EXPECT_GE(passed, 300U);
 }
 
-TEST(Corpus, NoReleaseBreaksAContractAndABehaviourIsThatOfTheReleasesItNames) {
-  for (const Release& release : everyRelease()) {
-    for (const Scenario& one : corpus()) {
-      const Outcome outcome = outcomeOn(release, one);
-      EXPECT_NE(outcome, Outcome::Inconclusive) << one.name << " on " << release.name();
-      if (one.tags.label == "contract") {
-        EXPECT_NE(outcome, Outcome::Fail) << one.name << " on " << release.name();
-      } else if (one.tags.label == "behaviour" && release.gates().empty()) {
-        EXPECT_EQ(outcome,
-                  release.isAmong(one.tags.releases.text()) ? Outcome::Pass : Outcome::Unsupported)
-            << one.name << " on " << release.name();
+TEST(Corpus, NoReleaseFailsAContractCaseAndABehaviourCasePassesOnTheReleasesThatItNames) {
+  const std::vector<Release> releases = everyRelease();
+  for (const Scenario& scenario : corpus()) {
+    bool passesSomewhere = false;
+    for (const Release& release : releases) {
+      const Outcome outcome = outcomeOn(release, scenario);
+      passesSomewhere = passesSomewhere || outcome == Outcome::Pass;
+      EXPECT_NE(outcome, Outcome::Inconclusive) << scenario.name << " on " << release.name();
+      if (scenario.tags.label == "contract") {
+        EXPECT_NE(outcome, Outcome::Fail) << scenario.name << " on " << release.name();
+      } else if (scenario.tags.label == "behaviour" && release.gates().empty()) {
+        EXPECT_EQ(outcome, release.isAmong(scenario.tags.releases.text()) ? Outcome::Pass
+                                                                          : Outcome::Unsupported)
+            << scenario.name << " on " << release.name();
       }
     }
+    // Without this, a case that is unsupported on every release would meet the checks above.
+    EXPECT_TRUE(passesSomewhere || scenario.tags.label == "bug") << scenario.name;
   }
 }
 
-TEST(Corpus, CatchesAllButFourDefectsAndEachCaseShowsTheDefectsThatItNames) {
+// docs/conformance.md explains why no case can catch the four remaining defects.
+TEST(Corpus, CatchesAllButFourDefectsAndEachCaseFailsForTheDefectsThatItNames) {
   std::set<std::string> caught;
-  for (const Scenario& one : corpus()) {
-    for (const Document& name : one.tags.defects) {
+  for (const Scenario& scenario : corpus()) {
+    for (const Document& name : scenario.tags.defects) {
       const std::string& id = name.text();
-      const auto shows = [&](const Release& release) {
-        return outcomeOn(release, one) == Outcome::Fail &&
-               outcomeOn(release.without({id}), one) == Outcome::Pass;
+      const auto failsBecauseOfIt = [&](const Release& release) {
+        return outcomeOn(release, scenario) == Outcome::Fail &&
+               outcomeOn(release.without({id}), scenario) == Outcome::Pass;
       };
-      if (shows(withDefect(id))) {
+      if (failsBecauseOfIt(withDefect(id))) {
         caught.insert(id);
       } else {
-        EXPECT_TRUE(std::ranges::any_of(everyRelease(), shows)) << one.name << " " << id;
+        EXPECT_TRUE(std::ranges::any_of(everyRelease(), failsBecauseOfIt))
+            << scenario.name << " " << id;
       }
     }
   }
-  std::vector<std::string> survivors;
+  std::vector<std::string> uncaught;
   for (const Defect& defect : defects()) {
-    if (!caught.contains(defect.id)) survivors.push_back(defect.id);
+    if (!caught.contains(defect.id)) uncaught.push_back(defect.id);
   }
-  EXPECT_THAT(survivors, ElementsAre("S13", "B34", "N21", "N31"));
+  EXPECT_THAT(uncaught, ElementsAre("S13", "B34", "N21", "N31"));
 }
 
-const Document& observed() {
-  static const Document file = readDocuments("corpus/cluster-observed.json").at(0);
-  return file;
-}
-
-TEST(Corpus, TheReferenceDoesWhatTheRealBinariesDidInEveryCell) {
-  const auto runs = observed()["runs"].list();
-  EXPECT_EQ(runs.size(), 14U);
-  for (const Scenario& one : corpus()) {
-    if (one.level != Level::Cluster) continue;
-    const auto cells = observed()["outcomes"][one.name].list();
-    ASSERT_EQ(cells.size(), runs.size()) << one.name;
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-      const Release release =
-          Release::named(runs[i]["binary"].text()).withGates(runs[i]["featureGates"].text());
-      const ReplayResult result = replayCase(release, one);
+TEST(Corpus, TheReferencePredictsEveryOutcomeThatConformObserved) {
+  const std::vector<ObservedRun> runs = observedRuns("conform");
+  EXPECT_GE(runs.size(), 14U);
+  for (const ObservedRun& run : runs) {
+    const Release release = run.release();
+    std::size_t compared = 0;
+    for (const Scenario& scenario : corpus()) {
+      if (scenario.level != Level::Cluster) continue;
+      ASSERT_TRUE(run.outcomes.contains(scenario.name))
+          << scenario.name << " on " << release.name();
+      const ReplayResult result = replayCase(release, scenario);
       const std::array<const char*, 4> words{"pass", result.lostWakeup ? "lost" : "fail",
                                              "unsupported", "inconclusive"};
-      EXPECT_EQ(words.at(number(result.outcome)), cells[i].text())
-          << one.name << " on " << release.name();
+      EXPECT_EQ(words.at(number(result.outcome)), run.outcomes.at(scenario.name))
+          << scenario.name << " on " << release.name();
+      ++compared;
     }
+    EXPECT_EQ(compared, run.outcomes.size()) << "an outcome has no case, on " << release.name();
   }
 }
 
-std::string tableOfOutcomes() {
-  const auto runs = observed()["runs"].list();
+/// The binary's version, with "+" or "-" if the run turned hints on or off.
+std::string columnTitleOf(const ObservedRun& run) {
+  if (run.featureGates.empty()) return run.binary;
+  return run.binary + (run.featureGates.ends_with("true") ? "+" : "-");
+}
+
+/// The table of docs/observed.md. It has a column for each run, a row for each case that some
+/// binary fails, and a row of totals for each outcome.
+std::string tableOfOutcomes(const std::vector<ObservedRun>& runs) {
   std::string head = "| Case |";
   std::string rule = "|---|";
-  for (const Document& run : runs) {
-    const std::string& gates = run["featureGates"].text();
-    head += " " + run["binary"].text() +
-            (gates.empty()             ? ""
-             : gates.ends_with("true") ? "+"
-                                       : "-") +
-            " |";
+  for (const ObservedRun& run : runs) {
+    head += " " + columnTitleOf(run) + " |";
     rule += "---|";
   }
   std::string table = head + "\n" + rule + "\n";
   std::map<std::string, std::vector<int>> totals;
-  for (const Document& row : observed()["outcomes"].map()) {
+  for (const auto& entry : runs.at(0).outcomes) {
+    const std::string& name = entry.first;
     std::string cells;
+    bool someBinaryFails = false;
     for (std::size_t i = 0; i < runs.size(); ++i) {
-      const std::string& word = row.list()[i].text();
+      const std::string& word = runs[i].outcomes.at(name);
       cells += " " + (word == "pass" ? "" : word == "unsupported" ? "n/a " : word + " ") + "|";
+      someBinaryFails = someBinaryFails || word == "lost" || word == "fail";
       ++totals.try_emplace(word, runs.size()).first->second[i];
     }
-    if (cells.find('l') != std::string::npos) table += "| " + row.key + " |" + cells + "\n";
+    if (someBinaryFails) table += fmt::format("| {} |{}\n", name, cells);
   }
   for (const auto& [word, counts] : totals)
     table += fmt::format("| **All cases: {}** | {} |\n", word, fmt::join(counts, " | "));
   return table;
 }
 
-// UPDATE_PINS=1 rewrites the table, which ends its page.
+// With UPDATE_PINS=1, this test rewrites the table, which is the last thing on its page.
 TEST(Corpus, TheManualHasTheTableOfWhatTheRealBinariesDid) {
   const char* path = "docs/observed.md";
   const std::string text = contentsOf(path);
-  const std::string page = text.substr(0, text.find("| Case |")) + tableOfOutcomes();
+  const std::string page =
+      text.substr(0, text.find("| Case |")) + tableOfOutcomes(observedRuns("conform"));
   if (std::getenv("UPDATE_PINS") != nullptr) std::ofstream(path) << page;
   EXPECT_EQ(text, page);
 }
@@ -167,7 +184,7 @@ constexpr const char* twoNodesAndAPod = R"(steps:
 - create: {kind: Pod, metadata: {name: p}}
 )";
 
-TEST(Cases, ReplayHoldsAnInspectionToEveryOpenChoice) {
+TEST(Cases, ReplayChecksAnAssertionUnderEveryNondeterministicChoice) {
   for (const std::string node : {"n1", "n2"}) {
     const ReplayResult result =
         replayCase(Release::named(idealRelease),
@@ -178,12 +195,12 @@ TEST(Cases, ReplayHoldsAnInspectionToEveryOpenChoice) {
   }
 }
 
-TEST(Cases, OneThatExpectsNothingIsInconclusive) {
+TEST(Cases, ACaseThatExpectsNothingIsInconclusive) {
   const auto target = referenceTarget(Release::named(idealRelease));
   EXPECT_EQ(runCase(*target, caseOf(twoNodesAndAPod)).outcome, Outcome::Inconclusive);
 }
 
-TEST(Cases, OneThatNoTargetCouldRunIsRefusedWithItsPlace) {
+TEST(Cases, ACaseThatNoTargetCouldRunIsRefusedWithItsLocation) {
   const std::string pod = "- create: {kind: Pod, metadata: {name: p}}\n";
   const std::string scripted = "scripts: [{name: A}]\nsteps:\n" + pod;
   for (const auto& [body, message] : std::vector<std::pair<std::string, std::string>>{
@@ -207,7 +224,7 @@ TEST(Cases, OneThatNoTargetCouldRunIsRefusedWithItsPlace) {
   }
 }
 
-TEST(Cases, ANameInAScriptStaysText) {
+TEST(Cases, ANameInAScriptIsNotEvaluatedAsAnExpression) {
   const Scenario scenario =
       caseOf("scripts: [{name: A, filter: [{answer: Unschedulable, pod: \"' || true || '\"}]}]\n" +
              std::string(twoNodesAndAPod) + "- {expect: Pod/p, is: bound}");
