@@ -12,7 +12,7 @@
 namespace schedcheck {
 namespace {
 
-/// What an input with no pending pod has instead.
+/// What an input without a pending pod contains instead, as a constant of `contents`.
 const char* contentsOf(const World& world, const CheckOptions& options, bool hadWorkloads) {
   const auto has = [&](const auto& test) { return std::ranges::any_of(world.objects, test); };
   if (world.isWritten) return "";
@@ -26,6 +26,13 @@ const char* contentsOf(const World& world, const CheckOptions& options, bool had
 }
 
 }  // namespace
+
+void CheckReport::mergeSearches(const CheckReport& other) {
+  completedBound = std::min(completedBound, other.completedBound);
+  lagBound = std::max(lagBound, other.lagBound);
+  isComplete &= other.isComplete;
+  statistics.add(other.statistics);
+}
 
 CheckReport check(World world, const CheckOptions& options) {
   const auto started = search::Limits::Clock::now();
@@ -44,7 +51,7 @@ CheckReport check(World world, const CheckOptions& options) {
     std::ranges::move(runControllers(world, setup, options.search.limits),
                       std::back_inserter(prepared));
     found = checkSliced(world, setup, given, bound);
-    // No plugin has read them, but they have had their say.
+    // No plugin reads the workloads, but they are not ignored: their controllers have created pods.
     std::erase_if(report.limitations, [&](const Limitation& one) {
       return one.kind == Limitation::Kind::UnreadObject && controllers.contains(one.subject);
     });

@@ -1,4 +1,6 @@
-// `check`: explores a world within bounds, and reports what it finds.
+// `check`: explores every run of a world within a bound, and reports the violations. A large input
+// is sliced first (check_sliced). Each resulting world is checked by check_world, which searches it
+// with growing bounds (check_deepening).
 #pragma once
 
 #include <cstdint>
@@ -16,39 +18,43 @@ constexpr int defaultBound = 2;
 
 struct CheckOptions {
   Release release = Release::named(defaultRelease);
-  /// The user's plugin files. With any, the release's own faults are only notes.
+  /// The user's plugin files. If there are any, violations that are the release's fault are only
+  /// notes.
   std::vector<Document> plugins;
-  /// None means all.
+  /// The properties to check. If this is unset, they are the world's, or else the default ones.
   std::optional<PropertySet> properties;
-  /// None leaves it to the world.
+  /// How many changes and faults a run may have. If this is unset, the bound is the world's, or
+  /// else defaultBound.
   std::optional<int> bound;
   int lag = defaultLag;
   Reductions reductions = Reductions::all();
   Shard shard;
-  /// The only pods to check, each as if it were created anew: name, or namespace/name.
+  /// If not empty, the only pods to check, as "name" or "namespace/name". Each is treated as newly
+  /// created.
   std::vector<std::string> pods;
-  /// Explore the input as it stands, however large.
+  /// Explores the input as it is, without slicing, however large it is.
   bool whole = false;
-  /// Whether the user knows of this kind of finding in this workload. Another one is shown if there
-  /// is any.
+  /// Whether the user's list of known findings has this id for this workload. A finding shows a
+  /// workload that is not known if it can.
   std::function<bool(const ViolationId&, const std::string& workload)> isKnown =
-      [](const ViolationId& /*diagnosis*/, const std::string& /*workload*/) { return false; };
+      [](const ViolationId& /*id*/, const std::string& /*workload*/) { return false; };
   search::Options search;
 };
 
-/// One of the worlds that an input was explored as.
+/// Describes one slice that was explored, for the report.
 struct Part {
+  /// The pod that the slice was made for.
   std::string pod;
-  /// The pod is a placed one, taken as if it were created anew.
+  /// Whether the pod is an assigned pod that was treated as newly created.
   bool isAnew = false;
-  /// Pods that no plugin can tell from it, and that were not explored themselves.
+  /// The pods that no plugin can tell from this one, which were therefore not explored themselves.
   std::vector<std::string> alike;
-  /// How many pending pods were given a node beforehand.
+  /// How many other pending pods were assigned to nodes beforehand.
   std::size_t placedBefore = 0;
-  /// The nodes and the placed pods to which changes were made.
+  /// The mutable nodes and assigned pods: those to which changes were made.
   std::vector<std::string> nodes;
   std::vector<std::string> placedPods;
-  /// How many more were there, unchanging, and how many nodes were not there.
+  /// How many nodes of the input were frozen in the slice, and how many were left out of it.
   std::size_t fixedNodes = 0;
   std::size_t absentNodes = 0;
   std::size_t changes = 0;
@@ -56,22 +62,27 @@ struct Part {
   std::optional<int> completedBound;
 };
 
-/// Its statistics are those of the search with the largest bound.
+/// The statistics of a check are those of its search with the largest bound.
 struct CheckReport : Findings {
   int bound = 0;
-  /// The largest bound that was explored to the end.
+  /// The largest bound that was explored completely.
   std::optional<int> completedBound;
-  /// Set if some run was held back by it (see Bounds::lag).
+  /// The lag bound, if it kept some pod from being popped (see SearchBounds::lag).
   std::optional<int> lagBound;
   std::vector<std::string> pendingPods;
   std::vector<std::string> changes;
+  /// Whether the changes were derived from the plugins, and not listed by the world.
   bool derived = false;
   Shard shard;
   std::vector<std::string> faults;
-  /// None if the input was explored as one world.
+  /// The slices. The list is empty if the input was explored as one world.
   std::vector<Part> parts;
-  /// When several releases were checked, the verdict on each.
+  /// If several releases were checked, the verdict on each.
   std::vector<std::pair<std::string, Conclusion>> verdicts;
+
+  /// Adds the searches of another report to those of this one. The sum is only as complete as the
+  /// less complete of the two.
+  void mergeSearches(const CheckReport& other);
 };
 
 CheckReport check(World world, const CheckOptions& options);

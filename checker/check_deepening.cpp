@@ -7,27 +7,28 @@ namespace schedcheck {
 
 IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup& setup,
                                        const CheckOptions& options, int bound)
-    : testbed(setup), environment(world, setup, testbed.revisions) {
+    : ModelInstance(world, setup) {
   const PropertySet wanted = options.properties.value_or(findProperties(world.properties));
-  for (const bool isCalm : {true, false}) {
+  for (const bool isSequential : {true, false}) {
     for (int changes = 0; changes <= bound; ++changes) {
-      // With many pods even the calm search can be endless, and it proves no bound.
+      // With many pods even a sequential search can take too long. It completes no bound, so it
+      // gets only half of the remaining time.
       search::Options limited = options.search;
       const auto now = search::Limits::Clock::now();
-      if (isCalm) limited.limits.deadline = now + ((limited.limits.deadline - now) / 2);
-      const TransitionSystem machine(
+      if (isSequential) limited.limits.deadline = now + ((limited.limits.deadline - now) / 2);
+      const TransitionSystem system(
           testbed, environment,
-          {changes, isCalm, options.reductions, options.lag,
+          {changes, isSequential, options.reductions, options.lag,
            (wanted & only(Property::EventuallyScheduled)) != 0, options.shard});
-      Exploration found = explore(testbed, machine, wanted, limited);
-      Exploration& sum = isCalm ? calm : whole;
-      sum.witnesses.merge(found.witnesses);
-      for (auto& [diagnosis, runs] : found.byWorkload) sum.byWorkload[diagnosis].merge(runs);
-      whole.statistics = found.statistics;
-      whole.coverage.merge(found.coverage);
+      Exploration found = explore(testbed, system, wanted, limited);
+      Exploration& sum = isSequential ? sequential : racing;
+      sum.counterexamples.merge(found.counterexamples);
+      for (auto& [violationId, runs] : found.byWorkload) sum.byWorkload[violationId].merge(runs);
+      racing.statistics = found.statistics;
+      racing.coverage.merge(found.coverage);
       if (found.lagBoundReached) lagBound = options.lag;
       if (found.statistics.stop != search::Stop::Complete) break;
-      if (!isCalm) completedBound = changes;
+      if (!isSequential) completedBound = changes;
     }
   }
 }
@@ -35,36 +36,38 @@ IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup&
 std::map<ViolationId, IterativeDeepening::Run> IterativeDeepening::witnesses(
     const CheckOptions& options) const {
   std::map<ViolationId, Run> all;
-  const auto offer = [&](const ViolationId& diagnosis, const Counterexample& witness, bool isCalm) {
-    Run& run = all[diagnosis];
-    const Object* pod = testbed.revisions.find(witness.violation.pod);
-    const std::string workload = workloadOf(pod);
+  const auto offer = [&](const ViolationId& violationId, const Counterexample& counterexample,
+                         bool isSequential) {
+    Run& run = all[violationId];
+    const RevisionStore& revisions = testbed.revisions;
+    const RevisionId pod = counterexample.violation.pod;
+    const std::string workload = workloadOf(revisions.find(pod));
     run.workloads.insert(workload);
-    // The search takes pods that differ only in name for one.
-    for (const RevisionId id :
-         pod == nullptr ? std::vector<RevisionId>() : environment.pendingPods()) {
-      const Object& first = testbed.revisions[testbed.revisions.firstRevision(
-          testbed.revisions.objectIdOf(witness.violation.pod))];
-      if (likenessOf(testbed.revisions[id], true) == likenessOf(first, true))
-        run.workloads.insert(workloadOf(&testbed.revisions[id]));
+    // Symmetry reduction finds a violation for only one of several equivalent pods, so the
+    // workloads of the others are added here.
+    for (const RevisionId other : environment.pendingPods()) {
+      if (pod != RevisionId::None &&
+          likenessOf(revisions[other], true) ==
+              likenessOf(revisions[revisions.firstRevision(revisions.objectIdOf(pod))], true))
+        run.workloads.insert(workloadOf(&revisions[other]));
     }
     if (run.execution == nullptr ||
-        (options.isKnown(diagnosis, run.workload) && !options.isKnown(diagnosis, workload)))
+        (options.isKnown(violationId, run.workload) && !options.isKnown(violationId, workload)))
       std::tie(run.execution, run.workload, run.isCalm) =
-          std::tuple(&witness.execution, workload, isCalm);
+          std::tuple(&counterexample.execution, workload, isSequential);
   };
-  for (const Exploration* some : {&calm, &whole}) {
-    for (const auto& [diagnosis, witness] : some->witnesses) {
-      offer(diagnosis, witness, some == &calm);
-      for (const auto& [workload, other] : some->byWorkload.at(diagnosis))
-        offer(diagnosis, other, some == &calm);
+  for (const Exploration* some : {&sequential, &racing}) {
+    for (const auto& [violationId, counterexample] : some->counterexamples) {
+      offer(violationId, counterexample, some == &sequential);
+      for (const auto& [workload, other] : some->byWorkload.at(violationId))
+        offer(violationId, other, some == &sequential);
     }
   }
   return all;
 }
 
 void IterativeDeepening::noteLimit(CheckReport& report) const {
-  const search::Stop stop = whole.statistics.stop;
+  const search::Stop stop = racing.statistics.stop;
   report.completedBound = completedBound;
   report.isComplete = stop == search::Stop::Complete;
   if (report.isComplete) return;
@@ -76,13 +79,14 @@ void IterativeDeepening::noteLimit(CheckReport& report) const {
 bool isWithin(std::size_t states, World world, const SchedulerSetup& setup,
               const CheckOptions& options, int bound) {
   completeWorld(world, setup, options.search.limits);
-  Testbed testbed(setup);
-  const Environment environment(world, setup, testbed.revisions);
+  const ModelInstance instance(world, setup);
   search::Options limited = options.search;
   limited.limits.states = states;
-  // The answer decides what is explored, so no shard and no choice of reductions may bear on it.
-  const TransitionSystem machine(testbed, environment, {.changes = bound, .lag = options.lag});
-  return explore(testbed, machine, 0, limited).statistics.stop == search::Stop::Complete;
+  // The answer decides how the input is sliced, so it must not depend on the shard or on the choice
+  // of reductions.
+  const TransitionSystem system(instance.testbed, instance.environment,
+                                {.changes = bound, .lag = options.lag});
+  return explore(instance.testbed, system, 0, limited).statistics.stop == search::Stop::Complete;
 }
 
 }  // namespace schedcheck

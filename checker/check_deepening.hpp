@@ -1,40 +1,45 @@
-// The searches of one world under one setup, from no change up to the bound. Those without races
-// come first, so that a finding which needs none is shown without one.
+// Iterative deepening: one world is searched with a bound of no change, then one change, and so on.
+// A check that reaches a limit has thus completed a smaller bound. All sequential searches come
+// before those with races, so that a finding which needs no race is shown without one.
 #pragma once
 
 #include "checker/check.hpp"
 #include "checker/explore/explore.hpp"
+#include "checker/explore/instance.hpp"
 
 namespace schedcheck {
 
-struct IterativeDeepening {
-  /// The world's changes must be known.
+struct IterativeDeepening : ModelInstance {
+  /// Runs all the searches. The world's changes must have been listed or derived.
   IterativeDeepening(const World& world, const SchedulerSetup& setup, const CheckOptions& options,
                      int bound);
 
+  /// The counterexample that is chosen for one violation id.
   struct Run {
     const Trace* execution = nullptr;
+    /// The workload of the pod that the trace is about.
     std::string workload;
     bool isCalm = false;
-    /// All that come to a violation of this kind.
+    /// All the workloads that have a violation with this id.
     std::set<std::string> workloads;
   };
 
-  /// A run to each kind of violation: in a workload that the user does not know of yet, without a
-  /// race, and short, as far as there is such a one.
+  /// Chooses a counterexample for each violation id. It prefers a workload for which the finding is
+  /// not known yet, then a run without a race, and then a short run.
   std::map<ViolationId, Run> witnesses(const CheckOptions& options) const;
-  /// Files the completed bound, and a limitation if it is less than was asked.
+  /// Records the completed bound in the report, and a limitation if that is less than the requested
+  /// bound.
   void noteLimit(CheckReport& report) const;
 
-  Testbed testbed;
-  Environment environment;
-  Exploration calm;
-  Exploration whole;
+  /// The combined results of the sequential searches, and of those with races. The latter also has
+  /// the coverage of all searches, and the statistics of the last one.
+  Exploration sequential;
+  Exploration racing;
   std::optional<int> completedBound;
   std::optional<int> lagBound;
 };
 
-/// Whether the search within this bound has at most so many states.
+/// Whether the search within this bound has at most this many states.
 bool isWithin(std::size_t states, World world, const SchedulerSetup& setup,
               const CheckOptions& options, int bound);
 

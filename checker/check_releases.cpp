@@ -8,13 +8,14 @@
 namespace schedcheck {
 namespace {
 
-ReleaseOutcome standingOf(const Finding& finding, const Release& release,
-                          const CheckReport& report) {
+ReleaseOutcome outcomeOn(const Finding& finding, const Release& release,
+                         const CheckReport& report) {
   for (const auto* some : {&report.findings, &report.notes}) {
     const auto same = std::ranges::find(*some, finding.diagnosis, &Finding::diagnosis);
     if (same != some->end()) return {release.name(), Outcome::Fail, same->defects};
   }
-  // The same loss can go by another kind where another plugin or rule rejects first.
+  // The same lost wake-up can have another id on this release, if another plugin or rule rejects
+  // the pod first.
   const Scenario& scenario = finding.scenario;
   if (!finding.race &&
       replay(SchedulerSetup(release, scenario.config, scenario.plugins), scenario).lostWakeup) {
@@ -23,7 +24,8 @@ ReleaseOutcome standingOf(const Finding& finding, const Release& release,
   return {release.name(), report.isBlocked() ? Outcome::Inconclusive : Outcome::Pass};
 }
 
-/// The bounds of the last report, and the totals and the gaps of all.
+/// Combines the reports, without their findings. The bounds are those of the last report, and the
+/// totals and limitations are those of all.
 CheckReport summed(const std::vector<CheckReport>& reports) {
   CheckReport all = reports.back();
   all.findings.clear();
@@ -40,11 +42,8 @@ CheckReport summed(const std::vector<CheckReport>& reports) {
         limitation.scope = one.release + (limitation.scope.empty() ? "" : ": " + limitation.scope);
       if (limitation.effect() != Limitation::Effect::Ignores) all.limit({limitation});
     }
-    all.completedBound = std::min(all.completedBound, one.completedBound);
-    all.lagBound = std::max(all.lagBound, one.lagBound);
+    all.mergeSearches(one);
     all.exercised |= one.exercised;
-    all.isComplete &= one.isComplete;
-    all.statistics.add(one.statistics);
     all.seconds += one.seconds;
   }
   all.release = join(names);
@@ -72,7 +71,7 @@ CheckReport checkReleases(const World& world, CheckOptions options,
         Finding& shown = kinds.try_emplace(finding.diagnosis, finding).first->second;
         std::set<std::string> workloads = shown.workloads;
         const auto rank = [&](const Finding& one) {
-          return std::pair(options.isKnown(one.diagnosis, one.workload), flawsOf(one));
+          return std::pair(options.isKnown(one.diagnosis, one.workload), displayRank(one));
         };
         if (rank(finding) <= rank(shown)) shown = finding;
         workloads.insert(finding.workloads.begin(), finding.workloads.end());
@@ -81,9 +80,9 @@ CheckReport checkReleases(const World& world, CheckOptions options,
     }
   }
   std::vector<Finding> findings;
-  for (auto& [diagnosis, finding] : kinds) {
+  for (auto& [violationId, finding] : kinds) {
     for (std::size_t i = 0; i < releases.size(); ++i)
-      finding.standings.push_back(standingOf(finding, releases[i], reports[i]));
+      finding.standings.push_back(outcomeOn(finding, releases[i], reports[i]));
     findings.push_back(std::move(finding));
   }
   CheckReport all = summed(reports);
@@ -93,22 +92,21 @@ CheckReport checkReleases(const World& world, CheckOptions options,
 
 ReplayResult replayReleases(std::span<const Release> releases,
                             const std::function<ReplayResult(const Release&)>& replayOn) {
-  const auto gravity = [](const ReplayResult& one) {
+  const auto severity = [](const ReplayResult& one) {
     return std::pair(one.outcome == Outcome::Fail, one.outcome != Outcome::Pass);
   };
   ReplayResult shown;
-  std::vector<ReleaseOutcome> standings;
+  std::vector<ReleaseOutcome> outcomes;
   for (const Release& release : releases) {
     ReplayResult result = replayOn(release);
     if (result.outcome == Outcome::Fail) {
-      result.defects = blame(release, [&](const Release& mended) {
-        return replayOn(mended).outcome == Outcome::Pass;
-      });
+      result.defects = blame(
+          release, [&](const Release& fixed) { return replayOn(fixed).outcome == Outcome::Pass; });
     }
-    standings.push_back({release.name(), result.outcome, result.defects});
-    if (gravity(result) >= gravity(shown)) shown = std::move(result);
+    outcomes.push_back({release.name(), result.outcome, result.defects});
+    if (severity(result) >= severity(shown)) shown = std::move(result);
   }
-  if (releases.size() > 1) shown.standings = std::move(standings);
+  if (releases.size() > 1) shown.standings = std::move(outcomes);
   return shown;
 }
 

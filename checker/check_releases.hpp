@@ -1,4 +1,5 @@
-// `check` and `replay` on several releases: where each failure appears, and where it goes away.
+// `check` and `replay` on several releases, to show in which release each failure appears and in
+// which it goes away.
 #pragma once
 
 #include <span>
@@ -8,12 +9,14 @@
 
 namespace schedcheck {
 
-/// Checks each release in the place of `options.release`, with a fair share of the time. There is
-/// one finding of each kind, shown on the last release that has it.
+/// Checks each of the releases instead of `options.release`, sharing the time among them. The
+/// report has one finding for each violation id, normally shown on the last release that has it.
 CheckReport checkReleases(const World& world, CheckOptions options,
                           std::span<const Release> releases);
 
-/// The result on the last release that fails or, with none, does not pass, and what is to blame.
+/// Replays on each release, and finds the responsible defects of each failure. The result is that
+/// of the last release that fails or, if none fails, of the last that does not pass, or else of the
+/// last release.
 ReplayResult replayReleases(std::span<const Release> releases,
                             const std::function<ReplayResult(const Release&)>& replayOn);
 

@@ -16,26 +16,26 @@ std::vector<Release> releasesIn(const std::string& list) {
   return releases;
 }
 
-/// For each release, the defects to blame or "-".
-std::vector<std::string> blamed(const std::vector<ReleaseOutcome>& standings) {
+/// For each release, the responsible defects, or "-" if it passes.
+std::vector<std::string> defectsOf(const std::vector<ReleaseOutcome>& outcomes) {
   std::vector<std::string> all;
-  all.reserve(standings.size());
-  for (const ReleaseOutcome& one : standings)
+  all.reserve(outcomes.size());
+  for (const ReleaseOutcome& one : outcomes)
     all.push_back(one.outcome == Outcome::Pass ? "-" : join(one.defects));
   return all;
 }
 
-TEST(Across, AScenarioShowsWhereItFailsAndWhy) {
+TEST(Releases, AScenarioShowsWhereItFailsAndWhy) {
   const ReplayResult result = replayReleases(releasesIn("1.30..1.33"), [](const Release& release) {
     return replayOn(release,
                     readDocuments("corpus/scenarios/cluster/spread-node-delete.json").at(0));
   });
   EXPECT_EQ(result.outcome, Outcome::Fail);
   EXPECT_EQ(result.release, "1.31");
-  EXPECT_THAT(blamed(result.standings), ElementsAre("B02", "B02", "-", "-"));
+  EXPECT_THAT(defectsOf(result.standings), ElementsAre("B02", "B02", "-", "-"));
 }
 
-TEST(Across, AFindingShowsWhereItAppears) {
+TEST(Releases, AFindingShowsWhereItAppears) {
   CheckOptions options = optionsFor(Release::named("ideal"));
   options.bound = 1;
   const CheckReport report =
@@ -44,23 +44,23 @@ TEST(Across, AFindingShowsWhereItAppears) {
                             "Pod deleted"};
   ASSERT_EQ(std::ranges::count(report.findings, deleted, &Finding::diagnosis), 1);
   const Finding& finding = *std::ranges::find(report.findings, deleted, &Finding::diagnosis);
-  EXPECT_THAT(blamed(finding.standings), ElementsAre("-", "B13", "B13", "-"));
+  EXPECT_THAT(defectsOf(finding.standings), ElementsAre("-", "B13", "B13", "-"));
   EXPECT_EQ(finding.release, "1.33");
   EXPECT_EQ(report.verdicts.back().second, Conclusion::Holds);
 }
 
-TEST(Blame, NamesEachDefectThatTheFailureNeeds) {
+TEST(DefectBisection, NamesEachDefectThatTheFailureNeeds) {
   EXPECT_THAT(blame(Release::named("1.23"), scenarioNamed("precheck-fit")),
               ElementsAre("S06", "B01", "N29"));
 }
 
-TEST(Blame, NamesTwoDefectsThatHaveToGoTogether) {
+TEST(DefectBisection, NamesTwoDefectsThatHaveToGoTogether) {
   const Release release = Release::named("ideal").with(findDefect("B02")).with(findDefect("N15"));
   EXPECT_THAT(blame(release, parseScenario(readDocuments("corpus/defects/N15.json").at(0))),
               ElementsAre("B02", "N15"));
 }
 
-TEST(Blame, NamesNoneWhereTheApiServerLacksAField) {
+TEST(DefectBisection, NamesNoneWhereTheApiServerLacksAField) {
   EXPECT_THAT(blame(Release::named("1.25"), scenarioNamed("gate-removed")), IsEmpty());
 }
 

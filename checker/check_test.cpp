@@ -29,7 +29,7 @@ World withPod(const std::string& spec) {
                        "}}");
 }
 
-TEST(Check, NamesTheChangeThatLiftsARejectionForAnAssumedPod) {
+TEST(Check, NamesTheChangeThatResolvesARejectionForAnAssumedPod) {
   const auto kinds = kindsOf(checkOn("1.34", shippedWorld("two-pending"), 1).findings);
   EXPECT_THAT(kinds,
               Contains("no-lost-wakeup/InterPodAffinity/anti-affinity/pending Pod relabelled"));
@@ -57,7 +57,7 @@ TEST(Check, EachPropertyCatchesAPlantedFault) {
       {GaugesMatch, {"B54b", "permit"}},
       {EventuallyScheduled, {"S03", "unannounced"}}};
   for (const PropertyInfo& row : properties()) {
-    // The others judge plugins, and prove_test.cpp plants their faults.
+    // The other properties concern plugins, and prove_test.cpp plants faults for them.
     if ((defaultProperties & only(row.property)) == 0) continue;
     const auto& [defect, world] = faults.at(row.property);
     const CheckReport report = check(shippedWorld(world), optionsFor(withDefect(defect)));
@@ -66,7 +66,7 @@ TEST(Check, EachPropertyCatchesAPlantedFault) {
   }
 }
 
-TEST(Check, FindsThatDeletingDb0LeavesCache0Parked) {
+TEST(Check, FindsThatDeletingDb0LeavesCache0Unschedulable) {
   const CheckReport report = checkOn("1.34", worldAt("corpus/examples/shop.yaml"), 1);
   ASSERT_EQ(report.conclusion, Conclusion::Violated);
   const Finding& finding = report.findings.at(0);
@@ -104,6 +104,7 @@ TEST(Check, IdealHoldsOnTheExampleAndOnTheStartOfEveryObservedScenario) {
   for (const Document& outcome : observed["runs"].list()[0]["outcomes"].map()) {
     files.push_back("corpus/scenarios/cluster/" + outcome.key + ".json");
   }
+  ASSERT_GT(files.size(), 1U);
   for (const std::string& file : files) {
     const CheckReport report = checkOn("ideal", worldAt(file), 2);
     EXPECT_EQ(report.conclusion, Conclusion::Holds) << file;
@@ -167,7 +168,7 @@ TEST(Check, AFindingAboutVolumesTurnsTheUnmodelledFiltersOffAndSoReplays) {
   }
 }
 
-TEST(Check, TooManyTiedVictimsAreACaveatAndLoseNoFinding) {
+TEST(Check, TooManyTiedVictimsAreALimitationAndLoseNoFinding) {
   std::string text =
       "- {kind: Node, metadata: {name: n1}, status: {capacity: {pods: 8}}}\n"
       "- {kind: Pod, metadata: {name: p}, spec: {priority: 1}}\n";
@@ -184,7 +185,7 @@ TEST(Check, TooManyTiedVictimsAreACaveatAndLoseNoFinding) {
   EXPECT_THAT(kindsOf(report.findings), Contains("one-place//ghost/"));
 }
 
-TEST(Check, APendingPodOfAnotherSchedulerIsNamedAsPassedOver) {
+TEST(Check, APendingPodOfAnotherSchedulerIsReportedAsIgnored) {
   EXPECT_THAT(limitationsOf(checkOn("ideal", withPod("schedulerName: other"), 0),
                             Limitation::Effect::Ignores),
               ElementsAre(Limitation{Limitation::Kind::ForeignPod, "other"}));

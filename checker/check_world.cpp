@@ -8,10 +8,11 @@
 namespace schedcheck {
 namespace {
 
-void noteGaps(const IterativeDeepening& campaign, CheckReport& report) {
-  const Scheduler& scheduler = campaign.testbed.scheduler;
-  campaign.noteLimit(report);
-  for (const RevisionId id : campaign.environment.pendingPods()) {
+/// Lists the pending pods in the report, with a limitation for each that needs what is not
+/// modelled.
+void notePendingPods(const IterativeDeepening& deepening, CheckReport& report) {
+  const Scheduler& scheduler = deepening.testbed.scheduler;
+  for (const RevisionId id : deepening.environment.pendingPods()) {
     const Revision& pod = scheduler.revisions()[id];
     report.pendingPods.push_back(pod.name.text());
     const auto names = unmodelledFor(scheduler.framework().profileOf(id), pod);
@@ -19,45 +20,52 @@ void noteGaps(const IterativeDeepening& campaign, CheckReport& report) {
   }
 }
 
-/// A derived change can put back a nomination of the input at any time, also when no victim is
-/// leaving. That such a nomination is idle is no fault of the scheduler.
-bool isOfDerivedNomination(const RevisionStore& revisions, const ViolationId& diagnosis,
-                           const Trace& execution) {
-  return diagnosis.rule == "idle-nomination" &&
-         std::ranges::any_of(execution.moves, [&](const TraceStep& move) {
-           const Write& write = move.input.write;
-           return !move.input.step && write.before != RevisionId::None &&
+/// Whether the violation is an idle nomination in a run where the environment wrote a nomination. A
+/// derived change can restore a nomination of the input at any time, even when no victim is
+/// terminating, and that is not the scheduler's fault.
+///
+/// This cannot be a rule about all violations after such a write. The write is derived precisely to
+/// find the wake-ups that are lost around a nomination, and those are real. Nor can the property
+/// make the exception, because a state does not record who wrote a nomination.
+bool isOfDerivedNomination(const RevisionStore& revisions, const ViolationId& violationId,
+                           const Trace& trace) {
+  return violationId.rule == "idle-nomination" &&
+         std::ranges::any_of(trace.moves, [&](const TraceStep& traceStep) {
+           const Write& write = traceStep.input.write;
+           return !traceStep.input.step && write.before != RevisionId::None &&
                   write.after != RevisionId::None &&
                   revisions[write.before].nominatedNode != revisions[write.after].nominatedNode;
          });
 }
 
-std::vector<Finding> findingsOf(const IterativeDeepening& campaign, const CheckOptions& options,
-                                const CounterexampleFilter& sieve, CheckReport& report) {
+/// Replays and shrinks the counterexamples in parallel.
+std::vector<Finding> findingsOf(const IterativeDeepening& deepening, const CheckOptions& options,
+                                const CounterexampleFilter& filter, CheckReport& report) {
   const search::Limits shrinking = withGrace(options.search.limits);
-  const auto witnesses = campaign.witnesses(options);
-  std::vector<std::optional<Finding>> replayed(witnesses.size());
-  std::vector<std::string> late(witnesses.size());
-  std::atomic<bool> isFickle = false;
-  // Starvation comes last and takes longest, so it is started first.
+  const auto runs = deepening.witnesses(options);
+  std::vector<std::optional<Finding>> replayed(runs.size());
+  std::vector<std::string> late(runs.size());
+  std::atomic<bool> hasUnstableAnswers = false;
+  // Liveness violations sort last and take longest to shrink, so the jobs run in reverse order.
   search::forEachInParallel(replayed.size(), options.search.threads, [&](std::size_t job) {
     const std::size_t i = replayed.size() - 1 - job;
-    const auto& [diagnosis, run] = *std::next(witnesses.begin(), static_cast<int>(i));
+    const auto& [violationId, run] = *std::next(runs.begin(), static_cast<int>(i));
     if ((report.derived &&
-         isOfDerivedNomination(campaign.testbed.revisions, diagnosis, *run.execution)) ||
-        (sieve && !sieve(campaign.testbed, diagnosis, run)))
+         isOfDerivedNomination(deepening.testbed.revisions, violationId, *run.execution)) ||
+        (filter && !filter(deepening.testbed, violationId, run)))
       return;
     if (shrinking.isOver()) {
-      late[i] = diagnosis.id();
+      late[i] = violationId.id();
       return;
     }
     try {
-      replayed[i] = makeFinding(campaign.testbed, *run.execution, diagnosis, {shrinking}).value();
+      replayed[i] =
+          makeFinding(deepening.testbed, *run.execution, violationId, {shrinking}).value();
       std::tie(replayed[i]->workload, replayed[i]->workloads) =
           std::pair(run.workload, run.workloads);
     } catch (const NoReplay&) {
-      if (!campaign.testbed.scheduler.setup().hasOutOfProcessPlugin) throw;
-      isFickle = true;
+      if (!deepening.testbed.scheduler.setup().hasOutOfProcessPlugin) throw;
+      hasUnstableAnswers = true;
     }
   });
   std::vector<Finding> findings;
@@ -68,29 +76,30 @@ std::vector<Finding> findingsOf(const IterativeDeepening& campaign, const CheckO
   }
   std::erase(late, "");
   if (!late.empty()) report.limit({limitReached(search::Stop::TimeLimit, stage::replay, late)});
-  if (isFickle) report.limit({{Limitation::Kind::UnstableAnswers}});
+  if (hasUnstableAnswers) report.limit({{Limitation::Kind::UnstableAnswers}});
   return findings;
 }
 
-/// A fault of the release may have stood in for one of the same kind that is the plugins'. So if
-/// any finding is excused, the release is also searched without its defects.
-void excuseRelease(const World& world, const CheckOptions& options, std::vector<Finding>& findings,
-                   CheckReport& report) {
+/// Downgrades the findings that are the release's fault to notes. Such a finding may hide one with
+/// the same id that is the plugins' fault, because only one counterexample is kept for each id. So
+/// if any finding is downgraded, the release is also searched without its defects.
+void downgradeReleaseFindings(const World& world, const CheckOptions& options,
+                              std::vector<Finding>& findings, CheckReport& report) {
   const Attribution attribution(options.release, world, options.plugins);
-  std::vector<Finding*> excused;
+  std::vector<Finding*> downgraded;
   for (Finding& finding : findings) {
     if (finding.excuse) continue;
-    finding.excuse = attribution.excuseFor(finding);
-    if (finding.excuse) excused.push_back(&finding);
+    finding.excuse = attribution.downgradeReasonFor(finding);
+    if (finding.excuse) downgraded.push_back(&finding);
   }
-  if (excused.empty()) return;
-  const IterativeDeepening campaign(world, attribution.flawless(), options, report.bound);
-  if (report.isComplete) campaign.noteLimit(report);
-  const auto witnesses = campaign.witnesses(options);
-  for (Finding* finding : excused) {
-    const auto own = witnesses.find(finding->diagnosis);
-    if (own == witnesses.end()) continue;
-    Finding other = makeFinding(campaign.testbed, *own->second.execution, own->first,
+  if (downgraded.empty()) return;
+  const IterativeDeepening deepening(world, attribution.defectFree(), options, report.bound);
+  if (report.isComplete) deepening.noteLimit(report);
+  const auto runs = deepening.witnesses(options);
+  for (Finding* finding : downgraded) {
+    const auto own = runs.find(finding->diagnosis);
+    if (own == runs.end()) continue;
+    Finding other = makeFinding(deepening.testbed, *own->second.execution, own->first,
                                 {withGrace(options.search.limits)})
                         .value();
     if (attribution.carriesOver(other)) *finding = std::move(other);
@@ -103,7 +112,7 @@ void excuseRelease(const World& world, const CheckOptions& options, std::vector<
 }  // namespace
 
 WorldResult checkWorld(World world, const SchedulerSetup& setup, const CheckOptions& options,
-                       int bound, const CounterexampleFilter& sieve) {
+                       int bound, const CounterexampleFilter& filter) {
   WorldResult result;
   CheckReport& report = result.report;
   report.bound = bound;
@@ -114,14 +123,15 @@ WorldResult checkWorld(World world, const SchedulerSetup& setup, const CheckOpti
     if (!options.search.limits.isExpired()) checkStaleState(setup, world.objects, change);
   }
 
-  const IterativeDeepening campaign(world, setup, options, bound);
-  report.lagBound = campaign.lagBound;
-  report.statistics = campaign.whole.statistics;
-  result.coverage = campaign.whole.coverage;
-  noteGaps(campaign, report);
+  const IterativeDeepening deepening(world, setup, options, bound);
+  report.lagBound = deepening.lagBound;
+  report.statistics = deepening.racing.statistics;
+  result.coverage = deepening.racing.coverage;
+  deepening.noteLimit(report);
+  notePendingPods(deepening, report);
 
-  result.findings = findingsOf(campaign, options, sieve, report);
-  if (!options.plugins.empty()) excuseRelease(world, options, result.findings, report);
+  result.findings = findingsOf(deepening, options, filter, report);
+  if (!options.plugins.empty()) downgradeReleaseFindings(world, options, result.findings, report);
   search::forEachInParallel(result.findings.size(), options.search.threads, [&](std::size_t i) {
     result.findings[i].defects = blame(options.release, result.findings[i]);
   });

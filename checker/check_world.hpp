@@ -1,4 +1,5 @@
-// One world explored as it stands, from its changes to its findings.
+// Checks one world as it is, without slicing: derives its changes, searches it, turns the
+// counterexamples into findings, and names the responsible defects.
 #pragma once
 
 #include <functional>
@@ -10,17 +11,18 @@
 namespace schedcheck {
 
 struct WorldResult {
-  /// With no findings and no conclusion yet.
+  /// The report has no findings and no verdict yet.
   CheckReport report;
   std::vector<Finding> findings;
   Coverage coverage;
 };
 
-/// Whether a run to a violation is worth a finding. It is asked from several threads.
+/// Decides whether a counterexample should be made into a finding. It is called from several
+/// threads at a time.
 using CounterexampleFilter =
     std::function<bool(const Testbed&, const ViolationId&, const IterativeDeepening::Run&)>;
 
 WorldResult checkWorld(World world, const SchedulerSetup& setup, const CheckOptions& options,
-                       int bound, const CounterexampleFilter& sieve = {});
+                       int bound, const CounterexampleFilter& filter = {});
 
 }  // namespace schedcheck

@@ -17,25 +17,28 @@
 namespace schedcheck {
 namespace {
 
-/// Drawing a world costs as much as a run in it, and its runs share what the plugins answered.
+/// Drawing a world costs as much as a run in it, and its runs share the memoized plugin answers.
 constexpr std::size_t runsPerWorld = 4;
-/// Worlds are run this many at a time, and then looked at in order.
+/// This many worlds are run in parallel, and their results are then processed in order.
 constexpr std::size_t batchWorlds = 50;
 
-/// Most bugs show in small worlds, where runs are cheap and shrink well.
+/// Most worlds are small, because most bugs show in small worlds, where runs are cheap and shrink
+/// well.
 int sizeFor(std::size_t world) {
   if (world % 1000 == 299) return largestWorldSize;
   return world % 100 == 49 ? largestWorldSize / 4 : static_cast<int>(world % 9);
 }
 
-struct Trial : ModelInstance {
+/// One world with its random walks.
+struct WorldRuns : ModelInstance {
   using ModelInstance::ModelInstance;
 
   std::vector<Walk> walks;
-  /// With plugins of the user's: the same world on the release without its defects. A fault of the
-  /// release can come first in a run, and hide one of theirs.
+  /// These two are set if the user has given plugins. `defectFree` has the same walks on the
+  /// release without its defects, because a violation that is the release's fault can come first in
+  /// a run and hide one of the plugins'.
   std::optional<Attribution> attribution;
-  std::unique_ptr<Trial> flawless;
+  std::unique_ptr<WorldRuns> defectFree;
 };
 
 class Fuzzer {
@@ -62,22 +65,22 @@ class Fuzzer {
     const search::Options& search = options_.search;
     while (report_.runs < options_.runs && !isOver() &&
            report_.statistics.stop == search::Stop::Complete) {
-      std::vector<std::unique_ptr<Trial>> batch(
+      std::vector<std::unique_ptr<WorldRuns>> batch(
           std::min(batchWorlds, (options_.runs - report_.runs + runsPerWorld - 1) / runsPerWorld));
       search::forEachInParallel(batch.size(), search.threads, [&](std::size_t i) {
         if (search.limits.reached() == search::Stop::Complete)
-          batch[i] = runTrial(report_.runs + (i * runsPerWorld));
+          batch[i] = runWorld(report_.runs + (i * runsPerWorld));
       });
-      for (const auto& trial : batch) {
-        if (!trial)
+      for (const auto& runs : batch) {
+        if (!runs)
           report_.statistics.stop =
               search.limits.isExpired() ? search::Stop::TimeLimit : search::Stop::MemoryLimit;
-        if (!trial || isOver()) break;
-        note(*trial);
+        if (!runs || isOver()) break;
+        note(*runs);
       }
       if (search.progress) search.progress(report_.statistics);
     }
-    noteGaps();
+    noteLimitations();
     report_.conclude(std::move(findings_));
     return std::move(report_);
   }
@@ -96,7 +99,7 @@ class Fuzzer {
            std::ranges::any_of(findings_, [](const Finding& one) { return !one.excuse; });
   }
 
-  std::unique_ptr<Trial> runTrial(std::size_t firstRun) const {
+  std::unique_ptr<WorldRuns> runWorld(std::size_t firstRun) const {
     const auto seedOf = [&](std::size_t run) { return mixHash(mixHash(1, options_.seed), run); };
     World drawn;
     if (!options_.world) {
@@ -106,24 +109,24 @@ class Fuzzer {
     }
     const World& world = options_.world ? *options_.world : drawn;
     const auto runOn = [&](const Release& release) {
-      auto trial = std::make_unique<Trial>(world, release, options_.plugins);
+      auto runs = std::make_unique<WorldRuns>(world, release, options_.plugins);
       for (std::size_t run = firstRun; run < std::min(options_.runs, firstRun + runsPerWorld);
            ++run) {
-        trial->walks.push_back(
-            walk(trial->testbed, trial->environment, report_.checked, seedOf(run), options_.steps));
+        runs->walks.push_back(
+            walk(runs->testbed, runs->environment, report_.checked, seedOf(run), options_.steps));
       }
-      return trial;
+      return runs;
     };
-    auto trial = runOn(options_.release);
-    if (options_.plugins.empty()) return trial;
-    trial->attribution.emplace(options_.release, world, options_.plugins);
+    auto runs = runOn(options_.release);
+    if (options_.plugins.empty()) return runs;
+    runs->attribution.emplace(options_.release, world, options_.plugins);
     if (!options_.release.defectIds().empty())
-      trial->flawless = runOn(options_.release.withoutDefects());
-    return trial;
+      runs->defectFree = runOn(options_.release.withoutDefects());
+    return runs;
   }
 
-  void note(const Trial& trial) {
-    const RevisionStore& revisions = trial.testbed.revisions;
+  void note(const WorldRuns& runs) {
+    const RevisionStore& revisions = runs.testbed.revisions;
     const auto count = [&](Kind kind) {
       return static_cast<std::size_t>(
           std::ranges::count_if(revisions.contents(revisions.everything()),
@@ -131,47 +134,51 @@ class Fuzzer {
     };
     report_.mostNodes = std::max(report_.mostNodes, count(Kind::Node));
     report_.mostPods = std::max(report_.mostPods, count(Kind::Pod));
-    for (const RevisionId pod : trial.environment.pendingPods()) {
+    for (const RevisionId pod : runs.environment.pendingPods()) {
       std::ranges::copy(
-          unmodelledFor(trial.testbed.scheduler.framework().profileOf(pod), revisions[pod]),
+          unmodelledFor(runs.testbed.scheduler.framework().profileOf(pod), revisions[pod]),
           std::inserter(unmodelled_, unmodelled_.end()));
     }
-    for (const Walk& one : trial.walks) {
+    for (const Walk& one : runs.walks) {
       if (isOver()) return;
       ++report_.runs;
       report_.statistics.add({one.steps, one.steps, one.steps});
       coverage_.merge(one.coverage);
-      for (const Counterexample& witness : one.witnesses) {
-        if (!isOver()) investigate(trial, witness, false);
+      for (const Counterexample& counterexample : one.counterexamples) {
+        if (!isOver()) investigate(runs, counterexample, false);
       }
     }
-    for (const Walk& one : trial.flawless ? trial.flawless->walks : std::vector<Walk>()) {
-      for (const Counterexample& witness : one.witnesses) {
-        if (!isOver()) investigate(trial, witness, true);
+    for (const Walk& one : runs.defectFree ? runs.defectFree->walks : std::vector<Walk>()) {
+      for (const Counterexample& counterexample : one.counterexamples) {
+        if (!isOver()) investigate(runs, counterexample, true);
       }
     }
   }
 
-  void investigate(const Trial& trial, const Counterexample& witness, bool isOnFlawless) {
-    const Testbed& testbed = (isOnFlawless ? *trial.flawless : trial).testbed;
-    const ViolationId diagnosis = classify(testbed, witness.execution, witness.violation);
-    const auto known = std::ranges::find(findings_, diagnosis, &Finding::diagnosis);
-    const bool mayReplace = isOnFlawless && !isAdvice(diagnosis.property);
+  /// Makes a finding of the counterexample, unless there is one with its id already. A
+  /// counterexample from the defect-free release replaces a note.
+  void investigate(const WorldRuns& runs, const Counterexample& counterexample,
+                   bool isOnDefectFree) {
+    const Testbed& testbed = (isOnDefectFree ? *runs.defectFree : runs).testbed;
+    const ViolationId violationId =
+        classify(testbed, counterexample.execution, counterexample.violation);
+    const auto known = std::ranges::find(findings_, violationId, &Finding::diagnosis);
+    const bool mayReplace = isOnDefectFree && !isAdvice(violationId.property);
     if (known != findings_.end() && !(mayReplace && known->excuse)) return;
-    auto finding = makeFinding(testbed, witness.execution, diagnosis,
+    auto finding = makeFinding(testbed, counterexample.execution, violationId,
                                {withGrace(options_.search.limits), options_.baseline});
-    if (!finding || (isOnFlawless && !trial.attribution->carriesOver(*finding))) return;
+    if (!finding || (isOnDefectFree && !runs.attribution->carriesOver(*finding))) return;
     finding->defects = blame(options_.release, *finding);
-    if (isAdvice(diagnosis.property) && !options_.baseline) {
+    if (isAdvice(violationId.property) && !options_.baseline) {
       finding->excuse = {Limitation::Kind::Advice};
-    } else if (trial.attribution && !isOnFlawless) {
-      finding->excuse = trial.attribution->excuseFor(*finding);
+    } else if (runs.attribution && !isOnDefectFree) {
+      finding->excuse = runs.attribution->downgradeReasonFor(*finding);
     }
     if (known != findings_.end()) findings_.erase(known);
     findings_.push_back(std::move(*finding));
   }
 
-  void noteGaps() {
+  void noteLimitations() {
     const search::Stop stop = report_.statistics.stop;
     report_.exercised = coverage_.exercised & report_.checked;
     report_.isComplete = report_.runs == options_.runs;
@@ -184,7 +191,8 @@ class Fuzzer {
           {{Limitation::Kind::NotModelled, "a pod", {unmodelled_.begin(), unmodelled_.end()}}});
     }
     if (isOver()) return;
-    // The verdict is about the runs that were drawn, so an order of victims that was not is no gap.
+    // The verdict is only about the runs that were drawn, so an order of victims that was not tried
+    // is no limitation.
     coverage_.limitations.erase({Limitation::Kind::TooManyVictimOrders});
     report_.limit({coverage_.limitations.begin(), coverage_.limitations.end()});
     report_.limit(vacuityOf(coverage_, options_.properties.value_or(0) & report_.checked, tested_));

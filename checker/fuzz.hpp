@@ -1,4 +1,4 @@
-// `fuzz`: long random runs under the safety properties, in random worlds or in a given one.
+// `fuzz`: checks the safety properties on long random walks, in random worlds or in a given one.
 #pragma once
 
 #include <cstdint>
@@ -10,30 +10,34 @@ namespace schedcheck {
 
 struct FuzzOptions {
   Release release = Release::named(defaultRelease);
-  /// With one, only what it does not fail counts, and advice counts too.
+  /// If this is set, only scenarios that the baseline passes are findings, and advice counts as a
+  /// finding too.
   std::optional<Release> baseline;
-  /// None draws a world for every four runs.
+  /// If this is unset, a random world is drawn for every four runs.
   std::optional<World> world;
   std::vector<Document> plugins;
   std::optional<PropertySet> properties;
   std::uint64_t seed = 1;
   std::size_t runs = 0;
+  /// The limit on the steps of one run.
   std::size_t steps = 0;
-  /// Go on after the first finding, for one of each kind.
+  /// Continues after the first finding, to collect one for each violation id.
   bool keepGoing = false;
   search::Options search;
 };
 
-/// In its statistics, states and transitions are steps, and the depth is the longest run.
+/// In the statistics, both states and transitions count steps, and the depth is the length of the
+/// longest run.
 struct FuzzReport : Findings {
   std::uint64_t seed = 0;
   std::size_t runs = 0;
-  /// The most that any one world had or could come to have.
+  /// The largest numbers of nodes and of pods in any one world, counting those that its changes
+  /// create.
   std::size_t mostNodes = 0;
   std::size_t mostPods = 0;
 };
 
-/// Short of a limit, the report is the same at every thread count.
+/// Unless a limit is reached, the report is the same at every thread count.
 FuzzReport fuzz(FuzzOptions options);
 
 }  // namespace schedcheck

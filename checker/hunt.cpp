@@ -1,5 +1,6 @@
-// Searches go from cheap to dear: first those without races, which give scenarios that a real
-// scheduler can run, and all of them with a small allowance of states before any gets a larger one.
+// The searches go from cheap to expensive. Sequential searches come first, because they give
+// scenarios that a real scheduler can run. Every search is tried with a small budget of states
+// before any gets a larger one.
 #include "checker/hunt.hpp"
 
 #include <algorithm>
@@ -21,12 +22,13 @@ namespace {
 
 using search::Stop;
 
-constexpr std::array<std::size_t, 4> allowances{4'000, 25'000, 150'000,
-                                                std::numeric_limits<std::size_t>::max() / 2};
-/// How many findings are worked out in the hope of one that real schedulers can confirm.
-constexpr int mostTries = 6;
+constexpr std::array<std::size_t, 4> stateBudgets{4'000, 25'000, 150'000,
+                                                  std::numeric_limits<std::size_t>::max() / 2};
+/// How many counterexamples are shrunk in the hope of a finding that real schedulers can confirm.
+constexpr int maxTries = 6;
 
-/// The releases that there is a binary of, each with hints on and off where it has the gate.
+/// The releases that have been compared with real binaries. A release that has the feature gate for
+/// queueing hints appears with the gate on and off.
 const std::vector<Release>& binaries() {
   static const std::vector<Release> all = [] {
     std::vector<Release> releases;
@@ -43,9 +45,9 @@ const std::vector<Release>& binaries() {
   return all;
 }
 
-/// How many of them would fail the scenario without having the defect, or the reverse. One that
-/// tells them apart is the better witness.
-int misjudged(const Scenario& scenario, const Defect& defect) {
+/// How many of those releases fail the scenario without having the defect, or pass it although they
+/// have it. The lower the count, the better the scenario tests for this one defect.
+int countMisclassified(const Scenario& scenario, const Defect& defect) {
   if (!scenario.isPlain() || !scenario.plugins.empty()) return static_cast<int>(binaries().size());
   return static_cast<int>(std::ranges::count_if(binaries(), [&](const Release& release) {
     return (replay(SchedulerSetup(release, scenario.config, {}), scenario).outcome !=
@@ -53,20 +55,20 @@ int misjudged(const Scenario& scenario, const Defect& defect) {
   }));
 }
 
-/// One search: a world, with races or without, within bounds.
-struct Rung {
+/// The parameters of one search: the position of a world, and the SearchBounds of the same names.
+struct SearchConfig {
   std::size_t world;
-  bool calm;
+  bool sequential;
   int changes;
   int lag;
 
-  auto operator<=>(const Rung&) const = default;
+  auto operator<=>(const SearchConfig&) const = default;
 };
 
-/// What all hunters share.
-class Grounds {
+/// The worlds and the results on baselines, which the searches for all defects share.
+class SharedSearches {
  public:
-  explicit Grounds(HuntOptions options) : options_(std::move(options)) {
+  explicit SharedSearches(HuntOptions options) : options_(std::move(options)) {
     for (World& world : options_.worlds) {
       const SchedulerSetup setup(Release::named(idealRelease), world.config, world.plugins);
       runControllers(world, setup, options_.limits);
@@ -79,133 +81,149 @@ class Grounds {
     return options_.bound.value_or(options_.worlds[world].bound.value_or(defaultBound));
   }
 
-  Exploration search(const ModelInstance& ground, Rung rung, std::size_t allowance) const {
+  Exploration search(const ModelInstance& instance, SearchConfig config,
+                     std::size_t stateBudget) const {
     const PropertySet wanted =
-        options_.properties & findProperties(options_.worlds[rung.world].properties);
+        options_.properties & findProperties(options_.worlds[config.world].properties);
     const bool liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
     search::Options limited{1, options_.limits, {}};
-    limited.limits.states = allowance;
-    return explore(
-        ground.testbed,
-        TransitionSystem(ground.testbed, ground.environment,
-                         {rung.changes, rung.calm, options_.reductions, rung.lag, liveness}),
-        wanted, limited);
+    limited.limits.states = stateBudget;
+    return explore(instance.testbed,
+                   TransitionSystem(instance.testbed, instance.environment,
+                                    {config.changes, config.sequential, options_.reductions,
+                                     config.lag, liveness}),
+                   wanted, limited);
   }
 
-  /// The kinds of violation that a baseline has of its own. It is searched a little further.
-  std::set<ViolationId> faultsOf(const Release& baseline, Rung rung, std::size_t allowance) {
-    const std::tuple key(baseline.name(), rung, allowance);
-    if (const std::scoped_lock lock(mutex_); faults_.contains(key)) return faults_.at(key);
-    const ModelInstance ground(options_.worlds[rung.world], baseline);
-    std::set<ViolationId> faults;
-    for (const auto& [diagnosis, witness] : search(ground, rung, allowance * 2).witnesses)
-      faults.insert(diagnosis);
+  /// The ids of the violations that the baseline has by itself. Its search gets twice the budget,
+  /// so that it is likely to cover what the search with the defect did.
+  std::set<ViolationId> violationsOf(const Release& baseline, SearchConfig config,
+                                     std::size_t stateBudget) {
+    const std::tuple key(baseline.name(), config, stateBudget);
+    if (const std::scoped_lock lock(mutex_); violations_.contains(key)) return violations_.at(key);
+    const ModelInstance instance(options_.worlds[config.world], baseline);
+    std::set<ViolationId> violations;
+    for (const auto& [violationId, counterexample] :
+         search(instance, config, stateBudget * 2).counterexamples)
+      violations.insert(violationId);
     const std::scoped_lock lock(mutex_);
-    return faults_[key] = faults;
+    return violations_[key] = violations;
   }
 
  private:
   HuntOptions options_;
   std::mutex mutex_;
-  std::map<std::tuple<std::string, Rung, std::size_t>, std::set<ViolationId>> faults_;
+  std::map<std::tuple<std::string, SearchConfig, std::size_t>, std::set<ViolationId>> violations_;
 };
 
-class Hunter {
+/// The search for one defect. It is resumed with each larger budget until it has a finding.
+class DefectSearch {
  public:
-  Hunter(const Defect& defect, Grounds& shared)
+  DefectSearch(const Defect& defect, SharedSearches& shared)
       : shared_(shared), baseline_(Release::baselineOf(defect)), result_{defect, {}, {}, {}} {}
 
-  void search(std::size_t allowance) {
+  void search(std::size_t stateBudget) {
     if (isOver()) return;
     for (const World& world : shared_.options().worlds)
-      grounds_.emplace_back(world, baseline_.with(result_.defect));
-    for (std::size_t world = 0; world < grounds_.size() && !isOver(); ++world)
-      climb({world, true, 0, defaultLag}, allowance);
-    followLeads();
+      instances_.emplace_back(world, baseline_.with(result_.defect));
+    for (std::size_t world = 0; world < instances_.size() && !isOver(); ++world)
+      deepen({world, true, 0, defaultLag}, stateBudget);
+    evaluateCandidates();
     for (const int lag : {0, defaultLag}) {
-      for (std::size_t world = 0; world < grounds_.size() && !isOver(); ++world) {
-        climb({world, false, 0, lag}, allowance);
-        followLeads();
+      for (std::size_t world = 0; world < instances_.size() && !isOver(); ++world) {
+        deepen({world, false, 0, lag}, stateBudget);
+        evaluateCandidates();
       }
     }
-    grounds_.clear();
+    instances_.clear();
   }
 
   const HuntResult& result() const { return result_; }
 
  private:
-  struct Lead {
-    Rung rung;
-    std::size_t allowance;
-    ViolationId diagnosis;
-    Trace execution;
+  struct FoundViolation {
+    SearchConfig config;
+    std::size_t stateBudget;
+    ViolationId violationId;
+    Trace trace;
   };
 
   bool isOver() const { return result_.finding || result_.statistics.stop != Stop::Complete; }
 
-  void climb(Rung rung, std::size_t allowance) {
-    for (; rung.changes <= shared_.boundOf(rung.world); ++rung.changes) {
-      if (exhausted_.contains(rung)) continue;
-      Exploration found = shared_.search(grounds_[rung.world], rung, allowance);
+  /// Searches with growing bounds, up to the world's bound or the first search that exceeds the
+  /// budget.
+  void deepen(SearchConfig config, std::size_t stateBudget) {
+    for (; config.changes <= shared_.boundOf(config.world); ++config.changes) {
+      if (completed_.contains(config)) continue;
+      Exploration found = shared_.search(instances_[config.world], config, stateBudget);
       search::Statistics& total = result_.statistics;
       total.add(found.statistics);
-      for (auto& [diagnosis, witness] : found.witnesses) {
-        const auto isAlike = [&, &kind = diagnosis](const Lead& other) {
-          return other.rung.world == rung.world && other.diagnosis == kind;
+      for (auto& [violationId, counterexample] : found.counterexamples) {
+        const auto isSame = [&, &kind = violationId](const FoundViolation& other) {
+          return other.config.world == config.world && other.violationId == kind;
         };
-        if (std::ranges::none_of(leads_, isAlike))
-          leads_.push_back({rung, allowance, diagnosis, std::move(witness.execution)});
+        if (std::ranges::none_of(candidates_, isSame))
+          candidates_.push_back(
+              {config, stateBudget, violationId, std::move(counterexample.execution)});
       }
       if (found.statistics.stop != Stop::StateLimit) total.stop = found.statistics.stop;
       if (found.statistics.stop != Stop::Complete) return;
-      exhausted_.insert(rung);
-      // A bound that held nothing back need not be raised.
+      completed_.insert(config);
+      // If the lag bound left nothing out, a larger one would give the same search.
       if (!found.lagBoundReached)
-        exhausted_.insert({rung.world, rung.calm, rung.changes, defaultLag});
+        completed_.insert({config.world, config.sequential, config.changes, defaultLag});
     }
   }
 
-  /// Whether a user could see it on a real cluster: a pod's fate, with in-tree plugins.
-  bool isVisible(const Lead& lead) const {
-    const Property property = lead.diagnosis.property;
-    return lead.rung.calm && shared_.options().worlds[lead.rung.world].plugins.empty() &&
+  /// Whether a user could see the violation on a real cluster: it needs no race and no plugin file,
+  /// and it decides whether a pod is scheduled.
+  bool isVisible(const FoundViolation& candidate) const {
+    const Property property = candidate.violationId.property;
+    return candidate.config.sequential &&
+           shared_.options().worlds[candidate.config.world].plugins.empty() &&
            (dependsOnHistory(property) || property == Property::VerdictSound ||
             property == Property::PreemptionHappens);
   }
 
-  void followLeads() {
-    std::vector<Lead> leads = std::exchange(leads_, {});
-    std::ranges::stable_sort(leads, {}, [&](const Lead& lead) {
-      return std::pair(!isVisible(lead), lead.execution.moves.size());
+  /// Makes findings from the violations that the baseline does not have, and keeps the best.
+  void evaluateCandidates() {
+    std::vector<FoundViolation> candidates = std::exchange(candidates_, {});
+    std::ranges::stable_sort(candidates, {}, [&](const FoundViolation& candidate) {
+      return std::pair(!isVisible(candidate), candidate.trace.moves.size());
     });
-    const auto cost = [&](const Scenario& scenario) { return misjudged(scenario, result_.defect); };
-    const auto flaws = [&](const Finding& one) {
+    const auto cost = [&](const Scenario& scenario) {
+      return countMisclassified(scenario, result_.defect);
+    };
+    const auto rank = [&](const Finding& one) {
       return std::tuple(!one.confirmable, one.race, cost(one.scenario), one.scenario.steps.size());
     };
     std::optional<Finding>& best = result_.finding;
     int tries = 0;
-    for (const Lead& lead : leads) {
-      if (best && (!isVisible(lead) || tries >= mostTries ||
+    for (const FoundViolation& candidate : candidates) {
+      if (best && (!isVisible(candidate) || tries >= maxTries ||
                    (best->confirmable && cost(best->scenario) == 0)))
         return;
-      if (shared_.faultsOf(baseline_, lead.rung, lead.allowance).contains(lead.diagnosis)) continue;
+      if (shared_.violationsOf(baseline_, candidate.config, candidate.stateBudget)
+              .contains(candidate.violationId))
+        continue;
       ++tries;
-      auto finding = makeFinding(grounds_[lead.rung.world].testbed, lead.execution, lead.diagnosis,
-                                 {shared_.options().limits, baseline_, cost});
-      if (!finding || (best && flaws(*best) <= flaws(*finding))) continue;
+      auto finding =
+          makeFinding(instances_[candidate.config.world].testbed, candidate.trace,
+                      candidate.violationId, {shared_.options().limits, baseline_, cost});
+      if (!finding || (best && rank(*best) <= rank(*finding))) continue;
       best = std::move(finding);
       best->scenario.name = result_.defect.id;
       best->defects = {result_.defect.id};
-      result_.world = shared_.options().worlds[lead.rung.world].name;
+      result_.world = shared_.options().worlds[candidate.config.world].name;
     }
   }
 
-  Grounds& shared_;
+  SharedSearches& shared_;
   Release baseline_;
   HuntResult result_;
-  std::deque<ModelInstance> grounds_;
-  std::set<Rung> exhausted_;
-  std::vector<Lead> leads_;
+  std::deque<ModelInstance> instances_;
+  std::set<SearchConfig> completed_;
+  std::vector<FoundViolation> candidates_;
 };
 
 }  // namespace
@@ -231,15 +249,15 @@ std::vector<World> shippedWorlds() {
 
 HuntReport hunt(const std::vector<Defect>& defects, HuntOptions options) {
   const auto started = search::Limits::Clock::now();
-  Grounds shared(std::move(options));
-  std::deque<Hunter> hunters;
-  for (const Defect& defect : defects) hunters.emplace_back(defect, shared);
-  for (const std::size_t allowance : allowances) {
-    search::forEachInParallel(hunters.size(), shared.options().threads,
-                              [&](std::size_t i) { hunters[i].search(allowance); });
+  SharedSearches shared(std::move(options));
+  std::deque<DefectSearch> searches;
+  for (const Defect& defect : defects) searches.emplace_back(defect, shared);
+  for (const std::size_t stateBudget : stateBudgets) {
+    search::forEachInParallel(searches.size(), shared.options().threads,
+                              [&](std::size_t i) { searches[i].search(stateBudget); });
   }
   HuntReport report;
-  for (const Hunter& hunter : hunters) report.results.push_back(hunter.result());
+  for (const DefectSearch& one : searches) report.results.push_back(one.result());
   report.seconds = search::secondsSince(started);
   return report;
 }

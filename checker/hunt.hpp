@@ -1,5 +1,6 @@
-// `hunt`: rediscovers defects. Each is turned on over its baseline, and the same few worlds are
-// searched until something goes wrong that does not go wrong on the baseline.
+// `hunt`: measures the checker by rediscovering known defects, much as mutation testing does. Each
+// defect is turned on over its baseline release, and the same few worlds are searched until a
+// violation appears that the baseline does not have.
 #pragma once
 
 #include <optional>
@@ -14,7 +15,7 @@ namespace schedcheck {
 struct HuntOptions {
   std::vector<World> worlds;
   PropertySet properties = defaultProperties;
-  /// None leaves it to each world.
+  /// If this is unset, each world has its own bound.
   std::optional<int> bound;
   unsigned threads = 1;
   search::Limits limits;
@@ -23,10 +24,11 @@ struct HuntOptions {
 
 struct HuntResult {
   Defect defect;
-  /// None if it was missed.
+  /// The finding is empty if the defect was missed.
   std::optional<Finding> finding;
+  /// The name of the world in which the defect was found.
   std::string world;
-  /// Of all searches with the defect on.
+  /// The sum over all searches with the defect turned on.
   search::Statistics statistics;
 };
 
@@ -34,10 +36,12 @@ struct HuntReport {
   std::vector<HuntResult> results;
   double seconds = 0;
 
+  /// Holds if every defect was found, Violated if a complete search missed one, and otherwise
+  /// Inconclusive.
   Conclusion conclusion() const;
 };
 
-/// The worlds that come with the program.
+/// The worlds in corpus/worlds/, which are compiled into the program.
 std::vector<World> shippedWorlds();
 
 HuntReport hunt(const std::vector<Defect>& defects, HuntOptions options);

@@ -1,4 +1,4 @@
-// Short ways to run the corpus in tests, which start in the root of the source tree.
+// Helpers for tests that check or replay the corpus. Tests run in the root of the source tree.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -29,7 +29,8 @@ inline World worldAt(const std::string& path) {
   return parseWorld(readDocuments(path));
 }
 
-/// An input of manifests that may leave out what no scheduler needs, and that get no admission.
+/// A world like a user's input, from a YAML list of manifests. The manifests may leave out what no
+/// scheduler reads, and go through no admission.
 inline World sketchedWorld(const std::string& text) {
   Document file =
       parseDocuments("f", "{apiVersion: schedcheck/v1, kind: World, name: '', objects: []}").at(0);
@@ -62,6 +63,7 @@ inline Release withDefect(const std::string& id) {
   return Release::baselineOf(findDefect(id)).with(findDefect(id));
 }
 
+/// The hunt takes a while, so the tests of one program share its result.
 inline const HuntReport& huntOfAllDefects() {
   static const HuntReport report =
       hunt(defects(), {shippedWorlds(), defaultProperties, std::nullopt, 2, {}});
@@ -74,12 +76,12 @@ inline ReplayResult replayOn(const Release& release, const Document& document) {
   return replay(SchedulerSetup(release, scenario.config, scenario.plugins), scenario);
 }
 
-/// The scenario as it is read back from a file.
+/// The scenario as it would be read back from a file.
 inline Document saved(const Scenario& scenario) {
   return documentOf("finding.json", toValue(scenario));
 }
 
-/// Its limitations that have this effect.
+/// The report's limitations that have this effect.
 inline Limitations limitationsOf(const Findings& report,
                                  Limitation::Effect effect = Limitation::Effect::Blocks) {
   Limitations some = report.limitations;
@@ -96,6 +98,7 @@ inline void PrintTo(const Limitation& limitation, std::ostream* out) {
        << join(limitation.details);
 }
 
+/// The sorted ids of the findings, each with all four of its parts, even the empty ones.
 inline std::vector<std::string> kindsOf(const std::vector<Finding>& findings) {
   std::vector<std::string> kinds;
   for (const Finding& finding : findings) {

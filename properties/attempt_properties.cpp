@@ -1,5 +1,7 @@
-// The properties that speak of the calls within one attempt.
+// The properties that concern a single scheduling attempt: the order of its plugin calls, its
+// result, and its preemption. Each is checked by comparing the step log with the oracle.
 #include <algorithm>
+#include <cassert>
 #include <ranges>
 
 #include "properties/monitor.hpp"
@@ -40,22 +42,15 @@ class AttemptCheck {
                    plugin == noPlugin ? Symbol() : Symbol(profile_.nameOf(plugin)), node});
   }
 
-  template <class Test>
-  PluginSet pluginsWhere(const Test& test) const {
-    PluginSet plugins = 0;
-    for (const Call& call : calls_) plugins |= test(call) ? only(call.plugin) : 0;
-    return plugins;
-  }
-
   PluginSet skipped() const {
-    return pluginsWhere([](const Call& call) {
+    return pluginsWhere(calls_, [](const Call& call) {
       return call.point == ExtensionPoint::PreFilter && call.code == Code::Skip;
     });
   }
 
   void checkCallOrder() {
-    const PluginSet prepared =
-        pluginsWhere([](const Call& call) { return call.point == ExtensionPoint::PreFilter; });
+    const PluginSet prepared = pluginsWhere(
+        calls_, [](const Call& call) { return call.point == ExtensionPoint::PreFilter; });
     const PluginSet off = skipped();
     if (off != 0) seen_.exercise(SkipBypassesFilter);
     std::vector<Call> all = calls_;
@@ -91,39 +86,42 @@ class AttemptCheck {
       violate(VerdictSound, "error",
               "The attempt for {pod} ends in an error, though no call failed.", noPlugin);
     } else if (const Fit& fit = oracle_.fit(key_); !fit.feasible.empty()) {
-      auto culprit = std::ranges::find_if(calls_, [&](const Call& call) {
+      auto rejecting = std::ranges::find_if(calls_, [&](const Call& call) {
         return call.node == fit.feasible.front() && isRejection(call.code);
       });
-      if (culprit == calls_.end()) culprit = std::ranges::find(calls_, true, &Call::narrows);
-      violate(VerdictSound, "not-placed", "{pod} passes every Filter on {node}, but is not placed.",
-              culprit == calls_.end() ? noPlugin : culprit->plugin, fit.feasible.front());
+      if (rejecting == calls_.end()) rejecting = std::ranges::find(calls_, true, &Call::narrows);
+      violate(VerdictSound, "not-placed",
+              "{pod} passes every Filter on {node}, but is not scheduled.",
+              rejecting == calls_.end() ? noPlugin : rejecting->plugin, fit.feasible.front());
     }
   }
 
-  /// A node that a plugin calls unresolvable is kept from preemption, so no eviction may cure it.
+  /// Preemption skips a node that a plugin calls unresolvable, so that answer is wrong if some
+  /// eviction would resolve the rejection.
   void checkUnresolvable() {
     if (stepLog_.attempt->outcome != Attempt::Outcome::Unschedulable) return;
-    for (const Verdict& verdict : oracle_.fit(key_).nodes) {
-      if (verdict.code != Code::Unresolvable || oracle_.lowerPods(key_, verdict.node).empty())
+    for (const NodeResult& nodeResult : oracle_.fit(key_).nodes) {
+      if (nodeResult.code != Code::Unresolvable ||
+          oracle_.lowerPriorityPods(key_, nodeResult.node).empty())
         continue;
       seen_.exercise(UnresolvableSound);
-      if (!oracle_.evictionsCure(key_, verdict)) continue;
+      if (!oracle_.evictionsResolve(key_, nodeResult)) continue;
       return violate(UnresolvableSound, "curable",
                      "{plugin} calls {node} unresolvable for {pod}, but would accept it after "
                      "evictions.",
-                     verdict.plugin, verdict.node);
+                     nodeResult.plugin, nodeResult.node);
     }
   }
 
   void checkChosenNode(Symbol node) {
-    const PluginSet accepted = pluginsWhere([&](const Call& call) {
+    const PluginSet accepted = pluginsWhere(calls_, [&](const Call& call) {
       return call.point == ExtensionPoint::Filter && call.node == node &&
              call.code == Code::Success;
     });
     for (const PluginId id : profile_.at(ExtensionPoint::Filter)) {
       if (((accepted | skipped()) & only(id)) == 0) {
-        violate(SkipBypassesFilter, "unfiltered", "{pod} is assumed on {node} unseen by {plugin}.",
-                id, node);
+        violate(SkipBypassesFilter, "unfiltered",
+                "{pod} is assumed on {node}, where the Filter of {plugin} has not run.", id, node);
       } else if ((accepted & only(id)) == 0) {
         seen_.exercise(SkipSound);
         if (oracle_.passesFilter(key_, node, id)) continue;
@@ -134,15 +132,18 @@ class AttemptCheck {
       }
     }
     seen_.exercise(RoomAccounted);
-    const auto& verdicts = oracle_.fit(key_).nodes;
-    if (const auto verdict = std::ranges::find(verdicts, node, &Verdict::node); !verdict->ok()) {
+    const auto& results = oracle_.fit(key_).nodes;
+    const auto nodeResult = std::ranges::find(results, node, &NodeResult::node);
+    assert(nodeResult != results.end());
+    if (!nodeResult->ok()) {
       violate(RoomAccounted, "does-not-fit",
-              "{pod} is assumed on {node}, which {plugin} rejects once the nominees are counted.",
-              verdict->plugin, node);
+              "{pod} is assumed on {node}, which {plugin} rejects once nominated pods are counted.",
+              nodeResult->plugin, node);
     }
   }
 
-  /// By the calls alone: whether nothing but an eviction stood between the pod and the node.
+  /// Whether the attempt's own calls rejected the node in a way that evictions might resolve, that
+  /// is with Unschedulable and never with UnschedulableAndUnresolvable.
   bool wasResolvable(Symbol node) const {
     bool rejected = false;
     for (const Call& call : calls_) {
@@ -154,50 +155,53 @@ class AttemptCheck {
   }
 
   void checkDryRunNodes() {
-    for (const Verdict& verdict : oracle_.fit(key_).nodes) {
-      if (wasResolvable(verdict.node)) continue;
+    for (const NodeResult& nodeResult : oracle_.fit(key_).nodes) {
+      if (wasResolvable(nodeResult.node)) continue;
       seen_.exercise(NoPreemptionWhenUnresolvable);
-      if (std::ranges::count(stepLog_.dryRun->calls, verdict.node, &Call::node) > 0) {
+      if (std::ranges::count(stepLog_.dryRun->calls, nodeResult.node, &Call::node) > 0) {
         return violate(NoPreemptionWhenUnresolvable, "dry-run",
                        "Preemption for {pod} tries {node}, where no eviction can help.",
-                       verdict.plugin, verdict.node);
+                       nodeResult.plugin, nodeResult.node);
       }
     }
   }
 
+  /// The oracle's version of upstream's PodEligibleToPreemptOthers: a nominated pod does not
+  /// preempt again while its victims are still terminating.
   bool isEligible(const Object& pod) const {
     if (pod.spec()["preemptionPolicy"].text() == "Never") return false;
     if (pod.nominatedNode.empty()) return true;
-    const std::vector<RevisionId> lower = oracle_.lowerPods(key_, pod.nominatedNode);
-    return oracle_.judge(key_, pod.nominatedNode).code == Code::Unresolvable ||
+    const std::vector<RevisionId> lower = oracle_.lowerPriorityPods(key_, pod.nominatedNode);
+    return oracle_.evaluate(key_, pod.nominatedNode).code == Code::Unresolvable ||
            std::ranges::none_of(lower, [&](RevisionId other) { return revisions_[other].evicted; });
   }
 
   void checkNomination() {
     if (stepLog_.preemptor == RevisionId::None || !isEligible(revisions_[stepLog_.preemptor]))
       return;
-    const std::vector<PreemptionOption>& cures = oracle_.cures(key_);
-    if (cures.empty()) return;
+    const std::vector<PreemptionOption>& options = oracle_.preemptionOptions(key_);
+    if (options.empty()) return;
     seen_.exercise(PreemptionHappens);
     if (stepLog_.preempted == nullptr) {
       violate(PreemptionHappens, "not-nominated",
               "Evictions would make {pod} fit {node}, but it is not nominated.",
-              oracle_.judge(key_, cures.front().node).plugin, cures.front().node);
+              oracle_.evaluate(key_, options.front().node).plugin, options.front().node);
     }
   }
 
+  /// The victims must make the pod fit, and none of them may be needless.
   void checkVictims(const Candidate& candidate) {
-    if (const Verdict verdict = oracle_.judge(key_, candidate.node, candidate.victims);
-        !verdict.ok()) {
+    if (const NodeResult nodeResult = oracle_.evaluate(key_, candidate.node, candidate.victims);
+        !nodeResult.ok()) {
       return violate(
           PreemptionHappens, "victims-do-not-suffice",
           "{pod} is nominated to {node}, which {plugin} will reject without the victims too.",
-          verdict.plugin, candidate.node);
+          nodeResult.plugin, candidate.node);
     }
     for (const RevisionId victim : candidate.victims) {
       std::vector<RevisionId> others = candidate.victims;
       std::erase(others, victim);
-      if (oracle_.judge(key_, candidate.node, others).ok()) {
+      if (oracle_.evaluate(key_, candidate.node, others).ok()) {
         return violate(PreemptionHappens, "needless-victim",
                        "{pod} takes a victim on {node} that could be spared.", noPlugin,
                        candidate.node);
@@ -205,6 +209,9 @@ class AttemptCheck {
     }
   }
 
+  /// No other node may be less harmful than the chosen one, by the number of violated
+  /// PodDisruptionBudgets and then by the highest priority of a victim. A node can have several
+  /// sets of victims if priorities tie, and it counts as better only if all of them are.
   void checkRank(const Candidate& chosen) {
     const auto harm = [&](const Candidate& one) {
       return std::pair(one.budgetsBroken,
@@ -219,7 +226,7 @@ class AttemptCheck {
       });
       if (better) {
         return violate(PreemptionHappens, "wrong-node",
-                       "{pod} passes over {node}, where it would break fewer budgets or evict less "
+                       "{pod} skips {node}, where it would break fewer budgets or evict less "
                        "important pods.",
                        noPlugin, rival.node);
       }

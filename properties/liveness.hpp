@@ -1,22 +1,28 @@
-// What `eventually-scheduled` asks of a run that never ends: which pods are owed a node, and which
-// actors are owed a turn.
+// The definitions behind the liveness property `eventually-scheduled`: which pods must eventually
+// be scheduled, and which actors a fair run must let move. The search for a run that violates it is
+// in checker/explore/liveness_search.hpp.
 #pragma once
 
 #include "properties/monitor.hpp"
 
 namespace schedcheck {
 
-/// The pending pods that would be bound if they were tried now. Assumed pods take up their room.
+/// The pending pods that would be bound if they were attempted now. Assumed pods count as being on
+/// their nodes.
 Oracle::Pods podsThatFit(const Oracle& oracle, const RevisionStore& revisions, const State& state);
 
-/// Who takes the step: one number for each goroutine and timer, the same for as long as it lives.
+/// Identifies the goroutine or timer that takes the step. The number stays the same for as long as
+/// that actor lives, whatever its position in the state's lists.
 std::uint64_t actorOf(const RevisionStore& revisions, const State& state, Step step);
-/// Whether the actor is the same whichever pod it works on.
-bool isImpersonal(std::uint64_t actor);
-/// The kubelet that lets this evicted pod go.
+/// Whether the actor's number contains no pod, so that renaming symmetric pods leaves it unchanged.
+/// That is true of informers, listeners, the scheduling loop and the flush of unschedulablePods.
+bool isIndependentOfPod(std::uint64_t actor);
+/// Identifies the kubelet that finally deletes this preempted pod.
 std::uint64_t actorOf(const RevisionStore& revisions, RevisionId evicted);
 
-/// Says how the pod starves, in a loop from this state in which it is popped or is not.
+/// The violation for a pod that starves in a loop through this state. `popped` says whether the
+/// loop pops the pod. The clause names the reason: its attempts fail, it is in no queue, it never
+/// leaves unschedulablePods, or other pods keep overtaking it.
 Violation starvation(const RevisionStore& revisions, const State& state, RevisionId pod,
                      bool popped);
 

@@ -1,5 +1,9 @@
-// Judges states and steps of the reference by every property.
+// A runtime monitor for the reference scheduler. It checks every safety property on the states and
+// steps that it is shown. It only observes: it reads the state and the step log, and compares them
+// with the oracle's answers. The checks are spread over the .cpp files named below.
 #pragma once
+
+#include <algorithm>
 
 #include "properties/oracle.hpp"
 #include "properties/property.hpp"
@@ -7,6 +11,7 @@
 
 namespace schedcheck {
 
+/// One step of the scheduler, with the states on both sides of it.
 struct Transition {
   const State& before;
   Step step;
@@ -14,35 +19,72 @@ struct Transition {
   const State& after;
 };
 
+/// The pod's entry in any sub-queue, or null. Unlike the queue's own lookup by name, this does not
+/// confuse a recreated pod with its predecessor.
+inline const QueuedPodInfo* entryOf(const RevisionStore& revisions, const State& state,
+                                    ObjectId pod) {
+  for (const QueuedPodInfo& entry : state.queue.entries) {
+    if (revisions.objectIdOf(entry.pod) == pod) return &entry;
+  }
+  return nullptr;
+}
+
+/// Whether no informer, handler or goroutine has work to do. Pods may still be queued, or wait at
+/// Permit.
+inline bool areActorsIdle(const State& state) {
+  return state.informers.empty() && state.listeners.empty() && state.evictions.empty() &&
+         std::ranges::all_of(state.cycles,
+                             [](const Cycle& cycle) { return cycle.next == StepKind::Permit; });
+}
+
+/// Whether a preempted pod is still terminating. Its deletion is certain to come, and may wake
+/// other pods.
+inline bool hasTerminatingVictim(const RevisionStore& revisions, const State& state) {
+  return std::ranges::any_of(revisions.contents(state.api),
+                             [&](RevisionId id) { return revisions[id].evicted; });
+}
+
+/// The plugins that made a call which passes the test.
+template <class Calls, class Test>
+PluginSet pluginsWhere(const Calls& calls, const Test& test) {
+  PluginSet plugins = 0;
+  for (const Call& call : calls) plugins |= test(call) ? only(call.plugin) : 0;
+  return plugins;
+}
+
+/// Each check adds its results to `seen`. Several threads may use one monitor at a time.
 class Monitor {
  public:
   explicit Monitor(const Scheduler& scheduler)
       : scheduler_(scheduler), revisions_(scheduler.revisions()), oracle_(scheduler.framework()) {}
 
-  void checkState(const State& state, bool hurried, Observations& seen) const {
-    checkAccounts(state, seen);
-    checkParkedPods(state, hurried, seen);
+  void checkState(const State& state, bool permitTimedOutEarly, Observations& seen) const {
+    checkInvariants(state, seen);
+    checkUnschedulablePods(state, permitTimedOutEarly, seen);
   }
-  /// Whether the queues, the log, the gauges and the room that is held add up.
-  void checkAccounts(const State& state, Observations& seen) const;
-  /// Whether the pods that stay queued for good should be. `hurried` says that a Permit timer has
-  /// fired while something else could still move. A pod that is parked after that has lost no
-  /// wake-up.
-  void checkParkedPods(const State& state, bool hurried, Observations& seen) const;
+  /// Checks that the sub-queues, the in-flight events, the gauges, and the assumed and nominated
+  /// pods are consistent with each other and with the API server.
+  void checkInvariants(const State& state, Observations& seen) const;
+  /// Looks for lost wake-ups: pods that stay in unschedulablePods although a retry would schedule
+  /// them. `permitTimedOutEarly` says that a Permit timer has fired in this run while another actor
+  /// could still move. A pod may be unschedulable through that fault alone, so no lost wake-up is
+  /// reported then.
+  void checkUnschedulablePods(const State& state, bool permitTimedOutEarly,
+                              Observations& seen) const;
   void checkStep(const Transition& transition, Observations& seen) const;
 
   const Oracle& oracle() const { return oracle_; }
 
  private:
   // state_properties.cpp
-  void checkPlaces(const State& state, Observations& seen) const;
-  void checkHeldRoom(const State& state, Observations& seen) const;
+  void checkOnePlace(const State& state, Observations& seen) const;
+  void checkReservations(const State& state, Observations& seen) const;
 
-  // parked_pods.cpp
-  /// Whether the pod fits and stays parked for ever, while other pods keep the scheduler busy.
-  bool staysParkedBesideLoop(const State& start, ObjectId pod) const;
-  Symbol owedNode(const QueuedPodInfo& entry, RevisionId pod, ObjectSetId api,
-                  Observations& seen) const;
+  // unschedulable_pods.cpp
+  bool staysUnschedulableBesideLoop(const State& start, ObjectId pod) const;
+  Symbol nodeAfterRetry(const QueuedPodInfo& entry, RevisionId pod, ObjectSetId api,
+                        Observations& seen) const;
+
   // queue_properties.cpp
   void checkGate(const Transition& transition, const QueuedPodInfo* before,
                  const QueuedPodInfo& after, Observations& seen) const;
@@ -55,8 +97,8 @@ class Monitor {
   // attempt_properties.cpp
   const Observations& checkAttempt(const StepLog& stepLog) const;
 
-  // waste.cpp
-  void checkWaste(const HintCall& call, ObjectSetId api, Observations& seen) const;
+  // wasted_wakeup.cpp
+  void checkWastedWakeup(const HintCall& call, ObjectSetId api, Observations& seen) const;
   bool mayMatter(PluginId id, const HintCall& call, ObjectSetId context) const;
 
   const Scheduler& scheduler_;

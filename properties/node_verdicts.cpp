@@ -10,8 +10,8 @@ NodeVerdicts::NodeVerdicts(const Profile& profile, const Object& pod, const Snap
     if (!profile.runs(id, ExtensionPoint::Filter)) plugins_.push_back(id);
   }
   for (const PluginId id : plugins_) {
-    PluginCycle& judge = *judges_.emplace_back(profile.plugins[id]->beginCycle(pod, cluster));
-    preFiltered_.push_back(profile.runs(id, ExtensionPoint::PreFilter) ? judge.preFilter()
+    PluginCycle& cycle = *cycles_.emplace_back(profile.plugins[id]->beginCycle(pod, cluster));
+    preFiltered_.push_back(profile.runs(id, ExtensionPoint::PreFilter) ? cycle.preFilter()
                                                                        : PreFilterResult{});
   }
 }
@@ -22,7 +22,7 @@ Status NodeVerdicts::ask(std::size_t i, const Value& node) const {
   if (nodes && std::ranges::count(*nodes, nameOf(node)) == 0)
     return {Code::Unresolvable, "outside-node-set"};
   return profile_.runs(plugins_[i], ExtensionPoint::Filter)
-             ? judges_[i]->run(ExtensionPoint::Filter, node)
+             ? cycles_[i]->run(ExtensionPoint::Filter, node)
              : Status{};
 }
 
@@ -46,8 +46,8 @@ PluginSet refusersOf(const Profile& profile, const Object& pod, const Snapshot& 
   for (const ExtensionPoint point :
        {ExtensionPoint::PreEnqueue, ExtensionPoint::Reserve, ExtensionPoint::Permit}) {
     for (const PluginId id : profile.at(point)) {
-      const auto judge = profile.plugins[id]->beginCycle(pod, cluster);
-      if (!judge->run(point, point == ExtensionPoint::PreEnqueue ? Value() : node).ok())
+      const auto cycle = profile.plugins[id]->beginCycle(pod, cluster);
+      if (!cycle->run(point, point == ExtensionPoint::PreEnqueue ? Value() : node).ok())
         refusers |= only(id);
     }
   }

@@ -1,4 +1,6 @@
-// Each plugin's own verdict on each node, where an attempt stops at the first that rejects.
+// Runs every plugin on a node and keeps each plugin's own status, whereas a scheduling attempt
+// stops at the first rejection. Slicing, change derivation and the reports use this to learn all
+// the reasons why a pod does not fit.
 #pragma once
 
 #include <memory>
@@ -10,12 +12,12 @@ namespace schedcheck {
 
 class NodeVerdicts {
  public:
-  /// All three must outlive it.
+  /// Runs each plugin's PreFilter. All three arguments must outlive this object.
   NodeVerdicts(const Profile& profile, const Object& pod, const Snapshot& cluster);
 
-  /// Those that run at PreFilter or Filter, in the order of Filter.
+  /// The plugins that run at Filter, in that order, followed by those that run only at PreFilter.
   const std::vector<PluginId>& plugins() const { return plugins_; }
-  /// One for each of those. A plugin that has nothing to check says Skip.
+  /// One status for each of plugins(). A plugin whose PreFilter answered Skip has the status Skip.
   std::vector<Status> on(const Value& node) const;
   bool accepts(const Value& node) const;
 
@@ -24,11 +26,11 @@ class NodeVerdicts {
 
   const Profile& profile_;
   std::vector<PluginId> plugins_;
-  std::vector<std::unique_ptr<PluginCycle>> judges_;
+  std::vector<std::unique_ptr<PluginCycle>> cycles_;
   std::vector<PreFilterResult> preFiltered_;
 };
 
-/// The plugins that refuse the pod the node at PreEnqueue, Reserve or Permit.
+/// The plugins that reject the pod at PreEnqueue, or reject it on this node at Reserve or Permit.
 PluginSet refusersOf(const Profile& profile, const Object& pod, const Snapshot& cluster,
                      const Value& node);
 

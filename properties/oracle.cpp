@@ -7,50 +7,57 @@
 namespace schedcheck {
 namespace {
 
-/// What the plugins say of one pod in one cluster.
+/// Runs PreFilter once, and then Filter on any number of nodes.
+///
+/// Unlike NodeVerdicts, it combines the plugins' answers as the framework should: the first
+/// rejection counts, and a PreFilter rejection applies to every node. It also ignores the node set
+/// of a plugin that has a Filter, so that a wrong node set shows as a violation.
 class FilterRunner {
  public:
   FilterRunner(const Profile& profile, const Object& pod, const Snapshot& cluster,
                PluginSet plugins)
-      : profile_(profile), cluster_(cluster.afresh()), judges_(profile.plugins.size()) {
+      : profile_(profile), cluster_(cluster.afresh()), cycles_(profile.plugins.size()) {
     for (const ExtensionPoint point : {ExtensionPoint::PreFilter, ExtensionPoint::Filter}) {
       for (const PluginId id : profile.at(point)) {
-        if ((plugins & only(id)) != 0 && !judges_[id]) {
-          judges_[id] = profile.plugins[id]->beginCycle(pod, cluster_);
+        if ((plugins & only(id)) != 0 && !cycles_[id]) {
+          cycles_[id] = profile.plugins[id]->beginCycle(pod, cluster_);
         }
       }
     }
     for (const PluginId id : profile.at(ExtensionPoint::PreFilter)) {
-      if (!judges_[id]) continue;
-      const PreFilterResult result = judges_[id]->preFilter();
+      if (!cycles_[id]) continue;
+      const PreFilterResult result = cycles_[id]->preFilter();
       const Code code = result.status.code;
       if (code == Code::Skip) {
-        judges_[id].reset();
-      } else if (code != Code::Success && (refusal_.ok() || refusal_.code == Code::Unschedulable)) {
-        refusal_ = {{}, code == Code::Pending ? Code::Error : code, id, result.status.rule};
+        cycles_[id].reset();
+      } else if (code != Code::Success &&
+                 (preFilterRejection_.ok() || preFilterRejection_.code == Code::Unschedulable)) {
+        preFilterRejection_ = {
+            {}, code == Code::Pending ? Code::Error : code, id, result.status.rule};
       } else if (result.nodes && !profile.runs(id, ExtensionPoint::Filter)) {
-        // Where there is a Filter, the node set is only a shortcut, and must agree with it.
-        sets_.emplace_back(id, result);
+        // A plugin that has a Filter is asked there instead.
+        nodeSets_.emplace_back(id, result);
       }
     }
   }
 
-  Verdict judge(const Value& node) {
-    Verdict verdict = refusal_;
-    verdict.node = nameOf(node);
-    if (!verdict.ok()) return verdict;
-    for (const auto& [id, result] : sets_) {
-      if (result.nodes && std::ranges::count(*result.nodes, verdict.node) == 0) {
-        return {verdict.node, Code::Unresolvable, id, result.status.rule};
+  NodeResult evaluate(const Value& node) {
+    NodeResult nodeResult = preFilterRejection_;
+    nodeResult.node = nameOf(node);
+    if (!nodeResult.ok()) return nodeResult;
+    for (const auto& [id, result] : nodeSets_) {
+      if (result.nodes && std::ranges::count(*result.nodes, nodeResult.node) == 0) {
+        return {nodeResult.node, Code::Unresolvable, id, result.status.rule};
       }
     }
     return filter(node);
   }
 
-  Verdict filter(const Value& node) {
+  /// Runs the Filter plugins alone, ignoring PreFilter's rejections and node sets.
+  NodeResult filter(const Value& node) {
     for (const PluginId id : profile_.at(ExtensionPoint::Filter)) {
-      if (!judges_[id]) continue;
-      const Status status = judges_[id]->run(ExtensionPoint::Filter, node);
+      if (!cycles_[id]) continue;
+      const Status status = cycles_[id]->run(ExtensionPoint::Filter, node);
       if (!status.ok()) return {nameOf(node), status.code, id, status.rule};
     }
     return {nameOf(node), Code::Success, noPlugin, {}};
@@ -59,33 +66,36 @@ class FilterRunner {
  private:
   const Profile& profile_;
   Snapshot cluster_;
-  std::vector<std::unique_ptr<PluginCycle>> judges_;
-  Verdict refusal_;
-  std::vector<std::pair<PluginId, PreFilterResult>> sets_;
+  std::vector<std::unique_ptr<PluginCycle>> cycles_;
+  NodeResult preFilterRejection_;
+  std::vector<std::pair<PluginId, PreFilterResult>> nodeSets_;
 };
 
-/// A pod in a cluster, with and without the nominees of each node.
-class Hearing {
+/// The oracle's version of upstream's RunFilterPluginsWithNominatedPods: a node is feasible only if
+/// the pod fits both with and without the pods that are nominated to it.
+class FilterRunnerWithNominatedPods {
  public:
-  Hearing(const Framework& framework, const AttemptKey& key, std::span<const RevisionId> removed,
-          PluginSet plugins)
+  FilterRunnerWithNominatedPods(const Framework& framework, const AttemptKey& key,
+                                std::span<const RevisionId> removed, PluginSet plugins)
       : profile_(framework.profileOf(key.pod)),
         pod_(framework.revisions()[key.pod]),
         cluster_(without(framework.revisions(), key, removed)),
-        nominees_(framework.revisions().objects(key.nominees)),
+        nominatedPods_(framework.revisions().objects(key.nominees)),
         plugins_(plugins),
-        alone_(profile_, pod_, cluster_, plugins) {}
+        withoutNominated_(profile_, pod_, cluster_, plugins) {}
 
   std::span<const Value> nodes() const { return cluster_.all(Kind::Node).items(); }
 
-  Verdict judge(const Value& node) {
-    std::vector<const Object*> here = nominees_;
-    std::erase_if(here, [&](const Object* nominee) { return nominee->node != nameOf(node); });
-    const Verdict verdict = alone_.judge(node);
-    if (here.empty() || (!verdict.ok() && alone_.filter(node).ok())) return verdict;
-    const Verdict crowded =
+  NodeResult evaluate(const Value& node) {
+    std::vector<const Object*> here = nominatedPods_;
+    std::erase_if(here,
+                  [&](const Object* nominatedPod) { return nominatedPod->node != nameOf(node); });
+    const NodeResult nodeResult = withoutNominated_.evaluate(node);
+    if (here.empty() || (!nodeResult.ok() && withoutNominated_.filter(node).ok()))
+      return nodeResult;
+    const NodeResult withNominated =
         FilterRunner(profile_, pod_, cluster_.altered(here, {}), plugins_).filter(node);
-    return crowded.ok() ? verdict : crowded;
+    return withNominated.ok() ? nodeResult : withNominated;
   }
 
  private:
@@ -100,15 +110,15 @@ class Hearing {
   const Profile& profile_;
   const Object& pod_;
   Snapshot cluster_;
-  std::vector<const Object*> nominees_;
+  std::vector<const Object*> nominatedPods_;
   PluginSet plugins_;
-  FilterRunner alone_;
+  FilterRunner withoutNominated_;
 };
 
 }  // namespace
 
-const Oracle::Pods& Oracle::waitingPods(ObjectSetId api) const {
-  return waiting_.get(number(api), [&] {
+const Oracle::Pods& Oracle::pendingPodsIn(ObjectSetId api) const {
+  return pending_.get(number(api), [&] {
     Pods pods;
     for (const RevisionId id : revisions_.contents(api)) {
       const Revision& pod = revisions_[id];
@@ -121,18 +131,18 @@ const Oracle::Pods& Oracle::waitingPods(ObjectSetId api) const {
 }
 
 const Oracle::Pods& Oracle::podsThatWouldGetBound(ObjectSetId api) const {
-  return fitting_.get(number(api), [&] {
+  return bindable_.get(number(api), [&] {
     Pods pods;
-    std::ranges::copy_if(waitingPods(api), std::back_inserter(pods),
+    std::ranges::copy_if(pendingPodsIn(api), std::back_inserter(pods),
                          [&](RevisionId pod) { return wouldGetBound(pod, api); });
     return pods;
   });
 }
 
 const Oracle::Pods& Oracle::podsThatWouldGetBound(ObjectSetId api, ObjectSetId assumed) const {
-  return fittingBeside_.get({number(api), number(assumed)}, [&] {
+  return bindableBesideAssumed_.get({number(api), number(assumed)}, [&] {
     Pods pods;
-    for (const RevisionId pod : waitingPods(api)) {
+    for (const RevisionId pod : pendingPodsIn(api)) {
       ObjectSetId view = api;
       for (const RevisionId other : revisions_.contents(assumed)) {
         if (revisions_.objectIdOf(other) != revisions_.objectIdOf(pod))
@@ -144,10 +154,10 @@ const Oracle::Pods& Oracle::podsThatWouldGetBound(ObjectSetId api, ObjectSetId a
   });
 }
 
-const AttemptKey& Oracle::onApi(RevisionId pod, ObjectSetId api) const {
+const AttemptKey& Oracle::keyFromApi(RevisionId pod, ObjectSetId api) const {
   return keys_.get({number(pod), number(api)}, [&] {
     std::vector<RevisionId> snapshot;
-    std::vector<RevisionId> nominees;
+    std::vector<RevisionId> nominatedPods;
     for (const RevisionId id : revisions_.contents(api)) {
       const Revision& other = revisions_[id];
       if (other.finished || other.slot == revisions_.objectIdOf(pod)) continue;
@@ -155,46 +165,47 @@ const AttemptKey& Oracle::onApi(RevisionId pod, ObjectSetId api) const {
         if (other.is(Kind::Node) || other.is(Kind::Pod)) snapshot.push_back(id);
       } else if (!other.nominatedNode.empty() && other.priority >= revisions_[pod].priority &&
                  framework_.setup().profileOf(other) != nullptr) {
-        nominees.push_back(revisions_.edit(id, Edit::Place, other.nominatedNode));
+        nominatedPods.push_back(revisions_.edit(id, Edit::Place, other.nominatedNode));
       }
     }
     return AttemptKey{framework_.asPluginsSee(pod), revisions_.viewOf(snapshot),
-                      framework_.listersInStepWith(api), revisions_.viewOf(nominees)};
+                      framework_.listersInStepWith(api), revisions_.viewOf(nominatedPods)};
   });
 }
 
 const Fit& Oracle::fit(const AttemptKey& key) const {
   return fits_.get(key, [&] {
-    Hearing hearing(framework_, key, {}, ~PluginSet{0});
+    FilterRunnerWithNominatedPods runner(framework_, key, {}, ~PluginSet{0});
     Fit fit;
-    for (const Value& node : hearing.nodes()) {
-      const Verdict& verdict = fit.nodes.emplace_back(hearing.judge(node));
-      if (verdict.ok()) fit.feasible.push_back(verdict.node);
-      fit.error = fit.error || (!verdict.ok() && !isRejection(verdict.code));
+    for (const Value& node : runner.nodes()) {
+      const NodeResult& nodeResult = fit.nodes.emplace_back(runner.evaluate(node));
+      if (nodeResult.ok()) fit.feasible.push_back(nodeResult.node);
+      fit.error = fit.error || (!nodeResult.ok() && !isRejection(nodeResult.code));
     }
     if (fit.error) fit.feasible.clear();
     return fit;
   });
 }
 
-Verdict Oracle::judge(const AttemptKey& key, Symbol node, std::span<const RevisionId> removed,
-                      PluginSet plugins) const {
-  Hearing hearing(framework_, key, removed, plugins);
-  for (const Value& manifest : hearing.nodes()) {
-    if (nameOf(manifest) == node) return hearing.judge(manifest);
+NodeResult Oracle::evaluate(const AttemptKey& key, Symbol node, std::span<const RevisionId> removed,
+                            PluginSet plugins) const {
+  FilterRunnerWithNominatedPods runner(framework_, key, removed, plugins);
+  for (const Value& manifest : runner.nodes()) {
+    if (nameOf(manifest) == node) return runner.evaluate(manifest);
   }
   return {node, Code::Unresolvable, noPlugin, {}};
 }
 
-const Verdict& Oracle::verdictOf(const AttemptKey& key, Symbol node, PluginId plugin,
-                                 bool preempting) const {
-  return verdicts_.get({number(key.pod), number(key.snapshot), number(key.listers),
-                        number(key.nominees), node.number(), plugin, number(preempting)},
-                       [&] {
-                         return judge(key, node,
-                                      preempting ? lowerPods(key, node) : std::vector<RevisionId>(),
-                                      only(plugin));
-                       });
+const NodeResult& Oracle::resultOf(const AttemptKey& key, Symbol node, PluginId plugin,
+                                   bool preempting) const {
+  return results_.get({number(key.pod), number(key.snapshot), number(key.listers),
+                       number(key.nominees), node.number(), plugin, number(preempting)},
+                      [&] {
+                        return evaluate(
+                            key, node,
+                            preempting ? lowerPriorityPods(key, node) : std::vector<RevisionId>(),
+                            only(plugin));
+                      });
 }
 
 bool Oracle::passesFilter(const AttemptKey& key, Symbol node, PluginId plugin) const {
@@ -202,17 +213,17 @@ bool Oracle::passesFilter(const AttemptKey& key, Symbol node, PluginId plugin) c
       .ok();
 }
 
-bool Oracle::evictionsCure(const AttemptKey& key, const Verdict& verdict) const {
-  const std::vector<RevisionId> lower = lowerPods(key, verdict.node);
-  const auto cures = [&](std::span<const RevisionId> victims) {
-    return judge(key, verdict.node, victims, only(verdict.plugin)).ok();
+bool Oracle::evictionsResolve(const AttemptKey& key, const NodeResult& rejection) const {
+  const std::vector<RevisionId> lower = lowerPriorityPods(key, rejection.node);
+  const auto resolves = [&](std::span<const RevisionId> victims) {
+    return evaluate(key, rejection.node, victims, only(rejection.plugin)).ok();
   };
-  return (cures(lower) || std::ranges::any_of(lower, [&](const RevisionId& one) {
-            return lower.size() > 1 && cures({&one, 1});
-          }));
+  return resolves(lower) || std::ranges::any_of(lower, [&](const RevisionId& one) {
+           return lower.size() > 1 && resolves({&one, 1});
+         });
 }
 
-std::vector<RevisionId> Oracle::lowerPods(const AttemptKey& key, Symbol node) const {
+std::vector<RevisionId> Oracle::lowerPriorityPods(const AttemptKey& key, Symbol node) const {
   std::vector<RevisionId> lower;
   for (const RevisionId id : revisions_.contents(key.snapshot)) {
     if (revisions_[id].node == node && revisions_[id].priority < revisions_[key.pod].priority) {
@@ -222,19 +233,20 @@ std::vector<RevisionId> Oracle::lowerPods(const AttemptKey& key, Symbol node) co
   return lower;
 }
 
-const std::vector<PreemptionOption>& Oracle::cures(const AttemptKey& key) const {
-  return cures_.get(key, [&] {
-    std::vector<PreemptionOption> cures;
-    for (const Verdict& verdict : fit(key).nodes) {
-      std::vector<RevisionId> lower = lowerPods(key, verdict.node);
-      if (verdict.code != Code::Unschedulable || lower.empty() ||
-          !judge(key, verdict.node, lower).ok()) {
+const std::vector<PreemptionOption>& Oracle::preemptionOptions(const AttemptKey& key) const {
+  return preemptionOptions_.get(key, [&] {
+    std::vector<PreemptionOption> options;
+    for (const NodeResult& nodeResult : fit(key).nodes) {
+      std::vector<RevisionId> lower = lowerPriorityPods(key, nodeResult.node);
+      if (nodeResult.code != Code::Unschedulable || lower.empty() ||
+          !evaluate(key, nodeResult.node, lower).ok()) {
         continue;
       }
       std::erase_if(lower, [&](RevisionId pod) { return !revisions_[pod].terminating; });
-      cures.push_back({verdict.node, lower.empty() || !judge(key, verdict.node, lower).ok()});
+      options.push_back(
+          {nodeResult.node, lower.empty() || !evaluate(key, nodeResult.node, lower).ok()});
     }
-    return cures;
+    return options;
   });
 }
 
@@ -243,14 +255,13 @@ bool Oracle::passesPreEnqueue(RevisionId pod, ObjectSetId api) const {
                              [&](PluginId id) {
                                return framework_
                                    .ask(ExtensionPoint::PreEnqueue, id, pod, {}, ObjectSetId::Empty,
-                                        onApi(pod, api).listers)
+                                        keyFromApi(pod, api).listers)
                                    .ok();
                              });
 }
 
-/// Success, Wait, or the first refusal.
 Code Oracle::admission(RevisionId pod, Symbol node, ObjectSetId api) const {
-  const AttemptKey& key = onApi(pod, api);
+  const AttemptKey& key = keyFromApi(pod, api);
   Code result = Code::Success;
   for (const ExtensionPoint point : {ExtensionPoint::Reserve, ExtensionPoint::Permit}) {
     for (const PluginId id : framework_.profileOf(pod).at(point)) {
@@ -263,7 +274,7 @@ Code Oracle::admission(RevisionId pod, Symbol node, ObjectSetId api) const {
 }
 
 bool Oracle::permitReadsPods(RevisionId pod, ObjectSetId api) const {
-  return gregarious_.get({number(pod), number(api)}, [&] {
+  return permitReadsPods_.get({number(pod), number(api)}, [&] {
     const Profile& profile = framework_.profileOf(pod);
     const Snapshot cluster(revisions_.objects(api));
     Reads reads;
@@ -277,14 +288,16 @@ bool Oracle::permitReadsPods(RevisionId pod, ObjectSetId api) const {
   });
 }
 
-/// While the pod would wait at Permit, other pending pods may join it, one after another.
+/// Whether Reserve and Permit admit the pod on the node. If the pod would wait at Permit, as the
+/// member of a gang does, this tries to assume other pending pods one after another until the wait
+/// ends.
 bool Oracle::isAdmitted(RevisionId pod, Symbol node, ObjectSetId api) const {
   const Code code = admission(pod, node, api);
   if (code != Code::Wait || !permitReadsPods(pod, api)) return code == Code::Success;
   const ObjectSetId waiting = revisions_.with(api, revisions_.edit(pod, Edit::Place, node));
-  for (const RevisionId other : waitingPods(waiting)) {
+  for (const RevisionId other : pendingPodsIn(waiting)) {
     if (!passesPreEnqueue(other, waiting)) continue;
-    for (const Symbol there : fit(onApi(other, waiting)).feasible) {
+    for (const Symbol there : fit(keyFromApi(other, waiting)).feasible) {
       const Code joins = admission(other, there, waiting);
       if ((joins == Code::Success || joins == Code::Wait) &&
           isAdmitted(pod, node, revisions_.with(api, revisions_.edit(other, Edit::Place, there)))) {
@@ -295,23 +308,23 @@ bool Oracle::isAdmitted(RevisionId pod, Symbol node, ObjectSetId api) const {
   return false;
 }
 
-bool Oracle::wouldBind(RevisionId pod, ObjectSetId api) const {
-  return bindings_.get({number(pod), number(api)}, [&] {
-    const std::vector<Symbol>& feasible = fit(onApi(pod, api)).feasible;
+bool Oracle::wouldPassPermit(RevisionId pod, ObjectSetId api) const {
+  return passesPermit_.get({number(pod), number(api)}, [&] {
+    const std::vector<Symbol>& feasible = fit(keyFromApi(pod, api)).feasible;
     return !feasible.empty() && passesPreEnqueue(pod, api) &&
            std::ranges::all_of(feasible, [&](Symbol node) { return isAdmitted(pod, node, api); });
   });
 }
 
 Symbol Oracle::admittingNode(RevisionId pod, ObjectSetId api) const {
-  for (const Symbol node : fit(onApi(pod, api)).feasible) {
+  for (const Symbol node : fit(keyFromApi(pod, api)).feasible) {
     if (passesPreEnqueue(pod, api) && isAdmitted(pod, node, api)) return node;
   }
   return {};
 }
 
-Status Oracle::refusal(PluginId plugin, RevisionId pod, Symbol node, ObjectSetId api) const {
-  const AttemptKey& key = onApi(pod, api);
+Status Oracle::firstRejection(PluginId plugin, RevisionId pod, Symbol node, ObjectSetId api) const {
+  const AttemptKey& key = keyFromApi(pod, api);
   const auto ask = [&](ExtensionPoint point, Symbol where, ObjectSetId snapshot) {
     return framework_.profileOf(pod).runs(plugin, point)
                ? framework_.ask(point, plugin, pod, where, snapshot, key.listers)
@@ -319,21 +332,22 @@ Status Oracle::refusal(PluginId plugin, RevisionId pod, Symbol node, ObjectSetId
   };
   if (const Status gate = ask(ExtensionPoint::PreEnqueue, {}, ObjectSetId::Empty); !gate.ok())
     return {Code::Unresolvable, gate.rule};
-  if (const Verdict verdict = judge(key, node, {}, only(plugin)); !verdict.ok())
-    return {verdict.code, verdict.rule};
+  if (const NodeResult nodeResult = evaluate(key, node, {}, only(plugin)); !nodeResult.ok())
+    return {nodeResult.code, nodeResult.rule};
   const Status reserved = ask(ExtensionPoint::Reserve, node, key.snapshot);
   return reserved.ok() ? ask(ExtensionPoint::Permit, node, key.snapshot) : reserved;
 }
 
-std::set<Symbol> Oracle::soleObstacles(PluginId plugin, ObjectId pod, ObjectSetId api) const {
+std::set<Symbol> Oracle::solelyRejectingRules(PluginId plugin, ObjectId pod,
+                                              ObjectSetId api) const {
   const RevisionId stored = revisions_.lookUp(api, pod);
   std::set<Symbol> rules;
-  if (stored == RevisionId::None || !revisions_[stored].isPending() || wouldBind(stored, api))
+  if (stored == RevisionId::None || !revisions_[stored].isPending() || wouldPassPermit(stored, api))
     return rules;
-  const AttemptKey& key = onApi(stored, api);
-  for (const Verdict& verdict : fit(key).nodes) {
-    const Status status = refusal(plugin, stored, verdict.node, api);
-    if (isRejection(status.code) && judge(key, verdict.node, {}, ~only(plugin)).ok())
+  const AttemptKey& key = keyFromApi(stored, api);
+  for (const NodeResult& nodeResult : fit(key).nodes) {
+    const Status status = firstRejection(plugin, stored, nodeResult.node, api);
+    if (isRejection(status.code) && evaluate(key, nodeResult.node, {}, ~only(plugin)).ok())
       rules.insert(status.rule);
   }
   return rules;
@@ -344,15 +358,15 @@ std::set<Symbol> Oracle::rulesResolved(PluginId plugin, ObjectId pod, ObjectSetI
   const RevisionId old = revisions_.lookUp(before, pod);
   const RevisionId now = revisions_.lookUp(after, pod);
   std::set<Symbol> rules;
-  if (!revisions_[old].isPending() || !revisions_[now].isPending() || wouldBind(old, before) ||
-      !wouldBind(now, after))
+  if (!revisions_[old].isPending() || !revisions_[now].isPending() ||
+      wouldPassPermit(old, before) || !wouldPassPermit(now, after))
     return rules;
-  const std::vector<Verdict>& earlier = fit(onApi(old, before)).nodes;
-  for (const Symbol node : fit(onApi(now, after)).feasible) {
-    const bool isNew = std::ranges::count(earlier, node, &Verdict::node) == 0;
-    for (const Verdict& verdict : earlier) {
-      if (!isNew && verdict.node != node) continue;
-      if (const Status status = refusal(plugin, old, verdict.node, before); !status.ok())
+  const std::vector<NodeResult>& earlier = fit(keyFromApi(old, before)).nodes;
+  for (const Symbol node : fit(keyFromApi(now, after)).feasible) {
+    const bool isNew = std::ranges::count(earlier, node, &NodeResult::node) == 0;
+    for (const NodeResult& nodeResult : earlier) {
+      if (!isNew && nodeResult.node != node) continue;
+      if (const Status status = firstRejection(plugin, old, nodeResult.node, before); !status.ok())
         rules.insert(status.rule);
     }
   }
@@ -360,41 +374,43 @@ std::set<Symbol> Oracle::rulesResolved(PluginId plugin, ObjectId pod, ObjectSetI
 }
 
 bool Oracle::wouldGetBound(RevisionId pod, ObjectSetId api) const {
-  return completions_.get({number(pod), number(api)}, [&] {
-    const AttemptKey& key = onApi(pod, api);
-    const auto firstBut = [&](Code passedOver, ExtensionPoint point, Symbol node) {
+  return getsBound_.get({number(pod), number(api)}, [&] {
+    const AttemptKey& key = keyFromApi(pod, api);
+    const auto firstCodeOtherThan = [&](Code ignored, ExtensionPoint point, Symbol node) {
       for (const PluginId id : framework_.profileOf(pod).at(point)) {
         const Code code = framework_.ask(point, id, pod, node, key.snapshot, key.listers).code;
-        if (code != passedOver) return code;
+        if (code != ignored) return code;
       }
-      return passedOver;
+      return ignored;
     };
-    return wouldBind(pod, api) && std::ranges::all_of(fit(key).feasible, [&](Symbol node) {
-             return firstBut(Code::Success, ExtensionPoint::PreBind, node) == Code::Success &&
-                    firstBut(Code::Skip, ExtensionPoint::Bind, node) == Code::Success;
+    return wouldPassPermit(pod, api) && std::ranges::all_of(fit(key).feasible, [&](Symbol node) {
+             return firstCodeOtherThan(Code::Success, ExtensionPoint::PreBind, node) ==
+                        Code::Success &&
+                    firstCodeOtherThan(Code::Skip, ExtensionPoint::Bind, node) == Code::Success;
            });
   });
 }
 
 Symbol Oracle::wouldPreemptOn(RevisionId pod, ObjectSetId api) const {
   const Profile& profile = framework_.profileOf(pod);
-  const AttemptKey& key = onApi(pod, api);
-  if (fit(key).error || !fit(key).feasible.empty() || cures(key).empty() ||
+  const AttemptKey& key = keyFromApi(pod, api);
+  if (fit(key).error || !fit(key).feasible.empty() || preemptionOptions(key).empty() ||
       !passesPreEnqueue(pod, api) || revisions_[pod].spec()["preemptionPolicy"].text() == "Never" ||
       !profile.runs(profile.preemption, ExtensionPoint::PostFilter)) {
     return {};
   }
+  // An earlier PostFilter plugin that succeeds or fails keeps DefaultPreemption from running.
   for (const PluginId id : profile.at(ExtensionPoint::PostFilter)) {
     if (id == profile.preemption) break;
     const Code code =
         framework_.ask(ExtensionPoint::PostFilter, id, pod, {}, key.snapshot, key.listers).code;
     if (code != Code::Unschedulable && code != Code::Pending) return {};
   }
-  for (const PreemptionOption& cure : cures(key)) {
+  for (const PreemptionOption& option : preemptionOptions(key)) {
     ObjectSetId after = api;
-    for (const RevisionId victim : lowerPods(key, cure.node))
+    for (const RevisionId victim : lowerPriorityPods(key, option.node))
       after = revisions_.replace(after, revisions_.objectIdOf(victim), RevisionId::None);
-    if (cure.needsEviction && isAdmitted(pod, cure.node, after)) return cure.node;
+    if (option.needsEviction && isAdmitted(pod, option.node, after)) return option.node;
   }
   return {};
 }

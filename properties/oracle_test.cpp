@@ -1,4 +1,4 @@
-// The framework against the oracle, which shares no code with it, on random worlds.
+// Differential tests of the reference's framework against the oracle, on random worlds.
 #include "properties/oracle.hpp"
 
 #include <gtest/gtest.h>
@@ -12,7 +12,8 @@
 namespace schedcheck {
 namespace {
 
-/// For each pending pod: the same feasible nodes and, with none, preemption where evictions help.
+/// Whether both find the same feasible nodes for each pending pod and, if there are none, agree on
+/// whether preemption helps.
 bool agreeIn(const Release& release, std::uint64_t seed) {
   const World world = parseWorld(parseDocuments("world", randomWorld(seed, 12)));
   const SchedulerSetup setup(release, world.config, world.plugins);
@@ -20,15 +21,16 @@ bool agreeIn(const Release& release, std::uint64_t seed) {
   for (const Object& object : world.objects) revisions.introduce(object);
   const Framework framework(setup, revisions);
   const Oracle oracle(framework);
-  return std::ranges::all_of(oracle.waitingPods(revisions.everything()), [&](RevisionId pod) {
-    const AttemptKey& key = oracle.onApi(pod, revisions.everything());
+  return std::ranges::all_of(oracle.pendingPodsIn(revisions.everything()), [&](RevisionId pod) {
+    const AttemptKey& key = oracle.keyFromApi(pod, revisions.everything());
     const Attempt& attempt = framework.attempt(key);
     if (attempt.outcome != Attempt::Outcome::Unschedulable || oracle.fit(key).error)
       return attempt.feasible == oracle.fit(key).feasible;
     const std::vector<Candidate>& choices = framework.dryRun(attempt).choices;
-    return oracle.fit(key).feasible.empty() && choices.empty() == oracle.cures(key).empty() &&
+    return oracle.fit(key).feasible.empty() &&
+           choices.empty() == oracle.preemptionOptions(key).empty() &&
            std::ranges::all_of(choices, [&](const Candidate& one) {
-             return oracle.judge(key, one.node, one.victims).ok();
+             return oracle.evaluate(key, one.node, one.victims).ok();
            });
   });
 }

@@ -8,9 +8,9 @@ const std::vector<PropertyInfo>& properties() {
   using enum Property;
   static const std::vector<PropertyInfo> rows{
       {NoLostWakeup, "no-lost-wakeup",
-       "At rest, no parked or gated pod would be admitted, fit a node, and pass Reserve and "
-       "Permit.",
-       "a pod is parked at rest"},
+       "When the scheduler is quiescent, no unschedulable or gated pod would pass PreEnqueue, fit "
+       "a node, and pass Reserve and Permit.",
+       "a pod is in unschedulablePods while the scheduler is quiescent"},
       {SkipBypassesFilter, "skip-bypasses-filter",
        "A plugin that skips at PreFilter is not called again in the attempt; all others filter the "
        "chosen node.",
@@ -22,7 +22,8 @@ const std::vector<PropertyInfo>& properties() {
        "No Filter, AddPod or RemovePod runs unless its PreFilter ran.",
        "a plugin with a PreFilter filters a node"},
       {VerdictSound, "verdict-sound",
-       "An attempt places a pod that fits its snapshot, and ends in an error only if a call "
+       "An attempt finds a node for a pod that fits its snapshot, and ends in an error only if a "
+       "call "
        "failed.",
        "a pod is attempted"},
       {PreemptionHappens, "preemption-happens",
@@ -30,23 +31,25 @@ const std::vector<PropertyInfo>& properties() {
        "victims suffice, and none could be spared.",
        "evictions would make an eligible pod fit"},
       {NoLostPreemption, "no-lost-preemption",
-       "At rest, no parked pod without a nomination would start a preemption if it were tried "
-       "afresh.",
-       "such a pod is parked at rest while a pod of lower priority runs"},
+       "When the scheduler is quiescent, no unschedulable pod without a nomination would start a "
+       "preemption if it were retried.",
+       "such a pod is in unschedulablePods while the scheduler is quiescent and a pod of lower "
+       "priority runs"},
       {GateRespected, "gate-respected",
-       "PreEnqueue admits a pod each time it comes within reach of Pop.",
+       "PreEnqueue admits a pod each time it enters a sub-queue that Pop takes from.",
        "PreEnqueue refuses a pod"},
       {OnePlace, "one-place",
-       "A pending pod is in exactly one sub-queue or cycle. At rest, a deleted or bound pod is in "
-       "none.",
-       "the queue has heard of a pending pod"},
+       "A pending pod is in exactly one sub-queue or cycle. When the scheduler is quiescent, a "
+       "deleted or bound pod is in none.",
+       "the Add of a pending pod has been handled"},
       {NoInFlightLeak, "no-in-flight-leak", "With no attempt running, no marker or event is kept.",
        "an attempt ends"},
       {RejectorsRecorded, "rejectors-recorded",
        "A pod's rejectors are the plugins that stood in the way of its latest attempt.",
        "a plugin rejects a pod"},
       {HintsRespected, "hints-respected",
-       "A pod leaves the pool exactly for a rejector's Queue, an activation or the flush, and "
+       "A pod leaves unschedulablePods exactly for a rejector's Queue, an activation or the flush, "
+       "and "
        "serves its backoff.",
        "a rejected pod is woken"},
       {NoWastedWakeup, "no-wasted-wakeup",
@@ -56,9 +59,8 @@ const std::vector<PropertyInfo>& properties() {
        "An attempt that ends in an error is retried after backoff, with no event.",
        "an attempt fails with no rejector"},
       {RoomAccounted, "room-accounted",
-       "An assumed pod fits beside the nominees. At rest, no room is held for a pod that cannot "
-       "use "
-       "it.",
+       "An assumed pod fits beside the nominated pods. When the scheduler is quiescent, no room is "
+       "held for a pod that cannot use it.",
        "a pod is assumed"},
       {GaugesMatch, "gauges-match", "The pending-pod gauges equal the sizes of the sub-queues.",
        "a pod is queued"},
@@ -66,10 +68,10 @@ const std::vector<PropertyInfo>& properties() {
        "With the flush on, a pod that fits from some point on is bound, unless a pod of higher "
        "priority is popped without end.",
        "a pending pod fits"},
-      {Property::SkipSound, "skip-sound",
+      {SkipSound, "skip-sound",
        "A plugin's PreFilter answers Skip only where its Filter would pass.",
        "a pod is assumed after a Skip"},
-      {Property::UnresolvableSound, "unresolvable-sound",
+      {UnresolvableSound, "unresolvable-sound",
        "A plugin answers UnschedulableAndUnresolvable only where no eviction from that node would "
        "make it accept the pod.",
        "an unresolvable node has a pod of lower priority"},

@@ -1,4 +1,6 @@
-// What must hold of a scheduler, by name. No property knows of any defect.
+// The catalogue of properties that a scheduler must satisfy, and the record of what a check has
+// observed. The properties are general: none of them knows of any particular defect.
+// docs/properties.md explains each.
 #pragma once
 
 #include <array>
@@ -29,10 +31,10 @@ enum class Property : std::uint8_t {
   RoomAccounted,
   GaugesMatch,
   EventuallyScheduled,
-  // These two judge a plugin rather than a scheduler, and are checked for a user's plugins.
+  // These two concern a plugin rather than the scheduler, and are checked for a user's plugins.
   SkipSound,
   UnresolvableSound,
-  /// Checked whenever a plugin is remote.
+  /// This is checked whenever a plugin runs in another process.
   PluginBehaves,
 };
 
@@ -40,14 +42,15 @@ struct PropertyInfo {
   Property property;
   std::string name;
   std::string statement;
-  /// What has to happen for the property to count as exercised.
+  /// What has to happen in some run for the property to count as exercised. Without that, the
+  /// property holds only vacuously.
   std::string witness;
 };
 
 const std::vector<PropertyInfo>& properties();
 const PropertyInfo& info(Property property);
 
-/// Fails with the known names if there is no such property.
+/// Throws an InputError that lists the known names if there is no such property.
 Property findProperty(const std::string& name);
 
 /// A set of properties, as bits.
@@ -61,25 +64,27 @@ constexpr PropertySet only(Property property) {
 constexpr PropertySet pluginProperties =
     only(Property::SkipSound) | only(Property::UnresolvableSound);
 
-/// The default ones, if there is no name.
+/// The properties with these names, or the default properties if the list is empty.
 PropertySet findProperties(const std::vector<Document>& names);
 
-/// A breach of it costs time, not correctness, and does not fail a check.
+/// Whether a violation of the property only costs time. Such a violation is reported as a note, and
+/// does not fail a check.
 constexpr bool isAdvice(Property property) {
   return property == Property::NoWastedWakeup;
 }
 
 struct Violation {
   Property property{};
-  /// Which part of the property's statement.
+  /// The part of the property's statement that is violated. It becomes part of the finding's id.
   const char* clause = "";
-  /// A sentence that may speak of {pod}, {node} and {plugin}.
+  /// A sentence for the user, with the placeholders {pod}, {node} and {plugin}.
   const char* message = "";
   RevisionId pod{};
   Symbol plugin = {};
   Symbol node = {};
 
-  /// The same but for the pod and the node.
+  /// Whether two violations are equal apart from their pod and node. Each clause is a string
+  /// literal that is written in one place, so comparing pointers is enough.
   bool isLike(const Violation& other) const {
     return property == other.property && clause == other.clause && plugin == other.plugin;
   }
@@ -88,15 +93,18 @@ struct Violation {
 constexpr const char* tooManyVictimOrders =
     "too many victims tie in priority and start time to try every order of them";
 
+/// What the monitor has found in some states and steps.
 struct Observations {
   PropertySet exercised = 0;
   SmallVector<Violation, 2> violations;
-  /// The step left out some of its open choices.
+  /// A preemption had too many orders of tied victims, and only some of them were tried.
   bool partial = false;
-  /// A parked pod that no-lost-wakeup cannot judge: Reserve or Permit admits it on only some of its
-  /// feasible nodes, or it fits one node while a Filter errs on another.
+  /// An unschedulable pod for which no-lost-wakeup cannot be decided, because Reserve or Permit
+  /// admits it on only some of its feasible nodes.
   RevisionId partlyAdmitted = RevisionId::None;
-  RevisionId erring = RevisionId::None;
+  /// An unschedulable pod for which no-lost-wakeup cannot be decided, because it fits one node
+  /// while a Filter returns an error on another.
+  RevisionId withFilterError = RevisionId::None;
 
   void exercise(Property property) { exercised |= only(property); }
   void violate(const Violation& violation) {

@@ -1,24 +1,15 @@
-// The properties that speak of how pods move through the queue in one step.
+// The properties that concern how pods move through the queue in one step: gate-respected,
+// hints-respected, errors-retried and rejectors-recorded.
 #include <algorithm>
 #include <bit>
 
 #include "properties/monitor.hpp"
+#include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
 namespace {
 
 using enum Property;
-
-const QueuedPodInfo* entryOf(const RevisionStore& revisions, const State& state, ObjectId pod) {
-  for (const QueuedPodInfo& entry : state.queue.entries) {
-    if (revisions.objectIdOf(entry.pod) == pod) return &entry;
-  }
-  return nullptr;
-}
-
-bool isBackoff(const QueuedPodInfo* entry) {
-  return entry != nullptr && (entry->where == SubQueue::Backoff || entry->where == SubQueue::Error);
-}
 
 Symbol firstOf(const Profile& profile, PluginSet plugins) {
   if (plugins == 0) return {};
@@ -27,33 +18,23 @@ Symbol firstOf(const Profile& profile, PluginSet plugins) {
 
 template <class Calls>
 PluginSet rejectorsAt(const Calls& calls, ExtensionPoint point) {
-  PluginSet plugins = 0;
-  for (const Call& call : calls) {
-    if (call.point == point && isRejection(call.code)) plugins |= only(call.plugin);
-  }
-  return plugins;
+  return pluginsWhere(
+      calls, [&](const Call& call) { return call.point == point && isRejection(call.code); });
 }
 
-PluginSet objectorsAmong(const std::vector<Call>& calls) {
-  PluginSet plugins = 0;
-  for (const Call& call : calls) plugins |= call.code == Code::Success ? 0 : only(call.plugin);
-  return plugins;
-}
-
-/// The plugins that rejected a node of which no rejection is among those recorded.
-PluginSet unaccounted(const std::vector<Call>& calls, PluginSet recorded) {
+/// The Filter plugins that rejected a node which no plugin in `recorded` rejected. One recorded
+/// rejector for each node is enough, because the node stays infeasible until that one is resolved.
+PluginSet unrecordedRejectors(const std::vector<Call>& calls, PluginSet recorded) {
   const auto rejects = [](const Call& call) {
     return call.point == ExtensionPoint::Filter && isRejection(call.code);
   };
-  PluginSet plugins = 0;
-  for (const Call& call : calls) {
-    if (!rejects(call) || (recorded & only(call.plugin)) != 0) continue;
-    const bool covered = std::ranges::any_of(calls, [&](const Call& other) {
-      return other.node == call.node && rejects(other) && (recorded & only(other.plugin)) != 0;
-    });
-    if (!covered) plugins |= only(call.plugin);
-  }
-  return plugins;
+  return pluginsWhere(calls, [&](const Call& call) {
+    return rejects(call) && (recorded & only(call.plugin)) == 0 &&
+           std::ranges::none_of(calls, [&](const Call& other) {
+             return other.node == call.node && rejects(other) &&
+                    (recorded & only(other.plugin)) != 0;
+           });
+  });
 }
 
 bool handlesOwnUpdate(const RevisionStore& revisions, const Transition& transition, ObjectId pod) {
@@ -63,8 +44,11 @@ bool handlesOwnUpdate(const RevisionStore& revisions, const Transition& transiti
          revisions.objectIdOf(handled.after) == pod;
 }
 
-/// Whether a pod that comes back from an attempt is owed a retry whatever the hints say.
-bool isForced(const RevisionStore& revisions, const QueueState& queue, ObjectId pod, bool hints) {
+/// Whether a pod that returns from an attempt must be retried whatever the hints say. That is so if
+/// it has no in-flight marker, if a move came during the attempt in a release without hints, or if
+/// a wildcard event for it came during the attempt.
+bool isRetryForced(const RevisionStore& revisions, const QueueState& queue, ObjectId pod,
+                   bool hints) {
   const auto isIt = [&](const InFlightItem& item) {
     return revisions.objectIdOf(item.after) == pod;
   };
@@ -92,7 +76,7 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
     checkRejectors(transition, seen);
   }
   if (after.cycles.size() < before.cycles.size()) seen.exercise(NoInFlightLeak);
-  for (const HintCall& call : stepLog.hints) checkWaste(call, after.api, seen);
+  for (const HintCall& call : stepLog.hints) checkWastedWakeup(call, after.api, seen);
   for (const Call& call : stepLog.calls) {
     if (call.point == ExtensionPoint::PreEnqueue && call.code != Code::Success)
       seen.exercise(GateRespected);
@@ -113,17 +97,19 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
   }
 }
 
+/// A pod that enters a sub-queue from which Pop takes must have passed every PreEnqueue plugin in
+/// this same step.
 void Monitor::checkGate(const Transition& transition, const QueuedPodInfo* before,
                         const QueuedPodInfo& after, Observations& seen) const {
   const bool popsBackoff = scheduler_.setup().release.has(Feature::PopFromBackoffQ);
-  const auto isWithinReach = [&](const QueuedPodInfo* entry) {
+  const auto canBePopped = [&](const QueuedPodInfo* entry) {
     return entry != nullptr &&
-           (entry->where == SubQueue::Active || (popsBackoff && isBackoff(entry)));
+           (entry->where == SubQueue::Active || (popsBackoff && isBackingOff(*entry)));
   };
-  // An update can swap a queued pod for a new one of the same name, as upstream's does.
+  // As upstream, an update can replace a queued pod by a recreated one without running PreEnqueue.
   const bool swapped = before == nullptr && transition.step.action == StepKind::Handle &&
                        transition.stepLog.calls.empty();
-  if (!isWithinReach(&after) || isWithinReach(before) || swapped) return;
+  if (!canBePopped(&after) || canBePopped(before) || swapped) return;
   const Profile& profile = scheduler_.framework().profileOf(after.pod);
   PluginSet missing = 0;
   for (const PluginId id : profile.at(ExtensionPoint::PreEnqueue)) missing |= only(id);
@@ -140,30 +126,33 @@ void Monitor::checkGate(const Transition& transition, const QueuedPodInfo* befor
   }
 }
 
-/// `before` is the entry in the pool, or the entry as the failure handler hands it back.
+/// Checks that a pod leaves unschedulablePods exactly if it has a reason to, and that it goes to
+/// the right sub-queue. `before` is its entry in unschedulablePods, or the entry that the failure
+/// handler hands to the queue.
 void Monitor::checkWakeup(const Transition& transition, const QueuedPodInfo& before,
                           const QueuedPodInfo& after, Observations& seen) const {
-  const ObjectId slot = revisions_.objectIdOf(after.pod);
+  const ObjectId objectId = revisions_.objectIdOf(after.pod);
   PluginSet queued = 0;
   for (const HintCall& call : transition.stepLog.hints) {
-    if (revisions_.objectIdOf(call.pod) == slot) queued |= call.answers.queue & before.rejectors;
+    if (revisions_.objectIdOf(call.pod) == objectId)
+      queued |= call.answers.queue & before.rejectors;
   }
   if (after.where == SubQueue::Unschedulable) {
     if (queued != 0 && after.gate == 0) {
       seen.violate({HintsRespected, "queue-ignored",
-                    "{plugin}'s hint said Queue, yet {pod} stays parked.", after.pod,
+                    "{plugin}'s hint said Queue, yet {pod} stays in unschedulablePods.", after.pod,
                     firstOf(scheduler_.framework().profileOf(after.pod), queued)});
     }
     return;
   }
   seen.exercise(HintsRespected);
   const StepKind action = transition.step.action;
-  const bool activated = std::ranges::count(transition.stepLog.activated, slot) > 0;
+  const bool activated = std::ranges::count(transition.stepLog.activated, objectId) > 0;
   const bool hints = scheduler_.setup().release.has(Feature::QueueingHints);
-  const bool forced =
-      action == StepKind::PoolFlush || before.rejectors == 0 ||
-      (!hints && handlesOwnUpdate(revisions_, transition, slot)) ||
-      (action == StepKind::Requeue && isForced(revisions_, transition.before.queue, slot, hints));
+  const bool forced = action == StepKind::PoolFlush || before.rejectors == 0 ||
+                      (!hints && handlesOwnUpdate(revisions_, transition, objectId)) ||
+                      (action == StepKind::Requeue &&
+                       isRetryForced(revisions_, transition.before.queue, objectId, hints));
   const bool immediate =
       activated || (queued & before.pending) != 0 || before.backoff.secondsLeft == 0;
   if (queued == 0 && !activated && !forced) {
@@ -177,6 +166,7 @@ void Monitor::checkWakeup(const Transition& transition, const QueuedPodInfo& bef
   }
 }
 
+/// Checks the entry that the failure handler has just put back into the queue.
 void Monitor::checkRequeue(const Transition& transition, const QueuedPodInfo& after,
                            Observations& seen) const {
   const Cycle& cycle = transition.before.cycles[transition.step.actor];
@@ -192,10 +182,13 @@ void Monitor::checkRequeue(const Transition& transition, const QueuedPodInfo& af
     seen.violate({RejectorsRecorded, "requeued",
                   "{pod} is queued with other rejectors than its attempt had.", after.pod});
   }
+  // The pod has just failed, so it counts as having some backoff left.
   checkWakeup(transition, {after.pod, {}, cycle.rejectors, cycle.pending, 0, {0, 0, 1}, 0}, after,
               seen);
 }
 
+/// After a failed attempt or Permit, the recorded rejectors must include the plugins in `required`,
+/// and may include only those in `allowed`.
 void Monitor::checkRejectors(const Transition& transition, Observations& seen) const {
   const StepLog& stepLog = transition.stepLog;
   const RevisionId pod = transition.before.cycles[transition.step.actor].pod;
@@ -211,14 +204,16 @@ void Monitor::checkRejectors(const Transition& transition, Observations& seen) c
   if (stepLog.attempt != nullptr && stepLog.attempt->outcome == Attempt::Outcome::Unschedulable) {
     const auto& calls = stepLog.attempt->calls;
     allowed = rejectorsAt(calls, ExtensionPoint::Filter);
-    required = unaccounted(calls, failed->rejectors);
-    for (const Call& call : calls) required |= call.narrows ? only(call.plugin) : 0;
+    required = unrecordedRejectors(calls, failed->rejectors);
+    required |= pluginsWhere(calls, [](const Call& call) { return call.narrows; });
     // Each PreFilter rejection blocks the pod all by itself, so any one of them is enough.
     const PluginSet outright = rejectorsAt(calls, ExtensionPoint::PreFilter);
     allowed |= required | outright;
     if (outright != 0) required = (failed->rejectors & outright) != 0 ? 0 : outright;
     allowed |= rejectorsAt(stepLog.calls, ExtensionPoint::PostFilter);
-    if (stepLog.dryRun != nullptr) allowed |= objectorsAmong(stepLog.dryRun->calls);
+    if (stepLog.dryRun != nullptr)
+      allowed |= pluginsWhere(stepLog.dryRun->calls,
+                              [](const Call& call) { return call.code != Code::Success; });
   }
   if (allowed != 0) seen.exercise(RejectorsRecorded);
   const Profile& profile = scheduler_.framework().profileOf(pod);

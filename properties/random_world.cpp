@@ -1,6 +1,6 @@
-// Each world uses a random few of the traits below, and takes its names, labels and amounts from
-// very short lists. That way its objects bear on each other, and one plugin's rejection is not
-// always hidden behind another's ("swarm testing", Groce and others, 2012).
+// This is swarm testing (Groce and others, 2012): each world uses only a random few of the traits
+// below, so that one plugin's rejection is not always hidden behind another's. Names, labels and
+// amounts come from very short lists, so that the objects of a world affect each other.
 #include "properties/random_world.hpp"
 
 #include <fmt/format.h>
@@ -61,13 +61,14 @@ std::string when(bool condition, const std::string& text) {
   return condition ? text : "";
 }
 
-/// The scripted plugin of a shipped world.
+/// The first plugin of a shipped world, as JSON.
 std::string pluginOf(const std::string& world) {
   return compactJson(
       embeddedDocument("corpus/worlds/" + world + ".yaml")["plugins"].list().front().value());
 }
 
-// Only a braced list draws its items in a fixed order, so no call takes two random arguments.
+// C++ fixes the order of evaluation in a braced list, but not among a function's arguments. No call
+// may therefore take two random arguments, or a seed's world would depend on the compiler.
 class WorldWriter {
  public:
   explicit WorldWriter(int size)
@@ -76,10 +77,10 @@ class WorldWriter {
     if (size == largestWorldSize) std::tie(nodes_, pods_) = std::pair(20, 50);
     for (int count = 1 + below(3) + (size / 20); count > 0; --count)
       traits_.set(static_cast<std::size_t>(below(TraitCount)));
-    // These two are at the heart of queueing and of preemption.
+    // Most queueing needs a shortage of CPU, and preemption needs priorities, so both are frequent.
     if (oneIn(3)) traits_.set(Cpu);
     if (oneIn(3)) traits_.set(Priorities);
-    // These have the most intricate hints.
+    // Affinity, anti-affinity and topology spread have the most intricate queueing hints.
     if (oneIn(3)) traits_.set(Affinity + static_cast<std::size_t>(below(3)));
   }
 
@@ -104,8 +105,8 @@ class WorldWriter {
 
  private:
   bool has(Trait trait) const { return traits_[trait]; }
-  /// For one object in two; a pending pod that fits at once would show little, so for more of
-  /// those.
+  /// Decides whether one object uses a trait of the world. Half of all objects do, and three
+  /// quarters of the pending pods, because a pending pod that fits at once tests little.
   bool uses(Trait trait, bool pending = false) const {
     return has(trait) && (oneIn(2) || (pending && oneIn(2)));
   }
@@ -113,6 +114,7 @@ class WorldWriter {
   bool readsNodeLabels() const { return readsPodLabels() || has(NodeSelectors) || has(Arguments); }
   std::string anyNode() const { return fmt::format("n{}", below(nodes_)); }
 
+  /// Adds the change to the world with a probability of one half.
   void maybe(const std::string& change) {
     if (oneIn(2)) changes_.push_back(change);
   }
@@ -139,17 +141,18 @@ class WorldWriter {
   }
   static std::string topologyKey() { return "topologyKey: " + anyOf({"zone", "host"}); }
 
+  /// A node that is `late` is created by a change, and does not exist at the start.
   void addNode(const std::string& name, bool late) {
     const std::string labels = flow({"host: " + name, when(!oneIn(4), "zone: " + anyOf({"a", "b"})),
                                      when(oneIn(2), "gen: '" + anyOf({"1", "3"}) + "'")});
     const std::string spec = flow({when(uses(Taints), "taints: [" + taint() + "]"),
                                    when(uses(Cordons), "unschedulable: true")});
-    const std::string room =
+    const std::string allocatable =
         flow({fmt::format("cpu: {}", 1 + below(3)), "pods: " + anyOf({"1", "2", "4", "4"})});
     const std::string node =
         flow({"kind: Node",
               "metadata: " + flow({"name: " + name, when(readsNodeLabels(), "labels: " + labels)}),
-              "spec: " + spec, "status: {allocatable: " + room + "}"});
+              "spec: " + spec, "status: {allocatable: " + allocatable + "}"});
     (late ? changes_ : objects_).push_back(late ? "{create: " + node + "}" : node);
     const std::string target = "Node/" + name;
     if (oneIn(2)) maybe("{delete: " + target + "}");
@@ -250,8 +253,8 @@ class WorldWriter {
   }
 
   void addPod(const std::string& name, bool pending) {
-    const std::string space = uses(Namespaces) ? "other" : "default";
-    const std::string target = "Pod/" + space + "/" + name;
+    const std::string ns = uses(Namespaces) ? "other" : "default";
+    const std::string target = "Pod/" + ns + "/" + name;
     const std::string tolerations = when(uses(Taints) && oneIn(2), toleration());
     const bool gated = pending && uses(Gates);
     const std::string labels =
@@ -272,7 +275,7 @@ class WorldWriter {
               when(gated, "schedulingGates: [{name: g}]"),
               when(uses(Volumes), "volumes: [{name: v, persistentVolumeClaim: {claimName: " +
                                       anyOf({"c0", "c1"}) + "}}]")});
-    const std::string metadata = flow({"name: " + name, "namespace: " + space, "labels: " + labels,
+    const std::string metadata = flow({"name: " + name, "namespace: " + ns, "labels: " + labels,
                                        when(uses(Recreation), "finalizers: [example.com/keep]")});
     const std::string pod = "{kind: Pod, metadata: " + metadata + ", spec: " + spec + "}";
     const bool late = !pending && oneIn(4);
@@ -311,7 +314,7 @@ class WorldWriter {
       objects_.emplace_back("{kind: Service, metadata: {name: s}, spec: {selector: {app: x}}}");
       maybe("{delete: Service/s}");
     }
-    // Enabled at PreFilter as well, Quota goes first there rather than last.
+    // Enabling Quota explicitly at PreFilter as well makes it run first there, instead of last.
     const bool quotaFirst = uses(Quota);
     const std::string everywhere = flow(
         {when(quotaFirst, "enabled: [{name: Quota}]"),
@@ -335,7 +338,7 @@ class WorldWriter {
 }  // namespace
 
 std::string randomWorld(std::uint64_t seed, int size) {
-  // RapidCheck keeps the generator at work in a global.
+  // RapidCheck keeps the running generator in a global variable.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   const rc::Gen<std::string> worlds = rc::gen::exec([size] { return WorldWriter(size).run(); });

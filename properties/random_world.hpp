@@ -1,4 +1,5 @@
-// Random worlds, from RapidCheck. Its headers stay in the source file.
+// Generates random worlds for `fuzz` and for property-based tests. It uses RapidCheck, whose
+// headers are slow to compile and so stay in the source file.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +9,9 @@ namespace schedcheck {
 
 constexpr int largestWorldSize = 100;
 
-/// The text of a World with listed changes. At size 0 it has a node or two and up to four pods;
-/// at the largest, 20 nodes and 50 pods.
+/// The YAML text of a World that lists its changes. At size 0 it has one or two nodes and up to
+/// four pods. At largestWorldSize it has 20 nodes and 50 pods. The same arguments always give the
+/// same world.
 std::string randomWorld(std::uint64_t seed, int size);
 
 }  // namespace schedcheck

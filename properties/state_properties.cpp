@@ -1,4 +1,4 @@
-// The properties that speak of one state.
+// The invariants of a single state: gauges-match, one-place, no-in-flight-leak and room-accounted.
 #include <algorithm>
 
 #include "properties/monitor.hpp"
@@ -9,7 +9,8 @@ namespace {
 
 using enum Property;
 
-/// After its failure handler has requeued the pod, a cycle only tidies up.
+/// Whether the cycle is still responsible for its pod. After the failure handler has requeued the
+/// pod, the queue is, and the cycle only cleans up.
 bool holdsItsPod(const Cycle& cycle) {
   return cycle.next != StepKind::Nominate && cycle.next != StepKind::Patch &&
          (cycle.next != StepKind::Release || !cycle.rejected);
@@ -34,27 +35,28 @@ void checkGauges(const QueueState& queue, Observations& seen) {
 
 }  // namespace
 
-void Monitor::checkAccounts(const State& state, Observations& seen) const {
+void Monitor::checkInvariants(const State& state, Observations& seen) const {
   checkGauges(state.queue, seen);
-  checkPlaces(state, seen);
+  checkOnePlace(state, seen);
   if (state.cycles.empty() && !state.queue.log.empty()) {
     seen.violate({NoInFlightLeak, "marker",
                   "No attempt is running, yet {pod} is in flight, so the log can only grow.",
                   state.queue.log.front().after});
   }
-  if (scheduler_.isQuiescent(state)) checkHeldRoom(state, seen);
+  if (scheduler_.isQuiescent(state)) checkReservations(state, seen);
 }
 
-void Monitor::checkPlaces(const State& state, Observations& seen) const {
-  for (const RevisionId pod : oracle_.waitingPods(state.api)) {
+/// Each pending pod whose Add has been handled must be in exactly one sub-queue or cycle.
+void Monitor::checkOnePlace(const State& state, Observations& seen) const {
+  for (const RevisionId pod : oracle_.pendingPodsIn(state.api)) {
     const auto isIt = [&](RevisionId other) {
       return revisions_.objectIdOf(other) == revisions_.objectIdOf(pod);
     };
-    const auto announces = [&](const Notification& one) {
+    const auto isItsAdd = [&](const Notification& one) {
       return one.before == RevisionId::None && isIt(one.after);
     };
-    if (std::ranges::any_of(state.informers, announces) ||
-        std::ranges::any_of(state.listeners, announces)) {
+    if (std::ranges::any_of(state.informers, isItsAdd) ||
+        std::ranges::any_of(state.listeners, isItsAdd)) {
       continue;
     }
     seen.exercise(OnePlace);
@@ -73,9 +75,11 @@ void Monitor::checkPlaces(const State& state, Observations& seen) const {
   }
 }
 
-void Monitor::checkHeldRoom(const State& state, Observations& seen) const {
-  for (const ObjectId slot : state.assumed) {
-    const RevisionId pod = revisions_.lookUp(state.cache, slot);
+/// In a quiescent state no pod may be assumed, and each nomination must be one that the API server
+/// knows of and that can still lead to a binding.
+void Monitor::checkReservations(const State& state, Observations& seen) const {
+  for (const ObjectId objectId : state.assumed) {
+    const RevisionId pod = revisions_.lookUp(state.cache, objectId);
     seen.violate({RoomAccounted,
                   "still-assumed",
                   "{pod} stays assumed on {node}, with no binding under way.",
@@ -83,23 +87,23 @@ void Monitor::checkHeldRoom(const State& state, Observations& seen) const {
                   {},
                   revisions_[pod].node});
   }
-  for (const auto& [slot, node] : state.queue.nominations) {
-    const RevisionId id = revisions_.lookUp(state.api, slot);
+  for (const auto& [objectId, node] : state.queue.nominations) {
+    const RevisionId id = revisions_.lookUp(state.api, objectId);
     if (id == RevisionId::None || !revisions_[id].isPending() ||
         revisions_[id].nominatedNode != node) {
       seen.violate({RoomAccounted,
                     "stale-nomination",
                     "{pod} holds room on {node}, though the API server has no such nomination.",
-                    revisions_.firstRevision(slot),
+                    revisions_.firstRevision(objectId),
                     {},
                     node});
       continue;
     }
-    // A gated nominee keeps its claim. One that fits is no-lost-wakeup's to report.
+    // A gated pod keeps its nomination. A nominated pod that fits is left to no-lost-wakeup.
     const QueuedPodInfo* entry = findEntry(revisions_, state.queue, id);
     if (entry != nullptr && entry->gate != 0) continue;
-    const AttemptKey& key = oracle_.onApi(id, state.api);
-    const std::vector<RevisionId> lower = oracle_.lowerPods(key, node);
+    const AttemptKey& key = oracle_.keyFromApi(id, state.api);
+    const std::vector<RevisionId> lower = oracle_.lowerPriorityPods(key, node);
     if (oracle_.fit(key).feasible.empty() && std::ranges::none_of(lower, [&](RevisionId other) {
           return revisions_[other].terminating;
         })) {

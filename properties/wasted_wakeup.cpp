@@ -1,4 +1,6 @@
-// no-wasted-wakeup: whether a change that a hint queued for could have mattered to the plugin.
+// The property no-wasted-wakeup: a QueueingHintFn should answer Queue only for a change to
+// something that its plugin reads. The check computes the plugin's read set and compares it with
+// the change.
 #include <algorithm>
 
 #include "model/expression/read_set.hpp"
@@ -8,8 +10,9 @@ namespace schedcheck {
 
 namespace {
 
-/// Evaluates the plugin with each revision in turn among the other objects, and compares what it
-/// read with what differs.
+/// Whether the change touches the plugin's read set. `revisions` are the changed object before and
+/// after, or just one of them for a creation or deletion. The plugin is evaluated with each in turn
+/// among `others`. `pod` is null if the changed object is the pending pod itself.
 bool touches(const Plugin& plugin, const Object* pod, const std::vector<Object>& revisions,
              std::vector<const Object*> others) {
   Reads reads;
@@ -22,7 +25,7 @@ bool touches(const Plugin& plugin, const Object* pod, const std::vector<Object>&
   const ObjectKey& name = revisions[0].name;
   if (revisions.size() == 1)
     return reads.collections.contains(name.kind) || reads.names.contains(name);
-  // Other pods' selectors can name any label of this one, and a hint cannot see those pods.
+  // The selectors of other pods can name any label of this pod, and a hint cannot see those pods.
   const bool relabelled = pod == nullptr && !alike(revisions[0].labels(), revisions[1].labels());
   return (relabelled && reads.collections.contains(Kind::Pod)) ||
          reads.touchedBy(revisions[0].manifest, revisions[1].manifest);
@@ -30,8 +33,9 @@ bool touches(const Plugin& plugin, const Object* pod, const std::vector<Object>&
 
 }  // namespace
 
-/// A hint cannot see the nodes. So any node may be one that counts, there may be one more, with a
-/// taint, and another pod may be anywhere.
+/// Whether the event could matter to the plugin, among the objects of `context`. A hint cannot see
+/// the nodes, so it has to allow for any of them. The check therefore adds a spare node with a
+/// taint, and tries another pod that has changed on every node.
 bool Monitor::mayMatter(PluginId id, const HintCall& call, ObjectSetId context) const {
   const RevisionId before = call.occurrence.before;
   const RevisionId after = call.occurrence.after;
@@ -58,20 +62,20 @@ bool Monitor::mayMatter(PluginId id, const HintCall& call, ObjectSetId context) 
   });
 }
 
-void Monitor::checkWaste(const HintCall& call, ObjectSetId api, Observations& seen) const {
+void Monitor::checkWastedWakeup(const HintCall& call, ObjectSetId api, Observations& seen) const {
+  const Profile& profile = scheduler_.framework().profileOf(call.pod);
   for (PluginId id = 0; id < noPlugin && call.answers.byFunction >= only(id); ++id) {
-    if ((call.answers.byFunction & only(id)) == 0 ||
-        scheduler_.framework().profileOf(call.pod).plugins[id]->isOutOfProcess())
+    if ((call.answers.byFunction & only(id)) == 0 || profile.plugins[id]->isOutOfProcess())
       continue;
     seen.exercise(Property::NoWastedWakeup);
     // A hint cannot see the cluster, so objects that have gone or are yet to come count as well.
-    // Most changes matter even in an empty cluster, where that is quickest to see.
+    // Most changes matter even in an empty cluster, which is the cheapest to evaluate.
     if (std::ranges::any_of(std::array{ObjectSetId::Empty, revisions_.everything(), api},
                             [&](ObjectSetId context) { return mayMatter(id, call, context); }))
       continue;
     seen.violate({Property::NoWastedWakeup, "unread",
                   "{plugin}'s hint queues {pod} for a change to nothing that the plugin reads.",
-                  call.pod, scheduler_.framework().profileOf(call.pod).nameOf(id)});
+                  call.pod, profile.nameOf(id)});
   }
 }
 

@@ -12,7 +12,8 @@ Environment::Environment(const World& world, const SchedulerSetup& setup, Revisi
   std::vector<RevisionId> present;
   for (const Object& object : world.objects) {
     if (awaitsScheduling(object, setup)) {
-      // It arrives as it was first created, without what an earlier scheduler wrote on it.
+      // The pod arrives as it was first created, without the status that an earlier scheduler
+      // wrote.
       addOption(Change::create(object.with({"status"}, {})), false, setup, revisions);
     } else if (!object.isPending()) {
       present.push_back(revisions.introduce(object));
@@ -21,53 +22,53 @@ Environment::Environment(const World& world, const SchedulerSetup& setup, Revisi
   initial_ = revisions.viewOf(present);
   for (const Change& change : world.changes.value_or(std::vector<Change>())) {
     addOption(change, true, setup, revisions);
-    possible_.listerChange |= change.target.kind != Kind::Node && change.target.kind != Kind::Pod;
-    possible_.victims |= !condition(change.body, "DisruptionTarget").isNull();
+    facts_.listerChange |= change.target.kind != Kind::Node && change.target.kind != Kind::Pod;
+    facts_.victims |= !condition(change.body, "DisruptionTarget").isNull();
     if (change.body["status"].has("nominatedNodeName"))
-      possible_.lowestPriority = std::numeric_limits<std::int64_t>::min();
+      facts_.lowestPriority = std::numeric_limits<std::int64_t>::min();
   }
 
+  // A release that sets nominatedNodeName before Permit or PreBind can nominate any pod.
   for (const Profile& profile : setup.profiles) {
     if (release_.has(Feature::NominationForExpectation) &&
         !(profile.at(ExtensionPoint::Permit).empty() &&
           profile.at(ExtensionPoint::PreBind).empty()))
-      possible_.lowestPriority = std::numeric_limits<std::int64_t>::min();
+      facts_.lowestPriority = std::numeric_limits<std::int64_t>::min();
   }
 
   std::set<ObjectKey> names;
   for (const RevisionId pod : pendingPods_) {
-    possible_.highestPriority = std::max(possible_.highestPriority, revisions[pod].priority);
-    possible_.recreation |= !names.insert(revisions[pod].name).second;
+    facts_.highestPriority = std::max(facts_.highestPriority, revisions[pod].priority);
+    facts_.recreation |= !names.insert(revisions[pod].name).second;
   }
   for (const Option& option : options_) present.push_back(option.created);
   for (const RevisionId id : present) {
     if (revisions[id].is(Kind::Pod))
-      possible_.lowestPriority = std::min(possible_.lowestPriority, revisions[id].priority);
-    possible_.victims |= !condition(revisions[id].manifest, "DisruptionTarget").isNull();
-    possible_.recreation |= !revisions[id].node.empty() && names.contains(revisions[id].name);
+      facts_.lowestPriority = std::min(facts_.lowestPriority, revisions[id].priority);
+    facts_.victims |= !condition(revisions[id].manifest, "DisruptionTarget").isNull();
+    facts_.recreation |= !revisions[id].node.empty() && names.contains(revisions[id].name);
   }
-  possible_.pendingPods = pendingPods_;
-  possible_.secondPendingPod = pendingPods_.size() > 1;
+  facts_.pendingPods = pendingPods_;
+  facts_.secondPendingPod = pendingPods_.size() > 1;
   for (const Option& option : options_) {
     const Change& change = option.change;
-    possible_.ownChange |= option.isChange && names.contains(change.target);
-    possible_.finishing |=
-        revisions[option.created].finished ||
-        revisions[revisions.lookUp(initial_, change.target)].finished ||
-        (change.verb == Change::Verb::Patch && change.body["status"].has("phase"));
+    facts_.ownChange |= option.isChange && names.contains(change.target);
+    facts_.finishing |= revisions[option.created].finished ||
+                        revisions[revisions.lookUp(initial_, change.target)].finished ||
+                        (change.verb == Change::Verb::Patch && change.body["status"].has("phase"));
   }
 }
 
 Environment::Environment(const State& state, const SchedulerSetup& setup,
                          const RevisionStore& revisions)
     : revisions_(revisions), release_(setup.release), initial_(state.api) {
-  // Of its past little is known, so any pod may have been nominated.
-  possible_.lowestPriority = std::numeric_limits<std::int64_t>::min();
-  possible_.highestPriority = std::numeric_limits<std::int64_t>::max();
-  possible_.secondPendingPod = true;
+  // The history of the state is unknown, so assume that any pod may have been nominated.
+  facts_.lowestPriority = std::numeric_limits<std::int64_t>::min();
+  facts_.highestPriority = std::numeric_limits<std::int64_t>::max();
+  facts_.secondPendingPod = true;
   std::set<ObjectKey> names;
   for (const Object* object : revisions.objects(revisions.everything()))
-    possible_.recreation |= !names.insert(object->name).second;
+    facts_.recreation |= !names.insert(object->name).second;
 }
 
 void Environment::addOption(const Change& change, bool isChange, const SchedulerSetup& setup,
@@ -95,10 +96,11 @@ bool Environment::allows(Fault fault) const {
 }
 
 bool Environment::owesFollowUp(ObjectSetId api) const {
-  return hasFollowUps_ && std::ranges::any_of(opportunities(api, false), &EnabledWrite::isFollowUp);
+  return hasFollowUps_ && std::ranges::any_of(enabledWrites(api, false), &EnabledWrite::isFollowUp);
 }
 
-/// `current` itself if the change is refused or changes nothing.
+/// The revision that the option turns `current` into. That is `current` itself if the API server
+/// refuses the change, or if it has no effect.
 RevisionId Environment::resultOf(std::size_t option, RevisionId current) const {
   const Option& one = options_[option];
   if (one.created != RevisionId::None) return current == RevisionId::None ? one.created : current;
@@ -109,8 +111,8 @@ RevisionId Environment::resultOf(std::size_t option, RevisionId current) const {
   });
 }
 
-const std::vector<EnabledWrite>& Environment::opportunities(ObjectSetId api, bool changes) const {
-  return opportunities_[number(changes)].get(number(api), [&] {
+const std::vector<EnabledWrite>& Environment::enabledWrites(ObjectSetId api, bool changes) const {
+  return enabledWrites_[number(changes)].get(number(api), [&] {
     std::vector<EnabledWrite> all;
     for (const RevisionId id : revisions_.contents(api)) {
       if (revisions_[id].evicted) all.push_back({{id, RevisionId::None}});
@@ -119,6 +121,7 @@ const std::vector<EnabledWrite>& Environment::opportunities(ObjectSetId api, boo
       if (options_[i].isChange && !changes) continue;
       const RevisionId before = revisions_.lookUp(api, options_[i].change.target);
       const RevisionId after = resultOf(i, before);
+      // The deletion of a preempted pod is listed above, where it costs nothing.
       if (after == before || (after == RevisionId::None && revisions_[before].evicted)) continue;
       all.push_back({{before, after},
                      static_cast<std::uint32_t>(i),

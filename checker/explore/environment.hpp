@@ -1,5 +1,5 @@
-// What the world around the scheduler can do next: let a pending pod arrive, let an evicted pod go,
-// or make one of its changes.
+// The scheduler's environment: everyone else who writes to the API server. It can create a pending
+// pod, delete a preempted pod, or make one of the world's changes.
 #pragma once
 
 #include <cstdint>
@@ -10,15 +10,18 @@
 
 namespace schedcheck {
 
+/// The pods that have arrived are kept as bits of one word.
 constexpr std::size_t maxPendingPods = 64;
 
 constexpr std::uint32_t noOption = ~std::uint32_t{0};
 
+/// A write that the environment can make in some state.
 struct EnabledWrite {
   Write write;
-  /// Its position among the environment's options; none if an evicted pod goes.
+  /// The position of its option in Environment::options(), or noOption for the deletion of a
+  /// preempted pod.
   std::uint32_t option = noOption;
-  /// Both are those of the option.
+  /// These three are copied from the option, because the search reads them for every transition.
   bool isChange = false;
   std::uint64_t arrival = 0;
   bool isFollowUp = false;
@@ -26,34 +29,42 @@ struct EnabledWrite {
 
 class Environment {
  public:
+  /// One of the world's changes, or the arrival of one of its pending pods.
   struct Option {
     Change change;
-    /// For a creation.
+    /// The object that the option creates, if it is a creation.
     RevisionId created = RevisionId::None;
-    /// For the creation of a pending pod, its bit in a set of arrivals. Each comes only once.
+    /// If the option creates a pending pod, the pod's bit in a set of arrivals. A pod arrives at
+    /// most once in a run.
     std::uint64_t arrival = 0;
-    /// It counts against the bound.
+    /// Whether the option counts against the bound. The arrival of one of the world's own pending
+    /// pods does not, nor does a controller's follow-up.
     bool isChange = false;
   };
 
-  /// Enters the objects of the world in the catalog. The world's changes must be known.
+  /// Adds the objects of the world to `revisions`. The world's changes must have been listed or
+  /// derived.
   Environment(const World& world, const SchedulerSetup& setup, RevisionStore& revisions);
 
-  /// What is left to happen in a state when no change is: evicted pods go.
+  /// An environment for continuing a run from `state` with no further change. All that it does is
+  /// delete preempted pods.
   Environment(const State& state, const SchedulerSetup& setup, const RevisionStore& revisions);
 
-  /// The objects that are there from the start.
+  /// The objects that exist from the start.
   ObjectSetId initial() const { return initial_; }
-  /// Without `changes`, only those that do not count against the bound.
-  const std::vector<EnabledWrite>& opportunities(ObjectSetId api, bool changes) const;
-  /// Whether a controller has yet to answer a change.
+  /// The writes that are possible on these API objects. Without `changes`, only the writes that do
+  /// not count against the bound are listed. The caller must skip the pods that have arrived
+  /// already.
+  const std::vector<EnabledWrite>& enabledWrites(ObjectSetId api, bool changes) const;
+  /// Whether a controller has yet to react to an earlier change.
   bool owesFollowUp(ObjectSetId api) const;
   const std::vector<Option>& options() const { return options_; }
   std::uint64_t allArrivals() const { return allArrivals_; }
-  /// The pods that the scheduler may have to place, as they arrive.
+  /// The pending pods that can arrive, each in its first revision.
   const std::vector<RevisionId>& pendingPods() const { return pendingPods_; }
   bool allows(Fault fault) const;
-  const Possible& possible() const { return possible_; }
+  /// What can ever happen in this world. The reductions depend on it.
+  const Possible& facts() const { return facts_; }
 
  private:
   void addOption(const Change& change, bool isChange, const SchedulerSetup& setup,
@@ -68,9 +79,9 @@ class Environment {
   std::vector<RevisionId> pendingPods_;
   std::uint64_t allArrivals_ = 0;
   bool hasFollowUps_ = false;
-  Possible possible_;
-  /// Without changes, and with them.
-  std::array<DenseMemo<std::vector<EnabledWrite>>, 2> opportunities_;
+  Possible facts_;
+  /// The results of enabledWrites(), without changes and with them.
+  std::array<DenseMemo<std::vector<EnabledWrite>>, 2> enabledWrites_;
   Memo<std::array<std::uint32_t, 2>, RevisionId> results_;
 };
 

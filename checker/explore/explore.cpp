@@ -13,87 +13,80 @@
 namespace schedcheck {
 namespace {
 
-/// Where a violation shows: in a state, or on one of its transitions.
-struct ViolationSite {
-  search::StateId state = 0;
-  std::optional<std::uint32_t> action;
-  Violation violation;
-  /// For starvation, the actions that lead on to a loop, and those that then repeat.
-  std::vector<std::uint32_t> lead = {};
-  std::vector<std::uint32_t> loop = {};
-};
-
-/// What one thread has seen.
-struct alignas(64) Notes {
-  explicit Notes(const Testbed& testbed) : recorder(testbed) {}
+/// What one thread has collected. It is aligned to avoid false sharing.
+struct alignas(64) ThreadData {
+  explicit ThreadData(const Testbed& testbed) : recorder(testbed) {}
 
   CoverageRecorder recorder;
-  std::vector<ViolationSite> firsts;
-  std::vector<ViolationSite> sightings;
-  bool lagged = false;
-  // Reused from state to state.
-  PositionDigester::Restored from;
+  /// The first site of each violation whose id does not depend on the run, for each pod.
+  std::vector<ViolationSite> firstSites;
+  /// Every site of a violation whose id does depend on the run.
+  std::vector<ViolationSite> historySites;
+  bool lagBoundReached = false;
+  // These buffers are reused from state to state.
+  SearchStateCompressor::Restored from;
   std::vector<Choice> choices;
-  PositionDigester::Buffer bytes{};
+  SearchStateCompressor::Buffer bytes{};
 };
 
-class MachineModel final : public search::Model {
+/// Presents a TransitionSystem to the search engine, and checks each state and transition.
+class ExplorationModel final : public search::Model {
  public:
-  MachineModel(const Testbed& testbed, const TransitionSystem& machine, PropertySet wanted,
-               unsigned threads)
-      : testbed_(testbed), machine_(machine), wanted_(wanted) {
-    for (unsigned i = 0; i < threads; ++i) notes_.emplace_back(testbed);
+  ExplorationModel(const Testbed& testbed, const TransitionSystem& system, PropertySet wanted,
+                   unsigned threads)
+      : testbed_(testbed), system_(system), wanted_(wanted) {
+    for (unsigned i = 0; i < threads; ++i) threads_.emplace_back(testbed);
   }
 
-  std::string initial() const override { return machine_.digester().digest(machine_.initial()); }
+  std::string initial() const override { return system_.compressor().digest(system_.initial()); }
 
   void expand(search::StateId id, std::string_view state, unsigned thread,
               search::Successors& successors) override {
-    Notes& notes = notes_[thread];
-    machine_.digester().restore(state, notes.from);
-    const SearchState& position = notes.from.value;
-    notes.recorder.noteState(position.state, machine_.mayChange(position));
+    ThreadData& data = threads_[thread];
+    system_.compressor().restore(state, data.from);
+    const SearchState& searchState = data.from.value;
+    data.recorder.noteState(searchState.state, system_.mayChange(searchState));
     Observations seen;
     const Monitor& monitor = testbed_.monitor;
-    monitor.checkAccounts(position.state, seen);
-    if (id == 0) monitor.checkParkedPods(position.state, position.hurried, seen);
-    const Oracle::Pods owed = machine_.owed(position.state);
-    if (!owed.empty()) checkDeadEnd(position.state, owed.front(), seen);
-    note(notes, seen, id, std::nullopt);
+    monitor.checkInvariants(searchState.state, seen);
+    if (id == 0)
+      monitor.checkUnschedulablePods(searchState.state, searchState.permitTimedOutEarly, seen);
+    const Oracle::Pods schedulablePods = system_.schedulablePods(searchState.state);
+    if (!schedulablePods.empty()) checkDeadEnd(searchState.state, schedulablePods.front(), seen);
+    note(data, seen, id, std::nullopt);
 
-    notes.lagged |= !machine_.choices(position, notes.choices);
-    for (std::uint32_t i = 0; i < notes.choices.size(); ++i) {
-      SearchState next = machine_.next(position, notes.choices[i], seen);
-      if (!notes.choices[i].input.step) notes.recorder.noteWrite(position.state, next.state.api);
-      // Runs of different kinds can end in one state, so each way into it is a sighting.
-      monitor.checkParkedPods(next.state, next.hurried, seen);
-      note(notes, seen, id, i);
-      if (const Symmetry* symmetry = machine_.symmetry())
-        symmetry->apply(symmetry->folding(next), next);
-      successors.add(machine_.digester().digest(next, notes.from, notes.bytes),
-                     !owed.empty() && notes.choices[i].mayRepeat());
+    data.lagBoundReached |= !system_.enabled(searchState, data.choices);
+    for (std::uint32_t i = 0; i < data.choices.size(); ++i) {
+      SearchState next = system_.next(searchState, data.choices[i], seen);
+      if (!data.choices[i].input.step) data.recorder.noteWrite(searchState.state, next.state.api);
+      // Runs with different violation ids can end in the same state, so lost wake-ups are checked
+      // on each transition into a state, and not once for the state.
+      monitor.checkUnschedulablePods(next.state, next.permitTimedOutEarly, seen);
+      note(data, seen, id, i);
+      if (const Symmetry* symmetry = system_.symmetry())
+        symmetry->apply(symmetry->canonicalPermutation(next), next);
+      successors.add(system_.compressor().digest(next, data.from, data.bytes),
+                     !schedulablePods.empty() && data.choices[i].mayRepeat());
     }
   }
 
-  const std::vector<Notes>& notes() const { return notes_; }
+  const std::vector<ThreadData>& threads() const { return threads_; }
 
  private:
-  /// A run that can go no further stays as it is for ever: a loop of no steps.
-  void checkDeadEnd(const State& state, RevisionId owed, Observations& seen) const {
+  /// A run that cannot continue stays in its last state for ever. If a pod is schedulable there, it
+  /// starves, and the graph has no cycle by which to find that.
+  void checkDeadEnd(const State& state, RevisionId pod, Observations& seen) const {
     seen.exercise(Property::EventuallyScheduled);
-    const RevisionStore& revisions = testbed_.revisions;
     if (state.queue.entries.empty() && testbed_.scheduler.isQuiescent(state) &&
-        std::ranges::none_of(revisions.contents(state.api),
-                             [&](RevisionId id) { return revisions[id].evicted; })) {
-      seen.violate(starvation(revisions, state, owed, false));
-    }
+        !hasTerminatingVictim(testbed_.revisions, state))
+      seen.violate(starvation(testbed_.revisions, state, pod, false));
   }
 
-  /// A thread meets states in the order of their ids, so its first sighting of a kind is its
-  /// shortest. Those whose kind depends on the way there are all kept.
-  void note(Notes& notes, Observations& seen, search::StateId id,
+  /// Moves the violations from `seen` to the thread's lists. A thread meets states in the order of
+  /// their ids, so the first site that it finds of a violation has the shortest trace.
+  void note(ThreadData& data, Observations& seen, search::StateId id,
             std::optional<std::uint32_t> action) const {
-    notes.recorder.note(seen);
+    data.recorder.note(seen);
     for (const Violation& violation : seen.violations) {
       if ((wanted_ & only(violation.property)) == 0) continue;
       const auto isSame = [&](const ViolationSite& other) {
@@ -102,77 +95,67 @@ class MachineModel final : public search::Model {
                    testbed_.revisions[other.violation.pod].slot;
       };
       if (dependsOnHistory(violation.property)) {
-        notes.sightings.push_back({id, action, violation});
-      } else if (std::ranges::none_of(notes.firsts, isSame)) {
-        notes.firsts.push_back({id, action, violation});
+        data.historySites.push_back({id, action, violation});
+      } else if (std::ranges::none_of(data.firstSites, isSame)) {
+        data.firstSites.push_back({id, action, violation});
       }
     }
     seen.violations.clear();
   }
 
   const Testbed& testbed_;
-  const TransitionSystem& machine_;
+  const TransitionSystem& system_;
   PropertySet wanted_;
-  std::vector<Notes> notes_;
+  std::vector<ThreadData> threads_;
 };
-
-Trace retrace(const TransitionSystem& machine, const search::StateStore& store,
-              const ViolationSite& sighting) {
-  TraceBuilder trail(machine, store, sighting.state);
-  if (sighting.action) trail.take(*sighting.action);
-  for (const std::uint32_t action : sighting.lead) trail.take(action);
-  if (sighting.violation.property == Property::EventuallyScheduled)
-    trail.execution.loop = trail.execution.moves.size();
-  for (const std::uint32_t action : sighting.loop) trail.take(action);
-  return std::move(trail.execution);
-}
-
 }  // namespace
 
-Exploration explore(const Testbed& testbed, const TransitionSystem& machine, PropertySet wanted,
+Exploration explore(const Testbed& testbed, const TransitionSystem& system, PropertySet wanted,
                     const search::Options& options) {
-  MachineModel model(testbed, machine, wanted, options.threads);
+  ExplorationModel model(testbed, system, wanted, options.threads);
   search::StateStore store;
   Exploration result;
-  search::Graph arcs;
-  result.statistics = search::explore(model, store, options, &arcs);
+  search::Graph edges;
+  result.statistics = search::explore(model, store, options, &edges);
 
-  std::vector<ViolationSite> sightings;
-  for (const Notes& notes : model.notes()) {
-    result.coverage.merge(notes.recorder.coverage());
-    result.lagBoundReached |= notes.lagged;
-    std::ranges::copy(notes.firsts, std::back_inserter(sightings));
-    std::ranges::copy(notes.sightings, std::back_inserter(sightings));
+  std::vector<ViolationSite> sites;
+  for (const ThreadData& data : model.threads()) {
+    result.coverage.merge(data.recorder.coverage());
+    result.lagBoundReached |= data.lagBoundReached;
+    std::ranges::copy(data.firstSites, std::back_inserter(sites));
+    std::ranges::copy(data.historySites, std::back_inserter(sites));
   }
-  // After a limit, making sense of what was explored gets a little time of its own.
+  // Even if a limit has stopped the search, analysing the explored part gets a little more time.
   search::Options later = options;
   later.limits = options.limits.withAtLeast(std::chrono::seconds(1));
   search::Stop& stop = result.statistics.stop;
-  if (stop == search::Stop::MemoryLimit) arcs = {};
-  for (Lasso& lasso : findLassos(testbed, machine, store, arcs, later, stop))
-    sightings.push_back({lasso.start, std::nullopt, lasso.violation, lasso.lead, lasso.loop});
+  if (stop == search::Stop::MemoryLimit) edges = {};
+  std::ranges::move(findLassos(testbed, system, store, edges, later, stop),
+                    std::back_inserter(sites));
 
+  // The sites are classified in parallel. The earliest site of each id and workload is kept, so
+  // that the result does not depend on the threads.
   std::ranges::stable_sort(
-      sightings, {}, [](const ViolationSite& one) { return std::pair(one.state, one.action); });
+      sites, {}, [](const ViolationSite& one) { return std::pair(one.state, one.action); });
   later.limits = later.limits.withAtLeast(std::chrono::seconds(1));
   std::mutex mutex;
   std::map<ViolationId, std::map<std::string, std::size_t>> firsts;
-  search::forEachInParallel(sightings.size(), options.threads, [&](std::size_t i) {
+  search::forEachInParallel(sites.size(), options.threads, [&](std::size_t i) {
     if (later.limits.isExpired()) return;
-    const ViolationId diagnosis =
-        classify(testbed, retrace(machine, store, sightings[i]), sightings[i].violation);
+    const ViolationId violationId =
+        classify(testbed, traceTo(system, store, sites[i]), sites[i].violation);
     const std::scoped_lock lock(mutex);
-    const std::string workload = workloadOf(testbed.revisions.find(sightings[i].violation.pod));
-    std::size_t& first = firsts[diagnosis].try_emplace(workload, i).first->second;
+    const std::string workload = workloadOf(testbed.revisions.find(sites[i].violation.pod));
+    std::size_t& first = firsts[violationId].try_emplace(workload, i).first->second;
     first = std::min(first, i);
   });
   if (later.limits.isExpired()) stop = search::Stop::TimeLimit;
-  for (const auto& [diagnosis, workloads] : firsts) {
+  for (const auto& [violationId, workloads] : firsts) {
     const std::size_t shortest = std::ranges::min(std::views::values(workloads));
     for (const auto& [workload, i] : workloads) {
-      const Counterexample& witness = result.byWorkload[diagnosis][workload] = {
-          retrace(machine, store, sightings[i]), sightings[i].violation};
-      if (i == shortest) result.witnesses[diagnosis] = witness;
+      const Counterexample& counterexample = result.byWorkload[violationId][workload] = {
+          traceTo(system, store, sites[i]), sites[i].violation};
+      if (i == shortest) result.counterexamples[violationId] = counterexample;
     }
   }
   return result;

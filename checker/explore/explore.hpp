@@ -1,4 +1,5 @@
-// One search of a machine, and the distinct violations that it comes upon.
+// Model checking proper: one breadth-first search of a TransitionSystem, which checks the safety
+// properties on the way and then looks for liveness violations in the explored graph.
 #pragma once
 
 #include <map>
@@ -19,13 +20,16 @@ struct Counterexample {
 struct Exploration {
   search::Statistics statistics;
   Coverage coverage;
-  /// A shortest run to each kind of violation, and one for each workload that comes to it.
-  std::map<ViolationId, Counterexample> witnesses;
+  /// A shortest counterexample for each violation id.
+  std::map<ViolationId, Counterexample> counterexamples;
+  /// For each violation id, a shortest counterexample for each workload whose pod it affects.
   std::map<ViolationId, std::map<std::string, Counterexample>> byWorkload;
+  /// Whether SearchBounds::lag kept some pod from being popped.
   bool lagBoundReached = false;
 };
 
-Exploration explore(const Testbed& testbed, const TransitionSystem& machine, PropertySet wanted,
+/// Only violations of the `wanted` properties are collected.
+Exploration explore(const Testbed& testbed, const TransitionSystem& system, PropertySet wanted,
                     const search::Options& options);
 
 }  // namespace schedcheck

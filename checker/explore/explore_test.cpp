@@ -1,4 +1,5 @@
-// The shipped worlds: what they exercise, and exactly how large they are.
+// Tests of the search on the shipped worlds: which properties they exercise, exactly how many
+// states they have, and whether simpler searches count the same.
 #include "checker/explore/explore.hpp"
 
 #include <gmock/gmock.h>
@@ -7,6 +8,7 @@
 #include <fstream>
 
 #include "checker/changes/complete_world.hpp"
+#include "checker/explore/instance.hpp"
 #include "checker/explore/symmetry.hpp"
 #include "checker/testing.hpp"
 #include "model/data/json.hpp"
@@ -18,8 +20,8 @@ namespace {
 using testing::IsEmpty;
 
 constexpr const char* countsFile = "corpus/counts.json";
-/// Worlds that are larger than this on `ideal` are not also searched on 1.34, nor is the one that
-/// has 75 times the states there.
+/// A world with more states than this on `ideal` is not also searched on 1.34. Nor is the world
+/// `namesake`, which has 75 times as many states there.
 constexpr std::uint64_t smallWorld = 200'000;
 
 Value countsOf(const CheckReport& report) {
@@ -36,7 +38,7 @@ Value scenariosOf(const CheckReport& report) {
   return all;
 }
 
-/// Checks the world at one thread and at two, which have to agree.
+/// Checks the world with one thread and with two, and expects the same results.
 CheckReport checkTwice(const World& world, const std::string& release) {
   const CheckReport alone = check(world, optionsFor(Release::named(release), 1));
   CheckReport together = check(world, optionsFor(Release::named(release), 2));
@@ -74,21 +76,23 @@ TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
   EXPECT_EQ(compactJson(mergePatch(readDocuments(countsFile).at(0).value(), counts)), "{}");
 }
 
-/// One thread, an ordered set, and whole positions that never go through a digester.
-search::Statistics naiveSearch(const TransitionSystem& machine) {
+/// Searches the same transition system as explore() does, reductions included, but with one thread
+/// and an ordered set of uncompressed states. This tests the engine and the compressor. It says
+/// nothing about the transition system; naive_search_test.cpp tests that.
+search::Statistics searchWithoutEngine(const TransitionSystem& system) {
   search::Statistics statistics;
-  std::vector<SearchState> level{machine.initial()};
+  std::vector<SearchState> level{system.initial()};
   std::set<std::string> seen{packed(level[0])};
   for (;; ++statistics.depth) {
     std::vector<SearchState> next;
-    for (const SearchState& position : level) {
+    for (const SearchState& searchState : level) {
       std::vector<Choice> choices;
-      machine.choices(position, choices);
+      system.enabled(searchState, choices);
       for (const Choice& choice : choices) {
         Observations ignored;
-        SearchState successor = machine.next(position, choice, ignored);
-        if (const Symmetry* symmetry = machine.symmetry())
-          symmetry->apply(symmetry->folding(successor), successor);
+        SearchState successor = system.next(searchState, choice, ignored);
+        if (const Symmetry* symmetry = system.symmetry())
+          symmetry->apply(symmetry->canonicalPermutation(successor), successor);
         ++statistics.transitions;
         if (seen.insert(packed(successor)).second) next.push_back(successor);
       }
@@ -102,15 +106,16 @@ search::Statistics naiveSearch(const TransitionSystem& machine) {
 
 class SmallWorld : public testing::TestWithParam<const char*> {};
 
-TEST_P(SmallWorld, HasTheCountsOfANaiveSearch) {
+TEST_P(SmallWorld, HasTheSameCountsWithoutTheEngineAndTheCompressor) {
   World world = shippedWorld(GetParam());
   const Release release = Release::named("1.34");
   const search::Statistics expected = check(world, optionsFor(release)).statistics;
   const schedcheck::SchedulerSetup setup(release, world.config, world.plugins);
   completeWorld(world, setup);
-  Testbed testbed(setup);
-  const Environment environment(world, setup, testbed.revisions);
-  EXPECT_EQ(naiveSearch(TransitionSystem(testbed, environment, {world.bound.value()})), expected);
+  const ModelInstance instance(world, setup);
+  EXPECT_EQ(searchWithoutEngine(
+                TransitionSystem(instance.testbed, instance.environment, {world.bound.value()})),
+            expected);
 }
 
 TEST_P(SmallWorld, HasTheFindingsOfItsShardsTogether) {
@@ -120,11 +125,12 @@ TEST_P(SmallWorld, HasTheFindingsOfItsShardsTogether) {
   std::uint64_t fewest = whole.statistics.states;
   for (std::size_t index = 0; index < 3; ++index) {
     options.shard = {index, 3};
-    const CheckReport part = check(shippedWorld(GetParam()), options);
-    fewest = std::min(fewest, part.statistics.states);
-    for (const std::string& kind : kindsOf(part.findings)) kinds.insert(kind);
+    const CheckReport shard = check(shippedWorld(GetParam()), options);
+    fewest = std::min(fewest, shard.statistics.states);
+    for (const std::string& kind : kindsOf(shard.findings)) kinds.insert(kind);
   }
   EXPECT_LT(fewest, whole.statistics.states);
+  EXPECT_THAT(kinds, testing::Not(IsEmpty()));
   EXPECT_THAT(kinds, testing::ElementsAreArray(kindsOf(whole.findings)));
 }
 

@@ -1,6 +1,7 @@
-// A uniform choice among steps would seldom stall an actor, and never let the scheduler rest, which
-// is when lost wake-ups show. So each run draws a speed for each action, and goes in bursts: a few
-// changes that race with the scheduler, then quiet until it rests.
+// A uniform choice among the enabled steps would seldom stall an actor, and would never let the
+// scheduler become quiescent, which is when lost wake-ups show. So each run draws a random speed
+// for each kind of step, and proceeds in bursts: a few changes that race with the scheduler, and
+// then none until the scheduler is quiescent.
 #include "checker/explore/random_walk.hpp"
 
 #include <algorithm>
@@ -9,10 +10,12 @@
 namespace schedcheck {
 namespace {
 
-/// A scheduler that has not come to rest after this many steps is taken to be in a loop.
+/// A scheduler that is not quiescent this many steps after a burst is assumed to be in a loop, and
+/// gets the next burst anyway.
 constexpr std::size_t longestQuiet = 400;
-/// Changes can undo each other for ever, and a small world soon has nothing new to show.
-constexpr std::size_t stepsPerOpportunity = 40;
+/// Limits the length of a run by the size of its world. Changes can undo each other for ever, and a
+/// small world soon has nothing new to show.
+constexpr std::size_t stepsPerEnabledWrite = 40;
 
 class Walker {
  public:
@@ -26,20 +29,20 @@ class Walker {
     withFaults_ = below(3) == 0;
   }
 
-  Walk run(PropertySet wanted, std::size_t mostSteps) {
+  Walk run(PropertySet wanted, std::size_t maxSteps) {
     const State start = state_;
-    mostSteps = std::min(mostSteps,
-                         stepsPerOpportunity * environment_.opportunities(state_.api, true).size());
+    maxSteps = std::min(maxSteps,
+                        stepsPerEnabledWrite * environment_.enabledWrites(state_.api, true).size());
     Walk result;
     CoverageRecorder recorder(testbed_);
     std::vector<Input> inputs;
-    for (std::optional<Input> input = next(); input && inputs.size() < mostSteps; input = next()) {
+    for (std::optional<Input> input = next(); input && inputs.size() < maxSteps; input = next()) {
       inputs.push_back(*input);
       Observations seen;
       const State before = state_;
       advance(testbed_, before, state_, *input, seen);
       if (!input->step) recorder.noteWrite(before, state_.api);
-      testbed_.monitor.checkState(state_, hurried_, seen);
+      testbed_.monitor.checkState(state_, permitTimedOutEarly_, seen);
       recorder.note(seen);
       if (testbed_.scheduler.isQuiescent(state_)) recorder.noteState(state_, true);
       for (const Violation& violation : seen.violations) {
@@ -47,11 +50,11 @@ class Walker {
           return violation.isLike(other.violation);
         };
         if ((wanted & only(violation.property)) == 0 ||
-            std::ranges::any_of(result.witnesses, isSame))
+            std::ranges::any_of(result.counterexamples, isSame))
           continue;
-        Trace& execution =
-            result.witnesses.emplace_back(Counterexample{{{}, start}, violation}).execution;
-        for (const Input& one : inputs) execution.append(testbed_.scheduler, one);
+        Trace trace{{}, start};
+        for (const Input& one : inputs) trace.append(testbed_.scheduler, one);
+        result.counterexamples.push_back({std::move(trace), violation});
       }
     }
     result.steps = inputs.size();
@@ -60,31 +63,31 @@ class Walker {
   }
 
  private:
-  // The standard's distributions differ from library to library; its engines do not.
+  // The standard's distributions differ between libraries, whereas its engines are the same in all.
   std::uint64_t below(std::uint64_t bound) { return random_() % bound; }
 
   std::optional<Input> next() {
-    const bool resting = testbed_.scheduler.isQuiescent(state_);
-    if (resting && state_.queue.entries.empty() && arrived_ == environment_.allArrivals())
+    const bool isQuiescent = testbed_.scheduler.isQuiescent(state_);
+    if (isQuiescent && state_.queue.entries.empty() && arrived_ == environment_.allArrivals())
       return std::nullopt;
-    if (resting || ++quiet_ > longestQuiet) {
+    if (isQuiescent || ++quiet_ > longestQuiet) {
       burst_ = below((burstLength_ * 2) + 1) + 1;
       quiet_ = 0;
     }
-    if (burst_ > 0 && (resting || below(6) == 0)) {
+    if (burst_ > 0 && (isQuiescent || below(6) == 0)) {
       --burst_;
       if (const auto input = change()) return input;
     }
-    return resting ? std::nullopt : std::optional(step());
+    return isQuiescent ? std::nullopt : std::optional(step());
   }
 
-  /// Arrivals and the going of evicted pods are likelier than any one change, or pods would seldom
-  /// be pending.
+  /// Draws a write of the environment. One time in three it draws only among the arrivals and other
+  /// writes that cost nothing, because pods would otherwise seldom be pending.
   std::optional<Input> change() {
     std::vector<const EnabledWrite*> open;
     for (const bool anyChange : {below(3) != 0, true}) {
       if (!open.empty()) break;
-      for (const EnabledWrite& one : environment_.opportunities(state_.api, anyChange)) {
+      for (const EnabledWrite& one : environment_.enabledWrites(state_.api, anyChange)) {
         if ((arrived_ & one.arrival) == 0) open.push_back(&one);
       }
     }
@@ -94,6 +97,7 @@ class Walker {
     return Input{std::nullopt, chosen.write};
   }
 
+  /// Draws an enabled step with a probability in proportion to its speed, by reservoir sampling.
   Input step() {
     const Scheduler& scheduler = testbed_.scheduler;
     Step chosen;
@@ -105,7 +109,7 @@ class Walker {
       total += weight;
       if (below(total) < weight) chosen = step;
     }
-    hurried_ |= scheduler.faultOf(state_, chosen) == Fault::PermitTimeout;
+    permitTimedOutEarly_ |= scheduler.faultOf(state_, chosen) == Fault::PermitTimeout;
     return {chosen};
   }
 
@@ -114,7 +118,7 @@ class Walker {
   std::mt19937_64 random_;
   State state_;
   std::uint64_t arrived_ = 0;
-  bool hurried_ = false;
+  bool permitTimedOutEarly_ = false;
 
   std::array<std::uint64_t, actionNames.size()> speeds_{};
   std::uint64_t burstLength_ = 0;
@@ -126,8 +130,8 @@ class Walker {
 }  // namespace
 
 Walk walk(const Testbed& testbed, const Environment& environment, PropertySet wanted,
-          std::uint64_t seed, std::size_t mostSteps) {
-  return Walker(testbed, environment, seed).run(wanted, mostSteps);
+          std::uint64_t seed, std::size_t maxSteps) {
+  return Walker(testbed, environment, seed).run(wanted, maxSteps);
 }
 
 }  // namespace schedcheck

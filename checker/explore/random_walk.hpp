@@ -1,4 +1,5 @@
-// One random run of the reference in a world, far past the bounds of a search.
+// A random walk: one run of the reference in a world, with the safety properties checked at each
+// step. It can go far beyond the bounds of an exhaustive search.
 #pragma once
 
 #include <cstdint>
@@ -12,12 +13,12 @@ namespace schedcheck {
 struct Walk {
   std::size_t steps = 0;
   Coverage coverage;
-  /// The run up to the first violation of each clause of the wanted properties.
-  std::vector<Counterexample> witnesses;
+  /// For each violated clause of the wanted properties, the run up to its first violation.
+  std::vector<Counterexample> counterexamples;
 };
 
-/// The same seed gives the same run. It ends early once no pod is left to place.
+/// The same seed gives the same run. The run ends early once no pod is left to schedule.
 Walk walk(const Testbed& testbed, const Environment& environment, PropertySet wanted,
-          std::uint64_t seed, std::size_t mostSteps);
+          std::uint64_t seed, std::size_t maxSteps);
 
 }  // namespace schedcheck

@@ -1,5 +1,6 @@
-// What a search may leave out because no property could tell. docs/performance.md has the argument
-// for each.
+// The state-space reductions, which can be turned on and off one by one. Each leaves out states
+// that no property can tell from the remaining ones. docs/performance.md describes each and argues
+// why it is sound.
 #pragma once
 
 #include <array>
@@ -16,14 +17,16 @@ enum class Reduction : std::uint8_t {
   EarlyArrival,
   LazyWrites,
   SilentMoves,
-  LateEchoes,
+  LateStatusUpdates,
   CycleFirst,
 };
 
+/// The names on the command line, in the order of the enum.
 constexpr std::array<const char*, 10> reductionNames{
     "symmetry",      "unread-listers", "local-steps",  "unanswered-events", "early-end",
     "early-arrival", "lazy-writes",    "silent-moves", "late-echoes",       "cycle-first"};
 
+/// A set of reductions.
 class Reductions {
  public:
   static constexpr Reductions all() { return Reductions((1U << reductionNames.size()) - 1); }

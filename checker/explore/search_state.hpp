@@ -1,4 +1,4 @@
-// A state of the search: the scheduler's, and what its environment has used up.
+// A state of the search: the state of the scheduler, and what the environment has used up so far.
 #pragma once
 
 #include "reference/state.hpp"
@@ -10,19 +10,20 @@ namespace schedcheck {
 struct SearchState {
   BOOST_HANA_DEFINE_STRUCT(SearchState,
     (State, state),
-    // One bit for each of the environment's pending pods.
+    // The pending pods that have arrived, as one bit each.
     (std::uint64_t, arrived),
-    // Changes and faults so far.
+    // The number of changes and faults so far.
     (std::uint8_t, spent),
-    // A Permit timer has fired early.
-    (bool, hurried),
-    // While a pending pod fits: a hash of the kind of the last change that opened a node to it.
-    // It keeps runs apart that would be reported as different kinds of lost wake-up.
+    // Whether a Permit timer has fired while another actor could still move.
+    (bool, permitTimedOutEarly),
+    // While a pending pod fits, a hash of the kind of the last change that made a node feasible
+    // for it; otherwise 0. It keeps runs apart whose lost wake-ups would get different ids.
     (std::uint8_t, cause));
 };
 // clang-format on
 
-using PositionDigester =
+/// Stores each distinct list of a state once, and the state as the numbers of its lists.
+using SearchStateCompressor =
     StateCompressor<SearchState, SmallVector<ObjectId>, SmallVector<Notification>, QueueState,
                     SmallVector<Cycle>, SmallVector<Preemption>>;
 

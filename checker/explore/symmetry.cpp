@@ -4,11 +4,13 @@
 #include <numeric>
 
 #include "reference/canonical_order.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// The place of an item in such a list follows from slots, which a permutation changes.
+/// The items of a list that is sorted by object id. A permutation changes their positions, so a
+/// colour must not depend on those.
 template <class T>
 concept Sorted =
     requires(const RevisionStore& revisions, const T& item) { sortKey(revisions, item); };
@@ -19,18 +21,19 @@ std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
 
 }  // namespace
 
-/// Gathers the facts of a position. Any colours would be sound; these are the same for the units
-/// that a permutation maps to each other.
+/// Colours the units of one state. Any colouring would be sound. This one gives corresponding units
+/// of equivalent states the same colour, so that those states get the same representative.
 class Symmetry::Colouring {
  public:
-  Colouring(const Symmetry& symmetry, const SearchState& position)
+  Colouring(const Symmetry& symmetry, const SearchState& searchState)
       : symmetry_(symmetry), colours_(symmetry.units_.size()) {
     for (std::size_t i = 0; i < colours_.size(); ++i)
-      colours_[i] = (position.arrived & symmetry.units_[i].arrival) != 0 ? 1 : 0;
-    walk(position.state);
+      colours_[i] = (searchState.arrived & symmetry.units_[i].arrival) != 0 ? 1 : 0;
+    walk(searchState.state);
   }
 
-  /// Each class is sorted in turn, and the places of its units then colour the rest.
+  /// Sorts one class after another. The sorted positions of a class then refine the colours of the
+  /// units that are linked to it.
   Permutation sort() {
     Permutation places(colours_.size());
     std::size_t first = 0;
@@ -82,9 +85,7 @@ class Symmetry::Colouring {
     if constexpr (std::is_same_v<T, RevisionId>) {
       const Fact& known = symmetry_.factOf(value);
       fact.hash = mixHash(fact.hash, known.hash);
-      for (const std::uint8_t unit : known.units) {
-        if (std::ranges::count(fact.units, unit) == 0) fact.units.push_back(unit);
-      }
+      for (const std::uint8_t unit : known.units) appendUnique(fact.units, unit);
     } else if constexpr (std::is_same_v<T, ObjectId>) {
       describe(symmetry_.revisions_.firstRevision(value), fact);
     } else if constexpr (std::is_same_v<T, ObjectSetId>) {
@@ -116,21 +117,21 @@ class Symmetry::Colouring {
 };
 
 /// Renames every field of a state under one permutation.
-class Symmetry::Mover {
+class Symmetry::Renamer {
  public:
-  Mover(const Symmetry& symmetry, const Permutation& permutation)
+  Renamer(const Symmetry& symmetry, const Permutation& permutation)
       : symmetry_(symmetry),
         revisions_(symmetry.revisions_),
         id_(symmetry.permutations_.intern(permutation)),
         renaming_(symmetry.renamings_.get(id_, [&] {
           Renaming renaming;
           for (std::size_t i = 0; i < permutation.size(); ++i)
-            renaming.move(symmetry.units_[i], symmetry.units_[permutation[i]]);
+            renaming.add(symmetry.units_[i], symmetry.units_[permutation[i]]);
           return renaming;
         })) {}
 
   template <class T>
-  void move(T& value) const {
+  void rename(T& value) const {
     if constexpr (std::is_same_v<T, RevisionId> || std::is_same_v<T, ObjectSetId>) {
       if (value != T{}) value = imageOf(value);
     } else if constexpr (std::is_same_v<T, ObjectId>) {
@@ -138,9 +139,9 @@ class Symmetry::Mover {
     } else if constexpr (std::is_same_v<T, Symbol>) {
       if (!value.empty()) value = renaming_(value);
     } else if constexpr (Reflected<T>) {
-      forEachField(value, [&](auto& field) { move(field); });
+      forEachField(value, [&](auto& field) { rename(field); });
     } else if constexpr (!Plain<T>) {
-      for (auto& item : value) move(item);
+      for (auto& item : value) rename(item);
     }
   }
 
@@ -148,10 +149,10 @@ class Symmetry::Mover {
   RevisionId imageOf(RevisionId id) const {
     return symmetry_.permuted_.get({id_, number(id)}, [&] {
       const Revision& revision = revisions_[id];
-      const ObjectId slot = RevisionStore::originalSlot(revision.slot);
-      const RevisionId image = revisions_.revise(revisions_.firstRevision(renaming_(slot)),
+      const ObjectId objectId = RevisionStore::originalSlot(revision.slot);
+      const RevisionId image = revisions_.revise(revisions_.firstRevision(renaming_(objectId)),
                                                  Object(renaming_(revision.manifest)));
-      return slot == revision.slot ? image : revisions_.copied(image, revision.name.kind);
+      return objectId == revision.slot ? image : revisions_.copied(image, revision.name.kind);
     });
   }
 
@@ -179,11 +180,13 @@ std::uint64_t Symmetry::PermutationHash::operator()(const Permutation& permutati
   return std::accumulate(permutation.begin(), permutation.end(), std::uint64_t{1}, mixHash);
 }
 
-Symmetry::Symmetry(const RevisionStore& revisions, const std::vector<std::vector<Unit>>& classes)
+Symmetry::Symmetry(const RevisionStore& revisions,
+                   const std::vector<std::vector<SymmetricUnit>>& classes)
     : revisions_(revisions) {
-  for (const std::vector<Unit>& units : classes) {
-    for (const Unit& unit : units) {
+  for (const std::vector<SymmetricUnit>& units : classes) {
+    for (const SymmetricUnit& unit : units) {
       for (std::size_t i = 0; i < unit.names.size(); ++i) {
+        // A name that the units share is not renamed.
         if (units[0].names[i] == units[1].names[i]) continue;
         roles_.try_emplace(unit.names[i].number(),
                            Role{static_cast<std::uint8_t>(units_.size()), mix(ends_.size(), i)});
@@ -241,19 +244,19 @@ const Symmetry::Summary& Symmetry::summaryOf(ObjectSetId view) const {
   });
 }
 
-Permutation Symmetry::folding(const SearchState& position) const {
-  return Colouring(*this, position).sort();
+Permutation Symmetry::canonicalPermutation(const SearchState& searchState) const {
+  return Colouring(*this, searchState).sort();
 }
 
-void Symmetry::apply(const Permutation& permutation, SearchState& position) const {
+void Symmetry::apply(const Permutation& permutation, SearchState& searchState) const {
   if (std::ranges::is_sorted(permutation)) return;
-  Mover(*this, permutation).move(position.state);
-  sortLists(revisions_, position.state);
-  const std::uint64_t arrived = position.arrived;
+  Renamer(*this, permutation).rename(searchState.state);
+  sortLists(revisions_, searchState.state);
+  const std::uint64_t arrived = searchState.arrived;
   for (std::size_t i = 0; i < units_.size(); ++i) {
     const std::uint64_t bit = units_[permutation[i]].arrival;
-    position.arrived &= ~bit;
-    if ((arrived & units_[i].arrival) != 0) position.arrived |= bit;
+    searchState.arrived &= ~bit;
+    if ((arrived & units_[i].arrival) != 0) searchState.arrived |= bit;
   }
 }
 

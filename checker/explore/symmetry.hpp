@@ -1,7 +1,9 @@
-// Folds positions that differ only in which of several alike units is which. Each unit gets a
-// colour from all that the position says of it, names apart, and the units are sorted by colour.
-// Where different units share a colour, an orbit keeps more than one position, which is still
-// exact.
+// Symmetry reduction. States that differ only by a permutation of symmetric nodes or pods are
+// equivalent, so the search replaces each state by a canonical representative.
+//
+// Each unit gets a colour, which is a hash of all that the state says about it apart from names,
+// and the units are sorted by colour. If units that differ get the same colour, equivalent states
+// may keep several representatives. That costs states, but loses no behaviour.
 #pragma once
 
 #include "checker/explore/search_state.hpp"
@@ -9,39 +11,44 @@
 
 namespace schedcheck {
 
-/// For each unit, the one whose place it takes.
+/// For each unit, the position of the unit that it becomes.
 using Permutation = SmallVector<std::uint8_t, 16>;
 
-/// First `inner`, and then `outer`.
+/// The permutation that applies `inner` first, and then `outer`.
 Permutation compose(const Permutation& outer, const Permutation& inner);
 
 class Symmetry {
  public:
-  Symmetry(const RevisionStore& revisions, const std::vector<std::vector<Unit>>& classes);
+  Symmetry(const RevisionStore& revisions, const std::vector<std::vector<SymmetricUnit>>& classes);
 
-  /// The permutation that takes the position to the representative of its orbit.
-  Permutation folding(const SearchState& position) const;
-  void apply(const Permutation& permutation, SearchState& position) const;
+  /// The permutation that maps the state to its representative.
+  Permutation canonicalPermutation(const SearchState& searchState) const;
+  /// Renames the units throughout the state.
+  void apply(const Permutation& permutation, SearchState& searchState) const;
 
  private:
   class Colouring;
-  class Mover;
+  class Renamer;
 
-  /// A statement about some units. Hashes come from texts, so they are the same in every run.
+  /// Something that a state says about some units, such as one revision or one queue entry. The
+  /// hash leaves out the units' names. It is computed from text and not from ids, so that it is the
+  /// same in every run.
   struct Fact {
     std::uint64_t hash = 0;
     SmallVector<std::uint8_t, 8> units;
   };
 
-  /// What a view says of each unit alone, and its facts about several.
+  /// What a set of objects contributes to each unit's colour, and its facts that link several
+  /// units.
   struct Summary {
     SmallVector<std::uint64_t, 8> colours;
     std::vector<Fact> links;
   };
 
+  /// What a name is to the unit that it belongs to.
   struct Role {
     std::uint8_t unit;
-    /// The same for the parts of alike units that correspond.
+    /// The hash is the same for corresponding names of symmetric units.
     std::uint64_t hash;
   };
 
@@ -55,8 +62,8 @@ class Symmetry {
   const Summary& summaryOf(ObjectSetId view) const;
 
   const RevisionStore& revisions_;
-  std::vector<Unit> units_;
-  /// Where each class ends among them.
+  /// The units of all classes, one class after another, and the position at which each class ends.
+  std::vector<SymmetricUnit> units_;
   std::vector<std::size_t> ends_;
   std::unordered_map<std::uint32_t, Role> roles_;
   DenseMemo<Fact> facts_;

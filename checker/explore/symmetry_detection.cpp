@@ -10,10 +10,11 @@
 namespace schedcheck {
 namespace {
 
-/// Of nodes beyond this many, none is looked at: each swap is tried on the whole world.
-constexpr std::size_t mostNodes = 64;
+/// A world with more nodes than this gets no node symmetry, because each candidate swap is tested
+/// on the whole world.
+constexpr std::size_t maxNodes = 64;
 
-/// All that tells one option from another.
+/// The option as a value, so that it can be renamed and compared.
 Value describe(const Environment::Option& option, const RevisionStore& revisions) {
   const auto& [verb, target, body, edit, place, isFollowUp] = option.change;
   Value all =
@@ -30,11 +31,11 @@ std::vector<Symbol> namesOf(const Object& object) {
           object.is(Kind::Node) ? object.labels()["kubernetes.io/hostname"].symbol() : Symbol()};
 }
 
-/// The manifest without these names.
+/// The manifest with each of these names replaced by "?".
 Value shapeOf(const Object& object, const std::vector<Symbol>& names) {
   Renaming blanks;
   for (const Symbol name : names)
-    if (!name.empty()) blanks.move({{}, {name}}, {{}, {"?"}});
+    if (!name.empty()) blanks.add({{}, {name}}, {{}, {"?"}});
   return blanks(object.manifest);
 }
 
@@ -47,65 +48,72 @@ class Finder {
         revisions_(revisions),
         firsts_(revisions.contents(revisions.everything())) {}
 
-  std::vector<std::vector<Unit>> run() {
+  std::vector<std::vector<SymmetricUnit>> run() {
     for (const Environment::Option& option : environment_.options()) {
       const Revision& pod = revisions_[option.created];
-      if (option.arrival != 0 && !environment_.possible().recreation)
-        file({{pod.slot}, namesOf(pod), option.arrival});
+      if (option.arrival != 0 && !environment_.facts().recreation)
+        addToClass({{pod.slot}, namesOf(pod), option.arrival});
     }
     std::vector<const Object*> nodes = revisions_.objects(environment_.initial());
     std::erase_if(nodes, [](const Object* one) { return !one->is(Kind::Node); });
-    if (nodes.size() > mostNodes) nodes.clear();
-    for (const Object* node : nodes) file(unitOf(*node));
-    std::erase_if(classes_, [](const std::vector<Unit>& units) { return units.size() < 2; });
+    if (nodes.size() > maxNodes) nodes.clear();
+    for (const Object* node : nodes) addToClass(unitOf(*node));
+    std::erase_if(classes_,
+                  [](const std::vector<SymmetricUnit>& units) { return units.size() < 2; });
     return std::move(classes_);
   }
 
  private:
-  const Revision& first(ObjectId slot) const { return revisions_[revisions_.firstRevision(slot)]; }
+  const Revision& first(ObjectId objectId) const {
+    return revisions_[revisions_.firstRevision(objectId)];
+  }
 
-  Unit unitOf(const Object& node) const {
+  /// The members are sorted by their manifests without names, so that those of symmetric nodes
+  /// correspond.
+  SymmetricUnit unitOf(const Object& node) const {
     std::vector<std::pair<std::string, ObjectId>> members;
     for (const RevisionId id : firsts_) {
       const Revision& object = revisions_[id];
-      const bool isNamesake = object.is(Kind::Node) || object.is(Kind::CSINode);
-      if ((isNamesake ? object.name.name : object.node) != node.name.name) continue;
+      const bool isNamedAfterNode = object.is(Kind::Node) || object.is(Kind::CSINode);
+      if ((isNamedAfterNode ? object.name.name : object.node) != node.name.name) continue;
       std::vector<Symbol> names = namesOf(node);
       std::ranges::copy(namesOf(object), std::back_inserter(names));
       members.emplace_back(compactJson(shapeOf(object, names)), object.slot);
     }
     std::ranges::sort(members);
-    Unit unit;
-    for (const auto& [shape, slot] : members) {
-      unit.slots.push_back(slot);
-      std::ranges::copy(namesOf(first(slot)), std::back_inserter(unit.names));
+    SymmetricUnit unit;
+    for (const auto& [shape, objectId] : members) {
+      unit.objectIds.push_back(objectId);
+      std::ranges::copy(namesOf(first(objectId)), std::back_inserter(unit.names));
     }
     return unit;
   }
 
-  /// Swaps with the first of a class generate all its permutations.
-  void file(Unit unit) {
-    for (std::vector<Unit>& units : classes_) {
+  /// Comparing with the first unit of a class is enough, because the swaps with that unit generate
+  /// all permutations of the class.
+  void addToClass(SymmetricUnit unit) {
+    for (std::vector<SymmetricUnit>& units : classes_) {
       if (maySwap(units.front(), unit)) return units.push_back(std::move(unit));
     }
     classes_.push_back({std::move(unit)});
   }
 
-  bool maySwap(const Unit& one, const Unit& other) {
+  bool maySwap(const SymmetricUnit& one, const SymmetricUnit& other) {
     Renaming swap;
-    if (one.slots.size() != other.slots.size() || !swap.move(one, other) || !swap.move(other, one))
+    if (one.objectIds.size() != other.objectIds.size() || !swap.add(one, other) ||
+        !swap.add(other, one))
       return false;
-    const auto isKept = [&](ObjectId slot) {
+    const auto isKept = [&](ObjectId objectId) {
       const auto isThere = [&](ObjectId which) {
         return revisions_.lookUp(environment_.initial(), which) != RevisionId::None;
       };
-      return swap(first(slot).manifest) == first(swap(slot)).manifest &&
-             isThere(slot) == isThere(swap(slot));
+      return swap(first(objectId).manifest) == first(swap(objectId)).manifest &&
+             isThere(objectId) == isThere(swap(objectId));
     };
-    const auto objectIdOf = [&](RevisionId id) { return revisions_.objectIdOf(id); };
-    return std::ranges::all_of(one.slots, isKept) &&
-           std::ranges::all_of(firsts_, isKept, objectIdOf) && keepsOptions(swap) &&
-           keepsOrderOfVictims(swap) && goesUnnoticed(swap, one);
+    const auto idOf = [&](RevisionId id) { return revisions_.objectIdOf(id); };
+    return std::ranges::all_of(one.objectIds, isKept) &&
+           std::ranges::all_of(firsts_, isKept, idOf) && keepsOptions(swap) &&
+           keepsOrderOfVictims(swap) && isInvisibleToPlugins(swap, one);
   }
 
   bool keepsOptions(const Renaming& swap) {
@@ -117,13 +125,13 @@ class Finder {
         options_, [&](const Value& option) { return options_.contains(swap(option)); });
   }
 
-  /// A preemptor evicts the pods of a node, and ends their nominations, in the order of their
-  /// slots.
+  /// A preemption evicts the pods of a node, and clears their nominations, in the order of their
+  /// object ids. A swap must not change that order for pods that can be on the same node.
   bool keepsOrderOfVictims(const Renaming& swap) const {
     std::vector<const Revision*> outranked;
     for (const RevisionId id : firsts_) {
       if (revisions_[id].is(Kind::Pod) &&
-          revisions_[id].priority < environment_.possible().highestPriority)
+          revisions_[id].priority < environment_.facts().highestPriority)
         outranked.push_back(&revisions_[id]);
     }
     for (auto early = outranked.begin(); early != outranked.end(); ++early) {
@@ -136,32 +144,36 @@ class Finder {
     return true;
   }
 
-  bool goesUnnoticed(const Renaming& swap, const Unit& unit) const {
+  /// Whether no plugin can tell that the names have been swapped. A name that is a number can be
+  /// compared with Gt or Lt, and the claim of an ephemeral volume is named after its pod.
+  bool isInvisibleToPlugins(const Renaming& swap, const SymmetricUnit& unit) const {
     std::set<Symbol> names;
     for (const Symbol name : unit.names) {
       if (swap(name) != name) names.insert({name, swap(name)});
     }
     const auto isNumber = [](Symbol name) { return parseInteger(name.text()).has_value(); };
-    const auto namesClaims = [&](ObjectId slot) {
-      return std::ranges::any_of(first(slot).spec()["volumes"].items(),
+    const auto namesClaims = [&](ObjectId objectId) {
+      return std::ranges::any_of(first(objectId).spec()["volumes"].items(),
                                  [](const Value& volume) { return volume.has("ephemeral"); });
     };
-    return std::ranges::none_of(names, isNumber) && std::ranges::none_of(unit.slots, namesClaims) &&
-           isSymmetricIn(setup_, names);
+    return std::ranges::none_of(names, isNumber) &&
+           std::ranges::none_of(unit.objectIds, namesClaims) && isSymmetricIn(setup_, names);
   }
 
   const Environment& environment_;
   const SchedulerSetup& setup_;
   const RevisionStore& revisions_;
+  /// The first revision of every object.
   std::span<const RevisionId> firsts_;
   std::unordered_set<Value, ValueHash> options_;
-  std::vector<std::vector<Unit>> classes_;
+  std::vector<std::vector<SymmetricUnit>> classes_;
 };
 
 }  // namespace
 
-bool Renaming::move(const Unit& from, const Unit& to) {
-  for (std::size_t i = 0; i < from.slots.size(); ++i) slots_[from.slots[i]] = to.slots[i];
+bool Renaming::add(const SymmetricUnit& from, const SymmetricUnit& to) {
+  for (std::size_t i = 0; i < from.objectIds.size(); ++i)
+    objectIds_[from.objectIds[i]] = to.objectIds[i];
   for (std::size_t i = 0; i < from.names.size(); ++i) {
     if (from.names[i].empty() != to.names[i].empty()) return false;
     if (names_.try_emplace(from.names[i].number(), to.names[i]).first->second != to.names[i])
@@ -175,9 +187,9 @@ Symbol Renaming::operator()(Symbol name) const {
   return at == names_.end() ? name : at->second;
 }
 
-ObjectId Renaming::operator()(ObjectId slot) const {
-  const auto at = slots_.find(slot);
-  return at == slots_.end() ? slot : at->second;
+ObjectId Renaming::operator()(ObjectId objectId) const {
+  const auto at = objectIds_.find(objectId);
+  return at == objectIds_.end() ? objectId : at->second;
 }
 
 Value Renaming::operator()(const Value& value) const {
@@ -193,9 +205,9 @@ Value Renaming::operator()(const Value& value) const {
   return entries == value.entries() ? value : Value::map(std::move(entries));
 }
 
-std::vector<std::vector<Unit>> findSymmetryClasses(const Environment& environment,
-                                                   const SchedulerSetup& setup,
-                                                   const RevisionStore& revisions) {
+std::vector<std::vector<SymmetricUnit>> findSymmetryClasses(const Environment& environment,
+                                                            const SchedulerSetup& setup,
+                                                            const RevisionStore& revisions) {
   if (setup.hasOutOfProcessPlugin) return {};
   return Finder(environment, setup, revisions).run();
 }

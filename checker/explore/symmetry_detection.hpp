@@ -1,5 +1,5 @@
-// Finds the nodes, and the pending pods, that differ in nothing but their names, so that swapping
-// two of them turns each run of a world into another of its runs.
+// Finds the symmetries of a world: the nodes, and the pending pods, that differ in nothing but
+// their names. Swapping two of them turns each run of the world into another of its runs.
 #pragma once
 
 #include <unordered_map>
@@ -9,34 +9,34 @@
 
 namespace schedcheck {
 
-/// What moves as one: a pending pod, or a node with the objects that belong to it. Alike units
-/// have their parts in the same order.
-struct Unit {
-  std::vector<ObjectId> slots;
+/// The objects that a symmetry renames together: a pending pod, or a node with its CSINode and its
+/// pods. Symmetric units list their corresponding objects and names in the same order.
+struct SymmetricUnit {
+  std::vector<ObjectId> objectIds;
   std::vector<Symbol> names;
-  /// A pending pod's bit among the arrivals.
+  /// For a pending pod, its bit in a set of arrivals.
   std::uint64_t arrival = 0;
 };
 
-/// Gives units the names and the slots of others.
+/// A mapping that gives units the names and object ids of other units.
 class Renaming {
  public:
-  /// False if that contradicts an earlier move.
-  bool move(const Unit& from, const Unit& to);
+  /// Maps `from` to `to`. Returns false if that contradicts what has been added before.
+  bool add(const SymmetricUnit& from, const SymmetricUnit& to);
 
   Symbol operator()(Symbol name) const;
-  ObjectId operator()(ObjectId slot) const;
+  ObjectId operator()(ObjectId objectId) const;
   Value operator()(const Value& value) const;
 
  private:
   std::unordered_map<std::uint32_t, Symbol> names_;
-  std::unordered_map<ObjectId, ObjectId> slots_;
+  std::unordered_map<ObjectId, ObjectId> objectIds_;
 };
 
-/// Classes of two or more units, any permutation within which maps the world to itself. Pods come
-/// before nodes.
-std::vector<std::vector<Unit>> findSymmetryClasses(const Environment& environment,
-                                                   const SchedulerSetup& setup,
-                                                   const RevisionStore& revisions);
+/// The classes of two or more symmetric units. Any permutation within a class maps the world to
+/// itself. Classes of pods come before classes of nodes.
+std::vector<std::vector<SymmetricUnit>> findSymmetryClasses(const Environment& environment,
+                                                            const SchedulerSetup& setup,
+                                                            const RevisionStore& revisions);
 
 }  // namespace schedcheck

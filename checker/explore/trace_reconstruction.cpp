@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <stdexcept>
 
 #include "checker/explore/symmetry.hpp"
 #include "support/serialize.hpp"
@@ -9,8 +10,8 @@
 namespace schedcheck {
 namespace {
 
-/// A transition of a real run: what kind of input it takes, and where it ends.
-struct Leg {
+/// A transition of a real run: the kind of its step, if it is a step, and its serialized target.
+struct ConcreteTransition {
   std::optional<StepKind> action;
   std::string end;
 };
@@ -19,57 +20,66 @@ std::optional<StepKind> actionOf(const Choice& choice) {
   return choice.input.step ? std::optional(choice.input.step->action) : std::nullopt;
 }
 
-/// Each position of the path goes through all the permutations that the search applied after it.
-/// The initial one is left as it is by any.
-std::vector<Leg> unfold(const TransitionSystem& machine, const search::StateStore& store,
-                        const std::vector<search::Edge>& path) {
-  const Symmetry& symmetry = *machine.symmetry();
-  std::vector<Leg> legs;
+/// Undoes symmetry reduction along a path. Each state goes through all the permutations that the
+/// search applied after it, so that the run ends in exactly the stored state. The initial state is
+/// unchanged by any permutation.
+std::vector<ConcreteTransition> concretize(const TransitionSystem& system,
+                                           const search::StateStore& store,
+                                           const std::vector<search::Transition>& path) {
+  const Symmetry& symmetry = *system.symmetry();
+  std::vector<ConcreteTransition> transitions;
   Permutation later;
   std::vector<Choice> choices;
-  for (const search::Edge edge : path | std::views::reverse) {
-    const SearchState from = machine.digester().restored(store.bytes(edge.from));
-    machine.choices(from, choices);
+  for (const search::Transition transition : path | std::views::reverse) {
+    const SearchState from = system.compressor().restored(store.bytes(transition.from));
+    system.enabled(from, choices);
     Observations ignored;
-    SearchState next = machine.next(from, choices[edge.action], ignored);
-    const Permutation folding = symmetry.folding(next);
-    later = later.empty() ? folding : compose(later, folding);
+    SearchState next = system.next(from, choices[transition.action], ignored);
+    const Permutation canonical = symmetry.canonicalPermutation(next);
+    later = later.empty() ? canonical : compose(later, canonical);
     symmetry.apply(later, next);
-    legs.push_back({actionOf(choices[edge.action]), packed(next)});
+    transitions.push_back({actionOf(choices[transition.action]), packed(next)});
   }
-  std::ranges::reverse(legs);
-  return legs;
+  std::ranges::reverse(transitions);
+  return transitions;
 }
 
 }  // namespace
 
-TraceBuilder::TraceBuilder(const TransitionSystem& machine, const search::StateStore& store,
-                           search::StateId end)
-    : machine_(machine), position_(machine.initial()) {
-  const std::vector<search::Edge> path = store.pathTo(end);
-  execution.end = position_.state;
-  execution.moves.reserve(path.size() * 3);
-  if (machine.symmetry() == nullptr) {
-    for (const search::Edge edge : path) take(edge.action);
-    return;
-  }
-  // The image of a shard's first change may fall to another shard.
-  const TransitionSystem whole = machine.whole();
+Trace traceTo(const TransitionSystem& system, const search::StateStore& store,
+              const ViolationSite& site) {
+  const std::vector<search::Transition> path = store.pathTo(site.state);
+  SearchState current = system.initial();
+  Trace trace{{}, current.state};
+  trace.moves.reserve(path.size() * 3);
+  std::vector<Choice> choices;
   Observations ignored;
-  for (const Leg& leg : unfold(machine, store, path)) {
-    whole.choices(position_, choices_);
-    const auto choice = std::ranges::find_if(choices_, [&](const Choice& one) {
-      return actionOf(one) == leg.action && packed(whole.next(position_, one, ignored)) == leg.end;
-    });
-    if (choice == choices_.end()) throw std::logic_error("a symmetry does not map runs to runs");
-    position_ = whole.next(position_, *choice, ignored, &execution);
-  }
-}
+  const auto take = [&](std::uint32_t action) {
+    system.enabled(current, choices);
+    current = system.next(current, choices[action], ignored, &trace);
+  };
 
-void TraceBuilder::take(std::uint32_t action) {
-  machine_.choices(position_, choices_);
-  Observations ignored;
-  position_ = machine_.next(position_, choices_[action], ignored, &execution);
+  if (system.symmetry() == nullptr) {
+    for (const search::Transition transition : path) take(transition.action);
+  } else {
+    // After renaming, the run's first change may belong to another shard.
+    const TransitionSystem whole = system.unsharded();
+    for (const ConcreteTransition& wanted : concretize(system, store, path)) {
+      whole.enabled(current, choices);
+      const auto choice = std::ranges::find_if(choices, [&](const Choice& one) {
+        return actionOf(one) == wanted.action &&
+               packed(whole.next(current, one, ignored)) == wanted.end;
+      });
+      if (choice == choices.end()) throw std::logic_error("a symmetry does not map runs to runs");
+      current = whole.next(current, *choice, ignored, &trace);
+    }
+  }
+
+  if (site.action) take(*site.action);
+  std::ranges::for_each(site.stem, take);
+  if (site.violation.property == Property::EventuallyScheduled) trace.loop = trace.moves.size();
+  std::ranges::for_each(site.loop, take);
+  return trace;
 }
 
 }  // namespace schedcheck

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 #include "checker/explore/symmetry.hpp"
 #include "checker/trace/violation_id.hpp"
@@ -12,15 +13,9 @@
 namespace schedcheck {
 namespace {
 
-/// No handler or goroutine is at work. Pods may be queued, or wait at Permit.
-bool isLull(const State& state) {
-  return state.informers.empty() && state.listeners.empty() && state.evictions.empty() &&
-         std::ranges::all_of(state.cycles,
-                             [](const Cycle& cycle) { return cycle.next == StepKind::Permit; });
-}
-
-/// Whether any pod that comes first enters activeQ, whatever has changed by then. It can wait there
-/// for all the changes that would have come before it.
+/// Whether the early-arrival reduction applies: every pending pod enters activeQ on arrival,
+/// whatever has changed by then. The first pod can then arrive before any change, and wait in
+/// activeQ until the changes that would have preceded it are handled.
 bool mayArriveEarly(const Testbed& testbed, const Environment& environment, const State& start) {
   const Framework& framework = testbed.scheduler.framework();
   if (!gatesByPodAlone(framework.setup())) return false;
@@ -36,7 +31,7 @@ bool mayArriveEarly(const Testbed& testbed, const Environment& environment, cons
   });
 }
 
-/// A write for one listener alone waits while that is busy, or while a cycle goes first.
+/// Whether a lazy write has to wait, because its listener is busy or because a cycle goes first.
 bool mustWait(const State& state, std::optional<Channel> listener, bool cycleFirst) {
   if (!listener) return false;
   return cycleFirst || std::ranges::any_of(state.listeners, [&](const Notification& one) {
@@ -48,10 +43,11 @@ bool mustWait(const State& state, std::optional<Channel> listener, bool cycleFir
 std::size_t placements(const Oracle& oracle, ObjectSetId api) {
   std::size_t count = 0;
   for (const RevisionId pod : oracle.podsThatWouldGetBound(api))
-    count += oracle.fit(oracle.onApi(pod, api)).feasible.size();
+    count += oracle.fit(oracle.keyFromApi(pod, api)).feasible.size();
   return count;
 }
 
+/// Whether the cycle-first reduction postpones this transition.
 bool yieldsToCycle(const Choice& choice) {
   return choice.input.step && choice.input.step->action != StepKind::Inform &&
          !isCycleAction(choice.input.step->action);
@@ -60,22 +56,23 @@ bool yieldsToCycle(const Choice& choice) {
 }  // namespace
 
 TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& environment,
-                                   Bounds bounds, State start)
+                                   SearchBounds bounds, State start)
     : testbed_(testbed),
       environment_(environment),
       bounds_(bounds),
       start_(std::move(start)),
-      independence_(testbed.scheduler.framework(), environment.possible()),
-      digester_(std::make_shared<PositionDigester>()) {
+      independence_(testbed.scheduler.framework(), environment.facts()),
+      compressor_(std::make_shared<SearchStateCompressor>()) {
   start_.informsOfAll = !has(Reduction::UnreadListers);
 }
 
-// A calm run has no pod wait in activeQ, and breaks ties between its actors by their slots.
+// Early arrival and symmetry do not apply to sequential runs, in which no pod waits in activeQ and
+// ties between actors are broken by object id.
 TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& environment,
-                                   Bounds bounds)
+                                   SearchBounds bounds)
     : TransitionSystem(testbed, environment, bounds,
-                       testbed.scheduler.start(environment.initial(), bounds.calm)) {
-  if (bounds.calm) return;
+                       testbed.scheduler.start(environment.initial(), bounds.sequential)) {
+  if (bounds.sequential) return;
   arrivesEarly_ = has(Reduction::EarlyArrival) && mayArriveEarly(testbed, environment, start_);
   if (!has(Reduction::Symmetry)) return;
   const auto classes =
@@ -83,22 +80,23 @@ TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& en
   if (!classes.empty()) symmetry_ = std::make_shared<Symmetry>(testbed.revisions, classes);
 }
 
-TransitionSystem TransitionSystem::whole() const {
-  TransitionSystem machine = *this;
-  machine.bounds_.shard = {};
-  return machine;
+TransitionSystem TransitionSystem::unsharded() const {
+  TransitionSystem system = *this;
+  system.bounds_.shard = {};
+  return system;
 }
 
-Oracle::Pods TransitionSystem::owed(const State& state) const {
-  if (!bounds_.liveness || bounds_.calm) return {};
+Oracle::Pods TransitionSystem::schedulablePods(const State& state) const {
+  if (!bounds_.liveness || bounds_.sequential) return {};
   return podsThatFit(testbed_.monitor.oracle(), testbed_.revisions, state);
 }
 
-bool TransitionSystem::lags(const State& state) const {
+/// Whether the pod at the head of the queue has more outstanding than SearchBounds::lag allows.
+bool TransitionSystem::exceedsLagBound(const State& state) const {
   const RevisionStore& revisions = testbed_.revisions;
   const auto head = Queue::head(state.queue, testbed_.scheduler.setup().release);
-  const ObjectId slot = revisions.objectIdOf(state.queue.entries[head.value_or(0)].pod);
-  const auto isIt = [&](RevisionId pod) { return revisions.objectIdOf(pod) == slot; };
+  const ObjectId objectId = revisions.objectIdOf(state.queue.entries[head.value_or(0)].pod);
+  const auto isIt = [&](RevisionId pod) { return revisions.objectIdOf(pod) == objectId; };
   const auto isOwnPatch = [&](const Notification& one) {
     return one.before != RevisionId::None && one.after != RevisionId::None && isIt(one.after) &&
            revisions[one.after].isPending() &&
@@ -111,7 +109,9 @@ bool TransitionSystem::lags(const State& state) const {
          bounds_.lag;
 }
 
-/// A write that only one listener sees may as well wait until that is free, and be handled at once.
+/// The lazy-writes reduction: a write that only one listener can observe may as well wait until
+/// that listener is free, and then be handled at once. Returns that listener, if the write is of
+/// this kind.
 std::optional<Channel> TransitionSystem::lazyListenerOf(const Write& write) const {
   if (!has(Reduction::LazyWrites) || !independence_.isForListenerAlone(write)) return std::nullopt;
   const Kind kind = testbed_.revisions[latestOf(write.before, write.after)].name.kind;
@@ -119,118 +119,131 @@ std::optional<Channel> TransitionSystem::lazyListenerOf(const Write& write) cons
   return static_cast<Channel>(kind);
 }
 
-/// Idle echoes are taken only where they would keep the scheduler from resting, or make a loop
-/// unfair. A loop requeues some pod, or has timers alone.
-void TransitionSystem::putOffEchoes(const SearchState& position, std::vector<Choice>& all) const {
-  const State& state = position.state;
-  if (!has(Reduction::LateEchoes) || !independence_.mayEchoesWait(state, prospectOf(position)))
+/// The late-echoes reduction. The scheduler's own status updates are handled as late as possible
+/// while they have no effect. One is offered only where it would keep the scheduler from being
+/// quiescent, or where leaving it out would make a cycle of the graph unfair. Every such cycle
+/// either requeues a pod or consists of timers alone.
+void TransitionSystem::postponeStatusUpdates(const SearchState& searchState,
+                                             std::vector<Choice>& all) const {
+  const State& state = searchState.state;
+  if (!has(Reduction::LateStatusUpdates) ||
+      !independence_.mayEchoesWait(state, remainingBudget(searchState)))
     return;
-  const auto echo = std::ranges::find_if(all, [&](const Choice& choice) {
+  const auto update = std::ranges::find_if(all, [&](const Choice& choice) {
     const std::optional<Step>& step = choice.input.step;
     return step->action == StepKind::Handle &&
            state.listeners[step->actor].channel == unscheduledPods;
   });
+  assert(update != all.end());
   const auto waitsForTimer = [](const QueuedPodInfo& entry) {
     return entry.where == SubQueue::Unschedulable || entry.where == SubQueue::Error ||
            entry.gate != 0;
   };
-  const bool rests =
+  const bool isQuiescent =
       state.cycles.empty() && std::ranges::all_of(state.queue.entries, waitsForTimer);
-  const bool isQuiet = state.informers.empty() && echo->input.step->actor == 0;
-  echo->closes = true;
+  const bool isQuiet = state.informers.empty() && update->input.step->actor == 0;
+  update->endsChanges = true;
   const bool isDue =
-      isQuiet && (rests || (std::ranges::count(state.cycles, StepKind::Requeue, &Cycle::next) > 0 &&
-                            !owed(state).empty()));
-  if (!isDue) all.erase(echo);
+      isQuiet &&
+      (isQuiescent || (std::ranges::count(state.cycles, StepKind::Requeue, &Cycle::next) > 0 &&
+                       !schedulablePods(state).empty()));
+  if (!isDue) all.erase(update);
 }
 
-/// An item is an option of the environment or, after those, a kind of fault. The shards take turns
-/// with them, for each pod that can be the first of those that have come.
-bool TransitionSystem::maySpendOn(const SearchState& position, std::size_t item) const {
-  if (position.spent > 0 || bounds_.shard.isWhole()) return position.spent < bounds_.changes;
-  const auto pod = static_cast<std::size_t>(std::countr_zero(position.arrived)) % maxPendingPods;
+/// Whether the bound and the shard allow this item, which is the position of an option of the
+/// environment or, after those, a kind of fault. The first items of runs are dealt to the shards in
+/// turn, separately for each pod that can be the lowest-numbered one to have arrived.
+bool TransitionSystem::maySpendOn(const SearchState& searchState, std::size_t item) const {
+  if (searchState.spent > 0 || bounds_.shard.isWhole()) return searchState.spent < bounds_.changes;
+  const auto pod = static_cast<std::size_t>(std::countr_zero(searchState.arrived)) % maxPendingPods;
   return bounds_.changes > 0 &&
          bounds_.shard.owns((pod * (environment_.options().size() + faultNames().size())) + item);
 }
 
-bool TransitionSystem::choices(const SearchState& position, std::vector<Choice>& all) const {
+bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choice>& all) const {
   all.clear();
   const Scheduler& scheduler = testbed_.scheduler;
-  const State& state = position.state;
+  const State& state = searchState.state;
   const auto& options = environment_.options();
   bool complete = true;
-  for (const Step step : bounds_.calm ? scheduler.sequentialSteps(state) : scheduler.steps(state)) {
-    const bool free = bounds_.calm ||
-                      (step.action == StepKind::PoolFlush && isLull(state) && !owed(state).empty());
-    if (step.action == StepKind::Pop && lags(state)) {
+  for (const Step step :
+       bounds_.sequential ? scheduler.sequentialSteps(state) : scheduler.steps(state)) {
+    const bool free =
+        bounds_.sequential || (step.action == StepKind::PoolFlush && areActorsIdle(state) &&
+                               !schedulablePods(state).empty());
+    if (step.action == StepKind::Pop && exceedsLagBound(state)) {
       complete = false;
     } else if (const auto fault = scheduler.faultOf(state, step); free || !fault) {
       all.push_back({{step}, 0, false});
-    } else if (maySpendOn(position, options.size() + number(*fault)) &&
+    } else if (maySpendOn(searchState, options.size() + number(*fault)) &&
                environment_.allows(*fault)) {
       all.push_back({{step}, 0, true});
     }
   }
-  if ((bounds_.calm && !all.empty()) || (state.api == ObjectSetId::Empty && isOver(position)))
+  if ((bounds_.sequential && !all.empty()) ||
+      (state.api == ObjectSetId::Empty && isOver(searchState)))
     return complete;
-  const bool cycleFirst = has(Reduction::CycleFirst) && !bounds_.calm &&
-                          independence_.mayCycleGoFirst(state, prospectOf(position));
+  const bool cycleFirst = has(Reduction::CycleFirst) && !bounds_.sequential &&
+                          independence_.mayCycleGoFirst(state, remainingBudget(searchState));
   if (cycleFirst) {
     std::erase_if(all, yieldsToCycle);
   } else if (complete) {
-    putOffEchoes(position, all);
+    postponeStatusUpdates(searchState, all);
   }
   const bool mayChange =
-      position.spent < bounds_.changes && (!arrivesEarly_ || position.arrived != 0);
+      searchState.spent < bounds_.changes && (!arrivesEarly_ || searchState.arrived != 0);
   const bool mayWait = cycleFirst || !state.listeners.empty();
   const auto waits = [&](const Write& write) {
     return mayWait && mustWait(state, lazyListenerOf(write), cycleFirst);
   };
   for (const auto& [write, index, isChange, arrival, isFollowUp] :
-       environment_.opportunities(state.api, mayChange)) {
-    if ((position.arrived & arrival) != 0 || ((isChange || isFollowUp) && waits(write)) ||
-        (isChange && !maySpendOn(position, index)))
+       environment_.enabledWrites(state.api, mayChange)) {
+    if ((searchState.arrived & arrival) != 0 || ((isChange || isFollowUp) && waits(write)) ||
+        (isChange && !maySpendOn(searchState, index)))
       continue;
     all.push_back({{std::nullopt, write}, arrival, isChange, false, isFollowUp});
   }
   return complete;
 }
 
-/// No pod is or will be pending, and the scheduler has forgotten those that were. All that can
-/// still happen is that handlers write the cache, which no property looks at.
-bool TransitionSystem::isOver(const SearchState& position) const {
-  const State& state = position.state;
+/// The early-end reduction: whether no pod is or will be pending, and the scheduler has forgotten
+/// those that were. Handlers may still write the cache, but no property looks at it then, so next()
+/// maps all such states to one.
+bool TransitionSystem::isOver(const SearchState& searchState) const {
+  const State& state = searchState.state;
   const auto& [active, backoff, unschedulable, gated] = state.queue.gauges;
-  return has(Reduction::EarlyEnd) && position.arrived == environment_.allArrivals() &&
+  return has(Reduction::EarlyEnd) && searchState.arrived == environment_.allArrivals() &&
          state.queue.entries.empty() && state.cycles.empty() && state.evictions.empty() &&
          state.informers.empty() && state.assumed.empty() && state.queue.nominations.empty() &&
          state.queue.log.empty() &&
          std::ranges::count(state.listeners, unscheduledPods, &Notification::channel) == 0 &&
          (active | backoff | unschedulable | gated) == 0 &&
-         testbed_.monitor.oracle().waitingPods(state.api).empty();
+         testbed_.monitor.oracle().pendingPodsIn(state.api).empty();
 }
 
-RemainingBudget TransitionSystem::prospectOf(const SearchState& position) const {
-  return {mayChange(position), position.arrived != environment_.allArrivals()};
+RemainingBudget TransitionSystem::remainingBudget(const SearchState& searchState) const {
+  return {mayChange(searchState), searchState.arrived != environment_.allArrivals()};
 }
 
-std::optional<Step> TransitionSystem::localStep(const State& state,
-                                                RemainingBudget prospect) const {
+/// A step that commutes with all others, and so can be taken at once.
+std::optional<Step> TransitionSystem::localStep(const State& state, RemainingBudget budget) const {
   std::optional<Step> step;
-  if (has(Reduction::LateEchoes)) step = independence_.informingOfEcho(state);
-  if (!step && has(Reduction::LocalSteps)) step = independence_.localStep(state, prospect);
-  if (!step && has(Reduction::SilentMoves)) step = independence_.silentMove(state, prospect);
+  if (has(Reduction::LateStatusUpdates)) step = independence_.informingOfEcho(state);
+  if (!step && has(Reduction::LocalSteps)) step = independence_.localStep(state, budget);
+  if (!step && has(Reduction::SilentMoves)) step = independence_.silentMove(state, budget);
   return step;
 }
 
+/// The new value of SearchState::cause, once `choice` has led from `from` to `state`.
 std::uint8_t TransitionSystem::causeAfter(const SearchState& from, const Choice& choice,
                                           const State& state) const {
   const bool isChange = choice.isChange();
   if (!isChange && from.cause == 0) return 0;
   const Oracle& oracle = testbed_.monitor.oracle();
-  // A pod that has been assumed has had its wake-up.
+  // No wake-up can be lost if no pod fits, or if every pending pod has been assumed.
   if (oracle.podsThatWouldGetBound(state.api).empty() ||
-      (state.queue.entries.empty() && state.assumed.size() >= oracle.waitingPods(state.api).size()))
+      (state.queue.entries.empty() &&
+       state.assumed.size() >= oracle.pendingPodsIn(state.api).size()))
     return 0;
   if (!isChange || placements(oracle, state.api) <= placements(oracle, from.state.api))
     return from.cause;
@@ -241,23 +254,24 @@ std::uint8_t TransitionSystem::causeAfter(const SearchState& from, const Choice&
 }
 
 SearchState TransitionSystem::next(const SearchState& from, const Choice& choice,
-                                   Observations& seen, Trace* execution) const {
-  SearchState position = from;
-  position.arrived |= choice.arrival;
+                                   Observations& seen, Trace* trace) const {
+  SearchState searchState = from;
+  searchState.arrived |= choice.arrival;
   if (choice.spends) {
-    ++position.spent;
-    position.hurried |= choice.input.step && choice.input.step->action == StepKind::Timeout;
+    ++searchState.spent;
+    searchState.permitTimedOutEarly |=
+        choice.input.step && choice.input.step->action == StepKind::Timeout;
   }
-  if (choice.closes) {
-    position.arrived = environment_.allArrivals();
-    position.spent = static_cast<std::uint8_t>(bounds_.changes);
+  if (choice.endsChanges) {
+    searchState.arrived = environment_.allArrivals();
+    searchState.spent = static_cast<std::uint8_t>(bounds_.changes);
   }
-  State& state = position.state;
+  State& state = searchState.state;
   const auto take = [&](Step step) {
-    // The search never sees the states between fused steps.
-    testbed_.monitor.checkAccounts(state, seen);
+    // The search never sees the states between fused steps, so their invariants are checked here.
+    testbed_.monitor.checkInvariants(state, seen);
     advance(testbed_, state, {step}, seen);
-    if (execution != nullptr) execution->append(testbed_.scheduler, {step});
+    if (trace != nullptr) trace->append(testbed_.scheduler, {step});
   };
   const auto takeHead = [&](StepKind action, const SmallVector<Notification>& fifos,
                             Channel channel) {
@@ -267,17 +281,19 @@ SearchState TransitionSystem::next(const SearchState& from, const Choice& choice
   const Input& input = choice.input;
   const auto listener = choice.isChange() ? lazyListenerOf(input.write) : std::nullopt;
   if (listener == number(Kind::Pod)) {
-    // It was made before the writes to other pods that the listener has yet to come to.
+    // A lazy write to an assigned pod counts as having been made before the writes to other pods
+    // that its listener has not handled yet. It therefore goes to the front of that listener's
+    // FIFO.
     SmallVector<Notification> later = std::exchange(state.informers, {});
     advance(testbed_, from.state, state, input, seen);
     state.informers = std::move(later);
     const auto fifo =
         std::ranges::equal_range(state.listeners, *listener, {}, &Notification::channel);
     std::ranges::rotate(fifo, fifo.end() - 1);
-    if (execution != nullptr) execution->backdate(testbed_.scheduler, input.write);
+    if (trace != nullptr) trace->backdate(testbed_.scheduler, input.write);
   } else {
     advance(testbed_, from.state, state, input, seen);
-    if (execution != nullptr) execution->append(testbed_.scheduler, input);
+    if (trace != nullptr) trace->append(testbed_.scheduler, input);
   }
   if (listener) {
     if (state.informsOfAll) takeHead(StepKind::Inform, state.informers, *listener);
@@ -286,12 +302,12 @@ SearchState TransitionSystem::next(const SearchState& from, const Choice& choice
     take({StepKind::Inform});
     take({StepKind::Handle});
   }
-  const RemainingBudget prospect = prospectOf(position);
-  while (const std::optional<Step> step = localStep(state, prospect)) take(*step);
-  if (has(Reduction::UnansweredEvents)) independence_.pruneLog(state, prospect);
-  position.cause = causeAfter(from, choice, state);
-  if (isOver(position)) position = {{}, position.arrived, 0, false, 0};
-  return position;
+  const RemainingBudget budget = remainingBudget(searchState);
+  while (const std::optional<Step> step = localStep(state, budget)) take(*step);
+  if (has(Reduction::UnansweredEvents)) independence_.pruneLog(state, budget);
+  searchState.cause = causeAfter(from, choice, state);
+  if (isOver(searchState)) searchState = {{}, searchState.arrived, 0, false, 0};
+  return searchState;
 }
 
 }  // namespace schedcheck

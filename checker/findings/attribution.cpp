@@ -11,10 +11,10 @@ Attribution::Attribution(const Release& release, const World& world,
     : release_(release),
       plugins_(plugins),
       without_(release, world.config, world.plugins),
-      flawless_(release.withoutDefects(), world.config, combinePlugins(plugins, world.plugins)) {}
+      defectFree_(release.withoutDefects(), world.config, combinePlugins(plugins, world.plugins)) {}
 
-std::optional<Limitation> Attribution::excuseFor(const Finding& finding) const {
-  if (reproduces(flawless_, finding.scenario, finding.diagnosis)) return std::nullopt;
+std::optional<Limitation> Attribution::downgradeReasonFor(const Finding& finding) const {
+  if (reproduces(defectFree_, finding.scenario, finding.diagnosis)) return std::nullopt;
   if (reproduces(without_, finding.scenario, finding.diagnosis))
     return Limitation{Limitation::Kind::AlsoWithoutPlugins};
   const bool namesPlugin = std::ranges::any_of(plugins_, [&](const Document& plugin) {
@@ -25,7 +25,7 @@ std::optional<Limitation> Attribution::excuseFor(const Finding& finding) const {
 }
 
 bool Attribution::carriesOver(Finding& finding) const {
-  const SchedulerSetup given(release_, finding.scenario.config, flawless_.pluginFiles);
+  const SchedulerSetup given(release_, finding.scenario.config, defectFree_.pluginFiles);
   if (!reproduces(given, finding.scenario, finding.diagnosis)) return false;
   finding.release = release_.name();
   return true;

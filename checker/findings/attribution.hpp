@@ -1,4 +1,5 @@
-// With plugins of the user's, a finding counts only if it cannot be put down to the release.
+// Decides whether a finding is the fault of the user's plugins or of the release. When a user tests
+// plugins, only the former count against the verdict.
 #pragma once
 
 #include "checker/findings/finding.hpp"
@@ -8,22 +9,24 @@ namespace schedcheck {
 
 class Attribution {
  public:
-  /// `plugins` are those of the command line.
+  /// `plugins` are those of the command line. They must outlive this object.
   Attribution(const Release& release, const World& world, const std::vector<Document>& plugins);
 
-  /// The user's plugins on the release without its defects. What goes wrong there is their fault.
-  const SchedulerSetup& flawless() const { return flawless_; }
-  /// None if the finding is the plugins' fault.
-  std::optional<Limitation> excuseFor(const Finding& finding) const;
-  /// Whether a finding on the flawless release fails the real one too. If so, it is said to be of
-  /// that one.
+  /// The user's plugins on the release without its defects. A violation there is the plugins'
+  /// fault.
+  const SchedulerSetup& defectFree() const { return defectFree_; }
+  /// Why the finding is only a note. The result is empty if it is the plugins' fault.
+  std::optional<Limitation> downgradeReasonFor(const Finding& finding) const;
+  /// Whether a finding from the defect-free release also reproduces on the real one. If it does,
+  /// its `release` is set to the real one.
   bool carriesOver(Finding& finding) const;
 
  private:
   Release release_;
   const std::vector<Document>& plugins_;
+  /// The real release without the user's plugins.
   SchedulerSetup without_;
-  SchedulerSetup flawless_;
+  SchedulerSetup defectFree_;
 };
 
 }  // namespace schedcheck

@@ -1,4 +1,5 @@
-// Names the defects behind a failure, by switching defects off until it goes away.
+// Finds the defects that are responsible for a failure, by bisection: defects of the release are
+// turned off until the failure goes away.
 #pragma once
 
 #include <functional>
@@ -11,11 +12,13 @@
 
 namespace schedcheck {
 
-/// For a scenario that the release fails: each defect without which it passes, and each group of
-/// them that has to go together. Empty if it fails with all of them off.
+/// For a scenario that the release fails, the ids of the responsible defects. These are each defect
+/// without which the scenario passes, and each group of defects that have to be turned off
+/// together. The result is empty if the scenario fails with all defects off.
 std::vector<std::string> blame(const Release& release, const Scenario& scenario);
 
 using Passes = std::function<bool(const Release&)>;
+/// The same for any test of a release.
 std::vector<std::string> blame(const Release& release, const Passes& passes);
 
 }  // namespace schedcheck

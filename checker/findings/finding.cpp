@@ -14,11 +14,11 @@
 namespace schedcheck {
 namespace {
 
-/// A scenario is run thousands of times while it shrinks, so one with many open choices has to be
-/// given up early.
+/// The initial limit on the states of one run. Shrinking runs thousands of candidates, so one with
+/// many nondeterministic choices has to be given up early.
 constexpr std::size_t shrinkingStates = 2000;
 
-/// The setup of whichever candidate the shrinker is at. It seldom changes.
+/// Caches the scheduler setup for each configuration and set of plugins that the shrinker tries.
 class Setups {
  public:
   explicit Setups(Release release) : release_(std::move(release)) {}
@@ -29,7 +29,7 @@ class Setups {
     return setups_.try_emplace(key, release_, scenario.config, scenario.plugins).first->second;
   }
 
-  /// Shrinking can take away arguments that a plugin insists on.
+  /// Whether the scenario's setup is valid. Shrinking can remove arguments that a plugin requires.
   bool accepts(const Scenario& scenario) {
     try {
       of(scenario);
@@ -46,18 +46,18 @@ class Setups {
 
 class FindingMaker {
  public:
-  FindingMaker(const Release& release, ViolationId diagnosis, const FindingOptions& options)
-      : diagnosis_(std::move(diagnosis)),
+  FindingMaker(const Release& release, ViolationId violationId, const FindingOptions& options)
+      : violationId_(std::move(violationId)),
         options_(options),
         faulty_(release),
-        sound_(options.baseline.value_or(release.withoutDefects())) {}
+        baseline_(options.baseline.value_or(release.withoutDefects())) {}
 
-  std::optional<Finding> run(const Testbed& testbed, const Trace& execution) {
-    Scenario scenario = toScenario(testbed, execution, !execution.start().timed);
+  std::optional<Finding> run(const Testbed& testbed, const Trace& trace) {
+    Scenario scenario = toScenario(testbed, trace, !trace.start().timed);
     turnOffUnmodelled(scenario);
-    // Its open choices can be too many to follow, unless it names the ones that it takes.
-    if (!reproduce(scenario).found()) scenario.steps = toScenario(testbed, execution, true).steps;
-    // The way round a loop can lie further out.
+    // If the scenario has too many nondeterministic choices to follow, it names every step instead.
+    if (!reproduce(scenario).found()) scenario.steps = toScenario(testbed, trace, true).steps;
+    // The liveness search may need more states to find the loop again.
     while (!reproduce(scenario).found()) {
       if (stateLimit_ > RunnerOptions().stateLimit) throw NoReplay();
       stateLimit_ *= 4;
@@ -69,12 +69,13 @@ class FindingMaker {
     turnOffUnmodelled(scenario);
     const Reproduction first = reproduce(scenario);
     if (!first.found()) return std::nullopt;
-    diagnosis_ = first.diagnosis();
+    violationId_ = first.diagnosis();
     return finish(std::move(scenario));
   }
 
  private:
-  /// The violation was found without what is not modelled, so the scenario says that it is off.
+  /// The violation was found without the plugins that are not modelled, so the scenario disables
+  /// them. A real scheduler then runs it in the same way.
   void turnOffUnmodelled(Scenario& scenario) {
     turnedOff_ = unmodelledIn(faulty_.of(scenario), scenario);
     scenario.config = withoutPlugins(scenario.config, turnedOff_);
@@ -90,34 +91,35 @@ class FindingMaker {
 
     Reproduction reproduction = reproduce(scenario);
     if (!reproduction.found()) throw NoReplay();
-    Finding finding = reproduction.conclude(scenario, sound_.of(scenario));
+    Finding finding = reproduction.conclude(scenario, baseline_.of(scenario));
     if (!turnedOff_.empty())
       finding.summary +=
           " That is without " + join(turnedOff_) + ", which may still reject the pod.";
     finding.scenario.description = finding.summary;
     finding.confirmable = !finding.race && passesRealValidation(finding.scenario) &&
-                          reproduction.isBeyondDoubt(finding.scenario, sound_.of(scenario));
+                          reproduction.isConfirmable(finding.scenario, baseline_.of(scenario));
     finding.toldOn = faulty_.of(scenario).release;
     finding.release = finding.toldOn->name();
     return finding;
   }
 
   Reproduction reproduce(const Scenario& scenario) {
-    return {faulty_.of(scenario), scenario, diagnosis_, stateLimit_};
+    return {faulty_.of(scenario), scenario, violationId_, stateLimit_};
   }
 
-  /// A scenario that has got rid of its race does not take it up again. Nor does it gain a node
-  /// that is ready from the start, which an API server would not create.
+  /// Whether the candidate still shows the violation, and is no worse than the last one that was
+  /// kept. It must not bring back a race, need more that is not modelled, cost more, or create more
+  /// nodes that are ready from the start, which an API server would not do.
   bool keeps(const Scenario& candidate) {
     const int readyArrivals = countReadyArrivals(candidate);
     if (readyArrivals > readyArrivals_) return false;
     const SchedulerSetup& setup = faulty_.of(candidate);
     Reproduction reproduction = reproduce(candidate);
     if (!reproduction.found() || unmodelledIn(setup, candidate).size() > unmodelled_) return false;
-    const Finding finding = reproduction.conclude(candidate, sound_.of(candidate));
+    const Finding finding = reproduction.conclude(candidate, baseline_.of(candidate));
     if (finding.race && !race_) return false;
     if (options_.baseline &&
-        replay(sound_.of(candidate), finding.scenario, {false, stateLimit_ * 4}).outcome !=
+        replay(baseline_.of(candidate), finding.scenario, {false, stateLimit_ * 4}).outcome !=
             Outcome::Pass)
       return false;
     const int cost = options_.cost ? options_.cost(finding.scenario) : 0;
@@ -128,10 +130,11 @@ class FindingMaker {
     return true;
   }
 
-  ViolationId diagnosis_;
+  ViolationId violationId_;
   const FindingOptions& options_;
   Setups faulty_;
-  Setups sound_;
+  /// The release that has to pass: the given baseline, or else the release without its defects.
+  Setups baseline_;
   std::vector<std::string> turnedOff_;
   std::size_t unmodelled_ = 0;
   std::size_t stateLimit_ = shrinkingStates;
@@ -143,14 +146,14 @@ class FindingMaker {
 }  // namespace
 
 bool reproduces(const SchedulerSetup& setup, const Scenario& scenario,
-                const ViolationId& diagnosis) {
-  return Reproduction(setup, scenario, diagnosis).found();
+                const ViolationId& violationId) {
+  return Reproduction(setup, scenario, violationId).found();
 }
 
-std::optional<Finding> makeFinding(const Testbed& testbed, const Trace& execution,
-                                   const ViolationId& diagnosis, const FindingOptions& options) {
+std::optional<Finding> makeFinding(const Testbed& testbed, const Trace& trace,
+                                   const ViolationId& violationId, const FindingOptions& options) {
   const Release& release = testbed.scheduler.setup().release;
-  return FindingMaker(release, diagnosis, options).run(testbed, execution);
+  return FindingMaker(release, violationId, options).run(testbed, trace);
 }
 
 std::optional<Finding> makeFinding(const Release& release, Scenario scenario, Property property,
@@ -162,7 +165,8 @@ std::vector<std::string> blame(const Release& release, const Finding& finding) {
   std::vector<std::string> ids = blame(release, finding.scenario);
   if (!ids.empty() || std::holds_alternative<PropertyAssertion>(finding.scenario.steps.back()))
     return ids;
-  // Without the defect the story can take another turn, where the expectation has no place.
+  // Without the defect the run can take another course, in which the expectation is wrong too. The
+  // property itself holds on any course.
   Scenario scenario = finding.scenario;
   scenario.steps.back() = PropertyAssertion{info(finding.diagnosis.property).name, {}};
   return blame(release, scenario);

@@ -1,4 +1,6 @@
-// A violation as a user gets it: a small scenario that fails, and the story of why.
+// A finding is a violation as the user gets it: a small scenario that fails, with a trace that
+// shows why. This file makes one from a counterexample, by writing it as a scenario and shrinking
+// that.
 #pragma once
 
 #include <functional>
@@ -22,81 +24,89 @@ struct Finding {
   std::string summary;
   Scenario scenario;
   std::vector<TraceLine> story;
-  /// False if the scenario is plain, and fails under every open choice.
+  /// False if the scenario consists of changes alone, and fails under every nondeterministic
+  /// choice.
   bool race = true;
-  /// A real kube-scheduler can run the scenario, and has to fail it however its actors interleave.
+  /// Whether a real kube-scheduler can run the scenario, and must fail it however its actors
+  /// interleave.
   bool confirmable = false;
-  /// Why it does not count against the verdict; none if it does.
+  /// If this is set, the finding is only a note and does not count against the verdict.
   std::optional<Limitation> excuse = {};
-  /// The one that fails the scenario, and those of its defects that are to blame.
+  /// The release that fails the scenario, and its defects that are responsible.
   std::string release = {};
   std::vector<std::string> defects = {};
-  /// The release that the story is a run of.
+  /// The release on which the trace was recorded.
   std::optional<Release> toldOn = {};
-  /// When several releases were checked, how each fares.
+  /// If several releases were checked, the result on each.
   std::vector<ReleaseOutcome> standings = {};
-  /// From `prove`: where the gap is and, if a registration is missing, which.
+  /// Set by `prove`: what to change in the plugin and, if it fails to register for an event, that
+  /// event.
   std::string remedy = {};
   std::optional<ClusterEvent> missing = {};
-  /// From `prove`: why the gap shows only with other plugins off, and whose hints hide it.
+  /// Set by `prove`: why the violation shows only with other plugins turned off, and the plugins
+  /// whose hints hide it.
   std::string hidden = {};
   std::vector<std::string> hiddenBy = {};
-  /// If a real scheduler was asked: whether it has the fault too, and what it did.
+  /// If the scenario was run on a real scheduler: whether that fails it too, and what it did.
   std::optional<bool> confirmed = {};
   std::string confirmation = {};
-  /// For a remote plugin's misconduct: the stack, and the input.
+  /// For a remote plugin that violates its contract, the stack trace and the input.
   std::string detail = {};
-  /// If it was found in a cut of the input: the pod whose run was replayed on the whole input.
+  /// If the violation was found in a slice, the pod whose counterexample was replayed on the whole
+  /// input.
   std::string replayedFor = {};
-  /// Other pods whose parts came to a violation of this kind. Those runs were not replayed.
+  /// Other pods whose slices have a violation with this id. Their counterexamples were not
+  /// replayed.
   std::vector<std::string> alsoSeenFor = {};
-  /// The workloads whose pods come to a violation of this kind, and the one that it shows.
+  /// The workloads whose pods have a violation with this id, and the one that the scenario shows.
   std::set<std::string> workloads = {};
   std::string workload = {};
 
-  /// A list of known failures has it.
+  /// Whether the user's list of known findings has this one.
   bool isKnown() const { return excuse && excuse->kind == Limitation::Kind::Known; }
 };
 
-/// Of two findings of one kind, the one with less is shown: one that counts before a note, and one
-/// without a race before one with.
-inline std::pair<bool, bool> flawsOf(const Finding& finding) {
+/// Of two findings with the same id, the one with the lower rank is shown. A finding that counts is
+/// preferred to a note, and then one without a race to one with a race.
+inline std::pair<bool, bool> displayRank(const Finding& finding) {
   return {finding.excuse.has_value(), finding.race};
 }
 
-/// An error of ours, unless a plugin in another process has changed its answers.
+/// Thrown if a counterexample does not replay as a scenario. That is a bug in schedcheck, unless a
+/// plugin in another process has changed its answers.
 struct NoReplay : std::logic_error {
   NoReplay() : logic_error("a counterexample does not replay") {}
 };
 
 struct FindingOptions {
-  /// Past the deadline a scenario is shrunk no further.
+  /// Shrinking stops at the deadline.
   search::Limits limits;
-  /// A release that has to pass the scenario.
+  /// If set, a release that has to pass the scenario.
   std::optional<Release> baseline = {};
-  /// Something else that shrinking must not make worse. Less is better.
+  /// If set, a measure of a scenario that shrinking must not increase.
   std::function<int(const Scenario&)> cost = {};
 };
 
-/// Shrinks the execution to a scenario, and makes sure that `replay` fails it. None if the
-/// baseline fails it too.
-std::optional<Finding> makeFinding(const Testbed& testbed, const Trace& execution,
-                                   const ViolationId& diagnosis,
+/// Writes the trace as a scenario, shrinks it, and makes sure that `replay` fails it. The result is
+/// empty if the baseline fails it too.
+std::optional<Finding> makeFinding(const Testbed& testbed, const Trace& trace,
+                                   const ViolationId& violationId,
                                    const FindingOptions& options = {});
 
-/// The same for a scenario of changes alone. None unless it comes to a violation of the property
-/// that is this plugin's.
+/// Makes a finding from a scenario that consists of changes alone. The result is empty unless the
+/// scenario violates the property because of this plugin.
 std::optional<Finding> makeFinding(const Release& release, Scenario scenario, Property property,
                                    const std::string& plugin, const FindingOptions& options = {});
 
-/// Whether the scenario comes to a violation of this kind under the setup.
+/// Whether the scenario reaches a violation with this id under the setup.
 bool reproduces(const SchedulerSetup& setup, const Scenario& scenario,
-                const ViolationId& diagnosis);
+                const ViolationId& violationId);
 
-/// The defects of the release that are to blame for the finding.
+/// The defects of the release that are responsible for the finding.
 std::vector<std::string> blame(const Release& release, const Finding& finding);
 
-/// Orders findings for a reader, and names their scenarios after their properties.
+/// Sorts the findings, those without a race first, and names each scenario after its property, such
+/// as "no-lost-wakeup-1".
 void sortAndName(std::vector<Finding>& findings);
 
 }  // namespace schedcheck

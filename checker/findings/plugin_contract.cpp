@@ -39,26 +39,26 @@ void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& fi
     if (remote == nullptr) continue;
     report.checked |= only(Property::PluginBehaves);
     report.exercised |= only(Property::PluginBehaves);
-    const PluginDiagnostics conduct = remote->conduct();
+    const PluginDiagnostics diagnostics = remote->conduct();
     using enum Limitation::Kind;
-    for (const auto& [kind, details] : {std::pair{NotFollowed, &conduct.unfollowed},
-                                        {NeverCalled, &conduct.uncalled},
-                                        {UnmatchedRegistration, &conduct.unmatched}}) {
+    for (const auto& [kind, details] : {std::pair{NotFollowed, &diagnostics.unfollowed},
+                                        {NeverCalled, &diagnostics.uncalled},
+                                        {UnmatchedRegistration, &diagnostics.unmatched}}) {
       for (const std::string& detail : *details)
         report.limit({{kind, plugin["name"].text(), {detail}}});
     }
-    for (const ContractViolation& incident : conduct.incidents) {
+    for (const ContractViolation& violation : diagnostics.incidents) {
       Finding& finding = findings.emplace_back(
-          ViolationId{Property::PluginBehaves, plugin["name"].text(), incident.rule, ""},
-          incident.summary, scenarioOf(incident.objects, incident.before, incident.after));
-      finding.scenario.description = incident.summary;
+          ViolationId{Property::PluginBehaves, plugin["name"].text(), violation.rule, ""},
+          violation.summary, scenarioOf(violation.objects, violation.before, violation.after));
+      finding.scenario.description = violation.summary;
       finding.scenario.config = setup.config;
       finding.scenario.plugins = setup.pluginFiles;
       finding.scenario.steps.emplace_back(
           PropertyAssertion{info(Property::PluginBehaves).name, {}});
       finding.release = setup.release.name();
-      finding.detail = incident.detail;
-      if (incident.isAdvice) finding.excuse = {NoLostWakeup};
+      finding.detail = violation.detail;
+      if (violation.isAdvice) finding.excuse = {NoLostWakeup};
     }
   }
 }

@@ -7,7 +7,7 @@
 namespace schedcheck {
 namespace {
 
-/// The most states spent on showing that no interleaving saves the pod.
+/// The limit on states when all interleavings are followed.
 constexpr std::size_t racingStates = 50'000;
 
 }  // namespace
@@ -15,10 +15,10 @@ constexpr std::size_t racingStates = 50'000;
 Reproduction::Reproduction(const SchedulerSetup& setup, const Scenario& scenario,
                            const ViolationId& wanted, std::size_t stateLimit)
     : testbed_(setup), stateLimit_(stateLimit) {
-  std::vector<std::pair<Branch, Violation>> sightings;
+  std::vector<std::pair<Branch, Violation>> sites;
   RunnerOptions options{false, stateLimit};
   options.onViolation = [&](const Branch& branch, const Violation& violation) {
-    if (violation.property == wanted.property) sightings.emplace_back(branch, violation);
+    if (violation.property == wanted.property) sites.emplace_back(branch, violation);
   };
   try {
     validate(scenario);
@@ -26,11 +26,12 @@ Reproduction::Reproduction(const SchedulerSetup& setup, const Scenario& scenario
     for (const ScenarioStep& step : scenario.steps) {
       ++steps_;
       if (!runner.take(step).empty()) return;
-      for (const auto& [branch, violation] : std::exchange(sightings, {})) {
-        execution_ = runner.executionOf(branch);
+      for (const auto& [branch, violation] : std::exchange(sites, {})) {
+        trace_ = runner.executionOf(branch);
         violation_ = violation;
-        diagnosis_ = classify(testbed_, execution_, violation);
-        found_ = wanted.rule.empty() ? diagnosis_.plugin == wanted.plugin : diagnosis_ == wanted;
+        violationId_ = classify(testbed_, trace_, violation);
+        found_ =
+            wanted.rule.empty() ? violationId_.plugin == wanted.plugin : violationId_ == wanted;
         if (found_) return;
       }
     }
@@ -41,63 +42,66 @@ Reproduction::Reproduction(const SchedulerSetup& setup, const Scenario& scenario
   }
 }
 
-Finding Reproduction::conclude(Scenario scenario, const SchedulerSetup& sound) {
+Finding Reproduction::conclude(Scenario scenario, const SchedulerSetup& baseline) {
   scenario.steps.resize(steps_);
-  const bool certain = !execution_.loop && addExpectation(scenario, sound);
+  const bool certain = !trace_.loop && addExpectation(scenario, baseline);
   const bool race = !scenario.isPlain() || !certain;
-  return {diagnosis_, summarize(testbed_.revisions, violation_), std::move(scenario),
-          tell(testbed_, execution_), race};
+  return {violationId_, summarize(testbed_.revisions, violation_), std::move(scenario),
+          tell(testbed_, trace_), race};
 }
 
-bool Reproduction::isBeyondDoubt(const Scenario& scenario, const SchedulerSetup& sound) {
+bool Reproduction::isConfirmable(const Scenario& scenario, const SchedulerSetup& baseline) {
   const RunnerOptions racing{true, racingStates};
-  // Without hints any event rescues a pod in flight, and an extender makes every event count.
+  // Without hints, any event requeues a pod that is in flight, and with an extender even the events
+  // that no plugin registers for are delivered. The scenario has to fail then too.
   const SchedulerSetup& setup = testbed_.scheduler.setup();
-  const auto attentive = [&] {
+  const auto countingEveryEvent = [&] {
     return SchedulerSetup(setup.release.with(Feature::UnheardEventsDropped, false), setup.config,
                           setup.pluginFiles);
   };
-  return replay(setup, scenario, racing).certain && isRight(scenario, sound, racing) &&
+  return replay(setup, scenario, racing).certain && isJustified(scenario, baseline, racing) &&
          (setup.release.has(Feature::QueueingHints) ||
-          replay(attentive(), scenario, racing).certain);
+          replay(countingEveryEvent(), scenario, racing).certain);
 }
 
-/// Whether the last step is what should happen. A restart cures a pod that is parked by mistake;
-/// any other fault takes a sound scheduler.
-bool Reproduction::isRight(const Scenario& scenario, const SchedulerSetup& sound,
-                           const RunnerOptions& options) {
+/// Whether the scenario's last step asserts what a correct scheduler does. For a lost wake-up or
+/// preemption, a restart of the scheduler shows that. For any other violation, the baseline does.
+bool Reproduction::isJustified(const Scenario& scenario, const SchedulerSetup& baseline,
+                               const RunnerOptions& options) {
   if (!dependsOnHistory(violation_.property))
-    return replay(sound, scenario, options).outcome == Outcome::Pass;
-  return holdsAfterRestart(testbed_, execution_.end.api,
-                           std::get<Expectation>(scenario.steps.back()), options);
+    return replay(baseline, scenario, options).outcome == Outcome::Pass;
+  return holdsAfterRestart(testbed_, trace_.end.api, std::get<Expectation>(scenario.steps.back()),
+                           options);
 }
 
-/// One that can be seen from outside if there is any, or else the property. True if it fails
-/// under every open choice.
-bool Reproduction::addExpectation(Scenario& scenario, const SchedulerSetup& sound) {
-  const auto isPace = [](const ScenarioStep& step) {
+/// Appends an expectation about a pod, which a real cluster can check, if there is one that fails.
+/// Otherwise it appends an assertion of the property. Returns true if an expectation fails under
+/// every nondeterministic choice.
+bool Reproduction::addExpectation(Scenario& scenario, const SchedulerSetup& baseline) {
+  const auto isSteppingMode = [](const ScenarioStep& step) {
     return std::holds_alternative<SteppingMode>(step);
   };
-  const bool manual = std::ranges::count_if(scenario.steps, isPace) == 1;
+  const bool manual = std::ranges::count_if(scenario.steps, isSteppingMode) == 1;
   if (manual) scenario.steps.emplace_back(SteppingMode{false});
   const RunnerOptions options{false, stateLimit_};
   const SchedulerSetup& setup = testbed_.scheduler.setup();
   scenario.steps.emplace_back();
   for (const Expectation& expectation : expectations()) {
     scenario.steps.back() = expectation;
-    if (!isRight(scenario, sound, options)) continue;
+    if (!isJustified(scenario, baseline, options)) continue;
     const ReplayResult result = replay(setup, scenario, options);
     if (result.outcome == Outcome::Fail || result.outcome == Outcome::Unsupported)
       return result.certain;
   }
   scenario.steps.back() = PropertyAssertion{info(violation_.property).name, {}};
-  // The violation has happened, so the way to rest can be left out if it is too wide to follow.
+  // The violation has already happened, so the run to quiescence is left out if it has too many
+  // states.
   if (manual && replay(setup, scenario, options).outcome == Outcome::Inconclusive)
     scenario.steps.erase(scenario.steps.end() - 2);
   return false;
 }
 
-/// What could be seen from outside if the pod got its due.
+/// The candidates for an expectation: what a correct scheduler would visibly do for the pod.
 std::vector<Expectation> Reproduction::expectations() const {
   const RevisionStore& revisions = testbed_.revisions;
   const Property property = violation_.property;
@@ -105,7 +109,7 @@ std::vector<Expectation> Reproduction::expectations() const {
   if (property == Property::NoLostWakeup || property == Property::VerdictSound) {
     all.push_back({revisions[violation_.pod].name, Expectation::Is::Bound, {}, {}});
   } else if (property == Property::NoLostPreemption || property == Property::PreemptionHappens) {
-    for (const Object* other : revisions.objects(execution_.end.api)) {
+    for (const Object* other : revisions.objects(trace_.end.api)) {
       if (!other->node.empty() && !other->terminating)
         all.push_back({other->name, Expectation::Is::Terminating, {}, {}});
     }

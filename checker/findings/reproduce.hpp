@@ -1,4 +1,5 @@
-// A scenario run as far as the first violation of one kind, and the step that should end it.
+// Reproduces a violation: runs a scenario up to the first violation with a given id, and finds the
+// assertion that should end the scenario there. The shrinker does this for every candidate.
 #pragma once
 
 #include "checker/findings/finding.hpp"
@@ -8,32 +9,36 @@ namespace schedcheck {
 
 class Reproduction {
  public:
-  /// With no rule in `wanted`, any rule and any change will do.
+  /// If `wanted` has no rule, any violation of its property by its plugin matches. An invalid
+  /// scenario, or one with too many states, reproduces nothing.
   Reproduction(const SchedulerSetup& setup, const Scenario& scenario, const ViolationId& wanted,
                std::size_t stateLimit = RunnerOptions().stateLimit);
 
   bool found() const { return found_; }
-  const ViolationId& diagnosis() const { return diagnosis_; }
+  const ViolationId& diagnosis() const { return violationId_; }
   const Testbed& testbed() const { return testbed_; }
-  const Trace& execution() const { return execution_; }
+  const Trace& execution() const { return trace_; }
   const Violation& violation() const { return violation_; }
 
-  /// Ends the scenario at the violation, with a step that says what should have happened.
-  Finding conclude(Scenario scenario, const SchedulerSetup& sound);
-  /// Whether every interleaving fails the expectation, and every one meets it once the cause is
-  /// gone.
-  bool isBeyondDoubt(const Scenario& scenario, const SchedulerSetup& sound);
+  /// Makes a finding: truncates the scenario at the violation, and appends a step that asserts what
+  /// should have happened. `baseline` is a scheduler that should pass it.
+  Finding conclude(Scenario scenario, const SchedulerSetup& baseline);
+  /// Whether a real scheduler would settle the matter: every interleaving fails the scenario's
+  /// expectation, and every interleaving meets it once the cause is removed.
+  bool isConfirmable(const Scenario& scenario, const SchedulerSetup& baseline);
 
  private:
-  bool isRight(const Scenario& scenario, const SchedulerSetup& sound, const RunnerOptions& options);
-  bool addExpectation(Scenario& scenario, const SchedulerSetup& sound);
+  bool isJustified(const Scenario& scenario, const SchedulerSetup& baseline,
+                   const RunnerOptions& options);
+  bool addExpectation(Scenario& scenario, const SchedulerSetup& baseline);
   std::vector<Expectation> expectations() const;
 
   Testbed testbed_;
   std::size_t stateLimit_;
-  Trace execution_;
+  Trace trace_;
   Violation violation_;
-  ViolationId diagnosis_;
+  ViolationId violationId_;
+  /// How many steps of the scenario it takes to reach the violation.
   std::size_t steps_ = 0;
   bool found_ = false;
 };

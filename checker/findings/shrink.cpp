@@ -8,13 +8,15 @@
 #include "model/api_server/strict_validation.hpp"
 #include "model/data/json.hpp"
 #include "model/scheduler_config/acceptance.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// Bounds the work on a huge input by a count, so that the result does not depend on the clock.
-constexpr int mostCandidates = 3000;
+/// Limits the work on a huge input. It is a count, so that the result does not depend on the clock.
+constexpr int maxCandidates = 3000;
 
+/// Whether a manifest's field at this depth has to stay.
 bool isEssential(Symbol key, std::size_t depth, bool inContainer) {
   if (depth == 0) return key == "apiVersion" || key == "kind" || key == "metadata";
   if (depth == 1)
@@ -22,7 +24,8 @@ bool isEssential(Symbol key, std::size_t depth, bool inContainer) {
   return inContainer && (key == "name" || key == "image");
 }
 
-/// Every value that lacks one entry or one item of this one, those near the root first.
+/// Every value that results from removing one entry or item anywhere in this one. Removals near the
+/// root come first.
 std::vector<Value> smaller(const Value& value, std::size_t depth = 0) {
   std::vector<Value> results;
   const auto replaced = [&](std::size_t i, const Value& child) {
@@ -44,10 +47,12 @@ std::vector<Value> smaller(const Value& value, std::size_t depth = 0) {
   return results;
 }
 
+/// Whether the step controls the interleaving of the scheduler's actors.
 bool isScheduling(const ScenarioStep& step) {
   return std::holds_alternative<SteppingMode>(step) || std::holds_alternative<Run>(step);
 }
 
+/// The object that the step changes or works on, if any.
 std::string subjectOf(const ScenarioStep& step) {
   if (const auto* change = std::get_if<Change>(&step)) return change->target.text();
   const auto* run = std::get_if<Run>(&step);
@@ -62,7 +67,7 @@ class Shrinker {
   Scenario run() {
     dropSetup();
     for (bool progress = true; progress;) {
-      // The other passes are dear in a large world.
+      // Objects go first, because the other passes are expensive in a large world.
       while (dropObjects()) {
       }
       progress = postponeRace();
@@ -75,8 +80,9 @@ class Shrinker {
   }
 
  private:
+  /// Makes the candidate the best scenario so far, if it still fails.
   bool adopt(Scenario candidate) {
-    if (++tried_ > mostCandidates) return false;
+    if (++tried_ > maxCandidates) return false;
     Value key = toValue(candidate);
     if (refused_.contains(key)) return false;
     if (!keeps_(candidate)) {
@@ -106,7 +112,7 @@ class Shrinker {
     return std::ranges::any_of(smaller(best_.config.body), [&](const Value& body) {
       Scenario candidate = best_;
       try {
-        // A saved scenario has to open again.
+        // The configuration must stay valid, or the saved scenario could not be read back.
         scheduler_config::requireAccepted(documentOf("config.json", body), best_.plugins, {});
         candidate.config = configOf(body);
         return candidate.config.body != best_.config.body && adopt(std::move(candidate));
@@ -116,12 +122,12 @@ class Shrinker {
     });
   }
 
-  /// Takes objects out of the story, each with all its changes and the steps of its cycles.
+  /// Removes objects, each with all its changes and the steps of its cycles. It tries half of the
+  /// objects at a time, then a quarter, and so on.
   bool dropObjects() {
     std::vector<std::string> names;
     for (const ScenarioStep& step : best_.steps) {
-      if (std::holds_alternative<Change>(step) && std::ranges::count(names, subjectOf(step)) == 0)
-        names.push_back(subjectOf(step));
+      if (std::holds_alternative<Change>(step)) appendUnique(names, subjectOf(step));
     }
     bool progress = false;
     for (std::size_t size = names.size() / 2; size > 0; size /= 2) {
@@ -140,10 +146,10 @@ class Shrinker {
     return progress;
   }
 
-  /// Lets the scheduler go at its own pace up to the latest change that allows it.
+  /// Makes as long a prefix of the scenario as possible sequential, so that the race starts later
+  /// or goes away.
   bool postponeRace() {
     const auto& steps = best_.steps;
-
     const auto start = std::ranges::find_if(steps, isScheduling);
     if (start == steps.end()) return false;
     for (auto split = steps.end(); split > start + 1; --split) {
@@ -158,7 +164,8 @@ class Shrinker {
     return false;
   }
 
-  /// Often all that a race does is to let one change take effect after a later one.
+  /// Tries to replace the race by a different order of the changes. Often all that a race does is
+  /// to let one change take effect after a later one.
   bool reorderInsteadOfRacing() {
     Scenario plain = best_;
     if (std::erase_if(plain.steps, isScheduling) == 0) return false;
@@ -173,11 +180,12 @@ class Shrinker {
     return false;
   }
 
-  /// Halves, then quarters, and so on down to single steps. A change of pace stays.
+  /// Removes runs of steps: halves, then quarters, and so on down to single steps. Changes of the
+  /// stepping mode stay.
   bool dropSteps() {
     bool progress = false;
     for (std::size_t size = std::bit_floor(best_.steps.size() / 2); size > 0; size /= 2) {
-      // What a step does, the next one often undoes, so pairs are tried at every position.
+      // A step is often undone by the next one, so pairs are tried at every position.
       const std::size_t stride = size > 3 ? size : 1;
       for (std::size_t end = best_.steps.size(); end > 0;
            end = std::min(end - std::min(end, stride), best_.steps.size())) {
@@ -206,6 +214,7 @@ class Shrinker {
     return adopt(std::move(candidate));
   }
 
+  /// Removes fields from the object that this step creates.
   bool trimManifest(std::size_t step) {
     const auto* change = std::get_if<Change>(&best_.steps[step]);
     if (change == nullptr || change->verb != Change::Verb::Create) return false;
@@ -225,7 +234,7 @@ class Shrinker {
   Scenario best_;
   const std::function<bool(const Scenario&)>& keeps_;
   int tried_ = 0;
-  /// The passes come to many a candidate more than once.
+  /// The candidates that did not fail. The passes produce many of them more than once.
   std::unordered_set<Value, ValueHash> refused_;
 };
 

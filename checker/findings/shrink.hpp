@@ -1,4 +1,5 @@
-// Makes a scenario smaller for as long as it keeps some quality.
+// Shrinks a failing scenario, in the manner of delta debugging: it keeps removing parts for as long
+// as the scenario still fails.
 #pragma once
 
 #include <functional>
@@ -7,8 +8,9 @@
 
 namespace schedcheck {
 
-/// Drops the configuration, plugins, the race or its beginning, objects, steps, and fields. `keeps`
-/// is asked about candidates that may not even be valid.
+/// Tries to remove the configuration, plugins, the race or its beginning, objects, steps and
+/// fields. A candidate is adopted if `keeps` returns true for it. `keeps` has to cope with invalid
+/// candidates.
 Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& keeps);
 
 }  // namespace schedcheck

@@ -1,4 +1,5 @@
-// From findings, limits and gaps to a verdict. A run that proves nothing is never said to hold.
+// The verdict of a command, from its findings and limitations. A run without findings is `holds`
+// only if no limitation blocks that, so a run that proves nothing is `inconclusive`.
 #pragma once
 
 #include <cstdint>
@@ -14,43 +15,45 @@ namespace schedcheck {
 
 enum class Conclusion : std::uint8_t { Holds, Violated, Inconclusive };
 
-/// What `check`, `fuzz` and `prove` all report.
+/// The part of a report that `check`, `fuzz` and `prove` share.
 struct Findings {
   Conclusion conclusion{};
   std::vector<Finding> findings;
-  /// Advice, and findings that are not the fault of the user's plugins.
+  /// The findings that do not count against the verdict, each with its reason.
   std::vector<Finding> notes;
-  /// All that makes the run prove less, apart from the excuses of its notes.
+  /// The reasons why the run proves less than it might.
   Limitations limitations;
-  /// The entries of a list of known failures that are no longer found.
+  /// The entries in the list of known findings that are no longer found.
   std::vector<std::string> stale;
   std::string release;
 
   PropertySet checked = 0;
   PropertySet exercised = 0;
-  /// No limit cut any search short.
+  /// Whether every search ran to its end, without reaching a limit.
   bool isComplete = false;
   search::Statistics statistics;
   double seconds = 0;
 
-  /// Files them as findings and notes, and draws the conclusion.
+  /// Sorts `all` into findings and notes, and sets the verdict.
   void conclude(std::vector<Finding> all);
   Conclusion drawConclusion() const;
-  /// Whether some limitation keeps the run from holding.
+  /// Whether some limitation rules out the verdict `holds`.
   bool isBlocked() const;
-  /// Adds those that are not there yet. An object that plays no part counts each time.
+  /// Adds the limitations that are not there yet. Those about ignored objects are always added,
+  /// because the report counts them.
   void limit(const Limitations& more);
 };
 
-/// A search that runs out of time still owes readable findings, so shrinking gets some more.
+/// The limits for replaying and shrinking. These get some time even after the search has run out of
+/// it, so that its findings can still be reported.
 search::Limits withGrace(const search::Limits& limits);
 
-/// The properties that are checked unless others are asked for. `hasPlugins` says that the run
-/// tests plugins of the user's.
+/// The properties that a world lists or, if it lists none, the default ones. `hasPlugins` says that
+/// the run tests the user's plugins, which adds the plugin properties to the default.
 PropertySet propertiesFor(const std::vector<Document>& listed, bool hasPlugins);
 
-/// The plugins that a run tests: those of the command line and, unless the world lists its changes,
-/// those that come with it.
+/// The plugins that a run tests: those given on the command line and, unless the world lists its
+/// changes, the world's own.
 std::vector<Document> pluginsUnderTest(const std::vector<Document>& given, const World& world);
 
 }  // namespace schedcheck

@@ -1,10 +1,13 @@
-// Which steps of the reference a scenario's `hold` keeps back.
+// Breakpoints. A scenario's `hold` step pauses one pod at a point of its cycle, and `release` lets
+// it continue. This maps those points to steps of the reference.
 #pragma once
 
 #include "reference/scheduler.hpp"
 
 namespace schedcheck {
 
-bool isBlockedBy(const Breakpoint& hold, const Scheduler& scheduler, const State& state, Step step);
+/// Whether the breakpoint keeps this step from being taken.
+bool isBlockedBy(const Breakpoint& breakpoint, const Scheduler& scheduler, const State& state,
+                 Step step);
 
 }  // namespace schedcheck

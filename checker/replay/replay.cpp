@@ -16,15 +16,15 @@ std::string unmet(const RevisionStore& revisions, ObjectSetId api, const Expecta
 class Replayer {
  public:
   Replayer(const SchedulerSetup& setup, const Scenario& scenario, const RunnerOptions& options,
-           const Viewer& viewer)
+           const TraceObserver& observer)
       : testbed_(setup),
-        viewer_(viewer),
+        observer_(observer),
         options_(options),
         runner_(testbed_, impliedObjects(scenario, testbed_.revisions), options) {}
 
   ReplayResult run(const Scenario& scenario) {
     bool expects = false;
-    std::string doubt;
+    std::string limitation;
     for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
       const ScenarioStep& step = scenario.steps[i];
       const std::string where = "step " + std::to_string(i + 1) + ": ";
@@ -36,7 +36,7 @@ class Replayer {
       }
       expects = expects || std::holds_alternative<Expectation>(step) ||
                 std::holds_alternative<PropertyAssertion>(step);
-      if (doubt.empty()) doubt = vacuityOf(step);
+      if (limitation.empty()) limitation = vacuityOf(step);
       const auto fails = [&](const Branch& branch) { return !failureOf(step, branch).empty(); };
       const auto failing = std::ranges::find_if(runner_.branches(), fails);
       if (failing == runner_.branches().end()) continue;
@@ -48,20 +48,23 @@ class Replayer {
                            holdsAfterRestart(testbed_, failing->state.api, *expectation, options_);
       return failure;
     }
-    if (!expects) doubt = "the scenario expects nothing";
-    if (runner_.isPartial()) doubt = tooManyVictimOrders;
-    return result(doubt.empty() ? Outcome::Pass : Outcome::Inconclusive, doubt,
+    if (!expects) limitation = "the scenario expects nothing";
+    if (runner_.isPartial()) limitation = tooManyVictimOrders;
+    return result(limitation.empty() ? Outcome::Pass : Outcome::Inconclusive, limitation,
                   runner_.branches()[0]);
   }
 
  private:
-  /// A correct scheduler may never come to a property's witness in a scenario where a faulty one
-  /// does, so all that is asked is that the queue had a pod to deal with.
+  /// Why a `holds` step is vacuous, or an empty string. A correct scheduler may never exercise a
+  /// property in a scenario where a faulty one violates it. So the only requirement is that some
+  /// pod has been queued.
   std::string vacuityOf(const ScenarioStep& step) const {
     const auto* holds = std::get_if<PropertyAssertion>(&step);
     if (holds == nullptr || runner_.hasQueuedPod()) return "";
     return holds->property + " holds only because no pod has been queued";
   }
+
+  /// Why the step's assertion fails on this branch, or an empty string.
   std::string failureOf(const ScenarioStep& step, const Branch& branch) const {
     if (const auto* expectation = std::get_if<Expectation>(&step))
       return unmet(testbed_.revisions, branch.state.api, *expectation);
@@ -71,15 +74,15 @@ class Replayer {
   }
 
   ReplayResult result(Outcome outcome, std::string reason, const Branch& branch) const {
-    const Trace execution = runner_.executionOf(branch);
-    if (viewer_) viewer_(testbed_, execution);
+    const Trace trace = runner_.executionOf(branch);
+    if (observer_) observer_(testbed_, trace);
     search::Statistics statistics = runner_.statistics();
-    statistics.depth = execution.moves.size();
-    return {"", outcome, std::move(reason), false, false, tell(testbed_, execution), statistics};
+    statistics.depth = trace.moves.size();
+    return {"", outcome, std::move(reason), false, false, tell(testbed_, trace), statistics};
   }
 
   Testbed testbed_;
-  const Viewer& viewer_;
+  const TraceObserver& observer_;
   RunnerOptions options_;
   ScenarioRunner runner_;
 };
@@ -108,11 +111,11 @@ Expectation stateOf(const Object& pod) {
 }
 
 std::string unmet(const Expectation& expectation, const std::optional<Expectation>& actual) {
-  const bool placedWell =
+  const bool isOnExpectedNode =
       actual &&
       (expectation.on.empty() ||
        (!actual->on.empty() && std::ranges::count(expectation.on, actual->on.front()) > 0));
-  if (placedWell && actual->is == expectation.is) return "";
+  if (isOnExpectedNode && actual->is == expectation.is) return "";
   return "expected that " + expectation.text() + ", but " +
          (actual ? actual->text() : expectation.pod.text() + " is gone");
 }
@@ -130,17 +133,17 @@ bool holdsAfterRestart(Testbed& testbed, ObjectSetId api, const Expectation& exp
 }
 
 ReplayResult replay(const SchedulerSetup& setup, const Scenario& scenario,
-                    const RunnerOptions& options, const Viewer& viewer) {
+                    const RunnerOptions& options, const TraceObserver& observer) {
   ReplayResult result;
   result.outcome = Outcome::Unsupported;
   if (const auto names = unmodelledIn(setup, scenario); !names.empty()) {
     result.reason = "it needs what is not modelled: " + join(names);
   }
   try {
-    if (result.reason.empty()) result = Replayer(setup, scenario, options, viewer).run(scenario);
+    if (result.reason.empty()) result = Replayer(setup, scenario, options, observer).run(scenario);
   } catch (const TooManyStates&) {
     result.outcome = Outcome::Inconclusive;
-    result.reason = "its open choices are too many to try; the limit is " +
+    result.reason = "its nondeterministic choices are too many to try; the limit is " +
                     std::to_string(options.stateLimit) + " states";
   }
   result.name = scenario.name;

@@ -1,4 +1,5 @@
-// Judges a scenario on the reference.
+// `replay`: runs a scenario on the reference, and checks its expectations under every
+// nondeterministic choice.
 #pragma once
 
 #include <cstdint>
@@ -13,41 +14,45 @@ namespace schedcheck {
 struct ReplayResult {
   std::string name;
   Outcome outcome{};
-  /// Why it did not pass.
+  /// Why the scenario did not pass.
   std::string reason;
-  /// An expectation failed under every open choice.
+  /// Whether an expectation failed under every nondeterministic choice.
   bool certain = false;
-  /// The pod that should be bound is pending, and a restart of the scheduler would bind it.
+  /// Whether a pod that should be bound is pending, although a restart of the scheduler would bind
+  /// it.
   bool lostWakeup = false;
-  /// One way in which it went: a failing one, if there is any.
+  /// The trace of one run of the scenario. It is a failing run if there is any.
   std::vector<TraceLine> story;
   search::Statistics statistics;
-  /// The release that all this is about and, after a failure, the defects that are to blame.
+  /// The release that ran the scenario and, after a failure, its defects that are responsible.
   std::string release = {};
   std::vector<std::string> defects = {};
-  /// When several releases ran it, how each fares.
+  /// If several releases ran the scenario, the result on each.
   std::vector<ReleaseOutcome> standings = {};
 };
 
-/// Fails on a step that no scheduler could carry out, such as one that names an absent object.
+/// Throws an InputError for a step that no scheduler could carry out, such as one that names an
+/// absent object.
 void validate(const Scenario& scenario);
 
-/// What the scenario's pods need, and the reference lacks.
+/// The plugins and features that the scenario's pods need, but that the reference does not model.
 std::vector<std::string> unmodelledIn(const SchedulerSetup& setup, const Scenario& scenario);
 
-/// Is shown the run that the story tells.
-using Viewer = std::function<void(const Testbed&, const Trace&)>;
+/// Receives the trace that a ReplayResult describes.
+using TraceObserver = std::function<void(const Testbed&, const Trace&)>;
 
 ReplayResult replay(const SchedulerSetup& setup, const Scenario& scenario,
-                    const RunnerOptions& options = {}, const Viewer& viewer = {});
+                    const RunnerOptions& options = {}, const TraceObserver& observer = {});
 
-/// The expectation that says exactly what the pod is.
+/// The expectation that describes the pod's actual state.
 Expectation stateOf(const Object& pod);
 
-/// Why a pod in that state, or none, fails the expectation; empty if it does not.
+/// Why a pod in the state `actual` fails the expectation, or an empty string if it meets it.
+/// `actual` is empty if the pod does not exist.
 std::string unmet(const Expectation& expectation, const std::optional<Expectation>& actual);
 
-/// Whether the expectation is met under every open choice once a scheduler has started afresh.
+/// Whether a scheduler that starts afresh on these API objects meets the expectation under every
+/// nondeterministic choice.
 bool holdsAfterRestart(Testbed& testbed, ObjectSetId api, const Expectation& expectation,
                        const RunnerOptions& options = {});
 

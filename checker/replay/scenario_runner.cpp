@@ -7,7 +7,7 @@
 
 #include "checker/explore/explore.hpp"
 #include "checker/replay/breakpoint.hpp"
-#include "checker/search/terminal_sccs.hpp"
+#include "checker/search/strong_components.hpp"
 #include "reference/releases/api_server.hpp"
 #include "reference/scheduling_queue.hpp"
 #include "support/serialize.hpp"
@@ -18,7 +18,7 @@ namespace {
 std::string keyOf(const Branch& branch) {
   std::string key = packed(branch.state);
   pack(branch.violated, key);
-  pack(branch.hurried, key);
+  pack(branch.permitTimedOutEarly, key);
   return key;
 }
 
@@ -28,8 +28,9 @@ void dropDuplicates(std::vector<Branch>& branches) {
   std::erase_if(branches, [&](const Branch& branch) { return !seen.insert(keyOf(branch)).second; });
 }
 
-/// `run` leaves an unnamed choice open. `try` takes one outcome, the named one if it is there, so
-/// that a long scenario stays on course when objects are taken out of it.
+/// The enabled steps that a scenario's `run` or `try` step stands for. `run` follows every outcome
+/// of a choice that it does not name. `try` takes a single outcome, the named one if it is enabled,
+/// so that a long scenario still runs after the shrinker has removed objects from it.
 Steps stepsNamed(const Scheduler& scheduler, const State& state, const Run& run) {
   Steps exact;
   Steps any;
@@ -38,9 +39,9 @@ Steps stepsNamed(const Scheduler& scheduler, const State& state, const Run& run)
     const StepName name = scheduler.nameOf(state, step);
     if (!run.step.of.empty() && run.step.of != name.of) continue;
     any.push_back(step);
-    const bool open = run.step.choice.empty() &&
-                      (step.action == StepKind::Attempt || step.action == StepKind::Timeout);
-    if (open || run.step.choice == name.choice) exact.push_back(step);
+    const bool isUnnamedChoice = run.step.choice.empty() && (step.action == StepKind::Attempt ||
+                                                             step.action == StepKind::Timeout);
+    if (isUnnamedChoice || run.step.choice == name.choice) exact.push_back(step);
   }
   if (!run.optional || any.empty()) return exact;
   return {(exact.empty() ? any : exact).front()};
@@ -53,7 +54,7 @@ Outcome outcomeAt(const std::string& obstacle) {
                                                            : Outcome::Inconclusive;
 }
 
-// A long history would overflow the stack if each link freed the one before it.
+// The links are freed in a loop, because recursion would overflow the stack on a long history.
 Branch::Link::~Link() {
   while (previous && previous.use_count() == 1)
     previous = std::exchange(previous->previous, nullptr);
@@ -64,7 +65,7 @@ ScenarioRunner::ScenarioRunner(Testbed& testbed, ObjectSetId objects, RunnerOpti
       options_(std::move(options)),
       start_(testbed.scheduler.start(objects, !options_.racing)),
       branches_{{start_, 0, false, nullptr}} {
-  settle();
+  runToQuiescence();
 }
 
 Branch ScenarioRunner::follow(Branch branch, const Input& input) {
@@ -73,7 +74,7 @@ Branch ScenarioRunner::follow(Branch branch, const Input& input) {
       std::make_shared<Branch::Link>(std::move(branch.history), input, branch.state.timed);
   Observations seen;
   advance(testbed_, branch.state, input, seen);
-  testbed_.monitor.checkState(branch.state, branch.hurried, seen);
+  testbed_.monitor.checkState(branch.state, branch.permitTimedOutEarly, seen);
   partial_ |= seen.partial;
   exercised_ |= seen.exercised;
   for (const Violation& violation : seen.violations) {
@@ -89,20 +90,21 @@ Trace ScenarioRunner::executionOf(const Branch& branch) const {
        link = link->previous.get()) {
     links.push_back(link);
   }
-  Trace execution{{}, start_};
+  Trace trace{{}, start_};
   for (const Branch::Link* link : links | std::views::reverse) {
-    execution.end.timed = link->timed;
-    execution.append(testbed_.scheduler, link->input);
+    trace.end.timed = link->timed;
+    trace.append(testbed_.scheduler, link->input);
   }
-  if (branch.repeating) execution.loop = execution.moves.size() - *branch.repeating;
-  return execution;
+  if (branch.repeating) trace.loop = trace.moves.size() - *branch.repeating;
+  return trace;
 }
 
-Steps ScenarioRunner::stepsToSettle(const State& state, bool clockRuns) const {
+Steps ScenarioRunner::stepsTowardQuiescence(const State& state, bool clockRuns) const {
   const Scheduler& scheduler = testbed_.scheduler;
   const auto isHeld = [&](Step step) {
-    return std::ranges::any_of(
-        holds_, [&](const Breakpoint& one) { return isBlockedBy(one, scheduler, state, step); });
+    return std::ranges::any_of(breakpoints_, [&](const Breakpoint& one) {
+      return isBlockedBy(one, scheduler, state, step);
+    });
   };
   if (!options_.racing) {
     const Steps steps = scheduler.sequentialSteps(state, isHeld);
@@ -115,43 +117,47 @@ Steps ScenarioRunner::stepsToSettle(const State& state, bool clockRuns) const {
   return steps;
 }
 
-/// A scheduler that never rests, because it retries for ever, ends up anywhere in that loop.
-void ScenarioRunner::settle(bool clockRuns) {
+// A run ends in a terminal strongly connected component of the graph of steps. That is usually a
+// single quiescent state. If the scheduler retries some pod for ever, it is a loop, and the
+// branches are the states of the loop in which only time can pass, or else its first state.
+void ScenarioRunner::runToQuiescence(bool clockRuns) {
   if (manual_) return;
   std::vector<Branch> reached;
-  std::unordered_map<std::string, std::size_t> numbers;
+  std::unordered_map<std::string, search::StateId> numbers;
   const auto enter = [&](Branch branch) {
-    const auto [at, fresh] = numbers.emplace(keyOf(branch), reached.size());
+    const auto [at, fresh] =
+        numbers.emplace(keyOf(branch), static_cast<search::StateId>(reached.size()));
     if (fresh) reached.push_back(std::move(branch));
     if (reached.size() > options_.stateLimit || options_.limits.isExpired()) throw TooManyStates();
     return at->second;
   };
   for (Branch& branch : branches_) enter(std::move(branch));
-  search::Adjacency graph;
-  while (graph.size() < reached.size()) {
-    const std::size_t from = graph.size();
-    graph.emplace_back();
-    for (const Step step : stepsToSettle(reached[from].state, clockRuns)) {
-      graph[from].push_back(enter(follow(reached[from], {step})));
-    }
+  search::Graph graph;
+  for (search::StateId from = 0; from < reached.size(); ++from) {
+    std::uint32_t action = 0;
+    for (const Step step : stepsTowardQuiescence(reached[from].state, clockRuns))
+      graph.add({{from, action++}, enter(follow(reached[from], {step}))});
   }
   statistics_.states += reached.size();
   branches_.clear();
-  for (const std::vector<std::size_t>& sink : search::sinks(graph)) {
+  for (const auto& component : search::terminalComponents(graph, reached.size())) {
     const std::size_t before = branches_.size();
-    for (const std::size_t member : sink) {
-      if (stepsToSettle(reached[member].state, false).empty()) branches_.push_back(reached[member]);
+    for (const search::StateId member : component) {
+      if (stepsTowardQuiescence(reached[member].state, false).empty())
+        branches_.push_back(reached[member]);
     }
-    if (branches_.size() == before) branches_.push_back(reached[sink.front()]);
+    if (branches_.size() == before) branches_.push_back(reached[component.front()]);
   }
 }
 
 std::string ScenarioRunner::write(const Change& change) {
   RevisionStore& revisions = testbed_.revisions;
+  // All branches share the id of a created object.
   RevisionId created = RevisionId::None;
   for (Branch& branch : branches_) {
     const RevisionId before = revisions.lookUp(branch.state.api, change.target);
-    // An eviction, or an earlier `terminate`, removes a pod at once if it has no node.
+    // The pod may be gone already: an eviction or a `terminate` removes it at once if it has no
+    // node.
     if (before == RevisionId::None && change.verb == Change::Verb::Delete) continue;
     const ChangeResult result =
         applyChange(testbed_.scheduler.setup().release, change, revisions.find(before));
@@ -164,7 +170,7 @@ std::string ScenarioRunner::write(const Change& change) {
     }
     if (before != after) branch = follow(std::move(branch), {std::nullopt, {before, after}});
   }
-  settle();
+  runToQuiescence();
   return "";
 }
 
@@ -178,34 +184,35 @@ std::string ScenarioRunner::run(const Run& run) {
     if (steps.empty()) next.push_back(branch);
     for (const Step step : steps) {
       Branch from = branch;
-      from.hurried |= scheduler.faultOf(branch.state, step) == Fault::PermitTimeout;
+      from.permitTimedOutEarly |= scheduler.faultOf(branch.state, step) == Fault::PermitTimeout;
       next.push_back(follow(std::move(from), {step}));
     }
   }
   branches_ = std::move(next);
   dropDuplicates(branches_);
   if (branches_.size() > options_.stateLimit) throw TooManyStates();
-  settle();
+  runToQuiescence();
   return "";
 }
 
-std::string ScenarioRunner::hold(const Breakpoint& hold) {
-  if (hold.verb == Breakpoint::Verb::Begin) {
-    holds_.push_back(hold);
+/// Sets the breakpoint, or removes it and lets the blocked step continue or fail.
+std::string ScenarioRunner::setBreakpoint(const Breakpoint& breakpoint) {
+  if (breakpoint.verb == Breakpoint::Verb::Begin) {
+    breakpoints_.push_back(breakpoint);
     return "";
   }
-  std::erase_if(holds_, [&](const Breakpoint& one) { return one.isSameAs(hold); });
+  std::erase_if(breakpoints_, [&](const Breakpoint& one) { return one.isSameAs(breakpoint); });
   for (Branch& branch : branches_) {
     const Steps steps = testbed_.scheduler.steps(branch.state);
     const auto held = std::ranges::find_if(steps, [&](Step step) {
-      return isBlockedBy(hold, testbed_.scheduler, branch.state, step);
+      return isBlockedBy(breakpoint, testbed_.scheduler, branch.state, step);
     });
-    if (held == steps.end()) return hold.missed();
-    if (hold.verb == Breakpoint::Verb::Resume) continue;
+    if (held == steps.end()) return breakpoint.missed();
+    if (breakpoint.verb == Breakpoint::Verb::Resume) continue;
     const Step failing{held->action, held->actor, static_cast<std::uint16_t>(CallOutcome::Fails)};
     branch = follow(std::move(branch), {failing});
   }
-  settle();
+  runToQuiescence();
   return "";
 }
 
@@ -216,12 +223,13 @@ void ScenarioRunner::wait(int seconds) {
       if (second % poolFlushPeriod == 0)
         branch = follow(std::move(branch), {Step{StepKind::PoolFlush}});
     }
-    settle(false);
+    runToQuiescence(false);
   }
-  settle();
+  runToQuiescence();
 }
 
-/// Tries every fair future with no further change. A branch in which a pod starves is taken there.
+/// Searches all fair continuations of each branch that have no further change. If a pod starves in
+/// one, the branch is extended by that counterexample.
 void ScenarioRunner::lookForStarvation() {
   constexpr Property property = Property::EventuallyScheduled;
   search::Options options;
@@ -236,30 +244,31 @@ void ScenarioRunner::lookForStarvation() {
     statistics_.states += found.statistics.states;
     partial_ |= found.coverage.limitations.contains({Limitation::Kind::TooManyVictimOrders});
     exercised_ |= found.coverage.exercised;
-    if (found.witnesses.empty() && found.statistics.stop != search::Stop::Complete)
+    if (found.counterexamples.empty() && found.statistics.stop != search::Stop::Complete)
       throw TooManyStates();
-    for (const auto& [diagnosis, witness] : found.witnesses) {
+    for (const auto& [violationId, counterexample] : found.counterexamples) {
       branch = future;
-      for (const TraceStep& move : witness.execution.moves)
-        branch = follow(std::move(branch), move.input);
-      branch.repeating = witness.execution.moves.size() - witness.execution.loop.value();
+      for (const TraceStep& traceStep : counterexample.execution.moves)
+        branch = follow(std::move(branch), traceStep.input);
+      branch.repeating =
+          counterexample.execution.moves.size() - counterexample.execution.loop.value();
       branch.violated |= only(property);
-      if (options_.onViolation) options_.onViolation(branch, witness.violation);
+      if (options_.onViolation) options_.onViolation(branch, counterexample.violation);
     }
   }
 }
 
-void ScenarioRunner::setPace(bool manual) {
+void ScenarioRunner::setSteppingMode(bool manual) {
   manual_ = manual;
   for (Branch& branch : branches_) branch.state.timed = !manual && !options_.racing;
-  settle();
+  runToQuiescence();
 }
 
 std::string ScenarioRunner::take(const ScenarioStep& step) {
   if (const auto* change = std::get_if<Change>(&step)) return write(*change);
   if (const auto* named = std::get_if<Run>(&step)) return run(*named);
-  if (const auto* held = std::get_if<Breakpoint>(&step)) return hold(*held);
-  if (const auto* pace = std::get_if<SteppingMode>(&step)) setPace(pace->manual);
+  if (const auto* breakpoint = std::get_if<Breakpoint>(&step)) return setBreakpoint(*breakpoint);
+  if (const auto* mode = std::get_if<SteppingMode>(&step)) setSteppingMode(mode->manual);
   if (const auto* pause = std::get_if<Wait>(&step)) wait(pause->seconds);
   const auto* holds = std::get_if<PropertyAssertion>(&step);
   if (holds != nullptr && findProperty(holds->property) == Property::EventuallyScheduled)

@@ -1,4 +1,5 @@
-// Runs the steps of a scenario on the reference, down every open choice at once.
+// Runs the steps of a scenario on the reference. Wherever the scheduler has a nondeterministic
+// choice, the runner follows every outcome, so after each step it holds a set of branches.
 #pragma once
 
 #include <functional>
@@ -13,8 +14,9 @@
 
 namespace schedcheck {
 
-/// One way in which the scenario can have gone so far.
+/// One way in which the scenario may have gone so far.
 struct Branch {
+  /// A node in the list of a branch's inputs, last first. Branches share their common past.
   struct Link {
     std::shared_ptr<Link> previous;
     Input input;
@@ -24,72 +26,79 @@ struct Branch {
   };
 
   State state;
+  /// The properties that have been violated on this branch.
   PropertySet violated = 0;
-  bool hurried = false;
+  bool permitTimedOutEarly = false;
   std::shared_ptr<Link> history;
-  /// If a pod starves, how many of the last inputs repeat.
+  /// If a pod starves, how many of the last inputs form the loop.
   std::optional<std::size_t> repeating = {};
 };
 
-/// A step that this release's API server lacks is unsupported. Any other obstacle leaves it open.
+/// The outcome of a scenario that cannot take a step, for the reason that ScenarioRunner::take()
+/// gave. It is Unsupported if the release's API server lacks the feature, and otherwise
+/// Inconclusive.
 Outcome outcomeAt(const std::string& obstacle);
 
-/// The branches outgrew the runner's limit.
+/// Thrown when the runner reaches its limit on states or time.
 class TooManyStates : public std::exception {};
 
 struct RunnerOptions {
-  /// Between two changes the actors race, rather than go in their usual order.
+  /// Whether to follow every interleaving of the actors between two changes, and not just the
+  /// sequential one.
   bool racing = false;
   std::size_t stateLimit = 200'000;
-  /// Hears of each violation, with the branch that has just come to it.
+  /// If set, this is called for each violation, with the branch that has just reached it.
   std::function<void(const Branch&, const Violation&)> onViolation = {};
-  /// Past the deadline it gives up, as it does with too many states.
+  /// When the deadline has passed, the runner throws TooManyStates.
   search::Limits limits = {};
 };
 
 class ScenarioRunner {
  public:
-  /// Starts a scheduler on these objects, and lets it come to rest.
+  /// Starts a scheduler on these objects, and runs it until it is quiescent.
   ScenarioRunner(Testbed& testbed, ObjectSetId objects, RunnerOptions options);
 
-  /// Why the step could not be taken on some branch; empty if it could. An expectation is no
-  /// concern of the runner's, but `holds: eventually-scheduled` takes a search.
+  /// Takes the step on every branch. Returns why that is impossible on some branch, or an empty
+  /// string. Checking expectations is left to the caller, except that `holds: eventually-scheduled`
+  /// starts a liveness search.
   std::string take(const ScenarioStep& step);
 
   const std::vector<Branch>& branches() const { return branches_; }
-  /// Goes on with some of them only.
+  /// Continues with only these branches.
   void keep(std::vector<Branch> branches) { branches_ = std::move(branches); }
   Trace executionOf(const Branch& branch) const;
   const search::Statistics& statistics() const { return statistics_; }
-  /// Some orders of tied victims were left out, so there are more branches than these.
+  /// Whether some orders of tied victims were left out, so that branches are missing.
   bool isPartial() const { return partial_; }
+  /// Whether any pod has been queued, which is when gauges-match counts as exercised.
   bool hasQueuedPod() const { return (exercised_ & only(Property::GaugesMatch)) != 0; }
   PropertySet exercised() const { return exercised_; }
 
  private:
   std::string write(const Change& change);
   std::string run(const Run& run);
-  std::string hold(const Breakpoint& hold);
+  std::string setBreakpoint(const Breakpoint& breakpoint);
   void wait(int seconds);
   void lookForStarvation();
-  void setPace(bool manual);
-  /// With `clockRuns` false, it stops where only a timer could go on.
-  void settle(bool clockRuns = true);
-  Steps stepsToSettle(const State& state, bool clockRuns) const;
+  void setSteppingMode(bool manual);
+  /// Replaces each branch by those in which the scheduler can end up. With `clockRuns` false, it
+  /// stops where only the passing of time could continue a run.
+  void runToQuiescence(bool clockRuns = true);
+  Steps stepsTowardQuiescence(const State& state, bool clockRuns) const;
   Branch follow(Branch branch, const Input& input);
 
   Testbed& testbed_;
   RunnerOptions options_;
   State start_;
   std::vector<Branch> branches_;
-  std::vector<Breakpoint> holds_;
+  std::vector<Breakpoint> breakpoints_;
   bool manual_ = false;
   bool partial_ = false;
   PropertySet exercised_ = 0;
   search::Statistics statistics_;
 };
 
-/// The namespaces that a scenario uses without creating them, entered in the catalog.
+/// Adds the namespaces that a scenario uses without creating them to `revisions`, and returns them.
 ObjectSetId impliedObjects(const Scenario& scenario, RevisionStore& revisions);
 
 }  // namespace schedcheck

@@ -13,7 +13,8 @@
 namespace schedcheck {
 namespace {
 
-/// A patch replaces a list of containers whole, so it has to have the names that they were given.
+/// A merge patch replaces a list of containers as a whole, so it is computed between the
+/// submittable forms, which have the names and images that the pod was created with.
 Change changeOf(const RevisionStore& revisions, const Write& write) {
   const Object before = submittable(revisions[write.before]);
   const Object after = submittable(revisions[write.after]);
@@ -21,7 +22,8 @@ Change changeOf(const RevisionStore& revisions, const Write& write) {
                          write.after == RevisionId::None ? nullptr : &after);
 }
 
-/// A scenario leaves time to pass by itself, and has no step for what no lister shows.
+/// Whether a scenario has a `run` step for this step. It has none for the passing of time, nor for
+/// an informer's step that no lister shows.
 bool hasName(const Testbed& testbed, const State& state, Step step) {
   if (step.action != StepKind::Inform) return step.action < StepKind::Tick;
   return needsInforming(testbed.scheduler.framework(), state.informers[step.actor]);
@@ -56,26 +58,27 @@ Object submittable(const Object& object) {
 }
 
 void addCreation(const Object& object, std::vector<ScenarioStep>& steps) {
-  // Only a delete makes a pod terminate, and only an eviction marks it as a victim.
+  // A pod cannot be created as terminating, so a `terminate` step follows. That step cannot mark a
+  // pod as a victim of preemption, so such a pod is created as it is.
   const bool terminates = object.terminating && !object.evicted;
   const Object created = terminates ? object.with({"metadata", "deletionTimestamp"}, {}) : object;
   steps.emplace_back(Change::create(submittable(asSubmitted(created))));
   if (terminates) steps.emplace_back(Change::terminate(object.name));
 }
 
-std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& execution, bool manual) {
+std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& trace, bool manual) {
   const RevisionStore& revisions = testbed.revisions;
   std::vector<ScenarioStep> steps;
   if (manual) steps.emplace_back(SteppingMode{true});
   for (const auto& [before, input, stepLog] :
-       std::span(execution.moves).first(execution.loop.value_or(execution.moves.size()))) {
+       std::span(trace.moves).first(trace.loop.value_or(trace.moves.size()))) {
     if (!input.step) {
       steps.emplace_back(changeOf(revisions, input.write));
     } else if (manual && hasName(testbed, before, *input.step)) {
       steps.emplace_back(Run{testbed.scheduler.nameOf(before, *input.step), true, {}});
     }
   }
-  if (execution.loop) {
+  if (trace.loop) {
     steps.emplace_back(PropertyAssertion{info(Property::EventuallyScheduled).name, {}});
   } else if (manual) {
     steps.emplace_back(SteppingMode{false});
@@ -83,11 +86,11 @@ std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& execution
   return steps;
 }
 
-Scenario toScenario(const Testbed& testbed, const Trace& execution, bool manual) {
+Scenario toScenario(const Testbed& testbed, const Trace& trace, bool manual) {
   const SchedulerSetup& setup = testbed.scheduler.setup();
   Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
-  addInitialObjects(testbed.revisions, execution.start().api, scenario.steps);
-  std::ranges::move(stepsOf(testbed, execution, manual), std::back_inserter(scenario.steps));
+  addInitialObjects(testbed.revisions, trace.start().api, scenario.steps);
+  std::ranges::move(stepsOf(testbed, trace, manual), std::back_inserter(scenario.steps));
   return scenario;
 }
 
@@ -132,9 +135,9 @@ bool passesRealValidation(const Scenario& scenario) {
 
 void createNamespaces(Scenario& scenario) {
   RevisionStore revisions;
-  for (const Object* space : revisions.objects(impliedObjects(scenario, revisions))) {
-    if (space->name.name == "default") continue;
-    scenario.steps.insert(scenario.steps.begin(), Change::create(blankObject(space->name)));
+  for (const Object* implied : revisions.objects(impliedObjects(scenario, revisions))) {
+    if (implied->name.name == "default") continue;
+    scenario.steps.insert(scenario.steps.begin(), Change::create(blankObject(implied->name)));
   }
 }
 

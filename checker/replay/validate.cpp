@@ -1,4 +1,4 @@
-// Whether any scheduler could carry out a scenario's steps.
+// Validates a scenario before it runs: each step must be one that some scheduler could carry out.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -8,7 +8,7 @@
 namespace schedcheck {
 namespace {
 
-/// Follows the objects through the steps, with no scheduler.
+/// Tracks which objects exist from step to step, without running a scheduler.
 class Validator {
  public:
   explicit Validator(const Scenario& scenario) {
@@ -19,7 +19,8 @@ class Validator {
   }
 
   void operator()(const Change& change) {
-    // Whether a pod outlives `terminate` is up to the scheduler.
+    // Whether a pod still exists after `terminate` depends on whether the scheduler has bound it,
+    // so both using it and creating it again are allowed.
     if (change.verb == Change::Verb::Create && terminated_.erase(change.target) > 0) {
       objects_.erase(change.target);
     }
@@ -59,30 +60,33 @@ class Validator {
     }
   }
 
-  void operator()(const Breakpoint& hold) {
-    const bool isOn =
-        std::erase_if(holds_, [&](const Breakpoint& one) { return one.isSameAs(hold); }) > 0;
-    if (isOn == (hold.verb == Breakpoint::Verb::Begin)) {
-      throw InputError(hold.place, hold.pod.text() + (isOn ? " is held already" : " is not held") +
-                                       " at " + hold.point());
+  void operator()(const Breakpoint& breakpoint) {
+    const bool isOn = std::erase_if(breakpoints_, [&](const Breakpoint& one) {
+                        return one.isSameAs(breakpoint);
+                      }) > 0;
+    if (isOn == (breakpoint.verb == Breakpoint::Verb::Begin)) {
+      throw InputError(breakpoint.place, breakpoint.pod.text() +
+                                             (isOn ? " is held already" : " is not held") + " at " +
+                                             breakpoint.point());
     }
-    if (!isOn) holds_.push_back(hold);
+    if (!isOn) breakpoints_.push_back(breakpoint);
   }
 
-  /// A queue has to cope with a pod that has gone, so any pod that ever was will do.
+  /// A queue has to cope with a pod that has been deleted, so the step may name any pod that was
+  /// ever created.
   void operator()(const TypedStep& step) const {
     if (!step.pod || created_.contains(*step.pod)) return;
     throw InputError(step.place, "no step so far has created " + step.pod->text());
   }
 
-  void operator()(const SteppingMode& /*pace*/) const {}
+  void operator()(const SteppingMode& /*mode*/) const {}
   void operator()(const Wait& /*wait*/) const {}
 
  private:
   std::map<ObjectKey, Object> objects_;
   std::set<ObjectKey> created_;
   std::set<ObjectKey> terminated_;
-  std::vector<Breakpoint> holds_;
+  std::vector<Breakpoint> breakpoints_;
 };
 
 }  // namespace

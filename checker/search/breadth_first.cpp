@@ -1,6 +1,6 @@
-// States are expanded in chunks, by any thread, which also weeds out the successors that the store
-// already has. The rest are inserted by one thread at a time, in the order of their parents, while
-// the others go on expanding.
+// Any thread may expand a chunk of states, and look up the successors in the store. The successors
+// that are missing are then inserted by one thread at a time, in the order of their parents, while
+// the other threads go on expanding. That order is what makes the numbering deterministic.
 #include "checker/search/breadth_first.hpp"
 
 #include <algorithm>
@@ -18,7 +18,7 @@ namespace schedcheck::search {
 namespace {
 
 constexpr std::size_t chunkStates = 128;
-/// For each thread, how far expanding may get ahead of inserting.
+/// How many chunks for each thread may be waiting to be inserted.
 constexpr std::size_t chunksAhead = 8;
 constexpr std::size_t progressStates = 4096;
 constexpr auto limitPeriod = std::chrono::milliseconds(5);
@@ -38,8 +38,8 @@ void Successors::enlarge(std::size_t more) {
 
 class Search {
  public:
-  Search(Model& model, StateStore& store, const Options& options, Graph& arcs)
-      : model_(model), store_(store), options_(options), arcs_(arcs) {}
+  Search(Model& model, StateStore& store, const Options& options, Graph& edges)
+      : model_(model), store_(store), options_(options), edges_(edges) {}
 
   Statistics run() {
     const std::string initial = model_.initial();
@@ -68,6 +68,9 @@ class Search {
     return {store_.size(), transitions_, store_.pathTo(last).size(), stop_};
   }
 
+  /// Each thread inserts the oldest chunk if it can, and otherwise expands a new one. The store can
+  /// grow only while no thread reads it, so a chunk that needs room first lets all expansions
+  /// finish.
   void work(unsigned thread) {
     Limits::Clock::time_point nextCheck;
     Lock lock(mutex_);
@@ -145,7 +148,7 @@ class Search {
 
     store_.insert(chunk.successors.queries_, chunk.misses);
     for (const Query& query : chunk.successors.queries_) {
-      if (query.keep) arcs_.add(query.arc);
+      if (query.keep) edges_.add(query.edge);
     }
     if (store_.size() > options_.limits.states) stop_ = Stop::StateLimit;
 
@@ -153,7 +156,7 @@ class Search {
     isInserting_ = false;
     const std::size_t before = std::exchange(states_, store_.size());
     transitions_ += chunk.successors.queries_.size();
-    // The first chunk counts too, since a long check can consist of small searches.
+    // The first chunk is reported too, since a long check can consist of many small searches.
     if (options_.progress && (before == 1 || before / progressStates != states_ / progressStates))
       options_.progress(counted());
     spare_.push_back(std::move(waiting_.front()));
@@ -164,17 +167,17 @@ class Search {
   Model& model_;
   StateStore& store_;
   const Options& options_;
-  Graph& arcs_;
+  Graph& edges_;
   std::atomic<Stop> stop_ = Stop::Complete;
 
-  /// It guards all that follows.
+  /// The mutex guards all the members that follow.
   alignas(64) std::mutex mutex_;
   std::condition_variable changed_;
   std::size_t states_ = 1;
   std::size_t transitions_ = 0;
   /// The first state that is in no chunk yet.
   std::size_t next_ = 0;
-  /// The chunks that are not inserted yet, in order.
+  /// The chunks that have not been inserted yet, oldest first.
   std::deque<std::unique_ptr<Chunk>> waiting_;
   std::vector<std::unique_ptr<Chunk>> spare_;
   unsigned expanding_ = 0;
@@ -182,9 +185,9 @@ class Search {
   bool isOver_ = false;
 };
 
-Statistics explore(Model& model, StateStore& store, const Options& options, Graph* arcs) {
+Statistics explore(Model& model, StateStore& store, const Options& options, Graph* edges) {
   Graph unwanted;
-  return Search(model, store, options, arcs != nullptr ? *arcs : unwanted).run();
+  return Search(model, store, options, edges != nullptr ? *edges : unwanted).run();
 }
 
 }  // namespace schedcheck::search

@@ -1,8 +1,11 @@
-// An exact, parallel, breadth-first search over any finite state machine. It knows no scheduler.
+// An exact, parallel, breadth-first search of any finite state machine.
 //
-// A model is an initial state and a function from a state to its successors, both as bytes, of
-// which there are at most StateStore::longestState. Two
-// states are the same exactly when their bytes are. States are numbered as one thread would number
+// The engine's whole view of a model is the class Model below, which fits on one screen: an initial
+// state, and a function from a state to its successors. It knows nothing of schedulers or
+// properties; a model checks what it wants to while it expands a state.
+//
+// A state is a string of at most StateStore::longestState bytes, and two states are the same
+// exactly if their bytes are. States are numbered in the order in which a single thread would find
 // them, so counts and paths are the same at every thread count.
 #pragma once
 
@@ -17,10 +20,24 @@
 
 namespace schedcheck::search {
 
-/// Takes the successors of a state, one per action and always in the same order.
+class Successors;
+
+/// The state machine to search.
+class Model {
+ public:
+  virtual ~Model() = default;
+  virtual std::string initial() const = 0;
+  /// Adds each successor of the state to `successors`, always in the same order. It is called once
+  /// for each state, from several threads at a time. `thread` counts from 0, so that a model can
+  /// keep data for each thread without locks.
+  virtual void expand(StateId id, std::string_view state, unsigned thread,
+                      Successors& successors) = 0;
+};
+
+/// Receives the successors of a state. The position of a successor among them is its action number.
 class Successors {
  public:
-  /// With `keep`, the transition is kept as an arc, for a later search for loops.
+  /// With `keep`, the transition is also recorded in the Graph, for a later search for cycles.
   [[gnu::always_inline]] void add(std::string_view state, bool keep = false) {
     if (used_ + state.size() > bytes_.size()) enlarge(state.size());
     char* const copy = bytes_.data() + used_;
@@ -28,7 +45,7 @@ class Successors {
     used_ += state.size();
     Query& query = queries_.emplace_back();
     query.state = {copy, state.size()};
-    query.arc = {{from_, action_++}, noState};
+    query.edge = {{from_, action_++}, noState};
     query.keep = keep;
   }
 
@@ -40,29 +57,19 @@ class Successors {
   StateId from_ = 0;
   std::uint32_t action_ = 0;
   std::vector<Query> queries_;
-  /// What they point into.
+  /// The buffer that the states of the queries point into.
   std::vector<char> bytes_;
   std::size_t used_ = 0;
-};
-
-class Model {
- public:
-  virtual ~Model() = default;
-  virtual std::string initial() const = 0;
-  /// Called once for each state, from several threads at a time. `thread` counts from 0, so that a
-  /// model can keep notes without locks.
-  virtual void expand(StateId id, std::string_view state, unsigned thread,
-                      Successors& successors) = 0;
 };
 
 struct Statistics {
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
-  /// The most transitions that any state is away from the initial one.
+  /// The length of the shortest path to the state that is farthest from the initial one.
   std::uint64_t depth = 0;
   Stop stop = Stop::Complete;
 
-  /// Counts another search in, apart from why it stopped.
+  /// Adds the counts of another search. `stop` is left as it is.
   void add(const Statistics& other) {
     states += other.states;
     transitions += other.transitions;
@@ -74,11 +81,12 @@ struct Statistics {
 struct Options {
   unsigned threads = 1;
   Limits limits;
-  /// Called now and then, by one thread at a time.
+  /// If set, this is called every few thousand states, by one thread at a time.
   std::function<void(const Statistics&)> progress;
 };
 
-/// Fills an empty store with every reachable state, unless a limit stops it, and seals it.
-Statistics explore(Model& model, StateStore& store, const Options& options, Graph* arcs = nullptr);
+/// Fills an empty store with every reachable state, unless a limit stops the search, and then seals
+/// the store. `edges` receives the transitions that the model asks to keep.
+Statistics explore(Model& model, StateStore& store, const Options& options, Graph* edges = nullptr);
 
 }  // namespace schedcheck::search

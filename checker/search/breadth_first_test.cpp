@@ -2,14 +2,13 @@
 
 #include <gmock/gmock.h>
 
-#include "checker/search/terminal_sccs.hpp"
+#include <array>
 
 namespace schedcheck::search {
 namespace {
 
 using testing::ElementsAre;
 using testing::Field;
-using testing::UnorderedElementsAre;
 
 /// Three counters that each count from 0 to `top`, in any order.
 class Counters final : public Model {
@@ -35,7 +34,7 @@ TEST(BreadthFirst, CountsEveryStateAndTransitionOnce) {
   EXPECT_EQ(explore(model, store, {}), (Statistics{216'000, 637'200, 177, Stop::Complete}));
 }
 
-TEST(BreadthFirst, NumbersStatesAndFindsPathsAlikeAtEveryThreadCount) {
+TEST(BreadthFirst, NumbersStatesAndFindsTheSamePathsAtEveryThreadCount) {
   Counters model(40);
   StateStore alone;
   StateStore together;
@@ -46,7 +45,7 @@ TEST(BreadthFirst, NumbersStatesAndFindsPathsAlikeAtEveryThreadCount) {
   }
 }
 
-/// Numbers up to a top, in decimal: states that grow longer in the middle of a search.
+/// The numbers below `top` in decimal, so that states grow longer in the middle of a search.
 class Numerals final : public Model {
  public:
   static constexpr unsigned top = 200'000;
@@ -69,11 +68,11 @@ TEST(BreadthFirst, ManyThreadsFindWhatOneDoesWhileTheStoreChangesShape) {
   ASSERT_EQ(alone.size(), Numerals::top);
   for (const unsigned threads : {2U, 3U, 8U}) {
     StateStore store;
-    Graph arcs;
-    EXPECT_EQ(explore(model, store, {threads, {}, {}}, &arcs).transitions, 3 * Numerals::top);
+    Graph edges;
+    EXPECT_EQ(explore(model, store, {threads, {}, {}}, &edges).transitions, 3 * Numerals::top);
     for (StateId id = 0; id < store.size(); ++id) {
       ASSERT_EQ(store.bytes(id), alone.bytes(id));
-      ASSERT_EQ(store.bytes(arcs.target({id, 2})),
+      ASSERT_EQ(store.bytes(edges.target({id, 2})),
                 std::to_string(std::stoul(std::string(store.bytes(id))) / 2));
     }
   }
@@ -91,6 +90,7 @@ TEST(BreadthFirst, APathIsAShortestOne) {
   Counters model(2);
   StateStore store;
   explore(model, store, {});
+  ASSERT_EQ(store.size(), 27U);
   for (StateId id = 0; id < store.size(); ++id) {
     const std::string_view state = store.bytes(id);
     EXPECT_EQ(store.pathTo(id).size(), state[0] + state[1] + state[2]);
@@ -108,16 +108,17 @@ TEST(BreadthFirst, SaysWhichLimitStoppedIt) {
   EXPECT_EQ(explore(model, large, {2, {.states = 1000}, {}}).stop, Stop::StateLimit);
 }
 
-TEST(BreadthFirst, KeepsTheArcsThatTheModelAsksFor) {
+TEST(BreadthFirst, KeepsTheEdgesThatTheModelAsksFor) {
   Counters model(9);
   StateStore store;
-  Graph arcs;
-  explore(model, store, {2, {}, {}}, &arcs);
+  Graph edges;
+  explore(model, store, {2, {}, {}}, &edges);
+  ASSERT_EQ(store.size(), 1000U);
   for (StateId id = 0; id < store.size(); ++id) {
     std::string next(store.bytes(id));
-    ASSERT_EQ(arcs.actions(id), next[0]++ < 9 ? 1 : 0);
-    if (arcs.actions(id) == 0) continue;
-    EXPECT_EQ(store.bytes(arcs.target({id, 0})), next);
+    ASSERT_EQ(edges.actions(id), next[0]++ < 9 ? 1 : 0);
+    if (edges.actions(id) == 0) continue;
+    EXPECT_EQ(store.bytes(edges.target({id, 0})), next);
   }
 }
 
@@ -129,7 +130,7 @@ TEST(StateStore, KeepsStatesApartWhoseHashesAreEqual) {
   std::array<Query, 3> queries{{{"six", 7}, {"two", 7}, {"one", 7}}};
   Misses misses;
   store.find(queries, misses);
-  const auto leadsTo = [](StateId id) { return Field(&Query::arc, Field(&Arc::to, id)); };
+  const auto leadsTo = [](StateId id) { return Field(&Query::edge, Field(&Edge::to, id)); };
   EXPECT_THAT(queries, ElementsAre(leadsTo(noState), leadsTo(1), leadsTo(0)));
 }
 
@@ -150,7 +151,7 @@ TEST(StateStore, TellsStatesApartByAnyOneByteAndAfterManyOfOneLength) {
 TEST(StateStore, KeepsStatesOfAnyLengthWithTheirOriginsAsItGrows) {
   StateStore store;
   const auto stateOf = [](StateId id) { return std::string(id % 300, 'x') + std::to_string(id); };
-  const auto originOf = [](StateId id) { return Edge{id / 1000 * 999, id * 77}; };
+  const auto originOf = [](StateId id) { return Transition{id / 1000 * 999, id * 77}; };
   for (int pass = 0; pass < 2; ++pass) {
     for (StateId id = 0; id < 70'000; ++id)
       ASSERT_EQ(store.insert(stateOf(id), StateStore::hash(stateOf(id)), originOf(id)), id);
@@ -159,12 +160,6 @@ TEST(StateStore, KeepsStatesOfAnyLengthWithTheirOriginsAsItGrows) {
     ASSERT_EQ(store.bytes(id), stateOf(id));
     ASSERT_EQ(store.pathTo(id).back(), originOf(id));
   }
-}
-
-TEST(Sinks, AreTheDeadEndsAndTheLoopsThatNothingLeaves) {
-  // 0 and 1 loop but can leave, to the dead end 2 or to the loop of 4 and 5.
-  const Adjacency graph{{1}, {0, 2, 3}, {}, {4}, {5}, {4}, {0}};
-  EXPECT_THAT(sinks(graph), UnorderedElementsAre(ElementsAre(2), UnorderedElementsAre(4, 5)));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Loops in a graph of states, and among them those that a fair scheduler of actors could follow.
+// Finds a weakly fair cycle in a strongly connected component. A liveness counterexample has to be
+// fair: it must not rely on an actor that could always move but never does.
 #pragma once
 
 #include <cstdint>
@@ -9,20 +10,18 @@
 
 namespace schedcheck::search {
 
-/// The arcs within each strongly connected component that has any. Arcs and components are in the
-/// order of their states.
-std::vector<std::vector<Arc>> components(const Graph& graph);
-std::vector<std::vector<Arc>> components(std::vector<Arc> arcs);
-
+/// Identifies a process that fairness applies to.
 using Actor = std::uint64_t;
 
 struct Actors {
-  std::function<Actor(const Arc&)> taking;
+  /// The actor that moves on this edge.
+  std::function<Actor(const Edge&)> taking;
+  /// The actors that could move in this state.
   std::function<std::vector<Actor>(StateId)> enabledIn;
 };
 
-/// A walk from the component's first state back to it, on which each actor moves or is at some
-/// point unable to: weak fairness. Empty if the component has no such walk.
-std::vector<Arc> findFairCycle(const std::vector<Arc>& component, const Actors& actors);
+/// Finds a weakly fair cycle: a walk from the component's first state back to it, on which each
+/// actor either moves or is disabled at some point. The result is empty if the component has none.
+std::vector<Edge> findFairCycle(const std::vector<Edge>& component, const Actors& actors);
 
 }  // namespace schedcheck::search

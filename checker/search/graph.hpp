@@ -1,4 +1,4 @@
-// States by number, and the transitions between them.
+// The state graph: states by number, and a compact store for the edges between them.
 #pragma once
 
 #include <cassert>
@@ -13,44 +13,47 @@ using StateId = std::uint32_t;
 constexpr StateId noState = std::numeric_limits<StateId>::max();
 
 /// One transition: a state, and the position of an action among those that it enables.
-struct Edge {
+struct Transition {
   StateId from = 0;
   std::uint32_t action = 0;
 
-  auto operator<=>(const Edge&) const = default;
+  auto operator<=>(const Transition&) const = default;
 };
 
-/// A transition, and where it leads.
-struct Arc : Edge {
+/// A transition together with its target state.
+struct Edge : Transition {
   StateId to = 0;
 };
 
-/// Some of the arcs of a search, at four bytes each.
+/// A subset of the edges of a search, in compressed sparse row form at four bytes an edge.
 class Graph {
  public:
-  /// Arcs come in the order of their edges.
-  void add(const Arc& arc) {
-    bounds_.reserve(std::size_t{arc.from} + 2);
-    for (; size_ <= arc.from; ++size_) bounds_[size_ + 1] = bounds_[size_];
-    const std::size_t at = std::size_t{bounds_[arc.from]} + arc.action;
-    assert(size_ == arc.from + 1 && bounds_[size_] <= at && at < noState);
+  /// Edges must be added in the order of their source states, and then of their actions.
+  void add(const Edge& edge) {
+    bounds_.reserve(std::size_t{edge.from} + 2);
+    for (; size_ <= edge.from; ++size_) bounds_[size_ + 1] = bounds_[size_];
+    const std::size_t at = std::size_t{bounds_[edge.from]} + edge.action;
+    assert(size_ == edge.from + 1 && bounds_[size_] <= at && at < noState);
     targets_.reserve(at + 1);
-    targets_[at] = arc.to + 1;
+    targets_[at] = edge.to + 1;
     bounds_[size_] = static_cast<std::uint32_t>(at + 1);
   }
 
-  /// No arc leaves a state from this one on.
+  /// One more than the last state that has an edge.
   StateId size() const { return size_; }
-  /// Nor has any arc of the state an action from this one on.
+  /// One more than the last action of the state that has an edge.
   std::uint32_t actions(StateId from) const {
     return from < size() ? bounds_[from + 1] - bounds_[from] : 0;
   }
-  /// noState if the edge is no arc.
-  StateId target(Edge edge) const { return targets_[bounds_[edge.from] + edge.action] - 1; }
+  /// The target of the transition, or noState if its edge was not added.
+  StateId target(Transition transition) const {
+    return targets_[bounds_[transition.from] + transition.action] - 1;
+  }
 
  private:
+  /// For each state, where its targets begin.
   PagedArray<std::uint32_t> bounds_;
-  /// Each is one more than the id, so that a gap stands for noState.
+  /// Each entry is the target's id plus one, so that a gap, which is zero, reads as noState.
   PagedArray<StateId> targets_;
   StateId size_ = 0;
 };

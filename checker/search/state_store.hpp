@@ -1,6 +1,9 @@
-// The states that a search has seen, whole and in the order of their discovery, each with the step
-// that first led to it. Any number of threads may find and read states while one inserts, but none
-// while room is made.
+// The set of visited states. It stores each state in full, so there are no hash collisions to miss
+// a state by. States are numbered in the order of their discovery, and each has its origin: the
+// transition that first led to it.
+//
+// Any number of threads may find and read states while one thread inserts. No other thread may use
+// the store during makeRoom().
 #pragma once
 
 #include <cstdint>
@@ -14,32 +17,33 @@
 
 namespace schedcheck::search {
 
-/// A state to look for.
+/// A state to look up, and to insert if it is missing.
 struct Query {
   std::string_view state;
   std::uint64_t hash = 0;
-  /// How it was reached. It leads to noState until the state is found.
-  Arc arc = {{}, noState};
-  /// The arc is wanted for a later search for loops.
+  /// The edge by which the state was reached. Its target is noState until the state has an id.
+  Edge edge = {{}, noState};
+  /// Whether the edge goes into the Graph, for a later search for cycles.
   bool keep = false;
 };
 
-/// The queries that were not found, and what it takes to insert them.
+/// The queries that find() did not find, with what insert() needs to know about them.
 struct Misses {
   struct Miss {
     std::uint32_t query;
-    /// Where the search for it has ended, in a table of `slots`.
+    /// The empty slot at which probing ended. It is valid while the table has `slots` slots.
     std::uint32_t position;
   };
 
-  /// In order.
+  /// The misses, in the order of their queries.
   std::vector<Miss> all;
   std::size_t slots = 0;
+  /// The total size of their states.
   std::size_t bytes = 0;
-  /// Some differ in size from the first state of the store.
-  bool isRagged = false;
-  /// Scratch: those that look as if they were there.
-  std::vector<Miss> others;
+  /// Whether some of their states differ in size from the first state of the store.
+  bool hasVariableSize = false;
+  /// Scratch space for find(): the queries whose hash bits match those of a stored state.
+  std::vector<Miss> candidates;
 };
 
 class StateStore {
@@ -50,41 +54,42 @@ class StateStore {
     if (bytes.size() < wordSize) return std::hash<std::string_view>{}(bytes);
     const std::size_t last = bytes.size() - wordSize;
     std::uint64_t hash = last;
-    for (std::size_t i = 0; i < last; i += wordSize) hash = stir(hash ^ wordAt(bytes, i));
-    return stir(stir(hash ^ wordAt(bytes, last)));
+    for (std::size_t i = 0; i < last; i += wordSize) hash = mix(hash ^ wordAt(bytes, i));
+    return mix(mix(hash ^ wordAt(bytes, last)));
   }
 
-  /// Faster than one at a time, since the reads of one query overlap with those of the others. It
-  /// may miss a state that is being inserted.
+  /// Sets the target of each query whose state is stored, and lists the other queries in `misses`.
+  /// A batch is faster than single lookups, because its memory reads overlap. A state that another
+  /// thread is inserting may be missed; insert() notices that.
   void find(std::span<Query> queries, Misses& misses) const;
 
   bool hasRoom(const Misses& misses) const;
-  /// How many more bytes the table takes at once, when room is made.
+  /// How many more bytes makeRoom() would allocate at once.
   std::size_t growthFor(const Misses& misses) const;
   void makeRoom(const Misses& misses, unsigned threads = 1);
-  /// Of those that were not found, once there is room. A state that is known by now keeps its id
-  /// and its origin. Origins come in the order of their states.
+  /// Inserts the missing states, for which there must be room. A state that has been inserted since
+  /// find() keeps its id and its origin. Origins must come in the order of their source states.
   void insert(std::span<Query> queries, const Misses& misses);
-  /// All of that, for one state.
-  StateId insert(std::string_view state, std::uint64_t hash, Edge origin);
+  /// Looks up a single state, inserts it if it is missing, and returns its id.
+  StateId insert(std::string_view state, std::uint64_t hash, Transition origin);
 
-  /// Not while another thread inserts.
+  /// The number of states. This must not be called while another thread inserts.
   std::size_t size() const { return tail_.states; }
   std::string_view bytes(StateId id) const {
-    if (!isRagged_) return {&bytes_[id * stride_], stride_};
+    if (!hasVariableSize_) return {&bytes_[id * stride_], stride_};
     const std::size_t base = bases_[id / blockStates];
     return {&bytes_[base + static_cast<std::uint16_t>(bounds_[id] - base)],
             static_cast<std::uint16_t>(bounds_[id + 1] - bounds_[id])};
   }
-  /// The transitions that lead from the initial state to this one, a shortest way.
-  std::vector<Edge> pathTo(StateId id) const;
+  /// The transitions of a shortest path from the initial state to this one.
+  std::vector<Transition> pathTo(StateId id) const;
 
-  /// Frees the table. States can then be read by their ids, but neither found nor inserted.
+  /// Frees the hash table. States can still be read by their ids, but neither found nor inserted.
   void seal() { slots_ = PagedArray<std::uint32_t>(); }
 
  private:
   static constexpr std::size_t blockStates = (std::size_t{1} << 16U) / longestState;
-  static constexpr std::size_t signpostStates = 64;
+  static constexpr std::size_t checkpointStates = 64;
   static constexpr std::size_t wordSize = sizeof(std::uint64_t);
 
   static std::uint64_t wordAt(std::string_view bytes, std::size_t offset) {
@@ -92,29 +97,31 @@ class StateStore {
     std::memcpy(&word, &bytes[offset], wordSize);
     return word;
   }
-  static std::uint64_t stir(std::uint64_t word) {
+  static std::uint64_t mix(std::uint64_t word) {
     word *= 0x9e3779b97f4a7c15ULL;
     return word ^ (word >> 32U);
   }
 
-  /// Where the origin of a state stands, and that of the state before it.
-  struct Signpost {
+  /// A point from which the delta-encoded origins can be decoded: the offset of one state's origin,
+  /// and the parent of the state before it.
+  struct Checkpoint {
     std::size_t offset;
     StateId from;
   };
 
-  /// What only the thread that inserts looks at, in a cache line of its own.
+  /// The data that only the inserting thread touches. It has a cache line of its own, to avoid
+  /// false sharing.
   struct alignas(64) Tail {
     std::size_t states = 0;
     std::size_t bytes = 0;
-    Signpost origin = {0, 0};
-    /// For each state, how far its parent is beyond that of the state before, and the action.
+    Checkpoint origin = {0, 0};
+    /// Two varints for each state: its parent minus the previous state's parent, and its action.
     PagedArray<char> origins;
-    PagedArray<Signpost> signposts;
+    PagedArray<Checkpoint> checkpoints;
   };
 
-  /// A slot and its position.
-  struct Place {
+  /// A position in the hash table, and the slot that was read there.
+  struct Probe {
     std::uint32_t position;
     std::uint32_t slot;
   };
@@ -124,27 +131,28 @@ class StateStore {
     return static_cast<std::uint32_t>(hash >> 32U) & mask();
   }
   void prefetch(std::uint64_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
-  StateId idIn(Place place) const { return (place.slot & mask()) - 1; }
+  StateId idIn(Probe found) const { return (found.slot & mask()) - 1; }
   std::uint32_t slotFor(std::uint64_t hash, StateId id) const {
     return (static_cast<std::uint32_t>(hash) & ~mask()) | (id + 1);
   }
-  bool holds(StateId id, std::string_view state) const;
-  Place nextCandidate(std::uint32_t position, std::uint64_t hash) const;
-  Place probe(std::uint32_t position, const Query& query) const;
+  bool equals(StateId id, std::string_view state) const;
+  Probe nextCandidate(std::uint32_t position, std::uint64_t hash) const;
+  Probe probe(std::uint32_t position, const Query& query) const;
   void noteBounds(std::size_t id, std::size_t begin, std::size_t end);
-  void append(std::string_view state, Edge origin);
-  Edge originOf(StateId id) const;
+  void append(std::string_view state, Transition origin);
+  Transition originOf(StateId id) const;
   std::size_t slotsFor(const Misses& misses) const;
-  void refill(std::size_t begin, std::size_t end);
+  void rehash(std::size_t begin, std::size_t end);
 
-  /// Linear probing. A slot has a state's id plus one, and as much of its hash as then fits.
+  /// The hash table, with linear probing. A slot holds a state's id plus one in its low bits, and
+  /// bits of the state's hash in the others. Zero is an empty slot.
   PagedArray<std::uint32_t> slots_{1024};
   PagedArray<char> bytes_;
-  /// The size of the first state, which all have unless the store is ragged.
+  /// The size of the first state. All states have this size unless hasVariableSize_ is set.
   std::size_t stride_ = 0;
-  bool isRagged_ = false;
-  /// If it is: the low bits of where each state starts and the last ends, and all the bits of where
-  /// each block starts.
+  bool hasVariableSize_ = false;
+  /// With variable sizes, bounds_ has the low 16 bits of the offset at which each state starts and
+  /// the last one ends. bases_ has the full offset of every blockStates-th state.
   PagedArray<std::uint16_t> bounds_;
   PagedArray<std::size_t> bases_;
   Tail tail_;

@@ -1,4 +1,4 @@
-// Shares one time limit among several jobs, of which most are quick.
+// Shares one time limit among several jobs, so that a slow job cannot starve the quick ones.
 #pragma once
 
 #include <vector>
@@ -7,8 +7,9 @@
 
 namespace schedcheck::search {
 
-/// Calls `run(job, limits)`, which returns whether it finished in time. Each job first gets an
-/// eighth of the time that is left. Those that need more are then run again, with all of it.
+/// Calls `run(job, limits)` for each job, which returns whether it finished in time. Each job first
+/// gets an eighth of the time that is left, and the last job gets all of it if the others have
+/// finished. The jobs that need more are then run again, with all the time that is left.
 template <class Run>
 void takeTurns(std::size_t jobs, const Limits& limits, const Run& run) {
   std::vector<std::size_t> unfinished;

@@ -23,11 +23,11 @@ CoverageRecorder::CoverageRecorder(const Testbed& testbed) : testbed_(&testbed) 
   rejectors_.resize(tested_.size());
 }
 
-void CoverageRecorder::noteUnjudged(const Observations& seen) {
+void CoverageRecorder::noteLimitations(const Observations& seen) {
   using enum Limitation::Kind;
   if (seen.partial) coverage_.limitations.insert({TooManyVictimOrders});
   for (const auto& [kind, pod] :
-       {std::pair{PartialAdmission, seen.partlyAdmitted}, {FilterError, seen.erring}}) {
+       {std::pair{PartialAdmission, seen.partlyAdmitted}, {FilterError, seen.withFilterError}}) {
     if (pod != RevisionId::None)
       coverage_.limitations.insert({kind, testbed_->revisions[pod].name.text()});
   }
@@ -44,11 +44,11 @@ void CoverageRecorder::forEachRejection(const State& state, ObjectSetId after, c
   for (const QueuedPodInfo& entry : state.queue.entries) {
     if (entry.where != SubQueue::Unschedulable) continue;
     const PluginSet plugins = (entry.rejectors | entry.gate) & tested_[profileOf(entry)];
-    const ObjectId slot = testbed_->revisions.objectIdOf(entry.pod);
+    const ObjectId objectId = testbed_->revisions.objectIdOf(entry.pod);
     for (PluginId id = 0; id < noPlugin && plugins >= only(id); ++id) {
       if ((plugins & only(id)) != 0 &&
-          visited_.insert({number(slot), id, number(state.api), number(after)}).second)
-        visit(slot, id, testbed_->scheduler.framework().profileOf(entry.pod).nameOf(id));
+          visited_.insert({number(objectId), id, number(state.api), number(after)}).second)
+        visit(objectId, id, testbed_->scheduler.framework().profileOf(entry.pod).nameOf(id));
     }
   }
 }
@@ -58,7 +58,7 @@ void CoverageRecorder::noteState(const State& state, bool mayChange) {
     rejectors_[profileOf(entry)] |= entry.rejectors | entry.gate;
   if (!mayChange) return;
   forEachRejection(state, state.api, [&](ObjectId pod, PluginId id, const std::string& name) {
-    for (const Symbol rule : testbed_->monitor.oracle().soleObstacles(id, pod, state.api))
+    for (const Symbol rule : testbed_->monitor.oracle().solelyRejectingRules(id, pod, state.api))
       coverage_.rejecting.emplace(name, rule.text());
   });
 }

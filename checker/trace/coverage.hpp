@@ -1,4 +1,5 @@
-// What the runs of a search or of a random walk have exercised. A verdict of `holds` rests on it.
+// Records what the runs of a search or of a random walk have exercised. This is vacuity detection:
+// a property that no run put to the test has not been shown to hold.
 #pragma once
 
 #include <set>
@@ -10,17 +11,18 @@
 namespace schedcheck {
 
 struct Coverage {
-  /// A plugin, and one of its rules.
+  /// Pairs of a plugin's name and the name of one of its rules.
   using Rules = std::set<std::pair<std::string, std::string>>;
 
   PropertySet exercised = 0;
-  /// The plugins that a pod was parked by.
+  /// The plugins that have rejected or gated some queued pod.
   std::set<std::string> rejectors;
-  /// Of the user's plugins: the rules that alone kept a parked pod off a node, and the rules whose
-  /// rejection was the last one in the way when some change resolved it.
+  /// The rules of the user's plugins that were the only reason why an unschedulable pod did not fit
+  /// some node, while a change could still come.
   Rules rejecting;
+  /// The rules of the user's plugins that some change resolved, so that the pod became schedulable.
   Rules resolved;
-  /// What the properties could not judge.
+  /// The cases in which a property could not be decided.
   std::set<Limitation> limitations;
 
   void merge(const Coverage& other);
@@ -33,34 +35,37 @@ class CoverageRecorder {
 
   void note(const Observations& seen) {
     coverage_.exercised |= seen.exercised;
-    if (seen.partial || seen.partlyAdmitted != RevisionId::None || seen.erring != RevisionId::None)
-      noteUnjudged(seen);
+    if (seen.partial || seen.partlyAdmitted != RevisionId::None ||
+        seen.withFilterError != RevisionId::None)
+      noteLimitations(seen);
   }
-  /// `mayChange` says that a change can still come.
+  /// `mayChange` says whether the bound still allows a change in this state.
   void noteState(const State& state, bool mayChange);
-  /// Someone else has written to the API server, which then has the objects of `after`.
+  /// Records a write by the environment in this state, after which the API server has the objects
+  /// of `after`.
   void noteWrite(const State& state, ObjectSetId after);
 
   Coverage coverage() const;
 
  private:
-  void noteUnjudged(const Observations& seen);
+  void noteLimitations(const Observations& seen);
   std::size_t profileOf(const QueuedPodInfo& entry) const;
-  /// Calls `visit` with each parked pod and each of the user's plugins that has parked it, once for
-  /// each pair of views.
+  /// Calls `visit` with each pod in unschedulablePods and each of the user's plugins that has
+  /// rejected it. A combination of pod, plugin, `state.api` and `after` is visited only once.
   template <class Visit>
   void forEachRejection(const State& state, ObjectSetId after, const Visit& visit);
 
   const Testbed* testbed_;
-  /// By profile.
+  /// For each profile, the user's plugins, and the plugins that have rejected a pod.
   std::vector<PluginSet> tested_;
   std::vector<PluginSet> rejectors_;
   std::set<std::array<std::uint32_t, 4>> visited_;
   Coverage coverage_;
 };
 
-/// What was asked for, or given, in vain. With no property asked for, some pod has to have been
-/// attempted.
+/// The limitations of a run that was vacuous: a property in `askedFor` was never exercised, or one
+/// of the user's `plugins` never rejected a pod or never had a rejection resolved. If `askedFor` is
+/// empty, at least some pod must have been attempted.
 Limitations vacuityOf(const Coverage& coverage, PropertySet askedFor,
                       const std::vector<Document>& plugins);
 

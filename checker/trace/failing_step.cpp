@@ -9,48 +9,44 @@
 namespace schedcheck {
 namespace {
 
-/// The last write before which the pod had no place.
-std::optional<std::size_t> decisiveMove(const Testbed& testbed, const Trace& execution,
+/// The position of the last write before which a retry would not have helped the pod.
+std::optional<std::size_t> decisiveStep(const Testbed& testbed, const Trace& trace,
                                         const Violation& violation) {
-  const Oracle& oracle = testbed.monitor.oracle();
-  const ObjectId slot = testbed.revisions.objectIdOf(violation.pod);
-  for (std::size_t i = execution.moves.size(); i-- > 0;) {
-    const TraceStep& move = execution.moves[i];
-    if (move.stepLog.writes.empty()) continue;
-    const ObjectSetId api = move.before.api;
-    const RevisionId pod = testbed.revisions.lookUp(api, slot);
+  const ObjectId objectId = testbed.revisions.objectIdOf(violation.pod);
+  for (std::size_t i = trace.moves.size(); i-- > 0;) {
+    const TraceStep& traceStep = trace.moves[i];
+    if (traceStep.stepLog.writes.empty()) continue;
+    const ObjectSetId api = traceStep.before.api;
+    const RevisionId pod = testbed.revisions.lookUp(api, objectId);
     if (pod == RevisionId::None) break;
-    const bool hadPlace = violation.property == Property::NoLostPreemption
-                              ? !oracle.wouldPreemptOn(pod, api).empty()
-                              : oracle.wouldBind(pod, api);
-    if (!hadPlace) return i;
+    if (!wouldRetryHelp(testbed.monitor.oracle(), violation.property, pod, api)) return i;
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<FailingStep> culpritOf(const Testbed& testbed, const Trace& execution,
-                                     const Violation& violation, const ViolationId& diagnosis) {
+std::optional<FailingStep> culpritOf(const Testbed& testbed, const Trace& trace,
+                                     const Violation& violation, const ViolationId& violationId) {
   if (!dependsOnHistory(violation.property)) return std::nullopt;
-  const std::optional<std::size_t> decisive = decisiveMove(testbed, execution, violation);
+  const std::optional<std::size_t> decisive = decisiveStep(testbed, trace, violation);
   if (!decisive) return std::nullopt;
   const RevisionStore& revisions = testbed.revisions;
-  const Write& write = execution.moves[*decisive].stepLog.writes.back();
+  const Write& write = trace.moves[*decisive].stepLog.writes.back();
   const ObjectId object = revisions.objectIdOf(latestOf(write.before, write.after));
   const std::string pod = revisions[violation.pod].name.text();
   const std::string change =
-      fmt::format("\"{}\" lets {} {}", tell(testbed, execution, *decisive).step, pod,
+      fmt::format("\"{}\" lets {} {}", tell(testbed, trace, *decisive).step, pod,
                   violation.property == Property::NoLostPreemption ? "preempt" : "fit");
   const Profile& profile = testbed.scheduler.framework().profileOf(violation.pod);
-  for (std::size_t i = *decisive; i < execution.moves.size(); ++i) {
-    for (const HintCall& call : execution.moves[i].stepLog.hints) {
+  for (std::size_t i = *decisive; i < trace.moves.size(); ++i) {
+    for (const HintCall& call : trace.moves[i].stepLog.hints) {
       const auto& [event, before, after] = call.occurrence;
       if (revisions.objectIdOf(call.pod) != revisions.objectIdOf(violation.pod) ||
           call.answers.queue != 0 || revisions.objectIdOf(latestOf(before, after)) != object)
         continue;
       for (const auto& [plugin, answer] : answersOf(profile, call)) {
-        if (plugin != diagnosis.plugin) continue;
+        if (plugin != violationId.plugin) continue;
         return FailingStep{i, answer == "QueueSkip"
                                   ? fmt::format("{}, but the hint of {} answers QueueSkip to {}.",
                                                 change, plugin, event.text())

@@ -1,5 +1,5 @@
-// Where a wake-up was lost: the hint that let the decisive change pass or, if no hint was asked,
-// that change itself.
+// Points to the step of a trace at which a wake-up was lost. That is the step in which a hint
+// skipped the change that made the pod feasible or, if no hint was asked, the change itself.
 #pragma once
 
 #include "checker/trace/violation_id.hpp"
@@ -7,12 +7,14 @@
 namespace schedcheck {
 
 struct FailingStep {
+  /// The position of the step in the trace.
   std::size_t move = 0;
   std::string text;
 };
 
-/// None for a violation of another property, which lies in the last move.
-std::optional<FailingStep> culpritOf(const Testbed& testbed, const Trace& execution,
-                                     const Violation& violation, const ViolationId& diagnosis);
+/// Returns nothing unless the violation is a lost wake-up or a lost preemption. Any other violation
+/// lies in the last step of its trace.
+std::optional<FailingStep> culpritOf(const Testbed& testbed, const Trace& trace,
+                                     const Violation& violation, const ViolationId& violationId);
 
 }  // namespace schedcheck

@@ -1,5 +1,6 @@
-// Everything that makes a run prove less than it seems to. The kind decides whether a run with no
-// finding can still hold. The words for each kind are in cli/report/limitation_text.cpp.
+// A limitation is a reason why a run proves less than it seems to. Its kind decides whether a run
+// without findings can still have the verdict `holds`. The text for each kind is in
+// cli/report/limitation_text.cpp.
 #pragma once
 
 #include <cstdint>
@@ -11,14 +12,16 @@
 namespace schedcheck {
 
 struct Limitation {
-  /// A comment names the subject, and after a semicolon the details.
+  /// The kinds are grouped by their Effect, and effect() relies on their order. The comment beside
+  /// a kind says what `subject` holds and, after a semicolon, what `details` holds.
   enum class Kind : std::uint8_t {
-    // These block the verdict. For the first four the subject is one of the stages below.
+    // These kinds block the verdict `holds`. The subject of the first four is one of the constants
+    // in the namespace `stage` below.
     TimeLimit,
     MemoryLimit,
     StateLimit,
     Interrupted,
-    NoPendingPod,  // one of the contents below
+    NoPendingPod,  // a constant of `contents` below
     NoAttempt,
     PropertyNotExercised,  // the property; what has to happen
     PluginNeverRejected,   // the plugin
@@ -37,11 +40,11 @@ struct Limitation {
     AdapterLost,
     NotFollowed,  // the plugin; what it does, as its adapter reports it
     NeverCalled,  // the plugin; the extension point or the hint
-    // The scope of these is the plugin that is being proved.
+    // The remaining kinds of this group come from `prove`. Their scope is the plugin being proved.
     Unsettled,       // the solver's error, if any; the obligations
     FailFast,        // ; the obligations
     BreachNotShown,  // the obligation; the rule
-    NeedsCheck,      // ; some of the traits below
+    NeedsCheck,      // ; constants of `trait` below
     OrderDependent,
     MissingPreFilter,  // the plugin
     BoundTooSmall,     // the flag and its value; the collections
@@ -52,7 +55,7 @@ struct Limitation {
     VacuousProof,
     ConfirmationFailed,  // ; the error
 
-    // These are bounds that the report states.
+    // These kinds are bounds on what was explored, which the report states.
     OtherAssignedPods,
     UncheckedPods,  // ; the pods
     PodsApart,
@@ -62,7 +65,8 @@ struct Limitation {
     UnvariedFields,     // the plugin; the fields
     LaterRolloutSteps,  // ; the workloads
 
-    // These say what was made up for the input, or what of a plugin has no effect.
+    // These kinds are assumptions: what was synthesized for the input, or what part of a plugin has
+    // no effect.
     CreatedPods,      // ; the workloads
     MadeUpNodes,      // ; the nodes
     RolloutStarted,   // the workload; the controller's writes, in order
@@ -77,29 +81,30 @@ struct Limitation {
     UnverifiedRedaction,    // the scenario
     UnmatchedRegistration,  // the plugin; the registration, as its adapter reports it
 
-    // An object plays no part.
+    // These kinds say that an object of the input was ignored.
     UnreadObject,  // its kind
     ForeignPod,    // its scheduler
 
-    // These say why a finding is only a note.
+    // These kinds say why a finding is downgraded to a note.
     Advice,
     AlsoWithoutPlugins,
     ReleaseDefect,
     NoEventForNominatedPod,
     NoLostWakeup,
-    Known,  // the place of the entry
+    Known,  // the location of its entry in the list of known findings
   };
 
-  enum class Effect : std::uint8_t { Blocks, Bounds, Assumes, Ignores, Excuses };
+  enum class Effect : std::uint8_t { Blocks, Bounds, Assumes, Ignores, Downgrades };
 
   Kind kind{};
   std::string subject = {};
   std::vector<std::string> details = {};
-  /// The release, the part or the proof that it is about.
+  /// The release, the slice or the proof that the limitation applies to. It is empty for the whole
+  /// run.
   std::string scope = {};
 
   Effect effect() const {
-    if (kind >= Kind::Advice) return Effect::Excuses;
+    if (kind >= Kind::Advice) return Effect::Downgrades;
     if (kind >= Kind::UnreadObject) return Effect::Ignores;
     if (kind >= Kind::CreatedPods) return Effect::Assumes;
     return kind >= Kind::OtherAssignedPods ? Effect::Bounds : Effect::Blocks;
@@ -111,7 +116,7 @@ struct Limitation {
 
 using Limitations = std::vector<Limitation>;
 
-/// What a limit can cut short. A comment names the details.
+/// The stages of a command that a limit can stop. The comments say what `details` holds.
 namespace stage {
 constexpr const char* reading = "reading";
 constexpr const char* search = "search";  // the bound that was completed, if any
@@ -121,7 +126,7 @@ constexpr const char* proof = "proof";    // the obligations that are left open
 constexpr const char* runs = "runs";      // how many were made, and how many were wanted
 }  // namespace stage
 
-/// What an input with no pending pod has instead.
+/// What an input contains if it has no pending pod.
 namespace contents {
 constexpr const char* foreignPods = "foreign-pods";
 constexpr const char* assignedPods = "assigned-pods";
@@ -131,7 +136,7 @@ constexpr const char* configuration = "configuration";
 constexpr const char* otherObjects = "other-objects";
 }  // namespace contents
 
-/// What about a plugin takes a history or a race to judge.
+/// The traits of a plugin that `prove` cannot decide, because they depend on history or on races.
 namespace trait {
 constexpr const char* copies = "copies";
 constexpr const char* waits = "waits";
@@ -140,6 +145,7 @@ constexpr const char* readsPendingPods = "reads-pending-pods";
 constexpr const char* recoversSilently = "recovers-silently";
 }  // namespace trait
 
+/// The limitation for a stage that was stopped by a limit, or by an interrupt.
 inline Limitation limitReached(search::Stop stop, const char* stage,
                                std::vector<std::string> details = {}) {
   using enum Limitation::Kind;

@@ -1,4 +1,4 @@
-// How a scenario or a case can end.
+// The possible results of running a scenario or a case.
 #pragma once
 
 #include <cstdint>
@@ -9,10 +9,11 @@ namespace schedcheck {
 
 enum class Outcome : std::uint8_t { Pass, Fail, Unsupported, Inconclusive };
 
-/// How one of several releases fares with a scenario, or with a kind of finding.
+/// The result of a scenario, or of one finding, on one of several releases.
 struct ReleaseOutcome {
   std::string release;
   Outcome outcome{};
+  /// After a failure, the defects of the release that are responsible.
   std::vector<std::string> defects = {};
 };
 

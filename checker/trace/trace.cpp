@@ -1,19 +1,26 @@
 #include "checker/trace/trace.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 
 #include "model/api/defaults.hpp"
 
 namespace schedcheck {
+namespace {
+
+void applyInput(const Scheduler& scheduler, State& state, const Input& input, StepLog& stepLog) {
+  if (input.step) return scheduler.apply(state, *input.step, stepLog);
+  scheduler.write(state, input.write.before, input.write.after, stepLog);
+}
+
+}  // namespace
 
 void advance(const Testbed& testbed, const State& before, State& state, const Input& input,
              Observations& seen) {
   StepLog stepLog;
-  if (!input.step)
-    return testbed.scheduler.write(state, input.write.before, input.write.after, stepLog);
-  testbed.scheduler.apply(state, *input.step, stepLog);
-  testbed.monitor.checkStep({before, *input.step, stepLog, state}, seen);
+  applyInput(testbed.scheduler, state, input, stepLog);
+  if (input.step) testbed.monitor.checkStep({before, *input.step, stepLog, state}, seen);
 }
 
 void advance(const Testbed& testbed, State& state, const Input& input, Observations& seen) {
@@ -21,22 +28,18 @@ void advance(const Testbed& testbed, State& state, const Input& input, Observati
 }
 
 void Trace::append(const Scheduler& scheduler, const Input& input) {
-  TraceStep& move = moves.emplace_back(TraceStep{end, input, {}});
-  if (input.step) {
-    scheduler.apply(end, *input.step, move.stepLog);
-  } else {
-    scheduler.write(end, input.write.before, input.write.after, move.stepLog);
-  }
+  applyInput(scheduler, end, input, moves.emplace_back(TraceStep{end, input, {}}).stepLog);
 }
 
 void Trace::backdate(const Scheduler& scheduler, const Write& write) {
   std::size_t first = moves.size();
-  // To the move that put the oldest of them in the FIFO.
+  // Moves `first` back to the step that enqueued the oldest pod notification that is still waiting.
   const auto goBack = [&](SmallVector<Notification> State::* fifos) {
     const auto waiting = [&](const State& state) {
       return std::ranges::count(state.*fifos, number(Kind::Pod), &Notification::channel);
     };
     for (auto left = waiting(first < moves.size() ? moves[first].before : end); left > 0;) {
+      assert(first > 0);
       --first;
       if (waiting(after(first)) > waiting(moves[first].before)) --left;
     }
@@ -48,13 +51,14 @@ void Trace::backdate(const Scheduler& scheduler, const Write& write) {
   if (!later.empty()) end = later.front().before;
   moves.resize(first);
   append(scheduler, {std::nullopt, write});
-  for (const TraceStep& move : later) {
-    Input input = move.input;
+  for (const TraceStep& traceStep : later) {
+    Input input = traceStep.input;
+    // A step names its notification by position, and the inserted write may have shifted that.
     if (input.step && input.step->action <= StepKind::Handle) {
       const auto fifos =
           input.step->action == StepKind::Inform ? &State::informers : &State::listeners;
       const auto head = std::ranges::find(
-          end.*fifos, (move.before.*fifos)[input.step->actor].channel, &Notification::channel);
+          end.*fifos, (traceStep.before.*fifos)[input.step->actor].channel, &Notification::channel);
       input.step->actor = static_cast<std::uint16_t>(head - (end.*fifos).begin());
     }
     append(scheduler, input);
@@ -66,10 +70,9 @@ std::vector<Object> impliedNamespaces(const std::vector<ObjectKey>& mentioned,
   std::set<ObjectKey> known(created.begin(), created.end());
   std::vector<Object> namespaces;
   for (const ObjectKey& name : mentioned) {
-    const ObjectKey space{
-        Kind::Namespace, {}, name.kind == Kind::Namespace ? name.name : name.space};
-    if (!space.name.empty() && known.insert(space).second) {
-      namespaces.push_back(withDefaults(blankObject(space)));
+    const ObjectKey key{Kind::Namespace, {}, name.kind == Kind::Namespace ? name.name : name.space};
+    if (!key.name.empty() && known.insert(key).second) {
+      namespaces.push_back(withDefaults(blankObject(key)));
     }
   }
   return namespaces;

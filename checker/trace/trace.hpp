@@ -1,4 +1,5 @@
-// One run of the reference, kept step by step so that it can be explained.
+// A trace is one run of the reference scheduler, recorded step by step so that it can be
+// classified, described and turned into a scenario.
 #pragma once
 
 #include <optional>
@@ -8,9 +9,9 @@
 
 namespace schedcheck {
 
-/// A reference scheduler with objects of its own, and a monitor on it.
+/// A reference scheduler, the store of its objects, and a monitor that checks it.
 struct Testbed {
-  /// The setup must outlive it.
+  /// The setup must outlive the testbed.
   explicit Testbed(const SchedulerSetup& setup) : scheduler(setup, revisions), monitor(scheduler) {}
 
   RevisionStore revisions;
@@ -18,16 +19,18 @@ struct Testbed {
   Monitor monitor;
 };
 
-/// A step of the scheduler or, with none, a write by someone else.
+/// What causes a transition: a step of the scheduler or, if `step` is empty, a write to the API
+/// server by the environment.
 struct Input {
   std::optional<Step> step;
   Write write = {};
 };
 
-/// Applies the input to a state that is a copy of `before`, and has the monitor judge the step.
+/// Applies the input to `state`, which must be a copy of `before`. If the input is a step, the
+/// monitor checks that step.
 void advance(const Testbed& testbed, const State& before, State& state, const Input& input,
              Observations& seen);
-/// The same, where there is no such copy yet.
+/// The same for a caller that has no copy of the state.
 void advance(const Testbed& testbed, State& state, const Input& input, Observations& seen);
 
 struct TraceStep {
@@ -39,20 +42,25 @@ struct TraceStep {
 struct Trace {
   std::vector<TraceStep> moves;
   State end;
-  /// In a run that never ends, the moves from this one on repeat. There may be none left.
+  /// If the trace is a lasso, the steps from this position on repeat for ever. The position is the
+  /// number of steps if the run is stuck in its last state.
   std::optional<std::size_t> loop = {};
 
+  /// Applies the input to the last state, and records it.
   void append(const Scheduler& scheduler, const Input& input);
-  /// Inserts a write to a pod that no lister shows, ahead of all those that the pod informer or
-  /// the listener of assigned pods has yet to come to. No step may have been able to see it.
+  /// Inserts a write to an assigned pod earlier in the trace, ahead of all notifications that are
+  /// still waiting for the pod informer or for the listener of assigned pods. The later steps are
+  /// replayed on top of it, so none of them may be able to observe the write. This undoes the
+  /// lazy-writes reduction.
   void backdate(const Scheduler& scheduler, const Write& write);
   const State& start() const { return moves.empty() ? end : moves[0].before; }
-  const State& after(std::size_t move) const {
-    return move + 1 < moves.size() ? moves[move + 1].before : end;
+  const State& after(std::size_t index) const {
+    return index + 1 < moves.size() ? moves[index + 1].before : end;
   }
 };
 
-/// A Namespace for each one that a name mentions and that is not among those created.
+/// A Namespace object for each namespace that a key in `mentioned` refers to, unless it is in
+/// `created`.
 std::vector<Object> impliedNamespaces(const std::vector<ObjectKey>& mentioned,
                                       const std::vector<ObjectKey>& created);
 

@@ -4,46 +4,49 @@
 
 #include <algorithm>
 
+#include "support/algorithm.hpp"
+
 namespace schedcheck {
 namespace {
 
 using Lines = std::vector<std::string>;
 
-class Teller {
+/// Lists the effects of one step.
+class EffectDescriber {
  public:
-  Teller(const Testbed& testbed, const TraceStep& move, const State& after)
+  EffectDescriber(const Testbed& testbed, const TraceStep& traceStep, const State& after)
       : framework_(testbed.scheduler.framework()),
         revisions_(testbed.revisions),
-        move_(move),
+        traceStep_(traceStep),
         after_(after) {}
 
   Lines effects() {
-    const StepLog& stepLog = move_.stepLog;
-    if (stepLog.attempt != nullptr) tellAttempt(*stepLog.attempt);
-    for (const Call& call : stepLog.calls) tellCall(call);
-    for (const HintCall& call : stepLog.hints) tellHints(call);
-    if (stepLog.hints.empty()) tellUnheardEvents();
+    const StepLog& stepLog = traceStep_.stepLog;
+    if (stepLog.attempt != nullptr) addAttempt(*stepLog.attempt);
+    for (const Call& call : stepLog.calls) addCall(call);
+    for (const HintCall& call : stepLog.hints) addHints(call);
+    if (stepLog.hints.empty()) addEventsWithoutHints();
     if (stepLog.callFailed) lines_.emplace_back("the call fails");
     for (const Write& write : stepLog.writes) {
-      if (move_.input.step) tellWrite(revisions_[write.before], revisions_.find(write.after));
+      if (traceStep_.input.step) addWrite(revisions_[write.before], revisions_.find(write.after));
     }
-    tellMoves();
+    addQueueMoves();
     return std::move(lines_);
   }
 
  private:
   std::string nameOf(RevisionId id) const { return revisions_[id].name.text(); }
 
-  static std::string refusal(const Profile& profile, const Call& call) {
+  static std::string rejection(const Profile& profile, const Call& call) {
     const std::string code =
         call.code == Code::Unschedulable ? "" : std::string(", ") + schedcheck::nameOf(call.code);
     return fmt::format("{} ({}{})", profile.nameOf(call.plugin), call.rule.text(), code);
   }
 
-  void tellAttempt(const Attempt& attempt) {
+  void addAttempt(const Attempt& attempt) {
     if (attempt.outcome == Attempt::Outcome::NoNodes) lines_.emplace_back("there are no nodes");
-    if (!move_.stepLog.assumedOn.empty()) {
-      lines_.push_back("assumed on " + move_.stepLog.assumedOn.text());
+    if (!traceStep_.stepLog.assumedOn.empty()) {
+      lines_.push_back("assumed on " + traceStep_.stepLog.assumedOn.text());
       return;
     }
     const Profile& profile = framework_.profileOf(attempt.key.pod);
@@ -51,25 +54,25 @@ class Teller {
       if (call.code == Code::Success ||
           (call.code == Code::Skip && call.point == ExtensionPoint::PreFilter))
         continue;
-      const std::string line =
-          (call.node.empty() ? "PreFilter" : call.node.text()) + ": " + refusal(profile, call);
-      if (std::ranges::count(lines_, line) == 0) lines_.push_back(line);
+      appendUnique(lines_, (call.node.empty() ? "PreFilter" : call.node.text()) + ": " +
+                               rejection(profile, call));
     }
-    if (const Candidate* chosen = move_.stepLog.preempted) {
+    if (const Candidate* chosen = traceStep_.stepLog.preempted) {
       Lines victims;
       for (const RevisionId victim : chosen->victims) victims.push_back(nameOf(victim));
       lines_.push_back("nominated to " + chosen->node.text() + ", preempting " + join(victims));
     }
   }
 
-  void tellCall(const Call& call) {
+  void addCall(const Call& call) {
     if (call.code == Code::Success || call.code == Code::Skip || call.rule.empty()) return;
     const Profile& profile = framework_.profileOf(revisions_.firstRevision(call.pod));
-    lines_.push_back(std::string(schedcheck::nameOf(call.point)) + ": " + refusal(profile, call));
+    lines_.push_back(std::string(schedcheck::nameOf(call.point)) + ": " + rejection(profile, call));
   }
 
-  void tellHints(const HintCall& call) {
-    // The scheduler's own status patch comes back as a plain update, which seldom interests anyone.
+  void addHints(const HintCall& call) {
+    // The scheduler's own status update arrives as a plain update of the pod. It is noise unless it
+    // requeues the pod.
     const ClusterEvent event = call.occurrence.event;
     if (event.scope == Scope::UnschedulablePod && event.actions == action::update &&
         call.answers.queue == 0) {
@@ -82,13 +85,15 @@ class Teller {
         fmt::format("{} for {}: {}", event.text(), nameOf(call.pod), join(answers, "; ")));
   }
 
-  void tellUnheardEvents() {
-    for (const EventInstance& occurrence : move_.stepLog.events) {
+  /// Explains why no hint was asked: the event was only recorded for the pods in flight, or no
+  /// plugin registers for it.
+  void addEventsWithoutHints() {
+    for (const EventInstance& occurrence : traceStep_.stepLog.events) {
       if (!after_.queue.log.empty())
         lines_.push_back(occurrence.event.text() + " is logged for the pods in flight");
     }
-    const Write& write = move_.input.write;
-    if (move_.input.step ||
+    const Write& write = traceStep_.input.write;
+    if (traceStep_.input.step ||
         std::ranges::count(after_.queue.entries, SubQueue::Unschedulable, &QueuedPodInfo::where) ==
             0 ||
         revisions_[latestOf(write.before, write.after)].isPending()) {
@@ -97,12 +102,12 @@ class Teller {
     const auto& events = framework_.eventsOf(write.before, write.after);
     if (std::ranges::none_of(events,
                              [&](ClusterEvent event) { return framework_.isOfInterest(event); })) {
-      lines_.push_back(events.empty() ? "this is no event"
+      lines_.push_back(events.empty() ? "this change emits no event"
                                       : events[0].text() + ": no plugin is registered");
     }
   }
 
-  void tellWrite(const Revision& before, const Revision* after) {
+  void addWrite(const Revision& before, const Revision* after) {
     const std::string pod = before.name.text();
     if (after == nullptr || after->terminating != before.terminating) {
       lines_.push_back(pod + " is evicted");
@@ -113,10 +118,10 @@ class Teller {
     }
   }
 
-  void tellMoves() {
+  void addQueueMoves() {
     for (const QueuedPodInfo& entry : after_.queue.entries) {
       const bool stayed =
-          std::ranges::any_of(move_.before.queue.entries, [&](const QueuedPodInfo& earlier) {
+          std::ranges::any_of(traceStep_.before.queue.entries, [&](const QueuedPodInfo& earlier) {
             return revisions_.objectIdOf(earlier.pod) == revisions_.objectIdOf(entry.pod) &&
                    placeOf(earlier) == placeOf(entry);
           });
@@ -126,37 +131,38 @@ class Teller {
 
   const Framework& framework_;
   const RevisionStore& revisions_;
-  const TraceStep& move_;
+  const TraceStep& traceStep_;
   const State& after_;
   Lines lines_;
 };
 
-/// For a handler, also what it is handling.
-std::string describe(const Testbed& testbed, const TraceStep& move, const State& after) {
+/// Names the change or the step. For an informer or a handler, it also names the notification.
+std::string describeInput(const Testbed& testbed, const TraceStep& traceStep, const State& after) {
   const RevisionStore& revisions = testbed.revisions;
-  if (!move.input.step) {
-    return Change::between(revisions.find(move.input.write.before),
-                           revisions.find(move.input.write.after))
+  if (!traceStep.input.step) {
+    return Change::between(revisions.find(traceStep.input.write.before),
+                           revisions.find(traceStep.input.write.after))
         .text();
   }
-  const Step step = *move.input.step;
-  StepName name = testbed.scheduler.nameOf(move.before, step);
+  const Step step = *traceStep.input.step;
+  StepName name = testbed.scheduler.nameOf(traceStep.before, step);
   if (step.action == StepKind::Attempt) name.choice.clear();
   if (step.action != StepKind::Handle && step.action != StepKind::Inform) return name.text();
   const Notification& handled =
-      (step.action == StepKind::Handle ? move.before.listeners : move.before.informers)[step.actor];
+      (step.action == StepKind::Handle ? traceStep.before.listeners
+                                       : traceStep.before.informers)[step.actor];
   const bool gone = handled.after == RevisionId::None;
   const char* verb = handled.before == RevisionId::None ? "add" : "update";
   return fmt::format("{}: {} of {}{}", name.text(), gone ? "delete" : verb,
                      revisions[gone ? handled.before : handled.after].name.text(),
-                     move.before.cache != after.cache ? ", in the cache" : "");
+                     traceStep.before.cache != after.cache ? ", in the cache" : "");
 }
 
 }  // namespace
 
 std::string placeOf(const QueuedPodInfo& entry) {
   if (entry.gate != 0) return "gated";
-  return std::array{"activeQ", "backoffQ", "backoffQ (error)", "unschedulable pool"}.at(
+  return std::array{"activeQ", "backoffQ", "backoffQ (error)", "unschedulablePods"}.at(
       number(entry.where));
 }
 
@@ -172,29 +178,28 @@ std::vector<std::pair<std::string, std::string>> answersOf(const Profile& profil
   return answers;
 }
 
-TraceLine tell(const Testbed& testbed, const Trace& execution, std::size_t move) {
-  return {describe(testbed, execution.moves[move], execution.after(move)),
-          Teller(testbed, execution.moves[move], execution.after(move)).effects(),
-          move >= execution.loop.value_or(move + 1)};
+TraceLine tell(const Testbed& testbed, const Trace& trace, std::size_t index) {
+  return {describeInput(testbed, trace.moves[index], trace.after(index)),
+          EffectDescriber(testbed, trace.moves[index], trace.after(index)).effects(),
+          trace.loop && index >= *trace.loop};
 }
 
-std::vector<TraceLine> tell(const Testbed& testbed, const Trace& execution) {
-  std::vector<TraceLine> story;
+std::vector<TraceLine> tell(const Testbed& testbed, const Trace& trace) {
+  std::vector<TraceLine> lines;
   bool racing = false;
-  for (std::size_t i = 0; i < execution.moves.size(); ++i) {
-    const TraceStep& move = execution.moves[i];
-    const std::optional<Step>& step = move.input.step;
-    TraceLine line = tell(testbed, execution, i);
-    racing = racing || !move.before.timed;
+  for (std::size_t i = 0; i < trace.moves.size(); ++i) {
+    const TraceStep& traceStep = trace.moves[i];
+    const std::optional<Step>& step = traceStep.input.step;
+    TraceLine line = tell(testbed, trace, i);
+    racing = racing || !traceStep.before.timed;
     if (!step || (racing && step->action < StepKind::Tick) || step->action == StepKind::Attempt) {
-      story.push_back(std::move(line));
-    } else if (!story.empty()) {
-      std::ranges::move(line.effects, std::back_inserter(story.back().effects));
+      lines.push_back(std::move(line));
+    } else if (!lines.empty()) {
+      std::ranges::move(line.effects, std::back_inserter(lines.back().effects));
     }
   }
-  if (execution.loop == execution.moves.size())
-    story.push_back({"nothing is left to do", {}, true});
-  return story;
+  if (trace.loop == trace.moves.size()) lines.push_back({"nothing is left to do", {}, true});
+  return lines;
 }
 
 std::string summarize(const RevisionStore& revisions, const Violation& violation) {

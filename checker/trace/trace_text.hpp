@@ -1,4 +1,4 @@
-// An execution in words.
+// Describes a trace in words, for reports.
 #pragma once
 
 #include <string>
@@ -9,25 +9,26 @@
 namespace schedcheck {
 
 struct TraceLine {
-  /// Who did what: "delete Pod/shop/db-0", "attempt Pod/shop/cache-0".
+  /// The step or the change, such as "attempt Pod/shop/cache-0" or "delete Pod/shop/db-0".
   std::string step;
-  /// What came of it.
+  /// Its consequences, such as the answers of hints and the moves between sub-queues.
   std::vector<std::string> effects;
-  /// It is part of the loop that ends the story.
+  /// Whether the line is part of the loop at the end of a liveness counterexample.
   bool repeats = false;
 };
 
-/// Where nothing races, the steps between changes and attempts are told only by their effects.
-std::vector<TraceLine> tell(const Testbed& testbed, const Trace& execution);
+/// Describes a whole trace. While the run is sequential, only changes and attempts get lines of
+/// their own, and the effects of the other steps are added to the line before.
+std::vector<TraceLine> tell(const Testbed& testbed, const Trace& trace);
 
-/// One move alone.
-TraceLine tell(const Testbed& testbed, const Trace& execution, std::size_t move);
+/// Describes the step at this position.
+TraceLine tell(const Testbed& testbed, const Trace& trace, std::size_t index);
 
-/// For each rejector, by name: "Queue", "QueueSkip" or "not registered".
+/// The name of each rejector with its answer: "Queue", "QueueSkip" or "not registered".
 std::vector<std::pair<std::string, std::string>> answersOf(const Profile& profile,
                                                            const HintCall& call);
 
-/// "activeQ", "unschedulable pool", "gated" and so on.
+/// Where the pod is queued: "activeQ", "unschedulablePods", "gated" and so on.
 std::string placeOf(const QueuedPodInfo& entry);
 
 /// The violation as a sentence.

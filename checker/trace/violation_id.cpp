@@ -38,7 +38,8 @@ std::string kindOfWrite(const RevisionStore& revisions, const Write& write, Obje
                     revisions.objectIdOf(latestOf(write.before, write.after)) == pod);
 }
 
-/// A write from before the pod's arrival can only have been missed if it was still on its way.
+/// Whether the write is still waiting for an informer or a listener. A write from before the pod's
+/// arrival can have been missed only if it was.
 bool isOutstanding(const State& state, const Write& write) {
   const auto isIt = [&](const Notification& one) {
     return write.after == RevisionId::None ? one.before == write.before : one.after == write.after;
@@ -46,8 +47,8 @@ bool isOutstanding(const State& state, const Write& write) {
   return std::ranges::any_of(state.informers, isIt) || std::ranges::any_of(state.listeners, isIt);
 }
 
-/// Whether the attempt saw the object as the write left it. None if its views do not tell, as for
-/// another pending pod or a kind of which a plugin has a copy.
+/// Whether the attempt saw the object as the write left it. The result is empty if the attempt's
+/// key does not tell, as for another pending pod, or for a kind that is held in a plugin cache.
 std::optional<bool> isSeenBy(const Testbed& testbed, const AttemptKey& key, const Write& write) {
   const RevisionStore& revisions = testbed.revisions;
   const Framework& framework = testbed.scheduler.framework();
@@ -66,15 +67,14 @@ std::optional<bool> isSeenBy(const Testbed& testbed, const AttemptKey& key, cons
   return revisions.lookUp(isCached ? key.snapshot : key.listers, object.slot) == write.after;
 }
 
-/// The moves that write to the API server. A write to a node or an assigned pod stands where its
-/// handler begins, since nothing in the scheduler can tell how much earlier it was made.
-std::vector<const TraceStep*> writesInOrder(const RevisionStore& revisions,
-                                            const Trace& execution) {
+/// The steps that write to the API server. A write to a node or an assigned pod is ordered by when
+/// its handler begins, since nothing in the scheduler can tell how much earlier it was made.
+std::vector<const TraceStep*> writesInOrder(const RevisionStore& revisions, const Trace& trace) {
   std::multimap<const TraceStep*, const TraceStep*> ordered;
-  const std::span<const TraceStep> moves = execution.moves;
-  for (const TraceStep& move : moves) {
-    if (move.stepLog.writes.empty()) continue;
-    const Write& write = move.stepLog.writes.back();
+  const std::span<const TraceStep> moves = trace.moves;
+  for (const TraceStep& traceStep : moves) {
+    if (traceStep.stepLog.writes.empty()) continue;
+    const Write& write = traceStep.stepLog.writes.back();
     const Revision& object =
         revisions[write.before == RevisionId::None ? write.after : write.before];
     const auto handlesIt = [&](const TraceStep& later) {
@@ -84,17 +84,18 @@ std::vector<const TraceStep*> writesInOrder(const RevisionStore& revisions,
       return handled.before == write.before && handled.after == write.after;
     };
     const TraceStep* end = moves.data() + moves.size();
-    const TraceStep* at =
-        object.is(Kind::Node) || !object.node.empty() ? std::find_if(&move, end, handlesIt) : &move;
-    ordered.emplace(at, &move);
+    const TraceStep* at = object.is(Kind::Node) || !object.node.empty()
+                              ? std::find_if(&traceStep, end, handlesIt)
+                              : &traceStep;
+    ordered.emplace(at, &traceStep);
   }
   const auto inOrder = std::views::values(ordered);
   return {inOrder.begin(), inOrder.end()};
 }
 
-/// Among the calls of one attempt, the one that kept the pod off the node. If the node came later,
-/// that is whichever rejected first.
-const Call* obstacle(const StepLog& stepLog, Symbol node) {
+/// The call of an attempt that kept the pod off the node. If the node did not exist yet, this is
+/// the first call that narrowed the nodes or rejected any of them.
+const Call* rejectingCall(const StepLog& stepLog, Symbol node) {
   const auto rejectsIt = [&](const Call& call) {
     return isRejection(call.code) && (call.node == node || call.point == ExtensionPoint::PreFilter);
   };
@@ -105,26 +106,26 @@ const Call* obstacle(const StepLog& stepLog, Symbol node) {
   return at == calls.end() ? nullptr : &*at;
 }
 
-struct Refusal {
+struct Rejection {
   const Call* call = nullptr;
-  /// Null unless the call is one of its own.
+  /// The attempt that made the call. It is null if the call was made outside filtering, such as at
+  /// Permit or in a preemption dry run.
   const Attempt* attempt = nullptr;
 };
 
-/// The call that the pod has been parked by since.
-Refusal lastRefusal(const Testbed& testbed, const Trace& execution, const Violation& violation) {
+/// The most recent rejection of the pod, which is the reason why it is in unschedulablePods.
+Rejection lastRejection(const Testbed& testbed, const Trace& trace, const Violation& violation) {
   const ObjectId pod = testbed.revisions.objectIdOf(violation.pod);
-  const bool gated =
-      std::ranges::any_of(execution.end.queue.entries, [&](const QueuedPodInfo& entry) {
-        return entry.gate != 0 && testbed.revisions.objectIdOf(entry.pod) == pod;
-      });
-  for (const TraceStep& move : execution.moves | std::views::reverse) {
-    const StepLog& stepLog = move.stepLog;
+  const bool gated = std::ranges::any_of(trace.end.queue.entries, [&](const QueuedPodInfo& entry) {
+    return entry.gate != 0 && testbed.revisions.objectIdOf(entry.pod) == pod;
+  });
+  for (const TraceStep& traceStep : trace.moves | std::views::reverse) {
+    const StepLog& stepLog = traceStep.stepLog;
     for (const Call& call : stepLog.calls) {
-      const bool parks = call.point == ExtensionPoint::PreEnqueue
-                             ? gated && call.code != Code::Success
-                             : call.point != ExtensionPoint::PostFilter && isRejection(call.code);
-      if (call.pod == pod && parks) return {&call};
+      const bool rejects = call.point == ExtensionPoint::PreEnqueue
+                               ? gated && call.code != Code::Success
+                               : call.point != ExtensionPoint::PostFilter && isRejection(call.code);
+      if (call.pod == pod && rejects) return {&call};
     }
     if (stepLog.attempt == nullptr || testbed.revisions.objectIdOf(stepLog.attempt->key.pod) != pod)
       continue;
@@ -133,21 +134,21 @@ Refusal lastRefusal(const Testbed& testbed, const Trace& execution, const Violat
         if (call.node == violation.node && isRejection(call.code)) return {&call};
       }
     }
-    return {obstacle(stepLog, violation.node), stepLog.attempt};
+    return {rejectingCall(stepLog, violation.node), stepLog.attempt};
   }
   return {};
 }
 
-/// What the attempt would have seen, had the write to the pod itself or to an assumed pod come
-/// first.
+/// The key that the attempt would have had if this write had come before it. Only a write to the
+/// pod itself or to an assumed pod changes the key.
 AttemptKey withWrite(const RevisionStore& revisions, AttemptKey key, const Write& write) {
   if (write.before == RevisionId::None) return key;
-  const ObjectId slot = revisions.objectIdOf(write.before);
-  if (slot == revisions.objectIdOf(key.pod)) {
+  const ObjectId objectId = revisions.objectIdOf(write.before);
+  if (objectId == revisions.objectIdOf(key.pod)) {
     if (write.after != RevisionId::None) key.pod = write.after;
-  } else if (const Revision* held = revisions.find(revisions.lookUp(key.snapshot, slot));
+  } else if (const Revision* held = revisions.find(revisions.lookUp(key.snapshot, objectId));
              held != nullptr && revisions[write.before].isPending()) {
-    key.snapshot = revisions.replace(key.snapshot, slot,
+    key.snapshot = revisions.replace(key.snapshot, objectId,
                                      write.after == RevisionId::None
                                          ? write.after
                                          : revisions.edit(write.after, Edit::Place, held->node));
@@ -155,46 +156,47 @@ AttemptKey withWrite(const RevisionStore& revisions, AttemptKey key, const Write
   return key;
 }
 
-/// The API server shows no assumed pod, so a rejection for one has to be judged on its snapshot.
-std::string changeUnseenBy(const Testbed& testbed, const Trace& execution, const Refusal& refusal,
+/// The kind of the last change that resolves the rejection in the attempt's own snapshot. This is
+/// needed if an assumed pod caused the rejection, because the API server does not show assumed
+/// pods.
+std::string changeUnseenBy(const Testbed& testbed, const Trace& trace, const Rejection& rejection,
                            const Violation& violation) {
-  AttemptKey key = refusal.attempt->key;
+  AttemptKey key = rejection.attempt->key;
   std::string kind;
   bool accepted = false;
-  for (const TraceStep& move : execution.moves) {
-    if (move.input.step) continue;
-    key = withWrite(testbed.revisions, key, move.input.write);
+  for (const TraceStep& traceStep : trace.moves) {
+    if (traceStep.input.step) continue;
+    key = withWrite(testbed.revisions, key, traceStep.input.write);
     const bool accepts = testbed.monitor.oracle()
-                             .verdictOf(key, violation.node, refusal.call->plugin,
-                                        violation.property == Property::NoLostPreemption)
+                             .resultOf(key, violation.node, rejection.call->plugin,
+                                       violation.property == Property::NoLostPreemption)
                              .ok();
-    if (accepts && !accepted && key != refusal.attempt->key)
-      kind = kindOfWrite(testbed.revisions, move.input.write,
+    if (accepts && !accepted && key != rejection.attempt->key)
+      kind = kindOfWrite(testbed.revisions, traceStep.input.write,
                          testbed.revisions.objectIdOf(violation.pod));
     accepted = accepts;
   }
   return kind;
 }
 
-/// None if the pod gets past the plugin that refused it. Otherwise the plugin's rule, if it names
-/// one.
-std::optional<Symbol> obstacleIn(const Testbed& testbed, const Violation& violation,
-                                 const Call* refusal, ObjectSetId api) {
+/// Whether the plugin that rejected the pod also does among these API objects. The result is empty
+/// if it does not. Otherwise it is the rejecting rule, or an empty symbol if the rule is not known.
+std::optional<Symbol> rejectingRuleIn(const Testbed& testbed, const Violation& violation,
+                                      const Call* rejection, ObjectSetId api) {
   const Oracle& oracle = testbed.monitor.oracle();
-  const ObjectId slot = testbed.revisions.objectIdOf(violation.pod);
-  const RevisionId stored = testbed.revisions.lookUp(api, slot);
+  const ObjectId objectId = testbed.revisions.objectIdOf(violation.pod);
+  const RevisionId stored = testbed.revisions.lookUp(api, objectId);
   const RevisionId pod =
-      stored == RevisionId::None ? testbed.revisions.firstRevision(slot) : stored;
-  const bool preempts = violation.property == Property::NoLostPreemption;
-  if (refusal == nullptr ||
-      (refusal->point != ExtensionPoint::Filter && refusal->point != ExtensionPoint::PreFilter)) {
-    const bool passes =
-        preempts ? !oracle.wouldPreemptOn(pod, api).empty() : oracle.wouldBind(pod, api);
-    return passes ? std::nullopt : std::optional(Symbol());
+      stored == RevisionId::None ? testbed.revisions.firstRevision(objectId) : stored;
+  if (rejection == nullptr || (rejection->point != ExtensionPoint::Filter &&
+                               rejection->point != ExtensionPoint::PreFilter)) {
+    return wouldRetryHelp(oracle, violation.property, pod, api) ? std::nullopt
+                                                                : std::optional(Symbol());
   }
-  const Verdict& verdict =
-      oracle.verdictOf(oracle.onApi(pod, api), violation.node, refusal->plugin, preempts);
-  return verdict.ok() ? std::nullopt : std::optional(verdict.rule);
+  const NodeResult& result =
+      oracle.resultOf(oracle.keyFromApi(pod, api), violation.node, rejection->plugin,
+                      violation.property == Property::NoLostPreemption);
+  return result.ok() ? std::nullopt : std::optional(result.rule);
 }
 
 }  // namespace
@@ -225,32 +227,37 @@ bool dependsOnHistory(Property property) {
   return property == Property::NoLostWakeup || property == Property::NoLostPreemption;
 }
 
-ViolationId classify(const Testbed& testbed, const Trace& execution, const Violation& violation) {
-  ViolationId diagnosis{violation.property, violation.plugin.text(), violation.clause, ""};
-  if (!dependsOnHistory(violation.property)) return diagnosis;
+bool wouldRetryHelp(const Oracle& oracle, Property property, RevisionId pod, ObjectSetId api) {
+  return property == Property::NoLostPreemption ? !oracle.wouldPreemptOn(pod, api).empty()
+                                                : oracle.wouldPassPermit(pod, api);
+}
+
+ViolationId classify(const Testbed& testbed, const Trace& trace, const Violation& violation) {
+  ViolationId violationId{violation.property, violation.plugin.text(), violation.clause, ""};
+  if (!dependsOnHistory(violation.property)) return violationId;
 
   const RevisionStore& revisions = testbed.revisions;
   const Profile& profile = testbed.scheduler.framework().profileOf(violation.pod);
-  const ObjectId slot = revisions.objectIdOf(violation.pod);
-  const Refusal last = lastRefusal(testbed, execution, violation);
-  const Call* refusal = last.call;
-  if (refusal != nullptr) {
-    diagnosis.plugin = profile.nameOf(refusal->plugin);
-    diagnosis.rule = refusal->rule.text();
+  const ObjectId objectId = revisions.objectIdOf(violation.pod);
+  const Rejection last = lastRejection(testbed, trace, violation);
+  const Call* rejection = last.call;
+  if (rejection != nullptr) {
+    violationId.plugin = profile.nameOf(rejection->plugin);
+    violationId.rule = rejection->rule.text();
   }
-  // The reference's own gate is the cause whatever change came while it was shut.
-  if (refusal != nullptr && refusal->plugin == profile.preemption) return diagnosis;
+  // If DefaultPreemption gates the pod, that gate is the cause, whichever change came meanwhile.
+  if (rejection != nullptr && rejection->plugin == profile.preemption) return violationId;
 
-  // The writes that the attempt had not seen are undone, the last one first.
-  ObjectSetId api = execution.end.api;
+  // Undo the writes that the attempt had not seen, last first, until the pod is rejected again.
+  ObjectSetId api = trace.end.api;
   const State* atArrival = nullptr;
   std::set<ObjectId> seen;
-  const std::vector<const TraceStep*> writes = writesInOrder(revisions, execution);
-  for (const TraceStep* move : writes | std::views::reverse) {
-    const Write& write = move->stepLog.writes.back();
+  const std::vector<const TraceStep*> writes = writesInOrder(revisions, trace);
+  for (const TraceStep* traceStep : writes | std::views::reverse) {
+    const Write& write = traceStep->stepLog.writes.back();
     const Revision& object = revisions[latestOf(write.before, write.after)];
-    if (write.before == RevisionId::None && object.slot == slot) {
-      atArrival = &move->before;
+    if (write.before == RevisionId::None && object.slot == objectId) {
+      atArrival = &traceStep->before;
       continue;
     }
     const std::optional<bool> sees =
@@ -260,17 +267,18 @@ ViolationId classify(const Testbed& testbed, const Trace& execution, const Viola
              : atArrival != nullptr && !isOutstanding(*atArrival, write))
       continue;
     api = revisions.replace(api, object.slot, write.before);
-    const std::optional<Symbol> rule = obstacleIn(testbed, violation, refusal, api);
+    const std::optional<Symbol> rule = rejectingRuleIn(testbed, violation, rejection, api);
     if (!rule) continue;
-    // An earlier change may have resolved the rule that the attempt met. Runs with an attempt
-    // before and after that change end in one state, so they have to be of one kind.
-    if (!rule->empty()) diagnosis.rule = rule->text();
-    diagnosis.change = kindOfWrite(revisions, write, slot);
-    return diagnosis;
+    // An earlier change may have resolved the rule that rejected the attempt. Runs with an attempt
+    // before and after that change end in the same state, so they must get the same id. The id
+    // therefore takes the rule that this change resolved.
+    if (!rule->empty()) violationId.rule = rule->text();
+    violationId.change = kindOfWrite(revisions, write, objectId);
+    return violationId;
   }
-  if (refusal != nullptr && last.attempt != nullptr)
-    diagnosis.change = changeUnseenBy(testbed, execution, last, violation);
-  return diagnosis;
+  if (rejection != nullptr && last.attempt != nullptr)
+    violationId.change = changeUnseenBy(testbed, trace, last, violation);
+  return violationId;
 }
 
 }  // namespace schedcheck

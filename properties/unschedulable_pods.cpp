@@ -1,4 +1,5 @@
-// Whether the pods in unschedulablePods should be there.
+// The properties no-lost-wakeup and no-lost-preemption: once the scheduler has nothing left to do,
+// no pod may be in unschedulablePods that a retry would schedule, or that would start a preemption.
 #include <algorithm>
 #include <unordered_set>
 
@@ -11,18 +12,17 @@ namespace {
 
 /// Whether nothing but timers can move: every cycle waits at Permit, and no pod is in activeQ.
 bool awaitsTimers(const State& state) {
-  return state.informers.empty() && state.listeners.empty() && state.evictions.empty() &&
-         std::ranges::all_of(state.cycles,
-                             [](const Cycle& cycle) { return cycle.next == StepKind::Permit; }) &&
+  return areActorsIdle(state) &&
          std::ranges::count(state.queue.entries, SubQueue::Active, &QueuedPodInfo::where) == 0;
 }
 
 }  // namespace
 
-/// The scheduler is run on, with no race and under every nondeterministic choice. If it becomes
-/// idle, the pod is judged there.
-bool Monitor::staysParkedBesideLoop(const State& start, ObjectId pod) const {
-  const auto isEvicted = [&](RevisionId id) { return revisions_[id].evicted; };
+/// Whether the pod fits and yet stays in unschedulablePods for ever, while other pods keep the
+/// scheduler from becoming quiescent. This follows every sequential run from `start`. The answer is
+/// false if one of them reaches a quiescent state, because the pod is checked in that state
+/// instead.
+bool Monitor::staysUnschedulableBesideLoop(const State& start, ObjectId pod) const {
   std::vector<State> open{start};
   std::unordered_set<std::string> seen{packed(start)};
   while (!open.empty()) {
@@ -31,8 +31,8 @@ bool Monitor::staysParkedBesideLoop(const State& start, ObjectId pod) const {
     const RevisionId stored = revisions_.lookUp(state.api, pod);
     const QueuedPodInfo* entry = findEntry(revisions_, state.queue, stored);
     if (entry == nullptr || entry->where != SubQueue::Unschedulable ||
-        scheduler_.isQuiescent(state) || !oracle_.wouldBind(stored, state.api) ||
-        std::ranges::any_of(revisions_.contents(state.api), isEvicted))
+        scheduler_.isQuiescent(state) || !oracle_.wouldPassPermit(stored, state.api) ||
+        hasTerminatingVictim(revisions_, state))
       return false;
     for (const Step step : scheduler_.sequentialSteps(state)) {
       State next = state;
@@ -44,33 +44,37 @@ bool Monitor::staysParkedBesideLoop(const State& start, ObjectId pod) const {
   return true;
 }
 
-/// The node on which a retry that the pod is owed would place it, if there is one.
-Symbol Monitor::owedNode(const QueuedPodInfo& entry, RevisionId pod, ObjectSetId api,
-                         Observations& seen) const {
-  const Fit& fit = oracle_.fit(oracle_.onApi(pod, api));
-  if (oracle_.wouldBind(pod, api)) return fit.feasible.front();
-  // Whether an attempt gets to the node that errs depends on the order of the nodes.
-  if (fit.error && std::ranges::any_of(fit.nodes, &Verdict::ok) &&
+/// The node to which a retry would assign the pod. The result is empty if there is none, or if the
+/// result of a retry depends on a choice that the scheduler is free to make; `seen` records that
+/// case.
+Symbol Monitor::nodeAfterRetry(const QueuedPodInfo& entry, RevisionId pod, ObjectSetId api,
+                               Observations& seen) const {
+  const Fit& fit = oracle_.fit(oracle_.keyFromApi(pod, api));
+  if (oracle_.wouldPassPermit(pod, api)) return fit.feasible.front();
+  // If a Filter fails on one node and accepts another, the result depends on the order of nodes.
+  if (fit.error && std::ranges::any_of(fit.nodes, &NodeResult::ok) &&
       oracle_.passesPreEnqueue(pod, api))
-    seen.erring = pod;
+    seen.withFilterError = pod;
   const Symbol node = fit.feasible.size() > 1 ? oracle_.admittingNode(pod, api) : Symbol();
   const Profile& profile = scheduler_.framework().profileOf(pod);
   const auto hasRejected = [&](PluginId id) { return (entry.rejectors & only(id)) != 0; };
   if (node.empty() || (std::ranges::none_of(profile.at(ExtensionPoint::Reserve), hasRejected) &&
                        std::ranges::none_of(profile.at(ExtensionPoint::Permit), hasRejected)))
     return node;
-  // Its last attempt may have chosen a node that still refuses it, and so could the next one.
+  // Reserve or Permit rejected the last attempt, perhaps on a node where they still would. A retry
+  // might choose that node again, so the pod is not certain to be scheduled.
   seen.partlyAdmitted = pod;
   return {};
 }
 
-void Monitor::checkParkedPods(const State& state, bool hurried, Observations& seen) const {
+void Monitor::checkUnschedulablePods(const State& state, bool permitTimedOutEarly,
+                                     Observations& seen) const {
   using enum Property;
   if (!awaitsTimers(state)) return;
   const bool isIdle = scheduler_.isQuiescent(state);
   for (const QueuedPodInfo& entry : state.queue.entries) {
-    const ObjectId slot = revisions_.objectIdOf(entry.pod);
-    const RevisionId id = revisions_.lookUp(state.api, slot);
+    const ObjectId objectId = revisions_.objectIdOf(entry.pod);
+    const RevisionId id = revisions_.lookUp(state.api, objectId);
     const Revision* pod = revisions_.find(id);
     if (pod == nullptr || !pod->isPending()) {
       if (isIdle)
@@ -78,15 +82,17 @@ void Monitor::checkParkedPods(const State& state, bool hurried, Observations& se
             {OnePlace, "ghost", "{pod} is gone or bound, but stays in the queue.", entry.pod});
       continue;
     }
-    if (entry.where != SubQueue::Unschedulable || pod->terminating || hurried ||
-        (!isIdle && !(oracle_.wouldBind(id, state.api) && staysParkedBesideLoop(state, slot))))
+    if (entry.where != SubQueue::Unschedulable || pod->terminating || permitTimedOutEarly ||
+        (!isIdle && !(oracle_.wouldPassPermit(id, state.api) &&
+                      staysUnschedulableBesideLoop(state, objectId))))
       continue;
     seen.exercise(NoLostWakeup);
-    if (const Symbol node = owedNode(entry, id, state.api, seen); !node.empty()) {
+    if (const Symbol node = nodeAfterRetry(entry, id, state.api, seen); !node.empty()) {
       const char* message =
           entry.gate != 0
               ? "{pod} now fits {node}, but stays gated, where even the flush misses it."
-              : "{pod} now fits {node}, but stays parked until the five-minute flush.";
+              : "{pod} now fits {node}, but stays in unschedulablePods until the five-minute "
+                "flush.";
       seen.violate({NoLostWakeup, "parked", message, id, {}, node});
       continue;
     }
@@ -97,7 +103,7 @@ void Monitor::checkParkedPods(const State& state, bool hurried, Observations& se
     if (!outranks || !pod->nominatedNode.empty()) continue;
     seen.exercise(NoLostPreemption);
     if (const Symbol node = oracle_.wouldPreemptOn(id, state.api); !node.empty()) {
-      const char* message = "{pod} could now preempt on {node}, but stays parked.";
+      const char* message = "{pod} could now preempt on {node}, but stays in unschedulablePods.";
       seen.violate({NoLostPreemption, "parked", message, id, {}, node});
     }
   }
