@@ -70,8 +70,11 @@ CheckReport checkReleases(const World& world, CheckOptions options,
       for (const Finding& finding : *some) {
         Finding& shown = kinds.try_emplace(finding.diagnosis, finding).first->second;
         std::set<std::string> workloads = shown.workloads;
+        // The finding shown is one that is not known yet, then one that counts, then one without a
+        // race. Among equals it is that of the later release.
         const auto rank = [&](const Finding& one) {
-          return std::pair(options.isKnown(one.diagnosis, one.workload), displayRank(one));
+          return std::tuple(options.isKnown(one.diagnosis, one.workload), one.excuse.has_value(),
+                            one.race);
         };
         if (rank(finding) <= rank(shown)) shown = finding;
         workloads.insert(finding.workloads.begin(), finding.workloads.end());

@@ -58,7 +58,7 @@ class Fuzzer {
     }
     report_.checked = options_.properties.value_or(checked) & ~only(Property::EventuallyScheduled);
     if (report_.checked == 0)
-      throw InputError("a random run ends, so it cannot judge eventually-scheduled; use check");
+      throw InputError("a random run ends, so it cannot check eventually-scheduled; use check");
   }
 
   FuzzReport run() {

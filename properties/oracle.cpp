@@ -143,12 +143,12 @@ const Oracle::Pods& Oracle::podsThatWouldGetBound(ObjectSetId api, ObjectSetId a
   return bindableBesideAssumed_.get({number(api), number(assumed)}, [&] {
     Pods pods;
     for (const RevisionId pod : pendingPodsIn(api)) {
-      ObjectSetId view = api;
+      ObjectSetId objectSet = api;
       for (const RevisionId other : revisions_.contents(assumed)) {
         if (revisions_.objectIdOf(other) != revisions_.objectIdOf(pod))
-          view = revisions_.with(view, other);
+          objectSet = revisions_.with(objectSet, other);
       }
-      if (wouldGetBound(pod, view)) pods.push_back(pod);
+      if (wouldGetBound(pod, objectSet)) pods.push_back(pod);
     }
     return pods;
   });

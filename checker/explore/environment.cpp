@@ -95,7 +95,7 @@ bool Environment::allows(Fault fault) const {
   return std::ranges::count(faults_, fault) > 0;
 }
 
-bool Environment::owesFollowUp(ObjectSetId api) const {
+bool Environment::hasPendingFollowUp(ObjectSetId api) const {
   return hasFollowUps_ && std::ranges::any_of(enabledWrites(api, false), &EnabledWrite::isFollowUp);
 }
 

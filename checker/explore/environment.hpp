@@ -57,7 +57,7 @@ class Environment {
   /// already.
   const std::vector<EnabledWrite>& enabledWrites(ObjectSetId api, bool changes) const;
   /// Whether a controller has yet to react to an earlier change.
-  bool owesFollowUp(ObjectSetId api) const;
+  bool hasPendingFollowUp(ObjectSetId api) const;
   const std::vector<Option>& options() const { return options_; }
   std::uint64_t allArrivals() const { return allArrivals_; }
   /// The pending pods that can arrive, each in its first revision.

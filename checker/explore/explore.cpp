@@ -42,10 +42,10 @@ class ExplorationModel final : public search::Model {
 
   void expand(search::StateId id, std::string_view state, unsigned thread,
               search::Successors& successors) override {
-    ThreadData& data = threads_[thread];
-    system_.compressor().restore(state, data.from);
-    const SearchState& searchState = data.from.value;
-    data.recorder.noteState(searchState.state, system_.mayChange(searchState));
+    ThreadData& local = threads_[thread];
+    system_.compressor().restore(state, local.from);
+    const SearchState& searchState = local.from.value;
+    local.recorder.noteState(searchState.state, system_.mayChange(searchState));
     Observations seen;
     const Monitor& monitor = testbed_.monitor;
     monitor.checkInvariants(searchState.state, seen);
@@ -53,20 +53,20 @@ class ExplorationModel final : public search::Model {
       monitor.checkUnschedulablePods(searchState.state, searchState.permitTimedOutEarly, seen);
     const Oracle::Pods schedulablePods = system_.schedulablePods(searchState.state);
     if (!schedulablePods.empty()) checkDeadEnd(searchState.state, schedulablePods.front(), seen);
-    note(data, seen, id, std::nullopt);
+    note(local, seen, id, std::nullopt);
 
-    data.lagBoundReached |= !system_.enabled(searchState, data.choices);
-    for (std::uint32_t i = 0; i < data.choices.size(); ++i) {
-      SearchState next = system_.next(searchState, data.choices[i], seen);
-      if (!data.choices[i].input.step) data.recorder.noteWrite(searchState.state, next.state.api);
+    local.lagBoundReached |= !system_.enabled(searchState, local.choices);
+    for (std::uint32_t i = 0; i < local.choices.size(); ++i) {
+      SearchState next = system_.next(searchState, local.choices[i], seen);
+      if (!local.choices[i].input.step) local.recorder.noteWrite(searchState.state, next.state.api);
       // Runs with different violation ids can end in the same state, so lost wake-ups are checked
       // on each transition into a state, and not once for the state.
       monitor.checkUnschedulablePods(next.state, next.permitTimedOutEarly, seen);
-      note(data, seen, id, i);
+      note(local, seen, id, i);
       if (const Symmetry* symmetry = system_.symmetry())
         symmetry->apply(symmetry->canonicalPermutation(next), next);
-      successors.add(system_.compressor().digest(next, data.from, data.bytes),
-                     !schedulablePods.empty() && data.choices[i].mayRepeat());
+      successors.add(system_.compressor().digest(next, local.from, local.bytes),
+                     !schedulablePods.empty() && local.choices[i].mayRepeat());
     }
   }
 
@@ -84,9 +84,9 @@ class ExplorationModel final : public search::Model {
 
   /// Moves the violations from `seen` to the thread's lists. A thread meets states in the order of
   /// their ids, so the first site that it finds of a violation has the shortest trace.
-  void note(ThreadData& data, Observations& seen, search::StateId id,
+  void note(ThreadData& local, Observations& seen, search::StateId id,
             std::optional<std::uint32_t> action) const {
-    data.recorder.note(seen);
+    local.recorder.note(seen);
     for (const Violation& violation : seen.violations) {
       if ((wanted_ & only(violation.property)) == 0) continue;
       const auto isSame = [&](const ViolationSite& other) {
@@ -95,9 +95,9 @@ class ExplorationModel final : public search::Model {
                    testbed_.revisions[other.violation.pod].slot;
       };
       if (dependsOnHistory(violation.property)) {
-        data.historySites.push_back({id, action, violation});
-      } else if (std::ranges::none_of(data.firstSites, isSame)) {
-        data.firstSites.push_back({id, action, violation});
+        local.historySites.push_back({id, action, violation});
+      } else if (std::ranges::none_of(local.firstSites, isSame)) {
+        local.firstSites.push_back({id, action, violation});
       }
     }
     seen.violations.clear();
@@ -119,11 +119,11 @@ Exploration explore(const Testbed& testbed, const TransitionSystem& system, Prop
   result.statistics = search::explore(model, store, options, &edges);
 
   std::vector<ViolationSite> sites;
-  for (const ThreadData& data : model.threads()) {
-    result.coverage.merge(data.recorder.coverage());
-    result.lagBoundReached |= data.lagBoundReached;
-    std::ranges::copy(data.firstSites, std::back_inserter(sites));
-    std::ranges::copy(data.historySites, std::back_inserter(sites));
+  for (const ThreadData& local : model.threads()) {
+    result.coverage.merge(local.recorder.coverage());
+    result.lagBoundReached |= local.lagBoundReached;
+    std::ranges::copy(local.firstSites, std::back_inserter(sites));
+    std::ranges::copy(local.historySites, std::back_inserter(sites));
   }
   // Even if a limit has stopped the search, analysing the explored part gets a little more time.
   search::Options later = options;

@@ -14,6 +14,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -216,37 +217,35 @@ class NaiveSearch {
 };
 
 TEST(NaiveSearch, CountsTheSameStatesAndTransitionsAsACheckWithoutReductions) {
-  for (const auto& [name, bound] :
-       std::vector<std::pair<std::string, int>>{{"one-slot", 2},
-                                                {"two-pending", 1},
-                                                {"gates", 2},
-                                                {"failing-bind", 2},
-                                                {"recreated", 1},
-                                                {"permit", 1},
-                                                {"pinned", 2},
-                                                {"quota", 1},
-                                                {"victims", 0},
-                                                {"unannounced", 1},
-                                                {"preemption-blocked", 2},
-                                                {"spread-node-gone", 2},
-                                                {"anti-affinity", 1}}) {
+  // Between them these worlds have two pending pods, Permit, preemption and derived changes. Each
+  // is searched with every kind of fault, and with a bound that keeps it small.
+  const std::map<std::string, int> bounds{{"one-slot", 2},
+                                          {"two-pending", 0},
+                                          {"gates", 2},
+                                          {"failing-bind", 1},
+                                          {"namesake", 1},
+                                          {"permit", 1},
+                                          {"pinned", 1},
+                                          {"quota", 1},
+                                          {"victims", 0},
+                                          {"unannounced", 1},
+                                          {"preemption-blocked", 1},
+                                          {"spread-node-gone", 1},
+                                          {"anti-affinity", 1}};
+  for (const auto& [name, bound] : bounds) {
     SCOPED_TRACE(name);
-    const auto t0 = search::Limits::Clock::now();  // DEBUG
     World world = shippedWorld(name);
+    world.faults = World().faults;
     CheckOptions options = optionsFor(Release::named("1.34"));
     options.bound = bound;
     options.reductions = Reductions::none();
     const schedcheck::SchedulerSetup setup(options.release, world.config, world.plugins);
     completeWorld(world, setup);
-    const search::Statistics expected = check(world, options).statistics;
-    std::cout << name << " " << expected.states << " " << search::secondsSince(t0)
-              << std::endl;                  // DEBUG
-    if (expected.states > 150000) continue;  // DEBUG
+    const search::Statistics checked = check(world, options).statistics;
     const search::Statistics naive = NaiveSearch(world, setup, bound).run();
-    EXPECT_EQ(naive.states, expected.states);
-    EXPECT_EQ(naive.transitions, expected.transitions);
-    EXPECT_EQ(naive.depth, expected.depth);
-    std::cout << "  " << search::secondsSince(t0) << std::endl;  // DEBUG
+    EXPECT_EQ(checked.states, naive.states);
+    EXPECT_EQ(checked.transitions, naive.transitions);
+    EXPECT_EQ(checked.depth, naive.depth);
   }
 }
 

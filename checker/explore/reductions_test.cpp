@@ -55,55 +55,74 @@ TEST(Reductions, KeepTheFindingsOfEveryShippedWorld) {
   }
 }
 
-/// Searches of one world, with races, on a release that has one defect.
+/// Compares the searches with and without reductions for one defect, in the world where `hunt`
+/// found it. Only searches with races are compared, because the reductions matter there, and a
+/// sequential search could find what they have lost.
 class DefectComparison {
  public:
   explicit DefectComparison(const HuntResult& hunted)
       : world_(shippedWorld(hunted.world)),
         release_(withDefect(hunted.defect.id)),
-        shown_(hunted.finding.value().diagnosis) {
-    const schedcheck::SchedulerSetup setup(Release::named(idealRelease), world_.config,
-                                           world_.plugins);
-    completeWorld(world_, setup);
+        violation_(hunted.finding.value().diagnosis) {
+    completeWorld(world_, {Release::named(idealRelease), world_.config, world_.plugins});
     instance_.emplace(world_, release_);
   }
 
+  /// Compares the whole world at each bound for which that is affordable. If the defect shows at
+  /// none of them, the world is narrowed to a counterexample of the defect, and compared at the
+  /// bound that this needs.
   void run() {
-    const auto t0 = search::Limits::Clock::now();  // DEBUG
-    const int top = world_.bound.value_or(defaultBound);
-    for (int bound = 0; bound <= top; ++bound) {
-      for (int lag : {0, 1}) {
-        const Exploration r = searchWithin({.changes = bound, .lag = lag}, 400000);
-        if (!r.counterexamples.contains(shown_)) continue;
-        std::cout << release_.name() << " " << world_.name << " " << shown_.id() << " b" << bound
-                  << "/" << top << " l" << lag << " red " << r.statistics.states;
-        auto u = searchWithin({.changes = bound, .reductions = Reductions::none()}, 100000);
-        std::cout << " whole " << u.statistics.states;
-        if (u.statistics.stop != search::Stop::Complete) {
-          narrowTo(r.counterexamples.at(shown_).execution);
-          u = searchWithin({.changes = bound, .reductions = Reductions::none(), .lag = lag},
-                           1500000);
-          std::cout << " NARROW " << world_.changes->size() << "+" << world_.faults.size() << " "
-                    << u.statistics.states;
-        }
-        std::cout << " shows " << u.counterexamples.contains(shown_) << " "
-                  << search::secondsSince(t0) << std::endl;
-        return;
-      }
+    const int worldBound = world_.bound.value_or(defaultBound);
+    bool hasShown = false;
+    int bound = 0;
+    for (; bound <= worldBound; ++bound) {
+      const Exploration whole =
+          searchWithin({.changes = bound, .reductions = Reductions::none()}, unreducedStates());
+      if (whole.statistics.stop != search::Stop::Complete) break;
+      hasShown |= compare(whole, searchWithin({.changes = bound}));
     }
-    std::cout << release_.name() << " " << world_.name << " NEVER " << shown_.id() << std::endl;
+    for (; bound <= worldBound && !hasShown; ++bound) {
+      // A smaller lag gives far fewer states, and is enough for most defects.
+      for (int lag = 0; lag <= defaultLag && !hasShown; ++lag)
+        hasShown = compareNarrowed({.changes = bound, .lag = lag});
+    }
+    EXPECT_TRUE(hasShown) << "no comparison has found " << violation_.id();
   }
 
  private:
-  Exploration searchWithin(SearchBounds bounds, std::size_t maxStates) const {
+  Exploration searchWithin(SearchBounds bounds,
+                           std::size_t maxStates = search::Limits().states) const {
     const PropertySet wanted = findProperties(world_.properties);
     bounds.liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
-    return explore(instance_->testbed,
-                   TransitionSystem(instance_->testbed, instance_->environment, bounds), wanted,
-                   {2, {.states = maxStates}, {}});
+    const TransitionSystem system(instance_->testbed, instance_->environment, bounds);
+    return explore(instance_->testbed, system, wanted, {2, {.states = maxStates}, {}});
   }
 
-  /// Removes the changes and faults from the world that the trace does not have.
+  /// Expects the same results of both searches. Returns whether both have found the defect.
+  bool compare(const Exploration& whole, const Exploration& reduced) const {
+    const auto idsOf = [](const Exploration& exploration) {
+      std::set<std::string> ids;
+      for (const auto& [id, counterexample] : exploration.counterexamples) ids.insert(id.id());
+      return ids;
+    };
+    EXPECT_EQ(idsOf(reduced), idsOf(whole));
+    EXPECT_EQ(reduced.coverage.exercised, whole.coverage.exercised);
+    return whole.counterexamples.contains(violation_) &&
+           reduced.counterexamples.contains(violation_);
+  }
+
+  /// Returns false, and leaves the world as it is, if the defect does not show within the bounds.
+  bool compareNarrowed(SearchBounds bounds) {
+    // The search need not be complete to give a counterexample.
+    const Exploration found = searchWithin(bounds, 400'000);
+    if (!found.counterexamples.contains(violation_)) return false;
+    narrowTo(found.counterexamples.at(violation_).execution);
+    const Exploration reduced = searchWithin(bounds);
+    bounds.reductions = Reductions::none();
+    return compare(searchWithin(bounds), reduced);
+  }
+
+  /// Removes from the world the changes and faults that the trace does not use.
   void narrowTo(const Trace& trace) {
     const Environment& environment = instance_->environment;
     std::set<std::uint32_t> options;
@@ -130,7 +149,7 @@ class DefectComparison {
   World world_;
   Release release_;
   /// The violation by which `hunt` has found the defect. Its baseline does not have it.
-  ViolationId shown_;
+  ViolationId violation_;
   std::optional<ModelInstance> instance_;
 };
 
@@ -230,24 +249,38 @@ TEST(Symmetry, HoldsOnlyWhereNothingTellsTheUnitsApart) {
               IsEmpty());
 }
 
-TEST(Symmetry, MergesSymmetricStatesAndStillGivesScenariosThatReplay) {
-  const World world = worldWith(
-      "- {kind: Pod, metadata: {name: x}, spec: {nodeName: a}}\n"
-      "- {kind: Pod, metadata: {name: y}, spec: {nodeName: b}}\n"
-      "changes: [{delete: Pod/x}, {delete: Pod/y}]");
-  // S05 violates a safety property, and the other two violate liveness.
-  for (const char* defect : {"S05", "S03", "S04"}) {
-    SCOPED_TRACE(defect);
-    const CheckOptions options = optionsFor(withDefect(defect));
-    const CheckReport reduced = check(world, options);
-    const CheckReport whole =
-        checkWith(Reductions::all().without(Reduction::Symmetry), world, options);
-    expectSameFindings(reduced, whole);
-    EXPECT_LT(reduced.statistics.states * 3, whole.statistics.states);
-    EXPECT_THAT(reduced.findings, testing::Not(IsEmpty()));
-    for (const Finding& finding : reduced.findings)
-      EXPECT_EQ(replayOn(withDefect(defect), saved(finding.scenario)).outcome, Outcome::Fail);
+/// Expects the defect to be found with symmetry and without, and symmetry to divide the states by
+/// more than `factor`.
+void expectFoundUnderSymmetry(const World& world, const char* defect, std::uint64_t factor) {
+  SCOPED_TRACE(defect);
+  const CheckOptions options = optionsFor(withDefect(defect));
+  const CheckReport reduced = check(world, options);
+  const CheckReport whole =
+      checkWith(Reductions::all().without(Reduction::Symmetry), world, options);
+  expectSameFindings(reduced, whole);
+  EXPECT_LT(reduced.statistics.states * factor, whole.statistics.states);
+  EXPECT_THAT(reduced.findings, testing::Not(IsEmpty()));
+  for (const Finding& finding : reduced.findings)
+    EXPECT_EQ(replayOn(options.release, saved(finding.scenario)).outcome, Outcome::Fail);
+}
+
+TEST(Symmetry, KeepsASafetyViolationAndGivesAScenarioThatReplays) {
+  expectFoundUnderSymmetry(worldWith("- {kind: Pod, metadata: {name: x}, spec: {nodeName: a}}\n"
+                                     "- {kind: Pod, metadata: {name: y}, spec: {nodeName: b}}\n"
+                                     "changes: [{delete: Pod/x}, {delete: Pod/y}]"),
+                           "S05", 3);
+}
+
+TEST(Symmetry, KeepsALivenessViolationAndGivesAScenarioThatReplays) {
+  // A pod starves in this world. The test gives that pod and the node a twin each.
+  World world = shippedWorld("unannounced");
+  world.bound = 1;
+  for (const Object& object : std::vector(world.objects)) {
+    if (object.is(Kind::Node) || object.name.name == "p")
+      world.objects.push_back(object.with({"metadata", "name"}, object.name.name.text() + "-twin"));
   }
+  expectFoundUnderSymmetry(world, "S03", 2);
+  expectFoundUnderSymmetry(world, "S04", 2);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ class Symmetry::Colouring {
     std::size_t first = 0;
     for (const std::size_t end : symmetry_.ends_) {
       SmallVector<std::uint64_t, 16> refined = colours_;
-      for (const auto& [tag, links] : views_) {
+      for (const auto& [tag, links] : objectSets_) {
         for (const Fact& link : *links) refine(link, tag, refined);
       }
       for (const Fact& link : links_) refine(link, 0, refined);
@@ -55,14 +55,20 @@ class Symmetry::Colouring {
   }
 
  private:
+  /// Colours the units by a set of objects. `tag` says where in the state the set is.
+  const Summary& addColours(ObjectSetId objects, std::uint64_t tag) {
+    const Summary& summary = symmetry_.summaryOf(objects);
+    for (std::size_t i = 0; i < colours_.size(); ++i)
+      colours_[i] += mixHash(summary.colours[i], tag);
+    return summary;
+  }
+
+  /// Colours the units by each set of objects and each list item of the state.
   template <class T>
   void walk(const T& value) {
     ++field_;
     if constexpr (std::is_same_v<T, ObjectSetId>) {
-      const Summary& summary = symmetry_.summaryOf(value);
-      for (std::size_t i = 0; i < colours_.size(); ++i)
-        colours_[i] += mixHash(summary.colours[i], field_);
-      views_.push_back({field_, &summary.links});
+      objectSets_.push_back({field_, &addColours(value, field_).links});
     } else if constexpr (Reflected<T>) {
       forEachField(value, [&](const auto& field) { walk(field); });
     } else if constexpr (!Plain<T>) {
@@ -80,6 +86,7 @@ class Symmetry::Colouring {
     }
   }
 
+  /// Adds one list item, or a part of it, to a fact.
   template <class T>
   void describe(const T& value, Fact& fact) {
     if constexpr (std::is_same_v<T, RevisionId>) {
@@ -89,9 +96,7 @@ class Symmetry::Colouring {
     } else if constexpr (std::is_same_v<T, ObjectId>) {
       describe(symmetry_.revisions_.firstRevision(value), fact);
     } else if constexpr (std::is_same_v<T, ObjectSetId>) {
-      const Summary& summary = symmetry_.summaryOf(value);
-      for (std::size_t i = 0; i < colours_.size(); ++i)
-        colours_[i] += mixHash(summary.colours[i], fact.hash);
+      addColours(value, fact.hash);
     } else if constexpr (std::is_same_v<T, Symbol>) {
       if (!value.empty()) symmetry_.describe(value, fact);
     } else if constexpr (Plain<T>) {
@@ -103,6 +108,7 @@ class Symmetry::Colouring {
     }
   }
 
+  /// Mixes the colours of the units that a fact links into the colour of each of them.
   void refine(const Fact& link, std::uint64_t tag, SmallVector<std::uint64_t, 16>& refined) const {
     std::uint64_t hash = link.hash + tag;
     for (const std::uint8_t unit : link.units) hash = mixHash(hash, colours_[unit]);
@@ -112,7 +118,7 @@ class Symmetry::Colouring {
   const Symmetry& symmetry_;
   SmallVector<std::uint64_t, 16> colours_;
   SmallVector<Fact, 8> links_;
-  SmallVector<std::pair<std::uint64_t, const std::vector<Fact>*>> views_;
+  SmallVector<std::pair<std::uint64_t, const std::vector<Fact>*>> objectSets_;
   std::uint64_t field_ = 0;
 };
 
@@ -156,10 +162,10 @@ class Symmetry::Renamer {
     });
   }
 
-  ObjectSetId imageOf(ObjectSetId view) const {
-    return symmetry_.views_.get({id_, number(view)}, [&] {
+  ObjectSetId imageOf(ObjectSetId objectSet) const {
+    return symmetry_.objectSets_.get({id_, number(objectSet)}, [&] {
       std::vector<RevisionId> images;
-      for (const RevisionId id : revisions_.contents(view)) images.push_back(imageOf(id));
+      for (const RevisionId id : revisions_.contents(objectSet)) images.push_back(imageOf(id));
       return revisions_.viewOf(std::move(images));
     });
   }
@@ -231,10 +237,10 @@ const Symmetry::Fact& Symmetry::factOf(RevisionId revision) const {
   });
 }
 
-const Symmetry::Summary& Symmetry::summaryOf(ObjectSetId view) const {
-  return summaries_.get(number(view), [&] {
+const Symmetry::Summary& Symmetry::summaryOf(ObjectSetId objectSet) const {
+  return summaries_.get(number(objectSet), [&] {
     Summary summary{SmallVector<std::uint64_t, 8>(units_.size()), {}};
-    for (const RevisionId id : revisions_.contents(view)) {
+    for (const RevisionId id : revisions_.contents(objectSet)) {
       const Fact& fact = factOf(id);
       for (std::size_t i = 0; i < fact.units.size(); ++i)
         summary.colours[fact.units[i]] += mixHash(fact.hash, i);

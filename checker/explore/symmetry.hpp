@@ -59,7 +59,7 @@ class Symmetry {
   void describe(Symbol text, Fact& fact) const;
   void describe(const Value& value, Fact& fact) const;
   const Fact& factOf(RevisionId revision) const;
-  const Summary& summaryOf(ObjectSetId view) const;
+  const Summary& summaryOf(ObjectSetId objectSet) const;
 
   const RevisionStore& revisions_;
   /// The units of all classes, one class after another, and the position at which each class ends.
@@ -71,7 +71,7 @@ class Symmetry {
   Interner<Permutation, PermutationHash> permutations_;
   DenseMemo<Renaming> renamings_;
   Memo<std::array<std::uint32_t, 2>, RevisionId> permuted_;
-  Memo<std::array<std::uint32_t, 2>, ObjectSetId> views_;
+  Memo<std::array<std::uint32_t, 2>, ObjectSetId> objectSets_;
 };
 
 }  // namespace schedcheck

@@ -66,7 +66,8 @@ class TransitionSystem {
   SearchState initial() const { return {start_, 0, 0, false, 0}; }
   /// Whether a change or a fault can still come.
   bool mayChange(const SearchState& searchState) const {
-    return searchState.spent < bounds_.changes || environment_.owesFollowUp(searchState.state.api);
+    return searchState.spent < bounds_.changes ||
+           environment_.hasPendingFollowUp(searchState.state.api);
   }
   /// The pending pods that fit in this state, and so must not wait for ever. The list is empty if
   /// liveness is not checked.

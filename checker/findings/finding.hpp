@@ -66,12 +66,6 @@ struct Finding {
   bool isKnown() const { return excuse && excuse->kind == Limitation::Kind::Known; }
 };
 
-/// Of two findings with the same id, the one with the lower rank is shown. A finding that counts is
-/// preferred to a note, and then one without a race to one with a race.
-inline std::pair<bool, bool> displayRank(const Finding& finding) {
-  return {finding.excuse.has_value(), finding.race};
-}
-
 /// Thrown if a counterexample does not replay as a scenario. That is a bug in schedcheck, unless a
 /// plugin in another process has changed its answers.
 struct NoReplay : std::logic_error {

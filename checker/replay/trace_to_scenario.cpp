@@ -1,6 +1,7 @@
 #include "checker/replay/trace_to_scenario.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 #include <span>
 
@@ -29,11 +30,11 @@ bool hasName(const Testbed& testbed, const State& state, Step step) {
   return needsInforming(testbed.scheduler.framework(), state.informers[step.actor]);
 }
 
-void addInitialObjects(const RevisionStore& revisions, ObjectSetId view,
-                       std::vector<ScenarioStep>& steps) {
-  std::vector<const Object*> objects = revisions.objects(view);
+/// Creates the namespaces first, then all other objects but pods, then the assigned pods, and the
+/// pending pods last.
+void addCreations(std::vector<const Object*> objects, std::vector<ScenarioStep>& steps) {
   std::ranges::stable_sort(objects, {}, [](const Object* object) {
-    return std::pair(object->is(Kind::Pod), !object->is(Kind::Namespace));
+    return std::tuple(object->isPending(), object->is(Kind::Pod), !object->is(Kind::Namespace));
   });
   for (const Object* object : objects) addCreation(*object, steps);
 }
@@ -89,26 +90,25 @@ std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& trace, bo
 Scenario toScenario(const Testbed& testbed, const Trace& trace, bool manual) {
   const SchedulerSetup& setup = testbed.scheduler.setup();
   Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
-  addInitialObjects(testbed.revisions, trace.start().api, scenario.steps);
+  addCreations(testbed.revisions.objects(trace.start().api), scenario.steps);
   std::ranges::move(stepsOf(testbed, trace, manual), std::back_inserter(scenario.steps));
   return scenario;
 }
 
 Scenario scenarioOf(const std::vector<Value>& manifests, const Value& before, const Value& after) {
-  std::vector<Object> objects;
+  std::deque<Object> objects;
+  std::vector<const Object*> distinct;
   const auto add = [&](const Value& manifest) {
     const Object object(manifest);
-    if (std::ranges::count(objects, object.name, &Object::name) == 0) objects.push_back(object);
+    if (std::ranges::count(objects, object.name, &Object::name) == 0)
+      distinct.push_back(&objects.emplace_back(object));
   };
   if (!before.isNull()) add(before);
   for (const Value& manifest : manifests) {
     if (after.isNull() || Object(manifest).name != Object(after).name) add(manifest);
   }
-  std::ranges::stable_sort(objects, {}, [](const Object& object) {
-    return std::tuple(object.isPending(), object.is(Kind::Pod), !object.is(Kind::Namespace));
-  });
   Scenario scenario;
-  for (const Object& object : objects) addCreation(object, scenario.steps);
+  addCreations(distinct, scenario.steps);
   if (before.isNull() && !after.isNull()) {
     addCreation(Object(after), scenario.steps);
   } else if (!before.isNull()) {
