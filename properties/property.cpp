@@ -23,8 +23,7 @@ const std::vector<PropertyInfo>& properties() {
        "a plugin with a PreFilter filters a node"},
       {VerdictSound, "verdict-sound",
        "An attempt finds a node for a pod that fits its snapshot, and ends in an error only if a "
-       "call "
-       "failed.",
+       "call failed.",
        "a pod is attempted"},
       {PreemptionHappens, "preemption-happens",
        "An eligible pod that evictions would make fit is nominated, to a node of least harm; its "
@@ -49,8 +48,7 @@ const std::vector<PropertyInfo>& properties() {
        "a plugin rejects a pod"},
       {HintsRespected, "hints-respected",
        "A pod leaves unschedulablePods exactly for a rejector's Queue, an activation or the flush, "
-       "and "
-       "serves its backoff.",
+       "and serves its backoff.",
        "a rejected pod is woken"},
       {NoWastedWakeup, "no-wasted-wakeup",
        "No hint function says Queue for a change to nothing that its plugin reads. This is advice.",
