@@ -1,9 +1,14 @@
-// A reduction leaves out states, and never a kind of finding.
+// Tests that each reduction leaves out states but never a violation id.
 #include <gmock/gmock.h>
 
 #include <cstdlib>
+#include <iostream>
+#include <optional>
+#include <set>
 
 #include "checker/changes/complete_world.hpp"
+#include "checker/explore/explore.hpp"
+#include "checker/explore/instance.hpp"
 #include "checker/explore/symmetry_detection.hpp"
 #include "checker/hunt.hpp"
 #include "checker/testing.hpp"
@@ -26,30 +31,134 @@ void expectSameFindings(const CheckReport& reduced, const CheckReport& whole) {
   EXPECT_EQ(reduced.exercised, whole.exercised);
 }
 
-/// At the world's bound or, if that has too many states, at the largest that has not.
-/// UNREDUCED_STATES=N allows more.
-void compareOnAndOff(const World& world, const Release& release) {
-  SCOPED_TRACE(world.name + " on " + release.name());
+/// How many states a search without reductions may have. UNREDUCED_STATES=N allows more.
+std::size_t unreducedStates() {
   const char* allowed = std::getenv("UNREDUCED_STATES");
-  CheckOptions options = optionsFor(release);
-  options.search.limits.states = allowed == nullptr ? 100'000 : std::stoul(allowed);
-  CheckReport whole = checkWith(Reductions::none(), world, options);
-  if (!whole.isComplete) {
-    options.search.limits = {};
-    options.bound = whole.completedBound.value_or(0);
-    std::cout << world.name << " on " << release.name() << " at " << *options.bound << "\n";
-    whole = checkWith(Reductions::none(), world, options);
-  }
-  expectSameFindings(check(world, options), whole);
+  return allowed == nullptr ? 100'000 : std::stoul(allowed);
 }
 
+// Each world is compared at its own bound or, if that has too many states, at the largest bound
+// that has not. That can be zero; the next test makes up for it.
 TEST(Reductions, KeepTheFindingsOfEveryShippedWorld) {
-  for (const World& world : shippedWorlds()) compareOnAndOff(world, Release::named("1.34"));
+  for (const World& world : shippedWorlds()) {
+    SCOPED_TRACE(world.name);
+    CheckOptions options = optionsFor(Release::named("1.34"));
+    options.search.limits.states = unreducedStates();
+    CheckReport whole = checkWith(Reductions::none(), world, options);
+    if (!whole.isComplete) {
+      options.search.limits = {};
+      options.bound = whole.completedBound.value_or(0);
+      std::cout << world.name << " is compared at bound " << *options.bound << "\n";
+      whole = checkWith(Reductions::none(), world, options);
+    }
+    expectSameFindings(check(world, options), whole);
+  }
 }
 
-TEST(Reductions, KeepTheFindingsOfEveryDefectInTheWorldThatShowsIt) {
-  for (const HuntResult& result : huntOfAllDefects().results)
-    compareOnAndOff(shippedWorld(result.world), withDefect(result.defect.id));
+/// Compares the searches with and without reductions for one defect, in the world where `hunt`
+/// found it. Only searches with races are compared, because the reductions matter there, and a
+/// sequential search could find what they have lost.
+class DefectComparison {
+ public:
+  explicit DefectComparison(const HuntResult& hunted)
+      : world_(shippedWorld(hunted.world)),
+        release_(withDefect(hunted.defect.id)),
+        violation_(hunted.finding.value().diagnosis) {
+    completeWorld(world_, {Release::named(idealRelease), world_.config, world_.plugins});
+    instance_.emplace(world_, release_);
+  }
+
+  /// Compares the whole world at each bound for which that is affordable. If the defect shows at
+  /// none of them, the world is narrowed to a counterexample of the defect, and compared at the
+  /// bound that this needs.
+  void run() {
+    const int worldBound = world_.bound.value_or(defaultBound);
+    bool hasShown = false;
+    int bound = 0;
+    for (; bound <= worldBound; ++bound) {
+      const Exploration whole =
+          searchWithin({.changes = bound, .reductions = Reductions::none()}, unreducedStates());
+      if (whole.statistics.stop != search::Stop::Complete) break;
+      hasShown |= compare(whole, searchWithin({.changes = bound}));
+    }
+    for (; bound <= worldBound && !hasShown; ++bound) {
+      // A smaller lag gives far fewer states, and is enough for most defects.
+      for (int lag = 0; lag <= defaultLag && !hasShown; ++lag)
+        hasShown = compareNarrowed({.changes = bound, .lag = lag});
+    }
+    EXPECT_TRUE(hasShown) << "no comparison has found " << violation_.id();
+  }
+
+ private:
+  Exploration searchWithin(SearchBounds bounds,
+                           std::size_t maxStates = search::Limits().states) const {
+    const PropertySet wanted = findProperties(world_.properties);
+    bounds.liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
+    const TransitionSystem system(instance_->testbed, instance_->environment, bounds);
+    return explore(instance_->testbed, system, wanted, {2, {.states = maxStates}, {}});
+  }
+
+  /// Expects the same results of both searches. Returns whether both have found the defect.
+  bool compare(const Exploration& whole, const Exploration& reduced) const {
+    const auto idsOf = [](const Exploration& exploration) {
+      std::set<std::string> ids;
+      for (const auto& [id, counterexample] : exploration.counterexamples) ids.insert(id.id());
+      return ids;
+    };
+    EXPECT_EQ(idsOf(reduced), idsOf(whole));
+    EXPECT_EQ(reduced.coverage.exercised, whole.coverage.exercised);
+    return whole.counterexamples.contains(violation_) &&
+           reduced.counterexamples.contains(violation_);
+  }
+
+  /// Returns false, and leaves the world as it is, if the defect does not show within the bounds.
+  bool compareNarrowed(SearchBounds bounds) {
+    // The search need not be complete to give a counterexample.
+    const Exploration found = searchWithin(bounds, 400'000);
+    if (!found.counterexamples.contains(violation_)) return false;
+    narrowTo(found.counterexamples.at(violation_).execution);
+    const Exploration reduced = searchWithin(bounds);
+    bounds.reductions = Reductions::none();
+    return compare(searchWithin(bounds), reduced);
+  }
+
+  /// Removes from the world the changes and faults that the trace does not use.
+  void narrowTo(const Trace& trace) {
+    const Environment& environment = instance_->environment;
+    std::set<std::uint32_t> options;
+    std::set<Fault> faults;
+    for (const auto& [before, input, stepLog] : trace.moves) {
+      if (input.step) {
+        if (const auto fault = instance_->testbed.scheduler.faultOf(before, *input.step))
+          faults.insert(*fault);
+        continue;
+      }
+      for (const EnabledWrite& one : environment.enabledWrites(before.api, true)) {
+        if ((one.isChange || one.isFollowUp) && one.write.before == input.write.before &&
+            one.write.after == input.write.after)
+          options.insert(one.option);
+      }
+    }
+    world_.changes->clear();
+    for (const std::uint32_t option : options)
+      world_.changes->push_back(environment.options()[option].change);
+    std::erase_if(world_.faults, [&](Fault fault) { return !faults.contains(fault); });
+    instance_.emplace(world_, release_);
+  }
+
+  World world_;
+  Release release_;
+  /// The violation by which `hunt` has found the defect. Its baseline does not have it.
+  ViolationId violation_;
+  std::optional<ModelInstance> instance_;
+};
+
+TEST(Reductions, KeepTheViolationOfEveryDefectInTheWorldThatShowsIt) {
+  ASSERT_EQ(huntOfAllDefects().results.size(), defects().size());
+  for (const HuntResult& result : huntOfAllDefects().results) {
+    SCOPED_TRACE(result.defect.id + " in " + result.world);
+    DefectComparison(result).run();
+  }
 }
 
 TEST(Reductions, EachCutsStatesByItself) {
@@ -64,7 +173,7 @@ TEST(Reductions, EachCutsStatesByItself) {
     const CheckReport alone = checkWith(Reductions::none().with(reduction), world, options);
     expectSameFindings(alone, whole);
     expectSameFindings(checkWith(Reductions::all().without(reduction), world, options), whole);
-    // No two of its nodes are alike.
+    // The world has no symmetric nodes or pods.
     EXPECT_EQ(alone.statistics.states < whole.statistics.states, reduction != Reduction::Symmetry);
   }
 }
@@ -89,36 +198,35 @@ TEST(Reductions, HideNoInvariantThatFailsOnlyBetweenFusedSteps) {
   World world = worldWith("changes: []");
   const schedcheck::SchedulerSetup setup(Release::named("1.34"), world.config, world.plugins);
   completeWorld(world, setup);
-  Testbed testbed(setup);
-  const Environment environment(world, setup, testbed.revisions);
-  const TransitionSystem machine(testbed, environment, {});
-  // The planted fault is a leak of events. The fused steps of an arrival end by pruning them.
-  SearchState start = machine.initial();
+  const ModelInstance instance(world, setup);
+  const TransitionSystem system(instance.testbed, instance.environment, {});
+  // Plant leaked in-flight events. The steps that are fused with an arrival end by pruning them.
+  SearchState start = system.initial();
   for (const ActionType what : {action::add, action::remove})
     start.state.queue.log.push_back({Mark::None, {Kind::Namespace, Scope::Whole, what}, {}, {}});
   std::vector<Choice> choices;
-  machine.choices(start, choices);
+  system.enabled(start, choices);
   Observations between;
-  const SearchState end = machine.next(start, choices.at(0), between);
+  const SearchState end = system.next(start, choices.at(0), between);
   Observations after;
-  testbed.monitor.checkAccounts(end.state, after);
+  instance.testbed.monitor.checkInvariants(end.state, after);
   EXPECT_TRUE(after.violations.empty());
   ASSERT_FALSE(between.violations.empty());
   EXPECT_EQ(between.violations.front().property, Property::NoInFlightLeak);
 }
 
-/// The names in each class.
-std::vector<std::string> alikeIn(World world) {
+/// For each symmetry class, the names of its units, concatenated.
+std::vector<std::string> symmetryClassesIn(World world) {
   const schedcheck::SchedulerSetup setup(Release::named("1.34"), world.config, world.plugins);
   completeWorld(world, setup);
-  Testbed testbed(setup);
-  const Environment environment(world, setup, testbed.revisions);
+  const ModelInstance instance(world, setup);
+  const RevisionStore& revisions = instance.testbed.revisions;
   std::vector<std::string> classes;
-  for (const std::vector<Unit>& units :
-       findSymmetryClasses(environment, setup, testbed.revisions)) {
+  for (const std::vector<SymmetricUnit>& units :
+       findSymmetryClasses(instance.environment, setup, revisions)) {
     std::string& names = classes.emplace_back();
-    for (const Unit& unit : units)
-      names += testbed.revisions[testbed.revisions.firstRevision(unit.slots[0])].name.name.text();
+    for (const SymmetricUnit& unit : units)
+      names += revisions[revisions.firstRevision(unit.objectIds[0])].name.name.text();
   }
   return classes;
 }
@@ -128,36 +236,51 @@ TEST(Symmetry, HoldsOnlyWhereNothingTellsTheUnitsApart) {
     return eitherNodeGoes + "plugins: [{apiVersion: schedcheck/v1, kind: Plugin, name: X, " +
            "filter: [{reject: \"" + reject + "\"}]}]";
   };
-  const std::string placed = "- {kind: Pod, metadata: {name: x}, spec: {nodeName: a}}\n";
+  const std::string assigned = "- {kind: Pod, metadata: {name: x}, spec: {nodeName: a}}\n";
   const std::string pinned =
       "- {kind: Pod, metadata: {name: r}, spec: {nodeSelector: {kubernetes.io/hostname: a}}}\n";
-  EXPECT_THAT(alikeIn(worldWith(eitherNodeGoes)), ElementsAre("pq", "ab"));
-  EXPECT_THAT(alikeIn(worldWith("changes: [{delete: Node/a}]")), ElementsAre("pq"));
-  EXPECT_THAT(alikeIn(worldWith("changes: [{delete: Pod/q}]")), ElementsAre("ab"));
-  EXPECT_THAT(alikeIn(worldWith(placed + eitherNodeGoes)), ElementsAre("pq"));
-  EXPECT_THAT(alikeIn(worldWith(pinned + eitherNodeGoes)), ElementsAre("pq"));
-  EXPECT_THAT(alikeIn(worldWith(plugin("node.metadata.name == 'a'"))), ElementsAre("pq"));
-  EXPECT_THAT(alikeIn(worldWith(plugin("node.metadata.name == pod.metadata.name + 'x'"))),
+  EXPECT_THAT(symmetryClassesIn(worldWith(eitherNodeGoes)), ElementsAre("pq", "ab"));
+  EXPECT_THAT(symmetryClassesIn(worldWith("changes: [{delete: Node/a}]")), ElementsAre("pq"));
+  EXPECT_THAT(symmetryClassesIn(worldWith("changes: [{delete: Pod/q}]")), ElementsAre("ab"));
+  EXPECT_THAT(symmetryClassesIn(worldWith(assigned + eitherNodeGoes)), ElementsAre("pq"));
+  EXPECT_THAT(symmetryClassesIn(worldWith(pinned + eitherNodeGoes)), ElementsAre("pq"));
+  EXPECT_THAT(symmetryClassesIn(worldWith(plugin("node.metadata.name == 'a'"))), ElementsAre("pq"));
+  EXPECT_THAT(symmetryClassesIn(worldWith(plugin("node.metadata.name == pod.metadata.name + 'x'"))),
               IsEmpty());
 }
 
-TEST(Symmetry, FoldsAlikeUnitsAndStillGivesScenariosThatReplay) {
-  const World world = worldWith(
-      "- {kind: Pod, metadata: {name: x}, spec: {nodeName: a}}\n"
-      "- {kind: Pod, metadata: {name: y}, spec: {nodeName: b}}\n"
-      "changes: [{delete: Pod/x}, {delete: Pod/y}]");
-  // One breaks safety, and the others liveness.
-  for (const char* defect : {"S05", "S03", "S04"}) {
-    SCOPED_TRACE(defect);
-    const CheckOptions options = optionsFor(withDefect(defect));
-    const CheckReport folded = check(world, options);
-    const CheckReport whole =
-        checkWith(Reductions::all().without(Reduction::Symmetry), world, options);
-    expectSameFindings(folded, whole);
-    EXPECT_LT(folded.statistics.states * 3, whole.statistics.states);
-    for (const Finding& finding : folded.findings)
-      EXPECT_EQ(replayOn(withDefect(defect), saved(finding.scenario)).outcome, Outcome::Fail);
+/// Expects the defect to be found with symmetry and without, and symmetry to divide the states by
+/// more than `factor`.
+void expectFoundUnderSymmetry(const World& world, const char* defect, std::uint64_t factor) {
+  SCOPED_TRACE(defect);
+  const CheckOptions options = optionsFor(withDefect(defect));
+  const CheckReport reduced = check(world, options);
+  const CheckReport whole =
+      checkWith(Reductions::all().without(Reduction::Symmetry), world, options);
+  expectSameFindings(reduced, whole);
+  EXPECT_LT(reduced.statistics.states * factor, whole.statistics.states);
+  EXPECT_THAT(reduced.findings, testing::Not(IsEmpty()));
+  for (const Finding& finding : reduced.findings)
+    EXPECT_EQ(replayOn(options.release, saved(finding.scenario)).outcome, Outcome::Fail);
+}
+
+TEST(Symmetry, KeepsASafetyViolationAndGivesAScenarioThatReplays) {
+  expectFoundUnderSymmetry(worldWith("- {kind: Pod, metadata: {name: x}, spec: {nodeName: a}}\n"
+                                     "- {kind: Pod, metadata: {name: y}, spec: {nodeName: b}}\n"
+                                     "changes: [{delete: Pod/x}, {delete: Pod/y}]"),
+                           "S05", 3);
+}
+
+TEST(Symmetry, KeepsALivenessViolationAndGivesAScenarioThatReplays) {
+  // A pod starves in this world. The test gives that pod and the node a twin each.
+  World world = shippedWorld("unannounced");
+  world.bound = 1;
+  for (const Object& object : std::vector(world.objects)) {
+    if (object.is(Kind::Node) || object.name.name == "p")
+      world.objects.push_back(object.with({"metadata", "name"}, object.name.name.text() + "-twin"));
   }
+  expectFoundUnderSymmetry(world, "S03", 2);
+  expectFoundUnderSymmetry(world, "S04", 2);
 }
 
 }  // namespace
