@@ -21,8 +21,8 @@ const char* contentsOf(const World& world, const CheckOptions& options, bool had
   if (has([](const Object& one) { return !one.node.empty(); }))
     return options.whole ? contents::assignedPods : contents::plainPods;
   if (hadWorkloads) return contents::emptyWorkloads;
-  return world.objects.empty() && world.passedOver.empty() ? contents::configuration
-                                                           : contents::otherObjects;
+  return world.objects.empty() && world.skippedKinds.empty() ? contents::configuration
+                                                             : contents::otherObjects;
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ CheckReport check(World world, const CheckOptions& options) {
   given.properties = options.properties.value_or(propertiesFor(world.properties, !tested.empty()));
   WorldResult found;
   CheckReport& report = found.report;
-  Limitations prepared = unknownKindsOf(world);
+  Limitations prepared = unmodelledInputOf(world);
   try {
     std::set<std::string> controllers;
     for (const Workload& workload : world.workloads) controllers.insert(workload.kind);
@@ -75,7 +75,7 @@ CheckReport check(World world, const CheckOptions& options) {
   report.derived = !world.changes;
   report.checked = *given.properties;
   report.exercised = found.coverage.exercised & report.checked;
-  for (const Fault fault : world.faults) report.faults.push_back(faultNames()[number(fault)]);
+  for (const Fault fault : world.faults) report.faults.push_back(faultNames()[toIndex(fault)]);
   addContractViolations(setup, found.findings, report);
   report.conclude(std::move(found.findings));
   report.seconds = search::secondsSince(started);

@@ -42,20 +42,20 @@ struct CheckOptions {
 };
 
 /// Describes one slice that was explored, for the report.
-struct Part {
+struct SliceSummary {
   /// The pod that the slice was made for.
   std::string pod;
   /// Whether the pod is an assigned pod that was treated as newly created.
-  bool isAnew = false;
+  bool isTreatedAsNew = false;
   /// The pods that no plugin can tell from this one, which were therefore not explored themselves.
-  std::vector<std::string> alike;
+  std::vector<std::string> equivalentPods;
   /// How many other pending pods were assigned to nodes beforehand.
-  std::size_t placedBefore = 0;
+  std::size_t assignedBefore = 0;
   /// The mutable nodes and assigned pods: those to which changes were made.
   std::vector<std::string> nodes;
-  std::vector<std::string> placedPods;
+  std::vector<std::string> assignedPods;
   /// How many nodes of the input were frozen in the slice, and how many were left out of it.
-  std::size_t fixedNodes = 0;
+  std::size_t frozenNodes = 0;
   std::size_t absentNodes = 0;
   std::size_t changes = 0;
   std::size_t states = 0;
@@ -63,7 +63,7 @@ struct Part {
 };
 
 /// The statistics of a check are those of its search with the largest bound.
-struct CheckReport : Findings {
+struct CheckReport : Report {
   int bound = 0;
   /// The largest bound that was explored completely.
   std::optional<int> completedBound;
@@ -76,9 +76,9 @@ struct CheckReport : Findings {
   Shard shard;
   std::vector<std::string> faults;
   /// The slices. The list is empty if the input was explored as one world.
-  std::vector<Part> parts;
+  std::vector<SliceSummary> slices;
   /// If several releases were checked, the verdict on each.
-  std::vector<std::pair<std::string, Conclusion>> verdicts;
+  std::vector<std::pair<std::string, Verdict>> verdicts;
 
   /// Adds the searches of another report to those of this one. The sum is only as complete as the
   /// less complete of the two.

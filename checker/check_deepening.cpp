@@ -33,7 +33,7 @@ IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup&
   }
 }
 
-std::map<ViolationId, IterativeDeepening::Run> IterativeDeepening::witnesses(
+std::map<ViolationId, IterativeDeepening::Run> IterativeDeepening::counterexamples(
     const CheckOptions& options) const {
   std::map<ViolationId, Run> all;
   const auto offer = [&](const ViolationId& violationId, const Counterexample& counterexample,
@@ -47,14 +47,14 @@ std::map<ViolationId, IterativeDeepening::Run> IterativeDeepening::witnesses(
     // workloads of the others are added here.
     for (const RevisionId other : environment.pendingPods()) {
       if (pod != RevisionId::None &&
-          likenessOf(revisions[other], true) ==
-              likenessOf(revisions[revisions.firstRevision(revisions.objectIdOf(pod))], true))
+          equivalenceKey(revisions[other], true) ==
+              equivalenceKey(revisions[revisions.firstRevision(revisions.objectIdOf(pod))], true))
         run.workloads.insert(workloadOf(&revisions[other]));
     }
-    if (run.execution == nullptr ||
+    if (run.trace == nullptr ||
         (options.isKnown(violationId, run.workload) && !options.isKnown(violationId, workload)))
-      std::tie(run.execution, run.workload, run.isCalm) =
-          std::tuple(&counterexample.execution, workload, isSequential);
+      std::tie(run.trace, run.workload, run.isSequential) =
+          std::tuple(&counterexample.trace, workload, isSequential);
   };
   for (const Exploration* some : {&sequential, &racing}) {
     for (const auto& [violationId, counterexample] : some->counterexamples) {
@@ -76,8 +76,8 @@ void IterativeDeepening::noteLimit(CheckReport& report) const {
   report.limit({limit});
 }
 
-bool isWithin(std::size_t states, World world, const SchedulerSetup& setup,
-              const CheckOptions& options, int bound) {
+bool hasAtMostStates(std::size_t states, World world, const SchedulerSetup& setup,
+                     const CheckOptions& options, int bound) {
   completeWorld(world, setup, options.search.limits);
   const ModelInstance instance(world, setup);
   search::Options limited = options.search;

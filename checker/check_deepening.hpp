@@ -16,17 +16,17 @@ struct IterativeDeepening : ModelInstance {
 
   /// The counterexample that is chosen for one violation id.
   struct Run {
-    const Trace* execution = nullptr;
+    const Trace* trace = nullptr;
     /// The workload of the pod that the trace is about.
     std::string workload;
-    bool isCalm = false;
+    bool isSequential = false;
     /// All the workloads that have a violation with this id.
     std::set<std::string> workloads;
   };
 
   /// Chooses a counterexample for each violation id. It prefers a workload for which the finding is
   /// not known yet, then a run without a race, and then a short run.
-  std::map<ViolationId, Run> witnesses(const CheckOptions& options) const;
+  std::map<ViolationId, Run> counterexamples(const CheckOptions& options) const;
   /// Records the completed bound in the report, and a limitation if that is less than the requested
   /// bound.
   void noteLimit(CheckReport& report) const;
@@ -40,7 +40,7 @@ struct IterativeDeepening : ModelInstance {
 };
 
 /// Whether the search within this bound has at most this many states.
-bool isWithin(std::size_t states, World world, const SchedulerSetup& setup,
-              const CheckOptions& options, int bound);
+bool hasAtMostStates(std::size_t states, World world, const SchedulerSetup& setup,
+                     const CheckOptions& options, int bound);
 
 }  // namespace schedcheck

@@ -11,7 +11,7 @@ namespace {
 ReleaseOutcome outcomeOn(const Finding& finding, const Release& release,
                          const CheckReport& report) {
   for (const auto* some : {&report.findings, &report.notes}) {
-    const auto same = std::ranges::find(*some, finding.diagnosis, &Finding::diagnosis);
+    const auto same = std::ranges::find(*some, finding.violationId, &Finding::violationId);
     if (same != some->end()) return {release.name(), Outcome::Fail, same->defects};
   }
   // The same lost wake-up can have another id on this release, if another plugin or rule rejects
@@ -19,7 +19,7 @@ ReleaseOutcome outcomeOn(const Finding& finding, const Release& release,
   const Scenario& scenario = finding.scenario;
   if (!finding.race &&
       replay(SchedulerSetup(release, scenario.config, scenario.plugins), scenario).lostWakeup) {
-    return {release.name(), Outcome::Fail, blame(release, scenario)};
+    return {release.name(), Outcome::Fail, responsibleDefects(release, scenario)};
   }
   return {release.name(), report.isBlocked() ? Outcome::Inconclusive : Outcome::Pass};
 }
@@ -36,7 +36,7 @@ CheckReport summed(const std::vector<CheckReport>& reports) {
   std::vector<std::string> names;
   for (const CheckReport& one : reports) {
     names.push_back(one.release);
-    all.verdicts.emplace_back(one.release, one.conclusion);
+    all.verdicts.emplace_back(one.release, one.verdict);
     for (Limitation limitation : one.limitations) {
       if (limitation.blocksVerdict())
         limitation.scope = one.release + (limitation.scope.empty() ? "" : ": " + limitation.scope);
@@ -56,7 +56,7 @@ CheckReport checkReleases(const World& world, CheckOptions options,
                           std::span<const Release> releases) {
   std::vector<CheckReport> reports(releases.size());
   const search::Limits limits = options.search.limits;
-  search::takeTurns(releases.size(), limits, [&](std::size_t i, const search::Limits& share) {
+  search::runSharingTime(releases.size(), limits, [&](std::size_t i, const search::Limits& share) {
     options.search.limits = share;
     options.release = releases[i];
     reports[i] = check(world, options);
@@ -68,13 +68,13 @@ CheckReport checkReleases(const World& world, CheckOptions options,
   for (const CheckReport& report : reports) {
     for (const auto* some : {&report.findings, &report.notes}) {
       for (const Finding& finding : *some) {
-        Finding& shown = kinds.try_emplace(finding.diagnosis, finding).first->second;
+        Finding& shown = kinds.try_emplace(finding.violationId, finding).first->second;
         std::set<std::string> workloads = shown.workloads;
         // The finding shown is one that is not known yet, then one that counts, then one without a
         // race. Among equals it is that of the later release.
         const auto rank = [&](const Finding& one) {
-          return std::tuple(options.isKnown(one.diagnosis, one.workload), one.excuse.has_value(),
-                            one.race);
+          return std::tuple(options.isKnown(one.violationId, one.workload),
+                            one.downgradeReason.has_value(), one.race);
         };
         if (rank(finding) <= rank(shown)) shown = finding;
         workloads.insert(finding.workloads.begin(), finding.workloads.end());
@@ -85,7 +85,7 @@ CheckReport checkReleases(const World& world, CheckOptions options,
   std::vector<Finding> findings;
   for (auto& [violationId, finding] : kinds) {
     for (std::size_t i = 0; i < releases.size(); ++i)
-      finding.standings.push_back(outcomeOn(finding, releases[i], reports[i]));
+      finding.releaseOutcomes.push_back(outcomeOn(finding, releases[i], reports[i]));
     findings.push_back(std::move(finding));
   }
   CheckReport all = summed(reports);
@@ -103,13 +103,13 @@ ReplayResult replayReleases(std::span<const Release> releases,
   for (const Release& release : releases) {
     ReplayResult result = replayOn(release);
     if (result.outcome == Outcome::Fail) {
-      result.defects = blame(
+      result.defects = responsibleDefects(
           release, [&](const Release& fixed) { return replayOn(fixed).outcome == Outcome::Pass; });
     }
     outcomes.push_back({release.name(), result.outcome, result.defects});
     if (severity(result) >= severity(shown)) shown = std::move(result);
   }
-  if (releases.size() > 1) shown.standings = std::move(outcomes);
+  if (releases.size() > 1) shown.releaseOutcomes = std::move(outcomes);
   return shown;
 }
 

@@ -32,7 +32,7 @@ TEST(Releases, AScenarioShowsWhereItFailsAndWhy) {
   });
   EXPECT_EQ(result.outcome, Outcome::Fail);
   EXPECT_EQ(result.release, "1.31");
-  EXPECT_THAT(defectsOf(result.standings), ElementsAre("B02", "B02", "-", "-"));
+  EXPECT_THAT(defectsOf(result.releaseOutcomes), ElementsAre("B02", "B02", "-", "-"));
 }
 
 TEST(Releases, AFindingShowsWhereItAppears) {
@@ -42,26 +42,27 @@ TEST(Releases, AFindingShowsWhereItAppears) {
       checkReleases(worldAt("corpus/examples/shop.yaml"), options, releasesIn("1.31..1.33,ideal"));
   const ViolationId deleted{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
                             "Pod deleted"};
-  ASSERT_EQ(std::ranges::count(report.findings, deleted, &Finding::diagnosis), 1);
-  const Finding& finding = *std::ranges::find(report.findings, deleted, &Finding::diagnosis);
-  EXPECT_THAT(defectsOf(finding.standings), ElementsAre("-", "B13", "B13", "-"));
+  ASSERT_EQ(std::ranges::count(report.findings, deleted, &Finding::violationId), 1);
+  const Finding& finding = *std::ranges::find(report.findings, deleted, &Finding::violationId);
+  EXPECT_THAT(defectsOf(finding.releaseOutcomes), ElementsAre("-", "B13", "B13", "-"));
   EXPECT_EQ(finding.release, "1.33");
-  EXPECT_EQ(report.verdicts.back().second, Conclusion::Holds);
+  EXPECT_EQ(report.verdicts.back().second, Verdict::Holds);
 }
 
 TEST(DefectBisection, NamesEachDefectThatTheFailureNeeds) {
-  EXPECT_THAT(blame(Release::named("1.23"), scenarioNamed("precheck-fit")),
+  EXPECT_THAT(responsibleDefects(Release::named("1.23"), scenarioNamed("precheck-fit")),
               ElementsAre("S06", "B01", "N29"));
 }
 
 TEST(DefectBisection, NamesTwoDefectsThatHaveToGoTogether) {
   const Release release = Release::named("ideal").with(findDefect("B02")).with(findDefect("N15"));
-  EXPECT_THAT(blame(release, parseScenario(readDocuments("corpus/defects/N15.json").at(0))),
-              ElementsAre("B02", "N15"));
+  EXPECT_THAT(
+      responsibleDefects(release, parseScenario(readDocuments("corpus/defects/N15.json").at(0))),
+      ElementsAre("B02", "N15"));
 }
 
 TEST(DefectBisection, NamesNoneWhereTheApiServerLacksAField) {
-  EXPECT_THAT(blame(Release::named("1.25"), scenarioNamed("gate-removed")), IsEmpty());
+  EXPECT_THAT(responsibleDefects(Release::named("1.25"), scenarioNamed("gate-removed")), IsEmpty());
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ bool isOneWorld(const World& world, const SchedulerSetup& setup, const CheckOpti
   if (pending.pods.size() == 1 || setup.hasOutOfProcessPlugin) return true;
   return pending.pods.size() <= maxPodsTogether &&
          (!pending.linkingPlugin.empty() ||
-          isWithin(maxStatesTogether, world, setup, options, std::max(bound - 1, 0)));
+          hasAtMostStates(maxStatesTogether, world, setup, options, std::max(bound - 1, 0)));
 }
 
 /// Checks an input one pod at a time.
@@ -77,21 +77,21 @@ class SlicedCheck {
         options_.pods.empty() && pending.pods.size() > 1 && isMedium(world_.objects) &&
         pending.pods.size() <= (pending.linkingPlugin.empty() ? maxPodsTogether : maxPendingPods);
     std::vector<std::optional<WorldResult>> results(podClasses.size() + (checksTogether ? 1 : 0));
-    search::takeTurns(results.size(), options_.search.limits,
-                      [&](std::size_t i, const search::Limits& share) {
-                        if (share.isExpired()) return false;
-                        CheckOptions options = options_;
-                        options.search.limits = share;
-                        try {
-                          results[i] = i < podClasses.size() ? checkPodClass(podClasses[i], options)
-                                                             : checkTogether(pending, options);
-                        } catch (const EvaluationTimedOut&) {
-                          results[i] = emptyResult();
-                          results[i]->report.completedBound.reset();
-                          noteUnscreened(results[i]->report);
-                        }
-                        return results[i]->report.isComplete || !share.isExpired();
-                      });
+    search::runSharingTime(
+        results.size(), options_.search.limits, [&](std::size_t i, const search::Limits& share) {
+          if (share.isExpired()) return false;
+          CheckOptions options = options_;
+          options.search.limits = share;
+          try {
+            results[i] = i < podClasses.size() ? checkPodClass(podClasses[i], options)
+                                               : checkTogether(pending, options);
+          } catch (const EvaluationTimedOut&) {
+            results[i] = emptyResult();
+            results[i]->report.completedBound.reset();
+            noteUnscreened(results[i]->report);
+          }
+          return results[i]->report.isComplete || !share.isExpired();
+        });
 
     WorldResult all = emptyResult();
     std::vector<std::string> unreached;
@@ -109,7 +109,7 @@ class SlicedCheck {
       report.limit({limitReached(search::Stop::TimeLimit, stage::pods, unreached)});
     }
     report.limit(foreignPods(world_, setup_));
-    if (!report.parts.empty()) {
+    if (!report.slices.empty()) {
       noteUncheckedPods(podClasses, report);
       noteJointSearch(pending, checksTogether ? results.back() : std::nullopt, all);
     }
@@ -130,13 +130,13 @@ class SlicedCheck {
   WorldResult checkPodClass(const PodClass& podClass, const CheckOptions& options) {
     const search::Limits& limits = options.search.limits;
     PodContext context = contextOf(podClass, world_, setup_, limits);
-    Part summary;
+    SliceSummary summary;
     summary.pod = podClass.pod->name.text();
-    summary.isAnew = !podClass.pod->isPending();
-    summary.placedBefore = context.preassignedPods;
+    summary.isTreatedAsNew = !podClass.pod->isPending();
+    summary.assignedBefore = context.preassignedPods;
     std::set<std::string> workloads{workloadOf(podClass.pod)};
     for (const Object* other : podClass.equivalents) {
-      summary.alike.push_back(other->name.text());
+      summary.equivalentPods.push_back(other->name.text());
       workloads.insert(workloadOf(other));
     }
     WorldResult sum = emptyResult();
@@ -148,7 +148,7 @@ class SlicedCheck {
         return findings_.mayImproveFinding(violationId, run, summary.pod, workloads) &&
                (isWhole ||
                 findings_.noteReplay(violationId, summary.pod,
-                                     replayOnWholeInput(context, slice, testbed, *run.execution,
+                                     replayOnWholeInput(context, slice, testbed, *run.trace,
                                                         violationId, withGrace(limits))));
       };
       WorldResult found =
@@ -158,7 +158,7 @@ class SlicedCheck {
         findings_.add(std::move(finding), summary.pod);
       }
       if (changes == nullptr)
-        found.report.parts = {withResults(summary, context, slice, found.report)};
+        found.report.slices = {withResults(summary, context, slice, found.report)};
       // Screened changes are only ever searched one at a time, which must not lower the bound that
       // the report states.
       if (changes != nullptr && found.report.isComplete) found.report.completedBound = bound_;
@@ -243,26 +243,26 @@ class SlicedCheck {
         std::tie(world_.name, world_.config, world_.plugins);
     std::tie(world.changes, world.faults, world.properties) =
         std::tie(world_.changes, world_.faults, world_.properties);
-    std::tie(world.objects, world.fixed) = std::tie(slice.objects, slice.frozen);
+    std::tie(world.objects, world.frozen) = std::tie(slice.objects, slice.frozen);
     std::tie(world.taintsNewNodes, world.limitRanges) =
         std::tie(world_.taintsNewNodes, world_.limitRanges);
     return world;
   }
 
   /// Completes the report's entry for a slice with its size and with the result of its search.
-  static Part withResults(Part summary, const PodContext& context, const Slice& slice,
-                          const CheckReport& report) {
+  static SliceSummary withResults(SliceSummary summary, const PodContext& context,
+                                  const Slice& slice, const CheckReport& report) {
     for (const Object& object : slice.objects) {
       const bool isFrozen = slice.frozen.contains(object.name);
-      if (object.is(Kind::Node) && isFrozen) ++summary.fixedNodes;
+      if (object.is(Kind::Node) && isFrozen) ++summary.frozenNodes;
       if (object.is(Kind::Node) && !isFrozen) summary.nodes.push_back(object.name.name.text());
       if (!object.node.empty() && !object.finished && !isFrozen)
-        summary.placedPods.push_back(object.name.text());
+        summary.assignedPods.push_back(object.name.text());
     }
     const auto nodes = std::ranges::count_if(context.objects,
                                              [](const Object& one) { return one.is(Kind::Node); });
     summary.absentNodes =
-        static_cast<std::size_t>(nodes) - summary.fixedNodes - summary.nodes.size();
+        static_cast<std::size_t>(nodes) - summary.frozenNodes - summary.nodes.size();
     summary.changes = report.changes.size();
     summary.states = report.statistics.states;
     summary.completedBound = report.completedBound;
@@ -280,11 +280,8 @@ class SlicedCheck {
       if (changes.insert(change).second) report.changes.push_back(change);
     }
     for (const std::string& pod : one.pendingPods) appendUnique(report.pendingPods, pod);
-    report.parts.insert(report.parts.end(), one.parts.begin(), one.parts.end());
-    report.completedBound = std::min(report.completedBound, one.completedBound);
-    report.lagBound = std::max(report.lagBound, one.lagBound);
-    report.isComplete &= one.isComplete;
-    report.statistics.add(one.statistics);
+    report.slices.insert(report.slices.end(), one.slices.begin(), one.slices.end());
+    report.mergeSearches(one);
     sum.coverage.merge(found.coverage);
   }
 
@@ -302,7 +299,7 @@ class SlicedCheck {
       if (awaitsScheduling(object, setup_) && !covered.contains(&object))
         unchecked.push_back(object.name.text());
     }
-    if (options_.pods.empty() && std::ranges::any_of(report.parts, &Part::isAnew))
+    if (options_.pods.empty() && std::ranges::any_of(report.slices, &SliceSummary::isTreatedAsNew))
       report.limit({{PodsTakenAsNew}, {OtherAssignedPods}});
     if (!unchecked.empty()) report.limit({{UncheckedPods, "", unchecked}});
   }

@@ -30,10 +30,10 @@ bool SliceFindings::mayImproveFinding(const ViolationId& violationId,
   record.seenFor[pod].insert(workloads.begin(), workloads.end());
   if (!record.shown) return true;
   if (isAdvice(violationId.property)) return false;
-  if (record.shown->excuse ||
+  if (record.shown->downgradeReason ||
       (isKnown(violationId, record.seenFor[record.shownFor]) && !isKnown(violationId, workloads)))
     return true;
-  return run.isCalm && record.shown->race && !std::exchange(record.wasRetried, true);
+  return run.isSequential && record.shown->race && !std::exchange(record.wasRetried, true);
 }
 
 bool SliceFindings::noteReplay(const ViolationId& violationId, const std::string& pod,
@@ -45,18 +45,18 @@ bool SliceFindings::noteReplay(const ViolationId& violationId, const std::string
 }
 
 void SliceFindings::add(Finding finding, const std::string& pod) {
-  Record& record = records_[finding.diagnosis];
+  Record& record = records_[finding.violationId];
   record.replays[pod] = WholeInputResult::Reproduced;
   const auto rank = [&](const Finding& one, const std::string& itsPod) {
-    return std::tuple(one.excuse.has_value(), isKnown(one.diagnosis, record.seenFor[itsPod]),
-                      one.race);
+    return std::tuple(one.downgradeReason.has_value(),
+                      isKnown(one.violationId, record.seenFor[itsPod]), one.race);
   };
   if (record.shown && rank(finding, pod) >= rank(*record.shown, record.shownFor)) return;
   record.shown = std::move(finding);
   record.shownFor = pod;
 }
 
-std::vector<Finding> SliceFindings::finish(Findings& report) {
+std::vector<Finding> SliceFindings::finish(Report& report) {
   std::vector<Finding> findings;
   for (auto& [violationId, record] : records_) {
     // A counterexample that was not reproduced may have hidden another that would be. That is a

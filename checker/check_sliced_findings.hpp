@@ -29,7 +29,7 @@ class SliceFindings {
 
   /// Returns the findings. For each violation that was seen in a slice and that no finding covers,
   /// it adds a limitation to the report.
-  std::vector<Finding> finish(Findings& report);
+  std::vector<Finding> finish(Report& report);
 
  private:
   /// What is known about one violation id.

@@ -69,11 +69,11 @@ TEST(Slicing, ALostWakeupOnOneNodeOfManyIsFoundAndReproducedOnTheWholeInput) {
               podLine("p", "nodeSelector: {host: n41}, " + avoiding("audit", "host")));
   EXPECT_THAT(kindsOf(report.findings), Contains(plantedLostWakeup));
   for (const Finding& finding : report.findings) EXPECT_EQ(finding.replayedFor, "Pod/p");
-  ASSERT_EQ(report.parts.size(), 1U);
-  const Part& summary = report.parts[0];
+  ASSERT_EQ(report.slices.size(), 1U);
+  const SliceSummary& summary = report.slices[0];
   EXPECT_THAT(summary.nodes, Contains("n41"));
-  EXPECT_THAT(summary.placedPods, ElementsAre("Pod/audit"));
-  EXPECT_EQ(summary.nodes.size() + summary.fixedNodes + summary.absentNodes, 60U);
+  EXPECT_THAT(summary.assignedPods, ElementsAre("Pod/audit"));
+  EXPECT_EQ(summary.nodes.size() + summary.frozenNodes + summary.absentNodes, 60U);
   EXPECT_THAT(report.limitations, Contains(isOfKind(Limitation::Kind::Sliced)));
 }
 
@@ -91,11 +91,11 @@ TEST(Slicing, SlicesHaveTheFindingsOfTheWholeInput) {
     const CheckReport sliced = checked(fleet(9) + pods);
     const CheckReport whole =
         checked(fleet(9) + pods, "1.34", [](CheckOptions& options) { options.whole = true; });
-    EXPECT_THAT(sliced.parts, testing::Not(IsEmpty()));
-    EXPECT_THAT(whole.parts, IsEmpty());
+    EXPECT_THAT(sliced.slices, testing::Not(IsEmpty()));
+    EXPECT_THAT(whole.slices, IsEmpty());
     EXPECT_EQ(kindsOf(sliced.findings), kindsOf(whole.findings)) << pods;
     EXPECT_THAT(limitationsOf(sliced), IsEmpty()) << pods;
-    EXPECT_EQ(checked(fleet(9) + pods, "ideal").conclusion, Conclusion::Holds) << pods;
+    EXPECT_EQ(checked(fleet(9) + pods, "ideal").verdict, Verdict::Holds) << pods;
     findings += whole.findings.size();
   }
   EXPECT_GT(findings, 0U) << "the comparison is vacuous if no input has a finding";
@@ -190,7 +190,7 @@ TEST(Slicing, ASpuriousCounterexampleIsNotReproduced) {
     const ViolationId loss{Property::NoLostWakeup, "InterPodAffinity", "anti-affinity",
                            "Pod deleted"};
     return replayOnWholeInput({{}, whole.objects, 0}, {}, deepening.testbed,
-                              *deepening.witnesses({}).at(loss).execution, loss, limits);
+                              *deepening.counterexamples({}).at(loss).trace, loss, limits);
   };
   EXPECT_EQ(replayAmong(3), WholeInputResult::Reproduced);
   EXPECT_EQ(replayAmong(4), WholeInputResult::Spurious)
@@ -202,9 +202,9 @@ TEST(Slicing, EquivalentPodsAreCheckedOnceWithTheOtherReplicasAssigned) {
   std::string pods;
   for (int i = 0; i < 70; ++i) pods += podLine(fmt::format("p{}", i), avoiding("new", "host"));
   const CheckReport report = checked(fleet(4) + pods + podLine("other", "", "other"));
-  ASSERT_EQ(report.parts.size(), 2U);
-  EXPECT_EQ(report.parts[0].alike.size(), 69U);
-  EXPECT_EQ(report.parts[0].placedBefore, 4U);
+  ASSERT_EQ(report.slices.size(), 2U);
+  EXPECT_EQ(report.slices[0].equivalentPods.size(), 69U);
+  EXPECT_EQ(report.slices[0].assignedBefore, 4U);
   EXPECT_THAT(kindsOf(report.findings), Contains(plantedLostWakeup));
   EXPECT_THAT(limitationsOf(report, Limitation::Effect::Bounds),
               ElementsAre(isOfKind(Limitation::Kind::PodsApart)));
@@ -216,9 +216,9 @@ TEST(Slicing, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
                               podLine("db-1", "nodeName: n1, " + apart, "db") +
                               podLine("alien", "nodeName: n1, schedulerName: x, " + apart);
   const CheckReport report = checked(cluster);
-  ASSERT_EQ(report.parts.size(), 1U);
-  EXPECT_TRUE(report.parts[0].isAnew);
-  EXPECT_THAT(report.parts[0].alike, ElementsAre("Pod/db-0"));
+  ASSERT_EQ(report.slices.size(), 1U);
+  EXPECT_TRUE(report.slices[0].isTreatedAsNew);
+  EXPECT_THAT(report.slices[0].equivalentPods, ElementsAre("Pod/db-0"));
 
   const std::string cron =
       "- {kind: CronJob, metadata: {name: c}, spec: {jobTemplate: {spec: {template: {spec: {}}}}}}";
@@ -233,7 +233,7 @@ TEST(Slicing, AHealthyClusterIsCheckedOncePerWorkloadWithConstraints) {
   EXPECT_THAT([&] { named("alien"); }, testing::ThrowsMessage<InputError>(HasSubstr("scheduler")));
 
   const CheckReport plain = checked(fleet(30));
-  EXPECT_EQ(plain.conclusion, Conclusion::Inconclusive);
+  EXPECT_EQ(plain.verdict, Verdict::Inconclusive);
   EXPECT_THAT(limitationsOf(plain),
               ElementsAre(Limitation{Limitation::Kind::NoPendingPod, contents::plainPods}));
 }
@@ -242,7 +242,7 @@ TEST(Slicing, PodsNotReachedByTheDeadlineAreNamedAndTheRunIsInconclusive) {
   const CheckReport report = checked(
       fleet(9) + podLine("p", ""), "ideal",
       [](CheckOptions& options) { options.search.limits.deadline = search::Limits::Clock::now(); });
-  EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
+  EXPECT_EQ(report.verdict, Verdict::Inconclusive);
   EXPECT_THAT(limitationsOf(report),
               ElementsAre(Limitation{Limitation::Kind::TimeLimit, stage::pods, {"Pod/p"}}));
 }

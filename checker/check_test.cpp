@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "checker/replay/testing.hpp"
 #include "checker/testing.hpp"
 
 namespace schedcheck {
@@ -68,7 +69,7 @@ TEST(Check, EachPropertyCatchesAPlantedFault) {
 
 TEST(Check, FindsThatDeletingDb0LeavesCache0Unschedulable) {
   const CheckReport report = checkOn("1.34", worldAt("corpus/examples/shop.yaml"), 1);
-  ASSERT_EQ(report.conclusion, Conclusion::Violated);
+  ASSERT_EQ(report.verdict, Verdict::Violated);
   const Finding& finding = report.findings.at(0);
   std::vector<std::string> steps;
   for (const ScenarioStep& step : finding.scenario.steps) {
@@ -100,14 +101,12 @@ TEST(Check, FindsEachObservedLossFromTheStartingObjectsAlone) {
 
 TEST(Check, IdealHoldsOnTheExampleAndOnTheStartOfEveryObservedScenario) {
   std::vector<std::string> files{"corpus/examples/shop.yaml"};
-  const Document observed = readDocuments("corpus/observed.json").at(0);
-  for (const Document& outcome : observed["runs"].list()[0]["outcomes"].map()) {
-    files.push_back("corpus/scenarios/cluster/" + outcome.key + ".json");
-  }
-  ASSERT_GT(files.size(), 1U);
+  const ObservedRun observed = observedRuns("independent").at(0);
+  for (const auto& entry : observed.outcomes) files.push_back(observed.pathOf(entry.first));
+  ASSERT_EQ(files.size(), 17U);
   for (const std::string& file : files) {
     const CheckReport report = checkOn("ideal", worldAt(file), 2);
-    EXPECT_EQ(report.conclusion, Conclusion::Holds) << file;
+    EXPECT_EQ(report.verdict, Verdict::Holds) << file;
     EXPECT_THAT(kindsOf(report.notes), IsEmpty()) << file;
   }
 }
@@ -132,7 +131,7 @@ TEST(Check, AVacuousOrUnsupportedRunIsInconclusive) {
            {withPod("volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"),
             {NotModelled, "Pod/p", {"VolumeRestrictions", "VolumeBinding", "VolumeZone"}}}}) {
     const CheckReport report = checkOn("ideal", world, 1);
-    EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
+    EXPECT_EQ(report.verdict, Verdict::Inconclusive);
     EXPECT_THAT(limitationsOf(report), Contains(limitation));
   }
 }
@@ -140,8 +139,8 @@ TEST(Check, AVacuousOrUnsupportedRunIsInconclusive) {
 TEST(Check, APropertyThatWasAskedForButNotExercisedIsInconclusive) {
   CheckOptions options = optionsFor(Release::named("ideal"));
   options.properties = only(Property::PreemptionHappens);
-  EXPECT_EQ(check(shippedWorld("one-slot"), options).conclusion, Conclusion::Inconclusive);
-  EXPECT_EQ(check(shippedWorld("preemption-blocked"), options).conclusion, Conclusion::Holds);
+  EXPECT_EQ(check(shippedWorld("one-slot"), options).verdict, Verdict::Inconclusive);
+  EXPECT_EQ(check(shippedWorld("preemption-blocked"), options).verdict, Verdict::Holds);
 }
 
 TEST(Check, ALimitIsInconclusiveAndNamesTheBoundThatWasCompleted) {
@@ -150,7 +149,7 @@ TEST(Check, ALimitIsInconclusiveAndNamesTheBoundThatWasCompleted) {
     if (statistics.states > 30'000) throw std::bad_alloc();
   };
   const CheckReport report = check(worldAt("corpus/examples/shop.yaml"), options);
-  EXPECT_EQ(report.conclusion, Conclusion::Inconclusive);
+  EXPECT_EQ(report.verdict, Verdict::Inconclusive);
   EXPECT_FALSE(report.isComplete);
   EXPECT_THAT(limitationsOf(report),
               ElementsAre(Limitation{Limitation::Kind::MemoryLimit, stage::search, {"1"}}));
@@ -211,12 +210,12 @@ TEST(Check, ChangesComeFromWhatAUsersPluginReadsNotFromWhatItRegisters) {
 TEST(Check, TheReleasesOwnFaultsAreNotesBesideASoundPlugin) {
   const CheckReport report =
       checkWithPlugin("[{resource: Node, actions: [Add, UpdateNodeAnnotation]}]");
-  EXPECT_EQ(report.conclusion, Conclusion::Holds);
+  EXPECT_EQ(report.verdict, Verdict::Holds);
   EXPECT_THAT(kindsOf(report.notes), Contains("one-place//ghost/"));
 }
 
 TEST(Check, APluginThatNeverRejectsProvesNothing) {
-  EXPECT_EQ(checkWithPlugin("[]", "false").conclusion, Conclusion::Inconclusive);
+  EXPECT_EQ(checkWithPlugin("[]", "false").verdict, Verdict::Inconclusive);
 }
 
 TEST(Derive, ALabelIsVariedOnlyIfItIsReadAndTakesTheValuesAroundABound) {

@@ -30,7 +30,7 @@ void notePendingPods(const IterativeDeepening& deepening, CheckReport& report) {
 bool isOfDerivedNomination(const RevisionStore& revisions, const ViolationId& violationId,
                            const Trace& trace) {
   return violationId.rule == "idle-nomination" &&
-         std::ranges::any_of(trace.moves, [&](const TraceStep& traceStep) {
+         std::ranges::any_of(trace.steps, [&](const TraceStep& traceStep) {
            const Write& write = traceStep.input.write;
            return !traceStep.input.step && write.before != RevisionId::None &&
                   write.after != RevisionId::None &&
@@ -42,7 +42,7 @@ bool isOfDerivedNomination(const RevisionStore& revisions, const ViolationId& vi
 std::vector<Finding> findingsOf(const IterativeDeepening& deepening, const CheckOptions& options,
                                 const CounterexampleFilter& filter, CheckReport& report) {
   const search::Limits shrinking = withGrace(options.search.limits);
-  const auto runs = deepening.witnesses(options);
+  const auto runs = deepening.counterexamples(options);
   std::vector<std::optional<Finding>> replayed(runs.size());
   std::vector<std::string> late(runs.size());
   std::atomic<bool> hasUnstableAnswers = false;
@@ -51,7 +51,7 @@ std::vector<Finding> findingsOf(const IterativeDeepening& deepening, const Check
     const std::size_t i = replayed.size() - 1 - job;
     const auto& [violationId, run] = *std::next(runs.begin(), static_cast<int>(i));
     if ((report.derived &&
-         isOfDerivedNomination(deepening.testbed.revisions, violationId, *run.execution)) ||
+         isOfDerivedNomination(deepening.testbed.revisions, violationId, *run.trace)) ||
         (filter && !filter(deepening.testbed, violationId, run)))
       return;
     if (shrinking.isOver()) {
@@ -59,8 +59,7 @@ std::vector<Finding> findingsOf(const IterativeDeepening& deepening, const Check
       return;
     }
     try {
-      replayed[i] =
-          makeFinding(deepening.testbed, *run.execution, violationId, {shrinking}).value();
+      replayed[i] = makeFinding(deepening.testbed, *run.trace, violationId, {shrinking}).value();
       std::tie(replayed[i]->workload, replayed[i]->workloads) =
           std::pair(run.workload, run.workloads);
     } catch (const NoReplay&) {
@@ -71,7 +70,8 @@ std::vector<Finding> findingsOf(const IterativeDeepening& deepening, const Check
   std::vector<Finding> findings;
   for (std::optional<Finding>& finding : replayed) {
     if (!finding) continue;
-    if (isAdvice(finding->diagnosis.property)) finding->excuse = {Limitation::Kind::Advice};
+    if (isAdvice(finding->violationId.property))
+      finding->downgradeReason = {Limitation::Kind::Advice};
     findings.push_back(std::move(*finding));
   }
   std::erase(late, "");
@@ -88,24 +88,24 @@ void downgradeReleaseFindings(const World& world, const CheckOptions& options,
   const Attribution attribution(options.release, world, options.plugins);
   std::vector<Finding*> downgraded;
   for (Finding& finding : findings) {
-    if (finding.excuse) continue;
-    finding.excuse = attribution.downgradeReasonFor(finding);
-    if (finding.excuse) downgraded.push_back(&finding);
+    if (finding.downgradeReason) continue;
+    finding.downgradeReason = attribution.downgradeReasonFor(finding);
+    if (finding.downgradeReason) downgraded.push_back(&finding);
   }
   if (downgraded.empty()) return;
   const IterativeDeepening deepening(world, attribution.defectFree(), options, report.bound);
   if (report.isComplete) deepening.noteLimit(report);
-  const auto runs = deepening.witnesses(options);
+  const auto runs = deepening.counterexamples(options);
   for (Finding* finding : downgraded) {
-    const auto own = runs.find(finding->diagnosis);
+    const auto own = runs.find(finding->violationId);
     if (own == runs.end()) continue;
-    Finding other = makeFinding(deepening.testbed, *own->second.execution, own->first,
+    Finding other = makeFinding(deepening.testbed, *own->second.trace, own->first,
                                 {withGrace(options.search.limits)})
                         .value();
     if (attribution.carriesOver(other)) *finding = std::move(other);
     std::tie(finding->workload, finding->workloads) =
         std::pair(own->second.workload, own->second.workloads);
-    finding->excuse.reset();
+    finding->downgradeReason.reset();
   }
 }
 
@@ -133,7 +133,7 @@ WorldResult checkWorld(World world, const SchedulerSetup& setup, const CheckOpti
   result.findings = findingsOf(deepening, options, filter, report);
   if (!options.plugins.empty()) downgradeReleaseFindings(world, options, result.findings, report);
   search::forEachInParallel(result.findings.size(), options.search.threads, [&](std::size_t i) {
-    result.findings[i].defects = blame(options.release, result.findings[i]);
+    result.findings[i].defects = responsibleDefects(options.release, result.findings[i]);
   });
   return result;
 }

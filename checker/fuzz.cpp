@@ -52,7 +52,7 @@ class Fuzzer {
     if (options_.world) {
       World& world = *options_.world;
       report_.limit(runControllers(world, setupOf(world), options_.search.limits));
-      report_.limit(unknownKindsOf(world));
+      report_.limit(unmodelledInputOf(world));
       report_.limit(complete(world));
       checked = propertiesFor(world.properties, !tested_.empty());
     }
@@ -96,7 +96,7 @@ class Fuzzer {
 
   bool isOver() const {
     return !options_.keepGoing &&
-           std::ranges::any_of(findings_, [](const Finding& one) { return !one.excuse; });
+           std::ranges::any_of(findings_, [](const Finding& one) { return !one.downgradeReason; });
   }
 
   std::unique_ptr<WorldRuns> runWorld(std::size_t firstRun) const {
@@ -161,18 +161,18 @@ class Fuzzer {
                    bool isOnDefectFree) {
     const Testbed& testbed = (isOnDefectFree ? *runs.defectFree : runs).testbed;
     const ViolationId violationId =
-        classify(testbed, counterexample.execution, counterexample.violation);
-    const auto known = std::ranges::find(findings_, violationId, &Finding::diagnosis);
+        classify(testbed, counterexample.trace, counterexample.violation);
+    const auto known = std::ranges::find(findings_, violationId, &Finding::violationId);
     const bool mayReplace = isOnDefectFree && !isAdvice(violationId.property);
-    if (known != findings_.end() && !(mayReplace && known->excuse)) return;
-    auto finding = makeFinding(testbed, counterexample.execution, violationId,
+    if (known != findings_.end() && !(mayReplace && known->downgradeReason)) return;
+    auto finding = makeFinding(testbed, counterexample.trace, violationId,
                                {withGrace(options_.search.limits), options_.baseline});
     if (!finding || (isOnDefectFree && !runs.attribution->carriesOver(*finding))) return;
-    finding->defects = blame(options_.release, *finding);
+    finding->defects = responsibleDefects(options_.release, *finding);
     if (isAdvice(violationId.property) && !options_.baseline) {
-      finding->excuse = {Limitation::Kind::Advice};
+      finding->downgradeReason = {Limitation::Kind::Advice};
     } else if (runs.attribution && !isOnDefectFree) {
-      finding->excuse = runs.attribution->downgradeReasonFor(*finding);
+      finding->downgradeReason = runs.attribution->downgradeReasonFor(*finding);
     }
     if (known != findings_.end()) findings_.erase(known);
     findings_.push_back(std::move(*finding));

@@ -28,7 +28,7 @@ struct FuzzOptions {
 
 /// In the statistics, both states and transitions count steps, and the depth is the length of the
 /// longest run.
-struct FuzzReport : Findings {
+struct FuzzReport : Report {
   std::uint64_t seed = 0;
   std::size_t runs = 0;
   /// The largest numbers of nodes and of pods in any one world, counting those that its changes

@@ -18,7 +18,7 @@ FuzzOptions optionsOn(const Release& release, std::size_t runs) {
 
 TEST(Fuzz, IdealHoldsAlsoInTheLargestWorldsAndEverySafetyPropertyIsExercised) {
   const FuzzReport report = fuzz(optionsOn(Release::named("ideal"), 1500));
-  EXPECT_EQ(report.conclusion, Conclusion::Holds);
+  EXPECT_EQ(report.verdict, Verdict::Holds);
   EXPECT_THAT(kindsOf(report.notes), testing::IsEmpty());
   EXPECT_EQ(report.exercised, defaultProperties & ~only(Property::EventuallyScheduled));
   EXPECT_EQ(report.mostNodes, 20);
@@ -58,11 +58,11 @@ TEST(Fuzz, TakesAGivenWorldWithItsDerivedChanges) {
 TEST(Fuzz, ARunThatIsCutShortOrVacuousIsInconclusive) {
   FuzzOptions options = optionsOn(Release::named("ideal"), 10);
   options.world = World();
-  EXPECT_EQ(fuzz(options).conclusion, Conclusion::Inconclusive);
+  EXPECT_EQ(fuzz(options).verdict, Verdict::Inconclusive);
   options.world.reset();
-  EXPECT_EQ(fuzz(options).conclusion, Conclusion::Holds);
+  EXPECT_EQ(fuzz(options).verdict, Verdict::Holds);
   options.search.limits.deadline = search::Limits::Clock::now();
-  EXPECT_EQ(fuzz(options).conclusion, Conclusion::Inconclusive);
+  EXPECT_EQ(fuzz(options).verdict, Verdict::Inconclusive);
 }
 
 }  // namespace

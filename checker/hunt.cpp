@@ -32,13 +32,8 @@ constexpr int maxTries = 6;
 const std::vector<Release>& binaries() {
   static const std::vector<Release> all = [] {
     std::vector<Release> releases;
-    const FeatureRow& hints = features().at(number(Feature::QueueingHints));
     for (const ReleaseRow& row : releaseRows()) {
-      if (!row.confirmed) continue;
-      const Release release = releases.emplace_back(Release::named(row.name()));
-      if (release.isAmong(hints.gated))
-        releases.push_back(
-            release.withGates(hints.name + (release.has(hints.feature) ? "=false" : "=true")));
+      if (row.confirmed) std::ranges::copy(withHintsOnAndOff(row), std::back_inserter(releases));
     }
     return releases;
   }();
@@ -164,7 +159,7 @@ class DefectSearch {
         };
         if (std::ranges::none_of(candidates_, isSame))
           candidates_.push_back(
-              {config, stateBudget, violationId, std::move(counterexample.execution)});
+              {config, stateBudget, violationId, std::move(counterexample.trace)});
       }
       if (found.statistics.stop != Stop::StateLimit) total.stop = found.statistics.stop;
       if (found.statistics.stop != Stop::Complete) return;
@@ -189,7 +184,7 @@ class DefectSearch {
   void evaluateCandidates() {
     std::vector<FoundViolation> candidates = std::exchange(candidates_, {});
     std::ranges::stable_sort(candidates, {}, [&](const FoundViolation& candidate) {
-      return std::pair(!isVisible(candidate), candidate.trace.moves.size());
+      return std::pair(!isVisible(candidate), candidate.trace.steps.size());
     });
     const auto cost = [&](const Scenario& scenario) {
       return countMisclassified(scenario, result_.defect);
@@ -228,14 +223,14 @@ class DefectSearch {
 
 }  // namespace
 
-Conclusion HuntReport::conclusion() const {
-  Conclusion conclusion = Conclusion::Holds;
+Verdict HuntReport::verdict() const {
+  Verdict verdict = Verdict::Holds;
   for (const HuntResult& result : results) {
     if (result.finding) continue;
-    if (result.statistics.stop == Stop::Complete) return Conclusion::Violated;
-    conclusion = Conclusion::Inconclusive;
+    if (result.statistics.stop == Stop::Complete) return Verdict::Violated;
+    verdict = Verdict::Inconclusive;
   }
-  return conclusion;
+  return verdict;
 }
 
 std::vector<World> shippedWorlds() {

@@ -38,7 +38,7 @@ struct HuntReport {
 
   /// Holds if every defect was found, Violated if a complete search missed one, and otherwise
   /// Inconclusive.
-  Conclusion conclusion() const;
+  Verdict verdict() const;
 };
 
 /// The worlds in corpus/worlds/, which are compiled into the program.

@@ -13,7 +13,7 @@ HuntOptions optionsIn(std::vector<World> worlds, PropertySet properties = defaul
 
 TEST(Hunt, FindsEveryDefectWithAScenarioThatItsBaselinePasses) {
   const HuntReport& report = huntOfAllDefects();
-  EXPECT_EQ(report.conclusion(), Conclusion::Holds);
+  EXPECT_EQ(report.verdict(), Verdict::Holds);
   for (const auto& [defect, finding, world, statistics] : report.results) {
     ASSERT_TRUE(finding) << defect.id;
     EXPECT_EQ(replayOn(withDefect(defect.id), saved(finding->scenario)).outcome, Outcome::Fail)
@@ -24,12 +24,10 @@ TEST(Hunt, FindsEveryDefectWithAScenarioThatItsBaselinePasses) {
   }
 }
 
-TEST(Hunt, MissesASwitchThatDoesNothingAlsoWhereItsBaselineHasFaults) {
-  const auto unread = static_cast<Switch>(255);
-  const HuntReport report =
-      hunt({{"X1", "Nothing", {}, "", unread}, {"X2", "Nothing", {}, "", unread, "B13, N16"}},
-           optionsIn({shippedWorld("anti-affinity"), shippedWorld("gates")}));
-  EXPECT_EQ(report.conclusion(), Conclusion::Violated);
+TEST(Hunt, MissesADefectThatDoesNothingAlsoWhereItsBaselineHasFaults) {
+  const HuntReport report = hunt({{"X1", "Nothing", {}, ""}, {"X2", "Nothing", {}, "", "B13, N16"}},
+                                 optionsIn({shippedWorld("anti-affinity"), shippedWorld("gates")}));
+  EXPECT_EQ(report.verdict(), Verdict::Violated);
   for (const HuntResult& result : report.results) {
     EXPECT_FALSE(result.finding);
     EXPECT_GT(result.statistics.states, 1000);
@@ -39,7 +37,7 @@ TEST(Hunt, MissesASwitchThatDoesNothingAlsoWhereItsBaselineHasFaults) {
 TEST(Hunt, AMissForLackOfTimeIsInconclusive) {
   HuntOptions options = optionsIn(shippedWorlds());
   options.limits.deadline = search::Limits::Clock::now();
-  EXPECT_EQ(hunt({findDefect("S01")}, options).conclusion(), Conclusion::Inconclusive);
+  EXPECT_EQ(hunt({findDefect("S01")}, options).verdict(), Verdict::Inconclusive);
 }
 
 TEST(Liveness, ReportsAPrefixAndALoopForEachWayOfStarving) {
@@ -51,9 +49,9 @@ TEST(Liveness, ReportsAPrefixAndALoopForEachWayOfStarving) {
     const HuntReport report =
         hunt({findDefect(id)}, optionsIn(shippedWorlds(), only(Property::EventuallyScheduled)));
     const Finding& finding = report.results.at(0).finding.value();
-    EXPECT_EQ(finding.diagnosis.rule, clause);
-    EXPECT_FALSE(finding.story.front().repeats);
-    EXPECT_THAT(finding.story, testing::Contains(testing::FieldsAre(repeated, testing::_, true)))
+    EXPECT_EQ(finding.violationId.rule, clause);
+    EXPECT_FALSE(finding.trace.front().repeats);
+    EXPECT_THAT(finding.trace, testing::Contains(testing::FieldsAre(repeated, testing::_, true)))
         << id;
   }
 }
@@ -61,11 +59,11 @@ TEST(Liveness, ReportsAPrefixAndALoopForEachWayOfStarving) {
 TEST(Liveness, APodOfHigherPriorityMayGoFirstForEver) {
   World world = shippedWorld("unannounced");
   const CheckOptions options = optionsFor(withDefect("S04"));
-  EXPECT_EQ(check(world, options).conclusion, Conclusion::Violated);
+  EXPECT_EQ(check(world, options).verdict, Verdict::Violated);
   world.objects.back() = world.objects.back()
                              .with({"spec", "priority"}, Value::count(1))
                              .with({"spec", "preemptionPolicy"}, "Never");
-  EXPECT_EQ(check(world, options).conclusion, Conclusion::Holds);
+  EXPECT_EQ(check(world, options).verdict, Verdict::Holds);
 }
 
 TEST(Liveness, APodThatPreBindAlwaysFailsDoesNotFit) {

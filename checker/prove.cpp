@@ -26,7 +26,7 @@ std::vector<std::string> namesToProve(const ProveOptions& options) {
   for (const std::string& name : options.names) {
     if (std::ranges::count(names, name) > 0) continue;
     if (std::ranges::count(inTree, name) == 0)
-      throw InputError(unknown("plugin or file", name, inTree));
+      throw InputError(unknownNameMessage("plugin or file", name, inTree));
     names.push_back(name);
   }
   return names.empty() ? inTree : names;
@@ -81,7 +81,7 @@ void addTasks(PluginProof& plugin, const Capacities& capacities, const ProveOpti
   spec = first->cluster.spec();
   spec.capacities.clear();
   std::set<Kind> kinds = first->cluster.kindsRead();
-  for (const Registration& entry : plugin.subject.program().registrations) {
+  for (const Registration& entry : plugin.subject.compiled().registrations) {
     if (entry.hasFunction && entry.event.scope != Scope::Wildcard) kinds.insert(entry.event.kind);
   }
   if (plugin.tasks.empty()) plugin.tasks.push_back({spec});
@@ -191,9 +191,9 @@ void solveWithRaisedBounds(std::vector<PluginProof>& proofs, const ProveOptions&
     if (!plugin.isNewPlugin || plugin.tasks.front().isRefuted) return;
     // A symbolic cluster lacks the other pending pods, so the outcome for a plugin that reads them
     // is unknown at any size.
-    if (plugin.subject.program().module.readsPendingPods()) return;
-    plugin.required =
-        smallModelBound(plugin.subject.program(), plugin.subject.hasFixedArguments, options.limits);
+    if (plugin.subject.compiled().module.readsPendingPods()) return;
+    plugin.required = smallModelBound(plugin.subject.compiled(), plugin.subject.hasFixedArguments,
+                                      options.limits);
     const Capacities capacities = raisedCapacities(plugin, options.bounds);
     if (!capacities.empty()) addTasks(plugin, capacities, options);
   });
@@ -235,7 +235,7 @@ ProveReport prove(const ProveOptions& options) {
   report.isComplete = true;
   std::vector<Finding> findings;
   for (const prover::PluginProof& plugin : proofs) {
-    const Proof& proof = report.proofs.emplace_back(conclude(plugin, options.bounds));
+    const ProofResult& proof = report.proofs.emplace_back(conclude(plugin, options.bounds));
     for (Limitation limitation : proof.limitations) {
       limitation.scope = plugin.name;
       report.limit({limitation});
@@ -247,12 +247,14 @@ ProveReport prove(const ProveOptions& options) {
     }
   }
   if (!report.isBlocked() &&
-      std::ranges::all_of(findings, [](const Finding& one) { return one.excuse.has_value(); }) &&
-      std::ranges::all_of(report.proofs, [](const Proof& proof) { return proof.met.empty(); })) {
+      std::ranges::all_of(findings,
+                          [](const Finding& one) { return one.downgradeReason.has_value(); }) &&
+      std::ranges::all_of(report.proofs,
+                          [](const ProofResult& proof) { return proof.met.empty(); })) {
     report.limit({{Limitation::Kind::VacuousProof}});
   }
   search::forEachInParallel(findings.size(), options.threads, [&](std::size_t i) {
-    findings[i].defects = blame(options.release, findings[i]);
+    findings[i].defects = responsibleDefects(options.release, findings[i]);
   });
   report.conclude(std::move(findings));
   report.seconds = search::secondsSince(started);

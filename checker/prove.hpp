@@ -39,10 +39,10 @@ struct ProveOptions {
   std::function<void(const std::string& name, const std::string& query)> onQuery;
 };
 
-struct ProveReport : Findings {
+struct ProveReport : Report {
   /// The properties that were to be proved.
   PropertySet obligations = 0;
-  std::vector<Proof> proofs;
+  std::vector<ProofResult> proofs;
   prover::Bounds bounds;
   std::size_t queries = 0;
 };

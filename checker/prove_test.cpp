@@ -20,7 +20,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-using enum Proof::Outcome;
+using enum ProofResult::Outcome;
 
 ProveOptions optionsOn(const Release& release, std::vector<std::string> names = {}) {
   ProveOptions options;
@@ -45,8 +45,8 @@ const ProveReport& onIdeal() {
   return report;
 }
 
-const Proof& proofOf(const ProveReport& report, const std::string& name) {
-  const auto at = std::ranges::find(report.proofs, name, &Proof::name);
+const ProofResult& proofOf(const ProveReport& report, const std::string& name) {
+  const auto at = std::ranges::find(report.proofs, name, &ProofResult::name);
   return report.proofs.at(static_cast<std::size_t>(at - report.proofs.begin()));
 }
 
@@ -54,7 +54,7 @@ const Proof& proofOf(const ProveReport& report, const std::string& name) {
 /// on replay.
 void expectReplayFails(const Release& release, const ProveReport& report) {
   EXPECT_EQ(report.findings.empty(),
-            std::ranges::count(report.proofs, Refuted, &Proof::outcome) == 0);
+            std::ranges::count(report.proofs, Refuted, &ProofResult::outcome) == 0);
   for (const Finding& finding : report.findings)
     EXPECT_EQ(replayOn(release, saved(finding.scenario)).outcome, Outcome::Fail) << finding.summary;
 }
@@ -65,8 +65,8 @@ auto isLimitation(Limitation::Kind kind, const std::string& detail) {
 
 TEST(Prove, ProvesAllTenPluginsOfIdeal) {
   const ProveReport& report = onIdeal();
-  EXPECT_EQ(report.conclusion, Conclusion::Holds);
-  EXPECT_EQ(std::ranges::count(report.proofs, Proved, &Proof::outcome), 10);
+  EXPECT_EQ(report.verdict, Verdict::Holds);
+  EXPECT_EQ(std::ranges::count(report.proofs, Proved, &ProofResult::outcome), 10);
   EXPECT_THAT(report.notes, IsEmpty());
   EXPECT_THAT(proofOf(report, "NodeName").met, IsEmpty());
   EXPECT_THAT(proofOf(report, "SchedulingGates").met, ElementsAre("own Pod updated"));
@@ -75,8 +75,8 @@ TEST(Prove, ProvesAllTenPluginsOfIdeal) {
                           "nominated Pod moved"));
   EXPECT_THAT(proofOf(report, "NodePorts").vacuous, Contains("Pod added"));
   std::vector<std::string> useless;
-  for (const Proof& proof : report.proofs) {
-    for (const Registration& one : proof.idle)
+  for (const ProofResult& proof : report.proofs) {
+    for (const Registration& one : proof.neverHelps)
       useless.push_back(proof.name + " " + one.event.text());
   }
   EXPECT_THAT(useless, ElementsAre("NodeName Node/Add", "NodeVolumeLimits CSINode/Add",
@@ -88,7 +88,7 @@ TEST(Prove, ProvesAllTenPluginsOfIdeal) {
 TEST(Prove, RefutesEachPluginThatLosesWakeupsOnTheDefaultReleaseAndNamesTheDefects) {
   const ProveReport report = prove(optionsOn(Release::named(defaultRelease)));
   std::vector<std::string> proved;
-  for (const Proof& proof : report.proofs) {
+  for (const ProofResult& proof : report.proofs) {
     if (proof.outcome != Refuted) proved.push_back(proof.name);
   }
   EXPECT_THAT(proved, ElementsAre("SchedulingGates", "NodeName", "NodePorts"));
@@ -117,7 +117,7 @@ Document mutated(Document file, std::size_t registration, bool drop) {
 TEST(Prove, RefutesEveryDroppedRegistrationAndEverySkippingHintUnlessItCanNeverHelp) {
   std::vector<std::pair<std::string, Document>> mutants;
   for (const Document& file : inTreePluginFiles()) {
-    const auto& useless = proofOf(onIdeal(), file["name"].text()).idle;
+    const auto& useless = proofOf(onIdeal(), file["name"].text()).neverHelps;
     const auto events = file["events"].list();
     for (std::size_t i = 0; i < events.size(); ++i) {
       const auto line = [](const Registration& one) { return one.place.line; };
@@ -204,7 +204,7 @@ TEST(Prove, FollowsTheReleasesSplittingFallbackAndPreCheck) {
   const std::string body = R"yaml(
 filter: [{reject: has(node.spec.taints)}]
 events: [{resource: Node, actions: [Add]}])yaml";
-  EXPECT_EQ(proveBody(body).conclusion, Conclusion::Holds);
+  EXPECT_EQ(proveBody(body).verdict, Verdict::Holds);
   ProveOptions options = optionsOn(Release::named(idealRelease).with(findDefect("B01")));
   options.plugins = {pluginFile("Mine", body)};
   EXPECT_THAT(kindsOf(prove(options).findings),
@@ -214,13 +214,13 @@ events: [{resource: Node, actions: [Add]}])yaml";
 TEST(Prove, CoversAllArgumentsUnlessAConfigurationFixesThem) {
   ProveOptions options = optionsOn(withDefect("N01"), {"NodeAffinity"});
   const ProveReport open = prove(options);
-  EXPECT_EQ(open.proofs.at(0).arguments, Proof::Arguments::Any);
+  EXPECT_EQ(open.proofs.at(0).arguments, ProofResult::Arguments::Any);
   options.config = SchedulerConfig();
   EXPECT_EQ(prove(options).proofs.at(0).outcome, Proved);
   options.config = open.findings.at(0).scenario.config;
   const ProveReport fixed = prove(options);
   EXPECT_EQ(fixed.proofs.at(0).outcome, Refuted);
-  EXPECT_EQ(fixed.proofs.at(0).arguments, Proof::Arguments::Fixed);
+  EXPECT_EQ(fixed.proofs.at(0).arguments, ProofResult::Arguments::Fixed);
 }
 
 TEST(Prove, CatchesEachBrokenContract) {
@@ -287,8 +287,8 @@ TEST(Prove, FindsRealStringsForPrefixesConcatenationsAndIntegers) {
   EXPECT_EQ(proveBody(R"yaml(
 filter: [{reject: "!node.metadata.labels['a'].startsWith('zone-a')"}]
 events: [{resource: Node, actions: [Add, UpdateNodeLabel], queue: "new.metadata.labels['a'].contains('one')"}])yaml")
-                .conclusion,
-            Conclusion::Holds);
+                .verdict,
+            Verdict::Holds);
 }
 
 TEST(Prove, RaisesTheBoundsForAThresholdBeyondThem) {
@@ -331,7 +331,8 @@ events: [{resource: Node, actions: [Add]}, {resource: Pod, actions: [All]}])yaml
   options.bounds.nominees = 2;
   const ProveReport report = prove(options);
   ASSERT_THAT(report.notes, testing::SizeIs(1));
-  EXPECT_THAT(report.notes[0].excuse.value(), isOfKind(Limitation::Kind::NoEventForNominatedPod));
+  EXPECT_THAT(report.notes[0].downgradeReason.value(),
+              isOfKind(Limitation::Kind::NoEventForNominatedPod));
 }
 
 /// The plugins of testdata/planted.yaml, which explains their notation.
@@ -348,7 +349,7 @@ class Planted : public testing::Test {
     return options;
   }
 
-  void expectEach(const std::string& group, Proof::Outcome ofFault,
+  void expectEach(const std::string& group, ProofResult::Outcome ofFault,
                   const std::string& release = idealRelease) const {
     const auto texts = file_[group].map();
     ASSERT_THAT(texts, Not(IsEmpty()));
@@ -429,7 +430,7 @@ filter: [{reject: ")yaml";
                                 "allowances.exists(a, !has(a.ready))",
                                 "allowances.exists(a, 'pods' in a.spec.room.requests)",
                                 "podsOn(node).exists(p, !has(p.status.containerStatuses))"}) {
-    EXPECT_EQ(proveBody(kinds + condition + "\"}]", "1.32").conclusion, Conclusion::Violated)
+    EXPECT_EQ(proveBody(kinds + condition + "\"}]", "1.32").verdict, Verdict::Violated)
         << condition;
   }
 }
@@ -449,9 +450,9 @@ args: {key: string}
 invalidArgs: {a key is needed: args.key == ''}
 filter: [{reject: "!(args.key in node.metadata.labels)"}]
 events: [{resource: Node, actions: )yaml";
-  EXPECT_EQ(proveBody(body + "[Add, UpdateNodeLabel]}]").conclusion, Conclusion::Holds);
+  EXPECT_EQ(proveBody(body + "[Add, UpdateNodeLabel]}]").verdict, Verdict::Holds);
   const ProveReport broken = proveBody(body + "[Add]}]");
-  EXPECT_EQ(broken.conclusion, Conclusion::Violated);
+  EXPECT_EQ(broken.verdict, Verdict::Violated);
   expectReplayFails(Release::named(defaultRelease), broken);
 }
 
@@ -463,8 +464,8 @@ TEST(Prove, IsUnknownAtALimitOrWhenNothingIsExercised) {
   EXPECT_FALSE(late.isComplete);
   EXPECT_THAT(limitationsOf(late), ElementsAre(isOfKind(Limitation::Kind::TimeLimit)));
 
-  EXPECT_EQ(prove(optionsOn(Release::named(idealRelease), {"NodeName"})).conclusion,
-            Conclusion::Inconclusive);
+  EXPECT_EQ(prove(optionsOn(Release::named(idealRelease), {"NodeName"})).verdict,
+            Verdict::Inconclusive);
   EXPECT_EQ(proveBody("filter: [{reject: size(nodes) < 1}]\nevents: []").proofs.at(0).outcome,
             Unknown);
   EXPECT_THAT(limitationsOf(proveBody(R"yaml(
@@ -508,7 +509,7 @@ TEST(OutsideBugs, ThatNeedOneChangeAreRefutedAndTheirFixesProved) {
     const ProveReport broken = proveFile(outside(name + "-broken"));
     EXPECT_THAT(kindsOf(broken.findings), Contains(kind));
     expectReplayFails(Release::named(defaultRelease), broken);
-    EXPECT_EQ(proveFile(outside(name + "-mended")).conclusion, Conclusion::Holds) << name;
+    EXPECT_EQ(proveFile(outside(name + "-mended")).verdict, Verdict::Holds) << name;
   }
 }
 
@@ -517,7 +518,7 @@ TEST(Prove, CountsAnActivationByAPluginCacheAsAWakeup) {
 copies: {known: {of: Service, activate: 'true'}}
 filter: [{reject: size(known) == 0}]
 events: [])yaml")),
-              ElementsAre(isLimitation(Limitation::Kind::NeedsCheck, trait::copies)));
+              ElementsAre(isLimitation(Limitation::Kind::NeedsCheck, trait::pluginCache)));
 }
 
 TEST(OutsideBugs, ThatNeedAHistoryAreLeftToCheckWhichTellsThemFromTheirFixes) {
@@ -534,7 +535,7 @@ TEST(OutsideBugs, ThatNeedAHistoryAreLeftToCheckWhichTellsThemFromTheirFixes) {
           options);
     };
     EXPECT_THAT(kindsOf(checked("-broken").findings), Contains(kind));
-    EXPECT_EQ(checked("-mended").conclusion, Conclusion::Holds) << name;
+    EXPECT_EQ(checked("-mended").verdict, Verdict::Holds) << name;
   }
 }
 

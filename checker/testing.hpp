@@ -82,7 +82,7 @@ inline Document saved(const Scenario& scenario) {
 }
 
 /// The report's limitations that have this effect.
-inline Limitations limitationsOf(const Findings& report,
+inline Limitations limitationsOf(const Report& report,
                                  Limitation::Effect effect = Limitation::Effect::Blocks) {
   Limitations some = report.limitations;
   std::erase_if(some, [&](const Limitation& one) { return one.effect() != effect; });
@@ -94,7 +94,7 @@ inline auto isOfKind(Limitation::Kind kind) {
 }
 
 inline void PrintTo(const Limitation& limitation, std::ostream* out) {
-  *out << "kind " << number(limitation.kind) << " of " << limitation.subject << ": "
+  *out << "kind " << toIndex(limitation.kind) << " of " << limitation.subject << ": "
        << join(limitation.details);
 }
 
@@ -102,7 +102,7 @@ inline void PrintTo(const Limitation& limitation, std::ostream* out) {
 inline std::vector<std::string> kindsOf(const std::vector<Finding>& findings) {
   std::vector<std::string> kinds;
   for (const Finding& finding : findings) {
-    const auto& [property, plugin, rule, change] = finding.diagnosis;
+    const auto& [property, plugin, rule, change] = finding.violationId;
     kinds.push_back(join({info(property).name, plugin, rule, change}, "/"));
   }
   std::ranges::sort(kinds);

@@ -428,7 +428,7 @@ int runProgram(std::vector<std::string> words, const Console& console) {
   } catch (const std::exception& error) {
     console.err << "schedcheck: internal error: " << printable(error.what()) << "\n";
   }
-  return exitCodeOf(Conclusion::Inconclusive);
+  return exitCodeOf(Verdict::Inconclusive);
 }
 
 }  // namespace schedcheck

@@ -24,6 +24,7 @@
 #include "model/expression/watch.hpp"
 #include "model/scheduler_config/acceptance.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "support/algorithm.hpp"
 #include "support/deadline.hpp"
 
 namespace schedcheck {
@@ -50,7 +51,7 @@ void warnOfIgnored(const std::vector<std::string>& kinds, const Console& console
   if (kinds.empty()) return;
   std::map<std::string, int> counts;
   for (const std::string& kind : kinds) ++counts[kind];
-  const auto items = vectorOf(
+  const auto items = mapToVector(
       counts, [](const auto& one) { return fmt::format("{} ({})", one.first, one.second); });
   console.err << "schedcheck: ignored these objects, which do not affect the result: "
               << printable(join(items)) << "\n";
@@ -72,7 +73,7 @@ void onSignal(int signal) {
 /// Fails unless kube-scheduler would start with the inputs' configuration in each of the releases.
 void requireAcceptedConfig(std::span<const Document> inputs, const std::vector<Document>& plugins,
                            std::span<const Release> releases) {
-  scheduler_config::requireAllAccepted(inputs, plugins, vectorOf(releases, &Release::minor));
+  scheduler_config::requireAllAccepted(inputs, plugins, mapToVector(releases, &Release::minor));
 }
 
 /// Reads the files as one world. `declare` is called with the documents that were not converted
@@ -116,15 +117,15 @@ template <class CommandReport>
 CommandReport timedOut(const Arguments& arguments, const std::vector<Release>& releases,
                        const search::Limits& limits) {
   CommandReport report;
-  report.release = join(vectorOf(releases, &Release::name));
+  report.release = join(mapToVector(releases, &Release::name));
   report.limit({limitReached(search::Stop::TimeLimit, stage::reading)});
   report.statistics.stop = search::Stop::TimeLimit;
   report.seconds = secondsUsed(arguments, limits);
   if constexpr (std::is_same_v<CommandReport, ProveReport>) {
     report.bounds = arguments.bounds;
-    Proof& proof = report.proofs.emplace_back();
+    ProofResult& proof = report.proofs.emplace_back();
     proof.name = "the input";
-    proof.outcome = Proof::Outcome::Unknown;
+    proof.outcome = ProofResult::Outcome::Unknown;
     proof.limitations = report.limitations;
   } else {
     report.checked = propertiesFrom(arguments).value_or(defaultProperties);
@@ -200,7 +201,7 @@ int searchAndReport(const Arguments& arguments, const Console& console,
   publish(report, arguments, console, scenarios, releases);
   if (!arguments.writeKnown.empty() && !search::isInterrupted())
     writeAtomically(arguments.writeKnown, list);
-  return exitCodeOf(report.conclusion);
+  return exitCodeOf(report.verdict);
 }
 
 }  // namespace
@@ -235,7 +236,7 @@ int runCheck(const Arguments& given, const Console& console) {
     };
     world = readWorld(arguments.files, console, options.plugins, releases, declare);
     if (!remote) return redact(world, options.plugins, releases);
-    std::erase(world.passedOver, "CustomResourceDefinition");
+    std::erase(world.skippedKinds, "CustomResourceDefinition");
     unread.emplace(world, combinePlugins(options.plugins, world.plugins), releases);
   });
   return searchAndReport(
@@ -251,7 +252,7 @@ int runCheck(const Arguments& given, const Console& console) {
           return checkReleases(world, options, releases);
         };
         if (!remote) return run();
-        CheckReport report = remote->untilHabitsAreKnown(run);
+        CheckReport report = remote->untilInformerUseIsKnown(run);
         redaction::redactReport(report, unread.value(), releases, *remote, limits);
         return report;
       });
@@ -320,7 +321,7 @@ int runHunt(const Arguments& arguments, const Console& console) {
   if (wanted.empty()) wanted = defects();
   const bool isRead = readInTime(options.limits, [&] {
     for (const std::string& path : arguments.worlds) {
-      const std::vector<Release> releases = vectorOf(
+      const std::vector<Release> releases = mapToVector(
           wanted, [](const Defect& defect) { return Release::baselineOf(defect).with(defect); });
       World& world = options.worlds.emplace_back(readWorld({path}, console, {}, releases));
       if (world.name.empty()) world.name = path;
@@ -344,7 +345,7 @@ int runHunt(const Arguments& arguments, const Console& console) {
     if (result.finding) scenarios.push_back(&result.finding->scenario);
   }
   publish(report, arguments, console, scenarios);
-  return exitCodeOf(report.conclusion());
+  return exitCodeOf(report.verdict());
 }
 
 int runReplay(const Arguments& given, const Console& console) {
@@ -365,7 +366,7 @@ int runReplay(const Arguments& given, const Console& console) {
   prepareOutputs(arguments, console);
 
   ReplayReport report;
-  report.releases = vectorOf(releases, &Release::name);
+  report.releases = mapToVector(releases, &Release::name);
   for (const Scenario& scenario : scenarios) {
     report.results.push_back(replayReleases(releases, [&](const Release& release) {
       return remote ? conformance::replayCase(release, scenario, *remote)
@@ -380,7 +381,7 @@ int runReplay(const Arguments& given, const Console& console) {
   }
   report.seconds = search::secondsSince(started);
   publish(report, arguments, console);
-  return exitCodeOf(report.conclusion());
+  return exitCodeOf(report.verdict());
 }
 
 }  // namespace schedcheck

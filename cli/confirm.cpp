@@ -12,9 +12,9 @@ namespace schedcheck {
 
 Confirmer confirmerFrom(const Arguments& arguments) {
   using namespace conformance;
-  if (!arguments.confirm) return [](Findings& /*report*/) {};
+  if (!arguments.confirm) return [](Report& /*report*/) {};
   return [spec = kubeScheduler(arguments.kubeBin, arguments.featureGates),
-          binaries = locateBinaries(arguments.kubeBin, arguments.etcd)](Findings& report) {
+          binaries = locateBinaries(arguments.kubeBin, arguments.etcd)](Report& report) {
     const InterruptScope scope;
     // The default admission plugins taint a new node as not ready, so a finding that needs a node
     // to be ready from the start runs without them. Each of the two clusters starts on first use.

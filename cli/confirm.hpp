@@ -9,7 +9,7 @@
 
 namespace schedcheck {
 
-using Confirmer = std::function<void(Findings&)>;
+using Confirmer = std::function<void(Report&)>;
 
 /// Returns the function to call on the finished report. It does nothing without --confirm. The
 /// binaries are located at once, so that a missing one is reported before a long search.

@@ -39,7 +39,7 @@ StartedTarget startTarget(const Arguments& arguments) {
 
 /// Keeps the cases that match the filters and belong to this shard.
 std::vector<Scenario> selectCases(std::vector<Scenario> cases, const Selection& selection) {
-  std::erase_if(cases, [&](const Scenario& one) { return !selection.takes(one); });
+  std::erase_if(cases, [&](const Scenario& one) { return !selection.selects(one); });
   if (cases.empty())
     throw InputError("no case matches the filters; `list cases` shows those that are built in");
   std::vector<Scenario> own;
@@ -112,7 +112,7 @@ int runConform(const Arguments& arguments, const Console& console) {
   saveFailures(report, arguments);
   if (!arguments.writeKnown.empty() && !report.isInterrupted)
     writeAtomically(arguments.writeKnown, updatedKnownFailures(report, earlier, names));
-  return exitCodeOf(report.conclusion());
+  return exitCodeOf(report.verdict());
 }
 
 int runServe(const Arguments& arguments, const Console& console) {

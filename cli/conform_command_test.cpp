@@ -194,8 +194,8 @@ TEST_F(WholeProgram, CtrlCLeavesNoProcessAndNoFileBehind) {
          path("log")});
     ASSERT_TRUE(conformance::await(120, [&] { return processesWithHome(home) >= 4; }, 0.05));
     kill(std::stoi(contentsOf(path("pid"))), SIGINT);
-    ASSERT_TRUE(conformance::await(120, [&] { return !process.ending().empty(); }));
-    EXPECT_EQ(process.ending(), "exited with 3");
+    ASSERT_TRUE(conformance::await(120, [&] { return !process.exitStatus().empty(); }));
+    EXPECT_EQ(process.exitStatus(), "exited with 3");
     EXPECT_THAT(contentsOf(path("log")), HasSubstr("the run was interrupted"));
     EXPECT_TRUE(conformance::await(30, [&] { return processesWithHome(home) == 0; }));
     EXPECT_TRUE(std::filesystem::is_empty(home));

@@ -21,7 +21,7 @@ int runDrift(const Arguments& given, const Console& console) {
   for (const conformance::Drift& one : report.results) {
     if (one.scenario) save(*one.scenario, arguments);
   }
-  return exitCodeOf(report.conclusion());
+  return exitCodeOf(report.verdict());
 }
 
 }  // namespace schedcheck

@@ -4,6 +4,7 @@
 
 #include "cli/report/text_format.hpp"
 #include "model/data/json.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -54,9 +55,9 @@ bool isUnchecked(const std::string& id, PropertySet checked) {
   });
 }
 
-std::set<std::string> idsIn(const Findings& report) {
+std::set<std::string> idsIn(const Report& report) {
   std::set<std::string> ids;
-  for (const Finding& finding : findingsAndNotes(report)) ids.insert(finding.diagnosis.id());
+  for (const Finding& finding : findingsAndNotes(report)) ids.insert(finding.violationId.id());
   return ids;
 }
 
@@ -95,7 +96,7 @@ std::string updatedKnownFailures(const conformance::ConformReport& report, Known
     if (result.outcome == Outcome::Pass) earlier.erase(result.scenario.name);
     if (result.outcome != Outcome::Fail) continue;
     const auto defects =
-        vectorOf(result.scenario.tags.defects, [](const Document& id) { return id.text(); });
+        mapToVector(result.scenario.tags.defects, [](const Document& id) { return id.text(); });
     earlier.try_emplace(result.scenario.name, reasonFor(result.reason, defects), SourceLocation());
   }
   return textOf(earlier);
@@ -113,7 +114,7 @@ SearchedIds idsSearchedBy(const CheckReport& report) {
 SearchedIds idsSearchedBy(const ProveReport& report) {
   // An id is "property/plugin/...". Only a plugin whose proof has no limitation was searched fully.
   std::set<std::string> plugins;
-  for (const Proof& proof : report.proofs) {
+  for (const ProofResult& proof : report.proofs) {
     if (proof.limitations.empty()) plugins.insert(proof.name.substr(0, proof.name.find(' ')));
   }
   return [plugins, checked = report.obligations](const std::string& id) {
@@ -133,16 +134,16 @@ bool covers(const KnownFailures& known, const std::string& id, const std::string
 }
 
 void applyKnownFailures(const KnownFailures& known, const SearchedIds& wasSearched,
-                        Findings& report) {
+                        Report& report) {
   if (known.empty()) return;
   std::vector<Finding> unlisted;
   for (Finding& finding : report.findings) {
-    const std::string id = finding.diagnosis.id();
+    const std::string id = finding.violationId.id();
     const bool isKnown =
         known.contains(id) && std::ranges::all_of(finding.workloads, [&](const auto& one) {
           return covers(known, id, one);
         });
-    if (isKnown) finding.excuse = {Limitation::Kind::Known, known.at(id).location.text()};
+    if (isKnown) finding.downgradeReason = {Limitation::Kind::Known, known.at(id).location.text()};
     (isKnown ? report.notes : unlisted).push_back(std::move(finding));
   }
   report.findings = std::move(unlisted);
@@ -151,17 +152,17 @@ void applyKnownFailures(const KnownFailures& known, const SearchedIds& wasSearch
     if (!found.contains(id) && wasSearched(id))
       report.stale.push_back(entry.location.text() + ": " + id + " is listed, but was not found");
   }
-  report.conclusion = report.drawConclusion();
+  report.verdict = report.computeVerdict();
 }
 
-std::string updatedKnownFailures(const Findings& report, KnownFailures earlier,
+std::string updatedKnownFailures(const Report& report, KnownFailures earlier,
                                  const SearchedIds& wasSearched) {
   const std::set<std::string> found = idsIn(report);
   std::erase_if(earlier, [&](const auto& one) {
     return !found.contains(one.first) && wasSearched(one.first);
   });
   for (const Finding& finding : report.findings) {
-    const std::string id = finding.diagnosis.id();
+    const std::string id = finding.violationId.id();
     const auto [at, fresh] =
         earlier.try_emplace(id, reasonFor(finding.summary, finding.defects), SourceLocation());
     std::optional<std::set<std::string>>& workloads = at->second.workloads;

@@ -60,12 +60,11 @@ SearchedIds idsSearchedBy(const FuzzReport& report);
 bool covers(const KnownFailures& known, const std::string& id, const std::string& workload);
 
 /// Turns the listed findings into notes, records the stale entries, and recomputes the verdict.
-void applyKnownFailures(const KnownFailures& known, const SearchedIds& wasSearched,
-                        Findings& report);
+void applyKnownFailures(const KnownFailures& known, const SearchedIds& wasSearched, Report& report);
 
 /// Returns the text of a list that has this run's findings. Earlier entries keep their reasons, and
 /// are dropped only if they are stale.
-std::string updatedKnownFailures(const Findings& report, KnownFailures earlier,
+std::string updatedKnownFailures(const Report& report, KnownFailures earlier,
                                  const SearchedIds& wasSearched);
 
 }  // namespace schedcheck

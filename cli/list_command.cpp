@@ -13,6 +13,7 @@
 #include "properties/property.hpp"
 #include "reference/framework/profile.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -52,7 +53,7 @@ Rows releaseList() {
 }
 
 Rows defectList() {
-  return vectorOf(defects(), [](const Defect& defect) {
+  return mapToVector(defects(), [](const Defect& defect) {
     return Value::map({{"name", defect.id},
                        {"description", defect.title},
                        {"releases", releasesOf(defect)},
@@ -62,9 +63,9 @@ Rows defectList() {
 }
 
 Rows propertyList() {
-  return vectorOf(properties(), [](const PropertyInfo& row) {
+  return mapToVector(properties(), [](const PropertyInfo& row) {
     return Value::map(
-        {{"name", row.name}, {"description", row.statement}, {"witness", row.witness}});
+        {{"name", row.name}, {"description", row.statement}, {"witness", row.premise}});
   });
 }
 
@@ -84,12 +85,12 @@ Rows pluginList() {
 }
 
 Rows caseList() {
-  return vectorOf(conformance::builtInCases(), tagsOf);
+  return mapToVector(conformance::builtInCases(), tagsOf);
 }
 
 Rows capabilityList() {
-  return vectorOf(conformance::capabilityRows().list(),
-                  [](const Document& row) { return row.value(); });
+  return mapToVector(conformance::capabilityRows().list(),
+                     [](const Document& row) { return row.value(); });
 }
 
 std::string toText(const Rows& rows) {

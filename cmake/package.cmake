@@ -1,7 +1,7 @@
 # `cmake --install`, and a .deb from CPack. The program carries its data, so the rest is for people.
 include(GNUInstallDirs)
 install(TARGETS schedcheck)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN "*.md" PATTERN "*.png")
 install(DIRECTORY corpus TYPE DOC FILES_MATCHING PATTERN "*.json" PATTERN "*.yaml" PATTERN "*.md")

@@ -67,12 +67,12 @@ RandomRun runAndCompareOnce(Target& target, const Release& release, const Scenar
   });
   catchingErrors(
       [&] { run.comparison = compare(release, target.targetInfo(), scenario, observed); });
-  result.story = runner.trace();
+  result.trace = runner.trace();
   if (const auto& difference = run.comparison.difference) {
     result.scenario = difference->scenario;
     result.outcome = Outcome::Fail;
     result.reason = difference->reason;
-    result.story.resize(std::min(result.story.size(), difference->actions));
+    result.trace.resize(std::min(result.trace.size(), difference->actions));
   }
   if (result.outcome == Outcome::Fail || result.outcome == Outcome::Inconclusive)
     result.log = target.log();
@@ -120,12 +120,12 @@ std::size_t ConformReport::count(Outcome outcome) const {
   return static_cast<std::size_t>(std::ranges::count(results, outcome, &CaseResult::outcome));
 }
 
-Conclusion ConformReport::conclusion() const {
+Verdict ConformReport::verdict() const {
   const auto known =
       static_cast<std::size_t>(std::ranges::count(results, true, &CaseResult::isKnown));
-  if (count(Outcome::Fail) > known || !stale.empty()) return Conclusion::Violated;
+  if (count(Outcome::Fail) > known || !stale.empty()) return Verdict::Violated;
   const bool isWhole = !isInterrupted && count(Outcome::Inconclusive) == 0;
-  return isWhole && count(Outcome::Pass) > 0 ? Conclusion::Holds : Conclusion::Inconclusive;
+  return isWhole && count(Outcome::Pass) > 0 ? Verdict::Holds : Verdict::Inconclusive;
 }
 
 ConformReport runCases(Target& target, const std::vector<Scenario>& cases,
@@ -141,7 +141,7 @@ ConformReport runRandom(Target& target, const Release& release, const Selection&
   const TargetInfo& targetInfo = target.targetInfo();
   std::vector<Level> levels;
   std::ranges::copy_if(targetInfo.levels, std::back_inserter(levels),
-                       [&](Level level) { return selection.takes(level); });
+                       [&](Level level) { return selection.selects(level); });
   if (levels.empty()) throw InputError(targetInfo.name + " has none of these levels");
   ConformReport report{targetInfo.name, targetInfo.levels};
   RandomSummary& summary = report.random.emplace(release.name(), seed);
@@ -156,7 +156,7 @@ ConformReport runRandom(Target& target, const Release& release, const Selection&
     scenario.name = "random-" + std::to_string(seed) + "-" + std::to_string(i + 1);
     scenario.description = "What the reference does as release " + release.name() + ".";
     RandomRun first = runAndCompare(target, release, scenario);
-    summary.freeing += first.comparison.makesPodFeasible ? 1U : 0U;
+    summary.changedVerdict += first.comparison.makesPodFeasible ? 1U : 0U;
     summary.racing += first.comparison.needsRace ? 1U : 0U;
     const bool shrinks = first.comparison.difference && report.count(Outcome::Fail) < maxShrunk;
     CaseResult result = shrinks ? shrunk(target, release, std::move(scenario), std::move(first))
@@ -173,7 +173,7 @@ ConformReport runRandom(Target& target, const Release& release, const Selection&
 void confirm(Target& target, Finding& finding) {
   const CaseResult result = runCase(target, finding.scenario);
   const std::string& name = target.targetInfo().name;
-  const bool needsLostWakeup = finding.diagnosis.property == Property::NoLostWakeup;
+  const bool needsLostWakeup = finding.violationId.property == Property::NoLostWakeup;
   const bool isLost = result.lostWakeup.value_or(false);
   finding.confirmed = result.outcome == Outcome::Fail && (isLost || !needsLostWakeup);
   if (result.outcome == Outcome::Pass) {

@@ -14,7 +14,7 @@ struct RandomSummary {
   std::string release;
   std::uint64_t seed = 0;
   /// How many scenarios made an unschedulable pod feasible or, at the queue level, requeued one.
-  std::size_t freeing = 0;
+  std::size_t changedVerdict = 0;
   /// In how many scenarios the reference matched the target only in a run with a race.
   std::size_t racing = 0;
 };
@@ -32,7 +32,7 @@ struct ConformReport {
   Shard shard = {};
 
   std::size_t count(Outcome outcome) const;
-  Conclusion conclusion() const;
+  Verdict verdict() const;
 };
 
 /// Is called with each result as soon as it is known.

@@ -14,7 +14,7 @@ TEST(Random, TheReferenceAgreesWithItselfWhenItTakesTheLastBranch) {
     const auto last = [](const ScenarioRunner& runner) { return runner.branches().size() - 1; };
     const ConformReport report = runRandom(*referenceTarget(release, {}, last), release, {}, 90, 1);
     EXPECT_EQ(report.count(Outcome::Pass), 90U) << name;
-    EXPECT_GT(report.random.value().freeing, 30U) << name;
+    EXPECT_GT(report.random.value().changedVerdict, 30U) << name;
   }
 }
 
@@ -44,7 +44,7 @@ TEST(RestartControl, TellsALostWakeupFromAPodThatDoesNotFit) {
   EXPECT_EQ(runCase(*target, full).lostWakeup, false);
 
   Finding finding;
-  finding.diagnosis.property = Property::NoLostWakeup;
+  finding.violationId.property = Property::NoLostWakeup;
   for (const auto& [scenario, isConfirmed] : {std::pair{caseNamed("anti-two-terms"), true},
                                               {caseNamed("node-added"), false},
                                               {full, false}}) {

@@ -173,7 +173,8 @@ class AttemptCheck {
     if (pod.nominatedNode.empty()) return true;
     const std::vector<RevisionId> lower = oracle_.lowerPriorityPods(key_, pod.nominatedNode);
     return oracle_.evaluate(key_, pod.nominatedNode).code == Code::Unresolvable ||
-           std::ranges::none_of(lower, [&](RevisionId other) { return revisions_[other].evicted; });
+           std::ranges::none_of(lower,
+                                [&](RevisionId other) { return revisions_[other].preempted; });
   }
 
   void checkNomination() {
@@ -214,7 +215,7 @@ class AttemptCheck {
   /// sets of victims if priorities tie, and it counts as better only if all of them are.
   void checkRank(const Candidate& chosen) {
     const auto harm = [&](const Candidate& one) {
-      return std::pair(one.budgetsBroken,
+      return std::pair(one.numPdbViolations,
                        std::ranges::max(one.victims | std::views::transform([&](RevisionId pod) {
                                           return revisions_[pod].priority;
                                         })));
@@ -249,8 +250,8 @@ const Observations& Monitor::checkAttempt(const StepLog& stepLog) const {
   const auto choice = static_cast<std::uint32_t>(
       stepLog.preempted == nullptr ? 0 : stepLog.preempted - stepLog.dryRun->choices.data());
   return attempts_.get(
-      {number(key.pod), number(key.snapshot), number(key.listers), number(key.nominees),
-       stepLog.assumedOn.number(), number(stepLog.preemptor), choice},
+      {toIndex(key.pod), toIndex(key.snapshot), toIndex(key.listers), toIndex(key.nominatedPods),
+       stepLog.assumedOn.number(), toIndex(stepLog.preemptor), choice},
       [&] { return AttemptCheck(scheduler_.framework(), oracle_, stepLog).run(); });
 }
 

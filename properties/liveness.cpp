@@ -9,7 +9,7 @@ namespace {
 /// works on, and an ordinal that tells apart the actors that share both.
 std::uint64_t actor(StepKind role, std::uint32_t subject = 0, std::ptrdiff_t ordinal = 0) {
   return (std::uint64_t{subject} << 32U) + (static_cast<std::uint64_t>(ordinal) << 8U) +
-         number(role);
+         toIndex(role);
 }
 
 }  // namespace
@@ -23,36 +23,34 @@ Oracle::Pods podsThatFit(const Oracle& oracle, const RevisionStore& revisions, c
 }
 
 std::uint64_t actorOf(const RevisionStore& revisions, const State& state, Step step) {
-  const auto objectId = [&](RevisionId pod) { return number(revisions.objectIdOf(pod)); };
-  if (step.action == StepKind::Inform)
-    return actor(step.action, state.informers[step.actor].channel);
-  if (step.action == StepKind::Handle)
-    return actor(step.action, state.listeners[step.actor].channel);
-  if (step.action == StepKind::BackoffFlush)
-    return actor(step.action, objectId(state.queue.entries[step.actor].pod));
-  if (isEvictionAction(step.action)) {
-    const auto at = state.evictions.begin() + step.actor;
+  const auto objectId = [&](RevisionId pod) { return toIndex(revisions.objectIdOf(pod)); };
+  if (step.kind == StepKind::Inform) return actor(step.kind, state.informers[step.actor].channel);
+  if (step.kind == StepKind::Handle) return actor(step.kind, state.listeners[step.actor].channel);
+  if (step.kind == StepKind::BackoffFlush)
+    return actor(step.kind, objectId(state.queue.entries[step.actor].pod));
+  if (isPreemptionStep(step.kind)) {
+    const auto at = state.preemptions.begin() + step.actor;
     return actor(StepKind::Evict, objectId(at->preemptor),
-                 std::count_if(state.evictions.begin(), at, [&](const Preemption& other) {
+                 std::count_if(state.preemptions.begin(), at, [&](const Preemption& other) {
                    return objectId(other.preemptor) == objectId(at->preemptor);
                  }));
   }
-  if (!isCycleAction(step.action)) return actor(step.action);
+  if (!isCycleStep(step.kind)) return actor(step.kind);
   const auto at = state.cycles.begin() + step.actor;
   if (!at->binding) return actor(StepKind::Pop);
   return actor(
-      step.action == StepKind::Timeout ? StepKind::Timeout : StepKind::Bind, objectId(at->pod),
+      step.kind == StepKind::Timeout ? StepKind::Timeout : StepKind::Bind, objectId(at->pod),
       std::count_if(at + 1, state.cycles.end(),
                     [&](const Cycle& other) { return objectId(other.pod) == objectId(at->pod); }));
 }
 
 bool isIndependentOfPod(std::uint64_t actor) {
   const auto role = static_cast<StepKind>(actor & 0xffU);
-  return role <= StepKind::Pop || role == StepKind::PoolFlush;
+  return role <= StepKind::Pop || role == StepKind::UnschedulableFlush;
 }
 
 std::uint64_t actorOf(const RevisionStore& revisions, RevisionId evicted) {
-  return actor(StepKind::Tick, number(revisions.objectIdOf(evicted)));
+  return actor(StepKind::Tick, toIndex(revisions.objectIdOf(evicted)));
 }
 
 Violation starvation(const RevisionStore& revisions, const State& state, RevisionId pod,

@@ -32,7 +32,7 @@ inline const QueuedPodInfo* entryOf(const RevisionStore& revisions, const State&
 /// Whether no informer, handler or goroutine has work to do. Pods may still be queued, or wait at
 /// Permit.
 inline bool areActorsIdle(const State& state) {
-  return state.informers.empty() && state.listeners.empty() && state.evictions.empty() &&
+  return state.informers.empty() && state.listeners.empty() && state.preemptions.empty() &&
          std::ranges::all_of(state.cycles,
                              [](const Cycle& cycle) { return cycle.next == StepKind::Permit; });
 }
@@ -41,7 +41,7 @@ inline bool areActorsIdle(const State& state) {
 /// other pods.
 inline bool hasTerminatingVictim(const RevisionStore& revisions, const State& state) {
   return std::ranges::any_of(revisions.contents(state.api),
-                             [&](RevisionId id) { return revisions[id].evicted; });
+                             [&](RevisionId id) { return revisions[id].preempted; });
 }
 
 /// The plugins that made a call which passes the test.

@@ -40,8 +40,8 @@ bool NodeVerdicts::accepts(const Value& node) const {
   return true;
 }
 
-PluginSet refusersOf(const Profile& profile, const Object& pod, const Snapshot& cluster,
-                     const Value& node) {
+PluginSet rejectorsOutsideFilter(const Profile& profile, const Object& pod, const Snapshot& cluster,
+                                 const Value& node) {
   PluginSet refusers = 0;
   for (const ExtensionPoint point :
        {ExtensionPoint::PreEnqueue, ExtensionPoint::Reserve, ExtensionPoint::Permit}) {

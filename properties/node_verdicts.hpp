@@ -31,8 +31,8 @@ class NodeVerdicts {
 };
 
 /// The plugins that reject the pod at PreEnqueue, or reject it on this node at Reserve or Permit.
-PluginSet refusersOf(const Profile& profile, const Object& pod, const Snapshot& cluster,
-                     const Value& node);
+PluginSet rejectorsOutsideFilter(const Profile& profile, const Object& pod, const Snapshot& cluster,
+                                 const Value& node);
 
 inline bool passes(const Status& status) {
   return status.ok() || status.code == Code::Skip;

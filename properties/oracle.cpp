@@ -16,7 +16,7 @@ class FilterRunner {
  public:
   FilterRunner(const Profile& profile, const Object& pod, const Snapshot& cluster,
                PluginSet plugins)
-      : profile_(profile), cluster_(cluster.afresh()), cycles_(profile.plugins.size()) {
+      : profile_(profile), cluster_(cluster.asBaseline()), cycles_(profile.plugins.size()) {
     for (const ExtensionPoint point : {ExtensionPoint::PreFilter, ExtensionPoint::Filter}) {
       for (const PluginId id : profile.at(point)) {
         if ((plugins & only(id)) != 0 && !cycles_[id]) {
@@ -80,7 +80,7 @@ class FilterRunnerWithNominatedPods {
       : profile_(framework.profileOf(key.pod)),
         pod_(framework.revisions()[key.pod]),
         cluster_(without(framework.revisions(), key, removed)),
-        nominatedPods_(framework.revisions().objects(key.nominees)),
+        nominatedPods_(framework.revisions().objects(key.nominatedPods)),
         plugins_(plugins),
         withoutNominated_(profile_, pod_, cluster_, plugins) {}
 
@@ -94,7 +94,7 @@ class FilterRunnerWithNominatedPods {
     if (here.empty() || (!nodeResult.ok() && withoutNominated_.filter(node).ok()))
       return nodeResult;
     const NodeResult withNominated =
-        FilterRunner(profile_, pod_, cluster_.altered(here, {}), plugins_).filter(node);
+        FilterRunner(profile_, pod_, cluster_.withPods(here, {}), plugins_).filter(node);
     return withNominated.ok() ? nodeResult : withNominated;
   }
 
@@ -104,7 +104,7 @@ class FilterRunnerWithNominatedPods {
     std::vector<const Object*> gone;
     for (const RevisionId pod : removed) gone.push_back(&revisions[pod]);
     const Snapshot cluster = revisions.cluster(key.snapshot, key.listers);
-    return gone.empty() ? cluster : cluster.altered({}, gone);
+    return gone.empty() ? cluster : cluster.withPods({}, gone);
   }
 
   const Profile& profile_;
@@ -118,7 +118,7 @@ class FilterRunnerWithNominatedPods {
 }  // namespace
 
 const Oracle::Pods& Oracle::pendingPodsIn(ObjectSetId api) const {
-  return pending_.get(number(api), [&] {
+  return pending_.get(toIndex(api), [&] {
     Pods pods;
     for (const RevisionId id : revisions_.contents(api)) {
       const Revision& pod = revisions_[id];
@@ -131,7 +131,7 @@ const Oracle::Pods& Oracle::pendingPodsIn(ObjectSetId api) const {
 }
 
 const Oracle::Pods& Oracle::podsThatWouldGetBound(ObjectSetId api) const {
-  return bindable_.get(number(api), [&] {
+  return bindable_.get(toIndex(api), [&] {
     Pods pods;
     std::ranges::copy_if(pendingPodsIn(api), std::back_inserter(pods),
                          [&](RevisionId pod) { return wouldGetBound(pod, api); });
@@ -140,7 +140,7 @@ const Oracle::Pods& Oracle::podsThatWouldGetBound(ObjectSetId api) const {
 }
 
 const Oracle::Pods& Oracle::podsThatWouldGetBound(ObjectSetId api, ObjectSetId assumed) const {
-  return bindableBesideAssumed_.get({number(api), number(assumed)}, [&] {
+  return bindableBesideAssumed_.get({toIndex(api), toIndex(assumed)}, [&] {
     Pods pods;
     for (const RevisionId pod : pendingPodsIn(api)) {
       ObjectSetId objectSet = api;
@@ -155,21 +155,21 @@ const Oracle::Pods& Oracle::podsThatWouldGetBound(ObjectSetId api, ObjectSetId a
 }
 
 const AttemptKey& Oracle::keyFromApi(RevisionId pod, ObjectSetId api) const {
-  return keys_.get({number(pod), number(api)}, [&] {
+  return keys_.get({toIndex(pod), toIndex(api)}, [&] {
     std::vector<RevisionId> snapshot;
     std::vector<RevisionId> nominatedPods;
     for (const RevisionId id : revisions_.contents(api)) {
       const Revision& other = revisions_[id];
-      if (other.finished || other.slot == revisions_.objectIdOf(pod)) continue;
+      if (other.finished || other.objectId == revisions_.objectIdOf(pod)) continue;
       if (!other.isPending()) {
         if (other.is(Kind::Node) || other.is(Kind::Pod)) snapshot.push_back(id);
       } else if (!other.nominatedNode.empty() && other.priority >= revisions_[pod].priority &&
                  framework_.setup().profileOf(other) != nullptr) {
-        nominatedPods.push_back(revisions_.edit(id, Edit::Place, other.nominatedNode));
+        nominatedPods.push_back(revisions_.edit(id, Edit::Assign, other.nominatedNode));
       }
     }
-    return AttemptKey{framework_.asPluginsSee(pod), revisions_.viewOf(snapshot),
-                      framework_.listersInStepWith(api), revisions_.viewOf(nominatedPods)};
+    return AttemptKey{framework_.asPluginsSee(pod), revisions_.setOf(snapshot),
+                      framework_.listersInStepWith(api), revisions_.setOf(nominatedPods)};
   });
 }
 
@@ -198,8 +198,8 @@ NodeResult Oracle::evaluate(const AttemptKey& key, Symbol node, std::span<const 
 
 const NodeResult& Oracle::resultOf(const AttemptKey& key, Symbol node, PluginId plugin,
                                    bool preempting) const {
-  return results_.get({number(key.pod), number(key.snapshot), number(key.listers),
-                       number(key.nominees), node.number(), plugin, number(preempting)},
+  return results_.get({toIndex(key.pod), toIndex(key.snapshot), toIndex(key.listers),
+                       toIndex(key.nominatedPods), node.number(), plugin, toIndex(preempting)},
                       [&] {
                         return evaluate(
                             key, node,
@@ -209,7 +209,8 @@ const NodeResult& Oracle::resultOf(const AttemptKey& key, Symbol node, PluginId 
 }
 
 bool Oracle::passesFilter(const AttemptKey& key, Symbol node, PluginId plugin) const {
-  return framework_.ask(ExtensionPoint::Filter, plugin, key.pod, node, key.snapshot, key.listers)
+  return framework_
+      .runPlugin(ExtensionPoint::Filter, plugin, key.pod, node, key.snapshot, key.listers)
       .ok();
 }
 
@@ -254,8 +255,8 @@ bool Oracle::passesPreEnqueue(RevisionId pod, ObjectSetId api) const {
   return std::ranges::all_of(framework_.profileOf(pod).at(ExtensionPoint::PreEnqueue),
                              [&](PluginId id) {
                                return framework_
-                                   .ask(ExtensionPoint::PreEnqueue, id, pod, {}, ObjectSetId::Empty,
-                                        keyFromApi(pod, api).listers)
+                                   .runPlugin(ExtensionPoint::PreEnqueue, id, pod, {},
+                                              ObjectSetId::Empty, keyFromApi(pod, api).listers)
                                    .ok();
                              });
 }
@@ -265,7 +266,7 @@ Code Oracle::admission(RevisionId pod, Symbol node, ObjectSetId api) const {
   Code result = Code::Success;
   for (const ExtensionPoint point : {ExtensionPoint::Reserve, ExtensionPoint::Permit}) {
     for (const PluginId id : framework_.profileOf(pod).at(point)) {
-      const Code code = framework_.ask(point, id, pod, node, key.snapshot, key.listers).code;
+      const Code code = framework_.runPlugin(point, id, pod, node, key.snapshot, key.listers).code;
       if (code != Code::Success && code != Code::Wait) return code;
       if (code == Code::Wait) result = code;
     }
@@ -274,10 +275,10 @@ Code Oracle::admission(RevisionId pod, Symbol node, ObjectSetId api) const {
 }
 
 bool Oracle::permitReadsPods(RevisionId pod, ObjectSetId api) const {
-  return permitReadsPods_.get({number(pod), number(api)}, [&] {
+  return permitReadsPods_.get({toIndex(pod), toIndex(api)}, [&] {
     const Profile& profile = framework_.profileOf(pod);
     const Snapshot cluster(revisions_.objects(api));
-    Reads reads;
+    DynamicReadSet reads;
     reads.anyNode = true;
     for (const PluginId id : profile.at(ExtensionPoint::Permit)) {
       if (profile.plugins[id]->isOutOfProcess()) return true;
@@ -294,13 +295,14 @@ bool Oracle::permitReadsPods(RevisionId pod, ObjectSetId api) const {
 bool Oracle::isAdmitted(RevisionId pod, Symbol node, ObjectSetId api) const {
   const Code code = admission(pod, node, api);
   if (code != Code::Wait || !permitReadsPods(pod, api)) return code == Code::Success;
-  const ObjectSetId waiting = revisions_.with(api, revisions_.edit(pod, Edit::Place, node));
+  const ObjectSetId waiting = revisions_.with(api, revisions_.edit(pod, Edit::Assign, node));
   for (const RevisionId other : pendingPodsIn(waiting)) {
     if (!passesPreEnqueue(other, waiting)) continue;
     for (const Symbol there : fit(keyFromApi(other, waiting)).feasible) {
       const Code joins = admission(other, there, waiting);
       if ((joins == Code::Success || joins == Code::Wait) &&
-          isAdmitted(pod, node, revisions_.with(api, revisions_.edit(other, Edit::Place, there)))) {
+          isAdmitted(pod, node,
+                     revisions_.with(api, revisions_.edit(other, Edit::Assign, there)))) {
         return true;
       }
     }
@@ -309,7 +311,7 @@ bool Oracle::isAdmitted(RevisionId pod, Symbol node, ObjectSetId api) const {
 }
 
 bool Oracle::wouldPassPermit(RevisionId pod, ObjectSetId api) const {
-  return passesPermit_.get({number(pod), number(api)}, [&] {
+  return passesPermit_.get({toIndex(pod), toIndex(api)}, [&] {
     const std::vector<Symbol>& feasible = fit(keyFromApi(pod, api)).feasible;
     return !feasible.empty() && passesPreEnqueue(pod, api) &&
            std::ranges::all_of(feasible, [&](Symbol node) { return isAdmitted(pod, node, api); });
@@ -327,7 +329,7 @@ Status Oracle::firstRejection(PluginId plugin, RevisionId pod, Symbol node, Obje
   const AttemptKey& key = keyFromApi(pod, api);
   const auto ask = [&](ExtensionPoint point, Symbol where, ObjectSetId snapshot) {
     return framework_.profileOf(pod).runs(plugin, point)
-               ? framework_.ask(point, plugin, pod, where, snapshot, key.listers)
+               ? framework_.runPlugin(point, plugin, pod, where, snapshot, key.listers)
                : Status{};
   };
   if (const Status gate = ask(ExtensionPoint::PreEnqueue, {}, ObjectSetId::Empty); !gate.ok())
@@ -374,11 +376,12 @@ std::set<Symbol> Oracle::rulesResolved(PluginId plugin, ObjectId pod, ObjectSetI
 }
 
 bool Oracle::wouldGetBound(RevisionId pod, ObjectSetId api) const {
-  return getsBound_.get({number(pod), number(api)}, [&] {
+  return getsBound_.get({toIndex(pod), toIndex(api)}, [&] {
     const AttemptKey& key = keyFromApi(pod, api);
     const auto firstCodeOtherThan = [&](Code ignored, ExtensionPoint point, Symbol node) {
       for (const PluginId id : framework_.profileOf(pod).at(point)) {
-        const Code code = framework_.ask(point, id, pod, node, key.snapshot, key.listers).code;
+        const Code code =
+            framework_.runPlugin(point, id, pod, node, key.snapshot, key.listers).code;
         if (code != ignored) return code;
       }
       return ignored;
@@ -403,7 +406,8 @@ Symbol Oracle::wouldPreemptOn(RevisionId pod, ObjectSetId api) const {
   for (const PluginId id : profile.at(ExtensionPoint::PostFilter)) {
     if (id == profile.preemption) break;
     const Code code =
-        framework_.ask(ExtensionPoint::PostFilter, id, pod, {}, key.snapshot, key.listers).code;
+        framework_.runPlugin(ExtensionPoint::PostFilter, id, pod, {}, key.snapshot, key.listers)
+            .code;
     if (code != Code::Unschedulable && code != Code::Pending) return {};
   }
   for (const PreemptionOption& option : preemptionOptions(key)) {

@@ -89,7 +89,7 @@ Property findProperty(const std::string& name) {
   if (at != properties().end()) return at->property;
   std::vector<std::string> known;
   for (const PropertyInfo& row : properties()) known.push_back(row.name);
-  throw InputError(unknown("property", name, known));
+  throw InputError(unknownNameMessage("property", name, known));
 }
 
 PropertySet findProperties(const std::vector<Document>& names) {

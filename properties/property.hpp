@@ -44,7 +44,7 @@ struct PropertyInfo {
   std::string statement;
   /// What has to happen in some run for the property to count as exercised. Without that, the
   /// property holds only vacuously.
-  std::string witness;
+  std::string premise;
 };
 
 const std::vector<PropertyInfo>& properties();
@@ -55,7 +55,7 @@ Property findProperty(const std::string& name);
 
 /// A set of properties, as bits.
 using PropertySet = std::uint32_t;
-constexpr PropertySet defaultProperties = (PropertySet{1} << number(Property::SkipSound)) - 1;
+constexpr PropertySet defaultProperties = (PropertySet{1} << toIndex(Property::SkipSound)) - 1;
 
 constexpr PropertySet only(Property property) {
   return PropertySet{1} << static_cast<unsigned>(property);

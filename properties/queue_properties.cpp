@@ -38,7 +38,7 @@ PluginSet unrecordedRejectors(const std::vector<Call>& calls, PluginSet recorded
 }
 
 bool handlesOwnUpdate(const RevisionStore& revisions, const Transition& transition, ObjectId pod) {
-  if (transition.step.action != StepKind::Handle) return false;
+  if (transition.step.kind != StepKind::Handle) return false;
   const Notification& handled = transition.before.listeners[transition.step.actor];
   return handled.channel == unscheduledPods && handled.after != RevisionId::None &&
          revisions.objectIdOf(handled.after) == pod;
@@ -52,11 +52,11 @@ bool isRetryForced(const RevisionStore& revisions, const QueueState& queue, Obje
   const auto isIt = [&](const InFlightItem& item) {
     return revisions.objectIdOf(item.after) == pod;
   };
-  const auto marker = std::ranges::find_if(queue.log, [&](const InFlightItem& item) {
+  const auto marker = std::ranges::find_if(queue.inFlightEvents, [&](const InFlightItem& item) {
     return item.isMarker() && item.mark != Mark::Leaked && isIt(item);
   });
-  return marker == queue.log.end() || (!hints && marker->mark == Mark::Moved) ||
-         std::any_of(marker, queue.log.end(), [&](const InFlightItem& item) {
+  return marker == queue.inFlightEvents.end() || (!hints && marker->mark == Mark::Moved) ||
+         std::any_of(marker, queue.inFlightEvents.end(), [&](const InFlightItem& item) {
            return item.event.isWildcard() && (item.after == RevisionId::None || isIt(item));
          });
 }
@@ -71,8 +71,8 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
     seen.partial |= stepLog.dryRun != nullptr && stepLog.dryRun->partial;
     seen.violations.insert(seen.violations.end(), found.violations.begin(), found.violations.end());
   }
-  if (step.action == StepKind::Attempt || step.action == StepKind::Permit ||
-      step.action == StepKind::Timeout) {
+  if (step.kind == StepKind::Attempt || step.kind == StepKind::Permit ||
+      step.kind == StepKind::Timeout) {
     checkRejectors(transition, seen);
   }
   if (after.cycles.size() < before.cycles.size()) seen.exercise(NoInFlightLeak);
@@ -83,13 +83,13 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
   }
 
   // The pod's own Add replaces whatever entry it has.
-  const bool adds = step.action == StepKind::Handle &&
+  const bool adds = step.kind == StepKind::Handle &&
                     before.listeners[step.actor].channel == unscheduledPods &&
                     before.listeners[step.actor].before == RevisionId::None;
   for (const QueuedPodInfo& entry : after.queue.entries) {
     const QueuedPodInfo* earlier = entryOf(revisions_, before, revisions_.objectIdOf(entry.pod));
     checkGate(transition, earlier, entry, seen);
-    if (earlier == nullptr && step.action == StepKind::Requeue) {
+    if (earlier == nullptr && step.kind == StepKind::Requeue) {
       checkRequeue(transition, entry, seen);
     } else if (earlier != nullptr && earlier->where == SubQueue::Unschedulable && !adds) {
       checkWakeup(transition, *earlier, entry, seen);
@@ -101,13 +101,13 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
 /// this same step.
 void Monitor::checkGate(const Transition& transition, const QueuedPodInfo* before,
                         const QueuedPodInfo& after, Observations& seen) const {
-  const bool popsBackoff = scheduler_.setup().release.has(Feature::PopFromBackoffQ);
+  const bool popsBackoff = scheduler_.setup().release.has(Feature::SchedulerPopFromBackoffQ);
   const auto canBePopped = [&](const QueuedPodInfo* entry) {
     return entry != nullptr &&
            (entry->where == SubQueue::Active || (popsBackoff && isBackingOff(*entry)));
   };
   // As upstream, an update can replace a queued pod by a recreated one without running PreEnqueue.
-  const bool swapped = before == nullptr && transition.step.action == StepKind::Handle &&
+  const bool swapped = before == nullptr && transition.step.kind == StepKind::Handle &&
                        transition.stepLog.calls.empty();
   if (!canBePopped(&after) || canBePopped(before) || swapped) return;
   const Profile& profile = scheduler_.framework().profileOf(after.pod);
@@ -138,7 +138,7 @@ void Monitor::checkWakeup(const Transition& transition, const QueuedPodInfo& bef
       queued |= call.answers.queue & before.rejectors;
   }
   if (after.where == SubQueue::Unschedulable) {
-    if (queued != 0 && after.gate == 0) {
+    if (queued != 0 && after.gatingPlugin == 0) {
       seen.violate({HintsRespected, "queue-ignored",
                     "{plugin}'s hint said Queue, yet {pod} stays in unschedulablePods.", after.pod,
                     firstOf(scheduler_.framework().profileOf(after.pod), queued)});
@@ -146,10 +146,10 @@ void Monitor::checkWakeup(const Transition& transition, const QueuedPodInfo& bef
     return;
   }
   seen.exercise(HintsRespected);
-  const StepKind action = transition.step.action;
+  const StepKind action = transition.step.kind;
   const bool activated = std::ranges::count(transition.stepLog.activated, objectId) > 0;
-  const bool hints = scheduler_.setup().release.has(Feature::QueueingHints);
-  const bool forced = action == StepKind::PoolFlush || before.rejectors == 0 ||
+  const bool hints = scheduler_.setup().release.has(Feature::SchedulerQueueingHints);
+  const bool forced = action == StepKind::UnschedulableFlush || before.rejectors == 0 ||
                       (!hints && handlesOwnUpdate(revisions_, transition, objectId)) ||
                       (action == StepKind::Requeue &&
                        isRetryForced(revisions_, transition.before.queue, objectId, hints));
@@ -172,13 +172,14 @@ void Monitor::checkRequeue(const Transition& transition, const QueuedPodInfo& af
   const Cycle& cycle = transition.before.cycles[transition.step.actor];
   if (!cycle.rejected || cycle.rejectors == 0) {
     seen.exercise(ErrorsRetried);
-    if (after.where != SubQueue::Error && after.gate == 0) {
+    if (after.where != SubQueue::Error && after.gatingPlugin == 0) {
       seen.violate({ErrorsRetried, "not-backing-off",
                     "{pod} failed with an error, but is not waiting out a backoff.", after.pod});
     }
     return;
   }
-  if (after.where != SubQueue::Active && after.rejectors != (cycle.rejectors | after.gate)) {
+  if (after.where != SubQueue::Active &&
+      after.rejectors != (cycle.rejectors | after.gatingPlugin)) {
     seen.violate({RejectorsRecorded, "requeued",
                   "{pod} is queued with other rejectors than its attempt had.", after.pod});
   }

@@ -20,7 +20,7 @@ void checkGauges(const QueueState& queue, Observations& seen) {
   Gauges sizes{};
   for (const QueuedPodInfo& entry : queue.entries) {
     if (entry.where == SubQueue::Unschedulable) {
-      ++(entry.gate != 0 ? sizes.gated : sizes.unschedulable);
+      ++(entry.gatingPlugin != 0 ? sizes.gated : sizes.unschedulable);
     } else {
       ++(entry.where == SubQueue::Active ? sizes.active : sizes.backoff);
     }
@@ -38,10 +38,10 @@ void checkGauges(const QueueState& queue, Observations& seen) {
 void Monitor::checkInvariants(const State& state, Observations& seen) const {
   checkGauges(state.queue, seen);
   checkOnePlace(state, seen);
-  if (state.cycles.empty() && !state.queue.log.empty()) {
+  if (state.cycles.empty() && !state.queue.inFlightEvents.empty()) {
     seen.violate({NoInFlightLeak, "marker",
                   "No attempt is running, yet {pod} is in flight, so the log can only grow.",
-                  state.queue.log.front().after});
+                  state.queue.inFlightEvents.front().after});
   }
   if (scheduler_.isQuiescent(state)) checkReservations(state, seen);
 }
@@ -101,7 +101,7 @@ void Monitor::checkReservations(const State& state, Observations& seen) const {
     }
     // A gated pod keeps its nomination. A nominated pod that fits is left to no-lost-wakeup.
     const QueuedPodInfo* entry = findEntry(revisions_, state.queue, id);
-    if (entry != nullptr && entry->gate != 0) continue;
+    if (entry != nullptr && entry->gatingPlugin != 0) continue;
     const AttemptKey& key = oracle_.keyFromApi(id, state.api);
     const std::vector<RevisionId> lower = oracle_.lowerPriorityPods(key, node);
     if (oracle_.fit(key).feasible.empty() && std::ranges::none_of(lower, [&](RevisionId other) {

@@ -24,7 +24,7 @@ bool awaitsTimers(const State& state) {
 /// instead.
 bool Monitor::staysUnschedulableBesideLoop(const State& start, ObjectId pod) const {
   std::vector<State> open{start};
-  std::unordered_set<std::string> seen{packed(start)};
+  std::unordered_set<std::string> seen{serialized(start)};
   while (!open.empty()) {
     const State state = std::move(open.back());
     open.pop_back();
@@ -38,7 +38,7 @@ bool Monitor::staysUnschedulableBesideLoop(const State& start, ObjectId pod) con
       State next = state;
       StepLog stepLog;
       scheduler_.apply(next, step, stepLog);
-      if (seen.insert(packed(next)).second) open.push_back(std::move(next));
+      if (seen.insert(serialized(next)).second) open.push_back(std::move(next));
     }
   }
   return true;
@@ -89,7 +89,7 @@ void Monitor::checkUnschedulablePods(const State& state, bool permitTimedOutEarl
     seen.exercise(NoLostWakeup);
     if (const Symbol node = nodeAfterRetry(entry, id, state.api, seen); !node.empty()) {
       const char* message =
-          entry.gate != 0
+          entry.gatingPlugin != 0
               ? "{pod} now fits {node}, but stays gated, where even the flush misses it."
               : "{pod} now fits {node}, but stays in unschedulablePods until the five-minute "
                 "flush.";

@@ -15,7 +15,7 @@ namespace {
 /// among `others`. `pod` is null if the changed object is the pending pod itself.
 bool touches(const Plugin& plugin, const Object* pod, const std::vector<Object>& revisions,
              std::vector<const Object*> others) {
-  Reads reads;
+  DynamicReadSet reads;
   reads.anyNode = true;
   others.push_back(nullptr);
   for (const Object& revision : revisions) {
@@ -26,7 +26,8 @@ bool touches(const Plugin& plugin, const Object* pod, const std::vector<Object>&
   if (revisions.size() == 1)
     return reads.collections.contains(name.kind) || reads.names.contains(name);
   // The selectors of other pods can name any label of this pod, and a hint cannot see those pods.
-  const bool relabelled = pod == nullptr && !alike(revisions[0].labels(), revisions[1].labels());
+  const bool relabelled =
+      pod == nullptr && !equalIgnoringEmpty(revisions[0].labels(), revisions[1].labels());
   return (relabelled && reads.collections.contains(Kind::Pod)) ||
          reads.touchedBy(revisions[0].manifest, revisions[1].manifest);
 }
@@ -37,29 +38,33 @@ bool touches(const Plugin& plugin, const Object* pod, const std::vector<Object>&
 /// the nodes, so it has to allow for any of them. The check therefore adds a spare node with a
 /// taint, and tries another pod that has changed on every node.
 bool Monitor::mayMatter(PluginId id, const HintCall& call, ObjectSetId context) const {
-  const RevisionId before = call.occurrence.before;
-  const RevisionId after = call.occurrence.after;
-  return matters_.get({id, number(call.pod), number(before), number(after), number(context)}, [&] {
-    const Plugin& plugin = *scheduler_.framework().profileOf(call.pod).plugins[id];
-    const Revision& subject = revisions_[latestOf(before, after)];
-    const Object spare = blankObject({Kind::Node, {}, "?"})
-                             .with({"spec", "taints"}, Value::list({Value::map({{"key", "?"}})}));
-    auto others = revisions_.objects(revisions_.replace(context, subject.slot, RevisionId::None));
-    others.push_back(&spare);
-    std::vector<Object> revisions;
-    for (const RevisionId one : {before, after}) {
-      if (one != RevisionId::None) revisions.push_back(revisions_[one]);
-    }
-    const Object* pod =
-        subject.slot == revisions_.objectIdOf(call.pod) ? nullptr : &revisions_[call.pod];
-    if (pod == nullptr || !subject.is(Kind::Pod)) return touches(plugin, pod, revisions, others);
-    return std::ranges::any_of(others, [&](const Object* node) {
-      if (!node->is(Kind::Node)) return false;
-      for (Object& revision : revisions)
-        revision = revision.with({"spec", "nodeName"}, node->name.name);
-      return touches(plugin, pod, revisions, others);
-    });
-  });
+  const RevisionId before = call.event.before;
+  const RevisionId after = call.event.after;
+  return matters_.get(
+      {id, toIndex(call.pod), toIndex(before), toIndex(after), toIndex(context)}, [&] {
+        const Plugin& plugin = *scheduler_.framework().profileOf(call.pod).plugins[id];
+        const Revision& subject = revisions_[latestOf(before, after)];
+        const Object spare =
+            blankObject({Kind::Node, {}, "?"})
+                .with({"spec", "taints"}, Value::list({Value::map({{"key", "?"}})}));
+        auto others =
+            revisions_.objects(revisions_.replace(context, subject.objectId, RevisionId::None));
+        others.push_back(&spare);
+        std::vector<Object> revisions;
+        for (const RevisionId one : {before, after}) {
+          if (one != RevisionId::None) revisions.push_back(revisions_[one]);
+        }
+        const Object* pod =
+            subject.objectId == revisions_.objectIdOf(call.pod) ? nullptr : &revisions_[call.pod];
+        if (pod == nullptr || !subject.is(Kind::Pod))
+          return touches(plugin, pod, revisions, others);
+        return std::ranges::any_of(others, [&](const Object* node) {
+          if (!node->is(Kind::Node)) return false;
+          for (Object& revision : revisions)
+            revision = revision.with({"spec", "nodeName"}, node->name.name);
+          return touches(plugin, pod, revisions, others);
+        });
+      });
 }
 
 void Monitor::checkWastedWakeup(const HintCall& call, ObjectSetId api, Observations& seen) const {

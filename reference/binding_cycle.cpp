@@ -143,7 +143,8 @@ void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
   const bool accepted = outcome != CallOutcome::Fails && stored != RevisionId::None &&
                         revisions[stored].node.empty() && !revisions[stored].terminating;
   if (accepted)
-    writeToApi(context, stored, revisions.edit(stored, Edit::Place, revisions[cycle.assumed].node));
+    writeToApi(context, stored,
+               revisions.edit(stored, Edit::Assign, revisions[cycle.assumed].node));
   if (!accepted || outcome == CallOutcome::ReplyLost) {
     context.stepLog.callFailed = true;
     return failWith(context, cycle, Code::Error, 0);
@@ -201,7 +202,7 @@ void prepareForBindingCycle(const Context& context, Cycle& cycle, Symbol node) {
     context.stepLog.callFailed = true;
     return failWith(context, cycle, Code::Error, 0);
   }
-  const RevisionId assumed = context.revisions.edit(cycle.pod, Edit::Place, node);
+  const RevisionId assumed = context.revisions.edit(cycle.pod, Edit::Assign, node);
   context.stepLog.assumedOn = node;
   state.cache = context.revisions.with(state.cache, assumed);
   insertSorted(context.revisions, state.assumed, uid);

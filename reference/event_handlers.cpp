@@ -114,16 +114,16 @@ Progress updatePodInSchedulingQueue(const Context& context, Notification& notifi
   PriorityQueue queue(context);
   const Revision& oldPod = context.revisions[notification.before];
   const Revision& newPod = context.revisions[notification.after];
-  const bool assumed = isAssumed(context.state, oldPod.slot);
+  const bool assumed = isAssumed(context.state, oldPod.objectId);
   const bool updatesQueue = !assumed || (context.release.proposedFix(N20_RecordAssumedPodUpdates) &&
-                                         queue.isInFlight(oldPod.slot));
+                                         queue.isInFlight(oldPod.objectId));
   if (updatesQueue) queue.update(notification.before, notification.after);
   if (assumed && newPod.terminating != oldPod.terminating &&
       !context.release.lacks(Feature::OnePodListener))
     return handleAssumedPodDeletion(context, notification);
   const bool leavesNominatedNode =
       !oldPod.nominatedNode.empty() && oldPod.nominatedNode != newPod.nominatedNode;
-  return updatesQueue && leavesNominatedNode && !isCachedAsBound(context, oldPod.slot)
+  return updatesQueue && leavesNominatedNode && !isCachedAsBound(context, oldPod.objectId)
              ? FreeNominatedNode
              : Finished;
 }
@@ -133,12 +133,12 @@ Progress deletePodFromSchedulingQueue(const Context& context, Notification& noti
   const Revision& pod = context.revisions[notification.before];
   PriorityQueue(context).remove(notification.before);
   if (context.release.lacks(Feature::OnePodListener)) {
-    if (rejectWaitingPod(context, pod.slot, 0)) return FreeAssumedNode;
-  } else if (isAssumed(context.state, pod.slot)) {
+    if (rejectWaitingPod(context, pod.objectId, 0)) return FreeAssumedNode;
+  } else if (isAssumed(context.state, pod.objectId)) {
     return handleAssumedPodDeletion(context, notification);
   }
-  return pod.nominatedNode.empty() || isCachedAsBound(context, pod.slot) ? Finished
-                                                                         : FreeNominatedNode;
+  return pod.nominatedNode.empty() || isCachedAsBound(context, pod.objectId) ? Finished
+                                                                             : FreeNominatedNode;
 }
 
 /// The last step of those two handlers. It emits the deletion of an assigned pod, because the pods
@@ -186,7 +186,7 @@ bool needsHandling(const Context& context, const Notification& notification) {
 std::optional<EventInstance> nextMove(const Framework& framework,
                                       const Notification& notification) {
   if (notification.channel == unscheduledPods ||
-      info(static_cast<Kind>(notification.channel)).copyOf)
+      info(static_cast<Kind>(notification.channel)).cacheOf)
     return std::nullopt;
   const auto event = HandlerSteps(framework, notification)[notification.progress];
   if (!event) return std::nullopt;
@@ -198,8 +198,8 @@ void handle(const Context& context, std::size_t position) {
   Notification& notification = waiting[position];
   auto* handler = handleUnscheduledPod;
   if (notification.channel != unscheduledPods) {
-    handler = info(static_cast<Kind>(notification.channel)).copyOf ? handlePluginCache
-                                                                   : handleClusterObject;
+    handler = info(static_cast<Kind>(notification.channel)).cacheOf ? handlePluginCache
+                                                                    : handleClusterObject;
   }
   if (handler(context, notification))
     waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(position));

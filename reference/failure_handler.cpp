@@ -24,7 +24,7 @@ RevisionId findUnboundPod(const Context& context, const Cycle& cycle, ObjectSetI
   const Revision* pod = context.revisions.find(found);
   const bool isUsable =
       pod != nullptr && pod->node.empty() && context.framework.setup().profileOf(*pod) != nullptr &&
-      (pod->slot == popped.slot || context.release.oldBug(B33_FailureHandlerIgnoresUid));
+      (pod->objectId == popped.objectId || context.release.oldBug(B33_FailureHandlerIgnoresUid));
   return isUsable ? found : RevisionId::None;
 }
 

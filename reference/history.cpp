@@ -63,7 +63,7 @@ PreCheck preCheckFor(const Context& context, const EventInstance& event) {
     const auto& revisions = context.revisions;
     return context.framework.isAffine(entry.pod, event.after, context.state.listers) ||
            (filter == EventFilter::AffineOrSpread &&
-            revisions[entry.pod].name.space == revisions[event.after].name.space &&
+            revisions[entry.pod].name.ns == revisions[event.after].name.ns &&
             std::ranges::count(context.framework.profileOf(entry.pod).namesOf(entry.rejectors),
                                spreadPlugin) > 0);
   };

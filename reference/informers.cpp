@@ -31,7 +31,7 @@ Notification filtered(const RevisionStore& revisions, Notification notification,
 /// Whether some lister of the state holds the object. No step reads a node from a lister, nor a pod
 /// that was created with a node.
 bool isListed(const RevisionStore& revisions, const Revision& object) {
-  return !object.is(Kind::Node) && revisions[revisions.firstRevision(object.slot)].node.empty();
+  return !object.is(Kind::Node) && revisions[revisions.firstRevision(object.objectId)].node.empty();
 }
 
 /// Does the work of an informer: updates the listers, and notifies each listener that has a handler
@@ -41,18 +41,19 @@ void deliver(const Context& context, const Notification& notification) {
   const Revision& object = revisions[notification.latest()];
   if (isListed(revisions, object)) {
     ObjectSetId& lister = object.is(Kind::Pod) ? context.state.podLister : context.state.listers;
-    lister = revisions.replace(lister, object.slot, notification.after);
+    lister = revisions.replace(lister, object.objectId, notification.after);
   }
   const SchedulerSetup& setup = context.framework.setup();
   const Notification pending = filtered(revisions, notification, std::mem_fn(&Object::isPending));
   if (setup.listsPendingPods && !pending.isEmpty())
-    context.state.listers = revisions.replace(context.state.listers, object.slot, pending.after);
-  for (const Kind copy : setup.copies) {
-    Notification own =
-        filtered(revisions, notification, [&](const Object& one) { return isCopied(one, copy); });
-    own.channel = static_cast<Channel>(copy);
+    context.state.listers =
+        revisions.replace(context.state.listers, object.objectId, pending.after);
+  for (const Kind cache : setup.pluginCaches) {
+    Notification own = filtered(revisions, notification,
+                                [&](const Object& one) { return isInPluginCache(one, cache); });
+    own.channel = static_cast<Channel>(cache);
     if (own.isEmpty()) continue;
-    if (info(copy).following == CacheSource::Informer) {
+    if (info(cache).cacheSource == CacheSource::Informer) {
       updatePluginCache(context, own);
     } else {
       enqueue(context, context.state.listeners, own);
@@ -94,7 +95,8 @@ Channel fifoOf(const Framework& framework, const Notification& notification) {
 void updatePluginCache(const Context& context, const Notification& notification) {
   const RevisionStore& revisions = context.revisions;
   const auto& [channel, progress, before, after] = notification;
-  const RevisionId latest = revisions.copied(latestOf(before, after), static_cast<Kind>(channel));
+  const RevisionId latest =
+      revisions.inPluginCache(latestOf(before, after), static_cast<Kind>(channel));
   context.state.listers = revisions.replace(context.state.listers, revisions.objectIdOf(latest),
                                             after == RevisionId::None ? after : latest);
 }
@@ -103,7 +105,7 @@ void writeToApi(const Context& context, RevisionId before, RevisionId after) {
   if (before == after) return;
   const RevisionStore& revisions = context.revisions;
   const Revision& object = revisions[latestOf(before, after)];
-  context.state.api = revisions.replace(context.state.api, object.slot, after);
+  context.state.api = revisions.replace(context.state.api, object.objectId, after);
   context.stepLog.writes.push_back({before, after});
 
   const auto channel = static_cast<Channel>(object.name.kind);
@@ -117,9 +119,9 @@ void writeToApi(const Context& context, RevisionId before, RevisionId after) {
 
 bool needsInforming(const Framework& framework, const Notification& notification) {
   return isListed(framework.revisions(), framework.revisions()[notification.latest()]) ||
-         std::ranges::any_of(framework.setup().copies, [&](Kind copy) {
-           return info(copy).following == CacheSource::Informer &&
-                  number(originalOf(copy)) == notification.channel;
+         std::ranges::any_of(framework.setup().pluginCaches, [&](Kind cache) {
+           return info(cache).cacheSource == CacheSource::Informer &&
+                  toIndex(originalOf(cache)) == notification.channel;
          });
 }
 

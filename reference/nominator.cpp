@@ -21,7 +21,7 @@ void PriorityQueue::addNominatedPod(RevisionId pod, Symbol node) {
   if (!node.empty()) {
     const ObjectSetId lister = context_.state.podLister;
     const RevisionId listed = release_.proposedFix(N40_NominatorComparesUids)
-                                  ? revisions_.lookUp(lister, object.slot)
+                                  ? revisions_.lookUp(lister, object.objectId)
                                   : revisions_.lookUp(lister, object.name);
     if (listed == RevisionId::None && !release_.mutant(B43_DeletedPodIsNominated)) node = {};
     if (!revisions_[listed].node.empty() && !release_.oldBug(B44_BoundPodIsNominated)) node = {};
@@ -74,7 +74,7 @@ ObjectSetId nominatedPodsFor(const Framework& framework, const State& state, Rev
       other = revisions.edit(other, Edit::Stub);
     }
     if (revisions[other].priority >= revisions[pod].priority)
-      pods = revisions.with(pods, revisions.edit(other, Edit::Place, node));
+      pods = revisions.with(pods, revisions.edit(other, Edit::Assign, node));
   }
   return pods;
 }

@@ -37,18 +37,19 @@ void preemptPod(const Context& context, Preemption& preemption, CallOutcome outc
   preemption.victims.erase(preemption.victims.begin());
   const Profile* profile = context.framework.setup().profileOf(victim);
   const bool hasRejector = release.oldBug(B41_WaitingVictimGetsRejector) && profile != nullptr;
-  if (rejectWaitingPod(context, victim.slot, hasRejector ? only(profile->preemption) : 0)) return;
-  const RevisionId stored = revisions.lookUp(context.state.api, victim.slot);
+  if (rejectWaitingPod(context, victim.objectId, hasRejector ? only(profile->preemption) : 0))
+    return;
+  const RevisionId stored = revisions.lookUp(context.state.api, victim.objectId);
   const bool isOld = release.lacks(Feature::PreemptionTracksVictims);
   // The gate opens as soon as the last victim is seen to go, before the goroutine ends.
   if (preemption.victims.empty() && !isOld && !release.proposedFix(B53_ActivateAfterPreemption))
     preemption.preempting = false;
   // In older releases the patch that adds the condition fails if the victim is gone.
-  if (outcome == CallOutcome::Fails || (isOld && stored == RevisionId::None && !victim.evicted)) {
+  if (outcome == CallOutcome::Fails || (isOld && stored == RevisionId::None && !victim.preempted)) {
     preemption.failed = context.stepLog.callFailed = true;
     preemption.victims.clear();  // The first failure cancels the other calls.
   } else if (stored != RevisionId::None) {
-    writeToApi(context, stored, revisions.edit(stored, Edit::Evict));
+    writeToApi(context, stored, revisions.edit(stored, Edit::Preempt));
   }
 }
 
@@ -117,7 +118,7 @@ bool podEligibleToPreemptOthers(const Framework& framework, const Attempt& attem
   return std::ranges::none_of(revisions.contents(attempt.key.snapshot), [&](RevisionId id) {
     const Revision& other = revisions[id];
     return other.node == node && other.priority < pod.priority &&
-           (other.evicted ||
+           (other.preempted ||
             (release.oldBug(B49b_AnyTerminatingPodBlocksPreemption) && other.terminating));
   });
 }

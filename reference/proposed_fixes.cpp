@@ -13,7 +13,7 @@ void moveForNominatedPod(const Context& context, const EventInstance& event) {
   const Revision& nominated = context.revisions[event.before];
   PriorityQueue(context).moveAllToActiveOrBackoffQueue(event, [&](const QueuedPodInfo& entry) {
     const Revision& pod = context.revisions[entry.pod];
-    return pod.priority <= nominated.priority && pod.slot != nominated.slot;
+    return pod.priority <= nominated.priority && pod.objectId != nominated.objectId;
   });
 }
 

@@ -92,14 +92,15 @@ State Scheduler::start(ObjectSetId objects, bool timed) const {
     const Revision& object = revisions()[id];
     if (object.finished) continue;
     if (object.is(Kind::Node) || !object.node.empty()) cached.push_back(id);
-    if (object.is(Kind::Pod) && revisions()[revisions().firstRevision(object.slot)].node.empty()) {
+    if (object.is(Kind::Pod) &&
+        revisions()[revisions().firstRevision(object.objectId)].node.empty()) {
       pods.push_back(id);
     }
   }
   State state{};
   state.api = objects;
-  state.cache = revisions().viewOf(cached);
-  state.podLister = revisions().viewOf(pods);
+  state.cache = revisions().setOf(cached);
+  state.podLister = revisions().setOf(pods);
   state.listers = framework_.listersInStepWith(objects);
   state.timed = timed;
   StepLog stepLog;

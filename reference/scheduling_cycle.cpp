@@ -67,7 +67,7 @@ void runPostFilterPlugins(const Context& context, Cycle& cycle, const Attempt& a
 }
 
 bool skipPodSchedule(const State& state, const Revision& pod) {
-  return pod.terminating || isAssumed(state, pod.slot);
+  return pod.terminating || isAssumed(state, pod.objectId);
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ void updateSnapshot(const Context& context, Cycle& cycle) {
     PriorityQueue queue(context);
     if (context.release.proposedFix(N35_UnnominateSkippedPod))
       queue.deleteNominatedPodIfExists(cycle.pod);
-    if (!context.release.oldBug(B31_SkippedPodStaysInFlight)) queue.done(pod.slot);
+    if (!context.release.oldBug(B31_SkippedPodStaysInFlight)) queue.done(pod.objectId);
     return finish(cycle);
   }
   cycle.snapshot = context.state.cache;

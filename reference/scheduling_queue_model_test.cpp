@@ -127,7 +127,7 @@ class Harness {
       const Model::Place outside =
           queue_.isInFlight(revisions_.objectIdOf(pods_[i])) ? Model::InFlight : Model::Nowhere;
       if (model_.pods.at(i).place !=
-          (entry == nullptr ? outside : static_cast<Model::Place>(number(entry->where) + 1)))
+          (entry == nullptr ? outside : static_cast<Model::Place>(toIndex(entry->where) + 1)))
         return false;
     }
     const auto count = [&](Model::Place place) {

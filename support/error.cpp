@@ -43,8 +43,8 @@ std::string joinTruncated(const std::vector<std::string>& parts, std::size_t mos
          std::to_string(parts.size() - most) + " more";
 }
 
-std::string unknown(const std::string& what, const std::string& name,
-                    const std::vector<std::string>& known) {
+std::string unknownNameMessage(const std::string& what, const std::string& name,
+                               const std::vector<std::string>& known) {
   std::string message = "unknown " + what + " " + quote(name);
   if (known.empty()) return message;
   const auto distance = [&](const std::string& other) {

@@ -64,7 +64,7 @@ std::string joinTruncated(const std::vector<std::string>& parts, std::size_t mos
 
 /// Returns "unknown WHAT 'name'", followed by the closest known names if the name looks like a
 /// typo, and otherwise by the list of known names.
-std::string unknown(const std::string& what, const std::string& name,
-                    const std::vector<std::string>& known);
+std::string unknownNameMessage(const std::string& what, const std::string& name,
+                               const std::vector<std::string>& known);
 
 }  // namespace schedcheck

@@ -16,7 +16,7 @@ namespace schedcheck {
 
 /// Returns the integer behind a strongly typed id or an enum.
 template <class Id>
-constexpr std::uint32_t number(Id id) {
+constexpr std::uint32_t toIndex(Id id) {
   return static_cast<std::uint32_t>(id);
 }
 

@@ -13,22 +13,22 @@ namespace schedcheck {
 
 /// Appends the bytes of a scalar, a reflected struct or a list.
 template <class T>
-void pack(const T& value, std::string& bytes) {
+void serialize(const T& value, std::string& bytes) {
   if constexpr (Scalar<T>) {
     auto out = std::back_inserter(bytes);
     writeVarint(bitsOf(value), out);
   } else if constexpr (Reflected<T>) {
-    forEachField(value, [&](const auto& field) { pack(field, bytes); });
+    forEachField(value, [&](const auto& field) { serialize(field, bytes); });
   } else {
-    pack(value.size(), bytes);
-    for (const auto& item : value) pack(item, bytes);
+    serialize(value.size(), bytes);
+    for (const auto& item : value) serialize(item, bytes);
   }
 }
 
 template <class T>
-std::string packed(const T& value) {
+std::string serialized(const T& value) {
   std::string bytes;
-  pack(value, bytes);
+  serialize(value, bytes);
   return bytes;
 }
 

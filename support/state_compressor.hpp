@@ -101,7 +101,7 @@ class StateCompressor {
   using Buffer = std::array<char, sizeof(Mask) + (mostFields * longestVarint)>;
 
   /// A decompressed value, together with the ids of its components.
-  struct Restored {
+  struct Decompressed {
     T value{};
     std::array<std::uint32_t, mostFields> numbers{};
   };
@@ -113,8 +113,8 @@ class StateCompressor {
 
   /// Returns the compressed value, which is stored in `buffer`. Components that are equal to those
   /// of `base`, usually the parent state, need no lookup.
-  [[gnu::flatten]] std::string_view digest(const T& value, const Restored& base,
-                                           Buffer& buffer) const {
+  [[gnu::flatten]] std::string_view compress(const T& value, const Decompressed& base,
+                                             Buffer& buffer) const {
     Writer writer{buffer.data() + sizeof(Mask), base};
     write(value, base.value, writer);
     const auto mask = static_cast<Mask>(writer.mask);
@@ -122,23 +122,23 @@ class StateCompressor {
     return {buffer.data(), writer.out};
   }
 
-  std::string digest(const T& value) const {
+  std::string compress(const T& value) const {
     Buffer buffer;
-    return std::string(digest(value, {}, buffer));
+    return std::string(compress(value, {}, buffer));
   }
 
   /// Decompresses into an existing value, and copies only the components that differ from those
   /// that it holds.
-  void restore(std::string_view bytes, Restored& into) const {
+  void decompress(std::string_view bytes, Decompressed& into) const {
     Mask mask = 0;
     std::memcpy(&mask, &bytes.front(), sizeof mask);
     Reader reader{&bytes.front() + sizeof mask, into, mask};
     read(into.value, reader);
   }
 
-  T restored(std::string_view bytes) const {
-    Restored into;
-    restore(bytes, into);
+  T decompressed(std::string_view bytes) const {
+    Decompressed into;
+    decompress(bytes, into);
     return std::move(into.value);
   }
 
@@ -150,14 +150,14 @@ class StateCompressor {
 
   struct Writer {
     char* out;
-    const Restored& base;
+    const Decompressed& base;
     unsigned mask = 0;
     unsigned field = 0;
   };
 
   struct Reader {
     const char* in;
-    Restored& into;
+    Decompressed& into;
     unsigned mask;
     unsigned field = 0;
   };

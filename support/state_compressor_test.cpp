@@ -46,15 +46,15 @@ Convoy withFieldChanged(Convoy convoy, std::uint8_t field, std::uint8_t to) {
 RC_GTEST_PROP(StateCompressor, GivesEqualValuesEqualBytesAndRestoresThem,
               (const std::vector<std::pair<std::uint8_t, std::uint8_t>>& changes)) {
   const ConvoyCompressor compressor;
-  ConvoyCompressor::Restored last;
+  ConvoyCompressor::Decompressed last;
   ConvoyCompressor::Buffer buffer;
   for (const auto& [field, to] : changes) {
     const Convoy next = withFieldChanged(last.value, field, to);
-    const std::string bytes(compressor.digest(next, last, buffer));
-    RC_ASSERT(bytes == compressor.digest(next));
-    RC_ASSERT(packed(compressor.restored(bytes)) == packed(next));
-    compressor.restore(bytes, last);
-    RC_ASSERT(packed(last.value) == packed(next));
+    const std::string bytes(compressor.compress(next, last, buffer));
+    RC_ASSERT(bytes == compressor.compress(next));
+    RC_ASSERT(serialized(compressor.decompressed(bytes)) == serialized(next));
+    compressor.decompress(bytes, last);
+    RC_ASSERT(serialized(last.value) == serialized(next));
   }
 }
 
@@ -64,17 +64,17 @@ TEST(StateCompressor, KeepsIdsOfEveryLengthAndManyComponents) {
     Convoy convoy{};
     convoy.cart.ticket = static_cast<Ticket>((1U << (i % 30)) - (i / 30 % 2));
     convoy.cart.back.push_back({1, {static_cast<Ticket>(i)}});
-    ASSERT_EQ(packed(compressor.restored(compressor.digest(convoy))), packed(convoy));
+    ASSERT_EQ(serialized(compressor.decompressed(compressor.compress(convoy))), serialized(convoy));
   }
 }
 
 // The tests above compare values by their serialized bytes, which must tell values apart.
 TEST(Serialize, WritesEachFieldAndTheLengthOfEachList) {
-  EXPECT_EQ(packed(Parcel{5, {Ticket{1}, Ticket{300}}}), "\x05\x02\x01\xac\x02");
+  EXPECT_EQ(serialized(Parcel{5, {Ticket{1}, Ticket{300}}}), "\x05\x02\x01\xac\x02");
 }
 
 TEST(StateCompressor, TakesNoMoreThanItsMaskForWhatIsEmpty) {
-  EXPECT_EQ(ConvoyCompressor().digest({}).size(), 2);
+  EXPECT_EQ(ConvoyCompressor().compress({}).size(), 2);
 }
 
 }  // namespace

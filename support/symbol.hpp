@@ -1,6 +1,7 @@
 // An interned string. It takes four bytes, and equality is one integer comparison.
 #pragma once
 
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <string>
@@ -14,8 +15,10 @@ class Symbol {
   Symbol(const std::string& text);
   Symbol(const char* text);
 
-  /// Returns the string's id, which may differ from run to run. The empty string has the id 0.
+  /// The inverse of number().
+  static Symbol fromNumber(std::uint32_t number) { return std::bit_cast<Symbol>(number); }
 
+  /// Returns the string's id, which may differ from run to run. The empty string has the id 0.
   std::uint32_t number() const { return number_; }
   const std::string& text() const;
   bool empty() const { return number_ == 0; }

@@ -52,9 +52,9 @@ void addImpliedObjects(World& world, const SchedulerSetup& setup) {
   std::ranges::move(impliedNamespaces(mentioned, created), std::back_inserter(world.objects));
 }
 
-Limitations unknownKindsOf(const World& world) {
+Limitations unmodelledInputOf(const World& world) {
   Limitations unknown;
-  for (const std::string& kind : world.passedOver)
+  for (const std::string& kind : world.skippedKinds)
     unknown.push_back({Limitation::Kind::UnreadObject, kind});
   std::map<std::pair<std::string, bool>, std::vector<std::string>> detailsByObject;
   for (const auto& [object, what, affectsPods] : world.unknown)
@@ -81,7 +81,7 @@ Limitations completeWorld(World& world, const SchedulerSetup& setup, const searc
   Limitations limitations = foreignPods(world, setup);
   if (!world.changes) {
     Derivation derivation =
-        deriveChanges({setup, world.objects, world.fixed, limits}, world.limitRanges);
+        deriveChanges({setup, world.objects, world.frozen, limits}, world.limitRanges);
     world.changes = std::move(derivation.changes);
     std::ranges::move(derivation.limitations, std::back_inserter(limitations));
     addUnreadObjects(world, setup, limits, limitations);

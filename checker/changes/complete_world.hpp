@@ -20,7 +20,7 @@ Limitations completeWorld(World& world, const SchedulerSetup& setup,
 
 /// Returns a limitation for each manifest whose kind the model does not know, and for each object
 /// with fields that the model does not understand.
-Limitations unknownKindsOf(const World& world);
+Limitations unmodelledInputOf(const World& world);
 /// Returns a limitation for each pending pod that belongs to another scheduler.
 Limitations foreignPods(const World& world, const SchedulerSetup& setup);
 

@@ -60,7 +60,7 @@ class CreationProposer {
   /// created only if a plugin under test looks it up by a name that not every cluster has.
   bool isCreatable(const ObjectKey& name) const {
     if (name.kind != Kind::Namespace) return name.kind > Kind::Namespace;
-    return isTested_ && !name.name.empty() && !isLastingNamespace(name.name);
+    return isTested_ && !name.name.empty() && !isImmortalNamespace(name.name);
   }
 
   /// Adds a candidate that is neither a node nor a pod. `isNamed` says that the plugin asks for
@@ -76,7 +76,7 @@ class CreationProposer {
     const Kind kind = edit.object.kind;
     if (kind != Kind::Pod && !isCreatable(edit.object)) return;
     ObjectKey name = edit.object;
-    if (name.name.empty() && info(kind).namespaced) name.space = pod_.name.space;
+    if (name.name.empty() && info(kind).namespaced) name.ns = pod_.name.ns;
     Object object = blankObject(name);
     if (kind == Kind::Pod) {
       // The new pod gets the pending pod's priority, so that it brings no preemption into a world
@@ -90,7 +90,7 @@ class CreationProposer {
     if (kind == Kind::Pod) object = object.with({"spec", "nodeName"}, {});
     if (!isNamed) object = withProvisionalName(object);
     if (exists(object.name) ||
-        (!object.name.space.empty() && !exists({Kind::Namespace, {}, object.name.space})))
+        (!object.name.ns.empty() && !exists({Kind::Namespace, {}, object.name.ns})))
       return;
     if (kind == Kind::Pod) {
       appendUnique(pods_, object.manifest);
@@ -121,7 +121,7 @@ class CreationProposer {
       const bool isLikely = isMostSpecific(pod);
       if (isLikely || isTested_) (isLikely ? likely : others).push_back(pod);
       for (const Object& space : context_.objects) {
-        if (isLikely && space.is(Kind::Namespace) && space.name.name != pod.name.space)
+        if (isLikely && space.is(Kind::Namespace) && space.name.name != pod.name.ns)
           others.push_back(
               withProvisionalName(pod.with({"metadata", "namespace"}, space.name.name)));
       }

@@ -22,7 +22,7 @@ std::string changedPartKey(const Change& change) {
   while (change.verb == Change::Verb::Patch && path.size() < 2 && change.body.at(path).isMap() &&
          change.body.at(path).size() > 0)
     path.push_back(change.body.at(path).keys()[0]);
-  return info(change.target.kind).name + std::to_string(number(change.verb)) + pathText(path);
+  return info(change.target.kind).name + std::to_string(toIndex(change.verb)) + pathText(path);
 }
 
 class Deriver {
@@ -64,9 +64,9 @@ class Deriver {
         for (const SelectedChange& one : probe(context_, *file, result_.limitations))
           addWithUndo(one);
       }
-      if (plugin.program() != nullptr && isTested(setup, name)) {
+      if (plugin.compiled() != nullptr && isTested(setup, name)) {
         testedFiles.push_back(name);
-      } else if (plugin.program() != nullptr || plugin.isOutOfProcess()) {
+      } else if (plugin.compiled() != nullptr || plugin.isOutOfProcess()) {
         deriveFor(name, plugin.isOutOfProcess());
       }
     }

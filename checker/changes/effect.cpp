@@ -57,7 +57,7 @@ std::string hintAnswers(const SchedulerSetup& setup, PluginId plugin, const Obje
   if (written.is(Kind::Pod))
     scope = written.name == pod.name ? Scope::UnschedulablePod : Scope::AssignedPod;
   std::vector<ActionType> actions{after == nullptr ? action::remove : action::add};
-  if (before != nullptr && after != nullptr) actions = setup.delivery.split(*before, *after);
+  if (before != nullptr && after != nullptr) actions = setup.eventRules.split(*before, *after);
   const Profile& profile = *setup.profileOf(pod);
   const Plugin& asked = *profile.plugins[plugin];
   std::string text;

@@ -22,7 +22,7 @@ std::vector<Status> answersOn(const NodeSynthesis& synthesis, const Object& node
   const Snapshot cluster = snapshotWith(node, synthesis.objects);
   std::vector<Status> answers(profile.plugins.size());
   for (std::size_t id = 0; id < answers.size(); ++id) {
-    if (profile.plugins[id]->program() != nullptr)
+    if (profile.plugins[id]->compiled() != nullptr)
       answers[id] = SinglePluginRunner(profile, static_cast<PluginId>(id), synthesis.pod, cluster)
                         .on(node.manifest);
   }

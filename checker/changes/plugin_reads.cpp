@@ -46,7 +46,7 @@ void traceHints(const CompiledPlugin& program, Tracer& trace) {
     const ClusterEvent event = program.registrations[index].event;
     if (event.scope != Scope::Wildcard) traceOn(hint, event.kind);
   }
-  for (const auto& [copy, activation] : program.copies) {
+  for (const auto& [copy, activation] : program.pluginCaches) {
     if (activation) traceOn(*activation, originalOf(copy));
   }
 }
@@ -92,9 +92,9 @@ void PluginReads::addObjectsOf(const PluginReads& other) {
 
 void addReads(const Plugin& plugin, const Object& pod, const Snapshot& cluster, Depth depth,
               PluginReads& reads, const search::Limits& limits) {
-  const CompiledPlugin* program = plugin.program();
+  const CompiledPlugin* program = plugin.compiled();
   if (program == nullptr) {
-    Reads noted;
+    DynamicReadSet noted;
     plugin.noteReads(pod, cluster, noted);
     return reads.listedKinds.merge(noted.collections);
   }
@@ -144,10 +144,10 @@ PluginReads readsOfAllPlugins(const SchedulerSetup& setup, const Objects& object
 std::vector<FieldEdit> editsToFit(const Plugin& plugin, const Object& pod, const Snapshot& cluster,
                                   const ObjectKey& node, const search::Limits& limits) {
   std::vector<FieldEdit> edits;
-  if (plugin.program() == nullptr) return edits;
+  if (plugin.compiled() == nullptr) return edits;
   PluginReads ignored;
-  Tracer trace(*plugin.program(), pod, cluster, Depth::Rules, ignored, limits);
-  for (const auto& [point, rules] : plugin.program()->rules) {
+  Tracer trace(*plugin.compiled(), pod, cluster, Depth::Rules, ignored, limits);
+  for (const auto& [point, rules] : plugin.compiled()->rules) {
     if (!concernsNode(point)) continue;
     for (const tracing::Flip* flip : traceRules(rules, trace, {trace.object(node)})) {
       if (flip->object->object == node && !flip->deletes()) edits.push_back(flip->edit());

@@ -133,7 +133,7 @@ class Prober {
         const Change change = typedChange(patchToSet(object, path, untyped(value)));
         const auto [after, refusal] = applyChange(change, &object);
         if (!after) fail(refusal);
-        if (!alike(untyped(value), {}) && valueAt(after->manifest, path).isNull())
+        if (!equalIgnoringEmpty(untyped(value), {}) && valueAt(after->manifest, path).isNull())
           fail(object.name.text() + " has no such place");
         // The user says that the field matters, so the change is kept whatever its effect.
         selected_.push_back({change, {.signature = "", .resolves = true, .rules = {}}});
@@ -187,9 +187,9 @@ class Prober {
     Object object = model.with({"metadata", "uid"}, {});
     std::vector<Symbol> names{model.name.name.text() + "-copy"};
     if (isCustom(model.name.kind)) std::ranges::copy(samples_.names(), std::back_inserter(names));
-    std::set<Symbol> spaces{model.name.space};
+    std::set<Symbol> spaces{model.name.ns};
     for (const Object& pod : objects_) {
-      if (pod.isPending() && !model.name.space.empty()) spaces.insert(pod.name.space);
+      if (pod.isPending() && !model.name.ns.empty()) spaces.insert(pod.name.ns);
     }
     for (const Symbol name : names) {
       if (model.is(Kind::Node) && model.labels().has("kubernetes.io/hostname"))

@@ -12,7 +12,7 @@
 namespace schedcheck {
 namespace {
 
-using Goal = prover::ChangeQuestion::Goal;
+using Goal = prover::SynthesisQuery::Goal;
 
 /// Returns the objects that the solver may change: each one of which the plugin reads a mutable
 /// field, and a key without a name, meaning a new object, for each kind that it reads.
@@ -70,10 +70,10 @@ Change changeOf(const prover::Write& write, const ChangeContext& context, const 
 }
 
 /// Returns a question for each pending pod whose profile has the plugin.
-std::vector<prover::ChangeQuestion> questionsFor(const ChangeContext& context,
+std::vector<prover::SynthesisQuery> questionsFor(const ChangeContext& context,
                                                  const std::string& plugin,
                                                  const Snapshot& cluster) {
-  std::vector<prover::ChangeQuestion> questions;
+  std::vector<prover::SynthesisQuery> questions;
   for (const Object* pod : context.pendingPods()) {
     const Profile& profile = *context.setup.profileOf(*pod);
     const auto at = std::ranges::find(profile.plugins, plugin, &Plugin::name);
@@ -86,7 +86,7 @@ std::vector<prover::ChangeQuestion> questionsFor(const ChangeContext& context,
 }
 
 /// Whether the plugin rejects the pod on all the nodes that the question is about.
-bool isRejected(const prover::ChangeQuestion& question, const Snapshot& cluster) {
+bool isRejected(const prover::SynthesisQuery& question, const Snapshot& cluster) {
   const SinglePluginRunner answers(*question.setup.profileOf(question.pod), question.plugin,
                                    question.pod, cluster);
   return std::ranges::none_of(cluster.all(Kind::Node).items(), [&](const Value& node) {
@@ -102,19 +102,20 @@ std::vector<Change> solveForChanges(const ChangeContext& context, const std::str
   const search::Limits& limits = context.limits;
   const Snapshot cluster = snapshotOf(context.objects);
   std::vector<Change> changes;
-  for (const prover::ChangeQuestion& question : questionsFor(context, plugin, cluster)) {
+  for (const prover::SynthesisQuery& question : questionsFor(context, plugin, cluster)) {
     const Object& pod = question.pod;
     const bool rejects = isRejected(question, cluster);
     for (const ObjectKey& target :
          rejects || mayBlock ? targetsIn(context, pod, reads) : std::vector<ObjectKey>()) {
       const auto ask = [&](Goal goal) {
-        const prover::ChangeAnswer answer = prover::synthesize(question, {target}, 1, goal, limits);
-        if (!answer.isSettled && !limits.isExpired())
+        const prover::SynthesisResult answer =
+            prover::synthesize(question, {target}, 1, goal, limits);
+        if (!answer.isComplete && !limits.isExpired())
           appendUnique(limitations,
                        {Limitation::Kind::SolverGaveUp, plugin, {info(target.kind).name}});
-        for (const prover::Route& route : answer.routes)
+        for (const prover::WriteSequence& route : answer.solutions)
           changes.push_back(changeOf(route.front(), context, pod, true));
-        return !answer.routes.empty();
+        return !answer.solutions.empty();
       };
       if (limits.isExpired()) return changes;
       if (!ask(rejects ? Goal::ResolvesSilently : Goal::BlocksSilently) &&
@@ -135,17 +136,17 @@ std::vector<Change> solveForPairs(const ChangeContext& context, const std::strin
   const auto now = search::Limits::Clock::now();
   limits.deadline = std::min(limits.deadline, now + ((limits.end - now) / shares));
   std::vector<Change> changes;
-  for (const prover::ChangeQuestion& question :
+  for (const prover::SynthesisQuery& question :
        questionsFor(context, plugin, snapshotOf(context.objects))) {
     const std::vector<ObjectKey> targets = targetsIn(context, question.pod, reads);
     if (targets.empty() || context.limits.isExpired()) continue;
-    prover::ChangeAnswer answer =
+    prover::SynthesisResult answer =
         prover::synthesize(question, targets, 2, Goal::ResolvesSilently, limits);
-    if (answer.routes.empty() && !isResolved)
-      answer.routes = prover::synthesize(question, targets, 2, Goal::Resolves, limits).routes;
-    if (!answer.isSettled && !context.limits.isExpired())
+    if (answer.solutions.empty() && !isResolved)
+      answer.solutions = prover::synthesize(question, targets, 2, Goal::Resolves, limits).solutions;
+    if (!answer.isComplete && !context.limits.isExpired())
       appendUnique(limitations, {Limitation::Kind::SolverGaveUp, plugin, {"pair of objects"}});
-    for (const prover::Route& route : answer.routes) {
+    for (const prover::WriteSequence& route : answer.solutions) {
       for (const prover::Write& write : route) {
         if (!write.before || !write.after || write.before->manifest != write.after->manifest)
           changes.push_back(changeOf(write, context, question.pod, false));

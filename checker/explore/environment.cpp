@@ -19,7 +19,7 @@ Environment::Environment(const World& world, const SchedulerSetup& setup, Revisi
       present.push_back(revisions.introduce(object));
     }
   }
-  initial_ = revisions.viewOf(present);
+  initial_ = revisions.setOf(present);
   for (const Change& change : world.changes.value_or(std::vector<Change>())) {
     addOption(change, true, setup, revisions);
     facts_.listerChange |= change.target.kind != Kind::Node && change.target.kind != Kind::Pod;
@@ -30,7 +30,7 @@ Environment::Environment(const World& world, const SchedulerSetup& setup, Revisi
 
   // A release that sets nominatedNodeName before Permit or PreBind can nominate any pod.
   for (const Profile& profile : setup.profiles) {
-    if (release_.has(Feature::NominationForExpectation) &&
+    if (release_.has(Feature::NominatedNodeNameForExpectation) &&
         !(profile.at(ExtensionPoint::Permit).empty() &&
           profile.at(ExtensionPoint::PreBind).empty()))
       facts_.lowestPriority = std::numeric_limits<std::int64_t>::min();
@@ -104,7 +104,7 @@ bool Environment::hasPendingFollowUp(ObjectSetId api) const {
 RevisionId Environment::resultOf(std::size_t option, RevisionId current) const {
   const Option& one = options_[option];
   if (one.created != RevisionId::None) return current == RevisionId::None ? one.created : current;
-  return results_.get({static_cast<std::uint32_t>(option), number(current)}, [&] {
+  return results_.get({static_cast<std::uint32_t>(option), toIndex(current)}, [&] {
     const ChangeResult result = applyChange(release_, one.change, revisions_.find(current));
     if (!result.refusal.empty()) return current;
     return result.after ? revisions_.revise(current, *result.after) : RevisionId::None;
@@ -112,17 +112,17 @@ RevisionId Environment::resultOf(std::size_t option, RevisionId current) const {
 }
 
 const std::vector<EnabledWrite>& Environment::enabledWrites(ObjectSetId api, bool changes) const {
-  return enabledWrites_[number(changes)].get(number(api), [&] {
+  return enabledWrites_[toIndex(changes)].get(toIndex(api), [&] {
     std::vector<EnabledWrite> all;
     for (const RevisionId id : revisions_.contents(api)) {
-      if (revisions_[id].evicted) all.push_back({{id, RevisionId::None}});
+      if (revisions_[id].preempted) all.push_back({{id, RevisionId::None}});
     }
     for (std::size_t i = 0; i < options_.size(); ++i) {
       if (options_[i].isChange && !changes) continue;
       const RevisionId before = revisions_.lookUp(api, options_[i].change.target);
       const RevisionId after = resultOf(i, before);
       // The deletion of a preempted pod is listed above, where it costs nothing.
-      if (after == before || (after == RevisionId::None && revisions_[before].evicted)) continue;
+      if (after == before || (after == RevisionId::None && revisions_[before].preempted)) continue;
       all.push_back({{before, after},
                      static_cast<std::uint32_t>(i),
                      options_[i].isChange,

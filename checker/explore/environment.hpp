@@ -64,7 +64,7 @@ class Environment {
   const std::vector<RevisionId>& pendingPods() const { return pendingPods_; }
   bool allows(Fault fault) const;
   /// What can ever happen in this world. The reductions depend on it.
-  const Possible& facts() const { return facts_; }
+  const WorldFacts& facts() const { return facts_; }
 
  private:
   void addOption(const Change& change, bool isChange, const SchedulerSetup& setup,
@@ -79,7 +79,7 @@ class Environment {
   std::vector<RevisionId> pendingPods_;
   std::uint64_t allArrivals_ = 0;
   bool hasFollowUps_ = false;
-  Possible facts_;
+  WorldFacts facts_;
   /// The results of enabledWrites(), without changes and with them.
   std::array<DenseMemo<std::vector<EnabledWrite>>, 2> enabledWrites_;
   Memo<std::array<std::uint32_t, 2>, RevisionId> results_;

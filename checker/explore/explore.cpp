@@ -24,7 +24,7 @@ struct alignas(64) ThreadData {
   std::vector<ViolationSite> historySites;
   bool lagBoundReached = false;
   // These buffers are reused from state to state.
-  SearchStateCompressor::Restored from;
+  SearchStateCompressor::Decompressed from;
   std::vector<Choice> choices;
   SearchStateCompressor::Buffer bytes{};
 };
@@ -38,12 +38,12 @@ class ExplorationModel final : public search::Model {
     for (unsigned i = 0; i < threads; ++i) threads_.emplace_back(testbed);
   }
 
-  std::string initial() const override { return system_.compressor().digest(system_.initial()); }
+  std::string initial() const override { return system_.compressor().compress(system_.initial()); }
 
   void expand(search::StateId id, std::string_view state, unsigned thread,
               search::Successors& successors) override {
     ThreadData& local = threads_[thread];
-    system_.compressor().restore(state, local.from);
+    system_.compressor().decompress(state, local.from);
     const SearchState& searchState = local.from.value;
     local.recorder.noteState(searchState.state, system_.mayChange(searchState));
     Observations seen;
@@ -65,7 +65,7 @@ class ExplorationModel final : public search::Model {
       note(local, seen, id, i);
       if (const Symmetry* symmetry = system_.symmetry())
         symmetry->apply(symmetry->canonicalPermutation(next), next);
-      successors.add(system_.compressor().digest(next, local.from, local.bytes),
+      successors.add(system_.compressor().compress(next, local.from, local.bytes),
                      !schedulablePods.empty() && local.choices[i].mayRepeat());
     }
   }
@@ -91,8 +91,8 @@ class ExplorationModel final : public search::Model {
       if ((wanted_ & only(violation.property)) == 0) continue;
       const auto isSame = [&](const ViolationSite& other) {
         return violation.isLike(other.violation) &&
-               testbed_.revisions[violation.pod].slot ==
-                   testbed_.revisions[other.violation.pod].slot;
+               testbed_.revisions[violation.pod].objectId ==
+                   testbed_.revisions[other.violation.pod].objectId;
       };
       if (dependsOnHistory(violation.property)) {
         local.historySites.push_back({id, action, violation});

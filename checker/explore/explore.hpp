@@ -13,7 +13,7 @@
 namespace schedcheck {
 
 struct Counterexample {
-  Trace execution;
+  Trace trace;
   Violation violation;
 };
 

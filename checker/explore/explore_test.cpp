@@ -82,7 +82,7 @@ TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
 search::Statistics searchWithoutEngine(const TransitionSystem& system) {
   search::Statistics statistics;
   std::vector<SearchState> level{system.initial()};
-  std::set<std::string> seen{packed(level[0])};
+  std::set<std::string> seen{serialized(level[0])};
   for (;; ++statistics.depth) {
     std::vector<SearchState> next;
     for (const SearchState& searchState : level) {
@@ -94,7 +94,7 @@ search::Statistics searchWithoutEngine(const TransitionSystem& system) {
         if (const Symmetry* symmetry = system.symmetry())
           symmetry->apply(symmetry->canonicalPermutation(successor), successor);
         ++statistics.transitions;
-        if (seen.insert(packed(successor)).second) next.push_back(successor);
+        if (seen.insert(serialized(successor)).second) next.push_back(successor);
       }
     }
     if (next.empty()) break;

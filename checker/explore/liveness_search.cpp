@@ -59,7 +59,7 @@ class Component {
     const auto [known, fresh] = vertices_.try_emplace(id);
     Vertex& vertex = known->second;
     if (!fresh) return vertex;
-    vertex.searchState = system_.compressor().restored(store_.bytes(id));
+    vertex.searchState = system_.compressor().decompressed(store_.bytes(id));
     system_.enabled(vertex.searchState, vertex.choices);
     // A step that the bounds or a reduction leave out still counts as enabled. Otherwise a cycle
     // could look fair only because the search does not take that step.
@@ -67,7 +67,7 @@ class Component {
     for (const Step step : testbed_.scheduler.steps(state))
       vertex.enabled.push_back(actorOf(revisions_, state, step));
     for (const RevisionId object : revisions_.contents(state.api)) {
-      if (revisions_[object].evicted) vertex.enabled.push_back(actorOf(revisions_, object));
+      if (revisions_[object].preempted) vertex.enabled.push_back(actorOf(revisions_, object));
     }
     return vertex;
   }
@@ -85,8 +85,8 @@ class Component {
     const std::optional<Step>& step = from.choices[edge.action].input.step;
     if (!step || step->action != StepKind::Pop) return nullptr;
     const QueueState& queue = from.searchState.state.queue;
-    return &revisions_[queue.entries[Queue::head(queue, testbed_.scheduler.setup().release).value()]
-                           .pod];
+    return &revisions_
+        [queue.entries[PriorityQueue::head(queue, testbed_.scheduler.setup().release).value()].pod];
   }
 
   /// Whether the pod is schedulable before the edge, and the edge does not pop a pod of higher
@@ -101,7 +101,7 @@ class Component {
 
   ViolationSite lassoOf(RevisionId pod, const std::vector<Edge>& loop) {
     const bool tried = std::ranges::any_of(loop, [&](const Edge& edge) {
-      return popped(edge) != nullptr && popped(edge)->slot == revisions_.objectIdOf(pod);
+      return popped(edge) != nullptr && popped(edge)->objectId == revisions_.objectIdOf(pod);
     });
     const search::StateId start = loop.front().from;
     ViolationSite lasso{start, std::nullopt,
@@ -135,7 +135,7 @@ class UnreducedModel final : public search::Model {
       return;
     }
     const SearchStateCompressor& compressor = system_.compressor();
-    const SearchState searchState = compressor.restored(state);
+    const SearchState searchState = compressor.decompressed(state);
     if (system_.schedulablePods(searchState.state).empty()) return;
     std::vector<Choice> choices;
     system_.enabled(searchState, choices);
@@ -145,7 +145,8 @@ class UnreducedModel final : public search::Model {
       // A transition that cannot repeat becomes a self-loop that is not kept, so that actions keep
       // their numbers.
       successors.add(
-          repeats ? compressor.digest(system_.next(searchState, choice, ignored)) : state, repeats);
+          repeats ? compressor.compress(system_.next(searchState, choice, ignored)) : state,
+          repeats);
     }
   }
 

@@ -56,7 +56,7 @@ class NaiveSearch {
       }
     }
     for (const Change& change : world.changes.value()) addAction(change, change.isFollowUp ? 0 : 1);
-    start_.state = scheduler_.start(revisions_.viewOf(present), false);
+    start_.state = scheduler_.start(revisions_.setOf(present), false);
     start_.state.informsOfAll = true;
   }
 
@@ -121,11 +121,11 @@ class NaiveSearch {
 
   /// The cycles, preemptions and status updates that are outstanding for the next pod to be popped.
   int lagOf(const State& state) const {
-    const std::size_t head = Queue::head(state.queue, scheduler_.setup().release).value();
+    const std::size_t head = PriorityQueue::head(state.queue, scheduler_.setup().release).value();
     const ObjectId pod = revisions_.objectIdOf(state.queue.entries[head].pod);
     int lag = 0;
     for (const Cycle& cycle : state.cycles) lag += revisions_.objectIdOf(cycle.pod) == pod ? 1 : 0;
-    for (const Preemption& one : state.evictions)
+    for (const Preemption& one : state.preemptions)
       lag += revisions_.objectIdOf(one.preemptor) == pod ? 1 : 0;
     for (const auto* notifications : {&state.informers, &state.listeners}) {
       for (const Notification& one : *notifications) {
@@ -142,16 +142,16 @@ class NaiveSearch {
   /// The flush is no fault while some pod fits and only queued pods and Permit waits are left.
   bool isFlushFree(const State& state) const {
     const auto waiting = std::ranges::count(state.cycles, StepKind::Permit, &Cycle::next);
-    return state.informers.empty() && state.listeners.empty() && state.evictions.empty() &&
+    return state.informers.empty() && state.listeners.empty() && state.preemptions.empty() &&
            waiting == std::ssize(state.cycles) && !podsThatFit(oracle_, revisions_, state).empty();
   }
 
   void addSteps(const Node& node, std::vector<Node>& successors) const {
     for (const Step step : scheduler_.steps(node.state)) {
-      if (step.action == StepKind::Pop && lagOf(node.state) > defaultLag) continue;
+      if (step.kind == StepKind::Pop && lagOf(node.state) > defaultLag) continue;
       Node next = node;
       const std::optional<Fault> fault = scheduler_.faultOf(node.state, step);
-      if (fault && !(fault == Fault::PoolFlush && isFlushFree(node.state))) {
+      if (fault && !(fault == Fault::UnschedulableFlush && isFlushFree(node.state))) {
         if (++next.spent > bound_ || std::ranges::count(faults_, *fault) == 0) continue;
         next.permitTimedOutEarly |= fault == Fault::PermitTimeout;
       }
@@ -173,14 +173,14 @@ class NaiveSearch {
   void addWrites(const Node& node, std::vector<Node>& successors) const {
     StepLog ignored;
     for (const RevisionId id : revisions_.contents(node.state.api)) {
-      if (revisions_[id].evicted)
+      if (revisions_[id].preempted)
         scheduler_.write(successors.emplace_back(node).state, id, RevisionId::None, ignored);
     }
     for (const Action& action : actions_) {
       if (node.spent + action.cost > bound_ || node.arrived.contains(action.created)) continue;
       const RevisionId before = revisions_.lookUp(node.state.api, action.change.target);
       const RevisionId after = targetOf(action, before);
-      if (after == before || (after == RevisionId::None && revisions_[before].evicted)) continue;
+      if (after == before || (after == RevisionId::None && revisions_[before].preempted)) continue;
       Node& next = successors.emplace_back(node);
       next.spent += action.cost;
       if (after == action.created && after != RevisionId::None &&

@@ -21,7 +21,7 @@ PluginSet futureRejectors(const Framework& framework, const State& state, Revisi
 }
 
 bool isOfPods(const Notification& notification) {
-  return notification.channel == number(Kind::Pod);
+  return notification.channel == toIndex(Kind::Pod);
 }
 
 Step stepOf(StepKind action, std::size_t actor) {
@@ -52,7 +52,7 @@ Independence::Independence(const Framework& framework, const WorldFacts& facts)
                  !release.has(Feature::PreCheck) && !release.anyEventMayRequeue() &&
                  !release.skippedEventsMatter() && !framework.setup().readsScheduledCondition;
   const SchedulerSetup& setup = framework.setup();
-  isPlain_ = hintsDecide_ && !setup.listsPendingPods && setup.copies.empty() &&
+  isPlain_ = hintsDecide_ && !setup.listsPendingPods && setup.pluginCaches.empty() &&
              !release.failureHandlerIsAsync() && !release.podMayBeQueuedTwice() &&
              std::ranges::all_of(setup.profiles, [](const Profile& profile) {
                return profile.at(ExtensionPoint::Permit).empty();
@@ -62,10 +62,10 @@ Independence::Independence(const Framework& framework, const WorldFacts& facts)
 /// Whether what plugins see beside the snapshot will never change again.
 bool Independence::areListersFinal(const State& state, RemainingBudget budget) const {
   const SchedulerSetup& setup = framework_.setup();
-  return !setup.listsPendingPods && setup.copies.empty() &&
+  return !setup.listsPendingPods && setup.pluginCaches.empty() &&
          !(budget.changes && facts_.listerChange) &&
          std::ranges::all_of(state.informers, [](const Notification& one) {
-           return isOfPods(one) || one.channel == number(Kind::Node);
+           return isOfPods(one) || one.channel == toIndex(Kind::Node);
          });
 }
 
@@ -101,7 +101,7 @@ Independence::PendingPods Independence::pendingPodVersions(const State& state,
                                                            RemainingBudget budget) const {
   PendingPods all;
   const auto add = [&](RevisionId copy) {
-    const RevisionId pod = asPluginsSee_->get(number(copy), [&] {
+    const RevisionId pod = asPluginsSee_->get(toIndex(copy), [&] {
       const Revision& one = revisions_[copy];
       const bool isPending = one.isPending() && framework_.setup().profileOf(one) != nullptr;
       return isPending ? framework_.asPluginsSee(copy) : RevisionId::None;
@@ -163,14 +163,14 @@ bool Independence::isLocal(const State& state, const Cycle& cycle, RemainingBudg
   const Revision& pod = revisions_[cycle.pod];
   const bool neverNominated = pod.priority <= facts_.lowestPriority;
   const auto isIt = [&](RevisionId other) {
-    return other != RevisionId::None && revisions_.objectIdOf(other) == pod.slot;
+    return other != RevisionId::None && revisions_.objectIdOf(other) == pod.objectId;
   };
   // The cycle is alone if no goroutine runs or can start, and the environment will write no pod and
   // no node.
   const auto isAlone = [&] {
     return !budget.changes && !nominates_ && !cycle.binding && state.cycles.size() == 1 &&
            std::ranges::none_of(revisions_.contents(state.api),
-                                [&](RevisionId id) { return revisions_[id].evicted; });
+                                [&](RevisionId id) { return revisions_[id].preempted; });
   };
   switch (cycle.next) {
     case StepKind::Snapshot:
@@ -205,7 +205,7 @@ bool Independence::isLocal(const State& state, const Cycle& cycle, RemainingBudg
     case StepKind::Patch: {
       if (cycle.requeued == RevisionId::None) return false;
       if (neverNominated && !patchesCondition(revisions_, cycle)) return true;
-      const Revision* stored = revisions_.find(revisions_.lookUp(state.api, pod.slot));
+      const Revision* stored = revisions_.find(revisions_.lookUp(state.api, pod.objectId));
       return stored == nullptr || !stored->node.empty() || (!budget.arrivals && isAlone());
     }
     case StepKind::Done:
@@ -235,7 +235,7 @@ bool Independence::bindsWithoutReadingCache(const Cycle& cycle) const {
   const Profile& profile = framework_.profileOf(cycle.pod);
   return profile.at(ExtensionPoint::PreBind).empty() &&
          std::ranges::all_of(profile.at(ExtensionPoint::Bind), [&](PluginId id) {
-           return profile.plugins[id]->program() == nullptr;
+           return profile.plugins[id]->compiled() == nullptr;
          });
 }
 
@@ -287,12 +287,12 @@ bool Independence::mayCycleGoFirst(const State& state, RemainingBudget budget) c
 bool Independence::isForListenerAlone(const Write& write) const {
   const SchedulerSetup& setup = framework_.setup();
   const Revision& object = revisions_[latestOf(write.before, write.after)];
-  if (std::ranges::count(setup.copies, object.name.kind, originalOf) > 0) return false;
+  if (std::ranges::count(setup.pluginCaches, object.name.kind, originalOf) > 0) return false;
   if (!object.is(Kind::Pod)) return object.is(Kind::Node);
   // A preemption reads and writes its victims, and a finished pod may give no notification.
   return !nominates_ && !facts_.recreation && !facts_.finishing && !facts_.victims &&
          !setup.release.has(Feature::OnePodListener) &&
-         !revisions_[revisions_.firstRevision(object.slot)].node.empty();
+         !revisions_[revisions_.firstRevision(object.objectId)].node.empty();
 }
 
 std::optional<Step> Independence::localStep(const State& state, RemainingBudget budget) const {

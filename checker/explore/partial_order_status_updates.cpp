@@ -56,7 +56,7 @@ bool Independence::hasNoEffect(const State& state, RemainingBudget budget,
 }
 
 std::optional<Step> Independence::informingOfOwnStatusUpdate(const State& state) const {
-  const auto head = std::ranges::find(state.informers, number(Kind::Pod), &Notification::channel);
+  const auto head = std::ranges::find(state.informers, toIndex(Kind::Pod), &Notification::channel);
   if (!isPlain_ || head == state.informers.end() || !isOwnStatusUpdate(*head)) return std::nullopt;
   return Step{StepKind::Inform, static_cast<std::uint16_t>(head - state.informers.begin())};
 }

@@ -105,7 +105,7 @@ class Walker {
     for (const Step step : scheduler.steps(state_)) {
       const std::optional<Fault> fault = scheduler.faultOf(state_, step);
       if (fault && (!withFaults_ || !environment_.allows(*fault) || below(4) != 0)) continue;
-      const std::uint64_t weight = speeds_.at(number(step.action));
+      const std::uint64_t weight = speeds_.at(toIndex(step.kind));
       total += weight;
       if (below(total) < weight) chosen = step;
     }
@@ -120,7 +120,7 @@ class Walker {
   std::uint64_t arrived_ = 0;
   bool permitTimedOutEarly_ = false;
 
-  std::array<std::uint64_t, actionNames.size()> speeds_{};
+  std::array<std::uint64_t, stepNames.size()> speeds_{};
   std::uint64_t burstLength_ = 0;
   bool withFaults_ = false;
   std::uint64_t burst_ = 0;

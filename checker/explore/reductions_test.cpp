@@ -63,7 +63,7 @@ class DefectComparison {
   explicit DefectComparison(const HuntResult& hunted)
       : world_(shippedWorld(hunted.world)),
         release_(withDefect(hunted.defect.id)),
-        violation_(hunted.finding.value().diagnosis) {
+        violation_(hunted.finding.value().violationId) {
     completeWorld(world_, {Release::named(idealRelease), world_.config, world_.plugins});
     instance_.emplace(world_, release_);
   }
@@ -116,7 +116,7 @@ class DefectComparison {
     // The search need not be complete to give a counterexample.
     const Exploration found = searchWithin(bounds, 400'000);
     if (!found.counterexamples.contains(violation_)) return false;
-    narrowTo(found.counterexamples.at(violation_).execution);
+    narrowTo(found.counterexamples.at(violation_).trace);
     const Exploration reduced = searchWithin(bounds);
     bounds.reductions = Reductions::none();
     return compare(searchWithin(bounds), reduced);
@@ -127,7 +127,7 @@ class DefectComparison {
     const Environment& environment = instance_->environment;
     std::set<std::uint32_t> options;
     std::set<Fault> faults;
-    for (const auto& [before, input, stepLog] : trace.moves) {
+    for (const auto& [before, input, stepLog] : trace.steps) {
       if (input.step) {
         if (const auto fault = instance_->testbed.scheduler.faultOf(before, *input.step))
           faults.insert(*fault);
@@ -203,7 +203,8 @@ TEST(Reductions, HideNoInvariantThatFailsOnlyBetweenFusedSteps) {
   // Plant leaked in-flight events. The steps that are fused with an arrival end by pruning them.
   SearchState start = system.initial();
   for (const ActionType what : {action::add, action::remove})
-    start.state.queue.log.push_back({Mark::None, {Kind::Namespace, Scope::Whole, what}, {}, {}});
+    start.state.queue.inFlightEvents.push_back(
+        {Mark::None, {Kind::Namespace, Scope::Whole, what}, {}, {}});
   std::vector<Choice> choices;
   system.enabled(start, choices);
   Observations between;

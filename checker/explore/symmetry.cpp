@@ -153,20 +153,21 @@ class Symmetry::Renamer {
 
  private:
   RevisionId imageOf(RevisionId id) const {
-    return symmetry_.permuted_.get({id_, number(id)}, [&] {
+    return symmetry_.permuted_.get({id_, toIndex(id)}, [&] {
       const Revision& revision = revisions_[id];
-      const ObjectId objectId = RevisionStore::originalSlot(revision.slot);
+      const ObjectId objectId = RevisionStore::originalObjectId(revision.objectId);
       const RevisionId image = revisions_.revise(revisions_.firstRevision(renaming_(objectId)),
                                                  Object(renaming_(revision.manifest)));
-      return objectId == revision.slot ? image : revisions_.copied(image, revision.name.kind);
+      return objectId == revision.objectId ? image
+                                           : revisions_.inPluginCache(image, revision.name.kind);
     });
   }
 
   ObjectSetId imageOf(ObjectSetId objectSet) const {
-    return symmetry_.objectSets_.get({id_, number(objectSet)}, [&] {
+    return symmetry_.objectSets_.get({id_, toIndex(objectSet)}, [&] {
       std::vector<RevisionId> images;
       for (const RevisionId id : revisions_.contents(objectSet)) images.push_back(imageOf(id));
-      return revisions_.viewOf(std::move(images));
+      return revisions_.setOf(std::move(images));
     });
   }
 
@@ -230,7 +231,7 @@ void Symmetry::describe(const Value& value, Fact& fact) const {
 }
 
 const Symmetry::Fact& Symmetry::factOf(RevisionId revision) const {
-  return facts_.get(number(revision), [&] {
+  return facts_.get(toIndex(revision), [&] {
     Fact fact;
     describe(revisions_[revision].manifest, fact);
     return fact;
@@ -238,7 +239,7 @@ const Symmetry::Fact& Symmetry::factOf(RevisionId revision) const {
 }
 
 const Symmetry::Summary& Symmetry::summaryOf(ObjectSetId objectSet) const {
-  return summaries_.get(number(objectSet), [&] {
+  return summaries_.get(toIndex(objectSet), [&] {
     Summary summary{SmallVector<std::uint64_t, 8>(units_.size()), {}};
     for (const RevisionId id : revisions_.contents(objectSet)) {
       const Fact& fact = factOf(id);

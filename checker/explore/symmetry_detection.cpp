@@ -19,7 +19,7 @@ Value describe(const Environment::Option& option, const RevisionStore& revisions
   const auto& [verb, target, body, edit, place, isFollowUp] = option.change;
   Value all =
       Value::list({option.isChange, isFollowUp, Value::count(verb), Value::count(target.kind),
-                   target.space, target.name,
+                   target.ns, target.name,
                    option.created == RevisionId::None ? body : revisions[option.created].manifest});
   if (!edit) return all;
   return all.appended(Value::list({Value::list({edit->path.begin(), edit->path.end()}),
@@ -52,7 +52,7 @@ class Finder {
     for (const Environment::Option& option : environment_.options()) {
       const Revision& pod = revisions_[option.created];
       if (option.arrival != 0 && !environment_.facts().recreation)
-        addToClass({{pod.slot}, namesOf(pod), option.arrival});
+        addToClass({{pod.objectId}, namesOf(pod), option.arrival});
     }
     std::vector<const Object*> nodes = revisions_.objects(environment_.initial());
     std::erase_if(nodes, [](const Object* one) { return !one->is(Kind::Node); });
@@ -78,7 +78,7 @@ class Finder {
       if ((isNamedAfterNode ? object.name.name : object.node) != node.name.name) continue;
       std::vector<Symbol> names = namesOf(node);
       std::ranges::copy(namesOf(object), std::back_inserter(names));
-      members.emplace_back(compactJson(shapeOf(object, names)), object.slot);
+      members.emplace_back(compactJson(shapeOf(object, names)), object.objectId);
     }
     std::ranges::sort(members);
     SymmetricUnit unit;
@@ -137,7 +137,7 @@ class Finder {
     for (auto early = outranked.begin(); early != outranked.end(); ++early) {
       const auto changesPlaces = [&, &one = **early](const Revision* late) {
         const bool mayMeet = one.node == late->node || one.node.empty() || late->node.empty();
-        return mayMeet && swap(one.slot) > swap(late->slot);
+        return mayMeet && swap(one.objectId) > swap(late->objectId);
       };
       if (std::any_of(early + 1, outranked.end(), changesPlaces)) return false;
     }

@@ -31,14 +31,14 @@ std::vector<ConcreteTransition> concretize(const TransitionSystem& system,
   Permutation later;
   std::vector<Choice> choices;
   for (const search::Transition transition : path | std::views::reverse) {
-    const SearchState from = system.compressor().restored(store.bytes(transition.from));
+    const SearchState from = system.compressor().decompressed(store.bytes(transition.from));
     system.enabled(from, choices);
     Observations ignored;
     SearchState next = system.next(from, choices[transition.action], ignored);
     const Permutation canonical = symmetry.canonicalPermutation(next);
     later = later.empty() ? canonical : compose(later, canonical);
     symmetry.apply(later, next);
-    transitions.push_back({actionOf(choices[transition.action]), packed(next)});
+    transitions.push_back({actionOf(choices[transition.action]), serialized(next)});
   }
   std::ranges::reverse(transitions);
   return transitions;
@@ -51,7 +51,7 @@ Trace traceTo(const TransitionSystem& system, const search::StateStore& store,
   const std::vector<search::Transition> path = store.pathTo(site.state);
   SearchState current = system.initial();
   Trace trace{{}, current.state};
-  trace.moves.reserve(path.size() * 3);
+  trace.steps.reserve(path.size() * 3);
   std::vector<Choice> choices;
   Observations ignored;
   const auto take = [&](std::uint32_t action) {
@@ -68,7 +68,7 @@ Trace traceTo(const TransitionSystem& system, const search::StateStore& store,
       whole.enabled(current, choices);
       const auto choice = std::ranges::find_if(choices, [&](const Choice& one) {
         return actionOf(one) == wanted.action &&
-               packed(whole.next(current, one, ignored)) == wanted.end;
+               serialized(whole.next(current, one, ignored)) == wanted.end;
       });
       if (choice == choices.end()) throw std::logic_error("a symmetry does not map runs to runs");
       current = whole.next(current, *choice, ignored, &trace);
@@ -77,7 +77,7 @@ Trace traceTo(const TransitionSystem& system, const search::StateStore& store,
 
   if (site.action) take(*site.action);
   std::ranges::for_each(site.stem, take);
-  if (site.violation.property == Property::EventuallyScheduled) trace.loop = trace.moves.size();
+  if (site.violation.property == Property::EventuallyScheduled) trace.loop = trace.steps.size();
   std::ranges::for_each(site.loop, take);
   return trace;
 }

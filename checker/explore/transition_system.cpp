@@ -35,7 +35,7 @@ bool mayArriveEarly(const Testbed& testbed, const Environment& environment, cons
 bool mustWait(const State& state, std::optional<Channel> listener, bool cycleFirst) {
   if (!listener) return false;
   return cycleFirst || std::ranges::any_of(state.listeners, [&](const Notification& one) {
-           return one.channel == listener && (one.progress > 0 || listener != number(Kind::Pod));
+           return one.channel == listener && (one.progress > 0 || listener != toIndex(Kind::Pod));
          });
 }
 
@@ -49,8 +49,8 @@ std::size_t placements(const Oracle& oracle, ObjectSetId api) {
 
 /// Whether the cycle-first reduction postpones this transition.
 bool yieldsToCycle(const Choice& choice) {
-  return choice.input.step && choice.input.step->action != StepKind::Inform &&
-         !isCycleAction(choice.input.step->action);
+  return choice.input.step && choice.input.step->kind != StepKind::Inform &&
+         !isCycleStep(choice.input.step->kind);
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ Oracle::Pods TransitionSystem::schedulablePods(const State& state) const {
 /// Whether the pod at the head of the queue has more outstanding than SearchBounds::lag allows.
 bool TransitionSystem::exceedsLagBound(const State& state) const {
   const RevisionStore& revisions = testbed_.revisions;
-  const auto head = Queue::head(state.queue, testbed_.scheduler.setup().release);
+  const auto head = PriorityQueue::head(state.queue, testbed_.scheduler.setup().release);
   const ObjectId objectId = revisions.objectIdOf(state.queue.entries[head.value_or(0)].pod);
   const auto isIt = [&](RevisionId pod) { return revisions.objectIdOf(pod) == objectId; };
   const auto isOwnPatch = [&](const Notification& one) {
@@ -103,7 +103,7 @@ bool TransitionSystem::exceedsLagBound(const State& state) const {
            revisions[one.before].status() != revisions[one.after].status();
   };
   return std::ranges::count_if(state.cycles, isIt, &Cycle::pod) +
-             std::ranges::count_if(state.evictions, isIt, &Preemption::preemptor) +
+             std::ranges::count_if(state.preemptions, isIt, &Preemption::preemptor) +
              std::ranges::count_if(state.informers, isOwnPatch) +
              std::ranges::count_if(state.listeners, isOwnPatch) >
          bounds_.lag;
@@ -127,17 +127,17 @@ void TransitionSystem::postponeStatusUpdates(const SearchState& searchState,
                                              std::vector<Choice>& all) const {
   const State& state = searchState.state;
   if (!has(Reduction::LateStatusUpdates) ||
-      !independence_.mayEchoesWait(state, remainingBudget(searchState)))
+      !independence_.mayOwnStatusUpdatesWait(state, remainingBudget(searchState)))
     return;
   const auto update = std::ranges::find_if(all, [&](const Choice& choice) {
     const std::optional<Step>& step = choice.input.step;
-    return step->action == StepKind::Handle &&
+    return step->kind == StepKind::Handle &&
            state.listeners[step->actor].channel == unscheduledPods;
   });
   assert(update != all.end());
   const auto waitsForTimer = [](const QueuedPodInfo& entry) {
     return entry.where == SubQueue::Unschedulable || entry.where == SubQueue::Error ||
-           entry.gate != 0;
+           entry.gatingPlugin != 0;
   };
   const bool isQuiescent =
       state.cycles.empty() && std::ranges::all_of(state.queue.entries, waitsForTimer);
@@ -169,13 +169,13 @@ bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choic
   for (const Step step :
        bounds_.sequential ? scheduler.sequentialSteps(state) : scheduler.steps(state)) {
     const bool free =
-        bounds_.sequential || (step.action == StepKind::PoolFlush && areActorsIdle(state) &&
+        bounds_.sequential || (step.kind == StepKind::UnschedulableFlush && areActorsIdle(state) &&
                                !schedulablePods(state).empty());
-    if (step.action == StepKind::Pop && exceedsLagBound(state)) {
+    if (step.kind == StepKind::Pop && exceedsLagBound(state)) {
       complete = false;
     } else if (const auto fault = scheduler.faultOf(state, step); free || !fault) {
       all.push_back({{step}, 0, false});
-    } else if (maySpendOn(searchState, options.size() + number(*fault)) &&
+    } else if (maySpendOn(searchState, options.size() + toIndex(*fault)) &&
                environment_.allows(*fault)) {
       all.push_back({{step}, 0, true});
     }
@@ -213,9 +213,9 @@ bool TransitionSystem::isOver(const SearchState& searchState) const {
   const State& state = searchState.state;
   const auto& [active, backoff, unschedulable, gated] = state.queue.gauges;
   return has(Reduction::EarlyEnd) && searchState.arrived == environment_.allArrivals() &&
-         state.queue.entries.empty() && state.cycles.empty() && state.evictions.empty() &&
+         state.queue.entries.empty() && state.cycles.empty() && state.preemptions.empty() &&
          state.informers.empty() && state.assumed.empty() && state.queue.nominations.empty() &&
-         state.queue.log.empty() &&
+         state.queue.inFlightEvents.empty() &&
          std::ranges::count(state.listeners, unscheduledPods, &Notification::channel) == 0 &&
          (active | backoff | unschedulable | gated) == 0 &&
          testbed_.monitor.oracle().pendingPodsIn(state.api).empty();
@@ -228,9 +228,9 @@ RemainingBudget TransitionSystem::remainingBudget(const SearchState& searchState
 /// A step that commutes with all others, and so can be taken at once.
 std::optional<Step> TransitionSystem::localStep(const State& state, RemainingBudget budget) const {
   std::optional<Step> step;
-  if (has(Reduction::LateStatusUpdates)) step = independence_.informingOfEcho(state);
+  if (has(Reduction::LateStatusUpdates)) step = independence_.informingOfOwnStatusUpdate(state);
   if (!step && has(Reduction::LocalSteps)) step = independence_.localStep(state, budget);
-  if (!step && has(Reduction::SilentMoves)) step = independence_.silentMove(state, budget);
+  if (!step && has(Reduction::SilentMoves)) step = independence_.skippedMove(state, budget);
   return step;
 }
 
@@ -260,7 +260,7 @@ SearchState TransitionSystem::next(const SearchState& from, const Choice& choice
   if (choice.spends) {
     ++searchState.spent;
     searchState.permitTimedOutEarly |=
-        choice.input.step && choice.input.step->action == StepKind::Timeout;
+        choice.input.step && choice.input.step->kind == StepKind::Timeout;
   }
   if (choice.endsChanges) {
     searchState.arrived = environment_.allArrivals();
@@ -280,7 +280,7 @@ SearchState TransitionSystem::next(const SearchState& from, const Choice& choice
   };
   const Input& input = choice.input;
   const auto listener = choice.isChange() ? lazyListenerOf(input.write) : std::nullopt;
-  if (listener == number(Kind::Pod)) {
+  if (listener == toIndex(Kind::Pod)) {
     // A lazy write to an assigned pod counts as having been made before the writes to other pods
     // that its listener has not handled yet. It therefore goes to the front of that listener's
     // FIFO.
@@ -304,7 +304,7 @@ SearchState TransitionSystem::next(const SearchState& from, const Choice& choice
   }
   const RemainingBudget budget = remainingBudget(searchState);
   while (const std::optional<Step> step = localStep(state, budget)) take(*step);
-  if (has(Reduction::UnansweredEvents)) independence_.pruneLog(state, budget);
+  if (has(Reduction::UnansweredEvents)) independence_.pruneInFlightEvents(state, budget);
   searchState.cause = causeAfter(from, choice, state);
   if (isOver(searchState)) searchState = {{}, searchState.arrived, 0, false, 0};
   return searchState;

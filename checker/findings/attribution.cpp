@@ -14,11 +14,11 @@ Attribution::Attribution(const Release& release, const World& world,
       defectFree_(release.withoutDefects(), world.config, combinePlugins(plugins, world.plugins)) {}
 
 std::optional<Limitation> Attribution::downgradeReasonFor(const Finding& finding) const {
-  if (reproduces(defectFree_, finding.scenario, finding.diagnosis)) return std::nullopt;
-  if (reproduces(without_, finding.scenario, finding.diagnosis))
+  if (reproduces(defectFree_, finding.scenario, finding.violationId)) return std::nullopt;
+  if (reproduces(without_, finding.scenario, finding.violationId))
     return Limitation{Limitation::Kind::AlsoWithoutPlugins};
   const bool namesPlugin = std::ranges::any_of(plugins_, [&](const Document& plugin) {
-    return plugin["name"].text() == finding.diagnosis.plugin;
+    return plugin["name"].text() == finding.violationId.plugin;
   });
   if (namesPlugin && !finding.race) return std::nullopt;
   return Limitation{Limitation::Kind::ReleaseDefect};
@@ -26,7 +26,7 @@ std::optional<Limitation> Attribution::downgradeReasonFor(const Finding& finding
 
 bool Attribution::carriesOver(Finding& finding) const {
   const SchedulerSetup given(release_, finding.scenario.config, defectFree_.pluginFiles);
-  if (!reproduces(given, finding.scenario, finding.diagnosis)) return false;
+  if (!reproduces(given, finding.scenario, finding.violationId)) return false;
   finding.release = release_.name();
   return true;
 }

@@ -32,7 +32,7 @@ Ids minimalFix(const Release& release, const Passes& passes, Ids suspects) {
 
 }  // namespace
 
-std::vector<std::string> blame(const Release& release, const Passes& passes) {
+std::vector<std::string> responsibleDefects(const Release& release, const Passes& passes) {
   Ids remaining = release.defectIds();
   while (!remaining.empty() && passes(release.without(remaining))) {
     for (const std::string& id : minimalFix(release, passes, remaining)) std::erase(remaining, id);
@@ -40,8 +40,8 @@ std::vector<std::string> blame(const Release& release, const Passes& passes) {
   return release.without(remaining).defectIds();
 }
 
-std::vector<std::string> blame(const Release& release, const Scenario& scenario) {
-  return blame(release, [&](const Release& fixed) {
+std::vector<std::string> responsibleDefects(const Release& release, const Scenario& scenario) {
+  return responsibleDefects(release, [&](const Release& fixed) {
     return replay(SchedulerSetup(fixed, scenario.config, scenario.plugins), scenario).outcome ==
            Outcome::Pass;
   });

@@ -15,10 +15,10 @@ namespace schedcheck {
 /// For a scenario that the release fails, the ids of the responsible defects. These are each defect
 /// without which the scenario passes, and each group of defects that have to be turned off
 /// together. The result is empty if the scenario fails with all defects off.
-std::vector<std::string> blame(const Release& release, const Scenario& scenario);
+std::vector<std::string> responsibleDefects(const Release& release, const Scenario& scenario);
 
 using Passes = std::function<bool(const Release&)>;
 /// The same for any test of a release.
-std::vector<std::string> blame(const Release& release, const Passes& passes);
+std::vector<std::string> responsibleDefects(const Release& release, const Passes& passes);
 
 }  // namespace schedcheck

@@ -69,7 +69,7 @@ class FindingMaker {
     turnOffUnmodelled(scenario);
     const Reproduction first = reproduce(scenario);
     if (!first.found()) return std::nullopt;
-    violationId_ = first.diagnosis();
+    violationId_ = first.violationId();
     return finish(std::move(scenario));
   }
 
@@ -98,8 +98,8 @@ class FindingMaker {
     finding.scenario.description = finding.summary;
     finding.confirmable = !finding.race && passesRealValidation(finding.scenario) &&
                           reproduction.isConfirmable(finding.scenario, baseline_.of(scenario));
-    finding.toldOn = faulty_.of(scenario).release;
-    finding.release = finding.toldOn->name();
+    finding.tracedOn = faulty_.of(scenario).release;
+    finding.release = finding.tracedOn->name();
     return finding;
   }
 
@@ -161,24 +161,24 @@ std::optional<Finding> makeFinding(const Release& release, Scenario scenario, Pr
   return FindingMaker(release, {property, plugin, "", ""}, options).run(std::move(scenario));
 }
 
-std::vector<std::string> blame(const Release& release, const Finding& finding) {
-  std::vector<std::string> ids = blame(release, finding.scenario);
+std::vector<std::string> responsibleDefects(const Release& release, const Finding& finding) {
+  std::vector<std::string> ids = responsibleDefects(release, finding.scenario);
   if (!ids.empty() || std::holds_alternative<PropertyAssertion>(finding.scenario.steps.back()))
     return ids;
   // Without the defect the run can take another course, in which the expectation is wrong too. The
   // property itself holds on any course.
   Scenario scenario = finding.scenario;
-  scenario.steps.back() = PropertyAssertion{info(finding.diagnosis.property).name, {}};
-  return blame(release, scenario);
+  scenario.steps.back() = PropertyAssertion{info(finding.violationId.property).name, {}};
+  return responsibleDefects(release, scenario);
 }
 
 void sortAndName(std::vector<Finding>& findings) {
   std::ranges::stable_sort(findings, {}, [](const Finding& one) {
-    return std::tuple(one.race, one.diagnosis.property, one.scenario.steps.size());
+    return std::tuple(one.race, one.violationId.property, one.scenario.steps.size());
   });
   std::map<Property, int> counts;
   for (Finding& finding : findings) {
-    const Property property = finding.diagnosis.property;
+    const Property property = finding.violationId.property;
     finding.scenario.name = info(property).name + "-" + std::to_string(++counts[property]);
   }
 }

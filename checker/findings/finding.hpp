@@ -20,10 +20,10 @@
 namespace schedcheck {
 
 struct Finding {
-  ViolationId diagnosis;
+  ViolationId violationId;
   std::string summary;
   Scenario scenario;
-  std::vector<TraceLine> story;
+  std::vector<TraceLine> trace;
   /// False if the scenario consists of changes alone, and fails under every nondeterministic
   /// choice.
   bool race = true;
@@ -31,17 +31,17 @@ struct Finding {
   /// interleave.
   bool confirmable = false;
   /// If this is set, the finding is only a note and does not count against the verdict.
-  std::optional<Limitation> excuse = {};
+  std::optional<Limitation> downgradeReason = {};
   /// The release that fails the scenario, and its defects that are responsible.
   std::string release = {};
   std::vector<std::string> defects = {};
   /// The release on which the trace was recorded.
-  std::optional<Release> toldOn = {};
+  std::optional<Release> tracedOn = {};
   /// If several releases were checked, the result on each.
-  std::vector<ReleaseOutcome> standings = {};
+  std::vector<ReleaseOutcome> releaseOutcomes = {};
   /// Set by `prove`: what to change in the plugin and, if it fails to register for an event, that
   /// event.
-  std::string remedy = {};
+  std::string suggestion = {};
   std::optional<ClusterEvent> missing = {};
   /// Set by `prove`: why the violation shows only with other plugins turned off, and the plugins
   /// whose hints hide it.
@@ -63,7 +63,9 @@ struct Finding {
   std::string workload = {};
 
   /// Whether the user's list of known findings has this one.
-  bool isKnown() const { return excuse && excuse->kind == Limitation::Kind::Known; }
+  bool isKnown() const {
+    return downgradeReason && downgradeReason->kind == Limitation::Kind::Known;
+  }
 };
 
 /// Thrown if a counterexample does not replay as a scenario. That is a bug in schedcheck, unless a
@@ -97,7 +99,7 @@ bool reproduces(const SchedulerSetup& setup, const Scenario& scenario,
                 const ViolationId& violationId);
 
 /// The defects of the release that are responsible for the finding.
-std::vector<std::string> blame(const Release& release, const Finding& finding);
+std::vector<std::string> responsibleDefects(const Release& release, const Finding& finding);
 
 /// Sorts the findings, those without a race first, and names each scenario after its property, such
 /// as "no-lost-wakeup-1".

@@ -33,21 +33,21 @@ void checkStaleState(const SchedulerSetup& setup, const Scenario& scenario) {
 }
 
 void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& findings,
-                           Findings& report) {
+                           Report& report) {
   for (const Document& plugin : setup.pluginFiles) {
     const Remote* remote = remoteOf(plugin);
     if (remote == nullptr) continue;
     report.checked |= only(Property::PluginBehaves);
     report.exercised |= only(Property::PluginBehaves);
-    const PluginDiagnostics diagnostics = remote->conduct();
+    const PluginDiagnostics diagnostics = remote->diagnostics();
     using enum Limitation::Kind;
-    for (const auto& [kind, details] : {std::pair{NotFollowed, &diagnostics.unfollowed},
+    for (const auto& [kind, details] : {std::pair{NotFollowed, &diagnostics.unmodelled},
                                         {NeverCalled, &diagnostics.uncalled},
                                         {UnmatchedRegistration, &diagnostics.unmatched}}) {
       for (const std::string& detail : *details)
         report.limit({{kind, plugin["name"].text(), {detail}}});
     }
-    for (const ContractViolation& violation : diagnostics.incidents) {
+    for (const ContractViolation& violation : diagnostics.violations) {
       Finding& finding = findings.emplace_back(
           ViolationId{Property::PluginBehaves, plugin["name"].text(), violation.rule, ""},
           violation.summary, scenarioOf(violation.objects, violation.before, violation.after));
@@ -58,7 +58,7 @@ void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& fi
           PropertyAssertion{info(Property::PluginBehaves).name, {}});
       finding.release = setup.release.name();
       finding.detail = violation.detail;
-      if (violation.isAdvice) finding.excuse = {NoLostWakeup};
+      if (violation.isAdvice) finding.downgradeReason = {NoLostWakeup};
     }
   }
 }

@@ -18,6 +18,6 @@ void checkStaleState(const SchedulerSetup& setup, const Scenario& scenario);
 /// Adds the recorded contract violations to `findings`, and the limitations of the remote plugins
 /// to `report`.
 void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& findings,
-                           Findings& report);
+                           Report& report);
 
 }  // namespace schedcheck

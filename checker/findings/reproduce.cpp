@@ -27,7 +27,7 @@ Reproduction::Reproduction(const SchedulerSetup& setup, const Scenario& scenario
       ++steps_;
       if (!runner.take(step).empty()) return;
       for (const auto& [branch, violation] : std::exchange(sites, {})) {
-        trace_ = runner.executionOf(branch);
+        trace_ = runner.traceOf(branch);
         violation_ = violation;
         violationId_ = classify(testbed_, trace_, violation);
         found_ =
@@ -47,7 +47,7 @@ Finding Reproduction::conclude(Scenario scenario, const SchedulerSetup& baseline
   const bool certain = !trace_.loop && addExpectation(scenario, baseline);
   const bool race = !scenario.isPlain() || !certain;
   return {violationId_, summarize(testbed_.revisions, violation_), std::move(scenario),
-          tell(testbed_, trace_), race};
+          describeTrace(testbed_, trace_), race};
 }
 
 bool Reproduction::isConfirmable(const Scenario& scenario, const SchedulerSetup& baseline) {
@@ -56,11 +56,11 @@ bool Reproduction::isConfirmable(const Scenario& scenario, const SchedulerSetup&
   // that no plugin registers for are delivered. The scenario has to fail then too.
   const SchedulerSetup& setup = testbed_.scheduler.setup();
   const auto countingEveryEvent = [&] {
-    return SchedulerSetup(setup.release.with(Feature::UnheardEventsDropped, false), setup.config,
-                          setup.pluginFiles);
+    return SchedulerSetup(setup.release.with(Feature::UnregisteredEventsDropped, false),
+                          setup.config, setup.pluginFiles);
   };
   return replay(setup, scenario, racing).certain && isJustified(scenario, baseline, racing) &&
-         (setup.release.has(Feature::QueueingHints) ||
+         (setup.release.has(Feature::SchedulerQueueingHints) ||
           replay(countingEveryEvent(), scenario, racing).certain);
 }
 

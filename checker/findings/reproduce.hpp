@@ -15,9 +15,9 @@ class Reproduction {
                std::size_t stateLimit = RunnerOptions().stateLimit);
 
   bool found() const { return found_; }
-  const ViolationId& diagnosis() const { return violationId_; }
+  const ViolationId& violationId() const { return violationId_; }
   const Testbed& testbed() const { return testbed_; }
-  const Trace& execution() const { return trace_; }
+  const Trace& trace() const { return trace_; }
   const Violation& violation() const { return violation_; }
 
   /// Makes a finding: truncates the scenario at the violation, and appends a step that asserts what

@@ -6,22 +6,23 @@
 
 namespace schedcheck {
 
-void Findings::conclude(std::vector<Finding> all) {
+void Report::conclude(std::vector<Finding> all) {
   sortAndName(all);
-  for (Finding& finding : all) (finding.excuse ? notes : findings).push_back(std::move(finding));
-  conclusion = drawConclusion();
+  for (Finding& finding : all)
+    (finding.downgradeReason ? notes : findings).push_back(std::move(finding));
+  verdict = computeVerdict();
 }
 
-Conclusion Findings::drawConclusion() const {
-  if (!findings.empty() || !stale.empty()) return Conclusion::Violated;
-  return isBlocked() ? Conclusion::Inconclusive : Conclusion::Holds;
+Verdict Report::computeVerdict() const {
+  if (!findings.empty() || !stale.empty()) return Verdict::Violated;
+  return isBlocked() ? Verdict::Inconclusive : Verdict::Holds;
 }
 
-bool Findings::isBlocked() const {
+bool Report::isBlocked() const {
   return std::ranges::any_of(limitations, &Limitation::blocksVerdict);
 }
 
-void Findings::limit(const Limitations& more) {
+void Report::limit(const Limitations& more) {
   for (const Limitation& one : more) {
     if (one.effect() == Limitation::Effect::Ignores || std::ranges::count(limitations, one) == 0)
       limitations.push_back(one);

@@ -13,11 +13,11 @@
 
 namespace schedcheck {
 
-enum class Conclusion : std::uint8_t { Holds, Violated, Inconclusive };
+enum class Verdict : std::uint8_t { Holds, Violated, Inconclusive };
 
 /// The part of a report that `check`, `fuzz` and `prove` share.
-struct Findings {
-  Conclusion conclusion{};
+struct Report {
+  Verdict verdict{};
   std::vector<Finding> findings;
   /// The findings that do not count against the verdict, each with its reason.
   std::vector<Finding> notes;
@@ -36,7 +36,7 @@ struct Findings {
 
   /// Sorts `all` into findings and notes, and sets the verdict.
   void conclude(std::vector<Finding> all);
-  Conclusion drawConclusion() const;
+  Verdict computeVerdict() const;
   /// Whether some limitation rules out the verdict `holds`.
   bool isBlocked() const;
   /// Adds the limitations that are not there yet. Those about ignored objects are always added,

@@ -12,7 +12,8 @@ namespace {
 /// Applies the differences between `from` and `to` to `original`. `from` and `to` have only the
 /// declared fields, so this keeps the undeclared fields of `original`.
 Value withDifferences(const Value& original, const Value& from, const Value& to) {
-  if (from == to || (from.shape() == to.shape() && from.size() == 0 && alike(from, to)))
+  if (from == to ||
+      (from.shape() == to.shape() && from.size() == 0 && equalIgnoringEmpty(from, to)))
     return original;
   if (from.isList() && to.isList() && from.size() == to.size() && original.size() == to.size()) {
     std::vector<Value> items;
@@ -31,7 +32,7 @@ Value withDifferences(const Value& original, const Value& from, const Value& to)
 
 }  // namespace
 
-ChangeSequence::ChangeSequence(const ChangeQuestion& question,
+ChangeSequence::ChangeSequence(const SynthesisQuery& question,
                                const std::vector<ObjectKey>& targets, int numSteps,
                                const Bounds& bounds, const LiteralKeys& keys,
                                const search::Limits& limits)
@@ -137,7 +138,7 @@ SymbolicPtr ChangeSequence::newObject(Kind itsKind, const ClusterState& state,
   smt.prefer(SoftConstraint::FewObjects, strings.isUnique(name));
   if (kind.namespaced) {
     smt.assume(isNameOfSome(ns, Kind::Namespace, state));
-    smt.prefer(SoftConstraint::Simple, strings.equal(ns, question_.pod.name.space));
+    smt.prefer(SoftConstraint::Simple, strings.equal(ns, question_.pod.name.ns));
   }
   for (const ObjectState& other : state) {
     if (other.name.kind == itsKind)
@@ -181,10 +182,10 @@ View ChangeSequence::viewOf(const ClusterState& state) {
   return view;
 }
 
-std::optional<Route> ChangeSequence::writesIn(const z3::model& model) {
+std::optional<WriteSequence> ChangeSequence::writesIn(const z3::model& model) {
   StringConcretizer concretizer(values.strings, model);
   std::map<std::size_t, Object> written;
-  Route writes;
+  WriteSequence writes;
   for (std::size_t step = 0; step < steps.size(); ++step) {
     const auto happening = std::ranges::find_if(
         steps[step], [&](const CandidateWrite& one) { return one.happens.holdsIn(model); });

@@ -39,7 +39,7 @@ struct CandidateWrite {
 class ChangeSequence {
  public:
   /// In each of the steps, exactly one of the targets is written. `keys` are the literal map keys.
-  ChangeSequence(const ChangeQuestion& question, const std::vector<ObjectKey>& targets,
+  ChangeSequence(const SynthesisQuery& question, const std::vector<ObjectKey>& targets,
                  int numSteps, const Bounds& bounds, const LiteralKeys& keys,
                  const search::Limits& limits);
 
@@ -50,7 +50,7 @@ class ChangeSequence {
   std::map<std::string, Formula> lastSteps() const;
   /// The writes that the model chooses. The result is empty if some step has none, which can happen
   /// if the solver lost assertions when it was stopped.
-  std::optional<Route> writesIn(const z3::model& model);
+  std::optional<WriteSequence> writesIn(const z3::model& model);
 
   // The context is the first member, so that it outlives every formula.
   SmtContext smt;
@@ -70,7 +70,7 @@ class ChangeSequence {
   SymbolicPtr newObject(Kind itsKind, const ClusterState& state, SymbolicObjects& symbolicObjects);
   View viewOf(const ClusterState& state);
 
-  const ChangeQuestion& question_;
+  const SynthesisQuery& question_;
   std::deque<SymbolicObjects> symbolicObjects_;
 };
 

@@ -11,7 +11,7 @@
 namespace schedcheck::prover {
 namespace {
 
-using Goal = ChangeQuestion::Goal;
+using Goal = SynthesisQuery::Goal;
 
 constexpr ResourceLimit limitPerChange = 5'000'000;
 /// Simplifying a model takes dozens of queries, so it is skipped once a query has exceeded this
@@ -45,11 +45,11 @@ int largestCountIn(const Expr& expr, const Module& module) {
 /// States the goal as a formula over a ChangeSequence, and solves it.
 class Synthesis {
  public:
-  Synthesis(const ChangeQuestion& question, const std::vector<ObjectKey>& targets, int steps,
+  Synthesis(const SynthesisQuery& question, const std::vector<ObjectKey>& targets, int steps,
             const Bounds& bounds, const LiteralKeys& keys, const search::Limits& limits)
       : question_(question),
         profile_(*question.setup.profileOf(question.pod)),
-        program_(*profile_.plugins[question.plugin]->program()),
+        program_(*profile_.plugins[question.plugin]->compiled()),
         limits_(limits),
         sequence_(question, targets, steps, bounds, keys, limits),
         translate_(sequence_.values, program_.module,
@@ -86,8 +86,8 @@ class Synthesis {
   const LiteralKeys& keysLookedUp() const { return sequence_.values.literalKeys; }
 
   /// Finds one solution for each kind of last step (see ChangeSequence::lastSteps).
-  ChangeAnswer solve(const Formula& goal) {
-    ChangeAnswer answer;
+  SynthesisResult solve(const Formula& goal) {
+    SynthesisResult answer;
     if (goal.is(false)) return answer;
     sequence_.freeze();
     auto solver = std::make_unique<Solver>(sequence_.smt);
@@ -100,19 +100,19 @@ class Synthesis {
         solver = std::make_unique<Solver>(sequence_.smt);
         result = solver->check({wanted}, limits_, limitPerChange);
       }
-      answer.isSettled &= result != SatResult::Unknown;
+      answer.isComplete &= result != SatResult::Unknown;
       return result == SatResult::Sat;
     };
     const auto take = [&](const Formula& wanted) {
       if (!isSatisfiable(wanted)) return;
       if (isEasy) solver->simplifyModel(wanted, limits_, limitIfEasy);
-      std::optional<Route> writes = sequence_.writesIn(solver->model());
-      if (writes) answer.routes.push_back(std::move(*writes));
-      answer.isSettled &= writes.has_value();
+      std::optional<WriteSequence> writes = sequence_.writesIn(solver->model());
+      if (writes) answer.solutions.push_back(std::move(*writes));
+      answer.isComplete &= writes.has_value();
     };
     if (!isSatisfiable(goal)) return answer;
     for (const auto& [name, kindOfStep] : sequence_.lastSteps()) take(goal & kindOfStep);
-    if (answer.routes.empty()) take(goal);
+    if (answer.solutions.empty()) take(goal);
     return answer;
   }
 
@@ -179,7 +179,7 @@ class Synthesis {
   /// Some event of the write matches a registration of the plugin whose hint returns Queue.
   Formula queues(const ObjectKey& target, const SymbolicPtr& before, const SymbolicPtr& after,
                  const View& view) {
-    const EventRules& eventRules = question_.setup.delivery;
+    const EventRules& eventRules = question_.setup.eventRules;
     const std::array parameters{before, after};
     std::vector<std::pair<ActionType, Formula>> actions{
         {after == null() ? action::remove : action::add, true}};
@@ -208,7 +208,7 @@ class Synthesis {
     return any;
   }
 
-  const ChangeQuestion& question_;
+  const SynthesisQuery& question_;
   const Profile& profile_;
   const CompiledPlugin& program_;
   const search::Limits& limits_;
@@ -220,10 +220,10 @@ class Synthesis {
 
 }  // namespace
 
-ChangeAnswer synthesize(const ChangeQuestion& question, const std::vector<ObjectKey>& targets,
-                        int steps, Goal goal, const search::Limits& limits) {
+SynthesisResult synthesize(const SynthesisQuery& question, const std::vector<ObjectKey>& targets,
+                           int steps, Goal goal, const search::Limits& limits) {
   const CompiledPlugin& program =
-      *question.setup.profileOf(question.pod)->plugins[question.plugin]->program();
+      *question.setup.profileOf(question.pod)->plugins[question.plugin]->compiled();
   LiteralKeys keys;
   int longest = 0;
   for (const Object& object : question.objects) {

@@ -12,7 +12,7 @@
 
 namespace schedcheck::prover {
 
-struct ChangeQuestion {
+struct SynthesisQuery {
   /// The effect that the last change must have.
   enum class Goal : std::uint8_t {
     /// The plugin accepts the pod on a node where it rejected the pod before.
@@ -40,13 +40,13 @@ struct Write {
   std::optional<Object> before;
   std::optional<Object> after;
 };
-using Route = std::vector<Write>;
+using WriteSequence = std::vector<Write>;
 
-struct ChangeAnswer {
+struct SynthesisResult {
   /// At most one solution for each kind of last step.
-  std::vector<Route> routes;
+  std::vector<WriteSequence> solutions;
   /// False if the solver gave up on some query.
-  bool isSettled = true;
+  bool isComplete = true;
 };
 
 /// Finds sequences of `steps` changes whose last change achieves the goal. Each step changes one of
@@ -54,7 +54,7 @@ struct ChangeAnswer {
 ///
 /// If `steps` is 1, there must be exactly one target, and it is not deleted. With more steps, the
 /// plugin must reject the pod on every node before the last one.
-ChangeAnswer synthesize(const ChangeQuestion& question, const std::vector<ObjectKey>& targets,
-                        int steps, ChangeQuestion::Goal goal, const search::Limits& limits);
+SynthesisResult synthesize(const SynthesisQuery& question, const std::vector<ObjectKey>& targets,
+                           int steps, SynthesisQuery::Goal goal, const search::Limits& limits);
 
 }  // namespace schedcheck::prover

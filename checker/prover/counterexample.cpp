@@ -105,7 +105,7 @@ std::map<std::string, Formula> CounterexampleFinder::wakeupsByOthers(const Claim
       reaches[node] &= status.accepts();
     }
     if (plugin != &scheduler_.subject() && !isRejector.is(false))
-      wakeups[plugin->program().name] = isRejector & scheduler_.wakes(*plugin);
+      wakeups[plugin->compiled().name] = isRejector & scheduler_.wakes(*plugin);
   }
   return wakeups;
 }
@@ -124,12 +124,12 @@ std::optional<Finding> CounterexampleFinder::tryClaim(const Claim& claim, const 
     const Scenario scenario =
         modelToScenario(obligations_, subject_, claim, solver_.model(), isolation);
     auto finding = makeFinding(subject_.setup->release, scenario, claim.property,
-                               subject_.program().name, {limits_});
+                               subject_.compiled().name, {limits_});
     if (finding && dependsOnHistory(claim.property)) suggestFix(*finding);
     // The reference attributes the resolution to the Node Add event that preCheck dropped, so the
     // actual change is appended to the id.
     if (finding && claim.rejectedAt == Phase::BeforeFirstNode)
-      finding->diagnosis.change += ", then " + describeChange();
+      finding->violationId.change += ", then " + describeChange();
     return finding;
   } catch (const InputError&) {
     return std::nullopt;
@@ -145,26 +145,26 @@ std::string CounterexampleFinder::describeChange() const {
 void CounterexampleFinder::suggestFix(Finding& finding) {
   const z3::model& model = solver_.model();
   SymbolicPlugin& plugin = scheduler_.subject();
-  for (const Registration& one : plugin.program().registrations) {
+  for (const Registration& one : plugin.compiled().registrations) {
     if (!scheduler_.receives(plugin, one.event).holdsIn(model)) continue;
-    finding.remedy = fmt::format("The hint for {} ({}) has to answer Queue here.", one.event.text(),
-                                 one.place.text());
+    finding.suggestion = fmt::format("The hint for {} ({}) has to answer Queue here.",
+                                     one.event.text(), one.place.text());
     return;
   }
   const std::string release = "Release " + subject_.setup->release.name();
-  finding.remedy =
+  finding.suggestion =
       release + " emits no event for this change, so no registration can close the gap.";
   for (const auto& [event, when] : scheduler_.events()) {
     if (!when.holdsIn(model)) continue;
     if (!scheduler_.receives(plugin, event).holdsIn(model)) {
-      finding.remedy =
+      finding.suggestion =
           fmt::format("{} filters out {} for this pod, so no registration can close the gap.",
                       release, event.text());
       continue;
     }
     finding.missing = ClusterEvent{event.kind, Scope::Whole, event.actions};
-    finding.remedy = fmt::format("To close the gap, register {{resource: {}, actions: [{}]}}.",
-                                 finding.missing->resource(), join(event.actionNames()));
+    finding.suggestion = fmt::format("To close the gap, register {{resource: {}, actions: [{}]}}.",
+                                     finding.missing->resource(), join(event.actionNames()));
     return;
   }
 }

@@ -160,7 +160,7 @@ class ScenarioBuilder {
   }
 
   SchedulerConfig config(Isolation isolation) {
-    const CompiledPlugin& program = subject_.program();
+    const CompiledPlugin& program = subject_.compiled();
     if (isolation == Isolation::InProfile && subject_.hasFixedArguments)
       return subject_.setup->config;
     const Value arguments =
@@ -174,7 +174,7 @@ class ScenarioBuilder {
       std::vector<std::string> names{"PrioritySort", "DefaultBinder", program.name, nodeBlocker};
       if (claim_.preempting) names.emplace_back("DefaultPreemption");
       for (const SymbolicPlugin* plugin : scheduler_.preCheckPlugins()) {
-        if (plugin != &scheduler_.subject()) names.push_back(plugin->program().name);
+        if (plugin != &scheduler_.subject()) names.push_back(plugin->compiled().name);
       }
       const Value enabled = schedcheck::listOf(names, pluginEntry);
       profile = profile.with(

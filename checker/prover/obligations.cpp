@@ -11,7 +11,7 @@ ClusterSpec specFor(const ProofSubject& subject, const Bounds& bounds) {
           subject.setup->release,
           bounds,
           {{Type::of(Type::Shape::Quantity)->name, {"pods"}}},
-          subject.program().declared,
+          subject.compiled().declared,
           subject.profile->name,
           subject.profile->runs(subject.id, ExtensionPoint::PreEnqueue)};
 }
@@ -30,7 +30,7 @@ Obligations::Obligations(ClusterSpec spec, const ProofSubject& subject,
                          const search::Limits& limits)
     : cluster(std::move(spec), limits),
       scheduler(cluster, subject, limits),
-      eventRules_(subject.setup->delivery),
+      eventRules_(subject.setup->eventRules),
       plugin_(scheduler.subject()) {
   if (cluster.change().verb == Verb::None) {
     addContracts();
@@ -130,7 +130,7 @@ void Obligations::addChange() {
   noWakeup = !scheduler.wakes(plugin_);
   for (Claim& claim : claims) claim.negatedGoal = noWakeup;
   std::ranges::stable_sort(claims, {}, &Claim::preempting);
-  const std::vector<Registration>& all = plugin_.program().registrations;
+  const std::vector<Registration>& all = plugin_.compiled().registrations;
   for (std::size_t i = 0; i < all.size(); ++i) {
     // A registration for Node Add can also matter through the taint fallback that the release adds
     // for it.
@@ -183,7 +183,7 @@ void Obligations::addContracts() {
 /// the reference.
 void Obligations::addWastedWakeups(const std::set<Kind>& kindsListed) {
   const auto [verb, kind, role] = cluster.change();
-  const std::vector<Registration>& all = plugin_.program().registrations;
+  const std::vector<Registration>& all = plugin_.compiled().registrations;
   Formula queued;
   for (std::size_t i = 0; i < all.size() && eventRules_.asksHints; ++i) {
     if (all[i].hasFunction) queued |= scheduler.queues(plugin_, i);

@@ -183,7 +183,7 @@ class Domain {
     for (const Claim& claim : obligations.claims) {
       if (claim.premise.holdsIn(model)) {
         EXPECT_FALSE(EquivalenceChecker(obligations, limits_).ruleOut(claim, chosen))
-            << subject_.program().name << ", " << obligations.cluster.change().text();
+            << subject_.compiled().name << ", " << obligations.cluster.change().text();
       }
     }
   }
@@ -254,7 +254,7 @@ class Domain {
     if (!isResolved(1) && (change.kind != Kind::Node || !isResolved(2))) return std::nullopt;
     return std::ranges::none_of(
         framework.eventsOf(before[changed], after[changed]), [&](ClusterEvent event) {
-          return setup_.delivery.announces(event) &&
+          return setup_.eventRules.emits(event) &&
                  framework
                          .hints(after[0], only(subject_.id),
                                 {event, before[changed], after[changed]}, ObjectSetId::Empty)

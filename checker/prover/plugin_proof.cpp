@@ -13,9 +13,9 @@ constexpr int maxRaisedBound = 2 * largestBound;
 
 /// The traits of the plugin that a proof about one change, with no pod in flight, does not cover.
 std::vector<std::string> traitsNeedingCheck(const PluginProof& plugin) {
-  const CompiledPlugin& program = plugin.subject.program();
+  const CompiledPlugin& program = plugin.subject.compiled();
   std::vector<std::string> reasons;
-  if (!program.copies.empty()) reasons.emplace_back(trait::copies);
+  if (!program.pluginCaches.empty()) reasons.emplace_back(trait::pluginCache);
   const auto waits = [](const Rule* rule) { return rule->status.code == Code::Wait; };
   if (program.rules.contains(ExtensionPoint::Permit) &&
       std::ranges::any_of(flattened(program.rules.at(ExtensionPoint::Permit)), waits))
@@ -31,7 +31,7 @@ std::vector<std::string> traitsNeedingCheck(const PluginProof& plugin) {
 Limitations unreachedWithinBounds(const PluginProof& plugin) {
   Limitations reasons;
   std::set<Symbol> rules;
-  for (const auto& [point, itsRules] : plugin.subject.program().rules) {
+  for (const auto& [point, itsRules] : plugin.subject.compiled().rules) {
     if (decidesFeasibility(point) && plugin.subject.profile->runs(plugin.subject.id, point)) {
       for (const Rule* rule : flattened(itsRules)) {
         if (isRejection(rule->status.code)) rules.insert(rule->status.rule);
@@ -86,7 +86,7 @@ void addUnmodelled(const PluginProof& plugin, Limitations& limitations) {
     limitations.push_back({NeedsCheck, "", traits});
   if (std::ranges::any_of(plugin.tasks, &ProofTask::dependsOnOrder))
     limitations.push_back({OrderDependent});
-  const std::string& name = plugin.subject.program().name;
+  const std::string& name = plugin.subject.compiled().name;
   if (std::ranges::count(plugin.subject.profile->unmodelled, name + " without its PreFilter") > 0)
     limitations.push_back({MissingPreFilter, name});
 }
@@ -104,13 +104,13 @@ Capacities raisedCapacities(const PluginProof& plugin, const Bounds& bounds) {
 
 void addFindings(const PluginProof& plugin, std::vector<Finding>& all) {
   const auto rank = [](const Finding& it) {
-    return std::tuple(!it.excuse, it.diagnosis.property != Property::NoLostPreemption,
+    return std::tuple(!it.downgradeReason, it.violationId.property != Property::NoLostPreemption,
                       it.confirmable, it.hidden.empty());
   };
   std::map<ViolationId, const Finding*> best;
   for (const ProofTask& task : plugin.tasks) {
     for (const Finding& finding : task.findings) {
-      ViolationId id = finding.diagnosis;
+      ViolationId id = finding.violationId;
       if (id.property == Property::NoLostPreemption) id.property = Property::NoLostWakeup;
       const Finding*& known = best[id];
       if (known == nullptr || rank(finding) > rank(*known)) known = &finding;
@@ -119,12 +119,12 @@ void addFindings(const PluginProof& plugin, std::vector<Finding>& all) {
   for (const Finding* finding : std::views::values(best)) all.push_back(*finding);
 }
 
-Proof conclude(const PluginProof& plugin, const Bounds& bounds) {
-  const CompiledPlugin& program = plugin.subject.program();
-  Proof proof{plugin.name, {}, {}, {}, {}, {}, {}};
+ProofResult conclude(const PluginProof& plugin, const Bounds& bounds) {
+  const CompiledPlugin& program = plugin.subject.compiled();
+  ProofResult proof{plugin.name, {}, {}, {}, {}, {}, {}};
   if (!program.argumentType->fields.empty()) {
-    proof.arguments =
-        plugin.subject.hasFixedArguments ? Proof::Arguments::Fixed : Proof::Arguments::Any;
+    proof.arguments = plugin.subject.hasFixedArguments ? ProofResult::Arguments::Fixed
+                                                       : ProofResult::Arguments::Any;
   }
   const bool refuted = plugin.tasks.front().isRefuted;
   const std::set<std::size_t>& neededRegistrations = plugin.tasks.front().neededRegistrations;
@@ -157,10 +157,11 @@ Proof conclude(const PluginProof& plugin, const Bounds& bounds) {
   for (std::size_t i = 0; i < program.registrations.size() && proof.limitations.empty() && !refuted;
        ++i) {
     if (isAboutWakeups && !neededRegistrations.contains(i) && program.registrations[i].place.source)
-      proof.idle.push_back(program.registrations[i]);
+      proof.neverHelps.push_back(program.registrations[i]);
   }
-  proof.outcome = proof.limitations.empty() ? Proof::Outcome::Proved : Proof::Outcome::Unknown;
-  if (refuted) proof.outcome = Proof::Outcome::Refuted;
+  proof.outcome =
+      proof.limitations.empty() ? ProofResult::Outcome::Proved : ProofResult::Outcome::Unknown;
+  if (refuted) proof.outcome = ProofResult::Outcome::Refuted;
   return proof;
 }
 

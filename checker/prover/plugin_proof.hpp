@@ -31,6 +31,6 @@ Capacities raisedCapacities(const PluginProof& plugin, const Bounds& bounds);
 /// a lost wake-up with the same rule and change.
 void addFindings(const PluginProof& plugin, std::vector<Finding>& all);
 
-Proof conclude(const PluginProof& plugin, const Bounds& bounds);
+ProofResult conclude(const PluginProof& plugin, const Bounds& bounds);
 
 }  // namespace schedcheck::prover

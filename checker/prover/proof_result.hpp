@@ -7,7 +7,7 @@
 
 namespace schedcheck {
 
-struct Proof {
+struct ProofResult {
   enum class Outcome : std::uint8_t { Proved, Refuted, Unknown };
   /// Whether the plugin has no arguments, was proved for all arguments, or was proved for those of
   /// a configuration.
@@ -25,7 +25,7 @@ struct Proof {
   /// The reasons, other than findings, why the plugin is not proved.
   Limitations limitations;
   /// The registrations whose removal would lose no further wake-up.
-  std::vector<Registration> idle;
+  std::vector<Registration> neverHelps;
 };
 
 }  // namespace schedcheck

@@ -184,7 +184,7 @@ class Round {
 
   void giveUp(const std::string& name) {
     const search::Stop stop = limits_.reached();
-    task_.unsettled[name] = stop == search::Stop::Complete ? Limitation{Limitation::Kind::Unsettled}
+    task_.unsettled[name] = stop == search::Stop::Complete ? Limitation{Limitation::Kind::Undecided}
                                                            : limitReached(stop, stage::proof);
   }
 
@@ -197,15 +197,15 @@ class Round {
     std::optional<Finding> finding = counterexamples_.find(claims, isFull_);
     if (!finding && isFull_) {
       task_.unreproduced.insert(
-          {Limitation::Kind::BreachNotShown, name,
+          {Limitation::Kind::ViolationNotShown, name,
            std::vector(violation.rule.empty() ? 0 : 1, violation.rule.text())});
     }
     if (!finding) return isFull_;
     if (subject_.isUserPlugin && cluster_.change().role == Role::Nominated &&
         obligations_->scheduler.events().empty()) {
-      finding->excuse = {Limitation::Kind::NoEventForNominatedPod};
+      finding->downgradeReason = {Limitation::Kind::NoEventForNominatedPod};
     }
-    task_.isRefuted |= !finding->excuse;
+    task_.isRefuted |= !finding->downgradeReason;
     task_.findings.push_back(std::move(*finding));
     return true;
   }
@@ -228,7 +228,7 @@ class Round {
     for (const Claim& claim : obligations_->wastedWakeups) {
       if (ask(claim.negatedGoal, modestLimit) != SatResult::Sat) continue;
       if (std::optional<Finding> finding = counterexamples_.find({claim}, false)) {
-        finding->excuse = {Limitation::Kind::Advice};
+        finding->downgradeReason = {Limitation::Kind::Advice};
         task_.findings.push_back(std::move(*finding));
         return;
       }
@@ -258,7 +258,7 @@ std::optional<Limitation> runRound(ProofTask& task, const ClusterSpec& spec,
   } catch (const LimitReached& reached) {
     return limitReached(reached.stop, stage::proof);
   } catch (const z3::exception& error) {
-    return Limitation{Limitation::Kind::Unsettled, error.msg()};
+    return Limitation{Limitation::Kind::Undecided, error.msg()};
   }
 }
 

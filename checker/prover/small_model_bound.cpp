@@ -76,7 +76,7 @@ class WitnessCounter {
     std::map<Kind, std::vector<const Expr*>> all;
     for (const auto& [index, hint] : program_.hints)
       all[program_.registrations.at(index).event.kind].push_back(&hint);
-    for (const auto& [copy, activates] : program_.copies) {
+    for (const auto& [copy, activates] : program_.pluginCaches) {
       if (activates) all[originalOf(copy)].push_back(&*activates);
     }
     return all;

@@ -139,7 +139,7 @@ Item SymbolicCluster::makeObject(Kind kind, const std::string& stem, bool isAlwa
       about.namespaced ? identifier("metadata.namespace", "namespace-") : SymbolicString();
   const bool namespaceComesOrGoes = affects(Kind::Namespace) && change().verb != Verb::Update;
   if (kind == Kind::Namespace && namespaceComesOrGoes && created_[kind].empty()) {
-    for (const Symbol lasting : lastingNamespaces) smt.assume(!strings.equal(name, lasting));
+    for (const Symbol lasting : immortalNamespaces) smt.assume(!strings.equal(name, lasting));
   }
   if (about.namespaced) {
     // The namespace of an object exists. A namespace that the change adds or deletes is empty, so

@@ -51,8 +51,8 @@ SymbolicPlugin::SymbolicPlugin(SymbolicCluster& cluster, const SchedulerSetup& s
       setup_(setup),
       profile_(profile),
       plugin_(std::move(plugin)),
-      arguments_(arguments ? arguments : constant(program().arguments, program().argumentType)),
-      translate_(cluster.values, program().module, arguments_, limits) {}
+      arguments_(arguments ? arguments : constant(compiled().arguments, compiled().argumentType)),
+      translate_(cluster.values, compiled().module, arguments_, limits) {}
 
 bool SymbolicPlugin::runs(ExtensionPoint point) const {
   if (profile_ == nullptr) return plugin_->implements(point);
@@ -84,7 +84,7 @@ void SymbolicPlugin::apply(ExtensionPoint point, const View& view, const Symboli
   if (!runs(point) || isRun.is(false)) return;
   std::vector<SymbolicPtr> parameters;
   if (concernsNode(point)) parameters.push_back(node);
-  visitRules(program().rules.at(point), view, parameters, isRun,
+  visitRules(compiled().rules.at(point), view, parameters, isRun,
              [&](const Rule& rule, const Formula& holds) {
                // Any code from PreEnqueue other than Success gates the pod.
                const Code code =
@@ -117,7 +117,7 @@ SymbolicPlugin::PreFilter SymbolicPlugin::preFilter(const View& view, const Symb
       result.status.add(answers, ExtensionPoint::PreFilter, fails ? Code::Error : code, name);
     }
   };
-  visitRules(program().rules.at(ExtensionPoint::PreFilter), view, parameters, true, visit);
+  visitRules(compiled().rules.at(ExtensionPoint::PreFilter), view, parameters, true, visit);
   return result;
 }
 
@@ -139,7 +139,7 @@ const SymbolicStatus& SymbolicPlugin::status(Phase phase, std::size_t node, bool
   for (const auto& [condition, applies, point, code, rule] : early.status.branches())
     status.add(condition, point, code, rule);
   Formula skips = early.skips;
-  if (setup_.delivery.skipMindsNominees && !skips.is(false))
+  if (setup_.eventRules.skipConsidersNominatedPods && !skips.is(false))
     skips &= preFilter(cluster_.view(phase, SnapshotVariant::WithAllNominatedPods), manifest).skips;
   if (cluster_.spec().bounds.nominees > 0)
     apply(ExtensionPoint::Filter, withNominated, manifest, !skips, status);

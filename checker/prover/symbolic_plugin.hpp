@@ -53,7 +53,7 @@ class SymbolicPlugin {
                  PluginPtr plugin, const search::Limits& limits,
                  const SymbolicPtr& arguments = nullptr);
 
-  const CompiledPlugin& program() const { return *plugin_->program(); }
+  const CompiledPlugin& compiled() const { return *plugin_->compiled(); }
   const SymbolicPtr& arguments() const { return arguments_; }
   Translator& translator() { return translate_; }
   bool runs(ExtensionPoint point) const;

@@ -6,7 +6,7 @@ namespace schedcheck::prover {
 namespace {
 
 const std::string& nameOfPlugin(const SymbolicPlugin* plugin) {
-  return plugin->program().name;
+  return plugin->compiled().name;
 }
 
 }  // namespace
@@ -24,20 +24,20 @@ SymbolicScheduler::SymbolicScheduler(SymbolicCluster& cluster, const ProofSubjec
   }
   for (const PluginId id : order) {
     const PluginPtr& plugin = profile.plugins[id];
-    if (plugin->program() == nullptr) continue;
+    if (plugin->compiled() == nullptr) continue;
     if (id == subject.id) subjectIndex_ = profile_.size();
     const bool hasFreeArguments = id == subject.id && !subject.hasFixedArguments;
     const SymbolicPtr arguments =
         hasFreeArguments
-            ? cluster.symbolicObjects.make(plugin->program()->argumentType, "args", true)
+            ? cluster.symbolicObjects.make(plugin->compiled()->argumentType, "args", true)
             : nullptr;
     profile_.push_back(&all_.emplace_back(cluster, setup_, &profile, plugin, limits, arguments));
-    for (const auto& [message, invalid] : plugin->program()->invalidArguments) {
+    for (const auto& [message, invalid] : plugin->compiled()->invalidArguments) {
       if (hasFreeArguments) cluster.smt.assume(!all_.back().translator()(invalid, {})->truth);
     }
   }
-  for (const PluginPtr& plugin : setup_.delivery.preCheck(profile)) {
-    preCheck_.push_back(setup_.delivery.preCheckFollowsProfile
+  for (const PluginPtr& plugin : setup_.eventRules.preCheck(profile)) {
+    preCheck_.push_back(setup_.eventRules.preCheckFollowsProfile
                             ? *std::ranges::find(profile_, plugin->name(), nameOfPlugin)
                             : &all_.emplace_back(cluster, setup_, nullptr, plugin, limits));
   }
@@ -52,7 +52,7 @@ std::vector<SymbolicPlugin*> SymbolicScheduler::preCheckPlugins() const {
 }
 
 Formula SymbolicScheduler::passesPreCheck(Phase phase, std::size_t node) {
-  const EventRules& eventRules = setup_.delivery;
+  const EventRules& eventRules = setup_.eventRules;
   const Path path{"spec", "taints"};
   const SymbolicPtr whole = cluster_.node(phase, node).value;
   std::vector<Item> taints = field(whole, path)->items;
@@ -81,14 +81,14 @@ Formula SymbolicScheduler::ask(const Expr& expr) {
 Formula SymbolicScheduler::emitsAction(ActionType action, const std::vector<Formula>& tests,
                                        std::size_t next, unsigned held) const {
   if (next == tests.size())
-    return std::ranges::count(setup_.delivery.split(cluster_.change().kind, held), action) > 0;
+    return std::ranges::count(setup_.eventRules.split(cluster_.change().kind, held), action) > 0;
   const Formula ifSo = emitsAction(action, tests, next + 1, held | 1U << next);
   return choose(tests[next], ifSo, emitsAction(action, tests, next + 1, held));
 }
 
 const std::vector<SymbolicScheduler::EmittedEvent>& SymbolicScheduler::events() {
   if (events_) return *events_;
-  const EventRules& eventRules = setup_.delivery;
+  const EventRules& eventRules = setup_.eventRules;
   const auto [verb, kind, role] = cluster_.change();
   std::map<ActionType, Formula> actions;
   if (verb == Verb::Update || verb == Verb::Terminate) {
@@ -98,32 +98,33 @@ const std::vector<SymbolicScheduler::EmittedEvent>& SymbolicScheduler::events() 
       actions[test.action] = emitsAction(test.action, tests, 0, 0);
     actions[action::update] = emitsAction(action::update, tests, 0, 0);
     if (role == Role::Nominated) actions[action::update] &= ask(EventRules::podUpdated());
-    if (role == Role::Nominated && !eventRules.announcesUpdatesOfNominees) actions.clear();
+    if (role == Role::Nominated && !eventRules.emitsUpdatesOfNominatedPods) actions.clear();
   } else if (verb != Verb::None && verb != Verb::Nominate &&
-             (role != Role::Nominated || eventRules.announcesEndOfNomination)) {
+             (role != Role::Nominated || eventRules.emitsEndOfNomination)) {
     actions[verb == Verb::Add ? action::add : action::remove] = true;
   }
   const Scope ofPod = role == Role::Own ? Scope::UnschedulablePod : Scope::AssignedPod;
   events_.emplace();
   for (const auto& [what, when] : actions) {
     const ClusterEvent event{kind, kind == Kind::Pod ? ofPod : Scope::Whole, what};
-    if (eventRules.announces(event) && !when.is(false)) events_->push_back({event, when});
+    if (eventRules.emits(event) && !when.is(false)) events_->push_back({event, when});
   }
   return *events_;
 }
 
 bool SymbolicScheduler::bypassesHints() const {
-  return cluster_.change().role == Role::Own && !setup_.delivery.asksAboutOwnUpdates;
+  return cluster_.change().role == Role::Own && !setup_.eventRules.asksAboutOwnUpdates;
 }
 
 Formula SymbolicScheduler::isOfferedTo(SymbolicPlugin& plugin, ClusterEvent event) {
   const Role role = cluster_.change().role;
   if (role == Role::Own) return !bypassesHints();
-  Formula isEligible = setup_.delivery.reachesGatedPods || !plugin.runs(ExtensionPoint::PreEnqueue)
-                           ? true
-                           : !plugin.status(Phase::Before, 0).rejectsAt(ExtensionPoint::PreEnqueue);
+  Formula isEligible =
+      setup_.eventRules.reachesGatedPods || !plugin.runs(ExtensionPoint::PreEnqueue)
+          ? true
+          : !plugin.status(Phase::Before, 0).rejectsAt(ExtensionPoint::PreEnqueue);
   const EventFilter filter =
-      role == Role::Nominated ? EventFilter::All : setup_.delivery.audienceOf(event);
+      role == Role::Nominated ? EventFilter::All : setup_.eventRules.filterFor(event);
   if (filter == EventFilter::All) return isEligible;
   if (filter == EventFilter::PassingPreCheck) return isEligible & passesPreCheck(Phase::After, 0);
   const bool bySpread =
@@ -140,18 +141,18 @@ Formula SymbolicScheduler::receives(SymbolicPlugin& plugin, ClusterEvent registe
 }
 
 Formula SymbolicScheduler::queues(SymbolicPlugin& plugin, std::size_t registration) {
-  const Registration& one = plugin.program().registrations.at(registration);
+  const Registration& one = plugin.compiled().registrations.at(registration);
   Formula received = receives(plugin, one.event);
-  if (received.is(false) || !one.hasFunction || !setup_.delivery.asksHints) return received;
+  if (received.is(false) || !one.hasFunction || !setup_.eventRules.asksHints) return received;
   // When a nomination moves or ends, other pods get the event for the deletion of a pod.
   const bool ends = cluster_.change().verb == Verb::Renominate;
-  return received & plugin.ask(plugin.program().hints.at(registration), cluster_.before(),
+  return received & plugin.ask(plugin.compiled().hints.at(registration), cluster_.before(),
                                ends ? null() : cluster_.after());
 }
 
 Formula SymbolicScheduler::wakes(SymbolicPlugin& plugin, std::optional<std::size_t> dropped) {
   if (bypassesHints()) return ask(EventRules::podUpdated());
-  const std::vector<Registration>& all = plugin.program().registrations;
+  const std::vector<Registration>& all = plugin.compiled().registrations;
   std::vector<Registration> kept;
   Formula woken;
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -159,7 +160,7 @@ Formula SymbolicScheduler::wakes(SymbolicPlugin& plugin, std::optional<std::size
     kept.push_back(all[i]);
     woken |= queues(plugin, i);
   }
-  for (const auto& [copy, activates] : plugin.program().copies) {
+  for (const auto& [copy, activates] : plugin.compiled().pluginCaches) {
     const auto [verb, kind, role] = cluster_.change();
     if (activates && verb != Verb::None && kind == originalOf(copy) && role == Role::Assigned)
       woken |= plugin.ask(*activates, cluster_.before(), cluster_.after());

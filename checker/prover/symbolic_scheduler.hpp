@@ -23,7 +23,7 @@ struct ProofSubject {
   PropertySet properties = ~PropertySet{0};
 
   const PluginPtr& plugin() const { return profile->plugins.at(id); }
-  const CompiledPlugin& program() const { return *plugin()->program(); }
+  const CompiledPlugin& compiled() const { return *plugin()->compiled(); }
 };
 
 class SymbolicScheduler {

@@ -8,15 +8,15 @@ bool isBlockedBy(const Breakpoint& breakpoint, const Scheduler& scheduler, const
                  Step step) {
   using At = Breakpoint::At;
   const RevisionStore& revisions = scheduler.revisions();
-  if (isEvictionAction(step.action)) {
-    return revisions[state.evictions[step.actor].preemptor].name == breakpoint.pod &&
+  if (isPreemptionStep(step.kind)) {
+    return revisions[state.preemptions[step.actor].preemptor].name == breakpoint.pod &&
            (breakpoint.at == At::Preempt ||
-            (breakpoint.at == At::Evict && step.action == StepKind::Evict));
+            (breakpoint.at == At::Evict && step.kind == StepKind::Evict));
   }
-  if (!isCycleAction(step.action)) return false;
+  if (!isCycleStep(step.kind)) return false;
   const Cycle& cycle = state.cycles[step.actor];
   if (revisions[cycle.pod].name != breakpoint.pod) return false;
-  switch (step.action) {
+  switch (step.kind) {
     case StepKind::Attempt:
       return breakpoint.at == At::Filter &&
              !attemptFor(scheduler.framework(), state, cycle.pod, cycle.snapshot).feasible.empty();

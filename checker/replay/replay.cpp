@@ -74,11 +74,12 @@ class Replayer {
   }
 
   ReplayResult result(Outcome outcome, std::string reason, const Branch& branch) const {
-    const Trace trace = runner_.executionOf(branch);
+    const Trace trace = runner_.traceOf(branch);
     if (observer_) observer_(testbed_, trace);
     search::Statistics statistics = runner_.statistics();
-    statistics.depth = trace.moves.size();
-    return {"", outcome, std::move(reason), false, false, tell(testbed_, trace), statistics};
+    statistics.depth = trace.steps.size();
+    return {"",        outcome, std::move(reason), false, false, describeTrace(testbed_, trace),
+            statistics};
   }
 
   Testbed testbed_;

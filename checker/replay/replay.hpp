@@ -22,13 +22,13 @@ struct ReplayResult {
   /// it.
   bool lostWakeup = false;
   /// The trace of one run of the scenario. It is a failing run if there is any.
-  std::vector<TraceLine> story;
+  std::vector<TraceLine> trace;
   search::Statistics statistics;
   /// The release that ran the scenario and, after a failure, its defects that are responsible.
   std::string release = {};
   std::vector<std::string> defects = {};
   /// If several releases ran the scenario, the result on each.
-  std::vector<ReleaseOutcome> standings = {};
+  std::vector<ReleaseOutcome> releaseOutcomes = {};
 };
 
 /// Throws an InputError for a step that no scheduler could carry out, such as one that names an

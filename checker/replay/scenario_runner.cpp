@@ -16,9 +16,9 @@ namespace schedcheck {
 namespace {
 
 std::string keyOf(const Branch& branch) {
-  std::string key = packed(branch.state);
-  pack(branch.violated, key);
-  pack(branch.permitTimedOutEarly, key);
+  std::string key = serialized(branch.state);
+  serialize(branch.violated, key);
+  serialize(branch.permitTimedOutEarly, key);
   return key;
 }
 
@@ -35,12 +35,12 @@ Steps stepsNamed(const Scheduler& scheduler, const State& state, const Run& run)
   Steps exact;
   Steps any;
   for (const Step step : scheduler.steps(state)) {
-    if (run.step.action != actionNames.at(number(step.action))) continue;
+    if (run.step.action != stepNames.at(toIndex(step.kind))) continue;
     const StepName name = scheduler.nameOf(state, step);
     if (!run.step.of.empty() && run.step.of != name.of) continue;
     any.push_back(step);
-    const bool isUnnamedChoice = run.step.choice.empty() && (step.action == StepKind::Attempt ||
-                                                             step.action == StepKind::Timeout);
+    const bool isUnnamedChoice = run.step.choice.empty() &&
+                                 (step.kind == StepKind::Attempt || step.kind == StepKind::Timeout);
     if (isUnnamedChoice || run.step.choice == name.choice) exact.push_back(step);
   }
   if (!run.optional || any.empty()) return exact;
@@ -84,7 +84,7 @@ Branch ScenarioRunner::follow(Branch branch, const Input& input) {
   return branch;
 }
 
-Trace ScenarioRunner::executionOf(const Branch& branch) const {
+Trace ScenarioRunner::traceOf(const Branch& branch) const {
   std::vector<const Branch::Link*> links;
   for (const Branch::Link* link = branch.history.get(); link != nullptr;
        link = link->previous.get()) {
@@ -95,7 +95,7 @@ Trace ScenarioRunner::executionOf(const Branch& branch) const {
     trace.end.timed = link->timed;
     trace.append(testbed_.scheduler, link->input);
   }
-  if (branch.repeating) trace.loop = trace.moves.size() - *branch.repeating;
+  if (branch.repeating) trace.loop = trace.steps.size() - *branch.repeating;
   return trace;
 }
 
@@ -108,7 +108,7 @@ Steps ScenarioRunner::stepsTowardQuiescence(const State& state, bool clockRuns) 
   };
   if (!options_.racing) {
     const Steps steps = scheduler.sequentialSteps(state, isHeld);
-    return !clockRuns && !steps.empty() && steps[0].action == StepKind::Tick ? Steps{} : steps;
+    return !clockRuns && !steps.empty() && steps[0].kind == StepKind::Tick ? Steps{} : steps;
   }
   Steps steps;
   if (scheduler.isQuiescent(state)) return steps;
@@ -207,9 +207,9 @@ std::string ScenarioRunner::setBreakpoint(const Breakpoint& breakpoint) {
     const auto held = std::ranges::find_if(steps, [&](Step step) {
       return isBlockedBy(breakpoint, testbed_.scheduler, branch.state, step);
     });
-    if (held == steps.end()) return breakpoint.missed();
+    if (held == steps.end()) return breakpoint.notReachedMessage();
     if (breakpoint.verb == Breakpoint::Verb::Resume) continue;
-    const Step failing{held->action, held->actor, static_cast<std::uint16_t>(CallOutcome::Fails)};
+    const Step failing{held->kind, held->actor, static_cast<std::uint16_t>(CallOutcome::Fails)};
     branch = follow(std::move(branch), {failing});
   }
   runToQuiescence();
@@ -220,8 +220,8 @@ void ScenarioRunner::wait(int seconds) {
   for (int second = 1; second <= seconds; ++second) {
     for (Branch& branch : branches_) {
       branch = follow(std::move(branch), {Step{StepKind::Age}});
-      if (second % poolFlushPeriod == 0)
-        branch = follow(std::move(branch), {Step{StepKind::PoolFlush}});
+      if (second % unschedulableFlushPeriod == 0)
+        branch = follow(std::move(branch), {Step{StepKind::UnschedulableFlush}});
     }
     runToQuiescence(false);
   }
@@ -248,10 +248,9 @@ void ScenarioRunner::lookForStarvation() {
       throw TooManyStates();
     for (const auto& [violationId, counterexample] : found.counterexamples) {
       branch = future;
-      for (const TraceStep& traceStep : counterexample.execution.moves)
+      for (const TraceStep& traceStep : counterexample.trace.steps)
         branch = follow(std::move(branch), traceStep.input);
-      branch.repeating =
-          counterexample.execution.moves.size() - counterexample.execution.loop.value();
+      branch.repeating = counterexample.trace.steps.size() - counterexample.trace.loop.value();
       branch.violated |= only(property);
       if (options_.onViolation) options_.onViolation(branch, counterexample.violation);
     }
@@ -289,7 +288,7 @@ ObjectSetId impliedObjects(const Scenario& scenario, RevisionStore& revisions) {
   for (const Object& object : impliedNamespaces(mentioned, created)) {
     namespaces.push_back(revisions.introduce(object));
   }
-  return revisions.viewOf(namespaces);
+  return revisions.setOf(namespaces);
 }
 
 }  // namespace schedcheck

@@ -66,7 +66,7 @@ class ScenarioRunner {
   const std::vector<Branch>& branches() const { return branches_; }
   /// Continues with only these branches.
   void keep(std::vector<Branch> branches) { branches_ = std::move(branches); }
-  Trace executionOf(const Branch& branch) const;
+  Trace traceOf(const Branch& branch) const;
   const search::Statistics& statistics() const { return statistics_; }
   /// Whether some orders of tied victims were left out, so that branches are missing.
   bool isPartial() const { return partial_; }

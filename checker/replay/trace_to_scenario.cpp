@@ -26,7 +26,7 @@ Change changeOf(const RevisionStore& revisions, const Write& write) {
 /// Whether a scenario has a `run` step for this step. It has none for the passing of time, nor for
 /// an informer's step that no lister shows.
 bool hasName(const Testbed& testbed, const State& state, Step step) {
-  if (step.action != StepKind::Inform) return step.action < StepKind::Tick;
+  if (step.kind != StepKind::Inform) return step.kind < StepKind::Tick;
   return needsInforming(testbed.scheduler.framework(), state.informers[step.actor]);
 }
 
@@ -61,7 +61,7 @@ Object submittable(const Object& object) {
 void addCreation(const Object& object, std::vector<ScenarioStep>& steps) {
   // A pod cannot be created as terminating, so a `terminate` step follows. That step cannot mark a
   // pod as a victim of preemption, so such a pod is created as it is.
-  const bool terminates = object.terminating && !object.evicted;
+  const bool terminates = object.terminating && !object.preempted;
   const Object created = terminates ? object.with({"metadata", "deletionTimestamp"}, {}) : object;
   steps.emplace_back(Change::create(submittable(asSubmitted(created))));
   if (terminates) steps.emplace_back(Change::terminate(object.name));
@@ -72,7 +72,7 @@ std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& trace, bo
   std::vector<ScenarioStep> steps;
   if (manual) steps.emplace_back(SteppingMode{true});
   for (const auto& [before, input, stepLog] :
-       std::span(trace.moves).first(trace.loop.value_or(trace.moves.size()))) {
+       std::span(trace.steps).first(trace.loop.value_or(trace.steps.size()))) {
     if (!input.step) {
       steps.emplace_back(changeOf(revisions, input.write));
     } else if (manual && hasName(testbed, before, *input.step)) {
@@ -127,7 +127,7 @@ bool passesRealValidation(const Scenario& scenario) {
     if (change->target.kind == Kind::Namespace && change->verb == Change::Verb::Create) {
       namespaces.insert(change->target.name);
     }
-    return namespaces.contains(change->target.space) && passesRealValidation(*change);
+    return namespaces.contains(change->target.ns) && passesRealValidation(*change);
   };
   return scenario.plugins.empty() && !scenario.config.hasExtenders &&
          std::ranges::all_of(scenario.steps, fine);

@@ -52,11 +52,10 @@ class Validator {
   }
 
   void operator()(const Run& run) const {
-    std::vector<std::string> known(actionNames.begin(),
-                                   actionNames.begin() + number(StepKind::Tick));
-    std::erase(known, actionNames.at(number(StepKind::AwaitEviction)));
+    std::vector<std::string> known(stepNames.begin(), stepNames.begin() + toIndex(StepKind::Tick));
+    std::erase(known, stepNames.at(toIndex(StepKind::AwaitEviction)));
     if (std::ranges::count(known, run.step.action) == 0) {
-      throw InputError(run.place, unknown("step", run.step.action, known));
+      throw InputError(run.place, unknownNameMessage("step", run.step.action, known));
     }
   }
 

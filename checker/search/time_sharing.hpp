@@ -11,7 +11,7 @@ namespace schedcheck::search {
 /// gets an eighth of the time that is left, and the last job gets all of it if the others have
 /// finished. The jobs that need more are then run again, with all the time that is left.
 template <class Run>
-void takeTurns(std::size_t jobs, const Limits& limits, const Run& run) {
+void runSharingTime(std::size_t jobs, const Limits& limits, const Run& run) {
   std::vector<std::size_t> unfinished;
   for (std::size_t job = 0; job < jobs; ++job) {
     Limits share = limits;

@@ -9,11 +9,12 @@ namespace {
 
 bool linksPods(const Plugin& plugin) {
   const auto isOfPods = [](Kind copy) { return originalOf(copy) == Kind::Pod; };
-  if (plugin.readsPendingPods() || std::ranges::any_of(plugin.copies(), isOfPods)) return true;
+  if (plugin.readsPendingPods() || std::ranges::any_of(plugin.pluginCaches(), isOfPods))
+    return true;
   // The code of an out-of-process plugin is unknown, so implementing either point is enough.
   if (plugin.isOutOfProcess())
     return plugin.implements(ExtensionPoint::Reserve) || plugin.implements(ExtensionPoint::Permit);
-  const CompiledPlugin* program = plugin.program();
+  const CompiledPlugin* program = plugin.compiled();
   if (program == nullptr || !program->rules.contains(ExtensionPoint::Permit)) return false;
   const auto waits = [](const Rule* rule) { return rule->status.code == Code::Wait; };
   return program->activate ||

@@ -59,7 +59,7 @@ std::string classKey(const NodeProfile& nodeProfile, const std::vector<PluginVie
   std::string key = nodeProfile.group;
   std::map<const Object*, std::string> views;
   for (const Object* pod : nodeProfile.pods)
-    views[pod] = pod->name.space == context.pod.name.space ? "+" : "";
+    views[pod] = pod->name.ns == context.pod.name.ns ? "+" : "";
   for (std::size_t id = 0; id < pluginViews.size(); ++id) {
     const PluginView& pluginView = pluginViews[id];
     if (!pluginView.isTested && (nodeProfile.rejectors & only(static_cast<PluginId>(id))) == 0)

@@ -146,10 +146,10 @@ void noteVictims(const PodContext& context, const SchedulerSetup& setup,
     (object.is(Kind::Node) || object.is(Kind::Pod) ? cached : listed)
         .push_back(revisions.introduce(object));
   }
-  const AttemptKey key{revisions.introduce(context.pod), revisions.viewOf(cached),
-                       revisions.viewOf(listed)};
-  const DryRun run = runDryRun(profile, setup.release, revisions,
-                               runAttempt(profile, setup.release, revisions, key));
+  const AttemptKey key{revisions.introduce(context.pod), revisions.setOf(cached),
+                       revisions.setOf(listed)};
+  const DryRun run = dryRunPreemption(profile, setup.release, revisions,
+                                      findNodesThatFitPod(profile, setup.release, revisions, key));
   if (run.choices.empty()) return;
   NodeProfile& nodeProfile = *byName.at(run.choices.front().node);
   nodeProfile.group += " chosen";
@@ -190,8 +190,8 @@ std::vector<NodeProfile> profileNodes(const PodContext& context, const Scheduler
   for (NodeProfile& nodeProfile : nodeProfiles) {
     if (limits.isExpired()) return {};
     const std::vector<Status> statuses = nodeVerdicts.on(nodeProfile.node->manifest);
-    nodeProfile.rejectors =
-        refusersOf(*setup.profileOf(context.pod), context.pod, cluster, nodeProfile.node->manifest);
+    nodeProfile.rejectors = rejectorsOutsideFilter(*setup.profileOf(context.pod), context.pod,
+                                                   cluster, nodeProfile.node->manifest);
     for (std::size_t i = 0; i < statuses.size(); ++i) {
       if (passes(statuses[i])) continue;
       nodeProfile.rejectors |= only(nodeVerdicts.plugins()[i]);

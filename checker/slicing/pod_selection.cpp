@@ -35,15 +35,15 @@ const Object& findPod(const World& world, const SchedulerSetup& setup, const std
   std::vector<std::string> names;
   for (const Object& object : world.objects) {
     if (!object.is(Kind::Pod)) continue;
-    const std::string full = object.name.space.text() + "/" + object.name.name.text();
+    const std::string full = object.name.ns.text() + "/" + object.name.name.text();
     if (wanted == full || given == full || wanted == object.name.name.text())
       found.push_back(&object);
     names.push_back(wanted.find('/') == std::string::npos ? object.name.name.text() : full);
   }
-  if (found.empty()) throw InputError("--pod: " + unknown("pod", given, names));
+  if (found.empty()) throw InputError("--pod: " + unknownNameMessage("pod", given, names));
   if (found.size() > 1) {
     names.clear();
-    for (const Object* pod : found) names.push_back(pod->name.space.text() + "/" + wanted);
+    for (const Object* pod : found) names.push_back(pod->name.ns.text() + "/" + wanted);
     throw InputError("--pod: " + quote(given) + " could be any of " + joinTruncated(names));
   }
   const Object& pod = *found.front();
@@ -110,7 +110,7 @@ std::vector<const Object*> assignedPodsToCheck(const World& world, const Schedul
   std::set<std::string> covered;
   for (const Object& pod : world.objects) {
     if (awaitsScheduling(pod, setup)) {
-      if (!world.made.contains(pod.name)) return {};
+      if (!world.generated.contains(pod.name)) return {};
       covered.insert(controllerOf(pod, true));
     } else if (!pod.node.empty() && !pod.finished && !pod.terminating && !isMirror(pod) &&
                setup.profileOf(pod) != nullptr &&
@@ -135,7 +135,7 @@ std::vector<PodClass> podClassesOf(const World& world, const SchedulerSetup& set
   const auto pending =
       pointersTo(world.objects, [&](const Object& one) { return awaitsScheduling(one, setup); });
   const auto equivalence = [&](const Object& pod) {
-    return likenessOf(pod, !setup.pluginFiles.empty());
+    return equivalenceKey(pod, !setup.pluginFiles.empty());
   };
   const Snapshot cluster = snapshotOf(world.objects);
   for (PodClass& group : grouped(pending, equivalence)) {
@@ -172,7 +172,7 @@ PodContext contextOf(const PodClass& podClass, const World& world, const Schedul
   std::set<const Object*> wanted;
   for (const PodRelation& relation : relationsOf(context.pod, waiting))
     wanted.insert(relation.pods.begin(), relation.pods.end());
-  const std::string own = likenessOf(context.pod, false);
+  const std::string own = equivalenceKey(context.pod, false);
   const std::string workload = controllerOf(context.pod);
   // The pods of one DaemonSet never compete for a node, so none of them has to be assigned first.
   const bool isDaemon = !withoutNodePin(context.pod).first.empty();
@@ -181,7 +181,7 @@ PodContext contextOf(const PodClass& podClass, const World& world, const Schedul
   for (const Object* pod : waiting) {
     if (context.preassignedPods == maxPreassignedPods || limits.isExpired()) break;
     if (!wanted.contains(pod) && controllerOf(*pod) != workload) continue;
-    const std::string equivalence = likenessOf(*pod, false);
+    const std::string equivalence = equivalenceKey(*pod, false);
     const bool isSibling = !workload.empty() || equivalence == own;
     if (infeasible.contains(equivalence) || (isDaemon && equivalence == own) ||
         !(isSibling || wanted.contains(pod)))

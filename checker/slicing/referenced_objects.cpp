@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t maxMutablePerKind = 3;
 
 bool guards(const Object& budget, const Object& pod) {
-  return !pod.node.empty() && pod.name.space == budget.name.space &&
+  return !pod.node.empty() && pod.name.ns == budget.name.ns &&
          selects(budget.spec()["selector"], pod.labels());
 }
 
@@ -27,13 +27,12 @@ void addReferencedObjects(Slice& slice, const std::vector<const Object*>& others
   std::set<Symbol> nodes;
   for (const Object& object : own) {
     if (object.is(Kind::Node)) nodes.insert(object.name.name);
-    spaces.insert(object.name.space);
+    spaces.insert(object.name.ns);
   }
   // One other namespace that the pod's affinity terms select is kept, so that a change can create a
   // matching pod there.
   const auto selected = std::ranges::find_if(others, [&](const Object* one) {
-    return one->is(Kind::Namespace) && one->name.name != pod.name.space &&
-           selectsNamespace(pod, *one);
+    return one->is(Kind::Namespace) && one->name.name != pod.name.ns && selectsNamespace(pod, *one);
   });
   if (selected != others.end()) spaces.insert((*selected)->name.name);
   Objects all = own;
@@ -58,7 +57,7 @@ void addReferencedObjects(Slice& slice, const std::vector<const Object*>& others
                        [&](const Object* object) { return matters(*object); });
   std::ranges::stable_partition(kept, [&](const Object* object) {
     return (selected != others.end() && object == *selected) ||
-           (object->is(Kind::Namespace) ? object->name.name : object->name.space) == pod.name.space;
+           (object->is(Kind::Namespace) ? object->name.name : object->name.ns) == pod.name.ns;
   });
   std::map<Kind, std::size_t> counts;
   for (const Object* object : kept) {

@@ -70,7 +70,7 @@ class ClusterAfterChange {
       if ((rejectors & only(id)) != 0)
         text += hintAnswers(setup_, id, *pod_, before_, after, cluster_);
     }
-    for (const PluginPtr& plugin : setup_.delivery.preCheck(*setup_.profileOf(*pod_))) {
+    for (const PluginPtr& plugin : setup_.eventRules.preCheck(*setup_.profileOf(*pod_))) {
       if (after != nullptr && after->is(Kind::Node))
         text +=
             plugin->beginCycle(*pod_, cluster_)->run(ExtensionPoint::Filter, after->manifest).ok()
@@ -83,7 +83,7 @@ class ClusterAfterChange {
  private:
   bool fits(const NodeVerdicts& nodeVerdicts, const Snapshot& cluster, const Value& node) const {
     return nodeVerdicts.accepts(node) &&
-           refusersOf(*setup_.profileOf(*pod_), *pod_, cluster, node) == 0;
+           rejectorsOutsideFilter(*setup_.profileOf(*pod_), *pod_, cluster, node) == 0;
   }
 
   bool fitsAfterPreemption(const Value& node) const {

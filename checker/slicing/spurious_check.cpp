@@ -22,7 +22,7 @@ std::vector<ScenarioStep> stepsOnWholeInput(const ScenarioStep& step, const Slic
   if (aggregates == slice.aggregates.end()) return {step};
   std::vector<ScenarioStep> steps;
   for (const ObjectKey& name : aggregates->second) {
-    if (revisions[revisions.lookUp(api, name)].evicted) steps.emplace_back(Change::remove(name));
+    if (revisions[revisions.lookUp(api, name)].preempted) steps.emplace_back(Change::remove(name));
   }
   return steps;
 }
@@ -50,7 +50,7 @@ ObjectSetId initialObjectsOfWholeInput(const PodContext& context, const Slice& s
     if (object->is(Kind::Namespace) && findObject(context.objects, object->name) == nullptr)
       present.push_back(revisions.introduce(*object));
   }
-  return revisions.viewOf(present);
+  return revisions.setOf(present);
 }
 
 }  // namespace

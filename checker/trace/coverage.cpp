@@ -43,11 +43,11 @@ template <class Visit>
 void CoverageRecorder::forEachRejection(const State& state, ObjectSetId after, const Visit& visit) {
   for (const QueuedPodInfo& entry : state.queue.entries) {
     if (entry.where != SubQueue::Unschedulable) continue;
-    const PluginSet plugins = (entry.rejectors | entry.gate) & tested_[profileOf(entry)];
+    const PluginSet plugins = (entry.rejectors | entry.gatingPlugin) & tested_[profileOf(entry)];
     const ObjectId objectId = testbed_->revisions.objectIdOf(entry.pod);
     for (PluginId id = 0; id < noPlugin && plugins >= only(id); ++id) {
       if ((plugins & only(id)) != 0 &&
-          visited_.insert({number(objectId), id, number(state.api), number(after)}).second)
+          visited_.insert({toIndex(objectId), id, toIndex(state.api), toIndex(after)}).second)
         visit(objectId, id, testbed_->scheduler.framework().profileOf(entry.pod).nameOf(id));
     }
   }
@@ -55,7 +55,7 @@ void CoverageRecorder::forEachRejection(const State& state, ObjectSetId after, c
 
 void CoverageRecorder::noteState(const State& state, bool mayChange) {
   for (const QueuedPodInfo& entry : state.queue.entries)
-    rejectors_[profileOf(entry)] |= entry.rejectors | entry.gate;
+    rejectors_[profileOf(entry)] |= entry.rejectors | entry.gatingPlugin;
   if (!mayChange) return;
   forEachRejection(state, state.api, [&](ObjectId pod, PluginId id, const std::string& name) {
     for (const Symbol rule : testbed_->monitor.oracle().solelyRejectingRules(id, pod, state.api))
@@ -88,7 +88,7 @@ Limitations vacuityOf(const Coverage& coverage, PropertySet askedFor,
     limitations.push_back({NoAttempt});
   for (const PropertyInfo& row : properties()) {
     if ((askedFor & ~coverage.exercised & only(row.property)) != 0)
-      limitations.push_back({PropertyNotExercised, row.name, {row.witness}});
+      limitations.push_back({PropertyNotExercised, row.name, {row.premise}});
   }
   const PropertySet wakeups = only(Property::NoLostWakeup) | only(Property::NoLostPreemption);
   for (const Document& plugin : plugins) {

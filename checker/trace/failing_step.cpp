@@ -13,8 +13,8 @@ namespace {
 std::optional<std::size_t> decisiveStep(const Testbed& testbed, const Trace& trace,
                                         const Violation& violation) {
   const ObjectId objectId = testbed.revisions.objectIdOf(violation.pod);
-  for (std::size_t i = trace.moves.size(); i-- > 0;) {
-    const TraceStep& traceStep = trace.moves[i];
+  for (std::size_t i = trace.steps.size(); i-- > 0;) {
+    const TraceStep& traceStep = trace.steps[i];
     if (traceStep.stepLog.writes.empty()) continue;
     const ObjectSetId api = traceStep.before.api;
     const RevisionId pod = testbed.revisions.lookUp(api, objectId);
@@ -26,26 +26,27 @@ std::optional<std::size_t> decisiveStep(const Testbed& testbed, const Trace& tra
 
 }  // namespace
 
-std::optional<FailingStep> culpritOf(const Testbed& testbed, const Trace& trace,
-                                     const Violation& violation, const ViolationId& violationId) {
+std::optional<FailingStep> findFailingStep(const Testbed& testbed, const Trace& trace,
+                                           const Violation& violation,
+                                           const ViolationId& violationId) {
   if (!dependsOnHistory(violation.property)) return std::nullopt;
   const std::optional<std::size_t> decisive = decisiveStep(testbed, trace, violation);
   if (!decisive) return std::nullopt;
   const RevisionStore& revisions = testbed.revisions;
-  const Write& write = trace.moves[*decisive].stepLog.writes.back();
+  const Write& write = trace.steps[*decisive].stepLog.writes.back();
   const ObjectId object = revisions.objectIdOf(latestOf(write.before, write.after));
   const std::string pod = revisions[violation.pod].name.text();
   const std::string change =
-      fmt::format("\"{}\" lets {} {}", tell(testbed, trace, *decisive).step, pod,
+      fmt::format("\"{}\" lets {} {}", describeTrace(testbed, trace, *decisive).step, pod,
                   violation.property == Property::NoLostPreemption ? "preempt" : "fit");
   const Profile& profile = testbed.scheduler.framework().profileOf(violation.pod);
-  for (std::size_t i = *decisive; i < trace.moves.size(); ++i) {
-    for (const HintCall& call : trace.moves[i].stepLog.hints) {
-      const auto& [event, before, after] = call.occurrence;
+  for (std::size_t i = *decisive; i < trace.steps.size(); ++i) {
+    for (const HintCall& call : trace.steps[i].stepLog.hints) {
+      const auto& [event, before, after] = call.event;
       if (revisions.objectIdOf(call.pod) != revisions.objectIdOf(violation.pod) ||
           call.answers.queue != 0 || revisions.objectIdOf(latestOf(before, after)) != object)
         continue;
-      for (const auto& [plugin, answer] : answersOf(profile, call)) {
+      for (const auto& [plugin, answer] : hintAnswersOf(profile, call)) {
         if (plugin != violationId.plugin) continue;
         return FailingStep{i, answer == "QueueSkip"
                                   ? fmt::format("{}, but the hint of {} answers QueueSkip to {}.",

@@ -8,13 +8,14 @@ namespace schedcheck {
 
 struct FailingStep {
   /// The position of the step in the trace.
-  std::size_t move = 0;
+  std::size_t index = 0;
   std::string text;
 };
 
 /// Returns nothing unless the violation is a lost wake-up or a lost preemption. Any other violation
 /// lies in the last step of its trace.
-std::optional<FailingStep> culpritOf(const Testbed& testbed, const Trace& trace,
-                                     const Violation& violation, const ViolationId& violationId);
+std::optional<FailingStep> findFailingStep(const Testbed& testbed, const Trace& trace,
+                                           const Violation& violation,
+                                           const ViolationId& violationId);
 
 }  // namespace schedcheck

@@ -41,10 +41,10 @@ struct Limitation {
     NotFollowed,  // the plugin; what it does, as its adapter reports it
     NeverCalled,  // the plugin; the extension point or the hint
     // The remaining kinds of this group come from `prove`. Their scope is the plugin being proved.
-    Unsettled,       // the solver's error, if any; the obligations
-    FailFast,        // ; the obligations
-    BreachNotShown,  // the obligation; the rule
-    NeedsCheck,      // ; constants of `trait` below
+    Undecided,          // the solver's error, if any; the obligations
+    FailFast,           // ; the obligations
+    ViolationNotShown,  // the obligation; the rule
+    NeedsCheck,         // ; constants of `trait` below
     OrderDependent,
     MissingPreFilter,  // the plugin
     BoundTooSmall,     // the flag and its value; the collections
@@ -68,7 +68,7 @@ struct Limitation {
     // These kinds are assumptions: what was synthesized for the input, or what part of a plugin has
     // no effect.
     CreatedPods,      // ; the workloads
-    MadeUpNodes,      // ; the nodes
+    SyntheticNodes,   // ; the nodes
     RolloutStarted,   // the workload; the controller's writes, in order
     RolloutHeld,      // the workload; why
     IdleWorkload,     // why no pod was created; the workloads
@@ -138,7 +138,7 @@ constexpr const char* otherObjects = "other-objects";
 
 /// The traits of a plugin that `prove` cannot decide, because they depend on history or on races.
 namespace trait {
-constexpr const char* copies = "copies";
+constexpr const char* pluginCache = "copies";
 constexpr const char* waits = "waits";
 constexpr const char* activates = "activates";
 constexpr const char* readsPendingPods = "reads-pending-pods";

@@ -40,7 +40,7 @@ struct TraceStep {
 };
 
 struct Trace {
-  std::vector<TraceStep> moves;
+  std::vector<TraceStep> steps;
   State end;
   /// If the trace is a lasso, the steps from this position on repeat for ever. The position is the
   /// number of steps if the run is stuck in its last state.
@@ -53,9 +53,9 @@ struct Trace {
   /// replayed on top of it, so none of them may be able to observe the write. This undoes the
   /// lazy-writes reduction.
   void backdate(const Scheduler& scheduler, const Write& write);
-  const State& start() const { return moves.empty() ? end : moves[0].before; }
+  const State& start() const { return steps.empty() ? end : steps[0].before; }
   const State& after(std::size_t index) const {
-    return index + 1 < moves.size() ? moves[index + 1].before : end;
+    return index + 1 < steps.size() ? steps[index + 1].before : end;
   }
 };
 

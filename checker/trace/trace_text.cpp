@@ -73,13 +73,13 @@ class EffectDescriber {
   void addHints(const HintCall& call) {
     // The scheduler's own status update arrives as a plain update of the pod. It is noise unless it
     // requeues the pod.
-    const ClusterEvent event = call.occurrence.event;
+    const ClusterEvent event = call.event.event;
     if (event.scope == Scope::UnschedulablePod && event.actions == action::update &&
         call.answers.queue == 0) {
       return;
     }
     Lines answers;
-    for (const auto& [plugin, answer] : answersOf(framework_.profileOf(call.pod), call))
+    for (const auto& [plugin, answer] : hintAnswersOf(framework_.profileOf(call.pod), call))
       answers.push_back(fmt::format("{}: {}", plugin, answer));
     lines_.push_back(
         fmt::format("{} for {}: {}", event.text(), nameOf(call.pod), join(answers, "; ")));
@@ -89,7 +89,7 @@ class EffectDescriber {
   /// plugin registers for it.
   void addEventsWithoutHints() {
     for (const EventInstance& occurrence : traceStep_.stepLog.events) {
-      if (!after_.queue.log.empty())
+      if (!after_.queue.inFlightEvents.empty())
         lines_.push_back(occurrence.event.text() + " is logged for the pods in flight");
     }
     const Write& write = traceStep_.input.write;
@@ -100,8 +100,8 @@ class EffectDescriber {
       return;
     }
     const auto& events = framework_.eventsOf(write.before, write.after);
-    if (std::ranges::none_of(events,
-                             [&](ClusterEvent event) { return framework_.isOfInterest(event); })) {
+    if (std::ranges::none_of(
+            events, [&](ClusterEvent event) { return framework_.isEventOfInterest(event); })) {
       lines_.push_back(events.empty() ? "this change emits no event"
                                       : events[0].text() + ": no plugin is registered");
     }
@@ -123,9 +123,9 @@ class EffectDescriber {
       const bool stayed =
           std::ranges::any_of(traceStep_.before.queue.entries, [&](const QueuedPodInfo& earlier) {
             return revisions_.objectIdOf(earlier.pod) == revisions_.objectIdOf(entry.pod) &&
-                   placeOf(earlier) == placeOf(entry);
+                   queueNameOf(earlier) == queueNameOf(entry);
           });
-      if (!stayed) lines_.push_back(nameOf(entry.pod) + " -> " + placeOf(entry));
+      if (!stayed) lines_.push_back(nameOf(entry.pod) + " -> " + queueNameOf(entry));
     }
   }
 
@@ -146,11 +146,11 @@ std::string describeInput(const Testbed& testbed, const TraceStep& traceStep, co
   }
   const Step step = *traceStep.input.step;
   StepName name = testbed.scheduler.nameOf(traceStep.before, step);
-  if (step.action == StepKind::Attempt) name.choice.clear();
-  if (step.action != StepKind::Handle && step.action != StepKind::Inform) return name.text();
+  if (step.kind == StepKind::Attempt) name.choice.clear();
+  if (step.kind != StepKind::Handle && step.kind != StepKind::Inform) return name.text();
   const Notification& handled =
-      (step.action == StepKind::Handle ? traceStep.before.listeners
-                                       : traceStep.before.informers)[step.actor];
+      (step.kind == StepKind::Handle ? traceStep.before.listeners
+                                     : traceStep.before.informers)[step.actor];
   const bool gone = handled.after == RevisionId::None;
   const char* verb = handled.before == RevisionId::None ? "add" : "update";
   return fmt::format("{}: {} of {}{}", name.text(), gone ? "delete" : verb,
@@ -160,14 +160,14 @@ std::string describeInput(const Testbed& testbed, const TraceStep& traceStep, co
 
 }  // namespace
 
-std::string placeOf(const QueuedPodInfo& entry) {
-  if (entry.gate != 0) return "gated";
+std::string queueNameOf(const QueuedPodInfo& entry) {
+  if (entry.gatingPlugin != 0) return "gated";
   return std::array{"activeQ", "backoffQ", "backoffQ (error)", "unschedulablePods"}.at(
-      number(entry.where));
+      toIndex(entry.where));
 }
 
-std::vector<std::pair<std::string, std::string>> answersOf(const Profile& profile,
-                                                           const HintCall& call) {
+std::vector<std::pair<std::string, std::string>> hintAnswersOf(const Profile& profile,
+                                                               const HintCall& call) {
   std::vector<std::pair<std::string, std::string>> answers;
   const auto add = [&](PluginSet plugins, const char* answer) {
     for (const std::string& name : profile.namesOf(plugins)) answers.emplace_back(name, answer);
@@ -178,27 +178,27 @@ std::vector<std::pair<std::string, std::string>> answersOf(const Profile& profil
   return answers;
 }
 
-TraceLine tell(const Testbed& testbed, const Trace& trace, std::size_t index) {
-  return {describeInput(testbed, trace.moves[index], trace.after(index)),
-          EffectDescriber(testbed, trace.moves[index], trace.after(index)).effects(),
+TraceLine describeTrace(const Testbed& testbed, const Trace& trace, std::size_t index) {
+  return {describeInput(testbed, trace.steps[index], trace.after(index)),
+          EffectDescriber(testbed, trace.steps[index], trace.after(index)).effects(),
           trace.loop && index >= *trace.loop};
 }
 
-std::vector<TraceLine> tell(const Testbed& testbed, const Trace& trace) {
+std::vector<TraceLine> describeTrace(const Testbed& testbed, const Trace& trace) {
   std::vector<TraceLine> lines;
   bool racing = false;
-  for (std::size_t i = 0; i < trace.moves.size(); ++i) {
-    const TraceStep& traceStep = trace.moves[i];
+  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
+    const TraceStep& traceStep = trace.steps[i];
     const std::optional<Step>& step = traceStep.input.step;
-    TraceLine line = tell(testbed, trace, i);
+    TraceLine line = describeTrace(testbed, trace, i);
     racing = racing || !traceStep.before.timed;
-    if (!step || (racing && step->action < StepKind::Tick) || step->action == StepKind::Attempt) {
+    if (!step || (racing && step->kind < StepKind::Tick) || step->kind == StepKind::Attempt) {
       lines.push_back(std::move(line));
     } else if (!lines.empty()) {
       std::ranges::move(line.effects, std::back_inserter(lines.back().effects));
     }
   }
-  if (trace.loop == trace.moves.size()) lines.push_back({"nothing is left to do", {}, true});
+  if (trace.loop == trace.steps.size()) lines.push_back({"nothing is left to do", {}, true});
   return lines;
 }
 

@@ -19,17 +19,17 @@ struct TraceLine {
 
 /// Describes a whole trace. While the run is sequential, only changes and attempts get lines of
 /// their own, and the effects of the other steps are added to the line before.
-std::vector<TraceLine> tell(const Testbed& testbed, const Trace& trace);
+std::vector<TraceLine> describeTrace(const Testbed& testbed, const Trace& trace);
 
 /// Describes the step at this position.
-TraceLine tell(const Testbed& testbed, const Trace& trace, std::size_t index);
+TraceLine describeTrace(const Testbed& testbed, const Trace& trace, std::size_t index);
 
 /// The name of each rejector with its answer: "Queue", "QueueSkip" or "not registered".
-std::vector<std::pair<std::string, std::string>> answersOf(const Profile& profile,
-                                                           const HintCall& call);
+std::vector<std::pair<std::string, std::string>> hintAnswersOf(const Profile& profile,
+                                                               const HintCall& call);
 
 /// Where the pod is queued: "activeQ", "unschedulablePods", "gated" and so on.
-std::string placeOf(const QueuedPodInfo& entry);
+std::string queueNameOf(const QueuedPodInfo& entry);
 
 /// The violation as a sentence.
 std::string summarize(const RevisionStore& revisions, const Violation& violation);

@@ -15,7 +15,7 @@ std::string updateKind(const Object& before, const Object& after) {
   if (before.terminating != after.terminating) return "terminating";
   if (before.finished != after.finished) return "finished";
   if (before.nominatedNode != after.nominatedNode) return "nomination changed";
-  if (!alike(before.labels(), after.labels())) return "relabelled";
+  if (!equalIgnoringEmpty(before.labels(), after.labels())) return "relabelled";
   if (before.spec()["unschedulable"] != after.spec()["unschedulable"]) return "cordon changed";
   for (const auto& [path, kind] : std::initializer_list<std::pair<Path, const char*>>{
            {{"spec", "taints"}, "taints changed"},
@@ -28,7 +28,7 @@ std::string updateKind(const Object& before, const Object& after) {
            {{"status", "allocatable"}, "resized"},
            {{"metadata", "ownerReferences"}, "owner changed"},
            {{"metadata", "annotations"}, "annotated"}}) {
-    if (!alike(before.manifest.at(path), after.manifest.at(path))) return kind;
+    if (!equalIgnoringEmpty(before.manifest.at(path), after.manifest.at(path))) return kind;
   }
   return "updated";
 }
@@ -54,8 +54,8 @@ std::optional<bool> isSeenBy(const Testbed& testbed, const AttemptKey& key, cons
   const Framework& framework = testbed.scheduler.framework();
   const Revision& object = revisions[latestOf(write.before, write.after)];
   const auto isCopy = [&](Kind copy) { return originalOf(copy) == object.name.kind; };
-  if (std::ranges::any_of(framework.setup().copies, isCopy)) return std::nullopt;
-  if (object.slot == revisions.objectIdOf(key.pod)) {
+  if (std::ranges::any_of(framework.setup().pluginCaches, isCopy)) return std::nullopt;
+  if (object.objectId == revisions.objectIdOf(key.pod)) {
     const auto withoutStatus = [&](RevisionId pod) {
       return revisions[pod].manifest.with({"status"}, {});
     };
@@ -64,14 +64,14 @@ std::optional<bool> isSeenBy(const Testbed& testbed, const AttemptKey& key, cons
   }
   if (object.isPending()) return std::nullopt;
   const bool isCached = object.is(Kind::Node) || object.is(Kind::Pod);
-  return revisions.lookUp(isCached ? key.snapshot : key.listers, object.slot) == write.after;
+  return revisions.lookUp(isCached ? key.snapshot : key.listers, object.objectId) == write.after;
 }
 
 /// The steps that write to the API server. A write to a node or an assigned pod is ordered by when
 /// its handler begins, since nothing in the scheduler can tell how much earlier it was made.
 std::vector<const TraceStep*> writesInOrder(const RevisionStore& revisions, const Trace& trace) {
   std::multimap<const TraceStep*, const TraceStep*> ordered;
-  const std::span<const TraceStep> moves = trace.moves;
+  const std::span<const TraceStep> moves = trace.steps;
   for (const TraceStep& traceStep : moves) {
     if (traceStep.stepLog.writes.empty()) continue;
     const Write& write = traceStep.stepLog.writes.back();
@@ -79,7 +79,7 @@ std::vector<const TraceStep*> writesInOrder(const RevisionStore& revisions, cons
         revisions[write.before == RevisionId::None ? write.after : write.before];
     const auto handlesIt = [&](const TraceStep& later) {
       const std::optional<Step>& step = later.input.step;
-      if (!step || step->action != StepKind::Handle) return false;
+      if (!step || step->kind != StepKind::Handle) return false;
       const Notification& handled = later.before.listeners[step->actor];
       return handled.before == write.before && handled.after == write.after;
     };
@@ -117,9 +117,9 @@ struct Rejection {
 Rejection lastRejection(const Testbed& testbed, const Trace& trace, const Violation& violation) {
   const ObjectId pod = testbed.revisions.objectIdOf(violation.pod);
   const bool gated = std::ranges::any_of(trace.end.queue.entries, [&](const QueuedPodInfo& entry) {
-    return entry.gate != 0 && testbed.revisions.objectIdOf(entry.pod) == pod;
+    return entry.gatingPlugin != 0 && testbed.revisions.objectIdOf(entry.pod) == pod;
   });
-  for (const TraceStep& traceStep : trace.moves | std::views::reverse) {
+  for (const TraceStep& traceStep : trace.steps | std::views::reverse) {
     const StepLog& stepLog = traceStep.stepLog;
     for (const Call& call : stepLog.calls) {
       const bool rejects = call.point == ExtensionPoint::PreEnqueue
@@ -151,7 +151,7 @@ AttemptKey withWrite(const RevisionStore& revisions, AttemptKey key, const Write
     key.snapshot = revisions.replace(key.snapshot, objectId,
                                      write.after == RevisionId::None
                                          ? write.after
-                                         : revisions.edit(write.after, Edit::Place, held->node));
+                                         : revisions.edit(write.after, Edit::Assign, held->node));
   }
   return key;
 }
@@ -164,7 +164,7 @@ std::string changeUnseenBy(const Testbed& testbed, const Trace& trace, const Rej
   AttemptKey key = rejection.attempt->key;
   std::string kind;
   bool accepted = false;
-  for (const TraceStep& traceStep : trace.moves) {
+  for (const TraceStep& traceStep : trace.steps) {
     if (traceStep.input.step) continue;
     key = withWrite(testbed.revisions, key, traceStep.input.write);
     const bool accepts = testbed.monitor.oracle()
@@ -256,17 +256,17 @@ ViolationId classify(const Testbed& testbed, const Trace& trace, const Violation
   for (const TraceStep* traceStep : writes | std::views::reverse) {
     const Write& write = traceStep->stepLog.writes.back();
     const Revision& object = revisions[latestOf(write.before, write.after)];
-    if (write.before == RevisionId::None && object.slot == objectId) {
+    if (write.before == RevisionId::None && object.objectId == objectId) {
       atArrival = &traceStep->before;
       continue;
     }
     const std::optional<bool> sees =
         last.attempt == nullptr ? std::nullopt : isSeenBy(testbed, last.attempt->key, write);
-    if (sees.value_or(false)) seen.insert(object.slot);
-    if (sees ? seen.contains(object.slot)
+    if (sees.value_or(false)) seen.insert(object.objectId);
+    if (sees ? seen.contains(object.objectId)
              : atArrival != nullptr && !isOutstanding(*atArrival, write))
       continue;
-    api = revisions.replace(api, object.slot, write.before);
+    api = revisions.replace(api, object.objectId, write.before);
     const std::optional<Symbol> rule = rejectingRuleIn(testbed, violation, rejection, api);
     if (!rule) continue;
     // An earlier change may have resolved the rule that rejected the attempt. Runs with an attempt

@@ -70,7 +70,7 @@ class Controllers {
         daemons.push_back(created(daemonOf(workload, {}), workload.text()));
     }
     const std::vector<std::string> names = addSyntheticNodes(world_, daemons, setup_, limits);
-    if (!names.empty()) result_.push_back({MadeUpNodes, "", names});
+    if (!names.empty()) result_.push_back({SyntheticNodes, "", names});
   }
 
   /// Returns the pod as an API server would store it, with its priority resolved. A chart often
@@ -87,7 +87,7 @@ class Controllers {
   void add(const Object& object) {
     if (!taken_.insert(object.name).second) return;
     added_.push_back(object);
-    world_.made.insert(object.name);
+    world_.generated.insert(object.name);
   }
 
   /// Applies the pending creations and deletions to the world.

@@ -169,7 +169,7 @@ TEST(SyntheticNodes, AreAsFewAsItTakesAndSuitThePods) {
   for (const auto& [manifests, count] : table) {
     const Created created(manifests);
     EXPECT_EQ(created.names(Kind::Node).size(), count) << manifests;
-    EXPECT_THAT(created.limitations, Contains(isOfKind(Limitation::Kind::MadeUpNodes)));
+    EXPECT_THAT(created.limitations, Contains(isOfKind(Limitation::Kind::SyntheticNodes)));
     const Snapshot cluster = snapshotOf(created.world.objects);
     EXPECT_GT(cluster.pending().size(), 0U) << manifests;
     for (const Value& manifest : cluster.pending().items()) {

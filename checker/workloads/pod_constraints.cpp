@@ -30,8 +30,8 @@ std::vector<Value> strictSpreads(const Object& pod) {
 bool maySelect(const Value& term, const Object& owner, const Object& other) {
   const bool isCovered = term.has("namespaceSelector") ||
                          (term.has("namespaces") ? std::ranges::count(term["namespaces"].items(),
-                                                                      Value(other.name.space)) > 0
-                                                 : owner.name.space == other.name.space);
+                                                                      Value(other.name.ns)) > 0
+                                                 : owner.name.ns == other.name.ns);
   return isCovered && selects(term["labelSelector"], other.labels());
 }
 
@@ -118,7 +118,7 @@ bool hasConstraints(const Object& pod) {
          std::ranges::any_of(podRequests(pod.manifest).keys(), isExtendedResource);
 }
 
-std::string likenessOf(const Object& pod, bool withAnnotations) {
+std::string equivalenceKey(const Object& pod, bool withAnnotations) {
   const Value known = knownPart(withoutNodePin(pod).second.manifest, *info(Kind::Pod).type);
   Value labels = pod.labels();
   for (const Symbol own : labelsThatDifferByPod()) labels = labels.with({own}, {});
@@ -132,7 +132,7 @@ std::string likenessOf(const Object& pod, bool withAnnotations) {
     if (volume.size() > 1) volumes.push_back(volume);
   }
   return compactJson(
-      Value::list({pod.name.space, controllerOf(pod), labels,
+      Value::list({pod.name.ns, controllerOf(pod), labels,
                    withAnnotations ? known["metadata"]["annotations"] : Value(),
                    known["spec"].with({"nodeName"}, {}).with({"volumes"}, Value::list(volumes))}));
 }

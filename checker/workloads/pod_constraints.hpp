@@ -42,6 +42,6 @@ bool hasConstraints(const Object& pod);
 /// Returns a key that is equal for equivalent pods, such as the replicas of one workload. It
 /// ignores their names, the labels and claim names that differ from replica to replica, and their
 /// nodes.
-std::string likenessOf(const Object& pod, bool withAnnotations);
+std::string equivalenceKey(const Object& pod, bool withAnnotations);
 
 }  // namespace schedcheck

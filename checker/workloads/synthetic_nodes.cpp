@@ -40,7 +40,7 @@ class NodeSetBuilder {
 
     cluster_.insert(cluster_.end(), nodes_.begin(), nodes_.end());
     cluster_.insert(cluster_.end(), assigned_.begin(), assigned_.end());
-    const auto keyOf = [](const Object& pod) { return likenessOf(pod, false); };
+    const auto keyOf = [](const Object& pod) { return equivalenceKey(pod, false); };
     for (const auto& replicas : groupBy(pending_, keyOf)) addNodesFor(replicas);
     return std::move(nodes_);
   }

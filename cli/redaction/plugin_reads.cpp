@@ -70,7 +70,7 @@ class ReadAnalysis {
     for (const auto& [message, test] : compiled.invalidArguments) evaluate(test, {});
     for (const auto& [registration, hint] : compiled.hints)
       evaluate(hint, revisions(compiled.registrations[registration].event.kind));
-    for (const auto& [kind, activates] : compiled.copies) {
+    for (const auto& [kind, activates] : compiled.pluginCaches) {
       if (activates) evaluate(*activates, revisions(kind));
     }
   }

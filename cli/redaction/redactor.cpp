@@ -78,7 +78,7 @@ FieldNode& addArguments(const SchedulerConfig& config, const std::string& plugin
 Value redactedExtender(const Value& extender) {
   Value kept = Value::map({{"urlPrefix", "http://redacted.invalid"}});
   for (const std::string verb : {"filter", "preempt", "bind"}) {
-    if (!alike(extender[verb + "Verb"], {})) kept = kept.with({verb + "Verb"}, verb);
+    if (!equalIgnoringEmpty(extender[verb + "Verb"], {})) kept = kept.with({verb + "Verb"}, verb);
   }
   return kept;
 }
@@ -186,7 +186,7 @@ Value Redactor::placeholderFor(const Value& scalar, const FieldNode& node) {
   Value placeholder = "redacted-" + std::to_string(number);
   if (!isText || isIntOrString(node.schema)) placeholder = Value::count(number);
   const bool isRefused =
-      findSchemaFlaw(placeholder, node.schema) || node.schema["format"].text() == "date-time";
+      findSchemaError(placeholder, node.schema) || node.schema["format"].text() == "date-time";
   return isRefused ? leastValueOf(node.schema) : placeholder;
 }
 

@@ -155,13 +155,13 @@ std::string stablePrefixOf(const std::string& summary) {
 Experiment contractExperiment(const Finding& finding, const Release& release,
                               const RemotePlugins& remote) {
   return [&](const Scenario& scenario) {
-    remote.revive();
+    remote.restartIfLost();
     conformance::replayCase(release, scenario, remote);
     for (const Document& plugin : scenario.plugins) {
-      if (remoteOf(plugin) == nullptr || plugin["name"].text() != finding.diagnosis.plugin)
+      if (remoteOf(plugin) == nullptr || plugin["name"].text() != finding.violationId.plugin)
         continue;
-      for (const ContractViolation& breach : remoteOf(plugin)->conduct().incidents) {
-        if (breach.rule == finding.diagnosis.rule) return stablePrefixOf(breach.summary);
+      for (const ContractViolation& breach : remoteOf(plugin)->diagnostics().violations) {
+        if (breach.rule == finding.violationId.rule) return stablePrefixOf(breach.summary);
       }
     }
     return std::string();
@@ -173,12 +173,12 @@ Experiment contractExperiment(const Finding& finding, const Release& release,
 Experiment propertyExperiment(const Finding& finding, const Release& release,
                               const RemotePlugins& remote, std::vector<TraceLine>& steps) {
   return [&](const Scenario& scenario) {
-    remote.revive();
-    return remote.untilHabitsAreKnown([&]() -> std::string {
+    remote.restartIfLost();
+    return remote.untilInformerUseIsKnown([&]() -> std::string {
       const SchedulerSetup setup(release, scenario.config, scenario.plugins);
-      const Reproduction run(setup, scenario, finding.diagnosis);
+      const Reproduction run(setup, scenario, finding.violationId);
       if (!run.found()) return "";
-      steps = tell(run.testbed(), run.execution());
+      steps = describeTrace(run.testbed(), run.trace());
       const ReplayResult result = replay(setup, scenario);
       return summarize(run.testbed().revisions, run.violation()) + nameOf(result.outcome) +
              (result.certain ? " always" : "");
@@ -194,7 +194,7 @@ void redactTrace(std::vector<TraceLine>& steps, const UnreadTexts& unread) {
 /// finding.
 bool redactFinding(Finding& finding, UnreadTexts& unread, const Release& release,
                    const RemotePlugins& remote, Clock::time_point deadline) {
-  const bool breaksContract = finding.diagnosis.property == Property::PluginBehaves;
+  const bool breaksContract = finding.violationId.property == Property::PluginBehaves;
   std::vector<TraceLine> steps;
   const Experiment experiment = breaksContract
                                     ? contractExperiment(finding, release, remote)
@@ -206,7 +206,7 @@ bool redactFinding(Finding& finding, UnreadTexts& unread, const Release& release
     for (const Change& change : changesIn(finding.scenario))
       finding.detail += compactJson(toValue(change)) + "\n";
   } else if (probe.isVerified() && toValue(finding.scenario) != toValue(whole)) {
-    if (!probe.resultOf(finding.scenario).empty()) finding.story = steps;
+    if (!probe.resultOf(finding.scenario).empty()) finding.trace = steps;
   }
   return probe.isVerified();
 }
@@ -222,13 +222,13 @@ void redactReport(CheckReport& report, UnreadTexts unread, std::span<const Relea
                   const RemotePlugins& remote, const search::Limits& limits) {
   const Clock::time_point deadline = withGrace(limits).deadline;
   for (Finding& finding : findingsAndNotes(report)) {
-    const Release release = finding.toldOn.value_or(releaseNamed(releases, finding.release));
+    const Release release = finding.tracedOn.value_or(releaseNamed(releases, finding.release));
     if (!redactFinding(finding, unread, release, remote, deadline))
       report.limit({{Limitation::Kind::UnverifiedRedaction, finding.scenario.name}});
   }
   // The texts come second, since the probe of any finding can show that a value is read.
   for (Finding& finding : findingsAndNotes(report)) {
-    redactTrace(finding.story, unread);
+    redactTrace(finding.trace, unread);
     for (std::string* text : {&finding.summary, &finding.scenario.description, &finding.detail})
       *text = unread.withoutAny(*text);
   }
@@ -243,19 +243,19 @@ void redactReport(ReplayResult& result, const Scenario& scenario, std::span<cons
   UnreadTexts unread(worldOf(scenario), scenario.plugins, releases);
   const Release& release = releaseNamed(releases, result.release);
   const Experiment experiment = [&](const Scenario& candidate) {
-    remote.revive();
+    remote.restartIfLost();
     const ReplayResult run = conformance::replayCase(release, candidate, remote);
     std::string text = nameOf(run.outcome) + stablePrefixOf(run.reason);
-    for (const TraceLine& line : run.story) text += "\n" + join(line.effects);
+    for (const TraceLine& line : run.trace) text += "\n" + join(line.effects);
     return text;
   };
   const bool showsUnread = unread.withoutAny(result.reason) != result.reason ||
-                           std::ranges::any_of(result.story, [&](const TraceLine& line) {
+                           std::ranges::any_of(result.trace, [&](const TraceLine& line) {
                              return unread.withoutQuoted(line.step) != line.step;
                            });
   if (!showsUnread) return;
   ReadProbe(scenario, releases, experiment, withGrace({Clock::now()}).deadline).run(unread);
-  redactTrace(result.story, unread);
+  redactTrace(result.trace, unread);
   result.reason = unread.withoutAny(result.reason);
 }
 
@@ -263,7 +263,7 @@ void redactReport(conformance::CaseResult& result) {
   const Release release = Release::named(defaultRelease);
   const UnreadTexts unread(worldOf(result.scenario), conformance::pluginFilesOf(result.scenario),
                            {&release, 1});
-  redactTrace(result.story, unread);
+  redactTrace(result.trace, unread);
   result.reason = unread.withoutAny(result.reason);
   result.log = unread.withoutAny(result.log);
 }

@@ -21,7 +21,7 @@ std::string detailOf(const CaseResult& result, const ConformReport& report,
   const Scenario& scenario = result.scenario;
   std::string text =
       scenario.description.empty() ? "" : "  " + printable(scenario.description) + "\n";
-  if (!result.story.empty()) text += "\n" + toText(result.story) + "\n";
+  if (!result.trace.empty()) text += "\n" + toText(result.trace) + "\n";
   text += "  " + printable(result.reason) + "\n";
   if (result.lostWakeup) {
     text += *result.lostWakeup
@@ -49,7 +49,7 @@ std::string detailOf(const CaseResult& result, const ConformReport& report,
 
 /// The index in `tallyColumns` under which the case is counted.
 std::size_t columnOf(const CaseResult& result) {
-  return result.isKnown ? tallyColumns.size() - 1 : number(result.outcome);
+  return result.isKnown ? tallyColumns.size() - 1 : toIndex(result.outcome);
 }
 
 std::string summaryOf(const std::string& heading, const Tallies& tallies) {
@@ -98,18 +98,17 @@ std::string toText(const ConformReport& report, const TextOptions& options) {
   text += summaryOf("Level", talliesOf(report, false)) + labelled("Target", {report.target}) +
           toText(report.shard);
   if (const auto& random = report.random) {
-    text +=
-        labelled("Reference", {"release " + random->release}) +
-        labelled(
-            "Sampled",
-            {fmt::format("{} from --seed {}", counted(report.results.size(), "scenario"),
-                         random->seed),
-             fmt::format("{} made an unschedulable pod feasible or requeued it", random->freeing),
-             fmt::format("{} matched the reference only with a race", random->racing)});
+    text += labelled("Reference", {"release " + random->release}) +
+            labelled("Sampled",
+                     {fmt::format("{} from --seed {}", counted(report.results.size(), "scenario"),
+                                  random->seed),
+                      fmt::format("{} made an unschedulable pod feasible or requeued it",
+                                  random->changedVerdict),
+                      fmt::format("{} matched the reference only with a race", random->racing)});
   }
   text += labelledEach("Stale", report.stale);
   if (report.isInterrupted) text += labelled("Limitation", {"the run was interrupted"});
-  std::vector<std::string> verdict{nameOf(report.conclusion())};
+  std::vector<std::string> verdict{nameOf(report.verdict())};
   for (std::size_t column = 0; column < tallyColumns.size(); ++column) {
     const auto total = std::ranges::count(report.results, column, columnOf);
     if (total > 0 || column == 0)
@@ -130,7 +129,7 @@ std::string toText(const conformance::DriftReport& report, const TextOptions& /*
     if (!one.reason.empty()) reasons += printable(one.plugin + ": " + one.reason) + "\n\n";
   }
   return text + "\n" + reasons + labelled("Release", {report.release}) +
-         labelled("Verdict", {nameOf(report.conclusion()), fmt::format("--seed {}", report.seed),
+         labelled("Verdict", {nameOf(report.verdict()), fmt::format("--seed {}", report.seed),
                               fmt::format("{:.1f} s", report.seconds)});
 }
 

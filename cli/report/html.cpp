@@ -14,20 +14,21 @@ namespace {
 /// harmless, but a browser would still obey a character that reverses the direction of a line. The
 /// strings are therefore made printable, except in the scenario, which has to replay as it is.
 Value entryOf(const Finding& finding, const TextOptions& options) {
-  return transformStrings(
-             Value::record({{"headline", headline(finding)},
-                            {"summary", finding.summary},
-                            {"release", finding.release},
-                            {"note", finding.excuse ? Value(toText(*finding.excuse)) : Value()},
-                            {"annotations", strings(annotationsOf(finding, options))},
-                            {"trace", traceOf(finding.story)},
-                            {"timeline", timelineOf(finding)}}),
-             printable)
+  return transformStrings(Value::record({{"headline", headline(finding)},
+                                         {"summary", finding.summary},
+                                         {"release", finding.release},
+                                         {"note", finding.downgradeReason
+                                                      ? Value(toText(*finding.downgradeReason))
+                                                      : Value()},
+                                         {"annotations", strings(annotationsOf(finding, options))},
+                                         {"trace", traceOf(finding.trace)},
+                                         {"timeline", timelineOf(finding)}}),
+                          printable)
       .with({"scenario"}, toValue(finding.scenario));
 }
 
 template <class CommandReport>
-std::string pageOf(const char* command, const CommandReport& report, Conclusion conclusion,
+std::string pageOf(const char* command, const CommandReport& report, Verdict conclusion,
                    TextOptions options, std::vector<Value> entries) {
   options.showsFindings = false;
   std::string data = compactJson(Value::map({{"command", command},
@@ -49,7 +50,7 @@ std::string pageOf(const char* command, const CommandReport& report, const TextO
   std::vector<Value> entries;
   for (const Finding& finding : findingsAndNotes(report))
     entries.push_back(entryOf(finding, options));
-  return pageOf(command, report, report.conclusion, options, std::move(entries));
+  return pageOf(command, report, report.verdict, options, std::move(entries));
 }
 
 }  // namespace
@@ -73,7 +74,7 @@ std::string toHtml(const HuntReport& report, const TextOptions& options) {
     entries.push_back(entryOf(*result.finding, options)
                           .with({"headline"}, result.defect.id + ", " + headline(*result.finding)));
   }
-  return pageOf("hunt", report, report.conclusion(), options, std::move(entries));
+  return pageOf("hunt", report, report.verdict(), options, std::move(entries));
 }
 
 std::string toHtml(const ReplayReport& report, const TextOptions& options) {
@@ -89,11 +90,11 @@ std::string toHtml(const ReplayReport& report, const TextOptions& options) {
              {"release", result.release},
              {"note", result.outcome == Outcome::Pass ? Value("the scenario passes") : Value()},
              {"annotations", responsible},
-             {"trace", traceOf(result.story)},
+             {"trace", traceOf(result.trace)},
              {"timeline", report.timelines.at(i)}}),
         printable));
   }
-  return pageOf("replay", report, report.conclusion(), options, std::move(entries));
+  return pageOf("replay", report, report.verdict(), options, std::move(entries));
 }
 
 }  // namespace schedcheck

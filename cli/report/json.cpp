@@ -29,7 +29,7 @@ Value registrationOf(ClusterEvent event) {
 }
 
 Value findingOf(const Finding& finding) {
-  const ViolationId& violationId = finding.diagnosis;
+  const ViolationId& violationId = finding.violationId;
   return Value::record(
       {{"id", violationId.id()},
        {"property", info(violationId.property).name},
@@ -42,20 +42,20 @@ Value findingOf(const Finding& finding) {
        {"confirmable", finding.confirmable},
        {"confirmed", finding.confirmed ? Value(*finding.confirmed) : Value()},
        {"confirmation", finding.confirmed ? Value(finding.confirmation) : Value()},
-       {"note", finding.excuse ? Value(toText(*finding.excuse)) : Value()},
+       {"note", finding.downgradeReason ? Value(toText(*finding.downgradeReason)) : Value()},
        {"known", finding.isKnown() ? Value(true) : Value()},
        {"workloads",
         finding.workloads.empty() ? Value() : listOf(finding.workloads, std::identity{})},
        {"replayedFor", finding.replayedFor.empty() ? Value() : Value(finding.replayedFor)},
        {"alsoSeenFor", finding.alsoSeenFor.empty() ? Value() : strings(finding.alsoSeenFor)},
-       {"remedy", finding.remedy.empty() ? Value() : Value(finding.remedy)},
+       {"remedy", finding.suggestion.empty() ? Value() : Value(finding.suggestion)},
        {"registration", finding.missing ? registrationOf(*finding.missing) : Value()},
        {"hiddenBy", finding.hidden.empty() ? Value() : strings(finding.hiddenBy)},
        {"release", finding.release},
        {"defects", strings(finding.defects)},
-       {"releases", releaseOutcomesOf(finding.standings)},
-       {"trace", stepsOf(finding.story)},
-       {"loop", stepsOf(finding.story, true)},
+       {"releases", releaseOutcomesOf(finding.releaseOutcomes)},
+       {"trace", stepsOf(finding.trace)},
+       {"loop", stepsOf(finding.trace, true)},
        {"scenario", toValue(finding.scenario)}});
 }
 
@@ -83,7 +83,7 @@ search::Statistics totalOf(const std::vector<Result>& results) {
   return total;
 }
 
-Value limitationsOf(const Findings& report) {
+Value limitationsOf(const Report& report) {
   Limitations all;
   for (const Limitation& one : report.limitations) appendUnique(all, one);
   return listOf(all, [](const Limitation& one) {
@@ -97,14 +97,14 @@ Value limitationsOf(const Findings& report) {
 }
 
 /// The keys that the reports of `check`, `fuzz` and `prove` have in common.
-Value reportOf(const Findings& report, const Value& bounds) {
+Value reportOf(const Report& report, const Value& bounds) {
   std::vector<Value> checked;
   for (const PropertyInfo& row : propertyRowsIn(report.checked)) {
     checked.push_back(Value::map(
         {{"name", row.name}, {"exercised", (report.exercised & only(row.property)) != 0}}));
   }
   return Value::map(
-      {{"verdict", nameOf(report.conclusion)},
+      {{"verdict", nameOf(report.verdict)},
        {"release", report.release},
        {"findings", listOf(report.findings, findingOf)},
        {"notes", listOf(report.notes, findingOf)},
@@ -118,15 +118,15 @@ Value reportOf(const Findings& report, const Value& bounds) {
        {"stats", statisticsOf(report.statistics, report.seconds, report.isComplete)}});
 }
 
-Value sliceOf(const Part& slice) {
+Value sliceOf(const SliceSummary& slice) {
   return Value::map(
       {{"pod", slice.pod},
-       {"anew", slice.isAnew},
-       {"alike", strings(slice.alike)},
-       {"placedBefore", Value::count(slice.placedBefore)},
+       {"anew", slice.isTreatedAsNew},
+       {"alike", strings(slice.equivalentPods)},
+       {"placedBefore", Value::count(slice.assignedBefore)},
        {"watchedNodes", strings(slice.nodes)},
-       {"watchedPods", strings(slice.placedPods)},
-       {"fixedNodes", Value::count(slice.fixedNodes)},
+       {"watchedPods", strings(slice.assignedPods)},
+       {"fixedNodes", Value::count(slice.frozenNodes)},
        {"absentNodes", Value::count(slice.absentNodes)},
        {"possibleChanges", Value::count(slice.changes)},
        {"completedChanges", slice.completedBound ? Value::count(*slice.completedBound) : Value()},
@@ -140,7 +140,7 @@ Value resultOf(const HuntResult& result) {
                         {"upstream", upstreamOf(result.defect)},
                         {"releases", releasesOf(result.defect)},
                         {"reason", finding ? Value() : whyMissed(result)},
-                        {"property", finding ? info(finding->diagnosis.property).name : Value()},
+                        {"property", finding ? info(finding->violationId.property).name : Value()},
                         {"world", finding ? result.world : Value()},
                         {"steps", finding ? Value::count(finding->scenario.steps.size()) : Value()},
                         {"states", Value::count(result.statistics.states)},
@@ -166,7 +166,7 @@ Value caseOf(const conformance::CaseResult& result, bool isRandom) {
                             {"known", result.isKnown},
                             {"lostWakeup", result.lostWakeup ? Value(*result.lostWakeup) : Value()},
                             {"seconds", secondsOf(result.seconds)},
-                            {"trace", needsDetails ? stepsOf(result.story) : Value()},
+                            {"trace", needsDetails ? stepsOf(result.trace) : Value()},
                             {"log", needsDetails ? Value(result.log) : Value()}}))
       .with({"scenario"}, needsDetails && isRandom ? toValue(result.scenario) : Value());
 }
@@ -195,7 +195,7 @@ Value toValue(const conformance::ConformReport& report) {
   const auto& random = report.random;
   const bool complete = !report.isInterrupted && report.count(Outcome::Inconclusive) == 0;
   return Value::record(
-      {{"verdict", nameOf(report.conclusion())},
+      {{"verdict", nameOf(report.verdict())},
        {"target", report.target},
        {"shard", shardOf(report.shard)},
        {"findings", Value::list({})},
@@ -206,7 +206,7 @@ Value toValue(const conformance::ConformReport& report) {
        {"stale", strings(report.stale)},
        {"random", random ? Value::map({{"release", random->release},
                                        {"seed", std::to_string(random->seed)},
-                                       {"changedVerdict", Value::count(random->freeing)},
+                                       {"changedVerdict", Value::count(random->changedVerdict)},
                                        {"neededRace", Value::count(random->racing)}})
                          : Value()},
        {"stats", statisticsOf({}, report.seconds, complete)}});
@@ -224,12 +224,12 @@ Value toValue(const conformance::DriftReport& report) {
                           {"scenario", one.scenario ? toValue(*one.scenario) : Value()}});
   });
   return Value::map(
-      {{"verdict", nameOf(report.conclusion())},
+      {{"verdict", nameOf(report.verdict())},
        {"release", report.release},
        {"seed", std::to_string(report.seed)},
        {"findings", Value::list({})},
        {"results", results},
-       {"stats", statisticsOf({}, report.seconds, report.conclusion() == Conclusion::Holds)}});
+       {"stats", statisticsOf({}, report.seconds, report.verdict() == Verdict::Holds)}});
 }
 
 Value traceOf(const std::vector<TraceLine>& steps) {
@@ -248,7 +248,7 @@ Value toValue(const CheckReport& report) {
        {"completedChanges", report.completedBound ? Value::count(*report.completedBound) : Value()},
        {"lag", report.lagBound ? Value::count(*report.lagBound) : Value()},
        {"pendingPods", strings(report.pendingPods)},
-       {"parts", listOf(report.parts, sliceOf)},
+       {"parts", listOf(report.slices, sliceOf)},
        {"leftOut", strings(textsOf(report.limitations, Limitation::Effect::Bounds))},
        {"faults", strings(report.faults)},
        {"derived", report.derived},
@@ -273,14 +273,14 @@ Value toValue(const ProveReport& report) {
   Value bounds = Value::map({{"changes", Value::count(1)}});
   for (const prover::BoundInfo& bound : prover::boundInfos)
     bounds = bounds.with({bound.name}, Value::count(report.bounds.*bound.value));
-  const Value results = listOf(report.proofs, [](const Proof& proof) {
-    const Value unneeded = listOf(proof.idle, [](const Registration& one) {
+  const Value results = listOf(report.proofs, [](const ProofResult& proof) {
+    const Value unneeded = listOf(proof.neverHelps, [](const Registration& one) {
       return registrationOf(one.event).with({"place"}, one.place.text());
     });
     return Value::map(
         {{"name", proof.name},
          {"outcome", nameOf(proof.outcome)},
-         {"arguments", std::array{"none", "any", "fixed"}.at(number(proof.arguments))},
+         {"arguments", std::array{"none", "any", "fixed"}.at(toIndex(proof.arguments))},
          {"met", strings(proof.met)},
          {"vacuous", strings(proof.vacuous)},
          {"reason", reasonOf(proof)},
@@ -296,7 +296,7 @@ Value toValue(const HuntReport& report) {
   const bool complete = std::ranges::all_of(report.results, [](const HuntResult& result) {
     return result.statistics.stop == search::Stop::Complete;
   });
-  return Value::map({{"verdict", nameOf(report.conclusion())},
+  return Value::map({{"verdict", nameOf(report.verdict())},
                      {"findings", Value::list({})},
                      {"results", listOf(report.results, resultOf)},
                      {"stats", statisticsOf(totalOf(report.results), report.seconds, complete)}});
@@ -312,11 +312,11 @@ Value toValue(const ReplayReport& report) {
                           {"lostWakeup", result.lostWakeup},
                           {"release", result.release},
                           {"defects", strings(result.defects)},
-                          {"releases", releaseOutcomesOf(result.standings)},
-                          {"trace", stepsOf(result.story)},
-                          {"loop", stepsOf(result.story, true)}});
+                          {"releases", releaseOutcomesOf(result.releaseOutcomes)},
+                          {"trace", stepsOf(result.trace)},
+                          {"loop", stepsOf(result.trace, true)}});
   });
-  return Value::map({{"verdict", nameOf(report.conclusion())},
+  return Value::map({{"verdict", nameOf(report.verdict())},
                      {"release", join(report.releases)},
                      {"findings", Value::list({})},
                      {"results", results},

@@ -8,6 +8,7 @@
 
 #include "cli/report/report.hpp"
 #include "cli/report/text_format.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -23,7 +24,7 @@ struct JUnitCase {
 };
 
 const char* problemOf(Outcome outcome) {
-  return std::array{"", "failure", "skipped", "error"}.at(number(outcome));
+  return std::array{"", "failure", "skipped", "error"}.at(toIndex(outcome));
 }
 
 std::string suiteOf(const std::string& command, const Shard& shard) {
@@ -66,7 +67,7 @@ void addStaleCase(const std::vector<std::string>& stale, std::vector<JUnitCase>&
 }
 
 /// The test cases that come from the list of known failures. A known finding counts as skipped.
-std::vector<JUnitCase> knownCasesOf(const Findings& report) {
+std::vector<JUnitCase> knownCasesOf(const Report& report) {
   std::vector<JUnitCase> cases;
   for (const Finding& note : report.notes) {
     if (note.isKnown())
@@ -77,18 +78,18 @@ std::vector<JUnitCase> knownCasesOf(const Findings& report) {
 }
 
 /// Makes a test case for each finding, and one for each checked property that has no finding.
-std::string render(const std::string& suiteName, const Findings& report) {
+std::string render(const std::string& suiteName, const Report& report) {
   std::vector<JUnitCase> cases = knownCasesOf(report);
   for (const PropertyInfo& row : propertyRowsIn(report.checked)) {
     const std::size_t before = cases.size();
     for (const Finding& finding : report.findings) {
-      if (finding.diagnosis.property != row.property) continue;
+      if (finding.violationId.property != row.property) continue;
       cases.push_back(
-          {headline(finding), "failure", finding.summary, toText(finding.story), finding.detail});
+          {headline(finding), "failure", finding.summary, toText(finding.trace), finding.detail});
     }
     if (cases.size() > before) continue;
     const auto isKnownViolation = [&](const Finding& note) {
-      return note.isKnown() && note.diagnosis.property == row.property;
+      return note.isKnown() && note.violationId.property == row.property;
     };
     if (report.isBlocked()) {
       cases.push_back(
@@ -114,7 +115,7 @@ std::string toJUnit(const FuzzReport& report) {
 }
 
 std::string toJUnit(const HuntReport& report) {
-  const auto cases = vectorOf(report.results, [](const HuntResult& result) {
+  const auto cases = mapToVector(report.results, [](const HuntResult& result) {
     const char* problem = result.statistics.stop == search::Stop::Complete ? "failure" : "error";
     return JUnitCase{result.defect.id, result.finding ? "" : problem,
                      "missed: " + whyMissed(result), ""};
@@ -126,12 +127,12 @@ std::string toJUnit(const ProveReport& report) {
   std::vector<JUnitCase> cases = knownCasesOf(report);
   for (const Finding& finding : report.findings) {
     cases.push_back({headline(finding), "failure", finding.summary,
-                     toText(finding.story) + printable(finding.remedy)});
+                     toText(finding.trace) + printable(finding.suggestion)});
   }
-  for (const Proof& proof : report.proofs) {
-    if (proof.outcome == Proof::Outcome::Unknown) {
+  for (const ProofResult& proof : report.proofs) {
+    if (proof.outcome == ProofResult::Outcome::Unknown) {
       cases.push_back({proof.name, "error", "unknown: " + reasonOf(proof), ""});
-    } else if (proof.outcome == Proof::Outcome::Proved) {
+    } else if (proof.outcome == ProofResult::Outcome::Proved) {
       cases.push_back({proof.name, proof.met.empty() ? "skipped" : "", "vacuous", ""});
     }
   }
@@ -139,28 +140,28 @@ std::string toJUnit(const ProveReport& report) {
 }
 
 std::string toJUnit(const conformance::ConformReport& report) {
-  auto cases = vectorOf(report.results, [](const conformance::CaseResult& result) {
+  auto cases = mapToVector(report.results, [](const conformance::CaseResult& result) {
     return JUnitCase{result.scenario.name, result.isKnown ? "skipped" : problemOf(result.outcome),
                      (result.isKnown ? "known failure: " : "") + result.reason,
-                     toText(result.story), result.log};
+                     toText(result.trace), result.log};
   });
   addStaleCase(report.stale, cases);
-  if (report.conclusion() == Conclusion::Inconclusive && report.count(Outcome::Inconclusive) == 0)
+  if (report.verdict() == Verdict::Inconclusive && report.count(Outcome::Inconclusive) == 0)
     cases.push_back(
         {"the run", "error", report.isInterrupted ? "interrupted" : "no case passed", ""});
   return render(suiteOf("conform", report.shard), cases, report.seconds);
 }
 
 std::string toJUnit(const conformance::DriftReport& report) {
-  const auto cases = vectorOf(report.results, [](const conformance::Drift& one) {
+  const auto cases = mapToVector(report.results, [](const conformance::Drift& one) {
     return JUnitCase{one.plugin, problemOf(one.outcome), one.reason, ""};
   });
   return render("schedcheck drift", cases, report.seconds);
 }
 
 std::string toJUnit(const ReplayReport& report) {
-  const auto cases = vectorOf(report.results, [](const ReplayResult& result) {
-    return JUnitCase{result.name, problemOf(result.outcome), result.reason, toText(result.story)};
+  const auto cases = mapToVector(report.results, [](const ReplayResult& result) {
+    return JUnitCase{result.name, problemOf(result.outcome), result.reason, toText(result.trace)};
   });
   return render("schedcheck replay", cases, report.seconds);
 }

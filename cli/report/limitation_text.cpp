@@ -4,6 +4,7 @@
 
 #include "cli/report/report.hpp"
 #include "cli/report/text_format.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -56,9 +57,9 @@ const Wording& wordingOf(LimitKind kind) {
       {AdapterLost, "adapter-lost", "the adapter stopped answering, which ended the search"},
       {NotFollowed, "not-followed", "{0}: {1}"},
       {NeverCalled, "never-called", "{0}'s {1} was never called, though it can change an outcome"},
-      {Unsettled, "unsettled", "the solver gave up"},
+      {Undecided, "unsettled", "the solver gave up"},
       {FailFast, "fail-fast", "--fail-fast skipped the remaining obligations"},
-      {BreachNotShown, "breach-not-shown",
+      {ViolationNotShown, "breach-not-shown",
        "{0}: the solver found a counterexample, but no scenario was found that reproduces it"},
       {NeedsCheck, "needs-check", ""},
       {OrderDependent, "order-dependent",
@@ -91,7 +92,7 @@ const Wording& wordingOf(LimitKind kind) {
        "to try them): {1}"},
       {LaterRolloutSteps, "later-rollout-steps", "the later steps of the rollout of {1}"},
       {CreatedPods, "created-pods", "pods were created for {1}"},
-      {MadeUpNodes, "made-up-nodes",
+      {SyntheticNodes, "made-up-nodes",
        "the input has no Node, so nodes were generated that have the labels that the pods ask for "
        "and room for all of them: {1}"},
       {RolloutStarted, "rollout-started",
@@ -141,13 +142,14 @@ std::string inBrackets(const std::vector<std::string>& details) {
 /// Says which traits of a plugin put it beyond `prove`.
 std::string traitsOf(const Limitation& limitation) {
   static const std::map<std::string, std::string> words{
-      {trait::copies, "its plugin cache can lag behind an event"},
+      {trait::pluginCache, "its plugin cache can lag behind an event"},
       {trait::waits, "it makes pods wait at Permit"},
       {trait::activates, "it activates other pods"},
       {trait::readsPendingPods, "it reads other pending pods"},
       {trait::recoversSilently,
        "a rejection can turn into an error, and the error into a fit, without a requeue"}};
-  return join(vectorOf(limitation.details, [](const auto& one) { return words.at(one); }), " and ");
+  return join(mapToVector(limitation.details, [](const auto& one) { return words.at(one); }),
+              " and ");
 }
 
 /// Says how far the run had come when it reached a limit or was interrupted.
@@ -174,10 +176,10 @@ std::string endingOf(const Limitation& limitation) {
     case LimitKind::NeedsCheck:
       return traitsOf(limitation) +
              "; a proof covers one change without races, so use check --plugin";
-    case LimitKind::Unsettled:
+    case LimitKind::Undecided:
       return (limitation.subject.empty() ? "" : ": " + limitation.subject) + details;
     case LimitKind::FailFast:
-    case LimitKind::BreachNotShown: return details;
+    case LimitKind::ViolationNotShown: return details;
     default: break;
   }
   static const std::map<std::string, std::string> byContents{
@@ -210,7 +212,7 @@ std::string toText(const Limitation& limitation) {
                                                     : endingOf(limitation));
 }
 
-std::string reasonOf(const Proof& proof) {
+std::string reasonOf(const ProofResult& proof) {
   return join(textsOf(proof.limitations, Limitation::Effect::Blocks), "; ");
 }
 

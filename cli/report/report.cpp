@@ -4,28 +4,28 @@
 
 namespace schedcheck {
 
-Conclusion ReplayReport::conclusion() const {
+Verdict ReplayReport::verdict() const {
   if (std::ranges::count(results, Outcome::Fail, &ReplayResult::outcome) > 0)
-    return Conclusion::Violated;
+    return Verdict::Violated;
   const bool allPass =
       std::ranges::count(results, Outcome::Pass, &ReplayResult::outcome) == std::ssize(results);
-  return allPass ? Conclusion::Holds : Conclusion::Inconclusive;
+  return allPass ? Verdict::Holds : Verdict::Inconclusive;
 }
 
-const char* nameOf(Conclusion conclusion) {
-  return std::array{"holds", "violated", "inconclusive"}.at(number(conclusion));
+const char* nameOf(Verdict verdict) {
+  return std::array{"holds", "violated", "inconclusive"}.at(toIndex(verdict));
 }
 
 const char* nameOf(Outcome outcome) {
-  return std::array{"pass", "fail", "unsupported", "inconclusive"}.at(number(outcome));
+  return std::array{"pass", "fail", "unsupported", "inconclusive"}.at(toIndex(outcome));
 }
 
-const char* nameOf(Proof::Outcome outcome) {
-  return std::array{"proved", "refuted", "unknown"}.at(number(outcome));
+const char* nameOf(ProofResult::Outcome outcome) {
+  return std::array{"proved", "refuted", "unknown"}.at(toIndex(outcome));
 }
 
-int exitCodeOf(Conclusion conclusion) {
-  return std::array{0, 1, 3}.at(number(conclusion));
+int exitCodeOf(Verdict verdict) {
+  return std::array{0, 1, 3}.at(toIndex(verdict));
 }
 
 std::string whyMissed(const HuntResult& result) {
@@ -46,7 +46,7 @@ std::string describe(const Defect& defect) {
 }
 
 std::string headline(const Finding& finding) {
-  const auto& [property, plugin, rule, change] = finding.diagnosis;
+  const auto& [property, plugin, rule, change] = finding.violationId;
   return info(property).name +
          " violated: " + (plugin.empty() ? rule : plugin + " (" + rule + ")") +
          (change.empty() ? "" : ", " + change);

@@ -29,13 +29,13 @@ struct ReplayReport {
   std::vector<Value> timelines;
   double seconds = 0;
 
-  Conclusion conclusion() const;
+  Verdict verdict() const;
 };
 
-const char* nameOf(Conclusion conclusion);
+const char* nameOf(Verdict verdict);
 const char* nameOf(Outcome outcome);
-const char* nameOf(Proof::Outcome outcome);
-int exitCodeOf(Conclusion conclusion);
+const char* nameOf(ProofResult::Outcome outcome);
+int exitCodeOf(Verdict verdict);
 
 /// A view of the report's findings, followed by its notes.
 template <class CommandReport>
@@ -83,7 +83,7 @@ struct TextOptions {
 const char* nameOf(Limitation::Kind kind);
 std::string toText(const Limitation& limitation);
 /// The messages of the limitations that keep the plugin from being proved, in one line.
-std::string reasonOf(const Proof& proof);
+std::string reasonOf(const ProofResult& proof);
 /// The messages of the limitations that have this effect.
 std::vector<std::string> textsOf(const Limitations& limitations, Limitation::Effect effect);
 

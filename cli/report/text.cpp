@@ -9,6 +9,7 @@
 #include "cli/report/report.hpp"
 #include "cli/report/text_format.hpp"
 #include "model/data/json.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -16,7 +17,8 @@ namespace {
 /// One sentence for each defect that is responsible for a failure, or one that says there is none.
 std::vector<std::string> defectLines(const std::vector<std::string>& ids) {
   if (ids.empty()) return {"No known defect is responsible."};
-  return vectorOf(ids, [](const auto& id) { return "Defect " + describe(findDefect(id)) + "."; });
+  return mapToVector(ids,
+                     [](const auto& id) { return "Defect " + describe(findDefect(id)) + "."; });
 }
 
 /// Says in which releases a failure occurs, such as "absent in 1.29..1.31; appears in 1.32..1.33
@@ -77,9 +79,9 @@ std::string contentsOf(const Scenario& scenario) {
 std::string toText(const Finding& finding, const TextOptions& options) {
   if (finding.isKnown()) return "";
   return fmt::format(
-      "{}{}, release {}\n\n{}\n{}\n{}\n", finding.excuse ? "note: " : "",
+      "{}{}, release {}\n\n{}\n{}\n{}\n", finding.downgradeReason ? "note: " : "",
       printable(headline(finding)), finding.release,
-      toText(finding.story) + (options.showsObjects ? contentsOf(finding.scenario) : ""),
+      toText(finding.trace) + (options.showsObjects ? contentsOf(finding.scenario) : ""),
       printable(finding.summary), indented("", annotationsOf(finding, options)));
 }
 
@@ -101,20 +103,20 @@ std::string boundsOf(const CheckReport& report) {
   return labelled("Bounds", bounds) + toText(report.shard);
 }
 
-std::string toText(const Part& slice) {
-  std::vector<std::string> facts{slice.pod + (slice.isAnew ? " as if newly created" : "")};
-  if (!slice.alike.empty())
-    facts[0] += " (and " + counted(slice.alike.size(), "equivalent pod") + ")";
-  if (slice.placedBefore > 0)
-    facts.push_back("with " + counted(slice.placedBefore, "pending pod") + " assigned first");
+std::string toText(const SliceSummary& slice) {
+  std::vector<std::string> facts{slice.pod + (slice.isTreatedAsNew ? " as if newly created" : "")};
+  if (!slice.equivalentPods.empty())
+    facts[0] += " (and " + counted(slice.equivalentPods.size(), "equivalent pod") + ")";
+  if (slice.assignedBefore > 0)
+    facts.push_back("with " + counted(slice.assignedBefore, "pending pod") + " assigned first");
   facts.push_back(counted(slice.changes, "change"));
-  if (slice.absentNodes + slice.fixedNodes > 0) {
+  if (slice.absentNodes + slice.frozenNodes > 0) {
     const std::size_t first = facts.size();
     facts.insert(facts.end(), slice.nodes.begin(), slice.nodes.end());
-    facts.insert(facts.end(), slice.placedPods.begin(), slice.placedPods.end());
+    facts.insert(facts.end(), slice.assignedPods.begin(), slice.assignedPods.end());
     if (first < facts.size()) facts[first] = "mutable: " + facts[first];
-    facts.push_back(fmt::format("{} frozen and {} left out", counted(slice.fixedNodes, "more node"),
-                                slice.absentNodes));
+    facts.push_back(fmt::format("{} frozen and {} left out",
+                                counted(slice.frozenNodes, "more node"), slice.absentNodes));
   }
   facts.push_back(counted(slice.states, "state"));
   return labelled("Slice", facts);
@@ -122,12 +124,12 @@ std::string toText(const Part& slice) {
 
 /// The lines that say which pods and nodes were explored, and which were left out.
 std::string scopeOf(const CheckReport& report) {
-  std::string text = report.parts.empty() ? labelled("Pending pods", report.pendingPods) : "";
-  for (const Part& slice : report.parts) text += toText(slice);
+  std::string text = report.slices.empty() ? labelled("Pending pods", report.pendingPods) : "";
+  for (const SliceSummary& slice : report.slices) text += toText(slice);
   return text + labelledEach("Left out", textsOf(report.limitations, Limitation::Effect::Bounds));
 }
 
-std::string findingsOf(const Findings& report, const TextOptions& options) {
+std::string findingsOf(const Report& report, const TextOptions& options) {
   if (!options.showsFindings) return "";
   std::string text;
   for (const Finding& finding : findingsAndNotes(report)) text += toText(finding, options);
@@ -136,7 +138,7 @@ std::string findingsOf(const Findings& report, const TextOptions& options) {
 
 /// The last lines of a report: the properties, the limitations, the known findings and the verdict.
 /// `qualifier` is appended to the verdict's word.
-std::string closingLines(const Findings& report, const TextOptions& options,
+std::string closingLines(const Report& report, const TextOptions& options,
                          const std::string& qualifier = "") {
   std::vector<std::string> exercised;
   std::vector<std::string> unexercised;
@@ -144,7 +146,7 @@ std::string closingLines(const Findings& report, const TextOptions& options,
     ((report.exercised & only(row.property)) != 0 ? exercised : unexercised).push_back(row.name);
   std::vector<std::string> known;
   for (const Finding& note : report.notes) {
-    if (note.isKnown()) known.push_back(note.diagnosis.id());
+    if (note.isKnown()) known.push_back(note.violationId.id());
   }
   const std::string text =
       labelled("Exercised", exercised) + labelled("Not exercised", unexercised) +
@@ -152,7 +154,7 @@ std::string closingLines(const Findings& report, const TextOptions& options,
       labelledEach("Limitation", textsOf(report.limitations, Limitation::Effect::Blocks)) +
       labelled("Known", known) + labelledEach("Stale", report.stale);
 
-  std::vector<std::string> verdict{nameOf(report.conclusion) + qualifier};
+  std::vector<std::string> verdict{nameOf(report.verdict) + qualifier};
   if (!known.empty()) verdict.push_back("apart from " + counted(known.size(), "known finding"));
   if (!report.stale.empty()) verdict.emplace_back("the list of known failures is stale");
   if (!report.findings.empty()) {
@@ -169,13 +171,13 @@ std::string closingLines(const Findings& report, const TextOptions& options,
   return text + labelled("Verdict", verdict);
 }
 
-std::string toText(const Proof& proof) {
+std::string toText(const ProofResult& proof) {
   std::string text =
       fmt::format("{}: {}{}\n", printable(proof.name), nameOf(proof.outcome),
                   std::array{"", ", over all arguments", ", with the configured arguments"}.at(
-                      number(proof.arguments)));
+                      toIndex(proof.arguments)));
   text += labelled("  Met", proof.met) + labelled("  Vacuous", proof.vacuous);
-  for (const Registration& one : proof.idle) {
+  for (const Registration& one : proof.neverHelps) {
     text += labelled(
         "  Advice",
         {fmt::format("the registration for {} ({}) is not needed: removing it loses no wake-up",
@@ -191,13 +193,13 @@ std::vector<std::string> annotationsOf(const Finding& finding, const TextOptions
       finding.detail.empty() ? defectLines(finding.defects) : std::vector<std::string>();
   std::istringstream detail(finding.detail);
   for (std::string line; std::getline(detail >> std::ws, line);) lines.push_back("    " + line);
-  if (!finding.remedy.empty()) lines.push_back(finding.remedy);
+  if (!finding.suggestion.empty()) lines.push_back(finding.suggestion);
   if (!finding.hidden.empty())
     lines.push_back(finding.hidden + ", so this scenario disables the other plugins.");
-  if (!finding.standings.empty())
-    lines.push_back("Releases: " + historyOf(finding.standings, "absent") + ".");
-  if (finding.excuse)
-    lines.push_back("This does not fail the check: " + toText(*finding.excuse) + ".");
+  if (!finding.releaseOutcomes.empty())
+    lines.push_back("Releases: " + historyOf(finding.releaseOutcomes, "absent") + ".");
+  if (finding.downgradeReason)
+    lines.push_back("This does not fail the check: " + toText(*finding.downgradeReason) + ".");
   if (!finding.replayedFor.empty()) {
     lines.push_back("It was found in a slice, and reproduced on the whole input for " +
                     finding.replayedFor + ".");
@@ -225,7 +227,7 @@ std::vector<std::string> annotationsOf(const Finding& finding, const TextOptions
                          : "--defect " + finding.defects.at(0) + " ") +
                     shellWord(path.string()));
   }
-  lines.push_back("Id: " + finding.diagnosis.id());
+  lines.push_back("Id: " + finding.violationId.id());
   return lines;
 }
 
@@ -249,10 +251,10 @@ std::string toText(const Shard& shard) {
 std::string toText(const CheckReport& report, const TextOptions& options) {
   std::string text = findingsOf(report, options);
   if (options.listChanges) text += "Changes:\n" + indented("  ", report.changes) + "\n";
-  const std::vector<std::string> releases = vectorOf(
+  const std::vector<std::string> releases = mapToVector(
       report.verdicts, [](const auto& one) { return one.first + " " + nameOf(one.second); });
   const search::Statistics& statistics = report.statistics;
-  const bool isQualified = report.conclusion == Conclusion::Holds &&
+  const bool isQualified = report.verdict == Verdict::Holds &&
                            !textsOf(report.limitations, Limitation::Effect::Bounds).empty();
   return text +
          (releases.empty() ? labelled("Release", {report.release})
@@ -281,7 +283,7 @@ std::string toText(const FuzzReport& report, const TextOptions& options) {
 std::string toText(const ProveReport& report, TextOptions options) {
   options.showsObjects = true;
   std::string text = findingsOf(report, options);
-  for (const Proof& proof : report.proofs) text += toText(proof);
+  for (const ProofResult& proof : report.proofs) text += toText(proof);
   std::vector<std::string> bounds{"any one change"};
   for (const prover::BoundInfo& bound : prover::boundInfos) {
     const int most = report.bounds.*bound.value;
@@ -303,16 +305,16 @@ std::string toText(const HuntReport& report, const TextOptions& options) {
     if (finding && options.showsFindings && (options.verbose || report.results.size() == 1))
       text += toText(*finding, options);
     if (!finding) misses += defect.id + " was missed: " + whyMissed(result) + ".\n";
-    rows.push_back({defect.id,
-                    defect.upstream.empty() ? "-" : fmt::format("#{}", defect.upstream[0]),
-                    releasesOf(defect), finding ? info(finding->diagnosis.property).name : "missed",
-                    finding ? std::to_string(finding->scenario.steps.size()) : "-",
-                    std::to_string(statistics.states)});
+    rows.push_back(
+        {defect.id, defect.upstream.empty() ? "-" : fmt::format("#{}", defect.upstream[0]),
+         releasesOf(defect), finding ? info(finding->violationId.property).name : "missed",
+         finding ? std::to_string(finding->scenario.steps.size()) : "-",
+         std::to_string(statistics.states)});
   }
   const auto found = std::ranges::count_if(
       report.results, [](const HuntResult& one) { return one.finding.has_value(); });
   return text + table(rows) + "\n" + misses +
-         fmt::format("{}: {} of {} found in {:.1f} s\n", nameOf(report.conclusion()), found,
+         fmt::format("{}: {} of {} found in {:.1f} s\n", nameOf(report.verdict()), found,
                      counted(report.results.size(), "defect"), report.seconds);
 }
 
@@ -320,15 +322,15 @@ std::string toText(const ReplayReport& report, const TextOptions& options) {
   std::string text;
   for (const ReplayResult& result : report.results) {
     text += fmt::format("{:<13}{}\n", nameOf(result.outcome), printable(result.name));
-    const bool several = !result.standings.empty();
+    const bool several = !result.releaseOutcomes.empty();
     if (several && result.outcome != Outcome::Pass)
-      text += "             " + historyOf(result.standings, "passes") + "\n";
+      text += "             " + historyOf(result.releaseOutcomes, "passes") + "\n";
     if (!options.showsFindings) continue;
     const bool showsTrace = options.verbose || report.results.size() == 1 ||
                             (result.outcome == Outcome::Fail && !several);
     if (several && !showsTrace) continue;
     if (several) text += "\nOn " + result.release + ":\n";
-    if (showsTrace && !result.story.empty()) text += "\n" + toText(result.story) + "\n";
+    if (showsTrace && !result.trace.empty()) text += "\n" + toText(result.trace) + "\n";
     if (!result.reason.empty()) text += "  " + printable(result.reason) + "\n";
     if (result.lostWakeup)
       text += "  A restart of the scheduler would bind it: a wake-up was lost.\n";
@@ -339,7 +341,7 @@ std::string toText(const ReplayReport& report, const TextOptions& options) {
   }
   const auto passed = std::ranges::count(report.results, Outcome::Pass, &ReplayResult::outcome);
   return text + fmt::format("{}: {} of {} passed on {}, under every nondeterministic choice\n",
-                            nameOf(report.conclusion()), passed,
+                            nameOf(report.verdict()), passed,
                             counted(report.results.size(), "scenario"),
                             report.releases.size() == 1
                                 ? "release " + report.releases[0]

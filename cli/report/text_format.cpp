@@ -7,6 +7,7 @@
 #include <boost/nowide/utf/utf.hpp>
 #include <sstream>
 
+#include "support/algorithm.hpp"
 #include "support/error.hpp"
 
 namespace schedcheck {
@@ -65,7 +66,7 @@ std::string printable(const std::string& text) {
 }
 
 std::string indented(const std::string& indent, const std::vector<std::string>& lines) {
-  return join(vectorOf(lines, [&](const auto& line) { return indent + printable(line) + "\n"; }),
+  return join(mapToVector(lines, [&](const auto& line) { return indent + printable(line) + "\n"; }),
               "");
 }
 
@@ -98,7 +99,7 @@ std::string labelled(const std::string& label, const std::vector<std::string>& i
 }
 
 std::string labelledEach(const std::string& label, const std::vector<std::string>& items) {
-  return join(vectorOf(items, [&](const std::string& item) { return labelled(label, {item}); }),
+  return join(mapToVector(items, [&](const std::string& item) { return labelled(label, {item}); }),
               "");
 }
 

@@ -12,14 +12,6 @@
 
 namespace schedcheck {
 
-/// Applies `convert` to each item, as listOf() does, but returns a std::vector.
-template <class Items, class Convert>
-auto vectorOf(const Items& items, const Convert& convert) {
-  std::vector<std::decay_t<std::invoke_result_t<const Convert&, decltype(*items.begin())>>> results;
-  std::ranges::transform(items, std::back_inserter(results), convert);
-  return results;
-}
-
 /// Returns the value with `convert` applied to each string in it, at any depth. Keys are unchanged.
 Value transformStrings(const Value& value,
                        const std::function<std::string(const std::string&)>& convert);

@@ -17,11 +17,11 @@ namespace {
 const char* laneOf(const TraceStep& taken) {
   if (!taken.input.step) return "Cluster";
   const Step step = *taken.input.step;
-  if (step.action == StepKind::Inform) return "Informers";
-  if (step.action == StepKind::Handle) return "Event handlers";
-  if (isEvictionAction(step.action)) return "Preemption";
-  if (step.action >= StepKind::BackoffFlush) return "Timers";
-  const bool binds = isCycleAction(step.action) && taken.before.cycles[step.actor].binding;
+  if (step.kind == StepKind::Inform) return "Informers";
+  if (step.kind == StepKind::Handle) return "Event handlers";
+  if (isPreemptionStep(step.kind)) return "Preemption";
+  if (step.kind >= StepKind::BackoffFlush) return "Timers";
+  const bool binds = isCycleStep(step.kind) && taken.before.cycles[step.actor].binding;
   return binds ? "Binding cycle" : "Scheduling cycle";
 }
 
@@ -37,7 +37,7 @@ std::string taintText(const Value& taint) {
 
 /// The row of the "Queues" panel that shows the pod.
 const char* queueRowOf(const QueuedPodInfo& entry) {
-  if (entry.gate != 0) return "gated";
+  if (entry.gatingPlugin != 0) return "gated";
   if (entry.where == SubQueue::Active) return "activeQ";
   return entry.where == SubQueue::Unschedulable ? "unschedulablePods" : "backoffQ";
 }
@@ -56,7 +56,7 @@ class StatePanels {
                       {"rejectors", strings(framework_.profileOf(pod).namesOf(plugins))}}));
     };
     for (const QueuedPodInfo& entry : state_.queue.entries)
-      add(queueRowOf(entry), entry.pod, entry.rejectors | entry.gate);
+      add(queueRowOf(entry), entry.pod, entry.rejectors | entry.gatingPlugin);
     for (const Cycle& cycle : state_.cycles)
       add(cycle.binding ? "binding" : "in flight", cycle.pod, cycle.rejectors);
     return listOf(
@@ -76,7 +76,7 @@ class StatePanels {
                                 {"taints", listOf(node.spec()["taints"].items(), taintText)},
                                 {"allocatable", pairsOf(node.status()["allocatable"])},
                                 {"cordoned", node.spec()["unschedulable"].truth()},
-                                {"stale", revisions_.lookUp(state_.cache, node.slot) != id},
+                                {"stale", revisions_.lookUp(state_.cache, node.objectId) != id},
                                 {"pods", podsOn(node.name.name)}}));
     }
     return Value::list(std::move(all));
@@ -122,9 +122,10 @@ class StatePanels {
     }
     for (const RevisionId id : revisions_.contents(state_.cache)) {
       const Revision& pod = revisions_[id];
-      const Revision* stored = revisions_.find(revisions_.lookUp(state_.api, pod.slot));
+      const Revision* stored = revisions_.find(revisions_.lookUp(state_.api, pod.objectId));
       if (pod.node != node || (stored != nullptr && stored->node == node)) continue;
-      add(pod, std::ranges::count(state_.assumed, pod.slot) > 0 ? "assumed" : "gone, but cached");
+      add(pod,
+          std::ranges::count(state_.assumed, pod.objectId) > 0 ? "assumed" : "gone, but cached");
     }
     return Value::list(std::move(pods));
   }
@@ -138,8 +139,8 @@ Value hintsOf(const Testbed& testbed, const StepLog& stepLog) {
   std::vector<Value> rows;
   for (const HintCall& call : stepLog.hints) {
     const Profile& profile = testbed.scheduler.framework().profileOf(call.pod);
-    for (const auto& [plugin, answer] : answersOf(profile, call)) {
-      rows.push_back(Value::map({{"event", call.occurrence.event.text()},
+    for (const auto& [plugin, answer] : hintAnswersOf(profile, call)) {
+      rows.push_back(Value::map({{"event", call.event.event.text()},
                                  {"pod", testbed.revisions[call.pod].name.text()},
                                  {"plugin", plugin},
                                  {"answer", answer}}));
@@ -150,19 +151,19 @@ Value hintsOf(const Testbed& testbed, const StepLog& stepLog) {
 
 Value timelineOf(const Testbed& testbed, const Trace& trace, const FailingStep& failing) {
   std::vector<Value> frames;
-  for (std::size_t i = 0; i < trace.moves.size(); ++i) {
-    const TraceLine line = tell(testbed, trace, i);
+  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
+    const TraceLine line = describeTrace(testbed, trace, i);
     const StatePanels panels(testbed, trace.after(i));
-    frames.push_back(Value::map({{"lane", laneOf(trace.moves[i])},
+    frames.push_back(Value::map({{"lane", laneOf(trace.steps[i])},
                                  {"step", line.step},
                                  {"effects", strings(line.effects)},
-                                 {"hints", hintsOf(testbed, trace.moves[i].stepLog)},
+                                 {"hints", hintsOf(testbed, trace.steps[i].stepLog)},
                                  {"queues", panels.queues()},
                                  {"nodes", panels.nodes()},
                                  {"verdicts", panels.filterResults()}}));
   }
   if (frames.empty()) return {};
-  return Value::record({{"failingStep", Value::count(failing.move)},
+  return Value::record({{"failingStep", Value::count(failing.index)},
                         {"failure", failing.text},
                         {"loop", trace.loop ? Value::count(*trace.loop) : Value()},
                         {"frames", Value::list(std::move(frames))}});
@@ -173,22 +174,24 @@ Value timelineOf(const Testbed& testbed, const Trace& trace, const FailingStep& 
 Value timelineOf(const Reproduction& run, const std::string& summary) {
   const Violation& violation = run.violation();
   const Revision* pod = run.testbed().revisions.find(violation.pod);
-  const FailingStep failing = culpritOf(run.testbed(), run.execution(), violation, run.diagnosis())
-                                  .value_or(FailingStep{run.execution().moves.size() - 1, summary});
-  Value timeline = timelineOf(run.testbed(), run.execution(), failing);
+  const FailingStep failing =
+      findFailingStep(run.testbed(), run.trace(), violation, run.violationId())
+          .value_or(FailingStep{run.trace().steps.size() - 1, summary});
+  Value timeline = timelineOf(run.testbed(), run.trace(), failing);
   if (timeline.isNull()) return timeline;
   return merged(timeline, Value::map({{"pod", pod == nullptr ? "" : pod->name.text()},
                                       {"node", violation.node},
-                                      {"plugin", run.diagnosis().plugin}}));
+                                      {"plugin", run.violationId().plugin}}));
 }
 
 }  // namespace
 
 Value timelineOf(const Finding& finding) {
-  if (!finding.toldOn) return {};
+  if (!finding.tracedOn) return {};
   try {
-    const SchedulerSetup setup(*finding.toldOn, finding.scenario.config, finding.scenario.plugins);
-    const Reproduction run(setup, finding.scenario, finding.diagnosis);
+    const SchedulerSetup setup(*finding.tracedOn, finding.scenario.config,
+                               finding.scenario.plugins);
+    const Reproduction run(setup, finding.scenario, finding.violationId);
     return run.found() ? timelineOf(run, finding.summary) : Value();
   } catch (const RemoteLost&) {
     return {};
@@ -201,7 +204,7 @@ Value timelineOf(const Release& release, const Scenario& scenario) {
   std::optional<ViolationId> violationId;
   const ReplayResult result =
       replay(setup, scenario, {}, [&](const Testbed& testbed, const Trace& trace) {
-        timeline = timelineOf(testbed, trace, {trace.moves.size() - 1, ""});
+        timeline = timelineOf(testbed, trace, {trace.steps.size() - 1, ""});
         Observations seen;
         testbed.monitor.checkState(trace.end, false, seen);
         for (const Violation& violation : seen.violations)

@@ -48,7 +48,7 @@ TEST(Adapter, OneThatMisbehavesCostsOneCaseAndIsRestarted) {
     EXPECT_THAT(report.results[0].reason, HasSubstr(message));
     EXPECT_NE(report.results[0].log, "");
     EXPECT_EQ(report.results[1].outcome, Outcome::Pass);
-    EXPECT_EQ(report.conclusion(), Conclusion::Inconclusive);
+    EXPECT_EQ(report.verdict(), Verdict::Inconclusive);
   }
 }
 
@@ -71,13 +71,13 @@ TEST(Adapter, AnUnsupportedCaseDoesNotCountAsAPass) {
   EXPECT_EQ(report.results[0].reason, "the target has no cluster level");
   EXPECT_EQ(report.results[1].reason, "the target lacks gauges");
   EXPECT_EQ(report.count(Outcome::Unsupported), 2U);
-  EXPECT_EQ(report.conclusion(), Conclusion::Inconclusive);
+  EXPECT_EQ(report.verdict(), Verdict::Inconclusive);
 }
 
 TEST(Adapter, TheExampleQueuePassesTheCorpusAndAgreesWithTheReference) {
   const auto target = adapterTarget(example, 30);
   const ConformReport cases = runCases(*target, corpus());
-  EXPECT_EQ(cases.conclusion(), Conclusion::Holds);
+  EXPECT_EQ(cases.verdict(), Verdict::Holds);
   EXPECT_GE(cases.count(Outcome::Pass), 50U);
   const Release strict = Release::named(idealRelease).withGates("SchedulerPopFromBackoffQ=false");
   EXPECT_EQ(runRandom(*target, strict, {}, 100, 1).count(Outcome::Pass), 100U);

@@ -35,7 +35,7 @@ LineChannel::~LineChannel() {
   process_.output = Descriptor();
   const auto started = search::Limits::Clock::now();
   for (std::string nothing;
-       process_.ending().empty() && search::secondsSince(started) < graceSeconds;)
+       process_.exitStatus().empty() && search::secondsSince(started) < graceSeconds;)
     pump(nothing);
   readSome(process_.errors, log_);
 }
@@ -56,7 +56,7 @@ bool LineChannel::pump(std::string& unsent) {
   if (polled[2].revents != 0) readSome(process_.errors, log_);
   if (log_.size() > 2 * maxLogBytes) log_.erase(0, log_.size() - maxLogBytes);
   // The end of the child is checked too, because a grandchild can keep the pipe open.
-  const bool hasEnded = polled[1].revents == 0 && !process_.ending().empty();
+  const bool hasEnded = polled[1].revents == 0 && !process_.exitStatus().empty();
   return readSome(process_.output, received_) || (!hasEnded && process_.output.number() >= 0);
 }
 
@@ -70,9 +70,9 @@ std::string LineChannel::exchange(std::string line, double timeoutSeconds) {
       throw TargetError(fmt::format("the adapter wrote more than {} MiB without ending a line",
                                     maxLineBytes >> 20U));
     if (pump(line)) return false;
-    await(graceSeconds, [&] { return !process_.ending().empty(); });
-    const std::string ending = process_.ending();
-    throw TargetError("the adapter " + (ending.empty() ? "closed its output" : ending) +
+    await(graceSeconds, [&] { return !process_.exitStatus().empty(); });
+    const std::string exitStatus = process_.exitStatus();
+    throw TargetError("the adapter " + (exitStatus.empty() ? "closed its output" : exitStatus) +
                       " before it answered");
   };
   if (!await(timeoutSeconds, hasLine, 0))

@@ -29,7 +29,7 @@ Value entryFor(const ObjectKey& pod, const Value& byPod) {
 }
 
 std::string mismatch(const std::string& what, const Value& wanted, const Value& actual) {
-  if (alike(wanted, actual)) return "";
+  if (equalIgnoringEmpty(wanted, actual)) return "";
   return "expected " + what + " to be " + compactJson(wanted) + ", but found " +
          (actual.isNull() ? "none" : compactJson(actual));
 }
@@ -139,7 +139,7 @@ Value reportOf(const Object& pod) {
   const auto unlessEmpty = [](Symbol name) { return name.empty() ? Value() : Value(name); };
   // Releases differ in when they clear the nomination of a bound pod, which has no effect.
   return Value::record(
-      {{"is", podStateNames().at(number(schedcheck::stateOf(pod).is))},
+      {{"is", podStateNames().at(toIndex(schedcheck::stateOf(pod).is))},
        {"node", unlessEmpty(pod.node)},
        {"nominated", pod.node.empty() ? unlessEmpty(pod.nominatedNode) : Value()}});
 }

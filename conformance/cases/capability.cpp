@@ -36,7 +36,7 @@ void collectKeys(const Value& value, std::set<Symbol>& keys) {
   keys.insert(value["kind"].symbol());
   for (std::size_t i = 0; i < value.size(); ++i) {
     const Value& item = value.items()[i];
-    if (value.isMap() && !alike(item, {})) keys.insert(value.keys()[i]);
+    if (value.isMap() && !equalIgnoringEmpty(item, {})) keys.insert(value.keys()[i]);
     collectKeys(item, keys);
   }
 }
@@ -58,7 +58,7 @@ std::string parseCapability(const Document& name, Visibility visibility) {
         quote(name.text()) + " cannot be tested " +
         (visibilityOf(row) == Visibility::Barrier ? "without 'rest: barrier'" : "from outside"));
   }
-  name.fail(unknown("capability", name.text(), known));
+  name.fail(unknownNameMessage("capability", name.text(), known));
 }
 
 Capabilities capabilitiesOf(const Release& release, Visibility visibility) {

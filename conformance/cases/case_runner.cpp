@@ -92,7 +92,7 @@ class CaseRun {
       result_.reason = where_ + error.what();
       if (result_.outcome != Outcome::Unsupported) result_.log = target_.log();
     }
-    result_.story = runner_.trace();
+    result_.trace = runner_.trace();
     return std::move(result_);
   }
 

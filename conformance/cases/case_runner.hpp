@@ -18,7 +18,7 @@ struct CaseResult {
   /// Is set if a pod that should be bound is pending, and the target can restart. It is true if the
   /// restart bound the pod, which shows that the pod was feasible and its wake-up was lost.
   std::optional<bool> lostWakeup = {};
-  std::vector<TraceLine> story = {};
+  std::vector<TraceLine> trace = {};
   /// The target's log. It is empty if the case passed or is unsupported.
   std::string log = {};
   double seconds = 0;

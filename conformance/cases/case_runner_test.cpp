@@ -63,7 +63,7 @@ TEST(Evidence, ALateEvictionFailsAnExpectationThatWasMetBefore) {
   target.confirm = [&] { return target.last.with({"pods", "Pod/e", "is"}, "terminating"); };
   const CaseResult result = runCase(target, caseNamed("preemption-not-needed"));
   EXPECT_EQ(result.outcome, Outcome::Fail);
-  EXPECT_THAT(result.story.back().effects, testing::Contains("Pod/e is terminating on n1"));
+  EXPECT_THAT(result.trace.back().effects, testing::Contains("Pod/e is terminating on n1"));
 }
 
 TEST(Evidence, AWakeupThatNeededAProbeIsLost) {

@@ -119,16 +119,16 @@ std::vector<Scenario> readCases(const std::vector<std::string>& paths) {
   return cases;
 }
 
-bool Selection::takes(Level level) const {
+bool Selection::selects(Level level) const {
   return levels.empty() || std::ranges::count(levels, nameOf(level)) > 0;
 }
 
-bool Selection::takes(const Scenario& scenario) const {
+bool Selection::selects(const Scenario& scenario) const {
   const auto matches = [&](const std::string& pattern) {
     return scenario.name.find(pattern) != std::string::npos ||
            fnmatch(pattern.c_str(), scenario.name.c_str(), 0) == 0;
   };
-  return takes(scenario.level) && (names.empty() || std::ranges::any_of(names, matches)) &&
+  return selects(scenario.level) && (names.empty() || std::ranges::any_of(names, matches)) &&
          (labels.empty() || std::ranges::count(labels, scenario.tags.label) > 0);
 }
 

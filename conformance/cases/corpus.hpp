@@ -29,8 +29,8 @@ struct Selection {
   /// The share to run of the selected cases, or of the random scenarios.
   Shard shard = {};
 
-  bool takes(const Scenario& scenario) const;
-  bool takes(Level level) const;
+  bool selects(const Scenario& scenario) const;
+  bool selects(Level level) const;
 };
 
 }  // namespace schedcheck::conformance

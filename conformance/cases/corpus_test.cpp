@@ -24,12 +24,8 @@ using testing::IsSupersetOf;
 /// also listed with the opposite setting.
 std::vector<Release> everyRelease() {
   std::vector<Release> all;
-  for (const ReleaseRow& row : releaseRows()) {
-    const Release release = all.emplace_back(Release::named(row.name()));
-    if (release.isAmong("1.28..1.33"))
-      all.push_back(release.withGates(
-          fmt::format("SchedulerQueueingHints={}", !release.has(Feature::QueueingHints))));
-  }
+  for (const ReleaseRow& row : releaseRows())
+    std::ranges::copy(withHintsOnAndOff(row), std::back_inserter(all));
   return all;
 }
 
@@ -126,7 +122,7 @@ TEST(Corpus, TheReferencePredictsEveryOutcomeThatConformObserved) {
       const ReplayResult result = replayCase(release, scenario);
       const std::array<const char*, 4> words{"pass", result.lostWakeup ? "lost" : "fail",
                                              "unsupported", "inconclusive"};
-      EXPECT_EQ(words.at(number(result.outcome)), run.outcomes.at(scenario.name))
+      EXPECT_EQ(words.at(toIndex(result.outcome)), run.outcomes.at(scenario.name))
           << scenario.name << " on " << release.name();
       ++compared;
     }

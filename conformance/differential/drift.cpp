@@ -48,7 +48,7 @@ void addFiltering(const Plugin& plugin, const DriftCase& driftCase, Answers& ans
       return other.name == driftCase.victim && other.node == nameOf(node);
     });
     if (added.empty() && removed.empty()) continue;
-    const Snapshot altered = cluster.altered(added, removed);
+    const Snapshot altered = cluster.withPods(added, removed);
     answers.add(call + (added.empty() ? "" : " with " + added[0]->name.text()) +
                     (removed.empty() ? "" : " without " + removed[0]->name.text()),
                 plugin.beginCycle(driftCase.pod, altered)->run(ExtensionPoint::Filter, node).code);
@@ -156,9 +156,9 @@ PluginPair pairOf(const Document& remote, const SchedulerConfig& config,
 /// Makes the result inconclusive if the real plugin has panicked or done something that the search
 /// cannot follow, since its answers then prove nothing.
 void applyDiagnostics(const Document& remote, Drift& result) {
-  const PluginDiagnostics diagnostics = remoteOf(remote)->conduct();
-  std::vector<std::string> problems = diagnostics.unfollowed;
-  for (const ContractViolation& violation : diagnostics.incidents) {
+  const PluginDiagnostics diagnostics = remoteOf(remote)->diagnostics();
+  std::vector<std::string> problems = diagnostics.unmodelled;
+  for (const ContractViolation& violation : diagnostics.violations) {
     if (violation.rule == "panic") problems.push_back(violation.summary);
   }
   if (problems.empty()) return;
@@ -191,11 +191,11 @@ void run(const RemotePlugins& remote, const std::vector<Document>& plugins,
 
 }  // namespace
 
-Conclusion DriftReport::conclusion() const {
-  if (std::ranges::count(results, Outcome::Fail, &Drift::outcome) > 0) return Conclusion::Violated;
+Verdict DriftReport::verdict() const {
+  if (std::ranges::count(results, Outcome::Fail, &Drift::outcome) > 0) return Verdict::Violated;
   return std::ranges::count(results, Outcome::Inconclusive, &Drift::outcome) > 0
-             ? Conclusion::Inconclusive
-             : Conclusion::Holds;
+             ? Verdict::Inconclusive
+             : Verdict::Holds;
 }
 
 DriftReport drift(const RemotePlugins& remote, const DriftOptions& options) {
@@ -205,7 +205,7 @@ DriftReport drift(const RemotePlugins& remote, const DriftOptions& options) {
   remote.setRepeatRequests(false);
   bool isLost = false;
   try {
-    remote.untilHabitsAreKnown([&] {
+    remote.untilInformerUseIsKnown([&] {
       report.results.clear();
       for (const Document& plugin : plugins) report.results.push_back({plugin["name"].text()});
       run(remote, plugins, options, report.results);

@@ -39,7 +39,7 @@ struct DriftReport {
   std::vector<Drift> results;
   double seconds = 0;
 
-  Conclusion conclusion() const;
+  Verdict verdict() const;
 };
 
 DriftReport drift(const RemotePlugins& remote, const DriftOptions& options);

@@ -122,7 +122,7 @@ std::pair<SchedulerConfig, std::vector<DriftCase>> driftCases(const Release& rel
                         manifestIn(*objects, change.target),
                         {}};
     if (driftCase.before == driftCase.after) continue;
-    addEvents(driftCase, setup.delivery, rng);
+    addEvents(driftCase, setup.eventRules, rng);
     addNominatedPodAndVictim(driftCase, rng);
     cases.push_back(std::move(driftCase));
     if (rng.below(3) == 0) world.objects = *objects;

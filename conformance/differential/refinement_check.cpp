@@ -193,8 +193,8 @@ class TraceMatcher {
 bool makesPodFeasible(Testbed& testbed, const State& before, const State& after) {
   return std::ranges::any_of(before.queue.entries, [&](const QueuedPodInfo& entry) {
     const Revision& pod = testbed.revisions[entry.pod];
-    return entry.where == SubQueue::Unschedulable && entry.gate == 0 &&
-           testbed.revisions.lookUp(after.api, pod.slot) != RevisionId::None &&
+    return entry.where == SubQueue::Unschedulable && entry.gatingPlugin == 0 &&
+           testbed.revisions.lookUp(after.api, pod.objectId) != RevisionId::None &&
            holdsAfterRestart(testbed, after.api, {pod.name, Expectation::Is::Bound, {}, {}});
   });
 }

@@ -50,7 +50,7 @@ std::string ApiClient::Resource::path(Symbol ns, Symbol name) const {
 }
 
 std::string ApiClient::pathOf(const ObjectKey& pod) {
-  return Resource{"/api/v1", "pods", true}.path(pod.space, pod.name);
+  return Resource{"/api/v1", "pods", true}.path(pod.ns, pod.name);
 }
 
 Value ApiClient::call(const std::string& method, const std::string& path, const Value& body) {
@@ -130,7 +130,8 @@ Value ApiClient::create(const Resource& resource, const Value& manifest) {
   const Value stored = call("POST", resource.path(ns),
                             withRealOwners(manifest).with({"metadata", "resourceVersion"}, {}));
   if (metadata.has("uid")) uids_[metadata["uid"].symbol()] = stored["metadata"]["uid"].symbol();
-  if (resource.hasStatus && resource.plural != "nodes" && !alike(manifest["status"], {}) &&
+  if (resource.hasStatus && resource.plural != "nodes" &&
+      !equalIgnoringEmpty(manifest["status"], {}) &&
       resource.plural != "customresourcedefinitions") {
     call("PATCH", resource.path(ns, metadata["name"].symbol()) + "/status",
          Value::map({{"status", manifest["status"]}}));
@@ -149,7 +150,7 @@ std::string ApiClient::install(const Value& manifest) {
 /// status.
 void ApiClient::patch(const ObjectKey& name, const Value& merge) {
   const Resource& resource = resourceOf(name.kind);
-  const std::string path = resource.path(name.space, name.name);
+  const std::string path = resource.path(name.ns, name.name);
   Value rest = merge;
   if (merge.has("status") && resource.hasStatus) {
     const bool isAll = !merge.has("spec") && name.kind == Kind::Node;
@@ -183,7 +184,7 @@ void ApiClient::remove(const std::string& path) {
 void ApiClient::apply(const Change& change) {
   const ObjectKey& name = change.target;
   const Resource& resource = resourceOf(name.kind);
-  const std::string path = resource.path(name.space, name.name);
+  const std::string path = resource.path(name.ns, name.name);
   switch (change.verb) {
     case Change::Verb::Patch: return patch(name, withRealOwners(change.body));
     case Change::Verb::Delete: return remove(path);
@@ -200,7 +201,7 @@ void ApiClient::apply(const Change& change) {
 
 void ApiClient::clear() {
   for (const ObjectKey& name : created_ | std::views::reverse)
-    remove(resourceOf(name.kind).path(name.space, name.name));
+    remove(resourceOf(name.kind).path(name.ns, name.name));
   created_.clear();
   applied_.clear();
   uids_.clear();

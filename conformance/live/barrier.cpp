@@ -111,7 +111,7 @@ std::optional<std::vector<Object>> Barrier::round(double seconds) {
   });
   const std::optional<Value> call = extender_.waitingAt(breakpoint);
   std::vector<Object> pods = api_.list(Kind::Pod);
-  std::erase_if(pods, [](const Object& pod) { return pod.name.space == sentinelNamespace; });
+  std::erase_if(pods, [](const Object& pod) { return pod.name.ns == sentinelNamespace; });
   api_.apply(Change::remove(sentinel.name));
   waitFor("log the deletion of the barrier's pod", seconds,
           [&] { return showsDeletion(contentsOf(log_, start), sentinel.name); });

@@ -25,8 +25,8 @@ std::string randomToken() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
 }
 
-std::string exitMessage(const Launch& launch, const std::string& ending) {
-  return std::filesystem::path(launch.command[0]).filename().string() + " " + ending + ": " +
+std::string exitMessage(const Launch& launch, const std::string& exitStatus) {
+  return std::filesystem::path(launch.command[0]).filename().string() + " " + exitStatus + ": " +
          join(lastLines(contentsOf(launch.log), 3), " | ");
 }
 
@@ -59,10 +59,10 @@ Binaries locateBinaries(const std::filesystem::path& folder, const std::filesyst
 
 std::string outputOf(const Launch& launch) {
   const Process process(launch);
-  await(startSeconds, [&] { return !process.ending().empty(); });
-  const std::string ending = process.ending();
-  if (ending != "exited with 0")
-    throw TargetError(exitMessage(launch, ending.empty() ? "did not end" : ending));
+  await(startSeconds, [&] { return !process.exitStatus().empty(); });
+  const std::string exitStatus = process.exitStatus();
+  if (exitStatus != "exited with 0")
+    throw TargetError(exitMessage(launch, exitStatus.empty() ? "did not end" : exitStatus));
   return contentsOf(launch.log);
 }
 
@@ -82,13 +82,13 @@ std::unique_ptr<Process> ControlPlane::startServer(const std::function<Launch(in
     const Launch launch = launchOn(freePort());
     auto process = std::make_unique<Process>(launch);
     const bool inTime =
-        await(seconds, [&] { return !process->ending().empty() || isReady(); }, 0.01);
-    const std::string ending =
-        inTime ? process->ending() : fmt::format("was not ready within {} s", seconds);
-    if (ending.empty()) return process;
+        await(seconds, [&] { return !process->exitStatus().empty() || isReady(); }, 0.01);
+    const std::string exitStatus =
+        inTime ? process->exitStatus() : fmt::format("was not ready within {} s", seconds);
+    if (exitStatus.empty()) return process;
     const bool lostPort =
         contentsOf(launch.log).find("address already in use") != std::string::npos;
-    if (!lostPort || attempt == portAttempts) throw TargetError(exitMessage(launch, ending));
+    if (!lostPort || attempt == portAttempts) throw TargetError(exitMessage(launch, exitStatus));
   }
 }
 

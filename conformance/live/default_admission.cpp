@@ -33,11 +33,11 @@ Symbol classFor(ApiClient& api, const Object& pod) {
 }
 
 Value submittedPod(ApiClient& api, const Object& pod) {
-  addServiceAccount(api, pod.name.space);
+  addServiceAccount(api, pod.name.ns);
   const Symbol name = classFor(api, pod);
   if (name.empty()) return pod.with({"spec", "priorityClassName"}, {}).manifest;
   Value manifest = pod.with({"spec", "priorityClassName"}, name).manifest;
-  const std::string path = ApiClient::pathOf({Kind::Pod, pod.name.space, {}}) + "?dryRun=All";
+  const std::string path = ApiClient::pathOf({Kind::Pod, pod.name.ns, {}}) + "?dryRun=All";
   const auto isAdmitted = [&] {
     try {
       api.call("POST", path, manifest);

@@ -79,7 +79,7 @@ std::size_t Extender::waiting(Breakpoint::At at) const {
   const std::scoped_lock lock(mutex_);
   return static_cast<std::size_t>(std::ranges::count_if(gates_, [&](const auto& gate) {
     return gate->request && gate->breakpoint.at == at &&
-           gate->breakpoint.pod.space != sentinelNamespace;
+           gate->breakpoint.pod.ns != sentinelNamespace;
   }));
 }
 
@@ -102,7 +102,7 @@ Value Extender::answer(const std::string& path, const Value& request) {
                      request);
     if (path != "/filter") return sameVictims(request);
     const Value none = Value::map({{"items", Value::list({})}});
-    return Value::map({{"Nodes", pod.space == sentinelNamespace ? none : request["Nodes"]}});
+    return Value::map({{"Nodes", pod.ns == sentinelNamespace ? none : request["Nodes"]}});
   }
   const ObjectKey pod{Kind::Pod, request["PodNamespace"].symbol(), request["PodName"].symbol()};
   try {

@@ -187,7 +187,7 @@ class LiveTarget : public Target {
       attempts_[pod] += count;
     Value reports = Value::map({});
     for (const Object& pod : pods) {
-      if (pod.name.space != sentinelNamespace)
+      if (pod.name.ns != sentinelNamespace)
         reports = reports.with({pod.name.text()},
                                reportOf(pod).with({"attempts"}, Value::count(attempts_[pod.name])));
     }

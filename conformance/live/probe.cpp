@@ -104,8 +104,8 @@ Object probeNodeWith(Amounts capacity) {
 /// The probe's priority is never above that of a pending pod, so that it does not overtake one, nor
 /// above the default, so that it does not preempt.
 Object probePodFor(const std::vector<Object>& pending, const Amounts& requests) {
-  Object pod = blankObject(
-      {Kind::Pod, pending.empty() ? Symbol("default") : pending[0].name.space, probeName});
+  Object pod =
+      blankObject({Kind::Pod, pending.empty() ? Symbol("default") : pending[0].name.ns, probeName});
   const auto lowest = std::ranges::min_element(pending, {}, &Object::priority);
   if (lowest != pending.end() && lowest->priority < 0)
     pod = pod.with({"spec", "priority"}, Value::count(lowest->priority));

@@ -26,7 +26,7 @@ const std::string demanding = R"(containers: [{resources: {requests: {cpu: "100"
 TEST(Probe, RequestsAsMuchAsThePendingPodWhereATaintKeepsThatPodAway) {
   const Probe probe = probeBeside(demanding, {"resources", "taints"});
   EXPECT_EQ(requestsOfProbe(probe), R"({"cpu":"100500m","example.com/gpu":"1"})");
-  EXPECT_EQ(probe.pod.name.space, Symbol("shop"));
+  EXPECT_EQ(probe.pod.name.ns, Symbol("shop"));
   const Value capacity = probe.node.value().status()["capacity"];
   EXPECT_GT(parseQuantity(capacity["cpu"].text()), Number::of(201));
   EXPECT_GT(parseQuantity(capacity["example.com/gpu"].text()), Number::of(2));

@@ -102,20 +102,20 @@ SchedulerProcess::SchedulerProcess(ControlPlane& controlPlane, const TargetSpec&
 }
 
 void SchedulerProcess::checkAlive() const {
-  if (const std::string ending = process_->ending(); !ending.empty())
-    throw TargetError("the scheduler " + ending, Outcome::Fail);
+  if (const std::string exitStatus = process_->exitStatus(); !exitStatus.empty())
+    throw TargetError("the scheduler " + exitStatus, Outcome::Fail);
   for (std::size_t i = 0; i < companions_.size(); ++i) {
-    const std::string ending = companions_[i]->ending();
-    if (ending.empty()) continue;
+    const std::string exitStatus = companions_[i]->exitStatus();
+    if (exitStatus.empty()) continue;
     const std::string log = contentsOf(controlPlane_.file(fmt::format("companion-{}.log", i + 1)));
-    throw TargetError(fmt::format("the companion {} {}: {}", spec_.companions[i][0], ending,
+    throw TargetError(fmt::format("the companion {} {}: {}", spec_.companions[i][0], exitStatus,
                                   join(lastLines(log, 1))));
   }
 }
 
 void SchedulerProcess::applyBreakpoint(const Breakpoint& breakpoint) {
   if (breakpoint.verb == Breakpoint::Verb::Begin) return extender_.value().begin(breakpoint);
-  if (!extender_.value().end(breakpoint)) throw TargetError(breakpoint.missed());
+  if (!extender_.value().end(breakpoint)) throw TargetError(breakpoint.notReachedMessage());
 }
 
 }  // namespace schedcheck::conformance

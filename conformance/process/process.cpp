@@ -93,7 +93,7 @@ Process::~Process() {
   waitpid(id_, nullptr, 0);
 }
 
-std::string Process::ending() const {
+std::string Process::exitStatus() const {
   siginfo_t status{};
   waitid(P_PID, static_cast<id_t>(id_), &status, WEXITED | WNOHANG | WNOWAIT);
   if (status.si_pid == 0) return "";

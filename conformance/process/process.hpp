@@ -49,7 +49,7 @@ class Process {
   Process& operator=(const Process&) = delete;
 
   /// Says how the process has ended, such as "exited with 1". It is empty while the process runs.
-  std::string ending() const;
+  std::string exitStatus() const;
 
   /// Our ends of the pipes to the child's stdin, stdout and stderr, if it has no log file.
   Descriptor input;

@@ -10,7 +10,8 @@ namespace schedcheck::conformance {
 namespace {
 
 const char* placeOf(const QueuedPodInfo& entry) {
-  if (entry.where == SubQueue::Unschedulable) return entry.gate != 0 ? "gated" : "unschedulable";
+  if (entry.where == SubQueue::Unschedulable)
+    return entry.gatingPlugin != 0 ? "gated" : "unschedulable";
   return entry.where == SubQueue::Active ? "active" : "backoff";
 }
 
@@ -33,7 +34,7 @@ Value dumpOf(const RevisionStore& revisions, const QueueState& queue) {
     dump = dump.with({place}, dump[place].appended(revisions[pod].name.text()));
   };
   for (const QueuedPodInfo& entry : queue.entries) add(placeOf(entry), entry.pod);
-  for (const InFlightItem& item : queue.log) {
+  for (const InFlightItem& item : queue.inFlightEvents) {
     if (item.isMarker() && item.mark != Mark::Leaked) add("in-flight", item.after);
   }
   Value nominations = Value::map({});
@@ -42,7 +43,7 @@ Value dumpOf(const RevisionStore& revisions, const QueueState& queue) {
   const auto& [active, backoff, unschedulable, gated] = queue.gauges;
   return dump
       .with({"events"},
-            Value::count(std::ranges::count(queue.log, Mark::None, &InFlightItem::mark)))
+            Value::count(std::ranges::count(queue.inFlightEvents, Mark::None, &InFlightItem::mark)))
       .with({"nominations"}, nominations)
       .with({"gauges"}, Value::map({{"active", Value::count(active)},
                                     {"backoff", Value::count(backoff)},
@@ -87,7 +88,7 @@ void ReferenceQueue::change(const Change& change) {
   if (!object) {
     state_.podLister =
         revisions.replace(state_.podLister, revisions.objectIdOf(before), RevisionId::None);
-    return Queue(now).remove(before);
+    return PriorityQueue(now).remove(before);
   }
   const RevisionId after =
       before == RevisionId::None ? revisions.introduce(*object) : revisions.revise(before, *object);
@@ -97,14 +98,14 @@ void ReferenceQueue::change(const Change& change) {
     if (revisions.objectIdOf(inFlightPod.latest) == revisions.objectIdOf(after))
       inFlightPod.latest = after;
   }
-  if (before == RevisionId::None) return Queue(now).add(after);
-  if (before != after) Queue(now).update(before, after);
+  if (before == RevisionId::None) return PriorityQueue(now).add(after);
+  if (before != after) PriorityQueue(now).update(before, after);
 }
 
 Value ReferenceQueue::pop() {
   const Context now = context();
-  while (Queue::head(state_.queue, testbed_.scheduler.setup().release)) {
-    const auto entry = Queue(now).pop();
+  while (PriorityQueue::head(state_.queue, testbed_.scheduler.setup().release)) {
+    const auto entry = PriorityQueue(now).pop();
     if (!entry) continue;
     inFlight_.push_back({*entry, entry->pod});
     return testbed_.revisions[entry->pod].name.text();
@@ -124,10 +125,11 @@ void ReferenceQueue::operate(const Operation& operation) {
   const ObjectKey& name = operation.pod.value();
   if (!latest_.contains(name)) throw TargetError("there never was a " + name.text());
   const Context now = context();
-  if (operation.verb == "activate") return Queue(now).activate(latest_[name]);
+  if (operation.verb == "activate") return PriorityQueue(now).activate(latest_[name]);
   const auto inFlightPod = findInFlight(name);
-  Queue(now).nominate(inFlightPod == inFlight_.end() ? latest_[name] : inFlightPod->latest,
-                      operation.body["node"].symbol());
+  PriorityQueue(now).addNominatedPod(
+      inFlightPod == inFlight_.end() ? latest_[name] : inFlightPod->latest,
+      operation.body["node"].symbol());
 }
 
 void ReferenceQueue::emitEvent(const Operation& operation) {
@@ -139,8 +141,10 @@ void ReferenceQueue::emitEvent(const Operation& operation) {
   const RevisionId labelled = revisions.revise(
       first, revisions[first].with({"metadata", "labels"}, operation.body["labels"]));
   const Context now = context();
-  if (event.actions == action::remove) return Queue(now).move({event, labelled, RevisionId::None});
-  Queue(now).move({event, event.actions == action::add ? RevisionId::None : first, labelled});
+  if (event.actions == action::remove)
+    return PriorityQueue(now).moveAllToActiveOrBackoffQueue({event, labelled, RevisionId::None});
+  PriorityQueue(now).moveAllToActiveOrBackoffQueue(
+      {event, event.actions == action::add ? RevisionId::None : first, labelled});
 }
 
 void ReferenceQueue::finish(const Operation& operation) {
@@ -152,7 +156,7 @@ void ReferenceQueue::finish(const Operation& operation) {
   const auto [popped, latest] = *at;
   inFlight_.erase(at);
   const ObjectId podId = revisions.objectIdOf(latest);
-  Queue queue(now);
+  PriorityQueue queue(now);
   if (operation.verb == "reject") {
     const Profile& profile = now.framework.profileOf(latest);
     const PluginSet pending = pluginsNamed(profile, body["pending"]);
@@ -160,19 +164,19 @@ void ReferenceQueue::finish(const Operation& operation) {
     // A `reject` that names no plugin is an error, which leaves the pod's unschedulable plugins as
     // Pop left them.
     if (rejectors == 0 && popped.where == SubQueue::Active) rejectors = popped.rejectors;
-    queue.requeue({body["stale"].truth() ? popped.pod : latest,
-                   {},
-                   rejectors,
-                   pending,
-                   0,
-                   {popped.backoff.rejections, popped.backoff.errors, 0},
-                   0},
-                  podId);
+    queue.addUnschedulableIfNotPresent({body["stale"].truth() ? popped.pod : latest,
+                                        {},
+                                        rejectors,
+                                        pending,
+                                        0,
+                                        {popped.backoff.rejections, popped.backoff.errors, 0},
+                                        0},
+                                       podId);
   }
   queue.done(podId);
   if (!body.has("node") || revisions.lookUp(state_.podLister, podId) == RevisionId::None) return;
   state_.podLister =
-      revisions.with(state_.podLister, revisions.edit(latest, Edit::Place, body["node"].symbol()));
+      revisions.with(state_.podLister, revisions.edit(latest, Edit::Assign, body["node"].symbol()));
   queue.remove(latest);
 }
 
@@ -184,9 +188,10 @@ void ReferenceQueue::tick() {
     return isBackingOff(one) && one.backoff.secondsLeft == 0;
   };
   while (std::ranges::any_of(entries, isDue))
-    Queue(context()).flushBackoff(
+    PriorityQueue(context()).flushBackoffQCompleted(
         static_cast<std::size_t>(std::ranges::find_if(entries, isDue) - entries.begin()));
-  if (++clock_ % poolFlushPeriod == 0) scheduler.apply(state_, {StepKind::PoolFlush}, stepLog_);
+  if (++clock_ % unschedulableFlushPeriod == 0)
+    scheduler.apply(state_, {StepKind::UnschedulableFlush}, stepLog_);
 }
 
 }  // namespace schedcheck::conformance

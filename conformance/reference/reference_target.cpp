@@ -38,16 +38,16 @@ class ReferenceScheduler {
   Observation observe() {
     const Branch branch = runner_.branches().at(choose_ ? choose_(runner_) : 0);
     runner_.keep({branch});
-    const Trace trace = runner_.executionOf(branch);
+    const Trace trace = runner_.traceOf(branch);
     const RevisionStore& revisions = testbed_.revisions;
     std::map<ObjectKey, int> attempts;
     calls_.clear();
-    for (const TraceStep& move : std::span(trace.moves).subspan(reportedSteps_)) {
+    for (const TraceStep& move : std::span(trace.steps).subspan(reportedSteps_)) {
       if (move.stepLog.attempt != nullptr)
         ++attempts[revisions[move.stepLog.attempt->key.pod].name];
       addCalls(move.stepLog);
     }
-    reportedSteps_ = trace.moves.size();
+    reportedSteps_ = trace.steps.size();
 
     Value pods = Value::map({});
     for (const RevisionId id : revisions.contents(branch.state.api)) {
@@ -94,7 +94,8 @@ class ReferenceScheduler {
     if (stepLog.attempt != nullptr) addCalls(stepLog.attempt->calls);
     if (stepLog.dryRun != nullptr) addCalls(stepLog.dryRun->calls);
     for (const HintCall& hint : stepLog.hints) {
-      for (PluginId id = 0; id < noPlugin && testbed_.scheduler.setup().delivery.asksHints; ++id) {
+      for (PluginId id = 0; id < noPlugin && testbed_.scheduler.setup().eventRules.asksHints;
+           ++id) {
         if ((hint.answers.asked & only(id)) != 0) addCall(hint.pod, id, "hint", {});
       }
     }
@@ -120,7 +121,7 @@ class ReferenceTarget : public Target {
                     {Level::Cluster, Level::Framework, Level::Queue},
                     capabilitiesOf(release, Visibility::Reference),
                     SchedulerConfig().maxBackoffSeconds + 1,
-                    poolSeconds(release) + poolFlushPeriod} {}
+                    podMaxInUnschedulablePodsSeconds(release) + unschedulableFlushPeriod} {}
 
   const TargetInfo& targetInfo() const override { return targetInfo_; }
 

@@ -62,7 +62,7 @@ ReplayResult replayAsTarget(const Release& release, const Scenario& scenario) {
           worst.reason,
           allFail && limitation.empty(),
           worst.lostWakeup.value_or(false),
-          std::move(worst.story),
+          std::move(worst.trace),
           {},
           release.name()};
 }
@@ -83,7 +83,7 @@ ReplayResult replayCase(const Release& release, const Scenario& scenario) {
 ReplayResult replayCase(const Release& release, const Scenario& scenario,
                         const RemotePlugins& remote) {
   remote.clearCache();
-  return remote.untilHabitsAreKnown([&] {
+  return remote.untilInformerUseIsKnown([&] {
     const SchedulerSetup setup(release, scenario.config, scenario.plugins);
     ReplayResult result;
     try {
@@ -95,20 +95,20 @@ ReplayResult replayCase(const Release& release, const Scenario& scenario,
       result.outcome = Outcome::Inconclusive;
     }
     std::vector<Finding> findings;
-    Findings report;
+    Report report;
     addContractViolations(setup, findings, report);
     const auto violation =
-        std::ranges::find_if(findings, [](const Finding& one) { return !one.excuse; });
+        std::ranges::find_if(findings, [](const Finding& one) { return !one.downgradeReason; });
     // Only behaviour that the search cannot follow makes a replay inconclusive. A hint that was
     // never called does not, since one scenario need not reach every hint.
-    const auto unfollowed = std::ranges::find_if(report.limitations, [](const Limitation& one) {
+    const auto unmodelled = std::ranges::find_if(report.limitations, [](const Limitation& one) {
       return one.kind == Limitation::Kind::NotFollowed;
     });
     if (violation != findings.end() && result.outcome != Outcome::Fail) {
       std::tie(result.outcome, result.reason) = std::pair(Outcome::Fail, violation->summary);
-    } else if (unfollowed != report.limitations.end() && result.outcome != Outcome::Fail) {
+    } else if (unmodelled != report.limitations.end() && result.outcome != Outcome::Fail) {
       std::tie(result.outcome, result.reason) =
-          std::pair(Outcome::Inconclusive, unfollowed->subject + ": " + unfollowed->details.at(0));
+          std::pair(Outcome::Inconclusive, unmodelled->subject + ": " + unmodelled->details.at(0));
     }
     return result;
   });

@@ -113,7 +113,7 @@ Value PluginClient::ask(const std::string& plugin, const Value& request) {
   }
 }
 
-void PluginClient::revive() {
+void PluginClient::restartIfLost() {
   if (connection_.isOpen()) return;
   connection_.log().clear();
   connection_.openFirst([](const Document& /*hello*/) {});

@@ -50,7 +50,7 @@ class PluginClient {
   /// process has ended, since they then say why it did.
   void clearCache();
   /// Restarts the process if it has ended. Plugins that were loaded before are then invalid.
-  void revive();
+  void restartIfLost();
   void setRepeatRequests(bool on) { repeats_ = on; }
 
  private:

@@ -178,7 +178,7 @@ void DiagnosticsRecorder::addHints(PluginDiagnostics& result) const {
       failing = &hint;
     }
     if (failing == nullptr) continue;
-    result.incidents.push_back(
+    result.violations.push_back(
         withInput({"hint-fails",
                    fmt::format("{}'s hint for {} fails on every {}, so it never skips one: {}",
                                plugin_, name, join(verbs, " and "), failing->failure),
@@ -196,7 +196,7 @@ PluginDiagnostics DiagnosticsRecorder::diagnostics() const {
                            {limitations_.begin(), limitations_.end()},
                            {uncalled_.begin(), uncalled_.end()},
                            {unmatched_.begin(), unmatched_.end()}};
-  for (const auto& [key, violation] : violations_) result.incidents.push_back(violation);
+  for (const auto& [key, violation] : violations_) result.violations.push_back(violation);
   addHints(result);
   return result;
 }

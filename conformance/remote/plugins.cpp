@@ -104,8 +104,8 @@ void RemotePlugins::clearCache() const {
   client_->clearCache();
 }
 
-void RemotePlugins::revive() const {
-  client_->revive();
+void RemotePlugins::restartIfLost() const {
+  client_->restartIfLost();
 }
 
 void RemotePlugins::setRepeatRequests(bool on) const {

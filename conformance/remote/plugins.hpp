@@ -33,13 +33,13 @@ class RemotePlugins {
   /// Drops the cached answers and the diagnostics.
   void clearCache() const;
   /// Restarts the adapter if it has ended. A SchedulerSetup from before a restart must not be used.
-  void revive() const;
+  void restartIfLost() const;
   /// Sets whether some requests are sent twice, to detect nondeterministic answers.
   void setRepeatRequests(bool on) const;
 
   /// Returns the result of `run`, starting it again each time that it throws NewInformerUse.
   template <class Run>
-  auto untilHabitsAreKnown(const Run& run) const {
+  auto untilInformerUseIsKnown(const Run& run) const {
     for (;;) {
       try {
         return run();

@@ -10,8 +10,6 @@ namespace schedcheck::conformance {
 namespace {
 
 constexpr std::size_t maxRuleLength = 60;
-/// The longest that upstream lets a pod wait at Permit.
-constexpr std::int64_t longestWaitSeconds = 900;
 
 bool isSameObject(const Value& one, const Value& other) {
   const auto same = [&](Symbol key) { return one["metadata"][key] == other["metadata"][key]; };
@@ -67,9 +65,9 @@ class RemotePlugin final : public Plugin {
     }
     const InformerUse informerUse = client_->informerUseOf(name_);
     for (const Kind kind : informerUse.lists)
-      copies_.push_back(declareCopy(kind, name_, CacheSource::Informer));
+      copies_.push_back(declarePluginCache(kind, name_, CacheSource::Informer));
     for (const Kind kind : informerUse.watches)
-      copies_.push_back(declareCopy(kind, name_, CacheSource::Listener));
+      copies_.push_back(declarePluginCache(kind, name_, CacheSource::Listener));
   }
 
   const std::string& name() const override { return name_; }
@@ -79,8 +77,8 @@ class RemotePlugin final : public Plugin {
   const std::vector<Registration>& registrations() const override { return registrations_; }
   bool isOutOfProcess() const override { return true; }
   void noteReads(const Object& /*pod*/, const Snapshot& /*cluster*/,
-                 Reads& /*reads*/) const override {}
-  std::vector<Kind> copies() const override { return copies_; }
+                 DynamicReadSet& /*reads*/) const override {}
+  std::vector<Kind> pluginCaches() const override { return copies_; }
   std::unique_ptr<PluginCycle> beginCycle(const Object& pod,
                                           const Snapshot& cluster) const override;
 
@@ -94,8 +92,8 @@ class RemotePlugin final : public Plugin {
     return answer["queues"].truth() || answer.has("panic");
   }
 
-  bool activatesOnCopy(Kind copy, const Object& pod, const Value& before, const Value& after,
-                       const Snapshot& listers) const override {
+  bool activatesOnCacheUpdate(Kind copy, const Object& pod, const Value& before, const Value& after,
+                              const Snapshot& listers) const override {
     if (std::ranges::count(copies_, copy) == 0) return false;
     const Value now = viewOf(listers, pod);
     const Value earlier = now.with(
@@ -143,13 +141,13 @@ class RemotePlugin final : public Plugin {
     for (std::size_t i = 0; i < kindCount(); ++i) {
       const auto kind = static_cast<Kind>(i);
       const KindInfo& about = info(kind);
-      if (about.copyOf ? std::ranges::count(copies_, kind) == 0
-                       : kind == Kind::Pod || kind == Kind::Node)
+      if (about.cacheOf ? std::ranges::count(copies_, kind) == 0
+                        : kind == Kind::Pod || kind == Kind::Node)
         continue;
-      const Value objects = about.copyOf == Kind::Pod
+      const Value objects = about.cacheOf == Kind::Pod
                                 ? withReplaced(cluster.all(kind), removed, added)
                                 : cluster.all(kind);
-      const bool goesToHandlers = about.copyOf && about.following != CacheSource::Informer;
+      const bool goesToHandlers = about.cacheOf && about.cacheSource != CacheSource::Informer;
       std::ranges::copy(objects.items(), std::back_inserter(goesToHandlers ? handled : listed));
     }
     Value scheduled;
@@ -251,7 +249,7 @@ class RemoteCycle final : public PluginCycle {
     if (code == codeNames.end()) return {Code::Error, "no answer"};
     if (code == codeNames.begin()) return {};
     const auto seconds =
-        std::clamp<std::int64_t>(reported["seconds"].number().whole(), 1, longestWaitSeconds);
+        std::clamp<std::int64_t>(reported["seconds"].number().whole(), 1, longestPermitWait);
     return {static_cast<Code>(code - codeNames.begin()),
             ruleOf(reported["reason"].text(), pod_.name.name, node),
             static_cast<std::uint16_t>(seconds)};
@@ -319,7 +317,7 @@ class RemoteOrigin final : public Remote {
   PluginPtr load(const Document& arguments) const override {
     return std::make_shared<const RemotePlugin>(client_, name_, untyped(arguments));
   }
-  PluginDiagnostics conduct() const override {
+  PluginDiagnostics diagnostics() const override {
     return client_->withRecorder(
         name_, [](const DiagnosticsRecorder& recorder) { return recorder.diagnostics(); });
   }

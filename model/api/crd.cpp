@@ -146,7 +146,7 @@ Value withSchemaDefaults(const Value& value, const Value& schema) {
   return result;
 }
 
-std::optional<FieldError> findSchemaFlaw(const Value& manifest, const Value& schema) {
+std::optional<FieldError> findSchemaError(const Value& manifest, const Value& schema) {
   return schema.isNull() ? std::nullopt : firstSchemaError(manifest, schema);
 }
 

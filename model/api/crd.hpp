@@ -21,6 +21,6 @@ bool isIntOrString(const Value& schema);
 Value leastValueOf(const Value& schema);
 
 Value withSchemaDefaults(const Value& value, const Value& schema);
-std::optional<FieldError> findSchemaFlaw(const Value& manifest, const Value& schema);
+std::optional<FieldError> findSchemaError(const Value& manifest, const Value& schema);
 
 }  // namespace schedcheck

@@ -61,7 +61,7 @@ TEST(Crd, AnObjectIsValidatedAgainstItsSchema) {
            {"{most: 2, teams: [a, 1]}", "spec.teams.1 must be of type string"},
            {"{most: 2, limits: {cpu: true}}", "spec.limits.cpu must be of type integer or string"},
            {"{most: 2, least: 1}", "spec.least is not in the schema"}}) {
-    const auto error = findSchemaFlaw(yaml("spec: " + spec).value(), schema());
+    const auto error = findSchemaError(yaml("spec: " + spec).value(), schema());
     EXPECT_THAT(error ? boost::join(error->path, ".") + " " + error->cause : "valid",
                 testing::StartsWith(expected));
   }

@@ -82,7 +82,7 @@ Value withPodDefaults(Value pod) {
 
 Object withDefaults(const Object& object) {
   Value manifest = withoutEmpty(object.manifest, *info(object.name.kind).type);
-  manifest = manifest.with({"metadata", "namespace"}, Value::textOrNull(object.name.space));
+  manifest = manifest.with({"metadata", "namespace"}, Value::textOrNull(object.name.ns));
   if (object.is(Kind::Pod)) return Object(withPodDefaults(manifest));
   if (object.is(Kind::Node)) {
     manifest = orElse(manifest, {"status", "allocatable"}, manifest["status"]["capacity"]);

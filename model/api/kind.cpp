@@ -90,9 +90,9 @@ class Registry {
     }
     if (!kind.plural.empty()) entry.plural = kind.plural;
     if (!kind.schema.isNull()) entry.schema = kind.schema;
-    entry.following = kind.following;
+    entry.cacheSource = kind.cacheSource;
     if (earlier != nullptr && entry.type == earlier->type && entry.plural == earlier->plural &&
-        entry.schema == earlier->schema && entry.following == earlier->following)
+        entry.schema == earlier->schema && entry.cacheSource == earlier->cacheSource)
       return kind;
     current_.at(static_cast<std::size_t>(kind.kind)) = &kept_.emplace_back(std::move(entry));
     if (earlier == nullptr) ++size_;
@@ -143,15 +143,16 @@ KindInfo parsePluginCache(const Document& entry, const std::string& plugin,
   const std::string& name = entry.required("of").text();
   std::vector<std::string> known;
   for (const KindInfo& one : visible) {
-    if (one.copyOf && info(*one.copyOf).name == name) entry["of"].fail("a second copy of " + name);
-    if (!one.copyOf) known.push_back(one.name);
+    if (one.cacheOf && info(*one.cacheOf).name == name)
+      entry["of"].fail("a second copy of " + name);
+    if (!one.cacheOf) known.push_back(one.name);
   }
   const auto original = std::ranges::find(visible, name, &KindInfo::name);
-  if (original == visible.end()) entry["of"].fail(unknown("kind", name, known));
+  if (original == visible.end()) entry["of"].fail(unknownNameMessage("kind", name, known));
   KindInfo cache = *original;
   cache.name += "@" + plugin;
   cache.collection = entry.key;
-  cache.copyOf = original->kind;
+  cache.cacheOf = original->kind;
   cache.place = entry.keyPlace();
   return cache;
 }
@@ -171,18 +172,18 @@ const KindInfo& info(Kind kind) {
 }
 
 bool isCustom(Kind kind) {
-  return static_cast<std::size_t>(kind) >= builtInKinds().size() && !info(kind).copyOf;
+  return static_cast<std::size_t>(kind) >= builtInKinds().size() && !info(kind).cacheOf;
 }
 
 std::optional<Kind> findKind(const std::string& name) {
   const KindInfo* kind = registry().find(name);
-  return kind == nullptr || kind->copyOf ? std::nullopt : std::optional(kind->kind);
+  return kind == nullptr || kind->cacheOf ? std::nullopt : std::optional(kind->kind);
 }
 
 std::vector<std::string> kindNames() {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < kindCount(); ++i) {
-    if (!registry()[i].copyOf) names.push_back(registry()[i].name);
+    if (!registry()[i].cacheOf) names.push_back(registry()[i].name);
   }
   return names;
 }
@@ -212,11 +213,11 @@ std::vector<KindInfo> declareKinds(const Document& plugin) {
   return {visible.begin() + std::ssize(builtInKinds()), visible.end()};
 }
 
-Kind declareCopy(Kind original, const std::string& plugin, CacheSource following) {
+Kind declarePluginCache(Kind original, const std::string& plugin, CacheSource cacheSource) {
   KindInfo cache = info(original);
-  cache.name += "@" + (following == CacheSource::Informer ? "informer" : plugin);
-  cache.copyOf = original;
-  cache.following = following;
+  cache.name += "@" + (cacheSource == CacheSource::Informer ? "informer" : plugin);
+  cache.cacheOf = original;
+  cache.cacheSource = cacheSource;
   return registry().enter(cache).kind;
 }
 

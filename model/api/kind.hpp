@@ -52,10 +52,10 @@ struct KindInfo {
   bool namespaced = false;
   TypePtr type;
   /// If this is a plugin cache and not a kind of the API, the kind whose objects it holds.
-  std::optional<Kind> copyOf = {};
+  std::optional<Kind> cacheOf = {};
   /// Where a plugin file first declared it.
   SourceLocation place = {};
-  CacheSource following = CacheSource::AssignedPods;
+  CacheSource cacheSource = CacheSource::AssignedPods;
   /// The plural and the schema come from the kind's CustomResourceDefinition, if it has one.
   std::string plural = {};
   Value schema = {};
@@ -68,7 +68,7 @@ const KindInfo& info(Kind kind);
 bool isCustom(Kind kind);
 /// Returns the kind that a plugin cache holds. Any other kind is returned unchanged.
 inline Kind originalOf(Kind kind) {
-  return info(kind).copyOf.value_or(kind);
+  return info(kind).cacheOf.value_or(kind);
 }
 std::optional<Kind> findKind(const std::string& name);
 std::vector<std::string> kindNames();
@@ -83,7 +83,7 @@ std::string groupOf(const std::string& apiVersion);
 std::vector<KindInfo> declareKinds(const Document& plugin);
 
 /// Registers a plugin cache for a plugin that has no plugin file to declare it in.
-Kind declareCopy(Kind original, const std::string& plugin, CacheSource following);
+Kind declarePluginCache(Kind original, const std::string& plugin, CacheSource cacheSource);
 
 /// Returns the named types of kinds.yaml, including those of the kinds.
 const NamedTypes& namedTypes();

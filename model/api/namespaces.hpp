@@ -9,10 +9,10 @@
 
 namespace schedcheck {
 
-constexpr std::array lastingNamespaces{"default", "kube-system", "kube-public"};
+constexpr std::array immortalNamespaces{"default", "kube-system", "kube-public"};
 
-inline bool isLastingNamespace(Symbol name) {
-  return std::ranges::count(lastingNamespaces, name.text()) > 0;
+inline bool isImmortalNamespace(Symbol name) {
+  return std::ranges::count(immortalNamespaces, name.text()) > 0;
 }
 
 }  // namespace schedcheck

@@ -13,9 +13,9 @@ namespace {
 
 /// Makes a key. A cluster-scoped kind gets no namespace, and a namespaced kind gets "default" if
 /// none is given.
-ObjectKey makeKey(Kind kind, Symbol space, Symbol name) {
+ObjectKey makeKey(Kind kind, Symbol ns, Symbol name) {
   if (!info(kind).namespaced) return {kind, {}, name};
-  return {kind, space.empty() ? Symbol("default") : space, name};
+  return {kind, ns.empty() ? Symbol("default") : ns, name};
 }
 
 bool meets(const Value& requirement, const Value& labels) {
@@ -30,8 +30,8 @@ bool meets(const Value& requirement, const Value& labels) {
 }  // namespace
 
 std::string ObjectKey::text() const {
-  const bool plain = space.empty() || space == Symbol("default");
-  return info(kind).name + "/" + (plain ? "" : space.text() + "/") + name.text();
+  const bool plain = ns.empty() || ns == Symbol("default");
+  return info(kind).name + "/" + (plain ? "" : ns.text() + "/") + name.text();
 }
 
 ObjectKey parseName(const Document& reference) {
@@ -40,7 +40,7 @@ ObjectKey parseName(const Document& reference) {
     reference.fail(quote(reference.text()) + " is not Kind/name or Kind/namespace/name");
   }
   const auto kind = findKind(parts[0]);
-  if (!kind) reference.fail(unknown("kind", parts[0], kindNames()));
+  if (!kind) reference.fail(unknownNameMessage("kind", parts[0], kindNames()));
   if (parts.size() == 3 && !info(*kind).namespaced) {
     reference.fail("a " + parts[0] + " has no namespace");
   }
@@ -59,8 +59,8 @@ Object::Object(Value content) : manifest(std::move(content)) {
   priority = spec()["priority"].number().whole();
   terminating = metadata.has("deletionTimestamp");
   const Value& disruption = condition(manifest, "DisruptionTarget");
-  evicted = terminating && disruption["status"].text() == "True" &&
-            disruption["reason"].text() == "PreemptionByScheduler";
+  preempted = terminating && disruption["status"].text() == "True" &&
+              disruption["reason"].text() == "PreemptionByScheduler";
   finished = status()["phase"].text() == "Succeeded" || status()["phase"].text() == "Failed";
 }
 
@@ -69,7 +69,7 @@ Object blankObject(const ObjectKey& name) {
       {{"apiVersion", info(name.kind).apiVersion},
        {"kind", info(name.kind).name},
        {"metadata",
-        Value::record({{"name", name.name}, {"namespace", Value::textOrNull(name.space)}})}}));
+        Value::record({{"name", name.name}, {"namespace", Value::textOrNull(name.ns)}})}}));
 }
 
 std::optional<Kind> kindOf(const Document& manifest) {
@@ -106,14 +106,14 @@ ObjectKey nameIn(const Document& manifest, Kind kind) {
   const std::string name = metadata.has("generateName") && !metadata.has("name")
                                ? metadata["generateName"].text() + "generated"
                                : metadata.required("name").text();
-  const std::string space = metadata.textOr("namespace");
+  const std::string ns = metadata.textOr("namespace");
   if (name.empty() || name.find('/') != std::string::npos) {
     metadata.fail(quote(name) + " is not a valid name");
   }
-  if (space.find('/') != std::string::npos) {
-    metadata["namespace"].fail(quote(space) + " is not a valid namespace");
+  if (ns.find('/') != std::string::npos) {
+    metadata["namespace"].fail(quote(ns) + " is not a valid namespace");
   }
-  return makeKey(kind, space, name);
+  return makeKey(kind, ns, name);
 }
 
 Object parseObject(const Document& manifest, Kind kind) {

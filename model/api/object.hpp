@@ -15,7 +15,7 @@ namespace schedcheck {
 /// The kind, namespace and name that identify an object in an API server.
 struct ObjectKey {
   Kind kind{};
-  Symbol space;  // The namespace, which is empty for a cluster-scoped kind.
+  Symbol ns;  // The namespace, which is empty for a cluster-scoped kind.
   Symbol name;
 
   /// Returns "Kind/namespace/name", or "Kind/name" if the namespace is empty or "default".
@@ -39,7 +39,7 @@ struct Object {
   std::int64_t priority = 0;
   bool terminating = false;
   /// The pod is terminating because a scheduler preempted it.
-  bool evicted = false;
+  bool preempted = false;
   /// The pod's phase is Succeeded or Failed. The scheduler does not watch such pods.
   bool finished = false;
 

@@ -7,10 +7,10 @@
 
 namespace schedcheck {
 
-bool isCopied(const Object& object, Kind cache) {
+bool isInPluginCache(const Object& object, Kind cache) {
   const KindInfo& kind = info(cache);
-  return object.name.kind == kind.copyOf && !object.finished &&
-         (!object.isPending() || kind.following != CacheSource::AssignedPods);
+  return object.name.kind == kind.cacheOf && !object.finished &&
+         (!object.isPending() || kind.cacheSource != CacheSource::AssignedPods);
 }
 
 Snapshot::Snapshot(std::span<const Object* const> objects, PluginCaches caches) {
@@ -28,7 +28,7 @@ Snapshot::Snapshot(std::span<const Object* const> objects, PluginCaches caches) 
   for (std::size_t i = builtInKinds().size(); i < lists.size() && caches == PluginCaches::Derived;
        ++i) {
     for (const Object* object : objects) {
-      if (isCopied(*object, static_cast<Kind>(i))) lists[i].push_back(object->manifest);
+      if (isInPluginCache(*object, static_cast<Kind>(i))) lists[i].push_back(object->manifest);
     }
   }
   for (auto& list : lists) lists_.push_back(Value::listOrNull(std::move(list)));
@@ -46,8 +46,8 @@ const Value& Snapshot::all(Kind kind) const {
                                                         : none;
 }
 
-Snapshot Snapshot::altered(std::span<const Object* const> adding,
-                           std::span<const Object* const> removing) const {
+Snapshot Snapshot::withPods(std::span<const Object* const> adding,
+                            std::span<const Object* const> removing) const {
   Snapshot result = *this;
   std::vector<Value> pods = mapToVector(adding, &Object::manifest);
   result.added_ = Value::list(pods);
@@ -63,7 +63,7 @@ Snapshot Snapshot::altered(std::span<const Object* const> adding,
   return result;
 }
 
-Snapshot Snapshot::afresh() const {
+Snapshot Snapshot::asBaseline() const {
   Snapshot result = *this;
   result.added_ = result.removed_ = {};
   return result;

@@ -24,11 +24,11 @@ class Snapshot {
 
   /// Returns the snapshot with some pods added and others removed, as the framework does for
   /// nominated pods and for preemption victims.
-  Snapshot altered(std::span<const Object* const> adding,
-                   std::span<const Object* const> removing) const;
+  Snapshot withPods(std::span<const Object* const> adding,
+                    std::span<const Object* const> removing) const;
   /// Returns a snapshot of the same objects in which `added` and `removed` are empty, so that
   /// plugins run PreFilter on it instead of AddPod and RemovePod.
-  Snapshot afresh() const;
+  Snapshot asBaseline() const;
 
   /// `added` and `removed` are the arguments of the last call to `withPods`.
   const Value& added() const { return added_; }
@@ -56,6 +56,6 @@ class Snapshot {
 Snapshot snapshotOf(std::span<const Object> objects);
 
 /// Returns whether an up-to-date plugin cache of the given kind holds the object.
-bool isCopied(const Object& object, Kind cache);
+bool isInPluginCache(const Object& object, Kind cache);
 
 }  // namespace schedcheck

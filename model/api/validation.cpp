@@ -146,7 +146,7 @@ std::optional<FieldError> findFieldError(const Value& value, const Type& type) {
 
 std::optional<FieldError> findFieldError(const Object& object) {
   const KindInfo& kind = info(object.name.kind);
-  if (auto error = findSchemaFlaw(object.manifest, kind.schema)) return error;
+  if (auto error = findSchemaError(object.manifest, kind.schema)) return error;
   return findFieldError(object.manifest, *kind.type);
 }
 

@@ -47,7 +47,7 @@ Object withClaims(const Workload& workload, const Object& pod) {
 }  // namespace
 
 std::string Workload::text() const {
-  return workloadText(kind, pod.name.space, pod.name.name.text());
+  return workloadText(kind, pod.name.ns, pod.name.name.text());
 }
 
 bool Workload::isBuiltIn() const {
@@ -61,7 +61,7 @@ int IntOrPercent::of(int replicas, bool roundsUp) const {
 }
 
 std::string controllerOf(const Object& pod, bool throughReplicaSet) {
-  return controllerIn(pod.manifest["metadata"], pod.name.space, throughReplicaSet);
+  return controllerIn(pod.manifest["metadata"], pod.name.ns, throughReplicaSet);
 }
 
 Object podOf(const Workload& workload, int ordinal) {
@@ -128,7 +128,7 @@ Object replicaSetOf(const Workload& deployment) {
   const ObjectKey& name = deployment.pod.name;
   const Value& hash = deployment.pod.labels()["pod-template-hash"];
   return blankObject(
-             {findKind("ReplicaSet").value(), name.space, name.name.text() + "-" + hash.text()})
+             {findKind("ReplicaSet").value(), name.ns, name.name.text() + "-" + hash.text()})
       .with({"spec", "selector"},
             deployment.selector.with({"matchLabels", "pod-template-hash"}, hash));
 }

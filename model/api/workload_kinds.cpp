@@ -77,18 +77,18 @@ const std::vector<Symbol>& labelsThatDifferByPod() {
   return keys;
 }
 
-std::string workloadText(const std::string& kind, Symbol space, const std::string& name) {
-  return kind + "/" + (space == "default" ? "" : space.text() + "/") + name;
+std::string workloadText(const std::string& kind, Symbol ns, const std::string& name) {
+  return kind + "/" + (ns == "default" ? "" : ns.text() + "/") + name;
 }
 
-std::string controllerIn(const Value& metadata, Symbol space, bool throughReplicaSet) {
+std::string controllerIn(const Value& metadata, Symbol ns, bool throughReplicaSet) {
   for (const Value& owner : metadata["ownerReferences"].items()) {
     if (!owner["controller"].truth()) continue;
     const std::string& name = owner["name"].text();
     const std::string suffix = "-" + metadata["labels"]["pod-template-hash"].text();
     if (throughReplicaSet && owner["kind"].text() == "ReplicaSet" && name.ends_with(suffix))
-      return workloadText("Deployment", space, name.substr(0, name.size() - suffix.size()));
-    return workloadText(owner["kind"].text(), space, name);
+      return workloadText("Deployment", ns, name.substr(0, name.size() - suffix.size()));
+    return workloadText(owner["kind"].text(), ns, name);
   }
   return "";
 }

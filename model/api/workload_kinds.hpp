@@ -30,8 +30,8 @@ bool differsByPod(const std::string& pattern);
 const std::vector<Symbol>& labelsThatDifferByPod();
 
 /// Returns a name such as "Deployment/shop/web". The namespace "default" is left out.
-std::string workloadText(const std::string& kind, Symbol space, const std::string& name);
+std::string workloadText(const std::string& kind, Symbol ns, const std::string& name);
 /// Like `controllerOf`, but takes the metadata of any object.
-std::string controllerIn(const Value& metadata, Symbol space, bool throughReplicaSet);
+std::string controllerIn(const Value& metadata, Symbol ns, bool throughReplicaSet);
 
 }  // namespace schedcheck

@@ -50,15 +50,15 @@ void markIdle(Workload& workload, const char* why) {
 Workload startWorkload(const Document& manifest, const std::string& kind,
                        const Document& podTemplate, const Value& entry) {
   const ObjectKey name = nameIn(manifest, Kind::Pod);
-  const std::string what = workloadText(kind, name.space, name.name.text());
+  const std::string what = workloadText(kind, name.ns, name.name.text());
   return {.kind = kind,
           .apiVersion = manifest.textOr("apiVersion"),
           .pod = parseObject(podTemplate, name, what + ", in its template")
-                     .with({"metadata", "namespace"}, name.space),
+                     .with({"metadata", "namespace"}, name.ns),
           .podName = "{name}-{index}",
           .podLabels = entry["labels"],
           .controller = controllerIn(
-              typed(manifest["metadata"], *namedTypes().at("Metadata"), what), name.space, false),
+              typed(manifest["metadata"], *namedTypes().at("Metadata"), what), name.ns, false),
           .isKnown = !entry.isNull(),
           .isStored = isStored(manifest),
           .place = podTemplate.place};
@@ -108,7 +108,7 @@ void readClaims(const Document& spec, Workload& set) {
   set.firstOrdinal = std::min(countIn(spec["ordinals"], "start", 0), 1'000'000'000);
   for (const Document& claim : spec["volumeClaimTemplates"].list()) {
     set.claims.push_back(parseObject(claim, Kind::PersistentVolumeClaim)
-                             .with({"metadata", "namespace"}, set.pod.name.space));
+                             .with({"metadata", "namespace"}, set.pod.name.ns));
   }
 }
 

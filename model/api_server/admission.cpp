@@ -111,7 +111,7 @@ std::string whyResourcesAreRefused(const Object& pod, std::span<const Value> ran
 }  // namespace
 
 Admitted Admission::admit(const Object& pod) const {
-  const std::span<const Value> ranges = rangesIn(limitRanges, pod.name.space);
+  const std::span<const Value> ranges = rangesIn(limitRanges, pod.name.ns);
   const Object complete = withDefaults(pod);
   Admitted admitted{withDefaultResources(Object(withPodLevelDefaults(complete.manifest)), ranges)};
   admitted.refusal = whyResourcesAreRefused(admitted.pod, ranges);
@@ -125,15 +125,15 @@ Admitted Admission::admit(const Object& pod) const {
   return admitted;
 }
 
-std::span<const Value> rangesIn(const LimitRanges& ranges, Symbol space) {
-  const auto at = ranges.find(space);
+std::span<const Value> rangesIn(const LimitRanges& ranges, Symbol ns) {
+  const auto at = ranges.find(ns);
   return at == ranges.end() ? std::span<const Value>() : at->second;
 }
 
 std::vector<Change> withinLimitRanges(std::vector<Change> changes, std::span<const Object> objects,
                                       const LimitRanges& ranges) {
   const auto isRefused = [&](Change& change) {
-    const std::span<const Value> own = rangesIn(ranges, change.target.space);
+    const std::span<const Value> own = rangesIn(ranges, change.target.ns);
     if (change.target.kind != Kind::Pod || own.empty()) return false;
     if (change.verb == Change::Verb::Create) {
       const Object pod = withDefaultResources(withDefaults(Object(change.body)), own);

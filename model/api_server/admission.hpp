@@ -36,7 +36,7 @@ struct Admission {
   Admitted admit(const Object& pod) const;
 };
 
-std::span<const Value> rangesIn(const LimitRanges& ranges, Symbol space);
+std::span<const Value> rangesIn(const LimitRanges& ranges, Symbol ns);
 
 /// Applies the LimitRanger to derived changes of these objects. A new pod gets the default
 /// resources, and a creation or a resize that is out of range is dropped.

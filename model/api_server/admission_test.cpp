@@ -30,7 +30,7 @@ TEST(Admission, GivesAPodWhatItsRuntimeClassHasWhereverThatStands) {
   EXPECT_EQ(admittedField(input, "overhead"), R"({"cpu":"250m"})");
   EXPECT_EQ(admittedField(input, "nodeSelector"), R"({"sandbox":"gvisor"})");
   EXPECT_EQ(admittedField(input, "tolerations"), R"([{"operator":"Exists"}])");
-  EXPECT_THAT(readManifests(input + limitRange("")).passedOver, IsEmpty());
+  EXPECT_THAT(readManifests(input + limitRange("")).skippedKinds, IsEmpty());
 }
 
 TEST(Admission, ReportsAMissingRuntimeClassForNewPodsOnly) {

@@ -91,7 +91,7 @@ Change parseCreate(const Document& manifest) {
   if (const auto kind = findKind(name)) {
     manifest["apiVersion"].fail("a " + name + " has apiVersion " + info(*kind).apiVersion);
   }
-  manifest["kind"].fail(unknown("kind", name, kindNames()));
+  manifest["kind"].fail(unknownNameMessage("kind", name, kindNames()));
 }
 
 Change parsePatch(const ObjectKey& target, const Document& merge) {

@@ -169,7 +169,7 @@ class StrictDecoder {
 
   [[noreturn]] void refuseField(const Document& child, const ApiType& type) const {
     const auto names = std::views::keys(type.fields);
-    std::string cause = unknown("field", child.key, {names.begin(), names.end()});
+    std::string cause = unknownNameMessage("field", child.key, {names.begin(), names.end()});
     if (const auto owner = nearestOwner(child.key); owner && !suggestsAName(cause)) {
       cause = "unknown field " + quote(child.key) + "; it belongs " +
               (owner->empty() ? "at the top level" : "in " + join(*owner, "."));
@@ -220,7 +220,7 @@ void refuseMisspeltKind(const Document& manifest) {
   if (!manifest.has("apiVersion")) return;
   for (const Document& child : manifest.children) {
     if (!manifest.has("kind") && child.key != "kind" && boost::iequals(child.key, "kind"))
-      throw InputError(child.keyPlace(), unknown("field", child.key, {"kind"}));
+      throw InputError(child.keyPlace(), unknownNameMessage("field", child.key, {"kind"}));
   }
   const std::string& kind = manifest["kind"].scalar;
   std::vector<std::string> names;
@@ -228,7 +228,7 @@ void refuseMisspeltKind(const Document& manifest) {
     if (one->name == kind || kind.empty() || kind.ends_with("List")) return;
     if (one->apiVersion == manifest["apiVersion"].scalar) names.push_back(one->name);
   }
-  if (const std::string cause = unknown("kind", kind, names); suggestsAName(cause))
+  if (const std::string cause = unknownNameMessage("kind", kind, names); suggestsAName(cause))
     manifest["kind"].fail(cause);
 }
 

@@ -47,7 +47,7 @@ Value resized(Value pod, Symbol resource, Number total) {
     const Value containers = listOf(pod["spec"][list].items(), [&](const Value& one) {
       return areInit && !one.has("restartPolicy") ? one : resizedContainer(one, resource, rest);
     });
-    if (!alike(containers, pod["spec"][list]))
+    if (!equalIgnoringEmpty(containers, pod["spec"][list]))
       pod = pod.with({"spec", list}, containers).with({"status", statuses}, {});
   }
   return pod;

@@ -34,12 +34,12 @@ Object assignedTo(const Object& pod, Symbol node) {
 
 std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
   switch (what) {
-    case Edit::Place: return assignedTo(pod, detail);
+    case Edit::Assign: return assignedTo(pod, detail);
     case Edit::Nominate:
       return pod.with({"status", "nominatedNodeName"}, Value::textOrNull(detail));
     case Edit::Fail: return withCondition(pod, "PodScheduled", "False", detail);
-    case Edit::Untry: return withoutScheduledCondition(pod);
-    case Edit::Evict:
+    case Edit::ClearScheduledCondition: return withoutScheduledCondition(pod);
+    case Edit::Preempt:
       return terminated(withCondition(pod, "DisruptionTarget", "True", "PreemptionByScheduler"));
     case Edit::Stub: break;
   }
@@ -50,7 +50,7 @@ std::optional<Object> edited(const Object& pod, Edit what, Symbol detail) {
 
 std::uint64_t RevisionStore::Hash::operator()(const std::vector<RevisionId>& set) const {
   std::uint64_t hash = 1;
-  for (const RevisionId id : set) hash = mixHash(hash, number(id));
+  for (const RevisionId id : set) hash = mixHash(hash, toIndex(id));
   return hash;
 }
 
@@ -65,13 +65,13 @@ RevisionId RevisionStore::introduce(const Object& object) {
   Revision revision{object, fresh};
   const auto known = idsByKey_.find(object.name);
   if (!object.is(Kind::Pod) && known != idsByKey_.end()) {
-    revision.slot = known->second;
+    revision.objectId = known->second;
   } else if (object.is(Kind::Pod) && !object.manifest["metadata"].has("uid")) {
     revision.manifest =
         object.manifest.with({"metadata", "uid"}, "#" + std::to_string(first_.size()));
   }
   const auto id = static_cast<RevisionId>(revisions_.intern(revision));
-  if (revision.slot == fresh) {
+  if (revision.objectId == fresh) {
     first_.push_back(id);
     idsByKey_.emplace(object.name, fresh);
   }
@@ -83,51 +83,52 @@ RevisionId RevisionStore::revise(RevisionId old, const Object& object) const {
 }
 
 RevisionId RevisionStore::edit(RevisionId pod, Edit what, Symbol detail) const {
-  return edits_.get({number(pod), number(what), detail.number()}, [&] {
+  return edits_.get({toIndex(pod), toIndex(what), detail.number()}, [&] {
     const auto result = edited((*this)[pod], what, detail);
     return result ? revise(pod, *result) : RevisionId::None;
   });
 }
 
-RevisionId RevisionStore::copied(RevisionId original, Kind copy) const {
-  return cached_.get({number(original), number(copy)}, [&] {
+RevisionId RevisionStore::inPluginCache(RevisionId original, Kind copy) const {
+  return cached_.get({toIndex(original), toIndex(copy)}, [&] {
     Revision revision = (*this)[original];
     revision.name.kind = copy;
-    revision.slot = static_cast<ObjectId>(number(revision.slot) | number(copy) << cacheKindShift);
+    revision.objectId =
+        static_cast<ObjectId>(toIndex(revision.objectId) | toIndex(copy) << cacheKindShift);
     return static_cast<RevisionId>(revisions_.intern(revision));
   });
 }
 
-ObjectId RevisionStore::originalSlot(ObjectId slot) {
-  return static_cast<ObjectId>(number(slot) & ((1U << cacheKindShift) - 1));
+ObjectId RevisionStore::originalObjectId(ObjectId objectId) {
+  return static_cast<ObjectId>(toIndex(objectId) & ((1U << cacheKindShift) - 1));
 }
 
 ObjectSetId RevisionStore::everything() const {
   return everything_.get({static_cast<std::uint32_t>(first_.size())},
-                         [&] { return viewOf(first_); });
+                         [&] { return setOf(first_); });
 }
 
-ObjectSetId RevisionStore::viewOf(std::vector<RevisionId> revisions) const {
+ObjectSetId RevisionStore::setOf(std::vector<RevisionId> revisions) const {
   std::ranges::sort(revisions, {}, [&](RevisionId id) { return objectIdOf(id); });
   return static_cast<ObjectSetId>(sets_.intern(revisions));
 }
 
-ObjectSetId RevisionStore::replace(ObjectSetId set, ObjectId slot, RevisionId revision) const {
-  return replacements_.get({number(set), number(slot), number(revision)}, [&] {
-    std::vector<RevisionId> revisions = sets_[number(set)];
-    auto at = std::ranges::lower_bound(revisions, slot, {},
+ObjectSetId RevisionStore::replace(ObjectSetId set, ObjectId objectId, RevisionId revision) const {
+  return replacements_.get({toIndex(set), toIndex(objectId), toIndex(revision)}, [&] {
+    std::vector<RevisionId> revisions = sets_[toIndex(set)];
+    auto at = std::ranges::lower_bound(revisions, objectId, {},
                                        [&](RevisionId id) { return objectIdOf(id); });
-    if (at != revisions.end() && objectIdOf(*at) == slot) at = revisions.erase(at);
+    if (at != revisions.end() && objectIdOf(*at) == objectId) at = revisions.erase(at);
     if (revision != RevisionId::None) revisions.insert(at, revision);
     return static_cast<ObjectSetId>(sets_.intern(revisions));
   });
 }
 
-RevisionId RevisionStore::lookUp(ObjectSetId set, ObjectId slot) const {
+RevisionId RevisionStore::lookUp(ObjectSetId set, ObjectId objectId) const {
   const auto all = contents(set);
   const auto at =
-      std::ranges::lower_bound(all, slot, {}, [&](RevisionId id) { return objectIdOf(id); });
-  return at != all.end() && objectIdOf(*at) == slot ? *at : RevisionId::None;
+      std::ranges::lower_bound(all, objectId, {}, [&](RevisionId id) { return objectIdOf(id); });
+  return at != all.end() && objectIdOf(*at) == objectId ? *at : RevisionId::None;
 }
 
 RevisionId RevisionStore::lookUp(ObjectSetId set, const ObjectKey& name) const {
@@ -149,7 +150,7 @@ Snapshot RevisionStore::cluster(ObjectSetId snapshot, ObjectSetId listers) const
   for (const ObjectSetId set : {snapshot, listers}) {
     for (const RevisionId id : contents(set)) {
       const Revision& pod = (*this)[id];
-      if (!pod.node.empty() && (*this)[firstRevision(originalSlot(pod.slot))].node.empty())
+      if (!pod.node.empty() && (*this)[firstRevision(originalObjectId(pod.objectId))].node.empty())
         cluster.noteScheduled(pod);
     }
   }

@@ -32,26 +32,26 @@ constexpr RevisionId latestOf(RevisionId before, RevisionId after) {
 }
 
 struct Revision : Object {
-  ObjectId slot{};
+  ObjectId objectId{};
 
   bool operator==(const Revision& other) const {
-    return slot == other.slot && manifest == other.manifest;
+    return objectId == other.objectId && manifest == other.manifest;
   }
 };
 
 /// The ways in which the scheduler itself derives one revision of a pod from another.
 enum class Edit : std::uint8_t {
   /// Assigns the pod to the node `detail`, as when it is assumed or bound.
-  Place,
+  Assign,
   /// Sets the pod's nominatedNodeName to `detail`, which may be empty.
   Nominate,
   /// Sets the condition PodScheduled=False, with the reason `detail`.
   Fail,
   /// Removes the PodScheduled condition.
-  Untry,
+  ClearScheduledCondition,
   /// Starts the graceful deletion of a preemption victim. The result is None if the pod is removed
   /// at once.
-  Evict,
+  Preempt,
   /// Keeps nothing but the pod's namespace, name and UID.
   Stub,
 };
@@ -70,11 +70,11 @@ class RevisionStore {
 
   /// Returns the revision as a plugin cache holds it: with the cache's kind, and with an ObjectId
   /// of its own.
-  RevisionId copied(RevisionId original, Kind copy) const;
+  RevisionId inPluginCache(RevisionId original, Kind copy) const;
 
   /// Maps the ObjectId of an entry in a plugin cache to that of the original object. Any other id
   /// is returned unchanged.
-  static ObjectId originalSlot(ObjectId slot);
+  static ObjectId originalObjectId(ObjectId objectId);
 
   const Revision& operator[](RevisionId id) const {
     return revisions_[static_cast<std::uint32_t>(id)];
@@ -83,9 +83,11 @@ class RevisionStore {
   const Revision* find(RevisionId id) const {
     return id == RevisionId::None ? nullptr : &(*this)[id];
   }
-  ObjectId objectIdOf(RevisionId id) const { return (*this)[id].slot; }
+  ObjectId objectIdOf(RevisionId id) const { return (*this)[id].objectId; }
   /// Returns the revision that an object was introduced with.
-  RevisionId firstRevision(ObjectId slot) const { return first_[static_cast<std::size_t>(slot)]; }
+  RevisionId firstRevision(ObjectId objectId) const {
+    return first_[static_cast<std::size_t>(objectId)];
+  }
 
   /// Returns the set of the first revisions of all objects.
   ObjectSetId everything() const;
@@ -93,14 +95,14 @@ class RevisionStore {
   std::span<const RevisionId> contents(ObjectSetId set) const {
     return sets_[static_cast<std::uint32_t>(set)];
   }
-  ObjectSetId viewOf(std::vector<RevisionId> revisions) const;
+  ObjectSetId setOf(std::vector<RevisionId> revisions) const;
   ObjectSetId with(ObjectSetId set, RevisionId revision) const {
     return replace(set, objectIdOf(revision), revision);
   }
   /// Returns the set with the object's revision added or replaced, or removed if `revision` is
   /// None.
-  ObjectSetId replace(ObjectSetId set, ObjectId slot, RevisionId revision) const;
-  RevisionId lookUp(ObjectSetId set, ObjectId slot) const;
+  ObjectSetId replace(ObjectSetId set, ObjectId objectId, RevisionId revision) const;
+  RevisionId lookUp(ObjectSetId set, ObjectId objectId) const;
   RevisionId lookUp(ObjectSetId set, const ObjectKey& name) const;
 
   std::vector<const Object*> objects(ObjectSetId set) const;
@@ -112,7 +114,7 @@ class RevisionStore {
     std::uint64_t operator()(const Revision& revision) const { return revision.manifest.hash(); }
     std::uint64_t operator()(const std::vector<RevisionId>& set) const;
     std::uint64_t operator()(const ObjectKey& name) const {
-      return mixHash(name.space.number(), name.name.number());
+      return mixHash(name.ns.number(), name.name.number());
     }
   };
   using Triple = std::array<std::uint32_t, 3>;

@@ -100,7 +100,7 @@ class UnreadableRemover {
     for (;;) {
       ReadingDeadline::spend(100);
       const Value value = typed(object, type, "");
-      std::optional<FieldError> error = findSchemaFlaw(value, info(kind.value()).schema);
+      std::optional<FieldError> error = findSchemaError(value, info(kind.value()).schema);
       if (!error) error = findFieldError(value, type);
       if (!error || !removeAround(object, error->path)) return;
     }

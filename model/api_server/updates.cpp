@@ -64,7 +64,7 @@ Refusal whyFieldCannotChange(const Object& before, const Object& after) {
     const Value& old = before.manifest.at(path);
     const Value& now = after.manifest.at(path);
     if ((isSetOnce && old.isNull()) ||
-        alike(old.isNull() ? fallback : old, now.isNull() ? fallback : now))
+        equalIgnoringEmpty(old.isNull() ? fallback : old, now.isNull() ? fallback : now))
       continue;
     return pathText(path) + " of a " + kind + " cannot change" +
            (isSetOnce ? " once it is set" : "");
@@ -208,7 +208,7 @@ std::optional<std::string> whyImmutable(const Object& before, const Object& afte
   if (before.is(Kind::Pod)) return whyPodCannotChange(before, after);
   if (before.is(Kind::CSINode)) return whyDriverCannotChange(before.spec(), after.spec());
   if (before.is(Kind::PersistentVolumeClaim) && !before.spec().has("volumeName") &&
-      !alike(before.spec()["resources"], after.spec()["resources"]))
+      !equalIgnoringEmpty(before.spec()["resources"], after.spec()["resources"]))
     return "only a bound claim can be resized";
   return whyFieldCannotChange(before, after);
 }

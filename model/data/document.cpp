@@ -103,7 +103,7 @@ std::string Document::textOr(const std::string& name, const std::string& otherwi
 void Document::allowKeys(const std::vector<std::string>& names) const {
   for (const Document& child : map()) {
     if (std::ranges::find(names, child.key) == names.end()) {
-      throw InputError(child.keyPlace(), unknown("key", child.key, names));
+      throw InputError(child.keyPlace(), unknownNameMessage("key", child.key, names));
     }
   }
 }

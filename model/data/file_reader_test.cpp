@@ -136,7 +136,7 @@ TEST(Reading, TheItemsOfAKindThatIsNotAListAreNotConsumed) {
   const World world =
       streamed("{apiVersion: x/v1, kind: Basket, items: [{kind: Node, metadata: {name: a}}]}");
   EXPECT_THAT(world.objects, testing::IsEmpty());
-  EXPECT_THAT(world.passedOver, ElementsAre("Basket"));
+  EXPECT_THAT(world.skippedKinds, ElementsAre("Basket"));
 }
 
 TEST(Reading, JsonWithNoExtensionIsReadAsJson) {

@@ -34,7 +34,7 @@ TypePtr parseNotation(const std::string& text, const Document& where, const Name
   }
   if (all.contains(text)) return all.at(text);
   const auto names = std::views::keys(all);
-  where.fail(unknown("type", text, {names.begin(), names.end()}));
+  where.fail(unknownNameMessage("type", text, {names.begin(), names.end()}));
 }
 
 /// Returns the number that Kubernetes, which reads YAML 1.1, sees in an unquoted scalar: 0644 is
@@ -281,7 +281,7 @@ Value withoutEmpty(const Value& value, const Type& type) {
     // Empty structs and zeros are kept: an empty selector matches everything, and a limit of zero
     // is still a limit.
     const bool meaningful = known == nullptr || known->shape == Shape::Struct || known->isNumber();
-    return !meaningful && alike(item, {}) ? Value() : item;
+    return !meaningful && equalIgnoringEmpty(item, {}) ? Value() : item;
   });
 }
 

@@ -112,16 +112,16 @@ std::vector<std::string> textsOf(const Value& list) {
   return mapToVector(list.items(), &Value::text);
 }
 
-bool alike(const Value& left, const Value& right) {
+bool equalIgnoringEmpty(const Value& left, const Value& right) {
   if (left.isMap() || right.isMap()) {
     const auto agrees = [&](Symbol key) {
       // A label with an empty value is still a label.
-      return left.has(key) == right.has(key) && alike(left[key], right[key]);
+      return left.has(key) == right.has(key) && equalIgnoringEmpty(left[key], right[key]);
     };
     return std::ranges::all_of(left.keys(), agrees) && std::ranges::all_of(right.keys(), agrees);
   }
   if (left.isList() || right.isList()) {
-    return std::ranges::equal(left.items(), right.items(), alike);
+    return std::ranges::equal(left.items(), right.items(), equalIgnoringEmpty);
   }
   if (left.shape() == Value::Shape::String || right.shape() == Value::Shape::String) {
     return left.symbol() == right.symbol();

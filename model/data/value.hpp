@@ -147,7 +147,7 @@ Value replacedOrAppended(const Value& list, const Value& item, const Matches& ma
 
 /// Compares two values, treating null as equal to false, 0, "", [] and {}. An entry of a map counts
 /// even if its value is empty.
-bool alike(const Value& left, const Value& right);
+bool equalIgnoringEmpty(const Value& left, const Value& right);
 
 /// Applies a JSON merge patch (RFC 7386).
 Value merged(const Value& target, const Value& patch);

@@ -36,10 +36,10 @@ TEST(Values, ThatRemoveDifferentKeysDiffer) {
 
 TEST(Values, EqualNullWhenEmptyButAnEmptyLabelCounts) {
   for (const char* empty : {"{}", "[]", "''", "0", "false"}) {
-    EXPECT_TRUE(alike(of(empty), {})) << empty;
+    EXPECT_TRUE(equalIgnoringEmpty(of(empty), {})) << empty;
   }
-  EXPECT_FALSE(alike(of("{a: ''}"), {}));
-  EXPECT_FALSE(alike(of("['']"), {}));
+  EXPECT_FALSE(equalIgnoringEmpty(of("{a: ''}"), {}));
+  EXPECT_FALSE(equalIgnoringEmpty(of("['']"), {}));
 }
 
 TEST(Values, AreEditedInACopy) {

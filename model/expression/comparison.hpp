@@ -8,8 +8,8 @@ namespace schedcheck {
 /// Applies a comparison operator, `startsWith` or `contains` to two values.
 inline bool holds(Op op, const Value& left, const Value& right) {
   switch (op) {
-    case Op::Equal: return alike(left, right);
-    case Op::NotEqual: return !alike(left, right);
+    case Op::Equal: return equalIgnoringEmpty(left, right);
+    case Op::NotEqual: return !equalIgnoringEmpty(left, right);
     case Op::Less: return left.number() < right.number();
     case Op::LessOrEqual: return left.number() <= right.number();
     case Op::Greater: return left.number() > right.number();

@@ -36,8 +36,8 @@ Value reduce(Op op, const Value& list) {
     for (const Value& item : list.items()) {
       if (op == Op::Flatten) {
         items.insert(items.end(), item.items().begin(), item.items().end());
-      } else if (std::ranges::none_of(items,
-                                      [&](const Value& seen) { return alike(seen, item); })) {
+      } else if (std::ranges::none_of(
+                     items, [&](const Value& seen) { return equalIgnoringEmpty(seen, item); })) {
         items.push_back(item);
       }
     }
@@ -126,7 +126,7 @@ Value Evaluator::candidates(const Expr& filter) {
 }
 
 Evaluator::Evaluator(const Module& module, Value pod, Value arguments, const Snapshot& snapshot,
-                     Reads* reads)
+                     DynamicReadSet* reads)
     : module_(module),
       pod_(std::move(pod)),
       arguments_(std::move(arguments)),
@@ -240,7 +240,7 @@ bool Evaluator::equal(const Value& left, const Value& right) {
   for (const Value* side : {&left, &right}) {
     if (reads_ != nullptr && side->isMap()) reads_->whole.insert(side->identity());
   }
-  return alike(left, right);
+  return equalIgnoringEmpty(left, right);
 }
 
 bool Evaluator::compare(const Expr& expr) {
@@ -341,7 +341,7 @@ Value Evaluator::named(const Expr& expr) {
                        expr.operands.size() == 3 ? evaluate(expr.operands[1]).symbol() : Symbol(),
                        evaluate(expr.operands.back()).symbol()};
   if (reads_ != nullptr && !name.name.empty())
-    reads_->names.insert({originalOf(name.kind), name.space, name.name});
+    reads_->names.insert({originalOf(name.kind), name.ns, name.name});
   static const Symbol metadata = "metadata";
   static const Symbol spaceField = "namespace";
   Value objects = snapshot_.all(name.kind);
@@ -349,7 +349,7 @@ Value Evaluator::named(const Expr& expr) {
     objects =
         withKey(objects, nullptr, {}, name.name, [](const Value& one) { return nameOf(one); });
   for (const Value& object : objects.items()) {
-    if (nameOf(object) == name.name && object[metadata][spaceField].symbol() == name.space)
+    if (nameOf(object) == name.name && object[metadata][spaceField].symbol() == name.ns)
       return object;
   }
   return {};

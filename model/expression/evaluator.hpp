@@ -21,7 +21,7 @@ class Evaluator {
   /// If `reads` is given, everything that the evaluation reads is recorded there. Operators and
   /// macros then do not short-circuit, so that the record also covers the branches not taken.
   Evaluator(const Module& module, Value pod, Value arguments, const Snapshot& snapshot,
-            Reads* reads = nullptr);
+            DynamicReadSet* reads = nullptr);
 
   /// `parameters` are those of the signature that the expression was compiled with.
   Value operator()(const Expr& expr, std::span<const Value> parameters = {});
@@ -65,7 +65,7 @@ class Evaluator {
   Value pod_;
   Value arguments_;
   const Snapshot& snapshot_;
-  Reads* reads_;
+  DynamicReadSet* reads_;
   std::vector<Value> locals_;
   std::size_t frame_ = 0;
   /// Memoized calls, by a hash of the function and its arguments. Each entry keeps its arguments

@@ -23,7 +23,8 @@ const Snapshot& theSnapshot() {
 
 /// Evaluates the expression `e` of a file that may also have `functions`. Returns the result as
 /// JSON, or the error message.
-std::string outcome(const std::string& text, bool seesSnapshot = true, Reads* reads = nullptr) {
+std::string outcome(const std::string& text, bool seesSnapshot = true,
+                    DynamicReadSet* reads = nullptr) {
   try {
     const Document file = yaml(text);
     Module module(parseType(yaml("{limit: int}"), "args", {}));
@@ -61,7 +62,7 @@ TEST(Expressions, GiveTheSameWithAnIndexAsWithout) {
     const Document source = yaml("|\n ['a', 'b', '', 'c', 'a'].map(key, args.items.filter(x, " +
                                  condition + ").map(x, x.n))");
     const Expr expr = module.compile(source, {{}, Type::of(Type::Shape::Any), true});
-    Reads reads;
+    DynamicReadSet reads;
     const Value plain = Evaluator(module, {}, arguments, theSnapshot(), &reads)(expr);
     EXPECT_EQ(compactJson(Evaluator(module, {}, arguments, theSnapshot())(expr)),
               compactJson(plain));
@@ -249,8 +250,8 @@ TEST(Functions, CallEachOtherUpToTheLimit) {
   EXPECT_EQ(chain(33), "f:35:9: calls are nested deeper than the limit of 32");
 }
 
-TEST(Reads, IncludeWhatAnOperatorCouldHaveSkipped) {
-  Reads reads;
+TEST(DynamicReadSet, IncludeWhatAnOperatorCouldHaveSkipped) {
+  DynamicReadSet reads;
   EXPECT_EQ(outcome("e: true || pod.metadata.labels['app'] == 'db' || nodes.exists(n, "
                     "int(n.metadata.labels['size']) > 4)",
                     true, &reads),

@@ -4,13 +4,13 @@
 
 namespace schedcheck {
 
-bool Reads::read(const Value& map, Symbol key) const {
+bool DynamicReadSet::read(const Value& map, Symbol key) const {
   if (map.isNull()) return false;
   const auto asked = keys.find(map.identity());
   return whole.contains(map.identity()) || (asked != keys.end() && asked->second.contains(key));
 }
 
-bool Reads::touchedBy(const Value& before, const Value& after) const {
+bool DynamicReadSet::touchedBy(const Value& before, const Value& after) const {
   const auto touched = [&](Symbol key) {
     if (before[key] == after[key] || (!read(before, key) && !read(after, key))) return false;
     const Value& inner = before.has(key) ? before[key] : after[key];

@@ -10,7 +10,7 @@
 
 namespace schedcheck {
 
-struct Reads {
+struct DynamicReadSet {
   /// An option for the evaluator: filters keep every node, so that the read set also covers what
   /// the expression would read for other nodes.
   bool anyNode = false;

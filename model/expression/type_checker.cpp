@@ -201,7 +201,7 @@ class TypeChecker {
       fail(expr, quote(expr.name.text()) + " is not known here: a rule about a node has 'node', " +
                      "a hint has 'old' and 'new', and a function has its parameters");
     }
-    fail(expr, unknown("name", expr.name.text(), known));
+    fail(expr, unknownNameMessage("name", expr.name.text(), known));
   }
 
   void resolveCall(Expr& expr) const {
@@ -219,7 +219,7 @@ class TypeChecker {
       std::vector<std::string> known;
       for (const auto& [name, op] : builtins()) known.push_back(name);
       for (const Function& function : functions) known.push_back(function.name.text());
-      fail(expr, unknown("or unsupported function", expr.name.text(), known));
+      fail(expr, unknownNameMessage("or unsupported function", expr.name.text(), known));
     }
     expr.op = builtin->second;
     if (expr.op != Op::Named) arity(expr, expr.op >= Op::StartsWith ? 2 : 1);
@@ -279,7 +279,8 @@ class TypeChecker {
                      (owner->shape == Shape::Map ? "; write ['" + expr.name.text() + "']" : ""));
     }
     TypePtr type = owner->field(expr.name);
-    if (!type) fail(expr, unknown(owner->name + " field", expr.name.text(), owner->fieldNames()));
+    if (!type)
+      fail(expr, unknownNameMessage(owner->name + " field", expr.name.text(), owner->fieldNames()));
     return type;
   }
 
@@ -289,7 +290,7 @@ class TypeChecker {
     const std::string& text = expr.literal.text();
     if (expr.op == Op::Literal && !text.empty() && !other.allowed.empty() &&
         std::ranges::count(other.allowed, text) == 0) {
-      fail(expr, unknown("value", text, other.allowed));
+      fail(expr, unknownNameMessage("value", text, other.allowed));
     }
   }
 

@@ -41,7 +41,7 @@ ClusterEvent parseResource(const Document& resource) {
   if (const auto kind = findKind(name)) return {*kind, Scope::Whole, 0};
   std::vector<std::string> known = kindNames();
   known.insert(known.end(), {"AssignedPod", "UnschedulablePod", "TargetPod", "*"});
-  resource.fail(unknown("resource", name, known));
+  resource.fail(unknownNameMessage("resource", name, known));
 }
 
 }  // namespace
@@ -86,7 +86,8 @@ ActionType parseAction(const Document& name, std::optional<Kind> kind) {
     if (one.name == name.text()) return one.bits;
     known.push_back(one.name);
   }
-  name.fail(unknown((kind ? info(*kind).name + " " : "") + "action", name.text(), known));
+  name.fail(
+      unknownNameMessage((kind ? info(*kind).name + " " : "") + "action", name.text(), known));
 }
 
 ClusterEvent parseEvent(const Document& resource, const Document& actions) {

@@ -19,11 +19,10 @@ std::string metadataText(const Document& document, const std::string& key) {
 
 /// Returns a name for messages, such as "Deployment/shop/web".
 std::string describeObject(const Document& document, const std::string& kind) {
-  const std::string space = metadataText(document, "namespace");
+  const std::string ns = metadataText(document, "namespace");
   std::string name = metadataText(document, "name");
   if (name.empty()) name = metadataText(document, "generateName");
-  return kind + (space.empty() || space == "default" ? "" : "/" + space) +
-         (name.empty() ? "" : "/" + name);
+  return kind + (ns.empty() || ns == "default" ? "" : "/" + ns) + (name.empty() ? "" : "/" + name);
 }
 
 void requireApiVersion(const Document& document, const ApiType& type, const std::string& what) {
@@ -157,9 +156,9 @@ Parsed ApiReader::readManifest(const Document& document, std::optional<Kind> kin
 
 void ApiReader::addPolicy(const Document& document, const ApiType& type, const Value& content) {
   const Symbol given = content["metadata"]["namespace"].symbol();
-  const Symbol space = type.name != "LimitRange" ? "" : given.empty() ? "default" : given;
+  const Symbol ns = type.name != "LimitRange" ? "" : given.empty() ? "default" : given;
   const Policy policy{content, document.place, isStored(document)};
-  const auto [first, isFirst] = policies_.try_emplace({type.name, space, nameOf(content)}, policy);
+  const auto [first, isFirst] = policies_.try_emplace({type.name, ns, nameOf(content)}, policy);
   if (!isFirst && first->second.isStored == policy.isStored) {
     document.fail("duplicate object " + describeObject(document, type.name) + ", first given at " +
                   first->second.place.text());
@@ -175,8 +174,8 @@ void ApiReader::expect(const Parsed& parsed, const SourceLocation& place) {
 void ApiReader::admit(World& world) {
   Admission admission;
   for (const auto& [key, policy] : policies_) {
-    const auto& [kind, space, name] = key;
-    if (kind == "LimitRange") admission.limitRanges[space].push_back(policy.content);
+    const auto& [kind, ns, name] = key;
+    if (kind == "LimitRange") admission.limitRanges[ns].push_back(policy.content);
     if (kind == "RuntimeClass") admission.runtimeClasses[name] = policy.content;
   }
   admission.priorityClasses = priorityClassesIn(world);
@@ -198,7 +197,7 @@ void ApiReader::admit(World& world) {
 void ApiReader::admitObject(Object& object, const NewObject& newObject,
                             const Admission& admission) {
   ReadingDeadline::spend(100 + admission.priorityClasses.size());
-  const std::span<const Value> ranges = rangesIn(admission.limitRanges, object.name.space);
+  const std::span<const Value> ranges = rangesIn(admission.limitRanges, object.name.ns);
   if (newObject.resourceError && ranges.empty()) throw InputError(*newObject.resourceError);
   // A pending pod that states its priority keeps it, whatever the classes say.
   const Value given = object.spec();
@@ -226,7 +225,7 @@ void ApiReader::admitTemplate(Workload& workload, const Admission& admission) {
   for (const Object& claim : workload.claims) {
     if (admitted.refusal.empty())
       admitted.refusal =
-          whyOutOfRange(claim.manifest, rangesIn(admission.limitRanges, claim.name.space));
+          whyOutOfRange(claim.manifest, rangesIn(admission.limitRanges, claim.name.ns));
   }
   workload.pod = admitted.pod;
   // A workload that creates no pods is never rejected by admission.

@@ -103,14 +103,14 @@ std::vector<std::string> signsOfPods(const Document& manifest, const std::string
   return words;
 }
 
-void noteAutoscaler(const Document& manifest, Symbol space, World& world) {
+void noteAutoscaler(const Document& manifest, Symbol ns, World& world) {
   const Value spec = manifest["spec"].value();
   const Value& target = spec["scaleTargetRef"];
   const Value& given = spec.has("minReplicas") ? spec["minReplicas"] : spec["minReplicaCount"];
   const std::int64_t least =
       std::clamp<std::int64_t>(given.number().whole(), 1, std::numeric_limits<int>::max());
   const std::string kind = target.has("kind") ? target["kind"].text() : "Deployment";
-  world.leastReplicas[workloadText(kind, space, target["name"].text())] = static_cast<int>(least);
+  world.leastReplicas[workloadText(kind, ns, target["name"].text())] = static_cast<int>(least);
 }
 
 }  // namespace
@@ -120,10 +120,10 @@ void notePodSources(const Document& manifest, const std::string& kind,
   const std::string group = groupOf(manifest.textOr("apiVersion"));
   const std::string ownKind = manifest.textOr("kind", kind);
   const Value metadata = manifest["metadata"].value();
-  const Symbol space = metadata.has("namespace") ? metadata["namespace"].symbol() : "default";
+  const Symbol ns = metadata.has("namespace") ? metadata["namespace"].symbol() : "default";
   if ((group == "autoscaling" && ownKind == "HorizontalPodAutoscaler") ||
       (group == "keda.sh" && ownKind == "ScaledObject"))
-    noteAutoscaler(manifest, space, world);
+    noteAutoscaler(manifest, ns, world);
   // The effect of a stored resource is already visible in the pods of the dump.
   if (manifest["metadata"].isMap() && isStored(manifest)) return;
   std::vector<std::string> signs;
@@ -135,8 +135,7 @@ void notePodSources(const Document& manifest, const std::string& kind,
   }
   const std::string& name = metadata["name"].text();
   for (const std::string& sign : signs)
-    world.unknown.push_back(
-        {name.empty() ? ownKind : workloadText(ownKind, space, name), sign, true});
+    world.unknown.push_back({name.empty() ? ownKind : workloadText(ownKind, ns, name), sign, true});
 }
 
 }  // namespace schedcheck

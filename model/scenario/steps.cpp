@@ -64,7 +64,7 @@ TypedStep parseTyped(const Document& step, const Document& row) {
                                         : row[verb].scalar == "string" && verb != "event";
   if (isAboutPod) parsed.pod = parsePodName(step[verb]);
   const bool saysNothing =
-      verb == "inspect" ? step.map().size() == 1 : alike(parsed.body[verb], {});
+      verb == "inspect" ? step.map().size() == 1 : equalIgnoringEmpty(parsed.body[verb], {});
   if (saysNothing) step.fail(quote(verb) + " says nothing");
   if (step.has("in") && step["in"].list().empty()) step["in"].fail("'in' names no place");
   return parsed;
@@ -98,7 +98,7 @@ const std::string& Breakpoint::point() const {
   return breakpointNames().at(static_cast<std::size_t>(at));
 }
 
-std::string Breakpoint::missed() const {
+std::string Breakpoint::notReachedMessage() const {
   return pod.text() + " has not come to its hold at " + point() + ", so the race was not forced";
 }
 

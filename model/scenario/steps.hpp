@@ -79,7 +79,7 @@ struct Breakpoint {
   bool isSameAs(const Breakpoint& other) const { return pod == other.pod && at == other.at; }
   const std::string& point() const;
   /// Returns the error message for resuming or failing a pod that has not reached the breakpoint.
-  std::string missed() const;
+  std::string notReachedMessage() const;
 };
 
 /// A step whose syntax is given by its row in steps.yaml.

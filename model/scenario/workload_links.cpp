@@ -23,7 +23,7 @@ bool covers(const Value& pod, const Value& wanted) {
   if (wanted.isMap())
     return std::ranges::all_of(wanted.keys(),
                                [&](Symbol key) { return covers(pod[key], wanted[key]); });
-  if (!wanted.isList()) return alike(pod, wanted);
+  if (!wanted.isList()) return equalIgnoringEmpty(pod, wanted);
   return std::ranges::all_of(wanted.items(), [&](const Value& item) {
     return std::ranges::any_of(pod.items(), [&](const Value& one) { return covers(one, item); });
   });
@@ -110,11 +110,11 @@ class WorkloadLinker {
       ReadingDeadline::spend(10);
       for (const std::string& owner : std::set{controllerOf(pod), controllerOf(pod, true)})
         byController_[owner].push_back(&pod);
-      byNamespace_[pod.name.space].push_back(&pod);
+      byNamespace_[pod.name.ns].push_back(&pod);
       labelKeys_.insert(pod.labels().keys().begin(), pod.labels().keys().end());
     }
     for (Workload& workload : world_.workloads) link(workload);
-    std::erase_if(world_.passedOver, [&](const std::string& kind) {
+    std::erase_if(world_.skippedKinds, [&](const std::string& kind) {
       return isScaled_ && (kind == "HorizontalPodAutoscaler" || kind == "ScaledObject");
     });
     for (const Workload& workload : world_.workloads) {
@@ -164,7 +164,7 @@ class WorkloadLinker {
     }
     if (labels.size() == 0) return byController_[workload.text()];
     std::vector<const Object*> pods;
-    for (const Object* pod : byNamespace_[workload.pod.name.space]) {
+    for (const Object* pod : byNamespace_[workload.pod.name.ns]) {
       ReadingDeadline::spend();
       const auto hasKey = [&](Symbol key) { return pod->labels().has(key); };
       if (!controllerOf(*pod).empty() && covers(pod->labels(), labels) &&

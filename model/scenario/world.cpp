@@ -111,7 +111,7 @@ void WorldReader::add(const Document& document, const std::string& impliedKind) 
   } else if (own && kind == "Plugin") {
     world_.plugins.push_back(document);
   } else if (ownGroup) {
-    document["kind"].fail(unknown("kind", kind, {"World", "Scenario", "Plugin"}));
+    document["kind"].fail(unknownNameMessage("kind", kind, {"World", "Scenario", "Plugin"}));
   } else {
     addManifest(document, known, kind);
   }
@@ -125,7 +125,8 @@ void WorldReader::addManifest(const Document& document, std::optional<Kind> kind
     notePodSources(document, name, parsed.workloads, world_);
   if (!parsed.isRead) {
     const bool isNameTaken = findKind(name).has_value();
-    world_.passedOver.push_back(isNameTaken ? name + " of " + document.textOr("apiVersion") : name);
+    world_.skippedKinds.push_back(isNameTaken ? name + " of " + document.textOr("apiVersion")
+                                              : name);
   }
   addParsed(parsed, document);
   if (!isInWorld_) api_->expect(parsed, document.place);
@@ -216,7 +217,8 @@ void WorldReader::addWorld(const Document& document) {
   if (document.has("faults")) world_.faults.clear();
   for (const Document& fault : document["faults"].list()) {
     const auto at = std::ranges::find(faultNames(), fault.text());
-    if (at == faultNames().end()) fault.fail(unknown("fault", fault.text(), faultNames()));
+    if (at == faultNames().end())
+      fault.fail(unknownNameMessage("fault", fault.text(), faultNames()));
     world_.faults.push_back(static_cast<Fault>(at - faultNames().begin()));
   }
   for (const Document& name : document["properties"].list()) world_.properties.push_back(name);

@@ -18,7 +18,7 @@
 namespace schedcheck {
 
 /// An injected fault: an API call that fails, or a timer that fires early.
-enum class Fault : std::uint8_t { Bind, Eviction, PermitTimeout, PoolFlush };
+enum class Fault : std::uint8_t { Bind, Eviction, PermitTimeout, UnschedulableFlush };
 
 const std::vector<std::string>& faultNames();
 
@@ -43,13 +43,14 @@ struct World {
   /// The changes that may happen. If this is nullopt, the checker derives them from what the
   /// plugins read.
   std::optional<std::vector<Change>> changes;
-  std::vector<Fault> faults{Fault::Bind, Fault::Eviction, Fault::PermitTimeout, Fault::PoolFlush};
+  std::vector<Fault> faults{Fault::Bind, Fault::Eviction, Fault::PermitTimeout,
+                            Fault::UnschedulableFlush};
   /// How many changes and faults a run may have, unless the command line says otherwise.
   std::optional<int> bound;
   /// The names of the properties to check. If the list is empty, all properties are checked.
   std::vector<Document> properties;
   /// The kind of each manifest that was skipped because the model does not know it.
-  std::vector<std::string> passedOver;
+  std::vector<std::string> skippedKinds;
   std::vector<UnknownInput> unknown;
   /// The LimitRanges, by namespace. They have already been applied to the pods and templates of the
   /// input.
@@ -59,13 +60,13 @@ struct World {
   /// The workloads that the checker has yet to expand into pods.
   std::vector<Workload> workloads;
   /// The objects that the checker has generated from the workloads.
-  std::set<ObjectKey> made;
+  std::set<ObjectKey> generated;
   /// The input was a World or a Scenario document, which is explored exactly as written.
   bool isWritten = false;
   /// A node that a change creates has the not-ready taint at first, as with default admission.
   bool taintsNewNodes = false;
   /// The frozen objects. No change to them is derived, and no pod is added to a frozen node.
-  std::set<ObjectKey> fixed;
+  std::set<ObjectKey> frozen;
 };
 
 constexpr int maxBound = 100;

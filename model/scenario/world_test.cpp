@@ -42,7 +42,7 @@ items:
 {kind: KubeSchedulerConfiguration, podMaxBackoffSeconds: 3})");
   EXPECT_EQ(namesIn(world), "Pod/shop/p, Node/n, PriorityClass/c");
   EXPECT_EQ(world.objects[0].priority, 9);
-  EXPECT_EQ(join(world.passedOver), "ConfigMap, Node of longhorn.io/v1, Plugin");
+  EXPECT_EQ(join(world.skippedKinds), "ConfigMap, Node of longhorn.io/v1, Plugin");
   EXPECT_EQ(world.config.maxBackoffSeconds, 3);
   EXPECT_FALSE(world.changes);
 }

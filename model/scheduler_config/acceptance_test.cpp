@@ -1,5 +1,5 @@
-// model/scheduler_config/differential_test.py compares the rules with a real scheduler. These tests cover the
-// messages, schedcheck's own rules, and the releases that the comparison does not run on.
+// model/scheduler_config/differential_test.py compares the rules with a real scheduler. These tests
+// cover the messages, schedcheck's own rules, and the releases that the comparison does not run on.
 #include "model/scheduler_config/acceptance.hpp"
 
 #include <gmock/gmock.h>

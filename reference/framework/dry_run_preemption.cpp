@@ -196,7 +196,7 @@ class DryRunner {
       std::int64_t allowed = budget["status"]["disruptionsAllowed"].number().whole();
       for (const RevisionId id : pods) {
         const Revision& pod = revisions_[id];
-        const bool covered = budget["metadata"]["namespace"].symbol() == pod.name.space &&
+        const bool covered = budget["metadata"]["namespace"].symbol() == pod.name.ns &&
                              pod.labels().size() > 0 && selector.size() > 0 &&
                              selects(selector, pod.labels()) &&
                              !budget["status"]["disruptedPods"].has(pod.name.name);

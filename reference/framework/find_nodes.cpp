@@ -55,7 +55,8 @@ class AttemptRunner {
         !release_.proposedFix(N23_SkipConsidersNominatedPods)) {
       return result;
     }
-    const Snapshot withNominated = filter_.cluster().altered(filter_.nominatedPods(), {}).afresh();
+    const Snapshot withNominated =
+        filter_.cluster().withPods(filter_.nominatedPods(), {}).asBaseline();
     const Code again =
         profile_.plugins[id]->beginCycle(pod_, withNominated)->preFilter().status.code;
     return again == Code::Skip ? result : PreFilterResult{};
@@ -71,7 +72,7 @@ class AttemptRunner {
                                 id,
                                 status.code,
                                 nodes.has_value(),
-                                pod_.slot,
+                                pod_.objectId,
                                 {},
                                 status.rule});
       if (status.code == Code::Skip) {
@@ -187,13 +188,13 @@ Call NodeFilter::runFilterPluginsWithNominatedPods(const Value& node, PluginSet 
   std::vector<const Object*> here = nominatedPods_;
   std::erase_if(here, [&](const Object* nominated) { return nominated->node != nameOf(node); });
   if (!here.empty()) {
-    const Snapshot withNominated = cluster_.altered(here, removed);
+    const Snapshot withNominated = cluster_.withPods(here, removed);
     if (const Call last = runFilterPlugins(node, skipped, &withNominated);
         last.code != Code::Success)
       return last;
   }
   if (removed.empty()) return runFilterPlugins(node, skipped, nullptr);
-  const Snapshot withoutVictims = cluster_.altered({}, removed);
+  const Snapshot withoutVictims = cluster_.withPods({}, removed);
   return runFilterPlugins(node, skipped, &withoutVictims);
 }
 
@@ -202,7 +203,7 @@ Call NodeFilter::runFilterPluginsWithNominatedPods(const Value& node, PluginSet 
 /// calls, and run the plugin on the `altered` snapshot.
 Call NodeFilter::runFilterPlugins(const Value& node, PluginSet skipped, const Snapshot* altered) {
   const auto call = [&](ExtensionPoint point, PluginId id, const Status& status) {
-    return Call{point, id, status.code, false, pod_.slot, nameOf(node), status.rule};
+    return Call{point, id, status.code, false, pod_.objectId, nameOf(node), status.rule};
   };
   for (const PluginId id : profile_.at(ExtensionPoint::PreFilter)) {
     if (altered != nullptr && (skipped & only(id)) == 0) {

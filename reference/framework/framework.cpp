@@ -13,7 +13,8 @@ const Profile& Framework::profileOf(RevisionId pod) const {
 
 RevisionId Framework::asPluginsSee(RevisionId pod) const {
   if (setup_.readsScheduledCondition) return pod;
-  return asSeen_.get(number(pod), [&] { return revisions_.edit(pod, Edit::Untry); });
+  return asSeen_.get(toIndex(pod),
+                     [&] { return revisions_.edit(pod, Edit::ClearScheduledCondition); });
 }
 
 const Attempt& Framework::attempt(const AttemptKey& key) const {
@@ -32,10 +33,10 @@ Status Framework::runPlugin(ExtensionPoint point, PluginId plugin, RevisionId po
                             ObjectSetId snapshot, ObjectSetId listers) const {
   // The built-in plugins read nothing, so one memoized answer serves every cluster.
   if (const Plugin& asked = *profileOf(pod).plugins[plugin];
-      asked.program() == nullptr && !asked.isOutOfProcess())
+      asked.compiled() == nullptr && !asked.isOutOfProcess())
     snapshot = listers = ObjectSetId::Empty;
-  const Key<5> key{number(point) << 8U | plugin, number(pod), node.number(), number(snapshot),
-                   number(listers)};
+  const Key<5> key{toIndex(point) << 8U | plugin, toIndex(pod), node.number(), toIndex(snapshot),
+                   toIndex(listers)};
   return answers_.get(key, [&] {
     const Snapshot cluster = revisions_.cluster(snapshot, listers);
     const ObjectKey name{Kind::Node, {}, node};
@@ -52,7 +53,7 @@ Status Framework::runPlugin(ExtensionPoint point, PluginId plugin, RevisionId po
 
 bool Framework::activates(RevisionId pod, RevisionId other, ObjectSetId snapshot,
                           ObjectSetId listers) const {
-  return activations_.get({number(pod), number(other), number(snapshot), number(listers)}, [&] {
+  return activations_.get({toIndex(pod), toIndex(other), toIndex(snapshot), toIndex(listers)}, [&] {
     const Snapshot cluster = revisions_.cluster(snapshot, listers);
     const Profile& profile = profileOf(pod);
     return std::ranges::any_of(profile.at(ExtensionPoint::Permit), [&](PluginId id) {
@@ -63,25 +64,26 @@ bool Framework::activates(RevisionId pod, RevisionId other, ObjectSetId snapshot
   });
 }
 
-bool Framework::activatesOnCacheUpdate(Kind copy, RevisionId pod, RevisionId before,
+bool Framework::activatesOnCacheUpdate(Kind pluginCache, RevisionId pod, RevisionId before,
                                        RevisionId after, ObjectSetId cache,
                                        ObjectSetId listers) const {
   // A real plugin often activates only the pods that it has rejected, so it has to run on this pod
   // first, and needs the snapshot for that.
   const ObjectSetId snapshot = setup_.hasOutOfProcessPlugin ? cache : ObjectSetId::Empty;
-  const Key<6> key{number(copy),  number(pod),      number(before),
-                   number(after), number(snapshot), number(listers)};
+  const Key<6> key{toIndex(pluginCache), toIndex(pod),      toIndex(before),
+                   toIndex(after),       toIndex(snapshot), toIndex(listers)};
   return cacheActivations_.get(key, [&] {
     const Snapshot cluster = revisions_.cluster(snapshot, listers);
     return std::ranges::any_of(profileOf(pod).plugins, [&](const PluginPtr& plugin) {
-      return plugin->activatesOnCacheUpdate(copy, revisions_[pod], revisions_[before].manifest,
-                                            revisions_[after].manifest, cluster);
+      return plugin->activatesOnCacheUpdate(pluginCache, revisions_[pod],
+                                            revisions_[before].manifest, revisions_[after].manifest,
+                                            cluster);
     });
   });
 }
 
 bool Framework::passesPreCheck(RevisionId pod, RevisionId node, ObjectSetId cache) const {
-  return preChecks_.get({number(pod), number(node), number(cache)}, [&] {
+  return preChecks_.get({toIndex(pod), toIndex(node), toIndex(cache)}, [&] {
     const EventRules& eventRules = setup_.eventRules;
     Value taints;
     for (const Value& taint : revisions_[node].spec()["taints"].items()) {
@@ -105,14 +107,14 @@ bool Framework::passesPreCheck(RevisionId pod, RevisionId node, ObjectSetId cach
 }
 
 bool Framework::isAffine(RevisionId pod, RevisionId other, ObjectSetId listers) const {
-  return affinities_.get({number(pod), number(other), number(listers)}, [&] {
+  return affinities_.get({toIndex(pod), toIndex(other), toIndex(listers)}, [&] {
     return EventRules::holds(EventRules::affine(), {}, revisions_[other].manifest,
                              revisions_[pod].manifest, revisions_.cluster(listers));
   });
 }
 
 bool Framework::isPodUpdated(RevisionId before, RevisionId after) const {
-  return updates_.get({number(before), number(after)}, [&] {
+  return updates_.get({toIndex(before), toIndex(after)}, [&] {
     return EventRules::holds(EventRules::podUpdated(), revisions_[before].manifest,
                              revisions_[after].manifest);
   });
@@ -124,18 +126,22 @@ ObjectSetId Framework::listersInStepWith(ObjectSetId api) const {
     const Revision& object = revisions_[id];
     const bool inSnapshot = object.is(Kind::Node) || object.is(Kind::Pod);
     if (!inSnapshot || (object.isPending() && setup_.listsPendingPods)) listed.push_back(id);
-    for (const Kind copy : setup_.copies) {
-      if (isCopied(object, copy)) listed.push_back(revisions_.copied(id, copy));
+    for (const Kind pluginCache : setup_.pluginCaches) {
+      if (isInPluginCache(object, pluginCache))
+        listed.push_back(revisions_.inPluginCache(id, pluginCache));
     }
   }
-  return revisions_.viewOf(std::move(listed));
+  return revisions_.setOf(std::move(listed));
 }
 
 HintAnswers Framework::hints(RevisionId pod, PluginSet rejectors, const EventInstance& event,
                              ObjectSetId listers) const {
-  const Key<6> key{
-      number(pod),          rejectors,           std::bit_cast<std::uint32_t>(event.event),
-      number(event.before), number(event.after), number(listers)};
+  const Key<6> key{toIndex(pod),
+                   rejectors,
+                   std::bit_cast<std::uint32_t>(event.event),
+                   toIndex(event.before),
+                   toIndex(event.after),
+                   toIndex(listers)};
   return hints_.get(key, [&] {
     const Snapshot cluster = revisions_.cluster(listers);
     const Profile& profile = profileOf(pod);
@@ -174,7 +180,7 @@ bool Framework::isEventOfInterest(ClusterEvent event) const {
 }
 
 const std::vector<ClusterEvent>& Framework::eventsOf(RevisionId before, RevisionId after) const {
-  return events_.get({number(before), number(after)}, [&] {
+  return events_.get({toIndex(before), toIndex(after)}, [&] {
     const Revision& latest = revisions_[latestOf(before, after)];
     std::vector<ActionType> actions{before == RevisionId::None ? action::add : action::remove};
     if (before != RevisionId::None && after != RevisionId::None)
@@ -190,7 +196,7 @@ const std::vector<ClusterEvent>& Framework::eventsOf(RevisionId before, Revision
 }
 
 const std::vector<ClusterEvent>& Framework::movesOf(RevisionId before, RevisionId after) const {
-  return moves_.get({number(before), number(after)}, [&] {
+  return moves_.get({toIndex(before), toIndex(after)}, [&] {
     std::vector<ClusterEvent> events = eventsOf(before, after);
     std::erase_if(events, [&](ClusterEvent event) {
       return !setup_.eventRules.emits(event) || !isEventOfInterest(event);

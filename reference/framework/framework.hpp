@@ -41,7 +41,7 @@ class Framework {
   /// Whether a Permit plugin of `pod` activates the `other` pod.
   bool activates(RevisionId pod, RevisionId other, ObjectSetId snapshot, ObjectSetId listers) const;
   /// Whether the handler of a plugin cache activates the pod after this change.
-  bool activatesOnCacheUpdate(Kind copy, RevisionId pod, RevisionId before, RevisionId after,
+  bool activatesOnCacheUpdate(Kind pluginCache, RevisionId pod, RevisionId before, RevisionId after,
                               ObjectSetId cache, ObjectSetId listers) const;
   /// These two are the filters of older releases; see preCheckFor.
   bool passesPreCheck(RevisionId pod, RevisionId node, ObjectSetId cache) const;

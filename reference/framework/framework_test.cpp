@@ -36,7 +36,7 @@ struct OneAttempt {
     std::vector<RevisionId> ids;
     ids.reserve(objects.size());
     for (const Object& object : objects) ids.push_back(revisions.introduce(object));
-    attempt = &framework.attempt({revisions.introduce(pod), revisions.viewOf(ids), {}, {}});
+    attempt = &framework.attempt({revisions.introduce(pod), revisions.setOf(ids), {}, {}});
   }
 
   Names rejectors() const { return setup.profiles[0].namesOf(attempt->rejectors.at(0)); }

@@ -14,13 +14,13 @@ using Test = std::function<bool(const Expr&)>;
 /// Searches a plugin's expressions, and the functions that they call, for one that passes a test.
 class Finder {
  public:
-  Finder(const CompiledPlugin& program, Test test) : program_(program), test_(std::move(test)) {}
+  Finder(const CompiledPlugin& compiled, Test test) : compiled_(compiled), test_(std::move(test)) {}
 
   bool in(const Expr& expr) {
     return test_(expr) ||
            std::ranges::any_of(expr.operands, [&](const Expr& inner) { return in(inner); }) ||
            (expr.op == Op::Function && entered_.insert(expr.index).second &&
-            in(program_.module.function(expr.index).body));
+            in(compiled_.module.function(expr.index).body));
   }
 
   bool in(const std::optional<Expr>& expr) { return expr && in(*expr); }
@@ -35,12 +35,12 @@ class Finder {
     const auto inAny = [&](const auto& map) {
       return std::ranges::any_of(map, [&](const auto& entry) { return in(entry.second); });
     };
-    return inAny(program_.rules) || inAny(program_.hints) || inAny(program_.copies) ||
-           in(program_.activate);
+    return inAny(compiled_.rules) || inAny(compiled_.hints) || inAny(compiled_.pluginCaches) ||
+           in(compiled_.activate);
   }
 
  private:
-  const CompiledPlugin& program_;
+  const CompiledPlugin& compiled_;
   Test test_;
   std::set<std::size_t> entered_;
 };
@@ -50,7 +50,7 @@ bool holdsOfEveryFile(const SchedulerSetup& setup,
   return !setup.hasOutOfProcessPlugin &&
          std::ranges::all_of(setup.profiles, [&](const Profile& profile) {
            return std::ranges::all_of(profile.plugins, [&](const PluginPtr& plugin) {
-             return plugin->program() == nullptr || test(*plugin->program());
+             return plugin->compiled() == nullptr || test(*plugin->compiled());
            });
          });
 }
@@ -72,33 +72,33 @@ bool answersByOrder(const Rule& rule) {
 }  // namespace
 
 bool gatesByPodAlone(const SchedulerSetup& setup) {
-  return holdsOfEveryFile(setup, [](const CompiledPlugin& program) {
-    const auto rules = program.rules.find(ExtensionPoint::PreEnqueue);
-    return rules == program.rules.end() || !Finder(program, [](const Expr& expr) {
-                                              return expr.op == Op::Collection ||
-                                                     expr.op == Op::PendingPods;
-                                            }).in(rules->second);
+  return holdsOfEveryFile(setup, [](const CompiledPlugin& compiled) {
+    const auto rules = compiled.rules.find(ExtensionPoint::PreEnqueue);
+    return rules == compiled.rules.end() || !Finder(compiled, [](const Expr& expr) {
+                                               return expr.op == Op::Collection ||
+                                                      expr.op == Op::PendingPods;
+                                             }).in(rules->second);
   });
 }
 
 bool isSymmetricIn(const SchedulerSetup& setup, const std::set<Symbol>& names) {
-  return holdsOfEveryFile(setup, [&](const CompiledPlugin& program) {
+  return holdsOfEveryFile(setup, [&](const CompiledPlugin& compiled) {
     const bool isInTree = std::ranges::none_of(setup.pluginFiles, [&](const Document& file) {
-      return file["name"].text() == program.name;
+      return file["name"].text() == compiled.name;
     });
     const auto breaksSymmetry = [&](const Expr& expr) {
       return mentions(expr.literal, names) ||
              (!isInTree && (expr.op >= Op::IsInt || expr.joinsText || expr.comparesLists));
     };
-    return !mentions(program.arguments, names) && !Finder(program, breaksSymmetry).anywhere() &&
-           (isInTree || std::ranges::none_of(program.rules | std::views::values | std::views::join,
+    return !mentions(compiled.arguments, names) && !Finder(compiled, breaksSymmetry).anywhere() &&
+           (isInTree || std::ranges::none_of(compiled.rules | std::views::values | std::views::join,
                                              answersByOrder));
   });
 }
 
 bool ignoresScheduledCondition(const SchedulerSetup& setup) {
-  return holdsOfEveryFile(setup, [](const CompiledPlugin& program) {
-    return !Finder(program, [](const Expr& expr) { return expr.readsPodConditions; }).anywhere();
+  return holdsOfEveryFile(setup, [](const CompiledPlugin& compiled) {
+    return !Finder(compiled, [](const Expr& expr) { return expr.readsPodConditions; }).anywhere();
   });
 }
 

@@ -18,7 +18,7 @@ SchedulerSetup::SchedulerSetup(Release which, SchedulerConfig configuration,
     for (const PluginPtr& plugin : profile.plugins) {
       listsPendingPods |= plugin->readsPendingPods();
       hasOutOfProcessPlugin |= plugin->isOutOfProcess();
-      for (const Kind copy : plugin->copies()) appendUnique(copies, copy);
+      for (const Kind cache : plugin->pluginCaches()) appendUnique(pluginCaches, cache);
     }
   }
   readsScheduledCondition = !ignoresScheduledCondition(*this);

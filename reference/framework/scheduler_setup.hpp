@@ -27,7 +27,7 @@ struct SchedulerSetup {
   std::vector<Profile> profiles;
   EventRules eventRules;
   /// The kinds that stand for the plugin caches of all plugins.
-  std::vector<Kind> copies;
+  std::vector<Kind> pluginCaches;
   /// True if some plugin reads the pending pods, so that State::listers has to hold them.
   bool listsPendingPods = false;
   bool hasOutOfProcessPlugin = false;

@@ -27,7 +27,7 @@ class BuiltInPlugin : public Plugin {
     return false;
   }
   void noteReads(const Object& /*pod*/, const Snapshot& /*cluster*/,
-                 Reads& /*reads*/) const override {}
+                 DynamicReadSet& /*reads*/) const override {}
 
  protected:
   std::string name_;
@@ -58,9 +58,10 @@ class DefaultPreemption final : public BuiltInPlugin {
 
   bool hint(std::size_t /*registration*/, const Object& /*pod*/, const Value& before,
             const Value& /*after*/, const Snapshot& /*listers*/) const override {
-    return awaitsVictims_ && Object(before).evicted;
+    return awaitsVictims_ && Object(before).preempted;
   }
-  void noteReads(const Object& /*pod*/, const Snapshot& /*cluster*/, Reads& reads) const override {
+  void noteReads(const Object& /*pod*/, const Snapshot& /*cluster*/,
+                 DynamicReadSet& reads) const override {
     reads.collections.insert(Kind::Pod);
   }
 

@@ -31,25 +31,25 @@ std::vector<Registration> defaultRegistrations() {
   return all;
 }
 
-void addRules(CompiledPlugin& program, const Document& file, const Overlay& overlay) {
+void addRules(CompiledPlugin& compiled, const Document& file, const Overlay& overlay) {
   for (const Document& section : file.map()) {
     const auto* name = std::ranges::find(pointNames, section.key);
     if (name == pointNames.end()) continue;
     const auto point = static_cast<ExtensionPoint>(name - pointNames.begin());
-    program.rules[point] = compileRules(section, point, program.module);
-    std::erase_if(program.rules[point], [&](const Rule& rule) {
+    compiled.rules[point] = compileRules(section, point, compiled.module);
+    std::erase_if(compiled.rules[point], [&](const Rule& rule) {
       return overlay.droppedRules.contains(rule.status.rule);
     });
   }
-  if (program.rules.empty()) file.fail("the plugin has no rules, such as 'filter'");
+  if (compiled.rules.empty()) file.fail("the plugin has no rules, such as 'filter'");
   if (!file.has("activate")) return;
-  if (!program.rules.contains(ExtensionPoint::Permit))
+  if (!compiled.rules.contains(ExtensionPoint::Permit))
     file["activate"].fail("'activate' goes with 'permit'");
-  program.activate =
-      program.module.compile(file["activate"], {{{"other", info(Kind::Pod).type}}, truth()});
+  compiled.activate =
+      compiled.module.compile(file["activate"], {{{"other", info(Kind::Pod).type}}, truth()});
 }
 
-void addRegistration(CompiledPlugin& program, const Document& source, const Overlay& overlay) {
+void addRegistration(CompiledPlugin& compiled, const Document& source, const Overlay& overlay) {
   source.allowKeys({"name", "resource", "actions", "queue"});
   const auto other = overlay.actions.find(source.textOr("name"));
   if (other != overlay.actions.end() && other->second->list().empty()) return;
@@ -57,26 +57,26 @@ void addRegistration(CompiledPlugin& program, const Document& source, const Over
   const ClusterEvent event = parseEvent(
       narrowed == overlay.resources.end() ? source.required("resource") : *narrowed->second,
       other == overlay.actions.end() ? source.required("actions") : *other->second);
-  const KindInfo* kind = program.module.find(event.kind);
+  const KindInfo* kind = compiled.module.find(event.kind);
   if (kind == nullptr)
     source["resource"].fail("declare " + info(event.kind).name + " under 'kinds' in this file");
   if (source.has("queue")) {
     const TypePtr type =
         event.scope == Scope::Wildcard ? parseType({}, "an object of any kind", {}) : kind->type;
-    program.hints[program.registrations.size()] =
-        program.module.compile(source["queue"], aboutChangeOf(type));
+    compiled.hints[compiled.registrations.size()] =
+        compiled.module.compile(source["queue"], aboutChangeOf(type));
   }
-  program.registrations.push_back({event, source.has("queue") && !overlay.unhinted, source.place});
+  compiled.registrations.push_back({event, source.has("queue") && !overlay.unhinted, source.place});
 }
 
-void addArguments(CompiledPlugin& program, const Document& file, const Document& given) {
-  const std::string what = program.name + " args";
-  program.arguments = typed(given, *program.argumentType, what);
-  if (const auto flaw = findFieldError(program.arguments, *program.argumentType))
-    flaw->locate(given).fail(what + ": " + flaw->text());
+void addArguments(CompiledPlugin& compiled, const Document& file, const Document& given) {
+  const std::string what = compiled.name + " args";
+  compiled.arguments = typed(given, *compiled.argumentType, what);
+  if (const auto error = findFieldError(compiled.arguments, *compiled.argumentType))
+    error->locate(given).fail(what + ": " + error->text());
   for (const Document& check : file["invalidArgs"].map()) {
-    program.invalidArguments.emplace_back(check.key,
-                                          program.module.compile(check, {{}, truth(), false}));
+    compiled.invalidArguments.emplace_back(check.key,
+                                           compiled.module.compile(check, {{}, truth(), false}));
   }
 }
 
@@ -98,11 +98,11 @@ CompiledPlugin::CompiledPlugin(const Document& file, const Document& given,
   if (!file.has("events")) registrations = defaultRegistrations();
   for (const Document& event : file["events"].list()) addRegistration(*this, event, overlay);
   for (const KindInfo& kind : declared) {
-    if (!kind.copyOf) continue;
+    if (!kind.cacheOf) continue;
     const Document& source = file["copies"][kind.collection]["activate"];
-    copies[kind.kind] = source.isNull()
-                            ? std::nullopt
-                            : std::optional(module.compile(source, aboutChangeOf(kind.type)));
+    pluginCaches[kind.kind] = source.isNull()
+                                  ? std::nullopt
+                                  : std::optional(module.compile(source, aboutChangeOf(kind.type)));
   }
   addArguments(*this, file, given);
 }

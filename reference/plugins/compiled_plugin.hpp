@@ -32,7 +32,7 @@ struct CompiledPlugin {
   std::map<std::size_t, Expr> hints;
   /// By plugin cache, an expression over `old` and `new` that says whether its handler activates
   /// the pod.
-  std::map<Kind, std::optional<Expr>> copies;
+  std::map<Kind, std::optional<Expr>> pluginCaches;
 };
 
 /// The `functions` that every plugin file can call.

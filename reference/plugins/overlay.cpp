@@ -26,13 +26,14 @@ void checkNames(const Document& file, const Document& overlay) {
   for (const char* section : {"events", "resources"}) {
     for (const Document& event : overlay[section].map()) {
       if (std::ranges::count(events, event.key) == 0)
-        throw InputError(event.keyPlace(), unknown("registration", event.key, events));
+        throw InputError(event.keyPlace(), unknownNameMessage("registration", event.key, events));
     }
   }
   std::vector<std::string> rules;
   for (const char* point : pointNames) collectNames(file[point], rules);
   for (const Document& rule : overlay["without"].list()) {
-    if (std::ranges::count(rules, rule.text()) == 0) rule.fail(unknown("rule", rule.text(), rules));
+    if (std::ranges::count(rules, rule.text()) == 0)
+      rule.fail(unknownNameMessage("rule", rule.text(), rules));
   }
 }
 

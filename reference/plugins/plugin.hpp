@@ -14,11 +14,14 @@
 namespace schedcheck {
 
 struct CompiledPlugin;
-struct Reads;
+struct DynamicReadSet;
 
 /// Whether a plugin's arguments are validated as it is loaded. A proof over all arguments has to
 /// load a plugin that would refuse to start without any.
 enum class ArgumentCheck : std::uint8_t { Made, Waived };
+
+/// The longest that upstream lets a pod wait at Permit, in seconds.
+constexpr int longestPermitWait = 900;
 
 struct PreFilterResult {
   Status status;
@@ -65,7 +68,8 @@ class Plugin {
                     const Value& after, const Snapshot& listers) const = 0;
 
   /// Adds to `reads` all that its answers for the pod could depend on, on any node of the cluster.
-  virtual void noteReads(const Object& pod, const Snapshot& cluster, Reads& reads) const = 0;
+  virtual void noteReads(const Object& pod, const Snapshot& cluster,
+                         DynamicReadSet& reads) const = 0;
 
   /// Whether the plugin runs in an adapter. Nothing is then known of it but its answers, and
   /// noteReads adds nothing.
@@ -78,15 +82,16 @@ class Plugin {
   /// Whether the plugin reads pending pods from the pod lister.
   virtual bool readsPendingPods() const { return false; }
   /// The kinds that stand for its plugin caches. Most caches have an event handler of their own.
-  virtual std::vector<Kind> copies() const { return {}; }
+  virtual std::vector<Kind> pluginCaches() const { return {}; }
   /// Whether such a handler activates the pod after it has stored this change.
-  virtual bool activatesOnCacheUpdate(Kind /*copy*/, const Object& /*pod*/, const Value& /*before*/,
-                                      const Value& /*after*/, const Snapshot& /*listers*/) const {
+  virtual bool activatesOnCacheUpdate(Kind /*cache*/, const Object& /*pod*/,
+                                      const Value& /*before*/, const Value& /*after*/,
+                                      const Snapshot& /*listers*/) const {
     return false;
   }
 
   /// Returns the compiled file, or null if the plugin is not a file.
-  virtual const CompiledPlugin* program() const { return nullptr; }
+  virtual const CompiledPlugin* compiled() const { return nullptr; }
 };
 
 using PluginPtr = std::shared_ptr<const Plugin>;

@@ -16,66 +16,69 @@ namespace {
 
 class FileCycle final : public PluginCycle {
  public:
-  FileCycle(const CompiledPlugin& program, const Object& pod, const Snapshot& cluster)
-      : program_(program), evaluate_(program.module, pod.manifest, program.arguments, cluster) {}
+  FileCycle(const CompiledPlugin& compiled, const Object& pod, const Snapshot& cluster)
+      : compiled_(compiled),
+        evaluate_(compiled.module, pod.manifest, compiled.arguments, cluster) {}
 
   PreFilterResult preFilter() override {
-    return applyRules(program_.rules.at(ExtensionPoint::PreFilter), evaluate_, {});
+    return applyRules(compiled_.rules.at(ExtensionPoint::PreFilter), evaluate_, {});
   }
 
   Status run(ExtensionPoint point, const Value& node) override {
     std::vector<Value> parameters;
     if (concernsNode(point)) parameters.push_back(node);
-    Status status = applyRules(program_.rules.at(point), evaluate_, std::move(parameters)).status;
+    Status status = applyRules(compiled_.rules.at(point), evaluate_, std::move(parameters)).status;
     // A file cannot evict, so its PostFilter never makes a pod schedulable.
     if (point == ExtensionPoint::PostFilter && status.ok()) status.code = Code::Unschedulable;
     return status;
   }
 
   bool activates(const Object& other) override {
-    return program_.activate && evaluate_(*program_.activate, {&other.manifest, 1}).truth();
+    return compiled_.activate && evaluate_(*compiled_.activate, {&other.manifest, 1}).truth();
   }
 
  private:
-  const CompiledPlugin& program_;
+  const CompiledPlugin& compiled_;
   Evaluator evaluate_;
 };
 
 class FilePlugin final : public Plugin {
  public:
-  explicit FilePlugin(CompiledPlugin program) : program_(std::move(program)) {}
+  explicit FilePlugin(CompiledPlugin compiled) : compiled_(std::move(compiled)) {}
 
-  const std::string& name() const override { return program_.name; }
-  const CompiledPlugin* program() const override { return &program_; }
-  bool implements(ExtensionPoint point) const override { return program_.rules.contains(point); }
-  const std::vector<Registration>& registrations() const override { return program_.registrations; }
-  bool readsPendingPods() const override { return program_.module.readsPendingPods(); }
+  const std::string& name() const override { return compiled_.name; }
+  const CompiledPlugin* compiled() const override { return &compiled_; }
+  bool implements(ExtensionPoint point) const override { return compiled_.rules.contains(point); }
+  const std::vector<Registration>& registrations() const override {
+    return compiled_.registrations;
+  }
+  bool readsPendingPods() const override { return compiled_.module.readsPendingPods(); }
 
-  std::vector<Kind> copies() const override {
-    const auto kinds = std::views::keys(program_.copies);
+  std::vector<Kind> pluginCaches() const override {
+    const auto kinds = std::views::keys(compiled_.pluginCaches);
     return {kinds.begin(), kinds.end()};
   }
 
   std::unique_ptr<PluginCycle> beginCycle(const Object& pod,
                                           const Snapshot& cluster) const override {
-    return std::make_unique<FileCycle>(program_, pod, cluster);
+    return std::make_unique<FileCycle>(compiled_, pod, cluster);
   }
 
   bool hint(std::size_t registration, const Object& pod, const Value& before, const Value& after,
             const Snapshot& listers) const override {
-    return evaluateOnChange(program_.hints.at(registration), pod, before, after, listers);
+    return evaluateOnChange(compiled_.hints.at(registration), pod, before, after, listers);
   }
 
-  bool activatesOnCacheUpdate(Kind copy, const Object& pod, const Value& before, const Value& after,
-                              const Snapshot& listers) const override {
-    const auto own = program_.copies.find(copy);
-    return own != program_.copies.end() && own->second &&
+  bool activatesOnCacheUpdate(Kind cache, const Object& pod, const Value& before,
+                              const Value& after, const Snapshot& listers) const override {
+    const auto own = compiled_.pluginCaches.find(cache);
+    return own != compiled_.pluginCaches.end() && own->second &&
            evaluateOnChange(*own->second, pod, before, after, listers);
   }
 
-  void noteReads(const Object& pod, const Snapshot& cluster, Reads& reads) const override {
-    Evaluator evaluate(program_.module, pod.manifest, program_.arguments, cluster, &reads);
-    for (const auto& [point, rules] : program_.rules) {
+  void noteReads(const Object& pod, const Snapshot& cluster, DynamicReadSet& reads) const override {
+    Evaluator evaluate(compiled_.module, pod.manifest, compiled_.arguments, cluster, &reads);
+    for (const auto& [point, rules] : compiled_.rules) {
       if (!concernsNode(point)) {
         applyRules(rules, evaluate, {}, true);
         continue;
@@ -90,11 +93,11 @@ class FilePlugin final : public Plugin {
  private:
   bool evaluateOnChange(const Expr& expr, const Object& pod, const Value& before,
                         const Value& after, const Snapshot& listers) const {
-    Evaluator evaluate(program_.module, pod.manifest, program_.arguments, listers);
+    Evaluator evaluate(compiled_.module, pod.manifest, compiled_.arguments, listers);
     return evaluate(expr, std::array{before, after}).truth();
   }
 
-  CompiledPlugin program_;
+  CompiledPlugin compiled_;
 };
 
 }  // namespace
@@ -118,15 +121,15 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
       throw InputError(section.keyPlace(), quote(section.key) + " has no value");
   }
   static_cast<void>(file.textOr("description"));
-  CompiledPlugin program(file, arguments, overlaysOf(file, release));
+  CompiledPlugin compiled(file, arguments, overlaysOf(file, release));
   const Snapshot nothing;
-  for (const auto& [message, invalid] : program.invalidArguments) {
+  for (const auto& [message, invalid] : compiled.invalidArguments) {
     if (check == ArgumentCheck::Made &&
-        Evaluator(program.module, {}, program.arguments, nothing)(invalid).truth()) {
-      (arguments.isNull() ? file : arguments).fail(program.name + " args: " + message);
+        Evaluator(compiled.module, {}, compiled.arguments, nothing)(invalid).truth()) {
+      (arguments.isNull() ? file : arguments).fail(compiled.name + " args: " + message);
     }
   }
-  return std::make_shared<const FilePlugin>(std::move(program));
+  return std::make_shared<const FilePlugin>(std::move(compiled));
 }
 
 PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,

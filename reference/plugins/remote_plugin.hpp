@@ -24,9 +24,9 @@ struct ContractViolation {
 
 /// How a remote plugin has behaved so far.
 struct PluginDiagnostics {
-  std::vector<ContractViolation> incidents;
+  std::vector<ContractViolation> violations;
   /// What the plugin does that the search cannot model.
-  std::vector<std::string> unfollowed;
+  std::vector<std::string> unmodelled;
   /// The extension points and hints that have never been called.
   std::vector<std::string> uncalled;
   /// The registrations that no event can match.
@@ -39,7 +39,7 @@ struct RemoteLost {};
 class Remote : public Origin {
  public:
   virtual PluginPtr load(const Document& arguments) const = 0;
-  virtual PluginDiagnostics conduct() const = 0;
+  virtual PluginDiagnostics diagnostics() const = 0;
 };
 
 /// Returns the remote plugin that the document stands for, or null if it is a file.

@@ -14,7 +14,7 @@ Code parseCode(const Document& code) {
     if (code.text() == nameOf(one)) return one;
     known.emplace_back(nameOf(one));
   }
-  code.fail(unknown("code", code.text(), known));
+  code.fail(unknownNameMessage("code", code.text(), known));
 }
 
 class RuleCompiler {

@@ -11,9 +11,6 @@
 
 namespace schedcheck {
 
-/// The longest that upstream lets a pod wait at Permit, in seconds.
-constexpr int longestPermitWait = 900;
-
 struct Rule {
   Expr condition;
   Status status;

@@ -1,13 +1,12 @@
 #include "reference/releases/api_server.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <ranges>
 #include <span>
 
 #include "model/api/defaults.hpp"
 #include "model/api_server/updates.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -41,7 +40,8 @@ std::string whyReleaseRefusesResize(const Release& release, const Object& before
   if (before.spec().has("resources"))
     return std::string(releaseCannot) + "resize a pod that has spec.resources";
   const auto isAllowed = [](const Value& old, const Value& now) {
-    return old["restartPolicy"].text() == "Always" || alike(old["resources"], now["resources"]);
+    return old["restartPolicy"].text() == "Always" ||
+           equalIgnoringEmpty(old["resources"], now["resources"]);
   };
   return std::ranges::equal(before.spec()["initContainers"].items(),
                             after.spec()["initContainers"].items(), isAllowed)
@@ -52,7 +52,8 @@ std::string whyReleaseRefusesResize(const Release& release, const Object& before
 bool changesVolumeLimit(const Object& before, const Object& after) {
   return std::ranges::any_of(before.spec()["drivers"].items(), [&](const Value& old) {
     return std::ranges::any_of(after.spec()["drivers"].items(), [&](const Value& now) {
-      return old["name"] == now["name"] && !alike(old["allocatable"], now["allocatable"]);
+      return old["name"] == now["name"] &&
+             !equalIgnoringEmpty(old["allocatable"], now["allocatable"]);
     });
   });
 }
@@ -64,8 +65,7 @@ std::vector<Path> droppedPodFields(const Release& release) {
   // A release's fields start with those of its parent, so the ones that it lacks come last.
   for (const std::string& dotted :
        releaseRows().back().podFields | std::views::drop(release.row().podFields.size())) {
-    std::vector<std::string> steps;
-    boost::split(steps, dotted, boost::is_any_of("."));
+    const std::vector<std::string> steps = splitOn(dotted, '.');
     dropped.emplace_back(steps.begin(), steps.end());
   }
   return dropped;

@@ -44,7 +44,7 @@ const Defect& findDefect(const std::string& id) {
   if (at != defects().end()) return *at;
   std::vector<std::string> known;
   for (const Defect& defect : defects()) known.push_back(defect.id);
-  throw InputError(unknown("defect", id, known));
+  throw InputError(unknownNameMessage("defect", id, known));
 }
 
 }  // namespace schedcheck

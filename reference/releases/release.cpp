@@ -189,7 +189,7 @@ bool Release::meets(const std::string& condition) const {
   static const std::vector<std::string> known{"hints on", "hints off", "async on", "async off"};
   if (condition.empty()) return true;
   if (std::ranges::count(known, condition) == 0)
-    throw InputError(unknown("condition", condition, known));
+    throw InputError(unknownNameMessage("condition", condition, known));
   return has(condition.starts_with("hints")
                  ? Feature::SchedulerQueueingHints
                  : Feature::SchedulerAsyncPreemption) == condition.ends_with("on");
@@ -212,7 +212,9 @@ bool Release::isAmong(const std::string& releases) const {
 std::vector<Release> withHintsOnAndOff(const ReleaseRow& row) {
   const Release release = Release::named(row.name());
   if (!row.gates.contains("SchedulerQueueingHints")) return {release};
-  return {release, release.withGates(release.lacks(Feature::SchedulerQueueingHints) ? "SchedulerQueueingHints=true" : "SchedulerQueueingHints=false")};
+  return {release, release.withGates(release.lacks(Feature::SchedulerQueueingHints)
+                                         ? "SchedulerQueueingHints=true"
+                                         : "SchedulerQueueingHints=false")};
 }
 
 }  // namespace schedcheck
