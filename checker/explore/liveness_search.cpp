@@ -83,7 +83,7 @@ class Component {
   const Revision* popped(const Edge& edge) {
     const Vertex& from = at(edge.from);
     const std::optional<Step>& step = from.choices[edge.action].input.step;
-    if (!step || step->action != StepKind::Pop) return nullptr;
+    if (!step || step->kind != StepKind::Pop) return nullptr;
     const QueueState& queue = from.searchState.state.queue;
     return &revisions_
         [queue.entries[PriorityQueue::head(queue, testbed_.scheduler.setup().release).value()].pod];

@@ -17,7 +17,7 @@ struct ConcreteTransition {
 };
 
 std::optional<StepKind> actionOf(const Choice& choice) {
-  return choice.input.step ? std::optional(choice.input.step->action) : std::nullopt;
+  return choice.input.step ? std::optional(choice.input.step->kind) : std::nullopt;
 }
 
 /// Undoes symmetry reduction along a path. Each state goes through all the permutations that the

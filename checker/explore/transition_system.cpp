@@ -21,7 +21,8 @@ bool mayArriveEarly(const Testbed& testbed, const Environment& environment, cons
   if (!gatesByPodAlone(framework.setup())) return false;
   return std::ranges::all_of(environment.options(), [&](const Environment::Option& option) {
     const auto admits = [&](PluginId id) {
-      return framework.ask(ExtensionPoint::PreEnqueue, id, option.created, {}, {}, start.listers)
+      return framework
+          .runPlugin(ExtensionPoint::PreEnqueue, id, option.created, {}, {}, start.listers)
           .ok();
     };
     return option.arrival == 0 ||
