@@ -41,7 +41,7 @@ add_dependencies(cli_test schedcheck)
 set_property(TEST checker APPEND PROPERTY ENVIRONMENT
              "GTEST_FILTER=-Prove.RefutesEveryDropped*:Prove.RefutesEachOverlay*")
 
-foreach(path checker/verdicts checker/workloads/workloads checker/random_plugins
+foreach(path checker/verdicts checker/workload_verdicts checker/random_plugins
              conformance/api/rollouts corpus/schemas model/scheduler_config/differential
              cli/output_folder cli/report/page
              cli/process cli/redaction/redaction docs/faults docs/manual)
@@ -78,3 +78,6 @@ suite(conformance/live/slow_schedulers NEEDS schedcheck
 # On a busy machine the real scheduler can lose the race of N21, and so fail spread-node-delete.
 # The second test runs three API servers at a time, and has short deadlines.
 set_tests_properties(corpus/kube-scheduler conformance/live/slow_schedulers PROPERTIES RUN_SERIAL ON)
+
+# The longest suites start first, so that no core is idle at the end.
+set_tests_properties(checker checker/explore PROPERTIES COST 1000)

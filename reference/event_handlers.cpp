@@ -1,5 +1,6 @@
-// pkg/scheduler/eventhandlers.go. Upstream holds no lock from one call to the cache or the queue to
-// the next, so each such call is a step of its own. Notification::progress is the handler's program
+// pkg/scheduler/eventhandlers.go. Upstream holds no lock from a write to the cache to the move that
+// follows, so each write and each move is a step of its own. The handler of unscheduled pods does
+// all that comes before its move in one step. Notification::progress is a handler's program
 // counter.
 #include <algorithm>
 #include <cassert>

@@ -1,5 +1,5 @@
-// Mechanisms of older releases that the newest one no longer has. README.md explains the three
-// kinds of variant.
+// What older releases do and the newest one does not. The callers guard each function with `lacks`
+// or `oldBug`, and preCheckFor asks EventRules.
 #include <algorithm>
 
 #include "reference/variants.hpp"

@@ -1,5 +1,4 @@
-// The longer planted faults, which no modelled release has. README.md explains the three kinds of
-// variant.
+// The longer planted faults, which no modelled release has. The callers guard each with `mutant`.
 #include <algorithm>
 
 #include "reference/scheduling_queue.hpp"

@@ -58,8 +58,8 @@ void PriorityQueue::updateNominatedPod(RevisionId oldPod, RevisionId newPod) {
 }
 
 /// The nominator holds only references, and upstream's nominatedPodToInfo looks each one up in the
-/// sub-queues. A pod that is in none, because it is in flight, becomes a stub that requests
-/// nothing.
+/// sub-queues. A pod that is in none, because it is in flight, becomes a stub with no requests, no
+/// labels and priority 0.
 ObjectSetId nominatedPodsFor(const Framework& framework, const State& state, RevisionId pod) {
   const RevisionStore& revisions = framework.revisions();
   ObjectSetId pods = ObjectSetId::Empty;

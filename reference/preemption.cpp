@@ -28,7 +28,8 @@ void clearNominatedNodeName(const Context& context, const Preemption& preemption
 }
 
 /// Evicts the next victim. One that waits at Permit is only rejected. Any other gets the
-/// DisruptionTarget condition and is deleted, which is two calls upstream and one write here.
+/// DisruptionTarget condition and is deleted, which is two calls upstream and one write here. From
+/// 1.36 on, upstream cancels a victim that is in PreBind instead, which we do not model.
 void preemptPod(const Context& context, Preemption& preemption, CallOutcome outcome) {
   assert(!preemption.victims.empty());
   const Release& release = context.release;
@@ -54,8 +55,9 @@ void preemptPod(const Context& context, Preemption& preemption, CallOutcome outc
 }
 
 /// Removes the preemptor from the `preempting` set. That emits no event, so a preemptor that has
-/// used up its wake-up while it was gated has to be activated. Upstream does so only if the last
-/// victim was rejected at Permit, which is the only way to come here with no victims left (B53).
+/// used up its wake-up while it was gated has to be activated. 1.37 does so only if it has
+/// preempted the last victim in memory. After any other eviction that succeeds, preemptPod has
+/// unmarked the preemptor already, and this step is not taken (B53).
 void unmarkPreemptor(const Context& context, Preemption& preemption) {
   preemption.preempting = false;
   if (context.release.lacks(Feature::InMemoryVictimActivates) &&

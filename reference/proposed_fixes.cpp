@@ -1,8 +1,8 @@
-// The longer proposed fixes, which upstream has not made and `ideal` has. README.md explains the
-// three kinds of variant.
+// The longer proposed fixes, which upstream has not made and `ideal` has. The callers guard each
+// with `proposedFix`.
 //
-// These three rest on one idea. Filter sees nominated and assumed pods as if they were assigned, so
-// a change to one of them must emit the events that the same change to an assigned pod would.
+// All three rest on one idea. Filter sees nominated and assumed pods as if they were assigned, so a
+// change to one of them must emit the events that the same change to an assigned pod would.
 #include "reference/variants.hpp"
 
 namespace schedcheck {

@@ -1,7 +1,8 @@
 // pkg/scheduler/backend/queue/scheduling_queue.go: which sub-queue a pod goes to, and when.
 //
-// All sub-queues are one list, so a pod moves by a change to its `where`. A function that does that
-// leaves the gauges to its caller.
+// All sub-queues are one list, so a pod moves by a change to its `where`. moveToActiveQ,
+// moveToBackoffQ and requeuePodWithQueueingStrategy do only that, and leave the gauges to their
+// callers.
 #include "reference/scheduling_queue.hpp"
 
 #include <algorithm>
@@ -162,7 +163,7 @@ void PriorityQueue::activate(RevisionId pod) {
   if (entry != nullptr && entry->where != SubQueue::Active) {
     addToGauge(*entry, -1);
     moveToActiveQ(*entry, isBackingOff(*entry) && release_.has(Feature::SchedulerPopFromBackoffQ) &&
-                              !release_.lacks(Feature::ActivationSkipsGate));
+                              !release_.lacks(Feature::ActivationSkipsPreEnqueue));
     addToGauge(*entry, +1);
     if (entry->where == SubQueue::Active) return dropOverwrittenEntries(entry->pod);
   }

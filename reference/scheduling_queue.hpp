@@ -1,9 +1,10 @@
-// The scheduling queue, after pkg/scheduler/backend/queue. Each public function runs under the
-// queue's lock upstream, and so is atomic here. The object is only a handle: all that it changes is
-// in State::queue.
+// The scheduling queue, after pkg/scheduler/backend/queue. Each public function is atomic here, as
+// upstream's lock makes most of them. Upstream's Pop and Done take only activeQ's lock, and can run
+// in the middle of another call; we model that only for B34. The object is just a handle: all that
+// it changes is in State::queue.
 //
-// Our functions have the names that upstream's had up to 1.36. In 1.37 the queue also holds pod
-// groups, which are not modelled, and some names changed; those are given in the comments.
+// Our functions have the names that upstream's have in 1.36. In 1.37 the queue also holds pod
+// groups, which are not modelled, and some names have changed. The comments give those.
 #pragma once
 
 #include <functional>

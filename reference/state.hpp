@@ -18,7 +18,8 @@ BOOST_HANA_ADAPT_STRUCT(schedcheck::ClusterEvent, kind, scope, actions);
 namespace schedcheck {
 
 /// Where a queued pod is. Active is activeQ, and Unschedulable is unschedulablePods. Backoff and
-/// Error are the two heaps of backoffQ, podBackoffQ and podErrorBackoffQ.
+/// Error are the two heaps of backoffQ, podBackoffQ and podErrorBackoffQ. In 1.37 these names say
+/// "entity" for "pod".
 enum class SubQueue : std::uint8_t { Active, Backoff, Error, Unschedulable };
 
 /// What an item of inFlightEvents is: an event, or the marker of a pod in one of five conditions.

@@ -1,6 +1,7 @@
-// Code that the newest release does not run, and that is too long to stand in line. Each call is
-// guarded by a condition of Release that says which of three kinds it is. The parts that need the
-// queue's private functions are declared in PriorityQueue, and defined in the same three files.
+// Code that the newest release does not run, and that is too long to stand in line: history,
+// planted faults and proposed fixes. README.md explains the conditions that guard them. The parts
+// that need the queue's private functions are declared in PriorityQueue, and defined in the same
+// three files.
 #pragma once
 
 #include "reference/scheduling_queue.hpp"

@@ -106,8 +106,8 @@ class DryRunner {
     return false;
   }
 
-  /// Upstream's MoreImportantPod: the pod with the higher priority, or else the earlier start,
-  /// sorts first.
+  /// Upstream's MoreImportantPod (MoreImportantVictim in 1.37): the pod with the higher priority,
+  /// or else the earlier start, sorts first.
   auto importance(RevisionId pod) const {
     return std::pair(-revisions_[pod].priority, startOf(revisions_[pod]));
   }

@@ -70,7 +70,7 @@ std::optional<Registration> taintFallback(std::span<const Registration> registra
 /// Returns those of the profile's unmodelled plugins that would not return Skip for this pod.
 std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod);
 
-/// The plugins of the newest release's default profile, in its order.
+/// The plugins of the newest release's default profile, in the order that they have up to 1.36.
 const std::vector<std::string>& defaultPluginNames();
 
 }  // namespace schedcheck

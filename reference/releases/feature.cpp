@@ -13,6 +13,7 @@ const std::vector<FeatureRow>& features() {
       {Feature::UnregisteredEventsDropped, "UnheardEventsDropped"},
       {Feature::FlushAfterFiveMinutes, "FiveMinutePool"},
       {Feature::PreemptionTracksVictims, "PatientEviction"},
+      {Feature::ActivationSkipsPreEnqueue, "ActivationSkipsGate"},
       {Feature::GatedPodsKeepNomination, "GatedNominees"},
       {Feature::AddOverwritesUnschedulable, "GatedNamesakeReplaces"},
       {Feature::SameNameCoexists, "NamesakesCoexist"}};

@@ -47,7 +47,7 @@ SCHEDCHECK_NAMED_ENUM(Feature,
   /// The failure handler continues with the lister's copy of the pod, if its UID is the same.
   FailureFromLister,
   /// A pod that is activated from backoffQ does not run PreEnqueue again.
-  ActivationSkipsGate,
+  ActivationSkipsPreEnqueue,
   /// A preemption skips victims that are terminating or gone, and gates its preemptor until the
   /// last victim is seen to go.
   PreemptionTracksVictims,

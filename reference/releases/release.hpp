@@ -45,8 +45,8 @@ class Release {
   /// The reference asks this only of a feature gate that the newest release can set.
   bool has(Feature feature) const { return isSet(features_, feature); }
 
-  // Each of these five is false in the newest release, so a reader who wants only that release can
-  // skip every branch that they guard. release_test.cpp holds the reference to that.
+  // None of these five holds in the code that the newest release runs, so a reader who wants only
+  // that release can skip every branch that they guard. release_test.cpp checks that.
 
   /// The release is older than a feature of the newest one, or has its gate turned off.
   bool lacks(Feature feature) const { return !has(feature); }

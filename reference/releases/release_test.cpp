@@ -39,7 +39,9 @@ TEST(Release, AGateBringsItsFeaturesAndItsDefects) {
 TEST(Release, AListTakesRangesPatchNumbersAndIdeal) {
   EXPECT_THAT(expandReleases("v1.25.3, 1.32..1.34,1.33,ideal"),
               ElementsAre("1.25", "1.32", "1.33", "1.34", "ideal"));
-  EXPECT_THAT(expandReleases("..1.24,1.34.."), ElementsAre("1.23", "1.24", "1.34", "1.36", "1.37"));
+  const std::string newest = releaseRows().back().name();
+  EXPECT_THAT(expandReleases("..1.24," + newest + ".."), ElementsAre("1.23", "1.24", newest));
+  EXPECT_EQ(expandReleases("1.24..").size(), releaseRows().size() - 1);
 }
 
 TEST(Release, WhatIsUnknownOrCannotBeSetIsRefusedWithTheAlternatives) {

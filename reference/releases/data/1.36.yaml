@@ -10,7 +10,7 @@ features:
   NominatedNodeNameForExpectation: present
   OnePodListener: present
   FailureFromLister: present
-  ActivationSkipsGate: present
+  ActivationSkipsPreEnqueue: present
   PreemptionTracksVictims: present
   AddOverwritesUnschedulable: present
 
