@@ -25,10 +25,11 @@ pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(z3 REQUIRED IMPORTED_TARGET z3)
 
-# GCC 12 sees an overread, wrongly, in every move of a Boost small_vector. In a unity build it
-# takes each source for a header, whose private types could differ from unit to unit.
+# GCC 12 wrongly sees an overread in every move of a Boost small_vector, and at -O3 an overlap in
+# `"a" + std::string()`. In a unity build it takes each source for a header, whose private types
+# could differ from unit to unit.
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-stringop-overread
-                    -Wno-subobject-linkage)
+                    -Wno-restrict -Wno-subobject-linkage)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # Makes one library of the sources in a top-level folder and below it. A unity build compiles each
@@ -67,10 +68,12 @@ target_sources(support PRIVATE ${PROJECT_BINARY_DIR}/embedded.cpp)
 layer(model support nlohmann_json::nlohmann_json)
 target_link_libraries(model PRIVATE PkgConfig::icu PkgConfig::yaml)
 layer(reference model)
-# A search spends its time here, in small functions that gain from being inlined.
-target_compile_options(reference PRIVATE $<$<CONFIG:Release>:-O3>)
 layer(properties reference rapidcheck)
 layer(checker properties PkgConfig::z3)
+# A search spends its time in these, in small functions that gain from being inlined.
+foreach(hot model reference properties checker)
+  target_compile_options(${hot} PRIVATE $<$<CONFIG:Release>:-O3>)
+endforeach()
 layer(conformance checker PkgConfig::httplib)
 target_compile_definitions(conformance PRIVATE BOOST_PROCESS_USE_STD_FS)
 layer(cli conformance CLI11::CLI11 pugixml::pugixml)

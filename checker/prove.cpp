@@ -59,11 +59,11 @@ std::vector<PluginProof> proofsFor(const ProveOptions& options,
       const auto plugin = std::ranges::find(profile.plugins, name, &Plugin::name);
       if (plugin == profile.plugins.end()) continue;
       const auto id = static_cast<PluginId>(plugin - profile.plugins.begin());
-      proofs.push_back(
-          {name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
-           {&setup, &profile, id, options.config.has_value(), isUserPlugin, options.properties},
-           {},
-           isUserPlugin && !isInTree(*file)});
+      proofs.push_back({name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
+                        {&setup, &profile, id, options.config.has_value(), isUserPlugin,
+                         options.properties, options.isExhaustive},
+                        {},
+                        isUserPlugin && !isInTree(*file)});
     }
     if (proofs.size() == before && (isUserPlugin || !options.names.empty()))
       throw InputError(options.config.value().profiles[0].place, "no profile enables " + name);

@@ -32,6 +32,10 @@ struct ProveOptions {
   prover::Bounds bounds;
   /// If set, a plugin gets no further rounds after the one that refutes it.
   bool failFast = false;
+  /// Normally a plugin that is refuted is spared the raised bounds and the checks that only a proof
+  /// needs. If this is set it gets them all, because its findings may be accepted as known, and the
+  /// verdict then rests on there being no others. It overrides `failFast`.
+  bool isExhaustive = false;
   unsigned threads = 1;
   search::Limits limits;
   /// If set, it receives each query as an SMT-LIB script, with a name that is usable as a file

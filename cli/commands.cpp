@@ -291,6 +291,7 @@ int runProve(const Arguments& arguments, const Console& console) {
   options.properties = propertiesFrom(arguments).value_or(provableProperties);
   options.bounds = arguments.bounds;
   options.failFast = arguments.failFast;
+  options.isExhaustive = !arguments.known.empty() || !arguments.writeKnown.empty();
   options.threads = arguments.threads;
   options.limits = limits;
   const bool isRead = readInTime(limits, [&] { readProofInput(arguments, console, options); });

@@ -1,9 +1,12 @@
 // Tests of --known and --write-known for `check` and `prove`. Those for `conform` need an adapter,
 // and are in conform_command_test.cpp.
+#include <gmock/gmock.h>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <pugixml.hpp>
 
 #include "cli/testing.hpp"
+#include "model/data/json.hpp"
 
 namespace schedcheck {
 namespace {
@@ -47,6 +50,23 @@ TEST_F(SmallCluster, KnownFindingsOfProveAreStaleOnlyForAPluginThatWasProved) {
   const std::string stale = file("stale.yaml", R"(
     {apiVersion: schedcheck/v1, kind: KnownFailures, failures: [{name: no-lost-wakeup/NodeUnschedulable/x}]})");
   EXPECT_EQ(run({"prove", "NodeUnschedulable", "--release", "ideal", "--known", stale}), 1);
+}
+
+TEST_F(SmallCluster, AKnownFindingOfProveHidesNoneThatNeedsRaisedBounds) {
+  const std::string plugin = file("cap.yaml", R"(
+    {apiVersion: schedcheck/v1, kind: Plugin, name: Cap, events: [{resource: Node, actions: [Add]}],
+     filter: [{name: banned, reject: "'banned' in node.metadata.labels"},
+              {name: full, reject: "size(podsOn(node)) >= 50"}]})");
+  const std::string first = file("first.yaml", R"(
+    {apiVersion: schedcheck/v1, kind: KnownFailures,
+     failures: [{name: no-lost-wakeup/Cap/banned/Node-relabelled}]})");
+  EXPECT_EQ(run({"prove", plugin, "--known", first}), 1);
+  EXPECT_EQ(run({"prove", plugin, "--known", first, "--fail-fast"}), 1);
+  const std::string all = path("all.json");
+  EXPECT_EQ(run({"prove", plugin, "--write-known", all}), 1);
+  EXPECT_THAT(compactJson(readDocuments(all).at(0).value()),
+              testing::HasSubstr("Cap/full/Pod-deleted"));
+  EXPECT_EQ(run({"prove", plugin, "--known", all}), 0);
 }
 
 }  // namespace

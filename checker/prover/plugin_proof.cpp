@@ -126,7 +126,11 @@ ProofResult conclude(const PluginProof& plugin, const Bounds& bounds) {
     proof.arguments = plugin.subject.hasFixedArguments ? ProofResult::Arguments::Fixed
                                                        : ProofResult::Arguments::Any;
   }
-  const bool refuted = plugin.tasks.front().isRefuted;
+  const bool stoppedEarly = plugin.tasks.front().isRefuted;
+  const bool refuted = std::ranges::any_of(plugin.tasks, [](const ProofTask& task) {
+    return std::ranges::any_of(task.findings,
+                               [](const Finding& one) { return !one.downgradeReason; });
+  });
   const std::set<std::size_t>& neededRegistrations = plugin.tasks.front().neededRegistrations;
   std::map<Limitation, std::vector<std::string>> unsettled;
   for (const ProofTask& task : plugin.tasks) {
@@ -141,7 +145,7 @@ ProofResult conclude(const PluginProof& plugin, const Bounds& bounds) {
     if (names.size() != plugin.tasks.size()) limitation.details = names;
   }
   addUnmodelled(plugin, proof.limitations);
-  if (!refuted)
+  if (!stoppedEarly)
     std::ranges::copy(obstaclesToRaising(plugin, bounds), std::back_inserter(proof.limitations));
   const auto arises = [](const ProofTask& task) {
     return std::ranges::any_of(std::views::values(task.obligations),
@@ -152,7 +156,7 @@ ProofResult conclude(const PluginProof& plugin, const Bounds& bounds) {
       std::ranges::none_of(plugin.tasks | std::views::drop(1), arises)) {
     proof.limitations.push_back({Limitation::Kind::NothingResolves});
   }
-  if (!refuted && unsettled.empty())
+  if (!stoppedEarly && unsettled.empty())
     std::ranges::copy(unreachedWithinBounds(plugin), std::back_inserter(proof.limitations));
   for (std::size_t i = 0; i < program.registrations.size() && proof.limitations.empty() && !refuted;
        ++i) {

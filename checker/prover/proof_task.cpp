@@ -205,7 +205,7 @@ class Round {
         obligations_->scheduler.events().empty()) {
       finding->downgradeReason = {Limitation::Kind::NoEventForNominatedPod};
     }
-    task_.isRefuted |= !finding->downgradeReason;
+    task_.isRefuted |= !finding->downgradeReason && !subject_.isExhaustive;
     task_.findings.push_back(std::move(*finding));
     return true;
   }

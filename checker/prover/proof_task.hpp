@@ -45,7 +45,8 @@ struct ProofTask {
   /// The state of each obligation, by name.
   std::map<std::string, Obligation> obligations = {};
   std::vector<Finding> findings = {};
-  /// True if the plugin has a finding, from this task or from another.
+  /// True if the plugin has a finding, from this task or from another, so that whatever only a
+  /// proof needs can be skipped. An exhaustive run never sets it.
   bool isRefuted = false;
   /// One limitation for each violation that the solver found and no scenario reproduces.
   std::set<Limitation> unreproduced = {};

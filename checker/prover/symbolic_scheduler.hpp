@@ -21,6 +21,8 @@ struct ProofSubject {
   bool isUserPlugin = false;
   /// The properties to prove.
   PropertySet properties = ~PropertySet{0};
+  /// See ProveOptions::isExhaustive.
+  bool isExhaustive = false;
 
   const PluginPtr& plugin() const { return profile->plugins.at(id); }
   const CompiledPlugin& compiled() const { return *plugin()->compiled(); }

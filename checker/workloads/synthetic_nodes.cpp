@@ -150,7 +150,7 @@ class NodeSetBuilder {
   Value allocatable_;
   std::set<Symbol> keys_;
   std::vector<Object> nodes_;
-  /// The cluster so far: the new nodes, the assigned pods, the pending pods that have been placed,
+  /// The cluster so far: the new nodes, the assigned pods, the pending pods that have a node,
   /// and all other objects.
   std::vector<Object> cluster_;
 };

@@ -1,5 +1,5 @@
 // Synthesizes a small cluster for manifests that come without any Node. Nodes are added greedily
-// until the pods can be placed. A pod with several replicas, and a DaemonSet, gets at least two
+// until the pods fit. A pod with several replicas, and a DaemonSet, gets at least two
 // nodes that suit it, so that the scheduler has a choice.
 #pragma once
 

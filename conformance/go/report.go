@@ -78,8 +78,8 @@ func (f finding) text(folder string) string {
 func (r report) present(t *testing.T, s *settings) {
 	t.Helper()
 	t.Logf("release %s, up to %d of %d changes, %d states", r.Release, r.Bounds.Changes, len(r.Bounds.PossibleChanges), r.Stats.States)
-	for _, remark := range r.Remarks {
-		t.Log(remark)
+	for _, warning := range r.Remarks {
+		t.Log(warning)
 	}
 	for _, note := range r.Notes {
 		t.Logf("note: %s (%s): %s", note.subtest(), note.Note, note.Summary)
@@ -101,7 +101,7 @@ func (r report) present(t *testing.T, s *settings) {
 			t.Errorf("%s is listed as known, but was not found", name)
 		}
 	}
-	for _, caveat := range r.Caveats {
-		t.Errorf("inconclusive: %s", caveat)
+	for _, limitation := range r.Caveats {
+		t.Errorf("inconclusive: %s", limitation)
 	}
 }

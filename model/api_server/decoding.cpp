@@ -228,7 +228,10 @@ void refuseMisspeltKind(const Document& manifest) {
     if (one->name == kind || kind.empty() || kind.ends_with("List")) return;
     if (one->apiVersion == manifest["apiVersion"].scalar) names.push_back(one->name);
   }
-  if (const std::string cause = unknownNameMessage("kind", kind, names); suggestsAName(cause))
+  // In a name as short as Pod, two swapped letters are too many edits for a suggestion.
+  const auto isAnagram = [&](const auto& name) { return std::ranges::is_permutation(name, kind); };
+  if (const std::string cause = unknownNameMessage("kind", kind, names);
+      suggestsAName(cause) || std::ranges::any_of(names, isAnagram))
     manifest["kind"].fail(cause);
 }
 

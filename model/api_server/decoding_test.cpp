@@ -60,6 +60,7 @@ TEST(StrictDecoding, WantsTheKindAndTheVersionThatAnApiServerServes) {
   expectRefusals(
       {{"apiVersion: v1\nKind: Pod", "f:2:1: unknown field 'Kind'; did you mean 'kind'?"},
        {"{apiVersion: apps/v1, kind: Deploymnet}", "did you mean 'Deployment'?"},
+       {"{apiVersion: v1, kind: Pdo}", "unknown kind 'Pdo'"},
        {"{apiVersion: v1, kind: Deployment}",
         "f:1:14: Deployment: a Deployment has apiVersion apps/v1"},
        {"{apiVersion: extensions/v1beta1, kind: DaemonSet}", "has apiVersion apps/v1"},
