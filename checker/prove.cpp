@@ -49,6 +49,7 @@ std::vector<PluginProof> proofsFor(const ProveOptions& options,
     const auto file = std::ranges::find(options.plugins, name,
                                         [](const Document& one) { return one["name"].text(); });
     const bool isUserPlugin = file != options.plugins.end();
+    const bool isNewPlugin = isUserPlugin && !isInTree(*file);
     if (!options.config) {
       setups.emplace_back(options.release, SchedulerConfig(),
                           std::vector(file, file + (isUserPlugin ? 1 : 0)), ArgumentCheck::Waived);
@@ -61,9 +62,9 @@ std::vector<PluginProof> proofsFor(const ProveOptions& options,
       const auto id = static_cast<PluginId>(plugin - profile.plugins.begin());
       proofs.push_back({name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
                         {&setup, &profile, id, options.config.has_value(), isUserPlugin,
-                         options.properties, options.isExhaustive},
+                         options.properties, options.isExhaustive && isNewPlugin},
                         {},
-                        isUserPlugin && !isInTree(*file)});
+                        isNewPlugin});
     }
     if (proofs.size() == before && (isUserPlugin || !options.names.empty()))
       throw InputError(options.config.value().profiles[0].place, "no profile enables " + name);
@@ -176,7 +177,7 @@ void solveWithinBounds(std::vector<PluginProof>& proofs, const ProveOptions& opt
       solveSmall(task, smallBounds(options.bounds, true), {}, plugin.subject, options.limits);
   });
   runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
-    if (task.isRefuted && options.failFast) {
+    if (task.stopsEarly(plugin.subject) && options.failFast) {
       task.unsettled[task.spec.change.text()] = {Limitation::Kind::FailFast};
       return;
     }
@@ -185,10 +186,10 @@ void solveWithinBounds(std::vector<PluginProof>& proofs, const ProveOptions& opt
 }
 
 /// Solves the tasks again at the small-model bound, for each plugin of the user's that is not
-/// refuted.
+/// refuted or is to be proved exhaustively.
 void solveWithRaisedBounds(std::vector<PluginProof>& proofs, const ProveOptions& options) {
   forEachProof(proofs, options.threads, [&](PluginProof& plugin) {
-    if (!plugin.isNewPlugin || plugin.tasks.front().isRefuted) return;
+    if (!plugin.isNewPlugin || plugin.tasks.front().stopsEarly(plugin.subject)) return;
     // A symbolic cluster lacks the other pending pods, so the outcome for a plugin that reads them
     // is unknown at any size.
     if (plugin.subject.compiled().module.readsPendingPods()) return;
@@ -201,12 +202,12 @@ void solveWithRaisedBounds(std::vector<PluginProof>& proofs, const ProveOptions&
   runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
     const Capacities capacities =
         multiplicitiesOnly(raisedCapacities(plugin, options.bounds), options.bounds);
-    if (capacities.empty() || task.isRefuted) return;
+    if (capacities.empty() || task.stopsEarly(plugin.subject)) return;
     solveSmall(task, options.bounds, capacities, plugin.subject, options.limits);
   });
   runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
     const Capacities capacities = raisedCapacities(plugin, options.bounds);
-    if (capacities.empty() || task.isRefuted) return;
+    if (capacities.empty() || task.stopsEarly(plugin.subject)) return;
     solveFull(task, capacities, plugin.subject, options.limits,
               sinkFor(plugin.name + " raised", options));
   });

@@ -33,8 +33,8 @@ struct ProveOptions {
   /// If set, a plugin gets no further rounds after the one that refutes it.
   bool failFast = false;
   /// Normally a plugin that is refuted is spared the raised bounds and the checks that only a proof
-  /// needs. If this is set it gets them all, because its findings may be accepted as known, and the
-  /// verdict then rests on there being no others. It overrides `failFast`.
+  /// needs. If this is set, a plugin of the user's gets them all, because its findings may be
+  /// accepted as known, and the verdict then rests on there being no others.
   bool isExhaustive = false;
   unsigned threads = 1;
   search::Limits limits;

@@ -126,11 +126,8 @@ ProofResult conclude(const PluginProof& plugin, const Bounds& bounds) {
     proof.arguments = plugin.subject.hasFixedArguments ? ProofResult::Arguments::Fixed
                                                        : ProofResult::Arguments::Any;
   }
-  const bool stoppedEarly = plugin.tasks.front().isRefuted;
-  const bool refuted = std::ranges::any_of(plugin.tasks, [](const ProofTask& task) {
-    return std::ranges::any_of(task.findings,
-                               [](const Finding& one) { return !one.downgradeReason; });
-  });
+  const bool refuted = plugin.tasks.front().isRefuted;
+  const bool stoppedEarly = plugin.tasks.front().stopsEarly(plugin.subject);
   const std::set<std::size_t>& neededRegistrations = plugin.tasks.front().neededRegistrations;
   std::map<Limitation, std::vector<std::string>> unsettled;
   for (const ProofTask& task : plugin.tasks) {

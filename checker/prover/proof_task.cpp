@@ -53,7 +53,7 @@ class Round {
           task_.neededRegistrations.insert(i);
       }
     }
-    if (isFull_ && !claims.empty() && !task_.isRefuted) {
+    if (isFull_ && !claims.empty() && !task_.stopsEarly(subject_)) {
       const SatResult result = checkPremises(obligations_->errorRecoveries, obligations_->noWakeup);
       task_.recoversSilently = result == SatResult::Sat;
       if (result == SatResult::Unknown) giveUp(cluster_.change().text());
@@ -71,7 +71,7 @@ class Round {
   /// The limit for a query that a proof can depend on.
   ResourceLimit proofLimit() const {
     if (!isFull_) return modestLimit;
-    return task_.isRefuted ? limitOnceRefuted : 0;
+    return task_.stopsEarly(subject_) ? limitOnceRefuted : 0;
   }
 
   std::optional<Formula> ruleOutBySweeping(const Claim& claim, const Formula& given) {
@@ -205,7 +205,7 @@ class Round {
         obligations_->scheduler.events().empty()) {
       finding->downgradeReason = {Limitation::Kind::NoEventForNominatedPod};
     }
-    task_.isRefuted |= !finding->downgradeReason && !subject_.isExhaustive;
+    task_.isRefuted |= !finding->downgradeReason;
     task_.findings.push_back(std::move(*finding));
     return true;
   }

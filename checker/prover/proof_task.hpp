@@ -45,13 +45,15 @@ struct ProofTask {
   /// The state of each obligation, by name.
   std::map<std::string, Obligation> obligations = {};
   std::vector<Finding> findings = {};
-  /// True if the plugin has a finding, from this task or from another, so that whatever only a
-  /// proof needs can be skipped. An exhaustive run never sets it.
+  /// True if the plugin has a finding, from this task or from another.
   bool isRefuted = false;
   /// One limitation for each violation that the solver found and no scenario reproduces.
   std::set<Limitation> unreproduced = {};
   /// For each obligation that is left open, by name, the reason why.
   std::map<std::string, Limitation> unsettled = {};
+
+  /// Whether the work that only a proof needs can be skipped, because the plugin is refuted.
+  bool stopsEarly(const ProofSubject& subject) const { return isRefuted && !subject.isExhaustive; }
   /// The indices of the registrations without which a wake-up is, or may be, lost.
   std::set<std::size_t> neededRegistrations = {};
   /// True if the change can turn an Error into a feasible node without requeueing the pod.
