@@ -11,6 +11,7 @@
 #include "model/data/json.hpp"
 #include "model/scenario/node_arrival.hpp"
 #include "reference/releases/api_server.hpp"
+#include "support/reflect.hpp"
 
 namespace schedcheck {
 namespace {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "checker/slicing/slice.hpp"
+#include "checker/trace/violation_id.hpp"
 
 namespace schedcheck {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 
 #include "model/api/workload_kinds.hpp"
 #include "support/algorithm.hpp"
