@@ -37,9 +37,18 @@ foreach(layer IN LISTS layers)
   endforeach()
 endforeach()
 add_dependencies(cli_test schedcheck)
+
 # These two take four minutes, so `./dev verdicts` runs them.
-set_property(TEST checker APPEND PROPERTY ENVIRONMENT
-             "GTEST_FILTER=-Prove.RefutesEveryDropped*:Prove.RefutesEachOverlay*")
+set(skipped Prove.RefutesEveryDropped* Prove.RefutesEachOverlay*)
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  # A sanitizer makes the program ten times as slow, and gains nothing from running the same code on
+  # every world, defect and plugin. Other tests run that code on a few.
+  list(APPEND skipped ShippedWorlds.HoldOnIdeal* Reductions.KeepThe* Hunt.FindsEveryDefect*
+       Prove.RefutesEachPlugin* Prove.ProvesAllTen* Prove.FollowsTheReleases* Prove.FindsMore*
+       Planted.FaultsBehindACount* Planted.FaultsOverAnyField*)
+endif()
+list(JOIN skipped : skipped)
+set_property(TEST checker checker/explore APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-${skipped})
 
 foreach(path checker/verdicts checker/workload_verdicts checker/random_plugins
              conformance/api/rollouts corpus/schemas model/scheduler_config/differential
@@ -81,3 +90,9 @@ set_tests_properties(corpus/kube-scheduler conformance/live/slow_schedulers PROP
 
 # The longest suites start first, so that no core is idle at the end.
 set_tests_properties(checker checker/explore PROPERTIES COST 1000)
+
+# These repeat the code of other suites on many or on large inputs, or package the program.
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  set_tests_properties(checker/random_inputs/large checker/random_plugins checker/bench/counts
+                       docs/manual cmake/package PROPERTIES DISABLED ON)
+endif()
