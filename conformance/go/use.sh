@@ -4,9 +4,8 @@
 #   use.sh           for a module that already builds against k8s.io/kubernetes
 #   use.sh 1.37.2    for one that does not, or that should build against this version
 #
-# k8s.io/kubernetes requires its staging modules at a version that does not exist, so each of them
-# has to be replaced. It is replaced itself too, or this module's requirement would upgrade a user's
-# older version.
+# k8s.io/kubernetes is replaced along with its staging modules, or this module's requirement would
+# upgrade a user's older version.
 set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
@@ -17,14 +16,11 @@ if [[ ! $version =~ ^1\.3[67]\.[0-9]+$ ]]; then
   exit 2
 fi
 
-edits=("-replace=k8s.io/kubernetes=k8s.io/kubernetes@v$version")
+replacements=$("$here/staging.sh" "$version")
+mapfile -t edits <<<"$replacements"
 if [[ $(go mod edit -print | sed -n 's/^module //p') != schedcheck ]]; then
   edits+=(-require=schedcheck@v0.0.0 "-replace=schedcheck=$here")
 fi
-upstream=$(cd / && GOFLAGS='' go list -m -f '{{.GoMod}}' "k8s.io/kubernetes@v$version")
-while read -r module _; do
-  edits+=("-replace=$module=$module@v0.${version#1.}")
-done < <(grep ' => \./staging/' "$upstream")
 go mod edit "${edits[@]}"
 # With -e, tidy continues past unavailable modules that only the tests of dependencies need.
 go mod tidy -e
