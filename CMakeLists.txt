@@ -55,7 +55,6 @@ file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      checker/prover/*.yaml conformance/adapter/*.yaml conformance/differential/*.yaml
      corpus/capabilities.json corpus/scenarios/*/*.json corpus/worlds/*.yaml
      cli/*.yaml cli/report/page/page.*)
-list(FILTER embedded EXCLUDE REGEX "/testdata/")
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"

@@ -17,7 +17,7 @@ namespace schedcheck {
 constexpr int defaultBound = 2;
 
 struct CheckOptions {
-  Release release = Release::named(defaultRelease);
+  Release release = Release::named(defaultRelease());
   /// The user's plugin files. If there are any, violations that are the release's fault are only
   /// notes.
   std::vector<Document> plugins;

@@ -16,10 +16,13 @@ IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup&
       search::Options limited = options.search;
       const auto now = search::Limits::Clock::now();
       if (isSequential) limited.limits.deadline = now + ((limited.limits.deadline - now) / 2);
-      const TransitionSystem system(
-          testbed, environment,
-          {changes, isSequential, options.reductions, options.lag,
-           (wanted & only(Property::EventuallyScheduled)) != 0, options.shard});
+      const TransitionSystem system(testbed, environment,
+                                    SearchBounds{.changes = changes,
+                                                 .sequential = isSequential,
+                                                 .reductions = options.reductions,
+                                                 .lag = options.lag,
+                                                 .shard = options.shard}
+                                        .checking(wanted));
       Exploration found = explore(testbed, system, wanted, limited);
       Exploration& sum = isSequential ? sequential : racing;
       sum.counterexamples.merge(found.counterexamples);

@@ -9,7 +9,7 @@
 namespace schedcheck {
 
 struct FuzzOptions {
-  Release release = Release::named(defaultRelease);
+  Release release = Release::named(defaultRelease());
   /// If this is set, only scenarios that the baseline passes are findings, and advice counts as a
   /// finding too.
   std::optional<Release> baseline;

@@ -80,13 +80,14 @@ class SharedSearches {
                      std::size_t stateBudget) const {
     const PropertySet wanted =
         options_.properties & findProperties(options_.worlds[config.world].properties);
-    const bool liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
+
     search::Options limited{1, options_.limits, {}};
     limited.limits.states = stateBudget;
     return explore(instance.testbed,
                    TransitionSystem(instance.testbed, instance.environment,
-                                    {config.changes, config.sequential, options_.reductions,
-                                     config.lag, liveness}),
+                                    SearchBounds{config.changes, config.sequential,
+                                                 options_.reductions, config.lag}
+                                        .checking(wanted)),
                    wanted, limited);
   }
 

@@ -14,7 +14,7 @@ namespace schedcheck {
 
 struct HuntOptions {
   std::vector<World> worlds;
-  PropertySet properties = defaultProperties;
+  PropertySet properties = defaultProperties | optionalProperties;
   /// If this is unset, each world has its own bound.
   std::optional<int> bound;
   unsigned threads = 1;

@@ -20,7 +20,7 @@ constexpr PropertySet provableProperties =
     only(Property::SkipSound) | only(Property::UnresolvableSound) | only(Property::NoWastedWakeup);
 
 struct ProveOptions {
-  Release release = Release::named(defaultRelease);
+  Release release = Release::named(defaultRelease());
   /// The names of in-tree plugins to prove, and the user's plugin files. If both are empty, all
   /// in-tree plugins that the profiles enable are proved.
   std::vector<std::string> names;

@@ -30,13 +30,13 @@ ProveOptions optionsOn(const Release& release, std::vector<std::string> names = 
   return options;
 }
 
-ProveReport proveFile(const Document& file, const std::string& release = defaultRelease) {
+ProveReport proveFile(const Document& file, const std::string& release = defaultRelease()) {
   ProveOptions options = optionsOn(Release::named(release));
   options.plugins = {file};
   return prove(options);
 }
 
-ProveReport proveBody(const std::string& body, const std::string& release = defaultRelease) {
+ProveReport proveBody(const std::string& body, const std::string& release = defaultRelease()) {
   return proveFile(pluginFile("Mine", body), release);
 }
 
@@ -86,14 +86,14 @@ TEST(Prove, ProvesAllTenPluginsOfIdeal) {
 }
 
 TEST(Prove, RefutesEachPluginThatLosesWakeupsOnTheDefaultReleaseAndNamesTheDefects) {
-  const ProveReport report = prove(optionsOn(Release::named(defaultRelease)));
+  const ProveReport report = prove(optionsOn(Release::named(defaultRelease())));
   std::vector<std::string> proved;
   for (const ProofResult& proof : report.proofs) {
     if (proof.outcome != Refuted) proved.push_back(proof.name);
   }
   EXPECT_THAT(proved, ElementsAre("SchedulingGates", "NodeName", "NodePorts"));
   EXPECT_THAT(limitationsOf(report), IsEmpty());
-  expectReplayFails(Release::named(defaultRelease), report);
+  expectReplayFails(Release::named(defaultRelease()), report);
   for (const Finding& finding : report.findings) {
     EXPECT_THAT(finding.defects, Not(IsEmpty())) << finding.scenario.name;
     EXPECT_EQ(replayOn(Release::named(idealRelease), saved(finding.scenario)).outcome,
@@ -270,7 +270,7 @@ events:
               ElementsAre("no-lost-wakeup/Mine/maintenance/Node cordon changed"));
   EXPECT_THAT(report.findings[0].hiddenBy, ElementsAre("NodeUnschedulable"));
   EXPECT_FALSE(report.findings[0].confirmable);
-  expectReplayFails(Release::named(defaultRelease), report);
+  expectReplayFails(Release::named(defaultRelease()), report);
 }
 
 TEST(Prove, FindsRealStringsForPrefixesConcatenationsAndIntegers) {
@@ -374,7 +374,7 @@ TEST_F(Planted, FaultsThatNeedManyWitnessesAreRefutedAndTheirFixesProved) {
 
 TEST_F(Planted, FaultsOverAnyFieldAreRefutedAndTheirFixesProved) {
   expectEach("fields", Refuted);
-  expectEach("statuses", Refuted, defaultRelease);
+  expectEach("statuses", Refuted, defaultRelease());
 }
 
 TEST_F(Planted, FaultsThatNoScenarioShowsAreUnknownAndTheirFixesProved) {
@@ -453,7 +453,7 @@ events: [{resource: Node, actions: )yaml";
   EXPECT_EQ(proveBody(body + "[Add, UpdateNodeLabel]}]").verdict, Verdict::Holds);
   const ProveReport broken = proveBody(body + "[Add]}]");
   EXPECT_EQ(broken.verdict, Verdict::Violated);
-  expectReplayFails(Release::named(defaultRelease), broken);
+  expectReplayFails(Release::named(defaultRelease()), broken);
 }
 
 TEST(Prove, IsUnknownAtALimitOrWhenNothingIsExercised) {
@@ -508,7 +508,7 @@ TEST(OutsideBugs, ThatNeedOneChangeAreRefutedAndTheirFixesProved) {
            {"o5-gpu", "no-lost-wakeup/GPUFit/too-little-free/GPU updated"}}) {
     const ProveReport broken = proveFile(outside(name + "-broken"));
     EXPECT_THAT(kindsOf(broken.findings), Contains(kind));
-    expectReplayFails(Release::named(defaultRelease), broken);
+    expectReplayFails(Release::named(defaultRelease()), broken);
     EXPECT_EQ(proveFile(outside(name + "-mended")).verdict, Verdict::Holds) << name;
   }
 }
@@ -526,7 +526,7 @@ TEST(OutsideBugs, ThatNeedAHistoryAreLeftToCheckWhichTellsThemFromTheirFixes) {
            {"o8-cache", "no-lost-wakeup/CachedReservation/no-reservation/Reservation added"},
            {"o13-gang", "no-lost-wakeup/Coscheduling/timeout/"}}) {
     const auto checked = [&](const std::string& form) {
-      CheckOptions options = optionsFor(Release::named(defaultRelease));
+      CheckOptions options = optionsFor(Release::named(defaultRelease()));
       options.plugins = {outside(name + form)};
       EXPECT_THAT(limitationsOf(proveFile(options.plugins[0])),
                   ElementsAre(isOfKind(Limitation::Kind::NeedsCheck)));

@@ -66,7 +66,7 @@ inline Release withDefect(const std::string& id) {
 /// The hunt takes a while, so the tests of one program share its result.
 inline const HuntReport& huntOfAllDefects() {
   static const HuntReport report =
-      hunt(defects(), {shippedWorlds(), defaultProperties, std::nullopt, 2, {}});
+      hunt(defects(), {shippedWorlds(), HuntOptions().properties, std::nullopt, 2, {}});
   return report;
 }
 

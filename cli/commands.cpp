@@ -76,20 +76,48 @@ void requireAcceptedConfig(std::span<const Document> inputs, const std::vector<D
   scheduler_config::requireAllAccepted(inputs, plugins, mapToVector(releases, &Release::minor));
 }
 
-/// Reads the files as one world. `declare` is called with the documents that were not converted
-/// while they were read, such as custom resources. It may add to the vector that `plugins` refers
-/// to.
-World readWorld(const std::vector<std::string>& paths, const Console& console,
-                const std::vector<Document>& plugins, std::span<const Release> releases,
-                const std::function<void(const std::vector<Document>&)>& declare = {}) {
+/// Reads the files as one world. `releasesFor` gets the versions that its nodes report, and returns
+/// the releases of the run. `declare` is called with the documents that were not converted while
+/// they were read, such as custom resources. It may add to the vector that `plugins` refers to.
+World readWorld(
+    const std::vector<std::string>& paths, const Console& console,
+    const std::vector<Document>& plugins,
+    const std::function<std::vector<Release>(const std::set<std::string>&)>& releasesFor,
+    const std::function<void(const std::vector<Document>&)>& declare = {}) {
   WorldReader reader;
   const std::vector<Document> rest =
       readAll(paths, console, std::bind_front(&WorldReader::take, &reader),
               {"KnownFailures", "Scenario", "Target"});
   if (declare) declare(rest);
-  requireAcceptedConfig(rest, plugins, releases);
+  requireAcceptedConfig(rest, plugins, releasesFor(reader.kubeletVersions()));
   return reader.finish(rest);
 }
+
+/// The releases of a command that reads a cluster. Without a flag, they depend on its nodes.
+class ReleaseChoice {
+ public:
+  /// A flag's mistake is reported at once, and not after a large input has been read.
+  ReleaseChoice(Arguments& arguments, const Console& console)
+      : arguments_(arguments), console_(console) {
+    if (arguments.selectsRelease()) releases();
+  }
+
+  /// A kubelet is never newer than its control plane, so the newest node is nearest to it.
+  const std::vector<Release>& forNodes(const std::set<std::string>& versions) {
+    selectReleaseOf(versions, "the newest node reports", arguments_);
+    return releases();
+  }
+
+  const std::vector<Release>& releases() {
+    if (releases_.empty()) releases_ = releasesFrom(arguments_, console_);
+    return releases_;
+  }
+
+ private:
+  Arguments& arguments_;
+  const Console& console_;
+  std::vector<Release> releases_;
+};
 
 /// Drops from the world each field that neither its own plugins nor the given ones can read.
 void redact(World& world, const std::vector<Document>& plugins, std::span<const Release> releases) {
@@ -189,6 +217,11 @@ int searchAndReport(const Arguments& arguments, const Console& console,
                                                      now.states, now.transitions, now.depth));
                                    }});
   }();
+  report.releaseReason = releaseReasonOf(arguments);
+  if (!arguments.unmodelledVersion.empty()) {
+    report.limit({{Limitation::Kind::ReleaseNotModelled, arguments.unmodelledVersion}});
+    report.verdict = report.computeVerdict();
+  }
   if (!search::isInterrupted()) confirm(report);
   // A run with --pod leaves out other pods, so it cannot tell that a known finding is gone.
   const SearchedIds wasSearched = arguments.pods.empty() ? idsSearchedBy(report) : noIdSearched;
@@ -213,7 +246,7 @@ int runCheck(const Arguments& given, const Console& console) {
   if (arguments.files.empty())
     throw InputError(
         "check needs files, such as the output of `kubectl get nodes,pods -A -o yaml`");
-  const std::vector<Release> releases = releasesFrom(arguments, console);
+  ReleaseChoice choice(arguments, console);
   CheckOptions options;
   options.properties = propertiesFrom(arguments);
   options.bound = arguments.changes;
@@ -234,11 +267,14 @@ int runCheck(const Arguments& given, const Console& console) {
     const auto declare = [&](const std::vector<Document>& inputs) {
       if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(options.plugins));
     };
-    world = readWorld(arguments.files, console, options.plugins, releases, declare);
+    world = readWorld(arguments.files, console, options.plugins,
+                      std::bind_front(&ReleaseChoice::forNodes, &choice), declare);
+    const std::vector<Release>& releases = choice.releases();
     if (!remote) return redact(world, options.plugins, releases);
     std::erase(world.skippedKinds, "CustomResourceDefinition");
     unread.emplace(world, combinePlugins(options.plugins, world.plugins), releases);
   });
+  const std::vector<Release>& releases = choice.releases();
   return searchAndReport(
       arguments, console, releases, limits, known, [&](const search::Options& search) {
         if (!isRead) return timedOut<CheckReport>(arguments, releases, limits);
@@ -258,18 +294,22 @@ int runCheck(const Arguments& given, const Console& console) {
       });
 }
 
-int runFuzz(const Arguments& arguments, const Console& console) {
+int runFuzz(const Arguments& given, const Console& console) {
+  Arguments arguments = given;
   const search::Limits limits = limitsFrom(arguments);
-  const std::vector<Release> releases{oneRelease("fuzz", arguments, console)};
+  ReleaseChoice choice(arguments, console);
   FuzzOptions options;
-  options.release = releases.front();
   if (!arguments.defects.empty()) options.baseline = baselineFrom(arguments);
   const bool isRead = readInTime(limits, [&] {
     options.plugins = readPlugins(arguments);
     if (arguments.files.empty()) return;
-    options.world = readWorld(arguments.files, console, options.plugins, releases);
-    redact(*options.world, options.plugins, releases);
+    options.world = readWorld(arguments.files, console, options.plugins,
+                              std::bind_front(&ReleaseChoice::forNodes, &choice));
+    redact(*options.world, options.plugins, choice.releases());
   });
+  const std::vector<Release>& releases = choice.releases();
+  if (releases.size() > 1) throw InputError("fuzz takes one release");
+  options.release = releases.front();
   options.properties = propertiesFrom(arguments);
   options.seed = arguments.seed;
   options.runs = arguments.runs;
@@ -310,7 +350,7 @@ int runProve(const Arguments& arguments, const Console& console) {
 
 int runHunt(const Arguments& arguments, const Console& console) {
   HuntOptions options{{},
-                      propertiesFrom(arguments).value_or(defaultProperties),
+                      propertiesFrom(arguments).value_or(HuntOptions().properties),
                       arguments.changes,
                       arguments.threads,
                       limitsFrom(arguments),
@@ -324,7 +364,8 @@ int runHunt(const Arguments& arguments, const Console& console) {
     for (const std::string& path : arguments.worlds) {
       const std::vector<Release> releases = mapToVector(
           wanted, [](const Defect& defect) { return Release::baselineOf(defect).with(defect); });
-      World& world = options.worlds.emplace_back(readWorld({path}, console, {}, releases));
+      World& world = options.worlds.emplace_back(
+          readWorld({path}, console, {}, [&](const auto& /*versions*/) { return releases; }));
       if (world.name.empty()) world.name = path;
       redact(world, {}, releases);
     }
@@ -368,6 +409,7 @@ int runReplay(const Arguments& given, const Console& console) {
 
   ReplayReport report;
   report.releases = mapToVector(releases, &Release::name);
+  report.releaseReason = releaseReasonOf(arguments);
   for (const Scenario& scenario : scenarios) {
     report.results.push_back(replayReleases(releases, [&](const Release& release) {
       return remote ? conformance::replayCase(release, scenario, *remote)

@@ -72,6 +72,11 @@ struct Arguments {
   // Only `list` has this argument.
   std::string topic;
 
+  /// Why the run has the release that it has, unless a flag names one.
+  std::string releaseReason;
+  /// The version that the input's nodes report, if its minor release is not modelled.
+  std::string unmodelledVersion;
+
   /// Whether some flag says which scheduler to model, so that no default release applies.
   bool selectsRelease() const {
     return !releases.empty() || !defects.empty() || !baselineOf.empty();

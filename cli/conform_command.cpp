@@ -62,8 +62,16 @@ ConformReport runAll(const Arguments& arguments, const Console& console,
     const auto [target, version] = startTarget(arguments);
     if (!arguments.random) return runCases(*target, cases, onResult);
     Arguments chosen = arguments;
-    if (!version.empty() && !chosen.selectsRelease())
-      chosen.releases = {"1." + std::to_string(minorOf(version))};
+    selectReleaseOf({version}, "the scheduler reports", chosen);
+    const bool isKubeScheduler = arguments.adapter.empty() && arguments.target.empty();
+    if (!chosen.unmodelledVersion.empty() || (isKubeScheduler && !chosen.selectsRelease())) {
+      throw InputError("the scheduler reports " +
+                       (version.empty() ? "no version" : version + ", which is not modelled") +
+                       "; say with --release which release to compare it with");
+    }
+    if (const std::string reason = releaseReasonOf(chosen); !reason.empty())
+      console.err << "schedcheck: comparing with " << oneRelease("conform", chosen, console).name()
+                  << ", since " << reason << "\n";
     return runRandom(*target, oneRelease("conform", chosen, console), selection, *arguments.random,
                      arguments.seed, onResult);
   } catch (const Interrupted&) {

@@ -1,5 +1,6 @@
 #include "cli/inputs.hpp"
 
+#include <algorithm>
 #include <map>
 #include <ostream>
 
@@ -23,7 +24,7 @@ std::vector<Release> releasesFrom(const Arguments& arguments, const Console& con
     releases.push_back(*baseline);
   } else {
     const auto names =
-        expandReleases(arguments.releases.empty() ? defaultRelease : join(arguments.releases));
+        expandReleases(arguments.releases.empty() ? defaultRelease() : join(arguments.releases));
     std::map<std::string, std::vector<std::string>> lacking;
     for (const std::string& name : names) {
       std::vector<std::string> unavailable;
@@ -40,6 +41,24 @@ std::vector<Release> releasesFrom(const Arguments& arguments, const Console& con
     for (const std::string& id : arguments.defects) release = release.with(findDefect(id));
   }
   return releases;
+}
+
+void selectReleaseOf(const std::set<std::string>& versions, const std::string& source,
+                     Arguments& arguments) {
+  std::optional<Version> newest;
+  for (const std::string& text : versions) newest = std::max(newest, Version::parse(text));
+  if (!newest || arguments.selectsRelease()) return;
+  const ReleaseRow& row = newest->nearestRow();
+  arguments.releases = {row.name()};
+  arguments.releaseReason = source + " " + newest->text();
+  if (row.version() != newest->text())
+    arguments.releaseReason += ", and the nearest modelled release is " + row.version();
+  if (row.minor != newest->minor) arguments.unmodelledVersion = newest->text();
+}
+
+std::string releaseReasonOf(const Arguments& arguments) {
+  if (arguments.selectsRelease()) return arguments.releaseReason;
+  return "nothing names a release, and the newest is " + releaseRows().back().version();
 }
 
 Release oneRelease(const std::string& command, const Arguments& arguments, const Console& console) {
@@ -71,8 +90,16 @@ std::vector<Document> readPlugins(const Arguments& arguments) {
 std::optional<conformance::RemotePlugins> connect(Arguments& arguments) {
   if (arguments.adapter.empty()) return std::nullopt;
   conformance::RemotePlugins remote(arguments.adapter, arguments.timeoutSeconds);
-  if (!arguments.selectsRelease() && !remote.release().empty())
-    arguments.releases = {remote.release()};
+  if (!arguments.selectsRelease() && !remote.release().empty()) {
+    // An adapter may name a minor release, or any patch of it.
+    const bool hasPatch =
+        std::ranges::count(remote.release(), '.') > 1 && !remote.release().ends_with("ideal");
+    if (hasPatch) selectReleaseOf({remote.release()}, "the adapter reports", arguments);
+    if (!arguments.selectsRelease() || !arguments.unmodelledVersion.empty()) {
+      arguments.releases = {remote.release()};
+      arguments.releaseReason = "the adapter reports it";
+    }
+  }
   if (arguments.files.empty()) arguments.files = remote.files();
   return remote;
 }

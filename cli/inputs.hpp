@@ -20,6 +20,12 @@ std::optional<Release> baselineFrom(const Arguments& arguments);
 /// The releases to model, with the given feature gates and defects applied. A gate is set in the
 /// releases that have it, with a warning for the others. It is an error if none has it.
 std::vector<Release> releasesFrom(const Arguments& arguments, const Console& console);
+/// Selects the release that is nearest to the newest of these versions, unless a flag selects one
+/// or none is a version of Kubernetes. `source` starts the reason, as in "the newest node reports".
+void selectReleaseOf(const std::set<std::string>& versions, const std::string& source,
+                     Arguments& arguments);
+/// Says why the run has its release, or returns "" if a flag names it.
+std::string releaseReasonOf(const Arguments& arguments);
 /// Calls releasesFrom() for a command that takes only one release, and fails if there are more.
 Release oneRelease(const std::string& command, const Arguments& arguments, const Console& console);
 

@@ -20,6 +20,14 @@ namespace {
 
 using Rows = std::vector<Value>;
 
+/// The patch releases that --release accepts for the release's minor version.
+std::vector<std::string> patchesOf(const Release& release) {
+  return mapToVector(
+      filterToVector(patchRows(),
+                     [&](const ReleaseRow& row) { return row.minor == release.minor(); }),
+      &ReleaseRow::version);
+}
+
 Value releaseRow(const std::string& name, const std::string& description, bool confirmed) {
   const Release release = Release::named(name);
   std::vector<std::string> on;
@@ -30,8 +38,9 @@ Value releaseRow(const std::string& name, const std::string& description, bool c
   }
   return Value::map({{"name", name},
                      {"description", description},
-                     {"default", name == defaultRelease},
+                     {"default", name == defaultRelease()},
                      {"confirmed", confirmed},
+                     {"patches", strings(patchesOf(release))},
                      {"featureGates", gates},
                      {"features", strings(on)},
                      {"defects", strings(release.defectIds())}});
@@ -41,14 +50,18 @@ Rows releaseList() {
   Rows rows;
   for (const ReleaseRow& row : releaseRows()) {
     const std::string description = fmt::format(
-        "kube-scheduler {}, with {} defects{}", row.version(),
+        "kube-scheduler {}, with {} defects{}{}", row.version(),
         Release::named(row.name()).defectIds().size(),
+        patchesOf(Release::named(row.name())).size() > 1 ? "; its earlier patches are modelled too"
+                                                         : "",
         row.confirmed ? "" : "; modelled from its source alone, not confirmed by a binary");
     rows.push_back(releaseRow(row.name(), description, row.confirmed));
   }
-  rows.push_back(releaseRow(idealRelease,
-                            fmt::format("the features of {} with every defect off", defaultRelease),
-                            false));
+  rows.push_back(releaseRow(
+      idealRelease,
+      fmt::format("{0} with every defect off; any release has this form, as in {0}-ideal",
+                  defaultRelease()),
+      false));
   return rows;
 }
 
@@ -70,7 +83,7 @@ Rows propertyList() {
 }
 
 Rows pluginList() {
-  const Release release = Release::named(defaultRelease);
+  const Release release = Release::named(defaultRelease());
   Rows rows;
   for (const std::string& name : defaultPluginNames()) {
     for (const Document& file : inTreePluginFiles()) {

@@ -16,7 +16,8 @@ std::map<std::string, std::string> flagsFor(const std::vector<Release>& releases
   for (const Release& release : releases) {
     // Only the adapter's command needs quoting. The other values are names that were validated.
     std::string& flags = all[release.name()];
-    if (!arguments.releases.empty())
+    // The default changes with each new release, so it is spelled out too.
+    if (!arguments.releases.empty() || !arguments.selectsRelease())
       flags += "--release " + release.name().substr(0, release.name().find(' ')) + " ";
     if (!arguments.baselineOf.empty()) flags += "--baseline-of " + arguments.baselineOf + " ";
     for (const std::string& id : arguments.defects) flags += "--defect " + id + " ";

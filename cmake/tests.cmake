@@ -10,10 +10,10 @@ function(suite name)
   add_custom_target(${target} DEPENDS ${suite_NEEDS})
 endfunction()
 
-# script(PATH argument...) runs PATH_test.py on the program.
+# script(PATH) runs PATH_test.py on the program.
 function(script path)
   suite(${path} NEEDS schedcheck
-        COMMAND /usr/bin/python3 -B ${path}_test.py $<TARGET_FILE:schedcheck> ${ARGN})
+        COMMAND /usr/bin/python3 -B ${path}_test.py $<TARGET_FILE:schedcheck>)
 endfunction()
 
 # The C++ tests of one folder are one program, such as `checker_prover_test`.
@@ -81,7 +81,7 @@ suite(conformance/api/differential NEEDS api-answers COMMAND
 
 suite(corpus/kube-scheduler NEEDS schedcheck
       COMMAND sh -c [["$0" conform --kube-bin "$SCHEDCHECK_KUBE_BIN" --known "$1"]]
-              $<TARGET_FILE:schedcheck> corpus/known/kube-scheduler-1.34.3.json)
+              $<TARGET_FILE:schedcheck> corpus/known/kube-scheduler-1.37.3.json)
 suite(conformance/live/slow_schedulers NEEDS schedcheck
       COMMAND /usr/bin/python3 -B conformance/live/slow_schedulers_test.py Quick $<TARGET_FILE:schedcheck>)
 # On a busy machine the real scheduler can lose the race of N21, and so fail spread-node-delete.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <ranges>
+#include <set>
 
 #include "properties/monitor.hpp"
 
@@ -24,6 +25,7 @@ class AttemptCheck {
   Observations run() {
     checkCallOrder();
     checkVerdict();
+    checkAsDocumented();
     checkUnresolvable();
     if (!stepLog_.assumedOn.empty()) checkChosenNode(stepLog_.assumedOn);
     if (stepLog_.dryRun != nullptr) checkDryRunNodes();
@@ -31,6 +33,7 @@ class AttemptCheck {
     if (stepLog_.preempted != nullptr) {
       checkVictims(*stepLog_.preempted);
       checkRank(*stepLog_.preempted);
+      checkBudgets(*stepLog_.preempted);
     }
     return seen_;
   }
@@ -93,6 +96,43 @@ class AttemptCheck {
       violate(VerdictSound, "not-placed",
               "{pod} passes every Filter on {node}, but is not scheduled.",
               rejecting == calls_.end() ? noPlugin : rejecting->plugin, fit.feasible.front());
+    }
+  }
+
+  /// Compares each in-tree Filter with its form that follows the API's documentation. A difference
+  /// counts if the pod is assumed on that node, or if it alone keeps the pod unschedulable.
+  void checkAsDocumented() {
+    if (profile_.asDocumented.empty()) return;
+    const Snapshot cluster = revisions_.cluster(key_.snapshot, key_.listers);
+    const bool hasFailed = stepLog_.attempt->outcome == Attempt::Outcome::Unschedulable;
+    for (const auto& [id, plugin] : profile_.asDocumented) {
+      if (!profile_.runs(id, ExtensionPoint::Filter)) continue;
+      const auto documented = plugin->beginCycle(revisions_[key_.pod], cluster);
+      const bool skips = documented->preFilter().status.code == Code::Skip;
+      if (skips && (skipped() & only(id)) != 0) continue;
+      std::set<std::uint32_t> rejected;
+      for (const Call& call : calls_) {
+        if (hasFailed && call.plugin == id && isRejection(call.code))
+          rejected.insert(call.node.number());
+      }
+      for (const Value& node : cluster.all(Kind::Node).items()) {
+        const Symbol name = nameOf(node);
+        const auto accepts = [&] {
+          return skips || documented->run(ExtensionPoint::Filter, node).ok();
+        };
+        if (name == stepLog_.assumedOn && !accepts()) {
+          return violate(VerdictSound, "wrongly-accepted",
+                         "{plugin} accepts {node} for {pod}, against what the API documents.", id,
+                         name);
+        }
+        if (rejected.contains(name.number()) && accepts() &&
+            !oracle_.passesFilter(key_, name, id) &&
+            oracle_.evaluate(key_, name, {}, ~only(id)).ok()) {
+          return violate(VerdictSound, "wrongly-rejected",
+                         "{plugin} rejects {node} for {pod}, against what the API documents.", id,
+                         name);
+        }
+      }
     }
   }
 
@@ -230,6 +270,38 @@ class AttemptCheck {
                        "{pod} skips {node}, where it would break fewer budgets or evict less "
                        "important pods.",
                        noPlugin, rival.node);
+      }
+    }
+  }
+
+  /// Whether a PodDisruptionBudget that allows no disruption selects the pod, or else any budget if
+  /// `isExhausted` is false.
+  bool isUnderBudget(const Object& pod, bool isExhausted) const {
+    return std::ranges::any_of(revisions_.objects(key_.listers), [&](const Object* budget) {
+      return budget->is(Kind::PodDisruptionBudget) && budget->name.ns == pod.name.ns &&
+             selects(budget->spec()["selector"], pod.labels()) &&
+             !budget->status()["disruptedPods"].has(pod.name.name) &&
+             (!isExhausted || budget->status()["disruptionsAllowed"].number().whole() <= 0);
+    });
+  }
+
+  /// checkRank() trusts the dry run's count of violated budgets. This checks a count of zero.
+  void checkBudgets(const Candidate& chosen) {
+    const auto touches = [&](const Candidate& candidate, bool isExhausted) {
+      return std::ranges::any_of(candidate.victims, [&](RevisionId victim) {
+        return isUnderBudget(revisions_[victim], isExhausted);
+      });
+    };
+    if (chosen.numPdbViolations > 0 || !touches(chosen, true)) return;
+    const std::vector<Candidate>& all = stepLog_.dryRun->compared;
+    for (const Candidate& rival : all) {
+      if (std::ranges::none_of(all, [&](const Candidate& one) {
+            return one.node == rival.node && touches(one, false);
+          })) {
+        return violate(
+            PreemptionHappens, "budget-ignored",
+            "{pod} breaks a PodDisruptionBudget, although it would break none on {node}.", noPlugin,
+            rival.node);
       }
     }
   }

@@ -26,7 +26,7 @@ std::uint64_t actorOf(const RevisionStore& revisions, const State& state, Step s
   const auto objectId = [&](RevisionId pod) { return toIndex(revisions.objectIdOf(pod)); };
   if (step.kind == StepKind::Inform) return actor(step.kind, state.informers[step.actor].channel);
   if (step.kind == StepKind::Handle) return actor(step.kind, state.listeners[step.actor].channel);
-  if (step.kind == StepKind::BackoffFlush)
+  if (step.kind == StepKind::BackoffFlush || step.kind == StepKind::Gate)
     return actor(step.kind, objectId(state.queue.entries[step.actor].pod));
   if (isPreemptionStep(step.kind)) {
     const auto at = state.preemptions.begin() + step.actor;
@@ -46,7 +46,7 @@ std::uint64_t actorOf(const RevisionStore& revisions, const State& state, Step s
 
 bool isIndependentOfPod(std::uint64_t actor) {
   const auto role = static_cast<StepKind>(actor & 0xffU);
-  return role <= StepKind::Pop || role == StepKind::UnschedulableFlush;
+  return (role <= StepKind::Pop && role != StepKind::Gate) || role == StepKind::UnschedulableFlush;
 }
 
 std::uint64_t actorOf(const RevisionStore& revisions, RevisionId evicted) {

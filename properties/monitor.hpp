@@ -33,8 +33,8 @@ inline const QueuedPodInfo* entryOf(const RevisionStore& revisions, const State&
 /// Permit.
 inline bool areActorsIdle(const State& state) {
   return state.informers.empty() && state.listeners.empty() && state.preemptions.empty() &&
-         std::ranges::all_of(state.cycles,
-                             [](const Cycle& cycle) { return cycle.next == StepKind::Permit; });
+         std::ranges::all_of(
+             state.cycles, [](const Cycle& cycle) { return cycle.nextStep() == StepKind::Permit; });
 }
 
 /// Whether a preempted pod is still terminating. Its deletion is certain to come, and may wake
@@ -93,6 +93,14 @@ class Monitor {
   void checkRequeue(const Transition& transition, const QueuedPodInfo& after,
                     Observations& seen) const;
   void checkRejectors(const Transition& transition, Observations& seen) const;
+  void checkHandler(const Transition& transition, Observations& seen) const;
+  void checkEviction(const Transition& transition, Observations& seen) const;
+
+  // waste_properties.cpp
+  void checkBooks(const State& state, Observations& seen) const;
+  void checkDeletion(const Transition& transition, Observations& seen) const;
+  void checkPreemptions(const State& state, Observations& seen) const;
+  void checkNeedlessRetry(const Transition& transition, Observations& seen) const;
 
   // attempt_properties.cpp
   const Observations& checkAttempt(const StepLog& stepLog) const;

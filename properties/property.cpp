@@ -22,12 +22,12 @@ const std::vector<PropertyInfo>& properties() {
        "No Filter, AddPod or RemovePod runs unless its PreFilter ran.",
        "a plugin with a PreFilter filters a node"},
       {VerdictSound, "verdict-sound",
-       "An attempt finds a node for a pod that fits its snapshot, and ends in an error only if a "
-       "call failed.",
+       "An attempt finds a node for a pod that fits its snapshot, ends in an error only if a "
+       "call failed, and gets from each in-tree Filter the answer that the API documents.",
        "a pod is attempted"},
       {PreemptionHappens, "preemption-happens",
        "An eligible pod that evictions would make fit is nominated, to a node of least harm; its "
-       "victims suffice, and none could be spared.",
+       "victims suffice, none could be spared, and no other pod is evicted.",
        "evictions would make an eligible pod fit"},
       {NoLostPreemption, "no-lost-preemption",
        "When the scheduler is quiescent, no unschedulable pod without a nomination would start a "
@@ -76,7 +76,15 @@ const std::vector<PropertyInfo>& properties() {
       {PluginBehaves, "plugin-behaves",
        "A remote plugin does not panic, gives one answer to one question, and has no hint that "
        "always fails.",
-       "a remote plugin is asked"}};
+       "a remote plugin is asked"},
+      {NoLeaks, "no-leaks",
+       "The scheduler keeps no room for a pod whose deletion it has handled, no count in "
+       "scheduler_unschedulable_pods for a pod that has left, and no empty nomination.",
+       "a pod is queued"},
+      {PreemptsOnce, "preempts-once",
+       "A pod has one preemption under way at a time, and is not retried at once merely because a "
+       "victim was gone already.",
+       "a victim is evicted"}};
   return rows;
 }
 

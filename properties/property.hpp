@@ -36,6 +36,9 @@ enum class Property : std::uint8_t {
   UnresolvableSound,
   /// This is checked whenever a plugin runs in another process.
   PluginBehaves,
+  // These two are about waste. They are checked only on request.
+  NoLeaks,
+  PreemptsOnce,
 };
 
 struct PropertyInfo {
@@ -63,6 +66,8 @@ constexpr PropertySet only(Property property) {
 
 constexpr PropertySet pluginProperties =
     only(Property::SkipSound) | only(Property::UnresolvableSound);
+
+constexpr PropertySet optionalProperties = only(Property::NoLeaks) | only(Property::PreemptsOnce);
 
 /// The properties with these names, or the default properties if the list is empty.
 PropertySet findProperties(const std::vector<Document>& names);

@@ -1,5 +1,5 @@
-// The properties that concern how pods move through the queue in one step: gate-respected,
-// hints-respected, errors-retried and rejectors-recorded.
+// The properties that concern one step outside an attempt. Most are about how pods move through the
+// queue: gate-respected, hints-respected, errors-retried and rejectors-recorded.
 #include <algorithm>
 #include <bit>
 
@@ -75,6 +75,9 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
       step.kind == StepKind::Timeout) {
     checkRejectors(transition, seen);
   }
+  if (step.kind == StepKind::Handle || step.kind == StepKind::Relist)
+    checkHandler(transition, seen);
+  if (step.kind == StepKind::Evict) checkEviction(transition, seen);
   if (after.cycles.size() < before.cycles.size()) seen.exercise(NoInFlightLeak);
   for (const HintCall& call : stepLog.hints) checkWastedWakeup(call, after.api, seen);
   for (const Call& call : stepLog.calls) {
@@ -97,6 +100,48 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
   }
 }
 
+/// A handler must not end the process, and must note the nomination of a pod that it adds.
+void Monitor::checkHandler(const Transition& transition, Observations& seen) const {
+  const Notification& handled = transition.before.listeners[transition.step.actor];
+  if (transition.stepLog.exited) {
+    seen.violate(
+        {OnePlace, "exits",
+         "The scheduler exits, since it takes a new {pod} for the old one on another node.",
+         handled.before});
+  }
+  if (handled.channel != unscheduledPods) return;
+  checkDeletion(transition, seen);
+  if (handled.before != RevisionId::None || revisions_[handled.after].nominatedNode.empty()) return;
+  const State& state = transition.after;
+  const ObjectId pod = revisions_.objectIdOf(handled.after);
+  if (revisions_[revisions_.lookUp(state.podLister, pod)].isPending() &&
+      entryOf(revisions_, state, pod) != nullptr &&
+      std::ranges::count(state.queue.nominations, pod, &Nomination::pod) == 0) {
+    seen.violate({RoomAccounted,
+                  "nomination-ignored",
+                  "{pod} is nominated to {node}, but holds no room there.",
+                  handled.after,
+                  {},
+                  revisions_[handled.after].nominatedNode});
+  }
+}
+
+/// An eviction may write only to the victim that was chosen.
+void Monitor::checkEviction(const Transition& transition, Observations& seen) const {
+  checkNeedlessRetry(transition, seen);
+  const Preemption& preemption = transition.before.preemptions[transition.step.actor];
+  for (const Write& write : transition.stepLog.writes) {
+    if (revisions_.objectIdOf(write.before) == revisions_.objectIdOf(preemption.victims.front()))
+      continue;
+    seen.violate({PreemptionHappens,
+                  "wrong-victim",
+                  "{pod} evicts a new pod that only has the name of its victim on {node}.",
+                  preemption.preemptor,
+                  {},
+                  preemption.node});
+  }
+}
+
 /// A pod that enters a sub-queue from which Pop takes must have passed every PreEnqueue plugin in
 /// this same step.
 void Monitor::checkGate(const Transition& transition, const QueuedPodInfo* before,
@@ -107,8 +152,10 @@ void Monitor::checkGate(const Transition& transition, const QueuedPodInfo* befor
            (entry->where == SubQueue::Active || (popsBackoff && isBackingOff(*entry)));
   };
   // As upstream, an update can replace a queued pod by a recreated one without running PreEnqueue.
-  const bool swapped = before == nullptr && transition.step.kind == StepKind::Handle &&
-                       transition.stepLog.calls.empty();
+  const bool swapped =
+      before == nullptr &&
+      (transition.step.kind == StepKind::Handle || transition.step.kind == StepKind::Relist) &&
+      transition.stepLog.calls.empty();
   if (!canBePopped(&after) || canBePopped(before) || swapped) return;
   const Profile& profile = scheduler_.framework().profileOf(after.pod);
   PluginSet missing = 0;
@@ -184,7 +231,7 @@ void Monitor::checkRequeue(const Transition& transition, const QueuedPodInfo& af
                   "{pod} is queued with other rejectors than its attempt had.", after.pod});
   }
   // The pod has just failed, so it counts as having some backoff left.
-  checkWakeup(transition, {after.pod, {}, cycle.rejectors, cycle.pending, 0, {0, 0, 1}, 0}, after,
+  checkWakeup(transition, newEntry(after.pod, cycle.rejectors, cycle.pending, {0, 0, 1}), after,
               seen);
 }
 

@@ -38,6 +38,8 @@ void checkGauges(const QueueState& queue, Observations& seen) {
 void Monitor::checkInvariants(const State& state, Observations& seen) const {
   checkGauges(state.queue, seen);
   checkOnePlace(state, seen);
+  if (state.queue.keepsBooks) checkBooks(state, seen);
+  if (state.preemptions.size() > 1) checkPreemptions(state, seen);
   if (state.cycles.empty() && !state.queue.inFlightEvents.empty()) {
     seen.violate({NoInFlightLeak, "marker",
                   "No attempt is running, yet {pod} is in flight, so the log can only grow.",

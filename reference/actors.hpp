@@ -19,6 +19,9 @@ bool needsInforming(const Framework& framework, const Notification& notification
 /// The step Inform, for the notification at this position of State::informers.
 void inform(const Context& context, std::size_t position);
 
+/// Returns what the pod lister has under this name, also if the pod was created with a node.
+RevisionId listedPod(const RevisionStore& revisions, const State& state, const ObjectKey& name);
+
 // event_handlers.cpp
 
 /// Whether the handler has anything to do for the notification.
@@ -27,6 +30,12 @@ bool needsHandling(const Context& context, const Notification& notification);
 std::optional<EventInstance> nextMove(const Framework& framework, const Notification& notification);
 /// The step Handle, for the notification at this position of State::listeners.
 void handle(const Context& context, std::size_t position);
+
+/// Whether the notification at this position deletes a pod, and the next one adds a pod of its
+/// name.
+bool mayBeRelisted(const Framework& framework, const State& state, std::size_t position);
+/// The step Relist, for those two notifications.
+void handleRelisted(const Context& context, std::size_t position);
 
 // scheduling_cycle.cpp
 
@@ -53,10 +62,12 @@ bool forgetPod(const Context& context, ObjectId pod);
 void prepareForBindingCycle(const Context& context, Cycle& cycle, Symbol node);
 /// Whether a Permit plugin that the pod waits for would now allow or reject it.
 bool isPermitDecided(const Framework& framework, const State& state, const Cycle& cycle);
-/// Rejects a pod that waits at Permit, and returns false if it does not wait. `rejectors` may be
-/// empty.
-bool rejectWaitingPod(const Context& context, ObjectId pod, PluginSet rejectors);
-/// The steps from Permit to Release.
+/// Ends the wait of a pod at Permit with this code, and returns false if it does not wait.
+/// `rejectors` may be empty.
+bool stopWaitingPod(const Context& context, ObjectId pod, Code code, PluginSet rejectors = 0);
+/// Cancels the PreBind of a pod, and returns false if it is not in PreBind.
+bool cancelPreBind(const Context& context, ObjectId pod);
+/// The steps from Announce to Release.
 void bindingCycle(const Context& context, Cycle& cycle, Step step);
 
 // failure_handler.cpp

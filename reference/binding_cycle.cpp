@@ -54,18 +54,21 @@ void activateOtherPods(const Context& context, const Cycle& cycle) {
   }
 }
 
-/// Tells others, such as an autoscaler, where a pod is going if its binding may take a while.
-/// Upstream does this at the start of bindingCycle, and asks PreBindPreFlight. We do it in the step
-/// that assumes the pod, and take every PreBind plugin to have work.
-void setNominatedNodeName(const Context& context, const Cycle& cycle, Symbol node) {
+/// The step Announce. It tells others, such as an autoscaler, where the pod is going, since its
+/// binding may take a while. The patch goes by name, and an API server refuses it for a bound pod.
+void setNominatedNodeName(const Context& context, Cycle& cycle) {
   const RevisionStore& revisions = context.revisions;
-  const bool mayTakeLong =
-      cycle.waitingFor != 0 ||
-      !context.framework.profileOf(cycle.pod).at(ExtensionPoint::PreBind).empty();
-  if (!mayTakeLong || revisions[cycle.pod].nominatedNode == node) return;
-  const RevisionId stored = revisions.lookUp(context.state.api, revisions.objectIdOf(cycle.pod));
+  cycle.announces = false;
+  const RevisionId stored = revisions.lookUp(context.state.api, revisions[cycle.pod].name);
   if (stored != RevisionId::None && revisions[stored].node.empty())
-    writeToApi(context, stored, revisions.edit(stored, Edit::Nominate, node));
+    writeToApi(context, stored,
+               revisions.edit(stored, Edit::Nominate, revisions[cycle.assumed].node));
+}
+
+/// Upstream asks each plugin's PreBindPreFlight. The PreBind of a plugin file always has work.
+bool hasPreBindWork(const Context& context, const Cycle& cycle) {
+  return context.release.has(Feature::NominatedNodeNameForExpectation) &&
+         !context.framework.profileOf(cycle.pod).at(ExtensionPoint::PreBind).empty();
 }
 
 /// After Permit, upstream calls Done and only then binds the pod (B30b).
@@ -144,7 +147,7 @@ void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
                         revisions[stored].node.empty() && !revisions[stored].terminating;
   if (accepted)
     writeToApi(context, stored,
-               revisions.edit(stored, Edit::Assign, revisions[cycle.assumed].node));
+               context.framework.asBound(stored, revisions[cycle.assumed].node, context.state.api));
   if (!accepted || outcome == CallOutcome::ReplyLost) {
     context.stepLog.callFailed = true;
     return failWith(context, cycle, Code::Error, 0);
@@ -159,7 +162,12 @@ void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
 void handleBindingCycleError(const Context& context, Cycle& cycle) {
   const ObjectId uid = context.revisions.objectIdOf(cycle.pod);
   if (cycle.next == StepKind::Forget) {
-    if (!forgetPod(context, uid)) cycle.assumed = RevisionId::None;
+    // ForgetPod also succeeds if the handler of the pod's deletion has removed it already.
+    const bool isForgotten =
+        forgetPod(context, uid) ||
+        (context.revisions.lookUp(context.state.cache, uid) == RevisionId::None &&
+         !context.release.oldBug(B60_DeletedPodStaysAssumed));
+    if (!isForgotten) cycle.assumed = RevisionId::None;
     const bool movesFirst = !cycle.rejected && cycle.assumed != RevisionId::None;
     cycle.next = movesFirst ? StepKind::Release : StepKind::Lookup;
     return;
@@ -219,8 +227,9 @@ void prepareForBindingCycle(const Context& context, Cycle& cycle, Symbol node) {
   cycle.assumed = assumed;
   cycle.binding = true;
   cycle.next = StepKind::Permit;
-  if (context.release.has(Feature::NominatedNodeNameForExpectation))
-    setNominatedNodeName(context, cycle, node);
+  cycle.announces = context.release.has(Feature::NominatedNodeNameForExpectation) &&
+                    (cycle.waitingFor != 0 || hasPreBindWork(context, cycle)) &&
+                    context.revisions[cycle.pod].nominatedNode != node;
   if (cycle.waitingFor == 0) leavePermit(context, cycle);
 }
 
@@ -237,22 +246,40 @@ bool isPermitDecided(const Framework& framework, const State& state, const Cycle
       });
 }
 
-/// RejectWaitingPod, in framework/runtime/framework.go.
-bool rejectWaitingPod(const Context& context, ObjectId pod, PluginSet rejectors) {
+/// Reject and Preempt of a WaitingPod, in framework/runtime/waiting_pods_map.go.
+bool stopWaitingPod(const Context& context, ObjectId pod, Code code, PluginSet rejectors) {
   for (Cycle& cycle : context.state.cycles) {
     if (cycle.next != StepKind::Permit || context.revisions.objectIdOf(cycle.pod) != pod) continue;
-    reject(context, cycle, rejectors, "preempted");
+    if (code == Code::Error) {
+      failWith(context, cycle, code, 0);
+    } else {
+      reject(context, cycle, rejectors, "preempted");
+    }
+    return true;
+  }
+  return false;
+}
+
+/// CancelPod of a PodInPreBind. A cycle whose next step is Bind counts as being in PreBind. A pod
+/// that is past PreBind is deleted, with the same result as for one that has yet to get there.
+bool cancelPreBind(const Context& context, ObjectId pod) {
+  for (Cycle& cycle : context.state.cycles) {
+    if (cycle.nextStep() != StepKind::Bind || context.revisions.objectIdOf(cycle.pod) != pod ||
+        !hasPreBindWork(context, cycle))
+      continue;
+    failWith(context, cycle, Code::Error, 0);
     return true;
   }
   return false;
 }
 
 /// Upstream runs this as one goroutine for each pod. Here it is a series of steps, between which
-/// every other actor may run: Permit or Timeout, Done, and Bind. A pod that no plugin makes wait
-/// starts at Done.
+/// every other actor may run: Announce, Permit or Timeout, Done, and Bind. A pod that neither waits
+/// nor has PreBind work starts at Done.
 void bindingCycle(const Context& context, Cycle& cycle, Step step) {
   assert(cycle.binding && cycle.assumed != RevisionId::None);
   switch (step.kind) {
+    case StepKind::Announce: return setNominatedNodeName(context, cycle);
     case StepKind::Permit: return waitOnPermit(context, cycle);
     case StepKind::Timeout:
       return reject(context, cycle, only(static_cast<PluginId>(step.choice)), "timeout");

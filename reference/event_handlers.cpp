@@ -48,7 +48,9 @@ void writeCache(const Context& context, const Notification& notification) {
   const RevisionStore& revisions = context.revisions;
   const ObjectId uid = revisions.objectIdOf(notification.latest());
   const ObjectSetId earlier =
-      std::exchange(state.cache, revisions.replace(state.cache, uid, notification.after));
+      std::exchange(state.cache, notification.after == RevisionId::None
+                                     ? context.framework.removeFromCache(state.cache, uid)
+                                     : revisions.replace(state.cache, uid, notification.after));
   const auto assumed = std::ranges::find(state.assumed, uid);
   if (assumed == state.assumed.end()) return;
   state.assumed.erase(assumed);
@@ -99,7 +101,7 @@ enum Progress : std::uint8_t { Start, FreeNominatedNode, FreeAssumedNode, Finish
 Progress handleAssumedPodDeletion(const Context& context, Notification& notification) {
   const ObjectId uid = context.revisions.objectIdOf(notification.before);
   notification.before = context.revisions.lookUp(context.state.cache, uid);
-  if (!rejectWaitingPod(context, uid, 0)) forgetPod(context, uid);
+  if (!stopWaitingPod(context, uid, Code::Unschedulable)) forgetPod(context, uid);
   return FreeAssumedNode;
 }
 
@@ -108,6 +110,18 @@ Progress handleAssumedPodDeletion(const Context& context, Notification& notifica
 bool isCachedAsBound(const Context& context, ObjectId pod) {
   return !context.release.lacks(Feature::OnePodListener) && !isAssumed(context.state, pod) &&
          context.revisions.lookUp(context.state.cache, pod) != RevisionId::None;
+}
+
+/// Whether the deletion that the handler of unscheduled pods has got is that of an assumed pod.
+/// Where assigned pods have a listener of their own, a binding looks like a deletion too.
+bool isOfAssumedPod(const Context& context, ObjectId pod) {
+  const State& state = context.state;
+  if (!isAssumed(state, pod) || context.release.oldBug(B60_DeletedPodStaysAssumed)) return false;
+  return !context.release.lacks(Feature::OnePodListener) ||
+         (context.revisions.lookUp(state.podLister, pod) == RevisionId::None &&
+          std::ranges::any_of(state.cycles, [&](const Cycle& cycle) {
+            return context.revisions.objectIdOf(cycle.pod) == pod;
+          }));
 }
 
 /// The queue does not get the updates of an assumed pod.
@@ -120,7 +134,7 @@ Progress updatePodInSchedulingQueue(const Context& context, Notification& notifi
                                          queue.isInFlight(oldPod.objectId));
   if (updatesQueue) queue.update(notification.before, notification.after);
   if (assumed && newPod.terminating != oldPod.terminating &&
-      !context.release.lacks(Feature::OnePodListener))
+      !context.release.oldBug(B60_DeletedPodStaysAssumed))
     return handleAssumedPodDeletion(context, notification);
   const bool leavesNominatedNode =
       !oldPod.nominatedNode.empty() && oldPod.nominatedNode != newPod.nominatedNode;
@@ -133,13 +147,11 @@ Progress updatePodInSchedulingQueue(const Context& context, Notification& notifi
 Progress deletePodFromSchedulingQueue(const Context& context, Notification& notification) {
   const Revision& pod = context.revisions[notification.before];
   PriorityQueue(context).remove(notification.before);
-  if (context.release.lacks(Feature::OnePodListener)) {
-    if (rejectWaitingPod(context, pod.objectId, 0)) return FreeAssumedNode;
-  } else if (isAssumed(context.state, pod.objectId)) {
-    return handleAssumedPodDeletion(context, notification);
-  }
-  return pod.nominatedNode.empty() || isCachedAsBound(context, pod.objectId) ? Finished
-                                                                             : FreeNominatedNode;
+  if (isOfAssumedPod(context, pod.objectId)) return handleAssumedPodDeletion(context, notification);
+  if (isCachedAsBound(context, pod.objectId)) return Finished;
+  // In older releases, this is all that is done for an assumed pod.
+  if (stopWaitingPod(context, pod.objectId, Code::Unschedulable)) return FreeAssumedNode;
+  return pod.nominatedNode.empty() ? Finished : FreeNominatedNode;
 }
 
 /// The last step of those two handlers. It emits the deletion of an assigned pod, because the pods
@@ -192,6 +204,26 @@ std::optional<EventInstance> nextMove(const Framework& framework,
   const auto event = HandlerSteps(framework, notification)[notification.progress];
   if (!event) return std::nullopt;
   return EventInstance{*event, notification.before, notification.after};
+}
+
+bool mayBeRelisted(const Framework& framework, const State& state, std::size_t position) {
+  if (position + 1 == state.listeners.size()) return false;
+  const Notification& deletion = state.listeners[position];
+  const Notification& addition = state.listeners[position + 1];
+  if (deletion.after != RevisionId::None || deletion.progress != 0 ||
+      addition.before != RevisionId::None ||
+      fifoOf(framework, deletion) != fifoOf(framework, addition))
+    return false;
+  const Revision& deleted = framework.revisions()[deletion.before];
+  const Revision& added = framework.revisions()[addition.after];
+  return deleted.is(Kind::Pod) && deleted.name == added.name && deleted.objectId != added.objectId;
+}
+
+/// An informer knows objects by name. If a pod is recreated while its watch is broken, the relist
+/// makes one update of the two. updatePod compares the UIDs, and takes the update apart again.
+void handleRelisted(const Context& context, std::size_t position) {
+  if (!context.release.oldBug(B67_UpdateIgnoresUid) || !updateDespiteUid(context, position))
+    handle(context, position);
 }
 
 void handle(const Context& context, std::size_t position) {

@@ -17,33 +17,34 @@ Symbol reasonOf(const Cycle& cycle) {
   return cycle.rejected ? unschedulable : error;
 }
 
-/// Looks the cycle's pod up by name. Returns None if it is gone, bound or recreated.
+/// Looks the cycle's pod up by name. Returns None if it is gone or bound.
 RevisionId findUnboundPod(const Context& context, const Cycle& cycle, ObjectSetId pods) {
-  const Revision& popped = context.revisions[cycle.pod];
-  const RevisionId found = context.revisions.lookUp(pods, popped.name);
+  const RevisionId found = context.revisions.lookUp(pods, context.revisions[cycle.pod].name);
   const Revision* pod = context.revisions.find(found);
   const bool isUsable =
-      pod != nullptr && pod->node.empty() && context.framework.setup().profileOf(*pod) != nullptr &&
-      (pod->objectId == popped.objectId || context.release.oldBug(B33_FailureHandlerIgnoresUid));
+      pod != nullptr && pod->node.empty() && context.framework.setup().profileOf(*pod) != nullptr;
   return isUsable ? found : RevisionId::None;
+}
+
+bool isRecreated(const Context& context, const Cycle& cycle, RevisionId found) {
+  return found != RevisionId::None &&
+         context.revisions.objectIdOf(found) != context.revisions.objectIdOf(cycle.pod) &&
+         !context.release.oldBug(B33_FailureHandlerIgnoresUid);
 }
 
 /// The step Lookup, which is podLister.Get. Only a pod that the lister has, unbound, is requeued.
 /// The handler goes on with the lister's copy, and gives up if that is a recreated pod.
 void lookUpPod(const Context& context, Cycle& cycle) {
-  const RevisionStore& revisions = context.revisions;
   if (context.release.mutant(S01_FailureHandlerIsAsync)) cycle.binding = true;
-  cycle.requeued = findUnboundPod(context, cycle, context.state.podLister);
-  cycle.next = cycle.requeued == RevisionId::None ? StepKind::Nominate : StepKind::Requeue;
-  if (context.release.lacks(Feature::FailureFromLister)) return;
-  const RevisionId listed = revisions.lookUp(context.state.podLister, revisions[cycle.pod].name);
-  if (listed == RevisionId::None || !revisions[listed].node.empty()) return;
-  if (revisions.objectIdOf(listed) == revisions.objectIdOf(cycle.pod)) {
+  const RevisionId listed = findUnboundPod(context, cycle, context.state.podLister);
+  cycle.abandoned = isRecreated(context, cycle, listed);
+  cycle.next = cycle.abandoned ? StepKind::Patch : StepKind::Nominate;
+  if (listed == RevisionId::None || cycle.abandoned) return;
+  cycle.requeued = listed;
+  cycle.next = StepKind::Requeue;
+  if (!context.release.lacks(Feature::FailureFromLister) &&
+      context.revisions.objectIdOf(listed) == context.revisions.objectIdOf(cycle.pod))
     cycle.pod = listed;
-  } else if (cycle.requeued == RevisionId::None) {
-    // The patch then finds no pod of this UID, so all that is left is the deferred Done.
-    cycle.next = StepKind::Patch;
-  }
 }
 
 /// The step Requeue, which is AddUnschedulableIfNotPresent with its deferred Done. If
@@ -56,7 +57,7 @@ void requeuePod(const Context& context, Cycle& cycle, bool popComesFirst) {
   const ObjectId inFlightAs = context.revisions.objectIdOf(
       context.release.lacks(Feature::SchedulerQueueingHints) ? cycle.pod : cycle.requeued);
   queue.addUnschedulableIfNotPresent(
-      {cycle.requeued, {}, cycle.rejectors, cycle.pending, 0, cycle.backoff, 0}, inFlightAs);
+      newEntry(cycle.requeued, cycle.rejectors, cycle.pending, cycle.backoff), inFlightAs);
   const QueueState& queued = context.state.queue;
   const auto head = popComesFirst ? PriorityQueue::head(queued, context.release) : std::nullopt;
   if (head && context.revisions.objectIdOf(queued.entries[*head].pod) == inFlightAs) queue.pop();
@@ -70,18 +71,23 @@ void requeuePod(const Context& context, Cycle& cycle, bool popComesFirst) {
 /// The step Nominate, which is AddNominatedPod. The pod can have been popped again by now.
 void nominatePod(const Context& context, Cycle& cycle) {
   const RevisionId pod = latestOf(cycle.pod, cycle.requeued);
-  PriorityQueue(context).addNominatedPod(
-      pod, cycle.keepsNomination ? context.revisions[pod].nominatedNode : cycle.nominate);
+  PriorityQueue queue(context);
+  if (cycle.keepsNomination) {
+    queue.addNominatedPod(pod, context.revisions[pod].nominatedNode);
+  } else {
+    queue.overrideNomination(pod, cycle.nominate);
+  }
   cycle.next = StepKind::Patch;
 }
 
 /// Patches the PodScheduled condition and nominatedNodeName. The patch holds only what differs from
 /// the handler's own copy of the pod, which may be stale (N25). The condition's message is not
-/// modelled, so only a new reason counts as a change. This call never fails.
+/// modelled, so only a new reason counts as a change. The patch goes by name, so it can land on a
+/// recreated pod. This call never fails.
 void updatePod(const Context& context, const Cycle& cycle) {
   const RevisionStore& revisions = context.revisions;
   const RevisionId stored = findUnboundPod(context, cycle, context.state.api);
-  if (stored == RevisionId::None) return;
+  if (stored == RevisionId::None || cycle.abandoned) return;
   RevisionId patched = stored;
   if (patchesCondition(revisions, cycle))
     patched = revisions.edit(patched, Edit::Fail, reasonOf(cycle));

@@ -42,6 +42,35 @@ void PriorityQueue::leakMarker(InFlightItem& marker) {
   marker.mark = Mark::Leaked;
 }
 
+/// B68 and B69: scheduler_unschedulable_pods keeps counting a pod for a plugin. The gauge stops
+/// growing once it is too high, which keeps the states finite.
+void PriorityQueue::leakReason() {
+  int counted = 0;
+  for (const QueuedPodInfo& entry : queue_.entries) counted += countReasons(entry);
+  if (queue_.keepsBooks && queue_.gauges.reasons <= counted) ++queue_.gauges.reasons;
+}
+
+/// B66: the nominator takes an empty node name for a node. No Filter runs on that one.
+void PriorityQueue::nominateNowhere(RevisionId pod) {
+  QueuedPodInfo* entry = findByUid(pod);
+  if (queue_.keepsBooks && entry != nullptr) entry->nominatedNowhere = true;
+}
+
+bool updateDespiteUid(const Context& context, std::size_t position) {
+  auto& waiting = context.state.listeners;
+  const auto deletion = waiting.begin() + static_cast<std::ptrdiff_t>(position);
+  const RevisionId oldPod = deletion->before;
+  const RevisionId newPod = (deletion + 1)->after;
+  const Symbol oldNode = context.revisions[oldPod].node;
+  const Symbol newNode = context.revisions[newPod].node;
+  // The cache exits if an assigned pod changes its node. The restart then repairs everything.
+  context.stepLog.exited = !oldNode.empty() && oldNode != newNode;
+  if (!oldNode.empty() || !newNode.empty()) return false;
+  waiting.erase(deletion, deletion + 2);
+  PriorityQueue(context).update(oldPod, newPod);
+  return true;
+}
+
 /// Older releases spare the queue some work in two ways. A node's event reaches only the pods that
 /// pass a few quick filters on that node (preCheckForNode in eventhandlers.go). An assigned pod's
 /// event reaches only the pods whose affinity matches it (B03 and B03b).
@@ -54,7 +83,7 @@ PreCheck preCheckFor(const Context& context, const EventInstance& event) {
         return true;
       // Whatever lets the node pass later has to make up for the withheld event. The fix forgets
       // the rejectors, since any event requeues a pod that has none.
-      if (context.release.proposedFix(N29_MakeUpForWithheldEvents) && entry.gatingPlugin == 0)
+      if (!context.framework.setup().eventRules.preCheckLosesEvents && entry.gatingPlugin == 0)
         entry.rejectors = entry.pending = 0;
       return false;
     };

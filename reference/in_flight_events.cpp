@@ -55,7 +55,7 @@ bool PriorityQueue::addEventsIfPodInFlight(RevisionId oldPod, RevisionId newPod)
     for (const ClusterEvent event : context_.framework.eventsOf(oldPod, newPod))
       addEventIfAnyInFlight({event, oldPod, newPod});
   }
-  if (release_.proposedFix(N19_EmitNominatedPodUpdates))
+  if (context_.framework.setup().eventRules.emitsUpdatesOfNominatedPods)
     emitNominatedPodUpdate(context_, oldPod, newPod, nominatedNode(uid));
   return true;
 }

@@ -1,6 +1,7 @@
 // The API server and client-go's informers. A write reaches the scheduler in two hops: an informer
 // stores it in its lister, and then each listener calls its event handler. Each hop is a FIFO.
-// Order holds within one FIFO, and never across two. Watches never break, and nothing is relisted.
+// Order holds within one FIFO, and never across two. A watch that breaks and relists is modelled
+// only for a recreated pod, by the step Relist.
 #include <algorithm>
 #include <cassert>
 #include <functional>
@@ -90,6 +91,15 @@ Channel fifoOf(const Framework& framework, const Notification& notification) {
   const bool isShared = notification.channel == unscheduledPods &&
                         !framework.setup().release.lacks(Feature::OnePodListener);
   return isShared ? static_cast<Channel>(Kind::Pod) : notification.channel;
+}
+
+/// The lister is the API server as it was before the writes that its informer has yet to process.
+RevisionId listedPod(const RevisionStore& revisions, const State& state, const ObjectKey& name) {
+  for (const Notification& waiting : state.informers) {
+    if (revisions[waiting.latest()].name == name) return waiting.before;
+  }
+  const RevisionId stored = revisions.lookUp(state.api, name);
+  return revisions[stored].finished ? RevisionId::None : stored;
 }
 
 void updatePluginCache(const Context& context, const Notification& notification) {

@@ -29,6 +29,11 @@ void PriorityQueue::addNominatedPod(RevisionId pod, Symbol node) {
   setNomination(pod, node, node);
 }
 
+void PriorityQueue::overrideNomination(RevisionId pod, Symbol node) {
+  addNominatedPod(pod, node);
+  if (release_.oldBug(B66_EmptyNominationIsKept) && node.empty()) nominateNowhere(pod);
+}
+
 void PriorityQueue::deleteNominatedPodIfExists(RevisionId pod, Symbol assumedOn) {
   setNomination(pod, {}, assumedOn);
 }
@@ -49,8 +54,11 @@ void PriorityQueue::setNomination(RevisionId pod, Symbol node, Symbol occupied) 
 /// The nominator follows status.nominatedNodeName. But if neither version of the pod has one, the
 /// scheduler's own patch may still be on its way, and so the nomination in memory stays.
 void PriorityQueue::updateNominatedPod(RevisionId oldPod, RevisionId newPod) {
-  const Symbol inMemory = nominatedNode(revisions_.objectIdOf(newPod));
-  if (release_.proposedFix(N19_EmitNominatedPodUpdates))
+  const Symbol inMemory = nominatedNode(revisions_.objectIdOf(oldPod));
+  // The UIDs differ only under B67.
+  if (revisions_.objectIdOf(oldPod) != revisions_.objectIdOf(newPod))
+    deleteNominatedPodIfExists(oldPod);
+  if (context_.framework.setup().eventRules.emitsUpdatesOfNominatedPods)
     emitNominatedPodUpdate(context_, oldPod, newPod, inMemory);
   const Symbol inStatus = revisions_[newPod].nominatedNode;
   const bool neitherHasOne = inStatus.empty() && revisions_[oldPod].nominatedNode.empty();

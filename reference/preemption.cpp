@@ -27,70 +27,99 @@ void clearNominatedNodeName(const Context& context, const Preemption& preemption
   }
 }
 
-/// Evicts the next victim. One that waits at Permit is only rejected. Any other gets the
-/// DisruptionTarget condition and is deleted, which is two calls upstream and one write here. From
-/// 1.36 on, upstream cancels a victim that is in PreBind instead, which we do not model.
-void preemptPod(const Context& context, Preemption& preemption, CallOutcome outcome) {
-  assert(!preemption.victims.empty());
-  const Release& release = context.release;
-  const RevisionStore& revisions = context.revisions;
-  const Revision& victim = revisions[preemption.victims.front()];
-  preemption.victims.erase(preemption.victims.begin());
-  const Profile* profile = context.framework.setup().profileOf(victim);
-  const bool hasRejector = release.oldBug(B41_WaitingVictimGetsRejector) && profile != nullptr;
-  if (rejectWaitingPod(context, victim.objectId, hasRejector ? only(profile->preemption) : 0))
-    return;
-  const RevisionId stored = revisions.lookUp(context.state.api, victim.objectId);
-  const bool isOld = release.lacks(Feature::PreemptionTracksVictims);
-  // The gate opens as soon as the last victim is seen to go, before the goroutine ends.
-  if (preemption.victims.empty() && !isOld && !release.proposedFix(B53_ActivateAfterPreemption))
-    preemption.preempting = false;
-  // In older releases the patch that adds the condition fails if the victim is gone.
-  if (outcome == CallOutcome::Fails || (isOld && stored == RevisionId::None && !victim.preempted)) {
-    preemption.failed = context.stepLog.callFailed = true;
-    preemption.victims.clear();  // The first failure cancels the other calls.
-  } else if (stored != RevisionId::None) {
-    writeToApi(context, stored, revisions.edit(stored, Edit::Preempt));
+/// Takes the node from a victim that is only assumed, which needs no call to the API server.
+/// Returns false if the victim neither waits at Permit nor is in PreBind.
+bool preemptInMemory(const Context& context, const Revision& victim) {
+  if (context.release.oldBug(B41_WaitingVictimGetsRejector)) {
+    const Profile* profile = context.framework.setup().profileOf(victim);
+    return profile != nullptr &&
+           stopWaitingPod(context, victim.objectId, Code::Unschedulable, only(profile->preemption));
   }
+  return stopWaitingPod(context, victim.objectId, Code::Error) ||
+         (!context.release.lacks(Feature::PreBindCancellation) &&
+          cancelPreBind(context, victim.objectId));
+}
+
+/// Upstream's PreemptPod. A bound victim gets the DisruptionTarget condition and is deleted, which
+/// is two calls upstream and one write here. Both calls go by name (N43).
+Evictions preemptPod(const Context& context, const Revision& victim, CallOutcome outcome) {
+  const RevisionStore& revisions = context.revisions;
+  if (preemptInMemory(context, victim)) return Evictions::InMemory;
+  if (outcome == CallOutcome::Fails) return Evictions::Failed;
+  const RevisionId stored = context.release.proposedFix(N43_EvictionComparesUids)
+                                ? revisions.lookUp(context.state.api, victim.objectId)
+                                : revisions.lookUp(context.state.api, victim.name);
+  if (stored != RevisionId::None) {
+    writeToApi(context, stored, revisions.edit(stored, Edit::Preempt));
+    return Evictions::Normal;
+  }
+  // It is the patch that fails, and a victim that has the condition already gets none.
+  return context.release.oldBug(B61_AbsentVictimIsError) && !victim.preempted ? Evictions::Failed
+                                                                              : Evictions::Absent;
+}
+
+/// The step Evict. The first failure cancels the other calls.
+void evictNextVictim(const Context& context, Preemption& preemption, CallOutcome outcome) {
+  auto& victims = preemption.victims;
+  assert(!victims.empty());
+  const Revision& victim = context.revisions[victims.front()];
+  victims.erase(victims.begin());
+  const Evictions result = preemptPod(context, victim, outcome);
+  if (result == Evictions::Failed) {
+    context.stepLog.callFailed = true;
+    // Older releases go on to the last victim, but any call for it has been cancelled.
+    if (context.release.lacks(Feature::FailureSparesLastVictim) && !victims.empty())
+      preemptInMemory(context, context.revisions[victims.back()]);
+    victims.clear();
+  }
+  if (preemption.evictions != Evictions::AllAbsent || result != Evictions::Absent)
+    preemption.evictions = victims.empty() ? result : Evictions::Normal;
+}
+
+/// Whether the goroutine ends by activating its preemptor, wherever that pod is. It does so where
+/// no deletion will come to requeue the pod, but it overlooks a victim that was gone already (B63).
+bool activatesPreemptor(const Release& release, Evictions evictions) {
+  return evictions == Evictions::Failed || evictions == Evictions::AllAbsent ||
+         (evictions == Evictions::InMemory && !release.lacks(Feature::InMemoryVictimActivates));
 }
 
 /// Removes the preemptor from the `preempting` set. That emits no event, so a preemptor that has
-/// used up its wake-up while it was gated has to be activated. 1.37 does so only if it has
-/// preempted the last victim in memory. After any other eviction that succeeds, preemptPod has
-/// unmarked the preemptor already, and this step is not taken (B53).
+/// used up its wake-up while it was gated stays gated (B53, B63). The proposed fixes activate it.
 void unmarkPreemptor(const Context& context, Preemption& preemption) {
   preemption.preempting = false;
-  if (context.release.lacks(Feature::InMemoryVictimActivates) &&
-      !context.release.proposedFix(B53_ActivateAfterPreemption))
+  if (activatesPreemptor(context.release, preemption.evictions) ||
+      !context.release.proposedFix(preemption.evictions == Evictions::Absent
+                                       ? B63_ActivateIfVictimIsAbsent
+                                       : B53_ActivateAfterPreemption))
     return;
   const QueuedPodInfo* entry =
       findEntry(context.revisions, context.state.queue, preemption.preemptor);
-  if (preemption.victims.empty() && !preemption.failed && entry != nullptr &&
-      entry->gatingPlugin != 0)
+  if (entry != nullptr && entry->gatingPlugin != 0)
     PriorityQueue(context).activate(preemption.preemptor);
 }
 
 /// The order of prepareCandidateAsync: clear the nominations, evict each victim, unmark the
-/// preemptor, and activate it if an eviction failed. Returns nothing when the goroutine ends.
+/// preemptor, and perhaps activate it. Returns nothing when the goroutine ends.
 std::optional<StepKind> nextAsyncStep(const Context& context, const Preemption& preemption) {
-  // Older releases unmark before the last eviction, whose event is meant to requeue the preemptor.
-  const bool unmarksEarly = context.release.lacks(Feature::PreemptionTracksVictims) &&
-                            !context.release.proposedFix(B53_ActivateAfterPreemption);
+  const bool unmarksEarly = context.release.oldBug(B62_UnmarksBeforeLastEviction);
   if (preemption.preempting && preemption.victims.size() <= (unmarksEarly ? 1U : 0U))
     return StepKind::Unmark;
   if (!preemption.victims.empty()) return StepKind::Evict;
-  return preemption.failed ? std::optional(StepKind::Activate) : std::nullopt;
+  return activatesPreemptor(context.release, preemption.evictions)
+             ? std::optional(StepKind::Activate)
+             : std::nullopt;
 }
 
 /// The order of the synchronous prepareCandidate: evict each victim, and then clear the
 /// nominations. After that, or a failure, it returns nothing and lets the scheduling cycle go on.
 std::optional<StepKind> nextSyncStep(const Context& context, const Preemption& preemption) {
-  if (preemption.next == StepKind::Evict && !preemption.failed)
+  const bool hasFailed = preemption.evictions == Evictions::Failed;
+  if (preemption.next == StepKind::Evict && !hasFailed)
     return preemption.victims.empty() ? StepKind::ClearNominations : StepKind::Evict;
   const auto cycle = std::ranges::find(context.state.cycles, StepKind::AwaitEviction, &Cycle::next);
   assert(cycle != context.state.cycles.end());
   cycle->next = StepKind::Lookup;
-  if (preemption.failed) {
+  if (hasFailed) {
     cycle->keepsNomination = true;
     cycle->nominate = {};
     if (context.release.proposedFix(N27_RetryFailedPreemption))
@@ -125,18 +154,18 @@ bool podEligibleToPreemptOthers(const Framework& framework, const Attempt& attem
   });
 }
 
-/// The pod is gated while it is in the `preempting` set, but no longer once the lister shows that
-/// its last victim is terminating or gone (lastVictimsPendingPreemption).
+/// The pod is gated while it is in the `preempting` set, but no longer once the goroutine has come
+/// to its last victim, and the lister shows that one as terminating or gone
+/// (lastVictimsPendingPreemption).
 bool isPodRunningPreemption(const Context& context, ObjectId pod) {
   const RevisionStore& revisions = context.revisions;
   return std::ranges::any_of(context.state.preemptions, [&](const Preemption& one) {
     if (!one.preempting || revisions.objectIdOf(one.preemptor) != pod) return false;
-    if (one.next != StepKind::Evict || one.victims.size() != 1 ||
-        context.release.lacks(Feature::PreemptionTracksVictims) ||
-        context.release.proposedFix(B53_ActivateAfterPreemption))
+    if (one.next == StepKind::ClearNominations || one.victims.size() > 1 ||
+        one.lastVictim == RevisionId::None)
       return true;
-    const Revision* last = revisions.find(
-        revisions.lookUp(context.state.podLister, revisions.objectIdOf(one.victims.front())));
+    const Revision* last =
+        revisions.find(listedPod(revisions, context.state, revisions[one.lastVictim].name));
     return last != nullptr && !last->terminating;
   });
 }
@@ -145,13 +174,17 @@ bool isPodRunningPreemption(const Context& context, ObjectId pod) {
 /// are skipped.
 void prepareCandidate(const Context& context, Cycle& cycle, const Candidate& candidate) {
   const bool async = context.release.has(Feature::SchedulerAsyncPreemption);
-  Preemption preemption{cycle.pod, StepKind::ClearNominations, candidate.node, {}, async, false};
+  Preemption preemption{cycle.pod, StepKind::ClearNominations, candidate.node, {}, {}, async, {}};
+  if (context.release.mutant(B64_AbsentVictimsActivate))
+    preemption.evictions = Evictions::AllAbsent;
   std::ranges::copy_if(candidate.victims, std::back_inserter(preemption.victims),
                        [&](RevisionId victim) {
                          return !context.revisions[victim].terminating ||
-                                context.release.lacks(Feature::PreemptionTracksVictims);
+                                context.release.lacks(Feature::TerminatingVictimsSkipped);
                        });
   if (async && preemption.victims.empty()) return;
+  if (async && !context.release.oldBug(B62_UnmarksBeforeLastEviction))
+    preemption.lastVictim = preemption.victims.back();
   if (!async) {
     cycle.next = StepKind::AwaitEviction;
     if (!preemption.victims.empty()) preemption.next = StepKind::Evict;
@@ -166,10 +199,12 @@ void continuePreemption(const Context& context, Step step) {
   switch (step.kind) {
     case StepKind::ClearNominations: clearNominatedNodeName(context, preemption); break;
     case StepKind::Evict:
-      preemptPod(context, preemption, static_cast<CallOutcome>(step.choice));
+      evictNextVictim(context, preemption, static_cast<CallOutcome>(step.choice));
       break;
     case StepKind::Unmark: unmarkPreemptor(context, preemption); break;
-    default: preemption.failed = false; PriorityQueue(context).activate(preemption.preemptor);
+    default:
+      preemption.evictions = Evictions::Normal;
+      PriorityQueue(context).activate(preemption.preemptor);
   }
   const auto next = context.release.has(Feature::SchedulerAsyncPreemption)
                         ? nextAsyncStep(context, preemption)

@@ -1,6 +1,7 @@
 #include "reference/scheduler.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 
 #include "reference/actors.hpp"
@@ -45,12 +46,9 @@ void removeFinished(const RevisionStore& revisions, SmallVector<Cycle>& cycles) 
 }
 
 /// Ranks the steps of a sequential run. The step with the lowest rank goes first.
-int rankOf(const Release& release, const State& state, Step step) {
+int rankOf(const State& state, Step step) {
+  if (step.kind == StepKind::Gate) return -1;
   if (step.kind == StepKind::Inform || step.kind == StepKind::Handle) return 0;
-  // The preemption goroutine has no call to make here, so in practice it is past this step before
-  // the failure handler reaches the queue.
-  if (step.kind == StepKind::ClearNominations && !release.lacks(Feature::PreemptionTracksVictims))
-    return 0;
   if (isPreemptionStep(step.kind)) return 2;
   if (step.kind == StepKind::BackoffFlush) return 4;
   if (step.kind == StepKind::Pop) return 5;
@@ -80,7 +78,7 @@ std::string actorName(const RevisionStore& revisions, const SmallVector<Actor>& 
 std::string channelName(Channel channel, StepKind step) {
   if (channel == unscheduledPods) return "UnscheduledPod";
   const auto kind = static_cast<Kind>(channel);
-  return kind == Kind::Pod && step == StepKind::Handle ? "AssignedPod" : info(kind).name;
+  return kind == Kind::Pod && step != StepKind::Inform ? "AssignedPod" : info(kind).name;
 }
 
 }  // namespace
@@ -103,6 +101,7 @@ State Scheduler::start(ObjectSetId objects, bool timed) const {
   state.podLister = revisions().setOf(pods);
   state.listers = framework_.listersInStepWith(objects);
   state.timed = timed;
+  state.queue.keepsBooks = true;
   StepLog stepLog;
   const Context context{framework_, revisions(), state, stepLog};
   for (const RevisionId id : pods) {
@@ -119,8 +118,10 @@ void Scheduler::write(State& state, RevisionId before, RevisionId after, StepLog
 
 void Scheduler::addCycleSteps(const State& state, std::uint16_t position, Steps& steps) const {
   const Cycle& cycle = state.cycles[position];
-  const Step step{cycle.next, position};
-  if (cycle.next == StepKind::Attempt) {
+  const Step step{cycle.nextStep(), position};
+  if (cycle.announces) {
+    steps.push_back(step);
+  } else if (cycle.next == StepKind::Attempt) {
     const Attempt& attempt = attemptFor(framework_, state, cycle.pod, cycle.snapshot);
     const DryRun* dryRun = dryRunFor(framework_, state, attempt);
     const std::size_t choices =
@@ -142,6 +143,10 @@ Steps Scheduler::steps(const State& state) const {
   Steps steps;
   addHeads(framework_, state.informers, StepKind::Inform, steps);
   addHeads(framework_, state.listeners, StepKind::Handle, steps);
+  for (std::size_t i = 0, heads = steps.size(); i < heads; ++i) {
+    if (steps[i].kind == StepKind::Handle && mayBeRelisted(framework_, state, steps[i].actor))
+      steps.push_back({StepKind::Relist, steps[i].actor});
+  }
   const bool loopIsFree = std::ranges::all_of(state.cycles, &Cycle::binding);
   if (loopIsFree && PriorityQueue::head(state.queue, setup().release)) {
     steps.push_back({StepKind::Pop});
@@ -154,6 +159,9 @@ Steps Scheduler::steps(const State& state) const {
   const auto& entries = state.queue.entries;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (isBackingOff(entries[i])) steps.push_back({StepKind::BackoffFlush, narrow(i)});
+    for (PluginSet gates = entries[i].possibleGates; gates != 0; gates &= gates - 1)
+      steps.push_back(
+          {StepKind::Gate, narrow(i), static_cast<std::uint16_t>(std::countr_zero(gates))});
   }
   if (std::ranges::count(entries, SubQueue::Unschedulable, &QueuedPodInfo::where) > 0) {
     steps.push_back({StepKind::UnschedulableFlush});
@@ -163,6 +171,7 @@ Steps Scheduler::steps(const State& state) const {
 
 std::optional<Fault> Scheduler::faultOf(const State& state, Step step) const {
   if (step.kind == StepKind::UnschedulableFlush) return Fault::UnschedulableFlush;
+  if (step.kind == StepKind::Relist) return Fault::Relist;
   if (step.kind == StepKind::Bind && step.choice != 0) return Fault::Bind;
   if (step.kind == StepKind::Evict && step.choice != 0) return Fault::Eviction;
   if (step.kind != StepKind::Timeout) return std::nullopt;
@@ -194,8 +203,7 @@ Steps Scheduler::sequentialSteps(const State& state,
   all.erase(faults.begin(), faults.end());
   if (all.empty()) return all;
   const Step first = *std::ranges::min_element(all, {}, [&](Step step) {
-    return std::tuple(delayOf(state, step), step.kind == StepKind::Timeout,
-                      rankOf(setup().release, state, step));
+    return std::tuple(delayOf(state, step), step.kind == StepKind::Timeout, rankOf(state, step));
   });
   if (const std::uint16_t delay = delayOf(state, first); delay > 0) {
     return {{StepKind::Tick, 0, delay}};
@@ -209,10 +217,20 @@ Steps Scheduler::sequentialSteps(const State& state,
 void Scheduler::apply(State& state, Step step, StepLog& stepLog) const {
   const Context context{framework_, revisions(), state, stepLog};
   assert(!isCycleStep(step.kind) || step.kind == StepKind::Timeout ||
-         step.kind == state.cycles[step.actor].next);
+         step.kind == state.cycles[step.actor].nextStep());
+  // Any other step settles the open choices of a gate for the plugins that are recorded.
+  if (step.kind != StepKind::Gate) {
+    for (QueuedPodInfo& entry : state.queue.entries) {
+      entry.possibleGates = 0;
+      entry.gateWasRejector = false;
+    }
+  }
   switch (step.kind) {
     case StepKind::Inform: return inform(context, step.actor);
     case StepKind::Handle: return handle(context, step.actor);
+    case StepKind::Relist: return handleRelisted(context, step.actor);
+    case StepKind::Gate:
+      return PriorityQueue(context).settleGate(step.actor, static_cast<PluginId>(step.choice));
     case StepKind::BackoffFlush: return PriorityQueue(context).flushBackoffQCompleted(step.actor);
     case StepKind::UnschedulableFlush:
       return PriorityQueue(context).flushUnschedulablePodsLeftover();
@@ -247,7 +265,8 @@ bool Scheduler::isQuiescent(const State& state) const {
   return state.informers.empty() && state.listeners.empty() && state.cycles.empty() &&
          state.preemptions.empty() &&
          std::ranges::all_of(state.queue.entries, [&](const QueuedPodInfo& entry) {
-           return entry.where == SubQueue::Unschedulable || repeatsItsError(state, entry);
+           return entry.where == SubQueue::Unschedulable ? entry.possibleGates == 0
+                                                         : repeatsItsError(state, entry);
          });
 }
 
@@ -255,8 +274,10 @@ std::string Scheduler::choiceName(const State& state, Step step) const {
   if (step.kind == StepKind::Bind || step.kind == StepKind::Evict) {
     return std::array{"", "fails", "reply-lost"}.at(step.choice);
   }
-  if (step.kind == StepKind::Timeout) {
-    return framework_.profileOf(state.cycles[step.actor].pod)
+  if (step.kind == StepKind::Timeout || step.kind == StepKind::Gate) {
+    return framework_
+        .profileOf(step.kind == StepKind::Gate ? state.queue.entries[step.actor].pod
+                                               : state.cycles[step.actor].pod)
         .nameOf(static_cast<PluginId>(step.choice));
   }
   if (step.kind == StepKind::Requeue) return step.choice == 0 ? "" : "popped-before-done";
@@ -282,14 +303,14 @@ std::string Scheduler::choiceName(const State& state, Step step) const {
 
 StepName Scheduler::nameOf(const State& state, Step step) const {
   std::string of;
-  if (step.kind == StepKind::Inform || step.kind == StepKind::Handle) {
+  if (step.kind <= StepKind::Relist) {
     const auto& fifos = step.kind == StepKind::Inform ? state.informers : state.listeners;
     of = channelName(fifos[step.actor].channel, step.kind);
   } else if (isCycleStep(step.kind)) {
     of = actorName(revisions(), state.cycles, step.actor, &Cycle::pod);
   } else if (isPreemptionStep(step.kind)) {
     of = actorName(revisions(), state.preemptions, step.actor, &Preemption::preemptor);
-  } else if (step.kind == StepKind::BackoffFlush) {
+  } else if (step.kind == StepKind::BackoffFlush || step.kind == StepKind::Gate) {
     of = revisions()[state.queue.entries[step.actor].pod].name.text();
   }
   return {stepNames.at(static_cast<std::size_t>(step.kind)), of, choiceName(state, step)};

@@ -55,14 +55,18 @@ Status preempt(const Context& context, Cycle& cycle, const Attempt& attempt, std
 void runPostFilterPlugins(const Context& context, Cycle& cycle, const Attempt& attempt,
                           std::size_t choice) {
   const Profile& profile = context.framework.profileOf(cycle.pod);
-  cycle.keepsNomination = true;
+  cycle.keepsNomination = !profile.at(ExtensionPoint::PostFilter).empty() ||
+                          context.release.lacks(Feature::NoPostFilterEndsNomination);
   for (const PluginId id : profile.at(ExtensionPoint::PostFilter)) {
     const Status status =
         id == profile.preemption
             ? context.record(ExtensionPoint::PostFilter, id, cycle.pod, {},
                              preempt(context, cycle, attempt, choice))
             : context.call(ExtensionPoint::PostFilter, id, cycle.pod, {}, attempt.key.snapshot);
-    if (endsPostFilter(status.code)) return;
+    if (!endsPostFilter(status.code)) continue;
+    // The result of this plugin replaces the earlier ones, and only DefaultPreemption has one.
+    if (id != profile.preemption) cycle.keepsNomination = true;
+    return;
   }
 }
 

@@ -35,31 +35,57 @@ PriorityQueue::QueueingStrategy PriorityQueue::isPodWorthRequeuing(const QueuedP
   return answers.queue != 0 ? AfterBackoff : Skip;
 }
 
+/// DefaultPreemption's answer depends on the scheduler's own state, which no plugin file sees.
+Status PriorityQueue::runPreEnqueuePlugin(PluginId id, RevisionId pod) const {
+  if (id != context_.framework.profileOf(pod).preemption) {
+    return context_.framework.runPlugin(ExtensionPoint::PreEnqueue, id, pod, {}, ObjectSetId::Empty,
+                                        context_.state.listers);
+  }
+  static const Status preempting{Code::Unresolvable, "preempting"};
+  return isPodRunningPreemption(context_, revisions_.objectIdOf(pod)) ? preempting : Status{};
+}
+
 /// Returns false if a plugin gates the pod. That plugin joins the pod's rejectors, so that its
-/// hints are asked. The plugin that gated the pod last time runs first.
+/// hints are asked. The plugin that gated the pod last time runs first. Upstream runs the others in
+/// the order of a map. We take the first in the profile that would gate, and if there are more, the
+/// step Gate can put any of them in its place.
 bool PriorityQueue::runPreEnqueuePlugins(QueuedPodInfo& entry) {
-  const Profile& profile = context_.framework.profileOf(entry.pod);
-  const auto admits = [&](PluginId id) {
-    if (id != profile.preemption)
-      return context_.call(ExtensionPoint::PreEnqueue, id, entry.pod).ok();
-    // DefaultPreemption's answer depends on the scheduler's own state, which no plugin file sees.
-    static const Status preempting{Code::Unresolvable, "preempting"};
-    const bool isGated = isPodRunningPreemption(context_, revisions_.objectIdOf(entry.pod));
-    return context_
-        .record(ExtensionPoint::PreEnqueue, id, entry.pod, {}, isGated ? preempting : Status{})
-        .ok();
+  const auto gates = [&](PluginId id) {
+    if (context_
+            .record(ExtensionPoint::PreEnqueue, id, entry.pod, {},
+                    runPreEnqueuePlugin(id, entry.pod))
+            .ok())
+      return false;
+    if (release_.oldBug(B68_ReasonsLeakWhileUnschedulable) && (entry.rejectors & only(id)) != 0)
+      leakReason();
+    return true;
   };
-  if (entry.gatingPlugin != 0 &&
-      !admits(static_cast<PluginId>(std::countr_zero(entry.gatingPlugin))))
+  entry.possibleGates = 0;
+  entry.gateWasRejector = false;
+  if (entry.gatingPlugin != 0 && gates(static_cast<PluginId>(std::countr_zero(entry.gatingPlugin))))
     return false;
   const PluginSet hasRun = std::exchange(entry.gatingPlugin, 0);
-  for (const PluginId id : profile.at(ExtensionPoint::PreEnqueue)) {
-    if (only(id) == hasRun || admits(id)) continue;
-    entry.gatingPlugin = only(id);
-    entry.rejectors |= only(id);
-    return false;
+  for (const PluginId id : context_.framework.profileOf(entry.pod).at(ExtensionPoint::PreEnqueue)) {
+    if (only(id) == hasRun) continue;
+    if (entry.gatingPlugin == 0) {
+      if (gates(id)) entry.gatingPlugin = only(id);
+    } else if (!release_.lacks(Feature::GatingFilter) && !runPreEnqueuePlugin(id, entry.pod).ok()) {
+      entry.possibleGates |= entry.gatingPlugin | only(id);
+      entry.gateWasRejector = (entry.rejectors & entry.gatingPlugin) != 0;
+    }
   }
-  return true;
+  entry.rejectors |= entry.gatingPlugin;
+  return entry.gatingPlugin == 0;
+}
+
+void PriorityQueue::settleGate(std::size_t position, PluginId plugin) {
+  QueuedPodInfo& entry = queue_.entries[position];
+  addToGauge(entry, -1);
+  if (!std::exchange(entry.gateWasRejector, false)) entry.rejectors &= ~entry.gatingPlugin;
+  entry.gatingPlugin = only(plugin);
+  entry.rejectors |= entry.gatingPlugin;
+  entry.possibleGates = 0;
+  addToGauge(entry, +1);
 }
 
 /// A pod that PreEnqueue gates goes to unschedulablePods instead. With SchedulerPopFromBackoffQ,
@@ -70,6 +96,7 @@ void PriorityQueue::moveToActiveQ(QueuedPodInfo& entry, bool skipsPreEnqueue) {
   entry.where = SubQueue::Active;
   // Nothing reads these fields of a pod in activeQ. We clear them so that equal states compare
   // equal.
+  if (queue_.keepsBooks) entry.clearedRejectors = static_cast<std::uint8_t>(countReasons(entry));
   entry.pending = entry.gatingPlugin = 0;
   entry.backoff.secondsLeft = entry.age = 0;
   if (!release_.oldBug(B09_RejectorsOutliveAttempt)) entry.rejectors = 0;
@@ -95,19 +122,19 @@ void PriorityQueue::requeuePodWithQueueingStrategy(QueuedPodInfo& entry,
 }
 
 void PriorityQueue::add(RevisionId pod) {
-  QueuedPodInfo entry{pod, {}, 0, 0, 0, {}, 0};
+  QueuedPodInfo entry = newEntry(pod);
   moveToActiveQ(entry);
   if (release_.lacks(Feature::SameNameCoexists) && !makeRoomForName(entry)) return;
   insert(entry);
   dropOverwrittenEntries(pod);
-  if (release_.lacks(Feature::GatedPodsKeepNomination) && entry.gatingPlugin != 0) return;
+  if (release_.oldBug(B65_GatedPodIsNotNominated) && entry.gatingPlugin != 0) return;
   addNominatedPod(pod, revisions_[pod].nominatedNode);
 }
 
 /// A pod in flight only gets events. A pod in activeQ or backoffQ is updated where it is. A pod in
 /// unschedulablePods may be requeued, and one that the queue does not know is added.
 void PriorityQueue::update(RevisionId oldPod, RevisionId newPod) {
-  assert(revisions_.objectIdOf(oldPod) == revisions_.objectIdOf(newPod));
+  assert(revisions_[oldPod].name == revisions_[newPod].name);
   if (!release_.oldBug(B29_UpdateQueuesPodTwice) && addEventsIfPodInFlight(oldPod, newPod)) return;
   QueuedPodInfo* entry =
       release_.lacks(Feature::SameNameCoexists) ? findByName(newPod) : findByUid(newPod);
@@ -131,8 +158,12 @@ void PriorityQueue::updateUnschedulablePod(QueuedPodInfo& entry, RevisionId oldP
                                           : QueueingStrategy::AfterBackoff;
     if (release_.mutant(B26_UpdateBypassesBackoff) && strategy != QueueingStrategy::Skip)
       strategy = QueueingStrategy::Immediately;
-    requeuePodWithQueueingStrategy(entry, strategy);
-    if (entry.where != SubQueue::Unschedulable) break;
+    // Without SchedulerPopFromBackoffQ, a later event can still take the pod on to activeQ.
+    if (!isBackingOff(entry) || strategy == QueueingStrategy::Immediately)
+      requeuePodWithQueueingStrategy(entry, strategy);
+    if (entry.where == SubQueue::Active ||
+        (isBackingOff(entry) && release_.has(Feature::SchedulerPopFromBackoffQ)))
+      break;
   }
   if (release_.oldBug(B54b_GaugesIgnoreGating) && entry.where == SubQueue::Unschedulable) return;
   if (release_.mutant(B54_GaugesIgnoreUngating) && entry.gatingPlugin == 0)
@@ -144,7 +175,14 @@ void PriorityQueue::updateUnschedulablePod(QueuedPodInfo& entry, RevisionId oldP
 /// Upstream's Delete. It does not look at the pods in flight.
 void PriorityQueue::remove(RevisionId pod) {
   deleteNominatedPodIfExists(pod);
-  if (const QueuedPodInfo* entry = findByName(pod)) erase(entry);
+  if (const QueuedPodInfo* entry = findByName(pod)) {
+    const bool leaks =
+        countReasons(*entry) > 0 &&
+        release_.oldBug(entry->where == SubQueue::Unschedulable ? B68_ReasonsLeakWhileUnschedulable
+                                                                : B69_ReasonsLeakOnDelete);
+    erase(entry);
+    if (leaks) leakReason();
+  }
   if (release_.proposedFix(N16_DropPodDeletedInFlight)) {
     if (InFlightItem* marker = markerOf(revisions_.objectIdOf(pod))) marker->mark = Mark::Deleted;
   }
@@ -214,7 +252,7 @@ void PriorityQueue::addUnschedulableIfNotPresent(QueuedPodInfo entry, ObjectId i
 
 /// A gated pod is considered only for a wildcard, or an event that its gating plugin registers for.
 bool PriorityQueue::reachesGatedPod(const QueuedPodInfo& entry, ClusterEvent event) const {
-  if (release_.oldBug(B23_NoEventReachesGatedPods)) return false;
+  if (!context_.framework.setup().eventRules.reachesGatedPods) return false;
   if (release_.lacks(Feature::GatingFilter)) return true;
   if (event.isWildcard() && !release_.oldBug(B25_FlushMissesGatedPods)) return true;
   const Framework& framework = context_.framework;

@@ -7,6 +7,8 @@
 // groups, which are not modelled, and some names have changed. The comments give those.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <functional>
 #include <optional>
 
@@ -24,6 +26,17 @@ constexpr int unschedulableFlushPeriod = 30;
 /// Whether the pod is in backoffQ.
 inline bool isBackingOff(const QueuedPodInfo& entry) {
   return entry.where == SubQueue::Backoff || entry.where == SubQueue::Error;
+}
+
+/// Returns the entry of a pod that is not in any sub-queue yet.
+inline QueuedPodInfo newEntry(RevisionId pod, PluginSet rejectors = 0, PluginSet pending = 0,
+                              Backoff backoff = {}) {
+  return {pod, {}, rejectors, pending, 0, backoff, 0, 0, false, 0, false};
+}
+
+/// For how many plugins the metric scheduler_unschedulable_pods counts the pod.
+inline int countReasons(const QueuedPodInfo& entry) {
+  return std::max(std::popcount(entry.rejectors), int{entry.clearedRejectors});
 }
 
 /// Upstream's PreEnqueueCheck: a move considers only the unschedulable pods for which it is true.
@@ -55,6 +68,8 @@ class PriorityQueue {
   /// Flushes the one entry at this position, whose backoff has run out.
   void flushBackoffQCompleted(std::size_t position);
   void flushUnschedulablePodsLeftover();
+  /// The step Gate: `plugin` is the one that has gated the pod at this position.
+  void settleGate(std::size_t position, PluginId plugin);
 
   // in_flight_events.cpp
 
@@ -66,6 +81,8 @@ class PriorityQueue {
   /// Nominates the pod for the node, in place of any earlier one. An empty node ends the
   /// nomination.
   void addNominatedPod(RevisionId pod, Symbol node);
+  /// The same, for a NominatingInfo with ModeOverride.
+  void overrideNomination(RevisionId pod, Symbol node);
   /// `assumedOn` is the node that the pod now occupies as an assumed pod, if it does.
   void deleteNominatedPodIfExists(RevisionId pod, Symbol assumedOn = {});
 
@@ -74,6 +91,7 @@ class PriorityQueue {
 
   // scheduling_queue.cpp
   QueueingStrategy isPodWorthRequeuing(const QueuedPodInfo& entry, const EventInstance& event);
+  Status runPreEnqueuePlugin(PluginId id, RevisionId pod) const;
   bool runPreEnqueuePlugins(QueuedPodInfo& entry);
   void moveToActiveQ(QueuedPodInfo& entry, bool skipsPreEnqueue = false);
   void moveToBackoffQ(QueuedPodInfo& entry);
@@ -109,6 +127,8 @@ class PriorityQueue {
   void recordMoveRequest();
   void clearMoveRequest();
   void leakMarker(InFlightItem& marker);
+  void leakReason();
+  void nominateNowhere(RevisionId pod);
 
   // mutants.cpp
   void keepOldTimestamp(QueuedPodInfo& entry);

@@ -100,7 +100,7 @@ class Harness {
     if (operation == 3) {
       pod.place = Model::Nowhere;
     } else {
-      queue_.addUnschedulableIfNotPresent({id, {}, operation == 4 ? 0 : rejector_, 0, 0, {}, 0},
+      queue_.addUnschedulableIfNotPresent(newEntry(id, operation == 4 ? 0 : rejector_),
                                           revisions_.objectIdOf(id));
     }
     queue_.done(revisions_.objectIdOf(id));

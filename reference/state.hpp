@@ -63,7 +63,16 @@ struct QueuedPodInfo {
     (Backoff, backoff),
     // The seconds since the pod's last attempt. They are counted only in scenarios that let the
     // flush of unschedulablePods run.
-    (std::uint16_t, age));
+    (std::uint16_t, age),
+    // While it is open which of several plugins gates the pod: all of them, and whether the one in
+    // gatingPlugin was a rejector before it did.
+    (PluginSet, possibleGates),
+    (bool, gateWasRejector),
+    // These two are set only if QueueState::keepsBooks is. The first is the number of rejectors that
+    // were cleared as the pod entered activeQ. The second says that the nominator has the pod under
+    // an empty node name.
+    (std::uint8_t, clearedRejectors),
+    (bool, nominatedNowhere));
 };
 
 /// An item of inFlightEvents: a cluster event with its old and new object, or the marker of a pod in
@@ -87,13 +96,15 @@ struct Nomination {
     (Symbol, node));
 };
 
-/// The scheduler_pending_pods metric.
+/// The metric scheduler_pending_pods, and in `reasons` the sum of scheduler_unschedulable_pods over
+/// all plugins.
 struct Gauges {
   BOOST_HANA_DEFINE_STRUCT(Gauges,
     (std::int16_t, active),
     (std::int16_t, backoff),
     (std::int16_t, unschedulable),
-    (std::int16_t, gated));
+    (std::int16_t, gated),
+    (std::int16_t, reasons));
 };
 
 /// The fields of upstream's PriorityQueue.
@@ -105,7 +116,10 @@ struct QueueState {
     // Upstream's inFlightEvents. Its markers also stand for inFlightPods.
     (SmallVector<InFlightItem>, inFlightEvents),
     (SmallVector<Nomination>, nominations),
-    (Gauges, gauges));
+        (Gauges, gauges),
+    // True if the queue keeps what only the property no-leaks reads. A search that does not check
+    // that property would only have more states for it.
+    (bool, keepsBooks));
 };
 
 /// Names the informer or the listener that a notification waits for. A listener is client-go's
@@ -137,6 +151,8 @@ struct Cycle {
     (StepKind, next),
     // True once the cycle runs in a goroutine of its own, so that the next pod can be popped.
     (bool, binding),
+    // True while that goroutine has yet to take the step Announce, which comes before `next`.
+    (bool, announces),
     (Backoff, backoff),
     (ObjectSetId, snapshot),
     // The assumed pod. It stays set until the other pods have been told that it is forgotten.
@@ -153,7 +169,24 @@ struct Cycle {
     (bool, keepsNomination),
     (Symbol, nominate),
     // The lister's copy of the pod, which goes back to the queue. It is None if there is none.
-    (RevisionId, requeued));
+    (RevisionId, requeued),
+    // True if the failure handler has returned early, so that only its deferred Done is left.
+    (bool, abandoned));
+
+  StepKind nextStep() const { return announces ? StepKind::Announce : next; }
+};
+
+/// How the evictions of a preemption have gone.
+enum class Evictions : std::uint8_t {
+  /// None has failed, and the last victim was deleted, if its turn has come.
+  Normal,
+  Failed,
+  /// The last victim was only assumed, and was rejected or cancelled in the scheduler's memory.
+  InMemory,
+  /// The last victim was gone already.
+  Absent,
+  /// No victim so far was still there. Only the mutant B64 keeps track of this.
+  AllAbsent,
 };
 
 /// The local variables and the program counter of one preemption, from the choice of victims to the
@@ -165,10 +198,12 @@ struct Preemption {
     (Symbol, node),
     // The victims that are still to be evicted, as the snapshot had them.
     (SmallVector<RevisionId>, victims),
+    // The last of all its victims, or None in a release that does not watch that pod.
+    (RevisionId, lastVictim),
     // True while the preemptor is in upstream's `preempting` set, which makes DefaultPreemption's
     // PreEnqueue gate it.
     (bool, preempting),
-    (bool, failed));
+    (Evictions, evictions));
 };
 
 struct State {
@@ -196,7 +231,7 @@ struct State {
     (bool, timed),
     // True if an informer takes a step even for an object that no lister holds. That changes the
     // number of states and nothing else, and serves to test that claim.
-    (bool, informsOfAll));
+        (bool, informsOfAll));
 };
 
 // clang-format on

@@ -10,17 +10,21 @@ namespace schedcheck {
 
 enum class StepKind : std::uint8_t {
   // An informer updates its lister (Inform), and a listener takes one step of its event handler
-  // (Handle).
+  // (Handle). With Relist, the listener gets the deletion of a pod and the creation of another with
+  // its name as one update. Gate decides which of several plugins has gated a pod.
   Inform,
   Handle,
+  Relist,
+  Gate,
   // These are the steps of the scheduling loop. AwaitEviction is where it waits for a synchronous
   // preemption, and is never taken.
   Pop,
   Snapshot,
   Attempt,
   AwaitEviction,
-  // These are the steps of a binding cycle. Release emits the event that frees the node of a
-  // forgotten pod.
+  // These are the steps of a binding cycle. Announce sets the pod's nominatedNodeName, and Release
+  // emits the event that frees the node of a forgotten pod.
+  Announce,
   Permit,
   Timeout,
   Done,
@@ -47,30 +51,13 @@ enum class StepKind : std::uint8_t {
 };
 
 /// The name of each StepKind in a scenario.
-constexpr std::array<const char*, 24> stepNames{"inform",
-                                                "handle",
-                                                "pop",
-                                                "snapshot",
-                                                "attempt",
-                                                "await-eviction",
-                                                "permit",
-                                                "timeout",
-                                                "done",
-                                                "bind",
-                                                "forget",
-                                                "release",
-                                                "lookup",
-                                                "requeue",
-                                                "nominate",
-                                                "patch",
-                                                "clear-nominations",
-                                                "evict",
-                                                "unmark",
-                                                "activate",
-                                                "backoff-flush",
-                                                "pool-flush",
-                                                "tick",
-                                                "age"};
+constexpr std::array<const char*, 27> stepNames{
+    "inform",   "handle",  "relist",         "gate",          "pop",
+    "snapshot", "attempt", "await-eviction", "announce",      "permit",
+    "timeout",  "done",    "bind",           "forget",        "release",
+    "lookup",   "requeue", "nominate",       "patch",         "clear-nominations",
+    "evict",    "unmark",  "activate",       "backoff-flush", "pool-flush",
+    "tick",     "age"};
 
 /// The outcomes of a call to the API server. With ReplyLost, the call takes effect but reports a
 /// failure.
@@ -82,7 +69,7 @@ struct Step {
   /// takes the step.
   std::uint16_t actor = 0;
   /// The nondeterministic choice of the step: a feasible node or a set of victims, a CallOutcome,
-  /// the plugin that times out, or a number of seconds.
+  /// the plugin that times out or gates, or a number of seconds.
   std::uint16_t choice = 0;
 };
 

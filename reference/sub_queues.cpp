@@ -74,6 +74,8 @@ void PriorityQueue::addToGauge(const QueuedPodInfo& entry, int change) {
   std::int16_t& gauge = entry.where == SubQueue::Unschedulable ? waiting : queued;
   gauge = static_cast<std::int16_t>(
       std::clamp(gauge + change, -1, static_cast<int>(queue_.entries.size()) + 1));
+  if (queue_.keepsBooks)
+    gauges.reasons = static_cast<std::int16_t>(gauges.reasons + (change * countReasons(entry)));
 }
 
 /// Counts a failure and sets the backoff, as calculateBackoffDuration does: the delay doubles with

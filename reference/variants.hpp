@@ -13,6 +13,9 @@ namespace schedcheck {
 /// Returns the filter that an event handler passes along with the event, which is empty in the
 /// newest release. It refers to both arguments, which must outlive it.
 PreCheck preCheckFor(const Context& context, const EventInstance& event);
+/// B67: handles the deletion and the addition at this position of State::listeners as one update.
+/// Returns false if the effect is that of the two all the same.
+bool updateDespiteUid(const Context& context, std::size_t position);
 
 // proposed_fixes.cpp: what only `ideal` does.
 

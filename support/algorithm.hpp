@@ -61,4 +61,9 @@ inline std::vector<std::string> splitOn(std::string_view text, char separator) {
   return pieces;
 }
 
+/// Returns what follows the last slash, or the whole text if it has none.
+inline std::string basenameOf(const std::string& path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
 }  // namespace schedcheck

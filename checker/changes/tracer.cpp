@@ -225,15 +225,17 @@ TracedValue Tracer::trace(const Expr& expr) {
     case Op::Flatten: return reduce(expr.op, operand(0));
     case Op::Requests: {
       const TracedValue pod = operand(0);
-      if (pod.at == nullptr) return {podRequests(pod.value)};
+      if (pod.at == nullptr) return {podRequests(pod.value, program_.module.requestSum)};
       static const TypePtr amounts = Type::mapOf(Type::of(Shape::Quantity));
-      return valueOf(childOf(*pod.at, requestsField, amounts, podRequests(pod.value)));
+      return valueOf(childOf(*pod.at, requestsField, amounts,
+                             podRequests(pod.value, program_.module.requestSum)));
     }
     case Op::Int: {
       TracedValue text = operand(0);
       for (FieldSource& source : text.sources) source.isParsed = true;
       return {.value = parseInteger(text.value.text()).value_or(Number{}), .sources = text.sources};
     }
+    case Op::Basename: return {basenameOf(operand(0).value.text())};
     default: return traceOperator(expr);
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/api/topology_labels.hpp"
 #include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
@@ -27,6 +28,13 @@ Environment::Environment(const World& world, const SchedulerSetup& setup, Revisi
     if (change.body["status"].has("nominatedNodeName"))
       facts_.lowestPriority = std::numeric_limits<std::int64_t>::min();
   }
+
+  facts_.topologyLabelsMatter =
+      setup.copiesTopologyLabels &&
+      (!setup.pluginFiles.empty() ||
+       std::ranges::any_of(world.objects, selectsByTopologyLabel, &Object::manifest) ||
+       std::ranges::any_of(
+           options_, [](const Option& one) { return selectsByTopologyLabel(one.change.body); }));
 
   // A release that sets nominatedNodeName before Permit or PreBind can nominate any pod.
   for (const Profile& profile : setup.profiles) {
@@ -120,7 +128,9 @@ const std::vector<EnabledWrite>& Environment::enabledWrites(ObjectSetId api, boo
     for (std::size_t i = 0; i < options_.size(); ++i) {
       if (options_[i].isChange && !changes) continue;
       const RevisionId before = revisions_.lookUp(api, options_[i].change.target);
-      const RevisionId after = resultOf(i, before);
+      RevisionId after = resultOf(i, before);
+      if (before == RevisionId::None && facts_.topologyLabelsMatter)
+        after = withTopologyLabels(revisions_, after, api);
       // The deletion of a preempted pod is listed above, where it costs nothing.
       if (after == before || (after == RevisionId::None && revisions_[before].preempted)) continue;
       all.push_back({{before, after},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/api/topology_labels.hpp"
 #include "reference/actors.hpp"
 
 namespace schedcheck {
@@ -160,6 +161,7 @@ bool Independence::isSkipped(const State& state, RemainingBudget budget, const E
 
 /// Whether the cycle's next step touches nothing that another actor may still touch.
 bool Independence::isLocal(const State& state, const Cycle& cycle, RemainingBudget budget) const {
+  if (cycle.announces) return false;
   const Revision& pod = revisions_[cycle.pod];
   const bool neverNominated = pod.priority <= facts_.lowestPriority;
   const auto isIt = [&](RevisionId other) {
@@ -200,7 +202,7 @@ bool Independence::isLocal(const State& state, const Cycle& cycle, RemainingBudg
                return isIt(one.before) || isIt(one.after);
              });
     // Nominate does nothing for a pod that is never nominated.
-    case StepKind::Nominate: return neverNominated;
+    case StepKind::Nominate: return neverNominated && !state.queue.keepsBooks;
     // Patch is local if it does nothing, or is the only writer of pods.
     case StepKind::Patch: {
       if (cycle.requeued == RevisionId::None) return false;
@@ -288,7 +290,14 @@ bool Independence::isForListenerAlone(const Write& write) const {
   const SchedulerSetup& setup = framework_.setup();
   const Revision& object = revisions_[latestOf(write.before, write.after)];
   if (std::ranges::count(setup.pluginCaches, object.name.kind, originalOf) > 0) return false;
-  if (!object.is(Kind::Pod)) return object.is(Kind::Node);
+  if (!object.is(Kind::Pod)) {
+    // A binding reads the topology labels of its node from the API server.
+    const auto changes = [&](Symbol key) {
+      return revisions_[write.before].labels()[key] != revisions_[write.after].labels()[key];
+    };
+    return object.is(Kind::Node) &&
+           !(facts_.topologyLabelsMatter && std::ranges::any_of(topologyLabels, changes));
+  }
   // A preemption reads and writes its victims, and a finished pod may give no notification.
   return !nominates_ && !facts_.recreation && !facts_.finishing && !facts_.victims &&
          !setup.release.has(Feature::OnePodListener) &&

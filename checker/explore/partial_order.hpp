@@ -38,6 +38,8 @@ struct WorldFacts {
   /// True if some pod starts as the victim of an earlier preemption, so that its deletion costs no
   /// change.
   bool victims = false;
+  /// True if some plugin may notice the labels that a binding copies from the node to the pod.
+  bool topologyLabelsMatter = false;
 };
 
 /// What can still happen in one run.

@@ -93,7 +93,7 @@ class DefectComparison {
   Exploration searchWithin(SearchBounds bounds,
                            std::size_t maxStates = search::Limits().states) const {
     const PropertySet wanted = findProperties(world_.properties);
-    bounds.liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
+    bounds = bounds.checking(wanted);
     const TransitionSystem system(instance_->testbed, instance_->environment, bounds);
     return explore(instance_->testbed, system, wanted, {2, {.states = maxStates}, {}});
   }

@@ -48,6 +48,10 @@ std::size_t placements(const Oracle& oracle, ObjectSetId api) {
   return count;
 }
 
+bool hasOpenGate(const State& state) {
+  return std::ranges::any_of(state.queue.entries, &QueuedPodInfo::possibleGates);
+}
+
 /// Whether the cycle-first reduction postpones this transition.
 bool yieldsToCycle(const Choice& choice) {
   return choice.input.step && choice.input.step->kind != StepKind::Inform &&
@@ -73,6 +77,7 @@ TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& en
                                    SearchBounds bounds)
     : TransitionSystem(testbed, environment, bounds,
                        testbed.scheduler.start(environment.initial(), bounds.sequential)) {
+  start_.queue.keepsBooks = bounds.leaks;
   if (bounds.sequential) return;
   arrivesEarly_ = has(Reduction::EarlyArrival) && mayArriveEarly(testbed, environment, start_);
   if (!has(Reduction::Symmetry)) return;
@@ -181,6 +186,12 @@ bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choic
       all.push_back({{step}, 0, true});
     }
   }
+  // The choice of a gate belongs to the step that has gated the pod, so nothing comes between.
+  if (hasOpenGate(state)) {
+    std::erase_if(all,
+                  [](const Choice& choice) { return choice.input.step->kind != StepKind::Gate; });
+    return true;
+  }
   if ((bounds_.sequential && !all.empty()) ||
       (state.api == ObjectSetId::Empty && isOver(searchState)))
     return complete;
@@ -212,13 +223,13 @@ bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choic
 /// maps all such states to one.
 bool TransitionSystem::isOver(const SearchState& searchState) const {
   const State& state = searchState.state;
-  const auto& [active, backoff, unschedulable, gated] = state.queue.gauges;
+  const auto& [active, backoff, unschedulable, gated, reasons] = state.queue.gauges;
   return has(Reduction::EarlyEnd) && searchState.arrived == environment_.allArrivals() &&
          state.queue.entries.empty() && state.cycles.empty() && state.preemptions.empty() &&
          state.informers.empty() && state.assumed.empty() && state.queue.nominations.empty() &&
          state.queue.inFlightEvents.empty() &&
          std::ranges::count(state.listeners, unscheduledPods, &Notification::channel) == 0 &&
-         (active | backoff | unschedulable | gated) == 0 &&
+         (active | backoff | unschedulable | gated | reasons) == 0 &&
          testbed_.monitor.oracle().pendingPodsIn(state.api).empty();
 }
 
@@ -229,6 +240,7 @@ RemainingBudget TransitionSystem::remainingBudget(const SearchState& searchState
 /// A step that commutes with all others, and so can be taken at once.
 std::optional<Step> TransitionSystem::localStep(const State& state, RemainingBudget budget) const {
   std::optional<Step> step;
+  if (hasOpenGate(state)) return step;
   if (has(Reduction::LateStatusUpdates)) step = independence_.informingOfOwnStatusUpdate(state);
   if (!step && has(Reduction::LocalSteps)) step = independence_.localStep(state, budget);
   if (!step && has(Reduction::SilentMoves)) step = independence_.skippedMove(state, budget);

@@ -54,6 +54,16 @@ struct SearchBounds {
   /// Restricts the search to the runs whose first change or fault belongs to this shard, and the
   /// runs that have none.
   Shard shard = {};
+  /// Whether no-leaks is checked, for which the states have to hold more.
+  bool leaks = false;
+
+  /// Returns these bounds for a search that checks these properties.
+  SearchBounds checking(PropertySet wanted) const {
+    SearchBounds bounds = *this;
+    bounds.liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
+    bounds.leaks = (wanted & only(Property::NoLeaks)) != 0;
+    return bounds;
+  }
 };
 
 class TransitionSystem {

@@ -26,6 +26,8 @@ struct Report {
   /// The entries in the list of known findings that are no longer found.
   std::vector<std::string> stale;
   std::string release;
+  /// Why it is that release, unless the user has named it.
+  std::string releaseReason;
 
   PropertySet checked = 0;
   PropertySet exercised = 0;

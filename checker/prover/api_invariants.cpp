@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
+
+#include "support/algorithm.hpp"
 
 namespace schedcheck::prover {
 namespace {
@@ -34,9 +35,8 @@ ApiInvariants::ApiInvariants() : module_(Type::of(Type::Shape::Any)) {
       const std::size_t slash = std::min(rule.key.find('/'), rule.key.size());
       const std::string type = rule.key.substr(0, slash);
       // A key is "Type" or "Type/dotted.path".
-      Path field;
-      std::istringstream names((rule.key + "/").substr(slash + 1, rule.key.size() - slash - 1));
-      for (std::string name; std::getline(names, name, '.');) field.emplace_back(name);
+      const auto names = splitOn(rule.key.substr(std::min(slash + 1, rule.key.size())), '.');
+      const Path field = slash == rule.key.size() ? Path() : Path(names.begin(), names.end());
       rules_[type].push_back(
           {field, module_.compile(rule, {{{"self", structs.at(type)}}, truth, false}), enforced});
     }

@@ -88,7 +88,11 @@ portable:
   Pod.status/conditions: "!has(self.conditions)"
   Pod.status/containerStatuses: "!has(self.containerStatuses)"
   Pod.status/initContainerStatuses: "!has(self.initContainerStatuses)"
+  Pod.status/resources: "!has(self.resources)"
+  Pod.status/allocatedResources: "!has(self.allocatedResources)"
   Pod.status/nominatedNodeName: self.nominatedNodeName == ''
+  Pod.spec.volumes[]/awsElasticBlockStore: "!self.awsElasticBlockStore.volumeID.startsWith('aws://')"
+  PersistentVolume.spec/awsElasticBlockStore: "!self.awsElasticBlockStore.volumeID.startsWith('aws://')"
   Container/name: self.name != ''
   Metadata/ownerReferences: "!has(self.ownerReferences)"
   SpreadConstraint/matchLabelKeys: keysNotInSelector(self, self.matchLabelKeys)
@@ -147,7 +151,10 @@ podUpdates:
     needs: resize
     only: resizable(requests(old), requests(new))
     prefer: keepsQosClass(requests(old), requests(new))
-  - parts: [status.containerStatuses, status.initContainerStatuses]
+  - parts: [spec.resources]
+    needs: podLevelResize
+    only: has(old.spec.resources) == has(new.spec.resources)
+  - parts: [status.containerStatuses, status.initContainerStatuses, status.resources, status.allocatedResources]
     only: resizable(requests(old), requests(new))
   - parts: [status.phase]
   - parts: [status.nominatedNodeName]

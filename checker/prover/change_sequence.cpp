@@ -5,6 +5,7 @@
 
 #include "checker/prover/mutability.hpp"
 #include "model/api/defaults.hpp"
+#include "reference/releases/api_server.hpp"
 
 namespace schedcheck::prover {
 namespace {
@@ -36,7 +37,7 @@ ChangeSequence::ChangeSequence(const SynthesisQuery& question,
                                const std::vector<ObjectKey>& targets, int numSteps,
                                const Bounds& bounds, const LiteralKeys& keys,
                                const search::Limits& limits)
-    : values(smt), question_(question) {
+    : values(smt, requestSumOf(question.setup.release)), question_(question) {
   ClusterState& start = states.emplace_back();
   for (const Object& object : question.objects)
     start.push_back(

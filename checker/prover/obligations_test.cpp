@@ -292,7 +292,7 @@ TEST(Obligations, AgreeWithPlainEnumerationForEachPlugin) {
   std::set<std::string> losing;
   const Document all = yaml(domains);
   for (const Document& plugin : all.map()) {
-    const Domain domain(plugin.key, Release::named(defaultRelease));
+    const Domain domain(plugin.key, Release::named(defaultRelease()));
     for (const auto& [change, slot] : domain.changes()) {
       const Resolutions expected = domain.enumerate(change, slot);
       EXPECT_EQ(domain.solve(change, slot), expected) << plugin.key << ", " << change.text();

@@ -58,7 +58,7 @@ std::vector<ChangeKind> changesOf(Kind kind, const Bounds& bounds) {
 }
 
 SymbolicCluster::SymbolicCluster(ClusterSpec spec, const search::Limits& limits)
-    : values(smt),
+    : values(smt, requestSumOf(spec.release)),
       symbolicObjects(values, spec.bounds, spec.literalKeys, limits, spec.capacities),
       spec_(std::move(spec)),
       isAfter_(smt.freshBool("after")) {
@@ -195,6 +195,7 @@ std::vector<AllowedUpdate> SymbolicCluster::updates() const {
   std::vector<AllowedUpdate> all = ApiInvariants::get().updatesOf(kindInfo(change().kind));
   std::erase_if(all, [&](const AllowedUpdate& update) {
     if (update.needs == "gate") return role != Role::Own || !spec_.mayBeGated;
+    if (update.needs == "podLevelResize") return !allowsPodLevelResize(spec_.release);
     if (update.needs == "resize") return !allowsResize(spec_.release);
     // Verb::Renominate covers a change to the nomination.
     return role == Role::Nominated && update.paths[0] == "status.nominatedNodeName";

@@ -31,7 +31,7 @@ std::vector<ChangeKind> changesOf(Kind kind, const Bounds& bounds);
 /// The parameters of a SymbolicCluster.
 struct ClusterSpec {
   ChangeKind change;
-  Release release = Release::named(defaultRelease);
+  Release release = Release::named(defaultRelease());
   Bounds bounds;
   LiteralKeys literalKeys;
   /// The custom kinds, with the fields that the plugin declares.

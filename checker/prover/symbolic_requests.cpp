@@ -1,6 +1,7 @@
 #include "checker/prover/symbolic_requests.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace schedcheck::prover {
 namespace {
@@ -25,6 +26,17 @@ Request maximum(const Request& left, const Request& right) {
   return {left.named | right.named, larger(left.amount, right.amount)};
 }
 
+Request either(const Formula& condition, const Request& first, const Request& second) {
+  return {(condition & first.named) | ((!condition) & second.named),
+          choose(condition, first.amount, second.amount)};
+}
+
+Formula hasItems(const SymbolicPtr& map) {
+  Formula any;
+  for (const Item& item : map->items) any |= item.present;
+  return any;
+}
+
 class RequestCalculator {
  public:
   RequestCalculator(ValueContext& values, const SymbolicPtr& pod) : values_(values), pod_(pod) {}
@@ -36,36 +48,84 @@ class RequestCalculator {
     return {seen_, sharesUniverse_ ? universe_ : nullptr};
   }
 
-  /// The total is the larger of what the running containers need and the peak during
-  /// initialization. A pod-level request replaces it, and the overhead is added.
+  /// This follows podRequests step by step.
   Request totalOf(const SymbolicString& resource) {
     resource_ = resource;
-    Request total;
-    for (const Item& container : items({"spec", "containers"}))
-      total =
-          total + when(container.present, times(container.multiplicity, occupied(container.value)));
-    Request sidecars;
-    Request peak;
-    for (const auto& [present, container, key, multiplicity] : items({"spec", "initContainers"})) {
-      const Formula isSidecar = is(field(container, Symbol("restartPolicy")), "Always");
-      peak = maximum(peak, when(present & !isSidecar, requested(container) + sidecars));
-      sidecars = sidecars + when(present & isSidecar, times(multiplicity, occupied(container)));
-    }
-    total = maximum(total + sidecars, peak);
-
-    StringTheory& strings = values_.strings;
-    const Request podLevel = requested(field(pod_, Symbol("spec")));
-    if (!podLevel.named.is(false)) {
-      const Formula replaces =
-          podLevel.named &
-          (strings.equal(resource, Symbol("cpu")) | strings.equal(resource, Symbol("memory")) |
-           strings.startsWith(resource, Symbol("hugepages-")));
-      total = {total.named | replaces, choose(replaces, podLevel.amount, total.amount)};
+    Request total = values_.requestSum == RequestSum::Largest ? largestSum() : sumOfLargest();
+    const SymbolicPtr spec = field(pod_, Symbol("spec"));
+    const Request ofPod = requested(spec);
+    const Request largest = largestOf(spec, field(pod_, Symbol("status")));
+    Formula isSet;
+    for (const Item& item : field(spec, Path{"resources", "requests"})->items)
+      isSet |= item.present & isPodLevel(item.key->text);
+    const Formula named = values_.requestSum == RequestSum::Largest ? largest.named : ofPod.named;
+    if (!isSet.is(false) && !named.is(false)) {
+      const Formula replaces = isSet & named & isPodLevel(resource);
+      total = {total.named | replaces, choose(replaces, largest.amount, total.amount)};
     }
     return total + in(field(pod_, Path{"spec", "overhead"}));
   }
 
  private:
+  using RequestOf = std::function<Request(const SymbolicPtr& container, bool ends)>;
+
+  Formula isPodLevel(const SymbolicString& resource) const {
+    StringTheory& strings = values_.strings;
+    return strings.equal(resource, Symbol("cpu")) | strings.equal(resource, Symbol("memory")) |
+           strings.startsWith(resource, Symbol("hugepages-"));
+  }
+
+  Request aggregate(const RequestOf& requestOf) {
+    Request total;
+    for (const Item& container : items({"spec", "containers"}))
+      total = total + when(container.present,
+                           times(container.multiplicity, requestOf(container.value, false)));
+    Request sidecars;
+    Request peak;
+    for (const auto& [present, container, key, multiplicity] : items({"spec", "initContainers"})) {
+      const Formula isSidecar = is(field(container, Symbol("restartPolicy")), "Always");
+      peak = maximum(peak, when(present & !isSidecar, requestOf(container, true) + sidecars));
+      sidecars =
+          sidecars + when(present & isSidecar, times(multiplicity, requestOf(container, false)));
+    }
+    return maximum(total + sidecars, peak);
+  }
+
+  Request sumOfLargest() {
+    return aggregate([&](const SymbolicPtr& container, bool ends) {
+      if (ends) return requested(container);
+      return fromStatusOf(container, requested(container),
+                          [&](const SymbolicPtr& status) { return largestOf(container, status); });
+    });
+  }
+
+  Request largestSum() {
+    const auto wanted = [&](const SymbolicPtr& container, bool /*ends*/) {
+      return when(!isResizeInfeasible(), requested(container));
+    };
+    const auto stated = [&](const SymbolicPtr& container, const Path& path,
+                            const Request& otherwise) {
+      return fromStatusOf(container, otherwise, [&](const SymbolicPtr& status) {
+        return either(hasItems(field(status, path)), in(field(status, path)), otherwise);
+      });
+    };
+    const auto allocated = [&](const SymbolicPtr& container, bool ends) {
+      return stated(container, {"allocatedResources"}, wanted(container, ends));
+    };
+    const auto inEffect = [&](const SymbolicPtr& container, bool ends) {
+      return stated(container, {"resources", "requests"}, allocated(container, ends));
+    };
+    const SymbolicPtr allocatedToPod = field(pod_, Path{"status", "allocatedResources"});
+    const SymbolicPtr inEffectForPod = field(pod_, Path{"status", "resources", "requests"});
+    const bool hasStatuses = !items({"status", "containerStatuses"}).empty() ||
+                             !items({"status", "initContainerStatuses"}).empty();
+    return maximum(
+        aggregate(wanted),
+        either(hasItems(allocatedToPod) & hasItems(inEffectForPod),
+               maximum(in(allocatedToPod), in(inEffectForPod)),
+               hasStatuses ? maximum(aggregate(allocated), aggregate(inEffect)) : Request()));
+  }
+
   std::vector<Item> items(const Path& path) const { return field(pod_, path)->items; }
 
   Request times(const Term& multiplicity, const Request& request) const {
@@ -107,21 +167,27 @@ class RequestCalculator {
     return infeasible;
   }
 
-  /// What the container occupies during an in-place resize: the maximum of the request in its spec
-  /// and the amounts in its status. The spec is ignored if the resize is infeasible.
-  Request occupied(const SymbolicPtr& container) {
-    Request request = requested(container);
-    for (const Symbol list : {"containerStatuses", "initContainerStatuses"}) {
-      for (const auto& [present, status, key, multiplicity] : items({"status", list})) {
-        const Formula applies =
-            present & field(status, Symbol("resources"))->present &
-            values_.equivalent(field(status, Symbol("name")), field(container, Symbol("name")));
-        const Request stated = requested(status);
-        const Request actual = maximum(stated, in(field(status, Symbol("allocatedResources"))));
-        request = maximum(when(!(applies & isResizeInfeasible()), request), when(applies, actual));
+  /// The largest of the three requests of a container or a pod.
+  Request largestOf(const SymbolicPtr& spec, const SymbolicPtr& status) {
+    const Formula applies = field(status, Symbol("resources"))->present;
+    const Request actual =
+        maximum(requested(status), in(field(status, Symbol("allocatedResources"))));
+    return maximum(when(!(applies & isResizeInfeasible()), requested(spec)), when(applies, actual));
+  }
+
+  /// What `read` makes of the first status that has the container's name.
+  Request fromStatusOf(const SymbolicPtr& container, Request otherwise,
+                       const std::function<Request(const SymbolicPtr&)>& read) {
+    for (const Symbol list : {"initContainerStatuses", "containerStatuses"}) {
+      const std::vector<Item> statuses = items({"status", list});
+      for (auto status = statuses.rbegin(); status != statuses.rend(); ++status) {
+        const Formula isIts =
+            status->present & values_.equivalent(field(status->value, Symbol("name")),
+                                                 field(container, Symbol("name")));
+        otherwise = either(isIts, read(status->value), otherwise);
       }
     }
-    return request;
+    return otherwise;
   }
 
   ValueContext& values_;

@@ -12,6 +12,7 @@
 #include "checker/prover/smt/multiplicity.hpp"
 #include "checker/prover/smt/symbolic_ceiling.hpp"
 #include "checker/prover/smt/symbolic_string.hpp"
+#include "model/api/pod_requests.hpp"
 #include "model/data/type.hpp"
 
 namespace schedcheck::prover {
@@ -83,8 +84,12 @@ using LiteralKeys = std::map<std::string, std::set<Symbol>>;
 /// values that need them.
 class ValueContext {
  public:
-  explicit ValueContext(SmtContext& context)
-      : smt(context), strings(context), ceilings(context), multiplicities(context, strings) {}
+  explicit ValueContext(SmtContext& context, RequestSum sum = RequestSum::Largest)
+      : smt(context),
+        strings(context),
+        ceilings(context),
+        multiplicities(context, strings),
+        requestSum(sum) {}
 
   /// If-then-else.
   SymbolicPtr choose(const Formula& condition, const SymbolicPtr& first, const SymbolicPtr& second);
@@ -96,6 +101,7 @@ class ValueContext {
   StringTheory strings;
   CeilingTheory ceilings;
   Multiplicities multiplicities;
+  RequestSum requestSum;
   /// The literal keys that have been looked up so far.
   LiteralKeys literalKeys;
 

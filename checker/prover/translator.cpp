@@ -136,6 +136,7 @@ SymbolicPtr Translator::translate(const Expr& expr) {
       return requests_.at(pod);
     }
     case Op::Int: return ofNumber(values_.strings.toInt(operand(0)->text));
+    case Op::Basename: return ofString(values_.strings.basename(operand(0)->text));
     default: return ofTruth(predicate(expr));
   }
 }

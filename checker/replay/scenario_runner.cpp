@@ -167,6 +167,8 @@ std::string ScenarioRunner::write(const Change& change) {
       after = revisions.revise(before, *result.after);
     } else if (result.after) {
       after = created = created == RevisionId::None ? revisions.introduce(*result.after) : created;
+      if (testbed_.scheduler.setup().copiesTopologyLabels)
+        after = withTopologyLabels(revisions, after, branch.state.api);
     }
     if (before != after) branch = follow(std::move(branch), {std::nullopt, {before, after}});
   }

@@ -7,6 +7,7 @@
 
 #include "checker/replay/scenario_runner.hpp"
 #include "model/api/defaults.hpp"
+#include "model/api/topology_labels.hpp"
 #include "model/api/validation.hpp"
 #include "model/api_server/strict_validation.hpp"
 #include "reference/actors.hpp"
@@ -36,7 +37,17 @@ void addCreations(std::vector<const Object*> objects, std::vector<ScenarioStep>&
   std::ranges::stable_sort(objects, {}, [](const Object* object) {
     return std::tuple(object->isPending(), object->is(Kind::Pod), !object->is(Kind::Namespace));
   });
-  for (const Object* object : objects) addCreation(*object, steps);
+  const bool labelsMatter = std::ranges::any_of(objects, selectsByTopologyLabel, &Object::manifest);
+  for (const Object* object : objects) {
+    addCreation(*object, steps);
+    if (!labelsMatter || object->node.empty()) continue;
+    // Admission may give the pod its node's zone and region, which it did not have in the run.
+    const auto node =
+        std::ranges::find(objects, ObjectKey{Kind::Node, {}, object->node}, &Object::name);
+    const Object admitted = node == objects.end() ? *object : withTopologyLabelsOf(**node, *object);
+    if (admitted.manifest != object->manifest)
+      steps.emplace_back(Change::between(&admitted, object));
+  }
 }
 
 }  // namespace

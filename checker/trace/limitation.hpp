@@ -23,6 +23,7 @@ struct Limitation {
     Interrupted,
     NoPendingPod,  // a constant of `contents` below
     NoAttempt,
+    ReleaseNotModelled,    // the version that the nodes report
     PropertyNotExercised,  // the property; what has to happen
     PluginNeverRejected,   // the plugin
     RuleNotResolved,       // the plugin; the rules

@@ -147,6 +147,11 @@ std::string describeInput(const Testbed& testbed, const TraceStep& traceStep, co
   const Step step = *traceStep.input.step;
   StepName name = testbed.scheduler.nameOf(traceStep.before, step);
   if (step.kind == StepKind::Attempt) name.choice.clear();
+  if (step.kind == StepKind::Relist) {
+    return name.text() + ": the old and the new " +
+           revisions[traceStep.before.listeners[step.actor].before].name.text() +
+           " come as one update";
+  }
   if (step.kind != StepKind::Handle && step.kind != StepKind::Inform) return name.text();
   const Notification& handled =
       (step.kind == StepKind::Handle ? traceStep.before.listeners

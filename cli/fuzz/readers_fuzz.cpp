@@ -19,7 +19,7 @@ namespace schedcheck {
 namespace {
 
 const Release& fuzzedRelease() {
-  static const Release release = Release::named(defaultRelease);
+  static const Release release = Release::named(defaultRelease());
   return release;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/api/defaults.hpp"
+#include "model/api/topology_labels.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck::redaction {
@@ -43,12 +44,6 @@ void completeField(FieldNode& node, Need ofScalars = Need::Presence) {
     if (need != Need::Nothing || child->need != Need::Nothing || isRequired)
       completeField(*child, std::max(need, Need::Presence));
   }
-}
-
-void requireKeyAtAnyDepth(FieldNode& node, Symbol key) {
-  if (node.find(key) != nullptr) node.field(key).require(Need::Presence);
-  for (const auto& [name, child] : node.fields) requireKeyAtAnyDepth(*child, key);
-  if (node.items) requireKeyAtAnyDepth(*node.items, key);
 }
 
 /// Keeps each label whose key occurs as a value of the field `keys`.
@@ -137,6 +132,10 @@ void addGeneratedNames(FieldTree& tree) {
     node->generatedPrefixes = {"node-", "new-"};
   }
   pods.at({"metadata", "name"}).generatedPrefixes.emplace_back("new-");
+  for (const Symbol key : topologyLabels) {
+    const auto& ofNodes = nodes.at({"metadata", "labels", key}).texts;
+    pods.at({"metadata", "labels", key}).texts.insert(ofNodes.begin(), ofNodes.end());
+  }
   const auto& namespaces = pods.at({"metadata", "namespace"}).texts;
   tree.objects(Kind::Namespace)
       .at({"metadata", "name"})
@@ -161,10 +160,11 @@ void requireModelReads(const World& world, FieldTree& tree) {
   requirePatchedFields(world, tree);
   FieldNode& pod = tree.objects(Kind::Pod);
   pod.at({"metadata", "annotations", "kubernetes.io/config.mirror"}).require(Need::Presence);
-  // These fields show that a pod needs the plugin NodeDeclaredFeatures, which is not modelled.
-  pod.at({"spec", "hostUsers"}).require(Need::Presence);
-  for (const Symbol key : {"restartPolicyRules", "bindMountOptions"})
-    requireKeyAtAnyDepth(pod.field("spec"), key);
+  // A binding copies these labels from the node to the pod.
+  for (const Symbol key : topologyLabels) {
+    if (pod.at({"metadata", "labels", key}).need != Need::Nothing)
+      tree.objects(Kind::Node).at({"metadata", "labels", key}).require(Need::Content);
+  }
   tree.objects(Kind::Namespace)
       .at({"metadata", "labels", "kubernetes.io/metadata.name"})
       .require(Need::Content);

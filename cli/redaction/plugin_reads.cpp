@@ -416,7 +416,8 @@ class ReadAnalysis {
       case Op::In: return contains(values[0], values[1]);
       case Op::Plus: return plus(values[0], values[1]);
       case Op::Named: return members(values[0]);
-      case Op::Requests: return intern({{Form::Unknown}});
+      case Op::Requests:
+      case Op::Basename: return intern({{Form::Unknown}});
       case Op::Flatten: return listWith(members(members(values[0])));
       case Op::ListOf: {
         TermsId items = 0;

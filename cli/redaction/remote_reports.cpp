@@ -260,7 +260,7 @@ void redactReport(ReplayResult& result, const Scenario& scenario, std::span<cons
 }
 
 void redactReport(conformance::CaseResult& result) {
-  const Release release = Release::named(defaultRelease);
+  const Release release = Release::named(defaultRelease());
   const UnreadTexts unread(worldOf(result.scenario), conformance::pluginFilesOf(result.scenario),
                            {&release, 1});
   redactTrace(result.trace, unread);

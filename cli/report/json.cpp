@@ -106,6 +106,7 @@ Value reportOf(const Report& report, const Value& bounds) {
   return Value::map(
       {{"verdict", nameOf(report.verdict)},
        {"release", report.release},
+       {"releaseReason", report.releaseReason},
        {"findings", listOf(report.findings, findingOf)},
        {"notes", listOf(report.notes, findingOf)},
        {"limitations", limitationsOf(report)},
@@ -318,6 +319,7 @@ Value toValue(const ReplayReport& report) {
   });
   return Value::map({{"verdict", nameOf(report.verdict())},
                      {"release", join(report.releases)},
+                     {"releaseReason", report.releaseReason},
                      {"findings", Value::list({})},
                      {"results", results},
                      {"stats", statisticsOf(totalOf(report.results), report.seconds, complete)}});

@@ -28,6 +28,8 @@ const Wording& wordingOf(LimitKind kind) {
       {NoPendingPod, "no-pending-pod",
        "the input has no pending pod for this scheduler, so nothing was exercised"},
       {NoAttempt, "no-attempt", "no pod ever had a scheduling attempt"},
+      {ReleaseNotModelled, "release-not-modelled",
+       "the nodes run Kubernetes {0}, which is not modelled; name a release with --release"},
       {PropertyNotExercised, "property-not-exercised", "{0} was not exercised: in no run {1}"},
       {PluginNeverRejected, "plugin-never-rejected",
        "{0} never made a pod unschedulable, so its hints were not exercised"},

@@ -24,6 +24,7 @@ constexpr const char* programVersion = SCHEDCHECK_VERSION;
 
 struct ReplayReport {
   std::vector<std::string> releases;
+  std::string releaseReason;
   std::vector<ReplayResult> results;
   /// With --html, the timeline of each result, or null where there is none. Otherwise it is empty.
   std::vector<Value> timelines;

@@ -37,16 +37,21 @@ std::string historyOf(const std::vector<ReleaseOutcome>& outcomes, const char* a
     std::vector<std::string> names;
     for (auto one = first; one != end; ++one)
       names.push_back(one->release.substr(0, one->release.find(' ')));
-    const std::string range = names.front() + ".." + names.back();
-    const bool isRange = names.size() > 2 && std::ranges::count(names, idealRelease) == 0 &&
-                         names.front() < names.back() && expandReleases(range) == names;
-    phrases.push_back(verb + " in " + (isRange ? range : join(names)));
+    phrases.push_back(verb + " in " + abbreviateReleases(names));
     if (first->outcome == Outcome::Fail)
       phrases.back() +=
           " (" + (first->defects.empty() ? "no known defect" : join(first->defects)) + ")";
     first = end;
   }
   return join(phrases, "; ");
+}
+
+std::string withReason(const std::string& release, const std::string& reason) {
+  return reason.empty() ? release : release + " (" + reason + ")";
+}
+
+std::string releaseOf(const Report& report) {
+  return labelled("Release", {withReason(report.release, report.releaseReason)});
 }
 
 /// Lists the fields of the scenario's objects that its trace does not show, and its configuration.
@@ -256,9 +261,7 @@ std::string toText(const CheckReport& report, const TextOptions& options) {
   const search::Statistics& statistics = report.statistics;
   const bool isQualified = report.verdict == Verdict::Holds &&
                            !textsOf(report.limitations, Limitation::Effect::Bounds).empty();
-  return text +
-         (releases.empty() ? labelled("Release", {report.release})
-                           : labelled("Releases", releases)) +
+  return text + (releases.empty() ? releaseOf(report) : labelled("Releases", releases)) +
          scopeOf(report) + boundsOf(report) +
          labelled(
              "Explored",
@@ -268,7 +271,7 @@ std::string toText(const CheckReport& report, const TextOptions& options) {
 }
 
 std::string toText(const FuzzReport& report, const TextOptions& options) {
-  return findingsOf(report, options) + labelled("Release", {report.release}) +
+  return findingsOf(report, options) + releaseOf(report) +
          labelled(
              "Bounds",
              {fmt::format("{} from --seed {}", counted(report.runs, "random run"), report.seed),
@@ -289,7 +292,7 @@ std::string toText(const ProveReport& report, TextOptions options) {
     const int most = report.bounds.*bound.value;
     bounds.push_back(fmt::format("{} {}", most, most == 1 ? bound.one : bound.several));
   }
-  return text + labelled("Release", {report.release}) + labelled("Bounds", bounds) +
+  return text + releaseOf(report) + labelled("Bounds", bounds) +
          labelled("Solved", {fmt::format("{} queries", report.queries),
                              fmt::format("{:.1f} s", report.seconds)}) +
          closingLines(report, options);
@@ -344,7 +347,7 @@ std::string toText(const ReplayReport& report, const TextOptions& options) {
                             nameOf(report.verdict()), passed,
                             counted(report.results.size(), "scenario"),
                             report.releases.size() == 1
-                                ? "release " + report.releases[0]
+                                ? "release " + withReason(report.releases[0], report.releaseReason)
                                 : "all " + counted(report.releases.size(), "release"));
 }
 

@@ -19,6 +19,8 @@ Observation:
     in-flight: "[]string"
     events: int
     nominations: map string
+    reasons: int
+    emptyNominations: int
     gauges: {active: int, backoff: int, unschedulable: int, gated: int}
   violated: "[]string"
 Status:

@@ -101,6 +101,15 @@ std::string invariantFailure(const std::string& invariant, const Value& queue) {
                                    requiredField(queue, "events"))
                         : pods;
   }
+  if (invariant == "no-leaks") {
+    const std::string kept = mismatch("the number of empty nominations", Value::count(0),
+                                      requiredField(queue, "emptyNominations"));
+    const bool isEmpty =
+        std::ranges::all_of(queuePlaces, [&](Symbol place) { return queue[place].size() == 0; });
+    return kept.empty() && isEmpty ? mismatch("the sum of scheduler_unschedulable_pods",
+                                              Value::count(0), requiredField(queue, "reasons"))
+                                   : kept;
+  }
   for (const std::string place : queuePlaces | std::views::take(4)) {
     const std::string failure =
         mismatch("the gauge " + quote(place), Value::count(queue[place].size()),

@@ -25,8 +25,11 @@ void addNeeds(const StateAssertion& assertion, Level level, Capabilities& needs)
                                   {"rejectors", "rejectors"}}) {
     if (body.has(key)) needs.insert(need);
   }
-  if (body.has("invariant"))
-    needs.insert(body["invariant"].text() == "gauges-match" ? "gauges" : "in-flight-log");
+  for (const auto& [invariant, need] : {std::pair{"gauges-match", "gauges"},
+                                        {"no-in-flight-leak", "in-flight-log"},
+                                        {"no-leaks", "leak-counts"}}) {
+    if (body["invariant"].text() == invariant) needs.insert(need);
+  }
   if (level != Level::Queue && (body.has("in") || body.has("nominator") || body.has("invariant")))
     needs.insert("queue-dump");
 }

@@ -27,7 +27,7 @@ void checkTags(const Scenario& scenario) {
   for (const Document& id : scenario.tags.defects) requireAt(id, findDefect);
   if (scenario.tags.releases.isNull()) return;
   requireAt(scenario.tags.releases,
-            [](const std::string& list) { Release::named(defaultRelease).isAmong(list); });
+            [](const std::string& list) { Release::named(defaultRelease()).isAmong(list); });
 }
 
 bool fitsLevel(const ScenarioStep& step, Level level) {

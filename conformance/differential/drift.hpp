@@ -10,7 +10,7 @@
 namespace schedcheck::conformance {
 
 struct DriftOptions {
-  Release release = Release::named(defaultRelease);
+  Release release = Release::named(defaultRelease());
   /// Plugin files to compare in place of the in-tree files of the same names.
   std::vector<Document> files;
   std::size_t cases = 0;

@@ -46,26 +46,6 @@ bool isSupportedBy(const Scenario& scenario, const TargetInfo& targetInfo) {
          std::ranges::includes(targetInfo.capabilities, featuresOf(scenario));
 }
 
-/// Returns true if two pods on one node use the same host port. Such clusters are avoided: a
-/// kubelet would refuse the second pod, and until then kube-scheduler's cache frees the port as
-/// soon as either pod is deleted, which the reference does not model.
-bool hasHostPortConflict(const RevisionStore& revisions, ObjectSetId api) {
-  std::map<std::pair<Symbol, std::string>, const Object*> holders;
-  for (const Object* pod : revisions.objects(api)) {
-    for (const Symbol list : {"containers", "initContainers"}) {
-      for (const Value& container : pod->manifest["spec"][list].items()) {
-        for (const Value& port : container["ports"].items()) {
-          const Value key = port.with({"containerPort"}, {}).with({"name"}, {});
-          if (!pod->node.empty() && port.has("hostPort") &&
-              holders.try_emplace({pod->node, compactJson(key)}, pod).first->second != pod)
-            return true;
-        }
-      }
-    }
-  }
-  return false;
-}
-
 class ClusterScenarioGenerator {
  public:
   ClusterScenarioGenerator(const Release& release, Scenario start, Rng& rng)
@@ -75,27 +55,20 @@ class ClusterScenarioGenerator {
         rng_(rng) {}
 
   /// Keeps the scenario's first `setupSteps` steps, and appends a random selection of the others.
-  /// Returns nothing if the setup alone leads to an unrealistic cluster.
-  std::optional<Scenario> generate(std::size_t setupSteps) {
+  Scenario generate(std::size_t setupSteps) {
     runner_.emplace(testbed_, impliedObjects(scenario_, testbed_.revisions),
                     RunnerOptions{false, maxStates});
     std::vector<ScenarioStep> candidates(
         scenario_.steps.begin() + static_cast<std::ptrdiff_t>(setupSteps), scenario_.steps.end());
     scenario_.steps.resize(setupSteps);
     for (const ScenarioStep& step : scenario_.steps) runner_->take(step);
-    if (!isRealistic(*runner_)) return std::nullopt;
+
     for (std::size_t left = 2 + rng_.below(maxChanges - 1); left > 0 && !candidates.empty(); --left)
       addOneOf(candidates);
     return scenario_;
   }
 
  private:
-  bool isRealistic(const ScenarioRunner& runner) const {
-    return std::ranges::none_of(runner.branches(), [&](const Branch& branch) {
-      return hasHostPortConflict(testbed_.revisions, branch.state.api);
-    });
-  }
-
   bool isPossible(const Change& change) const {
     return std::ranges::all_of(runner_->branches(), [&](const Branch& branch) {
       const bool exists =
@@ -110,8 +83,7 @@ class ClusterScenarioGenerator {
     for (std::size_t tried = 0; tried < candidatesPerChange; ++tried) {
       const std::size_t at = rng_.below(candidates.size());
       ScenarioRunner next = *runner_;
-      if (!isPossible(std::get<Change>(candidates[at])) || !next.take(candidates[at]).empty() ||
-          !isRealistic(next))
+      if (!isPossible(std::get<Change>(candidates[at])) || !next.take(candidates[at]).empty())
         continue;
       const bool makesFeasible =
           makesPodFeasible(testbed_, runner_->branches()[0].state, next.branches()[0].state);
@@ -182,8 +154,7 @@ Scenario randomClusterScenario(const Release& release, const TargetInfo& targetI
     if (level == Level::Framework) scenario.scripts.push_back(randomScript(targetInfo, rng));
     if (!isSupportedBy(scenario, targetInfo)) continue;
     try {
-      if (auto generated = ClusterScenarioGenerator(release, scenario, rng).generate(setupSteps))
-        return *generated;
+      return ClusterScenarioGenerator(release, scenario, rng).generate(setupSteps);
     } catch (const TooManyStates&) {
       continue;
     }

@@ -158,11 +158,14 @@ void ApiClient::patch(const ObjectKey& name, const Value& merge) {
     rest = isAll ? Value() : merge.with({"status"}, {});
   }
   if (name.kind == Kind::Pod &&
-      (merge["spec"].has("containers") || merge["spec"].has("initContainers"))) {
+      (merge["spec"].has("containers") || merge["spec"].has("initContainers") ||
+       merge["spec"].has("resources"))) {
     if (!answers(path + "/resize"))
       throw TargetError("the API server cannot resize a pod", Outcome::Unsupported);
     call("PATCH", path + "/resize", rest);
-    rest = rest.with({"spec", "containers"}, {}).with({"spec", "initContainers"}, {});
+    rest = rest.with({"spec", "containers"}, {})
+               .with({"spec", "initContainers"}, {})
+               .with({"spec", "resources"}, {});
     if (rest["spec"].size() == 0) rest = rest.with({"spec"}, {});
   }
   if (rest.size() > 0) call("PATCH", path, rest);

@@ -21,6 +21,8 @@ constexpr double backoffSeconds = 2.5;
 /// such a pod is being retried without end.
 constexpr int endlessAttempts = 4;
 
+constexpr const char* goroutinesPath = "/debug/pprof/goroutine?debug=2";
+
 /// Maps each object's uid to its resourceVersion.
 using Versions = std::map<Symbol, Symbol>;
 
@@ -54,8 +56,10 @@ std::size_t Barrier::logSize() const {
   return std::filesystem::file_size(log_);
 }
 
-bool Barrier::isLoopBlocked() const {
-  return extender_.waiting(Breakpoint::At::Filter) + extender_.waiting(Breakpoint::At::Preempt) > 0;
+bool Barrier::isLoopBlocked() {
+  using enum Breakpoint::At;
+  return extender_.waiting(Filter) + extender_.waiting(Preempt) > 0 ||
+         (extender_.waiting(Evict) > 0 && activityIn(get(goroutinesPath)).isLoopEvicting);
 }
 
 void Barrier::waitFor(const std::string& what, double seconds,
@@ -81,8 +85,9 @@ std::string Barrier::get(const std::string& path) {
 /// rejection names no plugin loops in the same way, and is recognized by its repeated attempts.
 bool Barrier::isSchedulerIdle(const std::vector<Object>& pods, bool hasNodes,
                               bool isSentinelBlocked) {
-  const Activity activity = activityIn(get("/debug/pprof/goroutine?debug=2"));
-  if (activity.isHandling || activity.workers > extender_.waiting(Breakpoint::At::Bind))
+  const Activity activity = activityIn(get(goroutinesPath));
+  if (activity.isHandling || activity.workers > extender_.waiting(Breakpoint::At::Bind) +
+                                                    extender_.waiting(Breakpoint::At::Evict))
     return false;
   if (isLoopBlocked()) return true;
   if (!isSentinelBlocked && (hasNodes || !activity.isLoopIdle)) return false;

@@ -43,7 +43,7 @@ class Barrier {
   std::optional<std::vector<Object>> round(double seconds);
   bool isSchedulerIdle(const std::vector<Object>& pods, bool hasNodes, bool isSentinelBlocked);
   /// Returns true if one of the case's breakpoints blocks the scheduling cycle.
-  bool isLoopBlocked() const;
+  bool isLoopBlocked();
   void waitFor(const std::string& what, double seconds, const std::function<bool()>& isReady) const;
   std::string get(const std::string& path);
   std::size_t logSize() const;

@@ -115,7 +115,11 @@ ControlPlane::ControlPlane(const Binaries& binaries, bool hasAdmission) {
       "ServiceAccount,TaintNodesByCondition,Priority,DefaultTolerationSeconds,"
       "StorageObjectInUseProtection,DefaultStorageClass,NamespaceLifecycle";
   const std::string token = randomToken();
-  folder_.write("tokens.csv", token + ",schedcheck,schedcheck,system:masters\n");
+  const std::string schedulerToken = randomToken();
+  folder_.write(
+      "tokens.csv",
+      fmt::format("{0},schedcheck,schedcheck,system:masters\n{1},{2},{2},system:masters\n", token,
+                  schedulerToken, schedulerUser));
   outputOf(launch(
       "openssl",
       {"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
@@ -136,7 +140,7 @@ ControlPlane::ControlPlane(const Binaries& binaries, bool hasAdmission) {
       startSeconds);
   apiServer_ = startServer(
       [&](int port) {
-        writeKubeconfig(port, token);
+        writeKubeconfig(port, schedulerToken);
         api_.emplace(port, file("cert.pem"), token);
         return launch("apiserver",
                       {binaries.apiServer,

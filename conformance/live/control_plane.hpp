@@ -12,6 +12,9 @@
 
 namespace schedcheck::conformance {
 
+/// The user of the kubeconfig, whom the API server tells apart from schedcheck itself.
+constexpr const char* schedulerUser = "scheduler";
+
 struct Binaries {
   std::filesystem::path apiServer;
   std::filesystem::path etcd;

@@ -32,7 +32,7 @@ Extender::Extender(ApiClient& api, const Capabilities& needs)
         return compactJson(answer(path, parseJson(path, body)));
       }) {}
 
-Extender::~Extender() {
+void Extender::failAll() {
   const std::scoped_lock lock(mutex_);
   for (const auto& gate : gates_) gate->breakpoint.verb = Breakpoint::Verb::Fail;
   gates_.clear();
@@ -77,10 +77,17 @@ std::optional<Value> Extender::waitingAt(const Breakpoint& breakpoint) const {
 
 std::size_t Extender::waiting(Breakpoint::At at) const {
   const std::scoped_lock lock(mutex_);
-  return static_cast<std::size_t>(std::ranges::count_if(gates_, [&](const auto& gate) {
-    return gate->request && gate->breakpoint.at == at &&
-           gate->breakpoint.pod.ns != sentinelNamespace;
-  }));
+  std::size_t calls = 0;
+  for (const auto& gate : gates_) {
+    if (gate->breakpoint.at == at && gate->breakpoint.pod.ns != sentinelNamespace)
+      calls += gate->calls;
+  }
+  return calls;
+}
+
+bool Extender::hasBreakpoint(const ObjectKey& pod, Breakpoint::At at) const {
+  const std::scoped_lock lock(mutex_);
+  return findGate({{}, pod, at, {}}) != gates_.end();
 }
 
 bool Extender::waitAtBreakpoint(const ObjectKey& pod, Breakpoint::At at, const Value& request) {
@@ -90,6 +97,7 @@ bool Extender::waitAtBreakpoint(const ObjectKey& pod, Breakpoint::At at, const V
   // The copy keeps the gate alive, since `end` removes it from the list during the wait.
   const std::shared_ptr<Gate> gate = *found;  // NOLINT(performance-unnecessary-copy-*)
   gate->request = request;
+  ++gate->calls;
   changed_.wait(lock, [&] { return gate->breakpoint.verb != Breakpoint::Verb::Begin; });
   return gate->breakpoint.verb == Breakpoint::Verb::Resume;
 }

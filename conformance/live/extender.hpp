@@ -20,7 +20,7 @@ class Extender {
   /// The extender binds pods through `api`, which must outlive it. It serves the preempt and bind
   /// verbs only if the case needs breakpoints there.
   Extender(ApiClient& api, const Capabilities& needs);
-  ~Extender();
+  ~Extender() { failAll(); }
 
   /// Returns the extender's entry for a KubeSchedulerConfiguration.
   Value config() const;
@@ -29,6 +29,13 @@ class Extender {
   void begin(const Breakpoint& breakpoint);
   /// Removes a breakpoint, and resumes or fails its call. Returns false if no call was blocked.
   bool end(const Breakpoint& breakpoint);
+  /// Removes every breakpoint, and fails its calls.
+  void failAll();
+
+  bool hasBreakpoint(const ObjectKey& pod, Breakpoint::At at) const;
+  /// Blocks while a breakpoint is set for the pod at this point. Returns false if the call must
+  /// fail.
+  bool waitAtBreakpoint(const ObjectKey& pod, Breakpoint::At at, const Value& request);
 
   /// Returns the request that is blocked at the breakpoint, if there is one.
   std::optional<Value> waitingAt(const Breakpoint& breakpoint) const;
@@ -39,14 +46,12 @@ class Extender {
   struct Gate {
     Breakpoint breakpoint;
     std::optional<Value> request = {};
+    std::size_t calls = 0;
   };
 
   /// The caller must hold the mutex.
   std::list<std::shared_ptr<Gate>>::const_iterator findGate(const Breakpoint& breakpoint) const;
   Value answer(const std::string& path, const Value& request);
-  /// Blocks while a breakpoint is set for the pod at this point. Returns false if the call must
-  /// fail.
-  bool waitAtBreakpoint(const ObjectKey& pod, Breakpoint::At at, const Value& request);
 
   ApiClient& api_;
   bool preempts_;

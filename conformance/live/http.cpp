@@ -42,16 +42,23 @@ Reply HttpsClient::send(const std::string& method, const std::string& path, cons
 }
 
 struct HttpServer::Impl {
-  httplib::Server server;
+  std::unique_ptr<httplib::Server> server;
   int port = 0;
   std::jthread thread;
 };
 
-HttpServer::HttpServer(Handler handler) : impl_(std::make_unique<Impl>()) {
-  httplib::Server& server = impl_->server;
+HttpServer::HttpServer(Handler handler, const std::filesystem::path& certificate,
+                       const std::filesystem::path& key)
+    : impl_(std::make_unique<Impl>()) {
+  impl_->server = certificate.empty()
+                      ? std::make_unique<httplib::Server>()
+                      : std::make_unique<httplib::SSLServer>(certificate.c_str(), key.c_str());
+  httplib::Server& server = *impl_->server;
   // A request that is blocked at a breakpoint occupies its thread, so there have to be several.
   server.new_task_queue = [] { return new httplib::ThreadPool(16); };
-  server.set_tcp_nodelay(true).set_keep_alive_max_count(1'000'000).set_keep_alive_timeout(3600);
+  // The destructor waits for open connections, and an API server outlives its webhook.
+  server.set_keep_alive_max_count(certificate.empty() ? 1'000'000 : 1);
+  server.set_tcp_nodelay(true).set_keep_alive_timeout(certificate.empty() ? 3600 : 1);
   server.Post(".*", [handler = std::move(handler)](const httplib::Request& request,
                                                    httplib::Response& response) {
     response.set_content(handler(request.path, request.body), "application/octet-stream");
@@ -63,7 +70,7 @@ HttpServer::HttpServer(Handler handler) : impl_(std::make_unique<Impl>()) {
 }
 
 HttpServer::~HttpServer() {
-  impl_->server.stop();
+  impl_->server->stop();
 }
 
 int HttpServer::port() const {

@@ -36,11 +36,13 @@ class HttpsClient {
 };
 
 /// Listens on a free port, and answers each POST by calling the handler on a background thread.
+/// With a certificate and its key, it serves HTTPS.
 class HttpServer {
  public:
   using Handler = std::function<std::string(const std::string& path, const std::string& body)>;
 
-  explicit HttpServer(Handler handler);
+  explicit HttpServer(Handler handler, const std::filesystem::path& certificate = {},
+                      const std::filesystem::path& key = {});
   ~HttpServer();
 
   int port() const;

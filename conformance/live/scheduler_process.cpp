@@ -81,6 +81,7 @@ SchedulerProcess::SchedulerProcess(ControlPlane& controlPlane, const TargetSpec&
   Command command = spec.command;
   if (spec.hasBarrier) {
     extender_.emplace(controlPlane.api(), needsOf(header));
+    if (needsOf(header).contains("hold-evict")) webhook_.emplace(controlPlane, *extender_);
     std::ranges::copy(barrierFlags(controlPlane, minorOf(spec.version)),
                       std::back_inserter(command));
   }
@@ -102,6 +103,7 @@ SchedulerProcess::SchedulerProcess(ControlPlane& controlPlane, const TargetSpec&
 }
 
 void SchedulerProcess::checkAlive() const {
+  if (webhook_) webhook_->requireCertainty();
   if (const std::string exitStatus = process_->exitStatus(); !exitStatus.empty())
     throw TargetError("the scheduler " + exitStatus, Outcome::Fail);
   for (std::size_t i = 0; i < companions_.size(); ++i) {

@@ -4,6 +4,7 @@
 
 #include "conformance/live/barrier.hpp"
 #include "conformance/live/control_plane.hpp"
+#include "conformance/live/eviction_webhook.hpp"
 #include "conformance/live/target_file.hpp"
 
 namespace schedcheck::conformance {
@@ -34,8 +35,9 @@ class SchedulerProcess {
 
   ControlPlane& controlPlane_;
   const TargetSpec& spec_;
-  /// Is declared before the processes, so that they are killed before it is destroyed.
+  /// These are declared before the processes, which are therefore killed first.
   std::optional<Extender> extender_;
+  std::optional<EvictionWebhook> webhook_;
   std::optional<HttpsClient> client_;
   std::unique_ptr<Process> process_;
   std::vector<std::unique_ptr<Process>> companions_;

@@ -88,9 +88,15 @@ std::string versionOf(const TargetSpec& spec) {
   }
 }
 
-/// Returns the newest modelled release that is not newer than the version. Feature gates that the
-/// reference lacks are ignored, since the binary has more of them and validates them itself.
-Release nearestRelease(const std::string& version, const std::string& featureGates) {
+/// A scheduler that tells no version, such as a fork, is driven as the newest release is.
+Version versionOrNewest(const std::string& version) {
+  return Version::parse(version).value_or(
+      Version{releaseRows().back().minor, releaseRows().back().patch});
+}
+
+/// Feature gates that the reference lacks are ignored, since the binary has more of them and
+/// validates them itself.
+Release nearestRelease(const Version& version, const std::string& featureGates) {
   std::vector<std::string> settings;
   boost::split(settings, featureGates, [](char letter) { return letter == ','; });
   std::erase_if(settings, [](const std::string& setting) {
@@ -98,18 +104,13 @@ Release nearestRelease(const std::string& version, const std::string& featureGat
                               &FeatureRow::name) == 0;
   });
   std::vector<std::string> ignoredGates;
-  const auto later = std::ranges::upper_bound(releaseRows().begin() + 1, releaseRows().end(),
-                                              minorOf(version), {}, &ReleaseRow::minor);
-  return Release::named(std::prev(later)->name()).withGates(join(settings, ","), &ignoredGates);
+  return Release::named(version.nearestRow().name()).withGates(join(settings, ","), &ignoredGates);
 }
 
 }  // namespace
 
 int minorOf(const std::string& version) {
-  int minor = releaseRows().back().minor;
-  if (version.starts_with("1."))
-    std::from_chars(version.data() + 2, version.data() + version.size(), minor);
-  return minor;
+  return versionOrNewest(version).minor;
 }
 
 TargetSpec readTarget(const std::string& path) {
@@ -149,12 +150,15 @@ TargetSpec kubeScheduler(const std::filesystem::path& folder, const std::string&
   TargetSpec spec{"", {locate("kube-scheduler", folder)}};
   spec.hasBarrier = true;
   spec.version = versionOf(spec);
-  spec.name = "kube-scheduler " + (spec.version.empty() ? "of no known release" : spec.version);
+  spec.name =
+      "kube-scheduler " + (spec.version.empty()
+                               ? "of unknown version, with the capabilities of " + defaultRelease()
+                               : spec.version);
   if (minorOf(spec.version) < releaseRows().front().minor)
     throw InputError(spec.name + " is too old; the oldest that can be driven is " +
                      releaseRows().front().name());
-  spec.capabilities =
-      capabilitiesOf(nearestRelease(spec.version, featureGates), Visibility::Barrier);
+  spec.capabilities = capabilitiesOf(nearestRelease(versionOrNewest(spec.version), featureGates),
+                                     Visibility::Barrier);
   if (featureGates.empty()) return spec;
   spec.command.push_back("--feature-gates=" + featureGates);
   spec.name += " with " + featureGates;

@@ -72,6 +72,7 @@ Activity activityIn(const std::string& goroutines) {
     activity.isHandling |= (canRun && has(stack, "client-go/")) ||
                            (has(stack, "processorListener).run") && has(stack, "pkg/scheduler"));
     activity.isLoopIdle |= !canRun && has(stack, "PriorityQueue).Pop");
+    activity.isLoopEvicting |= has(stack, ".prepareCandidate(");
     // The creator is ScheduleOne or scheduleOne, depending on the release.
     const bool isWorker = has(creator, "cheduleOne") || has(creator, "/preemption.");
     if (isWorker && (canRun || !has(stack, "WaitOnPermit"))) ++activity.workers;

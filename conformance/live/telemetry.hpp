@@ -24,6 +24,8 @@ struct Activity {
   bool isHandling = false;
   /// Whether the scheduling loop is blocked in Pop.
   bool isLoopIdle = false;
+  /// Whether the scheduling loop itself is evicting, as it does without SchedulerAsyncPreemption.
+  bool isLoopEvicting = false;
   /// The number of preemptions and binding cycles in progress, except those that wait at Permit.
   std::size_t workers = 0;
 };

@@ -40,11 +40,14 @@ Value dumpOf(const RevisionStore& revisions, const QueueState& queue) {
   Value nominations = Value::map({});
   for (const auto& [pod, node] : queue.nominations)
     nominations = nominations.with({revisions[revisions.firstRevision(pod)].name.text()}, node);
-  const auto& [active, backoff, unschedulable, gated] = queue.gauges;
+  const auto& [active, backoff, unschedulable, gated, reasons] = queue.gauges;
   return dump
       .with({"events"},
             Value::count(std::ranges::count(queue.inFlightEvents, Mark::None, &InFlightItem::mark)))
       .with({"nominations"}, nominations)
+      .with({"reasons"}, Value::count(reasons))
+      .with({"emptyNominations"},
+            Value::count(std::ranges::count_if(queue.entries, &QueuedPodInfo::nominatedNowhere)))
       .with({"gauges"}, Value::map({{"active", Value::count(active)},
                                     {"backoff", Value::count(backoff)},
                                     {"unschedulable", Value::count(unschedulable)},
@@ -127,7 +130,7 @@ void ReferenceQueue::operate(const Operation& operation) {
   const Context now = context();
   if (operation.verb == "activate") return PriorityQueue(now).activate(latest_[name]);
   const auto inFlightPod = findInFlight(name);
-  PriorityQueue(now).addNominatedPod(
+  PriorityQueue(now).overrideNomination(
       inFlightPod == inFlight_.end() ? latest_[name] : inFlightPod->latest,
       operation.body["node"].symbol());
 }
@@ -164,14 +167,10 @@ void ReferenceQueue::finish(const Operation& operation) {
     // A `reject` that names no plugin is an error, which leaves the pod's unschedulable plugins as
     // Pop left them.
     if (rejectors == 0 && popped.where == SubQueue::Active) rejectors = popped.rejectors;
-    queue.addUnschedulableIfNotPresent({body["stale"].truth() ? popped.pod : latest,
-                                        {},
-                                        rejectors,
-                                        pending,
-                                        0,
-                                        {popped.backoff.rejections, popped.backoff.errors, 0},
-                                        0},
-                                       podId);
+    queue.addUnschedulableIfNotPresent(
+        newEntry(body["stale"].truth() ? popped.pod : latest, rejectors, pending,
+                 {popped.backoff.rejections, popped.backoff.errors, 0}),
+        podId);
   }
   queue.done(podId);
   if (!body.has("node") || revisions.lookUp(state_.podLister, podId) == RevisionId::None) return;

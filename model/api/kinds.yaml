@@ -46,7 +46,11 @@ types:
     name: string
     image: string
     restartPolicy: Always|OnFailure|Never
+    restartPolicyRules:
+      - {action: string}
     resources: Resources
+    volumeMounts:
+      - {bindMountOptions: "[]string"}
     ports:
       - {containerPort: int, hostPort: int, hostIP: string, protocol: TCP|UDP|SCTP}
   ContainerStatus: {name: string, resources: Resources, allocatedResources: map quantity}
@@ -70,7 +74,11 @@ kinds:
         unschedulable: bool
         taints:
           - {key: string, value: string, effect: Effect}
-      status: {allocatable: map quantity, capacity: map quantity, conditions: "[]Condition"}
+      status:
+        allocatable: map quantity
+        capacity: map quantity
+        conditions: "[]Condition"
+        declaredFeatures: "[]string"
   Pod:
     apiVersion: v1
     collection: pods
@@ -83,6 +91,7 @@ kinds:
         priorityClassName: string
         preemptionPolicy: PreemptLowerPriority|Never
         hostNetwork: bool
+        hostUsers: bool
         containers: "[]Container"
         initContainers: "[]Container"
         resources: Resources
@@ -108,6 +117,8 @@ kinds:
         conditions: "[]Condition"
         containerStatuses: "[]ContainerStatus"
         initContainerStatuses: "[]ContainerStatus"
+        resources: Resources
+        allocatedResources: map quantity
         resourceClaimStatuses:
           - {name: string, resourceClaimName: string}
   Namespace:

@@ -99,7 +99,7 @@ bool isAmong(const Value& part, const Value& whole, Symbol ignored = {}) {
 
 /// Returns the part of a pod's spec that no update may change.
 Value immutablePart(Value spec, bool gated) {
-  for (const char* field : {"tolerations", "schedulingGates", "activeDeadlineSeconds"})
+  for (const char* field : {"tolerations", "schedulingGates", "activeDeadlineSeconds", "resources"})
     spec = spec.with({field}, {});
   for (const char* field : {"containers", "initContainers"}) {
     spec = spec.with({field}, listOf(spec[field].items(), [](const Value& container) {
@@ -159,6 +159,8 @@ Refusal whyNoResize(const Object& before, const Object& after) {
         return cause;
     }
   }
+  if (auto cause = whyContainerCannotResize(before.spec()["resources"], after.spec()["resources"]))
+    return cause;
   const std::string old = qosClassOf(before.spec());
   if (const std::string now = qosClassOf(after.spec()); old != now)
     return "a resize cannot change the QoS class from " + old + " to " + now;
@@ -219,9 +221,11 @@ bool isResize(const Object& before, const Object& after) {
       return mergePatch(old["resources"][side], now["resources"][side]).size() == 0;
     });
   };
-  return std::ranges::any_of(Path{"containers", "initContainers"}, [&](Symbol list) {
-    return !std::ranges::equal(before.spec()[list].items(), after.spec()[list].items(), isSame);
-  });
+  return !isSame(before.spec(), after.spec()) ||
+         std::ranges::any_of(Path{"containers", "initContainers"}, [&](Symbol list) {
+           return !std::ranges::equal(before.spec()[list].items(), after.spec()[list].items(),
+                                      isSame);
+         });
 }
 
 }  // namespace schedcheck

@@ -7,6 +7,7 @@
 #include "model/api/pod_requests.hpp"
 #include "model/expression/comparison.hpp"
 #include "model/expression/watch.hpp"
+#include "support/algorithm.hpp"
 #include "support/memo.hpp"
 
 namespace schedcheck {
@@ -203,6 +204,7 @@ Value Evaluator::evaluate(const Expr& expr) {
     case Op::Named: return named(expr);
     case Op::Requests: return requests(operand(0));
     case Op::Int: return parseInteger(operand(0).text()).value_or(Number{});
+    case Op::Basename: return basenameOf(operand(0).text());
     default: return test(expr);
   }
 }
@@ -361,7 +363,7 @@ Value Evaluator::requests(const Value& pod) {
   }
   const auto [at, fresh] = requests_.try_emplace(pod.identity());
   // The entry keeps the pod alive, so that no other pod can reuse its identity.
-  if (fresh) at->second = Value::list({podRequests(pod), pod});
+  if (fresh) at->second = Value::list({podRequests(pod, module_.requestSum), pod});
   return at->second.items()[0];
 }
 

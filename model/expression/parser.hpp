@@ -60,6 +60,7 @@ enum class Op : std::uint8_t {
   Requests,
   IsInt,
   Int,
+  Basename,
   StartsWith,
   Contains,
 };

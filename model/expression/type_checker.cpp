@@ -14,21 +14,15 @@ using Types = std::vector<TypePtr>;
 constexpr std::size_t maxCallDepth = 32;
 
 const std::map<std::string, Op>& builtins() {
-  static const std::map<std::string, Op> table{{"has", Op::Has},
-                                               {"size", Op::Size},
-                                               {"sum", Op::Sum},
-                                               {"min", Op::Min},
-                                               {"max", Op::Max},
-                                               {"ceil", Op::Ceil},
-                                               {"distinct", Op::Distinct},
-                                               {"flatten", Op::Flatten},
-                                               {"named", Op::Named},
-                                               {"requests", Op::Requests},
-                                               {"isInt", Op::IsInt},
-                                               {"int", Op::Int},
-                                               {"startsWith", Op::StartsWith},
-                                               {"contains", Op::Contains},
-                                               {"quantity", Op::Literal}};
+  static const std::map<std::string, Op> table{
+      {"has", Op::Has},           {"size", Op::Size},
+      {"sum", Op::Sum},           {"min", Op::Min},
+      {"max", Op::Max},           {"ceil", Op::Ceil},
+      {"distinct", Op::Distinct}, {"flatten", Op::Flatten},
+      {"named", Op::Named},       {"requests", Op::Requests},
+      {"isInt", Op::IsInt},       {"int", Op::Int},
+      {"basename", Op::Basename}, {"startsWith", Op::StartsWith},
+      {"contains", Op::Contains}, {"quantity", Op::Literal}};
   return table;
 }
 
@@ -396,6 +390,7 @@ class TypeChecker {
       case Op::Requests:
         allOf(expr, types, info(Kind::Pod).type);
         return Type::mapOf(Type::of(Shape::Quantity));
+      case Op::Basename: return allOf(expr, types, Type::of(Shape::String));
       default: allOf(expr, types, Type::of(Shape::String));
     }
     return Type::of(expr.op == Op::Int ? Shape::Integer : Shape::Bool);

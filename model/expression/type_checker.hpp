@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/api/kind.hpp"
+#include "model/api/pod_requests.hpp"
 #include "model/expression/parser.hpp"
 
 namespace schedcheck {
@@ -53,6 +54,9 @@ class Module {
   /// know the kind.
   const KindInfo* find(Kind kind) const;
   bool readsPendingPods() const { return readsPendingPods_; }
+
+  /// What `requests` computes, which depends on the release.
+  RequestSum requestSum = RequestSum::Largest;
 
  private:
   friend class TypeChecker;

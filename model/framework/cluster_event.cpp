@@ -23,8 +23,11 @@ const std::vector<ActionName>& knownActions() {
       {"UpdateNodeTaint", action::nodeTaint, Kind::Node},
       {"UpdateNodeCondition", action::nodeCondition, Kind::Node},
       {"UpdateNodeAnnotation", action::nodeAnnotation, Kind::Node},
+      {"UpdateNodeDeclaredFeature", action::nodeDeclaredFeature, Kind::Node},
+      {"UpdateNodePreemptionPolicy", action::nodePreemptionPolicy, Kind::Node},
       {"UpdatePodLabel", action::podLabel, Kind::Pod},
       {"UpdatePodScaleDown", action::podScaleDown, Kind::Pod},
+      {"UpdatePodScaleUp", action::podScaleUp, Kind::Pod},
       {"UpdatePodToleration", action::podToleration, Kind::Pod},
       {"UpdatePodSchedulingGatesEliminated", action::podGatesEliminated, Kind::Pod},
       {"UpdatePodGeneratedResourceClaim", action::podGeneratedClaim, Kind::Pod}};

@@ -23,13 +23,16 @@ constexpr ActionType nodeLabel = 8;
 constexpr ActionType nodeTaint = 16;
 constexpr ActionType nodeCondition = 32;
 constexpr ActionType nodeAnnotation = 64;
-constexpr ActionType podLabel = 128;
-constexpr ActionType podScaleDown = 256;
-constexpr ActionType podToleration = 512;
-constexpr ActionType podGatesEliminated = 1024;
-constexpr ActionType podGeneratedClaim = 2048;
-constexpr ActionType update = 4092;
-constexpr ActionType all = 4095;
+constexpr ActionType nodeDeclaredFeature = 128;
+constexpr ActionType nodePreemptionPolicy = 256;
+constexpr ActionType podLabel = 512;
+constexpr ActionType podScaleDown = 1024;
+constexpr ActionType podScaleUp = 2048;
+constexpr ActionType podToleration = 4096;
+constexpr ActionType podGatesEliminated = 8192;
+constexpr ActionType podGeneratedClaim = 16384;
+constexpr ActionType update = 32764;
+constexpr ActionType all = 32767;
 }  // namespace action
 
 /// Together with a Kind, a Scope gives upstream's EventResource, which divides pods into assigned

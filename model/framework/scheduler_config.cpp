@@ -115,7 +115,8 @@ SchedulerConfig withoutPlugins(const SchedulerConfig& config,
     }
     const Path disabled{"plugins", "multiPoint", "disabled"};
     for (const std::string& name : names) {
-      if (name != "extenders")
+      // A description of several words names no plugin.
+      if (name != "extenders" && name.find(' ') == std::string::npos)
         profile =
             profile.with(disabled, profile.at(disabled).appended(Value::map({{"name", name}})));
     }

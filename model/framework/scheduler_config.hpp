@@ -30,6 +30,11 @@ struct SchedulerConfig {
   int maxBackoffSeconds = 10;
   /// Whether some extender filters, preempts or binds.
   bool hasExtenders = false;
+  /// These two come from objects of the cluster that switch on code which is not modelled. They are
+  /// the extended resources that a DeviceClass provides, and whether some CSIDriver has
+  /// preventPodSchedulingIfMissing.
+  std::vector<Symbol> deviceResources = {};
+  bool requiresDrivers = false;
   /// This configuration as a body, or null if it has only defaults.
   Value body;
 };

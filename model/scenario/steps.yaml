@@ -44,4 +44,4 @@ inspections:
     rejectors: "[]string"
   called: {called: "[]Call"}
   notCalled: {notCalled: Call}
-  invariant: {invariant: gauges-match|no-in-flight-leak}
+  invariant: {invariant: gauges-match|no-in-flight-leak|no-leaks}

@@ -58,6 +58,8 @@ World WorldReader::finish(std::span<const Document> documents) {
   for (const Document& document : documents) declareKindsIn(document);
   for (const Document& document : documents) add(document);
   world_.taintsNewNodes = !world_.isWritten;
+  world_.config.deviceResources = deviceResources_;
+  world_.config.requiresDrivers = requiresDrivers_;
   linkWorkloads(world_);
   const std::vector<Object> classes = priorityClassesIn(world_);
   // A missing PriorityClass is not an error for a dump or a chart, since the class presumably
@@ -123,13 +125,35 @@ void WorldReader::addManifest(const Document& document, std::optional<Kind> kind
       isInWorld_ ? parseAsWritten(document, kind, name) : api_->read(document, kind, name);
   if (!parsed.workloads.empty() || !parsed.isRead)
     notePodSources(document, name, parsed.workloads, world_);
-  if (!parsed.isRead) {
+  if (!parsed.isRead && !noteDelegation(document, name)) {
     const bool isNameTaken = findKind(name).has_value();
     world_.skippedKinds.push_back(isNameTaken ? name + " of " + document.textOr("apiVersion")
                                               : name);
   }
   addParsed(parsed, document);
   if (!isInWorld_) api_->expect(parsed, document.place);
+}
+
+bool WorldReader::noteDelegation(const Document& document, const std::string& kind) {
+  const Document& spec = document["spec"];
+  if (kind == "DeviceClass" && spec.isMap() && spec.has("extendedResourceName")) {
+    deviceResources_.emplace_back(spec["extendedResourceName"].text());
+    return true;
+  }
+  const bool isRequired = kind == "CSIDriver" && spec.isMap() &&
+                          spec.has("preventPodSchedulingIfMissing") &&
+                          spec["preventPodSchedulingIfMissing"].boolean();
+  requiresDrivers_ |= isRequired;
+  return isRequired;
+}
+
+std::set<std::string> WorldReader::kubeletVersions() const {
+  std::set<std::string> versions;
+  for (const Object& object : world_.objects) {
+    if (object.is(Kind::Node))
+      versions.insert(object.status()["nodeInfo"]["kubeletVersion"].text());
+  }
+  return versions;
 }
 
 void WorldReader::addParsed(Parsed& parsed, const Document& document) {
@@ -266,7 +290,8 @@ void WorldReader::resolve(std::vector<Change>& changes, std::span<const Object> 
 }
 
 const std::vector<std::string>& faultNames() {
-  static const std::vector<std::string> names{"bind", "eviction", "permit-timeout", "pool-flush"};
+  static const std::vector<std::string> names{"bind", "eviction", "permit-timeout", "pool-flush",
+                                              "relist"};
   return names;
 }
 

@@ -18,7 +18,7 @@
 namespace schedcheck {
 
 /// An injected fault: an API call that fails, or a timer that fires early.
-enum class Fault : std::uint8_t { Bind, Eviction, PermitTimeout, UnschedulableFlush };
+enum class Fault : std::uint8_t { Bind, Eviction, PermitTimeout, UnschedulableFlush, Relist };
 
 const std::vector<std::string>& faultNames();
 
@@ -43,6 +43,7 @@ struct World {
   /// The changes that may happen. If this is nullopt, the checker derives them from what the
   /// plugins read.
   std::optional<std::vector<Change>> changes;
+  /// A relist is left out unless the world asks for it.
   std::vector<Fault> faults{Fault::Bind, Fault::Eviction, Fault::PermitTimeout,
                             Fault::UnschedulableFlush};
   /// How many changes and faults a run may have, unless the command line says otherwise.
@@ -87,6 +88,8 @@ class WorldReader {
   /// A StreamingConsumer. It takes the built-in kinds and workloads, whose meaning no later file
   /// can change.
   bool take(const Document& document, const std::string& impliedKind);
+  /// The versions that the nodes which it has taken so far report. A node without one adds "".
+  std::set<std::string> kubeletVersions() const;
   /// Adds the documents that `take` left, and returns the world.
   World finish(std::span<const Document> documents);
 
@@ -105,6 +108,8 @@ class WorldReader {
 
   void add(const Document& document, const std::string& impliedKind = "");
   void addManifest(const Document& document, std::optional<Kind> kind, const std::string& name);
+  /// Returns true for a DeviceClass or a CSIDriver that changes how pods are filtered.
+  bool noteDelegation(const Document& document, const std::string& kind);
   void addParsed(Parsed& parsed, const Document& document);
   void addWorkload(const Workload& workload, const SourceLocation& place);
   void addObject(Object object, const SourceLocation& place, bool isStored = false);
@@ -117,6 +122,8 @@ class WorldReader {
   void resolve(std::vector<Change>& changes, std::span<const Object> classes);
 
   World world_;
+  std::vector<Symbol> deviceResources_;
+  bool requiresDrivers_ = false;
   std::unique_ptr<ApiReader> api_;
   /// This is set while the objects of a World are added, which are not decoded strictly or
   /// admitted.

@@ -3,7 +3,7 @@
 #
 # A condition is a range of minor releases, an API version, or both. It holds with the
 # default feature gates.
-releases: [23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 36, 37]
+releases: [23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37]
 
 # Newest first.
 versions: {v1: 25.., v1beta3: ..28, v1beta2: ..27}
@@ -11,7 +11,7 @@ versions: {v1: 25.., v1beta3: ..28, v1beta2: ..27}
 # The structs and the fields that only some releases or API versions have.
 conditions:
   DynamicResourcesArgs: 34..
-  DynamicResourcesArgs.bindingTimeout: 36..
+  DynamicResourcesArgs.bindingTimeout: 35..
   InterPodAffinityArgs.ignorePreferredTermsOfExistingPods: 27..
   KubeSchedulerConfiguration.delayCacheUntilActive: 28.. v1
   KubeSchedulerConfiguration.healthzBindAddress: v1beta2
@@ -52,17 +52,17 @@ plugins:
     postFilter: ..
     podGroupPostFilter: 37..
     preScore: ..31
-    score: 36..
+    score: 35..
     reserve: ..
     preBind: 30..
     postBind: ..31
   EBSLimits: *limits
   GCEPDLimits: *limits
-  GangScheduling: {registered: 36.., preEnqueue: .., permit: ..}
+  GangScheduling: {registered: 35.., preEnqueue: .., permit: ..}
   ImageLocality: {registered: .., score: ..}
   InterPodAffinity: {registered: .., preFilter: .., filter: .., preScore: .., score: ..}
   NodeAffinity: {registered: .., preFilter: .., filter: .., preScore: .., score: ..}
-  NodeDeclaredFeatures: {registered: 36.., preFilter: .., filter: ..}
+  NodeDeclaredFeatures: {registered: 35.., preFilter: .., filter: ..}
   NodeName: {registered: .., preFilter: 37.., filter: ..}
   NodePorts: {registered: .., preFilter: .., filter: ..}
   NodeResourcesBalancedAllocation: {registered: .., preScore: 27.., score: ..}

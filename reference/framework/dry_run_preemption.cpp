@@ -197,7 +197,8 @@ class DryRunner {
       for (const RevisionId id : pods) {
         const Revision& pod = revisions_[id];
         const bool covered = budget["metadata"]["namespace"].symbol() == pod.name.ns &&
-                             pod.labels().size() > 0 && selector.size() > 0 &&
+                             ((pod.labels().size() > 0 && selector.size() > 0) ||
+                              release_.proposedFix(B72_EmptyBudgetSelectsAll)) &&
                              selects(selector, pod.labels()) &&
                              !budget["status"]["disruptedPods"].has(pod.name.name);
         if (covered && --allowed < 0) result.insert(id);

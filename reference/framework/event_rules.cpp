@@ -5,6 +5,7 @@
 #include "model/expression/evaluator.hpp"
 #include "reference/plugins/compiled_plugin.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
 namespace {
@@ -29,9 +30,13 @@ struct Expressions {
     tolerationsCounted = compile(file["tolerationsCounted"], Kind::Pod);
     podUpdated = compile(file["podUpdated"], Kind::Pod);
     affine = compile(file["affine"], Kind::Pod);
+    summingLargest = module;
+    summingLargest.requestSum = RequestSum::OfLargest;
   }
 
   Module module{Type::of(Type::Shape::Any)};
+  /// The same module, for the releases with defect B73.
+  Module summingLargest = module;
   std::map<Kind, std::vector<std::pair<ActionType, Expr>>> updates;
   Expr tolerationsCounted;
   Expr podUpdated;
@@ -41,6 +46,12 @@ struct Expressions {
 const Expressions& expressions() {
   static const Expressions compiled;
   return compiled;
+}
+
+bool isEmitted(ActionType what, const Release& release) {
+  return !(what == action::nodeAnnotation && release.lacks(Feature::AnnotationEvents)) &&
+         !(what == action::nodeDeclaredFeature && release.lacks(Feature::DeclaredFeatureEvents)) &&
+         !(what == action::podScaleUp && release.lacks(Feature::ScaleUpEvents));
 }
 
 }  // namespace
@@ -59,13 +70,13 @@ EventRules::EventRules(const Release& release)
       preCheckLosesEvents(!release.proposedFix(N29_MakeUpForWithheldEvents)),
       release_(release) {
   for (const auto& [what, when] : expressions().updates.at(Kind::Node)) {
-    if (what != action::nodeAnnotation || !release.lacks(Feature::AnnotationEvents))
-      ofNodes_.push_back({what, &when});
+    if (isEmitted(what, release)) ofNodes_.push_back({what, &when});
   }
   for (const auto& [what, when] : expressions().updates.at(Kind::Pod)) {
     const bool counted =
         what == action::podToleration && !release.proposedFix(N17_CompareTolerations);
-    ofPods_.push_back({what, counted ? &expressions().tolerationsCounted : &when});
+    if (isEmitted(what, release))
+      ofPods_.push_back({what, counted ? &expressions().tolerationsCounted : &when});
   }
   for (const char* name : {"TaintToleration", "NodeAffinity", "NodePorts", "NodeResourcesFit"}) {
     if (release.retains(Feature::PreCheck))
@@ -108,8 +119,15 @@ std::vector<ActionType> EventRules::split(Kind kind, unsigned held) const {
 std::vector<ActionType> EventRules::split(const Object& before, const Object& after) const {
   const Kind kind = before.name.kind;
   unsigned held = 0;
+
+  const Snapshot nothing;
+  Evaluator evaluate(
+      requestSumOf(release_) == RequestSum::Largest ? module() : expressions().summingLargest, {},
+      {}, nothing);
   for (std::size_t i = 0; i < tests(kind).size(); ++i)
-    held |= holds(*tests(kind)[i].when, before.manifest, after.manifest) ? 1U << i : 0;
+    held |= evaluate(*tests(kind)[i].when, std::array{before.manifest, after.manifest}).truth()
+                ? 1U << i
+                : 0;
   return split(kind, held);
 }
 

@@ -30,11 +30,14 @@ updates:
     - {action: UpdateNodeTaint, when: old.spec.taints != new.spec.taints}
     - {action: UpdateNodeCondition, when: "lacksConditionOf(old, new) || lacksConditionOf(new, old)"}
     - {action: UpdateNodeAnnotation, when: old.metadata.annotations != new.metadata.annotations}
+    - {action: UpdateNodeDeclaredFeature, when: old.status.declaredFeatures != new.status.declaredFeatures}
   # This list models PodSchedulingPropertiesChange.
   Pod:
     - {action: UpdatePodLabel, when: old.metadata.labels != new.metadata.labels}
     - action: UpdatePodScaleDown
       when: requests(old).exists(r, !(r in requests(new)) || requests(new)[r] < requests(old)[r])
+    - action: UpdatePodScaleUp
+      when: requests(new).exists(r, !(r in requests(old)) || requests(new)[r] > requests(old)[r])
     - action: UpdatePodSchedulingGatesEliminated
       when: has(old.spec.schedulingGates) && !has(new.spec.schedulingGates)
     - {action: UpdatePodToleration, when: old.spec.tolerations != new.spec.tolerations}

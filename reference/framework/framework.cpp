@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cassert>
 
+#include "model/api/host_ports.hpp"
+#include "reference/releases/api_server.hpp"
+
 namespace schedcheck {
 
 const Profile& Framework::profileOf(RevisionId pod) const {
@@ -15,6 +18,29 @@ RevisionId Framework::asPluginsSee(RevisionId pod) const {
   if (setup_.readsScheduledCondition) return pod;
   return asSeen_.get(toIndex(pod),
                      [&] { return revisions_.edit(pod, Edit::ClearScheduledCondition); });
+}
+
+RevisionId Framework::asBound(RevisionId pod, Symbol node, ObjectSetId api) const {
+  const RevisionId assigned = revisions_.edit(pod, Edit::Assign, node);
+  if (!setup_.copiesTopologyLabels) return assigned;
+  return labelled_.get({toIndex(assigned), toIndex(api)},
+                       [&] { return withTopologyLabels(revisions_, assigned, api); });
+}
+
+/// A NodeInfo has a set of the ports in use, and no count of their users. So the ports of a removed
+/// pod are free even if other pods on the node have them too (N44).
+ObjectSetId Framework::removeFromCache(ObjectSetId cache, ObjectId object) const {
+  return removals_.get({toIndex(cache), toIndex(object)}, [&] {
+    ObjectSetId rest = revisions_.replace(cache, object, RevisionId::None);
+    const Revision& removed = revisions_[revisions_.lookUp(cache, object)];
+    if (removed.node.empty() || setup_.release.proposedFix(N44_CountHostPorts)) return rest;
+    for (const RevisionId id : revisions_.contents(rest)) {
+      if (revisions_[id].node != removed.node) continue;
+      if (const auto other = withoutHostPortsOf(removed, revisions_[id]))
+        rest = revisions_.with(rest, revisions_.revise(id, *other));
+    }
+    return rest;
+  });
 }
 
 const Attempt& Framework::attempt(const AttemptKey& key) const {

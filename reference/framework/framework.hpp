@@ -29,6 +29,12 @@ class Framework {
   /// no new attempt to be computed.
   RevisionId asPluginsSee(RevisionId pod) const;
 
+  /// Returns the pod as the API server stores it once it is bound to the node, among these objects.
+  RevisionId asBound(RevisionId pod, Symbol node, ObjectSetId api) const;
+
+  /// The cache's RemovePod or RemoveNode.
+  ObjectSetId removeFromCache(ObjectSetId cache, ObjectId object) const;
+
   /// Runs PreFilter and Filter (find_nodes.hpp).
   const Attempt& attempt(const AttemptKey& key) const;
   /// Chooses victims after a failed attempt (dry_run_preemption.hpp).
@@ -84,6 +90,8 @@ class Framework {
   Memo<Key<2>, PluginSet> subscribers_;
   Memo<Key<2>, std::vector<ClusterEvent>> events_;
   Memo<Key<2>, std::vector<ClusterEvent>> moves_;
+  Memo<Key<2>, RevisionId> labelled_;
+  Memo<Key<2>, ObjectSetId> removals_;
   DenseMemo<RevisionId> asSeen_;
 };
 

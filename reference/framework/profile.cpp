@@ -4,18 +4,24 @@
 #include <limits>
 #include <map>
 
+#include "model/api/pod_requests.hpp"
 #include "reference/plugins/builtin_plugins.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
 using Names = std::vector<std::string>;
 
-/// Whether the value has this key anywhere in it.
-bool mentions(const Value& value, Symbol key) {
-  return value.has(key) ||
-         std::ranges::any_of(value.items(), [&](const Value& item) { return mentions(item, key); });
+constexpr const char* driverCheck = "the check for a missing CSI driver";
+
+bool requestsDevices(const Profile& profile, const Object& pod) {
+  const Value requests = podRequests(pod.manifest);
+  return profile.deviceResources && std::ranges::any_of(requests.keys(), [&](Symbol resource) {
+           return resource.text().starts_with("deviceclass.resource.kubernetes.io/") ||
+                  std::ranges::count(*profile.deviceResources, resource) > 0;
+         });
 }
 
 bool among(const std::string& name, const Names& names) {
@@ -80,6 +86,9 @@ class ProfileBuilder {
       plugin = loadPlugin(*file->second, arguments, release_, check_);
     } else if (!plugin) {
       plugin = loadInTreePlugin(name, arguments, release_);
+      if (plugin && hasFilterDefect(name, release_))
+        profile_.asDocumented.emplace_back(
+            id, loadInTreePlugin(name, arguments, release_.withoutFilterDefects()));
     }
     if (!plugin) return noPlugin;
     if (id == noPlugin) fail("more than the limit of " + std::to_string(noPlugin) + " plugins");
@@ -211,7 +220,13 @@ std::vector<Profile> buildProfiles(const SchedulerConfig& config,
   std::vector<Profile> profiles;
   for (const ProfileConfig& one : config.profiles) {
     profiles.push_back(ProfileBuilder(one, files, release, check).build(addedToAll));
-    if (config.hasExtenders) profiles.back().unmodelled.emplace_back("extenders");
+    Profile& profile = profiles.back();
+    if (config.hasExtenders) profile.unmodelled.emplace_back("extenders");
+    if (!release.lacks(Feature::DeviceClassResources))
+      profile.deviceResources = config.deviceResources;
+    if (config.requiresDrivers && !release.lacks(Feature::MissingDriverCheck) &&
+        among("NodeVolumeLimits", profile.namesOf(~PluginSet{0})))
+      profile.unmodelled.emplace_back(driverCheck);
   }
   return profiles;
 }
@@ -244,13 +259,13 @@ std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod
       return !mounts(
           {"persistentVolumeClaim", "gcePersistentDisk", "awsElasticBlockStore", "rbd", "iscsi"});
     }
-    if (name == "NodeDeclaredFeatures") {
-      return !mentions(pod.spec(), "restartPolicyRules") &&
-             !mentions(pod.spec(), "bindMountOptions") &&
-             !(pod.spec()["hostNetwork"].truth() && pod.spec()["hostUsers"] == Value(false));
+    if (name == driverCheck) {
+      return !mounts({"persistentVolumeClaim", "ephemeral", "awsElasticBlockStore",
+                      "gcePersistentDisk", "azureDisk", "cinder", "portworxVolume"});
     }
     return name == "DynamicResources" && !pod.spec().has("resourceClaims");
   });
+  if (requestsDevices(profile, pod)) appendUnique(names, "DynamicResources");
   return names;
 }
 

@@ -38,6 +38,8 @@ struct Profile {
   /// For each extension point, the plugins that run there, in order.
   std::array<std::vector<PluginId>, pointNames.size()> order;
   std::vector<Subscription> subscriptions;
+  /// The in-tree plugins whose Filter has a defect in this release, each in its form without it.
+  std::vector<std::pair<PluginId, PluginPtr>> asDocumented;
   /// The id of DefaultPreemption, whose work the reference does itself.
   PluginId preemption = noPlugin;
   /// DefaultPreemption's arguments. It stops looking once it has this many candidates, and this
@@ -46,6 +48,8 @@ struct Profile {
   std::size_t minCandidatePercent = 10;
   /// The plugins and extenders that are enabled and can reject a pod, but are not modelled.
   std::vector<std::string> unmodelled;
+  /// The extended resources that a DeviceClass provides, if the release lets one do so.
+  std::optional<std::vector<Symbol>> deviceResources;
 
   const std::vector<PluginId>& at(ExtensionPoint point) const {
     return order.at(static_cast<std::size_t>(point));
@@ -70,7 +74,7 @@ std::optional<Registration> taintFallback(std::span<const Registration> registra
 /// Returns those of the profile's unmodelled plugins that would not return Skip for this pod.
 std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod);
 
-/// The plugins of the newest release's default profile, in the order that they have up to 1.36.
+/// The plugins of the newest release's default profile.
 const std::vector<std::string>& defaultPluginNames();
 
 }  // namespace schedcheck

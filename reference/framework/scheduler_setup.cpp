@@ -13,7 +13,8 @@ SchedulerSetup::SchedulerSetup(Release which, SchedulerConfig configuration,
       config(std::move(configuration)),
       pluginFiles(std::move(files)),
       profiles(buildProfiles(config, pluginFiles, release, check)),
-      eventRules(release) {
+      eventRules(release),
+      copiesTopologyLabels(release.row().apiServer.contains("copiesTopologyLabels")) {
   for (const Profile& profile : profiles) {
     for (const PluginPtr& plugin : profile.plugins) {
       listsPendingPods |= plugin->readsPendingPods();

@@ -31,6 +31,8 @@ struct SchedulerSetup {
   /// True if some plugin reads the pending pods, so that State::listers has to hold them.
   bool listsPendingPods = false;
   bool hasOutOfProcessPlugin = false;
+  /// True if the API server runs the admission plugin PodTopologyLabels.
+  bool copiesTopologyLabels = false;
   /// True if some plugin's answer may depend on a pod's PodScheduled condition.
   bool readsScheduledCondition = true;
 };

@@ -47,6 +47,8 @@ struct StepLog {
   Symbol assumedOn;
   /// True if the cache or the API server refused a call.
   bool callFailed = false;
+  /// True if the scheduler's process exited, because it found its cache to be corrupt.
+  bool exited = false;
   /// The calls to plugins, apart from those that `attempt` and `dryRun` hold.
   SmallVector<Call, 8> calls;
   SmallVector<HintCall> hints;

@@ -9,6 +9,7 @@
 #include "reference/plugins/compiled_plugin.hpp"
 #include "reference/plugins/overlay.hpp"
 #include "reference/plugins/remote_plugin.hpp"
+#include "reference/releases/api_server.hpp"
 #include "support/embedded.hpp"
 
 namespace schedcheck {
@@ -100,6 +101,13 @@ class FilePlugin final : public Plugin {
   CompiledPlugin compiled_;
 };
 
+const Document* inTreeFileOf(const std::string& name) {
+  const auto& files = inTreePluginFiles();
+  const auto file =
+      std::ranges::find(files, name, [](const Document& one) { return one["name"].text(); });
+  return file == files.end() ? nullptr : &*file;
+}
+
 }  // namespace
 
 PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release,
@@ -122,6 +130,7 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
   }
   static_cast<void>(file.textOr("description"));
   CompiledPlugin compiled(file, arguments, overlaysOf(file, release));
+  compiled.module.requestSum = requestSumOf(release);
   const Snapshot nothing;
   for (const auto& [message, invalid] : compiled.invalidArguments) {
     if (check == ArgumentCheck::Made &&
@@ -132,19 +141,27 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
   return std::make_shared<const FilePlugin>(std::move(compiled));
 }
 
+bool hasFilterDefect(const std::string& name, const Release& release) {
+  const Document* file = inTreeFileOf(name);
+  return file != nullptr &&
+         std::ranges::any_of((*file)["defects"].map(), [&](const Document& overlay) {
+           return findDefect(overlay.key).altersFilter && release.hasDefect(overlay.key);
+         });
+}
+
 PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,
                            const Release& release) {
-  const auto& files = inTreePluginFiles();
-  const auto file =
-      std::ranges::find(files, name, [](const Document& one) { return one["name"].text(); });
-  if (file == files.end()) return nullptr;
+  const Document* file = inTreeFileOf(name);
+  if (file == nullptr) return nullptr;
   // Bisecting a finding builds dozens of releases that differ in at most one plugin, so compiled
   // plugins are cached.
   static std::mutex mutex;
-  static std::map<std::tuple<std::string, std::string, std::vector<const Document*>>, PluginPtr>
+  static std::map<std::tuple<std::string, std::string, std::vector<const Document*>, RequestSum>,
+                  PluginPtr>
       loaded;
   const std::scoped_lock lock(mutex);
-  PluginPtr& plugin = loaded[{name, compactJson(arguments.value()), overlaysOf(*file, release)}];
+  PluginPtr& plugin = loaded[{name, compactJson(arguments.value()), overlaysOf(*file, release),
+                              requestSumOf(release)}];
   if (!plugin) plugin = loadPlugin(*file, arguments, release);
   return plugin;
 }

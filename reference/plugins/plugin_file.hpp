@@ -27,4 +27,8 @@ const std::vector<Document>& inTreePluginFiles();
 std::vector<Document> combinePlugins(const std::vector<Document>& given,
                                      const std::vector<Document>& embedded);
 
+/// Whether the in-tree plugin of this name has a defect in the release that changes which nodes its
+/// Filter accepts.
+bool hasFilterDefect(const std::string& name, const Release& release);
+
 }  // namespace schedcheck

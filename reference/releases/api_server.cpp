@@ -5,6 +5,7 @@
 #include <span>
 
 #include "model/api/defaults.hpp"
+#include "model/api/topology_labels.hpp"
 #include "model/api_server/updates.hpp"
 #include "support/algorithm.hpp"
 
@@ -30,14 +31,14 @@ Value without(const Value& value, std::span<const Symbol> path) {
 Object withoutNewerFields(const Release& release, const Object& pod) {
   Value manifest = pod.manifest;
   for (const Path& path : droppedPodFields(release)) manifest = without(manifest, path);
-  return Object(manifest);
+  return manifest == pod.manifest ? pod : Object(manifest);
 }
 
 std::string whyReleaseRefusesResize(const Release& release, const Object& before,
                                     const Object& after) {
-  if (!isResize(before, after) || apiServerOf(release, "resizesAnyPod")) return "";
+  if (!isResize(before, after) || allowsPodLevelResize(release)) return "";
   if (!allowsResize(release)) return std::string(releaseCannot) + "resize a pod";
-  if (before.spec().has("resources"))
+  if (before.spec().has("resources") || after.spec().has("resources"))
     return std::string(releaseCannot) + "resize a pod that has spec.resources";
   const auto isAllowed = [](const Value& old, const Value& now) {
     return old["restartPolicy"].text() == "Always" ||
@@ -75,12 +76,17 @@ bool allowsResize(const Release& release) {
   return apiServerOf(release, "resizesPods");
 }
 
+bool allowsPodLevelResize(const Release& release) {
+  return apiServerOf(release, "resizesAnyPod");
+}
+
 bool allowsNewVolumeLimit(const Release& release) {
   return apiServerOf(release, "changesVolumeLimits");
 }
 
 Object storedBy(const Release& release, const Object& object) {
-  if (!object.is(Kind::Pod) || apiServerOf(release, "mergesSpreadLabelKeys")) return object;
+  if (!object.is(Kind::Pod)) return object;
+  if (apiServerOf(release, "mergesSpreadLabelKeys")) return withoutNewerFields(release, object);
   // An older API server leaves matchLabelKeys of a spread constraint out of its selector.
   const Path spread{"spec", "topologySpreadConstraints"};
   const Object submitted = withoutNewerFields(release, asSubmitted(object));
@@ -113,6 +119,13 @@ std::optional<std::vector<Object>> changed(std::vector<Object> objects, const Ch
     *at = *after;
   }
   return objects;
+}
+
+RevisionId withTopologyLabels(const RevisionStore& revisions, RevisionId object, ObjectSetId api) {
+  const Revision& pod = revisions[object];
+  if (pod.node.empty()) return object;
+  const RevisionId node = revisions.lookUp(api, {Kind::Node, {}, pod.node});
+  return revisions.revise(object, withTopologyLabelsOf(revisions[node], pod));
 }
 
 }  // namespace schedcheck

@@ -2,7 +2,9 @@
 // The differences are the `apiServer` and `newPodFields` sections of the files in data/.
 #pragma once
 
+#include "model/api/pod_requests.hpp"
 #include "model/api_server/change.hpp"
+#include "model/api_server/revision_store.hpp"
 #include "reference/releases/release.hpp"
 
 namespace schedcheck {
@@ -27,5 +29,18 @@ std::vector<Path> droppedPodFields(const Release& release);
 bool allowsResize(const Release& release);
 /// Whether the volume limit of a driver in a CSINode can be changed.
 bool allowsNewVolumeLimit(const Release& release);
+
+/// Whether a pod's spec.resources can change.
+bool allowsPodLevelResize(const Release& release);
+
+/// How the release adds up the requests of a pod in a resize.
+inline RequestSum requestSumOf(const Release& release) {
+  return release.oldBug(B73_ResizeIsSummedByContainer) ? RequestSum::OfLargest
+                                                       : RequestSum::Largest;
+}
+
+/// Returns the object with the labels that admission copies from its node among the API objects, if
+/// it is an assigned pod.
+RevisionId withTopologyLabels(const RevisionStore& revisions, RevisionId object, ObjectSetId api);
 
 }  // namespace schedcheck

@@ -23,12 +23,14 @@ const std::vector<Defect>& defects() {
     const Document file = embeddedDocument("reference/releases/defects.yaml");
     std::vector<Defect> all;
     for (const Document& entry : file.map()) {
-      entry.allowKeys({"title", "upstream", "earlier", "needs"});
+      entry.allowKeys({"title", "upstream", "earlier", "needs", "baseline", "altersFilter"});
       all.push_back({entry.key,
                      entry.required("title").text(),
                      {},
                      releasesText(entry.key, entry.textOr("earlier")),
                      entry.textOr("needs")});
+      all.back().baseline = entry.textOr("baseline", all.back().baseline);
+      all.back().altersFilter = entry.has("altersFilter") && entry["altersFilter"].boolean();
       for (const Document& issue : entry["upstream"].list()) {
         all.back().upstream.push_back(
             static_cast<int>(issue.integer(1, std::numeric_limits<int>::max())));

@@ -45,6 +45,15 @@ SCHEDCHECK_NAMED_ENUM(OldBug,
   B49b_AnyTerminatingPodBlocksPreemption,
   B51_FirstVictimRanksNode,
   B54b_GaugesIgnoreGating,
+  B60_DeletedPodStaysAssumed,
+  B61_AbsentVictimIsError,
+  B62_UnmarksBeforeLastEviction,
+  B65_GatedPodIsNotNominated,
+  B66_EmptyNominationIsKept,
+  B67_UpdateIgnoresUid,
+  B68_ReasonsLeakWhileUnschedulable,
+  B69_ReasonsLeakOnDelete,
+  B73_ResizeIsSummedByContainer,
   N32_ActivateMissesPodInFlight)
 
 /// A planted fault: a bug that no modelled release has. Upstream once had each of these, and they
@@ -66,7 +75,8 @@ SCHEDCHECK_NAMED_ENUM(Mutant,
   B43_DeletedPodIsNominated,
   B45_UselessNominationIsKept,
   B49_UnresolvableNodeBlocksPreemption,
-  B54_GaugesIgnoreUngating)
+  B54_GaugesIgnoreUngating,
+  B64_AbsentVictimsActivate)
 
 /// A fix that upstream has not made: the newest release that has the mechanism still has the
 /// defect. The name says what the fix does. `release.proposedFix(...)` is true wherever the defect
@@ -77,6 +87,8 @@ SCHEDCHECK_NAMED_ENUM(ProposedFix,
   B34_DoneBeforeNextPop,
   B47_RetryOnLostNomination,
   B53_ActivateAfterPreemption,
+  B63_ActivateIfVictimIsAbsent,
+  B72_EmptyBudgetSelectsAll,
   N16_DropPodDeletedInFlight,
   N17_CompareTolerations,
   N18_EmitEndOfNomination,
@@ -95,7 +107,9 @@ SCHEDCHECK_NAMED_ENUM(ProposedFix,
   N37_PreCheckFollowsProfile,
   N38_PreCheckIgnoresVictims,
   N39_UnnominateAfterFailedDryRun,
-  N40_NominatorComparesUids)
+  N40_NominatorComparesUids,
+  N43_EvictionComparesUids,
+  N44_CountHostPorts)
 
 // clang-format on
 
@@ -109,11 +123,16 @@ struct Defect {
   std::string title;
   /// Issues and pull requests of kubernetes/kubernetes, the main one first.
   std::vector<int> upstream;
-  /// The releases that have it, for display, such as "1.31.. hints on". A minor release stands for
-  /// one patch, so a bug that only earlier patches had is in none, and the text is empty.
+  /// The releases that have it, for display, such as "1.31.. hints on". The text is empty if only
+  /// patches that are not modelled had it.
   std::string releases;
-  /// What its baseline adds to `ideal`: features, as "Name=true", and other defects.
+  /// What its baseline has beside the features of that release: other features, as "Name=true",
+  /// and other defects.
   std::string needs = {};
+  /// The release whose form without defects its baseline starts from.
+  std::string baseline = "1.34";
+  /// True if it changes which nodes a Filter accepts.
+  bool altersFilter = false;
 };
 
 const std::vector<Defect>& defects();

@@ -7,7 +7,9 @@
 #   title     What goes wrong.
 #   upstream  Issues and pull requests of kubernetes/kubernetes, the main one first.
 #   earlier   The releases before the oldest modelled one that had it. This is only shown to users.
-#   needs     What `ideal` needs beside the defect for it to show: features, and other defects.
+#   baseline  The release whose form without defects it is shown on. The default is 1.34.
+#   needs     What that form needs beside the defect for it to show: features, and other defects.
+#   altersFilter  True if it changes which nodes a Filter accepts.
 
 S01:
   title: A goroutine requeues a failed pod, after the next Pop has cleared the record of moves
@@ -170,7 +172,7 @@ B15:
 
 B16:
   title: InterPodAffinity's hint does not resolve namespaceSelector
-  upstream: [141953, 141954]
+  upstream: [141953, 141954, 143261]
 
 B19:
   title: A PreFilter node set that names an absent node is an error
@@ -186,7 +188,7 @@ B24:
 
 B25:
   title: The flush of unschedulablePods does not reach gated pods
-  upstream: [139162, 139331]
+  upstream: [139162, 139331, 140637, 140685]
 
 B26:
   title: A pod's own update bypasses its backoff
@@ -217,7 +219,7 @@ B32:
 
 B33:
   title: The failure handler takes a recreated pod for the deleted one of the same name
-  upstream: [138324, 138316, 138435]
+  upstream: [138324, 138316, 138435, 138434]
   earlier: ".."
 
 B34:
@@ -286,6 +288,7 @@ B51:
 B53:
   title: A preemptor's only wake-up comes while its own preemption still gates it
   upstream: [140054, 140082, 141694, 142294, 133167]
+  needs: B62
 
 B54:
   title: The gauges drift when a pod is ungated
@@ -298,6 +301,77 @@ B54b:
 B59:
   title: NodeVolumeLimits does not register for the deletion of a VolumeAttachment
   upstream: [126263, 125279, 128337]
+
+B60:
+  title: A pod that is deleted while it is being bound keeps its room
+  upstream: [134157]
+  earlier: ".."
+  baseline: "1.35"
+
+B61:
+  title: An eviction fails if its victim is gone already, so the preemptor is retried at once
+  upstream: [134294, 134217]
+  earlier: ".."
+  needs: B60
+
+B62:
+  title: A second preemption can start while the pod's first one still evicts its last victim
+  upstream: [134730, 134249]
+  baseline: "1.35"
+
+B63:
+  title: A preemptor stays gated if its last victim was deleted before the eviction
+  upstream: [142623, 141694]
+  baseline: "1.37"
+
+B64:
+  title: A preemption whose victims are all gone already activates its preemptor, again and again
+  upstream: [134245, 134247, 134217]
+  earlier: "1.34.0..1.34.1"
+  needs: B60
+
+B65:
+  title: The nomination of a pod that arrives gated holds no room
+  upstream: [139057]
+
+B66:
+  title: A cleared nomination stays in the nominator, under an empty node name
+  upstream: [139904]
+  earlier: ".."
+
+B67:
+  title: A pod that was recreated while the watch was broken is handled as an update of the old one
+  upstream: [144205, 144206]
+  earlier: ".."
+  baseline: "1.36"
+
+B68:
+  title: The gauge of unschedulable pods by plugin leaks when a pod is gated again, or is deleted
+  upstream: [135981]
+
+B69:
+  title: The gauge of unschedulable pods by plugin leaks when a requeued pod is deleted
+  upstream: [138482]
+
+B70:
+  title: A pod's own namespaceSelector with a negative operator matches the excluded namespaces too
+  upstream: [141563, 142050]
+  altersFilter: true
+
+B71:
+  title: A spread constraint with an empty selector counts no pod
+  upstream: [141340]
+  altersFilter: true
+
+B72:
+  title: Preemption ignores a PodDisruptionBudget with an empty selector, and pods without labels
+  upstream: [141785]
+  earlier: ".."
+
+B73:
+  title: A pod in a resize counts as the sum of each container's largest request
+  upstream: [140047]
+  altersFilter: true
 
 N01:
   title: NodeAffinity's hint misses a node that comes to meet addedAffinity
@@ -436,3 +510,10 @@ N42:
   title: >-
     InterPodAffinity's hint misses a pod that leaves one anti-affinity term and still matches
     another
+
+N43:
+  title: An eviction deletes a new pod that has the name of the victim
+  baseline: "1.37"
+
+N44:
+  title: Removing a pod frees its host port although another pod on the node has the same one

@@ -12,9 +12,9 @@ const std::vector<FeatureRow>& features() {
       {Feature::NominatorKeepsReferences, "NomineeStubs"},
       {Feature::UnregisteredEventsDropped, "UnheardEventsDropped"},
       {Feature::FlushAfterFiveMinutes, "FiveMinutePool"},
-      {Feature::PreemptionTracksVictims, "PatientEviction"},
+      {Feature::TerminatingVictimsSkipped, "PatientEviction"},
       {Feature::ActivationSkipsPreEnqueue, "ActivationSkipsGate"},
-      {Feature::GatedPodsKeepNomination, "GatedNominees"},
+
       {Feature::AddOverwritesUnschedulable, "GatedNamesakeReplaces"},
       {Feature::SameNameCoexists, "NamesakesCoexist"}};
   static const std::vector<FeatureRow> rows = [] {

@@ -42,19 +42,16 @@ SCHEDCHECK_NAMED_ENUM(Feature,
   TaintFallback,
   /// A pod that waits at Permit, or has PreBind ahead, is nominated to its node.
   NominatedNodeNameForExpectation,
-  /// One event handler serves all pods, and frees the node of an assumed pod that is deleted.
+  /// One event handler serves both assigned and unscheduled pods.
   OnePodListener,
-  /// The failure handler continues with the lister's copy of the pod, if its UID is the same.
+  /// The failure handler patches the status from the lister's copy of the pod.
   FailureFromLister,
   /// A pod that is activated from backoffQ does not run PreEnqueue again.
   ActivationSkipsPreEnqueue,
-  /// A preemption skips victims that are terminating or gone, and gates its preemptor until the
-  /// last victim is seen to go.
-  PreemptionTracksVictims,
+  /// A preemption makes no call for a victim that is terminating already.
+  TerminatingVictimsSkipped,
   /// A preemptor whose last victim was not bound yet is activated.
   InMemoryVictimActivates,
-  /// A pod that arrives gated keeps its nomination.
-  GatedPodsKeepNomination,
   /// A gated pod that the flush has tried waits five minutes for the next flush.
   FlushRestartsClock,
   /// A recreated pod overwrites the entry of its name in unschedulablePods even if it is gated, and
@@ -62,7 +59,21 @@ SCHEDCHECK_NAMED_ENUM(Feature,
   AddOverwritesUnschedulable,
   /// A recreated pod leaves an entry of its name in activeQ or backoffQ, until both are in the same
   /// sub-queue.
-  SameNameCoexists)
+  SameNameCoexists,
+  /// A failed attempt ends the pod's nomination if its profile has no PostFilter plugin.
+  NoPostFilterEndsNomination,
+  /// A preemption leaves its last victim alone once an eviction has failed.
+  FailureSparesLastVictim,
+  /// A preemption cancels the PreBind of a victim, instead of deleting that pod.
+  PreBindCancellation,
+  /// A change to a node's declared features emits an event.
+  DeclaredFeatureEvents,
+  /// A pod's update that raises a request emits UpdatePodScaleUp.
+  ScaleUpEvents,
+  /// DynamicResources can provide an extended resource, if a DeviceClass names it.
+  DeviceClassResources,
+  /// NodeVolumeLimits rejects a node that lacks the driver of a volume, if the CSIDriver asks so.
+  MissingDriverCheck)
 // clang-format on
 
 struct FeatureRow {

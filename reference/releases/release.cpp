@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <regex>
 
-#include "model/data/number.hpp"
 #include "support/algorithm.hpp"
 #include "support/error.hpp"
 
@@ -17,22 +17,40 @@ std::pair<std::string, std::string> endsOf(const std::string& range) {
   return {range.substr(0, dots), range.substr(dots + 2)};
 }
 
-const ReleaseRow& findRow(const std::string& name) {
-  std::vector<std::string> known;
-  for (const ReleaseRow& row : releaseRows()) {
-    const std::string bare = name.substr(name.starts_with('v') ? 1 : 0);
-    if (bare == row.name() || bare == row.version()) return row;
-    known.push_back(row.name());
-  }
-  throw InputError("unknown release " + quote(name) + "; known: " + join(known) + ", " +
-                   idealRelease);
+constexpr std::string_view idealSuffix = "-ideal";
+
+bool isIdeal(const std::string& name) {
+  return name == idealRelease || name.ends_with(idealSuffix);
 }
 
-std::int64_t minorOf(const std::string& name, std::int64_t ifOpen) {
-  if (name.empty()) return ifOpen;
-  const auto minor = name.starts_with("1.") ? parseInteger(name.substr(2)) : std::nullopt;
-  if (!minor) throw InputError(quote(name) + " is not a release such as 1.34");
-  return minor->whole();
+/// Returns the row of a name such as "1.34", "v1.36.3" or "1.35-ideal", or null.
+const ReleaseRow* rowNamed(std::string name) {
+  if (name == idealRelease) return &patchRows().back();
+  if (isIdeal(name)) name.resize(name.size() - idealSuffix.size());
+  if (name.starts_with('v')) name.erase(0, 1);
+  const auto row = std::ranges::find_if(patchRows(), [&](const ReleaseRow& one) {
+    return name == one.name() || name == one.version();
+  });
+  return row == patchRows().end() ? nullptr : &*row;
+}
+
+const ReleaseRow& findRow(const std::string& name) {
+  if (const ReleaseRow* row = rowNamed(name)) return *row;
+  std::string hint;
+  const auto version = Version::parse(name);
+  if (version && version->nearestRow().minor == version->minor)
+    hint = "; the nearest is " + version->nearestRow().version();
+  throw InputError("unknown release " + quote(name) + hint + "; known: " +
+                   join(mapToVector(releaseRows(), &ReleaseRow::name)) + ", " + idealRelease);
+}
+
+/// Parses one end of a range. `ifOpen` stands for a number that is left out.
+Version endOfRange(const std::string& name, int ifOpen) {
+  if (name.empty()) return {ifOpen, ifOpen};
+  const auto version = Version::parse(name);
+  if (version && version->text() == name) return *version;
+  if (version && version->text() == name + ".0") return {version->minor, ifOpen};
+  throw InputError(quote(name) + " is not a release such as 1.34");
 }
 
 /// Parses "Name=true" or "Name=false" into the feature and its value.
@@ -53,36 +71,63 @@ std::pair<const FeatureRow&, bool> parseSetting(const std::string& setting, bool
 
 }  // namespace
 
+std::optional<Version> Version::parse(const std::string& text) {
+  static const std::regex pattern(R"(v?1\.(\d{1,4})(?:\.(\d{1,4}))?(?:[-+].{0,200})?)");
+  std::smatch match;
+  if (!std::regex_match(text, match, pattern)) return std::nullopt;
+  return Version{std::stoi(match[1]), match[2].matched ? std::stoi(match[2]) : 0};
+}
+
+const ReleaseRow& Version::nearestRow() const {
+  return *std::ranges::min_element(patchRows(), {}, [&](const ReleaseRow& row) {
+    return std::pair(std::abs(row.minor - minor),
+                     row.minor == minor ? std::abs(row.patch - patch) : -row.patch);
+  });
+}
+
 std::vector<std::string> expandReleases(const std::string& list) {
   std::vector<std::string> names;
   for (const std::string& item : splitAtCommas(list)) {
-    if (item == idealRelease) {
-      appendUnique(names, item);
+    const auto [from, to] = endsOf(item);
+    if (from == item) {
+      appendUnique(names, Release::named(item).name());
       continue;
     }
-    const auto [from, to] = endsOf(item);
-    const ReleaseRow* first =
-        from.empty() && !item.empty() ? &releaseRows().front() : &findRow(from);
-    const ReleaseRow* last = to.empty() ? &releaseRows().back() : &findRow(to);
+    if (isIdeal(from) || isIdeal(to))
+      throw InputError("the range " + quote(item) + " cannot have an ideal release; list each");
+    const ReleaseRow* first = from.empty() ? &patchRows().front() : &findRow(from);
+    const ReleaseRow* last = to.empty() ? &patchRows().back() : &findRow(to);
     if (last < first)
       throw InputError("the range " + quote(item) + " has to start with the older release");
-    for (; first <= last; ++first) appendUnique(names, first->name());
+    for (const ReleaseRow* row = first; row <= last; ++row) {
+      if (row->isLatestPatch || row == first || row == last || first->minor == last->minor)
+        appendUnique(names, row->name());
+    }
   }
   if (names.empty()) findRow(list);
   return names;
 }
 
+std::string abbreviateReleases(const std::vector<std::string>& names) {
+  if (names.size() <= 2 || std::ranges::any_of(names, isIdeal) ||
+      &findRow(names.back()) < &findRow(names.front()))
+    return join(names);
+  const std::string range = names.front() + ".." + names.back();
+  return expandReleases(range) == names ? range : join(names);
+}
+
 Release Release::named(const std::string& name) {
   Release release;
-  release.isUpstream_ = name != idealRelease;
-  release.row_ = &findRow(release.isUpstream_ ? name : defaultRelease);
-  release.name_ = release.isUpstream_ ? release.row_->name() : name;
+  release.isUpstream_ = !isIdeal(name);
+  release.row_ = &findRow(name);
+  release.name_ = name == idealRelease ? name : release.row_->name();
+  if (name.ends_with(idealSuffix)) release.name_ += idealSuffix;
   release.applyRow();
   return release;
 }
 
 Release Release::baselineOf(const Defect& defect) {
-  Release release = named(idealRelease);
+  Release release = named(defect.baseline + std::string(idealSuffix));
   for (const std::string& need : splitAtCommas(defect.needs)) {
     if (need.find('=') == std::string::npos) {
       release = release.with(findDefect(need));
@@ -177,6 +222,12 @@ Release Release::withoutDefects() const {
   return release;
 }
 
+Release Release::withoutFilterDefects() const {
+  std::vector<std::string> ids = defectIds();
+  std::erase_if(ids, [](const std::string& id) { return !findDefect(id).altersFilter; });
+  return without(ids);
+}
+
 std::vector<std::string> Release::defectIds() const {
   std::vector<std::string> ids;
   for (const Defect& defect : defects()) {
@@ -186,10 +237,9 @@ std::vector<std::string> Release::defectIds() const {
 }
 
 bool Release::meets(const std::string& condition) const {
-  static const std::vector<std::string> known{"hints on", "hints off", "async on", "async off"};
   if (condition.empty()) return true;
-  if (std::ranges::count(known, condition) == 0)
-    throw InputError(unknownNameMessage("condition", condition, known));
+  if (std::ranges::count(conditionWords(), condition) == 0)
+    throw InputError(unknownNameMessage("condition", condition, conditionWords()));
   return has(condition.starts_with("hints")
                  ? Feature::SchedulerQueueingHints
                  : Feature::SchedulerAsyncPreemption) == condition.ends_with("on");
@@ -198,8 +248,9 @@ bool Release::meets(const std::string& condition) const {
 bool Release::isWithin(const std::string& term) const {
   const std::size_t space = term.find(' ');
   const auto [from, to] = endsOf(term.substr(0, space));
-  const bool early = minor() < minorOf(from, 0);
-  const bool late = minor() > minorOf(to, std::numeric_limits<int>::max());
+  const Version own{row_->minor, row_->patch};
+  const bool early = own < endOfRange(from, 0);
+  const bool late = own > endOfRange(to, std::numeric_limits<int>::max());
   return meets(space == std::string::npos ? "" : term.substr(space + 1)) && !early && !late;
 }
 

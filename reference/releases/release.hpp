@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -12,18 +13,41 @@
 
 namespace schedcheck {
 
-constexpr const char* defaultRelease = "1.34";
-/// The name of the default release without its defects.
+/// The name of the newest release without its defects. For any release, the suffix "-ideal" names
+/// that form, as in "1.35-ideal".
 constexpr const char* idealRelease = "ideal";
 
-/// Expands a list such as "1.25,1.29..1.34,ideal" to the names of its releases, each once.
+/// The name of the newest release, which applies where nothing selects another.
+inline std::string defaultRelease() {
+  return releaseRows().back().name();
+}
+
+/// Expands a list such as "1.25,1.29..1.34,1.36.3,ideal" to the names of its releases, each once. A
+/// range has the latest patch of each minor release between its ends. If both ends are in one minor
+/// release, it has every patch.
 std::vector<std::string> expandReleases(const std::string& list);
+/// The opposite: writes more than two names as a range if that expands to them, and else as a list.
+std::string abbreviateReleases(const std::vector<std::string>& names);
+
+/// A version of Kubernetes as a node or a binary reports it, such as "v1.33.4-eks-1a2b3c".
+struct Version {
+  int minor = 0;
+  int patch = 0;
+
+  /// Returns nothing if the text is no version of Kubernetes 1.
+  static std::optional<Version> parse(const std::string& text);
+  std::string text() const { return "1." + std::to_string(minor) + "." + std::to_string(patch); }
+  /// The modelled patch release that is nearest to it. That is of another minor release only if
+  /// this one is not modelled.
+  const ReleaseRow& nearestRow() const;
+  auto operator<=>(const Version&) const = default;
+};
 
 class Release {
  public:
   /// Fails with the known names if there is no such release.
   static Release named(const std::string& name);
-  /// Returns `ideal` with all that the defect needs in order to show, but without the defect.
+  /// Returns a release without defects, with all that this one needs in order to show.
   static Release baselineOf(const Defect& defect);
 
   /// Applies a list such as "SchedulerAsyncPreemption=false,...". An upstream release also gets the
@@ -34,6 +58,8 @@ class Release {
   Release with(Feature feature, bool on) const;
   Release without(const std::vector<std::string>& ids) const;
   Release withoutDefects() const;
+  /// Removes only the defects that change which nodes a Filter accepts.
+  Release withoutFilterDefects() const;
 
   const std::string& name() const { return name_; }
   /// The settings that withGates has applied.
@@ -71,8 +97,8 @@ class Release {
   /// Returns the ids in the order of defects.yaml.
   std::vector<std::string> defectIds() const;
 
-  /// Whether a text such as "..1.26, 1.29, 1.31.. hints off" includes this release. A condition is
-  /// "hints" or "async", followed by "on" or "off". Fails if the text is no such list.
+  /// Whether a text such as "..1.26, 1.29, 1.31..1.35.4 hints off" includes this release. A minor
+  /// release stands for all its patches here. Fails if the text is no such list.
   bool isAmong(const std::string& releases) const;
 
  private:

@@ -23,7 +23,8 @@ using testing::IsEmpty;
 TEST(Release, IdealHasTheFeaturesOfTheDefaultAndNoDefectWhateverItsGates) {
   const Release ideal = Release::named("ideal");
   for (const FeatureRow& row : features())
-    EXPECT_EQ(ideal.has(row.feature), Release::named(defaultRelease).has(row.feature)) << row.name;
+    EXPECT_EQ(ideal.has(row.feature), Release::named(defaultRelease()).has(row.feature))
+        << row.name;
   EXPECT_THAT(ideal.withGates("SchedulerQueueingHints=false").defectIds(), IsEmpty());
 }
 
@@ -89,7 +90,7 @@ TEST(ReleaseFiles, NameOnlyKnownFeaturesAndDefects) {
     for (const std::string& id : std::views::keys(row.defects)) EXPECT_NO_THROW(findDefect(id));
     for (const std::string& key : std::views::keys(row.apiServer)) {
       EXPECT_THAT(key, testing::AnyOf("resizesPods", "resizesAnyPod", "mergesSpreadLabelKeys",
-                                      "changesVolumeLimits"));
+                                      "changesVolumeLimits", "copiesTopologyLabels"));
     }
   }
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "support/algorithm.hpp"
+
 namespace schedcheck::prover {
 
 bool hasPart(const std::string& text, const std::string& part, bool atStart) {
@@ -122,6 +124,11 @@ Formula StringTheory::has(const SymbolicString& text, const SymbolicString& part
     smt_.assume(implies(holds, has(text, pieces.left, atStart) & has(text, pieces.right, false)));
   }
   return holds;
+}
+
+SymbolicString StringTheory::basename(const SymbolicString& text) {
+  if (text.literal() != nullptr) return Symbol(basenameOf(text.literal()->text()));
+  return SymbolicString(smt_.context.function("basename", sort_, sort_)(termOf(text)));
 }
 
 const StringTheory::Parse& StringTheory::parse(const SymbolicString& text) {

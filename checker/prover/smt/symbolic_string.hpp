@@ -56,6 +56,8 @@ class StringTheory {
   }
   Formula isInt(const SymbolicString& text) { return parse(text).valid; }
   SymbolicNumber toInt(const SymbolicString& text) { return parse(text).value; }
+  /// This function has no axioms, so a counterexample that relies on it may not replay.
+  SymbolicString basename(const SymbolicString& text);
   z3::expr termOf(const SymbolicString& text);
   /// Identifies the value of the string in the model. Two strings are equal in the model exactly
   /// if their ids are equal.

@@ -2,7 +2,7 @@
 # plugin.go (EventsToRegister and the hints). Preferred terms only affect scores, so they are not
 # modelled.
 #
-# Upstream's function names are those of 1.37. The body of this file is the plugin of 1.34 with its
+# Upstream's function names are those of 1.37. The body of this file is the plugin with all its
 # defects fixed, and `history` and `defects` at the end say how each release differs (see "Overlays"
 # in docs/plugins.md).
 apiVersion: schedcheck/v1
@@ -141,11 +141,6 @@ history:
   # This release also registers for taint updates.
   - releases: "1.31"
     events: {labels: [UpdateNodeLabel, UpdateNodeTaint]}
-  # In these releases, a term of the pod also covers a namespace if its namespaceSelector matches an
-  # empty set of labels.
-  - releases: 1.34..1.36
-    functions:
-      mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p) || asUnlabelled(t))
 
 defects:
   # The hint requeues the pod only if the other pod stops matching all anti-affinity terms, although
@@ -173,17 +168,20 @@ defects:
   B15:
     functions:
       anchors(p): "false"
-  # The hint matches namespaceSelector against no labels instead of the namespace's labels, and the
-  # plugin does not register for Namespace events.
+  # The hint matches namespaceSelector against no labels instead of the namespace's labels.
   B16:
     functions:
       hintMatches(t, p): picks(t, p) && (byName(t, pod, p) || asUnlabelled(t))
       hintTheirs(t, owner): picks(t, pod) && (byName(t, owner, pod) || asUnlabelled(t))
-    events: {namespaces: []}
   # The hint counts only assigned pods, and ignores nominated pods.
   B46b:
     functions:
       occupies(p): placed(p)
+  # A term of the pod also covers a namespace if its namespaceSelector matches an empty set of labels,
+  # since PreFilter resolves the selector on a copy of the term.
+  B70:
+    functions:
+      mine(t, p): picks(t, p) && (byName(t, pod, p) || byLabels(t, p) || asUnlabelled(t))
   # The hint skips a new node for a pod that has no terms, although another pod's anti-affinity may
   # be what rejected it.
   N13:
@@ -196,6 +194,9 @@ defects:
   # counting.
   N15:
     events: {nodeGone: []}
+  # The plugin does not register for Namespace events, for which the scheduler has no handler.
+  N22:
+    events: {namespaces: []}
   # The hint requeues the pod for any label change on a node that has one of the topology keys.
   N31:
     functions:

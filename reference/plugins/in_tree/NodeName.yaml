@@ -1,7 +1,7 @@
 # Models pkg/scheduler/framework/plugins/nodename/node_name.go. A pod that has spec.nodeName is
 # already assigned and never enters the queue, so this plugin never rejects a pod in the model.
 #
-# Upstream's function names are those of 1.37. The body of this file is the plugin of 1.34 with its
+# Upstream's function names are those of 1.37. The body of this file is the plugin with all its
 # defects fixed, and `history` and `defects` at the end say how each release differs (see "Overlays"
 # in docs/plugins.md).
 apiVersion: schedcheck/v1

@@ -1,6 +1,6 @@
 # Models pkg/scheduler/framework/plugins/nodeports/node_ports.go.
 #
-# Upstream's function names are those of 1.37. The body of this file is the plugin of 1.34 with its
+# Upstream's function names are those of 1.37. The body of this file is the plugin with all its
 # defects fixed, and `history` and `defects` at the end say how each release differs (see "Overlays"
 # in docs/plugins.md).
 apiVersion: schedcheck/v1
@@ -12,13 +12,15 @@ functions:
   # sidecars count. Other init containers have ended by the time that the pod runs.
   running(p): p.spec.containers + p.spec.initContainers.filter(c, c.restartPolicy == 'Always')
   hostPorts(p): running(p).map(c, c.ports.filter(x, x.hostPort > 0)).flatten()
-  # These two model HostPortInfo.CheckConflict. Two ports conflict if they have the same number and
+  # These three model HostPortInfo.CheckConflict. Two ports conflict if they have the same number and
   # protocol, and their addresses are equal or one is the wildcard address.
   everywhere(x): x.hostIP in ['', '0.0.0.0']
-  clashes(p): >
-    hostPorts(pod).exists(x, hostPorts(p).exists(y,
-      x.hostPort == y.hostPort && x.protocol == y.protocol &&
-      (everywhere(x) || everywhere(y) || x.hostIP == y.hostIP)))
+  conflicts(y): >
+    hostPorts(pod).exists(x, x.hostPort == y.hostPort && x.protocol == y.protocol &&
+                             (everywhere(x) || everywhere(y) || x.hostIP == y.hostIP))
+  clashes(p): hostPorts(p).exists(y, conflicts(y))
+  # Filter calls this function, so that N44 can replace it.
+  blocks(p): clashes(p)
 
 preFilter:
   # PreFilter returns Skip for a pod that has no host port.
@@ -27,11 +29,8 @@ preFilter:
 
 filter:
   # This rule models Filter, which calls fitsPorts.
-  #
-  # Known difference: if two assigned pods use one port, the model frees it when both are gone,
-  # whereas 1.34 frees it when the first one goes.
   - name: port-in-use
-    reject: podsOn(node).exists(p, clashes(p))
+    reject: podsOn(node).exists(p, blocks(p))
     code: Unschedulable
 
 events:
@@ -66,3 +65,13 @@ defects:
   # that let the node pass preCheck later.
   S06:
     events: {nodes: [Add]}
+  # A node has a set of ports, with no count of their users. So when a dry run removes a pod, its
+  # ports are free even if another pod has them too. The scheduler's cache does the same.
+  N44:
+    functions:
+      samePort(x, y): >
+        x.hostPort == y.hostPort && x.protocol == y.protocol &&
+        (x.hostIP == y.hostIP || everywhere(x) && everywhere(y))
+      blocks(p): >
+        hostPorts(p).exists(y, conflicts(y) && !removedPods.exists(q,
+          q.spec.nodeName == p.spec.nodeName && hostPorts(q).exists(x, samePort(x, y))))

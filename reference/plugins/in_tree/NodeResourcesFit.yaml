@@ -1,7 +1,7 @@
-# Models pkg/scheduler/framework/plugins/noderesources/fit.go. Scoring, extended resources that DRA
-# provides, and the ScaleUp events of 1.37 are not modelled.
+# Models pkg/scheduler/framework/plugins/noderesources/fit.go. Scoring and the extended resources
+# that DRA provides are not modelled.
 #
-# Upstream's function names are those of 1.37. The body of this file is the plugin of 1.34 with its
+# Upstream's function names are those of 1.37. The body of this file is the plugin with all its
 # defects fixed, and `history` and `defects` at the end say how each release differs (see "Overlays"
 # in docs/plugins.md).
 apiVersion: schedcheck/v1
@@ -117,3 +117,6 @@ defects:
   N30:
     functions:
       grew(before, after): "true"
+  # `requests` takes the sum of each container's largest request. That needs no change to this file,
+  # and applies to every plugin of the release.
+  B73: {}

@@ -1,6 +1,6 @@
 # Models pkg/scheduler/framework/plugins/nodeunschedulable/node_unschedulable.go.
 #
-# Upstream's function names are those of 1.37. The body of this file is the plugin of 1.34 with its
+# Upstream's function names are those of 1.37. The body of this file is the plugin with all its
 # defects fixed, and `history` and `defects` at the end say how each release differs (see "Overlays"
 # in docs/plugins.md).
 apiVersion: schedcheck/v1

@@ -2,7 +2,7 @@
 # CSILimits. The check that the driver is installed on the node (checkCSIDriverOnNode) is not
 # modelled.
 #
-# Upstream's function names are those of 1.37. The body of this file is the plugin of 1.34 with its
+# Upstream's function names are those of 1.37. The body of this file is the plugin with all its
 # defects fixed, and `history` and `defects` at the end say how each release differs (see "Overlays"
 # in docs/plugins.md).
 apiVersion: schedcheck/v1
@@ -26,18 +26,22 @@ functions:
 
   # These functions model checkAttachableInlineVolume. An in-tree disk counts against the CSI driver
   # that its plugin was migrated to.
-  #
-  # Known difference: the model compares disk ids as written. 1.34 translates them first, so there
-  # two spellings can be one disk.
   inTreePlugin(v): >
     has(v.awsElasticBlockStore) ? 'kubernetes.io/aws-ebs' :
     has(v.gcePersistentDisk) ? 'kubernetes.io/gce-pd' :
     has(v.azureDisk) ? 'kubernetes.io/azure-disk' :
     has(v.cinder) ? 'kubernetes.io/cinder' :
     has(v.portworxVolume) ? 'kubernetes.io/portworx-volume' : ''
-  inTreeHandle(v): >
-    has(v.awsElasticBlockStore) ? v.awsElasticBlockStore.volumeID :
-    has(v.gcePersistentDisk) ? v.gcePersistentDisk.pdName :
+  # The handle is what the translation to CSI makes of the disk. `zone` is that of a
+  # PersistentVolume. For a regional disk upstream has the region, which tells the same disks apart.
+  ebsVolume(id): "id.startsWith('aws://') ? basename(id) : id"
+  zoneOf(labels): >
+    labels['failure-domain.beta.kubernetes.io/zone'] != ''
+      ? labels['failure-domain.beta.kubernetes.io/zone'] : labels['topology.kubernetes.io/zone']
+  inTreeHandle(v, zone): >
+    has(v.awsElasticBlockStore) ? ebsVolume(v.awsElasticBlockStore.volumeID) :
+    has(v.gcePersistentDisk) ? 'projects/UNSPECIFIED/zones/' + (zone == '' ? 'UNSPECIFIED' : zone) +
+                               '/disks/' + v.gcePersistentDisk.pdName :
     has(v.azureDisk) ? v.azureDisk.diskURI :
     has(v.cinder) ? v.cinder.volumeID : v.portworxVolume.volumeID
   driverFor(plugin): >
@@ -49,7 +53,7 @@ functions:
   # These three model isCSIMigrationOn in utils.go, where `csi` is the node's CSINode. `driverOn` is
   # the driver that a plugin's volumes count against on that node, or '' if they do not count.
   migrations(csi): csi.metadata.annotations['storage.alpha.kubernetes.io/migrated-plugins']
-  alwaysMigrated(plugin): plugin != 'kubernetes.io/portworx-volume'
+  alwaysMigrated(plugin): "true"
   driverOn(csi, plugin): >
     driverFor(plugin) == plugin || alwaysMigrated(plugin) || migrations(csi).contains(plugin)
       ? driverFor(plugin) : ''
@@ -67,9 +71,10 @@ functions:
     has(volumeOf(c).spec.csi) ? volumeOf(c).spec.csi.driver : driverOn(csi, inTreePlugin(volumeOf(c).spec))
   claimHandle(c): >
     volumeOf(c) == null ? 'claim ' + c.metadata.namespace + '/' + c.metadata.name :
-    has(volumeOf(c).spec.csi) ? volumeOf(c).spec.csi.volumeHandle : inTreeHandle(volumeOf(c).spec)
+    has(volumeOf(c).spec.csi) ? volumeOf(c).spec.csi.volumeHandle
+                              : inTreeHandle(volumeOf(c).spec, zoneOf(volumeOf(c).metadata.labels))
   driverOf(p, v, csi): "claimed(v) ? claimDriver(csi, claimOf(p, v)) : driverOn(csi, inTreePlugin(v))"
-  handleOf(p, v): "claimed(v) ? claimHandle(claimOf(p, v)) : inTreeHandle(v)"
+  handleOf(p, v): "claimed(v) ? claimHandle(claimOf(p, v)) : inTreeHandle(v, '')"
   handles(p, csi, driver): p.spec.volumes.filter(v, driverOf(p, v, csi) == driver).map(v, handleOf(p, v))
   hasDriver(csi): pod.spec.volumes.exists(v, driverOf(pod, v, csi) != '')
 
@@ -185,8 +190,11 @@ history:
   - releases: ..1.24
     functions:
       driverOf(p, v, csi): "claimed(v) ? claimDriver(csi, claimOf(p, v)) : ''"
-  # The next three entries say which in-tree plugins count as migrated even if the CSINode's
+  # The next four entries say which in-tree plugins count as migrated even if the CSINode's
   # annotation does not list them.
+  - releases: 1.28..1.35
+    functions:
+      alwaysMigrated(plugin): plugin != 'kubernetes.io/portworx-volume'
   - releases: ..1.25
     functions:
       alwaysMigrated(plugin): "false"

@@ -2,7 +2,7 @@
 # plugin.go (EventsToRegister and the hints) and common.go. ScheduleAnyway constraints only affect
 # scores, so they are not modelled.
 #
-# Upstream's function names are those of 1.37. The body of this file is the plugin of 1.34 with its
+# Upstream's function names are those of 1.37. The body of this file is the plugin with all its
 # defects fixed, and `history` and `defects` at the end say how each release differs (see "Overlays"
 # in docs/plugins.md).
 apiVersion: schedcheck/v1
@@ -62,9 +62,9 @@ functions:
                 : selects(c.labelSelector, p.metadata.labels) &&
                   ownKeys(c).all(k, k in p.metadata.labels && p.metadata.labels[k] == pod.metadata.labels[k])
   # These functions model countPodsMatchSelector. A matching pod counts if it is in the same
-  # namespace and is not terminating. An empty selector counts no pod.
+  # namespace and is not terminating. `blank` exists so that B71 can replace it.
   blankSelector(s): "!has(s.matchLabels) && !has(s.matchExpressions)"
-  blank(c): "!byDefault() && blankSelector(c.labelSelector) && size(ownKeys(c)) == 0"
+  blank(c): "false"
   related(c, p): p.metadata.namespace == pod.metadata.namespace && picks(c, p)
   counts(c, p): related(c, p) && !blank(c) && !terminating(p)
 
@@ -169,10 +169,6 @@ history:
         members(c).exists(n, domain(c, n) == value)
           ? sum(nodes.filter(n, domain(c, n) == value)
                      .map(n, size(podsOn(n).filter(p, weighs(c, p))) + drift(c, n))) : 0
-  # In these releases, an empty selector counts every pod in the namespace.
-  - releases: ..1.26
-    functions:
-      blank(c): "false"
   # PreFilter does not return Skip in these releases.
   - {releases: ..1.27, without: [skip]}
   # These releases have no QueueingHintFn for this plugin.
@@ -226,6 +222,10 @@ defects:
   # nodeTaintsPolicy Honor.
   B05:
     events: {tolerations: []}
+  # An empty selector counts no pod, although it selects every pod of the namespace.
+  B71:
+    functions:
+      blank(c): "!byDefault() && blankSelector(c.labelSelector) && size(ownKeys(c)) == 0"
   # The node hint looks only at the new node, so it misses a node that loses a topology key.
   N30:
     functions:

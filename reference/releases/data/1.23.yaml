@@ -28,6 +28,11 @@ defects:
   B47: present
   B49b: present
   B51: present
+  B60: present
+  B61: present
+  B66: present
+  B67: present
+  B72: present
   N03: present
   N04: present
   N05: present
@@ -52,10 +57,12 @@ defects:
   N38: present
   N39: present
   N40: present
+  N43: present
+  N44: present
 
 # SchedulingGates and DynamicResources came later. They are listed here for their place in the
 # order, and do nothing while the API server drops the fields that they read.
-newDefaultPlugins:
+defaultPlugins:
   - SchedulingGates
   - PrioritySort
   - NodeUnschedulable

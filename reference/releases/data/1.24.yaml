@@ -14,3 +14,5 @@ defects:
   S12: present
   B19: present
   B44: fixed
+  B68: present
+  B69: present

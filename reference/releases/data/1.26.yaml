@@ -10,6 +10,7 @@ defects:
   B09: fixed
   B24: present
   B54b: present
+  B65: present
 
 newPodFields:
   - spec.topologySpreadConstraints.nodeAffinityPolicy

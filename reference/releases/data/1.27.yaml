@@ -11,6 +11,7 @@ defects:
   B19: fixed
   B23: present
   B49b: fixed
+  B71: present
   N23: present
 
 newPodFields:

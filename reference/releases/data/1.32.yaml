@@ -22,6 +22,8 @@ defects:
   B32: fixed
   B34: hints on
   B53: async on
+  B62: async on
+  B63: async on
   N01: hints on
   N08: hints on
   N11: hints on

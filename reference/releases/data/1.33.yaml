@@ -12,6 +12,7 @@ features:
 
 defects:
   B46: fixed
+  B73: present
   N06: hints on
   N31: fixed
   N34: fixed

@@ -15,6 +15,7 @@ defects:
   B03b: fixed
   B25: present
   B29: fixed
+  B70: present
   N29: fixed
   N37: fixed
   N38: fixed

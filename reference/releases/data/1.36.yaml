@@ -1,18 +1,15 @@
 # How kube-scheduler 1.36 differs from its parent. README.md in this folder has the format.
-version: 1.36.3
-parent: "1.34"
-confirmed: false
-
-gates:
-  NominatedNodeNameForExpectation: settable
+version: 1.36.8
+parent: "1.35"
+confirmed: true
 
 features:
-  NominatedNodeNameForExpectation: present
-  OnePodListener: present
   FailureFromLister: present
-  ActivationSkipsPreEnqueue: present
-  PreemptionTracksVictims: present
   AddOverwritesUnschedulable: present
+  FailureSparesLastVictim: present
+  PreBindCancellation: present
+  DeclaredFeatureEvents: present
+  DeviceClassResources: present
 
 defects:
   B12: fixed
@@ -21,10 +18,42 @@ defects:
   B41: fixed
   B46b: fixed
   B54b: fixed
+  B68: fixed
 
 apiServer:
-  changesVolumeLimits: present
   resizesAnyPod: present
 
-newDefaultPlugins:
+newPodFields:
+  - status.resources
+  - status.allocatedResources
+
+defaultPlugins:
+  - SchedulingGates
+  - PrioritySort
+  - NodeUnschedulable
+  - NodeName
+  - TaintToleration
+  - NodeAffinity
+  - NodePorts
+  - NodeResourcesFit
+  - VolumeRestrictions
+  - NodeVolumeLimits
+  - VolumeBinding
+  - VolumeZone
+  - PodTopologySpread
+  - InterPodAffinity
+  - DynamicResources
+  - DefaultPreemption
+  - NodeResourcesBalancedAllocation
+  - ImageLocality
+  - DefaultBinder
   - NodeDeclaredFeatures
+
+patches:
+  4:
+    features: {FlushRestartsClock: present}
+    defects: {B25: fixed}
+  6:
+    defects: {B70: fixed}
+  7:
+    defects: {B67: fixed}

@@ -1,0 +1,35 @@
+// A validating admission webhook that stops the scheduler's evictions at a breakpoint. An extender
+// cannot do that, since the scheduler evicts through the API server.
+#pragma once
+
+#include <atomic>
+
+#include "conformance/live/control_plane.hpp"
+#include "conformance/live/extender.hpp"
+
+namespace schedcheck::conformance {
+
+class EvictionWebhook {
+ public:
+  /// Registers the webhook, and waits until the API server calls it. The breakpoints are those of
+  /// `extender`. Both arguments must outlive this object.
+  EvictionWebhook(ControlPlane& controlPlane, Extender& extender);
+  ~EvictionWebhook();
+
+  /// An eviction does not name its preemptor. This throws TargetError if one came that may or may
+  /// not have been for a pod with a breakpoint.
+  void requireCertainty() const;
+
+ private:
+  /// Blocks while a breakpoint is set for the request. Returns false if the request must fail.
+  bool admits(const Value& request);
+
+  ApiClient& api_;
+  Extender& extender_;
+  std::atomic<bool> wasCalled_ = false;
+  std::atomic<bool> wasAmbiguous_ = false;
+  HttpServer server_;
+  std::string path_;
+};
+
+}  // namespace schedcheck::conformance
