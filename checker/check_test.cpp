@@ -101,7 +101,7 @@ TEST(Check, FindsEachObservedLossFromTheStartingObjectsAlone) {
 
 TEST(Check, IdealHoldsOnTheExampleAndOnTheStartOfEveryObservedScenario) {
   std::vector<std::string> files{"corpus/examples/shop.yaml"};
-  const ObservedRun observed = observedRuns("independent").at(0);
+  const ObservedRun observed = observedRuns(false).at(0);
   for (const auto& entry : observed.outcomes) files.push_back(observed.pathOf(entry.first));
   ASSERT_EQ(files.size(), 17U);
   for (const std::string& file : files) {

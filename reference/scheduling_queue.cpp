@@ -165,11 +165,21 @@ void PriorityQueue::updateUnschedulablePod(QueuedPodInfo& entry, RevisionId oldP
         (isBackingOff(entry) && release_.has(Feature::SchedulerPopFromBackoffQ)))
       break;
   }
-  if (release_.oldBug(B54b_GaugesIgnoreGating) && entry.where == SubQueue::Unschedulable) return;
   if (release_.mutant(B54_GaugesIgnoreUngating) && entry.gatingPlugin == 0)
     asCounted.gatingPlugin = 0;
+  recount(asCounted, entry);
+}
+
+/// Updates the gauges for a pod that PreEnqueue has seen without its leaving unschedulablePods first.
+void PriorityQueue::recount(const QueuedPodInfo& asCounted, const QueuedPodInfo& entry) {
+  const Gauges before = queue_.gauges;
   addToGauge(asCounted, -1);
   addToGauge(entry, +1);
+  if (release_.oldBug(B54b_GaugesIgnoreGating) && asCounted.where == SubQueue::Unschedulable &&
+      entry.where == SubQueue::Unschedulable) {
+    queue_.gauges.unschedulable = before.unschedulable;
+    queue_.gauges.gated = before.gated;
+  }
 }
 
 /// Upstream's Delete. It does not look at the pods in flight.
@@ -199,10 +209,10 @@ void PriorityQueue::activate(RevisionId pod) {
       entry = &other;
   }
   if (entry != nullptr && entry->where != SubQueue::Active) {
-    addToGauge(*entry, -1);
+    const QueuedPodInfo asCounted = *entry;
     moveToActiveQ(*entry, isBackingOff(*entry) && release_.has(Feature::SchedulerPopFromBackoffQ) &&
                               !release_.lacks(Feature::ActivationSkipsPreEnqueue));
-    addToGauge(*entry, +1);
+    recount(asCounted, *entry);
     if (entry->where == SubQueue::Active) return dropOverwrittenEntries(entry->pod);
   }
   if (release_.oldBug(N32_ActivateMissesPodInFlight)) return;

@@ -106,6 +106,7 @@ class PriorityQueue {
   QueuedPodInfo* findByUid(RevisionId pod);
   void dropOverwrittenEntries(RevisionId pod);
   void addToGauge(const QueuedPodInfo& entry, int change);
+  void recount(const QueuedPodInfo& asCounted, const QueuedPodInfo& entry);
   void startBackoff(QueuedPodInfo& entry) const;
 
   // in_flight_events.cpp

@@ -46,9 +46,9 @@ std::string expect(const std::string& name, const std::string& state) {
   return "- {expect: Pod/" + name + ", is: " + state + "}\n";
 }
 
-TEST(Replay, PredictsEveryOutcomeThatTheIndependentDriverObserved) {
+TEST(Replay, PredictsEveryOutcomeOfADefectAndOfTheIndependentDriver) {
   std::map<std::string, int> comparedByFolder;
-  for (const ObservedRun& observed : observedRuns("independent")) {
+  for (const ObservedRun& observed : observedRuns(false)) {
     const Release release = observed.release();
     for (const auto& [name, outcome] : observed.outcomes) {
       EXPECT_EQ(observedWordFor(replayOn(release, documentAt(observed.pathOf(name)))), outcome)

@@ -27,16 +27,16 @@ struct ObservedRun {
   }
 };
 
-/// The runs that were made by `driver`, which is "conform" or "independent". They are in the order
-/// of the files' names, and then in their order within a file.
-inline std::vector<ObservedRun> observedRuns(const std::string& driver) {
+/// The runs of the whole cluster level, or else all the other runs. They are in the order of the
+/// files' names, and then in their order within a file.
+inline std::vector<ObservedRun> observedRuns(bool ofWholeCorpus) {
   std::vector<ObservedRun> runs;
   for (const auto& path : filesIn("corpus/observed")) {
     const Document file = readDocuments(path).at(0);
     for (const Document& entry : file.required("runs").list()) {
-      // A run with a misspelt driver would be compared by no test, so it is an error.
-      static_cast<void>(entry.required("driver").oneOf({"conform", "independent"}));
-      if (entry["driver"].text() != driver) continue;
+      if (ofWholeCorpus != (entry.required("driver").oneOf({"conform", "independent"}) == 0 &&
+                            entry.textOr("scenarios") == "corpus/scenarios/cluster"))
+        continue;
       ObservedRun run{file.required("binary").text(),
                       entry.textOr("featureGates"),
                       entry.required("scenarios").text(),

@@ -84,8 +84,8 @@ TEST(Corpus, NoReleaseFailsAContractCaseAndABehaviourCasePassesOnTheReleasesThat
   }
 }
 
-// docs/conformance.md explains why no case can catch the four remaining defects.
-TEST(Corpus, CatchesAllButFourDefectsAndEachCaseFailsForTheDefectsThatItNames) {
+// docs/conformance.md explains why no case can catch the five remaining defects.
+TEST(Corpus, CatchesAllButFiveDefectsAndEachCaseFailsForTheDefectsThatItNames) {
   std::set<std::string> caught;
   for (const Scenario& scenario : corpus()) {
     for (const Document& name : scenario.tags.defects) {
@@ -106,11 +106,11 @@ TEST(Corpus, CatchesAllButFourDefectsAndEachCaseFailsForTheDefectsThatItNames) {
   for (const Defect& defect : defects()) {
     if (!caught.contains(defect.id)) uncaught.push_back(defect.id);
   }
-  EXPECT_THAT(uncaught, ElementsAre("S13", "B34", "N21", "N31"));
+  EXPECT_THAT(uncaught, ElementsAre("S13", "B34", "B67", "N21", "N31"));
 }
 
 TEST(Corpus, TheReferencePredictsEveryOutcomeThatConformObserved) {
-  const std::vector<ObservedRun> runs = observedRuns("conform");
+  const std::vector<ObservedRun> runs = observedRuns(true);
   EXPECT_GE(runs.size(), 14U);
   for (const ObservedRun& run : runs) {
     const Release release = run.release();
@@ -169,7 +169,7 @@ TEST(Corpus, TheManualHasTheTableOfWhatTheRealBinariesDid) {
   const char* path = "docs/observed.md";
   const std::string text = contentsOf(path);
   const std::string page =
-      text.substr(0, text.find("| Case |")) + tableOfOutcomes(observedRuns("conform"));
+      text.substr(0, text.find("| Case |")) + tableOfOutcomes(observedRuns(true));
   if (std::getenv("UPDATE_PINS") != nullptr) std::ofstream(path) << page;
   EXPECT_EQ(text, page);
 }

@@ -168,19 +168,26 @@ void applyDiagnostics(const Document& remote, Drift& result) {
 
 void run(const RemotePlugins& remote, const std::vector<Document>& plugins,
          const DriftOptions& options, std::vector<Drift>& results) {
-  const auto isPassing = [](const Drift& result) { return result.outcome == Outcome::Pass; };
+  // A difference in the registrations has no scenario, so the cases go on until one shows it.
+  const auto isOpen = [](const Drift& result) {
+    return result.outcome != Outcome::Inconclusive && !result.scenario;
+  };
   for (std::size_t index = 0, done = 0;
-       done < options.cases && std::ranges::any_of(results, isPassing); ++index) {
+       done < options.cases && std::ranges::any_of(results, isOpen); ++index) {
     remote.clearCache();
     auto [config, cases] = driftCases(options.release, options.seed, index);
     cases.resize(std::min(cases.size(), options.cases - done));
     for (std::size_t i = 0; i < plugins.size(); ++i) {
-      if (!isPassing(results[i])) continue;
+      if (!isOpen(results[i])) continue;
       const PluginPair pair = pairOf(plugins[i], config, options);
-      results[i].reason = differenceOf(registrationsOf(*pair.file), registrationsOf(*pair.real));
-      if (!results[i].reason.empty()) results[i].outcome = Outcome::Fail;
       for (const DriftCase& driftCase : cases) {
-        if (isPassing(results[i])) pair.compare(driftCase, config, results[i]);
+        if (isOpen(results[i])) pair.compare(driftCase, config, results[i]);
+      }
+      if (std::string reason =
+              differenceOf(registrationsOf(*pair.file), registrationsOf(*pair.real));
+          !reason.empty()) {
+        results[i].outcome = Outcome::Fail;
+        results[i].reason = std::move(reason);
       }
       applyDiagnostics(plugins[i], results[i]);
     }

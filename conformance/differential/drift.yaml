@@ -28,6 +28,9 @@ patches:
     - spec: {volumes: [{name: v, ephemeral: {}}]}
     - spec: {volumes: [{name: v, awsElasticBlockStore: {volumeID: vol-1}}]}
     - spec: {volumes: [{name: v, awsElasticBlockStore: {volumeID: vol-2}}, {name: w, emptyDir: {}}]}
+    - spec: {volumes: [{name: v, awsElasticBlockStore: {volumeID: "aws://east/vol-1"}}]}
+    - spec: {containers: [{name: app, restartPolicy: Never, restartPolicyRules: [{action: RestartAllContainers, exitCodes: {operator: In, values: [42]}}]}]}
+    - spec: {hostNetwork: true, hostUsers: false}
     - metadata: {labels: {app: x, rev: a}}
     - metadata: {labels: {app: x}, ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: owner, uid: owner, controller: true}]}
   Node:
@@ -36,6 +39,8 @@ patches:
     - spec: {unschedulable: true}
     - status: {allocatable: {memory: 1Gi, ephemeral-storage: 1Gi, cpu: 3500m}}
     - status: {allocatable: {hugepages-2Mi: 4Mi, example.com/gpu: 1, memory: 2Gi}}
+    - status: {declaredFeatures: [RestartAllContainersOnContainerExits]}
+    - status: {declaredFeatures: [UserNamespacesHostNetworkSupport]}
     - metadata: {labels: {zone: a, gen: three}}
     - metadata: {labels: {zone: b, host: shared, gen: "1"}}
   CSINode:

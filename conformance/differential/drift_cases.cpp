@@ -65,20 +65,6 @@ void addEvents(DriftCase& driftCase, const EventRules& eventRules, Rng& rng) {
     driftCase.events.push_back({subject.name.kind, scope, what});
 }
 
-/// Returns true if the pod and another on its node both list ports. Such a pod is never the victim:
-/// upstream frees a host port when either of two pods that use it is removed, and the reference
-/// does not model that.
-bool sharesPorts(const std::vector<Object>& objects, const Object& pod) {
-  const auto hasPort = [](const Object& candidate) {
-    const auto lists = [](const Value& container) { return container.has("ports"); };
-    return std::ranges::any_of(candidate.spec()["containers"].items(), lists) ||
-           std::ranges::any_of(candidate.spec()["initContainers"].items(), lists);
-  };
-  return hasPort(pod) && std::ranges::any_of(objects, [&](const Object& other) {
-           return other.name != pod.name && other.node == pod.node && hasPort(other);
-         });
-}
-
 void addNominatedPodAndVictim(DriftCase& driftCase, Rng& rng) {
   const Object* node =
       anyOf(driftCase.objects, rng, [](const Object& it) { return it.is(Kind::Node); });
@@ -87,7 +73,7 @@ void addNominatedPodAndVictim(DriftCase& driftCase, Rng& rng) {
     return it.isPending() && it.name != driftCase.pod.name;
   });
   const Object* victim = anyOf(driftCase.objects, rng, [&](const Object& it) {
-    return it.node == node->name.name && !sharesPorts(driftCase.objects, it);
+    return it.node == node->name.name;
   });
   if (nominatedPod != nullptr && rng.below(2) == 0)
     driftCase.nominatedPod = nominatedPod->with({"spec", "nodeName"}, node->name.name);
@@ -137,7 +123,7 @@ std::vector<ClusterEvent> deliverableEvents() {
     for (const ActionType what : actions) events.push_back({kind, scope, what});
   };
   each(Kind::Node, Scope::Whole,
-       {add, action::remove, nodeAllocatable, nodeLabel, nodeTaint, nodeCondition, nodeAnnotation});
+       {add, action::remove, nodeAllocatable, nodeLabel, nodeTaint, nodeCondition, nodeAnnotation, nodeDeclaredFeature});
   each(Kind::Pod, Scope::AssignedPod,
        {add, action::remove, update, podLabel, podScaleDown, podToleration, podGeneratedClaim});
   each(Kind::Pod, Scope::UnschedulablePod,

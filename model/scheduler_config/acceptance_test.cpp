@@ -57,11 +57,11 @@ TEST(SchedulerConfig, ThatOnlySomeReleasesTakeNamesThem) {
   const std::vector<Example> table{
       {"profiles: [{plugins: {placementScore: {}}}]", "1.36..1.37"},
       {"profiles: [{plugins: {podGroupPostFilter: {}}}]", "1.37"},
-      {enabling("multiPoint", "GangScheduling"), "1.36..1.37"},
+      {enabling("multiPoint", "GangScheduling"), "1.35..1.37"},
       {enabling("filter", "EBSLimits"), "1.25..1.30"},
       {enabling("preScore", "DynamicResources"), "1.26..1.31"},
       {configuring("VolumeBinding", "{shape: [{score: 1}]}"), "1.37"},
-      {configuring("DynamicResources", "{bindingTimeout: 1m}"), "1.25..1.33, 1.36..1.37"}};
+      {configuring("DynamicResources", "{bindingTimeout: 1m}"), "1.25..1.33, 1.35..1.37"}};
   for (const auto& [body, releases] : table) {
     EXPECT_THAT(verdictOn(whole(body)), testing::EndsWith("1.34 refuses this configuration, and " +
                                                           releases + " takes it"));

@@ -49,7 +49,9 @@ TEST(PodUpdates, SplitIntoActionsOrElseAreAPlainUpdate) {
           small.with({"metadata", "labels", "a"}, "b").with({"spec", "tolerations"}, tolerations)),
       (Split{action::podLabel, action::podScaleDown, action::podGatesEliminated,
              action::podToleration, action::podGeneratedClaim}));
-  EXPECT_EQ(split(small.with({"status"}, {}), large), Split{action::update});
+  EXPECT_EQ(split(small.with({"status"}, {}), large), Split{action::podScaleUp});
+  EXPECT_EQ(EventRules(Release::named("1.36")).split(small.with({"status"}, {}), large),
+            Split{action::update});
 }
 
 }  // namespace

@@ -138,6 +138,7 @@ B06:
 B07:
   title: A pod in flight loses its place in inFlightEvents when an earlier pod is done
   upstream: [120413, 120445]
+  needs: B60
 
 B08:
   title: A pod whose attempt ended in an error goes to unschedulablePods
@@ -230,6 +231,7 @@ B36:
   title: Forgetting an assumed pod wakes no other pod
   upstream: [103805, 96478]
   earlier: "..1.22"
+  needs: B60
 
 B38:
   title: A pod that fails at Reserve or Permit stays assumed

@@ -72,6 +72,10 @@ defects:
       samePort(x, y): >
         x.hostPort == y.hostPort && x.protocol == y.protocol &&
         (x.hostIP == y.hostIP || everywhere(x) && everywhere(y))
+      # Nominated pods are added after the victims have been removed.
+      isAdded(p): >
+        addedPods.exists(q, q.metadata.name == p.metadata.name && q.metadata.namespace == p.metadata.namespace)
       blocks(p): >
+        isAdded(p) ? clashes(p) :
         hostPorts(p).exists(y, conflicts(y) && !removedPods.exists(q,
           q.spec.nodeName == p.spec.nodeName && hostPorts(q).exists(x, samePort(x, y))))
