@@ -73,8 +73,9 @@ class Case(unittest.TestCase):
         report = json.loads(done.stdout)
         self.assertEqual(done.returncode,
                          {"holds": 0, "violated": 1, "inconclusive": 3}[report["verdict"]])
-        self.assertEqual(report["caveats"],
-                         [one["message"] for one in report["limitations"] if one["blocksVerdict"]])
+        self.assertEqual(report.get("caveats", []),
+                         [one["message"] for one in report.get("limitations", [])
+                          if one["blocksVerdict"]])
         return report
 
     def on_ideal(self, command, inputs, mine, *words):

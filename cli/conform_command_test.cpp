@@ -113,16 +113,16 @@ TEST_F(WholeProgram, AnySchedulerCanBeATargetWithItsOwnKindsAndPods) {
 }
 
 TEST_F(WholeProgram, ConfirmRunsFindingsOnTheRealScheduler) {
-  EXPECT_EQ(run({"check", "corpus/examples/shop.yaml", "--changes", "1", "--confirm", "--kube-bin",
-                 kubeBin()}),
+  EXPECT_EQ(run({"check", "corpus/worlds/affinity.yaml", "--changes", "1", "--confirm",
+                 "--kube-bin", kubeBin()}),
             1);
   EXPECT_THAT(out_.str(),
-              AllOf(HasSubstr("Confirmed: kube-scheduler 1.34.3 leaves the pod pending"),
+              AllOf(HasSubstr("Confirmed: kube-scheduler 1.37.3 leaves the pod pending"),
                     testing::Not(HasSubstr("Not confirmed"))));
   EXPECT_EQ(run({"prove", "NodeUnschedulable", "--defect", "B04", "--fail-fast", "--confirm",
                  "--kube-bin", kubeBin()}),
             1);
-  EXPECT_THAT(out_.str(), HasSubstr("Not confirmed: kube-scheduler 1.34.3 passes the scenario"));
+  EXPECT_THAT(out_.str(), HasSubstr("Not confirmed: kube-scheduler 1.37.3 passes the scenario"));
 }
 
 TEST_F(WholeProgram, TheRealSchedulerMatchesTheReferenceOnRandomScenarios) {

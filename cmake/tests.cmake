@@ -50,7 +50,8 @@ endif()
 list(JOIN skipped : skipped)
 set_property(TEST checker checker/explore APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-${skipped})
 
-foreach(path checker/verdicts checker/workload_verdicts checker/random_plugins
+foreach(path checker/verdicts checker/workload_verdicts checker/release_verdicts
+             checker/random_plugins
              conformance/api/rollouts corpus/schemas model/scheduler_config/differential
              cli/output_folder cli/report/page
              cli/process cli/redaction/redaction docs/faults docs/manual)

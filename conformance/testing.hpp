@@ -24,7 +24,7 @@ inline const Scenario& caseNamed(const std::string& name) {
                                               corpus().begin()));
 }
 
-/// Returns the folder that has the Kubernetes 1.34.3 binaries.
+/// Returns the folder that has the Kubernetes 1.37.3 binaries.
 inline std::string kubeBin() {
   const char* folder = std::getenv("SCHEDCHECK_KUBE_BIN");
   if (folder == nullptr) throw std::runtime_error("set SCHEDCHECK_KUBE_BIN to $(./dev kube)");

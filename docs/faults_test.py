@@ -10,11 +10,13 @@ import sys
 import unittest
 from pathlib import Path
 
+import yaml
+
 PROGRAM = sys.argv.pop()
 PAGE = Path("docs/faults.md")
-# The newest release whose real binary has a file in corpus/observed.
-BINARY = "1.34.3"
-BINARY_RELEASE = BINARY.rpartition(".")[0]
+CATALOGUE = yaml.safe_load(Path("reference/releases/defects.yaml").read_bytes())
+HIDDEN = {"race": "A race that no hold can force", "plugin": "Needs a plugin of your own",
+          "inside": "Shows only inside the scheduler"}
 
 
 def listed(topic):
@@ -25,51 +27,36 @@ def read(path):
     return json.loads(Path("corpus", path).read_text(encoding="utf-8"))
 
 
-def newest_releases():
-    return [release for release in listed("releases") if release["name"] != "ideal"][-3:]
+RELEASES = [release for release in listed("releases") if release["name"] != "ideal"][-3:]
+NEWEST = RELEASES[-1]
 
 
-def observed(driver, scenarios):
-    """The outcomes of BINARY with its default gates, by the name of the scenario."""
-    (run,) = (run for run in read(f"observed/{BINARY}.json")["runs"]
-              if (run["driver"], run["scenarios"], run["featureGates"]) == (driver, scenarios, ""))
-    return run["outcomes"]
-
-
-def evidence_from_binary(defect, cases):
-    """How BINARY failed the defect's own scenario, or else one of the cases for the defect."""
-    outcome = observed("independent", "corpus/defects").get(defect)
-    if outcome in ("lost", "fail"):
-        return outcome
-    outcomes = observed("conform", "corpus/scenarios/cluster")
+def evidence(defect, cases):
+    """How the newest binary failed a case for the defect, or else why it cannot."""
+    (run,) = (run for run in read(f"observed/{NEWEST['patches'][-1]}.json")["runs"]
+              if (run["driver"], run["scenarios"]) == ("conform", "corpus/scenarios/cluster"))
     for case in cases:
-        if outcomes.get(case) in ("lost", "fail"):
-            return f"{outcomes[case]}, in [{case}](../corpus/scenarios/cluster/{case}.json)"
-    return "not confirmed"
-
-
-def fails_as_library(release, cases):
-    """Whether upstream's code of that release is known to fail one of the cases."""
-    known = Path("known", f"kubernetes-{release}.json")
-    return Path("corpus", known).exists() and any(
-        failure["name"] in cases for failure in read(known)["failures"])
+        if run["outcomes"].get(case) in ("lost", "fail"):
+            assert "hidden" not in CATALOGUE[defect], defect
+            return f"`{run['outcomes'][case]}` in [{case}](../corpus/scenarios/cluster/{case}.json)"
+    known = read(f"known/kubernetes-{NEWEST['name']}.json")["failures"]
+    shown = [failure["name"] for failure in known if failure["name"] in cases]
+    return HIDDEN[CATALOGUE[defect]["hidden"]] + "".join(
+        f"; the library fails {case}" for case in shown[:1])
 
 
 def table():
-    releases = newest_releases()
     all_cases = listed("cases")
-    rows = ["| Id | Defect | Upstream | In | Binary | Code |", "|---|---|---|---|---|---|"]
+    rows = ["| Id | Defect | Upstream | Also in | Evidence | Proposed fix |", "|---" * 6 + "|"]
     for defect in listed("defects"):
         name = defect["name"]
-        affected = [release["name"] for release in releases if name in release["defects"]]
-        if not affected:
+        if name not in NEWEST["defects"]:
             continue
         cases = [case["name"] for case in all_cases if name in case["defects"]]
         cells = [f"[{name}](../corpus/defects/{name}.json)", defect["description"],
-                 ", ".join(map(str, defect["upstream"][:1])), ", ".join(affected),
-                 evidence_from_binary(name, cases) if BINARY_RELEASE in affected
-                 else f"not in {BINARY_RELEASE}",
-                 ", ".join(release for release in affected if fails_as_library(release, cases))]
+                 ", ".join(map(str, defect["upstream"][:1])),
+                 ", ".join(older["name"] for older in RELEASES[:-1] if name in older["defects"]),
+                 evidence(name, cases), CATALOGUE[name]["fix"]]
         rows.append("| " + " | ".join(cells) + " |")
     return "\n".join(rows) + "\n"
 
@@ -84,8 +71,8 @@ class Faults(unittest.TestCase):
 
     def test_the_introduction_names_the_releases_of_the_table(self):
         introduction = PAGE.read_text(encoding="utf-8").partition("\n## ")[0]
-        for release in newest_releases():
-            self.assertIn(release["name"] + ".", introduction)
+        for release in RELEASES:
+            self.assertIn(release["patches"][-1], introduction)
 
 
 if __name__ == "__main__":

@@ -132,7 +132,13 @@ Progress updatePodInSchedulingQueue(const Context& context, Notification& notifi
   const bool assumed = isAssumed(context.state, oldPod.objectId);
   const bool updatesQueue = !assumed || (context.release.proposedFix(N20_RecordAssumedPodUpdates) &&
                                          queue.isInFlight(oldPod.objectId));
+  // The scheduler drops a nomination from its memory before it clears that in the API server.
+  const bool wasClearedByAnother =
+      !oldPod.nominatedNode.empty() && newPod.nominatedNode.empty() &&
+      std::ranges::count(context.state.queue.nominations, oldPod.objectId, &Nomination::pod) > 0;
   if (updatesQueue) queue.update(notification.before, notification.after);
+  if (updatesQueue && wasClearedByAnother && context.release.proposedFix(B47_RetryOnLostNomination))
+    queue.activate(notification.after);
   if (assumed && newPod.terminating != oldPod.terminating &&
       !context.release.oldBug(B60_DeletedPodStaysAssumed))
     return handleAssumedPodDeletion(context, notification);
@@ -167,9 +173,6 @@ void freeNode(const Context& context, const Notification& notification) {
       return revisions[entry.pod].priority <= revisions[event.before].priority;
     });
   }
-  if (context.release.proposedFix(B47_RetryOnLostNomination) &&
-      notification.after != RevisionId::None && revisions[notification.after].nominatedNode.empty())
-    queue.activate(notification.after);
 }
 
 /// Takes one step of the handler of unscheduled pods, and returns true when it has finished. The

@@ -7,6 +7,7 @@
 #include "checker/findings/plugin_contract.hpp"
 #include "conformance/differential/generator.hpp"
 #include "model/api/defaults.hpp"
+#include "model/api/host_ports.hpp"
 #include "properties/random_world.hpp"
 #include "reference/releases/api_server.hpp"
 
@@ -65,6 +66,15 @@ void addEvents(DriftCase& driftCase, const EventRules& eventRules, Rng& rng) {
     driftCase.events.push_back({subject.name.kind, scope, what});
 }
 
+/// A dry run removes all pods of lower priority before it spares any, and that shows if they share
+/// a host port (N44). So a case never removes just one of those.
+bool sharesPortWithSparedPod(const DriftCase& driftCase, const Object& victim) {
+  return std::ranges::any_of(driftCase.objects, [&](const Object& other) {
+    return other.name != victim.name && other.node == victim.node &&
+           other.priority < driftCase.pod.priority && withFreedHostPorts(victim, other);
+  });
+}
+
 void addNominatedPodAndVictim(DriftCase& driftCase, Rng& rng) {
   const Object* node =
       anyOf(driftCase.objects, rng, [](const Object& it) { return it.is(Kind::Node); });
@@ -73,7 +83,7 @@ void addNominatedPodAndVictim(DriftCase& driftCase, Rng& rng) {
     return it.isPending() && it.name != driftCase.pod.name;
   });
   const Object* victim = anyOf(driftCase.objects, rng, [&](const Object& it) {
-    return it.node == node->name.name;
+    return it.node == node->name.name && !sharesPortWithSparedPod(driftCase, it);
   });
   if (nominatedPod != nullptr && rng.below(2) == 0)
     driftCase.nominatedPod = nominatedPod->with({"spec", "nodeName"}, node->name.name);
@@ -123,7 +133,8 @@ std::vector<ClusterEvent> deliverableEvents() {
     for (const ActionType what : actions) events.push_back({kind, scope, what});
   };
   each(Kind::Node, Scope::Whole,
-       {add, action::remove, nodeAllocatable, nodeLabel, nodeTaint, nodeCondition, nodeAnnotation, nodeDeclaredFeature});
+       {add, action::remove, nodeAllocatable, nodeLabel, nodeTaint, nodeCondition, nodeAnnotation,
+        nodeDeclaredFeature});
   each(Kind::Pod, Scope::AssignedPod,
        {add, action::remove, update, podLabel, podScaleDown, podToleration, podGeneratedClaim});
   each(Kind::Pod, Scope::UnschedulablePod,

@@ -7,8 +7,8 @@
 
 namespace schedcheck {
 
-/// Returns `pod` without the host ports that `other` has with the same address and protocol, or
-/// nothing if they share none.
-std::optional<Object> withoutHostPortsOf(const Object& other, const Object& pod);
+/// Returns `pod` with a negative number for each host port that `other` has with the same address
+/// and protocol, or nothing if they share none. No Filter takes such a port to be in use.
+std::optional<Object> withFreedHostPorts(const Object& other, const Object& pod);
 
 }  // namespace schedcheck

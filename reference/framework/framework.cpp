@@ -36,7 +36,7 @@ ObjectSetId Framework::removeFromCache(ObjectSetId cache, ObjectId object) const
     if (removed.node.empty() || setup_.release.proposedFix(N44_CountHostPorts)) return rest;
     for (const RevisionId id : revisions_.contents(rest)) {
       if (revisions_[id].node != removed.node) continue;
-      if (const auto other = withoutHostPortsOf(removed, revisions_[id]))
+      if (const auto other = withFreedHostPorts(removed, revisions_[id]))
         rest = revisions_.with(rest, revisions_.revise(id, *other));
     }
     return rest;

@@ -23,7 +23,8 @@ const std::vector<Defect>& defects() {
     const Document file = embeddedDocument("reference/releases/defects.yaml");
     std::vector<Defect> all;
     for (const Document& entry : file.map()) {
-      entry.allowKeys({"title", "upstream", "earlier", "needs", "baseline", "altersFilter"});
+      entry.allowKeys(
+          {"title", "upstream", "earlier", "needs", "baseline", "altersFilter", "fix", "hidden"});
       all.push_back({entry.key,
                      entry.required("title").text(),
                      {},

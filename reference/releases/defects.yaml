@@ -10,6 +10,9 @@
 #   baseline  The release whose form without defects it is shown on. The default is 1.34.
 #   needs     What that form needs beside the defect for it to show: features, and other defects.
 #   altersFilter  True if it changes which nodes a Filter accepts.
+#   fix       The proposed fix. Each defect of the newest release has one.
+#   hidden    Why no case can show it on a real binary: `race`, `plugin` or `inside`. docs/faults.md
+#             explains these.
 
 S01:
   title: A goroutine requeues a failed pod, after the next Pop has cleared the record of moves
@@ -170,10 +173,14 @@ B14:
 B15:
   title: InterPodAffinity's hint misses that the last pod matching a pod's affinity has gone
   upstream: [141354, 142103]
+  fix: >-
+    Requeue the pod when a pod that matches its affinity terms is deleted or stops matching, if the
+    pod matches those terms itself.
 
 B16:
   title: InterPodAffinity's hint does not resolve namespaceSelector
   upstream: [141953, 141954, 143261]
+  fix: In the hint, match namespaceSelector against the labels of the pod's namespace.
 
 B19:
   title: A PreFilter node set that names an absent node is an error
@@ -204,10 +211,14 @@ B29:
 B30:
   title: An update to a pod in flight is missing from the pod that is requeued
   upstream: [141645, 129967]
+  fix: Have the queue remember the latest update to a pod in flight, and requeue that version.
+  hidden: race
 
 B30b:
   title: Done comes before binding, so an update queues the pod a second time
   upstream: [141645, 129967]
+  fix: Keep the pod in flight until its binding cycle has ended.
+  hidden: race
 
 B31:
   title: A pod that is popped and skipped stays in flight
@@ -226,6 +237,8 @@ B33:
 B34:
   title: A pod is requeued before Done, and Pop discards it as a duplicate
   upstream: [139450, 139186]
+  fix: Call Done under the same lock that puts the pod back in the queue.
+  hidden: race
 
 B36:
   title: Forgetting an assumed pod wakes no other pod
@@ -271,6 +284,7 @@ B46b:
 B47:
   title: A pod that loses its nomination is not retried
   upstream: [128067, 138132]
+  fix: Activate a pod whose nominatedNodeName another preemptor has cleared.
 
 B49:
   title: A nominated pod may not preempt again although its node has become unresolvable
@@ -291,6 +305,7 @@ B53:
   title: A preemptor's only wake-up comes while its own preemption still gates it
   upstream: [140054, 140082, 141694, 142294, 133167]
   needs: B62
+  fix: When a preemption ends, activate its preemptor if that pod is gated.
 
 B54:
   title: The gauges drift when a pod is ungated
@@ -325,6 +340,7 @@ B63:
   title: A preemptor stays gated if its last victim was deleted before the eviction
   upstream: [142623, 141694]
   baseline: "1.37"
+  fix: Activate a gated preemptor if its last victim was gone already.
 
 B64:
   title: A preemption whose victims are all gone already activates its preemptor, again and again
@@ -364,11 +380,15 @@ B71:
   title: A spread constraint with an empty selector counts no pod
   upstream: [141340]
   altersFilter: true
+  fix: Count every pod of the namespace for an empty selector.
 
 B72:
   title: Preemption ignores a PodDisruptionBudget with an empty selector, and pods without labels
   upstream: [141785]
   earlier: ".."
+  fix: >-
+    Treat an empty selector as one that matches every pod of the namespace, and match pods without
+    labels too.
 
 B73:
   title: A pod in a resize counts as the sum of each container's largest request
@@ -377,81 +397,115 @@ B73:
 
 N01:
   title: NodeAffinity's hint misses a node that comes to meet addedAffinity
+  fix: Compare the old and the new node by addedAffinity as well as by the pod's own affinity.
 
 N02:
   title: NodeResourcesFit's node hint does not ignore the ignored resources
+  fix: Leave out the ignored resources when the hint tests whether the pod fits the node.
 
 N03:
   title: NodeVolumeLimits does not register for new nodes
+  fix: Register for the addition of a node.
 
 N04:
   title: NodeVolumeLimits misses a limit that is removed
+  fix: Requeue the pod when a driver of the CSINode loses its limit.
 
 N05:
   title: NodeVolumeLimits does not register for changes to claims, volumes and storage classes
+  fix: Register for changes to claims, volumes and storage classes.
 
 N06:
   title: NodeVolumeLimits' attachment hint forgets ephemeral volumes
+  fix: Count a pod's ephemeral volumes as claims in the hint for a VolumeAttachment.
 
 N07:
   title: PodTopologySpread does not register for a counted pod that starts terminating
+  fix: Register for the update with which a counted pod starts terminating.
 
 N08:
   title: PodTopologySpread's hint misses a node that enters or leaves the pod's node affinity
+  fix: Requeue the pod when a node starts or stops meeting its node affinity.
 
 N09:
   title: PodTopologySpread's hint misses that the pod's own labels changed its selector
+  fix: Requeue the pod when a change to its labels changes the selector of one of its constraints.
 
 N10:
   title: PodTopologySpread does not register for the objects that its default selector comes from
+  fix: Register for changes to Services, ReplicaSets, StatefulSets and ReplicationControllers.
 
 N11:
   title: PodTopologySpread's hint queues for taints that it ignores
+  fix: Look at a node's taints only for a constraint with nodeTaintsPolicy Honor.
 
 N12:
   title: PodTopologySpread's AddPod and RemovePod count pods that PreFilter does not
+  fix: Count an added or a removed pod by the same test as PreFilter.
 
 N13:
   title: InterPodAffinity's hint skips a new node for a pod that has no terms
+  fix: Requeue a pod that has no terms for any new node.
 
 N14:
   title: InterPodAffinity's hint misses node labels that the pod's terms do not gain from
+  fix: >-
+    Requeue the pod for any change to a node's labels, since the hint cannot see the terms of
+    assigned pods.
 
 N15:
   title: InterPodAffinity does not register for deleted nodes
+  fix: Register for the deletion of a node.
 
 N16:
   title: A pod deleted after the failure handler read it is queued anyway
+  fix: Mark a pod that is deleted while in flight, and drop it when it comes back.
+  hidden: race
 
 N17:
   title: A new toleration emits no event unless the list grows
+  fix: Emit UpdatePodToleration whenever the tolerations differ.
 
 N18:
   title: A nomination that ends only in the scheduler's memory wakes no other pod
+  fix: Emit the deletion of an assigned pod whenever the nominator drops or moves a nomination.
 
 N19:
   title: A change to a nominated pod wakes no other pod
+  fix: For an update to a nominated pod, emit the events of the same update to an assigned pod.
 
 N20:
   title: An update to an assumed pod reaches no hint
+  fix: Record an update to an assumed pod among its in-flight events.
+  hidden: plugin
 
 N21:
   title: A node's deletion is sent to the queue before the cache forgets the node
+  fix: Remove the node from the cache before the event goes to the queue.
+  hidden: race
 
 N22:
   title: Namespaces, Services and other built-in kinds have no event handler
+  fix: Install an event handler for every kind that a plugin registers for.
 
 N23:
   title: PreFilter decides to Skip without looking at nominated pods
+  fix: Do not let a plugin Skip if a nominated pod could make its Filter reject.
 
 N24:
   title: NodeVolumeLimits does not register for an assigned pod that shares the pod's volumes
+  fix: Register for the addition of an assigned pod.
 
 N25:
   title: The status patch is computed from a stale copy of the pod
+  fix: >-
+    Always write nominatedNodeName in the status patch, whatever the scheduler's copy of the pod
+    says.
+  hidden: race
 
 N26:
   title: A plugin that rejects only in the preemption dry run is not a rejector
+  fix: Record the plugins that reject the pod in the dry run among its rejectors.
 
 N27:
   title: A pod goes to unschedulablePods when its synchronous preemption fails
@@ -459,6 +513,7 @@ N27:
 
 N28:
   title: A change to a pod between its assumption and its binding wakes no other pod
+  fix: When the bound pod replaces the assumed one, emit events for what differs between them.
 
 N29:
   title: >-
@@ -483,11 +538,14 @@ N34:
 
 N35:
   title: A nominated pod that is skipped because it terminates keeps its nomination
+  fix: Delete the nomination of a pod that is skipped.
+  hidden: inside
 
 N36:
   title: >-
     A nominated pod that waits for its victims is not woken by their deletion unless a rejector's
     hint queues it
+  fix: Requeue a nominated pod when a victim on its node is deleted, whichever plugins rejected it.
 
 N37:
   title: preCheck does not ignore the ignored resources
@@ -499,23 +557,31 @@ N38:
 
 N39:
   title: A nomination outlives a dry run that ends in an error
+  fix: Clear the nomination if the dry run ends in an error.
+  hidden: plugin
 
 N40:
   title: A deleted preemptor stays nominated if a new pod has its name
+  fix: Have the nominator compare UIDs when it looks the pod up in the lister.
+  hidden: race
 
 N41:
   title: >-
     PodTopologySpread does not register for a change of the pod's controller, which changes its
     default selector
+  fix: Register for the pod's own update, and requeue it if its controller has changed.
 
 N42:
   title: >-
     InterPodAffinity's hint misses a pod that leaves one anti-affinity term and still matches
     another
+  fix: Requeue the pod if the other pod stops matching any one term.
 
 N43:
   title: An eviction deletes a new pod that has the name of the victim
   baseline: "1.37"
+  fix: Give the patch and the deletion the victim's UID as a precondition.
 
 N44:
   title: Removing a pod frees its host port although another pod on the node has the same one
+  fix: Count the users of each host port.

@@ -45,6 +45,16 @@ TEST(Release, AListTakesRangesPatchNumbersAndIdeal) {
   EXPECT_EQ(expandReleases("1.24..").size(), releaseRows().size() - 1);
 }
 
+TEST(Release, APatchHasOnlyTheFixesThatWereBackportedToIt) {
+  EXPECT_THAT(expandReleases("1.36.6..1.37.1"),
+              ElementsAre("1.36.6", "1.36.7", "1.36", "1.37.0", "1.37.1"));
+  EXPECT_FALSE(Release::named("1.36").hasDefect("B67"));
+  EXPECT_TRUE(Release::named("1.37.0").hasDefect("B67"));
+  EXPECT_THAT(Release::named("1.36.3-ideal").defectIds(), IsEmpty());
+  EXPECT_FALSE(Release::named("1.36.3-ideal").has(Feature::FlushRestartsClock));
+  EXPECT_TRUE(Release::named("1.36-ideal").has(Feature::FlushRestartsClock));
+}
+
 TEST(Release, WhatIsUnknownOrCannotBeSetIsRefusedWithTheAlternatives) {
   for (const auto& [list, gates, message] : std::vector<std::array<std::string, 3>>{
            {"1.22", "", "unknown release '1.22'; known: 1.23, 1.24,"},

@@ -65,17 +65,25 @@ defects:
   # that let the node pass preCheck later.
   S06:
     events: {nodes: [Add]}
-  # A node has a set of ports, with no count of their users. So when a dry run removes a pod, its
-  # ports are free even if another pod has them too. The scheduler's cache does the same.
+  # A node has a set of ports, with no count of their users. So removing a pod frees its ports even if
+  # another pod has them too, until that pod is added again.
   N44:
     functions:
+      # The scheduler's cache keeps a port that was freed in this way with a negative number.
+      number(x): "x.hostPort < 0 ? 0 - x.hostPort : x.hostPort"
+      allPorts(p): running(p).map(c, c.ports.filter(x, x.hostPort != 0)).flatten()
+      conflicts(y): >
+        hostPorts(pod).exists(x, x.hostPort == number(y) && x.protocol == y.protocol &&
+                                 (everywhere(x) || everywhere(y) || x.hostIP == y.hostIP))
       samePort(x, y): >
-        x.hostPort == y.hostPort && x.protocol == y.protocol &&
+        number(x) == number(y) && x.protocol == y.protocol &&
         (x.hostIP == y.hostIP || everywhere(x) && everywhere(y))
-      # Nominated pods are added after the victims have been removed.
+      # A dry run removes all pods of lower priority, and then adds those that it spares. Nominated
+      # pods are added last.
       isAdded(p): >
-        addedPods.exists(q, q.metadata.name == p.metadata.name && q.metadata.namespace == p.metadata.namespace)
+        size(removedPods) > 0 && (p.spec.priority < pod.spec.priority || addedPods.exists(q,
+          q.metadata.name == p.metadata.name && q.metadata.namespace == p.metadata.namespace))
       blocks(p): >
-        isAdded(p) ? clashes(p) :
+        isAdded(p) ? allPorts(p).exists(y, conflicts(y)) :
         hostPorts(p).exists(y, conflicts(y) && !removedPods.exists(q,
-          q.spec.nodeName == p.spec.nodeName && hostPorts(q).exists(x, samePort(x, y))))
+          q.spec.nodeName == p.spec.nodeName && allPorts(q).exists(x, samePort(x, y))))

@@ -1,0 +1,6 @@
+# Accepted. In 1.37 TaintToleration has a PreFilter.
+{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, profiles: [{plugins: {preFilter: {enabled: [{name: TaintToleration}]}}}]}
+---
+{apiVersion: v1, kind: Node, metadata: {name: a, labels: {kubernetes.io/hostname: a}}, status: {capacity: {pods: 32, cpu: 4, memory: "8Gi"}, allocatable: {pods: 32, cpu: 4, memory: "8Gi"}}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: app, image: pause}]}}
