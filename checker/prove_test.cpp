@@ -63,10 +63,10 @@ auto isLimitation(Limitation::Kind kind, const std::string& detail) {
   return testing::AllOf(isOfKind(kind), testing::Field(&Limitation::details, Contains(detail)));
 }
 
-TEST(Prove, ProvesAllTenPluginsOfIdeal) {
+TEST(Prove, ProvesAllPluginsOfIdeal) {
   const ProveReport& report = onIdeal();
   EXPECT_EQ(report.verdict, Verdict::Holds);
-  EXPECT_EQ(std::ranges::count(report.proofs, Proved, &ProofResult::outcome), 10);
+  EXPECT_EQ(std::ranges::count(report.proofs, Proved, &ProofResult::outcome), 11);
   EXPECT_THAT(report.notes, IsEmpty());
   EXPECT_THAT(proofOf(report, "NodeName").met, IsEmpty());
   EXPECT_THAT(proofOf(report, "SchedulingGates").met, ElementsAre("own Pod updated"));
@@ -81,8 +81,8 @@ TEST(Prove, ProvesAllTenPluginsOfIdeal) {
   }
   EXPECT_THAT(useless, ElementsAre("NodeName Node/Add", "NodeVolumeLimits CSINode/Add",
                                    "NodeVolumeLimits PersistentVolumeClaim/Add",
-                                   "PodTopologySpread Node/UpdateNodeTaint",
-                                   "InterPodAffinity Node/UpdateNodeLabel"));
+                                   "InterPodAffinity Node/UpdateNodeLabel",
+                                   "NodeDeclaredFeatures UnschedulablePod/Update"));
 }
 
 TEST(Prove, RefutesEachPluginThatLosesWakeupsOnTheDefaultReleaseAndNamesTheDefects) {
@@ -91,7 +91,8 @@ TEST(Prove, RefutesEachPluginThatLosesWakeupsOnTheDefaultReleaseAndNamesTheDefec
   for (const ProofResult& proof : report.proofs) {
     if (proof.outcome != Refuted) proved.push_back(proof.name);
   }
-  EXPECT_THAT(proved, ElementsAre("SchedulingGates", "NodeName", "NodePorts"));
+  EXPECT_THAT(proved,
+              ElementsAre("SchedulingGates", "NodeName", "NodePorts", "NodeDeclaredFeatures"));
   EXPECT_THAT(limitationsOf(report), IsEmpty());
   expectReplayFails(Release::named(defaultRelease()), report);
   for (const Finding& finding : report.findings) {
@@ -138,13 +139,13 @@ TEST(Prove, RefutesEveryDroppedRegistrationAndEverySkippingHintUnlessItCanNeverH
   });
 }
 
-// The baseline of these overlays is the release `ideal`, which the first test proves.
+// The baseline of these overlays has no defect. One that alters a Filter is for `check` to find.
 TEST(Prove, RefutesEachOverlayThatLosesAWakeupAndAdvisesOnEachThatWastesOne) {
   const std::set<std::string> wasteful{"S13", "S14", "N11", "N30", "N31"};
   std::vector<std::pair<std::string, std::string>> overlays;
   for (const Document& file : inTreePluginFiles()) {
     for (const Document& defect : file["defects"].map()) {
-      if (findDefect(defect.key).needs.empty())
+      if (findDefect(defect.key).needs.empty() && !findDefect(defect.key).altersFilter)
         overlays.emplace_back(defect.key, file["name"].text());
     }
   }
@@ -204,8 +205,9 @@ TEST(Prove, FollowsTheReleasesSplittingFallbackAndPreCheck) {
   const std::string body = R"yaml(
 filter: [{reject: has(node.spec.taints)}]
 events: [{resource: Node, actions: [Add]}])yaml";
-  EXPECT_EQ(proveBody(body).verdict, Verdict::Holds);
-  ProveOptions options = optionsOn(Release::named(idealRelease).with(findDefect("B01")));
+  EXPECT_EQ(proveBody(body, "1.36").verdict, Verdict::Holds);
+  EXPECT_EQ(proveBody(body, "1.37").verdict, Verdict::Violated);
+  ProveOptions options = optionsOn(Release::named("1.36-ideal").with(findDefect("B01")));
   options.plugins = {pluginFile("Mine", body)};
   EXPECT_THAT(kindsOf(prove(options).findings),
               ElementsAre("no-lost-wakeup/Mine/rule-1/Node taints changed"));

@@ -44,7 +44,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   # A sanitizer makes the program ten times as slow, and gains nothing from running the same code on
   # every world, defect and plugin. Other tests run that code on a few.
   list(APPEND skipped ShippedWorlds.HoldOnIdeal* Reductions.KeepThe* Hunt.FindsEveryDefect*
-       Prove.RefutesEachPlugin* Prove.ProvesAllTen* Prove.FollowsTheReleases* Prove.FindsMore*
+       Prove.RefutesEachPlugin* Prove.ProvesAllPlugins* Prove.FollowsTheReleases* Prove.FindsMore*
        Planted.FaultsBehindACount* Planted.FaultsOverAnyField*)
 endif()
 list(JOIN skipped : skipped)

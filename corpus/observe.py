@@ -32,11 +32,11 @@ def conform(program: str, folder: str, gates: str, *arguments: str) -> list[Json
 
 
 def outcomes_of(program: str, folder: str, run: Json) -> dict[str, str]:
-    """Most scenarios of corpus/defects need the reference, so those that cannot run are left out."""
+    """Of corpus/defects, only the scenarios that a real scheduler and API server can run count."""
     results = conform(program, folder, run["featureGates"], run["scenarios"])
     return {result["name"]: "lost" if result.get("lostWakeup") else result["outcome"]
             for result in sorted(results, key=lambda result: str(result["name"]))
-            if run["scenarios"] == FOLDERS[0] or result["outcome"] != "unsupported"}
+            if run["scenarios"] == FOLDERS[0] or result["outcome"] in ("pass", "fail")}
 
 
 def main(program: str, folder: str, random: str = "0") -> int:

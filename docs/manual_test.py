@@ -40,8 +40,8 @@ TUTORIALS = ("check.md", "proving.md")
 # would not do, because it turns any exit code into 3.
 SHORTCUTS = [
     (r"--random 200", "--random 1"),
-    (r"--filter 'anti-\*'", "--filter anti-two-terms"),
-    (r'(conform --kube-bin ("[^"]*"|\S+))(?= *(#|$))', r"\1 --filter anti-two-terms"),
+    (r"--filter 'anti-\*'", "--filter anti-one-term-left"),
+    (r'(conform --kube-bin ("[^"]*"|\S+))(?= *(#|$))', r"\1 --filter anti-one-term-left"),
     (r"/opt/kubernetes/bin", '"$KUBE"'),
     (r"schedcheck hunt(?= *(#|--|$))", "schedcheck hunt B13 S06"),
     (r"schedcheck prove --release", "schedcheck prove NodePorts --release"),

@@ -103,6 +103,7 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
 /// A handler must not end the process, and must note the nomination of a pod that it adds.
 void Monitor::checkHandler(const Transition& transition, Observations& seen) const {
   const Notification& handled = transition.before.listeners[transition.step.actor];
+  if (transition.step.kind == StepKind::Relist) seen.exercise(OnePlace);
   if (transition.stepLog.exited) {
     seen.violate(
         {OnePlace, "exits",

@@ -132,13 +132,11 @@ Progress updatePodInSchedulingQueue(const Context& context, Notification& notifi
   const bool assumed = isAssumed(context.state, oldPod.objectId);
   const bool updatesQueue = !assumed || (context.release.proposedFix(N20_RecordAssumedPodUpdates) &&
                                          queue.isInFlight(oldPod.objectId));
-  // The scheduler drops a nomination from its memory before it clears that in the API server.
-  const bool wasClearedByAnother =
-      !oldPod.nominatedNode.empty() && newPod.nominatedNode.empty() &&
-      std::ranges::count(context.state.queue.nominations, oldPod.objectId, &Nomination::pod) > 0;
+  const bool activates = context.release.proposedFix(B47_RetryOnLostNomination) &&
+                         !oldPod.nominatedNode.empty() && newPod.nominatedNode.empty() &&
+                         mayRelyOnNomination(context, notification.after);
   if (updatesQueue) queue.update(notification.before, notification.after);
-  if (updatesQueue && wasClearedByAnother && context.release.proposedFix(B47_RetryOnLostNomination))
-    queue.activate(notification.after);
+  if (updatesQueue && activates) queue.activate(notification.after);
   if (assumed && newPod.terminating != oldPod.terminating &&
       !context.release.oldBug(B60_DeletedPodStaysAssumed))
     return handleAssumedPodDeletion(context, notification);

@@ -1,8 +1,9 @@
 // The longer proposed fixes, which upstream has not made and `ideal` has. The callers guard each
 // with `proposedFix`.
 //
-// All three rest on one idea. Filter sees nominated and assumed pods as if they were assigned, so a
-// change to one of them must emit the events that the same change to an assigned pod would.
+// The three that emit events rest on one idea. Filter sees nominated and assumed pods as if they
+// were assigned, so a change to one of them must emit the events that the same change to an
+// assigned pod would.
 #include "reference/variants.hpp"
 
 namespace schedcheck {
@@ -22,6 +23,15 @@ void moveForNominatedPod(const Context& context, const EventInstance& event) {
 void emitEndOfNomination(const Context& context, RevisionId pod, Symbol node) {
   moveForNominatedPod(context, {ClusterEvent::assignedPod(action::remove),
                                 context.revisions.edit(pod, Edit::Nominate, node)});
+}
+
+bool mayRelyOnNomination(const Context& context, RevisionId pod) {
+  const QueueState& queue = context.state.queue;
+  const QueuedPodInfo* entry = findEntry(context.revisions, queue, pod);
+  return entry == nullptr ||
+         (entry->rejectors & only(context.framework.profileOf(pod).preemption)) != 0 ||
+         std::ranges::count(queue.nominations, context.revisions.objectIdOf(pod),
+                            &Nomination::pod) > 0;
 }
 
 void emitNominatedPodUpdate(const Context& context, RevisionId oldPod, RevisionId newPod,

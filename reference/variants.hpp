@@ -21,7 +21,10 @@ bool updateDespiteUid(const Context& context, std::size_t position);
 
 /// N18: tells the pods that had to make way for a nominated pod that it has left this node.
 void emitEndOfNomination(const Context& context, RevisionId pod, Symbol node);
-/// N19: tells the same pods of an update to the nominated pod.
+/// B47: whether a pod may be waiting because it believed in a nomination. That is not so for one
+/// that Permit has rejected, and whose nomination the scheduler itself has then cleared.
+bool mayRelyOnNomination(const Context& context, RevisionId pod);
+/// N19: tells the pods that make way for a nominated pod of an update to it.
 void emitNominatedPodUpdate(const Context& context, RevisionId oldPod, RevisionId newPod,
                             Symbol node);
 /// N28: tells all pods how a bound pod differs from the assumed pod that it replaces in the cache.

@@ -24,6 +24,12 @@ constexpr const char* countsFile = "corpus/counts.json";
 /// `namesake`, which has 75 times as many states there.
 constexpr std::uint64_t smallWorld = 200'000;
 
+/// A search that is pinned at more than smallWorld states runs only in `./dev verdicts`.
+bool isLeftOut(const Value& pinned) {
+  return std::getenv("ALL_WORLDS") == nullptr && !pinned.isNull() &&
+         std::stoul(pinned.text()) > smallWorld;
+}
+
 Value countsOf(const CheckReport& report) {
   const search::Statistics& statistics = report.statistics;
   return std::to_string(statistics.states) + " states, " + std::to_string(statistics.transitions) +
@@ -55,22 +61,24 @@ CheckReport checkTwice(const World& world, const std::string& release) {
 
 // UPDATE_PINS=1 rewrites the pinned counts, to be reviewed as a diff.
 TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
-  Value counts;
+  const Value pinned = readDocuments(countsFile).at(0).value();
+  Value counts = pinned;
   PropertySet exercised = 0;
   for (const auto& path : filesIn("corpus/worlds")) {
     SCOPED_TRACE(path);
     const World world = worldAt(path);
+    if (isLeftOut(pinned[world.name]["ideal"])) continue;
     const CheckReport ideal = checkTwice(world, "ideal");
     EXPECT_THAT(kindsOf(ideal.findings), IsEmpty());
     EXPECT_THAT(kindsOf(ideal.notes), IsEmpty());
     EXPECT_THAT(limitationsOf(ideal), IsEmpty());
     exercised |= ideal.exercised;
     counts = counts.with({world.name, "ideal"}, countsOf(ideal));
-    if (ideal.statistics.states < smallWorld && world.name != "namesake") {
+    if (ideal.statistics.states < smallWorld && world.name != "namesake" &&
+        !isLeftOut(pinned[world.name]["1.34"]))
       counts = counts.with({world.name, "1.34"}, countsOf(checkTwice(world, "1.34")));
-    }
   }
-  EXPECT_EQ(exercised, defaultProperties);
+  EXPECT_EQ(exercised, defaultProperties | optionalProperties);
   if (std::getenv("UPDATE_PINS") != nullptr)
     std::ofstream(countsFile) << indentedJson(counts) << "\n";
   EXPECT_EQ(compactJson(mergePatch(readDocuments(countsFile).at(0).value(), counts)), "{}");

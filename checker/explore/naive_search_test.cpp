@@ -58,6 +58,7 @@ class NaiveSearch {
     for (const Change& change : world.changes.value()) addAction(change, change.isFollowUp ? 0 : 1);
     start_.state = scheduler_.start(revisions_.setOf(present), false);
     start_.state.informsOfAll = true;
+    start_.state.queue.keepsBooks = false;
   }
 
   search::Statistics run() const {

@@ -309,7 +309,10 @@ std::optional<Step> Independence::localStep(const State& state, RemainingBudget 
     if (isLocal(state, state.cycles[i], budget)) return stepOf(state.cycles[i].next, i);
   }
   for (std::size_t i = 0; i < state.preemptions.size() && !facts_.secondPendingPod; ++i) {
-    if (state.preemptions[i].next == StepKind::ClearNominations)
+    // Once that step has brought the goroutine to its last victim, PreEnqueue may admit the pod.
+    const Preemption& preemption = state.preemptions[i];
+    if (preemption.next == StepKind::ClearNominations &&
+        (preemption.lastVictim == RevisionId::None || preemption.victims.size() > 1))
       return stepOf(StepKind::ClearNominations, i);
   }
   return isPlain_ ? localDelivery(state) : std::nullopt;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reference/framework/plugin_analysis.hpp"
+
 namespace schedcheck::prover {
 
 ClusterSpec specFor(const ProofSubject& subject, const Bounds& bounds) {
@@ -13,7 +15,8 @@ ClusterSpec specFor(const ProofSubject& subject, const Bounds& bounds) {
           {{Type::of(Type::Shape::Quantity)->name, {"pods"}}},
           subject.compiled().declared,
           subject.profile->name,
-          subject.profile->runs(subject.id, ExtensionPoint::PreEnqueue)};
+          subject.profile->runs(subject.id, ExtensionPoint::PreEnqueue),
+          readsOnlyTotalRequests(subject.compiled())};
 }
 
 std::unique_ptr<Obligations> Obligations::build(ClusterSpec spec, const ProofSubject& subject,

@@ -66,6 +66,7 @@ SymbolicCluster::SymbolicCluster(ClusterSpec spec, const search::Limits& limits)
   slots(Kind::Node);
   Presets own = pendingPod();
   own["metadata.deletionTimestamp"] = null();
+  if (change().role != Role::Own) own.merge(unchangedPod());
   pod_ = makeObject(Kind::Pod, "pending-", true, own).value;
   smt.prefer(SoftConstraint::FewObjects,
              values.strings.equal(namespaceOf(pod_), Symbol("default")));
@@ -77,6 +78,7 @@ SymbolicCluster::SymbolicCluster(ClusterSpec spec, const search::Limits& limits)
     presets["status.nominatedNodeName"] =
         ofString(values.strings.nonEmptyVariable("nomination", "node-"));
     const bool changes = i == 0 && change().role == Role::Nominated;
+    if (!changes || change().verb != Verb::Update) presets.merge(unchangedPod());
     Item& nominated =
         nominatedPods_.emplace_back(makeObject(Kind::Pod, "nominee-", changes, presets));
     nominated.multiplicity = multiplicity(capacity, changes, "nominee");
@@ -114,6 +116,19 @@ Presets SymbolicCluster::pendingPod() const {
           {"spec.schedulerName", ofString(spec_.scheduler)},
           {"status.containerStatuses", null()},
           {"status.initContainerStatuses", null()}};
+}
+
+/// The containers of a pod can request any total by themselves. So where only the total is read,
+/// and no update can alter one of its parts, leaving out the other parts loses no counterexample.
+Presets SymbolicCluster::unchangedPod() const {
+  Presets presets;
+  if (!spec_.readsOnlyTotalRequests) return presets;
+  for (const char* path :
+       {"spec.initContainers.resources", "spec.resources", "spec.overhead", "status.conditions",
+        "status.containerStatuses", "status.initContainerStatuses", "status.resources",
+        "status.allocatedResources"})
+    presets[path] = null();
+  return presets;
 }
 
 Item SymbolicCluster::makeObject(Kind kind, const std::string& stem, bool isAlwaysPresent,
@@ -179,6 +194,8 @@ const std::vector<Item>& SymbolicCluster::slots(Kind kind) {
       presets["spec.nodeName"] = ofString(values.strings.nonEmptyVariable("nodeName", "node-"));
     const std::string stem = boost::to_lower_copy(info(kind).name);
     const bool changes = i == 0 && affects(kind);
+    if (kind == Kind::Pod && (!changes || change().verb != Verb::Update))
+      presets.merge(unchangedPod());
     all.push_back(makeObject(kind, stem + "-", changes, presets));
     all.back().multiplicity =
         multiplicity(capacity, changes || (kind == Kind::Node && i < 2), stem);

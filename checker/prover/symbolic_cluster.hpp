@@ -41,6 +41,8 @@ struct ClusterSpec {
   /// True if the plugin runs at PreEnqueue, so that a pod which it rejects may still have
   /// scheduling gates.
   bool mayBeGated = false;
+  /// True if the plugin cannot tell which parts of a pod its requests come from.
+  bool readsOnlyTotalRequests = false;
   /// The collections that are larger than the bounds say, or that have multiplicities.
   Capacities capacities = {};
 };
@@ -113,6 +115,7 @@ class SymbolicCluster {
   /// Presets that make absent the fields which the release's API server drops.
   Presets droppedFields(Kind kind) const;
   Presets pendingPod() const;
+  Presets unchangedPod() const;
   std::vector<AllowedUpdate> updates() const;
   void applyChange();
   Item changedObject(Phase phase) const;

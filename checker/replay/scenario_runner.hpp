@@ -70,8 +70,11 @@ class ScenarioRunner {
   const search::Statistics& statistics() const { return statistics_; }
   /// Whether some orders of tied victims were left out, so that branches are missing.
   bool isPartial() const { return partial_; }
-  /// Whether any pod has been queued, which is when gauges-match counts as exercised.
-  bool hasQueuedPod() const { return (exercised_ & only(Property::GaugesMatch)) != 0; }
+  /// Whether any pod has been queued or relisted, which is when these properties count as
+  /// exercised.
+  bool hasQueuedPod() const {
+    return (exercised_ & (only(Property::GaugesMatch) | only(Property::OnePlace))) != 0;
+  }
   PropertySet exercised() const { return exercised_; }
 
  private:

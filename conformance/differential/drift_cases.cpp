@@ -66,12 +66,12 @@ void addEvents(DriftCase& driftCase, const EventRules& eventRules, Rng& rng) {
     driftCase.events.push_back({subject.name.kind, scope, what});
 }
 
-/// A dry run removes all pods of lower priority before it spares any, and that shows if they share
-/// a host port (N44). So a case never removes just one of those.
-bool sharesPortWithSparedPod(const DriftCase& driftCase, const Object& victim) {
+/// Such a pod is never the victim. Removing it also frees the port of the other pod (N44), which in
+/// the reference is the work of the framework and not of a plugin file.
+bool sharesHostPort(const DriftCase& driftCase, const Object& victim) {
   return std::ranges::any_of(driftCase.objects, [&](const Object& other) {
     return other.name != victim.name && other.node == victim.node &&
-           other.priority < driftCase.pod.priority && withFreedHostPorts(victim, other);
+           withFreedHostPorts(victim, other);
   });
 }
 
@@ -83,7 +83,7 @@ void addNominatedPodAndVictim(DriftCase& driftCase, Rng& rng) {
     return it.isPending() && it.name != driftCase.pod.name;
   });
   const Object* victim = anyOf(driftCase.objects, rng, [&](const Object& it) {
-    return it.node == node->name.name && !sharesPortWithSparedPod(driftCase, it);
+    return it.node == node->name.name && !sharesHostPort(driftCase, it);
   });
   if (nominatedPod != nullptr && rng.below(2) == 0)
     driftCase.nominatedPod = nominatedPod->with({"spec", "nodeName"}, node->name.name);

@@ -1,4 +1,6 @@
-// The host ports that a pod holds on its node.
+// The host ports that a pod holds on its node. kube-scheduler can come to treat a port as free
+// while a pod still has it. The model keeps such a port with a negative number, which no Filter
+// counts.
 #pragma once
 
 #include <optional>
@@ -7,8 +9,13 @@
 
 namespace schedcheck {
 
-/// Returns `pod` with a negative number for each host port that `other` has with the same address
-/// and protocol, or nothing if they share none. No Filter takes such a port to be in use.
+bool hasHostPorts(const Object& pod);
+
+/// Frees those host ports of `pod` that `other` has with the same address and protocol. Returns
+/// nothing if that changes nothing.
 std::optional<Object> withFreedHostPorts(const Object& other, const Object& pod);
+
+/// Undoes withFreedHostPorts, and likewise returns nothing if that changes nothing.
+std::optional<Object> withTakenHostPorts(const Object& pod);
 
 }  // namespace schedcheck

@@ -82,6 +82,8 @@ struct Expr {
   bool comparesLists = false;
   /// The node reads a pod's conditions, either by name or by comparing whole pods or statuses.
   bool readsPodConditions = false;
+  /// The node reads, by name or in a comparison, some of the fields that `requests` adds up.
+  bool readsRequestParts = false;
 };
 
 constexpr std::size_t maxExpressionDepth = 100;

@@ -71,6 +71,10 @@ bool includes(const TypePtr& type, const TypePtr& part) {
 /// once for each set of argument types, and its nodes accumulate the flags of all of them.
 void recordTypeFlags(Expr& expr, const Types& types) {
   const TypePtr status = info(Kind::Pod).type->field("status");
+  const TypePtr resources = info(Kind::Pod).type->field("spec")->field("resources");
+  static const std::set<Symbol> requestParts{"resources", "allocatedResources", "overhead",
+                                             "containerStatuses", "initContainerStatuses"};
+  expr.readsRequestParts |= expr.op == Op::Field && requestParts.contains(expr.name);
   for (const TypePtr& type : types) {
     expr.joinsText |= expr.op == Op::Plus && type->shape == Shape::String;
     expr.readsPodConditions |=
@@ -80,6 +84,7 @@ void recordTypeFlags(Expr& expr, const Types& types) {
     if (!compared || (!byItem && expr.op != Op::Equal && expr.op != Op::NotEqual)) continue;
     expr.comparesLists |= compared->shape == Shape::List;
     expr.readsPodConditions |= includes(compared, status);
+    expr.readsRequestParts |= includes(compared, resources);
   }
 }
 

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "model/api/host_ports.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -118,6 +120,26 @@ class DryRunner {
     });
   }
 
+  /// Removing a pod frees its host ports even if another pod has them too (N44). A pod of lower
+  /// priority that is spared has been removed and added again, so it has all of its own.
+  ObjectSetId withHostPortsAfterRemoving(Symbol node, const std::vector<RevisionId>& gone) const {
+    const Revision& preemptor = revisions_[attempt_.key.pod];
+    ObjectSetId snapshot = attempt_.key.snapshot;
+    if (release_.proposedFix(N44_CountHostPorts) || !hasHostPorts(preemptor)) return snapshot;
+    for (const RevisionId id : revisions_.contents(attempt_.key.snapshot)) {
+      if (revisions_[id].node != node || std::ranges::count(gone, id) > 0) continue;
+      Object pod = withTakenHostPorts(revisions_[id]).value_or(revisions_[id]);
+      if (pod.priority >= preemptor.priority) {
+        pod = revisions_[id];
+        for (const RevisionId victim : gone)
+          pod = withFreedHostPorts(revisions_[victim], pod).value_or(pod);
+      }
+      if (pod.manifest != revisions_[id].manifest)
+        snapshot = revisions_.with(snapshot, revisions_.revise(id, pod));
+    }
+    return snapshot;
+  }
+
   /// Runs the Filters on the node without these pods. The results for one node are memoized.
   const Call& filterWithout(const Value& node, std::vector<RevisionId> gone) {
     std::ranges::sort(gone);
@@ -126,7 +148,13 @@ class DryRunner {
       std::vector<const Object*> removed;
       removed.reserve(gone.size());
       for (const RevisionId pod : gone) removed.push_back(&revisions_[pod]);
-      at->second = filter_.runFilterPluginsWithNominatedPods(node, attempt_.skipped, removed);
+      AttemptKey key = attempt_.key;
+      key.snapshot = withHostPortsAfterRemoving(nameOf(node), gone);
+      std::optional<NodeFilter> altered;
+      if (key.snapshot != attempt_.key.snapshot)
+        altered.emplace(profile_, release_, revisions_, key, result_.calls);
+      at->second = (altered ? *altered : filter_)
+                       .runFilterPluginsWithNominatedPods(node, attempt_.skipped, removed);
     }
     return at->second;
   }

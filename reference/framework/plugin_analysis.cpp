@@ -96,6 +96,12 @@ bool isSymmetricIn(const SchedulerSetup& setup, const std::set<Symbol>& names) {
   });
 }
 
+bool readsOnlyTotalRequests(const CompiledPlugin& compiled) {
+  return !Finder(compiled, [](const Expr& expr) {
+            return expr.readsRequestParts || expr.readsPodConditions;
+          }).anywhere();
+}
+
 bool ignoresScheduledCondition(const SchedulerSetup& setup) {
   return holdsOfEveryFile(setup, [](const CompiledPlugin& compiled) {
     return !Finder(compiled, [](const Expr& expr) { return expr.readsPodConditions; }).anywhere();

@@ -12,15 +12,13 @@ functions:
   # sidecars count. Other init containers have ended by the time that the pod runs.
   running(p): p.spec.containers + p.spec.initContainers.filter(c, c.restartPolicy == 'Always')
   hostPorts(p): running(p).map(c, c.ports.filter(x, x.hostPort > 0)).flatten()
-  # These three model HostPortInfo.CheckConflict. Two ports conflict if they have the same number and
+  # These two model HostPortInfo.CheckConflict. Two ports conflict if they have the same number and
   # protocol, and their addresses are equal or one is the wildcard address.
   everywhere(x): x.hostIP in ['', '0.0.0.0']
-  conflicts(y): >
-    hostPorts(pod).exists(x, x.hostPort == y.hostPort && x.protocol == y.protocol &&
-                             (everywhere(x) || everywhere(y) || x.hostIP == y.hostIP))
-  clashes(p): hostPorts(p).exists(y, conflicts(y))
-  # Filter calls this function, so that N44 can replace it.
-  blocks(p): clashes(p)
+  clashes(p): >
+    hostPorts(pod).exists(x, hostPorts(p).exists(y,
+      x.hostPort == y.hostPort && x.protocol == y.protocol &&
+      (everywhere(x) || everywhere(y) || x.hostIP == y.hostIP)))
 
 preFilter:
   # PreFilter returns Skip for a pod that has no host port.
@@ -30,7 +28,7 @@ preFilter:
 filter:
   # This rule models Filter, which calls fitsPorts.
   - name: port-in-use
-    reject: podsOn(node).exists(p, blocks(p))
+    reject: podsOn(node).exists(p, clashes(p))
     code: Unschedulable
 
 events:
@@ -65,25 +63,3 @@ defects:
   # that let the node pass preCheck later.
   S06:
     events: {nodes: [Add]}
-  # A node has a set of ports, with no count of their users. So removing a pod frees its ports even if
-  # another pod has them too, until that pod is added again.
-  N44:
-    functions:
-      # The scheduler's cache keeps a port that was freed in this way with a negative number.
-      number(x): "x.hostPort < 0 ? 0 - x.hostPort : x.hostPort"
-      allPorts(p): running(p).map(c, c.ports.filter(x, x.hostPort != 0)).flatten()
-      conflicts(y): >
-        hostPorts(pod).exists(x, x.hostPort == number(y) && x.protocol == y.protocol &&
-                                 (everywhere(x) || everywhere(y) || x.hostIP == y.hostIP))
-      samePort(x, y): >
-        number(x) == number(y) && x.protocol == y.protocol &&
-        (x.hostIP == y.hostIP || everywhere(x) && everywhere(y))
-      # A dry run removes all pods of lower priority, and then adds those that it spares. Nominated
-      # pods are added last.
-      isAdded(p): >
-        size(removedPods) > 0 && (p.spec.priority < pod.spec.priority || addedPods.exists(q,
-          q.metadata.name == p.metadata.name && q.metadata.namespace == p.metadata.namespace))
-      blocks(p): >
-        isAdded(p) ? allPorts(p).exists(y, conflicts(y)) :
-        hostPorts(p).exists(y, conflicts(y) && !removedPods.exists(q,
-          q.spec.nodeName == p.spec.nodeName && allPorts(q).exists(x, samePort(x, y))))
