@@ -144,7 +144,22 @@ func (s *store) write(kind string, what *request.RequestInfo, body []byte) (any,
 	}
 	pod = fakeapi.Copy(pod)
 	pod.Spec.NodeName, pod.Status.NominatedNodeName = binding.Target.Name, ""
+	s.copyTopologyLabels(pod)
 	podutil.UpdatePodCondition(&pod.Status, &v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionTrue})
 	s.put(pod)
 	return &binding, nil
+}
+
+// copyTopologyLabels gives a pod the zone and the region of its node, as the admission plugin
+// PodTopologyLabels does.
+func (s *store) copyTopologyLabels(pod *v1.Pod) {
+	node := s.Get("Node//" + pod.Spec.NodeName)
+	if node == nil {
+		return
+	}
+	for _, key := range []string{v1.LabelTopologyZone, v1.LabelTopologyRegion} {
+		if value, ok := node.GetLabels()[key]; ok {
+			metav1.SetMetaDataLabel(&pod.ObjectMeta, key, value)
+		}
+	}
 }

@@ -110,20 +110,35 @@ func (q breakpointQueue) Done(uid types.UID) {
 	}
 }
 
+// observed returns a SchedulePod function that reports each attempt to `after`. Up to 1.35 its
+// argument is the pod, and later the pod's entry in the queue.
+func observed[Argument any](
+	attempt func(context.Context, framework.Framework, fwk.CycleState, Argument) (scheduler.ScheduleResult, error),
+	after func(pod *v1.Pod, fits bool),
+) func(context.Context, framework.Framework, fwk.CycleState, Argument) (scheduler.ScheduleResult, error) {
+	return func(ctx context.Context, profile framework.Framework, state fwk.CycleState, argument Argument) (scheduler.ScheduleResult, error) {
+		result, err := attempt(ctx, profile, state, argument)
+		pod, isPod := any(argument).(*v1.Pod)
+		if !isPod {
+			pod = any(argument).(*framework.QueuedPodInfo).Pod
+		}
+		after(pod, err == nil)
+		return result, err
+	}
+}
+
 // install adds the breakpoints to a new scheduler, by wrapping its queue, its SchedulePod and
 // FailureHandler functions, and its writes to the API server.
 func (t *clusterTarget) install(h *harness) {
 	h.SchedulingQueue = breakpointQueue{h.SchedulingQueue, t, h}
-	attempt, handleFailure := h.SchedulePod, h.FailureHandler
-	h.SchedulePod = func(ctx context.Context, profile framework.Framework, state fwk.CycleState, entry *framework.QueuedPodInfo) (scheduler.ScheduleResult, error) {
-		t.attempted = append(t.attempted, nameOf(entry.Pod))
-		t.preemptor = nameOf(entry.Pod)
-		result, err := attempt(ctx, profile, state, entry)
-		if err == nil {
-			h.breakpoints.wait(nameOf(entry.Pod), "filter")
+	h.SchedulePod = observed(h.SchedulePod, func(pod *v1.Pod, fits bool) {
+		t.attempted = append(t.attempted, nameOf(pod))
+		t.preemptor = nameOf(pod)
+		if fits {
+			h.breakpoints.wait(nameOf(pod), "filter")
 		}
-		return result, err
-	}
+	})
+	handleFailure := h.FailureHandler
 	h.FailureHandler = func(ctx context.Context, profile framework.Framework, entry *framework.QueuedPodInfo, status *fwk.Status, where *fwk.NominatingInfo, start time.Time) {
 		if where != nil && where.NominatedNodeName != "" {
 			h.breakpoints.wait(nameOf(entry.Pod), "preempt")

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"schedcheck/internal/fakeapi"
+	"schedcheck/internal/host"
 	"schedcheck/internal/wire"
 )
 
@@ -81,7 +82,7 @@ func (t *clusterTarget) release(pod, at string, fails bool) error {
 	reached := t.breakpoints.release(pod, at, fails)
 	for _, waiting := range t.waitingPods() {
 		if at == "permit" && nameOf(waiting.GetPod()) == pod {
-			reached = waiting.Reject(waiting.GetPendingPlugins()[0], "its time has run out")
+			reached = host.Reject(waiting, waiting.GetPendingPlugins()[0], "its time has run out")
 		}
 	}
 	if !reached {
@@ -106,7 +107,7 @@ func (t *clusterTarget) reviewWaiting() (ended, timed bool) {
 
 // attempt runs one scheduling cycle, and reports whether there was a pod to schedule.
 func (t *clusterTarget) attempt() bool {
-	if t.busy {
+	if t.busy || t.popper.isBlocked() {
 		return false
 	}
 	before, h := t.queue.SchedulingCycle(), t.harness
@@ -116,7 +117,11 @@ func (t *clusterTarget) attempt() bool {
 		t.busy = false
 	}()
 	synctest.Wait()
-	return t.queue.SchedulingCycle() != before
+	popped := t.queue.SchedulingCycle() != before
+	if !popped {
+		t.popper.block()
+	}
+	return popped
 }
 
 // runUntilIdle runs the scheduler until it is quiescent. Event handlers finish before each Pop, so

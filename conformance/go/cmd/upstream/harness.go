@@ -47,6 +47,7 @@ type harness struct {
 	ctx         context.Context
 	cancel      context.CancelFunc
 	queue       *queue.PriorityQueue
+	popper      *popper
 	informers   informers.SharedInformerFactory
 	scripts     []*scriptedPlugin
 	breakpoints breakpoints
@@ -92,6 +93,7 @@ func newHarness(head header, client kubernetes.Interface, options ...scheduler.O
 	h.queue = h.SchedulingQueue.(*queue.PriorityQueue)
 	// A closed queue works as before, except that Pop does not block when it is empty.
 	h.queue.Close()
+	h.popper = newPopper(h.queue)
 	for _, gauge := range gauges() {
 		gauge.Set(0)
 	}
@@ -109,6 +111,7 @@ func (h *harness) waitingPods() (all []fwk.WaitingPod) {
 
 func (h *harness) stop() {
 	h.cancel()
+	h.popper.cond.Broadcast()
 	h.breakpoints.failAll()
 	synctest.Wait()
 	for _, pod := range h.waitingPods() {

@@ -18,13 +18,15 @@ import (
 	"testing/synctest"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	utilfeature "k8s.io/apiserver/pkg/util/feature"
+	"k8s.io/kubernetes/pkg/features"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins"
 
 	"schedcheck/internal/host"
 	"schedcheck/internal/wire"
 )
 
-// modelled lists the in-tree plugins for which schedcheck has a plugin file.
+// modelled lists the in-tree plugins for which schedcheck has a plugin file in every release.
 const modelled = `InterPodAffinity NodeAffinity NodeName NodePorts NodeResourcesFit NodeUnschedulable
 	NodeVolumeLimits PodTopologySpread SchedulingGates TaintToleration`
 
@@ -101,6 +103,9 @@ func main() {
 	names := os.Args[1:]
 	if len(names) == 0 {
 		names = strings.Fields(modelled)
+		if utilfeature.DefaultFeatureGate.Enabled(features.NodeDeclaredFeatures) {
+			names = append(names, "NodeDeclaredFeatures")
+		}
 	}
 	os.Args = os.Args[:1]
 	// The first call of signal.Notify starts a goroutine that never counts as blocked, so it has to

@@ -117,17 +117,21 @@ func (t *queueTarget) change(step wire.Request) error {
 		}
 	}
 	if err = lister.Update(pod); before == nil {
-		t.queue.Add(t.ctx, pod)
+		t.add(pod)
 	} else {
-		t.queue.Update(t.ctx, before.(*v1.Pod), pod)
+		t.update(before.(*v1.Pod), pod)
 	}
 	return err
 }
 
 func (t *queueTarget) pop() (string, error) {
+	if t.popper.isBlocked() {
+		return "nothing", nil
+	}
 	popped, err := t.queue.Pop(logger)
 	entry, _ := any(popped).(*framework.QueuedPodInfo)
 	if entry == nil {
+		t.popper.block()
 		return "nothing", err
 	}
 	t.inFlight = append(t.inFlight, &inFlightPod{entry, entry.Pod})
@@ -163,7 +167,7 @@ func (t *queueTarget) finish(step wire.Request) error {
 	if err := step.Read(map[string]any{"by": &by, "pending": &pending, "stale": &stale}); err != nil {
 		return err
 	}
-	entry.ClearRejectorPlugins()
+	clearRejectors(entry)
 	entry.UnschedulablePlugins, entry.PendingPlugins = sets.New(by...), sets.New(pending...)
 	if !stale {
 		entry.PodInfo, _ = framework.NewPodInfo(latest)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
+	"schedcheck/internal/host"
 	"schedcheck/internal/wire"
 )
 
@@ -185,11 +186,7 @@ func (s *scriptedPlugin) review(waiting fwk.WaitingPod, latest *v1.Pod) bool {
 		waiting.Allow(s.Name())
 		return true
 	}
-	return waiting.Reject(s.Name(), status.Message())
-}
-
-func (s *scriptedPlugin) PreBindPreFlight(context.Context, fwk.CycleState, *v1.Pod, string) (*fwk.PreBindPreFlightResult, *fwk.Status) {
-	return nil, nil
+	return host.Reject(waiting, s.Name(), status.Message())
 }
 
 func (s *scriptedPlugin) PreBind(_ context.Context, _ fwk.CycleState, pod *v1.Pod, node string) *fwk.Status {

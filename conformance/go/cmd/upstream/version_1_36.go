@@ -5,6 +5,7 @@
 package main
 
 import (
+	"context"
 	_ "unsafe" // for linkname
 
 	v1 "k8s.io/api/core/v1"
@@ -40,4 +41,14 @@ func (h *harness) requeue(entry *framework.QueuedPodInfo) error {
 
 func (q breakpointQueue) AddUnschedulableIfNotPresent(_ klog.Logger, entry *framework.QueuedPodInfo, _ int64) error {
 	return q.requeue(entry)
+}
+
+func (h *harness) add(pod *v1.Pod) { h.queue.Add(h.ctx, pod) }
+
+func (h *harness) update(old, new *v1.Pod) { h.queue.Update(h.ctx, old, new) }
+
+func clearRejectors(entry *framework.QueuedPodInfo) { entry.ClearRejectorPlugins() }
+
+func (s *scriptedPlugin) PreBindPreFlight(context.Context, fwk.CycleState, *v1.Pod, string) (*fwk.PreBindPreFlightResult, *fwk.Status) {
+	return nil, nil
 }

@@ -1,12 +1,13 @@
-//go:build !kubernetes1.36
+//go:build !kubernetes1.35 && !kubernetes1.36
 
-// This file has everything that depends on the minor release of Kubernetes. version_1_36.go
-// replaces it under that release's build tag. If upstream renames a private function that is linked
+// This file has everything that depends on the minor release of Kubernetes. Its twins replace it
+// under the build tags of their releases. If upstream renames a private function that is linked
 // here, linking fails. If it changes the signature, the cases of the queue level fail.
 
 package main
 
 import (
+	"context"
 	_ "unsafe" // for linkname
 
 	v1 "k8s.io/api/core/v1"
@@ -43,4 +44,14 @@ func (h *harness) requeue(entry *framework.QueuedPodInfo) error {
 
 func (q breakpointQueue) AddUnschedulablePodIfNotPresent(_ klog.Logger, entry *framework.QueuedPodInfo, _ int64) error {
 	return q.requeue(entry)
+}
+
+func (h *harness) add(pod *v1.Pod) { h.queue.Add(h.ctx, pod) }
+
+func (h *harness) update(old, new *v1.Pod) { h.queue.Update(h.ctx, old, new) }
+
+func clearRejectors(entry *framework.QueuedPodInfo) { entry.ClearRejectorPlugins() }
+
+func (s *scriptedPlugin) PreBindPreFlight(context.Context, fwk.CycleState, *v1.Pod, string) (*fwk.PreBindPreFlightResult, *fwk.Status) {
+	return nil, nil
 }

@@ -16,13 +16,15 @@ import (
 	"schedcheck/internal/wire"
 )
 
-// Actions lists the action types that schedcheck models. Their bits differ between releases, so the
-// protocol uses their names.
-var Actions = []fwk.ActionType{
-	fwk.Add, fwk.Delete, fwk.Update, fwk.UpdateNodeAllocatable, fwk.UpdateNodeLabel, fwk.UpdateNodeTaint,
-	fwk.UpdateNodeCondition, fwk.UpdateNodeAnnotation, fwk.UpdatePodLabel, fwk.UpdatePodScaleDown,
-	fwk.UpdatePodToleration, fwk.UpdatePodSchedulingGatesEliminated, fwk.UpdatePodGeneratedResourceClaim,
-}
+// Actions lists the action types of this release. They and their bits differ between releases, so
+// the protocol uses their names.
+var Actions = func() []fwk.ActionType {
+	actions := []fwk.ActionType{fwk.Update}
+	for action := fwk.Add; action < fwk.All; action <<= 1 {
+		actions = append(actions, action)
+	}
+	return actions
+}()
 
 // Named lists the resources, other than pods and nodes, for which the scheduler has a typed
 // handler.

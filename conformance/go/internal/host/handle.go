@@ -43,7 +43,7 @@ func (h *Handle) IterateOverWaitingPods(visit func(fwk.WaitingPod)) {
 	waiting := slices.Clone(h.instance.waiting)
 	h.instance.callMutex.Unlock()
 	for _, pod := range waiting {
-		visit(pod)
+		visit(pod.forPlugin())
 	}
 }
 
@@ -58,7 +58,17 @@ func (h *Handle) GetWaitingPod(uid types.UID) (found fwk.WaitingPod) {
 
 func (h *Handle) RejectWaitingPod(uid types.UID) bool {
 	pod := h.GetWaitingPod(uid)
-	return pod != nil && pod.Reject("", "")
+	return pod != nil && Reject(pod, "", "")
+}
+
+// Reject rejects a waiting pod, and reports whether the pod was still waiting. 1.35 does not tell,
+// so there the result is always true.
+func Reject(pod fwk.WaitingPod, plugin, message string) bool {
+	if tells, ok := any(pod).(interface{ Reject(_, _ string) bool }); ok {
+		return tells.Reject(plugin, message)
+	}
+	pod.Reject(plugin, message)
+	return true
 }
 
 func (in *instance) activate(pods map[string]*v1.Pod) {
@@ -88,6 +98,19 @@ func (inOrder) Until(ctx context.Context, pieces int, work workqueue.DoWorkPiece
 type waitingPod struct {
 	instance *instance
 	pod      *v1.Pod
+}
+
+// A waitingPodOf135 has the Reject of 1.35, which returns nothing.
+type waitingPodOf135 struct{ *waitingPod }
+
+func (w waitingPodOf135) Reject(_, _ string) { w.end() }
+
+// forPlugin chooses between the two types at run time, so that users need no build tag.
+func (w *waitingPod) forPlugin() fwk.WaitingPod {
+	if pod, ok := any(w).(fwk.WaitingPod); ok {
+		return pod
+	}
+	return any(waitingPodOf135{w}).(fwk.WaitingPod)
 }
 
 func (w *waitingPod) GetPod() *v1.Pod             { return w.pod }

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 
-	"k8s.io/component-base/version"
 	fwk "k8s.io/kube-scheduler/framework"
 	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
 
@@ -45,8 +44,8 @@ func New(plugins map[string]Plugin) *Host {
 func (h *Host) Hello() wire.Reply {
 	return wire.Reply{
 		"protocol": wire.Protocol,
-		"name":     "Go plugins on Kubernetes " + version.DefaultKubeBinaryVersion,
-		"release":  version.DefaultKubeBinaryVersion,
+		"name":     "Go plugins on Kubernetes " + Release(),
+		"release":  Release(),
 		"levels":   []string{},
 		"plugins":  slices.Sorted(maps.Keys(h.plugins)),
 	}

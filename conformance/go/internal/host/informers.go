@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -21,6 +22,7 @@ import (
 	"k8s.io/client-go/informers/scheduling"
 	"k8s.io/client-go/informers/storage"
 	"k8s.io/client-go/tools/cache"
+	cachetesting "k8s.io/client-go/tools/cache/testing"
 
 	"schedcheck/internal/fakeapi"
 )
@@ -79,8 +81,9 @@ func (f *factory) stub(kind string, sample runtime.Object) *informer {
 		indexers[cache.NamespaceIndex] = cache.MetaNamespaceIndexFunc
 	}
 	stub := &informer{
-		SharedIndexInformer: cache.NewSharedIndexInformer(&cache.ListWatch{}, sample, 0, indexers),
-		factory:             f, kind: kind, goType: reflect.TypeOf(sample),
+		synced:    alreadySynced(),
+		unstarted: unstarted{cache.NewSharedIndexInformer(&cache.ListWatch{}, sample, 0, indexers)},
+		factory:   f, kind: kind, goType: reflect.TypeOf(sample),
 	}
 	stub.fill(f.listed)
 	f.stubs = append(f.stubs, stub)
@@ -129,12 +132,17 @@ func (f *factory) notify(old, new fakeapi.Object) {
 
 // An informer is a stub that records whether the plugin lists its objects or adds handlers to it.
 type informer struct {
-	cache.SharedIndexInformer
+	synced
+	unstarted
 	factory  *factory
 	kind     string
 	goType   reflect.Type
 	handlers []*registration
 }
+
+// unstarted embeds the real informer one level deeper than `synced`, whose methods therefore take
+// precedence.
+type unstarted struct{ cache.SharedIndexInformer }
 
 type registration struct {
 	cache.ResourceEventHandler
@@ -175,7 +183,7 @@ func (i *informer) AddEventHandler(handler cache.ResourceEventHandler) (cache.Re
 	i.factory.instance.record(i.factory.instance.watches, i.kind)
 	i.factory.mutex.Lock()
 	defer i.factory.mutex.Unlock()
-	added := &registration{ResourceEventHandler: handler}
+	added := &registration{handler, alreadySynced()}
 	i.handlers = append(i.handlers, added)
 	return added, nil
 }
@@ -195,19 +203,22 @@ func (i *informer) RemoveEventHandler(added cache.ResourceEventHandlerRegistrati
 	return nil
 }
 
-func (*informer) Run(<-chan struct{})                 {}
-func (*informer) RunWithContext(context.Context)      {}
-func (*informer) HasSynced() bool                     { return true }
-func (*informer) HasSyncedChecker() cache.DoneChecker { return synced{} }
+func (*informer) Run(<-chan struct{})            {}
+func (*informer) RunWithContext(context.Context) {}
 
-type synced struct{}
+// synced has the methods that say whether an informer or a handler has synced.
+type synced = cache.ResourceEventHandlerRegistration
 
-func (synced) HasSynced() bool                     { return true }
-func (synced) HasSyncedChecker() cache.DoneChecker { return synced{} }
-func (synced) Name() string                        { return "schedcheck" }
-
-func (synced) Done() <-chan struct{} {
-	done := make(chan struct{})
-	close(done)
-	return done
-}
+// alreadySynced returns the registration of a handler on a real, empty informer that has synced.
+// The stubs borrow its methods, because one of them returns a type that 1.35 does not have.
+var alreadySynced = sync.OnceValue(func() synced {
+	empty := cache.NewSharedInformer(cachetesting.NewFakeControllerSource(), &v1.Pod{}, 0)
+	handler, err := empty.AddEventHandler(cache.ResourceEventHandlerFuncs{})
+	utilruntime.Must(err)
+	// wait.NeverStop would stop the clock of a synctest bubble, since it was made outside it.
+	go empty.Run(make(chan struct{}))
+	for !handler.HasSynced() {
+		time.Sleep(time.Millisecond)
+	}
+	return handler
+})

@@ -59,8 +59,9 @@ func DecodeConfig(body map[string]any) (*config.KubeSchedulerConfiguration, erro
 	return decoded, err
 }
 
-// NoEvents is a recorder factory whose recorders drop everything.
-func NoEvents(string) events.EventRecorderLogger { return &events.FakeRecorder{} }
+// NoEvents is a recorder factory whose recorders drop everything. It is generic because the
+// recorder's type differs between releases.
+func NoEvents[Recorder any](string) Recorder { return any(&events.FakeRecorder{}).(Recorder) }
 
 // decodeArgs decodes a plugin's arguments. They get their Go type and their defaults if that type
 // is in the scheduler's scheme.
