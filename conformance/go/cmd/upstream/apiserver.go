@@ -98,6 +98,9 @@ func (s *store) apply(step wire.Request) (before, after fakeapi.Object, err erro
 		if after.GetUID() == types.UID(fakeapi.KindOf(after)+"//"+after.GetName()) || after.GetUID() == types.UID(fakeapi.Key(after)) {
 			after.SetUID(types.UID(fmt.Sprintf("uid-%09d", s.version)))
 		}
+		if pod, ok := after.(*v1.Pod); ok {
+			s.copyTopologyLabels(pod)
+		}
 		s.names[after.GetUID()] = wire.PodName(after.GetNamespace(), after.GetName())
 		return nil, s.put(after), nil
 	}
@@ -150,8 +153,8 @@ func (s *store) write(kind string, what *request.RequestInfo, body []byte) (any,
 	return &binding, nil
 }
 
-// copyTopologyLabels gives a pod the zone and the region of its node, as the admission plugin
-// PodTopologyLabels does.
+// copyTopologyLabels gives a pod the zone and the region of its node, if it has one, as the
+// admission plugin PodTopologyLabels does.
 func (s *store) copyTopologyLabels(pod *v1.Pod) {
 	node := s.Get("Node//" + pod.Spec.NodeName)
 	if node == nil {

@@ -33,6 +33,9 @@ var logger = klog.Background()
 //go:linkname flushBackoff k8s.io/kubernetes/pkg/scheduler/backend/queue.(*PriorityQueue).flushBackoffQCompleted
 func flushBackoff(*queue.PriorityQueue, klog.Logger)
 
+//go:linkname unschedulableReasons k8s.io/kubernetes/pkg/scheduler/metrics.unschedulableReasons
+var unschedulableReasons *basemetrics.GaugeVec
+
 // A header is the content of the `start` request of a case.
 type header struct {
 	Level   string
@@ -97,6 +100,7 @@ func newHarness(head header, client kubernetes.Interface, options ...scheduler.O
 	for _, gauge := range gauges() {
 		gauge.Set(0)
 	}
+	unschedulableReasons.Reset()
 	return h, nil
 }
 
@@ -174,6 +178,10 @@ func (h *harness) dump(names map[types.UID]string) (wire.Reply, error) {
 		nominations[names[types.UID(uid.String())]] = nominated.MapIndex(uid).String()
 	}
 	dump["nominations"] = nominations
+	dump["emptyNominations"] = 0
+	if pods := private.FieldByName("nominatedPods").MapIndex(reflect.ValueOf("")); pods.IsValid() {
+		dump["emptyNominations"] = pods.Len()
+	}
 
 	counts := map[string]float64{}
 	for place, gauge := range gauges() {
@@ -184,5 +192,25 @@ func (h *harness) dump(names map[types.UID]string) (wire.Reply, error) {
 		counts[place] = count
 	}
 	dump["gauges"] = counts
-	return dump, nil
+	var err error
+	dump["reasons"], err = sumOfUnschedulableReasons()
+	return dump, err
+}
+
+// reasonsRegistry has only that one metric, because gathering all of them at each step is slow.
+var reasonsRegistry = sync.OnceValue(func() basemetrics.KubeRegistry {
+	registry := basemetrics.NewKubeRegistry()
+	registry.RawMustRegister(unschedulableReasons.GaugeVec)
+	return registry
+})
+
+// sumOfUnschedulableReasons adds up scheduler_unschedulable_pods over all plugins and profiles.
+func sumOfUnschedulableReasons() (sum float64, err error) {
+	families, err := reasonsRegistry().Gather()
+	for _, family := range families {
+		for _, metric := range family.GetMetric() {
+			sum += metric.GetGauge().GetValue()
+		}
+	}
+	return sum, err
 }

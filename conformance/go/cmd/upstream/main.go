@@ -37,7 +37,19 @@ const capabilities = `resources sidecars pod-resources resize taints node-affini
 	precise-wakeups attempts hold-filter hold-preempt hold-bind hold-failure hold-requeue hold-status
 	hold-evict hold-permit pre-enqueue pre-filter-skip node-sets first-filter-ends permit pending-status
 	async-preemption rejectors queue-dump gauges in-flight-log nominator activate flush kube-timing
-	five-minute-pool error-counter gating-filter pop-from-backoff`
+	five-minute-pool error-counter gating-filter pop-from-backoff topology-labels restart-rules
+	leak-counts`
+
+// gatedCapabilities returns those that depend on a feature gate, which 1.35 has off.
+func gatedCapabilities() (names []string) {
+	if utilfeature.DefaultFeatureGate.Enabled(features.NodeDeclaredFeatures) {
+		names = append(names, "declared-features")
+	}
+	if utilfeature.DefaultFeatureGate.Enabled(features.InPlacePodLevelResourcesVerticalScaling) {
+		names = append(names, "pod-resize")
+	}
+	return names
+}
 
 // A target runs one case.
 type target interface {
@@ -46,8 +58,9 @@ type target interface {
 }
 
 type adapter struct {
-	plugins *host.Host
-	current target
+	plugins  *host.Host
+	current  target
+	watchdog *watchdog
 }
 
 func (a *adapter) answer(request wire.Request) (wire.Reply, error) {
@@ -56,7 +69,7 @@ func (a *adapter) answer(request wire.Request) (wire.Reply, error) {
 		hello := a.plugins.Hello()
 		hello["name"] = fmt.Sprint("the scheduler of k8s.io/kubernetes ", hello["release"])
 		hello["levels"] = []string{"cluster", "framework", "queue"}
-		hello["capabilities"] = strings.Fields(capabilities)
+		hello["capabilities"] = append(strings.Fields(capabilities), gatedCapabilities()...)
 		hello["backoffSeconds"], hello["flushSeconds"] = 11, 330
 		return hello, nil
 	case request.Has("load") || request.Has("ask"):
@@ -66,6 +79,8 @@ func (a *adapter) answer(request wire.Request) (wire.Reply, error) {
 	case a.current == nil:
 		return nil, errors.New("no case has started")
 	}
+	a.watchdog.arm()
+	defer a.watchdog.disarm()
 	return a.current.take(request)
 }
 
@@ -85,16 +100,16 @@ func (a *adapter) start(request wire.Request) (err error) {
 	return err
 }
 
-func serve(names []string) error {
+func serve(names []string, guard *watchdog) error {
 	registry := plugins.NewInTreeRegistry()
 	chosen := map[string]host.Plugin{}
 	for _, name := range names {
 		if registry[name] == nil {
 			return fmt.Errorf("there is no in-tree plugin %q", name)
 		}
-		chosen[name] = host.Plugin{Factory: registry[name]}
+		chosen[name] = host.Plugin{Factory: registry[name], ImpliesNamespaces: true}
 	}
-	return wire.Serve(os.Stdin, os.Stdout, (&adapter{plugins: host.New(chosen)}).answer)
+	return wire.Serve(os.Stdin, os.Stdout, (&adapter{plugins: host.New(chosen), watchdog: guard}).answer)
 }
 
 // The scheduler runs in a testing/synctest bubble. There it is known when every goroutine is
@@ -114,8 +129,10 @@ func main() {
 	// The other error handlers limit their rate from a real timestamp, which is in the future of
 	// the bubble's clock, so they would sleep.
 	utilruntime.ErrorHandlers = utilruntime.ErrorHandlers[:1]
+	guard := &watchdog{}
+	go guard.watch()
 	inBubble := func(*testing.T) {
-		if err := serve(names); err != nil {
+		if err := serve(names, guard); err != nil {
 			fmt.Fprintln(os.Stderr, "upstream:", err)
 			os.Exit(2)
 		}

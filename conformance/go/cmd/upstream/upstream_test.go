@@ -10,12 +10,16 @@ import (
 	"testing"
 
 	"k8s.io/component-base/version"
+
+	"schedcheck/internal/host"
 )
 
 const (
-	root    = "../../../../"
-	release = version.DefaultKubeBinaryVersion
+	root  = "../../../../"
+	minor = version.DefaultKubeBinaryVersion
 )
+
+var release = host.Release()
 
 // TestMain lets the test binary also serve as the adapter.
 func TestMain(m *testing.M) {
@@ -67,17 +71,23 @@ func (r report) passed(t *testing.T) (count int) {
 	return count
 }
 
+func TestTheAdapterKnowsItsPatch(t *testing.T) {
+	if !strings.HasPrefix(release, minor+".") {
+		t.Error(release)
+	}
+}
+
 func TestUpstreamPassesTheCorpusButForItsKnownFailures(t *testing.T) {
-	known := root + "corpus/known/kubernetes-" + release + ".json"
+	// The list is that of the latest patch. The next test covers the others.
+	known := root + "corpus/known/kubernetes-" + minor + ".json"
 	if count := schedcheck(t, "conform", adapterWith(""), "--known", known).passed(t); count < 250 {
 		t.Errorf("only %d cases pass", count)
 	}
 }
 
 func TestTheReferenceFailsTheSameCases(t *testing.T) {
-	known := root + "corpus/known/kubernetes-" + release + ".json"
 	real := schedcheck(t, "conform", adapterWith(""))
-	ours := schedcheck(t, "conform", "--adapter", "schedcheck serve --release "+release, "--known", known)
+	ours := schedcheck(t, "conform", "--adapter", "schedcheck serve --release "+release)
 	if len(real.Results) == 0 || len(real.Results) != len(ours.Results) {
 		t.Fatalf("upstream has %d results, and the reference %d", len(real.Results), len(ours.Results))
 	}
@@ -99,7 +109,11 @@ func TestRandomQueueRunsTellOneReleaseFromAnother(t *testing.T) {
 }
 
 func TestThePluginFilesAnswerAsTheRealPlugins(t *testing.T) {
-	if count := schedcheck(t, "drift", adapterWith(""), "--cases", "3100").passed(t); count != 10 {
+	want := 11
+	if minor == "1.35" {
+		want-- // NodeDeclaredFeatures is off.
+	}
+	if count := schedcheck(t, "drift", adapterWith(""), "--cases", "3100").passed(t); count != want {
 		t.Errorf("%d plugins agree", count)
 	}
 }

@@ -23,6 +23,9 @@ import (
 type Plugin struct {
 	Factory       frameworkruntime.PluginFactory
 	Reset, Settle func(fwk.Plugin)
+	// ImpliesNamespaces makes the listers show the namespace of every pod, without labels if the
+	// request has no such object. That is how the plugin files read a cluster.
+	ImpliesNamespaces bool
 }
 
 // A Host answers the protocol's `load` and `ask` requests.
@@ -83,6 +86,9 @@ func (h *Host) Answer(request wire.Request) (reply wire.Reply, err error) {
 	req, err := h.read(request)
 	if err != nil {
 		return nil, err
+	}
+	if h.loaded[number].ImpliesNamespaces {
+		req.addImpliedNamespaces()
 	}
 	return h.loaded[number].ask(req)
 }

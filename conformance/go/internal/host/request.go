@@ -2,8 +2,10 @@ package host
 
 import (
 	"fmt"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"schedcheck/internal/fakeapi"
 	"schedcheck/internal/wire"
@@ -77,4 +79,24 @@ func (h *Host) read(request wire.Request) (req askRequest, err error) {
 		req.pod = fakeapi.Copy(pods[0])
 	}
 	return req, err
+}
+
+// addImpliedNamespaces lists a namespace for each pod of the request that lacks one.
+func (req *askRequest) addImpliedNamespaces() {
+	pods := slices.Concat(req.now.pods, req.added, []*v1.Pod{req.pod})
+	for _, object := range []fakeapi.Object{req.old, req.new} {
+		if pod, ok := object.(*v1.Pod); ok {
+			pods = append(pods, pod)
+		}
+	}
+	for _, pod := range pods {
+		if !slices.ContainsFunc(req.now.listed, func(object fakeapi.Object) bool {
+			return fakeapi.KindOf(object) == "Namespace" && object.GetName() == pod.Namespace
+		}) {
+			req.now.listed = append(req.now.listed, &v1.Namespace{
+				TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"},
+				ObjectMeta: metav1.ObjectMeta{Name: pod.Namespace},
+			})
+		}
+	}
 }
