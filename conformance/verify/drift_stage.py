@@ -33,6 +33,7 @@ class DriftStage:
         # A plugin is compared until its first difference.
         self.finished: set[str] = set()
         self.exercised: set[str] = set()
+        self.batches = 0
 
     def words(self, plugins: list[str], release: Release, seed: int, cases: int) -> list[str]:
         return ["drift", self.comparison.adapter_flag(*plugins), *release.flags(),
@@ -55,6 +56,8 @@ class DriftStage:
                 self.finished.add(result["name"])
                 comparison.report.undecided.append(f"drift of {result['name']}: {result['reason']}")
         comparison.count("drift cases", max(result["cases"] for result in results))
+        with comparison.lock:
+            self.batches += 1
 
     def add_difference(self, result: Json, seed: int) -> None:
         comparison, plugin, cases = self.comparison, result["name"], result["cases"] + 1
@@ -73,6 +76,7 @@ class DriftStage:
                              self.words([plugin], comparison.release, seed, cases))
 
     def finish(self) -> None:
+        """Agreement on all batches means nothing for a plugin that none of them exercised."""
         for plugin in sorted(set(self.comparison.plugins) - self.exercised - self.finished):
             self.comparison.report.undecided.append(
                 f"drift of {plugin}: no case had a rejection and a hint; see --cases")

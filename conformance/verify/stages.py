@@ -92,7 +92,7 @@ def run_stages(comparison: Comparison, effort: Effort) -> None:
     # The corpus runs alone, because it tells the other stages which defects the tree has fixed.
     run_tasks(comparison, effort, [("the corpus", partial(run_corpus, comparison))])
     run_tasks(comparison, effort, batches[:1] + random + worlds + batches[1:])
-    if not comparison.schedcheck.cancelled.is_set():
+    if drift.batches == len(batches):
         drift.finish()
 
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -19,6 +20,10 @@ import (
 
 	"schedcheck/internal/wire"
 )
+
+// The point `preempt` stops both the failure handler and the preemption's goroutine. The latter has
+// this point of its own, so that it can be released second, as it is in the reference.
+const preemptionStart = "start of the preemption"
 
 // breakpoints block pods at given points of the scheduler, so that a case can force a race. They
 // are keyed by the pod and the point.
@@ -101,6 +106,16 @@ func (q breakpointQueue) AddNominatedPod(logger klog.Logger, pod fwk.PodInfo, wh
 	q.harness.breakpoints.wait(nameOf(pod.GetPod()), "status")
 }
 
+// NominatedPodsForNode is the first call of a preemption's goroutine. Filter calls it too, and only
+// the stack tells the two apart.
+func (q breakpointQueue) NominatedPodsForNode(node string) []fwk.PodInfo {
+	preemptor := q.target.preemptor
+	if q.harness.breakpoints.has(preemptor, preemptionStart) && bytes.Contains(debug.Stack(), []byte("getLowerPriorityNominatedPods")) {
+		q.harness.breakpoints.wait(preemptor, preemptionStart)
+	}
+	return q.SchedulingQueue.NominatedPodsForNode(node)
+}
+
 // Done is a binding cycle's last call before PreBind.
 func (q breakpointQueue) Done(uid types.UID) {
 	q.SchedulingQueue.Done(uid)
@@ -131,6 +146,9 @@ func observed[Argument any](
 // FailureHandler functions, and its writes to the API server.
 func (t *clusterTarget) install(h *harness) {
 	h.SchedulingQueue = breakpointQueue{h.SchedulingQueue, t, h}
+	for _, profile := range h.Profiles {
+		profile.SetPodNominator(h.SchedulingQueue)
+	}
 	h.SchedulePod = observed(h.SchedulePod, func(pod *v1.Pod, fits bool) {
 		t.attempted = append(t.attempted, nameOf(pod))
 		t.preemptor = nameOf(pod)
@@ -155,7 +173,7 @@ func (t *clusterTarget) install(h *harness) {
 			// An eviction gets here before the next pod is popped, so the pod of the latest attempt
 			// is its preemptor.
 			preemptor := t.preemptor
-			passes = h.breakpoints.wait(preemptor, "preempt") && h.breakpoints.wait(preemptor, "evict")
+			passes = h.breakpoints.wait(preemptor, preemptionStart) && h.breakpoints.wait(preemptor, "evict")
 		}
 		if !passes || h.ctx.Err() != nil {
 			// The scheduler would retry an error that looks transient.

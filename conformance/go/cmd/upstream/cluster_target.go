@@ -62,7 +62,9 @@ func (t *clusterTarget) take(step wire.Request) (_ wire.Reply, err error) {
 		t.stop()
 		err = t.launch()
 	case step.Has("hold"):
-		t.breakpoints.set(step.Text("hold"), step.Text("at"))
+		if t.breakpoints.set(step.Text("hold"), step.Text("at")); step.Text("at") == "preempt" {
+			t.breakpoints.set(step.Text("hold"), preemptionStart)
+		}
 	case step.Has("resume") || step.Has("fail"):
 		err = t.release(step.Text("resume")+step.Text("fail"), step.Text("at"), step.Has("fail"))
 	default:
@@ -80,6 +82,10 @@ func (t *clusterTarget) take(step wire.Request) (_ wire.Reply, err error) {
 // release ends a breakpoint. Ending one at Permit makes the pod's wait time out.
 func (t *clusterTarget) release(pod, at string, fails bool) error {
 	reached := t.breakpoints.release(pod, at, fails)
+	if at == "preempt" {
+		synctest.Wait()
+		t.breakpoints.release(pod, preemptionStart, fails)
+	}
 	for _, waiting := range t.waitingPods() {
 		if at == "permit" && nameOf(waiting.GetPod()) == pod {
 			reached = host.Reject(waiting, waiting.GetPendingPlugins()[0], "its time has run out")
