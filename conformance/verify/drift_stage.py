@@ -69,7 +69,8 @@ class DriftStage:
         for defect in comparison.untested_defects:
             if f"\n  {defect}:" in file:
                 words = self.words([plugin], comparison.release.without(defect), seed, cases)
-                if comparison.schedcheck.report(*words, TIMEOUT)["results"][0]["cases"] == cases:
+                again = comparison.schedcheck.report(*words, TIMEOUT)["results"][0]
+                if again["outcome"] != "fail" and again["cases"] == cases:
                     raise FixFound(defect)
         comparison.add_fault("drift", plugin, summary_of(result["reason"], comparison.release),
                              result.get("scenario"),

@@ -119,7 +119,7 @@ def main(arguments: argparse.Namespace) -> int:
             outcome, detail = "set aside", reasons[mutant.name]
         tally[outcome] += 1
         print(f"{outcome:12} {area:12} {mutant.name} in {mutant.function}\n{'':25} "
-              f"{detail or mutant.mutated.strip()}", flush=True)
+              f"{detail or mutant.mutated.strip() or 'the line is dropped'}", flush=True)
     counted = tally.total() - tally["set aside"]
     print(f"verify caught {tally['caught']} of {counted} mutants; {tally['set aside']} more "
           "change no behaviour, and are set aside.")
