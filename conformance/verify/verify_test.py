@@ -12,11 +12,15 @@ import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
+from unittest.mock import Mock
 
 from build import go_mod_for, supported_minors
+from comparison import Comparison
+from drift_stage import DriftStage
 from mutation import PLUGINS, QUEUE, all_mutants, shuffled_by_area
 from program import Json, Schedcheck
 from release import Release, is_among, modelled_release
+from report import Report
 from tree import BadInput, identify, minor_of
 
 PROGRAM = Path(sys.argv.pop()).resolve()
@@ -155,10 +159,22 @@ class Runs(InFolder):
         self.expect(1, "panic: boom, at pkg/a.go:7", "--fail-fast", dies_in="event-in-flight-kept",
                     dies=f"panic: boom\n\nmain.f()\n\t{self.tree}/pkg/a.go:7 +0x1")
 
-    def test_another_crash_is_inconclusive_and_so_is_a_drift_that_calls_no_hint(self) -> None:
+    def test_another_crash_is_inconclusive(self) -> None:
         self.expect(3, "Undecided:      the case event-in-flight-kept",
                     dies_in="event-in-flight-kept", dies="out of memory")
-        self.assertRegex(self.report()["undecided"][-1], "drift of NodeUnschedulable: no case had")
+
+    def test_some_batch_of_drift_has_to_exercise_each_plugin(self) -> None:
+        vacuous = {"outcome": "inconclusive", "reason": "no case had a rejection", "cases": 1}
+        schedcheck = Mock(spec=Schedcheck)
+        schedcheck.report.side_effect = [
+            {"results": [vacuous | {"name": "A"}, vacuous | {"name": "B"}]},
+            {"results": [{"name": "A", "outcome": "pass", "cases": 1}, vacuous | {"name": "B"}]}]
+        report = Report("1.37.3")
+        drift = DriftStage(Comparison(schedcheck, self.tree, HERE, ["A", "B"], release(), report))
+        drift.run_batch(1, 1)
+        drift.run_batch(2, 1)
+        drift.finish()
+        self.assertEqual([reason.split(":")[0] for reason in report.undecided], ["drift of B"])
 
     def test_a_run_that_is_out_of_time_is_inconclusive(self) -> None:
         self.expect(3, "time ran out", "--time-limit=1", "--cases=1000000")

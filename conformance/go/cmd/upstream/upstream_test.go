@@ -127,7 +127,7 @@ func TestDriftNoticesAPlantedDifference(t *testing.T) {
 	} {
 		text, err := os.ReadFile(root + "reference/plugins/in_tree/" + plant.plugin + ".yaml")
 		file := filepath.Join(t.TempDir(), "planted.yaml")
-		if err != nil || os.WriteFile(file, []byte(strings.Replace(string(text), plant.from, plant.to, 1)), 0o600) != nil {
+		if err != nil || os.WriteFile(file, []byte(strings.ReplaceAll(string(text), plant.from, plant.to)), 0o600) != nil {
 			t.Fatal("cannot plant a difference in", plant.plugin)
 		}
 		r := schedcheck(t, "drift", adapterWith(plant.plugin), "--plugin", file, "--cases", "20000")
