@@ -98,6 +98,9 @@ func (s *store) apply(step wire.Request) (before, after fakeapi.Object, err erro
 		if after.GetUID() == types.UID(fakeapi.KindOf(after)+"//"+after.GetName()) || after.GetUID() == types.UID(fakeapi.Key(after)) {
 			after.SetUID(types.UID(fmt.Sprintf("uid-%09d", s.version)))
 		}
+		if pod, ok := after.(*v1.Pod); ok {
+			s.copyTopologyLabels(pod)
+		}
 		s.names[after.GetUID()] = wire.PodName(after.GetNamespace(), after.GetName())
 		return nil, s.put(after), nil
 	}
@@ -144,7 +147,22 @@ func (s *store) write(kind string, what *request.RequestInfo, body []byte) (any,
 	}
 	pod = fakeapi.Copy(pod)
 	pod.Spec.NodeName, pod.Status.NominatedNodeName = binding.Target.Name, ""
+	s.copyTopologyLabels(pod)
 	podutil.UpdatePodCondition(&pod.Status, &v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionTrue})
 	s.put(pod)
 	return &binding, nil
+}
+
+// copyTopologyLabels gives a pod the zone and the region of its node, if it has one, as the
+// admission plugin PodTopologyLabels does.
+func (s *store) copyTopologyLabels(pod *v1.Pod) {
+	node := s.Get("Node//" + pod.Spec.NodeName)
+	if node == nil {
+		return
+	}
+	for _, key := range []string{v1.LabelTopologyZone, v1.LabelTopologyRegion} {
+		if value, ok := node.GetLabels()[key]; ok {
+			metav1.SetMetaDataLabel(&pod.ObjectMeta, key, value)
+		}
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"schedcheck/internal/fakeapi"
+	"schedcheck/internal/host"
 	"schedcheck/internal/wire"
 )
 
@@ -61,7 +62,9 @@ func (t *clusterTarget) take(step wire.Request) (_ wire.Reply, err error) {
 		t.stop()
 		err = t.launch()
 	case step.Has("hold"):
-		t.breakpoints.set(step.Text("hold"), step.Text("at"))
+		if t.breakpoints.set(step.Text("hold"), step.Text("at")); step.Text("at") == "preempt" {
+			t.breakpoints.set(step.Text("hold"), preemptionStart)
+		}
 	case step.Has("resume") || step.Has("fail"):
 		err = t.release(step.Text("resume")+step.Text("fail"), step.Text("at"), step.Has("fail"))
 	default:
@@ -79,9 +82,13 @@ func (t *clusterTarget) take(step wire.Request) (_ wire.Reply, err error) {
 // release ends a breakpoint. Ending one at Permit makes the pod's wait time out.
 func (t *clusterTarget) release(pod, at string, fails bool) error {
 	reached := t.breakpoints.release(pod, at, fails)
+	if at == "preempt" {
+		synctest.Wait()
+		t.breakpoints.release(pod, preemptionStart, fails)
+	}
 	for _, waiting := range t.waitingPods() {
 		if at == "permit" && nameOf(waiting.GetPod()) == pod {
-			reached = waiting.Reject(waiting.GetPendingPlugins()[0], "its time has run out")
+			reached = host.Reject(waiting, waiting.GetPendingPlugins()[0], "its time has run out")
 		}
 	}
 	if !reached {
@@ -106,7 +113,7 @@ func (t *clusterTarget) reviewWaiting() (ended, timed bool) {
 
 // attempt runs one scheduling cycle, and reports whether there was a pod to schedule.
 func (t *clusterTarget) attempt() bool {
-	if t.busy {
+	if t.busy || t.popper.isBlocked() {
 		return false
 	}
 	before, h := t.queue.SchedulingCycle(), t.harness
@@ -116,7 +123,11 @@ func (t *clusterTarget) attempt() bool {
 		t.busy = false
 	}()
 	synctest.Wait()
-	return t.queue.SchedulingCycle() != before
+	popped := t.queue.SchedulingCycle() != before
+	if !popped {
+		t.popper.block()
+	}
+	return popped
 }
 
 // runUntilIdle runs the scheduler until it is quiescent. Event handlers finish before each Pop, so

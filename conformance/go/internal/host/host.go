@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 
-	"k8s.io/component-base/version"
 	fwk "k8s.io/kube-scheduler/framework"
 	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
 
@@ -24,6 +23,9 @@ import (
 type Plugin struct {
 	Factory       frameworkruntime.PluginFactory
 	Reset, Settle func(fwk.Plugin)
+	// ImpliesNamespaces makes the listers show the namespace of every pod, without labels if the
+	// request has no such object. That is how the plugin files read a cluster.
+	ImpliesNamespaces bool
 }
 
 // A Host answers the protocol's `load` and `ask` requests.
@@ -45,8 +47,8 @@ func New(plugins map[string]Plugin) *Host {
 func (h *Host) Hello() wire.Reply {
 	return wire.Reply{
 		"protocol": wire.Protocol,
-		"name":     "Go plugins on Kubernetes " + version.DefaultKubeBinaryVersion,
-		"release":  version.DefaultKubeBinaryVersion,
+		"name":     "Go plugins on Kubernetes " + Release(),
+		"release":  Release(),
 		"levels":   []string{},
 		"plugins":  slices.Sorted(maps.Keys(h.plugins)),
 	}
@@ -84,6 +86,9 @@ func (h *Host) Answer(request wire.Request) (reply wire.Reply, err error) {
 	req, err := h.read(request)
 	if err != nil {
 		return nil, err
+	}
+	if h.loaded[number].ImpliesNamespaces {
+		req.addImpliedNamespaces()
 	}
 	return h.loaded[number].ask(req)
 }
