@@ -51,7 +51,7 @@ list(JOIN skipped : skipped)
 set_property(TEST checker checker/explore APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-${skipped})
 
 foreach(path checker/verdicts checker/workload_verdicts checker/release_verdicts
-             checker/random_plugins
+             checker/random_plugins conformance/verify/verify
              conformance/api/rollouts corpus/schemas model/scheduler_config/differential
              cli/output_folder cli/report/page
              cli/process cli/redaction/redaction docs/faults docs/manual)
@@ -95,5 +95,5 @@ set_tests_properties(checker checker/explore PROPERTIES COST 1000)
 # These repeat the code of other suites on many or on large inputs, or package the program.
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   set_tests_properties(checker/random_inputs/large checker/random_plugins checker/bench/counts
-                       docs/manual cmake/package PROPERTIES DISABLED ON)
+                       conformance/verify/verify docs/manual cmake/package PROPERTIES DISABLED ON)
 endif()

@@ -31,7 +31,7 @@ COMMAND = re.compile(r"^.*<<'END'\n(?:.*\n)*?END$|^(?:.*\\\n)*.+$", re.MULTILINE
 ELISION = "...\n"
 
 # The Go tests run what the blocks with these commands do.
-NEEDS_GO = ("go test", "./dev upstream", "./dev drift")
+NEEDS_GO = ("go test", "./dev upstream", "./dev drift", "./dev verify")
 
 # These tutorials create their own input files. The other pages are given the examples.
 TUTORIALS = ("check.md", "proving.md")

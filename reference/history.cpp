@@ -9,12 +9,15 @@ namespace schedcheck {
 /// Before 1.37, the queue holds at most one entry for each name. This makes room for a new pod's
 /// entry, and returns false if the new pod is dropped instead, which can happen if it is gated.
 bool PriorityQueue::makeRoomForName(const QueuedPodInfo& entry) {
-  const QueuedPodInfo* other = findByName(entry.pod);
+  QueuedPodInfo* other = findByName(entry.pod);
   if (other == nullptr) return true;
   if (!release_.lacks(Feature::AddOverwritesUnschedulable))
     return entry.gatingPlugin == 0 || other->where == SubQueue::Unschedulable;
-  if (entry.gatingPlugin == 0) erase(other);
-  return entry.gatingPlugin == 0;
+  if (entry.gatingPlugin != 0) return false;
+  // Upstream takes the other pod off the `unschedulable` gauge even if it was gated.
+  other->gatingPlugin = 0;
+  erase(other);
+  return true;
 }
 
 /// Without hints, the queue remembers only that some move was requested during a pod's attempt.
