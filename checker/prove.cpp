@@ -66,8 +66,11 @@ std::vector<PluginProof> proofsFor(const ProveOptions& options,
                         {},
                         isNewPlugin});
     }
-    if (proofs.size() == before && (isUserPlugin || !options.names.empty()))
-      throw InputError(options.config.value().profiles[0].place, "no profile enables " + name);
+    if (proofs.size() == before && (isUserPlugin || !options.names.empty())) {
+      if (options.config)
+        throw InputError(options.config->profiles[0].place, "no profile enables " + name);
+      throw InputError("the default profile of " + options.release.name() + " lacks " + name);
+    }
   }
   return proofs;
 }

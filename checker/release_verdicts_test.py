@@ -2,10 +2,12 @@
 
     release_verdicts_test.py SCHEDCHECK
 """
+import json
 import subprocess
 import unittest
+from pathlib import Path
 
-from verdicts_test import DATA, PROGRAM, Case, blockers, node, pod
+from verdicts_test import DATA, PROGRAM, Case, blockers, node, pod, world
 
 RELEASES = DATA / "releases"
 QUICK = ("--changes", "0")
@@ -41,8 +43,23 @@ class TheDefault(Case):
                              *QUICK)
         self.assertEqual((report["release"], report["releaseReason"]), ("1.33", ""))
 
+    def test_follows_the_nodes_of_a_world_or_a_scenario(self):
+        objects = [running("a", "v1.36.5"), pod("p")]
+        self.assertEqual(self.report("check", world(objects, []))["release"], "1.36.5")
+        scenario = json.loads(Path("corpus/defects/B70.json").read_bytes())
+        self.assertEqual(self.report("replay", scenario)["verdict"], "holds")
+        scenario["steps"].insert(0, {"create": running("full", "v1.36.5")})
+        scenario["steps"][0]["create"]["status"]["allocatable"]["pods"] = 0
+        self.assertEqual(self.report("replay", scenario)["verdict"], "violated")
+
+    def test_of_a_replay_is_the_release_of_the_finding(self):
+        report = self.report("check", "corpus/worlds/selectors.yaml", "--release", "1.36.5")
+        (scenario,) = (one["scenario"] for one in report["findings"] if one["defects"] == ["B70"])
+        self.assertEqual(self.report("replay", scenario)["verdict"], "violated")
+        self.assertEqual(self.report("replay", scenario, "--release", "1.36")["verdict"], "holds")
+
     def test_never_holds_for_nodes_of_a_release_that_is_not_modelled(self):
-        for version in ("v1.38.0", "v1.21.5"):
+        for version in ("v1.38.0", "v1.21.5", "v2.0.0"):
             with self.subTest(version):
                 inputs = [running("a", version), pod("p")]
                 self.assertEqual(blockers(self.report("check", inputs, *QUICK)),
@@ -61,6 +78,39 @@ class Patches(Case):
                 verdicts = [self.report("replay", f"corpus/defects/{defect}.json", "--release",
                                         release)["verdict"] for release in (broken, fixed)]
                 self.assertEqual(verdicts, ["violated", "holds"])
+
+    def test_are_all_in_a_range_that_names_one(self):
+        verdicts = [self.report("replay", "corpus/defects/B70.json", "--release", span)["verdict"]
+                    for span in ("1.35.10..1.36.6", "1.35..1.36")]
+        self.assertEqual(verdicts, ["violated", "holds"])
+
+
+class PodLevelResources(Case):
+    def test_take_a_limit_range_into_account_from_1_37(self):
+        limits = {"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "l"},
+                  "spec": {"limits": [{"type": "Container", "defaultRequest": {"cpu": "100m"}}]}}
+        inputs = [limits, node("a"), pod("p", resources={"limits": {"cpu": 5}})]
+        for release, fits in [("1.36-ideal", False), ("1.37-ideal", True)]:
+            report = self.report("check", inputs, "--release", release, *QUICK)
+            exercised = {one["name"] for one in report["properties"] if one["exercised"]}
+            self.assertEqual("room-accounted" in exercised, fits, release)
+
+    def test_keep_the_request_that_they_took_from_a_container(self):
+        def asking(cpu):
+            return [{"name": "c", "image": "pause", "resources": {"requests": {"cpu": cpu}}}]
+
+        for own, release, state in [({"requests": {"memory": "1Gi"}}, "1.36", "bound"),
+                                    ({"requests": {"memory": "1Gi"}}, "1.37", "pending"),
+                                    ({"limits": {"memory": "1Gi"}}, "1.36", "pending")]:
+            big = node("a")
+            big["status"]["allocatable"]["memory"] = "8Gi"
+            steps = [{"create": big}, {"create": pod("p", containers=asking(5), resources=own)},
+                     {"patch": "Pod/p", "merge": {"spec": {"containers": asking(1)}}},
+                     {"expect": "Pod/p", "is": state}]
+            scenario = {"apiVersion": "schedcheck/v1", "kind": "Scenario", "name": "s",
+                        "steps": steps}
+            self.assertEqual(self.report("replay", scenario, "--release", release)["verdict"],
+                             "holds", (own, release))
 
 
 class NewerReleases(Case):

@@ -314,6 +314,10 @@ class Properties(Case):
 
 
 class KnownFindings(Case):
+    def report(self, *words):
+        """These inputs lose a wake-up through B13, which 1.37 has fixed."""
+        return super().report(*words, *([] if "--release" in words else ["--release", "1.34"]))
+
     def test_an_entry_covers_only_its_workloads(self):
         known = self.folder / "known.json"
         before, after = DATA / "known-before.yaml", DATA / "known-after.yaml"

@@ -60,7 +60,7 @@ def created_nodes(scenario):
 class Workloads(Case):
     def test_the_pods_of_a_custom_resource_are_checked(self):
         rollout = workload("cache", avoiding("cache", "kafka"), "Rollout", "argoproj.io/v1alpha1")
-        findings = self.report("check", [rollout])["findings"]
+        findings = self.report("check", [rollout], "--release", "1.36")["findings"]
         self.assertIn(["B13"], [one["defects"] for one in findings])
 
     def test_the_pods_of_two_jobs_differ_in_their_controller_uid(self):
@@ -177,7 +177,8 @@ class NewNodes(Case):
     ADDED = "no-lost-wakeup/InterPodAffinity/existing-anti-affinity/Node-added"
 
     def test_are_not_ready_at_first_and_becoming_ready_costs_no_change(self):
-        self.assertNotIn(self.ADDED, ids(self.report("check", self.CLUSTER, "--changes", 1)))
+        older = self.report("check", self.CLUSTER, "--changes", 1, "--release", "1.36")
+        self.assertNotIn(self.ADDED, ids(older))
         report = self.report("check", self.CLUSTER, "--changes", 1, "--release", "1.37")
         scenario = next(one["scenario"] for one in report["findings"] if one["id"] == self.ADDED)
         self.assertEqual(scenario["steps"][-2]["merge"], {"spec": {"taints": None}})

@@ -24,7 +24,7 @@ TEST_F(WholeProgram, BadUsageAndBadInputEndInExitCode2) {
            {{"check", file("empty.yaml", "")}, "empty.yaml: the file is empty"},
            {{"check", path("absent.yaml")}, "absent.yaml: cannot read"},
            {{"check", shopExample, shopExample}, "duplicate object Node/worker-1"},
-           {{"check", shopExample, "--release", "1.2"}, "1.34, 1.36, 1.37, ideal"},
+           {{"check", shopExample, "--release", "1.2"}, "1.35, 1.36, 1.37, ideal"},
            {{"check", shopExample, "--release", "1.23..1.25", "--feature-gates",
              "SchedulerQueueingHints=true"},
             "does not exist in 1.25"},

@@ -24,6 +24,7 @@
 #include "model/expression/watch.hpp"
 #include "model/scheduler_config/acceptance.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "reference/releases/api_server.hpp"
 #include "support/algorithm.hpp"
 #include "support/deadline.hpp"
 
@@ -89,8 +90,11 @@ World readWorld(
       readAll(paths, console, std::bind_front(&WorldReader::take, &reader),
               {"KnownFailures", "Scenario", "Target"});
   if (declare) declare(rest);
-  requireAcceptedConfig(rest, plugins, releasesFor(reader.kubeletVersions()));
-  return reader.finish(rest);
+  std::set<std::string> versions = reader.kubeletVersions();
+  for (const Document& document : rest) versions.merge(kubeletVersionsIn(document));
+  const std::vector<Release> releases = releasesFor(versions);
+  requireAcceptedConfig(rest, plugins, releases);
+  return reader.finish(rest, completesPodLevel(releases.back()));
 }
 
 /// The releases of a command that reads a cluster. Without a flag, they depend on its nodes.
@@ -229,7 +233,11 @@ int searchAndReport(const Arguments& arguments, const Console& console,
   applyKnownFailures(known.given, wasSearched, report);
 
   std::vector<Scenario*> scenarios;
-  for (Finding& finding : findingsAndNotes(report)) scenarios.push_back(&finding.scenario);
+  for (Finding& finding : findingsAndNotes(report)) {
+    // A release with other gates or defects has no name that --release would take.
+    if (finding.release.find(' ') == std::string::npos) finding.scenario.release = finding.release;
+    scenarios.push_back(&finding.scenario);
+  }
   warnOfIgnored(textsOf(report.limitations, Limitation::Effect::Ignores), console);
   publish(report, arguments, console, scenarios, releases);
   if (!arguments.writeKnown.empty() && !search::isInterrupted())
@@ -394,9 +402,10 @@ int runReplay(const Arguments& given, const Console& console) {
   const auto started = Clock::now();
   Arguments arguments = given;
   const auto remote = connect(arguments);
-  const std::vector<Release> releases = releasesFrom(arguments, console);
   std::vector<Document> plugins = readPlugins(arguments);
   const std::vector<Document> inputs = readAll(arguments.files, console);
+  selectReleasesOfScenarios(inputs, arguments);
+  const std::vector<Release> releases = releasesFrom(arguments, console);
   if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(plugins));
   std::vector<Scenario> scenarios;
   for (const Document& document : inputs) {

@@ -20,7 +20,7 @@ TEST_F(WholeProgram, AFindingHasATraceAndAScenarioThatFailsOnReplay) {
   EXPECT_THAT(out_.str(),
               AllOf(HasSubstr("delete Pod/shop/db-0"), HasSubstr("InterPodAffinity: QueueSkip"),
                     HasSubstr("Pod/shop/cache-0 now fits worker-2"),
-                    HasSubstr("schedcheck replay " + scenario),
+                    HasSubstr("schedcheck replay --release 1.34 " + scenario),
                     HasSubstr("up to 1 of 98 derived changes"), HasSubstr("Not exercised:")));
   EXPECT_EQ(err_.str(), "");
   EXPECT_EQ(run({"replay", scenario}), 1);

@@ -74,7 +74,7 @@ TEST_F(WholeProgram, TheListOfKnownFailuresIsStrictBothWays) {
 }
 
 TEST_F(WholeProgram, ReplayTakesEveryLevelAndNamesTheDefect) {
-  EXPECT_EQ(run({"replay", "corpus/scenarios/queue/update-in-flight-kept.json",
+  EXPECT_EQ(run({"replay", "--release", "1.34", "corpus/scenarios/queue/update-in-flight-kept.json",
                  "corpus/scenarios/framework/permit-waiter-preempted.json"}),
             1);
   EXPECT_THAT(out_.str(), AllOf(HasSubstr("Defect B30 "), HasSubstr("Defect B41 ")));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <ostream>
+#include <regex>
 
 #include "cli/report/text_format.hpp"
 #include "model/api/kind.hpp"
@@ -47,13 +48,54 @@ void selectReleaseOf(const std::set<std::string>& versions, const std::string& s
                      Arguments& arguments) {
   std::optional<Version> newest;
   for (const std::string& text : versions) newest = std::max(newest, Version::parse(text));
-  if (!newest || arguments.selectsRelease()) return;
+  if (arguments.selectsRelease()) return;
+  static const std::regex otherMajor(R"(v?[02-9]\.[1-9]?\d\.\d.{0,200})");
+  for (const std::string& text : versions) {
+    if (std::regex_match(text, otherMajor) && !text.starts_with("v0.0.0"))
+      arguments.unmodelledVersion = text;
+  }
+  if (!newest) return;
   const ReleaseRow& row = newest->nearestRow();
   arguments.releases = {row.name()};
   arguments.releaseReason = source + " " + newest->text();
   if (row.version() != newest->text())
     arguments.releaseReason += ", and the nearest modelled release is " + row.version();
   if (row.minor != newest->minor) arguments.unmodelledVersion = newest->text();
+}
+
+std::set<std::string> kubeletVersionsIn(const Document& document) {
+  std::set<std::string> versions;
+  if (document.key == "kubeletVersion" && document.shape == Document::Shape::Scalar)
+    versions.insert(document.scalar);
+  for (const Document& child : document.children) versions.merge(kubeletVersionsIn(child));
+  return versions;
+}
+
+void selectReleasesOfScenarios(const std::vector<Document>& scenarios, Arguments& arguments) {
+  if (arguments.selectsRelease()) return;
+  std::vector<std::string> names;
+  std::string reason;
+  for (const Document& scenario : scenarios) {
+    Arguments own;
+    if (scenario.shape == Document::Shape::Map && scenario.has("release")) {
+      try {
+        own.releases = {Release::named(scenario["release"].text()).name()};
+      } catch (const InputError& error) {
+        scenario["release"].fail(error.what());
+      }
+      own.releaseReason = "the scenario names it";
+    }
+    selectReleaseOf(kubeletVersionsIn(scenario), "the newest node reports", own);
+    if (!own.unmodelledVersion.empty()) {
+      scenario.fail("its nodes run Kubernetes " + own.unmodelledVersion +
+                    ", which is not modelled; name a release with --release");
+    }
+    appendUnique(names, own.releases.empty() ? defaultRelease() : own.releases[0]);
+    if (reason.empty()) reason = own.releaseReason;
+  }
+  if (reason.empty()) return;
+  arguments.releases = names;
+  arguments.releaseReason = names.size() == 1 ? reason : "the scenarios are about these releases";
 }
 
 std::string releaseReasonOf(const Arguments& arguments) {

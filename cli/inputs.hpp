@@ -13,6 +13,13 @@
 
 namespace schedcheck {
 
+/// The versions that the nodes of a World or a Scenario report.
+std::set<std::string> kubeletVersionsIn(const Document& document);
+
+/// Unless a flag has chosen, selects each release that one of the scenarios names or whose version
+/// its nodes report.
+void selectReleasesOfScenarios(const std::vector<Document>& scenarios, Arguments& arguments);
+
 /// The baseline of the defect that --baseline-of or the first --defect names: a scheduler that has
 /// everything that the defect needs in order to show, but not the defect itself. There is none if
 /// no defect is named, or if --release is given.

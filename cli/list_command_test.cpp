@@ -7,7 +7,7 @@ using testing::HasSubstr;
 
 TEST_F(WholeProgram, ListsTheBuiltInReleasesPropertiesPluginsAndDefects) {
   for (const auto& [topic, count] :
-       {std::pair{"releases", 15}, {"properties", 20}, {"plugins", 10}}) {
+       {std::pair{"releases", 16}, {"properties", 22}, {"plugins", 11}}) {
     EXPECT_EQ(run({"list", topic, "--json"}), 0);
     EXPECT_EQ(json()[topic].list().size(), count);
   }
@@ -23,7 +23,7 @@ TEST_F(WholeProgram, ListsWhichReleasesNoBinaryHasConfirmed) {
     if (row["description"].text().ends_with("not confirmed by a binary"))
       unconfirmed.push_back(row["name"].text());
   }
-  EXPECT_THAT(unconfirmed, testing::ElementsAre("1.26", "1.27", "1.28", "1.36", "1.37"));
+  EXPECT_THAT(unconfirmed, testing::ElementsAre("1.26", "1.27", "1.28"));
 }
 
 }  // namespace

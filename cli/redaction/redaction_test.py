@@ -50,6 +50,8 @@ def marked(manifest):
         container.update(command=[MARKER], args=["--token=" + MARKER],
                          securityContext={"runAsUser": PIN})
     fill_all_but(manifest.get("status", {}), "allocatable", "capacity", "conditions", "phase")
+    if "nodeInfo" in manifest.get("status", {}):
+        manifest["status"]["nodeInfo"]["kubeletVersion"] = "v1.34.3"
     for condition in manifest.get("status", {}).get("conditions", []):
         fill_all_but(condition, "type", "status")
     return manifest

@@ -120,7 +120,7 @@ class Page(unittest.TestCase):
                 (["hunt", "N14"], "InterPodAffinity"),
                 (["hunt", "S04"], "Pod/"),
                 (["fuzz", "--defect", "S05"], "gauge"),
-                (["replay", "corpus/defects/B13.json"], "answers QueueSkip")):
+                (["replay", "corpus/defects/B13.json", "--release", "1.36"], "answers QueueSkip")):
             with self.subTest(words):
                 self.open(*words)
                 self.assertIn(failure, self.text("failure"))
@@ -129,7 +129,7 @@ class Page(unittest.TestCase):
     def test_a_run_that_holds_shows_what_was_checked(self):
         self.open("check", SHOP, "--changes", "1", "--release", "ideal", "--property", "one-place")
         self.assertIn("holds", self.text("verdict"))
-        self.assertIn("up to 1 of 98 derived changes", self.text("summary"))
+        self.assertIn("up to 1 of 101 derived changes", self.text("summary"))
         self.open("replay", "corpus/defects/B13.json", "--release", "ideal")
         self.assertEqual((self.all(".frame.failing"), self.text("failure")), ([], ""))
         self.assertIn("bound", self.text("nodes"))

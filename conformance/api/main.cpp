@@ -15,7 +15,7 @@ namespace {
 Value admittedPods(const std::string& text, const Release& release) {
   WorldReader reader;
   const auto rest = parseFile("manifests", text, std::bind_front(&WorldReader::take, &reader));
-  World world = reader.finish(rest);
+  World world = reader.finish(rest, completesPodLevel(release));
   for (const Workload& workload : world.workloads)
     world.objects.push_back(applyChange(Change::create(workload.pod), nullptr).after.value());
   std::vector<Value> pods;

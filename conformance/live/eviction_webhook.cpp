@@ -65,6 +65,15 @@ void EvictionWebhook::requireCertainty() const {
   if (wasAmbiguous_) throw TargetError("an eviction may have been for either of two pending pods");
 }
 
+void EvictionWebhook::requireVictim(const Breakpoint& breakpoint) const {
+  const std::optional<Value> request = extender_.waitingAt(breakpoint);
+  if (!request || breakpoint.at != Breakpoint::At::Evict) return;
+  const Value& victim = (*request)["oldObject"]["metadata"];
+  const ObjectKey name{Kind::Pod, victim["namespace"].symbol(), victim["name"].symbol()};
+  if (api_.find(ApiClient::pathOf(name)).isNull())
+    throw TargetError("the eviction of " + name.text() + " cannot fail, since that pod is gone");
+}
+
 bool EvictionWebhook::admits(const Value& request) {
   wasCalled_ = true;
   const Value& victim = request["oldObject"]["spec"];

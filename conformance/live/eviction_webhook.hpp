@@ -19,6 +19,9 @@ class EvictionWebhook {
   /// An eviction does not name its preemptor. This throws TargetError if one came that may or may
   /// not have been for a pod with a breakpoint.
   void requireCertainty() const;
+  /// Throws TargetError if the eviction that waits at the breakpoint has lost its victim. The API
+  /// server would then answer NotFound, and never deliver a failure.
+  void requireVictim(const Breakpoint& breakpoint) const;
 
  private:
   /// Blocks while a breakpoint is set for the request. Returns false if the request must fail.

@@ -117,6 +117,7 @@ void SchedulerProcess::checkAlive() const {
 
 void SchedulerProcess::applyBreakpoint(const Breakpoint& breakpoint) {
   if (breakpoint.verb == Breakpoint::Verb::Begin) return extender_.value().begin(breakpoint);
+  if (webhook_ && breakpoint.verb == Breakpoint::Verb::Fail) webhook_->requireVictim(breakpoint);
   if (!extender_.value().end(breakpoint)) throw TargetError(breakpoint.notReachedMessage());
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/api/crd.hpp"
-#include "model/api/pod_requests.hpp"
 
 namespace schedcheck {
 namespace {
@@ -67,15 +66,6 @@ Value withPodDefaults(Value pod) {
   for (const char* list : {"containers", "initContainers"}) {
     pod = eachAt(pod, {"spec", list},
                  [&](const Value& container) { return containerDefaults(container, hostNetwork); });
-  }
-  // A pod-level request defaults to the pod-level limit only if no container requests the resource.
-  // For huge pages it always does.
-  const Value ofContainers = podRequests(
-      pod.with({"spec", "resources"}, {}).with({"spec", "overhead"}, {}).with({"status"}, {}));
-  for (const auto& [name, limit] : pod["spec"]["resources"]["limits"].entries()) {
-    if (!ofContainers.has(name) || isHugePages(name)) {
-      pod = orElse(pod, {"spec", "resources", "requests", name}, limit);
-    }
   }
   return orElse(pod, {"spec", "schedulerName"}, "default-scheduler");
 }

@@ -49,8 +49,6 @@ types:
     restartPolicyRules:
       - {action: string}
     resources: Resources
-    volumeMounts:
-      - {bindMountOptions: "[]string"}
     ports:
       - {containerPort: int, hostPort: int, hostIP: string, protocol: TCP|UDP|SCTP}
   ContainerStatus: {name: string, resources: Resources, allocatedResources: map quantity}

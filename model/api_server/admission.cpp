@@ -112,8 +112,11 @@ std::string whyResourcesAreRefused(const Object& pod, std::span<const Value> ran
 
 Admitted Admission::admit(const Object& pod) const {
   const std::span<const Value> ranges = rangesIn(limitRanges, pod.name.ns);
-  const Object complete = withDefaults(pod);
-  Admitted admitted{withDefaultResources(Object(withPodLevelDefaults(complete.manifest)), ranges)};
+  Object complete = withDefaults(pod);
+  if (!completesPodLevel) complete = Object(withPodLevelDefaults(complete.manifest, false));
+  complete = withDefaultResources(complete, ranges);
+  Admitted admitted{completesPodLevel ? Object(withPodLevelDefaults(complete.manifest, true))
+                                      : complete};
   admitted.refusal = whyResourcesAreRefused(admitted.pod, ranges);
   admitPriority(admitted, priorityClasses);
   admitted.pod = withDefaultTolerations(admitted.pod);

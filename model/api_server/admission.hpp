@@ -30,6 +30,8 @@ struct Admission {
   /// The decoded RuntimeClass objects, by name.
   std::map<Symbol, Value> runtimeClasses;
   LimitRanges limitRanges;
+  /// From 1.37, the resources at pod level get their defaults after those of the LimitRanges.
+  bool completesPodLevel = true;
 
   /// Runs the admission plugins on a pod. It does not merge matchLabelKeys (see `asCreated`), and
   /// it leaves the priority unset if the pod's PriorityClass is missing.

@@ -142,21 +142,34 @@ Value containerTotals(const Value& spec, Symbol side) {
                          .with({"spec", "initContainers"}, asRequests("initContainers")));
 }
 
-Value withPodLevelDefaults(Value pod) {
+Value withPodLevelDefaults(Value pod, bool isComplete) {
   const Value spec = pod["spec"];
-  const Value& own = spec["resources"];
-  if (own.size() == 0) return pod;
-  for (const auto& [name, amount] : containerTotals(spec, "limits").entries()) {
-    if (!isHugePages(name) || own["limits"].has(name) || own["requests"].has(name)) continue;
-    for (const Symbol side : {"limits", "requests"})
-      pod = pod.with({"spec", "resources", side, name}, Value::quantity(amount.number()));
+  Value own = spec["resources"];
+  if (own["requests"].size() + own["limits"].size() == 0) return pod;
+  const auto fill = [&](Symbol side, Symbol name, Number amount) {
+    if (isPodLevelResource(name) && !own[side].has(name))
+      own = own.with({side, name}, Value::quantity(amount));
+  };
+  const Value limits = containerTotals(spec, "limits");
+  for (const auto& [name, amount] : limits.entries()) {
+    if (isHugePages(name) && !own["requests"].has(name)) fill("limits", name, amount.number());
   }
-  if (!pod["spec"]["resources"].has("limits")) return pod;
-  for (const auto& [name, amount] : containerTotals(spec, "requests").entries()) {
-    if ((name == "cpu" || name == "memory") && !own["requests"].has(name))
-      pod = pod.with({"spec", "resources", "requests", name}, Value::quantity(amount.number()));
+  if (!isComplete && own["limits"].size() == 0) return pod;
+  for (const Value all = containerTotals(spec, "requests");
+       const auto& [name, amount] : all.entries()) {
+    if (!isHugePages(name)) fill("requests", name, amount.number());
   }
-  return pod;
+  for (const Value all = own["limits"]; const auto& [name, amount] : all.entries())
+    fill("requests", name, amount.number());
+  for (const Value all = own["requests"]; const auto& [name, amount] : all.entries()) {
+    const auto isLimited = [resource = name](const Value& container) {
+      return container["resources"]["limits"].has(resource);
+    };
+    if (isComplete && std::ranges::all_of(spec["containers"].items(), isLimited) &&
+        std::ranges::all_of(spec["initContainers"].items(), isLimited))
+      fill("limits", name, std::max(amount.number(), limits[name].number()));
+  }
+  return pod.with({"spec", "resources"}, own);
 }
 
 std::string qosClassOf(const Value& spec) {

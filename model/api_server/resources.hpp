@@ -34,9 +34,10 @@ bool allowsOvercommit(Symbol name);
 /// requests.
 Value containerTotals(const Value& spec, Symbol side);
 
-/// For a defaulted pod that has pod-level resources, fills in those that follow from its
-/// containers. They do not change the pod's total requests, so the objects of a Scenario omit them.
-Value withPodLevelDefaults(Value pod);
+/// For a defaulted pod that has pod-level resources, fills in those that follow from its containers
+/// and its limits. Before 1.37 (`isComplete` false), only a pod with limits gets requests, and only
+/// huge pages get a limit.
+Value withPodLevelDefaults(Value pod, bool isComplete);
 
 /// Returns the QoS class of a pod spec: "Guaranteed", "Burstable" or "BestEffort".
 std::string qosClassOf(const Value& spec);

@@ -328,7 +328,7 @@ Value asValidated(Value manifest, const std::string& kind) {
   }
   // Unlike the other optional enums, a StorageClass's reclaimPolicy may be empty.
   if (manifest["reclaimPolicy"] == Value("")) return manifest.with({"reclaimPolicy"}, {});
-  if (kind == "Pod") return withPodLevelDefaults(withPodDefaults(manifest));
+  if (kind == "Pod") return withPodLevelDefaults(withPodDefaults(manifest), false);
   const Path path = kind == "CronJob" ? Path{"spec", "jobTemplate", "spec", "template"}
                                       : Path{"spec", "template"};
   Value pod = manifest.at(path);
@@ -336,7 +336,7 @@ Value asValidated(Value manifest, const std::string& kind) {
   if (kind == "StatefulSet")
     pod =
         pod.with({"spec"}, asOfStatefulSet(pod["spec"], manifest["spec"]["volumeClaimTemplates"]));
-  return manifest.with(path, withPodLevelDefaults(withPodDefaults(pod)));
+  return manifest.with(path, withPodLevelDefaults(withPodDefaults(pod), false));
 }
 
 }  // namespace

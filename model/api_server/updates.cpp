@@ -208,6 +208,9 @@ std::optional<std::string> whyImmutable(const Object& before, const Object& afte
       !isAmong(after.manifest["metadata"]["finalizers"], before.manifest["metadata"]["finalizers"]))
     return "a pod that is being deleted cannot get a finalizer";
   if (before.is(Kind::Pod)) return whyPodCannotChange(before, after);
+  const auto features = after.status()["declaredFeatures"].items();
+  if (std::ranges::adjacent_find(features, std::greater_equal{}, &Value::text) != features.end())
+    return "declaredFeatures must be sorted, and have no duplicates";
   if (before.is(Kind::CSINode)) return whyDriverCannotChange(before.spec(), after.spec());
   if (before.is(Kind::PersistentVolumeClaim) && !before.spec().has("volumeName") &&
       !equalIgnoringEmpty(before.spec()["resources"], after.spec()["resources"]))

@@ -171,8 +171,9 @@ void ApiReader::expect(const Parsed& parsed, const SourceLocation& place) {
   for (const Workload& one : parsed.workloads) templates_.insert(one.text() + one.role);
 }
 
-void ApiReader::admit(World& world) {
+void ApiReader::admit(World& world, bool completesPodLevel) {
   Admission admission;
+  admission.completesPodLevel = completesPodLevel;
   for (const auto& [key, policy] : policies_) {
     const auto& [kind, ns, name] = key;
     if (kind == "LimitRange") admission.limitRanges[ns].push_back(policy.content);
@@ -202,7 +203,9 @@ void ApiReader::admitObject(Object& object, const NewObject& newObject,
   // A pending pod that states its priority keeps it, whatever the classes say.
   const Value given = object.spec();
   const bool keepsPriority = given.has("priority");
-  if (keepsPriority && ranges.empty() && !given.has("runtimeClassName")) return;
+  if (keepsPriority && ranges.empty() && !given.has("runtimeClassName") &&
+      !(object.is(Kind::Pod) && given.has("resources")))
+    return;
   const auto withPriorityOf = [&](Object pod, const Value& spec) {
     for (const Symbol field : {"priority", "priorityClassName", "preemptionPolicy"})
       pod = keepsPriority ? pod.with({"spec", field}, spec[field]) : pod;

@@ -47,7 +47,7 @@ class ApiReader {
   void expect(const Parsed& parsed, const SourceLocation& place);
 
   /// Admits the new pods and claims and all templates, and adds to `world.unknown`.
-  void admit(World& world);
+  void admit(World& world, bool completesPodLevel);
 
  private:
   /// A new pod or claim that awaits admission.

@@ -73,8 +73,8 @@ bool Scenario::isPlain() const {
 
 Scenario parseScenario(const Document& document) {
   requireOwnKind(document, "Scenario");
-  document.allowKeys({"apiVersion", "kind", "name", "description", "level", "label", "releases",
-                      "defects", "needs", "config", "plugins", "scripts", "steps"});
+  document.allowKeys({"apiVersion", "kind", "name", "description", "level", "label", "release",
+                      "releases", "defects", "needs", "config", "plugins", "scripts", "steps"});
   const auto plugins = document["plugins"].list();
   for (const Document& plugin : plugins) declareKinds(plugin);
   Scenario scenario{document.required("name").text(),
@@ -106,6 +106,7 @@ Value toValue(const Scenario& scenario) {
                         {"description", scenario.description},
                         {"level", isCase ? Value(nameOf(scenario.level)) : Value()},
                         {"label", Value::textOrNull(label)},
+                        {"release", Value::textOrNull(scenario.release)},
                         {"releases", releases.isNull() ? Value() : Value(releases.text())},
                         {"defects", valuesOf(defects)},
                         {"needs", valuesOf(needs)},

@@ -41,6 +41,8 @@ struct Scenario {
   /// Scripted plugins. Their results are given as a table, so that any target can implement them.
   std::vector<Document> scripts = {};
   Tags tags = {};
+  /// For a finding, the release that it was found on, which is the default for its replay.
+  std::string release = {};
 
   /// Returns whether the scenario has only changes and expectations, so that any scheduler can run
   /// it.

@@ -54,7 +54,7 @@ bool WorldReader::take(const Document& document, const std::string& impliedKind)
   return true;
 }
 
-World WorldReader::finish(std::span<const Document> documents) {
+World WorldReader::finish(std::span<const Document> documents, bool completesPodLevel) {
   for (const Document& document : documents) declareKindsIn(document);
   for (const Document& document : documents) add(document);
   world_.taintsNewNodes = !world_.isWritten;
@@ -68,7 +68,7 @@ World WorldReader::finish(std::span<const Document> documents) {
   for (const Object& object : world_.objects) {
     if (object.spec().has("priority")) seen.insert(object.spec()["priorityClassName"].symbol());
   }
-  api_->admit(world_);
+  api_->admit(world_, completesPodLevel);
   for (Object& object : world_.objects) {
     ReadingDeadline::spend(10 + classes.size());
     const Seen& source = objects_.at(object.name);

@@ -90,8 +90,9 @@ class WorldReader {
   bool take(const Document& document, const std::string& impliedKind);
   /// The versions that the nodes which it has taken so far report. A node without one adds "".
   std::set<std::string> kubeletVersions() const;
-  /// Adds the documents that `take` left, and returns the world.
-  World finish(std::span<const Document> documents);
+  /// Adds the documents that `take` left, and returns the world. `completesPodLevel` is passed on
+  /// to Admission.
+  World finish(std::span<const Document> documents, bool completesPodLevel = true);
 
  private:
   /// Where an object or a workload was read, and its index in the world.

@@ -61,7 +61,7 @@ TEST(SchedulerConfig, ThatOnlySomeReleasesTakeNamesThem) {
       {enabling("filter", "EBSLimits"), "1.25..1.30"},
       {enabling("preScore", "DynamicResources"), "1.26..1.31"},
       {configuring("VolumeBinding", "{shape: [{score: 1}]}"), "1.37"},
-      {configuring("DynamicResources", "{bindingTimeout: 1m}"), "1.25..1.33, 1.35..1.37"}};
+      {configuring("DynamicResources", "{bindingTimeout: 1m}"), "1.25..1.33, 1.36..1.37"}};
   for (const auto& [body, releases] : table) {
     EXPECT_THAT(verdictOn(whole(body)), testing::EndsWith("1.34 refuses this configuration, and " +
                                                           releases + " takes it"));

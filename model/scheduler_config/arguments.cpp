@@ -42,7 +42,10 @@ void checkPreemption(const Document& args, const Dialect& /*dialect*/) {
     absolute.failWithKey("cannot be zero together with minCandidateNodesPercentage");
 }
 
-void checkDynamicResources(const Document& args, const Dialect& /*dialect*/) {
+void checkDynamicResources(const Document& args, const Dialect& dialect) {
+  constexpr int bindingConditionsSince = 36;
+  if (args.has("bindingTimeout") && dialect.minor < bindingConditionsSince)
+    args["bindingTimeout"].failWithKey("needs the feature gate DRADeviceBindingConditions");
   if (secondsOf(args["filterTimeout"]) < 0) args["filterTimeout"].failWithKey("cannot be negative");
   if (args.has("bindingTimeout") && secondsOf(args["bindingTimeout"]) < 1)
     args["bindingTimeout"].failWithKey("must be at least 1s");

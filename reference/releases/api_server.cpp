@@ -6,6 +6,7 @@
 
 #include "model/api/defaults.hpp"
 #include "model/api/topology_labels.hpp"
+#include "model/api_server/resources.hpp"
 #include "model/api_server/updates.hpp"
 #include "support/algorithm.hpp"
 
@@ -32,6 +33,10 @@ Object withoutNewerFields(const Release& release, const Object& pod) {
   Value manifest = pod.manifest;
   for (const Path& path : droppedPodFields(release)) manifest = without(manifest, path);
   return manifest == pod.manifest ? pod : Object(manifest);
+}
+
+Object withPodLevel(const Object& pod, bool isComplete) {
+  return pod.spec().has("resources") ? Object(withPodLevelDefaults(pod.manifest, isComplete)) : pod;
 }
 
 std::string whyReleaseRefusesResize(const Release& release, const Object& before,
@@ -84,8 +89,15 @@ bool allowsNewVolumeLimit(const Release& release) {
   return apiServerOf(release, "changesVolumeLimits");
 }
 
-Object storedBy(const Release& release, const Object& object) {
-  if (!object.is(Kind::Pod)) return object;
+bool completesPodLevel(const Release& release) {
+  return apiServerOf(release, "completesPodLevelResources");
+}
+
+Object storedBy(const Release& release, const Object& given) {
+  if (!given.is(Kind::Pod)) return given;
+  // An older API server may have stored the pod of a dump.
+  const Object object =
+      withPodLevel(given, completesPodLevel(release) && !given.manifest["metadata"].has("uid"));
   if (apiServerOf(release, "mergesSpreadLabelKeys")) return withoutNewerFields(release, object);
   // An older API server leaves matchLabelKeys of a spread constraint out of its selector.
   const Path spread{"spec", "topologySpreadConstraints"};
@@ -100,7 +112,11 @@ ChangeResult applyChange(const Release& release, const Change& change, const Obj
     return {std::nullopt, std::string(releaseCannot) + "change the volume limit of a driver"};
   if (!result.after || !result.after->is(Kind::Pod)) return result;
   if (current == nullptr) return {storedBy(release, *result.after), ""};
-  const Object after = withoutNewerFields(release, *result.after);
+  Object after = withoutNewerFields(release, *result.after);
+  if (isResize(*current, after)) after = withPodLevel(after, completesPodLevel(release));
+  if (!after.node.empty() && !after.nominatedNode.empty() &&
+      after.nominatedNode != current->nominatedNode && apiServerOf(release, "guardsNominations"))
+    return {std::nullopt, "a bound pod cannot be nominated"};
   if (std::string cause = whyReleaseRefusesResize(release, *current, after); !cause.empty())
     return {std::nullopt, std::move(cause)};
   return {after, ""};

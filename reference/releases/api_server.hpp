@@ -10,7 +10,7 @@
 namespace schedcheck {
 
 /// Returns the object as this release would have stored it, without the fields that it lacks.
-Object storedBy(const Release& release, const Object& object);
+Object storedBy(const Release& release, const Object& given);
 
 /// A refusal starts with these words if a newer release would accept the change.
 constexpr const char* releaseCannot = "this release cannot ";
@@ -32,6 +32,9 @@ bool allowsNewVolumeLimit(const Release& release);
 
 /// Whether a pod's spec.resources can change.
 bool allowsPodLevelResize(const Release& release);
+
+/// Whether a pod with spec.resources gets every request that is missing there, after admission.
+bool completesPodLevel(const Release& release);
 
 /// How the release adds up the requests of a pod in a resize.
 inline RequestSum requestSumOf(const Release& release) {

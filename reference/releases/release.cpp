@@ -99,9 +99,9 @@ std::vector<std::string> expandReleases(const std::string& list) {
     const ReleaseRow* last = to.empty() ? &patchRows().back() : &findRow(to);
     if (last < first)
       throw InputError("the range " + quote(item) + " has to start with the older release");
+    const bool namesPatch = std::ranges::count(from, '.') > 1 || std::ranges::count(to, '.') > 1;
     for (const ReleaseRow* row = first; row <= last; ++row) {
-      if (row->isLatestPatch || row == first || row == last || first->minor == last->minor)
-        appendUnique(names, row->name());
+      if (row->isLatestPatch || namesPatch) appendUnique(names, row->name());
     }
   }
   if (names.empty()) findRow(list);

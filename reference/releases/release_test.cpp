@@ -46,7 +46,9 @@ TEST(Release, AListTakesRangesPatchNumbersAndIdeal) {
 }
 
 TEST(Release, APatchHasOnlyTheFixesThatWereBackportedToIt) {
-  EXPECT_THAT(expandReleases("1.36.6..1.36.8"), ElementsAre("1.36.6", "1.36.7", "1.36"));
+  EXPECT_THAT(expandReleases("1.36.6..1.37.1"),
+              ElementsAre("1.36.6", "1.36.7", "1.36", "1.37.0", "1.37.1"));
+  EXPECT_THAT(expandReleases("1.36..1.37"), ElementsAre("1.36", "1.37"));
   EXPECT_FALSE(Release::named("1.36").hasDefect("B67"));
   EXPECT_TRUE(Release::named("1.37.0").hasDefect("B67"));
   EXPECT_THAT(Release::named("1.36.3-ideal").defectIds(), IsEmpty());

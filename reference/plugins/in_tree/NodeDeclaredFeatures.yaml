@@ -1,32 +1,29 @@
 # Models pkg/scheduler/framework/plugins/nodedeclaredfeatures/nodedeclaredfeatures.go, and the
-# features of k8s.io/component-helpers/nodedeclaredfeatures that matter for scheduling. The default
+# features of k8s.io/component-helpers/nodedeclaredfeatures that matter for scheduling with default gates. The default
 # profile has this plugin from 1.36 on. Upstream's function names are those of 1.37.
 apiVersion: schedcheck/v1
 kind: Plugin
 name: NodeDeclaredFeatures
 description: Keeps a pod that needs a new feature of the kubelet off the nodes that do not declare it.
 functions:
-  # These three model InferForScheduling of each feature.
+  # These two model InferForScheduling of each feature.
   restartsAll(p): >
     (p.spec.containers + p.spec.initContainers)
       .exists(c, c.restartPolicyRules.exists(r, r.action == 'RestartAllContainers'))
   hostNetworkInUserNamespace(p): p.spec.hostNetwork && has(p.spec.hostUsers) && !p.spec.hostUsers
-  setsMountOptions(p): >
-    (p.spec.containers + p.spec.initContainers).exists(c, c.volumeMounts.exists(m, has(m.bindMountOptions)))
   lacks(n, feature): "!(feature in n.status.declaredFeatures)"
 
 preFilter:
   # PreFilter returns Skip for a pod that needs no feature.
   - name: skip
-    skip: "!restartsAll(pod) && !hostNetworkInUserNamespace(pod) && !setsMountOptions(pod)"
+    skip: "!restartsAll(pod) && !hostNetworkInUserNamespace(pod)"
 
 filter:
   # This rule models Filter.
   - name: feature-missing
     reject: >
       restartsAll(pod) && lacks(node, 'RestartAllContainersOnContainerExits') ||
-      hostNetworkInUserNamespace(pod) && lacks(node, 'UserNamespacesHostNetworkSupport') ||
-      setsMountOptions(pod) && lacks(node, 'VolumeBindMountOptions')
+      hostNetworkInUserNamespace(pod) && lacks(node, 'UserNamespacesHostNetworkSupport')
     code: UnschedulableAndUnresolvable
 
 events:
@@ -40,14 +37,10 @@ events:
     resource: Pod
     actions: [Update]
     queue: >
-      isSelf(new) && (restartsAll(old) != restartsAll(new) || setsMountOptions(old) != setsMountOptions(new) ||
+      isSelf(new) && (restartsAll(old) != restartsAll(new) ||
                       hostNetworkInUserNamespace(old) != hostNetworkInUserNamespace(new))
 
 history:
-  # These releases do not know bindMountOptions.
-  - releases: ..1.36
-    functions:
-      setsMountOptions(p): "false"
   # From 1.37, the registration is for TargetPod, which is the pod itself.
   - releases: 1.37..
     resources: {own: TargetPod}

@@ -21,6 +21,7 @@ defects:
 apiServer:
   copiesTopologyLabels: present
   changesVolumeLimits: present
+  guardsNominations: present
 
 patches:
   5:

@@ -21,6 +21,9 @@ defects:
   B73: fixed
   N42: present
 
+apiServer:
+  completesPodLevelResources: present
+
 # NodeName has moved ahead of NodeUnschedulable.
 defaultPlugins:
   - SchedulingGates
