@@ -117,6 +117,12 @@ class Comparison:
         wait_until("admission", lambda: is_seen(*self.server.dry_run("POST", path_of(pod), pod)))
 
     def set_up(self):
+        # The model takes every kubelet to support these resizes.
+        self.server.create({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "node-1"},
+                            "status": {"declaredFeatures": [
+                                "InPlacePodLevelResourcesVerticalScaling",
+                                "InPlacePodVerticalScalingInitContainers"],
+                                "allocatable": {"cpu": "1k", "memory": "1Ei"}}})
         for name in dict.fromkeys(self.namespaces):
             self.server.create(manifest("Namespace", name))
             self.server.create(manifest("ServiceAccount", "default", name))

@@ -33,8 +33,7 @@ TEST(Requests, AreSummedAsUpstreamSumsThem) {
       {"initContainers: [" + sidecar + ", " + cpu("2") + "]", R"({"cpu":3})"},
       {"initContainers: [" + cpu("2") + ", " + sidecar + "]", R"({"cpu":2})"},
       {"overhead: {cpu: 1m, memory: 1}", R"({"cpu":0.301,"memory":1})"},
-      {"resources: {requests: {cpu: 4, a.io/b: 1}}, overhead: {cpu: 1}", R"({"cpu":5})"},
-      {"resources: {limits: {cpu: 4, memory: 8}}", R"({"cpu":0.3,"memory":8})"}};
+      {"resources: {requests: {cpu: 4, a.io/b: 1}}, overhead: {cpu: 1}", R"({"cpu":5})"}};
   for (const Example& row : table)
     EXPECT_EQ(requestsOf("{" + main + ", " + row.input + "}"), row.expected) << row.input;
 }

@@ -101,7 +101,8 @@ TEST(ReleaseFiles, NameOnlyKnownFeaturesAndDefects) {
     for (const std::string& id : std::views::keys(row.defects)) EXPECT_NO_THROW(findDefect(id));
     for (const std::string& key : std::views::keys(row.apiServer)) {
       EXPECT_THAT(key, testing::AnyOf("resizesPods", "resizesAnyPod", "mergesSpreadLabelKeys",
-                                      "changesVolumeLimits", "copiesTopologyLabels"));
+                                      "changesVolumeLimits", "copiesTopologyLabels",
+                                      "guardsNominations", "completesPodLevelResources"));
     }
   }
 }
