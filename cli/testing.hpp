@@ -40,6 +40,7 @@ metadata:
   labels: {host: n1, rack: "7"}
 status:
   allocatable: {cpu: "2", memory: 1Gi, pods: "10"}
+  nodeInfo: {kubeletVersion: v1.34.3}
 )";
 
 constexpr const char* cleanWorkload = R"(apiVersion: apps/v1

@@ -38,13 +38,13 @@ foreach(layer IN LISTS layers)
 endforeach()
 add_dependencies(cli_test schedcheck)
 
-# These two take four minutes, so `./dev verdicts` runs them.
-set(skipped Prove.RefutesEveryDropped* Prove.RefutesEachOverlay*)
+# These take six minutes, so `./dev verdicts` runs them.
+set(skipped Prove.Refutes* Prove.FindsMore*)
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   # A sanitizer makes the program ten times as slow, and gains nothing from running the same code on
   # every world, defect and plugin. Other tests run that code on a few.
   list(APPEND skipped ShippedWorlds.HoldOnIdeal* Reductions.KeepThe* Hunt.FindsEveryDefect*
-       Prove.RefutesEachPlugin* Prove.ProvesAllPlugins* Prove.FollowsTheReleases* Prove.FindsMore*
+       Prove.ProvesAllPlugins* Prove.FollowsTheReleases*
        Planted.FaultsBehindACount* Planted.FaultsOverAnyField*)
 endif()
 list(JOIN skipped : skipped)

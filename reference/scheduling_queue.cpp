@@ -170,7 +170,8 @@ void PriorityQueue::updateUnschedulablePod(QueuedPodInfo& entry, RevisionId oldP
   recount(asCounted, entry);
 }
 
-/// Updates the gauges for a pod that PreEnqueue has seen without its leaving unschedulablePods first.
+/// Updates the gauges for a pod that PreEnqueue has seen without its leaving unschedulablePods
+/// first.
 void PriorityQueue::recount(const QueuedPodInfo& asCounted, const QueuedPodInfo& entry) {
   const Gauges before = queue_.gauges;
   addToGauge(asCounted, -1);

@@ -83,6 +83,10 @@ portable:
   Pod.spec/overhead: "!has(self.overhead)"
   Pod.spec/initContainers: "!has(self.initContainers)"
   Pod.spec/resources: "!has(self.resources)"
+  Pod/spec.resources: >
+    !has(self.spec.resources) || !has(self.spec.resources.limits) &&
+    self.spec.resources.requests.all(r, r in ['cpu', 'memory'] && self.spec.resources.requests[r] > 0) &&
+    self.spec.containers.all(c, !has(c.resources))
   Pod/spec.topologySpreadConstraints: >
     self.spec.topologySpreadConstraints.all(c, c.matchLabelKeys.all(k, !(k in self.metadata.labels)))
   Pod.status/conditions: "!has(self.conditions)"
@@ -154,6 +158,7 @@ podUpdates:
   - parts: [spec.resources]
     needs: podLevelResize
     only: has(old.spec.resources) == has(new.spec.resources)
+    prefer: keepsQosClass(old.spec.resources.requests, new.spec.resources.requests)
   - parts: [status.containerStatuses, status.initContainerStatuses, status.resources, status.allocatedResources]
     only: resizable(requests(old), requests(new))
   - parts: [status.phase]

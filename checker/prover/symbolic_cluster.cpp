@@ -115,7 +115,9 @@ Presets SymbolicCluster::pendingPod() const {
   return {{"spec.nodeName", null()},
           {"spec.schedulerName", ofString(spec_.scheduler)},
           {"status.containerStatuses", null()},
-          {"status.initContainerStatuses", null()}};
+          {"status.initContainerStatuses", null()},
+          {"status.resources", null()},
+          {"status.allocatedResources", null()}};
 }
 
 /// The containers of a pod can request any total by themselves. So where only the total is read,

@@ -57,7 +57,7 @@ TEST(Replay, PredictsEveryOutcomeOfADefectAndOfTheIndependentDriver) {
     }
   }
   EXPECT_EQ(comparedByFolder["corpus/scenarios/cluster"], 176);
-  EXPECT_EQ(comparedByFolder["corpus/defects"], 484);
+  EXPECT_EQ(comparedByFolder["corpus/defects"], 634);
 }
 
 TEST(Replay, AResizeIsUnsupportedBeforeTheReleaseThatHasIt) {

@@ -167,7 +167,7 @@ class Redaction(unittest.TestCase):
             step.get("create", {}).get("metadata", {}).get("labels", {}).pop(MARKER, None)
         scenario = self.file("case.yaml", {**OWN, "kind": "Scenario", "name": "s", "steps": steps})
         self.assertIn('"cpu":"1"', self.outputs("replay", scenario, code=1))
-        adapter = f"tee /dev/stderr | {shlex.quote(PROGRAM)} serve"
+        adapter = f"tee /dev/stderr | {shlex.quote(PROGRAM)} serve --release 1.34"
         self.assertIn("cache-0", self.outputs("conform", scenario, "--adapter", adapter, code=1))
 
     def test_a_workload_and_its_extenders_show_nothing(self):
