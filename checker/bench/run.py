@@ -143,7 +143,8 @@ class Bench:
         row(name, *result.cells(), f"{result.speed / self.spin.speed:.1f}", *more)
 
     def check(self, *arguments: str) -> Job:
-        return Job([str(self.build / "schedcheck"), "check", "--json", "--time-limit", "3600",
+        return Job([str(self.build / "schedcheck"), "check", "--release", "1.34", "--json",
+                    "--time-limit", "3600",
                     *arguments], states_of_check)
 
     def model(self) -> None:
