@@ -8,6 +8,7 @@
 #include "cli/report/text_format.hpp"
 #include "model/api/kind.hpp"
 #include "model/data/input_paths.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 

@@ -144,8 +144,7 @@ class Bench:
 
     def check(self, *arguments: str) -> Job:
         return Job([str(self.build / "schedcheck"), "check", "--release", "1.34", "--json",
-                    "--time-limit", "3600",
-                    *arguments], states_of_check)
+                    "--time-limit", "3600", *arguments], states_of_check)
 
     def model(self) -> None:
         jobs = {}

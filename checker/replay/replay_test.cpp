@@ -56,7 +56,7 @@ TEST(Replay, PredictsEveryOutcomeOfADefectAndOfTheIndependentDriver) {
       ++comparedByFolder[observed.scenarios];
     }
   }
-  EXPECT_EQ(comparedByFolder["corpus/scenarios/cluster"], 176);
+  EXPECT_EQ(comparedByFolder["corpus/scenarios/cluster"], 224);
   EXPECT_EQ(comparedByFolder["corpus/defects"], 634);
 }
 
