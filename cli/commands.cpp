@@ -370,7 +370,7 @@ int runHunt(const Arguments& arguments, const Console& console) {
   if (wanted.empty()) wanted = defects();
   const bool isRead = readInTime(options.limits, [&] {
     for (const std::string& path : arguments.worlds) {
-      const std::vector<Release> releases = mapToVector(
+      std::vector<Release> releases = mapToVector(
           wanted, [](const Defect& defect) { return Release::baselineOf(defect).with(defect); });
       World& world = options.worlds.emplace_back(
           readWorld({path}, console, {}, [&](const auto& /*versions*/) { return releases; }));

@@ -58,6 +58,10 @@ bool yieldsToCycle(const Choice& choice) {
          !isCycleStep(choice.input.step->kind);
 }
 
+bool isNoGate(const Choice& choice) {
+  return choice.input.step.value().kind != StepKind::Gate;
+}
+
 }  // namespace
 
 TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& environment,
@@ -171,12 +175,14 @@ bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choic
   const Scheduler& scheduler = testbed_.scheduler;
   const State& state = searchState.state;
   const auto& options = environment_.options();
+  const auto isFreeFlush = [&](Step step) {
+    return step.kind == StepKind::UnschedulableFlush && areActorsIdle(state) &&
+           !schedulablePods(state).empty();
+  };
   bool complete = true;
   for (const Step step :
        bounds_.sequential ? scheduler.sequentialSteps(state) : scheduler.steps(state)) {
-    const bool free =
-        bounds_.sequential || (step.kind == StepKind::UnschedulableFlush && areActorsIdle(state) &&
-                               !schedulablePods(state).empty());
+    const bool free = bounds_.sequential || isFreeFlush(step);
     if (step.kind == StepKind::Pop && exceedsLagBound(state)) {
       complete = false;
     } else if (const auto fault = scheduler.faultOf(state, step); free || !fault) {
@@ -188,8 +194,7 @@ bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choic
   }
   // The choice of a gate belongs to the step that has gated the pod, so nothing comes between.
   if (hasOpenGate(state)) {
-    std::erase_if(all,
-                  [](const Choice& choice) { return choice.input.step->kind != StepKind::Gate; });
+    std::erase_if(all, isNoGate);
     return true;
   }
   if ((bounds_.sequential && !all.empty()) ||
@@ -202,6 +207,14 @@ bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choic
   } else if (complete) {
     postponeStatusUpdates(searchState, all);
   }
+  addWrites(searchState, cycleFirst, all);
+  return complete;
+}
+
+/// Adds what the environment can do.
+void TransitionSystem::addWrites(const SearchState& searchState, bool cycleFirst,
+                                 std::vector<Choice>& all) const {
+  const State& state = searchState.state;
   const bool mayChange =
       searchState.spent < bounds_.changes && (!arrivesEarly_ || searchState.arrived != 0);
   const bool mayWait = cycleFirst || !state.listeners.empty();
@@ -215,7 +228,6 @@ bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choic
       continue;
     all.push_back({{std::nullopt, write}, arrival, isChange, false, isFollowUp});
   }
-  return complete;
 }
 
 /// The early-end reduction: whether no pod is or will be pending, and the scheduler has forgotten

@@ -97,6 +97,7 @@ class TransitionSystem {
   TransitionSystem unsharded() const;
 
  private:
+  void addWrites(const SearchState& searchState, bool cycleFirst, std::vector<Choice>& all) const;
   bool has(Reduction reduction) const { return bounds_.reductions.has(reduction); }
   bool exceedsLagBound(const State& state) const;
   void postponeStatusUpdates(const SearchState& searchState, std::vector<Choice>& all) const;

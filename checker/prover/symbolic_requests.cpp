@@ -179,12 +179,13 @@ class RequestCalculator {
   Request fromStatusOf(const SymbolicPtr& container, Request otherwise,
                        const std::function<Request(const SymbolicPtr&)>& read) {
     for (const Symbol list : {"initContainerStatuses", "containerStatuses"}) {
-      const std::vector<Item> statuses = items({"status", list});
-      for (auto status = statuses.rbegin(); status != statuses.rend(); ++status) {
+      std::vector<Item> statuses = items({"status", list});
+      std::ranges::reverse(statuses);
+      for (const Item& status : statuses) {
         const Formula isIts =
-            status->present & values_.equivalent(field(status->value, Symbol("name")),
-                                                 field(container, Symbol("name")));
-        otherwise = either(isIts, read(status->value), otherwise);
+            status.present & values_.equivalent(field(status.value, Symbol("name")),
+                                                field(container, Symbol("name")));
+        otherwise = either(isIts, read(status.value), otherwise);
       }
     }
     return otherwise;

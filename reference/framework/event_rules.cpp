@@ -49,9 +49,9 @@ const Expressions& expressions() {
 }
 
 bool isEmitted(ActionType what, const Release& release) {
-  return !(what == action::nodeAnnotation && release.lacks(Feature::AnnotationEvents)) &&
-         !(what == action::nodeDeclaredFeature && release.lacks(Feature::DeclaredFeatureEvents)) &&
-         !(what == action::podScaleUp && release.lacks(Feature::ScaleUpEvents));
+  if (what == action::nodeAnnotation) return !release.lacks(Feature::AnnotationEvents);
+  if (what == action::nodeDeclaredFeature) return !release.lacks(Feature::DeclaredFeatureEvents);
+  return what != action::podScaleUp || !release.lacks(Feature::ScaleUpEvents);
 }
 
 }  // namespace
