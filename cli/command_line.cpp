@@ -56,9 +56,12 @@ std::array<CLI::Option*, 2> addKnown(CLI::App& command, Arguments& arguments,
 }
 
 void addReleaseOptions(CLI::App& command, Arguments& arguments) {
-  CLI::Option* release = addRepeatable(command, "--release", arguments.releases, "LIST",
-                                       "The kube-scheduler releases to model, such as 1.36.3 or "
-                                       "1.25,1.29..1.34 (default: the nodes', or else the newest)");
+  const bool takesList = command.get_name() == "check" || command.get_name() == "replay";
+  CLI::Option* release = addRepeatable(
+      command, "--release", arguments.releases, takesList ? "LIST" : "RELEASE",
+      takesList ? "The kube-scheduler releases to model, such as 1.36.3 or 1.25,1.29..1.34 "
+                  "(default: the nodes', or else the newest)"
+                : "The kube-scheduler release to model, such as 1.36.3");
   command
       .add_option("--feature-gates", arguments.featureGates,
                   "Set feature gates, such as SchedulerQueueingHints=true")

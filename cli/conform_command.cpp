@@ -49,7 +49,8 @@ std::vector<Scenario> selectCases(std::vector<Scenario> cases, const Selection& 
 }
 
 ConformReport runAll(const Arguments& arguments, const Console& console,
-                     const std::vector<Scenario>& cases, const Selection& selection) {
+                     const std::vector<Scenario>& cases, const Selection& selection,
+                     const std::set<std::string>& knownFailures) {
   ProgressLine progress(console);
   std::size_t done = 0;
   const std::size_t total =
@@ -60,7 +61,7 @@ ConformReport runAll(const Arguments& arguments, const Console& console,
   const InterruptScope scope;
   try {
     const auto [target, version] = startTarget(arguments);
-    if (!arguments.random) return runCases(*target, cases, onResult);
+    if (!arguments.random) return runCases(*target, cases, onResult, knownFailures);
     Arguments chosen = arguments;
     selectReleaseOf({version}, "the scheduler reports", chosen);
     const bool isKubeScheduler = arguments.adapter.empty() && arguments.target.empty();
@@ -112,7 +113,11 @@ int runConform(const Arguments& arguments, const Console& console) {
   const auto [known, earlier] = readKnownLists(arguments);
   prepareOutputs(arguments, console);
 
-  ConformReport report = runAll(arguments, console, cases, selection);
+  std::set<std::string> listed;
+  for (const KnownFailures* list : {&known, &earlier}) {
+    for (const auto& [name, entry] : *list) listed.insert(name);
+  }
+  ConformReport report = runAll(arguments, console, cases, selection, listed);
   report.shard = arguments.shard;
   for (CaseResult& result : report.results) {
     if (!arguments.files.empty()) redaction::redactReport(result);

@@ -19,6 +19,9 @@ using Clock = search::Limits::Clock;
 constexpr double shrinkSeconds = 120;
 constexpr std::size_t maxShrunk = 10;
 
+/// How often a known failure has to pass before it counts as fixed.
+constexpr int runsOfKnownFailure = 5;
+
 /// Appends the results of run(0) to run(count - 1) to the report, and stops at an interrupt.
 template <class Run>
 void collectResults(ConformReport& report, std::size_t count, const OnResult& onResult,
@@ -129,10 +132,15 @@ Verdict ConformReport::verdict() const {
 }
 
 ConformReport runCases(Target& target, const std::vector<Scenario>& cases,
-                       const OnResult& onResult) {
+                       const OnResult& onResult, const std::set<std::string>& knownFailures) {
   ConformReport report{target.targetInfo().name, target.targetInfo().levels};
-  collectResults(report, cases.size(), onResult,
-                 [&](std::size_t i) { return runCase(target, cases[i]); });
+  collectResults(report, cases.size(), onResult, [&](std::size_t i) {
+    CaseResult result = runCase(target, cases[i]);
+    const int runs = knownFailures.contains(cases[i].name) ? runsOfKnownFailure : 1;
+    for (int run = 1; run < runs && result.outcome == Outcome::Pass; ++run)
+      result = runCase(target, cases[i]);
+    return result;
+  });
   return report;
 }
 

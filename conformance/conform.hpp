@@ -38,8 +38,11 @@ struct ConformReport {
 /// Is called with each result as soon as it is known.
 using OnResult = std::function<void(const CaseResult&)>;
 
+/// Runs each case. One that is named in `knownFailures` counts as passed only if it passes several
+/// times in a row, because a real scheduler now and then wins the race that makes it fail.
 ConformReport runCases(Target& target, const std::vector<Scenario>& cases,
-                       const OnResult& onResult = {});
+                       const OnResult& onResult = {},
+                       const std::set<std::string>& knownFailures = {});
 
 /// Compares the target with the reference on random scenarios, which cycle through the selected
 /// levels of the target. Each scenario depends on the seed and its index, and not on earlier

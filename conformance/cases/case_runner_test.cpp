@@ -75,6 +75,25 @@ TEST(Evidence, AWakeupThatNeededAProbeIsLost) {
   EXPECT_EQ(result.lostWakeup, true);
 }
 
+TEST(KnownFailure, CountsAsPassedOnlyIfItPassesAgainAndAgain) {
+  struct LuckyTarget : ProbingTarget {
+    void start(const Scenario& header) override {
+      if (luckyRuns-- == 0) reference = referenceTarget(withDefect("B13"));
+      ProbingTarget::start(header);
+    }
+    int luckyRuns = 0;
+  };
+  const auto outcome = [](int luckyRuns, const std::set<std::string>& known) {
+    LuckyTarget target;
+    target.confirm = [] { return std::nullopt; };
+    target.luckyRuns = luckyRuns;
+    return runCases(target, {caseNamed("anti-two-terms")}, {}, known).results.at(0).outcome;
+  };
+  EXPECT_EQ(outcome(1, {}), Outcome::Pass);
+  EXPECT_EQ(outcome(4, {"anti-two-terms"}), Outcome::Fail);
+  EXPECT_EQ(outcome(5, {"anti-two-terms"}), Outcome::Pass);
+}
+
 TEST(Evidence, ARandomScenarioWithAPendingPodNeedsItToo) {
   ProbingTarget target;
   const ConformReport report =
