@@ -150,7 +150,7 @@ class Process(unittest.TestCase):
         cap = {} if b"__asan_init" in Path(PROGRAM).read_bytes() else {resource.RLIMIT_AS: GIB}
         for name, text in cases.items():
             (self.folder / name).write_text(text)
-        os.truncate(self.folder / "size.yaml", 600 << 20)
+        os.truncate(self.folder / "size.yaml", 2100 << 20)
         with open("/dev/zero", "rb") as endless:
             for words in (*(["check", self.folder / name] for name in cases), ["check", "-"],
                           ["serve"]):

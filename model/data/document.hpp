@@ -16,7 +16,7 @@
 namespace schedcheck {
 
 constexpr std::size_t maxNesting = 100;
-constexpr std::size_t maxFileBytes = std::size_t{512} << 20U;
+constexpr std::size_t maxFileBytes = std::size_t{2048} << 20U;
 /// The limit on the number of values that the YAML aliases of one file expand to.
 constexpr std::size_t maxAliasedValues = 1'000'000;
 /// The limit on the number of values of one file that are in memory at once. Values that a

@@ -48,14 +48,17 @@ std::string readText(const std::string& path, const std::string& name) {
   const auto failure = [&] {
     return InputError(name + ": cannot read: " + std::generic_category().message(errno));
   };
-  const auto limit = [&](std::size_t bytes) {
-    if (bytes <= maxFileBytes) return bytes;
-    throw InputError(name + ": larger than the limit of " + std::to_string(maxFileBytes >> 20U) +
-                     " MiB");
-  };
   const OpenFile file(path);
   struct stat status{};
   if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) throw failure();
+  // A stream has a lower limit, because it can be refused only after that much has been read.
+  const bool isStream = !S_ISREG(status.st_mode);
+  const std::size_t mostBytes = isStream ? maxFileBytes / 4 : maxFileBytes;
+  const auto limit = [&](std::size_t bytes) {
+    if (bytes <= mostBytes) return bytes;
+    throw InputError(name + ": larger than the limit of " + std::to_string(mostBytes >> 20U) +
+                     (isStream ? " MiB for a pipe; save it to a file" : " MiB"));
+  };
   std::string text;
   std::array<char, 65536> block{};
   Decoder decoder;
@@ -68,14 +71,14 @@ std::string readText(const std::string& path, const std::string& name) {
     if (result < 0 && errno != EINTR && errno != EAGAIN) throw failure();
     const auto count = static_cast<std::size_t>(std::max<ssize_t>(result, 0));
     const std::string piece = decoder.decode({block.data(), count}, result == 0);
-    if (limit(text.size() + piece.size()) > std::max(text.capacity(), maxFileBytes / 8))
-      text.reserve(maxFileBytes);
+    if (limit(text.size() + piece.size()) > std::max(text.capacity(), mostBytes / 8))
+      text.reserve(mostBytes);
     text += piece;
     if (result == 0) return text;
     ReadingDeadline::spend(100);
     // A pipe that delivers a few bytes at a time never times out in awaitInput, and takes long to
     // fill a batch of ReadingDeadline, so the deadline is checked here too.
-    if (!S_ISREG(status.st_mode) && text.size() > piece.size() && ReadingDeadline::hasPassed())
+    if (isStream && text.size() > piece.size() && ReadingDeadline::hasPassed())
       throw ReadingTimedOut();
   }
 }
