@@ -23,9 +23,16 @@ WORLDS = {
     "preemption": ["corpus/bench/preemption.yaml"],
 }
 DEEPER = {
-    "shop, 3 changes": [SHOP, "--changes", "3"],
     "shop, two pending pods": [SHOP, "corpus/bench/second-pod.yaml"],
     "alike, 1 change, no reductions": [*WORLDS["alike"], "--changes", "1", "--no-reductions"],
+}
+SPEED = {
+    "shop, 3 changes": [SHOP, "--changes", "3"],
+    "three replicas": ["corpus/bench/three-replicas.yaml"],
+    "three full nodes, 1 change": ["corpus/bench/three-full-nodes.json", "--changes", "1"],
+    "three full nodes": ["corpus/bench/three-full-nodes.json"],
+    "two preemptors": ["corpus/bench/two-preemptors.yaml"],
+    "two gangs": ["corpus/bench/two-gangs.yaml"],
 }
 COLUMNS = ("States", "Seconds", "States/s", "Bytes/state", "Times SPIN")
 
@@ -111,8 +118,9 @@ def heading(*cells: str) -> None:
 
 
 class Bench:
-    def __init__(self, build: Path, scratch: Path, runs: int) -> None:
+    def __init__(self, build: Path, scratch: Path, runs: int, other: Path | None) -> None:
         self.build = build
+        self.other = other
         self.scratch = scratch
         self.runs = runs
         self.spin: Measure | None = None
@@ -182,6 +190,23 @@ class Bench:
         for name, result in zip(DEEPER, results):
             self.report(name, result)
 
+    def speed(self) -> None:
+        """Times checks with the default time limit, which some of them do not finish within."""
+        programs = [self.build / "schedcheck", *([self.other] if self.other else [])]
+        heading("Check", *(f"{title}, {one}" for one in ("this build", "other")[:len(programs)]
+                           for title in ("States", "Seconds", "Changes completed", "Defects")))
+        for name, arguments in SPEED.items():
+            cells = []
+            for program in programs:
+                started = time.perf_counter()
+                report = json.loads(subprocess.run(
+                    [program, "check", "--release", "1.34", "--json", *arguments], cwd=ROOT,
+                    stdout=subprocess.PIPE, check=False).stdout)
+                defects = {one for finding in report["findings"] for one in finding["defects"]}
+                cells += [f"{report['stats']['states']:,}", f"{time.perf_counter() - started:.1f}",
+                          str(report["bounds"]["completedChanges"]), " ".join(sorted(defects))]
+            row(name, *cells)
+
     def dumps(self) -> None:
         heading("Dump", "MB", "Seconds", "Peak MiB", "Reading and slicing, s")
         for nodes, form in (("50", "json"), ("500", "json"), ("50", "yaml"), ("500", "yaml")):
@@ -199,13 +224,15 @@ class Bench:
 
 def main() -> None:
     tables = {"model": Bench.model, "worlds": Bench.worlds, "deeper": Bench.deeper,
-              "dumps": Bench.dumps}
+              "speed": Bench.speed, "dumps": Bench.dumps}
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--runs", type=int, default=3, choices=range(1, 100), metavar="N")
     parser.add_argument("--only", action="append", choices=tables, help="one of the tables")
+    parser.add_argument("--against", type=lambda path: Path(path).resolve(), metavar="PROGRAM",
+                        help="another build of schedcheck, for the table `speed`")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(ROOT / "build", Path(scratch), arguments.runs)
+        bench = Bench(ROOT / "build", Path(scratch), arguments.runs, arguments.against)
         for name in arguments.only or tables:
             tables[name](bench)
 
