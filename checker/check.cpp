@@ -29,6 +29,9 @@ const char* contentsOf(const World& world, const CheckOptions& options, bool had
 
 void CheckReport::mergeSearches(const CheckReport& other) {
   completedBound = std::min(completedBound, other.completedBound);
+  if (!other.isComplete)
+    completedDelays =
+        isComplete ? other.completedDelays : std::min(completedDelays, other.completedDelays);
   lagBound = std::max(lagBound, other.lagBound);
   isComplete &= other.isComplete;
   statistics.add(other.statistics);

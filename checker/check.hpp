@@ -67,6 +67,8 @@ struct CheckReport : Report {
   int bound = 0;
   /// The largest bound that was explored completely.
   std::optional<int> completedBound;
+  /// If the check is not complete: the most delays with which every run within the bound was tried.
+  std::optional<int> completedDelays;
   /// The lag bound, if it kept some pod from being popped (see SearchBounds::lag).
   std::optional<int> lagBound;
   std::vector<std::string> pendingPods;

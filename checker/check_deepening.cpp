@@ -5,35 +5,79 @@
 
 namespace schedcheck {
 
+namespace {
+
+using search::Limits;
+
+/// With more delays than this, a search is seldom smaller than the whole one.
+constexpr int mostDelays = 8;
+
+/// The options, with this share of the time that is left.
+search::Options withShareOfTime(search::Options options, double share) {
+  const auto left = options.limits.deadline - Limits::Clock::now();
+  options.limits.deadline -=
+      std::chrono::duration_cast<Limits::Clock::duration>(left * (1 - share));
+  return options;
+}
+
+}  // namespace
+
 IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup& setup,
                                        const CheckOptions& options, int bound)
-    : ModelInstance(world, setup) {
-  const PropertySet wanted = options.properties.value_or(findProperties(world.properties));
-  for (const bool isSequential : {true, false}) {
-    for (int changes = 0; changes <= bound; ++changes) {
-      // With many pods even a sequential search can take too long. It completes no bound, so it
-      // gets only half of the remaining time.
-      search::Options limited = options.search;
-      const auto now = search::Limits::Clock::now();
-      if (isSequential) limited.limits.deadline = now + ((limited.limits.deadline - now) / 2);
-      const TransitionSystem system(testbed, environment,
-                                    SearchBounds{.changes = changes,
-                                                 .sequential = isSequential,
-                                                 .reductions = options.reductions,
-                                                 .lag = options.lag,
-                                                 .shard = options.shard}
-                                        .checking(wanted));
-      Exploration found = explore(testbed, system, wanted, limited);
-      Exploration& sum = isSequential ? sequential : racing;
-      sum.counterexamples.merge(found.counterexamples);
-      for (auto& [violationId, runs] : found.byWorkload) sum.byWorkload[violationId].merge(runs);
-      racing.statistics = found.statistics;
-      racing.coverage.merge(found.coverage);
-      if (found.lagBoundReached) lagBound = options.lag;
-      if (found.statistics.stop != search::Stop::Complete) break;
-      if (!isSequential) completedBound = changes;
-    }
+    : ModelInstance(world, setup),
+      wanted_(options.properties.value_or(findProperties(world.properties))),
+      bounds_(SearchBounds{.changes = bound,
+                           .reductions = options.reductions,
+                           .lag = options.lag,
+                           .shard = options.shard}
+                  .checking(wanted_)) {
+  // With many pods even a sequential search can take too long. It completes no bound, so it gets
+  // only half of the time.
+  const search::Options half = withShareOfTime(options.search, 0.5);
+  SearchBounds bounds = bounds_;
+  bounds.sequential = true;
+  for (bounds.changes = 0; bounds.changes <= bound && searchInto(sequential, bounds, half);)
+    ++bounds.changes;
+
+  // A search that looks as if it will not finish pauses once, for the searches by delays.
+  const Limits::Clock::time_point late = withShareOfTime(options.search, 2.0 / 3).limits.deadline;
+  search::Options pausing = options.search;
+  std::optional<Exploration> byDelays;
+  pausing.progress = [&](const search::Statistics& statistics) {
+    if (options.search.progress) options.search.progress(statistics);
+    if (!byDelays && Limits::Clock::now() > late)
+      byDelays = searchByDelays(withShareOfTime(options.search, 0.5));
+  };
+  bounds.sequential = false;
+  for (bounds.changes = 0; bounds.changes <= bound && searchInto(racing, bounds, pausing);)
+    completedBound = bounds.changes++;
+  racing.coverage.merge(sequential.coverage);
+  if (racing.lagBoundReached || sequential.lagBoundReached) lagBound = options.lag;
+  // What a complete check reports must not depend on how long it took.
+  if (completedBound == bound) {
+    completedDelays.reset();
+  } else {
+    racing.merge(byDelays ? std::move(*byDelays) : searchByDelays(options.search));
   }
+}
+
+bool IterativeDeepening::searchInto(Exploration& sum, const SearchBounds& bounds,
+                                    const search::Options& options) const {
+  Exploration found = explore(testbed, {testbed, environment, bounds}, wanted_, options);
+  sum.statistics = found.statistics;
+  sum.merge(std::move(found));
+  return sum.statistics.stop == search::Stop::Complete;
+}
+
+Exploration IterativeDeepening::searchByDelays(const search::Options& options) {
+  Exploration sum;
+  SearchBounds bounds = bounds_;
+  for (int delays = 0; delays <= mostDelays && !options.limits.isExpired(); ++delays) {
+    bounds.delays = delays;
+    if (!searchInto(sum, bounds, options)) break;
+    completedDelays = delays;
+  }
+  return sum;
 }
 
 std::map<ViolationId, IterativeDeepening::Run> IterativeDeepening::counterexamples(
@@ -72,6 +116,7 @@ std::map<ViolationId, IterativeDeepening::Run> IterativeDeepening::counterexampl
 void IterativeDeepening::noteLimit(CheckReport& report) const {
   const search::Stop stop = racing.statistics.stop;
   report.completedBound = completedBound;
+  report.completedDelays = completedDelays;
   report.isComplete = stop == search::Stop::Complete;
   if (report.isComplete) return;
   Limitation limit = limitReached(stop, stage::search);

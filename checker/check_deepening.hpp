@@ -1,6 +1,7 @@
 // Iterative deepening: one world is searched with a bound of no change, then one change, and so on.
 // A check that reaches a limit has thus completed a smaller bound. All sequential searches come
-// before those with races, so that a finding which needs no race is shown without one.
+// before those with races, so that a finding which needs no race is shown without one. If the
+// searches with races do not finish, all changes are also tried with no delay, then one, and so on.
 #pragma once
 
 #include "checker/check.hpp"
@@ -36,7 +37,19 @@ struct IterativeDeepening : ModelInstance {
   Exploration sequential;
   Exploration racing;
   std::optional<int> completedBound;
+  /// If that is less than the bound: the most delays with which every run within the bound was
+  /// tried.
+  std::optional<int> completedDelays;
   std::optional<int> lagBound;
+
+ private:
+  /// Adds the results of one search to the sum, and returns whether the search was complete.
+  bool searchInto(Exploration& sum, const SearchBounds& bounds,
+                  const search::Options& options) const;
+  Exploration searchByDelays(const search::Options& options);
+
+  PropertySet wanted_;
+  SearchBounds bounds_;
 };
 
 /// Whether the search within this bound has at most this many states.

@@ -106,6 +106,7 @@ class SlicedCheck {
     if (!unreached.empty()) {
       report.isComplete = false;
       report.completedBound.reset();
+      report.completedDelays.reset();
       report.limit({limitReached(search::Stop::TimeLimit, stage::pods, unreached)});
     }
     report.limit(foreignPods(world_, setup_));
@@ -214,6 +215,7 @@ class SlicedCheck {
     std::erase_if(report.limitations,
                   [](const Limitation& one) { return one.subject == stage::search; });
     report.isComplete = false;
+    report.completedDelays.reset();
     report.completedBound = std::min<std::optional<int>>(report.completedBound, 0);
     report.limit({limitReached(search::Stop::TimeLimit, stage::search,
                                std::vector<std::string>(report.completedBound ? 1 : 0, "0"))});

@@ -146,13 +146,26 @@ TEST(Check, APropertyThatWasAskedForButNotExercisedIsInconclusive) {
 TEST(Check, ALimitIsInconclusiveAndNamesTheBoundThatWasCompleted) {
   CheckOptions options = optionsFor(Release::named("ideal"));
   options.search.progress = [&](const search::Statistics& statistics) {
-    if (statistics.states > 30'000) throw std::bad_alloc();
+    if (statistics.states > 3'000) throw std::bad_alloc();
   };
   const CheckReport report = check(worldAt("corpus/examples/shop.yaml"), options);
   EXPECT_EQ(report.verdict, Verdict::Inconclusive);
   EXPECT_FALSE(report.isComplete);
   EXPECT_THAT(limitationsOf(report),
               ElementsAre(Limitation{Limitation::Kind::MemoryLimit, stage::search, {"1"}}));
+}
+
+TEST(Check, ASearchThatIsCutShortCoversAllChangesWithFewDelays) {
+  const World world = shippedWorld("two-pending");
+  CheckOptions options = optionsFor(Release::named("1.34"));
+  const CheckReport whole = check(world, options);
+  EXPECT_EQ(whole.completedDelays, std::nullopt);
+  options.search.limits.states = whole.statistics.states / 2;
+  const CheckReport cut = check(world, options);
+  EXPECT_FALSE(cut.isComplete);
+  EXPECT_EQ(cut.completedBound, 0);
+  EXPECT_NE(cut.completedDelays, std::nullopt);
+  EXPECT_THAT(kindsOf(cut.findings), testing::IsSubsetOf(kindsOf(whole.findings)));
 }
 
 TEST(Check, AFindingAboutVolumesTurnsTheUnmodelledFiltersOffAndSoReplays) {

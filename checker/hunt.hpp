@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "checker/check.hpp"
-#include "checker/explore/reductions.hpp"
+#include "checker/reduction/reductions.hpp"
 
 namespace schedcheck {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "checker/explore/reductions.hpp"
 #include "checker/prover/bounds.hpp"
+#include "checker/reduction/reductions.hpp"
 #include "support/shard.hpp"
 
 namespace schedcheck {

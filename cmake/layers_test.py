@@ -47,7 +47,8 @@ def faults(sources):
                   if not may_include(path, header)]
         if "#include <z3" in text and not path.startswith("checker/prover/") and not is_test(path):
             found.append(f"{path} includes Z3")
-        if (not is_test(path) and path.startswith(("properties/", "checker/explore/"))
+        if (not is_test(path)
+                and path.startswith(("properties/", "checker/explore/", "checker/reduction/"))
                 and re.search(r"\b(oldBug|mutant|proposedFix|hasDefect)\(", text)):
             found.append(f"{path} names a defect")
     return found

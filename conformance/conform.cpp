@@ -131,8 +131,8 @@ Verdict ConformReport::verdict() const {
   return isWhole && count(Outcome::Pass) > 0 ? Verdict::Holds : Verdict::Inconclusive;
 }
 
-ConformReport runCases(Target& target, const std::vector<Scenario>& cases,
-                       const OnResult& onResult, const std::set<std::string>& knownFailures) {
+ConformReport runCases(Target& target, const std::vector<Scenario>& cases, const OnResult& onResult,
+                       const std::set<std::string>& knownFailures) {
   ConformReport report{target.targetInfo().name, target.targetInfo().levels};
   collectResults(report, cases.size(), onResult, [&](std::size_t i) {
     CaseResult result = runCase(target, cases[i]);

@@ -182,23 +182,26 @@ class AttemptCheck {
     }
   }
 
-  /// Whether the attempt's own calls rejected the node in a way that evictions might resolve, that
-  /// is with Unschedulable and never with UnschedulableAndUnresolvable.
-  bool wasResolvable(Symbol node) const {
-    bool rejected = false;
-    for (const Call& call : calls_) {
-      if (call.point != ExtensionPoint::PreFilter && call.node != node) continue;
-      if (call.code == Code::Unresolvable) return false;
-      rejected = rejected || call.code == Code::Unschedulable;
-    }
-    return rejected;
-  }
-
+  /// Preemption may try a node only if the attempt's own calls rejected it in a way that evictions
+  /// might resolve, that is with Unschedulable and never with UnschedulableAndUnresolvable.
   void checkDryRunNodes() {
+    // A call of PreFilter counts for every node, and is filed under the empty name.
+    std::set<std::uint32_t> rejected;
+    std::set<std::uint32_t> unresolvable;
+    std::set<std::uint32_t> tried;
+    for (const Call& call : calls_) {
+      const std::uint32_t node = call.point == ExtensionPoint::PreFilter ? 0 : call.node.number();
+      if (call.code == Code::Unschedulable) rejected.insert(node);
+      if (call.code == Code::Unresolvable) unresolvable.insert(node);
+    }
+    for (const Call& call : stepLog_.dryRun->calls) tried.insert(call.node.number());
     for (const NodeResult& nodeResult : oracle_.fit(key_).nodes) {
-      if (wasResolvable(nodeResult.node)) continue;
+      const std::uint32_t node = nodeResult.node.number();
+      if ((rejected.contains(0) || rejected.contains(node)) && !unresolvable.contains(0) &&
+          !unresolvable.contains(node))
+        continue;
       seen_.exercise(NoPreemptionWhenUnresolvable);
-      if (std::ranges::count(stepLog_.dryRun->calls, nodeResult.node, &Call::node) > 0) {
+      if (tried.contains(node)) {
         return violate(NoPreemptionWhenUnresolvable, "dry-run",
                        "Preemption for {pod} tries {node}, where no eviction can help.",
                        nodeResult.plugin, nodeResult.node);

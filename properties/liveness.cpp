@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reference/canonical_order.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -22,10 +24,23 @@ Oracle::Pods podsThatFit(const Oracle& oracle, const RevisionStore& revisions, c
   return oracle.podsThatWouldGetBound(state.api, assumed);
 }
 
+bool mayRecur(const RevisionStore& revisions, const State& state) {
+  const auto isOfPendingPod = [&](const Notification& one) {
+    return revisions[one.before].isPending() && revisions[one.after].isPending();
+  };
+  return std::ranges::all_of(state.informers, isOfPendingPod) &&
+         std::ranges::all_of(state.listeners, isOfPendingPod) &&
+         !hasTerminatingVictim(revisions, state);
+}
+
 std::uint64_t actorOf(const RevisionStore& revisions, const State& state, Step step) {
   const auto objectId = [&](RevisionId pod) { return toIndex(revisions.objectIdOf(pod)); };
-  if (step.kind == StepKind::Inform) return actor(step.kind, state.informers[step.actor].channel);
-  if (step.kind == StepKind::Handle) return actor(step.kind, state.listeners[step.actor].channel);
+  if (step.kind <= StepKind::Relist) {
+    const bool informs = step.kind == StepKind::Inform;
+    const Notification& head = (informs ? state.informers : state.listeners)[step.actor];
+    const std::uint32_t object = state.ordersPerObject ? toIndex(sortKey(revisions, head)) + 1 : 0;
+    return actor(informs ? StepKind::Inform : StepKind::Handle, object, head.channel);
+  }
   if (step.kind == StepKind::BackoffFlush || step.kind == StepKind::Gate)
     return actor(step.kind, objectId(state.queue.entries[step.actor].pod));
   if (isPreemptionStep(step.kind)) {
@@ -44,9 +59,11 @@ std::uint64_t actorOf(const RevisionStore& revisions, const State& state, Step s
                     [&](const Cycle& other) { return objectId(other.pod) == objectId(at->pod); }));
 }
 
-bool isIndependentOfPod(std::uint64_t actor) {
+std::optional<std::uint64_t> withoutObject(std::uint64_t actor) {
   const auto role = static_cast<StepKind>(actor & 0xffU);
-  return (role <= StepKind::Pop && role != StepKind::Gate) || role == StepKind::UnschedulableFlush;
+  const bool staysFair =
+      role <= StepKind::Handle || role == StepKind::Pop || role == StepKind::UnschedulableFlush;
+  return staysFair ? std::optional(actor & 0xffffffffU) : std::nullopt;
 }
 
 std::uint64_t actorOf(const RevisionStore& revisions, RevisionId evicted) {

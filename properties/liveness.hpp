@@ -11,12 +11,17 @@ namespace schedcheck {
 /// their nodes.
 Oracle::Pods podsThatFit(const Oracle& oracle, const RevisionStore& revisions, const State& state);
 
+/// False if the state has something that fairness will consume, and that can come only a finite
+/// number of times: a preempted pod, or a notification about anything but a pending pod.
+bool mayRecur(const RevisionStore& revisions, const State& state);
+
 /// Identifies the goroutine or timer that takes the step. The number stays the same for as long as
 /// that actor lives, whatever its position in the state's lists.
 std::uint64_t actorOf(const RevisionStore& revisions, const State& state, Step step);
-/// Whether the actor's number contains no pod, so that renaming symmetric pods leaves it unchanged.
-/// That is true of informers, listeners, the scheduling loop and the flush of unschedulablePods.
-bool isIndependentOfPod(std::uint64_t actor);
+/// The actor without the object that it works on, which symmetry may rename. The result is empty
+/// unless fairness holds of that whole group too, as it does of an informer, a listener, the
+/// scheduling loop and the flush of unschedulablePods.
+std::optional<std::uint64_t> withoutObject(std::uint64_t actor);
 /// Identifies the kubelet that finally deletes this preempted pod.
 std::uint64_t actorOf(const RevisionStore& revisions, RevisionId evicted);
 

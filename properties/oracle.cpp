@@ -225,13 +225,7 @@ bool Oracle::evictionsResolve(const AttemptKey& key, const NodeResult& rejection
 }
 
 std::vector<RevisionId> Oracle::lowerPriorityPods(const AttemptKey& key, Symbol node) const {
-  std::vector<RevisionId> lower;
-  for (const RevisionId id : revisions_.contents(key.snapshot)) {
-    if (revisions_[id].node == node && revisions_[id].priority < revisions_[key.pod].priority) {
-      lower.push_back(id);
-    }
-  }
-  return lower;
+  return revisions_.podsBelow(key.snapshot, node, revisions_[key.pod].priority);
 }
 
 const std::vector<PreemptionOption>& Oracle::preemptionOptions(const AttemptKey& key) const {

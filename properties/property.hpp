@@ -111,6 +111,9 @@ struct Observations {
   /// while a Filter returns an error on another.
   RevisionId withFilterError = RevisionId::None;
 
+  /// The rule of the last rejection at PreEnqueue, Reserve or Permit.
+  Symbol refusal;
+
   void exercise(Property property) { exercised |= only(property); }
   void violate(const Violation& violation) {
     exercise(violation.property);

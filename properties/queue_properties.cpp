@@ -83,6 +83,10 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
   for (const Call& call : stepLog.calls) {
     if (call.point == ExtensionPoint::PreEnqueue && call.code != Code::Success)
       seen.exercise(GateRespected);
+    if (call.point != ExtensionPoint::PostFilter && isRejection(call.code) &&
+        call.plugin !=
+            scheduler_.framework().profileOf(revisions_.firstRevision(call.pod)).preemption)
+      seen.refusal = call.rule;
   }
 
   // The pod's own Add replaces whatever entry it has.

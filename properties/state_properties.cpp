@@ -17,15 +17,8 @@ bool holdsItsPod(const Cycle& cycle) {
 }
 
 void checkGauges(const QueueState& queue, Observations& seen) {
-  Gauges sizes{};
-  for (const QueuedPodInfo& entry : queue.entries) {
-    if (entry.where == SubQueue::Unschedulable) {
-      ++(entry.gatingPlugin != 0 ? sizes.gated : sizes.unschedulable);
-    } else {
-      ++(entry.where == SubQueue::Active ? sizes.active : sizes.backoff);
-    }
-    seen.exercise(GaugesMatch);
-  }
+  if (!queue.entries.empty()) seen.exercise(GaugesMatch);
+  const Gauges sizes = countGauges(queue);
   const Gauges& gauges = queue.gauges;
   if (std::tie(sizes.active, sizes.backoff, sizes.unschedulable, sizes.gated) !=
       std::tie(gauges.active, gauges.backoff, gauges.unschedulable, gauges.gated)) {
@@ -40,10 +33,18 @@ void Monitor::checkInvariants(const State& state, Observations& seen) const {
   checkOnePlace(state, seen);
   if (state.queue.keepsBooks) checkBooks(state, seen);
   if (state.preemptions.size() > 1) checkPreemptions(state, seen);
-  if (state.cycles.empty() && !state.queue.inFlightEvents.empty()) {
+  const auto& log = state.queue.inFlightEvents;
+  for (const InFlightItem& item : log) {
+    const auto isAttempt = [&](const Cycle& cycle) {
+      return revisions_[cycle.pod].name == revisions_[item.after].name;
+    };
+    // An event at the head of the log is kept for no pod.
+    if (item.isMarker() ? std::ranges::any_of(state.cycles, isAttempt)
+                        : &item != &log.front() || !state.cycles.empty())
+      continue;
     seen.violate({NoInFlightLeak, "marker",
                   "No attempt is running, yet {pod} is in flight, so the log can only grow.",
-                  state.queue.inFlightEvents.front().after});
+                  item.after});
   }
   if (scheduler_.isQuiescent(state)) checkReservations(state, seen);
 }

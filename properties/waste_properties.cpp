@@ -27,7 +27,9 @@ void Monitor::checkBooks(const State& state, Observations& seen) const {
 /// cycle must have failed and be about to forget it.
 void Monitor::checkDeletion(const Transition& transition, Observations& seen) const {
   const Notification& handled = transition.before.listeners[transition.step.actor];
-  if (handled.channel != unscheduledPods || handled.after != RevisionId::None) return;
+  if (handled.channel != unscheduledPods || handled.after != RevisionId::None ||
+      handled.progress > 0)
+    return;
   const State& state = transition.after;
   const ObjectId pod = revisions_.objectIdOf(handled.before);
   if (revisions_.lookUp(state.podLister, pod) != RevisionId::None ||

@@ -10,6 +10,10 @@ namespace schedcheck {
 
 namespace {
 
+/// The check takes time quadratic in the cluster, so it leaves out one with more objects than this.
+/// Such a cluster is searched in slices, and there the check has seen the objects that matter.
+constexpr std::size_t largestContext = 1000;
+
 /// Whether the change touches the plugin's read set. `revisions` are the changed object before and
 /// after, or just one of them for a creation or deletion. The plugin is evaluated with each in turn
 /// among `others`. `pod` is null if the changed object is the pending pod itself.
@@ -76,7 +80,10 @@ void Monitor::checkWastedWakeup(const HintCall& call, ObjectSetId api, Observati
     // A hint cannot see the cluster, so objects that have gone or are yet to come count as well.
     // Most changes matter even in an empty cluster, which is the cheapest to evaluate.
     if (std::ranges::any_of(std::array{ObjectSetId::Empty, revisions_.everything(), api},
-                            [&](ObjectSetId context) { return mayMatter(id, call, context); }))
+                            [&](ObjectSetId context) {
+                              return revisions_.contents(context).size() <= largestContext &&
+                                     mayMatter(id, call, context);
+                            }))
       continue;
     seen.violate({Property::NoWastedWakeup, "unread",
                   "{plugin}'s hint queues {pod} for a change to nothing that the plugin reads.",

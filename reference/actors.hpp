@@ -2,6 +2,7 @@
 // class Scheduler takes their steps. Other code may ask what a step would do.
 #pragma once
 
+#include "reference/canonical_order.hpp"
 #include "reference/context.hpp"
 
 namespace schedcheck {
@@ -10,8 +11,17 @@ namespace schedcheck {
 
 /// Stores a write in the API server, and starts its notification on the way to the scheduler.
 void writeToApi(const Context& context, RevisionId before, RevisionId after);
-/// Returns the FIFO that a notification waits in. Those in one FIFO are handled in order.
-Channel fifoOf(const Framework& framework, const Notification& notification);
+/// Names the FIFO that a notification waits in. Those in one FIFO are handled in order.
+using Fifo = std::uint32_t;
+inline Fifo fifoOf(const Framework& framework, const State& state,
+                   const Notification& notification) {
+  // In the newest release, assigned and unscheduled pods share one listener.
+  const bool isShared = notification.channel == unscheduledPods &&
+                        !framework.setup().release.lacks(Feature::OnePodListener);
+  const Fifo channel = isShared ? toIndex(Kind::Pod) : notification.channel;
+  if (!state.ordersPerObject) return channel;
+  return ((toIndex(sortKey(framework.revisions(), notification)) + 1) << 8U) + channel;
+}
 /// Stores the notification in the plugin cache that is its channel.
 void updatePluginCache(const Context& context, const Notification& notification);
 /// False if neither a lister nor a plugin cache would show that the informer has processed it.
@@ -24,8 +34,8 @@ RevisionId listedPod(const RevisionStore& revisions, const State& state, const O
 
 // event_handlers.cpp
 
-/// Whether the handler has anything to do for the notification.
-bool needsHandling(const Context& context, const Notification& notification);
+/// The number of steps that the handler of a node, an assigned pod or another kind takes.
+std::size_t countHandlerSteps(const Framework& framework, const Notification& notification);
 /// Returns the event if the handler's next step is nothing but a MoveAllToActiveOrBackoffQueue.
 std::optional<EventInstance> nextMove(const Framework& framework, const Notification& notification);
 /// The step Handle, for the notification at this position of State::listeners.
@@ -74,6 +84,8 @@ void bindingCycle(const Context& context, Cycle& cycle, Step step);
 
 /// Whether the cycle's status patch could change the pod's PodScheduled condition.
 bool patchesCondition(const RevisionStore& revisions, const Cycle& cycle);
+/// Whether that patch could change the pod's nominatedNodeName.
+bool mayPatchNomination(const Framework& framework, const Cycle& cycle);
 /// Whether a Pop can come between the cycle's requeue and its Done.
 bool popMayOvertakeDone(const Framework& framework, const State& state, const Cycle& cycle);
 /// The steps from Lookup to Patch.

@@ -26,6 +26,11 @@ inline auto sortKey(const RevisionStore& revisions, const Cycle& cycle) {
   return std::pair(cycle.binding, revisions.objectIdOf(cycle.pod));
 }
 
+/// This key orders the FIFOs if each object has its own. Pods of one name share theirs.
+inline ObjectId sortKey(const RevisionStore& revisions, const Notification& notification) {
+  return revisions.firstOfName(revisions.objectIdOf(notification.latest()));
+}
+
 /// This key orders the events between two markers of inFlightEvents.
 inline auto sortKey(const RevisionStore& revisions, const InFlightItem& item) {
   return std::pair(revisions.objectIdOf(latestOf(item.before, item.after)), item.event);
@@ -52,6 +57,7 @@ inline void sortLists(const RevisionStore& revisions, State& state) {
     (sortStably(revisions, lists.begin(), lists.end()), ...);
   };
   sort(state.assumed, state.queue.nominations, state.preemptions, state.cycles);
+  if (state.ordersPerObject) sort(state.informers, state.listeners);
   auto& log = state.queue.inFlightEvents;
   for (auto first = log.begin(); first != log.end();) {
     const auto last = std::find_if(++first, log.end(), [](auto& one) { return one.isMarker(); });

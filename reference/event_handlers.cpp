@@ -192,9 +192,8 @@ bool handleUnscheduledPod(const Context& context, Notification& notification) {
 
 }  // namespace
 
-bool needsHandling(const Context& context, const Notification& notification) {
-  return notification.channel == unscheduledPods ||
-         HandlerSteps(context.framework, notification).size() > 0;
+std::size_t countHandlerSteps(const Framework& framework, const Notification& notification) {
+  return HandlerSteps(framework, notification).size();
 }
 
 std::optional<EventInstance> nextMove(const Framework& framework,
@@ -213,7 +212,7 @@ bool mayBeRelisted(const Framework& framework, const State& state, std::size_t p
   const Notification& addition = state.listeners[position + 1];
   if (deletion.after != RevisionId::None || deletion.progress != 0 ||
       addition.before != RevisionId::None ||
-      fifoOf(framework, deletion) != fifoOf(framework, addition))
+      fifoOf(framework, state, deletion) != fifoOf(framework, state, addition))
     return false;
   const Revision& deleted = framework.revisions()[deletion.before];
   const Revision& added = framework.revisions()[addition.after];

@@ -122,6 +122,12 @@ bool patchesCondition(const RevisionStore& revisions, const Cycle& cycle) {
   return revisions.edit(cycle.pod, Edit::Fail, reasonOf(cycle)) != cycle.pod;
 }
 
+bool mayPatchNomination(const Framework& framework, const Cycle& cycle) {
+  return !cycle.keepsNomination &&
+         (framework.setup().release.proposedFix(N25_PatchAgainstStoredPod) ||
+          framework.revisions()[cycle.pod].nominatedNode != cycle.nominate);
+}
+
 /// B34: the requeue holds the queue's lock, which keeps out every other call but Pop. So if the
 /// scheduling loop is free, it can pop the pod while that still counts as in flight.
 bool popMayOvertakeDone(const Framework& framework, const State& state, const Cycle& cycle) {

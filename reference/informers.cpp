@@ -13,8 +13,9 @@ namespace {
 
 void enqueue(const Context& context, SmallVector<Notification>& fifos,
              const Notification& notification) {
-  insertInOrder(fifos, notification,
-                [&](const Notification& one) { return fifoOf(context.framework, one); });
+  insertInOrder(fifos, notification, [&](const Notification& one) {
+    return fifoOf(context.framework, context.state, one);
+  });
 }
 
 /// Applies a filter as client-go's FilteringResourceEventHandler does: an object that starts to
@@ -61,7 +62,8 @@ void deliver(const Context& context, const Notification& notification) {
     }
   }
   const auto notify = [&](const Notification& one) {
-    if (!one.isEmpty() && needsHandling(context, one))
+    if (!one.isEmpty() &&
+        (one.channel == unscheduledPods || countHandlerSteps(context.framework, one) > 0))
       enqueue(context, context.state.listeners, one);
   };
   if (!object.is(Kind::Pod)) return notify(notification);
@@ -73,11 +75,14 @@ void deliver(const Context& context, const Notification& notification) {
 
 /// No one can observe when an informer processes an object that no lister holds. So that needs no
 /// step, and happens at once.
-void deliverUnlisted(const Context& context, Channel channel) {
+void deliverUnlisted(const Context& context, const Notification& inFifo) {
   auto& waiting = context.state.informers;
   if (context.state.informsOfAll) return;
+  const auto fifo = [&](const Notification& one) {
+    return fifoOf(context.framework, context.state, one);
+  };
   for (;;) {
-    const auto head = std::ranges::find(waiting, channel, &Notification::channel);
+    const auto head = std::ranges::find(waiting, fifo(inFifo), fifo);
     if (head == waiting.end() || needsInforming(context.framework, *head)) return;
     deliver(context, *head);
     waiting.erase(head);
@@ -85,13 +90,6 @@ void deliverUnlisted(const Context& context, Channel channel) {
 }
 
 }  // namespace
-
-/// In the newest release, assigned and unscheduled pods share one listener and so one FIFO.
-Channel fifoOf(const Framework& framework, const Notification& notification) {
-  const bool isShared = notification.channel == unscheduledPods &&
-                        !framework.setup().release.lacks(Feature::OnePodListener);
-  return isShared ? static_cast<Channel>(Kind::Pod) : notification.channel;
-}
 
 /// The lister is the API server as it was before the writes that its informer has yet to process.
 RevisionId listedPod(const RevisionStore& revisions, const State& state, const ObjectKey& name) {
@@ -124,7 +122,7 @@ void writeToApi(const Context& context, RevisionId before, RevisionId after) {
                                         [](const Object& one) { return !one.finished; });
   if (watched.isEmpty()) return;
   enqueue(context, context.state.informers, watched);
-  deliverUnlisted(context, channel);
+  deliverUnlisted(context, watched);
 }
 
 bool needsInforming(const Framework& framework, const Notification& notification) {
@@ -138,10 +136,11 @@ bool needsInforming(const Framework& framework, const Notification& notification
 void inform(const Context& context, std::size_t position) {
   auto& waiting = context.state.informers;
   const Notification notification = waiting[position];
-  assert(position == 0 || waiting[position - 1].channel != notification.channel);
+  assert(position == 0 || fifoOf(context.framework, context.state, waiting[position - 1]) !=
+                              fifoOf(context.framework, context.state, notification));
   waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(position));
   deliver(context, notification);
-  deliverUnlisted(context, notification.channel);
+  deliverUnlisted(context, notification);
 }
 
 }  // namespace schedcheck

@@ -16,10 +16,10 @@ std::uint16_t narrow(std::size_t position) {
 }
 
 /// Adds a step for the first notification of each FIFO.
-void addHeads(const Framework& framework, const SmallVector<Notification>& fifos, StepKind kind,
-              Steps& steps) {
+void addHeads(const Framework& framework, const State& state, StepKind kind, Steps& steps) {
+  const auto& fifos = kind == StepKind::Inform ? state.informers : state.listeners;
   for (std::size_t i = 0; i < fifos.size(); ++i) {
-    if (i == 0 || fifoOf(framework, fifos[i]) != fifoOf(framework, fifos[i - 1]))
+    if (i == 0 || fifoOf(framework, state, fifos[i]) != fifoOf(framework, state, fifos[i - 1]))
       steps.push_back({kind, narrow(i)});
   }
 }
@@ -116,33 +116,36 @@ void Scheduler::write(State& state, RevisionId before, RevisionId after, StepLog
   writeToApi({framework_, revisions(), state, stepLog}, before, after);
 }
 
+std::size_t Scheduler::countChoices(const State& state, Step step) const {
+  if (step.kind == StepKind::Bind) return 3;
+  if (step.kind == StepKind::Evict) return 2;
+  if (step.kind == StepKind::Requeue)
+    return popMayOvertakeDone(framework_, state, state.cycles[step.actor]) ? 2 : 1;
+  if (step.kind != StepKind::Attempt) return 1;
+  const Cycle& cycle = state.cycles[step.actor];
+  const Attempt& attempt = attemptFor(framework_, state, cycle.pod, cycle.snapshot);
+  const DryRun* dryRun = dryRunFor(framework_, state, attempt);
+  const std::size_t choices = dryRun != nullptr ? dryRun->choices.size() : attempt.feasible.size();
+  return std::max<std::size_t>(choices, 1) * attempt.rejectors.size();
+}
+
 void Scheduler::addCycleSteps(const State& state, std::uint16_t position, Steps& steps) const {
   const Cycle& cycle = state.cycles[position];
   const Step step{cycle.nextStep(), position};
-  if (cycle.announces) {
-    steps.push_back(step);
-  } else if (cycle.next == StepKind::Attempt) {
-    const Attempt& attempt = attemptFor(framework_, state, cycle.pod, cycle.snapshot);
-    const DryRun* dryRun = dryRunFor(framework_, state, attempt);
-    const std::size_t choices =
-        dryRun != nullptr ? dryRun->choices.size() : attempt.feasible.size();
-    addChoices(step, std::max<std::size_t>(choices, 1) * attempt.rejectors.size(), steps);
-  } else if (cycle.next == StepKind::Permit) {
+  if (step.kind == StepKind::Permit) {
     if (isPermitDecided(framework_, state, cycle)) steps.push_back(step);
     for (const PluginId id : framework_.profileOf(cycle.pod).at(ExtensionPoint::Permit)) {
       if ((cycle.waitingFor & only(id)) != 0) steps.push_back({StepKind::Timeout, position, id});
     }
-  } else if (cycle.next == StepKind::Requeue) {
-    addChoices(step, popMayOvertakeDone(framework_, state, cycle) ? 2 : 1, steps);
-  } else if (cycle.next != StepKind::AwaitEviction) {
-    addChoices(step, cycle.next == StepKind::Bind ? 3 : 1, steps);
+  } else if (step.kind != StepKind::AwaitEviction) {
+    addChoices(step, countChoices(state, step), steps);
   }
 }
 
 Steps Scheduler::steps(const State& state) const {
   Steps steps;
-  addHeads(framework_, state.informers, StepKind::Inform, steps);
-  addHeads(framework_, state.listeners, StepKind::Handle, steps);
+  addHeads(framework_, state, StepKind::Inform, steps);
+  addHeads(framework_, state, StepKind::Handle, steps);
   for (std::size_t i = 0, heads = steps.size(); i < heads; ++i) {
     if (steps[i].kind == StepKind::Handle && mayBeRelisted(framework_, state, steps[i].actor))
       steps.push_back({StepKind::Relist, steps[i].actor});
@@ -153,8 +156,8 @@ Steps Scheduler::steps(const State& state) const {
   }
   for (std::size_t i = 0; i < state.cycles.size(); ++i) addCycleSteps(state, narrow(i), steps);
   for (std::size_t i = 0; i < state.preemptions.size(); ++i) {
-    const StepKind next = state.preemptions[i].next;
-    addChoices({next, narrow(i)}, next == StepKind::Evict ? 2 : 1, steps);
+    const Step step{state.preemptions[i].next, narrow(i)};
+    addChoices(step, countChoices(state, step), steps);
   }
   const auto& entries = state.queue.entries;
   for (std::size_t i = 0; i < entries.size(); ++i) {

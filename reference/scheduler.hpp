@@ -37,6 +37,10 @@ class Scheduler {
   /// Returns every step that could come next at any speed of the clock, including injected faults.
   Steps steps(const State& state) const;
 
+  /// Returns how many of those steps differ from this one only in `choice`, itself included. The
+  /// step must not be a Timeout or a Gate, whose choices are plugins.
+  std::size_t countChoices(const State& state, Step step) const;
+
   /// Returns the next step of a sequential run, in which nothing races: event handlers finish
   /// before the scheduler moves, and time passes only when nothing else can happen. Several steps
   /// are the outcomes of one nondeterministic choice, and no step means that the scheduler is idle.

@@ -39,6 +39,21 @@ inline int countReasons(const QueuedPodInfo& entry) {
   return std::max(std::popcount(entry.rejectors), int{entry.clearedRejectors});
 }
 
+/// What the gauges would be if they were counted afresh.
+inline Gauges countGauges(const QueueState& queue) {
+  Gauges sizes{};
+  for (const QueuedPodInfo& entry : queue.entries) {
+    if (entry.where == SubQueue::Unschedulable) {
+      ++(entry.gatingPlugin != 0 ? sizes.gated : sizes.unschedulable);
+    } else {
+      ++(entry.where == SubQueue::Active ? sizes.active : sizes.backoff);
+    }
+    if (queue.keepsBooks)
+      sizes.reasons = static_cast<std::int16_t>(sizes.reasons + countReasons(entry));
+  }
+  return sizes;
+}
+
 /// Upstream's PreEnqueueCheck: a move considers only the unschedulable pods for which it is true.
 using PreCheck = std::function<bool(QueuedPodInfo&)>;
 

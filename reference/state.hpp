@@ -116,7 +116,7 @@ struct QueueState {
     // Upstream's inFlightEvents. Its markers also stand for inFlightPods.
     (SmallVector<InFlightItem>, inFlightEvents),
     (SmallVector<Nomination>, nominations),
-        (Gauges, gauges),
+    (Gauges, gauges),
     // True if the queue keeps what only the property no-leaks reads. A search that does not check
     // that property would only have more states for it.
     (bool, keepsBooks));
@@ -231,7 +231,11 @@ struct State {
     (bool, timed),
     // True if an informer takes a step even for an object that no lister holds. That changes the
     // number of states and nothing else, and serves to test that claim.
-        (bool, informsOfAll));
+    (bool, informsOfAll),
+    // True if each object has FIFOs of its own, so that notifications about different objects can
+    // overtake each other. No scheduler is like that. A search explores it because it has every
+    // real run, in far fewer states.
+    (bool, ordersPerObject));
 };
 
 // clang-format on

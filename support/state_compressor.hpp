@@ -94,11 +94,11 @@ inline std::uint32_t readId(const char*& in) {
 /// the id of each such field. All methods are thread-safe.
 template <class T, class... Components>
 class StateCompressor {
-  using Mask = std::uint16_t;
-  static constexpr std::size_t mostFields = 8 * sizeof(Mask);
+  static constexpr std::size_t maskBytes = 3;
+  static constexpr std::size_t mostFields = 8 * maskBytes;
 
  public:
-  using Buffer = std::array<char, sizeof(Mask) + (mostFields * longestVarint)>;
+  using Buffer = std::array<char, maskBytes + (mostFields * longestVarint)>;
 
   /// A decompressed value, together with the ids of its components.
   struct Decompressed {
@@ -115,10 +115,10 @@ class StateCompressor {
   /// of `base`, usually the parent state, need no lookup.
   [[gnu::flatten]] std::string_view compress(const T& value, const Decompressed& base,
                                              Buffer& buffer) const {
-    Writer writer{buffer.data() + sizeof(Mask), base};
+    Writer writer{buffer.data() + maskBytes, base};
     write(value, base.value, writer);
-    const auto mask = static_cast<Mask>(writer.mask);
-    std::memcpy(buffer.data(), &mask, sizeof mask);
+    for (std::size_t i = 0; i < maskBytes; ++i)
+      buffer[i] = static_cast<char>(writer.mask >> (8 * i));
     return {buffer.data(), writer.out};
   }
 
@@ -130,9 +130,10 @@ class StateCompressor {
   /// Decompresses into an existing value, and copies only the components that differ from those
   /// that it holds.
   void decompress(std::string_view bytes, Decompressed& into) const {
-    Mask mask = 0;
-    std::memcpy(&mask, &bytes.front(), sizeof mask);
-    Reader reader{&bytes.front() + sizeof mask, into, mask};
+    unsigned mask = 0;
+    for (std::size_t i = 0; i < maskBytes; ++i)
+      mask |= unsigned{static_cast<unsigned char>(bytes[i])} << (8 * i);
+    Reader reader{&bytes.front() + maskBytes, into, mask};
     read(into.value, reader);
   }
 

@@ -74,7 +74,7 @@ TEST(Serialize, WritesEachFieldAndTheLengthOfEachList) {
 }
 
 TEST(StateCompressor, TakesNoMoreThanItsMaskForWhatIsEmpty) {
-  EXPECT_EQ(ConvoyCompressor().compress({}).size(), 2);
+  EXPECT_EQ(ConvoyCompressor().compress({}).size(), 3);
 }
 
 }  // namespace

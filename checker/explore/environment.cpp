@@ -1,7 +1,6 @@
 #include "checker/explore/environment.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "model/api/topology_labels.hpp"
 #include "reference/releases/api_server.hpp"
@@ -21,62 +20,54 @@ Environment::Environment(const World& world, const SchedulerSetup& setup, Revisi
     }
   }
   initial_ = revisions.setOf(present);
-  for (const Change& change : world.changes.value_or(std::vector<Change>())) {
+  for (const Change& change : world.changes.value_or(std::vector<Change>()))
     addOption(change, true, setup, revisions);
-    facts_.listerChange |= change.target.kind != Kind::Node && change.target.kind != Kind::Pod;
-    facts_.victims |= !condition(change.body, "DisruptionTarget").isNull();
-    if (change.body["status"].has("nominatedNodeName"))
-      facts_.lowestPriority = std::numeric_limits<std::int64_t>::min();
-  }
-
-  facts_.topologyLabelsMatter =
-      setup.copiesTopologyLabels &&
-      (!setup.pluginFiles.empty() ||
-       std::ranges::any_of(world.objects, selectsByTopologyLabel, &Object::manifest) ||
-       std::ranges::any_of(
-           options_, [](const Option& one) { return selectsByTopologyLabel(one.change.body); }));
-
-  // A release that sets nominatedNodeName before Permit or PreBind can nominate any pod.
-  for (const Profile& profile : setup.profiles) {
-    if (release_.has(Feature::NominatedNodeNameForExpectation) &&
-        !(profile.at(ExtensionPoint::Permit).empty() &&
-          profile.at(ExtensionPoint::PreBind).empty()))
-      facts_.lowestPriority = std::numeric_limits<std::int64_t>::min();
-  }
-
-  std::set<ObjectKey> names;
-  for (const RevisionId pod : pendingPods_) {
-    facts_.highestPriority = std::max(facts_.highestPriority, revisions[pod].priority);
-    facts_.recreation |= !names.insert(revisions[pod].name).second;
-  }
-  for (const Option& option : options_) present.push_back(option.created);
-  for (const RevisionId id : present) {
-    if (revisions[id].is(Kind::Pod))
-      facts_.lowestPriority = std::min(facts_.lowestPriority, revisions[id].priority);
-    facts_.victims |= !condition(revisions[id].manifest, "DisruptionTarget").isNull();
-    facts_.recreation |= !revisions[id].node.empty() && names.contains(revisions[id].name);
-  }
-  facts_.pendingPods = pendingPods_;
-  facts_.secondPendingPod = pendingPods_.size() > 1;
-  for (const Option& option : options_) {
-    const Change& change = option.change;
-    facts_.ownChange |= option.isChange && names.contains(change.target);
-    facts_.finishing |= revisions[option.created].finished ||
-                        revisions[revisions.lookUp(initial_, change.target)].finished ||
-                        (change.verb == Change::Verb::Patch && change.body["status"].has("phase"));
-  }
+  facts_ = WorldFacts(possibleWrites(world, setup), setup, revisions);
 }
 
 Environment::Environment(const State& state, const SchedulerSetup& setup,
                          const RevisionStore& revisions)
     : revisions_(revisions), release_(setup.release), initial_(state.api) {
-  // The history of the state is unknown, so assume that any pod may have been nominated.
-  facts_.lowestPriority = std::numeric_limits<std::int64_t>::min();
-  facts_.highestPriority = std::numeric_limits<std::int64_t>::max();
-  facts_.secondPendingPod = true;
-  std::set<ObjectKey> names;
-  for (const Object* object : revisions.objects(revisions.everything()))
-    facts_.recreation |= !names.insert(object->name).second;
+  // The history of the state is unknown, so any pod that was created as pending may be in it.
+  PossibleWrites possible;
+  for (const RevisionId id : revisions.contents(revisions.everything())) {
+    if (revisions[id].isPending()) possible.pendingPods.push_back(id);
+  }
+  facts_ = WorldFacts(std::move(possible), setup, revisions);
+}
+
+PossibleWrites Environment::possibleWrites(const World& world, const SchedulerSetup& setup) const {
+  PossibleWrites possible;
+  possible.pendingPods = pendingPods_;
+  possible.relists = allows(Fault::Relist);
+  bool selectsByTopology =
+      !setup.pluginFiles.empty() ||
+      std::ranges::any_of(world.objects, selectsByTopologyLabel, &Object::manifest);
+  for (const auto& [change, created, arrival, isChange] : options_) {
+    if (isChange) possible.changed.push_back(change.target);
+    if (change.isFollowUp) possible.followedUp.push_back(change.target);
+    possible.nominates |= change.body["status"].has("nominatedNodeName");
+    selectsByTopology |= selectsByTopologyLabel(change.body);
+  }
+  possible.topologyLabelsMatter = setup.copiesTopologyLabels && selectsByTopology;
+  possible.changesOf = [this](RevisionId current) {
+    std::vector<RevisionId> results;
+    for (std::size_t i = 0; i < options_.size(); ++i) {
+      if (options_[i].change.target == revisions_[current].name)
+        results.push_back(resultOf(i, current));
+    }
+    return results;
+  };
+  return possible;
+}
+
+Budget Environment::budget(ObjectSetId api, std::uint64_t arrived, int changes) const {
+  Budget left{changes, 0, (changes > 0 ? allArrivals_ : freeArrivals_) & ~arrived};
+  for (const EnabledWrite& one : enabledWrites(api, false)) {
+    if ((one.arrival & arrived) == 0)
+      left.freeWrites |= facts_.of(latestOf(one.write.before, one.write.after));
+  }
+  return left;
 }
 
 void Environment::addOption(const Change& change, bool isChange, const SchedulerSetup& setup,
@@ -93,6 +84,7 @@ void Environment::addOption(const Change& change, bool isChange, const Scheduler
       }
       option.arrival = std::uint64_t{1} << pendingPods_.size();
       allArrivals_ |= option.arrival;
+      if (!option.isChange) freeArrivals_ |= option.arrival;
       pendingPods_.push_back(option.created);
     }
   }
@@ -129,7 +121,7 @@ const std::vector<EnabledWrite>& Environment::enabledWrites(ObjectSetId api, boo
       if (options_[i].isChange && !changes) continue;
       const RevisionId before = revisions_.lookUp(api, options_[i].change.target);
       RevisionId after = resultOf(i, before);
-      if (before == RevisionId::None && facts_.topologyLabelsMatter)
+      if (before == RevisionId::None && facts_.writes.topologyLabelsMatter)
         after = withTopologyLabels(revisions_, after, api);
       // The deletion of a preempted pod is listed above, where it costs nothing.
       if (after == before || (after == RevisionId::None && revisions_[before].preempted)) continue;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "checker/explore/partial_order.hpp"
+#include "checker/reduction/outlook.hpp"
 #include "model/scenario/world.hpp"
 
 namespace schedcheck {
@@ -50,6 +50,10 @@ class Environment {
   /// delete preempted pods.
   Environment(const State& state, const SchedulerSetup& setup, const RevisionStore& revisions);
 
+  // The facts refer back to the environment.
+  Environment(const Environment&) = delete;
+  Environment& operator=(const Environment&) = delete;
+
   /// The objects that exist from the start.
   ObjectSetId initial() const { return initial_; }
   /// The writes that are possible on these API objects. Without `changes`, only the writes that do
@@ -58,6 +62,8 @@ class Environment {
   const std::vector<EnabledWrite>& enabledWrites(ObjectSetId api, bool changes) const;
   /// Whether a controller has yet to react to an earlier change.
   bool hasPendingFollowUp(ObjectSetId api) const;
+  /// What is left to a run in which these pods have arrived, and this many changes may still come.
+  Budget budget(ObjectSetId api, std::uint64_t arrived, int changes) const;
   const std::vector<Option>& options() const { return options_; }
   std::uint64_t allArrivals() const { return allArrivals_; }
   /// The pending pods that can arrive, each in its first revision.
@@ -69,6 +75,7 @@ class Environment {
  private:
   void addOption(const Change& change, bool isChange, const SchedulerSetup& setup,
                  RevisionStore& revisions);
+  PossibleWrites possibleWrites(const World& world, const SchedulerSetup& setup) const;
   RevisionId resultOf(std::size_t option, RevisionId current) const;
 
   const RevisionStore& revisions_;
@@ -78,6 +85,8 @@ class Environment {
   std::vector<Option> options_;
   std::vector<RevisionId> pendingPods_;
   std::uint64_t allArrivals_ = 0;
+  /// The arrivals that cost no change.
+  std::uint64_t freeArrivals_ = 0;
   bool hasFollowUps_ = false;
   WorldFacts facts_;
   /// The results of enabledWrites(), without changes and with them.

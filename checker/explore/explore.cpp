@@ -1,10 +1,10 @@
 #include "checker/explore/explore.hpp"
 
 #include <algorithm>
-#include <mutex>
-#include <ranges>
+#include <utility>
 
 #include "checker/explore/liveness_search.hpp"
+#include "checker/explore/real_runs.hpp"
 #include "checker/explore/symmetry.hpp"
 #include "checker/explore/trace_reconstruction.hpp"
 #include "properties/liveness.hpp"
@@ -18,7 +18,7 @@ struct alignas(64) ThreadData {
   explicit ThreadData(const Testbed& testbed) : recorder(testbed) {}
 
   CoverageRecorder recorder;
-  /// The first site of each violation whose id does not depend on the run, for each pod.
+  /// The first sites of each violation whose id does not depend on the run, for each pod.
   std::vector<ViolationSite> firstSites;
   /// Every site of a violation whose id does depend on the run.
   std::vector<ViolationSite> historySites;
@@ -55,10 +55,13 @@ class ExplorationModel final : public search::Model {
     if (!schedulablePods.empty()) checkDeadEnd(searchState.state, schedulablePods.front(), seen);
     note(local, seen, id, std::nullopt);
 
+    const bool mayStarve =
+        !schedulablePods.empty() && mayRecur(testbed_.revisions, searchState.state);
     local.lagBoundReached |= !system_.enabled(searchState, local.choices);
     for (std::uint32_t i = 0; i < local.choices.size(); ++i) {
       SearchState next = system_.next(searchState, local.choices[i], seen);
-      if (!local.choices[i].input.step) local.recorder.noteWrite(searchState.state, next.state.api);
+      if (const Input& input = local.choices[i].input; !input.step)
+        local.recorder.noteWrite(searchState.state, input.write);
       // Runs with different violation ids can end in the same state, so lost wake-ups are checked
       // on each transition into a state, and not once for the state.
       monitor.checkUnschedulablePods(next.state, next.permitTimedOutEarly, seen);
@@ -66,7 +69,7 @@ class ExplorationModel final : public search::Model {
       if (const Symmetry* symmetry = system_.symmetry())
         symmetry->apply(symmetry->canonicalPermutation(next), next);
       successors.add(system_.compressor().compress(next, local.from, local.bytes),
-                     !schedulablePods.empty() && local.choices[i].mayRepeat());
+                     mayStarve && local.choices[i].mayRepeat());
     }
   }
 
@@ -96,7 +99,8 @@ class ExplorationModel final : public search::Model {
       };
       if (dependsOnHistory(violation.property)) {
         local.historySites.push_back({id, action, violation});
-      } else if (std::ranges::none_of(local.firstSites, isSame)) {
+      } else if (std::cmp_less(std::ranges::count_if(local.firstSites, isSame),
+                               sitesPerViolation)) {
         local.firstSites.push_back({id, action, violation});
       }
     }
@@ -108,10 +112,54 @@ class ExplorationModel final : public search::Model {
   PropertySet wanted_;
   std::vector<ThreadData> threads_;
 };
-}  // namespace
 
-Exploration explore(const Testbed& testbed, const TransitionSystem& system, PropertySet wanted,
-                    const search::Options& options) {
+/// The first sites of the violations that have one id and affect one workload.
+struct SiteGroup {
+  ViolationId id;
+  std::string workload;
+  std::vector<ViolationSite> sites;
+};
+
+/// Classifies the sites in parallel. The groups are in the order of their first sites, so that the
+/// result does not depend on the threads.
+std::vector<SiteGroup> groupSites(const Testbed& testbed, const TransitionSystem& system,
+                                  const search::StateStore& store, std::vector<ViolationSite> sites,
+                                  const search::Options& options) {
+  std::ranges::stable_sort(
+      sites, {}, [](const ViolationSite& one) { return std::pair(one.state, one.action); });
+  std::vector<std::optional<ViolationId>> ids(sites.size());
+  search::forEachInParallel(sites.size(), options.threads, [&](std::size_t first) {
+    const search::StateId state = sites[first].state;
+    if (options.limits.isExpired() || (first > 0 && sites[first - 1].state == state)) return;
+    std::optional<TraceBuilder> builder;
+    for (std::size_t i = first; i < sites.size() && sites[i].state == state; ++i) {
+      const Violation& violation = sites[i].violation;
+      if (!dependsOnHistory(violation.property)) {
+        ids[i] = classify(testbed, {}, violation);
+        continue;
+      }
+      if (!builder) builder.emplace(testbed, system, store, state);
+      ids[i] = classify(testbed, builder->traceTo(sites[i]), violation);
+    }
+  });
+  std::vector<SiteGroup> groups;
+  std::map<std::pair<ViolationId, std::string>, std::size_t> positions;
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    if (!ids[i]) continue;
+    const std::string workload = workloadOf(testbed.revisions.find(sites[i].violation.pod));
+    const auto [position, isNew] = positions.try_emplace({*ids[i], workload}, groups.size());
+    if (isNew) groups.push_back({*ids[i], workload, {}});
+    std::vector<ViolationSite>& some = groups[position->second].sites;
+    if (some.size() < sitesPerViolation) some.push_back(std::move(sites[i]));
+  }
+  return groups;
+}
+
+/// The ids and workloads of the violations that only runs with overtaking notifications have shown.
+using Unconfirmed = std::set<std::pair<ViolationId, std::string>>;
+
+Exploration searchOnce(const Testbed& testbed, const TransitionSystem& system, PropertySet wanted,
+                       const search::Options& options, Unconfirmed& unconfirmed) {
   ExplorationModel model(testbed, system, wanted, options.threads);
   search::StateStore store;
   Exploration result;
@@ -133,30 +181,82 @@ Exploration explore(const Testbed& testbed, const TransitionSystem& system, Prop
   std::ranges::move(findLassos(testbed, system, store, edges, later, stop),
                     std::back_inserter(sites));
 
-  // The sites are classified in parallel. The earliest site of each id and workload is kept, so
-  // that the result does not depend on the threads.
-  std::ranges::stable_sort(
-      sites, {}, [](const ViolationSite& one) { return std::pair(one.state, one.action); });
   later.limits = later.limits.withAtLeast(std::chrono::seconds(1));
-  std::mutex mutex;
-  std::map<ViolationId, std::map<std::string, std::size_t>> firsts;
-  search::forEachInParallel(sites.size(), options.threads, [&](std::size_t i) {
-    if (later.limits.isExpired()) return;
-    const ViolationId violationId =
-        classify(testbed, traceTo(system, store, sites[i]), sites[i].violation);
-    const std::scoped_lock lock(mutex);
-    const std::string workload = workloadOf(testbed.revisions.find(sites[i].violation.pod));
-    std::size_t& first = firsts[violationId].try_emplace(workload, i).first->second;
-    first = std::min(first, i);
+  const auto groups = groupSites(testbed, system, store, std::move(sites), later);
+  std::vector<std::optional<Counterexample>> found(groups.size());
+  search::forEachInParallel(groups.size(), options.threads, [&](std::size_t i) {
+    for (const ViolationSite& site : groups[i].sites) {
+      found[i] = {TraceBuilder(testbed, system, store, site.state).traceTo(site), site.violation};
+      if (system.ordersPerObject()) found[i] = realRunOf(testbed, system, *found[i], groups[i].id);
+      if (found[i]) return;
+    }
   });
   if (later.limits.isExpired()) stop = search::Stop::TimeLimit;
-  for (const auto& [violationId, workloads] : firsts) {
-    const std::size_t shortest = std::ranges::min(std::views::values(workloads));
-    for (const auto& [workload, i] : workloads) {
-      const Counterexample& counterexample = result.byWorkload[violationId][workload] = {
-          traceTo(system, store, sites[i]), sites[i].violation};
-      if (i == shortest) result.counterexamples[violationId] = counterexample;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (found[i]) {
+      result.add(groups[i].id, groups[i].workload, *found[i]);
+    } else {
+      unconfirmed.emplace(groups[i].id, groups[i].workload);
     }
+  }
+  return result;
+}
+
+/// Starts from the assumption that no plugin rejects, and starts again whenever one does. A run is
+/// real up to its first unexpected rejection, so the last search has exactly the plugins that can.
+Exploration searchLearningRejectors(const Testbed& testbed, const TransitionSystem& system,
+                                    PropertySet wanted, const search::Options& options,
+                                    Unconfirmed& unconfirmed) {
+  for (PluginSet rejectors = 0;;) {
+    try {
+      return searchOnce(testbed, system.assuming(rejectors), wanted, options, unconfirmed);
+    } catch (const UnexpectedRejectors& unexpected) {
+      rejectors |= unexpected.plugins;
+    }
+  }
+}
+
+}  // namespace
+
+void Exploration::add(const ViolationId& violationId, const std::string& workload,
+                      const Counterexample& counterexample) {
+  counterexamples.try_emplace(violationId, counterexample);
+  byWorkload[violationId].try_emplace(workload, counterexample);
+}
+
+void Exploration::merge(Exploration other) {
+  counterexamples.merge(other.counterexamples);
+  for (auto& [violationId, runs] : other.byWorkload) byWorkload[violationId].merge(runs);
+  coverage.merge(other.coverage);
+  lagBoundReached |= other.lagBoundReached;
+}
+
+Exploration explore(const Testbed& testbed, const TransitionSystem& system, PropertySet wanted,
+                    const search::Options& options) {
+  Unconfirmed unconfirmed;
+  Exploration result = searchLearningRejectors(testbed, system, wanted, options, unconfirmed);
+  // A violation may be real although the runs that showed it are not. Searches with real FIFOs
+  // decide that, and only the last of them, which has no bound on delays, can say no.
+  SearchBounds bounds = system.bounds();
+  bounds.reductions = bounds.reductions.without(Reduction::PerObjectOrder);
+  bounds.shard = {};
+  search::Statistics& statistics = result.statistics;
+  for (const std::optional<int> delays : std::initializer_list<std::optional<int>>{1, 2, 3, {}}) {
+    if (unconfirmed.empty() || statistics.stop != search::Stop::Complete) break;
+    bounds.delays = delays;
+    const Exploration exact =
+        explore(testbed, TransitionSystem(testbed, system.environment(), bounds), wanted, options);
+    statistics.add(exact.statistics);
+    for (const auto& [violationId, workloads] : exact.byWorkload) {
+      for (const auto& [workload, counterexample] : workloads) {
+        if (unconfirmed.erase({violationId, workload}) > 0 || !delays)
+          result.add(violationId, workload, counterexample);
+      }
+    }
+    // What only the runs with overtaking notifications have exercised does not count.
+    if (!delays && exact.statistics.stop == search::Stop::Complete)
+      result.coverage = exact.coverage;
+    if (!unconfirmed.empty()) statistics.stop = exact.statistics.stop;
   }
   return result;
 }

@@ -26,6 +26,12 @@ struct Exploration {
   std::map<ViolationId, std::map<std::string, Counterexample>> byWorkload;
   /// Whether SearchBounds::lag kept some pod from being popped.
   bool lagBoundReached = false;
+
+  /// Keeps the counterexample, unless there is one for this id and workload already.
+  void add(const ViolationId& violationId, const std::string& workload,
+           const Counterexample& counterexample);
+  /// Adds all that another search has found, but not its statistics.
+  void merge(Exploration other);
 };
 
 /// Only violations of the `wanted` properties are collected.

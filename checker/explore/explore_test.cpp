@@ -112,6 +112,26 @@ search::Statistics searchWithoutEngine(const TransitionSystem& system) {
   return statistics;
 }
 
+TEST(Delays, AreNeededForARaceAndEnoughOfThemGiveEveryViolation) {
+  World world = shippedWorld("two-pending");
+  const schedcheck::SchedulerSetup setup(Release::named("1.34"), world.config, world.plugins);
+  completeWorld(world, setup);
+  const ModelInstance instance(world, setup);
+  const auto violationsWith = [&](std::optional<int> delays) {
+    const TransitionSystem system(instance.testbed, instance.environment,
+                                  {.changes = 1, .delays = delays});
+    const Exploration found = explore(instance.testbed, system, defaultProperties, {});
+    std::vector<std::string> ids;
+    for (const auto& [id, counterexample] : found.counterexamples) ids.push_back(id.id());
+    return ids;
+  };
+  const std::vector<std::string> all = violationsWith(std::nullopt);
+  EXPECT_LT(violationsWith(0).size(), all.size());
+  for (int delays = 0; delays < 3; ++delays)
+    EXPECT_THAT(violationsWith(delays), testing::IsSubsetOf(violationsWith(delays + 1)));
+  EXPECT_EQ(violationsWith(8), all);
+}
+
 class SmallWorld : public testing::TestWithParam<const char*> {};
 
 TEST_P(SmallWorld, HasTheSameCountsWithoutTheEngineAndTheCompressor) {
@@ -121,9 +141,17 @@ TEST_P(SmallWorld, HasTheSameCountsWithoutTheEngineAndTheCompressor) {
   const schedcheck::SchedulerSetup setup(release, world.config, world.plugins);
   completeWorld(world, setup);
   const ModelInstance instance(world, setup);
-  EXPECT_EQ(searchWithoutEngine(
-                TransitionSystem(instance.testbed, instance.environment, {world.bound.value()})),
-            expected);
+  const TransitionSystem system(
+      instance.testbed, instance.environment,
+      SearchBounds{world.bound.value()}.checking(findProperties(world.properties)));
+  for (PluginSet rejectors = 0;;) {
+    try {
+      EXPECT_EQ(searchWithoutEngine(system.assuming(rejectors)), expected);
+      return;
+    } catch (const UnexpectedRejectors& unexpected) {
+      rejectors |= unexpected.plugins;
+    }
+  }
 }
 
 TEST_P(SmallWorld, HasTheFindingsOfItsShardsTogether) {

@@ -1,13 +1,13 @@
 #include "checker/explore/liveness_search.hpp"
 
 #include <algorithm>
-#include <set>
-#include <unordered_map>
+#include <map>
 
 #include "checker/search/fair_cycles.hpp"
 #include "checker/search/strong_components.hpp"
 #include "properties/liveness.hpp"
 #include "reference/scheduling_queue.hpp"
+#include "support/algorithm.hpp"
 #include "support/parallel.hpp"
 
 namespace schedcheck {
@@ -24,12 +24,22 @@ class Component {
   /// Whether the component has a cycle that is fair to the actors which no symmetry renames. If it
   /// has none, no concrete cycle that it represents is fair.
   bool mayBeFair(const std::vector<Edge>& edges) {
-    const auto podIndependent = [&](search::StateId id) {
-      std::vector<search::Actor> actors = at(id).enabled;
-      std::erase_if(actors, std::not_fn(isIndependentOfPod));
-      return actors;
+    const auto unnamed = [](const Actors& actors) {
+      Actors all;
+      for (const search::Actor actor : actors) {
+        if (const auto one = withoutObject(actor)) appendUnique(all, *one);
+      }
+      return all;
     };
-    return !search::findFairCycle(edges, {actors_.taking, podIndependent}).empty();
+    const auto serves = [&](const Edge& edge, search::Actor actor) {
+      const Passage& passage = along(edge);
+      const auto hasIt = [&](const Actors& actors) {
+        return std::ranges::count(actors, actor, withoutObject) > 0;
+      };
+      return hasIt(passage.moving) || !std::ranges::all_of(passage.enabled, hasIt);
+    };
+    const auto enabled = [&](search::StateId id) { return unnamed(enabledIn(stateOf(id).state)); };
+    return !search::findFairCycle(edges, {serves, enabled}).empty();
   }
 
   /// Adds a lasso for each pod that starves on some fair cycle of the component.
@@ -37,7 +47,7 @@ class Component {
     // If the whole component has no fair cycle, as most have not, no part of it has one.
     if (search::findFairCycle(edges, actors_).empty()) return;
     for (const RevisionId pod :
-         testbed_.monitor.oracle().pendingPodsIn(at(edges.front().from).searchState.state.api)) {
+         testbed_.monitor.oracle().pendingPodsIn(stateOf(edges.front().from).state.api)) {
       std::vector<Edge> starving = edges;
       std::erase_if(starving, [&](const Edge& edge) { return !starves(pod, edge); });
       for (const std::vector<Edge>& part :
@@ -49,63 +59,89 @@ class Component {
   }
 
  private:
-  struct Vertex {
-    SearchState searchState;
-    std::vector<Choice> choices;
-    std::vector<search::Actor> enabled;
+  using Actors = std::vector<search::Actor>;
+
+  /// What happens on one edge, which may consist of several steps.
+  struct Passage {
+    Actors moving;
+    /// The actors that are enabled after each step.
+    std::vector<Actors> enabled;
+    /// The pods that are popped, and those that are schedulable before every step.
+    std::vector<RevisionId> popped;
+    std::vector<ObjectId> schedulable;
   };
 
-  const Vertex& at(search::StateId id) {
-    const auto [known, fresh] = vertices_.try_emplace(id);
-    Vertex& vertex = known->second;
-    if (!fresh) return vertex;
-    vertex.searchState = system_.compressor().decompressed(store_.bytes(id));
-    system_.enabled(vertex.searchState, vertex.choices);
-    // A step that the bounds or a reduction leave out still counts as enabled. Otherwise a cycle
-    // could look fair only because the search does not take that step.
-    const State& state = vertex.searchState.state;
+  SearchState stateOf(search::StateId id) const {
+    return system_.compressor().decompressed(store_.bytes(id));
+  }
+
+  /// A step that the bounds or a reduction leave out still counts as enabled. Otherwise a cycle
+  /// could look fair only because the search does not take that step.
+  Actors enabledIn(const State& state) const {
+    Actors enabled;
     for (const Step step : testbed_.scheduler.steps(state))
-      vertex.enabled.push_back(actorOf(revisions_, state, step));
+      enabled.push_back(actorOf(revisions_, state, step));
     for (const RevisionId object : revisions_.contents(state.api)) {
-      if (revisions_[object].preempted) vertex.enabled.push_back(actorOf(revisions_, object));
+      if (revisions_[object].preempted) enabled.push_back(actorOf(revisions_, object));
     }
-    return vertex;
+    return enabled;
   }
 
-  search::Actor taking(const Edge& edge) {
-    const Vertex& from = at(edge.from);
-    const Input& input = from.choices[edge.action].input;
-    return input.step ? actorOf(revisions_, from.searchState.state, *input.step)
-                      : actorOf(revisions_, input.write.before);
+  const Passage& along(const Edge& edge) {
+    const auto [known, fresh] = passages_.try_emplace(edge);
+    Passage& passage = known->second;
+    if (!fresh) return passage;
+    const SearchState from = stateOf(edge.from);
+    std::vector<Choice> choices;
+    system_.enabled(from, choices);
+    Trace trace{{}, from.state};
+    Observations ignored;
+    system_.next(from, choices[edge.action], ignored, &trace);
+    const auto objectOf = [&](RevisionId pod) { return revisions_.objectIdOf(pod); };
+    std::ranges::transform(system_.schedulablePods(from.state),
+                           std::back_inserter(passage.schedulable), objectOf);
+    for (std::size_t i = 0; i < trace.steps.size(); ++i) {
+      const auto& [before, input, stepLog] = trace.steps[i];
+      passage.moving.push_back(input.step ? actorOf(revisions_, before, *input.step)
+                                          : actorOf(revisions_, input.write.before));
+      passage.enabled.push_back(enabledIn(trace.after(i)));
+      if (input.step && input.step->kind == StepKind::Pop) {
+        const auto head = PriorityQueue::head(before.queue, testbed_.scheduler.setup().release);
+        passage.popped.push_back(before.queue.entries[head.value()].pod);
+      }
+      const Oracle::Pods pods = system_.schedulablePods(before);
+      std::erase_if(passage.schedulable,
+                    [&](ObjectId pod) { return std::ranges::count(pods, pod, objectOf) == 0; });
+    }
+    return passage;
   }
 
-  /// The pod that the edge pops, or null if the edge is not a Pop.
-  const Revision* popped(const Edge& edge) {
-    const Vertex& from = at(edge.from);
-    const std::optional<Step>& step = from.choices[edge.action].input.step;
-    if (!step || step->kind != StepKind::Pop) return nullptr;
-    const QueueState& queue = from.searchState.state.queue;
-    return &revisions_
-        [queue.entries[PriorityQueue::head(queue, testbed_.scheduler.setup().release).value()].pod];
+  bool serves(const Edge& edge, search::Actor actor) {
+    const Passage& passage = along(edge);
+    const auto hasIt = [&](const Actors& actors) { return std::ranges::count(actors, actor) > 0; };
+    return hasIt(passage.moving) || !std::ranges::all_of(passage.enabled, hasIt);
   }
 
-  /// Whether the pod is schedulable before the edge, and the edge does not pop a pod of higher
+  /// Whether the pod is schedulable all along the edge, and the edge does not pop a pod of higher
   /// priority, which would be entitled to go first.
   bool starves(RevisionId pod, const Edge& edge) {
-    const Revision* first = popped(edge);
-    return (first == nullptr || first->priority <= revisions_[pod].priority) &&
-           std::ranges::count(system_.schedulablePods(at(edge.from).searchState.state),
-                              revisions_.objectIdOf(pod),
-                              [&](RevisionId other) { return revisions_.objectIdOf(other); }) > 0;
+    const Passage& passage = along(edge);
+    const auto outranksIt = [&](RevisionId other) {
+      return revisions_[other].priority > revisions_[pod].priority;
+    };
+    return std::ranges::none_of(passage.popped, outranksIt) &&
+           std::ranges::count(passage.schedulable, revisions_.objectIdOf(pod)) > 0;
   }
 
   ViolationSite lassoOf(RevisionId pod, const std::vector<Edge>& loop) {
     const bool tried = std::ranges::any_of(loop, [&](const Edge& edge) {
-      return popped(edge) != nullptr && popped(edge)->objectId == revisions_.objectIdOf(pod);
+      return std::ranges::any_of(along(edge).popped, [&](RevisionId other) {
+        return revisions_.objectIdOf(other) == revisions_.objectIdOf(pod);
+      });
     });
     const search::StateId start = loop.front().from;
     ViolationSite lasso{start, std::nullopt,
-                        starvation(revisions_, at(start).searchState.state, pod, tried)};
+                        starvation(revisions_, stateOf(start).state, pod, tried)};
     for (const Edge& edge : loop) lasso.loop.push_back(edge.action);
     return lasso;
   }
@@ -114,9 +150,9 @@ class Component {
   const RevisionStore& revisions_;
   const TransitionSystem& system_;
   const search::StateStore& store_;
-  std::unordered_map<search::StateId, Vertex> vertices_;
-  search::Actors actors_{[this](const Edge& edge) { return taking(edge); },
-                         [this](search::StateId id) { return at(id).enabled; }};
+  std::map<search::Transition, Passage> passages_;
+  search::Actors actors_{std::bind_front(&Component::serves, this),
+                         [this](search::StateId id) { return enabledIn(stateOf(id).state); }};
 };
 
 /// The transitions that can repeat, from some seed states on, without symmetry reduction. The
@@ -177,10 +213,10 @@ std::vector<ViolationSite> searchLoops(const Testbed& testbed, const TransitionS
       inComponents<ViolationSite>(edges, options, [&](const auto& component, auto& found) {
         Component(testbed, system, store).search(component, found);
       });
-  std::set<std::pair<std::string_view, ObjectId>> clauses;
+  std::map<std::pair<std::string_view, ObjectId>, std::size_t> counts;
   std::erase_if(lassos, [&](const ViolationSite& one) {
-    return !clauses.emplace(one.violation.clause, testbed.revisions.objectIdOf(one.violation.pod))
-                .second;
+    return ++counts[{one.violation.clause, testbed.revisions.objectIdOf(one.violation.pod)}] >
+           sitesPerViolation;
   });
   return lassos;
 }

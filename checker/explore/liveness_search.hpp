@@ -10,9 +10,9 @@
 
 namespace schedcheck {
 
-/// Finds one lasso for each pod and each way of starving. `edges` are the transitions that can
-/// repeat, out of the states in which some pod is schedulable. If a limit is reached the result is
-/// incomplete, and `stop` is set.
+/// Finds the first few lassos for each pod and each way of starving. `edges` are the transitions
+/// that can repeat, out of the states in which some pod is schedulable. If a limit is reached the
+/// result is incomplete, and `stop` is set.
 std::vector<ViolationSite> findLassos(const Testbed& testbed, const TransitionSystem& system,
                                       const search::StateStore& store, const search::Graph& edges,
                                       const search::Options& options, search::Stop& stop);

@@ -73,6 +73,9 @@ class NaiveSearch {
         statistics.transitions += successors.size();
         for (Node& successor : successors) {
           if (!mayLoseWakeup(successor.state)) successor.cause.clear();
+          if (std::ranges::none_of(successor.state.queue.entries, &QueuedPodInfo::rejectors) &&
+              std::ranges::none_of(successor.state.cycles, &Cycle::rejectors))
+            successor.refusal.clear();
           if (seen.insert(keyOf(successor)).second) next.push_back(std::move(successor));
         }
       }
@@ -98,14 +101,16 @@ class NaiveSearch {
     int spent = 0;
     bool permitTimedOutEarly = false;
     std::string cause;
+    std::string refusal;
   };
 
-  using Key = std::tuple<std::vector<std::uint64_t>, std::set<RevisionId>, int, bool, std::string>;
+  using Key = std::tuple<std::vector<std::uint64_t>, std::set<RevisionId>, int, bool, std::string,
+                         std::string>;
 
   static Key keyOf(const Node& node) {
     std::vector<std::uint64_t> numbers;
     flatten(node.state, numbers);
-    return {numbers, node.arrived, node.spent, node.permitTimedOutEarly, node.cause};
+    return {numbers, node.arrived, node.spent, node.permitTimedOutEarly, node.cause, node.refusal};
   }
 
   ChangeResult resultOf(const Change& change, RevisionId current) const {
@@ -156,8 +161,15 @@ class NaiveSearch {
         if (++next.spent > bound_ || std::ranges::count(faults_, *fault) == 0) continue;
         next.permitTimedOutEarly |= fault == Fault::PermitTimeout;
       }
-      StepLog ignored;
-      scheduler_.apply(next.state, step, ignored);
+      StepLog stepLog;
+      scheduler_.apply(next.state, step, stepLog);
+      for (const Call& call : stepLog.calls) {
+        const Profile& profile =
+            scheduler_.framework().profileOf(revisions_.firstRevision(call.pod));
+        if (isRejection(call.code) && call.point != ExtensionPoint::PostFilter &&
+            call.plugin != profile.preemption && !call.rule.empty())
+          next.refusal = call.rule.text();
+      }
       successors.push_back(std::move(next));
     }
   }
@@ -172,10 +184,9 @@ class NaiveSearch {
   }
 
   void addWrites(const Node& node, std::vector<Node>& successors) const {
-    StepLog ignored;
     for (const RevisionId id : revisions_.contents(node.state.api)) {
       if (revisions_[id].preempted)
-        scheduler_.write(successors.emplace_back(node).state, id, RevisionId::None, ignored);
+        write(successors.emplace_back(node), id, RevisionId::None, true);
     }
     for (const Action& action : actions_) {
       if (node.spent + action.cost > bound_ || node.arrived.contains(action.created)) continue;
@@ -187,11 +198,16 @@ class NaiveSearch {
       if (after == action.created && after != RevisionId::None &&
           awaitsScheduling(revisions_[after], scheduler_.setup()))
         next.arrived.insert(after);
-      scheduler_.write(next.state, before, after, ignored);
-      if ((action.cost > 0 || action.change.isFollowUp) &&
-          feasiblePairs(next.state) > feasiblePairs(node.state))
-        next.cause = changeKind(revisions_.find(before), revisions_.find(after), false);
+      write(next, before, after, action.cost > 0 || action.change.isFollowUp);
     }
+  }
+
+  void write(Node& node, RevisionId before, RevisionId after, bool mayBeCause) const {
+    const std::size_t earlier = feasiblePairs(node.state);
+    StepLog ignored;
+    scheduler_.write(node.state, before, after, ignored);
+    if (mayBeCause && feasiblePairs(node.state) > earlier)
+      node.cause = changeKind(revisions_.find(before), revisions_.find(after), false);
   }
 
   /// The number of pairs of a pending pod and a node to which it could be bound.

@@ -41,7 +41,7 @@ class Walker {
       Observations seen;
       const State before = state_;
       advance(testbed_, before, state_, *input, seen);
-      if (!input->step) recorder.noteWrite(before, state_.api);
+      if (!input->step) recorder.noteWrite(before, input->write);
       testbed_.monitor.checkState(state_, permitTimedOutEarly_, seen);
       recorder.note(seen);
       if (testbed_.scheduler.isQuiescent(state_)) recorder.noteState(state_, true);

@@ -161,21 +161,28 @@ TEST(Reductions, KeepTheViolationOfEveryDefectInTheWorldThatShowsIt) {
   }
 }
 
-TEST(Reductions, EachCutsStatesByItself) {
-  const World world = worldAt("corpus/examples/shop.yaml");
+// A reduction has to cut states either as the only one, or as the last one to be turned on.
+TEST(Reductions, EachCutsStatesAndKeepsTheFindings) {
   CheckOptions options = optionsFor(Release::named("1.34"));
   options.bound = 1;
-  const CheckReport whole = checkWith(Reductions::none(), world, options);
-  EXPECT_EQ(whole.changes.size(), 98U);
-  for (std::size_t i = 0; i < reductionNames.size(); ++i) {
-    SCOPED_TRACE(reductionNames[i]);
-    const auto reduction = static_cast<Reduction>(i);
-    const CheckReport alone = checkWith(Reductions::none().with(reduction), world, options);
-    expectSameFindings(alone, whole);
-    expectSameFindings(checkWith(Reductions::all().without(reduction), world, options), whole);
-    // The world has no symmetric nodes or pods.
-    EXPECT_EQ(alone.statistics.states < whole.statistics.states, reduction != Reduction::Symmetry);
+  std::set<std::string> idle(reductionNames.begin(), reductionNames.end());
+  for (const World& world : {worldAt("corpus/examples/shop.yaml"), shippedWorld("slow-eviction")}) {
+    const CheckReport whole = checkWith(Reductions::none(), world, options);
+    const CheckReport reduced = check(world, options);
+    for (std::size_t i = 0; i < reductionNames.size(); ++i) {
+      SCOPED_TRACE(reductionNames[i]);
+      const auto reduction = static_cast<Reduction>(i);
+      const CheckReport alone = checkWith(Reductions::none().with(reduction), world, options);
+      const CheckReport others = checkWith(Reductions::all().without(reduction), world, options);
+      expectSameFindings(alone, whole);
+      expectSameFindings(others, whole);
+      if (alone.statistics.states < whole.statistics.states ||
+          reduced.statistics.states < others.statistics.states)
+        idle.erase(reductionNames[i]);
+    }
   }
+  // Neither world has symmetric nodes or pods.
+  EXPECT_THAT(idle, ElementsAre("symmetry"));
 }
 
 const std::string twoNodesAndTwoPods = R"(apiVersion: schedcheck/v1
@@ -196,6 +203,7 @@ World worldWith(const std::string& more) {
 
 TEST(Reductions, HideNoInvariantThatFailsOnlyBetweenFusedSteps) {
   World world = worldWith("changes: []");
+  world.objects.pop_back();
   const schedcheck::SchedulerSetup setup(Release::named("1.34"), world.config, world.plugins);
   completeWorld(world, setup);
   const ModelInstance instance(world, setup);

@@ -16,9 +16,15 @@ struct SearchState {
     (std::uint8_t, spent),
     // Whether a Permit timer has fired while another actor could still move.
     (bool, permitTimedOutEarly),
-    // While a pending pod fits, a hash of the kind of the last change that made a node feasible
-    // for it; otherwise 0. It keeps runs apart whose lost wake-ups would get different ids.
-    (std::uint8_t, cause));
+    // These two keep runs apart whose lost wake-ups would get different ids. While a pending pod
+    // fits, the first is the kind of the last change that made a node feasible for it, with the
+    // rules that this change resolved. The second is the rule of the last rejection outside
+    // filtering, while some pod has a rejector. Each is the number of a Symbol, or zero.
+    (std::uint32_t, cause),
+    (std::uint32_t, refusal),
+    // In a search that bounds delays: how many the run has had, and the stalled actors (delays.hpp).
+    (std::uint8_t, delays),
+    (std::uint8_t, stalled));
 };
 // clang-format on
 

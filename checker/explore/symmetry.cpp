@@ -26,7 +26,9 @@ std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
 class Symmetry::Colouring {
  public:
   Colouring(const Symmetry& symmetry, const SearchState& searchState)
-      : symmetry_(symmetry), colours_(symmetry.units_.size()) {
+      : symmetry_(symmetry),
+        ordersPerObject_(searchState.state.ordersPerObject),
+        colours_(symmetry.units_.size()) {
     for (std::size_t i = 0; i < colours_.size(); ++i)
       colours_[i] = (searchState.arrived & symmetry.units_[i].arrival) != 0 ? 1 : 0;
     walk(searchState.state);
@@ -74,6 +76,13 @@ class Symmetry::Colouring {
     } else if constexpr (!Plain<T>) {
       std::uint64_t place = 0;
       for (const auto& item : value) {
+        // A notification has its place among those of its object, if each object has its FIFOs.
+        if constexpr (std::is_same_v<typename T::value_type, Notification>) {
+          const bool isFirst =
+              ordersPerObject_ && &item != value.begin() &&
+              sortKey(symmetry_.revisions_, item) != sortKey(symmetry_.revisions_, *(&item - 1));
+          place = isFirst ? 1 : place + 1;
+        }
         if constexpr (std::is_same_v<typename T::value_type, InFlightItem>)
           place += item.isMarker() ? 1U : 0U;
         if constexpr (!Sorted<typename T::value_type>) ++place;
@@ -116,6 +125,7 @@ class Symmetry::Colouring {
   }
 
   const Symmetry& symmetry_;
+  bool ordersPerObject_;
   SmallVector<std::uint64_t, 16> colours_;
   SmallVector<Fact, 8> links_;
   SmallVector<std::pair<std::uint64_t, const std::vector<Fact>*>> objectSets_;
@@ -255,10 +265,20 @@ Permutation Symmetry::canonicalPermutation(const SearchState& searchState) const
   return Colouring(*this, searchState).sort();
 }
 
+void Symmetry::apply(const Permutation& permutation, State& state) const {
+  Renamer(*this, permutation).rename(state);
+  sortLists(revisions_, state);
+}
+
+void Symmetry::apply(const Permutation& permutation, Write& write) const {
+  const Renamer renamer(*this, permutation);
+  renamer.rename(write.before);
+  renamer.rename(write.after);
+}
+
 void Symmetry::apply(const Permutation& permutation, SearchState& searchState) const {
   if (std::ranges::is_sorted(permutation)) return;
-  Renamer(*this, permutation).rename(searchState.state);
-  sortLists(revisions_, searchState.state);
+  apply(permutation, searchState.state);
   const std::uint64_t arrived = searchState.arrived;
   for (std::size_t i = 0; i < units_.size(); ++i) {
     const std::uint64_t bit = units_[permutation[i]].arrival;

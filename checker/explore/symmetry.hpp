@@ -8,6 +8,7 @@
 
 #include "checker/explore/search_state.hpp"
 #include "checker/explore/symmetry_detection.hpp"
+#include "reference/framework/step_log.hpp"
 
 namespace schedcheck {
 
@@ -25,6 +26,8 @@ class Symmetry {
   Permutation canonicalPermutation(const SearchState& searchState) const;
   /// Renames the units throughout the state.
   void apply(const Permutation& permutation, SearchState& searchState) const;
+  void apply(const Permutation& permutation, State& state) const;
+  void apply(const Permutation& permutation, Write& write) const;
 
  private:
   class Colouring;

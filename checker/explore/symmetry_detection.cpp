@@ -49,9 +49,10 @@ class Finder {
         firsts_(revisions.contents(revisions.everything())) {}
 
   std::vector<std::vector<SymmetricUnit>> run() {
+    const WorldFacts& facts = environment_.facts();
     for (const Environment::Option& option : environment_.options()) {
       const Revision& pod = revisions_[option.created];
-      if (option.arrival != 0 && !environment_.facts().recreation)
+      if (option.arrival != 0 && facts.recreated == 0)
         addToClass({{pod.objectId}, namesOf(pod), option.arrival});
     }
     std::vector<const Object*> nodes = revisions_.objects(environment_.initial());
@@ -130,8 +131,11 @@ class Finder {
   bool keepsOrderOfVictims(const Renaming& swap) const {
     std::vector<const Revision*> outranked;
     for (const RevisionId id : firsts_) {
+      const auto outranksIt = [&](RevisionId pod) {
+        return revisions_[pod].priority > revisions_[id].priority;
+      };
       if (revisions_[id].is(Kind::Pod) &&
-          revisions_[id].priority < environment_.facts().highestPriority)
+          std::ranges::any_of(environment_.pendingPods(), outranksIt))
         outranked.push_back(&revisions_[id]);
     }
     for (auto early = outranked.begin(); early != outranked.end(); ++early) {

@@ -5,81 +5,99 @@
 #include <stdexcept>
 
 #include "checker/explore/symmetry.hpp"
-#include "support/serialize.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// A transition of a real run: the kind of its step, if it is a step, and its serialized target.
-struct ConcreteTransition {
-  std::optional<StepKind> action;
-  std::string end;
-};
-
-std::optional<StepKind> actionOf(const Choice& choice) {
-  return choice.input.step ? std::optional(choice.input.step->kind) : std::nullopt;
+/// The input that does in a renamed state what the step of a trace did.
+Input renamed(const Scheduler& scheduler, const Symmetry& symmetry, const Permutation& permutation,
+              const Trace& trace, std::size_t position) {
+  Input input = trace.steps[position].input;
+  if (!input.step) {
+    symmetry.apply(permutation, input.write);
+    return input;
+  }
+  State before = trace.steps[position].before;
+  symmetry.apply(permutation, before);
+  Steps candidates = scheduler.steps(before);
+  const auto others = std::ranges::remove_if(candidates, [&](Step step) {
+    return step.kind != input.step->kind ||
+           (step.kind != StepKind::Attempt && step.choice != input.step->choice);
+  });
+  candidates.erase(others.begin(), others.end());
+  if (candidates.size() == 1) return {candidates.front(), {}, input.findsVictimGone};
+  State after = trace.after(position);
+  symmetry.apply(permutation, after);
+  for (const Step step : candidates) {
+    input.step = step;
+    State result = before;
+    StepLog stepLog;
+    applyInput(scheduler, result, input, stepLog);
+    if (compression::Same()(result, after)) return input;
+  }
+  throw std::logic_error("a symmetry does not map runs to runs");
 }
 
-/// Undoes symmetry reduction along a path. Each state goes through all the permutations that the
-/// search applied after it, so that the run ends in exactly the stored state. The initial state is
+/// Undoes symmetry reduction along a path. Each transition goes through all the permutations that
+/// the search applied after it, so that the run ends in the stored state. The initial state is
 /// unchanged by any permutation.
-std::vector<ConcreteTransition> concretize(const TransitionSystem& system,
-                                           const search::StateStore& store,
-                                           const std::vector<search::Transition>& path) {
+std::vector<Input> inputsOf(const Scheduler& scheduler, const TransitionSystem& system,
+                            const search::StateStore& store,
+                            const std::vector<search::Transition>& path) {
   const Symmetry& symmetry = *system.symmetry();
-  std::vector<ConcreteTransition> transitions;
+  std::vector<Input> inputs;
   Permutation later;
   std::vector<Choice> choices;
   for (const search::Transition transition : path | std::views::reverse) {
     const SearchState from = system.compressor().decompressed(store.bytes(transition.from));
     system.enabled(from, choices);
     Observations ignored;
-    SearchState next = system.next(from, choices[transition.action], ignored);
-    const Permutation canonical = symmetry.canonicalPermutation(next);
+    Trace part{{}, from.state};
+    const Permutation canonical = symmetry.canonicalPermutation(
+        system.next(from, choices[transition.action], ignored, &part));
     later = later.empty() ? canonical : compose(later, canonical);
-    symmetry.apply(later, next);
-    transitions.push_back({actionOf(choices[transition.action]), serialized(next)});
+    for (std::size_t i = part.steps.size(); i-- > 0;) {
+      inputs.push_back(std::ranges::is_sorted(later)
+                           ? part.steps[i].input
+                           : renamed(scheduler, symmetry, later, part, i));
+    }
   }
-  std::ranges::reverse(transitions);
-  return transitions;
+  std::ranges::reverse(inputs);
+  return inputs;
 }
 
 }  // namespace
 
-Trace traceTo(const TransitionSystem& system, const search::StateStore& store,
-              const ViolationSite& site) {
-  const std::vector<search::Transition> path = store.pathTo(site.state);
-  SearchState current = system.initial();
-  Trace trace{{}, current.state};
-  trace.steps.reserve(path.size() * 3);
-  std::vector<Choice> choices;
-  Observations ignored;
-  const auto take = [&](std::uint32_t action) {
-    system.enabled(current, choices);
-    current = system.next(current, choices[action], ignored, &trace);
-  };
-
+TraceBuilder::TraceBuilder(const Testbed& testbed, const TransitionSystem& system,
+                           const search::StateStore& store, search::StateId state)
+    : system_(system), state_(system.initial()), trace_{{}, state_.state} {
+  const std::vector<search::Transition> path = store.pathTo(state);
+  trace_.steps.reserve(path.size() * 8);
   if (system.symmetry() == nullptr) {
-    for (const search::Transition transition : path) take(transition.action);
+    for (const search::Transition transition : path) state_ = take(state_, transition.action);
   } else {
-    // After renaming, the run's first change may belong to another shard.
-    const TransitionSystem whole = system.unsharded();
-    for (const ConcreteTransition& wanted : concretize(system, store, path)) {
-      whole.enabled(current, choices);
-      const auto choice = std::ranges::find_if(choices, [&](const Choice& one) {
-        return actionOf(one) == wanted.action &&
-               serialized(whole.next(current, one, ignored)) == wanted.end;
-      });
-      if (choice == choices.end()) throw std::logic_error("a symmetry does not map runs to runs");
-      current = whole.next(current, *choice, ignored, &trace);
-    }
+    for (const Input& input : inputsOf(testbed.scheduler, system, store, path))
+      trace_.append(testbed.scheduler, input);
+    state_ = system.compressor().decompressed(store.bytes(state));
   }
+  length_ = trace_.steps.size();
+}
 
-  if (site.action) take(*site.action);
-  std::ranges::for_each(site.stem, take);
-  if (site.violation.property == Property::EventuallyScheduled) trace.loop = trace.steps.size();
-  std::ranges::for_each(site.loop, take);
-  return trace;
+SearchState TraceBuilder::take(const SearchState& from, std::uint32_t action) {
+  Observations ignored;
+  system_.enabled(from, choices_);
+  return system_.next(from, choices_[action], ignored, &trace_);
+}
+
+const Trace& TraceBuilder::traceTo(const ViolationSite& site) {
+  if (trace_.steps.size() > length_) trace_.end = trace_.steps[length_].before;
+  trace_.steps.resize(length_);
+  trace_.loop.reset();
+  SearchState current = site.action ? take(state_, *site.action) : state_;
+  for (const std::uint32_t action : site.stem) current = take(current, action);
+  if (site.violation.property == Property::EventuallyScheduled) trace_.loop = trace_.steps.size();
+  for (const std::uint32_t action : site.loop) current = take(current, action);
+  return trace_;
 }
 
 }  // namespace schedcheck

@@ -7,6 +7,9 @@
 
 namespace schedcheck {
 
+/// How many sites of one violation are kept, in case the runs to the first are not real ones.
+constexpr std::size_t sitesPerViolation = 32;
+
 /// Where the search has found a violation: in a state, or on one of its transitions.
 struct ViolationSite {
   search::StateId state = 0;
@@ -18,9 +21,25 @@ struct ViolationSite {
   std::vector<std::uint32_t> loop = {};
 };
 
-/// A shortest run to the site. It is a real run of the reference, even if the search has used
-/// symmetry reduction.
-Trace traceTo(const TransitionSystem& system, const search::StateStore& store,
-              const ViolationSite& site);
+/// Builds the runs to the sites of one state. Each has the fewest transitions, and the objects'
+/// real names even if the search has used symmetry reduction.
+class TraceBuilder {
+ public:
+  TraceBuilder(const Testbed& testbed, const TransitionSystem& system,
+               const search::StateStore& store, search::StateId state);
+
+  /// The result is valid until the next call.
+  const Trace& traceTo(const ViolationSite& site);
+
+ private:
+  SearchState take(const SearchState& from, std::uint32_t action);
+
+  const TransitionSystem& system_;
+  SearchState state_;
+  Trace trace_;
+  /// The number of steps up to the state.
+  std::size_t length_ = 0;
+  std::vector<Choice> choices_;
+};
 
 }  // namespace schedcheck

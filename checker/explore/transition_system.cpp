@@ -3,20 +3,29 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
+#include <set>
 
+#include "checker/explore/delays.hpp"
 #include "checker/explore/symmetry.hpp"
+#include "checker/reduction/dead_fields.hpp"
+#include "checker/reduction/footprint_check.hpp"
 #include "checker/trace/violation_id.hpp"
 #include "properties/liveness.hpp"
+#include "reference/actors.hpp"
 #include "reference/framework/plugin_analysis.hpp"
 #include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
 namespace {
 
-/// Whether the early-arrival reduction applies: every pending pod enters activeQ on arrival,
-/// whatever has changed by then. The first pod can then arrive before any change, and wait in
-/// activeQ until the changes that would have preceded it are handled.
-bool mayArriveEarly(const Testbed& testbed, const Environment& environment, const State& start) {
+#ifdef SCHEDCHECK_CHECK_FOOTPRINTS
+constexpr bool checksFootprints = true;
+#else
+constexpr bool checksFootprints = false;
+#endif
+
+/// Whether every pending pod enters activeQ on arrival, whatever has changed by then.
+bool admitsArrivals(const Testbed& testbed, const Environment& environment, const State& start) {
   const Framework& framework = testbed.scheduler.framework();
   if (!gatesByPodAlone(framework.setup())) return false;
   return std::ranges::all_of(environment.options(), [&](const Environment::Option& option) {
@@ -32,30 +41,8 @@ bool mayArriveEarly(const Testbed& testbed, const Environment& environment, cons
   });
 }
 
-/// Whether a lazy write has to wait, because its listener is busy or because a cycle goes first.
-bool mustWait(const State& state, std::optional<Channel> listener, bool cycleFirst) {
-  if (!listener) return false;
-  return cycleFirst || std::ranges::any_of(state.listeners, [&](const Notification& one) {
-           return one.channel == listener && (one.progress > 0 || listener != toIndex(Kind::Pod));
-         });
-}
-
-/// The number of pairs of a pending pod and a node to which it could be bound.
-std::size_t placements(const Oracle& oracle, ObjectSetId api) {
-  std::size_t count = 0;
-  for (const RevisionId pod : oracle.podsThatWouldGetBound(api))
-    count += oracle.fit(oracle.keyFromApi(pod, api)).feasible.size();
-  return count;
-}
-
 bool hasOpenGate(const State& state) {
   return std::ranges::any_of(state.queue.entries, &QueuedPodInfo::possibleGates);
-}
-
-/// Whether the cycle-first reduction postpones this transition.
-bool yieldsToCycle(const Choice& choice) {
-  return choice.input.step && choice.input.step->kind != StepKind::Inform &&
-         !isCycleStep(choice.input.step->kind);
 }
 
 bool isNoGate(const Choice& choice) {
@@ -64,36 +51,63 @@ bool isNoGate(const Choice& choice) {
 
 }  // namespace
 
+TransitionSystem::Reducer::Reducer(const Scheduler& scheduler, const WorldFacts& facts,
+                                   const SearchBounds& bounds, bool gatesArrivals)
+    : forecast(scheduler.framework(), facts, bounds.reductions.has(Reduction::SilentMoves)),
+      footprints(scheduler.framework(), facts,
+                 {bounds.liveness, bounds.leaks || bounds.repeatedPreemptions}),
+      stubbornSets(scheduler, facts, footprints, bounds.reductions, gatesArrivals) {}
+
 TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& environment,
                                    SearchBounds bounds, State start)
     : testbed_(testbed),
       environment_(environment),
       bounds_(bounds),
       start_(std::move(start)),
-      independence_(testbed.scheduler.framework(), environment.facts()),
+      admitsArrivals_(admitsArrivals(testbed, environment, start_)),
+      reducer_(std::make_shared<Reducer>(testbed.scheduler, environment.facts(), bounds,
+                                         !admitsArrivals_)),
       compressor_(std::make_shared<SearchStateCompressor>()) {
   start_.informsOfAll = !has(Reduction::UnreadListers);
 }
 
-// Early arrival and symmetry do not apply to sequential runs, in which no pod waits in activeQ and
-// ties between actors are broken by object id.
+// Most reductions do not apply if the order of actors matters, as it does to the bound on delays
+// and to sequential runs, where ties are broken by object id.
 TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& environment,
                                    SearchBounds bounds)
     : TransitionSystem(testbed, environment, bounds,
                        testbed.scheduler.start(environment.initial(), bounds.sequential)) {
   start_.queue.keepsBooks = bounds.leaks;
-  if (bounds.sequential) return;
-  arrivesEarly_ = has(Reduction::EarlyArrival) && mayArriveEarly(testbed, environment, start_);
+  if (bounds.sequential || bounds.delays) return;
+  // The first pod can arrive before any change, and wait in activeQ until the changes that would
+  // have preceded it are handled.
+  arrivesEarly_ = has(Reduction::EarlyArrival) && admitsArrivals_;
+  start_.ordersPerObject = has(Reduction::PerObjectOrder);
+  // In a real FIFO, the lister can be late for a victim because other pods are ahead of it.
+  start_.informsOfAll |= start_.ordersPerObject && environment.facts().victims != 0;
   if (!has(Reduction::Symmetry)) return;
   const auto classes =
       findSymmetryClasses(environment, testbed.scheduler.setup(), testbed.revisions);
   if (!classes.empty()) symmetry_ = std::make_shared<Symmetry>(testbed.revisions, classes);
 }
 
-TransitionSystem TransitionSystem::unsharded() const {
+TransitionSystem TransitionSystem::assuming(PluginSet rejectors) const {
   TransitionSystem system = *this;
-  system.bounds_.shard = {};
+  if (!ordersPerObject() || !has(Reduction::SilentMoves)) return system;
+  system.reducer_ = std::make_shared<Reducer>(testbed_.scheduler, environment_.facts(), bounds_,
+                                              !admitsArrivals_);
+  system.reducer_->forecast.rejectors = rejectors;
+  system.reducer_->footprints.tamper = reducer_->footprints.tamper;
   return system;
+}
+
+/// Returns the plugins that are the rejectors of some pod, if they are among the assumed ones.
+PluginSet TransitionSystem::checkRejectors(const State& state) const {
+  PluginSet plugins = 0;
+  for (const QueuedPodInfo& entry : state.queue.entries) plugins |= entry.rejectors;
+  for (const Cycle& cycle : state.cycles) plugins |= cycle.rejectors;
+  if ((plugins & ~reducer_->forecast.rejectors) != 0) throw UnexpectedRejectors{plugins};
+  return plugins;
 }
 
 Oracle::Pods TransitionSystem::schedulablePods(const State& state) const {
@@ -119,62 +133,55 @@ bool TransitionSystem::exceedsLagBound(const State& state) const {
          bounds_.lag;
 }
 
-/// The lazy-writes reduction: a write that only one listener can observe may as well wait until
-/// that listener is free, and then be handled at once. Returns that listener, if the write is of
-/// this kind.
-std::optional<Channel> TransitionSystem::lazyListenerOf(const Write& write) const {
-  if (!has(Reduction::LazyWrites) || !independence_.isForListenerAlone(write)) return std::nullopt;
-  const Kind kind = testbed_.revisions[latestOf(write.before, write.after)].name.kind;
-  if (kind == Kind::Pod && start_.informsOfAll) return std::nullopt;
-  return static_cast<Channel>(kind);
-}
-
-/// The late-echoes reduction. The scheduler's own status updates are handled as late as possible
-/// while they have no effect. One is offered only where it would keep the scheduler from being
-/// quiescent, or where leaving it out would make a cycle of the graph unfair. Every such cycle
-/// either requeues a pod or consists of timers alone.
-void TransitionSystem::postponeStatusUpdates(const SearchState& searchState,
-                                             std::vector<Choice>& all) const {
-  const State& state = searchState.state;
-  if (!has(Reduction::LateStatusUpdates) ||
-      !independence_.mayOwnStatusUpdatesWait(state, remainingBudget(searchState)))
-    return;
-  const auto update = std::ranges::find_if(all, [&](const Choice& choice) {
-    const std::optional<Step>& step = choice.input.step;
-    return step->kind == StepKind::Handle &&
-           state.listeners[step->actor].channel == unscheduledPods;
-  });
-  assert(update != all.end());
-  const auto waitsForTimer = [](const QueuedPodInfo& entry) {
-    return entry.where == SubQueue::Unschedulable || entry.where == SubQueue::Error ||
-           entry.gatingPlugin != 0;
-  };
-  const bool isQuiescent =
-      state.cycles.empty() && std::ranges::all_of(state.queue.entries, waitsForTimer);
-  const bool isQuiet = state.informers.empty() && update->input.step->actor == 0;
-  update->endsChanges = true;
-  const bool isDue =
-      isQuiet &&
-      (isQuiescent || (std::ranges::count(state.cycles, StepKind::Requeue, &Cycle::next) > 0 &&
-                       !schedulablePods(state).empty()));
-  if (!isDue) all.erase(update);
-}
-
-/// Whether the bound and the shard allow this item, which is the position of an option of the
-/// environment or, after those, a kind of fault. The first items of runs are dealt to the shards in
-/// turn, separately for each pod that can be the lowest-numbered one to have arrived.
-bool TransitionSystem::maySpendOn(const SearchState& searchState, std::size_t item) const {
-  if (searchState.spent > 0 || bounds_.shard.isWhole()) return searchState.spent < bounds_.changes;
+/// The first changes and faults of runs are dealt to the shards in turn, separately for each pod
+/// that can be the lowest-numbered one to have arrived.
+bool TransitionSystem::isInShard(const SearchState& searchState, const Choice& choice) const {
   const auto pod = static_cast<std::size_t>(std::countr_zero(searchState.arrived)) % maxPendingPods;
-  return bounds_.changes > 0 &&
-         bounds_.shard.owns((pod * (environment_.options().size() + faultNames().size())) + item);
+  const std::size_t items = environment_.options().size() + faultNames().size();
+  return !choice.spends || searchState.spent > 0 ||
+         bounds_.shard.owns((pod * items) + choice.option);
 }
 
 bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choice>& all) const {
   all.clear();
+  const State& state = searchState.state;
+  const bool complete = addSteps(searchState, all);
+  // The choice of a gate belongs to the step that has gated the pod, so nothing comes between.
+  if (hasOpenGate(state)) {
+    std::erase_if(all, isNoGate);
+    for (Choice& choice : all) choice.stalled = searchState.stalled;
+    return true;
+  }
+  if ((bounds_.sequential && !all.empty()) ||
+      (state.api == ObjectSetId::Empty && isOver(searchState)))
+    return complete;
+  addWrites(searchState, all);
+  if (ordersPerObject() &&
+      (has(Reduction::CycleFirst) || has(Reduction::LazyWrites) || has(Reduction::LateEchoes)))
+    reducer_->stubbornSets.reduce(
+        outlookOf(searchState),
+        [&] {
+          return !complete || !testbed_.monitor.oracle().podsThatWouldGetBound(state.api).empty();
+        },
+        all);
+  if (bounds_.delays) boundDelays(searchState, *bounds_.delays, all);
+  if (!bounds_.shard.isWhole())
+    std::erase_if(all, [&](const Choice& choice) { return !isInShard(searchState, choice); });
+  return complete;
+}
+
+bool TransitionSystem::mayFindVictimGone(const State& state, Step step) const {
+  if (step.kind != StepKind::Evict || !ordersPerObject()) return false;
+  const RevisionId victim = state.preemptions[step.actor].victims.front();
+  return reducer_->footprints.isLeaving(state, victim) &&
+         testbed_.revisions.lookUp(state.api, testbed_.revisions.objectIdOf(victim)) !=
+             RevisionId::None;
+}
+
+/// Adds what the scheduler can do. Returns false if the lag bound has left out a Pop.
+bool TransitionSystem::addSteps(const SearchState& searchState, std::vector<Choice>& all) const {
   const Scheduler& scheduler = testbed_.scheduler;
   const State& state = searchState.state;
-  const auto& options = environment_.options();
   const auto isFreeFlush = [&](Step step) {
     return step.kind == StepKind::UnschedulableFlush && areActorsIdle(state) &&
            !schedulablePods(state).empty();
@@ -186,47 +193,25 @@ bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choic
     if (step.kind == StepKind::Pop && exceedsLagBound(state)) {
       complete = false;
     } else if (const auto fault = scheduler.faultOf(state, step); free || !fault) {
-      all.push_back({{step}, 0, false});
-    } else if (maySpendOn(searchState, options.size() + toIndex(*fault)) &&
-               environment_.allows(*fault)) {
-      all.push_back({{step}, 0, true});
+      all.push_back({{step}});
+      if (mayFindVictimGone(state, step)) all.push_back({{step, {}, true}});
+    } else if (searchState.spent < bounds_.changes && environment_.allows(*fault)) {
+      const auto option =
+          static_cast<std::uint32_t>(environment_.options().size() + toIndex(*fault));
+      all.push_back({.input = {step}, .spends = true, .option = option});
     }
   }
-  // The choice of a gate belongs to the step that has gated the pod, so nothing comes between.
-  if (hasOpenGate(state)) {
-    std::erase_if(all, isNoGate);
-    return true;
-  }
-  if ((bounds_.sequential && !all.empty()) ||
-      (state.api == ObjectSetId::Empty && isOver(searchState)))
-    return complete;
-  const bool cycleFirst = has(Reduction::CycleFirst) && !bounds_.sequential &&
-                          independence_.mayCycleGoFirst(state, remainingBudget(searchState));
-  if (cycleFirst) {
-    std::erase_if(all, yieldsToCycle);
-  } else if (complete) {
-    postponeStatusUpdates(searchState, all);
-  }
-  addWrites(searchState, cycleFirst, all);
   return complete;
 }
 
 /// Adds what the environment can do.
-void TransitionSystem::addWrites(const SearchState& searchState, bool cycleFirst,
-                                 std::vector<Choice>& all) const {
-  const State& state = searchState.state;
+void TransitionSystem::addWrites(const SearchState& searchState, std::vector<Choice>& all) const {
   const bool mayChange =
       searchState.spent < bounds_.changes && (!arrivesEarly_ || searchState.arrived != 0);
-  const bool mayWait = cycleFirst || !state.listeners.empty();
-  const auto waits = [&](const Write& write) {
-    return mayWait && mustWait(state, lazyListenerOf(write), cycleFirst);
-  };
-  for (const auto& [write, index, isChange, arrival, isFollowUp] :
-       environment_.enabledWrites(state.api, mayChange)) {
-    if ((searchState.arrived & arrival) != 0 || ((isChange || isFollowUp) && waits(write)) ||
-        (isChange && !maySpendOn(searchState, index)))
-      continue;
-    all.push_back({{std::nullopt, write}, arrival, isChange, false, isFollowUp});
+  for (const auto& [write, option, isChange, arrival, isFollowUp] :
+       environment_.enabledWrites(searchState.state.api, mayChange)) {
+    if ((searchState.arrived & arrival) == 0)
+      all.push_back({{std::nullopt, write}, arrival, isChange, isFollowUp, 0, option});
   }
 }
 
@@ -245,94 +230,143 @@ bool TransitionSystem::isOver(const SearchState& searchState) const {
          testbed_.monitor.oracle().pendingPodsIn(state.api).empty();
 }
 
-RemainingBudget TransitionSystem::remainingBudget(const SearchState& searchState) const {
-  return {mayChange(searchState), searchState.arrived != environment_.allArrivals()};
+Outlook TransitionSystem::outlookOf(const SearchState& searchState) const {
+  return {reducer_->forecast, searchState.state,
+          environment_.budget(searchState.state.api, searchState.arrived,
+                              bounds_.changes - searchState.spent)};
 }
 
-/// A step that commutes with all others, and so can be taken at once.
-std::optional<Step> TransitionSystem::localStep(const State& state, RemainingBudget budget) const {
-  std::optional<Step> step;
-  if (hasOpenGate(state)) return step;
-  if (has(Reduction::LateStatusUpdates)) step = independence_.informingOfOwnStatusUpdate(state);
-  if (!step && has(Reduction::LocalSteps)) step = independence_.localStep(state, budget);
-  if (!step && has(Reduction::SilentMoves)) step = independence_.skippedMove(state, budget);
-  return step;
+/// A step that commutes with all that the other actors can do, and so can be taken at once.
+std::optional<Step> TransitionSystem::localStep(const SearchState& searchState) const {
+  const State& state = searchState.state;
+  if (!ordersPerObject() || !has(Reduction::LocalSteps) || hasOpenGate(state)) return std::nullopt;
+  const Scheduler& scheduler = testbed_.scheduler;
+  const auto isOnlyChoice = [&](Step step) {
+    if (step.kind == StepKind::Pop) return !exceedsLagBound(state);
+    if (step.kind == StepKind::Handle)
+      return !mayBeRelisted(scheduler.framework(), state, step.actor);
+    if (mayFindVictimGone(state, step)) return false;
+    if (scheduler.countChoices(state, step) == 1) return true;
+    const std::optional<Fault> fault = scheduler.faultOf(state, {step.kind, step.actor, 1});
+    return fault && (searchState.spent == bounds_.changes || !environment_.allows(*fault));
+  };
+  return reducer_->stubbornSets.localStep(outlookOf(searchState), std::cref(isOnlyChoice));
 }
 
-/// The new value of SearchState::cause, once `choice` has led from `from` to `state`.
-std::uint8_t TransitionSystem::causeAfter(const SearchState& from, const Choice& choice,
-                                          const State& state) const {
-  const bool isChange = choice.isChange();
-  if (!isChange && from.cause == 0) return 0;
+/// No wake-up can be lost if no pod fits, or if every pending pod has been assumed.
+bool TransitionSystem::mayLoseWakeup(const State& state) const {
   const Oracle& oracle = testbed_.monitor.oracle();
-  // No wake-up can be lost if no pod fits, or if every pending pod has been assumed.
-  if (oracle.podsThatWouldGetBound(state.api).empty() ||
-      (state.queue.entries.empty() &&
-       state.assumed.size() >= oracle.pendingPodsIn(state.api).size()))
-    return 0;
-  if (!isChange || placements(oracle, state.api) <= placements(oracle, from.state.api))
-    return from.cause;
-  const Write& write = choice.input.write;
-  const std::string kind = changeKind(testbed_.revisions.find(write.before),
-                                      testbed_.revisions.find(write.after), false);
-  return static_cast<std::uint8_t>(1 + (std::hash<std::string>()(kind) % 255));
+  return !oracle.podsThatWouldGetBound(state.api).empty() &&
+         (!state.queue.entries.empty() ||
+          state.assumed.size() < oracle.pendingPodsIn(state.api).size());
+}
+
+/// The new value of SearchState::cause after a change, or nothing if it makes no node feasible.
+Symbol TransitionSystem::causeOf(const Write& write, ObjectSetId before, ObjectSetId after) const {
+  const Oracle& oracle = testbed_.monitor.oracle();
+  const RevisionStore& revisions = testbed_.revisions;
+  if (oracle.podsThatWouldGetBound(after).empty()) return {};
+  return causes_->get({toIndex(before), toIndex(after)}, [&] {
+    std::set<std::string> rules;
+    for (const RevisionId pod : oracle.podsThatWouldGetBound(after)) {
+      const RevisionId earlier = revisions.lookUp(before, revisions.objectIdOf(pod));
+      if (!revisions[earlier].isPending()) continue;
+      const bool fitted = std::ranges::count(oracle.podsThatWouldGetBound(before), earlier) > 0;
+      const auto& results = oracle.fit(oracle.keyFromApi(earlier, before)).nodes;
+      for (const Symbol node : oracle.fit(oracle.keyFromApi(pod, after)).feasible) {
+        const auto result = std::ranges::find(results, node, &NodeResult::node);
+        if (result == results.end() || !result->ok() || !fitted)
+          rules.insert(result == results.end() ? "" : result->rule.text());
+      }
+    }
+    if (rules.empty()) return Symbol();
+    return Symbol(changeKind(revisions.find(write.before), revisions.find(write.after), false) +
+                  ": " + join({rules.begin(), rules.end()}));
+  });
+}
+
+void TransitionSystem::normalize(SearchState& searchState) const {
+  const Framework& framework = testbed_.scheduler.framework();
+  State& state = searchState.state;
+  if (has(Reduction::DeadFields)) clearDeadFields(framework, state);
+  if (has(Reduction::UnansweredEvents) && state.queue.inFlightEvents.size() > 1)
+    dropUnansweredEvents(framework, environment_.facts(), outlookOf(searchState), state);
 }
 
 SearchState TransitionSystem::next(const SearchState& from, const Choice& choice,
                                    Observations& seen, Trace* trace) const {
   SearchState searchState = from;
+  State& state = searchState.state;
+  const Input& input = choice.input;
   searchState.arrived |= choice.arrival;
+  searchState.delays = static_cast<std::uint8_t>(from.delays + (choice.delays ? 1 : 0));
+  searchState.stalled = choice.stalled;
   if (choice.spends) {
     ++searchState.spent;
-    searchState.permitTimedOutEarly |=
-        choice.input.step && choice.input.step->kind == StepKind::Timeout;
+    searchState.permitTimedOutEarly |= input.step && input.step->kind == StepKind::Timeout;
   }
-  if (choice.endsChanges) {
-    searchState.arrived = environment_.allArrivals();
-    searchState.spent = static_cast<std::uint8_t>(bounds_.changes);
-  }
-  State& state = searchState.state;
+  if (choice.endsChanges) searchState.spent = static_cast<std::uint8_t>(bounds_.changes);
+  if (has(Reduction::DeadFields)) resetGauges(state.queue);
+  const auto apply = [&](const State& before, const Input& one) {
+    [[maybe_unused]] const Footprint declared =
+        checksFootprints && ordersPerObject() ? reducer_->footprints.of(outlookOf(searchState), one)
+                                              : Footprint();
+    advance(testbed_, before, state, one, seen);
+    assert(!checksFootprints || !ordersPerObject() || reducer_->footprints.tamper ||
+           staysWithin(declared, environment_.facts(), testbed_.revisions, before, state));
+    if (trace != nullptr) trace->append(testbed_.scheduler, one);
+    checkRejectors(state);
+  };
   const auto take = [&](Step step) {
     // The search never sees the states between fused steps, so their invariants are checked here.
     testbed_.monitor.checkInvariants(state, seen);
-    advance(testbed_, state, {step}, seen);
-    if (trace != nullptr) trace->append(testbed_.scheduler, {step});
+    if ((seen.exercised & only(Property::EventuallyScheduled)) == 0 &&
+        !schedulablePods(state).empty())
+      seen.exercise(Property::EventuallyScheduled);
+    apply(State(state), {step});
   };
-  const auto takeHead = [&](StepKind action, const SmallVector<Notification>& fifos,
-                            Channel channel) {
-    const auto head = std::ranges::find(fifos, channel, &Notification::channel);
-    take({action, static_cast<std::uint16_t>(head - fifos.begin())});
-  };
-  const Input& input = choice.input;
-  const auto listener = choice.isChange() ? lazyListenerOf(input.write) : std::nullopt;
-  if (listener == toIndex(Kind::Pod)) {
-    // A lazy write to an assigned pod counts as having been made before the writes to other pods
-    // that its listener has not handled yet. It therefore goes to the front of that listener's
-    // FIFO.
-    SmallVector<Notification> later = std::exchange(state.informers, {});
-    advance(testbed_, from.state, state, input, seen);
-    state.informers = std::move(later);
-    const auto fifo =
-        std::ranges::equal_range(state.listeners, *listener, {}, &Notification::channel);
-    std::ranges::rotate(fifo, fifo.end() - 1);
-    if (trace != nullptr) trace->backdate(testbed_.scheduler, input.write);
-  } else {
-    advance(testbed_, from.state, state, input, seen);
-    if (trace != nullptr) trace->append(testbed_.scheduler, input);
+  apply(from.state, input);
+  const ObjectSetId written = state.api;
+  for (int i = 0; i < choice.deliveries; ++i)
+    take(reducer_->stubbornSets.deliveries().nextStep(from.state, input, state));
+  while (const std::optional<Step> step = localStep(searchState)) take(*step);
+  if (!seen.refusal.empty()) searchState.refusal = std::exchange(seen.refusal, {}).number();
+  if (isOver(searchState)) return {{}, searchState.arrived, 0, false, 0, 0, 0, 0};
+  normalize(searchState);
+  if (searchState.refusal != 0 && checkRejectors(state) == 0) searchState.refusal = 0;
+  // The deletion of a victim is no change, but it can be the cause of a lost wake-up.
+  const bool mayBeCause = choice.isChange() || (!input.step && choice.arrival == 0);
+  if (mayBeCause || from.cause != 0) {
+    if (!mayLoseWakeup(state)) {
+      searchState.cause = 0;
+    } else if (mayBeCause) {
+      const Symbol cause = causeOf(input.write, from.state.api, written);
+      if (!cause.empty()) searchState.cause = cause.number();
+    }
   }
-  if (listener) {
-    if (state.informsOfAll) takeHead(StepKind::Inform, state.informers, *listener);
-    takeHead(StepKind::Handle, state.listeners, *listener);
-  } else if (arrivesEarly_ && from.arrived == 0 && choice.arrival != 0) {
-    take({StepKind::Inform});
-    take({StepKind::Handle});
-  }
-  const RemainingBudget budget = remainingBudget(searchState);
-  while (const std::optional<Step> step = localStep(state, budget)) take(*step);
-  if (has(Reduction::UnansweredEvents)) independence_.pruneInFlightEvents(state, budget);
-  searchState.cause = causeAfter(from, choice, state);
-  if (isOver(searchState)) searchState = {{}, searchState.arrived, 0, false, 0};
   return searchState;
+}
+
+std::vector<Footprint> TransitionSystem::footprintsOf(const Trace& trace) const {
+  // What is left of the budget is taken to be what the trace goes on to use.
+  std::vector<Footprint> footprints(trace.steps.size());
+  Budget budget;
+  for (std::size_t i = trace.steps.size(); i-- > 0;) {
+    const auto& [before, input, stepLog] = trace.steps[i];
+    const auto& pods = environment_.pendingPods();
+    const auto arrival = std::ranges::find(pods, input.write.after);
+    if (arrival != pods.end() && input.write.before == RevisionId::None) {
+      budget.arrivals |= std::uint64_t{1} << (arrival - pods.begin());
+    } else if (!input.step && !testbed_.revisions[input.write.before].preempted) {
+      ++budget.changes;
+    }
+    footprints[i] = reducer_->footprints.of({reducer_->forecast, before, budget}, input);
+    // In a trace, an eviction keeps its place before or after the victim's deletion.
+    if (input.step && input.step->kind == StepKind::Evict)
+      footprints[i].write(Part::Api, environment_.facts().of(
+                                         before.preemptions[input.step->actor].victims.front()));
+  }
+  return footprints;
 }
 
 }  // namespace schedcheck

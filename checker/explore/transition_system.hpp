@@ -7,33 +7,13 @@
 #include <memory>
 
 #include "checker/explore/environment.hpp"
-#include "checker/explore/reductions.hpp"
 #include "checker/explore/search_state.hpp"
-#include "checker/trace/trace.hpp"
+#include "checker/reduction/stubborn_sets.hpp"
 #include "support/shard.hpp"
 
 namespace schedcheck {
 
 class Symmetry;
-
-/// An enabled transition: a step of the scheduler, or a write of the environment.
-struct Choice {
-  Input input;
-  /// If the input creates a pending pod, its bit in SearchState::arrived.
-  std::uint64_t arrival = 0;
-  /// Whether the input is a change or a fault, and so counts against the bound.
-  bool spends = false;
-  /// Whether no change or arrival may follow. This is set for a postponed status update: a run with
-  /// a later change could as well have made that change first.
-  bool endsChanges = false;
-  /// Whether the input is a controller's reaction to an earlier change, which costs nothing.
-  bool followsUp = false;
-
-  bool isChange() const { return (spends || followsUp) && !input.step; }
-
-  /// Whether the transition can be part of a cycle.
-  bool mayRepeat() const { return !spends && !followsUp && arrival == 0; }
-};
 
 constexpr int defaultLag = 1;
 
@@ -54,26 +34,36 @@ struct SearchBounds {
   /// Restricts the search to the runs whose first change or fault belongs to this shard, and the
   /// runs that have none.
   Shard shard = {};
-  /// Whether no-leaks is checked, for which the states have to hold more.
+  /// Whether no-leaks is checked, for which the states have to hold more, and whether preempts-once
+  /// is.
   bool leaks = false;
+  bool repeatedPreemptions = false;
+  /// If set, restricts the search to the runs with at most this many delays (delays.hpp).
+  std::optional<int> delays = {};
 
   /// Returns these bounds for a search that checks these properties.
   SearchBounds checking(PropertySet wanted) const {
     SearchBounds bounds = *this;
     bounds.liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
     bounds.leaks = (wanted & only(Property::NoLeaks)) != 0;
+    bounds.repeatedPreemptions = (wanted & only(Property::PreemptsOnce)) != 0;
     return bounds;
   }
+};
+
+/// Thrown by a transition in which a plugin rejects a pod that was assumed never to.
+struct UnexpectedRejectors {
+  PluginSet plugins;
 };
 
 class TransitionSystem {
  public:
   TransitionSystem(const Testbed& testbed, const Environment& environment, SearchBounds bounds);
-  /// Starts from a state in the middle of a run. Symmetry and early arrival are not used.
+  /// Starts from a state in the middle of a run. Only the reductions that merge states are used.
   TransitionSystem(const Testbed& testbed, const Environment& environment, SearchBounds bounds,
                    State start);
 
-  SearchState initial() const { return {start_, 0, 0, false, 0}; }
+  SearchState initial() const { return {start_, 0, 0, false, 0, 0, 0, 0}; }
   /// Whether a change or a fault can still come.
   bool mayChange(const SearchState& searchState) const {
     return searchState.spent < bounds_.changes ||
@@ -93,27 +83,53 @@ class TransitionSystem {
   const Symmetry* symmetry() const { return symmetry_.get(); }
   /// The compressor for the states of this system.
   const SearchStateCompressor& compressor() const { return *compressor_; }
-  /// The same system with the runs of all shards.
-  TransitionSystem unsharded() const;
+  /// The same system on the assumption that only these plugins ever reject or gate a pod, so that
+  /// the hints of the others do not matter. next() throws UnexpectedRejectors once that fails.
+  TransitionSystem assuming(PluginSet rejectors) const;
+  const SearchBounds& bounds() const { return bounds_; }
+  const Environment& environment() const { return environment_; }
+  /// Whether each object has FIFOs of its own, so that a run need not be one of a real scheduler.
+  bool ordersPerObject() const { return start_.ordersPerObject; }
+  /// The footprint of each step of a run of this system.
+  std::vector<Footprint> footprintsOf(const Trace& trace) const;
+  /// Tests plant a wrong footprint through this.
+  StepFootprints& footprints() { return reducer_->footprints; }
+  Outlook outlookOf(const SearchState& searchState) const;
+  /// Removes from the state what nothing can observe any more.
+  void normalize(SearchState& searchState) const;
 
  private:
-  void addWrites(const SearchState& searchState, bool cycleFirst, std::vector<Choice>& all) const;
+  struct Reducer {
+    Reducer(const Scheduler& scheduler, const WorldFacts& facts, const SearchBounds& bounds,
+            bool gatesArrivals);
+
+    HintForecast forecast;
+    StepFootprints footprints;
+    StubbornSets stubbornSets;
+  };
+
+  bool addSteps(const SearchState& searchState, std::vector<Choice>& all) const;
+  void addWrites(const SearchState& searchState, std::vector<Choice>& all) const;
   bool has(Reduction reduction) const { return bounds_.reductions.has(reduction); }
   bool exceedsLagBound(const State& state) const;
-  void postponeStatusUpdates(const SearchState& searchState, std::vector<Choice>& all) const;
-  std::optional<Channel> lazyListenerOf(const Write& write) const;
-  std::uint8_t causeAfter(const SearchState& from, const Choice& choice, const State& state) const;
+  Symbol causeOf(const Write& write, ObjectSetId before, ObjectSetId after) const;
+  PluginSet checkRejectors(const State& state) const;
+  bool mayFindVictimGone(const State& state, Step step) const;
+  bool mayLoseWakeup(const State& state) const;
   bool isOver(const SearchState& searchState) const;
-  bool maySpendOn(const SearchState& searchState, std::size_t item) const;
-  std::optional<Step> localStep(const State& state, RemainingBudget budget) const;
-  RemainingBudget remainingBudget(const SearchState& searchState) const;
+  bool isInShard(const SearchState& searchState, const Choice& choice) const;
+  std::optional<Step> localStep(const SearchState& searchState) const;
 
   const Testbed& testbed_;
   const Environment& environment_;
   SearchBounds bounds_;
   State start_;
-  Independence independence_;
+  /// Whether every pending pod enters activeQ on arrival, whatever has changed by then.
+  bool admitsArrivals_;
   bool arrivesEarly_ = false;
+  std::shared_ptr<Reducer> reducer_;
+  using Causes = Memo<std::array<std::uint32_t, 2>, Symbol>;
+  std::shared_ptr<Causes> causes_ = std::make_shared<Causes>();
   std::shared_ptr<const Symmetry> symmetry_;
   std::shared_ptr<const SearchStateCompressor> compressor_;
 };

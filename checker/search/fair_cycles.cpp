@@ -33,10 +33,7 @@ std::vector<Edge> findFairCycle(const std::vector<Edge>& component, const Actors
   const StateId start = component.front().from;
   std::vector<Edge> walk;
   for (const Actor actor : actors.enabledIn(start)) {
-    const auto serves = [&](const Edge& edge) {
-      return actors.taking(edge) == actor ||
-             std::ranges::count(actors.enabledIn(edge.to), actor) == 0;
-    };
+    const auto serves = [&](const Edge& edge) { return actors.serves(edge, actor); };
     if (std::ranges::none_of(walk, serves) && !extend(component, walk, serves)) return {};
   }
   if (walk.empty() || walk.back().to != start)

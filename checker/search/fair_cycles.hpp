@@ -14,8 +14,8 @@ namespace schedcheck::search {
 using Actor = std::uint64_t;
 
 struct Actors {
-  /// The actor that moves on this edge.
-  std::function<Actor(const Edge&)> taking;
+  /// Whether the actor moves on this edge, or is disabled at some point of it or at its end.
+  std::function<bool(const Edge&, Actor)> serves;
   /// The actors that could move in this state.
   std::function<std::vector<Actor>(StateId)> enabledIn;
 };

@@ -59,7 +59,10 @@ std::vector<Actor> fairActors(const std::vector<Edge>& edges,
                               std::vector<std::vector<Actor>> enabled) {
   std::vector<Actor> actors;
   for (const Edge& edge : findFairCycle(stronglyConnectedComponents(edges).at(0),
-                                        {[](const Edge& one) { return one.action; },
+                                        {[&](const Edge& one, Actor actor) {
+                                           return one.action == actor ||
+                                                  std::ranges::count(enabled[one.to], actor) == 0;
+                                         },
                                          [&](StateId state) { return enabled[state]; }})) {
     actors.push_back(edge.action);
   }

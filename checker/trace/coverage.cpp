@@ -63,8 +63,11 @@ void CoverageRecorder::noteState(const State& state, bool mayChange) {
   });
 }
 
-void CoverageRecorder::noteWrite(const State& state, ObjectSetId after) {
-  if (after == state.api) return;
+void CoverageRecorder::noteWrite(const State& state, const Write& write) {
+  if (std::ranges::all_of(tested_, std::logical_not())) return;
+  const RevisionStore& revisions = testbed_->revisions;
+  const ObjectSetId after = revisions.replace(
+      state.api, revisions.objectIdOf(latestOf(write.before, write.after)), write.after);
   forEachRejection(state, after, [&](ObjectId pod, PluginId id, const std::string& name) {
     for (const Symbol rule : testbed_->monitor.oracle().rulesResolved(id, pod, state.api, after))
       coverage_.resolved.emplace(name, rule.text());

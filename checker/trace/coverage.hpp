@@ -43,7 +43,7 @@ class CoverageRecorder {
   void noteState(const State& state, bool mayChange);
   /// Records a write by the environment in this state, after which the API server has the objects
   /// of `after`.
-  void noteWrite(const State& state, ObjectSetId after);
+  void noteWrite(const State& state, const Write& write);
 
   Coverage coverage() const;
 

@@ -1,20 +1,25 @@
 #include "checker/trace/trace.hpp"
 
 #include <algorithm>
-#include <cassert>
 #include <set>
 
 #include "model/api/defaults.hpp"
 
 namespace schedcheck {
-namespace {
 
 void applyInput(const Scheduler& scheduler, State& state, const Input& input, StepLog& stepLog) {
+  if (input.findsVictimGone) {
+    const RevisionStore& revisions = scheduler.revisions();
+    const RevisionId victim = state.preemptions[input.step.value().actor].victims.front();
+    const ObjectSetId api = state.api;
+    state.api = revisions.replace(api, revisions.objectIdOf(victim), RevisionId::None);
+    scheduler.apply(state, *input.step, stepLog);
+    state.api = api;
+    return;
+  }
   if (input.step) return scheduler.apply(state, *input.step, stepLog);
   scheduler.write(state, input.write.before, input.write.after, stepLog);
 }
-
-}  // namespace
 
 void advance(const Testbed& testbed, const State& before, State& state, const Input& input,
              Observations& seen) {
@@ -29,40 +34,6 @@ void advance(const Testbed& testbed, State& state, const Input& input, Observati
 
 void Trace::append(const Scheduler& scheduler, const Input& input) {
   applyInput(scheduler, end, input, steps.emplace_back(TraceStep{end, input, {}}).stepLog);
-}
-
-void Trace::backdate(const Scheduler& scheduler, const Write& write) {
-  std::size_t first = steps.size();
-  // Moves `first` back to the step that enqueued the oldest pod notification that is still waiting.
-  const auto goBack = [&](SmallVector<Notification> State::* fifos) {
-    const auto waiting = [&](const State& state) {
-      return std::ranges::count(state.*fifos, toIndex(Kind::Pod), &Notification::channel);
-    };
-    for (auto left = waiting(first < steps.size() ? steps[first].before : end); left > 0;) {
-      assert(first > 0);
-      --first;
-      if (waiting(after(first)) > waiting(steps[first].before)) --left;
-    }
-  };
-  goBack(&State::listeners);
-  goBack(&State::informers);
-  const std::vector<TraceStep> later(steps.begin() + static_cast<std::ptrdiff_t>(first),
-                                     steps.end());
-  if (!later.empty()) end = later.front().before;
-  steps.resize(first);
-  append(scheduler, {std::nullopt, write});
-  for (const TraceStep& traceStep : later) {
-    Input input = traceStep.input;
-    // A step names its notification by position, and the inserted write may have shifted that.
-    if (input.step && input.step->kind <= StepKind::Handle) {
-      const auto fifos =
-          input.step->kind == StepKind::Inform ? &State::informers : &State::listeners;
-      const auto head = std::ranges::find(
-          end.*fifos, (traceStep.before.*fifos)[input.step->actor].channel, &Notification::channel);
-      input.step->actor = static_cast<std::uint16_t>(head - (end.*fifos).begin());
-    }
-    append(scheduler, input);
-  }
 }
 
 std::vector<Object> impliedNamespaces(const std::vector<ObjectKey>& mentioned,

@@ -24,8 +24,13 @@ struct Testbed {
 struct Input {
   std::optional<Step> step;
   Write write = {};
+  /// For the step Evict, of a victim that is terminating already: the step finds the victim gone,
+  /// although its deletion has yet to be written. Only a search in which each object has its own
+  /// FIFOs does this, since it writes a deletion as late as it can.
+  bool findsVictimGone = false;
 };
 
+void applyInput(const Scheduler& scheduler, State& state, const Input& input, StepLog& stepLog);
 /// Applies the input to `state`, which must be a copy of `before`. If the input is a step, the
 /// monitor checks that step.
 void advance(const Testbed& testbed, const State& before, State& state, const Input& input,
@@ -48,11 +53,6 @@ struct Trace {
 
   /// Applies the input to the last state, and records it.
   void append(const Scheduler& scheduler, const Input& input);
-  /// Inserts a write to an assigned pod earlier in the trace, ahead of all notifications that are
-  /// still waiting for the pod informer or for the listener of assigned pods. The later steps are
-  /// replayed on top of it, so none of them may be able to observe the write. This undoes the
-  /// lazy-writes reduction.
-  void backdate(const Scheduler& scheduler, const Write& write);
   const State& start() const { return steps.empty() ? end : steps[0].before; }
   const State& after(std::size_t index) const {
     return index + 1 < steps.size() ? steps[index + 1].before : end;

@@ -247,6 +247,8 @@ Value toValue(const CheckReport& report) {
   const Value bounds = Value::map(
       {{"changes", Value::count(report.bound)},
        {"completedChanges", report.completedBound ? Value::count(*report.completedBound) : Value()},
+       {"completedDelays",
+        report.completedDelays ? Value::count(*report.completedDelays) : Value()},
        {"lag", report.lagBound ? Value::count(*report.lagBound) : Value()},
        {"pendingPods", strings(report.pendingPods)},
        {"parts", listOf(report.slices, sliceOf)},

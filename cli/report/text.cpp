@@ -105,6 +105,12 @@ std::string boundsOf(const CheckReport& report) {
   if ((report.checked & only(Property::EventuallyScheduled)) != 0)
     bounds.emplace_back(
         "the periodic flush counts as a fault while an event handler or a goroutine is running");
+  if (!report.isComplete && report.completedDelays) {
+    bounds.push_back(
+        fmt::format("the search was cut short, but has covered all runs with up to {} and {}",
+                    counted(static_cast<std::size_t>(report.bound), "change"),
+                    counted(static_cast<std::size_t>(*report.completedDelays), "delay")));
+  }
   return labelled("Bounds", bounds) + toText(report.shard);
 }
 

@@ -13,6 +13,9 @@ namespace {
 /// stored above this many bits.
 constexpr unsigned cacheKindShift = 24;
 
+/// A larger set gets an index by node. A search has too many small sets to index those.
+constexpr std::size_t mostUnindexed = 256;
+
 Object withStatus(const Object& pod, const Value& status) {
   return pod.with({"status"}, status.size() == 0 ? Value() : status);
 }
@@ -73,6 +76,7 @@ RevisionId RevisionStore::introduce(const Object& object) {
   const auto id = static_cast<RevisionId>(revisions_.intern(revision));
   if (revision.objectId == fresh) {
     first_.push_back(id);
+    firstOfName_.push_back(known == idsByKey_.end() ? fresh : firstOfName(known->second));
     idsByKey_.emplace(object.name, fresh);
   }
   return id;
@@ -137,6 +141,23 @@ RevisionId RevisionStore::lookUp(ObjectSetId set, const ObjectKey& name) const {
     if (const RevisionId id = lookUp(set, named->second); id != RevisionId::None) return id;
   }
   return RevisionId::None;
+}
+
+std::vector<RevisionId> RevisionStore::podsBelow(ObjectSetId set, Symbol node,
+                                                 std::int64_t priority) const {
+  std::span<const RevisionId> candidates = contents(set);
+  if (candidates.size() > mostUnindexed) {
+    const auto& index = byNode_.get({toIndex(set)}, [&] {
+      std::unordered_map<std::uint32_t, std::vector<RevisionId>> pods;
+      for (const RevisionId id : contents(set)) pods[(*this)[id].node.number()].push_back(id);
+      return pods;
+    });
+    const auto pods = index.find(node.number());
+    candidates = pods == index.end() ? std::span<const RevisionId>() : pods->second;
+  }
+  return filterToVector(candidates, [&](RevisionId id) {
+    return (*this)[id].node == node && (*this)[id].priority < priority;
+  });
 }
 
 std::vector<const Object*> RevisionStore::objects(ObjectSetId set) const {

@@ -89,6 +89,11 @@ class RevisionStore {
     return first_[static_cast<std::size_t>(objectId)];
   }
 
+  /// Returns the first object that was introduced with this one's name.
+  ObjectId firstOfName(ObjectId objectId) const {
+    return firstOfName_[static_cast<std::size_t>(objectId)];
+  }
+
   /// Returns the set of the first revisions of all objects.
   ObjectSetId everything() const;
   /// Returns the revisions of a set, ordered by ObjectId.
@@ -104,6 +109,9 @@ class RevisionStore {
   ObjectSetId replace(ObjectSetId set, ObjectId objectId, RevisionId revision) const;
   RevisionId lookUp(ObjectSetId set, ObjectId objectId) const;
   RevisionId lookUp(ObjectSetId set, const ObjectKey& name) const;
+
+  /// Returns the set's pods on this node whose priority is lower than the given one.
+  std::vector<RevisionId> podsBelow(ObjectSetId set, Symbol node, std::int64_t priority) const;
 
   std::vector<const Object*> objects(ObjectSetId set) const;
   /// Returns the Snapshot that plugins see. `listers` includes the contents of the plugin caches.
@@ -125,7 +133,11 @@ class RevisionStore {
   Memo<std::array<std::uint32_t, 2>, RevisionId> cached_;
   Memo<Triple, ObjectSetId> replacements_;
   Memo<std::array<std::uint32_t, 1>, ObjectSetId> everything_;
+  /// For a large set, its pods by the number of their node's name.
+  Memo<std::array<std::uint32_t, 1>, std::unordered_map<std::uint32_t, std::vector<RevisionId>>>
+      byNode_;
   std::vector<RevisionId> first_;
+  std::vector<ObjectId> firstOfName_;
   /// The ids of the objects with each key. Only recreated pods have more than one.
   std::unordered_multimap<ObjectKey, ObjectId, Hash> idsByKey_;
 };

@@ -56,8 +56,10 @@ class DryRunner {
     std::optional<Cost> worstWinner;
     std::size_t candidates = 0;
     std::vector<const Value*> nodes;
+    std::set<std::uint32_t> resolvable;
+    for (const Symbol node : attempt_.resolvable) resolvable.insert(node.number());
     for (const Value& node : filter_.cluster().all(Kind::Node).items()) {
-      if (std::ranges::count(attempt_.resolvable, nameOf(node)) > 0) nodes.push_back(&node);
+      if (resolvable.contains(nameOf(node).number())) nodes.push_back(&node);
     }
     const bool isCutShort = isLarge() && sampleCandidates(nodes);
     for (const Value* node : nodes) {
@@ -178,13 +180,8 @@ class DryRunner {
   /// Returns the node's pods of lower priority if the pod fits without them all, and nothing
   /// otherwise.
   std::vector<RevisionId> potentialVictims(const Value& node) {
-    std::vector<RevisionId> lower;
-    for (const RevisionId id : revisions_.contents(attempt_.key.snapshot)) {
-      const Revision& other = revisions_[id];
-      if (other.node == nameOf(node) && other.priority < revisions_[attempt_.key.pod].priority) {
-        lower.push_back(id);
-      }
-    }
+    std::vector<RevisionId> lower = revisions_.podsBelow(attempt_.key.snapshot, nameOf(node),
+                                                         revisions_[attempt_.key.pod].priority);
     if (lower.empty()) return {};
     tried_.clear();
     if (const Call& last = filterWithout(node, lower); last.code != Code::Success) {

@@ -102,6 +102,28 @@ bool readsOnlyTotalRequests(const CompiledPlugin& compiled) {
           }).anywhere();
 }
 
+bool hintsIgnoreOwnNomination(const SchedulerSetup& setup) {
+  return holdsOfEveryFile(setup, [](const CompiledPlugin& compiled) {
+    const auto isNomination = [](const Expr& expr) {
+      return expr.op == Op::Field && expr.name == "nominatedNodeName";
+    };
+    const auto hasPod = [&](const Expr& expr) {
+      return Finder(compiled, [](const Expr& inner) { return inner.op == Op::Pod; }).in(expr);
+    };
+    // The pod can get to such a read as its receiver, as an argument, or as an item of a list.
+    const auto mayReadOwn = [&](const Expr& expr) {
+      const bool isLoop = expr.op >= Op::All && expr.op <= Op::Map;
+      if (!isLoop && expr.op != Op::Function) return isNomination(expr) && hasPod(expr);
+      return (isLoop ? hasPod(expr.operands.front())
+                     : std::ranges::any_of(expr.operands, hasPod)) &&
+             Finder(compiled, isNomination).in(expr);
+    };
+    return std::ranges::none_of(compiled.hints | std::views::values, [&](const Expr& hint) {
+      return Finder(compiled, mayReadOwn).in(hint);
+    });
+  });
+}
+
 bool ignoresScheduledCondition(const SchedulerSetup& setup) {
   return holdsOfEveryFile(setup, [](const CompiledPlugin& compiled) {
     return !Finder(compiled, [](const Expr& expr) { return expr.readsPodConditions; }).anywhere();

@@ -20,6 +20,9 @@ bool isSymmetricIn(const SchedulerSetup& setup, const std::set<Symbol>& names);
 /// Whether no answer depends on a pod's PodScheduled condition.
 bool ignoresScheduledCondition(const SchedulerSetup& setup);
 
+/// Whether no hint's answer depends on the nominatedNodeName of the pod that it is asked about.
+bool hintsIgnoreOwnNomination(const SchedulerSetup& setup);
+
 /// Whether the plugin reads what a pod requests through `requests` alone, and so cannot tell which
 /// container, overhead or resize an amount comes from.
 bool readsOnlyTotalRequests(const CompiledPlugin& compiled);

@@ -2,6 +2,7 @@
 // configuration and its plugins. This is what scheduler.New builds upstream.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "reference/framework/event_rules.hpp"
@@ -19,6 +20,12 @@ struct SchedulerSetup {
       if (profile.name == pod.scheduler) return &profile;
     }
     return nullptr;
+  }
+
+  /// Whether some profile has a plugin at this extension point.
+  bool runsAt(ExtensionPoint point) const {
+    return std::ranges::any_of(profiles,
+                               [&](const Profile& one) { return !one.at(point).empty(); });
   }
 
   Release release;

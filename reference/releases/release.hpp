@@ -85,13 +85,23 @@ class Release {
   // What a search must know about the defects in order to leave out interleavings. The search
   // never names a defect, so that it cannot be tuned to find one.
 
-  bool podMayBeQueuedTwice() const { return oldBug(B29_UpdateQueuesPodTwice); }
-  bool failureHandlerIsAsync() const { return mutant(S01_FailureHandlerIsAsync); }
-  bool nodeDeleteMovesBeforeCacheWrite() const { return !proposedFix(N21_CacheNodeDeleteFirst); }
   /// An event in inFlightEvents can have an effect although no hint ever queues a pod for it.
   bool skippedEventsMatter() const { return mutant(B07_DoneHidesLaterEvents); }
-  /// A pod in flight can be requeued because some event came, whatever that event was.
-  bool anyEventMayRequeue() const { return oldBug(B08_ErrorIsTreatedAsRejection); }
+  /// An event can requeue a pod whatever the hints say, or what happens to one pod in the queue can
+  /// affect another.
+  bool couplesQueuedPods() const {
+    return lacks(Feature::SchedulerQueueingHints) || retains(Feature::PreCheck) ||
+           skippedEventsMatter() || oldBug(B08_ErrorIsTreatedAsRejection) ||
+           oldBug(B29_UpdateQueuesPodTwice) || oldBug(B32_SecondPopLeaks) ||
+           mutant(S01_FailureHandlerIsAsync) || mutant(S04_FailedPodKeepsTimestamp);
+  }
+  bool requeuesFromMarker() const { return proposedFix(B30_RequeueLatestUpdate); }
+  bool requeueMayRaceWithPop() const { return !proposedFix(B34_DoneBeforeNextPop); }
+  bool deletionMarksPodInFlight() const { return proposedFix(N16_DropPodDeletedInFlight); }
+  bool deletionForgetsAssumedPod() const { return !oldBug(B60_DeletedPodStaysAssumed); }
+  bool nominatorEmitsEvents() const {
+    return proposedFix(N18_EmitEndOfNomination) || proposedFix(N19_EmitNominatedPodUpdates);
+  }
 
   bool hasDefect(const std::string& id) const { return defects_.contains(id); }
   /// Returns the ids in the order of defects.yaml.

@@ -1,5 +1,5 @@
 // The state-space reductions, which can be turned on and off one by one. Each leaves out states
-// that no property can tell from the remaining ones. docs/performance.md describes each and argues
+// that no property can tell from the remaining ones. docs/reductions.md describes each and argues
 // why it is sound.
 #pragma once
 
@@ -17,14 +17,17 @@ enum class Reduction : std::uint8_t {
   EarlyArrival,
   LazyWrites,
   SilentMoves,
-  LateStatusUpdates,
+  LateEchoes,
   CycleFirst,
+  PerObjectOrder,
+  DeadFields,
 };
 
 /// The names on the command line, in the order of the enum.
-constexpr std::array<const char*, 10> reductionNames{
-    "symmetry",      "unread-listers", "local-steps",  "unanswered-events", "early-end",
-    "early-arrival", "lazy-writes",    "silent-moves", "late-echoes",       "cycle-first"};
+constexpr std::array<const char*, 12> reductionNames{
+    "symmetry",    "unread-listers", "local-steps",      "unanswered-events",
+    "early-end",   "early-arrival",  "lazy-writes",      "silent-moves",
+    "late-echoes", "cycle-first",    "per-object-order", "dead-fields"};
 
 /// A set of reductions.
 class Reductions {

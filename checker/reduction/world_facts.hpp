@@ -1,0 +1,84 @@
+// What can happen in any run of one world. The reductions need to know what will never happen, and
+// every set here errs towards having too many objects.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "checker/reduction/footprint.hpp"
+#include "reference/framework/scheduler_setup.hpp"
+#include "reference/state.hpp"
+
+namespace schedcheck {
+
+/// What the environment of a world may do.
+struct PossibleWrites {
+  /// The pending pods, each as it is created.
+  std::vector<RevisionId> pendingPods;
+  /// The objects that a change, and that a controller's follow-up, may write.
+  std::vector<ObjectKey> changed;
+  std::vector<ObjectKey> followedUp;
+  /// True if some write may set a pod's nominatedNodeName.
+  bool nominates = false;
+  /// True if the fault `relist` may be injected.
+  bool relists = false;
+  /// True if some plugin may notice the labels that a binding copies from the node to the pod.
+  bool topologyLabelsMatter = false;
+  /// Returns what one change can make of a revision.
+  std::function<std::vector<RevisionId>(RevisionId)> changesOf;
+};
+
+class WorldFacts {
+ public:
+  WorldFacts() = default;
+  /// The store must have all objects of the world, and outlive the facts.
+  WorldFacts(PossibleWrites possible, const SchedulerSetup& setup, const RevisionStore& revisions);
+
+  ObjectMask of(ObjectId object) const { return objects_[toIndex(object)].self; }
+  ObjectMask of(RevisionId revision) const { return of(revisions_->objectIdOf(revision)); }
+  /// The pods of lower priority than this pending pod, and the pending pods of higher priority.
+  ObjectMask below(RevisionId pod) const { return factsOf(pod).below; }
+  ObjectMask above(RevisionId pod) const { return factsOf(pod).above; }
+
+  PossibleWrites writes;
+  /// The bits that stand for objects of several names.
+  ObjectMask shared = 0;
+  ObjectMask nodes = 0;
+  ObjectMask pods = 0;
+  /// The objects of all other kinds, which plugins read from listers.
+  ObjectMask listed = 0;
+  /// The objects that some plugin cache may hold.
+  ObjectMask inPluginCaches = 0;
+  /// The pods that are pending at some time, and those of them that have another pod's name.
+  ObjectMask pending = 0;
+  ObjectMask recreated = 0;
+  /// The names that several pods have, pending or not.
+  ObjectMask reused = 0;
+  /// The pods whose deletion and creation a Relist may turn into one update.
+  ObjectMask relisted = 0;
+  /// The pending pods that can preempt, those that can be nominated, and the possible victims.
+  ObjectMask preemptors = 0;
+  ObjectMask nominable = 0;
+  ObjectMask victims = 0;
+  ObjectMask withHostPorts = 0;
+  ObjectMask changed = 0;
+  ObjectMask followedUp = 0;
+
+ private:
+  struct ObjectFacts {
+    ObjectMask self = 0;
+    ObjectMask below = 0;
+    ObjectMask above = 0;
+  };
+
+  const ObjectFacts& factsOf(RevisionId revision) const {
+    return objects_[toIndex(revisions_->objectIdOf(revision))];
+  }
+  void assignBits();
+  void comparePriorities(RevisionId pod);
+
+  const RevisionStore* revisions_ = nullptr;
+  std::vector<ObjectFacts> objects_;
+};
+
+}  // namespace schedcheck
