@@ -70,13 +70,13 @@ ConformReport runAll(const Arguments& arguments, const Console& console,
                        (version.empty() ? "no version" : version + ", which is not modelled") +
                        "; say with --release which release to compare it with");
     }
+    const Release release = oneRelease("conform", chosen, console);
     // The report names both. It is worth a warning only if they differ.
     if (const std::string reason = releaseReasonOf(chosen);
-        !reason.empty() && oneRelease("conform", chosen, console).row().version() != version)
-      console.err << "schedcheck: comparing with " << oneRelease("conform", chosen, console).name()
-                  << ", since " << reason << "\n";
-    return runRandom(*target, oneRelease("conform", chosen, console), selection, *arguments.random,
-                     arguments.seed, onResult);
+        !reason.empty() && release.row().version() != version)
+      console.err << "schedcheck: comparing with " << release.name() << ", since " << reason
+                  << "\n";
+    return runRandom(*target, release, selection, *arguments.random, arguments.seed, onResult);
   } catch (const Interrupted&) {
     return {.target = "a target that was still starting", .isInterrupted = true};
   }
