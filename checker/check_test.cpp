@@ -67,6 +67,32 @@ TEST(Check, EachPropertyCatchesAPlantedFault) {
   }
 }
 
+TEST(Check, CallsNoWakeupWastedThatMattersOnlyInALargeCluster) {
+  const auto notesAfterSetting = [](const std::string& label, int nodes) {
+    std::string objects = "- {kind: Pod, metadata: {name: p}, spec: {}}\n";
+    for (int i = 0; i < nodes; ++i) {
+      objects +=
+          "- {kind: Node, status: {capacity: {pods: 9}}, metadata: {labels: {mode: m}, name: n" +
+          std::to_string(i) + "}}\n";
+    }
+    World world = sketchedWorld(objects);
+    world.isWritten = true;
+    world.plugins = parseDocuments("tiers.yaml", R"yaml(
+apiVersion: schedcheck/v1
+kind: Plugin
+name: Tiers
+filter: [{reject: 'nodes.filter(n, n.metadata.labels["mode"] == "m").size() > 5 && node.metadata.labels["tier"] != "gold"'}]
+events: [{resource: Node, actions: [Update], queue: "true"}])yaml");
+    const Value labels = Value().with({"metadata", "labels", Symbol(label)}, "tin");
+    world.changes = {Change::patch({Kind::Node, {}, "n7"}, labels)};
+    return kindsOf(checkOn("ideal", world, 1).notes);
+  };
+  const auto callsItWasted = Contains(StartsWith("no-wasted-wakeup/Tiers"));
+  EXPECT_THAT(notesAfterSetting("colour", 9), callsItWasted);
+  EXPECT_THAT(notesAfterSetting("tier", 9), Not(callsItWasted));
+  EXPECT_THAT(notesAfterSetting("tier", 1001), Not(callsItWasted));
+}
+
 TEST(Check, FindsThatDeletingDb0LeavesCache0Unschedulable) {
   const CheckReport report = checkOn("1.34", worldAt("corpus/examples/shop.yaml"), 1);
   ASSERT_EQ(report.verdict, Verdict::Violated);

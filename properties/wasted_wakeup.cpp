@@ -10,8 +10,8 @@ namespace schedcheck {
 
 namespace {
 
-/// The check takes time quadratic in the cluster, so it leaves out one with more objects than this.
-/// Such a cluster is searched in slices, and there the check has seen the objects that matter.
+/// The check takes time quadratic in the cluster. Among more objects than this, any change is taken
+/// to matter. A large input is searched in slices, which are small enough.
 constexpr std::size_t largestContext = 1000;
 
 /// Whether the change touches the plugin's read set. `revisions` are the changed object before and
@@ -81,7 +81,7 @@ void Monitor::checkWastedWakeup(const HintCall& call, ObjectSetId api, Observati
     // Most changes matter even in an empty cluster, which is the cheapest to evaluate.
     if (std::ranges::any_of(std::array{ObjectSetId::Empty, revisions_.everything(), api},
                             [&](ObjectSetId context) {
-                              return revisions_.contents(context).size() <= largestContext &&
+                              return revisions_.contents(context).size() > largestContext ||
                                      mayMatter(id, call, context);
                             }))
       continue;
