@@ -11,6 +11,7 @@
 #include "checker/slicing/single_changes.hpp"
 #include "model/expression/watch.hpp"
 #include "support/algorithm.hpp"
+#include "support/lookahead.hpp"
 
 namespace schedcheck {
 namespace {
@@ -58,6 +59,14 @@ bool isOneWorld(const World& world, const SchedulerSetup& setup, const CheckOpti
           hasAtMostStates(maxStatesTogether, world, setup, options, std::max(bound - 1, 0)));
 }
 
+/// What is worked out about a pod before any search. On a large input that takes longer than the
+/// searches do, so it is done for several pods at once.
+struct PreparedPod {
+  PodContext context;
+  /// Empty if the input is searched whole. The profiles point into the context.
+  std::optional<std::vector<NodeProfile>> nodeProfiles;
+};
+
 /// Checks an input one pod at a time.
 class SlicedCheck {
  public:
@@ -76,15 +85,19 @@ class SlicedCheck {
     const bool checksTogether =
         options_.pods.empty() && pending.pods.size() > 1 && isMedium(world_.objects) &&
         pending.pods.size() <= (pending.linkingPlugin.empty() ? maxPodsTogether : maxPendingPods);
+    Lookahead<PreparedPod> prepared(podClasses.size(), options_.search.threads,
+                                    [&](std::size_t i) { return prepare(podClasses[i]); });
     std::vector<std::optional<WorldResult>> results(podClasses.size() + (checksTogether ? 1 : 0));
     search::runSharingTime(
         results.size(), options_.search.limits, [&](std::size_t i, const search::Limits& share) {
           if (share.isExpired()) return false;
+          if (i < podClasses.size() && !prepared.isReadyBy(i, share.deadline)) return false;
           CheckOptions options = options_;
           options.search.limits = share;
           try {
-            results[i] = i < podClasses.size() ? checkPodClass(podClasses[i], options)
-                                               : checkTogether(pending, options);
+            results[i] = i < podClasses.size()
+                             ? checkPodClass(podClasses[i], prepared.take(i), options)
+                             : checkTogether(pending, options);
           } catch (const EvaluationTimedOut&) {
             results[i] = emptyResult();
             results[i]->report.completedBound.reset();
@@ -127,10 +140,22 @@ class SlicedCheck {
     return result;
   }
 
+  PreparedPod prepare(const PodClass& podClass) const {
+    const search::Limits& limits = options_.search.limits;
+    PreparedPod prepared{contextOf(podClass, world_, setup_, limits), {}};
+    if (options_.whole || world_.isWritten || isSmall(prepared.context.objects)) return prepared;
+    const auto started = search::Limits::Clock::now();
+    prepared.nodeProfiles = profileNodes(prepared.context, setup_, limits);
+    prepared.context.attemptTime = search::Limits::Clock::now() - started;
+    return prepared;
+  }
+
   /// Checks one class of pods, on the whole input if that is small and in slices otherwise.
-  WorldResult checkPodClass(const PodClass& podClass, const CheckOptions& options) {
-    const search::Limits& limits = options.search.limits;
-    PodContext context = contextOf(podClass, world_, setup_, limits);
+  WorldResult checkPodClass(const PodClass& podClass, const PreparedPod& prepared,
+                            const CheckOptions& options) {
+    // A replay serves all pods that have its violation, so it is not held to this pod's share.
+    const search::Limits& limits = options_.search.limits;
+    const PodContext& context = prepared.context;
     SliceSummary summary;
     summary.pod = podClass.pod->name.text();
     summary.isTreatedAsNew = !podClass.pod->isPending();
@@ -144,10 +169,14 @@ class SlicedCheck {
     const auto explore = [&](const Slice& slice, bool isWhole, const std::vector<Change>* changes) {
       World world = worldOf(slice);
       if (changes != nullptr) world.changes = *changes;
+      // Advice is about a hint and not about the input, so the slice is evidence enough.
+      const auto needsReplay = [&](const ViolationId& one) {
+        return !isWhole && !isAdvice(one.property);
+      };
       const auto filter = [&](const Testbed& testbed, const ViolationId& violationId,
                               const IterativeDeepening::Run& run) {
         return findings_.mayImproveFinding(violationId, run, summary.pod, workloads) &&
-               (isWhole ||
+               (!needsReplay(violationId) ||
                 findings_.noteReplay(violationId, summary.pod,
                                      replayOnWholeInput(context, slice, testbed, *run.trace,
                                                         violationId, withGrace(limits))));
@@ -155,7 +184,7 @@ class SlicedCheck {
       WorldResult found =
           checkWorld(std::move(world), setup_, options, changes == nullptr ? bound_ : 1, filter);
       for (Finding& finding : found.findings) {
-        if (!isWhole) finding.replayedFor = summary.pod;
+        if (needsReplay(finding.violationId)) finding.replayedFor = summary.pod;
         findings_.add(std::move(finding), summary.pod);
       }
       if (changes == nullptr)
@@ -170,10 +199,10 @@ class SlicedCheck {
       add(found, sum);
     };
     if (first_ == nullptr) first_ = &podClass;
-    if (options.whole || world_.isWritten || isSmall(context.objects)) {
-      explore(wholeInput(context), true, nullptr);
+    if (prepared.nodeProfiles) {
+      exploreSliced(context, *prepared.nodeProfiles, options.search, explore, sum.report);
     } else {
-      exploreSliced(context, options.search, explore, sum.report);
+      explore(wholeInput(context), true, nullptr);
     }
     sum.report.pendingPods = {summary.pod};
     for (Limitation& limitation : sum.report.limitations) {
@@ -188,12 +217,10 @@ class SlicedCheck {
   /// the bound.
   using Explore = std::function<void(const Slice&, bool, const std::vector<Change>*)>;
 
-  void exploreSliced(PodContext& context, const search::Options& search, const Explore& explore,
+  void exploreSliced(const PodContext& context, const std::vector<NodeProfile>& nodeProfiles,
+                     const search::Options& search, const Explore& explore,
                      CheckReport& report) const {
     const search::Limits& limits = search.limits;
-    const auto started = search::Limits::Clock::now();
-    const std::vector<NodeProfile> nodeProfiles = profileNodes(context, setup_, limits);
-    context.attemptTime = search::Limits::Clock::now() - started;
     // A search seldom keeps all threads busy, so the single changes are screened concurrently.
     Limitations screeningLimitations{{Limitation::Kind::Sliced}};
     auto screenings =

@@ -68,7 +68,7 @@ std::vector<Finding> SliceFindings::finish(Report& report) {
         const bool isCovered =
             record.shown && (isKnown(violationId, workloads) ||
                              !isKnown(violationId, record.seenFor.at(record.shownFor)));
-        if (!isCovered && !isAdvice(violationId.property)) open[replay->second].push_back(pod);
+        if (!isCovered) open[replay->second].push_back(pod);
       } else if (record.shown) {
         record.shown->workloads.insert(workloads.begin(), workloads.end());
         if (pod != record.shownFor && !pod.empty()) record.shown->alsoSeenFor.push_back(pod);
