@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "checker/check.hpp"
+#include "checker/explore/explore.hpp"
 #include "checker/hunt.hpp"
 #include "checker/replay/replay.hpp"
 #include "model/data/json.hpp"
@@ -96,6 +98,13 @@ inline auto isOfKind(Limitation::Kind kind) {
 inline void PrintTo(const Limitation& limitation, std::ostream* out) {
   *out << "kind " << toIndex(limitation.kind) << " of " << limitation.subject << ": "
        << join(limitation.details);
+}
+
+/// The ids of the violations that a search has found.
+inline std::set<std::string> idsOf(const Exploration& exploration) {
+  std::set<std::string> ids;
+  for (const auto& [id, counterexample] : exploration.counterexamples) ids.insert(id.id());
+  return ids;
 }
 
 /// The sorted ids of the findings, each with all four of its parts, even the empty ones.

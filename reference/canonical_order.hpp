@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "reference/state.hpp"
@@ -49,6 +50,19 @@ void sortStably(const RevisionStore& revisions, Iterator first, Iterator last) {
 template <class T>
 void insertSorted(const RevisionStore& revisions, SmallVector<T>& list, T item) {
   insertInOrder(list, std::move(item), [&](const T& one) { return sortKey(revisions, one); });
+}
+
+/// Adds an event to inFlightEvents, among those from `first` up to the next marker, unless it is
+/// there already.
+inline void insertEvent(const RevisionStore& revisions, SmallVector<InFlightItem>& log,
+                        InFlightItem* first, const InFlightItem& event) {
+  InFlightItem* const last = std::find_if(first, log.end(), std::mem_fn(&InFlightItem::isMarker));
+  const auto isSame = [&](const InFlightItem& other) {
+    return other.event == event.event && other.before == event.before && other.after == event.after;
+  };
+  if (std::any_of(first, last, isSame)) return;
+  while (first != last && !(sortKey(revisions, event) < sortKey(revisions, *first))) ++first;
+  log.insert(first, event);
 }
 
 /// Restores the order of all these lists, after symmetry reduction has renamed objects.

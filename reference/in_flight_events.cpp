@@ -67,13 +67,9 @@ void PriorityQueue::appendEvent(const InFlightItem& event) {
   auto& items = queue_.inFlightEvents;
   if (items.empty()) return;
   assert(items.front().isMarker());
-  auto at = items.end();
-  for (auto item = items.end() - 1; !item->isMarker(); --item) {
-    if (item->event == event.event && item->before == event.before && item->after == event.after)
-      return;
-    if (sortKey(revisions_, event) < sortKey(revisions_, *item)) at = item;
-  }
-  items.insert(at, event);
+  InFlightItem* first = items.end();
+  while (!(first - 1)->isMarker()) --first;
+  insertEvent(revisions_, items, first, event);
 }
 
 /// Decides where a failed pod goes, from the events that came while it was in flight. This is in

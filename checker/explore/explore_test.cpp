@@ -120,12 +120,9 @@ TEST(Delays, AreNeededForARaceAndEnoughOfThemGiveEveryViolation) {
   const auto violationsWith = [&](std::optional<int> delays) {
     const TransitionSystem system(instance.testbed, instance.environment,
                                   {.changes = 1, .delays = delays});
-    const Exploration found = explore(instance.testbed, system, defaultProperties, {});
-    std::vector<std::string> ids;
-    for (const auto& [id, counterexample] : found.counterexamples) ids.push_back(id.id());
-    return ids;
+    return idsOf(explore(instance.testbed, system, defaultProperties, {}));
   };
-  const std::vector<std::string> all = violationsWith(std::nullopt);
+  const std::set<std::string> all = violationsWith(std::nullopt);
   EXPECT_LT(violationsWith(0).size(), all.size());
   for (int delays = 0; delays < 3; ++delays)
     EXPECT_THAT(violationsWith(delays), testing::IsSubsetOf(violationsWith(delays + 1)));

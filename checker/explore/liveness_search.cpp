@@ -32,11 +32,7 @@ class Component {
       return all;
     };
     const auto serves = [&](const Edge& edge, search::Actor actor) {
-      const Passage& passage = along(edge);
-      const auto hasIt = [&](const Actors& actors) {
-        return std::ranges::count(actors, actor, withoutObject) > 0;
-      };
-      return hasIt(passage.moving) || !std::ranges::all_of(passage.enabled, hasIt);
+      return along(edge).serves(actor, withoutObject);
     };
     const auto enabled = [&](search::StateId id) { return unnamed(enabledIn(stateOf(id).state)); };
     return !search::findFairCycle(edges, {serves, enabled}).empty();
@@ -69,6 +65,15 @@ class Component {
     /// The pods that are popped, and those that are schedulable before every step.
     std::vector<RevisionId> popped;
     std::vector<ObjectId> schedulable;
+
+    /// Whether the actor moves, or is disabled at some time. `view` projects the other actors.
+    template <class View>
+    bool serves(search::Actor actor, const View& view) const {
+      const auto hasIt = [&](const Actors& some) {
+        return std::ranges::count(some, actor, view) > 0;
+      };
+      return hasIt(moving) || !std::ranges::all_of(enabled, hasIt);
+    }
   };
 
   SearchState stateOf(search::StateId id) const {
@@ -117,9 +122,7 @@ class Component {
   }
 
   bool serves(const Edge& edge, search::Actor actor) {
-    const Passage& passage = along(edge);
-    const auto hasIt = [&](const Actors& actors) { return std::ranges::count(actors, actor) > 0; };
-    return hasIt(passage.moving) || !std::ranges::all_of(passage.enabled, hasIt);
+    return along(edge).serves(actor, std::identity());
   }
 
   /// Whether the pod is schedulable all along the edge, and the edge does not pop a pod of higher

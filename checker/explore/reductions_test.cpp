@@ -100,11 +100,6 @@ class DefectComparison {
 
   /// Expects the same results of both searches. Returns whether both have found the defect.
   bool compare(const Exploration& whole, const Exploration& reduced) const {
-    const auto idsOf = [](const Exploration& exploration) {
-      std::set<std::string> ids;
-      for (const auto& [id, counterexample] : exploration.counterexamples) ids.insert(id.id());
-      return ids;
-    };
     EXPECT_EQ(idsOf(reduced), idsOf(whole));
     EXPECT_EQ(reduced.coverage.exercised, whole.coverage.exercised);
     return whole.counterexamples.contains(violation_) &&

@@ -47,14 +47,7 @@ void dropUnansweredEvents(const Framework& framework, const WorldFacts& facts,
     }
     InFlightItem* at = kept.end();
     while (at != kept.begin() && !mayRequeue(*(at - 1), item)) --at;
-    if (at == kept.begin()) continue;
-    const auto isSame = [&](const InFlightItem& other) {
-      return other.event == item.event && other.before == item.before && other.after == item.after;
-    };
-    InFlightItem* const end = std::find_if(at, kept.end(), std::mem_fn(&InFlightItem::isMarker));
-    if (std::any_of(at, end, isSame)) continue;
-    while (at != end && !(sortKey(revisions, item) < sortKey(revisions, *at))) ++at;
-    kept.insert(at, item);
+    if (at != kept.begin()) insertEvent(revisions, kept, at, item);
   }
   log = kept;
 }

@@ -14,12 +14,6 @@ namespace {
 /// The most states that a full search may have.
 constexpr std::size_t fullStates = 60'000;
 
-std::vector<std::string> violationsIn(const Exploration& exploration) {
-  std::vector<std::string> all;
-  for (const auto& [id, workloads] : exploration.byWorkload) all.push_back(id.id());
-  return all;
-}
-
 struct SearchComparison {
   /// The largest number of changes at which the searches were compared, or zero.
   int bound = 0;
@@ -47,13 +41,13 @@ SearchComparison compareSearches(std::uint64_t seed,
       const Exploration reduced = explore(instance.testbed, system, drawn.wanted, {});
       result.bound = changes;
       result.violations = full.byWorkload.size();
-      if (violationsIn(reduced) != violationsIn(full) ||
+      if (idsOf(reduced) != idsOf(full) ||
           ((reduced.coverage.exercised ^ full.coverage.exercised) & drawn.wanted) != 0) {
         result.differences.push_back(drawn.name + " at bound " + std::to_string(changes) +
-                                     ": reduced " + join(violationsIn(reduced)) + " exercising " +
-                                     std::to_string(reduced.coverage.exercised) + "; full " +
-                                     join(violationsIn(full)) + " exercising " +
-                                     std::to_string(full.coverage.exercised));
+                                     ": reduced " + testing::PrintToString(idsOf(reduced)) +
+                                     " exercising " + std::to_string(reduced.coverage.exercised) +
+                                     "; full " + testing::PrintToString(idsOf(full)) +
+                                     " exercising " + std::to_string(full.coverage.exercised));
       }
     }
     auto& objects = drawn.world.objects;

@@ -41,8 +41,7 @@ class CoverageRecorder {
   }
   /// `mayChange` says whether the bound still allows a change in this state.
   void noteState(const State& state, bool mayChange);
-  /// Records a write by the environment in this state, after which the API server has the objects
-  /// of `after`.
+  /// Records a write by the environment in this state.
   void noteWrite(const State& state, const Write& write);
 
   Coverage coverage() const;
