@@ -182,16 +182,25 @@ def block(value: Any, indent: str) -> Iterator[str]:
             yield f"{indent}{scalar(key)}: {scalar(item)}"
 
 
+def without_managed_fields(manifest: Json) -> Json:
+    manifest["metadata"].pop("managedFields", None)
+    return manifest
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, default=500, help="each has 20 pods")
     parser.add_argument("--yaml", action="store_true")
+    parser.add_argument("--lean", action="store_true", help="no managedFields, and no indentation")
     arguments = parser.parse_args()
-    dump = {"apiVersion": "v1", "items": list(objects(arguments.nodes)), "kind": "List"}
+    items = objects(arguments.nodes)
+    if arguments.lean:
+        items = map(without_managed_fields, items)
+    dump = {"apiVersion": "v1", "items": list(items), "kind": "List"}
     if arguments.yaml:
         sys.stdout.writelines(line + "\n" for line in block(dump, ""))
     else:
-        json.dump(dump, sys.stdout, indent=4)
+        json.dump(dump, sys.stdout, indent=None if arguments.lean else 4)
 
 
 if __name__ == "__main__":

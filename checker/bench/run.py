@@ -209,15 +209,17 @@ class Bench:
 
     def dumps(self) -> None:
         heading("Dump", "MB", "Seconds", "Peak MiB", "Reading and slicing, s")
-        for nodes, form in (("50", "json"), ("500", "json"), ("50", "yaml"), ("500", "yaml")):
-            path = self.scratch / f"dump.{form}"
+        for nodes, form in (("50", "JSON"), ("500", "JSON"), ("50", "YAML"), ("500", "YAML"),
+                            ("500", "lean JSON"), ("5000", "lean JSON")):
+            path = self.scratch / ("dump.yaml" if form == "YAML" else "dump.json")
+            flags = {"JSON": [], "YAML": ["--yaml"], "lean JSON": ["--lean"]}[form]
             with path.open("w") as file:
-                subprocess.run([sys.executable, HERE / "make_dump.py", "--nodes", nodes,
-                                *(["--yaml"] if form == "yaml" else [])], stdout=file, check=True)
+                subprocess.run([sys.executable, HERE / "make_dump.py", "--nodes", nodes, *flags],
+                               stdout=file, check=True)
             whole = self.check(str(path), "--threads", "2")
             whole.states_in = states_if_planted_bug_is_found
             checked, sliced = measure([whole, self.check(str(path), "--changes", "0")], self.runs)
-            row(f"{nodes} nodes, {form.upper()}", f"{path.stat().st_size / 1e6:.0f}",
+            row(f"{nodes} nodes, {form}", f"{path.stat().st_size / 1e6:.0f}",
                 f"{checked.seconds:.1f}", f"{checked.peak_bytes / 2**20:.0f}",
                 f"{sliced.seconds:.1f}")
 
