@@ -10,14 +10,10 @@ namespace {
 
 /// Lists the pending pods in the report, with a limitation for each that needs what is not
 /// modelled.
-void notePendingPods(const IterativeDeepening& deepening, CheckReport& report) {
-  const Scheduler& scheduler = deepening.testbed.scheduler;
-  for (const RevisionId id : deepening.environment.pendingPods()) {
-    const Revision& pod = scheduler.revisions()[id];
-    report.pendingPods.push_back(pod.name.text());
-    const auto names = unmodelledFor(scheduler.framework().profileOf(id), pod);
-    if (!names.empty()) report.limit({{Limitation::Kind::NotModelled, pod.name.text(), names}});
-  }
+void notePendingPods(const World& world, const IterativeDeepening& deepening, CheckReport& report) {
+  for (const RevisionId id : deepening.environment.pendingPods())
+    report.pendingPods.push_back(deepening.testbed.revisions[id].name.text());
+  report.limit(unmodelledIn(world, deepening.testbed.scheduler.setup()));
 }
 
 /// Whether the violation is an idle nomination in a run where the environment wrote a nomination. A
@@ -128,7 +124,7 @@ WorldResult checkWorld(World world, const SchedulerSetup& setup, const CheckOpti
   report.statistics = deepening.racing.statistics;
   result.coverage = deepening.racing.coverage;
   deepening.noteLimit(report);
-  notePendingPods(deepening, report);
+  notePendingPods(world, deepening, report);
 
   result.findings = findingsOf(deepening, options, filter, report);
   if (!options.plugins.empty()) downgradeReleaseFindings(world, options, result.findings, report);

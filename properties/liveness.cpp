@@ -24,12 +24,15 @@ Oracle::Pods podsThatFit(const Oracle& oracle, const RevisionStore& revisions, c
   return oracle.podsThatWouldGetBound(state.api, assumed);
 }
 
-bool mayRecur(const RevisionStore& revisions, const State& state) {
-  const auto isOfPendingPod = [&](const Notification& one) {
+bool mayRecur(const RevisionStore& revisions, const State& state, bool actsOnObjects) {
+  // Only the updates that the scheduler, its plugins and the controllers make can come for ever.
+  const auto canRecur = [&](const Notification& one) {
+    const Kind kind = revisions[one.latest()].name.kind;
+    if (kind > Kind::Pod && actsOnObjects) return one.before != RevisionId::None && one.after != RevisionId::None;
     return revisions[one.before].isPending() && revisions[one.after].isPending();
   };
-  return std::ranges::all_of(state.informers, isOfPendingPod) &&
-         std::ranges::all_of(state.listeners, isOfPendingPod) &&
+  return std::ranges::all_of(state.informers, canRecur) &&
+         std::ranges::all_of(state.listeners, canRecur) &&
          !hasTerminatingVictim(revisions, state);
 }
 
@@ -50,11 +53,13 @@ std::uint64_t actorOf(const RevisionStore& revisions, const State& state, Step s
                    return objectId(other.preemptor) == objectId(at->preemptor);
                  }));
   }
+  if (step.kind == StepKind::Timer)
+    return actor(step.kind, objectId(state.timers[step.actor].pod), state.timers[step.actor].plugin);
   if (!isCycleStep(step.kind)) return actor(step.kind);
   const auto at = state.cycles.begin() + step.actor;
   if (!at->binding) return actor(StepKind::Pop);
   return actor(
-      step.kind == StepKind::Timeout ? StepKind::Timeout : StepKind::Bind, objectId(at->pod),
+      isTimeout(step) ? StepKind::Timeout : StepKind::Bind, objectId(at->pod),
       std::count_if(at + 1, state.cycles.end(),
                     [&](const Cycle& other) { return objectId(other.pod) == objectId(at->pod); }));
 }

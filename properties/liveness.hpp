@@ -13,7 +13,8 @@ Oracle::Pods podsThatFit(const Oracle& oracle, const RevisionStore& revisions, c
 
 /// False if the state has something that fairness will consume, and that can come only a finite
 /// number of times: a preempted pod, or a notification about anything but a pending pod.
-bool mayRecur(const RevisionStore& revisions, const State& state);
+/// `actsOnObjects` says that some plugin has effects on objects.
+bool mayRecur(const RevisionStore& revisions, const State& state, bool actsOnObjects);
 
 /// Identifies the goroutine or timer that takes the step. The number stays the same for as long as
 /// that actor lives, whatever its position in the state's lists.

@@ -11,6 +11,9 @@ namespace schedcheck {
 
 /// Stores a write in the API server, and starts its notification on the way to the scheduler.
 void writeToApi(const Context& context, RevisionId before, RevisionId after);
+/// Whether the write deletes a volume or a claim in spite of its finalizers. The scheduler then
+/// gets an update that sets the deletion timestamp first.
+bool isForcedDeletion(const RevisionStore& revisions, RevisionId before, RevisionId after);
 /// Names the FIFO that a notification waits in. Those in one FIFO are handled in order.
 using Fifo = std::uint32_t;
 inline Fifo fifoOf(const Framework& framework, const State& state,
@@ -24,6 +27,10 @@ inline Fifo fifoOf(const Framework& framework, const State& state,
 }
 /// Stores the notification in the plugin cache that is its channel.
 void updatePluginCache(const Context& context, const Notification& notification);
+/// Sets the entry of a plugin cache to this revision, which is in that cache's form.
+void assumeInCache(const Context& context, RevisionId entry);
+/// Sets that entry back to what the cache last got from its informer.
+void restoreInCache(const Context& context, RevisionId entry);
 /// False if neither a lister nor a plugin cache would show that the informer has processed it.
 bool needsInforming(const Framework& framework, const Notification& notification);
 /// The step Inform, for the notification at this position of State::informers.
@@ -53,7 +60,8 @@ void handleRelisted(const Context& context, std::size_t position);
 void scheduleOne(const Context& context);
 /// The step Snapshot.
 void updateSnapshot(const Context& context, Cycle& cycle);
-/// The step Attempt. If the pod fits, `choice` is the position of a feasible node. If not, it
+/// The step Attempt. If the pod fits, `choice` is the position of a feasible node, or of a
+/// Reservation if some plugin's Reserve has effects. If not, it
 /// counts through the possible sets of rejectors for each possible choice of victims.
 void schedulingCycle(const Context& context, Cycle& cycle, std::size_t choice);
 /// Returns what PreFilter and Filter would make of the pod in this snapshot.
@@ -69,7 +77,14 @@ bool isAssumed(const State& state, ObjectId pod);
 /// its binding has reached the cache or it has been removed.
 bool forgetPod(const Context& context, ObjectId pod);
 /// Assumes the pod and runs Reserve and Permit, which ends the scheduling cycle of a pod that fits.
-void prepareForBindingCycle(const Context& context, Cycle& cycle, Symbol node);
+void prepareForBindingCycle(const Context& context, Cycle& cycle, const Reservation& reservation);
+/// Stores a failure in the cycle, and makes it go on with Unreserve and the failure handler.
+void failWith(const Context& context, Cycle& cycle, Code code, PluginSet rejectors);
+/// Returns a call of a plugin for the cycle's assumed pod, as its binding cycle would make it now.
+PluginCall bindingCall(const RevisionStore& revisions, const State& state, const Cycle& cycle,
+                       PluginId plugin);
+/// Ends the wait of a pod at Permit for one plugin.
+void allowWaitingPod(const Context& context, ObjectId pod, PluginId plugin);
 /// Whether a Permit plugin that the pod waits for would now allow or reject it.
 bool isPermitDecided(const Framework& framework, const State& state, const Cycle& cycle);
 /// Ends the wait of a pod at Permit with this code, and returns false if it does not wait.
@@ -79,6 +94,36 @@ bool stopWaitingPod(const Context& context, ObjectId pod, Code code, PluginSet r
 bool cancelPreBind(const Context& context, ObjectId pod);
 /// The steps from Announce to Release.
 void bindingCycle(const Context& context, Cycle& cycle, Step step);
+
+// pre_bind.cpp
+
+/// One outcome of the step PreBind: the plugin that starts and, counting from 1, the write of it
+/// that fails by an injected fault, or else 0.
+struct PreBindChoice {
+  PluginId plugin{};
+  std::size_t failingWrite = 0;
+};
+
+/// Upstream's RunPreBindPreFlights. Returns the PreBind plugins that have work for the pod.
+PluginSet preBindPreFlight(const Framework& framework, const State& state, const Cycle& cycle);
+/// The choices without a fault come first.
+SmallVector<PreBindChoice> preBindChoices(const Framework& framework, const State& state,
+                                          const Cycle& cycle);
+/// Whether a PreBind plugin that the pod waits for would now return something else.
+bool isPreBindDecided(const Framework& framework, const State& state, const Cycle& cycle);
+/// Sets the cycle's next step to PreBind, AwaitPreBind or Bind.
+void continuePreBind(const Context& context, Cycle& cycle);
+/// The steps PreBind and AwaitPreBind. The second times out if its choice is 1.
+void runPreBindPlugins(const Context& context, Cycle& cycle, Step step);
+
+// plugin_effects.cpp
+
+/// Carries out the effects of one call for the pod. Returns false if a write fails, as that with
+/// the number `failingWrite` is made to. `cycleState` may be null outside a cycle.
+bool carryOut(const Context& context, const InternedEffects& effects, PluginId plugin, RevisionId pod,
+              ObjectSetId* cycleState, std::size_t failingWrite = 0);
+/// The step Timer.
+void fireTimer(const Context& context, std::size_t position);
 
 // failure_handler.cpp
 

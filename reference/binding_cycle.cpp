@@ -1,9 +1,9 @@
 // The second half of pkg/scheduler/schedule_one.go: from assuming a pod to binding it, and the way
-// back if that fails. Plugins keep no state between calls here, so Unreserve and PostBind have
-// nothing to do, and are left out.
+// back if that fails. Unreserve and PostBind are called only for plugins that have effects there.
 #include <algorithm>
 #include <bit>
 #include <cassert>
+#include <ranges>
 
 #include "reference/actors.hpp"
 #include "reference/canonical_order.hpp"
@@ -12,23 +12,51 @@
 namespace schedcheck {
 namespace {
 
-/// Stores a failure in the cycle. In a binding cycle the next step is handleBindingCycleError,
-/// and before that it is handleSchedulingFailure.
-void failWith(const Context& context, Cycle& cycle, Code code, PluginSet rejectors) {
-  if (context.release.oldBug(cycle.binding ? S10_WaitLosesRejector : B11_PermitLosesRejector))
-    rejectors = 0;
-  cycle.rejected = isRejection(code);
-  cycle.rejectors = cycle.rejected ? rejectors : 0;
-  cycle.pending = code == Code::Pending ? rejectors : 0;
-  cycle.waitingFor = 0;
-  cycle.waitLeft = 0;
-  cycle.next = cycle.binding ? StepKind::Forget : StepKind::Lookup;
+/// RunReservePluginsUnreserve, which goes through the plugins in reverse, or RunPostBindPlugins.
+/// Neither can fail.
+void runHook(const Context& context, Cycle& cycle, Hook hook) {
+  const Profile& profile = context.framework.profileOf(cycle.pod);
+  SmallVector<PluginId> plugins;
+  if (hook == Hook::Unreserve) {
+    for (const PluginId id : profile.at(ExtensionPoint::Reserve) | std::views::reverse)
+      plugins.push_back(id);
+  } else {
+    for (PluginId id = 0; id < profile.plugins.size(); ++id) plugins.push_back(id);
+  }
+  for (const PluginId id : plugins) {
+    if ((profile.withEffectsAt(hook) & only(id)) == 0) continue;
+    const PluginCall call = bindingCall(context.revisions, context.state, cycle, id);
+    carryOut(context, context.framework.effects(hook, call, context.state.api), id, cycle.pod,
+             &cycle.cycleState);
+  }
+  cycle.cycleState = ObjectSetId::Empty;
+}
+
+/// Calls Reserve or Permit of one plugin, and carries out its effects unless it refuses the pod.
+Status callWithEffects(const Context& context, Cycle& cycle, ExtensionPoint point, PluginId id,
+                       const Reservation& reservation) {
+  const Framework& framework = context.framework;
+  const PluginCall call{id, cycle.pod, reservation.node, cycle.snapshot,
+                        context.revisions.with(context.state.listers, cycle.cycleState)};
+  Status status = framework.runPlugin(point, id, call.pod, call.node, call.snapshot, call.listers);
+  const InternedEffects* effects = nullptr;
+  for (const auto& [plugin, own] : reservation.effects) {
+    if (plugin == id && point == ExtensionPoint::Reserve) effects = &own;
+  }
+  if (point == ExtensionPoint::Permit &&
+      (framework.profileOf(cycle.pod).withEffectsAt(Hook::Permit) & only(id)) != 0)
+    effects = &framework.effects(Hook::Permit, call, ObjectSetId::Empty);
+  if (effects != nullptr && (status.ok() || status.code == Code::Wait) &&
+      !carryOut(context, *effects, id, cycle.pod, &cycle.cycleState))
+    status = {Code::Error, "nothing-to-choose"};
+  return context.record(point, id, cycle.pod, reservation.node, status);
 }
 
 /// RunReservePluginsReserve or RunPermitPlugins. Returns false at the first plugin that refuses.
-bool runPlugins(const Context& context, Cycle& cycle, ExtensionPoint point, Symbol node) {
+bool runPlugins(const Context& context, Cycle& cycle, ExtensionPoint point,
+                const Reservation& reservation) {
   for (const PluginId id : context.framework.profileOf(cycle.pod).at(point)) {
-    const Status status = context.call(point, id, cycle.pod, node, cycle.snapshot);
+    const Status status = callWithEffects(context, cycle, point, id, reservation);
     if (status.code == Code::Wait) {
       const std::uint16_t seconds = context.state.timed ? status.seconds : std::uint16_t{1};
       cycle.waitLeft = cycle.waitingFor == 0 ? seconds : std::min(cycle.waitLeft, seconds);
@@ -65,27 +93,27 @@ void setNominatedNodeName(const Context& context, Cycle& cycle) {
                revisions.edit(stored, Edit::Nominate, revisions[cycle.assumed].node));
 }
 
-/// Upstream asks each plugin's PreBindPreFlight. The PreBind of a plugin file always has work.
+/// Whether upstream's PreFlight has found work, which it asks only in order to announce the pod.
 bool hasPreBindWork(const Context& context, const Cycle& cycle) {
   return context.release.has(Feature::NominatedNodeNameForExpectation) &&
-         !context.framework.profileOf(cycle.pod).at(ExtensionPoint::PreBind).empty();
+         preBindPreFlight(context.framework, context.state, cycle) != 0;
 }
 
 /// After Permit, upstream calls Done and only then binds the pod (B30b).
 void leavePermit(const Context& context, Cycle& cycle) {
   cycle.waitLeft = 0;
-  cycle.next = context.release.proposedFix(B30b_DoneAfterBinding) ? StepKind::Bind : StepKind::Done;
+  cycle.next = StepKind::Done;
+  if (context.release.proposedFix(B30b_DoneAfterBinding)) continuePreBind(context, cycle);
 }
 
-/// During a binding cycle a plugin sees the cache, without the pod itself.
-ObjectSetId cacheWithoutPod(const RevisionStore& revisions, const State& state,
-                            const Cycle& cycle) {
-  return revisions.replace(state.cache, revisions.objectIdOf(cycle.pod), RevisionId::None);
-}
-
-/// Returns the lister's copy of the cycle's pod, or the popped one if the lister has none.
-RevisionId latestPod(const RevisionStore& revisions, const State& state, const Cycle& cycle) {
-  return latestOf(cycle.pod, revisions.lookUp(state.podLister, revisions.objectIdOf(cycle.pod)));
+/// Calls Permit with the lister's copy of the pod, or the popped one if the lister has none.
+Status askPermitAgain(const Framework& framework, const State& state, const Cycle& cycle,
+                      PluginId id) {
+  const RevisionStore& revisions = framework.revisions();
+  const PluginCall call = bindingCall(revisions, state, cycle, id);
+  const RevisionId listed = revisions.lookUp(state.podLister, revisions.objectIdOf(cycle.pod));
+  return framework.runPlugin(ExtensionPoint::Permit, id, latestOf(cycle.pod, listed), call.node,
+                             call.snapshot, call.listers);
 }
 
 /// Upstream's WaitOnPermit blocks until each plugin calls Allow, or one calls Reject. Our plugins
@@ -96,9 +124,9 @@ void waitOnPermit(const Context& context, Cycle& cycle) {
   const RevisionStore& revisions = context.revisions;
   for (const PluginId id : context.framework.profileOf(cycle.pod).at(ExtensionPoint::Permit)) {
     if ((cycle.waitingFor & only(id)) == 0) continue;
-    const Status status = context.call(
-        ExtensionPoint::Permit, id, latestPod(revisions, context.state, cycle),
-        revisions[cycle.assumed].node, cacheWithoutPod(revisions, context.state, cycle));
+    const Status status =
+        context.record(ExtensionPoint::Permit, id, cycle.pod, revisions[cycle.assumed].node,
+                       askPermitAgain(context.framework, context.state, cycle, id));
     if (status.ok()) {
       cycle.waitingFor ^= only(id);
     } else if (status.code != Code::Wait) {
@@ -118,18 +146,23 @@ void reject(const Context& context, Cycle& cycle, PluginSet rejectors, Symbol ru
   failWith(context, cycle, Code::Unschedulable, rejectors);
 }
 
-/// RunPreBindPlugins, and then RunBindPlugins up to the first plugin that does not return Skip.
+/// The PreBind plugins that have had no step of their own, and then RunBindPlugins up to the first
+/// plugin that does not return Skip.
 Code runBindPlugins(const Context& context, const Cycle& cycle) {
   const Profile& profile = context.framework.profileOf(cycle.pod);
-  const Symbol node = context.revisions[cycle.assumed].node;
-  const ObjectSetId cache = cacheWithoutPod(context.revisions, context.state, cycle);
+  const PluginCall call = bindingCall(context.revisions, context.state, cycle, 0);
+  const auto codeOf = [&](ExtensionPoint point, PluginId id) {
+    const Status status =
+        context.framework.runPlugin(point, id, call.pod, call.node, call.snapshot, call.listers);
+    return context.record(point, id, call.pod, call.node, status).code;
+  };
   for (const PluginId id : profile.at(ExtensionPoint::PreBind)) {
-    const Status status = context.call(ExtensionPoint::PreBind, id, cycle.pod, node, cache);
-    if (!status.ok()) return status.code;
+    if ((profile.preBinders & only(id)) != 0) continue;
+    const Code code = codeOf(ExtensionPoint::PreBind, id);
+    if (code != Code::Success && code != Code::Skip) return code;
   }
   for (const PluginId id : profile.at(ExtensionPoint::Bind)) {
-    const Status status = context.call(ExtensionPoint::Bind, id, cycle.pod, node, cache);
-    if (status.code != Code::Skip) return status.code;
+    if (const Code code = codeOf(ExtensionPoint::Bind, id); code != Code::Skip) return code;
   }
   return Code::Error;
 }
@@ -153,7 +186,8 @@ void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
     return failWith(context, cycle, Code::Error, 0);
   }
   if (context.release.proposedFix(B30b_DoneAfterBinding)) PriorityQueue(context).done(uid);
-  finish(cycle);
+  cycle.next = StepKind::PostBind;
+  if (context.framework.profileOf(cycle.pod).withEffectsAt(Hook::PostBind) == 0) finish(cycle);
 }
 
 /// Forgets the assumed pod, and then tells the other pods that its node is free (the step Release).
@@ -186,6 +220,31 @@ void handleBindingCycleError(const Context& context, Cycle& cycle) {
 
 }  // namespace
 
+/// In a binding cycle the next step is handleBindingCycleError, and before that it is
+/// handleSchedulingFailure.
+void failWith(const Context& context, Cycle& cycle, Code code, PluginSet rejectors) {
+  if (context.release.oldBug(cycle.binding ? S10_WaitLosesRejector : B11_PermitLosesRejector))
+    rejectors = 0;
+  cycle.rejected = isRejection(code);
+  cycle.rejectors = cycle.rejected ? rejectors : 0;
+  cycle.pending = code == Code::Pending ? rejectors : 0;
+  cycle.preBinders = cycle.waitingFor = 0;
+  cycle.waitLeft = 0;
+  cycle.next = StepKind::Lookup;
+  if (!cycle.binding) return;
+  const bool unreserves = context.framework.profileOf(cycle.pod).withEffectsAt(Hook::Unreserve) != 0;
+  cycle.next = unreserves ? StepKind::Unreserve : StepKind::Forget;
+  if (!unreserves) cycle.cycleState = ObjectSetId::Empty;
+}
+
+/// During a binding cycle a plugin sees the cache, without the pod itself.
+PluginCall bindingCall(const RevisionStore& revisions, const State& state, const Cycle& cycle,
+                       PluginId plugin) {
+  return {plugin, cycle.pod, revisions[cycle.assumed].node,
+          revisions.replace(state.cache, revisions.objectIdOf(cycle.pod), RevisionId::None),
+          revisions.with(state.listers, cycle.cycleState)};
+}
+
 bool isAssumed(const State& state, ObjectId pod) {
   return std::ranges::count(state.assumed, pod) > 0;
 }
@@ -202,8 +261,9 @@ bool forgetPod(const Context& context, ObjectId pod) {
 
 /// This includes upstream's assumeAndReserve, assume and unreserveAndForget. In 1.34 all
 /// of it is the end of schedulingCycle.
-void prepareForBindingCycle(const Context& context, Cycle& cycle, Symbol node) {
+void prepareForBindingCycle(const Context& context, Cycle& cycle, const Reservation& reservation) {
   State& state = context.state;
+  const Symbol node = reservation.node;
   const ObjectId uid = context.revisions.objectIdOf(cycle.pod);
   // AssumePod fails if the cache has the pod already.
   if (context.revisions.lookUp(state.cache, uid) != RevisionId::None) {
@@ -215,17 +275,21 @@ void prepareForBindingCycle(const Context& context, Cycle& cycle, Symbol node) {
   state.cache = context.revisions.with(state.cache, assumed);
   insertSorted(context.revisions, state.assumed, uid);
 
-  const bool admitted = runPlugins(context, cycle, ExtensionPoint::Reserve, node) &&
-                        runPlugins(context, cycle, ExtensionPoint::Permit, node);
+  const bool admitted = runPlugins(context, cycle, ExtensionPoint::Reserve, reservation) &&
+                        runPlugins(context, cycle, ExtensionPoint::Permit, reservation);
   PriorityQueue(context).deleteNominatedPodIfExists(cycle.pod, admitted ? node : Symbol());
+  cycle.assumed = assumed;
   if (!admitted) {
+    runHook(context, cycle, Hook::Unreserve);
+    cycle.assumed = RevisionId::None;
     // No other attempt has seen the assumed pod, so forgetting it needs no event.
     if (!context.release.mutant(B38_FailedReserveStaysAssumed)) forgetPod(context, uid);
     return;
   }
   activateOtherPods(context, cycle);
-  cycle.assumed = assumed;
   cycle.binding = true;
+  if (const PluginSet plugins = context.framework.profileOf(cycle.pod).preBinders; plugins != 0)
+    cycle.preBinders = plugins & preBindPreFlight(context.framework, state, cycle);
   cycle.next = StepKind::Permit;
   cycle.announces = context.release.has(Feature::NominatedNodeNameForExpectation) &&
                     (cycle.waitingFor != 0 || hasPreBindWork(context, cycle)) &&
@@ -234,16 +298,19 @@ void prepareForBindingCycle(const Context& context, Cycle& cycle, Symbol node) {
 }
 
 bool isPermitDecided(const Framework& framework, const State& state, const Cycle& cycle) {
-  const RevisionStore& revisions = framework.revisions();
-  return std::ranges::any_of(
-      framework.profileOf(cycle.pod).at(ExtensionPoint::Permit), [&](PluginId id) {
-        return (cycle.waitingFor & only(id)) != 0 &&
-               framework
-                       .runPlugin(ExtensionPoint::Permit, id, latestPod(revisions, state, cycle),
-                                  revisions[cycle.assumed].node,
-                                  cacheWithoutPod(revisions, state, cycle), state.listers)
-                       .code != Code::Wait;
-      });
+  return std::ranges::any_of(framework.profileOf(cycle.pod).at(ExtensionPoint::Permit),
+                             [&](PluginId id) {
+                               return (cycle.waitingFor & only(id)) != 0 &&
+                                      askPermitAgain(framework, state, cycle, id).code != Code::Wait;
+                             });
+}
+
+void allowWaitingPod(const Context& context, ObjectId pod, PluginId plugin) {
+  for (Cycle& cycle : context.state.cycles) {
+    if (cycle.next != StepKind::Permit || context.revisions.objectIdOf(cycle.pod) != pod) continue;
+    cycle.waitingFor &= ~only(plugin);
+    if (cycle.waitingFor == 0) leavePermit(context, cycle);
+  }
 }
 
 /// Reject and Preempt of a WaitingPod, in framework/runtime/waiting_pods_map.go.
@@ -264,8 +331,8 @@ bool stopWaitingPod(const Context& context, ObjectId pod, Code code, PluginSet r
 /// that is past PreBind is deleted, with the same result as for one that has yet to get there.
 bool cancelPreBind(const Context& context, ObjectId pod) {
   for (Cycle& cycle : context.state.cycles) {
-    if (cycle.nextStep() != StepKind::Bind || context.revisions.objectIdOf(cycle.pod) != pod ||
-        !hasPreBindWork(context, cycle))
+    if (cycle.nextStep() < StepKind::PreBind || cycle.nextStep() > StepKind::Bind ||
+        context.revisions.objectIdOf(cycle.pod) != pod || !hasPreBindWork(context, cycle))
       continue;
     failWith(context, cycle, Code::Error, 0);
     return true;
@@ -274,8 +341,8 @@ bool cancelPreBind(const Context& context, ObjectId pod) {
 }
 
 /// Upstream runs this as one goroutine for each pod. Here it is a series of steps, between which
-/// every other actor may run: Announce, Permit or Timeout, Done, and Bind. A pod that neither waits
-/// nor has PreBind work starts at Done.
+/// every other actor may run: Announce, Permit or Timeout, Done, PreBind and its wait, Bind and
+/// PostBind. A pod that neither waits nor has PreBind work takes only Done and Bind.
 void bindingCycle(const Context& context, Cycle& cycle, Step step) {
   assert(cycle.binding && cycle.assumed != RevisionId::None);
   switch (step.kind) {
@@ -284,9 +351,15 @@ void bindingCycle(const Context& context, Cycle& cycle, Step step) {
     case StepKind::Timeout:
       return reject(context, cycle, only(static_cast<PluginId>(step.choice)), "timeout");
     case StepKind::Done:
-      cycle.next = StepKind::Bind;
+      continuePreBind(context, cycle);
       return PriorityQueue(context).done(context.revisions.objectIdOf(cycle.pod));
     case StepKind::Bind: return bind(context, cycle, static_cast<CallOutcome>(step.choice));
+    case StepKind::PreBind:
+    case StepKind::AwaitPreBind: return runPreBindPlugins(context, cycle, step);
+    case StepKind::PostBind: runHook(context, cycle, Hook::PostBind); return finish(cycle);
+    case StepKind::Unreserve:
+      cycle.next = StepKind::Forget;
+      return runHook(context, cycle, Hook::Unreserve);
     default: return handleBindingCycleError(context, cycle);
   }
 }

@@ -23,6 +23,10 @@ inline ObjectId sortKey(const RevisionStore& revisions, const Preemption& preemp
   return revisions.objectIdOf(preemption.preemptor);
 }
 
+inline auto sortKey(const RevisionStore& revisions, const PluginTimer& timer) {
+  return std::pair(revisions.objectIdOf(timer.pod), timer.plugin);
+}
+
 inline auto sortKey(const RevisionStore& revisions, const Cycle& cycle) {
   return std::pair(cycle.binding, revisions.objectIdOf(cycle.pod));
 }
@@ -70,7 +74,7 @@ inline void sortLists(const RevisionStore& revisions, State& state) {
   const auto sort = [&](auto&... lists) {
     (sortStably(revisions, lists.begin(), lists.end()), ...);
   };
-  sort(state.assumed, state.queue.nominations, state.preemptions, state.cycles);
+  sort(state.assumed, state.queue.nominations, state.preemptions, state.cycles, state.timers);
   if (state.ordersPerObject) sort(state.informers, state.listeners);
   auto& log = state.queue.inFlightEvents;
   for (auto first = log.begin(); first != log.end();) {

@@ -13,14 +13,7 @@ struct Context {
   StepLog& stepLog;
   const Release& release = framework.setup().release;
 
-  /// Runs one plugin at one extension point, and records the call in the step's log.
-  Status call(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node = {},
-              ObjectSetId snapshot = ObjectSetId::Empty) const {
-    return record(point, plugin, pod, node,
-                  framework.runPlugin(point, plugin, pod, node, snapshot, state.listers));
-  }
-
-  /// Records a call whose status the reference has worked out itself, and returns that status.
+  /// Records a call of a plugin in the step's log, and returns its status.
   Status record(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
                 Status status) const {
     stepLog.calls.push_back(

@@ -72,12 +72,12 @@ bool handleClusterObject(const Context& context, Notification& notification) {
 }
 
 /// Takes one step of a handler that a plugin has registered for its own cache. The first step
-/// stores the change, and the second activates the pods that the plugin names. Returns true when it
+/// stores the change, and the second, if any, activates the pods that the plugin names. Returns true when it
 /// has finished.
 bool handlePluginCache(const Context& context, Notification& notification) {
   if (notification.progress++ == 0) {
     updatePluginCache(context, notification);
-    return false;
+    return !context.framework.setup().activatesFrom(static_cast<Kind>(notification.channel));
   }
   const State& state = context.state;
   for (const RevisionId pod : context.revisions.contents(state.podLister)) {

@@ -6,6 +6,7 @@
 #include <cassert>
 #include <functional>
 
+#include "model/api_server/change.hpp"
 #include "reference/actors.hpp"
 
 namespace schedcheck {
@@ -38,10 +39,11 @@ bool isListed(const RevisionStore& revisions, const Revision& object) {
 
 /// Does the work of an informer: updates the listers, and notifies each listener that has a handler
 /// for the object.
-void deliver(const Context& context, const Notification& notification) {
+void deliver(const Context& context, Notification notification) {
   const RevisionStore& revisions = context.revisions;
   const Revision& object = revisions[notification.latest()];
-  if (isListed(revisions, object)) {
+  const bool isRelayed = std::exchange(notification.progress, 0) != 0;
+  if (isListed(revisions, object) && !isRelayed) {
     ObjectSetId& lister = object.is(Kind::Pod) ? context.state.podLister : context.state.listers;
     lister = revisions.replace(lister, object.objectId, notification.after);
   }
@@ -51,16 +53,19 @@ void deliver(const Context& context, const Notification& notification) {
     context.state.listers =
         revisions.replace(context.state.listers, object.objectId, pending.after);
   for (const Kind cache : setup.pluginCaches) {
+    if (originalOf(cache) != object.name.kind) continue;
     Notification own = filtered(revisions, notification,
                                 [&](const Object& one) { return isInPluginCache(one, cache); });
     own.channel = static_cast<Channel>(cache);
-    if (own.isEmpty()) continue;
-    if (info(cache).cacheSource == CacheSource::Informer) {
+    const CacheSource source = info(cache).cacheSource;
+    if (own.isEmpty() || (isRelayed && source == CacheSource::Relay)) continue;
+    if (source >= CacheSource::Informer) {
       updatePluginCache(context, own);
     } else {
       enqueue(context, context.state.listeners, own);
     }
   }
+  if (isRelayed) return;
   const auto notify = [&](const Notification& one) {
     if (!one.isEmpty() &&
         (one.channel == unscheduledPods || countHandlerSteps(context.framework, one) > 0))
@@ -89,7 +94,82 @@ void deliverUnlisted(const Context& context, const Notification& inFifo) {
   }
 }
 
+/// Returns the first notification about the object in a channel, or null.
+Notification* firstAbout(const RevisionStore& revisions, SmallVector<Notification>& fifos, Kind kind,
+                         ObjectId object) {
+  Notification* const first = std::ranges::find_if(fifos, [&](const Notification& one) {
+    return one.channel == toIndex(kind) && revisions.objectIdOf(one.latest()) == object;
+  });
+  return first == fifos.end() ? nullptr : first;
+}
+
+/// Sets the entry of a plugin cache to a revision in the API's form, or removes it. A relay is what
+/// everyone reads its kind from, and it tells the queue of the change (AssumeCache, in
+/// util/assumecache).
+void setInCache(const Context& context, RevisionId entry, RevisionId after) {
+  const RevisionStore& revisions = context.revisions;
+  ObjectSetId& listers = context.state.listers;
+  const Kind cache = revisions[entry].name.kind;
+  const ObjectId object = RevisionStore::originalObjectId(revisions.objectIdOf(entry));
+  const Write change{revisions.lookUp(listers, revisions.objectIdOf(entry)),
+                     after == RevisionId::None ? after : revisions.inPluginCache(after, cache)};
+  if (change.before == change.after) return;
+  listers = revisions.replace(listers, revisions.objectIdOf(entry), change.after);
+  context.stepLog.assumptions.push_back(change);
+  if (info(cache).cacheSource != CacheSource::Relay) return;
+  const Notification event{static_cast<Channel>(originalOf(cache)), 0,
+                           revisions.lookUp(listers, object), after};
+  listers = revisions.replace(listers, object, after);
+  if (countHandlerSteps(context.framework, event) > 0) enqueue(context, context.state.listeners, event);
+}
+
+/// Marks the versions of the object that wait for its informer as relayed, or as not relayed.
+void markRelayed(const Context& context, RevisionId entry, bool isRelayed) {
+  const RevisionStore& revisions = context.revisions;
+  if (info(revisions[entry].name.kind).cacheSource != CacheSource::Relay) return;
+  for (Notification& one : context.state.informers) {
+    if (revisions.objectIdOf(one.latest()) == RevisionStore::originalObjectId(revisions.objectIdOf(entry)))
+      one.progress = isRelayed ? 1 : 0;
+  }
+}
+
+void announceWrite(const Context& context, RevisionId before, RevisionId after) {
+  const RevisionStore& revisions = context.revisions;
+  const auto channel = static_cast<Channel>(revisions[latestOf(before, after)].name.kind);
+  // The scheduler's watch selects only the pods that have not finished.
+  const Notification watched = filtered(revisions, {channel, 0, before, after},
+                                        [](const Object& one) { return !one.finished; });
+  if (watched.isEmpty()) return;
+  enqueue(context, context.state.informers, watched);
+  deliverUnlisted(context, watched);
+}
+
 }  // namespace
+
+void assumeInCache(const Context& context, RevisionId entry) {
+  markRelayed(context, entry, true);
+  setInCache(context, entry, context.revisions.originalOf(entry));
+}
+
+void restoreInCache(const Context& context, RevisionId entry) {
+  const RevisionStore& revisions = context.revisions;
+  State& state = context.state;
+  const Kind cache = revisions[entry].name.kind;
+  const ObjectId object = RevisionStore::originalObjectId(revisions.objectIdOf(entry));
+  // The cache has got every version up to the first that is still on its way.
+  const Notification* waiting = firstAbout(revisions, state.listeners, cache, object);
+  if (waiting == nullptr) waiting = firstAbout(revisions, state.informers, originalOf(cache), object);
+  const RevisionId last = waiting != nullptr ? waiting->before : revisions.lookUp(state.api, object);
+  const bool isHeld = last != RevisionId::None && isInPluginCache(revisions[last], cache);
+  markRelayed(context, entry, false);
+  setInCache(context, entry, isHeld ? last : RevisionId::None);
+}
+
+bool isForcedDeletion(const RevisionStore& revisions, RevisionId before, RevisionId after) {
+  const Revision& object = revisions[before];
+  return after == RevisionId::None && !object.is(Kind::Pod) && mayTerminate(object.name.kind) &&
+         hasFinalizers(object) && !isBeingDeleted(object);
+}
 
 /// The lister is the API server as it was before the writes that its informer has yet to process.
 RevisionId listedPod(const RevisionStore& revisions, const State& state, const ObjectKey& name) {
@@ -115,14 +195,11 @@ void writeToApi(const Context& context, RevisionId before, RevisionId after) {
   const Revision& object = revisions[latestOf(before, after)];
   context.state.api = revisions.replace(context.state.api, object.objectId, after);
   context.stepLog.writes.push_back({before, after});
-
-  const auto channel = static_cast<Channel>(object.name.kind);
-  // The scheduler's watch selects only the pods that have not finished.
-  const Notification watched = filtered(revisions, {channel, 0, before, after},
-                                        [](const Object& one) { return !one.finished; });
-  if (watched.isEmpty()) return;
-  enqueue(context, context.state.informers, watched);
-  deliverUnlisted(context, watched);
+  if (isForcedDeletion(revisions, before, after)) {
+    const RevisionId marked = revisions.revise(before, terminated(revisions[before]).value());
+    announceWrite(context, std::exchange(before, marked), marked);
+  }
+  announceWrite(context, before, after);
 }
 
 bool needsInforming(const Framework& framework, const Notification& notification) {

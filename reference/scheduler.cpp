@@ -30,12 +30,13 @@ void addChoices(Step step, std::size_t count, Steps& steps) {
     steps.push_back({step.kind, step.actor, narrow(choice)});
 }
 
-/// Lets time pass for backoff and for Permit waits.
+/// Lets time pass for backoff, for the waits of binding cycles and for the plugins' timers.
 void elapse(State& state, std::uint16_t seconds) {
   for (QueuedPodInfo& entry : state.queue.entries) {
     entry.backoff.secondsLeft -= std::min(entry.backoff.secondsLeft, seconds);
   }
   for (Cycle& cycle : state.cycles) cycle.waitLeft -= std::min(cycle.waitLeft, seconds);
+  for (PluginTimer& timer : state.timers) timer.secondsLeft -= std::min(timer.secondsLeft, seconds);
 }
 
 /// Removes the cycles that have ended, and sorts the others.
@@ -50,7 +51,7 @@ int rankOf(const State& state, Step step) {
   if (step.kind == StepKind::Gate) return -1;
   if (step.kind == StepKind::Inform || step.kind == StepKind::Handle) return 0;
   if (isPreemptionStep(step.kind)) return 2;
-  if (step.kind == StepKind::BackoffFlush) return 4;
+  if (step.kind == StepKind::BackoffFlush || step.kind >= StepKind::Timer) return 4;
   if (step.kind == StepKind::Pop) return 5;
   return state.cycles[step.actor].binding ? 3 : 1;
 }
@@ -58,6 +59,7 @@ int rankOf(const State& state, Step step) {
 /// Returns the seconds until a timer step fires, and zero for any other step.
 std::uint16_t delayOf(const State& state, Step step) {
   if (step.kind == StepKind::Timeout) return state.cycles[step.actor].waitLeft;
+  if (step.kind == StepKind::Timer) return state.timers[step.actor].secondsLeft;
   if (step.kind != StepKind::BackoffFlush) return 0;
   return state.queue.entries[step.actor].backoff.secondsLeft;
 }
@@ -119,11 +121,18 @@ void Scheduler::write(State& state, RevisionId before, RevisionId after, StepLog
 std::size_t Scheduler::countChoices(const State& state, Step step) const {
   if (step.kind == StepKind::Bind) return 3;
   if (step.kind == StepKind::Evict) return 2;
+  if (step.kind == StepKind::PreBind)
+    return preBindChoices(framework_, state, state.cycles[step.actor]).size();
+  if (step.kind == StepKind::AwaitPreBind) return 2;
+  if (step.kind == StepKind::Control)
+    return controllerSteps(state.api)[step.actor].failure.before == RevisionId::None ? 1 : 2;
   if (step.kind == StepKind::Requeue)
     return popMayOvertakeDone(framework_, state, state.cycles[step.actor]) ? 2 : 1;
   if (step.kind != StepKind::Attempt) return 1;
   const Cycle& cycle = state.cycles[step.actor];
   const Attempt& attempt = attemptFor(framework_, state, cycle.pod, cycle.snapshot);
+  if (!attempt.feasible.empty() && framework_.profileOf(cycle.pod).withEffectsAt(Hook::Reserve) != 0)
+    return framework_.reservations(attempt).size();
   const DryRun* dryRun = dryRunFor(framework_, state, attempt);
   const std::size_t choices = dryRun != nullptr ? dryRun->choices.size() : attempt.feasible.size();
   return std::max<std::size_t>(choices, 1) * attempt.rejectors.size();
@@ -137,6 +146,9 @@ void Scheduler::addCycleSteps(const State& state, std::uint16_t position, Steps&
     for (const PluginId id : framework_.profileOf(cycle.pod).at(ExtensionPoint::Permit)) {
       if ((cycle.waitingFor & only(id)) != 0) steps.push_back({StepKind::Timeout, position, id});
     }
+  } else if (step.kind == StepKind::AwaitPreBind) {
+    if (isPreBindDecided(framework_, state, cycle)) steps.push_back(step);
+    steps.push_back({step.kind, position, 1});
   } else if (step.kind != StepKind::AwaitEviction) {
     addChoices(step, countChoices(state, step), steps);
   }
@@ -169,6 +181,11 @@ Steps Scheduler::steps(const State& state) const {
   if (std::ranges::count(entries, SubQueue::Unschedulable, &QueuedPodInfo::where) > 0) {
     steps.push_back({StepKind::UnschedulableFlush});
   }
+  for (std::size_t i = 0; i < state.timers.size(); ++i) steps.push_back({StepKind::Timer, narrow(i)});
+  for (std::size_t i = 0; i < controllerSteps(state.api).size(); ++i) {
+    const Step step{StepKind::Control, narrow(i)};
+    addChoices(step, countChoices(state, step), steps);
+  }
   return steps;
 }
 
@@ -177,14 +194,32 @@ std::optional<Fault> Scheduler::faultOf(const State& state, Step step) const {
   if (step.kind == StepKind::Relist) return Fault::Relist;
   if (step.kind == StepKind::Bind && step.choice != 0) return Fault::Bind;
   if (step.kind == StepKind::Evict && step.choice != 0) return Fault::Eviction;
-  if (step.kind != StepKind::Timeout) return std::nullopt;
+  if (step.kind == StepKind::Control && step.choice != 0) return Fault::Bind;
+  if (step.kind == StepKind::PreBind && step.choice != 0 &&
+      preBindChoices(framework_, state, state.cycles[step.actor])[step.choice].failingWrite != 0)
+    return Fault::Bind;
+  if (!isTimeout(step)) return std::nullopt;
   // A timeout is normal once nothing else can happen. Before that, it is an injected fault.
   const bool early = std::ranges::any_of(steps(state), [&](Step other) {
-    return other.kind != StepKind::Timeout && other.kind != StepKind::UnschedulableFlush &&
+    return !isTimeout(other) && other.kind != StepKind::UnschedulableFlush &&
            (other.kind != StepKind::BackoffFlush ||
             !repeatsItsError(state, state.queue.entries[other.actor]));
   });
   return early ? std::optional(Fault::PermitTimeout) : std::nullopt;
+}
+
+/// A controller writes once the scheduler has done what it can, but before any wait times out.
+void Scheduler::orderControllersLast(const State& state, Steps& steps) const {
+  if (std::ranges::count(steps, StepKind::Control, &Step::kind) == 0) return;
+  const auto goesFirst = [&](Step step) {
+    return step.kind < StepKind::Timer && !isTimeout(step) &&
+           (step.kind != StepKind::BackoffFlush ||
+            !repeatsItsError(state, state.queue.entries[step.actor]));
+  };
+  const bool isBusy = std::ranges::any_of(steps, goesFirst);
+  const auto later = std::ranges::remove_if(
+      steps, [&](Step step) { return isBusy ? !goesFirst(step) : step.kind != StepKind::Control; });
+  steps.erase(later.begin(), later.end());
 }
 
 Steps Scheduler::sequentialSteps(const State& state,
@@ -199,11 +234,15 @@ Steps Scheduler::sequentialSteps(const State& state,
   Steps all = steps(state);
   const auto faults = std::ranges::remove_if(all, [&](Step step) {
     if (isBlocked && isBlocked(step)) return true;
+    // The wait at PreBind is so long that it ends only if a scenario lets its time pass.
+    if (step.kind == StepKind::AwaitPreBind && step.choice != 0)
+      return state.cycles[step.actor].waitLeft > 0;
     return step.kind == StepKind::Requeue
                ? step.choice != 0
                : step.kind != StepKind::Timeout && faultOf(state, step).has_value();
   });
   all.erase(faults.begin(), faults.end());
+  orderControllersLast(state, all);
   if (all.empty()) return all;
   const Step first = *std::ranges::min_element(all, {}, [&](Step step) {
     return std::tuple(delayOf(state, step), step.kind == StepKind::Timeout, rankOf(state, step));
@@ -237,6 +276,12 @@ void Scheduler::apply(State& state, Step step, StepLog& stepLog) const {
     case StepKind::BackoffFlush: return PriorityQueue(context).flushBackoffQCompleted(step.actor);
     case StepKind::UnschedulableFlush:
       return PriorityQueue(context).flushUnschedulablePodsLeftover();
+    case StepKind::Control: {
+      const ControllerStep& due = controllerSteps(state.api)[step.actor];
+      const auto [before, after] = step.choice == 0 ? due.write : due.failure;
+      return writeToApi(context, before, after);
+    }
+    case StepKind::Timer: fireTimer(context, step.actor); break;
     case StepKind::Tick: return elapse(state, step.choice);
     case StepKind::Age:
       for (QueuedPodInfo& entry : state.queue.entries) {
@@ -266,7 +311,7 @@ bool Scheduler::repeatsItsError(const State& state, const QueuedPodInfo& entry) 
 
 bool Scheduler::isQuiescent(const State& state) const {
   return state.informers.empty() && state.listeners.empty() && state.cycles.empty() &&
-         state.preemptions.empty() &&
+         state.preemptions.empty() && state.timers.empty() && controllerSteps(state.api).empty() &&
          std::ranges::all_of(state.queue.entries, [&](const QueuedPodInfo& entry) {
            return entry.where == SubQueue::Unschedulable ? entry.possibleGates == 0
                                                          : repeatsItsError(state, entry);
@@ -284,10 +329,23 @@ std::string Scheduler::choiceName(const State& state, Step step) const {
         .nameOf(static_cast<PluginId>(step.choice));
   }
   if (step.kind == StepKind::Requeue) return step.choice == 0 ? "" : "popped-before-done";
+  if (step.kind == StepKind::AwaitPreBind) return step.choice == 0 ? "" : "times-out";
+  if (step.kind == StepKind::Control) return step.choice == 0 ? "" : "fails";
+  if (step.kind == StepKind::PreBind) {
+    const Cycle& cycle = state.cycles[step.actor];
+    const auto [plugin, write] = preBindChoices(framework_, state, cycle)[step.choice];
+    return framework_.profileOf(cycle.pod).nameOf(plugin) +
+           (write == 0 ? "" : ": write " + std::to_string(write) + " fails");
+  }
   if (step.kind != StepKind::Attempt) return "";
   const Cycle& cycle = state.cycles[step.actor];
   const Attempt& attempt = attemptFor(framework_, state, cycle.pod, cycle.snapshot);
-  if (!attempt.feasible.empty()) return attempt.feasible[step.choice].text();
+  if (!attempt.feasible.empty()) {
+    if (framework_.profileOf(cycle.pod).withEffectsAt(Hook::Reserve) == 0)
+      return attempt.feasible[step.choice].text();
+    const Reservation& chosen = framework_.reservations(attempt)[step.choice];
+    return chosen.node.text() + (chosen.variant == 0 ? "" : " #" + std::to_string(chosen.variant + 1));
+  }
   const DryRun* dryRun = dryRunFor(framework_, state, attempt);
   const std::size_t sets = attempt.rejectors.size();
   std::vector<std::string> parts;
@@ -315,6 +373,12 @@ StepName Scheduler::nameOf(const State& state, Step step) const {
     of = actorName(revisions(), state.preemptions, step.actor, &Preemption::preemptor);
   } else if (step.kind == StepKind::BackoffFlush || step.kind == StepKind::Gate) {
     of = revisions()[state.queue.entries[step.actor].pod].name.text();
+  } else if (step.kind == StepKind::Timer) {
+    const PluginTimer& timer = state.timers[step.actor];
+    of = revisions()[timer.pod].name.text() + "@" + framework_.profileOf(timer.pod).nameOf(timer.plugin);
+  } else if (step.kind == StepKind::Control) {
+    const Write& write = controllerSteps(state.api)[step.actor].write;
+    of = revisions()[latestOf(write.before, write.after)].name.text();
   }
   return {stepNames.at(static_cast<std::size_t>(step.kind)), of, choiceName(state, step)};
 }

@@ -11,12 +11,20 @@
 
 #include "model/scenario/scenario.hpp"
 #include "model/scenario/world.hpp"
+#include "reference/controllers/controllers.hpp"
 #include "reference/framework/framework.hpp"
 #include "reference/state.hpp"
 
 namespace schedcheck {
 
 using Steps = SmallVector<Step, 16>;
+
+struct ControllerStep {
+  Symbol controller;
+  Write write;
+  /// What the controller writes instead if an injected fault makes it give up, or nothing.
+  Write failure;
+};
 
 class Scheduler {
  public:
@@ -57,6 +65,11 @@ class Scheduler {
   /// from attempts that end in the same error again.
   bool isQuiescent(const State& state) const;
 
+  /// The controllers that have any object to look after.
+  Controllers controllers() const;
+  /// Returns the writes that the cluster's controllers would make to these objects. Each is a step.
+  const std::vector<ControllerStep>& controllerSteps(ObjectSetId api) const;
+
   /// Returns the name by which a scenario refers to the step.
   StepName nameOf(const State& state, Step step) const;
 
@@ -65,7 +78,10 @@ class Scheduler {
   bool repeatsItsError(const State& state, const QueuedPodInfo& entry) const;
   std::string choiceName(const State& state, Step step) const;
 
+  void orderControllersLast(const State& state, Steps& steps) const;
+
   Framework framework_;
+  DenseMemo<std::vector<ControllerStep>> controllerSteps_;
 };
 
 }  // namespace schedcheck

@@ -51,6 +51,18 @@ Status preempt(const Context& context, Cycle& cycle, const Attempt& attempt, std
   return {};
 }
 
+/// The PostFilter of any other plugin. It fails if one of its writes does.
+Status postFilter(const Context& context, const Cycle& cycle, const Attempt& attempt, PluginId id) {
+  const Framework& framework = context.framework;
+  const Status status = framework.runPostFilter(id, attempt);
+  if (status.code == Code::Error ||
+      (framework.profileOf(cycle.pod).withEffectsAt(Hook::PostFilter) & only(id)) == 0 ||
+      carryOut(context, framework.postFilterEffects(id, attempt, context.state.api), id, cycle.pod,
+               nullptr))
+    return status;
+  return {Code::Error, "write-failed"};
+}
+
 /// PostFilter decides only the nomination. Whatever it returns, the attempt has failed.
 void runPostFilterPlugins(const Context& context, Cycle& cycle, const Attempt& attempt,
                           std::size_t choice) {
@@ -62,7 +74,8 @@ void runPostFilterPlugins(const Context& context, Cycle& cycle, const Attempt& a
         id == profile.preemption
             ? context.record(ExtensionPoint::PostFilter, id, cycle.pod, {},
                              preempt(context, cycle, attempt, choice))
-            : context.call(ExtensionPoint::PostFilter, id, cycle.pod, {}, attempt.key.snapshot);
+            : context.record(ExtensionPoint::PostFilter, id, cycle.pod, {},
+                             postFilter(context, cycle, attempt, id));
     if (!endsPostFilter(status.code)) continue;
     // The result of this plugin replaces the earlier ones, and only DefaultPreemption has one.
     if (id != profile.preemption) cycle.keepsNomination = true;
@@ -115,7 +128,11 @@ void schedulingCycle(const Context& context, Cycle& cycle, std::size_t choice) {
   cycle.rejected = attempt.outcome == Outcome::Unschedulable || attempt.outcome == Outcome::NoNodes;
   if (attempt.outcome == Outcome::Feasible) {
     cycle.rejectors = 0;
-    prepareForBindingCycle(context, cycle, attempt.feasible.at(choice));
+    if (context.framework.profileOf(cycle.pod).withEffectsAt(Hook::Reserve) == 0) {
+      prepareForBindingCycle(context, cycle, {attempt.feasible.at(choice)});
+    } else {
+      prepareForBindingCycle(context, cycle, context.framework.reservations(attempt).at(choice));
+    }
   } else if (attempt.outcome == Outcome::Unschedulable) {
     cycle.rejectors = attempt.rejectors[choice % attempt.rejectors.size()];
     cycle.pending = attempt.pending;
@@ -142,9 +159,7 @@ const DryRun* dryRunFor(const Framework& framework, const State& state, const At
                  ? &framework.dryRun(attempt)
                  : nullptr;
     }
-    const Status status =
-        framework.runPlugin(ExtensionPoint::PostFilter, id, key.pod, {}, key.snapshot, key.listers);
-    if (endsPostFilter(status.code)) break;
+    if (endsPostFilter(framework.runPostFilter(id, attempt).code)) break;
   }
   return nullptr;
 }

@@ -133,7 +133,8 @@ constexpr Channel unscheduledPods = 127;
 struct Notification {
   BOOST_HANA_DEFINE_STRUCT(Notification,
     (Channel, channel),
-    // How far the handler has come with this notification. It starts at zero.
+    // How far the handler has come with this notification. It starts at zero. At an informer, it is
+    // 1 if a plugin has already relayed this version of the object, or a later one.
     (std::uint8_t, progress),
     (RevisionId, before),
     (RevisionId, after));
@@ -157,7 +158,12 @@ struct Cycle {
     (ObjectSetId, snapshot),
     // The assumed pod. It stays set until the other pods have been told that it is forgotten.
     (RevisionId, assumed),
-    // The Permit plugins that the pod waits for, and the seconds until the first times out.
+    // Upstream's CycleState: the entries of the plugin caches that belong to this cycle alone.
+    (ObjectSetId, cycleState),
+    // The plugins whose PreBind is a step of its own, and has yet to start.
+    (PluginSet, preBinders),
+    // The Permit or PreBind plugins that the pod waits for, and the seconds until the first times
+    // out.
     (PluginSet, waitingFor),
     (std::uint16_t, waitLeft),
     // The remaining fields are the arguments of handleSchedulingFailure. The status is a rejection
@@ -206,6 +212,15 @@ struct Preemption {
     (Evictions, evictions));
 };
 
+struct PluginTimer {
+  BOOST_HANA_DEFINE_STRUCT(PluginTimer,
+    (RevisionId, pod),
+    (PluginId, plugin),
+    (std::uint16_t, secondsLeft));
+};
+
+using PluginTimers = SmallVector<PluginTimer, 1>;
+
 struct State {
   BOOST_HANA_DEFINE_STRUCT(State,
     // The objects in the API server.
@@ -226,6 +241,7 @@ struct State {
     (QueueState, queue),
     (SmallVector<Cycle>, cycles),
     (SmallVector<Preemption>, preemptions),
+    (PluginTimers, timers),
     // True if backoff and Permit waits count real seconds, as in a scenario. In a search each wait
     // only has or has not run out.
     (bool, timed),

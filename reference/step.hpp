@@ -23,12 +23,17 @@ enum class StepKind : std::uint8_t {
   Attempt,
   AwaitEviction,
   // These are the steps of a binding cycle. Announce sets the pod's nominatedNodeName, and Release
-  // emits the event that frees the node of a forgotten pod.
+  // emits the event that frees the node of a forgotten pod. PreBind, AwaitPreBind, PostBind and
+  // Unreserve are steps only for plugins that have effects or wait there.
   Announce,
   Permit,
   Timeout,
   Done,
+  PreBind,
+  AwaitPreBind,
   Bind,
+  PostBind,
+  Unreserve,
   Forget,
   Release,
   // These are the steps of handleSchedulingFailure, in the scheduling loop or in a binding cycle.
@@ -44,6 +49,10 @@ enum class StepKind : std::uint8_t {
   // These are the two periodic flushes of the queue.
   BackoffFlush,
   UnschedulableFlush,
+  // A plugin's timer fires.
+  Timer,
+  // One of the cluster's controllers writes to the API server.
+  Control,
   // Time passes: any number of seconds with Tick, and one second with Age. Only Age counts towards
   // the flush of unschedulablePods.
   Tick,
@@ -51,13 +60,13 @@ enum class StepKind : std::uint8_t {
 };
 
 /// The name of each StepKind in a scenario.
-constexpr std::array<const char*, 27> stepNames{
+constexpr std::array<const char*, 33> stepNames{
     "inform",   "handle",  "relist",         "gate",          "pop",
     "snapshot", "attempt", "await-eviction", "announce",      "permit",
-    "timeout",  "done",    "bind",           "forget",        "release",
+    "timeout",  "done",    "pre-bind", "await-pre-bind", "bind", "post-bind", "unreserve",          "forget",        "release",
     "lookup",   "requeue", "nominate",       "patch",         "clear-nominations",
     "evict",    "unmark",  "activate",       "backoff-flush", "pool-flush",
-    "tick",     "age"};
+    "timer", "controller", "tick",     "age"};
 
 /// The outcomes of a call to the API server. With ReplyLost, the call takes effect but reports a
 /// failure.
@@ -65,8 +74,8 @@ enum class CallOutcome : std::uint8_t { Succeeds, Fails, ReplyLost };
 
 struct Step {
   StepKind kind{};
-  /// The position, in its list of State, of the notification, cycle, preemption or queue entry that
-  /// takes the step.
+  /// The position, in its list of State, of the notification, cycle, preemption, timer or queue
+  /// entry that takes the step. For Control, it is the position among the writes that are due.
   std::uint16_t actor = 0;
   /// The nondeterministic choice of the step: a feasible node or a set of victims, a CallOutcome,
   /// the plugin that times out or gates, or a number of seconds.
@@ -75,6 +84,11 @@ struct Step {
 
 constexpr bool isCycleStep(StepKind kind) {
   return kind >= StepKind::Snapshot && kind <= StepKind::Patch;
+}
+
+/// Whether the step ends a wait at Permit or at PreBind because its time is up.
+constexpr bool isTimeout(Step step) {
+  return step.kind == StepKind::Timeout || (step.kind == StepKind::AwaitPreBind && step.choice != 0);
 }
 
 constexpr bool isPreemptionStep(StepKind kind) {

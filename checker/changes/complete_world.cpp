@@ -4,6 +4,7 @@
 
 #include "checker/changes/derive.hpp"
 #include "checker/changes/plugin_reads.hpp"
+#include "checker/changes/settling.hpp"
 #include "checker/trace/trace.hpp"
 #include "model/scenario/node_arrival.hpp"
 #include "reference/releases/api_server.hpp"
@@ -12,13 +13,13 @@
 namespace schedcheck {
 namespace {
 
-/// Adds a limitation for each object that no plugin reads. The kinds up to VolumeAttachment are
+/// Adds a limitation for each object that no plugin reads. The kinds up to ResourceClaimTemplate are
 /// exempt, because every cluster has some that its pods do not use. Nothing is reported if a plugin
 /// runs out of process, since it may read anything.
 void addUnreadObjects(const World& world, const SchedulerSetup& setup, const search::Limits& limits,
                       Limitations& limitations) {
   const auto candidates = pointersTo(
-      world.objects, [](const Object& one) { return one.name.kind > Kind::VolumeAttachment; });
+      world.objects, [](const Object& one) { return one.name.kind > Kind::ResourceClaimTemplate; });
   if (setup.hasOutOfProcessPlugin || candidates.empty()) return;
   const PluginReads reads = readsOfAllPlugins(setup, world.objects, limits);
   for (const Object* object : candidates) {
@@ -65,6 +66,27 @@ Limitations unmodelledInputOf(const World& world) {
          details});
   }
   return unknown;
+}
+
+Limitations unmodelledIn(const World& world, const SchedulerSetup& setup) {
+  const std::vector<Change> changes = world.changes.value_or(std::vector<Change>());
+  // Of several objects with one name, a plugin sees the first and the others only in lists.
+  Objects objects = withGeneratedClaims(world.objects, setup);
+  for (const Change& change : changes) {
+    if (change.verb == Change::Verb::Create)
+      objects.push_back(applyChange(setup.release, change, nullptr).after.value());
+  }
+  auto needs = unmodelledAmong(objects, setup);
+  for (const Change& change : changes) {
+    if (change.verb != Change::Verb::Patch || change.target.kind <= Kind::Pod) continue;
+    const std::vector<Object> after = changed(objects, change, setup.release).value_or(Objects());
+    for (const auto& [pod, names] : unmodelledAmong(after, setup)) {
+      for (const std::string& name : names) appendUnique(needs[pod], name);
+    }
+  }
+  Limitations all;
+  for (const auto& [pod, names] : needs) all.push_back({Limitation::Kind::NotModelled, pod.text(), names});
+  return all;
 }
 
 Limitations foreignPods(const World& world, const SchedulerSetup& setup) {

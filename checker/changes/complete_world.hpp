@@ -24,4 +24,8 @@ Limitations unmodelledInputOf(const World& world);
 /// Returns a limitation for each pending pod that belongs to another scheduler.
 Limitations foreignPods(const World& world, const SchedulerSetup& setup);
 
+/// Returns a limitation for each pending pod that needs what is not modelled, among the world's
+/// objects and those that its changes create or update.
+Limitations unmodelledIn(const World& world, const SchedulerSetup& setup);
+
 }  // namespace schedcheck

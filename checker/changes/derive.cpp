@@ -5,6 +5,7 @@
 #include "checker/changes/lifecycle.hpp"
 #include "checker/changes/probing.hpp"
 #include "checker/changes/provisional_names.hpp"
+#include "checker/changes/settling.hpp"
 #include "checker/changes/solver_changes.hpp"
 #include "checker/changes/unchanged_fields.hpp"
 #include "checker/prover/mutability.hpp"
@@ -37,8 +38,12 @@ class Deriver {
       if (!object.isPending()) continue;
       if (!object.nominatedNode.empty() && !context.setup.pluginFiles.empty())
         nominated_.push_back(object);
-      object = object.with({"status"}, {});
+      object = withoutSchedulingStatus(object);
     }
+    // What controllers will create tells what the pods need, but is theirs to change.
+    objects_ = withGeneratedClaims(std::move(objects_), context.setup);
+    for (const Object& object : std::span(objects_).subspan(context.objects.size()))
+      generated_.insert(object.name);
   }
 
   Derivation run() {
@@ -72,6 +77,7 @@ class Deriver {
       }
     }
     for (const Object& node : deriveNodes(context_, all)) add(Change::create(node));
+    for (const Change& change : deriveStorageChanges(context_, all)) add(change);
     for (const Change& change : deriveReplicas(context_)) add(change);
     for (const Change& change : deriveNominations(context_, nominated_)) add(change);
     for (const std::string& name : testedFiles) deriveForTested(name);
@@ -83,7 +89,7 @@ class Deriver {
   /// Adds the change, unless it is a duplicate or its target is frozen. A creation brings the
   /// deletion of the new object with it.
   void add(const Change& change) {
-    if (context_.frozen.contains(change.target) ||
+    if (context_.frozen.contains(change.target) || generated_.contains(change.target) ||
         !seen_.insert(change.text() + compactJson(change.edit ? change.edit->remove : change.body))
              .second)
       return;
@@ -226,6 +232,7 @@ class Deriver {
   bool mayPreempt_ = false;
   /// What each plugin reads in the input cluster, by plugin name.
   std::map<std::string, PluginReads> reads_;
+  std::set<ObjectKey> generated_;
   std::set<std::string> seen_;
   Derivation result_;
 };

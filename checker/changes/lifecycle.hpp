@@ -22,4 +22,8 @@ std::vector<Change> deriveNominations(const ChangeContext& context, const Object
 /// missing node name that a plugin mentions, and a copy of each mutable node.
 Objects deriveNodes(const ChangeContext& context, const PluginReads& reads);
 
+/// Returns what can happen to the volumes and the devices that the pending pods need. It is defined
+/// in storage_lifecycle.cpp.
+std::vector<Change> deriveStorageChanges(const ChangeContext& context, const PluginReads& reads);
+
 }  // namespace schedcheck

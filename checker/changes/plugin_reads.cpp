@@ -65,7 +65,7 @@ std::vector<PluginPtr> tracedPluginsFor(const SchedulerSetup& setup, const Plugi
     const auto isIt = [&](const PluginPtr& one) {
       return one->name() == name && !one->isOutOfProcess();
     };
-    if (std::ranges::none_of(setup.profileOf(pod)->plugins, isIt))
+    if (describes(file, setup.release) && std::ranges::none_of(setup.profileOf(pod)->plugins, isIt))
       standIns.push_back(loadInTreePlugin(name, arguments[name], setup.release));
   }
   return standIns;
@@ -98,14 +98,18 @@ void addReads(const Plugin& plugin, const Object& pod, const Snapshot& cluster, 
     plugin.noteReads(pod, cluster, noted);
     return reads.listedKinds.merge(noted.collections);
   }
+  if (!plugin.appliesTo(pod) && depth == Depth::Rules) return;
   Tracer trace(*program, pod, cluster, depth, reads, limits);
   for (const auto& [point, rules] : program->rules) {
+    std::vector<TracedValue> parameters(signatureAt(point).parameters.size());
     if (!concernsNode(point)) {
-      traceRules(rules, trace, {});
+      traceRules(rules, trace, parameters);
       continue;
     }
-    for (const tracing::ListItem& node : trace.membersOf(trace.collection(Kind::Node)))
-      traceRules(rules, trace, {node.item});
+    for (const tracing::ListItem& node : trace.membersOf(trace.collection(Kind::Node))) {
+      parameters.front() = node.item;
+      traceRules(rules, trace, parameters);
+    }
   }
   if (program->activate) trace(*program->activate, {trace.unknownObject(Kind::Pod)});
   if (depth == Depth::Everything) traceHints(*program, trace);
@@ -115,8 +119,10 @@ PodsByPlugin podsByPlugin(const SchedulerSetup& setup, const Objects& objects) {
   PodsByPlugin byPlugin;
   for (const Object& pod : objects) {
     if (!awaitsScheduling(pod, setup)) continue;
-    for (const PluginPtr& plugin : setup.profileOf(pod)->plugins)
-      byPlugin[plugin->name()].emplace_back(plugin, &pod);
+    for (const PluginPtr& plugin : setup.profileOf(pod)->plugins) {
+      if (isTested(setup, plugin->name()) || plugin->appliesTo(pod))
+        byPlugin[plugin->name()].emplace_back(plugin, &pod);
+    }
   }
   return byPlugin;
 }
@@ -144,12 +150,14 @@ PluginReads readsOfAllPlugins(const SchedulerSetup& setup, const Objects& object
 std::vector<FieldEdit> editsToFit(const Plugin& plugin, const Object& pod, const Snapshot& cluster,
                                   const ObjectKey& node, const search::Limits& limits) {
   std::vector<FieldEdit> edits;
-  if (plugin.compiled() == nullptr) return edits;
+  if (plugin.compiled() == nullptr || !plugin.appliesTo(pod)) return edits;
   PluginReads ignored;
   Tracer trace(*plugin.compiled(), pod, cluster, Depth::Rules, ignored, limits);
   for (const auto& [point, rules] : plugin.compiled()->rules) {
     if (!concernsNode(point)) continue;
-    for (const tracing::Flip* flip : traceRules(rules, trace, {trace.object(node)})) {
+    std::vector<TracedValue> parameters(signatureAt(point).parameters.size());
+    parameters.front() = trace.object(node);
+    for (const tracing::Flip* flip : traceRules(rules, trace, parameters)) {
       if (flip->object->object == node && !flip->deletes()) edits.push_back(flip->edit());
     }
   }

@@ -7,6 +7,7 @@
 
 #include "checker/prover/mutability.hpp"
 #include "model/api/pod_requests.hpp"
+#include "model/expression/device_selector.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck::tracing {
@@ -132,6 +133,7 @@ TracedValue Tracer::listOfObjects(Kind kind, const Value& manifests) {
 }
 
 TracedValue Tracer::collection(Kind kind) {
+  if (isFilledByEffects(kind)) return listOfMembers({});
   if (!collections_.contains(kind))
     collections_[kind] = listOfObjects(originalOf(kind), cluster_.all(kind));
   return collections_.at(kind);
@@ -236,6 +238,14 @@ TracedValue Tracer::trace(const Expr& expr) {
       return {.value = parseInteger(text.value.text()).value_or(Number{}), .sources = text.sources};
     }
     case Op::Basename: return {basenameOf(operand(0).value.text())};
+    case Op::First: {
+      const std::vector<ListItem> members = membersOf(operand(0));
+      const auto first = std::ranges::find(members, true, &ListItem::isPresent);
+      return first == members.end() ? TracedValue() : first->item;
+    }
+    case Op::DeviceSelector:
+      return {evaluateDeviceSelector(operand(0).value.symbol(), operand(1).value.symbol(),
+                                     member(operand(2), "attributes").value)};
     default: return traceOperator(expr);
   }
 }
@@ -419,6 +429,7 @@ TracedValue Tracer::call(const Expr& expr) {
 
 /// Traces `collection.named(name)` and `collection.named(namespace, name)`.
 TracedValue Tracer::lookUpByName(const Expr& expr) {
+  if (isFilledByEffects(static_cast<Kind>(expr.operands[0].index))) return {};
   const Kind kind = originalOf(static_cast<Kind>(expr.operands[0].index));
   const TracedValue space = expr.operands.size() == 3 ? trace(expr.operands[1]) : TracedValue{};
   const TracedValue name = trace(expr.operands.back());

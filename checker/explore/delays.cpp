@@ -17,6 +17,7 @@ enum Rank : std::uint8_t {
   Preemptions,
   BindingCycles,
   NextPop,
+  ClusterControllers,
   WhenIdle,
 };
 
@@ -32,12 +33,13 @@ Rank rankOf(const State& state, const Choice& choice) {
   }
   if (kind == StepKind::Pop) return NextPop;
   if (isPreemptionStep(kind)) return Preemptions;
-  if (!isCycleStep(kind) || kind == StepKind::Timeout) return WhenIdle;
+  if (kind == StepKind::Control) return ClusterControllers;
+  if (!isCycleStep(kind) || isTimeout(*choice.input.step)) return WhenIdle;
   return state.cycles[actor].binding ? BindingCycles : SchedulingCycle;
 }
 
 std::uint8_t stallBit(Rank rank) {
-  if (rank == WhenIdle) return 0;
+  if (rank >= ClusterControllers) return 0;
   return static_cast<std::uint8_t>(1U << (rank == NextPop ? SchedulingCycle : rank));
 }
 

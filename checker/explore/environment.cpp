@@ -14,7 +14,7 @@ Environment::Environment(const World& world, const SchedulerSetup& setup, Revisi
     if (awaitsScheduling(object, setup)) {
       // The pod arrives as it was first created, without the status that an earlier scheduler
       // wrote.
-      addOption(Change::create(object.with({"status"}, {})), false, setup, revisions);
+      addOption(Change::create(withoutSchedulingStatus(object)), false, setup, revisions);
     } else if (!object.isPending()) {
       present.push_back(revisions.introduce(object));
     }

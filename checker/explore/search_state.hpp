@@ -31,6 +31,6 @@ struct SearchState {
 /// Stores each distinct list of a state once, and the state as the numbers of its lists.
 using SearchStateCompressor =
     StateCompressor<SearchState, SmallVector<ObjectId>, SmallVector<Notification>, QueueState,
-                    SmallVector<Cycle>, SmallVector<Preemption>>;
+                    SmallVector<Cycle>, SmallVector<Preemption>, PluginTimers>;
 
 }  // namespace schedcheck

@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "model/api/dependents.hpp"
 #include "model/data/json.hpp"
 #include "reference/framework/plugin_analysis.hpp"
 
@@ -149,7 +150,7 @@ class Finder {
   }
 
   /// Whether no plugin can tell that the names have been swapped. A name that is a number can be
-  /// compared with Gt or Lt, and the claim of an ephemeral volume is named after its pod.
+  /// compared with Gt or Lt, and the claims that controllers make are named after their pod.
   bool isInvisibleToPlugins(const Renaming& swap, const SymmetricUnit& unit) const {
     std::set<Symbol> names;
     for (const Symbol name : unit.names) {
@@ -157,7 +158,8 @@ class Finder {
     }
     const auto isNumber = [](Symbol name) { return parseInteger(name.text()).has_value(); };
     const auto namesClaims = [&](ObjectId objectId) {
-      return std::ranges::any_of(first(objectId).spec()["volumes"].items(),
+      return !dependentsOf(first(objectId)).empty() ||
+             std::ranges::any_of(first(objectId).spec()["volumes"].items(),
                                  [](const Value& volume) { return volume.has("ephemeral"); });
     };
     return std::ranges::none_of(names, isNumber) &&

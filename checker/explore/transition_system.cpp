@@ -27,7 +27,8 @@ constexpr bool checksFootprints = false;
 /// Whether every pending pod enters activeQ on arrival, whatever has changed by then.
 bool admitsArrivals(const Testbed& testbed, const Environment& environment, const State& start) {
   const Framework& framework = testbed.scheduler.framework();
-  if (!gatesByPodAlone(framework.setup())) return false;
+  if (!std::ranges::all_of(environment.facts().plugins, [](const Plugin* one) { return gatesByPodAlone(*one); }))
+    return false;
   return std::ranges::all_of(environment.options(), [&](const Environment::Option& option) {
     const auto admits = [&](PluginId id) {
       return framework
@@ -39,6 +40,25 @@ bool admitsArrivals(const Testbed& testbed, const Environment& environment, cons
             std::ranges::all_of(framework.profileOf(option.created).at(ExtensionPoint::PreEnqueue),
                                 admits));
   });
+}
+
+/// The most notifications about one object, other than a node or a pod, that some handler has yet
+/// to get. Each retry of a pod can add two: a plugin's write, and a controller's answer to it.
+std::ptrdiff_t longestBacklog(const RevisionStore& revisions, const State& state) {
+  std::ptrdiff_t longest = 0;
+  for (const auto* fifos : {&state.informers, &state.listeners}) {
+    for (const Notification& one : *fifos) {
+      const Revision& object = revisions[one.latest()];
+      if (object.name.kind <= Kind::Pod) continue;
+      const auto isOfIt = [&](const Notification& other) {
+        return revisions.objectIdOf(other.latest()) == object.objectId;
+      };
+      const auto isAhead = [&](const Notification& other) { return other.channel == one.channel && isOfIt(other); };
+      longest = std::max(longest, std::ranges::count_if(state.informers, isOfIt) +
+                                      std::ranges::count_if(state.listeners, isAhead));
+    }
+  }
+  return longest;
 }
 
 bool hasOpenGate(const State& state) {
@@ -54,7 +74,7 @@ bool isNoGate(const Choice& choice) {
 TransitionSystem::Reducer::Reducer(const Scheduler& scheduler, const WorldFacts& facts,
                                    const SearchBounds& bounds, bool gatesArrivals)
     : forecast(scheduler.framework(), facts, bounds.reductions.has(Reduction::SilentMoves)),
-      footprints(scheduler.framework(), facts,
+      footprints(scheduler, facts,
                  {bounds.liveness, bounds.leaks || bounds.repeatedPreemptions}),
       stubbornSets(scheduler, facts, footprints, bounds.reductions, gatesArrivals) {}
 
@@ -82,7 +102,7 @@ TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& en
   // The first pod can arrive before any change, and wait in activeQ until the changes that would
   // have preceded it are handled.
   arrivesEarly_ = has(Reduction::EarlyArrival) && admitsArrivals_;
-  start_.ordersPerObject = has(Reduction::PerObjectOrder);
+  start_.ordersPerObject = has(Reduction::PerObjectOrder) && !environment.facts().hasOpaqueEffects;
   // In a real FIFO, the lister can be late for a victim because other pods are ahead of it.
   start_.informsOfAll |= start_.ordersPerObject && environment.facts().victims != 0;
   if (!has(Reduction::Symmetry)) return;
@@ -126,6 +146,7 @@ bool TransitionSystem::exceedsLagBound(const State& state) const {
            revisions[one.after].isPending() &&
            revisions[one.before].status() != revisions[one.after].status();
   };
+  if (environment_.facts().actedOn != 0 && longestBacklog(revisions, state) > bounds_.lag + 2) return true;
   return std::ranges::count_if(state.cycles, isIt, &Cycle::pod) +
              std::ranges::count_if(state.preemptions, isIt, &Preemption::preemptor) +
              std::ranges::count_if(state.informers, isOwnPatch) +
@@ -245,7 +266,7 @@ std::optional<Step> TransitionSystem::localStep(const SearchState& searchState) 
     if (step.kind == StepKind::Pop) return !exceedsLagBound(state);
     if (step.kind == StepKind::Handle)
       return !mayBeRelisted(scheduler.framework(), state, step.actor);
-    if (mayFindVictimGone(state, step)) return false;
+    if (mayFindVictimGone(state, step) || step.kind == StepKind::Control) return false;
     if (scheduler.countChoices(state, step) == 1) return true;
     const std::optional<Fault> fault = scheduler.faultOf(state, {step.kind, step.actor, 1});
     return fault && (searchState.spent == bounds_.changes || !environment_.allows(*fault));
@@ -335,12 +356,15 @@ SearchState TransitionSystem::next(const SearchState& from, const Choice& choice
   normalize(searchState);
   if (searchState.refusal != 0 && checkRejectors(state) == 0) searchState.refusal = 0;
   // The deletion of a victim is no change, but it can be the cause of a lost wake-up.
-  const bool mayBeCause = choice.isChange() || (!input.step && choice.arrival == 0);
+  const bool isControl = input.step && input.step->kind == StepKind::Control && input.step->choice == 0;
+  const bool mayBeCause = choice.isChange() || (!input.step && choice.arrival == 0) || isControl;
   if (mayBeCause || from.cause != 0) {
     if (!mayLoseWakeup(state)) {
       searchState.cause = 0;
     } else if (mayBeCause) {
-      const Symbol cause = causeOf(input.write, from.state.api, written);
+      const Symbol cause = causeOf(
+          isControl ? testbed_.scheduler.controllerSteps(from.state.api)[input.step->actor].write : input.write,
+          from.state.api, written);
       if (!cause.empty()) searchState.cause = cause.number();
     }
   }

@@ -114,7 +114,7 @@ class Shrinker {
       try {
         // The configuration must stay valid, or the saved scenario could not be read back.
         scheduler_config::requireAccepted(documentOf("config.json", body), best_.plugins, {});
-        candidate.config = configOf(body);
+        candidate.config = configOf(body, candidate.config.hasControllers);
         return candidate.config.body != best_.config.body && adopt(std::move(candidate));
       } catch (const InputError&) {
         return false;

@@ -109,12 +109,18 @@ keyed:
 # The immutable fields. An update can change everything in an object except these, its name, its
 # namespace and its UID.
 fixed:
-  PersistentVolume: [spec]
-  PersistentVolumeClaim: [spec.accessModes]
+  CSIStorageCapacity: [storageClassName, nodeTopology]
+  PersistentVolume:
+    [spec.csi, spec.awsElasticBlockStore, spec.gcePersistentDisk, spec.azureDisk, spec.cinder,
+     spec.portworxVolume, spec.rbd, spec.iscsi, spec.volumeMode]
+  PersistentVolumeClaim: [spec.accessModes, spec.selector, spec.volumeMode]
+  ResourceClaim: [spec]
+  ResourceClaimTemplate: [spec]
+  ResourceSlice: [spec.driver, spec.pool.name, spec.nodeName]
   PriorityClass: [value, preemptionPolicy]
   ReplicaSet: [spec.selector]
   StatefulSet: [spec.selector]
-  StorageClass: [provisioner]
+  StorageClass: [provisioner, volumeBindingMode]
   VolumeAttachment: [spec]
 
 # Constraints between `old` and `new` for kinds other than Pod, by the field that they restrict.
@@ -125,6 +131,16 @@ restricted:
     only: old.spec.volumeName in ['', new.spec.volumeName]
   PersistentVolumeClaim.spec.storageClassName:
     only: old.spec.storageClassName in ['', new.spec.storageClassName]
+  PersistentVolume.spec.nodeAffinity:
+    only: "!has(old.spec.nodeAffinity) || old.spec.nodeAffinity == new.spec.nodeAffinity"
+  PersistentVolumeClaim.spec.resources:
+    only: has(old.spec.volumeName) || old.spec.resources == new.spec.resources
+  PersistentVolumeClaim.spec.volumeAttributesClassName:
+    only: has(old.spec.volumeName) || old.spec.volumeAttributesClassName == new.spec.volumeAttributesClassName
+  ResourceClaim.status.allocation:
+    only: >
+      !has(old.status.allocation) || !has(new.status.allocation) ||
+      old.status.allocation == new.status.allocation
   PersistentVolumeClaim.metadata.annotations:
     only: annotatedClass(old) == annotatedClass(new)
   CSINode.spec.drivers:

@@ -304,6 +304,13 @@ class WitnessCounter {
     return shared(std::move(list));
   }
 
+  AbstractPtr firstOf(int id, const AbstractPtr& list) {
+    AbstractPtr found = domain_.ofConstant({});
+    for (const AbstractItem& item : itemsOf(list))
+      found = domain_.joinValues(id, witnessesOfItems(list, false), item.value, found);
+    return found;
+  }
+
   AbstractPtr listOfAll(int id, const std::vector<AbstractPtr>& items) {
     return shared({.id = id, .items = [=] {
                      std::vector<AbstractItem> all;
@@ -367,6 +374,9 @@ class WitnessCounter {
       case Op::Min:
       case Op::Max: return scalar(id, witnessesOfItems(first, false));
       case Op::Distinct: return first;
+      case Op::First: return firstOf(id, first);
+      case Op::DeviceSelector:
+        return scalar(id, first->ifTrue + operands[1]->ifTrue + last->ifTrue);
       case Op::Flatten: return flatten(id, first);
       case Op::Requests:
         readsRequests_ = true;

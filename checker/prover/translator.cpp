@@ -1,6 +1,7 @@
 #include "checker/prover/translator.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "checker/prover/symbolic_requests.hpp"
@@ -87,6 +88,7 @@ SymbolicPtr Translator::translate(const Expr& expr) {
     case Op::Local: return locals_[expr.index];
     case Op::Arguments: return arguments_;
     case Op::Collection:
+      if (isFilledByEffects(static_cast<Kind>(expr.index))) return null();
       listed_.insert(originalOf(static_cast<Kind>(expr.index)));
       return read({expr.op, expr.index});
     case Op::Pod:
@@ -130,6 +132,8 @@ SymbolicPtr Translator::translate(const Expr& expr) {
     case Op::Distinct:
     case Op::Flatten: return reduce(expr, operand(0));
     case Op::Named: return named(expr);
+    case Op::First: return first(operand(0));
+    case Op::DeviceSelector: return deviceSelector(expr);
     case Op::Requests: {
       const SymbolicPtr pod = operand(0);
       if (!requests_.contains(pod)) requests_.emplace(pod, podRequests(values_, pod));
@@ -249,8 +253,8 @@ SymbolicPtr Translator::named(const Expr& expr) {
   const SymbolicString ns =
       expr.operands.size() == 3 ? translate(expr.operands[1])->text : SymbolicString();
   const SymbolicString name = translate(expr.operands.back())->text;
-  if (name == SymbolicString()) return null();
   const auto kind = static_cast<Kind>(expr.operands[0].index);
+  if (name == SymbolicString() || isFilledByEffects(kind)) return null();
   const SymbolicPtr collection = read({Op::Collection, expr.operands[0].index});
   SymbolicPtr found = null();
   for (const Item& item : collection->items) {
@@ -260,6 +264,27 @@ SymbolicPtr Translator::named(const Expr& expr) {
     found = values_.choose(values_.smt.markCondition(item.present & matches), item.value, found);
   }
   return found;
+}
+
+SymbolicPtr Translator::first(const SymbolicPtr& list) {
+  relyOnOrderOf(list);
+  SymbolicPtr found = null();
+  for (const Item& item : list->items | std::views::reverse)
+    found = values_.choose(values_.smt.markCondition(item.present), item.value, found);
+  return found;
+}
+
+/// The result is any string, which depends only on the operands. That covers every selector, so
+/// proofs are sound, but a counterexample that relies on one may not replay.
+SymbolicPtr Translator::deviceSelector(const Expr& expr) {
+  std::vector<SymbolicPtr> operands;
+  for (const Expr& operand : expr.operands) operands.push_back(translate(operand));
+  SymbolicPtr& result = selections_[operands];
+  if (!result) {
+    result = ofString(
+        values_.strings.variable("selection" + std::to_string(selections_.size()), "result"));
+  }
+  return result;
 }
 
 SymbolicPtr Translator::plus(const SymbolicPtr& left, const SymbolicPtr& right) {

@@ -86,6 +86,8 @@ class Translator {
   SymbolicPtr macro(const Expr& expr);
   SymbolicPtr call(const Expr& expr);
   SymbolicPtr named(const Expr& expr);
+  SymbolicPtr first(const SymbolicPtr& list);
+  SymbolicPtr deviceSelector(const Expr& expr);
   SymbolicPtr plus(const SymbolicPtr& left, const SymbolicPtr& right);
   /// Translates `sum`, `min`, `max`, `distinct` or `flatten`.
   SymbolicPtr reduce(const Expr& expr, const SymbolicPtr& list);
@@ -106,6 +108,7 @@ class Translator {
   std::multimap<Call, MemoizedCall> results_;
   std::map<const Expr*, SymbolicPtr> literals_;
   std::map<SymbolicPtr, SymbolicPtr> requests_;
+  std::map<std::vector<SymbolicPtr>, SymbolicPtr> selections_;
   std::set<Kind> listed_;
   Thresholds thresholds_;
   /// The lists that take their order from the objects of a kind or from the keys of a map.

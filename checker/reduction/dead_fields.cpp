@@ -14,7 +14,7 @@ PluginSet futureRejectors(const Framework& framework, const State& state, Revisi
   for (const Cycle& cycle : state.cycles) {
     if (framework.revisions()[cycle.pod].name != framework.revisions()[pod].name) continue;
     if (cycle.next == StepKind::Snapshot || cycle.next == StepKind::Attempt) return ~PluginSet{0};
-    plugins |= cycle.rejectors | cycle.waitingFor;
+    plugins |= cycle.rejectors | (cycle.next == StepKind::Permit ? cycle.waitingFor : 0);
     if (cycle.next == StepKind::Permit) plugins |= only(framework.profileOf(pod).preemption);
   }
   return plugins;

@@ -68,7 +68,7 @@ bool Deliveries::isIdleEcho(const Outlook& outlook, const Notification& notifica
   // On the way back from a binding, the pod is neither assumed nor in flight for a while.
   const auto isUnsettled = [&](const Cycle& cycle) {
     return isIt(cycle.pod) && (isStale(cycle.requeued) || isStale(cycle.pod) ||
-                               (cycle.binding && cycle.next >= StepKind::Forget));
+                               (cycle.binding && cycle.next >= StepKind::Unreserve));
   };
   const auto isAnswered = [&](ClusterEvent event) {
     return outlook.mayRequeue({event, notification.before, notification.after}) != 0;
@@ -100,6 +100,7 @@ Delivery Deliveries::follow(const Outlook& outlook, const Input& input,
   // A write that reads another object observes that one. The watch leaves out finished pods.
   if (delivery.footprint.touched(Part::Api) != delivery.footprint.written(Part::Api) ||
       revisions[notification.before].finished || revisions[notification.after].finished ||
+      isForcedDeletion(revisions, notification.before, notification.after) ||
       !reductions_.has(Reduction::LazyWrites))
     delivery.effect = delivery.footprint;
   if (delivery.footprint.conflictsWith(observers | delivery.effect)) return delivery;

@@ -13,9 +13,12 @@ HintForecast::HintForecast(const Framework& framework, const WorldFacts& facts, 
       facts_(facts),
       asksHints_(asksHints && !framework.setup().readsScheduledCondition &&
                  (facts.nominable == 0 || hintsIgnoreOwnNomination(framework.setup())) &&
-                 !framework.setup().listsPendingPods && framework.setup().pluginCaches.empty()) {
+                 !framework.setup().listsPendingPods && facts.activating == 0) {
   for (const Profile& profile : framework.setup().profiles) {
     for (const PluginId id : profile.at(ExtensionPoint::PreEnqueue)) gates_ |= only(id);
+    for (std::size_t id = 0; id < profile.plugins.size(); ++id) {
+      if (hintsReadListers(*profile.plugins[id])) listerReaders_ |= only(static_cast<PluginId>(id));
+    }
   }
 }
 
@@ -84,7 +87,9 @@ const SmallVector<Outlook::Version, 8>& Outlook::versions() const {
 }
 
 bool Outlook::areListersFinal() const {
-  return (writable() & forecast_.facts_.listed) == 0 &&
+  const WorldFacts& facts = forecast_.facts_;
+  return (writable() & facts.listed) == 0 &&
+         (facts.actedOn | facts.controlled | facts.inPluginCaches) == 0 &&
          std::ranges::all_of(state.informers, [](const Notification& one) {
            return one.channel == toIndex(Kind::Pod) || one.channel == toIndex(Kind::Node);
          });
@@ -137,7 +142,10 @@ PluginSet Outlook::remainingRejectors() const {
 ObjectMask Outlook::mayRequeue(const EventInstance& event, PluginSet plugins) const {
   const Framework& framework = forecast_.framework_;
   const WorldFacts& facts = forecast_.facts_;
-  const bool asksHints = forecast_.asksHints_ && areListersFinal();
+  const bool isFinal = forecast_.asksHints_ && areListersFinal();
+  // While the listers can change, only the hints that do not read them are asked.
+  const PluginSet unasked = isFinal ? 0 : forecast_.listerReaders_;
+  const ObjectSetId listers = isFinal ? state.listers : ObjectSetId::Empty;
   ObjectMask pods = 0;
   plugins &= forecast_.rejectors;
   if (plugins == 0) return pods;
@@ -146,15 +154,16 @@ ObjectMask Outlook::mayRequeue(const EventInstance& event, PluginSet plugins) co
     // There are too many versions to try if two changes can come.
     const bool isOpen = (mayChange && budget.changes > 1) || (self & facts.followedUp) != 0;
     PluginSet queueing = 0;
-    if (!asksHints || isOpen) {
+    if (!forecast_.asksHints_ || isOpen) {
       queueing = framework.subscribers(framework.profileOf(pod), event.event);
-    } else if (mayChange) {
-      queueing = forecast_.queueingAfterChange(pod, event, state.listers);
     } else {
-      queueing = framework.hints(pod, forecast_.rejectors, event, state.listers).queue;
+      queueing = mayChange ? forecast_.queueingAfterChange(pod, event, listers)
+                           : framework.hints(pod, forecast_.rejectors, event, listers).queue;
+      if ((unasked & plugins) != 0)
+        queueing |= unasked & framework.subscribers(framework.profileOf(pod), event.event);
     }
     if ((queueing & plugins) == 0) continue;
-    if (!rejectors_) rejectors_ = asksHints ? remainingRejectors() : ~PluginSet{0};
+    if (!rejectors_) rejectors_ = isFinal ? remainingRejectors() : ~PluginSet{0};
     if ((queueing & plugins & *rejectors_) != 0) pods |= self;
   }
   return pods;

@@ -43,6 +43,7 @@ class HintForecast {
   bool asksHints_;
   /// The plugins that run at PreEnqueue.
   PluginSet gates_ = 0;
+  PluginSet listerReaders_ = 0;
   DenseMemo<RevisionId> withoutStatus_;
   Memo<std::array<std::uint32_t, 5>, PluginSet> queueing_;
 };

@@ -69,6 +69,12 @@ bool StepFollower::take(const TraceStep& traceStep) {
     position = positionOf(before.preemptions[step.actor], state.preemptions);
   } else if (step.kind == StepKind::BackoffFlush || step.kind == StepKind::Gate) {
     position = positionOf(before.queue.entries[step.actor], state.queue.entries);
+  } else if (step.kind == StepKind::Control) {
+    const auto& due = scheduler_.controllerSteps(state.api);
+    const Write& wanted = scheduler_.controllerSteps(before.api)[step.actor].write;
+    const auto same = std::ranges::find(due, wanted, &ControllerStep::write);
+    if (same == due.end()) return false;
+    position = static_cast<std::uint16_t>(same - due.begin());
   }
   if (!position) return false;
   step.actor = *position;

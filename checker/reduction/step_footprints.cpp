@@ -26,7 +26,7 @@ bool isInFlight(const State& state, const WorldFacts& facts, ObjectMask pod) {
 }
 
 bool runsBindPlugins(const Profile& profile) {
-  return !profile.at(ExtensionPoint::PreBind).empty() || profile.at(ExtensionPoint::Bind).empty() ||
+  return profile.at(ExtensionPoint::Bind).empty() ||
          std::ranges::any_of(profile.at(ExtensionPoint::Bind), [&](PluginId id) {
            return profile.plugins[id]->compiled() != nullptr ||
                   profile.plugins[id]->isOutOfProcess();
@@ -35,18 +35,19 @@ bool runsBindPlugins(const Profile& profile) {
 
 }  // namespace
 
-StepFootprints::StepFootprints(const Framework& framework, const WorldFacts& facts,
+StepFootprints::StepFootprints(const Scheduler& scheduler, const WorldFacts& facts,
                                ExtraReaders readers)
-    : framework_(framework),
-      revisions_(framework.revisions()),
-      release_(framework.setup().release),
+    : scheduler_(scheduler),
+      framework_(scheduler.framework()),
+      revisions_(framework_.revisions()),
+      release_(framework_.setup().release),
       facts_(facts),
       readers_(readers),
-      hasPermit_(framework.setup().runsAt(ExtensionPoint::Permit)),
-      hasBindPlugins_(std::ranges::any_of(framework.setup().profiles, runsBindPlugins)),
+      hasPermit_(facts.runsAt(ExtensionPoint::Permit)),
+      hasBindPlugins_(facts.runsAt(ExtensionPoint::PreBind) || std::ranges::any_of(framework_.setup().profiles, runsBindPlugins)),
       isQueueShared_(release_.couplesQueuedPods() || facts.recreated != 0),
-      ignoresEchoes_(!isQueueShared_ && !framework.setup().listsPendingPods &&
-                     facts.inPluginCaches == 0),
+      ignoresEchoes_(!isQueueShared_ && !framework_.setup().listsPendingPods &&
+                     facts.activating == 0),
       room_(readers.liveness && facts.writes.pendingPods.size() > 1 ? freeRoom : 0) {}
 
 bool StepFootprints::isEcho(const Notification& notification) const {
@@ -131,6 +132,15 @@ Footprint StepFootprints::bindingCall(ObjectMask pods) const {
   return footprint.read(Api, facts_.writes.topologyLabelsMatter ? facts_.nodes : 0);
 }
 
+/// The effects of plugins, or a look at how those have turned out.
+Footprint StepFootprints::acting() const {
+  return Footprint().write(Api, facts_.actedOn).write(PluginView, facts_.actedOn);
+}
+
+Footprint StepFootprints::controlling(ObjectMask objects) const {
+  return Footprint().write(Api, objects).read(Api, facts_.controlled == 0 ? 0 : allObjects);
+}
+
 /// A plugin goes through the pending pods in the lister, and activates some.
 Footprint StepFootprints::activatingOthers() const {
   return waking(facts_.pending, facts_.victims) | parking()
@@ -173,10 +183,8 @@ Footprint StepFootprints::handlingClusterObjects(ObjectMask objects) const {
   Footprint footprint = waking(facts_.pending, facts_.victims);
   footprint.write(Cache, (objects & (facts_.nodes | facts_.pods)) | facts_.withHostPorts);
   if (release_.retains(Feature::PreCheck)) footprint.read(Cache, allObjects);
-  if (facts_.inPluginCaches != 0) {
-    footprint |= activatingOthers().read(Cache, allObjects);
-    footprint.write(PluginView, objects & facts_.inPluginCaches);
-  }
+  if (facts_.activating != 0) footprint |= activatingOthers().read(Cache, allObjects);
+  footprint.write(PluginView, objects & facts_.inPluginCaches);
   footprint.read(Api, objects & facts_.relisted).read(Lister, objects & facts_.relisted);
   return footprint.write(Assumed, objects & facts_.pending);
 }
@@ -197,7 +205,7 @@ Footprint StepFootprints::queueing(ObjectMask pods) const {
 }
 
 Footprint StepFootprints::scheduling(ObjectMask pods) const {
-  Footprint footprint = bindingCall(pods) | waitingAtPermit(pods) | forgetting(pods) |
+  Footprint footprint = bindingCall(pods) | waitingAtPermit(pods) | acting() | forgetting(pods) |
                         deletingAssumed(pods) | queueing(pods) |
                         waking(facts_.pending, facts_.victims) | preempting(pods, facts_.victims);
   footprint.read(Cycles, pods).write(Global, facts_.nominable == 0 ? 0 : room_);
@@ -230,6 +238,8 @@ Footprint StepFootprints::restOf(const Outlook& outlook, const Cycle& cycle, boo
   if (cycle.announces) footprint.write(Api, self).write(Global, room_);
   if (cycle.next == StepKind::Permit) footprint |= waitingAtPermit(self);
   if (cycle.next <= StepKind::Bind) footprint |= bindingCall(self);
+  if (cycle.next <= StepKind::Unreserve && (facts_.actedOn != 0 || cycle.preBinders != 0 || cycle.next == StepKind::AwaitPreBind))
+    footprint |= acting() | waitingAtPermit(self);
   if (!mayFail) return footprint;
   if (cycle.next <= StepKind::Forget) footprint |= forgetting(self);
   if (cycle.assumed != RevisionId::None) {
@@ -281,6 +291,12 @@ Footprint StepFootprints::ofStep(const Outlook& outlook, Step step) const {
       return waking(state, facts_.of(state.queue.entries[step.actor].pod)) | parking();
     case StepKind::UnschedulableFlush:
       return waking(state, facts_.pending).read(Global, queueOrder);
+    case StepKind::Control: {
+      const Write& write = scheduler_.controllerSteps(state.api)[step.actor].write;
+      const Write& failure = scheduler_.controllerSteps(state.api)[step.actor].failure;
+      return controlling(facts_.of(latestOf(write.before, write.after)) |
+                         (failure.before == RevisionId::None ? 0 : facts_.of(failure.before)));
+    }
     default: return Footprint::everything();
   }
 }
@@ -310,8 +326,10 @@ Footprint StepFootprints::ofAttempt(const State& state, const Cycle& cycle) cons
     footprint |= forgetting(self).read(Nominator, self).read(Cycles, self);
     if (isNominated(state, facts_, self)) footprint |= nominating(self);
     if (hasPermit_) footprint |= activatingOthers();
+    if (facts_.actedOn != 0) footprint |= acting().read(Cache, allObjects).read(Lister, self);
     return footprint.read(Global, schedulingLoop);
   }
+  if (framework_.profileOf(cycle.pod).withEffectsAt(Hook::PostFilter) != 0) footprint |= acting();
   footprint.read(Lister, self);
   const DryRun* dryRun = dryRunFor(framework_, state, attempt);
   if (dryRun == nullptr || dryRun->choices.empty()) return footprint;
@@ -333,6 +351,10 @@ Footprint StepFootprints::ofCycleStep(const Outlook& outlook, const Cycle& cycle
     case StepKind::Permit: return own | waitingAtPermit(self);
     case StepKind::Done: return own | tracking(InFlight, self);
     case StepKind::Bind: return own | bindingCall(self);
+    case StepKind::PreBind:
+    case StepKind::PostBind:
+    case StepKind::Unreserve: return own | acting() | waitingAtPermit(self);
+    case StepKind::AwaitPreBind: return own | waitingAtPermit(self).read(Api, facts_.actedOn);
     case StepKind::Forget: return own | forgetting(self);
     case StepKind::Release: return own | ofRelease(outlook, cycle.assumed, cycle.rejected);
     case StepKind::Lookup:

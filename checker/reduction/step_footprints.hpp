@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "checker/reduction/outlook.hpp"
+#include "reference/scheduler.hpp"
 #include "checker/trace/trace.hpp"
 
 namespace schedcheck {
@@ -23,7 +24,7 @@ struct ExtraReaders {
 class StepFootprints {
  public:
   /// The first two arguments must outlive it.
-  StepFootprints(const Framework& framework, const WorldFacts& facts, ExtraReaders readers);
+  StepFootprints(const Scheduler& scheduler, const WorldFacts& facts, ExtraReaders readers);
 
   /// The footprint of an input that is enabled in the outlook's state.
   Footprint of(const Outlook& outlook, const Input& input) const;
@@ -42,6 +43,8 @@ class StepFootprints {
   Footprint queueing(ObjectMask pods) const;
   /// The scheduling loop, and all goroutines that it starts.
   Footprint scheduling(ObjectMask pods) const;
+  /// The controllers, as they write these objects.
+  Footprint controlling(ObjectMask objects) const;
   /// A preemption that has yet to evict these victims.
   Footprint preempting(ObjectMask pods, ObjectMask victims) const;
 
@@ -84,11 +87,13 @@ class StepFootprints {
   Footprint replacingEntry(const State& state, RevisionId pod) const;
   Footprint waitingAtPermit(ObjectMask pods) const;
   Footprint bindingCall(ObjectMask pods) const;
+  Footprint acting() const;
   Footprint activatingOthers() const;
   Footprint forgetting(ObjectMask pods) const;
   Footprint racingWithPop(const State& state, ObjectMask pod) const;
   Footprint patching(const State& state, const Cycle& cycle) const;
 
+  const Scheduler& scheduler_;
   const Framework& framework_;
   const RevisionStore& revisions_;
   const Release& release_;

@@ -78,6 +78,7 @@ class StubbornSets::Actors {
     if (framework_.setup().release.has(Feature::SchedulerAsyncPreemption)) {
       for (std::size_t i = 0; i < state_.preemptions.size(); ++i) addPreemption(i);
     }
+    if (facts_.controlled != 0) addControllers();
     addTimers();
     addLoop();
     hasBusyActor_ =
@@ -328,17 +329,26 @@ class StubbornSets::Actors {
              (found.openInformers & (found.informing | (cluster & found.openClusterListeners) |
                                      (pods & found.openPodListeners)));
     };
+    // Any write may give a controller something to do, and so may the scheduling loop's plugins.
+    const ObjectMask consequences =
+        (facts_.controlled | facts_.actedOn) == 0
+            ? 0 : delivered(found.clusterObjects, found.updates | sets_.scheduling_.conflicts(touched) |
+                                                  found.additions);
+    const bool controllersConflict =
+        facts_.controlled != 0 && (touched.written(Part::Api) | (consequences & facts_.controlled)) != 0;
     if (!hasLoop) {
       const ObjectMask own = sets_.scheduling_.conflicts(touched) |
                              delivered(found.clusterObjects, found.updates & facts_.pending);
       found.scheduling =
           (own & facts_.pending) | ((own & facts_.victims) != 0 ? facts_.preemptors : 0);
+      if (controllersConflict || (consequences & facts_.actedOn) != 0) found.scheduling = facts_.pending;
     }
     found.bindings = delivered(found.clusterObjects, found.updates & unbound_);
     found.writes = delivered(found.clusterObjects, (found.updates | found.scheduling) & unbound_);
     found.patches =
         delivered(found.clusterObjects & facts_.inPluginCaches, found.updates | found.scheduling);
     found.arrivals = delivered(0, found.additions | found.scheduling);
+    if (controllersConflict) found.writes = found.arrivals = allObjects;
     return found;
   }
 
@@ -403,11 +413,12 @@ class StubbornSets::Actors {
     const StepKind next = cycle.nextStep();
     Actor& actor =
         all_.emplace_back(Role::Goroutine, Step{next, static_cast<std::uint16_t>(position)},
-                          next != StepKind::Permit, self);
+                          next != StepKind::Permit && next != StepKind::AwaitPreBind, self);
     const bool mayFail = !isSureToBind(cycle);
     actor.future = footprints.restOf(outlook_, cycle, mayFail);
     if (cycle.next <= StepKind::Bind) actor.binds = self;
-    if (mayFail) actor.patches = actor.future.written(Part::Api);
+    actor.writes = actor.future.written(Part::Api) & facts_.actedOn;
+    if (mayFail) actor.patches = actor.future.written(Part::Api) & ~actor.writes;
     if (mayFail && cycle.next <= StepKind::Requeue) actor.queues = self;
   }
 
@@ -432,6 +443,17 @@ class StubbornSets::Actors {
     if (preemption.next == StepKind::ClearNominations)
       actor.writes |= facts_.below(preemption.preemptor) & facts_.nominable;
     actor.future = sets_.footprints_.preempting(actor.self, actor.writes);
+  }
+
+  /// A controller with nothing to do needs no actor, since a write has to give it something first.
+  void addControllers() {
+    const std::vector<ControllerStep>& due = sets_.scheduler_.controllerSteps(state_.api);
+    for (std::size_t i = 0; i < due.size(); ++i) {
+      Actor& actor = all_.emplace_back(Role::Goroutine, Step{StepKind::Control, static_cast<std::uint16_t>(i)},
+                                       true, facts_.of(latestOf(due[i].write.before, due[i].write.after)));
+      actor.writes = facts_.controlled;
+      actor.future = sets_.footprints_.controlling(actor.writes);
+    }
   }
 
   /// A timer that is not running yet needs no actor. Whoever starts it touches all that it does.
@@ -503,7 +525,7 @@ std::optional<Step> StubbornSets::needlessBackoff(const Outlook& outlook) const 
   if (state.queue.entries.size() != 1 || state.queue.entries.front().where != SubQueue::Backoff ||
       !setup.release.has(Feature::SchedulerPopFromBackoffQ) ||
       facts_.writes.pendingPods.size() != 1 || !state.preemptions.empty() ||
-      setup.runsAt(ExtensionPoint::Permit) || facts_.inPluginCaches != 0 ||
+      facts_.runsAt(ExtensionPoint::Permit) || facts_.activating != 0 ||
       setup.release.couplesQueuedPods() || (gatesArrivals_ && facts_.nominable != 0) ||
       std::ranges::any_of(state.cycles,
                           [](const Cycle& one) { return one.next <= StepKind::Attempt; }))

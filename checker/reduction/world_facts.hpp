@@ -2,7 +2,9 @@
 // every set here errs towards having too many objects.
 #pragma once
 
+#include <bitset>
 #include <functional>
+#include <set>
 #include <vector>
 
 #include "checker/reduction/footprint.hpp"
@@ -34,21 +36,34 @@ class WorldFacts {
   /// The store must have all objects of the world, and outlive the facts.
   WorldFacts(PossibleWrites possible, const SchedulerSetup& setup, const RevisionStore& revisions);
 
-  ObjectMask of(ObjectId object) const { return objects_[toIndex(object)].self; }
+  ObjectMask of(ObjectId object) const { return objects_[toIndex(RevisionStore::originalObjectId(object))].self; }
   ObjectMask of(RevisionId revision) const { return of(revisions_->objectIdOf(revision)); }
   /// The pods of lower priority than this pending pod, and the pending pods of higher priority.
   ObjectMask below(RevisionId pod) const { return factsOf(pod).below; }
   ObjectMask above(RevisionId pod) const { return factsOf(pod).above; }
 
+  /// Whether some plugin of `plugins` runs at this point.
+  bool runsAt(ExtensionPoint point) const { return points_.test(toIndex(point)); }
+
   PossibleWrites writes;
+  /// The plugins that may have something to do with a pending pod.
+  std::vector<const Plugin*> plugins;
+  /// True if one of them has effects on nodes or pods, or a timer. No footprint describes those.
+  bool hasOpaqueEffects = false;
   /// The bits that stand for objects of several names.
   ObjectMask shared = 0;
   ObjectMask nodes = 0;
   ObjectMask pods = 0;
   /// The objects of all other kinds, which plugins read from listers.
   ObjectMask listed = 0;
-  /// The objects that some plugin cache may hold.
+  /// The objects that some plugin cache may hold, and those of them whose change may make a plugin
+  /// activate pods.
   ObjectMask inPluginCaches = 0;
+  ObjectMask activating = 0;
+  /// The objects that the effects of plugins may write or assume, and those that controllers may
+  /// write.
+  ObjectMask actedOn = 0;
+  ObjectMask controlled = 0;
   /// The pods that are pending at some time, and those of them that have another pod's name.
   ObjectMask pending = 0;
   ObjectMask recreated = 0;
@@ -74,11 +89,15 @@ class WorldFacts {
   const ObjectFacts& factsOf(RevisionId revision) const {
     return objects_[toIndex(revisions_->objectIdOf(revision))];
   }
-  void assignBits();
+  void findPlugins(const SchedulerSetup& setup);
+  static bool isControlled(const Object& object, const SchedulerSetup& setup);
+  void assignBits(const SchedulerSetup& setup);
   void comparePriorities(RevisionId pod);
 
   const RevisionStore* revisions_ = nullptr;
   std::vector<ObjectFacts> objects_;
+  std::bitset<pointNames.size()> points_;
+  std::set<Kind> kindsActedOn_;
 };
 
 }  // namespace schedcheck

@@ -26,6 +26,10 @@ bool isBlockedBy(const Breakpoint& breakpoint, const Scheduler& scheduler, const
     case StepKind::Requeue: return breakpoint.at == At::Requeue;
     case StepKind::Patch: return breakpoint.at == At::Status;
     case StepKind::Timeout: return breakpoint.at == At::Permit;
+    // The first call of the binding cycle that writes anything is the one that is held.
+    case StepKind::PreBind:
+      return breakpoint.at == At::Bind &&
+             preBindChoices(scheduler.framework(), state, cycle).back().failingWrite != 0;
     case StepKind::Bind: return breakpoint.at == At::Bind;
     default: return false;
   }

@@ -92,13 +92,17 @@ class Replayer {
 
 std::vector<std::string> unmodelledIn(const SchedulerSetup& setup, const Scenario& scenario) {
   std::set<std::string> names;
+  std::vector<Object> objects;
   for (const ScenarioStep& step : scenario.steps) {
     const auto* change = std::get_if<Change>(&step);
-    if (change == nullptr || change->verb != Change::Verb::Create) continue;
-    const Object pod = applyChange(setup.release, *change, nullptr).after.value_or(Object());
-    if (const Profile* profile = pod.isPending() ? setup.profileOf(pod) : nullptr) {
-      std::ranges::copy(unmodelledFor(*profile, pod), std::inserter(names, names.end()));
-    }
+    const Kind kind = change == nullptr ? Kind::Node : change->target.kind;
+    const bool isNewPod = kind == Kind::Pod && change->verb == Change::Verb::Create &&
+                          Object(change->body).isPending();
+    if (kind <= Kind::Pod && !isNewPod) continue;
+    // A pod stays in the list even if it is deleted, and another of its name takes its place.
+    if (isNewPod) std::erase_if(objects, [&](const Object& one) { return one.name == change->target; });
+    objects = changed(objects, *change, setup.release).value_or(objects);
+    for (const auto& [pod, needs] : unmodelledAmong(objects, setup)) names.insert(needs.begin(), needs.end());
   }
   return {names.begin(), names.end()};
 }

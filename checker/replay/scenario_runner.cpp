@@ -40,7 +40,8 @@ Steps stepsNamed(const Scheduler& scheduler, const State& state, const Run& run)
     if (!run.step.of.empty() && run.step.of != name.of) continue;
     any.push_back(step);
     const bool isUnnamedChoice = run.step.choice.empty() &&
-                                 (step.kind == StepKind::Attempt || step.kind == StepKind::Timeout);
+                                 (step.kind == StepKind::Attempt || step.kind == StepKind::Timeout ||
+ (step.kind == StepKind::PreBind && !scheduler.faultOf(state, step)));
     if (isUnnamedChoice || run.step.choice == name.choice) exact.push_back(step);
   }
   if (!run.optional || any.empty()) return exact;
@@ -113,7 +114,10 @@ Steps ScenarioRunner::stepsTowardQuiescence(const State& state, bool clockRuns) 
   Steps steps;
   if (scheduler.isQuiescent(state)) return steps;
   std::ranges::copy_if(scheduler.steps(state), std::back_inserter(steps),
-                       [&](Step step) { return !scheduler.faultOf(state, step) && !isHeld(step); });
+                       [&](Step step) {
+                         return !scheduler.faultOf(state, step) && !isHeld(step) &&
+                                (step.kind == StepKind::Timeout || !isTimeout(step));
+                       });
   return steps;
 }
 
@@ -186,7 +190,7 @@ std::string ScenarioRunner::run(const Run& run) {
     if (steps.empty()) next.push_back(branch);
     for (const Step step : steps) {
       Branch from = branch;
-      from.permitTimedOutEarly |= scheduler.faultOf(branch.state, step) == Fault::PermitTimeout;
+      from.permitTimedOutEarly |= step.kind == StepKind::Timeout && scheduler.faultOf(branch.state, step) == Fault::PermitTimeout;
       next.push_back(follow(std::move(from), {step}));
     }
   }
@@ -211,7 +215,9 @@ std::string ScenarioRunner::setBreakpoint(const Breakpoint& breakpoint) {
     });
     if (held == steps.end()) return breakpoint.notReachedMessage();
     if (breakpoint.verb == Breakpoint::Verb::Resume) continue;
-    const Step failing{held->kind, held->actor, static_cast<std::uint16_t>(CallOutcome::Fails)};
+    Step failing{held->kind, held->actor, static_cast<std::uint16_t>(CallOutcome::Fails)};
+    while (failing.kind == StepKind::PreBind && !testbed_.scheduler.faultOf(branch.state, failing))
+      ++failing.choice;
     branch = follow(std::move(branch), {failing});
   }
   runToQuiescence();

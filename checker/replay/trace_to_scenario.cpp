@@ -53,9 +53,9 @@ void addCreations(std::vector<const Object*> objects, std::vector<ScenarioStep>&
 }  // namespace
 
 Object submittable(const Object& object) {
-  if (!object.is(Kind::Pod)) return object;
   Value pod = object.manifest;
   if (pod["metadata"]["uid"].text().starts_with('#')) pod = pod.with({"metadata", "uid"}, {});
+  if (!object.is(Kind::Pod)) return pod.isNull() ? object : Object(pod);
   for (const std::string list : {"containers", "initContainers"}) {
     const auto given = object.spec()[list].items();
     std::vector<Value> containers(given.begin(), given.end());
@@ -72,7 +72,8 @@ Object submittable(const Object& object) {
 void addCreation(const Object& object, std::vector<ScenarioStep>& steps) {
   // A pod cannot be created as terminating, so a `terminate` step follows. That step cannot mark a
   // pod as a victim of preemption, so such a pod is created as it is.
-  const bool terminates = object.terminating && !object.preempted;
+  const bool terminates =
+ isBeingDeleted(object) && mayTerminate(object.name.kind) && !object.preempted;
   const Object created = terminates ? object.with({"metadata", "deletionTimestamp"}, {}) : object;
   steps.emplace_back(Change::create(submittable(asSubmitted(created))));
   if (terminates) steps.emplace_back(Change::terminate(object.name));
@@ -101,6 +102,7 @@ std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& trace, bo
 Scenario toScenario(const Testbed& testbed, const Trace& trace, bool manual) {
   const SchedulerSetup& setup = testbed.scheduler.setup();
   Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
+  scenario.config.hasControllers = testbed.scheduler.controllers().areAny();
   addCreations(testbed.revisions.objects(trace.start().api), scenario.steps);
   std::ranges::move(stepsOf(testbed, trace, manual), std::back_inserter(scenario.steps));
   return scenario;

@@ -4,6 +4,8 @@
 #include <cassert>
 
 #include "checker/changes/plugin_reads.hpp"
+#include "checker/changes/settling.hpp"
+#include "checker/changes/storage_objects.hpp"
 #include "checker/workloads/pod_constraints.hpp"
 
 namespace schedcheck {
@@ -14,6 +16,38 @@ constexpr std::size_t maxMutablePerKind = 3;
 bool guards(const Object& budget, const Object& pod) {
   return !pod.node.empty() && pod.name.ns == budget.name.ns &&
          selects(budget.spec()["selector"], pod.labels());
+}
+
+/// A pool of devices, by its driver and its name.
+using Pool = std::pair<Symbol, Symbol>;
+
+Pool poolOf(const Object& slice) {
+  return {slice.spec()["driver"].symbol(), slice.spec()["pool"]["name"].symbol()};
+}
+
+std::set<Pool> poolsOn(const std::set<Symbol>& nodes, const std::vector<const Object*>& objects) {
+  std::set<Pool> pools;
+  for (const Object* slice : objects) {
+    if (slice->is(Kind::ResourceSlice) &&
+        (!slice->spec().has("nodeName") || nodes.contains(slice->spec()["nodeName"].symbol())))
+      pools.insert(poolOf(*slice));
+  }
+  return pools;
+}
+
+/// Plugins list all volumes, ResourceSlices and ResourceClaims. This is true for a volume of a claim
+/// that no plugin reads, and for what has no device in the pools.
+bool isOutOfReach(const Object& object, const std::set<Pool>& pools, const PluginReads& reads) {
+  if (object.is(Kind::ResourceSlice)) return !pools.contains(poolOf(object));
+  if (object.is(Kind::ResourceClaim)) {
+    return std::ranges::none_of(object.status()["allocation"]["devices"]["results"].items(),
+                                [&](const Value& one) {
+                                  return pools.contains({one["driver"].symbol(), one["pool"].symbol()});
+                                });
+  }
+  const Value& claim = object.spec()["claimRef"];
+  return object.is(Kind::PersistentVolume) && !claim.isNull() &&
+         !reads.lookedUp.contains({Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()});
 }
 
 }  // namespace
@@ -39,7 +73,8 @@ void addReferencedObjects(Slice& slice, const std::vector<const Object*>& others
   for (const Object* object : others) {
     if (!object->is(Kind::Namespace) || spaces.contains(object->name.name)) all.push_back(*object);
   }
-  const PluginReads reads = readsOfAllPlugins(setup, all, limits);
+  const PluginReads reads = readsOfAllPlugins(setup, withGeneratedClaims(all, setup), limits);
+  const std::set<Pool> pools = poolsOn(nodes, others);
   const auto matters = [&](const Object& object) {
     if (object.is(Kind::Namespace)) return spaces.contains(object.name.name);
     if (object.is(Kind::VolumeAttachment) && !nodes.contains(object.spec()["nodeName"].symbol()))
@@ -49,6 +84,8 @@ void addReferencedObjects(Slice& slice, const std::vector<const Object*>& others
         return other.priority < pod.priority && guards(object, other);
       });
     }
+    if (object.is(Kind::ResourceClaimTemplate)) return std::ranges::count(claimsNamedBy(pod), object.name) > 0;
+    if (!reads.lookedUp.contains(object.name) && isOutOfReach(object, pools, reads)) return false;
     // An out-of-process plugin may read any custom resource.
     return reads.reads(object.name) || (setup.hasOutOfProcessPlugin && isCustom(object.name.kind));
   };

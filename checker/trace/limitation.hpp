@@ -32,6 +32,7 @@ struct Limitation {
     SolverGaveUp,     // the plugin; the kind of the object
     NotModelled,      // the pod; the plugins
     NotUnderstood,    // the object; what of it can create or steer pods
+    DumpLacksKinds,   // ; the kinds
     TooManyVictimOrders,
     DependentPodsApart,  // the plugin; the pods
     PartialAdmission,    // the pod
@@ -70,6 +71,7 @@ struct Limitation {
     // no effect.
     CreatedPods,      // ; the workloads
     SyntheticNodes,   // ; the nodes
+    SuppliedStorage,  // ; the objects
     RolloutStarted,   // the workload; the controller's writes, in order
     RolloutHeld,      // the workload; why
     IdleWorkload,     // why no pod was created; the workloads

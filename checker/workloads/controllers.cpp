@@ -7,6 +7,7 @@
 #include "checker/changes/objects.hpp"
 #include "checker/trace/violation_id.hpp"
 #include "checker/workloads/synthetic_nodes.hpp"
+#include "checker/workloads/usual_storage.hpp"
 #include "model/api/defaults.hpp"
 #include "reference/plugins/plugin_file.hpp"
 #include "support/algorithm.hpp"
@@ -14,11 +15,11 @@
 namespace schedcheck {
 namespace {
 
-class Controllers {
+class WorkloadControllers {
   using enum Limitation::Kind;
 
  public:
-  Controllers(World& world, const SchedulerSetup& setup)
+  WorkloadControllers(World& world, const SchedulerSetup& setup)
       : world_(world), setup_(setup), workloads_(std::exchange(world.workloads, {})) {
     for (const Object& object : world.objects) {
       taken_.insert(object.name);
@@ -46,11 +47,15 @@ class Controllers {
       }
     }
     commit();
+    std::ranges::move(supplyClaimsAndClasses(world_, setup_), std::back_inserter(result_));
     if (!world_.isWritten && nodes().empty()) synthesizeNodes(limits);
     for (const Workload& workload : workloads_) {
       if (workload.kind == "DaemonSet") takeStep(workload);
     }
     commit();
+    for (const auto supply : {supplyClaimsAndClasses, supplyDevicesAndSettle}) {
+ for (const Limitation& one : supply(world_, setup_)) appendUnique(result_, one);
+}
     for (const auto& [why, names] : idle_) result_.push_back({IdleWorkload, why, names});
     noteOtherSchedulers();
     if (!rolling_.empty()) result_.push_back({LaterRolloutSteps, "", rolling_});
@@ -273,7 +278,7 @@ class Controllers {
 
 Limitations runControllers(World& world, const SchedulerSetup& setup,
                            const search::Limits& limits) {
-  return Controllers(world, setup).run(limits);
+  return WorkloadControllers(world, setup).run(limits);
 }
 
 }  // namespace schedcheck

@@ -4,6 +4,7 @@
 
 #include "checker/changes/complete_world.hpp"
 #include "checker/changes/node_synthesis.hpp"
+#include "checker/changes/settling.hpp"
 #include "checker/workloads/pod_constraints.hpp"
 #include "model/api/pod_requests.hpp"
 #include "model/data/json.hpp"
@@ -20,6 +21,11 @@ class NodeSetBuilder {
       : setup_(setup), limits_(limits), implied_(std::move(world)) {
     implied_.objects.insert(implied_.objects.end(), daemons.begin(), daemons.end());
     addImpliedObjects(implied_, setup);
+    // Devices are supplied once there are nodes, so they cannot decide which nodes are needed.
+    for (Object& object : implied_.objects) {
+      if (object.is(Kind::Pod)) object = object.with({"spec", "resourceClaims"}, {});
+    }
+    implied_.objects = settled(std::move(implied_.objects), setup);
     for (const Object& object : implied_.objects) {
       if (!object.is(Kind::Pod)) {
         cluster_.push_back(object);
@@ -60,7 +66,8 @@ class NodeSetBuilder {
     return node;
   }
 
-  /// Adds the nodes that the assigned pods name, with the labels that those pods select.
+  /// Adds the nodes that the assigned pods name, with the labels that those pods select, and those
+  /// that ResourceSlices name.
   void addNamedNodes() {
     std::map<Symbol, Object> named;
 
@@ -76,6 +83,10 @@ class NodeSetBuilder {
       // This pod has only the node constraints, so that no other plugin shapes the node.
       const Object nodeConstraints = blankObject(pod.name).with({"spec"}, spec);
       at->second = NodeSynthesis{setup_, nodeConstraints, {}, limits_}.fitted(at->second);
+    }
+    for (const Object& slice : cluster_) {
+      const Symbol name = slice.spec()["nodeName"].symbol();
+      if (slice.is(Kind::ResourceSlice) && !name.empty()) named.try_emplace(name, bareNode(name));
     }
     for (const auto& [name, node] : named) nodes_.push_back(node);
   }

@@ -65,7 +65,9 @@ class ReadAnalysis {
     results_.clear();
     const CompiledPlugin& compiled = *plugin.compiled;
     for (const auto& [point, rules] : compiled.rules)
-      apply(rules, concernsNode(point) ? Frame{object(Kind::Node)} : Frame());
+      apply(rules, frameAt(point));
+    for (const auto& [hook, rules] : compiled.effects) apply(rules, frameAt(pointOf(hook)));
+    for (const auto& [feature, test] : compiled.unsupported) evaluate(test, {});
     if (compiled.activate) evaluate(*compiled.activate, {object(Kind::Pod)});
     for (const auto& [message, test] : compiled.invalidArguments) evaluate(test, {});
     for (const auto& [registration, hint] : compiled.hints)
@@ -107,6 +109,27 @@ class ReadAnalysis {
       if (rule.nodes) evaluate(*rule.nodes, frame);
       if (!rule.inner.empty()) apply(rule.inner, extended(frame, members(value)));
     }
+  }
+
+  void apply(const std::vector<EffectRule>& rules, const Frame& frame) {
+    for (const EffectRule& rule : rules) {
+      const TermsId subject = evaluate(rule.subject, frame);
+      // An expression of the rule has at most one more variable: an item, or the stored object.
+      const TermsId item = rule.inner.empty() ? subject : members(subject);
+      for (const Expr* expr : expressionsOf(rule)) {
+        const bool isInner = (rule.alike && expr == &*rule.alike) ||
+                             (rule.written && expr != &rule.subject && !(rule.when && expr == &*rule.when));
+        evaluate(*expr, isInner ? extended(frame, item) : frame);
+      }
+      apply(rule.inner, extended(frame, rule.form == EffectRule::Form::Choose ? subject : item));
+    }
+  }
+
+  Frame frameAt(ExtensionPoint point) {
+    Frame frame(signatureAt(point).parameters.size(), scalar());
+    if (concernsNode(point)) frame.front() = object(Kind::Node);
+    if (point == ExtensionPoint::PostFilter) frame.front() = listWith(object(Kind::Node));
+    return frame;
   }
 
   static Frame extended(Frame frame, TermsId local) {
@@ -415,6 +438,12 @@ class ReadAnalysis {
       case Op::Index: return entries(values[0], values[1], Need::Content);
       case Op::In: return contains(values[0], values[1]);
       case Op::Plus: return plus(values[0], values[1]);
+      case Op::DeviceSelector: {
+        const TermsId attributes = field(values[2], "attributes", Need::Content);
+        compare(attributes, attributes);
+        return intern({{Form::Unknown}});
+      }
+      case Op::First:
       case Op::Named: return members(values[0]);
       case Op::Requests:
       case Op::Basename: return intern({{Form::Unknown}});

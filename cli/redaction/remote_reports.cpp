@@ -68,7 +68,7 @@ class ReadProbe {
   Scenario candidate() {
     Scenario scenario = whole_;
     redactor_.redact(scenario, [&](const UnreadValue& one) { return kept_.contains(idOf(one)); });
-    if (!scenario.config.body.isNull()) scenario.config = configOf(scenario.config.body);
+    if (!scenario.config.body.isNull()) scenario.config = configOf(scenario.config.body, scenario.config.hasControllers);
     return scenario;
   }
 

@@ -41,6 +41,10 @@ const Wording& wordingOf(LimitKind kind) {
       {NotModelled, "not-modelled", "{0} needs something that is not modelled: {1}"},
       {NotUnderstood, "not-understood",
        "{0} can create or steer pods in a way that is not modelled: {1}"},
+      {DumpLacksKinds, "dump-lacks-kinds",
+       "pending pods need objects of a kind that the dump has none of: {1}; add the output of `kubectl get "
+       "pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments,deviceclasses,"
+       "resourceslices,resourceclaims,resourceclaimtemplates -A -o json`"},
       {TooManyVictimOrders, "too-many-victim-orders", tooManyVictimOrders},
       {DependentPodsApart, "dependent-pods-apart",
        "{0} can make pending pods depend on each other, but they were not explored together: {1}; "
@@ -97,6 +101,8 @@ const Wording& wordingOf(LimitKind kind) {
       {SyntheticNodes, "made-up-nodes",
        "the input has no Node, so nodes were generated that have the labels that the pods ask for "
        "and room for all of them: {1}"},
+      {SuppliedStorage, "made-up-storage",
+       "the pods need objects that the input lacks, so the usual ones were generated: {1}"},
       {RolloutStarted, "rollout-started",
        "{0} has pods of another template, so the next step of its rollout was taken: {1}"},
       {RolloutHeld, "rollout-held", "the template of {0} was not checked, since {1}"},

@@ -20,6 +20,7 @@ const char* laneOf(const TraceStep& taken) {
   if (step.kind == StepKind::Inform) return "Informers";
   if (step.kind == StepKind::Handle) return "Event handlers";
   if (isPreemptionStep(step.kind)) return "Preemption";
+  if (step.kind == StepKind::Control) return "Controllers";
   if (step.kind >= StepKind::BackoffFlush) return "Timers";
   const bool binds = isCycleStep(step.kind) && taken.before.cycles[step.actor].binding;
   return binds ? "Binding cycle" : "Scheduling cycle";

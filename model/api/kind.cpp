@@ -8,6 +8,8 @@
 #include <deque>
 #include <mutex>
 
+#include "support/reflect.hpp"
+
 namespace schedcheck {
 namespace {
 
@@ -67,24 +69,30 @@ class Registry {
     return *current_.at(number).load(std::memory_order_acquire);
   }
 
-  const KindInfo* find(const std::string& name) const {
+  const KindInfo* find(const std::string& name, const std::string& apiVersion) const {
+    const KindInfo* found = nullptr;
     for (std::size_t i = 0; i < size(); ++i) {
-      if ((*this)[i].name == name) return &(*this)[i];
+      if ((*this)[i].name != name) continue;
+      if (found == nullptr || groupOf(found->apiVersion) != groupOf(apiVersion)) found = &(*this)[i];
     }
-    return nullptr;
+    return found;
   }
 
   /// Registers a kind, or merges it into an earlier declaration of the same name. Returns the
   /// argument with its Kind filled in.
   KindInfo enter(KindInfo kind) {
     const std::scoped_lock lock(mutex_);
-    const KindInfo* earlier = find(kind.name);
+    const KindInfo* earlier = find(kind.name, kind.apiVersion);
+    const bool isBuiltIn = earlier != nullptr && toIndex(earlier->kind) < builtIn.size();
+    if (isBuiltIn && groupOf(earlier->apiVersion) != groupOf(kind.apiVersion)) earlier = nullptr;
     if (earlier == nullptr && size() == maxKinds)
       throw InputError(kind.place, "more than the limit of " + std::to_string(maxKinds) + " kinds");
     kind.kind = earlier == nullptr ? static_cast<Kind>(size()) : earlier->kind;
     KindInfo entry = earlier == nullptr ? kind : *earlier;
     entry.type = joined(entry.type, kind.type);
-    if (!entry.type || entry.apiVersion != kind.apiVersion || entry.namespaced != kind.namespaced) {
+    if (isBuiltIn && earlier != nullptr) {
+      if (!entry.type) return kind;
+    } else if (!entry.type || entry.apiVersion != kind.apiVersion || entry.namespaced != kind.namespaced) {
       throw InputError(kind.place,
                        quote(kind.name) + " contradicts its declaration at " + entry.place.text());
     }
@@ -119,6 +127,10 @@ bool isIdentifier(const std::string& text) {
          boost::all(text, boost::is_alnum() || boost::is_any_of("_"));
 }
 
+bool isDeclarable(Kind kind) {
+  return kind >= Kind::CSIDriver && kind <= Kind::ResourceClaimTemplate;
+}
+
 /// Parses an entry of a Plugin's `kinds`. A remote plugin may also declare built-in kinds that the
 /// model lacks, such as ConfigMap.
 KindInfo parseCustomKind(const Document& entry, bool isRemote) {
@@ -130,27 +142,45 @@ KindInfo parseCustomKind(const Document& entry, bool isRemote) {
     throw InputError(kind.place, quote(kind.name) + " is not one word of letters and digits");
   const bool reserved = boost::ends_with(kind.name, "List") || kind.name == "AssignedPod" ||
                         kind.name == "UnschedulablePod" || kind.name == "TargetPod";
-  if (reserved || namedTypes().contains(kind.name))
+  // A file may declare one of the last built-in kinds as its own, or use its name in another group.
+  const auto builtIn = std::ranges::find(builtInKinds(), kind.name, &KindInfo::name);
+  const bool mayBeDeclared = builtIn != builtInKinds().end() && isDeclarable(builtIn->kind);
+  if (reserved || (namedTypes().contains(kind.name) && !mayBeDeclared))
     throw InputError(kind.place, quote(kind.name) + " is taken; give your kind another name");
   if (groupOf(kind.apiVersion).empty() && !isRemote)
     entry["apiVersion"].fail("a custom kind has a group, as in example.com/v1");
   return kind;
 }
 
+CacheSource parseCacheSource(const Document& source) {
+  static const std::vector<std::string> names{"listener", "informer", "relay", "plugin", "cycle"};
+  if (source.isNull()) return CacheSource::AssignedPods;
+  const auto at = std::ranges::find(names, source.text());
+  if (at == names.end()) source.fail(unknownNameMessage("source", source.text(), names));
+  return static_cast<CacheSource>(toIndex(CacheSource::Listener) + (at - names.begin()));
+}
+
 KindInfo parsePluginCache(const Document& entry, const std::string& plugin,
-                          const std::vector<KindInfo>& visible) {
-  entry.allowKeys({"of", "activate"});
+                          const std::vector<KindInfo>& visible, const Document& source) {
+  entry.allowKeys({"of", "activate", "source"});
   const std::string& name = entry.required("of").text();
   std::vector<std::string> known;
   for (const KindInfo& one : visible) {
-    if (one.cacheOf && info(*one.cacheOf).name == name)
-      entry["of"].fail("a second copy of " + name);
     if (!one.cacheOf) known.push_back(one.name);
   }
-  const auto original = std::ranges::find(visible, name, &KindInfo::name);
-  if (original == visible.end()) entry["of"].fail(unknownNameMessage("kind", name, known));
+  const auto original = std::ranges::find(visible.rbegin(), visible.rend(), name, &KindInfo::name);
+  if (original == visible.rend()) entry["of"].fail(unknownNameMessage("kind", name, known));
   KindInfo cache = *original;
-  cache.name += "@" + plugin;
+  cache.cacheSource = parseCacheSource(source);
+  // A scenario names a cache's listener after its kind and its plugin.
+  const bool hasListener = cache.cacheSource <= CacheSource::Listener;
+  cache.name += "@" + plugin + (hasListener ? "" : "." + source.text() + "." + entry.key);
+  if (std::ranges::count(visible, cache.name, &KindInfo::name) > 0)
+    entry["of"].fail("a second copy of " + name);
+  if (entry.has("activate") && !hasListener)
+    entry["activate"].fail("only a cache that a listener fills can activate pods");
+  if (cache.cacheSource == CacheSource::Relay && original->kind <= Kind::Pod)
+    source.fail("the events about nodes and pods cannot go through a plugin's cache");
   cache.collection = entry.key;
   cache.cacheOf = original->kind;
   cache.place = entry.keyPlace();
@@ -175,8 +205,8 @@ bool isCustom(Kind kind) {
   return static_cast<std::size_t>(kind) >= builtInKinds().size() && !info(kind).cacheOf;
 }
 
-std::optional<Kind> findKind(const std::string& name) {
-  const KindInfo* kind = registry().find(name);
+std::optional<Kind> findKind(const std::string& name, const std::string& apiVersion) {
+  const KindInfo* kind = registry().find(name, apiVersion);
   return kind == nullptr || kind->cacheOf ? std::nullopt : std::optional(kind->kind);
 }
 
@@ -193,14 +223,18 @@ std::string groupOf(const std::string& apiVersion) {
   return slash == std::string::npos ? "" : apiVersion.substr(0, slash);
 }
 
-std::vector<KindInfo> declareKinds(const Document& plugin) {
+std::vector<KindInfo> declareKinds(const Document& plugin,
+ const std::map<std::string, const Document*>& sources) {
   std::vector<KindInfo> visible = registry().builtIn;
   const auto add = [&](const KindInfo& kind, const SourceLocation& named) {
     const std::vector<std::string> globals{"pod", "args",      "node",        "old",
                                            "new", "addedPods", "removedPods", "pendingPods"};
     if (!isIdentifier(kind.collection))
       throw InputError(named, quote(kind.collection) + " is not a name that an expression can use");
-    if (std::ranges::count(visible, kind.collection, &KindInfo::collection) > 0 ||
+    const auto hasItsName = [&](const KindInfo& other) {
+      return other.collection == kind.collection && (other.place.source || !isDeclarable(other.kind));
+    };
+    if (std::ranges::any_of(visible, hasItsName) ||
         std::ranges::count(globals, kind.collection) > 0) {
       throw InputError(named, "the name " + quote(kind.collection) + " is taken");
     }
@@ -208,8 +242,11 @@ std::vector<KindInfo> declareKinds(const Document& plugin) {
   };
   for (const Document& entry : plugin["kinds"].map())
     add(parseCustomKind(entry, plugin.has("remote")), entry["collection"].place);
-  for (const Document& entry : plugin["copies"].map())
-    add(parsePluginCache(entry, plugin.required("name").text(), visible), entry.keyPlace());
+  for (const Document& entry : plugin["copies"].map()) {
+    const auto other = sources.find(entry.key);
+    const Document& source = other == sources.end() ? entry["source"] : *other->second;
+    add(parsePluginCache(entry, plugin.required("name").text(), visible, source), entry.keyPlace());
+  }
   return {visible.begin() + std::ssize(builtInKinds()), visible.end()};
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,7 +29,18 @@ enum class Kind : std::uint8_t {
   PersistentVolume,
   PersistentVolumeClaim,
   VolumeAttachment,
+  CSIDriver,
+  CSIStorageCapacity,
+  DeviceClass,
+  ResourceSlice,
+  ResourceClaim,
+  ResourceClaimTemplate,
 };
+
+/// Whether the kind is about volumes or devices.
+constexpr bool isStorageOrDevice(Kind kind) {
+  return kind >= Kind::CSINode && kind <= Kind::ResourceClaimTemplate;
+}
 
 /// The limit on built-in kinds, custom kinds and plugin caches together.
 constexpr std::size_t maxKinds = 120;
@@ -39,8 +51,15 @@ enum class CacheSource : std::uint8_t {
   AssignedPods,
   /// The plugin's own event handler fills it, and a cache of pods also holds pending pods.
   Listener,
-  /// The plugin reads the informer's store directly.
+  /// The plugin reads the informer's store directly, apart from the objects that it has assumed.
   Informer,
+  /// The same, but the queue gets its events about this kind from the cache, and so also hears of
+  /// an object that the plugin assumes or restores.
+  Relay,
+  /// It starts empty, and only the plugin's effects fill it.
+  Plugin,
+  /// The same, but each attempt has its own, which its binding cycle keeps. This is CycleState.
+  Cycle,
 };
 
 struct KindInfo {
@@ -70,7 +89,13 @@ bool isCustom(Kind kind);
 inline Kind originalOf(Kind kind) {
   return info(kind).cacheOf.value_or(kind);
 }
-std::optional<Kind> findKind(const std::string& name);
+/// Whether this is a plugin cache that no informer feeds.
+inline bool isFilledByEffects(Kind kind) {
+  return info(kind).cacheSource >= CacheSource::Plugin;
+}
+/// Returns the kind of this name. If a custom kind has the name of a built-in one, the group of
+/// `apiVersion` decides, and without that the custom kind is meant.
+std::optional<Kind> findKind(const std::string& name, const std::string& apiVersion = "");
 std::vector<std::string> kindNames();
 
 /// Returns the API group of an apiVersion, which is empty for the core group.
@@ -79,8 +104,10 @@ std::string groupOf(const std::string& apiVersion);
 /// Registers the `kinds` and the plugin caches (`copies`) of a Plugin document, and returns them
 /// with the fields that this document declares. It must be called before manifests of those kinds
 /// are read. Several files may declare the same kind, each with the fields that it reads, as long
-/// as they do not contradict each other.
-std::vector<KindInfo> declareKinds(const Document& plugin);
+/// as they do not contradict each other. `sources` replaces the `source` of the caches that it
+/// names.
+std::vector<KindInfo> declareKinds(const Document& plugin,
+                                   const std::map<std::string, const Document*>& sources = {});
 
 /// Registers a plugin cache for a plugin that has no plugin file to declare it in.
 Kind declarePluginCache(Kind original, const std::string& plugin, CacheSource cacheSource);

@@ -2,7 +2,8 @@
 # and plugin files may read exactly these fields. Other fields are kept, but never read.
 #
 # A type is string, bool, int, quantity, a name from `types`, "[]T", "map T", "A|B|C" (one of these
-# strings), or a mapping of fields. A type may use only those above it.
+# strings), or a mapping of fields. A type may use only those above it. Of a field with the type {},
+# a plugin file can tell only whether it is set.
 types:
   Metadata:
     name: string
@@ -20,7 +21,7 @@ types:
       - {key: string, operator: In|NotIn|Exists|DoesNotExist, values: "[]string"}
   NodeRequirement: {key: string, operator: In|NotIn|Exists|DoesNotExist|Gt|Lt, values: "[]string"}
   NodeAffinity:
-    requiredDuringSchedulingIgnoredDuringExecution:
+    requiredDuringSchedulingIgnoredDuringExecution: &nodeSelector
       nodeSelectorTerms:
         - {matchExpressions: "[]NodeRequirement", matchFields: "[]NodeRequirement"}
   PodAffinity:
@@ -56,12 +57,12 @@ types:
   # The ways in which a pod or a PersistentVolume names a disk without CSI.
   InTreeDisks: &disks
     awsElasticBlockStore: {volumeID: string}
-    gcePersistentDisk: {pdName: string}
+    gcePersistentDisk: {pdName: string, readOnly: bool}
     azureDisk: {diskURI: string}
     cinder: {volumeID: string}
     portworxVolume: {volumeID: string}
-    rbd: {image: string}
-    iscsi: {iqn: string}
+    rbd: {image: string, pool: string, monitors: "[]string", readOnly: bool}
+    iscsi: {iqn: string, readOnly: bool}
 
 kinds:
   Node:
@@ -102,12 +103,13 @@ kinds:
         schedulingGates:
           - {name: string}
         resourceClaims:
-          - {name: string}
+          - {name: string, resourceClaimName: string, resourceClaimTemplateName: string}
         volumes:
           - <<: *disks
             name: string
             persistentVolumeClaim: {claimName: string}
             ephemeral: {}
+            csi: {driver: string}
       status:
         phase: Pending|Running|Succeeded|Failed|Unknown
         nominatedNodeName: string
@@ -143,7 +145,12 @@ kinds:
   StorageClass:
     apiVersion: storage.k8s.io/v1
     collection: storageClasses
-    fields: {provisioner: string}
+    fields:
+      provisioner: string
+      volumeBindingMode: string
+      allowedTopologies:
+        - matchLabelExpressions:
+            - {key: string, values: "[]string"}
   PersistentVolume:
     apiVersion: v1
     collection: persistentVolumes
@@ -151,17 +158,108 @@ kinds:
       spec:
         <<: *disks
         csi: {driver: string, volumeHandle: string}
+        storageClassName: string
+        volumeAttributesClassName: string
+        volumeMode: string
+        accessModes: "[]string"
+        capacity: map quantity
+        claimRef: {apiVersion: string, kind: string, namespace: string, name: string, uid: string}
+        nodeAffinity: {required: *nodeSelector}
+      status: {phase: string}
   PersistentVolumeClaim:
     apiVersion: v1
     collection: persistentVolumeClaims
     namespaced: true
     fields:
-      spec: {volumeName: string, storageClassName: string, accessModes: "[]string"}
+      spec:
+        volumeName: string
+        storageClassName: string
+        volumeAttributesClassName: string
+        volumeMode: string
+        accessModes: "[]string"
+        selector: LabelSelector
+        resources: {requests: map quantity}
+      status: {phase: string}
   VolumeAttachment:
     apiVersion: storage.k8s.io/v1
     collection: volumeAttachments
     fields:
       spec: {attacher: string, nodeName: string, source: {persistentVolumeName: string}}
+  CSIDriver:
+    apiVersion: storage.k8s.io/v1
+    collection: csiDrivers
+    fields:
+      spec: {storageCapacity: bool, preventPodSchedulingIfMissing: bool}
+  CSIStorageCapacity:
+    apiVersion: storage.k8s.io/v1
+    collection: csiStorageCapacities
+    namespaced: true
+    fields:
+      storageClassName: string
+      nodeTopology: LabelSelector
+      capacity: quantity
+      maximumVolumeSize: quantity
+  DeviceClass:
+    apiVersion: resource.k8s.io/v1
+    collection: deviceClasses
+    fields:
+      spec:
+        selectors: &selectors
+          - cel: {expression: string}
+        extendedResourceName: string
+  ResourceSlice:
+    apiVersion: resource.k8s.io/v1
+    collection: resourceSlices
+    fields:
+      spec:
+        driver: string
+        pool: {name: string, generation: int, resourceSliceCount: int}
+        nodeName: string
+        nodeSelector: *nodeSelector
+        allNodes: bool
+        perDeviceNodeSelection: bool
+        sharedCounters: [{}]
+        devices:
+          - name: string
+            attributes: {}
+            taints: [{}]
+            consumesCounters: [{}]
+            allowMultipleAllocations: bool
+            bindsToNode: bool
+            bindingConditions: "[]string"
+  ResourceClaim:
+    apiVersion: resource.k8s.io/v1
+    collection: resourceClaims
+    namespaced: true
+    fields:
+      spec: &claimSpec
+        devices:
+          requests:
+            - name: string
+              exactly:
+                deviceClassName: string
+                selectors: *selectors
+                allocationMode: string
+                count: int
+                adminAccess: bool
+                capacity: {}
+              firstAvailable: [{}]
+          constraints: [{}]
+      status:
+        allocation:
+          devices:
+            results:
+              - {request: string, driver: string, pool: string, device: string, adminAccess: bool}
+          nodeSelector: *nodeSelector
+        reservedFor:
+          - {resource: string, name: string, uid: string}
+        devices: [{}]
+  ResourceClaimTemplate:
+    apiVersion: resource.k8s.io/v1
+    collection: resourceClaimTemplates
+    namespaced: true
+    fields:
+      spec: {spec: *claimSpec}
   # These four give their selectors to the default constraints of PodTopologySpread.
   Service:
     apiVersion: v1

@@ -49,7 +49,7 @@ ObjectKey parseName(const Document& reference) {
 
 Object::Object(Value content) : manifest(std::move(content)) {
   const Value& metadata = manifest["metadata"];
-  const auto kind = findKind(manifest["kind"].text());
+  const auto kind = findKind(manifest["kind"].text(), manifest["apiVersion"].text());
   if (!kind) throw std::logic_error("an object of unknown kind");
   name = makeKey(*kind, metadata["namespace"].symbol(), metadata["name"].symbol());
   if (!is(Kind::Pod)) return;
@@ -80,7 +80,7 @@ std::optional<Kind> kindOf(const Document& manifest) {
   if (name.empty() || !boost::all(name, boost::is_alnum() || boost::is_any_of("-"))) {
     manifest["kind"].fail(quote(name) + " is not a kind, which is one word of letters and digits");
   }
-  const auto kind = findKind(name);
+  const auto kind = findKind(name, manifest["apiVersion"].scalar);
   for (const KindInfo& known : builtInKinds()) {
     // If a misspelt `pod` were skipped as an unknown kind, the wrong cluster would be checked.
     if (!kind && boost::iequals(name, known.name) &&
@@ -92,6 +92,11 @@ std::optional<Kind> kindOf(const Document& manifest) {
   // Custom resources reuse names such as Node and Service in groups of their own.
   const bool same = groupOf(manifest["apiVersion"].text()) == groupOf(info(*kind).apiVersion);
   return same ? kind : std::nullopt;
+}
+
+Object withoutSchedulingStatus(const Object& pod) {
+  const Value& claims = pod.status()["resourceClaimStatuses"];
+  return pod.with({"status"}, claims.isNull() ? Value() : Value::map({{"resourceClaimStatuses", claims}}));
 }
 
 bool isStored(const Document& manifest) {
@@ -130,7 +135,10 @@ Object parseObject(const Document& manifest, const ObjectKey& name, const std::s
   if (const auto error = findFieldError(object)) {
     throw error->toInputError(manifest, what);
   }
-  return object;
+  // A claim that asks for the class "" does not get the default one, so that value is kept.
+  if (name.kind != Kind::PersistentVolumeClaim) return object;
+  const Document& storageClass = manifest["spec"]["storageClassName"];
+  return storageClass.isScalar() && storageClass.scalar.empty() ? object.with({"spec", "storageClassName"}, "") : object;
 }
 
 Symbol nameOf(const Value& manifest) {

@@ -73,6 +73,17 @@ Object parseObject(const Document& manifest, const ObjectKey& name, const std::s
 ObjectKey nameIn(const Document& manifest, Kind kind);
 Symbol nameOf(const Value& manifest);
 
+inline bool isBeingDeleted(const Object& object) {
+  return object.manifest["metadata"].has("deletionTimestamp");
+}
+inline bool hasFinalizers(const Object& object) {
+  return object.manifest["metadata"]["finalizers"].size() > 0;
+}
+
+/// Returns a pending pod as it was before any scheduler saw it. Of its status, only the names of its
+/// generated claims stay.
+Object withoutSchedulingStatus(const Object& pod);
+
 /// Returns the entry of status.conditions with this type, or null.
 const Value& condition(const Value& manifest, Symbol type);
 Object withCondition(const Object& object, Symbol type, Symbol status, Symbol reason);

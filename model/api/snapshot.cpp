@@ -1,6 +1,7 @@
 #include "model/api/snapshot.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <unordered_set>
 
 #include "support/algorithm.hpp"
@@ -9,7 +10,7 @@ namespace schedcheck {
 
 bool isInPluginCache(const Object& object, Kind cache) {
   const KindInfo& kind = info(cache);
-  return object.name.kind == kind.cacheOf && !object.finished &&
+  return object.name.kind == kind.cacheOf && !object.finished && !isFilledByEffects(cache) &&
          (!object.isPending() || kind.cacheSource != CacheSource::AssignedPods);
 }
 
@@ -27,8 +28,12 @@ Snapshot::Snapshot(std::span<const Object* const> objects, PluginCaches caches) 
   }
   for (std::size_t i = builtInKinds().size(); i < lists.size() && caches == PluginCaches::Derived;
        ++i) {
-    for (const Object* object : objects) {
-      if (isInPluginCache(*object, static_cast<Kind>(i))) lists[i].push_back(object->manifest);
+    const auto cache = static_cast<Kind>(i);
+    const Kind original = originalOf(cache);
+    if (original == cache || isFilledByEffects(cache)) continue;
+    if (original != Kind::Pod) lists[i] = lists[static_cast<std::size_t>(original)];
+    for (const Object* object : original == Kind::Pod ? objects : objects.first(0)) {
+      if (isInPluginCache(*object, cache)) lists[i].push_back(object->manifest);
     }
   }
   for (auto& list : lists) lists_.push_back(Value::listOrNull(std::move(list)));
@@ -61,6 +66,17 @@ Snapshot Snapshot::withPods(std::span<const Object* const> adding,
   }
   result.lists_[static_cast<std::size_t>(Kind::Pod)] = Value::list(std::move(pods));
   return result;
+}
+
+void Snapshot::replace(Kind kind, const ObjectKey& name, const Value& manifest) {
+  const auto isIt = [&](const Value& other) {
+    return nameOf(other) == name.name && other["metadata"]["namespace"].symbol() == name.ns;
+  };
+  const Value list = manifest.isNull()
+                         ? Value::listOrNull(filterToVector(all(kind).items(), std::not_fn(isIt)))
+                         : replacedOrAppended(all(kind), manifest, isIt);
+  lists_.resize(kindCount());
+  lists_[static_cast<std::size_t>(kind)] = list;
 }
 
 Snapshot Snapshot::asBaseline() const {

@@ -26,6 +26,8 @@ class Snapshot {
   /// nominated pods and for preemption victims.
   Snapshot withPods(std::span<const Object* const> adding,
                     std::span<const Object* const> removing) const;
+  /// Adds or replaces the object of this name in one collection. Null removes it.
+  void replace(Kind kind, const ObjectKey& name, const Value& manifest);
   /// Returns a snapshot of the same objects in which `added` and `removed` are empty, so that
   /// plugins run PreFilter on it instead of AddPod and RemovePod.
   Snapshot asBaseline() const;

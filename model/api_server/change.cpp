@@ -49,6 +49,7 @@ ChangeResult patched(const Change& change, const Object& current) {
   if (const auto error = findFieldError(after)) return refuse(error->text());
   if (const auto cause = whyImmutable(current, after)) return refuse(*cause);
   if (const auto error = findNewFieldError(&current, after)) return refuse(error->text());
+  if (!after.is(Kind::Pod) && isBeingDeleted(after) && !hasFinalizers(after)) return {};
   return {std::move(after), ""};
 }
 
@@ -131,7 +132,7 @@ Change Change::between(const Object* before, const Object* after) {
   if (before == nullptr && after == nullptr) throw std::logic_error("a change of nothing");
   if (before == nullptr) return create(asSubmitted(*after));
   if (after == nullptr) return remove(before->name);
-  if (after->terminating && !before->terminating) return terminate(before->name);
+  if (isBeingDeleted(*after) && !isBeingDeleted(*before)) return terminate(before->name);
   return patch(before->name, mergePatch(before->manifest, after->manifest));
 }
 
@@ -154,10 +155,10 @@ std::string Change::text() const {
   return "patch " + target.text() + ": " + join(parts);
 }
 
-std::optional<Object> terminated(const Object& pod) {
-  if (pod.terminating) return pod;
-  if (pod.node.empty() && !pod.manifest["metadata"].has("finalizers")) return std::nullopt;
-  return pod.with({"metadata", "deletionTimestamp"}, "1970-01-01T00:00:00Z");
+std::optional<Object> terminated(const Object& object) {
+  if (isBeingDeleted(object)) return object;
+  if (object.node.empty() && !hasFinalizers(object)) return std::nullopt;
+  return object.with({"metadata", "deletionTimestamp"}, "1970-01-01T00:00:00Z");
 }
 
 ChangeResult applyChange(const Change& change, const Object* current) {
@@ -195,7 +196,8 @@ Change parseChange(const Document& step) {
   } else if (step.has("terminate")) {
     step.allowKeys({"terminate"});
     change = Change::terminate(parseName(step["terminate"]));
-    if (change.target.kind != Kind::Pod) step["terminate"].fail("only a pod can terminate");
+    if (!mayTerminate(change.target.kind))
+      step["terminate"].fail("only a pod, a volume or a claim can terminate");
   } else {
     step.allowKeys({"create", "patch", "terminate", "delete"});
     change = Change::remove(parseName(step.required("delete")));

@@ -58,9 +58,14 @@ struct ChangeResult {
 /// none.
 ChangeResult applyChange(const Change& change, const Object* current);
 
-/// Returns the pod after a graceful deletion. A pod without a node and without finalizers is
-/// removed at once, which gives nullopt.
-std::optional<Object> terminated(const Object& pod);
+/// Returns the object after a graceful deletion. It is removed at once, which gives nullopt, unless
+/// it has finalizers or is a pod with a node.
+std::optional<Object> terminated(const Object& object);
+/// Whether the model has a controller or a kubelet that finishes a graceful deletion of this kind.
+constexpr bool mayTerminate(Kind kind) {
+  return kind == Kind::Pod || kind == Kind::PersistentVolume ||
+         kind == Kind::PersistentVolumeClaim || kind == Kind::ResourceClaim;
+}
 
 /// Fails if a step has no keys, or has a key without a value.
 void requireNonEmptyStep(const Document& step);

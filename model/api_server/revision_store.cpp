@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <cassert>
 
+#include "model/api/dependents.hpp"
 #include "model/api_server/change.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
-
-/// The ObjectId of an entry in a plugin cache is that of the original object, with the cache's kind
-/// stored above this many bits.
-constexpr unsigned cacheKindShift = 24;
 
 /// A larger set gets an index by node. A search has too many small sets to index those.
 constexpr std::size_t mostUnindexed = 256;
@@ -67,23 +64,54 @@ RevisionId RevisionStore::introduce(const Object& object) {
   const auto fresh = static_cast<ObjectId>(first_.size());
   Revision revision{object, fresh};
   const auto known = idsByKey_.find(object.name);
-  if (!object.is(Kind::Pod) && known != idsByKey_.end()) {
-    revision.objectId = known->second;
-  } else if (object.is(Kind::Pod) && !object.manifest["metadata"].has("uid")) {
-    revision.manifest =
-        object.manifest.with({"metadata", "uid"}, "#" + std::to_string(first_.size()));
+  const bool isKnown = !object.is(Kind::Pod) && known != idsByKey_.end();
+  if (isKnown) revision.objectId = known->second;
+  // Other objects refer to a pod or a claim by its UID, which a recreated one does not share.
+  const bool needsUid = object.is(Kind::Pod) || object.is(Kind::PersistentVolumeClaim) ||
+                        object.is(Kind::ResourceClaim);
+  if (needsUid && !object.manifest["metadata"].has("uid")) {
+    revision.manifest = object.manifest.with(
+        {"metadata", "uid"}, "#" + std::to_string(toIndex(revision.objectId)) +
+                                 (isKnown ? "." + std::to_string(++recreations_) : ""));
   }
   const auto id = static_cast<RevisionId>(revisions_.intern(revision));
-  if (revision.objectId == fresh) {
+  kinds_.set(toIndex(object.name.kind));
+  if (!isKnown) {
     first_.push_back(id);
     firstOfName_.push_back(known == idsByKey_.end() ? fresh : firstOfName(known->second));
     idsByKey_.emplace(object.name, fresh);
+  } else if (reserved_.erase(revision.objectId) > 0) {
+    first_[toIndex(revision.objectId)] = id;
+    ++replaced_;
+  }
+  for (const ObjectKey& name : dependentsOf(object)) {
+    if (!idsByKey_.contains(name)) reserved_.insert(objectIdOf(introduce(blankObject(name))));
   }
   return id;
 }
 
+RevisionId RevisionStore::firstRevision(const ObjectKey& name) const {
+  const auto known = idsByKey_.find(name);
+  return known == idsByKey_.end() ? RevisionId::None : firstRevision(firstOfName(known->second));
+}
+
+ObjectSetId RevisionStore::with(ObjectSetId set, ObjectSetId more) const {
+  for (const RevisionId id : contents(more)) set = with(set, id);
+  return set;
+}
+
 RevisionId RevisionStore::revise(RevisionId old, const Object& object) const {
   return static_cast<RevisionId>(revisions_.intern({object, objectIdOf(old)}));
+}
+
+RevisionId RevisionStore::revise(const Object& object) const {
+  const auto uidOf = [](const Object& one) { return one.manifest["metadata"]["uid"]; };
+  const auto [first, last] = idsByKey_.equal_range(object.name);
+  const auto same = std::find_if(first, last, [&](const auto& entry) {
+    return !object.is(Kind::Pod) || uidOf((*this)[firstRevision(entry.second)]) == uidOf(object);
+  });
+  assert(same != last);
+  return revise(firstRevision(same->second), object);
 }
 
 RevisionId RevisionStore::edit(RevisionId pod, Edit what, Symbol detail) const {
@@ -103,12 +131,12 @@ RevisionId RevisionStore::inPluginCache(RevisionId original, Kind copy) const {
   });
 }
 
-ObjectId RevisionStore::originalObjectId(ObjectId objectId) {
-  return static_cast<ObjectId>(toIndex(objectId) & ((1U << cacheKindShift) - 1));
+RevisionId RevisionStore::originalOf(RevisionId cached) const {
+  return revise(firstRevision(originalObjectId(objectIdOf(cached))), Object((*this)[cached].manifest));
 }
 
 ObjectSetId RevisionStore::everything() const {
-  return everything_.get({static_cast<std::uint32_t>(first_.size())},
+  return everything_.get({static_cast<std::uint32_t>(first_.size() + replaced_)},
                          [&] { return setOf(first_); });
 }
 

@@ -5,7 +5,9 @@
 // RevisionIds and ObjectSetIds depend on the timing of threads, so nothing may be ordered by them.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
+#include <set>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -62,19 +64,26 @@ class RevisionStore {
 
   /// Adds an object from the input, and returns its revision. A pod gets a new ObjectId, and a UID
   /// if it has none. Any other object shares the ObjectId of an earlier one of the same name. This
-  /// is the only method that is not thread-safe.
+  /// is the only method that is not thread-safe, so it also introduces a blank object for each one
+  /// that a controller may create for this object later.
   RevisionId introduce(const Object& object);
   /// Returns the revision of the same object as `old` that has the given contents.
   RevisionId revise(RevisionId old, const Object& object) const;
+  /// The same for an object that has been introduced, which is found by its name and UID.
+  RevisionId revise(const Object& object) const;
   RevisionId edit(RevisionId pod, Edit what, Symbol detail = {}) const;
 
   /// Returns the revision as a plugin cache holds it: with the cache's kind, and with an ObjectId
   /// of its own.
   RevisionId inPluginCache(RevisionId original, Kind copy) const;
 
+  RevisionId originalOf(RevisionId cached) const;
+
   /// Maps the ObjectId of an entry in a plugin cache to that of the original object. Any other id
   /// is returned unchanged.
-  static ObjectId originalObjectId(ObjectId objectId);
+  static ObjectId originalObjectId(ObjectId objectId) {
+    return static_cast<ObjectId>(toIndex(objectId) & ((1U << cacheKindShift) - 1));
+  }
 
   const Revision& operator[](RevisionId id) const {
     return revisions_[static_cast<std::uint32_t>(id)];
@@ -88,6 +97,11 @@ class RevisionStore {
   RevisionId firstRevision(ObjectId objectId) const {
     return first_[static_cast<std::size_t>(objectId)];
   }
+
+  /// Returns that of the first object with this name, or None if there has never been one.
+  RevisionId firstRevision(const ObjectKey& name) const;
+
+  bool hasObjectsOf(Kind kind) const { return kinds_.test(static_cast<std::size_t>(kind)); }
 
   /// Returns the first object that was introduced with this one's name.
   ObjectId firstOfName(ObjectId objectId) const {
@@ -104,6 +118,7 @@ class RevisionStore {
   ObjectSetId with(ObjectSetId set, RevisionId revision) const {
     return replace(set, objectIdOf(revision), revision);
   }
+  ObjectSetId with(ObjectSetId set, ObjectSetId more) const;
   /// Returns the set with the object's revision added or replaced, or removed if `revision` is
   /// None.
   ObjectSetId replace(ObjectSetId set, ObjectId objectId, RevisionId revision) const;
@@ -118,6 +133,10 @@ class RevisionStore {
   Snapshot cluster(ObjectSetId snapshot, ObjectSetId listers = ObjectSetId::Empty) const;
 
  private:
+  /// The ObjectId of an entry in a plugin cache is that of the original object, with the cache's
+  /// kind stored above this many bits.
+  static constexpr unsigned cacheKindShift = 24;
+
   struct Hash {
     std::uint64_t operator()(const Revision& revision) const { return revision.manifest.hash(); }
     std::uint64_t operator()(const std::vector<RevisionId>& set) const;
@@ -138,6 +157,11 @@ class RevisionStore {
       byNode_;
   std::vector<RevisionId> first_;
   std::vector<ObjectId> firstOfName_;
+  /// The objects that are still blank, and the number of those that an input has filled in since.
+  std::set<ObjectId> reserved_;
+  std::bitset<maxKinds> kinds_;
+  std::size_t replaced_ = 0;
+  std::size_t recreations_ = 0;
   /// The ids of the objects with each key. Only recreated pods have more than one.
   std::unordered_multimap<ObjectKey, ObjectId, Hash> idsByKey_;
 };

@@ -177,7 +177,7 @@ structs:
         !has(self.resourceClaimName) && !has(self.resourceClaimTemplateName)
       must not be set beside resourceClaimTemplateName: >
         has(self.resourceClaimName) && has(self.resourceClaimTemplateName)
-  ResourceClaim:
+  core.ResourceClaim:
     name:
       must be one of the pod's resourceClaims: owner.spec.resourceClaims.all(c, c.name != self.name)
   PodSecurityContext:

@@ -43,6 +43,14 @@ std::vector<ImmutableField> listImmutableFields() {
       {"PersistentVolumeClaim",
        {"metadata", "annotations", "volume.beta.kubernetes.io/storage-class"}},
       {"VolumeAttachment", {"spec"}},
+      {"CSIDriver", {"spec", "attachRequired"}, false, true},
+      {"CSIStorageCapacity", {"storageClassName"}},
+      {"CSIStorageCapacity", {"nodeTopology"}},
+      {"ResourceSlice", {"spec", "driver"}},
+      {"ResourceSlice", {"spec", "pool", "name"}},
+      {"ResourceSlice", {"spec", "nodeName"}},
+      {"ResourceClaim", {"spec"}},
+      {"ResourceClaimTemplate", {"spec"}},
       {"ReplicaSet", {"spec", "selector"}},
       {"StatefulSet", {"spec", "selector"}},
       {"StatefulSet", {"spec", "serviceName"}},
@@ -204,10 +212,12 @@ std::optional<std::string> whyImmutable(const Object& before, const Object& afte
       before.manifest["metadata"]["uid"] != after.manifest["metadata"]["uid"]) {
     return "an object's kind, name, namespace and UID cannot change";
   }
-  if (before.terminating &&
+  if (isBeingDeleted(before) &&
       !isAmong(after.manifest["metadata"]["finalizers"], before.manifest["metadata"]["finalizers"]))
-    return "a pod that is being deleted cannot get a finalizer";
+    return "an object that is being deleted cannot get a finalizer";
   if (before.is(Kind::Pod)) return whyPodCannotChange(before, after);
+  if (isBeingDeleted(before) != isBeingDeleted(after))
+    return "only deleting sets a deletion timestamp";
   const auto features = after.status()["declaredFeatures"].items();
   if (std::ranges::adjacent_find(features, std::greater_equal{}, &Value::text) != features.end())
     return "declaredFeatures must be sorted, and have no duplicates";
@@ -215,6 +225,16 @@ std::optional<std::string> whyImmutable(const Object& before, const Object& afte
   if (before.is(Kind::PersistentVolumeClaim) && !before.spec().has("volumeName") &&
       !equalIgnoringEmpty(before.spec()["resources"], after.spec()["resources"]))
     return "only a bound claim can be resized";
+  if (before.is(Kind::PersistentVolumeClaim) && !before.spec().has("volumeName") &&
+      before.spec()["volumeAttributesClassName"] != after.spec()["volumeAttributesClassName"])
+    return "only a bound claim can get another volumeAttributesClassName";
+  if (before.is(Kind::ResourceClaim)) {
+    const Value& now = after.status()["allocation"];
+    if (before.status().has("allocation") && !now.isNull() && before.status()["allocation"] != now)
+      return "the allocation of a claim can only be cleared";
+    if (now.isNull() && after.status().has("reservedFor"))
+      return "a claim without an allocation cannot be reserved";
+  }
   return whyFieldCannotChange(before, after);
 }
 

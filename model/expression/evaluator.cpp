@@ -6,6 +6,7 @@
 
 #include "model/api/pod_requests.hpp"
 #include "model/expression/comparison.hpp"
+#include "model/expression/device_selector.hpp"
 #include "model/expression/watch.hpp"
 #include "support/algorithm.hpp"
 #include "support/memo.hpp"
@@ -205,6 +206,15 @@ Value Evaluator::evaluate(const Expr& expr) {
     case Op::Requests: return requests(operand(0));
     case Op::Int: return parseInteger(operand(0).text()).value_or(Number{});
     case Op::Basename: return basenameOf(operand(0).text());
+    case Op::First: {
+      const Value list = operand(0);
+      return list.size() == 0 ? Value() : list.items().front();
+    }
+    case Op::DeviceSelector: {
+      const Value attributes = member(operand(2), "attributes");
+      if (reads_ != nullptr && attributes.isMap()) reads_->whole.insert(attributes.identity());
+      return evaluateDeviceSelector(operand(0).symbol(), operand(1).symbol(), attributes);
+    }
     default: return test(expr);
   }
 }

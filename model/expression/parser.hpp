@@ -63,6 +63,8 @@ enum class Op : std::uint8_t {
   Basename,
   StartsWith,
   Contains,
+  First,
+  DeviceSelector,
 };
 
 struct Expr {

@@ -1,6 +1,7 @@
 #include "model/expression/type_checker.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "support/algorithm.hpp"
@@ -22,7 +23,8 @@ const std::map<std::string, Op>& builtins() {
       {"named", Op::Named},       {"requests", Op::Requests},
       {"isInt", Op::IsInt},       {"int", Op::Int},
       {"basename", Op::Basename}, {"startsWith", Op::StartsWith},
-      {"contains", Op::Contains}, {"quantity", Op::Literal}};
+      {"contains", Op::Contains}, {"quantity", Op::Literal},
+ {"first", Op::First}, {"deviceSelector", Op::DeviceSelector}};
   return table;
 }
 
@@ -96,7 +98,9 @@ Function parseFunction(const Document& entry) {
       std::ranges::count(call.operands, Op::Name, &Expr::op) != std::ssize(call.operands)) {
     header.fail("a function is declared as name(a, b)");
   }
-  if (builtins().contains(call.name.text())) {
+  // A file's own function may have the name of one of the last two, and is then called instead.
+  const auto builtin = builtins().find(call.name.text());
+  if (builtin != builtins().end() && builtin->second < Op::First) {
     header.fail(quote(call.name.text()) + " is a built-in function");
   }
   Function function{call.name, {}, parseExpression(entry), entry, false};
@@ -190,7 +194,7 @@ class TypeChecker {
       expr.op = op;
       if (expr.name == name) return;
     }
-    for (const KindInfo& kind : module_.kinds_) {
+    for (const KindInfo& kind : module_.kinds_ | std::views::reverse) {
       known.push_back(kind.collection);
       expr.op = Op::Collection;
       expr.index = static_cast<std::size_t>(kind.kind);
@@ -221,7 +225,9 @@ class TypeChecker {
       fail(expr, unknownNameMessage("or unsupported function", expr.name.text(), known));
     }
     expr.op = builtin->second;
-    if (expr.op != Op::Named) arity(expr, expr.op >= Op::StartsWith ? 2 : 1);
+    const bool isBinary = expr.op == Op::StartsWith || expr.op == Op::Contains;
+    if (expr.op == Op::DeviceSelector) return arity(expr, 3);
+    if (expr.op != Op::Named) arity(expr, isBinary ? 2 : 1);
     if (expr.op == Op::Literal) {
       const auto amount = parseQuantity(expr.operands[0].literal.text());
       if (!amount) fail(expr, "quantity takes a literal such as '500m' or '1Gi'");
@@ -395,6 +401,11 @@ class TypeChecker {
       case Op::Requests:
         allOf(expr, types, info(Kind::Pod).type);
         return Type::mapOf(Type::of(Shape::Quantity));
+      case Op::First: return allOf(expr, types, Type::listOf(any))->element;
+      case Op::DeviceSelector:
+        require(expr.operands[2], types[2],
+                info(Kind::ResourceSlice).type->field("spec")->field("devices")->element);
+        return allOf(expr, {types[0], types[1]}, Type::of(Shape::String));
       case Op::Basename: return allOf(expr, types, Type::of(Shape::String));
       default: allOf(expr, types, Type::of(Shape::String));
     }
@@ -414,9 +425,14 @@ Module::Module(TypePtr arguments, std::span<const KindInfo> declared)
   kinds_.insert(kinds_.end(), declared.begin(), declared.end());
 }
 
+const KindInfo* Module::findCollection(const std::string& name) const {
+  const auto at = std::ranges::find(kinds_.rbegin(), kinds_.rend(), name, &KindInfo::collection);
+  return at == kinds_.rend() ? nullptr : &*at;
+}
+
 const KindInfo* Module::find(Kind kind) const {
-  const auto at = std::ranges::find(kinds_, kind, &KindInfo::kind);
-  return at == kinds_.end() ? nullptr : &*at;
+  const auto at = std::ranges::find(kinds_.rbegin(), kinds_.rend(), kind, &KindInfo::kind);
+  return at == kinds_.rend() ? nullptr : &*at;
 }
 
 void Module::define(const Document& functions) {

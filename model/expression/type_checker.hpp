@@ -53,6 +53,7 @@ class Module {
   /// Returns the kind with the fields that this module may read, or null if the module does not
   /// know the kind.
   const KindInfo* find(Kind kind) const;
+  const KindInfo* findCollection(const std::string& name) const;
   bool readsPendingPods() const { return readsPendingPods_; }
 
   /// What `requests` computes, which depends on the release.

@@ -98,8 +98,10 @@ SchedulerConfig parseConfig(const Document& document) {
   return config;
 }
 
-SchedulerConfig configOf(const Value& body) {
-  return parseConfig(documentOf("config.json", body));
+SchedulerConfig configOf(const Value& body, bool hasControllers) {
+  SchedulerConfig config = parseConfig(documentOf("config.json", body));
+  config.hasControllers = hasControllers;
+  return config;
 }
 
 SchedulerConfig withoutPlugins(const SchedulerConfig& config,
@@ -123,7 +125,7 @@ SchedulerConfig withoutPlugins(const SchedulerConfig& config,
     profiles =
         profiles.appended(profile.with({"pluginConfig"}, without(profile["pluginConfig"], names)));
   }
-  return configOf(config.body.with({"profiles"}, profiles).with({"extenders"}, {}));
+  return configOf(config.body.with({"profiles"}, profiles).with({"extenders"}, {}), config.hasControllers);
 }
 
 }  // namespace schedcheck

@@ -30,11 +30,8 @@ struct SchedulerConfig {
   int maxBackoffSeconds = 10;
   /// Whether some extender filters, preempts or binds.
   bool hasExtenders = false;
-  /// These two come from objects of the cluster that switch on code which is not modelled. They are
-  /// the extended resources that a DeviceClass provides, and whether some CSIDriver has
-  /// preventPodSchedulingIfMissing.
-  std::vector<Symbol> deviceResources = {};
-  bool requiresDrivers = false;
+  /// Whether the cluster runs the controllers for volumes and claims. This is no part of `body`.
+  bool hasControllers = false;
   /// This configuration as a body, or null if it has only defaults.
   Value body;
 };
@@ -44,7 +41,7 @@ struct SchedulerConfig {
 SchedulerConfig parseConfig(const Document& document);
 
 /// Parses a body that is given as a Value.
-SchedulerConfig configOf(const Value& body);
+SchedulerConfig configOf(const Value& body, bool hasControllers = false);
 
 /// Returns the configuration with these plugins disabled in every profile, and without extenders.
 /// To remove only the extenders, pass the name "extenders". With no names, nothing changes.

@@ -74,7 +74,7 @@ bool Scenario::isPlain() const {
 Scenario parseScenario(const Document& document) {
   requireOwnKind(document, "Scenario");
   document.allowKeys({"apiVersion", "kind", "name", "description", "level", "label", "release",
-                      "releases", "defects", "needs", "config", "plugins", "scripts", "steps"});
+                      "releases", "defects", "needs", "config", "controllers", "plugins", "scripts", "steps"});
   const auto plugins = document["plugins"].list();
   for (const Document& plugin : plugins) declareKinds(plugin);
   Scenario scenario{document.required("name").text(),
@@ -82,6 +82,7 @@ Scenario parseScenario(const Document& document) {
                     parseConfig(document["config"]),
                     {plugins.begin(), plugins.end()},
                     mapToVector(document.required("steps").list(), parseStep)};
+  scenario.config.hasControllers = document["controllers"].isTrue();
   resolvePriorities(scenario.steps);
   for (const Document& script : document["scripts"].list()) scenario.scripts.push_back(script);
   scenario.tags = parseTags(document);
@@ -111,6 +112,7 @@ Value toValue(const Scenario& scenario) {
                         {"defects", valuesOf(defects)},
                         {"needs", valuesOf(needs)},
                         {"config", scenario.config.body},
+                        {"controllers", scenario.config.hasControllers ? Value(true) : Value()},
                         {"plugins", valuesOf(scenario.plugins)},
                         {"scripts", valuesOf(scenario.scripts)},
                         {"steps", steps}});

@@ -58,8 +58,7 @@ World WorldReader::finish(std::span<const Document> documents, bool completesPod
   for (const Document& document : documents) declareKindsIn(document);
   for (const Document& document : documents) add(document);
   world_.taintsNewNodes = !world_.isWritten;
-  world_.config.deviceResources = deviceResources_;
-  world_.config.requiresDrivers = requiresDrivers_;
+  world_.config.hasControllers = true;
   linkWorkloads(world_);
   const std::vector<Object> classes = priorityClassesIn(world_);
   // A missing PriorityClass is not an error for a dump or a chart, since the class presumably
@@ -125,26 +124,13 @@ void WorldReader::addManifest(const Document& document, std::optional<Kind> kind
       isInWorld_ ? parseAsWritten(document, kind, name) : api_->read(document, kind, name);
   if (!parsed.workloads.empty() || !parsed.isRead)
     notePodSources(document, name, parsed.workloads, world_);
-  if (!parsed.isRead && !noteDelegation(document, name)) {
+  if (!parsed.isRead) {
     const bool isNameTaken = findKind(name).has_value();
     world_.skippedKinds.push_back(isNameTaken ? name + " of " + document.textOr("apiVersion")
                                               : name);
   }
   addParsed(parsed, document);
   if (!isInWorld_) api_->expect(parsed, document.place);
-}
-
-bool WorldReader::noteDelegation(const Document& document, const std::string& kind) {
-  const Document& spec = document["spec"];
-  if (kind == "DeviceClass" && spec.isMap() && spec.has("extendedResourceName")) {
-    deviceResources_.emplace_back(spec["extendedResourceName"].text());
-    return true;
-  }
-  const bool isRequired = kind == "CSIDriver" && spec.isMap() &&
-                          spec.has("preventPodSchedulingIfMissing") &&
-                          spec["preventPodSchedulingIfMissing"].boolean();
-  requiresDrivers_ |= isRequired;
-  return isRequired;
 }
 
 std::set<std::string> WorldReader::kubeletVersions() const {
@@ -185,6 +171,7 @@ void WorldReader::addWorkload(const Workload& workload, const SourceLocation& pl
 
 void WorldReader::addObject(Object object, const SourceLocation& place, bool isStored) {
   Seen here{place, world_.objects.size(), isStored};
+  world_.isDump |= isStored && object.name.kind <= Kind::Pod;
   const auto [first, fresh] = objects_.emplace(object.name, here);
   count(place);
   // A node or a pod from a dump has a status, so a manifest may not replace it.

@@ -64,6 +64,8 @@ struct World {
   std::set<ObjectKey> generated;
   /// The input was a World or a Scenario document, which is explored exactly as written.
   bool isWritten = false;
+  /// The input has nodes or pods from a dump of a cluster.
+  bool isDump = false;
   /// A node that a change creates has the not-ready taint at first, as with default admission.
   bool taintsNewNodes = false;
   /// The frozen objects. No change to them is derived, and no pod is added to a frozen node.
@@ -109,8 +111,6 @@ class WorldReader {
 
   void add(const Document& document, const std::string& impliedKind = "");
   void addManifest(const Document& document, std::optional<Kind> kind, const std::string& name);
-  /// Returns true for a DeviceClass or a CSIDriver that changes how pods are filtered.
-  bool noteDelegation(const Document& document, const std::string& kind);
   void addParsed(Parsed& parsed, const Document& document);
   void addWorkload(const Workload& workload, const SourceLocation& place);
   void addObject(Object object, const SourceLocation& place, bool isStored = false);
@@ -123,8 +123,6 @@ class WorldReader {
   void resolve(std::vector<Change>& changes, std::span<const Object> classes);
 
   World world_;
-  std::vector<Symbol> deviceResources_;
-  bool requiresDrivers_ = false;
   std::unique_ptr<ApiReader> api_;
   /// This is set while the objects of a World are added, which are not decoded strictly or
   /// admitted.

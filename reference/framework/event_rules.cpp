@@ -134,9 +134,8 @@ std::vector<ActionType> EventRules::split(const Object& before, const Object& af
 bool EventRules::emits(ClusterEvent event) const {
   if (event.kind == Kind::Node)
     return event.actions != action::remove || !release_.oldBug(B02_NodeDeleteEmitsNothing);
-  const bool storage = event.kind >= Kind::CSINode && event.kind <= Kind::VolumeAttachment;
   // A custom resource gets an informer of its own as soon as a plugin registers for it.
-  return event.kind == Kind::Pod || storage || isCustom(event.kind) ||
+  return event.kind == Kind::Pod || isStorageOrDevice(event.kind) || isCustom(event.kind) ||
          release_.proposedFix(N22_HandleEveryKind);
 }
 

@@ -83,11 +83,13 @@ class AttemptRunner {
         if (release_.oldBug(S08_PreFilterStopsAtRejection)) break;
       } else if (!status.ok()) {
         attempt_.rejectors = {only(id)};
+        attempt_.lastPreFilter = id;
         return status.code;
       } else if (nodes) {
         narrowers |= only(id);
         if (!narrowTo(*nodes)) {
           attempt_.rejectors = {narrowers};
+          attempt_.lastPreFilter = id;
           return Code::Unresolvable;
         }
       }

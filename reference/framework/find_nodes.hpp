@@ -40,6 +40,8 @@ struct Attempt {
 
   AttemptKey key;
   Outcome outcome{};
+  /// The plugin whose PreFilter has kept the later ones from running, if any.
+  PluginId lastPreFilter = noPlugin;
   std::vector<Call> calls;
   std::vector<Symbol> feasible;
   /// If no node is feasible, these are the nodes on which preemption might help.

@@ -9,9 +9,15 @@
 namespace schedcheck {
 
 const Profile& Framework::profileOf(RevisionId pod) const {
-  const Profile* profile = setup_.profileOf(revisions_[pod]);
-  assert(profile != nullptr);
-  return *profile;
+  return *profiles_.get(toIndex(pod), [&] {
+    const Profile* profile = setup_.profileOf(revisions_[pod]);
+    assert(profile != nullptr);
+    PluginSet idle = 0;
+    for (std::size_t id = 0; id < profile->plugins.size(); ++id)
+      idle |= profile->plugins[id]->appliesTo(revisions_[pod]) ? 0 : only(static_cast<PluginId>(id));
+    return &narrowedProfiles_.get({profile->name.number(), idle},
+                                  [&] { return withoutIdlePlugins(*profile, idle); });
+  });
 }
 
 RevisionId Framework::asPluginsSee(RevisionId pod) const {
@@ -56,25 +62,56 @@ const DryRun& Framework::dryRun(const Attempt& attempt) const {
 }
 
 Status Framework::runPlugin(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
-                            ObjectSetId snapshot, ObjectSetId listers) const {
+                            ObjectSetId snapshot, ObjectSetId listers, bool podIsGone) const {
   // The built-in plugins read nothing, so one memoized answer serves every cluster.
   if (const Plugin& asked = *profileOf(pod).plugins[plugin];
       asked.compiled() == nullptr && !asked.isOutOfProcess())
     snapshot = listers = ObjectSetId::Empty;
-  const Key<5> key{toIndex(point) << 8U | plugin, toIndex(pod), node.number(), toIndex(snapshot),
+  const Key<5> key{toIndex(podIsGone) << 16U | toIndex(point) << 8U | plugin, toIndex(pod), node.number(), toIndex(snapshot),
                    toIndex(listers)};
   return answers_.get(key, [&] {
     const Snapshot cluster = revisions_.cluster(snapshot, listers);
-    const ObjectKey name{Kind::Node, {}, node};
-    const RevisionId known = revisions_.lookUp(snapshot, name);
-    // A pod can wait at Permit on a node that has gone since.
-    const Value manifest =
-        known == RevisionId::None ? blankObject(name).manifest : revisions_[known].manifest;
-    return profileOf(pod)
-        .plugins[plugin]
-        ->beginCycle(revisions_[pod], cluster)
-        ->run(point, manifest);
+    const auto cycle = profileOf(pod).plugins[plugin]->beginCycle(revisions_[pod], cluster);
+    cycle->circumstances.podIsGone = podIsGone;
+    return cycle->run(point, nodeIn(snapshot, node));
   });
+}
+
+Value Framework::nodeIn(ObjectSetId snapshot, Symbol node) const {
+  const ObjectKey name{Kind::Node, {}, node};
+  const RevisionId known = revisions_.lookUp(snapshot, name);
+  return known == RevisionId::None ? blankObject(name).manifest : revisions_[known].manifest;
+}
+
+bool Framework::hasMissedPreFilter(PluginId plugin, const Attempt& attempt) const {
+  const auto& order = setup_.profileOf(revisions_[attempt.key.pod])->at(ExtensionPoint::PreFilter);
+  const auto own = std::ranges::find(order, plugin);
+  return own == order.end() || std::ranges::find(order, attempt.lastPreFilter) < own;
+}
+
+Circumstances Framework::afterFailure(PluginId plugin, const Attempt& attempt) const {
+  std::vector<Value> nodes;
+  for (const Call& call : attempt.calls) {
+    if (call.plugin == plugin && call.point == ExtensionPoint::Filter && isRejection(call.code))
+      nodes.push_back(nodeIn(attempt.key.snapshot, call.node));
+  }
+  return {Value::listOrNull(std::move(nodes)), hasMissedPreFilter(plugin, attempt)};
+}
+
+Status Framework::runPostFilter(PluginId plugin, const Attempt& attempt) const {
+  AttemptKey key = attempt.key;
+  const Profile& profile = profileOf(key.pod);
+  // A plugin that has nothing to do with the pod sees no cluster, so one answer serves them all.
+  if ((profile.idle & only(plugin)) != 0) key = {key.pod, {}, {}, {}};
+  return postFilters_.get(
+      {toIndex(hasMissedPreFilter(plugin, attempt)) << 8U | plugin, toIndex(key.pod),
+       toIndex(key.snapshot), toIndex(key.listers), toIndex(key.nominatedPods)},
+      [&] {
+        const Snapshot cluster = revisions_.cluster(key.snapshot, key.listers);
+        const auto cycle = profile.plugins[plugin]->beginCycle(revisions_[key.pod], cluster);
+        cycle->circumstances = afterFailure(plugin, attempt);
+        return cycle->run(ExtensionPoint::PostFilter, nodeIn({}, {}));
+      });
 }
 
 bool Framework::activates(RevisionId pod, RevisionId other, ObjectSetId snapshot,

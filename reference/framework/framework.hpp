@@ -13,6 +13,34 @@
 
 namespace schedcheck {
 
+/// One call of a plugin. `node` is empty where its extension point concerns no node.
+struct PluginCall {
+  PluginId plugin{};
+  RevisionId pod{};
+  Symbol node;
+  ObjectSetId snapshot{};
+  ObjectSetId listers{};
+};
+
+/// An Effect whose object is interned. For an effect on a cache, that is the cache's entry.
+struct InternedEffect {
+  EffectVerb verb{};
+  RevisionId object{};
+  std::uint16_t seconds = 0;
+
+  bool operator==(const InternedEffect&) const = default;
+};
+
+using InternedEffects = std::vector<InternedEffect>;
+
+/// One way to go on with a pod that fits: a node, and what each plugin's Reserve would do there.
+struct Reservation {
+  Symbol node;
+  /// Its position among those for the same node.
+  std::size_t variant = 0;
+  std::vector<std::pair<PluginId, InternedEffects>> effects = {};
+};
+
 class Framework {
  public:
   /// Both arguments must outlive the framework.
@@ -21,7 +49,8 @@ class Framework {
 
   const SchedulerSetup& setup() const { return setup_; }
   const RevisionStore& revisions() const { return revisions_; }
-  /// Upstream's frameworkForPod. The pod must be one of this scheduler's.
+  /// Upstream's frameworkForPod, without the plugins that have nothing to do with this pod. The pod
+  /// must be one of this scheduler's.
   const Profile& profileOf(RevisionId pod) const;
 
   /// Returns one revision for all those that no plugin can tell from this pending pod. It has no
@@ -43,7 +72,18 @@ class Framework {
   /// Runs one plugin at any extension point but PreFilter. `node` is empty where the point concerns
   /// no node.
   Status runPlugin(ExtensionPoint point, PluginId plugin, RevisionId pod, Symbol node,
-                   ObjectSetId snapshot, ObjectSetId listers) const;
+                   ObjectSetId snapshot, ObjectSetId listers, bool podIsGone = false) const;
+  /// Runs the PostFilter of a plugin other than DefaultPreemption.
+  Status runPostFilter(PluginId plugin, const Attempt& attempt) const;
+
+  // effects.cpp
+
+  /// Returns the effects of a call at any hook but Reserve and PostFilter.
+  const InternedEffects& effects(Hook hook, const PluginCall& call, ObjectSetId api) const;
+  const InternedEffects& postFilterEffects(PluginId plugin, const Attempt& attempt, ObjectSetId api) const;
+  /// Returns the ways to go on after a feasible attempt, if some Reserve of the profile has effects.
+  const std::vector<Reservation>& reservations(const Attempt& attempt) const;
+
   /// Whether a Permit plugin of `pod` activates the `other` pod.
   bool activates(RevisionId pod, RevisionId other, ObjectSetId snapshot, ObjectSetId listers) const;
   /// Whether the handler of a plugin cache activates the pod after this change.
@@ -76,8 +116,21 @@ class Framework {
   template <std::size_t Size>
   using Key = std::array<std::uint32_t, Size>;
 
+  /// Returns the node of the snapshot, or a blank one if it has gone.
+  Value nodeIn(ObjectSetId snapshot, Symbol node) const;
+  bool hasMissedPreFilter(PluginId plugin, const Attempt& attempt) const;
+  Circumstances afterFailure(PluginId plugin, const Attempt& attempt) const;
+  std::vector<InternedEffects> outcomesOf(PluginCycle& cycle, Hook hook, const Value& node,
+                                     ObjectSetId api) const;
+
   const SchedulerSetup& setup_;
   const RevisionStore& revisions_;
+  DenseMemo<const Profile*> profiles_;
+  Memo<Key<2>, Profile> narrowedProfiles_;
+  Memo<Key<6>, InternedEffects> effects_;
+  Memo<Key<6>, InternedEffects> postFilterEffects_;
+  Memo<Key<5>, Status> postFilters_;
+  Memo<AttemptKey, std::vector<Reservation>> reservations_;
   Memo<AttemptKey, Attempt> attempts_;
   Memo<AttemptKey, DryRun> dryRuns_;
   Memo<Key<5>, Status> answers_;

@@ -31,12 +31,19 @@ class Finder {
     });
   }
 
+  bool in(const std::vector<EffectRule>& rules) {
+    return std::ranges::any_of(rules, [&](const EffectRule& rule) {
+      return std::ranges::any_of(expressionsOf(rule), [&](const Expr* one) { return in(*one); }) ||
+             in(rule.inner);
+    });
+  }
+
   bool anywhere() {
     const auto inAny = [&](const auto& map) {
       return std::ranges::any_of(map, [&](const auto& entry) { return in(entry.second); });
     };
     return inAny(compiled_.rules) || inAny(compiled_.hints) || inAny(compiled_.pluginCaches) ||
-           in(compiled_.activate);
+           inAny(compiled_.effects) || in(compiled_.activate);
   }
 
  private:
@@ -71,14 +78,32 @@ bool answersByOrder(const Rule& rule) {
 
 }  // namespace
 
-bool gatesByPodAlone(const SchedulerSetup& setup) {
-  return holdsOfEveryFile(setup, [](const CompiledPlugin& compiled) {
-    const auto rules = compiled.rules.find(ExtensionPoint::PreEnqueue);
-    return rules == compiled.rules.end() || !Finder(compiled, [](const Expr& expr) {
-                                               return expr.op == Op::Collection ||
-                                                      expr.op == Op::PendingPods;
-                                             }).in(rules->second);
-  });
+bool gatesByPodAlone(const Plugin& plugin) {
+  const CompiledPlugin* compiled = plugin.compiled();
+  if (compiled == nullptr) return !plugin.isOutOfProcess();
+  return !plugin.implements(ExtensionPoint::PreEnqueue) ||
+         !Finder(*compiled, [](const Expr& expr) {
+            return expr.op == Op::Collection || expr.op == Op::PendingPods;
+          }).in(compiled->rules.at(ExtensionPoint::PreEnqueue));
+}
+
+bool hintsReadListers(const Plugin& plugin) {
+  const CompiledPlugin* compiled = plugin.compiled();
+  if (compiled == nullptr) return plugin.isOutOfProcess();
+  return std::ranges::any_of(compiled->hints | std::views::values,
+                             [&](const Expr& hint) { return readsCluster(*compiled, hint); });
+}
+
+std::set<Kind> kindsActedOn(const Plugin& plugin) {
+  std::set<Kind> kinds;
+  if (plugin.compiled() == nullptr) return kinds;
+  for (const auto& [hook, rules] : plugin.compiled()->effects) {
+    forEachEffect(rules, [&](const EffectRule& rule) {
+      if (rule.form == EffectRule::Form::Single)
+        kinds.insert(rule.cache ? originalOf(*rule.cache) : rule.written.value_or(Kind::Pod));
+    });
+  }
+  return kinds;
 }
 
 bool isSymmetricIn(const SchedulerSetup& setup, const std::set<Symbol>& names) {
@@ -90,7 +115,7 @@ bool isSymmetricIn(const SchedulerSetup& setup, const std::set<Symbol>& names) {
       return mentions(expr.literal, names) ||
              (!isInTree && (expr.op >= Op::IsInt || expr.joinsText || expr.comparesLists));
     };
-    return !mentions(compiled.arguments, names) && !Finder(compiled, breaksSymmetry).anywhere() &&
+    return (isInTree || compiled.effects.empty()) && !mentions(compiled.arguments, names) && !Finder(compiled, breaksSymmetry).anywhere() &&
            (isInTree || std::ranges::none_of(compiled.rules | std::views::values | std::views::join,
                                              answersByOrder));
   });

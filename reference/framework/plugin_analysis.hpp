@@ -8,8 +8,15 @@
 
 namespace schedcheck {
 
-/// Whether every PreEnqueue reads nothing but the pod itself.
-bool gatesByPodAlone(const SchedulerSetup& setup);
+/// Whether the plugin's PreEnqueue, if any, reads nothing but the pod itself.
+bool gatesByPodAlone(const Plugin& plugin);
+
+/// Whether some hint of the plugin may read more than its arguments. This one errs towards true.
+bool hintsReadListers(const Plugin& plugin);
+
+/// The kinds of the objects that the plugin's effects write or assume. Its other effects, and its
+/// timers, count as being on pods.
+std::set<Kind> kindsActedOn(const Plugin& plugin);
 
 /// Whether the plugins treat objects with these names symmetrically: if two swap their names, and
 /// so their order, they swap their answers too. The caller ensures that no name is a number or that

@@ -16,12 +16,20 @@ using Names = std::vector<std::string>;
 
 constexpr const char* driverCheck = "the check for a missing CSI driver";
 
-bool requestsDevices(const Profile& profile, const Object& pod) {
+bool requestsDevices(const Object& pod, const Snapshot& cluster) {
   const Value requests = podRequests(pod.manifest);
-  return profile.deviceResources && std::ranges::any_of(requests.keys(), [&](Symbol resource) {
-           return resource.text().starts_with("deviceclass.resource.kubernetes.io/") ||
-                  std::ranges::count(*profile.deviceResources, resource) > 0;
-         });
+  return std::ranges::any_of(requests.keys(), [&](Symbol resource) {
+    return resource.text().starts_with("deviceclass.resource.kubernetes.io/") ||
+           std::ranges::any_of(cluster.all(Kind::DeviceClass).items(), [&](const Value& one) {
+             return one["spec"]["extendedResourceName"].symbol() == resource;
+           });
+  });
+}
+
+bool requiresDrivers(const Snapshot& cluster) {
+  return std::ranges::any_of(cluster.all(Kind::CSIDriver).items(), [](const Value& driver) {
+    return driver["spec"]["preventPodSchedulingIfMissing"].truth();
+  });
 }
 
 bool among(const std::string& name, const Names& names) {
@@ -58,6 +66,8 @@ class ProfileBuilder {
     validate();
     for (std::size_t id = 0; id < profile_.plugins.size(); ++id)
       subscribe(static_cast<PluginId>(id));
+    for (std::size_t id = 0; id < profile_.plugins.size(); ++id)
+      noteEffects(static_cast<PluginId>(id));
     return std::move(profile_);
   }
 
@@ -171,6 +181,26 @@ class ProfileBuilder {
       profile_.subscriptions.push_back({id, *fallback, 0});
   }
 
+  /// A configuration cannot enable Unreserve apart from Reserve, and says nothing of timers.
+  void noteEffects(PluginId id) {
+    using enum ExtensionPoint;
+    const Plugin& plugin = *profile_.plugins[id];
+    const PluginLists postBind = listsAt("postBind");
+    const std::array isEnabled{profile_.runs(id, PostFilter), profile_.runs(id, Reserve),
+                               profile_.runs(id, Permit), profile_.runs(id, PreBind),
+                               !isDisabled(plugin.name(), postBind) || among(plugin.name(), postBind.enabled),
+                               profile_.runs(id, Reserve), true};
+    for (std::size_t hook = 0; hook < hookNames.size(); ++hook) {
+      if (isEnabled.at(hook) && plugin.hasEffects(static_cast<Hook>(hook)))
+        profile_.withEffects.at(hook) |= only(id);
+    }
+    if (!profile_.runs(id, PreBind) || !(plugin.hasEffects(Hook::PreBind) || plugin.waitsAtPreBind()))
+      return;
+    profile_.preBinders |= only(id);
+    if (plugin.allowsParallelPreBind() && !release_.lacks(Feature::ParallelPreBind))
+      profile_.parallelPreBinders |= only(id);
+  }
+
   const ProfileConfig& config_;
   const std::map<std::string, const Document*>& files_;
   const Release& release_;
@@ -222,11 +252,11 @@ std::vector<Profile> buildProfiles(const SchedulerConfig& config,
     profiles.push_back(ProfileBuilder(one, files, release, check).build(addedToAll));
     Profile& profile = profiles.back();
     if (config.hasExtenders) profile.unmodelled.emplace_back("extenders");
-    if (!release.lacks(Feature::DeviceClassResources))
-      profile.deviceResources = config.deviceResources;
-    if (config.requiresDrivers && !release.lacks(Feature::MissingDriverCheck) &&
-        among("NodeVolumeLimits", profile.namesOf(~PluginSet{0})))
-      profile.unmodelled.emplace_back(driverCheck);
+    const Names names = profile.namesOf(~PluginSet{0});
+    profile.hasDeviceResources =
+        !release.lacks(Feature::DeviceClassResources) && among("DynamicResources", names);
+    profile.checksDrivers =
+        !release.lacks(Feature::MissingDriverCheck) && among("NodeVolumeLimits", names);
   }
   return profiles;
 }
@@ -245,13 +275,26 @@ std::optional<Registration> taintFallback(std::span<const Registration> registra
   return Registration{{Kind::Node, Scope::Whole, action::nodeTaint}};
 }
 
-std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod) {
+Profile withoutIdlePlugins(Profile profile, PluginSet idle) {
+  for (std::size_t point = 0; point < pointNames.size(); ++point) {
+    if (static_cast<ExtensionPoint>(point) != ExtensionPoint::PostFilter)
+      std::erase_if(profile.order.at(point), [&](PluginId id) { return (idle & only(id)) != 0; });
+  }
+  for (PluginSet& plugins : profile.withEffects) plugins &= ~idle;
+  profile.preBinders &= ~idle;
+  profile.idle = idle;
+  return profile;
+}
+
+std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod,
+                                       const Snapshot& cluster) {
   const auto mounts = [&](std::initializer_list<Symbol> sources) {
     return std::ranges::any_of(pod.spec()["volumes"].items(), [&](const Value& volume) {
       return std::ranges::any_of(sources, [&](Symbol source) { return volume.has(source); });
     });
   };
   Names names = profile.unmodelled;
+  if (profile.checksDrivers && requiresDrivers(cluster)) names.emplace_back(driverCheck);
   std::erase_if(names, [&](const std::string& name) {
     if (name == "VolumeBinding") return !mounts({"persistentVolumeClaim", "ephemeral"});
     if (name == "VolumeZone") return !mounts({"persistentVolumeClaim"});
@@ -265,7 +308,13 @@ std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod
     }
     return name == "DynamicResources" && !pod.spec().has("resourceClaims");
   });
-  if (requestsDevices(profile, pod)) appendUnique(names, "DynamicResources");
+  if (profile.hasDeviceResources && requestsDevices(pod, cluster))
+    names.emplace_back("DynamicResources with extended resources");
+  for (const PluginPtr& plugin : profile.plugins) {
+    if (!plugin->appliesTo(pod)) continue;
+    for (const std::string& feature : plugin->unsupported(pod, cluster))
+      names.push_back(plugin->name() + " with " + feature);
+  }
   return names;
 }
 

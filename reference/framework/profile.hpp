@@ -48,12 +48,22 @@ struct Profile {
   std::size_t minCandidatePercent = 10;
   /// The plugins and extenders that are enabled and can reject a pod, but are not modelled.
   std::vector<std::string> unmodelled;
-  /// The extended resources that a DeviceClass provides, if the release lets one do so.
-  std::optional<std::vector<Symbol>> deviceResources;
+  /// Whether a DeviceClass can provide an extended resource, and whether a CSIDriver can require to
+  /// be on a pod's node. Neither is modelled.
+  bool hasDeviceResources = false;
+  bool checksDrivers = false;
+  /// The plugins that withoutIdlePlugins has taken out.
+  PluginSet idle = 0;
+  /// For each hook, the plugins that have effects there.
+  std::array<PluginSet, hookNames.size()> withEffects{};
+  /// The plugins whose PreBind has effects or can wait, and those of them that run side by side.
+  PluginSet preBinders = 0;
+  PluginSet parallelPreBinders = 0;
 
   const std::vector<PluginId>& at(ExtensionPoint point) const {
     return order.at(static_cast<std::size_t>(point));
   }
+  PluginSet withEffectsAt(Hook hook) const { return withEffects.at(static_cast<std::size_t>(hook)); }
   bool runs(PluginId plugin, ExtensionPoint point) const;
   const std::string& nameOf(PluginId plugin) const { return plugins.at(plugin)->name(); }
   std::vector<std::string> namesOf(PluginSet set) const;
@@ -71,8 +81,14 @@ std::vector<Profile> buildProfiles(const SchedulerConfig& config,
 std::optional<Registration> taintFallback(std::span<const Registration> registrations,
                                           const Release& release);
 
-/// Returns those of the profile's unmodelled plugins that would not return Skip for this pod.
-std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod);
+/// Returns the profile without these plugins, which must have nothing to do with the pods that it is
+/// used for. They keep their ids and their PostFilter.
+Profile withoutIdlePlugins(Profile profile, PluginSet idle);
+
+/// Returns what the pod needs among these objects that is not modelled: the plugins without a model
+/// that would not return Skip, and as "PLUGIN with FEATURE" what the models of the others lack.
+std::vector<std::string> unmodelledFor(const Profile& profile, const Object& pod,
+                                       const Snapshot& cluster);
 
 /// The plugins of the newest release's default profile.
 const std::vector<std::string>& defaultPluginNames();

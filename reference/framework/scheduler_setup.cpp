@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reference/framework/plugin_analysis.hpp"
+#include "reference/plugins/compiled_plugin.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
@@ -20,6 +21,13 @@ SchedulerSetup::SchedulerSetup(Release which, SchedulerConfig configuration,
       listsPendingPods |= plugin->readsPendingPods();
       hasOutOfProcessPlugin |= plugin->isOutOfProcess();
       for (const Kind cache : plugin->pluginCaches()) appendUnique(pluginCaches, cache);
+      hasVolumeControllers |= config.hasControllers && plugin->name() == "VolumeBinding";
+      hasClaimController |= config.hasControllers && plugin->name() == "DynamicResources";
+      if (plugin->compiled() == nullptr) continue;
+      for (const auto& [cache, activates] : plugin->compiled()->pluginCaches) {
+        if (!activates && info(cache).cacheSource == CacheSource::Listener)
+          appendUnique(silentCaches, cache);
+      }
     }
   }
   readsScheduledCondition = !ignoresScheduledCondition(*this);
@@ -27,6 +35,19 @@ SchedulerSetup::SchedulerSetup(Release which, SchedulerConfig configuration,
 
 bool awaitsScheduling(const Object& object, const SchedulerSetup& setup) {
   return object.isPending() && !object.terminating && setup.profileOf(object) != nullptr;
+}
+
+std::map<ObjectKey, std::vector<std::string>> unmodelledAmong(std::span<const Object> objects,
+                                                              const SchedulerSetup& setup) {
+  const Snapshot cluster = snapshotOf(objects);
+  std::map<ObjectKey, std::vector<std::string>> needs;
+  for (const Object& pod : objects) {
+    const Profile* profile = pod.isPending() ? setup.profileOf(pod) : nullptr;
+    if (profile == nullptr) continue;
+    for (const std::string& name : unmodelledFor(*profile, pod, cluster))
+      appendUnique(needs[pod.name], name);
+  }
+  return needs;
 }
 
 bool isTested(const SchedulerSetup& setup, const std::string& plugin) {

@@ -22,11 +22,8 @@ struct SchedulerSetup {
     return nullptr;
   }
 
-  /// Whether some profile has a plugin at this extension point.
-  bool runsAt(ExtensionPoint point) const {
-    return std::ranges::any_of(profiles,
-                               [&](const Profile& one) { return !one.at(point).empty(); });
-  }
+  /// Whether the listener of a plugin cache takes a second step, in which it may activate pods.
+  bool activatesFrom(Kind cache) const { return std::ranges::count(silentCaches, cache) == 0; }
 
   Release release;
   SchedulerConfig config;
@@ -35,6 +32,12 @@ struct SchedulerSetup {
   EventRules eventRules;
   /// The kinds that stand for the plugin caches of all plugins.
   std::vector<Kind> pluginCaches;
+  /// Those of them whose `source` is a listener that activates no pod.
+  std::vector<Kind> silentCaches;
+  /// True if the cluster's controllers for volumes, and for ResourceClaims, are part of the model.
+  /// That takes a cluster which has them, and a profile with the plugin that relies on them.
+  bool hasVolumeControllers = false;
+  bool hasClaimController = false;
   /// True if some plugin reads the pending pods, so that State::listers has to hold them.
   bool listsPendingPods = false;
   bool hasOutOfProcessPlugin = false;
@@ -46,6 +49,10 @@ struct SchedulerSetup {
 
 /// Whether the object is a pending pod that this scheduler should assign.
 bool awaitsScheduling(const Object& object, const SchedulerSetup& setup);
+
+/// Returns, for each pending pod among the objects that needs what is not modelled, what that is.
+std::map<ObjectKey, std::vector<std::string>> unmodelledAmong(std::span<const Object> objects,
+                                                              const SchedulerSetup& setup);
 
 /// Whether the plugin comes from the user's files or from an adapter, which makes it the subject of
 /// the run.

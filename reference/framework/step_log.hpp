@@ -35,6 +35,8 @@ struct HintCall {
 struct Write {
   RevisionId before{};
   RevisionId after{};
+
+  bool operator==(const Write&) const = default;
 };
 
 struct StepLog {
@@ -55,6 +57,8 @@ struct StepLog {
   SmallVector<EventInstance, 2> events;
   SmallVector<ObjectId, 2> activated;
   SmallVector<Write, 2> writes;
+  /// The entries of plugin caches that effects have changed, apart from those of one cycle.
+  SmallVector<Write, 1> assumptions;
 };
 
 }  // namespace schedcheck

@@ -4,6 +4,7 @@
 
 #include "model/api/validation.hpp"
 #include "reference/plugins/overlay.hpp"
+#include "support/reflect.hpp"
 
 namespace schedcheck {
 namespace {
@@ -41,7 +42,7 @@ void addRules(CompiledPlugin& compiled, const Document& file, const Overlay& ove
       return overlay.droppedRules.contains(rule.status.rule);
     });
   }
-  if (compiled.rules.empty()) file.fail("the plugin has no rules, such as 'filter'");
+  if (compiled.rules.empty() && !file.has("effects")) file.fail("the plugin has no rules, such as 'filter'");
   if (!file.has("activate")) return;
   if (!compiled.rules.contains(ExtensionPoint::Permit))
     file["activate"].fail("'activate' goes with 'permit'");
@@ -49,14 +50,52 @@ void addRules(CompiledPlugin& compiled, const Document& file, const Overlay& ove
       compiled.module.compile(file["activate"], {{{"other", info(Kind::Pod).type}}, truth()});
 }
 
+/// A hook with effects gives the plugin its extension point, even if there is no rule there.
+void addEffects(CompiledPlugin& compiled, const Document& file, const Overlay& overlay) {
+  using enum ExtensionPoint;
+  static constexpr std::array points{PostFilter, Reserve, Permit, PreBind, Bind, Reserve};
+  file["effects"].allowKeys(
+      {"postFilter", "reserve", "permit", "preBind", "postBind", "unreserve", "timer"});
+  for (const Document& section : file["effects"].map()) {
+    const auto hook = static_cast<Hook>(std::ranges::find(hookNames, section.key) - hookNames.begin());
+    std::vector<EffectRule>& rules = compiled.effects[hook];
+    rules = compileEffects(section, hook, compiled.module);
+    std::erase_if(rules, [&](const EffectRule& one) { return overlay.droppedRules.contains(one.name); });
+    if (hook != Hook::PostBind && hook != Hook::Timer) compiled.rules[points.at(toIndex(hook))];
+  }
+}
+
+void addScope(CompiledPlugin& compiled, const Document& file) {
+  for (const Document& entry : file["unsupported"].map())
+    compiled.unsupported.emplace_back(entry.key, compiled.module.compile(entry, {{}, truth()}));
+  if (!file.has("applies")) return;
+  compiled.applies = compiled.module.compile(file["applies"], {{}, truth(), false});
+  if (readsCluster(compiled, *compiled.applies))
+    file["applies"].fail("'applies' can read only the pod and the arguments");
+  for (auto& [point, rules] : compiled.rules) {
+    if (point == ExtensionPoint::PostFilter) continue;
+    // The expression is compiled anew, since its variables are numbered after those of the point.
+    Signature signature = signatureAt(point);
+    signature.result = truth();
+    const Expr applies = compiled.module.compile(file["applies"], signature);
+    const bool skips = point == ExtensionPoint::PreFilter || point >= ExtensionPoint::PreBind;
+    rules.insert(rules.begin(), {{Op::Not, 0, {}, {}, 0, {applies}},
+                                 {skips ? Code::Skip : Code::Success, "skip"}, {}, {}});
+  }
+}
+
 void addRegistration(CompiledPlugin& compiled, const Document& source, const Overlay& overlay) {
   source.allowKeys({"name", "resource", "actions", "queue"});
   const auto other = overlay.actions.find(source.textOr("name"));
   if (other != overlay.actions.end() && other->second->list().empty()) return;
   const auto narrowed = overlay.resources.find(source.textOr("name"));
-  const ClusterEvent event = parseEvent(
+  ClusterEvent event = parseEvent(
       narrowed == overlay.resources.end() ? source.required("resource") : *narrowed->second,
       other == overlay.actions.end() ? source.required("actions") : *other->second);
+  // Another file's custom kind can have the name of the built-in kind that this one means.
+  const auto builtIn = std::ranges::find(builtInKinds(), info(event.kind).name, &KindInfo::name);
+  if (compiled.module.find(event.kind) == nullptr && builtIn != builtInKinds().end())
+    event.kind = builtIn->kind;
   const KindInfo* kind = compiled.module.find(event.kind);
   if (kind == nullptr)
     source["resource"].fail("declare " + info(event.kind).name + " under 'kinds' in this file");
@@ -85,7 +124,7 @@ void addArguments(CompiledPlugin& compiled, const Document& file, const Document
 CompiledPlugin::CompiledPlugin(const Document& file, const Document& given,
                                const std::vector<const Document*>& overlays)
     : name(file.required("name").text()),
-      declared(declareKinds(file)),
+      declared(declareKinds(file, Overlay(overlays).sources)),
       argumentType(argumentTypeOf(file)),
       module(argumentType, declared) {
   module.define(libraryFunctions());
@@ -95,6 +134,9 @@ CompiledPlugin::CompiledPlugin(const Document& file, const Document& given,
   module.link();
 
   addRules(*this, file, overlay);
+  addEffects(*this, file, overlay);
+  addScope(*this, file);
+  allowsParallelPreBind = file["parallelPreBind"].isTrue();
   if (!file.has("events")) registrations = defaultRegistrations();
   for (const Document& event : file["events"].list()) addRegistration(*this, event, overlay);
   for (const KindInfo& kind : declared) {
@@ -105,6 +147,13 @@ CompiledPlugin::CompiledPlugin(const Document& file, const Document& given,
                                   : std::optional(module.compile(source, aboutChangeOf(kind.type)));
   }
   addArguments(*this, file, given);
+}
+
+bool readsCluster(const CompiledPlugin& compiled, const Expr& expr) {
+  const auto reads = [&](const Expr& inner) { return readsCluster(compiled, inner); };
+  return expr.op == Op::Collection || expr.op == Op::PendingPods ||
+         std::ranges::any_of(expr.operands, reads) ||
+         (expr.op == Op::Function && reads(compiled.module.function(expr.index).body));
 }
 
 const Document& libraryFunctions() {

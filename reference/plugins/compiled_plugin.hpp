@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/plugins/rule.hpp"
+#include "reference/plugins/effect_rule.hpp"
 
 namespace schedcheck {
 
@@ -24,7 +24,15 @@ struct CompiledPlugin {
   /// Each expression is true of arguments that the plugin refuses, with the message beside it.
   std::vector<std::pair<std::string, Expr>> invalidArguments;
 
+  /// If this is false of a pod, the plugin has nothing to do with it. It is also the first rule of
+  /// each extension point but PostFilter.
+  std::optional<Expr> applies;
+  /// Each expression is true of a pod that needs what the file leaves out, which the text names.
+  std::vector<std::pair<std::string, Expr>> unsupported;
+
   std::map<ExtensionPoint, std::vector<Rule>> rules;
+  std::map<Hook, std::vector<EffectRule>> effects;
+  bool allowsParallelPreBind = false;
   /// Whether Permit activates the pending pod `other`.
   std::optional<Expr> activate;
   std::vector<Registration> registrations;
@@ -34,6 +42,9 @@ struct CompiledPlugin {
   /// the pod.
   std::map<Kind, std::optional<Expr>> pluginCaches;
 };
+
+/// Whether the expression, or a function that it calls, reads any object but the pod.
+bool readsCluster(const CompiledPlugin& compiled, const Expr& expr);
 
 /// The `functions` that every plugin file can call.
 const Document& libraryFunctions();

@@ -63,3 +63,21 @@ functions:
   counted(r, amount): "r == 'cpu' ? amount : ceil(amount)"
   request(p, r): counted(r, requests(p)[r])
   allocatable(n, r): counted(r, n.status.allocatable[r])
+
+  # These functions serve the volume plugins, where `v` is a volume of the pod `p`. The claim of an
+  # ephemeral volume is named after the pod and the volume, and the pod has to be its controller.
+  usesClaim(v): has(v.persistentVolumeClaim) || has(v.ephemeral)
+  claimNameOf(p, v): >
+    has(v.ephemeral) ? p.metadata.name + '-' + v.name : v.persistentVolumeClaim.claimName
+  isControlledBy(object, p): >
+    object.metadata.ownerReferences.exists(o, o.controller && o.uid == p.metadata.uid)
+  # This is the name of the class of a PersistentVolume or of a claim. The annotation comes first.
+  storageClassOf(object): >
+    'volume.beta.kubernetes.io/storage-class' in object.metadata.annotations
+      ? object.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+      : object.spec.storageClassName
+  waitsForConsumer(class): class.volumeBindingMode == 'WaitForFirstConsumer'
+  # True if the zone is one of those that a volume's label joins with `__` (LabelZonesToSet).
+  inZoneSet(zones, zone): >
+    zone != '' && !zone.contains('__') &&
+    (zones == zone || ('__' + zones + '__').contains('__' + zone + '__'))

@@ -31,6 +31,10 @@ void checkNames(const Document& file, const Document& overlay) {
   }
   std::vector<std::string> rules;
   for (const char* point : pointNames) collectNames(file[point], rules);
+  for (const Document& hook : file["effects"].map()) collectNames(hook, rules);
+  for (const Document& cache : overlay["sources"].map()) {
+    if (!file["copies"].has(cache.key)) throw InputError(cache.keyPlace(), "there is no such cache");
+  }
   for (const Document& rule : overlay["without"].list()) {
     if (std::ranges::count(rules, rule.text()) == 0)
       rule.fail(unknownNameMessage("rule", rule.text(), rules));
@@ -42,12 +46,12 @@ void checkNames(const Document& file, const Document& overlay) {
 std::vector<const Document*> overlaysOf(const Document& file, const Release& release) {
   std::vector<const Document*> overlays;
   for (const Document& overlay : file["history"].list()) {
-    overlay.allowKeys({"releases", "functions", "events", "resources", "without", "unhinted"});
+    overlay.allowKeys({"releases", "functions", "events", "resources", "sources", "without", "unhinted"});
     checkNames(file, overlay);
     if (isFor(overlay.required("releases"), release)) overlays.push_back(&overlay);
   }
   for (const Document& overlay : file["defects"].map()) {
-    overlay.allowKeys({"functions", "events", "resources", "without", "unhinted"});
+    overlay.allowKeys({"functions", "events", "resources", "sources", "without", "unhinted"});
     if (std::ranges::count(defects(), overlay.key, &Defect::id) == 0) {
       throw InputError(overlay.keyPlace(), "unknown defect " + quote(overlay.key));
     }
@@ -62,6 +66,7 @@ Overlay::Overlay(const std::vector<const Document*>& overlays) {
     for (const Document& event : (*overlay)["events"].map()) actions[event.key] = &event;
     for (const Document& event : (*overlay)["resources"].map()) resources[event.key] = &event;
     for (const Document& rule : (*overlay)["without"].list()) droppedRules.insert(rule.text());
+    for (const Document& cache : (*overlay)["sources"].map()) sources[cache.key] = &cache;
     if (overlay->has("unhinted")) unhinted = (*overlay)["unhinted"].boolean();
   }
 }

@@ -24,6 +24,8 @@ struct Overlay {
   std::map<std::string, const Document*> actions;
   /// By the name of a registration, the resource that it has instead.
   std::map<std::string, const Document*> resources;
+  /// By the name of a cache, the source that it has instead.
+  std::map<std::string, const Document*> sources;
   std::set<Symbol> droppedRules;
   /// True if no registration has a hint function.
   bool unhinted = false;

@@ -10,6 +10,7 @@
 #include "model/api/snapshot.hpp"
 #include "model/framework/cluster_event.hpp"
 #include "model/framework/status.hpp"
+#include "reference/plugins/effect.hpp"
 
 namespace schedcheck {
 
@@ -41,6 +42,13 @@ class PluginCycle {
   /// Whether the plugin activates another pending pod once this one has passed Permit or waits
   /// there.
   virtual bool activates(const Object& other) = 0;
+  /// Returns the outcomes that a call can have. Only Reserve can have several, or none.
+  virtual std::vector<Effects> effects(Hook /*hook*/, const Value& /*node*/,
+                                       const StoredObjects& /*stored*/) {
+    return {{}};
+  }
+
+  Circumstances circumstances;
 };
 
 /// One entry of EventsToRegister.
@@ -78,6 +86,20 @@ class Plugin {
   /// does, and reports a violation if not.
   virtual void checkStaleState(const Object& /*pod*/, const Snapshot& /*before*/,
                                const Snapshot& /*after*/) const {}
+
+  /// False if the plugin has nothing to do with this pod: it returns Skip or Success everywhere but
+  /// at PostFilter, and has no effects.
+  virtual bool appliesTo(const Object& /*pod*/) const { return true; }
+  /// Returns what the pod needs of the plugin, among these objects, that its model leaves out.
+  virtual std::vector<std::string> unsupported(const Object& /*pod*/,
+                                               const Snapshot& /*cluster*/) const {
+    return {};
+  }
+
+  virtual bool hasEffects(Hook /*hook*/) const { return false; }
+  /// Whether its PreBind can return Wait, and so is called again as the cluster changes.
+  virtual bool waitsAtPreBind() const { return false; }
+  virtual bool allowsParallelPreBind() const { return false; }
 
   /// Whether the plugin reads pending pods from the pod lister.
   virtual bool readsPendingPods() const { return false; }

@@ -19,6 +19,8 @@ class FileCycle final : public PluginCycle {
  public:
   FileCycle(const CompiledPlugin& compiled, const Object& pod, const Snapshot& cluster)
       : compiled_(compiled),
+        pod_(pod.manifest),
+        cluster_(cluster),
         evaluate_(compiled.module, pod.manifest, compiled.arguments, cluster) {}
 
   PreFilterResult preFilter() override {
@@ -26,9 +28,10 @@ class FileCycle final : public PluginCycle {
   }
 
   Status run(ExtensionPoint point, const Value& node) override {
-    std::vector<Value> parameters;
-    if (concernsNode(point)) parameters.push_back(node);
-    Status status = applyRules(compiled_.rules.at(point), evaluate_, std::move(parameters)).status;
+    Status status =
+        applyRules(compiled_.rules.at(point), evaluate_, parametersAt(point, node, circumstances))
+            .status;
+    if (point == ExtensionPoint::PreBind) status.seconds = longestWait(node);
     // A file cannot evict, so its PostFilter never makes a pod schedulable.
     if (point == ExtensionPoint::PostFilter && status.ok()) status.code = Code::Unschedulable;
     return status;
@@ -38,8 +41,26 @@ class FileCycle final : public PluginCycle {
     return compiled_.activate && evaluate_(*compiled_.activate, {&other.manifest, 1}).truth();
   }
 
+  std::vector<Effects> effects(Hook hook, const Value& node, const StoredObjects& stored) override {
+    if (compiled_.applies && !evaluate_(*compiled_.applies).truth()) return {{}};
+    return applyEffects(compiled_.effects.at(hook),
+                        {compiled_.module, pod_, compiled_.arguments, cluster_, stored},
+                        parametersAt(pointOf(hook), node, circumstances));
+  }
+
  private:
+  std::uint16_t longestWait(const Value& node) {
+    const std::vector<Value> parameters = parametersAt(ExtensionPoint::PreBind, node, circumstances);
+    std::uint16_t longest = 0;
+    for (const Rule* rule : flattened(compiled_.rules.at(ExtensionPoint::PreBind))) {
+      if (rule->seconds) longest = std::max(longest, secondsOf(evaluate_(*rule->seconds, parameters)));
+    }
+    return longest;
+  }
+
   const CompiledPlugin& compiled_;
+  Value pod_;
+  const Snapshot& cluster_;
   Evaluator evaluate_;
 };
 
@@ -54,6 +75,31 @@ class FilePlugin final : public Plugin {
     return compiled_.registrations;
   }
   bool readsPendingPods() const override { return compiled_.module.readsPendingPods(); }
+
+  bool hasEffects(Hook hook) const override { return compiled_.effects.contains(hook); }
+
+  bool allowsParallelPreBind() const override { return compiled_.allowsParallelPreBind; }
+
+  bool waitsAtPreBind() const override {
+    return implements(ExtensionPoint::PreBind) &&
+           std::ranges::any_of(flattened(compiled_.rules.at(ExtensionPoint::PreBind)),
+                               [](const Rule* rule) { return rule->status.code == Code::Wait; });
+  }
+
+  bool appliesTo(const Object& pod) const override {
+    static const Snapshot nothing;
+    return !compiled_.applies ||
+           Evaluator(compiled_.module, pod.manifest, compiled_.arguments, nothing)(*compiled_.applies).truth();
+  }
+
+  std::vector<std::string> unsupported(const Object& pod, const Snapshot& cluster) const override {
+    Evaluator evaluate(compiled_.module, pod.manifest, compiled_.arguments, cluster);
+    std::vector<std::string> all;
+    for (const auto& [what, isNeeded] : compiled_.unsupported) {
+      if (evaluate(isNeeded).truth()) all.push_back(what);
+    }
+    return all;
+  }
 
   std::vector<Kind> pluginCaches() const override {
     const auto kinds = std::views::keys(compiled_.pluginCaches);
@@ -78,15 +124,16 @@ class FilePlugin final : public Plugin {
   }
 
   void noteReads(const Object& pod, const Snapshot& cluster, DynamicReadSet& reads) const override {
+    if (!appliesTo(pod)) return;
     Evaluator evaluate(compiled_.module, pod.manifest, compiled_.arguments, cluster, &reads);
     for (const auto& [point, rules] : compiled_.rules) {
       if (!concernsNode(point)) {
-        applyRules(rules, evaluate, {}, true);
+        applyRules(rules, evaluate, parametersAt(point, {}), true);
         continue;
       }
       reads.collections.insert(Kind::Node);
       for (const Value& node : cluster.all(Kind::Node).items()) {
-        applyRules(rules, evaluate, {node}, true);
+        applyRules(rules, evaluate, parametersAt(point, node), true);
       }
     }
   }
@@ -121,7 +168,7 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
   file.allowKeys({"apiVersion", "kind",    "name",      "description", "args",      "invalidArgs",
                   "kinds",      "copies",  "functions", "preEnqueue",  "preFilter", "filter",
                   "postFilter", "reserve", "permit",    "activate",    "preBind",   "bind",
-                  "events",     "history", "defects"});
+                  "events",     "history", "defects", "effects", "applies", "unsupported", "releases", "parallelPreBind"});
   for (const Document& section : file.map()) {
     // An empty section is ambiguous: leaving `events` out registers for everything, and an empty
     // list for nothing.
@@ -129,6 +176,8 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
       throw InputError(section.keyPlace(), quote(section.key) + " has no value");
   }
   static_cast<void>(file.textOr("description"));
+  if (!describes(file, release))
+    file["releases"].fail("the file does not describe release " + release.name());
   CompiledPlugin compiled(file, arguments, overlaysOf(file, release));
   compiled.module.requestSum = requestSumOf(release);
   const Snapshot nothing;
@@ -139,6 +188,12 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
     }
   }
   return std::make_shared<const FilePlugin>(std::move(compiled));
+}
+
+bool describes(const Document& file, const Release& release) {
+  return !file.has("releases") || withLocation(file["releases"].place, [&] {
+    return release.isAmong(file["releases"].text());
+  });
 }
 
 bool hasFilterDefect(const std::string& name, const Release& release) {
@@ -152,7 +207,7 @@ bool hasFilterDefect(const std::string& name, const Release& release) {
 PluginPtr loadInTreePlugin(const std::string& name, const Document& arguments,
                            const Release& release) {
   const Document* file = inTreeFileOf(name);
-  if (file == nullptr) return nullptr;
+  if (file == nullptr || !describes(*file, release)) return nullptr;
   // Bisecting a finding builds dozens of releases that differ in at most one plugin, so compiled
   // plugins are cached.
   static std::mutex mutex;

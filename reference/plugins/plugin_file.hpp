@@ -31,4 +31,7 @@ std::vector<Document> combinePlugins(const std::vector<Document>& given,
 /// Filter accepts.
 bool hasFilterDefect(const std::string& name, const Release& release);
 
+/// Whether the plugin file is for this release. One without `releases` is for all.
+bool describes(const Document& file, const Release& release);
+
 }  // namespace schedcheck

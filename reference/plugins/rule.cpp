@@ -19,10 +19,8 @@ Code parseCode(const Document& code) {
 
 class RuleCompiler {
  public:
-  RuleCompiler(ExtensionPoint point, Module& module) : point_(point), module_(module) {
-    if (concernsNode(point)) signature_.parameters.emplace_back("node", info(Kind::Node).type);
-    signature_.seesSnapshot = point != ExtensionPoint::PreEnqueue;
-  }
+  RuleCompiler(ExtensionPoint point, Module& module)
+      : point_(point), module_(module), signature_(signatureAt(point)) {}
 
   std::vector<Rule> compileAll(const Document& rules) {
     std::vector<Rule> compiled;
@@ -55,7 +53,7 @@ class RuleCompiler {
     Rule rule;
     rule.status.rule = source.textOr("name", "rule-" + std::to_string(++count_));
     if (source.has("skip") &&
-        (point_ == ExtensionPoint::PreFilter || point_ == ExtensionPoint::Bind)) {
+        (point_ == ExtensionPoint::PreFilter || point_ >= ExtensionPoint::PreBind)) {
       source.allowKeys({"name", "skip"});
       rule.condition = condition(source["skip"]);
       rule.status.code = Code::Skip;
@@ -70,6 +68,14 @@ class RuleCompiler {
       rule.status.code = Code::Wait;
       rule.status.seconds =
           static_cast<std::uint16_t>(source.required("seconds").integer(1, longestPermitWait));
+    } else if (source.has("wait") && point_ == ExtensionPoint::PreBind) {
+      source.allowKeys({"name", "wait", "seconds"});
+      rule.condition = condition(source["wait"]);
+      rule.status.code = Code::Wait;
+      // The time starts with the plugin's writes, so it cannot depend on the variable of an `each`.
+      Signature signature = signatureAt(point_);
+      signature.result = Type::of(Shape::Integer);
+      rule.seconds = module_.compile(source.required("seconds"), signature);
     } else {
       source.allowKeys({"name", "reject", "code"});
       rule.condition = condition(source.required("reject"));
@@ -116,6 +122,31 @@ struct Application {
 
 bool concernsNode(ExtensionPoint point) {
   return point == ExtensionPoint::Filter || point >= ExtensionPoint::Reserve;
+}
+
+Signature signatureAt(ExtensionPoint point) {
+  Signature signature{{}, nullptr, point != ExtensionPoint::PreEnqueue};
+  const TypePtr node = info(Kind::Node).type;
+  if (concernsNode(point)) signature.parameters.emplace_back("node", node);
+  if (point == ExtensionPoint::PreBind)
+    signature.parameters.emplace_back("podIsGone", Type::of(Shape::Bool));
+  if (point == ExtensionPoint::PostFilter) {
+    signature.parameters = {{"rejectedNodes", Type::listOf(node)},
+                            {"missedPreFilter", Type::of(Shape::Bool)}};
+  }
+  return signature;
+}
+
+std::vector<Value> parametersAt(ExtensionPoint point, const Value& node,
+                                const Circumstances& circumstances) {
+  if (point == ExtensionPoint::PostFilter)
+    return {circumstances.rejectedNodes, circumstances.missedPreFilter};
+  if (point == ExtensionPoint::PreBind) return {node, circumstances.podIsGone};
+  return concernsNode(point) ? std::vector{node} : std::vector<Value>();
+}
+
+std::uint16_t secondsOf(const Value& number) {
+  return static_cast<std::uint16_t>(std::clamp<std::int64_t>(number.number().whole(), 1, 65535));
 }
 
 std::vector<Rule> compileRules(const Document& rules, ExtensionPoint point, Module& module) {

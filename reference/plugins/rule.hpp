@@ -19,10 +19,21 @@ struct Rule {
   /// The rules of an `each`. If there are any, `condition` is a list, and they are tried for each
   /// of its items.
   std::vector<Rule> inner;
+  /// The timeout of a wait, if it is not a constant.
+  std::optional<Expr> seconds = {};
 };
 
 /// Whether the rules at this point are about one node, which they know as `node`.
 bool concernsNode(ExtensionPoint point);
+
+/// The variables that the rules at this point have: `node` if they concern one, and then those for
+/// the point's Circumstances.
+Signature signatureAt(ExtensionPoint point);
+std::vector<Value> parametersAt(ExtensionPoint point, const Value& node,
+                                const Circumstances& circumstances = {});
+
+/// Brings a timeout into the range from one second to eighteen hours.
+std::uint16_t secondsOf(const Value& number);
 
 std::vector<Rule> compileRules(const Document& rules, ExtensionPoint point, Module& module);
 

@@ -315,6 +315,11 @@ B54b:
   title: The gauges drift when an unschedulable pod becomes gated
   upstream: [113946, 113945, 135368, 133464]
 
+B57:
+  title: An event about a volume or a claim reaches the queue before VolumeBinding's cache
+  upstream: [133929, 73216]
+  hidden: race
+
 B59:
   title: NodeVolumeLimits does not register for the deletion of a VolumeAttachment
   upstream: [126263, 125279, 128337]
@@ -394,6 +399,17 @@ B73:
   title: A pod in a resize counts as the sum of each container's largest request
   upstream: [140047]
   altersFilter: true
+
+B74:
+  title: DynamicResources does not register for the deletion of an allocated claim
+  upstream: [140831]
+
+B75:
+  title: After a failed PreBind, the devices of a claim that was allocated count as free
+  upstream: [143450]
+  baseline: "1.37"
+  hidden: race
+  fix: Do not set the claim cache back to the informer's object in Unreserve.
 
 N01:
   title: NodeAffinity's hint misses a node that comes to meet addedAffinity
@@ -585,3 +601,50 @@ N43:
 N44:
   title: Removing a pod frees its host port although another pod on the node has the same one
   fix: Count the users of each host port.
+
+N45:
+  title: VolumeRestrictions' hint misses the deletion of a pod of another namespace that used the disk
+  fix: Compare inline disks before the namespace, which matters only to claims.
+
+N46:
+  title: Preemption takes a claim of the same name in another namespace for the pod's own
+  altersFilter: true
+  fix: Compare the namespace in VolumeRestrictions' AddPod and RemovePod.
+
+N47:
+  title: VolumeBinding misses that Unreserve has freed a volume or a selected node
+  fix: Register for the deletion of an assigned pod, which follows Unreserve.
+
+N48:
+  title: VolumeBinding's CSIDriver hint looks at inline volumes instead of the claim's provisioner
+  fix: Requeue the pod if the driver provisions one of its claims.
+
+N49:
+  title: VolumeBinding does not register for the deletion of a CSIDriver that tracks capacity
+  fix: Register for the deletion of a CSIDriver.
+
+N50:
+  title: VolumeBinding does not register for the deletion of a volume that is reserved for the claim
+  fix: Register for the deletion of a PersistentVolume.
+
+N51:
+  title: VolumeBinding does not register for the deletion of a CSINode with migrated plugins
+  fix: Register for the deletion of a CSINode.
+
+N52:
+  title: DynamicResources misses that Unreserve has freed devices
+  fix: Register for the deletion of an assigned pod, which follows Unreserve.
+
+N53:
+  title: DynamicResources' hint misses that the pod has become the owner of its generated claim
+  fix: Compare the claim's owners as well as its status.
+
+N54:
+  title: A nominated pod that a plugin rejects at PreFilter keeps its nomination
+  fix: >-
+    Let DynamicResources' PostFilter return Unschedulable, and not an error, if its PreFilter has
+    not run.
+
+N55:
+  title: DynamicResources does not register for the deletion of a ResourceSlice
+  fix: Register for the deletion of a ResourceSlice.

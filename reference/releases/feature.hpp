@@ -73,7 +73,9 @@ SCHEDCHECK_NAMED_ENUM(Feature,
   /// DynamicResources can provide an extended resource, if a DeviceClass names it.
   DeviceClassResources,
   /// NodeVolumeLimits rejects a node that lacks the driver of a volume, if the CSIDriver asks so.
-  MissingDriverCheck)
+  MissingDriverCheck,
+  /// The PreBind plugins that allow it run side by side.
+  ParallelPreBind)
 // clang-format on
 
 struct FeatureRow {

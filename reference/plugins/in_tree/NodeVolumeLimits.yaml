@@ -11,18 +11,12 @@ name: NodeVolumeLimits
 description: Keeps the volumes that a node attaches within the limits of its CSI drivers.
 functions:
   # These functions find the PersistentVolumeClaim of a volume `v` of a pod `p`, as
-  # filterAttachableVolumes does. The claim of an ephemeral volume is named after the pod and the
-  # volume.
-  claimed(v): has(v.persistentVolumeClaim) || has(v.ephemeral)
-  claimName(p, v): >
-    has(v.ephemeral) ? p.metadata.name + '-' + v.name : v.persistentVolumeClaim.claimName
-  claims(p): p.spec.volumes.filter(v, claimed(v))
-  claimOf(p, v): persistentVolumeClaims.named(p.metadata.namespace, claimName(p, v))
+  # filterAttachableVolumes does.
+  claims(p): p.spec.volumes.filter(v, usesClaim(v))
+  claimOf(p, v): persistentVolumeClaims.named(p.metadata.namespace, claimNameOf(p, v))
   # True if the claim of an ephemeral volume exists but the pod does not own it
   # (ephemeral.VolumeIsForPod).
-  foreign(p, v): >
-    has(v.ephemeral) && claimOf(p, v) != null &&
-    !claimOf(p, v).metadata.ownerReferences.exists(o, o.controller && o.uid == p.metadata.uid)
+  foreign(p, v): has(v.ephemeral) && claimOf(p, v) != null && !isControlledBy(claimOf(p, v), p)
 
   # These functions model checkAttachableInlineVolume. An in-tree disk counts against the CSI driver
   # that its plugin was migrated to.
@@ -57,24 +51,21 @@ functions:
   driverOn(csi, plugin): >
     driverFor(plugin) == plugin || alwaysMigrated(plugin) || migrations(csi).contains(plugin)
       ? driverFor(plugin) : ''
-  attachable(p): p.spec.volumes.filter(v, claimed(v) || inTreePlugin(v) != '')
+  attachable(p): p.spec.volumes.filter(v, usesClaim(v) || inTreePlugin(v) != '')
 
   # These functions model getCSIDriverInfo, which gives the driver and the volume handle of a claim
   # `c`. A claim that has no volume yet counts as one volume of its StorageClass's provisioner
   # (getCSIDriverInfoFromSC).
   volumeOf(c): persistentVolumes.named(c.spec.volumeName)
-  classOf(c): >
-    'volume.beta.kubernetes.io/storage-class' in c.metadata.annotations
-      ? c.metadata.annotations['volume.beta.kubernetes.io/storage-class'] : c.spec.storageClassName
   claimDriver(csi, c): >
-    volumeOf(c) == null ? driverOn(csi, storageClasses.named(classOf(c)).provisioner) :
+    volumeOf(c) == null ? driverOn(csi, storageClasses.named(storageClassOf(c)).provisioner) :
     has(volumeOf(c).spec.csi) ? volumeOf(c).spec.csi.driver : driverOn(csi, inTreePlugin(volumeOf(c).spec))
   claimHandle(c): >
     volumeOf(c) == null ? 'claim ' + c.metadata.namespace + '/' + c.metadata.name :
     has(volumeOf(c).spec.csi) ? volumeOf(c).spec.csi.volumeHandle
                               : inTreeHandle(volumeOf(c).spec, zoneOf(volumeOf(c).metadata.labels))
-  driverOf(p, v, csi): "claimed(v) ? claimDriver(csi, claimOf(p, v)) : driverOn(csi, inTreePlugin(v))"
-  handleOf(p, v): "claimed(v) ? claimHandle(claimOf(p, v)) : inTreeHandle(v, '')"
+  driverOf(p, v, csi): "usesClaim(v) ? claimDriver(csi, claimOf(p, v)) : driverOn(csi, inTreePlugin(v))"
+  handleOf(p, v): "usesClaim(v) ? claimHandle(claimOf(p, v)) : inTreeHandle(v, '')"
   handles(p, csi, driver): p.spec.volumes.filter(v, driverOf(p, v, csi) == driver).map(v, handleOf(p, v))
   hasDriver(csi): pod.spec.volumes.exists(v, driverOf(pod, v, csi) != '')
 
@@ -102,11 +93,11 @@ functions:
     limited(before).exists(d, !limited(after).exists(e, e.name == d.name)) ||
     migrations(before) != migrations(after)
   # True if deleting a VolumeAttachment of any driver may free a slot for the volume.
-  freedBy(v): claimed(v)
+  freedBy(v): usesClaim(v)
   # True if the pod uses the claim.
   mounts(c): >
     c.metadata.namespace == pod.metadata.namespace &&
-    claims(pod).exists(v, claimName(pod, v) == c.metadata.name)
+    claims(pod).exists(v, claimNameOf(pod, v) == c.metadata.name)
   # `history` makes this true for the releases in which a missing claim is an Error.
   failsWithoutClaim(): "false"
 
@@ -189,7 +180,7 @@ history:
   # These releases do not count an in-tree disk that the pod names inline.
   - releases: ..1.24
     functions:
-      driverOf(p, v, csi): "claimed(v) ? claimDriver(csi, claimOf(p, v)) : ''"
+      driverOf(p, v, csi): "usesClaim(v) ? claimDriver(csi, claimOf(p, v)) : ''"
   # The next four entries say which in-tree plugins count as migrated even if the CSINode's
   # annotation does not list them.
   - releases: 1.28..1.35

@@ -14,6 +14,7 @@ features:
   NoPostFilterEndsNomination: present
 
 defects:
+  B57: fixed
   B60: fixed
   B61: fixed
   B62: fixed

@@ -8,6 +8,7 @@ features:
   AddOverwritesUnschedulable: present
   FailureSparesLastVictim: present
   PreBindCancellation: present
+  ParallelPreBind: present
   DeclaredFeatureEvents: present
   DeviceClassResources: present
 

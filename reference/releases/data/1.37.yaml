@@ -19,6 +19,8 @@ defects:
   B69: fixed
   B70: fixed
   B73: fixed
+  B74: fixed
+  B75: present
   N42: present
 
 apiServer:

@@ -27,6 +27,7 @@ import (
 	core "k8s.io/api/core/v1"
 	node "k8s.io/api/node/v1"
 	policy "k8s.io/api/policy/v1"
+	devices "k8s.io/api/resource/v1"
 	scheduling "k8s.io/api/scheduling/v1"
 	storage "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -46,7 +47,13 @@ var kinds = map[schema.GroupVersion][]runtime.Object{
 	node.SchemeGroupVersion:       {&node.RuntimeClass{}},
 	policy.SchemeGroupVersion:     {&policy.PodDisruptionBudget{}},
 	scheduling.SchemeGroupVersion: {&scheduling.PriorityClass{}},
-	storage.SchemeGroupVersion:    {&storage.CSINode{}, &storage.StorageClass{}, &storage.VolumeAttachment{}},
+	storage.SchemeGroupVersion: {
+		&storage.CSIDriver{}, &storage.CSINode{}, &storage.CSIStorageCapacity{}, &storage.StorageClass{},
+		&storage.VolumeAttachment{},
+	},
+	devices.SchemeGroupVersion: {
+		&devices.DeviceClass{}, &devices.ResourceClaim{}, &devices.ResourceClaimTemplate{}, &devices.ResourceSlice{},
+	},
 }
 
 // These types decode themselves, so their Go fields say nothing about their JSON.
@@ -187,10 +194,11 @@ func generate() []byte {
 		for _, object := range objects {
 			t := reflect.TypeOf(object).Elem()
 			d.Kinds[t.Name()] = version.String()
+			d.named[t.Name()] = t
 			types = append(types, t)
 		}
 	}
-	// If two types have the same name, the first one keeps it, so the order has to be fixed.
+	// If two other types have the same name, the first one keeps it, so the order has to be fixed.
 	slices.SortFunc(types, func(a, b reflect.Type) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, t := range types {
 		d.notation(t)

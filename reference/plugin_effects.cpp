@@ -1,0 +1,72 @@
+// Carries out the effects that plugins return. Upstream has no such code: there a plugin writes its
+// own caches, and calls the API server and the framework's handle itself.
+#include <algorithm>
+
+#include "reference/actors.hpp"
+#include "reference/scheduling_queue.hpp"
+
+namespace schedcheck {
+namespace {
+
+void updateCache(const Context& context, const InternedEffect& effect, ObjectSetId* cycleState) {
+  const RevisionStore& revisions = context.revisions;
+  const RevisionId entry = effect.object;
+  const bool assumes = effect.verb == EffectVerb::Assume;
+  if (info(revisions[entry].name.kind).cacheSource != CacheSource::Cycle)
+    return assumes ? assumeInCache(context, entry) : restoreInCache(context, entry);
+  if (cycleState == nullptr) return;
+  *cycleState =
+      revisions.replace(*cycleState, revisions.objectIdOf(entry), assumes ? entry : RevisionId::None);
+}
+
+void startTimer(const Context& context, RevisionId pod, PluginId plugin, std::uint16_t seconds) {
+  const PluginTimer timer{pod, plugin, context.state.timed ? seconds : std::uint16_t{1}};
+  PluginTimers& timers = context.state.timers;
+  const auto key = [&](const PluginTimer& one) { return sortKey(context.revisions, one); };
+  if (auto* const running = std::ranges::find(timers, key(timer), key); running != timers.end())
+    timers.erase(running);
+  insertInOrder(timers, timer, key);
+}
+
+}  // namespace
+
+bool carryOut(const Context& context, const InternedEffects& effects, PluginId plugin, RevisionId pod,
+              ObjectSetId* cycleState, std::size_t failingWrite) {
+  using enum EffectVerb;
+  const RevisionStore& revisions = context.revisions;
+  std::size_t writes = 0;
+  for (const InternedEffect& effect : effects) {
+    if (effect.verb == Fail || (effect.verb == Write && ++writes == failingWrite)) {
+      context.stepLog.callFailed = true;
+      return false;
+    }
+    const ObjectId object = revisions.objectIdOf(effect.object);
+    switch (effect.verb) {
+      case Write:
+        writeToApi(context, revisions.lookUp(context.state.api, object), effect.object);
+        break;
+      case Activate:
+        if (const RevisionId listed = revisions.lookUp(context.state.podLister, object);
+            revisions[listed].isPending() && context.framework.setup().profileOf(revisions[listed]) != nullptr)
+          PriorityQueue(context).activate(listed);
+        break;
+      case Allow: allowWaitingPod(context, object, plugin); break;
+      case Reject: stopWaitingPod(context, object, Code::Unschedulable, only(plugin)); break;
+      case StartTimer: startTimer(context, pod, plugin, effect.seconds); break;
+      default: updateCache(context, effect, cycleState);
+    }
+  }
+  return true;
+}
+
+void fireTimer(const Context& context, std::size_t position) {
+  State& state = context.state;
+  const PluginTimer timer = state.timers[position];
+  state.timers.erase(state.timers.begin() + static_cast<std::ptrdiff_t>(position));
+  if (!context.framework.profileOf(timer.pod).plugins[timer.plugin]->hasEffects(Hook::Timer)) return;
+  const PluginCall call{timer.plugin, timer.pod, {}, state.cache, state.listers};
+  carryOut(context, context.framework.effects(Hook::Timer, call, state.api), timer.plugin, timer.pod,
+           nullptr);
+}
+
+}  // namespace schedcheck
