@@ -67,8 +67,8 @@ functions:
 
   # These functions model isSelectable. `verdict` is that of the first selector which does not
   # match, or '' if all do. A device is identified by its driver, its pool and its name.
-  selectorsOf(r): >
-    (deviceClasses.named(r.deviceClassName).spec.selectors + r.selectors).map(one, one.cel.expression)
+  texts(selectors): selectors.map(one, one.cel.expression)
+  selectorsOf(r): texts(deviceClasses.named(r.deviceClassName).spec.selectors) + texts(r.selectors)
   verdict(r, s, d): >
     first(selectorsOf(r).map(text, deviceSelector(text, s.spec.driver, d)).filter(one, one != 'match'))
   idOf(s, d): "[s.spec.driver, s.spec.pool.name, d.name]"
