@@ -34,9 +34,8 @@ void CoverageRecorder::noteLimitations(const Observations& seen) {
 }
 
 std::size_t CoverageRecorder::profileOf(const QueuedPodInfo& entry) const {
-  const Framework& framework = testbed_->scheduler.framework();
-  return static_cast<std::size_t>(&framework.profileOf(entry.pod) -
-                                  framework.setup().profiles.data());
+  const SchedulerSetup& setup = testbed_->scheduler.setup();
+  return static_cast<std::size_t>(setup.profileOf(testbed_->revisions[entry.pod]) - setup.profiles.data());
 }
 
 template <class Visit>

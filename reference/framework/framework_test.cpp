@@ -97,7 +97,7 @@ TEST(Profile, AUsersPluginJoinsUnlessTheConfigurationPlacesOrDisablesIt) {
 TEST(Profile, OnlyFiltersThatWouldNotSkipThePodCountAsUnmodelled) {
   const auto setup = setupOf(
       "plugins: {score: {enabled: [{name: Ranker}]}, filter: {enabled: [{name: Foreign}]}}");
-  EXPECT_THAT(unmodelledFor(setup.profiles[0], pod("p", 1)), ElementsAre("Foreign"));
+  EXPECT_THAT(unmodelledFor(setup.profiles[0], pod("p", 1), {}), ElementsAre("Foreign"));
   EXPECT_THAT(unmodelledFor(setupOf("").profiles[0], pod("p", 1, "volumes: [{emptyDir: {}}]")),
               IsEmpty());
   EXPECT_THAT(unmodelledFor(setupOf("").profiles[0],
