@@ -127,9 +127,13 @@ class Deriver {
     std::vector<CandidateGroup> groups = proposeUpdates(context, reads, depth);
     std::ranges::move(proposeCreations(context, reads, depth), std::back_inserter(groups));
     std::vector<SelectedChange> selected;
-    for (const CandidateGroup& group : groups)
+    for (CandidateGroup& group : groups) {
+      std::erase_if(group.changes, [&](const Change& change) {
+        return depth == Depth::Rules && isLeftToControllers(change, context.setup);
+      });
       std::ranges::move(selectByEffect(group, effects, context.limits),
                         std::back_inserter(selected));
+    }
     return selected;
   }
 

@@ -26,4 +26,8 @@ Objects deriveNodes(const ChangeContext& context, const PluginReads& reads);
 /// in storage_lifecycle.cpp.
 std::vector<Change> deriveStorageChanges(const ChangeContext& context, const PluginReads& reads);
 
+/// Whether the change would edit or make up what only the controllers and drivers of volumes and
+/// devices write. Such a change is not derived from an in-tree plugin's rules.
+bool isLeftToControllers(const Change& change, const SchedulerSetup& setup);
+
 }  // namespace schedcheck

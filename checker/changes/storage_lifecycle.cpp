@@ -10,6 +10,12 @@
 namespace schedcheck {
 namespace {
 
+bool isControlledKind(Kind kind, const SchedulerSetup& setup) {
+  if (kind == Kind::PersistentVolume || kind == Kind::PersistentVolumeClaim || kind == Kind::StorageClass)
+    return setup.hasVolumeControllers;
+  return setup.hasClaimController && kind >= Kind::DeviceClass && kind <= Kind::ResourceClaimTemplate;
+}
+
 class StorageChanges {
  public:
   explicit StorageChanges(const ChangeContext& context) : context_(context) {}
@@ -17,12 +23,8 @@ class StorageChanges {
   std::vector<Change> run(const PluginReads& reads) {
     for (const Object* pod : context_.pendingPods()) addFor(*pod);
     for (const Object& object : context_.objects) {
-      if (object.is(Kind::Pod) || !mayTerminate(object.name.kind) || !reads.reads(object.name)) continue;
-      if (hasFinalizers(object) && !isBeingDeleted(object))
-        changes_.push_back(Change::terminate(object.name));
-      // The ResourceClaim controller deallocates a claim that is reserved.
-      if (object.status().has("allocation") && !object.status().has("reservedFor"))
-        changes_.push_back(Change::patch(object.name, Value::map({{"status", Value::map({{"allocation", {}}})}})));
+      if (isControlledKind(object.name.kind, context_.setup) && reads.reads(object.name))
+        addUpdatesOf(object);
     }
     return std::move(changes_);
   }
@@ -36,6 +38,26 @@ class StorageChanges {
   }
 
   void create(const Object& object) { changes_.push_back(Change::create(object)); }
+
+  void update(const Object& object, const Path& path, const Value& value) {
+    if (object.manifest.at(path) != value) changes_.push_back(updateBetween(object, object.with(path, value)));
+  }
+
+  void addUpdatesOf(const Object& object) {
+    if (mayTerminate(object.name.kind) && hasFinalizers(object) && !isBeingDeleted(object))
+      changes_.push_back(Change::terminate(object.name));
+    update(object, {"allowedTopologies"}, {});
+    if (object.is(Kind::DeviceClass)) update(object, {"spec", "selectors"}, {});
+    // An administrator frees a volume that is reserved or released, and a claim that no pod holds.
+    if (object.status()["phase"] != "Bound") update(object, {"spec", "claimRef"}, {});
+    if (!object.status().has("reservedFor")) update(object, {"status", "allocation"}, {});
+    const Value& devices = object.spec()["devices"];
+    if (!object.is(Kind::ResourceSlice) || devices.size() == 0) return;
+    // A driver adds a device, or withdraws one.
+    const auto items = devices.items();
+    update(object, {"spec", "devices"}, devices.appended(items.back().with({"name"}, "added")));
+    update(object, {"spec", "devices"}, Value::listOrNull({items.begin(), items.end() - 1}));
+  }
 
   void addFor(const Object& pod) {
     const SchedulerSetup& setup = context_.setup;
@@ -102,6 +124,20 @@ class StorageChanges {
 };
 
 }  // namespace
+
+bool isLeftToControllers(const Change& change, const SchedulerSetup& setup) {
+  const Kind kind = change.target.kind;
+  const Path edited = change.edit ? change.edit->path : Path();
+  if (kind == Kind::Pod) {
+    return setup.hasClaimController && change.verb == Change::Verb::Patch &&
+           (change.body["status"].has("resourceClaimStatuses") || edited == Path{"status", "resourceClaimStatuses"});
+  }
+  if (change.verb == Change::Verb::Delete || !isControlledKind(kind, setup)) return false;
+  // The labels of a volume are its administrator's.
+  const Value& metadata = change.body["metadata"];
+  return kind != Kind::PersistentVolume || change.verb != Change::Verb::Patch ||
+         change.body.size() != 1 || metadata.size() != 1 || !metadata.has("labels");
+}
 
 std::vector<Change> deriveStorageChanges(const ChangeContext& context, const PluginReads& reads) {
   return StorageChanges(context).run(reads);

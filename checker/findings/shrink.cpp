@@ -47,6 +47,22 @@ std::vector<Value> smaller(const Value& value, std::size_t depth = 0) {
   return results;
 }
 
+/// Whether the object is about volumes or devices. The controllers need such an object whole.
+bool isForControllers(Kind kind) {
+  return kind == Kind::StorageClass || kind == Kind::PersistentVolume ||
+         kind == Kind::PersistentVolumeClaim || (kind >= Kind::CSIDriver && kind <= Kind::ResourceClaimTemplate);
+}
+
+/// Whether each claim that the smaller pod names is as the original pod has it.
+bool keepsClaimsWhole(const Object& original, const Object& smaller) {
+  return std::ranges::all_of(std::array<Symbol, 2>{"volumes", "resourceClaims"}, [&](Symbol list) {
+    return std::ranges::all_of(smaller.spec()[list].items(), [&](const Value& item) {
+      return (list == "volumes" && !item.has("ephemeral") && !item.has("persistentVolumeClaim")) ||
+             std::ranges::count(original.spec()[list].items(), item) > 0;
+    });
+  });
+}
+
 /// Whether the step controls the interleaving of the scheduler's actors.
 bool isScheduling(const ScenarioStep& step) {
   return std::holds_alternative<SteppingMode>(step) || std::holds_alternative<Run>(step);
@@ -98,7 +114,17 @@ class Shrinker {
     if (!best_.config.body.isNull()) {
       Scenario candidate = best_;
       candidate.config = {};
+      candidate.config.hasControllers = best_.config.hasControllers;
       progress = adopt(std::move(candidate));
+    }
+    const auto needsControllers = [](const ScenarioStep& step) {
+      const auto* change = std::get_if<Change>(&step);
+      return change != nullptr && isForControllers(change->target.kind);
+    };
+    if (best_.config.hasControllers && std::ranges::none_of(best_.steps, needsControllers)) {
+      Scenario candidate = best_;
+      candidate.config.hasControllers = false;
+      progress |= adopt(std::move(candidate));
     }
     for (auto at = std::ssize(best_.plugins); at-- > 0;) {
       Scenario candidate = best_;
@@ -209,6 +235,7 @@ class Shrinker {
         (passesRealValidation(before) && !passesRealValidation(after))) {
       return false;
     }
+    if (best_.config.hasControllers && !keepsClaimsWhole(before, after)) return false;
     Scenario candidate = best_;
     std::get<Change>(candidate.steps[step]).body = after.manifest;
     return adopt(std::move(candidate));
@@ -218,6 +245,7 @@ class Shrinker {
   bool trimManifest(std::size_t step) {
     const auto* change = std::get_if<Change>(&best_.steps[step]);
     if (change == nullptr || change->verb != Change::Verb::Create) return false;
+    if (best_.config.hasControllers && isForControllers(change->target.kind)) return false;
     bool progress = tryManifest(step, knownPart(change->body, *info(change->target.kind).type));
     std::vector<Value> candidates = smaller(std::get<Change>(best_.steps[step]).body);
     for (std::size_t i = 0; i < candidates.size();) {

@@ -171,12 +171,19 @@ Limitations supplyDevicesAndSettle(World& world, const SchedulerSetup& setup) {
   if (!hasPodWithClaims(world)) return {};
   Supplier supplier(world, setup);
   if (setup.hasClaimController) supplier.addSlices();
+  // A volume that is reserved for a claim can be deleted before the two are bound.
+  std::set<ObjectKey> unsettled;
+  for (const Object& volume : world.objects) {
+    const Value& claim = volume.spec()["claimRef"];
+    if (volume.is(Kind::PersistentVolume) && !claim.isNull() && volume.status()["phase"] != "Bound")
+      unsettled.insert({volume.name, {Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()}});
+  }
   Objects later;
   Objects present;
   for (const Object& object : world.objects) {
     const bool needsUid = world.isDump && object.isPending() && !dependentsOf(object).empty() &&
                           !object.manifest["metadata"].has("uid");
-    (object.isPending() && !world.isDump ? later : present)
+    ((object.isPending() && !world.isDump) || unsettled.contains(object.name) ? later : present)
         .push_back(needsUid ? object.with({"metadata", "uid"}, "new-" + object.name.text()) : object);
   }
   world.objects = settled(std::move(present), setup);
