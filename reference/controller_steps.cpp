@@ -33,15 +33,12 @@ const std::vector<ControllerStep>& Scheduler::controllerSteps(ObjectSetId api) c
   static const std::vector<ControllerStep> none;
   if (!controllers().areAny()) return none;
   return controllerSteps_.get(toIndex(api), [&] {
-    const auto isKnown = [&](const ObjectKey& name) {
-      return revisions().firstRevision(name) != RevisionId::None;
-    };
     const auto intern = [&](const Change& change) {
       return writeOf(change, setup().release, revisions(), api);
     };
     std::vector<ControllerStep> all;
     for (const auto& [controller, change, failure] :
-         controllers().writesFor(revisions().objects(api), isKnown))
+         controllers().writesFor(revisions().objects(api)))
       all.push_back({controller, intern(change), failure ? intern(*failure) : Write()});
     return all;
   });

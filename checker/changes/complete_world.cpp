@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "checker/changes/dangling_references.hpp"
 #include "checker/changes/derive.hpp"
 #include "checker/changes/plugin_reads.hpp"
 #include "checker/changes/settling.hpp"
@@ -100,6 +101,7 @@ Limitations foreignPods(const World& world, const SchedulerSetup& setup) {
 
 Limitations completeWorld(World& world, const SchedulerSetup& setup, const search::Limits& limits) {
   addImpliedObjects(world, setup);
+  if (setup.hasVolumeControllers || setup.hasClaimController) detachDanglingReferences(world.objects);
   Limitations limitations = foreignPods(world, setup);
   if (!world.changes) {
     Derivation derivation =

@@ -9,11 +9,11 @@
 namespace schedcheck {
 
 Objects settled(Objects objects, const SchedulerSetup& setup) {
-  const Controllers controllers{setup.hasVolumeControllers, setup.hasClaimController};
+  const Controllers controllers{setup.hasVolumeControllers, setup.hasClaimController, false};
   for (bool hasWritten = controllers.areAny(); std::exchange(hasWritten, false);) {
     std::map<ObjectKey, Change> due;
     for (ControllerChange& one :
-         controllers.writesFor(pointersTo(objects), [](const ObjectKey&) { return false; }))
+         controllers.writesFor(pointersTo(objects)))
       due.emplace(one.change.target, std::move(one.change));
     for (Object& object : due.empty() ? std::span<Object>() : objects) {
       const auto change = due.extract(object.name);

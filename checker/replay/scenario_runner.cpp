@@ -103,6 +103,7 @@ Trace ScenarioRunner::traceOf(const Branch& branch) const {
 Steps ScenarioRunner::stepsTowardQuiescence(const State& state, bool clockRuns) const {
   const Scheduler& scheduler = testbed_.scheduler;
   const auto isHeld = [&](Step step) {
+    if (step.kind == StepKind::Control) return !setupPhase_.isOver();
     return std::ranges::any_of(breakpoints_, [&](const Breakpoint& one) {
       return isBlockedBy(one, scheduler, state, step);
     });
@@ -272,6 +273,9 @@ void ScenarioRunner::setSteppingMode(bool manual) {
 }
 
 std::string ScenarioRunner::take(const ScenarioStep& step) {
+  if (setupPhase_.endsWith(step) && !std::holds_alternative<SteppingMode>(step) &&
+      testbed_.scheduler.controllers().areAny())
+    runToQuiescence();
   if (const auto* change = std::get_if<Change>(&step)) return write(*change);
   if (const auto* named = std::get_if<Run>(&step)) return run(*named);
   if (const auto* breakpoint = std::get_if<Breakpoint>(&step)) return setBreakpoint(*breakpoint);

@@ -11,6 +11,7 @@
 #include "checker/trace/outcome.hpp"
 #include "checker/trace/trace.hpp"
 #include "model/scenario/scenario.hpp"
+#include "model/scenario/setup_phase.hpp"
 
 namespace schedcheck {
 
@@ -95,6 +96,7 @@ class ScenarioRunner {
   State start_;
   std::vector<Branch> branches_;
   std::vector<Breakpoint> breakpoints_;
+  SetupPhase setupPhase_;
   bool manual_ = false;
   bool partial_ = false;
   PropertySet exercised_ = 0;

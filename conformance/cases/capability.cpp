@@ -34,6 +34,12 @@ void addNeeds(const StateAssertion& assertion, Level level, Capabilities& needs)
     needs.insert("queue-dump");
 }
 
+bool createsClaim(const ScenarioStep& step) {
+  const auto* change = std::get_if<Change>(&step);
+  return change != nullptr && (change->target.kind == Kind::PersistentVolumeClaim || change->target.kind == Kind::ResourceClaim ||
+                               change->target.kind == Kind::ResourceClaimTemplate || change->target.kind == Kind::StorageClass);
+}
+
 /// Collects every `kind`, and every key with a non-empty value, at any depth.
 void collectKeys(const Value& value, std::set<Symbol>& keys) {
   keys.insert(value["kind"].symbol());
@@ -97,6 +103,9 @@ Capabilities needsOf(const Scenario& scenario) {
       },
       [&](const auto& /*other*/) { needs.insert("reference-steps"); }};
   for (const ScenarioStep& step : scenario.steps) std::visit(add, step);
+  if (scenario.config.hasControllers) needs.insert("controllers");
+  if (needs.contains("hold-bind") && std::ranges::any_of(scenario.steps, createsClaim))
+    needs.insert("hold-pre-bind");
   return needs;
 }
 

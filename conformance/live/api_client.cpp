@@ -42,6 +42,11 @@ Value labelsAndAnnotations(const Value& manifest) {
                                                  {"annotations", metadata["annotations"]}})}});
 }
 
+const std::vector<Path>& referencePaths() {
+  static const std::vector<Path> paths{{"metadata", "ownerReferences"}, {"spec", "claimRef"}, {"status", "reservedFor"}};
+  return paths;
+}
+
 }  // namespace
 
 std::string ApiClient::Resource::path(Symbol ns, Symbol name) const {
@@ -112,14 +117,28 @@ std::vector<Object> ApiClient::list(Kind kind) {
   return objects;
 }
 
-/// Translates the uids in owner references, because the server assigns its own uids.
-Value ApiClient::withRealOwners(const Value& manifest) const {
-  Value owners;
-  for (const Value& owner : manifest["metadata"]["ownerReferences"].items()) {
-    const auto real = uids_.find(owner["uid"].symbol());
-    owners = owners.appended(real == uids_.end() ? owner : owner.with({"uid"}, real->second));
+/// Translates the uids by which an object refers to others, because the server assigns its own.
+Value ApiClient::withRealUids(Value manifest) const {
+  const auto translated = [&](const Value& reference) {
+    const auto real = uids_.find(reference["uid"].symbol());
+    return real == uids_.end() ? reference : reference.with({"uid"}, real->second);
+  };
+  for (const Path& path : referencePaths()) {
+    const Value references = manifest.at(path);
+    if (references.size() > 0)
+      manifest = manifest.with(path, references.isMap() ? translated(references) : listOf(references.items(), translated));
   }
-  return owners.isNull() ? manifest : manifest.with({"metadata", "ownerReferences"}, owners);
+  return manifest;
+}
+
+/// Updates the objects that were created with a reference to one that came only later.
+void ApiClient::repairReferences() {
+  for (auto& [name, references] : references_) {
+    const Value real = withRealUids(references);
+    const Resource& resource = resourceOf(name.kind);
+    if (real != references && answers(resource.path(name.ns, name.name))) patch(name, real);
+    references = real;
+  }
 }
 
 /// Creates the object and returns its stored metadata. The server drops the status of a new object
@@ -128,13 +147,13 @@ Value ApiClient::create(const Resource& resource, const Value& manifest) {
   const Value& metadata = manifest["metadata"];
   const Symbol ns = metadata.has("namespace") ? metadata["namespace"].symbol() : "default";
   const Value stored = call("POST", resource.path(ns),
-                            withRealOwners(manifest).with({"metadata", "resourceVersion"}, {}));
+                            withRealUids(manifest).with({"metadata", "resourceVersion"}, {}));
   if (metadata.has("uid")) uids_[metadata["uid"].symbol()] = stored["metadata"]["uid"].symbol();
   if (resource.hasStatus && resource.plural != "nodes" &&
       !equalIgnoringEmpty(manifest["status"], {}) &&
       resource.plural != "customresourcedefinitions") {
     call("PATCH", resource.path(ns, metadata["name"].symbol()) + "/status",
-         Value::map({{"status", manifest["status"]}}));
+         Value::map({{"status", withRealUids(manifest)["status"]}}));
   }
   return stored["metadata"];
 }
@@ -189,7 +208,7 @@ void ApiClient::apply(const Change& change) {
   const Resource& resource = resourceOf(name.kind);
   const std::string path = resource.path(name.ns, name.name);
   switch (change.verb) {
-    case Change::Verb::Patch: return patch(name, withRealOwners(change.body));
+    case Change::Verb::Patch: return patch(name, withRealUids(change.body));
     case Change::Verb::Delete: return remove(path);
     case Change::Verb::Terminate: call("DELETE", path + "?gracePeriodSeconds=3600"); return;
     case Change::Verb::Create: break;
@@ -200,6 +219,12 @@ void ApiClient::apply(const Change& change) {
   }
   created_.push_back(name);
   applied_.insert(create(resource, change.body)["uid"].symbol());
+  if (change.body["metadata"].has("uid")) repairReferences();
+  Value references;
+  for (const Path& part : referencePaths()) {
+    if (!change.body.at(part).isNull()) references = references.with(part, change.body.at(part));
+  }
+  if (!references.isNull() && mayTerminate(name.kind) && name.kind != Kind::Pod) references_[name] = withRealUids(references);
 }
 
 void ApiClient::clear() {
@@ -208,6 +233,7 @@ void ApiClient::clear() {
   created_.clear();
   applied_.clear();
   uids_.clear();
+  references_.clear();
   for (const auto& [name, earlier] : existingNamespaces_) {
     const Value now = call("GET", resourceOf(name.kind).path({}, name.name));
     patch(name, mergePatch(labelsAndAnnotations(now), earlier));

@@ -54,7 +54,8 @@ class ApiClient {
   const Resource& resourceOf(Kind kind) {
     return resourceOf(info(kind).apiVersion, info(kind).name);
   }
-  Value withRealOwners(const Value& manifest) const;
+  Value withRealUids(Value manifest) const;
+  void repairReferences();
   Value create(const Resource& resource, const Value& manifest);
   void patch(const ObjectKey& name, const Value& merge);
 
@@ -64,6 +65,8 @@ class ApiClient {
   std::set<Symbol> applied_;
   /// Maps the uid that a manifest states to the uid that the server has assigned.
   std::map<Symbol, Symbol> uids_;
+  /// The references to other objects with which each volume and claim was created.
+  std::map<ObjectKey, Value> references_;
   /// The namespaces that a case creates but that existed already, with their original labels and
   /// annotations.
   std::map<ObjectKey, Value> existingNamespaces_;

@@ -17,6 +17,8 @@ namespace {
 constexpr double pauseSeconds = 0.03;
 /// How long to poll the backoffQ gauge for a backoff to expire. Polling is cheaper than a round.
 constexpr double backoffSeconds = 2.5;
+/// VolumeBinding's PreBind polls every second.
+constexpr double volumePollSeconds = 1.1;
 /// Events that were still in transit cannot explain this many attempts on an unchanged cluster, so
 /// such a pod is being retried without end.
 constexpr int endlessAttempts = 4;
@@ -86,7 +88,8 @@ std::string Barrier::get(const std::string& path) {
 bool Barrier::isSchedulerIdle(const std::vector<Object>& pods, bool hasNodes,
                               bool isSentinelBlocked) {
   const Activity activity = activityIn(get(goroutinesPath));
-  if (activity.isHandling || activity.workers > extender_.waiting(Breakpoint::At::Bind) +
+  pollers_ = activity.pollers;
+  if (activity.isHandling || activity.workers > pollers_ + extender_.waiting(Breakpoint::At::Bind) +
                                                     extender_.waiting(Breakpoint::At::Evict))
     return false;
   if (isLoopBlocked()) return true;
@@ -135,6 +138,18 @@ std::optional<std::vector<Object>> Barrier::round(double seconds) {
 }
 
 std::vector<Object> Barrier::settle(double seconds) {
+  std::vector<Object> pods = awaitIdleRounds(seconds);
+  for (int polls = 0; pollers_ > 0 && polls < endlessAttempts; ++polls) {
+    const std::size_t start = logSize();
+    await(volumePollSeconds, [&] { return checkAlive_(), false; }, 0.1);
+    pods = awaitIdleRounds(seconds);
+    const std::map<ObjectKey, int> attempts = attemptsIn(contentsOf(log_, start));
+    if (std::ranges::none_of(pods, [&](const Object& pod) { return attempts.contains(pod.name); })) break;
+  }
+  return pods;
+}
+
+std::vector<Object> Barrier::awaitIdleRounds(double seconds) {
   upToDateOffset_ = 0;
   std::optional<std::vector<Object>> last;
   const auto isQuiescent = [&] {

@@ -5,7 +5,8 @@
 // round deletes the sentinel and waits until the scheduler logs the deletion, which proves that it
 // has received every earlier pod event. It then checks that no handler, binding or eviction is
 // running, and that no pod waits in activeQ or backoffQ. The scheduler is quiescent after two such
-// rounds in a row with no pod changed in between.
+// rounds in a row with no pod changed in between. A binding cycle that waits for its volumes counts as
+// idle once it has looked at them again.
 #pragma once
 
 #include <functional>
@@ -39,6 +40,7 @@ class Barrier {
   std::map<ObjectKey, int> takeAttempts();
 
  private:
+  std::vector<Object> awaitIdleRounds(double seconds);
   /// Runs one round, and returns the pods if the scheduler was idle in it.
   std::optional<std::vector<Object>> round(double seconds);
   bool isSchedulerIdle(const std::vector<Object>& pods, bool hasNodes, bool isSentinelBlocked);
@@ -60,6 +62,8 @@ class Barrier {
   std::size_t countedOffset_ = 0;
   /// The size of backoffQ if this round has to wait for a backoff to expire, and otherwise 0.
   int backoffsToAwait_ = 0;
+  /// How many binding cycles waited for their volumes in the last round.
+  std::size_t pollers_ = 0;
 };
 
 }  // namespace schedcheck::conformance

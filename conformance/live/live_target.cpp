@@ -9,15 +9,19 @@
 #include "conformance/live/default_admission.hpp"
 #include "conformance/live/garbage_collector.hpp"
 #include "conformance/live/idle_detector.hpp"
+#include "conformance/live/live_controllers.hpp"
 #include "conformance/live/scheduler_process.hpp"
 #include "conformance/process/interrupt.hpp"
 #include "model/data/json.hpp"
+#include "model/scenario/setup_phase.hpp"
 
 namespace schedcheck::conformance {
 namespace {
 
 constexpr const char* caseLog = "scheduler";
 constexpr const char* controlLog = "control";
+/// The limit on the writes of controllers after one step of a case.
+constexpr int maxControllerWrites = 200;
 
 /// Adds the container names and images that an API server requires and a scheduler does not read.
 Value withRequiredFields(Value pod) {
@@ -57,6 +61,7 @@ class LiveTarget : public Target {
 
   void start(const Scenario& header) override {
     header_ = header;
+    setupPhase_ = {};
     scheduler_.reset();
     idleDetector_.start();
     try {
@@ -82,6 +87,7 @@ class LiveTarget : public Target {
       startScheduler(caseLog);
       scheduler_->settle();
     }
+    if (setupPhase_.endsWith(step) && header_.config.hasControllers) settle();
     if (change == nullptr) {
       scheduler_->applyBreakpoint(std::get<Breakpoint>(step));
     } else {
@@ -132,8 +138,16 @@ class LiveTarget : public Target {
     collector_.emplace(api, spec_.objects);
   }
 
+  /// The controllers write one object at a time, each once the scheduler is idle.
   std::vector<Object> settle() {
-    return spec_.hasBarrier ? scheduler_->settle() : idleDetector_.settle();
+    for (int writes = 0; writes < maxControllerWrites; ++writes) {
+      std::vector<Object> pods = spec_.hasBarrier ? scheduler_->settle() : idleDetector_.settle();
+      if (!header_.config.hasControllers || !setupPhase_.isOver()) return pods;
+      const std::optional<Change> due = nextControllerWrite(controlPlane_->api());
+      if (!due) return pods;
+      controlPlane_->api().apply(*due);
+    }
+    throw TargetError("the scheduler and the controllers go on writing");
   }
 
   std::vector<Object> list(Kind kind) {
@@ -198,6 +212,7 @@ class LiveTarget : public Target {
   Binaries binaries_;
   TargetInfo targetInfo_;
   Scenario header_;
+  SetupPhase setupPhase_;
   std::map<ObjectKey, int> attempts_;
   std::optional<ControlPlane> controlPlane_;
   /// Is set once the control plane is ready for a case.

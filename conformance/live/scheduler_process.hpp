@@ -4,7 +4,7 @@
 
 #include "conformance/live/barrier.hpp"
 #include "conformance/live/control_plane.hpp"
-#include "conformance/live/eviction_webhook.hpp"
+#include "conformance/live/write_webhook.hpp"
 #include "conformance/live/target_file.hpp"
 
 namespace schedcheck::conformance {
@@ -37,7 +37,7 @@ class SchedulerProcess {
   const TargetSpec& spec_;
   /// These are declared before the processes, which are therefore killed first.
   std::optional<Extender> extender_;
-  std::optional<EvictionWebhook> webhook_;
+  std::optional<WriteWebhook> webhook_;
   std::optional<HttpsClient> client_;
   std::unique_ptr<Process> process_;
   std::vector<std::unique_ptr<Process>> companions_;

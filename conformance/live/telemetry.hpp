@@ -28,6 +28,8 @@ struct Activity {
   bool isLoopEvicting = false;
   /// The number of preemptions and binding cycles in progress, except those that wait at Permit.
   std::size_t workers = 0;
+  /// How many of them wait for their volumes, at which they look once a second.
+  std::size_t pollers = 0;
 };
 
 /// Parses /debug/pprof/goroutine?debug=2. That dump stops the world, so it is a consistent

@@ -20,8 +20,8 @@ void collectGarbage(StoredCluster& view, Kind kind) {
 
 }  // namespace
 
-StoredCluster::StoredCluster(std::span<const Object* const> all, const IsKnown& isKnown)
-    : isKnown_(isKnown) {
+StoredCluster::StoredCluster(std::span<const Object* const> all, bool cleansUp)
+    : cleansUp_(cleansUp) {
   for (const Object* object : all) {
     byName_.emplace(object->name, object);
     byKind_[object->name.kind].push_back(object);
@@ -41,7 +41,7 @@ const std::vector<const Object*>& StoredCluster::all(Kind kind) const {
 
 bool StoredCluster::isGone(const ObjectKey& name, const Value& uid) const {
   const Object* object = find(name);
-  if (object == nullptr) return isKnown_(name);
+  if (object == nullptr) return cleansUp_;
   // A UID that the model has made up differs from any that an input gives for the same object.
   const Value& own = object->manifest["metadata"]["uid"];
   return !uid.isNull() && uid != own && uid.text().starts_with('#') == own.text().starts_with('#');
@@ -78,9 +78,8 @@ bool hasFinalizer(const Object& object, Symbol finalizer) {
   return std::ranges::count(object.manifest["metadata"]["finalizers"].items(), Value(finalizer)) > 0;
 }
 
-std::vector<ControllerChange> Controllers::writesFor(std::span<const Object* const> objects,
-                                                     const IsKnown& isKnown) const {
-  StoredCluster view(objects, isKnown);
+std::vector<ControllerChange> Controllers::writesFor(std::span<const Object* const> objects) const {
+  StoredCluster view(objects, cleanUp);
   if (forVolumes) {
     collectGarbage(view, Kind::PersistentVolumeClaim);
     runVolumeControllers(view);

@@ -3,7 +3,6 @@
 // schedulers run the same ones. Each reads the API server itself, and so never lags.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <span>
 
@@ -18,22 +17,19 @@ struct ControllerChange {
   std::optional<Change> failure = {};
 };
 
-/// Whether an object of this name is or was in the cluster. An input can leave out the owner or the
-/// user of a claim, which is then taken to exist.
-using IsKnown = std::function<bool(const ObjectKey&)>;
-
 struct Controllers {
   /// The PV controller, a provisioner for every StorageClass, the ephemeral-volume controller and
   /// the protection finalizers.
   bool forVolumes = true;
   /// The ResourceClaim controller.
   bool forClaims = true;
+  /// Whether they clean up after an owner, a user or a claim that does not exist.
+  bool cleanUp = true;
 
   bool areAny() const { return forVolumes || forClaims; }
   /// Returns the writes that are due, at most one for each object. The garbage collector's are
   /// among them.
-  std::vector<ControllerChange> writesFor(std::span<const Object* const> objects,
-                                          const IsKnown& isKnown) const;
+  std::vector<ControllerChange> writesFor(std::span<const Object* const> objects) const;
 };
 
 /// The class of a PersistentVolumeClaim or a PersistentVolume. The beta annotation comes first.
@@ -53,7 +49,7 @@ Object provisionedVolume(const Object& claim, const Object& storageClass, const 
 
 class StoredCluster {
  public:
-  StoredCluster(std::span<const Object* const> all, const IsKnown& isKnown);
+  StoredCluster(std::span<const Object* const> all, bool cleansUp);
 
   const Object* find(const ObjectKey& name) const;
   const std::vector<const Object*>& all(Kind kind) const;
@@ -66,7 +62,7 @@ class StoredCluster {
   std::vector<ControllerChange> writes;
 
  private:
-  const IsKnown& isKnown_;
+  bool cleansUp_;
   std::map<ObjectKey, const Object*> byName_;
   std::map<Kind, std::vector<const Object*>> byKind_;
 };

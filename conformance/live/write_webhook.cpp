@@ -1,9 +1,11 @@
-#include "conformance/live/eviction_webhook.hpp"
+#include "conformance/live/write_webhook.hpp"
 
 #include <fmt/format.h>
 
+#include "checker/changes/storage_objects.hpp"
 #include "conformance/cases/target.hpp"
 #include "conformance/process/interrupt.hpp"
+#include "model/api/dependents.hpp"
 #include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
@@ -18,7 +20,10 @@ Value configurationFor(int port, const ControlPlane& controlPlane) {
   const Value webhook = parseJson("webhook", R"({"name": "evictions.schedcheck.invalid",
       "admissionReviewVersions": ["v1"], "sideEffects": "None", "timeoutSeconds": 30,
       "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods", "pods/status"],
-                 "operations": ["CREATE", "UPDATE", "DELETE"]}], "failurePolicy": "Ignore"})");
+                 "operations": ["CREATE", "UPDATE", "DELETE"]},
+                {"apiGroups": ["", "resource.k8s.io"], "apiVersions": ["*"], "operations": ["UPDATE"],
+                 "resources": ["persistentvolumes", "persistentvolumeclaims", "resourceclaims",
+                               "resourceclaims/status"]}], "failurePolicy": "Ignore"})");
   const Value client = Value::map(
       {{"url", fmt::format("https://{}:{}", loopback, port)}, {"caBundle", certificate}});
   return Value::map({{"apiVersion", "admissionregistration.k8s.io/v1"},
@@ -29,7 +34,7 @@ Value configurationFor(int port, const ControlPlane& controlPlane) {
 
 }  // namespace
 
-EvictionWebhook::EvictionWebhook(ControlPlane& controlPlane, Extender& extender)
+WriteWebhook::WriteWebhook(ControlPlane& controlPlane, Extender& extender)
     : api_(controlPlane.api()),
       extender_(extender),
       server_(
@@ -50,10 +55,10 @@ EvictionWebhook::EvictionWebhook(ControlPlane& controlPlane, Extender& extender)
   };
   if (await(registrationSeconds, isRegistered, 0.02)) return;
   api_.remove(path_);
-  throw TargetError("the API server does not call the webhook that holds evictions");
+  throw TargetError("the API server does not call the webhook that holds the scheduler's writes");
 }
 
-EvictionWebhook::~EvictionWebhook() {
+WriteWebhook::~WriteWebhook() {
   extender_.failAll();
   try {
     api_.remove(path_);
@@ -61,11 +66,11 @@ EvictionWebhook::~EvictionWebhook() {
   }
 }
 
-void EvictionWebhook::requireCertainty() const {
+void WriteWebhook::requireCertainty() const {
   if (wasAmbiguous_) throw TargetError("an eviction may have been for either of two pending pods");
 }
 
-void EvictionWebhook::requireVictim(const Breakpoint& breakpoint) const {
+void WriteWebhook::requireVictim(const Breakpoint& breakpoint) const {
   const std::optional<Value> request = extender_.waitingAt(breakpoint);
   if (!request || breakpoint.at != Breakpoint::At::Evict) return;
   const Value& victim = (*request)["oldObject"]["metadata"];
@@ -74,11 +79,36 @@ void EvictionWebhook::requireVictim(const Breakpoint& breakpoint) const {
     throw TargetError("the eviction of " + name.text() + " cannot fail, since that pod is gone");
 }
 
-bool EvictionWebhook::admits(const Value& request) {
+/// Holds the write if it is for a claim of a pod that has a breakpoint at `bind`. A write that
+/// frees a claim is PostFilter's or Unreserve's.
+bool WriteWebhook::admitsPreBind(const Value& request) {
+  const Value& object = request["object"];
+  const bool isVolume = object["kind"] == "PersistentVolume";
+  const bool isDeviceClaim = object["kind"] == "ResourceClaim";
+  if (request["subResource"] == "status" &&
+      object["status"]["reservedFor"].size() <= request["oldObject"]["status"]["reservedFor"].size())
+    return true;
+  const Value& reference = isVolume ? object["spec"]["claimRef"] : object["metadata"];
+  const ObjectKey claim{isDeviceClaim ? Kind::ResourceClaim : Kind::PersistentVolumeClaim,
+                        reference["namespace"].symbol(), reference["name"].symbol()};
+  for (const Value pods = api_.call("GET", "/api/v1/pods"); const Value& item : pods["items"].items()) {
+    const Object pod(item.with({"kind"}, "Pod"));
+    std::vector<ObjectKey> claims = claimsNamedBy(pod);
+    std::ranges::move(dependentsOf(pod), std::back_inserter(claims));
+    for (const Value& status : pod.status()["resourceClaimStatuses"].items())
+      claims.push_back({Kind::ResourceClaim, pod.name.ns, status["resourceClaimName"].symbol()});
+    if (std::ranges::count(claims, claim) > 0 && extender_.hasBreakpoint(pod.name, Breakpoint::At::Bind))
+      return extender_.waitAtBreakpoint(pod.name, Breakpoint::At::Bind, request);
+  }
+  return true;
+}
+
+bool WriteWebhook::admits(const Value& request) {
   wasCalled_ = true;
   const Value& victim = request["oldObject"]["spec"];
-  if (request["userInfo"]["username"].text() != schedulerUser || !victim.has("nodeName"))
-    return true;
+  if (request["userInfo"]["username"].text() != schedulerUser) return true;
+  if (request["kind"]["kind"] != "Pod") return admitsPreBind(request);
+  if (!victim.has("nodeName")) return true;
   std::vector<ObjectKey> preemptors;
   for (const Value pods = api_.call("GET", "/api/v1/pods");
        const Value& pod : pods["items"].items()) {

@@ -1,5 +1,5 @@
-// A validating admission webhook that stops the scheduler's evictions at a breakpoint. An extender
-// cannot do that, since the scheduler evicts through the API server.
+// A validating admission webhook that stops the scheduler's evictions, and PreBind's writes to
+// volumes and claims, at a breakpoint. An extender cannot, since those go to the API server.
 #pragma once
 
 #include <atomic>
@@ -9,12 +9,12 @@
 
 namespace schedcheck::conformance {
 
-class EvictionWebhook {
+class WriteWebhook {
  public:
   /// Registers the webhook, and waits until the API server calls it. The breakpoints are those of
   /// `extender`. Both arguments must outlive this object.
-  EvictionWebhook(ControlPlane& controlPlane, Extender& extender);
-  ~EvictionWebhook();
+  WriteWebhook(ControlPlane& controlPlane, Extender& extender);
+  ~WriteWebhook();
 
   /// An eviction does not name its preemptor. This throws TargetError if one came that may or may
   /// not have been for a pod with a breakpoint.
@@ -26,6 +26,7 @@ class EvictionWebhook {
  private:
   /// Blocks while a breakpoint is set for the request. Returns false if the request must fail.
   bool admits(const Value& request);
+  bool admitsPreBind(const Value& request);
 
   ApiClient& api_;
   Extender& extender_;
