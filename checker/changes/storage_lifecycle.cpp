@@ -1,5 +1,7 @@
 // The changes that volumes and devices go through, and that no single flip of a condition finds: a
 // whole new volume or slice, a claim that is deallocated, and a graceful deletion.
+#include <ranges>
+
 #include "checker/changes/lifecycle.hpp"
 #include "checker/changes/provisional_names.hpp"
 #include "checker/changes/storage_objects.hpp"
@@ -40,7 +42,10 @@ class StorageChanges {
   void create(const Object& object) { changes_.push_back(Change::create(object)); }
 
   void update(const Object& object, const Path& path, const Value& value) {
-    if (object.manifest.at(path) != value) changes_.push_back(updateBetween(object, object.with(path, value)));
+    if (object.manifest.at(path) == value) return;
+    Value merge = value;
+    for (const Symbol step : path | std::views::reverse) merge = Value::map({{step, merge}});
+    changes_.push_back(Change::patch(object.name, merge));
   }
 
   void addUpdatesOf(const Object& object) {

@@ -36,6 +36,8 @@ manifests:
     metadata.namespace: dnsLabel
   Pod Node PersistentVolume PersistentVolumeClaim StorageClass CSINode VolumeAttachment:
     metadata.name: [required, dnsSubdomain]
+  CSIDriver CSIStorageCapacity DeviceClass ResourceSlice ResourceClaim ResourceClaimTemplate:
+    metadata.name: [required, dnsSubdomain]
   Deployment ReplicaSet DaemonSet ReplicationController Job CronJob PriorityClass RuntimeClass:
     metadata.name: [required, dnsSubdomain]
   Namespace Service StatefulSet: {metadata.name: [required, dnsLabel]}
