@@ -135,8 +135,8 @@ class Fuzzer {
     report_.mostNodes = std::max(report_.mostNodes, count(Kind::Node));
     report_.mostPods = std::max(report_.mostPods, count(Kind::Pod));
     for (const RevisionId pod : runs.environment.pendingPods()) {
-      std::ranges::copy(unmodelledFor(runs.testbed.scheduler.framework().profileOf(pod), revisions[pod],
-                                      revisions.cluster(revisions.everything())),
+      std::ranges::copy(unmodelledFor(runs.testbed.scheduler.framework().profileOf(pod),
+                                      revisions[pod], revisions.cluster(revisions.everything())),
                         std::inserter(unmodelled_, unmodelled_.end()));
     }
     for (const Walk& one : runs.walks) {

@@ -28,12 +28,12 @@ bool mayRecur(const RevisionStore& revisions, const State& state, bool actsOnObj
   // Only the updates that the scheduler, its plugins and the controllers make can come for ever.
   const auto canRecur = [&](const Notification& one) {
     const Kind kind = revisions[one.latest()].name.kind;
-    if (kind > Kind::Pod && actsOnObjects) return one.before != RevisionId::None && one.after != RevisionId::None;
+    if (kind > Kind::Pod && actsOnObjects)
+      return one.before != RevisionId::None && one.after != RevisionId::None;
     return revisions[one.before].isPending() && revisions[one.after].isPending();
   };
   return std::ranges::all_of(state.informers, canRecur) &&
-         std::ranges::all_of(state.listeners, canRecur) &&
-         !hasTerminatingVictim(revisions, state);
+         std::ranges::all_of(state.listeners, canRecur) && !hasTerminatingVictim(revisions, state);
 }
 
 std::uint64_t actorOf(const RevisionStore& revisions, const State& state, Step step) {
@@ -54,14 +54,15 @@ std::uint64_t actorOf(const RevisionStore& revisions, const State& state, Step s
                  }));
   }
   if (step.kind == StepKind::Timer)
-    return actor(step.kind, objectId(state.timers[step.actor].pod), state.timers[step.actor].plugin);
+    return actor(step.kind, objectId(state.timers[step.actor].pod),
+                 state.timers[step.actor].plugin);
   if (!isCycleStep(step.kind)) return actor(step.kind);
   const auto at = state.cycles.begin() + step.actor;
   if (!at->binding) return actor(StepKind::Pop);
-  return actor(
-      isTimeout(step) ? StepKind::Timeout : StepKind::Bind, objectId(at->pod),
-      std::count_if(at + 1, state.cycles.end(),
-                    [&](const Cycle& other) { return objectId(other.pod) == objectId(at->pod); }));
+  return actor(isTimeout(step) ? StepKind::Timeout : StepKind::Bind, objectId(at->pod),
+               std::count_if(at + 1, state.cycles.end(), [&](const Cycle& other) {
+                 return objectId(other.pod) == objectId(at->pod);
+               }));
 }
 
 std::optional<std::uint64_t> withoutObject(std::uint64_t actor) {

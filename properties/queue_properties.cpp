@@ -247,7 +247,8 @@ void Monitor::checkRejectors(const Transition& transition, Observations& seen) c
   const RevisionId pod = transition.before.cycles[transition.step.actor].pod;
   const auto failed = std::ranges::find_if(transition.after.cycles, [&](const Cycle& cycle) {
     return stepLog.attempt != nullptr ? !cycle.binding
-                                      : cycle.pod == pod && (cycle.next == StepKind::Unreserve || cycle.next == StepKind::Forget);
+                                      : cycle.pod == pod && (cycle.next == StepKind::Unreserve ||
+                                                             cycle.next == StepKind::Forget);
   });
   if (failed == transition.after.cycles.end()) return;
 

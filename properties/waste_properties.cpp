@@ -36,7 +36,8 @@ void Monitor::checkDeletion(const Transition& transition, Observations& seen) co
       std::ranges::count(state.assumed, pod) == 0)
     return;
   for (const Cycle& cycle : state.cycles) {
-    if (revisions_.objectIdOf(cycle.pod) != pod || !cycle.binding || cycle.next >= StepKind::PostBind)
+    if (revisions_.objectIdOf(cycle.pod) != pod || !cycle.binding ||
+        cycle.next >= StepKind::PostBind)
       continue;
     seen.violate({Property::NoLeaks,
                   "deleted-holds-room",

@@ -120,8 +120,8 @@ void runPreBindPlugins(const Context& context, Cycle& cycle, Step step);
 
 /// Carries out the effects of one call for the pod. Returns false if a write fails, as that with
 /// the number `failingWrite` is made to. `cycleState` may be null outside a cycle.
-bool carryOut(const Context& context, const InternedEffects& effects, PluginId plugin, RevisionId pod,
-              ObjectSetId* cycleState, std::size_t failingWrite = 0);
+bool carryOut(const Context& context, const InternedEffects& effects, PluginId plugin,
+              RevisionId pod, ObjectSetId* cycleState, std::size_t failingWrite = 0);
 /// The step Timer.
 void fireTimer(const Context& context, std::size_t position);
 

@@ -232,7 +232,8 @@ void failWith(const Context& context, Cycle& cycle, Code code, PluginSet rejecto
   cycle.waitLeft = 0;
   cycle.next = StepKind::Lookup;
   if (!cycle.binding) return;
-  const bool unreserves = context.framework.profileOf(cycle.pod).withEffectsAt(Hook::Unreserve) != 0;
+  const bool unreserves =
+      context.framework.profileOf(cycle.pod).withEffectsAt(Hook::Unreserve) != 0;
   cycle.next = unreserves ? StepKind::Unreserve : StepKind::Forget;
   if (!unreserves) cycle.cycleState = ObjectSetId::Empty;
 }
@@ -298,11 +299,11 @@ void prepareForBindingCycle(const Context& context, Cycle& cycle, const Reservat
 }
 
 bool isPermitDecided(const Framework& framework, const State& state, const Cycle& cycle) {
-  return std::ranges::any_of(framework.profileOf(cycle.pod).at(ExtensionPoint::Permit),
-                             [&](PluginId id) {
-                               return (cycle.waitingFor & only(id)) != 0 &&
-                                      askPermitAgain(framework, state, cycle, id).code != Code::Wait;
-                             });
+  return std::ranges::any_of(
+      framework.profileOf(cycle.pod).at(ExtensionPoint::Permit), [&](PluginId id) {
+        return (cycle.waitingFor & only(id)) != 0 &&
+               askPermitAgain(framework, state, cycle, id).code != Code::Wait;
+      });
 }
 
 void allowWaitingPod(const Context& context, ObjectId pod, PluginId plugin) {

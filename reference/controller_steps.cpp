@@ -14,8 +14,9 @@ Write writeOf(const Change& change, const Release& release, const RevisionStore&
   // A claim that is made anew for a recreated pod needs another UID.
   const RevisionId blank = revisions.firstRevision(change.target);
   if (const Value owners = after->manifest["metadata"]["ownerReferences"]; owners.size() > 0) {
-    after = after->with({"metadata", "uid"}, "#" + std::to_string(toIndex(revisions.objectIdOf(blank))) +
-                                                 owners.items()[0]["uid"].text());
+    after = after->with({"metadata", "uid"},
+                        "#" + std::to_string(toIndex(revisions.objectIdOf(blank))) +
+                            owners.items()[0]["uid"].text());
   }
   return {before, revisions.revise(blank, *after)};
 }

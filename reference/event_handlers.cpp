@@ -72,8 +72,8 @@ bool handleClusterObject(const Context& context, Notification& notification) {
 }
 
 /// Takes one step of a handler that a plugin has registered for its own cache. The first step
-/// stores the change, and the second, if any, activates the pods that the plugin names. Returns true when it
-/// has finished.
+/// stores the change, and the second, if any, activates the pods that the plugin names. Returns
+/// true when it has finished.
 bool handlePluginCache(const Context& context, Notification& notification) {
   if (notification.progress++ == 0) {
     updatePluginCache(context, notification);

@@ -95,8 +95,8 @@ void deliverUnlisted(const Context& context, const Notification& inFifo) {
 }
 
 /// Returns the first notification about the object in a channel, or null.
-Notification* firstAbout(const RevisionStore& revisions, SmallVector<Notification>& fifos, Kind kind,
-                         ObjectId object) {
+Notification* firstAbout(const RevisionStore& revisions, SmallVector<Notification>& fifos,
+                         Kind kind, ObjectId object) {
   Notification* const first = std::ranges::find_if(fifos, [&](const Notification& one) {
     return one.channel == toIndex(kind) && revisions.objectIdOf(one.latest()) == object;
   });
@@ -120,7 +120,8 @@ void setInCache(const Context& context, RevisionId entry, RevisionId after) {
   const Notification event{static_cast<Channel>(originalOf(cache)), 0,
                            revisions.lookUp(listers, object), after};
   listers = revisions.replace(listers, object, after);
-  if (countHandlerSteps(context.framework, event) > 0) enqueue(context, context.state.listeners, event);
+  if (countHandlerSteps(context.framework, event) > 0)
+    enqueue(context, context.state.listeners, event);
 }
 
 /// Marks the versions of the object that wait for its informer as relayed, or as not relayed.
@@ -128,7 +129,8 @@ void markRelayed(const Context& context, RevisionId entry, bool isRelayed) {
   const RevisionStore& revisions = context.revisions;
   if (info(revisions[entry].name.kind).cacheSource != CacheSource::Relay) return;
   for (Notification& one : context.state.informers) {
-    if (revisions.objectIdOf(one.latest()) == RevisionStore::originalObjectId(revisions.objectIdOf(entry)))
+    if (revisions.objectIdOf(one.latest()) ==
+        RevisionStore::originalObjectId(revisions.objectIdOf(entry)))
       one.progress = isRelayed ? 1 : 0;
   }
 }
@@ -158,8 +160,10 @@ void restoreInCache(const Context& context, RevisionId entry) {
   const ObjectId object = RevisionStore::originalObjectId(revisions.objectIdOf(entry));
   // The cache has got every version up to the first that is still on its way.
   const Notification* waiting = firstAbout(revisions, state.listeners, cache, object);
-  if (waiting == nullptr) waiting = firstAbout(revisions, state.informers, originalOf(cache), object);
-  const RevisionId last = waiting != nullptr ? waiting->before : revisions.lookUp(state.api, object);
+  if (waiting == nullptr)
+    waiting = firstAbout(revisions, state.informers, originalOf(cache), object);
+  const RevisionId last =
+      waiting != nullptr ? waiting->before : revisions.lookUp(state.api, object);
   const bool isHeld = last != RevisionId::None && isInPluginCache(revisions[last], cache);
   markRelayed(context, entry, false);
   setInCache(context, entry, isHeld ? last : RevisionId::None);

@@ -15,8 +15,8 @@ void updateCache(const Context& context, const InternedEffect& effect, ObjectSet
   if (info(revisions[entry].name.kind).cacheSource != CacheSource::Cycle)
     return assumes ? assumeInCache(context, entry) : restoreInCache(context, entry);
   if (cycleState == nullptr) return;
-  *cycleState =
-      revisions.replace(*cycleState, revisions.objectIdOf(entry), assumes ? entry : RevisionId::None);
+  *cycleState = revisions.replace(*cycleState, revisions.objectIdOf(entry),
+                                  assumes ? entry : RevisionId::None);
 }
 
 void startTimer(const Context& context, RevisionId pod, PluginId plugin, std::uint16_t seconds) {
@@ -30,8 +30,8 @@ void startTimer(const Context& context, RevisionId pod, PluginId plugin, std::ui
 
 }  // namespace
 
-bool carryOut(const Context& context, const InternedEffects& effects, PluginId plugin, RevisionId pod,
-              ObjectSetId* cycleState, std::size_t failingWrite) {
+bool carryOut(const Context& context, const InternedEffects& effects, PluginId plugin,
+              RevisionId pod, ObjectSetId* cycleState, std::size_t failingWrite) {
   using enum EffectVerb;
   const RevisionStore& revisions = context.revisions;
   std::size_t writes = 0;
@@ -47,7 +47,8 @@ bool carryOut(const Context& context, const InternedEffects& effects, PluginId p
         break;
       case Activate:
         if (const RevisionId listed = revisions.lookUp(context.state.podLister, object);
-            revisions[listed].isPending() && context.framework.setup().profileOf(revisions[listed]) != nullptr)
+            revisions[listed].isPending() &&
+            context.framework.setup().profileOf(revisions[listed]) != nullptr)
           PriorityQueue(context).activate(listed);
         break;
       case Allow: allowWaitingPod(context, object, plugin); break;
@@ -63,10 +64,11 @@ void fireTimer(const Context& context, std::size_t position) {
   State& state = context.state;
   const PluginTimer timer = state.timers[position];
   state.timers.erase(state.timers.begin() + static_cast<std::ptrdiff_t>(position));
-  if (!context.framework.profileOf(timer.pod).plugins[timer.plugin]->hasEffects(Hook::Timer)) return;
+  if (!context.framework.profileOf(timer.pod).plugins[timer.plugin]->hasEffects(Hook::Timer))
+    return;
   const PluginCall call{timer.plugin, timer.pod, {}, state.cache, state.listers};
-  carryOut(context, context.framework.effects(Hook::Timer, call, state.api), timer.plugin, timer.pod,
-           nullptr);
+  carryOut(context, context.framework.effects(Hook::Timer, call, state.api), timer.plugin,
+           timer.pod, nullptr);
 }
 
 }  // namespace schedcheck

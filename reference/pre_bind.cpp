@@ -20,8 +20,8 @@ Status askPreBind(const Framework& framework, const State& state, const Cycle& c
                              call.listers, podIsGone);
 }
 
-const InternedEffects& preBindEffects(const Framework& framework, const State& state, const Cycle& cycle,
-                                 PluginId id) {
+const InternedEffects& preBindEffects(const Framework& framework, const State& state,
+                                      const Cycle& cycle, PluginId id) {
   static const InternedEffects none;
   if ((framework.profileOf(cycle.pod).withEffectsAt(Hook::PreBind) & only(id)) == 0) return none;
   return framework.effects(Hook::PreBind, bindingCall(framework.revisions(), state, cycle, id),
@@ -140,8 +140,9 @@ void runPreBindPlugins(const Context& context, Cycle& cycle, Step step) {
     return;
   }
   if (step.choice != 0) {
-    context.record(ExtensionPoint::PreBind, static_cast<PluginId>(std::countr_zero(cycle.waitingFor)),
-                   cycle.pod, {}, {Code::Error, "timeout"});
+    context.record(ExtensionPoint::PreBind,
+                   static_cast<PluginId>(std::countr_zero(cycle.waitingFor)), cycle.pod, {},
+                   {Code::Error, "timeout"});
     return failWith(context, cycle, Code::Error, 0);
   }
   for (const PluginId id : context.framework.profileOf(cycle.pod).at(ExtensionPoint::PreBind)) {

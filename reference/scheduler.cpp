@@ -131,7 +131,8 @@ std::size_t Scheduler::countChoices(const State& state, Step step) const {
   if (step.kind != StepKind::Attempt) return 1;
   const Cycle& cycle = state.cycles[step.actor];
   const Attempt& attempt = attemptFor(framework_, state, cycle.pod, cycle.snapshot);
-  if (!attempt.feasible.empty() && framework_.profileOf(cycle.pod).withEffectsAt(Hook::Reserve) != 0)
+  if (!attempt.feasible.empty() &&
+      framework_.profileOf(cycle.pod).withEffectsAt(Hook::Reserve) != 0)
     return framework_.reservations(attempt).size();
   const DryRun* dryRun = dryRunFor(framework_, state, attempt);
   const std::size_t choices = dryRun != nullptr ? dryRun->choices.size() : attempt.feasible.size();
@@ -181,7 +182,8 @@ Steps Scheduler::steps(const State& state) const {
   if (std::ranges::count(entries, SubQueue::Unschedulable, &QueuedPodInfo::where) > 0) {
     steps.push_back({StepKind::UnschedulableFlush});
   }
-  for (std::size_t i = 0; i < state.timers.size(); ++i) steps.push_back({StepKind::Timer, narrow(i)});
+  for (std::size_t i = 0; i < state.timers.size(); ++i)
+    steps.push_back({StepKind::Timer, narrow(i)});
   for (std::size_t i = 0; i < controllerSteps(state.api).size(); ++i) {
     const Step step{StepKind::Control, narrow(i)};
     addChoices(step, countChoices(state, step), steps);
@@ -344,7 +346,8 @@ std::string Scheduler::choiceName(const State& state, Step step) const {
     if (framework_.profileOf(cycle.pod).withEffectsAt(Hook::Reserve) == 0)
       return attempt.feasible[step.choice].text();
     const Reservation& chosen = framework_.reservations(attempt)[step.choice];
-    return chosen.node.text() + (chosen.variant == 0 ? "" : " #" + std::to_string(chosen.variant + 1));
+    return chosen.node.text() +
+           (chosen.variant == 0 ? "" : " #" + std::to_string(chosen.variant + 1));
   }
   const DryRun* dryRun = dryRunFor(framework_, state, attempt);
   const std::size_t sets = attempt.rejectors.size();
@@ -375,7 +378,8 @@ StepName Scheduler::nameOf(const State& state, Step step) const {
     of = revisions()[state.queue.entries[step.actor].pod].name.text();
   } else if (step.kind == StepKind::Timer) {
     const PluginTimer& timer = state.timers[step.actor];
-    of = revisions()[timer.pod].name.text() + "@" + framework_.profileOf(timer.pod).nameOf(timer.plugin);
+    of = revisions()[timer.pod].name.text() + "@" +
+         framework_.profileOf(timer.pod).nameOf(timer.plugin);
   } else if (step.kind == StepKind::Control) {
     const Write& write = controllerSteps(state.api)[step.actor].write;
     of = revisions()[latestOf(write.before, write.after)].name.text();

@@ -70,12 +70,11 @@ void runPostFilterPlugins(const Context& context, Cycle& cycle, const Attempt& a
   cycle.keepsNomination = !profile.at(ExtensionPoint::PostFilter).empty() ||
                           context.release.lacks(Feature::NoPostFilterEndsNomination);
   for (const PluginId id : profile.at(ExtensionPoint::PostFilter)) {
-    const Status status =
-        id == profile.preemption
-            ? context.record(ExtensionPoint::PostFilter, id, cycle.pod, {},
-                             preempt(context, cycle, attempt, choice))
-            : context.record(ExtensionPoint::PostFilter, id, cycle.pod, {},
-                             postFilter(context, cycle, attempt, id));
+    const Status status = id == profile.preemption
+                              ? context.record(ExtensionPoint::PostFilter, id, cycle.pod, {},
+                                               preempt(context, cycle, attempt, choice))
+                              : context.record(ExtensionPoint::PostFilter, id, cycle.pod, {},
+                                               postFilter(context, cycle, attempt, id));
     if (!endsPostFilter(status.code)) continue;
     // The result of this plugin replaces the earlier ones, and only DefaultPreemption has one.
     if (id != profile.preemption) cycle.keepsNomination = true;

@@ -61,12 +61,12 @@ enum class StepKind : std::uint8_t {
 
 /// The name of each StepKind in a scenario.
 constexpr std::array<const char*, 33> stepNames{
-    "inform",   "handle",  "relist",         "gate",          "pop",
-    "snapshot", "attempt", "await-eviction", "announce",      "permit",
-    "timeout",  "done",    "pre-bind", "await-pre-bind", "bind", "post-bind", "unreserve",          "forget",        "release",
-    "lookup",   "requeue", "nominate",       "patch",         "clear-nominations",
-    "evict",    "unmark",  "activate",       "backoff-flush", "pool-flush",
-    "timer", "controller", "tick",     "age"};
+    "inform",     "handle",         "relist",   "gate",          "pop",        "snapshot",
+    "attempt",    "await-eviction", "announce", "permit",        "timeout",    "done",
+    "pre-bind",   "await-pre-bind", "bind",     "post-bind",     "unreserve",  "forget",
+    "release",    "lookup",         "requeue",  "nominate",      "patch",      "clear-nominations",
+    "evict",      "unmark",         "activate", "backoff-flush", "pool-flush", "timer",
+    "controller", "tick",           "age"};
 
 /// The outcomes of a call to the API server. With ReplyLost, the call takes effect but reports a
 /// failure.
@@ -88,7 +88,8 @@ constexpr bool isCycleStep(StepKind kind) {
 
 /// Whether the step ends a wait at Permit or at PreBind because its time is up.
 constexpr bool isTimeout(Step step) {
-  return step.kind == StepKind::Timeout || (step.kind == StepKind::AwaitPreBind && step.choice != 0);
+  return step.kind == StepKind::Timeout ||
+         (step.kind == StepKind::AwaitPreBind && step.choice != 0);
 }
 
 constexpr bool isPreemptionStep(StepKind kind) {

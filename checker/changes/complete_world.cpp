@@ -14,9 +14,9 @@
 namespace schedcheck {
 namespace {
 
-/// Adds a limitation for each object that no plugin reads. The kinds up to ResourceClaimTemplate are
-/// exempt, because every cluster has some that its pods do not use. Nothing is reported if a plugin
-/// runs out of process, since it may read anything.
+/// Adds a limitation for each object that no plugin reads. The kinds up to ResourceClaimTemplate
+/// are exempt, because every cluster has some that its pods do not use. Nothing is reported if a
+/// plugin runs out of process, since it may read anything.
 void addUnreadObjects(const World& world, const SchedulerSetup& setup, const search::Limits& limits,
                       Limitations& limitations) {
   const auto candidates = pointersTo(
@@ -86,7 +86,8 @@ Limitations unmodelledIn(const World& world, const SchedulerSetup& setup) {
     }
   }
   Limitations all;
-  for (const auto& [pod, names] : needs) all.push_back({Limitation::Kind::NotModelled, pod.text(), names});
+  for (const auto& [pod, names] : needs)
+    all.push_back({Limitation::Kind::NotModelled, pod.text(), names});
   return all;
 }
 
@@ -101,7 +102,8 @@ Limitations foreignPods(const World& world, const SchedulerSetup& setup) {
 
 Limitations completeWorld(World& world, const SchedulerSetup& setup, const search::Limits& limits) {
   addImpliedObjects(world, setup);
-  if (setup.hasVolumeControllers || setup.hasClaimController) detachDanglingReferences(world.objects);
+  if (setup.hasVolumeControllers || setup.hasClaimController)
+    detachDanglingReferences(world.objects);
   Limitations limitations = foreignPods(world, setup);
   if (!world.changes) {
     Derivation derivation =

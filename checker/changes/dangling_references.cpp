@@ -10,9 +10,10 @@ namespace schedcheck {
 namespace {
 
 bool isOwnedBy(const Object& claim, const Object& pod) {
-  return std::ranges::any_of(claim.manifest["metadata"]["ownerReferences"].items(), [&](const Value& owner) {
-    return owner["kind"] == "Pod" && owner["name"].symbol() == pod.name.name;
-  });
+  return std::ranges::any_of(
+      claim.manifest["metadata"]["ownerReferences"].items(), [&](const Value& owner) {
+        return owner["kind"] == "Pod" && owner["name"].symbol() == pod.name.name;
+      });
 }
 
 /// Removes the claims that a controller would make again, and the statuses that name them.
@@ -20,8 +21,9 @@ void removeUnusedClaims(Objects& objects) {
   std::set<ObjectKey> unused;
   const auto isUnused = [&](const ObjectKey& name, const Object& pod) {
     const Object* claim = findObject(objects, name);
-    return claim != nullptr && !claim->spec().has("volumeName") && !claim->status().has("allocation") &&
-           isOwnedBy(*claim, pod) && unused.insert(name).second;
+    return claim != nullptr && !claim->spec().has("volumeName") &&
+           !claim->status().has("allocation") && isOwnedBy(*claim, pod) &&
+           unused.insert(name).second;
   };
   for (Object& pod : objects) {
     if (!pod.isPending()) continue;
@@ -31,12 +33,15 @@ void removeUnusedClaims(Objects& objects) {
     const Value& statuses = pod.status()["resourceClaimStatuses"];
     const std::vector<Value> kept = filterToVector(statuses.items(), [&](const Value& status) {
       return std::ranges::none_of(pod.spec()["resourceClaims"].items(), [&](const Value& entry) {
-        const ObjectKey source{Kind::ResourceClaimTemplate, pod.name.ns, entry["resourceClaimTemplateName"].symbol()};
+        const ObjectKey source{Kind::ResourceClaimTemplate, pod.name.ns,
+                               entry["resourceClaimTemplateName"].symbol()};
         return entry["name"] == status["name"] && findObject(objects, source) != nullptr &&
-               isUnused({Kind::ResourceClaim, pod.name.ns, status["resourceClaimName"].symbol()}, pod);
+               isUnused({Kind::ResourceClaim, pod.name.ns, status["resourceClaimName"].symbol()},
+                        pod);
       });
     });
-    if (kept.size() < statuses.size()) pod = pod.with({"status", "resourceClaimStatuses"}, Value::listOrNull(kept));
+    if (kept.size() < statuses.size())
+      pod = pod.with({"status", "resourceClaimStatuses"}, Value::listOrNull(kept));
   }
   std::erase_if(objects, [&](const Object& one) { return unused.contains(one.name); });
 }
@@ -50,7 +55,8 @@ void detachDanglingReferences(Objects& objects) {
   for (Object& object : objects) {
     const Value& claim = object.spec()["claimRef"];
     if (object.is(Kind::PersistentVolume) && claim.has("uid") &&
-        !names.contains({Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()}))
+        !names.contains(
+            {Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()}))
       object = object.with({"spec", "claimRef", "uid"}, {});
     if (!object.is(Kind::PersistentVolumeClaim) && !object.is(Kind::ResourceClaim)) continue;
     // The reference keeps its name and its UID, and becomes one to a kind that no controller knows.
@@ -58,10 +64,11 @@ void detachDanglingReferences(Objects& objects) {
       const Value& references = object.manifest.at(path);
       if (references.isNull()) return;
       object = object.with(path, listOf(references.items(), [&](const Value& one) {
-        const bool isLeftOut = one[field].symbol() == pods &&
-                               !names.contains({Kind::Pod, object.name.ns, one["name"].symbol()});
-        return isLeftOut ? one.with({field}, others) : one;
-      }));
+                             const bool isLeftOut =
+                                 one[field].symbol() == pods &&
+                                 !names.contains({Kind::Pod, object.name.ns, one["name"].symbol()});
+                             return isLeftOut ? one.with({field}, others) : one;
+                           }));
     };
     detach({"metadata", "ownerReferences"}, "kind", "Pod", "OmittedPod");
     detach({"status", "reservedFor"}, "resource", "pods", "omittedpods");

@@ -13,9 +13,11 @@ namespace schedcheck {
 namespace {
 
 bool isControlledKind(Kind kind, const SchedulerSetup& setup) {
-  if (kind == Kind::PersistentVolume || kind == Kind::PersistentVolumeClaim || kind == Kind::StorageClass)
+  if (kind == Kind::PersistentVolume || kind == Kind::PersistentVolumeClaim ||
+      kind == Kind::StorageClass)
     return setup.hasVolumeControllers;
-  return setup.hasClaimController && kind >= Kind::DeviceClass && kind <= Kind::ResourceClaimTemplate;
+  return setup.hasClaimController && kind >= Kind::DeviceClass &&
+         kind <= Kind::ResourceClaimTemplate;
 }
 
 class StorageChanges {
@@ -35,7 +37,8 @@ class StorageChanges {
   const Object* find(const ObjectKey& name) const { return findObject(context_.objects, name); }
 
   Symbol someName(Kind kind) const {
-    const auto one = std::ranges::find_if(context_.objects, [&](const Object& object) { return object.is(kind); });
+    const auto one = std::ranges::find_if(context_.objects,
+                                          [&](const Object& object) { return object.is(kind); });
     return one == context_.objects.end() ? Symbol() : one->name.name;
   }
 
@@ -103,9 +106,9 @@ class StorageChanges {
       const Object usual = usualDeviceClass(request["deviceClassName"].symbol());
       const Object* deviceClass = find(usual.name);
       if (deviceClass == nullptr) create(blankObject(usual.name));
-      create(withProvisionalName(sliceFor(request, deviceClass == nullptr ? usual : *deviceClass,
-                                          nodes.front()->name.name,
-                                          std::max<std::int64_t>(request["count"].number().whole(), 1), "new")));
+      create(withProvisionalName(
+          sliceFor(request, deviceClass == nullptr ? usual : *deviceClass, nodes.front()->name.name,
+                   std::max<std::int64_t>(request["count"].number().whole(), 1), "new")));
     }
   }
 
@@ -117,8 +120,10 @@ class StorageChanges {
       if (!claim.is(Kind::ResourceClaim) || claim.name.ns != pod.name.ns ||
           claim.manifest["metadata"].has("ownerReferences") || claim.status().has("allocation"))
         continue;
-      const Value status = Value::map({{"name", entry["name"]}, {"resourceClaimName", claim.name.name}});
-      changes_.push_back(Change::patch(pod.name, Value().with({"status", "resourceClaimStatuses"}, Value::list({status}))));
+      const Value status =
+          Value::map({{"name", entry["name"]}, {"resourceClaimName", claim.name.name}});
+      changes_.push_back(Change::patch(
+          pod.name, Value().with({"status", "resourceClaimStatuses"}, Value::list({status}))));
       changes_.push_back(updateBetween(claim, ownedBy(pod, claim)));
       return;
     }
@@ -135,7 +140,8 @@ bool isLeftToControllers(const Change& change, const SchedulerSetup& setup) {
   const Path edited = change.edit ? change.edit->path : Path();
   if (kind == Kind::Pod) {
     return setup.hasClaimController && change.verb == Change::Verb::Patch &&
-           (change.body["status"].has("resourceClaimStatuses") || edited == Path{"status", "resourceClaimStatuses"});
+           (change.body["status"].has("resourceClaimStatuses") ||
+            edited == Path{"status", "resourceClaimStatuses"});
   }
   if (change.verb == Change::Verb::Delete || !isControlledKind(kind, setup)) return false;
   // The labels of a volume are its administrator's.

@@ -13,7 +13,8 @@ Value labelsFor(const Value& selector) {
   Value labels = selector["matchLabels"];
   for (const Value& requirement : selector["matchExpressions"].items()) {
     const Symbol key = requirement["key"].symbol();
-    if (requirement["operator"] == "In") labels = labels.with({key}, requirement["values"].items()[0]);
+    if (requirement["operator"] == "In")
+      labels = labels.with({key}, requirement["values"].items()[0]);
     if (requirement["operator"] == "Exists" && !labels.has(key)) labels = labels.with({key}, "x");
   }
   return labels;
@@ -21,7 +22,10 @@ Value labelsFor(const Value& selector) {
 
 Value attributeOf(const Value& wanted) {
   const Value::Shape shape = wanted.shape();
-  return Value::map({{shape == Value::Shape::Number ? "int" : shape == Value::Shape::Bool ? "bool" : "string", wanted}});
+  return Value::map({{shape == Value::Shape::Number ? "int"
+                      : shape == Value::Shape::Bool ? "bool"
+                                                    : "string",
+                      wanted}});
 }
 
 }  // namespace
@@ -41,27 +45,34 @@ Object usualVolumeClaim(const ObjectKey& name, Symbol storageClass) {
 
 Object volumeFor(const Object& claim, Symbol name) {
   const Value& spec = claim.spec();
-  const Value& annotated = claim.manifest["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"];
+  const Value& annotated =
+      claim.manifest["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"];
   const Symbol storageClass = (annotated.isNull() ? spec["storageClassName"] : annotated).symbol();
   return blankObject({Kind::PersistentVolume, {}, name})
       .with({"metadata", "labels"}, labelsFor(spec["selector"]))
-      .with({"spec"}, Value::record({{"storageClassName", Value::textOrNull(storageClass)},
-                                     {"accessModes", spec["accessModes"]},
-                                     {"volumeMode", spec["volumeMode"]},
-                                     {"volumeAttributesClassName", spec["volumeAttributesClassName"]},
-                                     {"capacity", spec["resources"]["requests"]},
-                                     {"csi", Value::map({{"driver", usualDriver}, {"volumeHandle", name}})}}));
+      .with(
+          {"spec"},
+          Value::record({{"storageClassName", Value::textOrNull(storageClass)},
+                         {"accessModes", spec["accessModes"]},
+                         {"volumeMode", spec["volumeMode"]},
+                         {"volumeAttributesClassName", spec["volumeAttributesClassName"]},
+                         {"capacity", spec["resources"]["requests"]},
+                         {"csi", Value::map({{"driver", usualDriver}, {"volumeHandle", name}})}}));
 }
 
 Object usualDeviceClass(Symbol name) {
-  const Value selector = Value().with({"cel", "expression"}, "device.driver == '" + name.text() + "'");
-  return blankObject({Kind::DeviceClass, {}, name}).with({"spec", "selectors"}, Value::list({selector}));
+  const Value selector =
+      Value().with({"cel", "expression"}, "device.driver == '" + name.text() + "'");
+  return blankObject({Kind::DeviceClass, {}, name})
+      .with({"spec", "selectors"}, Value::list({selector}));
 }
 
 Object usualDeviceClaim(const ObjectKey& name, Symbol deviceClass) {
-  const Value request = Value::map({{"name", "device"}}).with({"exactly", "deviceClassName"}, deviceClass);
+  const Value request =
+      Value::map({{"name", "device"}}).with({"exactly", "deviceClassName"}, deviceClass);
   const Value spec = Value().with({"devices", "requests"}, Value::list({request}));
-  return blankObject(name).with(name.kind == Kind::ResourceClaim ? Path{"spec"} : Path{"spec", "spec"}, spec);
+  return blankObject(name).with(
+      name.kind == Kind::ResourceClaim ? Path{"spec"} : Path{"spec", "spec"}, spec);
 }
 
 Object sliceFor(const Value& request, const Object& deviceClass, Symbol node, std::int64_t devices,
@@ -71,18 +82,25 @@ Object sliceFor(const Value& request, const Object& deviceClass, Symbol node, st
   for (const Value& selectors : {deviceClass.spec()["selectors"], request["selectors"]}) {
     for (const Value& selector : selectors.items()) {
       for (const auto& [domain, attribute, wanted] :
-           parseDeviceSelector(selector["cel"]["expression"].symbol()).value_or(std::vector<DeviceTest>())) {
+           parseDeviceSelector(selector["cel"]["expression"].symbol())
+               .value_or(std::vector<DeviceTest>())) {
         if (domain.empty()) driver = wanted;
-        if (!domain.empty()) attributes = attributes.with({domain.text() + "/" + attribute.text()}, attributeOf(wanted));
+        if (!domain.empty())
+          attributes =
+              attributes.with({domain.text() + "/" + attribute.text()}, attributeOf(wanted));
       }
     }
   }
   Value list;
   for (std::int64_t i = 0; i < devices; ++i)
-    list = list.appended(Value::record({{"name", "device-" + std::to_string(i)}, {"attributes", attributes}}));
-  const Value pool = Value::map({{"name", name}, {"generation", Value::count(1)}, {"resourceSliceCount", Value::count(1)}});
+    list = list.appended(
+        Value::record({{"name", "device-" + std::to_string(i)}, {"attributes", attributes}}));
+  const Value pool = Value::map(
+      {{"name", name}, {"generation", Value::count(1)}, {"resourceSliceCount", Value::count(1)}});
   return blankObject({Kind::ResourceSlice, {}, name})
-      .with({"spec"}, Value::record({{"driver", driver}, {"pool", pool}, {"nodeName", node}, {"devices", list}}));
+      .with({"spec"},
+            Value::record(
+                {{"driver", driver}, {"pool", pool}, {"nodeName", node}, {"devices", list}}));
 }
 
 std::vector<ObjectKey> claimsNamedBy(const Object& pod) {

@@ -56,8 +56,8 @@ class ExplorationModel final : public search::Model {
     note(local, seen, id, std::nullopt);
 
     const bool mayStarve =
-        !schedulablePods.empty() && mayRecur(testbed_.revisions, searchState.state,
- system_.environment().facts().actedOn != 0);
+        !schedulablePods.empty() &&
+        mayRecur(testbed_.revisions, searchState.state, system_.environment().facts().actedOn != 0);
     local.lagBoundReached |= !system_.enabled(searchState, local.choices);
     for (std::uint32_t i = 0; i < local.choices.size(); ++i) {
       SearchState next = system_.next(searchState, local.choices[i], seen);

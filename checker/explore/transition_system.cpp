@@ -27,7 +27,8 @@ constexpr bool checksFootprints = false;
 /// Whether every pending pod enters activeQ on arrival, whatever has changed by then.
 bool admitsArrivals(const Testbed& testbed, const Environment& environment, const State& start) {
   const Framework& framework = testbed.scheduler.framework();
-  if (!std::ranges::all_of(environment.facts().plugins, [](const Plugin* one) { return gatesByPodAlone(*one); }))
+  if (!std::ranges::all_of(environment.facts().plugins,
+                           [](const Plugin* one) { return gatesByPodAlone(*one); }))
     return false;
   return std::ranges::all_of(environment.options(), [&](const Environment::Option& option) {
     const auto admits = [&](PluginId id) {
@@ -42,18 +43,23 @@ bool admitsArrivals(const Testbed& testbed, const Environment& environment, cons
   });
 }
 
-/// The most notifications about one object, other than a node or a pod, that some handler has yet
-/// to get. Each retry of a pod can add two: a plugin's write, and a controller's answer to it.
-std::ptrdiff_t longestBacklog(const RevisionStore& revisions, const State& state) {
+/// The most notifications that some handler has yet to get about one object that plugins or
+/// controllers write. Each retry of a pod can add two: a plugin's write, and a controller's answer.
+std::ptrdiff_t longestBacklog(const RevisionStore& revisions, const WorldFacts& facts,
+                              const State& state) {
+  if (facts.actedOn == 0) return 0;
   std::ptrdiff_t longest = 0;
   for (const auto* fifos : {&state.informers, &state.listeners}) {
     for (const Notification& one : *fifos) {
       const Revision& object = revisions[one.latest()];
-      if (object.name.kind <= Kind::Pod) continue;
+      if (object.name.kind <= Kind::Pod || (facts.of(object.objectId) & facts.actedOn) == 0)
+        continue;
       const auto isOfIt = [&](const Notification& other) {
         return revisions.objectIdOf(other.latest()) == object.objectId;
       };
-      const auto isAhead = [&](const Notification& other) { return other.channel == one.channel && isOfIt(other); };
+      const auto isAhead = [&](const Notification& other) {
+        return other.channel == one.channel && isOfIt(other);
+      };
       longest = std::max(longest, std::ranges::count_if(state.informers, isOfIt) +
                                       std::ranges::count_if(state.listeners, isAhead));
     }
@@ -74,8 +80,7 @@ bool isNoGate(const Choice& choice) {
 TransitionSystem::Reducer::Reducer(const Scheduler& scheduler, const WorldFacts& facts,
                                    const SearchBounds& bounds, bool gatesArrivals)
     : forecast(scheduler.framework(), facts, bounds.reductions.has(Reduction::SilentMoves)),
-      footprints(scheduler, facts,
-                 {bounds.liveness, bounds.leaks || bounds.repeatedPreemptions}),
+      footprints(scheduler, facts, {bounds.liveness, bounds.leaks || bounds.repeatedPreemptions}),
       stubbornSets(scheduler, facts, footprints, bounds.reductions, gatesArrivals) {}
 
 TransitionSystem::TransitionSystem(const Testbed& testbed, const Environment& environment,
@@ -146,12 +151,17 @@ bool TransitionSystem::exceedsLagBound(const State& state) const {
            revisions[one.after].isPending() &&
            revisions[one.before].status() != revisions[one.after].status();
   };
-  if (environment_.facts().actedOn != 0 && longestBacklog(revisions, state) > bounds_.lag + 2) return true;
-  return std::ranges::count_if(state.cycles, isIt, &Cycle::pod) +
+  return longestBacklog(revisions, environment_.facts(), state) +
+             std::ranges::count_if(state.cycles, isIt, &Cycle::pod) +
              std::ranges::count_if(state.preemptions, isIt, &Preemption::preemptor) +
              std::ranges::count_if(state.informers, isOwnPatch) +
              std::ranges::count_if(state.listeners, isOwnPatch) >
          bounds_.lag;
+}
+
+bool TransitionSystem::holdsBackControllers(const State& state) const {
+  return longestBacklog(testbed_.revisions, environment_.facts(), state) > bounds_.lag &&
+         !testbed_.scheduler.controllerSteps(state.api).empty();
 }
 
 /// The first changes and faults of runs are dealt to the shards in turn, separately for each pod
@@ -177,7 +187,8 @@ bool TransitionSystem::enabled(const SearchState& searchState, std::vector<Choic
       (state.api == ObjectSetId::Empty && isOver(searchState)))
     return complete;
   addWrites(searchState, all);
-  if (ordersPerObject() &&
+  // A stubborn set does not know which deliveries let a controller go on.
+  if (ordersPerObject() && !holdsBackControllers(state) &&
       (has(Reduction::CycleFirst) || has(Reduction::LazyWrites) || has(Reduction::LateEchoes)))
     reducer_->stubbornSets.reduce(
         outlookOf(searchState),
@@ -199,7 +210,7 @@ bool TransitionSystem::mayFindVictimGone(const State& state, Step step) const {
              RevisionId::None;
 }
 
-/// Adds what the scheduler can do. Returns false if the lag bound has left out a Pop.
+/// Adds what the scheduler can do. Returns false if the lag bound has left out a step.
 bool TransitionSystem::addSteps(const SearchState& searchState, std::vector<Choice>& all) const {
   const Scheduler& scheduler = testbed_.scheduler;
   const State& state = searchState.state;
@@ -211,7 +222,8 @@ bool TransitionSystem::addSteps(const SearchState& searchState, std::vector<Choi
   for (const Step step :
        bounds_.sequential ? scheduler.sequentialSteps(state) : scheduler.steps(state)) {
     const bool free = bounds_.sequential || isFreeFlush(step);
-    if (step.kind == StepKind::Pop && exceedsLagBound(state)) {
+    if ((step.kind == StepKind::Pop && exceedsLagBound(state)) ||
+        (step.kind == StepKind::Control && holdsBackControllers(state))) {
       complete = false;
     } else if (const auto fault = scheduler.faultOf(state, step); free || !fault) {
       all.push_back({{step}});
@@ -356,14 +368,16 @@ SearchState TransitionSystem::next(const SearchState& from, const Choice& choice
   normalize(searchState);
   if (searchState.refusal != 0 && checkRejectors(state) == 0) searchState.refusal = 0;
   // The deletion of a victim is no change, but it can be the cause of a lost wake-up.
-  const bool isControl = input.step && input.step->kind == StepKind::Control && input.step->choice == 0;
+  const bool isControl =
+      input.step && input.step->kind == StepKind::Control && input.step->choice == 0;
   const bool mayBeCause = choice.isChange() || (!input.step && choice.arrival == 0) || isControl;
   if (mayBeCause || from.cause != 0) {
     if (!mayLoseWakeup(state)) {
       searchState.cause = 0;
     } else if (mayBeCause) {
       const Symbol cause = causeOf(
-          isControl ? testbed_.scheduler.controllerSteps(from.state.api)[input.step->actor].write : input.write,
+          isControl ? testbed_.scheduler.controllerSteps(from.state.api)[input.step->actor].write
+                    : input.write,
           from.state.api, written);
       if (!cause.empty()) searchState.cause = cause.number();
     }

@@ -72,7 +72,7 @@ class TransitionSystem {
   /// The pending pods that fit in this state, and so must not wait for ever. The list is empty if
   /// liveness is not checked.
   Oracle::Pods schedulablePods(const State& state) const;
-  /// Sets `all` to the enabled transitions. Returns false if the lag bound has left out a Pop.
+  /// Sets `all` to the enabled transitions. Returns false if the lag bound has left out a step.
   bool enabled(const SearchState& searchState, std::vector<Choice>& all) const;
   /// Takes the transition, and then the steps that the reductions fuse with it. The monitor's
   /// results go to `seen`. If `trace` is given, every input is appended to it.
@@ -112,6 +112,7 @@ class TransitionSystem {
   void addWrites(const SearchState& searchState, std::vector<Choice>& all) const;
   bool has(Reduction reduction) const { return bounds_.reductions.has(reduction); }
   bool exceedsLagBound(const State& state) const;
+  bool holdsBackControllers(const State& state) const;
   Symbol causeOf(const Write& write, ObjectSetId before, ObjectSetId after) const;
   PluginSet checkRejectors(const State& state) const;
   bool mayFindVictimGone(const State& state, Step step) const;

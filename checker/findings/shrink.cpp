@@ -50,7 +50,8 @@ std::vector<Value> smaller(const Value& value, std::size_t depth = 0) {
 /// Whether the object is about volumes or devices. The controllers need such an object whole.
 bool isForControllers(Kind kind) {
   return kind == Kind::StorageClass || kind == Kind::PersistentVolume ||
-         kind == Kind::PersistentVolumeClaim || (kind >= Kind::CSIDriver && kind <= Kind::ResourceClaimTemplate);
+         kind == Kind::PersistentVolumeClaim ||
+         (kind >= Kind::CSIDriver && kind <= Kind::ResourceClaimTemplate);
 }
 
 /// Whether each claim that the smaller pod names is as the original pod has it.

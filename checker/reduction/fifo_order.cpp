@@ -142,7 +142,8 @@ class Reordering {
       const auto [role, pod] = actorOf(steps[later]);
       // What a timer costs depends on all the other actors.
       const StepKind kind = steps[later].input.step.value_or(Step()).kind;
-      if (isTimeout(steps[later].input.step.value_or(Step())) || kind == StepKind::UnschedulableFlush)
+      if (isTimeout(steps[later].input.step.value_or(Step())) ||
+          kind == StepKind::UnschedulableFlush)
         footprints[later] = Footprint::everything();
       for (std::size_t earlier = later; earlier-- > 0;) {
         const Attempt* attempt = steps[earlier].stepLog.attempt;

@@ -44,7 +44,8 @@ StepFootprints::StepFootprints(const Scheduler& scheduler, const WorldFacts& fac
       facts_(facts),
       readers_(readers),
       hasPermit_(facts.runsAt(ExtensionPoint::Permit)),
-      hasBindPlugins_(facts.runsAt(ExtensionPoint::PreBind) || std::ranges::any_of(framework_.setup().profiles, runsBindPlugins)),
+      hasBindPlugins_(facts.runsAt(ExtensionPoint::PreBind) ||
+                      std::ranges::any_of(framework_.setup().profiles, runsBindPlugins)),
       isQueueShared_(release_.couplesQueuedPods() || facts.recreated != 0),
       ignoresEchoes_(!isQueueShared_ && !framework_.setup().listsPendingPods &&
                      facts.activating == 0),
@@ -238,7 +239,8 @@ Footprint StepFootprints::restOf(const Outlook& outlook, const Cycle& cycle, boo
   if (cycle.announces) footprint.write(Api, self).write(Global, room_);
   if (cycle.next == StepKind::Permit) footprint |= waitingAtPermit(self);
   if (cycle.next <= StepKind::Bind) footprint |= bindingCall(self);
-  if (cycle.next <= StepKind::Unreserve && (facts_.actedOn != 0 || cycle.preBinders != 0 || cycle.next == StepKind::AwaitPreBind))
+  if (cycle.next <= StepKind::Unreserve &&
+      (facts_.actedOn != 0 || cycle.preBinders != 0 || cycle.next == StepKind::AwaitPreBind))
     footprint |= acting() | waitingAtPermit(self);
   if (!mayFail) return footprint;
   if (cycle.next <= StepKind::Forget) footprint |= forgetting(self);

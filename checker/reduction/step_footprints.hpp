@@ -9,8 +9,8 @@
 #include <functional>
 
 #include "checker/reduction/outlook.hpp"
-#include "reference/scheduler.hpp"
 #include "checker/trace/trace.hpp"
+#include "reference/scheduler.hpp"
 
 namespace schedcheck {
 

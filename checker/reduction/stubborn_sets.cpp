@@ -332,16 +332,19 @@ class StubbornSets::Actors {
     // Any write may give a controller something to do, and so may the scheduling loop's plugins.
     const ObjectMask consequences =
         (facts_.controlled | facts_.actedOn) == 0
-            ? 0 : delivered(found.clusterObjects, found.updates | sets_.scheduling_.conflicts(touched) |
-                                                  found.additions);
+            ? 0
+            : delivered(found.clusterObjects,
+                        found.updates | sets_.scheduling_.conflicts(touched) | found.additions);
     const bool controllersConflict =
-        facts_.controlled != 0 && (touched.written(Part::Api) | (consequences & facts_.controlled)) != 0;
+        facts_.controlled != 0 &&
+        (touched.written(Part::Api) | (consequences & facts_.controlled)) != 0;
     if (!hasLoop) {
       const ObjectMask own = sets_.scheduling_.conflicts(touched) |
                              delivered(found.clusterObjects, found.updates & facts_.pending);
       found.scheduling =
           (own & facts_.pending) | ((own & facts_.victims) != 0 ? facts_.preemptors : 0);
-      if (controllersConflict || (consequences & facts_.actedOn) != 0) found.scheduling = facts_.pending;
+      if (controllersConflict || (consequences & facts_.actedOn) != 0)
+        found.scheduling = facts_.pending;
     }
     found.bindings = delivered(found.clusterObjects, found.updates & unbound_);
     found.writes = delivered(found.clusterObjects, (found.updates | found.scheduling) & unbound_);
@@ -449,8 +452,9 @@ class StubbornSets::Actors {
   void addControllers() {
     const std::vector<ControllerStep>& due = sets_.scheduler_.controllerSteps(state_.api);
     for (std::size_t i = 0; i < due.size(); ++i) {
-      Actor& actor = all_.emplace_back(Role::Goroutine, Step{StepKind::Control, static_cast<std::uint16_t>(i)},
-                                       true, facts_.of(latestOf(due[i].write.before, due[i].write.after)));
+      Actor& actor =
+          all_.emplace_back(Role::Goroutine, Step{StepKind::Control, static_cast<std::uint16_t>(i)},
+                            true, facts_.of(latestOf(due[i].write.before, due[i].write.after)));
       actor.writes = facts_.controlled;
       actor.future = sets_.footprints_.controlling(actor.writes);
     }

@@ -25,7 +25,8 @@ WorldFacts::WorldFacts(PossibleWrites possible, const SchedulerSetup& setup,
     for (const Kind cache : setup.pluginCaches) {
       if (originalOf(cache) != object.name.kind) continue;
       inPluginCaches |= self;
-      if (setup.hasOutOfProcessPlugin || (info(cache).cacheSource <= CacheSource::Listener && setup.activatesFrom(cache)))
+      if (setup.hasOutOfProcessPlugin ||
+          (info(cache).cacheSource <= CacheSource::Listener && setup.activatesFrom(cache)))
         activating |= self;
     }
     if (kindsActedOn_.contains(object.name.kind)) actedOn |= self;
@@ -43,9 +44,8 @@ WorldFacts::WorldFacts(PossibleWrites possible, const SchedulerSetup& setup,
   relisted = writes.relists ? reused : 0;
   recreated = reused & pending;
   // A release that sets nominatedNodeName before Permit or PreBind can nominate any pod.
-  const bool announces =
-      setup.release.has(Feature::NominatedNodeNameForExpectation) &&
-      (runsAt(ExtensionPoint::Permit) || runsAt(ExtensionPoint::PreBind));
+  const bool announces = setup.release.has(Feature::NominatedNodeNameForExpectation) &&
+                         (runsAt(ExtensionPoint::Permit) || runsAt(ExtensionPoint::PreBind));
   nominable = writes.nominates || announces ? pending : preemptors;
 }
 
@@ -55,11 +55,13 @@ void WorldFacts::findPlugins(const SchedulerSetup& setup) {
     for (std::size_t id = 0; id < profile.plugins.size(); ++id) {
       const Plugin& plugin = *profile.plugins[id];
       const auto applies = [&](RevisionId pod) { return plugin.appliesTo((*revisions_)[pod]); };
-      if (!isTested(setup, plugin.name()) && std::ranges::none_of(writes.pendingPods, applies)) continue;
+      if (!isTested(setup, plugin.name()) && std::ranges::none_of(writes.pendingPods, applies))
+        continue;
       plugins.push_back(&plugin);
       kindsActedOn_.merge(kindsActedOn(plugin));
       for (std::size_t point = 0; point < points_.size(); ++point) {
-        if (profile.runs(static_cast<PluginId>(id), static_cast<ExtensionPoint>(point))) points_.set(point);
+        if (profile.runs(static_cast<PluginId>(id), static_cast<ExtensionPoint>(point)))
+          points_.set(point);
       }
     }
   }

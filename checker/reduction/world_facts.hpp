@@ -36,7 +36,9 @@ class WorldFacts {
   /// The store must have all objects of the world, and outlive the facts.
   WorldFacts(PossibleWrites possible, const SchedulerSetup& setup, const RevisionStore& revisions);
 
-  ObjectMask of(ObjectId object) const { return objects_[toIndex(RevisionStore::originalObjectId(object))].self; }
+  ObjectMask of(ObjectId object) const {
+    return objects_[toIndex(RevisionStore::originalObjectId(object))].self;
+  }
   ObjectMask of(RevisionId revision) const { return of(revisions_->objectIdOf(revision)); }
   /// The pods of lower priority than this pending pod, and the pending pods of higher priority.
   ObjectMask below(RevisionId pod) const { return factsOf(pod).below; }

@@ -100,9 +100,11 @@ std::vector<std::string> unmodelledIn(const SchedulerSetup& setup, const Scenari
                           Object(change->body).isPending();
     if (kind <= Kind::Pod && !isNewPod) continue;
     // A pod stays in the list even if it is deleted, and another of its name takes its place.
-    if (isNewPod) std::erase_if(objects, [&](const Object& one) { return one.name == change->target; });
+    if (isNewPod)
+      std::erase_if(objects, [&](const Object& one) { return one.name == change->target; });
     objects = changed(objects, *change, setup.release).value_or(objects);
-    for (const auto& [pod, needs] : unmodelledAmong(objects, setup)) names.insert(needs.begin(), needs.end());
+    for (const auto& [pod, needs] : unmodelledAmong(objects, setup))
+      names.insert(needs.begin(), needs.end());
   }
   return {names.begin(), names.end()};
 }

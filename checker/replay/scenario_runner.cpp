@@ -39,9 +39,10 @@ Steps stepsNamed(const Scheduler& scheduler, const State& state, const Run& run)
     const StepName name = scheduler.nameOf(state, step);
     if (!run.step.of.empty() && run.step.of != name.of) continue;
     any.push_back(step);
-    const bool isUnnamedChoice = run.step.choice.empty() &&
-                                 (step.kind == StepKind::Attempt || step.kind == StepKind::Timeout ||
- (step.kind == StepKind::PreBind && !scheduler.faultOf(state, step)));
+    const bool isUnnamedChoice =
+        run.step.choice.empty() &&
+        (step.kind == StepKind::Attempt || step.kind == StepKind::Timeout ||
+         (step.kind == StepKind::PreBind && !scheduler.faultOf(state, step)));
     if (isUnnamedChoice || run.step.choice == name.choice) exact.push_back(step);
   }
   if (!run.optional || any.empty()) return exact;
@@ -114,11 +115,10 @@ Steps ScenarioRunner::stepsTowardQuiescence(const State& state, bool clockRuns) 
   }
   Steps steps;
   if (scheduler.isQuiescent(state)) return steps;
-  std::ranges::copy_if(scheduler.steps(state), std::back_inserter(steps),
-                       [&](Step step) {
-                         return !scheduler.faultOf(state, step) && !isHeld(step) &&
-                                (step.kind == StepKind::Timeout || !isTimeout(step));
-                       });
+  std::ranges::copy_if(scheduler.steps(state), std::back_inserter(steps), [&](Step step) {
+    return !scheduler.faultOf(state, step) && !isHeld(step) &&
+           (step.kind == StepKind::Timeout || !isTimeout(step));
+  });
   return steps;
 }
 
@@ -191,7 +191,8 @@ std::string ScenarioRunner::run(const Run& run) {
     if (steps.empty()) next.push_back(branch);
     for (const Step step : steps) {
       Branch from = branch;
-      from.permitTimedOutEarly |= step.kind == StepKind::Timeout && scheduler.faultOf(branch.state, step) == Fault::PermitTimeout;
+      from.permitTimedOutEarly |= step.kind == StepKind::Timeout &&
+                                  scheduler.faultOf(branch.state, step) == Fault::PermitTimeout;
       next.push_back(follow(std::move(from), {step}));
     }
   }

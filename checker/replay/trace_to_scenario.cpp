@@ -73,7 +73,7 @@ void addCreation(const Object& object, std::vector<ScenarioStep>& steps) {
   // A pod cannot be created as terminating, so a `terminate` step follows. That step cannot mark a
   // pod as a victim of preemption, so such a pod is created as it is.
   const bool terminates =
- isBeingDeleted(object) && mayTerminate(object.name.kind) && !object.preempted;
+      isBeingDeleted(object) && mayTerminate(object.name.kind) && !object.preempted;
   const Object created = terminates ? object.with({"metadata", "deletionTimestamp"}, {}) : object;
   steps.emplace_back(Change::create(submittable(asSubmitted(created))));
   if (terminates) steps.emplace_back(Change::terminate(object.name));

@@ -35,19 +35,20 @@ std::set<Pool> poolsOn(const std::set<Symbol>& nodes, const std::vector<const Ob
   return pools;
 }
 
-/// Plugins list all volumes, ResourceSlices and ResourceClaims. This is true for a volume of a claim
-/// that no plugin reads, and for what has no device in the pools.
+/// Plugins list all volumes, ResourceSlices and ResourceClaims. This is true for a volume of a
+/// claim that no plugin reads, and for what has no device in the pools.
 bool isOutOfReach(const Object& object, const std::set<Pool>& pools, const PluginReads& reads) {
   if (object.is(Kind::ResourceSlice)) return !pools.contains(poolOf(object));
   if (object.is(Kind::ResourceClaim)) {
-    return std::ranges::none_of(object.status()["allocation"]["devices"]["results"].items(),
-                                [&](const Value& one) {
-                                  return pools.contains({one["driver"].symbol(), one["pool"].symbol()});
-                                });
+    return std::ranges::none_of(
+        object.status()["allocation"]["devices"]["results"].items(), [&](const Value& one) {
+          return pools.contains({one["driver"].symbol(), one["pool"].symbol()});
+        });
   }
   const Value& claim = object.spec()["claimRef"];
   return object.is(Kind::PersistentVolume) && !claim.isNull() &&
-         !reads.lookedUp.contains({Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()});
+         !reads.lookedUp.contains(
+             {Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()});
 }
 
 }  // namespace
@@ -84,7 +85,8 @@ void addReferencedObjects(Slice& slice, const std::vector<const Object*>& others
         return other.priority < pod.priority && guards(object, other);
       });
     }
-    if (object.is(Kind::ResourceClaimTemplate)) return std::ranges::count(claimsNamedBy(pod), object.name) > 0;
+    if (object.is(Kind::ResourceClaimTemplate))
+      return std::ranges::count(claimsNamedBy(pod), object.name) > 0;
     if (!reads.lookedUp.contains(object.name) && isOutOfReach(object, pools, reads)) return false;
     // An out-of-process plugin may read any custom resource.
     return reads.reads(object.name) || (setup.hasOutOfProcessPlugin && isCustom(object.name.kind));

@@ -35,7 +35,8 @@ void CoverageRecorder::noteLimitations(const Observations& seen) {
 
 std::size_t CoverageRecorder::profileOf(const QueuedPodInfo& entry) const {
   const SchedulerSetup& setup = testbed_->scheduler.setup();
-  return static_cast<std::size_t>(setup.profileOf(testbed_->revisions[entry.pod]) - setup.profiles.data());
+  return static_cast<std::size_t>(setup.profileOf(testbed_->revisions[entry.pod]) -
+                                  setup.profiles.data());
 }
 
 template <class Visit>

@@ -28,7 +28,8 @@ class EffectDescriber {
     if (stepLog.hints.empty()) addEventsWithoutHints();
     if (stepLog.callFailed) lines_.emplace_back("the call fails");
     for (const Write& write : stepLog.writes) {
-      if (traceStep_.input.step) addWrite(revisions_.find(write.before), revisions_.find(write.after));
+      if (traceStep_.input.step)
+        addWrite(revisions_.find(write.before), revisions_.find(write.after));
     }
     for (const Write& entry : stepLog.assumptions) addAssumption(entry);
     addQueueMoves();
@@ -112,14 +113,16 @@ class EffectDescriber {
     const Revision& cached = revisions_[latestOf(entry.before, entry.after)];
     const ObjectKey name{originalOf(cached.name.kind), cached.name.ns, cached.name.name};
     const KindInfo& cache = info(cached.name.kind);
-    const bool isRestored = traceStep_.input.step->kind == StepKind::Unreserve || entry.after == RevisionId::None;
+    const bool isRestored =
+        traceStep_.input.step->kind == StepKind::Unreserve || entry.after == RevisionId::None;
     lines_.push_back(fmt::format("{} is {} in the plugin's cache {}", name.text(),
                                  isRestored ? "restored" : "assumed", quote(cache.collection)));
   }
 
   void addWrite(const Revision* old, const Revision* after) {
     const StepKind kind = traceStep_.input.step->kind;
-    if (old == nullptr || !old->is(Kind::Pod) || kind == StepKind::Control || kind == StepKind::PreBind) {
+    if (old == nullptr || !old->is(Kind::Pod) || kind == StepKind::Control ||
+        kind == StepKind::PreBind) {
       lines_.push_back(Change::between(old, after).text());
       return;
     }

@@ -54,8 +54,8 @@ class WorkloadControllers {
     }
     commit();
     for (const auto supply : {supplyClaimsAndClasses, supplyDevicesAndSettle}) {
- for (const Limitation& one : supply(world_, setup_)) appendUnique(result_, one);
-}
+      for (const Limitation& one : supply(world_, setup_)) appendUnique(result_, one);
+    }
     for (const auto& [why, names] : idle_) result_.push_back({IdleWorkload, why, names});
     noteOtherSchedulers();
     if (!rolling_.empty()) result_.push_back({LaterRolloutSteps, "", rolling_});

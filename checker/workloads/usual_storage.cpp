@@ -36,7 +36,7 @@ class Supplier {
   void addStorageClasses() {
     std::set<Symbol> wanted;
     const bool needsDefault = defaultStorageClass(pointersTo(world_.objects)) == nullptr &&
- !(world_.isDump && givenKinds_.contains(Kind::StorageClass));
+                              !(world_.isDump && givenKinds_.contains(Kind::StorageClass));
     for (const Object& claim : usedClaims(Kind::PersistentVolumeClaim)) {
       if (claim.spec().has("volumeName")) {
         supply(volumeFor(claim, claim.spec()["volumeName"].symbol()));
@@ -48,11 +48,15 @@ class Supplier {
     for (const Symbol name : wanted) {
       if (classesOfVolumes_.contains(name)) continue;
       supply(!name.empty() ? usualStorageClass(name)
-                           : usualStorageClass("cluster-default").with({"metadata", "annotations", "storageclass.kubernetes.io/is-default-class"}, "true"));
+                           : usualStorageClass("cluster-default")
+                                 .with({"metadata", "annotations",
+                                        "storageclass.kubernetes.io/is-default-class"},
+                                       "true"));
     }
     const Object* defaultClass = defaultStorageClass(pointersTo(world_.objects));
     for (Object& claim : defaultClass == nullptr ? std::span<Object>() : world_.objects) {
-      if (claim.is(Kind::PersistentVolumeClaim) && namesNoClass(claim) && !claim.spec().has("volumeName"))
+      if (claim.is(Kind::PersistentVolumeClaim) && namesNoClass(claim) &&
+          !claim.spec().has("volumeName"))
         claim = claim.with({"spec", "storageClassName"}, defaultClass->name.name);
     }
   }
@@ -64,10 +68,12 @@ class Supplier {
 
   void addSlices() {
     if (givenKinds_.contains(Kind::ResourceSlice)) return;
-    const Objects nodes = filterToVector(world_.objects, [](const Object& one) { return one.is(Kind::Node); });
+    const Objects nodes =
+        filterToVector(world_.objects, [](const Object& one) { return one.is(Kind::Node); });
     int number = 0;
     for (const auto& [request, count] : deviceRequests()) {
-      const Object* found = findObject(world_.objects, {Kind::DeviceClass, {}, request["deviceClassName"].symbol()});
+      const Object* found =
+          findObject(world_.objects, {Kind::DeviceClass, {}, request["deviceClassName"].symbol()});
       if (found == nullptr) continue;
       const Object deviceClass = *found;
       const std::int64_t each = std::clamp<std::int64_t>(request["count"].number().whole(), 1, 32);
@@ -109,7 +115,8 @@ class Supplier {
   Objects usedClaims(Kind kind) const {
     std::map<ObjectKey, const Object*> claims;
     for (const Object& object : world_.objects) {
-      if (object.is(kind) || (kind == Kind::ResourceClaim && object.is(Kind::ResourceClaimTemplate)))
+      if (object.is(kind) ||
+          (kind == Kind::ResourceClaim && object.is(Kind::ResourceClaimTemplate)))
         claims.emplace(object.name, &object);
     }
     Objects used;
@@ -131,7 +138,8 @@ class Supplier {
     std::vector<std::pair<Value, std::int64_t>> requests;
     for (const Object& claim : usedClaims(Kind::ResourceClaim)) {
       for (const Value& request : deviceRequestsOf(claim)) {
-        const auto same = std::ranges::find(requests, request, &std::pair<Value, std::int64_t>::first);
+        const auto same =
+            std::ranges::find(requests, request, &std::pair<Value, std::int64_t>::first);
         ++(same == requests.end() ? requests.emplace_back(request, 0) : *same).second;
       }
     }
@@ -176,7 +184,9 @@ Limitations supplyDevicesAndSettle(World& world, const SchedulerSetup& setup) {
   for (const Object& volume : world.objects) {
     const Value& claim = volume.spec()["claimRef"];
     if (volume.is(Kind::PersistentVolume) && !claim.isNull() && volume.status()["phase"] != "Bound")
-      unsettled.insert({volume.name, {Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()}});
+      unsettled.insert(
+          {volume.name,
+           {Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()}});
   }
   Objects later;
   Objects present;
@@ -184,7 +194,8 @@ Limitations supplyDevicesAndSettle(World& world, const SchedulerSetup& setup) {
     const bool needsUid = world.isDump && object.isPending() && !dependentsOf(object).empty() &&
                           !object.manifest["metadata"].has("uid");
     ((object.isPending() && !world.isDump) || unsettled.contains(object.name) ? later : present)
-        .push_back(needsUid ? object.with({"metadata", "uid"}, "new-" + object.name.text()) : object);
+        .push_back(needsUid ? object.with({"metadata", "uid"}, "new-" + object.name.text())
+                            : object);
   }
   world.objects = settled(std::move(present), setup);
   std::ranges::move(later, std::back_inserter(world.objects));

@@ -64,8 +64,7 @@ class ReadAnalysis {
     plugin_ = plugin;
     results_.clear();
     const CompiledPlugin& compiled = *plugin.compiled;
-    for (const auto& [point, rules] : compiled.rules)
-      apply(rules, frameAt(point));
+    for (const auto& [point, rules] : compiled.rules) apply(rules, frameAt(point));
     for (const auto& [hook, rules] : compiled.effects) apply(rules, frameAt(pointOf(hook)));
     for (const auto& [feature, test] : compiled.unsupported) evaluate(test, {});
     if (compiled.activate) evaluate(*compiled.activate, {object(Kind::Pod)});
@@ -117,8 +116,9 @@ class ReadAnalysis {
       // An expression of the rule has at most one more variable: an item, or the stored object.
       const TermsId item = rule.inner.empty() ? subject : members(subject);
       for (const Expr* expr : expressionsOf(rule)) {
-        const bool isInner = (rule.alike && expr == &*rule.alike) ||
-                             (rule.written && expr != &rule.subject && !(rule.when && expr == &*rule.when));
+        const bool isInner =
+            (rule.alike && expr == &*rule.alike) ||
+            (rule.written && expr != &rule.subject && !(rule.when && expr == &*rule.when));
         evaluate(*expr, isInner ? extended(frame, item) : frame);
       }
       apply(rule.inner, extended(frame, rule.form == EffectRule::Form::Choose ? subject : item));

@@ -68,7 +68,8 @@ class ReadProbe {
   Scenario candidate() {
     Scenario scenario = whole_;
     redactor_.redact(scenario, [&](const UnreadValue& one) { return kept_.contains(idOf(one)); });
-    if (!scenario.config.body.isNull()) scenario.config = configOf(scenario.config.body, scenario.config.hasControllers);
+    if (!scenario.config.body.isNull())
+      scenario.config = configOf(scenario.config.body, scenario.config.hasControllers);
     return scenario;
   }
 

@@ -42,8 +42,10 @@ const Wording& wordingOf(LimitKind kind) {
       {NotUnderstood, "not-understood",
        "{0} can create or steer pods in a way that is not modelled: {1}"},
       {DumpLacksKinds, "dump-lacks-kinds",
-       "pending pods need objects of a kind that the dump has none of: {1}; add the output of `kubectl get "
-       "pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments,deviceclasses,"
+       "pending pods need objects of a kind that the dump has none of: {1}; add the output of "
+       "`kubectl get "
+       "pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments,"
+       "deviceclasses,"
        "resourceslices,resourceclaims,resourceclaimtemplates -A -o json`"},
       {TooManyVictimOrders, "too-many-victim-orders", tooManyVictimOrders},
       {DependentPodsApart, "dependent-pods-apart",

@@ -36,8 +36,10 @@ void addNeeds(const StateAssertion& assertion, Level level, Capabilities& needs)
 
 bool createsClaim(const ScenarioStep& step) {
   const auto* change = std::get_if<Change>(&step);
-  return change != nullptr && (change->target.kind == Kind::PersistentVolumeClaim || change->target.kind == Kind::ResourceClaim ||
-                               change->target.kind == Kind::ResourceClaimTemplate || change->target.kind == Kind::StorageClass);
+  return change != nullptr && (change->target.kind == Kind::PersistentVolumeClaim ||
+                               change->target.kind == Kind::ResourceClaim ||
+                               change->target.kind == Kind::ResourceClaimTemplate ||
+                               change->target.kind == Kind::StorageClass);
 }
 
 /// Collects every `kind`, and every key with a non-empty value, at any depth.

@@ -43,7 +43,8 @@ Value labelsAndAnnotations(const Value& manifest) {
 }
 
 const std::vector<Path>& referencePaths() {
-  static const std::vector<Path> paths{{"metadata", "ownerReferences"}, {"spec", "claimRef"}, {"status", "reservedFor"}};
+  static const std::vector<Path> paths{
+      {"metadata", "ownerReferences"}, {"spec", "claimRef"}, {"status", "reservedFor"}};
   return paths;
 }
 
@@ -126,7 +127,8 @@ Value ApiClient::withRealUids(Value manifest) const {
   for (const Path& path : referencePaths()) {
     const Value references = manifest.at(path);
     if (references.size() > 0)
-      manifest = manifest.with(path, references.isMap() ? translated(references) : listOf(references.items(), translated));
+      manifest = manifest.with(path, references.isMap() ? translated(references)
+                                                        : listOf(references.items(), translated));
   }
   return manifest;
 }
@@ -224,7 +226,8 @@ void ApiClient::apply(const Change& change) {
   for (const Path& part : referencePaths()) {
     if (!change.body.at(part).isNull()) references = references.with(part, change.body.at(part));
   }
-  if (!references.isNull() && mayTerminate(name.kind) && name.kind != Kind::Pod) references_[name] = withRealUids(references);
+  if (!references.isNull() && mayTerminate(name.kind) && name.kind != Kind::Pod)
+    references_[name] = withRealUids(references);
 }
 
 void ApiClient::clear() {

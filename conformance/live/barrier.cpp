@@ -144,7 +144,8 @@ std::vector<Object> Barrier::settle(double seconds) {
     await(volumePollSeconds, [&] { return checkAlive_(), false; }, 0.1);
     pods = awaitIdleRounds(seconds);
     const std::map<ObjectKey, int> attempts = attemptsIn(contentsOf(log_, start));
-    if (std::ranges::none_of(pods, [&](const Object& pod) { return attempts.contains(pod.name); })) break;
+    if (std::ranges::none_of(pods, [&](const Object& pod) { return attempts.contains(pod.name); }))
+      break;
   }
   return pods;
 }

@@ -5,8 +5,8 @@
 // round deletes the sentinel and waits until the scheduler logs the deletion, which proves that it
 // has received every earlier pod event. It then checks that no handler, binding or eviction is
 // running, and that no pod waits in activeQ or backoffQ. The scheduler is quiescent after two such
-// rounds in a row with no pod changed in between. A binding cycle that waits for its volumes counts as
-// idle once it has looked at them again.
+// rounds in a row with no pod changed in between. A binding cycle that waits for its volumes counts
+// as idle once it has looked at them again.
 #pragma once
 
 #include <functional>

@@ -8,8 +8,9 @@ namespace schedcheck::conformance {
 
 std::optional<Change> nextControllerWrite(ApiClient& api) {
   Objects objects;
-  for (const Kind kind : {Kind::Node, Kind::Pod, Kind::CSINode, Kind::StorageClass, Kind::PersistentVolume,
-                          Kind::PersistentVolumeClaim, Kind::ResourceClaim, Kind::ResourceClaimTemplate}) {
+  for (const Kind kind :
+       {Kind::Node, Kind::Pod, Kind::CSINode, Kind::StorageClass, Kind::PersistentVolume,
+        Kind::PersistentVolumeClaim, Kind::ResourceClaim, Kind::ResourceClaimTemplate}) {
     for (const Object& object : api.list(kind)) {
       const Value manifest = object.manifest.with({"metadata", "managedFields"}, {});
       objects.push_back(parseObject(documentOf(object.name.text(), manifest), kind));

@@ -81,7 +81,8 @@ SchedulerProcess::SchedulerProcess(ControlPlane& controlPlane, const TargetSpec&
   Command command = spec.command;
   if (spec.hasBarrier) {
     extender_.emplace(controlPlane.api(), needsOf(header));
-    if (needsOf(header).contains("hold-evict") || needsOf(header).contains("hold-pre-bind")) webhook_.emplace(controlPlane, *extender_);
+    if (needsOf(header).contains("hold-evict") || needsOf(header).contains("hold-pre-bind"))
+      webhook_.emplace(controlPlane, *extender_);
     std::ranges::copy(barrierFlags(controlPlane, minorOf(spec.version)),
                       std::back_inserter(command));
   }

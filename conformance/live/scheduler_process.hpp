@@ -4,8 +4,8 @@
 
 #include "conformance/live/barrier.hpp"
 #include "conformance/live/control_plane.hpp"
-#include "conformance/live/write_webhook.hpp"
 #include "conformance/live/target_file.hpp"
+#include "conformance/live/write_webhook.hpp"
 
 namespace schedcheck::conformance {
 

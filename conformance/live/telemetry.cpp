@@ -76,7 +76,8 @@ Activity activityIn(const std::string& goroutines) {
     // The creator is ScheduleOne or scheduleOne, depending on the release.
     const bool isWorker = has(creator, "cheduleOne") || has(creator, "/preemption.");
     if (isWorker && (canRun || !has(stack, "WaitOnPermit"))) ++activity.workers;
-    if (!canRun && has(stack, ".BindPodVolumes(") && has(stack, "wait.PollUntilContext")) ++activity.pollers;
+    if (!canRun && has(stack, ".BindPodVolumes(") && has(stack, "wait.PollUntilContext"))
+      ++activity.pollers;
   }
   return activity;
 }

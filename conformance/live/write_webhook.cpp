@@ -86,18 +86,21 @@ bool WriteWebhook::admitsPreBind(const Value& request) {
   const bool isVolume = object["kind"] == "PersistentVolume";
   const bool isDeviceClaim = object["kind"] == "ResourceClaim";
   if (request["subResource"] == "status" &&
-      object["status"]["reservedFor"].size() <= request["oldObject"]["status"]["reservedFor"].size())
+      object["status"]["reservedFor"].size() <=
+          request["oldObject"]["status"]["reservedFor"].size())
     return true;
   const Value& reference = isVolume ? object["spec"]["claimRef"] : object["metadata"];
   const ObjectKey claim{isDeviceClaim ? Kind::ResourceClaim : Kind::PersistentVolumeClaim,
                         reference["namespace"].symbol(), reference["name"].symbol()};
-  for (const Value pods = api_.call("GET", "/api/v1/pods"); const Value& item : pods["items"].items()) {
+  for (const Value pods = api_.call("GET", "/api/v1/pods");
+       const Value& item : pods["items"].items()) {
     const Object pod(item.with({"kind"}, "Pod"));
     std::vector<ObjectKey> claims = claimsNamedBy(pod);
     std::ranges::move(dependentsOf(pod), std::back_inserter(claims));
     for (const Value& status : pod.status()["resourceClaimStatuses"].items())
       claims.push_back({Kind::ResourceClaim, pod.name.ns, status["resourceClaimName"].symbol()});
-    if (std::ranges::count(claims, claim) > 0 && extender_.hasBreakpoint(pod.name, Breakpoint::At::Bind))
+    if (std::ranges::count(claims, claim) > 0 &&
+        extender_.hasBreakpoint(pod.name, Breakpoint::At::Bind))
       return extender_.waitAtBreakpoint(pod.name, Breakpoint::At::Bind, request);
   }
   return true;

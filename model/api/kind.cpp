@@ -73,7 +73,8 @@ class Registry {
     const KindInfo* found = nullptr;
     for (std::size_t i = 0; i < size(); ++i) {
       if ((*this)[i].name != name) continue;
-      if (found == nullptr || groupOf(found->apiVersion) != groupOf(apiVersion)) found = &(*this)[i];
+      if (found == nullptr || groupOf(found->apiVersion) != groupOf(apiVersion))
+        found = &(*this)[i];
     }
     return found;
   }
@@ -92,7 +93,8 @@ class Registry {
     entry.type = joined(entry.type, kind.type);
     if (isBuiltIn && earlier != nullptr) {
       if (!entry.type) return kind;
-    } else if (!entry.type || entry.apiVersion != kind.apiVersion || entry.namespaced != kind.namespaced) {
+    } else if (!entry.type || entry.apiVersion != kind.apiVersion ||
+               entry.namespaced != kind.namespaced) {
       throw InputError(kind.place,
                        quote(kind.name) + " contradicts its declaration at " + entry.place.text());
     }
@@ -224,7 +226,7 @@ std::string groupOf(const std::string& apiVersion) {
 }
 
 std::vector<KindInfo> declareKinds(const Document& plugin,
- const std::map<std::string, const Document*>& sources) {
+                                   const std::map<std::string, const Document*>& sources) {
   std::vector<KindInfo> visible = registry().builtIn;
   const auto add = [&](const KindInfo& kind, const SourceLocation& named) {
     const std::vector<std::string> globals{"pod", "args",      "node",        "old",
@@ -232,7 +234,8 @@ std::vector<KindInfo> declareKinds(const Document& plugin,
     if (!isIdentifier(kind.collection))
       throw InputError(named, quote(kind.collection) + " is not a name that an expression can use");
     const auto hasItsName = [&](const KindInfo& other) {
-      return other.collection == kind.collection && (other.place.source || !isDeclarable(other.kind));
+      return other.collection == kind.collection &&
+             (other.place.source || !isDeclarable(other.kind));
     };
     if (std::ranges::any_of(visible, hasItsName) ||
         std::ranges::count(globals, kind.collection) > 0) {

@@ -96,7 +96,8 @@ std::optional<Kind> kindOf(const Document& manifest) {
 
 Object withoutSchedulingStatus(const Object& pod) {
   const Value& claims = pod.status()["resourceClaimStatuses"];
-  return pod.with({"status"}, claims.isNull() ? Value() : Value::map({{"resourceClaimStatuses", claims}}));
+  return pod.with({"status"},
+                  claims.isNull() ? Value() : Value::map({{"resourceClaimStatuses", claims}}));
 }
 
 bool isStored(const Document& manifest) {
@@ -138,7 +139,9 @@ Object parseObject(const Document& manifest, const ObjectKey& name, const std::s
   // A claim that asks for the class "" does not get the default one, so that value is kept.
   if (name.kind != Kind::PersistentVolumeClaim) return object;
   const Document& storageClass = manifest["spec"]["storageClassName"];
-  return storageClass.isScalar() && storageClass.scalar.empty() ? object.with({"spec", "storageClassName"}, "") : object;
+  return storageClass.isScalar() && storageClass.scalar.empty()
+             ? object.with({"spec", "storageClassName"}, "")
+             : object;
 }
 
 Symbol nameOf(const Value& manifest) {

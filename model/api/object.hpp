@@ -80,8 +80,8 @@ inline bool hasFinalizers(const Object& object) {
   return object.manifest["metadata"]["finalizers"].size() > 0;
 }
 
-/// Returns a pending pod as it was before any scheduler saw it. Of its status, only the names of its
-/// generated claims stay.
+/// Returns a pending pod as it was before any scheduler saw it. Of its status, only the names of
+/// its generated claims stay.
 Object withoutSchedulingStatus(const Object& pod);
 
 /// Returns the entry of status.conditions with this type, or null.

@@ -132,7 +132,8 @@ RevisionId RevisionStore::inPluginCache(RevisionId original, Kind copy) const {
 }
 
 RevisionId RevisionStore::originalOf(RevisionId cached) const {
-  return revise(firstRevision(originalObjectId(objectIdOf(cached))), Object((*this)[cached].manifest));
+  return revise(firstRevision(originalObjectId(objectIdOf(cached))),
+                Object((*this)[cached].manifest));
 }
 
 ObjectSetId RevisionStore::everything() const {

@@ -23,8 +23,8 @@ Symbol keyOf(const Expr& expr) {
 
 bool addTest(const Expr& subject, const Expr& literal, std::vector<DeviceTest>& tests) {
   const Value& wanted = literal.literal;
-  const bool isWhole = wanted.number() == wanted.number().ceiling() ||
-                       wanted.shape() != Value::Shape::Number;
+  const bool isWhole =
+      wanted.number() == wanted.number().ceiling() || wanted.shape() != Value::Shape::Number;
   if (literal.op != Op::Literal || wanted.isNull() || wanted.isMap() || !isWhole) return false;
   if (isFieldOfDevice(subject, "driver")) {
     tests.push_back({{}, {}, wanted});
@@ -58,7 +58,8 @@ const std::optional<std::vector<DeviceTest>>& parseDeviceSelector(Symbol express
   return parsed.get({expression.number()}, [&]() -> Tests {
     std::vector<DeviceTest> tests;
     try {
-      const Expr expr = parseExpression({.shape = Document::Shape::Scalar, .scalar = expression.text()});
+      const Expr expr =
+          parseExpression({.shape = Document::Shape::Scalar, .scalar = expression.text()});
       return addTests(expr, tests) ? Tests(tests) : std::nullopt;
     } catch (const InputError&) {
       return std::nullopt;

@@ -24,7 +24,7 @@ const std::map<std::string, Op>& builtins() {
       {"isInt", Op::IsInt},       {"int", Op::Int},
       {"basename", Op::Basename}, {"startsWith", Op::StartsWith},
       {"contains", Op::Contains}, {"quantity", Op::Literal},
- {"first", Op::First}, {"deviceSelector", Op::DeviceSelector}};
+      {"first", Op::First},       {"deviceSelector", Op::DeviceSelector}};
   return table;
 }
 

@@ -125,7 +125,8 @@ SchedulerConfig withoutPlugins(const SchedulerConfig& config,
     profiles =
         profiles.appended(profile.with({"pluginConfig"}, without(profile["pluginConfig"], names)));
   }
-  return configOf(config.body.with({"profiles"}, profiles).with({"extenders"}, {}), config.hasControllers);
+  return configOf(config.body.with({"profiles"}, profiles).with({"extenders"}, {}),
+                  config.hasControllers);
 }
 
 }  // namespace schedcheck

@@ -74,7 +74,8 @@ bool Scenario::isPlain() const {
 Scenario parseScenario(const Document& document) {
   requireOwnKind(document, "Scenario");
   document.allowKeys({"apiVersion", "kind", "name", "description", "level", "label", "release",
-                      "releases", "defects", "needs", "config", "controllers", "plugins", "scripts", "steps"});
+                      "releases", "defects", "needs", "config", "controllers", "plugins", "scripts",
+                      "steps"});
   const auto plugins = document["plugins"].list();
   for (const Document& plugin : plugins) declareKinds(plugin);
   Scenario scenario{document.required("name").text(),

@@ -15,9 +15,11 @@ class SetupPhase {
   /// Takes note of the next step, and returns true if it is the first after the setup.
   bool endsWith(const ScenarioStep& step) {
     const auto* change = std::get_if<Change>(&step);
-    if (change != nullptr && change->verb == Change::Verb::Create && !Object(change->body).isPending())
+    if (change != nullptr && change->verb == Change::Verb::Create &&
+        !Object(change->body).isPending())
       last_ = change->target;
-    if (change != nullptr && change->verb != Change::Verb::Delete && change->target == last_) return false;
+    if (change != nullptr && change->verb != Change::Verb::Delete && change->target == last_)
+      return false;
     return !std::exchange(isOver_, true);
   }
 

@@ -1,5 +1,5 @@
-// pkg/controller/resourceclaim: makes a ResourceClaim from each template that a pod names, and frees
-// the devices of a claim whose pods are gone.
+// pkg/controller/resourceclaim: makes a ResourceClaim from each template that a pod names, and
+// frees the devices of a claim whose pods are gone.
 #include <algorithm>
 
 #include "model/api/dependents.hpp"
@@ -20,7 +20,8 @@ void generateClaim(StoredCluster& view, const Object& pod, const Value& entry) {
   const auto status = std::ranges::find_if(statuses.items(), isOfEntry);
   if (status != statuses.items().end() &&
       (!status->has("resourceClaimName") ||
-       !view.isGone({Kind::ResourceClaim, pod.name.ns, (*status)["resourceClaimName"].symbol()}, {})))
+       !view.isGone({Kind::ResourceClaim, pod.name.ns, (*status)["resourceClaimName"].symbol()},
+                    {})))
     return;
   const ObjectKey name = generatedClaimOf(pod, entry);
   const Object blank = ownedBy(pod, blankObject(name));
@@ -49,9 +50,11 @@ void releaseClaim(StoredCluster& view, const Object& claim) {
   });
   const bool isProtected = hasFinalizer(claim, deleteProtection);
   Value::Entries status{{"reservedFor", Value::listOrNull(left)}};
-  if (left.empty() && isProtected) status.insert(status.end(), {{"allocation", {}}, {"devices", {}}});
+  if (left.empty() && isProtected)
+    status.insert(status.end(), {{"allocation", {}}, {"devices", {}}});
   if (left.size() < reserved.size() || (left.empty() && isProtected && isBeingDeleted(claim)))
-    view.write(claimController, Change::patch(claim.name, Value::map({{"status", Value::map(status)}})));
+    view.write(claimController,
+               Change::patch(claim.name, Value::map({{"status", Value::map(status)}})));
   // Upstream also takes the finalizer off a claim that stays. No plugin can tell the difference.
   if (isProtected && isBeingDeleted(claim) && !claim.status().has("allocation"))
     view.removeFinalizer(claimController, claim, deleteProtection);

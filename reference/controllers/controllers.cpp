@@ -50,7 +50,9 @@ bool StoredCluster::isGone(const ObjectKey& name, const Value& uid) const {
 void StoredCluster::write(Symbol controller, Change change, std::optional<Change> failure) {
   const Object* before = find(change.target);
   const auto [after, refusal] = applyChange(change, before);
-  const auto isOfIt = [&](const ControllerChange& one) { return one.change.target == change.target; };
+  const auto isOfIt = [&](const ControllerChange& one) {
+    return one.change.target == change.target;
+  };
   if (!refusal.empty() || (after && before != nullptr && after->manifest == before->manifest) ||
       std::ranges::any_of(writes, isOfIt))
     return;
@@ -61,8 +63,9 @@ void StoredCluster::removeFinalizer(Symbol controller, const Object& object, Sym
   const Value others = Value::listOrNull(
       filterToVector(object.manifest["metadata"]["finalizers"].items(),
                      [&](const Value& one) { return one.symbol() != finalizer; }));
-  write(controller,
-        Change::patch(object.name, Value::map({{"metadata", Value::map({{"finalizers", others}})}})));
+  write(
+      controller,
+      Change::patch(object.name, Value::map({{"metadata", Value::map({{"finalizers", others}})}})));
 }
 
 Object ownedBy(const Object& pod, const Object& object) {
@@ -75,7 +78,8 @@ Object ownedBy(const Object& pod, const Object& object) {
 }
 
 bool hasFinalizer(const Object& object, Symbol finalizer) {
-  return std::ranges::count(object.manifest["metadata"]["finalizers"].items(), Value(finalizer)) > 0;
+  return std::ranges::count(object.manifest["metadata"]["finalizers"].items(), Value(finalizer)) >
+         0;
 }
 
 std::vector<ControllerChange> Controllers::writesFor(std::span<const Object* const> objects) const {

@@ -46,7 +46,8 @@ Object boundTo(const Object& claim, const Object& volume) {
 
 Number sizeOf(const Object& object) {
   const Value& spec = object.spec();
-  return (spec.has("capacity") ? spec["capacity"] : spec["resources"]["requests"])["storage"].number();
+  return (spec.has("capacity") ? spec["capacity"] : spec["resources"]["requests"])["storage"]
+      .number();
 }
 
 /// What FindMatchingVolume asks of every volume, even of one that is reserved for the claim.
@@ -57,7 +58,8 @@ bool suffices(const Object& volume, const Object& claim) {
   };
   return sizeOf(volume) >= sizeOf(claim) && isBlock(volume) == isBlock(claim) &&
          volume.spec()["volumeAttributesClassName"] == claim.spec()["volumeAttributesClassName"] &&
-         !isBeingDeleted(volume) && std::ranges::all_of(claim.spec()["accessModes"].items(), offers);
+         !isBeingDeleted(volume) &&
+         std::ranges::all_of(claim.spec()["accessModes"].items(), offers);
 }
 
 class VolumeControllers {
@@ -91,7 +93,9 @@ class VolumeControllers {
       const ObjectKey name = ephemeralClaimOf(pod, volume);
       if (!volume.has("ephemeral") || view_.find(name) != nullptr) continue;
       view_.write("ephemeral-volume controller",
-                  Change::create(ownedBy(pod, ephemeralClaim(pod, volume, defaultStorageClass(view_.all(Kind::StorageClass))))));
+                  Change::create(ownedBy(
+                      pod, ephemeralClaim(pod, volume,
+                                          defaultStorageClass(view_.all(Kind::StorageClass))))));
     }
   }
 
@@ -106,16 +110,20 @@ class VolumeControllers {
   }
 
   bool isReservedFor(const Object& claim, const Object& volume) const {
-    return claimOf(volume) == claim.name && !view_.isGone(claim.name, volume.spec()["claimRef"]["uid"]);
+    return claimOf(volume) == claim.name &&
+           !view_.isGone(claim.name, volume.spec()["claimRef"]["uid"]);
   }
 
   /// A claim that waits for its first consumer takes only a volume that is reserved for it.
   const Object* volumeFor(const Object& claim, bool isDelayed) const {
     if (claim.spec().has("volumeName")) {
-      const Object* named = view_.find({Kind::PersistentVolume, {}, claim.spec()["volumeName"].symbol()});
+      const Object* named =
+          view_.find({Kind::PersistentVolume, {}, claim.spec()["volumeName"].symbol()});
       const bool isUsable =
-          named != nullptr && (named->spec().has("claimRef") ? isReservedFor(claim, *named)
-                                   : suffices(*named, claim) && storageClassOf(*named) == storageClassOf(claim));
+          named != nullptr &&
+          (named->spec().has("claimRef")
+               ? isReservedFor(claim, *named)
+               : suffices(*named, claim) && storageClassOf(*named) == storageClassOf(claim));
       return isUsable ? named : nullptr;
     }
     for (auto [at, end] = reserved_.equal_range(claim.name); at != end; ++at) {
@@ -134,11 +142,13 @@ class VolumeControllers {
 
   void syncUnboundClaim(const Object& claim) {
     const Object* storageClass = view_.find({Kind::StorageClass, {}, storageClassOf(claim)});
-    const bool isDelayed = storageClass != nullptr &&
-                           storageClass->manifest["volumeBindingMode"].text() == "WaitForFirstConsumer";
+    const bool isDelayed =
+        storageClass != nullptr &&
+        storageClass->manifest["volumeBindingMode"].text() == "WaitForFirstConsumer";
     if (const Object* volume = volumeFor(claim, isDelayed)) {
-      const bool isBound = volume->status()["phase"].text() == "Bound" && 
- (volume->spec()["claimRef"].has("uid") || !claim.manifest["metadata"].has("uid"));
+      const bool isBound =
+          volume->status()["phase"].text() == "Bound" &&
+          (volume->spec()["claimRef"].has("uid") || !claim.manifest["metadata"].has("uid"));
       if (!isBound) return view_.write(pvController, updateTo(*volume, boundTo(claim, *volume)));
       const Object bound = claim.with({"spec", "volumeName"}, volume->name.name)
                                .with({"metadata", "annotations", bindCompleted}, "yes");
@@ -153,16 +163,20 @@ class VolumeControllers {
   /// scheduler choose again.
   void provision(const Object& claim, const Object& storageClass, bool isDelayed) {
     if (!isDelayed) {
-      return view_.write("provisioner", Change::create(provisionedVolume(claim, storageClass, nullptr, nullptr)));
+      return view_.write("provisioner",
+                         Change::create(provisionedVolume(claim, storageClass, nullptr, nullptr)));
     }
     const Symbol name = annotationsOf(claim)[selectedNode].symbol();
     if (name.empty()) return;
     const Change givesUp = Change::patch(
-        claim.name, Value::map({{"metadata", Value::map({{"annotations", Value::map({{selectedNode, {}}})}})}}));
+        claim.name,
+        Value::map(
+            {{"metadata", Value::map({{"annotations", Value::map({{selectedNode, {}}})}})}}));
     const Object* node = view_.find({Kind::Node, {}, name});
     if (node == nullptr) return view_.write("provisioner", givesUp);
     view_.write("provisioner",
-                Change::create(provisionedVolume(claim, storageClass, node, view_.find({Kind::CSINode, {}, name}))),
+                Change::create(provisionedVolume(claim, storageClass, node,
+                                                 view_.find({Kind::CSINode, {}, name}))),
                 givesUp);
   }
 
@@ -190,7 +204,8 @@ class VolumeControllers {
 /// those of the class's allowedTopologies, or else the zone.
 std::set<Symbol> topologyKeys(const Object& storageClass, const Object* csiNode) {
   std::set<Symbol> keys;
-  for (const Value& driver : csiNode == nullptr ? std::span<const Value>() : csiNode->spec()["drivers"].items()) {
+  for (const Value& driver :
+       csiNode == nullptr ? std::span<const Value>() : csiNode->spec()["drivers"].items()) {
     if (driver["name"] != storageClass.manifest["provisioner"]) continue;
     for (const Value& key : driver["topologyKeys"].items()) keys.insert(key.symbol());
     return keys;
@@ -212,7 +227,8 @@ const Object* defaultStorageClass(std::span<const Object* const> objects) {
   const auto last = std::ranges::find_if(objects.rbegin(), objects.rend(), [](const Object* one) {
     return one->is(Kind::StorageClass) &&
            (annotationsOf(*one)["storageclass.kubernetes.io/is-default-class"].text() == "true" ||
-            annotationsOf(*one)["storageclass.beta.kubernetes.io/is-default-class"].text() == "true");
+            annotationsOf(*one)["storageclass.beta.kubernetes.io/is-default-class"].text() ==
+                "true");
   });
   return last == objects.rend() ? nullptr : *last;
 }
@@ -239,25 +255,32 @@ Object provisionedVolume(const Object& claim, const Object& storageClass, const 
       if (node->labels().has(key))
         requirements = requirements.appended(requirement(key, Value::list({node->labels()[key]})));
     }
-  } else if (const Value& allowed = storageClass.manifest["allowedTopologies"]; allowed.size() > 0) {
+  } else if (const Value& allowed = storageClass.manifest["allowedTopologies"];
+             allowed.size() > 0) {
     for (const Value& one : allowed.items()[0]["matchLabelExpressions"].items()) {
       if (one["values"].size() > 0)
-        requirements = requirements.appended(requirement(one["key"].symbol(), Value::list({one["values"].items()[0]})));
+        requirements = requirements.appended(
+            requirement(one["key"].symbol(), Value::list({one["values"].items()[0]})));
     }
   }
   const ObjectKey name = provisionedVolumeOf(claim.name);
   const Value& provisioner = storageClass.manifest["provisioner"];
   // The name of a CSI driver has no slash.
-  const Value driver = provisioner.text().find('/') == std::string::npos ? provisioner : "provisioner.invalid";
-  Object volume = blankObject(name).with({"metadata", "annotations", provisionedBy}, provisioner)
-      .with({"spec"}, Value::record({
-          {"storageClassName", storageClass.name.name},
-          {"persistentVolumeReclaimPolicy", "Delete"},
-          {"accessModes", claim.spec()["accessModes"]},
-          {"volumeMode", claim.spec()["volumeMode"]},
-          {"volumeAttributesClassName", claim.spec()["volumeAttributesClassName"]},
-          {"capacity", Value::map({{"storage", Value::quantity(std::max(sizeOf(claim), Number::of(1)))}})},
-          {"csi", Value::map({{"driver", driver}, {"volumeHandle", name.name}})}}));
+  const Value driver =
+      provisioner.text().find('/') == std::string::npos ? provisioner : "provisioner.invalid";
+  Object volume =
+      blankObject(name)
+          .with({"metadata", "annotations", provisionedBy}, provisioner)
+          .with({"spec"},
+                Value::record(
+                    {{"storageClassName", storageClass.name.name},
+                     {"persistentVolumeReclaimPolicy", "Delete"},
+                     {"accessModes", claim.spec()["accessModes"]},
+                     {"volumeMode", claim.spec()["volumeMode"]},
+                     {"volumeAttributesClassName", claim.spec()["volumeAttributesClassName"]},
+                     {"capacity", Value::map({{"storage", Value::quantity(std::max(
+                                                              sizeOf(claim), Number::of(1)))}})},
+                     {"csi", Value::map({{"driver", driver}, {"volumeHandle", name.name}})}}));
   if (!requirements.isNull()) {
     volume = volume.with({"spec", "nodeAffinity", "required", "nodeSelectorTerms"},
                          Value::list({Value::map({{"matchExpressions", requirements}})}));

@@ -9,7 +9,7 @@ namespace schedcheck {
 /// Of several versions that a call assumes in one entry of a cache, only the last is kept. Outcomes
 /// that are then equal are one.
 std::vector<InternedEffects> Framework::outcomesOf(PluginCycle& cycle, Hook hook, const Value& node,
-                                              ObjectSetId api) const {
+                                                   ObjectSetId api) const {
   const auto stored = [&](const ObjectKey& name) {
     return revisions_[revisions_.lookUp(api, name)].manifest;
   };
@@ -30,29 +30,36 @@ std::vector<InternedEffects> Framework::outcomesOf(PluginCycle& cycle, Hook hook
   return outcomes;
 }
 
-const InternedEffects& Framework::effects(Hook hook, const PluginCall& call, ObjectSetId api) const {
+const InternedEffects& Framework::effects(Hook hook, const PluginCall& call,
+                                          ObjectSetId api) const {
   const auto& [plugin, pod, node, snapshot, listers] = call;
-  const Key<6> key{toIndex(hook) << 8U | plugin, toIndex(pod),     node.number(),
-                   toIndex(snapshot),            toIndex(listers), toIndex(api)};
+  const Key<6> key{toIndex(hook) << 8U | plugin,
+                   toIndex(pod),
+                   node.number(),
+                   toIndex(snapshot),
+                   toIndex(listers),
+                   toIndex(api)};
   return effects_.get(key, [&] {
     const Snapshot cluster = revisions_.cluster(call.snapshot, call.listers);
-    const auto cycle = profileOf(call.pod).plugins[call.plugin]->beginCycle(revisions_[call.pod], cluster);
+    const auto cycle =
+        profileOf(call.pod).plugins[call.plugin]->beginCycle(revisions_[call.pod], cluster);
     return outcomesOf(*cycle, hook, nodeIn(call.snapshot, call.node), api).at(0);
   });
 }
 
 const InternedEffects& Framework::postFilterEffects(PluginId plugin, const Attempt& attempt,
-                                               ObjectSetId api) const {
+                                                    ObjectSetId api) const {
   const AttemptKey& key = attempt.key;
-  return postFilterEffects_.get(
-      {plugin, toIndex(key.pod), toIndex(key.snapshot), toIndex(key.listers),
-       toIndex(key.nominatedPods), toIndex(api)},
-      [&] {
-        const Snapshot cluster = revisions_.cluster(key.snapshot, key.listers);
-        const auto cycle = profileOf(key.pod).plugins[plugin]->beginCycle(revisions_[key.pod], cluster);
-        cycle->circumstances = afterFailure(plugin, attempt);
-        return outcomesOf(*cycle, Hook::PostFilter, {}, api).at(0);
-      });
+  return postFilterEffects_.get({plugin, toIndex(key.pod), toIndex(key.snapshot),
+                                 toIndex(key.listers), toIndex(key.nominatedPods), toIndex(api)},
+                                [&] {
+                                  const Snapshot cluster =
+                                      revisions_.cluster(key.snapshot, key.listers);
+                                  const auto cycle = profileOf(key.pod).plugins[plugin]->beginCycle(
+                                      revisions_[key.pod], cluster);
+                                  cycle->circumstances = afterFailure(plugin, attempt);
+                                  return outcomesOf(*cycle, Hook::PostFilter, {}, api).at(0);
+                                });
 }
 
 /// No plugin reads another's caches, so the outcomes of the plugins combine freely. A plugin whose
@@ -81,7 +88,8 @@ const std::vector<Reservation>& Framework::reservations(const Attempt& attempt) 
       std::ranges::move(here, std::back_inserter(all));
     }
     if (all.size() > std::numeric_limits<std::uint16_t>::max())
-      throw InputError(revisions_[key.pod].name.text() + " can be reserved in more than the limit of 65535 ways");
+      throw InputError(revisions_[key.pod].name.text() +
+                       " can be reserved in more than the limit of 65535 ways");
     return all;
   });
 }

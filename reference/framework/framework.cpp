@@ -14,7 +14,8 @@ const Profile& Framework::profileOf(RevisionId pod) const {
     assert(profile != nullptr);
     PluginSet idle = 0;
     for (std::size_t id = 0; id < profile->plugins.size(); ++id)
-      idle |= profile->plugins[id]->appliesTo(revisions_[pod]) ? 0 : only(static_cast<PluginId>(id));
+      idle |=
+          profile->plugins[id]->appliesTo(revisions_[pod]) ? 0 : only(static_cast<PluginId>(id));
     return &narrowedProfiles_.get({profile->name.number(), idle},
                                   [&] { return withoutIdlePlugins(*profile, idle); });
   });
@@ -67,8 +68,8 @@ Status Framework::runPlugin(ExtensionPoint point, PluginId plugin, RevisionId po
   if (const Plugin& asked = *profileOf(pod).plugins[plugin];
       asked.compiled() == nullptr && !asked.isOutOfProcess())
     snapshot = listers = ObjectSetId::Empty;
-  const Key<5> key{toIndex(podIsGone) << 16U | toIndex(point) << 8U | plugin, toIndex(pod), node.number(), toIndex(snapshot),
-                   toIndex(listers)};
+  const Key<5> key{toIndex(podIsGone) << 16U | toIndex(point) << 8U | plugin, toIndex(pod),
+                   node.number(), toIndex(snapshot), toIndex(listers)};
   return answers_.get(key, [&] {
     const Snapshot cluster = revisions_.cluster(snapshot, listers);
     const auto cycle = profileOf(pod).plugins[plugin]->beginCycle(revisions_[pod], cluster);

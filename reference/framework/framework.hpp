@@ -80,8 +80,10 @@ class Framework {
 
   /// Returns the effects of a call at any hook but Reserve and PostFilter.
   const InternedEffects& effects(Hook hook, const PluginCall& call, ObjectSetId api) const;
-  const InternedEffects& postFilterEffects(PluginId plugin, const Attempt& attempt, ObjectSetId api) const;
-  /// Returns the ways to go on after a feasible attempt, if some Reserve of the profile has effects.
+  const InternedEffects& postFilterEffects(PluginId plugin, const Attempt& attempt,
+                                           ObjectSetId api) const;
+  /// Returns the ways to go on after a feasible attempt, if some Reserve of the profile has
+  /// effects.
   const std::vector<Reservation>& reservations(const Attempt& attempt) const;
 
   /// Whether a Permit plugin of `pod` activates the `other` pod.
@@ -121,7 +123,7 @@ class Framework {
   bool hasMissedPreFilter(PluginId plugin, const Attempt& attempt) const;
   Circumstances afterFailure(PluginId plugin, const Attempt& attempt) const;
   std::vector<InternedEffects> outcomesOf(PluginCycle& cycle, Hook hook, const Value& node,
-                                     ObjectSetId api) const;
+                                          ObjectSetId api) const;
 
   const SchedulerSetup& setup_;
   const RevisionStore& revisions_;

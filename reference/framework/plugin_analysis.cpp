@@ -115,7 +115,8 @@ bool isSymmetricIn(const SchedulerSetup& setup, const std::set<Symbol>& names) {
       return mentions(expr.literal, names) ||
              (!isInTree && (expr.op >= Op::IsInt || expr.joinsText || expr.comparesLists));
     };
-    return (isInTree || compiled.effects.empty()) && !mentions(compiled.arguments, names) && !Finder(compiled, breaksSymmetry).anywhere() &&
+    return (isInTree || compiled.effects.empty()) && !mentions(compiled.arguments, names) &&
+           !Finder(compiled, breaksSymmetry).anywhere() &&
            (isInTree || std::ranges::none_of(compiled.rules | std::views::values | std::views::join,
                                              answersByOrder));
   });

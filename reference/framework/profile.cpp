@@ -186,15 +186,20 @@ class ProfileBuilder {
     using enum ExtensionPoint;
     const Plugin& plugin = *profile_.plugins[id];
     const PluginLists postBind = listsAt("postBind");
-    const std::array isEnabled{profile_.runs(id, PostFilter), profile_.runs(id, Reserve),
-                               profile_.runs(id, Permit), profile_.runs(id, PreBind),
-                               !isDisabled(plugin.name(), postBind) || among(plugin.name(), postBind.enabled),
-                               profile_.runs(id, Reserve), true};
+    const std::array isEnabled{
+        profile_.runs(id, PostFilter),
+        profile_.runs(id, Reserve),
+        profile_.runs(id, Permit),
+        profile_.runs(id, PreBind),
+        !isDisabled(plugin.name(), postBind) || among(plugin.name(), postBind.enabled),
+        profile_.runs(id, Reserve),
+        true};
     for (std::size_t hook = 0; hook < hookNames.size(); ++hook) {
       if (isEnabled.at(hook) && plugin.hasEffects(static_cast<Hook>(hook)))
         profile_.withEffects.at(hook) |= only(id);
     }
-    if (!profile_.runs(id, PreBind) || !(plugin.hasEffects(Hook::PreBind) || plugin.waitsAtPreBind()))
+    if (!profile_.runs(id, PreBind) ||
+        !(plugin.hasEffects(Hook::PreBind) || plugin.waitsAtPreBind()))
       return;
     profile_.preBinders |= only(id);
     if (plugin.allowsParallelPreBind() && !release_.lacks(Feature::ParallelPreBind))

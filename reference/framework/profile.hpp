@@ -63,7 +63,9 @@ struct Profile {
   const std::vector<PluginId>& at(ExtensionPoint point) const {
     return order.at(static_cast<std::size_t>(point));
   }
-  PluginSet withEffectsAt(Hook hook) const { return withEffects.at(static_cast<std::size_t>(hook)); }
+  PluginSet withEffectsAt(Hook hook) const {
+    return withEffects.at(static_cast<std::size_t>(hook));
+  }
   bool runs(PluginId plugin, ExtensionPoint point) const;
   const std::string& nameOf(PluginId plugin) const { return plugins.at(plugin)->name(); }
   std::vector<std::string> namesOf(PluginSet set) const;
@@ -81,8 +83,8 @@ std::vector<Profile> buildProfiles(const SchedulerConfig& config,
 std::optional<Registration> taintFallback(std::span<const Registration> registrations,
                                           const Release& release);
 
-/// Returns the profile without these plugins, which must have nothing to do with the pods that it is
-/// used for. They keep their ids and their PostFilter.
+/// Returns the profile without these plugins, which must have nothing to do with the pods that it
+/// is used for. They keep their ids and their PostFilter.
 Profile withoutIdlePlugins(Profile profile, PluginSet idle);
 
 /// Returns what the pod needs among these objects that is not modelled: the plugins without a model

@@ -42,7 +42,8 @@ void addRules(CompiledPlugin& compiled, const Document& file, const Overlay& ove
       return overlay.droppedRules.contains(rule.status.rule);
     });
   }
-  if (compiled.rules.empty() && !file.has("effects")) file.fail("the plugin has no rules, such as 'filter'");
+  if (compiled.rules.empty() && !file.has("effects"))
+    file.fail("the plugin has no rules, such as 'filter'");
   if (!file.has("activate")) return;
   if (!compiled.rules.contains(ExtensionPoint::Permit))
     file["activate"].fail("'activate' goes with 'permit'");
@@ -57,10 +58,12 @@ void addEffects(CompiledPlugin& compiled, const Document& file, const Overlay& o
   file["effects"].allowKeys(
       {"postFilter", "reserve", "permit", "preBind", "postBind", "unreserve", "timer"});
   for (const Document& section : file["effects"].map()) {
-    const auto hook = static_cast<Hook>(std::ranges::find(hookNames, section.key) - hookNames.begin());
+    const auto hook =
+        static_cast<Hook>(std::ranges::find(hookNames, section.key) - hookNames.begin());
     std::vector<EffectRule>& rules = compiled.effects[hook];
     rules = compileEffects(section, hook, compiled.module);
-    std::erase_if(rules, [&](const EffectRule& one) { return overlay.droppedRules.contains(one.name); });
+    std::erase_if(rules,
+                  [&](const EffectRule& one) { return overlay.droppedRules.contains(one.name); });
     if (hook != Hook::PostBind && hook != Hook::Timer) compiled.rules[points.at(toIndex(hook))];
   }
 }
@@ -79,8 +82,9 @@ void addScope(CompiledPlugin& compiled, const Document& file) {
     signature.result = truth();
     const Expr applies = compiled.module.compile(file["applies"], signature);
     const bool skips = point == ExtensionPoint::PreFilter || point >= ExtensionPoint::PreBind;
-    rules.insert(rules.begin(), {{Op::Not, 0, {}, {}, 0, {applies}},
-                                 {skips ? Code::Skip : Code::Success, "skip"}, {}, {}});
+    rules.insert(
+        rules.begin(),
+        {{Op::Not, 0, {}, {}, 0, {applies}}, {skips ? Code::Skip : Code::Success, "skip"}, {}, {}});
   }
 }
 

@@ -1,5 +1,5 @@
-// A plugin is a pure function. What a real one would do to its own state or to the world, it returns
-// as a list of effects, and the reference carries them out.
+// A plugin is a pure function. What a real one would do to its own state or to the world, it
+// returns as a list of effects, and the reference carries them out.
 #pragma once
 
 #include <array>

@@ -179,8 +179,9 @@ class EffectEvaluation {
 
 std::vector<Effects> applyEffects(std::span<const EffectRule> rules, const EffectInputs& inputs,
                                   std::vector<Value> parameters) {
-  return mapToVector(EffectEvaluation(inputs, std::move(parameters)).apply(rules, {{inputs.cluster}}),
-                     &EffectBranch::effects);
+  return mapToVector(
+      EffectEvaluation(inputs, std::move(parameters)).apply(rules, {{inputs.cluster}}),
+      &EffectBranch::effects);
 }
 
 }  // namespace schedcheck

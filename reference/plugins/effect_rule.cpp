@@ -148,7 +148,8 @@ class EffectCompiler {
       source.fail("expected " + type->name);
     for (const Document& part : source.children) {
       const TypePtr inner = type->element ? type->element : type->field(part.key);
-      if (!inner) part.fail(unknownNameMessage(type->name + " field", part.key, type->fieldNames()));
+      if (!inner)
+        part.fail(unknownNameMessage(type->name + " field", part.key, type->fieldNames()));
       TypePtr found = inner;
       if (result.isList && part.isScalar()) expression(part, any(), &found);
       const bool isSpliced = found != inner && found->shape == Shape::List;

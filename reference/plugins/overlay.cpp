@@ -33,7 +33,8 @@ void checkNames(const Document& file, const Document& overlay) {
   for (const char* point : pointNames) collectNames(file[point], rules);
   for (const Document& hook : file["effects"].map()) collectNames(hook, rules);
   for (const Document& cache : overlay["sources"].map()) {
-    if (!file["copies"].has(cache.key)) throw InputError(cache.keyPlace(), "there is no such cache");
+    if (!file["copies"].has(cache.key))
+      throw InputError(cache.keyPlace(), "there is no such cache");
   }
   for (const Document& rule : overlay["without"].list()) {
     if (std::ranges::count(rules, rule.text()) == 0)
@@ -46,7 +47,8 @@ void checkNames(const Document& file, const Document& overlay) {
 std::vector<const Document*> overlaysOf(const Document& file, const Release& release) {
   std::vector<const Document*> overlays;
   for (const Document& overlay : file["history"].list()) {
-    overlay.allowKeys({"releases", "functions", "events", "resources", "sources", "without", "unhinted"});
+    overlay.allowKeys(
+        {"releases", "functions", "events", "resources", "sources", "without", "unhinted"});
     checkNames(file, overlay);
     if (isFor(overlay.required("releases"), release)) overlays.push_back(&overlay);
   }

@@ -50,10 +50,12 @@ class FileCycle final : public PluginCycle {
 
  private:
   std::uint16_t longestWait(const Value& node) {
-    const std::vector<Value> parameters = parametersAt(ExtensionPoint::PreBind, node, circumstances);
+    const std::vector<Value> parameters =
+        parametersAt(ExtensionPoint::PreBind, node, circumstances);
     std::uint16_t longest = 0;
     for (const Rule* rule : flattened(compiled_.rules.at(ExtensionPoint::PreBind))) {
-      if (rule->seconds) longest = std::max(longest, secondsOf(evaluate_(*rule->seconds, parameters)));
+      if (rule->seconds)
+        longest = std::max(longest, secondsOf(evaluate_(*rule->seconds, parameters)));
     }
     return longest;
   }
@@ -88,8 +90,9 @@ class FilePlugin final : public Plugin {
 
   bool appliesTo(const Object& pod) const override {
     static const Snapshot nothing;
-    return !compiled_.applies ||
-           Evaluator(compiled_.module, pod.manifest, compiled_.arguments, nothing)(*compiled_.applies).truth();
+    return !compiled_.applies || Evaluator(compiled_.module, pod.manifest, compiled_.arguments,
+                                           nothing)(*compiled_.applies)
+                                     .truth();
   }
 
   std::vector<std::string> unsupported(const Object& pod, const Snapshot& cluster) const override {
@@ -165,10 +168,12 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
     file["remote"].fail(file.textOr("name") +
                         " runs in a process of its own; give `check` or `replay` its --adapter");
   }
-  file.allowKeys({"apiVersion", "kind",    "name",      "description", "args",      "invalidArgs",
-                  "kinds",      "copies",  "functions", "preEnqueue",  "preFilter", "filter",
-                  "postFilter", "reserve", "permit",    "activate",    "preBind",   "bind",
-                  "events",     "history", "defects", "effects", "applies", "unsupported", "releases", "parallelPreBind"});
+  file.allowKeys({"apiVersion",     "kind",    "name",       "description", "args",
+                  "invalidArgs",    "kinds",   "copies",     "functions",   "preEnqueue",
+                  "preFilter",      "filter",  "postFilter", "reserve",     "permit",
+                  "activate",       "preBind", "bind",       "events",      "history",
+                  "defects",        "effects", "applies",    "unsupported", "releases",
+                  "parallelPreBind"});
   for (const Document& section : file.map()) {
     // An empty section is ambiguous: leaving `events` out registers for everything, and an empty
     // list for nothing.
