@@ -96,6 +96,9 @@ class Monitor {
   void checkHandler(const Transition& transition, Observations& seen) const;
   void checkEviction(const Transition& transition, Observations& seen) const;
 
+  // device_properties.cpp
+  void checkAllocations(const Transition& transition, Observations& seen) const;
+
   // waste_properties.cpp
   void checkBooks(const State& state, Observations& seen) const;
   void checkDeletion(const Transition& transition, Observations& seen) const;

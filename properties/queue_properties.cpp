@@ -78,6 +78,7 @@ void Monitor::checkStep(const Transition& transition, Observations& seen) const 
   if (step.kind == StepKind::Handle || step.kind == StepKind::Relist)
     checkHandler(transition, seen);
   if (step.kind == StepKind::Evict) checkEviction(transition, seen);
+  if (step.kind == StepKind::PreBind) checkAllocations(transition, seen);
   if (after.cycles.size() < before.cycles.size()) seen.exercise(NoInFlightLeak);
   for (const HintCall& call : stepLog.hints) checkWastedWakeup(call, after.api, seen);
   for (const Call& call : stepLog.calls) {

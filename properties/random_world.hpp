@@ -14,4 +14,8 @@ constexpr int largestWorldSize = 100;
 /// same world.
 std::string randomWorld(std::uint64_t seed, int size);
 
+/// The YAML text of a World with two nodes, and with this many pending pods that have volumes or
+/// devices. It is for releases from 1.34 on.
+std::string randomStorageWorld(std::uint64_t seed, int pods);
+
 }  // namespace schedcheck

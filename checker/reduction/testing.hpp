@@ -41,6 +41,8 @@ struct RandomCase {
     if (seed % 3 == 0) {
       world = shipped[below(shipped.size())];
       runControllers(world, {release, world.config, world.plugins}, {});
+    } else if (seed % 12 == 2 && release.minor() >= 34) {
+      world = parseWorld(parseDocuments("random.yaml", randomStorageWorld(seed, 1)));
     } else {
       world = parseWorld(parseDocuments("random.yaml", randomWorld(seed, 0)));
     }

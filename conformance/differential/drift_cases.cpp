@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "checker/changes/complete_world.hpp"
+#include "checker/changes/settling.hpp"
 #include "checker/check.hpp"
 #include "checker/findings/plugin_contract.hpp"
+#include "checker/replay/scenario_runner.hpp"
 #include "conformance/differential/generator.hpp"
 #include "model/api/defaults.hpp"
 #include "model/api/host_ports.hpp"
@@ -33,6 +35,26 @@ void enrich(World& world, Rng& rng) {
     }
     if (object.is(Kind::Pod)) object = object.with({"metadata", "uid"}, object.name.text());
   }
+}
+
+/// Schedules some of the pods, so that volumes are bound and devices are allocated.
+void putClaimsToUse(World& world, const SchedulerSetup& setup, Rng& rng) {
+  Testbed testbed(setup);
+  ScenarioRunner runner(testbed, ObjectSetId::Empty, {});
+  Objects waiting;
+  for (Object& object : world.objects) {
+    if (mayTerminate(object.name.kind) && !object.is(Kind::PersistentVolume))
+      object = object.with({"metadata", "uid"}, object.name.text());
+    if (object.is(Kind::Pod) && (waiting.empty() || rng.below(2) == 0)) {
+      waiting.push_back(object);
+    } else {
+      runner.take(Change::create(object));
+    }
+  }
+  world.objects = waiting;
+  for (const Object* object : testbed.revisions.objects(runner.branches().front().state.api))
+    world.objects.push_back(object->isPending() ? withoutSchedulingStatus(*object) : *object);
+  world.objects = withGeneratedClaims(std::move(world.objects), setup);
 }
 
 template <class Wanted>
@@ -97,9 +119,12 @@ std::pair<SchedulerConfig, std::vector<DriftCase>> driftCases(const Release& rel
                                                               std::size_t index) {
   Rng rng(seed, index);
   const auto size = static_cast<int>(rng.below(driftWorldSizes));
-  World world = parseWorld(parseDocuments("world", randomWorld(rng.next(), size)));
-  enrich(world, rng);
+  const bool hasStorage = index % 3 == 2;
+  World world = parseWorld(parseDocuments(
+      "world", hasStorage ? randomStorageWorld(rng.next(), 4) : randomWorld(rng.next(), size)));
+  if (!hasStorage) enrich(world, rng);
   const SchedulerSetup setup(release, world.config, world.plugins);
+  if (hasStorage) putClaimsToUse(world, setup, rng);
   const std::vector<Change> listed = std::exchange(world.changes, std::nullopt).value();
   completeWorld(world, setup);
   const std::vector<Change> derived = world.changes.value_or(listed);

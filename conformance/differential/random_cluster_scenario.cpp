@@ -110,15 +110,20 @@ class ClusterScenarioGenerator {
 /// creates all objects except some of the pending pods. The other pods and the world's changes
 /// follow. Returns nothing if the world has plugin files, or a pod that a real API server might
 /// refuse.
-std::optional<std::pair<Scenario, std::size_t>> candidateStepsOf(const World& world, Rng& rng) {
+std::optional<std::pair<Scenario, std::size_t>> candidateStepsOf(const World& world,
+                                                                 bool hasStorage, Rng& rng) {
   if (!world.plugins.empty()) return std::nullopt;
   Scenario scenario{"", "", world.config, {}, {}};
+  scenario.config.hasControllers = hasStorage;
   std::vector<ScenarioStep> early;
   std::vector<ScenarioStep> late;
   for (const Object& stored : world.objects) {
     const Object object = asSubmitted(stored);
-    if (!passesRealValidation(object) && object.is(Kind::Pod)) return std::nullopt;
-    if (!passesRealValidation(object)) continue;
+    const bool isUsable =
+        passesRealValidation(object) &&
+        (hasStorage || (object.name.kind <= Kind::Namespace && !object.spec().has("volumes")));
+    if (!isUsable && object.is(Kind::Pod)) return std::nullopt;
+    if (!isUsable) continue;
     const bool isEarly = early.empty() || rng.below(2) == 0;
     (!object.isPending() ? scenario.steps
      : isEarly           ? early
@@ -132,9 +137,7 @@ std::optional<std::pair<Scenario, std::size_t>> candidateStepsOf(const World& wo
   const std::size_t setupSteps = scenario.steps.size();
   std::ranges::copy(late, std::back_inserter(scenario.steps));
   for (const Change& change : world.changes.value()) {
-    const Kind kind = change.target.kind;
-    if ((kind == Kind::Pod || kind == Kind::Node || kind == Kind::Namespace) &&
-        passesRealValidation(change))
+    if ((hasStorage || change.target.kind <= Kind::Namespace) && passesRealValidation(change))
       scenario.steps.emplace_back(change);
   }
   return std::pair(std::move(scenario), setupSteps);
@@ -144,10 +147,16 @@ std::optional<std::pair<Scenario, std::size_t>> candidateStepsOf(const World& wo
 
 Scenario randomClusterScenario(const Release& release, const TargetInfo& targetInfo, Level level,
                                Rng& rng) {
+  const bool hasStorage =
+      level == Level::Cluster &&
+      std::ranges::includes(targetInfo.capabilities,
+                            Capabilities{"controllers", "dynamic-resources", "volume-binding"}) &&
+      rng.below(3) == 0;
   for (int tried = 0; tried < maxWorlds; ++tried) {
     const auto size = static_cast<int>(rng.below(worldSizes));
-    auto steps =
-        candidateStepsOf(parseWorld(parseDocuments("world", randomWorld(rng.next(), size))), rng);
+    const std::string world =
+        hasStorage ? randomStorageWorld(rng.next(), 2 + (size % 2)) : randomWorld(rng.next(), size);
+    auto steps = candidateStepsOf(parseWorld(parseDocuments("world", world)), hasStorage, rng);
     if (!steps) continue;
     auto& [scenario, setupSteps] = *steps;
     scenario.level = level;

@@ -329,6 +329,13 @@ structs:
     allowedTopologies: unique
   TopologySelectorTerm: {matchLabelExpressions: [required, unique key]}
   TopologySelectorLabelRequirement: {key: [required, qualifiedName], values: [required, unique]}
+  CSIStorageCapacity: {storageClassName: required}
+  ResourceSliceSpec: {driver: [required, driverName], devices: unique name}
+  ResourcePool: {name: required, resourceSliceCount: [required, 1..]}
+  Device DeviceRequest: {name: [required, dnsLabel]}
+  ExactDeviceRequest: {deviceClassName: [required, dnsSubdomain]}
+  CELDeviceSelector: {expression: required}
+  DeviceRequestAllocationResult: {request driver pool device: required}
   CSINodeSpec: {drivers: unique name}
   CSINodeDriver:
     name: [required, driverName]

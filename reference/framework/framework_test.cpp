@@ -97,14 +97,14 @@ TEST(Profile, AUsersPluginJoinsUnlessTheConfigurationPlacesOrDisablesIt) {
 TEST(Profile, OnlyFiltersThatWouldNotSkipThePodCountAsUnmodelled) {
   const auto setup = setupOf(
       "plugins: {score: {enabled: [{name: Ranker}]}, filter: {enabled: [{name: Foreign}]}}");
-  EXPECT_THAT(unmodelledFor(setup.profiles[0], pod("p", 1), {}), ElementsAre("Foreign"));
+  EXPECT_THAT(unmodelledFor(setup.profiles[0], pod("p", 1), Snapshot()), ElementsAre("Foreign"));
   const SchedulerSetup old(Release::named("1.33"), {}, {});
   const Object mounting = pod("p", 1, "volumes: [{persistentVolumeClaim: {claimName: c}}]");
-  EXPECT_THAT(unmodelledFor(old.profiles[0], pod("p", 1, "volumes: [{emptyDir: {}}]"), {}),
+  EXPECT_THAT(unmodelledFor(old.profiles[0], pod("p", 1, "volumes: [{emptyDir: {}}]"), Snapshot()),
               IsEmpty());
-  EXPECT_THAT(unmodelledFor(old.profiles[0], mounting, {}),
+  EXPECT_THAT(unmodelledFor(old.profiles[0], mounting, Snapshot()),
               ElementsAre("VolumeRestrictions", "VolumeBinding", "VolumeZone"));
-  EXPECT_THAT(unmodelledFor(setupOf("").profiles[0], mounting, {}), IsEmpty());
+  EXPECT_THAT(unmodelledFor(setupOf("").profiles[0], mounting, Snapshot()), IsEmpty());
 }
 
 TEST(Profile, AConfigurationThatUpstreamRefusesIsRefused) {

@@ -147,8 +147,9 @@ functions:
   claimFor(pv): persistentVolumeClaims.named(pv.spec.claimRef.namespace, pv.spec.claimRef.name)
   timeout(): "has(args.bindTimeoutSeconds) ? args.bindTimeoutSeconds : 600"
 
-  # True if the driver's capacity can keep the pod from a node.
-  dependsOn(driver): volumes().exists(v, classOf(listedClaim(v)).provisioner == driver.metadata.name)
+  # True if the driver's capacity can keep the pod from a node. `defects` replaces the second.
+  provisions(driver): volumes().exists(v, classOf(listedClaim(v)).provisioner == driver.metadata.name)
+  dependsOn(driver): provisions(driver)
 
 unsupported:
   more than four claims that compete for volumes: size(volumes()) > 4 && size(toMatch()) > 4
@@ -312,10 +313,9 @@ events:
   - resource: CSINode
     actions: [Add, Update]
     queue: old == null || migratedPlugins(old) != migratedPlugins(new)
-  # This hint models isSchedulableAfterCSIDriverChange. Upstream does not register for Delete.
-  - name: drivers
-    resource: CSIDriver
-    actions: [Update, Delete]
+  # This hint models isSchedulableAfterCSIDriverChange.
+  - resource: CSIDriver
+    actions: [Update]
     queue: old.spec.storageCapacity && !new.spec.storageCapacity && dependsOn(old)
   # This hint models isSchedulableAfterCSIStorageCapacityChange.
   - resource: CSIStorageCapacity
@@ -327,6 +327,10 @@ events:
     resource: Pod
     actions: [Delete]
     queue: placed(old) && old.spec.volumes.exists(v, usesClaim(v))
+  - name: deletedDrivers
+    resource: CSIDriver
+    actions: [Delete]
+    queue: old.spec.storageCapacity && provisions(old)
   - name: reservedVolumes
     resource: PersistentVolume
     actions: [Delete]
@@ -350,7 +354,7 @@ defects:
       dependsOn(driver): pod.spec.volumes.exists(v, v.csi.driver == driver.metadata.name)
   # The plugin does not register for the deletion of a CSIDriver, which ends capacity tracking.
   N49:
-    events: {drivers: [Update]}
+    events: {deletedDrivers: []}
   # The plugin does not register for the deletion of a volume, although one that is reserved for a
   # claim hides the others.
   N50:
