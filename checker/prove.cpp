@@ -7,16 +7,25 @@
 #include "checker/prover/plugin_proof.hpp"
 #include "checker/prover/small_model_bound.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "support/algorithm.hpp"
 #include "support/parallel.hpp"
 
 namespace schedcheck::prover {
 namespace {
 
+/// The release's in-tree plugins that have effects, or those that have none.
+std::vector<std::string> inTreeNames(const Release& release, bool withEffects) {
+  return filterToVector(defaultPluginNames(), [&](const std::string& name) {
+    const PluginPtr plugin = loadInTreePlugin(name, {}, release);
+    return plugin && plugin->compiled()->effects.empty() != withEffects;
+  });
+}
+
+/// A plugin with effects cannot be proved, and so is tried only if it is named.
 std::vector<std::string> namesToProve(const ProveOptions& options) {
-  std::vector<std::string> inTree;
-  for (const std::string& name : defaultPluginNames()) {
-    if (loadInTreePlugin(name, {}, options.release)) inTree.push_back(name);
-  }
+  const std::vector<std::string> provable = inTreeNames(options.release, false);
+  std::vector<std::string> inTree = provable;
+  std::ranges::move(inTreeNames(options.release, true), std::back_inserter(inTree));
   std::vector<std::string> names;
   for (const Document& file : options.plugins) {
     const std::string& name = file.required("name").text();
@@ -29,7 +38,7 @@ std::vector<std::string> namesToProve(const ProveOptions& options) {
       throw InputError(unknownNameMessage("plugin or file", name, inTree));
     names.push_back(name);
   }
-  return names.empty() ? inTree : names;
+  return names.empty() ? provable : names;
 }
 
 bool isInTree(const Document& file) {
@@ -237,6 +246,9 @@ ProveReport prove(const ProveOptions& options) {
   report.bounds = options.bounds;
   report.obligations = options.properties;
   report.isComplete = true;
+  if (const auto left = prover::inTreeNames(options.release, true);
+      options.names.empty() && options.plugins.empty() && !left.empty())
+    report.limit({{Limitation::Kind::LeftToCheck, "", left}});
   std::vector<Finding> findings;
   for (const prover::PluginProof& plugin : proofs) {
     const ProofResult& proof = report.proofs.emplace_back(conclude(plugin, options.bounds));

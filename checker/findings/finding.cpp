@@ -10,6 +10,7 @@
 #include "checker/replay/trace_to_scenario.hpp"
 #include "model/data/json.hpp"
 #include "model/scenario/node_arrival.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -74,12 +75,30 @@ class FindingMaker {
   }
 
  private:
+  /// The plugins that the scenario's pods need, and that are not modelled or were left out.
+  std::vector<std::string> missingIn(const Scenario& scenario) {
+    const SchedulerSetup& setup = faulty_.of(scenario);
+    std::vector<std::string> names = unmodelledIn(setup, scenario);
+    for (const ScenarioStep& step :
+         options_.leftOut.empty() ? std::span<const ScenarioStep>() : scenario.steps) {
+      const auto* change = std::get_if<Change>(&step);
+      if (change == nullptr || change->verb != Change::Verb::Create) continue;
+      const Object pod(change->body);
+      if (!awaitsScheduling(pod, setup)) continue;
+      for (const PluginPtr& plugin : setup.profileOf(pod)->plugins) {
+        if (std::ranges::count(options_.leftOut, plugin->name()) > 0 && plugin->appliesTo(pod))
+          appendUnique(names, plugin->name());
+      }
+    }
+    return names;
+  }
+
   /// The violation was found without the plugins that are not modelled, so the scenario disables
   /// them. A real scheduler then runs it in the same way.
   void turnOffUnmodelled(Scenario& scenario) {
-    turnedOff_ = unmodelledIn(faulty_.of(scenario), scenario);
+    turnedOff_ = missingIn(scenario);
     scenario.config = withoutPlugins(scenario.config, turnedOff_);
-    unmodelled_ = unmodelledIn(faulty_.of(scenario), scenario).size();
+    unmodelled_ = missingIn(scenario).size();
   }
 
   std::optional<Finding> finish(Scenario scenario) {
@@ -98,6 +117,15 @@ class FindingMaker {
     finding.scenario.description = finding.summary;
     finding.confirmable = !finding.race && passesRealValidation(finding.scenario) &&
                           reproduction.isConfirmable(finding.scenario, baseline_.of(scenario));
+    // Where a plugin meets what its file does not describe, its answers are only a guess.
+    std::vector<std::string> guessed = missingIn(finding.scenario);
+    std::erase_if(guessed, [&](const std::string& name) {
+      return !name.starts_with(violationId_.plugin + " with ");
+    });
+    if (!guessed.empty()) {
+      finding.downgradeReason = {Limitation::Kind::NotModelled, "its pod", guessed};
+      finding.confirmable = false;
+    }
     finding.tracedOn = faulty_.of(scenario).release;
     finding.release = finding.tracedOn->name();
     return finding;
@@ -113,9 +141,8 @@ class FindingMaker {
   bool keeps(const Scenario& candidate) {
     const int readyArrivals = countReadyArrivals(candidate);
     if (readyArrivals > readyArrivals_) return false;
-    const SchedulerSetup& setup = faulty_.of(candidate);
     Reproduction reproduction = reproduce(candidate);
-    if (!reproduction.found() || unmodelledIn(setup, candidate).size() > unmodelled_) return false;
+    if (!reproduction.found() || missingIn(candidate).size() > unmodelled_) return false;
     const Finding finding = reproduction.conclude(candidate, baseline_.of(candidate));
     if (finding.race && !race_) return false;
     if (options_.baseline &&

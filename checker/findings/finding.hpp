@@ -81,6 +81,8 @@ struct FindingOptions {
   std::optional<Release> baseline = {};
   /// If set, a measure of a scenario that shrinking must not increase.
   std::function<int(const Scenario&)> cost = {};
+  /// Plugins that the violation was found without. They are disabled where they would matter.
+  std::vector<std::string> leftOut = {};
 };
 
 /// Writes the trace as a scenario, shrinks it, and makes sure that `replay` fails it. The result is

@@ -123,8 +123,9 @@ std::optional<Finding> CounterexampleFinder::tryClaim(const Claim& claim, const 
   try {
     const Scenario scenario =
         modelToScenario(obligations_, subject_, claim, solver_.model(), isolation);
-    auto finding = makeFinding(subject_.setup->release, scenario, claim.property,
-                               subject_.compiled().name, {limits_});
+    auto finding =
+        makeFinding(subject_.setup->release, scenario, claim.property, subject_.compiled().name,
+                    {.limits = limits_, .leftOut = scheduler_.leftOut()});
     if (finding && dependsOnHistory(claim.property)) suggestFix(*finding);
     // The reference attributes the resolution to the Node Add event that preCheck dropped, so the
     // actual change is appended to the id.

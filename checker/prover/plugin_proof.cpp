@@ -15,7 +15,10 @@ constexpr int maxRaisedBound = 2 * largestBound;
 std::vector<std::string> traitsNeedingCheck(const PluginProof& plugin) {
   const CompiledPlugin& program = plugin.subject.compiled();
   std::vector<std::string> reasons;
-  if (!program.pluginCaches.empty()) reasons.emplace_back(trait::pluginCache);
+  const auto lags = [](Kind cache) { return info(cache).cacheSource <= CacheSource::Listener; };
+  if (std::ranges::any_of(std::views::keys(program.pluginCaches), lags))
+    reasons.emplace_back(trait::pluginCache);
+  if (!program.effects.empty()) reasons.emplace_back(trait::effects);
   const auto waits = [](const Rule* rule) { return rule->status.code == Code::Wait; };
   if (program.rules.contains(ExtensionPoint::Permit) &&
       std::ranges::any_of(flattened(program.rules.at(ExtensionPoint::Permit)), waits))

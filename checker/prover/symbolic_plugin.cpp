@@ -84,12 +84,18 @@ void SymbolicPlugin::apply(ExtensionPoint point, const View& view, const Symboli
   if (!runs(point) || isRun.is(false)) return;
   std::vector<SymbolicPtr> parameters;
   if (concernsNode(point)) parameters.push_back(node);
+  Formula applies = true;
   visitRules(compiled().rules.at(point), view, parameters, isRun,
              [&](const Rule& rule, const Formula& holds) {
+               // Only the rule that stands for `applies` accepts a pod.
+               if (rule.status.ok()) {
+                 applies &= !holds;
+                 return;
+               }
                // Any code from PreEnqueue other than Success gates the pod.
                const Code code =
                    point == ExtensionPoint::PreEnqueue ? Code::Unresolvable : rule.status.code;
-               status.add(holds, point, code, rule.status.rule);
+               status.add(applies & holds, point, code, rule.status.rule);
              });
 }
 

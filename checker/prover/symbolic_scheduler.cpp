@@ -25,6 +25,10 @@ SymbolicScheduler::SymbolicScheduler(SymbolicCluster& cluster, const ProofSubjec
   for (const PluginId id : order) {
     const PluginPtr& plugin = profile.plugins[id];
     if (plugin->compiled() == nullptr) continue;
+    if (id != subject.id && plugin->compiled()->applies && !isTested(setup_, plugin->name())) {
+      leftOut_.push_back(plugin->name());
+      continue;
+    }
     if (id == subject.id) subjectIndex_ = profile_.size();
     const bool hasFreeArguments = id == subject.id && !subject.hasFixedArguments;
     const SymbolicPtr arguments =

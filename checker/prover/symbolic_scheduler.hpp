@@ -56,6 +56,10 @@ class SymbolicScheduler {
   /// taken not to have the registration with that index.
   Formula wakes(SymbolicPlugin& plugin, std::optional<std::size_t> dropped = {});
 
+  /// The plugins for volumes and devices, other than the one under proof. They are not translated,
+  /// and a counterexample disables those that apply to its pod.
+  const std::vector<std::string>& leftOut() const { return leftOut_; }
+
  private:
   /// Evaluates an expression of the EventRules on the changed object.
   Formula ask(const Expr& expr);
@@ -76,6 +80,7 @@ class SymbolicScheduler {
   std::size_t subjectIndex_ = 0;
   std::vector<SymbolicPlugin*> preCheck_;
   std::optional<std::vector<EmittedEvent>> events_;
+  std::vector<std::string> leftOut_;
 };
 
 }  // namespace schedcheck::prover

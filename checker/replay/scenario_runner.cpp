@@ -104,7 +104,7 @@ Trace ScenarioRunner::traceOf(const Branch& branch) const {
 Steps ScenarioRunner::stepsTowardQuiescence(const State& state, bool clockRuns) const {
   const Scheduler& scheduler = testbed_.scheduler;
   const auto isHeld = [&](Step step) {
-    if (step.kind == StepKind::Control) return !setupPhase_.isOver();
+    if (step.kind == StepKind::Control) return setupPhase_.isUnderway();
     return std::ranges::any_of(breakpoints_, [&](const Breakpoint& one) {
       return isBlockedBy(one, scheduler, state, step);
     });

@@ -65,6 +65,7 @@ struct Limitation {
     Sliced,
     ExtraReplicas,      // the workload; how many of its pods are left out
     UnvariedFields,     // the plugin; the fields
+    LeftToCheck,        // ; the plugins
     LaterRolloutSteps,  // ; the workloads
 
     // These kinds are assumptions: what was synthesized for the input, or what part of a plugin has
@@ -142,6 +143,7 @@ constexpr const char* otherObjects = "other-objects";
 /// The traits of a plugin that `prove` cannot decide, because they depend on history or on races.
 namespace trait {
 constexpr const char* pluginCache = "copies";
+constexpr const char* effects = "effects";
 constexpr const char* waits = "waits";
 constexpr const char* activates = "activates";
 constexpr const char* readsPendingPods = "reads-pending-pods";

@@ -98,6 +98,9 @@ const Wording& wordingOf(LimitKind kind) {
       {UnvariedFields, "unvaried-fields",
        "changes to these fields, on which no answer of {0} was seen to depend (list them in Vary "
        "to try them): {1}"},
+      {LeftToCheck, "left-to-check",
+       "{1}, whose reservations and writes only check can follow; name them to prove what one "
+       "change can show"},
       {LaterRolloutSteps, "later-rollout-steps", "the later steps of the rollout of {1}"},
       {CreatedPods, "created-pods", "pods were created for {1}"},
       {SyntheticNodes, "made-up-nodes",
@@ -153,6 +156,7 @@ std::string inBrackets(const std::vector<std::string>& details) {
 std::string traitsOf(const Limitation& limitation) {
   static const std::map<std::string, std::string> words{
       {trait::pluginCache, "its plugin cache can lag behind an event"},
+      {trait::effects, "it has effects, such as reserving or writing an object"},
       {trait::waits, "it makes pods wait at Permit"},
       {trait::activates, "it activates other pods"},
       {trait::readsPendingPods, "it reads other pending pods"},

@@ -142,7 +142,7 @@ class LiveTarget : public Target {
   std::vector<Object> settle() {
     for (int writes = 0; writes < maxControllerWrites; ++writes) {
       std::vector<Object> pods = spec_.hasBarrier ? scheduler_->settle() : idleDetector_.settle();
-      if (!header_.config.hasControllers || !setupPhase_.isOver()) return pods;
+      if (!header_.config.hasControllers || !scheduler_ || setupPhase_.isUnderway()) return pods;
       const std::optional<Change> due = nextControllerWrite(controlPlane_->api());
       if (!due) return pods;
       controlPlane_->api().apply(*due);

@@ -3,13 +3,16 @@ kind: World
 name: volumes-namesake
 description: >
   A pod that p cannot preempt uses p's ReadWriteOncePod claim. A pod that it can preempt uses a claim
-  of the same name in another namespace.
-bound: 0
+  of the same name in another namespace. The node of both may be deleted.
+bound: 1
 faults: []
 objects:
   - kind: Node
     metadata: {name: n1, labels: {topology.kubernetes.io/zone: a}}
     status: {allocatable: {cpu: 1, pods: 10}}
+  - kind: Node
+    metadata: {name: n2}
+    status: {allocatable: {pods: 10}}
   - kind: PersistentVolume
     metadata: {name: data}
     spec:
@@ -40,4 +43,5 @@ objects:
       priority: 10
       volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
       containers: [{name: app, image: pause}]
-changes: []
+changes:
+  - delete: Node/n1

@@ -10,7 +10,7 @@ namespace schedcheck {
 /// pod, each with the changes to the same object that follow it at once.
 class SetupPhase {
  public:
-  bool isOver() const { return isOver_; }
+  bool isUnderway() const { return last_ && !isOver_; }
 
   /// Takes note of the next step, and returns true if it is the first after the setup.
   bool endsWith(const ScenarioStep& step) {

@@ -648,3 +648,7 @@ N54:
 N55:
   title: DynamicResources does not register for the deletion of a ResourceSlice
   fix: Register for the deletion of a ResourceSlice.
+
+N56:
+  title: VolumeRestrictions does not register for the deletion of a node whose pod uses the claim
+  fix: Register for the deletion of a node.

@@ -72,6 +72,9 @@ events:
   - resource: PersistentVolumeClaim
     actions: [Add]
     queue: isNeighbour(new) && new.metadata.name in claimNames(pod)
+  # Upstream lacks this registration, which is a proposed fix. The pods of a deleted node leave the
+  # snapshot with it.
+  - {name: deletedNodes, resource: Node, actions: [Delete]}
 
 history:
   - releases: 1.37..
@@ -86,3 +89,6 @@ defects:
   N46:
     functions:
       conflicts(): size(exclusive()) > 0 && count() > 0
+  # The plugin does not register for the deletion of a node, on which a pod may use the claim.
+  N56:
+    events: {deletedNodes: []}

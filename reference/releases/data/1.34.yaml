@@ -33,6 +33,7 @@ defects:
   N53: present
   N54: present
   N55: present
+  N56: present
 
 apiServer:
   mergesSpreadLabelKeys: present
