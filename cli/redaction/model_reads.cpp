@@ -76,6 +76,34 @@ void requirePodLabels(FieldTree& tree) {
   labels.field("pod-template-hash").require(Need::Content);
 }
 
+void requireWhole(FieldNode& node) {
+  node.require(node.isScalar() ? Need::Content : Need::Presence);
+  if (node.items) requireWhole(*node.items);
+  for (const auto& [key, child] : node.fields) requireWhole(*child);
+}
+
+/// Keeps what the controllers of volumes and devices read, and what a volume needs to stay valid.
+void requireControllerReads(FieldTree& tree) {
+  FieldNode& volumes = tree.objects(Kind::Pod).at({"spec", "volumes"}).item();
+  requireWhole(volumes.at({"ephemeral", "volumeClaimTemplate", "spec"}));
+  for (const Symbol field : {"targetPortal", "lun"})
+    volumes.at({"iscsi", field}).require(Need::Presence);
+  for (const Kind kind : {Kind::PersistentVolume, Kind::PersistentVolumeClaim, Kind::ResourceClaim})
+    requireWhole(tree.objects(kind).at({"metadata", "finalizers"}));
+  for (const Symbol key : {"storageclass.kubernetes.io/is-default-class",
+                           "storageclass.beta.kubernetes.io/is-default-class"})
+    tree.objects(Kind::StorageClass).at({"metadata", "annotations", key}).require(Need::Content);
+  FieldNode& volume = tree.objects(Kind::PersistentVolume);
+  volume.at({"metadata", "annotations", "pv.kubernetes.io/provisioned-by"}).require(Need::Presence);
+  volume.at({"spec", "persistentVolumeReclaimPolicy"}).require(Need::Content);
+  for (const Symbol source : {"hostPath", "local"})
+    volume.at({"spec", source, "path"}).require(Need::Presence);
+  FieldNode& keys =
+      tree.objects(Kind::CSINode).at({"spec", "drivers"}).item().field("topologyKeys");
+  requireWhole(keys);
+  requireNamedLabels(keys.item(), tree.objects(Kind::Node).at({"metadata", "labels"}));
+}
+
 /// Keeps the fields that the world's patches alter. Even if no plugin reads such a field, the patch
 /// still has to emit an event, or to be refused by the API server.
 void requirePatchedFields(const World& world, FieldTree& tree) {
@@ -158,6 +186,7 @@ void addWorld(const World& world, FieldTree& tree) {
 void requireModelReads(const World& world, FieldTree& tree) {
   requirePodLabels(tree);
   requirePatchedFields(world, tree);
+  requireControllerReads(tree);
   FieldNode& pod = tree.objects(Kind::Pod);
   pod.at({"metadata", "annotations", "kubernetes.io/config.mirror"}).require(Need::Presence);
   // A binding copies these labels from the node to the pod.

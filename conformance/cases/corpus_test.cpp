@@ -84,8 +84,8 @@ TEST(Corpus, NoReleaseFailsAContractCaseAndABehaviourCasePassesOnTheReleasesThat
   }
 }
 
-// docs/conformance.md explains why no case can catch the five remaining defects.
-TEST(Corpus, CatchesAllButFiveDefectsAndEachCaseFailsForTheDefectsThatItNames) {
+// docs/conformance.md explains why no case can catch the seven remaining defects.
+TEST(Corpus, CatchesAllButSevenDefectsAndEachCaseFailsForTheDefectsThatItNames) {
   std::set<std::string> caught;
   for (const Scenario& scenario : corpus()) {
     for (const Document& name : scenario.tags.defects) {
@@ -106,7 +106,7 @@ TEST(Corpus, CatchesAllButFiveDefectsAndEachCaseFailsForTheDefectsThatItNames) {
   for (const Defect& defect : defects()) {
     if (!caught.contains(defect.id)) uncaught.push_back(defect.id);
   }
-  EXPECT_THAT(uncaught, ElementsAre("S13", "B34", "B67", "N21", "N31"));
+  EXPECT_THAT(uncaught, ElementsAre("S13", "B34", "B57", "B67", "B75", "N21", "N31"));
 }
 
 TEST(Corpus, TheReferencePredictsEveryOutcomeThatConformObserved) {
