@@ -153,13 +153,18 @@ TEST(Check, AVacuousOrUnsupportedRunIsInconclusive) {
   for (const auto& [world, limitation] : std::vector<std::pair<World, Limitation>>{
            {sketchedWorld(oneNode), {NoPendingPod, contents::otherObjects}},
            {withPod("schedulerName: other"), {NoPendingPod, contents::foreignPods}},
-           {withPod("resourceClaims: [{name: gpu}]"), {NotModelled, "Pod/p", {"DynamicResources"}}},
            {withPod("volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]"),
             {NotModelled, "Pod/p", {"VolumeRestrictions", "VolumeBinding", "VolumeZone"}}}}) {
-    const CheckReport report = checkOn("ideal", world, 1);
+    const CheckReport report = checkOn("1.33-ideal", world, 1);
     EXPECT_EQ(report.verdict, Verdict::Inconclusive);
     EXPECT_THAT(limitationsOf(report), Contains(limitation));
   }
+}
+
+TEST(Check, APodThatIsGatedForEverIsInconclusive) {
+  const CheckReport report = checkOn("ideal", withPod("resourceClaims: [{name: gpu}]"), 1);
+  EXPECT_EQ(report.verdict, Verdict::Inconclusive);
+  EXPECT_THAT(limitationsOf(report), Contains(isOfKind(Limitation::Kind::NoAttempt)));
 }
 
 TEST(Check, APropertyThatWasAskedForButNotExercisedIsInconclusive) {
@@ -197,11 +202,11 @@ TEST(Check, ASearchThatIsCutShortCoversAllChangesWithFewDelays) {
 TEST(Check, AFindingAboutVolumesTurnsTheUnmodelledFiltersOffAndSoReplays) {
   World world = worldAt("corpus/worlds/plugins/volumes-bound-claims.yaml");
   world.config = {};
-  const CheckReport report = checkOn("1.34", world, 1);
+  const CheckReport report = checkOn("1.33", world, 1);
   EXPECT_THAT(kindsOf(report.findings), Contains(HasSubstr("NodeVolumeLimits")));
   for (const Finding& finding : report.findings) {
     EXPECT_EQ(
-        replay({Release::named("1.34"), finding.scenario.config, {}}, finding.scenario).outcome,
+        replay({Release::named("1.33"), finding.scenario.config, {}}, finding.scenario).outcome,
         Outcome::Fail);
   }
 }

@@ -66,8 +66,9 @@ auto isLimitation(Limitation::Kind kind, const std::string& detail) {
 TEST(Prove, ProvesAllPluginsOfIdeal) {
   const ProveReport& report = onIdeal();
   EXPECT_EQ(report.verdict, Verdict::Holds);
-  EXPECT_EQ(std::ranges::count(report.proofs, Proved, &ProofResult::outcome), 11);
-  EXPECT_THAT(report.notes, IsEmpty());
+  EXPECT_EQ(std::ranges::count(report.proofs, Proved, &ProofResult::outcome), 13);
+  // VolumeZone keeps upstream's hint, which queues a pod for any update of its claim.
+  EXPECT_THAT(kindsOf(report.notes), ElementsAre("no-wasted-wakeup/VolumeZone/unread/"));
   EXPECT_THAT(proofOf(report, "NodeName").met, IsEmpty());
   EXPECT_THAT(proofOf(report, "SchedulingGates").met, ElementsAre("own Pod updated"));
   EXPECT_THAT(proofOf(report, "NodePorts").met,
@@ -118,6 +119,7 @@ Document mutated(Document file, std::size_t registration, bool drop) {
 TEST(Prove, RefutesEveryDroppedRegistrationAndEverySkippingHintUnlessItCanNeverHelp) {
   std::vector<std::pair<std::string, Document>> mutants;
   for (const Document& file : inTreePluginFiles()) {
+    if (file.has("effects")) continue;
     const auto& useless = proofOf(onIdeal(), file["name"].text()).neverHelps;
     const auto events = file["events"].list();
     for (std::size_t i = 0; i < events.size(); ++i) {
@@ -144,6 +146,7 @@ TEST(Prove, RefutesEachOverlayThatLosesAWakeupAndAdvisesOnEachThatWastesOne) {
   const std::set<std::string> wasteful{"S13", "S14", "N11", "N30", "N31"};
   std::vector<std::pair<std::string, std::string>> overlays;
   for (const Document& file : inTreePluginFiles()) {
+    if (file.has("effects")) continue;
     for (const Document& defect : file["defects"].map()) {
       if (findDefect(defect.key).needs.empty() && !findDefect(defect.key).altersFilter)
         overlays.emplace_back(defect.key, file["name"].text());

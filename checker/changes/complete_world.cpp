@@ -102,8 +102,7 @@ Limitations foreignPods(const World& world, const SchedulerSetup& setup) {
 
 Limitations completeWorld(World& world, const SchedulerSetup& setup, const search::Limits& limits) {
   addImpliedObjects(world, setup);
-  if (setup.hasVolumeControllers || setup.hasClaimController)
-    detachDanglingReferences(world.objects);
+  detachDanglingReferences(world.objects, setup);
   Limitations limitations = foreignPods(world, setup);
   if (!world.changes) {
     Derivation derivation =

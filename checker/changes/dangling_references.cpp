@@ -1,6 +1,6 @@
 #include "checker/changes/dangling_references.hpp"
 
-#include <map>
+#include <functional>
 #include <set>
 
 #include "model/api/dependents.hpp"
@@ -8,6 +8,8 @@
 
 namespace schedcheck {
 namespace {
+
+using IsControlled = std::function<bool(const Object&)>;
 
 bool isOwnedBy(const Object& claim, const Object& pod) {
   return std::ranges::any_of(
@@ -17,11 +19,11 @@ bool isOwnedBy(const Object& claim, const Object& pod) {
 }
 
 /// Removes the claims that a controller would make again, and the statuses that name them.
-void removeUnusedClaims(Objects& objects) {
+void removeUnusedClaims(Objects& objects, const IsControlled& isControlled) {
   std::set<ObjectKey> unused;
   const auto isUnused = [&](const ObjectKey& name, const Object& pod) {
     const Object* claim = findObject(objects, name);
-    return claim != nullptr && !claim->spec().has("volumeName") &&
+    return claim != nullptr && isControlled(*claim) && !claim->spec().has("volumeName") &&
            !claim->status().has("allocation") && isOwnedBy(*claim, pod) &&
            unused.insert(name).second;
   };
@@ -48,17 +50,25 @@ void removeUnusedClaims(Objects& objects) {
 
 }  // namespace
 
-void detachDanglingReferences(Objects& objects) {
-  removeUnusedClaims(objects);
+void detachDanglingReferences(Objects& objects, const SchedulerSetup& setup) {
+  const IsControlled isControlled = [&](const Object& object) {
+    return object.is(Kind::ResourceClaim)
+               ? setup.hasClaimController
+               : setup.hasVolumeControllers &&
+                     (object.is(Kind::PersistentVolume) || object.is(Kind::PersistentVolumeClaim));
+  };
+  if (std::ranges::none_of(objects, isControlled)) return;
+  removeUnusedClaims(objects, isControlled);
   std::set<ObjectKey> names;
   for (const Object& object : objects) names.insert(object.name);
   for (Object& object : objects) {
+    if (!isControlled(object)) continue;
     const Value& claim = object.spec()["claimRef"];
     if (object.is(Kind::PersistentVolume) && claim.has("uid") &&
         !names.contains(
             {Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()}))
       object = object.with({"spec", "claimRef", "uid"}, {});
-    if (!object.is(Kind::PersistentVolumeClaim) && !object.is(Kind::ResourceClaim)) continue;
+    if (object.is(Kind::PersistentVolume)) continue;
     // The reference keeps its name and its UID, and becomes one to a kind that no controller knows.
     const auto detach = [&](const Path& path, Symbol field, Symbol pods, Symbol others) {
       const Value& references = object.manifest.at(path);

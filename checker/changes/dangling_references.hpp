@@ -3,12 +3,13 @@
 #pragma once
 
 #include "checker/changes/objects.hpp"
+#include "reference/framework/scheduler_setup.hpp"
 
 namespace schedcheck {
 
 /// Rewrites the references to objects that are left out, so that no controller acts on them. Claims
 /// that were generated for a pending pod and are still unused are removed, since that pod arrives
 /// during the run, and its claims after it.
-void detachDanglingReferences(Objects& objects);
+void detachDanglingReferences(Objects& objects, const SchedulerSetup& setup);
 
 }  // namespace schedcheck

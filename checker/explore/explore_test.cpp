@@ -70,7 +70,10 @@ TEST(ShippedWorlds, HoldOnIdealExerciseEveryPropertyAndHaveThePinnedCounts) {
     if (isLeftOut(pinned[world.name]["ideal"])) continue;
     const CheckReport ideal = checkTwice(world, "ideal");
     EXPECT_THAT(kindsOf(ideal.findings), IsEmpty());
-    EXPECT_THAT(kindsOf(ideal.notes), IsEmpty());
+    // These two keep upstream's hints, which queue a pod for updates that Filter does not read.
+    EXPECT_THAT(kindsOf(ideal.notes),
+                testing::IsSubsetOf({"no-wasted-wakeup/DynamicResources/unread/",
+                                     "no-wasted-wakeup/VolumeBinding/unread/"}));
     EXPECT_THAT(limitationsOf(ideal), IsEmpty());
     exercised |= ideal.exercised;
     counts = counts.with({world.name, "ideal"}, countsOf(ideal));

@@ -49,7 +49,9 @@ ChangeResult patched(const Change& change, const Object& current) {
   if (const auto error = findFieldError(after)) return refuse(error->text());
   if (const auto cause = whyImmutable(current, after)) return refuse(*cause);
   if (const auto error = findNewFieldError(&current, after)) return refuse(error->text());
-  if (!after.is(Kind::Pod) && isBeingDeleted(after) && !hasFinalizers(after)) return {};
+  if (!after.is(Kind::Pod) && mayTerminate(after.name.kind) && isBeingDeleted(after) &&
+      !hasFinalizers(after))
+    return {};
   return {std::move(after), ""};
 }
 
@@ -132,7 +134,8 @@ Change Change::between(const Object* before, const Object* after) {
   if (before == nullptr && after == nullptr) throw std::logic_error("a change of nothing");
   if (before == nullptr) return create(asSubmitted(*after));
   if (after == nullptr) return remove(before->name);
-  if (isBeingDeleted(*after) && !isBeingDeleted(*before)) return terminate(before->name);
+  if (mayTerminate(after->name.kind) && isBeingDeleted(*after) && !isBeingDeleted(*before))
+    return terminate(before->name);
   return patch(before->name, mergePatch(before->manifest, after->manifest));
 }
 

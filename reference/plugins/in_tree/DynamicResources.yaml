@@ -40,7 +40,8 @@ functions:
   isAllocated(c): has(c.status.allocation)
   unallocated(): claims().filter(c, !isAllocated(c))
   wanted(): unallocated().map(c, c.spec.devices.requests).flatten().map(request, request.exactly)
-  isInFlight(c): inFlight.named(c.metadata.namespace, c.metadata.name).metadata.uid == c.metadata.uid
+  draft(c): inFlight.named(c.metadata.namespace, c.metadata.name)
+  isInFlight(c): draft(c) != null && draft(c).metadata.uid == c.metadata.uid
 
   # These functions model GatherPools. Of a pool's slices that reach the node, only the highest
   # generation counts. If they are too few, the pool's other slices are counted too.
@@ -100,7 +101,6 @@ functions:
   stranded(rejected): >
     claims().filter(c, size(otherUsers(c)) == 0 &&
                        rejected.exists(n, isUnavailable(c, n) && canAllocate(n)))
-  draft(c): inFlight.named(c.metadata.namespace, c.metadata.name)
   allocationOf(c): allocations.named(c.metadata.namespace, c.metadata.name).status.allocation
   sources(c, n): >
     slicesOn(n).filter(s, resultsOf(draft(c)).exists(one,

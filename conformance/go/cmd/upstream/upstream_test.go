@@ -118,6 +118,13 @@ func TestThePluginFilesAnswerAsTheRealPlugins(t *testing.T) {
 	}
 }
 
+func TestTheFilesForVolumesAndDevicesAnswerAsTheRealPlugins(t *testing.T) {
+	adapter := adapterWith("DynamicResources VolumeBinding VolumeRestrictions VolumeZone")
+	if count := schedcheck(t, "drift", adapter, "--cases", "1500").passed(t); count != 4 {
+		t.Errorf("%d plugins agree", count)
+	}
+}
+
 func TestDriftNoticesAPlantedDifference(t *testing.T) {
 	for _, plant := range []struct{ plugin, from, to, sign string }{
 		{"TaintToleration", "code: UnschedulableAndUnresolvable", "code: Unschedulable", "Filter on"},

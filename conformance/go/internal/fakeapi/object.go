@@ -19,6 +19,8 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
+	resourcedefaults "k8s.io/kubernetes/pkg/apis/resource/v1"
+	storagedefaults "k8s.io/kubernetes/pkg/apis/storage/v1"
 )
 
 // An Object has its Go type if its kind is built in, and is unstructured otherwise.
@@ -51,6 +53,8 @@ var builtIn = sync.OnceValue(func() *runtime.Scheme {
 	all := runtime.NewScheme()
 	utilruntime.Must(scheme.AddToScheme(all))
 	utilruntime.Must(coredefaults.RegisterDefaults(all))
+	utilruntime.Must(resourcedefaults.RegisterDefaults(all))
+	utilruntime.Must(storagedefaults.RegisterDefaults(all))
 	return all
 })
 
