@@ -78,9 +78,9 @@ class Case(unittest.TestCase):
                           if one["blocksVerdict"]])
         return report
 
-    def on_ideal(self, command, inputs, mine, *words):
+    def on_ideal(self, command, inputs, mine, *words, release="ideal"):
         """Tests the plugin `mine` on the release without defects, so any finding is its own."""
-        return self.report(command, inputs, "--plugin", mine, "--release", "ideal", *words)
+        return self.report(command, inputs, "--plugin", mine, "--release", release, *words)
 
 
 class DerivedChanges(Case):
@@ -253,7 +253,7 @@ class Limitations(Case):
             filter=[{"reject": "has(pod.spec.volumes) && !('a' in node.metadata.labels)"}],
             events=[])
         report = self.on_ideal("check", [node("n"), claim, pod("p", volumes=[volume])], mine,
-                               "--changes", 1)
+                               "--changes", 1, release="1.33-ideal")
         self.assertIn("VolumeBinding", report["findings"][0]["summary"])
 
 

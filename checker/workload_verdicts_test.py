@@ -249,10 +249,8 @@ class LeftOut(Case):
         self.assertEqual([name for name, _ in listed(report, "not-understood")], ["Database/db"])
 
     def test_scheduling_fields_outside_a_custom_resources_template_block_the_verdict(self):
-        claims = [{"metadata": {"name": "data"}}]
         anti = {"canary": {"antiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {}}}}
         for kind, version, spec in [
-                ("CloneSet", "apps.kruise.io/v1alpha1", {"volumeClaimTemplates": claims}),
                 ("Rollout", "argoproj.io/v1alpha1", {"strategy": anti}),
                 ("Rollout", "argoproj.io/v1alpha1", {"template": {"containers": CONTAINERS}}),
                 ("Queue", "example.com/v1", {"nodeSelector": {"disk": "ssd"}}),
@@ -262,6 +260,12 @@ class LeftOut(Case):
                 self.assertEqual(report["verdict"], "inconclusive")
         plain = workload("w", kind="Queue", version="example.com/v1", replicas=1)
         self.assertEqual(self.beside_a_pod(plain)["verdict"], "holds")
+
+    def test_the_claim_templates_of_a_custom_resource_become_claims(self):
+        report = self.beside_a_pod(workload(
+            "w", kind="CloneSet", version="apps.kruise.io/v1alpha1",
+            volumeClaimTemplates=[{"metadata": {"name": "data"}}]))
+        self.assertIn("made-up-storage", [one["kind"] for one in report["limitations"]])
 
     def test_default_spread_constraints_for_a_custom_resource_never_hold(self):
         arguments = {"defaultingType": "List", "defaultConstraints": [

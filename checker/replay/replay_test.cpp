@@ -57,7 +57,7 @@ TEST(Replay, PredictsEveryOutcomeOfADefectAndOfTheIndependentDriver) {
     }
   }
   EXPECT_EQ(comparedByFolder["corpus/scenarios/cluster"], 224);
-  EXPECT_EQ(comparedByFolder["corpus/defects"], 634);
+  EXPECT_EQ(comparedByFolder["corpus/defects"], 664);
 }
 
 TEST(Replay, AResizeIsUnsupportedBeforeTheReleaseThatHasIt) {
@@ -170,8 +170,10 @@ TEST(Replay, AScenarioWithADisabledStepOrNothingToCheckIsInconclusive) {
 }
 
 TEST(Replay, APodThatNeedsAnUnmodelledFilterIsUnsupported) {
-  EXPECT_EQ(run(pod("p", "resourceClaims: [{name: c}]") + expect("p", "pending")).outcome,
-            Outcome::Unsupported);
+  const std::string steps =
+      pod("p", "volumes: [{persistentVolumeClaim: {claimName: c}}]") + expect("p", "pending");
+  EXPECT_EQ(run(steps, "1.33").outcome, Outcome::Unsupported);
+  EXPECT_EQ(run(steps, "1.34").outcome, Outcome::Pass);
 }
 
 TEST(Replay, AStepThatNoSchedulerCouldCarryOutIsBadInput) {

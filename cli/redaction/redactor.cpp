@@ -83,6 +83,16 @@ Value redactedExtender(const Value& extender) {
   return kept;
 }
 
+/// Whether the plugins for volumes and devices may apply to some pod. If not, they read nothing.
+bool hasVolumesOrDevices(FieldTree& tree) {
+  FieldNode& spec = tree.objects(Kind::Pod).field("spec");
+  FieldNode& volume = spec.field("volumes").item();
+  return spec.field("resourceClaims").count > 0 ||
+         std::ranges::any_of(volume.type->fields, [&](const auto& source) {
+           return source.first != "name" && volume.field(source.first).count > 0;
+         });
+}
+
 void collectReadTexts(const FieldNode& node, bool isRead,
                       std::unordered_set<std::uint32_t>& texts) {
   isRead = isRead || node.need == Need::Content;
@@ -153,9 +163,11 @@ Redactor::Redactor(const World& world, const std::vector<Document>& plugins,
   }
   addWorld(world, tree_);
   std::vector<AnalysedPlugin> analysed;
+  const bool hasStorage = hasVolumesOrDevices(tree_);
   for (const CompiledPlugin& compiled : compiledInTreePlugins()) {
     FieldNode& root = tree_.arguments(inTreeName(compiled.name), compiled.argumentType);
-    analysed.push_back({&compiled, &addArguments(world.config, compiled.name, root)});
+    addArguments(world.config, compiled.name, root);
+    if (!compiled.applies || hasStorage) analysed.push_back({&compiled, &root});
     // All declared arguments of an in-tree plugin are kept, read or not, because a real
     // kube-scheduler validates them against each other.
     for (const auto& [key, type] : compiled.argumentType->fields) {

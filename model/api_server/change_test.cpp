@@ -40,7 +40,7 @@ TEST(Changes, ThatAreMalformedAreRefusedWithPlaceAndCause) {
       {"patch: Node/n\nmerge: {spec: {taints: [{key: a}]}}",
        "f:2:25: Node/n: spec.taints[0].effect is missing"},
       {"delet: Pod/p", "f:1:1: unknown key 'delet'; did you mean 'delete'?"},
-      {"terminate: Node/n", "f:1:12: only a pod can terminate"},
+      {"terminate: Node/n", "f:1:12: only a pod, a volume or a claim can terminate"},
       {"delete: Namespace/a", "f:1:1: deleting a namespace is not modelled"},
       {"create: {apiVersion: v1, kind: ReplicaSet}",
        "f:1:22: a ReplicaSet has apiVersion apps/v1"}};

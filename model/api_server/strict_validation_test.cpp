@@ -18,12 +18,15 @@ TEST(StrictValidation, PassesOnlyObjectsThatARealApiServerIsSureToAccept) {
   EXPECT_FALSE(passes("image: i, resources: {requests: {a.io/gpu: 1}}"));
   EXPECT_FALSE(passes("image: i, resources: {requests: {cpu: 2}, limits: {cpu: 1}}"));
   for (const char* more :
-       {"nodeSelector: {a: 'b c'}", "volumes: [{name: v}]", "unknown: 1", "priorityClassName: a"}) {
+       {"nodeSelector: {a: 'b c'}", "volumes: [{name: v, persistentVolumeClaim: {}}]", "unknown: 1",
+        "priorityClassName: a"}) {
     EXPECT_FALSE(passes("image: i", more)) << more;
   }
   EXPECT_TRUE(passesRealValidation(objectOf("{kind: Node, metadata: {name: n.1}}")));
   EXPECT_FALSE(passesRealValidation(objectOf("{kind: Node, metadata: {name: N_1}}")));
-  EXPECT_FALSE(passesRealValidation(objectOf("{kind: CSINode, metadata: {name: n}}")));
+  EXPECT_TRUE(passesRealValidation(
+      objectOf("{kind: StorageClass, metadata: {name: s}, provisioner: a.io}")));
+  EXPECT_FALSE(passesRealValidation(objectOf("{kind: StorageClass, metadata: {name: s}}")));
 }
 
 TEST(StrictValidation, PassesAPatchUnlessItResizesOrWritesAPodsStatus) {

@@ -41,7 +41,7 @@ TEST(Updates, ThatAreRefusedSayWhy) {
             "a resize cannot change the QoS class from BestEffort to Burstable");
   EXPECT_EQ(refusalOfPatch("Pod", "metadata: {name: o, deletionTimestamp: t}",
                            "{metadata: {finalizers: [a/b]}}"),
-            "a pod that is being deleted cannot get a finalizer");
+            "an object that is being deleted cannot get a finalizer");
 }
 
 }  // namespace

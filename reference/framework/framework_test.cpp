@@ -74,7 +74,8 @@ TEST(Profile, TheDefaultFiltersRunInUpstreamsOrder) {
   EXPECT_THAT(
       orderAt(setupOf(""), ExtensionPoint::Filter),
       ElementsAre("NodeUnschedulable", "NodeName", "TaintToleration", "NodeAffinity", "NodePorts",
-                  "NodeResourcesFit", "NodeVolumeLimits", "PodTopologySpread", "InterPodAffinity"));
+                  "NodeResourcesFit", "VolumeRestrictions", "NodeVolumeLimits", "VolumeBinding",
+                  "VolumeZone", "PodTopologySpread", "InterPodAffinity", "DynamicResources"));
 }
 
 TEST(Profile, APluginEnabledAtOnePointGoesFirstIfMultiPointHasItAndLastIfNot) {
@@ -88,10 +89,11 @@ TEST(Profile, APluginEnabledAtOnePointGoesFirstIfMultiPointHasItAndLastIfNot) {
 
 TEST(Profile, AUsersPluginJoinsUnlessTheConfigurationPlacesOrDisablesIt) {
   const std::vector<Document> mine{rejecting("Mine", "reserve", "Unschedulable")};
-  EXPECT_THAT(orderAt(setupOf("", mine), ExtensionPoint::Reserve), ElementsAre("Mine"));
+  EXPECT_THAT(orderAt(setupOf("", mine), ExtensionPoint::Reserve),
+              ElementsAre("VolumeBinding", "DynamicResources", "Mine"));
   EXPECT_THAT(orderAt(setupOf("plugins: {multiPoint: {disabled: [{name: Mine}]}}", mine),
                       ExtensionPoint::Reserve),
-              IsEmpty());
+              ElementsAre("VolumeBinding", "DynamicResources"));
 }
 
 TEST(Profile, OnlyFiltersThatWouldNotSkipThePodCountAsUnmodelled) {

@@ -30,7 +30,7 @@ TEST(PluginFiles, NameThePlaceOfAMistakeAndTheNearestValidName) {
       {rejecting("node.spec.unschedulabel"),
        "6:17: unknown Node.spec field 'unschedulabel'; did you mean 'unschedulable'?"},
       {rejecting("size(nods) > 0"),
-       "6:12: unknown name 'nods'; did you mean 'node' or 'nodes' or 'pods'?"},
+       "6:12: unknown name 'nods'; did you mean 'node' or 'pods' or 'nodes'?"},
       {rejecting("siz(nodes) > 0"),
        "6:7: unknown or unsupported function 'siz'; did you mean 'size'?"},
       {"functions:\n  f(x): f(x)\n" + rejecting("true"),
