@@ -65,6 +65,21 @@ TEST(Volumes, AClaimThatAsksForNoClassDoesNotGetTheDefaultOne) {
   EXPECT_FALSE(isPodAssumed(report));
 }
 
+TEST(Volumes, ManifestsWithoutNodesGetTheNodeOfALocalVolume) {
+  const CheckReport report = checkOnIdeal(sketchedWorld(podWith(mountsData) + R"(
+{kind: PersistentVolumeClaim, metadata: {name: data}, spec: {volumeName: local}}
+---
+kind: PersistentVolume
+metadata: {name: local}
+spec:
+  nodeAffinity:
+    required:
+      nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [w1]}]}]
+)"));
+  EXPECT_THAT(detailsOf(report, Limitation::Kind::SyntheticNodes), ElementsAre("w1"));
+  EXPECT_TRUE(isPodAssumed(report));
+}
+
 TEST(Volumes, ADumpWithoutTheKindsThatItsPodsNeedIsInconclusive) {
   World world = sketchedWorld(podWith(mountsData) + "{kind: Node, metadata: {name: n1}}");
   world.isDump = true;
@@ -109,7 +124,8 @@ World worldWithSlot(const std::string& moreEvents) {
 apiVersion: schedcheck/v1
 kind: World
 name: slot
-faults: [bind]
+bound: 1
+faults: []
 plugins:
   - apiVersion: schedcheck/v1
     kind: Plugin
@@ -122,9 +138,10 @@ plugins:
       - reject: >
           taken.named(node.metadata.name) != null ||
           !(slotOf(node).spec.holder in ['', pod.metadata.name])
+    preBind: [{reject: podIsGone, code: Error}]
     effects:
       reserve: [{assume: slotOf(node), in: taken}]
-      preBind:
+      postBind:
         - {write: slotOf(node), set: {spec: {holder: pod.metadata.name}}}
       unreserve: [{restore: slotOf(node), in: taken}]
     events: [{resource: Slot, actions: [Update]}, )yaml" +

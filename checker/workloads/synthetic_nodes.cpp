@@ -14,6 +14,23 @@
 namespace schedcheck {
 namespace {
 
+constexpr std::size_t maxNodesForVolumes = 8;
+
+Value labelsToReach(const Object& volume) {
+  Value labels;
+  for (const Symbol key : {"topology.kubernetes.io/zone", "topology.kubernetes.io/region"}) {
+    const std::string& zones = volume.labels()[key].text();
+    if (!zones.empty()) labels = labels.with({key}, zones.substr(0, zones.find("__")));
+  }
+  const auto terms = volume.spec()["nodeAffinity"]["required"]["nodeSelectorTerms"].items();
+  for (const Value& one :
+       (terms.empty() ? volume.spec() : terms.front())["matchExpressions"].items()) {
+    if (one["operator"] == "In")
+      labels = labels.with({one["key"].symbol()}, one["values"].items().front());
+  }
+  return labels;
+}
+
 class NodeSetBuilder {
  public:
   NodeSetBuilder(World world, std::span<const Object> daemons, const SchedulerSetup& setup,
@@ -43,6 +60,7 @@ class NodeSetBuilder {
 
   std::vector<Object> run() {
     addNamedNodes();
+    addNodesForVolumes();
 
     cluster_.insert(cluster_.end(), nodes_.begin(), nodes_.end());
     cluster_.insert(cluster_.end(), assigned_.begin(), assigned_.end());
@@ -89,6 +107,26 @@ class NodeSetBuilder {
       if (slice.is(Kind::ResourceSlice) && !name.empty()) named.try_emplace(name, bareNode(name));
     }
     for (const auto& [name, node] : named) nodes_.push_back(node);
+  }
+
+  /// Adds a node for each place that a volume is tied to, by its first term or by its labels.
+  void addNodesForVolumes() {
+    const auto user = std::ranges::find_if(
+        pending_, [](const Object* pod) { return pod->spec().has("volumes"); });
+    std::vector<Value> places;
+    for (const Object& volume : cluster_) {
+      if (volume.is(Kind::PersistentVolume) && !labelsToReach(volume).isNull())
+        appendUnique(places, labelsToReach(volume));
+    }
+    places.resize(user == pending_.end() ? 0 : std::min(places.size(), maxNodesForVolumes));
+    for (const Value& labels : places) {
+      const Value& host = labels["kubernetes.io/hostname"];
+      const Symbol name = host.isNull() ? freshName(**user) : host.symbol();
+      const auto known = std::ranges::find(nodes_, ObjectKey{Kind::Node, {}, name}, &Object::name);
+      Object& node = known == nodes_.end() ? nodes_.emplace_back(bareNode(name)) : *known;
+      node = NodeSynthesis{setup_, **user, cluster_, limits_}.fitted(node);
+      node = node.with({"metadata", "labels"}, merged(node.labels(), labels));
+    }
   }
 
   /// Returns a name for a new node: an unused one that the pod asks for, or else "node-N".

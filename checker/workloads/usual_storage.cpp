@@ -53,12 +53,6 @@ class Supplier {
                                         "storageclass.kubernetes.io/is-default-class"},
                                        "true"));
     }
-    const Object* defaultClass = defaultStorageClass(pointersTo(world_.objects));
-    for (Object& claim : defaultClass == nullptr ? std::span<Object>() : world_.objects) {
-      if (claim.is(Kind::PersistentVolumeClaim) && namesNoClass(claim) &&
-          !claim.spec().has("volumeName"))
-        claim = claim.with({"spec", "storageClassName"}, defaultClass->name.name);
-    }
   }
 
   void addDeviceClasses() {

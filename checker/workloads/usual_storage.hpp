@@ -9,7 +9,7 @@
 
 namespace schedcheck {
 
-/// Adds the claims and the classes, and gives the default class to each new claim that names none.
+/// Adds the claims and the classes.
 Limitations supplyClaimsAndClasses(World& world, const SchedulerSetup& setup);
 
 /// Adds slices on the nodes if the input has none, and lets the controllers do what does not depend

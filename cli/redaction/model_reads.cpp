@@ -76,23 +76,27 @@ void requirePodLabels(FieldTree& tree) {
   labels.field("pod-template-hash").require(Need::Content);
 }
 
-void requireWhole(FieldNode& node) {
-  node.require(node.isScalar() ? Need::Content : Need::Presence);
-  if (node.items) requireWhole(*node.items);
-  for (const auto& [key, child] : node.fields) requireWhole(*child);
-}
-
-/// Keeps what the controllers of volumes and devices read, and what a volume needs to stay valid.
+/// Keeps what the controllers of volumes and devices read, the attributes that a device selector
+/// may name, and what a volume needs to stay valid.
 void requireControllerReads(FieldTree& tree) {
   FieldNode& volumes = tree.objects(Kind::Pod).at({"spec", "volumes"}).item();
-  requireWhole(volumes.at({"ephemeral", "volumeClaimTemplate", "spec"}));
+  volumes.at({"ephemeral", "volumeClaimTemplate", "spec"}).require(Need::Content);
   for (const Symbol field : {"targetPortal", "lun"})
     volumes.at({"iscsi", field}).require(Need::Presence);
   for (const Kind kind : {Kind::PersistentVolume, Kind::PersistentVolumeClaim, Kind::ResourceClaim})
-    requireWhole(tree.objects(kind).at({"metadata", "finalizers"}));
+    tree.objects(kind).at({"metadata", "finalizers"}).require(Need::Content);
   for (const Symbol key : {"storageclass.kubernetes.io/is-default-class",
                            "storageclass.beta.kubernetes.io/is-default-class"})
     tree.objects(Kind::StorageClass).at({"metadata", "annotations", key}).require(Need::Content);
+  tree.objects(Kind::ResourceSlice)
+      .at({"spec", "devices"})
+      .item()
+      .field("attributes")
+      .require(Need::Content);
+  volumes
+      .at({"ephemeral", "volumeClaimTemplate", "metadata", "annotations",
+           "volume.beta.kubernetes.io/storage-class"})
+      .require(Need::Content);
   FieldNode& volume = tree.objects(Kind::PersistentVolume);
   volume.at({"metadata", "annotations", "pv.kubernetes.io/provisioned-by"}).require(Need::Presence);
   volume.at({"spec", "persistentVolumeReclaimPolicy"}).require(Need::Content);
@@ -100,7 +104,7 @@ void requireControllerReads(FieldTree& tree) {
     volume.at({"spec", source, "path"}).require(Need::Presence);
   FieldNode& keys =
       tree.objects(Kind::CSINode).at({"spec", "drivers"}).item().field("topologyKeys");
-  requireWhole(keys);
+  keys.require(Need::Content);
   requireNamedLabels(keys.item(), tree.objects(Kind::Node).at({"metadata", "labels"}));
 }
 

@@ -149,6 +149,18 @@ class Redaction(unittest.TestCase):
         self.assertEqual(outcome(), plain)
         self.assert_findings_replay()
 
+    def test_what_selectors_and_controllers_read_is_kept(self):
+        cases = Path("corpus/scenarios/cluster")
+        self.outputs("replay", cases / "binding-provisions-ephemeral-volume.json", code=0)
+        scenario = json.loads((cases / "dra-claim-created.json").read_text())
+        for made in (step["create"] for step in scenario["steps"] if "create" in step):
+            if made["kind"] == "DeviceClass":
+                made["spec"]["selectors"][0]["cel"]["expression"] += (
+                    " && device.attributes['gpu.example.com'].type == 'gpu'")
+            elif made["kind"] == "ResourceSlice":
+                made["spec"]["devices"][0]["attributes"] = {"type": {"string": "gpu"}}
+        self.outputs("replay", self.file("attribute.yaml", scenario), code=0)
+
     def test_no_other_command_shows_the_marker(self):
         shop = self.file("shop.yaml", *self.shop, *SECRETS, CONFIG)
         self.outputs("fuzz", shop, "--runs", "300", "--keep-going", code=1)

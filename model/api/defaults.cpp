@@ -79,6 +79,9 @@ Object withDefaults(const Object& object) {
   } else if (object.is(Kind::Namespace)) {
     manifest =
         manifest.with({"metadata", "labels", "kubernetes.io/metadata.name"}, object.name.name);
+  } else if (object.is(Kind::PersistentVolumeClaim) && object.spec().has("storageClassName")) {
+    // The class "" differs from none, which stands for the default class.
+    manifest = manifest.with({"spec", "storageClassName"}, object.spec()["storageClassName"]);
   }
   return Object(withSchemaDefaults(manifest, info(object.name.kind).schema));
 }

@@ -69,11 +69,11 @@ void StoredCluster::removeFinalizer(Symbol controller, const Object& object, Sym
 }
 
 Object ownedBy(const Object& pod, const Object& object) {
-  const Value owner = Value::map({{"apiVersion", "v1"},
-                                  {"kind", "Pod"},
-                                  {"name", pod.name.name},
-                                  {"uid", pod.manifest["metadata"]["uid"]},
-                                  {"controller", true}});
+  const Value owner = Value::record({{"apiVersion", "v1"},
+                                     {"kind", "Pod"},
+                                     {"name", pod.name.name},
+                                     {"uid", pod.manifest["metadata"]["uid"]},
+                                     {"controller", true}});
   return object.with({"metadata", "ownerReferences"}, Value::list({owner}));
 }
 

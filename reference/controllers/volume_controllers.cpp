@@ -141,6 +141,12 @@ class VolumeControllers {
   }
 
   void syncUnboundClaim(const Object& claim) {
+    const Object* defaultClass = defaultStorageClass(view_.all(Kind::StorageClass));
+    if (defaultClass != nullptr && storageClassOf(claim).empty() &&
+        !claim.spec().has("storageClassName") && !claim.spec().has("volumeName")) {
+      return view_.write(pvController, updateTo(claim, claim.with({"spec", "storageClassName"},
+                                                                  defaultClass->name.name)));
+    }
     const Object* storageClass = view_.find({Kind::StorageClass, {}, storageClassOf(claim)});
     const bool isDelayed =
         storageClass != nullptr &&
