@@ -212,7 +212,7 @@ class Bench:
         for nodes, form in (("50", "JSON"), ("500", "JSON"), ("50", "YAML"), ("500", "YAML"),
                             ("500", "lean JSON"), ("5000", "lean JSON")):
             path = self.scratch / ("dump.yaml" if form == "YAML" else "dump.json")
-            flags = {"JSON": [], "YAML": ["--yaml"], "lean JSON": ["--lean"]}[form]
+            flags = {"YAML": ["--yaml"], "lean JSON": ["--lean"]}.get(form, [])
             with path.open("w") as file:
                 subprocess.run([sys.executable, HERE / "make_dump.py", "--nodes", nodes, *flags],
                                stdout=file, check=True)
