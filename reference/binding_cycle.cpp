@@ -21,7 +21,8 @@ void runHook(const Context& context, Cycle& cycle, Hook hook) {
     for (const PluginId id : profile.at(ExtensionPoint::Reserve) | std::views::reverse)
       plugins.push_back(id);
   } else {
-    for (PluginId id = 0; id < profile.plugins.size(); ++id) plugins.push_back(id);
+    for (std::size_t id = 0; id < profile.plugins.size(); ++id)
+      plugins.push_back(static_cast<PluginId>(id));
   }
   for (const PluginId id : plugins) {
     if ((profile.withEffectsAt(hook) & only(id)) == 0) continue;

@@ -67,6 +67,17 @@ std::ptrdiff_t longestBacklog(const RevisionStore& revisions, const WorldFacts& 
   return longest;
 }
 
+/// The choice's write, if it can be the cause of a lost wake-up. That includes some which are no
+/// change: the deletion of a victim, and a controller's write.
+std::optional<Write> possibleCause(const Scheduler& scheduler, const State& state,
+                                   const Choice& choice) {
+  const std::optional<Step>& step = choice.input.step;
+  if (step && step->kind == StepKind::Control && step->choice == 0)
+    return scheduler.controllerSteps(state.api)[step->actor].write;
+  if (choice.isChange() || (!step && choice.arrival == 0)) return choice.input.write;
+  return std::nullopt;
+}
+
 bool hasOpenGate(const State& state) {
   return std::ranges::any_of(state.queue.entries, &QueuedPodInfo::possibleGates);
 }
@@ -367,20 +378,12 @@ SearchState TransitionSystem::next(const SearchState& from, const Choice& choice
   if (isOver(searchState)) return {{}, searchState.arrived, 0, false, 0, 0, 0, 0};
   normalize(searchState);
   if (searchState.refusal != 0 && checkRejectors(state) == 0) searchState.refusal = 0;
-  // The deletion of a victim is no change, but it can be the cause of a lost wake-up.
-  const bool isControl =
-      input.step && input.step->kind == StepKind::Control && input.step->choice == 0;
-  const bool mayBeCause = choice.isChange() || (!input.step && choice.arrival == 0) || isControl;
-  if (mayBeCause || from.cause != 0) {
-    if (!mayLoseWakeup(state)) {
-      searchState.cause = 0;
-    } else if (mayBeCause) {
-      const Symbol cause = causeOf(
-          isControl ? testbed_.scheduler.controllerSteps(from.state.api)[input.step->actor].write
-                    : input.write,
-          from.state.api, written);
-      if (!cause.empty()) searchState.cause = cause.number();
-    }
+  const std::optional<Write> write = possibleCause(testbed_.scheduler, from.state, choice);
+  if ((write || from.cause != 0) && !mayLoseWakeup(state)) {
+    searchState.cause = 0;
+  } else if (write) {
+    const Symbol cause = causeOf(*write, from.state.api, written);
+    if (!cause.empty()) searchState.cause = cause.number();
   }
   return searchState;
 }

@@ -11,6 +11,19 @@
 
 namespace schedcheck {
 
+namespace {
+
+/// Whether a plugin's cache of the kind may activate pods when it stores a change.
+bool mayActivate(Kind kind, const SchedulerSetup& setup) {
+  return std::ranges::any_of(setup.pluginCaches, [&](Kind cache) {
+    return originalOf(cache) == kind &&
+           (setup.hasOutOfProcessPlugin ||
+            (info(cache).cacheSource <= CacheSource::Listener && setup.activatesFrom(cache)));
+  });
+}
+
+}  // namespace
+
 WorldFacts::WorldFacts(PossibleWrites possible, const SchedulerSetup& setup,
                        const RevisionStore& revisions)
     : writes(std::move(possible)), revisions_(&revisions) {
@@ -22,13 +35,9 @@ WorldFacts::WorldFacts(PossibleWrites possible, const SchedulerSetup& setup,
     const ObjectMask self = of(id);
     ObjectMask& others = object.is(Kind::Node) ? nodes : listed;
     (object.is(Kind::Pod) ? pods : others) |= self;
-    for (const Kind cache : setup.pluginCaches) {
-      if (originalOf(cache) != object.name.kind) continue;
+    if (std::ranges::count(setup.pluginCaches, object.name.kind, originalOf) > 0)
       inPluginCaches |= self;
-      if (setup.hasOutOfProcessPlugin ||
-          (info(cache).cacheSource <= CacheSource::Listener && setup.activatesFrom(cache)))
-        activating |= self;
-    }
+    if (mayActivate(object.name.kind, setup)) activating |= self;
     if (kindsActedOn_.contains(object.name.kind)) actedOn |= self;
     if (isControlled(object, setup)) controlled |= self;
     if (object.is(Kind::Pod) && hasHostPorts(object)) withHostPorts |= self;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <ranges>
 
 #include "checker/changes/plugin_reads.hpp"
 #include "checker/changes/settling.hpp"
@@ -71,9 +72,10 @@ void addReferencedObjects(Slice& slice, const std::vector<const Object*>& others
   });
   if (selected != others.end()) spaces.insert((*selected)->name.name);
   Objects all = own;
-  for (const Object* object : others) {
-    if (!object->is(Kind::Namespace) || spaces.contains(object->name.name)) all.push_back(*object);
-  }
+  const auto isInReach = [&](const Object* object) {
+    return !object->is(Kind::Namespace) || spaces.contains(object->name.name);
+  };
+  for (const Object* object : others | std::views::filter(isInReach)) all.push_back(*object);
   const PluginReads reads = readsOfAllPlugins(setup, withGeneratedClaims(all, setup), limits);
   const std::set<Pool> pools = poolsOn(nodes, others);
   const auto matters = [&](const Object& object) {

@@ -118,7 +118,7 @@ class ReadAnalysis {
       for (const Expr* expr : expressionsOf(rule)) {
         const bool isInner =
             (rule.alike && expr == &*rule.alike) ||
-            (rule.written && expr != &rule.subject && !(rule.when && expr == &*rule.when));
+            (rule.written && expr != &rule.subject && (!rule.when || expr != &*rule.when));
         evaluate(*expr, isInner ? extended(frame, item) : frame);
       }
       apply(rule.inner, extended(frame, rule.form == EffectRule::Form::Choose ? subject : item));

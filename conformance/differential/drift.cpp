@@ -23,6 +23,12 @@ struct Answers {
   }
 };
 
+/// NodeResourcesFit registers for DeviceClass only for the extended resources of devices. Those are
+/// not modelled, and a pod that requests one never gets the verdict `holds`.
+bool isCompared(const Plugin& plugin, ClusterEvent event) {
+  return event.kind != Kind::DeviceClass || plugin.name() != "NodeResourcesFit";
+}
+
 void addFiltering(const Plugin& plugin, const DriftCase& driftCase, Answers& answers) {
   const Snapshot cluster = snapshotOf(driftCase.objects);
   const auto cycle = plugin.beginCycle(driftCase.pod, cluster);
@@ -63,6 +69,7 @@ Answers answersOf(const Plugin& plugin, const DriftCase& driftCase) {
     return !object.is(Kind::Pod) && !object.is(Kind::Node);
   });
   for (const ClusterEvent event : driftCase.events) {
+    if (!isCompared(plugin, event)) continue;
     bool queues = false;
     for (std::size_t i = 0; i < registrations.size(); ++i) {
       if (!registrations[i].event.matches(event)) continue;
@@ -82,6 +89,7 @@ Answers answersOf(const Plugin& plugin, const DriftCase& driftCase) {
 std::vector<std::string> registrationsOf(const Plugin& plugin) {
   std::vector<std::string> lines;
   for (const ClusterEvent event : deliverableEvents()) {
+    if (!isCompared(plugin, event)) continue;
     const char* how = " is not registered";
     for (const Registration& registration : plugin.registrations()) {
       if (!registration.event.matches(event)) continue;

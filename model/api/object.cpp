@@ -129,10 +129,10 @@ Object parseObject(const Document& manifest, Kind kind) {
 
 Object parseObject(const Document& manifest, const ObjectKey& name, const std::string& what) {
   const KindInfo& kind = info(name.kind);
-  const Object object(typed(manifest, *kind.type, what)
-                          .with({"apiVersion"}, kind.apiVersion)
-                          .with({"kind"}, kind.name)
-                          .with({"metadata", "name"}, name.name));
+  Object object(typed(manifest, *kind.type, what)
+                    .with({"apiVersion"}, kind.apiVersion)
+                    .with({"kind"}, kind.name)
+                    .with({"metadata", "name"}, name.name));
   if (const auto error = findFieldError(object)) {
     throw error->toInputError(manifest, what);
   }

@@ -45,8 +45,8 @@ void releaseClaim(StoredCluster& view, const Object& claim) {
   const std::vector<Value> left = filterToVector(reserved.items(), [&](const Value& user) {
     const ObjectKey name{Kind::Pod, claim.name.ns, user["name"].symbol()};
     const Object* pod = view.find(name);
-    return user["resource"].text() != "pods" ||
-           !(view.isGone(name, user["uid"]) || (pod != nullptr && pod->finished));
+    const bool hasEnded = view.isGone(name, user["uid"]) || (pod != nullptr && pod->finished);
+    return user["resource"].text() != "pods" || !hasEnded;
   });
   const bool isProtected = hasFinalizer(claim, deleteProtection);
   Value::Entries status{{"reservedFor", Value::listOrNull(left)}};

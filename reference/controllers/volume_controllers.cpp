@@ -245,7 +245,7 @@ Object ephemeralClaim(const Object& pod, const Value& volume, const Object* defa
                            .with({"metadata", "labels"}, source["metadata"]["labels"])
                            .with({"metadata", "annotations"}, source["metadata"]["annotations"])
                            .with({"spec"}, source["spec"]);
-  const Object read = parseObject(documentOf(pod.name.text(), claim.manifest), claim.name.kind);
+  Object read = parseObject(documentOf(pod.name.text(), claim.manifest), claim.name.kind);
   if (defaultClass == nullptr || source["spec"].has("storageClassName")) return read;
   return read.with({"spec", "storageClassName"}, defaultClass->name.name);
 }

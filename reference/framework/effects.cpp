@@ -19,8 +19,8 @@ std::vector<InternedEffects> Framework::outcomesOf(PluginCycle& cycle, Hook hook
     for (const auto& [verb, manifest, cache, seconds] : returned) {
       RevisionId object = revisions_.revise(Object(manifest));
       if (verb <= EffectVerb::Restore) object = revisions_.inPluginCache(object, cache);
-      std::erase_if(effects, [&, verb = verb](const InternedEffect& earlier) {
-        return hook == Hook::Reserve && verb == EffectVerb::Assume && earlier.verb == verb &&
+      std::erase_if(effects, [&, own = verb](const InternedEffect& earlier) {
+        return hook == Hook::Reserve && own == EffectVerb::Assume && earlier.verb == own &&
                revisions_.objectIdOf(earlier.object) == revisions_.objectIdOf(object);
       });
       effects.push_back({verb, object, seconds});
