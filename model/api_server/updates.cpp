@@ -216,8 +216,6 @@ std::optional<std::string> whyImmutable(const Object& before, const Object& afte
       !isAmong(after.manifest["metadata"]["finalizers"], before.manifest["metadata"]["finalizers"]))
     return "an object that is being deleted cannot get a finalizer";
   if (before.is(Kind::Pod)) return whyPodCannotChange(before, after);
-  if (isBeingDeleted(before) != isBeingDeleted(after))
-    return "only deleting sets a deletion timestamp";
   const auto features = after.status()["declaredFeatures"].items();
   if (std::ranges::adjacent_find(features, std::greater_equal{}, &Value::text) != features.end())
     return "declaredFeatures must be sorted, and have no duplicates";
