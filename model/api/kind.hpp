@@ -53,7 +53,7 @@ enum class CacheSource : std::uint8_t {
   Listener,
   /// The plugin reads the informer's store directly, apart from the objects that it has assumed.
   Informer,
-  /// The same, but the queue gets its events about this kind from the cache, and so also hears of
+  /// The same, but the queue gets its events about this kind from the cache, and so also those for
   /// an object that the plugin assumes or restores.
   Relay,
   /// It starts empty, and only the plugin's effects fill it.
