@@ -33,6 +33,7 @@ void CheckReport::mergeSearches(const CheckReport& other) {
     completedDelays =
         isComplete ? other.completedDelays : std::min(completedDelays, other.completedDelays);
   lagBound = std::max(lagBound, other.lagBound);
+  lagCountsWrites |= other.lagCountsWrites;
   isComplete &= other.isComplete;
   statistics.add(other.statistics);
 }

@@ -71,6 +71,8 @@ struct CheckReport : Report {
   std::optional<int> completedDelays;
   /// The lag bound, if it kept some pod from being popped (see SearchBounds::lag).
   std::optional<int> lagBound;
+  /// Whether that bound also counts the updates of objects that plugins write.
+  bool lagCountsWrites = false;
   std::vector<std::string> pendingPods;
   std::vector<std::string> changes;
   /// Whether the changes were derived from the plugins, and not listed by the world.

@@ -39,14 +39,17 @@ IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup&
   for (bounds.changes = 0; bounds.changes <= bound && searchInto(sequential, bounds, half);)
     ++bounds.changes;
 
-  // A search that looks as if it will not finish pauses once, for the searches by delays.
-  const Limits::Clock::time_point late = withShareOfTime(options.search, 2.0 / 3).limits.deadline;
+  // A search that looks as if it will not finish pauses once, for the searches by delays. Each
+  // further change takes at least ten times as long, so before the last bound that is clear sooner.
+  const auto isLate = [&, early = withShareOfTime(options.search, 0.1).limits.deadline,
+                       late = withShareOfTime(options.search, 2.0 / 3).limits.deadline] {
+    return Limits::Clock::now() > (bounds.changes < bound ? early : late);
+  };
   search::Options pausing = options.search;
   std::optional<Exploration> byDelays;
   pausing.progress = [&](const search::Statistics& statistics) {
     if (options.search.progress) options.search.progress(statistics);
-    if (!byDelays && Limits::Clock::now() > late)
-      byDelays = searchByDelays(withShareOfTime(options.search, 0.5));
+    if (!byDelays && isLate()) byDelays = searchByDelays(withShareOfTime(options.search, 0.5));
   };
   bounds.sequential = false;
   for (bounds.changes = 0; bounds.changes <= bound && searchInto(racing, bounds, pausing);)
@@ -73,8 +76,12 @@ Exploration IterativeDeepening::searchByDelays(const search::Options& options) {
   Exploration sum;
   SearchBounds bounds = bounds_;
   for (int delays = 0; delays <= mostDelays && !options.limits.isExpired(); ++delays) {
-    bounds.delays = delays;
-    if (!searchInto(sum, bounds, options)) break;
+    // One more delay costs less than one more change, so the unfinished lower bounds go ahead.
+    for (bounds.changes = std::min(completedBound.value_or(-1) + 1, bounds_.changes);
+         bounds.changes <= bounds_.changes; ++bounds.changes) {
+      bounds.delays = delays + bounds_.changes - bounds.changes;
+      if (!searchInto(sum, bounds, options)) return sum;
+    }
     completedDelays = delays;
   }
   return sum;

@@ -34,6 +34,8 @@ struct PendingPods {
       hasNominations |= !pod.nominatedNode.empty() && !setup.pluginFiles.empty();
     }
     if (pods.size() < 2) linkingPlugin.clear();
+    if (linkingPlugin.empty() && pods.size() <= maxPendingPods && isMedium(world.objects))
+      linkingPlugin = pluginThatPodsCompeteIn(world, setup);
   }
 
   std::vector<std::string> pods;
@@ -49,9 +51,9 @@ bool isOneWorld(const World& world, const SchedulerSetup& setup, const CheckOpti
                 int bound) {
   if (!options.pods.empty()) return false;
   if (options.whole || world.isWritten) return true;
+  if (!isSmall(world.objects) || !assignedPodsToCheck(world, setup).empty()) return false;
   const PendingPods pending(world, setup);
-  if (pending.pods.empty() || !isSmall(world.objects) || !assignedPodsToCheck(world, setup).empty())
-    return false;
+  if (pending.pods.empty()) return false;
   // The author of an out-of-process plugin chose its sample pods so that they interact.
   if (pending.pods.size() == 1 || setup.hasOutOfProcessPlugin) return true;
   return pending.pods.size() <= maxPodsTogether &&

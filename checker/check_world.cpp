@@ -121,6 +121,7 @@ WorldResult checkWorld(World world, const SchedulerSetup& setup, const CheckOpti
 
   const IterativeDeepening deepening(world, setup, options, bound);
   report.lagBound = deepening.lagBound;
+  report.lagCountsWrites = deepening.environment.facts().actedOn != 0;
   report.statistics = deepening.racing.statistics;
   result.coverage = deepening.racing.coverage;
   deepening.noteLimit(report);

@@ -1,7 +1,9 @@
 // Checks inputs with volumes and devices, and a plugin file with effects.
 #include <gmock/gmock.h>
 
+#include "checker/slicing/dependence.hpp"
 #include "checker/testing.hpp"
+#include "checker/workloads/controllers.hpp"
 
 namespace schedcheck {
 namespace {
@@ -54,6 +56,7 @@ TEST(Volumes, ManifestsGetTheUsualClassesAndDevices) {
   for (const CheckReport* report : {&volumes, &devices}) {
     EXPECT_EQ(report->verdict, Verdict::Holds);
     EXPECT_TRUE(isPodAssumed(*report));
+    EXPECT_NE(report->exercised & only(Property::EventuallyScheduled), 0);
   }
 }
 
@@ -116,6 +119,24 @@ TEST(Volumes, TheDerivedChangesFindALossFromTheStartingObjectsAlone) {
                 Contains(testing::Field(&Finding::defects, Contains(defect))))
         << name;
   }
+}
+
+TEST(Volumes, PodsThatCompeteForTheLastVolumeOrDeviceDependOnEachOther) {
+  for (const auto& [name, plugin] : {std::pair{"volumes-contended", "VolumeBinding"},
+                                     {"devices-contended", "DynamicResources"},
+                                     {"volumes-reserved", ""}}) {
+    const World world = shippedWorld(name);
+    const SchedulerSetup setup(Release::named("1.37"), world.config, {});
+    EXPECT_EQ(pluginThatPodsCompeteIn(world, setup), plugin) << name;
+  }
+}
+
+TEST(Volumes, ReplicasWithClaimsOfTheirOwnDoNotCompete) {
+  World world = sketchedWorld(podWith(wantsGpu) + "{kind: Pod, metadata: {name: q}, spec: {" +
+                              wantsGpu + "}}\n---\n" + gpuTemplate(""));
+  const SchedulerSetup setup(Release::named("1.37"), world.config, {});
+  runControllers(world, setup, {});
+  EXPECT_EQ(pluginThatPodsCompeteIn(world, setup), "");
 }
 
 /// Two pods compete for a slot, which a plugin reserves in memory and then writes.

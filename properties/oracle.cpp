@@ -372,19 +372,25 @@ std::set<Symbol> Oracle::rulesResolved(PluginId plugin, ObjectId pod, ObjectSetI
 bool Oracle::wouldGetBound(RevisionId pod, ObjectSetId api) const {
   return getsBound_.get({toIndex(pod), toIndex(api)}, [&] {
     const AttemptKey& key = keyFromApi(pod, api);
-    const auto firstCodeOtherThan = [&](Code ignored, ExtensionPoint point, Symbol node) {
-      for (const PluginId id : framework_.profileOf(pod).at(point)) {
-        const Code code =
-            framework_.runPlugin(point, id, pod, node, key.snapshot, key.listers).code;
-        if (code != ignored) return code;
-      }
-      return ignored;
+    const Profile& profile = framework_.profileOf(pod);
+    const auto codeOf = [&](ExtensionPoint point, PluginId id, Symbol node) {
+      return framework_.runPlugin(point, id, pod, node, key.snapshot, key.listers).code;
     };
-    return wouldPassPermit(pod, api) && std::ranges::all_of(fit(key).feasible, [&](Symbol node) {
-             return firstCodeOtherThan(Code::Success, ExtensionPoint::PreBind, node) ==
-                        Code::Success &&
-                    firstCodeOtherThan(Code::Skip, ExtensionPoint::Bind, node) == Code::Success;
-           });
+    const auto binds = [&](Symbol node) {
+      // The rules of a PreBind that writes are about the result of those writes, which controllers
+      // are taken to complete.
+      for (const PluginId id : profile.at(ExtensionPoint::PreBind)) {
+        if ((profile.withEffectsAt(Hook::PreBind) & only(id)) != 0) continue;
+        const Code code = codeOf(ExtensionPoint::PreBind, id, node);
+        if (code != Code::Success && code != Code::Skip) return false;
+      }
+      for (const PluginId id : profile.at(ExtensionPoint::Bind)) {
+        if (const Code code = codeOf(ExtensionPoint::Bind, id, node); code != Code::Skip)
+          return code == Code::Success;
+      }
+      return false;
+    };
+    return wouldPassPermit(pod, api) && std::ranges::all_of(fit(key).feasible, binds);
   });
 }
 

@@ -63,10 +63,8 @@ void detachDanglingReferences(Objects& objects, const SchedulerSetup& setup) {
   for (const Object& object : objects) names.insert(object.name);
   for (Object& object : objects) {
     if (!isControlled(object)) continue;
-    const Value& claim = object.spec()["claimRef"];
-    if (object.is(Kind::PersistentVolume) && claim.has("uid") &&
-        !names.contains(
-            {Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()}))
+    if (object.is(Kind::PersistentVolume) && object.spec()["claimRef"].has("uid") &&
+        !names.contains(claimOf(object)))
       object = object.with({"spec", "claimRef", "uid"}, {});
     if (object.is(Kind::PersistentVolume)) continue;
     // The reference keeps its name and its UID, and becomes one to a kind that no controller knows.

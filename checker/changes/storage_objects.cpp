@@ -2,6 +2,7 @@
 
 #include "model/api_server/field_edit.hpp"
 #include "model/expression/device_selector.hpp"
+#include "reference/controllers/controllers.hpp"
 
 namespace schedcheck {
 namespace {
@@ -45,14 +46,11 @@ Object usualVolumeClaim(const ObjectKey& name, Symbol storageClass) {
 
 Object volumeFor(const Object& claim, Symbol name) {
   const Value& spec = claim.spec();
-  const Value& annotated =
-      claim.manifest["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"];
-  const Symbol storageClass = (annotated.isNull() ? spec["storageClassName"] : annotated).symbol();
   return blankObject({Kind::PersistentVolume, {}, name})
       .with({"metadata", "labels"}, labelsFor(spec["selector"]))
       .with(
           {"spec"},
-          Value::record({{"storageClassName", Value::textOrNull(storageClass)},
+          Value::record({{"storageClassName", Value::textOrNull(storageClassOf(claim))},
                          {"accessModes", spec["accessModes"]},
                          {"volumeMode", spec["volumeMode"]},
                          {"volumeAttributesClassName", spec["volumeAttributesClassName"]},

@@ -155,6 +155,64 @@ TEST(Replay, APodThatFailsAtPreBindStaysPendingAndIsRetriedUntilItSucceeds) {
             Outcome::Pass);
 }
 
+/// Runs the steps with a plugin that registers for no event, and has these further keys.
+Outcome outcomeWithPlugin(const std::string& keys, const std::string& steps) {
+  return run(steps, "1.37",
+             "plugins: [{apiVersion: schedcheck/v1, kind: Plugin, name: Acting, events: [], " +
+                 keys + "}]\n")
+      .outcome;
+}
+
+TEST(Replay, TheEffectActivateRetriesAnUnschedulablePod) {
+  const std::string rule = "filter: [{reject: pod.metadata.name == 'p' && size(pods) == 0}]";
+  const std::string steps = node("n1", 2) + pod("p") + pod("q") + expect("p", "bound");
+  EXPECT_EQ(outcomeWithPlugin(rule, steps), Outcome::Fail);
+  EXPECT_EQ(outcomeWithPlugin(rule + ", effects: {postBind: [{activate: pendingPods}]}", steps),
+            Outcome::Pass);
+}
+
+TEST(Replay, TheEffectsAllowAndRejectEndAnotherPodsWaitAtPermit) {
+  const std::string rule =
+      "filter: [{reject: pod.metadata.name == 'p' && size(pods) > 0}], "
+      "permit: [{wait: pod.metadata.name == 'p', seconds: 10}]";
+  const std::string start = node("n1", 2) + "- {hold: Pod/p, at: permit}\n" + pod("p") + pod("q");
+  const std::string freesRoom = start + pod("r") + expect("r", "bound");
+  EXPECT_EQ(outcomeWithPlugin(rule, start + expect("p", "bound")), Outcome::Fail);
+  EXPECT_EQ(outcomeWithPlugin(rule + ", effects: {permit: [{allow: pods}]}",
+                              start + expect("p", "bound")),
+            Outcome::Pass);
+  EXPECT_EQ(outcomeWithPlugin(rule, freesRoom), Outcome::Fail);
+  EXPECT_EQ(outcomeWithPlugin(rule + ", effects: {permit: [{reject: pods}]}", freesRoom),
+            Outcome::Pass);
+}
+
+TEST(Replay, ATimerRunsItsEffectsOnceItsTimeHasPassed) {
+  const std::string rule =
+      "filter: [{reject: \"pod.metadata.name == 'q' && !pods.exists(o, 'old' in "
+      "o.metadata.labels)\"}], effects: {postBind: [{timer: 5}], timer: [{write: pod, set: "
+      "{metadata: {labels: {old: \"'yes'\"}}}}]}";
+  EXPECT_EQ(outcomeWithPlugin(rule, node("n1", 2) + pod("p") + pod("q") + expect("q", "bound")),
+            Outcome::Pass);
+  EXPECT_EQ(outcomeWithPlugin(rule, node("n1", 2) + pod("q") + expect("q", "bound")),
+            Outcome::Fail);
+}
+
+TEST(Replay, AClaimThatNamesNoClassGetsTheDefaultOne) {
+  const auto outcomeWith = [](const std::string& isDefault) {
+    return run(node("n1") +
+                   "- create: {kind: StorageClass, provisioner: a.io, metadata: {name: s, "
+                   "annotations: {storageclass.kubernetes.io/is-default-class: '" +
+                   isDefault +
+                   "'}}}\n- create: {kind: PersistentVolumeClaim, metadata: {name: c}}\n" +
+                   pod("p", "volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]") +
+                   expect("p", "bound"),
+               "1.37", "controllers: true\n")
+        .outcome;
+  };
+  EXPECT_EQ(outcomeWith("true"), Outcome::Pass);
+  EXPECT_EQ(outcomeWith("false"), Outcome::Fail);
+}
+
 TEST(Replay, SynchronousPreemptionEvictsAndBindsToo) {
   const Release release = Release::named("1.34").withGates("SchedulerAsyncPreemption=false");
   EXPECT_EQ(replayOn(release, documentAt("corpus/scenarios/cluster/preemption.json")).outcome,

@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "model/scenario/world.hpp"
 #include "reference/framework/scheduler_setup.hpp"
 
 namespace schedcheck {
@@ -13,5 +14,9 @@ namespace schedcheck {
 /// them, reads the other pending pods, or keeps pods in a plugin cache. Returns "" if there is
 /// none.
 std::string pluginThatLinksPods(const SchedulerSetup& setup, const Object& pod);
+
+/// Returns the name of a plugin that rejects one pending pod because it has reserved something for
+/// another, such as the last volume or device. Returns "" if there is none.
+std::string pluginThatPodsCompeteIn(const World& world, const SchedulerSetup& setup);
 
 }  // namespace schedcheck

@@ -8,6 +8,7 @@
 #include "checker/changes/settling.hpp"
 #include "checker/changes/storage_objects.hpp"
 #include "checker/workloads/pod_constraints.hpp"
+#include "model/api/dependents.hpp"
 
 namespace schedcheck {
 namespace {
@@ -46,10 +47,8 @@ bool isOutOfReach(const Object& object, const std::set<Pool>& pools, const Plugi
           return pools.contains({one["driver"].symbol(), one["pool"].symbol()});
         });
   }
-  const Value& claim = object.spec()["claimRef"];
-  return object.is(Kind::PersistentVolume) && !claim.isNull() &&
-         !reads.lookedUp.contains(
-             {Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()});
+  return object.is(Kind::PersistentVolume) && object.spec().has("claimRef") &&
+         !reads.lookedUp.contains(claimOf(object));
 }
 
 }  // namespace

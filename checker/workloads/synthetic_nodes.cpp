@@ -115,8 +115,8 @@ class NodeSetBuilder {
         pending_, [](const Object* pod) { return pod->spec().has("volumes"); });
     std::vector<Value> places;
     for (const Object& volume : cluster_) {
-      if (volume.is(Kind::PersistentVolume) && !labelsToReach(volume).isNull())
-        appendUnique(places, labelsToReach(volume));
+      const Value labels = volume.is(Kind::PersistentVolume) ? labelsToReach(volume) : Value();
+      if (!labels.isNull()) appendUnique(places, labels);
     }
     places.resize(user == pending_.end() ? 0 : std::min(places.size(), maxNodesForVolumes));
     for (const Value& labels : places) {

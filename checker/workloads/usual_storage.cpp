@@ -17,7 +17,7 @@ class Supplier {
   Supplier(World& world, const SchedulerSetup& setup) : world_(world), setup_(setup) {
     for (const Object& object : world.objects) {
       names_.insert(object.name);
-      givenKinds_.insert(object.name.kind);
+      if (!world.generated.contains(object.name)) givenKinds_.insert(object.name.kind);
       if (awaitsScheduling(object, setup)) pods_.push_back(object);
       if (object.is(Kind::PersistentVolume)) classesOfVolumes_.insert(storageClassOf(object));
     }
@@ -176,11 +176,9 @@ Limitations supplyDevicesAndSettle(World& world, const SchedulerSetup& setup) {
   // A volume that is reserved for a claim can be deleted before the two are bound.
   std::set<ObjectKey> unsettled;
   for (const Object& volume : world.objects) {
-    const Value& claim = volume.spec()["claimRef"];
-    if (volume.is(Kind::PersistentVolume) && !claim.isNull() && volume.status()["phase"] != "Bound")
-      unsettled.insert(
-          {volume.name,
-           {Kind::PersistentVolumeClaim, claim["namespace"].symbol(), claim["name"].symbol()}});
+    if (volume.is(Kind::PersistentVolume) && volume.spec().has("claimRef") &&
+        volume.status()["phase"] != "Bound")
+      unsettled.insert({volume.name, claimOf(volume)});
   }
   Objects later;
   Objects present;

@@ -101,6 +101,8 @@ std::string boundsOf(const CheckReport& report) {
         " in which a pod is retried with at most {} of its status patches and goroutines "
         "outstanding",
         *report.lagBound);
+    if (report.lagCountsWrites)
+      bounds.back() += ", counting the unhandled updates of an object that plugins write";
   }
   if ((report.checked & only(Property::EventuallyScheduled)) != 0)
     bounds.emplace_back(

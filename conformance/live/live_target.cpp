@@ -6,10 +6,10 @@
 #include <sstream>
 
 #include "conformance/cases/assertions.hpp"
+#include "conformance/cases/harness_controllers.hpp"
 #include "conformance/live/default_admission.hpp"
 #include "conformance/live/garbage_collector.hpp"
 #include "conformance/live/idle_detector.hpp"
-#include "conformance/live/live_controllers.hpp"
 #include "conformance/live/scheduler_process.hpp"
 #include "conformance/process/interrupt.hpp"
 #include "model/data/json.hpp"
@@ -20,8 +20,6 @@ namespace {
 
 constexpr const char* caseLog = "scheduler";
 constexpr const char* controlLog = "control";
-/// The limit on the writes of controllers after one step of a case.
-constexpr int maxControllerWrites = 200;
 
 /// Adds the container names and images that an API server requires and a scheduler does not read.
 Value withRequiredFields(Value pod) {
@@ -36,6 +34,19 @@ Value withRequiredFields(Value pod) {
     pod = pod.with({"spec", list}, named);
   }
   return pod;
+}
+
+std::vector<Object> readByControllers(ApiClient& api) {
+  std::vector<Object> objects;
+  for (const Kind kind :
+       {Kind::Node, Kind::Pod, Kind::CSINode, Kind::StorageClass, Kind::PersistentVolume,
+        Kind::PersistentVolumeClaim, Kind::ResourceClaim, Kind::ResourceClaimTemplate}) {
+    for (const Object& object : api.list(kind)) {
+      const Value manifest = object.manifest.with({"metadata", "managedFields"}, {});
+      objects.push_back(parseObject(documentOf(object.name.text(), manifest), kind));
+    }
+  }
+  return objects;
 }
 
 class LiveTarget : public Target {
@@ -140,14 +151,17 @@ class LiveTarget : public Target {
 
   /// The controllers write one object at a time, each once the scheduler is idle.
   std::vector<Object> settle() {
-    for (int writes = 0; writes < maxControllerWrites; ++writes) {
-      std::vector<Object> pods = spec_.hasBarrier ? scheduler_->settle() : idleDetector_.settle();
-      if (!header_.config.hasControllers || !scheduler_ || setupPhase_.isUnderway()) return pods;
-      const std::optional<Change> due = nextControllerWrite(controlPlane_->api());
-      if (!due) return pods;
-      controlPlane_->api().apply(*due);
-    }
-    throw TargetError("the scheduler and the controllers go on writing");
+    const auto idlePods = [&] {
+      return spec_.hasBarrier ? scheduler_->settle() : idleDetector_.settle();
+    };
+    std::vector<Object> pods = idlePods();
+    if (!header_.config.hasControllers || !scheduler_ || setupPhase_.isUnderway()) return pods;
+    runControllers([&] { return readByControllers(controlPlane_->api()); },
+                   [&](const Change& change) {
+                     controlPlane_->api().apply(change);
+                     pods = idlePods();
+                   });
+    return pods;
   }
 
   std::vector<Object> list(Kind kind) {

@@ -10,7 +10,7 @@ from release import Release
 from report import SCENARIO_FILE
 
 # The plugins that have to reject a pod in each world. NodeName has no world, because a pod with a
-# nodeName is never pending.
+# nodeName is never pending. The other plugins for volumes and devices are left to the other stages.
 WORLDS = {
     "corpus/worlds/affinity.yaml": ["InterPodAffinity"],
     "corpus/worlds/anti-affinity.yaml": ["InterPodAffinity"],
@@ -24,6 +24,7 @@ WORLDS = {
                                         "TaintToleration"],
     "corpus/worlds/gates.yaml": ["SchedulingGates"],
     "corpus/worlds/volumes.yaml": ["NodeVolumeLimits"],
+    "corpus/worlds/volumes-shared-disk.yaml": ["VolumeRestrictions"],
     "conformance/verify/worlds/host-ports.yaml": ["NodePorts"],
     "corpus/worlds/declared-features.yaml": ["NodeDeclaredFeatures"],
 }

@@ -16,6 +16,11 @@ ObjectKey provisionedVolumeOf(const ObjectKey& claim) {
   return {Kind::PersistentVolume, {}, "pvc-" + claim.ns.text() + "." + claim.name.text()};
 }
 
+ObjectKey claimOf(const Object& volume) {
+  const Value& reference = volume.spec()["claimRef"];
+  return {Kind::PersistentVolumeClaim, reference["namespace"].symbol(), reference["name"].symbol()};
+}
+
 std::vector<ObjectKey> dependentsOf(const Object& object) {
   std::vector<ObjectKey> names;
   if (object.is(Kind::PersistentVolumeClaim) && !object.spec().has("volumeName"))

@@ -13,6 +13,9 @@ ObjectKey ephemeralClaimOf(const Object& pod, const Value& volume);
 /// The ResourceClaim for an entry of spec.resourceClaims that names a template.
 ObjectKey generatedClaimOf(const Object& pod, const Value& entry);
 ObjectKey provisionedVolumeOf(const ObjectKey& claim);
+/// The claim that a PersistentVolume is bound to or reserved for. Its name is empty if there is
+/// none.
+ObjectKey claimOf(const Object& volume);
 
 /// All objects that controllers may yet create for this one, apart from those for its dependents.
 std::vector<ObjectKey> dependentsOf(const Object& object);

@@ -129,12 +129,6 @@ bool isSurelyValidPod(const Object& pod) {
          (spec.has("priority") || !spec.has("priorityClassName"));
 }
 
-bool isAboutStorage(Kind kind) {
-  return kind == Kind::StorageClass || kind == Kind::PersistentVolume || kind == Kind::CSINode ||
-         kind == Kind::PersistentVolumeClaim ||
-         (kind >= Kind::CSIDriver && kind <= Kind::ResourceClaimTemplate);
-}
-
 /// The rules for manifests cover volumes and claims well enough to decide, if the object is whole.
 bool isValidManifest(const Object& object) {
   return !isBeingDeleted(object) &&
@@ -144,7 +138,7 @@ bool isValidManifest(const Object& object) {
 }  // namespace
 
 bool passesRealValidation(const Object& object) {
-  if (isAboutStorage(object.name.kind)) return isValidManifest(object);
+  if (isStorageOrDevice(object.name.kind)) return isValidManifest(object);
   if (object.is(Kind::Pod) &&
       (object.spec().has("volumes") || object.spec().has("resourceClaims"))) {
     return isValidManifest(object) &&
@@ -163,7 +157,7 @@ bool passesRealValidation(const Change& change) {
   if (change.verb == Change::Verb::Create) return passesRealValidation(Object(change.body));
   const Value& patch = change.body;
   // A patch of one part is one write. The model has refused it if it breaks a rule for manifests.
-  if (isAboutStorage(change.target.kind)) return !patch.has("status") || patch.size() == 1;
+  if (isStorageOrDevice(change.target.kind)) return !patch.has("status") || patch.size() == 1;
   // A status is written through a subresource, so it cannot be combined with other fields. A pod's
   // status belongs to the kubelet, except for nominatedNodeName.
   const bool nominates = std::ranges::equal(patch["status"].keys(), Path{"nominatedNodeName"});

@@ -30,11 +30,6 @@ Object inPhase(const Object& object, Symbol phase) {
   return object.with({"status", "phase"}, phase);
 }
 
-ObjectKey claimOf(const Object& volume) {
-  const Value& reference = volume.spec()["claimRef"];
-  return {Kind::PersistentVolumeClaim, reference["namespace"].symbol(), reference["name"].symbol()};
-}
-
 Object boundTo(const Object& claim, const Object& volume) {
   const Value reference = Value::record({{"apiVersion", "v1"},
                                          {"kind", "PersistentVolumeClaim"},

@@ -11,14 +11,13 @@ import (
 	v1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/klog/v2"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler"
 	"k8s.io/kubernetes/pkg/scheduler/backend/queue"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
-	"schedcheck/internal/wire"
+	"schedcheck/internal/fakeapi"
 )
 
 // The point `preempt` stops both the failure handler and the preemption's goroutine. The latter has
@@ -121,7 +120,7 @@ func (q breakpointQueue) Done(uid types.UID) {
 	q.SchedulingQueue.Done(uid)
 	name := q.target.store.names[uid]
 	if q.harness.Cache.Dump().AssumedPods.Has(string(uid)) && !q.harness.breakpoints.wait(name, "bind") {
-		q.target.failNextBind.Store(name, true)
+		q.target.failsNextBind.Store(true)
 	}
 }
 
@@ -164,12 +163,13 @@ func (t *clusterTarget) install(h *harness) {
 		h.breakpoints.wait(nameOf(entry.Pod), "failure")
 		handleFailure(ctx, profile, entry, status, where, start)
 	}
-	t.store.OnWrite = func(kind string, what *request.RequestInfo, body []byte) (any, error) {
+	t.store.OnWrite = func(what fakeapi.Write) (any, error) {
 		passes := true
-		if what.Subresource == "binding" {
-			_, fails := t.failNextBind.LoadAndDelete(wire.PodName(what.Namespace, what.Name))
-			passes = !fails
-		} else if bytes.Contains(body, []byte("PreemptionByScheduler")) {
+		if what.Subresource == "binding" || what.Kind != "Pod" {
+			// Only the binding cycle that has just been released is running, so this write is its
+			// first.
+			passes = !t.failsNextBind.Swap(false)
+		} else if bytes.Contains(what.Body, []byte("PreemptionByScheduler")) {
 			// An eviction gets here before the next pod is popped, so the pod of the latest attempt
 			// is its preemptor.
 			preemptor := t.preemptor
@@ -179,6 +179,6 @@ func (t *clusterTarget) install(h *harness) {
 			// The scheduler would retry an error that looks transient.
 			return nil, apierrors.NewForbidden(v1.Resource(what.Resource), what.Name, errors.New("the case makes this call fail"))
 		}
-		return t.store.write(kind, what, body)
+		return t.store.write(what)
 	}
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"sync"
+	"sync/atomic"
 	"testing/synctest"
 	"time"
 
@@ -19,6 +19,9 @@ const (
 	// A pod that is still being retried after this many seconds is only repeating an error.
 	maxRetrySeconds = 100
 	maxSteps        = 2000
+	// A pause lets the backoff of the pods in unschedulablePods expire, and VolumeBinding's PreBind
+	// poll.
+	pause = 11 * time.Second
 )
 
 // A clusterTarget implements the cluster and framework levels: a whole scheduler, with its
@@ -32,8 +35,8 @@ type clusterTarget struct {
 	busy      bool
 	attempted []string
 	preemptor string
-	// failNextBind has the names of the pods whose next binding has to fail.
-	failNextBind sync.Map
+	// failsNextBind makes the next binding, or the next write of a PreBind, fail.
+	failsNextBind atomic.Bool
 }
 
 func newClusterTarget(head header) (t *clusterTarget, err error) {
@@ -58,6 +61,8 @@ func (t *clusterTarget) launch() error {
 func (t *clusterTarget) take(step wire.Request) (_ wire.Reply, err error) {
 	t.calls, t.attempted = nil, nil
 	switch {
+	case step.Has("list"):
+		return wire.Reply{"objects": t.store.All()}, nil
 	case step.Has("restart"):
 		t.stop()
 		err = t.launch()
@@ -133,6 +138,7 @@ func (t *clusterTarget) attempt() bool {
 // runUntilIdle runs the scheduler until it is quiescent. Event handlers finish before each Pop, so
 // the run is sequential.
 func (t *clusterTarget) runUntilIdle() error {
+	hasPaused := false
 	for steps, seconds := 0, 0; seconds < maxRetrySeconds; steps++ {
 		if steps == maxSteps {
 			return errors.New("the scheduler does not become idle")
@@ -140,17 +146,20 @@ func (t *clusterTarget) runUntilIdle() error {
 		synctest.Wait()
 		flushBackoff(t.queue, logger)
 		ended, timed := t.reviewWaiting()
-		if ended || t.attempt() {
-			continue
+		switch {
+		case ended || t.attempt():
+			hasPaused = false
+		case timed || len(t.queue.PodsInBackoffQ()) > 0:
+			seconds++
+			time.Sleep(time.Second)
+		case hasPaused:
+			return nil
+		default:
+			hasPaused = true
+			time.Sleep(pause)
 		}
-		if !timed && len(t.queue.PodsInBackoffQ()) == 0 {
-			break
-		}
-		seconds++
-		time.Sleep(time.Second)
 	}
-	// This lets the backoff of the pods in unschedulablePods expire.
-	time.Sleep(11 * time.Second)
+	time.Sleep(pause)
 	synctest.Wait()
 	return nil
 }

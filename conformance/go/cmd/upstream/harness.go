@@ -39,6 +39,7 @@ var unschedulableReasons *basemetrics.GaugeVec
 // A header is the content of the `start` request of a case.
 type header struct {
 	Level   string
+	Needs   []string
 	Config  map[string]any
 	Scripts []script
 }
@@ -82,13 +83,19 @@ func newHarness(head header, client kubernetes.Interface, options ...scheduler.O
 			one.enable(profile.Plugins)
 		}
 	}
+	// One worker keeps the calls to scripts in order. With it, the PreBind of DynamicResources would
+	// wait for that of VolumeBinding.
+	workers := int32(1)
+	if slices.Contains(head.Needs, "dynamic-resources") {
+		workers = 2
+	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.Scheduler, err = scheduler.New(h.ctx, client, h.informers, nil, host.NoEvents, append(options,
 		scheduler.WithProfiles(configuration.Profiles...),
 		scheduler.WithFrameworkOutOfTreeRegistry(registry),
 		scheduler.WithPodInitialBackoffSeconds(configuration.PodInitialBackoffSeconds),
 		scheduler.WithPodMaxBackoffSeconds(configuration.PodMaxBackoffSeconds),
-		scheduler.WithParallelism(1))...)
+		scheduler.WithParallelism(workers))...)
 	if err != nil {
 		h.cancel()
 		return nil, err

@@ -27,8 +27,9 @@ import (
 )
 
 // modelled lists the in-tree plugins for which schedcheck has a plugin file in every release.
-const modelled = `InterPodAffinity NodeAffinity NodeName NodePorts NodeResourcesFit NodeUnschedulable
-	NodeVolumeLimits PodTopologySpread SchedulingGates TaintToleration`
+const modelled = `DynamicResources InterPodAffinity NodeAffinity NodeName NodePorts NodeResourcesFit
+	NodeUnschedulable NodeVolumeLimits PodTopologySpread SchedulingGates TaintToleration VolumeBinding
+	VolumeRestrictions VolumeZone`
 
 // capabilities omits match-label-keys, which needs a real API server.
 const capabilities = `resources sidecars pod-resources resize taints node-affinity host-ports pod-affinity
@@ -38,7 +39,7 @@ const capabilities = `resources sidecars pod-resources resize taints node-affini
 	hold-evict hold-permit pre-enqueue pre-filter-skip node-sets first-filter-ends permit pending-status
 	async-preemption rejectors queue-dump gauges in-flight-log nominator activate flush kube-timing
 	five-minute-pool error-counter gating-filter pop-from-backoff topology-labels restart-rules
-	leak-counts`
+	leak-counts volume-binding dynamic-resources controllers hold-pre-bind`
 
 // gatedCapabilities returns those that depend on a feature gate, which 1.35 has off.
 func gatedCapabilities() (names []string) {
@@ -70,6 +71,7 @@ func (a *adapter) answer(request wire.Request) (wire.Reply, error) {
 		hello["name"] = fmt.Sprint("the scheduler of k8s.io/kubernetes ", hello["release"])
 		hello["levels"] = []string{"cluster", "framework", "queue"}
 		hello["capabilities"] = append(strings.Fields(capabilities), gatedCapabilities()...)
+		hello["listsObjects"] = true
 		hello["backoffSeconds"], hello["flushSeconds"] = 11, 330
 		return hello, nil
 	case request.Has("load") || request.Has("ask"):

@@ -156,7 +156,7 @@ func (t *queueTarget) finish(step wire.Request) error {
 		if stored := t.store.Get(fakeapi.Key(latest)); step.Has("node") && stored != nil && stored.GetUID() == latest.UID {
 			bound := fakeapi.Copy(latest)
 			bound.Spec.NodeName = step.Text("node")
-			t.store.put(bound)
+			t.store.put(fakeapi.Key(bound), bound)
 			t.remove(latest)
 			return t.informers.Core().V1().Pods().Informer().GetIndexer().Update(bound)
 		}

@@ -109,18 +109,11 @@ func TestRandomQueueRunsTellOneReleaseFromAnother(t *testing.T) {
 }
 
 func TestThePluginFilesAnswerAsTheRealPlugins(t *testing.T) {
-	want := 11
+	want := 15
 	if minor == "1.35" {
 		want-- // NodeDeclaredFeatures is off.
 	}
 	if count := schedcheck(t, "drift", adapterWith(""), "--cases", "3100").passed(t); count != want {
-		t.Errorf("%d plugins agree", count)
-	}
-}
-
-func TestTheFilesForVolumesAndDevicesAnswerAsTheRealPlugins(t *testing.T) {
-	adapter := adapterWith("DynamicResources VolumeBinding VolumeRestrictions VolumeZone")
-	if count := schedcheck(t, "drift", adapter, "--cases", "1500").passed(t); count != 4 {
 		t.Errorf("%d plugins agree", count)
 	}
 }

@@ -74,7 +74,7 @@ func (s *Server) answer(r *http.Request) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.OnWrite(kind.Kind, what, body)
+		return s.OnWrite(Write{what, kind.Kind, r.Header.Get("Content-Type"), body})
 	}
 	if s.OnRead != nil {
 		s.OnRead(kind.Kind, what)

@@ -96,6 +96,13 @@ func Decode(manifest []byte) (Object, error) {
 	return object, nil
 }
 
+// HasDefaultUID reports whether Decode has made up the object's UID, perhaps before the object got
+// its namespace.
+func HasDefaultUID(object Object) bool {
+	uid := string(object.GetUID())
+	return uid == Key(object) || uid == KindOf(object)+"//"+object.GetName()
+}
+
 // KindOf returns the name of the object's kind.
 func KindOf(object Object) string {
 	return object.GetObjectKind().GroupVersionKind().Kind

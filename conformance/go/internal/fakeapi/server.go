@@ -18,7 +18,7 @@ type Server struct {
 	// it.
 	OnRead func(kind string, what *request.RequestInfo)
 	// OnWrite handles every request but a GET, and returns the body of the response.
-	OnWrite func(kind string, what *request.RequestInfo, body []byte) (any, error)
+	OnWrite func(Write) (any, error)
 
 	mutex    sync.Mutex
 	objects  map[string]Object

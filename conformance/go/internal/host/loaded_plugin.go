@@ -124,7 +124,8 @@ func (p *loadedPlugin) onRead(kind string, what *request.RequestInfo) {
 	}
 }
 
-func (p *loadedPlugin) onWrite(kind string, what *request.RequestInfo, body []byte) (any, error) {
+func (p *loadedPlugin) onWrite(what fakeapi.Write) (any, error) {
+	kind, body := what.Kind, what.Body
 	if kind != "Event" {
 		p.record(p.limitations, "it writes to "+what.Resource+", and the search does not follow its writes")
 	}

@@ -1,6 +1,6 @@
 apiVersion: schedcheck/v1
 kind: World
-name: volumes-namesake
+name: volumes-same-name
 description: >
   A pod that p cannot preempt uses p's ReadWriteOncePod claim. A pod that it can preempt uses a claim
   of the same name in another namespace. The node of both may be deleted.
@@ -32,7 +32,7 @@ objects:
       volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
       containers: [{name: app, image: pause}]
   - kind: Pod
-    metadata: {name: namesake, namespace: other}
+    metadata: {name: stranger, namespace: other}
     spec:
       nodeName: n1
       volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
