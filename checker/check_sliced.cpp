@@ -345,7 +345,11 @@ class SlicedCheck {
     const bool isComplete = together && together->report.isComplete;
     if (together) {
       all.coverage.merge(together->coverage);
-      all.report.statistics.add(together->report.statistics);
+      if (pending.linkingPlugin.empty()) {
+        all.report.statistics.add(together->report.statistics);
+      } else {
+        all.report.mergeSearches(together->report);
+      }
       for (const Limitation& one : together->report.limitations) {
         if (one.blocksVerdict() && (one.kind != StateLimit || !pending.linkingPlugin.empty()))
           all.report.limit({one});

@@ -1,4 +1,5 @@
 // Checks inputs with volumes and devices, and a plugin file with effects.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "checker/slicing/dependence.hpp"
@@ -131,12 +132,88 @@ TEST(Volumes, PodsThatCompeteForTheLastVolumeOrDeviceDependOnEachOther) {
   }
 }
 
-TEST(Volumes, ReplicasWithClaimsOfTheirOwnDoNotCompete) {
+TEST(Volumes, ReplicasWithGeneratedClaimsCompeteOnlyIfTheDevicesAreTooFew) {
   World world = sketchedWorld(podWith(wantsGpu) + "{kind: Pod, metadata: {name: q}, spec: {" +
                               wantsGpu + "}}\n---\n" + gpuTemplate(""));
   const SchedulerSetup setup(Release::named("1.37"), world.config, {});
   runControllers(world, setup, {});
   EXPECT_EQ(pluginThatPodsCompeteIn(world, setup), "");
+  bool hasDevice = false;
+  for (Object& slice : world.objects) {
+    if (!slice.is(Kind::ResourceSlice)) continue;
+    const Value one = Value::list({slice.spec()["devices"].items()[0]});
+    slice = slice.with({"spec", "devices"}, std::exchange(hasDevice, true) ? Value() : one);
+  }
+  EXPECT_EQ(pluginThatPodsCompeteIn(world, setup), "DynamicResources");
+}
+
+/// The defects that one change shows in a cluster that is too large to be screened whole.
+std::vector<std::string> defectsInLargeCluster(std::string objects) {
+  for (int i = 0; i < 41; ++i) {
+    objects += fmt::format(
+        "\n---\n{{kind: Node, metadata: {{name: n{0}, labels: {{kubernetes.io/hostname: n{0}}}}}, "
+        "status: {{allocatable: {{pods: 9}}}}}}\n---\n"
+        "{{kind: Pod, metadata: {{name: f{0}}}, spec: {{nodeName: n{0}}}}}",
+        i);
+  }
+  CheckOptions options = optionsFor(Release::named("1.37"));
+  options.bound = 1;
+  options.lag = 0;
+  options.properties = only(Property::NoLostWakeup);
+  std::vector<std::string> defects;
+  for (const Finding& finding : check(sketchedWorld(objects), options).findings)
+    std::ranges::copy(finding.defects, std::back_inserter(defects));
+  return defects;
+}
+
+TEST(Volumes, ALargeInputChangesTheNodeOfThePodThatHoldsAnExclusiveClaim) {
+  EXPECT_THAT(defectsInLargeCluster(podWith(mountsData) + R"(
+{kind: PersistentVolumeClaim, metadata: {name: data}, spec: {volumeName: v, accessModes: [ReadWriteOncePod]}}
+---
+{kind: Pod, metadata: {name: holder}, spec: {nodeName: n20, )" +
+                                    mountsData + "}}"),
+              Contains("N56"));
+}
+
+TEST(Volumes, InALargeInputTheNodeOfALocalVolumeIsAClassOfItsOwn) {
+  const auto volume = [](const std::string& node, const std::string& more) {
+    return "\n---\n{kind: PersistentVolume, metadata: {name: " + node + "}, spec: {" + more +
+           "storageClassName: local, nodeAffinity: {required: {nodeSelectorTerms: "
+           "[{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [" +
+           node + "]}]}]}}}, status: {phase: Available}}";
+  };
+  EXPECT_THAT(defectsInLargeCluster(podWith(mountsData) + R"(
+{kind: StorageClass, metadata: {name: local}, provisioner: kubernetes.io/no-provisioner, volumeBindingMode: WaitForFirstConsumer}
+---
+{kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: local}})" +
+                                    volume("n7", "") +
+                                    volume("gone", "claimRef: {name: data, namespace: default}, ")),
+              Contains("N50"));
+}
+
+TEST(Volumes, AnUnboundClaimInADumpNeedsItsClassAndASourceOfVolumes) {
+  const std::string storageClass = "\n---\n{kind: StorageClass, metadata: {name: s}, provisioner: ";
+  for (const auto& [objects, kind] : std::vector<std::pair<std::string, std::string>>{
+           {"\n---\n{kind: PersistentVolume, metadata: {name: v}, spec: {storageClassName: s}}",
+            "StorageClass"},
+           {storageClass + "kubernetes.io/no-provisioner}", "PersistentVolume"},
+           {storageClass + "a.io}\n---\n{kind: CSIDriver, metadata: {name: a.io}, spec: "
+                           "{storageCapacity: true}}",
+            "CSIStorageCapacity"}}) {
+    World world = sketchedWorld(
+        podWith(mountsData) + "{kind: Node, metadata: {name: n1}}\n---\n" +
+        "{kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: s}}" +
+        objects);
+    world.isDump = true;
+    EXPECT_THAT(detailsOf(checkOnIdeal(world), Limitation::Kind::DumpLacksKinds),
+                ElementsAre(kind));
+  }
+}
+
+TEST(Volumes, ADeviceTaintRuleBlocksTheVerdict) {
+  World world = sketchedWorld(podWith(wantsGpu) + gpuTemplate(""));
+  world.skippedKinds.emplace_back("DeviceTaintRule");
+  EXPECT_EQ(checkOnIdeal(world).verdict, Verdict::Inconclusive);
 }
 
 /// Two pods compete for a slot, which a plugin reserves in memory and then writes.

@@ -56,8 +56,14 @@ void addImpliedObjects(World& world, const SchedulerSetup& setup) {
 
 Limitations unmodelledInputOf(const World& world) {
   Limitations unknown;
-  for (const std::string& kind : world.skippedKinds)
-    unknown.push_back({Limitation::Kind::UnreadObject, kind});
+  const bool hasDevices = std::ranges::any_of(world.objects, [](const Object& one) {
+    return one.name.kind >= Kind::DeviceClass && one.name.kind <= Kind::ResourceClaimTemplate;
+  });
+  for (const std::string& kind : world.skippedKinds) {
+    unknown.push_back(kind == "DeviceTaintRule" && hasDevices
+                          ? Limitation{Limitation::Kind::NotUnderstood, kind, {"it taints devices"}}
+                          : Limitation{Limitation::Kind::UnreadObject, kind});
+  }
   std::map<std::pair<std::string, bool>, std::vector<std::string>> detailsByObject;
   for (const auto& [object, what, affectsPods] : world.unknown)
     appendUnique(detailsByObject[{object, affectsPods}], what);

@@ -67,7 +67,7 @@ ScenarioRunner::ScenarioRunner(Testbed& testbed, ObjectSetId objects, RunnerOpti
       options_(std::move(options)),
       start_(testbed.scheduler.start(objects, !options_.racing)),
       branches_{{start_, 0, false, nullptr}} {
-  runToQuiescence();
+  setSteppingMode(options_.startsManual);
 }
 
 Branch ScenarioRunner::follow(Branch branch, const Input& input) {

@@ -52,6 +52,8 @@ struct RunnerOptions {
   std::function<void(const Branch&, const Violation&)> onViolation = {};
   /// When the deadline has passed, the runner throws TooManyStates.
   search::Limits limits = {};
+  /// Whether the runner starts as after `pace: manual`, so that no controller acts by itself.
+  bool startsManual = false;
 };
 
 class ScenarioRunner {

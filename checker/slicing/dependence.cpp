@@ -1,9 +1,8 @@
 #include "checker/slicing/dependence.hpp"
 
 #include <algorithm>
+#include <map>
 
-#include "checker/changes/complete_world.hpp"
-#include "checker/changes/settling.hpp"
 #include "checker/trace/trace.hpp"
 #include "reference/plugins/compiled_plugin.hpp"
 
@@ -35,6 +34,31 @@ PluginSet reservingPlugins(const SchedulerSetup& setup, const Object& pod) {
   return plugins;
 }
 
+/// Runs the scheduler without races. Returns the pods that one of those plugins has rejected in the
+/// end, each with the plugin's name.
+std::map<ObjectKey, std::string> rejectedByReservingPlugins(const std::vector<Object>& objects,
+                                                            const SchedulerSetup& setup) {
+  constexpr std::size_t maxStepsPerPod = 200;
+  Testbed testbed(setup);
+  std::vector<RevisionId> api;
+  api.reserve(objects.size());
+  for (const Object& object : objects) api.push_back(testbed.revisions.introduce(object));
+  State state = testbed.scheduler.start(testbed.revisions.setOf(api), true);
+  for (std::size_t left = maxStepsPerPod * state.queue.entries.size(); left > 0; --left) {
+    const Steps steps = testbed.scheduler.sequentialSteps(state);
+    if (steps.empty()) break;
+    StepLog stepLog;
+    testbed.scheduler.apply(state, steps.front(), stepLog);
+  }
+  std::map<ObjectKey, std::string> rejected;
+  for (const QueuedPodInfo& entry : state.queue.entries) {
+    const Revision& pod = testbed.revisions[entry.pod];
+    if (const PluginSet plugins = entry.rejectors & reservingPlugins(setup, pod); plugins != 0)
+      rejected[pod.name] = setup.profileOf(pod)->namesOf(plugins).front();
+  }
+  return rejected;
+}
+
 }  // namespace
 
 std::string pluginThatLinksPods(const SchedulerSetup& setup, const Object& pod) {
@@ -44,33 +68,17 @@ std::string pluginThatLinksPods(const SchedulerSetup& setup, const Object& pod) 
   return "";
 }
 
-/// Schedules all pods without races, and looks for one that is rejected although it would be bound
-/// if it were alone.
+/// Looks for a pod that is rejected when all are scheduled, but not when it is alone.
 std::string pluginThatPodsCompeteIn(const World& world, const SchedulerSetup& setup) {
-  constexpr std::ptrdiff_t maxStepsPerPod = 200;
   const auto contenders = std::ranges::count_if(world.objects, [&](const Object& one) {
     return awaitsScheduling(one, setup) && reservingPlugins(setup, one) != 0;
   });
   if (contenders < 2) return "";
-  Testbed testbed(setup);
-  std::vector<RevisionId> objects;
-  for (const Object& object : withGeneratedClaims(world.objects, setup))
-    objects.push_back(testbed.revisions.introduce(object));
-  const ObjectSetId api = testbed.revisions.setOf(objects);
-  State state = testbed.scheduler.start(api, true);
-  for (auto left = maxStepsPerPod * (contenders + std::ssize(state.queue.entries)); left > 0;
-       --left) {
-    const Steps steps = testbed.scheduler.sequentialSteps(state);
-    if (steps.empty()) break;
-    StepLog stepLog;
-    testbed.scheduler.apply(state, steps.front(), stepLog);
-    for (const Cycle& cycle : state.cycles) {
-      const Revision& pod = testbed.revisions[cycle.pod];
-      const PluginSet rejectors = cycle.rejectors & reservingPlugins(setup, pod);
-      if (rejectors != 0 &&
-          testbed.monitor.oracle().wouldGetBound(testbed.revisions.lookUp(api, pod.objectId), api))
-        return setup.profileOf(pod)->namesOf(rejectors).front();
-    }
+  for (const auto& [pod, plugin] : rejectedByReservingPlugins(world.objects, setup)) {
+    std::vector<Object> alone = world.objects;
+    std::erase_if(alone,
+                  [&, own = pod](const Object& one) { return one.isPending() && one.name != own; });
+    if (rejectedByReservingPlugins(alone, setup).empty()) return plugin;
   }
   return "";
 }

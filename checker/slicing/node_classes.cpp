@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/changes/plugin_reads.hpp"
+#include "model/api/dependents.hpp"
 #include "model/data/json.hpp"
 #include "support/algorithm.hpp"
 
@@ -18,7 +19,54 @@ struct PluginView {
   /// assumed if it runs out of process, compares node names, or reads objects that could name a
   /// node.
   bool tellsNodesApart = false;
+  /// By the name of a node: what it reads of the volumes and devices that are tied to that node.
+  std::map<Symbol, std::multiset<std::string>> ofStorage = {};
 };
+
+/// Returns the values that are read from the object, as text. The name of its node is masked
+/// wherever it occurs, so that a hostname label does not make every node unique.
+std::string readValuesText(const FieldUses& uses, const Object& object, Symbol node) {
+  std::string text = compactJson(valuesRead(object, uses));
+  const std::string name = compactJson(node);
+  for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at))
+    text.replace(at, name.size(), "$");
+  return text;
+}
+
+void collectNodesNamed(const Value& value, const std::map<Symbol, Symbol>& nodes,
+                       std::set<Symbol>& found) {
+  if (const auto node = nodes.find(value.symbol()); node != nodes.end()) found.insert(node->second);
+  for (const Value& item : value.items()) collectNodesNamed(item, nodes, found);
+}
+
+/// An object is tied to a node if it mentions the node's name or hostname, as a local volume and a
+/// ResourceSlice do. A volume that is bound to another pod's claim does not count.
+void addStorageViews(const PodContext& context, const PluginReads& reads, PluginView& pluginView) {
+  if (!context.pod.spec().has("volumes") && !context.pod.spec().has("resourceClaims")) return;
+  std::map<Symbol, Symbol> nodes;
+  for (const Object& node : context.objects) {
+    if (!node.is(Kind::Node)) continue;
+    nodes[node.name.name] = node.name.name;
+    nodes[node.labels()["kubernetes.io/hostname"].symbol()] = node.name.name;
+  }
+  nodes.erase(Symbol());
+  for (const auto& [kind, allUses] : reads.ofKind) {
+    if (!isStorageOrDevice(kind)) continue;
+    FieldUses uses = allUses;
+    std::erase_if(uses, [](const auto& use) {
+      return use.first == Path{"metadata", "name"} || use.first == Path{"metadata", "uid"};
+    });
+    for (const Object& object : context.objects) {
+      if (!object.is(kind) ||
+          (object.spec().has("claimRef") && !reads.lookedUp.contains(claimOf(object))))
+        continue;
+      std::set<Symbol> tied;
+      collectNodesNamed(object.manifest, nodes, tied);
+      for (const Symbol node : tied)
+        pluginView.ofStorage[node].insert(info(kind).name + readValuesText(uses, object, node));
+    }
+  }
+}
 
 PluginView pluginViewOf(const Plugin& plugin, const PodContext& context, const Snapshot& others,
                         bool isTested) {
@@ -26,6 +74,7 @@ PluginView pluginViewOf(const Plugin& plugin, const PodContext& context, const S
   addReads(plugin, context.pod, others, Depth::Everything, reads);
   PluginView pluginView{reads.of(Kind::Node), reads.of(Kind::Pod), isTested};
   pluginView.ofPod.erase({"metadata", "uid"});
+  addStorageViews(context, reads, pluginView);
   if (!isTested) return pluginView;
   pluginView.tellsNodesApart =
       plugin.isOutOfProcess() ||
@@ -38,16 +87,6 @@ PluginView pluginViewOf(const Plugin& plugin, const PodContext& context, const S
     for (auto& [pattern, use] : *uses) use.isWhole |= use.type->shape == Type::Shape::Map;
   }
   return pluginView;
-}
-
-/// Returns the values that are read from the object, as text. The name of its node is masked
-/// wherever it occurs, so that a hostname label does not make every node unique.
-std::string readValuesText(const FieldUses& uses, const Object& object, Symbol node) {
-  std::string text = compactJson(valuesRead(object, uses));
-  const std::string name = compactJson(node);
-  for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at))
-    text.replace(at, name.size(), "$");
-  return text;
 }
 
 /// Returns a key that is equal for the nodes of one class. `lenses` is indexed by PluginId. For
@@ -66,6 +105,8 @@ std::string classKey(const NodeProfile& nodeProfile, const std::vector<PluginVie
       continue;
     key += readValuesText(pluginView.ofNode, *nodeProfile.node, node) +
            (pluginView.tellsNodesApart ? node.text() : "");
+    if (const auto tied = pluginView.ofStorage.find(node); tied != pluginView.ofStorage.end())
+      key += join({tied->second.begin(), tied->second.end()});
     for (const Object* pod : nodeProfile.blockingPods)
       key += readValuesText(pluginView.ofPod, *pod, pod->node);
     if (!pluginView.isTested) continue;

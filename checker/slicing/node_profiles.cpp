@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/changes/plugin_reads.hpp"
+#include "checker/changes/storage_objects.hpp"
 #include "checker/workloads/pod_constraints.hpp"
 #include "model/api/pod_requests.hpp"
 #include "properties/node_verdicts.hpp"
@@ -131,6 +132,43 @@ void noteLackingResources(const Object& pod, NodeProfile& nodeProfile) {
   nodeProfile.blockingPods.insert(nodeProfile.blockingPods.end(), largest.begin(), largest.end());
 }
 
+/// Whether both pods mount a volume from one of these sources.
+bool bothMount(const Object& pod, const Object& other, std::initializer_list<Symbol> sources) {
+  const auto mountsOne = [&](const Object* one) {
+    return std::ranges::any_of(one->spec()["volumes"].items(), [&](const Value& volume) {
+      return std::ranges::any_of(sources, [&](Symbol source) { return volume.has(source); });
+    });
+  };
+  return mountsOne(&pod) && mountsOne(&other);
+}
+
+/// Records the pods whose volumes are in the way. The user of an exclusive claim blocks every node.
+/// A pod with an inline disk, or with a volume that counts against the limit, blocks its own.
+void noteVolumeUsers(const Object& pod, const Profile& profile,
+                     const std::vector<const Object*>& assigned,
+                     std::vector<NodeProfile>& nodeProfiles) {
+  const std::vector<ObjectKey> claims = claimsNamedBy(pod);
+  std::vector<const Object*> sharing;
+  for (const Object* other : claims.empty() ? std::span<const Object* const>() : assigned) {
+    if (sharing.size() < maxBlockingPods &&
+        std::ranges::find_first_of(claims, claimsNamedBy(*other)) != claims.end())
+      sharing.push_back(other);
+  }
+  for (NodeProfile& nodeProfile : nodeProfiles) {
+    const std::vector<std::string> rejectors = profile.namesOf(nodeProfile.rejectors);
+    const bool isRestricted = std::ranges::count(rejectors, "VolumeRestrictions") > 0;
+    bool isAtLimit = std::ranges::count(rejectors, "NodeVolumeLimits") > 0;
+    if (isRestricted) std::ranges::copy(sharing, std::back_inserter(nodeProfile.blockingPods));
+    for (const Object* other : nodeProfile.pods) {
+      if ((isRestricted &&
+           bothMount(pod, *other, {"gcePersistentDisk", "awsElasticBlockStore", "rbd", "iscsi"})) ||
+          (isAtLimit && bothMount(pod, *other, {"persistentVolumeClaim", "ephemeral"}) &&
+           std::exchange(isAtLimit, false)))
+        nodeProfile.blockingPods.push_back(other);
+    }
+  }
+}
+
 /// Runs the preemption dry run on the whole input, and records the victims on the node that it
 /// chooses.
 void noteVictims(const PodContext& context, const SchedulerSetup& setup,
@@ -211,6 +249,8 @@ std::vector<NodeProfile> profileNodes(const PodContext& context, const Scheduler
     noteVictims(context, setup, byName);
   for (const PodRelation& relation : relationsOf(context.pod, assigned))
     noteRelation(relation, nodeProfiles, byName);
+  if (context.pod.spec().has("volumes"))
+    noteVolumeUsers(context.pod, *setup.profileOf(context.pod), assigned, nodeProfiles);
   return nodeProfiles;
 }
 

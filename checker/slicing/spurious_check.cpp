@@ -70,6 +70,7 @@ WholeInputResult replayOnWholeInput(const PodContext& context, const Slice& slic
   bool isReproduced = false;
   RunnerOptions options{false, maxReplayStates};
   options.limits = early;
+  options.startsManual = true;
   options.onViolation = [&](const Branch& /*branch*/, const Violation& violation) {
     isReproduced |= violation.property == violationId.property;
   };

@@ -48,14 +48,27 @@ bool isOutstanding(const State& state, const Write& write) {
 }
 
 /// Whether the attempt saw the object as the write left it. The result is empty if the attempt's
-/// key does not tell, as for another pending pod, or for a kind that is held in a plugin cache.
+/// key does not tell, as for another pending pod, or if a plugin cache may have lagged.
 std::optional<bool> isSeenBy(const Testbed& testbed, const AttemptKey& key, const Write& write) {
   const RevisionStore& revisions = testbed.revisions;
   const Framework& framework = testbed.scheduler.framework();
   const Revision& object = revisions[latestOf(write.before, write.after)];
-  const auto isCopy = [&](Kind copy) { return originalOf(copy) == object.name.kind; };
-  if (std::ranges::any_of(framework.setup().pluginCaches, isCopy)) return std::nullopt;
+  bool hasCopy = false;
+  for (const Kind copy : framework.setup().pluginCaches) {
+    if (originalOf(copy) != object.name.kind || isFilledByEffects(copy)) continue;
+    if (!isStorageOrDevice(object.name.kind) || write.after == RevisionId::None)
+      return std::nullopt;
+    const RevisionId entry = revisions.inPluginCache(write.after, copy);
+    if (revisions.lookUp(key.listers, revisions.objectIdOf(entry)) != entry) return std::nullopt;
+    hasCopy = true;
+  }
+  if (hasCopy && revisions.lookUp(key.listers, object.objectId) != write.after) return std::nullopt;
   if (object.objectId == revisions.objectIdOf(key.pod)) {
+    const auto claimsOf = [&](RevisionId pod) {
+      return revisions[pod].status()["resourceClaimStatuses"];
+    };
+    if (write.after != RevisionId::None && claimsOf(write.before) != claimsOf(write.after))
+      return claimsOf(write.after) == claimsOf(key.pod);
     const auto withoutStatus = [&](RevisionId pod) {
       return revisions[pod].manifest.with({"status"}, {});
     };

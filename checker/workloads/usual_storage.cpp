@@ -43,10 +43,11 @@ class Supplier {
       } else if (!storageClassOf(claim).empty() || (namesNoClass(claim) && needsDefault)) {
         wanted.insert(storageClassOf(claim));
       }
+      if (world_.isDump && !claim.spec().has("volumeName")) requireSourcesOfVolume(claim);
     }
     // Volumes of the input can be bound to the claims of their class, even if that does not exist.
     for (const Symbol name : wanted) {
-      if (classesOfVolumes_.contains(name)) continue;
+      if (classesOfVolumes_.contains(name) && (name.empty() || !world_.isDump)) continue;
       supply(!name.empty() ? usualStorageClass(name)
                            : usualStorageClass("cluster-default")
                                  .with({"metadata", "annotations",
@@ -90,6 +91,22 @@ class Supplier {
  private:
   static bool namesNoClass(const Object& claim) {
     return storageClassOf(claim).empty() && !claim.spec().has("storageClassName");
+  }
+
+  /// An unbound claim needs a volume that exists, unless its class provisions one. A driver that
+  /// tracks capacity does so only where it reports some.
+  void requireSourcesOfVolume(const Object& claim) {
+    const Object* storageClass =
+        namesNoClass(claim)
+            ? defaultStorageClass(pointersTo(world_.objects))
+            : findObject(world_.objects, {Kind::StorageClass, {}, storageClassOf(claim)});
+    const Symbol provisioner =
+        storageClass == nullptr ? Symbol() : storageClass->manifest["provisioner"].symbol();
+    if (provisioner.empty() || provisioner == "kubernetes.io/no-provisioner")
+      supply(blankObject({Kind::PersistentVolume, {}, "any"}));
+    const Object* driver = findObject(world_.objects, {Kind::CSIDriver, {}, provisioner});
+    if (driver != nullptr && driver->spec()["storageCapacity"].truth())
+      supply(blankObject({Kind::CSIStorageCapacity, "default", "any"}));
   }
 
   /// Adds the object if it is missing. Of a kind that the input has, only classes are added.
