@@ -32,6 +32,7 @@ void CheckReport::mergeSearches(const CheckReport& other) {
   if (!other.isComplete)
     completedDelays =
         isComplete ? other.completedDelays : std::min(completedDelays, other.completedDelays);
+  delayBound = std::max(delayBound, other.delayBound);
   lagBound = std::max(lagBound, other.lagBound);
   lagCountsWrites |= other.lagCountsWrites;
   isComplete &= other.isComplete;
@@ -46,6 +47,7 @@ CheckReport check(World world, const CheckOptions& options) {
   const std::vector<Document> tested = pluginsUnderTest(options.plugins, world);
   CheckOptions given = options;
   given.properties = options.properties.value_or(propertiesFor(world.properties, !tested.empty()));
+  if (setup.hasOutOfProcessPlugin) *given.properties |= only(Property::PluginBehaves);
   WorldResult found;
   CheckReport& report = found.report;
   Limitations prepared = unmodelledInputOf(world);

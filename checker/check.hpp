@@ -16,6 +16,9 @@ namespace schedcheck {
 
 constexpr int defaultBound = 2;
 
+/// The value of CheckOptions::delays that asks for every interleaving.
+constexpr int allDelays = -1;
+
 struct CheckOptions {
   Release release = Release::named(defaultRelease());
   /// The user's plugin files. If there are any, violations that are the release's fault are only
@@ -27,6 +30,9 @@ struct CheckOptions {
   /// else defaultBound.
   std::optional<int> bound;
   int lag = defaultLag;
+  /// For hosted plugins: the most delays in a run with several pending pods and all its changes. If
+  /// it is not set, the default depends on the bound.
+  std::optional<int> delays;
   Reductions reductions = Reductions::all();
   Shard shard;
   /// If not empty, the only pods to check, as "name" or "namespace/name". Each is treated as newly
@@ -69,6 +75,8 @@ struct CheckReport : Report {
   std::optional<int> completedBound;
   /// If the check is not complete: the most delays with which every run within the bound was tried.
   std::optional<int> completedDelays;
+  /// The bound on delays, if there is one (see CheckOptions::delays).
+  std::optional<int> delayBound;
   /// The lag bound, if it kept some pod from being popped (see SearchBounds::lag).
   std::optional<int> lagBound;
   /// Whether that bound also counts the updates of objects that plugins write.

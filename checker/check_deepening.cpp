@@ -12,6 +12,10 @@ using search::Limits;
 /// With more delays than this, a search is seldom smaller than the whole one.
 constexpr int mostDelays = 8;
 
+/// By default, a run with hosted plugins and several pods has this many changes and delays
+/// together.
+constexpr int changesAndDelays = 4;
+
 /// The options, with this share of the time that is left.
 search::Options withShareOfTime(search::Options options, double share) {
   const auto left = options.limits.deadline - Limits::Clock::now();
@@ -31,11 +35,16 @@ IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup&
                            .lag = options.lag,
                            .shard = options.shard}
                   .checking(wanted_)) {
+  if (!setup.hosts.empty() && environment.pendingPods().size() > 1 && options.delays != allDelays)
+    delayBound = options.delays.value_or(std::max(1, changesAndDelays - bound));
+
   // With many pods even a sequential search can take too long. It completes no bound, so it gets
   // only half of the time.
   const search::Options half = withShareOfTime(options.search, 0.5);
   SearchBounds bounds = bounds_;
   bounds.sequential = true;
+  // A change that makes a plugin reject a pod tests no wake-up until it is undone.
+  bounds.undoesFreely = bound == 1 && !setup.hosts.empty();
   for (bounds.changes = 0; bounds.changes <= bound && searchInto(sequential, bounds, half);)
     ++bounds.changes;
 
@@ -49,10 +58,11 @@ IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup&
   std::optional<Exploration> byDelays;
   pausing.progress = [&](const search::Statistics& statistics) {
     if (options.search.progress) options.search.progress(statistics);
-    if (!byDelays && isLate()) byDelays = searchByDelays(withShareOfTime(options.search, 0.5));
+    if (!byDelays && !delayBound && isLate())
+      byDelays = searchByDelays(withShareOfTime(options.search, 0.5));
   };
-  bounds.sequential = false;
-  for (bounds.changes = 0; bounds.changes <= bound && searchInto(racing, bounds, pausing);)
+  bounds.sequential = bounds.undoesFreely = false;
+  for (bounds.changes = 0; bounds.changes <= bound && searchRaces(bounds, pausing);)
     completedBound = bounds.changes++;
   racing.coverage.merge(sequential.coverage);
   if (racing.lagBoundReached || sequential.lagBoundReached) lagBound = options.lag;
@@ -70,6 +80,21 @@ bool IterativeDeepening::searchInto(Exploration& sum, const SearchBounds& bounds
   sum.statistics = found.statistics;
   sum.merge(std::move(found));
   return sum.statistics.stop == search::Stop::Complete;
+}
+
+/// No partial-order reduction applies to hosted plugins, since any call may depend on any other.
+/// Without one, two pods and one change have tens of millions of states.
+bool IterativeDeepening::searchRaces(const SearchBounds& bounds, const search::Options& options) {
+  if (!delayBound) return searchInto(racing, bounds, options);
+  SearchBounds alone = bounds;
+  alone.onePod = true;
+  if (!searchInto(racing, alone, options)) return false;
+  const search::Statistics first = racing.statistics;
+  SearchBounds together = bounds;
+  together.delays = *delayBound + bounds_.changes - bounds.changes;
+  const bool isComplete = searchInto(racing, together, options);
+  racing.statistics.add(first);
+  return isComplete;
 }
 
 Exploration IterativeDeepening::searchByDelays(const search::Options& options) {

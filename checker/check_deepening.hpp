@@ -41,11 +41,14 @@ struct IterativeDeepening : ModelInstance {
   /// tried.
   std::optional<int> completedDelays;
   std::optional<int> lagBound;
+  std::optional<int> delayBound;
 
  private:
   /// Adds the results of one search to the sum, and returns whether the search was complete.
   bool searchInto(Exploration& sum, const SearchBounds& bounds,
                   const search::Options& options) const;
+  /// The same for the runs with races, within the bound on delays if there is one.
+  bool searchRaces(const SearchBounds& bounds, const search::Options& options);
   Exploration searchByDelays(const search::Options& options);
 
   PropertySet wanted_;

@@ -2,7 +2,6 @@
 
 #include "checker/changes/complete_world.hpp"
 #include "checker/findings/attribution.hpp"
-#include "checker/findings/plugin_contract.hpp"
 #include "support/parallel.hpp"
 
 namespace schedcheck {
@@ -66,7 +65,7 @@ std::vector<Finding> findingsOf(const IterativeDeepening& deepening, const Check
   std::vector<Finding> findings;
   for (std::optional<Finding>& finding : replayed) {
     if (!finding) continue;
-    if (isAdvice(finding->violationId.property))
+    if (isAdvice(finding->violationId.property) || finding->violationId.rule == freesBoundPodClause)
       finding->downgradeReason = {Limitation::Kind::Advice};
     findings.push_back(std::move(*finding));
   }
@@ -114,12 +113,11 @@ WorldResult checkWorld(World world, const SchedulerSetup& setup, const CheckOpti
   report.bound = bound;
   report.derived = !world.changes;
   report.limit(completeWorld(world, setup, options.search.limits));
-  for (const Change& change : world.changes.value_or(std::vector<Change>())) {
+  for (const Change& change : world.changes.value_or(std::vector<Change>()))
     report.changes.push_back(change.text());
-    if (!options.search.limits.isExpired()) checkStaleState(setup, world.objects, change);
-  }
 
   const IterativeDeepening deepening(world, setup, options, bound);
+  report.delayBound = deepening.delayBound;
   report.lagBound = deepening.lagBound;
   report.lagCountsWrites = deepening.environment.facts().actedOn != 0;
   report.statistics = deepening.racing.statistics;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "checker/check.hpp"
 #include "cli/commands.hpp"
 #include "cli/output_folder.hpp"
 #include "cli/report/report.hpp"
@@ -202,6 +203,12 @@ void addCheckOptions(CLI::App& command, Arguments& arguments) {
                   "Retry a pod only while at most this many of its status patches and goroutines "
                   "are outstanding (default 1)")
       ->check(CLI::Range(0, maxBound));
+  command
+      .add_option("--delays", arguments.delays,
+                  "With Go plugins that keep state: the most delays in a run with several pending "
+                  "pods, or 'all' (default 4 minus --changes, and at least 1)")
+      ->transform(CLI::Transformer(std::map<std::string, int>{{"all", allDelays}}).description(""))
+      ->check(CLI::Range(allDelays, maxBound).description(""));
   command.add_flag("--list-changes", arguments.listChanges, "List the changes that were tried");
   addReductions(command, arguments);
   addShard(command, arguments, "runs, by pending pod and first change");

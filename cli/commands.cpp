@@ -209,9 +209,10 @@ void readProofInput(const Arguments& arguments, const Console& console, ProveOpt
 template <class Command>
 int searchAndReport(const Arguments& arguments, const Console& console,
                     const std::vector<Release>& releases, const search::Limits& limits,
-                    const KnownLists& known, const Command& command) {
+                    const KnownLists& known, const Command& command,
+                    const conformance::RemotePlugins* remote = nullptr) {
   prepareOutputs(arguments, console);
-  const Confirmer confirm = confirmerFrom(arguments);
+  const Confirmer confirm = confirmerFrom(arguments, remote);
   const conformance::InterruptScope scope(onSignal);
   auto report = [&] {
     ProgressLine progress(console);
@@ -259,6 +260,7 @@ int runCheck(const Arguments& given, const Console& console) {
   options.properties = propertiesFrom(arguments);
   options.bound = arguments.changes;
   options.lag = arguments.lag.value_or(defaultLag);
+  options.delays = arguments.delays;
   options.reductions = arguments.reductions;
   options.shard = arguments.shard;
   options.pods = arguments.pods;
@@ -284,7 +286,8 @@ int runCheck(const Arguments& given, const Console& console) {
   });
   const std::vector<Release>& releases = choice.releases();
   return searchAndReport(
-      arguments, console, releases, limits, known, [&](const search::Options& search) {
+      arguments, console, releases, limits, known,
+      [&](const search::Options& search) {
         if (!isRead) return timedOut<CheckReport>(arguments, releases, limits);
         options.search = search;
         const auto run = [&] {
@@ -296,10 +299,11 @@ int runCheck(const Arguments& given, const Console& console) {
           return checkReleases(world, options, releases);
         };
         if (!remote) return run();
-        CheckReport report = remote->untilInformerUseIsKnown(run);
+        CheckReport report = remote->untilTraitsAreKnown(run);
         redaction::redactReport(report, unread.value(), releases, *remote, limits);
         return report;
-      });
+      },
+      remote ? &*remote : nullptr);
 }
 
 int runFuzz(const Arguments& given, const Console& console) {

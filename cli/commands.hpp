@@ -26,6 +26,7 @@ struct Arguments {
   std::vector<std::string> properties;
   std::optional<int> changes;
   std::optional<int> lag;
+  std::optional<int> delays;
 
   unsigned threads = 1;
   double timeLimitSeconds = 300;

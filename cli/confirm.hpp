@@ -6,6 +6,7 @@
 
 #include "checker/findings/verdict.hpp"
 #include "cli/commands.hpp"
+#include "conformance/remote/plugins.hpp"
 
 namespace schedcheck {
 
@@ -13,6 +14,7 @@ using Confirmer = std::function<void(Report&)>;
 
 /// Returns the function to call on the finished report. It does nothing without --confirm. The
 /// binaries are located at once, so that a missing one is reported before a long search.
-Confirmer confirmerFrom(const Arguments& arguments);
+/// `remote` is the adapter whose plugins are checked, or null.
+Confirmer confirmerFrom(const Arguments& arguments, const conformance::RemotePlugins* remote);
 
 }  // namespace schedcheck

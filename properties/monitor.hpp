@@ -96,6 +96,10 @@ class Monitor {
   void checkHandler(const Transition& transition, Observations& seen) const;
   void checkEviction(const Transition& transition, Observations& seen) const;
 
+  // plugin_properties.cpp
+  bool checkStaleState(const State& state, RevisionId pod, Observations& seen) const;
+  void checkHostedPlugins(const Transition& transition, Observations& seen) const;
+
   // device_properties.cpp
   void checkAllocations(const Transition& transition, Observations& seen) const;
 

@@ -74,8 +74,8 @@ const std::vector<PropertyInfo>& properties() {
        "make it accept the pod.",
        "an unresolvable node has a pod of lower priority"},
       {PluginBehaves, "plugin-behaves",
-       "A remote plugin does not panic, gives one answer to one question, and has no hint that "
-       "always fails.",
+       "A remote plugin does not panic, gives one answer to one question, has no hint that always "
+       "fails, allows the pods that wait for it, and decides as a new instance would.",
        "a remote plugin is asked"},
       {NoLeaks, "no-leaks",
        "The scheduler keeps no room for a pod whose deletion it has handled, no count in "

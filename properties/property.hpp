@@ -82,11 +82,12 @@ struct Violation {
   Property property{};
   /// The part of the property's statement that is violated. It becomes part of the finding's id.
   const char* clause = "";
-  /// A sentence for the user, with the placeholders {pod}, {node} and {plugin}.
+  /// A sentence for the user, with the placeholders {pod}, {node}, {plugin} and {cause}.
   const char* message = "";
   RevisionId pod{};
   Symbol plugin = {};
   Symbol node = {};
+  Symbol cause = {};
 
   /// Whether two violations are equal apart from their pod and node. Each clause is a string
   /// literal that is written in one place, so comparing pointers is enough.
@@ -94,6 +95,12 @@ struct Violation {
     return property == other.property && clause == other.clause && plugin == other.plugin;
   }
 };
+
+/// The clauses of plugin-behaves that compare a plugin with a new instance.
+inline constexpr std::string_view staleStateClause = "stale-state";
+inline constexpr std::string_view overAdmitsClause = "over-admits";
+/// The same after an Unreserve for a pod whose binding only seemed to fail. This is advice.
+inline constexpr std::string_view freesBoundPodClause = "frees-bound-pod";
 
 constexpr const char* tooManyVictimOrders =
     "too many victims tie in priority and start time to try every order of them";

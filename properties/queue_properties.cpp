@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "properties/monitor.hpp"
+#include "reference/hosted_plugins.hpp"
 #include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
@@ -65,6 +66,10 @@ bool isRetryForced(const RevisionStore& revisions, const QueueState& queue, Obje
 
 void Monitor::checkStep(const Transition& transition, Observations& seen) const {
   const auto& [before, step, stepLog, after] = transition;
+  if (!scheduler_.setup().hosts.empty()) {
+    checkHostedPlugins(transition, seen);
+    if (hasCrashed(scheduler_.framework(), after)) return;
+  }
   if (stepLog.attempt != nullptr) {
     const Observations& found = checkAttempt(stepLog);
     seen.exercised |= found.exercised;
@@ -253,8 +258,11 @@ void Monitor::checkRejectors(const Transition& transition, Observations& seen) c
   });
   if (failed == transition.after.cycles.end()) return;
 
-  PluginSet required = rejectorsAt(stepLog.calls, ExtensionPoint::Reserve) |
-                       rejectorsAt(stepLog.calls, ExtensionPoint::Permit);
+  // A plugin may also have rejected other pods, which were waiting at Permit.
+  PluginSet required = pluginsWhere(stepLog.calls, [&](const Call& call) {
+    return (call.point == ExtensionPoint::Reserve || call.point == ExtensionPoint::Permit) &&
+           isRejection(call.code) && call.pod == revisions_.objectIdOf(pod);
+  });
   PluginSet allowed = required;
   if (stepLog.attempt != nullptr && stepLog.attempt->outcome == Attempt::Outcome::Unschedulable) {
     const auto& calls = stepLog.attempt->calls;

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "properties/monitor.hpp"
+#include "reference/hosted_plugins.hpp"
 #include "reference/scheduling_queue.hpp"
 #include "support/serialize.hpp"
 
@@ -70,7 +71,7 @@ Symbol Monitor::nodeAfterRetry(const QueuedPodInfo& entry, RevisionId pod, Objec
 void Monitor::checkUnschedulablePods(const State& state, bool permitTimedOutEarly,
                                      Observations& seen) const {
   using enum Property;
-  if (!awaitsTimers(state)) return;
+  if (!awaitsTimers(state) || hasCrashed(scheduler_.framework(), state)) return;
   const bool isIdle = scheduler_.isQuiescent(state);
   for (const QueuedPodInfo& entry : state.queue.entries) {
     const ObjectId objectId = revisions_.objectIdOf(entry.pod);
@@ -82,7 +83,8 @@ void Monitor::checkUnschedulablePods(const State& state, bool permitTimedOutEarl
             {OnePlace, "ghost", "{pod} is gone or bound, but stays in the queue.", entry.pod});
       continue;
     }
-    if (entry.where != SubQueue::Unschedulable || pod->terminating || permitTimedOutEarly ||
+    if (entry.where != SubQueue::Unschedulable || pod->terminating ||
+        (isIdle && checkStaleState(state, id, seen)) || permitTimedOutEarly ||
         (!isIdle && !(oracle_.wouldPassPermit(id, state.api) &&
                       staysUnschedulableBesideLoop(state, objectId))))
       continue;

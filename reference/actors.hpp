@@ -45,8 +45,9 @@ RevisionId listedPod(const RevisionStore& revisions, const State& state, const O
 std::size_t countHandlerSteps(const Framework& framework, const Notification& notification);
 /// Returns the event if the handler's next step is nothing but a MoveAllToActiveOrBackoffQueue.
 std::optional<EventInstance> nextMove(const Framework& framework, const Notification& notification);
-/// The step Handle, for the notification at this position of State::listeners.
-void handle(const Context& context, std::size_t position);
+/// The step Handle, for the notification at this position of State::listeners. Only the handlers of
+/// hosted plugins can tell a tombstone from a deletion.
+void handle(const Context& context, std::size_t position, bool asTombstone = false);
 
 /// Whether the notification at this position deletes a pod, and the next one adds a pod of its
 /// name.
@@ -92,6 +93,9 @@ bool isPermitDecided(const Framework& framework, const State& state, const Cycle
 bool stopWaitingPod(const Context& context, ObjectId pod, Code code, PluginSet rejectors = 0);
 /// Cancels the PreBind of a pod, and returns false if it is not in PreBind.
 bool cancelPreBind(const Context& context, ObjectId pod);
+/// Returns the most writes, apart from the binding, that a hosted Bind plugin would make. The
+/// choices of the step Bind are the three CallOutcomes, and then the failure of each of these.
+std::size_t countBindWrites(const Framework& framework, const State& state, const Cycle& cycle);
 /// The steps from Announce to Release.
 void bindingCycle(const Context& context, Cycle& cycle, Step step);
 

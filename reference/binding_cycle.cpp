@@ -7,6 +7,7 @@
 
 #include "reference/actors.hpp"
 #include "reference/canonical_order.hpp"
+#include "reference/hosted_plugins.hpp"
 #include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
@@ -25,7 +26,7 @@ void runHook(const Context& context, Cycle& cycle, Hook hook) {
       plugins.push_back(static_cast<PluginId>(id));
   }
   for (const PluginId id : plugins) {
-    if ((profile.withEffectsAt(hook) & only(id)) == 0) continue;
+    if ((profile.withEffectsAt(hook) & ~profile.hosted & only(id)) == 0) continue;
     const PluginCall call = bindingCall(context.revisions, context.state, cycle, id);
     carryOut(context, context.framework.effects(hook, call, context.state.api), id, cycle.pod,
              &cycle.cycleState);
@@ -117,14 +118,15 @@ Status askPermitAgain(const Framework& framework, const State& state, const Cycl
                              call.snapshot, call.listers);
 }
 
-/// Upstream's WaitOnPermit blocks until each plugin calls Allow, or one calls Reject. Our plugins
+/// Upstream's WaitOnPermit blocks until each plugin calls Allow, or one calls Reject. Plugin files
 /// are pure, so we run their Permit again on the present cluster: Success stands for Allow, and any
 /// code but Wait for Reject. The step is enabled once some plugin no longer says Wait.
 void waitOnPermit(const Context& context, Cycle& cycle) {
   assert(cycle.waitingFor != 0);
   const RevisionStore& revisions = context.revisions;
-  for (const PluginId id : context.framework.profileOf(cycle.pod).at(ExtensionPoint::Permit)) {
-    if ((cycle.waitingFor & only(id)) == 0) continue;
+  const Profile& profile = context.framework.profileOf(cycle.pod);
+  for (const PluginId id : profile.at(ExtensionPoint::Permit)) {
+    if ((cycle.waitingFor & ~profile.hosted & only(id)) == 0) continue;
     const Status status =
         context.record(ExtensionPoint::Permit, id, cycle.pod, revisions[cycle.assumed].node,
                        askPermitAgain(context.framework, context.state, cycle, id));
@@ -147,12 +149,31 @@ void reject(const Context& context, Cycle& cycle, PluginSet rejectors, Symbol ru
   failWith(context, cycle, Code::Unschedulable, rejectors);
 }
 
+/// DefaultBinder's call to the API server, which refuses to bind a pod that is gone, terminating or
+/// bound already. `outcome` can also make the call fail.
+Code postBinding(const Context& context, const Cycle& cycle, CallOutcome outcome) {
+  const RevisionStore& revisions = context.revisions;
+  const RevisionId stored = revisions.lookUp(context.state.api, revisions.objectIdOf(cycle.pod));
+  const bool accepted = outcome != CallOutcome::Fails && stored != RevisionId::None &&
+                        revisions[stored].node.empty() && !revisions[stored].terminating;
+  if (accepted)
+    writeToApi(context, stored,
+               context.framework.asBound(stored, revisions[cycle.assumed].node, context.state.api));
+  if (accepted && outcome != CallOutcome::ReplyLost) return Code::Success;
+  context.stepLog.callFailed = true;
+  return Code::Error;
+}
+
 /// The PreBind plugins that have had no step of their own, and then RunBindPlugins up to the first
-/// plugin that does not return Skip.
-Code runBindPlugins(const Context& context, const Cycle& cycle) {
+/// plugin that does not return Skip. A hosted plugin posts the binding itself.
+Code runBindPlugins(const Context& context, const Cycle& cycle, std::size_t choice) {
   const Profile& profile = context.framework.profileOf(cycle.pod);
   const PluginCall call = bindingCall(context.revisions, context.state, cycle, 0);
+  const std::size_t failingWrite = choice < callOutcomes ? 0 : choice + 1 - callOutcomes;
+  const auto outcome = static_cast<CallOutcome>(failingWrite == 0 ? choice : 0);
   const auto codeOf = [&](ExtensionPoint point, PluginId id) {
+    if (profile.isHosted(id))
+      return callHostToBind(context, cycle, point, id, failingWrite, outcome).code;
     const Status status =
         context.framework.runPlugin(point, id, call.pod, call.node, call.snapshot, call.listers);
     return context.record(point, id, call.pod, call.node, status).code;
@@ -163,32 +184,30 @@ Code runBindPlugins(const Context& context, const Cycle& cycle) {
     if (code != Code::Success && code != Code::Skip) return code;
   }
   for (const PluginId id : profile.at(ExtensionPoint::Bind)) {
-    if (const Code code = codeOf(ExtensionPoint::Bind, id); code != Code::Skip) return code;
+    const Code code = codeOf(ExtensionPoint::Bind, id);
+    if (code == Code::Success && !profile.isHosted(id)) return postBinding(context, cycle, outcome);
+    if (code != Code::Skip) return code;
   }
   return Code::Error;
 }
 
-/// PreBind, Bind and the call to the API server, as one step. The API server refuses to bind a pod
-/// that is gone, terminating or bound already. `outcome` can also make the call fail.
-void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
-  const RevisionStore& revisions = context.revisions;
+void runPostBindPlugins(const Context& context, Cycle& cycle) {
+  if (context.framework.profileOf(cycle.pod).withEffectsAt(Hook::PostBind) != 0)
+    runHook(context, cycle, Hook::PostBind);
+  callHostAfterBinding(context, cycle, HostPoint::PostBind);
+  finish(cycle);
+}
+
+/// PreBind, Bind and the call to the API server, as one step.
+void bind(const Context& context, Cycle& cycle, std::size_t choice) {
   // A rejection this late records no rejector, so the pod is retried as after an error.
-  if (const Code code = runBindPlugins(context, cycle); code != Code::Success)
+  if (const Code code = runBindPlugins(context, cycle, choice); code != Code::Success)
     return failWith(context, cycle, code, 0);
-  const ObjectId uid = revisions.objectIdOf(cycle.pod);
-  const RevisionId stored = revisions.lookUp(context.state.api, uid);
-  const bool accepted = outcome != CallOutcome::Fails && stored != RevisionId::None &&
-                        revisions[stored].node.empty() && !revisions[stored].terminating;
-  if (accepted)
-    writeToApi(context, stored,
-               context.framework.asBound(stored, revisions[cycle.assumed].node, context.state.api));
-  if (!accepted || outcome == CallOutcome::ReplyLost) {
-    context.stepLog.callFailed = true;
-    return failWith(context, cycle, Code::Error, 0);
-  }
-  if (context.release.proposedFix(B30b_DoneAfterBinding)) PriorityQueue(context).done(uid);
+  if (context.release.proposedFix(B30b_DoneAfterBinding))
+    PriorityQueue(context).done(context.revisions.objectIdOf(cycle.pod));
   cycle.next = StepKind::PostBind;
-  if (context.framework.profileOf(cycle.pod).withEffectsAt(Hook::PostBind) == 0) finish(cycle);
+  if (context.framework.profileOf(cycle.pod).withEffectsAt(Hook::PostBind) == 0)
+    runPostBindPlugins(context, cycle);
 }
 
 /// Forgets the assumed pod, and then tells the other pods that its node is free (the step Release).
@@ -197,6 +216,7 @@ void bind(const Context& context, Cycle& cycle, CallOutcome outcome) {
 void handleBindingCycleError(const Context& context, Cycle& cycle) {
   const ObjectId uid = context.revisions.objectIdOf(cycle.pod);
   if (cycle.next == StepKind::Forget) {
+    callHostAfterBinding(context, cycle, HostPoint::End);
     // ForgetPod also succeeds if the handler of the pod's deletion has removed it already.
     const bool isForgotten =
         forgetPod(context, uid) ||
@@ -283,6 +303,7 @@ void prepareForBindingCycle(const Context& context, Cycle& cycle, const Reservat
   cycle.assumed = assumed;
   if (!admitted) {
     runHook(context, cycle, Hook::Unreserve);
+    carryOut(context, callHostForAttempt(context, cycle, node), noPlugin, cycle.pod, nullptr);
     cycle.assumed = RevisionId::None;
     // No other attempt has seen the assumed pod, so forgetting it needs no event.
     if (!context.release.mutant(B38_FailedReserveStaysAssumed)) forgetPod(context, uid);
@@ -290,6 +311,7 @@ void prepareForBindingCycle(const Context& context, Cycle& cycle, const Reservat
   }
   activateOtherPods(context, cycle);
   cycle.binding = true;
+  const InternedEffects& hosted = callHostForAttempt(context, cycle, node);
   if (const PluginSet plugins = context.framework.profileOf(cycle.pod).preBinders; plugins != 0)
     cycle.preBinders = plugins & preBindPreFlight(context.framework, state, cycle);
   cycle.next = StepKind::Permit;
@@ -297,14 +319,27 @@ void prepareForBindingCycle(const Context& context, Cycle& cycle, const Reservat
                     (cycle.waitingFor != 0 || hasPreBindWork(context, cycle)) &&
                     context.revisions[cycle.pod].nominatedNode != node;
   if (cycle.waitingFor == 0) leavePermit(context, cycle);
+  carryOut(context, hosted, noPlugin, cycle.pod, nullptr);
+}
+
+std::size_t countBindWrites(const Framework& framework, const State& state, const Cycle& cycle) {
+  const Profile& profile = framework.profileOf(cycle.pod);
+  std::size_t most = 0;
+  for (const PluginId id : profile.at(ExtensionPoint::Bind)) {
+    if (!profile.isHosted(id)) break;
+    const HostOutcome& outcome = previewHostCall(framework, state, cycle, HostPoint::Bind, id);
+    most = std::max<std::size_t>(most, outcome.writes);
+    if (outcome.status.code != Code::Skip) break;
+  }
+  return most;
 }
 
 bool isPermitDecided(const Framework& framework, const State& state, const Cycle& cycle) {
-  return std::ranges::any_of(
-      framework.profileOf(cycle.pod).at(ExtensionPoint::Permit), [&](PluginId id) {
-        return (cycle.waitingFor & only(id)) != 0 &&
-               askPermitAgain(framework, state, cycle, id).code != Code::Wait;
-      });
+  const Profile& profile = framework.profileOf(cycle.pod);
+  return std::ranges::any_of(profile.at(ExtensionPoint::Permit), [&](PluginId id) {
+    return (cycle.waitingFor & ~profile.hosted & only(id)) != 0 &&
+           askPermitAgain(framework, state, cycle, id).code != Code::Wait;
+  });
 }
 
 void allowWaitingPod(const Context& context, ObjectId pod, PluginId plugin) {
@@ -355,13 +390,14 @@ void bindingCycle(const Context& context, Cycle& cycle, Step step) {
     case StepKind::Done:
       continuePreBind(context, cycle);
       return PriorityQueue(context).done(context.revisions.objectIdOf(cycle.pod));
-    case StepKind::Bind: return bind(context, cycle, static_cast<CallOutcome>(step.choice));
+    case StepKind::Bind: return bind(context, cycle, step.choice);
     case StepKind::PreBind:
     case StepKind::AwaitPreBind: return runPreBindPlugins(context, cycle, step);
-    case StepKind::PostBind: runHook(context, cycle, Hook::PostBind); return finish(cycle);
+    case StepKind::PostBind: return runPostBindPlugins(context, cycle);
     case StepKind::Unreserve:
       cycle.next = StepKind::Forget;
-      return runHook(context, cycle, Hook::Unreserve);
+      runHook(context, cycle, Hook::Unreserve);
+      return callHostAfterBinding(context, cycle, HostPoint::Unreserve);
     default: return handleBindingCycleError(context, cycle);
   }
 }

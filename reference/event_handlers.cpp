@@ -6,6 +6,7 @@
 #include <cassert>
 
 #include "reference/actors.hpp"
+#include "reference/hosted_plugins.hpp"
 #include "reference/variants.hpp"
 
 namespace schedcheck {
@@ -85,7 +86,7 @@ bool handlePluginCache(const Context& context, Notification& notification) {
     if (object.isPending() && context.framework.setup().profileOf(object) != nullptr &&
         context.framework.activatesOnCacheUpdate(static_cast<Kind>(notification.channel), pod,
                                                  notification.before, notification.after,
-                                                 state.cache, state.listers)) {
+                                                 state.listers)) {
       PriorityQueue(context).activate(pod);
     }
   }
@@ -207,7 +208,9 @@ std::optional<EventInstance> nextMove(const Framework& framework,
 }
 
 bool mayBeRelisted(const Framework& framework, const State& state, std::size_t position) {
-  if (position + 1 == state.listeners.size()) return false;
+  if (position + 1 == state.listeners.size() ||
+      hostListeningOn(framework.setup(), state.listeners[position].channel) != nullptr)
+    return false;
   const Notification& deletion = state.listeners[position];
   const Notification& addition = state.listeners[position + 1];
   if (deletion.after != RevisionId::None || deletion.progress != 0 ||
@@ -226,9 +229,14 @@ void handleRelisted(const Context& context, std::size_t position) {
     handle(context, position);
 }
 
-void handle(const Context& context, std::size_t position) {
+void handle(const Context& context, std::size_t position, bool asTombstone) {
   auto& waiting = context.state.listeners;
   Notification& notification = waiting[position];
+  if (hostListeningOn(context.framework.setup(), notification.channel) != nullptr) {
+    const Notification own = notification;
+    waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(position));
+    return callHostHandlers(context, own, asTombstone);
+  }
   auto* handler = handleUnscheduledPod;
   if (notification.channel != unscheduledPods) {
     handler = info(static_cast<Kind>(notification.channel)).cacheOf ? handlePluginCache

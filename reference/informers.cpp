@@ -8,6 +8,7 @@
 
 #include "model/api_server/change.hpp"
 #include "reference/actors.hpp"
+#include "reference/hosted_plugins.hpp"
 
 namespace schedcheck {
 namespace {
@@ -61,7 +62,7 @@ void deliver(const Context& context, Notification notification) {
     if (own.isEmpty() || (isRelayed && source == CacheSource::Relay)) continue;
     if (source >= CacheSource::Informer) {
       updatePluginCache(context, own);
-    } else {
+    } else if (!isIgnoredEcho(context, own)) {
       enqueue(context, context.state.listeners, own);
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reference/actors.hpp"
+#include "reference/hosted_plugins.hpp"
 #include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
@@ -28,6 +29,24 @@ void startTimer(const Context& context, RevisionId pod, PluginId plugin, std::ui
   insertInOrder(timers, timer, key);
 }
 
+/// A hosted plugin says in whose name it allows or rejects a pod, which may be no plugin's.
+PluginId actingPlugin(const Context& context, const InternedEffect& effect, PluginId caller) {
+  const Profile* profile = context.framework.setup().profileOf(context.revisions[effect.object]);
+  if (caller != noPlugin || profile == nullptr) return caller;
+  const auto at = std::ranges::find(profile->plugins, effect.name.text(), &Plugin::name);
+  return at == profile->plugins.end() ? noPlugin
+                                      : static_cast<PluginId>(at - profile->plugins.begin());
+}
+
+/// The queue finds a pod by its name.
+void activateByName(const Context& context, RevisionId pod) {
+  const RevisionStore& revisions = context.revisions;
+  const RevisionId listed = revisions.lookUp(context.state.podLister, revisions[pod].name);
+  if (revisions[listed].isPending() &&
+      context.framework.setup().profileOf(revisions[listed]) != nullptr)
+    PriorityQueue(context).activate(listed);
+}
+
 }  // namespace
 
 bool carryOut(const Context& context, const InternedEffects& effects, PluginId plugin,
@@ -41,18 +60,21 @@ bool carryOut(const Context& context, const InternedEffects& effects, PluginId p
       return false;
     }
     const ObjectId object = revisions.objectIdOf(effect.object);
+    const RevisionId stored = revisions.lookUp(context.state.api, object);
     switch (effect.verb) {
-      case Write:
-        writeToApi(context, revisions.lookUp(context.state.api, object), effect.object);
+      case Write: writeToApi(context, stored, effect.object); break;
+      case Delete: writeToApi(context, stored, RevisionId::None); break;
+      case Bind:
+        writeToApi(context, stored,
+                   context.framework.asBound(effect.object, effect.name, context.state.api));
         break;
-      case Activate:
-        if (const RevisionId listed = revisions.lookUp(context.state.podLister, object);
-            revisions[listed].isPending() &&
-            context.framework.setup().profileOf(revisions[listed]) != nullptr)
-          PriorityQueue(context).activate(listed);
+      case Nominate: break;
+      case Activate: activateByName(context, effect.object); break;
+      case Allow: allowWaitingPod(context, object, actingPlugin(context, effect, plugin)); break;
+      case Reject:
+        stopWaitingPod(context, object, Code::Unschedulable,
+                       only(actingPlugin(context, effect, plugin)));
         break;
-      case Allow: allowWaitingPod(context, object, plugin); break;
-      case Reject: stopWaitingPod(context, object, Code::Unschedulable, only(plugin)); break;
       case StartTimer: startTimer(context, pod, plugin, effect.seconds); break;
       default: updateCache(context, effect, cycleState);
     }
@@ -64,6 +86,7 @@ void fireTimer(const Context& context, std::size_t position) {
   State& state = context.state;
   const PluginTimer timer = state.timers[position];
   state.timers.erase(state.timers.begin() + static_cast<std::ptrdiff_t>(position));
+  if (const auto host = hostOf(timer)) return fireHostTimer(context, *host);
   if (!context.framework.profileOf(timer.pod).plugins[timer.plugin]->hasEffects(Hook::Timer))
     return;
   const PluginCall call{timer.plugin, timer.pod, {}, state.cache, state.listers};

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "reference/actors.hpp"
+#include "reference/hosted_plugins.hpp"
 
 namespace schedcheck {
 namespace {
@@ -74,6 +75,11 @@ bool poll(const Context& context, Cycle& cycle, PluginId id) {
 bool startPlugin(const Context& context, Cycle& cycle, PreBindChoice choice) {
   const auto [id, failingWrite] = choice;
   cycle.preBinders &= ~only(id);
+  if (context.framework.profileOf(cycle.pod).isHosted(id)) {
+    const Status status = callHostToBind(context, cycle, ExtensionPoint::PreBind, id, failingWrite);
+    if (!status.ok()) failWith(context, cycle, status.code, 0);
+    return status.ok();
+  }
   if (!carryOut(context, preBindEffects(context.framework, context.state, cycle, id), id, cycle.pod,
                 &cycle.cycleState, failingWrite)) {
     context.record(ExtensionPoint::PreBind, id, cycle.pod, {}, {Code::Error, "write-failed"});
@@ -93,11 +99,17 @@ bool startPlugin(const Context& context, Cycle& cycle, PreBindChoice choice) {
 
 PluginSet preBindPreFlight(const Framework& framework, const State& state, const Cycle& cycle) {
   const Profile& profile = framework.profileOf(cycle.pod);
+  const auto isSkipped = [&](PluginId id) {
+    if (!profile.isHosted(id))
+      return profile.plugins[id]->compiled() != nullptr &&
+             askPreBind(framework, state, cycle, id).code == Code::Skip;
+    return framework.setup().release.has(Feature::NominatedNodeNameForExpectation) &&
+           previewHostCall(framework, state, cycle, HostPoint::PreBindPreFlight, id).status.code ==
+               Code::Skip;
+  };
   PluginSet plugins = 0;
   for (const PluginId id : profile.at(ExtensionPoint::PreBind)) {
-    if (profile.plugins[id]->compiled() == nullptr ||
-        askPreBind(framework, state, cycle, id).code != Code::Skip)
-      plugins |= only(id);
+    if (!isSkipped(id)) plugins |= only(id);
   }
   return plugins;
 }
@@ -108,10 +120,13 @@ SmallVector<PreBindChoice> preBindChoices(const Framework& framework, const Stat
   SmallVector<PreBindChoice> choices;
   for (const PluginId id : plugins) choices.push_back({id});
   for (const PluginId id : plugins) {
-    std::size_t writes = 0;
-    for (const InternedEffect& effect : preBindEffects(framework, state, cycle, id)) {
-      if (effect.verb == EffectVerb::Write) choices.push_back({id, ++writes});
-    }
+    const std::size_t writes =
+        framework.profileOf(cycle.pod).isHosted(id)
+            ? previewHostCall(framework, state, cycle, HostPoint::PreBind, id).writes
+            : static_cast<std::size_t>(
+                  std::ranges::count(preBindEffects(framework, state, cycle, id), EffectVerb::Write,
+                                     &InternedEffect::verb));
+    for (std::size_t write = 1; write <= writes; ++write) choices.push_back({id, write});
   }
   return choices;
 }

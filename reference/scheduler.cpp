@@ -6,6 +6,7 @@
 
 #include "reference/actors.hpp"
 #include "reference/canonical_order.hpp"
+#include "reference/hosted_plugins.hpp"
 #include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
@@ -77,6 +78,16 @@ std::string actorName(const RevisionStore& revisions, const SmallVector<Actor>& 
   return name.text() + (earlier == 0 ? "" : " #" + std::to_string(earlier + 1));
 }
 
+/// The timers of hosted plugins are named after their profile.
+std::string timerName(const Framework& framework, const PluginTimer& timer) {
+  if (const auto host = hostOf(timer)) {
+    const SchedulerSetup& setup = framework.setup();
+    return std::ranges::find(setup.profiles, setup.hosts[*host], &Profile::host)->name.text();
+  }
+  return framework.revisions()[timer.pod].name.text() + "@" +
+         framework.profileOf(timer.pod).nameOf(timer.plugin);
+}
+
 std::string channelName(Channel channel, StepKind step) {
   if (channel == unscheduledPods) return "UnscheduledPod";
   const auto kind = static_cast<Kind>(channel);
@@ -106,20 +117,27 @@ State Scheduler::start(ObjectSetId objects, bool timed) const {
   state.queue.keepsBooks = true;
   StepLog stepLog;
   const Context context{framework_, revisions(), state, stepLog};
+  startHostedPlugins(context);
   for (const RevisionId id : pods) {
     if (revisions()[id].isPending() && setup().profileOf(revisions()[id]) != nullptr) {
       PriorityQueue(context).add(id);
     }
   }
+  updateHostTimers(context);
   return state;
 }
 
 void Scheduler::write(State& state, RevisionId before, RevisionId after, StepLog& stepLog) const {
-  writeToApi({framework_, revisions(), state, stepLog}, before, after);
+  const Context context{framework_, revisions(), state, stepLog};
+  writeToApi(context, before, after);
+  if (!setup().hosts.empty()) updateHostTimers(context);
 }
 
 std::size_t Scheduler::countChoices(const State& state, Step step) const {
-  if (step.kind == StepKind::Bind) return 3;
+  if (step.kind == StepKind::Bind)
+    return callOutcomes + countBindWrites(framework_, state, state.cycles[step.actor]);
+  if (step.kind == StepKind::Handle)
+    return mindsTombstone(framework_, state, state.listeners[step.actor]) ? 2 : 1;
   if (step.kind == StepKind::Evict) return 2;
   if (step.kind == StepKind::PreBind)
     return preBindChoices(framework_, state, state.cycles[step.actor]).size();
@@ -157,11 +175,14 @@ void Scheduler::addCycleSteps(const State& state, std::uint16_t position, Steps&
 
 Steps Scheduler::steps(const State& state) const {
   Steps steps;
+  if (hasCrashed(framework_, state)) return steps;
   addHeads(framework_, state, StepKind::Inform, steps);
   addHeads(framework_, state, StepKind::Handle, steps);
   for (std::size_t i = 0, heads = steps.size(); i < heads; ++i) {
-    if (steps[i].kind == StepKind::Handle && mayBeRelisted(framework_, state, steps[i].actor))
+    if (steps[i].kind != StepKind::Handle) continue;
+    if (mayBeRelisted(framework_, state, steps[i].actor))
       steps.push_back({StepKind::Relist, steps[i].actor});
+    if (countChoices(state, steps[i]) > 1) steps.push_back({StepKind::Handle, steps[i].actor, 1});
   }
   const bool loopIsFree = std::ranges::all_of(state.cycles, &Cycle::binding);
   if (loopIsFree && PriorityQueue::head(state.queue, setup().release)) {
@@ -239,7 +260,7 @@ Steps Scheduler::sequentialSteps(const State& state,
     // The wait at PreBind is so long that it ends only if a scenario lets its time pass.
     if (step.kind == StepKind::AwaitPreBind && step.choice != 0)
       return state.cycles[step.actor].waitLeft > 0;
-    return step.kind == StepKind::Requeue
+    return step.kind == StepKind::Requeue || step.kind == StepKind::Handle
                ? step.choice != 0
                : step.kind != StepKind::Timeout && faultOf(state, step).has_value();
   });
@@ -259,6 +280,11 @@ Steps Scheduler::sequentialSteps(const State& state,
 }
 
 void Scheduler::apply(State& state, Step step, StepLog& stepLog) const {
+  takeStep(state, step, stepLog);
+  if (!setup().hosts.empty()) updateHostTimers({framework_, revisions(), state, stepLog});
+}
+
+void Scheduler::takeStep(State& state, Step step, StepLog& stepLog) const {
   const Context context{framework_, revisions(), state, stepLog};
   assert(!isCycleStep(step.kind) || step.kind == StepKind::Timeout ||
          step.kind == state.cycles[step.actor].nextStep());
@@ -271,7 +297,7 @@ void Scheduler::apply(State& state, Step step, StepLog& stepLog) const {
   }
   switch (step.kind) {
     case StepKind::Inform: return inform(context, step.actor);
-    case StepKind::Handle: return handle(context, step.actor);
+    case StepKind::Handle: return handle(context, step.actor, step.choice != 0);
     case StepKind::Relist: return handleRelisted(context, step.actor);
     case StepKind::Gate:
       return PriorityQueue(context).settleGate(step.actor, static_cast<PluginId>(step.choice));
@@ -322,8 +348,10 @@ bool Scheduler::isQuiescent(const State& state) const {
 
 std::string Scheduler::choiceName(const State& state, Step step) const {
   if (step.kind == StepKind::Bind || step.kind == StepKind::Evict) {
-    return std::array{"", "fails", "reply-lost"}.at(step.choice);
+    if (step.choice < callOutcomes) return std::array{"", "fails", "reply-lost"}.at(step.choice);
+    return "write " + std::to_string(step.choice + 1 - callOutcomes) + " fails";
   }
+  if (step.kind == StepKind::Handle) return step.choice == 0 ? "" : "tombstone";
   if (step.kind == StepKind::Timeout || step.kind == StepKind::Gate) {
     return framework_
         .profileOf(step.kind == StepKind::Gate ? state.queue.entries[step.actor].pod
@@ -377,9 +405,7 @@ StepName Scheduler::nameOf(const State& state, Step step) const {
   } else if (step.kind == StepKind::BackoffFlush || step.kind == StepKind::Gate) {
     of = revisions()[state.queue.entries[step.actor].pod].name.text();
   } else if (step.kind == StepKind::Timer) {
-    const PluginTimer& timer = state.timers[step.actor];
-    of = revisions()[timer.pod].name.text() + "@" +
-         framework_.profileOf(timer.pod).nameOf(timer.plugin);
+    of = timerName(framework_, state.timers[step.actor]);
   } else if (step.kind == StepKind::Control) {
     const Write& write = controllerSteps(state.api)[step.actor].write;
     of = revisions()[latestOf(write.before, write.after)].name.text();

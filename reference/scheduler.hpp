@@ -74,6 +74,7 @@ class Scheduler {
   StepName nameOf(const State& state, Step step) const;
 
  private:
+  void takeStep(State& state, Step step, StepLog& stepLog) const;
   void addCycleSteps(const State& state, std::uint16_t position, Steps& steps) const;
   bool repeatsItsError(const State& state, const QueuedPodInfo& entry) const;
   std::string choiceName(const State& state, Step step) const;

@@ -5,6 +5,7 @@
 #include <cassert>
 
 #include "reference/actors.hpp"
+#include "reference/hosted_plugins.hpp"
 #include "reference/scheduling_queue.hpp"
 
 namespace schedcheck {
@@ -82,6 +83,21 @@ void runPostFilterPlugins(const Context& context, Cycle& cycle, const Attempt& a
   }
 }
 
+/// Lets hosted plugins see a failed attempt. Their nomination counts unless DefaultPreemption has
+/// made a later one.
+void callHostAfterFailure(const Context& context, Cycle& cycle) {
+  const auto& calls = context.stepLog.calls;
+  const bool isDecided = !calls.empty() && !cycle.keepsNomination &&
+                         calls.back().plugin == context.framework.profileOf(cycle.pod).preemption;
+  const InternedEffects& effects = callHostForAttempt(context, cycle, {});
+  for (const InternedEffect& effect : effects) {
+    if (effect.verb != EffectVerb::Nominate || isDecided) continue;
+    cycle.keepsNomination = false;
+    cycle.nominate = effect.name;
+  }
+  carryOut(context, effects, noPlugin, cycle.pod, nullptr);
+}
+
 bool skipPodSchedule(const State& state, const Revision& pod) {
   return pod.terminating || isAssumed(state, pod.objectId);
 }
@@ -137,6 +153,7 @@ void schedulingCycle(const Context& context, Cycle& cycle, std::size_t choice) {
     cycle.pending = attempt.pending;
     runPostFilterPlugins(context, cycle, attempt, choice / attempt.rejectors.size());
   }
+  if (context.stepLog.assumedOn.empty()) callHostAfterFailure(context, cycle);
   cycle.snapshot = ObjectSetId::Empty;
 }
 

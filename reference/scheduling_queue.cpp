@@ -10,6 +10,7 @@
 #include <cassert>
 
 #include "reference/actors.hpp"
+#include "reference/hosted_plugins.hpp"
 
 namespace schedcheck {
 
@@ -30,6 +31,7 @@ PriorityQueue::QueueingStrategy PriorityQueue::isPodWorthRequeuing(const QueuedP
   const HintAnswers answers =
       context_.framework.hints(entry.pod, entry.rejectors, event, context_.state.listers);
   context_.stepLog.hints.push_back({entry.pod, event, entry.rejectors, answers});
+  callHostForHints(context_, context_.stepLog.hints.back());
   if (release_.mutant(S17_TwoHintsNeeded) && std::has_single_bit(answers.queue)) return Skip;
   if ((answers.queue & entry.pending) != 0) return Immediately;
   return answers.queue != 0 ? AfterBackoff : Skip;
@@ -51,11 +53,9 @@ Status PriorityQueue::runPreEnqueuePlugin(PluginId id, RevisionId pod) const {
 /// step Gate can put any of them in its place.
 bool PriorityQueue::runPreEnqueuePlugins(QueuedPodInfo& entry) {
   const auto gates = [&](PluginId id) {
-    if (context_
-            .record(ExtensionPoint::PreEnqueue, id, entry.pod, {},
-                    runPreEnqueuePlugin(id, entry.pod))
-            .ok())
-      return false;
+    const Status status = runPreEnqueuePlugin(id, entry.pod);
+    callHostForPreEnqueue(context_, id, entry.pod);
+    if (context_.record(ExtensionPoint::PreEnqueue, id, entry.pod, {}, status).ok()) return false;
     if (release_.oldBug(B68_ReasonsLeakWhileUnschedulable) && (entry.rejectors & only(id)) != 0)
       leakReason();
     return true;

@@ -212,6 +212,7 @@ struct Preemption {
     (Evictions, evictions));
 };
 
+/// The timer of a host has no pod, and noPlugin plus the host's position as its plugin.
 struct PluginTimer {
   BOOST_HANA_DEFINE_STRUCT(PluginTimer,
     (RevisionId, pod),
@@ -242,6 +243,8 @@ struct State {
     (SmallVector<Cycle>, cycles),
     (SmallVector<Preemption>, preemptions),
     (PluginTimers, timers),
+    // True once a hosted plugin's Unreserve has run for a pod that is bound after all.
+    (bool, unreservedBoundPod),
     // True if backoff and Permit waits count real seconds, as in a scenario. In a search each wait
     // only has or has not run out.
     (bool, timed),

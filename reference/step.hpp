@@ -71,6 +71,7 @@ constexpr std::array<const char*, 33> stepNames{
 /// The outcomes of a call to the API server. With ReplyLost, the call takes effect but reports a
 /// failure.
 enum class CallOutcome : std::uint8_t { Succeeds, Fails, ReplyLost };
+constexpr std::size_t callOutcomes = 3;
 
 struct Step {
   StepKind kind{};
@@ -78,7 +79,7 @@ struct Step {
   /// entry that takes the step. For Control, it is the position among the writes that are due.
   std::uint16_t actor = 0;
   /// The nondeterministic choice of the step: a feasible node or a set of victims, a CallOutcome,
-  /// the plugin that times out or gates, or a number of seconds.
+  /// the plugin that times out or gates, a number of seconds, or 1 for a tombstone.
   std::uint16_t choice = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "checker/changes/exclusions.hpp"
 #include "checker/changes/lifecycle.hpp"
 #include "checker/changes/probing.hpp"
 #include "checker/changes/provisional_names.hpp"
@@ -68,7 +69,7 @@ class Deriver {
         const auto file = std::ranges::find(setup.pluginFiles, name,
                                             [](const Document& one) { return one["name"].text(); });
         for (const SelectedChange& one : probe(context_, *file, result_.limitations))
-          addWithUndo(one);
+          addWithUndo(one, true);
       }
       if (plugin.compiled() != nullptr && isTested(setup, name)) {
         testedFiles.push_back(name);
@@ -81,6 +82,7 @@ class Deriver {
     for (const Change& change : deriveReplicas(context_)) add(change);
     for (const Change& change : deriveNominations(context_, nominated_)) add(change);
     for (const std::string& name : testedFiles) deriveForTested(name);
+    std::ranges::copy(exclusions_.limitations(), std::back_inserter(result_.limitations));
     nameNewObjects(result_.changes, objects_);
     return std::move(result_);
   }
@@ -90,6 +92,7 @@ class Deriver {
   /// deletion of the new object with it.
   void add(const Change& change) {
     if (context_.frozen.contains(change.target) || generated_.contains(change.target) ||
+        exclusions_.exclude(change) ||
         !seen_.insert(change.text() + compactJson(change.edit ? change.edit->remove : change.body))
              .second)
       return;
@@ -106,18 +109,24 @@ class Deriver {
 
   /// Adds the change and, if it makes the plugin reject a pod, the change that undoes it. Only the
   /// second change can then lose a wake-up.
-  void addWithUndo(const SelectedChange& selected) {
+  void addWithUndo(const SelectedChange& selected, bool isProbed = false) {
     const Change& change = selected.change;
     // Unless the pod can preempt, a single change that resolves no rejection cannot make it
     // feasible.
     if (rejectors_ != nullptr && !selected.effect.resolves && !mayPreempt_) return;
     add(change);
     const Object* before = findObject(objects_, change.target);
-    if (!selected.effect.blocks || rejectors_ != nullptr || before == nullptr) return;
+    const bool blocks = selected.effect.blocks || (isProbed && selected.effect.endsWait);
+    if (!blocks || rejectors_ != nullptr || before == nullptr) return;
     if (change.verb == Change::Verb::Delete) return add(Change::create(*before));
     const auto after = admitted(context_.setup.release, change, before);
-    if (after && admitted(context_.setup.release, updateBetween(*after, *before), &*after))
-      add(updateBetween(*after, *before));
+    if (!after) return;
+    Change undo = updateBetween(*after, *before);
+    if (!admitted(context_.setup.release, undo, &*after)) return;
+    add(undo);
+    for (Change& one : result_.changes)
+      one.isUndo |= isProbed && one.verb == undo.verb && one.target == undo.target &&
+                    one.text() == undo.text();
   }
 
   /// Proposes updates and creations from the reads, and selects among them by their effects.
@@ -236,6 +245,7 @@ class Deriver {
   bool mayPreempt_ = false;
   /// What each plugin reads in the input cluster, by plugin name.
   std::map<std::string, PluginReads> reads_;
+  Exclusions exclusions_{context_.setup, objects_};
   std::set<ObjectKey> generated_;
   std::set<std::string> seen_;
   Derivation result_;

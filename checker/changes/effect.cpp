@@ -65,13 +65,12 @@ std::string hintAnswers(const SchedulerSetup& setup, PluginId plugin, const Obje
     const ClusterEvent event{written.name.kind, scope, actionType};
     text += event.text();
     for (const Subscription& one : profile.subscriptions) {
-      // An out-of-process hint is not called here. Calling it would count it as exercised, which
-      // only the search may do.
       if (one.plugin != plugin || !one.registration.event.matches(event) ||
-          !one.registration.hasFunction || asked.isOutOfProcess())
+          !one.registration.hasFunction)
         continue;
-      const bool queues = asked.hint(one.index, pod, before == nullptr ? Value() : before->manifest,
-                                     after == nullptr ? Value() : after->manifest, listers);
+      const bool queues =
+          asked.probeHint(one.index, pod, before == nullptr ? Value() : before->manifest,
+                          after == nullptr ? Value() : after->manifest, listers);
       text += queues ? "+" : "-";
     }
   }
@@ -132,6 +131,7 @@ void EffectEvaluator::add(std::size_t cluster, const Object* before, const Objec
     effect.accepts |= status.ok();
     effect.resolves |= status.ok() && !was.ok();
     effect.blocks |= !status.ok() && was.ok();
+    effect.endsWait |= was.code == Code::Wait && isRejection(status.code);
     effect.isNoOp &=
         status.ok() == was.ok() && (!isTested_ || status.ok() || status.rule == was.rule);
     if (!status.ok()) effect.rules.insert(status.rule);

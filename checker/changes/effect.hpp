@@ -52,6 +52,8 @@ struct ChangeEffect {
   bool isNoOp = true;
   /// The rules that reject some pod on some node after the change.
   std::set<Symbol> rules;
+  /// True if the plugin rejects a pod that would have waited at Permit.
+  bool endsWait = false;
 };
 
 /// Computes the effects of changes on one plugin, by applying each change and running the plugin.

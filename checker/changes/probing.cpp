@@ -7,6 +7,7 @@
 #include "model/api/crd.hpp"
 #include "model/api/defaults.hpp"
 #include "model/data/json.hpp"
+#include "reference/plugins/remote_plugin.hpp"
 #include "reference/releases/api_server.hpp"
 #include "support/algorithm.hpp"
 #include "support/memo.hpp"
@@ -49,7 +50,7 @@ class Prober {
         setup_(context.setup),
         plugin_(plugin["name"].text()),
         limits_(context.limits),
-        samples_(context.objects) {
+        samples_(context.objects, remoteOf(plugin)->constants()) {
     for (const Document& entry : plugin["vary"].list()) addVaried(entry);
     for (const Object& object : objects_) {
       if (!context.frozen.contains(object.name))

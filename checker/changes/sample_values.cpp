@@ -83,7 +83,8 @@ Change patchToSet(const Object& object, const Path& path, const Value& value) {
   return Change::patch(object.name, mergePatch(object.manifest.with(outside, other), wanted));
 }
 
-SampleValues::SampleValues(const std::vector<Object>& objects) {
+SampleValues::SampleValues(const std::vector<Object>& objects, const Value& constants)
+    : constants_(constants) {
   std::vector<Object> ordered = objects;
   // Earlier values are preferred, so those of pending pods and of custom resources come first.
   std::ranges::stable_sort(ordered, {}, [](const Object& object) {
@@ -106,6 +107,13 @@ SampleValues::SampleValues(const std::vector<Object>& objects) {
     for (const auto& [key, value] : object.manifest.entries()) {
       if (isCustom(object.name.kind) && !isHeader(key)) collect(value, key);
     }
+  }
+  for (const Symbol map : {"labels", "annotations"}) {
+    for (const Value& key : constants[map].items())
+      metadataPaths_.insert({"metadata", map, key.symbol()});
+  }
+  for (const auto& [key, texts] : constants["compared"].entries()) {
+    for (const Value& text : texts.items()) collect(text, key);
   }
 }
 
@@ -134,8 +142,12 @@ std::vector<Symbol> SampleValues::names() const {
 /// fixed series of round numbers is added, to cross the thresholds in the plugin's code.
 std::vector<Value> SampleValues::amountsFor(const Value& current, const Value& schema) const {
   std::set<Number> amounts;
-  for (const std::int64_t roundNumber : {0, 1, 2, 3, 4, 10, 100, 1000, 1 << 30})
+  for (const std::int64_t roundNumber : {0, 1, 2, 3, 4, 9, 10, 100, 1000, 1 << 30})
     amounts.insert(Number::of(roundNumber));
+  for (const Value& constant : constants_["numbers"].items()) {
+    const Number one = constant.number();
+    amounts.insert({one - Number::of(1), one, one + Number::of(1)});
+  }
   const Number own = amountOf(current).value_or(Number{});
   for (const Number one : amounts_) {
     amounts.insert({one, one - Number::of(1), one + Number::of(1), one + own,
@@ -177,13 +189,22 @@ FieldValues SampleValues::leaf(const Path& path, const Value& current, const Val
     for (const bool truth : {false, true}) appendUnique(field.values, Value(truth));
   } else if (type == "integer" || type == "number" || isIntOrString(schema) || amountOf(current)) {
     field = {{}, path, amountsFor(current, schema), true};
+    // Code that compares the text of a count may take a larger one for a smaller.
+    if (current.shape() == Shape::String && parseInteger(current.text()) &&
+        amountOf(current) > Number{})
+      field.values.emplace_back("0" + std::to_string(amountOf(current)->whole() + 1));
   } else {
     if (const auto known = seen_.find(path.back()); known != seen_.end()) {
       for (const Value& value : known->second) {
         if (!value.isList()) appendUnique(field.values, value);
       }
     }
-    const bool isFree = current.isNull() ? type == "string" : isWord(current.text());
+    // A key that only the source names may hold a flag, a count or a word.
+    const bool isUnseenKey = path[0] == "metadata" && path.size() == 3 && !seen_.contains(path[2]);
+    if (isUnseenKey) {
+      for (const char* text : {"true", "0", "1", "1000"}) appendUnique(field.values, Value(text));
+    }
+    const bool isFree = current.isNull() ? type == "string" || isUnseenKey : isWord(current.text());
     if (isFree && !schema.has("format")) {
       for (const Value& text : texts_) appendUnique(field.values, text);
       appendUnique(field.values, Value("other"));

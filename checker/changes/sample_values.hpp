@@ -1,5 +1,5 @@
 // The values that probing tries in each field of a sample, that is, of an object in the input. Like
-// a fuzzer's dictionary, they are harvested from the samples themselves and from the schemas.
+// a fuzzer's dictionary, they are harvested from the samples, the schemas and the plugin's source.
 #pragma once
 
 #include <map>
@@ -25,7 +25,8 @@ Change patchToSet(const Object& object, const Path& path, const Value& value);
 
 class SampleValues {
  public:
-  explicit SampleValues(const std::vector<Object>& objects);
+  /// `constants` are those of the plugin's source, as Remote::constants returns them.
+  SampleValues(const std::vector<Object>& objects, const Value& constants);
 
   /// Returns every field of the object that an API server lets change, with its values.
   std::vector<FieldValues> fieldsOf(const Object& object) const;
@@ -52,6 +53,7 @@ class SampleValues {
   std::set<Path> metadataPaths_;
   /// The resources that the samples' pods request.
   std::set<Symbol> resources_;
+  Value constants_;
 };
 
 }  // namespace schedcheck

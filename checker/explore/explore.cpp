@@ -55,9 +55,9 @@ class ExplorationModel final : public search::Model {
     if (!schedulablePods.empty()) checkDeadEnd(searchState.state, schedulablePods.front(), seen);
     note(local, seen, id, std::nullopt);
 
-    const bool mayStarve =
-        !schedulablePods.empty() &&
-        mayRecur(testbed_.revisions, searchState.state, system_.environment().facts().actedOn != 0);
+    const bool mayStarve = !schedulablePods.empty() &&
+                           (pluginsCreate_ || mayRecur(testbed_.revisions, searchState.state,
+                                                       system_.environment().facts().actedOn != 0));
     local.lagBoundReached |= !system_.enabled(searchState, local.choices);
     for (std::uint32_t i = 0; i < local.choices.size(); ++i) {
       SearchState next = system_.next(searchState, local.choices[i], seen);
@@ -111,6 +111,10 @@ class ExplorationModel final : public search::Model {
   const Testbed& testbed_;
   const TransitionSystem& system_;
   PropertySet wanted_;
+  /// Whether plugins create objects, so that even additions and deletions can come for ever.
+  bool pluginsCreate_ =
+      std::ranges::any_of(testbed_.scheduler.setup().hosts,
+                          [](const PluginHost* host) { return !host->traits().creates.empty(); });
   std::vector<ThreadData> threads_;
 };
 

@@ -17,7 +17,7 @@ constexpr std::size_t maxNodes = 64;
 
 /// The option as a value, so that it can be renamed and compared.
 Value describe(const Environment::Option& option, const RevisionStore& revisions) {
-  const auto& [verb, target, body, edit, place, isFollowUp] = option.change;
+  const auto& [verb, target, body, edit, place, isFollowUp, isUndo] = option.change;
   Value all =
       Value::list({option.isChange, isFollowUp, Value::count(verb), Value::count(target.kind),
                    target.ns, target.name,

@@ -157,10 +157,13 @@ bool TransitionSystem::exceedsLagBound(const State& state) const {
   const auto head = PriorityQueue::head(state.queue, testbed_.scheduler.setup().release);
   const ObjectId objectId = revisions.objectIdOf(state.queue.entries[head.value_or(0)].pod);
   const auto isIt = [&](RevisionId pod) { return revisions.objectIdOf(pod) == objectId; };
+  const PluginHost* host =
+      testbed_.scheduler.framework().profileOf(revisions.firstRevision(objectId)).host;
+  const bool isWrittenByHost = host != nullptr && host->traits().writes.contains(Kind::Pod);
   const auto isOwnPatch = [&](const Notification& one) {
     return one.before != RevisionId::None && one.after != RevisionId::None && isIt(one.after) &&
            revisions[one.after].isPending() &&
-           revisions[one.before].status() != revisions[one.after].status();
+           (isWrittenByHost || revisions[one.before].status() != revisions[one.after].status());
   };
   return longestBacklog(revisions, environment_.facts(), state) +
              std::ranges::count_if(state.cycles, isIt, &Cycle::pod) +
@@ -248,14 +251,29 @@ bool TransitionSystem::addSteps(const SearchState& searchState, std::vector<Choi
   return complete;
 }
 
+/// A free undo would fight a plugin's own writes for ever, and few plugins write labels.
+bool TransitionSystem::isFreeUndo(const Change& change) const {
+  return change.isUndo &&
+         (change.body["metadata"].has("labels") ||
+          std::ranges::none_of(testbed_.scheduler.setup().hosts, [&](const PluginHost* host) {
+            return host->traits().writes.contains(change.target.kind);
+          }));
+}
+
 /// Adds what the environment can do.
 void TransitionSystem::addWrites(const SearchState& searchState, std::vector<Choice>& all) const {
   const bool mayChange =
       searchState.spent < bounds_.changes && (!arrivesEarly_ || searchState.arrived != 0);
   for (const auto& [write, option, isChange, arrival, isFollowUp] :
        environment_.enabledWrites(searchState.state.api, mayChange)) {
-    if ((searchState.arrived & arrival) == 0)
+    if ((searchState.arrived & arrival) == 0 &&
+        !(bounds_.onePod && arrival != 0 && searchState.arrived != 0))
       all.push_back({{std::nullopt, write}, arrival, isChange, isFollowUp, 0, option});
+  }
+  if (mayChange || searchState.spent == 0 || !bounds_.undoesFreely) return;
+  for (const EnabledWrite& one : environment_.enabledWrites(searchState.state.api, true)) {
+    if (one.isChange && isFreeUndo(environment_.options()[one.option].change))
+      all.push_back({{std::nullopt, one.write}, 0, false, true, 0, one.option});
   }
 }
 

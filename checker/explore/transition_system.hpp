@@ -40,6 +40,10 @@ struct SearchBounds {
   bool repeatedPreemptions = false;
   /// If set, restricts the search to the runs with at most this many delays (delays.hpp).
   std::optional<int> delays = {};
+  /// Restricts the search to the runs in which only one pending pod arrives.
+  bool onePod = false;
+  /// Lets a change that is marked as an undo cost nothing.
+  bool undoesFreely = false;
 
   /// Returns these bounds for a search that checks these properties.
   SearchBounds checking(PropertySet wanted) const {
@@ -113,6 +117,7 @@ class TransitionSystem {
   bool has(Reduction reduction) const { return bounds_.reductions.has(reduction); }
   bool exceedsLagBound(const State& state) const;
   bool holdsBackControllers(const State& state) const;
+  bool isFreeUndo(const Change& change) const;
   Symbol causeOf(const Write& write, ObjectSetId before, ObjectSetId after) const;
   PluginSet checkRejectors(const State& state) const;
   bool mayFindVictimGone(const State& state, Step step) const;

@@ -50,7 +50,7 @@ struct Finding {
   /// If the scenario was run on a real scheduler: whether that fails it too, and what it did.
   std::optional<bool> confirmed = {};
   std::string confirmation = {};
-  /// For a remote plugin that violates its contract, the stack trace and the input.
+  /// For a remote plugin: the places in its source, or the stack trace and the input of a call.
   std::string detail = {};
   /// If the violation was found in a slice, the pod whose counterexample was replayed on the whole
   /// input.

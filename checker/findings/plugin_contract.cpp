@@ -2,35 +2,45 @@
 
 #include <algorithm>
 
-#include "checker/explore/environment.hpp"
 #include "checker/replay/trace_to_scenario.hpp"
-#include "reference/releases/api_server.hpp"
 
 namespace schedcheck {
+namespace {
 
-void checkStaleState(const SchedulerSetup& setup, const std::vector<Object>& objects,
-                     const Change& change) {
-  if (!setup.hasOutOfProcessPlugin) return;
-  const auto after = changed(objects, change, setup.release);
-  if (!after) return;
-  for (const Object& pod : objects) {
-    if (!awaitsScheduling(pod, setup) || pod.name == change.target) continue;
-    for (const PluginPtr& plugin : setup.profileOf(pod)->plugins) {
-      if (plugin->isOutOfProcess())
-        plugin->checkStaleState(pod, snapshotOf(objects), snapshotOf(*after));
-    }
-  }
+/// Whether some profile runs the plugin at one of these points.
+bool runsAtAny(const SchedulerSetup& setup, const std::string& plugin,
+               std::initializer_list<ExtensionPoint> points) {
+  return std::ranges::any_of(setup.profiles, [&](const Profile& profile) {
+    return std::ranges::any_of(points, [&](ExtensionPoint point) {
+      return std::ranges::any_of(profile.at(point),
+                                 [&](PluginId id) { return profile.nameOf(id) == plugin; });
+    });
+  });
 }
 
-void checkStaleState(const SchedulerSetup& setup, const Scenario& scenario) {
-  std::vector<Object> objects;
-  for (const ScenarioStep& step : scenario.steps) {
-    const auto* change = std::get_if<Change>(&step);
-    if (change == nullptr) continue;
-    checkStaleState(setup, objects, *change);
-    objects = changed(objects, *change, setup.release).value_or(objects);
+void addLimitations(const SchedulerSetup& setup, const std::string& plugin,
+                    const PluginDiagnostics& diagnostics, Report& report) {
+  using enum Limitation::Kind;
+  for (const auto& [kind, details] : {std::pair{NotFollowed, &diagnostics.unmodelled},
+                                      {NeverCalled, &diagnostics.uncalled},
+                                      {UnmatchedRegistration, &diagnostics.unmatched},
+                                      {StatesCompared, &diagnostics.assumptions}}) {
+    for (const std::string& detail : *details) report.limit({{kind, plugin, {detail}}});
   }
+  for (const ExtensionPoint point : diagnostics.uncalledPoints) {
+    if (runsAtAny(setup, plugin, {point})) report.limit({{NeverCalled, plugin, {nameOf(point)}}});
+  }
+  // A plugin that only follows the others has no rejection to test.
+  using enum ExtensionPoint;
+  const auto hostsIt = [&](const Profile& profile) {
+    return std::ranges::count(profile.namesOf(profile.hosted), plugin) > 0;
+  };
+  if (!runsAtAny(setup, plugin, {PreEnqueue, PreFilter, Filter, Reserve, Permit}) &&
+      std::ranges::any_of(setup.profiles, hostsIt))
+    std::erase(report.limitations, Limitation{PluginNeverRejected, plugin});
 }
+
+}  // namespace
 
 void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& findings,
                            Report& report) {
@@ -40,17 +50,17 @@ void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& fi
     report.checked |= only(Property::PluginBehaves);
     report.exercised |= only(Property::PluginBehaves);
     const PluginDiagnostics diagnostics = remote->diagnostics();
-    using enum Limitation::Kind;
-    for (const auto& [kind, details] : {std::pair{NotFollowed, &diagnostics.unmodelled},
-                                        {NeverCalled, &diagnostics.uncalled},
-                                        {UnmatchedRegistration, &diagnostics.unmatched}}) {
-      for (const std::string& detail : *details)
-        report.limit({{kind, plugin["name"].text(), {detail}}});
-    }
+    addLimitations(setup, plugin["name"].text(), diagnostics, report);
     for (const ContractViolation& violation : diagnostics.violations) {
+      const ViolationId id{Property::PluginBehaves, plugin["name"].text(), violation.rule, ""};
+      // The search may have found it too, with the run that leads to it.
+      const auto found = std::ranges::find(findings, id, &Finding::violationId);
+      if (found != findings.end() && !found->trace.empty()) {
+        if (found->summary == violation.summary) found->detail = violation.detail;
+        continue;
+      }
       Finding& finding = findings.emplace_back(
-          ViolationId{Property::PluginBehaves, plugin["name"].text(), violation.rule, ""},
-          violation.summary, scenarioOf(violation.objects, violation.before, violation.after));
+          id, violation.summary, scenarioOf(violation.objects, violation.before, violation.after));
       finding.scenario.description = violation.summary;
       finding.scenario.config = setup.config;
       finding.scenario.plugins = setup.pluginFiles;
@@ -58,7 +68,7 @@ void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& fi
           PropertyAssertion{info(Property::PluginBehaves).name, {}});
       finding.release = setup.release.name();
       finding.detail = violation.detail;
-      if (violation.isAdvice) finding.downgradeReason = {NoLostWakeup};
+      if (violation.isAdvice) finding.downgradeReason = {Limitation::Kind::NoLostWakeup};
     }
   }
 }

@@ -8,13 +8,6 @@
 
 namespace schedcheck {
 
-/// Has each remote plugin go through the change, with each pod that is pending before and after it.
-/// A plugin that answers from stale state of its own is then recorded as violating its contract.
-void checkStaleState(const SchedulerSetup& setup, const std::vector<Object>& objects,
-                     const Change& change);
-/// The same for each change of a scenario, as if no pod were ever scheduled.
-void checkStaleState(const SchedulerSetup& setup, const Scenario& scenario);
-
 /// Adds the recorded contract violations to `findings`, and the limitations of the remote plugins
 /// to `report`.
 void addContractViolations(const SchedulerSetup& setup, std::vector<Finding>& findings,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/replay/replay.hpp"
+#include "checker/trace/source_places.hpp"
 
 namespace schedcheck {
 namespace {
@@ -46,8 +47,10 @@ Finding Reproduction::conclude(Scenario scenario, const SchedulerSetup& baseline
   scenario.steps.resize(steps_);
   const bool certain = !trace_.loop && addExpectation(scenario, baseline);
   const bool race = !scenario.isPlain() || !certain;
-  return {violationId_, summarize(testbed_.revisions, violation_), std::move(scenario),
-          describeTrace(testbed_, trace_), race};
+  Finding finding{violationId_, summarize(testbed_.revisions, violation_), std::move(scenario),
+                  describeTrace(testbed_, trace_), race};
+  finding.detail = describeSourcePlaces(testbed_, trace_, violation_);
+  return finding;
 }
 
 bool Reproduction::isConfirmable(const Scenario& scenario, const SchedulerSetup& baseline) {
@@ -65,10 +68,11 @@ bool Reproduction::isConfirmable(const Scenario& scenario, const SchedulerSetup&
 }
 
 /// Whether the scenario's last step asserts what a correct scheduler does. For a lost wake-up or
-/// preemption, a restart of the scheduler shows that. For any other violation, the baseline does.
+/// preemption, and for a plugin's state, a restart of the scheduler shows that. For any other
+/// violation, the baseline does.
 bool Reproduction::isJustified(const Scenario& scenario, const SchedulerSetup& baseline,
                                const RunnerOptions& options) {
-  if (!dependsOnHistory(violation_.property))
+  if (!dependsOnHistory(violation_.property) && violation_.property != Property::PluginBehaves)
     return replay(baseline, scenario, options).outcome == Outcome::Pass;
   return holdsAfterRestart(testbed_, trace_.end.api, std::get<Expectation>(scenario.steps.back()),
                            options);
@@ -106,8 +110,11 @@ std::vector<Expectation> Reproduction::expectations() const {
   const RevisionStore& revisions = testbed_.revisions;
   const Property property = violation_.property;
   std::vector<Expectation> all;
-  if (property == Property::NoLostWakeup || property == Property::VerdictSound) {
+  if (property == Property::NoLostWakeup || property == Property::VerdictSound ||
+      violation_.clause == staleStateClause) {
     all.push_back({revisions[violation_.pod].name, Expectation::Is::Bound, {}, {}});
+  } else if (violation_.clause == overAdmitsClause) {
+    all.push_back({revisions[violation_.pod].name, Expectation::Is::Pending, {}, {}});
   } else if (property == Property::NoLostPreemption || property == Property::PreemptionHappens) {
     for (const Object* other : revisions.objects(trace_.end.api)) {
       if (!other->node.empty() && !other->terminating)

@@ -16,9 +16,8 @@ namespace {
 /// Whether a plugin's cache of the kind may activate pods when it stores a change.
 bool mayActivate(Kind kind, const SchedulerSetup& setup) {
   return std::ranges::any_of(setup.pluginCaches, [&](Kind cache) {
-    return originalOf(cache) == kind &&
-           (setup.hasOutOfProcessPlugin ||
-            (info(cache).cacheSource <= CacheSource::Listener && setup.activatesFrom(cache)));
+    return originalOf(cache) == kind && info(cache).cacheSource <= CacheSource::Listener &&
+           setup.activatesFrom(cache);
   });
 }
 
@@ -74,7 +73,8 @@ void WorldFacts::findPlugins(const SchedulerSetup& setup) {
       }
     }
   }
-  hasOpaqueEffects = kindsActedOn_.contains(Kind::Pod) || kindsActedOn_.contains(Kind::Node);
+  hasOpaqueEffects = !setup.hosts.empty() || kindsActedOn_.contains(Kind::Pod) ||
+                     kindsActedOn_.contains(Kind::Node);
 }
 
 bool WorldFacts::isControlled(const Object& object, const SchedulerSetup& setup) {

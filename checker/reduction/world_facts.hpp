@@ -50,7 +50,8 @@ class WorldFacts {
   PossibleWrites writes;
   /// The plugins that may have something to do with a pending pod.
   std::vector<const Plugin*> plugins;
-  /// True if one of them has effects on nodes or pods, or a timer. No footprint describes those.
+  /// True if one of them is hosted, or has effects on nodes or pods or a timer. No footprint
+  /// describes those.
   bool hasOpaqueEffects = false;
   /// The bits that stand for objects of several names.
   ObjectMask shared = 0;

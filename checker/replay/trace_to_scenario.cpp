@@ -11,6 +11,7 @@
 #include "model/api/validation.hpp"
 #include "model/api_server/strict_validation.hpp"
 #include "reference/actors.hpp"
+#include "reference/plugins/remote_plugin.hpp"
 
 namespace schedcheck {
 namespace {
@@ -140,9 +141,10 @@ bool passesRealValidation(const Scenario& scenario) {
     if (change->target.kind == Kind::Namespace && change->verb == Change::Verb::Create) {
       namespaces.insert(change->target.name);
     }
-    return namespaces.contains(change->target.ns) && passesRealValidation(*change);
+    return namespaces.contains(change->target.ns) &&
+           (isCustom(change->target.kind) || passesRealValidation(*change));
   };
-  return scenario.plugins.empty() && !scenario.config.hasExtenders &&
+  return std::ranges::all_of(scenario.plugins, remoteOf) && !scenario.config.hasExtenders &&
          std::ranges::all_of(scenario.steps, fine);
 }
 

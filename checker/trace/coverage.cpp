@@ -56,11 +56,28 @@ void CoverageRecorder::forEachRejection(const State& state, ObjectSetId after, c
 void CoverageRecorder::noteState(const State& state, bool mayChange) {
   for (const QueuedPodInfo& entry : state.queue.entries)
     rejectors_[profileOf(entry)] |= entry.rejectors | entry.gatingPlugin;
+  if (!state.timers.empty() && state.assumed.empty()) noteTimer(state);
   if (!mayChange) return;
   forEachRejection(state, state.api, [&](ObjectId pod, PluginId id, const std::string& name) {
     for (const Symbol rule : testbed_->monitor.oracle().solelyRejectingRules(id, pod, state.api))
       coverage_.rejecting.emplace(name, rule.text());
   });
+}
+
+/// A hosted plugin that has rejected a pod which a new instance would accept owes it a wake-up.
+/// With a timer pending, that tests the plugin as a change would.
+void CoverageRecorder::noteTimer(const State& state) {
+  const RevisionStore& revisions = testbed_->revisions;
+  for (const QueuedPodInfo& entry : state.queue.entries) {
+    const Profile& profile = testbed_->scheduler.framework().profileOf(entry.pod);
+    const RevisionId stored = revisions.lookUp(state.api, revisions.objectIdOf(entry.pod));
+    if (entry.where != SubQueue::Unschedulable || (entry.rejectors & profile.hosted) == 0 ||
+        !areActorsIdle(state) || !revisions[stored].isPending() ||
+        !testbed_->monitor.oracle().wouldPassPermit(stored, state.api))
+      continue;
+    for (const std::string& name : profile.namesOf(entry.rejectors & profile.hosted))
+      coverage_.resolved.emplace(name, "");
+  }
 }
 
 void CoverageRecorder::noteWrite(const State& state, const Write& write) {

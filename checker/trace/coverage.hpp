@@ -47,6 +47,7 @@ class CoverageRecorder {
   Coverage coverage() const;
 
  private:
+  void noteTimer(const State& state);
   void noteLimitations(const Observations& seen);
   std::size_t profileOf(const QueuedPodInfo& entry) const;
   /// Calls `visit` with each pod in unschedulablePods and each of the user's plugins that has

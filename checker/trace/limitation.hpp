@@ -84,6 +84,8 @@ struct Limitation {
     PodsTakenAsNew,
     UnverifiedRedaction,    // the scenario
     UnmatchedRegistration,  // the plugin; the registration, as its adapter reports it
+    StatesCompared,         // the plugin; what the comparison of its states leaves out
+    ExcludedChange,         // the plugin; the change that its author has excluded
 
     // These kinds say that an object of the input was ignored.
     UnreadObject,  // its kind

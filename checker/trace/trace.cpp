@@ -7,6 +7,12 @@
 
 namespace schedcheck {
 
+Testbed::Testbed(const SchedulerSetup& setup) : scheduler(setup, revisions), monitor(scheduler) {
+  for (const PluginHost* host : setup.hosts) {
+    for (const ObjectKey& name : host->traits().creates) revisions.introduce(blankObject(name));
+  }
+}
+
 void applyInput(const Scheduler& scheduler, State& state, const Input& input, StepLog& stepLog) {
   if (input.findsVictimGone) {
     const RevisionStore& revisions = scheduler.revisions();

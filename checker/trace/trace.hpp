@@ -12,7 +12,7 @@ namespace schedcheck {
 /// A reference scheduler, the store of its objects, and a monitor that checks it.
 struct Testbed {
   /// The setup must outlive the testbed.
-  explicit Testbed(const SchedulerSetup& setup) : scheduler(setup, revisions), monitor(scheduler) {}
+  explicit Testbed(const SchedulerSetup& setup);
 
   RevisionStore revisions;
   Scheduler scheduler;

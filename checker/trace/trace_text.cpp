@@ -31,6 +31,7 @@ class EffectDescriber {
       if (traceStep_.input.step)
         addWrite(revisions_.find(write.before), revisions_.find(write.after));
     }
+    if (stepLog.hosted != nullptr) addHostedEffects(*stepLog.hosted);
     for (const Write& entry : stepLog.assumptions) addAssumption(entry);
     addQueueMoves();
     return std::move(lines_);
@@ -109,6 +110,15 @@ class EffectDescriber {
     }
   }
 
+  void addHostedEffects(const HostOutcome& outcome) {
+    if (!outcome.panic.empty()) lines_.push_back(outcome.panicking.text() + " panics");
+    for (const auto& [verb, pod, seconds, name] : outcome.effects) {
+      if (verb == EffectVerb::Activate) lines_.push_back(nameOf(pod) + " is activated");
+      if (verb == EffectVerb::Allow) lines_.push_back(name.text() + " allows " + nameOf(pod));
+      if (verb == EffectVerb::Reject) lines_.push_back(name.text() + " rejects " + nameOf(pod));
+    }
+  }
+
   void addAssumption(const Write& entry) {
     const Revision& cached = revisions_[latestOf(entry.before, entry.after)];
     const ObjectKey name{originalOf(cached.name.kind), cached.name.ns, cached.name.name};
@@ -122,7 +132,9 @@ class EffectDescriber {
   void addWrite(const Revision* old, const Revision* after) {
     const StepKind kind = traceStep_.input.step->kind;
     if (old == nullptr || !old->is(Kind::Pod) || kind == StepKind::Control ||
-        kind == StepKind::PreBind) {
+        kind == StepKind::PreBind ||
+        (traceStep_.stepLog.hosted != nullptr && after != nullptr && after->node == old->node &&
+         after->terminating == old->terminating)) {
       lines_.push_back(Change::between(old, after).text());
       return;
     }
@@ -230,7 +242,8 @@ std::string summarize(const RevisionStore& revisions, const Violation& violation
   const Revision* pod = revisions.find(violation.pod);
   return fmt::format(
       fmt::runtime(violation.message), fmt::arg("pod", pod == nullptr ? "" : pod->name.text()),
-      fmt::arg("node", violation.node.text()), fmt::arg("plugin", violation.plugin.text()));
+      fmt::arg("node", violation.node.text()), fmt::arg("plugin", violation.plugin.text()),
+      fmt::arg("cause", violation.cause.text()));
 }
 
 }  // namespace schedcheck

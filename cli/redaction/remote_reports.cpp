@@ -175,7 +175,7 @@ Experiment propertyExperiment(const Finding& finding, const Release& release,
                               const RemotePlugins& remote, std::vector<TraceLine>& steps) {
   return [&](const Scenario& scenario) {
     remote.restartIfLost();
-    return remote.untilInformerUseIsKnown([&]() -> std::string {
+    return remote.untilTraitsAreKnown([&]() -> std::string {
       const SchedulerSetup setup(release, scenario.config, scenario.plugins);
       const Reproduction run(setup, scenario, finding.violationId);
       if (!run.found()) return "";
@@ -195,7 +195,8 @@ void redactTrace(std::vector<TraceLine>& steps, const UnreadTexts& unread) {
 /// finding.
 bool redactFinding(Finding& finding, UnreadTexts& unread, const Release& release,
                    const RemotePlugins& remote, Clock::time_point deadline) {
-  const bool breaksContract = finding.violationId.property == Property::PluginBehaves;
+  const bool breaksContract =
+      finding.violationId.property == Property::PluginBehaves && finding.trace.empty();
   std::vector<TraceLine> steps;
   const Experiment experiment = breaksContract
                                     ? contractExperiment(finding, release, remote)

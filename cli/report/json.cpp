@@ -249,6 +249,7 @@ Value toValue(const CheckReport& report) {
        {"completedChanges", report.completedBound ? Value::count(*report.completedBound) : Value()},
        {"completedDelays",
         report.completedDelays ? Value::count(*report.completedDelays) : Value()},
+       {"delays", report.delayBound ? Value::count(*report.delayBound) : Value()},
        {"lag", report.lagBound ? Value::count(*report.lagBound) : Value()},
        {"pendingPods", strings(report.pendingPods)},
        {"parts", listOf(report.slices, sliceOf)},

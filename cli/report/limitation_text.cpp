@@ -128,6 +128,8 @@ const Wording& wordingOf(LimitKind kind) {
        "the scenario {0} may lack a field that the plugin reads: replaying it did not show which "
        "fields those are, so it keeps only the fields that the in-tree plugins read"},
       {UnmatchedRegistration, "unmatched-registration", "{0} registers for {1}"},
+      {StatesCompared, "states-compared", "for {0}, {1}"},
+      {ExcludedChange, "excluded-change", "{0}'s author has excluded {1}"},
       {UnreadObject, "unread-object", "{0}"},
       {ForeignPod, "foreign-pod", "pending Pod of {0}"},
       {Advice, "advice", "it is only advice"},

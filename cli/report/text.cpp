@@ -104,6 +104,11 @@ std::string boundsOf(const CheckReport& report) {
     if (report.lagCountsWrites)
       bounds.back() += ", counting the unhandled updates of an object that plugins write";
   }
+  if (report.delayBound) {
+    bounds.push_back(fmt::format(
+        "a run with several pending pods has at most {}, and one more for each change fewer",
+        counted(static_cast<std::size_t>(*report.delayBound), "delay")));
+  }
   if ((report.checked & only(Property::EventuallyScheduled)) != 0)
     bounds.emplace_back(
         "the periodic flush counts as a fault while an event handler or a goroutine is running");

@@ -31,9 +31,18 @@ Status:
 # The reply to a `load` or an `ask` request.
 Answer:
   instance: int
-  points: "[]preEnqueue|queueSort|preFilter|filter|postFilter|reserve|permit|preBind|bind"
+  # The plugins that share their state have one `group`, and are its `members`.
+  group: int
+  members: "[]string"
+  points: "[]preEnqueue|queueSort|preFilter|filter|postFilter|reserve|permit|preBind|bind|postBind"
   events:
-    - {registration: int, resource: string, actions: "[]string", hint: bool}
+    - {registration: int, resource: string, actions: "[]string", hint: bool, place: string}
+  places: map string
+  constants:
+    labels: "[]string"
+    annotations: "[]string"
+    compared: map []string
+    numbers: "[]int"
   # A warning for each registration that no event can match.
   unheard: "[]string"
   preEnqueue: Status
@@ -41,7 +50,16 @@ Answer:
   filter: map Status
   reserve: Status
   permit: Status
-  activated: "[]string"
+  postFilter: Status
+  # What comes of a `call` request. Its `effects` have manifests, so they are read without a type.
+  state: int
+  status: Status
+  writes: int
+  seconds: int
+  unread: "[]string"
+  # Whether any other request has changed the plugin's state, or has had effects.
+  changes: bool
+  generation: int
   # Whether the pod still waits at Permit after a `release` request.
   stranded: bool
   # Whether the hint returned Queue. `failure` has its error, if any.
@@ -49,8 +67,12 @@ Answer:
   failure: string
   panic: string
   stack: string
+  plugin: string
+  at: string
+  place: string
   # The kinds that the plugin reads from a lister, and those for which it has event handlers.
   lists: "[]string"
   watches: "[]string"
   # Limitations: what the plugin has done that the search cannot follow.
   doubts: "[]string"
+  assumptions: "[]string"

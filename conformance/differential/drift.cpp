@@ -220,7 +220,7 @@ DriftReport drift(const RemotePlugins& remote, const DriftOptions& options) {
   remote.setRepeatRequests(false);
   bool isLost = false;
   try {
-    remote.untilInformerUseIsKnown([&] {
+    remote.untilTraitsAreKnown([&] {
       report.results.clear();
       for (const Document& plugin : plugins) report.results.push_back({plugin["name"].text()});
       run(remote, plugins, options, report.results);

@@ -17,12 +17,14 @@ import (
 	"k8s.io/client-go/tools/cache"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/util"
+
+	"schedcheck/internal/kube"
 )
 
 // beforeFilter returns a correct plugin whose Filter first calls `act`, and returns its status if
 // there is one.
-func beforeFilter(act func(fwk.Handle, fwk.NodeInfo) *fwk.Status) Factory {
-	return func(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
+func beforeFilter(act func(kube.Handle, fwk.NodeInfo) *fwk.Status) Factory {
+	return func(ctx context.Context, _ runtime.Object, handle kube.Handle) (kube.Plugin, error) {
 		plugin, err := needingTwo(on(quotas, fwk.All, nil))(ctx, nil, handle)
 		filter := plugin.(*sketch).filter
 		plugin.(*sketch).filter = func(pod *v1.Pod, node fwk.NodeInfo) *fwk.Status {
@@ -51,7 +53,7 @@ func panicIfCordoned(node fwk.NodeInfo) {
 }
 
 func TestAPanicComesWithItsStackAndItsInput(t *testing.T) {
-	r := check(t, beforeFilter(func(_ fwk.Handle, node fwk.NodeInfo) *fwk.Status {
+	r := check(t, beforeFilter(func(_ kube.Handle, node fwk.NodeInfo) *fwk.Status {
 		panicIfCordoned(node)
 		return nil
 	}), withQuota)
@@ -60,7 +62,7 @@ func TestAPanicComesWithItsStackAndItsInput(t *testing.T) {
 }
 
 func TestAPanicThatCrashesTheProcessComesWithItsStackAndItsInput(t *testing.T) {
-	r := check(t, beforeFilter(func(_ fwk.Handle, node fwk.NodeInfo) *fwk.Status {
+	r := check(t, beforeFilter(func(_ kube.Handle, node fwk.NodeInfo) *fwk.Status {
 		go panicIfCordoned(node)
 		return nil
 	}), withQuota)
@@ -71,7 +73,7 @@ func TestAPanicThatCrashesTheProcessComesWithItsStackAndItsInput(t *testing.T) {
 func TestAPluginThatHangsOrExitsIsInconclusive(t *testing.T) {
 	for cause, act := range map[string]func(){"did not answer": func() { _, _ = os.Stdin.Read(make([]byte, 1)) }, "exited with 7": func() { os.Exit(7) }} {
 		t.Run(cause, func(t *testing.T) {
-			r := check(t, beforeFilter(func(fwk.Handle, fwk.NodeInfo) *fwk.Status {
+			r := check(t, beforeFilter(func(kube.Handle, fwk.NodeInfo) *fwk.Status {
 				act()
 				return nil
 			}), withQuota, Flags("--timeout", "5"))
@@ -83,21 +85,21 @@ func TestAPluginThatHangsOrExitsIsInconclusive(t *testing.T) {
 
 func TestANondeterministicFilterIsReported(t *testing.T) {
 	calls := 0
-	check(t, beforeFilter(func(fwk.Handle, fwk.NodeInfo) *fwk.Status {
+	check(t, beforeFilter(func(kube.Handle, fwk.NodeInfo) *fwk.Status {
 		calls++
 		return unless(calls%7 != 0)
 	}), withQuota).finding(t, "plugin-behaves:two-answers")
 }
 
 func TestACacheThatMissesUpdatesIsReported(t *testing.T) {
-	r := check(t, factoryOf(func(handle fwk.Handle) fwk.Plugin {
+	r := check(t, factoryOf(func(handle kube.Handle) kube.Plugin {
 		var most int64
 		_, _ = Informer(handle, "Quota", &unstructured.Unstructured{}).AddEventHandler(cache.ResourceEventHandlerFuncs{
 			AddFunc: func(object any) { most = max(most, free(object)) },
 		})
 		return &sketch{filter: func(*v1.Pod, fwk.NodeInfo) *fwk.Status { return unless(most >= 2) }}
 	}), withQuota)
-	expectText(t, r.finding(t, "plugin-behaves:stale-state").Summary, "After Quota/team has changed, Sketch still rejects Pod/job")
+	expectText(t, r.finding(t, "plugin-behaves:stale-state").Summary, "Sketch still rejects Pod/job on worker")
 }
 
 func TestAHintThatExpectsATypedObjectIsReported(t *testing.T) {
@@ -110,13 +112,13 @@ func TestAHintThatExpectsATypedObjectIsReported(t *testing.T) {
 	expectText(t, r.Findings[0].Summary, "*unstructured.Unstructured")
 }
 
-func TestAPluginThatWritesIsInconclusive(t *testing.T) {
-	r := check(t, beforeFilter(func(handle fwk.Handle, node fwk.NodeInfo) *fwk.Status {
-		_, _ = handle.ClientSet().CoreV1().Nodes().Update(context.Background(), node.Node(), metav1.UpdateOptions{})
+func TestAWriteToAnUnknownKindIsInconclusive(t *testing.T) {
+	r := check(t, beforeFilter(func(handle kube.Handle, _ fwk.NodeInfo) *fwk.Status {
+		_ = handle.ClientSet().CoreV1().Secrets("default").Delete(context.Background(), "key", metav1.DeleteOptions{})
 		return nil
 	}), withQuota)
 	r.expect(t, "inconclusive")
-	expectText(t, strings.Join(r.Caveats, "\n"), "it writes to nodes")
+	expectText(t, strings.Join(r.Caveats, "\n"), "it writes to secrets")
 }
 
 // TestAsAUserSeesIt runs the subtests of TestUser in a child process, since they have to fail, and
@@ -126,7 +128,8 @@ func TestAsAUserSeesIt(t *testing.T) {
 		pattern, path string
 		texts         []string
 	}{
-		{"TestUser/finding", os.Getenv("PATH"), []string{"--- FAIL: TestUser/finding/no-lost-wakeup:Quota_updated:full", "now fits worker", "no-lost-wakeup-1.json"}},
+		{"TestUser/finding", os.Getenv("PATH"), []string{"--- FAIL: TestUser/finding/no-lost-wakeup:Quota_updated:full", "now fits worker",
+			"helpers_test.go:", "Sketch.Filter rejects the pod", "Scenario: testdata/schedcheck/TestUser/finding/no-lost-wakeup-Quota_updated-full.json"}},
 		{"TestUser/finding/none", os.Getenv("PATH"), []string{"--- FAIL: TestUser/finding"}},
 		{"TestUser/stale", os.Getenv("PATH"), []string{"gone is listed as known, but was not found"}},
 		{"TestUser/vacuous", os.Getenv("PATH"), []string{"inconclusive: no change resolved"}},
@@ -134,7 +137,8 @@ func TestAsAUserSeesIt(t *testing.T) {
 		{"TestUser/missing", os.Getenv("PATH"), []string{"no-such.yaml"}},
 		{"TestUser/finding", "", []string{"schedcheck is not on PATH. Run `./dev build`"}},
 	} {
-		command := exec.Command(os.Args[0], "-test.run", one.pattern)
+		command := exec.Command(ownProgram(t), "-test.run", one.pattern)
+		command.Dir = t.TempDir()
 		command.Env = append(os.Environ(), "AS_A_USER=1", "PATH="+one.path, "TMPDIR="+t.TempDir())
 		output, err := command.CombinedOutput()
 		if err == nil {

@@ -13,8 +13,11 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 	fwk "k8s.io/kube-scheduler/framework"
+
+	"schedcheck/internal/kube"
 )
 
 const (
@@ -56,13 +59,16 @@ func on(resource fwk.EventResource, actions fwk.ActionType, queues func(old, new
 	return event
 }
 
-func factoryOf(build func(fwk.Handle) fwk.Plugin) Factory {
-	return func(_ context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
+func factoryOf(build func(kube.Handle) kube.Plugin) Factory {
+	return func(_ context.Context, _ runtime.Object, handle kube.Handle) (kube.Plugin, error) {
 		return build(handle), nil
 	}
 }
 
 func free(object any) int64 {
+	if tombstone, ok := object.(cache.DeletedFinalStateUnknown); ok {
+		object = tombstone.Obj
+	}
 	if object == nil {
 		return 0
 	}
@@ -73,7 +79,7 @@ func free(object any) int64 {
 // needingTwo returns a plugin that rejects every pod until some Quota in its lister has spec.free
 // >= 2.
 func needingTwo(events ...fwk.ClusterEventWithHint) Factory {
-	return factoryOf(func(handle fwk.Handle) fwk.Plugin {
+	return factoryOf(func(handle kube.Handle) kube.Plugin {
 		store := Informer(handle, "Quota", &unstructured.Unstructured{}).GetStore()
 		return &sketch{events: append(events, on(fwk.Node, fwk.Add, nil)), filter: func(*v1.Pod, fwk.NodeInfo) *fwk.Status {
 			return unless(slices.ContainsFunc(store.List(), func(one any) bool { return free(one) >= 2 }))

@@ -8,11 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/tools/cache"
-	fwk "k8s.io/kube-scheduler/framework"
-
 	"schedcheck/internal/host"
+	"schedcheck/internal/kube"
 )
 
 // An Option configures [Run], [Replay] or [Main].
@@ -24,22 +21,42 @@ type variation struct {
 	Values []any    `json:"values"`
 }
 
+type exclusion struct {
+	Kind  string   `json:"kind"`
+	Verb  string   `json:"verb,omitempty"`
+	Field []string `json:"field,omitempty"`
+}
+
 type settings struct {
-	name         string
-	plugin       host.Plugin
+	plugins []host.Plugin
+	// hooked is the position of the plugin that a hook is for.
+	hooked       int
 	files, crds  []string
 	vary         []variation
+	exclude      []exclusion
 	flags, known []string
 	changes      []string
 	out          string
+	scheduler    func(map[string]Factory, []string) int
 }
 
 func settingsOf(name string, factory Factory, options []Option) *settings {
-	s := &settings{name: name, plugin: host.Plugin{Factory: factory}}
-	for _, option := range options {
-		option(s)
-	}
+	s := &settings{}
+	With(name, factory, options...)(s)
 	return s
+}
+
+// With adds another plugin. All plugins run in one scheduler, in the order that [Config] gives them,
+// and may share state. A [StateOf], [Reset] or [Settle] among `options` is for this plugin.
+func With(name string, factory Factory, options ...Option) Option {
+	return func(s *settings) {
+		outer := s.hooked
+		s.hooked, s.plugins = len(s.plugins), append(s.plugins, host.Plugin{Name: name, Factory: factory})
+		for _, option := range options {
+			option(s)
+		}
+		s.hooked = outer
+	}
 }
 
 // Samples adds files or folders of manifests. They should describe a small cluster, and a pending
@@ -62,7 +79,10 @@ func Config(path string) Option { return Samples(path) }
 // addition to the values that it derives. Nil removes the field. A key with dots goes in brackets,
 // and a list index is a number, as in "metadata.labels[example.com/tier]" and "spec.zones.0.free".
 func Vary(kind, field string, values ...any) Option {
-	var path []string
+	return func(s *settings) { s.vary = append(s.vary, variation{kind, pathOf(field), values}) }
+}
+
+func pathOf(field string) (path []string) {
 	for field != "" {
 		key, rest := field, ""
 		if inner, ok := strings.CutPrefix(field, "["); ok {
@@ -72,7 +92,30 @@ func Vary(kind, field string, values ...any) Option {
 		}
 		path, field = append(path, key), strings.TrimPrefix(rest, ".")
 	}
-	return func(s *settings) { s.vary = append(s.vary, variation{kind, path, values}) }
+	return path
+}
+
+// These stand for whole changes in [Exclude].
+const (
+	Creation    = "(create)"
+	Update      = "(patch)"
+	Termination = "(terminate)"
+	Deletion    = "(delete)"
+)
+
+// Exclude leaves out changes that cannot happen in your cluster. Each of `what` is a field, written
+// as for [Vary], that no one but the scheduler updates, or one of [Creation], [Update],
+// [Termination] and [Deletion]. The report lists them as your assumptions.
+func Exclude(kind string, what ...string) Option {
+	return func(s *settings) {
+		for _, one := range what {
+			if verb := strings.Trim(one, "()"); verb != one {
+				s.exclude = append(s.exclude, exclusion{Kind: kind, Verb: verb})
+			} else {
+				s.exclude = append(s.exclude, exclusion{Kind: kind, Field: pathOf(one)})
+			}
+		}
+	}
 }
 
 // Changes sets how many cluster changes and faults one run may have. The default is 2.
@@ -91,23 +134,34 @@ func Known(subtests ...string) Option {
 	return func(s *settings) { s.known = append(s.known, subtests...) }
 }
 
-// Out sets the folder for the findings' scenario files. The default is a new temporary folder.
+// Out sets the folder for the findings' scenario files. The default is testdata/schedcheck, and in it
+// the name of the test.
 func Out(folder string) Option { return func(s *settings) { s.out = folder } }
 
-// Reset is for a plugin that is too expensive to create for each request. The instance is then
-// reused, and the hook must clear all state that event handlers and earlier calls have left in it.
-func Reset(hook func(fwk.Plugin)) Option { return func(s *settings) { s.plugin.Reset = hook } }
+// StateOf says what of a plugin can affect its later behaviour. Two states are one for the search if
+// the hook returns deeply equal values. Without it, all that the plugin's fields lead to is compared.
+// Use it if the plugin has much that does not matter, or keeps state where no field leads.
+func StateOf(hook func(kube.Plugin) any) Option {
+	return func(s *settings) { s.plugins[s.hooked].StateOf = hook }
+}
 
-// Settle is for a plugin that processes events on a timer or through I/O. The hook must return once
-// they are processed. Work that only passes through goroutines is awaited without a hook.
-func Settle(hook func(fwk.Plugin)) Option { return func(s *settings) { s.plugin.Settle = hook } }
+// Reset is for a plugin that keeps state outside itself, such as in package variables. The hook is
+// called when an instance is dropped, and must clear that state for the next one.
+func Reset(hook func(kube.Plugin)) Option {
+	return func(s *settings) { s.plugins[s.hooked].Reset = hook }
+}
 
-// Informer returns an informer for any kind, for a factory that has to build its plugin around a
-// lister or a cache of its own. The objects have the type of `sample`, and the informer need not be
-// run. The search lets its event handlers lag behind the scheduler's. `handle` must be the one that
-// the factory received.
-func Informer(handle fwk.Handle, kind string, sample runtime.Object) cache.SharedIndexInformer {
-	return handle.(*host.Handle).Informer(kind, sample)
+// Settle is for a plugin that processes events through I/O. The hook must return once they are
+// processed. Work that only passes through goroutines and timers needs no hook.
+func Settle(hook func(kube.Plugin)) Option {
+	return func(s *settings) { s.plugins[s.hooked].Settle = hook }
+}
+
+// Scheduler confirms findings on a real scheduler, which `run` has to be: it gets the plugins and the
+// arguments of kube-scheduler, and returns the exit code. The package schedcheck/confirm has the usual
+// one.
+func Scheduler(run func(plugins map[string]Factory, args []string) int) Option {
+	return func(s *settings) { s.scheduler = run }
 }
 
 // expand replaces each folder by the manifests in it, and makes the paths absolute.

@@ -2,7 +2,6 @@ package schedcheck
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ type report struct {
 	Bounds struct {
 		Changes         int
 		PossibleChanges []string
+		Delays          *int
 	}
 	Stats struct {
 		States   int
@@ -31,6 +31,9 @@ type report struct {
 
 type finding struct {
 	Property, Plugin, Rule, Change, Summary, Detail, Note string
+	Confirmed                                             *bool
+	Confirmation                                          string
+	Confirmable                                           bool
 	Trace, Loop                                           trace
 	Scenario                                              struct{ Name string }
 }
@@ -65,19 +68,25 @@ func (f finding) subtest() string {
 	return strings.Join(parts, ":")
 }
 
-func (f finding) text(folder string) string {
+func (f finding) text(scenario string) string {
 	steps := f.Trace.String()
 	if len(f.Loop) > 0 {
 		steps += "      and then, for ever:\n" + f.Loop.String()
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s\n\n%s\n%s", f.Summary, steps+f.Detail,
-		"Scenario: "+filepath.Join(folder, f.Scenario.Name+".json")))
+	text := fmt.Sprintf("%s\n\n%s\n%sScenario: %s", f.Summary, steps, f.Detail, scenario)
+	if f.Confirmed != nil {
+		text += map[bool]string{true: "\nConfirmed: ", false: "\nNot confirmed: "}[*f.Confirmed] + f.Confirmation + "."
+	}
+	return text
 }
 
 // present reports each finding as a subtest, and fails the test if the check was inconclusive.
-func (r report) present(t *testing.T, s *settings) {
+func (r report) present(t *testing.T, s *settings, folder string) {
 	t.Helper()
 	t.Logf("release %s, up to %d of %d changes, %d states", r.Release, r.Bounds.Changes, len(r.Bounds.PossibleChanges), r.Stats.States)
+	if r.Bounds.Delays != nil {
+		t.Logf("a run with several pending pods has at most %d delays; the flag --delays raises that", *r.Bounds.Delays)
+	}
 	for _, warning := range r.Remarks {
 		t.Log(warning)
 	}
@@ -94,7 +103,11 @@ func (r report) present(t *testing.T, s *settings) {
 		// The parent fails too, so that a -run filter that skips the subtest cannot hide the
 		// finding.
 		t.Fail()
-		t.Run(one.subtest(), func(t *testing.T) { t.Error(one.text(s.out)) })
+		text := one.text(s.keep(t, folder, one))
+		if s.scheduler != nil && !one.Confirmable {
+			text += "\nNot run on a real scheduler: it needs a race that cannot be forced there, or shows in no pod's binding."
+		}
+		t.Run(one.subtest(), func(t *testing.T) { t.Error(text) })
 	}
 	for _, name := range s.known {
 		if !slices.Contains(seen, name) && r.Stats.Complete {

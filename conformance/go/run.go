@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,19 +37,29 @@ func Run(t *testing.T, name string, factory Factory, options ...Option) {
 	if len(s.files) == 0 {
 		t.Fatal("schedcheck: give Samples, with a node and a pending pod")
 	}
-	if s.out == "" {
-		folder, err := os.MkdirTemp("", "schedcheck-")
-		if err != nil {
-			t.Fatal(err)
-		}
-		s.out = folder
-		t.Cleanup(func() {
-			if !t.Failed() {
-				os.RemoveAll(folder)
-			}
-		})
+	words := []string{"check", "--adapter", adapter, "--out", cmp.Or(s.out, t.TempDir())}
+	if s.scheduler != nil {
+		words = append(words, "--confirm")
 	}
-	s.invoke(t, "check", "--adapter", adapter, "--out", s.out).present(t, s)
+	s.invoke(t, words...).present(t, s, words[4])
+}
+
+// keep returns the path of a failing finding's scenario, which was written to the folder. Unless
+// there is an [Out], it first copies the file to testdata, where `go test` also keeps failing inputs.
+func (s *settings) keep(t *testing.T, folder string, one finding) string {
+	path := filepath.Join(folder, one.Scenario.Name+".json")
+	if s.out != "" {
+		return path
+	}
+	kept := filepath.Join("testdata", "schedcheck", t.Name(), strings.ReplaceAll(one.subtest(), ":", "-")+".json")
+	scenario, err := os.ReadFile(path)
+	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(kept), 0o755)); err == nil {
+		err = os.WriteFile(kept, scenario, 0o644)
+	}
+	if err != nil {
+		return fmt.Sprintf("not kept (%v); give Out a folder that can be written", err)
+	}
+	return kept
 }
 
 // Replay runs a scenario file, such as that of a finding, with the plugin. It fails unless the
@@ -78,19 +90,24 @@ func (s *settings) adapter(t *testing.T) string {
 	calls[t]++
 	call := fmt.Sprintf("%s %d", t.Name(), calls[t])
 	callsMutex.Unlock()
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+	again := fmt.Sprintf("%s=%s exec %s %s", servingVariable, shellWord(call), shellWord(ownProgram(t)), shellWord("-test.run="+pattern))
 	if serving := os.Getenv(servingVariable); serving == call {
-		s.serve(os.NewFile(3, "replies"))
+		s.runSchedulerIfAsked(flag.Args())
+		s.serve(t, os.NewFile(3, "replies"), again+" --")
 	} else if serving != "" {
 		return ""
 	}
+	// The test's own output goes to stderr, so the replies use file descriptor 3.
+	return fmt.Sprintf("cd %s && %s 3>&1 1>&2", shellWord(startFolder), again)
+}
+
+func ownProgram(t *testing.T) string {
 	program, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	// The test's own output goes to stderr, so the replies use file descriptor 3.
-	return fmt.Sprintf("cd %s && %s=%s exec %s %s 3>&1 1>&2", shellWord(startFolder),
-		servingVariable, shellWord(call), shellWord(program), shellWord("-test.run="+pattern))
+	return program
 }
 
 func (s *settings) invoke(t *testing.T, words ...string) (r report) {

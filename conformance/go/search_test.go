@@ -5,10 +5,10 @@ package schedcheck
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +18,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	fwk "k8s.io/kube-scheduler/framework"
 	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+
+	"schedcheck/internal/kube"
 )
 
 var withQuota = []string{node, pod, quota}
@@ -58,7 +60,7 @@ func TestAKindWithOnlyACRDGetsObjectsThatItsSchemaAllows(t *testing.T) {
 
 // byProvider accepts only a provider ID that no sample has, so only Vary can resolve its rejection.
 func byProvider() Factory {
-	return factoryOf(func(fwk.Handle) fwk.Plugin {
+	return factoryOf(func(kube.Handle) kube.Plugin {
 		return &sketch{events: []fwk.ClusterEventWithHint{on(fwk.Node, fwk.All, nil)}, filter: func(_ *v1.Pod, node fwk.NodeInfo) *fwk.Status {
 			return unless(node.Node().Spec.ProviderID == "cloud://1")
 		}}
@@ -89,7 +91,7 @@ func TestAScenarioFailsUntilTheHintIsFixed(t *testing.T) {
 func TestArgumentsComeFromTheConfiguration(t *testing.T) {
 	config := written(t, `{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration,
   profiles: [{plugins: {multiPoint: {enabled: [{name: Sketch}]}}, pluginConfig: [{name: Sketch, args: {listens: true}}]}]}`)
-	factory := func(ctx context.Context, given runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
+	factory := func(ctx context.Context, given runtime.Object, handle kube.Handle) (kube.Plugin, error) {
 		var args struct {
 			Listens bool `json:"listens"`
 		}
@@ -102,7 +104,7 @@ func TestArgumentsComeFromTheConfiguration(t *testing.T) {
 }
 
 func TestAHintSeesTheNodeListerThoughItAsksForItLate(t *testing.T) {
-	factory := func(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
+	factory := func(ctx context.Context, _ runtime.Object, handle kube.Handle) (kube.Plugin, error) {
 		return needingTwo(on(quotas, fwk.All, func(_, _ any) (bool, error) {
 			nodes, err := handle.SharedInformerFactory().Core().V1().Nodes().Lister().List(labels.Everything())
 			return len(nodes) > 0, err
@@ -111,56 +113,45 @@ func TestAHintSeesTheNodeListerThoughItAsksForItLate(t *testing.T) {
 	check(t, factory, withQuota).expect(t, "holds")
 }
 
-// A ledger has room for one pod, and tracks it only through Reserve and Unreserve.
-type ledger struct {
-	sketch
-	taken bool
-}
-
-func (l *ledger) Reserve(context.Context, fwk.CycleState, *v1.Pod, string) *fwk.Status {
-	l.taken = true
-	return nil
-}
-
-func (l *ledger) Unreserve(context.Context, fwk.CycleState, *v1.Pod, string) { l.taken = false }
-
-type leakingLedger struct{ ledger }
-
-func (*leakingLedger) Unreserve(context.Context, fwk.CycleState, *v1.Pod, string) {}
-
-func TestALedgerThatUnreserveDoesNotClearIsStale(t *testing.T) {
-	factory := factoryOf(func(fwk.Handle) fwk.Plugin {
-		l := &leakingLedger{}
-		l.filter = func(*v1.Pod, fwk.NodeInfo) *fwk.Status { return unless(!l.taken) }
-		return l
-	})
-	check(t, factory, []string{node, pod}).expect(t, "violated", "plugin-behaves:stale-state")
-}
-
-type binding struct{ *sketch }
-
-func (binding) Bind(context.Context, fwk.CycleState, *v1.Pod, string) *fwk.Status { return nil }
-
-func TestCodeThatWasNeverCalledIsInconclusive(t *testing.T) {
+func TestAHintThatWasNeverCalledIsInconclusive(t *testing.T) {
 	always := func(_, _ any) (bool, error) { return true, nil }
-	correct := needingTwo(on(quotas, fwk.All, nil))
-	for text, factory := range map[string]Factory{
-		"hint for": needingTwo(on(quotas, fwk.All, nil), on(fwk.StorageClass, fwk.Add, always)),
-		"bind was never called": func(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
-			plugin, err := correct(ctx, nil, handle)
-			return binding{plugin.(*sketch)}, err
-		},
-	} {
-		t.Run(text, func(t *testing.T) {
-			r := check(t, factory, withQuota)
-			r.expect(t, "inconclusive")
-			expectText(t, strings.Join(r.Caveats, "\n"), text)
-		})
+	r := check(t, needingTwo(on(quotas, fwk.All, nil), on(fwk.StorageClass, fwk.Add, always)), withQuota)
+	r.expect(t, "inconclusive")
+	expectText(t, strings.Join(r.Caveats, "\n"), "hint for")
+}
+
+// byTier wants a label and a value that only its source names.
+func byTier(actions fwk.ActionType) Factory {
+	return factoryOf(func(kube.Handle) kube.Plugin { return &tiered{actions} })
+}
+
+type tiered struct{ actions fwk.ActionType }
+
+func (*tiered) Name() string { return "Sketch" }
+
+func (*tiered) Filter(_ context.Context, _ fwk.CycleState, _ *v1.Pod, node fwk.NodeInfo) *fwk.Status {
+	return unless(node.Node().Labels["example.com/tier"] == "gold")
+}
+
+func (p *tiered) EventsToRegister(context.Context) ([]fwk.ClusterEventWithHint, error) {
+	return []fwk.ClusterEventWithHint{on(fwk.Node, p.actions, nil)}, nil
+}
+
+func TestAValueThatOnlyTheSourceHasIsTried(t *testing.T) {
+	check(t, byTier(fwk.Add), []string{node, pod}).expect(t, "violated", "no-lost-wakeup:Node_relabelled:full")
+}
+
+func TestAnExcludedChangeIsLeftOutAndListed(t *testing.T) {
+	r := check(t, needingTwo(on(quotas, fwk.Add, nil)), withQuota, Exclude("Quota", "spec.free"), Exclude("Node", Deletion))
+	r.expect(t, "holds")
+	expectText(t, strings.Join(r.Remarks, "\n"), "excluded any update of spec.free in a Quota", "excluded any deletion of a Node")
+	if slices.Contains(r.Bounds.PossibleChanges, "delete Node/worker") {
+		t.Error("the node is still deleted")
 	}
 }
 
 func TestTheStatusOfABuiltInKindIsProbed(t *testing.T) {
-	factory := factoryOf(func(fwk.Handle) fwk.Plugin {
+	factory := factoryOf(func(kube.Handle) kube.Plugin {
 		return &sketch{events: []fwk.ClusterEventWithHint{on(fwk.Node, fwk.Add, nil)}, filter: func(_ *v1.Pod, node fwk.NodeInfo) *fwk.Status {
 			conditions := node.Node().Status.Conditions
 			return unless(len(conditions) > 0 && conditions[0].Status == v1.ConditionTrue)
@@ -170,56 +161,10 @@ func TestTheStatusOfABuiltInKindIsProbed(t *testing.T) {
 	check(t, factory, []string{waiting, pod}).expect(t, "violated", "no-lost-wakeup:Node_updated:full")
 }
 
-var twoPods = []string{node, pod, strings.Replace(pod, "job", "mate", 1)}
-
-func TestALedgerThatReserveKeepsIsRebuilt(t *testing.T) {
-	factory := factoryOf(func(fwk.Handle) fwk.Plugin {
-		l := &ledger{}
-		l.filter = func(*v1.Pod, fwk.NodeInfo) *fwk.Status { return unless(!l.taken) }
-		return l
-	})
-	r := check(t, factory, twoPods, Flags("--property", "no-lost-wakeup"))
-	if r.Verdict != "violated" || r.Findings[0].subtest() != "no-lost-wakeup:Pod_deleted:full" {
-		t.Errorf("got %+v", r)
-	}
-}
-
-// A pair makes the first pod wait at Permit, and admits the second. It allows the waiting pod only
-// if `allows` is set.
-type pair struct {
-	sketch
-	handle fwk.Handle
-	allows bool
-	count  int
-}
-
-func (p *pair) Permit(context.Context, fwk.CycleState, *v1.Pod, string) (*fwk.Status, time.Duration) {
-	if p.count++; p.count < 2 {
-		return fwk.NewStatus(fwk.Wait), time.Minute
-	}
-	if p.allows {
-		p.handle.IterateOverWaitingPods(func(other fwk.WaitingPod) { other.Allow(p.Name()) })
-	}
-	return nil, 0
-}
-
-func TestAPermitThatNeverAllowsAWaitingPodIsNotTakenOnTrust(t *testing.T) {
-	for _, allows := range []bool{true, false} {
-		t.Run(map[bool]string{true: "allows", false: "forgets"}[allows], func(t *testing.T) {
-			r := check(t, factoryOf(func(handle fwk.Handle) fwk.Plugin {
-				return &pair{sketch{filter: func(*v1.Pod, fwk.NodeInfo) *fwk.Status { return nil }}, handle, allows, 0}
-			}), twoPods, Changes(0))
-			if strings.Contains(strings.Join(r.Caveats, "\n"), "does not allow it") == allows {
-				t.Errorf("caveats: %q", r.Caveats)
-			}
-		})
-	}
-}
-
 // tally returns a plugin whose event handlers sum the quotas into `total`, which outlives each
 // instance. The handlers pass their work to `later`.
 func tally(total *atomic.Int64, later func(func())) Factory {
-	return factoryOf(func(handle fwk.Handle) fwk.Plugin {
+	return factoryOf(func(handle kube.Handle) kube.Plugin {
 		add := func(amount int64) { later(func() { total.Add(amount) }) }
 		_, _ = Informer(handle, "Quota", &unstructured.Unstructured{}).AddEventHandler(cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(object any) { add(free(object)) },
@@ -237,8 +182,8 @@ func TestWithItsHooksAPluginThatKeepsStateShowsOnlyItsRace(t *testing.T) {
 	var total atomic.Int64
 	var queued []func()
 	r := check(t, tally(&total, func(work func()) { queued = append(queued, work) }), withQuota,
-		Reset(func(fwk.Plugin) { total.Store(0) }),
-		Settle(func(fwk.Plugin) {
+		Reset(func(kube.Plugin) { total.Store(0) }),
+		Settle(func(kube.Plugin) {
 			for ; len(queued) > 0; queued = queued[1:] {
 				queued[0]()
 			}

@@ -115,7 +115,13 @@ class LiveTarget : public Target {
   Observation awaitObservation(const Observation& last,
                                const std::function<bool(const Observation&)>& isWanted) override {
     if (!scheduler_) return last;
-    if (spec_.hasBarrier) return observe(scheduler_->settle(), false);
+    if (spec_.hasBarrier) {
+      // A plugin may have a timer that will activate the pod.
+      Observation now;
+      const auto isMet = [&] { return isWanted(now = observe(scheduler_->settle(), false)); };
+      if (!isMet() && spec_.hasOwnPlugins) await(spec_.retrySeconds, isMet, 0.5);
+      return now;
+    }
     return observe(idleDetector_.awaitRetry(
         [&](const std::vector<Object>& pods) { return isWanted(observe(pods)); }));
   }

@@ -1,6 +1,7 @@
 #include "conformance/live/scheduler_process.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
@@ -29,6 +30,18 @@ Command barrierFlags(const ControlPlane& controlPlane, int minor) {
                 "--authorization-always-allow-paths=/healthz,/metrics,/debug/pprof/goroutine"};
   if (minor >= flushFlagSince) flags.emplace_back("--pod-max-in-unschedulable-pods-duration=1h");
   return flags;
+}
+
+/// Adds our variables, apart from those that are set already and those of an in-cluster client.
+void addOwnEnvironment(std::vector<std::string>& environment) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string variable = *entry;
+    const auto hasItsName = [&](const std::string& other) {
+      return other.starts_with(variable.substr(0, variable.find('=') + 1));
+    };
+    if (!variable.starts_with("KUBERNETES_") && std::ranges::none_of(environment, hasItsName))
+      environment.push_back(variable);
+  }
 }
 
 }  // namespace
@@ -72,6 +85,7 @@ Launch SchedulerProcess::launchOf(const std::string& logName, Command command, i
   }
   Launch launch = controlPlane_.launch(logName, std::move(command));
   if (!spec_.directory.empty()) launch.directory = spec_.directory;
+  if (spec_.inheritsEnvironment) addOwnEnvironment(launch.environment.value());
   return launch;
 }
 

@@ -107,6 +107,16 @@ Release nearestRelease(const Version& version, const std::string& featureGates) 
   return Release::named(version.nearestRow().name()).withGates(join(settings, ","), &ignoredGates);
 }
 
+/// Gives a kube-scheduler its feature gates, and the capabilities that it has with them.
+TargetSpec withGates(TargetSpec spec, const std::string& featureGates) {
+  spec.capabilities = capabilitiesOf(nearestRelease(versionOrNewest(spec.version), featureGates),
+                                     Visibility::Barrier);
+  if (featureGates.empty()) return spec;
+  spec.command.push_back("--feature-gates=" + featureGates);
+  spec.name += " with " + featureGates;
+  return spec;
+}
+
 }  // namespace
 
 int minorOf(const std::string& version) {
@@ -143,6 +153,7 @@ TargetSpec readTarget(const std::string& path) {
   if (!takesConfig && (!config.isNull() || spec.capabilities.contains("config")))
     file["command"].fail("the command has no {config}, so it would never see a configuration");
   if (spec.hasBarrier) spec.version = versionOf(spec);
+  spec.hasOwnPlugins = true;
   return spec;
 }
 
@@ -157,12 +168,15 @@ TargetSpec kubeScheduler(const std::filesystem::path& folder, const std::string&
   if (minorOf(spec.version) < releaseRows().front().minor)
     throw InputError(spec.name + " is too old; the oldest that can be driven is " +
                      releaseRows().front().name());
-  spec.capabilities = capabilitiesOf(nearestRelease(versionOrNewest(spec.version), featureGates),
-                                     Visibility::Barrier);
-  if (featureGates.empty()) return spec;
-  spec.command.push_back("--feature-gates=" + featureGates);
-  spec.name += " with " + featureGates;
-  return spec;
+  return withGates(std::move(spec), featureGates);
+}
+
+TargetSpec schedulerWithPlugins(Command command, const std::string& version,
+                                const std::string& featureGates) {
+  TargetSpec spec{"kube-scheduler " + version + " with the plugins", std::move(command)};
+  spec.hasBarrier = spec.hasOwnPlugins = spec.inheritsEnvironment = true;
+  spec.version = version;
+  return withGates(std::move(spec), featureGates);
 }
 
 }  // namespace schedcheck::conformance

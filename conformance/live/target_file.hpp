@@ -27,6 +27,10 @@ struct TargetSpec {
   Capabilities capabilities = {};
   /// Whether the scheduler is built from kube-scheduler, so that the barrier works on it.
   bool hasBarrier = false;
+  /// Whether it may have plugins of its own, whose timers the barrier cannot see.
+  bool hasOwnPlugins = false;
+  /// Whether it gets our environment, apart from the variables that lead to a cluster or a home.
+  bool inheritsEnvironment = false;
   /// Whether its API server runs the default admission plugins.
   bool hasAdmission = false;
   /// The kube-scheduler's version, such as "1.34.3", or empty if it reports none.
@@ -45,6 +49,10 @@ TargetSpec readTarget(const std::string& path);
 /// Describes the kube-scheduler in the folder, or on PATH if `folder` is empty. It gets the
 /// capabilities of its release.
 TargetSpec kubeScheduler(const std::filesystem::path& folder, const std::string& featureGates);
+
+/// Describes a kube-scheduler of this version that an adapter has built around its plugins.
+TargetSpec schedulerWithPlugins(Command command, const std::string& version,
+                                const std::string& featureGates);
 
 /// Returns 34 for "1.34.3". For a text that is not a version, it returns the newest known minor.
 int minorOf(const std::string& version);

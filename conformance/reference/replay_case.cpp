@@ -83,11 +83,10 @@ ReplayResult replayCase(const Release& release, const Scenario& scenario) {
 ReplayResult replayCase(const Release& release, const Scenario& scenario,
                         const RemotePlugins& remote) {
   remote.clearCache();
-  return remote.untilInformerUseIsKnown([&] {
+  return remote.untilTraitsAreKnown([&] {
     const SchedulerSetup setup(release, scenario.config, scenario.plugins);
     ReplayResult result;
     try {
-      checkStaleState(setup, scenario);
       result = replayCase(release, scenario);
     } catch (const RemoteLost&) {
       result.name = scenario.name;

@@ -18,38 +18,35 @@ Value significantFields(const Value& answer) {
   if (!answer.isMap()) return answer;
   Value::Entries kept;
   for (const auto& [key, item] : answer.entries()) {
-    static const std::set<Symbol> incidental{"id",    "reason",  "failure", "stack",
-                                             "lists", "watches", "doubts"};
+    static const std::set<Symbol> incidental{"id",         "reason",  "failure", "stack",
+                                             "lists",      "watches", "doubts",  "assumptions",
+                                             "generation", "changes", "unread"};
     if (item.isMap() || !incidental.contains(key)) kept.emplace_back(key, significantFields(item));
   }
   return Value::map(std::move(kept));
 }
 
 std::string describeRequest(const Value& request) {
+  if (request["calls"].size() > 0)
+    return "in the call " + quote(request["calls"].items().back()["at"].text());
   if (!request.has("pod")) return "in its factory";
   const std::string pod = Object(request["pod"]).name.text();
-  const std::string& what = request["ask"].text();
-  if (what == "hint") return "in a hint for " + pod;
-  return what == "heard" ? "in an event handler" : "when asked about " + pod;
+  return (request["ask"].text() == "hint" ? "in a hint for " : "when asked about ") + pod;
 }
 
 /// Adds the request's objects and its change to the violation. The detail has only the names of
 /// the objects. Their manifests go into the scenario, where a report can redact unread fields.
 ContractViolation withInput(ContractViolation violation, const Value& request) {
-  violation.before = request["old"];
-  violation.after = request["new"];
+  const Value& call = request["calls"].size() > 0 ? request["calls"].items()[0] : request;
+  violation.before = call["old"];
+  violation.after = call["new"];
   const Value& cluster = request["cluster"];
-  for (const Value& list : {cluster["nodes"], cluster["pods"], cluster["heard"], cluster["listed"]})
-    std::ranges::copy(list.items(), std::back_inserter(violation.objects));
-  if (request.has("pod")) violation.objects.insert(violation.objects.begin(), request["pod"]);
+  for (const Symbol list : {"nodes", "pods", "heard", "listed", "stored"})
+    std::ranges::copy(cluster[list].items(), std::back_inserter(violation.objects));
+  if (call.has("pod")) violation.objects.insert(violation.objects.begin(), call["pod"]);
   const auto toName = [](const Value& object) { return Value(Object(object).name.text()); };
   violation.detail += "Input: " + compactJson(replaceObjects(request, toName)) + "\n";
   return violation;
-}
-
-/// Returns true if Filter accepts the node. An empty node name stands for PreEnqueue.
-bool accepts(const Value& answer, Symbol node) {
-  return (node.empty() ? answer["preEnqueue"] : answer["filter"][node])["code"].text() == "Success";
 }
 
 }  // namespace
@@ -76,25 +73,44 @@ void DiagnosticsRecorder::recordDescription(const Value& answer) {
           event["resource"].text() + "/" + join(textsOf(event["actions"]), "|");
   }
   for (const std::string& text : textsOf(answer["unheard"])) unmatched_.insert(text);
-  // The protocol has no request for these extension points, so they are never called.
-  for (const ExtensionPoint point : {ExtensionPoint::QueueSort, ExtensionPoint::PostFilter,
-                                     ExtensionPoint::PreBind, ExtensionPoint::Bind}) {
-    if (std::ranges::count(answer["points"].items(), Value(nameOf(point))) > 0)
-      uncalled_.insert(nameOf(point));
-  }
+  description_ = answer;
+}
+
+std::string DiagnosticsRecorder::describePanic(const Value& request, const Value& answer) const {
+  const std::string where =
+      answer.has("at") ? "in " + answer["at"].text() : describeRequest(request);
+  return fmt::format("{} panics {}{}: {}", plugin_, where,
+                     answer.has("place") ? ", at " + answer["place"].text() : "",
+                     answer["panic"].text());
+}
+
+void DiagnosticsRecorder::recordPanic(const Value& request, const Value& answer) {
+  add("panic " + (answer.has("at") ? answer["at"] : request["ask"]).text(),
+      {"panic", describePanic(request, answer), answer["stack"].text(), {}}, request);
+}
+
+/// In the scenario, the pods that came later are pending too.
+void DiagnosticsRecorder::recordWaitingPod(const Value& request) {
+  const std::string pod = Object(request["pod"]).name.text();
+  const std::string& place = description_["places"]["Permit"].text();
+  ContractViolation violation{
+      "never-allowed",
+      fmt::format("{0} makes {1} wait at Permit, and never allows it once the other pods have "
+                  "passed, though it admits {1} if that comes last. The pod waits out its timeout.",
+                  plugin_, pod),
+      place.empty() ? "" : fmt::format("{}: {}.Permit returns Wait.\n", place, plugin_),
+      {}};
+  for (const Value& other : request["added"].items())
+    violation.objects.push_back(other.with({"spec", "nodeName"}, {}));
+  add(violation.rule, violation, request);
 }
 
 void DiagnosticsRecorder::recordAnswer(const Value& request, const Value& answer) {
   for (const std::string& limitation : textsOf(answer["doubts"])) recordLimitation(limitation);
-  if (answer.has("panic")) {
-    add("panic " + std::string(request["ask"].text() == "hint" ? "hint" : ""),
-        {"panic",
-         plugin_ + " panics " + describeRequest(request) + ": " + answer["panic"].text(),
-         answer["stack"].text(),
-         {}},
-        request);
-  }
-  if (request["ask"].text() != "hint") return;
+  for (const std::string& assumption : textsOf(answer["assumptions"]))
+    assumptions_.insert(assumption);
+  if (answer["stranded"].truth()) recordWaitingPod(request);
+  if (request["ask"].text() != "hint" || request.has("probing")) return;
   const char* verb = !request.has("old") ? "Add" : request.has("new") ? "Update" : "Delete";
   Hint& hint = hints_[request["registration"].number()][verb];
   ++hint.calls;
@@ -114,33 +130,6 @@ void DiagnosticsRecorder::recordRepeat(const Value& request, const Value& first,
            "\nThen: " + compactJson(significantFields(second)) + "\n",
        {}},
       request);
-}
-
-void DiagnosticsRecorder::recordStaleState(const Value& request, const Value& withHistory,
-                                           const Value& fresh) {
-  std::vector<Symbol> nodes{Symbol()};
-  std::ranges::copy(fresh["filter"].keys(), std::back_inserter(nodes));
-  for (const Symbol node : nodes) {
-    const bool isLenient = accepts(withHistory, node);
-    if (isLenient == accepts(fresh, node) || withHistory.has("panic") || fresh.has("panic"))
-      continue;
-    const Object subject(request.has("new") ? request["new"] : request["old"]);
-    add(fmt::format("stale-state {}", isLenient),
-        {"stale-state",
-         fmt::format("After {} has {}, {} still {} {}{}, though a new instance would not.",
-                     subject.name.text(),
-                     !request.has("old")  ? "been created"
-                     : request.has("new") ? "changed"
-                                          : "been deleted",
-                     plugin_, isLenient ? "accepts" : "rejects", Object(request["pod"]).name.text(),
-                     node.empty() ? "" : " on " + node.text()),
-         "",
-         {},
-         {},
-         {},
-         isLenient},
-        request);
-  }
 }
 
 void DiagnosticsRecorder::recordAdapterFailure(const Value& request, const std::string& cause,
@@ -194,8 +183,19 @@ void DiagnosticsRecorder::addHints(PluginDiagnostics& result) const {
 PluginDiagnostics DiagnosticsRecorder::diagnostics() const {
   PluginDiagnostics result{{},
                            {limitations_.begin(), limitations_.end()},
-                           {uncalled_.begin(), uncalled_.end()},
-                           {unmatched_.begin(), unmatched_.end()}};
+                           {},
+                           {unmatched_.begin(), unmatched_.end()},
+                           {assumptions_.begin(), assumptions_.end()}};
+  using enum ExtensionPoint;
+  const bool isHosted = description_.has("generation");
+  // What Permit and event handlers do is known only from the calls of a hosted plugin.
+  for (const ExtensionPoint point : {QueueSort, PostFilter, Permit, PreBind, Bind}) {
+    if (std::ranges::count(description_["points"].items(), Value(nameOf(point))) > 0 &&
+        !called_.contains(nameOf(point)) && (point != Permit || !isHosted))
+      result.uncalledPoints.push_back(point);
+  }
+  if (!isHosted && description_["watches"].size() > 0)
+    result.uncalled.emplace_back("event handler");
   for (const auto& [key, violation] : violations_) result.violations.push_back(violation);
   addHints(result);
   return result;
@@ -205,6 +205,7 @@ void DiagnosticsRecorder::clear() {
   violations_.clear();
   limitations_.clear();
   hints_.clear();
+  called_.clear();
 }
 
 }  // namespace schedcheck::conformance

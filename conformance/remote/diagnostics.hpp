@@ -1,6 +1,6 @@
 // Collects the diagnostics of one remote plugin from the requests that it answers. These are its
-// violations of the plugin contract (a panic, a nondeterministic answer, stale state, a hint that
-// always fails), and the things that it does which the search cannot follow.
+// violations of the plugin contract (a panic, a nondeterministic answer, a pod left waiting, a hint
+// that always fails), and the things that it does which the search cannot follow.
 #pragma once
 
 #include <functional>
@@ -21,13 +21,15 @@ class DiagnosticsRecorder {
 
   /// Records the hints, extension points and unmatched registrations in the reply to a `load`.
   void recordDescription(const Value& answer);
-  /// Records any panic, hint failure or limitation in an answer.
+  /// Records any hint failure, pod left waiting or limitation in an answer.
   void recordAnswer(const Value& request, const Value& answer);
   /// Records a violation if two answers to the same request differ.
   void recordRepeat(const Value& request, const Value& first, const Value& second);
-  /// Records a violation if an instance that has seen the request's `earlier` cluster decides
-  /// differently from a fresh instance.
-  void recordStaleState(const Value& request, const Value& withHistory, const Value& fresh);
+  void recordPanic(const Value& request, const Value& answer);
+  /// Returns the summary of a panic. The request is needed only if the answer does not say where.
+  std::string describePanic(const Value& request, const Value& answer) const;
+  /// Records that the plugin was called at this extension point, and that the call counted.
+  void recordCall(const std::string& point) { called_.insert(point); }
   /// Records that the adapter failed on a request: as a violation if its log shows a Go panic or a
   /// fatal error, and as a limitation otherwise.
   void recordAdapterFailure(const Value& request, const std::string& cause, const std::string& log);
@@ -48,12 +50,15 @@ class DiagnosticsRecorder {
 
   /// Keeps the violation, unless one with the same key has been kept already.
   void add(const std::string& key, ContractViolation violation, const Value& request);
+  void recordWaitingPod(const Value& request);
   void addHints(PluginDiagnostics& result) const;
 
   std::string plugin_;
   std::map<std::string, ContractViolation> violations_;
   std::set<std::string> limitations_;
-  std::set<std::string> uncalled_;
+  std::set<std::string> assumptions_;
+  std::set<std::string> called_;
+  Value description_;
   std::set<std::string> unmatched_;
   /// Both maps are keyed by registration. The calls are counted separately for Add, Update and
   /// Delete.

@@ -1,5 +1,6 @@
 #include "conformance/remote/plugins.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <map>
 
 #include "conformance/remote/client.hpp"
@@ -9,6 +10,26 @@
 
 namespace schedcheck::conformance {
 namespace {
+
+/// Guesses the plural as client-go does.
+Value schemalessCrd(const std::string& kind, const std::string& apiVersion, bool isNamespaced) {
+  std::string plural = boost::to_lower_copy(kind);
+  if (plural.ends_with('y')) plural.back() = 'i';
+  plural += plural.ends_with('s') || kind.ends_with('y') ? "es" : "s";
+  const Value version = parseJson("version", R"({"served": true, "storage": true,
+      "subresources": {"status": {}},
+      "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}})");
+  return Value::map(
+      {{"apiVersion", "apiextensions.k8s.io/v1"},
+       {"kind", "CustomResourceDefinition"},
+       {"metadata", Value::map({{"name", plural + "." + groupOf(apiVersion)}})},
+       {"spec",
+        Value::map({{"group", groupOf(apiVersion)},
+                    {"scope", isNamespaced ? "Namespaced" : "Cluster"},
+                    {"names", Value::map({{"kind", kind}, {"plural", plural}})},
+                    {"versions", Value::list({version.with(
+                                     {"name"}, apiVersion.substr(apiVersion.find('/') + 1))})}})}});
+}
 
 /// Finds the first CRD and the first sample of each kind in some documents.
 struct Kinds {
@@ -31,6 +52,19 @@ struct Kinds {
                document.has("metadata")) {
       samples.emplace(kind, &document);
     }
+  }
+
+  /// Returns a CRD for each custom kind. One that has only a sample gets a CRD without a schema.
+  std::vector<Value> definitions() const {
+    std::vector<Value> all;
+    for (const auto& [name, crd] : crds) all.push_back(untyped(*crd));
+    for (const auto& [name, sample] : samples) {
+      const std::optional<Kind> kind = findKind(name);
+      if (!crds.contains(name) && !namedTypes().contains(name) && (!kind || isCustom(*kind)))
+        all.push_back(schemalessCrd(name, (*sample)["apiVersion"].text(),
+                                    (*sample)["metadata"].has("namespace")));
+    }
+    return all;
   }
 
   /// Returns the custom kinds in the form of the `kinds` key of a Plugin document.
@@ -70,6 +104,10 @@ std::vector<std::string> RemotePlugins::files() const {
   return paths;
 }
 
+std::vector<std::string> RemotePlugins::schedulerCommand() const {
+  return textsOf(untyped(client_->hello()["scheduler"]));
+}
+
 std::vector<Document> RemotePlugins::declare(std::span<const Document> inputs) const {
   const Document& hello = client_->hello();
   std::vector<Document> own;
@@ -81,6 +119,7 @@ std::vector<Document> RemotePlugins::declare(std::span<const Document> inputs) c
     if (isCrd(document) || document["kind"].scalar.ends_with("List")) kinds.collect(document);
   }
   const Value entries = kinds.entries();
+  *crds_ = kinds.definitions();
   std::vector<Document> plugins;
   for (const Document& name : hello["plugins"].list()) {
     const Value declaration = Value::record({{"apiVersion", ownApiVersion},
@@ -88,7 +127,8 @@ std::vector<Document> RemotePlugins::declare(std::span<const Document> inputs) c
                                              {"name", name.text()},
                                              {"remote", true},
                                              {"kinds", entries.size() > 0 ? entries : Value()},
-                                             {"vary", untyped(hello["vary"])}});
+                                             {"vary", untyped(hello["vary"])},
+                                             {"exclude", untyped(hello["exclude"])}});
     Document& plugin = plugins.emplace_back(
         parseDocuments("the declaration of " + name.text() + ".json", indentedJson(declaration))
             .at(0));

@@ -11,10 +11,9 @@ namespace schedcheck::conformance {
 
 class PluginClient;
 
-/// Thrown by a call to a remote plugin that is seen for the first time to list pods or nodes, or to
-/// watch a kind. The model lacked that plugin cache, so the results so far are invalid. A new
-/// SchedulerSetup includes it.
-struct NewInformerUse {};
+/// Thrown by a call in which a remote plugin shows one of the HostTraits for the first time. The
+/// model lacked it, so the results so far are invalid. A new SchedulerSetup includes it.
+struct NewTraits {};
 
 class RemotePlugins {
  public:
@@ -25,6 +24,11 @@ class RemotePlugins {
   std::string release() const;
   /// Returns the paths of the sample manifests that the adapter names.
   std::vector<std::string> files() const;
+
+  /// Returns the command of a kube-scheduler that has the plugins, or nothing if there is none.
+  std::vector<std::string> schedulerCommand() const;
+  /// Returns the CustomResourceDefinitions that `declare` has found.
+  const std::vector<Value>& crds() const { return *crds_; }
 
   /// Returns a Plugin document for each plugin. Each document declares the custom kinds: those with
   /// a CRD among the inputs or the adapter's CRDs, and those with a sample among the inputs.
@@ -37,13 +41,13 @@ class RemotePlugins {
   /// Sets whether some requests are sent twice, to detect nondeterministic answers.
   void setRepeatRequests(bool on) const;
 
-  /// Returns the result of `run`, starting it again each time that it throws NewInformerUse.
+  /// Returns the result of `run`, starting it again each time that it throws NewTraits.
   template <class Run>
-  auto untilInformerUseIsKnown(const Run& run) const {
+  auto untilTraitsAreKnown(const Run& run) const {
     for (;;) {
       try {
         return run();
-      } catch (const NewInformerUse&) {
+      } catch (const NewTraits&) {
         clearCache();
       }
     }
@@ -51,6 +55,7 @@ class RemotePlugins {
 
  private:
   std::shared_ptr<PluginClient> client_;
+  std::shared_ptr<std::vector<Value>> crds_ = std::make_shared<std::vector<Value>>();
 };
 
 }  // namespace schedcheck::conformance

@@ -1,9 +1,8 @@
 // Implements the reference's plugin interface by requests to a real plugin in another process.
 //
-// The search visits states in any order, so each request has to stand alone. The plugin's state is
-// assumed to be a function of what it can have seen: the snapshot, the listers, the objects that
-// its event handlers have received, and the pods that have passed its Reserve and Permit. Each
-// request lists all of these.
+// The search visits states in any order, so each request has to stand alone. It names a state of
+// the plugin, or else lists all that a new instance can have seen, and it leaves that state as it
+// is.
 #pragma once
 
 #include "conformance/remote/client.hpp"

@@ -79,6 +79,13 @@ void Snapshot::replace(Kind kind, const ObjectKey& name, const Value& manifest) 
   lists_[static_cast<std::size_t>(kind)] = list;
 }
 
+std::uint32_t Snapshot::hostState(std::uint32_t host) const {
+  for (const auto& [one, state] : hostStates_) {
+    if (one == host) return state;
+  }
+  return 0;
+}
+
 Snapshot Snapshot::asBaseline() const {
   Snapshot result = *this;
   result.added_ = result.removed_ = {};

@@ -45,6 +45,12 @@ class Snapshot {
   const Value& scheduled() const { return scheduled_; }
   void noteScheduled(const Object& pod) { scheduled_ = scheduled_.appended(pod.manifest); }
 
+  /// Returns the number of the state of the plugins that this host runs, or 0 if none is recorded.
+  std::uint32_t hostState(std::uint32_t host) const;
+  void noteHostState(std::uint32_t host, std::uint32_t state) {
+    hostStates_.emplace_back(host, state);
+  }
+
  private:
   std::vector<Value> lists_;
   Value pending_;
@@ -53,6 +59,7 @@ class Snapshot {
   Value arrivals_;
   Value departures_;
   Value scheduled_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> hostStates_;
 };
 
 Snapshot snapshotOf(std::span<const Object> objects);

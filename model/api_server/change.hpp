@@ -33,6 +33,8 @@ struct Change {
   /// A controller makes this change in response to an earlier one, so it does not count against the
   /// bound.
   bool isFollowUp = false;
+  /// The change restores a sample after another change has made a remote plugin reject a pod.
+  bool isUndo = false;
 
   static Change create(const Object& object);
   static Change patch(const ObjectKey& target, Value merge);

@@ -189,8 +189,27 @@ std::vector<RevisionId> RevisionStore::podsBelow(ObjectSetId set, Symbol node,
   });
 }
 
+ObjectSetId RevisionStore::withHostState(ObjectSetId listers, std::uint32_t host,
+                                         std::uint32_t state) const {
+  const auto objectId = static_cast<ObjectId>(firstHostId + host);
+  return replace(listers, objectId, hostStates_.get({host, state}, [&] {
+    Revision number{{}, objectId};
+    number.name.kind = Kind::Namespace;
+    number.manifest = Value::count(state);
+    return state == 0 ? RevisionId::None : static_cast<RevisionId>(revisions_.intern(number));
+  }));
+}
+
+std::uint32_t RevisionStore::hostState(ObjectSetId listers, std::uint32_t host) const {
+  const Revision& number = (*this)[lookUp(listers, static_cast<ObjectId>(firstHostId + host))];
+  return static_cast<std::uint32_t>(number.manifest.number().whole());
+}
+
 std::vector<const Object*> RevisionStore::objects(ObjectSetId set) const {
-  return mapToVector(contents(set), [&](RevisionId id) -> const Object* { return &(*this)[id]; });
+  std::span<const RevisionId> ids = contents(set);
+  while (!ids.empty() && toIndex(objectIdOf(ids.back())) >= firstHostId)
+    ids = ids.first(ids.size() - 1);
+  return mapToVector(ids, [&](RevisionId id) -> const Object* { return &(*this)[id]; });
 }
 
 Snapshot RevisionStore::cluster(ObjectSetId snapshot, ObjectSetId listers) const {
@@ -202,6 +221,8 @@ Snapshot RevisionStore::cluster(ObjectSetId snapshot, ObjectSetId listers) const
       const Revision& pod = (*this)[id];
       if (!pod.node.empty() && (*this)[firstRevision(originalObjectId(pod.objectId))].node.empty())
         cluster.noteScheduled(pod);
+      if (const std::uint32_t number = toIndex(pod.objectId); number >= firstHostId)
+        cluster.noteHostState(number - firstHostId, hostState(set, number - firstHostId));
     }
   }
   return cluster;

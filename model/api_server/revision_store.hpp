@@ -128,6 +128,11 @@ class RevisionStore {
   /// Returns the set's pods on this node whose priority is lower than the given one.
   std::vector<RevisionId> podsBelow(ObjectSetId set, Symbol node, std::int64_t priority) const;
 
+  /// The state of hosted plugins is kept among the listers, as a number, since their answers depend
+  /// on both. `objects` leaves it out. A set without one has the state 0.
+  ObjectSetId withHostState(ObjectSetId listers, std::uint32_t host, std::uint32_t state) const;
+  std::uint32_t hostState(ObjectSetId listers, std::uint32_t host) const;
+
   std::vector<const Object*> objects(ObjectSetId set) const;
   /// Returns the Snapshot that plugins see. `listers` includes the contents of the plugin caches.
   Snapshot cluster(ObjectSetId snapshot, ObjectSetId listers = ObjectSetId::Empty) const;
@@ -136,6 +141,8 @@ class RevisionStore {
   /// The ObjectId of an entry in a plugin cache is that of the original object, with the cache's
   /// kind stored above this many bits.
   static constexpr unsigned cacheKindShift = 24;
+  /// The ObjectIds from this one on stand for the states of hosts.
+  static constexpr std::uint32_t firstHostId = 0xffU << cacheKindShift;
 
   struct Hash {
     std::uint64_t operator()(const Revision& revision) const { return revision.manifest.hash(); }
@@ -150,6 +157,7 @@ class RevisionStore {
   Interner<std::vector<RevisionId>, Hash> sets_;
   Memo<Triple, RevisionId> edits_;
   Memo<std::array<std::uint32_t, 2>, RevisionId> cached_;
+  Memo<std::array<std::uint32_t, 2>, RevisionId> hostStates_;
   Memo<Triple, ObjectSetId> replacements_;
   Memo<std::array<std::uint32_t, 1>, ObjectSetId> everything_;
   /// For a large set, its pods by the number of their node's name.

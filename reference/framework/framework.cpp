@@ -96,7 +96,10 @@ Circumstances Framework::afterFailure(PluginId plugin, const Attempt& attempt) c
     if (call.plugin == plugin && call.point == ExtensionPoint::Filter && isRejection(call.code))
       nodes.push_back(nodeIn(attempt.key.snapshot, call.node));
   }
-  return {Value::listOrNull(std::move(nodes)), hasMissedPreFilter(plugin, attempt)};
+  Circumstances after{Value::listOrNull(std::move(nodes)), hasMissedPreFilter(plugin, attempt)};
+  if (const Profile& profile = profileOf(attempt.key.pod); profile.isHosted(plugin))
+    after.nodeStatuses = nodeStatusesIn(nodeStatusesOf(profile, attempt));
+  return after;
 }
 
 Status Framework::runPostFilter(PluginId plugin, const Attempt& attempt) const {
@@ -129,15 +132,11 @@ bool Framework::activates(RevisionId pod, RevisionId other, ObjectSetId snapshot
 }
 
 bool Framework::activatesOnCacheUpdate(Kind pluginCache, RevisionId pod, RevisionId before,
-                                       RevisionId after, ObjectSetId cache,
-                                       ObjectSetId listers) const {
-  // A real plugin often activates only the pods that it has rejected, so it has to run on this pod
-  // first, and needs the snapshot for that.
-  const ObjectSetId snapshot = setup_.hasOutOfProcessPlugin ? cache : ObjectSetId::Empty;
-  const Key<6> key{toIndex(pluginCache), toIndex(pod),      toIndex(before),
-                   toIndex(after),       toIndex(snapshot), toIndex(listers)};
+                                       RevisionId after, ObjectSetId listers) const {
+  const Key<5> key{toIndex(pluginCache), toIndex(pod), toIndex(before), toIndex(after),
+                   toIndex(listers)};
   return cacheActivations_.get(key, [&] {
-    const Snapshot cluster = revisions_.cluster(snapshot, listers);
+    const Snapshot cluster = revisions_.cluster(ObjectSetId::Empty, listers);
     return std::ranges::any_of(profileOf(pod).plugins, [&](const PluginPtr& plugin) {
       return plugin->activatesOnCacheUpdate(pluginCache, revisions_[pod],
                                             revisions_[before].manifest, revisions_[after].manifest,

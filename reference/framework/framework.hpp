@@ -22,17 +22,6 @@ struct PluginCall {
   ObjectSetId listers{};
 };
 
-/// An Effect whose object is interned. For an effect on a cache, that is the cache's entry.
-struct InternedEffect {
-  EffectVerb verb{};
-  RevisionId object{};
-  std::uint16_t seconds = 0;
-
-  bool operator==(const InternedEffect&) const = default;
-};
-
-using InternedEffects = std::vector<InternedEffect>;
-
 /// One way to go on with a pod that fits: a node, and what each plugin's Reserve would do there.
 struct Reservation {
   Symbol node;
@@ -40,6 +29,10 @@ struct Reservation {
   std::size_t variant = 0;
   std::vector<std::pair<PluginId, InternedEffects>> effects = {};
 };
+
+/// Returns why the attempt has rejected each node, and the same as the protocol has it.
+SmallVector<HostCall> nodeStatusesOf(const Profile& profile, const Attempt& attempt);
+Value nodeStatusesIn(std::span<const HostCall> calls);
 
 class Framework {
  public:
@@ -86,11 +79,15 @@ class Framework {
   /// effects.
   const std::vector<Reservation>& reservations(const Attempt& attempt) const;
 
+  /// Returns what comes of these calls of hosted plugins. It is in host_calls.cpp.
+  const HostOutcome& callHost(const PluginHost& host, const HostRequest& request,
+                              const HostView& view) const;
+
   /// Whether a Permit plugin of `pod` activates the `other` pod.
   bool activates(RevisionId pod, RevisionId other, ObjectSetId snapshot, ObjectSetId listers) const;
   /// Whether the handler of a plugin cache activates the pod after this change.
   bool activatesOnCacheUpdate(Kind pluginCache, RevisionId pod, RevisionId before, RevisionId after,
-                              ObjectSetId cache, ObjectSetId listers) const;
+                              ObjectSetId listers) const;
   /// These two are the filters of older releases; see preCheckFor.
   bool passesPreCheck(RevisionId pod, RevisionId node, ObjectSetId cache) const;
   bool isAffine(RevisionId pod, RevisionId other, ObjectSetId listers) const;
@@ -118,6 +115,10 @@ class Framework {
   template <std::size_t Size>
   using Key = std::array<std::uint32_t, Size>;
 
+  struct RequestHash {
+    std::uint64_t operator()(const HostRequest& request) const;
+  };
+
   /// Returns the node of the snapshot, or a blank one if it has gone.
   Value nodeIn(ObjectSetId snapshot, Symbol node) const;
   bool hasMissedPreFilter(PluginId plugin, const Attempt& attempt) const;
@@ -137,7 +138,9 @@ class Framework {
   Memo<AttemptKey, DryRun> dryRuns_;
   Memo<Key<5>, Status> answers_;
   Memo<Key<4>, bool> activations_;
-  Memo<Key<6>, bool> cacheActivations_;
+  Memo<Key<5>, bool> cacheActivations_;
+  Interner<HostRequest, RequestHash> hostRequests_;
+  Memo<Key<6>, HostOutcome> hostOutcomes_;
   Memo<Key<3>, bool> preChecks_;
   Memo<Key<3>, bool> affinities_;
   Memo<Key<2>, bool> updates_;

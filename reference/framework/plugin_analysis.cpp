@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "reference/plugins/compiled_plugin.hpp"
+#include "reference/plugins/plugin_host.hpp"
 
 namespace schedcheck {
 namespace {
@@ -96,6 +97,7 @@ bool hintsReadListers(const Plugin& plugin) {
 
 std::set<Kind> kindsActedOn(const Plugin& plugin) {
   std::set<Kind> kinds;
+  if (plugin.host() != nullptr) return plugin.host()->traits().writes;
   if (plugin.compiled() == nullptr) return kinds;
   for (const auto& [hook, rules] : plugin.compiled()->effects) {
     forEachEffect(rules, [&](const EffectRule& rule) {

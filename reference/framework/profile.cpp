@@ -7,6 +7,7 @@
 #include "model/api/pod_requests.hpp"
 #include "reference/plugins/builtin_plugins.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "reference/plugins/remote_plugin.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
@@ -60,9 +61,15 @@ class ProfileBuilder {
     for (const std::string& name : addedToAll) {
       if (!among(name, multiPoint.disabled)) multiPointNames.push_back(name);
     }
+    findRemotePlugins(multiPointNames);
     for (std::size_t point = 0; point < pointNames.size(); ++point) {
       expandMultiPointPlugins(static_cast<ExtensionPoint>(point), multiPointNames);
     }
+    // A plugin that no configuration places would never get to bind after DefaultBinder.
+    std::ranges::stable_partition(
+        profile_.order.at(toIndex(ExtensionPoint::Bind)), [&](PluginId id) {
+          return profile_.isHosted(id) && among(profile_.nameOf(id), addedToAll);
+        });
     validate();
     for (std::size_t id = 0; id < profile_.plugins.size(); ++id)
       subscribe(static_cast<PluginId>(id));
@@ -81,6 +88,15 @@ class ProfileBuilder {
     throw InputError(config_.place, "profile " + config_.name.text() + ": " + cause);
   }
 
+  void findRemotePlugins(Names enabled) {
+    for (const auto& [point, lists] : config_.plugins)
+      std::ranges::copy(lists.enabled, std::back_inserter(enabled));
+    for (const std::string& name : enabled) {
+      const auto file = files_.find(name);
+      if (file != files_.end() && remoteOf(*file->second) != nullptr) appendUnique(remote_, name);
+    }
+  }
+
   /// Loads the plugin unless the profile has it already, and returns its id. Returns noPlugin if it
   /// is not modelled.
   PluginId instantiate(const std::string& name) {
@@ -93,7 +109,8 @@ class ProfileBuilder {
     const Document& arguments = given == config_.arguments.end() ? none : given->second;
     if (const auto file = files_.find(name); file != files_.end()) {
       if (plugin) file->second->fail(name + " is built in, and a file cannot replace it");
-      plugin = loadPlugin(*file->second, arguments, release_, check_);
+      plugin = among(name, remote_) ? remoteOf(*file->second)->load(config_, remote_)
+                                    : loadPlugin(*file->second, arguments, release_, check_);
     } else if (!plugin) {
       plugin = loadInTreePlugin(name, arguments, release_);
       if (plugin && hasFilterDefect(name, release_))
@@ -103,6 +120,10 @@ class ProfileBuilder {
     if (!plugin) return noPlugin;
     if (id == noPlugin) fail("more than the limit of " + std::to_string(noPlugin) + " plugins");
     if (name == "DefaultPreemption") setUpPreemption(id);
+    if (plugin->host() != nullptr) {
+      profile_.hosted |= only(id);
+      profile_.host = plugin->host();
+    }
     profile_.plugins.push_back(std::move(plugin));
     return id;
   }
@@ -210,6 +231,7 @@ class ProfileBuilder {
   const std::map<std::string, const Document*>& files_;
   const Release& release_;
   ArgumentCheck check_;
+  Names remote_;
   Profile profile_;
 };
 
@@ -238,19 +260,27 @@ const std::vector<std::string>& defaultPluginNames() {
   return releaseRows().back().defaultPlugins;
 }
 
+std::vector<std::string> addedToEveryProfile(const SchedulerConfig& config,
+                                             std::span<const Document> pluginFiles) {
+  Names names;
+  for (const Document& file : pluginFiles) {
+    const std::string& name = file["name"].text();
+    if (!among(name, defaultPluginNames()) && !isEnabledAnywhere(name, config))
+      names.push_back(name);
+  }
+  return names;
+}
+
 std::vector<Profile> buildProfiles(const SchedulerConfig& config,
                                    std::span<const Document> pluginFiles, const Release& release,
                                    ArgumentCheck check) {
   std::map<std::string, const Document*> files;
-  Names addedToAll;
   for (const Document& file : pluginFiles) {
     requireOwnKind(file, "Plugin");
     const std::string& name = file.required("name").text();
     if (!files.emplace(name, &file).second) file.fail("a second plugin named " + quote(name));
-    if (!among(name, defaultPluginNames()) && !isEnabledAnywhere(name, config)) {
-      addedToAll.push_back(name);
-    }
   }
+  const Names addedToAll = addedToEveryProfile(config, pluginFiles);
 
   std::vector<Profile> profiles;
   for (const ProfileConfig& one : config.profiles) {

@@ -59,6 +59,9 @@ struct Profile {
   /// The plugins whose PreBind has effects or can wait, and those of them that run side by side.
   PluginSet preBinders = 0;
   PluginSet parallelPreBinders = 0;
+  /// The plugins that keep state in another process, and their host.
+  PluginSet hosted = 0;
+  const PluginHost* host = nullptr;
 
   const std::vector<PluginId>& at(ExtensionPoint point) const {
     return order.at(static_cast<std::size_t>(point));
@@ -66,6 +69,7 @@ struct Profile {
   PluginSet withEffectsAt(Hook hook) const {
     return withEffects.at(static_cast<std::size_t>(hook));
   }
+  bool isHosted(PluginId plugin) const { return (hosted & only(plugin)) != 0; }
   bool runs(PluginId plugin, ExtensionPoint point) const;
   const std::string& nameOf(PluginId plugin) const { return plugins.at(plugin)->name(); }
   std::vector<std::string> namesOf(PluginSet set) const;
@@ -77,6 +81,10 @@ struct Profile {
 std::vector<Profile> buildProfiles(const SchedulerConfig& config,
                                    std::span<const Document> pluginFiles, const Release& release,
                                    ArgumentCheck check = ArgumentCheck::Made);
+
+/// Returns the names of the files that buildProfiles adds to every profile.
+std::vector<std::string> addedToEveryProfile(const SchedulerConfig& config,
+                                             std::span<const Document> pluginFiles);
 
 /// Returns the registration that releases before 1.37 add for a plugin that registers for new
 /// nodes. A node is often created with a taint, so it becomes usable only when that is removed.

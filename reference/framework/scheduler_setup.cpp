@@ -17,6 +17,7 @@ SchedulerSetup::SchedulerSetup(Release which, SchedulerConfig configuration,
       eventRules(release),
       copiesTopologyLabels(release.row().apiServer.contains("copiesTopologyLabels")) {
   for (const Profile& profile : profiles) {
+    if (profile.host != nullptr) hosts.push_back(profile.host);
     for (const PluginPtr& plugin : profile.plugins) {
       listsPendingPods |= plugin->readsPendingPods();
       hasOutOfProcessPlugin |= plugin->isOutOfProcess();
@@ -31,6 +32,29 @@ SchedulerSetup::SchedulerSetup(Release which, SchedulerConfig configuration,
     }
   }
   readsScheduledCondition = !ignoresScheduledCondition(*this);
+}
+
+SchedulerConfig configEnabling(const SchedulerSetup& setup) {
+  std::vector<Value> profiles(setup.profiles.size());
+  std::ranges::copy(setup.config.body["profiles"].items(), profiles.begin());
+  for (const std::string& name : addedToEveryProfile(setup.config, setup.pluginFiles)) {
+    for (std::size_t i = 0; i < profiles.size(); ++i) {
+      const Profile& profile = setup.profiles[i];
+      const auto plugin = std::ranges::find(profile.plugins, name, &Plugin::name);
+      const auto enableAt = [&](Symbol point) {
+        const Path list{"plugins", point, "enabled"};
+        profiles[i] =
+            profiles[i].with(list, profiles[i].at(list).appended(Value::map({{"name", name}})));
+      };
+      if (plugin == profile.plugins.end()) continue;
+      enableAt("multiPoint");
+      if (profile.runs(static_cast<PluginId>(plugin - profile.plugins.begin()),
+                       ExtensionPoint::Bind))
+        enableAt("bind");
+    }
+  }
+  return configOf(setup.config.body.with({"profiles"}, Value::list(std::move(profiles))),
+                  setup.config.hasControllers);
 }
 
 bool awaitsScheduling(const Object& object, const SchedulerSetup& setup) {

@@ -41,11 +41,17 @@ struct SchedulerSetup {
   /// True if some plugin reads the pending pods, so that State::listers has to hold them.
   bool listsPendingPods = false;
   bool hasOutOfProcessPlugin = false;
+  /// The host of each profile that has one.
+  std::vector<const PluginHost*> hosts;
   /// True if the API server runs the admission plugin PodTopologyLabels.
   bool copiesTopologyLabels = false;
   /// True if some plugin's answer may depend on a pod's PodScheduled condition.
   bool readsScheduledCondition = true;
 };
+
+/// Returns the configuration with which a kube-scheduler that has the plugins built in runs them as
+/// this setup does. It enables those that the given one leaves out.
+SchedulerConfig configEnabling(const SchedulerSetup& setup);
 
 /// Whether the object is a pending pod that this scheduler should assign.
 bool awaitsScheduling(const Object& object, const SchedulerSetup& setup);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "reference/framework/dry_run_preemption.hpp"
+#include "reference/plugins/plugin_host.hpp"
 #include "support/reflect.hpp"
 
 namespace schedcheck {
@@ -45,6 +46,8 @@ struct StepLog {
   RevisionId preemptor{};
   const DryRun* dryRun = nullptr;
   const Candidate* preempted = nullptr;
+  /// The last calls of hosted plugins that had effects or a panic.
+  const HostOutcome* hosted = nullptr;
   /// The node that the pod was assumed on.
   Symbol assumedOn;
   /// True if the cache or the API server refused a call.

@@ -31,6 +31,11 @@ enum class EffectVerb : std::uint8_t {
   Reject,
   /// Starts or restarts the plugin's timer for the pod that it has been called for.
   StartTimer,
+  /// Only hosted plugins have these three: they delete an object, bind a pod, or choose the node
+  /// for which PostFilter nominates the pod.
+  Delete,
+  Bind,
+  Nominate,
 };
 
 struct Effect {
@@ -56,6 +61,8 @@ struct Circumstances {
   bool missedPreFilter = false;
   /// At PreBind: the pod lister has no pod of this name any more.
   bool podIsGone = false;
+  /// At the PostFilter of a plugin in another process: why each node was rejected.
+  Value nodeStatuses = {};
 };
 
 }  // namespace schedcheck

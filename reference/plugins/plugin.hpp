@@ -14,6 +14,7 @@
 
 namespace schedcheck {
 
+class PluginHost;
 struct CompiledPlugin;
 struct DynamicReadSet;
 
@@ -57,6 +58,10 @@ struct Registration {
   /// True if there is a QueueingHintFn. Without one, every matching event requeues the pod.
   bool hasFunction = false;
   SourceLocation place = {};
+  /// For a plugin in another process: its position in EventsToRegister, and the file and line of
+  /// its hint.
+  std::uint32_t number = 0;
+  Symbol hintPlace = {};
 };
 
 class Plugin {
@@ -75,6 +80,12 @@ class Plugin {
   virtual bool hint(std::size_t registration, const Object& pod, const Value& before,
                     const Value& after, const Snapshot& listers) const = 0;
 
+  /// The same for a caller that is only choosing changes. The hint does not count as tested.
+  virtual bool probeHint(std::size_t registration, const Object& pod, const Value& before,
+                         const Value& after, const Snapshot& listers) const {
+    return hint(registration, pod, before, after, listers);
+  }
+
   /// Adds to `reads` all that its answers for the pod could depend on, on any node of the cluster.
   virtual void noteReads(const Object& pod, const Snapshot& cluster,
                          DynamicReadSet& reads) const = 0;
@@ -82,10 +93,10 @@ class Plugin {
   /// Whether the plugin runs in an adapter. Nothing is then known of it but its answers, and
   /// noteReads adds nothing.
   virtual bool isOutOfProcess() const { return false; }
-  /// Takes a plugin that has state through a change. It should then answer as a newly started one
-  /// does, and reports a violation if not.
-  virtual void checkStaleState(const Object& /*pod*/, const Snapshot& /*before*/,
-                               const Snapshot& /*after*/) const {}
+  /// Returns the host of such a plugin if it keeps state, and null otherwise.
+  virtual const PluginHost* host() const { return nullptr; }
+  /// Returns the file and line of one of its Go methods, such as "Filter", if that is known.
+  virtual std::string placeOf(Symbol /*method*/) const { return ""; }
 
   /// False if the plugin has nothing to do with this pod: it returns Skip or Success everywhere but
   /// at PostFilter, and has no effects.

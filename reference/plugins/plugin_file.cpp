@@ -163,7 +163,11 @@ const Document* inTreeFileOf(const std::string& name) {
 PluginPtr loadPlugin(const Document& file, const Document& arguments, const Release& release,
                      ArgumentCheck check) {
   requireOwnKind(file, "Plugin");
-  if (const Remote* remote = remoteOf(file)) return remote->load(arguments);
+  if (const Remote* remote = remoteOf(file)) {
+    ProfileConfig profile;
+    profile.arguments[file["name"].text()] = arguments;
+    return remote->load(profile, {file["name"].text()});
+  }
   if (file.has("remote")) {
     file["remote"].fail(file.textOr("name") +
                         " runs in a process of its own; give `check` or `replay` its --adapter");

@@ -3,13 +3,14 @@
 // of its text.
 #pragma once
 
+#include "model/framework/scheduler_config.hpp"
 #include "reference/plugins/plugin.hpp"
 
 namespace schedcheck {
 
 /// Something that no plugin may do, whatever the scheduler.
 struct ContractViolation {
-  /// One of "panic", "two-answers", "stale-state" and "hint-fails".
+  /// One of "panic", "two-answers", "never-allowed" and "hint-fails".
   std::string rule;
   std::string summary;
   /// The stack trace, and the input of the call.
@@ -27,10 +28,14 @@ struct PluginDiagnostics {
   std::vector<ContractViolation> violations;
   /// What the plugin does that the search cannot model.
   std::vector<std::string> unmodelled;
-  /// The extension points and hints that have never been called.
+  /// The hints and handlers that have never been called.
   std::vector<std::string> uncalled;
   /// The registrations that no event can match.
   std::vector<std::string> unmatched;
+  /// What the comparison of its states leaves out.
+  std::vector<std::string> assumptions = {};
+  /// The extension points that it has and that can change an outcome, but have not been called.
+  std::vector<ExtensionPoint> uncalledPoints = {};
 };
 
 /// Any call throws this once the process has gone. The diagnostics say why it went.
@@ -38,7 +43,11 @@ struct RemoteLost {};
 
 class Remote : public Origin {
  public:
-  virtual PluginPtr load(const Document& arguments) const = 0;
+  /// `together` names the remote plugins that the profile enables, in its order.
+  virtual PluginPtr load(const ProfileConfig& profile,
+                         const std::vector<std::string>& together) const = 0;
+  /// Returns what its source looks up and compares with: `constants` in docs/adapters.md.
+  virtual Value constants() const = 0;
   virtual PluginDiagnostics diagnostics() const = 0;
 };
 

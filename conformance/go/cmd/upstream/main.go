@@ -17,11 +17,11 @@ import (
 	"testing"
 	"testing/synctest"
 
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	"k8s.io/kubernetes/pkg/features"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins"
 
+	"schedcheck/internal/bubble"
 	"schedcheck/internal/host"
 	"schedcheck/internal/wire"
 )
@@ -104,18 +104,18 @@ func (a *adapter) start(request wire.Request) (err error) {
 
 func serve(names []string, guard *watchdog) error {
 	registry := plugins.NewInTreeRegistry()
-	chosen := map[string]host.Plugin{}
+	var chosen []host.Plugin
 	for _, name := range names {
 		if registry[name] == nil {
 			return fmt.Errorf("there is no in-tree plugin %q", name)
 		}
-		chosen[name] = host.Plugin{Factory: registry[name], ImpliesNamespaces: true}
+		chosen = append(chosen, host.Plugin{Name: name, Factory: registry[name], ImpliesNamespaces: true})
 	}
-	return wire.Serve(os.Stdin, os.Stdout, (&adapter{plugins: host.New(chosen), watchdog: guard}).answer)
+	return wire.Serve(os.Stdin, os.Stdout, (&adapter{plugins: host.New(nil, chosen), watchdog: guard}).answer)
 }
 
 // The scheduler runs in a testing/synctest bubble. There it is known when every goroutine is
-// blocked, and the fake clock advances only then. Only a test can enter a bubble, so main runs one.
+// blocked, and the fake clock advances only then.
 func main() {
 	names := os.Args[1:]
 	if len(names) == 0 {
@@ -128,9 +128,6 @@ func main() {
 	// The first call of signal.Notify starts a goroutine that never counts as blocked, so it has to
 	// happen outside the bubble.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGUSR2)
-	// The other error handlers limit their rate from a real timestamp, which is in the future of
-	// the bubble's clock, so they would sleep.
-	utilruntime.ErrorHandlers = utilruntime.ErrorHandlers[:1]
 	guard := &watchdog{}
 	go guard.watch()
 	inBubble := func(*testing.T) {
@@ -140,6 +137,5 @@ func main() {
 		}
 		os.Exit(0)
 	}
-	always := func(_, _ string) (bool, error) { return true, nil }
-	testing.Main(always, []testing.InternalTest{{Name: "Serve", F: func(t *testing.T) { synctest.Test(t, inBubble) }}}, nil, nil)
+	bubble.Main(func(t *testing.T) { synctest.Test(t, inBubble) })
 }

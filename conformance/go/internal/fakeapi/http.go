@@ -74,24 +74,32 @@ func (s *Server) answer(r *http.Request) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		if s.OnWrite == nil {
+			return nil, apierrors.NewMethodNotSupported(resource.GroupResource(), what.Verb)
+		}
 		return s.OnWrite(Write{what, kind.Kind, r.Header.Get("Content-Type"), body})
 	}
 	if s.OnRead != nil {
 		s.OnRead(kind.Kind, what)
 	}
-	object := s.Get(kind.Kind + "/" + what.Namespace + "/" + what.Name)
-	if kind.Kind == "" || (what.Verb == "get" && object == nil) {
-		return nil, apierrors.NewNotFound(resource.GroupResource(), what.Name)
+	objects := s.All
+	if s.Current != nil && what.Verb != "watch" {
+		objects = s.Current
 	}
-	if what.Verb == "get" {
-		return object, nil
+	if kind.Kind != "" && what.Verb != "get" {
+		return s.list(r, kind, what, objects())
 	}
-	return s.list(r, kind, what)
+	for _, object := range objects() {
+		if Key(object) == (Write{RequestInfo: what, Kind: kind.Kind}).Key() {
+			return object, nil
+		}
+	}
+	return nil, apierrors.NewNotFound(resource.GroupResource(), what.Name)
 }
 
 // list answers a list or a watch request. It keeps no history of versions: objects change only
 // while clients are idle, so no event can fall between a list and its watch.
-func (s *Server) list(r *http.Request, kind Kind, what *request.RequestInfo) (any, error) {
+func (s *Server) list(r *http.Request, kind Kind, what *request.RequestInfo, objects []Object) (any, error) {
 	query := r.URL.Query()
 	byLabels, labelErr := labels.Parse(query.Get("labelSelector"))
 	byFields, fieldErr := fields.ParseSelector(query.Get("fieldSelector"))
@@ -109,7 +117,7 @@ func (s *Server) list(r *http.Request, kind Kind, what *request.RequestInfo) (an
 		}
 		return byLabels.Matches(labels.Set(object.GetLabels())) && byFields.Matches(values)
 	}
-	items := slices.DeleteFunc(s.All(), func(object Object) bool { return !selects(object) })
+	items := slices.DeleteFunc(objects, func(object Object) bool { return !selects(object) })
 	header := &unstructured.Unstructured{}
 	header.SetAPIVersion(kind.APIVersion)
 	header.SetResourceVersion("1")
@@ -147,7 +155,7 @@ func (s *Server) discover(path string) (any, error) {
 			resources.GroupVersion = kind.APIVersion
 			resources.APIResources = append(resources.APIResources, metav1.APIResource{
 				Name: resource.Resource, SingularName: strings.ToLower(kind.Kind), Kind: kind.Kind,
-				Namespaced: kind.Namespaced, Verbs: []string{"get", "list", "watch"},
+				Namespaced: kind.Namespaced, Verbs: []string{"create", "delete", "get", "list", "patch", "update", "watch"},
 			})
 		}
 		if resource.Group == "" {

@@ -19,6 +19,9 @@ type Server struct {
 	OnRead func(kind string, what *request.RequestInfo)
 	// OnWrite handles every request but a GET, and returns the body of the response.
 	OnWrite func(Write) (any, error)
+	// If Current is set, it supplies the objects for get and list. The stored ones then serve only
+	// watches.
+	Current func() []Object
 
 	mutex    sync.Mutex
 	objects  map[string]Object
@@ -51,6 +54,13 @@ func (s *Server) All() []Object {
 		all = append(all, s.objects[key])
 	}
 	return all
+}
+
+// Clear drops all objects and watchers.
+func (s *Server) Clear() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.objects, s.watchers = nil, nil
 }
 
 // Set stores the object under the key, or deletes the key if the object is nil. It notifies the

@@ -1,6 +1,7 @@
 package fakeapi
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,12 +33,17 @@ func (w Write) Key() string {
 	if name == "" {
 		var created metav1.PartialObjectMetadata
 		_ = json.Unmarshal(w.Body, &created)
-		name = created.Name
+		name = nameOfNew(&created)
 	}
 	if w.Kind == "Namespace" {
 		return w.Kind + "//" + name
 	}
 	return w.Kind + "/" + w.Namespace + "/" + name
+}
+
+// nameOfNew completes a generateName, always in the same way.
+func nameOfNew(object metav1.Object) string {
+	return cmp.Or(object.GetName(), object.GetGenerateName()+"xxxxx")
 }
 
 func (w Write) resource() schema.GroupResource {
@@ -89,6 +95,7 @@ func (w Write) create(stored Object) (Object, error) {
 	if w.Kind != "Namespace" {
 		created.SetNamespace(w.Namespace)
 	}
+	created.SetName(nameOfNew(created))
 	created.SetUID(types.UID(Key(created)))
 	return created, nil
 }

@@ -7,27 +7,28 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	resourceinformers "k8s.io/client-go/informers/resource/v1"
 	"k8s.io/dynamic-resource-allocation/structured"
-	fwk "k8s.io/kube-scheduler/framework"
+
+	"schedcheck/internal/kube"
 )
 
 // SharedDRAManager shows the claims, slices and classes of the current request. No allocation is
 // ever in flight. The manager of the idle scheduler serves the remaining methods.
-func (h *Handle) SharedDRAManager() fwk.SharedDRAManager {
-	return draManager{h.Handle.SharedDRAManager(), h.instance.factory.Resource().V1()}
+func (h *Handle) SharedDRAManager() kube.SharedDRAManager {
+	return draManager{h.BaseHandle.SharedDRAManager(), h.instance.factory.Resource().V1()}
 }
 
 type draManager struct {
-	fwk.SharedDRAManager
+	kube.SharedDRAManager
 	informers resourceinformers.Interface
 }
 
-func (m draManager) ResourceClaims() fwk.ResourceClaimTracker {
+func (m draManager) ResourceClaims() kube.ResourceClaimTracker {
 	return claimTracker{m.SharedDRAManager.ResourceClaims(), m.informers}
 }
 
-func (m draManager) ResourceSlices() fwk.ResourceSliceLister { return sliceLister{m.informers} }
+func (m draManager) ResourceSlices() kube.ResourceSliceLister { return sliceLister{m.informers} }
 
-func (m draManager) DeviceClasses() fwk.DeviceClassLister { return classLister{m.informers} }
+func (m draManager) DeviceClasses() kube.DeviceClassLister { return classLister{m.informers} }
 
 type sliceLister struct{ informers resourceinformers.Interface }
 
@@ -46,7 +47,7 @@ func (l classLister) Get(name string) (*resourceapi.DeviceClass, error) {
 }
 
 type claimTracker struct {
-	fwk.ResourceClaimTracker
+	kube.ResourceClaimTracker
 	informers resourceinformers.Interface
 }
 

@@ -83,12 +83,15 @@ func actionsOf(resource string, actions fwk.ActionType) (names []string) {
 
 // describeEvents returns the `events` of the reply to `load`, and a warning for each registration
 // that no event can match.
-func describeEvents(registered []fwk.ClusterEventWithHint, kinds []fakeapi.Kind) (events []wire.Reply, unmatched []string) {
+func describeEvents(registered []fwk.ClusterEventWithHint, kinds []fakeapi.Kind, pluginFile string) (events []wire.Reply, unmatched []string) {
 	for index, one := range registered {
 		resource, why := resourceOf(one.Event.Resource, kinds)
 		actions := actionsOf(resource, one.Event.ActionType)
 		if resource != "" && len(actions) > 0 {
 			events = append(events, wire.Reply{"registration": index, "resource": resource, "actions": actions, "hint": one.QueueingHintFn != nil})
+			if one.QueueingHintFn != nil {
+				events[len(events)-1]["place"] = placeOfHint(one.QueueingHintFn, pluginFile)
+			}
 			continue
 		}
 		if resource != "" {
@@ -120,11 +123,11 @@ func successor(old, new fakeapi.Object) fakeapi.Object {
 }
 
 // hint calls one QueueingHintFn. An error counts as Queue, as it does in the scheduler.
-func (in *instance) hint(req askRequest) (wire.Reply, error) {
-	if req.registration < 0 || req.registration >= len(in.events) || in.events[req.registration].QueueingHintFn == nil {
-		return nil, fmt.Errorf("%s registers other events than it did at first", in.name)
+func (m *member) hint(req call) (wire.Reply, error) {
+	if req.Registration < 0 || req.Registration >= len(m.events) || m.events[req.Registration].QueueingHintFn == nil {
+		return nil, fmt.Errorf("%s registers other events than it did at first", m.Name)
 	}
-	one := in.events[req.registration]
+	one := m.events[req.Registration]
 	delivered := func(object fakeapi.Object) any {
 		switch {
 		case object == nil:
@@ -134,7 +137,7 @@ func (in *instance) hint(req askRequest) (wire.Reply, error) {
 		}
 		return fakeapi.Copy(object)
 	}
-	hint, err := one.QueueingHintFn(klog.Background(), req.pod, delivered(req.old), delivered(successor(req.old, req.new)))
+	hint, err := one.QueueingHintFn(klog.Background(), fakeapi.Copy(req.pod), delivered(req.old), delivered(successor(req.old, req.new)))
 	if err != nil {
 		return wire.Reply{"queues": true, "failure": err.Error()}, nil
 	}

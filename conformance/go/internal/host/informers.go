@@ -34,9 +34,8 @@ type factory struct {
 	informers.SharedInformerFactory
 	instance *instance
 
-	mutex  sync.Mutex
-	stubs  []*informer
-	listed []fakeapi.Object
+	mutex sync.Mutex
+	stubs []*informer
 }
 
 func newFactory(in *instance) *factory {
@@ -60,7 +59,7 @@ func (f *factory) InformerFor(sample runtime.Object, build internalinterfaces.Ne
 
 // Informer returns a stub informer for any kind. Its objects are converted to the type of `sample`.
 func (h *Handle) Informer(kind string, sample runtime.Object) cache.SharedIndexInformer {
-	if !slices.ContainsFunc(h.instance.server.Kinds, func(one fakeapi.Kind) bool { return one.Kind == kind }) {
+	if !h.instance.knows(kind) {
 		h.instance.record(h.instance.limitations, "it reads "+kind+", for which there is no CRD and no sample")
 	}
 	return h.instance.factory.stub(kind, sample)
@@ -85,22 +84,13 @@ func (f *factory) stub(kind string, sample runtime.Object) *informer {
 		unstarted: unstarted{cache.NewSharedIndexInformer(&cache.ListWatch{}, sample, 0, indexers)},
 		factory:   f, kind: kind, goType: reflect.TypeOf(sample),
 	}
-	stub.fill(f.listed)
 	f.stubs = append(f.stubs, stub)
 	return stub
 }
 
-func (f *factory) fill(listed []fakeapi.Object) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.listed = listed
-	for _, stub := range f.stubs {
-		stub.fill(listed)
-	}
-}
-
 // notify calls the plugin's event handlers. `old` is nil for an Add, and `new` for a Delete.
-func (f *factory) notify(old, new fakeapi.Object) {
+// A tombstone is how a deletion arrives that the informer has learned of from a relist.
+func (f *factory) notify(old, new fakeapi.Object, asTombstone bool) {
 	subject := new
 	if new == nil {
 		subject = old
@@ -116,6 +106,8 @@ func (f *factory) notify(old, new fakeapi.Object) {
 				switch {
 				case old == nil:
 					handler.OnAdd(stub.convert(new), false)
+				case new == nil && asTombstone:
+					handler.OnDelete(cache.DeletedFinalStateUnknown{Key: cache.MetaObjectToName(old).String(), Obj: stub.convert(old)})
 				case new == nil:
 					handler.OnDelete(stub.convert(old))
 				default:
@@ -138,6 +130,8 @@ type informer struct {
 	kind     string
 	goType   reflect.Type
 	handlers []*registration
+	// filled has the objects that are in the indexer.
+	filled []fakeapi.Object
 }
 
 // unstarted embeds the real informer one level deeper than `synced`, whose methods therefore take
@@ -162,19 +156,27 @@ func (i *informer) convert(object fakeapi.Object) any {
 	return converted
 }
 
-func (i *informer) fill(listed []fakeapi.Object) {
-	var own []any
-	for _, object := range listed {
-		if fakeapi.KindOf(object) == i.kind {
+// upToDate returns the indexer, with the objects of the current request in it.
+func (i *informer) upToDate() cache.Indexer {
+	listed := slices.DeleteFunc(slices.Clone(i.factory.instance.read(listers).listed), func(object fakeapi.Object) bool {
+		return fakeapi.KindOf(object) != i.kind
+	})
+	i.factory.mutex.Lock()
+	defer i.factory.mutex.Unlock()
+	if !slices.Equal(listed, i.filled) {
+		var own []any
+		for _, object := range listed {
 			own = append(own, i.convert(object))
 		}
+		utilruntime.Must(i.SharedIndexInformer.GetIndexer().Replace(own, ""))
+		i.filled = listed
 	}
-	utilruntime.Must(i.SharedIndexInformer.GetIndexer().Replace(own, ""))
+	return i.SharedIndexInformer.GetIndexer()
 }
 
 func (i *informer) GetIndexer() cache.Indexer {
 	i.factory.instance.record(i.factory.instance.lists, i.kind)
-	return i.SharedIndexInformer.GetIndexer()
+	return indexer{i.SharedIndexInformer.GetIndexer(), i.upToDate}
 }
 
 func (i *informer) GetStore() cache.Store { return i.GetIndexer() }

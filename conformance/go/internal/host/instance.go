@@ -4,206 +4,215 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"runtime/metrics"
 	"slices"
 	"sync"
-	"time"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/backend/cache"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
+	"schedcheck/internal/bubble"
 	"schedcheck/internal/fakeapi"
+	"schedcheck/internal/fingerprint"
+	"schedcheck/internal/kube"
+	"schedcheck/internal/wire"
 )
 
-// An instance is one plugin object that the factory has created, with the cluster that it has been
-// shown.
-type instance struct {
-	*loadedPlugin
-	ctx    context.Context
-	plugin fwk.Plugin
+// A member is one plugin object that a factory has created.
+type member struct {
+	Plugin
+	plugin kube.Plugin
 	events []fwk.ClusterEventWithHint
-
-	// Plugins keep this pointer, so the snapshot is overwritten in place.
-	snapshot *cache.Snapshot
-	factory  *factory
-	// delivered has the objects that the plugin's event handlers have received, in order.
-	delivered  []fakeapi.Object
-	unreserves []func()
-
-	// The mutex guards the fields below, which the plugin's goroutines reach through the handle.
-	callMutex sync.Mutex
-	waiting   []*waitingPod
-	activated sets.Set[string]
 }
 
-// build creates a new instance, and cancels the context of the previous one.
-func (p *loadedPlugin) build() (in *instance, err error) {
-	ctx, abort := context.WithCancelCause(context.Background())
-	p.mutex.Lock()
-	if p.abort != nil {
-		p.abort(nil)
-	}
-	p.abort = abort
-	p.mutex.Unlock()
-	in = &instance{loadedPlugin: p, ctx: ctx, snapshot: cache.NewEmptySnapshot(), activated: sets.New[string]()}
+// An instance is one object of each plugin of a group, with all that a scheduler keeps for them. Its
+// methods run in its bubble.
+type instance struct {
+	*group
+	bubble  *bubble.Bubble
+	ctx     context.Context
+	abort   context.CancelCauseFunc
+	members []*member
+	handle  *Handle
+	factory *factory
+	// Plugins keep this pointer, so the snapshot is overwritten in place.
+	snapshot *cache.Snapshot
+	// inTree has the in-tree Filter plugins, once a PostFilter has needed them.
+	inTree []kube.Plugin
+	// cycles has the cycles of the assumed pods.
+	cycles map[types.UID]*cycle
+	timers timers
+	// history has the calls so far, without their order.
+	history sets.Set[string]
+
+	// sum is the fingerprint of its state. startedIn is the key of the cluster that it was started
+	// in, until something changes that state.
+	sum       fingerprint.Sum
+	startedIn string
+	calling   call
+
+	// The mutex guards the fields below, which the plugins' goroutines reach through the handle.
+	callMutex sync.Mutex
+	view      cluster
+	waiting   []*waitingPod
+	outcome
+}
+
+// An outcome is what the plugins have read and done during one request.
+type outcome struct {
+	reads   sets.Set[string]
+	effects []wire.Reply
+	writeLog
+}
+
+// unread returns the parts of the cluster on which the outcome does not depend.
+func (o outcome) unread() []string {
+	return sets.List(sets.New(snapshot, listers, apiServer).Difference(o.reads))
+}
+
+// takeOutcome returns the outcome so far, and begins a new one.
+func (in *instance) takeOutcome() outcome {
+	in.callMutex.Lock()
+	defer in.callMutex.Unlock()
+	taken := in.outcome
+	in.outcome = outcome{reads: sets.New[string]()}
+	return taken
+}
+
+func (in *instance) emit(effect wire.Reply) {
+	in.callMutex.Lock()
+	defer in.callMutex.Unlock()
+	in.effects = append(in.effects, effect)
+}
+
+// member returns the plugin of this name, or else the first.
+func (in *instance) member(name string) *member {
+	return in.members[max(0, slices.IndexFunc(in.members, func(one *member) bool { return one.Name == name }))]
+}
+
+// implements reports whether some plugin of the instance implements one of the extension points.
+func (in *instance) implements(points ...string) bool {
+	return slices.ContainsFunc(in.members, func(one *member) bool {
+		return sets.New(pointsOf(one.plugin)...).HasAny(points...)
+	})
+}
+
+// start creates the plugins in the cluster, as a scheduler does that starts there.
+func (in *instance) start(c cluster) (err error) {
+	in.ctx, in.abort = context.WithCancelCause(context.Background())
+	in.snapshot, in.cycles, in.history = cache.NewEmptySnapshot(), map[types.UID]*cycle{}, sets.New[string]()
 	in.factory = newFactory(in)
-	args := p.args
+	idle, _ := idleHandle()
+	in.handle = &Handle{kube.BaseHandle{Handle: idle, Informers: in.factory}, in}
+	in.takeOutcome()
+	in.server.Clear()
+	in.show(c)
+	if in.bubble != nil {
+		if in.timers.clock, err = bubble.NewClock(); err != nil {
+			return err
+		}
+	}
+	for _, plugin := range in.plugins {
+		if err = in.create(plugin); err != nil {
+			return fmt.Errorf("creating %s: %w", plugin.Name, err)
+		}
+	}
+	in.factory.SharedInformerFactory.Start(in.ctx.Done())
+	in.settle()
+	in.isStateful = in.isStateful || len(in.takeOutcome().reads) > 0 || in.implements("postFilter", "reserve", "permit", "preBind", "bind", "postBind")
+	in.enter(c)
+	if in.bubble != nil {
+		in.finishStarting()
+		in.sum, in.startedIn = in.fingerprint(nil), c.key
+	}
+	in.takeOutcome()
+	return context.Cause(in.ctx)
+}
+
+func (in *instance) create(plugin Plugin) (err error) {
+	in.calling = call{At: "its factory", Plugin: plugin.Name}
+	m := &member{Plugin: plugin, events: framework.UnrollWildCardResource()}
+	args := in.args[plugin.Name]
 	if args != nil {
 		args = args.DeepCopyObject()
 	}
-	in.plugin, err = p.Factory(ctx, args, &Handle{p.handle, in})
-	in.events = framework.UnrollWildCardResource()
-	if own, ok := in.plugin.(fwk.EnqueueExtensions); ok && err == nil {
-		in.events, err = own.EventsToRegister(ctx)
+	m.plugin, err = plugin.Factory(in.ctx, args, in.handle)
+	if own, ok := m.plugin.(kube.EnqueueExtensions); ok && err == nil {
+		m.events, err = own.EventsToRegister(in.ctx)
 	}
-	if err == nil {
-		in.factory.SharedInformerFactory.Start(ctx.Done())
-		in.settle()
+	if err = errors.Join(err, context.Cause(in.ctx)); err != nil {
+		return err
 	}
-	if err = errors.Join(err, context.Cause(ctx)); err != nil {
-		return nil, fmt.Errorf("creating %s: %w", p.name, err)
+	if m.plugin.Name() != plugin.Name {
+		return fmt.Errorf("its factory makes a plugin that calls itself %s", m.plugin.Name())
 	}
-	return in, nil
+	in.members = append(in.members, m)
+	return nil
 }
 
-// settle gives up on a goroutine that never blocks after both this much time and this many yields.
-// Time alone is not enough, since on a busy machine it can pass without the goroutine having run.
-const (
-	maxSettleTime = 100 * time.Millisecond
-	minYields     = 20
-)
+// stop cancels the plugins' context, and calls their Reset hooks.
+func (in *instance) stop() {
+	// A plugin that has panicked may do so again, which has been reported already.
+	defer func() { _ = recover() }()
+	in.abort(nil)
+	bubble.Settle()
+	for _, one := range in.members {
+		if one.Reset != nil {
+			one.Reset(one.plugin)
+		}
+	}
+}
 
-// settle waits until no other goroutine is runnable, and then calls the user's Settle hook.
+// settle waits until no other goroutine is runnable, and then calls the user's Settle hooks.
 func (in *instance) settle() {
-	runnable := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
-	for started, yields := time.Now(), 0; yields < minYields || time.Since(started) < maxSettleTime; yields++ {
-		if metrics.Read(runnable); runnable[0].Value.Uint64() == 0 {
-			break
+	bubble.Settle()
+	for _, one := range in.members {
+		if one.Settle != nil {
+			one.Settle(one.plugin)
 		}
-		runtime.Gosched()
-	}
-	if in.Settle != nil {
-		in.Settle(in.plugin)
 	}
 }
 
-// forget makes the instance reusable. It unreserves every pod, and then calls the user's Reset hook
-// or, without one, delivers a Delete for every object.
-func (in *instance) forget() {
-	for _, unreserve := range slices.Backward(in.unreserves) {
-		unreserve()
-	}
-	if in.Reset != nil {
-		in.Reset(in.plugin)
+// deliver gives a change to the event handlers, also to those of the plugins' own informers.
+func (in *instance) deliver(old, new fakeapi.Object, asTombstone bool) {
+	new = successor(old, new)
+	if new != nil {
+		in.server.Set(fakeapi.Key(new), new)
 	} else {
-		for _, object := range slices.Backward(in.delivered) {
-			in.factory.notify(object, nil)
-		}
+		in.server.Set(fakeapi.Key(old), nil)
 	}
-	in.delivered, in.unreserves = nil, nil
-	in.callMutex.Lock()
-	defer in.callMutex.Unlock()
-	in.waiting = nil
+	in.factory.notify(old, new, asTombstone)
 }
 
-func (in *instance) setSnapshot(nodes []*v1.Node, pods []*v1.Pod) {
-	var ownNodes []*v1.Node
-	var ownPods []*v1.Pod
-	for _, node := range nodes {
-		ownNodes = append(ownNodes, fakeapi.Copy(node))
-	}
-	for _, pod := range pods {
-		ownPods = append(ownPods, fakeapi.Copy(pod))
-	}
-	*in.snapshot = *cache.NewSnapshot(ownPods, ownNodes)
-}
-
-func byKey(objects []fakeapi.Object) map[string]fakeapi.Object {
-	filed := map[string]fakeapi.Object{}
-	for _, object := range objects {
-		filed[fakeapi.Key(object)] = object
-	}
-	return filed
-}
-
-// publish fills the listers and the API server. A watch that the plugin has opened sees a changed
-// object as an update if `updates` is set, and as a deletion and a creation otherwise.
-func (in *instance) publish(c cluster, updates bool) {
-	in.factory.fill(c.listed)
-	in.mutex.Lock()
-	watched := in.watches.Clone()
-	in.mutex.Unlock()
-	wanted := byKey(append(slices.DeleteFunc(slices.Clone(c.listed), func(object fakeapi.Object) bool {
-		return watched.Has(fakeapi.KindOf(object))
-	}), c.delivered...))
-	for _, stored := range in.server.All() {
-		key := fakeapi.Key(stored)
-		if next := wanted[key]; next == stored {
-			delete(wanted, key)
-		} else if next != nil && updates {
-			wanted[key] = successor(stored, next)
-		} else {
-			in.server.Set(key, nil)
-		}
-	}
-	for _, key := range sets.List(sets.KeySet(wanted)) {
-		in.server.Set(key, wanted[key])
-	}
-	in.settle()
-}
-
-func (in *instance) deliver(object fakeapi.Object) {
-	in.delivered = append(in.delivered, object)
-	in.factory.notify(nil, object)
-}
-
-// enter shows a cluster to an instance that has seen none. The pods that this scheduler has
-// assigned come last. Each goes through Reserve and Permit before its binding is delivered, so that
-// a plugin which counts pods in Reserve has counted them.
+// enter gives the objects of the cluster to the event handlers. The pods that this scheduler has
+// assigned come last, and each goes through Reserve and Permit first, so that a plugin which counts
+// pods there has counted them. A plugin with PreBind or Bind has to learn of those pods from what it
+// has written, as it has to after a restart.
 func (in *instance) enter(c cluster) {
-	in.publish(c, false)
-	bindings := map[string]fakeapi.Object{}
-	for _, object := range c.delivered {
+	in.calling = call{At: "handler"}
+	if !in.implements("permit") && (!in.implements("reserve") || in.implements("preBind", "bind")) {
+		c.scheduled = nil
+	}
+	bindings := map[types.UID]fakeapi.Object{}
+	for _, object := range c.heard {
 		if pod, ok := object.(*v1.Pod); ok && pod.Spec.NodeName != "" && slices.ContainsFunc(c.scheduled, sameAs(pod)) {
-			bindings[fakeapi.Key(pod)] = pod
+			bindings[pod.UID] = pod
 		} else {
-			in.deliver(object)
+			in.deliver(nil, object, false)
 		}
 	}
 	for i, pod := range c.scheduled {
-		if is[fwk.ReservePlugin](in.plugin) || is[fwk.PermitPlugin](in.plugin) {
-			in.setSnapshot(c.nodes, without(c.pods, c.scheduled[i:]))
-			in.settle()
-			in.admit(pending(pod), pod.Spec.NodeName)
-		}
-		if binding := bindings[fakeapi.Key(pod)]; binding != nil {
-			in.deliver(binding)
+		in.show(c.withPods(without(c.pods, c.scheduled[i:])))
+		in.settle()
+		in.admit(pending(pod), pod.Spec.NodeName, "")
+		if binding := bindings[pod.UID]; binding != nil {
+			in.deliver(nil, binding, false)
 		}
 	}
-	in.setSnapshot(c.nodes, c.pods)
-	in.settle()
-}
-
-// advance moves the instance to a later cluster, by delivering the events that lead there.
-func (in *instance) advance(c cluster) {
-	in.publish(c, true)
-	before, after := byKey(in.delivered), byKey(c.delivered)
-	for _, object := range in.delivered {
-		if after[fakeapi.Key(object)] == nil {
-			in.factory.notify(object, nil)
-		}
-	}
-	for _, object := range c.delivered {
-		if old := before[fakeapi.Key(object)]; old != object {
-			in.factory.notify(old, successor(old, object))
-		}
-	}
-	in.delivered = slices.Clone(c.delivered)
-	in.setSnapshot(c.nodes, c.pods)
+	in.show(c)
 	in.settle()
 }
 
@@ -215,8 +224,10 @@ func without(pods, some []*v1.Pod) []*v1.Pod {
 	return slices.DeleteFunc(slices.Clone(pods), func(pod *v1.Pod) bool { return slices.ContainsFunc(some, sameAs(pod)) })
 }
 
-func pending(assigned *v1.Pod) *v1.Pod {
-	pod := fakeapi.Copy(assigned)
-	pod.Spec.NodeName = ""
+func pending(assigned *v1.Pod) *v1.Pod { return assignedTo(assigned, "") }
+
+func assignedTo(pod *v1.Pod, node string) *v1.Pod {
+	pod = fakeapi.Copy(pod)
+	pod.Spec.NodeName = node
 	return pod
 }

@@ -68,13 +68,16 @@ func Serve(in io.Reader, out io.Writer, answer func(Request) (Reply, error)) err
 	}
 }
 
-// PodName returns the name by which the protocol refers to a pod.
-func PodName(namespace, name string) string {
-	if namespace == "default" {
-		return "Pod/" + name
+// Name returns the name by which the protocol refers to an object.
+func Name(kind, namespace, name string) string {
+	if namespace == "default" || namespace == "" {
+		return kind + "/" + name
 	}
-	return "Pod/" + namespace + "/" + name
+	return kind + "/" + namespace + "/" + name
 }
+
+// PodName returns that of a pod.
+func PodName(namespace, name string) string { return Name("Pod", namespace, name) }
 
 // ParseName parses "Kind/name" or "Kind/namespace/name". The first form has an empty namespace.
 func ParseName(reference string) (kind string, name types.NamespacedName) {
