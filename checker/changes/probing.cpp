@@ -90,6 +90,13 @@ class Prober {
       for (const Objects& variant : variants)
         addCopies(*findObject(variant, object.name), creations);
     }
+    // An object can also be created in the form that an update has given it.
+    for (const auto& [change, effect] : selected_) {
+      if (change.verb != Change::Verb::Patch || !effect.resolves || change.target.kind == Kind::Pod)
+        continue;
+      if (const auto after = admitted(setup_.release, change, &sample(change.target)))
+        addCopies(*after, creations);
+    }
     for (std::size_t kind = 0; kind < kindCount(); ++kind)
       addFromSchema(static_cast<Kind>(kind), creations);
     take(creations);
