@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/metrics"
+	"sync"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -18,8 +19,23 @@ type Bubble struct {
 	done chan error
 }
 
+// stopFinalizers blocks the runtime's goroutines for finalizers and cleanups, for good. They are in no
+// bubble, so one that uses a bubble's channel or timer would end the process. Caches commonly do that
+// to stop their background work.
+var stopFinalizers = sync.OnceFunc(func() {
+	block := func(**int) { select {} }
+	runtime.SetFinalizer(new(*int), block)
+	// The runtime has at most one goroutine for cleanups per four processors.
+	for range max(1, runtime.NumCPU()/4) {
+		runtime.AddCleanup(new(*int), block, nil)
+		runtime.GC()
+		Settle()
+	}
+})
+
 // New opens a bubble. It must be called from outside any bubble.
 func New(t *testing.T) *Bubble {
+	stopFinalizers()
 	b := &Bubble{jobs: make(chan func()), done: make(chan error)}
 	go func() {
 		defer close(b.done)

@@ -1,6 +1,7 @@
 package bubble
 
 import (
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -29,6 +30,21 @@ func TestAClockListsTheTimersThatSomethingWaitsFor(t *testing.T) {
 	if err != nil || clockErr != nil || !slices.Equal(left, []time.Duration{1, 2, 4}) {
 		t.Error(left, err, clockErr)
 	}
+}
+
+func TestAFinalizerThatUsesAChannelOfTheBubbleDoesNotEndTheProcess(t *testing.T) {
+	b := New(t)
+	defer b.Close()
+	err := b.Do(func() {
+		stop := make(chan bool, 2)
+		runtime.SetFinalizer(new(*int), func(**int) { stop <- true })
+		runtime.AddCleanup(new(*int), func(stop chan bool) { stop <- true }, stop)
+	})
+	if err != nil {
+		t.Error(err)
+	}
+	runtime.GC()
+	time.Sleep(10 * time.Millisecond)
 }
 
 func TestAJobThatBlocksForEverIsAnError(t *testing.T) {

@@ -108,7 +108,7 @@ func (in *instance) start(c cluster) (err error) {
 	idle, _ := idleHandle()
 	in.handle = &Handle{kube.BaseHandle{Handle: idle, Informers: in.factory}, in}
 	in.takeOutcome()
-	in.server.Clear()
+	in.fillServer(c)
 	in.show(c)
 	if in.bubble != nil {
 		if in.timers.clock, err = bubble.NewClock(); err != nil {
@@ -130,6 +130,17 @@ func (in *instance) start(c cluster) (err error) {
 	}
 	in.takeOutcome()
 	return context.Cause(in.ctx)
+}
+
+// fillServer stores the objects that exist before the plugins do. An informer of their own then has
+// them once it has synced, which a factory may wait for and the other handlers may rely on.
+func (in *instance) fillServer(c cluster) {
+	in.server.Clear()
+	for _, object := range c.heard {
+		if pod, ok := object.(*v1.Pod); !ok || !slices.ContainsFunc(c.scheduled, sameAs(pod)) {
+			in.server.Set(fakeapi.Key(object), object)
+		}
+	}
 }
 
 func (in *instance) create(plugin Plugin) (err error) {
@@ -200,6 +211,8 @@ func (in *instance) enter(c cluster) {
 	for _, object := range c.heard {
 		if pod, ok := object.(*v1.Pod); ok && pod.Spec.NodeName != "" && slices.ContainsFunc(c.scheduled, sameAs(pod)) {
 			bindings[pod.UID] = pod
+		} else if in.server.Get(fakeapi.Key(object)) != nil {
+			in.factory.notify(nil, object, false)
 		} else {
 			in.deliver(nil, object, false)
 		}
