@@ -98,6 +98,8 @@ class Monitor {
 
   // plugin_properties.cpp
   bool checkStaleState(const State& state, RevisionId pod, Observations& seen) const;
+  void checkTimeout(const Transition& transition, Observations& seen) const;
+  void checkVictims(const Transition& transition, Observations& seen) const;
   void checkHostedPlugins(const Transition& transition, Observations& seen) const;
 
   // device_properties.cpp
@@ -121,6 +123,7 @@ class Monitor {
   Oracle oracle_;
   Memo<std::array<std::uint32_t, 7>, Observations> attempts_;
   Memo<std::array<std::uint32_t, 5>, bool> matters_;
+  Memo<std::array<std::uint32_t, 4>, bool> leftWaiting_;
 };
 
 }  // namespace schedcheck

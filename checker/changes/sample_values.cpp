@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/predicate.hpp>
+#include <ranges>
 #include <utility>
 
 #include "checker/prover/mutability.hpp"
@@ -28,6 +29,30 @@ std::optional<Number> amountOf(const Value& value) {
 /// such as a URL's, so it is not exchanged with other strings.
 bool isWord(const std::string& text) {
   return !text.empty() && isLabelValue(text);
+}
+
+/// Returns the text with other numbers in it, since a plugin may parse them. For example, "2,4"
+/// gives "0,0", "0,4", "2,0", "1000,1000" and so on.
+std::vector<Value> withOtherNumbers(const std::string& text) {
+  constexpr std::size_t maxNumbers = 4;
+  const char* digits = "0123456789";
+  std::vector<std::pair<std::size_t, std::size_t>> numbers;
+  for (std::size_t at = text.find_first_of(digits);
+       at != std::string::npos && numbers.size() < maxNumbers;) {
+    const std::size_t end = std::min(text.find_first_not_of(digits, at), text.size());
+    numbers.emplace_back(at, end - at);
+    at = text.find_first_of(digits, end);
+  }
+  std::vector<Value> texts;
+  for (const char* other : {"0", "1", "1000"}) {
+    std::string all = text;
+    for (const auto& [at, length] : numbers | std::views::reverse) {
+      all.replace(at, length, other);
+      appendUnique(texts, Value(std::string(text).replace(at, length, other)));
+    }
+    appendUnique(texts, Value(all));
+  }
+  return texts;
 }
 
 /// Converts a built-in type, found at `path` in the object, to an OpenAPI schema like that of a
@@ -207,6 +232,10 @@ FieldValues SampleValues::leaf(const Path& path, const Value& current, const Val
     const bool isFree = current.isNull() ? type == "string" || isUnseenKey : isWord(current.text());
     if (isFree && !schema.has("format")) {
       for (const Value& text : texts_) appendUnique(field.values, text);
+      appendUnique(field.values, Value("other"));
+    } else if (path.size() == 3 && path[1] == "annotations" && !current.isNull()) {
+      // No API server validates an annotation, so it can hold anything.
+      for (const Value& text : withOtherNumbers(current.text())) appendUnique(field.values, text);
       appendUnique(field.values, Value("other"));
     }
   }

@@ -228,7 +228,8 @@ std::vector<TraceLine> describeTrace(const Testbed& testbed, const Trace& trace)
     const std::optional<Step>& step = traceStep.input.step;
     TraceLine line = describeTrace(testbed, trace, i);
     racing = racing || !traceStep.before.timed;
-    if (!step || (racing && step->kind < StepKind::Tick) || step->kind == StepKind::Attempt) {
+    if (!step || (racing && step->kind < StepKind::Tick) || step->kind == StepKind::Attempt ||
+        step->kind == StepKind::Timer) {
       lines.push_back(std::move(line));
     } else if (!lines.empty()) {
       std::ranges::move(line.effects, std::back_inserter(lines.back().effects));

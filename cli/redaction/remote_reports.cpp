@@ -1,5 +1,7 @@
 #include "cli/redaction/remote_reports.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "checker/findings/reproduce.hpp"
@@ -24,6 +26,29 @@ std::string idOf(const UnreadValue& unread) {
   return unread.path + "=" + compactJson(unread.value);
 }
 
+/// The fields, as UnreadValue::field names them, that the user has asked to vary.
+std::set<std::string> variedFields(const Scenario& scenario) {
+  std::set<std::string> fields;
+  for (const Document& plugin : scenario.plugins) {
+    for (const Document& entry : plugin["vary"].list())
+      fields.insert(entry["kind"].text() + " " + join(textsOf(entry["field"].value()), " "));
+  }
+  return fields;
+}
+
+/// Whether the value is that of a label or an annotation which a plugin's source looks up.
+bool isLookedUp(const UnreadValue& unread, const Scenario& scenario) {
+  for (const Document& plugin : scenario.plugins) {
+    if (remoteOf(plugin) == nullptr) continue;
+    for (const std::string map : {"labels", "annotations"}) {
+      for (const std::string& key : textsOf(remoteOf(plugin)->constants()[map])) {
+        if (unread.field.ends_with(fmt::format(" metadata {} {}", map, key))) return true;
+      }
+    }
+  }
+  return false;
+}
+
 /// Finds out by bisection which of a scenario's seemingly unread values change the result of an
 /// experiment, and drops the others. That takes about k log n runs if k of n values matter.
 class ReadProbe {
@@ -36,7 +61,7 @@ class ReadProbe {
         deadline_(deadline) {}
 
   /// Returns the redacted scenario, and marks the values that it keeps as read. Values that could
-  /// not be tested, as after the deadline, are dropped too.
+  /// not be tested, as after the deadline, are dropped too, unless the plugin's source names them.
   Scenario run(UnreadTexts& unread) {
     Scenario copy = whole_;
     redactor_.redact(copy, [&](const UnreadValue& one) {
@@ -44,7 +69,11 @@ class ReadProbe {
       return true;
     });
     if (!values_.empty() && Clock::now() < deadline_) wanted_ = resultOf(whole_);
-    dropIfUnread(values_);
+    std::vector<UnreadValue> suspects = values_;
+    std::erase_if(suspects, [varied = variedFields(whole_)](const UnreadValue& one) {
+      return varied.contains(one.field);
+    });
+    dropIfUnread(suspects);
     Scenario scenario = candidate();
     replaceCopies(scenario, unread);
     return scenario;
@@ -73,17 +102,21 @@ class ReadProbe {
     return scenario;
   }
 
+  bool canTest() const { return !wanted_.empty() && Clock::now() < deadline_; }
+
   /// Whether the scenario has the same result as the unredacted one. If that cannot be tested, it
   /// is accepted, since hiding a secret matters more than a scenario that replays.
   bool accepts(const Scenario& scenario) {
-    if (!wanted_.empty() && Clock::now() < deadline_) return resultOf(scenario) == wanted_;
+    if (canTest()) return resultOf(scenario) == wanted_;
     isVerified_ = false;
     return true;
   }
 
   void dropIfUnread(std::span<const UnreadValue> some) {
     if (some.empty()) return;
-    for (const UnreadValue& one : some) kept_.erase(idOf(one));
+    for (const UnreadValue& one : some) {
+      if (canTest() || !isLookedUp(one, whole_)) kept_.erase(idOf(one));
+    }
     if (accepts(candidate())) return;
     for (const UnreadValue& one : some) kept_.insert(idOf(one));
     if (some.size() == 1) return;

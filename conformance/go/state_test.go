@@ -13,6 +13,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
@@ -209,6 +210,38 @@ func TestATimerThatActivatesThePodLosesNone(t *testing.T) {
 	r := check(t, penaltyThat(true), cordoned, Exclude("Pod", Creation), StateOf(func(p kube.Plugin) any { return p.(*penalty).isOut }))
 	if len(r.Findings) > 0 || !r.Stats.Complete || strings.Contains(strings.Join(r.Remarks, "\n"), "only ever grows") {
 		t.Errorf("got %+v", r)
+	}
+}
+
+func TestADeadlineInAnObjectIsInconclusive(t *testing.T) {
+	reserved := strings.Replace(node, "name: worker", "name: worker, annotations: {until: '2031-05-01T00:00:00Z'}", 1)
+	r := check(t, factoryOf(func(kube.Handle) kube.Plugin {
+		return &sketch{
+			events: []fwk.ClusterEventWithHint{on(fwk.Node, fwk.Add|fwk.UpdateNodeAnnotation, nil)},
+			filter: func(_ *v1.Pod, node fwk.NodeInfo) *fwk.Status {
+				until, _ := time.Parse(time.RFC3339, node.Node().Annotations["until"])
+				return unless(time.Now().After(until))
+			},
+		}
+	}), []string{reserved, pod})
+	r.expect(t, "inconclusive")
+	expectText(t, strings.Join(r.Caveats, "\n"), "depend on the date")
+}
+
+func TestASlowTimerIsInconclusiveOnlyIfItChangesAnAnswer(t *testing.T) {
+	for verdict, forgets := range map[string]bool{"inconclusive": true, "holds": false} {
+		t.Run(verdict, func(t *testing.T) {
+			r := check(t, func(ctx context.Context, args runtime.Object, handle kube.Handle) (kube.Plugin, error) {
+				plugin, err := seatWith("")(ctx, args, handle)
+				time.AfterFunc(time.Hour, func() {
+					if forgets {
+						clear(plugin.(*seat).holders)
+					}
+				})
+				return plugin, err
+			}, twoPods, Flags("--delays", "0"), Exclude("Pod", "metadata.annotations"))
+			r.expect(t, verdict)
+		})
 	}
 }
 

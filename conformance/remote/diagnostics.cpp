@@ -89,27 +89,10 @@ void DiagnosticsRecorder::recordPanic(const Value& request, const Value& answer)
       {"panic", describePanic(request, answer), answer["stack"].text(), {}}, request);
 }
 
-/// In the scenario, the pods that came later are pending too.
-void DiagnosticsRecorder::recordWaitingPod(const Value& request) {
-  const std::string pod = Object(request["pod"]).name.text();
-  const std::string& place = description_["places"]["Permit"].text();
-  ContractViolation violation{
-      "never-allowed",
-      fmt::format("{0} makes {1} wait at Permit, and never allows it once the other pods have "
-                  "passed, though it admits {1} if that comes last. The pod waits out its timeout.",
-                  plugin_, pod),
-      place.empty() ? "" : fmt::format("{}: {}.Permit returns Wait.\n", place, plugin_),
-      {}};
-  for (const Value& other : request["added"].items())
-    violation.objects.push_back(other.with({"spec", "nodeName"}, {}));
-  add(violation.rule, violation, request);
-}
-
 void DiagnosticsRecorder::recordAnswer(const Value& request, const Value& answer) {
   for (const std::string& limitation : textsOf(answer["doubts"])) recordLimitation(limitation);
   for (const std::string& assumption : textsOf(answer["assumptions"]))
     assumptions_.insert(assumption);
-  if (answer["stranded"].truth()) recordWaitingPod(request);
   if (request["ask"].text() != "hint" || request.has("probing")) return;
   const char* verb = !request.has("old") ? "Add" : request.has("new") ? "Update" : "Delete";
   Hint& hint = hints_[request["registration"].number()][verb];

@@ -1,5 +1,5 @@
 // Collects the diagnostics of one remote plugin from the requests that it answers. These are its
-// violations of the plugin contract (a panic, a nondeterministic answer, a pod left waiting, a hint
+// violations of the plugin contract (a panic, a nondeterministic answer, a hint
 // that always fails), and the things that it does which the search cannot follow.
 #pragma once
 
@@ -21,7 +21,7 @@ class DiagnosticsRecorder {
 
   /// Records the hints, extension points and unmatched registrations in the reply to a `load`.
   void recordDescription(const Value& answer);
-  /// Records any hint failure, pod left waiting or limitation in an answer.
+  /// Records any hint failure or limitation in an answer.
   void recordAnswer(const Value& request, const Value& answer);
   /// Records a violation if two answers to the same request differ.
   void recordRepeat(const Value& request, const Value& first, const Value& second);
@@ -50,7 +50,6 @@ class DiagnosticsRecorder {
 
   /// Keeps the violation, unless one with the same key has been kept already.
   void add(const std::string& key, ContractViolation violation, const Value& request);
-  void recordWaitingPod(const Value& request);
   void addHints(PluginDiagnostics& result) const;
 
   std::string plugin_;

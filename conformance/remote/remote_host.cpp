@@ -186,7 +186,7 @@ HostOutcome RemoteHost::call(const HostRequest& request, const HostView& view,
   outcome.seconds = small("seconds");
   outcome.effects =
       internEffects({*client_, plugin_, revisions, release}, answer["effects"], view.api);
-  if (!outcome.effects.empty() && request.calls[0].at <= HostPoint::Hint)
+  if (!outcome.effects.empty() && !request.calls.empty() && request.calls[0].at <= HostPoint::Hint)
     client_->recordLimitation(plugin_,
                               "its PreEnqueue or a hint has effects, while the queue is locked");
   return outcome;

@@ -61,6 +61,18 @@ class RemotePlugin final : public Plugin {
     return askHint(requestAbout(pod, listers).with({"probing"}, true), registration, before, after);
   }
 
+  bool leavesWaiting(const Object& pod, Symbol node, const Snapshot& cluster) const override {
+    const Value request = requestAbout(pod, cluster);
+    const Value& now = request["cluster"];
+    const Value& others = now["scheduled"];
+    const Value alone = now.with({"scheduled"}, {})
+                            .with({"pods"}, withReplaced(now["pods"], others))
+                            .with({"heard"}, withReplaced(now["heard"], others));
+    return others.size() > 0 && ask("release", request.with({"cluster"}, alone),
+                                    {{"node", node}, {"added", others}})["stranded"]
+                                    .truth();
+  }
+
   Value requestAbout(const Object& pod, const Snapshot& cluster) const {
     return host_.requestIn(cluster, pod.manifest).with({"pod"}, pod.manifest);
   }
@@ -159,21 +171,7 @@ class RemoteCycle final : public PluginCycle {
     // The oracle also asks about nodes that PreFilter or Filter rejects.
     if (!answer.has(nameOf(point)) && !answer.has("panic"))
       return point == ExtensionPoint::Permit ? Status{Code::Wait, "not reached", 1} : Status{};
-    const Status status = statusOn(node, answer[nameOf(point)]);
-    if (point == ExtensionPoint::Permit && status.ok() && request_["cluster"].has("scheduled"))
-      checkWaitingPodIsAllowed(node);
-    return status;
-  }
-
-  /// Permit admits the pod now that it comes last. This sends it to Permit first instead, and then
-  /// the other scheduled pods. The recorder reports a pod that is left waiting.
-  void checkWaitingPodIsAllowed(Symbol node) {
-    const Value& cluster = request_["cluster"];
-    const Value& others = cluster["scheduled"];
-    const Value alone = cluster.with({"scheduled"}, {})
-                            .with({"pods"}, withReplaced(cluster["pods"], others))
-                            .with({"heard"}, withReplaced(cluster["heard"], others));
-    plugin_.ask("release", request_.with({"cluster"}, alone), {{"node", node}, {"added", others}});
+    return statusOn(node, answer[nameOf(point)]);
   }
 
   const RemotePlugin& plugin_;

@@ -95,6 +95,12 @@ class Plugin {
   virtual bool isOutOfProcess() const { return false; }
   /// Returns the host of such a plugin if it keeps state, and null otherwise.
   virtual const PluginHost* host() const { return nullptr; }
+  /// Whether it never allows the pod if that waits at Permit on the node, and the pods that this
+  /// scheduler has assigned in the cluster pass after it.
+  virtual bool leavesWaiting(const Object& /*pod*/, Symbol /*node*/,
+                             const Snapshot& /*cluster*/) const {
+    return false;
+  }
   /// Returns the file and line of one of its Go methods, such as "Filter", if that is known.
   virtual std::string placeOf(Symbol /*method*/) const { return ""; }
 

@@ -10,7 +10,7 @@ namespace schedcheck {
 
 /// Something that no plugin may do, whatever the scheduler.
 struct ContractViolation {
-  /// One of "panic", "two-answers", "never-allowed" and "hint-fails".
+  /// One of "panic", "two-answers" and "hint-fails".
   std::string rule;
   std::string summary;
   /// The stack trace, and the input of the call.

@@ -56,13 +56,9 @@ func TestPlantedFaults(t *testing.T) {
 		{"unreserveWakesNobody", unreserveWakesNobody, options{rivals}, []string{"no-lost-wakeup:over_quota"}},
 		{"noTombstones", noTombstones, options{samples}, []string{"plugin-behaves:panic"}},
 		{"ignoresRelabelling", ignoresRelabelling, options{samples}, []string{"plugin-behaves:stale-state", "eventually-scheduled:never-placed"}},
-		// This fault is not found: the pod runs in the end, and the needless eviction breaks no property.
-		{"evictsAnyTeam", evictsAnyTeam, options{samples, alien}, nil},
+		{"evictsAnyTeam", evictsAnyTeam, options{samples, alien}, []string{"plugin-behaves:evicts-in-vain"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			if test.findings == nil {
-				t.Skip("schedcheck does not find this fault")
-			}
 			check(t, test.fault, append(test.options, schedcheck.Known(test.findings...))...)
 		})
 	}

@@ -39,14 +39,17 @@ func (f Field) IsOwn() bool {
 	return f != "" && !strings.HasPrefix(string(f), "v1.") && !strings.HasPrefix(string(f), "unstructured.")
 }
 
+// A Summary has a hash of some values, and the sum of their numbers and lengths.
+type Summary struct{ Hash, Size uint64 }
+
 // A Hasher computes one Sum. Its zero value is ready to use.
 type Hasher struct {
 	// Ignored fields are left out.
 	Ignored map[Field]bool
 	// Timeless makes all times of the fake clock equal.
 	Timeless bool
-	// If Fields is not nil, it gets a hash of each field's values, without the structs in them.
-	Fields map[Field]uint64
+	// If Fields is not nil, it gets a summary of each field's values, without the structs in them.
+	Fields map[Field]Summary
 
 	// Recent is the number of times that it has met which are within the Horizon of now.
 	Recent int
@@ -67,10 +70,15 @@ func (h *Hasher) Of(values ...any) Sum {
 
 var seed = maphash.MakeSeed()
 
+func (h *Hasher) summarize(hash, size uint64) {
+	earlier := h.Fields[h.field]
+	h.Fields[h.field] = Summary{earlier.Hash + hash, earlier.Size + size}
+}
+
 func (h *Hasher) number(number uint64) {
 	h.out = binary.AppendUvarint(h.out, number)
 	if h.Fields != nil {
-		h.Fields[h.field] += maphash.Comparable(seed, number)
+		h.summarize(maphash.Comparable(seed, number), number)
 	}
 }
 
@@ -78,7 +86,7 @@ func (h *Hasher) text(text string) {
 	h.number(uint64(len(text)))
 	h.out = append(h.out, text...)
 	if h.Fields != nil {
-		h.Fields[h.field] += maphash.String(seed, text)
+		h.summarize(maphash.String(seed, text), 0)
 	}
 }
 

@@ -9,16 +9,14 @@ import (
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"schedcheck/internal/fingerprint"
 )
 
 const (
-	// A field is a counter if it takes this many values in one run, and never an earlier one again.
+	// A field is a counter if it takes this many values in one run, each larger than the last.
 	counterValues = 7
-	// Of the requests of each sort that lead to a known state, the first few are verified, and then
-	// one in so many.
+	// A check that needs an instance of its own runs for the first few cases of each sort, and then
+	// for one in so many.
 	alwaysVerified, verifiedPeriod = 24, 64
 	maxProbes                      = 2
 )
@@ -28,13 +26,18 @@ type comparison struct {
 	// byHistory adds to a state the set of the calls that have led to it.
 	byHistory bool
 	// probes has a few `filter` requests for different pods, by which two states can be told apart.
-	probes      []askRequest
-	unverified  []merge
-	mergeCounts map[string]int
+	probes       []askRequest
+	unverified   []merge
+	sampleCounts map[string]int
 }
 
 // A merge is a state that was taken for a known one.
 type merge struct{ reached, known *state }
+
+func (g *group) isSampled(sort string) bool {
+	g.sampleCounts[sort]++
+	return g.sampleCounts[sort] <= alwaysVerified || g.sampleCounts[sort]%verifiedPeriod == 0
+}
 
 func (g *group) ignore(field fingerprint.Field, why string) {
 	g.ignored[field] = true
@@ -42,10 +45,10 @@ func (g *group) ignore(field fingerprint.Field, why string) {
 	g.generation++
 }
 
-// fieldsAlong returns the hashes of the fields in each state that leads to this one.
-func (g *group) fieldsAlong(target *state) (all []map[fingerprint.Field]uint64, err error) {
+// fieldsAlong returns the summaries of the fields in each state that leads to this one.
+func (g *group) fieldsAlong(target *state) (all []map[fingerprint.Field]fingerprint.Summary, err error) {
 	err = g.replay(target, func(in *instance) {
-		all = append(all, map[fingerprint.Field]uint64{})
+		all = append(all, map[fingerprint.Field]fingerprint.Summary{})
 		in.fingerprint(&fingerprint.Hasher{Timeless: true, Fields: all[len(all)-1]})
 	})
 	return all, err
@@ -61,12 +64,16 @@ func (g *group) ignoreCounters(latest *state) error {
 		return err
 	}
 	for field := range along[len(along)-1] {
-		var values []uint64
+		var values []fingerprint.Summary
 		for _, fields := range along {
 			values = append(values, fields[field])
 		}
 		values = slices.Compact(values)
-		if field.IsOwn() && len(values) >= counterValues && sets.New(values...).Len() == len(values) {
+		grows := len(values) >= counterValues
+		for i := 1; i < len(values); i++ {
+			grows = grows && values[i].Size > values[i-1].Size
+		}
+		if field.IsOwn() && grows {
 			g.ignore(field, "it only ever grows")
 		}
 	}
@@ -84,8 +91,8 @@ func (g *group) ignoreRandomFields(target *state) error {
 		return err
 	}
 	before := g.generation
-	for field, hash := range first[len(first)-1] {
-		if field.IsOwn() && second[len(second)-1][field] != hash {
+	for field, summary := range first[len(first)-1] {
+		if field.IsOwn() && second[len(second)-1][field] != summary {
 			g.ignore(field, "it is random")
 		}
 	}
@@ -108,8 +115,7 @@ func (g *group) noteMerge(reached, known *state) {
 		return
 	}
 	last := reached.request.calls[len(reached.request.calls)-1]
-	sort := fmt.Sprint(last.At, last.old == nil, last.new == nil)
-	if g.mergeCounts[sort]++; g.mergeCounts[sort] <= alwaysVerified || g.mergeCounts[sort]%verifiedPeriod == 0 {
+	if g.isSampled(fmt.Sprint(last.At, last.old == nil, last.new == nil)) {
 		g.unverified = append(g.unverified, merge{reached, known})
 	}
 	g.verifyMerges()
@@ -121,7 +127,7 @@ func (g *group) verifyMerges() {
 	for len(g.probes) > 0 && len(g.unverified) > 0 && !g.byHistory {
 		one := g.unverified[0]
 		g.unverified = g.unverified[1:]
-		if !reflect.DeepEqual(g.answersIn(one.reached), g.answersIn(one.known)) {
+		if !reflect.DeepEqual(g.answersIn(one.reached, nil), g.answersIn(one.known, nil)) {
 			g.byHistory = true
 			g.record(g.assumptions, "states are equal if the same calls have led to them, in whatever order and number, since it keeps state outside its fields")
 			g.generation++
@@ -129,13 +135,17 @@ func (g *group) verifyMerges() {
 	}
 }
 
-// answersIn returns the status codes that the probes get. A panic is not this function's to report.
-func (g *group) answersIn(target *state) (codes []any) {
+// answersIn returns the status codes that the probes get, after `first` if that is given. A panic is
+// not this function's to report.
+func (g *group) answersIn(target *state, first func(*instance)) (codes []any) {
 	if g.replay(target, nil) != nil {
 		return nil
 	}
 	_ = g.do(func(in *instance) error {
 		in.sum, in.startedIn = fingerprint.Sum{}, ""
+		if first != nil {
+			first(in)
+		}
 		for _, probe := range g.probes {
 			in.show(probe.now)
 			c := in.begin(probe.subject.pod)

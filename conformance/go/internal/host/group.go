@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"runtime/debug"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -85,6 +87,18 @@ func newGroup(t *testing.T, number int, plugins []Plugin, args map[string]json.R
 	return g, err
 }
 
+// inherit takes over how another group of the same plugins compares their states. Shrinking loads
+// them with other arguments, and to learn that again would restart a search that has finished.
+func (g *group) inherit(other *group) {
+	other.mutex.Lock()
+	defer other.mutex.Unlock()
+	maps.Copy(g.streams, other.streams)
+	maps.Copy(g.assumptions, other.assumptions)
+	maps.Copy(g.ignored, other.ignored)
+	g.byHistory = g.byHistory || other.byHistory
+	g.isStateful = g.isStateful || other.isStateful
+}
+
 func (g *group) record(in sets.Set[string], text string) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
@@ -156,13 +170,19 @@ func (g *group) discard() {
 }
 
 // begin replaces the current instance by a new one, which starts in the cluster.
-func (g *group) begin(c cluster) error {
+func (g *group) begin(c cluster) error { return g.beginAfter(0, c) }
+
+// beginAfter first moves the new instance's clock forward.
+func (g *group) beginAfter(delay time.Duration, c cluster) error {
 	g.discard()
 	g.current = &instance{group: g}
 	if g.t != nil {
 		g.current.bubble = bubble.New(g.t)
 	}
-	return g.do(func(in *instance) error { return in.start(c) })
+	return g.do(func(in *instance) error {
+		time.Sleep(delay)
+		return in.start(c)
+	})
 }
 
 // finish turns a panic into a reply, and adds to the reply what is known of the plugins so far.

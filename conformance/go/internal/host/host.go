@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
 
 	"schedcheck/internal/fakeapi"
@@ -137,6 +138,11 @@ func (h *Host) load(request wire.Request) (wire.Reply, error) {
 	if h.groups[key] == nil {
 		var created *group
 		if created, err = newGroup(h.t, len(h.groups), plugins, args, kinds); err == nil {
+			for _, other := range h.groups {
+				if sets.New(namesOf(other.plugins)...).Equal(sets.New(namesOf(plugins)...)) {
+					created.inherit(other)
+				}
+			}
 			h.groups[key] = created
 		}
 	}

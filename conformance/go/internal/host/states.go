@@ -54,7 +54,7 @@ type stateTable struct {
 
 func newStateTable(plugins []Plugin) stateTable {
 	table := stateTable{bySum: map[fingerprint.Sum]*state{}, generation: 1}
-	table.ignored, table.mergeCounts = map[fingerprint.Field]bool{}, map[string]int{}
+	table.ignored, table.sampleCounts = map[fingerprint.Field]bool{}, map[string]int{}
 	// A plugin that needs a Reset hook has state outside its own fields.
 	table.byHistory = slices.ContainsFunc(plugins, func(one Plugin) bool { return one.Reset != nil && one.StateOf == nil })
 	table.isStateful = table.byHistory
@@ -65,7 +65,7 @@ func (g *group) forgetStates() {
 	g.discard()
 	g.states, g.unverified, g.probes = nil, nil, nil
 	clear(g.bySum)
-	clear(g.mergeCounts)
+	clear(g.sampleCounts)
 }
 
 // noteInHistory records a call, if states are compared by their history. Of the cluster in which a
@@ -109,7 +109,8 @@ func (in *instance) fingerprint(hasher *fingerprint.Hasher) fingerprint.Sum {
 			received = append(received, object.GetResourceVersion())
 		}
 	}
-	sum := hasher.Of(plugins, cycles, received, in.timers.started(hasher.Timeless), in.history)
+	started, background := in.timers.started(hasher.Timeless)
+	sum := hasher.Of(plugins, cycles, received, started, background, in.history)
 	if hasher.TooLarge {
 		in.record(in.limitations, "its state is too large to compare; give a StateOf hook")
 	}
@@ -197,6 +198,9 @@ func (g *group) query(req askRequest) (reply wire.Reply, err error) {
 	if err == nil && req.what == "filter" && g.t != nil {
 		g.noteProbe(req)
 	}
+	if err == nil && (req.what == "filter" || req.what == "preEnqueue") && g.t != nil {
+		g.checkDate(req, reply)
+	}
 	return reply, err
 }
 
@@ -211,6 +215,7 @@ func (g *group) advance(req askRequest) (reply wire.Reply, err error) {
 		return nil, err
 	}
 	next := &state{number: len(g.states) + 1, earlier: from, request: req}
+	hasSlowTimer := false
 	err = g.do(func(in *instance) (err error) {
 		if reply = (wire.Reply{}); from != nil {
 			if reply, err = in.run(req); err != nil {
@@ -220,6 +225,7 @@ func (g *group) advance(req askRequest) (reply wire.Reply, err error) {
 		done, hasher := in.takeOutcome(), fingerprint.Hasher{}
 		in.sum, in.startedIn = in.fingerprint(&hasher), ""
 		next.sum, next.mayChangeInTime = in.sum, hasher.Recent > 0 || len(in.timers.origins) > 0
+		hasSlowTimer = len(in.timers.slow()) > 0
 		reply["effects"], reply["writes"] = done.effects, done.writes
 		if from != nil {
 			reply["unread"] = done.unread()
@@ -240,5 +246,8 @@ func (g *group) advance(req askRequest) (reply wire.Reply, err error) {
 	}
 	g.states, g.bySum[next.sum] = append(g.states, next), next
 	reply["state"] = next.number
+	if hasSlowTimer {
+		g.checkSlowTimers(next)
+	}
 	return reply, g.ignoreCounters(next)
 }

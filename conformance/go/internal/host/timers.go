@@ -45,19 +45,22 @@ func (t *timers) attribute(origin func() string) {
 	}
 }
 
-// started returns the timers that calls have started, each with the time that it has left unless
-// `timeless` is set.
-func (t *timers) started(timeless bool) (all []string) {
+// started describes the pending timers. Those that calls have started come with the time that they
+// have left, unless `timeless` is set. The others are only counted, which shows whether the
+// background work goes on.
+func (t *timers) started(timeless bool) (all []string, background int) {
 	for timer, origin := range t.origins {
-		if origin != "" && !timeless {
-			origin += fmt.Sprint(" in ", time.Until(timer.When()).Round(time.Second))
-		}
-		if origin != "" {
+		switch {
+		case origin == "":
+			background++
+		case timeless:
 			all = append(all, origin)
+		default:
+			all = append(all, fmt.Sprint(origin, " in ", time.Until(timer.When()).Round(time.Second)))
 		}
 	}
 	slices.Sort(all)
-	return slices.Compact(all)
+	return slices.Compact(all), background
 }
 
 // finishStarting lets the plugins' background work run, as it would before the first pod comes.
