@@ -2,6 +2,7 @@
 
 #include "checker/changes/complete_world.hpp"
 #include "checker/findings/attribution.hpp"
+#include "checker/replay/trace_to_scenario.hpp"
 #include "support/parallel.hpp"
 
 namespace schedcheck {
@@ -33,6 +34,21 @@ bool isOfDerivedNomination(const RevisionStore& revisions, const ViolationId& vi
          });
 }
 
+/// A search starts the plugins among the samples, whereas a scenario creates those afterwards. So a
+/// plugin that learns only at its start does not repeat a violation, and fails in another way when
+/// the objects are merely created.
+std::optional<Finding> findingOfCreations(const Testbed& testbed, const Trace& trace,
+                                          const ViolationId& violationId,
+                                          const search::Limits& limits) {
+  Scenario scenario = toScenario(testbed, trace, false);
+  std::erase_if(scenario.steps, [](const ScenarioStep& step) {
+    const auto* change = std::get_if<Change>(&step);
+    return change == nullptr || change->verb != Change::Verb::Create;
+  });
+  return makeFinding(testbed.scheduler.setup().release, std::move(scenario),
+                     Property::PluginBehaves, violationId.plugin, {limits});
+}
+
 /// Replays and shrinks the counterexamples in parallel.
 std::vector<Finding> findingsOf(const IterativeDeepening& deepening, const CheckOptions& options,
                                 const CounterexampleFilter& filter, CheckReport& report) {
@@ -59,12 +75,14 @@ std::vector<Finding> findingsOf(const IterativeDeepening& deepening, const Check
           std::pair(run.workload, run.workloads);
     } catch (const NoReplay&) {
       if (!deepening.testbed.scheduler.setup().hasOutOfProcessPlugin) throw;
-      hasUnstableAnswers = true;
+      replayed[i] = findingOfCreations(deepening.testbed, *run.trace, violationId, shrinking);
+      if (!replayed[i]) hasUnstableAnswers = true;
     }
   });
   std::vector<Finding> findings;
   for (std::optional<Finding>& finding : replayed) {
-    if (!finding) continue;
+    if (!finding || std::ranges::count(findings, finding->violationId, &Finding::violationId) > 0)
+      continue;
     if (isAdvice(finding->violationId.property) || finding->violationId.rule == freesBoundPodClause)
       finding->downgradeReason = {Limitation::Kind::Advice};
     findings.push_back(std::move(*finding));

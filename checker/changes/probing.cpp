@@ -68,8 +68,14 @@ class Prober {
     };
     std::vector<const FieldValues*> unused;
     for (const FieldValues& field : fields_) {
-      if (!take(candidatesFor(field)) && isCustom(field.object.kind) && field.path[0] != "metadata")
+      if (take(candidatesFor(field))) {
+        // A new instance may treat an absent value like some other, while a cache keeps its entry.
+        const Object& object = sample(field.object);
+        if (!valueAt(object.manifest, field.path).isNull())
+          take({{patchToSet(object, field.path, {})}, CandidateGroup::Keep::All, false});
+      } else if (isCustom(field.object.kind) && field.path[0] != "metadata") {
         unused.push_back(&field);
+      }
     }
     // The fields that are set in their sample are varied first.
     std::ranges::stable_partition(unused, [&](const FieldValues* field) {

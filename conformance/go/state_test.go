@@ -13,6 +13,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
@@ -243,6 +244,30 @@ func TestASlowTimerIsInconclusiveOnlyIfItChangesAnAnswer(t *testing.T) {
 			r.expect(t, verdict)
 		})
 	}
+}
+
+// A census reads the nodes' labels once, a second after it has started.
+type census struct {
+	sketch
+	open map[string]bool
+}
+
+func TestACacheThatIsFilledOnlyOnceIsStale(t *testing.T) {
+	open := strings.Replace(node, "name: worker", "name: worker, labels: {gate: open}", 1)
+	r := check(t, factoryOf(func(handle kube.Handle) kube.Plugin {
+		c := &census{open: map[string]bool{}}
+		c.events = []fwk.ClusterEventWithHint{on(fwk.Node, fwk.All, nil)}
+		c.filter = func(_ *v1.Pod, node fwk.NodeInfo) *fwk.Status { return unless(c.open[node.Node().Name]) }
+		nodes := handle.SharedInformerFactory().Core().V1().Nodes().Lister()
+		time.AfterFunc(time.Second, func() {
+			all, _ := nodes.List(labels.SelectorFromSet(labels.Set{"gate": "open"}))
+			for _, one := range all {
+				c.open[one.Name] = true
+			}
+		})
+		return c
+	}), []string{open, pod})
+	expectText(t, r.finding(t, "plugin-behaves:stale-state").text(""), "a new instance would accept it")
 }
 
 // A turnstile refuses the pod "job" at Permit, after the other plugins have reserved for it.

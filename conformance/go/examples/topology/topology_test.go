@@ -39,10 +39,17 @@ func TestPlantedFaults(t *testing.T) {
 	}{
 		{"reliesOnEvents", reliesOnEvents, []string{"no-lost-wakeup:Node_annotated:no_zone_is_large_enough"}},
 		{"neverForgets", neverForgets, []string{"plugin-behaves:over-admits"}},
-		{"firesOnce", firesOnce, []string{"plugin-behaves:stale-state"}},
+		{"firesOnce", firesOnce, []string{"plugin-behaves:stale-state", "eventually-scheduled:never-placed"}},
 		{"ignoresNewNodes", ignoresNewNodes, []string{"no-lost-wakeup:Node_annotated:no_zone_is_large_enough"}},
 		{"trustsGeneration", trustsGeneration, []string{"plugin-behaves:over-admits"}},
 	} {
-		t.Run(test.name, func(t *testing.T) { check(t, test.fault, schedcheck.Known(test.findings...)) })
+		t.Run(test.name, func(t *testing.T) {
+			options := []schedcheck.Option{schedcheck.Known(test.findings...)}
+			if test.fault == firesOnce {
+				// It never rejects the other pod, so the run would be inconclusive beside its finding.
+				options = append(options, schedcheck.Samples("testdata/large.yaml"))
+			}
+			check(t, test.fault, options...)
+		})
 	}
 }
