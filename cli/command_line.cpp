@@ -82,18 +82,22 @@ void addSchedulerOptions(CLI::App& command, Arguments& arguments) {
   addRepeatable(command, "--plugin", arguments.plugins, "FILE", "Add a plugin file of your own");
 }
 
-void addSearchOptions(CLI::App& command, Arguments& arguments) {
-  addRepeatable(command, "--property", arguments.properties, "NAME", "Check only this property");
-  command
-      .add_option("--out", arguments.out,
-                  "Write a replayable scenario for each finding to this folder")
-      ->type_name("DIR");
+void addThreadsAndTime(CLI::App& command, Arguments& arguments) {
   command.add_option("--threads", arguments.threads, "The number of threads (default: all cores)")
       ->check(CLI::Range(1, 1024));
   command
       .add_option("--time-limit", arguments.timeLimitSeconds,
                   "Give up after this many seconds (default 300)")
       ->check(CLI::Range(0.0, 1e8));
+}
+
+void addSearchOptions(CLI::App& command, Arguments& arguments) {
+  addRepeatable(command, "--property", arguments.properties, "NAME", "Check only this property");
+  command
+      .add_option("--out", arguments.out,
+                  "Write a replayable scenario for each finding to this folder")
+      ->type_name("DIR");
+  addThreadsAndTime(command, arguments);
   command
       .add_option("--memory-limit", arguments.memoryLimitBytes,
                   "Give up when the process uses this much memory (default 4GiB)")
@@ -188,6 +192,23 @@ constexpr const char* aboutRemote =
 constexpr const char* aboutFiles =
     "Files or folders of manifests, a scheduler configuration or a World; - is stdin";
 constexpr const char* aboutKnown = "A list of expected findings, which then do not fail the run";
+
+void addExplainOptions(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("files", arguments.files,
+                  "A dump of a cluster, and its scheduler configuration if any; - is stdin")
+      ->required();
+  addRepeatable(command, "--pod", arguments.pods, "NAME",
+                "Explain only this pod; NAME or NAMESPACE/NAME");
+  addSchedulerOptions(command, arguments);
+  command.add_flag("--verbose", arguments.verbose, "Show every cause, and the names of its nodes");
+  command.add_flag("--json", arguments.json, "Print the report as one JSON object");
+  command
+      .add_option("--html", arguments.html,
+                  "Also write the report as one HTML page, with a table of pods against nodes")
+      ->type_name("FILE");
+  addThreadsAndTime(command, arguments);
+}
 
 void addCheckOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("files", arguments.files, aboutFiles);
@@ -351,8 +372,9 @@ struct Command {
   int (*run)(const Arguments&, const Console&);
 };
 
-constexpr std::array<Command, 9> commands{
-    {{"check", "Explore every interleaving of changes to a cluster", addCheckOptions, runCheck},
+constexpr std::array<Command, 10> commands{
+    {{"explain", "Say why each pending pod of a cluster is pending", addExplainOptions, runExplain},
+     {"check", "Explore every interleaving of changes to a cluster", addCheckOptions, runCheck},
      {"replay", "Run scenarios on the reference scheduler, step by step", addReplayOptions,
       runReplay},
      {"fuzz", "Make long random runs, and shrink what fails", addFuzzOptions, runFuzz},

@@ -18,13 +18,12 @@
 #include "cli/outputs.hpp"
 #include "cli/redaction/remote_reports.hpp"
 #include "cli/report/timeline.hpp"
+#include "cli/world_input.hpp"
 #include "conformance/cases/corpus.hpp"
 #include "conformance/process/interrupt.hpp"
 #include "conformance/reference/replay_case.hpp"
 #include "model/expression/watch.hpp"
-#include "model/scheduler_config/acceptance.hpp"
 #include "reference/plugins/plugin_file.hpp"
-#include "reference/releases/api_server.hpp"
 #include "support/algorithm.hpp"
 #include "support/deadline.hpp"
 
@@ -39,12 +38,6 @@ std::optional<PropertySet> propertiesFrom(const Arguments& arguments) {
   for (const std::string& name : arguments.properties)
     set = set.value_or(0) | only(findProperty(name));
   return set;
-}
-
-search::Limits limitsFrom(const Arguments& arguments) {
-  const std::chrono::duration<double> seconds(arguments.timeLimitSeconds);
-  return search::Limits::ofCommand(std::chrono::duration_cast<Clock::duration>(seconds),
-                                   arguments.memoryLimitBytes);
 }
 
 /// Prints one line that counts the objects of the input that were ignored, by their kind.
@@ -69,63 +62,6 @@ void onSignal(int signal) {
     static_cast<void>(std::signal(signal, SIG_DFL));
     static_cast<void>(std::raise(signal));
   }
-}
-
-/// Fails unless kube-scheduler would start with the inputs' configuration in each of the releases.
-void requireAcceptedConfig(std::span<const Document> inputs, const std::vector<Document>& plugins,
-                           std::span<const Release> releases) {
-  scheduler_config::requireAllAccepted(inputs, plugins, mapToVector(releases, &Release::minor));
-}
-
-/// Reads the files as one world. `releasesFor` gets the versions that its nodes report, and returns
-/// the releases of the run. `declare` is called with the documents that were not converted while
-/// they were read, such as custom resources. It may add to the vector that `plugins` refers to.
-World readWorld(
-    const std::vector<std::string>& paths, const Console& console,
-    const std::vector<Document>& plugins,
-    const std::function<std::vector<Release>(const std::set<std::string>&)>& releasesFor,
-    const std::function<void(const std::vector<Document>&)>& declare = {}) {
-  WorldReader reader;
-  const std::vector<Document> rest =
-      readAll(paths, console, std::bind_front(&WorldReader::take, &reader),
-              {"KnownFailures", "Scenario", "Target"});
-  if (declare) declare(rest);
-  std::set<std::string> versions = reader.kubeletVersions();
-  for (const Document& document : rest) versions.merge(kubeletVersionsIn(document));
-  const std::vector<Release> releases = releasesFor(versions);
-  requireAcceptedConfig(rest, plugins, releases);
-  return reader.finish(rest, completesPodLevel(releases.back()));
-}
-
-/// The releases of a command that reads a cluster. Without a flag, they depend on its nodes.
-class ReleaseChoice {
- public:
-  /// A flag's mistake is reported at once, and not after a large input has been read.
-  ReleaseChoice(Arguments& arguments, const Console& console)
-      : arguments_(arguments), console_(console) {
-    if (arguments.selectsRelease()) releases();
-  }
-
-  /// A kubelet is never newer than its control plane, so the newest node is nearest to it.
-  const std::vector<Release>& forNodes(const std::set<std::string>& versions) {
-    selectReleaseOf(versions, "the newest node reports", arguments_);
-    return releases();
-  }
-
-  const std::vector<Release>& releases() {
-    if (releases_.empty()) releases_ = releasesFrom(arguments_, console_);
-    return releases_;
-  }
-
- private:
-  Arguments& arguments_;
-  const Console& console_;
-  std::vector<Release> releases_;
-};
-
-/// Drops from the world each field that neither its own plugins nor the given ones can read.
-void redact(World& world, const std::vector<Document>& plugins, std::span<const Release> releases) {
-  redaction::Redactor(world, combinePlugins(plugins, world.plugins), releases).redact(world);
 }
 
 /// Calls `read`, which reads a command's input. Returns false if the time limit interrupted it.

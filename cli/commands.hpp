@@ -48,8 +48,9 @@ struct Arguments {
   std::string adapter;
   double timeoutSeconds = 10;
 
-  // Only `check` has these flags.
   std::vector<std::string> pods;
+
+  // Only `check` has this flag.
   bool whole = false;
   // Only `hunt` has this flag.
   std::vector<std::string> worlds;
@@ -93,6 +94,7 @@ struct Console {
   bool colour = false;
 };
 
+int runExplain(const Arguments& given, const Console& console);
 int runCheck(const Arguments& given, const Console& console);
 int runReplay(const Arguments& given, const Console& console);
 int runHunt(const Arguments& arguments, const Console& console);

@@ -1,9 +1,13 @@
 # The examples with which --help ends, by command. Each key is printed as a comment above its
 # command line. docs/manual_test.py runs them.
 schedcheck:
+  Why are my pods pending?: kubectl get nodes,pods,namespaces -A -o json | schedcheck explain -
   Can a pod of these manifests get stuck?: schedcheck check deploy/
   Are the hints of this plugin right?: schedcheck prove quota.yaml
   Show the flags of a command: schedcheck check --help
+explain:
+  Explain every pending pod: kubectl get nodes,pods,namespaces -A -o json | schedcheck explain -
+  Explain one pod, with the names of the nodes: schedcheck explain dump.yaml --pod shop/cache-0 --verbose
 check:
   Check the pending pods of a cluster: kubectl get nodes,pods,namespaces -A -o json | schedcheck check -
   Check a Helm chart, and write an HTML report: helm template ./chart | schedcheck check - --html report.html

@@ -42,7 +42,9 @@ void publish(const CommandReport& report, const Arguments& arguments, const Cons
     const std::string text = toText(report, options);
     console.out << (console.colour ? coloured(text) : text) << std::flush;
   }
-  if (!arguments.junit.empty()) writeAtomically(arguments.junit, toJUnit(report));
+  if constexpr (requires { toJUnit(report); }) {
+    if (!arguments.junit.empty()) writeAtomically(arguments.junit, toJUnit(report));
+  }
   if constexpr (requires { toHtml(report, options); }) {
     if (!arguments.html.empty()) writeAtomically(arguments.html, toHtml(report, options));
   }

@@ -19,11 +19,11 @@ class NodeVerdicts {
   const std::vector<PluginId>& plugins() const { return plugins_; }
   /// One status for each of plugins(). A plugin whose PreFilter answered Skip has the status Skip.
   std::vector<Status> on(const Value& node) const;
+  /// The status of the plugin at this position in plugins().
+  Status ask(std::size_t i, const Value& node) const;
   bool accepts(const Value& node) const;
 
  private:
-  Status ask(std::size_t i, const Value& node) const;
-
   const Profile& profile_;
   std::vector<PluginId> plugins_;
   std::vector<std::unique_ptr<PluginCycle>> cycles_;

@@ -26,27 +26,10 @@ bool isMirror(const Object& pod) {
          controllerOf(pod).starts_with("Node/");
 }
 
-/// Returns the pod that an argument of --pod names. Throws InputError if there is not exactly one,
-/// or if this scheduler would not schedule it.
+/// Returns the pod that an argument of --pod names. Throws InputError if this scheduler would not
+/// schedule it.
 const Object& findPod(const World& world, const SchedulerSetup& setup, const std::string& given) {
-  const std::string wanted =
-      given.starts_with("Pod/") || given.starts_with("pod/") ? given.substr(4) : given;
-  std::vector<const Object*> found;
-  std::vector<std::string> names;
-  for (const Object& object : world.objects) {
-    if (!object.is(Kind::Pod)) continue;
-    const std::string full = object.name.ns.text() + "/" + object.name.name.text();
-    if (wanted == full || given == full || wanted == object.name.name.text())
-      found.push_back(&object);
-    names.push_back(wanted.find('/') == std::string::npos ? object.name.name.text() : full);
-  }
-  if (found.empty()) throw InputError("--pod: " + unknownNameMessage("pod", given, names));
-  if (found.size() > 1) {
-    names.clear();
-    for (const Object* pod : found) names.push_back(pod->name.ns.text() + "/" + wanted);
-    throw InputError("--pod: " + quote(given) + " could be any of " + joinTruncated(names));
-  }
-  const Object& pod = *found.front();
+  const Object& pod = podNamed(world, given);
   if (isMirror(pod))
     throw InputError("--pod: " + pod.name.text() + " is a static pod, which no scheduler places");
   if (setup.profileOf(pod) == nullptr) {
@@ -104,6 +87,27 @@ bool assignRoundRobin(const Object& pod, const SchedulerSetup& setup, std::vecto
 }
 
 }  // namespace
+
+const Object& podNamed(const World& world, const std::string& given) {
+  const std::string wanted =
+      given.starts_with("Pod/") || given.starts_with("pod/") ? given.substr(4) : given;
+  std::vector<const Object*> found;
+  std::vector<std::string> names;
+  for (const Object& object : world.objects) {
+    if (!object.is(Kind::Pod)) continue;
+    const std::string full = object.name.ns.text() + "/" + object.name.name.text();
+    if (wanted == full || given == full || wanted == object.name.name.text())
+      found.push_back(&object);
+    names.push_back(wanted.find('/') == std::string::npos ? object.name.name.text() : full);
+  }
+  if (found.empty()) throw InputError("--pod: " + unknownNameMessage("pod", given, names));
+  if (found.size() > 1) {
+    names.clear();
+    for (const Object* pod : found) names.push_back(pod->name.ns.text() + "/" + wanted);
+    throw InputError("--pod: " + quote(given) + " could be any of " + joinTruncated(names));
+  }
+  return *found.front();
+}
 
 std::vector<const Object*> assignedPodsToCheck(const World& world, const SchedulerSetup& setup) {
   std::vector<const Object*> assigned;

@@ -17,6 +17,9 @@ struct PodClass {
   std::vector<const Object*> equivalents;
 };
 
+/// Returns the pod that an argument of --pod names. Throws InputError if there is not exactly one.
+const Object& podNamed(const World& world, const std::string& given);
+
 /// Returns the assigned pods that are worth checking as if they were new: those that have
 /// scheduling constraints, or all of them if there is a plugin under test. It leaves out the
 /// workloads that have a new pending pod. If the input itself came with a pending pod, it returns

@@ -174,6 +174,10 @@ Value caseOf(const conformance::CaseResult& result, bool isRandom) {
 
 }  // namespace
 
+Value outlineOf(const Report& report) {
+  return reportOf(report, {}).with({"bounds"}, {});
+}
+
 Value tagsOf(const Scenario& scenario) {
   const Tags& tags = scenario.tags;
   Value upstream = Value::list({});

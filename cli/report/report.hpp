@@ -117,6 +117,8 @@ std::string toText(const conformance::DriftReport& report, const TextOptions& op
 Value traceOf(const std::vector<TraceLine>& steps);
 /// The numbers of the defect's upstream issues and pull requests.
 Value upstreamOf(const Defect& defect);
+/// The keys of a report that has neither findings nor bounds.
+Value outlineOf(const Report& report);
 Value toValue(const CheckReport& report);
 Value toValue(const ReplayReport& report);
 Value toValue(const FuzzReport& report);

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import yaml
 
-from server import HOST, api_server, path_of, process
+from server import api_server, path_of, process
 
 BINARIES = Path(os.environ["SCHEDCHECK_KUBE_BIN"])
 NODES = ["n1", "n2", "n3", "n4"]
@@ -224,13 +224,7 @@ def main():
             client.create({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name},
                            "status": {"capacity": {"pods": "110"}}})
             client.send("PATCH", f"/api/v1/nodes/{name}", {"spec": {"taints": None}})
-        cluster = {"server": f"https://{HOST}:{client.connection.port}",
-                   "insecure-skip-tls-verify": True}
-        Path(folder, "kubeconfig").write_text(json.dumps({
-            "apiVersion": "v1", "kind": "Config", "current-context": "test",
-            "clusters": [{"name": "test", "cluster": cluster}],
-            "users": [{"name": "test", "user": {"token": client.token}}],
-            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
+        client.write_kubeconfig(folder)
         with process([BINARIES / "kube-controller-manager", "--kubeconfig=kubeconfig",
                       "--secure-port=0", "--leader-elect=false", "--kube-api-qps=1000",
                       "--kube-api-burst=1000",

@@ -54,6 +54,15 @@ class Client:
     def dry_run(self, method, path, body):
         return self.send(method, path + "?dryRun=All&fieldValidation=Strict", body)
 
+    def write_kubeconfig(self, folder):
+        cluster = {"server": f"https://{HOST}:{self.connection.port}",
+                   "insecure-skip-tls-verify": True}
+        pathlib.Path(folder, "kubeconfig").write_text(json.dumps({
+            "apiVersion": "v1", "kind": "Config", "current-context": "test",
+            "clusters": [{"name": "test", "cluster": cluster}],
+            "users": [{"name": "test", "user": {"token": self.token}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
+
     def answers(self, path):
         try:
             return self.send("GET", path)[0]
