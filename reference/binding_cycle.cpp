@@ -357,7 +357,8 @@ bool stopWaitingPod(const Context& context, ObjectId pod, Code code, PluginSet r
     if (code == Code::Error) {
       failWith(context, cycle, code, 0);
     } else {
-      reject(context, cycle, rejectors, "preempted");
+      const PluginSet preemption = only(context.framework.profileOf(cycle.pod).preemption);
+      reject(context, cycle, rejectors, (rejectors & ~preemption) == 0 ? "preempted" : "rejected");
     }
     return true;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "checker/changes/exclusions.hpp"
 #include "checker/changes/sample_values.hpp"
 #include "model/api/crd.hpp"
 #include "model/api/defaults.hpp"
@@ -61,7 +62,10 @@ class Prober {
   std::vector<SelectedChange> run(Limitations& limitations) {
     const std::vector<Objects> variants = findVariants();
     const EffectEvaluator effects(setup_, plugin_, true, variants);
-    const auto take = [&](const CandidateGroup& group) {
+    // The plugin need not cope with an excluded change, so it is not even probed with one.
+    const Exclusions exclusions(setup_, objects_);
+    const auto take = [&](CandidateGroup group) {
+      std::erase_if(group.changes, [&](const Change& one) { return exclusions.exclude(one); });
       const std::size_t before = selected_.size();
       std::ranges::move(selectByEffect(group, effects, limits_), std::back_inserter(selected_));
       return selected_.size() > before;

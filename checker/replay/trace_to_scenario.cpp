@@ -141,8 +141,13 @@ bool passesRealValidation(const Scenario& scenario) {
     if (change->target.kind == Kind::Namespace && change->verb == Change::Verb::Create) {
       namespaces.insert(change->target.name);
     }
-    return namespaces.contains(change->target.ns) &&
-           (isCustom(change->target.kind) || passesRealValidation(*change));
+    // Each release that Go plugins are built against can resize a pod.
+    Change rest = *change;
+    if (!scenario.plugins.empty() && rest.verb == Change::Verb::Patch &&
+        rest.target.kind == Kind::Pod)
+      rest.body = rest.body.with({"spec", "containers"}, {});
+    return namespaces.contains(rest.target.ns) &&
+           (isCustom(rest.target.kind) || passesRealValidation(rest));
   };
   return std::ranges::all_of(scenario.plugins, remoteOf) && !scenario.config.hasExtenders &&
          std::ranges::all_of(scenario.steps, fine);

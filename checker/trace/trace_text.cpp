@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reference/hosted_plugins.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
@@ -178,6 +179,8 @@ std::string describeInput(const Testbed& testbed, const TraceStep& traceStep, co
   const Step step = *traceStep.input.step;
   StepName name = testbed.scheduler.nameOf(traceStep.before, step);
   if (step.kind == StepKind::Attempt) name.choice.clear();
+  if (step.kind == StepKind::Timer && hostOf(traceStep.before.timers[step.actor]))
+    return name.text() + ": time passes for the plugins";
   if (step.kind == StepKind::Relist) {
     return name.text() + ": the old and the new " +
            revisions[traceStep.before.listeners[step.actor].before].name.text() +

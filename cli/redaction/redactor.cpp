@@ -125,6 +125,7 @@ class Redactor::Walk {
       if (inner && value.isMap()) entries.emplace_back(value.keys()[i], *inner);
       if (inner && value.isList()) items.push_back(*inner);
     }
+    if (node.need == Need::Nothing && !entries.empty()) addRequired(value, node, entries);
     // An API server drops an empty map, but not an empty object.
     const bool staysEmpty = node.need != Need::Nothing && !node.is(Type::Shape::Map);
     if (entries.empty() && items.empty() && !staysEmpty) return std::nullopt;
@@ -132,6 +133,21 @@ class Redactor::Walk {
   }
 
  private:
+  /// An exemption can keep a part of an object that would have been dropped whole. The object then
+  /// needs the other fields that its schema requires.
+  void addRequired(const Value& value, FieldNode& node, Value::Entries& entries) {
+    for (const Value& name : node.schema["required"].items()) {
+      const Symbol key = name.symbol();
+      if (!value.has(key) ||
+          std::ranges::count(entries, key, &Value::Entries::value_type::first) > 0)
+        continue;
+      const FieldNode& field = node.field(key);
+      entries.emplace_back(key, value[key].size() > 0
+                                    ? leastValueOf(field.schema)
+                                    : redactor_.placeholderFor(value[key], field));
+    }
+  }
+
   std::optional<Value> child(const Value& value, std::size_t i, FieldNode& node) {
     FieldNode& inner = value.isMap() ? node.field(value.keys()[i]) : node.item();
     if (!exemption_) return redacted(value.items()[i], inner);

@@ -114,7 +114,9 @@ struct PluginPair {
   PluginPtr file;
   PluginPtr real;
 
+  /// A file makes no claim about what it lists as unsupported, since no run with that can hold.
   std::string differenceIn(const DriftCase& driftCase) const {
+    if (!file->unsupported(driftCase.pod, snapshotOf(driftCase.objects)).empty()) return "";
     return differenceOf(answersOf(*file, driftCase).lines, answersOf(*real, driftCase).lines);
   }
 
@@ -129,6 +131,7 @@ struct PluginPair {
       result.skips += answers.skips ? 1U : 0U;
       return;
     }
+    if (differenceIn(driftCase).empty()) return;
     for (auto at = std::ssize(driftCase.objects); at-- > 0;) {
       DriftCase smaller = driftCase;
       smaller.objects.erase(smaller.objects.begin() + at);

@@ -4,6 +4,7 @@ package schedcheck
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -139,6 +140,24 @@ func (p *tiered) EventsToRegister(context.Context) ([]fwk.ClusterEventWithHint, 
 
 func TestAValueThatOnlyTheSourceHasIsTried(t *testing.T) {
 	check(t, byTier(fwk.Add), []string{node, pod}).expect(t, "violated", "no-lost-wakeup:Node_relabelled:full")
+}
+
+func TestAFindingKeepsTheFieldsThatASchemaRequires(t *testing.T) {
+	crd := `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: quotas.example.com},
+  spec: {group: example.com, scope: Namespaced, names: {kind: Quota, plural: quotas}, versions: [{name: v1, served: true, storage: true,
+    schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, required: [owner],
+      properties: {free: {type: integer}, owner: {type: string}}}}}}}]}}`
+	out, owned := t.TempDir(), strings.Replace(quota, "free: 0", "free: 0, owner: private", 1)
+	r := check(t, needingTwo(), []string{node, pod, owned}, CRDs(written(t, crd)), Flags("--out", out))
+	if len(r.Findings) == 0 {
+		t.Fatalf("got %+v", r)
+	}
+	for _, one := range r.Findings {
+		scenario, _ := os.ReadFile(filepath.Join(out, one.Scenario.Name+".json"))
+		if text := string(scenario); !strings.Contains(text, `"owner": "redacted`) || strings.Contains(text, "private") {
+			t.Error(text)
+		}
+	}
 }
 
 func TestAnExcludedChangeIsLeftOutAndListed(t *testing.T) {

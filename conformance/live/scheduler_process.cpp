@@ -67,7 +67,9 @@ Value SchedulerProcess::configFor(const Scenario& header) const {
   if (profiles.empty()) profiles.emplace_back();
   if (!profiles[0].has("schedulerName"))
     profiles[0] = profiles[0].with({"schedulerName"}, "default-scheduler");
-  profiles.push_back(sentinelProfile());
+  // kube-scheduler requires all profiles to configure queueSort in the same way.
+  const Path sort{"plugins", "queueSort"};
+  profiles.push_back(sentinelProfile().with(sort, profiles[0].at(sort)));
   // The barrier waits for every backoff to expire, so a short backoff saves time.
   return merged(config,
                 parseJson("barrier", R"({"podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1,

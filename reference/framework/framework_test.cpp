@@ -221,6 +221,16 @@ TEST(DryRun, MayTakeAnyCandidateOnceItsArgumentsCutTheSearchShort) {
   EXPECT_THAT(trial.preemptions(), ElementsAre("n1: low", "n2: mid"));
 }
 
+TEST(ConfigEnabling, KeepsAPluginFromBecomingASecondQueueSort) {
+  const auto sortingOf = [](const std::string& profile) {
+    const SchedulerSetup setup = setupOf(profile, {rejecting("Gang", "filter", "Unschedulable")});
+    return configEnabling(setup).body["profiles"].items()[0]["plugins"]["queueSort"];
+  };
+  EXPECT_EQ(sortingOf("")["disabled"], Value::list({Value::map({{"name", "Gang"}})}));
+  EXPECT_FALSE(
+      sortingOf("plugins: {queueSort: {enabled: [{name: PrioritySort}]}}").has("disabled"));
+}
+
 TEST(DryRun, PrefersFewerVictimsOfEqualPriority) {
   const OneAttempt trial(pod("p", 2, "priority: 9"),
                          {node("n1"), node("n2"), pod("a", 1, "nodeName: n1"),

@@ -53,6 +53,20 @@ SchedulerConfig configEnabling(const SchedulerSetup& setup) {
         enableAt("bind");
     }
   }
+  // multiPoint would also enable a plugin's QueueSort, and kube-scheduler refuses a second one.
+  const Path unsorted{"plugins", "queueSort", "disabled"};
+  for (Value& profile : profiles) {
+    const auto dropsPrioritySort = [](const Value& one) {
+      return one["name"].text() == "*" || one["name"].text() == "PrioritySort";
+    };
+    if (profile["plugins"].has("queueSort") ||
+        std::ranges::any_of(profile["plugins"]["multiPoint"]["disabled"].items(),
+                            dropsPrioritySort))
+      continue;
+    for (const Document& file : setup.pluginFiles)
+      profile = profile.with(
+          unsorted, profile.at(unsorted).appended(Value::map({{"name", file["name"].text()}})));
+  }
   return configOf(setup.config.body.with({"profiles"}, Value::list(std::move(profiles))),
                   setup.config.hasControllers);
 }

@@ -18,6 +18,8 @@ const (
 	slowestTimer = 25 * time.Hour
 	// farFuture is after any deadline that an object has.
 	farFuture = 200 * 365 * 24 * time.Hour
+	// dateRepeats tells a plugin that reads the date from one that answers at random.
+	dateRepeats = 16
 )
 
 // slow returns the timers that fire after the horizon.
@@ -72,11 +74,14 @@ func (g *group) checkDate(req askRequest, reply wire.Reply) {
 		g.discard()
 		return codes
 	}
-	late := codesAfter(farFuture)
-	// The second question tells a plugin that reads the date from one that answers at random.
-	if early := codesOf(reply); late != nil && !reflect.DeepEqual(late, early) && reflect.DeepEqual(codesAfter(0), early) {
-		g.record(g.limitations, "its answers depend on the date, and no event tells a scheduler that a deadline in an object has passed")
+	early := codesOf(reply)
+	for range dateRepeats {
+		late := codesAfter(farFuture)
+		if late == nil || reflect.DeepEqual(late, early) || !reflect.DeepEqual(codesAfter(0), early) {
+			return
+		}
 	}
+	g.record(g.limitations, "its answers depend on the date, and no event tells a scheduler that a deadline in an object has passed")
 }
 
 // codesOf returns the status codes in the reply to `filter` or `preEnqueue`, by point or node.
