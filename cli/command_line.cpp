@@ -18,6 +18,9 @@ constexpr int badInput = 2;
 constexpr const char* exitCodes =
     "Exit codes: 0 holds, 1 violated, 2 bad usage or input, 3 inconclusive.";
 
+constexpr const char* exitCodesOfExplain =
+    "Exit codes: 0 every pod has an answer, 2 bad usage or input, 3 some answer is unknown.";
+
 /// The examples with which the command's --help ends.
 std::string examplesOf(const std::string& command) {
   static const Document all = embeddedDocument("cli/help_examples.yaml");
@@ -443,7 +446,8 @@ int runProgram(std::vector<std::string> words, const Console& console) {
   for (const Command& command : commands) {
     CLI::App& subcommand = *app.add_subcommand(command.name, command.purpose);
     command.addOptions(subcommand, arguments);
-    subcommand.footer(examplesOf(command.name) + "\n" + exitCodes);
+    subcommand.footer(examplesOf(command.name) + "\n" +
+                      (command.run == runExplain ? exitCodesOfExplain : exitCodes));
   }
   app.footer(examplesOf("schedcheck") + "\n" + exitCodes);
 

@@ -104,6 +104,55 @@ class Explain(unittest.TestCase):
         first = row["remedies"][0]
         self.assertEqual((first["node"], first["changes"][0]["patch"]), ("b", "Node/b"))
 
+    def test_a_claim_that_no_controller_has_bound_keeps_its_pod_pending(self):
+        slow = {**stored("StorageClass", "slow"), "apiVersion": "storage.k8s.io/v1",
+                "provisioner": "disk.example.com"}
+        claim = stored("PersistentVolumeClaim", "new", status={"phase": "Pending"}, spec={
+            "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}},
+            "storageClassName": "slow"})
+        mounts = [*MOUNTS, {"name": "new", "persistentVolumeClaim": {"claimName": "new"}}]
+        row = self.rows([node("a", {ZONE: "a"}), slow, claim, *zonal_volume("a"),
+                         pod("pg", volumes=mounts)])["pg"]
+        self.assertEqual(row["outcome"], "unschedulable")
+        self.assertEqual(row["rejections"][0]["cause"],
+                         "a claim of the pod has yet to be bound "
+                         "(PersistentVolumeClaim/shop/new, whose StorageClass is slow)")
+
+    def test_only_a_pod_with_the_same_port_and_protocol_is_in_the_way(self):
+        def listening(name, protocol, **spec):
+            made = pod(name, **spec)
+            made["spec"]["containers"][0]["ports"] = [
+                {"containerPort": 53, "hostPort": 53, "protocol": protocol}]
+            return made
+
+        row = self.rows([node("a"), listening("udp", "UDP", nodeName="a"),
+                         listening("tcp", "TCP", nodeName="a"), listening("dns", "TCP")])["dns"]
+        self.assertEqual(row["rejections"][0]["pods"], ["Pod/shop/tcp"])
+        self.assertEqual(row["remedies"][0]["changes"], [{"delete": "Pod/shop/tcp"}])
+
+    def test_a_remedy_may_delete_several_pods(self):
+        small = [pod(name, requests={"cpu": "1"}, nodeName="a") for name in "xy"]
+        row = self.rows([node("a"), *small, pod("big", requests={"cpu": "2"})])["big"]
+        self.assertIn([{"delete": "Pod/shop/x"}, {"delete": "Pod/shop/y"}],
+                      [one["changes"] for one in row["remedies"]])
+
+    def test_a_new_node_does_not_escape_an_anti_affinity_by_having_no_zone(self):
+        affinity = avoiding("db")
+        affinity["podAntiAffinity"][REQUIRED][0]["topologyKey"] = ZONE
+        row = self.rows([node("a", {ZONE: "a"}), pod("db", {"app": "db"}, nodeName="a"),
+                         pod("web", affinity=affinity)])["web"]
+        [created] = [one["changes"][0]["create"] for one in row["remedies"]
+                     if "create" in one["changes"][0]]
+        self.assertEqual(created["metadata"]["labels"][ZONE], "a-new-one")
+
+    def test_a_namespace_selector_needs_the_namespaces(self):
+        affinity = avoiding("db")
+        affinity["podAntiAffinity"][REQUIRED][0]["namespaceSelector"] = {"matchLabels": {"a": "b"}}
+        objects = [node("a"), pod("db", {"app": "db"}, nodeName="a"), pod("web", affinity=affinity)]
+        self.assertEqual(self.rows(objects, code=3)["web"]["outcome"], "unknown")
+        objects.append(stored("Namespace", "shop", {"a": "b"}))
+        self.assertEqual(self.rows(objects)["web"]["outcome"], "unschedulable")
+
     def test_a_pod_preempts_or_waits_for_its_victim_unless_its_policy_is_never(self):
         victim = pod("batch", requests={"cpu": "2"}, nodeName="a")
         urgent = {"requests": {"cpu": "2"}, "priority": 9}

@@ -62,10 +62,13 @@ class Prober {
   std::vector<SelectedChange> run(Limitations& limitations) {
     const std::vector<Objects> variants = findVariants();
     const EffectEvaluator effects(setup_, plugin_, true, variants);
-    // The plugin need not cope with an excluded change, so it is not even probed with one.
+    // The plugin need not cope with an excluded object, so it is not even probed with one. An
+    // excluded update is probed, since it shows the forms in which an object can be created.
     const Exclusions exclusions(setup_, objects_);
     const auto take = [&](CandidateGroup group) {
-      std::erase_if(group.changes, [&](const Change& one) { return exclusions.exclude(one); });
+      std::erase_if(group.changes, [&](const Change& one) {
+        return one.verb == Change::Verb::Create && exclusions.exclude(one);
+      });
       const std::size_t before = selected_.size();
       std::ranges::move(selectByEffect(group, effects, limits_), std::back_inserter(selected_));
       return selected_.size() > before;

@@ -17,7 +17,6 @@ const std::map<std::string, std::string>& phrasesByRule() {
       {"other-node", "the pod names another node"},
       {"added-affinity", "it does not match the addedAffinity of the scheduler's profile"},
       {"conflicting-names", "the pod's node affinity asks for several node names at once"},
-      {"affinity", "its topology domain has no pod that the pod's affinity asks for"},
       {"no-slot", "it has as many pods as it allows"},
       {"feature-missing", "it does not declare a feature that the pod needs"},
       {"claim-missing", "a claim of the pod does not exist ({})"},
@@ -51,6 +50,14 @@ std::string requirementText(const Value& requirement) {
          (values.empty() ? "" : " (" + values + ")");
 }
 
+std::string selectorText(const Value& selector) {
+  std::vector<std::string> parts =
+      mapToVector(selector["matchExpressions"].items(), requirementText);
+  for (const auto& [key, value] : selector["matchLabels"].entries())
+    parts.push_back(key.text() + "=" + value.text());
+  return quote(join(parts, ","));
+}
+
 }  // namespace
 
 bool hasClaims(const Object& pod) {
@@ -70,9 +77,37 @@ Causes::Causes(const Profile& profile, const Object& pod, const Snapshot& cluste
   for (const Object* other : pods) podsByNode_[other->node].push_back(other);
   for (const auto& [key, type, related] : relationsOf(pod, pods)) {
     if (type != PodRelation::Type::Conflict) continue;
-    for (const Object* other : related)
-      conflicts_[key][domainOf(*nodes_.at(other->node), key)].push_back(other);
+    for (const Object* other : related) {
+      if (conflictsWith(*other, key.empty() ? "NodePorts" : "InterPodAffinity"))
+        conflicts_[key][domainOf(*nodes_.at(other->node), key)].push_back(other);
+    }
   }
+}
+
+Status Causes::statusOf(PluginId plugin, const Object& pod, const Snapshot& cluster,
+                        const Value& node) const {
+  const auto cycle = profile_.plugins[plugin]->beginCycle(pod, cluster);
+  if (node.isNull()) return cycle->run(ExtensionPoint::PreEnqueue, {});
+  const auto [status, nodes] =
+      profile_.runs(plugin, ExtensionPoint::PreFilter) ? cycle->preFilter() : PreFilterResult{};
+  if (!status.ok()) return status.code == Code::Skip ? Status{} : status;
+  return cycle->run(ExtensionPoint::Filter, node);
+}
+
+/// A relation only says which pods may conflict. The plugin decides, on a node with that pod alone.
+bool Causes::conflictsWith(const Object& other, const std::string& plugin) const {
+  const auto found = std::ranges::find(profile_.plugins, plugin, &Plugin::name);
+  if (found == profile_.plugins.end()) return false;
+  const Object& node = *nodes_.at(other.node);
+  Objects objects{node, other};
+  for (const Value& space : cluster_.all(Kind::Namespace).items()) {
+    if (nameOf(space) == other.name.ns || nameOf(space) == pod_.name.ns)
+      objects.emplace_back(space);
+  }
+  return !statusOf(static_cast<PluginId>(found - profile_.plugins.begin()),
+                   pod_.with({"spec", "affinity", "podAffinity"}, {}), snapshotOf(objects),
+                   node.manifest)
+              .ok();
 }
 
 /// The plugin is asked about each taint alone.
@@ -86,7 +121,7 @@ std::string Causes::taintOn(PluginId plugin, const Object& node) const {
     taints.push_back(taint["key"].text() + (value.empty() ? "" : "=" + value) + ":" +
                      taint["effect"].text());
   }
-  return "the pod does not tolerate its taint " + join(taints, " or ");
+  return "the pod does not tolerate its taint " + join(taints, " and ");
 }
 
 std::string Causes::selectorOn(const Object& node) const {
@@ -103,42 +138,40 @@ std::string Causes::selectorOn(const Object& node) const {
   return "it does not match the pod's node affinity, " + join(terms, ", or ");
 }
 
-Cause Causes::resourcesOn(PluginId plugin, Symbol rule, const Object& node) const {
-  Cause cause;
-  Value used;
-  const auto here = podsByNode_.find(node.name.name);
-  if (rule == "insufficient" && here != podsByNode_.end()) {
-    for (const Object* other : here->second) {
-      used = plusRequests(used, other->manifest);
-      if (std::ranges::count(nominated_, other) > 0) cause.pods.push_back(other);
-    }
-  }
+Cause Causes::resourcesOn(PluginId plugin, const Object& node) const {
+  const Value requests = podRequests(pod_.manifest);
   // The plugin may be configured to ignore a resource, so it is asked about a node that lacks no
   // other.
-  const Value requests = podRequests(pod_.manifest);
   const auto isIgnored = [&](Symbol name) {
     Value::Entries plenty{{"pods", Value::count(1'000'000)}};
     for (const Symbol other : requests.keys())
       plenty.emplace_back(other, Value::count(other == name ? 0 : std::int64_t{1} << 50U));
     const Value only = node.manifest.with({"status", "allocatable"}, Value::map(plenty));
-    return profile_.plugins[plugin]
-        ->beginCycle(pod_, cluster_)
-        ->run(ExtensionPoint::Filter, only)
-        .ok();
+    return statusOf(plugin, pod_, cluster_, only).ok();
   };
-  std::vector<std::string> lacking;
-  for (const auto& [name, amount] : requests.entries()) {
-    if (amount.number() > Number{} &&
-        amount.number() + used[name].number() > node.status()["allocatable"][name].number() &&
-        !(isExtendedResource(name) && isIgnored(name)))
-      lacking.push_back(
-          fmt::format("{} for a request of {}", name.text(),
-                      amount.text().empty() ? formatQuantity(amount.number()) : amount.text()));
+  const auto lackingBeside = [&](const Value& used) {
+    std::vector<std::string> lacking;
+    for (const auto& [name, amount] : requests.entries()) {
+      if (amount.number() > Number{} &&
+          amount.number() + used[name].number() > node.status()["allocatable"][name].number() &&
+          !(isExtendedResource(name) && isIgnored(name)))
+        lacking.push_back(name.text() + " for a request of " + formatQuantity(amount.number()));
+    }
+    return join(lacking, " and ");
+  };
+  if (const std::string lacking = lackingBeside({}); !lacking.empty())
+    return {"it has too little allocatable " + lacking};
+  Cause cause;
+  Value used;
+  if (const auto here = podsByNode_.find(node.name.name); here != podsByNode_.end()) {
+    for (const Object* other : here->second) {
+      used = plusRequests(used, other->manifest);
+      if (std::ranges::count(nominated_, other) > 0) cause.pods.push_back(other);
+    }
   }
-  cause.text =
-      fmt::format("it has too little {} {}{}", rule == "insufficient" ? "free" : "allocatable",
-                  lacking.empty() ? "room" : join(lacking, " and "),
-                  cause.pods.empty() ? "" : ", counting the pods nominated to it");
+  const std::string lacking = lackingBeside(used);
+  cause.text = "it has too little free " + (lacking.empty() ? "room" : lacking) +
+               (cause.pods.empty() ? "" : ", counting the pods nominated to it");
   return cause;
 }
 
@@ -163,16 +196,45 @@ Cause Causes::conflictOn(const Object& node, bool isOfPorts) const {
   return cause;
 }
 
-std::string Causes::claimsOf(const std::string& plugin, Symbol rule) const {
-  std::vector<ObjectKey> claims = claimsNamedBy(pod_);
-  std::ranges::copy(dependentsOf(pod_), std::back_inserter(claims));
-  std::erase_if(claims, [&](const ObjectKey& claim) {
-    const auto isSame = [&](const Value& one) { return Object(one).name == claim; };
-    return (claim.kind == Kind::PersistentVolumeClaim) == (plugin == "DynamicResources") ||
-           (rule == "claim-missing" &&
-            std::ranges::any_of(cluster_.all(claim.kind).items(), isSame));
-  });
-  return join(mapToVector(claims, &ObjectKey::text));
+std::string Causes::describeClaim(const ObjectKey& name, Symbol rule) const {
+  const auto named = [&](Kind kind, Symbol space, Symbol wanted) {
+    const auto all = cluster_.all(kind).items();
+    const auto found = std::ranges::find_if(all, [&](const Value& one) {
+      return nameOf(one) == wanted && one["metadata"]["namespace"].symbol() == space;
+    });
+    return found == all.end() ? Value() : *found;
+  };
+  const Value spec = named(name.kind, name.ns, name.name)["spec"];
+  if (name.kind != Kind::PersistentVolumeClaim || spec.isNull()) return name.text();
+  if (spec.has("volumeName")) return name.text() + ", whose volume is " + spec["volumeName"].text();
+  if (rule != "claim-unbound" && rule != "no-volume") return name.text();
+  const Symbol storageClass = spec["storageClassName"].symbol();
+  if (storageClass.empty()) return name.text() + ", which has no StorageClass";
+  return name.text() + ", whose StorageClass " +
+         (named(Kind::StorageClass, {}, storageClass).isNull()
+              ? storageClass.text() + " does not exist"
+              : "is " + storageClass.text());
+}
+
+/// The plugin is asked about each claim alone. If none fails by itself, they do so together.
+std::string Causes::claimsAtFault(PluginId plugin, Symbol rule, Symbol node) const {
+  const Path list{"spec",
+                  profile_.nameOf(plugin) == "DynamicResources" ? "resourceClaims" : "volumes"};
+  std::vector<std::string> all;
+  std::vector<std::string> atFault;
+  for (const Value& item : pod_.manifest.at(list).items()) {
+    const Object alone = pod_.with({"spec", "resourceClaims"}, {})
+                             .with({"spec", "volumes"}, {})
+                             .with(list, Value::list({item}));
+    std::vector<ObjectKey> claims = claimsNamedBy(alone);
+    if (claims.empty()) claims = dependentsOf(alone);
+    if (claims.empty()) continue;
+    all.push_back(describeClaim(claims.front(), rule));
+    if (statusOf(plugin, alone, cluster_, node.empty() ? Value() : nodes_.at(node)->manifest)
+            .rule == rule)
+      atFault.push_back(all.back());
+  }
+  return join(atFault.empty() ? all : atFault, "; ");
 }
 
 Cause Causes::of(PluginId plugin, Symbol rule, Symbol name) const {
@@ -180,7 +242,9 @@ Cause Causes::of(PluginId plugin, Symbol rule, Symbol name) const {
   const std::string& id = rule.text();
   if (std::ranges::count(defaultPluginNames(), owner) == 0) return {"its rule " + quote(id)};
   if (const auto phrase = phrasesByRule().find(id); phrase != phrasesByRule().end())
-    return {fmt::format(fmt::runtime(phrase->second), claimsOf(owner, rule))};
+    return {phrase->second.ends_with("({})")
+                ? fmt::format(fmt::runtime(phrase->second), claimsAtFault(plugin, rule, name))
+                : phrase->second};
   if (id == "gated") {
     const auto gates = mapToVector(pod_.spec()["schedulingGates"].items(),
                                    [](const Value& gate) { return gate["name"].text(); });
@@ -190,10 +254,20 @@ Cause Causes::of(PluginId plugin, Symbol rule, Symbol name) const {
   const Object& node = *nodes_.at(name);
   if (id == "untolerated") return {taintOn(plugin, node)};
   if (owner == "NodeAffinity") return {selectorOn(node)};
-  if (owner == "NodeResourcesFit") return resourcesOn(plugin, rule, node);
+  if (owner == "NodeResourcesFit") return resourcesOn(plugin, node);
   if (id.ends_with("key-missing")) return {missingKeysOn(node)};
   if (id.ends_with("anti-affinity") || id == "port-in-use")
     return conflictOn(node, id == "port-in-use");
+  if (id == "affinity") {
+    const Value& terms =
+        pod_.spec()["affinity"]["podAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
+    const auto describe = [](const Value& term) {
+      return fmt::format("with the same {} matches {}", term["topologyKey"].text(),
+                         selectorText(term["labelSelector"]));
+    };
+    return {"the pod's affinity needs that a pod " +
+            join(mapToVector(terms.items(), describe), " and one ")};
+  }
   if (id == "skew") {
     std::vector<std::string> constraints;
     for (const Value& one : pod_.spec()["topologySpreadConstraints"].items()) {

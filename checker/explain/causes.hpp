@@ -34,10 +34,15 @@ class Causes {
  private:
   std::string taintOn(PluginId plugin, const Object& node) const;
   std::string selectorOn(const Object& node) const;
-  Cause resourcesOn(PluginId plugin, Symbol rule, const Object& node) const;
+  Cause resourcesOn(PluginId plugin, const Object& node) const;
   std::string missingKeysOn(const Object& node) const;
   Cause conflictOn(const Object& node, bool isOfPorts) const;
-  std::string claimsOf(const std::string& plugin, Symbol rule) const;
+  std::string claimsAtFault(PluginId plugin, Symbol rule, Symbol node) const;
+  std::string describeClaim(const ObjectKey& name, Symbol rule) const;
+  bool conflictsWith(const Object& other, const std::string& plugin) const;
+  /// Runs one plugin's PreEnqueue if there is no node, and otherwise its PreFilter and Filter.
+  Status statusOf(PluginId plugin, const Object& pod, const Snapshot& cluster,
+                  const Value& node) const;
 
   const Profile& profile_;
   const Object& pod_;

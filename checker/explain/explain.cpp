@@ -114,9 +114,11 @@ class PodExplainer {
       return conclude(Fits, "fits {} now", joinTruncated(result_.nodes, 3));
     if (preempts(attempt)) return;
     addUniversalCauses();
-    const bool mayPreempt = pod_.spec()["preemptionPolicy"].text() != "Never";
-    conclude(Unschedulable, "fits no node, and {}",
-             mayPreempt ? "preemption does not help" : "its preemptionPolicy is Never");
+    const char* why = "preemption does not help";
+    if (pod_.spec()["preemptionPolicy"].text() == "Never") why = "its preemptionPolicy is Never";
+    if (!profile_.runs(profile_.preemption, ExtensionPoint::PostFilter))
+      why = "its profile has DefaultPreemption switched off";
+    conclude(Unschedulable, "fits no node, and {}", why);
   }
 
  private:
@@ -162,10 +164,12 @@ class PodExplainer {
     result_.victims =
         mapToVector(victims, [&](RevisionId id) { return revisions_[id].name.text(); });
     const bool hasChoice = dryRun != nullptr && (dryRun->choices.size() > 1 || dryRun->partial);
-    conclude(Explanation::Outcome::Preempts, "{} {} on {}{}",
+    const bool breaksBudget = dryRun != nullptr && dryRun->choices[0].numPdbViolations > 0;
+    conclude(Explanation::Outcome::Preempts, "{} {} on {}{}{}",
              dryRun == nullptr ? "has preempted, and waits for the end of"
                                : "fits no node, but can preempt",
-             joinTruncated(result_.victims), node.text(), hasChoice ? ", for example" : "");
+             joinTruncated(result_.victims), node.text(), hasChoice ? ", for example" : "",
+             breaksBudget ? ", although that violates a PodDisruptionBudget" : "");
     return true;
   }
 
@@ -218,6 +222,19 @@ std::vector<const Object*> podsToExplain(const World& world,
   return pods;
 }
 
+/// Whether the pod has such a term that selects namespaces by a label which only they can show.
+bool readsNamespaceLabels(const Object& pod, Symbol side) {
+  const Value& terms =
+      pod.spec()["affinity"][side]["requiredDuringSchedulingIgnoredDuringExecution"];
+  return std::ranges::any_of(terms.items(), [](const Value& term) {
+    const Symbol name = "kubernetes.io/metadata.name";
+    const Value& selector = term["namespaceSelector"];
+    return selector["matchLabels"].with({name}, {}).size() > 0 ||
+           std::ranges::any_of(selector["matchExpressions"].items(),
+                               [&](const Value& one) { return one["key"].symbol() != name; });
+  });
+}
+
 /// Returns why the model cannot answer for a pod, by pod.
 std::map<ObjectKey, std::string> obstaclesOf(const World& world, const SchedulerSetup& setup,
                                              const Limitations& limitations) {
@@ -230,8 +247,17 @@ std::map<ObjectKey, std::string> obstaclesOf(const World& world, const Scheduler
   for (const Limitation& one : limitations) {
     if (one.kind == Limitation::Kind::NotUnderstood) notUnderstood[one.subject] = join(one.details);
   }
+  const auto has = [&](const auto& test) { return std::ranges::any_of(world.objects, test); };
+  const bool lacksNamespaces =
+      world.isDump && !has([](const Object& one) { return one.is(Kind::Namespace); });
+  const bool mayBeRepelled = has([](const Object& one) {
+    return !one.node.empty() && !one.finished && readsNamespaceLabels(one, "podAntiAffinity");
+  });
   for (const Object& pod : world.objects) {
     if (!pod.isPending()) continue;
+    if (lacksNamespaces && (mayBeRepelled || readsNamespaceLabels(pod, "podAffinity") ||
+                            readsNamespaceLabels(pod, "podAntiAffinity")))
+      obstacles[pod.name] = "may depend on a namespaceSelector; add `namespaces` to the dump";
     if (const auto what = notUnderstood.find(pod.name.text()); what != notUnderstood.end())
       obstacles[pod.name] = "has what is not modelled: " + what->second;
     if (lacking != limitations.end() && hasClaims(pod))
@@ -243,17 +269,26 @@ std::map<ObjectKey, std::string> obstaclesOf(const World& world, const Scheduler
   return obstacles;
 }
 
-/// Completes the world as `check` does, and returns the limitations of that.
+/// Adds what the controllers would create for the input's manifests, and returns the limitations of
+/// the input. A dump stays as it is, because a controller that does not act may be why a pod waits.
 Limitations prepare(World& world, const SchedulerSetup& setup, const search::Limits& limits) {
   if (std::ranges::none_of(world.objects, [](const Object& one) { return one.is(Kind::Node); }))
     throw InputError(
         "explain needs the cluster's nodes, as in `kubectl get nodes,pods,namespaces -A -o json`");
   Limitations limitations = unmodelledInputOf(world);
+  std::erase_if(world.workloads, std::mem_fn(&Workload::isStored));
+  const bool hasManifests = !world.isDump || !world.workloads.empty();
+  const Objects given = world.isDump ? world.objects : Objects();
   std::ranges::move(runControllers(world, setup, limits), std::back_inserter(limitations));
-  addImpliedObjects(world, setup);
-  // A dump shows what the controllers have done so far. For a manifest, they have yet to act.
-  if (!world.isDump || !world.generated.empty())
-    world.objects = withGeneratedClaims(std::move(world.objects), setup);
+  world.objects = hasManifests ? withGeneratedClaims(std::move(world.objects), setup) : given;
+  std::map<ObjectKey, const Object*> stored;
+  for (const Object& object :
+       hasManifests ? std::span<const Object>(given) : std::span<const Object>()) {
+    if (!object.is(Kind::Pod)) stored[object.name] = &object;
+  }
+  for (Object& object : world.objects) {
+    if (stored.contains(object.name)) object = *stored.at(object.name);
+  }
   std::erase_if(limitations, [](const Limitation& one) {
     return one.effect() == Limitation::Effect::Bounds ||
            one.effect() == Limitation::Effect::Ignores;
@@ -272,6 +307,7 @@ ExplainReport explain(World world, const ExplainOptions& options) {
   report.release = options.release.name();
   report.limit(prepare(world, setup, limits));
   const auto obstacles = obstaclesOf(world, setup, report.limitations);
+  addImpliedObjects(world, setup);
   report.results = classesOf(podsToExplain(world, options.pods), setup, options.lastRejectors);
 
   Testbed testbed(setup);

@@ -9,6 +9,7 @@
 #include "checker/replay/scenario_runner.hpp"
 #include "checker/slicing/slice.hpp"
 #include "checker/trace/violation_id.hpp"
+#include "checker/workloads/pod_constraints.hpp"
 #include "model/scenario/node_arrival.hpp"
 #include "properties/node_verdicts.hpp"
 #include "reference/releases/api_server.hpp"
@@ -20,6 +21,7 @@ namespace {
 constexpr std::size_t maxRemedyNodes = 3;
 constexpr std::size_t maxRemedies = 4;
 constexpr std::size_t maxChangesInRemedy = 3;
+constexpr std::size_t maxDomainsTried = 8;
 constexpr std::size_t maxWakeupStates = 2000;
 
 /// How far the pod is from fitting a node: the number of plugins that reject it there, and whether
@@ -45,7 +47,8 @@ Distance distanceTo(Symbol name, const ObjectKey& podName, const Objects& object
   };
   std::vector<const Object*> present = pointersTo(objects);
   const std::size_t now = rejectorsAmong(present);
-  const bool mayPreempt = isResolvable && profile.preemption != noPlugin &&
+  const bool mayPreempt = isResolvable &&
+                          profile.runs(profile.preemption, ExtensionPoint::PostFilter) &&
                           pod->spec()["preemptionPolicy"].text() != "Never";
   const auto isVictim = [&](const Object* one) {
     return one->node == name && one->priority < pod->priority;
@@ -97,15 +100,29 @@ PodContext contextAsItIs(const Object& pod, const World& world, std::set<ObjectK
   return context;
 }
 
-/// Whether the change falsifies where a node is or what it is, which would only mislead the
-/// plugins.
-bool rewritesTopology(const Change& change, const Object* node) {
-  if (change.verb != Change::Verb::Patch || node == nullptr || !node->is(Kind::Node)) return false;
-  return std::ranges::any_of(change.body["metadata"]["labels"].keys(), [&](Symbol key) {
-    return node->labels().has(key) &&
-           (key.text().starts_with("kubernetes.io/") || key.text().starts_with("topology.") ||
-            key.text().starts_with("node.kubernetes.io/"));
-  });
+/// Whether the change only misleads the plugins: it falsifies where a node is, removes a taint that
+/// a controller puts back, hides a driver's limit, or deletes a claim or a volume, which its
+/// finalizer would hold up.
+bool isFutile(const Change& change, const Object* target) {
+  if (target == nullptr) return false;
+  if (change.verb != Change::Verb::Patch && !target->is(Kind::Pod) &&
+      mayTerminate(target->name.kind))
+    return true;
+  if (target->is(Kind::CSINode)) return !change.edit || change.edit->add.isNull();
+  if (change.verb != Change::Verb::Patch || !target->is(Kind::Node)) return false;
+  const auto isManaged = [](Symbol key) {
+    return key.text().starts_with("kubernetes.io/") || key.text().starts_with("topology.") ||
+           key.text().starts_with("node.kubernetes.io/");
+  };
+  const Value taints = applyChange(change, target).after.value_or(*target).spec()["taints"];
+  return std::ranges::any_of(target->spec()["taints"].items(),
+                             [&](const Value& taint) {
+                               return isManaged(taint["key"].symbol()) &&
+                                      std::ranges::count(taints.items(), taint) == 0;
+                             }) ||
+         std::ranges::any_of(change.body["metadata"]["labels"].keys(), [&](Symbol key) {
+           return target->labels().has(key) && isManaged(key);
+         });
 }
 
 /// Returns the change, and what the node lifecycle controller does if it uncordons a node.
@@ -157,20 +174,23 @@ class RemedyFinder {
     changes_ = deriveChanges({setup_, slice_.objects, slice_.frozen, limits_}, context_.limitRanges,
                              &rejectors)
                    .changes;
+    const bool needsOtherPods =
+        rejectors.contains("InterPodAffinity") || !setup_.pluginFiles.empty();
     std::erase_if(changes_, [&](const Change& one) {
       return nominated_.contains(one.target) ||
-             rewritesTopology(one, findObject(slice_.objects, one.target));
+             isFutile(one, findObject(slice_.objects, one.target)) ||
+             (one.verb == Change::Verb::Create && one.target.kind == Kind::Pod && !needsOtherPods);
     });
     std::ranges::stable_sort(changes_, {}, [&](const Change& one) { return rankOf(one); });
 
     std::vector<Remedy> candidates;
-    for (const Representative& one : nearest)
+    for (const Representative& one : nearest) {
+      addDeletions(*one.nodeProfile, candidates);
       extend({{}, one.nodeProfile->node->name.name}, slice_.objects, candidates);
+    }
     for (const Change& change : changes_) {
-      if (change.verb != Change::Verb::Create || change.target.kind != Kind::Node) continue;
-      const auto after = changed(slice_.objects, change, setup_.release);
-      if (after && distanceTo(change.target.name, context_.pod.name, *after, setup_).first == 0)
-        candidates.push_back({{change}, change.target.name});
+      if (change.verb == Change::Verb::Create && change.target.kind == Kind::Node)
+        addNewNode(Object(change.body), candidates);
     }
     std::ranges::stable_sort(candidates, {}, [&](const Remedy& one) {
       const int rank = std::ranges::max(
@@ -194,6 +214,64 @@ class RemedyFinder {
     return change.verb == Change::Verb::Patch ? 0 : 3;
   }
 
+  bool fitsAfter(const Remedy& remedy) const {
+    const auto after = afterAll(slice_.objects, remedy.changes, setup_.release);
+    return after &&
+           distanceTo(remedy.node, context_.pod.name, *after, setup_) == Distance{0, false};
+  }
+
+  /// Adds the deletion of as few of the node's pods as make room. As in preemption, all are taken
+  /// off and then put back one by one, those that are least fit to go first.
+  void addDeletions(const NodeProfile& profile, std::vector<Remedy>& found) const {
+    std::vector<const Object*> pods = profile.pods;
+    std::erase_if(pods, [&](const Object* one) {
+      return nominated_.contains(one->name) || findObject(slice_.objects, one->name) == nullptr;
+    });
+    std::ranges::stable_sort(pods, {}, [](const Object* one) {
+      return std::tuple(one->terminating, !controllerOf(*one).starts_with("DaemonSet/"),
+                        -one->priority);
+    });
+    Remedy remedy{mapToVector(pods, [](const Object* one) { return Change::remove(one->name); }),
+                  profile.node->name.name};
+    if (pods.empty() || !fitsAfter(remedy)) return;
+    for (const Object* pod : pods) {
+      Remedy fewer = remedy;
+      std::erase_if(fewer.changes, [&](const Change& one) { return one.target == pod->name; });
+      if (fitsAfter(fewer)) remedy = std::move(fewer);
+    }
+    if (!remedy.changes.empty() && remedy.changes.size() <= maxChangesInRemedy)
+      found.push_back(std::move(remedy));
+  }
+
+  /// Adds the node, with the topology labels that the cluster's nodes have. Without them it would
+  /// escape every anti-affinity. It gets a value that exists if that will do, and else a new one.
+  void addNewNode(Object node, std::vector<Remedy>& found) const {
+    const Symbol name = node.name.name;
+    const Symbol hostname = "kubernetes.io/hostname";
+    if (node.labels().has(hostname)) node = node.with({"metadata", "labels", hostname}, name);
+    std::vector<Symbol> keys = topologyKeysOf(context_.pod);
+    keys.insert(keys.end(), {hostname, "topology.kubernetes.io/zone"});
+    for (const Symbol key : keys) {
+      std::vector<Value> values;
+      for (const Object& other : context_.objects) {
+        if (other.is(Kind::Node) && other.labels().has(key) && values.size() < maxDomainsTried)
+          appendUnique(values, key == hostname ? Value(name) : other.labels()[key]);
+      }
+      if (values.empty() || node.labels().has(key)) continue;
+      values.emplace_back("a-new-one");
+      const auto labelled = [&](const Value& value) {
+        return node.with({"metadata", "labels", key}, value);
+      };
+      const auto fitting = std::ranges::find_if(values, [&](const Value& value) {
+        return fitsAfter({{Change::create(labelled(value))}, name});
+      });
+      if (fitting == values.end()) return;
+      node = labelled(*fitting);
+    }
+    if (Remedy remedy{{Change::create(node)}, name}; fitsAfter(remedy))
+      found.push_back(std::move(remedy));
+  }
+
   /// Adds each change that brings the pod nearer to the node. Only the first that leaves some way
   /// to go is followed up.
   void extend(const Remedy& begun, const Objects& objects, std::vector<Remedy>& found) const {
@@ -214,6 +292,17 @@ class RemedyFinder {
         extend(longer, *after, found);
       }
     }
+  }
+
+  std::vector<Change> asSteps(const std::vector<Change>& changes) const {
+    Objects objects = slice_.objects;
+    return mapToVector(changes, [&](const Change& change) {
+      Objects after = changed(objects, change, setup_.release).value();
+      std::swap(objects, after);
+      return change.edit ? Change::between(findObject(after, change.target),
+                                           findObject(objects, change.target))
+                         : change;
+    });
   }
 
   /// The kinds of the remedy's changes, such as "Node relabelled".
@@ -248,6 +337,7 @@ class RemedyFinder {
       kinds.insert(kindOf(remedy));
       if (rankOf(remedy.changes[0]) < 2) shortest = lengthOf(remedy);
       remedy.preempts = preempts;
+      remedy.steps = asSteps(remedy.changes);
       noteWakeup(remedy, whole);
       remedies.push_back(std::move(remedy));
     }

@@ -19,6 +19,8 @@ struct Remedy {
   std::optional<bool> wakes = {};
   /// If it is not, the defects that are responsible.
   std::vector<std::string> defects = {};
+  /// The same changes as a scenario has them, with merge patches in place of list edits.
+  std::vector<Change> steps = {};
 };
 
 /// Returns a few remedies of different kinds, the shortest first.

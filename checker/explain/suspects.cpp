@@ -35,7 +35,8 @@ LastRejectors lastRejectorsIn(const World& world) {
   for (const Object& pod : world.objects) {
     if (!pod.isPending()) continue;
     const Value& scheduled = condition(pod.manifest, "PodScheduled");
-    if (scheduled["status"].text() != "False") continue;
+    if (scheduled["status"].text() != "False" || scheduled["reason"].text() == "SchedulerError")
+      continue;
     // What follows is about the dry run of preemption, whose rejectors the queue does not record.
     const std::string& whole = scheduled["message"].text();
     const std::string message = whole.substr(0, whole.find("preemption:"));
@@ -53,33 +54,35 @@ Suspects::Suspects(const Release& release, const std::vector<Scenario>& cases) {
     auto ids = mapToVector(one.tags.defects, [](const Document& id) { return id.text(); });
     std::erase_if(ids, [&](const std::string& id) { return std::ranges::count(present, id) == 0; });
     if (ids.empty() || one.level != Level::Cluster || !one.plugins.empty()) continue;
-    std::vector<std::string> rejectors;
+    std::set<std::string> rejectors;
     const auto observe = [&](const Testbed& testbed, const Trace& trace) {
       for (const QueuedPodInfo& entry : trace.end.queue.entries) {
         for (const std::string& name :
              testbed.scheduler.framework().profileOf(entry.pod).namesOf(entry.rejectors))
-          appendUnique(rejectors, name);
+          rejectors.insert(name);
       }
     };
     if (!replay(SchedulerSetup(release, one.config, {}), one, {}, observe).lostWakeup) continue;
+    // A case about volumes or devices may use another plugin only to steer its pods.
     const bool usesClaims = std::ranges::any_of(one.steps, [](const ScenarioStep& step) {
       const auto* change = std::get_if<Change>(&step);
       return change != nullptr && (change->target.kind == Kind::PersistentVolumeClaim ||
                                    change->target.kind == Kind::ResourceClaim);
     });
-    for (const std::string& plugin : rejectors) {
-      // A case about volumes or devices uses the other plugins only to steer its pods.
-      if (usesClaims && plugin.find("Volume") == std::string::npos && plugin != "DynamicResources")
-        continue;
-      for (const std::string& id : ids) appendUnique(byPlugin_[plugin], id);
+    if (usesClaims) {
+      std::erase_if(rejectors, [](const std::string& plugin) {
+        return plugin.find("Volume") == std::string::npos && plugin != "DynamicResources";
+      });
     }
+    if (!rejectors.empty()) byRejectors_[rejectors].insert(ids.begin(), ids.end());
   }
 }
 
 std::vector<std::string> Suspects::of(const std::vector<std::string>& plugins) const {
+  const std::set<std::string> own(plugins.begin(), plugins.end());
   std::set<std::string> ids;
-  for (const auto& [plugin, defects] : byPlugin_) {
-    if (std::ranges::count(plugins, plugin) > 0) ids.insert(defects.begin(), defects.end());
+  for (const auto& [rejectors, defects] : byRejectors_) {
+    if (std::ranges::includes(own, rejectors)) ids.insert(defects.begin(), defects.end());
   }
   return {ids.begin(), ids.end()};
 }

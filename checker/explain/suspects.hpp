@@ -25,7 +25,8 @@ class Suspects {
   std::vector<std::string> of(const std::vector<std::string>& plugins) const;
 
  private:
-  std::map<std::string, std::vector<std::string>> byPlugin_;
+  /// For each set of plugins that have rejected the pod of a case, the defects of those cases.
+  std::map<std::set<std::string>, std::set<std::string>> byRejectors_;
 };
 
 }  // namespace schedcheck

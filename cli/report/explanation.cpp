@@ -43,6 +43,11 @@ std::string causeText(const NodeRejection& one) {
 
 /// A derived object is shown with its resources, since those are often why it helps.
 std::string changeText(const Change& change) {
+  const Path& list = change.edit ? change.edit->path : Path{"spec"};
+  if (change.verb == Change::Verb::Patch && change.target.kind == Kind::Pod &&
+      (list.back().text().ends_with("ontainers") || change.body["spec"].has("containers") ||
+       change.body["spec"].has("initContainers") || change.body["spec"].has("resources")))
+    return "lower the requests of " + change.target.text();
   if (const auto& edit = change.edit; edit && (edit->add.isNull() || edit->remove.isNull())) {
     return fmt::format("{} {} {} the {} of {}{}", edit->add.isNull() ? "remove" : "add",
                        compactJson(edit->add.isNull() ? edit->remove : edit->add),
@@ -66,7 +71,8 @@ std::string wakeupText(const Remedy& remedy) {
 
 std::vector<std::string> adviceForFit(const Explanation& result, bool verbose) {
   if (!result.hasFailedBefore)
-    return {"No scheduler has tried it yet. If it stays so, check that the scheduler is running."};
+    return {"No scheduler has found it unschedulable. If it stays pending, look for errors in its",
+            "events, and check that the scheduler is running."};
   std::vector<std::string> lines{
       "Either the dump was taken just after a change, or the scheduler has lost its wake-up.",
       "The periodic flush retries it within about five minutes. To wake it at once, delete it so",
@@ -88,6 +94,8 @@ std::vector<std::string> adviceForFit(const Explanation& result, bool verbose) {
 std::vector<std::string> detailsOf(const Explanation& result, bool verbose) {
   if (result.outcome == Explanation::Outcome::Fits) return adviceForFit(result, verbose);
   std::vector<std::string> lines;
+  if (verbose && result.pods.size() > 1)
+    lines.push_back("The pods are " + join(mapToVector(result.pods, fullName)) + ".");
   for (const NodeRejection& one : result.rejections) {
     if (lines.size() == maxCausesShown && !verbose) {
       lines.push_back("and " + counted(result.rejections.size() - lines.size(), "more cause") +
@@ -134,7 +142,7 @@ Value rejectionValue(const NodeRejection& one) {
 
 Value remedyValue(const Remedy& remedy) {
   return Value::record(
-      {{"changes", listOf(remedy.changes, [](const Change& one) { return toValue(one); })},
+      {{"changes", listOf(remedy.steps, [](const Change& one) { return toValue(one); })},
        {"node", remedy.node},
        {"preempts", remedy.preempts},
        {"wakes", remedy.wakes ? Value(*remedy.wakes) : Value()},
