@@ -6,6 +6,8 @@
 #include <array>
 #include <cstdint>
 
+#include "reference/plugins/call_outcome.hpp"
+
 namespace schedcheck {
 
 enum class StepKind : std::uint8_t {
@@ -67,11 +69,6 @@ constexpr std::array<const char*, 33> stepNames{
     "release",    "lookup",         "requeue",  "nominate",      "patch",      "clear-nominations",
     "evict",      "unmark",         "activate", "backoff-flush", "pool-flush", "timer",
     "controller", "tick",           "age"};
-
-/// The outcomes of a call to the API server. With ReplyLost, the call takes effect but reports a
-/// failure.
-enum class CallOutcome : std::uint8_t { Succeeds, Fails, ReplyLost };
-constexpr std::size_t callOutcomes = 3;
 
 struct Step {
   StepKind kind{};

@@ -7,9 +7,9 @@
 
 #include "model/api_server/revision_store.hpp"
 #include "model/framework/status.hpp"
+#include "reference/plugins/call_outcome.hpp"
 #include "reference/plugins/effect.hpp"
 #include "reference/releases/release.hpp"
-#include "reference/step.hpp"
 
 namespace schedcheck {
 
