@@ -4,10 +4,13 @@
 
 #include "checker/changes/complete_world.hpp"
 #include "checker/check_sliced.hpp"
+#include "checker/common_faults.hpp"
+#include "checker/findings/assessment.hpp"
 #include "checker/findings/plugin_contract.hpp"
 #include "checker/workloads/controllers.hpp"
 #include "model/expression/watch.hpp"
 #include "reference/plugins/plugin_file.hpp"
+#include "support/parallel.hpp"
 
 namespace schedcheck {
 namespace {
@@ -48,6 +51,10 @@ CheckReport check(World world, const CheckOptions& options) {
   CheckOptions given = options;
   given.properties = options.properties.value_or(propertiesFor(world.properties, !tested.empty()));
   if (setup.hasOutOfProcessPlugin) *given.properties |= only(Property::PluginBehaves);
+  // What a Go plugin reads is found by experiment, on a scenario that has been shrunk.
+  given.keepsFields = !world.isWritten && !setup.hasOutOfProcessPlugin;
+  const bool mayExcuse = options.excusesCommonFaults && !world.isWritten && tested.empty();
+  const World original = mayExcuse ? world : World();
   WorldResult found;
   CheckReport& report = found.report;
   Limitations prepared = unmodelledInputOf(world);
@@ -83,6 +90,14 @@ CheckReport check(World world, const CheckOptions& options) {
   report.exercised = found.coverage.exercised & report.checked;
   for (const Fault fault : world.faults) report.faults.push_back(faultNames()[toIndex(fault)]);
   addContractViolations(setup, found.findings, report);
+  if (mayExcuse) excuseCommonFaults(original, options, found.findings, report);
+  const search::Limits last = withGrace(options.search.limits);
+  search::forEachInParallel(found.findings.size(), options.search.threads, [&](std::size_t i) {
+    Finding& finding = found.findings[i];
+    finding.assessment = assess(
+        finding, !setup.hasOutOfProcessPlugin && !finding.downgradeReason && !last.isExpired());
+  });
+  report.isStaleAFailure = false;
   report.conclude(std::move(found.findings));
   report.seconds = search::secondsSince(started);
   return std::move(report);

@@ -40,6 +40,10 @@ struct CheckOptions {
   std::vector<std::string> pods;
   /// Explores the input as it is, without slicing, however large it is.
   bool whole = false;
+  /// Whether the faults of the release that any pod meets are only notes (see common_faults.hpp).
+  bool excusesCommonFaults = false;
+  /// Whether the findings keep the fields of the input's objects. check() sets this.
+  bool keepsFields = false;
   /// Whether the user's list of known findings has this id for this workload. A finding shows a
   /// workload that is not known if it can.
   std::function<bool(const ViolationId&, const std::string& workload)> isKnown =

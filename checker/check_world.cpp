@@ -70,7 +70,9 @@ std::vector<Finding> findingsOf(const IterativeDeepening& deepening, const Check
       return;
     }
     try {
-      replayed[i] = makeFinding(deepening.testbed, *run.trace, violationId, {shrinking}).value();
+      replayed[i] = makeFinding(deepening.testbed, *run.trace, violationId,
+                                {.limits = shrinking, .keepsFields = options.keepsFields})
+                        .value();
       std::tie(replayed[i]->workload, replayed[i]->workloads) =
           std::pair(run.workload, run.workloads);
     } catch (const NoReplay&) {
@@ -113,7 +115,8 @@ void downgradeReleaseFindings(const World& world, const CheckOptions& options,
     const auto own = runs.find(finding->violationId);
     if (own == runs.end()) continue;
     Finding other = makeFinding(deepening.testbed, *own->second.trace, own->first,
-                                {withGrace(options.search.limits)})
+                                {.limits = withGrace(options.search.limits),
+                                 .keepsFields = options.keepsFields})
                         .value();
     if (attribution.carriesOver(other)) *finding = std::move(other);
     std::tie(finding->workload, finding->workloads) =

@@ -6,10 +6,12 @@
 
 #include "checker/check.hpp"
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
 #include "cli/output_folder.hpp"
 #include "cli/report/report.hpp"
 #include "cli/report/text_format.hpp"
 #include "model/data/input_paths.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
@@ -233,6 +235,13 @@ void addCheckOptions(CLI::App& command, Arguments& arguments) {
                   "pods, or 'all' (default 4 minus --changes, and at least 1)")
       ->transform(CLI::Transformer(std::map<std::string, int>{{"all", allDelays}}).description(""))
       ->check(CLI::Range(allDelays, maxBound).description(""));
+  command.add_flag("--all-findings", arguments.allFindings,
+                   "Also fail on the faults of the release that any pod can meet");
+  command.add_flag("--verbose", arguments.verbose,
+                   "Show the steps of every finding, and every slice");
+  command
+      .add_option("--sarif", arguments.sarif, "Also write the findings as SARIF, for code scanning")
+      ->type_name("FILE");
   command.add_flag("--list-changes", arguments.listChanges, "List the changes that were tried");
   addReductions(command, arguments);
   addShard(command, arguments, "runs, by pending pod and first change");
@@ -368,6 +377,21 @@ void addListOptions(CLI::App& command, Arguments& arguments) {
   command.add_flag("--json", arguments.json, "Print one JSON object");
 }
 
+void addCompletionOptions(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("shell", arguments.topic, "The shell to complete for, or `man` for the man page")
+      ->required()
+      ->check(CLI::IsMember({"bash", "zsh", "fish", "man"}));
+}
+
+std::vector<CommandHelp> describeCommands();
+
+int runCompletion(const Arguments& arguments, const Console& console) {
+  const std::vector<CommandHelp> all = describeCommands();
+  console.out << (arguments.topic == "man" ? manPageOf(all) : completionOf(all, arguments.topic));
+  return 0;
+}
+
 struct Command {
   const char* name;
   const char* purpose;
@@ -375,7 +399,7 @@ struct Command {
   int (*run)(const Arguments&, const Console&);
 };
 
-constexpr std::array<Command, 10> commands{
+constexpr std::array<Command, 11> commands{
     {{"explain", "Say why each pending pod of a cluster is pending", addExplainOptions, runExplain},
      {"check", "Explore every interleaving of changes to a cluster", addCheckOptions, runCheck},
      {"replay", "Run scenarios on the reference scheduler, step by step", addReplayOptions,
@@ -388,7 +412,24 @@ constexpr std::array<Command, 10> commands{
      {"serve", "Serve the reference scheduler as an adapter on stdin and stdout",
       addSchedulerOptions, runServe},
      {"list", "List the built-in releases, defects, properties, plugins or cases", addListOptions,
-      runList}}};
+      runList},
+     {"completion", "Print a script that completes commands and flags in a shell",
+      addCompletionOptions, runCompletion}}};
+
+std::vector<CommandHelp> describeCommands() {
+  return mapToVector(commands, [](const Command& command) {
+    Arguments unused;
+    CLI::App app(command.purpose, command.name);
+    command.addOptions(app, unused);
+    CommandHelp help{command.name, command.purpose, examplesOf(command.name), {}};
+    for (const CLI::Option* option : app.get_options()) {
+      if (option->get_lnames().empty()) continue;
+      help.flags.push_back({option->get_lnames().front(), option->get_description(),
+                            option->get_items_expected_max() > 0});
+    }
+    return help;
+  });
+}
 
 /// Removes what an earlier run wrote to this run's outputs. A run does this first, so that no stale
 /// file is left however the run ends. It reads the raw values of the flags, because Arguments is
@@ -399,9 +440,10 @@ void clearOutputs(const CLI::App& command) {
   std::vector<std::string> words = command.remaining();
   for (const CLI::Option* option : command.get_options()) {
     const std::string name = option->get_name();
-    std::vector<std::string>& list = name == "--out" || name == "--smtlib"   ? folders
-                                     : name == "--junit" || name == "--html" ? reports
-                                                                             : words;
+    std::vector<std::string>& list = name == "--out" || name == "--smtlib" ? folders
+                                     : name == "--junit" || name == "--html" || name == "--sarif"
+                                         ? reports
+                                         : words;
     list.insert(list.end(), option->results().begin(), option->results().end());
   }
   // The scenarios inside a folder are inputs only for these two commands. The others skip them.

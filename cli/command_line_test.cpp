@@ -1,4 +1,5 @@
 // Tests of what all commands share: errors, exit codes, the progress line and output files.
+#include "cli/outputs.hpp"
 #include "cli/testing.hpp"
 
 namespace schedcheck {
@@ -50,6 +51,14 @@ TEST_F(WholeProgram, BadUsageAndBadInputEndInExitCode2) {
 TEST_F(WholeProgram, AProgressLineShowsOnATerminalAndIsCleared) {
   run({"check", shopExample, "--changes", "0"}, true);
   EXPECT_THAT(err_.str(), AllOf(HasSubstr(" states, "), testing::EndsWith("\r\x1b[K")));
+}
+
+TEST(ProgressLine, LogsWholeLinesOnceItsPeriodHasPassed) {
+  std::ostringstream log;
+  const Console console{log, log};
+  ProgressLine(console, std::chrono::hours(1)).show("1 state");
+  ProgressLine(console, {}).show("2 states");
+  EXPECT_EQ(log.str(), "schedcheck: 2 states so far\n");
 }
 
 TEST_F(SmallCluster, NoOutputOverwritesAnInputOrAnotherOutput) {

@@ -201,11 +201,14 @@ int runCheck(const Arguments& given, const Console& console) {
   options.shard = arguments.shard;
   options.pods = arguments.pods;
   options.whole = arguments.whole;
+  // A user who switches a defect on wants to see it.
+  options.excusesCommonFaults = !arguments.allFindings && arguments.defects.empty();
   const KnownLists known = readKnownLists(arguments);
   options.isKnown = [&](const ViolationId& violationId, const std::string& workload) {
     return covers(known.given, violationId.id(), workload);
   };
   World world;
+  FieldPlaces places;
   // A remote plugin has to be shown whole objects, so its report is redacted instead of its input.
   std::optional<redaction::UnreadTexts> unread;
   const bool isRead = readInTime(limits, [&] {
@@ -214,7 +217,7 @@ int runCheck(const Arguments& given, const Console& console) {
       if (remote) std::ranges::move(remote->declare(inputs), std::back_inserter(options.plugins));
     };
     world = readWorld(arguments.files, console, options.plugins,
-                      std::bind_front(&ReleaseChoice::forNodes, &choice), declare);
+                      std::bind_front(&ReleaseChoice::forNodes, &choice), declare, &places);
     const std::vector<Release>& releases = choice.releases();
     if (!remote) return redact(world, options.plugins, releases);
     std::erase(world.skippedKinds, "CustomResourceDefinition");
@@ -232,7 +235,11 @@ int runCheck(const Arguments& given, const Console& console) {
           // second longer.
           const search::Limits last{.deadline = limits.end, .grace = std::chrono::seconds(4)};
           const EvaluationWatch watch([last] { return last.isExpired(); });
-          return checkReleases(world, options, releases);
+          CheckReport report = checkReleases(world, options, releases);
+          for (Finding& finding : findingsAndNotes(report)) {
+            if (finding.assessment) finding.assessment->place = places.of(*finding.assessment);
+          }
+          return report;
         };
         if (!remote) return run();
         CheckReport report = remote->untilTraitsAreKnown(run);

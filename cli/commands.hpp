@@ -50,8 +50,10 @@ struct Arguments {
 
   std::vector<std::string> pods;
 
-  // Only `check` has this flag.
+  // Only `check` has these flags.
   bool whole = false;
+  bool allFindings = false;
+  std::string sarif;
   // Only `hunt` has this flag.
   std::vector<std::string> worlds;
   // Only `prove` has these flags.
@@ -71,7 +73,7 @@ struct Arguments {
   std::vector<std::string> levels;
   std::vector<std::string> labels;
   std::optional<std::size_t> random;
-  // Only `list` has this argument.
+  // Only `list` and `completion` have this argument.
   std::string topic;
 
   /// Why the run has the release that it has, unless a flag names one.

@@ -35,3 +35,6 @@ serve:
 list:
   List the known bugs: schedcheck list defects
   List the releases as JSON: schedcheck list releases --json
+completion:
+  Write the script for bash: schedcheck completion bash
+  Write the script for fish: schedcheck completion fish

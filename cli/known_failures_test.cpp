@@ -13,7 +13,7 @@ namespace {
 
 using testing::HasSubstr;
 
-TEST_F(SmallCluster, KnownFindingsPassAndANewOrAStaleOneFails) {
+TEST_F(SmallCluster, KnownFindingsPassANewOneFailsAndAStaleOneIsReported) {
   const std::string list = path("known.json");
   EXPECT_EQ(checkWith({"--write-known", list}), 1);
   EXPECT_EQ(checkWith({"--known", list, "--junit", path("out.xml")}), 0);
@@ -30,15 +30,19 @@ TEST_F(SmallCluster, KnownFindingsPassAndANewOrAStaleOneFails) {
   EXPECT_EQ(checkWith({"--known", list, "--defect", "S05", "--release", "1.34"}), 1);
   EXPECT_THAT(out_.str(), HasSubstr("gauges-match violated"));
 
-  EXPECT_EQ(checkWith({"--known", list, "--release", "ideal"}), 1);
-  EXPECT_THAT(out_.str(), HasSubstr("is listed, but was not found"));
+  EXPECT_EQ(checkWith({"--known", list, "--release", "ideal"}), 0);
+  const auto reportsStale = HasSubstr("is listed, but was not found");
+  EXPECT_THAT(out_.str(), reportsStale);
   EXPECT_EQ(checkWith({"--known", list, "--release", "ideal", "--shard", "0/2"}), 0);
+  EXPECT_THAT(out_.str(), testing::Not(reportsStale));
   EXPECT_EQ(checkWith({"--known", list, "--property", "gauges-match"}), 0);
+  EXPECT_THAT(out_.str(), testing::Not(reportsStale));
   EXPECT_EQ(checkWith({"--known", list, "--time-limit", "0", "--write-known", list}), 3);
   EXPECT_EQ(checkWith({"--pod", "renamed-1", "--release", "ideal", "--write-known", list}), 0);
   EXPECT_EQ(checkWith({"--known", list}), 0) << "a run that was cut short dropped entries";
   EXPECT_EQ(checkWith({"--write-known", list, "--release", "ideal"}), 0);
   EXPECT_EQ(checkWith({"--known", list, "--release", "ideal"}), 0);
+  EXPECT_THAT(out_.str(), testing::Not(reportsStale));
 }
 
 TEST_F(SmallCluster, KnownFindingsOfProveAreStaleOnlyForAPluginThatWasProved) {

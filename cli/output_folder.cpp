@@ -95,7 +95,9 @@ void clearReport(const path& file, const std::vector<path>& inputs) {
                        head.find("<testsuites>\n  <testsuite name=\"schedcheck ") != head.npos;
   const bool isPage = head.starts_with("<!DOCTYPE html>") &&
                       head.find("<title>schedcheck report</title>") != head.npos;
-  if (isJUnit || isPage) removeEarlier(canonical(file, error));
+  const bool isSarif =
+      head.find("sarif-schema") != head.npos && head.find(R"("name": "schedcheck")") != head.npos;
+  if (isJUnit || isPage || isSarif) removeEarlier(canonical(file, error));
 }
 
 std::vector<std::string> findingsIn(const path& folder) {

@@ -35,6 +35,7 @@ TextOptions textOptionsFrom(const Arguments& arguments, const std::vector<Releas
           .replayFlags = flagsFor(releases, arguments),
           .listChanges = arguments.listChanges,
           .verbose = arguments.verbose,
+          .inputs = arguments.files,
           .pathInOut = [out = arguments.out](const std::string& name, const char* extension) {
             return fileFor(out, freeName(out, name, extension), extension).string();
           }};
@@ -52,8 +53,9 @@ void prepareOutputs(const Arguments& arguments, const Console& console) {
   taken.insert(taken.end(), arguments.plugins.begin(), arguments.plugins.end());
   taken.insert(taken.end(), arguments.worlds.begin(), arguments.worlds.end());
   taken.insert(taken.end(), {arguments.config, arguments.target});
-  for (const std::string* output : {&arguments.writeKnown, &arguments.junit, &arguments.html}) {
-    // --write-known may overwrite the file of --known, but the two outputs after it may not.
+  for (const std::string* output :
+       {&arguments.writeKnown, &arguments.junit, &arguments.html, &arguments.sarif}) {
+    // --write-known may overwrite the file of --known, but the outputs after it may not.
     if (output == &arguments.junit) taken.push_back(arguments.known);
     const std::string& file = *output;
     if (file.empty()) continue;
@@ -82,15 +84,22 @@ void save(const Scenario& scenario, const Arguments& arguments) {
   addToFolder(arguments.out, scenario.name, ".json", indentedJson(toValue(scenario)) + "\n");
 }
 
+ProgressLine::ProgressLine(const Console& console, std::chrono::milliseconds logPeriod)
+    : console_(console), period_(console.interactive ? std::chrono::milliseconds(100) : logPeriod) {
+  if (!console.interactive) next_ = search::Limits::Clock::now() + period_;
+}
+
 ProgressLine::~ProgressLine() {
   if (console_.interactive) console_.err << "\r\x1b[K" << std::flush;
 }
 
 void ProgressLine::show(const std::string& text) {
   const auto now = search::Limits::Clock::now();
-  if (!console_.interactive || now < next_) return;
-  next_ = now + std::chrono::milliseconds(100);
-  console_.err << "\r\x1b[K" << printable(text) << std::flush;
+  if (now < next_) return;
+  next_ = now + period_;
+  console_.err << (console_.interactive ? "\r\x1b[K" + printable(text)
+                                        : "schedcheck: " + printable(text) + " so far\n")
+               << std::flush;
 }
 
 }  // namespace schedcheck

@@ -48,20 +48,25 @@ void publish(const CommandReport& report, const Arguments& arguments, const Cons
   if constexpr (requires { toHtml(report, options); }) {
     if (!arguments.html.empty()) writeAtomically(arguments.html, toHtml(report, options));
   }
+  if constexpr (requires { toSarif(report); }) {
+    if (!arguments.sarif.empty()) writeAtomically(arguments.sarif, toSarif(report));
+  }
   for (const Scenario* scenario : scenarios) save(*scenario, arguments);
 }
 
 /// Shows progress in one line of the terminal, which is rewritten at most ten times a second and is
-/// cleared by the destructor. It prints nothing if standard error is not a terminal.
+/// cleared by the destructor. If standard error is no terminal, it prints a line every half minute.
 class ProgressLine {
  public:
-  explicit ProgressLine(const Console& console) : console_(console) {}
+  explicit ProgressLine(const Console& console,
+                        std::chrono::milliseconds logPeriod = std::chrono::seconds(30));
   ~ProgressLine();
 
   void show(const std::string& text);
 
  private:
   const Console& console_;
+  std::chrono::milliseconds period_;
   search::Limits::Clock::time_point next_;
 };
 

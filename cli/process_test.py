@@ -72,7 +72,8 @@ class Process(unittest.TestCase):
     def test_standard_input_is_a_file_like_any_other(self):
         piped = run(["check", "-", "--changes", "1", "--json"], input=Path(SHOP).read_bytes())
         self.assertEqual(piped.returncode, 1, piped.stderr)
-        self.assertEqual(json.loads(piped.stdout)["findings"],
+        named = piped.stdout.replace(b"standard input", str(SHOP).encode())
+        self.assertEqual(json.loads(named)["findings"],
                          json.loads(run([*QUICK, "--json"]).stdout)["findings"])
 
     def test_each_search_names_a_pod_of_another_scheduler_once(self):

@@ -51,7 +51,7 @@ TEST_F(SmallCluster, AnExtensionPointThatAReleaseAddsToAPluginIsAcceptedThere) {
       file("config.yaml",
            configHead +
                std::string("profiles: [{plugins: {preFilter: {enabled: [{name: NodeName}]}}}]"));
-  EXPECT_EQ(checkWith({config, "--release", "1.37"}), 1);
+  EXPECT_EQ(checkWith({config, "--release", "1.37", "--all-findings"}), 1);
   EXPECT_EQ(checkWith({config, "--release", "1.36"}), 2);
 }
 

@@ -24,11 +24,15 @@ World readWorld(
     const std::vector<std::string>& paths, const Console& console,
     const std::vector<Document>& plugins,
     const std::function<std::vector<Release>(const std::set<std::string>&)>& releasesFor,
-    const std::function<void(const std::vector<Document>&)>& declare) {
+    const std::function<void(const std::vector<Document>&)>& declare, FieldPlaces* places) {
   WorldReader reader;
+  const auto take = [&](const Document& document, const std::string& impliedKind) {
+    const bool isTaken = reader.take(document, impliedKind);
+    if (isTaken && places != nullptr) places->note(document, impliedKind);
+    return isTaken;
+  };
   const std::vector<Document> rest =
-      readAll(paths, console, std::bind_front(&WorldReader::take, &reader),
-              {"KnownFailures", "Scenario", "Target"});
+      readAll(paths, console, take, {"KnownFailures", "Scenario", "Target"});
   if (declare) declare(rest);
   std::set<std::string> versions = reader.kubeletVersions();
   for (const Document& document : rest) versions.merge(kubeletVersionsIn(document));

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "checker/search/limits.hpp"
+#include "cli/field_places.hpp"
 #include "cli/inputs.hpp"
 #include "model/scenario/world.hpp"
 
@@ -23,7 +24,8 @@ World readWorld(
     const std::vector<std::string>& paths, const Console& console,
     const std::vector<Document>& plugins,
     const std::function<std::vector<Release>(const std::set<std::string>&)>& releasesFor,
-    const std::function<void(const std::vector<Document>&)>& declare = {});
+    const std::function<void(const std::vector<Document>&)>& declare = {},
+    FieldPlaces* places = nullptr);
 
 /// The releases of a command that reads a cluster. Without a flag, they depend on its nodes.
 class ReleaseChoice {

@@ -1,6 +1,23 @@
 # `cmake --install`, and a .deb from CPack. The program carries its data, so the rest is for people.
 include(GNUInstallDirs)
 install(TARGETS schedcheck)
+# kubectl runs a program of this name for `kubectl schedcheck`.
+file(CREATE_LINK schedcheck ${PROJECT_BINARY_DIR}/kubectl-schedcheck SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/kubectl-schedcheck TYPE BIN)
+
+# generated(KIND FILE) installs what `schedcheck completion KIND` prints, under share/.
+function(generated kind file)
+  set(output ${PROJECT_BINARY_DIR}/share/${file})
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder})
+  add_custom_command(TARGET schedcheck POST_BUILD COMMAND schedcheck completion ${kind} > ${output})
+  install(FILES ${output} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder})
+endfunction()
+generated(bash bash-completion/completions/schedcheck)
+generated(zsh zsh/vendor-completions/_schedcheck)
+generated(fish fish/vendor_completions.d/schedcheck.fish)
+generated(man man/man1/schedcheck.1)
+
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN "*.md" PATTERN "*.png")

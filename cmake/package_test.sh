@@ -2,6 +2,7 @@
 # package_test.sh BUILD: what `cmake --install` and the .deb give runs from an empty folder.
 set -euo pipefail
 build=$1
+source=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -28,4 +29,20 @@ for prefix in installed unpacked/usr; do
   expect 0 "$program" prove NodeUnschedulable --release ideal
   expect 0 "$program" hunt B12
   expect 0 "$program" conform --adapter "$(printf %q "$program") serve --release ideal" --level queue
+  expect 0 "$prefix/bin/kubectl-schedcheck" --version
+  grep -qF -- '\-\-write\-known' "$prefix/share/man/man1/schedcheck.1"
+  grep -qF -- '-l sarif -r' "$prefix/share/fish/vendor_completions.d/schedcheck.fish"
+  # shellcheck disable=SC2016
+  expect 0 bash -c '. "$0"; COMP_WORDS=(schedcheck explain --po) COMP_CWORD=2; _schedcheck
+    [[ ${COMPREPLY[*]} == --pod ]]' "$prefix/share/bash-completion/completions/schedcheck"
 done
+
+# The image's loader finds every library in the image, and the program runs with those.
+python3 -B "$source/cmake/image.py" "$build/schedcheck" image.tar
+mkdir root && tar -xOf image.tar layer.tar | tar -xC root
+inside=("$(find "$scratch/root" -name 'ld-linux*')" --inhibit-cache --library-path
+  "$(find "$scratch/root" -type d -printf '%p:')")
+"${inside[@]}" --list root/usr/bin/schedcheck >loaded
+grep -q libz3 loaded
+if grep '=> /' loaded | grep -v "=> $scratch/root/"; then exit 1; fi
+expect 0 "${inside[@]}" root/usr/bin/schedcheck hunt B12

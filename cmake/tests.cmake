@@ -52,7 +52,7 @@ set_property(TEST checker checker/explore APPEND PROPERTY ENVIRONMENT GTEST_FILT
 
 foreach(path checker/verdicts checker/workload_verdicts checker/release_verdicts
              checker/random_plugins conformance/verify/verify
-             conformance/api/rollouts conformance/api/explain cli/explain
+             conformance/api/rollouts conformance/api/explain cli/explain cli/report/findings
              corpus/schemas model/scheduler_config/differential
              cli/output_folder cli/report/page
              cli/process cli/redaction/redaction docs/faults docs/manual)

@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "checker/findings/delay.hpp"
 #include "checker/findings/reproduce.hpp"
 #include "checker/findings/shrink.hpp"
 #include "checker/replay/replay.hpp"
@@ -103,14 +104,18 @@ class FindingMaker {
 
   std::optional<Finding> finish(Scenario scenario) {
     if (!keeps(scenario)) return std::nullopt;
-    scenario = shrink(std::move(scenario), [&](const Scenario& candidate) {
-      return !options_.limits.isExpired() && faulty_.accepts(candidate) && keeps(candidate);
-    });
+    scenario = shrink(
+        std::move(scenario),
+        [&](const Scenario& candidate) {
+          return !options_.limits.isExpired() && faulty_.accepts(candidate) && keeps(candidate);
+        },
+        options_.keepsFields);
     createNamespaces(scenario);
 
     Reproduction reproduction = reproduce(scenario);
     if (!reproduction.found()) throw NoReplay();
     Finding finding = reproduction.conclude(scenario, baseline_.of(scenario));
+    measureDelay(reproduction, finding, stateLimit_ * 4);
     if (!turnedOff_.empty())
       finding.summary +=
           " That is without " + join(turnedOff_) + ", which may still reject the pod.";

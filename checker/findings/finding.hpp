@@ -19,6 +19,24 @@
 
 namespace schedcheck {
 
+/// How long a pod that has lost its wake-up waits, as running the scenario on shows.
+enum class Delay : std::uint8_t { Unknown, UntilPodsAreGone, UntilFlush, ForEver };
+
+/// How much a finding matters to the owner of the input, and what they can do (see assessment.hpp).
+struct Assessment {
+  enum class Severity : std::uint8_t { Low, Medium, High };
+
+  Severity severity{};
+  std::string trigger = {};
+  std::string workaround = {};
+  /// The field of a pod's spec without which the scenario passes, or else nothing. `owners` are the
+  /// names of that pod and of its workload.
+  Path field = {};
+  std::vector<std::string> owners = {};
+  /// Where the input has the field or, failing that, the owner, as "file:line:column".
+  std::string place = {};
+};
+
 struct Finding {
   ViolationId violationId;
   std::string summary;
@@ -61,7 +79,16 @@ struct Finding {
   /// The workloads whose pods have a violation with this id, and the one that the scenario shows.
   std::set<std::string> workloads = {};
   std::string workload = {};
+  /// The pod that the violation is about, if any.
+  std::optional<ObjectKey> pod = {};
+  Delay delay = Delay::Unknown;
+  /// Set by `check`.
+  std::optional<Assessment> assessment = {};
 
+  /// Whether it is a note because any pod can meet it.
+  bool isCommon() const {
+    return downgradeReason && downgradeReason->kind == Limitation::Kind::CommonFault;
+  }
   /// Whether the user's list of known findings has this one.
   bool isKnown() const {
     return downgradeReason && downgradeReason->kind == Limitation::Kind::Known;
@@ -83,6 +110,8 @@ struct FindingOptions {
   std::function<int(const Scenario&)> cost = {};
   /// Plugins that the violation was found without. They are disabled where they would matter.
   std::vector<std::string> leftOut = {};
+  /// The objects are the user's, so shrinking may drop them but not their fields.
+  bool keepsFields = false;
 };
 
 /// Writes the trace as a scenario, shrinks it, and makes sure that `replay` fails it. The result is

@@ -49,6 +49,7 @@ Finding Reproduction::conclude(Scenario scenario, const SchedulerSetup& baseline
   const bool race = !scenario.isPlain() || !certain;
   Finding finding{violationId_, summarize(testbed_.revisions, violation_), std::move(scenario),
                   describeTrace(testbed_, trace_), race};
+  if (const Revision* pod = testbed_.revisions.find(violation_.pod)) finding.pod = pod->name;
   finding.detail = describeSourcePlaces(testbed_, trace_, violation_);
   return finding;
 }

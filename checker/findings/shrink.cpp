@@ -4,6 +4,7 @@
 #include <bit>
 #include <unordered_set>
 
+#include "model/api/pod_requests.hpp"
 #include "model/api/validation.hpp"
 #include "model/api_server/strict_validation.hpp"
 #include "model/data/json.hpp"
@@ -47,6 +48,24 @@ std::vector<Value> smaller(const Value& value, std::size_t depth = 0) {
   return results;
 }
 
+/// The fields that an API server or a kubelet has added to a dumped object, and that say nothing
+/// about where a pod fits. A real API server would not accept them in a new object.
+std::vector<Path> bookkeepingOf(const Value& manifest) {
+  std::vector<Path> paths{{"metadata", "uid"},    {"status", "phase"},    {"status", "startTime"},
+                          {"status", "capacity"}, {"status", "nodeInfo"}, {"status", "conditions"}};
+  // A container's status counts only during a resize.
+  const Value atRest = manifest.with({"status", "containerStatuses"}, {})
+                           .with({"status", "initContainerStatuses"}, {});
+  if (podRequests(atRest) == podRequests(manifest))
+    paths.insert(paths.end(),
+                 {{"status", "containerStatuses"}, {"status", "initContainerStatuses"}});
+  if (!manifest["status"].has("allocatable")) std::erase(paths, Path{"status", "capacity"});
+  if (podRequests(manifest.with({"status", "conditions"}, {})) != podRequests(manifest))
+    std::erase(paths, Path{"status", "conditions"});
+  std::erase_if(paths, [&](const Path& path) { return manifest.at(path).isNull(); });
+  return paths;
+}
+
 /// Whether the object is about volumes or devices. The controllers need such an object whole.
 bool isForControllers(Kind kind) {
   return kind == Kind::StorageClass || kind == Kind::PersistentVolume ||
@@ -78,8 +97,8 @@ std::string subjectOf(const ScenarioStep& step) {
 
 class Shrinker {
  public:
-  Shrinker(Scenario scenario, const std::function<bool(const Scenario&)>& keeps)
-      : best_(std::move(scenario)), keeps_(keeps) {}
+  Shrinker(Scenario scenario, const std::function<bool(const Scenario&)>& keeps, bool keepsFields)
+      : best_(std::move(scenario)), keeps_(keeps), keepsFields_(keepsFields) {}
 
   Scenario run() {
     dropSetup();
@@ -248,6 +267,11 @@ class Shrinker {
     if (change == nullptr || change->verb != Change::Verb::Create) return false;
     if (best_.config.hasControllers && isForControllers(change->target.kind)) return false;
     bool progress = tryManifest(step, knownPart(change->body, *info(change->target.kind).type));
+    if (keepsFields_) {
+      for (const Path& path : bookkeepingOf(std::get<Change>(best_.steps[step]).body))
+        progress |= tryManifest(step, std::get<Change>(best_.steps[step]).body.with(path, {}));
+      return progress;
+    }
     std::vector<Value> candidates = smaller(std::get<Change>(best_.steps[step]).body);
     for (std::size_t i = 0; i < candidates.size();) {
       if (tryManifest(step, candidates[i])) {
@@ -262,6 +286,7 @@ class Shrinker {
 
   Scenario best_;
   const std::function<bool(const Scenario&)>& keeps_;
+  bool keepsFields_;
   int tried_ = 0;
   /// The candidates that did not fail. The passes produce many of them more than once.
   std::unordered_set<Value, ValueHash> refused_;
@@ -269,8 +294,9 @@ class Shrinker {
 
 }  // namespace
 
-Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& keeps) {
-  return Shrinker(std::move(scenario), keeps).run();
+Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& keeps,
+                bool keepsFields) {
+  return Shrinker(std::move(scenario), keeps, keepsFields).run();
 }
 
 }  // namespace schedcheck

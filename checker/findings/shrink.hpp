@@ -10,7 +10,8 @@ namespace schedcheck {
 
 /// Tries to remove the configuration, plugins, the race or its beginning, objects, steps and
 /// fields. A candidate is adopted if `keeps` returns true for it. `keeps` has to cope with invalid
-/// candidates.
-Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& keeps);
+/// candidates. With `keepsFields`, it removes only fields on which no plugin's answer depends.
+Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& keeps,
+                bool keepsFields = false);
 
 }  // namespace schedcheck

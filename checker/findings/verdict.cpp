@@ -14,7 +14,7 @@ void Report::conclude(std::vector<Finding> all) {
 }
 
 Verdict Report::computeVerdict() const {
-  if (!findings.empty() || !stale.empty()) return Verdict::Violated;
+  if (!findings.empty() || (isStaleAFailure && !stale.empty())) return Verdict::Violated;
   return isBlocked() ? Verdict::Inconclusive : Verdict::Holds;
 }
 

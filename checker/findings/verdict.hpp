@@ -25,6 +25,8 @@ struct Report {
   Limitations limitations;
   /// The entries in the list of known findings that are no longer found.
   std::vector<std::string> stale;
+  /// Whether those fail the run. They do not for `check`, whose input changes from day to day.
+  bool isStaleAFailure = true;
   std::string release;
   /// Why it is that release, unless the user has named it.
   std::string releaseReason;

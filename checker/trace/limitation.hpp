@@ -95,6 +95,7 @@ struct Limitation {
     Advice,
     AlsoWithoutPlugins,
     ReleaseDefect,
+    CommonFault,
     NoEventForNominatedPod,
     NoLostWakeup,
     Known,  // the location of its entry in the list of known findings

@@ -190,7 +190,7 @@ class Redaction(unittest.TestCase):
                    "spec": {"selector": {"team": MARKER}, "clusterIP": "None"}}
         config = {**CONFIG, "extenders": EXTENDERS}
         self.outputs("check", self.file("api.yaml", deployment, service, config), "--list-changes",
-                     code=1)
+                     "--all-findings", code=1)
         self.assertIn("extenders", " ".join(self.report["caveats"]))
 
     def test_default_spread_constraints_read_the_labels_that_a_service_selects(self):

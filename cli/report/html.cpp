@@ -32,6 +32,7 @@ std::string pageOf(const char* command, const CommandReport& report, Verdict con
                    TextOptions options, std::vector<Value> entries) {
   options.showsFindings = false;
   std::string data = compactJson(Value::map({{"command", command},
+                                             {"inputs", printable(joinTruncated(options.inputs))},
                                              {"version", programVersion},
                                              {"verdict", nameOf(conclusion)},
                                              {"summary", toText(report, options)},

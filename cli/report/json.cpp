@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/report/report.hpp"
+#include "model/api_server/field_edit.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
@@ -30,6 +31,8 @@ Value registrationOf(ClusterEvent event) {
 
 Value findingOf(const Finding& finding) {
   const ViolationId& violationId = finding.violationId;
+  const Assessment assessment = finding.assessment.value_or(Assessment{});
+  const Value place = locationOf(assessment.place);
   return Value::record(
       {{"id", violationId.id()},
        {"property", info(violationId.property).name},
@@ -38,6 +41,12 @@ Value findingOf(const Finding& finding) {
        {"change", violationId.change},
        {"summary", finding.summary},
        {"detail", finding.detail.empty() ? Value() : Value(finding.detail)},
+       {"severity", finding.assessment ? Value(nameOf(assessment.severity)) : Value()},
+       {"trigger", Value::textOrNull(assessment.trigger)},
+       {"workaround", finding.assessment ? Value(assessment.workaround) : Value()},
+       {"location", place.isNull() || assessment.field.empty()
+                        ? place
+                        : place.with({"field"}, pathText(assessment.field))},
        {"race", finding.race},
        {"confirmable", finding.confirmable},
        {"confirmed", finding.confirmed ? Value(*finding.confirmed) : Value()},

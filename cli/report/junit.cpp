@@ -74,6 +74,7 @@ std::vector<JUnitCase> knownCasesOf(const Report& report) {
       cases.push_back({headline(note), "skipped", "known failure: " + note.summary, ""});
   }
   addStaleCase(report.stale, cases);
+  if (!report.stale.empty() && !report.isStaleAFailure) cases.back().problem = "skipped";
   return cases;
 }
 
@@ -89,7 +90,7 @@ std::string render(const std::string& suiteName, const Report& report) {
     }
     if (cases.size() > before) continue;
     const auto isKnownViolation = [&](const Finding& note) {
-      return note.isKnown() && note.violationId.property == row.property;
+      return (note.isKnown() || note.isCommon()) && note.violationId.property == row.property;
     };
     if (report.isBlocked()) {
       cases.push_back(

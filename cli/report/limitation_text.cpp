@@ -135,6 +135,7 @@ const Wording& wordingOf(LimitKind kind) {
       {Advice, "advice", "it is only advice"},
       {AlsoWithoutPlugins, "also-without-plugins", "it also occurs without your plugins"},
       {ReleaseDefect, "release-defect", "it goes away when the release's own defects are off"},
+      {CommonFault, "common-fault", "any pod can meet this fault of the release"},
       {NoEventForNominatedPod, "no-event-for-nominated-pod",
        "in this release, such a change to a nominated pod emits no event"},
       {NoLostWakeup, "loses-no-wakeup", "it loses no wake-up"},

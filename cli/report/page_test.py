@@ -17,6 +17,7 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 PROGRAM = str(Path(sys.argv.pop()).resolve())
 SHOP = "corpus/examples/shop.yaml"
@@ -99,6 +100,36 @@ class Page(unittest.TestCase):
         self.open("check", SHOP, "--changes", "1", fragment="#finding=2&step=3")
         self.assertTrue(self.text("step").startswith("Step 3 of"))
         self.assertEqual(self.all("#findings button")[1].get_attribute("aria-current"), "true")
+
+    def test_back_returns_to_the_previous_step(self):
+        self.open("check", SHOP, "--changes", "1", fragment="#finding=1&step=3")
+        self.press(Keys.ARROW_RIGHT)
+        WebDriverWait(self.browser, 10).until(lambda one: one.current_url.endswith("step=4"))
+        self.browser.back()
+        WebDriverWait(self.browser, 10).until(lambda _: self.text("step").startswith("Step 3 of"))
+
+    def test_a_downloaded_scenario_fails_with_no_other_flag(self):
+        self.open("check", SHOP, "--changes", "1")
+        self.assertEqual(self.text("title"), f"schedcheck check {SHOP}")
+        self.assertLess(self.all("#headline")[0].location["y"], 200)
+        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior",
+                                     {"behavior": "allow", "downloadPath": str(self.folder)})
+        self.all("#scenario summary")[0].click()
+        self.all("#download")[0].click()
+        saved = self.folder / "no-lost-wakeup-1.json"
+        WebDriverWait(self.browser, 10).until(lambda _: saved.exists() and saved.stat().st_size)
+        replay = subprocess.run([PROGRAM, "replay", saved], capture_output=True, check=False)
+        self.assertEqual(replay.returncode, 1)
+
+    def test_hunt_does_not_say_holds_above_its_bugs(self):
+        self.open("hunt", "N14")
+        self.assertEqual(self.text("verdict"), "• 1 bug found")
+
+    def test_explain_has_a_table_of_pods_against_nodes(self):
+        self.open("explain", SHOP)
+        self.assertEqual([cell.text for cell in self.all("th")],
+                         ["Nodes", "Pod/shop/cache-0", "worker-1, worker-2", "worker-3"])
+        self.assertIn("TaintToleration", self.all("td.rejected")[1].text)
 
     def test_a_users_text_stays_text_on_the_page_in_junit_and_on_the_terminal(self):
         manifests = self.folder / "hostile.yaml"

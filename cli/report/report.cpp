@@ -24,6 +24,10 @@ const char* nameOf(ProofResult::Outcome outcome) {
   return std::array{"proved", "refuted", "unknown"}.at(toIndex(outcome));
 }
 
+const char* nameOf(Assessment::Severity severity) {
+  return std::array{"low", "medium", "high"}.at(toIndex(severity));
+}
+
 int exitCodeOf(Verdict verdict) {
   return std::array{0, 1, 3}.at(toIndex(verdict));
 }

@@ -36,6 +36,7 @@ struct ReplayReport {
 const char* nameOf(Verdict verdict);
 const char* nameOf(Outcome outcome);
 const char* nameOf(ProofResult::Outcome outcome);
+const char* nameOf(Assessment::Severity severity);
 int exitCodeOf(Verdict verdict);
 
 /// A view of the report's findings, followed by its notes.
@@ -75,6 +76,8 @@ struct TextOptions {
   bool showsObjects = false;
   /// False for the summary on the HTML page, which draws the findings itself.
   bool showsFindings = true;
+  /// The paths that the command was given.
+  std::vector<std::string> inputs = {};
   /// Returns the path in `outDirectory` at which a file for this name is going to be saved.
   std::function<std::string(const std::string& name, const char* extension)> pathInOut = {};
 };
@@ -135,6 +138,11 @@ std::string toHtml(const FuzzReport& report, const TextOptions& options);
 std::string toHtml(const ProveReport& report, const TextOptions& options);
 std::string toHtml(const HuntReport& report, const TextOptions& options);
 std::string toHtml(const ReplayReport& report, const TextOptions& options);
+
+// sarif.cpp
+std::string toSarif(const CheckReport& report);
+/// The `file`, `line` and `column` of a place that SourceLocation::text has written, or null.
+Value locationOf(const std::string& place);
 
 // junit.cpp
 std::string toJUnit(const CheckReport& report);

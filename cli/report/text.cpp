@@ -1,5 +1,6 @@
 // The text reports of `check`, `fuzz`, `prove`, `hunt` and `replay`. A report prints its findings
-// first, and ends with labelled lines that say what was covered, the last of which is the verdict.
+// first, after a table of them for `check`, and ends with labelled lines that say what was covered,
+// the last of which is the verdict.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -82,7 +83,7 @@ std::string contentsOf(const Scenario& scenario) {
 }
 
 std::string toText(const Finding& finding, const TextOptions& options) {
-  if (finding.isKnown()) return "";
+  if (finding.isKnown() || (finding.isCommon() && !options.verbose)) return "";
   return fmt::format(
       "{}{}, release {}\n\n{}\n{}\n{}\n", finding.downgradeReason ? "note: " : "",
       printable(headline(finding)), finding.release,
@@ -141,10 +142,44 @@ std::string toText(const SliceSummary& slice) {
 }
 
 /// The lines that say which pods and nodes were explored, and which were left out.
-std::string scopeOf(const CheckReport& report) {
+std::string scopeOf(const CheckReport& report, bool verbose) {
+  constexpr std::size_t maxSlicesShown = 3;
   std::string text = report.slices.empty() ? labelled("Pending pods", report.pendingPods) : "";
-  for (const SliceSummary& slice : report.slices) text += toText(slice);
+  if (report.slices.size() > maxSlicesShown && !verbose) {
+    text += labelled("Slices", {fmt::format("{} for {}", report.slices.size(),
+                                            joinTruncated(report.pendingPods, 3)),
+                                "which --verbose lists"});
+  } else {
+    for (const SliceSummary& slice : report.slices) text += toText(slice);
+  }
   return text + labelledEach("Left out", textsOf(report.limitations, Limitation::Effect::Bounds));
+}
+
+/// The verdict, and a row for each finding.
+std::string overviewOf(const CheckReport& report) {
+  if (report.findings.empty()) return "";
+  std::vector<std::vector<std::string>> rows{{"Severity", "Finding", "Where"}};
+  for (const Finding& finding : report.findings) {
+    const Assessment assessment =
+        finding.assessment.value_or(Assessment{Assessment::Severity::High});
+    rows.push_back({nameOf(assessment.severity), printable(finding.violationId.id()),
+                    printable(assessment.place.empty() ? finding.workload : assessment.place)});
+  }
+  return fmt::format("{}: {}\n\n{}\n", nameOf(report.verdict),
+                     counted(report.findings.size(), "finding"), table(rows));
+}
+
+/// The line that sums up the faults which any pod meets.
+std::string commonFaultsOf(const Report& report) {
+  std::set<std::string> defects;
+  for (const Finding& note : report.notes) {
+    if (note.isCommon()) defects.insert(note.defects.begin(), note.defects.end());
+  }
+  if (std::ranges::none_of(report.notes, &Finding::isCommon)) return "";
+  return labelled("Not counted",
+                  {"faults of the release that any pod can meet" +
+                   (defects.empty() ? "" : " (" + join({defects.begin(), defects.end()}) + ")") +
+                   "; see --all-findings"});
 }
 
 std::string findingsOf(const Report& report, const TextOptions& options) {
@@ -170,10 +205,12 @@ std::string closingLines(const Report& report, const TextOptions& options,
       labelled("Exercised", exercised) + labelled("Not exercised", unexercised) +
       labelledEach("Warning", textsOf(report.limitations, Limitation::Effect::Assumes)) +
       labelledEach("Limitation", textsOf(report.limitations, Limitation::Effect::Blocks)) +
-      labelled("Known", known) + labelledEach("Stale", report.stale);
+      commonFaultsOf(report) + labelled("Known", known) + labelledEach("Stale", report.stale);
 
   std::vector<std::string> verdict{nameOf(report.verdict) + qualifier};
   if (!known.empty()) verdict.push_back("apart from " + counted(known.size(), "known finding"));
+  if (report.findings.empty() && std::ranges::any_of(report.notes, &Finding::isCommon))
+    verdict.emplace_back("apart from faults of the release that any pod can meet");
   if (!report.stale.empty()) verdict.emplace_back("the list of known failures is stale");
   if (!report.findings.empty()) {
     verdict.push_back(counted(report.findings.size(), "finding"));
@@ -211,6 +248,15 @@ std::vector<std::string> annotationsOf(const Finding& finding, const TextOptions
       finding.detail.empty() ? defectLines(finding.defects) : std::vector<std::string>();
   std::istringstream detail(finding.detail);
   for (std::string line; std::getline(detail >> std::ws, line);) lines.push_back("    " + line);
+  if (const auto& assessment = finding.assessment; assessment && !finding.downgradeReason) {
+    lines.push_back(fmt::format("Severity: {}. Trigger: {}.", nameOf(assessment->severity),
+                                assessment->trigger));
+    if (!assessment->place.empty() && !assessment->field.empty())
+      lines.push_back(assessment->place + ": it depends on this " +
+                      assessment->field.back().text() + ".");
+    if (!assessment->workaround.empty())
+      lines.push_back("Workaround: " + assessment->workaround + ".");
+  }
   if (!finding.suggestion.empty()) lines.push_back(finding.suggestion);
   if (!finding.hidden.empty())
     lines.push_back(finding.hidden + ", so this scenario disables the other plugins.");
@@ -267,7 +313,15 @@ std::string toText(const Shard& shard) {
 }
 
 std::string toText(const CheckReport& report, const TextOptions& options) {
-  std::string text = findingsOf(report, options);
+  constexpr std::size_t maxTracesShown = 3;
+  std::string text = options.showsFindings ? overviewOf(report) : "";
+  if (options.showsFindings && !options.verbose && report.findings.size() > maxTracesShown) {
+    text += toText(report.findings.front(), options) +
+            "--verbose shows the steps of the other findings, and --html lets you step through "
+            "them.\n\n";
+  } else {
+    text += findingsOf(report, options);
+  }
   if (options.listChanges) text += "Changes:\n" + indented("  ", report.changes) + "\n";
   const std::vector<std::string> releases = mapToVector(
       report.verdicts, [](const auto& one) { return one.first + " " + nameOf(one.second); });
@@ -275,7 +329,7 @@ std::string toText(const CheckReport& report, const TextOptions& options) {
   const bool isQualified = report.verdict == Verdict::Holds &&
                            !textsOf(report.limitations, Limitation::Effect::Bounds).empty();
   return text + (releases.empty() ? releaseOf(report) : labelled("Releases", releases)) +
-         scopeOf(report) + boundsOf(report) +
+         scopeOf(report, options.verbose || !options.showsFindings) + boundsOf(report) +
          labelled(
              "Explored",
              {counted(statistics.states, "state"), counted(statistics.transitions, "transition"),

@@ -22,6 +22,7 @@ const STYLES = new Map([
 const report = JSON.parse(byId("report").textContent);
 const chosen = { finding: -1, step: 0 };
 let hashTimer = 0;
+let isFollowingHash = false;
 
 // Helpers that build elements
 
@@ -93,10 +94,13 @@ function markCurrent(elements, index, value) {
 // The run and the list of findings
 
 function drawRun() {
-  const { sign, tone } = styleOf(report.verdict);
-  document.title = `schedcheck ${report.command}: ${report.verdict}`;
-  fill("title", `schedcheck ${report.command}`);
-  fill("verdict", `${sign} ${report.verdict}`);
+  // `hunt` holds if it finds every bug, which would be a strange thing to show above them.
+  const isHunt = report.command === "hunt" && report.verdict === "holds";
+  const { sign, tone } = isHunt ? { sign: "•", tone: "quiet" } : styleOf(report.verdict);
+  const verdict = isHunt ? `${counted(report.findings.length, "bug")} found` : report.verdict;
+  document.title = `schedcheck ${report.command}: ${verdict}`;
+  fill("title", `schedcheck ${report.command} ${report.inputs}`.trim());
+  fill("verdict", `${sign} ${verdict}`);
   byId("verdict").className = tone;
   fill("version", `version ${report.version}`);
   fill("summary", report.summary.trimEnd());
@@ -259,7 +263,10 @@ function drawStep(timeline, index) {
   const place = `Step ${index + 1} of ${timeline.frames.length}, ${frame.lane}: `;
   fill("step",
     make("h3", "", make("span", "quiet", place), frame.step,
-      isFailing && tag("bad", "✗ failing step"), index >= timeline.loop && tag("warn", "repeats")),
+      isFailing && tag("bad", "✗ failing step"), index >= timeline.loop && tag("warn", "repeats"),
+      index === timeline.loop && tag("warn", "the loop starts"),
+      index >= timeline.loop && index === timeline.frames.length - 1 &&
+        tag("warn", `the loop ends, and goes back to step ${timeline.loop + 1}`)),
     list("", frame.effects),
     frame.hints.length > 0 && hintTable(frame.hints, timeline, isFailing));
   fill("queues", make("table", "", make("tbody", "",
@@ -363,6 +370,7 @@ function show(index, step) {
 }
 
 function showStep(step) {
+  isFollowingHash = false;
   const timeline = timelineOf(report.findings[chosen.finding]);
   if (timeline) {
     chosen.step = clamp(step ?? timeline.failingStep ?? Infinity, timeline.frames.length);
@@ -371,7 +379,23 @@ function showStep(step) {
   // The URL is updated after a delay, since browsers refuse updates at the rate of a held key.
   clearTimeout(hashTimer);
   const hash = `#finding=${chosen.finding + 1}${timeline ? `&step=${chosen.step + 1}` : ""}`;
-  hashTimer = setTimeout(() => history.replaceState(null, "", hash), 150);
+  hashTimer = setTimeout(() => remember(hash), 150);
+}
+
+// Each step that the user has stopped at is an entry of the history, so Back returns to it.
+function remember(hash) {
+  if (location.hash === hash) return;
+  if (isFollowingHash) history.replaceState(null, "", hash);
+  else history.pushState(null, "", hash);
+}
+
+function download() {
+  const { scenario } = report.findings[chosen.finding];
+  const link = make("a");
+  link.href = URL.createObjectURL(new Blob([JSON.stringify(scenario, null, 2)]));
+  link.download = `${scenario.name}.json`;
+  link.click();
+  URL.revokeObjectURL(link.href);
 }
 
 // Drawing can remove the focused element, and Tab would then start over at the top of the page.
@@ -399,6 +423,7 @@ function followHash() {
   const fields = new URLSearchParams(location.hash.slice(1));
   const indexOf = (name) => (/^\d+$/.test(fields.get(name)) ? fields.get(name) - 1 : undefined);
   show(indexOf("finding") ?? 0, indexOf("step"));
+  isFollowingHash = true;
 }
 
 const STEP_MOVES = [
@@ -441,6 +466,7 @@ function start() {
   drawList();
   for (const { id, move } of STEP_MOVES) byId(id).addEventListener("click", move);
   byId("select").addEventListener("click", () => getSelection().selectAllChildren(byId("json")));
+  byId("download").addEventListener("click", download);
   document.addEventListener("keydown", onKey);
   window.addEventListener("hashchange", followHash);
   followHash();

@@ -1,0 +1,88 @@
+#include "checker/common_faults.hpp"
+
+#include <algorithm>
+
+namespace schedcheck {
+namespace {
+
+std::vector<Finding> findingsOfBarePod(const CheckOptions& options, int bound) {
+  // It takes one change to make such a pod unschedulable, which the input's pods may be already.
+  // More than three would take longer than many a check.
+  constexpr int mostChanges = 3;
+  CheckOptions bare;
+  bare.release = options.release;
+  bare.bound = std::clamp(bound, defaultBound, mostChanges);
+  bare.lag = options.lag;
+  bare.search.threads = options.search.threads;
+  bare.search.limits = withGrace(options.search.limits);
+  return check(parseWorld(parseDocuments("bare-pod.yaml",
+                                         "{apiVersion: v1, kind: Pod, metadata: {name: bare}, "
+                                         "spec: {containers: [{name: app, image: app}]}}")),
+               bare)
+      .findings;
+}
+
+/// A search keeps one counterexample for each id, so one that a common fault causes may hide
+/// another that the input does. This searches again without those faults.
+void uncoverHiddenFindings(const World& world, CheckOptions options,
+                           const std::vector<std::string>& commonDefects,
+                           std::vector<Finding>& findings, CheckReport& report) {
+  const Release release = options.release;
+  options.release = release.without(commonDefects);
+  options.excusesCommonFaults = false;
+  options.properties = 0;
+  for (const Finding& finding : findings) {
+    if (finding.isCommon()) *options.properties |= only(finding.violationId.property);
+  }
+  CheckReport again = check(world, options);
+  if (!again.isComplete) {
+    report.isComplete = false;
+    std::erase_if(again.limitations, [](const Limitation& one) {
+      return one.kind > Limitation::Kind::Interrupted &&
+             one.kind != Limitation::Kind::DependentPodsApart;
+    });
+    report.limit(again.limitations);
+  }
+  for (Finding& other : again.findings) {
+    const auto hiding = std::ranges::find(findings, other.violationId, &Finding::violationId);
+    const Scenario& scenario = other.scenario;
+    if (hiding == findings.end() || !hiding->isCommon() || other.defects.empty() ||
+        !reproduces(SchedulerSetup(release, scenario.config, scenario.plugins), scenario,
+                    other.violationId))
+      continue;
+    other.release = release.name();
+    other.tracedOn = release;
+    *hiding = std::move(other);
+  }
+}
+
+}  // namespace
+
+void excuseCommonFaults(const World& world, const CheckOptions& options,
+                        std::vector<Finding>& findings, CheckReport& report) {
+  const auto counts = [](const Finding& one) { return !one.downgradeReason; };
+  if (std::ranges::none_of(findings, counts)) return;
+  std::set<std::string> defects;
+  std::set<ViolationId> unexplained;
+  for (const Finding& one : findingsOfBarePod(options, report.bound)) {
+    defects.insert(one.defects.begin(), one.defects.end());
+    if (one.defects.empty()) unexplained.insert(one.violationId);
+  }
+  const auto isCommon = [&](const std::string& id) { return defects.contains(id); };
+  for (Finding& finding : findings) {
+    if (counts(finding) &&
+        (finding.defects.empty() ? unexplained.contains(finding.violationId)
+                                 : std::ranges::all_of(finding.defects, isCommon)))
+      finding.downgradeReason = {Limitation::Kind::CommonFault};
+  }
+  const auto fails = [&](const Finding& one) {
+    return counts(one) && !std::ranges::all_of(one.workloads, [&](const std::string& workload) {
+             return options.isKnown(one.violationId, workload);
+           });
+  };
+  if (!report.isBlocked() && std::ranges::none_of(findings, fails) &&
+      std::ranges::any_of(findings, &Finding::isCommon))
+    uncoverHiddenFindings(world, options, {defects.begin(), defects.end()}, findings, report);
+}
+
+}  // namespace schedcheck

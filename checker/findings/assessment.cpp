@@ -1,0 +1,174 @@
+#include "checker/findings/assessment.hpp"
+
+#include "checker/replay/replay.hpp"
+#include "support/algorithm.hpp"
+
+namespace schedcheck {
+namespace {
+
+Assessment::Severity severityOf(const Finding& finding) {
+  using enum Assessment::Severity;
+  const Property property = finding.violationId.property;
+  if (finding.delay == Delay::ForEver || property == Property::EventuallyScheduled) return High;
+  if (dependsOnHistory(property) && finding.delay != Delay::UntilPodsAreGone)
+    return finding.race ? Medium : High;
+  return finding.race ? Low : Medium;
+}
+
+/// Words of the change in a finding's id, and when that happens. The first row that matches counts.
+constexpr std::array<std::pair<const char*, const char*>, 21> triggersByChange{
+    {{"gate removed", "a controller such as Kueue admits the pod"},
+     {"own Pod", "an edit of the pending pod"},
+     {"nomination", "a preemption"},
+     {"Pod terminating", "a rolling update, a scale-down or a node drain"},
+     {"Pod deleted", "a rolling update, a scale-down or a node drain"},
+     {"Pod finished", "a Job's pod finishes"},
+     {"Pod added", "a rolling update or a scale-up"},
+     {"Pod bound", "a rolling update or a scale-up"},
+     {"Pod resized", "an in-place resize"},
+     {"Pod relabelled", "a controller or a person changes a pod's labels"},
+     {"CSI", "a storage driver is installed, upgraded or removed"},
+     {"Node added", "the cluster scales up, or a node is replaced"},
+     {"Node deleted", "the cluster scales down, or a node is replaced"},
+     {"Node cordon", "a node drain, or its end"},
+     {"Node taints", "a node becomes ready, or its taints are edited"},
+     {"Node resized", "a device plugin starts, or a node's reserved resources change"},
+     {"Node relabelled", "a controller or a person changes a node's labels"},
+     {"Volume", "a volume is provisioned, bound, detached or released"},
+     {"StorageClass", "a StorageClass is created or replaced"},
+     {"ResourceClaim", "another pod's devices are allocated or released"},
+     {"ResourceSlice", "a device driver starts or stops"}}};
+
+std::string triggerOf(const Finding& finding) {
+  std::string change = finding.violationId.change;
+  // Without a change in its id, a finding is set off by the last one that its scenario makes.
+  for (const ScenarioStep& step :
+       change.empty() ? finding.scenario.steps : std::vector<ScenarioStep>()) {
+    const auto* one = std::get_if<Change>(&step);
+    if (one == nullptr) continue;
+    const char* verb =
+        std::array{" added", " updated", " terminating", " deleted"}.at(toIndex(one->verb));
+    change = (one->target == finding.pod && one->verb == Change::Verb::Patch ? "own " : "") +
+             info(one->target.kind).name + verb;
+  }
+  const auto* row = std::ranges::find_if(triggersByChange, [&](const auto& one) {
+    return change.find(one.first) != std::string::npos;
+  });
+  const std::string event =
+      row != triggersByChange.end() ? row->second : "the change " + quote(change);
+  return event + (finding.race ? ", while the scheduler is working on the pod" : "");
+}
+
+/// A field of a pod's spec that a plugin reads, and the edit that keeps it from filtering nodes.
+struct Constraint {
+  const char* plugin;
+  Path field;
+  const char* softening = "";
+};
+
+const std::vector<Constraint>& constraints() {
+  const char* prefer = "make its required terms preferred ones";
+  static const std::vector<Constraint> all{
+      {"InterPodAffinity", {"affinity", "podAntiAffinity"}, prefer},
+      {"InterPodAffinity", {"affinity", "podAffinity"}, prefer},
+      {"PodTopologySpread",
+       {"topologySpreadConstraints"},
+       "set whenUnsatisfiable to ScheduleAnyway"},
+      {"NodeAffinity", {"affinity", "nodeAffinity"}, prefer},
+      {"NodeAffinity", {"nodeSelector"}},
+      {"NodePorts", {"containers", "ports"}},
+      {"NodeResourcesFit", {"containers", "resources"}},
+      {"TaintToleration", {"tolerations"}},
+      {"SchedulingGates", {"schedulingGates"}},
+      {"Volume", {"volumes"}},
+      {"DynamicResources", {"resourceClaims"}},
+      {"", {"priority"}}};
+  return all;
+}
+
+Value withoutField(const Value& pod, const Path& field) {
+  if (field[0] != "containers") {
+    Path path{"spec"};
+    path.insert(path.end(), field.begin(), field.end());
+    return pod.at(path).isNull() ? pod : pod.with(path, {});
+  }
+  return pod.with({"spec", "containers"},
+                  listOf(pod["spec"]["containers"].items(),
+                         [&](const Value& container) { return container.with({field[1]}, {}); }));
+}
+
+/// Looks for a field of the finding's plugin without which the scenario has no such violation. It
+/// tries the pod itself first, and then the others, whose anti-affinity may be what repels it.
+const Constraint* findFieldAtFault(const Finding& finding, const SchedulerSetup& setup,
+                                   Assessment& result) {
+  std::vector<std::size_t> pods;
+  for (std::size_t i = 0; i < finding.scenario.steps.size(); ++i) {
+    const auto* change = std::get_if<Change>(&finding.scenario.steps[i]);
+    if (change != nullptr && change->verb == Change::Verb::Create &&
+        change->target.kind == Kind::Pod)
+      pods.insert(change->target == finding.pod ? pods.begin() : pods.end(), i);
+  }
+  for (const std::size_t step : pods) {
+    const Object pod(std::get<Change>(finding.scenario.steps[step]).body);
+    if (pod.name == finding.pod) result.owners = {pod.name.text(), workloadOf(&pod)};
+    for (const Constraint& one : constraints()) {
+      const Value rest = withoutField(pod.manifest, one.field);
+      if (finding.violationId.plugin.find(one.plugin) == std::string::npos ||
+          rest == pod.manifest ||
+          (pod.name != finding.pod && one.field.back() != "podAntiAffinity"))
+        continue;
+      Scenario edited = finding.scenario;
+      std::get<Change>(edited.steps[step]).body = rest;
+      if (reproduces(setup, edited, finding.violationId)) continue;
+      result.field = one.field;
+      result.owners = {pod.name.text(), workloadOf(&pod)};
+      return &one;
+    }
+  }
+  return nullptr;
+}
+
+/// Returns the first later patch release that passes the scenario, or an empty string.
+std::string releaseWithFix(const Finding& finding, const Release& release) {
+  constexpr int maxReplays = 3;
+  int replays = 0;
+  for (const ReleaseRow& row : patchRows()) {
+    if (Version{row.minor, row.patch} <= Version{release.minor(), release.row().patch} ||
+        replays == maxReplays)
+      continue;
+    const Release later = Release::named(row.name());
+    if (std::ranges::all_of(finding.defects, [&](const auto& id) { return later.hasDefect(id); }))
+      continue;
+    ++replays;
+    const Scenario& scenario = finding.scenario;
+    try {
+      if (replay(SchedulerSetup(later, scenario.config, scenario.plugins), scenario).outcome ==
+          Outcome::Pass)
+        return row.version();
+    } catch (const InputError&) {
+      return "";  // That release does not accept the configuration.
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+Assessment assess(const Finding& finding, bool mayReplay) {
+  Assessment result{severityOf(finding), triggerOf(finding)};
+  if (finding.pod) result.owners = {finding.pod->text(), finding.workload};
+  if (!mayReplay || !finding.tracedOn) return result;
+  const SchedulerSetup setup(*finding.tracedOn, finding.scenario.config, finding.scenario.plugins);
+  std::vector<std::string> ways;
+  if (const std::string fixed = releaseWithFix(finding, setup.release); !fixed.empty())
+    ways.push_back("upgrade kube-scheduler to " + fixed);
+  const Constraint* constraint = findFieldAtFault(finding, setup, result);
+  if (constraint != nullptr && *constraint->softening != 0) {
+    ways.push_back("in the " + constraint->field.back().text() + " of " + result.owners.back() +
+                   ", " + constraint->softening);
+  }
+  result.workaround = join(ways, "; or, ");
+  return result;
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,73 @@
+#include "cli/field_places.hpp"
+
+#include "support/algorithm.hpp"
+
+namespace schedcheck {
+namespace {
+
+/// Unlike Document's own lookup, this accepts a parent of any shape.
+const Document* childOf(const Document* parent, const char* key) {
+  return parent != nullptr && parent->isMap() && parent->has(key) ? &(*parent)[key] : nullptr;
+}
+
+std::string textAt(const Document* parent, const char* key) {
+  const Document* child = childOf(parent, key);
+  return child == nullptr ? "" : child->scalar;
+}
+
+/// Returns the first pod spec in the document, which is a mapping with containers.
+const Document* podSpecIn(const Document& document) {
+  if (childOf(&document, "containers") != nullptr) return &document;
+  for (const Document& child : document.children) {
+    if (child.key == "metadata" || child.key == "status") continue;
+    if (const Document* spec = podSpecIn(child)) return spec;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void FieldPlaces::note(const Document& manifest, const std::string& impliedKind) {
+  const Document* spec = podSpecIn(manifest);
+  if (spec == nullptr) return;
+  std::map<std::string, std::string> places;
+  const auto add = [&](const Document* parent, const char* key, const char* as) {
+    if (const Document* field = childOf(parent, key))
+      places.try_emplace(as, field->keyPlace().text());
+  };
+  for (const char* key : {"podAntiAffinity", "podAffinity", "nodeAffinity"})
+    add(childOf(spec, "affinity"), key, key);
+  for (const char* key : {"topologySpreadConstraints", "nodeSelector"}) add(spec, key, key);
+  // Most pods of a dump are assigned and have no constraint, and no finding is about those.
+  if (places.empty() && childOf(spec, "nodeName") != nullptr) return;
+  for (const char* key : {"tolerations", "schedulingGates", "volumes", "resourceClaims"})
+    add(spec, key, key);
+  add(childOf(&manifest, "spec"), "volumeClaimTemplates", "volumes");
+  for (const char* key : {"priorityClassName", "priority"}) add(spec, key, "priority");
+  for (const Document& container : (*spec)["containers"].children) {
+    for (const char* key : {"ports", "resources"}) add(&container, key, key);
+  }
+  places[""] = manifest.place.text();
+
+  const Document* metadata = childOf(&manifest, "metadata");
+  const std::string kind = impliedKind.empty() ? textAt(&manifest, "kind") : impliedKind;
+  const std::string space = textAt(metadata, "namespace");
+  places_[kind + "/" + (space.empty() || space == "default" ? "" : space + "/") +
+          textAt(metadata, "name")] = std::move(places);
+}
+
+std::string FieldPlaces::of(const Assessment& assessment) const {
+  for (const std::string& owner : assessment.owners) {
+    auto object = places_.find(owner);
+    // A Kustomization may have given the object its namespace.
+    if (object == places_.end())
+      object = places_.find(owner.substr(0, owner.find('/') + 1) + basenameOf(owner));
+    if (object == places_.end()) continue;
+    const auto field =
+        object->second.find(assessment.field.empty() ? "" : assessment.field.back().text());
+    return field != object->second.end() ? field->second : object->second.at("");
+  }
+  return "";
+}
+
+}  // namespace schedcheck

@@ -1,0 +1,23 @@
+// Remembers where the input's pods and workloads have their scheduling constraints, so that a
+// finding can point at a line. A large dump is not in memory by the time that there are findings.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "checker/findings/finding.hpp"
+
+namespace schedcheck {
+
+class FieldPlaces {
+ public:
+  void note(const Document& manifest, const std::string& impliedKind);
+  /// Returns the place of the field, or else of its owner, or else an empty string.
+  std::string of(const Assessment& assessment) const;
+
+ private:
+  /// By the name of the object, and then by the last key of the field. The empty key is the object.
+  std::map<std::string, std::map<std::string, std::string>> places_;
+};
+
+}  // namespace schedcheck

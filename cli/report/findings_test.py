@@ -1,0 +1,146 @@
+"""What `check` reports about a user's own objects: findings_test.py PROGRAM."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAM = str(Path(sys.argv.pop()).resolve())
+BARE = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: a}]}}"
+CACHE = """apiVersion: apps/v1
+kind: Deployment
+metadata: {name: cache, namespace: shop}
+spec:
+  selector: {matchLabels: {app: cache}}
+  template:
+    metadata: {labels: {app: cache}}
+    spec:
+      nodeSelector: {disk: ssd}
+      containers: [{name: cache, image: redis, resources: {requests: {cpu: 300m}}}]
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: cache}}}
+            - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: db}}}
+"""
+DRAINED = """
+{apiVersion: v1, kind: Node, metadata: {name: a, labels: {zone: a}},
+ status: {allocatable: {pods: 9}}}
+---
+{apiVersion: v1, kind: Node, metadata: {name: b, labels: {zone: b}}, spec: {unschedulable: true},
+ status: {allocatable: {pods: 9}}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: old, labels: {app: web}},
+ spec: {nodeName: a, containers: [{name: web, image: web}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: new, labels: {app: web}},
+ spec: {containers: [{name: web, image: web}],
+        topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone,
+          whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}]}}
+"""
+B13 = "no-lost-wakeup/InterPodAffinity/anti-affinity/Pod-deleted"
+
+
+def by_id(report):
+    return {finding["id"]: finding for finding in report["findings"]}
+
+
+class Findings(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def check(self, manifests, *flags, code=1, name="app.yaml"):
+        (self.folder / name).write_text(manifests)
+        done = subprocess.run([PROGRAM, "check", name, *flags], cwd=self.folder, text=True,
+                              capture_output=True, check=False)
+        self.assertEqual(done.returncode, code, done.stdout + done.stderr)
+        return json.loads(done.stdout) if "--json" in flags else done.stdout
+
+    def test_a_bare_pod_holds_apart_from_one_line(self):
+        for release in ("1.31", "1.34", "1.37"):
+            text = self.check(BARE, "--release", release, code=0)
+            self.assertIn("apart from faults of the release that any pod can meet", text)
+            self.assertNotIn("Id: ", text)
+        notes = self.check(BARE, "--json", code=0)["notes"]
+        self.assertEqual({note["id"] for note in notes},
+                         set(by_id(self.check(BARE, "--json", "--all-findings"))))
+
+    def test_a_world_is_judged_in_full(self):
+        node = ("{apiVersion: v1, kind: Node, metadata: {name: a}, "
+                "status: {allocatable: {pods: 0}}}")
+        world = f"{{apiVersion: schedcheck/v1, kind: World, name: w, objects: [{node}, {BARE}]}}"
+        self.assertIn("one-place/ghost", by_id(self.check(world, "--json")))
+
+    def test_a_finding_points_at_its_field_and_has_workarounds_that_work(self):
+        flags = ["--json", "--release"]
+        finding = by_id(self.check(CACHE, *flags, "1.36"))[B13]
+        self.assertEqual(finding["location"], {"file": "app.yaml", "line": 12, "column": 9,
+                                               "field": "affinity.podAntiAffinity"})
+        self.assertEqual((finding["severity"], finding["trigger"]),
+                         ("high", "a rolling update, a scale-down or a node drain"))
+        self.assertEqual(finding["workaround"],
+                         "upgrade kube-scheduler to 1.37.0; or, in the podAntiAffinity of "
+                         "Deployment/shop/cache, make its required terms preferred ones")
+        upgraded = subprocess.run([PROGRAM, "check", "-", *flags, "1.37.0"], input=CACHE,
+                                  text=True, capture_output=True, check=False)
+        self.assertNotIn(B13, by_id(json.loads(upgraded.stdout)))
+        self.check(CACHE[:CACHE.index("      affinity:")], *flags, "1.36", code=0)
+
+    def test_a_finding_keeps_the_fields_of_the_users_pod(self):
+        report = self.check(CACHE, "--json", "--release", "1.36", "--all-findings")
+        pods = [step["create"] for finding in report["findings"]
+                for step in finding["scenario"]["steps"]
+                if step.get("create", {}).get("metadata", {}).get("name", "").startswith("cache-")]
+        self.assertGreater(len(pods), 3)
+        for pod in pods:
+            self.assertEqual(pod["spec"]["nodeSelector"], {"disk": "ssd"})
+            self.assertEqual(pod["spec"]["containers"][0]["resources"]["requests"], {"cpu": "300m"})
+            self.assertEqual(len(*pod["spec"]["affinity"]["podAntiAffinity"].values()), 2)
+
+    def test_a_wait_for_a_terminating_pod_is_not_said_to_last_until_the_flush(self):
+        findings = by_id(self.check(DRAINED, "--json", "--changes", "1"))
+        finding = findings["no-lost-wakeup/PodTopologySpread/skew/Pod-terminating"]
+        self.assertTrue(finding["summary"].endswith("until the terminating Pod/old is gone."))
+        self.assertIn("b: NodeUnschedulable (cordoned", json.dumps(finding["trace"]))
+        self.assertEqual(finding["severity"], "medium")
+        self.assertIn("ScheduleAnyway", finding["workaround"])
+
+    def test_whether_the_flush_reaches_a_gated_pod_depends_on_the_release(self):
+        for release, ending in (("1.36.3", "stays gated, where even the flush misses it."),
+                                ("1.37", "stays gated until the five-minute flush.")):
+            done = subprocess.run([PROGRAM, "check", "corpus/worlds/nomination-cleared.yaml", "--json",
+                                   "--release", release], capture_output=True, check=False)
+            summaries = [one["summary"] for one in json.loads(done.stdout)["findings"]
+                         if "stays gated" in one["summary"]]
+            self.assertEqual({summary[-len(ending):] for summary in summaries}, {ending})
+
+    def test_a_stale_entry_is_reported_and_does_not_fail_the_check(self):
+        flags = ["--release", "1.36"]
+        self.check(CACHE, *flags, "--write-known", "known.json")
+        report = self.check(BARE, *flags, "--known", "known.json", "--json", code=0)
+        self.assertIn(B13, " ".join(report["stale"]))
+
+    def test_the_verdict_and_a_table_come_first(self):
+        lines = self.check(CACHE, "--release", "1.36").splitlines()
+        self.assertRegex(lines[0], r"^violated: \d+ finding")
+        self.assertIn(["high", B13, "app.yaml:12:9"], [line.split() for line in lines[:8]])
+
+    def test_sarif_has_the_line_and_keeps_text_as_text(self):
+        self.check(CACHE, "--release", "1.36", "--sarif", "out.sarif", name="my app.yaml")
+        [run] = json.loads((self.folder / "out.sarif").read_text())["runs"]
+        [result] = [one for one in run["results"] if one["ruleId"] == B13]
+        self.assertEqual(result["locations"][0]["physicalLocation"],
+                         {"artifactLocation": {"uri": "my%20app.yaml"},
+                          "region": {"startLine": 12, "startColumn": 9}})
+        dump = Path("corpus/examples/shop.yaml").read_text()
+        self.check(dump.replace("name: cache-0", "name: '[x](y){0}'"), "--sarif", "out.sarif")
+        [run] = json.loads((self.folder / "out.sarif").read_text())["runs"]
+        self.assertIn(r"\[x\](y){{0}}", run["results"][0]["message"]["text"])
+        self.check("not: [a manifest", "--sarif", "out.sarif", code=2)
+        self.assertFalse((self.folder / "out.sarif").exists())
+
+
+if __name__ == "__main__":
+    unittest.main()
