@@ -285,6 +285,18 @@ class LeftOut(Case):
         self.assertEqual(done.returncode, 2)
         self.assertIn("'kind' is missing", done.stderr)
 
+    def test_a_kustomization_that_reaches_beyond_the_input_prevents_holds(self):
+        overlay = self.folder / "overlay"
+        overlay.mkdir()
+        (self.folder / "base").mkdir()
+        (overlay / "pod.yaml").write_text(json.dumps([host("a"), pod("p")]))
+        for text, code in (("resources: [pod.yaml]", 0), ("resources: [pod.yaml, ../base]", 3),
+                           ("{resources: [pod.yaml], patches: [{path: more.txt}]}", 3)):
+            (overlay / "kustomization.yaml").write_text(text)
+            done = subprocess.run([PROGRAM, "check", f"{overlay}/", "--changes", "0"],
+                                  capture_output=True, text=True, check=False)
+            self.assertEqual(done.returncode, code, text + done.stdout + done.stderr)
+
     def test_many_namespaces_do_not_multiply_the_states(self):
         def states(count):
             spaces = [{"apiVersion": "v1", "kind": "Namespace",

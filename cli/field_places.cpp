@@ -50,7 +50,9 @@ void FieldPlaces::note(const Document& manifest, const std::string& impliedKind)
   places[""] = manifest.place.text();
 
   const Document* metadata = childOf(&manifest, "metadata");
-  const std::string kind = impliedKind.empty() ? textAt(&manifest, "kind") : impliedKind;
+  std::string kind = impliedKind.empty() ? textAt(&manifest, "kind") : impliedKind;
+  // The pods of a CronJob belong to a Job of its name.
+  if (kind == "CronJob") kind = "Job";
   const std::string space = textAt(metadata, "namespace");
   places_[kind + "/" + (space.empty() || space == "default" ? "" : space + "/") +
           textAt(metadata, "name")] = std::move(places);

@@ -6,6 +6,7 @@
 
 #include "checker/changes/objects.hpp"
 #include "model/api_server/field_edit.hpp"
+#include "support/reflect.hpp"
 
 namespace schedcheck {
 

@@ -5,6 +5,7 @@
 
 #include "checker/changes/exclusions.hpp"
 #include "checker/changes/sample_values.hpp"
+#include "checker/prover/mutability.hpp"
 #include "model/api/crd.hpp"
 #include "model/api/defaults.hpp"
 #include "model/data/json.hpp"

@@ -16,7 +16,7 @@ Assessment::Severity severityOf(const Finding& finding) {
 }
 
 /// Words of the change in a finding's id, and when that happens. The first row that matches counts.
-constexpr std::array<std::pair<const char*, const char*>, 21> triggersByChange{
+constexpr std::array<std::pair<const char*, const char*>, 23> triggersByChange{
     {{"gate removed", "a controller such as Kueue admits the pod"},
      {"own Pod", "an edit of the pending pod"},
      {"nomination", "a preemption"},
@@ -27,6 +27,8 @@ constexpr std::array<std::pair<const char*, const char*>, 21> triggersByChange{
      {"Pod bound", "a rolling update or a scale-up"},
      {"Pod resized", "an in-place resize"},
      {"Pod relabelled", "a controller or a person changes a pod's labels"},
+     {"ReplicaSet", "a rolling update"},
+     {"Node updated", "a controller or a person edits a node"},
      {"CSI", "a storage driver is installed, upgraded or removed"},
      {"Node added", "the cluster scales up, or a node is replaced"},
      {"Node deleted", "the cluster scales down, or a node is replaced"},
@@ -128,26 +130,33 @@ const Constraint* findFieldAtFault(const Finding& finding, const SchedulerSetup&
   return nullptr;
 }
 
-/// Returns the first later patch release that passes the scenario, or an empty string.
+/// Whether the release has none of the finding's defects, and passes its scenario.
+bool isFixedIn(const ReleaseRow& row, const Finding& finding) {
+  const Release release = Release::named(row.name());
+  const Scenario& scenario = finding.scenario;
+  try {
+    return std::ranges::none_of(finding.defects,
+                                [&](const auto& id) { return release.hasDefect(id); }) &&
+           replay(SchedulerSetup(release, scenario.config, scenario.plugins), scenario).outcome ==
+               Outcome::Pass;
+  } catch (const InputError&) {
+    return false;  // That release does not accept the configuration.
+  }
+}
+
+/// Returns the first later patch release from which on the finding stays fixed, or an empty string.
+/// A defect can go away in one release and come back in the next, so this starts at the newest.
 std::string releaseWithFix(const Finding& finding, const Release& release) {
-  constexpr int maxReplays = 3;
-  int replays = 0;
+  const auto isLater = [&](const ReleaseRow& row) {
+    return Version{row.minor, row.patch} > Version{release.minor(), release.row().patch};
+  };
+  int minor = 0;
+  for (const ReleaseRow& row : releaseRows() | std::views::reverse) {
+    if (!isLater(row) || !isFixedIn(row, finding)) break;
+    minor = row.minor;
+  }
   for (const ReleaseRow& row : patchRows()) {
-    if (Version{row.minor, row.patch} <= Version{release.minor(), release.row().patch} ||
-        replays == maxReplays)
-      continue;
-    const Release later = Release::named(row.name());
-    if (std::ranges::all_of(finding.defects, [&](const auto& id) { return later.hasDefect(id); }))
-      continue;
-    ++replays;
-    const Scenario& scenario = finding.scenario;
-    try {
-      if (replay(SchedulerSetup(later, scenario.config, scenario.plugins), scenario).outcome ==
-          Outcome::Pass)
-        return row.version();
-    } catch (const InputError&) {
-      return "";  // That release does not accept the configuration.
-    }
+    if (row.minor == minor && isLater(row) && isFixedIn(row, finding)) return row.version();
   }
   return "";
 }

@@ -113,6 +113,8 @@ class Redaction(unittest.TestCase):
         files = {"--junit": self.folder / "junit.xml", "--html": self.folder / "page.html",
                  "--out": self.out}
         files.pop({"replay": "--out", "conform": "--html"}.get(words[0]), None)
+        if words[0] == "check":
+            files["--sarif"] = self.folder / "report.sarif"
         text = ""
         for form in ([], ["--json"]):
             done = subprocess.run([PROGRAM, *words, *form, *sum(files.items(), ())],

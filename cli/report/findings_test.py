@@ -88,6 +88,14 @@ class Findings(unittest.TestCase):
         self.assertNotIn(B13, by_id(json.loads(upgraded.stdout)))
         self.check(CACHE[:CACHE.index("      affinity:")], *flags, "1.36", code=0)
 
+    def test_a_cron_job_has_a_location_too(self):
+        template = CACHE[CACHE.index("  template:"):].replace("\n", "\n    ")
+        cron = ("apiVersion: batch/v1\nkind: CronJob\nmetadata: {name: cache}\nspec:\n"
+                "  schedule: '@daily'\n  jobTemplate:\n    spec:\n    " + template)
+        cron = cron.replace("nodeSelector: {disk: ssd}", "restartPolicy: Never")
+        finding = by_id(self.check(cron, "--json", "--release", "1.36"))[B13]
+        self.assertEqual(finding["location"]["line"], 14)
+
     def test_a_finding_keeps_the_fields_of_the_users_pod(self):
         report = self.check(CACHE, "--json", "--release", "1.36", "--all-findings")
         pods = [step["create"] for finding in report["findings"]
@@ -110,8 +118,9 @@ class Findings(unittest.TestCase):
     def test_whether_the_flush_reaches_a_gated_pod_depends_on_the_release(self):
         for release, ending in (("1.36.3", "stays gated, where even the flush misses it."),
                                 ("1.37", "stays gated until the five-minute flush.")):
-            done = subprocess.run([PROGRAM, "check", "corpus/worlds/nomination-cleared.yaml", "--json",
-                                   "--release", release], capture_output=True, check=False)
+            done = subprocess.run([PROGRAM, "check", "corpus/worlds/nomination-cleared.yaml",
+                                   "--json", "--release", release],
+                                  capture_output=True, check=False)
             summaries = [one["summary"] for one in json.loads(done.stdout)["findings"]
                          if "stays gated" in one["summary"]]
             self.assertEqual({summary[-len(ending):] for summary in summaries}, {ending})

@@ -209,7 +209,7 @@ std::string closingLines(const Report& report, const TextOptions& options,
 
   std::vector<std::string> verdict{nameOf(report.verdict) + qualifier};
   if (!known.empty()) verdict.push_back("apart from " + counted(known.size(), "known finding"));
-  if (report.findings.empty() && std::ranges::any_of(report.notes, &Finding::isCommon))
+  if (report.verdict == Verdict::Holds && std::ranges::any_of(report.notes, &Finding::isCommon))
     verdict.emplace_back("apart from faults of the release that any pod can meet");
   if (!report.stale.empty()) verdict.emplace_back("the list of known failures is stale");
   if (!report.findings.empty()) {

@@ -119,7 +119,7 @@ others:
     when: [pods]
   - group: kustomize.config.k8s.io
     when: [patches, patchesStrategicMerge, patchesJson6902, replacements, replicas, commonLabels, labels,
-           namespace, components, helmCharts]
+           namespace, components, helmCharts, bases]
   - {group: autoscaling.k8s.io, kinds: [VerticalPodAutoscaler]}
   - {group: argoproj.io, kinds: [Application, ApplicationSet, Workflow, CronWorkflow]}
   - {group: kubevirt.io, kinds: [VirtualMachine, VirtualMachineInstance]}

@@ -25,6 +25,33 @@ bool containsManifest(const Document& document, const std::set<std::string>& ign
                                                   ignored.contains(document["kind"].scalar));
 }
 
+bool isKustomization(const std::filesystem::path& file) {
+  return file.stem() == "kustomization";
+}
+
+/// Gives a Kustomization the kind and the apiVersion that Kustomize assumes. Its resources that are
+/// not among the input's paths are added as `bases`, which workloads.yaml takes to create pods.
+void completeKustomization(Document& document, const std::filesystem::path& file,
+                           const std::vector<std::string>& paths) {
+  if (!document.isMap()) return;
+  const auto supply = [&](const char* key, const std::string& text) {
+    if (!document.has(key))
+      document.children.push_back(
+          {.shape = Document::Shape::Scalar, .scalar = text, .place = document.place, .key = key});
+  };
+  supply("apiVersion", "kustomize.config.k8s.io/v1beta1");
+  supply("kind", "Kustomization");
+  const auto isRead = [&](const Document& resource) {
+    std::error_code error;
+    const auto target = std::filesystem::canonical(file.parent_path() / resource.scalar, error);
+    return !error && std::ranges::any_of(paths, [&](const std::string& path) {
+      const auto given = std::filesystem::weakly_canonical(path, error);
+      return std::ranges::mismatch(given, target).in1 == given.end();
+    });
+  };
+  if (!std::ranges::all_of(document["resources"].children, isRead)) supply("bases", "unread");
+}
+
 /// Lists a folder at any depth, through symbolic links. Each folder and file is taken once, which
 /// also ends a loop of links.
 class FolderWalk {
@@ -101,7 +128,10 @@ Inputs readPaths(const std::vector<std::string>& paths, const StreamingConsumer&
     const std::size_t before = taken + inputs.documents.size();
     for (const std::string& file : files) {
       const std::size_t takenBefore = taken;
-      std::vector<Document> documents = readFile(file, counting, isFolder ? "kind" : "");
+      std::vector<Document> documents =
+          readFile(file, counting, isFolder && !isKustomization(file) ? "kind" : "");
+      if (isKustomization(file) && documents.size() == 1)
+        completeKustomization(documents[0], file, paths);
       if (isFolder && taken == takenBefore &&
           std::ranges::none_of(
               documents, [&](const Document& one) { return containsManifest(one, ignored); })) {

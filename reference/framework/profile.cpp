@@ -9,6 +9,7 @@
 #include "reference/plugins/plugin_file.hpp"
 #include "reference/plugins/remote_plugin.hpp"
 #include "support/algorithm.hpp"
+#include "support/reflect.hpp"
 
 namespace schedcheck {
 namespace {
