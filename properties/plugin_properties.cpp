@@ -8,6 +8,11 @@
 namespace schedcheck {
 namespace {
 
+/// The clauses of property.hpp are views of string literals, so they end in a null.
+constexpr const char* literalOf(std::string_view clause) {
+  return clause.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
+}
+
 /// The input of an attempt on these API objects, with the hosted plugins in the given state.
 AttemptKey keyWith(const Framework& framework, AttemptKey key, HostState state) {
   key.listers = framework.revisions().withHostState(
@@ -20,7 +25,7 @@ PluginId hostedRejector(const Framework& framework, const Oracle& oracle, const 
                         Symbol node) {
   using enum ExtensionPoint;
   const Profile& profile = framework.profileOf(key.pod);
-  for (PluginId id = 0; id < profile.plugins.size(); ++id) {
+  for (PluginId id = 0; id < static_cast<PluginId>(profile.plugins.size()); ++id) {
     const auto rejectsAt = [&](ExtensionPoint point) {
       return profile.runs(id, point) &&
              isRejection(
@@ -57,7 +62,7 @@ bool Monitor::checkStaleState(const State& state, RevisionId pod, Observations& 
     return hostedRejector(framework, oracle_, live, node);
   };
   if (std::ranges::count(nodes, noPlugin, rejectorOn) > 0) return false;
-  seen.violate({Property::PluginBehaves, staleStateClause.data(),
+  seen.violate({Property::PluginBehaves, literalOf(staleStateClause),
                 "{plugin} still rejects {pod} on {node}, though a new instance would accept it.",
                 pod, profile.nameOf(rejectorOn(nodes.front())), nodes.front()});
   return true;
@@ -153,18 +158,18 @@ void Monitor::checkHostedPlugins(const Transition& transition, Observations& see
   if (profile.host == nullptr) return;
   const AttemptKey restarted =
       keyWith(framework, oracle_.keyFromApi(pod, before.api), restartedPlugins);
-  for (PluginId id = 0; id < profile.plugins.size(); ++id) {
+  for (PluginId id = 0; id < static_cast<PluginId>(profile.plugins.size()); ++id) {
     if (profile.isHosted(id) &&
         isRejection(oracle_.resultOf(restarted, stepLog.assumedOn, id, false).code)) {
       Violation violation{
           Property::PluginBehaves,
-          overAdmitsClause.data(),
+          literalOf(overAdmitsClause),
           "{plugin} accepts {pod} on {node}, though a new instance would reject it.",
           pod,
           profile.nameOf(id),
           stepLog.assumedOn};
       if (before.unreservedBoundPod) {
-        violation.clause = freesBoundPodClause.data();
+        violation.clause = literalOf(freesBoundPodClause);
         violation.message =
             "{plugin} accepts {pod} on {node}, though a new instance would reject it, after its "
             "Unreserve has run for a pod that was bound although the reply was lost.";

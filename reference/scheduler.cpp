@@ -351,16 +351,18 @@ std::string Scheduler::choiceName(const State& state, Step step) const {
     if (step.choice < callOutcomes) return std::array{"", "fails", "reply-lost"}.at(step.choice);
     return "write " + std::to_string(step.choice + 1 - callOutcomes) + " fails";
   }
-  if (step.kind == StepKind::Handle) return step.choice == 0 ? "" : "tombstone";
+  for (const auto& [kind, name] : {std::pair{StepKind::Handle, "tombstone"},
+                                   {StepKind::Requeue, "popped-before-done"},
+                                   {StepKind::AwaitPreBind, "times-out"},
+                                   {StepKind::Control, "fails"}}) {
+    if (step.kind == kind) return step.choice == 0 ? "" : name;
+  }
   if (step.kind == StepKind::Timeout || step.kind == StepKind::Gate) {
     return framework_
         .profileOf(step.kind == StepKind::Gate ? state.queue.entries[step.actor].pod
                                                : state.cycles[step.actor].pod)
         .nameOf(static_cast<PluginId>(step.choice));
   }
-  if (step.kind == StepKind::Requeue) return step.choice == 0 ? "" : "popped-before-done";
-  if (step.kind == StepKind::AwaitPreBind) return step.choice == 0 ? "" : "times-out";
-  if (step.kind == StepKind::Control) return step.choice == 0 ? "" : "fails";
   if (step.kind == StepKind::PreBind) {
     const Cycle& cycle = state.cycles[step.actor];
     const auto [plugin, write] = preBindChoices(framework_, state, cycle)[step.choice];

@@ -55,6 +55,24 @@ std::vector<Value> withOtherNumbers(const std::string& text) {
   return texts;
 }
 
+/// Adds the strings to try in a field that is no amount. `words` are those of the samples.
+void addTexts(FieldValues& field, const Value& current, const Value& schema, bool isUnseenKey,
+              const std::vector<Value>& words) {
+  if (isUnseenKey) {
+    for (const char* text : {"true", "0", "1", "1000"}) appendUnique(field.values, Value(text));
+  }
+  const bool isFree =
+      current.isNull() ? schema["type"].text() == "string" || isUnseenKey : isWord(current.text());
+  if (isFree && !schema.has("format")) {
+    for (const Value& text : words) appendUnique(field.values, text);
+    appendUnique(field.values, Value("other"));
+  } else if (field.path.size() == 3 && field.path[1] == "annotations" && !current.isNull()) {
+    // No API server validates an annotation, so it can hold anything.
+    for (const Value& text : withOtherNumbers(current.text())) appendUnique(field.values, text);
+    appendUnique(field.values, Value("other"));
+  }
+}
+
 /// Converts a built-in type, found at `path` in the object, to an OpenAPI schema like that of a
 /// custom resource. The schema has only mutable fields, and is null if there are none.
 Value schemaOf(const Type& type, const Object& object, const Path& path) {
@@ -226,18 +244,7 @@ FieldValues SampleValues::leaf(const Path& path, const Value& current, const Val
     }
     // A key that only the source names may hold a flag, a count or a word.
     const bool isUnseenKey = path[0] == "metadata" && path.size() == 3 && !seen_.contains(path[2]);
-    if (isUnseenKey) {
-      for (const char* text : {"true", "0", "1", "1000"}) appendUnique(field.values, Value(text));
-    }
-    const bool isFree = current.isNull() ? type == "string" || isUnseenKey : isWord(current.text());
-    if (isFree && !schema.has("format")) {
-      for (const Value& text : texts_) appendUnique(field.values, text);
-      appendUnique(field.values, Value("other"));
-    } else if (path.size() == 3 && path[1] == "annotations" && !current.isNull()) {
-      // No API server validates an annotation, so it can hold anything.
-      for (const Value& text : withOtherNumbers(current.text())) appendUnique(field.values, text);
-      appendUnique(field.values, Value("other"));
-    }
+    addTexts(field, current, schema, isUnseenKey, texts_);
   }
   appendUnique(field.values, Value());
   return field;

@@ -28,8 +28,8 @@ class Causes {
   Causes(const Profile& profile, const Object& pod, const Snapshot& cluster,
          const std::vector<const Object*>& objects, const std::vector<const Object*>& nominated);
 
-  /// `node` is empty for PreEnqueue.
-  Cause of(PluginId plugin, Symbol rule, Symbol node) const;
+  /// `name` is that of the node, and is empty for PreEnqueue.
+  Cause of(PluginId plugin, Symbol rule, Symbol name) const;
 
  private:
   std::string taintOn(PluginId plugin, const Object& node) const;

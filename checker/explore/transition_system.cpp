@@ -267,7 +267,7 @@ void TransitionSystem::addWrites(const SearchState& searchState, std::vector<Cho
   for (const auto& [write, option, isChange, arrival, isFollowUp] :
        environment_.enabledWrites(searchState.state.api, mayChange)) {
     if ((searchState.arrived & arrival) == 0 &&
-        !(bounds_.onePod && arrival != 0 && searchState.arrived != 0))
+        (!bounds_.onePod || arrival == 0 || searchState.arrived == 0))
       all.push_back({{std::nullopt, write}, arrival, isChange, isFollowUp, 0, option});
   }
   if (mayChange || searchState.spent == 0 || !bounds_.undoesFreely) return;

@@ -31,7 +31,7 @@ class PlaceLister {
   }
 
   std::string text() {
-    for (PluginId id = 0; id < profile_.plugins.size(); ++id) {
+    for (PluginId id = 0; id < static_cast<PluginId>(profile_.plugins.size()); ++id) {
       if ((rejectors_ & only(id)) != 0 && dependsOnHistory(violation_.property))
         addMethod(id, "EventsToRegister", "says which events requeue the pod");
       if (profile_.nameOf(id) != violation_.plugin.text()) continue;
