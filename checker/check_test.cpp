@@ -102,10 +102,10 @@ TEST(Check, FindsThatDeletingDb0LeavesCache0Unschedulable) {
     const auto* change = std::get_if<Change>(&step);
     steps.push_back(change != nullptr ? change->text() : std::get<Expectation>(step).text());
   }
-  EXPECT_THAT(steps,
-              ElementsAre("create Namespace/shop", StartsWith("create Node/worker-2"),
-                          StartsWith("create Pod/shop/db-0 on worker-2"), "create Pod/shop/cache-0",
-                          "delete Pod/shop/db-0", "Pod/shop/cache-0 is bound"));
+  EXPECT_THAT(steps, ElementsAre("create Namespace/shop", StartsWith("create Node/worker-2"),
+                                 StartsWith("create Pod/shop/db-0 on worker-2"),
+                                 R"(create Pod/shop/cache-0 labels {"app":"cache"})",
+                                 "delete Pod/shop/db-0", "Pod/shop/cache-0 is bound"));
   EXPECT_FALSE(finding.race);
   EXPECT_TRUE(finding.confirmable);
   EXPECT_EQ(report.changes.size(), 98);

@@ -38,14 +38,14 @@ foreach(layer IN LISTS layers)
 endforeach()
 add_dependencies(cli_test schedcheck)
 
-# These take six minutes, so `./dev verdicts` runs them.
-set(skipped Prove.Refutes* Prove.FindsMore*)
+# These take eight minutes, so `./dev verdicts` runs them.
+set(skipped Prove.Refutes* Prove.FindsMore* Prove.FollowsTheReleases*
+    Planted.FaultsBehindACount* Planted.FaultsOverAnyField*)
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   # A sanitizer makes the program ten times as slow, and gains nothing from running the same code on
   # every world, defect and plugin. Other tests run that code on a few.
   list(APPEND skipped ShippedWorlds.HoldOnIdeal* Reductions.KeepThe* Hunt.FindsEveryDefect*
-       Prove.ProvesAllPlugins* Prove.FollowsTheReleases*
-       Planted.FaultsBehindACount* Planted.FaultsOverAnyField*)
+       Prove.ProvesAllPlugins*)
 endif()
 list(JOIN skipped : skipped)
 set_property(TEST checker checker/explore APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-${skipped})

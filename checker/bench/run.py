@@ -152,7 +152,7 @@ class Bench:
 
     def check(self, *arguments: str) -> Job:
         return Job([str(self.build / "schedcheck"), "check", "--release", "1.34", "--json",
-                    "--time-limit", "3600", *arguments], states_of_check)
+                    "--all-findings", "--time-limit", "3600", *arguments], states_of_check)
 
     def model(self) -> None:
         jobs = {}
@@ -199,8 +199,10 @@ class Bench:
             cells = []
             for program in programs:
                 started = time.perf_counter()
+                # Version 0.1.0 has no such flag, and counts every finding anyway.
+                flags = ["--all-findings"] if program == programs[0] else []
                 report = json.loads(subprocess.run(
-                    [program, "check", "--release", "1.34", "--json", *arguments], cwd=ROOT,
+                    [program, "check", "--release", "1.34", "--json", *flags, *arguments], cwd=ROOT,
                     stdout=subprocess.PIPE, check=False).stdout)
                 defects = {one for finding in report["findings"] for one in finding["defects"]}
                 cells += [f"{report['stats']['states']:,}", f"{time.perf_counter() - started:.1f}",

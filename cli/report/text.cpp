@@ -189,6 +189,19 @@ std::string findingsOf(const Report& report, const TextOptions& options) {
   return text;
 }
 
+/// The findings in full if they fit on a screen, and otherwise only the first.
+std::string briefly(const Report& report, const TextOptions& options) {
+  constexpr std::ptrdiff_t maxLines = 60;
+  constexpr std::size_t maxSteps = 12;
+  std::string all = findingsOf(report, options);
+  if (options.verbose || report.findings.size() < 2 || std::ranges::count(all, '\n') <= maxLines)
+    return all;
+  Finding first = report.findings.front();
+  if (first.trace.size() > maxSteps) first.trace.clear();
+  return toText(first, options) +
+         "--verbose shows every finding with its steps, and --html lets you step through them.\n\n";
+}
+
 /// The last lines of a report: the properties, the limitations, the known findings and the verdict.
 /// `qualifier` is appended to the verdict's word.
 std::string closingLines(const Report& report, const TextOptions& options,
@@ -313,15 +326,7 @@ std::string toText(const Shard& shard) {
 }
 
 std::string toText(const CheckReport& report, const TextOptions& options) {
-  constexpr std::size_t maxTracesShown = 3;
-  std::string text = options.showsFindings ? overviewOf(report) : "";
-  if (options.showsFindings && !options.verbose && report.findings.size() > maxTracesShown) {
-    text += toText(report.findings.front(), options) +
-            "--verbose shows the steps of the other findings, and --html lets you step through "
-            "them.\n\n";
-  } else {
-    text += findingsOf(report, options);
-  }
+  std::string text = options.showsFindings ? overviewOf(report) + briefly(report, options) : "";
   if (options.listChanges) text += "Changes:\n" + indented("  ", report.changes) + "\n";
   const std::vector<std::string> releases = mapToVector(
       report.verdicts, [](const auto& one) { return one.first + " " + nameOf(one.second); });
