@@ -98,9 +98,10 @@ TEST_F(WholeProgram, SeveralReleasesShowWhereAFailureAppearsAndGoesAway) {
   EXPECT_THAT(out_.str(),
               AllOf(HasSubstr("appears in 1.25, 1.29 (B01, N29); goes away in 1.30..1.34"),
                     HasSubstr("appears in 1.32..1.34 (B13)")));
-  EXPECT_EQ(run({"check", shopExample, "--changes", "1", "--release", "1.27", "--release", "1.31",
-                 "--feature-gates", "SchedulerQueueingHints=true", "--out", path("found")}),
-            1);
+  EXPECT_EQ(
+      run({"check", shopExample, "--changes", "1", "--release", "1.27", "--release", "1.31",
+           "--feature-gates", "SchedulerQueueingHints=true", "--out", path("found"), "--verbose"}),
+      1);
   EXPECT_EQ(err_.str(), "schedcheck: SchedulerQueueingHints=true cannot be set in 1.27\n");
   EXPECT_THAT(
       out_.str(),
