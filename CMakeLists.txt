@@ -52,7 +52,8 @@ file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      model/*/*.yaml model/*/*.json
      reference/framework/*.yaml reference/plugins/*.yaml reference/plugins/in_tree/*.yaml
      reference/releases/*.yaml reference/releases/data/*.yaml
-     checker/prover/*.yaml conformance/adapter/*.yaml conformance/differential/*.yaml
+     checker/prover/*.yaml checker/repair/*.yaml checker/repair/*.txt
+     conformance/adapter/*.yaml conformance/differential/*.yaml
      corpus/capabilities.json corpus/scenarios/*/*.json corpus/worlds/*.yaml
      cli/*.yaml cli/report/page/page.*)
 add_custom_command(

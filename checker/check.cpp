@@ -51,6 +51,8 @@ CheckReport check(World world, const CheckOptions& options) {
   CheckOptions given = options;
   given.properties = options.properties.value_or(propertiesFor(world.properties, !tested.empty()));
   if (setup.hasOutOfProcessPlugin) *given.properties |= only(Property::PluginBehaves);
+  if (!setup.invariants.empty() && !options.properties)
+    *given.properties |= only(Property::Invariant);
   // What a Go plugin reads is found by experiment, on a scenario that has been shrunk.
   given.keepsFields = !world.isWritten && !setup.hasOutOfProcessPlugin;
   const bool mayExcuse = options.excusesCommonFaults && !world.isWritten && tested.empty();
@@ -70,6 +72,8 @@ CheckReport check(World world, const CheckOptions& options) {
     });
     report.limit({found.coverage.limitations.begin(), found.coverage.limitations.end()});
     if (setup.hasOutOfProcessPlugin) found.coverage.exercised |= only(Property::PluginBehaves);
+    if ((*given.properties & only(Property::Invariant)) != 0 && report.isComplete)
+      report.limit(untestedInvariants(found.coverage, setup));
     if (!report.pendingPods.empty()) {
       report.limit(vacuityOf(found.coverage, options.properties.value_or(0), tested));
     } else if (report.isComplete) {
@@ -92,7 +96,9 @@ CheckReport check(World world, const CheckOptions& options) {
   addContractViolations(setup, found.findings, report);
   if (mayExcuse) excuseCommonFaults(original, options, found.findings, report);
   const search::Limits last = withGrace(options.search.limits);
-  search::forEachInParallel(found.findings.size(), options.search.threads, [&](std::size_t i) {
+  report.mergesCauses = mayExcuse;
+  const std::size_t toAssess = options.assessesFindings ? found.findings.size() : 0;
+  search::forEachInParallel(toAssess, options.search.threads, [&](std::size_t i) {
     Finding& finding = found.findings[i];
     finding.assessment = assess(
         finding, !setup.hasOutOfProcessPlugin && !finding.downgradeReason && !last.isExpired());

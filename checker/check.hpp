@@ -42,6 +42,8 @@ struct CheckOptions {
   bool whole = false;
   /// Whether the faults of the release that any pod meets are only notes (see common_faults.hpp).
   bool excusesCommonFaults = false;
+  /// A caller that reports none of the findings can save the time of assessing them.
+  bool assessesFindings = true;
   /// Whether the findings keep the fields of the input's objects. check() sets this.
   bool keepsFields = false;
   /// Whether the user's list of known findings has this id for this workload. A finding shows a
@@ -93,6 +95,8 @@ struct CheckReport : Report {
   std::vector<std::string> faults;
   /// The slices. The list is empty if the input was explored as one world.
   std::vector<SliceSummary> slices;
+  /// Whether the report is about the user's own objects, and so has one finding for each cause.
+  bool mergesCauses = false;
   /// If several releases were checked, the verdict on each.
   std::vector<std::pair<std::string, Verdict>> verdicts;
 

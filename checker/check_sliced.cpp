@@ -49,8 +49,12 @@ struct PendingPods {
 /// Whether the input is explored as it stands, with all its pending pods at the full bound.
 bool isOneWorld(const World& world, const SchedulerSetup& setup, const CheckOptions& options,
                 int bound) {
+  // An invariant can speak of any object, so no slice can stand for the input.
+  const bool hasInvariants = (options.properties.value_or(0) & only(Property::Invariant)) != 0;
+  if (hasInvariants && !options.pods.empty())
+    throw InputError("--pod leaves out other pods, but an invariant is about the whole input");
   if (!options.pods.empty()) return false;
-  if (options.whole || world.isWritten) return true;
+  if (options.whole || world.isWritten || hasInvariants) return true;
   if (!isSmall(world.objects) || !assignedPodsToCheck(world, setup).empty()) return false;
   const PendingPods pending(world, setup);
   if (pending.pods.empty()) return false;

@@ -13,6 +13,7 @@ std::vector<Finding> findingsOfBarePod(const CheckOptions& options, int bound) {
   bare.release = options.release;
   bare.bound = std::clamp(bound, defaultBound, mostChanges);
   bare.lag = options.lag;
+  bare.assessesFindings = false;
   bare.search.threads = options.search.threads;
   bare.search.limits = withGrace(options.search.limits);
   return check(parseWorld(parseDocuments("bare-pod.yaml",
@@ -22,34 +23,46 @@ std::vector<Finding> findingsOfBarePod(const CheckOptions& options, int bound) {
       .findings;
 }
 
+/// The defects that a bare pod meets, and its findings that no known defect explains.
+struct CommonFaults {
+  std::set<std::string> defects;
+  std::set<ViolationId> unexplained;
+
+  bool explain(const Finding& finding) const {
+    const auto isCommon = [&](const std::string& id) { return defects.contains(id); };
+    return finding.defects.empty() ? unexplained.contains(finding.violationId)
+                                   : std::ranges::all_of(finding.defects, isCommon);
+  }
+};
+
 /// A search keeps one counterexample for each id, so one that a common fault causes may hide
 /// another that the input does. This searches again without those faults.
-void uncoverHiddenFindings(const World& world, CheckOptions options,
-                           const std::vector<std::string>& commonDefects,
+void uncoverHiddenFindings(const World& world, CheckOptions options, const CommonFaults& common,
                            std::vector<Finding>& findings, CheckReport& report) {
   const Release release = options.release;
-  options.release = release.without(commonDefects);
-  options.excusesCommonFaults = false;
+  options.release = release.without({common.defects.begin(), common.defects.end()});
+  options.excusesCommonFaults = options.assessesFindings = false;
   options.properties = 0;
   for (const Finding& finding : findings) {
     if (finding.isCommon()) *options.properties |= only(finding.violationId.property);
   }
   CheckReport again = check(world, options);
-  if (!again.isComplete) {
-    report.isComplete = false;
-    std::erase_if(again.limitations, [](const Limitation& one) {
-      return one.kind > Limitation::Kind::Interrupted &&
-             one.kind != Limitation::Kind::DependentPodsApart;
-    });
-    report.limit(again.limitations);
-  }
+  report.isComplete &= again.isComplete;
+  // The first search has exercised the properties, perhaps only through those faults.
+  std::erase_if(again.limitations, [](const Limitation& one) {
+    return !one.blocksVerdict() || one.kind == Limitation::Kind::PropertyNotExercised;
+  });
+  report.limit(again.limitations);
   for (Finding& other : again.findings) {
+    // The first search was complete, so the release has no run with an id that it has not found.
     const auto hiding = std::ranges::find(findings, other.violationId, &Finding::violationId);
+    if (hiding == findings.end() || !hiding->isCommon() || common.explain(other)) continue;
     const Scenario& scenario = other.scenario;
-    if (hiding == findings.end() || !hiding->isCommon() || other.defects.empty() ||
-        !reproduces(SchedulerSetup(release, scenario.config, scenario.plugins), scenario,
-                    other.violationId))
+    if (!reproduces(SchedulerSetup(release, scenario.config, scenario.plugins), scenario,
+                    other.violationId)) {
+      report.limit({{Limitation::Kind::HiddenByCommonFault, other.violationId.id()}});
       continue;
+    }
     other.release = release.name();
     other.tracedOn = release;
     *hiding = std::move(other);
@@ -62,17 +75,13 @@ void excuseCommonFaults(const World& world, const CheckOptions& options,
                         std::vector<Finding>& findings, CheckReport& report) {
   const auto counts = [](const Finding& one) { return !one.downgradeReason; };
   if (std::ranges::none_of(findings, counts)) return;
-  std::set<std::string> defects;
-  std::set<ViolationId> unexplained;
+  CommonFaults common;
   for (const Finding& one : findingsOfBarePod(options, report.bound)) {
-    defects.insert(one.defects.begin(), one.defects.end());
-    if (one.defects.empty()) unexplained.insert(one.violationId);
+    common.defects.insert(one.defects.begin(), one.defects.end());
+    if (one.defects.empty()) common.unexplained.insert(one.violationId);
   }
-  const auto isCommon = [&](const std::string& id) { return defects.contains(id); };
   for (Finding& finding : findings) {
-    if (counts(finding) &&
-        (finding.defects.empty() ? unexplained.contains(finding.violationId)
-                                 : std::ranges::all_of(finding.defects, isCommon)))
+    if (counts(finding) && common.explain(finding))
       finding.downgradeReason = {Limitation::Kind::CommonFault};
   }
   const auto fails = [&](const Finding& one) {
@@ -82,7 +91,7 @@ void excuseCommonFaults(const World& world, const CheckOptions& options,
   };
   if (!report.isBlocked() && std::ranges::none_of(findings, fails) &&
       std::ranges::any_of(findings, &Finding::isCommon))
-    uncoverHiddenFindings(world, options, {defects.begin(), defects.end()}, findings, report);
+    uncoverHiddenFindings(world, options, common, findings, report);
 }
 
 }  // namespace schedcheck

@@ -56,6 +56,8 @@ class Fuzzer {
       report_.limit(complete(world));
       checked = propertiesFor(world.properties, !tested_.empty());
     }
+    if (!setupOf(options_.world.value_or(World())).invariants.empty())
+      checked |= only(Property::Invariant);
     report_.checked = options_.properties.value_or(checked) & ~only(Property::EventuallyScheduled);
     if (report_.checked == 0)
       throw InputError("a random run ends, so it cannot check eventually-scheduled; use check");
@@ -195,6 +197,8 @@ class Fuzzer {
     // is no limitation.
     coverage_.limitations.erase({Limitation::Kind::TooManyVictimOrders});
     report_.limit({coverage_.limitations.begin(), coverage_.limitations.end()});
+    if ((report_.checked & only(Property::Invariant)) != 0)
+      report_.limit(untestedInvariants(coverage_, setupOf(options_.world.value_or(World()))));
     report_.limit(vacuityOf(coverage_, options_.properties.value_or(0) & report_.checked, tested_));
   }
 

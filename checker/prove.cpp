@@ -57,11 +57,12 @@ std::vector<PluginProof> proofsFor(const ProveOptions& options,
   for (const std::string& name : namesToProve(options)) {
     const auto file = std::ranges::find(options.plugins, name,
                                         [](const Document& one) { return one["name"].text(); });
-    const bool isUserPlugin = file != options.plugins.end();
+    const bool isFile = file != options.plugins.end();
+    const bool isUserPlugin = isFile && !options.hasInTreeRules;
     const bool isNewPlugin = isUserPlugin && !isInTree(*file);
     if (!options.config) {
       setups.emplace_back(options.release, SchedulerConfig(),
-                          std::vector(file, file + (isUserPlugin ? 1 : 0)), ArgumentCheck::Waived);
+                          std::vector(file, file + (isFile ? 1 : 0)), ArgumentCheck::Waived);
     }
     const SchedulerSetup& setup = setups.back();
     const std::size_t before = proofs.size();
@@ -71,11 +72,11 @@ std::vector<PluginProof> proofsFor(const ProveOptions& options,
       const auto id = static_cast<PluginId>(plugin - profile.plugins.begin());
       proofs.push_back({name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
                         {&setup, &profile, id, options.config.has_value(), isUserPlugin,
-                         options.properties, options.isExhaustive && isNewPlugin},
+                         options.properties, options.isExhaustive && isNewPlugin, options.question},
                         {},
                         isNewPlugin});
     }
-    if (proofs.size() == before && (isUserPlugin || !options.names.empty())) {
+    if (proofs.size() == before && (isFile || !options.names.empty())) {
       if (options.config)
         throw InputError(options.config->profiles[0].place, "no profile enables " + name);
       throw InputError("the default profile of " + options.release.name() + " lacks " + name);
@@ -183,11 +184,14 @@ void solveWithinBounds(std::vector<PluginProof>& proofs, const ProveOptions& opt
   runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
     solveSmall(task, smallBounds(options.bounds), {}, plugin.subject, options.limits);
   });
+  if (options.question == Question::NeedlessWakeup) return;
+  const bool seeksGaps = options.question >= Question::SomeGaps;
   // A plugin with one finding often has more, and a small cluster is the cheapest place for them.
   runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
-    if (task.isRefuted && !options.failFast)
+    if (seeksGaps || (task.isRefuted && !options.failFast))
       solveSmall(task, smallBounds(options.bounds, true), {}, plugin.subject, options.limits);
   });
+  if (options.question == Question::SomeGaps) return;
   runRound(proofs, options.threads, [&](const PluginProof& plugin, ProofTask& task) {
     if (task.stopsEarly(plugin.subject) && options.failFast) {
       task.unsettled[task.spec.change.text()] = {Limitation::Kind::FailFast};
@@ -239,7 +243,8 @@ ProveReport prove(const ProveOptions& options) {
   std::deque<SchedulerSetup> setups;
   std::vector<prover::PluginProof> proofs = prover::proofsFor(options, setups);
   prover::solveWithinBounds(proofs, options);
-  prover::solveWithRaisedBounds(proofs, options);
+  if (options.question != Question::SomeGaps && options.question != Question::NeedlessWakeup)
+    prover::solveWithRaisedBounds(proofs, options);
 
   ProveReport report;
   report.release = options.release.name();
@@ -257,6 +262,11 @@ ProveReport prove(const ProveOptions& options) {
       report.limit({limitation});
     }
     addFindings(plugin, findings);
+    if (const auto& invariants = plugin.subject.compiled().invariants; !invariants.empty()) {
+      const auto nameOf = [](const InvariantRule& one) { return one.name.text(); };
+      report.limit({{Limitation::Kind::InvariantsLeftToCheck, plugin.name,
+                     mapToVector(invariants, nameOf)}});
+    }
     for (const prover::ProofTask& task : plugin.tasks) {
       report.queries += task.queries;
       report.isComplete &= task.unsettled.empty();

@@ -10,7 +10,7 @@
 
 #include "checker/findings/verdict.hpp"
 #include "checker/prover/bounds.hpp"
-#include "checker/prover/proof_result.hpp"
+#include "checker/repair/repair_result.hpp"
 
 namespace schedcheck {
 
@@ -36,6 +36,9 @@ struct ProveOptions {
   /// needs. If this is set, a plugin of the user's gets them all, because its findings may be
   /// accepted as known, and the verdict then rests on there being no others.
   bool isExhaustive = false;
+  Question question = Question::Proof;
+  /// Treats the user's plugins as in-tree ones, whose bounds are not raised.
+  bool hasInTreeRules = false;
   unsigned threads = 1;
   search::Limits limits;
   /// If set, it receives each query as an SMT-LIB script, with a name that is usable as a file
@@ -49,8 +52,14 @@ struct ProveReport : Report {
   std::vector<ProofResult> proofs;
   prover::Bounds bounds;
   std::size_t queries = 0;
+  /// With --fix. The rest of the report is then about the repaired file.
+  std::optional<Repair> repair;
 };
 
 ProveReport prove(const ProveOptions& options);
+
+/// Repairs the registrations and hints of the one plugin that the options name, and proves the
+/// result. `fileName` is what the report calls the repaired text.
+ProveReport repairHints(ProveOptions options, const std::string& fileName);
 
 }  // namespace schedcheck

@@ -311,6 +311,13 @@ void addProveOptions(CLI::App& command, Arguments& arguments) {
   addKnown(command, arguments, aboutKnown);
   addConfirmOptions(command, arguments);
   addSearchOptions(command, arguments);
+  command
+      .add_option("--fix", arguments.fix,
+                  "Repair the plugin's registrations and hints, and write it to this file if it is "
+                  "then proved")
+      ->type_name("FILE")
+      ->check([](const std::string& file) { return file.empty() ? "needs a file name" : ""; })
+      ->excludes("--known", "--write-known", "--property");
 }
 
 void addConformOptions(CLI::App& command, Arguments& arguments) {

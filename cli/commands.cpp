@@ -140,6 +140,13 @@ void readProofInput(const Arguments& arguments, const Console& console, ProveOpt
   options.config = world.config;
 }
 
+ProveReport fix(const ProveOptions& options, const std::string& file) {
+  ProveReport report = repairHints(options, file);
+  if (const Repair& repair = report.repair.value(); repair.isProved)
+    writeAtomically(file, repair.repaired);
+  return report;
+}
+
 /// Does what `check`, `fuzz` and `prove` have in common. It calls `command` with the search options
 /// to get a report, confirms the findings, applies the known failures, and writes all outputs.
 template <class Command>
@@ -158,16 +165,16 @@ int searchAndReport(const Arguments& arguments, const Console& console,
                                                      now.states, now.transitions, now.depth));
                                    }});
   }();
-  report.releaseReason = releaseReasonOf(arguments);
-  if (!arguments.unmodelledVersion.empty()) {
-    report.limit({{Limitation::Kind::ReleaseNotModelled, arguments.unmodelledVersion}});
-    report.verdict = report.computeVerdict();
-  }
+  noteChoiceOfRelease(arguments, report);
   if (!search::isInterrupted()) confirm(report);
   // A run with --pod leaves out other pods, so it cannot tell that a known finding is gone.
   const SearchedIds wasSearched = arguments.pods.empty() ? idsSearchedBy(report) : noIdSearched;
   const std::string list = updatedKnownFailures(report, known.earlier, wasSearched);
   applyKnownFailures(known.given, wasSearched, report);
+  // A list of known findings has every id, so the findings are merged only now.
+  if constexpr (requires { report.mergesCauses; }) {
+    if (report.mergesCauses) mergeByCause(report.findings);
+  }
 
   std::vector<Scenario*> scenarios;
   for (Finding& finding : findingsAndNotes(report)) {
@@ -237,7 +244,8 @@ int runCheck(const Arguments& given, const Console& console) {
           const EvaluationWatch watch([last] { return last.isExpired(); });
           CheckReport report = checkReleases(world, options, releases);
           for (Finding& finding : findingsAndNotes(report)) {
-            if (finding.assessment) finding.assessment->place = places.of(*finding.assessment);
+            if (finding.assessment)
+              finding.assessment->locations = places.of(*finding.assessment, finding.workloads);
           }
           return report;
         };
@@ -298,8 +306,9 @@ int runProve(const Arguments& arguments, const Console& console) {
   }
   return searchAndReport(arguments, console, releases, limits, readKnownLists(arguments),
                          [&](const search::Options& /*search*/) {
-                           return isRead ? prove(options)
-                                         : timedOut<ProveReport>(arguments, releases, limits);
+                           if (!isRead) return timedOut<ProveReport>(arguments, releases, limits);
+                           return arguments.fix.empty() ? prove(options)
+                                                        : fix(options, arguments.fix);
                          });
 }
 

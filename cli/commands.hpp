@@ -60,6 +60,7 @@ struct Arguments {
   prover::Bounds bounds;
   std::string config;
   std::string smtlib;
+  std::string fix;
   bool failFast = false;
   // Only `fuzz` has these flags.
   std::size_t runs = 20000;

@@ -25,11 +25,7 @@ int runExplain(const Arguments& given, const Console& console) {
   prepareOutputs(arguments, console);
 
   ExplainReport report = explain(std::move(world), options);
-  report.releaseReason = releaseReasonOf(arguments);
-  if (!arguments.unmodelledVersion.empty()) {
-    report.limit({{Limitation::Kind::ReleaseNotModelled, arguments.unmodelledVersion}});
-    report.verdict = Verdict::Inconclusive;
-  }
+  noteChoiceOfRelease(arguments, report);
   report.seconds = search::secondsSince(started);
   publish(report, arguments, console);
   return exitCodeOf(report.verdict);

@@ -1,5 +1,6 @@
 #include "cli/field_places.hpp"
 
+#include "model/api/workload_kinds.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
@@ -54,22 +55,36 @@ void FieldPlaces::note(const Document& manifest, const std::string& impliedKind)
   // The pods of a CronJob belong to a Job of its name.
   if (kind == "CronJob") kind = "Job";
   const std::string space = textAt(metadata, "namespace");
-  places_[kind + "/" + (space.empty() || space == "default" ? "" : space + "/") +
-          textAt(metadata, "name")] = std::move(places);
+  places_[workloadText(kind, space.empty() ? "default" : space, textAt(metadata, "name"))] =
+      std::move(places);
 }
 
-std::string FieldPlaces::of(const Assessment& assessment) const {
+std::optional<Assessment::Location> FieldPlaces::find(const std::string& owner,
+                                                      const Path& field) const {
+  auto object = places_.find(owner);
+  // A Kustomization may have given the object its namespace.
+  if (object == places_.end())
+    object = places_.find(owner.substr(0, owner.find('/') + 1) + basenameOf(owner));
+  if (object == places_.end()) return std::nullopt;
+  const auto place = object->second.find(field.empty() ? "" : field.back().text());
+  if (place == object->second.end()) return Assessment::Location{object->second.at(""), {}};
+  return Assessment::Location{place->second, field};
+}
+
+std::vector<Assessment::Location> FieldPlaces::of(const Assessment& assessment,
+                                                  const std::set<std::string>& workloads) const {
+  std::vector<Assessment::Location> locations;
   for (const std::string& owner : assessment.owners) {
-    auto object = places_.find(owner);
-    // A Kustomization may have given the object its namespace.
-    if (object == places_.end())
-      object = places_.find(owner.substr(0, owner.find('/') + 1) + basenameOf(owner));
-    if (object == places_.end()) continue;
-    const auto field =
-        object->second.find(assessment.field.empty() ? "" : assessment.field.back().text());
-    return field != object->second.end() ? field->second : object->second.at("");
+    const auto location = find(owner, assessment.field);
+    if (location && locations.empty()) locations.push_back(*location);
   }
-  return "";
+  for (const std::string& workload : workloads) {
+    if (std::ranges::count(assessment.owners, workload) > 0) continue;
+    const auto location = find(workload, assessment.field);
+    // A workload without the field is only the victim of another's constraint.
+    if (location && location->field == assessment.field) appendUnique(locations, *location);
+  }
+  return locations;
 }
 
 }  // namespace schedcheck

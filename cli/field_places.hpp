@@ -12,10 +12,14 @@ namespace schedcheck {
 class FieldPlaces {
  public:
   void note(const Document& manifest, const std::string& impliedKind);
-  /// Returns the place of the field, or else of its owner, or else an empty string.
-  std::string of(const Assessment& assessment) const;
+  /// Returns the place of the field, or else of its owner, and then the same for the other
+  /// workloads. What the input's files do not have is left out.
+  std::vector<Assessment::Location> of(const Assessment& assessment,
+                                       const std::set<std::string>& workloads) const;
 
  private:
+  std::optional<Assessment::Location> find(const std::string& owner, const Path& field) const;
+
   /// By the name of the object, and then by the last key of the field. The empty key is the object.
   std::map<std::string, std::map<std::string, std::string>> places_;
 };

@@ -49,10 +49,19 @@ void prepareOutputs(const Arguments& arguments, const Console& console) {
                   << " are not from this run: " << printable(joinTruncated(others)) << "\n";
     }
   }
+  // Unlike the other outputs, the file of --fix may be an input: the plugin's own file.
+  if (!arguments.fix.empty()) {
+    if (arguments.fix == "-")
+      throw InputError("-: cannot write: standard output is used for the report");
+    prepareFile(arguments.fix);
+    std::error_code ignored;
+    if (std::filesystem::equivalent(arguments.fix, arguments.config, ignored))
+      throw InputError(arguments.fix + ": cannot write: it is also the configuration");
+  }
   std::vector<std::string> taken = arguments.files;
   taken.insert(taken.end(), arguments.plugins.begin(), arguments.plugins.end());
   taken.insert(taken.end(), arguments.worlds.begin(), arguments.worlds.end());
-  taken.insert(taken.end(), {arguments.config, arguments.target});
+  taken.insert(taken.end(), {arguments.config, arguments.target, arguments.fix});
   for (const std::string* output :
        {&arguments.writeKnown, &arguments.junit, &arguments.html, &arguments.sarif}) {
     // --write-known may overwrite the file of --known, but the outputs after it may not.

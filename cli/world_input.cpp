@@ -56,6 +56,13 @@ const std::vector<Release>& ReleaseChoice::releases() {
   return releases_;
 }
 
+void noteChoiceOfRelease(const Arguments& arguments, Report& report) {
+  report.releaseReason = releaseReasonOf(arguments);
+  if (arguments.unmodelledVersion.empty()) return;
+  report.limit({{Limitation::Kind::ReleaseNotModelled, arguments.unmodelledVersion}});
+  report.verdict = report.computeVerdict();
+}
+
 void redact(World& world, const std::vector<Document>& plugins, std::span<const Release> releases) {
   redaction::Redactor(world, combinePlugins(plugins, world.plugins), releases).redact(world);
 }

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "checker/findings/verdict.hpp"
 #include "checker/search/limits.hpp"
 #include "cli/field_places.hpp"
 #include "cli/inputs.hpp"
@@ -45,5 +46,8 @@ class ReleaseChoice {
 
 /// Drops from the world each field that neither its own plugins nor the given ones can read.
 void redact(World& world, const std::vector<Document>& plugins, std::span<const Release> releases);
+
+/// Records why the run has its release, and a limitation if the nodes run one that is not modelled.
+void noteChoiceOfRelease(const Arguments& arguments, Report& report);
 
 }  // namespace schedcheck

@@ -73,6 +73,12 @@ class Monitor {
                               Observations& seen) const;
   void checkStep(const Transition& transition, Observations& seen) const;
 
+  /// Checks the user's invariants in a state that a step or a change has led to from `before`,
+  /// which is null for the first state of a run. One that must always hold is reported only where
+  /// it becomes false.
+  void checkUserInvariants(const State* before, const State& state, bool isByChange,
+                           Observations& seen) const;
+
   const Oracle& oracle() const { return oracle_; }
 
  private:
@@ -114,6 +120,9 @@ class Monitor {
   // attempt_properties.cpp
   const Observations& checkAttempt(const StepLog& stepLog) const;
 
+  // user_invariants.cpp
+  const InvariantResult& resultOf(std::size_t invariant, const State& state) const;
+
   // wasted_wakeup.cpp
   void checkWastedWakeup(const HintCall& call, ObjectSetId api, Observations& seen) const;
   bool mayMatter(PluginId id, const HintCall& call, ObjectSetId context) const;
@@ -124,6 +133,7 @@ class Monitor {
   Memo<std::array<std::uint32_t, 7>, Observations> attempts_;
   Memo<std::array<std::uint32_t, 5>, bool> matters_;
   Memo<std::array<std::uint32_t, 4>, bool> leftWaiting_;
+  Memo<std::array<std::uint32_t, 6>, InvariantResult> invariants_;
 };
 
 }  // namespace schedcheck

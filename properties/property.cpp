@@ -84,7 +84,11 @@ const std::vector<PropertyInfo>& properties() {
       {PreemptsOnce, "preempts-once",
        "A pod has one preemption under way at a time, and is not retried at once merely because a "
        "victim was gone already.",
-       "a victim is evicted"}};
+       "a victim is evicted"},
+      {Property::Invariant, "invariant",
+       "The invariants that the World and the plugins state are true, always or whenever the "
+       "scheduler is quiescent.",
+       "the premise of an invariant is true"}};
   return rows;
 }
 

@@ -39,6 +39,8 @@ enum class Property : std::uint8_t {
   // These two are about waste. They are checked only on request.
   NoLeaks,
   PreemptsOnce,
+  /// This stands for all the user's invariants, and is checked whenever there are some.
+  Invariant,
 };
 
 struct PropertyInfo {
@@ -88,11 +90,15 @@ struct Violation {
   Symbol plugin = {};
   Symbol node = {};
   Symbol cause = {};
+  /// For an invariant: no step of the scheduler has broken it, but a change or the initial objects.
+  bool isByChange = false;
 
   /// Whether two violations are equal apart from their pod and node. Each clause is a string
-  /// literal that is written in one place, so comparing pointers is enough.
+  /// literal that is written in one place, or the text of a Symbol, so comparing pointers is
+  /// enough.
   bool isLike(const Violation& other) const {
-    return property == other.property && clause == other.clause && plugin == other.plugin;
+    return property == other.property && clause == other.clause && plugin == other.plugin &&
+           isByChange == other.isByChange;
   }
 };
 
@@ -108,6 +114,8 @@ constexpr const char* tooManyVictimOrders =
 /// What the monitor has found in some states and steps.
 struct Observations {
   PropertySet exercised = 0;
+  /// The invariants whose premises have arisen, as bits by their positions in the setup.
+  std::uint64_t premises = 0;
   SmallVector<Violation, 2> violations;
   /// A preemption had too many orders of tied victims, and only some of them were tried.
   bool partial = false;

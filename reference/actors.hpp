@@ -127,6 +127,7 @@ void runPreBindPlugins(const Context& context, Cycle& cycle, Step step);
 bool carryOut(const Context& context, const InternedEffects& effects, PluginId plugin,
               RevisionId pod, ObjectSetId* cycleState, std::size_t failingWrite = 0);
 /// The step Timer.
+void carryOutPreEnqueue(const Context& context, PluginId plugin, RevisionId pod);
 void fireTimer(const Context& context, std::size_t position);
 
 // failure_handler.cpp

@@ -82,6 +82,14 @@ bool carryOut(const Context& context, const InternedEffects& effects, PluginId p
   return true;
 }
 
+void carryOutPreEnqueue(const Context& context, PluginId plugin, RevisionId pod) {
+  if ((context.framework.profileOf(pod).withEffectsAt(Hook::PreEnqueue) & only(plugin)) == 0)
+    return;
+  const PluginCall call{plugin, pod, {}, ObjectSetId::Empty, context.state.listers};
+  carryOut(context, context.framework.effects(Hook::PreEnqueue, call, ObjectSetId::Empty), plugin,
+           pod, nullptr);
+}
+
 void fireTimer(const Context& context, std::size_t position) {
   State& state = context.state;
   const PluginTimer timer = state.timers[position];

@@ -55,6 +55,7 @@ bool PriorityQueue::runPreEnqueuePlugins(QueuedPodInfo& entry) {
   const auto gates = [&](PluginId id) {
     const Status status = runPreEnqueuePlugin(id, entry.pod);
     callHostForPreEnqueue(context_, id, entry.pod);
+    carryOutPreEnqueue(context_, id, entry.pod);
     if (context_.record(ExtensionPoint::PreEnqueue, id, entry.pod, {}, status).ok()) return false;
     if (release_.oldBug(B68_ReasonsLeakWhileUnschedulable) && (entry.rejectors & only(id)) != 0)
       leakReason();

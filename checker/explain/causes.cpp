@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "checker/changes/storage_objects.hpp"
+#include "checker/workloads/pod_constraints.hpp"
 #include "model/api/dependents.hpp"
 #include "model/api/pod_requests.hpp"
 #include "support/algorithm.hpp"
@@ -117,9 +118,7 @@ std::string Causes::taintOn(PluginId plugin, const Object& node) const {
   for (const Value& taint : node.spec()["taints"].items()) {
     const Value alone = node.manifest.with({"spec", "taints"}, Value::list({taint}));
     if (cycle->run(ExtensionPoint::Filter, alone).ok()) continue;
-    const std::string& value = taint["value"].text();
-    taints.push_back(taint["key"].text() + (value.empty() ? "" : "=" + value) + ":" +
-                     taint["effect"].text());
+    taints.push_back(taintText(taint));
   }
   return "the pod does not tolerate its taint " + join(taints, " and ");
 }
@@ -259,19 +258,16 @@ Cause Causes::of(PluginId plugin, Symbol rule, Symbol name) const {
   if (id.ends_with("anti-affinity") || id == "port-in-use")
     return conflictOn(node, id == "port-in-use");
   if (id == "affinity") {
-    const Value& terms =
-        pod_.spec()["affinity"]["podAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
     const auto describe = [](const Value& term) {
       return fmt::format("with the same {} matches {}", term["topologyKey"].text(),
                          selectorText(term["labelSelector"]));
     };
     return {"the pod's affinity needs that a pod " +
-            join(mapToVector(terms.items(), describe), " and one ")};
+            join(mapToVector(requiredTerms(pod_, "podAffinity"), describe), " and one ")};
   }
   if (id == "skew") {
     std::vector<std::string> constraints;
-    for (const Value& one : pod_.spec()["topologySpreadConstraints"].items()) {
-      if (one["whenUnsatisfiable"].text() == "ScheduleAnyway") continue;
+    for (const Value& one : strictSpreads(pod_)) {
       constraints.push_back(fmt::format(" of {} over {}", one["maxSkew"].number().whole(),
                                         one["topologyKey"].text()));
     }

@@ -10,6 +10,7 @@
 #include "checker/explain/causes.hpp"
 #include "checker/slicing/pod_selection.hpp"
 #include "checker/workloads/controllers.hpp"
+#include "checker/workloads/pod_constraints.hpp"
 #include "model/api/dependents.hpp"
 #include "properties/node_verdicts.hpp"
 #include "reference/actors.hpp"
@@ -224,9 +225,7 @@ std::vector<const Object*> podsToExplain(const World& world,
 
 /// Whether the pod has such a term that selects namespaces by a label which only they can show.
 bool readsNamespaceLabels(const Object& pod, Symbol side) {
-  const Value& terms =
-      pod.spec()["affinity"][side]["requiredDuringSchedulingIgnoredDuringExecution"];
-  return std::ranges::any_of(terms.items(), [](const Value& term) {
+  return std::ranges::any_of(requiredTerms(pod, side), [](const Value& term) {
     const Symbol name = "kubernetes.io/metadata.name";
     const Value& selector = term["namespaceSelector"];
     return selector["matchLabels"].with({name}, {}).size() > 0 ||

@@ -49,8 +49,10 @@ class ExplorationModel final : public search::Model {
     Observations seen;
     const Monitor& monitor = testbed_.monitor;
     monitor.checkInvariants(searchState.state, seen);
-    if (id == 0)
+    if (id == 0) {
       monitor.checkUnschedulablePods(searchState.state, searchState.permitTimedOutEarly, seen);
+      monitor.checkUserInvariants(nullptr, searchState.state, true, seen);
+    }
     const Oracle::Pods schedulablePods = system_.schedulablePods(searchState.state);
     if (!schedulablePods.empty()) checkDeadEnd(searchState.state, schedulablePods.front(), seen);
     note(local, seen, id, std::nullopt);

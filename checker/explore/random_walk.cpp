@@ -36,15 +36,8 @@ class Walker {
     Walk result;
     CoverageRecorder recorder(testbed_);
     std::vector<Input> inputs;
-    for (std::optional<Input> input = next(); input && inputs.size() < maxSteps; input = next()) {
-      inputs.push_back(*input);
-      Observations seen;
-      const State before = state_;
-      advance(testbed_, before, state_, *input, seen);
-      if (!input->step) recorder.noteWrite(before, input->write);
-      testbed_.monitor.checkState(state_, permitTimedOutEarly_, seen);
+    const auto note = [&](const Observations& seen) {
       recorder.note(seen);
-      if (testbed_.scheduler.isQuiescent(state_)) recorder.noteState(state_, true);
       for (const Violation& violation : seen.violations) {
         const auto isSame = [&](const Counterexample& other) {
           return violation.isLike(other.violation);
@@ -56,6 +49,19 @@ class Walker {
         for (const Input& one : inputs) trace.append(testbed_.scheduler, one);
         result.counterexamples.push_back({std::move(trace), violation});
       }
+    };
+    Observations atStart;
+    testbed_.monitor.checkUserInvariants(nullptr, start, true, atStart);
+    note(atStart);
+    for (std::optional<Input> input = next(); input && inputs.size() < maxSteps; input = next()) {
+      inputs.push_back(*input);
+      Observations seen;
+      const State before = state_;
+      advance(testbed_, before, state_, *input, seen);
+      if (!input->step) recorder.noteWrite(before, input->write);
+      testbed_.monitor.checkState(state_, permitTimedOutEarly_, seen);
+      note(seen);
+      if (testbed_.scheduler.isQuiescent(state_)) recorder.noteState(state_, true);
     }
     result.steps = inputs.size();
     result.coverage = recorder.coverage();
@@ -68,7 +74,9 @@ class Walker {
 
   std::optional<Input> next() {
     const bool isQuiescent = testbed_.scheduler.isQuiescent(state_);
-    if (isQuiescent && state_.queue.entries.empty() && arrived_ == environment_.allArrivals())
+    // With no pod left, only an invariant can still be broken.
+    if (isQuiescent && state_.queue.entries.empty() && arrived_ == environment_.allArrivals() &&
+        testbed_.scheduler.setup().invariants.empty())
       return std::nullopt;
     if (isQuiescent || ++quiet_ > longestQuiet) {
       burst_ = below((burstLength_ * 2) + 1) + 1;

@@ -51,6 +51,7 @@ struct SearchBounds {
     bounds.liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
     bounds.leaks = (wanted & only(Property::NoLeaks)) != 0;
     bounds.repeatedPreemptions = (wanted & only(Property::PreemptsOnce)) != 0;
+    if ((wanted & only(Property::Invariant)) != 0) bounds.reductions = reductions.merging();
     return bounds;
   }
 };

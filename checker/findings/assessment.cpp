@@ -9,7 +9,9 @@ namespace {
 Assessment::Severity severityOf(const Finding& finding) {
   using enum Assessment::Severity;
   const Property property = finding.violationId.property;
-  if (finding.delay == Delay::ForEver || property == Property::EventuallyScheduled) return High;
+  if (finding.delay == Delay::ForEver || property == Property::EventuallyScheduled ||
+      property == Property::Invariant)
+    return High;
   if (dependsOnHistory(property) && finding.delay != Delay::UntilPodsAreGone)
     return finding.race ? Medium : High;
   return finding.race ? Low : Medium;
@@ -42,7 +44,8 @@ constexpr std::array<std::pair<const char*, const char*>, 23> triggersByChange{
      {"ResourceSlice", "a device driver starts or stops"}}};
 
 std::string triggerOf(const Finding& finding) {
-  std::string change = finding.violationId.change;
+  std::string change =
+      dependsOnHistory(finding.violationId.property) ? finding.violationId.change : "";
   // Without a change in its id, a finding is set off by the last one that its scenario makes.
   for (const ScenarioStep& step :
        change.empty() ? finding.scenario.steps : std::vector<ScenarioStep>()) {
@@ -58,7 +61,12 @@ std::string triggerOf(const Finding& finding) {
   });
   const std::string event =
       row != triggersByChange.end() ? row->second : "the change " + quote(change);
-  return event + (finding.race ? ", while the scheduler is working on the pod" : "");
+  // An invariant is always asserted by its name, which says nothing about a race.
+  const auto isStep = [](const ScenarioStep& step) { return std::holds_alternative<Run>(step); };
+  const bool races = finding.violationId.property == Property::Invariant
+                         ? std::ranges::any_of(finding.scenario.steps, isStep)
+                         : finding.race;
+  return event + (races ? ", while the scheduler is working on the pod" : "");
 }
 
 /// A field of a pod's spec that a plugin reads, and the edit that keeps it from filtering nodes.
@@ -169,8 +177,8 @@ Assessment assess(const Finding& finding, bool mayReplay) {
   if (!mayReplay || !finding.tracedOn) return result;
   const SchedulerSetup setup(*finding.tracedOn, finding.scenario.config, finding.scenario.plugins);
   std::vector<std::string> ways;
-  if (const std::string fixed = releaseWithFix(finding, setup.release); !fixed.empty())
-    ways.push_back("upgrade kube-scheduler to " + fixed);
+  const std::string fixed = finding.defects.empty() ? "" : releaseWithFix(finding, setup.release);
+  if (!fixed.empty()) ways.push_back("upgrade kube-scheduler to " + fixed);
   const Constraint* constraint = findFieldAtFault(finding, setup, result);
   if (constraint != nullptr && *constraint->softening != 0) {
     ways.push_back("in the " + constraint->field.back().text() + " of " + result.owners.back() +

@@ -14,6 +14,8 @@ Attribution::Attribution(const Release& release, const World& world,
       defectFree_(release.withoutDefects(), world.config, combinePlugins(plugins, world.plugins)) {}
 
 std::optional<Limitation> Attribution::downgradeReasonFor(const Finding& finding) const {
+  // The user's own rule is broken, whoever is to blame.
+  if (finding.violationId.property == Property::Invariant) return std::nullopt;
   if (reproduces(defectFree_, finding.scenario, finding.violationId)) return std::nullopt;
   if (reproduces(without_, finding.scenario, finding.violationId))
     return Limitation{Limitation::Kind::AlsoWithoutPlugins};

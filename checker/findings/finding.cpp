@@ -109,7 +109,9 @@ class FindingMaker {
         [&](const Scenario& candidate) {
           return !options_.limits.isExpired() && faulty_.accepts(candidate) && keeps(candidate);
         },
-        options_.keepsFields);
+        violationId_.property == Property::Invariant ? Kept::Setup
+        : options_.keepsFields                       ? Kept::Fields
+                                                     : Kept::Nothing);
     createNamespaces(scenario);
 
     Reproduction reproduction = reproduce(scenario);

@@ -26,15 +26,25 @@ enum class Delay : std::uint8_t { Unknown, UntilPodsAreGone, UntilFlush, ForEver
 struct Assessment {
   enum class Severity : std::uint8_t { Low, Medium, High };
 
-  Severity severity{};
+  /// A place in the input, as "file:line:column", and the field of a pod's spec that stands there.
+  /// The field is empty if the place is that of a whole object.
+  struct Location {
+    std::string place;
+    Path field;
+
+    bool operator==(const Location&) const = default;
+  };
+
+  Severity severity = Severity::High;
   std::string trigger = {};
   std::string workaround = {};
   /// The field of a pod's spec without which the scenario passes, or else nothing. `owners` are the
   /// names of that pod and of its workload.
   Path field = {};
   std::vector<std::string> owners = {};
-  /// Where the input has the field or, failing that, the owner, as "file:line:column".
-  std::string place = {};
+  /// Where the input has the field or, failing that, the owner. The same follows for each other
+  /// workload that has the finding.
+  std::vector<Location> locations = {};
 };
 
 struct Finding {
@@ -82,6 +92,8 @@ struct Finding {
   /// The pod that the violation is about, if any.
   std::optional<ObjectKey> pod = {};
   Delay delay = Delay::Unknown;
+  /// The ids of the findings with the same cause that have been merged into this one.
+  std::vector<ViolationId> mergedIds = {};
   /// Set by `check`.
   std::optional<Assessment> assessment = {};
 
@@ -135,5 +147,8 @@ std::vector<std::string> responsibleDefects(const Release& release, const Findin
 /// Sorts the findings, those without a race first, and names each scenario after its property, such
 /// as "no-lost-wakeup-1".
 void sortAndName(std::vector<Finding>& findings);
+
+/// Merges the findings that have the same responsible defects into the most severe of them.
+void mergeByCause(std::vector<Finding>& findings);
 
 }  // namespace schedcheck

@@ -24,18 +24,23 @@ Reproduction::Reproduction(const SchedulerSetup& setup, const Scenario& scenario
   try {
     validate(scenario);
     ScenarioRunner runner(testbed_, impliedObjects(scenario, testbed_.revisions), options);
+    const auto isFound = [&] {
+      const auto fresh = std::exchange(sites, {});
+      return std::ranges::any_of(fresh, [&](const auto& site) {
+        trace_ = runner.traceOf(site.first);
+        violation_ = site.second;
+        violationId_ = classify(testbed_, trace_, violation_);
+        return wanted.rule.empty() ? violationId_.plugin == wanted.plugin : violationId_ == wanted;
+      });
+    };
     for (const ScenarioStep& step : scenario.steps) {
       ++steps_;
       if (!runner.take(step).empty()) return;
-      for (const auto& [branch, violation] : std::exchange(sites, {})) {
-        trace_ = runner.traceOf(branch);
-        violation_ = violation;
-        violationId_ = classify(testbed_, trace_, violation);
-        found_ =
-            wanted.rule.empty() ? violationId_.plugin == wanted.plugin : violationId_ == wanted;
-        if (found_) return;
-      }
+      found_ = isFound();
+      if (found_) return;
     }
+    runner.startInvariants();
+    found_ = isFound();
   } catch (const InputError&) {
     found_ = false;
   } catch (const TooManyStates&) {

@@ -8,6 +8,7 @@
 #include "model/api/validation.hpp"
 #include "model/api_server/strict_validation.hpp"
 #include "model/data/json.hpp"
+#include "model/scenario/setup_phase.hpp"
 #include "model/scheduler_config/acceptance.hpp"
 #include "support/algorithm.hpp"
 
@@ -48,11 +49,38 @@ std::vector<Value> smaller(const Value& value, std::size_t depth = 0) {
   return results;
 }
 
-/// The fields that an API server or a kubelet has added to a dumped object, and that say nothing
-/// about where a pod fits. A real API server would not accept them in a new object.
-std::vector<Path> bookkeepingOf(const Value& manifest) {
-  std::vector<Path> paths{{"metadata", "uid"},    {"status", "phase"},    {"status", "startTime"},
-                          {"status", "capacity"}, {"status", "nodeInfo"}, {"status", "conditions"}};
+/// Whether preemption may have to order several victims, which it does by their start times.
+bool maySortVictims(const Scenario& scenario) {
+  std::vector<Object> pods;
+  for (const ScenarioStep& step : scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change != nullptr && change->verb == Change::Verb::Create &&
+        change->target.kind == Kind::Pod)
+      pods.emplace_back(change->body);
+  }
+  return std::ranges::any_of(pods, [&](const Object& pod) {
+    return pod.isPending() && std::ranges::count_if(pods, [&](const Object& other) {
+                                return other.priority < pod.priority;
+                              }) > 1;
+  });
+}
+
+/// Whether the text of one of the scenario's own plugins has this word, and so may read the field.
+bool isMentioned(Symbol field, const Scenario& scenario) {
+  return std::ranges::any_of(scenario.plugins, [&](const Document& plugin) {
+    return compactJson(plugin.value()).find(field.text()) != std::string::npos;
+  });
+}
+
+/// The fields that an API server or a kubelet has added to a dumped object, and that no plugin of
+/// the scenario reads. A real API server would not accept them in a new object.
+std::vector<Path> bookkeepingOf(const Value& manifest, const Scenario& scenario) {
+  std::vector<Path> paths{{"metadata", "uid"},
+                          {"status", "phase"},
+                          {"status", "capacity"},
+                          {"status", "nodeInfo"},
+                          {"status", "conditions"}};
+  if (!maySortVictims(scenario)) paths.push_back({"status", "startTime"});
   // A container's status counts only during a resize.
   const Value atRest = manifest.with({"status", "containerStatuses"}, {})
                            .with({"status", "initContainerStatuses"}, {});
@@ -62,7 +90,9 @@ std::vector<Path> bookkeepingOf(const Value& manifest) {
   if (!manifest["status"].has("allocatable")) std::erase(paths, Path{"status", "capacity"});
   if (podRequests(manifest.with({"status", "conditions"}, {})) != podRequests(manifest))
     std::erase(paths, Path{"status", "conditions"});
-  std::erase_if(paths, [&](const Path& path) { return manifest.at(path).isNull(); });
+  std::erase_if(paths, [&](const Path& path) {
+    return manifest.at(path).isNull() || isMentioned(path.back(), scenario);
+  });
   return paths;
 }
 
@@ -95,10 +125,18 @@ std::string subjectOf(const ScenarioStep& step) {
   return run == nullptr ? "" : run->step.of;
 }
 
+Value setupOf(Scenario scenario) {
+  SetupPhase phase;
+  const auto end = std::ranges::find_if(
+      scenario.steps, [&](const ScenarioStep& step) { return phase.endsWith(step); });
+  scenario.steps.erase(end, scenario.steps.end());
+  return toValue(scenario);
+}
+
 class Shrinker {
  public:
-  Shrinker(Scenario scenario, const std::function<bool(const Scenario&)>& keeps, bool keepsFields)
-      : best_(std::move(scenario)), keeps_(keeps), keepsFields_(keepsFields) {}
+  Shrinker(Scenario scenario, const std::function<bool(const Scenario&)>& keeps, Kept kept)
+      : best_(std::move(scenario)), keeps_(keeps), kept_(kept), setup_(setupOf(best_)) {}
 
   Scenario run() {
     dropSetup();
@@ -118,6 +156,7 @@ class Shrinker {
  private:
   /// Makes the candidate the best scenario so far, if it still fails.
   bool adopt(Scenario candidate) {
+    if (kept_ == Kept::Setup && !hasSetup(candidate)) return false;
     if (++tried_ > maxCandidates) return false;
     Value key = toValue(candidate);
     if (refused_.contains(key)) return false;
@@ -129,12 +168,18 @@ class Shrinker {
     return true;
   }
 
+  bool hasSetup(Scenario candidate) const {
+    candidate.steps.resize(std::min(candidate.steps.size(), setup_["steps"].size()));
+    return toValue(candidate) == setup_;
+  }
+
   bool dropSetup() {
     bool progress = false;
     if (!best_.config.body.isNull()) {
       Scenario candidate = best_;
       candidate.config = {};
       candidate.config.hasControllers = best_.config.hasControllers;
+      candidate.config.invariants = best_.config.invariants;
       progress = adopt(std::move(candidate));
     }
     const auto needsControllers = [](const ScenarioStep& step) {
@@ -160,7 +205,7 @@ class Shrinker {
       try {
         // The configuration must stay valid, or the saved scenario could not be read back.
         scheduler_config::requireAccepted(documentOf("config.json", body), best_.plugins, {});
-        candidate.config = configOf(body, candidate.config.hasControllers);
+        candidate.config = configOf(body, candidate.config);
         return candidate.config.body != best_.config.body && adopt(std::move(candidate));
       } catch (const InputError&) {
         return false;
@@ -264,11 +309,12 @@ class Shrinker {
   /// Removes fields from the object that this step creates.
   bool trimManifest(std::size_t step) {
     const auto* change = std::get_if<Change>(&best_.steps[step]);
-    if (change == nullptr || change->verb != Change::Verb::Create) return false;
+    if (change == nullptr || change->verb != Change::Verb::Create || kept_ == Kept::Setup)
+      return false;
     if (best_.config.hasControllers && isForControllers(change->target.kind)) return false;
     bool progress = tryManifest(step, knownPart(change->body, *info(change->target.kind).type));
-    if (keepsFields_) {
-      for (const Path& path : bookkeepingOf(std::get<Change>(best_.steps[step]).body))
+    if (kept_ == Kept::Fields) {
+      for (const Path& path : bookkeepingOf(std::get<Change>(best_.steps[step]).body, best_))
         progress |= tryManifest(step, std::get<Change>(best_.steps[step]).body.with(path, {}));
       return progress;
     }
@@ -286,7 +332,9 @@ class Shrinker {
 
   Scenario best_;
   const std::function<bool(const Scenario&)>& keeps_;
-  bool keepsFields_;
+  Kept kept_;
+  /// The first scenario, up to the end of its initial objects.
+  Value setup_;
   int tried_ = 0;
   /// The candidates that did not fail. The passes produce many of them more than once.
   std::unordered_set<Value, ValueHash> refused_;
@@ -294,9 +342,8 @@ class Shrinker {
 
 }  // namespace
 
-Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& keeps,
-                bool keepsFields) {
-  return Shrinker(std::move(scenario), keeps, keepsFields).run();
+Scenario shrink(Scenario scenario, const std::function<bool(const Scenario&)>& keeps, Kept kept) {
+  return Shrinker(std::move(scenario), keeps, kept).run();
 }
 
 }  // namespace schedcheck

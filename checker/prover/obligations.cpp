@@ -38,7 +38,7 @@ Obligations::Obligations(ClusterSpec spec, const ProofSubject& subject,
   if (cluster.change().verb == Verb::None) {
     addContracts();
   } else {
-    addChange();
+    addChange(subject.question);
   }
   for (auto* some : {&claims, &wastedWakeups}) {
     std::erase_if(*some,
@@ -113,7 +113,18 @@ void Obligations::addResolutionClaims(std::size_t node, std::size_t rejectedOn, 
        .isImprovement = true});
 }
 
-void Obligations::addChange() {
+void Obligations::addHelpsNowhere() {
+  helpsNowhere = cluster.node(Phase::Before, 1).present;
+  for (std::size_t node = 0; node < cluster.nodeCount(); ++node) {
+    for (const Phase phase : {Phase::Before, Phase::After}) {
+      helpsNowhere &= implies(
+          cluster.node(phase, node).present,
+          plugin_.status(phase, node).rejects() & plugin_.status(phase, node, true).rejects());
+    }
+  }
+}
+
+void Obligations::addChange(Question question) {
   const auto [verb, kind, role] = cluster.change();
   const bool ofNode = kind == Kind::Node;
   if (!ofNode || verb == Verb::Update) addResolutionClaims(0, 0, Phase::Before, true);
@@ -131,6 +142,12 @@ void Obligations::addChange() {
   }
 
   noWakeup = !scheduler.wakes(plugin_);
+  if (question != Question::Proof) {
+    // This also reads the fields that decide the events, before the cluster is frozen.
+    const Formula sendsEvent = scheduler.sendsEvent(plugin_);
+    if (question == Question::ProofWhereEventsExist) noWakeup &= sendsEvent;
+  }
+  if (question == Question::NeedlessWakeup) addHelpsNowhere();
   for (Claim& claim : claims) claim.negatedGoal = noWakeup;
   std::ranges::stable_sort(claims, {}, &Claim::preempting);
   const std::vector<Registration>& all = plugin_.compiled().registrations;

@@ -52,6 +52,8 @@ class Obligations {
   std::vector<Claim> claims;
   /// The change does not requeue the pod.
   Formula noWakeup;
+  /// For Question::NeedlessWakeup: the plugin rejects the pod on every node, before and after.
+  Formula helpsNowhere;
   /// For each registration, the formula that the pod would not be requeued without it, and might be
   /// with it.
   std::vector<Formula> registrationMatters;
@@ -86,7 +88,8 @@ class Obligations {
   /// after the change, with `given` as a further premise.
   void addResolutionClaims(std::size_t node, std::size_t rejectedOn, Phase rejectedAt,
                            const Formula& given);
-  void addChange();
+  void addChange(Question question);
+  void addHelpsNowhere();
   /// Returns whether Filter passes if the nominated pods are added through AddPod, and whether it
   /// passes if they were assigned pods from the start.
   std::pair<Formula, Formula> filterWithNominatedPods(std::size_t node);

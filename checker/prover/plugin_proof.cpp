@@ -137,6 +137,8 @@ ProofResult conclude(const PluginProof& plugin, const Bounds& bounds) {
     for (const auto& [name, obligation] : task.obligations) {
       if (obligation.isMet) (obligation.arises ? proof.met : proof.vacuous).push_back(name);
     }
+    std::ranges::copy(task.gaps, std::back_inserter(proof.gaps));
+    if (!proof.needless) proof.needless = task.needless;
     std::ranges::copy(task.unreproduced, std::back_inserter(proof.limitations));
     for (const auto& [name, cause] : task.unsettled) unsettled[cause].push_back(name);
   }

@@ -2,10 +2,34 @@
 // include it.
 #pragma once
 
+#include <set>
+
 #include "checker/trace/limitation.hpp"
+#include "model/scenario/scenario.hpp"
 #include "reference/plugins/plugin.hpp"
 
 namespace schedcheck {
+
+/// What the solver is asked about a plugin. The repair of hints needs more than a proof.
+enum class Question : std::uint8_t {
+  Proof,
+  /// A proof for those changes for which the release sends an event.
+  ProofWhereEventsExist,
+  /// The gaps, in small clusters or in all that a proof covers.
+  SomeGaps,
+  AllGaps,
+  /// One change for which a hint requeues a pod that is still rejected everywhere.
+  NeedlessWakeup,
+};
+
+/// A kind of change that resolves a rejection and does not requeue the pod.
+struct WakeupGap {
+  /// Such as "Node updated", and the fields that change.
+  std::string change;
+  std::set<std::string> fields;
+  /// An event that the change sends to the pod's plugins, if there is one.
+  std::optional<ClusterEvent> event;
+};
 
 struct ProofResult {
   enum class Outcome : std::uint8_t { Proved, Refuted, Unknown };
@@ -26,6 +50,9 @@ struct ProofResult {
   Limitations limitations;
   /// The registrations whose removal would lose no further wake-up.
   std::vector<Registration> neverHelps;
+  /// The answers to the other questions.
+  std::vector<WakeupGap> gaps = {};
+  std::optional<Scenario> needless = {};
 };
 
 }  // namespace schedcheck

@@ -39,6 +39,8 @@ class Round {
     const Translator& translator = obligations_->scheduler.subject().translator();
     if (isFull_) task_.thresholds = translator.thresholds();
     task_.dependsOnOrder |= translator.dependsOnOrder();
+    if (subject_.question == Question::NeedlessWakeup) return findNeedlessWakeup();
+    if (subject_.question >= Question::SomeGaps) return findGaps();
     if (cluster_.change().verb == Verb::None) {
       for (const Claim& contract : claims) decide(contract.name, {contract});
       findReachableRules();
@@ -110,10 +112,14 @@ class Round {
     Formula is = !dependsOnHistory(claim.property);
     for (const auto& branch : statusOf(claim).branches())
       is |= branch.applies & (branch.rule == violation.rule);
+    return is & changesAll(violation.changedFields);
+  }
+
+  Formula changesAll(const std::set<std::string>& paths) {
     const auto& fields = cluster_.symbolicObjects.mutableFields();
-    return is & conjunction(violation.changedFields, [&](const std::string& path) {
-             return fields.contains(path) ? fields.at(path).changes : false;
-           });
+    return conjunction(paths, [&](const std::string& path) {
+      return fields.contains(path) ? fields.at(path).changes : false;
+    });
   }
 
   /// Finds a model of the satisfiable `goal` in which as few fields change as possible, and returns
@@ -220,6 +226,55 @@ class Round {
       const SatResult result = ask(exists & branch.applies, modestLimit);
       if (result == SatResult::Sat || (result == SatResult::Unknown && isFull_))
         task_.reachableRules.insert(branch.rule);
+    }
+  }
+
+  /// The change is of none of the gaps that are known.
+  Formula isOutsideGaps() {
+    SymbolicScheduler& scheduler = obligations_->scheduler;
+    return conjunction(task_.gaps, [&](const WakeupGap& gap) {
+      return gap.event ? !scheduler.receives(scheduler.subject(), *gap.event)
+                       : scheduler.sendsEvent(scheduler.subject()) | !changesAll(gap.fields);
+    });
+  }
+
+  /// Enumerates the events with which a wake-up is lost. It makes no scenarios, and so is quick.
+  void findGaps() {
+    if (cluster_.change().verb == Verb::None) return;
+    SymbolicScheduler& scheduler = obligations_->scheduler;
+    for (const auto* some : {&obligations_->claims, &obligations_->errorRecoveries}) {
+      for (const Claim& claim : *some) {
+        for (;;) {
+          const Formula given = obligations_->noWakeup & isOutsideGaps();
+          if (ruleOutBySweeping(claim, given) ||
+              ask(given & claim.premise, proofLimit()) != SatResult::Sat)
+            break;
+          WakeupGap gap{
+              cluster_.change().text(), classOf(claim, given & claim.premise).changedFields, {}};
+          for (const auto& [event, when] : scheduler.events()) {
+            const Formula arrives = when & scheduler.receives(scheduler.subject(), event);
+            if (!gap.event && arrives.holdsIn(solver_.model())) gap.event = event;
+          }
+          const auto isSame = [&](const WakeupGap& one) {
+            return one.event == gap.event && one.fields == gap.fields;
+          };
+          if (std::ranges::any_of(task_.gaps, isSame)) break;
+          task_.gaps.push_back(std::move(gap));
+        }
+      }
+    }
+  }
+
+  void findNeedlessWakeup() {
+    if (cluster_.change().verb == Verb::None || cluster_.change().role == Role::Nominated) return;
+    const Formula goal = obligations_->helpsNowhere & !obligations_->noWakeup;
+    if (ask(goal, modestLimit) != SatResult::Sat) return;
+    solver_.simplifyModel(goal, limits_, adviceLimit);
+    try {
+      task_.needless =
+          modelToScenario(*obligations_, subject_, {}, solver_.model(), Isolation::InProfile);
+    } catch (const InputError&) {
+      task_.needless.reset();  // The model has an object that no API server would take.
     }
   }
 

@@ -62,6 +62,8 @@ struct ProofTask {
   std::set<Symbol> reachableRules = {};
   /// The thresholds in the cluster of the latest full round.
   Thresholds thresholds = {};
+  std::vector<WakeupGap> gaps = {};
+  std::optional<Scenario> needless = {};
   bool dependsOnOrder = false;
   bool hasLookedForWaste = false;
   std::size_t queries = 0;

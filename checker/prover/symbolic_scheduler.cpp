@@ -144,6 +144,11 @@ Formula SymbolicScheduler::receives(SymbolicPlugin& plugin, ClusterEvent registe
   });
 }
 
+Formula SymbolicScheduler::sendsEvent(SymbolicPlugin& plugin) {
+  return disjunction(
+      events(), [&](const EmittedEvent& one) { return one.when & isOfferedTo(plugin, one.event); });
+}
+
 Formula SymbolicScheduler::queues(SymbolicPlugin& plugin, std::size_t registration) {
   const Registration& one = plugin.compiled().registrations.at(registration);
   Formula received = receives(plugin, one.event);

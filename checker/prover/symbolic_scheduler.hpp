@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include "checker/prover/proof_result.hpp"
 #include "checker/prover/symbolic_plugin.hpp"
 #include "properties/property.hpp"
 
@@ -23,6 +24,7 @@ struct ProofSubject {
   PropertySet properties = ~PropertySet{0};
   /// See ProveOptions::isExhaustive.
   bool isExhaustive = false;
+  Question question = Question::Proof;
 
   const PluginPtr& plugin() const { return profile->plugins.at(id); }
   const CompiledPlugin& compiled() const { return *plugin()->compiled(); }
@@ -50,6 +52,8 @@ class SymbolicScheduler {
   /// An emitted event matches `registered`, and the queue considers it for a pod that this plugin
   /// has rejected.
   Formula receives(SymbolicPlugin& plugin, ClusterEvent registered);
+  /// Some registration could receive an event of the change.
+  Formula sendsEvent(SymbolicPlugin& plugin);
   /// The registration with this index receives an event, and its hint returns Queue.
   Formula queues(SymbolicPlugin& plugin, std::size_t registration);
   /// The change requeues a pod that this plugin has rejected. If `dropped` is set, the plugin is

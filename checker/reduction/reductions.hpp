@@ -39,6 +39,14 @@ class Reductions {
   constexpr Reductions with(Reduction one) const { return Reductions(bits_ | bitOf(one)); }
   constexpr Reductions without(Reduction one) const { return Reductions(bits_ & ~bitOf(one)); }
 
+  /// Those of these reductions that only merge states. The others leave out orders of steps, in any
+  /// of which an invariant of the user's may be false.
+  constexpr Reductions merging() const {
+    using enum Reduction;
+    return Reductions(bits_ & (bitOf(Symmetry) | bitOf(UnreadListers) | bitOf(UnansweredEvents) |
+                               bitOf(DeadFields)));
+  }
+
  private:
   explicit constexpr Reductions(unsigned bits) : bits_(bits) {}
   static constexpr unsigned bitOf(Reduction one) { return 1U << static_cast<unsigned>(one); }

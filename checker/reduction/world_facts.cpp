@@ -73,8 +73,10 @@ void WorldFacts::findPlugins(const SchedulerSetup& setup) {
       }
     }
   }
-  hasOpaqueEffects = !setup.hosts.empty() || kindsActedOn_.contains(Kind::Pod) ||
-                     kindsActedOn_.contains(Kind::Node);
+  // Any step that moves a pod can run PreEnqueue, and no footprint has its effects.
+  const auto actsAtPreEnqueue = [](const Plugin* one) { return one->hasEffects(Hook::PreEnqueue); };
+  hasOpaqueEffects = !setup.hosts.empty() || std::ranges::any_of(plugins, actsAtPreEnqueue) ||
+                     kindsActedOn_.contains(Kind::Pod) || kindsActedOn_.contains(Kind::Node);
 }
 
 bool WorldFacts::isControlled(const Object& object, const SchedulerSetup& setup) {

@@ -60,6 +60,10 @@ class Replayer {
   /// pod has been queued.
   std::string vacuityOf(const ScenarioStep& step) const {
     const auto* holds = std::get_if<PropertyAssertion>(&step);
+    if (holds != nullptr && findProperty(holds->property) == Property::Invariant) {
+      const bool isTested = (runner_.exercised() & only(Property::Invariant)) != 0;
+      return isTested ? "" : "the premise of no invariant has arisen";
+    }
     if (holds == nullptr || runner_.hasQueuedPod()) return "";
     return holds->property + " holds only because no pod has been queued";
   }
@@ -70,6 +74,7 @@ class Replayer {
       return unmet(testbed_.revisions, branch.state.api, *expectation);
     const auto* holds = std::get_if<PropertyAssertion>(&step);
     if (holds == nullptr || (branch.violated & only(findProperty(holds->property))) == 0) return "";
+    if (findProperty(holds->property) == Property::Invariant) return branch.brokenInvariant.text();
     return holds->property + " is violated";
   }
 

@@ -77,13 +77,30 @@ Branch ScenarioRunner::follow(Branch branch, const Input& input) {
   Observations seen;
   advance(testbed_, branch.state, input, seen);
   testbed_.monitor.checkState(branch.state, branch.permitTimedOutEarly, seen);
+  note(seen, branch);
+  return branch;
+}
+
+void ScenarioRunner::note(const Observations& seen, Branch& branch) {
   partial_ |= seen.partial;
-  exercised_ |= seen.exercised;
+  exercised_ |= seen.exercised & ~(checksInvariants_ ? 0 : only(Property::Invariant));
   for (const Violation& violation : seen.violations) {
+    if (violation.property == Property::Invariant) {
+      if (!checksInvariants_) continue;
+      if (branch.brokenInvariant.empty()) branch.brokenInvariant = violation.cause;
+    }
     branch.violated |= only(violation.property);
     if (options_.onViolation) options_.onViolation(branch, violation);
   }
-  return branch;
+}
+
+void ScenarioRunner::startInvariants() {
+  if (std::exchange(checksInvariants_, true)) return;
+  for (Branch& branch : branches_) {
+    Observations seen;
+    testbed_.monitor.checkUserInvariants(nullptr, branch.state, true, seen);
+    note(seen, branch);
+  }
 }
 
 Trace ScenarioRunner::traceOf(const Branch& branch) const {
@@ -274,9 +291,11 @@ void ScenarioRunner::setSteppingMode(bool manual) {
 }
 
 std::string ScenarioRunner::take(const ScenarioStep& step) {
-  if (setupPhase_.endsWith(step) && !std::holds_alternative<SteppingMode>(step) &&
-      testbed_.scheduler.controllers().areAny())
-    runToQuiescence();
+  if (setupPhase_.endsWith(step)) {
+    startInvariants();
+    if (!std::holds_alternative<SteppingMode>(step) && testbed_.scheduler.controllers().areAny())
+      runToQuiescence();
+  }
   if (const auto* change = std::get_if<Change>(&step)) return write(*change);
   if (const auto* named = std::get_if<Run>(&step)) return run(*named);
   if (const auto* breakpoint = std::get_if<Breakpoint>(&step)) return setBreakpoint(*breakpoint);

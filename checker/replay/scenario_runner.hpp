@@ -33,6 +33,8 @@ struct Branch {
   std::shared_ptr<Link> history;
   /// If a pod starves, how many of the last inputs form the loop.
   std::optional<std::size_t> repeating = {};
+  /// The summary of the first violation of an invariant.
+  Symbol brokenInvariant = {};
 };
 
 /// The outcome of a scenario that cannot take a step, for the reason that ScenarioRunner::take()
@@ -65,6 +67,9 @@ class ScenarioRunner {
   /// string. Checking expectations is left to the caller, except that `holds: eventually-scheduled`
   /// starts a liveness search.
   std::string take(const ScenarioStep& step);
+  /// Puts the invariants in force. They need not hold while the initial objects are being created,
+  /// so `take` calls this at the first step that does anything else.
+  void startInvariants();
 
   const std::vector<Branch>& branches() const { return branches_; }
   /// Continues with only these branches.
@@ -92,6 +97,7 @@ class ScenarioRunner {
   void runToQuiescence(bool clockRuns = true);
   Steps stepsTowardQuiescence(const State& state, bool clockRuns) const;
   Branch follow(Branch branch, const Input& input);
+  void note(const Observations& seen, Branch& branch);
 
   Testbed& testbed_;
   RunnerOptions options_;
@@ -99,6 +105,7 @@ class ScenarioRunner {
   std::vector<Branch> branches_;
   std::vector<Breakpoint> breakpoints_;
   SetupPhase setupPhase_;
+  bool checksInvariants_ = false;
   bool manual_ = false;
   bool partial_ = false;
   PropertySet exercised_ = 0;

@@ -12,6 +12,7 @@ namespace {
 /// At most this many pending pods are assigned beforehand, because each takes a scheduling attempt
 /// on the whole input.
 constexpr std::size_t maxPreassignedPods = 64;
+constexpr std::ptrdiff_t maxNodesForSkew = 16;
 
 /// Returns the pod as it was when it was created: unassigned, not terminating, and without status.
 Object asNewPod(const Object& pod) {
@@ -84,6 +85,24 @@ bool assignRoundRobin(const Object& pod, const SchedulerSetup& setup, std::vecto
     return true;
   }
   return false;
+}
+
+/// Whether a pod's spread constraints keep it off some node depends on the number of replicas: six
+/// over two zones leave the last one a single zone, and seven leave it both. A rollout or a
+/// scale-up passes through each smaller number, so this drops the last of the `count` pods that
+/// were assigned beforehand, until as many nodes as possible reject the pod.
+void dropToTightestSpread(PodContext& context, std::size_t count, const SchedulerSetup& setup) {
+  const auto rejectingNodes = [&](std::size_t dropped) {
+    const Snapshot cluster =
+        snapshotOf(std::span(context.objects).first(context.objects.size() - dropped));
+    const NodeVerdicts verdicts(*setup.profileOf(context.pod), context.pod, cluster);
+    return std::ranges::count_if(cluster.all(Kind::Node).items(),
+                                 [&](const Value& node) { return !verdicts.accepts(node); });
+  };
+  const auto most =
+      std::ranges::max(std::views::iota(std::size_t{0}, count + 1), {}, rejectingNodes);
+  context.objects.resize(context.objects.size() - most);
+  context.preassignedPods -= most;
 }
 
 }  // namespace
@@ -181,7 +200,18 @@ PodContext contextOf(const PodClass& podClass, const World& world, const Schedul
   // The pods of one DaemonSet never compete for a node, so none of them has to be assigned first.
   const bool isDaemon = !withoutNodePin(context.pod).first.empty();
   std::set<std::string> infeasible;
+  // In a real cluster of some size, the replicas' present places count for more than these.
+  const bool seeksSkew =
+      world.generated.contains(podClass.pod->name) && !strictSpreads(context.pod).empty() &&
+      std::ranges::count(world.objects, Kind::Node,
+                         [](const Object& one) { return one.name.kind; }) <= maxNodesForSkew;
   std::size_t turn = 0;
+  std::size_t lastSiblings = 0;
+  // The pod's own replicas come last, so that they can be dropped again.
+  if (seeksSkew) {
+    std::ranges::stable_partition(
+        waiting, [&](const Object* pod) { return equivalenceKey(*pod, false) != own; });
+  }
   for (const Object* pod : waiting) {
     if (context.preassignedPods == maxPreassignedPods || limits.isExpired()) break;
     if (!wanted.contains(pod) && controllerOf(*pod) != workload) continue;
@@ -190,12 +220,16 @@ PodContext contextOf(const PodClass& podClass, const World& world, const Schedul
     if (infeasible.contains(equivalence) || (isDaemon && equivalence == own) ||
         !(isSibling || wanted.contains(pod)))
       continue;
+    // Filling the first nodes first reaches a maxSkew of more than 1.
+    if (seeksSkew && equivalence == own) turn = 0;
     if (assignRoundRobin(*pod, setup, context.objects, turn)) {
       ++context.preassignedPods;
+      lastSiblings = equivalence == own ? lastSiblings + 1 : 0;
     } else {
       infeasible.insert(equivalence);
     }
   }
+  if (seeksSkew) dropToTightestSpread(context, lastSiblings, setup);
   return context;
 }
 

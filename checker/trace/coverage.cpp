@@ -6,6 +6,7 @@ namespace schedcheck {
 
 void Coverage::merge(const Coverage& other) {
   exercised |= other.exercised;
+  premises |= other.premises;
   rejectors.insert(other.rejectors.begin(), other.rejectors.end());
   rejecting.insert(other.rejecting.begin(), other.rejecting.end());
   resolved.insert(other.resolved.begin(), other.resolved.end());
@@ -124,6 +125,15 @@ Limitations vacuityOf(const Coverage& coverage, PropertySet askedFor,
       if (!unresolved.empty() || std::ranges::none_of(coverage.resolved, isOwn))
         limitations.push_back({RuleNotResolved, name, unresolved});
     }
+  }
+  return limitations;
+}
+
+Limitations untestedInvariants(const Coverage& coverage, const SchedulerSetup& setup) {
+  Limitations limitations;
+  for (std::size_t i = 0; i < setup.invariants.size(); ++i) {
+    if ((coverage.premises >> i & 1U) == 0)
+      limitations.push_back({Limitation::Kind::PremiseNeverArose, setup.invariants[i].name.text()});
   }
   return limitations;
 }

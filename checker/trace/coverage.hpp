@@ -15,6 +15,8 @@ struct Coverage {
   using Rules = std::set<std::pair<std::string, std::string>>;
 
   PropertySet exercised = 0;
+  /// See Observations::premises.
+  std::uint64_t premises = 0;
   /// The plugins that have rejected or gated some queued pod.
   std::set<std::string> rejectors;
   /// The rules of the user's plugins that were the only reason why an unschedulable pod did not fit
@@ -35,6 +37,7 @@ class CoverageRecorder {
 
   void note(const Observations& seen) {
     coverage_.exercised |= seen.exercised;
+    coverage_.premises |= seen.premises;
     if (seen.partial || seen.partlyAdmitted != RevisionId::None ||
         seen.withFilterError != RevisionId::None)
       noteLimitations(seen);
@@ -68,5 +71,8 @@ class CoverageRecorder {
 /// empty, at least some pod must have been attempted.
 Limitations vacuityOf(const Coverage& coverage, PropertySet askedFor,
                       const std::vector<Document>& plugins);
+
+/// A limitation for each invariant whose premise has not arisen.
+Limitations untestedInvariants(const Coverage& coverage, const SchedulerSetup& setup);
 
 }  // namespace schedcheck

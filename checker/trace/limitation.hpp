@@ -25,6 +25,7 @@ struct Limitation {
     NoAttempt,
     ReleaseNotModelled,    // the version that the nodes report
     PropertyNotExercised,  // the property; what has to happen
+    PremiseNeverArose,     // the invariant
     PluginNeverRejected,   // the plugin
     RuleNotResolved,       // the plugin; the rules
 
@@ -34,10 +35,11 @@ struct Limitation {
     NotUnderstood,    // the object; what of it can create or steer pods
     DumpLacksKinds,   // ; the kinds
     TooManyVictimOrders,
-    DependentPodsApart,  // the plugin; the pods
-    PartialAdmission,    // the pod
-    FilterError,         // the pod
-    NotReproduced,       // the id of the finding; the pods
+    DependentPodsApart,   // the plugin; the pods
+    PartialAdmission,     // the pod
+    FilterError,          // the pod
+    NotReproduced,        // the id of the finding; the pods
+    HiddenByCommonFault,  // the id of the finding
     UnstableAnswers,
     AdapterLost,
     NotFollowed,  // the plugin; what it does, as its adapter reports it
@@ -63,10 +65,11 @@ struct Limitation {
     PodsApart,
     PodsApartBeyondOneChange,
     Sliced,
-    ExtraReplicas,      // the workload; how many of its pods are left out
-    UnvariedFields,     // the plugin; the fields
-    LeftToCheck,        // ; the plugins
-    LaterRolloutSteps,  // ; the workloads
+    ExtraReplicas,          // the workload; how many of its pods are left out
+    UnvariedFields,         // the plugin; the fields
+    LeftToCheck,            // ; the plugins
+    InvariantsLeftToCheck,  // the plugin; the invariants
+    LaterRolloutSteps,      // ; the workloads
 
     // These kinds are assumptions: what was synthesized for the input, or what part of a plugin has
     // no effect.

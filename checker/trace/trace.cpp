@@ -32,6 +32,7 @@ void advance(const Testbed& testbed, const State& before, State& state, const In
   StepLog stepLog;
   applyInput(testbed.scheduler, state, input, stepLog);
   if (input.step) testbed.monitor.checkStep({before, *input.step, stepLog, state}, seen);
+  testbed.monitor.checkUserInvariants(&before, state, !input.step, seen);
 }
 
 void advance(const Testbed& testbed, State& state, const Input& input, Observations& seen) {

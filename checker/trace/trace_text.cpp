@@ -223,16 +223,27 @@ TraceLine describeTrace(const Testbed& testbed, const Trace& trace, std::size_t 
           trace.loop && index >= *trace.loop};
 }
 
-std::vector<TraceLine> describeTrace(const Testbed& testbed, const Trace& trace) {
-  std::vector<TraceLine> lines;
+std::vector<std::size_t> lineNumbersOf(const Trace& trace) {
+  std::vector<std::size_t> numbers;
+  std::size_t number = 0;
   bool racing = false;
-  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
-    const TraceStep& traceStep = trace.steps[i];
+  for (const TraceStep& traceStep : trace.steps) {
     const std::optional<Step>& step = traceStep.input.step;
-    TraceLine line = describeTrace(testbed, trace, i);
     racing = racing || !traceStep.before.timed;
     if (!step || (racing && step->kind < StepKind::Tick) || step->kind == StepKind::Attempt ||
-        step->kind == StepKind::Timer) {
+        step->kind == StepKind::Timer)
+      ++number;
+    numbers.push_back(number);
+  }
+  return numbers;
+}
+
+std::vector<TraceLine> describeTrace(const Testbed& testbed, const Trace& trace) {
+  std::vector<TraceLine> lines;
+  const std::vector<std::size_t> numbers = lineNumbersOf(trace);
+  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
+    TraceLine line = describeTrace(testbed, trace, i);
+    if (numbers[i] > lines.size()) {
       lines.push_back(std::move(line));
     } else if (!lines.empty()) {
       std::ranges::move(line.effects, std::back_inserter(lines.back().effects));

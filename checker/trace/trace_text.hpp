@@ -21,6 +21,9 @@ struct TraceLine {
 /// their own, and the effects of the other steps are added to the line before.
 std::vector<TraceLine> describeTrace(const Testbed& testbed, const Trace& trace);
 
+/// For each step, the number of the line that has it or its effects, counting from 1.
+std::vector<std::size_t> lineNumbersOf(const Trace& trace);
+
 /// Describes the step at this position.
 TraceLine describeTrace(const Testbed& testbed, const Trace& trace, std::size_t index);
 

@@ -246,7 +246,8 @@ bool wouldRetryHelp(const Oracle& oracle, Property property, RevisionId pod, Obj
 }
 
 ViolationId classify(const Testbed& testbed, const Trace& trace, const Violation& violation) {
-  ViolationId violationId{violation.property, violation.plugin.text(), violation.clause, ""};
+  ViolationId violationId{violation.property, violation.plugin.text(), violation.clause,
+                          violation.isByChange ? "by a change" : ""};
   if (!dependsOnHistory(violation.property)) return violationId;
 
   const RevisionStore& revisions = testbed.revisions;

@@ -12,19 +12,6 @@
 namespace schedcheck {
 namespace {
 
-std::span<const Value> requiredTerms(const Object& pod, Symbol side) {
-  static const Symbol required = "requiredDuringSchedulingIgnoredDuringExecution";
-  return pod.spec()["affinity"][side][required].items();
-}
-
-std::vector<Value> strictSpreads(const Object& pod) {
-  std::vector<Value> strict;
-  for (const Value& one : pod.spec()["topologySpreadConstraints"].items()) {
-    if (one["whenUnsatisfiable"].text() != "ScheduleAnyway") strict.push_back(one);
-  }
-  return strict;
-}
-
 /// Whether a term of `owner` may select the pod `other`. Namespace labels are not known here, so
 /// any namespaceSelector is assumed to match.
 bool maySelect(const Value& term, const Object& owner, const Object& other) {
@@ -54,6 +41,19 @@ bool isDefaultToleration(const Value& toleration) {
 }
 
 }  // namespace
+
+std::span<const Value> requiredTerms(const Object& pod, Symbol side) {
+  static const Symbol required = "requiredDuringSchedulingIgnoredDuringExecution";
+  return pod.spec()["affinity"][side][required].items();
+}
+
+std::vector<Value> strictSpreads(const Object& pod) {
+  std::vector<Value> strict;
+  for (const Value& one : pod.spec()["topologySpreadConstraints"].items()) {
+    if (one["whenUnsatisfiable"].text() != "ScheduleAnyway") strict.push_back(one);
+  }
+  return strict;
+}
 
 std::vector<PodRelation> relationsOf(const Object& pod, std::span<const Object* const> others) {
   std::vector<PodRelation> relations;

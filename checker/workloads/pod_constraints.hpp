@@ -22,6 +22,11 @@ struct PodRelation {
   std::vector<const Object*> pods;
 };
 
+/// The pod's required terms under `side`, which is "podAffinity" or "podAntiAffinity".
+std::span<const Value> requiredTerms(const Object& pod, Symbol side);
+/// The pod's spread constraints that Filter enforces.
+std::vector<Value> strictSpreads(const Object& pod);
+
 /// Returns how the pod is related to the others: through its own required affinity, anti-affinity,
 /// spread constraints and host ports, and through their required anti-affinity. Each relation has
 /// at least one pod.

@@ -74,6 +74,12 @@ class ReadAnalysis {
     for (const auto& [kind, activates] : compiled.pluginCaches) {
       if (activates) evaluate(*activates, revisions(kind));
     }
+    for (const InvariantRule& invariant : compiled.invariants) {
+      Frame frame;
+      if (invariant.items) frame.push_back(members(evaluate(*invariant.items, {})));
+      if (invariant.premise) evaluate(*invariant.premise, frame);
+      evaluate(invariant.claim, frame);
+    }
   }
 
  private:
@@ -477,6 +483,8 @@ class ReadAnalysis {
       case Op::Arguments: return intern({{Form::Argument, plugin_.arguments}});
       case Op::Collection: return listWith(object(static_cast<Kind>(expr.index)));
       case Op::PendingPods:
+      case Op::AssumedPods:
+      case Op::WaitingPods:
       case Op::AddedPods:
       case Op::RemovedPods: return listWith(object(Kind::Pod));
       case Op::Function: return call(expr, frame);

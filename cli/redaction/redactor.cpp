@@ -177,6 +177,7 @@ Redactor::Redactor(const World& world, const std::vector<Document>& plugins,
   for (const Document& file : plugins) {
     if (!file.has("remote")) compileVariants(file, releases, own);
   }
+  if (world.config.invariants.has("invariants")) own.emplace_back(world.config.invariants, plugins);
   addWorld(world, tree_);
   std::vector<AnalysedPlugin> analysed;
   const bool hasStorage = hasVolumesOrDevices(tree_);

@@ -98,7 +98,7 @@ class ReadProbe {
     Scenario scenario = whole_;
     redactor_.redact(scenario, [&](const UnreadValue& one) { return kept_.contains(idOf(one)); });
     if (!scenario.config.body.isNull())
-      scenario.config = configOf(scenario.config.body, scenario.config.hasControllers);
+      scenario.config = configOf(scenario.config.body, scenario.config);
     return scenario;
   }
 

@@ -21,6 +21,7 @@ Value entryOf(const Finding& finding, const TextOptions& options) {
                                                       ? Value(toText(*finding.downgradeReason))
                                                       : Value()},
                                          {"annotations", strings(annotationsOf(finding, options))},
+                                         {"releases", releaseOutcomesOf(finding.releaseOutcomes)},
                                          {"trace", traceOf(finding.trace)},
                                          {"timeline", timelineOf(finding)}}),
                           printable)
@@ -91,6 +92,7 @@ std::string toHtml(const ReplayReport& report, const TextOptions& options) {
              {"release", result.release},
              {"note", result.outcome == Outcome::Pass ? Value("the scenario passes") : Value()},
              {"annotations", responsible},
+             {"releases", releaseOutcomesOf(result.releaseOutcomes)},
              {"trace", traceOf(result.trace)},
              {"timeline", report.timelines.at(i)}}),
         printable));

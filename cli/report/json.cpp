@@ -16,23 +16,20 @@ Value stepsOf(std::vector<TraceLine> steps, bool loop = false) {
   return loop && steps.empty() ? Value() : traceOf(steps);
 }
 
-Value releaseOutcomesOf(const std::vector<ReleaseOutcome>& outcomes) {
-  if (outcomes.empty()) return {};
-  return listOf(outcomes, [](const ReleaseOutcome& one) {
-    return Value::map({{"release", one.release},
-                       {"outcome", nameOf(one.outcome)},
-                       {"defects", strings(one.defects)}});
-  });
-}
-
 Value registrationOf(ClusterEvent event) {
   return Value::map({{"resource", event.resource()}, {"actions", strings(event.actionNames())}});
+}
+
+Value fieldLocationOf(const Assessment::Location& location) {
+  const Value place = locationOf(location.place);
+  return place.isNull() || location.field.empty() ? place
+                                                  : place.with({"field"}, pathText(location.field));
 }
 
 Value findingOf(const Finding& finding) {
   const ViolationId& violationId = finding.violationId;
   const Assessment assessment = finding.assessment.value_or(Assessment{});
-  const Value place = locationOf(assessment.place);
+  const std::vector<Value> places = mapToVector(assessment.locations, fieldLocationOf);
   return Value::record(
       {{"id", violationId.id()},
        {"property", info(violationId.property).name},
@@ -44,9 +41,11 @@ Value findingOf(const Finding& finding) {
        {"severity", finding.assessment ? Value(nameOf(assessment.severity)) : Value()},
        {"trigger", Value::textOrNull(assessment.trigger)},
        {"workaround", finding.assessment ? Value(assessment.workaround) : Value()},
-       {"location", place.isNull() || assessment.field.empty()
-                        ? place
-                        : place.with({"field"}, pathText(assessment.field))},
+       {"location", places.empty() ? Value() : places.front()},
+       {"locations", Value::listOrNull(places)},
+       {"mergedIds", finding.mergedIds.empty()
+                         ? Value()
+                         : strings(mapToVector(finding.mergedIds, &ViolationId::id))},
        {"race", finding.race},
        {"confirmable", finding.confirmable},
        {"confirmed", finding.confirmed ? Value(*finding.confirmed) : Value()},
@@ -252,6 +251,15 @@ Value traceOf(const std::vector<TraceLine>& steps) {
   });
 }
 
+Value releaseOutcomesOf(const std::vector<ReleaseOutcome>& outcomes) {
+  if (outcomes.empty()) return {};
+  return listOf(outcomes, [](const ReleaseOutcome& one) {
+    return Value::map({{"release", one.release},
+                       {"outcome", nameOf(one.outcome)},
+                       {"defects", strings(one.defects)}});
+  });
+}
+
 Value upstreamOf(const Defect& defect) {
   return listOf(defect.upstream, Value::count<int>);
 }
@@ -306,6 +314,7 @@ Value toValue(const ProveReport& report) {
   return reportOf(report, bounds)
       .with({"results"}, results)
       .with({"properties"}, {})
+      .with({"fix"}, report.repair ? repairValue(report, *report.repair) : Value())
       .with({"stats", "queries"}, Value::count(report.queries));
 }
 

@@ -88,7 +88,10 @@ std::string render(const std::string& suiteName, const Report& report) {
       cases.push_back(
           {headline(finding), "failure", finding.summary, toText(finding.trace), finding.detail});
     }
-    if (cases.size() > before) continue;
+    const auto hasMergedOne = [&](const Finding& finding) {
+      return std::ranges::count(finding.mergedIds, row.property, &ViolationId::property) > 0;
+    };
+    if (cases.size() > before || std::ranges::any_of(report.findings, hasMergedOne)) continue;
     const auto isKnownViolation = [&](const Finding& note) {
       return (note.isKnown() || note.isCommon()) && note.violationId.property == row.property;
     };

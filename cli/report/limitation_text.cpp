@@ -31,6 +31,10 @@ const Wording& wordingOf(LimitKind kind) {
       {ReleaseNotModelled, "release-not-modelled",
        "the nodes run Kubernetes {0}, which is not modelled; name a release with --release"},
       {PropertyNotExercised, "property-not-exercised", "{0} was not exercised: in no run {1}"},
+      {PremiseNeverArose, "premise-never-arose",
+       "the invariant '{0}' was not exercised: its premise is true in no state that it applies to"},
+      {InvariantsLeftToCheck, "invariants-left-to-check",
+       "the invariants of {0}, which only `check` and `fuzz` test: {1}"},
       {PluginNeverRejected, "plugin-never-rejected",
        "{0} never made a pod unschedulable, so its hints were not exercised"},
       {RuleNotResolved, "rule-not-resolved", "no change resolved a rejection by {0}"},
@@ -59,6 +63,9 @@ const Wording& wordingOf(LimitKind kind) {
        "whether it has to be requeued depends on the order of the nodes"},
       {NotReproduced, "not-reproduced",
        "{0} was found in the slice for {1}, but could not be reproduced on the whole input"},
+      {HiddenByCommonFault, "hidden-by-common-fault",
+       "{0} also occurs without the faults that any pod can meet, but that run could not be "
+       "repeated on the release itself; see --all-findings"},
       {UnstableAnswers, "unstable-answers",
        "a violation could not be reproduced, so a plugin's answers depend on what it was asked "
        "before; it may need a Reset or a Settle hook"},

@@ -104,6 +104,16 @@ std::string toText(std::span<const TraceLine> steps);
 /// how to replay it, and its id. They have not been through printable() yet.
 std::vector<std::string> annotationsOf(const Finding& finding, const TextOptions& options);
 
+/// Lists the fields of the scenario's objects that its trace does not show, and its configuration.
+std::string contentsOf(const Scenario& scenario);
+
+// repair.cpp
+/// The difference, the hints and their Go.
+std::string repairText(const Repair& repair);
+/// The labelled lines that say what could not be repaired, and whether the file was written.
+std::string repairOutcomeOf(const ProveReport& report, const Repair& repair);
+Value repairValue(const ProveReport& report, const Repair& repair);
+
 // conform_text.cpp
 /// The columns of the summary tables of `conform`. The first four are the values of Outcome, in
 /// order. A known failure is counted under "known" and not under "fail".
@@ -118,6 +128,8 @@ std::string toText(const conformance::DriftReport& report, const TextOptions& op
 
 // json.cpp
 Value traceOf(const std::vector<TraceLine>& steps);
+/// The result is null if there are no outcomes.
+Value releaseOutcomesOf(const std::vector<ReleaseOutcome>& outcomes);
 /// The numbers of the defect's upstream issues and pull requests.
 Value upstreamOf(const Defect& defect);
 /// The keys of a report that has neither findings nor bounds.

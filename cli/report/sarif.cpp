@@ -34,14 +34,14 @@ std::string uriOf(const std::filesystem::path& file) {
   return uri;
 }
 
-Value sarifResultOf(const Finding& finding) {
-  const Assessment assessment = finding.assessment.value_or(Assessment{Assessment::Severity::High});
+Value sarifResultOf(const Finding& finding, const Assessment& assessment,
+                    const std::string& where) {
   std::string text = finding.summary;
   for (const std::string& id : finding.defects) text += " Defect " + describe(findDefect(id)) + ".";
   if (!assessment.trigger.empty()) text += " Trigger: " + assessment.trigger + ".";
   if (!assessment.workaround.empty()) text += " Workaround: " + assessment.workaround + ".";
   Value locations;
-  if (const Value place = locationOf(assessment.place);
+  if (const Value place = locationOf(where);
       !place.isNull() && place["file"].text() != nameOfPath("-")) {
     const Value region =
         Value::map({{"startLine", place["line"]}, {"startColumn", place["column"]}});
@@ -78,7 +78,11 @@ std::string toSarif(const CheckReport& report) {
     if (finding.downgradeReason && !finding.isKnown()) continue;
     rules.push_back(Value::map(
         {{"id", finding.violationId.id()}, {"shortDescription", messageOf(headline(finding))}}));
-    results.push_back(sarifResultOf(finding));
+    // A code host shows only the first location of a result, so each gets a result of its own.
+    const Assessment assessment = finding.assessment.value_or(Assessment{});
+    for (const Assessment::Location& location : assessment.locations)
+      results.push_back(sarifResultOf(finding, assessment, location.place));
+    if (assessment.locations.empty()) results.push_back(sarifResultOf(finding, assessment, ""));
   }
   const auto notification = [](const std::string& text) {
     return Value::map({{"level", "error"}, {"message", messageOf(text)}});

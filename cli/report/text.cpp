@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <limits>
 #include <sstream>
 
 #include "cli/report/report.hpp"
@@ -53,33 +54,6 @@ std::string withReason(const std::string& release, const std::string& reason) {
 
 std::string releaseOf(const Report& report) {
   return labelled("Release", {withReason(report.release, report.releaseReason)});
-}
-
-/// Lists the fields of the scenario's objects that its trace does not show, and its configuration.
-std::string contentsOf(const Scenario& scenario) {
-  std::string text;
-  for (const ScenarioStep& step : scenario.steps) {
-    const auto* change = std::get_if<Change>(&step);
-    if (change == nullptr || change->verb != Change::Verb::Create) continue;
-    Value rest = change->body;
-    for (const Path& shownInTrace : std::vector<Path>{{"apiVersion"},
-                                                      {"kind"},
-                                                      {"metadata", "name"},
-                                                      {"metadata", "namespace"},
-                                                      {"metadata", "labels"},
-                                                      {"spec", "nodeName"},
-                                                      {"spec", "taints"}}) {
-      rest = rest.with(shownInTrace, {});
-    }
-    for (const Symbol section : {"metadata", "spec"}) {
-      if (rest[section].size() == 0) rest = rest.with({section}, {});
-    }
-    if (rest.size() > 0)
-      text += "      " + printable(change->target.text() + " " + compactJson(rest)) + "\n";
-  }
-  if (!scenario.config.body.isNull())
-    text += "      config " + printable(compactJson(scenario.config.body)) + "\n";
-  return text.empty() ? "" : "\n" + text;
 }
 
 std::string toText(const Finding& finding, const TextOptions& options) {
@@ -160,10 +134,12 @@ std::string overviewOf(const CheckReport& report) {
   if (report.findings.empty()) return "";
   std::vector<std::vector<std::string>> rows{{"Severity", "Finding", "Where"}};
   for (const Finding& finding : report.findings) {
-    const Assessment assessment =
-        finding.assessment.value_or(Assessment{Assessment::Severity::High});
+    const Assessment assessment = finding.assessment.value_or(Assessment{});
+    const auto& places = assessment.locations;
+    const std::string more =
+        places.size() > 1 ? fmt::format(" and {} more", places.size() - 1) : "";
     rows.push_back({nameOf(assessment.severity), printable(finding.violationId.id()),
-                    printable(assessment.place.empty() ? finding.workload : assessment.place)});
+                    printable(places.empty() ? finding.workload : places.front().place + more)});
   }
   return fmt::format("{}: {}\n\n{}\n", nameOf(report.verdict),
                      counted(report.findings.size(), "finding"), table(rows));
@@ -256,7 +232,34 @@ std::string toText(const ProofResult& proof) {
 
 }  // namespace
 
+std::string contentsOf(const Scenario& scenario) {
+  std::string text;
+  for (const ScenarioStep& step : scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr || change->verb != Change::Verb::Create) continue;
+    Value rest = change->body;
+    for (const Path& shownInTrace : std::vector<Path>{{"apiVersion"},
+                                                      {"kind"},
+                                                      {"metadata", "name"},
+                                                      {"metadata", "namespace"},
+                                                      {"metadata", "labels"},
+                                                      {"spec", "nodeName"},
+                                                      {"spec", "taints"}}) {
+      rest = rest.with(shownInTrace, {});
+    }
+    for (const Symbol section : {"metadata", "spec"}) {
+      if (rest[section].size() == 0) rest = rest.with({section}, {});
+    }
+    if (rest.size() > 0)
+      text += "      " + printable(change->target.text() + " " + compactJson(rest)) + "\n";
+  }
+  if (!scenario.config.body.isNull())
+    text += "      config " + printable(compactJson(scenario.config.body)) + "\n";
+  return text.empty() ? "" : "\n" + text;
+}
+
 std::vector<std::string> annotationsOf(const Finding& finding, const TextOptions& options) {
+  const std::ptrdiff_t maxLocations = options.verbose ? std::numeric_limits<int>::max() : 3;
   std::vector<std::string> lines =
       finding.detail.empty() ? defectLines(finding.defects) : std::vector<std::string>();
   std::istringstream detail(finding.detail);
@@ -264,9 +267,10 @@ std::vector<std::string> annotationsOf(const Finding& finding, const TextOptions
   if (const auto& assessment = finding.assessment; assessment && !finding.downgradeReason) {
     lines.push_back(fmt::format("Severity: {}. Trigger: {}.", nameOf(assessment->severity),
                                 assessment->trigger));
-    if (!assessment->place.empty() && !assessment->field.empty())
-      lines.push_back(assessment->place + ": it depends on this " +
-                      assessment->field.back().text() + ".");
+    for (const auto& [place, field] : assessment->locations | std::views::take(maxLocations)) {
+      if (!field.empty())
+        lines.push_back(place + ": it depends on this " + field.back().text() + ".");
+    }
     if (!assessment->workaround.empty())
       lines.push_back("Workaround: " + assessment->workaround + ".");
   }
@@ -303,6 +307,10 @@ std::vector<std::string> annotationsOf(const Finding& finding, const TextOptions
                          ? flags->second
                          : "--defect " + finding.defects.at(0) + " ") +
                     shellWord(path.string()));
+  }
+  if (!finding.mergedIds.empty()) {
+    lines.push_back("The same cause has these ids too: " +
+                    joinTruncated(mapToVector(finding.mergedIds, &ViolationId::id), 3) + ".");
   }
   lines.push_back("Id: " + finding.violationId.id());
   return lines;
@@ -357,7 +365,8 @@ std::string toText(const FuzzReport& report, const TextOptions& options) {
 
 std::string toText(const ProveReport& report, TextOptions options) {
   options.showsObjects = true;
-  std::string text = findingsOf(report, options);
+  std::string text =
+      (report.repair ? repairText(*report.repair) : "") + findingsOf(report, options);
   for (const ProofResult& proof : report.proofs) text += toText(proof);
   std::vector<std::string> bounds{"any one change"};
   for (const prover::BoundInfo& bound : prover::boundInfos) {
@@ -367,6 +376,7 @@ std::string toText(const ProveReport& report, TextOptions options) {
   return text + releaseOf(report) + labelled("Bounds", bounds) +
          labelled("Solved", {fmt::format("{} queries", report.queries),
                              fmt::format("{:.1f} s", report.seconds)}) +
+         (report.repair ? repairOutcomeOf(report, *report.repair) : "") +
          closingLines(report, options);
 }
 

@@ -31,11 +31,6 @@ Value pairsOf(const Value& map) {
   return listOf(map.keys(), [&](Symbol key) { return key.text() + "=" + map[key].text(); });
 }
 
-std::string taintText(const Value& taint) {
-  return taint["key"].text() + (taint.has("value") ? "=" + taint["value"].text() : "") + ":" +
-         taint["effect"].text();
-}
-
 /// The row of the "Queues" panel that shows the pod.
 const char* queueRowOf(const QueuedPodInfo& entry) {
   if (entry.gatingPlugin != 0) return "gated";
@@ -152,10 +147,16 @@ Value hintsOf(const Testbed& testbed, const StepLog& stepLog) {
 
 Value timelineOf(const Testbed& testbed, const Trace& trace, const FailingStep& failing) {
   std::vector<Value> frames;
-  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
+  const std::vector<std::size_t> lines = lineNumbersOf(trace);
+  for (std::size_t i = 0, part = 0; i < trace.steps.size(); ++i) {
+    // A step that has no line of its own in the terminal is numbered as a part of that line: "6.2".
+    part = lines[i] == (i == 0 ? 0 : lines[i - 1]) ? part + 1 : 0;
+    const std::string number =
+        std::to_string(lines[i]) + (part > 0 ? "." + std::to_string(part) : "");
     const TraceLine line = describeTrace(testbed, trace, i);
     const StatePanels panels(testbed, trace.after(i));
-    frames.push_back(Value::map({{"lane", laneOf(trace.steps[i])},
+    frames.push_back(Value::map({{"number", number},
+                                 {"lane", laneOf(trace.steps[i])},
                                  {"step", line.step},
                                  {"effects", strings(line.effects)},
                                  {"hints", hintsOf(testbed, trace.steps[i].stepLog)},

@@ -4,6 +4,8 @@
 
 #include "conformance/remote/remote_host.hpp"
 #include "model/data/json.hpp"
+#include "reference/plugins/invariant_rule.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck::conformance {
 namespace {
@@ -73,6 +75,16 @@ class RemotePlugin final : public Plugin {
                                     .truth();
   }
 
+  std::vector<Invariant> invariants() const override {
+    return mapToVector(description_["invariants"].items(), [this](const Value& one) {
+      const Symbol name = invariantName(documentOf(name_ + "'s invariant.json", one["name"]));
+      return Invariant{name, one["whenIdle"].truth(),
+                       [this, name](const Snapshot& api, const Snapshot& scheduler) {
+                         return askInvariant(name, api, scheduler);
+                       }};
+    });
+  }
+
   Value requestAbout(const Object& pod, const Snapshot& cluster) const {
     return host_.requestIn(cluster, pod.manifest).with({"pod"}, pod.manifest);
   }
@@ -85,6 +97,20 @@ class RemotePlugin final : public Plugin {
   }
 
  private:
+  InvariantResult askInvariant(Symbol name, const Snapshot& api, const Snapshot& scheduler) const {
+    Value objects = api.pending();
+    for (std::size_t i = 0; i < kindCount(); ++i) {
+      const auto kind = static_cast<Kind>(i);
+      if (!info(kind).cacheOf) objects = objects.concatenated(api.all(kind).items());
+    }
+    const Value answer = ask(
+        "invariant", host_.requestIn(scheduler, {}),
+        {{"name", name}, {"api", objects}, {"assumed", api.assumed()}, {"waiting", api.waiting()}});
+    InvariantResult result{!answer["vacuous"].truth(), {}};
+    if (answer.has("violation")) result.failures.push_back({"", answer["violation"].text()});
+    return result;
+  }
+
   bool askHint(const Value& request, std::size_t registration, const Value& before,
                const Value& after) const {
     const Value answer = ask("hint", request,

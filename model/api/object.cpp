@@ -166,6 +166,11 @@ Object withCondition(const Object& object, Symbol type, Symbol status, Symbol re
   return object.with({"status", "conditions"}, Value::list(std::move(conditions)));
 }
 
+std::string taintText(const Value& taint) {
+  const std::string& value = taint["value"].text();
+  return taint["key"].text() + (value.empty() ? "" : "=" + value) + ":" + taint["effect"].text();
+}
+
 const Path& nodeAffinityTermsPath() {
   static const Path path{"spec", "affinity", "nodeAffinity",
                          "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"};

@@ -92,6 +92,9 @@ Object withCondition(const Object& object, Symbol type, Symbol status, Symbol re
 /// empty one matches everything.
 bool selects(const Value& selector, const Value& labels);
 
+/// Returns a taint as kubectl writes it, such as "gpu=yes:NoSchedule".
+std::string taintText(const Value& taint);
+
 /// Returns the path of the terms of a pod's required node affinity.
 const Path& nodeAffinityTermsPath();
 

@@ -45,6 +45,15 @@ class Snapshot {
   const Value& scheduled() const { return scheduled_; }
   void noteScheduled(const Object& pod) { scheduled_ = scheduled_.appended(pod.manifest); }
 
+  /// For an invariant: the pods that the scheduler has assumed and that are not bound yet, and
+  /// those of them that wait at Permit.
+  const Value& assumed() const { return assumed_; }
+  const Value& waiting() const { return waiting_; }
+  void noteAssumed(const Object& pod, bool isWaiting) {
+    assumed_ = assumed_.appended(pod.manifest);
+    if (isWaiting) waiting_ = waiting_.appended(pod.manifest);
+  }
+
   /// Returns the number of the state of the plugins that this host runs, or 0 if none is recorded.
   std::uint32_t hostState(std::uint32_t host) const;
   void noteHostState(std::uint32_t host, std::uint32_t state) {
@@ -59,6 +68,8 @@ class Snapshot {
   Value arrivals_;
   Value departures_;
   Value scheduled_;
+  Value assumed_;
+  Value waiting_;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> hostStates_;
 };
 

@@ -183,6 +183,8 @@ Value Evaluator::evaluate(const Expr& expr) {
       return snapshot_.pending();
     case Op::AddedPods: return snapshot_.added();
     case Op::RemovedPods: return snapshot_.removed();
+    case Op::AssumedPods: return snapshot_.assumed();
+    case Op::WaitingPods: return snapshot_.waiting();
     case Op::ListOf:
     case Op::Filter:
     case Op::Map: return collect(expr);

@@ -46,6 +46,8 @@ enum class Op : std::uint8_t {
   PendingPods,
   AddedPods,
   RemovedPods,
+  AssumedPods,
+  WaitingPods,
   Function,
   IsNull,
   Has,

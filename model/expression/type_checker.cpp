@@ -121,7 +121,8 @@ class TypeChecker {
       : module_(module),
         source_(source),
         locals_(std::move(signature.parameters)),
-        seesSnapshot_(signature.seesSnapshot) {}
+        seesSnapshot_(signature.seesSnapshot),
+        isInvariant_(signature.isInvariant) {}
 
   TypePtr check(Expr& expr) {
     if (expr.op == Op::Name) resolveName(expr);
@@ -146,8 +147,9 @@ class TypeChecker {
     if (std::ranges::count(module_.calling_, expr.index) > 0) {
       fail(expr, "recursion is not supported: " + quote(callee.name.text()) + " calls itself");
     }
-    Signature signature{{}, nullptr, seesSnapshot_};
-    std::string instance = callee.name.text() + (seesSnapshot_ ? "(" : " (");
+    Signature signature{{}, nullptr, seesSnapshot_, isInvariant_};
+    std::string instance =
+        callee.name.text() + (isInvariant_ ? "!" : "") + (seesSnapshot_ ? "(" : " (");
     for (std::size_t i = 0; i < types.size(); ++i) {
       signature.parameters.emplace_back(callee.parameters[i], types[i]);
       instance += types[i]->name + join(types[i]->allowed) + ";";
@@ -189,10 +191,13 @@ class TypeChecker {
                                    {"args", Op::Arguments},
                                    {"pendingPods", Op::PendingPods},
                                    {"addedPods", Op::AddedPods},
-                                   {"removedPods", Op::RemovedPods}}) {
+                                   {"removedPods", Op::RemovedPods},
+                                   {"assumedPods", Op::AssumedPods},
+                                   {"waitingPods", Op::WaitingPods}}) {
       known.emplace_back(name);
       expr.op = op;
-      if (expr.name == name) return;
+      const bool isShadowed = op >= Op::AssumedPods && module_.findCollection(name) != nullptr;
+      if (expr.name == name && !isShadowed) return;
     }
     for (const KindInfo& kind : module_.kinds_ | std::views::reverse) {
       known.push_back(kind.collection);
@@ -377,7 +382,14 @@ class TypeChecker {
       case Op::Pod: return info(Kind::Pod).type;
       case Op::Arguments: return module_.arguments_;
       case Op::PendingPods:
-        module_.readsPendingPods_ = true;
+        module_.readsPendingPods_ |= !isInvariant_;
+        return Type::listOf(info(Kind::Pod).type);
+      case Op::AssumedPods:
+      case Op::WaitingPods:
+        if (!isInvariant_) {
+          fail(expr, "only an invariant can read " + quote(expr.name.text()) +
+                         "; in a rule or an effect, 'pods' includes those pods");
+        }
         return Type::listOf(info(Kind::Pod).type);
       case Op::Collection:
       case Op::AddedPods:
@@ -416,6 +428,7 @@ class TypeChecker {
   const Document& source_;
   std::vector<std::pair<Symbol, TypePtr>> locals_;
   bool seesSnapshot_;
+  bool isInvariant_;
   /// How deep the calls below this expression go.
   std::size_t height_ = 0;
 };
@@ -454,7 +467,8 @@ void Module::link() {
   heights_.assign(functions_.size(), 0);
   for (std::size_t i = 0; i < functions_.size(); ++i) {
     const Types unknownTypes(functions_[i].parameters.size(), Type::of(Shape::Any));
-    TypeChecker(*this, functions_[i].source, {})
+    // An invariant may read everything. Each real caller checks the function again.
+    TypeChecker(*this, functions_[i].source, {{}, nullptr, true, true})
         .call({Op::Function, 0, {}, {}, i, {}}, unknownTypes);
   }
 }

@@ -29,6 +29,8 @@ struct Signature {
   /// This is false for queueing hints and PreEnqueue. They run inside the queue, which has no
   /// access to nodes and assigned pods.
   bool seesSnapshot = true;
+  /// An invariant looks at the scheduler from outside, and so also sees its assumed pods.
+  bool isInvariant = false;
 };
 
 class Module {

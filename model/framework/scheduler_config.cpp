@@ -98,9 +98,10 @@ SchedulerConfig parseConfig(const Document& document) {
   return config;
 }
 
-SchedulerConfig configOf(const Value& body, bool hasControllers) {
+SchedulerConfig configOf(const Value& body, const SchedulerConfig& other) {
   SchedulerConfig config = parseConfig(documentOf("config.json", body));
-  config.hasControllers = hasControllers;
+  config.hasControllers = other.hasControllers;
+  config.invariants = other.invariants;
   return config;
 }
 
@@ -125,8 +126,7 @@ SchedulerConfig withoutPlugins(const SchedulerConfig& config,
     profiles =
         profiles.appended(profile.with({"pluginConfig"}, without(profile["pluginConfig"], names)));
   }
-  return configOf(config.body.with({"profiles"}, profiles).with({"extenders"}, {}),
-                  config.hasControllers);
+  return configOf(config.body.with({"profiles"}, profiles).with({"extenders"}, {}), config);
 }
 
 }  // namespace schedcheck

@@ -32,6 +32,9 @@ struct SchedulerConfig {
   bool hasExtenders = false;
   /// Whether the cluster runs the controllers for volumes and claims. This is no part of `body`.
   bool hasControllers = false;
+  /// The `invariants` and `functions` of a World or a Scenario, as a map. They are no part of
+  /// `body` either, and are here because they hold wherever a run has this configuration.
+  Document invariants;
   /// This configuration as a body, or null if it has only defaults.
   Value body;
 };
@@ -40,8 +43,8 @@ struct SchedulerConfig {
 /// kube-scheduler would accept it is checked separately, in scheduler_config/acceptance.hpp.
 SchedulerConfig parseConfig(const Document& document);
 
-/// Parses a body that is given as a Value.
-SchedulerConfig configOf(const Value& body, bool hasControllers = false);
+/// Parses a body that is given as a Value. What is no part of a body is taken from `other`.
+SchedulerConfig configOf(const Value& body, const SchedulerConfig& other = {});
 
 /// Returns the configuration with these plugins disabled in every profile, and without extenders.
 /// To remove only the extenders, pass the name "extenders". With no names, nothing changes.

@@ -71,11 +71,22 @@ bool Scenario::isPlain() const {
   });
 }
 
+Document invariantsIn(const Document& document) {
+  if (document.has("functions") && !document.has("invariants"))
+    document["functions"].fail("these functions are for 'invariants', and there are none");
+  if (!document.has("invariants")) return {};
+  Document part{.shape = Document::Shape::Map, .place = document.place};
+  for (const char* key : {"functions", "invariants"}) {
+    if (document.has(key)) part.children.push_back(document[key]);
+  }
+  return part;
+}
+
 Scenario parseScenario(const Document& document) {
   requireOwnKind(document, "Scenario");
   document.allowKeys({"apiVersion", "kind", "name", "description", "level", "label", "release",
                       "releases", "defects", "needs", "config", "controllers", "plugins", "scripts",
-                      "steps"});
+                      "steps", "invariants", "functions"});
   const auto plugins = document["plugins"].list();
   for (const Document& plugin : plugins) declareKinds(plugin);
   Scenario scenario{document.required("name").text(),
@@ -84,6 +95,7 @@ Scenario parseScenario(const Document& document) {
                     {plugins.begin(), plugins.end()},
                     mapToVector(document.required("steps").list(), parseStep)};
   scenario.config.hasControllers = document["controllers"].isTrue();
+  scenario.config.invariants = invariantsIn(document);
   resolvePriorities(scenario.steps);
   for (const Document& script : document["scripts"].list()) scenario.scripts.push_back(script);
   scenario.tags = parseTags(document);
@@ -115,6 +127,8 @@ Value toValue(const Scenario& scenario) {
                         {"config", scenario.config.body},
                         {"controllers", scenario.config.hasControllers ? Value(true) : Value()},
                         {"plugins", valuesOf(scenario.plugins)},
+                        {"functions", scenario.config.invariants["functions"].value()},
+                        {"invariants", scenario.config.invariants["invariants"].value()},
                         {"scripts", valuesOf(scenario.scripts)},
                         {"steps", steps}});
 }

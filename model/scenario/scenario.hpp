@@ -49,6 +49,9 @@ struct Scenario {
   bool isPlain() const;
 };
 
+/// The part of a World or a Scenario that SchedulerConfig::invariants holds.
+Document invariantsIn(const Document& document);
+
 Scenario parseScenario(const Document& document);
 Value toValue(const Scenario& scenario);
 

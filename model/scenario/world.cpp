@@ -200,7 +200,9 @@ void WorldReader::count(const SourceLocation& place) {
 void WorldReader::setConfig(const Document& document) {
   if (document.isNull()) return;
   requireFirst(configPlace_, document, "scheduler configuration");
+  Document invariants = std::move(world_.config.invariants);
   world_.config = parseConfig(document);
+  world_.config.invariants = std::move(invariants);
 }
 
 void WorldReader::addHeader(const Document& document) {
@@ -208,13 +210,14 @@ void WorldReader::addHeader(const Document& document) {
   world_.isWritten = true;
   world_.name = document.required("name").text();
   setConfig(document["config"]);
+  world_.config.invariants = invariantsIn(document);
   for (const Document& plugin : document["plugins"].list()) world_.plugins.push_back(plugin);
 }
 
 void WorldReader::addWorld(const Document& document) {
   requireOwnKind(document, "World");
   document.allowKeys({"apiVersion", "kind", "name", "description", "config", "plugins", "objects",
-                      "changes", "faults", "bound", "properties"});
+                      "changes", "faults", "bound", "properties", "invariants", "functions"});
   addHeader(document);
   static_cast<void>(document.textOr("description"));
   isInWorld_ = true;

@@ -39,12 +39,17 @@ class Finder {
     });
   }
 
+  bool in(const InvariantRule& rule) {
+    return in(rule.items) || in(rule.premise) || in(rule.claim);
+  }
+
   bool anywhere() {
     const auto inAny = [&](const auto& map) {
       return std::ranges::any_of(map, [&](const auto& entry) { return in(entry.second); });
     };
     return inAny(compiled_.rules) || inAny(compiled_.hints) || inAny(compiled_.pluginCaches) ||
-           inAny(compiled_.effects) || in(compiled_.activate);
+           inAny(compiled_.effects) || in(compiled_.activate) ||
+           std::ranges::any_of(compiled_.invariants, [&](const auto& one) { return in(one); });
   }
 
  private:
@@ -55,7 +60,7 @@ class Finder {
 
 bool holdsOfEveryFile(const SchedulerSetup& setup,
                       const std::function<bool(const CompiledPlugin&)>& test) {
-  return !setup.hasOutOfProcessPlugin &&
+  return !setup.hasOutOfProcessPlugin && (!setup.worldRules || test(*setup.worldRules)) &&
          std::ranges::all_of(setup.profiles, [&](const Profile& profile) {
            return std::ranges::all_of(profile.plugins, [&](const PluginPtr& plugin) {
              return plugin->compiled() == nullptr || test(*plugin->compiled());
@@ -82,6 +87,7 @@ bool answersByOrder(const Rule& rule) {
 bool gatesByPodAlone(const Plugin& plugin) {
   const CompiledPlugin* compiled = plugin.compiled();
   if (compiled == nullptr) return !plugin.isOutOfProcess();
+  if (plugin.hasEffects(Hook::PreEnqueue)) return false;
   return !plugin.implements(ExtensionPoint::PreEnqueue) ||
          !Finder(*compiled, [](const Expr& expr) {
             return expr.op == Op::Collection || expr.op == Op::PendingPods;
@@ -110,9 +116,7 @@ std::set<Kind> kindsActedOn(const Plugin& plugin) {
 
 bool isSymmetricIn(const SchedulerSetup& setup, const std::set<Symbol>& names) {
   return holdsOfEveryFile(setup, [&](const CompiledPlugin& compiled) {
-    const bool isInTree = std::ranges::none_of(setup.pluginFiles, [&](const Document& file) {
-      return file["name"].text() == compiled.name;
-    });
+    const bool isInTree = &compiled != setup.worldRules.get() && !isTested(setup, compiled.name);
     const auto breaksSymmetry = [&](const Expr& expr) {
       return mentions(expr.literal, names) ||
              (!isInTree && (expr.op >= Op::IsInt || expr.joinsText || expr.comparesLists));

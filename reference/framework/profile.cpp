@@ -215,7 +215,8 @@ class ProfileBuilder {
         profile_.runs(id, PreBind),
         !isDisabled(plugin.name(), postBind) || among(plugin.name(), postBind.enabled),
         profile_.runs(id, Reserve),
-        true};
+        true,
+        profile_.runs(id, PreEnqueue)};
     for (std::size_t hook = 0; hook < hookNames.size(); ++hook) {
       if (isEnabled.at(hook) && plugin.hasEffects(static_cast<Hook>(hook)))
         profile_.withEffects.at(hook) |= only(id);

@@ -16,9 +16,14 @@ SchedulerSetup::SchedulerSetup(Release which, SchedulerConfig configuration,
       profiles(buildProfiles(config, pluginFiles, release, check)),
       eventRules(release),
       copiesTopologyLabels(release.row().apiServer.contains("copiesTopologyLabels")) {
+  if (config.invariants.has("invariants")) {
+    worldRules = std::make_shared<const CompiledPlugin>(config.invariants, pluginFiles);
+    invariants = invariantsOf(*worldRules);
+  }
   for (const Profile& profile : profiles) {
     if (profile.host != nullptr) hosts.push_back(profile.host);
     for (const PluginPtr& plugin : profile.plugins) {
+      std::ranges::move(plugin->invariants(), std::back_inserter(invariants));
       listsPendingPods |= plugin->readsPendingPods();
       hasOutOfProcessPlugin |= plugin->isOutOfProcess();
       for (const Kind cache : plugin->pluginCaches()) appendUnique(pluginCaches, cache);
@@ -31,6 +36,8 @@ SchedulerSetup::SchedulerSetup(Release which, SchedulerConfig configuration,
       }
     }
   }
+  if (invariants.size() > maxInvariants)
+    throw InputError("more than the limit of " + std::to_string(maxInvariants) + " invariants");
   readsScheduledCondition = !ignoresScheduledCondition(*this);
 }
 
@@ -68,7 +75,7 @@ SchedulerConfig configEnabling(const SchedulerSetup& setup) {
           unsorted, profile.at(unsorted).appended(Value::map({{"name", file["name"].text()}})));
   }
   return configOf(setup.config.body.with({"profiles"}, Value::list(std::move(profiles))),
-                  setup.config.hasControllers);
+                  setup.config);
 }
 
 bool awaitsScheduling(const Object& object, const SchedulerSetup& setup) {

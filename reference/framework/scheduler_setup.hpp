@@ -43,6 +43,9 @@ struct SchedulerSetup {
   bool hasOutOfProcessPlugin = false;
   /// The host of each profile that has one.
   std::vector<const PluginHost*> hosts;
+  /// The invariants of the world and of the plugins. `worldRules` owns the text of the former.
+  std::vector<Invariant> invariants;
+  std::shared_ptr<const CompiledPlugin> worldRules;
   /// True if the API server runs the admission plugin PodTopologyLabels.
   bool copiesTopologyLabels = false;
   /// True if some plugin's answer may depend on a pod's PodScheduled condition.

@@ -54,9 +54,9 @@ void addRules(CompiledPlugin& compiled, const Document& file, const Overlay& ove
 /// A hook with effects gives the plugin its extension point, even if there is no rule there.
 void addEffects(CompiledPlugin& compiled, const Document& file, const Overlay& overlay) {
   using enum ExtensionPoint;
-  static constexpr std::array points{PostFilter, Reserve, Permit, PreBind, Bind, Reserve};
-  file["effects"].allowKeys(
-      {"postFilter", "reserve", "permit", "preBind", "postBind", "unreserve", "timer"});
+  static constexpr std::array points{PostFilter, Reserve, Permit,    PreBind,
+                                     Bind,       Reserve, PreFilter, PreEnqueue};
+  file["effects"].allowKeys({hookNames.begin(), hookNames.end()});
   for (const Document& section : file["effects"].map()) {
     const auto hook =
         static_cast<Hook>(std::ranges::find(hookNames, section.key) - hookNames.begin());
@@ -123,6 +123,15 @@ void addArguments(CompiledPlugin& compiled, const Document& file, const Document
   }
 }
 
+/// The kinds and caches that the files declare, each with the fields of all its declarations.
+std::vector<KindInfo> kindsOfAll(const std::vector<Document>& plugins) {
+  std::vector<KindInfo> kinds;
+  for (const Document& file : plugins)
+    std::ranges::move(declareKinds(file), std::back_inserter(kinds));
+  for (KindInfo& kind : kinds) kind.type = info(originalOf(kind.kind)).type;
+  return kinds;
+}
+
 }  // namespace
 
 CompiledPlugin::CompiledPlugin(const Document& file, const Document& given,
@@ -150,7 +159,18 @@ CompiledPlugin::CompiledPlugin(const Document& file, const Document& given,
                                   ? std::nullopt
                                   : std::optional(module.compile(source, aboutChangeOf(kind.type)));
   }
+  invariants = compileInvariants(file["invariants"], module);
   addArguments(*this, file, given);
+}
+
+CompiledPlugin::CompiledPlugin(const Document& ofWorld, const std::vector<Document>& plugins)
+    : declared(kindsOfAll(plugins)),
+      argumentType(argumentTypeOf({})),
+      module(argumentType, declared) {
+  module.define(libraryFunctions());
+  module.define(ofWorld["functions"]);
+  module.link();
+  invariants = compileInvariants(ofWorld["invariants"], module);
 }
 
 bool readsCluster(const CompiledPlugin& compiled, const Expr& expr) {

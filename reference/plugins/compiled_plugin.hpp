@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "reference/plugins/effect_rule.hpp"
+#include "reference/plugins/invariant_rule.hpp"
 
 namespace schedcheck {
 
@@ -14,6 +15,9 @@ struct CompiledPlugin {
   /// `given` is the `args` of a profile, or null.
   CompiledPlugin(const Document& file, const Document& given,
                  const std::vector<const Document*>& overlays);
+  /// Compiles SchedulerConfig::invariants, as a plugin that has nothing else. It can read the kinds
+  /// and the caches of all the plugins.
+  CompiledPlugin(const Document& ofWorld, const std::vector<Document>& plugins);
 
   std::string name;
   /// The custom kinds and the plugin caches that the file declares.
@@ -41,6 +45,7 @@ struct CompiledPlugin {
   /// By plugin cache, an expression over `old` and `new` that says whether its handler activates
   /// the pod.
   std::map<Kind, std::optional<Expr>> pluginCaches;
+  std::vector<InvariantRule> invariants;
 };
 
 /// Whether the expression, or a function that it calls, reads any object but the pod.

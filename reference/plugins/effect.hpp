@@ -11,10 +11,19 @@
 namespace schedcheck {
 
 /// The moments at which a plugin can have effects.
-enum class Hook : std::uint8_t { PostFilter, Reserve, Permit, PreBind, PostBind, Unreserve, Timer };
+enum class Hook : std::uint8_t {
+  PostFilter,
+  Reserve,
+  Permit,
+  PreBind,
+  PostBind,
+  Unreserve,
+  Timer,
+  PreEnqueue
+};
 
-constexpr std::array<const char*, 7> hookNames{"postFilter", "reserve",   "permit", "preBind",
-                                               "postBind",   "unreserve", "timer"};
+constexpr std::array<const char*, 8> hookNames{"postFilter", "reserve",   "permit", "preBind",
+                                               "postBind",   "unreserve", "timer",  "preEnqueue"};
 
 enum class EffectVerb : std::uint8_t {
   /// Puts the object in a cache, until its informer brings another version or the deletion.

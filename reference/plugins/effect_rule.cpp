@@ -48,6 +48,12 @@ class EffectCompiler {
     } else {
       compilePodEffect(source, rule);
     }
+    const bool isLocal = rule.verb == Assume || rule.verb == Restore || rule.verb == StartTimer;
+    if (hook_ == Hook::PreEnqueue && !isLocal) {
+      source.fail(
+          "preEnqueue runs under the queue's lock, so it can only assume, restore and start a "
+          "timer");
+    }
     return rule;
   }
 
@@ -174,6 +180,7 @@ void addExpressions(const PatchTemplate& patch, std::vector<const Expr*>& all) {
 
 ExtensionPoint pointOf(Hook hook) {
   if (hook == Hook::PostFilter) return ExtensionPoint::PostFilter;
+  if (hook == Hook::PreEnqueue) return ExtensionPoint::PreEnqueue;
   return hook == Hook::Timer ? ExtensionPoint::PreFilter : ExtensionPoint::Reserve;
 }
 

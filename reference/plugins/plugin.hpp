@@ -11,6 +11,7 @@
 #include "model/framework/cluster_event.hpp"
 #include "model/framework/status.hpp"
 #include "reference/plugins/effect.hpp"
+#include "reference/plugins/invariant.hpp"
 
 namespace schedcheck {
 
@@ -128,6 +129,9 @@ class Plugin {
                                       const Snapshot& /*listers*/) const {
     return false;
   }
+
+  /// The results refer to this plugin.
+  virtual std::vector<Invariant> invariants() const { return {}; }
 
   /// Returns the compiled file, or null if the plugin is not a file.
   virtual const CompiledPlugin* compiled() const { return nullptr; }

@@ -78,6 +78,8 @@ class FilePlugin final : public Plugin {
   }
   bool readsPendingPods() const override { return compiled_.module.readsPendingPods(); }
 
+  std::vector<Invariant> invariants() const override { return invariantsOf(compiled_); }
+
   bool hasEffects(Hook hook) const override { return compiled_.effects.contains(hook); }
 
   bool allowsParallelPreBind() const override { return compiled_.allowsParallelPreBind; }
@@ -172,12 +174,12 @@ PluginPtr loadPlugin(const Document& file, const Document& arguments, const Rele
     file["remote"].fail(file.textOr("name") +
                         " runs in a process of its own; give `check` or `replay` its --adapter");
   }
-  file.allowKeys({"apiVersion",     "kind",    "name",       "description", "args",
-                  "invalidArgs",    "kinds",   "copies",     "functions",   "preEnqueue",
-                  "preFilter",      "filter",  "postFilter", "reserve",     "permit",
-                  "activate",       "preBind", "bind",       "events",      "history",
-                  "defects",        "effects", "applies",    "unsupported", "releases",
-                  "parallelPreBind"});
+  file.allowKeys({"apiVersion",      "kind",      "name",       "description", "args",
+                  "invalidArgs",     "kinds",     "copies",     "functions",   "preEnqueue",
+                  "preFilter",       "filter",    "postFilter", "reserve",     "permit",
+                  "activate",        "preBind",   "bind",       "events",      "history",
+                  "defects",         "effects",   "applies",    "unsupported", "releases",
+                  "parallelPreBind", "invariants"});
   for (const Document& section : file.map()) {
     // An empty section is ambiguous: leaving `events` out registers for everything, and an empty
     // list for nothing.

@@ -128,6 +128,30 @@ function listEntry(finding, index) {
   return make("li", "", button("", open, make("span", "number quiet", `${index + 1}`), words));
 }
 
+// With several releases, a table has a row for each finding and a column for each release.
+function drawReleases() {
+  const compared = report.findings.filter((finding) => finding.releases);
+  byId("releases").hidden = compared.length === 0;
+  if (compared.length === 0) return;
+  const rows = compared.map((finding) => {
+    const open = () => {
+      show(report.findings.indexOf(finding));
+      byId("headline").focus();
+    };
+    return make("tr", "", heading("row", button("", open, finding.headline)),
+      ...finding.releases.map(releaseCell));
+  });
+  fill("comparison", make("table", "",
+    headings(["Finding", ...compared[0].releases.map((one) => one.release)]),
+    make("tbody", "", ...rows)));
+}
+
+function releaseCell({ outcome, defects }) {
+  if (outcome === "pass") return make("td", "good", "✓ absent");
+  if (outcome !== "fail") return make("td", "warn", `? ${outcome}`);
+  return make("td", "bad", `✗ ${defects.join(", ") || "present"}`);
+}
+
 // A finding
 
 function timelineOf(finding) {
@@ -184,12 +208,12 @@ function frameButton(timeline, index, { row, column, span }) {
   const frame = timeline.frames[index];
   const isFailing = index === timeline.failingStep;
   const choose = () => showStep(index);
-  const number = make("b", "", `${isFailing ? "✗ " : ""}${index + 1} `);
+  const number = make("b", "", `${isFailing ? "✗ " : ""}${frame.number} `);
   const element = span === SPAN.small
-    ? button("frame small", choose, `${index + 1}`)
+    ? button("frame small", choose, frame.number)
     : button("frame card", choose, make("span", "words", number, frame.step),
       make("span", "words quiet", frame.effects.join("; ")));
-  const label = `Step ${index + 1}${isFailing ? ", failing" : ""}, ${frame.lane}: ${frame.step}`;
+  const label = `Step ${frame.number}${isFailing ? ", failing" : ""}, ${frame.lane}: ${frame.step}`;
   element.classList.toggle("failing", isFailing);
   element.setAttribute("aria-label", label);
   element.title = [frame.step, ...frame.effects].join("\n");
@@ -206,8 +230,8 @@ function laneRow(lane, index) {
 function loopText({ loop, frames }) {
   if (!Number.isInteger(loop)) return "";
   if (loop >= frames.length) return "↻ After the last step, nothing changes for ever.";
-  if (loop === frames.length - 1) return `↻ Step ${frames.length} repeats for ever.`;
-  return `↻ Steps ${loop + 1} to ${frames.length} repeat for ever.`;
+  if (loop === frames.length - 1) return `↻ Step ${frames[loop].number} repeats for ever.`;
+  return `↻ Steps ${frames[loop].number} to ${frames.at(-1).number} repeat for ever.`;
 }
 
 function drawTimeline(timeline) {
@@ -225,7 +249,8 @@ function drawTimeline(timeline) {
     ...places.map((place, index) => frameButton(timeline, index, place)));
   byId("timeline").scrollLeft = 0;
   fill("loop", loopText(timeline));
-  fill("failure", make("b", "bad", `✗ Step ${timeline.failingStep + 1}: `), timeline.failure);
+  const failing = timeline.frames[timeline.failingStep];
+  fill("failure", make("b", "bad", `✗ Step ${failing?.number}: `), timeline.failure);
   for (const id of ["failure", "failing"]) byId(id).hidden = timeline.failingStep === undefined;
 }
 
@@ -260,13 +285,13 @@ function drawStep(timeline, index) {
   const frame = timeline.frames[index];
   const before = timeline.frames[index - 1];
   const isFailing = index === timeline.failingStep;
-  const place = `Step ${index + 1} of ${timeline.frames.length}, ${frame.lane}: `;
+  const place = `Step ${frame.number}, ${frame.lane}: `;
   fill("step",
     make("h3", "", make("span", "quiet", place), frame.step,
       isFailing && tag("bad", "✗ failing step"), index >= timeline.loop && tag("warn", "repeats"),
       index === timeline.loop && tag("warn", "the loop starts"),
       index >= timeline.loop && index === timeline.frames.length - 1 &&
-        tag("warn", `the loop ends, and goes back to step ${timeline.loop + 1}`)),
+        tag("warn", `the loop ends, and goes back to step ${timeline.frames[timeline.loop].number}`)),
     list("", frame.effects),
     frame.hints.length > 0 && hintTable(frame.hints, timeline, isFailing));
   fill("queues", make("table", "", make("tbody", "",
@@ -378,7 +403,8 @@ function showStep(step) {
   }
   // The URL is updated after a delay, since browsers refuse updates at the rate of a held key.
   clearTimeout(hashTimer);
-  const hash = `#finding=${chosen.finding + 1}${timeline ? `&step=${chosen.step + 1}` : ""}`;
+  const number = timeline?.frames[chosen.step].number;
+  const hash = `#finding=${chosen.finding + 1}${timeline ? `&step=${number}` : ""}`;
   hashTimer = setTimeout(() => remember(hash), 150);
 }
 
@@ -421,8 +447,11 @@ function selectEntry(index) {
 
 function followHash() {
   const fields = new URLSearchParams(location.hash.slice(1));
-  const indexOf = (name) => (/^\d+$/.test(fields.get(name)) ? fields.get(name) - 1 : undefined);
-  show(indexOf("finding") ?? 0, indexOf("step"));
+  const wanted = /^\d+$/.test(fields.get("finding")) ? fields.get("finding") - 1 : 0;
+  const finding = clamp(wanted, report.findings.length);
+  const step = timelineOf(report.findings[finding])?.frames
+    .findIndex((frame) => frame.number === fields.get("step"));
+  show(finding, step >= 0 ? step : undefined);
   isFollowingHash = true;
 }
 
@@ -464,6 +493,7 @@ function start() {
   if (report.findings.length === 0) return;
   for (const id of ["keys", "list", "finding"]) byId(id).hidden = false;
   drawList();
+  drawReleases();
   for (const { id, move } of STEP_MOVES) byId(id).addEventListener("click", move);
   byId("select").addEventListener("click", () => getSelection().selectAllChildren(byId("json")));
   byId("download").addEventListener("click", download);

@@ -37,6 +37,9 @@ func pointsOf(plugin kube.Plugin) (points []string) {
 // describe returns the reply to `load`.
 func (m *member) describe(kinds []fakeapi.Kind) wire.Reply {
 	reply := wire.Reply{"points": pointsOf(m.plugin)}
+	if len(m.Invariants) > 0 {
+		reply["invariants"] = m.Invariants
+	}
 	pluginFile, _ := placeOfMethod(reflect.TypeOf(m.plugin), "Name")
 	reply["events"], reply["unheard"] = describeEvents(m.events, kinds, pluginFile)
 	places := map[string]string{}

@@ -27,6 +27,7 @@ type Plugin struct {
 	Factory       frameworkruntime.PluginFactory
 	Reset, Settle func(kube.Plugin)
 	StateOf       func(kube.Plugin) any
+	Invariants    []Invariant
 	// ImpliesNamespaces makes the listers show the namespace of every pod, without labels if the
 	// request has no such object. That is how the plugin files read a cluster.
 	ImpliesNamespaces bool

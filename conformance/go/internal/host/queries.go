@@ -39,6 +39,9 @@ func (in *instance) answer(req askRequest) (wire.Reply, error) {
 		return in.admit(pod, node, m.Name), nil
 	case "release":
 		return wire.Reply{"stranded": in.leavesWaiting(req)}, nil
+	case "invariant":
+		in.calling = call{At: "an invariant", Plugin: m.Name}
+		return m.checkInvariant(req)
 	case "hint":
 		in.calling = call{At: "a hint", Plugin: m.Name}
 		return m.hint(req.subject)

@@ -56,6 +56,10 @@ type askRequest struct {
 	failingWrite   int
 	failingBinding string
 	afresh         bool
+	// These are for an invariant: its name, and the API server's objects and the assumed pods.
+	invariant        string
+	api              []fakeapi.Object
+	assumed, waiting []*v1.Pod
 }
 
 // lookUp returns the objects with these numbers. It sets `err` if one is unknown or is not a T.
@@ -72,13 +76,13 @@ func lookUp[T fakeapi.Object](h *Host, numbers []int, err *error) (objects []T) 
 
 func (h *Host) read(request wire.Request) (req askRequest, err error) {
 	var now struct{ Nodes, Pods, Listed, Stored, Heard, Scheduled []int }
-	var added, removed []int
+	var added, removed, api, assumed, waiting []int
 	err = request.Read(map[string]any{
 		"ask": &req.what, "state": &req.state, "cluster": &now, "pod": &req.subject.Pod,
 		"node": &req.subject.Node, "registration": &req.subject.Registration, "old": &req.subject.Old,
 		"new": &req.subject.New, "added": &added, "removed": &removed, "statuses": &req.statuses,
 		"calls": &req.calls, "failingWrite": &req.failingWrite, "failingBinding": &req.failingBinding,
-		"afresh": &req.afresh,
+		"afresh": &req.afresh, "name": &req.invariant, "api": &api, "assumed": &assumed, "waiting": &waiting,
 	})
 	req.now = cluster{
 		lookUp[*v1.Node](h, now.Nodes, &err), lookUp[*v1.Pod](h, now.Pods, &err),
@@ -87,6 +91,8 @@ func (h *Host) read(request wire.Request) (req askRequest, err error) {
 		string(request["cluster"]),
 	}
 	req.added, req.removed = lookUp[*v1.Pod](h, added, &err), lookUp[*v1.Pod](h, removed, &err)
+	req.assumed, req.waiting = lookUp[*v1.Pod](h, assumed, &err), lookUp[*v1.Pod](h, waiting, &err)
+	req.api = lookUp[fakeapi.Object](h, api, &err)
 	resolve := func(c *call) {
 		c.pod, _ = h.objects[c.Pod].(*v1.Pod)
 		c.old, c.new = h.objects[c.Old], h.objects[c.New]
@@ -94,7 +100,7 @@ func (h *Host) read(request wire.Request) (req askRequest, err error) {
 	for i := range req.calls {
 		resolve(&req.calls[i])
 	}
-	if resolve(&req.subject); err == nil && req.what != "call" && req.subject.pod == nil {
+	if resolve(&req.subject); err == nil && req.what != "call" && req.what != "invariant" && req.subject.pod == nil {
 		err = fmt.Errorf("the request %q has no pod", req.what)
 	}
 	return req, err

@@ -1,0 +1,246 @@
+#include "model/data/yaml_editor.hpp"
+
+#include <yaml.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <cctype>
+#include <limits>
+
+#include "model/data/json.hpp"
+#include "support/algorithm.hpp"
+
+namespace schedcheck {
+namespace {
+
+constexpr std::size_t editedLineWidth = 100;
+
+bool mayBePlain(const std::string& text) {
+  return !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0 &&
+         !parseBoolean(text) && text != "null" && !text.ends_with(':') &&
+         text.find(": ") == std::string::npos && text.find(" #") == std::string::npos &&
+         std::ranges::none_of(text, [](unsigned char one) { return one < ' '; });
+}
+
+/// The lines of a folded scalar. A line ends at a blank, if possible after `&&` or `||`, and where
+/// the fewest brackets are open.
+std::string folded(const std::string& text, std::size_t indent) {
+  const std::size_t room =
+      std::max<std::size_t>(editedLineWidth - std::min(indent, editedLineWidth), 40);
+  std::string lines = ">";
+  for (std::size_t start = 0; start < text.size();) {
+    std::size_t end = text.size();
+    int best = std::numeric_limits<int>::max();
+    int depth = 0;
+    for (std::size_t i = start + 1; i + 1 < text.size() && text.size() - start > room; ++i) {
+      depth += (text[i - 1] == '(' ? 1 : 0) - (text[i - 1] == ')' ? 1 : 0);
+      if (text[i] != ' ' || text[i - 1] == ' ' || text[i + 1] == ' ') continue;
+      if (i - start > room && end < text.size()) break;
+      const bool followsOperator = text[i - 1] == '|' || text[i - 1] == '&';
+      const int cost = depth + (followsOperator ? 0 : 100) + (i - start < room / 3 ? 10 : 0);
+      if (cost <= best) std::tie(best, end) = std::pair(cost, i);
+    }
+    lines += "\n" + std::string(indent, ' ') + text.substr(start, end - start);
+    start = end + 1;
+  }
+  return lines;
+}
+
+/// A string or a list of strings, as the value of a key in this column of a block.
+std::string blockValue(const Value& value, std::size_t column, std::size_t keyLength) {
+  if (value.isList()) return "[" + join(textsOf(value)) + "]";
+  const std::string& text = value.text();
+  const bool hasControl = std::ranges::any_of(text, [](unsigned char one) { return one < ' '; });
+  if (column + keyLength + text.size() + 4 > editedLineWidth && !hasControl)
+    return folded(text, column + 2);
+  return mayBePlain(text) ? text : compactJson(value);
+}
+
+/// The lines of a block list of maps, each after a line break.
+std::string blockItems(const std::vector<Value>& items, std::size_t column) {
+  std::string text;
+  for (const Value& item : items) {
+    for (const Symbol key : item.keys()) {
+      text += "\n" + std::string(column, ' ') + (key == item.keys().front() ? "- " : "  ") +
+              key.text() + ": " + blockValue(item[key], column + 2, key.text().size());
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+/// Builds the spans of one document from libyaml's events.
+class YamlEditor::Scanner {
+ public:
+  explicit Scanner(const std::string& text) : text_(text) {
+    if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
+    yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text.data()),
+                                 text.size());
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n')) lines_.push_back(i + 1);
+    }
+  }
+  ~Scanner() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+  Scanner(const Scanner&) = delete;
+  Scanner& operator=(const Scanner&) = delete;
+
+  /// Returns the span of the document that is a map and starts at this line.
+  Span documentAt(const SourceLocation& place) {
+    while (next(place) != YAML_STREAM_END_EVENT) {
+      if (event_.type == YAML_MAPPING_START_EVENT &&
+          static_cast<int>(event_.start_mark.line) + 1 == place.line)
+        return node(place);
+    }
+    throw InputError(place, "cannot find this document in the text of its file");
+  }
+
+ private:
+  yaml_event_type_t next(const SourceLocation& place) {
+    yaml_event_delete(&event_);
+    if (yaml_parser_parse(&parser_, &event_) == 0)
+      throw InputError(place, std::string("cannot edit the file: ") + parser_.problem);
+    return event_.type;
+  }
+
+  /// A mark counts characters, and a character is one or more bytes of UTF-8.
+  std::size_t offsetOf(const yaml_mark_t& mark) const {
+    std::size_t offset = mark.line < lines_.size() ? lines_[mark.line] : text_.size();
+    for (std::size_t i = 0; i < mark.column && offset < text_.size(); ++i) {
+      do {
+        ++offset;
+      } while ((static_cast<unsigned char>(text_[offset]) & 0xC0U) == 0x80U);
+    }
+    return offset;
+  }
+
+  Span node(const SourceLocation& place) {
+    Span span{offsetOf(event_.start_mark), offsetOf(event_.end_mark),
+              static_cast<int>(event_.start_mark.column)};
+    span.isAlias = event_.type == YAML_ALIAS_EVENT;
+    if (event_.type == YAML_SCALAR_EVENT || span.isAlias) {
+      // A block scalar ends only where the next node begins.
+      while (span.end > span.begin &&
+             std::isspace(static_cast<unsigned char>(text_[span.end - 1])) != 0)
+        --span.end;
+      return span;
+    }
+    span.isFlow = event_.type == YAML_MAPPING_START_EVENT
+                      ? event_.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
+                      : event_.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
+    while (next(place) != YAML_MAPPING_END_EVENT && event_.type != YAML_SEQUENCE_END_EVENT)
+      span.children.push_back(node(place));
+    span.end = span.isFlow ? offsetOf(event_.end_mark) : span.children.back().end;
+    return span;
+  }
+
+  const std::string& text_;
+  /// Where each line begins.
+  std::vector<std::size_t> lines_{text_.starts_with("\xEF\xBB\xBF") ? std::size_t{3} : 0};
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+};
+
+YamlEditor::YamlEditor(const Document& document)
+    : document_(document),
+      text_(document.place.source->text),
+      root_(Scanner(text_).documentAt(document.place)) {}
+
+std::size_t YamlEditor::positionOf(const Span& map, const std::string& key) const {
+  for (std::size_t i = 0; i < map.children.size(); i += 2) {
+    const Span& one = map.children[i];
+    const std::string written = text_.substr(one.begin, one.end - one.begin);
+    if (written == key || written == '"' + key + '"' || written == "'" + key + "'") return i;
+  }
+  return map.children.size();
+}
+
+const YamlEditor::Span* YamlEditor::find(const Document& node, const Document& within,
+                                         const Span& span) const {
+  if (&node == &within) return &span;
+  for (std::size_t i = 0; i < within.children.size(); ++i) {
+    const std::size_t at = within.isMap() ? positionOf(span, within.children[i].key) + 1 : i;
+    if (at >= span.children.size()) continue;
+    if (const Span* found = find(node, within.children[i], span.children[at])) return found;
+  }
+  return nullptr;
+}
+
+const YamlEditor::Span& YamlEditor::spanOf(const Document& node) const {
+  const Span* span = find(node, document_, root_);
+  if (span == nullptr || span->isAlias)
+    node.fail("cannot edit what a YAML alias or merge key stands for; write it out");
+  return *span;
+}
+
+std::size_t YamlEditor::endOfLine(std::size_t from) const {
+  return std::min(text_.find_first_of("\r\n", from), text_.size());
+}
+
+/// `value` begins with a blank or a line break.
+void YamlEditor::addEntry(const Span& map, const std::string& key, const std::string& value) {
+  const std::size_t last = map.children.back().end;
+  if (map.isFlow) return edits_.push_back({last, last, ", " + compactJson(key) + ":" + value});
+  const auto column = static_cast<std::size_t>(map.children.front().column);
+  const std::size_t end = endOfLine(last);
+  edits_.push_back({end, end, "\n" + std::string(column, ' ') + key + ":" + value});
+}
+
+void YamlEditor::set(const Document& map, const std::string& key, const Value& value) {
+  const Span& span = spanOf(map);
+  const auto column = static_cast<std::size_t>(span.children.front().column);
+  std::string written = span.isFlow ? compactJson(value) : blockValue(value, column, key.size());
+  const std::size_t at = positionOf(span, key);
+  if (at == span.children.size()) return addEntry(span, key, " " + written);
+  const std::size_t begin = text_.find(':', span.children[at].end) + 1;
+  std::size_t end = span.children[at + 1].end;
+  // A comment after the old value would become a part of a folded scalar, so it moves up.
+  if (written.starts_with('>')) {
+    written.insert(1, text_.substr(end, endOfLine(end) - end));
+    end = endOfLine(end);
+  }
+  edits_.push_back({begin, end, " " + written});
+}
+
+void YamlEditor::append(const Document& map, const std::string& key,
+                        const std::vector<Value>& items) {
+  if (items.empty()) return;
+  const Span& span = spanOf(map);
+  const std::size_t column = static_cast<std::size_t>(span.children.front().column) + 2;
+  const std::string inFlow = join(mapToVector(items, compactJson));
+  if (!map.has(key))
+    return addEntry(span, key, span.isFlow ? " [" + inFlow + "]" : blockItems(items, column));
+  const Span& list = spanOf(map[key]);
+  if (list.children.empty() && span.isFlow)
+    return edits_.push_back({list.begin, list.end, "[" + inFlow + "]"});
+  if (list.children.empty()) {
+    const std::size_t colon = text_.find(':', span.children[positionOf(span, key)].end);
+    const std::size_t end = endOfLine(list.end);
+    return edits_.push_back(
+        {colon + 1, end, text_.substr(list.end, end - list.end) + blockItems(items, column)});
+  }
+  const std::size_t last = list.children.back().end;
+  if (list.isFlow) return edits_.push_back({last, last, ", " + inFlow});
+  const std::size_t dash = text_.rfind('-', list.children.front().begin);
+  const std::size_t end = endOfLine(last);
+  edits_.push_back({end, end, blockItems(items, dash - (text_.find_last_of("\r\n", dash) + 1))});
+}
+
+std::string YamlEditor::text() const {
+  std::vector<Edit> edits = edits_;
+  std::ranges::stable_sort(edits, {}, &Edit::begin);
+  const bool hasCrLf = text_.find("\r\n") != std::string::npos;
+  std::string result;
+  std::size_t copied = 0;
+  for (Edit& edit : edits) {
+    if (hasCrLf) boost::replace_all(edit.text, "\n", "\r\n");
+    result += text_.substr(copied, edit.begin - copied) + edit.text;
+    copied = edit.end;
+  }
+  return result + text_.substr(copied);
+}
+
+}  // namespace schedcheck
