@@ -30,8 +30,8 @@ struct CheckOptions {
   /// else defaultBound.
   std::optional<int> bound;
   int lag = defaultLag;
-  /// For hosted plugins: the most delays in a run with several pending pods and all its changes. If
-  /// it is not set, the default depends on the bound.
+  /// The most delays in a run with several pending pods and all its changes. If it is not set,
+  /// there is such a bound only for hosted plugins and for invariants.
   std::optional<int> delays;
   Reductions reductions = Reductions::all();
   Shard shard;

@@ -16,6 +16,9 @@ constexpr int mostDelays = 8;
 /// together.
 constexpr int changesAndDelays = 4;
 
+/// Invariants are checked in every interleaving if that takes at most this many states.
+constexpr std::size_t maxStatesWithAllDelays = 1'500'000;
+
 /// The options, with this share of the time that is left.
 search::Options withShareOfTime(search::Options options, double share) {
   const auto left = options.limits.deadline - Limits::Clock::now();
@@ -35,7 +38,8 @@ IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup&
                            .lag = options.lag,
                            .shard = options.shard}
                   .checking(wanted_)) {
-  if (!setup.hosts.empty() && environment.pendingPods().size() > 1 && options.delays != allDelays)
+  if (environment.pendingPods().size() > 1 && options.delays != allDelays &&
+      needsDelayBound(options))
     delayBound = options.delays.value_or(std::max(1, changesAndDelays - bound));
 
   // With many pods even a sequential search can take too long. It completes no bound, so it gets
@@ -74,6 +78,22 @@ IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup&
   }
 }
 
+/// No partial-order reduction applies to hosted plugins, since any call may depend on any other,
+/// nor to invariants. Without one, three pods can have tens of millions of states.
+bool IterativeDeepening::needsDelayBound(const CheckOptions& options) const {
+  const SchedulerSetup& setup = testbed.scheduler.setup();
+  if (!setup.hosts.empty()) return true;
+  if (setup.invariants.empty() || (wanted_ & only(Property::Invariant)) == 0) return false;
+  if (options.delays) return true;
+  search::Options trial = options.search;
+  trial.limits.states = maxStatesWithAllDelays;
+  SearchBounds whole = bounds_;
+  whole.shard = {};
+  whole.invariantLoops = false;
+  return explore(testbed, {testbed, environment, whole}, 0, trial).statistics.stop ==
+         search::Stop::StateLimit;
+}
+
 bool IterativeDeepening::searchInto(Exploration& sum, const SearchBounds& bounds,
                                     const search::Options& options) const {
   Exploration found = explore(testbed, {testbed, environment, bounds}, wanted_, options);
@@ -82,8 +102,6 @@ bool IterativeDeepening::searchInto(Exploration& sum, const SearchBounds& bounds
   return sum.statistics.stop == search::Stop::Complete;
 }
 
-/// No partial-order reduction applies to hosted plugins, since any call may depend on any other.
-/// Without one, two pods and one change have tens of millions of states.
 bool IterativeDeepening::searchRaces(const SearchBounds& bounds, const search::Options& options) {
   if (!delayBound) return searchInto(racing, bounds, options);
   SearchBounds alone = bounds;

@@ -40,7 +40,7 @@ bool isOfDerivedNomination(const RevisionStore& revisions, const ViolationId& vi
 std::optional<Finding> findingOfCreations(const Testbed& testbed, const Trace& trace,
                                           const ViolationId& violationId,
                                           const search::Limits& limits) {
-  Scenario scenario = toScenario(testbed, trace, false);
+  Scenario scenario = toScenario(testbed, trace, false, violationId.property);
   std::erase_if(scenario.steps, [](const ScenarioStep& step) {
     const auto* change = std::get_if<Change>(&step);
     return change == nullptr || change->verb != Change::Verb::Create;

@@ -29,6 +29,7 @@ struct CommonFaults {
   std::set<ViolationId> unexplained;
 
   bool explain(const Finding& finding) const {
+    if (finding.violationId.property == Property::Invariant) return false;
     const auto isCommon = [&](const std::string& id) { return defects.contains(id); };
     return finding.defects.empty() ? unexplained.contains(finding.violationId)
                                    : std::ranges::all_of(finding.defects, isCommon);
@@ -43,6 +44,7 @@ void uncoverHiddenFindings(const World& world, CheckOptions options, const Commo
   options.release = release.without({common.defects.begin(), common.defects.end()});
   options.excusesCommonFaults = options.assessesFindings = false;
   options.properties = 0;
+  options.delays = report.delayBound ? report.delayBound : options.delays;
   for (const Finding& finding : findings) {
     if (finding.isCommon()) *options.properties |= only(finding.violationId.property);
   }

@@ -70,11 +70,12 @@ std::vector<PluginProof> proofsFor(const ProveOptions& options,
       const auto plugin = std::ranges::find(profile.plugins, name, &Plugin::name);
       if (plugin == profile.plugins.end()) continue;
       const auto id = static_cast<PluginId>(plugin - profile.plugins.begin());
-      proofs.push_back({name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
-                        {&setup, &profile, id, options.config.has_value(), isUserPlugin,
-                         options.properties, options.isExhaustive && isNewPlugin, options.question},
-                        {},
-                        isNewPlugin});
+      proofs.push_back(
+          {name + (setup.profiles.size() > 1 ? " in " + profile.name.text() : ""),
+           {&setup, &profile, id, options.config.has_value(), isUserPlugin, options.properties,
+            options.isExhaustive && isNewPlugin, options.question, options.scope},
+           {},
+           isNewPlugin});
     }
     if (proofs.size() == before && (isFile || !options.names.empty())) {
       if (options.config)
@@ -102,6 +103,8 @@ void addTasks(PluginProof& plugin, const Capacities& capacities, const ProveOpti
   Bounds bounds = options.bounds;
   bounds.nominees = capacityOf(nominatedPodCollection(), bounds, capacities).size;
   const auto changeOf = [](const ProofTask& task) { return task.spec.change.text(); };
+  if (options.scope && !options.scope->kinds.empty())
+    std::erase_if(kinds, [&](Kind kind) { return !options.scope->kinds.contains(kind); });
   for (const Kind kind : kinds) {
     for (const ChangeKind& change : changesOf(kind, bounds)) {
       spec.change = change;

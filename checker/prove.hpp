@@ -37,6 +37,8 @@ struct ProveOptions {
   /// accepted as known, and the verdict then rests on there being no others.
   bool isExhaustive = false;
   Question question = Question::Proof;
+  /// Set by a repair, which wants no advice either.
+  std::optional<ProofScope> scope;
   /// Treats the user's plugins as in-tree ones, whose bounds are not raised.
   bool hasInTreeRules = false;
   unsigned threads = 1;

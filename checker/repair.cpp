@@ -54,6 +54,7 @@ class Repairer {
   Repairer(ProveOptions options, std::string fileName)
       : file_(fileToRepair(options)), options_(std::move(options)), fileName_(std::move(fileName)) {
     options_.names.clear();
+    options_.scope.emplace();
     options_.hasInTreeRules = hasInTreeRules(file_);
     plugin_ = load(file_);
     repair_.plugin = plugin_->name();
@@ -67,20 +68,25 @@ class Repairer {
     Document bare = file_;
     if (!bare.has("events"))
       bare.children.push_back({.shape = Document::Shape::List, .key = "events"});
+    const std::vector<Finding> ofRules = setAsideBrokenContracts();
     addNeeds(ask(Question::SomeGaps, bare));
-    const Question proof =
-        options_.hasInTreeRules ? Question::ProofWhereEventsExist : Question::Proof;
     ProveReport report;
     Document repaired;
     do {
       repaired = rewrite();
-      report = ask(proof, repaired);
+      report = proveAgain(report, repaired);
     } while (!isProved(report) && !options_.limits.isExpired() && refine(report, repaired));
+    options_.scope.emplace();
     repair_.isProved = isProved(report);
     // An in-tree plugin can be right and still lose wake-ups, through the release's own defects.
     if (repair_.isProved && options_.hasInTreeRules && !repair_.withoutEvent.empty())
       addFindingsWithoutEvent(repaired, report);
     if (!options_.hasInTreeRules && repair_.isProved) repair_.withoutEvent.clear();
+    if (!ofRules.empty()) {
+      std::ranges::copy(ofRules, std::back_inserter(report.findings));
+      for (ProofResult& proof : report.proofs) proof.outcome = ProofResult::Outcome::Refuted;
+      report.verdict = report.computeVerdict();
+    }
     if (repair_.isProved) describe(repaired);
     noteOtherFaults();
     report.queries = queries_;
@@ -110,6 +116,38 @@ class Repairer {
     return report;
   }
 
+  /// The rules of an in-tree plugin may break a contract through a defect of the release, which is
+  /// no reason to withhold its hints. This returns those findings, and leaves their properties out
+  /// of later proofs.
+  std::vector<Finding> setAsideBrokenContracts() {
+    if (!options_.hasInTreeRules) return {};
+    const PropertySet all = options_.properties;
+    options_.properties &= ~(only(Property::NoLostWakeup) | only(Property::NoLostPreemption));
+    std::vector<Finding> findings = ask(Question::Proof, file_, true).findings;
+    options_.properties = all;
+    for (const Finding& one : findings) options_.properties &= ~only(one.violationId.property);
+    return findings;
+  }
+
+  /// A change to one kind reaches only the hints for that kind. So if the solver has merely given
+  /// up on some kinds, the proofs for the others still stand.
+  ProveReport proveAgain(const ProveReport& last, const Document& repaired) {
+    ProofScope& scope = options_.scope.value();
+    scope.tentative.clear();
+    for (const auto& [change, need] : needs_) {
+      if (need.precision != Precision::Always)
+        scope.tentative.insert(need.changes.begin(), need.changes.end());
+    }
+    ProveReport report = ask(Question::Proof, repaired);
+    if (std::exchange(scope.kinds, {}).empty()) return report;
+    for (std::size_t i = 0; i < report.proofs.size(); ++i) {
+      for (const std::string& one : last.proofs[i].met) appendUnique(report.proofs[i].met, one);
+      for (const std::string& one : last.proofs[i].vacuous)
+        appendUnique(report.proofs[i].vacuous, one);
+    }
+    return report;
+  }
+
   /// Returns whether that has changed anything.
   bool addNeeds(const ProveReport& report) {
     bool isChanged = false;
@@ -122,11 +160,14 @@ class Repairer {
           };
           if (std::ranges::none_of(repair_.withoutEvent, isSame))
             repair_.withoutEvent.push_back(gap);
+          if (options_.hasInTreeRules)
+            isChanged |= options_.scope.value().withoutEvent.insert(gap.change).second;
           continue;
         }
         const std::pair change{gap.event->kind, verbOf(*gap.event)};
         const Need earlier = before.contains(change) ? before.at(change) : Need{};
         Need& need = needs_[change];
+        need.changes.insert(gap.change);
         if ((earlier.actions & gap.event->actions) != gap.event->actions) {
           need.actions |= gap.event->actions;
           isChanged = true;
@@ -148,13 +189,33 @@ class Repairer {
         !report.findings.empty() || hasLimitation(NeedsCheck) || hasLimitation(ViolationNotShown);
     if (mayHaveGaps && addNeeds(ask(Question::AllGaps, repaired))) return true;
     // A hint can also be right, and too much for the prover.
-    if (!report.findings.empty() ||
-        std::ranges::none_of(std::array{OrderDependent, TooManyItems, BoundTooSmall, Undecided},
-                             hasLimitation))
-      return false;
-    bool isChanged = false;
-    for (auto& [change, need] : needs_) isChanged |= makeCoarser(need);
-    return isChanged;
+    if (!report.findings.empty()) return false;
+    std::set<Kind> changed;
+    for (auto& [change, need] : needs_) {
+      const auto blames = [&changes = need.changes](const Limitation& one) {
+        const auto isOwn = [&](const std::string& name) { return changes.contains(name); };
+        return one.kind == OrderDependent || one.kind == TooManyItems ||
+               one.kind == BoundTooSmall ||
+               (one.kind == Undecided &&
+                (one.details.empty() || std::ranges::any_of(one.details, isOwn)));
+      };
+      if (std::ranges::any_of(report.limitations, blames) && makeCoarser(need))
+        changed.insert(change.first);
+    }
+    if (isOnlyUndecided(report)) options_.scope.value().kinds = changed;
+    return !changed.empty();
+  }
+
+  /// Whether all that is missing from the proof are changes on which the solver was allowed to give
+  /// up.
+  bool isOnlyUndecided(const ProveReport& report) const {
+    const auto isTentative = [&](const std::string& name) {
+      return options_.scope.value().tentative.contains(name);
+    };
+    return std::ranges::all_of(report.limitations, [&](const Limitation& one) {
+      return one.kind == Limitation::Kind::Undecided && !one.details.empty() &&
+             std::ranges::all_of(one.details, isTentative);
+    });
   }
 
   Document rewrite() {

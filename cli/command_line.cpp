@@ -231,8 +231,8 @@ void addCheckOptions(CLI::App& command, Arguments& arguments) {
       ->check(CLI::Range(0, maxBound));
   command
       .add_option("--delays", arguments.delays,
-                  "With Go plugins that keep state: the most delays in a run with several pending "
-                  "pods, or 'all' (default 4 minus --changes, and at least 1)")
+                  "With invariants, or Go plugins that keep state: the most delays in a run with "
+                  "several pending pods, or 'all' (default 4 minus --changes, and at least 1)")
       ->transform(CLI::Transformer(std::map<std::string, int>{{"all", allDelays}}).description(""))
       ->check(CLI::Range(allDelays, maxBound).description(""));
   command.add_flag("--all-findings", arguments.allFindings,

@@ -244,8 +244,10 @@ int runCheck(const Arguments& given, const Console& console) {
           const EvaluationWatch watch([last] { return last.isExpired(); });
           CheckReport report = checkReleases(world, options, releases);
           for (Finding& finding : findingsAndNotes(report)) {
-            if (finding.assessment)
-              finding.assessment->locations = places.of(*finding.assessment, finding.workloads);
+            if (!finding.assessment) continue;
+            finding.assessment->locations = finding.violationId.property == Property::Invariant
+                                                ? placeOfInvariant(finding)
+                                                : places.of(*finding.assessment, finding.workloads);
           }
           return report;
         };

@@ -54,9 +54,11 @@ void FieldPlaces::note(const Document& manifest, const std::string& impliedKind)
   std::string kind = impliedKind.empty() ? textAt(&manifest, "kind") : impliedKind;
   // The pods of a CronJob belong to a Job of its name.
   if (kind == "CronJob") kind = "Job";
+  const std::string name = childOf(metadata, "name") != nullptr
+                               ? textAt(metadata, "name")
+                               : textAt(metadata, "generateName") + "generated";
   const std::string space = textAt(metadata, "namespace");
-  places_[workloadText(kind, space.empty() ? "default" : space, textAt(metadata, "name"))] =
-      std::move(places);
+  places_[workloadText(kind, space.empty() ? "default" : space, name)] = std::move(places);
 }
 
 std::optional<Assessment::Location> FieldPlaces::find(const std::string& owner,
@@ -85,6 +87,17 @@ std::vector<Assessment::Location> FieldPlaces::of(const Assessment& assessment,
     if (location && location->field == assessment.field) appendUnique(locations, *location);
   }
   return locations;
+}
+
+std::vector<Assessment::Location> placeOfInvariant(const Finding& finding) {
+  std::vector<Document> owners = finding.scenario.plugins;
+  owners.push_back(finding.scenario.config.invariants);
+  for (const Document& owner : owners) {
+    for (const Document& one : owner["invariants"].list()) {
+      if (one["name"].text() == finding.violationId.rule) return {{one.place.text(), {}}};
+    }
+  }
+  return {};
 }
 
 }  // namespace schedcheck

@@ -24,4 +24,7 @@ class FieldPlaces {
   std::map<std::string, std::map<std::string, std::string>> places_;
 };
 
+/// Returns where the invariant of the finding is written, unless that is in Go.
+std::vector<Assessment::Location> placeOfInvariant(const Finding& finding);
+
 }  // namespace schedcheck

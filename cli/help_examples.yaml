@@ -24,6 +24,7 @@ hunt:
   Find all bugs, and write a scenario for each: schedcheck hunt --out scenarios
 prove:
   Prove your own plugin file: schedcheck prove quota.yaml
+  Repair its hints, and print them as Go: schedcheck prove quota.yaml --fix fixed.yaml
   Prove an in-tree plugin of one release: schedcheck prove NodeAffinity --release 1.32 --html report.html
 conform:
   Test a real kube-scheduler: schedcheck conform --kube-bin /opt/kubernetes/bin

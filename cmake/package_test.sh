@@ -31,7 +31,11 @@ for prefix in installed unpacked/usr; do
   expect 0 "$program" conform --adapter "$(printf %q "$program") serve --release ideal" --level queue
   expect 0 "$prefix/bin/kubectl-schedcheck" --version
   grep -qF -- '\-\-write\-known' "$prefix/share/man/man1/schedcheck.1"
-  grep -qF -- '-l sarif -r' "$prefix/share/fish/vendor_completions.d/schedcheck.fish"
+  fish --no-config -c "source $prefix/share/fish/vendor_completions.d/schedcheck.fish
+    complete -C 'schedcheck check --sar'" | grep -q '^--sarif'
+  # shellcheck disable=SC2016
+  zsh -fc 'compadd() { print -l -- $@ }; complete() { . $1 }; words=(schedcheck prove --f) CURRENT=3
+    PREFIX=--f complete $0' "$(find "$prefix/share/zsh" -name _schedcheck)" | grep -qx -- --fix
   # shellcheck disable=SC2016
   expect 0 bash -c '. "$0"; COMP_WORDS=(schedcheck explain --po) COMP_CWORD=2; _schedcheck
     [[ ${COMPREPLY[*]} == --pod ]]' "$prefix/share/bash-completion/completions/schedcheck"

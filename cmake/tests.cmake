@@ -51,7 +51,8 @@ list(JOIN skipped : skipped)
 set_property(TEST checker checker/explore APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-${skipped})
 
 foreach(path checker/verdicts checker/workload_verdicts checker/release_verdicts
-             checker/random_plugins conformance/verify/verify
+             checker/random_plugins checker/random_repairs checker/repair checker/invariants
+             checker/random_findings conformance/verify/verify
              conformance/api/rollouts conformance/api/explain cli/explain cli/report/findings
              corpus/schemas model/scheduler_config/differential
              cli/output_folder cli/report/page
@@ -76,6 +77,9 @@ suite(checker/bench/fault NEEDS bench-queue-model
       COMMAND $<TARGET_FILE:bench-queue-model> --threads 2 --forget-in-flight)
 set_tests_properties(checker/bench/fault PROPERTIES PASS_REGULAR_EXPRESSION [["counterexample": 12}]])
 
+add_executable(hint-rates conformance/differential/main.cpp)
+target_link_libraries(hint-rates PRIVATE conformance)
+
 add_executable(api-answers conformance/api/main.cpp)
 target_link_libraries(api-answers PRIVATE reference)
 suite(conformance/api/differential NEEDS api-answers COMMAND
@@ -95,6 +99,7 @@ set_tests_properties(checker checker/explore PROPERTIES COST 1000)
 
 # These repeat the code of other suites on many or on large inputs, or package the program.
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
-  set_tests_properties(checker/random_inputs/large checker/random_plugins checker/bench/counts
-                       conformance/verify/verify docs/manual cmake/package PROPERTIES DISABLED ON)
+  set_tests_properties(checker/random_inputs/large checker/random_plugins checker/random_repairs
+                       checker/bench/counts conformance/verify/verify docs/manual cmake/package
+                       PROPERTIES DISABLED ON)
 endif()

@@ -54,6 +54,9 @@ MISTAKES = {
         {"changes": [{"delete": "Namespace/shop"}]},
         {"faults": ["fire"]},
         {"bound": 101},
+        {"invariants": [{"name": "a"}]},
+        {"invariants": [{"name": "a", "always": "true", "whenIdle": "true"}]},
+        {"invariants": [{"name": "a", "each": "p", "always": "true"}]},
     ],
     "Target": [
         {"command": "scheduler --flag"},

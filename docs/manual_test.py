@@ -34,7 +34,7 @@ ELISION = "...\n"
 NEEDS_GO = ("go test", "./dev upstream", "./dev drift", "./dev verify")
 
 # These tutorials create their own input files. The other pages are given the examples.
-TUTORIALS = ("check.md", "proving.md")
+TUTORIALS = ("check.md", "invariants.md", "proving.md")
 
 # Commands that take long are given less to do, in ways that keep their exit code. A time limit
 # would not do, because it turns any exit code into 3.

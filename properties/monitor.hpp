@@ -79,6 +79,13 @@ class Monitor {
   void checkUserInvariants(const State* before, const State& state, bool isByChange,
                            Observations& seen) const;
 
+  /// The `whenIdle` invariants that are false in this state, whether or not it is idle, with one
+  /// bit
+  /// for each. None may stay false throughout a loop.
+  std::uint64_t falseWhenIdle(const State& state) const;
+  /// The violation for one that does, in a loop through this state.
+  Violation falseForEver(std::size_t invariant, const State& state) const;
+
   const Oracle& oracle() const { return oracle_; }
 
  private:

@@ -8,14 +8,15 @@
 namespace schedcheck {
 namespace {
 
-std::string summaryOf(const schedcheck::Invariant& invariant,
-                      const InvariantResult::Failure& failure, bool isByChange) {
-  std::string text = "The invariant " + quote(invariant.name.text()) + " is false" +
-                     (failure.item.empty() ? "" : " for " + failure.item);
-  if (invariant.isWhenIdle) text += " while the scheduler is idle";
-  if (isByChange) text += ", through the input's own objects or changes and not the scheduler";
+Violation violationOf(const schedcheck::Invariant& invariant,
+                      const InvariantResult::Failure& failure, const char* when) {
   const std::string detail = failure.detail.substr(0, failure.detail.find_last_not_of(" \n") + 1);
-  return text + "." + (detail.empty() ? "" : " " + detail);
+  return {.property = Property::Invariant,
+          .clause = invariant.name.text().c_str(),
+          .message = "{cause}",
+          .cause = "The invariant " + quote(invariant.name.text()) + " is false" +
+                   (failure.item.empty() ? "" : " for " + failure.item) + when + "." +
+                   (detail.empty() ? "" : " " + detail)};
 }
 
 }  // namespace
@@ -75,13 +76,30 @@ void Monitor::checkUserInvariants(const State* before, const State& state, bool 
     };
     const auto failure = std::ranges::find_if(result.failures, isNew);
     if (failure == result.failures.end()) continue;
-    const bool blamesChange = isByChange && !invariant.isWhenIdle;
-    seen.violate({.property = Property::Invariant,
-                  .clause = invariant.name.text().c_str(),
-                  .message = "{cause}",
-                  .cause = summaryOf(invariant, *failure, blamesChange),
-                  .isByChange = blamesChange});
+    const char* unlessIdle =
+        isByChange ? ", through the input's own objects or changes and not the scheduler" : "";
+    Violation violation = violationOf(
+        invariant, *failure, invariant.isWhenIdle ? " while the scheduler is idle" : unlessIdle);
+    violation.isByChange = isByChange && !invariant.isWhenIdle;
+    seen.violate(violation);
   }
+}
+
+std::uint64_t Monitor::falseWhenIdle(const State& state) const {
+  const auto& invariants = scheduler_.setup().invariants;
+  if (hasCrashed(scheduler_.framework(), state)) return 0;
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < invariants.size(); ++i) {
+    if (invariants[i].isWhenIdle && !resultOf(i, state).failures.empty())
+      bits |= std::uint64_t{1} << i;
+  }
+  return bits;
+}
+
+Violation Monitor::falseForEver(std::size_t invariant, const State& state) const {
+  return violationOf(
+      scheduler_.setup().invariants[invariant], resultOf(invariant, state).failures.front(),
+      " for ever, while the scheduler repeats the same steps and never becomes idle");
 }
 
 }  // namespace schedcheck

@@ -57,9 +57,11 @@ class ExplorationModel final : public search::Model {
     if (!schedulablePods.empty()) checkDeadEnd(searchState.state, schedulablePods.front(), seen);
     note(local, seen, id, std::nullopt);
 
-    const bool mayStarve = !schedulablePods.empty() &&
-                           (pluginsCreate_ || mayRecur(testbed_.revisions, searchState.state,
-                                                       system_.environment().facts().actedOn != 0));
+    const bool mayStarve =
+        (!schedulablePods.empty() || system_.bounds().invariantLoops) &&
+        (pluginsCreate_ || mayRecur(testbed_.revisions, searchState.state,
+                                    system_.environment().facts().actedOn != 0)) &&
+        (!schedulablePods.empty() || system_.falseInvariants(searchState.state) != 0);
     local.lagBoundReached |= !system_.enabled(searchState, local.choices);
     for (std::uint32_t i = 0; i < local.choices.size(); ++i) {
       SearchState next = system_.next(searchState, local.choices[i], seen);
@@ -187,6 +189,16 @@ Exploration searchOnce(const Testbed& testbed, const TransitionSystem& system, P
   if (stop == search::Stop::MemoryLimit) edges = {};
   std::ranges::move(findLassos(testbed, system, store, edges, later, stop),
                     std::back_inserter(sites));
+
+  const auto& invariants = testbed.scheduler.setup().invariants;
+  // An invariant that is false in a loop has been exercised, even if no state is idle.
+  for (const ViolationSite& site : sites) {
+    if (site.violation.property != Property::Invariant) continue;
+    const auto broken =
+        std::ranges::find(invariants, Symbol(site.violation.clause), &Invariant::name);
+    result.coverage.premises |= std::uint64_t{1} << (broken - invariants.begin());
+    result.coverage.exercised |= only(Property::Invariant);
+  }
 
   later.limits = later.limits.withAtLeast(std::chrono::seconds(1));
   const auto groups = groupSites(testbed, system, store, std::move(sites), later);

@@ -18,8 +18,16 @@ using search::Edge;
 /// Searches one strongly connected component. Its states are decompressed as they are needed.
 class Component {
  public:
-  Component(const Testbed& testbed, const TransitionSystem& system, const search::StateStore& store)
-      : testbed_(testbed), revisions_(testbed.revisions), system_(system), store_(store) {}
+  /// Whether fairness demands the five-minute flush, as it does for pods but not for invariants.
+  enum class Flush : std::uint8_t { On, Off };
+
+  Component(const Testbed& testbed, const TransitionSystem& system, const search::StateStore& store,
+            Flush flush)
+      : testbed_(testbed),
+        revisions_(testbed.revisions),
+        system_(system),
+        store_(store),
+        flush_(flush) {}
 
   /// Whether the component has a cycle that is fair to the actors which no symmetry renames. If it
   /// has none, no concrete cycle that it represents is fair.
@@ -39,18 +47,28 @@ class Component {
   }
 
   /// Adds a lasso for each pod that starves on some fair cycle of the component.
-  void search(const std::vector<Edge>& edges, std::vector<ViolationSite>& found) {
+  void searchPods(const std::vector<Edge>& edges, std::vector<ViolationSite>& found) {
     // If the whole component has no fair cycle, as most have not, no part of it has one.
     if (search::findFairCycle(edges, actors_).empty()) return;
     for (const RevisionId pod :
          testbed_.monitor.oracle().pendingPodsIn(stateOf(edges.front().from).state.api)) {
-      std::vector<Edge> starving = edges;
-      std::erase_if(starving, [&](const Edge& edge) { return !starves(pod, edge); });
-      for (const std::vector<Edge>& part :
-           search::stronglyConnectedComponents(std::move(starving))) {
-        if (const auto loop = search::findFairCycle(part, actors_); !loop.empty())
-          found.push_back(lassoOf(pod, loop));
-      }
+      for (const auto& loop :
+           fairCycles(edges, [&](const Edge& edge) { return starves(pod, edge); }))
+        found.push_back(lassoOf(loop, starvationIn(loop, pod)));
+    }
+  }
+
+  /// Adds a lasso for each invariant that is false throughout some fair cycle of the component.
+  void searchInvariants(const std::vector<Edge>& edges, std::vector<ViolationSite>& found) {
+    const auto& invariants = testbed_.scheduler.setup().invariants;
+    for (std::size_t i = 0; i < invariants.size(); ++i) {
+      if (!invariants[i].isWhenIdle) continue;
+      const auto staysFalse = [&](const Edge& edge) {
+        return !along(edge).flushes && (along(edge).falseInvariants >> i & 1U) != 0;
+      };
+      for (const auto& loop : fairCycles(edges, staysFalse))
+        found.push_back(
+            lassoOf(loop, testbed_.monitor.falseForEver(i, stateOf(loop.front().from).state)));
     }
   }
 
@@ -65,6 +83,9 @@ class Component {
     /// The pods that are popped, and those that are schedulable before every step.
     std::vector<RevisionId> popped;
     std::vector<ObjectId> schedulable;
+    /// The invariants that are false at its start. With invariants, an edge has only one step.
+    std::uint64_t falseInvariants = 0;
+    bool flushes = false;
 
     /// Whether the actor moves, or is disabled at some time. `view` projects the other actors.
     template <class View>
@@ -76,6 +97,18 @@ class Component {
     }
   };
 
+  /// A fair cycle in each component of the edges that pass the test, if it has one.
+  template <class Test>
+  std::vector<std::vector<Edge>> fairCycles(std::vector<Edge> edges, const Test& test) {
+    std::erase_if(edges, std::not_fn(test));
+    std::vector<std::vector<Edge>> cycles;
+    for (const std::vector<Edge>& part : search::stronglyConnectedComponents(std::move(edges))) {
+      if (auto loop = search::findFairCycle(part, actors_); !loop.empty())
+        cycles.push_back(std::move(loop));
+    }
+    return cycles;
+  }
+
   SearchState stateOf(search::StateId id) const {
     return system_.compressor().decompressed(store_.bytes(id));
   }
@@ -84,8 +117,10 @@ class Component {
   /// could look fair only because the search does not take that step.
   Actors enabledIn(const State& state) const {
     Actors enabled;
-    for (const Step step : testbed_.scheduler.steps(state))
-      enabled.push_back(actorOf(revisions_, state, step));
+    for (const Step step : testbed_.scheduler.steps(state)) {
+      if (flush_ == Flush::On || step.kind != StepKind::UnschedulableFlush)
+        enabled.push_back(actorOf(revisions_, state, step));
+    }
     for (const RevisionId object : revisions_.contents(state.api)) {
       if (revisions_[object].preempted) enabled.push_back(actorOf(revisions_, object));
     }
@@ -105,8 +140,10 @@ class Component {
     const auto objectOf = [&](RevisionId pod) { return revisions_.objectIdOf(pod); };
     std::ranges::transform(system_.schedulablePods(from.state),
                            std::back_inserter(passage.schedulable), objectOf);
+    passage.falseInvariants = system_.falseInvariants(from.state);
     for (std::size_t i = 0; i < trace.steps.size(); ++i) {
       const auto& [before, input, stepLog] = trace.steps[i];
+      passage.flushes |= input.step && input.step->kind == StepKind::UnschedulableFlush;
       passage.moving.push_back(input.step ? actorOf(revisions_, before, *input.step)
                                           : actorOf(revisions_, input.write.before));
       passage.enabled.push_back(enabledIn(trace.after(i)));
@@ -136,15 +173,17 @@ class Component {
            std::ranges::count(passage.schedulable, revisions_.objectIdOf(pod)) > 0;
   }
 
-  ViolationSite lassoOf(RevisionId pod, const std::vector<Edge>& loop) {
+  Violation starvationIn(const std::vector<Edge>& loop, RevisionId pod) {
     const bool tried = std::ranges::any_of(loop, [&](const Edge& edge) {
       return std::ranges::any_of(along(edge).popped, [&](RevisionId other) {
         return revisions_.objectIdOf(other) == revisions_.objectIdOf(pod);
       });
     });
-    const search::StateId start = loop.front().from;
-    ViolationSite lasso{start, std::nullopt,
-                        starvation(revisions_, stateOf(start).state, pod, tried)};
+    return starvation(revisions_, stateOf(loop.front().from).state, pod, tried);
+  }
+
+  static ViolationSite lassoOf(const std::vector<Edge>& loop, const Violation& violation) {
+    ViolationSite lasso{loop.front().from, std::nullopt, violation};
     for (const Edge& edge : loop) lasso.loop.push_back(edge.action);
     return lasso;
   }
@@ -153,6 +192,7 @@ class Component {
   const RevisionStore& revisions_;
   const TransitionSystem& system_;
   const search::StateStore& store_;
+  Flush flush_;
   std::map<search::Transition, Passage> passages_;
   search::Actors actors_{std::bind_front(&Component::serves, this),
                          [this](search::StateId id) { return enabledIn(stateOf(id).state); }};
@@ -175,7 +215,9 @@ class UnreducedModel final : public search::Model {
     }
     const SearchStateCompressor& compressor = system_.compressor();
     const SearchState searchState = compressor.decompressed(state);
-    if (system_.schedulablePods(searchState.state).empty()) return;
+    if (system_.schedulablePods(searchState.state).empty() &&
+        system_.falseInvariants(searchState.state) == 0)
+      return;
     std::vector<Choice> choices;
     system_.enabled(searchState, choices);
     Observations ignored;
@@ -214,7 +256,11 @@ std::vector<ViolationSite> searchLoops(const Testbed& testbed, const TransitionS
                                        const search::Options& options) {
   auto lassos =
       inComponents<ViolationSite>(edges, options, [&](const auto& component, auto& found) {
-        Component(testbed, system, store).search(component, found);
+        if (system.bounds().liveness)
+          Component(testbed, system, store, Component::Flush::On).searchPods(component, found);
+        if (system.bounds().invariantLoops)
+          Component(testbed, system, store, Component::Flush::Off)
+              .searchInvariants(component, found);
       });
   std::map<std::pair<std::string_view, ObjectId>, std::size_t> counts;
   std::erase_if(lassos, [&](const ViolationSite& one) {
@@ -237,9 +283,12 @@ std::vector<ViolationSite> findLassos(const Testbed& testbed, const TransitionSy
   if (system.symmetry() == nullptr) {
     lassos = searchLoops(testbed, system, store, edges, options);
   } else {
+    const auto flush =
+        system.bounds().invariantLoops ? Component::Flush::Off : Component::Flush::On;
     const auto starts =
         inComponents<search::StateId>(edges, options, [&](const auto& part, auto& found) {
-          if (Component(testbed, system, store).mayBeFair(part)) found.push_back(part.front().from);
+          if (Component(testbed, system, store, flush).mayBeFair(part))
+            found.push_back(part.front().from);
         });
     std::vector<std::string_view> seeds;
     for (const search::StateId start : starts) seeds.push_back(store.bytes(start));

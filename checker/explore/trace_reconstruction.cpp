@@ -95,7 +95,8 @@ const Trace& TraceBuilder::traceTo(const ViolationSite& site) {
   trace_.loop.reset();
   SearchState current = site.action ? take(state_, *site.action) : state_;
   for (const std::uint32_t action : site.stem) current = take(current, action);
-  if (site.violation.property == Property::EventuallyScheduled) trace_.loop = trace_.steps.size();
+  if (site.violation.property == Property::EventuallyScheduled || !site.loop.empty())
+    trace_.loop = trace_.steps.size();
   for (const std::uint32_t action : site.loop) current = take(current, action);
   return trace_;
 }

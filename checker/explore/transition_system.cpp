@@ -151,6 +151,10 @@ Oracle::Pods TransitionSystem::schedulablePods(const State& state) const {
   return podsThatFit(testbed_.monitor.oracle(), testbed_.revisions, state);
 }
 
+std::uint64_t TransitionSystem::falseInvariants(const State& state) const {
+  return bounds_.invariantLoops && !bounds_.sequential ? testbed_.monitor.falseWhenIdle(state) : 0;
+}
+
 /// Whether the pod at the head of the queue has more outstanding than SearchBounds::lag allows.
 bool TransitionSystem::exceedsLagBound(const State& state) const {
   const RevisionStore& revisions = testbed_.revisions;

@@ -44,6 +44,8 @@ struct SearchBounds {
   bool onePod = false;
   /// Lets a change that is marked as an undo cost nothing.
   bool undoesFreely = false;
+  /// Whether to look for loops throughout which a `whenIdle` invariant is false.
+  bool invariantLoops = false;
 
   /// Returns these bounds for a search that checks these properties.
   SearchBounds checking(PropertySet wanted) const {
@@ -51,7 +53,8 @@ struct SearchBounds {
     bounds.liveness = (wanted & only(Property::EventuallyScheduled)) != 0;
     bounds.leaks = (wanted & only(Property::NoLeaks)) != 0;
     bounds.repeatedPreemptions = (wanted & only(Property::PreemptsOnce)) != 0;
-    if ((wanted & only(Property::Invariant)) != 0) bounds.reductions = reductions.merging();
+    bounds.invariantLoops = (wanted & only(Property::Invariant)) != 0;
+    if (bounds.invariantLoops) bounds.reductions = reductions.merging();
     return bounds;
   }
 };
@@ -77,6 +80,8 @@ class TransitionSystem {
   /// The pending pods that fit in this state, and so must not wait for ever. The list is empty if
   /// liveness is not checked.
   Oracle::Pods schedulablePods(const State& state) const;
+  /// In the same way, the invariants that are false in this state and must not stay so.
+  std::uint64_t falseInvariants(const State& state) const;
   /// Sets `all` to the enabled transitions. Returns false if the lag bound has left out a step.
   bool enabled(const SearchState& searchState, std::vector<Choice>& all) const;
   /// Takes the transition, and then the steps that the reductions fuse with it. The monitor's

@@ -123,7 +123,8 @@ const Constraint* findFieldAtFault(const Finding& finding, const SchedulerSetup&
     if (pod.name == finding.pod) result.owners = {pod.name.text(), workloadOf(&pod)};
     for (const Constraint& one : constraints()) {
       const Value rest = withoutField(pod.manifest, one.field);
-      if (finding.violationId.plugin.find(one.plugin) == std::string::npos ||
+      const std::string& plugin = finding.violationId.plugin;
+      if ((!plugin.empty() && plugin.find(one.plugin) == std::string::npos) ||
           rest == pod.manifest ||
           (pod.name != finding.pod && one.field.back() != "podAntiAffinity"))
         continue;

@@ -5,12 +5,21 @@
 #include "reference/plugins/plugin_file.hpp"
 
 namespace schedcheck {
+namespace {
+
+/// They may read the kinds of a plugin that is left out.
+SchedulerConfig withoutInvariants(SchedulerConfig config) {
+  config.invariants = {};
+  return config;
+}
+
+}  // namespace
 
 Attribution::Attribution(const Release& release, const World& world,
                          const std::vector<Document>& plugins)
     : release_(release),
       plugins_(plugins),
-      without_(release, world.config, world.plugins),
+      without_(release, withoutInvariants(world.config), world.plugins),
       defectFree_(release.withoutDefects(), world.config, combinePlugins(plugins, world.plugins)) {}
 
 std::optional<Limitation> Attribution::downgradeReasonFor(const Finding& finding) const {

@@ -7,10 +7,12 @@
 #include "checker/findings/delay.hpp"
 #include "checker/findings/reproduce.hpp"
 #include "checker/findings/shrink.hpp"
+#include "checker/findings/sufficient_defects.hpp"
 #include "checker/replay/replay.hpp"
 #include "checker/replay/trace_to_scenario.hpp"
 #include "model/data/json.hpp"
 #include "model/scenario/node_arrival.hpp"
+#include "reference/plugins/remote_plugin.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
@@ -55,10 +57,12 @@ class FindingMaker {
         baseline_(options.baseline.value_or(release.withoutDefects())) {}
 
   std::optional<Finding> run(const Testbed& testbed, const Trace& trace) {
-    Scenario scenario = toScenario(testbed, trace, !trace.start().timed);
+    Scenario scenario = toScenario(testbed, trace, !trace.start().timed, violationId_.property);
+    if (violationId_.property != Property::Invariant) scenario.config.invariants = {};
     turnOffUnmodelled(scenario);
     // If the scenario has too many nondeterministic choices to follow, it names every step instead.
-    if (!reproduce(scenario).found()) scenario.steps = toScenario(testbed, trace, true).steps;
+    if (!reproduce(scenario).found())
+      scenario.steps = toScenario(testbed, trace, true, violationId_.property).steps;
     // The liveness search may need more states to find the loop again.
     while (!reproduce(scenario).found()) {
       if (stateLimit_ > RunnerOptions().stateLimit) throw NoReplay();
@@ -197,6 +201,10 @@ std::optional<Finding> makeFinding(const Release& release, Scenario scenario, Pr
 
 std::vector<std::string> responsibleDefects(const Release& release, const Finding& finding) {
   std::vector<std::string> ids = responsibleDefects(release, finding.scenario);
+  const auto isStep = [](const ScenarioStep& step) { return std::holds_alternative<Run>(step); };
+  if (std::ranges::any_of(finding.scenario.steps, isStep) &&
+      std::ranges::none_of(finding.scenario.plugins, remoteOf))
+    ids = sufficientDefects(release, finding, std::move(ids));
   if (!ids.empty() || std::holds_alternative<PropertyAssertion>(finding.scenario.steps.back()))
     return ids;
   // Without the defect the run can take another course, in which the expectation is wrong too. The
@@ -208,7 +216,9 @@ std::vector<std::string> responsibleDefects(const Release& release, const Findin
 
 void sortAndName(std::vector<Finding>& findings) {
   std::ranges::stable_sort(findings, {}, [](const Finding& one) {
-    return std::tuple(one.race, one.violationId.property, one.scenario.steps.size());
+    const int severity = static_cast<int>(one.assessment.value_or(Assessment{}).severity);
+    return std::tuple(one.violationId.property != Property::Invariant, -severity, one.race,
+                      one.violationId.property, one.scenario.steps.size());
   });
   std::map<Property, int> counts;
   for (Finding& finding : findings) {

@@ -144,8 +144,8 @@ bool reproduces(const SchedulerSetup& setup, const Scenario& scenario,
 /// The defects of the release that are responsible for the finding.
 std::vector<std::string> responsibleDefects(const Release& release, const Finding& finding);
 
-/// Sorts the findings, those without a race first, and names each scenario after its property, such
-/// as "no-lost-wakeup-1".
+/// Sorts the findings: the user's invariants first, then by severity, and then those without a
+/// race. It names each scenario after its property, such as "no-lost-wakeup-1".
 void sortAndName(std::vector<Finding>& findings);
 
 /// Merges the findings that have the same responsible defects into the most severe of them.

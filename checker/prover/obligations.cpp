@@ -38,7 +38,7 @@ Obligations::Obligations(ClusterSpec spec, const ProofSubject& subject,
   if (cluster.change().verb == Verb::None) {
     addContracts();
   } else {
-    addChange(subject.question);
+    addChange(subject);
   }
   for (auto* some : {&claims, &wastedWakeups}) {
     std::erase_if(*some,
@@ -124,7 +124,7 @@ void Obligations::addHelpsNowhere() {
   }
 }
 
-void Obligations::addChange(Question question) {
+void Obligations::addChange(const ProofSubject& subject) {
   const auto [verb, kind, role] = cluster.change();
   const bool ofNode = kind == Kind::Node;
   if (!ofNode || verb == Verb::Update) addResolutionClaims(0, 0, Phase::Before, true);
@@ -142,12 +142,13 @@ void Obligations::addChange(Question question) {
   }
 
   noWakeup = !scheduler.wakes(plugin_);
-  if (question != Question::Proof) {
-    // This also reads the fields that decide the events, before the cluster is frozen.
-    const Formula sendsEvent = scheduler.sendsEvent(plugin_);
-    if (question == Question::ProofWhereEventsExist) noWakeup &= sendsEvent;
+  if (subject.question != Question::Proof) {
+    // This reads the fields that decide the events, before the cluster is frozen.
+    scheduler.events();
+  } else if (subject.scope && subject.scope->withoutEvent.contains(cluster.change().text())) {
+    noWakeup &= scheduler.sendsEvent(plugin_);
   }
-  if (question == Question::NeedlessWakeup) addHelpsNowhere();
+  if (subject.question == Question::NeedlessWakeup) addHelpsNowhere();
   for (Claim& claim : claims) claim.negatedGoal = noWakeup;
   std::ranges::stable_sort(claims, {}, &Claim::preempting);
   const std::vector<Registration>& all = plugin_.compiled().registrations;

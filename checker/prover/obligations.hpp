@@ -88,7 +88,7 @@ class Obligations {
   /// after the change, with `given` as a further premise.
   void addResolutionClaims(std::size_t node, std::size_t rejectedOn, Phase rejectedAt,
                            const Formula& given);
-  void addChange(Question question);
+  void addChange(const ProofSubject& subject);
   void addHelpsNowhere();
   /// Returns whether Filter passes if the nominated pods are added through AddPod, and whether it
   /// passes if they were assigned pods from the start.

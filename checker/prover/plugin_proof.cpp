@@ -162,7 +162,8 @@ ProofResult conclude(const PluginProof& plugin, const Bounds& bounds) {
     std::ranges::copy(unreachedWithinBounds(plugin), std::back_inserter(proof.limitations));
   for (std::size_t i = 0; i < program.registrations.size() && proof.limitations.empty() && !refuted;
        ++i) {
-    if (isAboutWakeups && !neededRegistrations.contains(i) && program.registrations[i].place.source)
+    if (isAboutWakeups && !plugin.subject.scope && !neededRegistrations.contains(i) &&
+        program.registrations[i].place.source)
       proof.neverHelps.push_back(program.registrations[i]);
   }
   proof.outcome =

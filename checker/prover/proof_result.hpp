@@ -13,13 +13,22 @@ namespace schedcheck {
 /// What the solver is asked about a plugin. The repair of hints needs more than a proof.
 enum class Question : std::uint8_t {
   Proof,
-  /// A proof for those changes for which the release sends an event.
-  ProofWhereEventsExist,
+
   /// The gaps, in small clusters or in all that a proof covers.
   SomeGaps,
   AllGaps,
   /// One change for which a hint requeues a pod that is still rejected everywhere.
   NeedlessWakeup,
+};
+
+/// How a repair narrows a proof. Changes are named as in a report, such as "Node updated".
+struct ProofScope {
+  /// These are proved only where the release sends an event for them.
+  std::set<std::string> withoutEvent;
+  /// The solver gives up on these after a few seconds, since a simpler hint can be tried.
+  std::set<std::string> tentative;
+  /// If there are any, only changes to these kinds are proved.
+  std::set<Kind> kinds;
 };
 
 /// A kind of change that resolves a rejection and does not requeue the pod.

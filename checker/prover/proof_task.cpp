@@ -15,6 +15,8 @@ constexpr ResourceLimit modestLimit = 4'000'000;
 /// The limit for an obligation within the full bounds, once the plugin has a finding. Until then
 /// there is no limit.
 constexpr ResourceLimit limitOnceRefuted = 16'000'000;
+/// The limit for an obligation whose hint can still be made simpler.
+constexpr ResourceLimit tentativeLimit = 8'000'000;
 /// The limit for a query that affects only advice, in a cluster with raised bounds.
 constexpr ResourceLimit adviceLimit = 500'000;
 
@@ -46,7 +48,8 @@ class Round {
       findReachableRules();
       return;
     }
-    if (!claims.empty() && decide(cluster_.change().text(), claims).arises && !task_.isRefuted) {
+    if (!claims.empty() && decide(cluster_.change().text(), claims).arises && !task_.isRefuted &&
+        !subject_.scope) {
       for (std::size_t i = 0; i < obligations_->registrationMatters.size(); ++i) {
         if (task_.neededRegistrations.contains(i)) continue;
         const SatResult result =
@@ -55,12 +58,13 @@ class Round {
           task_.neededRegistrations.insert(i);
       }
     }
-    if (isFull_ && !claims.empty() && !task_.stopsEarly(subject_)) {
+    if (isFull_ && !claims.empty() && !task_.stopsEarly(subject_) && task_.unsettled.empty()) {
       const SatResult result = checkPremises(obligations_->errorRecoveries, obligations_->noWakeup);
       task_.recoversSilently = result == SatResult::Sat;
       if (result == SatResult::Unknown) giveUp(cluster_.change().text());
     }
-    if (!isFull_ && !std::exchange(task_.hasLookedForWaste, true)) lookForWaste();
+    if (!isFull_ && !subject_.scope && !std::exchange(task_.hasLookedForWaste, true))
+      lookForWaste();
   }
 
  private:
@@ -73,7 +77,12 @@ class Round {
   /// The limit for a query that a proof can depend on.
   ResourceLimit proofLimit() const {
     if (!isFull_) return modestLimit;
+    if (isTentative()) return tentativeLimit;
     return task_.stopsEarly(subject_) ? limitOnceRefuted : 0;
+  }
+
+  bool isTentative() const {
+    return subject_.scope && subject_.scope->tentative.contains(cluster_.change().text());
   }
 
   std::optional<Formula> ruleOutBySweeping(const Claim& claim, const Formula& given) {
@@ -166,7 +175,7 @@ class Round {
     // unless some class still lacks a scenario.
     const bool isDone = isFull_ && !seen.empty() && obligation.deferred.empty();
     bool answered = true;
-    for (std::size_t i = 0; i < claims.size(); ++i) {
+    for (std::size_t i = 0; i < claims.size() && (answered || !isTentative()); ++i) {
       const Claim& claim = claims[i];
       const auto proof = seen.empty() ? ruleOutBySweeping(claim, claim.negatedGoal) : std::nullopt;
       const bool isExhausted =

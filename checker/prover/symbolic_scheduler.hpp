@@ -25,6 +25,7 @@ struct ProofSubject {
   /// See ProveOptions::isExhaustive.
   bool isExhaustive = false;
   Question question = Question::Proof;
+  std::optional<ProofScope> scope = {};
 
   const PluginPtr& plugin() const { return profile->plugins.at(id); }
   const CompiledPlugin& compiled() const { return *plugin()->compiled(); }

@@ -10,9 +10,24 @@ namespace {
 /// No one would review a longer hint.
 constexpr std::size_t maxHintLength = 2500;
 
+/// A condition that says nothing about the change only makes a hint a little more precise. It is
+/// left out if it is longer than this.
+constexpr std::size_t shortCondition = 32;
+
 const Phrase& always() {
   static const Phrase yes = Phrase::of(true);
   return yes;
+}
+
+/// Drops the long conjuncts that are about the pod alone. Most follow from its having been
+/// rejected.
+Phrase brief(const Phrase& condition) {
+  Phrase kept = always();
+  for (const Phrase& part : conjunctsOf(condition)) {
+    if (part.text.size() <= shortCondition || mentionsChange(part) || mentionsItem(part))
+      kept = kept & part;
+  }
+  return kept;
 }
 
 Phrase differ(const std::array<Phrase, 2>& text) {
@@ -81,7 +96,11 @@ class Differentiator {
   Phrase is(const TermPtr& term, bool truth, Side side) {
     const Key key{term, truth, side};
     if (const auto known = known_.find(key); known != known_.end()) return known->second;
-    return known_[key] = compute(*term, truth, side);
+    const Phrase all = compute(*term, truth, side);
+    // What is left of a function without its arguments is seldom worth reading.
+    const bool isNoise =
+        term->isOfUnseenArgument && all.text.size() > shortCondition && !mentionsChange(all);
+    return known_[key] = isNoise ? always() : all;
   }
 
   /// The change gives the condition this truth value.
@@ -102,8 +121,8 @@ class Differentiator {
     // now.
     const bool isOr = term->op == Op::Or || term->op == Op::Exists;
     if (isOr || term->op == Op::And)
-      return is(term, !isOr, truth == isOr ? Side::Before : Side::After) & cause;
-    return is(term, truth, Side::After) & is(term, !truth, Side::Before) & cause;
+      return brief(is(term, !isOr, truth == isOr ? Side::Before : Side::After)) & cause;
+    return brief(is(term, truth, Side::After) & is(term, !truth, Side::Before)) & cause;
   }
 
  private:
@@ -236,7 +255,11 @@ class Differentiator {
     if (term->isSeen()) {
       const bool hasConstantSide = std::ranges::any_of(
           term->text, [](const Phrase& one) { return one.is(true) || one.is(false); });
-      if (!hasConstantSide) return differ(term->text);
+      if (!hasConstantSide) {
+        Phrase result = differ(term->text);
+        result.needsChangeOf = term->causes;
+        return result;
+      }
     }
     if (term->isCondition) return turns(term, true) | turns(term, false);
     if (term->op == Op::Choose)
@@ -258,7 +281,7 @@ Phrase hintFromRules(const RuleView& view, ChangeVerb verb) {
   Differentiator derive;
   Phrase elsewhere = derive.turns(view.rejectsOtherNode, false);
   if (!view.rejectsChangedNode) return elsewhere;
-  return (verb == ChangeVerb::Add ? derive.is(view.rejectsChangedNode, false, Side::After)
+  return (verb == ChangeVerb::Add ? brief(derive.is(view.rejectsChangedNode, false, Side::After))
                                   : derive.turns(view.rejectsChangedNode, false)) |
          elsewhere;
 }

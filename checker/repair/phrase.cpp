@@ -8,7 +8,6 @@
 
 #include "model/expression/comparison.hpp"
 #include "support/algorithm.hpp"
-#include "support/reflect.hpp"
 
 namespace schedcheck::repair {
 namespace {
@@ -33,7 +32,9 @@ Phrase joined(const std::vector<Phrase>& operands, bool isAnd);
 /// Simplifies the phrase on the assumption that `fact` has this truth value.
 Phrase assuming(const Phrase& phrase, const Phrase& fact, bool truth) {
   if (phrase == fact) return Phrase::of(truth);
-  if (phrase == !fact) return Phrase::of(!truth);
+  if (phrase.parts.size() == fact.parts.size() && phrase == !fact) return Phrase::of(!truth);
+  if (truth && phrase.text == fact.implies) return Phrase::of(true);
+  if (!truth && phrase.implies == fact.text) return Phrase::of(false);
   // While a value stays as it is, so does all that depends on it alone.
   if (!truth && phrase.needsChangeOf == std::set{fact.changed}) return Phrase::of(false);
   if (phrase.level != Level::And && phrase.level != Level::Or) return phrase;
@@ -100,7 +101,8 @@ bool hasWord(const std::string& text, const std::string& word) {
            (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
   };
   for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-    if (!isLetter(at - 1) && !isLetter(at + word.size())) return true;
+    if (!isLetter(at - 1) && (at == 0 || text[at - 1] != '.') && !isLetter(at + word.size()))
+      return true;
   }
   return false;
 }
@@ -115,7 +117,10 @@ Phrase compared(Op op, const Phrase& left, const Phrase& right) {
   if (left == right || (first && second)) {
     return Phrase::of(holds(op, first.value_or(Number{}), second.value_or(Number{})));
   }
-  const auto [sign, opposite] = signs.at(op);
+  auto [sign, opposite] = signs.at(op);
+  if (op == Op::Greater && right.text == "0" && left.level == Level::Primary &&
+      left.text.starts_with("size("))
+    opposite = " == ";
   const std::string one = atLeast(Level::Sum, left);
   const std::string other = atLeast(Level::Sum, right);
   return {one + sign + other, Level::Comparison, {}, one + opposite + other};
@@ -129,10 +134,14 @@ Phrase called(const std::string& name, const std::vector<Phrase>& arguments) {
 
 Phrase operator!(const Phrase& phrase) {
   if (phrase.is(true) || phrase.is(false)) return Phrase::of(phrase.is(false));
-  if (phrase.level == Level::Unary && !phrase.parts.empty()) return phrase.parts.front();
+  if (!phrase.parts.empty()) {
+    return written(mapToVector(phrase.parts, [](const Phrase& one) { return !one; }),
+                   phrase.level == Level::Or);
+  }
   Phrase result = phrase.opposite.empty()
-                      ? Phrase{"!" + atLeast(Level::Unary, phrase), Level::Unary, {phrase}}
-                      : Phrase{phrase.opposite, Level::Comparison, {}, phrase.text};
+                      ? Phrase{"!" + atLeast(Level::Unary, phrase), Level::Unary}
+                      : Phrase{phrase.opposite, phrase.oppositeLevel};
+  std::tie(result.opposite, result.oppositeLevel) = std::tie(phrase.text, phrase.level);
   result.isCoarse = phrase.isCoarse;
   return result;
 }
@@ -147,6 +156,14 @@ Phrase operator|(const Phrase& left, const Phrase& right) {
 
 std::vector<Phrase> conjunctsOf(const Phrase& phrase) {
   return operandsOf(phrase, true);
+}
+
+bool mentionsChange(const Phrase& phrase) {
+  return hasWord(phrase.text, "old") || hasWord(phrase.text, "new");
+}
+
+bool mentionsItem(const Phrase& phrase) {
+  return phrase.text.find('\x01') != std::string::npos;
 }
 
 Phrase literalOf(const Value& value) {
@@ -206,10 +223,9 @@ Phrase loop(Op op, const Phrase& list, const Variable& variable, const Phrase& b
   const auto usesVariable = [&](const Phrase& one) {
     return one.text.find(placeholder) != std::string::npos;
   };
-  if (op == Op::All && (body.is(true) || !usesVariable(body)))
-    return !loop(Op::Exists, list, variable, !body);
-  if (op == Op::Exists && !usesVariable(body))
-    return compared(Op::Greater, called("size", {list}), {"0"}) & body;
+  if (op == Op::All) return !loop(Op::Exists, list, variable, !body);
+  const Phrase hasItems = compared(Op::Greater, called("size", {list}), {"0"});
+  if (op == Op::Exists && !usesVariable(body)) return hasItems & body;
   // What does not depend on the item is said once, before the loop.
   for (const Phrase& part : op == Op::Exists ? conjunctsOf(body) : std::vector<Phrase>()) {
     if (!usesVariable(part)) return part & loop(op, list, variable, assuming(body, part, true));
@@ -217,10 +233,16 @@ Phrase loop(Op op, const Phrase& list, const Variable& variable, const Phrase& b
   std::string name = variable.preferredName;
   for (int number = 2; hasWord(body.text, name); ++number)
     name = variable.preferredName + std::to_string(number);
-  const char* macro =
-      std::array{"all", "exists", "filter", "map"}.at(toIndex(op) - toIndex(Op::All));
-  Phrase result{atLeast(Level::Primary, list) + "." + macro + "(" + name + ", " +
-                boost::replace_all_copy(body.text, placeholder, name) + ")"};
+  const auto macro = [&](const char* which, const Phrase& inner) {
+    return atLeast(Level::Primary, list) + "." + which + "(" + name + ", " +
+           boost::replace_all_copy(inner.text, placeholder, name) + ")";
+  };
+  if (op != Op::Exists) return {macro(op == Op::Map ? "map" : "filter", body)};
+  Phrase result{macro("exists", body)};
+  result.implies = hasItems.text;
+  if (const Phrase opposite = !body; opposite.text.size() <= body.text.size())
+    std::tie(result.opposite, result.oppositeLevel) =
+        std::pair(macro("all", opposite), Level::Primary);
   result.isCoarse = body.isCoarse;
   return result;
 }

@@ -16,10 +16,13 @@ struct Phrase {
 
   std::string text;
   Level level = Level::Primary;
-  /// The operands of an `&&` or an `||`, or the one of a `!`.
+  /// The operands of an `&&` or an `||`. Negations stand only inside those.
   std::vector<Phrase> parts = {};
-  /// For a comparison, the text with the opposite operator.
+  /// For anything else, its negation, if that is not just `!` and the text.
   std::string opposite = {};
+  Level oppositeLevel = Level::Comparison;
+  /// The text of a weaker condition, if one is known.
+  std::string implies = {};
   /// Whether a part of it says no more than that some value has changed.
   bool isCoarse = false;
   /// If there are any, it can be true only if one of these values has changed.
@@ -37,6 +40,10 @@ Phrase operator&(const Phrase& left, const Phrase& right);
 Phrase operator|(const Phrase& left, const Phrase& right);
 /// The operands of a conjunction. Anything else is its own only operand, and `true` has none.
 std::vector<Phrase> conjunctsOf(const Phrase& phrase);
+
+/// Whether it reads `old` or `new`, and whether it reads the variable of a loop yet to be written.
+bool mentionsChange(const Phrase& phrase);
+bool mentionsItem(const Phrase& phrase);
 
 Phrase literalOf(const Value& value);
 /// Writes any operator, field access or call. `name` is that of the field or the function.

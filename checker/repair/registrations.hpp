@@ -13,6 +13,8 @@ namespace schedcheck::repair {
 struct Need {
   ActionType actions = 0;
   Precision precision = Precision::Rule;
+  /// The prover's names for the changes, such as "Pod terminating".
+  std::set<std::string> changes = {};
 };
 
 using Needs = std::map<std::pair<Kind, ChangeVerb>, Need>;

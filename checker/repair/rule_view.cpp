@@ -89,14 +89,15 @@ TermPtr byCases(const Terms& operands, const std::function<TermPtr(const Terms&)
 }
 
 /// A Seen term that is computed from these operands.
-Term seenFrom(Term shape, const Terms& operands, const std::function<Phrase(Side)>& write) {
+Term seenFrom(const Term& shape, const Terms& operands, const std::function<Phrase(Side)>& write) {
   Term term = seen(write(Side::Before), write(Side::After));
   std::tie(term.isCondition, term.isNonNegative) =
       std::pair(shape.isCondition, shape.isNonNegative);
   for (const TermPtr& operand : operands)
     term.causes.insert(operand->causes.begin(), operand->causes.end());
-  // A value is its own cause, as long as it is no condition.
-  if (term.varies && !term.isCondition) term.causes = {term.on(Side::After).text};
+  // A value is its own cause, unless it is a condition or a sum.
+  if (term.varies && !term.isCondition && shape.op != Op::Plus)
+    term.causes = {term.on(Side::After).text};
   return term;
 }
 
@@ -198,7 +199,7 @@ class PartialEvaluator {
     TermPtr applies = evaluate(rule.condition, frame);
     const TermPtr later = rejects(rules.subspan(1), frame, node);
     if (!rule.inner.empty()) {
-      applies = overItems(Op::Exists, applies, "x", [&](const TermPtr& item) {
+      applies = overItems(Op::Exists, applies, "item", [&](const TermPtr& item) {
         return rejects(rule.inner, extended(frame, item), node);
       });
     } else if (rule.nodes) {
@@ -331,7 +332,12 @@ class PartialEvaluator {
       if (kind_ == Kind::Pod && verb_ != ChangeVerb::OwnUpdate &&
           (path == "changed.spec.nodeName" || path == "changed.status.nominatedNodeName"))
         return hidden();
-      if (term.isSeen() && isUpdate() && !mayChange(path)) term = seen(term.text[1], term.text[1]);
+      if (term.isSeen() && isUpdate() && !mayChange(path)) {
+        const Phrase fixed = verb_ == ChangeVerb::OwnUpdate
+                                 ? Phrase{"pod" + path.substr(path.find('.'))}
+                                 : term.text[1];
+        term = seen(fixed, fixed);
+      }
       term.path = path;
       return share(term);
     });
@@ -410,14 +416,21 @@ class PartialEvaluator {
   TermPtr call(const Expr& expr, const Terms& arguments) {
     const Expr& body = plugin_.module.function(expr.index).body;
     TermPtr result = evaluate(body, arguments);
+    if (!result->isSeen() && !std::ranges::all_of(arguments, &Term::isSeen)) {
+      Term marked = *result;
+      marked.isOfUnseenArgument = true;
+      return share(std::move(marked));
+    }
     if (!result->isSeen() || body.op == Op::Literal || isConstant(result, true) ||
         isConstant(result, false) || !std::ranges::all_of(arguments, &Term::isSeen) ||
         reads(body, {Op::Collection, Op::PendingPods, Op::AddedPods, Op::RemovedPods}) ||
         (verb_ == ChangeVerb::OwnUpdate && result->varies && reads(body, {Op::Pod})))
       return result;
     Term term = seenFrom(*result, {result}, [&](Side side) {
-      return applied(Op::Function, expr.name,
-                     textsOn(result->varies ? side : Side::After, arguments));
+      std::vector<Phrase> texts = textsOn(result->varies ? side : Side::After, arguments);
+      if (!result->varies && verb_ == ChangeVerb::OwnUpdate)
+        std::ranges::replace(texts, Phrase{"new"}, Phrase{"pod"});
+      return applied(Op::Function, expr.name, texts);
     });
     return share(std::move(term));
   }

@@ -54,6 +54,8 @@ struct Term {
   /// Equal for terms that have the same value.
   std::uint64_t identity = 0;
   bool varies = false;
+  /// It is the result of a function that has been inlined, and some argument of that is not Seen.
+  bool isOfUnseenArgument = false;
   bool isCondition = false;
   bool isNonNegative = false;
   /// If it is one of a few special objects or a field of one, the path, such as "changed.spec".

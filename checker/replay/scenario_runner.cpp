@@ -256,30 +256,45 @@ void ScenarioRunner::wait(int seconds) {
 }
 
 /// Searches all fair continuations of each branch that have no further change. If a pod starves in
-/// one, the branch is extended by that counterexample.
-void ScenarioRunner::lookForStarvation() {
-  constexpr Property property = Property::EventuallyScheduled;
+/// one, or a `whenIdle` invariant ends up false, the branch is extended by that counterexample.
+void ScenarioRunner::lookAhead(Property property) {
+  const bool isInvariant = property == Property::Invariant;
   search::Options options;
   options.limits.states = options_.stateLimit;
   for (Branch& branch : branches_) {
+    if (isInvariant && !branch.brokenInvariant.empty()) continue;
     Branch future = branch;
     future.state.timed = false;
     const Environment environment(future.state, testbed_.scheduler.setup(), testbed_.revisions);
-    const Exploration found =
-        explore(testbed_, TransitionSystem(testbed_, environment, {0}, future.state),
-                only(property), options);
-    statistics_.states += found.statistics.states;
+    const auto search = [&](std::optional<int> delays) {
+      const SearchBounds bounds =
+          SearchBounds{.changes = 0, .delays = delays}.checking(only(property));
+      Exploration some =
+          explore(testbed_, {testbed_, environment, bounds, future.state}, only(property), options);
+      statistics_.states += some.statistics.states;
+      std::erase_if(some.counterexamples, [&](const auto& entry) {
+        const Trace& trace = entry.second.trace;
+        return !trace.loop && !testbed_.scheduler.isQuiescent(trace.end);
+      });
+      return some;
+    };
+    // Invariants allow few reductions, and most loops need no race.
+    Exploration found = isInvariant ? search(0) : Exploration();
+    if (found.counterexamples.empty()) found = search(std::nullopt);
     partial_ |= found.coverage.limitations.contains({Limitation::Kind::TooManyVictimOrders});
     exercised_ |= found.coverage.exercised;
     if (found.counterexamples.empty() && found.statistics.stop != search::Stop::Complete)
       throw TooManyStates();
     for (const auto& [violationId, counterexample] : found.counterexamples) {
+      const Trace& trace = counterexample.trace;
       branch = future;
-      for (const TraceStep& traceStep : counterexample.trace.steps)
+      for (const TraceStep& traceStep : trace.steps)
         branch = follow(std::move(branch), traceStep.input);
-      branch.repeating = counterexample.trace.steps.size() - counterexample.trace.loop.value();
-      branch.violated |= only(property);
-      if (options_.onViolation) options_.onViolation(branch, counterexample.violation);
+      if (!trace.loop) continue;
+      branch.repeating = trace.steps.size() - *trace.loop;
+      Observations seen;
+      seen.violate(counterexample.violation);
+      note(seen, branch);
     }
   }
 }
@@ -302,8 +317,12 @@ std::string ScenarioRunner::take(const ScenarioStep& step) {
   if (const auto* mode = std::get_if<SteppingMode>(&step)) setSteppingMode(mode->manual);
   if (const auto* pause = std::get_if<Wait>(&step)) wait(pause->seconds);
   const auto* holds = std::get_if<PropertyAssertion>(&step);
-  if (holds != nullptr && findProperty(holds->property) == Property::EventuallyScheduled)
-    lookForStarvation();
+  if (holds == nullptr) return "";
+  const Property property = findProperty(holds->property);
+  if (property == Property::EventuallyScheduled ||
+      (property == Property::Invariant &&
+       std::ranges::any_of(testbed_.scheduler.setup().invariants, &Invariant::isWhenIdle)))
+    lookAhead(property);
   return "";
 }
 

@@ -65,7 +65,7 @@ class ScenarioRunner {
 
   /// Takes the step on every branch. Returns why that is impossible on some branch, or an empty
   /// string. Checking expectations is left to the caller, except that `holds: eventually-scheduled`
-  /// starts a liveness search.
+  /// and `holds: invariant` start a liveness search.
   std::string take(const ScenarioStep& step);
   /// Puts the invariants in force. They need not hold while the initial objects are being created,
   /// so `take` calls this at the first step that does anything else.
@@ -90,7 +90,7 @@ class ScenarioRunner {
   std::string run(const Run& run);
   std::string setBreakpoint(const Breakpoint& breakpoint);
   void wait(int seconds);
-  void lookForStarvation();
+  void lookAhead(Property property);
   void setSteppingMode(bool manual);
   /// Replaces each branch by those in which the scheduler can end up. With `clockRuns` false, it
   /// stops where only the passing of time could continue a run.

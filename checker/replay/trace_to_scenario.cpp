@@ -80,7 +80,8 @@ void addCreation(const Object& object, std::vector<ScenarioStep>& steps) {
   if (terminates) steps.emplace_back(Change::terminate(object.name));
 }
 
-std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& trace, bool manual) {
+std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& trace, bool manual,
+                                  Property violated) {
   const RevisionStore& revisions = testbed.revisions;
   std::vector<ScenarioStep> steps;
   if (manual) steps.emplace_back(SteppingMode{true});
@@ -93,19 +94,19 @@ std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& trace, bo
     }
   }
   if (trace.loop) {
-    steps.emplace_back(PropertyAssertion{info(Property::EventuallyScheduled).name, {}});
+    steps.emplace_back(PropertyAssertion{info(violated).name, {}});
   } else if (manual) {
     steps.emplace_back(SteppingMode{false});
   }
   return steps;
 }
 
-Scenario toScenario(const Testbed& testbed, const Trace& trace, bool manual) {
+Scenario toScenario(const Testbed& testbed, const Trace& trace, bool manual, Property violated) {
   const SchedulerSetup& setup = testbed.scheduler.setup();
   Scenario scenario{"", "", setup.config, setup.pluginFiles, {}};
   scenario.config.hasControllers = testbed.scheduler.controllers().areAny();
   addCreations(testbed.revisions.objects(trace.start().api), scenario.steps);
-  std::ranges::move(stepsOf(testbed, trace, manual), std::back_inserter(scenario.steps));
+  std::ranges::move(stepsOf(testbed, trace, manual, violated), std::back_inserter(scenario.steps));
   return scenario;
 }
 

@@ -9,10 +9,11 @@ namespace schedcheck {
 
 /// The scenario that follows the trace, without an expectation. With `manual` it names every step
 /// of the scheduler, and otherwise it has only the changes. For a lasso it has the steps before the
-/// loop, followed by `holds: eventually-scheduled`.
-Scenario toScenario(const Testbed& testbed, const Trace& trace, bool manual);
+/// loop, followed by `holds` with the property that is `violated`.
+Scenario toScenario(const Testbed& testbed, const Trace& trace, bool manual, Property violated);
 /// The steps of toScenario() that follow the creation of the initial objects.
-std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& trace, bool manual);
+std::vector<ScenarioStep> stepsOf(const Testbed& testbed, const Trace& trace, bool manual,
+                                  Property violated);
 
 /// Adds to a pod the fields that an API server requires and no scheduler reads, and removes a UID
 /// that schedcheck has generated. Other objects are returned as they are.

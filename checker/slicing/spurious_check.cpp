@@ -63,7 +63,7 @@ WholeInputResult replayOnWholeInput(const PodContext& context, const Slice& slic
   search::Limits early = limits;
   early.deadline -= 2 * context.attemptTime;
   if (early.isExpired()) return WholeInputResult::OutOfTime;
-  const std::vector<ScenarioStep> steps = stepsOf(testbed, trace, true);
+  const std::vector<ScenarioStep> steps = stepsOf(testbed, trace, true, violationId.property);
   Testbed whole(testbed.scheduler.setup());
   const ObjectSetId start = initialObjectsOfWholeInput(
       context, slice, testbed.revisions.objects(trace.start().api), whole.revisions);

@@ -24,6 +24,24 @@ std::optional<std::size_t> decisiveStep(const Testbed& testbed, const Trace& tra
   return std::nullopt;
 }
 
+/// The last attempt of the pod after this position, which has failed although the pod fits.
+std::optional<FailingStep> blindRetry(const Testbed& testbed, const Trace& trace,
+                                      const Violation& violation, std::size_t from) {
+  const RevisionStore& revisions = testbed.revisions;
+  for (std::size_t i = trace.steps.size(); i-- > from;) {
+    const Attempt* attempt = trace.steps[i].stepLog.attempt;
+    if (attempt == nullptr ||
+        revisions.objectIdOf(attempt->key.pod) != revisions.objectIdOf(violation.pod))
+      continue;
+    const Revision& tried = revisions[attempt->key.pod];
+    const Revision& stored = revisions[violation.pod];
+    const bool isOldPod = tried.spec() != stored.spec() || tried.labels() != stored.labels();
+    return FailingStep{i, isOldPod ? "the queue retries the pod as it was before that change."
+                                   : "the retry does not see that change yet."};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<FailingStep> findFailingStep(const Testbed& testbed, const Trace& trace,
@@ -44,8 +62,17 @@ std::optional<FailingStep> findFailingStep(const Testbed& testbed, const Trace& 
     for (const HintCall& call : trace.steps[i].stepLog.hints) {
       const auto& [event, before, after] = call.event;
       if (revisions.objectIdOf(call.pod) != revisions.objectIdOf(violation.pod) ||
-          call.answers.queue != 0 || revisions.objectIdOf(latestOf(before, after)) != object)
+          revisions.objectIdOf(latestOf(before, after)) != object)
         continue;
+      if (call.answers.queue != 0) {
+        if (auto retry = blindRetry(testbed, trace, violation, i)) {
+          retry->text =
+              fmt::format("{}, and the hint of {} requeues it, but {}", change,
+                          join(profile.namesOf(call.answers.queue), " and "), retry->text);
+          return retry;
+        }
+        continue;
+      }
       for (const auto& [plugin, answer] : hintAnswersOf(profile, call)) {
         if (plugin != violationId.plugin) continue;
         return FailingStep{i, answer == "QueueSkip"

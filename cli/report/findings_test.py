@@ -1,11 +1,14 @@
 """What `check` reports about a user's own objects: findings_test.py PROGRAM."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
+
+import jsonschema
 
 PROGRAM = str(Path(sys.argv.pop()).resolve())
 BARE = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: a}]}}"
@@ -40,6 +43,21 @@ DRAINED = """
         topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone,
           whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}]}}
 """
+WEB = """apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: shop}
+spec:
+  replicas: 6
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      topologySpreadConstraints:
+        - {maxSkew: 1, topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: DoNotSchedule,
+           labelSelector: {matchLabels: {app: web}}}
+      containers: [{name: c, image: web, resources: {requests: {cpu: 500m, memory: 512Mi}}}]
+"""
+CLUSTER = Path("cli/report/testdata/cluster-30.json")
 B13 = "no-lost-wakeup/InterPodAffinity/anti-affinity/Pod-deleted"
 
 
@@ -57,6 +75,13 @@ class Findings(unittest.TestCase):
                               capture_output=True, check=False)
         self.assertEqual(done.returncode, code, done.stdout + done.stderr)
         return json.loads(done.stdout) if "--json" in flags else done.stdout
+
+    def valid_sarif(self):
+        sarif = json.loads((self.folder / "out.sarif").read_text())
+        schema = json.loads(Path(os.environ["SCHEDCHECK_SARIF_SCHEMA"]).read_text())
+        jsonschema.validate(sarif, schema)
+        self.assertRaises(jsonschema.ValidationError, jsonschema.validate, {"runs": [{}]}, schema)
+        return sarif
 
     def test_a_bare_pod_holds_apart_from_one_line(self):
         for release in ("1.31", "1.34", "1.37"):
@@ -131,6 +156,52 @@ class Findings(unittest.TestCase):
         report = self.check(BARE, *flags, "--known", "known.json", "--json", code=0)
         self.assertIn(B13, " ".join(report["stale"]))
 
+    def test_another_number_of_replicas_or_another_image_changes_no_id(self):
+        flags = ["--changes", "1", "--json"]
+        self.check(WEB, *flags, "--write-known", "known.json")
+        for replicas in "5789":
+            edited = WEB.replace("6", replicas).replace("image: web", "image: web:2")
+            report = self.check(edited, *flags, "--known", "known.json", code=0)
+            self.assertEqual(report["stale"], [])
+            self.assertIn("N07", [one for note in report["notes"] for one in note["defects"]])
+
+    def test_findings_with_one_cause_are_one_finding(self):
+        flags = ["--json", "--release", "1.36"]
+        findings = self.check(CACHE, *flags)["findings"]
+        causes = [one["defects"] for one in findings]
+        self.assertEqual(causes.count(["B13"]), 1)
+        merged = findings[causes.index(["B13"])]
+        apart = self.check(CACHE, *flags, "--all-findings")["findings"]
+        self.assertEqual({merged["id"], *merged["mergedIds"]},
+                         {one["id"] for one in apart if one["defects"] == ["B13"]})
+
+    def test_each_pending_pod_of_a_dump_has_its_present_cause(self):
+        done = subprocess.run([PROGRAM, "explain", CLUSTER, "--json"], capture_output=True,
+                              check=False)
+        rows = {row["name"].split("/")[-1]: row for row in json.loads(done.stdout)["results"]}
+        self.assertEqual({name: row["outcome"] for name, row in rows.items()}, {
+            **dict.fromkeys(["typo", "train-big", "kafka-3", "pg-2"], "unschedulable"),
+            "checkout": "preempts", "infer": "preempts", "queued": "gated", "stuck": "fits"})
+        for name, plugin, nodes in (("typo", "NodeAffinity", 24),
+                                    ("kafka-3", "InterPodAffinity", 1),
+                                    ("train-big", "NodeResourcesFit", 27),
+                                    ("pg-2", "NodeUnschedulable", 1), ("pg-2", "VolumeBinding", 2)):
+            self.assertEqual(rows[name]["reasons"][plugin], nodes)
+
+    def test_the_report_on_a_dump_fits_a_screen(self):
+        text = self.check(CLUSTER.read_text(), "--changes", "1", name="dump.json")
+        self.assertLessEqual(len(text.splitlines()), 80)
+
+    def test_a_pod_with_a_wrong_selector_keeps_it_in_every_finding(self):
+        report = self.check(CLUSTER.read_text(), "--pod", "shop/typo", "--all-findings", "--json",
+                            name="dump.json")
+        pods = [step["create"] for finding in report["findings"]
+                for step in finding["scenario"]["steps"]
+                if step.get("create", {}).get("metadata", {}).get("name") == "typo"]
+        self.assertGreaterEqual(len(pods), len(report["findings"]))
+        for pod in pods:
+            self.assertEqual(pod["spec"]["nodeSelector"], {"pool": "genral"})
+
     def test_the_verdict_and_a_table_come_first(self):
         lines = self.check(CACHE, "--release", "1.36").splitlines()
         self.assertRegex(lines[0], r"^violated: \d+ finding")
@@ -138,14 +209,14 @@ class Findings(unittest.TestCase):
 
     def test_sarif_has_the_line_and_keeps_text_as_text(self):
         self.check(CACHE, "--release", "1.36", "--sarif", "out.sarif", name="my app.yaml")
-        [run] = json.loads((self.folder / "out.sarif").read_text())["runs"]
+        [run] = self.valid_sarif()["runs"]
         [result] = [one for one in run["results"] if one["ruleId"] == B13]
         self.assertEqual(result["locations"][0]["physicalLocation"],
                          {"artifactLocation": {"uri": "my%20app.yaml"},
                           "region": {"startLine": 12, "startColumn": 9}})
         dump = Path("corpus/examples/shop.yaml").read_text()
         self.check(dump.replace("name: cache-0", "name: '[x](y){0}'"), "--sarif", "out.sarif")
-        [run] = json.loads((self.folder / "out.sarif").read_text())["runs"]
+        [run] = self.valid_sarif()["runs"]
         self.assertIn(r"\[x\](y){{0}}", run["results"][0]["message"]["text"])
         self.check("not: [a manifest", "--sarif", "out.sarif", code=2)
         self.assertFalse((self.folder / "out.sarif").exists())

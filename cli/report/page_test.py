@@ -5,6 +5,7 @@ With UPDATE_PICTURE=1 it also takes the README's picture.
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -80,8 +81,9 @@ class Page(unittest.TestCase):
         failing = self.text("step")
         self.press(Keys.HOME)
         seen = ""
-        for number in range(1, len(self.all(".frame")) + 1):
-            self.assertTrue(self.text("step").startswith(f"Step {number} of"))
+        for frame in self.all(".frame"):
+            number = re.match(r"Step [\d.]+", frame.get_attribute("aria-label"))[0]
+            self.assertTrue(self.text("step").startswith(number + ","))
             seen += self.text("verdicts") + self.text("nodes")
             self.press(Keys.ARROW_RIGHT)
         for expected in ("✗ does not fit", "anti-affinity", "Pod/shop/db-0", "gone, but cached"):
@@ -98,15 +100,44 @@ class Page(unittest.TestCase):
 
     def test_a_url_can_name_a_step(self):
         self.open("check", SHOP, "--changes", "1", fragment="#finding=2&step=3")
-        self.assertTrue(self.text("step").startswith("Step 3 of"))
+        self.assertTrue(self.text("step").startswith("Step 3,"))
         self.assertEqual(self.all("#findings button")[1].get_attribute("aria-current"), "true")
 
     def test_back_returns_to_the_previous_step(self):
         self.open("check", SHOP, "--changes", "1", fragment="#finding=1&step=3")
         self.press(Keys.ARROW_RIGHT)
-        WebDriverWait(self.browser, 10).until(lambda one: one.current_url.endswith("step=4"))
+        WebDriverWait(self.browser, 10).until(lambda one: not one.current_url.endswith("step=3"))
         self.browser.back()
-        WebDriverWait(self.browser, 10).until(lambda _: self.text("step").startswith("Step 3 of"))
+        WebDriverWait(self.browser, 10).until(lambda _: self.text("step").startswith("Step 3,"))
+
+    def test_steps_have_the_numbers_that_the_terminal_gives_them(self):
+        printed = self.open("check", SHOP, "--changes", "1", "--verbose")
+        first = printed[:printed.index("\nId: ")]
+        steps = re.findall(r"^ +(\d+)  (\w+ \S+?):?(?: |$)", first, re.MULTILINE)
+        self.assertGreater(len(steps), 4)
+        labels = "\n".join(frame.get_attribute("aria-label") for frame in self.all(".frame"))
+        for number, step in steps:
+            self.assertRegex(labels, rf"(?m)^Step {number}, .*: {re.escape(step)}")
+
+    def test_several_releases_are_compared_in_a_table(self):
+        self.open("check", SHOP, "--changes", "1", "--release", "1.36,1.37")
+        self.assertEqual([cell.text for cell in self.all("#comparison thead th")],
+                         ["Finding", "1.36", "1.37"])
+        self.assertRegex(self.text("comparison"), r"Pod deleted\s+✗ B13\s+✓ absent")
+
+    def test_the_banner_does_not_blame_a_hint_for_a_fault_of_the_queue(self):
+        self.open("hunt", "B30")
+        self.assertIn("the queue retries the pod as it was", self.text("failure"))
+
+    def test_the_page_fits_a_phone(self):
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": False})
+        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+        for words in (["check", SHOP, "--changes", "1", "--release", "1.34..1.37"],
+                      ["explain", SHOP]):
+            self.open(*words)
+            self.assertLessEqual(
+                self.browser.execute_script("return document.documentElement.scrollWidth"), 375)
 
     def test_a_downloaded_scenario_fails_with_no_other_flag(self):
         self.open("check", SHOP, "--changes", "1")

@@ -126,7 +126,7 @@ std::string repairOutcomeOf(const ProveReport& report, const Repair& repair) {
                       : repair.repairedName + " was not written, since the result is not proved";
   if (repair.isProved && repair.hints.empty()) outcome += ", unchanged";
   if (repair.isProved && !repair.withoutEvent.empty())
-    outcome += "; it is proved for the changes that have an event";
+    outcome += "; its hints are proved for the changes that have an event";
   return labelledEach("Not repaired", obstaclesIn(report, repair)) + labelled("Repair", {outcome});
 }
 

@@ -58,11 +58,12 @@ std::string releaseOf(const Report& report) {
 
 std::string toText(const Finding& finding, const TextOptions& options) {
   if (finding.isKnown() || (finding.isCommon() && !options.verbose)) return "";
-  return fmt::format(
-      "{}{}, release {}\n\n{}\n{}\n{}\n", finding.downgradeReason ? "note: " : "",
-      printable(headline(finding)), finding.release,
-      toText(finding.trace) + (options.showsObjects ? contentsOf(finding.scenario) : ""),
-      printable(finding.summary), indented("", annotationsOf(finding, options)));
+  return fmt::format("{}{}, release {}\n\n{}{}\n{}\n", finding.downgradeReason ? "note: " : "",
+                     printable(headline(finding)), finding.release,
+                     toText(finding.trace) +
+                         (options.showsObjects ? contentsOf(finding.scenario) : "") +
+                         (finding.trace.empty() ? "" : "\n"),
+                     printable(finding.summary), indented("", annotationsOf(finding, options)));
 }
 
 std::string boundsOf(const CheckReport& report) {

@@ -1,0 +1,44 @@
+// These tests give a plugin invariants of the user's own.
+
+package schedcheck
+
+import (
+	"errors"
+	"testing"
+)
+
+func TestAnInvariantTellsALedgerFromOneThatFreesTooEarly(t *testing.T) {
+	oneSeat := Always("one-seat", func(c Cluster) error {
+		switch len(c.Pods) + len(c.AssumedPods) {
+		case 0:
+			return ErrNoPremise
+		case 1:
+			return nil
+		}
+		return errors.New("two pods have the seat")
+	})
+	options := []Option{fewDelays, oneSeat, Changes(0), Flags("--property", "invariant")}
+	check(t, seatWith(""), twoPods, options...).expect(t, "holds")
+	r := check(t, seatWith("frees-at-post-bind"), twoPods, options...)
+	r.expect(t, "violated", "invariant:one-seat")
+	expectText(t, r.Findings[0].text(""), "two pods have the seat")
+}
+
+func TestAnInvariantCanReadThePluginWhenTheSchedulerIsIdle(t *testing.T) {
+	noLeak := WhenIdle("no-leak", func(c Cluster) error {
+		if len(c.Plugin.(*seat).holders) != len(c.Pods) {
+			return errors.New("a seat is held for a pod that is not bound")
+		}
+		return nil
+	})
+	options := []Option{noLeak, Exclude("Pod", "metadata.annotations"), Flags("--property", "invariant")}
+	check(t, seatWith(""), []string{node, pod}, options...).expect(t, "holds")
+	check(t, seatWith("leaks"), []string{node, pod}, options...).expect(t, "violated", "invariant:no-leak")
+}
+
+func TestAnInvariantWithoutAPremiseIsInconclusive(t *testing.T) {
+	never := Always("never", func(Cluster) error { return ErrNoPremise })
+	r := check(t, seatWith(""), []string{node, pod}, never, Changes(0), Flags("--property", "invariant"))
+	r.expect(t, "inconclusive")
+	expectText(t, r.Caveats[0], "'never' was not exercised")
+}
