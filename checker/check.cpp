@@ -55,11 +55,8 @@ CheckReport check(World world, const CheckOptions& options) {
     *given.properties |= only(Property::Invariant);
   // What a Go plugin reads is found by experiment, on a scenario that has been shrunk.
   given.keepsFields = !world.isWritten && !setup.hasOutOfProcessPlugin;
-  const bool isAboutObjects = !world.isWritten && tested.empty();
-  // With --plugin, every fault of the release is a note already.
-  const bool isAboutInvariants =
-      !setup.invariants.empty() && options.plugins.empty() && world.properties.empty();
-  const bool mayExcuse = options.excusesCommonFaults && (isAboutObjects || isAboutInvariants);
+  const bool mayExcuse =
+      options.excusesCommonFaults && !world.isWritten && tested.empty() && setup.invariants.empty();
   const World original = mayExcuse ? world : World();
   WorldResult found;
   CheckReport& report = found.report;
@@ -100,7 +97,7 @@ CheckReport check(World world, const CheckOptions& options) {
   addContractViolations(setup, found.findings, report);
   if (mayExcuse) excuseCommonFaults(original, options, found.findings, report);
   const search::Limits last = withGrace(options.search.limits);
-  report.mergesCauses = mayExcuse && isAboutObjects;
+  report.mergesCauses = mayExcuse;
   const std::size_t toAssess = options.assessesFindings ? found.findings.size() : 0;
   search::forEachInParallel(toAssess, options.search.threads, [&](std::size_t i) {
     Finding& finding = found.findings[i];

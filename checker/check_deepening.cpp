@@ -18,6 +18,9 @@ constexpr int changesAndDelays = 4;
 
 /// Invariants are checked in every interleaving if that takes at most this many states.
 constexpr std::size_t maxStatesWithAllDelays = 1'500'000;
+/// Otherwise they get the default number of delays, or fewer. Each takes about ten times as many
+/// states.
+constexpr std::size_t maxStatesWithOneDelayLess = 400'000;
 
 /// The options, with this share of the time that is left.
 search::Options withShareOfTime(search::Options options, double share) {
@@ -38,9 +41,8 @@ IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup&
                            .lag = options.lag,
                            .shard = options.shard}
                   .checking(wanted_)) {
-  if (environment.pendingPods().size() > 1 && options.delays != allDelays &&
-      needsDelayBound(options))
-    delayBound = options.delays.value_or(std::max(1, changesAndDelays - bound));
+  if (environment.pendingPods().size() > 1 && options.delays != allDelays)
+    delayBound = delayBoundFor(options);
 
   // With many pods even a sequential search can take too long. It completes no bound, so it gets
   // only half of the time.
@@ -80,18 +82,29 @@ IterativeDeepening::IterativeDeepening(const World& world, const SchedulerSetup&
 
 /// No partial-order reduction applies to hosted plugins, since any call may depend on any other,
 /// nor to invariants. Without one, three pods can have tens of millions of states.
-bool IterativeDeepening::needsDelayBound(const CheckOptions& options) const {
+std::optional<int> IterativeDeepening::delayBoundFor(const CheckOptions& options) const {
   const SchedulerSetup& setup = testbed.scheduler.setup();
-  if (!setup.hosts.empty()) return true;
-  if (setup.invariants.empty() || (wanted_ & only(Property::Invariant)) == 0) return false;
-  if (options.delays) return true;
-  search::Options trial = options.search;
-  trial.limits.states = maxStatesWithAllDelays;
-  SearchBounds whole = bounds_;
-  whole.shard = {};
-  whole.invariantLoops = false;
-  return explore(testbed, {testbed, environment, whole}, 0, trial).statistics.stop ==
-         search::Stop::StateLimit;
+  const bool hasInvariants = !setup.invariants.empty() && bounds_.invariantLoops;
+  if (setup.hosts.empty() && !hasInvariants) return std::nullopt;
+  if (options.delays) return options.delays;
+  int delays = std::max(1, changesAndDelays - bounds_.changes);
+  if (!setup.hosts.empty()) return delays;
+
+  SearchBounds trial = bounds_;
+  trial.shard = {};
+  trial.invariantLoops = false;
+  const auto exceeds = [&](std::size_t states) {
+    search::Options limited = options.search;
+    limited.limits.states = states;
+    return explore(testbed, {testbed, environment, trial}, 0, limited).statistics.stop ==
+           search::Stop::StateLimit;
+  };
+  if (!exceeds(maxStatesWithAllDelays)) return std::nullopt;
+  for (trial.changes = 0; delays > 1; --delays) {
+    trial.delays = delays + bounds_.changes - 1;
+    if (!exceeds(maxStatesWithOneDelayLess)) break;
+  }
+  return delays;
 }
 
 bool IterativeDeepening::searchInto(Exploration& sum, const SearchBounds& bounds,

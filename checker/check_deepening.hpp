@@ -44,7 +44,7 @@ struct IterativeDeepening : ModelInstance {
   std::optional<int> delayBound;
 
  private:
-  bool needsDelayBound(const CheckOptions& options) const;
+  std::optional<int> delayBoundFor(const CheckOptions& options) const;
   /// Adds the results of one search to the sum, and returns whether the search was complete.
   bool searchInto(Exploration& sum, const SearchBounds& bounds,
                   const search::Options& options) const;

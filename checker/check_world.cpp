@@ -108,7 +108,9 @@ void downgradeReleaseFindings(const World& world, const CheckOptions& options,
     if (finding.downgradeReason) downgraded.push_back(&finding);
   }
   if (downgraded.empty()) return;
-  const IterativeDeepening deepening(world, attribution.defectFree(), options, report.bound);
+  CheckOptions again = options;
+  again.delays = report.delayBound.value_or(allDelays);
+  const IterativeDeepening deepening(world, attribution.defectFree(), again, report.bound);
   if (report.isComplete) deepening.noteLimit(report);
   const auto runs = deepening.counterexamples(options);
   for (Finding* finding : downgraded) {
@@ -147,7 +149,8 @@ WorldResult checkWorld(World world, const SchedulerSetup& setup, const CheckOpti
   notePendingPods(world, deepening, report);
 
   result.findings = findingsOf(deepening, options, filter, report);
-  if (!options.plugins.empty()) downgradeReleaseFindings(world, options, result.findings, report);
+  if (!options.plugins.empty() || (!setup.invariants.empty() && options.excusesCommonFaults))
+    downgradeReleaseFindings(world, options, result.findings, report);
   search::forEachInParallel(result.findings.size(), options.search.threads, [&](std::size_t i) {
     result.findings[i].defects = responsibleDefects(options.release, result.findings[i]);
   });

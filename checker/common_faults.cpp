@@ -29,7 +29,6 @@ struct CommonFaults {
   std::set<ViolationId> unexplained;
 
   bool explain(const Finding& finding) const {
-    if (finding.violationId.property == Property::Invariant) return false;
     const auto isCommon = [&](const std::string& id) { return defects.contains(id); };
     return finding.defects.empty() ? unexplained.contains(finding.violationId)
                                    : std::ranges::all_of(finding.defects, isCommon);

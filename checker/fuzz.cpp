@@ -120,7 +120,8 @@ class Fuzzer {
       return runs;
     };
     auto runs = runOn(options_.release);
-    if (options_.plugins.empty()) return runs;
+    const bool hasInvariants = !runs->testbed.scheduler.setup().invariants.empty();
+    if (options_.plugins.empty() && (!hasInvariants || options_.baseline)) return runs;
     runs->attribution.emplace(options_.release, world, options_.plugins);
     if (!options_.release.defectIds().empty())
       runs->defectFree = runOn(options_.release.withoutDefects());

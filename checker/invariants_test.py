@@ -52,6 +52,11 @@ class Invariants(unittest.TestCase):
                 self.run_on("replay", finding["scenario"], code=1)
                 self.run_on("check", example(f"{name}-fixed"), "--delays", "1", code=0)
 
+    def test_a_race_of_the_release_is_a_note_that_names_its_defect(self):
+        report = self.run_on("check", example("gangs-fixed"), "--release", "1.37", code=0)
+        self.assertEqual([(one["id"], one["defects"]) for one in report["notes"]],
+                         [("invariant/a-gang-runs", ["B34"])])
+
     def test_a_gang_that_binds_in_part_is_a_finding(self):
         report = self.run_on("check", example("resized-gang"), code=1)
         self.assertIn("invariant/gang-binds-whole", ids(report))

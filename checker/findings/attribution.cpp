@@ -18,20 +18,19 @@ SchedulerConfig withoutInvariants(SchedulerConfig config) {
 Attribution::Attribution(const Release& release, const World& world,
                          const std::vector<Document>& plugins)
     : release_(release),
-      plugins_(plugins),
+      hasPlugins_(!plugins.empty()),
       without_(release, withoutInvariants(world.config), world.plugins),
       defectFree_(release.withoutDefects(), world.config, combinePlugins(plugins, world.plugins)) {}
 
 std::optional<Limitation> Attribution::downgradeReasonFor(const Finding& finding) const {
-  // The user's own rule is broken, whoever is to blame.
-  if (finding.violationId.property == Property::Invariant) return std::nullopt;
   if (reproduces(defectFree_, finding.scenario, finding.violationId)) return std::nullopt;
-  if (reproduces(without_, finding.scenario, finding.violationId))
+  const bool isInvariant = finding.violationId.property == Property::Invariant;
+  if (hasPlugins_ && !isInvariant && reproduces(without_, finding.scenario, finding.violationId))
     return Limitation{Limitation::Kind::AlsoWithoutPlugins};
-  const bool namesPlugin = std::ranges::any_of(plugins_, [&](const Document& plugin) {
-    return plugin["name"].text() == finding.violationId.plugin;
-  });
-  if (namesPlugin && !finding.race) return std::nullopt;
+  const bool namesPlugin = std::ranges::any_of(
+      defectFree_.pluginFiles,
+      [&](const Document& plugin) { return plugin["name"].text() == finding.violationId.plugin; });
+  if ((namesPlugin || isInvariant) && !finding.race) return std::nullopt;
   return Limitation{Limitation::Kind::ReleaseDefect};
 }
 

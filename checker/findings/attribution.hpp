@@ -1,5 +1,5 @@
 // Decides whether a finding is the fault of the user's plugins or of the release. When a user tests
-// plugins, only the former count against the verdict.
+// plugins or invariants, only the former count against the verdict.
 #pragma once
 
 #include "checker/findings/finding.hpp"
@@ -9,7 +9,7 @@ namespace schedcheck {
 
 class Attribution {
  public:
-  /// `plugins` are those of the command line. They must outlive this object.
+  /// `plugins` are those of the command line.
   Attribution(const Release& release, const World& world, const std::vector<Document>& plugins);
 
   /// The user's plugins on the release without its defects. A violation there is the plugins'
@@ -23,7 +23,7 @@ class Attribution {
 
  private:
   Release release_;
-  const std::vector<Document>& plugins_;
+  bool hasPlugins_;
   /// The real release without the user's plugins.
   SchedulerSetup without_;
   SchedulerSetup defectFree_;

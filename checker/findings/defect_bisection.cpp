@@ -42,8 +42,11 @@ std::vector<std::string> responsibleDefects(const Release& release, const Passes
 
 std::vector<std::string> responsibleDefects(const Release& release, const Scenario& scenario) {
   return responsibleDefects(release, [&](const Release& fixed) {
-    return replay(SchedulerSetup(fixed, scenario.config, scenario.plugins), scenario).outcome ==
-           Outcome::Pass;
+    const SchedulerSetup setup(fixed, scenario.config, scenario.plugins);
+    const Outcome outcome = replay(setup, scenario).outcome;
+    // The search for a loop that keeps an invariant false seldom ends if there is none.
+    return outcome == Outcome::Pass ||
+           (outcome == Outcome::Inconclusive && !setup.invariants.empty());
   });
 }
 

@@ -1,5 +1,5 @@
 # Two gangs of two compete for room for two pods. One member of each takes half of it and waits at
-# Permit. When one times out, another pod takes its place, and so on for ever.
+# Permit. When one times out, its mate takes its place, and so on for ever.
 apiVersion: schedcheck/v1
 kind: World
 name: two-gangs
@@ -14,7 +14,6 @@ plugins:
       - name: incomplete
         wait: size(members(gang(pod))) + 1 < 2
         seconds: 10
-    activate: gang(other) == gang(pod)
     events:
       - {resource: Pod, actions: [Delete]}
 invariants:

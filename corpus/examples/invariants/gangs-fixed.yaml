@@ -1,5 +1,5 @@
-# The fix of gangs-broken.yaml: once all its members exist, the gang whose name comes first has the
-# room to itself.
+# The fix of gangs-broken.yaml: a gang starts only once all its members exist, the one whose name
+# comes first has the room to itself, and a member that waits activates the others.
 apiVersion: schedcheck/v1
 kind: World
 name: two-gangs
@@ -11,6 +11,9 @@ plugins:
       gang(p): p.metadata.labels['gang']
       members(name): pods.filter(p, gang(p) == name)
     preFilter:
+      - name: too-few-members
+        reject: size((pods + pendingPods).filter(p, gang(p) == gang(pod))) < 2
+        code: UnschedulableAndUnresolvable
       - name: not-its-turn
         reject: gang(pod) == 'b' && pendingPods.exists(p, gang(p) == 'a')
         code: UnschedulableAndUnresolvable
