@@ -216,8 +216,14 @@ class Round {
            std::vector(violation.rule.empty() ? 0 : 1, violation.rule.text())});
     }
     if (!finding) return isFull_;
+    const auto mayHaveEvent = [&](const Claim& claim) {
+      SymbolicScheduler& scheduler = obligations_->scheduler;
+      return !scheduler.events().empty() &&
+             ask(claim.premise & claim.negatedGoal & scheduler.sendsEvent(scheduler.subject()),
+                 proofLimit()) != SatResult::Unsat;
+    };
     if (subject_.isUserPlugin && cluster_.change().role == Role::Nominated &&
-        obligations_->scheduler.events().empty()) {
+        std::ranges::none_of(claims, mayHaveEvent)) {
       finding->downgradeReason = {Limitation::Kind::NoEventForNominatedPod};
     }
     task_.isRefuted |= !finding->downgradeReason;

@@ -39,7 +39,7 @@ type Invariant struct {
 	Check    func(Cluster) error `json:"-"`
 }
 
-func copies[T fakeapi.Object](objects []T) (result []T) {
+func deepCopies[T fakeapi.Object](objects []T) (result []T) {
 	for _, object := range objects {
 		result = append(result, fakeapi.Copy(object))
 	}
@@ -51,8 +51,8 @@ func (m *member) checkInvariant(req askRequest) (wire.Reply, error) {
 	if at < 0 {
 		return nil, fmt.Errorf("there is no invariant %q", req.invariant)
 	}
-	now := Cluster{AssumedPods: copies(req.assumed), WaitingPods: copies(req.waiting), Plugin: m.plugin}
-	for _, object := range copies(req.api) {
+	now := Cluster{AssumedPods: deepCopies(req.assumed), WaitingPods: deepCopies(req.waiting), Plugin: m.plugin}
+	for _, object := range deepCopies(req.api) {
 		switch typed := any(object).(type) {
 		case *v1.Node:
 			now.Nodes = append(now.Nodes, typed)
