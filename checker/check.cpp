@@ -96,6 +96,7 @@ CheckReport check(World world, const CheckOptions& options) {
   for (const Fault fault : world.faults) report.faults.push_back(faultNames()[toIndex(fault)]);
   addContractViolations(setup, found.findings, report);
   if (mayExcuse) excuseCommonFaults(original, options, found.findings, report);
+  for (Finding& finding : found.findings) finding.workloads.erase("");
   const search::Limits last = withGrace(options.search.limits);
   report.mergesCauses = mayExcuse;
   const std::size_t toAssess = options.assessesFindings ? found.findings.size() : 0;

@@ -79,6 +79,7 @@ class Invariants(unittest.TestCase):
                      {"always": f"{red}.all(p, false)"},
                      {"always": "size(nodes) < 5 || false"},
                      {"always": "true"},
+                     {"if": "size(pods) > 0", "always": f"size({red}) <= 1"},
                      {"each": "p", "of": red, "whenIdle": "false"},
                      {"if": "size(waitingPods) > 0", "always": "false"}):
             with self.subTest(keys):
@@ -97,6 +98,38 @@ class Invariants(unittest.TestCase):
         world["changes"] = [{"patch": "Quota/blue", "merge": {"spec": {"pods": 0}}}]
         report = self.run_on("check", world, "--property", "invariant", code=1)
         self.assertIn("invariant/within-quota/by-a-change", ids(report))
+
+    def test_an_invariant_that_is_never_true_is_not_exercised(self):
+        report = self.check_quota_under({"name": "a", "always": "size(nodes) == 2"}, code=1)
+        self.assertEqual(ids(report), ["invariant/a/by-a-change"])
+        self.assertIn("premise-never-arose", [one["kind"] for one in report["limitations"]])
+
+    def test_a_loop_in_which_the_premise_comes_and_goes_is_a_finding(self):
+        world = example("quota-fixed")
+        world["plugins"][0].update(
+            preFilter=[], preBind=[{"reject": "pod.metadata.name == 'b'", "code": "Error"}])
+        world["invariants"] = [{"name": "all-bound", "if": "size(assumedPods) == 0",
+                                "whenIdle": "size(pendingPods) == 0"}]
+        report = self.run_on("check", world, "--property", "invariant", "--changes", "0", code=1)
+        self.assertIn("loop", report["findings"][0])
+
+    def test_a_pod_that_times_out_has_not_got_past_permit(self):
+        world = example("resized-gang")
+        world["objects"][1]["spec"]["minMember"] = 3
+        self.run_on("check", {**world, "changes": []}, code=3)
+        report = self.run_on("check", example("resized-gang"), code=1)
+        self.assertNotIn("timeout", json.dumps(report["findings"][0]["trace"]))
+
+    def test_a_scenario_checks_its_invariants_without_being_told(self):
+        scenario = self.run_on("check", example("quota-broken"), code=1)["findings"][0]["scenario"]
+        self.assertEqual(scenario["steps"].pop(), {"holds": "invariant"})
+        self.run_on("replay", scenario, code=1)
+
+    def test_a_timer_may_activate_a_pod_that_has_been_recreated(self):
+        world = example("backoff-fixed")
+        again = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "new"}}
+        world["changes"] = [{"delete": "Pod/new"}, {"create": again}]
+        self.run_on("check", world, "--property", "hints-respected", code=0)
 
     def test_pre_enqueue_can_change_a_cache(self):
         world = example("quota-fixed")

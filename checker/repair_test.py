@@ -1,6 +1,7 @@
 """`prove --fix` as a plugin's author uses it: repair_test.py PROGRAM."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -75,6 +76,27 @@ class Repair(unittest.TestCase):
         self.assertEqual([hint["replaces"] for hint in fix["hints"]], [True])
         old = ">\n        suits(new) &&\n        old == null"
         self.assertEqual(self.fixed.read_text(), STRICT.replace(old, NODE_HINT))
+
+    def test_no_comment_is_lost(self):
+        for text in (RULES + "events: [  # One.\n  # Two.\n]  # Three.\n",
+                     RULES + "events:  # One.\n  []\n",
+                     STRICT.replace("queue: >", "queue: >-  # One."),
+                     STRICT.replace("queue: >", "queue:  # One.\n       >")):
+            with self.subTest(text):
+                self.assertTrue(self.fix(text)["hints"])
+                self.assertEqual(*(re.findall(r"# \w+", one)
+                                   for one in (text, self.fixed.read_text())))
+
+    def test_names_that_go_would_refuse_are_changed(self):
+        go = self.fix("""{apiVersion: schedcheck/v1, kind: Plugin, name: Range,
+            kinds: {Span: {apiVersion: a.io/v1, collection: spans,
+                           fields: {spec: {is_on: bool, isOn: bool}}}},
+            filter: [{reject: "!spans.exists(s, s.spec.is_on && s.spec.isOn)"}]}""")["go"]
+        self.assertTrue(go.startswith("package rangeplugin"))
+        self.assertEqual(len(set(re.findall(r"\t(\w+) bool `json", go))), 2)
+
+    def test_a_reserve_that_depends_on_the_node_is_not_proved(self):
+        self.fix(RULES.replace("filter:", "reserve:"), code=3)
 
     def test_the_diff_turns_the_file_into_the_repaired_one(self):
         lines = self.fix(STRICT)["diff"].splitlines(keepends=True)[3:]

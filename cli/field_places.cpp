@@ -36,9 +36,20 @@ void FieldPlaces::note(const Document& manifest, const std::string& impliedKind)
     if (const Document* field = childOf(parent, key))
       places.try_emplace(as, field->keyPlace().text());
   };
-  for (const char* key : {"podAntiAffinity", "podAffinity", "nodeAffinity"})
-    add(childOf(spec, "affinity"), key, key);
-  for (const char* key : {"topologySpreadConstraints", "nodeSelector"}) add(spec, key, key);
+  // A preference is the cause of no finding.
+  const Document* affinity = childOf(spec, "affinity");
+  for (const char* key : {"podAntiAffinity", "podAffinity", "nodeAffinity"}) {
+    if (childOf(childOf(affinity, key), "requiredDuringSchedulingIgnoredDuringExecution") !=
+        nullptr)
+      add(affinity, key, key);
+  }
+  const auto isStrict = [](const Document& one) {
+    return textAt(&one, "whenUnsatisfiable") == "DoNotSchedule";
+  };
+  if (const char* key = "topologySpreadConstraints";
+      std::ranges::any_of((*spec)[key].children, isStrict))
+    add(spec, key, key);
+  add(spec, "nodeSelector", "nodeSelector");
   // Most pods of a dump are assigned and have no constraint, and no finding is about those.
   if (places.empty() && childOf(spec, "nodeName") != nullptr) return;
   for (const char* key : {"tolerations", "schedulingGates", "volumes", "resourceClaims"})

@@ -22,13 +22,14 @@ KnownFailures readKnownFailures(const std::string& path) {
     requireOwnKind(file, knownFailuresKind);
     file.allowKeys({"apiVersion", "kind", "description", "failures"});
     for (const Document& entry : file["failures"].list()) {
-      entry.allowKeys({"name", "reason", "workloads"});
+      entry.allowKeys({"name", "reason", "workloads", "defects"});
       const Document& name = entry.required("name");
       const auto [at, fresh] = known.try_emplace(name.text(), entry.textOr("reason"), name.place);
       if (!fresh) name.fail(quote(name.text()) + " is listed twice");
       if (entry.has("workloads")) at->second.workloads.emplace();
       for (const Document& workload : entry["workloads"].list())
         at->second.workloads->insert(workload.text());
+      for (const Document& id : entry["defects"].list()) at->second.defects.push_back(id.text());
     }
   }
   return known;
@@ -38,8 +39,11 @@ std::string textOf(const KnownFailures& known) {
   std::vector<Value> failures;
   for (const auto& [name, entry] : known) {
     const Value workloads = entry.workloads ? listOf(*entry.workloads, std::identity{}) : Value();
-    failures.push_back(
-        Value::record({{"name", name}, {"reason", entry.reason}, {"workloads", workloads}}));
+    const Value defects = entry.defects.empty() ? Value() : listOf(entry.defects, std::identity{});
+    failures.push_back(Value::record({{"name", name},
+                                      {"reason", entry.reason},
+                                      {"workloads", workloads},
+                                      {"defects", defects}}));
   }
   return indentedJson(Value::map({{"apiVersion", ownApiVersion},
                                   {"kind", knownFailuresKind},
@@ -53,6 +57,23 @@ bool isUnchecked(const std::string& id, PropertySet checked) {
   return std::ranges::any_of(properties(), [&](const PropertyInfo& row) {
     return id.substr(0, id.find('/')) == row.name && (checked & only(row.property)) == 0;
   });
+}
+
+/// An entry that covers the finding, if each of its workloads has one: with its id, or its defects.
+const KnownFailure* entryFor(const KnownFailures& known, const Finding& finding) {
+  const auto own = known.find(finding.violationId.id());
+  const KnownFailure* found = own == known.end() ? nullptr : &own->second;
+  for (const std::string& workload : finding.workloads) {
+    if (covers(known, finding.violationId.id(), workload)) continue;
+    const auto same = std::ranges::find_if(known, [&](const auto& entry) {
+      return !finding.defects.empty() &&
+             std::ranges::is_permutation(entry.second.defects, finding.defects) &&
+             covers(known, entry.first, workload);
+    });
+    if (same == known.end()) return nullptr;
+    found = &same->second;
+  }
+  return found;
 }
 
 std::set<std::string> idsIn(const Report& report) {
@@ -138,13 +159,10 @@ void applyKnownFailures(const KnownFailures& known, const SearchedIds& wasSearch
   if (known.empty()) return;
   std::vector<Finding> unlisted;
   for (Finding& finding : report.findings) {
-    const std::string id = finding.violationId.id();
-    const bool isKnown =
-        known.contains(id) && std::ranges::all_of(finding.workloads, [&](const auto& one) {
-          return covers(known, id, one);
-        });
-    if (isKnown) finding.downgradeReason = {Limitation::Kind::Known, known.at(id).location.text()};
-    (isKnown ? report.notes : unlisted).push_back(std::move(finding));
+    const KnownFailure* entry = entryFor(known, finding);
+    if (entry != nullptr)
+      finding.downgradeReason = {Limitation::Kind::Known, entry->location.text()};
+    (entry != nullptr ? report.notes : unlisted).push_back(std::move(finding));
   }
   report.findings = std::move(unlisted);
   const std::set<std::string> found = idsIn(report);
@@ -168,6 +186,7 @@ std::string updatedKnownFailures(const Report& report, KnownFailures earlier,
     std::optional<std::set<std::string>>& workloads = at->second.workloads;
     // A finding of `prove`, or one about a remote plugin that breaks its contract, has no workload.
     if (finding.workloads.empty()) continue;
+    at->second.defects = finding.defects;
     // A complete search has seen every workload with this finding, so it replaces the earlier set.
     if (!workloads || wasSearched(id)) workloads.emplace();
     workloads->insert(finding.workloads.begin(), finding.workloads.end());

@@ -20,6 +20,8 @@ struct KnownFailure {
   /// The workloads in which the finding is expected. If there is no such set, it is expected in
   /// all.
   std::optional<std::set<std::string>> workloads = {};
+  /// The defects that cause the finding. The entry also covers their other symptoms.
+  std::vector<std::string> defects = {};
 };
 
 /// The entries of a list, by the name of the case or the id of the finding.

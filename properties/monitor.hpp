@@ -52,6 +52,13 @@ PluginSet pluginsWhere(const Calls& calls, const Test& test) {
   return plugins;
 }
 
+/// Sets of `whenIdle` invariants, with one bit for each.
+struct UnmetInvariants {
+  /// Those that are false, or whose stated premise is.
+  std::uint64_t all = 0;
+  std::uint64_t failing = 0;
+};
+
 /// Each check adds its results to `seen`. Several threads may use one monitor at a time.
 class Monitor {
  public:
@@ -79,11 +86,9 @@ class Monitor {
   void checkUserInvariants(const State* before, const State& state, bool isByChange,
                            Observations& seen) const;
 
-  /// The `whenIdle` invariants that are false in this state, whether or not it is idle, with one
-  /// bit
-  /// for each. None may stay false throughout a loop.
-  std::uint64_t falseWhenIdle(const State& state) const;
-  /// The violation for one that does, in a loop through this state.
+  /// The state need not be idle. In a loop, an invariant may not stay unmet and keep failing.
+  UnmetInvariants unmetInvariants(const State& state) const;
+  /// The violation for such a loop, from a state in which the invariant fails.
   Violation falseForEver(std::size_t invariant, const State& state) const;
 
   const Oracle& oracle() const { return oracle_; }

@@ -205,7 +205,10 @@ void Monitor::checkWakeup(const Transition& transition, const QueuedPodInfo& bef
   }
   seen.exercise(HintsRespected);
   const StepKind action = transition.step.kind;
-  const bool activated = std::ranges::count(transition.stepLog.activated, objectId) > 0;
+  // The queue looks an activated pod up by its name, and so may find its predecessor.
+  const bool activated = std::ranges::any_of(transition.stepLog.activated, [&](ObjectId one) {
+    return revisions_[revisions_.firstRevision(one)].name == revisions_[after.pod].name;
+  });
   const bool hints = scheduler_.setup().release.has(Feature::SchedulerQueueingHints);
   const bool forced = action == StepKind::UnschedulableFlush || before.rejectors == 0 ||
                       (!hints && handlesOwnUpdate(revisions_, transition, objectId)) ||

@@ -29,6 +29,12 @@ const InvariantResult& Monitor::resultOf(std::size_t invariant, const State& sta
     // both lists must not count it twice.
     const Revision* stored = revisions_.find(revisions_.lookUp(state.api, pod));
     if (stored == nullptr || !stored->isPending()) continue;
+    // One that has failed stays in the cache a little longer, but is not going to be bound.
+    const auto isItsFailure = [&](const Cycle& cycle) {
+      return (cycle.next == StepKind::Unreserve || cycle.next == StepKind::Forget) &&
+             revisions_.objectIdOf(cycle.pod) == pod;
+    };
+    if (std::ranges::any_of(state.cycles, isItsFailure)) continue;
     assumed.push_back(revisions_.lookUp(state.cache, pod));
     const auto isItsWait = [&](const Cycle& cycle) {
       return cycle.next == StepKind::Permit && cycle.waitingFor != 0 &&
@@ -67,8 +73,11 @@ void Monitor::checkUserInvariants(const State* before, const State& state, bool 
     if (invariant.isWhenIdle && !isIdle) continue;
     const InvariantResult& result = resultOf(i, state);
     if (!result.hasPremise) continue;
-    seen.exercise(Property::Invariant);
-    seen.premises |= std::uint64_t{1} << i;
+    // One that the input has broken already says nothing about the scheduler.
+    if (result.failures.empty()) {
+      seen.exercise(Property::Invariant);
+      seen.premises |= std::uint64_t{1} << i;
+    }
     const auto isNew = [&](const InvariantResult::Failure& failure) {
       return invariant.isWhenIdle || before == nullptr ||
              std::ranges::count(resultOf(i, *before).failures, failure.item,
@@ -81,19 +90,22 @@ void Monitor::checkUserInvariants(const State* before, const State& state, bool 
     Violation violation = violationOf(
         invariant, *failure, invariant.isWhenIdle ? " while the scheduler is idle" : unlessIdle);
     violation.isByChange = isByChange && !invariant.isWhenIdle;
+    if (!violation.isByChange) seen.premises |= std::uint64_t{1} << i;
     seen.violate(violation);
   }
 }
 
-std::uint64_t Monitor::falseWhenIdle(const State& state) const {
+UnmetInvariants Monitor::unmetInvariants(const State& state) const {
   const auto& invariants = scheduler_.setup().invariants;
-  if (hasCrashed(scheduler_.framework(), state)) return 0;
-  std::uint64_t bits = 0;
+  UnmetInvariants unmet;
+  if (hasCrashed(scheduler_.framework(), state)) return unmet;
   for (std::size_t i = 0; i < invariants.size(); ++i) {
-    if (invariants[i].isWhenIdle && !resultOf(i, state).failures.empty())
-      bits |= std::uint64_t{1} << i;
+    if (!invariants[i].isWhenIdle) continue;
+    const InvariantResult& result = resultOf(i, state);
+    if (!result.failures.empty()) unmet.failing |= std::uint64_t{1} << i;
+    if (result.isExcused || !result.failures.empty()) unmet.all |= std::uint64_t{1} << i;
   }
-  return bits;
+  return unmet;
 }
 
 Violation Monitor::falseForEver(std::size_t invariant, const State& state) const {

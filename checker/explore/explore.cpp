@@ -61,7 +61,7 @@ class ExplorationModel final : public search::Model {
         (!schedulablePods.empty() || system_.bounds().invariantLoops) &&
         (pluginsCreate_ || mayRecur(testbed_.revisions, searchState.state,
                                     system_.environment().facts().actedOn != 0)) &&
-        (!schedulablePods.empty() || system_.falseInvariants(searchState.state) != 0);
+        (!schedulablePods.empty() || system_.unmetInvariants(searchState.state).all != 0);
     local.lagBoundReached |= !system_.enabled(searchState, local.choices);
     for (std::uint32_t i = 0; i < local.choices.size(); ++i) {
       SearchState next = system_.next(searchState, local.choices[i], seen);
@@ -193,7 +193,7 @@ Exploration searchOnce(const Testbed& testbed, const TransitionSystem& system, P
   const auto& invariants = testbed.scheduler.setup().invariants;
   // An invariant that is false in a loop has been exercised, even if no state is idle.
   for (const ViolationSite& site : sites) {
-    if (site.violation.property != Property::Invariant) continue;
+    if (site.violation.property != Property::Invariant || site.loop.empty()) continue;
     const auto broken =
         std::ranges::find(invariants, Symbol(site.violation.clause), &Invariant::name);
     result.coverage.premises |= std::uint64_t{1} << (broken - invariants.begin());

@@ -53,22 +53,37 @@ class Component {
     for (const RevisionId pod :
          testbed_.monitor.oracle().pendingPodsIn(stateOf(edges.front().from).state.api)) {
       for (const auto& loop :
-           fairCycles(edges, [&](const Edge& edge) { return starves(pod, edge); }))
+           fairCycles(edges, [&](const Edge& edge) { return starves(pod, edge); }, actors_))
         found.push_back(lassoOf(loop, starvationIn(loop, pod)));
     }
   }
 
-  /// Adds a lasso for each invariant that is false throughout some fair cycle of the component.
+  /// Adds a lasso for each invariant that keeps failing on some fair cycle of the component, and is
+  /// never met there.
   void searchInvariants(const std::vector<Edge>& edges, std::vector<ViolationSite>& found) {
     const auto& invariants = testbed_.scheduler.setup().invariants;
     for (std::size_t i = 0; i < invariants.size(); ++i) {
       if (!invariants[i].isWhenIdle) continue;
-      const auto staysFalse = [&](const Edge& edge) {
-        return !along(edge).flushes && (along(edge).falseInvariants >> i & 1U) != 0;
+      const auto staysUnmet = [&](const Edge& edge) {
+        return !along(edge).flushes && (along(edge).unmet.all >> i & 1U) != 0;
       };
-      for (const auto& loop : fairCycles(edges, staysFalse))
-        found.push_back(
-            lassoOf(loop, testbed_.monitor.falseForEver(i, stateOf(loop.front().from).state)));
+      const auto fails = [&](const Edge& edge) {
+        return (along(edge).unmet.failing >> i & 1U) != 0;
+      };
+      // The failure is treated as one more actor, which a fair cycle has to serve.
+      constexpr search::Actor failure = ~search::Actor{0};
+      const auto servesAny = [&](const Edge& edge, search::Actor actor) {
+        return actor == failure ? fails(edge) : serves(edge, actor);
+      };
+      const auto enabled = [&](search::StateId id) {
+        Actors all = actors_.enabledIn(id);
+        all.insert(all.begin(), failure);
+        return all;
+      };
+      for (const auto& loop : fairCycles(edges, staysUnmet, {servesAny, enabled})) {
+        const State state = stateOf(std::ranges::find_if(loop, fails)->from).state;
+        found.push_back(lassoOf(loop, testbed_.monitor.falseForEver(i, state)));
+      }
     }
   }
 
@@ -83,8 +98,8 @@ class Component {
     /// The pods that are popped, and those that are schedulable before every step.
     std::vector<RevisionId> popped;
     std::vector<ObjectId> schedulable;
-    /// The invariants that are false at its start. With invariants, an edge has only one step.
-    std::uint64_t falseInvariants = 0;
+    /// The invariants that are unmet at its start. With invariants, an edge has only one step.
+    UnmetInvariants unmet;
     bool flushes = false;
 
     /// Whether the actor moves, or is disabled at some time. `view` projects the other actors.
@@ -99,11 +114,12 @@ class Component {
 
   /// A fair cycle in each component of the edges that pass the test, if it has one.
   template <class Test>
-  std::vector<std::vector<Edge>> fairCycles(std::vector<Edge> edges, const Test& test) {
+  static std::vector<std::vector<Edge>> fairCycles(std::vector<Edge> edges, const Test& test,
+                                                   const search::Actors& actors) {
     std::erase_if(edges, std::not_fn(test));
     std::vector<std::vector<Edge>> cycles;
     for (const std::vector<Edge>& part : search::stronglyConnectedComponents(std::move(edges))) {
-      if (auto loop = search::findFairCycle(part, actors_); !loop.empty())
+      if (auto loop = search::findFairCycle(part, actors); !loop.empty())
         cycles.push_back(std::move(loop));
     }
     return cycles;
@@ -140,7 +156,7 @@ class Component {
     const auto objectOf = [&](RevisionId pod) { return revisions_.objectIdOf(pod); };
     std::ranges::transform(system_.schedulablePods(from.state),
                            std::back_inserter(passage.schedulable), objectOf);
-    passage.falseInvariants = system_.falseInvariants(from.state);
+    passage.unmet = system_.unmetInvariants(from.state);
     for (std::size_t i = 0; i < trace.steps.size(); ++i) {
       const auto& [before, input, stepLog] = trace.steps[i];
       passage.flushes |= input.step && input.step->kind == StepKind::UnschedulableFlush;
@@ -216,7 +232,7 @@ class UnreducedModel final : public search::Model {
     const SearchStateCompressor& compressor = system_.compressor();
     const SearchState searchState = compressor.decompressed(state);
     if (system_.schedulablePods(searchState.state).empty() &&
-        system_.falseInvariants(searchState.state) == 0)
+        system_.unmetInvariants(searchState.state).all == 0)
       return;
     std::vector<Choice> choices;
     system_.enabled(searchState, choices);

@@ -151,8 +151,9 @@ Oracle::Pods TransitionSystem::schedulablePods(const State& state) const {
   return podsThatFit(testbed_.monitor.oracle(), testbed_.revisions, state);
 }
 
-std::uint64_t TransitionSystem::falseInvariants(const State& state) const {
-  return bounds_.invariantLoops && !bounds_.sequential ? testbed_.monitor.falseWhenIdle(state) : 0;
+UnmetInvariants TransitionSystem::unmetInvariants(const State& state) const {
+  if (!bounds_.invariantLoops || bounds_.sequential) return {};
+  return testbed_.monitor.unmetInvariants(state);
 }
 
 /// Whether the pod at the head of the queue has more outstanding than SearchBounds::lag allows.

@@ -80,8 +80,8 @@ class TransitionSystem {
   /// The pending pods that fit in this state, and so must not wait for ever. The list is empty if
   /// liveness is not checked.
   Oracle::Pods schedulablePods(const State& state) const;
-  /// In the same way, the invariants that are false in this state and must not stay so.
-  std::uint64_t falseInvariants(const State& state) const;
+  /// In the same way, the invariants that are unmet in this state and must not stay so.
+  UnmetInvariants unmetInvariants(const State& state) const;
   /// Sets `all` to the enabled transitions. Returns false if the lag bound has left out a step.
   bool enabled(const SearchState& searchState, std::vector<Choice>& all) const;
   /// Takes the transition, and then the steps that the reductions fuse with it. The monitor's

@@ -6,6 +6,13 @@
 namespace schedcheck {
 namespace {
 
+/// Unlike `race`, this is false if only a choice among nodes or victims has to go a certain way.
+bool dictatesSteps(const Finding& finding) {
+  return std::ranges::any_of(finding.scenario.steps, [](const ScenarioStep& step) {
+    return std::holds_alternative<Run>(step);
+  });
+}
+
 Assessment::Severity severityOf(const Finding& finding) {
   using enum Assessment::Severity;
   const Property property = finding.violationId.property;
@@ -13,12 +20,12 @@ Assessment::Severity severityOf(const Finding& finding) {
       property == Property::Invariant)
     return High;
   if (dependsOnHistory(property) && finding.delay != Delay::UntilPodsAreGone)
-    return finding.race ? Medium : High;
-  return finding.race ? Low : Medium;
+    return dictatesSteps(finding) ? Medium : High;
+  return dictatesSteps(finding) ? Low : Medium;
 }
 
 /// Words of the change in a finding's id, and when that happens. The first row that matches counts.
-constexpr std::array<std::pair<const char*, const char*>, 23> triggersByChange{
+constexpr std::array<std::pair<const char*, const char*>, 27> triggersByChange{
     {{"gate removed", "a controller such as Kueue admits the pod"},
      {"own Pod", "an edit of the pending pod"},
      {"nomination", "a preemption"},
@@ -29,6 +36,10 @@ constexpr std::array<std::pair<const char*, const char*>, 23> triggersByChange{
      {"Pod bound", "a rolling update or a scale-up"},
      {"Pod resized", "an in-place resize"},
      {"Pod relabelled", "a controller or a person changes a pod's labels"},
+     {"Pod updated", "a controller or a person edits a pod"},
+     {"Namespace", "a namespace is created or relabelled"},
+     {"Service", "a Service is created, edited or deleted"},
+     {"StatefulSet", "a StatefulSet is created or deleted"},
      {"ReplicaSet", "a rolling update"},
      {"Node updated", "a controller or a person edits a node"},
      {"CSI", "a storage driver is installed, upgraded or removed"},
@@ -56,17 +67,15 @@ std::string triggerOf(const Finding& finding) {
     change = (one->target == finding.pod && one->verb == Change::Verb::Patch ? "own " : "") +
              info(one->target.kind).name + verb;
   }
+  if (finding.violationId.property == Property::RoomAccounted &&
+      finding.violationId.rule.ends_with("nomination"))
+    change = "nomination";
   const auto* row = std::ranges::find_if(triggersByChange, [&](const auto& one) {
     return change.find(one.first) != std::string::npos;
   });
   const std::string event =
       row != triggersByChange.end() ? row->second : "the change " + quote(change);
-  // An invariant is always asserted by its name, which says nothing about a race.
-  const auto isStep = [](const ScenarioStep& step) { return std::holds_alternative<Run>(step); };
-  const bool races = finding.violationId.property == Property::Invariant
-                         ? std::ranges::any_of(finding.scenario.steps, isStep)
-                         : finding.race;
-  return event + (races ? ", while the scheduler is working on the pod" : "");
+  return event + (dictatesSteps(finding) ? ", while the scheduler is working on the pod" : "");
 }
 
 /// A field of a pod's spec that a plugin reads, and the edit that keeps it from filtering nodes.
@@ -108,7 +117,8 @@ Value withoutField(const Value& pod, const Path& field) {
 }
 
 /// Looks for a field of the finding's plugin without which the scenario has no such violation. It
-/// tries the pod itself first, and then the others, whose anti-affinity may be what repels it.
+/// tries the pod itself first, and then the others, whose anti-affinity may be what repels it. The
+/// result is the constraint whose removal is a workaround, if there is one.
 const Constraint* findFieldAtFault(const Finding& finding, const SchedulerSetup& setup,
                                    Assessment& result) {
   std::vector<std::size_t> pods;
@@ -133,7 +143,9 @@ const Constraint* findFieldAtFault(const Finding& finding, const SchedulerSetup&
       if (reproduces(setup, edited, finding.violationId)) continue;
       result.field = one.field;
       result.owners = {pod.name.text(), workloadOf(&pod)};
-      return &one;
+      // Another rule of the plugin may strand the pod in the same way.
+      return reproduces(setup, edited, {finding.violationId.property, plugin, "", ""}) ? nullptr
+                                                                                       : &one;
     }
   }
   return nullptr;
@@ -175,11 +187,24 @@ std::string releaseWithFix(const Finding& finding, const Release& release) {
 Assessment assess(const Finding& finding, bool mayReplay) {
   Assessment result{severityOf(finding), triggerOf(finding)};
   if (finding.pod) result.owners = {finding.pod->text(), finding.workload};
+  // A code host needs a place even for a finding that is about no pod.
+  for (const ScenarioStep& step : finding.scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (!result.owners.empty() || change == nullptr || change->verb != Change::Verb::Create)
+      continue;
+    if (const Object pod(change->body); pod.isPending())
+      result.owners = {pod.name.text(), workloadOf(&pod)};
+  }
   if (!mayReplay || !finding.tracedOn) return result;
   const SchedulerSetup setup(*finding.tracedOn, finding.scenario.config, finding.scenario.plugins);
   std::vector<std::string> ways;
   const std::string fixed = finding.defects.empty() ? "" : releaseWithFix(finding, setup.release);
-  if (!fixed.empty()) ways.push_back("upgrade kube-scheduler to " + fixed);
+  // Another workload may have the same symptom through another defect.
+  const std::string scope = finding.workloads.size() > 1
+                                ? " (verified for " + finding.workload +
+                                      "; check the others with --release " + fixed + ")"
+                                : "";
+  if (!fixed.empty()) ways.push_back("upgrade kube-scheduler to " + fixed + scope);
   const Constraint* constraint = findFieldAtFault(finding, setup, result);
   if (constraint != nullptr && *constraint->softening != 0) {
     ways.push_back("in the " + constraint->field.back().text() + " of " + result.owners.back() +

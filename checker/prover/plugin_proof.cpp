@@ -11,6 +11,20 @@ namespace {
 /// The largest size to which the bound of one collection is raised.
 constexpr int maxRaisedBound = 2 * largestBound;
 
+/// In a rule that has a node, that is the first variable.
+bool readsNode(const Expr& expr) {
+  return (expr.op == Op::Local && expr.index == 0) || std::ranges::any_of(expr.operands, readsNode);
+}
+
+/// Such a rejection also ends when the scheduler would choose another node, for whatever reason.
+bool admitsByNode(const CompiledPlugin& program) {
+  return std::ranges::any_of(program.rules, [](const auto& entry) {
+    return (entry.first == ExtensionPoint::Reserve || entry.first == ExtensionPoint::Permit) &&
+           std::ranges::any_of(flattened(entry.second),
+                               [](const Rule* rule) { return readsNode(rule->condition); });
+  });
+}
+
 /// The traits of the plugin that a proof about one change, with no pod in flight, does not cover.
 std::vector<std::string> traitsNeedingCheck(const PluginProof& plugin) {
   const CompiledPlugin& program = plugin.subject.compiled();
@@ -23,6 +37,7 @@ std::vector<std::string> traitsNeedingCheck(const PluginProof& plugin) {
   if (program.rules.contains(ExtensionPoint::Permit) &&
       std::ranges::any_of(flattened(program.rules.at(ExtensionPoint::Permit)), waits))
     reasons.emplace_back(trait::waits);
+  if (admitsByNode(program)) reasons.emplace_back(trait::admitsByNode);
   if (program.activate) reasons.emplace_back(trait::activates);
   if (program.module.readsPendingPods()) reasons.emplace_back(trait::readsPendingPods);
   if (std::ranges::any_of(plugin.tasks, &ProofTask::recoversSilently))

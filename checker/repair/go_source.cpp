@@ -74,6 +74,14 @@ std::string resourceNameOf(const KindInfo& kind) {
                      basenameOf(kind.apiVersion), groupOf(kind.apiVersion));
 }
 
+std::string packageFor(const std::string& plugin) {
+  const std::string name = boost::to_lower_copy(exported(plugin));
+  const std::string reserved =
+      " break case chan const continue default defer else fallthrough for func go goto if import "
+      "init interface main map package range return select struct switch type var ";
+  return reserved.find(" " + name + " ") == std::string::npos ? name : name + "plugin";
+}
+
 class GoFileWriter {
  public:
   GoFileWriter(const CompiledPlugin& plugin, const Release& release)
@@ -103,8 +111,7 @@ func (h *Hints) EventsToRegister(_ context.Context) ([]fwk.ClusterEventWithHint,
     boost::replace_all(
         code, "@podLevel@",
         release_.minor() < 35 ? "" : ", InPlacePodLevelResourcesVerticalScalingEnabled: true");
-    return "package " + boost::to_lower_copy(exported(plugin_.name)) + "\n\n" + importsFor(code) +
-           code;
+    return "package " + packageFor(plugin_.name) + "\n\n" + importsFor(code) + code;
   }
 
  private:

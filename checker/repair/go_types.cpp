@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <set>
 
 #include "model/data/json.hpp"
 #include "support/algorithm.hpp"
@@ -53,11 +54,13 @@ std::string GoTypes::typeFor(const std::string& name, const Type& type) {
 std::string GoTypes::declare(const std::string& name, const Type& type) {
   if (!structs_.try_emplace(name).second) return name;
   std::string text = "type " + name + " struct {\n";
+  std::set<std::string> taken;
   for (const auto& [key, inner] : type.fields) {
+    std::string own = exported(key.text());
+    while (!taken.insert(own).second) own += "_";
     const bool isMetadata = inner->name == "Metadata" && key == "metadata";
-    const GoField field =
-        isMetadata ? GoField{"ObjectMeta", "metav1.ObjectMeta"}
-                   : GoField{exported(key.text()), typeFor(name + exported(key.text()), *inner)};
+    const GoField field = isMetadata ? GoField{"ObjectMeta", "metav1.ObjectMeta"}
+                                     : GoField{own, typeFor(name + own, *inner)};
     structs_[name][key.text()] = field;
     text += fmt::format("\t{}{} `json:{}`\n", isMetadata ? "" : field.name + " ", field.type,
                         compactJson(key));

@@ -154,6 +154,7 @@ constexpr const char* waits = "waits";
 constexpr const char* activates = "activates";
 constexpr const char* readsPendingPods = "reads-pending-pods";
 constexpr const char* recoversSilently = "recovers-silently";
+constexpr const char* admitsByNode = "admits-by-node";
 }  // namespace trait
 
 /// The limitation for a stage that was stopped by a limit, or by an interrupt.

@@ -165,6 +165,21 @@ class Findings(unittest.TestCase):
             self.assertEqual(report["stale"], [])
             self.assertIn("N07", [one for note in report["notes"] for one in note["defects"]])
 
+    def test_an_accepted_defect_is_accepted_with_all_its_symptoms(self):
+        flags = ["--release", "1.36", "--changes", "1"]
+        self.check(CACHE, *flags, "--write-known", "known.json")
+        known = json.loads((self.folder / "known.json").read_text())
+        known["failures"] = [one for one in known["failures"] if one["name"] == B13]
+        (self.folder / "known.json").write_text(json.dumps(known))
+        report = self.check(CACHE, *flags, "--known", "known.json", "--json", code=0)
+        self.assertGreater(len([one for one in report["notes"] if one.get("known")]), 1)
+        self.check(CACHE.replace("name: cache,", "name: other,"), *flags, "--known", "known.json")
+
+    def test_a_choice_among_nodes_is_no_race(self):
+        two = CACHE.replace("spec:\n  selector", "spec:\n  replicas: 2\n  selector")
+        finding = by_id(self.check(two, "--json", "--release", "1.36", "--changes", "1"))[B13]
+        self.assertEqual(finding["severity"], "high")
+
     def test_findings_with_one_cause_are_one_finding(self):
         flags = ["--json", "--release", "1.36"]
         findings = self.check(CACHE, *flags)["findings"]

@@ -85,8 +85,8 @@ std::string render(const std::string& suiteName, const Report& report) {
     const std::size_t before = cases.size();
     for (const Finding& finding : report.findings) {
       if (finding.violationId.property != row.property) continue;
-      cases.push_back(
-          {headline(finding), "failure", finding.summary, toText(finding.trace), finding.detail});
+      cases.push_back({headline(finding), "failure", finding.summary + adviceOf(finding),
+                       toText(finding.trace), finding.detail});
     }
     const auto hasMergedOne = [&](const Finding& finding) {
       return std::ranges::count(finding.mergedIds, row.property, &ViolationId::property) > 0;

@@ -32,7 +32,9 @@ const Wording& wordingOf(LimitKind kind) {
        "the nodes run Kubernetes {0}, which is not modelled; name a release with --release"},
       {PropertyNotExercised, "property-not-exercised", "{0} was not exercised: in no run {1}"},
       {PremiseNeverArose, "premise-never-arose",
-       "the invariant '{0}' was not exercised: its premise is true in no state that it applies to"},
+       "the invariant '{0}' was not exercised: it was tested in no state, because its premise is "
+       "false, the input has already broken it, or it is for an idle scheduler and that never "
+       "comes"},
       {InvariantsLeftToCheck, "invariants-left-to-check",
        "the invariants of {0}, which only `check` and `fuzz` test: {1}"},
       {PluginNeverRejected, "plugin-never-rejected",
@@ -170,6 +172,7 @@ std::string traitsOf(const Limitation& limitation) {
       {trait::waits, "it makes pods wait at Permit"},
       {trait::activates, "it activates other pods"},
       {trait::readsPendingPods, "it reads other pending pods"},
+      {trait::admitsByNode, "its Reserve or Permit depends on which node was chosen"},
       {trait::recoversSilently,
        "a rejection can turn into an error, and the error into a fit, without a requeue"}};
   return join(mapToVector(limitation.details, [](const auto& one) { return words.at(one); }),

@@ -61,7 +61,7 @@ std::vector<std::string> obstaclesIn(const ProveReport& report, const Repair& re
   }
   if (!lines.empty()) {
     lines = {"No hint can help where " + join(lines, "; ") +
-             ". Either the scheduler has to send one, which the defects named above are about, or "
+             ". Either the scheduler has to send one, or "
              "the plugin has to watch those objects itself and activate the pod, as 'copies' with "
              "'activate' does."};
   }
@@ -98,7 +98,7 @@ std::string repairText(const Repair& repair) {
     const char* basis = std::array{"is derived from the rules",
                                    "tests in part only whether a field that the rules read has "
                                    "changed, as it cannot see the other objects",
-                                   "always queues, as the event does not show enough"}
+                                   "always queues, as no narrower one could be derived"}
                             .at(toIndex(hint.basis));
     text += fmt::format("{} {}: its hint {}.\n", hint.isReplacement ? "Widened" : "Added",
                         printable(hint.event.text()), basis);

@@ -55,6 +55,8 @@ inline auto propertyRowsIn(PropertySet set) {
 /// Names a finding in one line, such as "no-lost-wakeup violated: InterPodAffinity (anti-affinity),
 /// Pod deleted".
 std::string headline(const Finding& finding);
+/// The cause of a finding and what to do about it, as sentences that each follow a blank.
+std::string adviceOf(const Finding& finding);
 
 /// Says why `hunt` did not find the defect.
 std::string whyMissed(const HuntResult& result);

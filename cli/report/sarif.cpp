@@ -36,10 +36,6 @@ std::string uriOf(const std::filesystem::path& file) {
 
 Value sarifResultOf(const Finding& finding, const Assessment& assessment,
                     const std::string& where) {
-  std::string text = finding.summary;
-  for (const std::string& id : finding.defects) text += " Defect " + describe(findDefect(id)) + ".";
-  if (!assessment.trigger.empty()) text += " Trigger: " + assessment.trigger + ".";
-  if (!assessment.workaround.empty()) text += " Workaround: " + assessment.workaround + ".";
   Value locations;
   if (const Value place = locationOf(where);
       !place.isNull() && place["file"].text() != nameOfPath("-")) {
@@ -54,12 +50,26 @@ Value sarifResultOf(const Finding& finding, const Assessment& assessment,
   return Value::record(
       {{"ruleId", finding.violationId.id()},
        {"level", std::array{"note", "warning", "error"}.at(toIndex(assessment.severity))},
-       {"message", messageOf(text)},
+       {"message", messageOf(finding.summary + adviceOf(finding))},
        {"locations", locations},
        {"suppressions", finding.isKnown() ? accepted : Value()}});
 }
 
 }  // namespace
+
+std::string adviceOf(const Finding& finding) {
+  std::string text;
+  for (const std::string& id : finding.defects) text += " Defect " + describe(findDefect(id)) + ".";
+  if (const auto& assessment = finding.assessment) {
+    text += fmt::format(" Severity: {}. Trigger: {}.", nameOf(assessment->severity),
+                        assessment->trigger);
+    if (!assessment->workaround.empty()) text += " Workaround: " + assessment->workaround + ".";
+  }
+  if (!finding.mergedIds.empty())
+    text +=
+        " It has the same cause as " + join(mapToVector(finding.mergedIds, &ViolationId::id)) + ".";
+  return text;
+}
 
 Value locationOf(const std::string& place) {
   std::vector<std::string> parts = splitOn(place, ':');

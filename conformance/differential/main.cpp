@@ -19,9 +19,14 @@ struct Rates {
   std::size_t rejected = 0;
   std::size_t needless = 0;
   std::size_t lost = 0;
+  std::map<std::string, std::size_t> needlessByEvent;
 
   Value value() const {
-    return Value::map({{"rejected", Value::count(rejected)},
+    Value byEvent = Value::map({});
+    for (const auto& [event, count] : needlessByEvent)
+      byEvent = byEvent.with({event}, Value::count(count));
+    return Value::map({{"needlessByEvent", byEvent},
+                       {"rejected", Value::count(rejected)},
                        {"needless", Value::count(needless)},
                        {"lost", Value::count(lost)}});
   }
@@ -70,7 +75,15 @@ void count(const Plugin& plugin, const DriftCase& one, Rates& rates) {
       std::ranges::any_of(acceptance(plugin, one.pod, one.objects),
                           [&](const auto& node) { return node.second && !before[node.first]; });
   ++rates.rejected;
-  if (helps != requeues(plugin, one)) ++(helps ? rates.lost : rates.needless);
+  if (helps == requeues(plugin, one)) return;
+  ++(helps ? rates.lost : rates.needless);
+  if (!helps) ++rates.needlessByEvent[one.events.front().text()];
+}
+
+/// Such a change frees room only through a nomination or a wait at Permit, which a case lacks.
+bool isOfOtherPendingPod(const DriftCase& one) {
+  const Object changed(one.after.isNull() ? one.before : one.after);
+  return changed.isPending() && changed.name != one.pod.name;
 }
 
 void measure(std::size_t wanted, const std::vector<Document>& files) {
@@ -78,8 +91,9 @@ void measure(std::size_t wanted, const std::vector<Document>& files) {
   std::vector<std::array<Rates, 2>> rates(files.size());
   for (std::size_t world = 0, done = 0; done < wanted; ++world) {
     const auto [config, cases] = driftCases(release, 1, world);
-    std::vector<DriftCase> changes =
-        filterToVector(cases, [](const DriftCase& one) { return !one.events.empty(); });
+    std::vector<DriftCase> changes = filterToVector(cases, [](const DriftCase& one) {
+      return !one.events.empty() && !isOfOtherPendingPod(one);
+    });
     changes.resize(std::min(changes.size(), wanted - done));
     done += changes.size();
     const auto& given = config.profiles.front().arguments;
@@ -106,6 +120,7 @@ void measure(std::size_t wanted, const std::vector<Document>& files) {
 
 int main(int count, char** words) try {
   const std::vector<std::string> arguments(words + 1, words + count);
+  if (arguments.size() < 2) throw std::invalid_argument("usage: hint-rates COUNT FILE...");
   std::vector<schedcheck::Document> files;
   for (const std::string& path : std::span(arguments).subspan(1))
     files.push_back(schedcheck::readDocuments(path).at(0));

@@ -18,22 +18,29 @@ func TestAnInvariantTellsALedgerFromOneThatFreesTooEarly(t *testing.T) {
 		return errors.New("two pods have the seat")
 	})
 	options := []Option{fewDelays, oneSeat, Changes(0), Flags("--property", "invariant")}
-	check(t, seatWith(""), twoPods, options...).expect(t, "holds")
-	r := check(t, seatWith("frees-at-post-bind"), twoPods, options...)
-	r.expect(t, "violated", "invariant:one-seat")
-	expectText(t, r.Findings[0].text(""), "two pods have the seat")
+	t.Run("correct", func(t *testing.T) {
+		check(t, seatWith(""), twoPods, options...).expect(t, "holds")
+	})
+	t.Run("faulty", func(t *testing.T) {
+		r := check(t, seatWith("frees-at-post-bind"), twoPods, options...)
+		expectText(t, r.finding(t, "invariant:one-seat").text(""), "two pods have the seat")
+	})
 }
 
 func TestAnInvariantCanReadThePluginWhenTheSchedulerIsIdle(t *testing.T) {
 	noLeak := WhenIdle("no-leak", func(c Cluster) error {
-		if len(c.Plugin.(*seat).holders) != len(c.Pods) {
+		if len(c.Plugin.(*seat).holders) > len(c.Pods) {
 			return errors.New("a seat is held for a pod that is not bound")
 		}
 		return nil
 	})
 	options := []Option{noLeak, Exclude("Pod", "metadata.annotations"), Flags("--property", "invariant")}
-	check(t, seatWith(""), []string{node, pod}, options...).expect(t, "holds")
-	check(t, seatWith("leaks"), []string{node, pod}, options...).expect(t, "violated", "invariant:no-leak")
+	t.Run("correct", func(t *testing.T) {
+		check(t, seatWith(""), []string{node, pod}, options...).expect(t, "holds")
+	})
+	t.Run("faulty", func(t *testing.T) {
+		check(t, seatWith("leaks"), []string{node, pod}, options...).finding(t, "invariant:no-leak")
+	})
 }
 
 func TestAnInvariantWithoutAPremiseIsInconclusive(t *testing.T) {

@@ -106,7 +106,7 @@ class RemotePlugin final : public Plugin {
     const Value answer = ask(
         "invariant", host_.requestIn(scheduler, {}),
         {{"name", name}, {"api", objects}, {"assumed", api.assumed()}, {"waiting", api.waiting()}});
-    InvariantResult result{!answer["vacuous"].truth(), {}};
+    InvariantResult result{!answer["vacuous"].truth(), {}, answer["vacuous"].truth()};
     if (answer.has("violation")) result.failures.push_back({"", answer["violation"].text()});
     return result;
   }

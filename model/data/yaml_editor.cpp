@@ -3,7 +3,9 @@
 #include <yaml.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <cctype>
 #include <limits>
 
@@ -195,12 +197,20 @@ void YamlEditor::set(const Document& map, const std::string& key, const Value& v
   std::string written = span.isFlow ? compactJson(value) : blockValue(value, column, key.size());
   const std::size_t at = positionOf(span, key);
   if (at == span.children.size()) return addEntry(span, key, " " + written);
-  const std::size_t begin = text_.find(':', span.children[at].end) + 1;
-  std::size_t end = span.children[at + 1].end;
+  const Span& old = span.children[at + 1];
+  std::size_t begin = text_.find(':', span.children[at].end) + 1;
+  std::size_t end = old.end;
+  if (text_.find('#', begin) < old.begin) begin = old.begin - 1;
+  std::string comment;
+  const std::size_t sign = text_.find(" #", old.begin);
+  if ((text_[old.begin] == '>' || text_[old.begin] == '|') && sign < endOfLine(old.begin))
+    comment = " " + text_.substr(sign, endOfLine(sign) - sign);
   // A comment after the old value would become a part of a folded scalar, so it moves up.
   if (written.starts_with('>')) {
-    written.insert(1, text_.substr(end, endOfLine(end) - end));
+    written.insert(1, comment + text_.substr(end, endOfLine(end) - end));
     end = endOfLine(end);
+  } else {
+    written += comment;
   }
   edits_.push_back({begin, end, " " + written});
 }
@@ -215,12 +225,21 @@ void YamlEditor::append(const Document& map, const std::string& key,
     return addEntry(span, key, span.isFlow ? " [" + inFlow + "]" : blockItems(items, column));
   const Span& list = spanOf(map[key]);
   if (list.children.empty() && span.isFlow)
-    return edits_.push_back({list.begin, list.end, "[" + inFlow + "]"});
+    return edits_.push_back({list.begin + 1, list.begin + 1, inFlow});
   if (list.children.empty()) {
+    // The brackets go, and the comments around and between them stay.
     const std::size_t colon = text_.find(':', span.children[positionOf(span, key)].end);
     const std::size_t end = endOfLine(list.end);
-    return edits_.push_back(
-        {colon + 1, end, text_.substr(list.end, end - list.end) + blockItems(items, column)});
+    const auto part = [&](std::size_t from, std::size_t to) {
+      return boost::trim_right_copy(boost::erase_all_copy(text_.substr(from, to - from), "\r"));
+    };
+    const auto commentsIn = [&](std::size_t from, std::size_t to) {
+      return part(from, to).starts_with('#') ? " " + part(from, to) : part(from, to);
+    };
+    return edits_.push_back({colon + 1, end,
+                             commentsIn(colon + 1, list.begin) +
+                                 commentsIn(list.begin + 1, list.end - 1) +
+                                 commentsIn(list.end, end) + blockItems(items, column)});
   }
   const std::size_t last = list.children.back().end;
   if (list.isFlow) return edits_.push_back({last, last, ", " + inFlow});

@@ -96,6 +96,12 @@ Scenario parseScenario(const Document& document) {
                     mapToVector(document.required("steps").list(), parseStep)};
   scenario.config.hasControllers = document["controllers"].isTrue();
   scenario.config.invariants = invariantsIn(document);
+  const auto checksInvariants = [](const ScenarioStep& step) {
+    const auto* holds = std::get_if<PropertyAssertion>(&step);
+    return holds != nullptr && holds->property == "invariant";
+  };
+  if (document.has("invariants") && std::ranges::none_of(scenario.steps, checksInvariants))
+    scenario.steps.emplace_back(PropertyAssertion{"invariant", document["invariants"].place});
   resolvePriorities(scenario.steps);
   for (const Document& script : document["scripts"].list()) scenario.scripts.push_back(script);
   scenario.tags = parseTags(document);

@@ -25,6 +25,8 @@ struct InvariantResult {
   /// False if the invariant says nothing about this state.
   bool hasPremise = false;
   std::vector<Failure> failures;
+  /// The premise that the author has stated is false, for every item.
+  bool isExcused = false;
 };
 
 struct Invariant {

@@ -144,15 +144,16 @@ InvariantResult evaluateInvariant(const CompiledPlugin& compiled, const Invarian
                           ? Evaluator(compiled.module, {}, compiled.arguments, cluster)(*rule.items)
                           : Value::list({Value()});
   InvariantResult result;
+  result.isExcused = rule.premise.has_value();
   for (const Value& item : items.items()) {
     Evaluator evaluate(compiled.module, rule.bindsPod ? item : Value(), compiled.arguments,
                        cluster);
     const std::vector<Value> locals(rule.items ? 1 : 0, item);
     if (rule.premise && !evaluate(*rule.premise, locals).truth()) continue;
+    result.isExcused = false;
     const bool holds = evaluate(rule.claim, locals).truth();
     if (!holds) result.failures.push_back({rule.items ? itemText(item) : "", rule.description});
-    // An author who states the premise has said what it is.
-    result.hasPremise = result.hasPremise || !holds || rule.premise ||
+    result.hasPremise = result.hasPremise || !holds ||
                         PremiseFinder(compiled.module, evaluate).isTested(rule.claim, locals, true);
   }
   return result;

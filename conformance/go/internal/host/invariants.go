@@ -10,7 +10,6 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"schedcheck/internal/fakeapi"
 	"schedcheck/internal/kube"
 	"schedcheck/internal/wire"
 )
@@ -39,20 +38,13 @@ type Invariant struct {
 	Check    func(Cluster) error `json:"-"`
 }
 
-func deepCopies[T fakeapi.Object](objects []T) (result []T) {
-	for _, object := range objects {
-		result = append(result, fakeapi.Copy(object))
-	}
-	return result
-}
-
 func (m *member) checkInvariant(req askRequest) (wire.Reply, error) {
 	at := slices.IndexFunc(m.Invariants, func(one Invariant) bool { return one.Name == req.invariant })
 	if at < 0 {
 		return nil, fmt.Errorf("there is no invariant %q", req.invariant)
 	}
-	now := Cluster{AssumedPods: deepCopies(req.assumed), WaitingPods: deepCopies(req.waiting), Plugin: m.plugin}
-	for _, object := range deepCopies(req.api) {
+	now := Cluster{AssumedPods: copies(req.assumed), WaitingPods: copies(req.waiting), Plugin: m.plugin}
+	for _, object := range copies(req.api) {
 		switch typed := any(object).(type) {
 		case *v1.Node:
 			now.Nodes = append(now.Nodes, typed)
