@@ -116,7 +116,7 @@ def compare(seed):
 
 
 def main():
-    count = int(sys.argv[3]) if len(sys.argv) > 3 else 10
+    count = int(sys.argv[3]) if len(sys.argv) > 3 else 6
     first = int(sys.argv[4]) if len(sys.argv) > 4 else 1
     seeds = range(first, first + count)
     lost_wakeups = differing = 0

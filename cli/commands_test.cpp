@@ -53,8 +53,10 @@ TEST_F(WholeProgram, TheShardsOfACheckSaySoAndTogetherHaveItsFindings) {
     run({"check", shopExample, "--changes", "1", "--shard", shard, "--json"});
     std::set<std::string> kinds;
     const Document report = json();
-    for (const Document& one : report["findings"].list())
-      kinds.insert(one["plugin"].text() + one["rule"].text() + one["change"].text());
+    for (const Document& one : report["findings"].list()) {
+      kinds.insert(one["id"].text());
+      for (const Document& merged : one["mergedIds"].list()) kinds.insert(merged.text());
+    }
     return kinds;
   };
   std::set<std::string> together;

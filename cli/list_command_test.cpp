@@ -7,7 +7,7 @@ using testing::HasSubstr;
 
 TEST_F(WholeProgram, ListsTheBuiltInReleasesPropertiesPluginsAndDefects) {
   for (const auto& [topic, count] :
-       {std::pair{"releases", 16}, {"properties", 22}, {"plugins", 15}}) {
+       {std::pair{"releases", 16}, {"properties", 23}, {"plugins", 15}}) {
     EXPECT_EQ(run({"list", topic, "--json"}), 0);
     EXPECT_EQ(json()[topic].list().size(), count);
   }

@@ -38,9 +38,10 @@ foreach(layer IN LISTS layers)
 endforeach()
 add_dependencies(cli_test schedcheck)
 
-# These take eight minutes, so `./dev verdicts` runs them.
+# These take about ten minutes, so `./dev verdicts` runs them.
 set(skipped Prove.Refutes* Prove.FindsMore* Prove.FollowsTheReleases*
-    Planted.FaultsBehindACount* Planted.FaultsOverAnyField*)
+    Planted.FaultsBehindACount* Planted.FaultsOverAnyField*
+    Reductions.KeepTheFindingsOfEveryShippedWorld)
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   # A sanitizer makes the program ten times as slow, and gains nothing from running the same code on
   # every world, defect and plugin. Other tests run that code on a few.

@@ -45,12 +45,12 @@ def main(folder: Path) -> None:
         seconds[name] = [seconds_to_repair(name, "1.37", folder / f"{name}.own.yaml"),
                          seconds_to_repair(bare, "ideal", folder / f"{name}.yaml")]
     files = [folder / f"{name}.yaml" for name in names]
-    print("| Plugin | Seconds to repair | Seconds from no hints | Changes that meet a rejected pod "
-          "| Needless, derived | Needless, 1.37 | Lost, derived | Lost, 1.37 |")
+    print("plugin, seconds to repair, seconds from no hints, changes that meet a rejected pod, "
+          "needless wake-ups (derived, 1.37, fixed by hand), lost ones (the same)")
     for line in subprocess.check_output([BUILD / "hint-rates", "10000", *files]).splitlines():
         row = json.loads(line)
         counts = [str(row[side][key]) for key in ("needless", "lost")
-                  for side in ("file", "inTree")]
+                  for side in ("file", "inTree", "ideal")]
         cells = [row["plugin"], *seconds[row["plugin"]], str(row["file"]["rejected"]), *counts]
         print("| " + " | ".join(cells) + " |")
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "checker/changes/complete_world.hpp"
 #include "checker/explore/explore.hpp"
 #include "checker/explore/instance.hpp"
 #include "model/scenario/setup_phase.hpp"
@@ -38,8 +37,7 @@ World worldOfScenario(const Scenario& scenario) {
 
 bool hasViolation(const Release& release, const Finding& finding) {
   const SchedulerSetup setup(release, finding.scenario.config, finding.scenario.plugins);
-  World world = worldOfScenario(finding.scenario);
-  addImpliedObjects(world, setup);
+  const World world = worldOfScenario(finding.scenario);
   const ModelInstance instance(world, setup);
   const PropertySet wanted = only(finding.violationId.property);
   // The script may have an injected fault too.

@@ -57,6 +57,7 @@ spec:
            labelSelector: {matchLabels: {app: web}}}
       containers: [{name: c, image: web, resources: {requests: {cpu: 500m, memory: 512Mi}}}]
 """
+SHOP = Path("corpus/examples/shop.yaml")
 CLUSTER = Path("cli/report/testdata/cluster-30.json")
 B13 = "no-lost-wakeup/InterPodAffinity/anti-affinity/Pod-deleted"
 
@@ -157,7 +158,7 @@ class Findings(unittest.TestCase):
         self.assertIn(B13, " ".join(report["stale"]))
 
     def test_another_number_of_replicas_or_another_image_changes_no_id(self):
-        flags = ["--changes", "1", "--json"]
+        flags = ["--json"]
         self.check(WEB, *flags, "--write-known", "known.json")
         for replicas in "5789":
             edited = WEB.replace("6", replicas).replace("image: web", "image: web:2")
@@ -166,27 +167,28 @@ class Findings(unittest.TestCase):
             self.assertIn("N07", [one for note in report["notes"] for one in note["defects"]])
 
     def test_an_accepted_defect_is_accepted_with_all_its_symptoms(self):
-        flags = ["--release", "1.36", "--changes", "1"]
-        self.check(CACHE, *flags, "--write-known", "known.json")
+        flags = ["--changes", "1"]
+        shop = SHOP.read_text()
+        self.check(shop, *flags, "--write-known", "known.json")
         known = json.loads((self.folder / "known.json").read_text())
         known["failures"] = [one for one in known["failures"] if one["name"] == B13]
         (self.folder / "known.json").write_text(json.dumps(known))
-        report = self.check(CACHE, *flags, "--known", "known.json", "--json", code=0)
-        self.assertGreater(len([one for one in report["notes"] if one.get("known")]), 1)
-        self.check(CACHE.replace("name: cache,", "name: other,"), *flags, "--known", "known.json")
+        report = self.check(shop, *flags, "--known", "known.json", "--json", code=0)
+        self.assertEqual(len([one for one in report["notes"] if one.get("known")]), 2)
+        self.check(shop.replace("name: cache-0", "name: other"), *flags, "--known", "known.json")
 
     def test_a_choice_among_nodes_is_no_race(self):
         two = CACHE.replace("spec:\n  selector", "spec:\n  replicas: 2\n  selector")
-        finding = by_id(self.check(two, "--json", "--release", "1.36", "--changes", "1"))[B13]
+        finding = by_id(self.check(two, "--json", "--release", "1.36"))[B13]
         self.assertEqual(finding["severity"], "high")
 
     def test_findings_with_one_cause_are_one_finding(self):
-        flags = ["--json", "--release", "1.36"]
-        findings = self.check(CACHE, *flags)["findings"]
+        flags = ["--json", "--changes", "1"]
+        findings = self.check(SHOP.read_text(), *flags)["findings"]
         causes = [one["defects"] for one in findings]
         self.assertEqual(causes.count(["B13"]), 1)
         merged = findings[causes.index(["B13"])]
-        apart = self.check(CACHE, *flags, "--all-findings")["findings"]
+        apart = self.check(SHOP.read_text(), *flags, "--all-findings")["findings"]
         self.assertEqual({merged["id"], *merged["mergedIds"]},
                          {one["id"] for one in apart if one["defects"] == ["B13"]})
 
@@ -229,7 +231,7 @@ class Findings(unittest.TestCase):
         self.assertEqual(result["locations"][0]["physicalLocation"],
                          {"artifactLocation": {"uri": "my%20app.yaml"},
                           "region": {"startLine": 12, "startColumn": 9}})
-        dump = Path("corpus/examples/shop.yaml").read_text()
+        dump = SHOP.read_text()
         self.check(dump.replace("name: cache-0", "name: '[x](y){0}'"), "--sarif", "out.sarif")
         [run] = self.valid_sarif()["runs"]
         self.assertIn(r"\[x\](y){{0}}", run["results"][0]["message"]["text"])

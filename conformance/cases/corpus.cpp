@@ -83,7 +83,7 @@ Scenario parseCase(const Document& document) {
   // Configuring a scheduler compiles the scripts, which reports the errors in them.
   if (!scenario.scripts.empty())
     SchedulerSetup(Release::named(idealRelease), scenario.config, pluginFilesOf(scenario));
-  for (std::size_t i = 0; i < scenario.steps.size(); ++i)
+  for (std::size_t i = 0; i < document["steps"].list().size(); ++i)
     checkStep(scenario, scenario.steps[i], document["steps"].list()[i]);
   return scenario;
 }

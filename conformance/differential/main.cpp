@@ -3,8 +3,9 @@
 //   hint-rates COUNT FILE...
 //
 // It draws COUNT random changes as `drift` does. For each file, and for the in-tree plugin of the
-// same name, it prints how many of them meet a pod that the plugin rejects, how many requeue that
-// pod although no node accepts it anew, and how many fail to although one does.
+// same name with and without its defects, it prints how many of them meet a pod that the plugin
+// rejects, how many requeue that pod although no node accepts it anew, and how many fail to
+// although one does.
 #include <iostream>
 
 #include "conformance/differential/drift_cases.hpp"
@@ -88,7 +89,8 @@ bool isOfOtherPendingPod(const DriftCase& one) {
 
 void measure(std::size_t wanted, const std::vector<Document>& files) {
   const Release release = Release::named(defaultRelease());
-  std::vector<std::array<Rates, 2>> rates(files.size());
+  const Release ideal = release.withoutDefects();
+  std::vector<std::array<Rates, 3>> rates(files.size());
   for (std::size_t world = 0, done = 0; done < wanted; ++world) {
     const auto [config, cases] = driftCases(release, 1, world);
     std::vector<DriftCase> changes = filterToVector(cases, [](const DriftCase& one) {
@@ -101,16 +103,19 @@ void measure(std::size_t wanted, const std::vector<Document>& files) {
       const std::string& name = files[i]["name"].text();
       const Document arguments = given.contains(name) ? given.at(name) : Document();
       const std::array plugins{loadPlugin(files[i], arguments, release),
-                               loadInTreePlugin(name, arguments, release)};
+                               loadInTreePlugin(name, arguments, release),
+                               loadInTreePlugin(name, arguments, ideal)};
       for (const DriftCase& one : changes) {
-        for (const std::size_t side : {0U, 1U}) count(*plugins.at(side), one, rates[i].at(side));
+        for (const std::size_t side : {0U, 1U, 2U})
+          count(*plugins.at(side), one, rates[i].at(side));
       }
     }
   }
   for (std::size_t i = 0; i < files.size(); ++i) {
     std::cout << compactJson(Value::map({{"plugin", files[i]["name"].text()},
                                          {"file", rates[i][0].value()},
-                                         {"inTree", rates[i][1].value()}}))
+                                         {"inTree", rates[i][1].value()},
+                                         {"ideal", rates[i][2].value()}}))
               << "\n";
   }
 }

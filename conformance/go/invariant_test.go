@@ -29,6 +29,9 @@ func TestAnInvariantTellsALedgerFromOneThatFreesTooEarly(t *testing.T) {
 
 func TestAnInvariantCanReadThePluginWhenTheSchedulerIsIdle(t *testing.T) {
 	noLeak := WhenIdle("no-leak", func(c Cluster) error {
+		if len(c.Nodes) == 0 {
+			return ErrNoPremise
+		}
 		if len(c.Plugin.(*seat).holders) > len(c.Pods) {
 			return errors.New("a seat is held for a pod that is not bound")
 		}

@@ -16,7 +16,7 @@ import (
 
 // A Cluster is what an invariant sees of one state.
 type Cluster struct {
-	// Nodes, Pods and PendingPods are in the API server. Pods has those that are bound to a node.
+	// Nodes, Pods and PendingPods are in the API server. Pods has those that are bound to a node that exists.
 	Nodes             []*v1.Node
 	Pods, PendingPods []*v1.Pod
 	// AssumedPods are those pending pods for which the scheduler has chosen a node, with that node
