@@ -98,6 +98,12 @@ Limitations obstaclesToRaising(const PluginProof& plugin, const Bounds& bounds) 
   return reasons;
 }
 
+ProofResult::Arguments argumentsOf(const PluginProof& plugin) {
+  using enum ProofResult::Arguments;
+  if (plugin.subject.compiled().argumentType->fields.empty()) return None;
+  return plugin.subject.hasFixedArguments ? Fixed : Any;
+}
+
 void addUnmodelled(const PluginProof& plugin, Limitations& limitations) {
   using enum Limitation::Kind;
   if (const auto traits = traitsNeedingCheck(plugin); !traits.empty())
@@ -140,10 +146,7 @@ void addFindings(const PluginProof& plugin, std::vector<Finding>& all) {
 ProofResult conclude(const PluginProof& plugin, const Bounds& bounds) {
   const CompiledPlugin& program = plugin.subject.compiled();
   ProofResult proof{plugin.name, {}, {}, {}, {}, {}, {}};
-  if (!program.argumentType->fields.empty()) {
-    proof.arguments = plugin.subject.hasFixedArguments ? ProofResult::Arguments::Fixed
-                                                       : ProofResult::Arguments::Any;
-  }
+  proof.arguments = argumentsOf(plugin);
   const bool refuted = plugin.tasks.front().isRefuted;
   const bool stoppedEarly = plugin.tasks.front().stopsEarly(plugin.subject);
   const std::set<std::size_t>& neededRegistrations = plugin.tasks.front().neededRegistrations;

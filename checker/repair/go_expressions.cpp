@@ -106,7 +106,7 @@ GoValue fromField(const std::string& code, const std::string& type) {
   if (type == "*metav1.Time") return goCall("timeText", {raw}, "string");
   const bool isPointer = type.starts_with('*');
   const std::string inner = type.substr(isPointer ? 1 : 0);
-  const GoValue value = isPointer ? goCall("value", {raw}, inner) : raw;
+  GoValue value = isPointer ? goCall("value", {raw}, inner) : raw;
   if (inner == "~string") return goCall("string", {value}, "string");
   if (inner == "int32") return goCall("int64", {value}, "int64");
   if (inner == "string" || inner == "bool" || inner == "int64" || inner == goQuantity ||
@@ -233,7 +233,7 @@ GoValue GoTranslator::field(const GoValue& owner, Symbol key) {
 /// An API server drops an empty string, list or map, and a false boolean.
 GoValue GoTranslator::has(const GoValue& owner, Symbol key) {
   const GoField& declared = types.field(owner.type.substr(1), key);
-  const GoValue value = field(owner, key);
+  GoValue value = field(owner, key);
   if (value.type == "bool" && key != "hostUsers") return value;
   if (value.type == "string") return binary(value, "!=", {"\"\"", ""}, goComparison, "bool");
   const GoValue raw{receiverOf(owner) + "." + declared.name, declared.type};

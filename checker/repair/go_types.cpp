@@ -13,7 +13,8 @@ namespace schedcheck::repair {
 std::string exported(const std::string& text) {
   std::string name;
   bool startsWord = true;
-  for (const unsigned char letter : text) {
+  for (const char one : text) {
+    const auto letter = static_cast<unsigned char>(one);
     if (std::isalnum(letter) != 0)
       name += static_cast<char>(startsWord ? std::toupper(letter) : letter);
     startsWord = std::isalnum(letter) == 0;

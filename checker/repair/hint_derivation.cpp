@@ -115,7 +115,7 @@ class Differentiator {
     if (term->op == Op::Not) return turns(operands[0], !truth);
     if (term->form == Form::Cases)
       return byCase(*term, [&](const TermPtr& one) { return turns(one, truth); });
-    const Phrase cause = causeOfTurn(*term, truth);
+    Phrase cause = causeOfTurn(*term, truth);
     if (cause.is(false)) return cause;
     // A disjunction that becomes true had no true operand, which says more than that it has one
     // now.

@@ -5,6 +5,7 @@
 
 #include "model/data/yaml_editor.hpp"
 #include "support/algorithm.hpp"
+#include "support/reflect.hpp"
 
 namespace schedcheck::repair {
 namespace {

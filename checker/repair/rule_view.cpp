@@ -5,6 +5,7 @@
 #include "checker/prover/api_invariants.hpp"
 #include "support/algorithm.hpp"
 #include "support/memo.hpp"
+#include "support/reflect.hpp"
 
 namespace schedcheck::repair {
 namespace {
@@ -197,7 +198,7 @@ class PartialEvaluator {
     if (rules.empty()) return truth(false);
     const Rule& rule = rules.front();
     TermPtr applies = evaluate(rule.condition, frame);
-    const TermPtr later = rejects(rules.subspan(1), frame, node);
+    TermPtr later = rejects(rules.subspan(1), frame, node);
     if (!rule.inner.empty()) {
       applies = overItems(Op::Exists, applies, "item", [&](const TermPtr& item) {
         return rejects(rule.inner, extended(frame, item), node);
@@ -353,7 +354,7 @@ class PartialEvaluator {
       const TermPtr own = field(field(present(), "metadata"), part);
       isFound = termFor(Op::And, {isFound, operate(Op::Equal, {}, {own, key.back()})});
     }
-    const TermPtr other = termFor(Op::Call, key);
+    TermPtr other = termFor(Op::Call, key);
     if (originalOf(kind) != kind_ || verb_ == ChangeVerb::OwnUpdate) return other;
     const bool isFixed = !isFound->varies && isFound->form != Form::Cases;
     return share(
@@ -373,7 +374,7 @@ class PartialEvaluator {
 
   TermPtr operateOnOneCase(Op op, Symbol name, const Terms& operands) {
     if (TermPtr known = knownRelation(op, operands)) return known;
-    const TermPtr plain = termFor(op, operands, name);
+    TermPtr plain = termFor(op, operands, name);
     for (const TermPtr& one : operands) {
       if (!one->isSeen() || !one->varies || one->path.empty()) continue;
       appendUnique(fieldsRead_, plain->isSeen() && op == Op::Requests ? plain->text : one->text);

@@ -105,6 +105,13 @@ void dropToTightestSpread(PodContext& context, std::size_t count, const Schedule
   context.preassignedPods -= most;
 }
 
+/// In a real cluster of some size, the replicas' present places count for more than generated ones.
+bool hasAdjustableSpread(const Object& pod, const World& world) {
+  return world.generated.contains(pod.name) && !strictSpreads(pod).empty() &&
+         std::ranges::count(world.objects, Kind::Node,
+                            [](const Object& one) { return one.name.kind; }) <= maxNodesForSkew;
+}
+
 }  // namespace
 
 const Object& podNamed(const World& world, const std::string& given) {
@@ -200,11 +207,7 @@ PodContext contextOf(const PodClass& podClass, const World& world, const Schedul
   // The pods of one DaemonSet never compete for a node, so none of them has to be assigned first.
   const bool isDaemon = !withoutNodePin(context.pod).first.empty();
   std::set<std::string> infeasible;
-  // In a real cluster of some size, the replicas' present places count for more than these.
-  const bool seeksSkew =
-      world.generated.contains(podClass.pod->name) && !strictSpreads(context.pod).empty() &&
-      std::ranges::count(world.objects, Kind::Node,
-                         [](const Object& one) { return one.name.kind; }) <= maxNodesForSkew;
+  const bool seeksSkew = hasAdjustableSpread(*podClass.pod, world);
   std::size_t turn = 0;
   std::size_t lastSiblings = 0;
   // The pod's own replicas come last, so that they can be dropped again.
@@ -222,12 +225,12 @@ PodContext contextOf(const PodClass& podClass, const World& world, const Schedul
       continue;
     // Filling the first nodes first reaches a maxSkew of more than 1.
     if (seeksSkew && equivalence == own) turn = 0;
-    if (assignRoundRobin(*pod, setup, context.objects, turn)) {
-      ++context.preassignedPods;
-      lastSiblings = equivalence == own ? lastSiblings + 1 : 0;
-    } else {
+    if (!assignRoundRobin(*pod, setup, context.objects, turn)) {
       infeasible.insert(equivalence);
+      continue;
     }
+    ++context.preassignedPods;
+    lastSiblings = equivalence == own ? lastSiblings + 1 : 0;
   }
   if (seeksSkew) dropToTightestSpread(context, lastSiblings, setup);
   return context;

@@ -291,7 +291,8 @@ function drawStep(timeline, index) {
       isFailing && tag("bad", "✗ failing step"), index >= timeline.loop && tag("warn", "repeats"),
       index === timeline.loop && tag("warn", "the loop starts"),
       index >= timeline.loop && index === timeline.frames.length - 1 &&
-        tag("warn", `the loop ends, and goes back to step ${timeline.frames[timeline.loop].number}`)),
+        tag("warn",
+          `the loop ends, and goes back to step ${timeline.frames[timeline.loop].number}`)),
     list("", frame.effects),
     frame.hints.length > 0 && hintTable(frame.hints, timeline, isFailing));
   fill("queues", make("table", "", make("tbody", "",
