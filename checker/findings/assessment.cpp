@@ -116,6 +116,19 @@ Value withoutField(const Value& pod, const Path& field) {
                          [&](const Value& container) { return container.with({field[1]}, {}); }));
 }
 
+/// An edit of a template reaches every pod of its workload.
+Scenario withoutField(Scenario scenario, const std::string& workload, const Path& field) {
+  for (ScenarioStep& step : scenario.steps) {
+    auto* change = std::get_if<Change>(&step);
+    if (change == nullptr || change->verb != Change::Verb::Create ||
+        change->target.kind != Kind::Pod)
+      continue;
+    if (const Object pod(change->body); workloadOf(&pod) == workload)
+      change->body = withoutField(pod.manifest, field);
+  }
+  return scenario;
+}
+
 /// Looks for a field of the finding's plugin without which the scenario has no such violation. It
 /// tries the pod itself first, and then the others, whose anti-affinity may be what repels it. The
 /// result is the constraint whose removal is a workaround, if there is one.
@@ -132,14 +145,12 @@ const Constraint* findFieldAtFault(const Finding& finding, const SchedulerSetup&
     const Object pod(std::get<Change>(finding.scenario.steps[step]).body);
     if (pod.name == finding.pod) result.owners = {pod.name.text(), workloadOf(&pod)};
     for (const Constraint& one : constraints()) {
-      const Value rest = withoutField(pod.manifest, one.field);
       const std::string& plugin = finding.violationId.plugin;
       if ((!plugin.empty() && plugin.find(one.plugin) == std::string::npos) ||
-          rest == pod.manifest ||
+          withoutField(pod.manifest, one.field) == pod.manifest ||
           (pod.name != finding.pod && one.field.back() != "podAntiAffinity"))
         continue;
-      Scenario edited = finding.scenario;
-      std::get<Change>(edited.steps[step]).body = rest;
+      const Scenario edited = withoutField(finding.scenario, workloadOf(&pod), one.field);
       if (reproduces(setup, edited, finding.violationId)) continue;
       result.field = one.field;
       result.owners = {pod.name.text(), workloadOf(&pod)};

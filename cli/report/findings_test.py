@@ -181,6 +181,7 @@ class Findings(unittest.TestCase):
         two = CACHE.replace("spec:\n  selector", "spec:\n  replicas: 2\n  selector")
         finding = by_id(self.check(two, "--json", "--release", "1.36"))[B13]
         self.assertEqual(finding["severity"], "high")
+        self.assertIn("make its required terms preferred", finding["workaround"])
 
     def test_findings_with_one_cause_are_one_finding(self):
         flags = ["--json", "--changes", "1"]
