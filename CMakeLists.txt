@@ -53,9 +53,9 @@ file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      reference/framework/*.yaml reference/plugins/*.yaml reference/plugins/in_tree/*.yaml
      reference/releases/*.yaml reference/releases/data/*.yaml
      checker/prover/*.yaml checker/repair/*.yaml checker/repair/*.txt
-     conformance/adapter/*.yaml conformance/differential/*.yaml
+     conformance/adapter/*.yaml conformance/differential/*.yaml conformance/targets/*/*.yaml
      corpus/capabilities.json corpus/scenarios/*/*.json corpus/worlds/*.yaml
-     cli/*.yaml cli/report/page/page.*)
+     cli/*.yaml cli/report/page/page.* cli/report/page/cases.html)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"

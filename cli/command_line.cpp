@@ -324,12 +324,21 @@ void addConformOptions(CLI::App& command, Arguments& arguments) {
   CLI::Option* paths = command.add_option(
       "paths", arguments.files, "Scenario files or folders (default: the built-in cases)");
   const auto [kubeBin, etcd] = addBinaries(command, arguments);
-  CLI::Option* target =
-      command
-          .add_option(
-              "--target", arguments.target,
-              "A Target file, which says how to run any scheduler that talks to an API server")
-          ->type_name("FILE");
+  CLI::Option* target = command
+                            .add_option("--target", arguments.target,
+                                        "A Target file, which says how to run any scheduler that "
+                                        "talks to an API server, or one of "
+                                        "kai, volcano, volcano-agent and yunikorn")
+                            ->type_name("FILE");
+  command
+      .add_option("--checkout", arguments.checkout,
+                  "The source tree in which the target's scheduler was built")
+      ->type_name("DIR")
+      ->needs(target);
+  command
+      .add_option("--jobs", arguments.jobs,
+                  "How many cases run side by side (default: 1, unless the target is `parallel`)")
+      ->check(CLI::Range(1, 64));
   addAdapter(command, arguments, "A shell command that speaks the adapter protocol")
       ->excludes(kubeBin, etcd, target);
   CLI::Option* filter =
@@ -356,10 +365,14 @@ void addConformOptions(CLI::App& command, Arguments& arguments) {
   command
       .add_option(
           "--out", arguments.out,
-          "Write the target's log for each failure to this folder, and with --random its scenario")
+          "Write the target's logs for each failure to this folder, and with --random its scenario")
       ->type_name("DIR");
   command.add_flag("--verbose", arguments.verbose, "List every case");
   addOutputOptions(command, arguments);
+  command
+      .add_option("--html", arguments.html,
+                  "Also write the report as one HTML page of cases by capability")
+      ->type_name("FILE");
 }
 
 void addDriftOptions(CLI::App& command, Arguments& arguments) {

@@ -70,6 +70,8 @@ struct Arguments {
   std::size_t cases = 10'000;
   // Only `conform` has these flags.
   std::string target;
+  std::string checkout;
+  std::optional<unsigned> jobs;
   std::vector<std::string> filters;
   std::vector<std::string> levels;
   std::vector<std::string> labels;

@@ -14,27 +14,29 @@
 #include "conformance/live/live_target.hpp"
 #include "conformance/process/interrupt.hpp"
 #include "conformance/reference/reference_target.hpp"
+#include "support/embedded.hpp"
 
 namespace schedcheck {
 namespace {
 
 using namespace conformance;
 
-struct StartedTarget {
-  std::unique_ptr<Target> target;
-  /// The version that a real kube-scheduler reports. It is empty for other targets.
-  std::string version = {};
-};
+/// A case on a `quiet` target mostly waits, so a core can serve several at once.
+constexpr unsigned jobsPerCore = 5;
+constexpr unsigned mostJobsByDefault = 16;
 
-StartedTarget startTarget(const Arguments& arguments) {
-  if (!arguments.adapter.empty())
-    return {adapterTarget(arguments.adapter, arguments.timeoutSeconds)};
-  if (arguments.target.empty() && arguments.kubeBin.empty())
-    throw InputError("conform needs a target: --kube-bin DIR, --target FILE or --adapter CMD");
-  const TargetSpec spec = arguments.target.empty()
-                              ? kubeScheduler(arguments.kubeBin, arguments.featureGates)
-                              : readTarget(arguments.target);
-  return {liveTarget(spec, locateBinaries(arguments.kubeBin, arguments.etcd)), spec.version};
+/// Returns nothing for an adapter.
+std::optional<TargetSpec> specOf(const Arguments& arguments) {
+  if (!arguments.adapter.empty()) return std::nullopt;
+  if (!arguments.target.empty())
+    return readTarget(arguments.target, {arguments.checkout, arguments.kubeBin});
+  if (!arguments.kubeBin.empty()) return kubeScheduler(arguments.kubeBin, arguments.featureGates);
+  throw InputError("conform needs a target: --kube-bin DIR, --target FILE or --adapter CMD");
+}
+
+unsigned jobsFor(const Arguments& arguments, const std::optional<TargetSpec>& spec) {
+  if (arguments.jobs || !spec || !spec->isParallel) return arguments.jobs.value_or(1);
+  return std::min(arguments.threads * (spec->hasBarrier ? 1 : jobsPerCore), mostJobsByDefault);
 }
 
 /// Keeps the cases that match the filters and belong to this shard.
@@ -48,49 +50,98 @@ std::vector<Scenario> selectCases(std::vector<Scenario> cases, const Selection& 
   return own;
 }
 
-ConformReport runAll(const Arguments& arguments, const Console& console,
-                     const std::vector<Scenario>& cases, const Selection& selection,
-                     const std::set<std::string>& knownFailures) {
-  ProgressLine progress(console);
-  std::size_t done = 0;
-  const std::size_t total =
-      arguments.random ? selection.shard.shareOf(*arguments.random) : cases.size();
-  const auto onResult = [&](const CaseResult& result) {
-    progress.show(fmt::format("{} of {}: {}", ++done, total, result.scenario.name));
-  };
-  const InterruptScope scope;
-  try {
-    const auto [target, version] = startTarget(arguments);
-    if (!arguments.random) return runCases(*target, cases, onResult, knownFailures);
-    Arguments chosen = arguments;
-    selectReleaseOf({version}, "the scheduler reports", chosen);
-    const bool isKubeScheduler = arguments.adapter.empty() && arguments.target.empty();
-    if (!chosen.unmodelledVersion.empty() || (isKubeScheduler && !chosen.selectsRelease())) {
-      throw InputError("the scheduler reports " +
-                       (version.empty() ? "no version" : version + ", which is not modelled") +
-                       "; say with --release which release to compare it with");
-    }
-    const Release release = oneRelease("conform", chosen, console);
-    // The report names both. It is worth a warning only if they differ.
-    if (const std::string reason = releaseReasonOf(chosen);
-        !reason.empty() && release.row().version() != version)
-      console.err << "schedcheck: comparing with " << release.name() << ", since " << reason
-                  << "\n";
-    return runRandom(*target, release, selection, *arguments.random, arguments.seed, onResult);
-  } catch (const Interrupted&) {
-    return {.target = "a target that was still starting", .isInterrupted = true};
+/// Returns the release with which --random compares the target. A scheduler that is not built from
+/// kube-scheduler has none, unless a flag names one.
+std::optional<Release> releaseFor(Arguments arguments, const std::optional<TargetSpec>& spec,
+                                  const Console& console) {
+  if (spec && !spec->hasBarrier && !arguments.selectsRelease()) return std::nullopt;
+  const std::string version = spec ? spec->version : "";
+  selectReleaseOf({version}, "the scheduler reports", arguments);
+  const bool isKubeScheduler = spec && arguments.target.empty();
+  if (!arguments.unmodelledVersion.empty() || (isKubeScheduler && !arguments.selectsRelease())) {
+    throw InputError("the scheduler reports " +
+                     (version.empty() ? "no version" : version + ", which is not modelled") +
+                     "; say with --release which release to compare it with");
   }
+  const Release release = oneRelease("conform", arguments, console);
+  // The report names both. It is worth a warning only if they differ.
+  if (const std::string reason = releaseReasonOf(arguments);
+      !reason.empty() && release.row().version() != version)
+    console.err << "schedcheck: comparing with " << release.name() << ", since " << reason << "\n";
+  return release;
 }
 
-/// Writes to --out the target's log for each case that failed or was inconclusive. A random
-/// scenario is written too, since it exists nowhere else.
-void saveFailures(const ConformReport& report, const Arguments& arguments) {
-  for (const CaseResult& result : report.results) {
-    if (arguments.out.empty() || result.outcome == Outcome::Pass ||
-        result.outcome == Outcome::Unsupported)
-      continue;
-    if (report.random) save(result.scenario, arguments);
-    if (!result.log.empty()) addToFolder(arguments.out, result.scenario.name, ".log", result.log);
+/// Writes to --out the logs of a case that failed or was inconclusive. A random scenario is written
+/// too, since it exists nowhere else.
+void saveFailure(CaseResult& result, const Arguments& arguments) {
+  if (arguments.out.empty() || !result.isFailedOrUndecided()) return;
+  const auto add = [&](const std::string& what, const std::string& name, const char* extension,
+                       const std::string& text) {
+    if (text.empty()) return;
+    result.savedFiles.emplace_back(
+        what, fileFor(arguments.out, freeName(arguments.out, name, extension), extension));
+    addToFolder(arguments.out, name, extension, text);
+  };
+  const std::string& name = result.scenario.name;
+  if (arguments.random)
+    add("The scenario", name, ".json", indentedJson(toValue(result.scenario)) + "\n");
+  add("The target's log", name, ".log", result.log);
+  for (const auto& [companion, log] : result.companionLogs)
+    add("The log of " + companion, fmt::format("{}-{}", name, companion), ".log", log);
+}
+
+/// Tells of each case as it finishes. A terminal gets one line that is rewritten, and keeps only
+/// the cases that went wrong. A real scheduler is slow, so a file gets a line for each case that it
+/// ran.
+class CaseProgress {
+ public:
+  CaseProgress(const Console& console, std::size_t total, bool isSlow)
+      : console_(console), line_(console), total_(total), isSlow_(isSlow) {}
+
+  void show(const CaseResult& result, bool isListed) {
+    const bool isKnown = isListed && result.outcome == Outcome::Fail;
+    const std::string text =
+        fmt::format("{} of {}: {} {}", ++done_, total_, isKnown ? "known" : nameOf(result.outcome),
+                    result.scenario.name);
+    const bool stays = console_.interactive ? result.isFailedOrUndecided() && !isKnown
+                                            : result.outcome != Outcome::Unsupported;
+    if (!isSlow_ || !stays) return line_.show(text);
+    console_.err << (console_.interactive ? "\r\x1b[K" : "schedcheck: ") << printable(text) << "\n"
+                 << std::flush;
+  }
+
+ private:
+  const Console& console_;
+  ProgressLine line_;
+  std::size_t total_;
+  bool isSlow_;
+  std::size_t done_ = 0;
+};
+
+ConformReport runAll(const Arguments& arguments, const Console& console,
+                     const std::optional<TargetSpec>& spec, const std::vector<Scenario>& cases,
+                     const Selection& selection, const std::set<std::string>& knownFailures) {
+  CaseProgress progress(
+      console, arguments.random ? selection.shard.shareOf(*arguments.random) : cases.size(),
+      spec.has_value());
+  const auto onResult = [&](CaseResult& result) {
+    if (!arguments.files.empty()) redaction::redactReport(result);
+    saveFailure(result, arguments);
+    progress.show(result, knownFailures.contains(result.scenario.name));
+  };
+  const auto start = [&] {
+    return spec ? liveTarget(*spec, locateBinaries(arguments.kubeBin, arguments.etcd))
+                : adapterTarget(arguments.adapter, arguments.timeoutSeconds);
+  };
+  const RunOptions options{onResult, jobsFor(arguments, spec), start};
+  const InterruptScope scope;
+  try {
+    const std::unique_ptr<Target> target = start();
+    if (!arguments.random) return runCases(*target, cases, options, knownFailures);
+    return runRandom(*target, releaseFor(arguments, spec, console), selection, *arguments.random,
+                     arguments.seed, options);
+  } catch (const Interrupted&) {
+    return {.target = "a target that was still starting", .isInterrupted = true};
   }
 }
 
@@ -105,26 +156,26 @@ int runConform(const Arguments& arguments, const Console& console) {
   // even when they are not run, so that one list serves both kinds of run.
   std::set<std::string> names;
   for (const Scenario& one : cases) names.insert(one.name);
-  const bool hasList = !arguments.known.empty() || !arguments.writeKnown.empty();
-  if (hasList && !arguments.files.empty()) {
-    for (const Scenario& one : builtInCases()) names.insert(one.name);
+  if (!arguments.files.empty()) {
+    for (const EmbeddedFile& file : embeddedFiles()) {
+      if (file.path.starts_with("corpus/scenarios/"))
+        names.insert(std::filesystem::path(file.path).stem());
+    }
   }
   if (!arguments.random) cases = selectCases(std::move(cases), selection);
-  const auto [known, earlier] = readKnownLists(arguments);
+  const std::optional<TargetSpec> spec = specOf(arguments);
+  const auto [known, earlier] = readKnownLists(
+      arguments, spec && !arguments.random ? spec->knownFailures : std::vector<Document>());
   prepareOutputs(arguments, console);
 
   std::set<std::string> listed;
   for (const KnownFailures* list : {&known, &earlier}) {
     for (const auto& [name, entry] : *list) listed.insert(name);
   }
-  ConformReport report = runAll(arguments, console, cases, selection, listed);
+  ConformReport report = runAll(arguments, console, spec, cases, selection, listed);
   report.shard = arguments.shard;
-  for (CaseResult& result : report.results) {
-    if (!arguments.files.empty()) redaction::redactReport(result);
-  }
   applyKnownFailures(known, names, report);
   publish(report, arguments, console);
-  saveFailures(report, arguments);
   if (!arguments.writeKnown.empty() && !report.isInterrupted)
     writeAtomically(arguments.writeKnown, updatedKnownFailures(report, earlier, names));
   return exitCodeOf(report.verdict());

@@ -16,9 +16,9 @@ std::string reasonFor(const std::string& failure, const std::vector<std::string>
   return failure + (defects.empty() ? "" : " (" + join(defects) + ")");
 }
 
-KnownFailures readKnownFailures(const std::string& path) {
+KnownFailures parseKnownFailures(const std::vector<Document>& documents) {
   KnownFailures known;
-  for (const Document& file : readDocuments(path)) {
+  for (const Document& file : documents) {
     requireOwnKind(file, knownFailuresKind);
     file.allowKeys({"apiVersion", "kind", "description", "failures"});
     for (const Document& entry : file["failures"].list()) {
@@ -84,13 +84,14 @@ std::set<std::string> idsIn(const Report& report) {
 
 }  // namespace
 
-KnownLists readKnownLists(const Arguments& arguments) {
+KnownLists readKnownLists(const Arguments& arguments, const std::vector<Document>& byDefault) {
   KnownLists lists;
-  if (!arguments.known.empty()) lists.given = readKnownFailures(arguments.known);
+  lists.given =
+      parseKnownFailures(arguments.known.empty() ? byDefault : readDocuments(arguments.known));
   std::error_code ignored;
   const bool exists = std::filesystem::is_regular_file(arguments.writeKnown, ignored) &&
                       std::filesystem::file_size(arguments.writeKnown) > 0;
-  lists.earlier = exists ? readKnownFailures(arguments.writeKnown) : lists.given;
+  lists.earlier = exists ? parseKnownFailures(readDocuments(arguments.writeKnown)) : lists.given;
   return lists;
 }
 
@@ -104,6 +105,7 @@ void applyKnownFailures(const KnownFailures& known, const std::set<std::string>&
     const auto entry = known.find(result.scenario.name);
     if (entry == known.end()) continue;
     result.isKnown = result.outcome == Outcome::Fail;
+    if (result.isKnown) result.knownReason = entry->second.reason;
     if (result.outcome == Outcome::Pass)
       report.stale.push_back(entry->second.location.text() + ": " + entry->first +
                              " is listed, but passes");

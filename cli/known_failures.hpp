@@ -34,7 +34,8 @@ struct KnownLists {
   KnownFailures earlier;
 };
 
-KnownLists readKnownLists(const Arguments& arguments);
+/// `byDefault` is the list that counts if there is no --known.
+KnownLists readKnownLists(const Arguments& arguments, const std::vector<Document>& byDefault = {});
 
 // For `conform`, an entry names a case. `names` has the names of all cases that exist, including
 // those that this run did not select.

@@ -35,10 +35,7 @@ TextOptions textOptionsFrom(const Arguments& arguments, const std::vector<Releas
           .replayFlags = flagsFor(releases, arguments),
           .listChanges = arguments.listChanges,
           .verbose = arguments.verbose,
-          .inputs = arguments.files,
-          .pathInOut = [out = arguments.out](const std::string& name, const char* extension) {
-            return fileFor(out, freeName(out, name, extension), extension).string();
-          }};
+          .inputs = arguments.files};
 }
 
 void prepareOutputs(const Arguments& arguments, const Console& console) {

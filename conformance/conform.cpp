@@ -1,13 +1,16 @@
 #include "conformance/conform.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 #include "checker/findings/shrink.hpp"
 #include "checker/replay/replay.hpp"
 #include "conformance/cases/assertions.hpp"
 #include "conformance/differential/generator.hpp"
-#include "conformance/differential/refinement_check.hpp"
+#include "conformance/differential/placement_check.hpp"
 #include "conformance/process/interrupt.hpp"
+#include "support/parallel.hpp"
 
 namespace schedcheck::conformance {
 namespace {
@@ -22,20 +25,74 @@ constexpr std::size_t maxShrunk = 10;
 /// How often a known failure has to pass before it counts as fixed.
 constexpr int runsOfKnownFailure = 5;
 
-/// Appends the results of run(0) to run(count - 1) to the report, and stops at an interrupt.
-template <class Run>
-void collectResults(ConformReport& report, std::size_t count, const OnResult& onResult,
-                    const Run& run) {
+/// Runs one item, and asks for its job's target only if it needs one.
+using RunOne = std::function<CaseResult(std::size_t index, const std::function<Target&()>& target)>;
+
+/// Gives the report the results of the items 0 to count - 1, in that order. Stops at an interrupt.
+void collectResults(ConformReport& report, Target& first, std::size_t count,
+                    const RunOptions& options, const RunOne& run) {
   const auto started = Clock::now();
+  std::vector<std::optional<CaseResult>> results(count);
+  std::vector<std::unique_ptr<Target>> others(options.jobs);
+  std::mutex reporting;
+  // A server takes all of a core to start, so several at once would stall the running cases.
+  std::mutex starting;
+  std::atomic<bool> isStopped = false;
   try {
-    for (std::size_t i = 0; i < count; ++i) {
-      report.results.push_back(run(i));
-      if (onResult) onResult(report.results.back());
-    }
+    search::forEachInParallel(count, options.jobs, [&](std::size_t i, unsigned job) {
+      if (isStopped) return;
+      const auto target = [&]() -> Target& {
+        if (job > 0 && !others[job]) {
+          const std::scoped_lock lock(starting);
+          others[job] = options.startAnother();
+        }
+        return job == 0 ? first : *others[job];
+      };
+      try {
+        CaseResult result = run(i, target);
+        const std::scoped_lock lock(reporting);
+        if (options.onResult) options.onResult(result);
+        results[i] = std::move(result);
+      } catch (...) {
+        isStopped = true;
+        throw;
+      }
+    });
   } catch (const Interrupted&) {
     report.isInterrupted = true;
   }
+  for (std::optional<CaseResult>& result : results) {
+    if (result) report.results.push_back(std::move(*result));
+  }
   report.seconds = search::secondsSince(started);
+}
+
+std::vector<std::string> unexercisedIn(const ConformReport& report, const Capabilities& claimed) {
+  std::map<std::string, bool> hasRun;
+  for (const CaseResult& result : report.results) {
+    for (const std::string& need : needsOf(result.scenario))
+      hasRun[need] |= result.outcome != Outcome::Unsupported;
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, isExercised] : hasRun) {
+    if (!isExercised && claimed.contains(name)) names.push_back(name);
+  }
+  return names;
+}
+
+/// A pod that a scheduler keeps in backoff is bound only after the probes. So, as for an
+/// expectation, the scheduler gets until its `retry` deadline to do what `isRight` requires.
+Observation finalObservation(Target& target, CaseRunner& runner,
+                             const std::function<bool(const Observation&)>& isRight) {
+  for (bool isFinal = false; !isFinal;) {
+    isFinal = !hasPendingPod(runner.observed()) || runner.confirmQuiescence();
+    if (!isFinal || !hasPendingPod(runner.observed()) || isRight(runner.observed())) continue;
+    const Observation late = runner.observed();
+    runner.record(
+        target.awaitObservation(late, [&](const Observation& one) { return one != late; }));
+    isFinal = runner.observed() == late;
+  }
+  return runner.observed();
 }
 
 struct RandomRun {
@@ -45,7 +102,8 @@ struct RandomRun {
 
 /// Runs the scenario on the target, and compares the observations with the reference. An error late
 /// in a scenario often follows from an earlier difference, so a difference takes precedence.
-RandomRun runAndCompareOnce(Target& target, const Release& release, const Scenario& scenario) {
+RandomRun runAndCompareOnce(Target& target, const std::optional<Release>& release,
+                            const Scenario& scenario) {
   RandomRun run{{scenario, Outcome::Pass}};
   CaseResult& result = run.result;
   const auto catchingErrors = [&](const auto& act) {
@@ -63,13 +121,21 @@ RandomRun runAndCompareOnce(Target& target, const Release& release, const Scenar
     for (const ScenarioStep& step : scenario.steps) {
       runner.take(step);
       // Each observation is compared with a quiescent state of the reference, so it must be final.
-      for (bool isFinal = false; !isFinal;)
-        isFinal = !hasPendingPod(runner.observed()) || runner.confirmQuiescence();
-      observed.push_back(runner.observed());
+      const auto isRight = [&](const Observation& one) {
+        std::vector<Observation> all = observed;
+        all.push_back(one);
+        return release || !checkPlacements(target.targetInfo(), scenario, all).difference;
+      };
+      const Observation last = finalObservation(target, runner, isRight);
+      const bool goesOn = isRight(last);
+      observed.push_back(last);
+      if (!goesOn) break;
     }
   });
-  catchingErrors(
-      [&] { run.comparison = compare(release, target.targetInfo(), scenario, observed); });
+  catchingErrors([&] {
+    run.comparison = release ? compare(*release, target.targetInfo(), scenario, observed)
+                             : checkPlacements(target.targetInfo(), scenario, observed);
+  });
   result.trace = runner.trace();
   if (const auto& difference = run.comparison.difference) {
     result.scenario = difference->scenario;
@@ -77,14 +143,14 @@ RandomRun runAndCompareOnce(Target& target, const Release& release, const Scenar
     result.reason = difference->reason;
     result.trace.resize(std::min(result.trace.size(), difference->actions));
   }
-  if (result.outcome == Outcome::Fail || result.outcome == Outcome::Inconclusive)
-    result.log = target.log();
+  if (result.isFailedOrUndecided()) result.keepLogsOf(target);
   return run;
 }
 
 /// A probe pod can wake a pod that the reference leaves in unschedulablePods, so a result counts
 /// only if no probe has affected the run.
-RandomRun runAndCompare(Target& target, const Release& release, const Scenario& scenario) {
+RandomRun runAndCompare(Target& target, const std::optional<Release>& release,
+                        const Scenario& scenario) {
   RandomRun run = runAndCompareOnce(target, release, scenario);
   const bool hasVerdict = run.result.outcome == Outcome::Pass || run.comparison.difference;
   if (!hasVerdict || !target.repeatWithoutProbes()) return run;
@@ -95,7 +161,8 @@ RandomRun runAndCompare(Target& target, const Release& release, const Scenario& 
 
 /// Shrinks a scenario that shows a difference, and returns the result of the smallest one. It never
 /// trades a difference that has an assertion for one that has none.
-CaseResult shrunk(Target& target, const Release& release, Scenario scenario, RandomRun first) {
+CaseResult shrunk(Target& target, const std::optional<Release>& release, Scenario scenario,
+                  RandomRun first) {
   const auto started = Clock::now();
   scenario.steps.resize(first.comparison.difference.value().actions);
   RandomRun best = std::move(first);
@@ -131,50 +198,63 @@ Verdict ConformReport::verdict() const {
   return isWhole && count(Outcome::Pass) > 0 ? Verdict::Holds : Verdict::Inconclusive;
 }
 
-ConformReport runCases(Target& target, const std::vector<Scenario>& cases, const OnResult& onResult,
-                       const std::set<std::string>& knownFailures) {
-  ConformReport report{target.targetInfo().name, target.targetInfo().levels};
-  collectResults(report, cases.size(), onResult, [&](std::size_t i) {
-    CaseResult result = runCase(target, cases[i]);
+ConformReport runCases(Target& target, const std::vector<Scenario>& cases,
+                       const RunOptions& options, const std::set<std::string>& knownFailures) {
+  const TargetInfo& targetInfo = target.targetInfo();
+  ConformReport report{targetInfo.name, targetInfo.levels};
+  collectResults(report, target, cases.size(), options, [&](std::size_t i, const auto& ownTarget) {
+    if (const std::string why = whyUnsupported(targetInfo, cases[i]); !why.empty())
+      return CaseResult{cases[i], Outcome::Unsupported, why};
+    CaseResult result = runCase(ownTarget(), cases[i]);
     const int runs = knownFailures.contains(cases[i].name) ? runsOfKnownFailure : 1;
     for (int run = 1; run < runs && result.outcome == Outcome::Pass; ++run)
-      result = runCase(target, cases[i]);
+      result = runCase(ownTarget(), cases[i]);
     return result;
   });
+  if (!report.isInterrupted) report.unexercised = unexercisedIn(report, targetInfo.capabilities);
   return report;
 }
 
-ConformReport runRandom(Target& target, const Release& release, const Selection& selection,
-                        std::size_t count, std::uint64_t seed, const OnResult& onResult) {
-  const TargetInfo& targetInfo = target.targetInfo();
+ConformReport runRandom(Target& target, const std::optional<Release>& release,
+                        const Selection& selection, std::size_t count, std::uint64_t seed,
+                        const RunOptions& options) {
+  const TargetInfo targetInfo =
+      release ? target.targetInfo() : withOnlyPlacements(target.targetInfo());
+  const Release reference = release.value_or(Release::named(idealRelease));
   std::vector<Level> levels;
   std::ranges::copy_if(targetInfo.levels, std::back_inserter(levels),
                        [&](Level level) { return selection.selects(level); });
   if (levels.empty()) throw InputError(targetInfo.name + " has none of these levels");
   ConformReport report{targetInfo.name, targetInfo.levels};
-  RandomSummary& summary = report.random.emplace(release.name(), seed);
-  collectResults(report, selection.shard.shareOf(count), onResult, [&](std::size_t position) {
+  std::atomic<std::size_t> changedVerdict = 0;
+  std::atomic<std::size_t> racing = 0;
+  std::atomic<std::size_t> differences = 0;
+  const auto runOne = [&](std::size_t position, const std::function<Target&()>& ownTarget) {
     const std::size_t i = selection.shard.item(position);
+    Target& own = ownTarget();
     const auto started = Clock::now();
     const Level level = levels[i % levels.size()];
     Rng rng(seed, i);
     Scenario scenario = level == Level::Queue
-                            ? randomQueueScenario(release, targetInfo, rng)
-                            : randomClusterScenario(release, targetInfo, level, rng);
+                            ? randomQueueScenario(reference, targetInfo, rng)
+                            : randomClusterScenario(reference, targetInfo, level, rng);
     scenario.name = "random-" + std::to_string(seed) + "-" + std::to_string(i + 1);
-    scenario.description = "What the reference does as release " + release.name() + ".";
-    RandomRun first = runAndCompare(target, release, scenario);
-    summary.changedVerdict += first.comparison.makesPodFeasible ? 1U : 0U;
-    summary.racing += first.comparison.needsRace ? 1U : 0U;
-    const bool shrinks = first.comparison.difference && report.count(Outcome::Fail) < maxShrunk;
-    CaseResult result = shrinks ? shrunk(target, release, std::move(scenario), std::move(first))
+    scenario.description = release ? "What the reference does as release " + release->name() + "."
+                                   : "A pod is bound if it fits a node, and only where it fits.";
+    RandomRun first = runAndCompare(own, release, scenario);
+    changedVerdict += first.comparison.makesPodFeasible ? 1U : 0U;
+    racing += first.comparison.needsRace ? 1U : 0U;
+    const bool shrinks = first.comparison.difference && differences++ < maxShrunk;
+    CaseResult result = shrinks ? shrunk(own, release, std::move(scenario), std::move(first))
                                 : std::move(first.result);
     // A pass keeps only its name and level, or a long run would hold every step in memory.
     if (result.outcome == Outcome::Pass)
       result = {{result.scenario.name, "", {}, {}, {}, level}, Outcome::Pass};
     result.seconds = search::secondsSince(started);
     return result;
-  });
+  };
+  collectResults(report, target, selection.shard.shareOf(count), options, runOne);
+  report.random = {reference.name(), seed, changedVerdict, racing, !release};
   return report;
 }
 

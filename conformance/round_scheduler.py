@@ -72,6 +72,22 @@ def tolerates(pod: Manifest, node: Manifest) -> bool:
     return None in keys or all(taint["key"] in keys for taint in node["spec"].get("taints", []))
 
 
+def is_selected(pod: Manifest, node: Manifest) -> bool:
+    wanted: dict[str, str] = pod["spec"].get("nodeSelector", {})
+    return wanted.items() <= node["metadata"].get("labels", {}).items()
+
+
+def gang_of(pod: Manifest) -> str | None:
+    name: str | None = pod["metadata"].get("labels", {}).get("gang")
+    return name
+
+
+def panic(reason: str) -> None:
+    """Ends as a Go program does, with far more lines after the cause than a report shows."""
+    print(f"panic: {reason}", *(f"goroutine {i} [select]:" for i in range(500)), sep="\n")
+    sys.exit(2)
+
+
 class Scheduler:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
@@ -82,6 +98,8 @@ class Scheduler:
         self.arrivals: dict[str, int] = {}
         # For each pod, the nodes that existed at its last attempt.
         self.attempted_on: dict[str, set[str]] = {}
+        # For each gang, the uids of all pods that were ever in it.
+        self.members_seen: dict[str, set[str]] = {}
 
     def make_objects(self) -> None:
         """Creates objects that no pod owns, and exits if those of an earlier run still exist."""
@@ -119,29 +137,67 @@ class Scheduler:
             return None
         for node in nodes:
             if (("resources" not in self.options.filter or has_room(pod, node, pods))
-                    and ("taints" not in self.options.filter or tolerates(pod, node))):
+                    and ("taints" not in self.options.filter or tolerates(pod, node))
+                    and ("selector" not in self.options.filter or is_selected(pod, node))):
                 return str(node["metadata"]["name"])
         return None
+
+    def bind(self, pod: Manifest) -> None:
+        name, namespace = pod["metadata"]["name"], pod["metadata"]["namespace"]
+        node = pod["spec"]["nodeName"]
+        self.api.call("POST", f"/api/v1/namespaces/{namespace}/pods/{name}/binding",
+                      {"metadata": {"name": name}, "target": {"name": node}})
+        print(f"bound {namespace}/{name} to {node}", flush=True)
+        self.has_bound = True
+
+    def is_enough(self, gang: str, pods: list[Manifest]) -> bool:
+        """Says whether the gang has its minimum, counting the members that were just assumed."""
+        members = [pod for pod in pods if gang_of(pod) == gang]
+        placed = sum("nodeName" in pod["spec"] for pod in members)
+        seen = self.members_seen.setdefault(gang, set())
+        seen.update(pod["metadata"]["uid"] for pod in members)
+        if self.options.gangs == "counts-deleted":
+            placed += len(seen) - len(members)
+        group = self.api.call("GET", f"{GROUPS}/namespaces/default/gangs/{gang}")
+        return bool(placed >= group["spec"]["minMember"])
+
+    def priority_of(self, pod: Manifest) -> int:
+        """Reads the PriorityClass and not spec.priority, as Volcano and KAI do."""
+        name = pod["spec"].get("priorityClassName")
+        if name is None:
+            return 0
+        found = self.api.call("GET", f"/apis/scheduling.k8s.io/v1/priorityclasses/{name}")
+        return int(found.get("value", 0))
 
     def run_round(self) -> None:
         pods = self.api.items("/api/v1/pods")
         pending = [pod for pod in pods if "nodeName" not in pod["spec"]
-                   and pod["spec"]["schedulerName"] == "default-scheduler"
+                   and pod["spec"]["schedulerName"] == self.options.name
                    and not pod["spec"].get("schedulingGates")]
         nodes = self.api.items("/api/v1/nodes") if pending else []
         pending.sort(reverse=self.options.newest_first, key=lambda pod: self.arrivals.setdefault(
             pod["metadata"]["uid"], int(pod["metadata"]["resourceVersion"])))
+        pending.sort(key=lambda pod: -self.priority_of(pod))
+        if self.options.fragile and any(
+                pod["spec"].get("nodeName") == "gone" for pod in pods if pending):
+            panic("a pod's node is nil")
+        units: dict[str, list[Manifest]] = {}
         for pod in pending:
-            node = self.node_for(pod, nodes, pods)
-            if node is None:
+            key = self.options.gangs and gang_of(pod)
+            units.setdefault(key or pod["metadata"]["uid"], []).append(pod)
+        for key, unit in units.items():
+            assumed = []
+            for pod in unit:
+                if (node := self.node_for(pod, nodes, pods)) is not None:
+                    pod["spec"]["nodeName"] = node
+                    assumed.append(pod)
+            if key == gang_of(unit[0]) and not self.is_enough(key, pods):
+                for pod in assumed if self.options.gangs != "holds-room" else []:
+                    del pod["spec"]["nodeName"]
                 continue
-            name, namespace = pod["metadata"]["name"], pod["metadata"]["namespace"]
-            self.api.call("POST", f"/api/v1/namespaces/{namespace}/pods/{name}/binding",
-                          {"metadata": {"name": name}, "target": {"name": node}})
-            print(f"bound {namespace}/{name} to {node}", flush=True)
-            pod["spec"]["nodeName"] = node
-            self.has_bound = True
-            if self.options.one_per_round:
+            for pod in assumed:
+                self.bind(pod)
+            if assumed and self.options.one_per_round:
                 return
 
     def run(self) -> None:
@@ -157,7 +213,12 @@ class Scheduler:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--period", type=float, required=True, help="seconds between rounds")
-    parser.add_argument("--filter", action="append", default=[], choices=["resources", "taints"])
+    parser.add_argument("--filter", action="append", default=[],
+                        choices=["resources", "taints", "selector"])
+    parser.add_argument("--name", default="default-scheduler", help="its schedulerName")
+    parser.add_argument("--gangs", choices=["right", "holds-room", "counts-deleted"],
+                        help="respect the label `gang`, rightly or with a fault")
+    parser.add_argument("--fragile", action="store_true", help="crash at a pod on the node `gone`")
     parser.add_argument("--newest-first", action="store_true")
     parser.add_argument("--one-per-round", action="store_true", help="bind one pod in a round")
     parser.add_argument("--clogged", action="store_true", help="bind no pod that has requests")

@@ -13,6 +13,41 @@ std::string unmet(const RevisionStore& revisions, ObjectSetId api, const Expecta
   return unmet(expectation, pod == nullptr ? std::nullopt : std::optional(stateOf(*pod)));
 }
 
+/// Whether VolumeBinding, VolumeZone and VolumeRestrictions have nothing to decide about a volume
+/// of a pod, because any node can use it beside any other pod.
+bool isUnrestricted(const Value& volume, const Object& pod, const std::vector<Object>& objects) {
+  if (!volume.has("persistentVolumeClaim") && !volume.has("ephemeral")) {
+    const auto mountsItToo = [&](const Object& other) {
+      return other.name != pod.name &&
+             std::ranges::any_of(other.spec()["volumes"].items(), [&](const Value& one) {
+               return one["awsElasticBlockStore"]["volumeID"] ==
+                      volume["awsElasticBlockStore"]["volumeID"];
+             });
+    };
+    return volume.has("awsElasticBlockStore") && std::ranges::none_of(objects, mountsItToo);
+  }
+  const Symbol name = volume.has("ephemeral")
+                          ? Symbol(pod.name.name.text() + "-" + volume["name"].text())
+                          : volume["persistentVolumeClaim"]["claimName"].symbol();
+  const auto claim = std::ranges::find(
+      objects, ObjectKey{Kind::PersistentVolumeClaim, pod.name.ns, name}, &Object::name);
+  if (claim == objects.end()) return false;
+  const auto bound = std::ranges::find(
+      objects, ObjectKey{Kind::PersistentVolume, {}, claim->spec()["volumeName"].symbol()},
+      &Object::name);
+  const Value& metadata = claim->manifest["metadata"];
+  const auto isThePod = [&](const Value& owner) {
+    return owner["controller"].truth() && owner["uid"] == pod.manifest["metadata"]["uid"];
+  };
+  return bound != objects.end() && bound->spec().has("csi") && !bound->spec().has("nodeAffinity") &&
+         bound->labels().size() == 0 && !metadata.has("deletionTimestamp") &&
+         metadata["annotations"].has("pv.kubernetes.io/bind-completed") &&
+         claim->status()["phase"].text() != "Lost" &&
+         std::ranges::count(claim->spec()["accessModes"].items(), Value("ReadWriteOncePod")) == 0 &&
+         (!volume.has("ephemeral") ||
+          std::ranges::any_of(metadata["ownerReferences"].items(), isThePod));
+}
+
 class Replayer {
  public:
   Replayer(const SchedulerSetup& setup, const Scenario& scenario, const RunnerOptions& options,
@@ -100,16 +135,25 @@ std::vector<std::string> unmodelledIn(const SchedulerSetup& setup, const Scenari
   std::vector<Object> objects;
   for (const ScenarioStep& step : scenario.steps) {
     const auto* change = std::get_if<Change>(&step);
-    const Kind kind = change == nullptr ? Kind::Node : change->target.kind;
-    const bool isNewPod = kind == Kind::Pod && change->verb == Change::Verb::Create &&
-                          Object(change->body).isPending();
-    if (kind <= Kind::Pod && !isNewPod) continue;
+    if (change == nullptr) continue;
     // A pod stays in the list even if it is deleted, and another of its name takes its place.
-    if (isNewPod)
+    if (change->target.kind == Kind::Pod) {
+      if (change->verb != Change::Verb::Create) continue;
       std::erase_if(objects, [&](const Object& one) { return one.name == change->target; });
+    }
+    if (change->target.kind == Kind::Node) continue;
     objects = changed(objects, *change, setup.release).value_or(objects);
-    for (const auto& [pod, needs] : unmodelledAmong(objects, setup))
+    for (auto [name, needs] : unmodelledAmong(objects, setup)) {
+      const Object& pod = *std::ranges::find(objects, name, &Object::name);
+      // A scenario names every state of the volumes, so these plugins are known never to reject.
+      if (std::ranges::all_of(pod.spec()["volumes"].items(), [&](const Value& volume) {
+            return isUnrestricted(volume, pod, objects);
+          })) {
+        for (const char* plugin : {"VolumeBinding", "VolumeZone", "VolumeRestrictions"})
+          std::erase(needs, plugin);
+      }
       names.insert(needs.begin(), needs.end());
+    }
   }
   return {names.begin(), names.end()};
 }

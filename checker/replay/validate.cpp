@@ -78,6 +78,13 @@ class Validator {
     throw InputError(step.place, "no step so far has created " + step.pod->text());
   }
 
+  void operator()(const StateAssertion& assertion) const {
+    (*this)(static_cast<const TypedStep&>(assertion));
+    for (const std::vector<ObjectKey>& pods : assertion.alternatives) {
+      for (const ObjectKey& pod : pods) (*this)(Expectation{pod, {}, {}, assertion.place});
+    }
+  }
+
   void operator()(const SteppingMode& /*mode*/) const {}
   void operator()(const Wait& /*wait*/) const {}
 

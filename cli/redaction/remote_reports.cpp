@@ -301,6 +301,7 @@ void redactReport(conformance::CaseResult& result) {
   redactTrace(result.trace, unread);
   result.reason = unread.withoutAny(result.reason);
   result.log = unread.withoutAny(result.log);
+  for (auto& [companion, log] : result.companionLogs) log = unread.withoutAny(log);
 }
 
 }  // namespace schedcheck::redaction

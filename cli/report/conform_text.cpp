@@ -5,6 +5,7 @@
 
 #include "cli/report/report.hpp"
 #include "cli/report/text_format.hpp"
+#include "conformance/process/log_excerpt.hpp"
 #include "conformance/process/process.hpp"
 
 namespace schedcheck {
@@ -14,42 +15,21 @@ using conformance::CaseResult;
 using conformance::ConformReport;
 
 constexpr std::size_t logLines = 8;
+constexpr std::size_t crashLines = 16;
 
-/// Explains a case that failed or was inconclusive: its trace, the reason and the target's log.
-std::string detailOf(const CaseResult& result, const ConformReport& report,
-                     const TextOptions& options) {
-  const Scenario& scenario = result.scenario;
-  std::string text =
-      scenario.description.empty() ? "" : "  " + printable(scenario.description) + "\n";
-  if (!result.trace.empty()) text += "\n" + toText(result.trace) + "\n";
-  text += "  " + printable(result.reason) + "\n";
-  if (result.lostWakeup) {
-    text += *result.lostWakeup
-                ? "  A restart of the scheduler bound it: a wake-up was lost.\n"
-                : "  A restart of the scheduler did not help, so no wake-up was lost.\n";
+/// Explains a case that failed or was inconclusive, and ends with the target's log.
+std::string detailOf(const CaseResult& result) {
+  std::string text = explanationOf(result);
+  const std::vector<std::string> crash = conformance::crashIn(result.log, crashLines);
+  if (!crash.empty()) {
+    text += "  The crash in the target's log:\n" + indented("    ", crash);
+  } else if (result.savedFiles.empty() && !result.log.empty()) {
+    text += "  The end of the target's log; --out DIR keeps all of it:\n" +
+            indented("    ", conformance::lastLines(result.log, logLines));
   }
-  const Tags& tags = scenario.tags;
-  if (!tags.releases.isNull())
-    text += "  This is the behaviour of kube-scheduler " + printable(tags.releases.text()) +
-            "; other schedulers need not have it.\n";
-  for (const Document& id : tags.defects)
-    text += "  It is known to catch " + describe(findDefect(id.text())) + ".\n";
-  const auto file = [&](const char* extension) {
-    return printable(shellWord(options.pathInOut(scenario.name, extension)));
-  };
-  if (options.outDirectory.empty()) {
-    if (!result.log.empty()) text += "  The end of the target's log; --out DIR keeps all of it:\n";
-    text += indented("    ", conformance::lastLines(result.log, logLines));
-  } else {
-    if (report.random) text += "  The scenario: " + file(".json") + "\n";
-    if (!result.log.empty()) text += "  The target's log: " + file(".log") + "\n";
-  }
+  for (const auto& [what, file] : result.savedFiles)
+    text += "  " + printable(what) + ": " + printable(shellWord(file)) + "\n";
   return text + "\n";
-}
-
-/// The index in `tallyColumns` under which the case is counted.
-std::size_t columnOf(const CaseResult& result) {
-  return result.isKnown ? tallyColumns.size() - 1 : toIndex(result.outcome);
 }
 
 std::string summaryOf(const std::string& heading, const Tallies& tallies) {
@@ -66,6 +46,34 @@ std::string summaryOf(const std::string& heading, const Tallies& tallies) {
 
 }  // namespace
 
+std::size_t columnOf(const CaseResult& result) {
+  return result.isKnown ? tallyColumns.size() - 1 : toIndex(result.outcome);
+}
+
+std::string explanationOf(const CaseResult& result) {
+  const Scenario& scenario = result.scenario;
+  std::string text =
+      scenario.description.empty() ? "" : "  " + printable(scenario.description) + "\n";
+  if (!result.trace.empty()) text += "\n" + toText(result.trace) + "\n";
+  text += "  " + printable(result.reason) + "\n";
+  if (result.lostWakeup) {
+    text += *result.lostWakeup
+                ? "  A restart of the scheduler bound it: a wake-up was lost.\n"
+                : "  A restart of the scheduler did not help, so no wake-up was lost.\n";
+  }
+  const Tags& tags = scenario.tags;
+  if (!tags.releases.isNull())
+    text += "  This is the behaviour of kube-scheduler " + printable(tags.releases.text()) +
+            "; other schedulers need not have it.\n";
+  for (const Document& id : tags.defects)
+    text += "  It is known to catch " + describe(findDefect(id.text())) + ".\n";
+  for (const Document& bug : tags.origin)
+    text += "  It is modelled on " + printable(bug.text()) + ".\n";
+  if (!result.knownReason.empty())
+    text += "  It is a known failure: " + printable(result.knownReason) + "\n";
+  return text;
+}
+
 Tallies talliesOf(const ConformReport& report, bool byCapability) {
   Tallies tallies;
   for (const CaseResult& result : report.results) {
@@ -81,8 +89,7 @@ Tallies talliesOf(const ConformReport& report, bool byCapability) {
 std::string toText(const ConformReport& report, const TextOptions& options) {
   std::string text;
   for (const CaseResult& result : report.results) {
-    const bool isUnexpected = !result.isKnown && (result.outcome == Outcome::Fail ||
-                                                  result.outcome == Outcome::Inconclusive);
+    const bool isUnexpected = !result.isKnown && result.isFailedOrUndecided();
     // If the target supports none of a few selected cases, the reasons are all there is to report.
     const bool isListed =
         options.verbose || (report.count(Outcome::Unsupported) == report.results.size() &&
@@ -90,21 +97,31 @@ std::string toText(const ConformReport& report, const TextOptions& options) {
     if (!isUnexpected && !isListed) continue;
     text += fmt::format("{:<13}{}", result.isKnown ? "known" : nameOf(result.outcome),
                         printable(result.scenario.name));
-    text += isUnexpected ? "\n" + detailOf(result, report, options)
+    text += isUnexpected ? "\n" + detailOf(result)
                          : (result.reason.empty() ? "" : ": " + printable(result.reason)) + "\n";
   }
   if (!text.empty() && !text.ends_with("\n\n")) text += "\n";
   if (!report.random) text += summaryOf("Capability", talliesOf(report, true));
-  text += summaryOf("Level", talliesOf(report, false)) + labelled("Target", {report.target}) +
-          toText(report.shard);
+  return text + summaryOf("Level", talliesOf(report, false)) + conclusionOf(report);
+}
+
+std::string conclusionOf(const ConformReport& report) {
+  std::string text = labelled("Target", {report.target}) + toText(report.shard);
   if (const auto& random = report.random) {
-    text += labelled("Reference", {"release " + random->release}) +
+    text += labelled("Reference",
+                     {random->judgesOnlyPlacements
+                          ? "the Filters of release " + random->release + ", in any order of pods"
+                          : "release " + random->release}) +
             labelled("Sampled",
                      {fmt::format("{} from --seed {}", counted(report.results.size(), "scenario"),
                                   random->seed),
                       fmt::format("{} made an unschedulable pod feasible or requeued it",
                                   random->changedVerdict),
                       fmt::format("{} matched the reference only with a race", random->racing)});
+  }
+  if (!report.unexercised.empty()) {
+    text += labelled("Untested", {join(report.unexercised) +
+                                  ": claimed, but each such case needs more than the target has"});
   }
   text += labelledEach("Stale", report.stale);
   if (report.isInterrupted) text += labelled("Limitation", {"the run was interrupted"});

@@ -166,8 +166,10 @@ Value summaryOf(const Tallies& tallies) {
 }
 
 Value caseOf(const conformance::CaseResult& result, bool isRandom) {
-  const bool needsDetails =
-      result.outcome == Outcome::Fail || result.outcome == Outcome::Inconclusive;
+  const bool needsDetails = result.isFailedOrUndecided();
+  Value companionLogs;
+  for (const auto& [name, log] : result.companionLogs)
+    companionLogs = companionLogs.with({name}, log);
   return merged(
              tagsOf(result.scenario),
              Value::record({{"outcome", nameOf(result.outcome)},
@@ -176,7 +178,8 @@ Value caseOf(const conformance::CaseResult& result, bool isRandom) {
                             {"lostWakeup", result.lostWakeup ? Value(*result.lostWakeup) : Value()},
                             {"seconds", secondsOf(result.seconds)},
                             {"trace", needsDetails ? stepsOf(result.trace) : Value()},
-                            {"log", needsDetails ? Value(result.log) : Value()}}))
+                            {"log", needsDetails ? Value(result.log) : Value()},
+                            {"companionLogs", companionLogs}}))
       .with({"scenario"}, needsDetails && isRandom ? toValue(result.scenario) : Value());
 }
 
@@ -201,7 +204,8 @@ Value tagsOf(const Scenario& scenario) {
        {"releases", tags.releases.isNull() ? Value() : Value(tags.releases.text())},
        {"needs", listOf(conformance::needsOf(scenario), std::identity{})},
        {"defects", listOf(tags.defects, [](const Document& id) { return id.text(); })},
-       {"upstream", upstream}});
+       {"upstream", upstream},
+       {"origin", listOf(tags.origin, [](const Document& bug) { return bug.text(); })}});
 }
 
 Value toValue(const conformance::ConformReport& report) {
@@ -217,7 +221,9 @@ Value toValue(const conformance::ConformReport& report) {
        {"levels", summaryOf(talliesOf(report, false))},
        {"capabilities", summaryOf(talliesOf(report, true))},
        {"stale", strings(report.stale)},
+       {"unexercised", strings(report.unexercised)},
        {"random", random ? Value::map({{"release", random->release},
+                                       {"onlyPlacements", random->judgesOnlyPlacements},
                                        {"seed", std::to_string(random->seed)},
                                        {"changedVerdict", Value::count(random->changedVerdict)},
                                        {"neededRace", Value::count(random->racing)}})

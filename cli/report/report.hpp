@@ -80,8 +80,6 @@ struct TextOptions {
   bool showsFindings = true;
   /// The paths that the command was given.
   std::vector<std::string> inputs = {};
-  /// Returns the path in `outDirectory` at which a file for this name is going to be saved.
-  std::function<std::string(const std::string& name, const char* extension)> pathInOut = {};
 };
 
 // limitation_text.cpp
@@ -122,6 +120,12 @@ Value repairValue(const ProveReport& report, const Repair& repair);
 constexpr std::array<const char*, 5> tallyColumns{"pass", "fail", "unsupported", "inconclusive",
                                                   "known"};
 using Tallies = std::map<std::string, std::array<std::size_t, tallyColumns.size()>>;
+/// The index in `tallyColumns` under which the case is counted.
+std::size_t columnOf(const conformance::CaseResult& result);
+/// The description, the steps and the cause of a case that failed or was inconclusive.
+std::string explanationOf(const conformance::CaseResult& result);
+/// The labelled lines with which the report ends.
+std::string conclusionOf(const conformance::ConformReport& report);
 /// Counts the outcomes of the cases for each level or, with `byCapability`, for each capability
 /// that they need.
 Tallies talliesOf(const conformance::ConformReport& report, bool byCapability);
@@ -152,6 +156,9 @@ std::string toHtml(const FuzzReport& report, const TextOptions& options);
 std::string toHtml(const ProveReport& report, const TextOptions& options);
 std::string toHtml(const HuntReport& report, const TextOptions& options);
 std::string toHtml(const ReplayReport& report, const TextOptions& options);
+
+// conform_html.cpp
+std::string toHtml(const conformance::ConformReport& report, const TextOptions& options);
 
 // sarif.cpp
 std::string toSarif(const CheckReport& report);

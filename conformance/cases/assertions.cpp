@@ -5,6 +5,7 @@
 
 #include "checker/replay/replay.hpp"
 #include "model/data/json.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck::conformance {
 namespace {
@@ -119,7 +120,36 @@ std::string invariantFailure(const std::string& invariant, const Value& queue) {
   return "";
 }
 
+/// Returns the pods that a `boundAreOneOf` step names and that are not pending.
+std::set<ObjectKey> placedAmong(const StateAssertion& assertion, const Observation& observed) {
+  std::set<ObjectKey> placed;
+  for (const ObjectKey& pod : assertion.alternatives | std::views::join) {
+    const auto actual = stateOf(pod, observed);
+    if (!actual || actual->is != Expectation::Is::Pending) placed.insert(pod);
+  }
+  return placed;
+}
+
+std::string wrongPodsBound(const StateAssertion& assertion, const Observation& observed) {
+  const auto textOf = [](const auto& pods) {
+    return pods.empty() ? "none" : join(mapToVector(pods, &ObjectKey::text), " and ");
+  };
+  const std::set<ObjectKey> placed = placedAmong(assertion, observed);
+  for (const ObjectKey& pod : placed) {
+    std::string failure = unmet({pod, Expectation::Is::Bound, {}, {}}, stateOf(pod, observed));
+    if (!failure.empty()) return failure;
+  }
+  const auto isActual = [&](const std::vector<ObjectKey>& pods) {
+    return std::set(pods.begin(), pods.end()) == placed;
+  };
+  if (std::ranges::any_of(assertion.alternatives, isActual)) return "";
+  return "expected the bound pods to be " +
+         join(mapToVector(assertion.alternatives, textOf), ", or ") + ", but found " +
+         textOf(placed);
+}
+
 std::string mismatchOf(const StateAssertion& assertion, const Observation& observed) {
+  if (!assertion.alternatives.empty()) return wrongPodsBound(assertion, observed);
   const Value& subject = assertion.body[assertion.verb];
   if (assertion.verb == "called") return missingCall(subject, observed);
   if (assertion.verb == "notCalled") return forbiddenCall(subject, observed);
@@ -165,6 +195,13 @@ std::optional<Expectation> stateOf(const ObjectKey& pod, const Observation& obse
 }
 
 bool canNeverBeMet(const ScenarioStep& step, const Observation& observed) {
+  if (const auto* assertion = std::get_if<StateAssertion>(&step);
+      assertion != nullptr && !assertion->alternatives.empty()) {
+    const std::set<ObjectKey> placed = placedAmong(*assertion, observed);
+    return std::ranges::none_of(assertion->alternatives, [&](const std::vector<ObjectKey>& pods) {
+      return std::ranges::includes(std::set(pods.begin(), pods.end()), placed);
+    });
+  }
   const auto* expectation = std::get_if<Expectation>(&step);
   if (expectation == nullptr) return false;
   const auto actual = stateOf(expectation->pod, observed);
@@ -179,7 +216,10 @@ bool mayHoldByInaction(const ScenarioStep& step, const Observation& before,
                        const Observation& observed) {
   std::optional<ObjectKey> pod;
   if (const auto* expectation = std::get_if<Expectation>(&step)) pod = expectation->pod;
-  if (const auto* assertion = std::get_if<StateAssertion>(&step)) pod = assertion->pod;
+  if (const auto* assertion = std::get_if<StateAssertion>(&step)) {
+    if (!assertion->alternatives.empty()) return true;
+    pod = assertion->pod;
+  }
   if (!pod) return false;
   const Value report = entryFor(*pod, observed["pods"]);
   return report["is"].text() == "pending" || report == entryFor(*pod, before["pods"]);

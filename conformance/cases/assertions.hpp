@@ -1,6 +1,6 @@
-// Checks a target's observation against the assertions of a scenario: `expect`, `inspect`,
-// `called`, `notCalled`, `invariant`, `holds`, and the pod that a `pop` names. These functions only
-// read observations. CaseRunner decides when to take one.
+// Checks a target's observation against the assertions of a scenario: `expect`,
+// `boundAreOneOf`, `inspect`, `called`, `notCalled`, `invariant`, `holds`, and the pod that a `pop`
+// names. These functions only read observations. CaseRunner decides when to take one.
 #pragma once
 
 #include <optional>

@@ -75,7 +75,7 @@ std::string parseCapability(const Document& name, Visibility visibility) {
 Capabilities capabilitiesOf(const Release& release, Visibility visibility) {
   Capabilities all;
   for (const Document& row : capabilityRows().list()) {
-    if (visibilityOf(row) <= visibility &&
+    if (visibilityOf(row) <= visibility && row.textOr("releases") != "none" &&
         (!row.has("releases") || release.isAmong(row["releases"].text())) &&
         (!row.has("with") || hasFeature(release, row["with"])) &&
         (!row.has("without") || !hasFeature(release, row["without"]))) {
@@ -89,6 +89,7 @@ Capabilities needsOf(const Scenario& scenario) {
   Capabilities needs;
   for (const Document& name : scenario.tags.needs) needs.insert(parseCapability(name));
   if (!scenario.config.body.isNull()) needs.insert("config");
+  if (!scenario.gangs.empty()) needs.insert("gangs");
   if (!scenario.plugins.empty()) needs.insert("plugin-files");
   const Overloaded add{
       [](const Change& /*change*/) {},
@@ -114,9 +115,19 @@ Capabilities needsOf(const Scenario& scenario) {
 Capabilities featuresOf(const Scenario& scenario) {
   std::set<Symbol> keys;
   collectKeys(toValue(scenario), keys);
-  // At the queue level a priority only orders pods, so it does not imply preemption.
-  if (scenario.level == Level::Queue) keys.erase("priority");
   Capabilities used;
+  for (const ScenarioStep& step : scenario.steps) {
+    const auto* change = std::get_if<Change>(&step);
+    if (change == nullptr || change->target.kind != Kind::Pod || scenario.level == Level::Queue)
+      continue;
+    const Value& spec = change->body["spec"];
+    const bool isPatch = change->verb == Change::Verb::Patch;
+    if (spec.has("resources")) used.insert(isPatch ? "pod-resize" : "pod-resources");
+    if (isPatch && (spec.has("containers") || spec.has("initContainers"))) used.insert("resize");
+    if (spec.has("priority") && spec["preemptionPolicy"].text() != "Never" &&
+        spec["priority"].number() != Number{})
+      used.insert("preemption");
+  }
   for (const Document& row : capabilityRows().list()) {
     if (std::ranges::any_of(row["keys"].list(),
                             [&](const Document& key) { return keys.contains(key.text()); }))

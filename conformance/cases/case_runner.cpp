@@ -90,7 +90,7 @@ class CaseRun {
     } catch (const TargetError& error) {
       result_.outcome = error.outcome;
       result_.reason = where_ + error.what();
-      if (result_.outcome != Outcome::Unsupported) result_.log = target_.log();
+      if (result_.outcome != Outcome::Unsupported) result_.keepLogsOf(target_);
     }
     result_.trace = runner_.trace();
     return std::move(result_);
@@ -118,19 +118,31 @@ class CaseRun {
   /// Checks the steps in [first, end). Waiting for one step can invalidate an earlier one, so the
   /// earlier ones are checked again after each wait. Records the failure if it returns false.
   bool meetsAll(std::size_t first, std::size_t end) {
+    const auto group = std::span(steps_).subspan(first, end - first);
     for (std::size_t last = first; last < end; ++last) {
       for (std::size_t i = last + 1; i-- > first;) {
         moveTo(i);
-        if (i == last ? runner_.meets(steps_[i]) : failureOf(steps_[i], runner_.observed()).empty())
+        if (i == last ? runner_.meets(steps_[i], group)
+                      : failureOf(steps_[i], runner_.observed()).empty())
           continue;
-        result_.outcome = Outcome::Fail;
-        result_.reason = where_ + failureOf(steps_[i], runner_.observed());
-        result_.log = target_.log();
-        runRestartControl(target_, steps_[i], runner_.observed(), result_);
+        // If a later step has cut the wait short, that step is the one that has failed.
+        const auto isLost = [&](const ScenarioStep& step) {
+          return canNeverBeMet(step, runner_.observed());
+        };
+        const auto lost = std::ranges::find_if(group, isLost);
+        failAt(lost == group.end() ? i : first + static_cast<std::size_t>(lost - group.begin()));
         return false;
       }
     }
     return true;
+  }
+
+  void failAt(std::size_t step) {
+    moveTo(step);
+    result_.outcome = Outcome::Fail;
+    result_.reason = where_ + failureOf(steps_[step], runner_.observed());
+    result_.keepLogsOf(target_);
+    runRestartControl(target_, steps_[step], runner_.observed(), result_);
   }
 
   /// Returns false if the observation has changed, so that the steps have to be checked again. An
@@ -165,22 +177,24 @@ class CaseRun {
 
 }  // namespace
 
+std::string whyUnsupported(const TargetInfo& targetInfo, const Scenario& scenario) {
+  if (!targetInfo.levels.contains(scenario.level))
+    return "the target has no " + nameOf(scenario.level) + " level";
+  if (scenario.config.hasExtenders) return "no target runs a case's extenders";
+  std::vector<std::string> lacking;
+  std::ranges::set_difference(needsOf(scenario), targetInfo.capabilities,
+                              std::back_inserter(lacking));
+  return lacking.empty() ? "" : "the target lacks " + join(lacking);
+}
+
 void CaseRunner::start() {
-  const TargetInfo& targetInfo = target_.targetInfo();
-  if (!targetInfo.levels.contains(scenario_.level))
-    throw TargetError("the target has no " + nameOf(scenario_.level) + " level",
-                      Outcome::Unsupported);
-  if (scenario_.config.hasExtenders)
-    throw TargetError("no target runs a case's extenders", Outcome::Unsupported);
+  if (const std::string why = whyUnsupported(target_.targetInfo(), scenario_); !why.empty())
+    throw TargetError(why, Outcome::Unsupported);
   Scenario header{scenario_.name,   "", scenario_.config, scenario_.plugins, {}, scenario_.level,
                   scenario_.scripts};
-  std::vector<std::string> lacking;
-  for (const std::string& need : needsOf(scenario_)) {
-    if (!targetInfo.capabilities.contains(need)) lacking.push_back(need);
+  header.gangs = scenario_.gangs;
+  for (const std::string& need : needsOf(scenario_))
     header.tags.needs.push_back(parseDocuments("needs", need).at(0));
-  }
-  if (!lacking.empty())
-    throw TargetError("the target lacks " + join(lacking), Outcome::Unsupported);
   target_.start(header);
   if (scenario_.level == Level::Queue) return;
   RevisionStore revisions;
@@ -214,9 +228,11 @@ void CaseRunner::record(Observation next) {
   }
 }
 
-bool CaseRunner::meets(const ScenarioStep& step) {
+bool CaseRunner::meets(const ScenarioStep& step, std::span<const ScenarioStep> group) {
   const auto isDecided = [&](const Observation& one) {
-    return failureOf(step, one).empty() || canNeverBeMet(step, one);
+    return failureOf(step, one).empty() ||
+           std::ranges::any_of(
+               group, [&](const ScenarioStep& other) { return canNeverBeMet(other, one); });
   };
   if (!isDecided(observed_)) record(target_.awaitObservation(observed_, isDecided));
   return failureOf(step, observed_).empty();

@@ -24,7 +24,23 @@ struct CaseResult {
   double seconds = 0;
   /// Whether the case failed and is on the list of known failures.
   bool isKnown = false;
+  /// The reason that the list gives.
+  std::string knownReason = {};
+  std::map<std::string, std::string> companionLogs = {};
+  /// The files that were written for the case, each with what it holds, such as "The scenario".
+  std::vector<std::pair<std::string, std::string>> savedFiles = {};
+
+  bool isFailedOrUndecided() const {
+    return outcome == Outcome::Fail || outcome == Outcome::Inconclusive;
+  }
+  void keepLogsOf(Target& target) {
+    log = target.log();
+    companionLogs = target.companionLogs();
+  }
 };
+
+/// Says which level or capabilities of the scenario the target lacks. It is empty if there is none.
+std::string whyUnsupported(const TargetInfo& targetInfo, const Scenario& scenario);
 
 /// Sends the actions of a scenario to a target, and records them and their effects as a trace.
 class CaseRunner {
@@ -37,11 +53,14 @@ class CaseRunner {
   /// Sends the step to the target, unless the step is only an assertion.
   void take(const ScenarioStep& step);
 
-  /// Returns whether the step is met. If it is not met yet, the target first gets time to meet it.
-  bool meets(const ScenarioStep& step);
+  /// Returns whether the step is met. If it is not met yet, the target first gets time to meet it,
+  /// unless one of the steps in `group` can never be met.
+  bool meets(const ScenarioStep& step, std::span<const ScenarioStep> group);
   /// Returns true once the target has evidence that the current observation is final, and false if
   /// the observation changes first. Throws NoEvidence if neither happens.
   bool confirmQuiescence();
+  /// Makes `next` the current observation, and adds what has changed to the last line of the trace.
+  void record(Observation next);
 
   /// The observation from before the last action.
   const Observation& before() const { return before_; }
@@ -52,8 +71,6 @@ class CaseRunner {
   /// Returns what to send for a queue operation. A `pop` loses the pod that it expects, and an
   /// `await` becomes a wait of the length that the target has declared.
   ScenarioStep actionOf(const Operation& operation) const;
-  /// Makes `next` the current observation, and adds what has changed to the last line of the trace.
-  void record(Observation next);
 
   Target& target_;
   const Scenario& scenario_;

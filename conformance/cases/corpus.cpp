@@ -34,8 +34,8 @@ bool fitsLevel(const ScenarioStep& step, Level level) {
   if (const auto* assertion = std::get_if<StateAssertion>(&step)) {
     const Value& body = assertion->body;
     if (body.has("called") || body.has("notCalled")) return level == Level::Framework;
-    return level != Level::Queue ||
-           !(body.has("nominated") || body.has("attempts") || body.has("rejectors"));
+    return level != Level::Queue || !(body.has("boundAreOneOf") || body.has("nominated") ||
+                                      body.has("attempts") || body.has("rejectors"));
   }
   if (level != Level::Queue) return true;
   const auto* change = std::get_if<Change>(&step);

@@ -48,7 +48,20 @@ TEST(Corpus, EachCaseHasADescriptionALabelAndAllTheCapabilitiesThatItNeeds) {
   }
 }
 
-// A case that `ideal` does not support needs an older mechanism, so 1.31 has to pass it instead.
+TEST(Corpus, EachPriorityOfTheClusterLevelComesWithItsClass) {
+  for (const Scenario& scenario : corpus()) {
+    for (const ScenarioStep& step : scenario.steps) {
+      const auto* change = std::get_if<Change>(&step);
+      if (scenario.level != Level::Cluster || change == nullptr) continue;
+      const Value& spec = change->body["spec"];
+      EXPECT_TRUE(spec["priority"].number() == Number{} || spec.has("priorityClassName"))
+          << scenario.name;
+    }
+  }
+}
+
+// A case that `ideal` does not support needs an older mechanism, so 1.31 has to pass it instead. The
+// reference has no gangs. conformance/live/other_schedulers_test.py tests their cases.
 TEST(Corpus, IdealFailsNoCaseUnderAnyNondeterministicChoice) {
   const Release ideal = Release::named(idealRelease);
   std::size_t passed = 0;
@@ -57,6 +70,7 @@ TEST(Corpus, IdealFailsNoCaseUnderAnyNondeterministicChoice) {
     passed += outcome == Outcome::Pass ? 1 : 0;
     if (outcome == Outcome::Pass) continue;
     EXPECT_EQ(outcome, Outcome::Unsupported) << scenario.name;
+    if (!scenario.gangs.empty()) continue;
     EXPECT_EQ(outcomeOn(Release::named("1.31").withoutDefects(), scenario), Outcome::Pass)
         << scenario.name;
   }
@@ -80,7 +94,7 @@ TEST(Corpus, NoReleaseFailsAContractCaseAndABehaviourCasePassesOnTheReleasesThat
       }
     }
     // Without this, a case that is unsupported on every release would meet the checks above.
-    EXPECT_TRUE(passesSomewhere || scenario.tags.label == "bug") << scenario.name;
+    EXPECT_TRUE(passesSomewhere || scenario.tags.label == "bug" || !scenario.gangs.empty()) << scenario.name;
   }
 }
 
@@ -191,6 +205,28 @@ TEST(Cases, ReplayChecksAnAssertionUnderEveryNondeterministicChoice) {
   }
 }
 
+TEST(Cases, BoundAreOneOfAcceptsOnlyTheSetsThatItLists) {
+  const auto outcomeOf = [](const std::string& alternatives) {
+    return outcomeOn(Release::named(idealRelease),
+                     caseOf(std::string(twoNodesAndAPod) + R"(- create: {kind: Pod, metadata: {name: q}}
+- create: {kind: Pod, metadata: {name: r}}
+- boundAreOneOf: )" + alternatives));
+  };
+  EXPECT_EQ(outcomeOf("[[Pod/q, Pod/r], [Pod/q, Pod/p]]"), Outcome::Pass);
+  EXPECT_EQ(outcomeOf("[[], [Pod/r]]"), Outcome::Pass);
+  EXPECT_EQ(outcomeOf("[[Pod/p], [Pod/q]]"), Outcome::Fail);
+  EXPECT_EQ(outcomeOf("[[Pod/p, Pod/q, Pod/r]]"), Outcome::Fail);
+}
+
+TEST(Cases, AnOldReleaseRunsACaseWithVolumesOnlyIfNoUnmodelledPluginCouldRejectThem) {
+  const Release old = Release::named("1.31");
+  Scenario scenario = caseNamed("volume-slot-freed");
+  EXPECT_EQ(outcomeOn(old, scenario), Outcome::Pass);
+  scenario.steps.insert(scenario.steps.end() - 2,
+                        Change::remove({Kind::PersistentVolume, {}, "pv-data"}));
+  EXPECT_EQ(outcomeOn(old, scenario), Outcome::Unsupported);
+}
+
 TEST(Cases, ACaseThatExpectsNothingIsInconclusive) {
   const auto target = referenceTarget(Release::named(idealRelease));
   EXPECT_EQ(runCase(*target, caseOf(twoNodesAndAPod)).outcome, Outcome::Inconclusive);
@@ -208,6 +244,11 @@ TEST(Cases, ACaseThatNoTargetCouldRunIsRefusedWithItsLocation) {
            {"steps:\n" + pod + "- called: [{at: filter}]", "the cluster level has no such step"},
            {"steps:\n" + pod + "- {resume: Pod/p, at: bind}", "is not held at bind"},
            {"steps:\n" + pod + "- inspect: Pod/p", "says nothing"},
+           {"steps:\n" + pod + "- boundAreOneOf: [[Pod/p], [Pod/q]]", "Pod/q: there is no such object"},
+           {"steps:\n" + pod + "- boundAreOneOf: [[]]", "names no pod"},
+           {"gangs: [{name: A, min: 1, members: [Pod/p]}]\nsteps:\n" + pod, ":4:16: a gang's name"},
+           {"gangs: [{name: a, min: 1, members: [Pod/q]}]\nsteps:\n" + pod, "no step creates it"},
+           {"gangs: [{name: a, min: 1, members: [Pod/p, Pod/p]}]\nsteps:\n" + pod, "in a gang already"},
            {"steps: [{pop: Pod/q}]", "no step so far has created Pod/q"},
            {scripted + "- notCalled: {plugin: B}", "no script is named 'B'"},
            {scripted + "- notCalled: {node: n9}", "no step creates it"},

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -77,6 +78,8 @@ class Target {
 
   /// Returns what the scheduler has logged during the current case.
   virtual std::string log() { return ""; }
+  /// Returns the same for each program that runs beside the scheduler, by the program's name.
+  virtual std::map<std::string, std::string> companionLogs() { return {}; }
 };
 
 }  // namespace schedcheck::conformance

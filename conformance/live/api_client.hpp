@@ -28,6 +28,9 @@ class ApiClient {
 
   /// Returns true if a GET of the path succeeds.
   bool answers(const std::string& path) { return http_.send("GET", path).ok(); }
+  bool has(const ObjectKey& name) {
+    return answers(resourceOf(name.kind).path(name.ns, name.name));
+  }
   /// Returns the server's reply, and throws TargetError if the call fails. It is thread-safe.
   Value call(const std::string& method, const std::string& path, const Value& body = {});
   /// Returns the object at the path, or null if the server has none there or cannot serve it.

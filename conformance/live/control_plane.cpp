@@ -7,6 +7,7 @@
 
 #include "conformance/cases/target.hpp"
 #include "conformance/process/interrupt.hpp"
+#include "conformance/process/log_excerpt.hpp"
 #include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
@@ -27,7 +28,7 @@ std::string randomToken() {
 
 std::string exitMessage(const Launch& launch, const std::string& exitStatus) {
   return std::filesystem::path(launch.command[0]).filename().string() + " " + exitStatus + ": " +
-         join(lastLines(contentsOf(launch.log), 3), " | ");
+         join(excerptOf(contentsOf(launch.log), 3), " | ");
 }
 
 }  // namespace

@@ -1,10 +1,9 @@
 #include "conformance/live/default_admission.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "conformance/cases/target.hpp"
+#include "conformance/live/pod_submission.hpp"
 #include "conformance/process/interrupt.hpp"
 #include "model/scenario/node_arrival.hpp"
 
@@ -14,27 +13,11 @@ namespace {
 /// How long the admission plugins' informers may take to see a new object.
 constexpr double cacheSeconds = 10;
 
-/// Returns the name of a PriorityClass with the pod's priority and preemption policy, and creates
-/// the class if necessary. The name is empty if the pod needs no class.
-Symbol classFor(ApiClient& api, const Object& pod) {
-  if (pod.priority == 2'000'000'000) return "system-cluster-critical";
-  if (pod.priority == 2'000'001'000) return "system-node-critical";
-  const Value& policy = pod.spec()["preemptionPolicy"];
-  const bool preempts = policy.text() != "Never";
-  if (pod.priority == 0 && preempts) return {};
-  const std::string name = fmt::format("priority-{}{}", pod.priority, preempts ? "" : "-never");
-  if (!api.answers("/apis/scheduling.k8s.io/v1/priorityclasses/" + name)) {
-    api.install(blankObject({Kind::PriorityClass, {}, name})
-                    .with({"value"}, Value::count(pod.priority))
-                    .with({"preemptionPolicy"}, policy)
-                    .manifest);
-  }
-  return name;
-}
-
 Value submittedPod(ApiClient& api, const Object& pod) {
   addServiceAccount(api, pod.name.ns);
-  const Symbol name = classFor(api, pod);
+  const std::optional<Object> own = priorityClassOf(pod);
+  if (own && !api.has(own->name)) api.install(own->manifest);
+  const Symbol name = own ? own->name.name : Symbol();
   if (name.empty()) return pod.with({"spec", "priorityClassName"}, {}).manifest;
   Value manifest = pod.with({"spec", "priorityClassName"}, name).manifest;
   const std::string path = ApiClient::pathOf({Kind::Pod, pod.name.ns, {}}) + "?dryRun=All";

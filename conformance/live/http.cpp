@@ -77,6 +77,19 @@ int HttpServer::port() const {
   return impl_->port;
 }
 
+Descriptor occupyPort(int port) {
+  Descriptor holder(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const int yes = 1;
+  setsockopt(holder.number(), SOL_SOCKET, SO_REUSEPORT, &yes, sizeof yes);
+  sockaddr_in address{
+      AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}, {}};
+  if (bind(holder.number(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
+    throw InputError("cannot keep port " + std::to_string(port) +
+                     " closed: " + std::generic_category().message(errno));
+  }
+  return holder;
+}
+
 int freePort() {
   const Descriptor holder(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};

@@ -7,6 +7,8 @@
 #include <memory>
 #include <string>
 
+#include "conformance/process/process.hpp"
+
 namespace schedcheck::conformance {
 
 constexpr const char* loopback = "127.0.0.1";
@@ -54,5 +56,9 @@ class HttpServer {
 
 /// Returns a port that was free a moment ago. Another process may take it before the caller does.
 int freePort();
+
+/// Binds the port on loopback without listening, so that no other program can listen on it on every
+/// interface. Several callers can do so at once. Throws InputError if another program has the port.
+Descriptor occupyPort(int port);
 
 }  // namespace schedcheck::conformance

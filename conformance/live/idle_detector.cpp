@@ -16,7 +16,7 @@ constexpr double silentRounds = 2;
 /// The length of a round is the latency of the slowest of this many recent probes, so that a single
 /// stall does not slow down all later cases.
 constexpr std::size_t probesRemembered = 16;
-constexpr double pollSeconds = 0.05;
+constexpr double pollSeconds = 0.1;
 
 /// Compares only the fields that a case can assert on, since a scheduler may rewrite a pod's
 /// conditions in every round.
@@ -31,6 +31,7 @@ void IdleDetector::start() {
   isRepeat_ = std::exchange(isRepeatDue_, false);
   if (!isRepeat_) pendingAfter_.clear();
   step_ = 0;
+  unseen_.reset();
   changesBeforeProbes_.reset();
 }
 
@@ -68,15 +69,30 @@ double IdleDetector::reactionSeconds() const {
   return std::max(spec_.quietSeconds, silentRounds * round);
 }
 
+void IdleDetector::awaitQuiet(bool endsWithoutPendingPods) {
+  const auto isQuiet = [&] {
+    refresh();
+    return (endsWithoutPendingPods && pendingCount() == 0) ||
+           search::secondsSince(changedAt_) >= spec_.quietSeconds;
+  };
+  if (!await(spec_.quiescenceSeconds, isQuiet, std::min(0.1, spec_.quietSeconds / 4)))
+    throw TargetError(fmt::format("pods went on changing for {} s", spec_.quiescenceSeconds));
+}
+
+void IdleDetector::awaitTurnOf(const Change& change) {
+  Stream stream = Stream::OtherKinds;
+  if (change.target.kind == Kind::Pod) {
+    const bool isNew = change.verb == Change::Verb::Create && Object(change.body).isPending();
+    stream = isNew ? Stream::NewPendingPods : Stream::OtherPods;
+  }
+  if (std::exchange(unseen_, stream).value_or(stream) != stream) awaitQuiet(false);
+  changedAt_ = search::Limits::Clock::now();
+}
+
 std::vector<Object> IdleDetector::settle() {
   ++step_;
   changedAt_ = search::Limits::Clock::now();
-  const auto isQuiet = [&] {
-    refresh();
-    return search::secondsSince(changedAt_) >= spec_.quietSeconds;
-  };
-  if (!await(spec_.quiescenceSeconds, isQuiet, spec_.quietSeconds / 10))
-    throw TargetError(fmt::format("pods went on changing for {} s", spec_.quiescenceSeconds));
+  awaitQuiet(true);
   return pods_;
 }
 
@@ -159,6 +175,7 @@ bool IdleDetector::confirm() {
     if (!refresh()) probe();
     pendingAfter_[step_] = pendingCount();
   }
+  if (changesSeen_ == changesBefore) unseen_.reset();
   return changesSeen_ == changesBefore;
 }
 

@@ -37,7 +37,9 @@ class IdleDetector {
 
   /// Begins a run of a case.
   void start();
-  /// Waits until no pod has changed for the `quiet` deadline, and returns the pods.
+  /// Waits before a change if the scheduler could otherwise see it ahead of the previous one.
+  void awaitTurnOf(const Change& change);
+  /// Waits until no pod is pending, or none has changed for the `quiet` deadline. Returns the pods.
   std::vector<Object> settle();
   /// Returns true once the scheduler has attempted the pending pods, and false if a pod changes
   /// first. Throws NoEvidence if a probe is not bound in time.
@@ -51,6 +53,11 @@ class IdleDetector {
   bool repeatWithoutProbes();
 
  private:
+  /// A scheduler sees the changes of one stream in order. Nothing orders two streams, since they
+  /// come through different watches or handlers.
+  enum class Stream : std::uint8_t { NewPendingPods, OtherPods, OtherKinds };
+
+  void awaitQuiet(bool endsWithoutPendingPods);
   /// Reads the case's pods, and returns true if one has changed since the previous read.
   bool refresh();
   bool changesWithin(double secondsSinceLastChange);
@@ -71,6 +78,8 @@ class IdleDetector {
   std::size_t changesSeen_ = 0;
   search::Limits::Clock::time_point changedAt_;
   std::deque<double> probeSeconds_;
+  /// The stream of the last change, unless the scheduler is known to have seen that change.
+  std::optional<Stream> unseen_;
 
   /// How often `settle` was called in this run, which identifies a step in both runs of a case.
   std::size_t step_ = 0;

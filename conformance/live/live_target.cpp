@@ -10,8 +10,10 @@
 #include "conformance/live/default_admission.hpp"
 #include "conformance/live/garbage_collector.hpp"
 #include "conformance/live/idle_detector.hpp"
+#include "conformance/live/pod_submission.hpp"
 #include "conformance/live/scheduler_process.hpp"
 #include "conformance/process/interrupt.hpp"
+#include "conformance/process/log_excerpt.hpp"
 #include "model/data/json.hpp"
 #include "model/scenario/setup_phase.hpp"
 
@@ -21,20 +23,8 @@ namespace {
 constexpr const char* caseLog = "scheduler";
 constexpr const char* controlLog = "control";
 
-/// Adds the container names and images that an API server requires and a scheduler does not read.
-Value withRequiredFields(Value pod) {
-  std::size_t count = 0;
-  for (const Symbol list : {"containers", "initContainers"}) {
-    Value containers = pod["spec"][list];
-    if (containers.size() == 0 && list == "containers") containers = Value::list({Value::map({})});
-    Value named;
-    for (const Value& one : containers.items())
-      named = named.appended(
-          merged(Value::map({{"name", fmt::format("c{}", ++count)}, {"image", "pause"}}), one));
-    pod = pod.with({"spec", list}, named);
-  }
-  return pod;
-}
+/// The highest value of a PriorityClass that is not built in.
+constexpr std::int64_t highestUserPriority = 1'000'000'000;
 
 std::vector<Object> readByControllers(ApiClient& api) {
   std::vector<Object> objects;
@@ -57,11 +47,12 @@ class LiveTarget : public Target {
         targetInfo_{spec_.name, {Level::Cluster}, spec_.capabilities},
         idleDetector_(spec_, {[this](Kind kind) { return list(kind); },
                               [this](const Change& change) { apply(change); }}) {
+    for (const int port : spec_.closedPorts) closedPorts_.push_back(occupyPort(port));
     try {
       startControlPlane();
       scheduleCanary();
     } catch (const TargetError& error) {
-      const std::vector<std::string> logTail = lastLines(LiveTarget::log(), 1);
+      const std::vector<std::string> logTail = excerptOf(LiveTarget::log(), 1);
       const bool isInMessage = logTail.empty() || std::string(error.what()).ends_with(logTail[0]);
       throw InputError("cannot run " + spec_.name + ": " + error.what() +
                        (isInMessage ? "" : "; its log ends: " + logTail[0]));
@@ -73,6 +64,7 @@ class LiveTarget : public Target {
   void start(const Scenario& header) override {
     header_ = header;
     setupPhase_ = {};
+    describedGangs_.clear();
     scheduler_.reset();
     idleDetector_.start();
     try {
@@ -85,7 +77,13 @@ class LiveTarget : public Target {
     }
     if (!collector_) startControlPlane();
     controlPlane_->folder().write(std::string(caseLog) + ".log", "");
-    if (!spec_.hasBarrier) scheduleCanary();
+    if (spec_.hasBarrier) return;
+    try {
+      scheduleCanary();
+    } catch (const TargetError& error) {
+      throw TargetError("before the first step, " + canaryStep_ + ": " + error.what(),
+                        error.outcome);
+    }
   }
 
   Observation take(const ScenarioStep& step) override {
@@ -102,7 +100,7 @@ class LiveTarget : public Target {
     if (change == nullptr) {
       scheduler_->applyBreakpoint(std::get<Breakpoint>(step));
     } else {
-      apply(*change);
+      applyInTurn(withPriorityClass(*change));
     }
     return observe(scheduler_ ? settle() : controlPlane_->api().list(Kind::Pod));
   }
@@ -147,6 +145,10 @@ class LiveTarget : public Target {
     return kept;
   }
 
+  std::map<std::string, std::string> companionLogs() override {
+    return scheduler_ ? scheduler_->companionLogs() : std::map<std::string, std::string>();
+  }
+
  private:
   void startControlPlane() {
     ApiClient& api = controlPlane_.emplace(binaries_, spec_.hasAdmission).api();
@@ -164,6 +166,7 @@ class LiveTarget : public Target {
     if (!header_.config.hasControllers || !scheduler_ || setupPhase_.isUnderway()) return pods;
     runControllers([&] { return readByControllers(controlPlane_->api()); },
                    [&](const Change& change) {
+                     if (!spec_.hasBarrier) idleDetector_.awaitTurnOf(change);
                      controlPlane_->api().apply(change);
                      pods = idlePods();
                    });
@@ -179,9 +182,45 @@ class LiveTarget : public Target {
     scheduler_.emplace(*controlPlane_, spec_, header_, logName);
   }
 
+  /// kube-scheduler reads spec.priority, but others read the PriorityClass. So a pod that states
+  /// only the number gets a class, as it would have in any real cluster.
+  Change withPriorityClass(Change change) {
+    if (spec_.hasBarrier || change.verb != Change::Verb::Create ||
+        change.target.kind != Kind::Pod || change.body["spec"].has("priorityClassName"))
+      return change;
+    const Object pod(change.body);
+    const std::optional<Object> own = priorityClassOf(pod);
+    if (!own) return change;
+    if (!controlPlane_->api().has(own->name)) {
+      if (pod.priority > highestUserPriority) return change;
+      applyInTurn(Change::create(*own));
+    }
+    change.body = change.body.with({"spec", "priorityClassName"}, own->name.name);
+    return change;
+  }
+
+  void applyInTurn(const Change& change) {
+    if (!spec_.hasBarrier) idleDetector_.awaitTurnOf(change);
+    apply(change);
+  }
+
+  /// Returns the pod's gang, or null. The gang's objects are created ahead of its first member.
+  const Gang* joinGang(const Object& pod) {
+    const auto gang = std::ranges::find_if(header_.gangs, [&](const Gang& one) {
+      return std::ranges::count(one.members, pod.name) > 0;
+    });
+    if (gang == header_.gangs.end()) return nullptr;
+    if (describedGangs_.insert(gang->name).second) {
+      for (const Value& object : objectsOf(*gang, pod, spec_)) controlPlane_->api().install(object);
+    }
+    return &*gang;
+  }
+
   void apply(Change change) {
-    if (change.verb == Change::Verb::Create && change.target.kind == Kind::Pod)
-      change.body = withRequiredFields(merged(spec_.podTemplate, change.body));
+    if (change.verb == Change::Verb::Create && change.target.kind == Kind::Pod) {
+      const Object pod(change.body);
+      change.body = submitted(pod, spec_, joinGang(pod)).manifest;
+    }
     if (spec_.hasAdmission) {
       applyWithAdmission(controlPlane_->api(), change);
     } else {
@@ -194,22 +233,26 @@ class LiveTarget : public Target {
   /// Starts the scheduler and waits until it binds a trivial pod, which shows that it is running
   /// and is responsible for our pods.
   void scheduleCanary() {
+    canaryStep_ = "as a plain pod waited for an empty node";
     startScheduler(caseLog);
     const Object pod = blankObject({Kind::Pod, "default", "schedcheck-canary"});
+    const Object node = blankObject({Kind::Node, {}, "schedcheck-canary"});
     const Value room = parseJson("room", R"({"cpu": "64", "memory": "64Gi", "pods": "110"})");
-    apply(Change::create(
-        blankObject({Kind::Node, {}, "schedcheck-canary"}).with({"status", "capacity"}, room)));
+    apply(Change::create(node.with({"status", "capacity"}, room)));
     apply(Change::create(pod));
     const auto isBound = [&] {
       scheduler_->checkAlive();
       return controlPlane_->api().call("GET", ApiClient::pathOf(pod.name))["spec"].has("nodeName");
     };
-    if (!await(spec_.startSeconds, isBound, 0.02)) {
+    if (!await(spec_.startSeconds, isBound, 0.05)) {
       throw TargetError(fmt::format(
           "a plain pod was not bound to an empty node within {} s; does it need a podTemplate?",
           spec_.startSeconds));
     }
-    apply(Change::remove(pod.name));
+    canaryStep_ = "after a plain pod was bound and deleted";
+    applyInTurn(Change::remove(pod.name));
+    applyInTurn(Change::remove(node.name));
+    canaryStep_ += ", and then its node";
     controlPlane_->api().clear();
     settle();
   }
@@ -234,6 +277,10 @@ class LiveTarget : public Target {
   Scenario header_;
   SetupPhase setupPhase_;
   std::map<ObjectKey, int> attempts_;
+  std::set<std::string> describedGangs_;
+  /// What `scheduleCanary` has done so far, for the message if the scheduler fails there.
+  std::string canaryStep_;
+  std::vector<Descriptor> closedPorts_;
   std::optional<ControlPlane> controlPlane_;
   /// Is set once the control plane is ready for a case.
   std::optional<GarbageCollector> collector_;

@@ -118,6 +118,10 @@ Object probePodFor(const std::vector<Object>& pending, const Amounts& requests) 
 
 }  // namespace
 
+Value sumOfRequests(const Object& pod) {
+  return quantitiesOf(largestRequests({pod}));
+}
+
 Probe designProbe(const std::vector<Object>& pods, const std::vector<Object>& nodes,
                   const Capabilities& claimed) {
   std::vector<Object> pending;

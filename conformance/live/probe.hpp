@@ -23,6 +23,9 @@ struct Probe {
   std::optional<Object> node;
 };
 
+/// Returns a map from each resource to the sum of all requests for it that the pod states.
+Value sumOfRequests(const Object& pod);
+
 /// `pods` and `nodes` are the case's objects as the API server stores them. `claimed` has the
 /// capabilities that the target declares.
 Probe designProbe(const std::vector<Object>& pods, const std::vector<Object>& nodes,

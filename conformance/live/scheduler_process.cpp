@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "conformance/cases/target.hpp"
+#include "conformance/process/log_excerpt.hpp"
 #include "model/data/json.hpp"
 
 namespace schedcheck::conformance {
@@ -16,6 +17,13 @@ namespace {
 /// the configuration.
 constexpr int flushFlagSince = 24;
 constexpr int configV1Since = 25;
+
+/// The file has a folder to itself, since a scheduler may reload it at any change in that folder.
+constexpr const char* configFile = "config/config.json";
+
+std::string companionLog(std::size_t index) {
+  return fmt::format("companion-{}", index + 1);
+}
 
 Command barrierFlags(const ControlPlane& controlPlane, int minor) {
   Command flags{"--config={config}",
@@ -80,12 +88,16 @@ Value SchedulerProcess::configFor(const Scenario& header) const {
 }
 
 Launch SchedulerProcess::launchOf(const std::string& logName, Command command, int port) const {
-  for (std::string& word : command) {
-    boost::replace_all(word, "{config}", controlPlane_.file("config.json").string());
+  const auto fillIn = [&](std::string& word) {
+    boost::replace_all(word, "{config}", controlPlane_.file(configFile).string());
     boost::replace_all(word, "{kubeconfig}", controlPlane_.file("kubeconfig").string());
     boost::replace_all(word, "{port}", std::to_string(port));
-  }
+    boost::replace_all(word, "{tmp}", controlPlane_.folder().path().string());
+  };
+  std::ranges::for_each(command, fillIn);
   Launch launch = controlPlane_.launch(logName, std::move(command));
+  for (const std::string& variable : spec_.environment)
+    fillIn(launch.environment.value().emplace_back(variable));
   if (!spec_.directory.empty()) launch.directory = spec_.directory;
   if (spec_.inheritsEnvironment) addOwnEnvironment(launch.environment.value());
   return launch;
@@ -93,7 +105,7 @@ Launch SchedulerProcess::launchOf(const std::string& logName, Command command, i
 
 SchedulerProcess::SchedulerProcess(ControlPlane& controlPlane, const TargetSpec& spec,
                                    const Scenario& header, const std::string& logName)
-    : controlPlane_(controlPlane), spec_(spec) {
+    : controlPlane_(controlPlane), spec_(spec), log_(controlPlane.file(logName + ".log")) {
   Command command = spec.command;
   if (spec.hasBarrier) {
     extender_.emplace(controlPlane.api(), needsOf(header));
@@ -102,9 +114,10 @@ SchedulerProcess::SchedulerProcess(ControlPlane& controlPlane, const TargetSpec&
     std::ranges::copy(barrierFlags(controlPlane, minorOf(spec.version)),
                       std::back_inserter(command));
   }
-  controlPlane.folder().write("config.json", compactJson(configFor(header)));
+  std::filesystem::create_directory(controlPlane.file(configFile).parent_path());
+  controlPlane.folder().write(configFile, compactJson(configFor(header)));
   for (const Command& companion : spec.companions) {
-    const std::string name = fmt::format("companion-{}", companions_.size() + 1);
+    const std::string name = companionLog(companions_.size());
     companions_.push_back(std::make_unique<Process>(launchOf(name, companion, freePort())));
   }
   const auto launchOn = [&](int port) {
@@ -115,21 +128,33 @@ SchedulerProcess::SchedulerProcess(ControlPlane& controlPlane, const TargetSpec&
       launchOn, [&] { return !spec.hasBarrier || client_->send("GET", "/healthz").ok(); },
       spec.startSeconds);
   if (spec.hasBarrier)
-    barrier_.emplace(controlPlane.api(), *extender_, *client_, controlPlane.file(logName + ".log"),
-                     [this] { checkAlive(); });
+    barrier_.emplace(controlPlane.api(), *extender_, *client_, log_, [this] { checkAlive(); });
 }
 
 void SchedulerProcess::checkAlive() const {
   if (webhook_) webhook_->requireCertainty();
-  if (const std::string exitStatus = process_->exitStatus(); !exitStatus.empty())
-    throw TargetError("the scheduler " + exitStatus, Outcome::Fail);
+  if (const std::string exitStatus = process_->exitStatus(); !exitStatus.empty()) {
+    const std::vector<std::string> crash = crashIn(contentsOf(log_), 1);
+    throw TargetError("the scheduler " + exitStatus + (crash.empty() ? "" : ": " + crash[0]),
+                      Outcome::Fail);
+  }
   for (std::size_t i = 0; i < companions_.size(); ++i) {
     const std::string exitStatus = companions_[i]->exitStatus();
     if (exitStatus.empty()) continue;
-    const std::string log = contentsOf(controlPlane_.file(fmt::format("companion-{}.log", i + 1)));
+    const std::string log = contentsOf(controlPlane_.file(companionLog(i) + ".log"));
     throw TargetError(fmt::format("the companion {} {}: {}", spec_.companions[i][0], exitStatus,
-                                  join(lastLines(log, 1))));
+                                  join(excerptOf(log, 1))));
   }
+}
+
+std::map<std::string, std::string> SchedulerProcess::companionLogs() const {
+  std::map<std::string, std::string> logs;
+  for (std::size_t i = 0; i < companions_.size(); ++i) {
+    std::string name = std::filesystem::path(spec_.companions[i][0]).filename();
+    if (logs.contains(name)) name += fmt::format("-{}", i + 1);
+    logs[name] = contentsOf(controlPlane_.file(companionLog(i) + ".log"));
+  }
+  return logs;
 }
 
 void SchedulerProcess::applyBreakpoint(const Breakpoint& breakpoint) {

@@ -28,6 +28,7 @@ class SchedulerProcess {
   /// Throws TargetError if a process has exited. The case fails if it was the scheduler, and is
   /// inconclusive if it was a companion.
   void checkAlive() const;
+  std::map<std::string, std::string> companionLogs() const;
 
  private:
   Value configFor(const Scenario& header) const;
@@ -35,6 +36,7 @@ class SchedulerProcess {
 
   ControlPlane& controlPlane_;
   const TargetSpec& spec_;
+  std::filesystem::path log_;
   /// These are declared before the processes, which are therefore killed first.
   std::optional<Extender> extender_;
   std::optional<WriteWebhook> webhook_;

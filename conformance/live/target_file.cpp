@@ -1,20 +1,49 @@
 #include "conformance/live/target_file.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <charconv>
 
 #include "conformance/cases/target.hpp"
 #include "conformance/live/control_plane.hpp"
 #include "model/data/input_paths.hpp"
+#include "support/embedded.hpp"
 
 namespace schedcheck::conformance {
 namespace {
 
-Command commandOf(const Document& words) {
+constexpr std::string_view readyMadeFolder = "conformance/targets/";
+
+struct Folders : TargetFolders {
+  /// The folder of a ready-made target, whose files are compiled in. It is empty for a file.
+  std::string embedded;
+};
+
+/// Returns the text with {checkout} filled in.
+std::string withCheckout(const Document& word, const Folders& folders) {
+  if (word.text().find("{checkout}") == std::string::npos) return word.text();
+  if (folders.checkout.empty())
+    word.fail("this target needs the scheduler's source tree; name it with --checkout DIR");
+  return boost::replace_all_copy(word.text(), "{checkout}",
+                                 std::filesystem::absolute(folders.checkout).string());
+}
+
+Command commandOf(const Document& words, const Folders& folders,
+                  const std::filesystem::path& directory) {
   Command command;
-  for (const Document& word : words.list()) command.push_back(word.text());
+  for (const Document& word : words.list()) command.push_back(withCheckout(word, folders));
   if (command.empty()) words.fail("a command is a list of words, and this one is empty");
+  std::string& program = command[0];
+  std::error_code ignored;
+  if (program.find('/') != std::string::npos) {
+    if (!exists(directory / program, ignored))
+      words.list()[0].fail("there is no " + program + "; has it been built?");
+  } else if (findProgram(program).empty()) {
+    if (folders.kubeBin.empty() || !is_regular_file(folders.kubeBin / program, ignored))
+      words.list()[0].fail(program + ": there is no such program on PATH, nor in --kube-bin");
+    program = absolute(folders.kubeBin / program);
+  }
   return command;
 }
 
@@ -23,10 +52,16 @@ Value mappingOf(const Document& document) {
   return untyped(document);
 }
 
-std::vector<Document> documentsAt(const Document& reference, const std::filesystem::path& base) {
+std::vector<Document> documentsAt(const Document& reference, const std::filesystem::path& base,
+                                  const Folders& folders) {
+  const std::filesystem::path path = withCheckout(reference, folders);
+  if (!folders.embedded.empty() && path.is_relative()) {
+    const std::string file = folders.embedded / path;
+    return parseDocuments(file, std::string(embeddedText(file)));
+  }
   std::vector<Document> all;
   withLocation(reference.place, [&] {
-    for (const std::string& file : filesAt(base / reference.text()))
+    for (const std::string& file : filesAt(base / path))
       std::ranges::move(readDocuments(file), std::back_inserter(all));
   });
   if (all.empty()) reference.fail("there is no JSON or YAML in this folder");
@@ -35,10 +70,11 @@ std::vector<Document> documentsAt(const Document& reference, const std::filesyst
 
 /// Reads the objects in the referenced files and folders. `onlyCrds` skips all other documents,
 /// because a folder of CRDs often has a kustomization too.
-void addObjects(const Document& references, bool onlyCrds, TargetSpec& spec) {
+void addObjects(const Document& references, bool onlyCrds, const Folders& folders,
+                TargetSpec& spec) {
   for (const Document& reference : references.list()) {
     const std::size_t before = spec.objects.size();
-    for (const Document& document : documentsAt(reference, spec.directory)) {
+    for (const Document& document : documentsAt(reference, spec.directory, folders)) {
       if (onlyCrds && document.textOr("kind") != "CustomResourceDefinition") continue;
       const bool isList = document.required("kind").text() == "List";
       for (const Document& one : isList ? document["items"].list() : std::span(&document, 1)) {
@@ -50,6 +86,43 @@ void addObjects(const Document& references, bool onlyCrds, TargetSpec& spec) {
     if (onlyCrds && spec.objects.size() == before)
       reference.fail("there is no CustomResourceDefinition in it");
   }
+}
+
+Value podTemplateOf(const Document& document) {
+  document.allowKeys({"metadata", "spec"});
+  return typed(document, *info(Kind::Pod).type, "podTemplate");
+}
+
+void readGang(const Document& file, TargetSpec& spec) {
+  const Document& gang = file["gang"];
+  gang.allowKeys({"objects", "podTemplate"});
+  for (const Document& object : gang["objects"].list()) {
+    object.required("apiVersion");
+    object.required("kind");
+    object.required("metadata").required("name");
+    spec.gangObjects.push_back(mappingOf(object));
+  }
+  if (gang.has("podTemplate")) {
+    podTemplateOf(gang["podTemplate"]);
+    spec.gangPodTemplate = mappingOf(gang["podTemplate"]);
+  }
+  const bool isSpelled = !spec.gangObjects.empty() || !spec.gangPodTemplate.isNull();
+  if (spec.capabilities.contains("gangs") && !isSpelled)
+    file["capabilities"].fail("'gangs' needs the key 'gang', which says how to spell one");
+  if (isSpelled && !spec.capabilities.contains("gangs"))
+    gang.fail("no case would use this, since the capabilities lack 'gangs'");
+}
+
+void readProcessKeys(const Document& file, const Folders& folders, TargetSpec& spec) {
+  constexpr int highestPort = 65535;
+  spec.command = commandOf(file.required("command"), folders, spec.directory);
+  for (const Document& companion : file["companions"].list())
+    spec.companions.push_back(commandOf(companion, folders, spec.directory));
+  for (const Document& variable : file["env"].map())
+    spec.environment.push_back(variable.key + "=" + withCheckout(variable, folders));
+  for (const Document& port : file["closedPorts"].list())
+    spec.closedPorts.push_back(static_cast<int>(port.integer(1, highestPort)));
+  spec.isParallel = file["parallel"].isTrue();
 }
 
 void readDeadlines(const Document& deadlines, TargetSpec& spec) {
@@ -123,31 +196,54 @@ int minorOf(const std::string& version) {
   return versionOrNewest(version).minor;
 }
 
-TargetSpec readTarget(const std::string& path) {
-  const std::vector<Document> documents = readDocuments(path);
+std::vector<std::string> readyMadeTargets() {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : embeddedFiles()) {
+    if (file.path.starts_with(readyMadeFolder) && file.path.ends_with("/target.yaml"))
+      names.push_back(std::filesystem::path(file.path).parent_path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& given) {
+  std::error_code ignored;
+  const bool isFolder = std::filesystem::is_directory(pathOrName, ignored);
+  const std::string path = pathOrName + (isFolder ? "/target.yaml" : "");
+  const bool isReadyMade = !std::filesystem::exists(path, ignored) &&
+                           std::ranges::count(readyMadeTargets(), pathOrName) > 0;
+  if (!isReadyMade && pathOrName.find_first_of("./") == std::string::npos && pathOrName != "-" &&
+      !std::filesystem::exists(path, ignored))
+    throw InputError(pathOrName + ": there is no such file; the ready-made targets are " +
+                     join(readyMadeTargets()));
+  const Folders folders{given, isReadyMade ? std::string(readyMadeFolder) + pathOrName : ""};
+  const std::vector<Document> documents =
+      isReadyMade ? std::vector{embeddedDocument(folders.embedded + "/target.yaml")}
+                  : readDocuments(path);
   if (documents.size() > 1) documents[1].fail("a target's file has one document");
   const Document& file = documents.front();
   requireOwnKind(file, "Target");
-  file.allowKeys({"apiVersion", "kind", "name", "description", "command", "companions", "config",
-                  "crds", "objects", "podTemplate", "capabilities", "rest", "deadlines"});
-  TargetSpec spec{file.required("name").text(), commandOf(file.required("command"))};
-  spec.directory = std::filesystem::absolute(path).parent_path();
-  for (const Document& companion : file["companions"].list())
-    spec.companions.push_back(commandOf(companion));
+  file.allowKeys({"apiVersion", "kind", "name", "description", "command", "companions", "env",
+                  "closedPorts", "parallel", "config", "crds", "objects", "podTemplate", "gang",
+                  "capabilities", "known", "rest", "deadlines"});
+  TargetSpec spec{file.required("name").text(), {}};
+  if (!isReadyMade) spec.directory = std::filesystem::absolute(path).parent_path();
   const Document& config = file["config"];
   spec.config = mappingOf(config.shape == Document::Shape::Scalar
-                              ? documentsAt(config, spec.directory).front()
+                              ? documentsAt(config, spec.directory, folders).front()
                               : config);
-  addObjects(file["crds"], true, spec);
-  addObjects(file["objects"], false, spec);
-  file["podTemplate"].allowKeys({"metadata", "spec"});
-  spec.podTemplate = typed(file["podTemplate"], *info(Kind::Pod).type, "podTemplate");
+  addObjects(file["crds"], true, folders, spec);
+  addObjects(file["objects"], false, folders, spec);
+  spec.podTemplate = podTemplateOf(file["podTemplate"]);
+  if (file.has("known")) spec.knownFailures = documentsAt(file["known"], spec.directory, folders);
   spec.hasBarrier = file.has("rest") && file["rest"].oneOf({"quiet", "barrier"}) == 1;
   for (const Document& name : file["capabilities"].list())
     spec.capabilities.insert(
         parseCapability(name, spec.hasBarrier ? Visibility::Barrier : Visibility::Api));
   spec.capabilities.insert("restart");
+  readGang(file, spec);
   readDeadlines(file["deadlines"], spec);
+  readProcessKeys(file, folders, spec);
   const bool takesConfig =
       spec.hasBarrier || join(spec.command).find("{config}") != std::string::npos;
   if (!takesConfig && (!config.isNull() || spec.capabilities.contains("config")))

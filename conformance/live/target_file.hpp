@@ -42,9 +42,32 @@ struct TargetSpec {
   double retrySeconds = 20;
   /// Without a barrier, how long no pod may change before a step counts as finished.
   double quietSeconds = 1;
+  /// The objects to create for each gang, and the fields that its pods get. Both have placeholders.
+  std::vector<Value> gangObjects = {};
+  Value gangPodTemplate = {};
+  /// More variables for the scheduler and its companions, each as NAME=VALUE.
+  std::vector<std::string> environment = {};
+  /// The ports that the scheduler must not be able to open.
+  std::vector<int> closedPorts = {};
+  /// Whether several copies of the scheduler can run on one machine.
+  bool isParallel = false;
+  /// The list of the cases that it is known to fail, if it has one.
+  std::vector<Document> knownFailures = {};
 };
 
-TargetSpec readTarget(const std::string& path);
+/// The folders that the command line names for a Target file. Either may be empty.
+struct TargetFolders {
+  /// The scheduler's source tree, for which {checkout} stands.
+  std::filesystem::path checkout = {};
+  /// A program that is not on PATH is looked for here.
+  std::filesystem::path kubeBin = {};
+};
+
+/// The names of the targets in conformance/targets, which are compiled into the program.
+std::vector<std::string> readyMadeTargets();
+
+/// Reads a Target file or, if there is no such file, the ready-made target of that name.
+TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& folders);
 
 /// Describes the kube-scheduler in the folder, or on PATH if `folder` is empty. It gets the
 /// capabilities of its release.

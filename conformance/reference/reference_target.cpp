@@ -24,7 +24,8 @@ class ReferenceScheduler {
   ObjectSetId objects() const { return runner_.branches().front().state.api; }
 
   Observation take(const ScenarioStep& step) {
-    const auto names = unmodelledIn(testbed_.scheduler.setup(), {"", "", {}, {}, {step}});
+    taken_.steps.push_back(step);
+    const auto names = unmodelledIn(testbed_.scheduler.setup(), taken_);
     if (!names.empty())
       throw TargetError("it needs what is not modelled: " + join(names), Outcome::Unsupported);
     if (const std::string obstacle = runner_.take(step); !obstacle.empty())
@@ -106,6 +107,7 @@ class ReferenceScheduler {
   const Scenario& header_;
   const Chooser& choose_;
   ScenarioRunner runner_;
+  Scenario taken_;
   /// How many steps of the trace earlier observations have covered.
   std::size_t reportedSteps_ = 0;
   std::vector<Value> calls_;

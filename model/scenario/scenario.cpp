@@ -1,6 +1,8 @@
 #include "model/scenario/scenario.hpp"
 
 #include <algorithm>
+#include <regex>
+#include <set>
 
 #include "model/api/defaults.hpp"
 #include "support/algorithm.hpp"
@@ -39,10 +41,50 @@ Level levelOf(const Scenario& scenario) {
 Tags parseTags(const Document& document) {
   const auto needs = document["needs"].list();
   const auto defects = document["defects"].list();
+  const auto origin = document["origin"].list();
+  for (const Document& bug : origin) static_cast<void>(bug.text());
   return {{needs.begin(), needs.end()},
           document.has("label") ? labelNames()[document["label"].oneOf(labelNames())] : "",
           document["releases"],
-          {defects.begin(), defects.end()}};
+          {defects.begin(), defects.end()},
+          {origin.begin(), origin.end()}};
+}
+
+std::vector<Gang> parseGangs(const Document& list, const std::vector<ScenarioStep>& steps) {
+  constexpr int largestGang = 10'000;
+  static const std::regex dnsLabel("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
+  std::vector<Gang> gangs;
+  std::set<ObjectKey> taken;
+  for (const Document& entry : list.list()) {
+    entry.allowKeys({"name", "min", "members"});
+    const Document& name = entry.required("name");
+    if (!std::regex_match(name.text(), dnsLabel))
+      name.fail("a gang's name has up to 63 lower-case letters, digits and hyphens");
+    if (std::ranges::count(gangs, name.text(), &Gang::name) > 0)
+      name.fail("another gang has this name");
+    Gang& gang = gangs.emplace_back(
+        name.text(), static_cast<std::size_t>(entry.required("min").integer(1, largestGang)));
+    for (const Document& member : entry.required("members").list()) {
+      const ObjectKey& pod = gang.members.emplace_back(parseName(member));
+      const auto createsIt = [&](const ScenarioStep& step) {
+        const auto* change = std::get_if<Change>(&step);
+        return change != nullptr && change->target == pod && change->verb == Change::Verb::Create;
+      };
+      if (pod.kind != Kind::Pod) member.fail("the members of a gang are pods");
+      if (std::ranges::none_of(steps, createsIt)) member.fail("no step creates it");
+      if (pod.ns != gang.members[0].ns) member.fail("the members of a gang share a namespace");
+      if (!taken.insert(pod).second) member.fail("it is in a gang already");
+    }
+    if (gang.members.empty()) entry["members"].fail("the gang has no member");
+  }
+  return gangs;
+}
+
+Value valueOf(const Gang& gang) {
+  return Value::map(
+      {{"name", gang.name},
+       {"min", Value::count(gang.min)},
+       {"members", listOf(gang.members, [](const ObjectKey& pod) { return pod.text(); })}});
 }
 
 Value valuesOf(const std::vector<Document>& documents) {
@@ -86,7 +128,7 @@ Scenario parseScenario(const Document& document) {
   requireOwnKind(document, "Scenario");
   document.allowKeys({"apiVersion", "kind", "name", "description", "level", "label", "release",
                       "releases", "defects", "needs", "config", "controllers", "plugins", "scripts",
-                      "steps", "invariants", "functions"});
+                      "steps", "invariants", "functions", "origin", "gangs"});
   const auto plugins = document["plugins"].list();
   for (const Document& plugin : plugins) declareKinds(plugin);
   Scenario scenario{document.required("name").text(),
@@ -105,6 +147,7 @@ Scenario parseScenario(const Document& document) {
   resolvePriorities(scenario.steps);
   for (const Document& script : document["scripts"].list()) scenario.scripts.push_back(script);
   scenario.tags = parseTags(document);
+  scenario.gangs = parseGangs(document["gangs"], scenario.steps);
   scenario.level = levelOf(scenario);
   if (document.has("level")) {
     const auto stated = static_cast<Level>(document["level"].oneOf(levelNames()));
@@ -116,7 +159,7 @@ Scenario parseScenario(const Document& document) {
 }
 
 Value toValue(const Scenario& scenario) {
-  const auto& [needs, label, releases, defects] = scenario.tags;
+  const auto& [needs, label, releases, defects, origin] = scenario.tags;
   const bool isCase = scenario.level != Level::Cluster || !label.empty();
   const Value steps =
       listOf(scenario.steps, [](const ScenarioStep& step) { return toValue(step); });
@@ -129,6 +172,7 @@ Value toValue(const Scenario& scenario) {
                         {"release", Value::textOrNull(scenario.release)},
                         {"releases", releases.isNull() ? Value() : Value(releases.text())},
                         {"defects", valuesOf(defects)},
+                        {"origin", valuesOf(origin)},
                         {"needs", valuesOf(needs)},
                         {"config", scenario.config.body},
                         {"controllers", scenario.config.hasControllers ? Value(true) : Value()},
@@ -136,6 +180,7 @@ Value toValue(const Scenario& scenario) {
                         {"functions", scenario.config.invariants["functions"].value()},
                         {"invariants", scenario.config.invariants["invariants"].value()},
                         {"scripts", valuesOf(scenario.scripts)},
+                        {"gangs", Value::listOrNull(mapToVector(scenario.gangs, valueOf))},
                         {"steps", steps}});
 }
 

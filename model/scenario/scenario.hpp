@@ -28,6 +28,15 @@ struct Tags {
   /// The range of releases whose behaviour the case describes.
   Document releases;
   std::vector<Document> defects;
+  /// The bugs of other schedulers that the case is modelled on, such as "volcano#5924".
+  std::vector<Document> origin = {};
+};
+
+/// Pods of which either none or at least `min` may be bound.
+struct Gang {
+  std::string name;
+  std::size_t min = 0;
+  std::vector<ObjectKey> members;
 };
 
 struct Scenario {
@@ -43,6 +52,7 @@ struct Scenario {
   Tags tags = {};
   /// For a finding, the release that it was found on, which is the default for its replay.
   std::string release = {};
+  std::vector<Gang> gangs = {};
 
   /// Returns whether the scenario has only changes and expectations, so that any scheduler can run
   /// it.

@@ -70,6 +70,16 @@ TypedStep parseTyped(const Document& step, const Document& row) {
   return parsed;
 }
 
+StateAssertion parseAssertion(const Document& step, const Document& row) {
+  StateAssertion assertion{parseTyped(step, row)};
+  for (const Document& pods : step["boundAreOneOf"].list())
+    assertion.alternatives.push_back(mapToVector(pods.list(), parsePodName));
+  if (step.has("boundAreOneOf") &&
+      std::ranges::all_of(assertion.alternatives, &std::vector<ObjectKey>::empty))
+    step.fail("'boundAreOneOf' names no pod");
+  return assertion;
+}
+
 Operation parseOperation(const Document& step, const Document& row) {
   Operation operation{parseTyped(step, row)};
   if (row.key == "nominate") step.required("node");
@@ -132,7 +142,7 @@ ScenarioStep parseStep(const Document& step) {
     verbs.push_back(row.key);
   }
   for (const Document& row : table()["inspections"].map()) {
-    if (step.has(row.key)) return StateAssertion{parseTyped(step, row)};
+    if (step.has(row.key)) return parseAssertion(step, row);
     verbs.push_back(row.key);
   }
   step.allowKeys(verbs);

@@ -97,8 +97,12 @@ struct Operation : TypedStep {
   ClusterEvent event = {};
 };
 
-/// An assertion about the scheduler's internal state, which the API server does not show.
-struct StateAssertion : TypedStep {};
+/// An assertion that is checked against a target's observation. Most are about the scheduler's
+/// internal state, which the API server does not show.
+struct StateAssertion : TypedStep {
+  /// For `boundAreOneOf`, the sets of pods that may be bound.
+  std::vector<std::vector<ObjectKey>> alternatives = {};
+};
 
 using ScenarioStep = std::variant<Change, Expectation, PropertyAssertion, SteppingMode, Run, Wait,
                                   Breakpoint, Operation, StateAssertion>;

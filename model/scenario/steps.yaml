@@ -35,6 +35,7 @@ operations:
   event: {event: string, action: string, labels: map string}
   await: {await: backoff|flush}
 inspections:
+  boundAreOneOf: {boundAreOneOf: "[][]string"}
   inspect:
     inspect: string
     in: "[]Place"

@@ -39,7 +39,8 @@ const capabilities = `resources sidecars pod-resources resize taints node-affini
 	hold-evict hold-permit pre-enqueue pre-filter-skip node-sets first-filter-ends permit pending-status
 	async-preemption rejectors queue-dump gauges in-flight-log nominator activate flush kube-timing
 	five-minute-pool error-counter gating-filter pop-from-backoff topology-labels restart-rules
-	leak-counts volume-binding dynamic-resources controllers hold-pre-bind`
+	leak-counts volume-binding dynamic-resources controllers hold-pre-bind tolerated-cordon
+	conflict-preemption`
 
 // gatedCapabilities returns those that depend on a feature gate, which 1.35 has off.
 func gatedCapabilities() (names []string) {

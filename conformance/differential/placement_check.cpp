@@ -1,0 +1,154 @@
+#include "conformance/differential/placement_check.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "checker/replay/replay.hpp"
+#include "conformance/cases/assertions.hpp"
+#include "reference/releases/api_server.hpp"
+#include "support/algorithm.hpp"
+
+namespace schedcheck::conformance {
+namespace {
+
+using Objects = std::vector<Object>;
+using Bindings = std::map<ObjectKey, Symbol>;
+
+Objects withBinding(Objects objects, const ObjectKey& name, Symbol node) {
+  Object& pod = *std::ranges::find(objects, name, &Object::name);
+  pod = pod.with({"spec", "nodeName"}, node);
+  return objects;
+}
+
+class PlacementChecker {
+ public:
+  PlacementChecker(const TargetInfo& targetInfo, const Scenario& scenario)
+      : usesCordonedNodes_(targetInfo.capabilities.contains("tolerated-cordon")),
+        setup_(Release::named(idealRelease), scenario.config, {}),
+        testbed_(setup_) {
+    for (const Object* one :
+         testbed_.revisions.objects(impliedObjects(scenario, testbed_.revisions)))
+      objects_.push_back(*one);
+  }
+
+  /// Follows one step of the target. Returns what was wrong with it, or an empty text.
+  std::string follow(const Change& change, const Observation& observed) {
+    const Objects before = objects_;
+    auto after = changed(objects_, change, setup_.release);
+    if (!after) throw TargetError("the reference cannot follow: " + change.text());
+    objects_ = std::move(*after);
+    Bindings bindings;
+    for (const Object& pod : objects_) {
+      if (!pod.is(Kind::Pod)) continue;
+      const auto actual = stateOf(pod.name, observed);
+      if (pod.isPending() && actual && actual->is == Expectation::Is::Bound) {
+        bindings[pod.name] = actual->on.at(0);
+      } else if (std::string wrong = unmet(schedcheck::stateOf(pod), actual); !wrong.empty()) {
+        expected = schedcheck::stateOf(pod);
+        return wrong;
+      }
+    }
+    makesPodFeasible |=
+        std::ranges::any_of(before, [&](const Object& pod) { return bindings.contains(pod.name); });
+    if (!canBindInSomeOrder(objects_, bindings)) return wrongBindings(bindings);
+    for (const auto& [pod, node] : bindings) objects_ = withBinding(objects_, pod, node);
+    return podThatFits(bindings.empty());
+  }
+
+  /// After a wrong step, an expectation that the target has failed, if one says what was wrong.
+  std::optional<Expectation> expected;
+  bool makesPodFeasible = false;
+
+ private:
+  /// The nodes to which the reference may bind the pod if no other pod is pending.
+  std::vector<Symbol> nodesFor(const Objects& objects, const ObjectKey& name) {
+    std::vector<RevisionId> ids;
+    for (const Object& one : objects) {
+      if (!one.isPending() || one.name == name) ids.push_back(testbed_.revisions.introduce(one));
+    }
+    const ScenarioRunner runner(testbed_, testbed_.revisions.setOf(ids), {});
+    std::vector<Symbol> nodes;
+    for (const Branch& branch : runner.branches()) {
+      const Symbol node =
+          testbed_.revisions[testbed_.revisions.lookUp(branch.state.api, name)].node;
+      if (!node.empty()) appendUnique(nodes, node);
+    }
+    return nodes;
+  }
+
+  bool canBindInSomeOrder(const Objects& objects, const Bindings& bindings) {
+    return bindings.empty() || std::ranges::any_of(bindings, [&](const auto& next) {
+             Bindings rest = bindings;
+             rest.erase(next.first);
+             return std::ranges::count(nodesFor(objects, next.first), next.second) > 0 &&
+                    canBindInSomeOrder(withBinding(objects, next.first, next.second), rest);
+           });
+  }
+
+  std::string wrongBindings(const Bindings& bindings) {
+    std::vector<std::string> texts;
+    for (const auto& [pod, node] : bindings) texts.push_back(pod.text() + " to " + node.text());
+    if (bindings.size() > 1)
+      return "it bound " + join(texts, " and ") + ", which do not all fit there in any order";
+    const ObjectKey& pod = bindings.begin()->first;
+    const std::vector<Symbol> nodes = nodesFor(objects_, pod);
+    expected = {pod, nodes.empty() ? Expectation::Is::Pending : Expectation::Is::Bound, nodes, {}};
+    return "it bound " + texts[0] + ", where the pod does not fit";
+  }
+
+  std::string podThatFits(bool isOnlyChoice) {
+    for (const Object& pod : objects_) {
+      if (!pod.isPending()) continue;
+      std::vector<Symbol> nodes = nodesFor(objects_, pod.name);
+      std::erase_if(nodes, [&](Symbol node) {
+        const auto at = std::ranges::find(objects_, ObjectKey{Kind::Node, {}, node}, &Object::name);
+        return !usesCordonedNodes_ && at->spec()["unschedulable"].truth();
+      });
+      if (nodes.empty()) continue;
+      if (isOnlyChoice) expected = {pod.name, Expectation::Is::Bound, {}, {}};
+      return pod.name.text() + " is pending, but fits " +
+             join(mapToVector(nodes, &Symbol::text), " and ");
+    }
+    return "";
+  }
+
+  bool usesCordonedNodes_;
+  SchedulerSetup setup_;
+  Testbed testbed_;
+  /// The cluster as it is after the target's choices so far.
+  Objects objects_;
+};
+
+}  // namespace
+
+TargetInfo withOnlyPlacements(TargetInfo targetInfo) {
+  for (const char* capability : {"preemption", "controllers"})
+    targetInfo.capabilities.erase(capability);
+  return targetInfo;
+}
+
+Comparison checkPlacements(const TargetInfo& targetInfo, const Scenario& scenario,
+                           const std::vector<Observation>& observed) {
+  PlacementChecker checker(targetInfo, scenario);
+  Comparison result;
+  for (std::size_t i = 0; i < observed.size() && !result.difference; ++i) {
+    const std::string wrong = checker.follow(std::get<Change>(scenario.steps[i]), observed[i]);
+    if (wrong.empty()) continue;
+    Scenario shown = scenario;
+    shown.steps.resize(i + 1);
+    // The expectation is kept only if it holds whatever a correct scheduler has chosen before.
+    bool hasAssertion = false;
+    if (checker.expected) {
+      shown.steps.emplace_back(*checker.expected);
+      const SchedulerSetup ideal(Release::named(idealRelease), scenario.config, {});
+      hasAssertion = replay(ideal, shown).outcome == Outcome::Pass;
+      if (!hasAssertion) shown.steps.pop_back();
+    }
+    result.difference = {shown, "step " + std::to_string(i + 1) + ": " + wrong, i + 1,
+                         hasAssertion};
+  }
+  result.makesPodFeasible = checker.makesPodFeasible;
+  return result;
+}
+
+}  // namespace schedcheck::conformance

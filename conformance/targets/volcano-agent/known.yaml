@@ -1,0 +1,3 @@
+apiVersion: schedcheck/v1
+kind: KnownFailures
+failures: []
